@@ -1,0 +1,131 @@
+use std::collections::{BTreeSet, HashMap};
+
+use super::{CatalogKey, Change, Revision, Segment, SessionId, content::total_bytes};
+use crate::Digest;
+
+/// One session's revisions. It has at least one, and each can be assembled from those before it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Catalog {
+    key: CatalogKey,
+    session: SessionId,
+    revisions: Vec<Revision>,
+    /// For each revision, its parent's place in `revisions`.
+    parents: Vec<Option<usize>>,
+    latest_by_digest: HashMap<Digest, usize>,
+}
+
+/// A revision that does not follow from those before it.
+#[derive(Debug, thiserror::Error)]
+#[error("revision {number} {reason}")]
+pub struct BrokenRevision {
+    number: u32,
+    reason: &'static str,
+}
+
+impl Catalog {
+    /// A catalog that starts with `first`.
+    pub fn new(
+        key: CatalogKey,
+        session: SessionId,
+        first: Revision,
+    ) -> Result<Self, BrokenRevision> {
+        let mut catalog = Self {
+            key,
+            session,
+            revisions: Vec::new(),
+            parents: Vec::new(),
+            latest_by_digest: HashMap::new(),
+        };
+        catalog.push(first)?;
+        Ok(catalog)
+    }
+
+    /// Adds a revision, whose parent is the latest one with the digest that it names.
+    pub fn push(&mut self, revision: Revision) -> Result<(), BrokenRevision> {
+        let broken = |reason| BrokenRevision { number: revision.number, reason };
+        if revision.number <= self.revisions.last().map_or(0, |last| last.number) {
+            return Err(broken("is out of order"));
+        }
+        let parent = revision.change.parent().map(|digest| {
+            self.latest_by_digest.get(&digest).copied().ok_or(broken("names an unknown parent"))
+        });
+        let parent = parent.transpose()?;
+        let inherited = match (revision.change, parent) {
+            (Change::Appended(_), Some(parent)) => self.revisions[parent].bytes,
+            _ => 0,
+        };
+        if inherited.checked_add(total_bytes(&revision.segments)) != Some(revision.bytes) {
+            return Err(broken("is not as long as its segments"));
+        }
+        self.latest_by_digest.insert(revision.digest, self.revisions.len());
+        self.parents.push(parent);
+        self.revisions.push(revision);
+        Ok(())
+    }
+
+    /// Adds a revision from another copy of this history, unless it is already here.
+    ///
+    /// It keeps its number if that is still ahead, and takes the next one otherwise.
+    pub fn absorb(&mut self, revision: Revision) -> Result<(), BrokenRevision> {
+        if self.holds(&revision) {
+            return Ok(());
+        }
+        self.push(Revision { number: revision.number.max(self.next_number()), ..revision })
+    }
+
+    /// Whether `revision` is here, under any number.
+    pub fn holds(&self, revision: &Revision) -> bool {
+        self.latest_by_digest.get(&revision.digest).is_some_and(|&latest| {
+            self.revisions[..=latest].iter().rev().any(|own| own.is_same_checkpoint(revision))
+        })
+    }
+
+    /// Where the catalog is filed.
+    pub fn key(&self) -> &CatalogKey {
+        &self.key
+    }
+
+    /// The session that it describes.
+    pub fn session(&self) -> &SessionId {
+        &self.session
+    }
+
+    /// Every revision, oldest first.
+    pub fn revisions(&self) -> &[Revision] {
+        &self.revisions
+    }
+
+    /// The newest revision.
+    pub fn head(&self) -> &Revision {
+        self.revisions.last().expect("a catalog has a revision")
+    }
+
+    /// The number that the next revision gets.
+    pub fn next_number(&self) -> u32 {
+        self.head().number.saturating_add(1)
+    }
+
+    /// The revision with this number.
+    pub fn revision(&self, number: u32) -> Option<&Revision> {
+        self.position(number).map(|index| &self.revisions[index])
+    }
+
+    /// The latest revision in which the session had this digest.
+    pub fn with_digest(&self, digest: Digest) -> Option<&Revision> {
+        self.latest_by_digest.get(&digest).map(|&index| &self.revisions[index])
+    }
+
+    /// The revision that `revision` follows.
+    pub fn parent(&self, revision: &Revision) -> Option<&Revision> {
+        self.parents[self.position(revision.number)?].map(|index| &self.revisions[index])
+    }
+
+    /// Every object that any revision needs.
+    pub fn objects(&self) -> BTreeSet<Segment> {
+        self.revisions.iter().flat_map(Revision::objects).copied().collect()
+    }
+
+    fn position(&self, number: u32) -> Option<usize> {
+        self.revisions.binary_search_by_key(&number, |revision| revision.number).ok()
+    }
+}

@@ -1,0 +1,186 @@
+//! Names that come from outside, and the forms in which they are safe in a path.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Digest;
+
+/// A name that could lead out of its folder, or is not of its kind.
+#[derive(Debug, thiserror::Error)]
+#[error("{0:?} is not a valid name")]
+pub struct InvalidName(String);
+
+/// The coding agent that wrote a session, such as `pi`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Provider(String);
+
+impl Provider {
+    /// The Pi coding agent.
+    pub fn pi() -> Self {
+        Self("pi".into())
+    }
+
+    /// The name as people type it.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl TryFrom<String> for Provider {
+    type Error = InvalidName;
+
+    fn try_from(name: String) -> Result<Self, InvalidName> {
+        let valid = name.len() <= 32 && is_plain(&name);
+        if valid { Ok(Self(name)) } else { Err(InvalidName(name)) }
+    }
+}
+
+/// What an agent calls a session. The id is any text, and is never used as a path.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SessionId {
+    /// The agent that gave the id.
+    pub provider: Provider,
+    /// The id as the agent wrote it.
+    pub id: String,
+}
+
+impl SessionId {
+    /// A Pi session's id.
+    pub fn pi(id: impl Into<String>) -> Self {
+        Self { provider: Provider::pi(), id: id.into() }
+    }
+
+    /// A file name that no other session has, even where case is ignored.
+    ///
+    /// An ordinary Pi id is its own name. Any other becomes a readable start, `~` and a hash.
+    pub fn safe_name(&self) -> String {
+        if self.provider == Provider::pi() && self.id.len() <= 100 && is_plain(&self.id) {
+            return self.id.clone();
+        }
+        let readable = self.id.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-').take(40);
+        let readable = readable.collect::<String>().to_ascii_lowercase();
+        let hash = Digest::of_pair(self.provider.as_str(), &self.id);
+        format!("{}-{readable}~{hash:.32}", self.provider.as_str())
+    }
+}
+
+/// Lower-case letters, digits and `._-`, starting with a letter or digit, and no Windows device.
+fn is_plain(name: &str) -> bool {
+    let alphanumeric = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
+    let stem = name.split('.').next().unwrap_or_default();
+    let device = matches!(stem, "con" | "prn" | "aux" | "nul")
+        || (stem.len() == 4 && (stem.starts_with("com") || stem.starts_with("lpt")));
+    name.starts_with(alphanumeric)
+        && name.chars().all(|c| alphanumeric(c) || matches!(c, '.' | '_' | '-'))
+        && !device
+}
+
+/// Where one session's catalog is filed. It never changes, even if the project's identity does.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct CatalogKey {
+    repository: Digest,
+    name: FileName,
+}
+
+impl CatalogKey {
+    /// The key of a session first seen in `repository`.
+    pub fn new(repository: Digest, session: &SessionId) -> Self {
+        Self { repository, name: FileName(session.safe_name()) }
+    }
+
+    /// The key of a catalog that a store holds under `name`.
+    pub fn found(repository: Digest, name: &str) -> Result<Self, InvalidName> {
+        if name.contains('/') {
+            return Err(InvalidName(name.into()));
+        }
+        Ok(Self { repository, name: name.to_owned().try_into()? })
+    }
+
+    /// The id of the project in which the session was first seen.
+    pub fn repository(&self) -> Digest {
+        self.repository
+    }
+
+    /// The catalog's name within its repository, safe as a file name.
+    pub fn name(&self) -> &str {
+        self.name.as_str()
+    }
+
+    /// Whether this key can hold `session`. pi-session-hoarder used every id as its own name.
+    pub fn fits(&self, session: &SessionId) -> bool {
+        (session.provider == Provider::pi() && self.name() == session.id)
+            || self.name() == session.safe_name()
+    }
+}
+
+impl fmt::Display for CatalogKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.repository, self.name())
+    }
+}
+
+/// A relative name, with `/` between its parts, that stays inside any folder it is joined to.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct FileName(String);
+
+impl FileName {
+    /// The nearest valid name to the given parts: what cannot stand in a name becomes `_`.
+    pub fn from_parts<'a>(parts: impl IntoIterator<Item = &'a str>) -> Self {
+        let safe = |part: &str| match part {
+            "" | "." | ".." => "_".to_owned(),
+            _ => part.replace(Self::forbids, "_"),
+        };
+        let name = parts.into_iter().map(safe).collect::<Vec<_>>().join("/");
+        Self(if name.is_empty() { "_".into() } else { name })
+    }
+
+    fn forbids(c: char) -> bool {
+        matches!(c, '/' | '\\' | ':') || c.is_control()
+    }
+
+    /// The whole name.
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl TryFrom<String> for FileName {
+    type Error = InvalidName;
+
+    fn try_from(name: String) -> Result<Self, InvalidName> {
+        let safe = |part: &str| !matches!(part, "" | "." | "..") && !part.contains(Self::forbids);
+        if name.split('/').all(safe) { Ok(Self(name)) } else { Err(InvalidName(name)) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn every_id_gets_a_safe_name_of_its_own() {
+        let long = "x".repeat(5000);
+        let ids = ["abc", "ABC", "Abc", "../x", "x", "..", "", "a/b", "a\\b", "nul", "é", &long];
+        let names: HashSet<_> = ids.iter().map(|id| SessionId::pi(*id).safe_name()).collect();
+        assert_eq!(names.len(), ids.len());
+        for name in names {
+            assert!(name.len() <= 100 && name == name.to_lowercase(), "{name}");
+            assert!(CatalogKey::found(Digest::of(""), &name).is_ok(), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_file_name_cannot_leave_its_folder() {
+        for name in ["", "/etc/x", "../x", "a/../x", "a//b", r"..\x", "C:x", "a\0b", "a/"] {
+            assert!(FileName::try_from(name.to_owned()).is_err(), "{name}");
+            let mended = FileName::from_parts(name.split('/'));
+            assert!(FileName::try_from(mended.0).is_ok(), "{name}");
+        }
+        assert!(FileName::try_from("s/run-0/session.jsonl".to_owned()).is_ok());
+    }
+}

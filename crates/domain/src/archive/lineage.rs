@@ -1,0 +1,98 @@
+//! What follows from the parent links between a catalog's revisions.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    iter,
+};
+
+use super::{Catalog, Change, Content, Revision, Sidecar, Source};
+
+impl Catalog {
+    /// `revision` and its ancestors, newest first.
+    pub fn lineage<'a>(&'a self, revision: &'a Revision) -> impl Iterator<Item = &'a Revision> {
+        iter::successors(Some(revision), |child| self.parent(child))
+    }
+
+    /// `revision` and the ancestors whose bytes it begins with, newest first.
+    pub fn prefixes<'a>(&'a self, revision: &'a Revision) -> impl Iterator<Item = &'a Revision> {
+        iter::successors(Some(revision), |child| self.appended_to(child))
+    }
+
+    /// The whole session file at `revision`.
+    pub fn content(&self, revision: &Revision) -> Content {
+        let newest_first = self.prefixes(revision).flat_map(|each| each.segments.iter().rev());
+        let mut segments: Vec<_> = newest_first.copied().collect();
+        segments.reverse();
+        Content { digest: revision.digest, segments }
+    }
+
+    /// The sidecars at `revision`: the latest capture of each along its line.
+    pub fn sidecars<'a>(&'a self, revision: &'a Revision) -> Vec<&'a Sidecar> {
+        let mut latest = BTreeMap::new();
+        for sidecar in self.lineage(revision).flat_map(|each| &each.sidecars) {
+            let entry = sidecar.entry_id.as_ref().filter(|_| sidecar.name.is_none());
+            latest.entry((&sidecar.name, entry)).or_insert(sidecar);
+        }
+        latest.into_values().collect()
+    }
+
+    /// Where the file of `revision` came from. Unknown for pi-session-hoarder's revisions.
+    pub fn source<'a>(&'a self, revision: &'a Revision) -> Option<&'a Source> {
+        self.lineage(revision).find_map(|each| each.source.as_ref())
+    }
+
+    /// The newest revision of each line of history, oldest first.
+    pub fn tips(&self) -> Vec<&Revision> {
+        self.without(|child| self.parent(child))
+    }
+
+    /// The revisions that nothing was appended to. Every other one is a prefix of one of these.
+    pub fn ends(&self) -> Vec<&Revision> {
+        self.without(|child| self.appended_to(child))
+    }
+
+    /// The newest revision that grew out of `revision` by appending, or `revision` itself.
+    pub fn furthest<'a>(&'a self, revision: &'a Revision) -> &'a Revision {
+        let mut family = HashSet::from([revision.number]);
+        let mut furthest = revision;
+        for later in self.revisions().iter().skip_while(|each| each.number <= revision.number) {
+            if self.appended_to(later).is_some_and(|parent| family.contains(&parent.number)) {
+                family.insert(later.number);
+                furthest = later;
+            }
+        }
+        furthest
+    }
+
+    /// The last revision up to `revision` that its agent can open, or `revision` if none can be.
+    pub fn last_openable<'a>(&'a self, revision: &'a Revision) -> &'a Revision {
+        let others = self.revisions().iter().rev();
+        self.lineage(revision).chain(others).find(|each| !each.headerless).unwrap_or(revision)
+    }
+
+    /// The ancestors of `revision` that a rewrite replaced with less, newest first.
+    pub fn fuller<'a>(&'a self, revision: &'a Revision) -> Vec<&'a Revision> {
+        let kept: HashSet<_> = self.prefixes(revision).map(|each| each.digest).collect();
+        let shrunk = |after: &Revision| {
+            let before = self.parent(after)?;
+            let fewer_lines = after.lines.zip(before.lines).is_some_and(|(now, was)| now < was);
+            let lost =
+                (fewer_lines || after.bytes < before.bytes) && !kept.contains(&before.digest);
+            lost.then_some(before)
+        };
+        self.lineage(revision).filter_map(shrunk).collect()
+    }
+
+    fn appended_to(&self, child: &Revision) -> Option<&Revision> {
+        self.parent(child).filter(|_| matches!(child.change, Change::Appended(_)))
+    }
+
+    fn without<'a>(
+        &'a self,
+        link: impl Fn(&Revision) -> Option<&'a Revision>,
+    ) -> Vec<&'a Revision> {
+        let linked = self.revisions().iter().filter_map(link);
+        let linked: HashSet<_> = linked.map(|parent| parent.number).collect();
+        self.revisions().iter().filter(|each| !linked.contains(&each.number)).collect()
+    }
+}

@@ -1,0 +1,12 @@
+//! Sessions as the archive holds them: catalogs of revisions, made of content-addressed objects.
+
+mod catalog;
+mod content;
+mod identity;
+mod lineage;
+mod revision;
+
+pub use catalog::{BrokenRevision, Catalog};
+pub use content::{Content, MAX_SEGMENT_BYTES, Segment};
+pub use identity::{CatalogKey, FileName, InvalidName, Provider, SessionId};
+pub use revision::{Change, Revision, Sidecar, SidecarField, Source};

@@ -1,0 +1,117 @@
+use serde::{Deserialize, Serialize};
+
+use super::{Content, FileName, Segment};
+use crate::{Digest, Time};
+
+/// One state of a session, described by what it adds to its parent.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Revision {
+    /// Counts up within one catalog. Another machine may number the same revision differently.
+    pub number: u32,
+    /// How it follows its parent.
+    pub change: Change,
+    /// The digest of the whole session file.
+    pub digest: Digest,
+    /// The length of the whole session file.
+    pub bytes: u64,
+    /// The line feeds in the file. pi-session-hoarder did not count them.
+    pub lines: Option<u64>,
+    /// The file did not start with a session header, so its agent cannot open it.
+    pub headerless: bool,
+    /// The objects that it adds: the appended bytes, or the whole file.
+    pub segments: Vec<Segment>,
+    /// The sidecars that it adds.
+    pub sidecars: Vec<Sidecar>,
+    /// Where the file came from, if that differs from the parent.
+    pub source: Option<Source>,
+    /// When the file was last written.
+    pub modified_at: Time,
+    /// When the revision was made.
+    pub captured_at: Time,
+}
+
+impl Revision {
+    /// Every object that this revision adds, for the session and for its sidecars.
+    pub fn objects(&self) -> impl Iterator<Item = &Segment> {
+        let sidecars = self.sidecars.iter().flat_map(|sidecar| &sidecar.content.segments);
+        self.segments.iter().chain(sidecars)
+    }
+
+    /// Whether two records tell of the same checkpoint, whatever number each was given.
+    pub fn is_same_checkpoint(&self, other: &Self) -> bool {
+        self.digest == other.digest && *self == Self { number: self.number, ..other.clone() }
+    }
+}
+
+/// How a revision follows its parent, which it names by the digest of the whole session.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    /// It starts a line of history, and its segments hold the whole file.
+    Created,
+    /// The parent's bytes come first, then its segments. With none, it only adds sidecars.
+    Appended(Digest),
+    /// It replaced the parent in the same file, and its segments hold the whole file.
+    Rewritten(Digest),
+}
+
+impl Change {
+    /// The parent's digest.
+    pub fn parent(self) -> Option<Digest> {
+        match self {
+            Self::Created => None,
+            Self::Appended(parent) | Self::Rewritten(parent) => Some(parent),
+        }
+    }
+}
+
+/// Where a session file came from, told without any absolute path.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source {
+    /// The file's name below its project folder.
+    pub file: FileName,
+    /// The project's readable name.
+    pub project: String,
+    /// The digest of the working folder that the header names.
+    pub cwd_digest: Option<Digest>,
+    /// When the header says that the session began.
+    pub started_at: Option<Time>,
+}
+
+/// The full output of a command, which the agent kept in a file outside the session.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sidecar {
+    /// The spill file's name. pi-session-hoarder did not record it.
+    pub name: Option<FileName>,
+    /// The id of the entry that names it. Entries of old linear sessions have none.
+    pub entry_id: Option<String>,
+    /// The line of that entry when it was captured, counted from 1.
+    pub line: Option<u64>,
+    /// Where in the entry it is named.
+    pub field: SidecarField,
+    /// What the file held.
+    pub content: Content,
+}
+
+impl Sidecar {
+    /// Whether this is a capture of the spill file `name`, which the entry `entry_id` refers to.
+    pub fn captures(&self, name: &str, entry_id: Option<&str>) -> bool {
+        match &self.name {
+            Some(own) => own.as_str() == name,
+            None => entry_id.is_some() && self.entry_id.as_deref() == entry_id,
+        }
+    }
+}
+
+/// The place in an entry that names a sidecar.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum SidecarField {
+    /// The details of a tool's result.
+    #[serde(rename = "message.details.fullOutputPath")]
+    ToolDetails,
+    /// A shell command that the user ran with `!`.
+    #[serde(rename = "message.fullOutputPath")]
+    UserCommand,
+    /// The truncation notice in the text of a failed shell call.
+    #[serde(rename = "message.content")]
+    TruncationNotice,
+}

@@ -1,0 +1,94 @@
+//! The catalogs of pi-session-hoarder (versions 1 and 3), which name only the latest revision.
+
+use serde::{Deserialize, de::IgnoredAny};
+
+use super::{FormatError, catalog::check_place};
+use crate::{
+    Digest, Time,
+    archive::{
+        Catalog, CatalogKey, Change, Content, Revision, Segment, SessionId, Sidecar, SidecarField,
+    },
+};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct CatalogJson {
+    schema_version: u64,
+    repository_id: Digest,
+    session_id: String,
+    revision: u32,
+    source: SourceJson,
+    session_object: ObjectJson,
+    artifacts: Vec<ArtifactJson>,
+    captured_at: Time,
+    #[serde(rename = "lastVerifiedAt")]
+    _last_verified_at: Time,
+    #[serde(rename = "lastError")]
+    _last_error: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct SourceJson {
+    size: u64,
+    mtime_ms: f64,
+    sha256: Digest,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct ObjectJson {
+    pub digest: Digest,
+    pub logical_bytes: u64,
+    pub stored_bytes: u64,
+}
+
+/// In both versions an artifact has an object exactly when it was captured.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ArtifactJson {
+    source_entry_id: String,
+    source_field: SidecarField,
+    object: Option<ObjectJson>,
+}
+
+impl ObjectJson {
+    fn content(&self) -> Content {
+        let segments = vec![Segment { digest: self.digest, bytes: self.logical_bytes }];
+        Content { digest: self.digest, segments }
+    }
+}
+
+pub(super) fn decode_catalog(key: &CatalogKey, json: &[u8]) -> Result<Catalog, FormatError> {
+    let stored: CatalogJson = serde_json::from_slice(json)?;
+    FormatError::unless(matches!(stored.schema_version, 1 | 3), "its version is unknown")?;
+    let session = SessionId::pi(stored.session_id);
+    check_place(key, stored.repository_id, &session)?;
+    let content = stored.session_object.content();
+    let agrees = stored.source.sha256 == content.digest && stored.source.size == content.bytes();
+    FormatError::unless(agrees, "its source and its session object differ")?;
+
+    let sidecars = stored.artifacts.into_iter().filter_map(|artifact| {
+        Some(Sidecar {
+            name: None,
+            entry_id: Some(artifact.source_entry_id),
+            line: None,
+            field: artifact.source_field,
+            content: artifact.object?.content(),
+        })
+    });
+    let revision = Revision {
+        number: stored.revision,
+        change: Change::Created,
+        digest: content.digest,
+        bytes: content.bytes(),
+        lines: None,
+        headerless: false,
+        segments: content.segments,
+        sidecars: sidecars.collect(),
+        source: None,
+        modified_at: Time::from_millis(stored.source.mtime_ms as i64),
+        captured_at: stored.captured_at,
+    };
+    Ok(Catalog::new(key.clone(), session, revision)?)
+}

@@ -1,0 +1,71 @@
+//! A session's catalog file.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    FormatError, VERSION, adopted, line,
+    revision::{ContentJson, RevisionJson},
+    version_of, without_bom,
+};
+use crate::{
+    Digest,
+    archive::{Catalog, CatalogKey, Provider, SessionId},
+};
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct CatalogJson {
+    schema_version: u64,
+    provider: Provider,
+    repository_id: Digest,
+    session_id: String,
+    /// The head's number and content are spelled out so that `jq` alone can recover it.
+    revision: u32,
+    session_object: ContentJson,
+    revisions: Vec<RevisionJson>,
+}
+
+/// The stored form of `catalog`.
+pub fn encode(catalog: &Catalog) -> Vec<u8> {
+    line(&CatalogJson {
+        schema_version: VERSION,
+        provider: catalog.session().provider.clone(),
+        repository_id: catalog.key().repository(),
+        session_id: catalog.session().id.clone(),
+        revision: catalog.head().number,
+        session_object: (&catalog.content(catalog.head())).into(),
+        revisions: catalog.revisions().iter().map(Into::into).collect(),
+    })
+}
+
+/// Reads the catalog stored under `key`, whether it is ours or pi-session-hoarder's.
+pub fn decode(key: &CatalogKey, json: &[u8]) -> Result<Catalog, FormatError> {
+    let json = without_bom(json);
+    if version_of(json, VERSION)? < VERSION {
+        return adopted::decode_catalog(key, json);
+    }
+    let stored: CatalogJson = serde_json::from_slice(json)?;
+    let session = SessionId { provider: stored.provider, id: stored.session_id };
+    check_place(key, stored.repository_id, &session)?;
+
+    let mut revisions = stored.revisions.into_iter();
+    let first = revisions.next().ok_or_else(|| FormatError::invalid("it has no revision"))?;
+    let mut catalog = Catalog::new(key.clone(), session, first.try_into()?)?;
+    for revision in revisions {
+        catalog.push(revision.try_into()?)?;
+    }
+    let head = catalog.head();
+    let agrees =
+        stored.revision == head.number && stored.session_object == (&catalog.content(head)).into();
+    FormatError::unless(agrees, "its session object is not that of its last revision")?;
+    Ok(catalog)
+}
+
+pub(super) fn check_place(
+    key: &CatalogKey,
+    repository: Digest,
+    session: &SessionId,
+) -> Result<(), FormatError> {
+    let belongs = key.repository() == repository && key.fits(session);
+    FormatError::unless(belongs, "it belongs to another session")
+}

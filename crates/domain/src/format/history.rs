@@ -1,0 +1,82 @@
+//! A session's history log: the second copy of its revisions, one self-contained record a line.
+
+use serde::{Deserialize, Serialize};
+
+use super::{FormatError, VERSION, catalog::check_place, line, revision::RevisionJson, version_of};
+use crate::{
+    Digest,
+    archive::{Catalog, CatalogKey, Provider, Revision, SessionId},
+};
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct RecordJson {
+    schema_version: u64,
+    provider: Provider,
+    repository_id: Digest,
+    session_id: String,
+    record: RevisionJson,
+}
+
+/// What could be read from a history log.
+#[derive(Debug)]
+pub struct History {
+    /// The revisions that are intact and follow from one another, if there are any.
+    pub catalog: Option<Catalog>,
+    /// What is wrong with the first bad line. A last line cut short by a crash does not count.
+    pub damage: Option<String>,
+}
+
+/// The whole log for `catalog`. The log of an earlier state is a prefix of it.
+pub fn encode(catalog: &Catalog) -> Vec<u8> {
+    catalog.revisions().iter().flat_map(|revision| encode_record(catalog, revision)).collect()
+}
+
+/// One line of the log.
+pub fn encode_record(catalog: &Catalog, revision: &Revision) -> Vec<u8> {
+    line(&RecordJson {
+        schema_version: VERSION,
+        provider: catalog.session().provider.clone(),
+        repository_id: catalog.key().repository(),
+        session_id: catalog.session().id.clone(),
+        record: revision.into(),
+    })
+}
+
+/// Reads all that is intact in the log stored under `key`. Fails only on a newer format.
+pub fn decode(key: &CatalogKey, log: &[u8]) -> Result<History, FormatError> {
+    let mut history = History { catalog: None, damage: None };
+    let lines = super::without_bom(log).split_inclusive(|&byte| byte == b'\n').enumerate();
+    for (index, line) in lines.filter(|(_, line)| !line.trim_ascii().is_empty()) {
+        match add_record(&mut history.catalog, key, line) {
+            Err(FormatError::Invalid(reason)) if line.ends_with(b"\n") => {
+                history.damage.get_or_insert_with(|| format!("line {}: {reason}", index + 1));
+            }
+            Ok(()) | Err(FormatError::Invalid(_)) => {}
+            Err(newer) => return Err(newer),
+        }
+    }
+    Ok(history)
+}
+
+/// Reads one line of the log stored under `key`.
+pub fn decode_record(key: &CatalogKey, json: &[u8]) -> Result<(SessionId, Revision), FormatError> {
+    FormatError::unless(version_of(json, VERSION)? == VERSION, "its version is unknown")?;
+    let stored: RecordJson = serde_json::from_slice(json)?;
+    let session = SessionId { provider: stored.provider, id: stored.session_id };
+    check_place(key, stored.repository_id, &session)?;
+    Ok((session, stored.record.try_into()?))
+}
+
+fn add_record(
+    catalog: &mut Option<Catalog>,
+    key: &CatalogKey,
+    json: &[u8],
+) -> Result<(), FormatError> {
+    let (session, revision) = decode_record(key, json)?;
+    match catalog {
+        Some(catalog) => catalog.push(revision)?,
+        None => *catalog = Some(Catalog::new(key.clone(), session, revision)?),
+    }
+    Ok(())
+}

@@ -1,0 +1,16 @@
+//! What Session Hoarder stores and the rules that it keeps, with no I/O and no async.
+//!
+//! Start at [`archive::Catalog`]: the revisions of one session and the objects that hold them.
+
+pub mod archive;
+pub mod format;
+pub mod replica;
+pub mod settings;
+
+mod digest;
+mod repository;
+mod time;
+
+pub use digest::{Digest, Hasher, InvalidDigest};
+pub use repository::Repository;
+pub use time::Time;

@@ -1,0 +1,94 @@
+//! Takes typed values out of a JSON object, and notes what is wrong with the rest.
+
+use std::{path::Path, time::Duration};
+
+use serde_json::{Map, Value};
+
+use super::{Effect, Problem};
+use crate::format::without_bom;
+
+/// The largest whole number that JavaScript holds exactly.
+const MAX_COUNT: f64 = 9_007_199_254_740_991.0;
+
+pub(super) struct Keys<'a> {
+    file: &'a Path,
+    /// What comes before a key's name in a message, such as `s3.`.
+    scope: &'static str,
+    values: Map<String, Value>,
+    /// What follows from a bad value.
+    pub effect: Effect,
+    pub problems: Vec<Problem>,
+}
+
+impl<'a> Keys<'a> {
+    pub fn parse(file: &'a Path, text: Option<&[u8]>) -> Result<Self, Problem> {
+        let effect = Effect::StopsCollection;
+        let problem = |message| Problem { file: file.to_owned(), message, effect };
+        let text = text.map(without_bom).filter(|text| !text.trim_ascii().is_empty());
+        let values = match text.map(serde_json::from_slice) {
+            None => Map::new(),
+            Some(Ok(Value::Object(values))) => values,
+            Some(Ok(_)) => return Err(problem("it must hold a JSON object".into())),
+            Some(Err(error)) => return Err(problem(format!("it is not valid JSON ({error})"))),
+        };
+        Ok(Self { file, scope: "", values, effect, problems: Vec::new() })
+    }
+
+    pub fn flag(&mut self, key: &str) -> Option<bool> {
+        self.take(key, "true or false", |value| value.as_bool())
+    }
+
+    pub fn count(&mut self, key: &str) -> Option<u64> {
+        self.take(key, "a whole number, 0 or more", |value| {
+            let whole = |number: &f64| number.fract() == 0.0 && (0.0..=MAX_COUNT).contains(number);
+            value.as_f64().filter(whole).map(|number| number as u64)
+        })
+    }
+
+    pub fn millis(&mut self, key: &str) -> Option<Duration> {
+        self.count(key).map(Duration::from_millis)
+    }
+
+    pub fn text(&mut self, key: &str, rule: &str, valid: impl Fn(&str) -> bool) -> Option<String> {
+        self.take(key, rule, |value| value.as_str().filter(|text| valid(text)).map(Into::into))
+    }
+
+    /// The keys of the object under `key`, which messages name after `scope`.
+    pub fn nested(&mut self, key: &str, scope: &'static str) -> Option<Self> {
+        let values = self.take(key, "an object", |value| value.as_object().cloned())?;
+        Some(Self { file: self.file, scope, values, effect: self.effect, problems: Vec::new() })
+    }
+
+    pub fn require(&mut self, key: &str) {
+        if !self.values.contains_key(key) {
+            self.note(key, self.effect, "is missing");
+        }
+    }
+
+    pub fn refuse(&mut self, key: &str, effect: Effect, why: &str) {
+        if self.values.shift_remove(key).is_some() {
+            self.note(key, effect, why);
+        }
+    }
+
+    /// All problems, with one for each key that nobody asked for.
+    pub fn finish(mut self) -> Vec<Problem> {
+        for (key, _) in std::mem::take(&mut self.values) {
+            self.note(&key, Effect::Ignored, "is not a setting");
+        }
+        self.problems
+    }
+
+    fn take<T>(&mut self, key: &str, rule: &str, read: impl Fn(Value) -> Option<T>) -> Option<T> {
+        let value = read(self.values.shift_remove(key)?);
+        if value.is_none() {
+            self.note(key, self.effect, &format!("must be {rule}"));
+        }
+        value
+    }
+
+    fn note(&mut self, key: &str, effect: Effect, what: &str) {
+        let message = format!("{:?} {what}", format!("{}{key}", self.scope));
+        self.problems.push(Problem { file: self.file.to_owned(), message, effect });
+    }
+}

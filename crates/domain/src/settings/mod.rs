@@ -1,0 +1,168 @@
+//! The user's and a project's `session-hoarder.json`, and what each may decide.
+
+mod keys;
+mod target;
+
+use std::{
+    fmt,
+    ops::RangeInclusive,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use keys::Keys;
+
+use crate::replica::Target;
+
+/// The largest settings file that is read.
+pub const MAX_FILE_BYTES: u64 = 1_000_000;
+
+/// A project can neither make checkpoints spin nor put them off for long.
+const PROJECT_DEBOUNCE: RangeInclusive<Duration> =
+    Duration::from_secs(1)..=Duration::from_secs(300);
+/// A project can neither skip the last checkpoint nor keep the agent from exiting.
+const PROJECT_SHUTDOWN: RangeInclusive<Duration> = Duration::from_secs(1)..=Duration::from_secs(30);
+
+/// The user's own settings.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Settings {
+    /// The file that they are read from, which need not exist.
+    pub file: PathBuf,
+    /// The master switch. No project can turn it back on.
+    pub enabled: bool,
+    /// When checkpoints happen.
+    pub timings: Timings,
+    /// The size above which a download is confirmed first.
+    pub retrieval_confirmation_bytes: u64,
+    /// The archive's folder as the user wrote it, if not the default.
+    pub storage_root: Option<String>,
+    /// The bucket, if a valid one is configured.
+    pub target: Option<Target>,
+    /// Whether `storageTarget` selects that bucket.
+    pub s3_selected: bool,
+    /// What is wrong in the file.
+    pub problems: Vec<Problem>,
+}
+
+/// When checkpoints happen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Timings {
+    /// The quiet time that gathers changes into one checkpoint.
+    pub debounce: Duration,
+    /// The time that the last checkpoint may take.
+    pub shutdown_timeout: Duration,
+}
+
+impl Settings {
+    /// Reads the text of `file`, or gives the defaults if there is none.
+    ///
+    /// Fails only when the archive's place cannot be told. Other faults are in `problems`.
+    pub fn parse(file: &Path, text: Option<&[u8]>) -> Result<Self, Problem> {
+        let mut keys = Keys::parse(file, text)?;
+        let storage_root = keys.text("storageRoot", "a path", |path| {
+            let other_home = path.starts_with('~') && path != "~" && !path.starts_with("~/");
+            !path.trim().is_empty() && !path.contains('\0') && !other_home
+        });
+        if let Some(problem) = keys.problems.pop() {
+            return Err(problem);
+        }
+        let enabled = keys.flag("enabled").unwrap_or(true);
+        let timings = Timings {
+            debounce: keys.millis("debounceMs").unwrap_or(Duration::from_secs(30)),
+            shutdown_timeout: keys.millis("shutdownTimeoutMs").unwrap_or(Duration::from_secs(3)),
+        };
+        let retrieval_confirmation_bytes =
+            keys.count("retrievalConfirmationBytes").unwrap_or(104_857_600);
+        keys.refuse("gitCatalogEnabled", Effect::Ignored, "counts only in a project's settings");
+        let (target, s3_selected) = target::read(&mut keys);
+        Ok(Self {
+            file: file.to_owned(),
+            enabled,
+            timings,
+            retrieval_confirmation_bytes,
+            storage_root,
+            target,
+            s3_selected,
+            problems: keys.finish(),
+        })
+    }
+}
+
+/// The settings in one folder of a project.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ProjectSettings {
+    /// The project says `enabled: false`.
+    pub opted_out: bool,
+    /// Whether it asks for catalogs in the worktree.
+    pub git_catalog: Option<bool>,
+    debounce: Option<Duration>,
+    shutdown_timeout: Option<Duration>,
+    /// What is wrong in the file.
+    pub problems: Vec<Problem>,
+}
+
+impl ProjectSettings {
+    /// Reads the text of `file`.
+    pub fn parse(file: &Path, text: &[u8]) -> Self {
+        let mut keys = match Keys::parse(file, Some(text)) {
+            Ok(keys) => keys,
+            Err(problem) => return Self { problems: vec![problem], ..Self::default() },
+        };
+        // Whoever wrote one of these wanted the data elsewhere, so carrying on could betray them.
+        for key in ["storageRoot", "storageTarget", "s3", "retrievalConfirmationBytes"] {
+            keys.refuse(key, Effect::StopsCollection, "can be set only in the global settings");
+        }
+        Self {
+            opted_out: keys.flag("enabled") == Some(false),
+            git_catalog: keys.flag("gitCatalogEnabled"),
+            debounce: keys.millis("debounceMs"),
+            shutdown_timeout: keys.millis("shutdownTimeoutMs"),
+            problems: keys.finish(),
+        }
+    }
+
+    /// `timings` with this project's values in their place, clamped.
+    pub fn adjust(&self, timings: Timings) -> Timings {
+        let clamped = |own: Option<Duration>, range: RangeInclusive<Duration>| {
+            own.map(|own| own.clamp(*range.start(), *range.end()))
+        };
+        Timings {
+            debounce: clamped(self.debounce, PROJECT_DEBOUNCE).unwrap_or(timings.debounce),
+            shutdown_timeout: clamped(self.shutdown_timeout, PROJECT_SHUTDOWN)
+                .unwrap_or(timings.shutdown_timeout),
+        }
+    }
+}
+
+/// A fault in a settings file. It never quotes a value, which could be a secret.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Problem {
+    /// The file.
+    pub file: PathBuf,
+    /// What is wrong, naming the key if one is at fault.
+    pub message: String,
+    /// What follows from it.
+    pub effect: Effect,
+}
+
+/// What follows from a fault in the settings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    /// Nothing is archived where the file applies.
+    StopsCollection,
+    /// Sessions are archived but not uploaded.
+    StopsUploads,
+    /// The key is passed over.
+    Ignored,
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.file.display(), self.message)?;
+        f.write_str(match self.effect {
+            Effect::StopsCollection => "",
+            Effect::StopsUploads => ", so nothing is uploaded",
+            Effect::Ignored => " and is ignored",
+        })
+    }
+}

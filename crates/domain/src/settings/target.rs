@@ -1,0 +1,74 @@
+//! The keys that choose a bucket. A fault in them stops uploads and leaves local archiving on.
+
+use url::Url;
+
+use super::{Effect, keys::Keys};
+use crate::replica::Target;
+
+/// The configured target, and whether it is selected.
+pub(super) fn read(keys: &mut Keys<'_>) -> (Option<Target>, bool) {
+    keys.effect = Effect::StopsUploads;
+    let choice =
+        keys.text("storageTarget", r#""local" or "s3""#, |it| matches!(it, "local" | "s3"));
+    let selected = choice.as_deref() == Some("s3");
+    if selected {
+        keys.require("s3");
+    }
+    let target = keys.nested("s3", "s3.").and_then(|mut s3| {
+        let target = read_target(&mut s3).filter(|_| s3.problems.is_empty());
+        keys.problems.extend(s3.finish());
+        target
+    });
+    let selected = selected && target.is_some();
+    (target, selected)
+}
+
+fn read_target(s3: &mut Keys<'_>) -> Option<Target> {
+    for key in ["targetId", "bucket", "region"] {
+        s3.require(key);
+    }
+    let id = s3.text("targetId", "1-64 letters, digits or ._-", |id| is_word(id, 64, "._-"));
+    let bucket = s3.text("bucket", "a bucket's name", |name| is_word(name, 255, "._-"));
+    let region = s3.text("region", "a region's name", |name| is_word(name, 128, "._-"));
+    let prefix = s3.text("prefix", "a key prefix with no . or .. part and no backslash", |text| {
+        let odd = |c: char| c == '\\' || c.is_control();
+        !text.is_empty() && !text.contains(odd) && parts(text).all(|it| !matches!(it, "." | ".."))
+    });
+    let endpoint = s3.text(
+        "endpoint",
+        "an http(s) URL with no user, password, query or fragment",
+        is_endpoint,
+    );
+    let profile = s3.text("profile", "an AWS profile's name", |it| is_word(it, 128, "_+=,.@-"));
+    let force_path_style = s3.flag("forcePathStyle").unwrap_or(false);
+    let prefix =
+        parts(prefix.as_deref().unwrap_or("session-hoarder")).collect::<Vec<_>>().join("/");
+    Some(Target {
+        id: id?,
+        bucket: bucket?,
+        region: region?,
+        prefix,
+        endpoint,
+        profile,
+        force_path_style,
+    })
+}
+
+fn parts(prefix: &str) -> impl Iterator<Item = &str> {
+    prefix.split('/').map(str::trim).filter(|part| !part.is_empty())
+}
+
+/// Starts with a letter or digit, and goes on with those or with `marks`.
+fn is_word(text: &str, longest: usize, marks: &str) -> bool {
+    text.len() <= longest
+        && text.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || marks.contains(c))
+}
+
+fn is_endpoint(text: &str) -> bool {
+    Url::parse(text).is_ok_and(|url| {
+        matches!(url.scheme(), "http" | "https")
+            && url.username().is_empty()
+            && url.password().or(url.query()).or(url.fragment()).is_none()
+    })
+}
