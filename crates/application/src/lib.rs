@@ -1,1 +1,15 @@
-//! x
+//! What Session Hoarder does: one module for each use case, beside the ports that it needs.
+//!
+//! Work on the local archive is ordinary blocking code that streams through small buffers and
+//! stops when its [`Cancel`] is raised. Callers keep it off their async workers.
+
+pub mod archive;
+pub mod replica;
+
+mod cancel;
+mod error;
+mod parallel;
+
+pub use cancel::Cancel;
+pub use error::{Candidate, Error, Result};
+pub use parallel::{OnProgress, Progress};

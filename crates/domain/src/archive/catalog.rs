@@ -120,6 +120,11 @@ impl Catalog {
         self.parents[self.position(revision.number)?].map(|index| &self.revisions[index])
     }
 
+    /// Whether pi-session-hoarder wrote it and nothing has been added since.
+    pub fn is_adopted(&self) -> bool {
+        matches!(self.revisions.as_slice(), [only] if only.source.is_none() && only.lines.is_none())
+    }
+
     /// Every object that any revision needs.
     pub fn objects(&self) -> BTreeSet<Segment> {
         self.revisions.iter().flat_map(Revision::objects).copied().collect()

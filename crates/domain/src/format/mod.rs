@@ -29,7 +29,7 @@ pub enum FormatError {
 }
 
 impl FormatError {
-    fn invalid(reason: impl ToString) -> Self {
+    fn invalid(reason: impl std::fmt::Display) -> Self {
         Self::Invalid(reason.to_string())
     }
 

@@ -106,7 +106,7 @@ impl ProjectSettings {
     pub fn parse(file: &Path, text: &[u8]) -> Self {
         let mut keys = match Keys::parse(file, Some(text)) {
             Ok(keys) => keys,
-            Err(problem) => return Self { problems: vec![problem], ..Self::default() },
+            Err(problem) => return Self::unreadable(problem),
         };
         // Whoever wrote one of these wanted the data elsewhere, so carrying on could betray them.
         for key in ["storageRoot", "storageTarget", "s3", "retrievalConfirmationBytes"] {
@@ -119,6 +119,11 @@ impl ProjectSettings {
             shutdown_timeout: keys.millis("shutdownTimeoutMs"),
             problems: keys.finish(),
         }
+    }
+
+    /// The settings of a file that says nothing because of `problem`.
+    pub fn unreadable(problem: Problem) -> Self {
+        Self { problems: vec![problem], ..Self::default() }
     }
 
     /// `timings` with this project's values in their place, clamped.

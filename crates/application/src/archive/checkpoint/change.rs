@@ -1,0 +1,77 @@
+//! Tells how a file relates to its catalog. It counts as new until hashes show that it continues.
+
+use hoarder_domain::{
+    Hasher,
+    archive::{Catalog, Revision},
+};
+
+use crate::{
+    Error, Result,
+    archive::{Run, input::Input, objects},
+};
+
+pub enum Relation<'a> {
+    /// The file is this revision, or begins with it. The hasher has seen those bytes.
+    Continues(&'a Revision, Box<Hasher>),
+    /// The file is another copy that holds only the first part of this revision.
+    PartOf(&'a Revision),
+    /// The file was this revision, and no longer begins with it.
+    Replaces(&'a Revision),
+    /// The file starts a line of history.
+    New,
+}
+
+/// Compares the file with `last`, the revision that it was before, and with all later ones.
+/// Earlier ones do not count: a file that went back to one of those has changed.
+pub fn relation<'a>(
+    run: &Run,
+    input: &mut Input<'_>,
+    catalog: &'a Catalog,
+    last: Option<&'a Revision>,
+) -> Result<Relation<'a>> {
+    let length = input.stamp.bytes;
+    let from = last.map_or(0, |last| last.number);
+    let (mut within, longer): (Vec<_>, Vec<_>) = catalog
+        .revisions()
+        .iter()
+        .filter(|each| each.number >= from && (each.bytes > 0 || each.number == from))
+        .partition(|each| each.bytes <= length);
+
+    within.sort_by_key(|each| each.bytes);
+    let mut hasher = Hasher::default();
+    let mut longest = None;
+    for revision in within {
+        input.hash_to(revision.bytes, &mut hasher)?;
+        if hasher.digest() == revision.digest {
+            longest = Some((revision, Box::new(hasher.clone())));
+        }
+    }
+
+    match (&longest, last) {
+        (None, Some(last)) => return Ok(Relation::Replaces(last)),
+        (Some((revision, _)), _) if revision.bytes == length => {}
+        _ if longer.is_empty() => {}
+        _ => {
+            input.hash_to(length, &mut hasher)?;
+            for end in catalog.ends().into_iter().rev().filter(|end| longer.contains(end)) {
+                if begins_with(run, catalog, end, &hasher)? {
+                    return Ok(Relation::PartOf(end));
+                }
+            }
+        }
+    }
+    Ok(longest.map_or(Relation::New, |(revision, hasher)| Relation::Continues(revision, hasher)))
+}
+
+/// Whether the stored `revision` begins with what `file` has seen. Unreadable objects prove nothing.
+fn begins_with(run: &Run, catalog: &Catalog, revision: &Revision, file: &Hasher) -> Result<bool> {
+    let content = catalog.content(revision);
+    let stored = objects::peek(&*run.objects, &content.segments);
+    let mut hasher = Hasher::default();
+    let read = objects::pump(stored, file.bytes(), &run.cancel, Error::Store, &mut |bytes| {
+        hasher.update(bytes);
+        Ok(())
+    });
+    run.cancel.check()?;
+    Ok(read.is_ok() && hasher.digest() == file.digest())
+}

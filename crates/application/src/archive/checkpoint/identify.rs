@@ -1,0 +1,138 @@
+//! Tells which session a file belongs to.
+
+use std::path::Path;
+
+use hoarder_domain::{
+    Digest, Hasher, Repository,
+    archive::{Catalog, CatalogKey, SessionId, Source},
+};
+
+use super::Skip;
+use crate::{
+    Result,
+    archive::{
+        Run,
+        input::Input,
+        ports::{Header, Recognition, SourceNote},
+    },
+};
+
+/// A file that holds a session.
+pub struct Subject<'a> {
+    pub path: &'a Path,
+    pub session: SessionId,
+    /// Its own header, or what is known in place of a lost one.
+    pub header: Header,
+    pub recognition: Recognition,
+}
+
+impl<'a> Subject<'a> {
+    /// Reads the start of the file. A path that held a session keeps it, whatever is there now.
+    pub fn of(run: &Run, path: &'a Path, note: Option<&SourceNote>) -> Result<Result<Self, Skip>> {
+        let recognition = Input::session(run, path)?.recognise()?;
+        let cwd = note.and_then(|note| note.cwd.clone());
+        let header = match (&recognition, note.and_then(|note| note.archived.as_ref())) {
+            (Recognition::Session(header), _) => header.clone(),
+            (_, Some(archived)) => {
+                Header { id: archived.id.clone(), cwd, started_at: None, forked: false }
+            }
+            (Recognition::Foreign(reason), None) => return Ok(Err(Skip::NoSession(reason))),
+            (Recognition::Headerless, None) => match run.agent.header_from_path(path) {
+                Some(header) => Header { cwd: cwd.or(header.cwd.clone()), ..header },
+                None => {
+                    return Ok(Err(Skip::NoSession("it has no header, and no id in its name")));
+                }
+            },
+        };
+        let session = SessionId { provider: run.agent.provider(), id: header.id.clone() };
+        Ok(Ok(Self { path, session, header, recognition }))
+    }
+
+    pub fn is_headerless(&self) -> bool {
+        !matches!(self.recognition, Recognition::Session(_))
+    }
+
+    /// What to record about the file's origin, if `known` does not already say it.
+    pub fn source(&self, run: &Run, known: Option<&Source>) -> Result<Option<Source>> {
+        let (file, cwd_digest) = (run.agent.file_name(self.path), self.cwd_digest());
+        let source = match known {
+            Some(known) if self.is_headerless() => Source { file, ..known.clone() },
+            Some(known) if known.cwd_digest == cwd_digest => {
+                Source { file, started_at: self.header.started_at, ..known.clone() }
+            }
+            _ => {
+                let project = self.repository(run)?.name;
+                Source { file, project, cwd_digest, started_at: self.header.started_at }
+            }
+        };
+        Ok((known != Some(&source)).then_some(source))
+    }
+
+    fn cwd_digest(&self) -> Option<Digest> {
+        self.header.cwd.as_ref().map(Digest::of)
+    }
+
+    fn repository(&self, run: &Run) -> Result<Repository> {
+        Ok(match &self.header.cwd {
+            Some(cwd) => Repository::clone(&*run.repository(cwd)?),
+            None => Repository::outside_git("unknown"),
+        })
+    }
+
+    /// Whether `catalog` began with this very session, whatever its project is called today.
+    fn began(&self, run: &Run, catalog: &Catalog) -> Result<bool> {
+        let file = run.agent.file_name(self.path);
+        let same = |source: &Source| {
+            if self.is_headerless() {
+                return source.file == file;
+            }
+            source.cwd_digest == self.cwd_digest() && source.started_at == self.header.started_at
+        };
+        if catalog.revisions().iter().filter_map(|each| each.source.as_ref()).any(same) {
+            return Ok(true);
+        }
+        // pi-session-hoarder recorded nothing about the source, so only the bytes can tell.
+        let first = &catalog.revisions()[0];
+        let mut input = Input::session(run, self.path)?;
+        if first.source.is_some() || first.bytes > input.stamp.bytes {
+            return Ok(false);
+        }
+        let mut hasher = Hasher::default();
+        input.hash_to(first.bytes, &mut hasher)?;
+        Ok(hasher.digest() == first.digest)
+    }
+}
+
+/// The key of the session's catalog, which may be yet to be made.
+pub fn key(run: &Run, subject: &Subject<'_>, note: Option<&SourceNote>) -> Result<CatalogKey> {
+    match known_key(run, subject, note)? {
+        Some(key) => Ok(key),
+        None => Ok(CatalogKey::new(subject.repository(run)?.id, &subject.session)),
+    }
+}
+
+/// The key of the catalog that the session already has.
+pub fn known_key(
+    run: &Run,
+    subject: &Subject<'_>,
+    note: Option<&SourceNote>,
+) -> Result<Option<CatalogKey>> {
+    let archived = note.and_then(|note| note.archived.as_ref());
+    if let Some(archived) = archived.filter(|archived| archived.id == subject.session.id) {
+        return Ok(Some(archived.key.clone()));
+    }
+    let candidates = run.keys_of(&subject.session)?;
+    if candidates.is_empty() {
+        return Ok(None);
+    }
+    for key in &candidates {
+        if let Ok(catalog) = run.catalog(key)
+            && subject.began(run, &catalog)?
+        {
+            return Ok(Some(key.clone()));
+        }
+    }
+    let repository = subject.repository(run)?.id;
+    let only_one = subject.is_headerless() && candidates.len() == 1;
+    Ok(candidates.into_iter().find(|key| only_one || key.repository() == repository))
+}

@@ -1,0 +1,93 @@
+//! Saves one session file as it is now.
+
+mod change;
+mod identify;
+mod report;
+mod save;
+pub(super) mod scan;
+mod sidecars;
+mod unchanged;
+
+use std::{path::Path, time::SystemTime};
+
+pub(super) use identify::{Subject, known_key};
+pub use report::{Checkpoint, Outcome, Saved, Skip, Warning};
+pub(super) use unchanged::unchanged;
+
+use super::{
+    Policy, Run,
+    ports::{Failure, SourceNote},
+};
+use crate::{Error, Result};
+
+/// How often a file may be rewritten under a checkpoint before it gives up.
+const ATTEMPTS: usize = 3;
+
+/// Archives the file at the absolute `path`. A failure is remembered until the next success.
+pub fn checkpoint(run: &Run, path: &Path) -> Result<Checkpoint> {
+    Policy::check_global(&run.settings)?;
+    let mut result = attempt(run, path);
+    for _ in 1..ATTEMPTS {
+        if matches!(result, Err(Error::SourceChanged(_) | Error::Conflict(_))) {
+            result = attempt(run, path);
+        }
+    }
+    match &result {
+        Ok(_) => run.notes.set_failure(path, None),
+        Err(Error::Cancelled) => {}
+        Err(error) => note_failure(run, path, error),
+    }
+    result
+}
+
+fn attempt(run: &Run, path: &Path) -> Result<Checkpoint> {
+    let report = |outcome, warnings| Ok(Checkpoint { path: path.to_owned(), outcome, warnings });
+    let note = run.notes.source(path);
+
+    if let Some(note) = &note
+        && let Some(saved) = unchanged(run, note)?
+    {
+        let (skip, warnings) = consult_project(run, note.cwd.as_deref())?;
+        return report(skip.map_or(Outcome::Unchanged(saved), Outcome::Skipped), warnings);
+    }
+
+    let subject = match Subject::of(run, path, note.as_ref())? {
+        Ok(subject) => subject,
+        Err(skip) => return report(Outcome::Skipped(skip), Vec::new()),
+    };
+    let (skip, mut warnings) = consult_project(run, subject.header.cwd.as_deref())?;
+    if let Some(skip) = skip {
+        if note.is_none() {
+            // Should the file lose its header, its project is still known.
+            let cwd = subject.header.cwd;
+            run.notes.set_source(&SourceNote { path: path.to_owned(), cwd, archived: None });
+        }
+        return report(Outcome::Skipped(skip), warnings);
+    }
+
+    let key = identify::key(run, &subject, note.as_ref())?;
+    let outcome = save::save(run, &subject, &key, &mut warnings)?;
+    report(outcome, warnings)
+}
+
+fn consult_project(run: &Run, cwd: Option<&str>) -> Result<(Option<Skip>, Vec<Warning>)> {
+    let policy = run.policy(cwd)?;
+    if policy.opted_out.is_none() {
+        policy.check()?;
+    }
+    let warnings = policy.problems.iter().cloned().map(Warning::Settings).collect();
+    Ok((policy.opted_out.clone().map(Skip::OptedOut), warnings))
+}
+
+fn note_failure(run: &Run, path: &Path, error: &Error) {
+    let now = SystemTime::now().into();
+    let earlier = run.notes.failure(path);
+    let failure = Failure {
+        path: path.to_owned(),
+        message: error.explained(),
+        since: earlier.as_ref().map_or(now, |earlier| earlier.since),
+        last_at: now,
+        attempts: earlier.map_or(1, |earlier| earlier.attempts.saturating_add(1)),
+    };
+    run.notes.set_failure(path, Some(&failure));
+}

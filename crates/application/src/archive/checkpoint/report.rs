@@ -1,0 +1,137 @@
+//! What a checkpoint tells its caller.
+
+use std::{fmt, path::PathBuf};
+
+use hoarder_domain::{
+    archive::{Catalog, CatalogKey, Revision, SessionId},
+    settings::Problem,
+};
+
+use crate::archive::ports::{Refusal, SidecarRef};
+
+/// What became of one file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Checkpoint {
+    /// The file.
+    pub path: PathBuf,
+    /// Whether it is in the archive.
+    pub outcome: Outcome,
+    /// What the user should know, though it did not stop the checkpoint.
+    pub warnings: Vec<Warning>,
+}
+
+impl Checkpoint {
+    /// The revision that holds the file's bytes, unless the file was skipped.
+    pub fn saved(&self) -> Option<&Saved> {
+        match &self.outcome {
+            Outcome::Archived(saved) | Outcome::Unchanged(saved) => Some(saved),
+            Outcome::Skipped(_) => None,
+        }
+    }
+}
+
+/// Whether a file is in the archive.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// It made a new revision.
+    Archived(Saved),
+    /// The archive already held all of it.
+    Unchanged(Saved),
+    /// It was left out.
+    Skipped(Skip),
+}
+
+/// The revision that holds a file's bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Saved {
+    /// The session's catalog.
+    pub key: CatalogKey,
+    /// The session.
+    pub session: SessionId,
+    /// The revision's number.
+    pub revision: u32,
+    /// The session's length at that revision.
+    pub bytes: u64,
+    /// The bytes of session and sidecars that the revision added, before gzip.
+    pub added_bytes: u64,
+    /// The sidecars that the revision added.
+    pub added_sidecars: usize,
+}
+
+impl Saved {
+    pub(super) fn new(catalog: &Catalog, revision: &Revision) -> Self {
+        Self {
+            key: catalog.key().clone(),
+            session: catalog.session().clone(),
+            revision: revision.number,
+            bytes: revision.bytes,
+            added_bytes: revision.objects().map(|segment| segment.bytes).sum(),
+            added_sidecars: revision.sidecars.len(),
+        }
+    }
+}
+
+/// Why a file was left out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Skip {
+    /// It is not a session, for the reason given.
+    NoSession(&'static str),
+    /// The project in this folder opted out.
+    OptedOut(PathBuf),
+    /// It was last written before the time that the import asked for.
+    TooOld,
+}
+
+impl fmt::Display for Skip {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoSession(reason) => f.write_str(reason),
+            Self::OptedOut(folder) => {
+                write!(f, "the project in {} set \"enabled\": false", folder.display())
+            }
+            Self::TooOld => f.write_str("it was last written before the time asked for"),
+        }
+    }
+}
+
+/// Something that did not stop a checkpoint.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Warning {
+    /// A sidecar was not captured.
+    Sidecar(SidecarRef, Refusal),
+    /// This line was too long to be searched for sidecars.
+    LongLine(u64),
+    /// The file has lost its header.
+    Headerless,
+    /// The file was rewritten with less than this revision holds.
+    Shrunk(u32),
+    /// So many missing objects were stored again.
+    StoredAgain(usize),
+    /// The catalog was damaged, for the reason given, and has been rebuilt.
+    CatalogRebuilt(String),
+    /// The project's settings have a fault.
+    Settings(Problem),
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Sidecar(SidecarRef { line, path, .. }, refusal) => {
+                write!(f, "line {line}: sidecar {path:.200} was not captured: {refusal}")
+            }
+            Self::LongLine(line) => {
+                write!(f, "line {line} is over 16 MB: archived, but not searched for sidecars")
+            }
+            Self::Headerless => {
+                f.write_str("it has no session header: archived, but its agent cannot open it")
+            }
+            Self::Shrunk(fuller) => {
+                write!(f, "it was rewritten with less in it; revision {fuller} has what it held")
+            }
+            Self::StoredAgain(count) => write!(f, "missing objects stored again: {count}"),
+            Self::CatalogRebuilt(reason) => write!(f, "its catalog was rebuilt: {reason}"),
+            Self::Settings(problem) => problem.fmt(f),
+        }
+    }
+}

@@ -1,0 +1,259 @@
+//! The part of a checkpoint that runs under the session's lock.
+
+use std::time::{Duration, SystemTime};
+
+use hoarder_domain::{
+    Hasher, Time,
+    archive::{Catalog, CatalogKey, Change, Revision},
+};
+
+use super::{
+    Outcome, Saved, Subject, Warning,
+    change::{self, Relation},
+    scan,
+    sidecars::{self, Owner},
+};
+use crate::{
+    Error, Result,
+    archive::{
+        Run,
+        input::Input,
+        objects::Verified,
+        ports::{Archived, Flaw, Scan, SourceNote},
+    },
+};
+
+/// How long a writer gets to finish its line.
+const MOMENT: Duration = Duration::from_millis(100);
+/// A file that has not been written for this long has no writer in the middle of a line.
+const QUIET_MILLIS: i64 = 5000;
+
+pub fn save(
+    run: &Run,
+    subject: &Subject<'_>,
+    key: &CatalogKey,
+    warnings: &mut Vec<Warning>,
+) -> Result<Outcome> {
+    // The lock comes before the look at the file, so that revisions follow the file's own order.
+    let mut work = run.catalogs.begin(key, &*run.objects, &run.cancel)?;
+    let found = work.found().clone();
+    let catalog = found.catalog.as_ref();
+    let noted = run.notes.source(subject.path).and_then(|note| note.archived);
+    let noted = noted.filter(|noted| noted.key == *key && noted.exact);
+    let mut input = Input::session(run, subject.path)?;
+    settle(run, &mut input)?;
+
+    let last = catalog.and_then(|catalog| last_state(run, subject, catalog, noted.as_ref()));
+    let relation = match catalog {
+        Some(catalog) => change::relation(run, &mut input, catalog, last)?,
+        None => Relation::New,
+    };
+    let mut scan = resumable_scan(catalog, &relation, noted).unwrap_or_default();
+    let seen = scan.sidecars.len();
+    scan::extend(run, &mut input, &mut scan, warnings)?;
+
+    let mut stored_again = match (catalog, &relation) {
+        (Some(catalog), Relation::Continues(base, _)) => {
+            input.store_again(&catalog.content(base), |segment| run.is_lost(segment))?
+        }
+        _ => Vec::new(),
+    };
+    let step = Step::take(&mut input, catalog, relation)?;
+    let owner = Owner { key, catalog, parent: step.parent, forked: subject.header.forked };
+    let mut captured = sidecars::capture(run, &owner, &scan.sidecars, seen, warnings)?;
+    stored_again.append(&mut captured.stored_again);
+    if input.recognise()? != subject.recognition {
+        return Err(Error::SourceChanged(subject.path.to_owned()));
+    }
+
+    let revision = match &step.state {
+        State::Held(..) if captured.sidecars.is_empty() => None,
+        _ => Some(Revision {
+            sidecars: captured.sidecars,
+            ..step.revision(run, subject, &input, catalog, scan.lines)?
+        }),
+    };
+    let added = revision.is_some();
+    let next = extended(catalog, key, subject, revision)?;
+    let (digest, exact) = match step.state {
+        State::Held(revision, exact) => (revision.digest, exact),
+        State::Stored(..) => (next.head().digest, true),
+    };
+
+    if !stored_again.is_empty() {
+        warnings.push(Warning::StoredAgain(stored_again.len()));
+    }
+    if let Some(Flaw::Damaged(reason)) = &found.flaw {
+        warnings.push(Warning::CatalogRebuilt(reason.clone()));
+    }
+    if added {
+        warnings.extend(losses(&next));
+    }
+    let objects = step.objects.into_iter().chain(captured.objects).chain(stored_again);
+    objects.for_each(|object| work.stage(object));
+    // Even with nothing new: the process that wrote the last revision may have died before its sync.
+    work.commit(&next)?;
+
+    let (key, id, stamp) = (key.clone(), subject.session.id.clone(), input.stamp);
+    run.notes.set_source(&SourceNote {
+        path: subject.path.to_owned(),
+        cwd: subject.header.cwd.clone(),
+        archived: Some(Archived { key, id, stamp, digest, exact, scan }),
+    });
+    Ok(match next.with_digest(digest) {
+        Some(revision) if !added => Outcome::Unchanged(Saved::new(&next, revision)),
+        _ => Outcome::Archived(Saved::new(&next, next.head())),
+    })
+}
+
+/// Fixes the boundary. If the file stops in the middle of a line, its writer gets one more moment.
+fn settle(run: &Run, input: &mut Input<'_>) -> Result<()> {
+    let age = Time::from(SystemTime::now()).millis() - input.stamp.modified_at().millis();
+    let mut whole = false;
+    input.read(input.stamp.bytes.saturating_sub(1)..input.stamp.bytes, &mut |last| {
+        whole = last == b"\n";
+        Ok(())
+    })?;
+    if !whole && age.abs() < QUIET_MILLIS {
+        run.cancel.sleep(MOMENT)?;
+        input.look_again()?;
+    }
+    Ok(())
+}
+
+/// The revision that this very file was before, if that can be told.
+fn last_state<'a>(
+    run: &Run,
+    subject: &Subject<'_>,
+    catalog: &'a Catalog,
+    noted: Option<&Archived>,
+) -> Option<&'a Revision> {
+    if let Some(noted) = noted {
+        return catalog.with_digest(noted.digest);
+    }
+    // A file with a header and no note may be a second copy. One without a header is not.
+    let file = run.agent.file_name(subject.path);
+    let same_file = |tip: &&Revision| catalog.source(tip).is_none_or(|source| source.file == file);
+    subject.is_headerless().then(|| catalog.tips().into_iter().rfind(same_file))?
+}
+
+/// The noted scan, if the file still begins with the bytes that it covers.
+fn resumable_scan(
+    catalog: Option<&Catalog>,
+    relation: &Relation<'_>,
+    noted: Option<Archived>,
+) -> Option<Scan> {
+    let (noted, Relation::Continues(base, _)) = (noted?, relation) else { return None };
+    let covered = catalog?.prefixes(base).find(|each| each.digest == noted.digest)?;
+    (noted.scan.offset <= covered.bytes).then_some(noted.scan)
+}
+
+/// What the session's own bytes add to the catalog.
+struct Step<'a> {
+    state: State<'a>,
+    /// What a new revision would follow.
+    parent: Option<&'a Revision>,
+    objects: Vec<Verified>,
+}
+
+enum State<'a> {
+    /// This revision already holds the file, and is exactly the file or not.
+    Held(&'a Revision, bool),
+    /// The file has new bytes, and the hasher has seen all of it.
+    Stored(Change, Box<Hasher>),
+}
+
+impl<'a> Step<'a> {
+    fn take(
+        input: &mut Input<'_>,
+        catalog: Option<&'a Catalog>,
+        relation: Relation<'a>,
+    ) -> Result<Self> {
+        // New sidecars go at the end of the line, so that an old copy never becomes the head.
+        let held = |revision, exact| Self {
+            state: State::Held(revision, exact),
+            parent: catalog.map(|catalog| catalog.furthest(revision)),
+            objects: Vec::new(),
+        };
+        let (change, parent, mut hasher) = match relation {
+            Relation::PartOf(revision) => return Ok(held(revision, false)),
+            Relation::Continues(base, _) if base.bytes == input.stamp.bytes => {
+                return Ok(held(base, true));
+            }
+            Relation::Continues(base, hasher) => {
+                (Change::Appended(base.digest), Some(base), hasher)
+            }
+            Relation::Replaces(last) => {
+                (Change::Rewritten(last.digest), Some(last), Box::default())
+            }
+            Relation::New => (Change::Created, None, Box::default()),
+        };
+        let objects = input.store_rest(&mut hasher)?;
+        Ok(Self { state: State::Stored(change, hasher), parent, objects })
+    }
+
+    /// The revision that this step makes, without its sidecars.
+    fn revision(
+        &self,
+        run: &Run,
+        subject: &Subject<'_>,
+        input: &Input<'_>,
+        catalog: Option<&Catalog>,
+        lines: u64,
+    ) -> Result<Revision> {
+        let known = catalog.zip(self.parent).and_then(|(catalog, parent)| catalog.source(parent));
+        let number = catalog.map_or(1, Catalog::next_number);
+        let captured_at = SystemTime::now().into();
+        Ok(match &self.state {
+            State::Stored(change, hasher) => Revision {
+                number,
+                change: *change,
+                digest: hasher.digest(),
+                bytes: hasher.bytes(),
+                lines: Some(lines),
+                headerless: subject.is_headerless(),
+                segments: self.objects.iter().map(Verified::segment).collect(),
+                sidecars: Vec::new(),
+                source: subject.source(run, known)?,
+                modified_at: input.stamp.modified_at(),
+                captured_at,
+            },
+            State::Held(held, _) => {
+                let same = self.parent.unwrap_or(held);
+                Revision {
+                    number,
+                    change: Change::Appended(same.digest),
+                    segments: Vec::new(),
+                    source: if known.is_none() { subject.source(run, None)? } else { None },
+                    captured_at,
+                    ..same.clone()
+                }
+            }
+        })
+    }
+}
+
+fn extended(
+    catalog: Option<&Catalog>,
+    key: &CatalogKey,
+    subject: &Subject<'_>,
+    revision: Option<Revision>,
+) -> Result<Catalog> {
+    let next = match (catalog.cloned(), revision) {
+        (Some(catalog), None) => Ok(catalog),
+        (Some(mut catalog), Some(revision)) => catalog.push(revision).map(|()| catalog),
+        (None, Some(first)) => Catalog::new(key.clone(), subject.session.clone(), first),
+        (None, None) => unreachable!("only a catalog can already hold a file"),
+    };
+    next.map_err(|broken| Error::CatalogDamaged { key: key.clone(), reason: broken.to_string() })
+}
+
+/// What the newest revision lost against its parent.
+fn losses(catalog: &Catalog) -> impl Iterator<Item = Warning> {
+    let head = catalog.head();
+    let parent = catalog.parent(head);
+    let lost_header = head.headerless && parent.is_none_or(|parent| !parent.headerless);
+    let fuller = parent.filter(|parent| catalog.fuller(head).contains(parent));
+    let shrunk = fuller.map(|fuller| Warning::Shrunk(fuller.number));
+    lost_header.then_some(Warning::Headerless).into_iter().chain(shrunk)
+}

@@ -1,0 +1,122 @@
+//! Captures the sidecars that a session names. A good capture is only ever replaced by a longer one.
+
+use hoarder_domain::{
+    Hasher,
+    archive::{Catalog, CatalogKey, Content, FileName, Revision, Sidecar},
+};
+
+use super::Warning;
+use crate::{
+    Error, Result,
+    archive::{
+        Run,
+        input::Input,
+        objects::Verified,
+        ports::{Refusal, SidecarRef},
+    },
+};
+
+/// The session whose sidecars are wanted.
+pub struct Owner<'a> {
+    pub key: &'a CatalogKey,
+    pub catalog: Option<&'a Catalog>,
+    /// The revision whose sidecars the next one will inherit.
+    pub parent: Option<&'a Revision>,
+    pub forked: bool,
+}
+
+/// What a checkpoint adds for sidecars.
+#[derive(Default)]
+pub struct Captured {
+    pub sidecars: Vec<Sidecar>,
+    pub objects: Vec<Verified>,
+    /// Objects of earlier captures that had gone missing.
+    pub stored_again: Vec<Verified>,
+}
+
+/// Captures what is new or has grown. The first `seen` references were met by an earlier
+/// checkpoint, which has already warned about them.
+pub fn capture(
+    run: &Run,
+    owner: &Owner<'_>,
+    references: &[SidecarRef],
+    seen: usize,
+    warnings: &mut Vec<Warning>,
+) -> Result<Captured> {
+    let held = owner.catalog.zip(owner.parent).map(|(catalog, parent)| catalog.sidecars(parent));
+    let held = held.unwrap_or_default();
+    let mut captured = Captured::default();
+    for (index, reference) in references.iter().enumerate() {
+        let is_new = index >= seen;
+        let own = reference.best_of(held.iter().copied());
+        let inherited =
+            if own.is_none() && is_new { inherit(run, owner, reference)? } else { None };
+        let known = own.or(inherited).map(|capture| &capture.content);
+
+        let fresh = match read(run, reference, known, &mut captured) {
+            Ok(Ok(fresh)) => fresh,
+            Ok(Err(refusal)) => {
+                if is_new && (known.is_none() || refusal == Refusal::TooLarge) {
+                    warnings.push(Warning::Sidecar(reference.clone(), refusal));
+                }
+                None
+            }
+            Err(error @ (Error::Source { .. } | Error::SourceChanged(_))) => {
+                let refusal = Refusal::Unreadable(error.to_string());
+                warnings.push(Warning::Sidecar(reference.clone(), refusal));
+                None
+            }
+            Err(error) => return Err(error),
+        };
+        let content = fresh.or_else(|| inherited.map(|capture| capture.content.clone()));
+        captured.sidecars.extend(content.map(|content| Sidecar {
+            name: Some(FileName::from_parts([reference.name()])),
+            entry_id: reference.entry_id.clone(),
+            line: Some(reference.line),
+            field: reference.field,
+            content,
+        }));
+    }
+    Ok(captured)
+}
+
+/// Stores the file if it is longer than `known`, and otherwise only what `known` has lost.
+fn read(
+    run: &Run,
+    reference: &SidecarRef,
+    known: Option<&Content>,
+    captured: &mut Captured,
+) -> Result<Result<Option<Content>, Refusal>> {
+    let mut input = match Input::sidecar(run, reference) {
+        Ok(input) => input,
+        Err(refusal) => return Ok(Err(refusal)),
+    };
+    if let Some(known) = known.filter(|known| known.bytes() >= input.stamp.bytes) {
+        captured.stored_again.extend(input.store_again(known, |segment| run.is_lost(segment))?);
+        return Ok(Ok(None));
+    }
+    let mut hasher = Hasher::default();
+    let objects = input.store_rest(&mut hasher)?;
+    let segments = objects.iter().map(Verified::segment).collect();
+    captured.objects.extend(objects);
+    Ok(Ok(Some(Content { digest: hasher.digest(), segments })))
+}
+
+/// A capture from another line of this session or, for a fork, from the sessions before it.
+fn inherit<'a>(
+    run: &'a Run,
+    owner: &Owner<'a>,
+    reference: &SidecarRef,
+) -> Result<Option<&'a Sidecar>> {
+    if !run.agent.is_spill_name(reference.name()) {
+        return Ok(None);
+    }
+    let revisions = owner.catalog.map_or(&[][..], Catalog::revisions);
+    let others = if owner.forked { run.captures()? } else { &[] };
+    // A spill file's name is unique, but the entry id of a nameless capture is only nearly so.
+    let others = others
+        .iter()
+        .filter(|(project, capture)| capture.name.is_some() || *project == owner.key.repository());
+    let own = revisions.iter().flat_map(|revision| &revision.sidecars);
+    Ok(reference.best_of(own.chain(others.map(|(_, capture)| capture))))
+}

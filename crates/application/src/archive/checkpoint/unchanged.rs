@@ -1,0 +1,39 @@
+//! Shows that a file needs no checkpoint, without opening it.
+
+use hoarder_domain::archive::Content;
+
+use super::Saved;
+use crate::{
+    Result,
+    archive::{Run, ports::SourceNote},
+};
+
+/// The revision that still holds the noted file and its sidecars, if one does.
+///
+/// A note is never believed alone: the catalog must have the revision, and the store its objects.
+pub fn unchanged(run: &Run, note: &SourceNote) -> Result<Option<Saved>> {
+    let Some(archived) = &note.archived else { return Ok(None) };
+    if run.files.stamp(&note.path)? != Some(archived.stamp) {
+        return Ok(None);
+    }
+    let Ok(Some(catalog)) = run.catalogs.read(&archived.key) else { return Ok(None) };
+    let Some(revision) = catalog.with_digest(archived.digest) else { return Ok(None) };
+    if archived.exact && is_incomplete(run, &catalog.content(revision))? {
+        return Ok(None);
+    }
+
+    let captures = catalog.sidecars(catalog.furthest(revision));
+    for reference in &archived.scan.sidecars {
+        let Ok(bytes) = run.sidecar_bytes(reference) else { continue };
+        let Some(capture) = reference.best_of(captures.iter().copied()) else { return Ok(None) };
+        let captured = capture.content.bytes();
+        if bytes > captured || (bytes == captured && is_incomplete(run, &capture.content)?) {
+            return Ok(None);
+        }
+    }
+    Ok(Some(Saved::new(&catalog, revision)))
+}
+
+fn is_incomplete(run: &Run, content: &Content) -> Result<bool> {
+    content.segments.iter().try_fold(false, |lost, segment| Ok(lost || run.is_lost(*segment)?))
+}

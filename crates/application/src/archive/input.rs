@@ -1,0 +1,111 @@
+//! Reading a file that someone else writes, into objects.
+
+use std::{
+    io::{BufReader, Seek, SeekFrom},
+    ops::Range,
+    path::Path,
+};
+
+use hoarder_domain::{
+    Hasher,
+    archive::{Content, MAX_SEGMENT_BYTES, Segment},
+};
+
+use super::{
+    Run,
+    objects::{self, Sink, Verified},
+    ports::{Recognition, Refusal, SidecarRef, SourceFile, Stamp},
+};
+use crate::{Error, Result};
+
+/// An open session file or sidecar.
+pub(super) struct Input<'a> {
+    run: &'a Run,
+    pub path: &'a Path,
+    file: Box<dyn SourceFile>,
+    /// Its state when last looked at. Nothing past that length is read.
+    pub stamp: Stamp,
+}
+
+impl<'a> Input<'a> {
+    pub fn session(run: &'a Run, path: &'a Path) -> Result<Self> {
+        let file = run.files.open(path)?;
+        let stamp = file.stamp().map_err(Error::source(path))?;
+        Ok(Self { run, path, file, stamp })
+    }
+
+    pub fn sidecar(run: &'a Run, reference: &'a SidecarRef) -> Result<Self, Refusal> {
+        run.sidecar_bytes(reference)?;
+        let path = Path::new(&reference.path);
+        let file = run.files.open_sidecar(path)?;
+        let stamp = file.stamp().map_err(|error| Refusal::Unreadable(error.to_string()))?;
+        Ok(Self { run, path, file, stamp })
+    }
+
+    pub fn look_again(&mut self) -> Result<()> {
+        self.stamp = self.file.stamp().map_err(Error::source(self.path))?;
+        Ok(())
+    }
+
+    pub fn recognise(&mut self) -> Result<Recognition> {
+        self.file.rewind().map_err(Error::source(self.path))?;
+        let mut start = BufReader::new(&mut self.file);
+        self.run.agent.recognise(&mut start).map_err(Error::source(self.path))
+    }
+
+    /// Streams exactly `range`.
+    pub fn read(&mut self, range: Range<u64>, sink: Sink<'_>) -> Result<()> {
+        self.file.seek(SeekFrom::Start(range.start)).map_err(Error::source(self.path))?;
+        let wanted = range.end - range.start;
+        let failed = Error::source(self.path);
+        if objects::pump(&mut self.file, wanted, &self.run.cancel, failed, sink)? < wanted {
+            return Err(Error::SourceChanged(self.path.to_owned()));
+        }
+        Ok(())
+    }
+
+    /// Feeds `hasher` from where it stands up to `end`.
+    pub fn hash_to(&mut self, end: u64, hasher: &mut Hasher) -> Result<()> {
+        self.read(hasher.bytes()..end, &mut |bytes| {
+            hasher.update(bytes);
+            Ok(())
+        })
+    }
+
+    /// Makes objects of all that `hasher` has not seen yet.
+    ///
+    /// The hasher takes in the very bytes that are stored, so its digest is true of the objects
+    /// even if the file is rewritten meanwhile.
+    pub fn store_rest(&mut self, hasher: &mut Hasher) -> Result<Vec<Verified>> {
+        let run = self.run;
+        let mut stored = Vec::new();
+        while hasher.bytes() < self.stamp.bytes {
+            let range = hasher.bytes()..self.stamp.bytes.min(hasher.bytes() + MAX_SEGMENT_BYTES);
+            stored.push(objects::encode(&*run.objects, &run.cancel, |sink| {
+                self.read(range, &mut |bytes| {
+                    hasher.update(bytes);
+                    sink(bytes)
+                })
+            })?);
+        }
+        Ok(stored)
+    }
+
+    /// Makes the `lost` objects of `content` again, where this file still has their bytes.
+    pub fn store_again(
+        &mut self,
+        content: &Content,
+        mut lost: impl FnMut(Segment) -> Result<bool>,
+    ) -> Result<Vec<Verified>> {
+        let run = self.run;
+        let mut stored = Vec::new();
+        for (segment, range) in content.ranges() {
+            if range.end <= self.stamp.bytes && lost(segment)? {
+                let object =
+                    objects::encode(&*run.objects, &run.cancel, |sink| self.read(range, sink))?;
+                stored.extend((object.segment() == segment).then_some(object));
+            }
+        }
+        Ok(stored)
+    }
+}

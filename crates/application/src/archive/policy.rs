@@ -1,0 +1,77 @@
+//! The one rule that says whether, and how often, a project's sessions are archived.
+
+use std::path::{Path, PathBuf};
+
+use hoarder_domain::settings::{Effect, Problem, Settings, Timings};
+
+use super::{Run, ports::OptOut};
+use crate::{Error, Result};
+
+/// The user's and the project's settings together, for one working folder.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Policy {
+    /// The folder whose settings say, or last said, `enabled: false`.
+    pub opted_out: Option<PathBuf>,
+    /// When checkpoints happen.
+    pub timings: Timings,
+    /// What is wrong in the project's settings.
+    pub problems: Vec<Problem>,
+}
+
+impl Policy {
+    /// Reads the settings at the worktree's root and then at `cwd`. Either can opt out.
+    pub(super) fn of(run: &Run, cwd: Option<&str>) -> Result<Self> {
+        let mut policy =
+            Self { opted_out: None, timings: run.settings.timings, problems: Vec::new() };
+        let Some(cwd) = cwd.map(Path::new).filter(|cwd| cwd.is_absolute()) else {
+            return Ok(policy);
+        };
+        let cwd = run.projects.real_path(cwd);
+        let known = run.known_opt_outs()?;
+
+        let speaks =
+            |it: &&OptOut| it.folder == cwd || (it.worktree && cwd.starts_with(&it.folder));
+        let gone = known.iter().filter(speaks).find(|it| !run.projects.exists(&it.folder));
+        policy.opted_out = gone.map(|opt_out| opt_out.folder.clone());
+
+        let root = run.projects.worktree_root(&cwd);
+        let below_root = Some(&cwd).filter(|cwd| root.as_ref() != Some(cwd));
+        for folder in root.iter().chain(below_root).filter(|folder| run.projects.exists(folder)) {
+            let mut settings = run.projects.settings(folder);
+            if settings != Default::default() && run.agent.trusts(&cwd) == Some(false) {
+                continue;
+            }
+            let opt_out =
+                OptOut { folder: folder.clone(), worktree: root.as_ref() == Some(folder) };
+            if settings.opted_out {
+                if !known.contains(&opt_out) {
+                    run.opt_outs.remember(&opt_out)?;
+                }
+                policy.opted_out = Some(opt_out.folder);
+            } else if blocker(&settings.problems).is_ok()
+                && known.iter().any(|it| it.folder == *folder)
+            {
+                run.opt_outs.forget(folder)?;
+            }
+            policy.timings = settings.adjust(policy.timings);
+            policy.problems.append(&mut settings.problems);
+        }
+        Ok(policy)
+    }
+
+    /// Fails if a fault in the project's settings stops its sessions from being archived.
+    pub fn check(&self) -> Result<()> {
+        blocker(&self.problems)
+    }
+
+    /// Fails if the user's own settings stop every session from being archived.
+    pub fn check_global(settings: &Settings) -> Result<()> {
+        blocker(&settings.problems)?;
+        if settings.enabled { Ok(()) } else { Err(Error::Disabled(settings.file.clone())) }
+    }
+}
+
+fn blocker(problems: &[Problem]) -> Result<()> {
+    let blocker = problems.iter().find(|problem| problem.effect == Effect::StopsCollection);
+    blocker.map_or(Ok(()), |problem| Err(Error::Settings(problem.clone())))
+}

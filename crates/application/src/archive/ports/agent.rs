@@ -1,0 +1,123 @@
+use std::{
+    io::{self, BufRead},
+    path::{Component, Path, PathBuf},
+};
+
+use hoarder_domain::{
+    Time,
+    archive::{FileName, Provider, Sidecar, SidecarField},
+};
+use serde::{Deserialize, Serialize};
+
+/// The longest line that is looked into. Longer ones are archived like any other bytes.
+pub const MAX_LINE_BYTES: u64 = 16_000_000;
+
+/// A coding agent's ways: where it keeps sessions, and the little of their format that saving needs.
+pub trait Agent: Send + Sync {
+    /// The agent's name.
+    fn provider(&self) -> Provider;
+
+    /// Where its sessions are.
+    fn folders(&self) -> Vec<SessionFolder>;
+
+    /// Whether a file found in a folder is named as sessions are.
+    fn may_be_session(&self, path: &Path) -> bool;
+
+    /// Reads the start of a file to tell what it is.
+    fn recognise(&self, file: &mut dyn BufRead) -> io::Result<Recognition>;
+
+    /// What the path of a session says about it, for when its header is gone.
+    fn header_from_path(&self, path: &Path) -> Option<Header>;
+
+    /// The name of a session file below its project's folder.
+    fn file_name(&self, path: &Path) -> FileName;
+
+    /// The name that the agent would give this session's file.
+    fn default_file_name(&self, header: &Header) -> FileName;
+
+    /// The name of the folder that holds the sessions of the working folder `cwd`.
+    fn project_folder(&self, cwd: Option<&str>) -> FileName;
+
+    /// The path at which the agent would find this session.
+    fn place_for(&self, cwd: Option<&str>, file: &FileName) -> PathBuf;
+
+    /// The sidecars that the entries on one line name.
+    fn sidecars_in(&self, line: &[u8], number: u64) -> Vec<SidecarRef>;
+
+    /// Whether the agent gives its spill files such a name.
+    fn is_spill_name(&self, name: &str) -> bool;
+
+    /// The user's saved decision whether to trust the project in `folder`.
+    fn trusts(&self, folder: &Path) -> Option<bool>;
+}
+
+/// A folder to look for sessions in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SessionFolder {
+    /// Its absolute path.
+    pub path: PathBuf,
+    /// Whether to look in the folders below it.
+    pub nested: bool,
+    /// Whether the agent offers the sessions in it for resuming.
+    pub live: bool,
+}
+
+impl SessionFolder {
+    /// Whether a search of this folder would come to `path`.
+    pub fn holds(&self, path: &Path) -> bool {
+        let below = path.strip_prefix(&self.path).map(|rest| rest.components().collect::<Vec<_>>());
+        below.is_ok_and(|parts| {
+            (self.nested || parts.len() <= 1) && !parts.contains(&Component::ParentDir)
+        })
+    }
+}
+
+/// What the start of a file shows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Recognition {
+    /// A session.
+    Session(Header),
+    /// The agent's entries, with no header before them.
+    Headerless,
+    /// Something else, for the reason given.
+    Foreign(&'static str),
+}
+
+/// What a session says about itself.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Header {
+    /// Its id.
+    pub id: String,
+    /// The working folder, which may be on another machine.
+    pub cwd: Option<String>,
+    /// When it began.
+    pub started_at: Option<Time>,
+    /// It began as a copy of another session.
+    pub forked: bool,
+}
+
+/// An entry's claim that its full output is in a file. Anyone may have written the path.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SidecarRef {
+    /// The path as the entry gives it.
+    pub path: String,
+    /// The entry's id.
+    pub entry_id: Option<String>,
+    /// The entry's line, counted from 1.
+    pub line: u64,
+    /// Where in the entry the path stands.
+    pub field: SidecarField,
+}
+
+impl SidecarRef {
+    /// The last part of the path.
+    pub fn name(&self) -> &str {
+        self.path.rsplit(['/', '\\']).next().unwrap_or_default()
+    }
+
+    /// The fullest capture of this sidecar among `captures`.
+    pub fn best_of<'a>(&self, captures: impl Iterator<Item = &'a Sidecar>) -> Option<&'a Sidecar> {
+        let (name, entry_id) = (self.name(), self.entry_id.as_deref());
+        captures.filter(|it| it.captures(name, entry_id)).max_by_key(|it| it.content.bytes())
+    }
+}

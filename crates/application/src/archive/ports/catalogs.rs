@@ -1,0 +1,68 @@
+use hoarder_domain::archive::{Catalog, CatalogKey};
+
+use super::ObjectStore;
+use crate::{Cancel, Result, archive::objects::Verified};
+
+/// Keeps each session's catalog. Calls may block.
+pub trait Catalogs: Send + Sync {
+    /// The key of every session, in any order, including those whose catalog is damaged.
+    fn keys(&self) -> Result<Vec<CatalogKey>>;
+
+    /// The last committed catalog. It never waits for a unit of work.
+    fn read(&self, key: &CatalogKey) -> Result<Option<Catalog>>;
+
+    /// Reads every copy that the store keeps of a catalog, and tells what is wrong with them.
+    fn inspect(&self, key: &CatalogKey) -> Result<Inspection> {
+        Ok(Inspection { catalog: self.read(key)?, flaw: None })
+    }
+
+    /// Takes the session's lock, across processes, waiting for it until `cancel` is raised.
+    fn begin<'a>(
+        &'a self,
+        key: &CatalogKey,
+        objects: &'a dyn ObjectStore,
+        cancel: &Cancel,
+    ) -> Result<Box<dyn UnitOfWork + 'a>>;
+}
+
+/// One checkpoint's transaction. Dropping it rolls it back and frees the lock.
+pub trait UnitOfWork {
+    /// The catalog as it was when the lock was taken.
+    fn found(&self) -> &Inspection;
+
+    /// Adds an object, which stays unseen until the commit.
+    fn stage(&mut self, object: Verified);
+
+    /// Publishes the staged objects with [`publish`](crate::archive::objects::publish), and only
+    /// then stores `catalog`, which mends any flaw. All of it is durable on return.
+    ///
+    /// Fails with [`Error::Conflict`](crate::Error::Conflict) unless the stored catalog is still
+    /// the one that was found, and `catalog` begins with all of its revisions. The lock is held
+    /// until the drop, and a unit of work commits only once.
+    fn commit(&mut self, catalog: &Catalog) -> Result<()>;
+}
+
+/// All that a store knows about one catalog.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Inspection {
+    /// Every revision that could be read.
+    pub catalog: Option<Catalog>,
+    /// What the next commit would mend.
+    pub flaw: Option<Flaw>,
+}
+
+impl Inspection {
+    /// Whether committing `next` would keep every revision that was found.
+    pub fn is_continued_by(&self, next: &Catalog) -> bool {
+        self.catalog.as_ref().is_none_or(|found| next.revisions().starts_with(found.revisions()))
+    }
+}
+
+/// Something wrong with the copies of a catalog.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Flaw {
+    /// The spare copy lacks the newest revisions, as a crash can leave it. This is not damage.
+    SpareBehind,
+    /// A copy is corrupt or gone, for the reason given.
+    Damaged(String),
+}

@@ -1,0 +1,86 @@
+use std::{
+    io::{self, Read, Seek, Write},
+    path::{Path, PathBuf},
+};
+
+use hoarder_domain::Time;
+use serde::{Deserialize, Serialize};
+
+use super::SessionFolder;
+use crate::Result;
+
+/// The files of agents. There is no way here to change or replace one.
+pub trait Files: Send + Sync {
+    /// The files in `folder`, or `folder` itself if it is a file, with an error for each part
+    /// that cannot be read.
+    fn walk(&self, folder: &SessionFolder) -> Vec<Result<PathBuf>>;
+
+    /// The state of whatever is at `path`, without opening it.
+    fn stamp(&self, path: &Path) -> Result<Option<Stamp>>;
+
+    /// Opens a regular file.
+    fn open(&self, path: &Path) -> Result<Box<dyn SourceFile>>;
+
+    /// The length of a file that [`Files::open_sidecar`] would open.
+    fn sidecar_bytes(&self, path: &Path) -> Result<u64, Refusal>;
+
+    /// Opens a regular file of this user that is directly in a temp folder and is not a link.
+    fn open_sidecar(&self, path: &Path) -> Result<Box<dyn SourceFile>, Refusal>;
+
+    /// Starts a private file in `folder`, which is created if need be.
+    fn create(&self, folder: &Path) -> Result<Box<dyn NewFile>>;
+}
+
+/// An open file that its agent may still be writing.
+pub trait SourceFile: Read + Seek {
+    /// Its state now.
+    fn stamp(&self) -> io::Result<Stamp>;
+}
+
+/// A file being restored. Dropping it leaves nothing behind.
+pub trait NewFile: Write {
+    /// Makes it durable at `path`, in its folder. Answers false if that name is taken.
+    fn publish(&mut self, path: &Path, modified_at: Time) -> Result<bool>;
+}
+
+/// A file's state. Two equal stamps mean that it has not changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stamp {
+    /// Its length.
+    pub bytes: u64,
+    /// When it was last written, in nanoseconds since the Unix epoch.
+    pub modified: i64,
+    /// When its inode last changed. Unlike `modified`, a program cannot set this.
+    pub changed: i64,
+    /// Its inode's number.
+    pub inode: u64,
+}
+
+impl Stamp {
+    /// When the file was last written.
+    pub fn modified_at(&self) -> Time {
+        Time::from_millis(self.modified / 1_000_000)
+    }
+}
+
+/// Why a sidecar was not read.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Refusal {
+    #[error("it is gone")]
+    Missing,
+    #[error("it does not have the name of a spill file")]
+    Name,
+    #[error("it is not directly in a temp folder")]
+    Folder,
+    #[error("it is a link")]
+    Link,
+    #[error("it is not a regular file")]
+    Irregular,
+    #[error("it belongs to another user")]
+    Owner,
+    #[error("it is larger than the limit of 4 GB")]
+    TooLarge,
+    #[error("{0}")]
+    Unreadable(String),
+}

@@ -1,0 +1,18 @@
+//! What the archive needs from the world.
+//!
+//! [`ObjectStore`], [`Catalogs`] and [`UnitOfWork`] hold the archive itself, and you can supply your
+//! own. The crate `hoarder-test-contracts` checks that an adapter keeps their promises.
+
+mod agent;
+mod catalogs;
+mod files;
+mod notes;
+mod objects;
+mod projects;
+
+pub use agent::{Agent, Header, MAX_LINE_BYTES, Recognition, SessionFolder, SidecarRef};
+pub use catalogs::{Catalogs, Flaw, Inspection, UnitOfWork};
+pub use files::{Files, NewFile, Refusal, SourceFile, Stamp};
+pub use notes::{Archived, Failure, Notes, Scan, SourceNote};
+pub use objects::{Draft, ObjectStore};
+pub use projects::{OptOut, OptOuts, Projects};

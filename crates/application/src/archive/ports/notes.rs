@@ -1,0 +1,84 @@
+use std::path::{Path, PathBuf};
+
+use hoarder_domain::{Digest, Time, archive::CatalogKey};
+use serde::{Deserialize, Serialize};
+
+use super::{SidecarRef, Stamp};
+
+/// What this machine remembers about its session files.
+///
+/// Notes only save work and explain failures. Losing one loses no data, so nothing here can fail:
+/// a note that cannot be read is absent, and one that cannot be written is dropped.
+pub trait Notes: Send + Sync {
+    /// The note about the file at `path`.
+    fn source(&self, path: &Path) -> Option<SourceNote>;
+
+    /// The notes about all files.
+    fn sources(&self) -> Vec<SourceNote>;
+
+    /// Replaces the note about a file.
+    fn set_source(&self, note: &SourceNote);
+
+    /// Why the last checkpoint of the file at `path` failed, if it did.
+    fn failure(&self, path: &Path) -> Option<Failure>;
+
+    /// The failures of all files.
+    fn failures(&self) -> Vec<Failure>;
+
+    /// Replaces or clears the failure of the file at `path`.
+    fn set_failure(&self, path: &Path, failure: Option<&Failure>);
+}
+
+/// What is known about one session file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SourceNote {
+    /// Where it is.
+    pub path: PathBuf,
+    /// The working folder that its header named.
+    pub cwd: Option<String>,
+    /// Its last checkpoint. A file whose project opted out has none.
+    pub archived: Option<Archived>,
+}
+
+/// A file's state at its last checkpoint.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Archived {
+    /// Its session's catalog.
+    pub key: CatalogKey,
+    /// Its session's id.
+    pub id: String,
+    /// The file's state before it was read.
+    pub stamp: Stamp,
+    /// The digest of the revision that holds its bytes.
+    pub digest: Digest,
+    /// The file was that whole revision, and not just a part of it.
+    pub exact: bool,
+    /// How far it was searched for sidecars.
+    pub scan: Scan,
+}
+
+/// The result of searching a file for sidecars, from which the next search goes on.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Scan {
+    /// The offset after the last line feed.
+    pub offset: u64,
+    /// The line feeds up to there.
+    pub lines: u64,
+    /// The first reference to each path.
+    pub sidecars: Vec<SidecarRef>,
+}
+
+/// An unbroken run of failed checkpoints of one file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Failure {
+    /// The file.
+    pub path: PathBuf,
+    /// The last error, with its hint.
+    pub message: String,
+    /// When the first attempt failed.
+    pub since: Time,
+    /// When the last attempt failed.
+    pub last_at: Time,
+    /// How many failed.
+    pub attempts: u32,
+}

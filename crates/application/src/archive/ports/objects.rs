@@ -1,0 +1,39 @@
+use std::io::{Read, Write};
+
+use hoarder_domain::Digest;
+
+use crate::Result;
+
+/// Keeps gzip objects under the digest of their uncompressed bytes.
+///
+/// A store only keeps bytes: Hoarder compresses, hashes and checks them. Calls may block.
+pub trait ObjectStore: Send + Sync {
+    /// Starts an object that nobody sees until it is published.
+    fn draft(&self) -> Result<Box<dyn Draft>>;
+
+    /// Makes every published object survive a power cut, whichever process published it.
+    fn sync(&self) -> Result<()>;
+
+    /// The stored bytes, or [`Error::ObjectMissing`](crate::Error::ObjectMissing).
+    fn open(&self, digest: Digest) -> Result<Box<dyn Read + Send>>;
+
+    /// The length of the stored bytes, if the object is there.
+    fn stored_bytes(&self, digest: Digest) -> Result<Option<u64>>;
+
+    /// Every published object, in any order.
+    fn list(&self) -> Result<Vec<Digest>>;
+
+    /// Removes what crashed writers left behind, and nothing that is still in use.
+    fn tidy(&self) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// An object being written. Dropping it leaves nothing behind.
+pub trait Draft: Write + Send {
+    /// Ends the writing and reads back what was stored, so that it can be checked.
+    fn seal(&mut self) -> Result<Box<dyn Read + Send>>;
+
+    /// Puts the sealed draft under `digest` in one step, replacing what is there.
+    fn publish(self: Box<Self>, digest: Digest) -> Result<()>;
+}

@@ -1,0 +1,226 @@
+//! One job's view of the archive, which asks each costly question only once.
+
+use std::{
+    collections::HashMap,
+    hash::Hash,
+    ops::Deref,
+    path::Path,
+    sync::{Arc, Mutex, OnceLock, PoisonError},
+};
+
+use hoarder_domain::{
+    Digest, Repository,
+    archive::{Catalog, CatalogKey, Segment, SessionId, Sidecar},
+};
+
+use super::{
+    Archive, Policy,
+    ports::{Flaw, OptOut, Refusal, SidecarRef},
+};
+use crate::{Cancel, Error, OnProgress, Result, parallel};
+
+/// The largest sidecar that is captured.
+const MAX_SIDECAR_BYTES: u64 = 4_000_000_000;
+
+/// One job, such as an import or a checkpoint. Start a new one to see what changed meanwhile.
+pub struct Run {
+    archive: Arc<Archive>,
+    pub(crate) cancel: Cancel,
+    on_progress: Arc<OnProgress>,
+    workers: usize,
+    keys: Once<HashMap<String, Vec<CatalogKey>>>,
+    remote: Once<HashMap<Digest, Vec<String>>>,
+    captures: Once<Vec<(Digest, Sidecar)>>,
+    known_opt_outs: Once<Vec<OptOut>>,
+    repositories: Memo<String, Repository>,
+    policies: Memo<Option<String>, Policy>,
+}
+
+impl Deref for Run {
+    type Target = Archive;
+
+    fn deref(&self) -> &Archive {
+        &self.archive
+    }
+}
+
+impl Run {
+    /// A job that stops when `cancel` is raised.
+    pub fn new(archive: Arc<Archive>, cancel: Cancel) -> Self {
+        Self {
+            archive,
+            cancel,
+            on_progress: Arc::new(|_| {}),
+            workers: parallel::default_workers(),
+            keys: Once::default(),
+            remote: Once::default(),
+            captures: Once::default(),
+            known_opt_outs: Once::default(),
+            repositories: Memo::default(),
+            policies: Memo::default(),
+        }
+    }
+
+    /// The same job, reporting to `on_progress`.
+    pub fn reporting(self, on_progress: Arc<OnProgress>) -> Self {
+        Self { on_progress, ..self }
+    }
+
+    /// The same job, working on one item at a time so that it leaves room for other work.
+    pub fn in_background(self) -> Self {
+        Self { workers: 1, ..self }
+    }
+
+    /// The rules for sessions whose working folder is `cwd`.
+    pub fn policy(&self, cwd: Option<&str>) -> Result<Arc<Policy>> {
+        self.policies.get(cwd.map(Into::into), || Policy::of(self, cwd))
+    }
+
+    pub(crate) fn each<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        work: impl Fn(&T) -> R + Sync,
+    ) -> Result<Vec<R>> {
+        parallel::map(items, self.workers, &self.cancel, &*self.on_progress, work)
+    }
+
+    pub(crate) fn repository(&self, cwd: &str) -> Result<Arc<Repository>> {
+        self.repositories.get(cwd.into(), || Ok(self.projects.repository(cwd)))
+    }
+
+    /// The opt-outs that were remembered before this job.
+    pub(super) fn known_opt_outs(&self) -> Result<&[OptOut]> {
+        self.known_opt_outs.get(|| self.opt_outs.all()).map(Vec::as_slice)
+    }
+
+    /// The keys of all sessions, in order.
+    pub(crate) fn keys(&self) -> Result<Vec<CatalogKey>> {
+        let mut keys = self.catalogs.keys()?;
+        keys.sort();
+        Ok(keys)
+    }
+
+    /// The keys under which `session` was filed before this job, in any project.
+    pub(super) fn keys_of(&self, session: &SessionId) -> Result<Vec<CatalogKey>> {
+        let by_name = self.keys.get(|| {
+            let mut by_name = HashMap::<_, Vec<_>>::new();
+            for key in self.keys()? {
+                by_name.entry(key.name().to_owned()).or_default().push(key);
+            }
+            Ok(by_name)
+        })?;
+        let mut names = vec![session.safe_name(), session.id.clone()];
+        names.dedup();
+        let keys = names.iter().filter_map(|name| by_name.get(name)).flatten();
+        Ok(keys.filter(|key| key.fits(session)).cloned().collect())
+    }
+
+    /// A catalog, read from its spare copy if need be.
+    pub(crate) fn catalog(&self, key: &CatalogKey) -> Result<Catalog> {
+        match self.catalogs.read(key) {
+            Ok(Some(catalog)) => return Ok(catalog),
+            Ok(None) | Err(Error::CatalogDamaged { .. }) => {}
+            Err(error) => return Err(error),
+        }
+        let inspection = self.catalogs.inspect(key)?;
+        inspection.catalog.ok_or_else(|| match inspection.flaw {
+            Some(Flaw::Damaged(reason)) => Error::CatalogDamaged { key: key.clone(), reason },
+            _ => Error::UnknownSession(key.name().into()),
+        })
+    }
+
+    /// The sidecars of all sessions, each with its project's id.
+    pub(super) fn captures(&self) -> Result<&[(Digest, Sidecar)]> {
+        let captures = self.captures.get(|| {
+            let mut captures = Vec::new();
+            for key in self.keys()? {
+                self.cancel.check()?;
+                let Ok(catalog) = self.catalog(&key) else { continue };
+                let sidecars = catalog.revisions().iter().flat_map(|each| &each.sidecars);
+                captures.extend(sidecars.map(|sidecar| (key.repository(), sidecar.clone())));
+            }
+            Ok(captures)
+        });
+        captures.map(Vec::as_slice)
+    }
+
+    /// The S3 targets that have a receipt for an object.
+    fn targets_holding(&self, digest: Digest) -> Result<&[String]> {
+        let remote = self.remote.get(|| {
+            let mut remote = HashMap::<_, Vec<_>>::new();
+            for receipt in self.receipts.all()? {
+                for object in receipt.objects {
+                    remote.entry(object.digest).or_default().push(receipt.target_id.clone());
+                }
+            }
+            Ok(remote)
+        })?;
+        Ok(remote.get(&digest).map_or(&[], Vec::as_slice))
+    }
+
+    /// Turns an error about a missing object into one that says where it is, if a receipt does.
+    pub(super) fn locate(&self, error: Error) -> Error {
+        let Error::ObjectMissing(digest) = error else { return error };
+        match self.targets_holding(digest) {
+            Ok([]) => error,
+            Ok([target, ..]) => Error::ObjectRemote { digest, target: target.clone() },
+            Err(other) => other,
+        }
+    }
+
+    /// Whether an object is neither here nor in the bucket that the settings name.
+    pub(super) fn is_lost(&self, segment: Segment) -> Result<bool> {
+        if self.objects.stored_bytes(segment.digest)?.is_some_and(|stored| stored > 0) {
+            return Ok(false);
+        }
+        let Some(target) = &self.settings.target else { return Ok(true) };
+        Ok(!self.targets_holding(segment.digest)?.contains(&target.id))
+    }
+
+    /// The length of a sidecar that may be read.
+    pub(super) fn sidecar_bytes(&self, reference: &SidecarRef) -> Result<u64, Refusal> {
+        if !self.agent.is_spill_name(reference.name()) {
+            return Err(Refusal::Name);
+        }
+        let bytes = self.files.sidecar_bytes(Path::new(&reference.path))?;
+        if bytes > MAX_SIDECAR_BYTES { Err(Refusal::TooLarge) } else { Ok(bytes) }
+    }
+}
+
+/// A value worked out on first use, by one thread. A failure is not kept.
+#[derive(Debug)]
+struct Once<T>(OnceLock<T>, Mutex<()>);
+
+impl<T> Default for Once<T> {
+    fn default() -> Self {
+        Self(OnceLock::new(), Mutex::new(()))
+    }
+}
+
+impl<T> Once<T> {
+    fn get(&self, compute: impl FnOnce() -> Result<T>) -> Result<&T> {
+        let _turn = self.1.lock().unwrap_or_else(PoisonError::into_inner);
+        match self.0.get() {
+            Some(value) => Ok(value),
+            None => compute().map(|value| self.0.get_or_init(|| value)),
+        }
+    }
+}
+
+/// A [`Once`] for each key.
+struct Memo<K, V>(Mutex<HashMap<K, Arc<Once<Arc<V>>>>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Eq + Hash, V> Memo<K, V> {
+    fn get(&self, key: K, compute: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
+        let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let slot = Arc::clone(slots.entry(key).or_default());
+        drop(slots);
+        slot.get(|| compute().map(Arc::new)).cloned()
+    }
+}

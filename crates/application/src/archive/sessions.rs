@@ -1,0 +1,266 @@
+//! Lists archived sessions, and finds the one that a person names.
+
+use std::{
+    collections::HashMap,
+    fmt,
+    path::{Path, PathBuf},
+};
+
+use hoarder_domain::{
+    Digest, Repository, Time,
+    archive::{Catalog, CatalogKey, FileName, Provider, Revision, SessionId},
+};
+
+use super::{
+    Run,
+    checkpoint::{Subject, known_key},
+    objects,
+    ports::{Header, Recognition},
+};
+use crate::{Candidate, Error, Result};
+
+/// Which sessions to list. The default lists all.
+#[derive(Clone, Debug, Default)]
+pub struct SessionFilter {
+    /// Only this agent's.
+    pub provider: Option<Provider>,
+    /// Only those last written at or after this time.
+    pub since: Option<Time>,
+    /// Only those of the project that this folder belongs to.
+    pub project: Option<PathBuf>,
+}
+
+/// Archived sessions.
+#[derive(Debug, Default)]
+pub struct Listing {
+    /// The sessions, last written first.
+    pub sessions: Vec<SessionSummary>,
+    /// An error for each catalog that cannot be read.
+    pub unreadable: Vec<Error>,
+}
+
+/// One session, at the revision that a plain restore gives.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SessionSummary {
+    /// Its catalog.
+    pub key: CatalogKey,
+    /// Its id.
+    pub session: SessionId,
+    /// Its project's name.
+    pub project: Option<String>,
+    /// Its file's name below the project's folder.
+    pub file: Option<FileName>,
+    /// When it began.
+    pub started_at: Option<Time>,
+    /// When it was last written.
+    pub modified_at: Time,
+    /// The revision's number.
+    pub revision: u32,
+    /// How many revisions it has.
+    pub revisions: usize,
+    /// Its length.
+    pub bytes: u64,
+    /// How many sidecars it has.
+    pub sidecars: usize,
+    /// Other revisions that hold something this one lacks.
+    pub notices: Vec<Notice>,
+    cwd_digest: Option<Digest>,
+}
+
+/// A revision that holds something which a plain restore does not give.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Notice {
+    /// A rewrite of the file replaced this revision with less.
+    Fuller(u32),
+    /// This later revision has no header, so the agent cannot open it.
+    Headerless(u32),
+    /// This revision ends another line of history, from another file or machine.
+    OtherLine(u32),
+}
+
+impl Notice {
+    /// The revision that it points to.
+    pub fn revision(self) -> u32 {
+        match self {
+            Self::Fuller(number) | Self::Headerless(number) | Self::OtherLine(number) => number,
+        }
+    }
+
+    /// What `catalog` holds beside `given`.
+    pub(super) fn all(catalog: &Catalog, given: &Revision) -> Vec<Self> {
+        let fuller = catalog.fuller(given).into_iter().filter(|each| !each.headerless);
+        let others = catalog.tips().into_iter().filter(|tip| tip.number != given.number);
+        let other = |tip: &Revision| match tip.headerless {
+            true => Self::Headerless(tip.number),
+            false => Self::OtherLine(tip.number),
+        };
+        fuller.map(|each| Self::Fuller(each.number)).chain(others.map(other)).collect()
+    }
+}
+
+impl fmt::Display for Notice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let what = match self {
+            Self::Fuller(_) => "is fuller: the file was later rewritten with less in it",
+            Self::Headerless(_) => "has later entries but no header, so Pi cannot open it",
+            Self::OtherLine(_) => "ends another line of this session's history",
+        };
+        write!(f, "revision {} {what}", self.revision())
+    }
+}
+
+impl SessionSummary {
+    pub(crate) fn of(run: &Run, catalog: &Catalog) -> Self {
+        let revision = catalog.last_openable(catalog.head());
+        let mut summary = Self {
+            key: catalog.key().clone(),
+            session: catalog.session().clone(),
+            project: None,
+            file: None,
+            started_at: None,
+            modified_at: revision.modified_at,
+            revision: revision.number,
+            revisions: catalog.revisions().len(),
+            bytes: revision.bytes,
+            sidecars: catalog.sidecars(revision).len(),
+            notices: Notice::all(catalog, revision),
+            cwd_digest: None,
+        };
+        if let Some(source) = catalog.source(revision).cloned() {
+            summary.project = Some(source.project);
+            summary.file = Some(source.file);
+            summary.started_at = source.started_at;
+            summary.cwd_digest = source.cwd_digest;
+        } else if let Some(header) = stored_header(run, catalog, revision) {
+            let repository = header.cwd.as_ref().and_then(|cwd| run.repository(cwd).ok());
+            summary.project = repository.map(|repository| repository.name.clone());
+            summary.file = Some(run.agent.default_file_name(&header));
+            summary.started_at = header.started_at;
+            summary.cwd_digest = header.cwd.map(Digest::of);
+        }
+        summary
+    }
+}
+
+/// The header at the start of a stored revision, if it has one and its objects can be read.
+pub(super) fn stored_header(run: &Run, catalog: &Catalog, revision: &Revision) -> Option<Header> {
+    let content = catalog.content(revision);
+    match run.agent.recognise(&mut objects::peek(&*run.objects, &content.segments)) {
+        Ok(Recognition::Session(header)) => Some(header),
+        _ => None,
+    }
+}
+
+/// The sessions that pass `filter`, whose project folder must be absolute.
+pub fn list(run: &Run, filter: &SessionFilter) -> Result<Listing> {
+    let mut listing = Listing::default();
+    let summarise = |key: &CatalogKey| Ok(SessionSummary::of(run, &run.catalog(key)?));
+    for result in run.each(&run.keys()?, summarise)? {
+        match result {
+            Ok(summary) => listing.sessions.push(summary),
+            Err(error) => listing.unreadable.push(error),
+        }
+    }
+    let sessions = &mut listing.sessions;
+    let named = |it: &SessionSummary| Some((it.key.repository(), it.project.clone()?));
+    let names: HashMap<_, _> = sessions.iter().filter_map(named).collect();
+    for summary in sessions.iter_mut().filter(|summary| summary.project.is_none()) {
+        summary.project = names.get(&summary.key.repository()).cloned();
+    }
+
+    let project = filter.project.as_ref().map(|folder| project_ids(run, folder)).transpose()?;
+    sessions.retain(|it| {
+        let in_project = |ids: &Vec<Digest>| {
+            ids.contains(&it.key.repository())
+                || it.cwd_digest.is_some_and(|cwd| ids.contains(&cwd))
+        };
+        filter.provider.as_ref().is_none_or(|provider| *provider == it.session.provider)
+            && filter.since.is_none_or(|since| it.modified_at >= since)
+            && project.as_ref().is_none_or(in_project)
+    });
+    sessions.sort_by_key(|summary| std::cmp::Reverse(summary.modified_at));
+    Ok(listing)
+}
+
+/// Every digest by which a session could be tied to the project in `folder`, now or in the past.
+fn project_ids(run: &Run, folder: &Path) -> Result<Vec<Digest>> {
+    let real = run.projects.real_path(folder);
+    let root = run.projects.worktree_root(&real);
+    let mut ids = vec![run.repository(&real.to_string_lossy())?.id];
+    for path in [folder, &real].into_iter().chain(root.as_deref()) {
+        let path = path.to_string_lossy();
+        ids.extend([Digest::of(&*path), Repository::at_root(&path).id]);
+        ids.push(Repository::outside_git(&path).id);
+    }
+    Ok(ids)
+}
+
+/// The session that `query` names: an id, `provider:id`, a unique start or end of an id, or the
+/// path of its file, which `path` gives in absolute form. `@` and the start of a repository id
+/// tell apart sessions with one id.
+pub fn find(run: &Run, query: &str, path: &Path) -> Result<Catalog> {
+    let keys = run.keys()?;
+    let ids: Vec<_> = keys.iter().map(|key| (key, session_of(run, key))).collect();
+    let matching = |test: &dyn Fn(&str, &str) -> bool| -> Vec<_> {
+        ids.iter().filter(|(key, session)| names(query, key, session, test)).collect()
+    };
+
+    let mut matches = matching(&|id, text| id == text);
+    if matches.is_empty() {
+        if let Some(key) = key_of_file(run, path) {
+            return run.catalog(&key);
+        }
+        matches = matching(&|id, text| id.starts_with(text) || id.ends_with(text));
+        matches.retain(|_| !query.is_empty());
+    }
+    match matches.as_slice() {
+        [] => Err(Error::UnknownSession(query.into())),
+        [(key, _)] => run.catalog(key),
+        _ => {
+            let candidate = |(key, session): &&(&CatalogKey, SessionId)| {
+                let shared = matches.iter().filter(|(_, other)| other.id == session.id).count() > 1;
+                let suffix = format!("@{}", key.repository().short());
+                let catalog = run.catalog(key).ok();
+                Candidate {
+                    name: format!("{}{}", session.id, if shared { &suffix } else { "" }),
+                    project: catalog.and_then(|it| SessionSummary::of(run, &it).project),
+                }
+            };
+            let candidates = matches.iter().map(candidate).collect();
+            Err(Error::AmbiguousSession { query: query.into(), candidates })
+        }
+    }
+}
+
+/// Most keys are named by their id. The others have to be read.
+fn session_of(run: &Run, key: &CatalogKey) -> SessionId {
+    let catalog = key.name().contains('~').then(|| run.catalog(key).ok()).flatten();
+    catalog.map_or_else(|| SessionId::pi(key.name()), |catalog| catalog.session().clone())
+}
+
+fn names(
+    query: &str,
+    key: &CatalogKey,
+    session: &SessionId,
+    test: &dyn Fn(&str, &str) -> bool,
+) -> bool {
+    let in_repository = |start: &str| key.repository().to_string().starts_with(start);
+    let unscoped = query.rsplit_once('@').filter(|(_, start)| in_repository(start));
+    [query].into_iter().chain(unscoped.map(|(text, _)| text)).any(|text| {
+        let bare = text.split_once(':').filter(|(name, _)| *name == session.provider.as_str());
+        test(&session.id, text) || bare.is_some_and(|(_, id)| test(&session.id, id))
+    })
+}
+
+/// The catalog of the file at `path`, even if the file is gone.
+fn key_of_file(run: &Run, path: &Path) -> Option<CatalogKey> {
+    let note = run.notes.source(path);
+    if let Ok(Ok(subject)) = Subject::of(run, path, note.as_ref()) {
+        return known_key(run, &subject, note.as_ref()).ok()?;
+    }
+    note.and_then(|note| note.archived).map(|archived| archived.key).or_else(|| {
+        let id = run.agent.header_from_path(path)?.id;
+        let mut keys = run.keys_of(&SessionId { provider: run.agent.provider(), id }).ok()?;
+        keys.pop().filter(|_| keys.is_empty())
+    })
+}

@@ -1,0 +1,77 @@
+//! The state of the whole archive, and of the files that should be in it.
+
+use std::path::PathBuf;
+
+use hoarder_domain::{Time, settings::Problem};
+
+use super::{
+    Listing, Run, SessionFilter,
+    checkpoint::{Subject, unchanged},
+    import::{agent_folders, discover},
+    list,
+    ports::{Failure, OptOut},
+};
+use crate::Result;
+
+/// What the archive holds, and what it should hold but does not.
+#[derive(Debug)]
+pub struct Status {
+    /// Every session.
+    pub listing: Listing,
+    /// How many objects are stored here.
+    pub objects: usize,
+    /// The space that they take.
+    pub stored_bytes: u64,
+    /// Session files that are new or changed since their last checkpoint, with when they were
+    /// last written.
+    pub pending: Vec<(PathBuf, Time)>,
+    /// Files whose last checkpoint failed, longest failing first.
+    pub failures: Vec<Failure>,
+    /// Projects whose sessions are left out.
+    pub opt_outs: Vec<OptOut>,
+    /// What is wrong in the user's and the projects' settings.
+    pub problems: Vec<Problem>,
+}
+
+/// Looks at the archive and at the agent's folders, and archives nothing.
+pub fn status(run: &Run) -> Result<Status> {
+    let listing = list(run, &SessionFilter::default())?;
+    let sizes = run.each(&run.objects.list()?, |digest| run.objects.stored_bytes(*digest))?;
+    let sizes: Vec<_> = sizes.into_iter().filter_map(Result::transpose).collect::<Result<_>>()?;
+
+    let mut files = discover(run, &agent_folders(run), &mut Vec::new());
+    files.retain(|path| run.agent.may_be_session(path));
+    let mut problems = run.settings.problems.clone();
+    let mut pending = Vec::new();
+    for (path, state) in files.iter().zip(run.each(&files, |path| file_state(run, path))?) {
+        let (waiting, own_problems) = state.unwrap_or((true, Vec::new()));
+        problems.extend(own_problems);
+        if waiting && let Ok(Some(stamp)) = run.files.stamp(path) {
+            pending.push((path.clone(), stamp.modified_at()));
+        }
+    }
+    problems.sort();
+    problems.dedup();
+
+    let mut failures = run.notes.failures();
+    failures.retain(|failure| !matches!(run.files.stamp(&failure.path), Ok(None)));
+    failures.sort_by(|a, b| (a.since, &a.path).cmp(&(b.since, &b.path)));
+    let mut opt_outs = run.opt_outs.all()?;
+    opt_outs.sort_by(|a, b| a.folder.cmp(&b.folder));
+    let (objects, stored_bytes) = (sizes.len(), sizes.iter().sum());
+    Ok(Status { listing, objects, stored_bytes, pending, failures, opt_outs, problems })
+}
+
+/// Whether a file waits for a checkpoint, and what is wrong in its project's settings.
+fn file_state(run: &Run, path: &std::path::Path) -> Result<(bool, Vec<Problem>)> {
+    let note = run.notes.source(path);
+    let (changed, cwd) = match &note {
+        Some(note) if unchanged(run, note)?.is_some() => (false, note.cwd.clone()),
+        _ => match Subject::of(run, path, note.as_ref())? {
+            Ok(subject) => (true, subject.header.cwd),
+            Err(_) => (false, None),
+        },
+    };
+    let policy = run.policy(cwd.as_deref())?;
+    Ok((changed && policy.opted_out.is_none(), policy.problems.clone()))
+}

@@ -1,0 +1,223 @@
+//! Re-hashes everything in the archive, trusting no note.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use hoarder_domain::{
+    Digest, Hasher,
+    archive::{Catalog, CatalogKey, Change, Content, SessionId},
+};
+
+use super::{Run, objects, ports::Flaw};
+use crate::{Error, Result};
+
+/// The result of checking the archive.
+#[derive(Debug, Default)]
+pub struct Verification {
+    /// How many sessions were checked.
+    pub sessions: usize,
+    /// How many revisions they have.
+    pub revisions: usize,
+    /// How many objects are here and intact.
+    pub objects: usize,
+    /// The length of those before gzip.
+    pub bytes: u64,
+    /// How many objects are only in S3, by their receipts, and so were not checked.
+    pub remote_objects: usize,
+    /// How many of the intact objects no catalog names.
+    pub unnamed_objects: usize,
+    /// What is damaged.
+    pub damage: Vec<Damage>,
+    /// What was damaged until the repair.
+    pub repaired: Vec<Damage>,
+    /// What could not be checked, such as a catalog from a newer Hoarder.
+    pub unchecked: Vec<Error>,
+    /// The catalogs whose spare copy a crash left behind.
+    pub(super) behind: Vec<CatalogKey>,
+}
+
+impl Verification {
+    /// Whether everything was checked and found intact.
+    pub fn is_sound(&self) -> bool {
+        self.damage.is_empty() && self.unchecked.is_empty()
+    }
+}
+
+/// One damaged thing.
+#[derive(Debug)]
+pub struct Damage {
+    /// What is wrong. Always an error for which [`Error::is_damage`] holds.
+    pub error: Error,
+    /// The sessions that need it.
+    pub affects: Vec<Affected>,
+}
+
+impl Damage {
+    /// The object, if it is one that is damaged.
+    pub fn object(&self) -> Option<Digest> {
+        match self.error {
+            Error::ObjectMissing(digest) | Error::ObjectCorrupt { digest, .. } => Some(digest),
+            _ => None,
+        }
+    }
+}
+
+/// What a session loses through one damaged thing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Affected {
+    /// Its catalog.
+    pub key: CatalogKey,
+    /// Its id.
+    pub session: SessionId,
+    /// The revisions that cannot be restored.
+    pub revisions: Vec<u32>,
+    /// Whether one of its sidecars cannot be restored.
+    pub sidecar: bool,
+}
+
+/// Checks every catalog, every object and the digest of every revision.
+pub fn verify(run: &Run) -> Result<Verification> {
+    let mut report = Verification::default();
+    let mut intact = HashMap::new();
+    let mut remote = HashSet::new();
+    let mut bad = BTreeMap::<Digest, Damage>::new();
+
+    // Catalogs are read before objects are listed, against the order in which they are written.
+    for audit in run.each(&run.keys()?, |key| Audit::of(run, key))? {
+        let audit = match audit {
+            Ok(audit) => audit,
+            Err(error) => {
+                report.unchecked.push(error);
+                continue;
+            }
+        };
+        report.sessions += 1;
+        report.revisions += audit.revisions;
+        report.damage.extend(audit.damage);
+        report.behind.extend(audit.behind);
+        intact.extend(audit.intact);
+        remote.extend(audit.remote);
+        for (digest, Damage { error, affects }) in audit.bad {
+            bad.entry(digest).or_insert(Damage { error, affects: vec![] }).affects.extend(affects);
+        }
+    }
+
+    let mut unnamed = run.objects.list()?;
+    unnamed.retain(|digest| !intact.contains_key(digest) && !bad.contains_key(digest));
+    let check = |digest: &Digest| {
+        objects::decode(run.objects.open(*digest)?, *digest, None, &run.cancel, &mut |_| Ok(()))
+    };
+    for (digest, result) in unnamed.iter().zip(run.each(&unnamed, check)?) {
+        match result {
+            Ok(bytes) => {
+                intact.insert(*digest, bytes);
+                report.unnamed_objects += 1;
+            }
+            Err(Error::ObjectMissing(_)) => {}
+            Err(error) if error.is_damage() => {
+                bad.insert(*digest, Damage { error, affects: Vec::new() });
+            }
+            Err(error) => report.unchecked.push(error),
+        }
+    }
+    report.damage.extend(bad.into_values());
+    report.objects = intact.len();
+    report.bytes = intact.values().sum();
+    report.remote_objects = remote.len();
+    Ok(report)
+}
+
+/// The findings for one session.
+#[derive(Default)]
+struct Audit {
+    revisions: usize,
+    intact: HashMap<Digest, u64>,
+    remote: HashSet<Digest>,
+    bad: HashMap<Digest, Damage>,
+    damage: Vec<Damage>,
+    behind: Option<CatalogKey>,
+}
+
+impl Audit {
+    fn of(run: &Run, key: &CatalogKey) -> Result<Self> {
+        let mut audit = Self::default();
+        let inspection = run.catalogs.inspect(key)?;
+        let catalog = inspection.catalog.as_ref();
+        let session = catalog.map_or_else(|| SessionId::pi(key.name()), |it| it.session().clone());
+        let affected = |revisions, sidecar| {
+            vec![Affected { key: key.clone(), session: session.clone(), revisions, sidecar }]
+        };
+        match inspection.flaw.clone() {
+            Some(Flaw::Damaged(reason)) => {
+                let error = Error::CatalogDamaged { key: key.clone(), reason };
+                audit.damage.push(Damage { error, affects: affected(Vec::new(), false) });
+            }
+            Some(Flaw::SpareBehind) => audit.behind = Some(key.clone()),
+            None => {}
+        }
+        let Some(catalog) = catalog else { return Ok(audit) };
+        audit.revisions = catalog.revisions().len();
+
+        let mismatch = |digest, revisions, sidecar| {
+            let error = Error::ContentMismatch(digest);
+            Damage { error, affects: affected(revisions, sidecar) }
+        };
+        for end in catalog.ends() {
+            let Some(digests) = audit.read(run, &catalog.content(end))? else { continue };
+            let wrong =
+                catalog.prefixes(end).filter(|it| digests.get(&it.bytes) != Some(&it.digest));
+            audit.damage.extend(wrong.map(|it| mismatch(it.digest, vec![it.number], false)));
+        }
+        let sidecars = || catalog.revisions().iter().flat_map(|each| &each.sidecars);
+        for content in sidecars().map(|sidecar| &sidecar.content) {
+            let digests = audit.read(run, content)?;
+            if digests.is_some_and(|it| it.get(&content.bytes()) != Some(&content.digest)) {
+                audit.damage.push(mismatch(content.digest, Vec::new(), true));
+            }
+        }
+
+        for (digest, damage) in &mut audit.bad {
+            let sidecar =
+                sidecars().flat_map(|it| &it.content.segments).any(|it| it.digest == *digest);
+            damage.affects = affected(revisions_needing(catalog, *digest), sidecar);
+        }
+        Ok(audit)
+    }
+
+    /// Checks each object of a file. If all are here and intact, gives the file's digest up to
+    /// the end of each, by length.
+    fn read(&mut self, run: &Run, content: &Content) -> Result<Option<HashMap<u64, Digest>>> {
+        let mut hasher = Hasher::default();
+        let mut digests = HashMap::from([(0, hasher.digest())]);
+        let mut whole = true;
+        for segment in &content.segments {
+            let result = objects::read(&*run.objects, *segment, &run.cancel, &mut |bytes| {
+                hasher.update(bytes);
+                Ok(())
+            });
+            whole &= result.is_ok();
+            digests.insert(hasher.bytes(), hasher.digest());
+            match result.map_err(|error| run.locate(error)) {
+                Ok(()) => drop(self.intact.insert(segment.digest, segment.bytes)),
+                Err(Error::ObjectRemote { digest, .. }) => drop(self.remote.insert(digest)),
+                Err(error) if error.is_damage() => {
+                    self.bad.insert(segment.digest, Damage { error, affects: Vec::new() });
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(whole.then_some(digests))
+    }
+}
+
+/// The revisions whose session file has this object in it.
+fn revisions_needing(catalog: &Catalog, object: Digest) -> Vec<u32> {
+    let mut numbers = Vec::new();
+    for revision in catalog.revisions() {
+        let inherits = matches!(revision.change, Change::Appended(_))
+            && catalog.parent(revision).is_some_and(|it| numbers.binary_search(&it.number).is_ok());
+        if inherits || revision.segments.iter().any(|segment| segment.digest == object) {
+            numbers.push(revision.number);
+        }
+    }
+    numbers
+}

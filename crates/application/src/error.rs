@@ -1,0 +1,139 @@
+use std::{
+    io::{self, ErrorKind},
+    path::{Path, PathBuf},
+};
+
+use hoarder_domain::{Digest, archive::CatalogKey, settings::Problem};
+
+/// The result of anything that Hoarder does.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why something could not be done. The message gives the cause, and [`Error::hint`] the next step.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[error("cannot {action} {}: {cause}", path.display())]
+    Io { action: &'static str, path: PathBuf, cause: io::Error },
+    /// Any other failure of a store, including one that you plugged in.
+    #[error("the store failed: {0}")]
+    Store(#[from] io::Error),
+    #[error("cannot write the output: {0}")]
+    Output(io::Error),
+    #[error("cannot read {}: {cause}", path.display())]
+    Source { path: PathBuf, cause: io::Error },
+    #[error("{} was rewritten while it was being read", .0.display())]
+    SourceChanged(PathBuf),
+
+    #[error("object {0} is missing")]
+    ObjectMissing(Digest),
+    #[error("object {digest} is corrupt: {reason}")]
+    ObjectCorrupt { digest: Digest, reason: String },
+    #[error("object {digest} is only in the S3 target {target:?}")]
+    ObjectRemote { digest: Digest, target: String },
+    #[error("the objects of {0} do not add up to that digest")]
+    ContentMismatch(Digest),
+    #[error("catalog {key} is damaged: {reason}")]
+    CatalogDamaged { key: CatalogKey, reason: String },
+    #[error("{what} has format version {version}, which is newer than this Hoarder")]
+    NewerFormat { what: String, version: u64 },
+    #[error("catalog {0} changed during the checkpoint")]
+    Conflict(CatalogKey),
+    #[error("another process has held {0} for too long")]
+    Busy(String),
+
+    #[error("{0}")]
+    Settings(Problem),
+    #[error("archiving is off: {} says \"enabled\": false", .0.display())]
+    Disabled(PathBuf),
+    #[error("the home folder is unknown")]
+    NoHome,
+
+    #[error("no archived session matches {0:?}")]
+    UnknownSession(String),
+    #[error("{query:?} matches {} sessions", candidates.len())]
+    AmbiguousSession { query: String, candidates: Vec<Candidate> },
+    #[error("session {session} has no revision {revision}")]
+    UnknownRevision { session: String, revision: u32 },
+
+    #[error("cancelled")]
+    Cancelled,
+}
+
+/// One of the sessions that an ambiguous name matches.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Candidate {
+    /// A name that matches only this session.
+    pub name: String,
+    /// Its project, if known.
+    pub project: Option<String>,
+}
+
+impl Error {
+    /// Turns an I/O error into one that says what was being done, and to which file.
+    pub fn io(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Io { action, path: path.to_owned(), cause }
+    }
+
+    /// Turns an I/O error into one about a file of the agent's.
+    pub fn source(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Source { path: path.to_owned(), cause }
+    }
+
+    /// Whether stored data is missing or corrupt.
+    pub fn is_damage(&self) -> bool {
+        matches!(
+            self,
+            Self::ObjectMissing(_)
+                | Self::ObjectCorrupt { .. }
+                | Self::ContentMismatch(_)
+                | Self::CatalogDamaged { .. }
+        )
+    }
+
+    /// What to do next.
+    pub fn hint(&self) -> Option<&'static str> {
+        Some(match self {
+            Self::Io { cause, .. }
+            | Self::Store(cause)
+            | Self::Output(cause)
+            | Self::Source { cause, .. } => match cause.kind() {
+                ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {
+                    "Free some disk space. The archive is intact, and the next run catches up"
+                }
+                ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
+                    "Check who owns that path and whether it can be read and written"
+                }
+                ErrorKind::NotFound | ErrorKind::NotADirectory => "Check the path",
+                _ => return None,
+            },
+            Self::SourceChanged(_) | Self::Conflict(_) => "Try again",
+            Self::ObjectMissing(_) | Self::ObjectCorrupt { .. } | Self::ContentMismatch(_) => {
+                "`hoarder verify --repair` heals it if the source still exists; \
+                 `hoarder restore --partial` saves what is intact"
+            }
+            Self::ObjectRemote { .. } => {
+                "Copy it from the bucket into objects/sha256/ of the archive"
+            }
+            Self::CatalogDamaged { .. } => "Run `hoarder verify --repair`",
+            Self::NewerFormat { .. } => "Update Hoarder",
+            Self::Busy(_) => "Resume or end any stopped `hoarder` or Pi process, then try again",
+            Self::Settings(_) => {
+                "Correct the file. Nothing is archived where it applies until then"
+            }
+            Self::Disabled(_) => "Remove that key to archive again",
+            Self::NoHome => "Set HOME or PI_CODING_AGENT_DIR",
+            Self::UnknownSession(_) => {
+                "`hoarder sessions` lists them; `hoarder import` adds new ones"
+            }
+            Self::AmbiguousSession { .. } => "Use one of these names",
+            Self::UnknownRevision { .. } => "`hoarder log` lists a session's revisions",
+            Self::Cancelled => return None,
+        })
+    }
+
+    /// The message and its hint, as one line.
+    pub fn explained(&self) -> String {
+        self.hint().map_or_else(|| self.to_string(), |hint| format!("{self}. {hint}"))
+    }
+}
