@@ -1,1 +1,6 @@
-//! x
+//! Session Hoarder's ports, implemented for one outside thing in each module.
+
+pub mod filesystem;
+pub mod git;
+pub mod in_memory;
+pub mod pi;

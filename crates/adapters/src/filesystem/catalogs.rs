@@ -1,0 +1,193 @@
+//! Catalogs and their history logs.
+//!
+//! The rename of the catalog is the commit. The log is appended to afterwards, so a crash can
+//! leave it behind the catalog but never ahead, and the next commit catches it up.
+
+use std::{
+    collections::BTreeSet,
+    fs::File,
+    mem,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use hoarder_application::{
+    Cancel, Error, Result,
+    archive::{
+        objects::{self, Verified},
+        ports::{Catalogs, Flaw, Inspection, ObjectStore, UnitOfWork},
+    },
+};
+use hoarder_domain::{
+    Digest,
+    archive::{Catalog, CatalogKey},
+    format::{self, FormatError, history::History},
+};
+
+use super::{Disk, disk::parent};
+
+/// Catalogs as `catalog/<repo-id>/<name>.json`, each with a log at `history/<repo-id>/<name>.jsonl`.
+#[derive(Debug)]
+pub struct FsCatalogs(pub Arc<Disk>);
+
+/// The two copies of a catalog, each as its folder and the end of its name.
+const CATALOG: (&str, &str) = ("catalog", ".json");
+const HISTORY: (&str, &str) = ("history", ".jsonl");
+
+impl FsCatalogs {
+    fn path(&self, (folder, suffix): (&str, &str), key: &CatalogKey) -> PathBuf {
+        self.0.path(folder).join(format!("{key}{suffix}"))
+    }
+
+    /// The log is read first: it is written last, so it then holds nothing that the catalog lacks.
+    fn copies(&self, key: &CatalogKey) -> Result<Copies> {
+        let history = self.0.read(&self.path(HISTORY, key))?.unwrap_or_default();
+        Ok(Copies { history, catalog: self.0.read(&self.path(CATALOG, key))? })
+    }
+}
+
+impl Catalogs for FsCatalogs {
+    fn keys(&self) -> Result<Vec<CatalogKey>> {
+        let mut keys = BTreeSet::new();
+        for (folder, suffix) in [CATALOG, HISTORY] {
+            let folder = self.0.path(folder);
+            for repository in self.0.list(&folder, "")? {
+                let Ok(id) = repository.parse() else { continue };
+                let names = self.0.list(&folder.join(repository), suffix)?;
+                keys.extend(names.iter().filter_map(|name| CatalogKey::found(id, name).ok()));
+            }
+        }
+        Ok(keys.into_iter().collect())
+    }
+
+    fn read(&self, key: &CatalogKey) -> Result<Option<Catalog>> {
+        let json = self.0.read(&self.path(CATALOG, key))?;
+        json.map(|json| format::catalog::decode(key, &json).map_err(refused(key))).transpose()
+    }
+
+    fn inspect(&self, key: &CatalogKey) -> Result<Inspection> {
+        self.copies(key)?.inspect(key).map_err(refused(key))
+    }
+
+    fn begin<'a>(
+        &'a self,
+        key: &CatalogKey,
+        objects: &'a dyn ObjectStore,
+        cancel: &Cancel,
+    ) -> Result<Box<dyn UnitOfWork + 'a>> {
+        let lock = self.0.lock(&format!("{}-{}", key.repository().short(), key.name()), cancel)?;
+        let copies = self.copies(key)?;
+        let found = copies.inspect(key).map_err(refused(key))?;
+        let (key, staged) = (key.clone(), Vec::new());
+        Ok(Box::new(FsWork { store: self, objects, key, copies, found, staged, _lock: lock }))
+    }
+}
+
+fn refused(key: &CatalogKey) -> impl Fn(FormatError) -> Error {
+    move |error| match error {
+        FormatError::Newer(version) => {
+            Error::NewerFormat { what: format!("catalog {key}"), version }
+        }
+        FormatError::Invalid(reason) => Error::CatalogDamaged { key: key.clone(), reason },
+    }
+}
+
+#[derive(PartialEq)]
+struct Copies {
+    catalog: Option<Vec<u8>>,
+    history: Vec<u8>,
+}
+
+impl Copies {
+    fn inspect(&self, key: &CatalogKey) -> Result<Inspection, FormatError> {
+        let log = || format::history::decode(key, &self.history);
+        let damaged = |catalog, reason| Inspection { catalog, flaw: Some(Flaw::Damaged(reason)) };
+        let catalog = match self.catalog.as_ref().map(|json| format::catalog::decode(key, json)) {
+            Some(Ok(catalog)) => catalog,
+            Some(Err(FormatError::Invalid(reason))) => return Ok(damaged(log()?.catalog, reason)),
+            Some(Err(newer)) => return Err(newer),
+            None if self.history.is_empty() => return Ok(Inspection { catalog: None, flaw: None }),
+            None => return Ok(damaged(log()?.catalog, "the file is gone".into())),
+        };
+
+        let expected = format::history::encode(&catalog);
+        if expected == self.history || (self.history.is_empty() && catalog.is_adopted()) {
+            return Ok(Inspection { catalog: Some(catalog), flaw: None });
+        }
+        Ok(match log()? {
+            History { catalog: Some(mut logged), .. }
+                if !logged.revisions().iter().all(|revision| catalog.holds(revision)) =>
+            {
+                catalog.revisions().iter().try_for_each(|it| logged.absorb(it.clone()))?;
+                damaged(Some(logged), "it lacks revisions that its history log has".into())
+            }
+            History { damage: Some(damage), .. } => {
+                damaged(Some(catalog), format!("in its history log, {damage}"))
+            }
+            _ => Inspection { catalog: Some(catalog), flaw: Some(Flaw::SpareBehind) },
+        })
+    }
+}
+
+struct FsWork<'a> {
+    store: &'a FsCatalogs,
+    objects: &'a dyn ObjectStore,
+    key: CatalogKey,
+    copies: Copies,
+    found: Inspection,
+    staged: Vec<Verified>,
+    _lock: File,
+}
+
+impl UnitOfWork for FsWork<'_> {
+    fn found(&self) -> &Inspection {
+        &self.found
+    }
+
+    fn stage(&mut self, object: Verified) {
+        self.staged.push(object);
+    }
+
+    fn commit(&mut self, catalog: &Catalog) -> Result<()> {
+        // pi-session-hoarder takes no lock, and a network disk may not honour ours.
+        let untouched = self.store.copies(&self.key)? == self.copies;
+        if !untouched || *catalog.key() != self.key || !self.found.is_continued_by(catalog) {
+            return Err(Error::Conflict(self.key.clone()));
+        }
+        objects::publish(self.objects, mem::take(&mut self.staged))?;
+
+        let disk = &self.store.0;
+        let damaged = matches!(self.found.flaw, Some(Flaw::Damaged(_)));
+        let path = self.store.path(CATALOG, &self.key);
+        if damaged || self.found.catalog.as_ref() != Some(catalog) {
+            let json = format::catalog::encode(catalog);
+            if let Some(old) = self.copies.catalog.as_ref().filter(|old| damaged && **old != json) {
+                self.set_aside(&path, old)?;
+            }
+            disk.replace(&path, &json)?;
+        } else if catalog.is_adopted() && self.copies.history.is_empty() {
+            return Ok(());
+        } else {
+            disk.sync_folder(parent(&path))?;
+        }
+
+        let path = self.store.path(HISTORY, &self.key);
+        let log = format::history::encode(catalog);
+        if let Some(rest) = log.strip_prefix(self.copies.history.as_slice()) {
+            return disk.append(&path, rest);
+        }
+        if damaged {
+            self.set_aside(&path, &self.copies.history)?;
+        }
+        disk.replace(&path, &log)
+    }
+}
+
+impl FsWork<'_> {
+    /// Keeps the bytes of a copy that is about to be replaced, under a name of their own.
+    fn set_aside(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        let extension = path.extension().unwrap_or_default().display();
+        let name = format!("damaged/{}.{}.{extension}", self.key, Digest::of(bytes).short());
+        self.store.0.replace(&self.store.0.path(name), bytes)
+    }
+}

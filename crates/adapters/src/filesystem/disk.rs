@@ -1,0 +1,210 @@
+//! Every change to the archive's folder goes through here, so that each can be made to fail.
+
+use std::{
+    collections::HashSet,
+    fs::{self, DirBuilder, File, OpenOptions, TryLockError},
+    io::{self, ErrorKind, Write},
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError, Weak},
+    time::{Duration, Instant},
+};
+
+use hoarder_application::{Cancel, Error, Result};
+use hoarder_failpoints::Failpoints;
+
+use super::temp::Temp;
+
+/// How long to wait for a lock. Only a stopped process holds one for longer.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+/// An archive's folder. Nothing is created in it until something is written.
+#[derive(Debug)]
+pub struct Disk {
+    root: PathBuf,
+    pub(super) failpoints: Failpoints,
+    /// The folders whose own names this process has made durable.
+    durable: Mutex<HashSet<PathBuf>>,
+    /// Held, shared, for as long as this process has a temp file.
+    pub(super) temp_lock: Mutex<Weak<File>>,
+}
+
+impl Disk {
+    /// The archive at `root`.
+    pub fn new(root: impl Into<PathBuf>, failpoints: Failpoints) -> Arc<Self> {
+        let (durable, temp_lock) = Default::default();
+        Arc::new(Self { root: root.into(), failpoints, durable, temp_lock })
+    }
+
+    pub(super) fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
+        self.root.join(relative)
+    }
+
+    /// Makes one I/O call on `path`.
+    pub(super) fn step<T>(
+        &self,
+        action: &'static str,
+        path: &Path,
+        call: impl FnOnce() -> io::Result<T>,
+    ) -> Result<T> {
+        self.failpoints.step(action).and_then(|()| call()).map_err(Error::io(action, path))
+    }
+
+    /// A file's bytes, if it exists.
+    pub(super) fn read(&self, path: &Path) -> Result<Option<Vec<u8>>> {
+        self.step("read", path, || if_found(fs::read(path)))
+    }
+
+    /// The names in a folder, if it exists, that end in `suffix`, without that suffix.
+    pub(super) fn list(&self, folder: &Path, suffix: &str) -> Result<Vec<String>> {
+        self.step("list", folder, || {
+            let mut names = Vec::new();
+            for entry in if_found(fs::read_dir(folder))?.into_iter().flatten() {
+                let name = entry?.file_name();
+                // macOS adds a `._` companion to each file that it copies to a foreign disk.
+                let name = name.to_str().filter(|name| !name.starts_with("._"));
+                names.extend(name.and_then(|name| name.strip_suffix(suffix)).map(Into::into));
+            }
+            Ok(names)
+        })
+    }
+
+    /// Puts `bytes` at `path` in one step, durably.
+    pub(super) fn replace(self: &Arc<Self>, path: &Path, bytes: &[u8]) -> Result<()> {
+        let mut temp = Temp::new(self)?;
+        temp.write_all(bytes)?;
+        temp.sync()?;
+        self.ensure_durable_folder(parent(path))?;
+        temp.rename(path)?;
+        self.sync_folder(parent(path))
+    }
+
+    /// Puts `bytes` at `path` in one step. A power cut may leave anything there.
+    pub(super) fn replace_lazily(self: &Arc<Self>, path: &Path, bytes: &[u8]) -> Result<()> {
+        let mut temp = Temp::new(self)?;
+        temp.write_all(bytes)?;
+        self.ensure_folder(parent(path))?;
+        temp.rename(path)
+    }
+
+    /// Adds `bytes` to the file at `path`, and makes the whole file durable.
+    pub(super) fn append(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        self.ensure_durable_folder(parent(path))?;
+        let mut file =
+            self.step("create", path, || private().append(true).create(true).open(path))?;
+        self.step("write", path, || file.write_all(bytes))?;
+        self.sync_file(&file, path)?;
+        self.sync_folder(parent(path))
+    }
+
+    /// Removes the file at `path`, and says whether there was one.
+    pub(super) fn remove(&self, path: &Path) -> Result<bool> {
+        self.step("remove", path, || Ok(if_found(fs::remove_file(path))?.is_some()))
+    }
+
+    pub(super) fn sync_file(&self, file: &File, path: &Path) -> Result<()> {
+        self.step("sync", path, || file.sync_all())?;
+        self.failpoints.synced(path);
+        Ok(())
+    }
+
+    pub(super) fn sync_folder(&self, folder: &Path) -> Result<()> {
+        self.step("sync the folder", folder, || sync_folder(folder))?;
+        self.failpoints.synced(folder);
+        Ok(())
+    }
+
+    /// Creates `folder` and those above it.
+    pub(super) fn ensure_folder(&self, folder: &Path) -> Result<()> {
+        if folder.is_dir() {
+            return Ok(());
+        }
+        self.step("create the folder", folder, || create_private_folder(folder))?;
+        // The folders that were known to be durable may have been deleted along with this one.
+        let mut durable = self.durable.lock().unwrap_or_else(PoisonError::into_inner);
+        durable.retain(|known| !folder.starts_with(known));
+        Ok(())
+    }
+
+    /// Creates `folder`, and syncs each folder above it that another process may have left unsynced.
+    pub(super) fn ensure_durable_folder(&self, folder: &Path) -> Result<()> {
+        self.ensure_folder(folder)?;
+        let known = || self.durable.lock().unwrap_or_else(PoisonError::into_inner);
+        for child in folder.ancestors() {
+            let Some(above) = child.parent().filter(|_| !known().contains(child)) else { continue };
+            match self.sync_folder(above) {
+                // Above the archive, a folder may well be one that this user cannot open or sync.
+                Err(Error::Io { cause, .. })
+                    if !above.starts_with(&self.root) && cause.raw_os_error().is_some() => {}
+                synced => synced?,
+            }
+            known().insert(child.to_owned());
+        }
+        Ok(())
+    }
+
+    /// Opens the lock file `name`. The system frees a lock when its process ends, however it ends.
+    pub(super) fn lock_file(&self, name: &str) -> Result<(File, PathBuf)> {
+        let path = self.path("locks").join(format!("{name}.lock"));
+        self.ensure_folder(parent(&path))?;
+        let open = || private().write(true).create(true).truncate(false).open(&path);
+        Ok((self.step("create", &path, open)?, path))
+    }
+
+    /// Takes the lock `name` if it is free. It is held until the file is dropped.
+    pub(super) fn try_lock(&self, name: &str) -> Result<Option<File>> {
+        let (file, path) = self.lock_file(name)?;
+        self.step("lock", &path, || match file.try_lock() {
+            Ok(()) => Ok(Some(file)),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error),
+        })
+    }
+
+    /// Waits for the lock `name`, by polling, as a blocking wait could not be cancelled.
+    pub(super) fn lock(&self, name: &str, cancel: &Cancel) -> Result<File> {
+        let start = Instant::now();
+        loop {
+            if let Some(file) = self.try_lock(name)? {
+                return Ok(file);
+            }
+            if start.elapsed() > PATIENCE {
+                return Err(Error::Busy(format!("the lock {name}")));
+            }
+            let pause =
+                (start.elapsed() / 8).clamp(Duration::from_millis(1), Duration::from_millis(50));
+            cancel.sleep(pause)?;
+        }
+    }
+}
+
+pub(super) fn parent(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+pub(super) fn if_found<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+/// Options for a file that only its owner can read.
+pub(super) fn private() -> OpenOptions {
+    #[cfg_attr(not(unix), expect(unused_mut))]
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options
+}
+
+pub(super) fn create_private_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
+/// Windows cannot open a folder to sync it.
+pub(super) fn sync_folder(folder: &Path) -> io::Result<()> {
+    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+}

@@ -1,0 +1,153 @@
+use std::{
+    fs::{self, File, Metadata},
+    io::{self, Read, Seek, SeekFrom},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use hoarder_application::{
+    Error, Result,
+    archive::ports::{Files, NewFile, Refusal, SessionFolder, SourceFile, Stamp},
+};
+use hoarder_failpoints::Failpoints;
+use walkdir::WalkDir;
+
+use super::{Disk, disk::if_found, restored::Restorer, sidecars::TempFolders};
+
+/// How deep a folder of sessions is searched.
+const MAX_DEPTH: usize = 32;
+
+/// The files of agents on this machine.
+#[derive(Debug)]
+pub struct FsFiles {
+    archive: Arc<Disk>,
+    temp_folders: TempFolders,
+    restorer: Restorer,
+}
+
+impl FsFiles {
+    /// Files outside `archive`, with sidecars in `temp_folder` or the platform's usual ones.
+    pub fn new(archive: Arc<Disk>, temp_folder: &Path) -> Self {
+        Self {
+            archive,
+            temp_folders: TempFolders::with(temp_folder),
+            restorer: Restorer::default(),
+        }
+    }
+
+    fn source(&self, file: File) -> Box<dyn SourceFile> {
+        Box::new(OpenFile { file, failpoints: self.archive.failpoints.clone() })
+    }
+}
+
+impl Files for FsFiles {
+    fn walk(&self, folder: &SessionFolder) -> Vec<Result<PathBuf>> {
+        let archive = self.archive.path("");
+        let depth = if folder.nested { MAX_DEPTH } else { 1 };
+        let entries = WalkDir::new(&folder.path).follow_links(true).max_depth(depth).into_iter();
+        let found = entries.filter_entry(|entry| entry.depth() == 0 || entry.path() != archive);
+        let file = |entry: Result<walkdir::DirEntry, walkdir::Error>| match entry {
+            Ok(entry) if entry.depth() == MAX_DEPTH && entry.file_type().is_dir() => {
+                let cause = format!("it is more than {MAX_DEPTH} folders deep; import it by name");
+                Some(Err(Error::source(entry.path())(io::Error::other(cause))))
+            }
+            Ok(entry) if entry.file_type().is_dir() => None,
+            Ok(entry) => {
+                (entry.file_type().is_file() || entry.depth() == 0).then(|| Ok(entry.into_path()))
+            }
+            Err(error) => {
+                let (path, below) =
+                    (error.path().unwrap_or(&folder.path).to_owned(), error.depth() > 0);
+                // A link that loops or leads nowhere, or a file deleted just now, hides no session.
+                let cause = error.into_io_error()?;
+                let harmless = below && cause.kind() == io::ErrorKind::NotFound;
+                (!harmless).then(|| Err(Error::source(&path)(cause)))
+            }
+        };
+        found.filter_map(file).collect()
+    }
+
+    fn stamp(&self, path: &Path) -> Result<Option<Stamp>> {
+        let stepped = self.archive.failpoints.step("look at the source");
+        let metadata = stepped.and_then(|()| if_found(fs::metadata(path)));
+        Ok(metadata.map_err(Error::source(path))?.as_ref().map(stamp))
+    }
+
+    fn open(&self, path: &Path) -> Result<Box<dyn SourceFile>> {
+        let stepped = self.archive.failpoints.step("open the source");
+        let file = stepped.and_then(|()| open_regular(path)).map_err(Error::source(path))?;
+        Ok(self.source(file))
+    }
+
+    fn sidecar_bytes(&self, path: &Path) -> Result<u64, Refusal> {
+        self.temp_folders.admit(path).map(|(_, bytes)| bytes)
+    }
+
+    fn open_sidecar(&self, path: &Path) -> Result<Box<dyn SourceFile>, Refusal> {
+        self.temp_folders.open(path).map(|file| self.source(file))
+    }
+
+    fn create(&self, folder: &Path) -> Result<Box<dyn NewFile>> {
+        self.restorer.create(folder)
+    }
+}
+
+/// Opens a regular file, without waiting for a writer if it turns out to be a FIFO.
+pub(super) fn open_regular(path: &Path) -> io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(
+        &mut options,
+        rustix::fs::OFlags::NONBLOCK.bits().cast_signed(),
+    );
+    let file = options.read(true).open(path)?;
+    if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("not a regular file")) }
+}
+
+struct OpenFile {
+    file: File,
+    failpoints: Failpoints,
+}
+
+impl Read for OpenFile {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.failpoints.step("read the source")?;
+        self.file.read(buffer)
+    }
+}
+
+impl Seek for OpenFile {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.file.seek(to)
+    }
+}
+
+impl SourceFile for OpenFile {
+    fn stamp(&self) -> io::Result<Stamp> {
+        self.file.metadata().map(|metadata| stamp(&metadata))
+    }
+}
+
+#[cfg(unix)]
+fn stamp(metadata: &Metadata) -> Stamp {
+    use std::os::unix::fs::MetadataExt;
+    let nanos = |seconds: i64, nanos| seconds.saturating_mul(1_000_000_000).saturating_add(nanos);
+    Stamp {
+        bytes: metadata.len(),
+        modified: nanos(metadata.mtime(), metadata.mtime_nsec()),
+        changed: nanos(metadata.ctime(), metadata.ctime_nsec()),
+        inode: metadata.ino(),
+    }
+}
+
+/// The time of creation stands in for the inode's: it too changes when a file is replaced.
+#[cfg(not(unix))]
+fn stamp(metadata: &Metadata) -> Stamp {
+    let nanos = |time: io::Result<std::time::SystemTime>| {
+        let since_epoch =
+            time.ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+        since_epoch.map_or(0, |since| since.as_nanos().try_into().unwrap_or(i64::MAX))
+    };
+    let (modified, changed) = (nanos(metadata.modified()), nanos(metadata.created()));
+    Stamp { bytes: metadata.len(), modified, changed, inode: 0 }
+}

@@ -1,0 +1,69 @@
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use hoarder_application::archive::ports::{Failure, Notes, SourceNote};
+use hoarder_domain::Digest;
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::Disk;
+
+const SOURCES: &str = "cache/sources";
+const FAILURES: &str = "cache/failures";
+
+/// Notes as one small file each under `cache/`, named by the digest of the path that they are about.
+#[derive(Debug)]
+pub struct FsNotes(pub Arc<Disk>);
+
+/// The file in `folder` that holds the record about `subject`.
+pub(super) fn file_about(disk: &Disk, folder: &str, subject: &Path) -> PathBuf {
+    disk.path(folder).join(format!("{}.json", Digest::of(subject.as_os_str().as_encoded_bytes())))
+}
+
+impl FsNotes {
+    fn read<T: DeserializeOwned>(&self, file: &Path) -> Option<T> {
+        serde_json::from_slice(&self.0.read(file).ok()??).ok()
+    }
+
+    fn read_all<T: DeserializeOwned>(&self, folder: &str) -> Vec<T> {
+        let folder = self.0.path(folder);
+        let names = self.0.list(&folder, "").unwrap_or_default();
+        names.iter().filter_map(|name| self.read(&folder.join(name))).collect()
+    }
+
+    fn write(&self, folder: &str, subject: &Path, note: &impl Serialize) {
+        if let Ok(json) = serde_json::to_vec(note) {
+            drop(self.0.replace_lazily(&file_about(&self.0, folder, subject), &json));
+        }
+    }
+}
+
+impl Notes for FsNotes {
+    fn source(&self, path: &Path) -> Option<SourceNote> {
+        self.read(&file_about(&self.0, SOURCES, path))
+    }
+
+    fn sources(&self) -> Vec<SourceNote> {
+        self.read_all(SOURCES)
+    }
+
+    fn set_source(&self, note: &SourceNote) {
+        self.write(SOURCES, &note.path, note);
+    }
+
+    fn failure(&self, path: &Path) -> Option<Failure> {
+        self.read(&file_about(&self.0, FAILURES, path))
+    }
+
+    fn failures(&self) -> Vec<Failure> {
+        self.read_all(FAILURES)
+    }
+
+    fn set_failure(&self, path: &Path, failure: Option<&Failure>) {
+        match failure {
+            Some(failure) => self.write(FAILURES, path, failure),
+            None => drop(self.0.remove(&file_about(&self.0, FAILURES, path))),
+        }
+    }
+}

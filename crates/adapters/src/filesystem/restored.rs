@@ -1,0 +1,86 @@
+//! New files outside the archive, which appear whole and never take another file's place.
+
+use std::{
+    collections::HashSet,
+    fs,
+    io::{self, ErrorKind, Write},
+    path::{Path, PathBuf},
+    sync::{Mutex, PoisonError},
+    time::{Duration, UNIX_EPOCH},
+};
+
+use hoarder_application::{Error, Result, archive::ports::NewFile};
+use hoarder_domain::Time;
+use tempfile::NamedTempFile;
+
+use super::disk::{create_private_folder, parent, sync_folder};
+
+const PREFIX: &str = ".hoarder-restore-";
+/// A work file that has not been written for this long was left by a restore that was killed.
+const ABANDONED: Duration = Duration::from_secs(3600);
+
+#[derive(Debug, Default)]
+pub struct Restorer {
+    tidied: Mutex<HashSet<PathBuf>>,
+}
+
+impl Restorer {
+    pub fn create(&self, folder: &Path) -> Result<Box<dyn NewFile>> {
+        let created: Vec<_> = folder.ancestors().take_while(|above| !above.exists()).collect();
+        create_private_folder(folder).map_err(Error::io("create the folder", folder))?;
+        for above in created.into_iter().map(parent) {
+            sync_folder(above).map_err(Error::io("sync the folder", above))?;
+        }
+        if self.tidied.lock().unwrap_or_else(PoisonError::into_inner).insert(folder.to_owned()) {
+            tidy(folder);
+        }
+        let temp = tempfile::Builder::new().prefix(PREFIX).suffix(".tmp").tempfile_in(folder);
+        Ok(Box::new(Restoring(Some(temp.map_err(Error::io("create a file in", folder))?))))
+    }
+}
+
+fn tidy(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let ours = entry.file_name().to_string_lossy().starts_with(PREFIX);
+        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if ours && age().is_some_and(|age| age > ABANDONED) {
+            drop(fs::remove_file(entry.path()));
+        }
+    }
+}
+
+/// Holds its work file until that is published.
+struct Restoring(Option<NamedTempFile>);
+
+impl Write for Restoring {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.as_mut().ok_or(ErrorKind::BrokenPipe)?.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl NewFile for Restoring {
+    fn publish(&mut self, path: &Path, modified_at: Time) -> Result<bool> {
+        let mut publish = || {
+            let temp = self.0.take().ok_or(ErrorKind::BrokenPipe)?;
+            temp.as_file().sync_all()?;
+            match temp.persist_noclobber(path) {
+                Ok(file) => {
+                    // `pi --continue` picks the session that was written last.
+                    let since_epoch = Duration::from_millis(modified_at.millis().unsigned_abs());
+                    file.set_modified(UNIX_EPOCH + since_epoch)?;
+                    sync_folder(parent(path)).map(|()| true)
+                }
+                Err(refused) if refused.error.kind() == ErrorKind::AlreadyExists => {
+                    self.0 = Some(refused.file);
+                    Ok(false)
+                }
+                Err(refused) => Err(refused.error),
+            }
+        };
+        publish().map_err(Error::io("write", path))
+    }
+}

@@ -1,0 +1,47 @@
+//! Reads settings files.
+
+use std::{
+    io::{self, ErrorKind, Read},
+    path::{Path, PathBuf},
+};
+
+use hoarder_application::{Error, Result};
+use hoarder_domain::settings::{MAX_FILE_BYTES, Settings};
+
+use super::{disk::parent, files::open_regular};
+
+/// The user's settings in `agent_dir`.
+pub fn read_settings(agent_dir: &Path) -> Result<Settings> {
+    let file = agent_dir.join("session-hoarder.json");
+    let text = read_small(&file).map_err(Error::io("read", &file))?;
+    Settings::parse(&file, text.as_deref()).map_err(Error::Settings)
+}
+
+/// The archive's folder. A relative `storageRoot` starts at the settings file.
+pub fn storage_root(settings: &Settings, home: Option<&Path>) -> Result<PathBuf> {
+    let root = expand_home(settings.storage_root.as_deref().unwrap_or("session-hoarder"), home);
+    Ok(parent(&settings.file).join(root.ok_or(Error::NoHome)?).components().collect())
+}
+
+/// `path` with a leading `~` replaced, unless that needs a `home` and there is none.
+pub fn expand_home(path: impl AsRef<Path>, home: Option<&Path>) -> Option<PathBuf> {
+    match path.as_ref().strip_prefix("~") {
+        Ok(rest) => home.map(|home| home.join(rest)),
+        Err(_) => Some(path.as_ref().to_owned()),
+    }
+}
+
+/// A settings file's bytes, if it exists. A project can put anything under such a name.
+pub(crate) fn read_small(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    let file = match open_regular(path) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
+        file => file?,
+    };
+    let mut bytes = Vec::new();
+    if file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
+        return Err(io::Error::other("larger than the limit of 1 MB"));
+    }
+    Ok(Some(bytes))
+}

@@ -1,0 +1,92 @@
+//! The guard between a path in a session's text and a read of that path.
+
+use std::{
+    fs::{self, File, Metadata},
+    io::{self, ErrorKind},
+    path::{Path, PathBuf},
+};
+
+use hoarder_application::archive::ports::Refusal;
+
+/// The folders in which agents put spill files.
+#[derive(Debug)]
+pub struct TempFolders {
+    /// As named, and with their symlinks resolved.
+    folders: Vec<PathBuf>,
+}
+
+impl TempFolders {
+    /// The platform's usual folders, and this process's own.
+    pub fn with(own: &Path) -> Self {
+        let usual: &[_] = if cfg!(unix) { &["/tmp", "/var/tmp"] } else { &[] };
+        let mut folders: Vec<_> = usual.iter().map(PathBuf::from).chain([own.to_owned()]).collect();
+        let real: Vec<_> = folders.iter().filter_map(|it| dunce::canonicalize(it).ok()).collect();
+        folders.extend(real);
+        Self { folders }
+    }
+
+    /// The real path and the length of a file that may be read.
+    pub fn admit(&self, path: &Path) -> Result<(PathBuf, u64), Refusal> {
+        let (folder, name) = path.parent().zip(path.file_name()).ok_or(Refusal::Folder)?;
+        // Merely resolving a network path would make Windows send the user's credentials there.
+        let remote = cfg!(windows) && path.to_string_lossy().replace('/', "\\").starts_with(r"\\");
+        if !path.is_absolute() || remote {
+            return Err(Refusal::Folder);
+        }
+        let folder = dunce::canonicalize(folder).map_err(refusal)?;
+        if !self.holds(&folder) {
+            return Err(Refusal::Folder);
+        }
+        let path = folder.join(name);
+        let bytes = vet(&fs::symlink_metadata(&path).map_err(refusal)?)?;
+        Ok((path, bytes))
+    }
+
+    /// Vets the file again once it is open, since its name may have been given to another meanwhile.
+    pub fn open(&self, path: &Path) -> Result<File, Refusal> {
+        let mut options = File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::custom_flags(
+            &mut options,
+            (rustix::fs::OFlags::NONBLOCK | rustix::fs::OFlags::NOFOLLOW).bits().cast_signed(),
+        );
+        let file = options.read(true).open(self.admit(path)?.0).map_err(refusal)?;
+        vet(&file.metadata().map_err(refusal)?)?;
+        Ok(file)
+    }
+
+    fn holds(&self, real: &Path) -> bool {
+        // macOS gives each user a folder of the form /private/var/folders/xx/yyyy/T.
+        let below = real.strip_prefix("/private/var/folders");
+        let per_user = below.is_ok_and(|rest| rest.iter().count() == 3 && rest.ends_with("T"));
+        (cfg!(target_os = "macos") && per_user) || self.folders.iter().any(|folder| folder == real)
+    }
+}
+
+fn vet(metadata: &Metadata) -> Result<u64, Refusal> {
+    if metadata.is_symlink() {
+        return Err(Refusal::Link);
+    }
+    if !metadata.is_file() {
+        return Err(Refusal::Irregular);
+    }
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        if metadata.uid() != rustix::process::geteuid().as_raw() {
+            return Err(Refusal::Owner);
+        }
+        if metadata.nlink() > 1 {
+            return Err(Refusal::Link);
+        }
+    }
+    Ok(metadata.len())
+}
+
+#[expect(clippy::needless_pass_by_value, reason = "it is the argument of map_err")]
+fn refusal(error: io::Error) -> Refusal {
+    match error.kind() {
+        ErrorKind::NotFound => Refusal::Missing,
+        _ => Refusal::Unreadable(error.to_string()),
+    }
+}

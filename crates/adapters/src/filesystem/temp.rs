@@ -1,0 +1,109 @@
+//! Work files in `tmp/`.
+//!
+//! Whoever has one holds a shared lock. Under the exclusive lock, therefore, every file there was
+//! left by a crash, whatever its age.
+
+use std::{
+    fs::{self, File},
+    io::{self, Write},
+    path::{Path, PathBuf},
+    sync::{Arc, PoisonError},
+};
+
+use hoarder_application::Result;
+
+use super::Disk;
+
+const FOLDER: &str = "tmp";
+
+/// A file that is removed on drop, unless it was renamed.
+pub struct Temp {
+    disk: Arc<Disk>,
+    path: PathBuf,
+    /// Closed by the sync, so that a checkpoint can stage any number of objects.
+    file: Option<File>,
+    renamed: bool,
+    _in_use: Arc<File>,
+}
+
+impl Temp {
+    pub fn new(disk: &Arc<Disk>) -> Result<Self> {
+        let in_use = share_lock(disk)?;
+        let folder = disk.path(FOLDER);
+        disk.ensure_folder(&folder)?;
+        let (file, path) = disk.step("create a file in", &folder, || {
+            Ok(tempfile::Builder::new().prefix("").suffix(".tmp").tempfile_in(&folder)?.keep()?)
+        })?;
+        Ok(Self { disk: Arc::clone(disk), path, file: Some(file), renamed: false, _in_use: in_use })
+    }
+
+    /// Ends the writing, with the bytes on the disk.
+    pub fn sync(&mut self) -> Result<()> {
+        self.file.take().map_or(Ok(()), |file| self.disk.sync_file(&file, &self.path))
+    }
+
+    pub fn open(&self) -> Result<File> {
+        self.disk.step("read", &self.path, || File::open(&self.path))
+    }
+
+    pub fn rename(mut self, to: &Path) -> Result<()> {
+        self.file = None;
+        self.disk.step("move a file to", to, || fs::rename(&self.path, to))?;
+        self.renamed = true;
+        Ok(())
+    }
+
+    pub fn disk(&self) -> &Arc<Disk> {
+        &self.disk
+    }
+}
+
+impl Write for Temp {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let file = self.file.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
+        let written = self.disk.failpoints.step("write").and_then(|()| file.write(bytes));
+        let folder = self.disk.path(FOLDER);
+        written.map_err(|it| {
+            io::Error::new(it.kind(), format!("cannot write in {}: {it}", folder.display()))
+        })
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Drop for Temp {
+    fn drop(&mut self) {
+        if !self.renamed {
+            // If this fails, the next tidy removes the file.
+            drop(self.disk.remove(&self.path));
+        }
+    }
+}
+
+fn share_lock(disk: &Disk) -> Result<Arc<File>> {
+    let mut shared = disk.temp_lock.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(file) = shared.upgrade() {
+        return Ok(file);
+    }
+    let (file, path) = disk.lock_file(FOLDER)?;
+    disk.step("lock", &path, || file.lock_shared())?;
+    let file = Arc::new(file);
+    *shared = Arc::downgrade(&file);
+    Ok(file)
+}
+
+/// Removes the leftovers, unless someone is writing just now.
+pub fn tidy(disk: &Disk) -> Result<()> {
+    let folder = disk.path(FOLDER);
+    let names = disk.list(&folder, ".tmp")?;
+    if !names.is_empty()
+        && let Some(_alone) = disk.try_lock(FOLDER)?
+    {
+        for name in names {
+            disk.remove(&folder.join(format!("{name}.tmp")))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,47 @@
+//! Runs `git` for one short answer.
+
+use std::{
+    io::Read,
+    path::Path,
+    process::{Command, Stdio},
+    sync::mpsc,
+    thread,
+    time::Duration,
+};
+
+const TIMEOUT: Duration = Duration::from_secs(5);
+const MAX_ANSWER_BYTES: u64 = 65_536;
+
+/// Inherited from a hook or a wrapper, these would make `git` answer about another repository.
+const REDIRECTING: [&str; 6] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_COMMON_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_NAMESPACE",
+];
+
+/// What `git` prints in `folder`. A failure, a hang and an empty answer all count as none.
+pub fn answer(folder: &Path, arguments: &[&str]) -> Option<String> {
+    let mut command = Command::new("git");
+    for name in REDIRECTING {
+        command.env_remove(name);
+    }
+    command.arg("-C").arg(folder).args(arguments);
+    let mut child =
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
+
+    let (stdout, (sender, receiver)) = (child.stdout.take()?, mpsc::channel());
+    thread::spawn(move || {
+        let mut bytes = Vec::new();
+        drop(sender.send(stdout.take(MAX_ANSWER_BYTES).read_to_end(&mut bytes).map(|_| bytes)));
+    });
+    let output = receiver.recv_timeout(TIMEOUT).ok().and_then(Result::ok);
+    if output.is_none() {
+        drop(child.kill());
+    }
+    child.wait().ok().filter(|status| status.success())?;
+    let text = String::from_utf8_lossy(&output?).trim_end_matches(['\r', '\n']).to_owned();
+    (!text.is_empty()).then_some(text)
+}

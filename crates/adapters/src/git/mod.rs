@@ -1,0 +1,74 @@
+//! Projects as folders, identified by asking the `git` program.
+
+mod command;
+
+use std::path::{Path, PathBuf};
+
+use hoarder_application::archive::ports::Projects;
+use hoarder_domain::{
+    Repository,
+    settings::{Effect, Problem, ProjectSettings},
+};
+
+use crate::filesystem::read_small;
+
+const SETTINGS: &str = ".pi/session-hoarder.json";
+
+/// The projects on this machine.
+#[derive(Debug, Default)]
+pub struct GitProjects;
+
+impl Projects for GitProjects {
+    fn repository(&self, cwd: &str) -> Repository {
+        let Some(real) = Some(cwd).filter(is_local).and_then(|it| dunce::canonicalize(it).ok())
+        else {
+            return Repository::outside_git(cwd);
+        };
+        let text = real.to_string_lossy();
+        // Unlike `git config`, `remote get-url` applies `insteadOf`, as pi-session-hoarder's ids do.
+        if let Some(url) = command::answer(&real, &["remote", "get-url", "origin"]) {
+            return Repository::with_origin(&url, &text);
+        }
+        match command::answer(&real, &["rev-parse", "--show-toplevel"]) {
+            Some(root) => Repository::at_root(&self.real_path(Path::new(&root)).to_string_lossy()),
+            None => Repository::outside_git(&text),
+        }
+    }
+
+    fn real_path(&self, folder: &Path) -> PathBuf {
+        let resolve = |above: &Path| {
+            let rest = folder.strip_prefix(above).ok()?;
+            Some(dunce::canonicalize(above).ok()?.join(rest).components().collect())
+        };
+        folder.ancestors().find_map(resolve).unwrap_or_else(|| folder.to_owned())
+    }
+
+    fn exists(&self, folder: &Path) -> bool {
+        folder.is_dir()
+    }
+
+    /// Found without `git`, so that an opt-out holds even where that is missing or refuses to run.
+    fn worktree_root(&self, folder: &Path) -> Option<PathBuf> {
+        folder.ancestors().find(|above| above.join(".git").exists()).map(Path::to_owned)
+    }
+
+    fn settings(&self, folder: &Path) -> ProjectSettings {
+        let file = folder.join(SETTINGS);
+        match read_small(&file) {
+            Ok(text) => text.map(|text| ProjectSettings::parse(&file, &text)).unwrap_or_default(),
+            Err(error) => {
+                let message = format!("it cannot be read ({error})");
+                ProjectSettings::unreadable(Problem {
+                    file,
+                    message,
+                    effect: Effect::StopsCollection,
+                })
+            }
+        }
+    }
+}
+
+/// A header's folder may be from another kind of machine, and then means nothing here.
+fn is_local(cwd: &&str) -> bool {
+    Path::new(cwd).is_absolute()
+}

@@ -1,0 +1,70 @@
+//! Reads JSON as Pi writes it and as crashes leave it.
+
+use std::{borrow::Cow, fmt, iter};
+
+use memchr::memmem;
+use serde::{
+    Deserialize, Deserializer,
+    de::{Error, Visitor},
+};
+use serde_json::value::RawValue;
+
+/// How often one line is searched for a whole entry after a torn one.
+const MAX_RESTARTS: usize = 64;
+
+/// The JSON objects on one line: usually one, but Pi has glued entries to whole and to torn ones.
+///
+/// After a torn entry, the search goes on from the next `restart`. That may be a part of the torn
+/// one, so callers check what they get.
+pub fn objects_in<'a>(line: &'a str, restart: &'a str) -> impl Iterator<Item = &'a RawValue> {
+    let (mut rest, mut restarts) = (line, 0);
+    iter::from_fn(move || {
+        while restarts <= MAX_RESTARTS {
+            rest = rest.trim_start_matches(['\u{feff}', '\0', ' ', '\t', '\r', '\n']);
+            let mut values = serde_json::Deserializer::from_str(rest).into_iter::<&RawValue>();
+            if let Some(Ok(object)) = rest.starts_with('{').then(|| values.next()).flatten() {
+                rest = &rest[values.byte_offset()..];
+                return Some(object);
+            }
+            restarts += 1;
+            rest = &rest[1 + memmem::find(rest.as_bytes().get(1..)?, restart.as_bytes())?..];
+        }
+        None
+    })
+}
+
+/// The value as a `T`, unless it is absent or of another shape.
+pub fn field<'a, T: Deserialize<'a>>(value: Option<&'a RawValue>) -> Option<T> {
+    serde_json::from_str(value?.get()).ok()
+}
+
+/// The value, if it is a string. A lone surrogate, which JavaScript writes, becomes U+FFFD.
+pub fn text(value: Option<&RawValue>) -> Option<Cow<'_, str>> {
+    field::<Text<'_>>(value).map(|text| text.0)
+}
+
+struct Text<'a>(Cow<'a, str>);
+
+impl<'de> Deserialize<'de> for Text<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_bytes(TextVisitor)
+    }
+}
+
+struct TextVisitor;
+
+impl<'de> Visitor<'de> for TextVisitor {
+    type Value = Text<'de>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_borrowed_bytes<E: Error>(self, bytes: &'de [u8]) -> Result<Text<'de>, E> {
+        Ok(Text(String::from_utf8_lossy(bytes)))
+    }
+
+    fn visit_bytes<E: Error>(self, bytes: &[u8]) -> Result<Text<'de>, E> {
+        Ok(Text(String::from_utf8_lossy(bytes).into_owned().into()))
+    }
+}
