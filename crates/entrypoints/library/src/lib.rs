@@ -1,1 +1,72 @@
-//! x
+//! A verified archive of coding-agent sessions: every revision of every session, restorable byte
+//! for byte.
+//!
+//! Everything starts from a [`Hoarder`]. [`Hoarder::open`] finds Pi's folders as Pi does, and
+//! [`Hoarder::builder`] lets you name them, or plug in storage of your own through [`ports`].
+//!
+//! ```
+//! use session_hoarder::{Environment, Hoarder, ImportOptions, RestoreOptions};
+//!
+//! # #[tokio::main]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let agent = tempfile::tempdir()?;
+//! let file = agent.path().join("sessions/--demo--/demo.jsonl");
+//! let text = "{\"type\":\"session\",\"version\":3,\"id\":\"demo\",\"cwd\":\"/demo\"}\n";
+//! std::fs::create_dir_all(file.parent().unwrap())?;
+//! std::fs::write(&file, text)?;
+//!
+//! let hoarder = Hoarder::builder(Environment::at(agent.path())).open()?;
+//! hoarder.import(ImportOptions::default()).await?;
+//! std::fs::remove_file(&file)?;
+//!
+//! let restored = hoarder.restore("demo", None, RestoreOptions::default()).await?;
+//! assert_eq!(restored.path, file);
+//! assert_eq!(std::fs::read_to_string(&file)?, text);
+//! assert!(hoarder.verify().await?.is_sound());
+//! # Ok(())
+//! # }
+//! ```
+
+mod builder;
+mod environment;
+mod hoarder;
+
+pub use builder::Builder;
+pub use environment::Environment;
+pub use hoarder::Hoarder;
+pub use hoarder_application::{
+    Candidate, Error, Progress, Result,
+    archive::{
+        Affected, Checkpoint, Damage, Gap, Import, ImportOptions, Listing, Notice, Outcome,
+        Placement, Restoration, RestoreOptions, Restored, Saved, SessionFilter, SessionSummary,
+        Skip, Status, Verification, Warning,
+        ports::{Failure, OptOut, Refusal, SidecarRef},
+    },
+};
+pub use hoarder_domain::{
+    Digest, Time,
+    archive::{
+        Catalog, CatalogKey, Change, Content, FileName, Provider, Revision, Segment, SessionId,
+        Sidecar, SidecarField, Source,
+    },
+    settings::{Effect, Problem, Settings, Timings},
+};
+
+/// What you implement to keep the archive somewhere else, and in-memory examples of it.
+///
+/// Pass your adapters to [`Builder::objects`] and [`Builder::catalogs`], and check them with the
+/// crate `hoarder-test-contracts`.
+pub mod ports {
+    pub use hoarder_adapters::in_memory::{MemoryCatalogs, MemoryObjects};
+    pub use hoarder_application::{
+        Cancel,
+        archive::{
+            objects::{Verified, publish},
+            ports::{Catalogs, Draft, Flaw, Inspection, ObjectStore, UnitOfWork},
+        },
+    };
+    pub use hoarder_domain::format::{
+        FormatError,
+        catalog::{decode as decode_catalog, encode as encode_catalog},
+    };
+}

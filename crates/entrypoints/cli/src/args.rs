@@ -1,0 +1,145 @@
+//! The command line, from which help and completions are made too.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use jiff::{Span, Timestamp, ZonedDateTime, civil::DateTime, tz::TimeZone};
+use session_hoarder::{Provider, Time};
+
+const AFTER_HELP: &str = "\
+SESSION is an id, provider:id, a unique start or end of an id, or a session file's path.
+PI_CODING_AGENT_DIR selects Pi's folder, and with it the settings, sessions and archive.
+Exit status: 0 done, 1 nothing found or damage found, 2 error.";
+
+/// Keeps every Pi session, provably intact, and brings it back byte for byte.
+#[derive(Parser)]
+#[command(name = "hoarder", version, after_help = AFTER_HELP)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print the report as one JSON document
+    #[arg(long, global = true, display_order = 100)]
+    pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Archive what is new in Pi's sessions
+    Import(Import),
+    /// Show what the archive holds and what needs attention
+    Status,
+    /// List the archived sessions, last written first
+    Sessions(Sessions),
+    /// List a session's revisions
+    Log {
+        /// The session
+        session: String,
+    },
+    /// Print a session's exact bytes
+    Cat(Cat),
+    /// Put sessions back where Pi finds them, never replacing a file
+    Restore(Restore),
+    /// Re-hash the whole archive and name what is damaged
+    Verify(Verify),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+pub struct Import {
+    /// Files and folders to read in place of Pi's own folders
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub scope: Scope,
+    /// Name each file that was left out, with the reason
+    #[arg(long)]
+    pub explain_skips: bool,
+}
+
+#[derive(Args)]
+pub struct Sessions {
+    #[command(flatten)]
+    pub scope: Scope,
+    /// Only the project that this folder belongs to
+    #[arg(long, value_name = "DIR")]
+    pub project: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Scope {
+    /// Only this agent's sessions
+    #[arg(long)]
+    pub source: Option<Source>,
+    /// Only sessions written since: all, an age such as 30d or 12h, or a date
+    #[arg(long, value_name = "TIME", default_value = "all", value_parser = parse_since)]
+    pub since: Since,
+}
+
+#[derive(Args)]
+pub struct Cat {
+    /// The session
+    pub session: String,
+    /// The revision, in place of the last one that Pi can open
+    #[arg(long, value_name = "N")]
+    pub revision: Option<u32>,
+}
+
+#[derive(Args)]
+pub struct Restore {
+    /// The session
+    #[arg(required_unless_present = "all")]
+    pub session: Option<String>,
+    /// Restore every session
+    #[arg(long, conflicts_with_all = ["session", "revision"])]
+    pub all: bool,
+    /// The revision, in place of the last one that Pi can open
+    #[arg(long, value_name = "N")]
+    pub revision: Option<u32>,
+    /// Write into this folder
+    #[arg(long, value_name = "DIR")]
+    pub to: Option<PathBuf>,
+    /// Save what is intact of a damaged session, and name the gaps
+    #[arg(long)]
+    pub partial: bool,
+}
+
+#[derive(Args)]
+pub struct Verify {
+    /// Heal damage from the history logs and from source files that still exist
+    #[arg(long)]
+    pub repair: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Source {
+    Pi,
+}
+
+impl From<Source> for Provider {
+    fn from(source: Source) -> Self {
+        match source {
+            Source::Pi => Self::pi(),
+        }
+    }
+}
+
+/// A time to start from, or none for all time.
+#[derive(Clone, Copy)]
+pub struct Since(pub Option<Time>);
+
+/// A date or time without an offset is in the local time zone.
+fn parse_since(text: &str) -> Result<Since, &'static str> {
+    if text == "all" {
+        return Ok(Since(None));
+    }
+    let ago = || ZonedDateTime::now().checked_sub(text.parse::<Span>().ok()?.abs()).ok();
+    let local = || text.parse::<DateTime>().ok()?.to_zoned_datetime(TimeZone::system()).ok();
+    let time = text.parse::<Timestamp>().ok().or_else(|| Some(ago().or_else(local)?.timestamp()));
+    let time =
+        time.ok_or("expected all, an age such as 30d or 12h, or a date such as 2026-03-01")?;
+    Ok(Since(Some(Time::from_millis(time.as_millisecond()))))
+}

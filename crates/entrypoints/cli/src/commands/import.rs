@@ -1,0 +1,191 @@
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
+
+use serde_json::{Value, json};
+use session_hoarder::{
+    Checkpoint, Error, Hoarder, Import, ImportOptions, Outcome, Refusal, Result, Saved, Skip,
+    Warning,
+};
+
+use super::{old_archive, path_json};
+use crate::{
+    Exit, args,
+    output::{
+        Output,
+        words::{count, size},
+    },
+};
+
+/// A first import meets many sidecars that a reboot has long since removed.
+const MISSING_SIDECARS_SHOWN: usize = 5;
+
+pub async fn run(hoarder: &Hoarder, args: args::Import, output: &Output) -> Result<Exit> {
+    let options = ImportOptions { paths: args.paths, since: args.scope.since.0 };
+    let import =
+        output.with_progress(hoarder, "Archiving", async |it| it.import(options).await).await?;
+    let tally = Tally::of(&import);
+
+    warn(&import, output);
+    explain(&tally, args.explain_skips, output);
+    let mut failures: Vec<_> =
+        import.failures.iter().map(|(path, it)| (failure(path, it), it)).collect();
+    failures.sort_by(|a, b| a.0.cmp(&b.0));
+    failures.dedup_by(|a, b| a.0 == b.0);
+    output.errors(failures);
+    old_archive(hoarder).inspect(|text| output.note(text));
+    output.report(|| to_json(hoarder, &import, &tally), || summary(hoarder, &import, &tally))?;
+
+    let passed_over = tally.skipped.iter().any(|(_, skip)| !matches!(skip, Skip::NoSession(_)));
+    Ok(if !import.failures.is_empty() {
+        Exit::Failed
+    } else if tally.archived.len() + tally.unchanged == 0 && !passed_over {
+        Exit::Negative
+    } else {
+        Exit::Done
+    })
+}
+
+#[derive(Default)]
+struct Tally<'a> {
+    archived: Vec<(&'a Path, &'a Saved)>,
+    unchanged: usize,
+    skipped: Vec<(&'a Path, &'a Skip)>,
+}
+
+impl<'a> Tally<'a> {
+    fn of(import: &'a Import) -> Self {
+        let mut tally = Self::default();
+        for Checkpoint { path, outcome, .. } in &import.checkpoints {
+            match outcome {
+                Outcome::Archived(saved) => tally.archived.push((path, saved)),
+                Outcome::Unchanged(_) => tally.unchanged += 1,
+                Outcome::Skipped(skip) => tally.skipped.push((path, skip)),
+            }
+        }
+        tally
+    }
+
+    fn added_bytes(&self) -> u64 {
+        self.archived.iter().map(|(_, saved)| saved.added_bytes).sum()
+    }
+
+    fn added_sidecars(&self) -> usize {
+        self.archived.iter().map(|(_, saved)| saved.added_sidecars).sum()
+    }
+}
+
+fn warnings(import: &Import) -> impl Iterator<Item = (&Path, &Warning)> {
+    import.checkpoints.iter().flat_map(|it| it.warnings.iter().map(|warning| (&*it.path, warning)))
+}
+
+fn warn(import: &Import, output: &Output) {
+    let (mut missing, mut problems) = (0, BTreeSet::new());
+    for (path, warning) in warnings(import) {
+        match warning {
+            Warning::Settings(problem) => drop(problems.insert(problem)),
+            Warning::Sidecar(_, Refusal::Missing) if missing >= MISSING_SIDECARS_SHOWN => {
+                missing += 1;
+            }
+            _ => {
+                missing += usize::from(matches!(warning, Warning::Sidecar(_, Refusal::Missing)));
+                output.warn(format_args!("{}: {warning}", path.display()));
+            }
+        }
+    }
+    if missing > MISSING_SIDECARS_SHOWN {
+        output.warn(format_args!(
+            "in all, {} had gone; --json lists them",
+            count(missing, "sidecar")
+        ));
+    }
+    problems.iter().for_each(|problem| output.warn(problem));
+}
+
+/// An opt-out is always reported, and other skips on request.
+fn explain(tally: &Tally<'_>, each_file: bool, output: &Output) {
+    let mut opted_out = BTreeMap::<_, usize>::new();
+    for (path, skip) in &tally.skipped {
+        if each_file {
+            output.note(format_args!("skipped {}: {skip}", path.display()));
+        } else if matches!(skip, Skip::OptedOut(_)) {
+            *opted_out.entry(skip.to_string()).or_default() += 1;
+        }
+    }
+    for (reason, sessions) in opted_out {
+        output.note(format_args!("skipped {}: {reason}", count(sessions, "session")));
+    }
+}
+
+/// A fault in a project's settings is told once, not for each of its sessions.
+fn failure(path: &Path, error: &Error) -> String {
+    match error {
+        Error::Settings(_) | Error::Source { .. } | Error::SourceChanged(_) => error.to_string(),
+        _ => format!("{}: {error}", path.display()),
+    }
+}
+
+fn summary(hoarder: &Hoarder, import: &Import, tally: &Tally<'_>) -> Vec<String> {
+    let mut lines = Vec::new();
+    if !tally.archived.is_empty() {
+        let sidecars = Some(tally.added_sidecars()).filter(|&added| added > 0);
+        lines.push(format!(
+            "Archived {}{} ({} new) in {}",
+            count(tally.archived.len(), "session"),
+            sidecars.map(|added| format!(" and {}", count(added, "sidecar"))).unwrap_or_default(),
+            size(tally.added_bytes()),
+            hoarder.root().display()
+        ));
+    }
+    if tally.unchanged > 0 {
+        lines.push(format!("{} already archived", count(tally.unchanged, "session")));
+    }
+    if !import.failures.is_empty() {
+        lines.push(format!("{} failed", count(import.failures.len(), "file")));
+    }
+    if lines.is_empty() && tally.skipped.iter().all(|(_, it)| matches!(it, Skip::NoSession(_))) {
+        let searched: Vec<_> = import.searched.iter().map(|it| it.display().to_string()).collect();
+        lines.push(match searched.as_slice() {
+            [] => {
+                "No sessions found: Pi has no session folder yet. To read another folder, name it"
+                    .into()
+            }
+            searched => format!("No sessions found in {}", searched.join(", ")),
+        });
+    }
+    if !tally.skipped.is_empty() {
+        lines.push(format!(
+            "{} skipped (--explain-skips says why)",
+            count(tally.skipped.len(), "file")
+        ));
+    }
+    lines
+}
+
+fn to_json(hoarder: &Hoarder, import: &Import, tally: &Tally<'_>) -> Value {
+    let revision = |(path, saved): &(&Path, &Saved)| {
+        json!({
+            "path": path_json(path),
+            "id": saved.session.id,
+            "provider": saved.session.provider,
+            "revision": saved.revision,
+            "addedBytes": saved.added_bytes,
+        })
+    };
+    let about =
+        |path: &Path, message: String| json!({ "path": path_json(path), "message": message });
+    json!({
+        "archive": path_json(hoarder.root()),
+        "archived": tally.archived.len(),
+        "unchanged": tally.unchanged,
+        "skipped": tally.skipped.len(),
+        "failed": import.failures.len(),
+        "addedBytes": tally.added_bytes(),
+        "addedSidecars": tally.added_sidecars(),
+        "revisions": tally.archived.iter().map(revision).collect::<Value>(),
+        "skips": tally.skipped.iter().map(|(path, it)| about(path, it.to_string())).collect::<Value>(),
+        "warnings": warnings(import).map(|(path, it)| about(path, it.to_string())).collect::<Value>(),
+        "failures": import.failures.iter().map(|(path, it)| about(path, it.explained())).collect::<Value>(),
+    })
+}

@@ -1,0 +1,112 @@
+use serde_json::{Value, json};
+use session_hoarder::{Gap, Hoarder, Placement, Restoration, RestoreOptions, Restored, Result};
+
+use super::{notices_json, path_json, worst};
+use crate::{
+    Exit, args,
+    output::{Output, words::count},
+};
+
+pub async fn run(hoarder: &Hoarder, args: args::Restore, output: &Output) -> Result<Exit> {
+    let options = RestoreOptions { to: args.to, partial: args.partial };
+    let Some(session) = args.session else {
+        let all =
+            output.with_progress(hoarder, "Restoring", async |it| it.restore_all(options).await);
+        return report_all(&all.await?, output);
+    };
+    let restored = hoarder.restore(&session, args.revision, options).await?;
+    remark(&restored, output);
+    output.report(|| to_json(&restored), || describe(&restored))?;
+    Ok(if restored.gaps.is_empty() { Exit::Done } else { Exit::Negative })
+}
+
+fn report_all(all: &Restoration, output: &Output) -> Result<Exit> {
+    all.restored.iter().for_each(|restored| remark(restored, output));
+    output.errors(all.failures.iter().map(|(key, it)| (format!("{}: {it}", key.name()), it)));
+    let failures =
+        all.failures.iter().map(|(key, it)| json!({ "id": key.name(), "message": it.explained() }));
+    output.report(
+        || {
+            let restored: Value = all.restored.iter().map(to_json).collect();
+            json!({ "restored": restored, "failures": failures.collect::<Value>() })
+        },
+        || summary(all),
+    )?;
+    let negative = all.restored.is_empty() || all.restored.iter().any(|it| !it.gaps.is_empty());
+    let exit = worst(all.failures.iter().map(|(_, error)| error));
+    Ok(exit.max(if negative { Exit::Negative } else { Exit::Done }))
+}
+
+fn summary(all: &Restoration) -> Vec<String> {
+    let is_new = |it: &&Restored| matches!(it.placement, Placement::Written | Placement::Beside(_));
+    let written: Vec<_> = all.restored.iter().filter(is_new).collect();
+    let mut lines: Vec<_> = written.iter().map(|it| it.path.display().to_string()).collect();
+    let mut parts = vec![format!("Restored {}", count(written.len(), "session"))];
+    let others =
+        [(all.restored.len() - written.len(), "already there"), (all.failures.len(), "failed")];
+    parts.extend(others.iter().filter(|(n, _)| *n > 0).map(|(n, what)| format!("{n} {what}")));
+    lines.push(parts.join("; "));
+    lines
+}
+
+fn remark(restored: &Restored, output: &Output) {
+    let id = &restored.session.id;
+    if let Placement::Beside(other) = &restored.placement {
+        let other = other.display();
+        output.note(format_args!(
+            "a different file is at {other}, so this one was written beside it"
+        ));
+    }
+    for notice in &restored.notices {
+        let number = notice.revision();
+        output.note(format_args!("{id}: {notice} (--revision {number} restores it)"));
+    }
+    for Gap { sidecar, bytes, error } in &restored.gaps {
+        let file = sidecar.as_deref().unwrap_or("the session");
+        let (first, last) = (bytes.start, bytes.end.saturating_sub(1));
+        output.warn(format_args!("{id}: gap in {file}, bytes {first}-{last}: {error}"));
+    }
+}
+
+fn describe(restored: &Restored) -> Vec<String> {
+    let (revision, path) = (restored.revision, restored.path.display());
+    let partly = restored.gaps.iter().any(|gap| gap.sidecar.is_none());
+    let mut lines = vec![match restored.placement {
+        _ if partly => format!("Saved what is intact of revision {revision} to {path}"),
+        Placement::Written | Placement::Beside(_) => {
+            format!("Restored revision {revision} to {path}")
+        }
+        Placement::Present | Placement::Ahead => {
+            format!("Revision {revision} is already at {path}")
+        }
+    }];
+    if let Some(folder) = restored.sidecars.first().and_then(|sidecar| sidecar.parent()) {
+        lines.push(format!(
+            "{} in {}",
+            count(restored.sidecars.len(), "sidecar"),
+            folder.display()
+        ));
+    }
+    lines
+}
+
+fn to_json(restored: &Restored) -> Value {
+    let gaps = restored.gaps.iter().map(|Gap { sidecar, bytes, error }| {
+        json!({ "sidecar": sidecar, "start": bytes.start, "end": bytes.end, "message": error.to_string() })
+    });
+    json!({
+        "id": restored.session.id,
+        "provider": restored.session.provider,
+        "revision": restored.revision,
+        "path": path_json(&restored.path),
+        "placement": match restored.placement {
+            Placement::Written => "written",
+            Placement::Beside(_) => "beside",
+            Placement::Present => "present",
+            Placement::Ahead => "ahead",
+        },
+        "sidecars": restored.sidecars.iter().map(|path| path_json(path)).collect::<Value>(),
+        "gaps": gaps.collect::<Value>(),
+        "notices": notices_json(&restored.notices),
+    })
+}

@@ -1,0 +1,124 @@
+use serde_json::{Value, json};
+use session_hoarder::{Effect, Hoarder, Notice, Result, SessionSummary, Status};
+
+use super::{notices_json, old_archive, path_json, worst};
+use crate::{
+    Exit,
+    output::{
+        Output, error_json,
+        words::{count, size, when},
+    },
+};
+
+/// How many lines of one kind the text shows. The JSON has all.
+const SHOWN: usize = 10;
+
+pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
+    let status = hoarder.status().await?;
+    output.report(|| to_json(hoarder, &status), || to_text(hoarder, &status))?;
+    let stopped = status.problems.iter().any(|problem| problem.effect == Effect::StopsCollection);
+    let failing = stopped || !status.failures.is_empty();
+    Ok(worst(&status.listing.unreadable).max(if failing { Exit::Negative } else { Exit::Done }))
+}
+
+fn total(status: &Status, part: impl Fn(&SessionSummary) -> usize) -> usize {
+    status.listing.sessions.iter().map(part).sum()
+}
+
+fn session_bytes(status: &Status) -> u64 {
+    status.listing.sessions.iter().map(|session| session.bytes).sum()
+}
+
+fn to_text(hoarder: &Hoarder, status: &Status) -> Vec<String> {
+    let mut lines = Vec::new();
+    let mut section = |label: &str, items: Vec<String>| {
+        let more =
+            (items.len() > SHOWN).then(|| format!("and {} more; see --json", items.len() - SHOWN));
+        for (index, item) in items.into_iter().take(SHOWN).chain(more).enumerate() {
+            lines.push(format!("{:<10} {item}", if index == 0 { label } else { "" }));
+        }
+    };
+    let sessions = &status.listing.sessions;
+
+    section("Archive", vec![hoarder.root().display().to_string()]);
+    let holds = format!(
+        "{}, {}, {}",
+        count(sessions.len(), "session"),
+        count(total(status, |it| it.revisions), "revision"),
+        count(total(status, |it| it.sidecars), "sidecar"),
+    );
+    section("Holds", vec![holds]);
+    let (bytes, stored) = (size(session_bytes(status)), size(status.stored_bytes));
+    let objects = count(status.objects, "object");
+    section("Size", vec![format!("{bytes} of sessions; {stored} on disk in {objects}")]);
+    section(
+        "Waiting",
+        vec![match status.pending.iter().map(|(_, written)| *written).min() {
+            None => "nothing".into(),
+            Some(oldest) => format!(
+                "{}, the oldest last written {}; run `hoarder import`",
+                count(status.pending.len(), "file"),
+                when(oldest)
+            ),
+        }],
+    );
+    if !hoarder.settings().enabled {
+        section(
+            "Off",
+            vec![format!("{} says \"enabled\": false", hoarder.settings().file.display())],
+        );
+    }
+
+    let failure = |it: &session_hoarder::Failure| {
+        let attempts = count(it.attempts as usize, "attempt");
+        format!("{} since {} ({attempts}): {}", it.path.display(), when(it.since), it.message)
+    };
+    section("Failing", status.failures.iter().map(failure).collect());
+    section("Unreadable", status.listing.unreadable.iter().map(|it| it.explained()).collect());
+    section("Settings", status.problems.iter().map(ToString::to_string).collect());
+    section(
+        "Opted out",
+        status.opt_outs.iter().map(|it| it.folder.display().to_string()).collect(),
+    );
+    let notices = |it: &SessionSummary| {
+        it.notices
+            .iter()
+            .map(|notice: &Notice| format!("{}: {notice}", it.session.id))
+            .collect::<Vec<_>>()
+    };
+    section("History", sessions.iter().flat_map(notices).collect());
+    section("Note", old_archive(hoarder).into_iter().collect());
+    lines
+}
+
+fn to_json(hoarder: &Hoarder, status: &Status) -> Value {
+    let failures = status.failures.iter().map(|it| {
+        json!({
+            "path": path_json(&it.path),
+            "message": it.message,
+            "since": it.since,
+            "lastAt": it.last_at,
+            "attempts": it.attempts,
+        })
+    });
+    let noticed = status.listing.sessions.iter().filter(|session| !session.notices.is_empty());
+    let notices =
+        noticed.map(|it| json!({ "id": it.session.id, "notices": notices_json(&it.notices) }));
+    json!({
+        "archive": path_json(hoarder.root()),
+        "enabled": hoarder.settings().enabled,
+        "sessions": status.listing.sessions.len(),
+        "revisions": total(status, |it| it.revisions),
+        "sidecars": total(status, |it| it.sidecars),
+        "bytes": session_bytes(status),
+        "objects": status.objects,
+        "storedBytes": status.stored_bytes,
+        "pending": status.pending.iter().map(|(path, _)| path_json(path)).collect::<Value>(),
+        "failures": failures.collect::<Value>(),
+        "unreadable": status.listing.unreadable.iter().map(error_json).collect::<Value>(),
+        "settingsProblems": status.problems.iter().map(ToString::to_string).collect::<Value>(),
+        "optedOut": status.opt_outs.iter().map(|it| path_json(&it.folder)).collect::<Value>(),
+        "history": notices.collect::<Value>(),
+        "oldArchive": hoarder.archive_at_old_place().as_deref().map(path_json),
+    })
+}

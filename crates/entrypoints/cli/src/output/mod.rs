@@ -1,0 +1,112 @@
+//! Reports go to stdout, and progress and warnings to stderr. All text is made safe on its way out.
+
+mod safe;
+mod table;
+pub mod words;
+
+use std::{
+    cell::Cell,
+    fmt::Display,
+    io::{self, Write},
+};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+pub use safe::SafeWriter;
+use safe::safe;
+use serde_json::{Value, json};
+use session_hoarder::{Error, Hoarder, Result};
+pub use table::{Align, table};
+
+pub struct Output {
+    json: bool,
+    /// With `--json`, stdout gets one document and no more.
+    reported: Cell<bool>,
+}
+
+impl Output {
+    pub fn new(json: bool) -> Self {
+        Self { json, reported: Cell::new(false) }
+    }
+
+    /// Prints the command's answer, as JSON or as lines.
+    pub fn report(
+        &self,
+        json: impl FnOnce() -> Value,
+        lines: impl FnOnce() -> Vec<String>,
+    ) -> Result<()> {
+        self.reported.set(true);
+        let lines = if self.json {
+            vec![safe::json(&json())]
+        } else {
+            lines().iter().map(|it| safe(it)).collect()
+        };
+        let mut stdout = io::BufWriter::new(io::stdout().lock());
+        let written = lines.iter().try_for_each(|line| writeln!(stdout, "{line}"));
+        written.and_then(|()| stdout.flush()).map_err(Error::Output)
+    }
+
+    pub fn note(&self, text: impl Display) {
+        say("note", text);
+    }
+
+    pub fn warn(&self, text: impl Display) {
+        say("warning", text);
+    }
+
+    /// Reports errors that did not stop the command, and then each of their hints once.
+    pub fn errors<'a>(&self, errors: impl IntoIterator<Item = (String, &'a Error)>) {
+        let mut hints = Vec::new();
+        for (text, error) in errors {
+            say("error", text);
+            hints.extend(error.hint().filter(|hint| !hints.contains(hint)));
+        }
+        hints.into_iter().for_each(|hint| say("hint", hint));
+    }
+
+    /// Reports the error that ended the command.
+    pub fn fatal(&self, error: &Error) {
+        self.errors([(error.to_string(), error)]);
+        let mut document = error_json(error);
+        if let Error::AmbiguousSession { candidates, .. } = error {
+            for candidate in candidates {
+                let project = candidate.project.as_deref().unwrap_or_default();
+                drop(writeln!(io::stderr(), "  {}  {}", safe(&candidate.name), safe(project)));
+            }
+            document["candidates"] = candidates.iter().map(|it| it.name.clone()).collect();
+        }
+        if self.json && !self.reported.get() {
+            drop(self.report(|| json!({ "error": document }), Vec::new));
+        }
+    }
+
+    /// Runs a job under a progress bar, which shows only on a terminal.
+    pub async fn with_progress<T>(
+        &self,
+        hoarder: &Hoarder,
+        label: &'static str,
+        job: impl AsyncFnOnce(Hoarder) -> T,
+    ) -> T {
+        let style = ProgressStyle::with_template("{msg} {wide_bar} {human_pos}/{human_len}");
+        let bar = ProgressBar::no_length()
+            .with_style(style.expect("the template is valid"))
+            .with_message(label)
+            .with_finish(ProgressFinish::AndClear);
+        let shown = bar.clone();
+        let result = job(hoarder.with_progress(move |progress| {
+            shown.set_length(progress.total as u64);
+            shown.set_position(progress.done as u64);
+        }))
+        .await;
+        bar.finish_and_clear();
+        result
+    }
+}
+
+pub fn error_json(error: &Error) -> Value {
+    json!({ "message": error.to_string(), "hint": error.hint() })
+}
+
+/// A closed stderr is no reason to stop.
+fn say(kind: &str, text: impl Display) {
+    drop(writeln!(io::stderr(), "{kind}: {}", safe(&text.to_string())));
+}

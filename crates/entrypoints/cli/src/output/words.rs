@@ -1,0 +1,33 @@
+//! Numbers and times as people read them.
+
+use bytesize::ByteSize;
+use indicatif::HumanCount;
+use jiff::{Timestamp, tz::TimeZone};
+use session_hoarder::Time;
+
+/// `1 session`, `1,200 sessions`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{} {noun}{}", HumanCount(number as u64), if number == 1 { "" } else { "s" })
+}
+
+pub fn size(bytes: u64) -> String {
+    ByteSize(bytes).display().si().to_string()
+}
+
+/// To the minute, in the local time zone.
+pub fn when(time: Time) -> String {
+    Timestamp::from(time)
+        .to_zoned_datetime(TimeZone::system())
+        .strftime("%Y-%m-%d %H:%M")
+        .to_string()
+}
+
+/// `revision 2`, `revisions 1-4, 7`.
+pub fn revisions(numbers: &[u32]) -> String {
+    let runs = numbers.chunk_by(|a, b| a + 1 == *b).map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    });
+    let plural = if numbers.len() == 1 { "" } else { "s" };
+    format!("revision{plural} {}", runs.collect::<Vec<_>>().join(", "))
+}

@@ -1,0 +1,78 @@
+//! The only place where adapters are wired to ports.
+
+use std::sync::Arc;
+
+use hoarder_adapters::{
+    filesystem::{self, Disk, FsCatalogs, FsFiles, FsNotes, FsObjects, FsOptOuts, FsReceipts},
+    git::GitProjects,
+    pi::Pi,
+};
+use hoarder_application::{
+    Result,
+    archive::{
+        Archive,
+        ports::{Catalogs, ObjectStore},
+    },
+};
+use hoarder_failpoints::Failpoints;
+
+use crate::{Environment, Hoarder};
+
+/// Chooses where a [`Hoarder`] keeps its archive. What you leave out is in the archive's folder.
+#[must_use]
+pub struct Builder {
+    environment: Environment,
+    objects: Option<Arc<dyn ObjectStore>>,
+    catalogs: Option<Arc<dyn Catalogs>>,
+    failpoints: Failpoints,
+}
+
+impl Builder {
+    pub(crate) fn new(environment: Environment) -> Self {
+        Self { environment, objects: None, catalogs: None, failpoints: Failpoints::default() }
+    }
+
+    /// Keeps the objects in a store of your own.
+    pub fn objects(self, objects: impl ObjectStore + 'static) -> Self {
+        Self { objects: Some(Arc::new(objects)), ..self }
+    }
+
+    /// Keeps the catalogs in a store of your own, which also supplies each unit of work.
+    pub fn catalogs(self, catalogs: impl Catalogs + 'static) -> Self {
+        Self { catalogs: Some(Arc::new(catalogs)), ..self }
+    }
+
+    /// Lets a test fail the archive's I/O.
+    #[doc(hidden)]
+    pub fn failpoints(self, failpoints: Failpoints) -> Self {
+        Self { failpoints, ..self }
+    }
+
+    /// Reads the settings, once. Nothing is written until there is something to archive.
+    ///
+    /// Fails only if the settings do not tell where the archive is. With any other fault in them
+    /// the archive can still be read; see [`Settings::problems`](crate::Settings::problems).
+    pub fn open(self) -> Result<Hoarder> {
+        let environment = self.environment;
+        let settings = filesystem::read_settings(&environment.agent_dir)?;
+        let root = filesystem::storage_root(&settings, environment.home.as_deref())?;
+        let disk = Disk::new(&root, self.failpoints);
+        let archive = Archive {
+            settings,
+            objects: self.objects.unwrap_or_else(|| Arc::new(FsObjects(disk.clone()))),
+            catalogs: self.catalogs.unwrap_or_else(|| Arc::new(FsCatalogs(disk.clone()))),
+            receipts: Arc::new(FsReceipts(disk.clone())),
+            notes: Arc::new(FsNotes(disk.clone())),
+            opt_outs: Arc::new(FsOptOuts(disk.clone())),
+            files: Arc::new(FsFiles::new(disk, &environment.temp_dir)),
+            projects: Arc::new(GitProjects),
+            agent: Arc::new(Pi {
+                agent_dir: environment.agent_dir.clone(),
+                home: environment.home.clone(),
+                session_dir: environment.session_dir.clone(),
+                current_dir: environment.current_dir.clone(),
+            }),
+        };
+        Ok(Hoarder::new(archive, environment, root))
+    }
+}

@@ -1,0 +1,53 @@
+use std::{
+    env,
+    path::{self, Path, PathBuf},
+};
+
+use hoarder_adapters::filesystem::expand_home;
+use hoarder_application::{Error, Result};
+
+/// The folders that Hoarder would otherwise learn from the process that it runs in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Environment {
+    /// Pi's agent folder, which holds the settings, the sessions and by default the archive.
+    pub agent_dir: PathBuf,
+    /// The user's home folder, which `~` stands for.
+    pub home: Option<PathBuf>,
+    /// A session folder that overrides Pi's settings.
+    pub session_dir: Option<PathBuf>,
+    /// The folder in which Pi puts its spill files, if that is not one of the platform's usual ones.
+    pub temp_dir: PathBuf,
+    /// The folder at which relative paths start.
+    pub current_dir: PathBuf,
+}
+
+impl Environment {
+    /// The folders that Pi would use, by `PI_CODING_AGENT_DIR`, `PI_CODING_AGENT_SESSION_DIR`, the
+    /// home folder and `TMPDIR`.
+    pub fn from_process() -> Result<Self> {
+        let home = env::home_dir();
+        let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
+        let expand = |path| expand_home(path, home.as_deref());
+        let agent_dir = variable("PI_CODING_AGENT_DIR").unwrap_or_else(|| "~/.pi/agent".into());
+        let mut environment = Self::at(expand(agent_dir).ok_or(Error::NoHome)?);
+        environment.session_dir = variable("PI_CODING_AGENT_SESSION_DIR").and_then(expand);
+        // Pi follows Node, which knows two more names for it than Rust does.
+        let temp_dir = ["TMPDIR", "TMP", "TEMP"].into_iter().find_map(variable);
+        environment.temp_dir = temp_dir.map_or(environment.temp_dir, Into::into);
+        environment.current_dir = env::current_dir().unwrap_or(environment.current_dir);
+        Ok(Self { home, ..environment })
+    }
+
+    /// Only this agent folder: no home folder, and relative paths start at it.
+    pub fn at(agent_dir: impl AsRef<Path>) -> Self {
+        let agent_dir = agent_dir.as_ref();
+        let agent_dir = path::absolute(agent_dir).unwrap_or_else(|_| agent_dir.to_owned());
+        let current_dir = agent_dir.clone();
+        Self { agent_dir, home: None, session_dir: None, temp_dir: env::temp_dir(), current_dir }
+    }
+
+    /// `path` from the current folder, spelled as a search of its folder would spell it.
+    pub(crate) fn absolute(&self, path: impl AsRef<Path>) -> PathBuf {
+        self.current_dir.join(path).components().collect()
+    }
+}
