@@ -56,6 +56,17 @@ pub enum Error {
     #[error("session {session} has no revision {revision}")]
     UnknownRevision { session: String, revision: u32 },
 
+    #[error("{} is not in a Git worktree", .0.display())]
+    NoWorktree(PathBuf),
+    #[error("Pi does not trust the project in {}", .0.display())]
+    Untrusted(PathBuf),
+    #[error("{} leads out of the worktree", .0.display())]
+    LeavesWorktree(PathBuf),
+    #[error("{} is not a valid session catalog: {reason}", path.display())]
+    NoCatalog { path: PathBuf, reason: String },
+
+    #[error("Hoarder hit a bug: {0}")]
+    Bug(String),
     #[error("cancelled")]
     Cancelled,
 }
@@ -128,6 +139,11 @@ impl Error {
             }
             Self::AmbiguousSession { .. } => "Use one of these names",
             Self::UnknownRevision { .. } => "`hoarder log` lists a session's revisions",
+            Self::NoWorktree(_) => "Run this inside the project's checkout",
+            Self::Untrusted(_) => "Trust it with /trust in Pi first",
+            Self::LeavesWorktree(_) => "Replace that symlink with a real file or folder",
+            Self::NoCatalog { .. } => "Check it out again, or name the session by its id",
+            Self::Bug(_) => "The archive is intact. Please report this",
             Self::Cancelled => return None,
         })
     }

@@ -1,10 +1,12 @@
 //! What Session Hoarder does: one module for each use case, beside the ports that it needs.
 //!
 //! Work on the local archive is ordinary blocking code that streams through small buffers and
-//! stops when its [`Cancel`] is raised. Callers keep it off their async workers.
+//! stops when its [`Cancel`] is raised. [`archive::Job`] keeps it off the async workers.
 
 pub mod archive;
+pub mod live;
 pub mod replica;
+pub mod worktree;
 
 mod cancel;
 mod error;

@@ -6,11 +6,14 @@ pub mod archive;
 pub mod format;
 pub mod replica;
 pub mod settings;
+pub mod worktree;
 
 mod digest;
 mod repository;
+mod schedule;
 mod time;
 
 pub use digest::{Digest, Hasher, InvalidDigest};
 pub use repository::Repository;
+pub use schedule::{Backoff, Schedule};
 pub use time::Time;

@@ -12,7 +12,7 @@ use hoarder_application::{
 use hoarder_failpoints::Failpoints;
 use walkdir::WalkDir;
 
-use super::{Disk, disk::if_found, restored::Restorer, sidecars::TempFolders};
+use super::{Disk, disk::if_found, outside::Restorer, sidecars::TempFolders};
 
 /// How deep a folder of sessions is searched.
 const MAX_DEPTH: usize = 32;
@@ -93,7 +93,7 @@ impl Files for FsFiles {
 }
 
 /// Opens a regular file, without waiting for a writer if it turns out to be a FIFO.
-pub(super) fn open_regular(path: &Path) -> io::Result<File> {
+pub fn open_regular(path: &Path) -> io::Result<File> {
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::custom_flags(

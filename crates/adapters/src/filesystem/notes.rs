@@ -11,6 +11,8 @@ use super::Disk;
 
 const SOURCES: &str = "cache/sources";
 const FAILURES: &str = "cache/failures";
+const LAST_FAILURE: &str = "cache/last-failure.json";
+const STRAYS: &str = "cache/strays";
 
 /// Notes as one small file each under `cache/`, named by the digest of the path that they are about.
 #[derive(Debug)]
@@ -32,9 +34,9 @@ impl FsNotes {
         names.iter().filter_map(|name| self.read(&folder.join(name))).collect()
     }
 
-    fn write(&self, folder: &str, subject: &Path, note: &impl Serialize) {
+    fn write(&self, file: &Path, note: &impl Serialize) {
         if let Ok(json) = serde_json::to_vec(note) {
-            drop(self.0.replace_lazily(&file_about(&self.0, folder, subject), &json));
+            drop(self.0.replace_lazily(file, &json));
         }
     }
 }
@@ -49,7 +51,7 @@ impl Notes for FsNotes {
     }
 
     fn set_source(&self, note: &SourceNote) {
-        self.write(SOURCES, &note.path, note);
+        self.write(&file_about(&self.0, SOURCES, &note.path), note);
     }
 
     fn failure(&self, path: &Path) -> Option<Failure> {
@@ -61,9 +63,21 @@ impl Notes for FsNotes {
     }
 
     fn set_failure(&self, path: &Path, failure: Option<&Failure>) {
-        match failure {
-            Some(failure) => self.write(FAILURES, path, failure),
-            None => drop(self.0.remove(&file_about(&self.0, FAILURES, path))),
-        }
+        let file = file_about(&self.0, FAILURES, path);
+        let Some(failure) = failure else { return drop(self.0.remove(&file)) };
+        self.write(&file, failure);
+        self.write(&self.0.path(LAST_FAILURE), failure);
+    }
+
+    fn last_failure(&self) -> Option<Failure> {
+        self.read(&self.0.path(LAST_FAILURE))
+    }
+
+    fn strays(&self) -> Vec<PathBuf> {
+        self.read_all(STRAYS)
+    }
+
+    fn add_stray(&self, path: &Path) {
+        self.write(&file_about(&self.0, STRAYS, path), &path);
     }
 }

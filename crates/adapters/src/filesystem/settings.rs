@@ -5,16 +5,27 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use hoarder_application::{Error, Result};
+use hoarder_application::{Error, Result, archive::ports::SettingsFile};
 use hoarder_domain::settings::{MAX_FILE_BYTES, Settings};
 
 use super::{disk::parent, files::open_regular};
 
-/// The user's settings in `agent_dir`.
-pub fn read_settings(agent_dir: &Path) -> Result<Settings> {
-    let file = agent_dir.join("session-hoarder.json");
-    let text = read_small(&file).map_err(Error::io("read", &file))?;
-    Settings::parse(&file, text.as_deref()).map_err(Error::Settings)
+/// The user's `session-hoarder.json`.
+#[derive(Debug)]
+pub struct FsSettings(PathBuf);
+
+impl FsSettings {
+    /// The settings in `agent_dir`.
+    pub fn in_folder(agent_dir: &Path) -> Self {
+        Self(agent_dir.join("session-hoarder.json"))
+    }
+}
+
+impl SettingsFile for FsSettings {
+    fn read(&self) -> Result<Settings> {
+        let text = read_small(&self.0).map_err(Error::io("read", &self.0))?;
+        Settings::parse(&self.0, text.as_deref()).map_err(Error::Settings)
+    }
 }
 
 /// The archive's folder. A relative `storageRoot` starts at the settings file.

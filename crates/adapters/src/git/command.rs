@@ -1,7 +1,7 @@
 //! Runs `git` for one short answer.
 
 use std::{
-    io::Read,
+    io::{self, Read},
     path::Path,
     process::{Command, Stdio},
     sync::mpsc,
@@ -22,7 +22,7 @@ const REDIRECTING: [&str; 6] = [
     "GIT_NAMESPACE",
 ];
 
-/// What `git` prints in `folder`. A failure, a hang and an empty answer all count as none.
+/// The start of what `git` prints in `folder`. A failure, a hang and an empty answer all count as none.
 pub fn answer(folder: &Path, arguments: &[&str]) -> Option<String> {
     let mut command = Command::new("git");
     for name in REDIRECTING {
@@ -32,10 +32,11 @@ pub fn answer(folder: &Path, arguments: &[&str]) -> Option<String> {
     let mut child =
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
 
-    let (stdout, (sender, receiver)) = (child.stdout.take()?, mpsc::channel());
+    let (mut stdout, (sender, receiver)) = (child.stdout.take()?, mpsc::channel());
     thread::spawn(move || {
         let mut bytes = Vec::new();
-        drop(sender.send(stdout.take(MAX_ANSWER_BYTES).read_to_end(&mut bytes).map(|_| bytes)));
+        let read = stdout.by_ref().take(MAX_ANSWER_BYTES).read_to_end(&mut bytes);
+        drop(sender.send(read.and_then(|_| io::copy(&mut stdout, &mut io::sink())).map(|_| bytes)));
     });
     let output = receiver.recv_timeout(TIMEOUT).ok().and_then(Result::ok);
     if output.is_none() {

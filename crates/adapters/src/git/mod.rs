@@ -1,6 +1,7 @@
 //! Projects as folders, identified by asking the `git` program.
 
 mod command;
+mod worktrees;
 
 use std::path::{Path, PathBuf};
 

@@ -3,6 +3,7 @@
 mod header;
 mod json;
 mod names;
+mod replaced;
 mod sidecars;
 
 use std::{
@@ -10,7 +11,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use hoarder_application::archive::ports::{Agent, Header, Recognition, SessionFolder, SidecarRef};
+use hoarder_application::archive::ports::{
+    Agent, Header, Recognition, ReplacedTool, SessionFolder, SidecarRef,
+};
 use hoarder_domain::{
     archive::{FileName, Provider},
     format::without_bom,
@@ -117,6 +120,10 @@ impl Agent for Pi {
     fn trusts(&self, folder: &Path) -> Option<bool> {
         let decisions = read_json(&self.agent_dir.join("trust.json"))?;
         folder.ancestors().find_map(|above| decisions.get(above.to_str()?)?.as_bool())
+    }
+
+    fn replaced_tools(&self) -> Vec<ReplacedTool> {
+        replaced::installed(&self.agent_dir, &self.current_dir.join(".pi"))
     }
 }
 

@@ -1,11 +1,14 @@
 //! Archives every session in a set of folders.
 
-use std::{collections::BTreeSet, path::PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use hoarder_domain::Time;
 
 use super::{Checkpoint, Outcome, Policy, Run, Skip, checkpoint, ports::SessionFolder};
-use crate::{Error, Result};
+use crate::{Error, Result, worktree};
 
 /// What to import.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +32,15 @@ pub struct Import {
 
 /// Archives what `options` names, whose paths must be absolute.
 pub fn import(run: &Run, options: &ImportOptions) -> Result<Import> {
+    import_except(run, options, None)
+}
+
+/// The same, leaving one file to whoever is following it.
+pub(crate) fn import_except(
+    run: &Run,
+    options: &ImportOptions,
+    except: Option<&Path>,
+) -> Result<Import> {
     Policy::check_global(&run.settings)?;
     let mut import = Import::default();
     let given = |path: &PathBuf| SessionFolder { path: path.clone(), nested: true, live: false };
@@ -36,9 +48,10 @@ pub fn import(run: &Run, options: &ImportOptions) -> Result<Import> {
         [] => agent_folders(run),
         paths => paths.iter().map(given).collect(),
     };
-    let files = discover(run, &folders, &mut import.failures);
+    let mut files = discover(run, &folders, &mut import.failures);
+    files.retain(|path| Some(path.as_path()) != except);
     import.searched = folders.into_iter().map(|folder| folder.path).collect();
-    let given: BTreeSet<_> = options.paths.iter().collect();
+    let given: BTreeSet<_> = import.searched.iter().cloned().collect();
 
     // Leftovers take space that this import may need, but cannot stop it.
     drop(run.objects.tidy());
@@ -54,7 +67,11 @@ pub fn import(run: &Run, options: &ImportOptions) -> Result<Import> {
         {
             return skipped(Skip::TooOld);
         }
-        checkpoint(run, path)
+        let mut checkpoint = checkpoint(run, path)?;
+        if matches!(checkpoint.outcome, Outcome::Archived(_)) {
+            worktree::record(run, &mut checkpoint);
+        }
+        Ok(checkpoint)
     })?;
     for (path, result) in files.into_iter().zip(results) {
         match result {
@@ -65,10 +82,15 @@ pub fn import(run: &Run, options: &ImportOptions) -> Result<Import> {
     Ok(import)
 }
 
-/// The agent's session folders that exist, or that cannot be shown not to.
+/// The agent's session folders and stray files that exist, or that cannot be shown not to.
 pub(super) fn agent_folders(run: &Run) -> Vec<SessionFolder> {
     let exists = |folder: &SessionFolder| !matches!(run.files.stamp(&folder.path), Ok(None));
-    run.agent.folders().into_iter().filter(exists).collect()
+    let strays = run.notes.strays().into_iter().map(|path| SessionFolder {
+        path,
+        nested: false,
+        live: true,
+    });
+    run.agent.folders().into_iter().chain(strays).filter(exists).collect()
 }
 
 /// The files in `folders`, each once and in order.

@@ -6,6 +6,7 @@ pub mod ports;
 mod checkpoint;
 mod import;
 mod input;
+mod job;
 mod policy;
 mod repair;
 mod restore;
@@ -17,31 +18,37 @@ mod verify;
 use std::sync::Arc;
 
 pub use checkpoint::{Checkpoint, Outcome, Saved, Skip, Warning, checkpoint};
-use hoarder_domain::settings::Settings;
+pub(crate) use import::import_except;
 pub use import::{Import, ImportOptions, import};
+pub use job::Job;
 pub use policy::Policy;
-use ports::{Agent, Catalogs, Files, Notes, ObjectStore, OptOuts, Projects};
+use ports::{
+    Agent, Catalogs, Decisions, Files, Notes, ObjectStore, OptOuts, Projects, SettingsFile, Turns,
+};
 pub use repair::repair;
 pub use restore::{
-    Gap, Placement, Restoration, RestoreOptions, Restored, cat, restore, restore_all,
+    Gap, Placement, Restoration, RestoreOptions, Restored, cat, lost, restore, restore_all,
 };
 pub use run::Run;
 pub use sessions::{Listing, Notice, SessionFilter, SessionSummary, find, list};
 pub use status::{Status, status};
 pub use verify::{Affected, Damage, Verification, verify};
 
-use crate::replica::Receipts;
+use crate::{replica::Receipts, worktree::Worktrees};
 
-/// The settings and the ports that the use cases work through.
+/// The ports that the use cases work through.
 #[derive(Clone)]
 #[allow(missing_docs, reason = "each field's type documents it")]
 pub struct Archive {
-    pub settings: Settings,
+    pub settings_file: Arc<dyn SettingsFile>,
     pub objects: Arc<dyn ObjectStore>,
     pub catalogs: Arc<dyn Catalogs>,
     pub receipts: Arc<dyn Receipts>,
     pub notes: Arc<dyn Notes>,
     pub opt_outs: Arc<dyn OptOuts>,
+    pub decisions: Arc<dyn Decisions>,
+    pub turns: Arc<dyn Turns>,
+    pub worktrees: Arc<dyn Worktrees>,
     pub files: Arc<dyn Files>,
     pub projects: Arc<dyn Projects>,
     pub agent: Arc<dyn Agent>,

@@ -14,6 +14,8 @@ pub struct Policy {
     pub opted_out: Option<PathBuf>,
     /// When checkpoints happen.
     pub timings: Timings,
+    /// The top of the worktree, if its settings ask for catalogs in it.
+    pub git_catalog: Option<PathBuf>,
     /// What is wrong in the project's settings.
     pub problems: Vec<Problem>,
 }
@@ -21,8 +23,12 @@ pub struct Policy {
 impl Policy {
     /// Reads the settings at the worktree's root and then at `cwd`. Either can opt out.
     pub(super) fn of(run: &Run, cwd: Option<&str>) -> Result<Self> {
-        let mut policy =
-            Self { opted_out: None, timings: run.settings.timings, problems: Vec::new() };
+        let mut policy = Self {
+            opted_out: None,
+            timings: run.settings.timings,
+            git_catalog: None,
+            problems: Vec::new(),
+        };
         let Some(cwd) = cwd.map(Path::new).filter(|cwd| cwd.is_absolute()) else {
             return Ok(policy);
         };
@@ -52,6 +58,9 @@ impl Policy {
                 && known.iter().any(|it| it.folder == *folder)
             {
                 run.opt_outs.forget(folder)?;
+            }
+            if let Some(wanted) = settings.git_catalog {
+                policy.git_catalog = root.clone().filter(|_| wanted);
             }
             policy.timings = settings.adjust(policy.timings);
             policy.problems.append(&mut settings.problems);

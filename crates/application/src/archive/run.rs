@@ -11,10 +11,11 @@ use std::{
 use hoarder_domain::{
     Digest, Repository,
     archive::{Catalog, CatalogKey, Segment, SessionId, Sidecar},
+    settings::Settings,
 };
 
 use super::{
-    Archive, Policy,
+    Archive, Job, Policy,
     ports::{Flaw, OptOut, Refusal, SidecarRef},
 };
 use crate::{Cancel, Error, OnProgress, Result, parallel};
@@ -25,6 +26,8 @@ const MAX_SIDECAR_BYTES: u64 = 4_000_000_000;
 /// One job, such as an import or a checkpoint. Start a new one to see what changed meanwhile.
 pub struct Run {
     archive: Arc<Archive>,
+    /// The user's settings, as they were when the job began.
+    pub settings: Settings,
     pub(crate) cancel: Cancel,
     on_progress: Arc<OnProgress>,
     workers: usize,
@@ -45,30 +48,20 @@ impl Deref for Run {
 }
 
 impl Run {
-    /// A job that stops when `cancel` is raised.
-    pub fn new(archive: Arc<Archive>, cancel: Cancel) -> Self {
-        Self {
-            archive,
+    pub(super) fn start(job: Job, cancel: Cancel) -> Result<Self> {
+        Ok(Self {
+            settings: job.archive.settings_file.read()?,
+            archive: job.archive,
             cancel,
-            on_progress: Arc::new(|_| {}),
-            workers: parallel::default_workers(),
+            on_progress: job.on_progress,
+            workers: job.workers,
             keys: Once::default(),
             remote: Once::default(),
             captures: Once::default(),
             known_opt_outs: Once::default(),
             repositories: Memo::default(),
             policies: Memo::default(),
-        }
-    }
-
-    /// The same job, reporting to `on_progress`.
-    pub fn reporting(self, on_progress: Arc<OnProgress>) -> Self {
-        Self { on_progress, ..self }
-    }
-
-    /// The same job, working on one item at a time so that it leaves room for other work.
-    pub fn in_background(self) -> Self {
-        Self { workers: 1, ..self }
+        })
     }
 
     /// The rules for sessions whose working folder is `cwd`.
@@ -101,7 +94,7 @@ impl Run {
     }
 
     /// The keys under which `session` was filed before this job, in any project.
-    pub(super) fn keys_of(&self, session: &SessionId) -> Result<Vec<CatalogKey>> {
+    pub(crate) fn keys_of(&self, session: &SessionId) -> Result<Vec<CatalogKey>> {
         let by_name = self.keys.get(|| {
             let mut by_name = HashMap::<_, Vec<_>>::new();
             for key in self.keys()? {

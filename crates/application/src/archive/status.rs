@@ -53,13 +53,21 @@ pub fn status(run: &Run) -> Result<Status> {
     problems.sort();
     problems.dedup();
 
-    let mut failures = run.notes.failures();
-    failures.retain(|failure| !matches!(run.files.stamp(&failure.path), Ok(None)));
-    failures.sort_by(|a, b| (a.since, &a.path).cmp(&(b.since, &b.path)));
+    let failures = run.failures();
     let mut opt_outs = run.opt_outs.all()?;
     opt_outs.sort_by(|a, b| a.folder.cmp(&b.folder));
     let (objects, stored_bytes) = (sizes.len(), sizes.iter().sum());
     Ok(Status { listing, objects, stored_bytes, pending, failures, opt_outs, problems })
+}
+
+impl Run {
+    /// The files that still exist and whose last checkpoint failed, longest failing first.
+    pub(crate) fn failures(&self) -> Vec<Failure> {
+        let mut failures = self.notes.failures();
+        failures.retain(|failure| !matches!(self.files.stamp(&failure.path), Ok(None)));
+        failures.sort_by(|a, b| (a.since, &a.path).cmp(&(b.since, &b.path)));
+        failures
+    }
 }
 
 /// Whether a file waits for a checkpoint, and what is wrong in its project's settings.

@@ -46,16 +46,28 @@ pub(super) struct ObjectJson {
 /// In both versions an artifact has an object exactly when it was captured.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct ArtifactJson {
+pub(super) struct ArtifactJson {
     source_entry_id: String,
     source_field: SidecarField,
     object: Option<ObjectJson>,
 }
 
 impl ObjectJson {
-    fn content(&self) -> Content {
+    pub fn content(&self) -> Content {
         let segments = vec![Segment { digest: self.digest, bytes: self.logical_bytes }];
         Content { digest: self.digest, segments }
+    }
+}
+
+impl ArtifactJson {
+    pub fn sidecar(self) -> Option<Sidecar> {
+        Some(Sidecar {
+            name: None,
+            entry_id: Some(self.source_entry_id),
+            line: None,
+            field: self.source_field,
+            content: self.object?.content(),
+        })
     }
 }
 
@@ -68,15 +80,6 @@ pub(super) fn decode_catalog(key: &CatalogKey, json: &[u8]) -> Result<Catalog, F
     let agrees = stored.source.sha256 == content.digest && stored.source.size == content.bytes();
     FormatError::unless(agrees, "its source and its session object differ")?;
 
-    let sidecars = stored.artifacts.into_iter().filter_map(|artifact| {
-        Some(Sidecar {
-            name: None,
-            entry_id: Some(artifact.source_entry_id),
-            line: None,
-            field: artifact.source_field,
-            content: artifact.object?.content(),
-        })
-    });
     let revision = Revision {
         number: stored.revision,
         change: Change::Created,
@@ -85,7 +88,7 @@ pub(super) fn decode_catalog(key: &CatalogKey, json: &[u8]) -> Result<Catalog, F
         lines: None,
         headerless: false,
         segments: content.segments,
-        sidecars: sidecars.collect(),
+        sidecars: stored.artifacts.into_iter().filter_map(ArtifactJson::sidecar).collect(),
         source: None,
         modified_at: Time::from_millis(stored.source.mtime_ms as i64),
         captured_at: stored.captured_at,

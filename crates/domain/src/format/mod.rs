@@ -6,6 +6,7 @@
 pub mod catalog;
 pub mod history;
 pub mod receipt;
+pub mod worktree;
 
 mod adopted;
 mod revision;

@@ -14,7 +14,7 @@ pub(super) struct Keys<'a> {
     file: &'a Path,
     /// What comes before a key's name in a message, such as `s3.`.
     scope: &'static str,
-    values: Map<String, Value>,
+    pub values: Map<String, Value>,
     /// What follows from a bad value.
     pub effect: Effect,
     pub problems: Vec<Problem>,

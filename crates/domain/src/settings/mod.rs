@@ -1,5 +1,6 @@
 //! The user's and a project's `session-hoarder.json`, and what each may decide.
 
+mod edit;
 mod keys;
 mod target;
 
@@ -10,6 +11,7 @@ use std::{
     time::Duration,
 };
 
+pub use edit::Edit;
 use keys::Keys;
 
 use crate::replica::Target;
@@ -53,6 +55,12 @@ pub struct Timings {
     pub shutdown_timeout: Duration,
 }
 
+impl Default for Timings {
+    fn default() -> Self {
+        Self { debounce: Duration::from_secs(30), shutdown_timeout: Duration::from_secs(3) }
+    }
+}
+
 impl Settings {
     /// Reads the text of `file`, or gives the defaults if there is none.
     ///
@@ -67,9 +75,10 @@ impl Settings {
             return Err(problem);
         }
         let enabled = keys.flag("enabled").unwrap_or(true);
+        let usual = Timings::default();
         let timings = Timings {
-            debounce: keys.millis("debounceMs").unwrap_or(Duration::from_secs(30)),
-            shutdown_timeout: keys.millis("shutdownTimeoutMs").unwrap_or(Duration::from_secs(3)),
+            debounce: keys.millis("debounceMs").unwrap_or(usual.debounce),
+            shutdown_timeout: keys.millis("shutdownTimeoutMs").unwrap_or(usual.shutdown_timeout),
         };
         let retrieval_confirmation_bytes =
             keys.count("retrievalConfirmationBytes").unwrap_or(104_857_600);

@@ -8,6 +8,7 @@ use session_hoarder::{Provider, Time};
 
 const AFTER_HELP: &str = "\
 SESSION is an id, provider:id, a unique start or end of an id, or a session file's path.
+The path of a Git catalog names a session and one of its revisions.
 PI_CODING_AGENT_DIR selects Pi's folder, and with it the settings, sessions and archive.
 Exit status: 0 done, 1 nothing found or damage found, 2 error.";
 
@@ -41,6 +42,11 @@ pub enum Command {
     Restore(Restore),
     /// Re-hash the whole archive and name what is damaged
     Verify(Verify),
+    /// Keep a catalog of each session in this Git worktree, to commit with its code
+    Git {
+        /// Whether to write them
+        switch: Switch,
+    },
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -112,6 +118,12 @@ pub struct Verify {
     /// Heal damage from the history logs and from source files that still exist
     #[arg(long)]
     pub repair: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Switch {
+    Enable,
+    Disable,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use hoarder_adapters::{
-    filesystem::{self, Disk, FsCatalogs, FsFiles, FsNotes, FsObjects, FsOptOuts, FsReceipts},
+    filesystem::{
+        self, Disk, FsCatalogs, FsDecisions, FsFiles, FsNotes, FsObjects, FsOptOuts, FsReceipts,
+        FsSettings, FsTurns,
+    },
     git::GitProjects,
     pi::Pi,
 };
@@ -11,7 +14,7 @@ use hoarder_application::{
     Result,
     archive::{
         Archive,
-        ports::{Catalogs, ObjectStore},
+        ports::{Catalogs, ObjectStore, SettingsFile},
     },
 };
 use hoarder_failpoints::Failpoints;
@@ -48,22 +51,26 @@ impl Builder {
         Self { failpoints, ..self }
     }
 
-    /// Reads the settings, once. Nothing is written until there is something to archive.
+    /// Reads the settings to find the archive. Nothing is written until there is something to archive.
     ///
     /// Fails only if the settings do not tell where the archive is. With any other fault in them
     /// the archive can still be read; see [`Settings::problems`](crate::Settings::problems).
     pub fn open(self) -> Result<Hoarder> {
         let environment = self.environment;
-        let settings = filesystem::read_settings(&environment.agent_dir)?;
+        let settings_file = FsSettings::in_folder(&environment.agent_dir);
+        let settings = settings_file.read()?;
         let root = filesystem::storage_root(&settings, environment.home.as_deref())?;
         let disk = Disk::new(&root, self.failpoints);
         let archive = Archive {
-            settings,
+            settings_file: Arc::new(settings_file),
             objects: self.objects.unwrap_or_else(|| Arc::new(FsObjects(disk.clone()))),
             catalogs: self.catalogs.unwrap_or_else(|| Arc::new(FsCatalogs(disk.clone()))),
             receipts: Arc::new(FsReceipts(disk.clone())),
             notes: Arc::new(FsNotes(disk.clone())),
             opt_outs: Arc::new(FsOptOuts(disk.clone())),
+            decisions: Arc::new(FsDecisions(disk.clone())),
+            turns: Arc::new(FsTurns(disk.clone())),
+            worktrees: Arc::new(GitProjects),
             files: Arc::new(FsFiles::new(disk, &environment.temp_dir)),
             projects: Arc::new(GitProjects),
             agent: Arc::new(Pi {
@@ -73,6 +80,6 @@ impl Builder {
                 current_dir: environment.current_dir.clone(),
             }),
         };
-        Ok(Hoarder::new(archive, environment, root))
+        Ok(Hoarder::new(archive, settings, environment, root))
     }
 }

@@ -1,5 +1,6 @@
 use std::{
     env,
+    ffi::OsString,
     path::{self, Path, PathBuf},
 };
 
@@ -25,8 +26,14 @@ impl Environment {
     /// The folders that Pi would use, by `PI_CODING_AGENT_DIR`, `PI_CODING_AGENT_SESSION_DIR`, the
     /// home folder and `TMPDIR`.
     pub fn from_process() -> Result<Self> {
-        let home = env::home_dir();
-        let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
+        Self::from_variables(|name| env::var_os(name))
+    }
+
+    /// The same, for a host that keeps its environment variables apart from the process's.
+    pub fn from_variables(lookup: impl Fn(&str) -> Option<OsString>) -> Result<Self> {
+        let variable = |name| lookup(name).filter(|value| !value.is_empty());
+        let home = variable(if cfg!(windows) { "USERPROFILE" } else { "HOME" });
+        let home = home.map(PathBuf::from).or_else(env::home_dir);
         let expand = |path| expand_home(path, home.as_deref());
         let agent_dir = variable("PI_CODING_AGENT_DIR").unwrap_or_else(|| "~/.pi/agent".into());
         let mut environment = Self::at(expand(agent_dir).ok_or(Error::NoHome)?);

@@ -42,6 +42,8 @@ pub use hoarder_application::{
         Skip, Status, Verification, Warning,
         ports::{Failure, OptOut, Refusal, SidecarRef},
     },
+    live::{Following, Level, LiveEvent, LiveSession, LiveState, LiveStatus, Sweep},
+    worktree::GitCatalogs,
 };
 pub use hoarder_domain::{
     Digest, Time,

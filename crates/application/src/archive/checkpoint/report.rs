@@ -110,6 +110,8 @@ pub enum Warning {
     StoredAgain(usize),
     /// The catalog was damaged, for the reason given, and has been rebuilt.
     CatalogRebuilt(String),
+    /// The catalog in the project's worktree could not be written, for the reason given.
+    GitCatalog(String),
     /// The project's settings have a fault.
     Settings(Problem),
 }
@@ -131,6 +133,7 @@ impl fmt::Display for Warning {
             }
             Self::StoredAgain(count) => write!(f, "missing objects stored again: {count}"),
             Self::CatalogRebuilt(reason) => write!(f, "its catalog was rebuilt: {reason}"),
+            Self::GitCatalog(reason) => write!(f, "its Git catalog was not written: {reason}"),
             Self::Settings(problem) => problem.fmt(f),
         }
     }

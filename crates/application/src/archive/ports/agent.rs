@@ -49,6 +49,18 @@ pub trait Agent: Send + Sync {
 
     /// The user's saved decision whether to trust the project in `folder`.
     fn trusts(&self, folder: &Path) -> Option<bool>;
+
+    /// The installed tools whose work Hoarder has taken over.
+    fn replaced_tools(&self) -> Vec<ReplacedTool>;
+}
+
+/// An installed tool whose work Hoarder has taken over.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ReplacedTool {
+    /// Its name.
+    pub name: &'static str,
+    /// How to remove it, as a phrase such as "run `pi remove npm:x`".
+    pub removal: String,
 }
 
 /// A folder to look for sessions in.

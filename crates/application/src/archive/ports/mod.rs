@@ -5,14 +5,22 @@
 
 mod agent;
 mod catalogs;
+mod decisions;
 mod files;
 mod notes;
 mod objects;
 mod projects;
+mod settings;
+mod turns;
 
-pub use agent::{Agent, Header, MAX_LINE_BYTES, Recognition, SessionFolder, SidecarRef};
+pub use agent::{
+    Agent, Header, MAX_LINE_BYTES, Recognition, ReplacedTool, SessionFolder, SidecarRef,
+};
 pub use catalogs::{Catalogs, Flaw, Inspection, UnitOfWork};
+pub use decisions::{Decision, Decisions};
 pub use files::{Files, NewFile, Refusal, SourceFile, Stamp};
 pub use notes::{Archived, Failure, Notes, Scan, SourceNote};
 pub use objects::{Draft, ObjectStore};
 pub use projects::{OptOut, OptOuts, Projects};
+pub use settings::SettingsFile;
+pub use turns::Turns;

@@ -27,6 +27,15 @@ pub trait Notes: Send + Sync {
 
     /// Replaces or clears the failure of the file at `path`.
     fn set_failure(&self, path: &Path, failure: Option<&Failure>);
+
+    /// The latest failure of any file, even one that has since been cleared.
+    fn last_failure(&self) -> Option<Failure>;
+
+    /// The files that the agent has worked in outside its session folders.
+    fn strays(&self) -> Vec<PathBuf>;
+
+    /// Adds one.
+    fn add_stray(&self, path: &Path);
 }
 
 /// What is known about one session file.

@@ -5,6 +5,7 @@ mod write;
 
 use std::{
     collections::{BTreeSet, HashSet},
+    fmt,
     io::Write,
     ops::Range,
     path::{Path, PathBuf},
@@ -15,7 +16,7 @@ use place::Places;
 use write::Wanted;
 
 use super::{
-    Notice, Run,
+    Notice, Run, SessionFilter, SessionSummary, list,
     ports::{Archived, Scan, SourceNote},
     sessions::stored_header,
 };
@@ -41,6 +42,8 @@ pub struct Restored {
     pub path: PathBuf,
     /// How it came to be there.
     pub placement: Placement,
+    /// Whether the file starts with a header, without which its agent cannot open it.
+    pub openable: bool,
     /// Where its sidecars are.
     pub sidecars: Vec<PathBuf>,
     /// What could not be restored.
@@ -71,6 +74,14 @@ pub struct Gap {
     pub bytes: Range<u64>,
     /// Why.
     pub error: Error,
+}
+
+impl fmt::Display for Gap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let file = self.sidecar.as_deref().unwrap_or("the session");
+        let (first, last) = (self.bytes.start, self.bytes.end.saturating_sub(1));
+        write!(f, "gap in {file}, bytes {first}-{last}: {}", self.error)
+    }
 }
 
 /// The result of restoring every session.
@@ -129,6 +140,23 @@ pub fn restore_all(run: &Run, options: &RestoreOptions) -> Result<Restoration> {
     Ok(restoration)
 }
 
+/// The sessions of which no file is left, last written first.
+pub fn lost(run: &Run) -> Result<Vec<SessionSummary>> {
+    let exists = |path: &Path| !matches!(run.files.stamp(path), Ok(None));
+    let notes = run.notes.sources().into_iter().filter(|note| exists(&note.path));
+    let present: HashSet<_> = notes.filter_map(|note| Some(note.archived?.key)).collect();
+    let places = Places::for_one(run, None);
+    let mut sessions = list(run, &SessionFilter::default())?.sessions;
+    // Without a note, as in an adopted archive, the file would be where a restore puts it.
+    let in_place = |catalog: Catalog| {
+        let revision = catalog.last_openable(catalog.head());
+        let header = stored_header(run, &catalog, revision);
+        exists(&places.path(run, &catalog, revision, header.as_ref()))
+    };
+    sessions.retain(|it| !present.contains(&it.key) && !run.catalog(&it.key).is_ok_and(in_place));
+    Ok(sessions)
+}
+
 fn choose(catalog: &Catalog, number: Option<u32>) -> Result<(&Revision, Vec<Notice>)> {
     let Some(number) = number else {
         let revision = catalog.last_openable(catalog.head());
@@ -184,6 +212,7 @@ fn put(
         revision: revision.number,
         path: written.path,
         placement: written.placement,
+        openable: !revision.headerless && written.gaps.iter().all(|gap| gap.bytes.start > 0),
         sidecars: Vec::new(),
         gaps: written.gaps,
         notices: Vec::new(),

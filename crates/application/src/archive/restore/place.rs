@@ -23,7 +23,11 @@ impl Places {
     pub fn for_one(run: &Run, to: Option<&Path>) -> Self {
         let live: Vec<_> = run.agent.folders().into_iter().filter(|folder| folder.live).collect();
         let mut notes = if to.is_none() { run.notes.sources() } else { Vec::new() };
-        notes.retain(|note| live.iter().any(|folder| folder.holds(&note.path)));
+        let mut strays = run.notes.strays();
+        strays.retain(|path| path.parent().is_some_and(|folder| run.projects.exists(folder)));
+        notes.retain(|note| {
+            strays.contains(&note.path) || live.iter().any(|it| it.holds(&note.path))
+        });
         notes.sort_by(|a, b| a.path.cmp(&b.path));
         let mut homes = HashMap::<_, Vec<_>>::new();
         for (path, archived) in notes.into_iter().filter_map(|it| Some((it.path, it.archived?))) {

@@ -1,6 +1,7 @@
 //! One module for each command: its call to the library, its JSON and its text.
 
 mod cat;
+mod git;
 mod import;
 mod log;
 mod restore;
@@ -29,6 +30,7 @@ pub async fn run(command: Command, output: &Output) -> Result<Exit> {
         Command::Cat(args) => cat::run(&open(output)?, args, output).await,
         Command::Restore(args) => restore::run(&open(output)?, args, output).await,
         Command::Verify(args) => verify::run(&open(output)?, args, output).await,
+        Command::Git { switch } => git::run(&open(output)?, switch, output).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "hoarder", &mut script);

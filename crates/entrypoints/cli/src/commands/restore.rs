@@ -61,11 +61,7 @@ fn remark(restored: &Restored, output: &Output) {
         let number = notice.revision();
         output.note(format_args!("{id}: {notice} (--revision {number} restores it)"));
     }
-    for Gap { sidecar, bytes, error } in &restored.gaps {
-        let file = sidecar.as_deref().unwrap_or("the session");
-        let (first, last) = (bytes.start, bytes.end.saturating_sub(1));
-        output.warn(format_args!("{id}: gap in {file}, bytes {first}-{last}: {error}"));
-    }
+    restored.gaps.iter().for_each(|gap| output.warn(format_args!("{id}: {gap}")));
 }
 
 fn describe(restored: &Restored) -> Vec<String> {

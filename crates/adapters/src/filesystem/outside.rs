@@ -1,4 +1,4 @@
-//! New files outside the archive, which appear whole and never take another file's place.
+//! Files written outside the archive, which appear whole or not at all.
 
 use std::{
     collections::HashSet,
@@ -15,8 +15,8 @@ use tempfile::NamedTempFile;
 
 use super::disk::{create_private_folder, parent, sync_folder};
 
-const PREFIX: &str = ".hoarder-restore-";
-/// A work file that has not been written for this long was left by a restore that was killed.
+const PREFIX: &str = ".hoarder-";
+/// A work file that has not been written for this long was left by a process that was killed.
 const ABANDONED: Duration = Duration::from_secs(3600);
 
 #[derive(Debug, Default)]
@@ -39,9 +39,30 @@ impl Restorer {
     }
 }
 
+/// Puts `bytes` in a file of the user's, in one step. A file that was there keeps its mode.
+pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    let replace = || {
+        fs::create_dir_all(parent(path))?;
+        tidy(parent(path));
+        let mut builder = tempfile::Builder::new();
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        let mut temp = builder.prefix(PREFIX).suffix(".tmp").tempfile_in(parent(path))?;
+        if let Some(old) = fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file) {
+            temp.as_file().set_permissions(old.permissions())?;
+        }
+        temp.write_all(bytes)?;
+        temp.as_file().sync_all()?;
+        temp.persist(path)?;
+        sync_folder(parent(path))
+    };
+    replace().map_err(Error::io("write", path))
+}
+
 fn tidy(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let ours = entry.file_name().to_string_lossy().starts_with(PREFIX);
+        let name = entry.file_name();
+        let ours = name.to_str().is_some_and(|it| it.starts_with(PREFIX) && it.ends_with(".tmp"));
         let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
         if ours && age().is_some_and(|age| age > ABANDONED) {
             drop(fs::remove_file(entry.path()));

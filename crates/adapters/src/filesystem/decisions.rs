@@ -1,0 +1,43 @@
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use hoarder_application::{
+    Result,
+    archive::ports::{Decision, Decisions},
+};
+use serde_json::json;
+
+use super::{Disk, disk::parent, notes::file_about};
+
+/// Decisions as one durable file each under `decisions/`. Its existence is the decision, and its
+/// text says what it is about.
+#[derive(Debug)]
+pub struct FsDecisions(pub Arc<Disk>);
+
+impl FsDecisions {
+    fn file_and_subject(&self, decision: &Decision) -> (PathBuf, String) {
+        let (kind, subject) = match decision {
+            Decision::GitCatalog(folder) => ("git-catalog", folder.to_string_lossy().into_owned()),
+            Decision::Told(what) => ("told", what.clone()),
+        };
+        (file_about(&self.0, &format!("decisions/{kind}"), Path::new(&subject)), subject)
+    }
+}
+
+impl Decisions for FsDecisions {
+    fn holds(&self, decision: &Decision) -> Result<bool> {
+        Ok(self.0.read(&self.file_and_subject(decision).0)?.is_some())
+    }
+
+    fn set(&self, decision: &Decision, holds: bool) -> Result<()> {
+        let (file, subject) = self.file_and_subject(decision);
+        if holds {
+            self.0.replace(&file, format!("{}\n", json!({ "about": subject })).as_bytes())?;
+        } else if self.0.remove(&file)? {
+            self.0.sync_folder(parent(&file))?;
+        }
+        Ok(())
+    }
+}

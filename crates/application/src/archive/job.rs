@@ -1,0 +1,61 @@
+//! The bridge from async callers to the blocking use cases.
+
+use std::sync::Arc;
+
+use tokio::task::JoinError;
+
+use super::{Archive, Run};
+use crate::{Cancel, Error, OnProgress, Result, parallel};
+
+/// How to run work on an archive. It is cheap to clone.
+#[derive(Clone)]
+pub struct Job {
+    pub(crate) archive: Arc<Archive>,
+    pub(crate) on_progress: Arc<OnProgress>,
+    pub(super) workers: usize,
+}
+
+impl Job {
+    /// Work that uses every core and reports to nobody.
+    pub fn on(archive: Archive) -> Self {
+        let workers = parallel::default_workers();
+        Self { archive: Arc::new(archive), on_progress: Arc::new(|_| {}), workers }
+    }
+
+    /// The same, reporting to `on_progress`.
+    #[must_use]
+    pub fn reporting(&self, on_progress: Arc<OnProgress>) -> Self {
+        Self { on_progress, ..self.clone() }
+    }
+
+    /// The same, taking one item at a time so that it leaves room for other work.
+    pub(crate) fn in_background(&self) -> Self {
+        Self { workers: 1, ..self.clone() }
+    }
+
+    /// Does `work` on a blocking thread, with the settings as they are now.
+    ///
+    /// Dropping the future cancels it, and a panic in it comes back as [`Error::Bug`].
+    pub async fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Run) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let guard = CancelOnDrop(Cancel::default());
+        let (job, cancel) = (self.clone(), guard.0.clone());
+        tokio::task::spawn_blocking(move || work(&Run::start(job, cancel)?)).await?
+    }
+}
+
+struct CancelOnDrop(Cancel);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.raise();
+    }
+}
+
+impl From<JoinError> for Error {
+    fn from(error: JoinError) -> Self {
+        if error.is_panic() { Self::Bug(error.to_string()) } else { Self::Cancelled }
+    }
+}

@@ -1,0 +1,21 @@
+use std::path::PathBuf;
+
+use crate::Result;
+
+/// What this user has agreed to, kept durably and out of any project's reach.
+pub trait Decisions: Send + Sync {
+    /// Whether the decision stands.
+    fn holds(&self, decision: &Decision) -> Result<bool>;
+
+    /// Makes it stand, or takes it back.
+    fn set(&self, decision: &Decision, holds: bool) -> Result<()>;
+}
+
+/// One thing that a user can agree to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Decision {
+    /// Catalogs may be written in the worktrees of the repository with this Git folder.
+    GitCatalog(PathBuf),
+    /// The user has been told about this, and need not be again.
+    Told(String),
+}

@@ -1,0 +1,173 @@
+//! The task that watches the live session's file and makes its checkpoints.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use hoarder_domain::{Schedule, settings::Effect};
+use tokio::sync::{mpsc, oneshot};
+
+use super::{Level, LiveState, Shared};
+use crate::{
+    Error, Result,
+    archive::{
+        self, Checkpoint, Outcome, Policy, Run, Skip, Warning,
+        ports::{Decision, Stamp},
+    },
+    worktree,
+};
+
+/// How often the file is looked at. Pi has no event for a `!` command's result or for a label.
+const POLL: Duration = Duration::from_secs(1);
+
+pub enum Request {
+    Look,
+    Save(Option<oneshot::Sender<Result<Option<Checkpoint>>>>),
+}
+
+pub struct Follower {
+    shared: Arc<Shared>,
+    schedule: Schedule,
+    /// The file's state when it was last looked at.
+    seen: Option<Stamp>,
+}
+
+impl Follower {
+    pub fn new(shared: Arc<Shared>) -> Self {
+        Self { shared, schedule: Schedule::default(), seen: None }
+    }
+
+    pub async fn run(mut self, mut inbox: mpsc::UnboundedReceiver<Request>) {
+        drop(self.save().await);
+        self.shared.board.post(|posts| posts.started = true);
+        self.shared.sweep_now.notify_one();
+        let shared = self.shared.clone();
+        drop(self.shared.job.run(move |run| name_replaced_tools(run, &shared)).await);
+
+        loop {
+            let until_due = self.due().map(|due| due.saturating_duration_since(Instant::now()));
+            match tokio::time::timeout(until_due.unwrap_or(POLL).min(POLL), inbox.recv()).await {
+                Ok(None) => return,
+                Ok(Some(Request::Save(reply))) => {
+                    let result = self.save().await;
+                    if let Some(reply) = reply {
+                        drop(reply.send(result));
+                    }
+                }
+                Ok(Some(Request::Look)) | Err(_) => {
+                    self.look().await;
+                    if self.due().is_some_and(|due| due <= Instant::now()) {
+                        drop(self.save().await);
+                    }
+                }
+            }
+        }
+    }
+
+    fn due(&self) -> Option<Instant> {
+        self.schedule.due(self.shared.board.read().timings.unwrap_or_default().debounce)
+    }
+
+    async fn stamp(&self) -> Option<Stamp> {
+        let (files, file) =
+            (self.shared.job.archive.files.clone(), self.shared.following.file.clone()?);
+        tokio::task::spawn_blocking(move || files.stamp(&file)).await.ok()?.ok()?
+    }
+
+    async fn look(&mut self) {
+        let stamp = self.stamp().await;
+        if std::mem::replace(&mut self.seen, stamp) != stamp {
+            self.schedule.changed(Instant::now());
+            self.shared.board.post(|posts| {
+                if posts.own == Some(LiveState::Current) {
+                    posts.own = Some(LiveState::Pending);
+                }
+            });
+        }
+    }
+
+    async fn save(&mut self) -> Result<Option<Checkpoint>> {
+        // Before the checkpoint, so that a write during it counts as a change.
+        self.seen = self.stamp().await;
+        let shared = self.shared.clone();
+        let result = self.shared.job.run(move |run| checkpoint(run, &shared)).await;
+
+        let board = &self.shared.board;
+        let (state, reason) = match &result {
+            Ok(Some(Checkpoint {
+                outcome: Outcome::Skipped(skip @ Skip::OptedOut(_)), ..
+            })) => (LiveState::Off, Some(skip.to_string())),
+            Ok(None) if self.shared.following.file.is_none() => {
+                (LiveState::Off, Some("this session is not saved to a file".into()))
+            }
+            Ok(_) => (LiveState::Current, None),
+            Err(off @ Error::Disabled(_)) => (LiveState::Off, Some(off.to_string())),
+            Err(error) => {
+                board.say(Level::Error, error.explained());
+                (LiveState::Failed, Some(error.explained()))
+            }
+        };
+        match state {
+            LiveState::Failed => self.schedule.failed(Instant::now()),
+            _ => self.schedule.saved(),
+        }
+        board.post(|posts| (posts.own, posts.reason) = (Some(state), reason));
+        result
+    }
+}
+
+/// Reads the settings afresh, and archives the file if there is one.
+fn checkpoint(run: &Run, shared: &Shared) -> Result<Option<Checkpoint>> {
+    let Shared { following, board, .. } = shared;
+    let policy = run.policy(following.cwd.to_str())?;
+    let timings = if following.trusted { policy.timings } else { run.settings.timings };
+    board.post(|posts| posts.timings = Some(timings));
+    let problems = run.settings.problems.iter().chain(&policy.problems);
+    for problem in problems.filter(|problem| problem.effect != Effect::StopsCollection) {
+        board.say(Level::Warning, problem.to_string());
+    }
+    Policy::check_global(&run.settings)?;
+
+    let Some(path) = &following.file else { return Ok(None) };
+    let known = |run: &Run| {
+        run.agent.folders().iter().any(|it| it.holds(path)) && run.agent.may_be_session(path)
+    };
+    if !known(run) && !run.notes.strays().contains(path) {
+        run.notes.add_stray(path);
+    }
+    if run.files.stamp(path)?.is_none() {
+        let Some(folder) = policy.opted_out.clone() else { return policy.check().map(|()| None) };
+        let outcome = Outcome::Skipped(Skip::OptedOut(folder));
+        return Ok(Some(Checkpoint { path: path.clone(), outcome, warnings: Vec::new() }));
+    }
+
+    if policy.opted_out.is_none() {
+        board.post(|posts| posts.own = Some(LiveState::Running));
+    }
+    let mut checkpoint = archive::checkpoint(run, path)?;
+    if following.trusted {
+        worktree::record(run, &mut checkpoint);
+    }
+    // Sidecars that a reboot removed are too common to interrupt for. The status counts them.
+    let loud = |it: &&Warning| !matches!(it, Warning::Sidecar(..) | Warning::Settings(_));
+    for warning in checkpoint.warnings.iter().filter(loud) {
+        board.say(Level::Warning, format!("this session: {warning}"));
+    }
+    Ok(Some(checkpoint))
+}
+
+/// Says, once for each, that a tool which Hoarder replaces should be removed.
+fn name_replaced_tools(run: &Run, shared: &Shared) -> Result<()> {
+    Policy::check_global(&run.settings)?;
+    for tool in run.agent.replaced_tools() {
+        let told = Decision::Told(tool.name.into());
+        if !run.decisions.holds(&told)? {
+            let (name, removal) = (tool.name, tool.removal);
+            let text = format!("{name} is still installed and should be removed: {removal}");
+            shared.board.say(Level::Warning, text);
+            run.decisions.set(&told, true)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,119 @@
+//! Keeps the archive current while an agent runs: its live session first, then all the others.
+
+mod board;
+mod follow;
+mod status;
+mod sweep;
+
+use std::{
+    path::PathBuf,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use board::Board;
+pub use board::{Level, LiveEvent, LiveState};
+use follow::{Follower, Request};
+pub use status::LiveStatus;
+pub use sweep::Sweep;
+use tokio::{
+    sync::{Notify, mpsc, oneshot},
+    task::JoinSet,
+};
+
+use crate::{
+    Error, Result,
+    archive::{Checkpoint, Job},
+};
+
+/// The session that an agent has open.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Following {
+    /// Its file, which need not exist yet. A session that is not persisted has none.
+    pub file: Option<PathBuf>,
+    /// Its working folder.
+    pub cwd: PathBuf,
+    /// Whether the agent trusts the project in this run. If not, the project sets no timings and
+    /// gets no catalog. Its opt-out follows the one rule for all archiving.
+    pub trusted: bool,
+}
+
+/// Archives one session as it changes, in the background. Dropping it stops all of its work.
+pub struct LiveSession {
+    shared: Arc<Shared>,
+    requests: mpsc::UnboundedSender<Request>,
+    /// The follower outlives the others by the last checkpoint.
+    follower: Mutex<JoinSet<()>>,
+    others: Mutex<JoinSet<()>>,
+}
+
+/// What the tasks of one live session share.
+struct Shared {
+    job: Job,
+    following: Following,
+    board: Board,
+    /// Lets the sweep begin, or try again.
+    sweep_now: Notify,
+}
+
+impl LiveSession {
+    /// Starts with a checkpoint, which recovers what a crash left unsaved, and then sweeps up the
+    /// other sessions. It returns at once, and needs a Tokio runtime with timers.
+    pub fn start(
+        job: &Job,
+        following: Following,
+        on_event: impl Fn(LiveEvent) + Send + Sync + 'static,
+    ) -> Self {
+        let board = Board::new(Box::new(on_event));
+        let (job, sweep_now) = (job.clone(), Notify::new());
+        let shared = Arc::new(Shared { job, following, board, sweep_now });
+        let (requests, inbox) = mpsc::unbounded_channel();
+        let (mut follower, mut others) = (JoinSet::new(), JoinSet::new());
+        follower.spawn(Follower::new(shared.clone()).run(inbox));
+        others.spawn(sweep::run(shared.clone()));
+        Self { shared, requests, follower: Mutex::new(follower), others: Mutex::new(others) }
+    }
+
+    /// Says that the file may have changed. Changes are also found without this, within a second.
+    pub fn touch(&self) {
+        drop(self.requests.send(Request::Look));
+    }
+
+    /// Asks for a checkpoint now, without waiting for it.
+    pub fn save(&self) {
+        drop(self.requests.send(Request::Save(None)));
+    }
+
+    /// Makes a checkpoint now, unless the session has no file yet, and retries a failed sweep.
+    pub async fn sync(&self) -> Result<Option<Checkpoint>> {
+        let result = self.checkpoint().await;
+        self.shared.sweep_now.notify_one();
+        result
+    }
+
+    /// How the session and the archive stand.
+    pub async fn status(&self) -> Result<LiveStatus> {
+        self.shared.board.started().await;
+        let shared = self.shared.clone();
+        self.shared.job.run(move |run| LiveStatus::of(run, &shared)).await
+    }
+
+    /// Stops the sweep and makes a last checkpoint, which is cancelled at the shutdown timeout.
+    /// Whatever that leaves unsaved, the next sweep or import picks up.
+    pub async fn close(&self) {
+        let take = |tasks: &Mutex<JoinSet<()>>| {
+            std::mem::take(&mut *tasks.lock().unwrap_or_else(PoisonError::into_inner))
+        };
+        drop(take(&self.others));
+        let _follower = take(&self.follower);
+        tokio::select! {
+            _ = self.checkpoint() => {}
+            () = self.shared.board.shutdown_timeout() => {}
+        }
+    }
+
+    async fn checkpoint(&self) -> Result<Option<Checkpoint>> {
+        let (reply, result) = oneshot::channel();
+        drop(self.requests.send(Request::Save(Some(reply))));
+        result.await.unwrap_or(Err(Error::Cancelled))
+    }
+}

@@ -1,0 +1,82 @@
+//! What `/hoarder status` tells. It reads one catalog, however large the archive is.
+
+use std::path::PathBuf;
+
+use hoarder_domain::settings::Problem;
+
+use super::{LiveState, Shared, Sweep};
+use crate::{
+    Result,
+    archive::{Run, SessionSummary, ports::Failure},
+    worktree::GitCatalogs,
+};
+
+/// How a live session and its archive stand.
+#[derive(Clone, Debug)]
+pub struct LiveStatus {
+    /// What the footer shows.
+    pub state: LiveState,
+    /// Why the session's archiving is off or failing.
+    pub reason: Option<String>,
+    /// The session's file.
+    pub file: Option<PathBuf>,
+    /// The session as archived, once it is.
+    pub session: Option<SessionSummary>,
+    /// The space that its objects take here, over all revisions.
+    pub stored_bytes: u64,
+    /// How many of the sidecars that it names could not be captured.
+    pub uncaptured_sidecars: usize,
+    /// Whether its project gets catalogs.
+    pub git_catalogs: GitCatalogs,
+    /// How many sessions the archive holds.
+    pub sessions: usize,
+    /// How the archiving of the other sessions stands.
+    pub sweep: Sweep,
+    /// The files whose last checkpoint failed, longest failing first.
+    pub failures: Vec<Failure>,
+    /// The latest failure, even if a checkpoint has since succeeded.
+    pub last_failure: Option<Failure>,
+    /// What is wrong in the user's and this project's settings.
+    pub problems: Vec<Problem>,
+}
+
+impl LiveStatus {
+    pub(super) fn of(run: &Run, shared: &Shared) -> Result<Self> {
+        let (posts, following) = (shared.board.read(), &shared.following);
+        let cwd = following.cwd.to_string_lossy();
+        let mut status = Self {
+            state: posts.state().unwrap_or(LiveState::Running),
+            reason: posts.reason,
+            file: following.file.clone(),
+            session: None,
+            stored_bytes: 0,
+            uncaptured_sidecars: 0,
+            git_catalogs: GitCatalogs::Off,
+            // An archive that cannot be read is just when the reason matters most.
+            sessions: run.keys().map_or(0, |keys| keys.len()),
+            sweep: posts.sweep,
+            failures: run.failures(),
+            last_failure: run.notes.last_failure(),
+            problems: run.settings.problems.clone(),
+        };
+        if let Ok(policy) = run.policy(Some(&cwd)) {
+            status.problems.extend(policy.problems.iter().cloned());
+        }
+        if following.trusted {
+            status.git_catalogs = GitCatalogs::of(run, &cwd).unwrap_or(GitCatalogs::Off);
+        }
+
+        let note = following.file.as_ref().and_then(|file| run.notes.source(file));
+        let Some(archived) = note.and_then(|note| note.archived) else { return Ok(status) };
+        let Ok(catalog) = run.catalog(&archived.key) else { return Ok(status) };
+        for segment in catalog.objects() {
+            status.stored_bytes += run.objects.stored_bytes(segment.digest)?.unwrap_or(0);
+        }
+        let captures = || catalog.revisions().iter().flat_map(|revision| &revision.sidecars);
+        let uncaptured =
+            archived.scan.sidecars.iter().filter(|it| it.best_of(captures()).is_none());
+        status.uncaptured_sidecars = uncaptured.count();
+        status.session = Some(SessionSummary::of(run, &catalog));
+        Ok(status)
+    }
+}

@@ -1,0 +1,74 @@
+//! The task that archives all other sessions: older ones, and those of an agent that crashed.
+
+use std::{sync::Arc, time::Duration};
+
+use hoarder_domain::Backoff;
+
+use super::{Level, Shared};
+use crate::{
+    Error, Progress, Result,
+    archive::{self, ImportOptions, Policy, Run},
+};
+
+/// How the sweep stands.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Sweep {
+    /// It has not begun, or archiving is off.
+    #[default]
+    Idle,
+    /// Another process is sweeping. This one takes over if that one stops.
+    Elsewhere,
+    /// It is running.
+    Running(Progress),
+    /// Every session that should be archived is.
+    Done,
+    /// Some are not, for this reason among others. It is tried again.
+    Failed(String),
+}
+
+pub async fn run(shared: Arc<Shared>) {
+    let progress = shared.clone();
+    let job = shared.job.in_background().reporting(Arc::new(move |now| {
+        progress.board.post(|posts| {
+            if !matches!(posts.sweep, Sweep::Failed(_)) {
+                posts.sweep = Sweep::Running(now);
+            }
+        });
+    }));
+    let mut backoff = Backoff::new(Duration::from_secs(5), Duration::from_secs(1800));
+
+    shared.sweep_now.notified().await;
+    loop {
+        let own = shared.clone();
+        let sweep = match job.run(move |run| sweep(run, &own)).await {
+            Ok(sweep) => sweep,
+            // The follower reports what the user's settings stop.
+            Err(Error::Disabled(_) | Error::Settings(_)) => Sweep::Idle,
+            Err(error) => Sweep::Failed(error.explained()),
+        };
+        if let Sweep::Failed(reason) = &sweep
+            && shared.board.read().reason.is_none()
+        {
+            shared.board.say(Level::Error, reason.clone());
+        }
+        let again = if sweep == Sweep::Done { Duration::MAX } else { backoff.fail() };
+        shared.board.post(|posts| posts.sweep = sweep);
+        drop(tokio::time::timeout(again, shared.sweep_now.notified()).await);
+    }
+}
+
+fn sweep(run: &Run, shared: &Shared) -> Result<Sweep> {
+    Policy::check_global(&run.settings)?;
+    let Some(_turn) = run.turns.try_take("sweep")? else { return Ok(Sweep::Elsewhere) };
+    let live = shared.following.file.as_deref();
+    let import = archive::import_except(run, &ImportOptions::default(), live)?;
+    // A fault in another project's settings stops archiving there, and is reported there.
+    let mut failures = import.failures.iter().filter(|(_, it)| !matches!(it, Error::Settings(_)));
+    Ok(match failures.next() {
+        None => Sweep::Done,
+        Some((_, error)) => {
+            let count = failures.count() + 1;
+            Sweep::Failed(format!("other sessions not archived: {count}; {}", error.explained()))
+        }
+    })
+}

@@ -1,0 +1,121 @@
+//! Catalogs in a project's worktree, which tie a commit to the session that produced it.
+
+use std::path::{Path, PathBuf};
+
+use hoarder_domain::{
+    archive::{Catalog, SessionId},
+    settings::Edit,
+    worktree::{GitCatalog, GitState},
+};
+
+use crate::{
+    Error, Result,
+    archive::{Checkpoint, Run, Warning, ports::Decision},
+};
+
+/// Git worktrees. Nothing here touches their index, hooks or commits, or follows a symlink out.
+pub trait Worktrees: Send + Sync {
+    /// The Git folder that all worktrees of this one's repository share.
+    fn git_folder(&self, root: &Path) -> Option<PathBuf>;
+
+    /// Where the worktree stands.
+    fn state(&self, root: &Path) -> Option<GitState>;
+
+    /// Changes Hoarder's settings in `folder` of the worktree, and gives their file.
+    fn edit_settings(&self, root: &Path, folder: &Path, edit: &Edit) -> Result<PathBuf>;
+
+    /// Where a session's catalog goes.
+    fn catalog_path(&self, root: &Path, session: &SessionId) -> PathBuf;
+
+    /// The catalog in a file, if there is such a file and it claims to be one.
+    fn read_catalog(&self, path: &Path) -> Result<Option<GitCatalog>>;
+
+    /// Writes a session's catalog in one step.
+    fn write_catalog(&self, root: &Path, catalog: &GitCatalog) -> Result<()>;
+}
+
+/// Turns catalogs on or off in the worktree around `folder`, and gives its settings file.
+pub fn set_git_catalog(run: &Run, folder: &Path, enabled: bool) -> Result<PathBuf> {
+    let folder = run.projects.real_path(folder);
+    let root = run.projects.worktree_root(&folder);
+    let found = root.and_then(|root| Some((run.worktrees.git_folder(&root)?, root)));
+    let (git_folder, root) = found.ok_or_else(|| Error::NoWorktree(folder.clone()))?;
+    if enabled && run.agent.trusts(&folder) == Some(false) {
+        return Err(Error::Untrusted(root));
+    }
+    let edit = Edit::GitCatalog(enabled);
+    let file = run.worktrees.edit_settings(&root, &root, &edit)?;
+    // The folder's own settings would overrule the root's.
+    if run.projects.settings(&folder).git_catalog == Some(!enabled) {
+        run.worktrees.edit_settings(&root, &folder, &edit)?;
+    }
+    run.decisions.set(&Decision::GitCatalog(git_folder), enabled)?;
+    Ok(file)
+}
+
+/// Whether catalogs are written for sessions in `cwd`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum GitCatalogs {
+    /// The project does not ask for them.
+    Off,
+    /// The project asks for them, but this user has neither trusted it nor enabled them.
+    Unconfirmed,
+    /// They are written in this worktree.
+    On(PathBuf),
+}
+
+impl GitCatalogs {
+    /// Pi calls a fresh clone trusted without asking, so a committed setting is not enough.
+    pub(crate) fn of(run: &Run, cwd: &str) -> Result<Self> {
+        let Some(root) = run.policy(Some(cwd))?.git_catalog.clone() else { return Ok(Self::Off) };
+        let confirmed = run.agent.trusts(&run.projects.real_path(Path::new(cwd))) == Some(true)
+            || match run.worktrees.git_folder(&root) {
+                Some(git_folder) => run.decisions.holds(&Decision::GitCatalog(git_folder))?,
+                None => false,
+            };
+        Ok(if confirmed { Self::On(root) } else { Self::Unconfirmed })
+    }
+}
+
+/// Writes the catalog of a finished checkpoint, if its project wants one. A failure is a warning.
+pub fn record(run: &Run, checkpoint: &mut Checkpoint) {
+    let cwd = run.notes.source(&checkpoint.path).and_then(|note| note.cwd);
+    let Some((saved, cwd)) = checkpoint.saved().zip(cwd) else { return };
+    let write = || {
+        let GitCatalogs::On(root) = GitCatalogs::of(run, &cwd)? else { return Ok(()) };
+        let catalog = run.catalog(&saved.key)?;
+        let Some(revision) = catalog.revision(saved.revision) else { return Ok(()) };
+        write_if_newer(run, &root, GitCatalog::of(&catalog, revision))
+    };
+    if let Err(error) = write() {
+        checkpoint.warnings.push(Warning::GitCatalog(error.explained()));
+    }
+}
+
+fn write_if_newer(run: &Run, root: &Path, new: GitCatalog) -> Result<()> {
+    match run.worktrees.read_catalog(&run.worktrees.catalog_path(root, &new.session)) {
+        Ok(Some(old)) if !new.supersedes(&old) => Ok(()),
+        Err(newer @ Error::NewerFormat { .. }) => Err(newer),
+        _ => {
+            run.worktrees.write_catalog(root, &GitCatalog { git: run.worktrees.state(root), ..new })
+        }
+    }
+}
+
+/// The session and the revision that the catalog file at `path` names, if it is one.
+///
+/// Revisions are matched by digest, since another machine numbers them in its own way.
+pub fn named_by(run: &Run, path: &Path) -> Result<Option<(Catalog, u32)>> {
+    let Some(named) = run.worktrees.read_catalog(path)? else { return Ok(None) };
+    for catalog in run.keys_of(&named.session)?.iter().filter_map(|key| run.catalog(key).ok()) {
+        let same_text = catalog.revisions().iter().filter(|it| it.digest == named.content.digest);
+        if let Some(revision) = same_text.max_by_key(|it| it.captured_at == named.captured_at) {
+            let number = revision.number;
+            return Ok(Some((catalog, number)));
+        }
+    }
+    let number = named.revision;
+    let catalog = named.standalone();
+    let invalid = |reason| Error::NoCatalog { path: path.to_owned(), reason: format!("{reason}") };
+    Ok(Some((catalog.map_err(invalid)?, number)))
+}

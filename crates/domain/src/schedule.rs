@@ -1,0 +1,109 @@
+//! When a live session's next checkpoint is due.
+
+use std::time::{Duration, Instant};
+
+/// A pause that doubles with each failure in a row.
+#[derive(Clone, Copy, Debug)]
+pub struct Backoff {
+    first: Duration,
+    longest: Duration,
+    failures: u32,
+}
+
+impl Backoff {
+    /// Pauses from `first` up to `longest`.
+    pub const fn new(first: Duration, longest: Duration) -> Self {
+        Self { first, longest, failures: 0 }
+    }
+
+    /// Counts a failure, and gives the pause before the next attempt.
+    pub fn fail(&mut self) -> Duration {
+        let pause = self.first.saturating_mul(2u32.saturating_pow(self.failures));
+        self.failures = self.failures.saturating_add(1);
+        pause.min(self.longest)
+    }
+
+    /// Starts again from the first pause.
+    pub fn reset(&mut self) {
+        self.failures = 0;
+    }
+}
+
+/// Gathers a file's changes into checkpoints.
+///
+/// One is due when the file has been quiet for the debounce time, and at the latest twice that time
+/// after the first unsaved change, so that a long busy run is saved too.
+#[derive(Clone, Copy, Debug)]
+pub struct Schedule {
+    /// The first and the latest unsaved change.
+    changes: Option<(Instant, Instant)>,
+    retry_at: Option<Instant>,
+    backoff: Backoff,
+}
+
+impl Default for Schedule {
+    fn default() -> Self {
+        let backoff = Backoff::new(Duration::from_secs(1), Duration::from_secs(300));
+        Self { changes: None, retry_at: None, backoff }
+    }
+}
+
+impl Schedule {
+    /// The file has changed.
+    pub fn changed(&mut self, now: Instant) {
+        self.changes = Some((self.changes.map_or(now, |(first, _)| first), now));
+    }
+
+    /// A checkpoint has saved every change.
+    pub fn saved(&mut self) {
+        *self = Self::default();
+    }
+
+    /// A checkpoint has failed. Further changes do not bring the retry forward.
+    pub fn failed(&mut self, now: Instant) {
+        self.retry_at = Some(now + self.backoff.fail());
+    }
+
+    /// When the next checkpoint is due, if one is within the reach of the clock.
+    pub fn due(&self, debounce: Duration) -> Option<Instant> {
+        self.retry_at.or_else(|| {
+            let (first, latest) = self.changes?;
+            Some(latest.checked_add(debounce)?.min(first.checked_add(debounce.checked_mul(2)?)?))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SECOND: Duration = Duration::from_secs(1);
+
+    #[test]
+    fn changes_are_gathered_but_never_for_more_than_twice_the_debounce() {
+        let (start, mut schedule) = (Instant::now(), Schedule::default());
+        assert_eq!(schedule.due(30 * SECOND), None);
+        for (changed, due) in [(0, 30), (20, 50), (40, 60), (59, 60)] {
+            schedule.changed(start + changed * SECOND);
+            assert_eq!(schedule.due(30 * SECOND), Some(start + due * SECOND));
+        }
+        assert_eq!(schedule.due(Duration::MAX), None);
+        schedule.saved();
+        assert_eq!(schedule.due(30 * SECOND), None);
+    }
+
+    #[test]
+    fn retries_slow_down_to_five_minutes_and_start_over_after_a_success() {
+        let (now, mut schedule) = (Instant::now(), Schedule::default());
+        let pause = |schedule: &mut Schedule| {
+            schedule.failed(now);
+            schedule.changed(now);
+            (schedule.due(Duration::ZERO).unwrap() - now).as_secs()
+        };
+        let pauses: Vec<_> = (0..40).map(|_| pause(&mut schedule)).collect();
+        assert_eq!(pauses[..4], [1, 2, 4, 8]);
+        assert_eq!(pauses[39], 300);
+        schedule.saved();
+        assert_eq!(pause(&mut schedule), 1);
+    }
+}

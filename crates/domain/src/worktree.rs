@@ -1,0 +1,96 @@
+//! The catalog that a project can commit, to point from its code to the session that produced it.
+
+use crate::{
+    Digest, Time,
+    archive::{BrokenRevision, Catalog, CatalogKey, Change, Content, Revision, SessionId, Sidecar},
+};
+
+/// One revision of one session, named by its objects. It holds no text, path or credential.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GitCatalog {
+    /// The id of the project under which the session is archived.
+    pub repository: Digest,
+    /// The session.
+    pub session: SessionId,
+    /// The revision's number on the machine that wrote this.
+    pub revision: u32,
+    /// When the revision was made.
+    pub captured_at: Time,
+    /// The session file.
+    pub content: Content,
+    /// Its sidecars.
+    pub sidecars: Vec<Sidecar>,
+    /// The state of the worktree, if Git could tell.
+    pub git: Option<GitState>,
+    /// The bucket that holds the objects, besides the local archive.
+    pub s3: Option<S3Location>,
+}
+
+/// Where a worktree stands.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct GitState {
+    /// The commit. There is none before the first.
+    pub head: Option<String>,
+    /// The branch. There is none when the head is detached.
+    pub branch: Option<String>,
+    /// Whether anything but these catalogs is changed or untracked.
+    pub dirty: bool,
+}
+
+/// A bucket, without the endpoint and profile through which it is reached.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct S3Location {
+    /// The user's name for it.
+    pub target_id: String,
+    /// The bucket's name.
+    pub bucket: String,
+    /// Its region.
+    pub region: String,
+    /// What comes before `<digest>.gz` in each object's key.
+    pub key_prefix: String,
+}
+
+impl GitCatalog {
+    /// The catalog of one revision, with no Git state and no bucket.
+    pub fn of(catalog: &Catalog, revision: &Revision) -> Self {
+        Self {
+            repository: catalog.key().repository(),
+            session: catalog.session().clone(),
+            revision: revision.number,
+            captured_at: revision.captured_at,
+            content: catalog.content(revision),
+            sidecars: catalog.sidecars(revision).into_iter().cloned().collect(),
+            git: None,
+            s3: None,
+        }
+    }
+
+    /// Whether this should take the place of `old`. A commit alone is no reason to: the file would
+    /// otherwise change again each time that it was committed.
+    pub fn supersedes(&self, old: &Self) -> bool {
+        let same = self.content.digest == old.content.digest && self.sidecars == old.sidecars;
+        if same {
+            self.s3.is_some() && self.s3 != old.s3
+        } else {
+            self.captured_at >= old.captured_at
+        }
+    }
+
+    /// A catalog with just this revision, for an archive that has its objects but not its record.
+    pub fn standalone(self) -> Result<Catalog, BrokenRevision> {
+        let revision = Revision {
+            number: self.revision,
+            change: Change::Created,
+            digest: self.content.digest,
+            bytes: self.content.bytes(),
+            lines: None,
+            headerless: false,
+            segments: self.content.segments,
+            sidecars: self.sidecars,
+            source: None,
+            modified_at: self.captured_at,
+            captured_at: self.captured_at,
+        };
+        Catalog::new(CatalogKey::new(self.repository, &self.session), self.session, revision)
+    }
+}

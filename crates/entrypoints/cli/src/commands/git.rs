@@ -1,0 +1,19 @@
+use serde_json::json;
+use session_hoarder::{Hoarder, Result};
+
+use super::path_json;
+use crate::{Exit, args::Switch, output::Output};
+
+pub async fn run(hoarder: &Hoarder, switch: Switch, output: &Output) -> Result<Exit> {
+    let enabled = switch == Switch::Enable;
+    let file = hoarder.set_git_catalog(".", enabled).await?;
+    let (state, effect) = match switch {
+        Switch::Enable => ("on", "Each checkpoint writes one to .pi/session-hoarder/catalog/"),
+        Switch::Disable => ("off", "Those already written stay as they are"),
+    };
+    output.report(
+        || json!({ "gitCatalogEnabled": enabled, "settings": path_json(&file) }),
+        || vec![format!("Git catalogs are {state} in {}", file.display()), effect.into()],
+    )?;
+    Ok(Exit::Done)
+}
