@@ -1,0 +1,201 @@
+// Generated from the Rust source by `npm run types`.
+
+/** A handle on one archive. A `session` is an id, a unique start or end of one, or a file's path. */
+export declare class Hoarder {
+  /** Reads the settings to find the archive. */
+  static open(options?: OpenOptions | undefined | null): Promise<Hoarder>
+  /** The archive's folder. */
+  get root(): string
+  /** Archives one session file as it is now. */
+  checkpoint(path: string): Promise<Checkpoint>
+  /** Archives every session in Pi's folders, or in the given files and folders. */
+  import(paths?: Array<string> | undefined | null): Promise<Import>
+  /** The archived sessions, last written first. */
+  sessions(): Promise<Array<Session>>
+  /** The archived sessions of which no file is left, last written first. */
+  lostSessions(): Promise<Array<Session>>
+  /** A session's revisions, oldest first. */
+  revisions(session: string): Promise<Array<Revision>>
+  /** Puts a session where Pi finds it. It never replaces a file. */
+  restore(session: string, options?: RestoreOptions | undefined | null): Promise<Restored>
+  /** Re-hashes the whole archive, and with `repair` heals what still has a source. */
+  verify(repair?: boolean | undefined | null): Promise<Verification>
+  /** Turns the catalogs in the Git worktree around `folder` on or off. Gives its settings file. */
+  setGitCatalog(folder: string, enabled: boolean): Promise<string>
+  /**
+   * Archives a session as Pi writes it, and sweeps up all others, in the background.
+   * It does not keep the process alive, and whatever `onEvent` throws is dropped.
+   */
+  follow(following: Following, onEvent: (event: LiveEvent) => void): LiveSession
+  /**
+   * Cancels every call that is still running, and fails all later ones, so that none of them
+   * keeps the process alive. A live session can still make its last checkpoint.
+   */
+  close(): void
+}
+
+/** Archives one session as it changes. */
+export declare class LiveSession {
+  /** Says that the file may have changed. Changes are also found without this, within a second. */
+  touch(): void
+  /** Asks for a checkpoint now, without waiting for it. */
+  save(): void
+  /** Makes a checkpoint now. Gives null if the session has no file yet. */
+  sync(): Promise<Checkpoint | null>
+  status(): Promise<LiveStatus>
+  /** Makes a last checkpoint, which is cancelled at the shutdown timeout, and stops all work. */
+  close(): Promise<void>
+}
+
+/** What became of one file. */
+export interface Checkpoint {
+  path: string
+  outcome: 'archived' | 'unchanged' | 'skipped'
+  /** The revision that holds the file's bytes, unless it was skipped. */
+  revision?: number
+  /** Why it was skipped. */
+  reason?: string
+  warnings: Array<string>
+}
+
+export interface Damage {
+  message: string
+  /** The ids of the sessions that it affects. */
+  sessions: Array<string>
+}
+
+/** An unbroken run of failed attempts. */
+export interface Failure {
+  path: string
+  message: string
+  since: string
+  lastAt: string
+  attempts: number
+}
+
+/** The session that Pi has open. */
+export interface Following {
+  /** Its file, which need not exist yet. A session that is not persisted has none. */
+  file?: string
+  cwd: string
+  /** Whether Pi trusts the project in this run. */
+  trusted: boolean
+}
+
+export interface Import {
+  checkpoints: Array<Checkpoint>
+  /** Why each file that could not be archived was not. */
+  failures: Array<string>
+}
+
+/** Something to show: a new state, or a message that comes only once. */
+export type LiveEvent =
+  | { type: 'state'; state: 'current' | 'pending' | 'running' | 'failed' | 'off' }
+  | { type: 'message'; level: 'info' | 'warning' | 'error'; text: string }
+
+/** How a live session and its archive stand. */
+export interface LiveStatus {
+  state: 'current' | 'pending' | 'running' | 'failed' | 'off'
+  /** Why the session's archiving is off or failing. */
+  reason?: string
+  file?: string
+  /** The session as archived, once it is. */
+  session?: Session
+  storedBytes: number
+  uncapturedSidecars: number
+  gitCatalogs: 'on' | 'off' | 'unconfirmed'
+  archive: string
+  /** An archive that pi-session-hoarder left at its fixed place. */
+  oldArchive?: string
+  sessions: number
+  sweep: Sweep
+  /** The files whose last checkpoint failed, longest failing first. */
+  failures: Array<Failure>
+  /** The latest failure, even if a checkpoint has since succeeded. */
+  lastFailure?: Failure
+  settingsProblems: Array<string>
+}
+
+/** Where the archive and the sessions are. What is left out is found as Pi finds it. */
+export interface OpenOptions {
+  /** Environment variables to go by, in place of the process's. */
+  env?: Record<string, string>
+  /** The folder at which relative paths start. */
+  cwd?: string
+  /** A session folder that overrides Pi's settings. */
+  sessionDir?: string
+}
+
+export interface Restored {
+  id: string
+  revision: number
+  path: string
+  placement: 'written' | 'beside' | 'present'
+  /** Whether Pi can open the file. */
+  openable: boolean
+  sidecars: Array<string>
+  /** What could not be restored. */
+  gaps: Array<string>
+  /** Other revisions that hold something this one lacks. */
+  notices: Array<string>
+}
+
+export interface RestoreOptions {
+  /** By default, the last revision that Pi can open. */
+  revision?: number
+  /** A folder to use in place of the one where Pi finds the session. */
+  to?: string
+  /** Save what is intact of a damaged session. */
+  partial?: boolean
+}
+
+export interface Revision {
+  revision: number
+  digest: string
+  bytes: number
+  capturedAt: string
+  /** Pi cannot open it. */
+  headerless: boolean
+}
+
+/** One session, at the revision that a plain restore gives. */
+export interface Session {
+  id: string
+  /** A name that matches only this session, even if another project has the same id. */
+  handle: string
+  provider: string
+  project?: string
+  modifiedAt: string
+  revision: number
+  revisions: number
+  bytes: number
+  sidecars: number
+  /** Other revisions that hold something this one lacks. */
+  notices: Array<string>
+}
+
+/** How the archiving of the other sessions stands. */
+export type Sweep =
+  | { type: 'idle' }
+  | { type: 'elsewhere' }
+  | { type: 'running'; done: number; total: number }
+  | { type: 'done' }
+  | { type: 'failed'; reason: string }
+
+export interface Verification {
+  /** Whether everything was checked and found intact. */
+  ok: boolean
+  sessions: number
+  revisions: number
+  objects: number
+  bytes: number
+  /** Objects that are only in S3, and so were not checked. */
+  remoteObjects: number
+  damage: Array<Damage>
+  repaired: Array<Damage>
+  /** What could not be checked. */
+  unchecked: Array<string>
+}
+
+/** The addon's version. A host keeps an addon loaded even after its file has been replaced. */
+export declare function version(): string

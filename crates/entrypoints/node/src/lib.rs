@@ -1,0 +1,36 @@
+//! Session Hoarder as an N-API addon. `index.d.ts` is generated from these modules.
+//!
+//! It only translates. Nothing here blocks JavaScript's thread or can end its process: work runs on
+//! the addon's own threads, and every failure, a panic included, is a rejected promise or a throw.
+#![allow(
+    missing_docs,
+    reason = "napi generates undocumented items, and fields mirror the library's"
+)]
+#![allow(clippy::needless_pass_by_value, reason = "JavaScript's arguments arrive by value")]
+
+mod hoarder;
+mod live;
+mod reports;
+
+use napi_derive::napi;
+
+#[napi_derive::module_init]
+fn init() {
+    // A panic reaches the caller as an error. Printed too, it would scramble the host's screen.
+    std::panic::set_hook(Box::new(|_| {}));
+    let mut runtime = tokio::runtime::Builder::new_multi_thread();
+    if let Ok(runtime) = runtime.worker_threads(2).thread_name("hoarder").enable_all().build() {
+        napi::bindgen_prelude::create_custom_tokio_runtime(runtime);
+    }
+}
+
+/// The addon's version. A host keeps an addon loaded even after its file has been replaced.
+#[napi(catch_unwind)]
+pub fn version() -> &'static str {
+    env!("CARGO_PKG_VERSION")
+}
+
+/// A JavaScript error whose message gives the cause and the next step.
+fn thrown(error: session_hoarder::Error) -> napi::Error {
+    napi::Error::from_reason(error.explained())
+}

@@ -1,0 +1,59 @@
+/** `/hoarder`: finds the subcommand, and turns whatever goes wrong into an answer. */
+
+import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+
+import type { Link } from "../link.ts";
+import { messageOf, plain, Screen } from "../screen.ts";
+import type { Command, Completion } from "./command.ts";
+import { gitDisable, gitEnable } from "./git.ts";
+import { restore } from "./restore.ts";
+import { status } from "./status.ts";
+import { sync } from "./sync.ts";
+import { repair, verify } from "./verify.ts";
+
+const COMMANDS: readonly Command[] = [status, sync, restore, verify, repair, gitEnable, gitDisable];
+
+export async function run(line: string, ctx: ExtensionCommandContext, link: Link): Promise<void> {
+  const screen = new Screen(ctx);
+  const typed = line.trim().split(/\s+/).join(" ") || status.name;
+  const command = COMMANDS.find((it): boolean => typed === it.name || follows(typed, it));
+  if (!command) return screen.answer(typed === "help" ? "info" : "error", usage(typed));
+  try {
+    const words = typed.slice(command.name.length).split(" ").filter(Boolean);
+    await command.run({ ...(await link.core()), ctx, screen, words });
+  } catch (error) {
+    screen.answer("error", [`hoarder: ${messageOf(error)}`]);
+  }
+}
+
+export async function complete(typed: string, link: Link): Promise<(Completion & { label: string })[] | null> {
+  const parent = COMMANDS.find((it): boolean => follows(typed, it));
+  const choices = parent
+    ? await ownChoices(parent, link)
+    : COMMANDS.map(({ name, description }): Completion => ({ value: name, description }));
+  // With nothing left to add, Enter must send the line and not take the completion.
+  const matches = choices.filter(({ value }): boolean => value.startsWith(typed));
+  if (matches.length === 0 || matches.some(({ value }): boolean => value === typed)) return null;
+  return matches.map(({ value, description }) => ({ value, label: plain(value), description: plain(description) }));
+}
+
+function follows(typed: string, command: Command): boolean {
+  return command.takes !== undefined && typed.startsWith(`${command.name} `);
+}
+
+async function ownChoices(command: Command, link: Link): Promise<Completion[]> {
+  try {
+    const choices = (await command.complete?.(await link.core())) ?? [];
+    return choices.map((choice): Completion => ({ ...choice, value: `${command.name} ${plain(choice.value)}` }));
+  } catch {
+    // Running the command will say why.
+    return [];
+  }
+}
+
+function usage(typed: string): string[] {
+  const rows = COMMANDS.map(
+    ({ name, takes, description }): string => `/hoarder ${`${name} ${takes ?? ""}`.padEnd(30)}${description}`,
+  );
+  return typed === "help" ? rows : [`There is no /hoarder ${typed}. These exist:`, ...rows];
+}

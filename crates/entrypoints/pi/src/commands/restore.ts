@@ -1,0 +1,107 @@
+import type { Restored, Revision, Session } from "../addon.ts";
+import type { Core } from "../link.ts";
+import { plain } from "../screen.ts";
+import { count, size, when } from "../words.ts";
+import type { Call, Command, Completion } from "./command.ts";
+
+/** Pi's list does not scroll. */
+const PAGE = 10;
+
+/** Something that can be restored. */
+interface Choice {
+  readonly label: string;
+  readonly session: string;
+  readonly revision?: number;
+}
+
+export const restore: Command = {
+  name: "restore",
+  takes: "[session] [revision]",
+  description: "Bring back a lost session or an earlier revision",
+
+  async run(call): Promise<void> {
+    const choice = call.words.length > 0 ? named(call.words) : await choose(call);
+    if (!choice) return;
+    const restored = await call.hoarder.restore(choice.session, { revision: choice.revision });
+    call.screen.answer(restored.gaps.length > 0 ? "warning" : "info", describe(restored), restored);
+    await offerToResume(call, restored);
+  },
+
+  async complete({ hoarder }): Promise<Completion[]> {
+    return (await hoarder.lostSessions()).map((it): Completion => ({ value: it.id, description: about(it) }));
+  },
+};
+
+/** A path may have spaces in it, so only a last word that is a number is a revision. */
+function named(words: readonly string[]): Omit<Choice, "label"> {
+  const last = words.at(-1) ?? "";
+  if (words.length < 2 || !/^\d{1,9}$/.test(last)) return { session: words.join(" ") };
+  const session = words.slice(0, -1).filter((word): boolean => word !== "--revision");
+  return { session: session.join(" "), revision: Number(last) };
+}
+
+async function choose(call: Call): Promise<Choice | undefined> {
+  const { ctx, screen } = call;
+  const [lost, earlier] = await Promise.all([lostSessions(call), earlierRevisions(call)]);
+  if (lost.length + earlier.length === 0) {
+    screen.answer("info", ["Nothing to restore: no archived session is lost, and this one has no earlier revision"], []);
+    return undefined;
+  }
+  if (!ctx.hasUI) {
+    const all = [...lost, ...earlier];
+    const lines = all.map((it): string => `/hoarder restore ${it.session}${it.revision ? ` ${it.revision}` : ""}  ${it.label}`);
+    screen.answer("info", lines, all);
+    return undefined;
+  }
+  const kinds = [
+    { label: `A lost session (${lost.length})`, choices: lost },
+    { label: `An earlier revision of this session (${earlier.length})`, choices: earlier },
+  ].filter(({ choices }): boolean => choices.length > 0);
+  const kind = kinds.length > 1 ? await pick(call, "Restore", kinds) : kinds[0];
+  return kind && pick(call, `Restore: ${kind.label.toLowerCase()}`, kind.choices);
+}
+
+async function lostSessions({ hoarder }: Core): Promise<Choice[]> {
+  const sessions = await hoarder.lostSessions();
+  return sessions.map((it): Choice => ({ session: it.handle, label: `${about(it)}  ${it.id}` }));
+}
+
+async function earlierRevisions({ hoarder, live }: Core): Promise<Choice[]> {
+  const { session } = await live.status();
+  if (!session) return [];
+  const revisions = await hoarder.revisions(session.handle);
+  const choice = ({ revision, capturedAt, bytes }: Revision): Choice => ({
+    session: session.handle,
+    revision,
+    label: `revision ${revision}  ${when(capturedAt)}  ${size(bytes)}`,
+  });
+  return revisions.filter((it): boolean => it.revision !== session.revision && !it.headerless).toReversed().map(choice);
+}
+
+async function pick<T extends { label: string }>(call: Call, title: string, items: readonly T[]): Promise<T | undefined> {
+  const [page, rest] = [items.slice(0, PAGE), items.slice(PAGE)];
+  const labels = page.map(({ label }): string => plain(label));
+  const more = `${rest.length} older…`;
+  const picked = await call.ctx.ui.select(title, rest.length > 0 ? [...labels, more] : labels);
+  return picked === more ? pick(call, title, rest) : page[labels.indexOf(picked ?? "")];
+}
+
+function about(session: Session): string {
+  return `${when(session.modifiedAt)}  ${session.project ?? "no project"}  ${size(session.bytes)}`;
+}
+
+function describe({ revision, path, placement, sidecars, gaps, notices }: Restored): string[] {
+  return [
+    placement === "present" ? `Revision ${revision} is already at ${path}` : `Restored revision ${revision} to ${path}`,
+    ...(placement === "beside" ? ["A different file has its name, and was left as it is"] : []),
+    ...(sidecars.length > 0 ? [`${count(sidecars.length, "sidecar")} in a folder beside it`] : []),
+    ...gaps,
+    ...notices,
+  ];
+}
+
+/** Pi exits if it is told to open a file that it cannot read. */
+async function offerToResume({ ctx }: Call, { path, openable }: Restored): Promise<void> {
+  if (!ctx.hasUI || !openable || path === ctx.sessionManager.getSessionFile()) return;
+  if (await ctx.ui.confirm("Resume it now?", "This session stays as it is.")) await ctx.switchSession(path);
+}

@@ -1,0 +1,64 @@
+import type { Failure, LiveStatus, Sweep } from "../addon.ts";
+import { count, size, when } from "../words.ts";
+import type { Command } from "./command.ts";
+
+const FAILURES_SHOWN = 3;
+
+const STATES: Record<LiveStatus["state"], string> = {
+  current: "up to date",
+  pending: "a checkpoint is due",
+  running: "saving",
+  failed: "failing",
+  off: "off",
+};
+
+export const status: Command = {
+  name: "status",
+  description: "Show how this session and the archive stand",
+  async run({ live, screen }): Promise<void> {
+    const now = await live.status();
+    const lines = rows(now).flatMap(([label, values]): string[] =>
+      values.map((value, index): string => `${(index === 0 ? label : "").padEnd(12)}${value}`),
+    );
+    screen.answer("info", lines, now);
+  },
+};
+
+function rows(now: LiveStatus): [label: string, values: string[]][] {
+  const { session, lastFailure, failures } = now;
+  const missed = now.uncapturedSidecars > 0 ? `, ${now.uncapturedSidecars} not captured` : "";
+  const stillFailing = failures.some(({ path }): boolean => path === lastFailure?.path);
+  const more = failures.length - FAILURES_SHOWN;
+  const git = { on: ["on"], off: [], unconfirmed: ["asked for by the project; `/hoarder git enable` allows them"] };
+  return [
+    ["Hoarder", [STATES[now.state] + (now.reason ? `: ${now.reason}` : "")]],
+    ["Session", [session ? `${session.id} (${session.project ?? "no project"})` : "not archived yet"]],
+    ["Revisions", session ? [`${session.revisions}, last written ${when(session.modifiedAt)}`, ...session.notices] : []],
+    ["Size", session ? [`${size(session.bytes)}; ${size(now.storedBytes)} stored for all revisions`] : []],
+    ["Artifacts", session ? [count(session.sidecars, "sidecar") + missed] : []],
+    ["Target", ["local"]],
+    ["Archive", [now.archive, `${count(now.sessions, "session")}${sweepNote(now.sweep)}`]],
+    ["Git catalog", git[now.gitCatalogs]],
+    ["Settings", now.settingsProblems],
+    ["Failing", [...failures.slice(0, FAILURES_SHOWN).map(failing), ...(more > 0 ? [`and ${more} more`] : [])]],
+    ["Last error", lastFailure && !stillFailing ? [`${when(lastFailure.lastAt)}, since resolved: ${lastFailure.message}`] : []],
+    ["Note", now.oldArchive ? [`another archive is at ${now.oldArchive}; set "storageRoot" to use it`] : []],
+  ];
+}
+
+function sweepNote(sweep: Sweep): string {
+  switch (sweep.type) {
+    case "running":
+      return `; checking older ones, ${sweep.done} of ${sweep.total}`;
+    case "elsewhere":
+      return "; another Pi is checking older ones";
+    case "failed":
+      return `; ${sweep.reason}`;
+    default:
+      return "";
+  }
+}
+
+function failing(failure: Failure): string {
+  return `since ${when(failure.since)} (${count(failure.attempts, "attempt")}): ${failure.message}`;
+}

@@ -1,0 +1,45 @@
+import type { Damage, Verification } from "../addon.ts";
+import { count, size } from "../words.ts";
+import type { Call, Command } from "./command.ts";
+
+const FAULTS_SHOWN = 10;
+
+export const verify: Command = {
+  name: "verify",
+  description: "Re-hash the whole archive",
+  run: (call): Promise<void> => check(call, false),
+};
+
+export const repair: Command = {
+  name: "verify repair",
+  description: "Verify, and heal what still has a source",
+  run: (call): Promise<void> => check(call, true),
+};
+
+async function check({ hoarder, screen }: Call, healing: boolean): Promise<void> {
+  if (screen.mode === "tui") screen.answer("info", ["Verifying the archive…"]);
+  const report = await hoarder.verify(healing);
+  const faults = [...report.damage.map(damaged), ...report.unchecked.map((why): string => `Not checked: ${why}`)];
+  const { sessions, revisions, objects, bytes, remoteObjects, repaired } = report;
+  const lines = [
+    ...faults.slice(0, FAULTS_SHOWN),
+    `Checked ${count(sessions, "session")}, ${count(revisions, "revision")} and ${count(objects, "object")} (${size(bytes)})`,
+    ...(remoteObjects > 0 ? [`${count(remoteObjects, "object")} only in S3, and not checked`] : []),
+    ...(repaired.length > 0 ? [`Repaired ${count(repaired.length, "fault")}`] : []),
+    verdict(report, healing),
+  ];
+  screen.answer(report.ok ? "info" : "warning", lines, report);
+}
+
+function damaged({ message, sessions }: Damage): string {
+  return `Damaged: ${message} (affects ${sessions.join(", ") || "no session"})`;
+}
+
+function verdict({ ok, damage }: Verification, healed: boolean): string {
+  if (ok) return "Everything is intact";
+  if (damage.length === 0) return "No damage found, but not everything could be checked";
+  const next = healed
+    ? "with no source left; `hoarder restore --partial` saves what is intact"
+    : "found; `/hoarder verify repair` heals what still has a source";
+  return `${count(damage.length, "fault")} ${next}`;
+}

@@ -1,0 +1,101 @@
+/** One Pi session's tie to the Rust core. */
+
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+
+import { type Following, type Hoarder, type LiveEvent, type LiveSession, loadAddon, type OpenOptions } from "./addon.ts";
+import { Footer } from "./footer.ts";
+import { messageOf, Screen } from "./screen.ts";
+
+export interface Core {
+  readonly hoarder: Hoarder;
+  readonly live: LiveSession;
+}
+
+export class Link {
+  // Loading takes some milliseconds, so it is done while Pi starts and not in an event handler.
+  readonly #open = opener();
+  #session: Session | undefined;
+  #core: Promise<Core> | undefined;
+
+  start(ctx: ExtensionContext): void {
+    // Pi can start the same session twice when it binds its extensions again.
+    if (this.#session) void this.close();
+    const screen = new Screen(ctx);
+    const { cwd, sessionManager } = ctx;
+    // For `--session <file>` Pi reports that file's folder, whose other files are not its sessions.
+    const chosen = process.argv.some((argument): boolean => /^--session-dir(=|$)/.test(argument));
+    this.#session = {
+      screen,
+      footer: new Footer(screen),
+      options: { cwd, env: variables(), sessionDir: (chosen && sessionManager.getSessionDir()) || undefined },
+      following: { cwd, file: sessionManager.getSessionFile(), trusted: ctx.isProjectTrusted() },
+    };
+    this.core().catch((error: unknown): void => screen.alert("error", messageOf(error)));
+  }
+
+  /** The core. If it could not be opened, each call tries again. */
+  core(): Promise<Core> {
+    const session = this.#session;
+    if (!session) return Promise.reject(new Error("no session is open"));
+    this.#core ??= this.#connect(session);
+    return this.#core;
+  }
+
+  /** Passes on an event without waiting for anything. */
+  tell(event: "touch" | "save"): void {
+    this.#core?.then(({ live }): void => live[event]()).catch(reportedAlready);
+  }
+
+  /** Waits for the last checkpoint, which the core cancels at the shutdown timeout. */
+  async close(): Promise<void> {
+    const [session, opening] = [this.#session, this.#core];
+    this.#session = this.#core = undefined;
+    const core = await opening?.catch(reportedAlready);
+    core?.hoarder.close();
+    await core?.live.close().catch((error: unknown): void => session?.screen.alert("error", messageOf(error)));
+    session?.footer.stop();
+    session?.screen.close();
+  }
+
+  async #connect(session: Session): Promise<Core> {
+    const { screen, footer, options, following } = session;
+    const show = (event: LiveEvent): void =>
+      event.type === "state" ? footer.show(event.state) : screen.alert(event.level, event.text);
+    try {
+      const hoarder = await this.#open(options);
+      return { hoarder, live: hoarder.follow(following, show) };
+    } catch (error) {
+      if (this.#session === session) this.#core = undefined;
+      footer.show("failed");
+      throw error;
+    }
+  }
+}
+
+/** All that is needed of a context, taken while it is fresh. */
+interface Session {
+  readonly screen: Screen;
+  readonly footer: Footer;
+  readonly options: OpenOptions;
+  readonly following: Following;
+}
+
+/** Opens an archive, or rejects with the reason why the addon did not load. */
+function opener(): (options: OpenOptions) => Promise<Hoarder> {
+  try {
+    const addon = loadAddon();
+    return async (options): Promise<Hoarder> => addon.Hoarder.open(options);
+  } catch (error) {
+    return (): Promise<Hoarder> => Promise.reject(error);
+  }
+}
+
+/** Under Bun, what Pi sets in `process.env` does not reach native code. */
+function variables(): Record<string, string> {
+  const names = ["PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR", "HOME", "USERPROFILE", "TMPDIR", "TMP", "TEMP"];
+  return Object.fromEntries(names.map((name): [string, string] => [name, process.env[name] ?? ""]));
+}
+
+function reportedAlready(): undefined {
+  return undefined;
+}

@@ -1,0 +1,64 @@
+/** The only way to Pi's interface from outside a handler. It works in every mode, and never throws. */
+
+import { writeFileSync } from "node:fs";
+
+import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
+
+export type Level = "info" | "warning" | "error";
+export type Colour = "dim" | "accent" | "warning" | "error";
+
+export class Screen {
+  readonly mode: ExtensionContext["mode"];
+  #ctx: ExtensionContext | undefined;
+
+  constructor(ctx: ExtensionContext) {
+    this.#ctx = ctx;
+    this.mode = ctx.mode;
+  }
+
+  /** Says something that nobody asked for. Without an interface it stays out of Pi's own output. */
+  alert(level: Level, text: string): void {
+    const line = `hoarder: ${plain(text)}`;
+    this.#use((ctx): void => (ctx.hasUI ? ctx.ui.notify(line, level) : console.error(line)));
+  }
+
+  /** Answers a command. In JSON mode the answer is one more event, which carries `data`. */
+  answer(level: Level, lines: readonly string[], data?: unknown): void {
+    const text = lines.map(plain).join("\n");
+    // Pi sends `process.stdout` to stderr in its headless modes, so these write to the descriptor.
+    this.#use((ctx): void => {
+      if (ctx.hasUI) ctx.ui.notify(text, level);
+      else if (ctx.mode === "json") writeFileSync(1, `${JSON.stringify({ type: "hoarder", level, text, data })}\n`);
+      else writeFileSync(level === "error" ? 2 : 1, `${text}\n`);
+    });
+  }
+
+  status(text: string, colour: Colour): void {
+    this.#use((ctx): void => ctx.ui.setStatus("hoarder", ctx.mode === "tui" ? ctx.ui.theme.fg(colour, text) : text));
+  }
+
+  close(): void {
+    this.#ctx = undefined;
+  }
+
+  /** A context throws once its session has been replaced, and from a timer that would end Pi. */
+  #use(draw: (ctx: ExtensionContext) => void): void {
+    try {
+      if (this.#ctx) draw(this.#ctx);
+    } catch {
+      // There is no screen left to tell.
+    }
+  }
+}
+
+/** One line of text, with the codes that would act on a terminal spelled out. */
+export function plain(text: string): string {
+  return text.replace(
+    /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu,
+    (code): string => `\\u${code.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+export function messageOf(error: unknown): string {
+  return (error instanceof Error ? error.message : String(error)).split("\nRequire stack:")[0] ?? "";
+}
