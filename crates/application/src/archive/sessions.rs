@@ -210,8 +210,8 @@ pub fn find(run: &Run, query: &str, path: &Path) -> Result<Catalog> {
         if let Some(key) = key_of_file(run, path) {
             return run.catalog(&key);
         }
-        matches = matching(&|id, text| id.starts_with(text) || id.ends_with(text));
-        matches.retain(|_| !query.is_empty());
+        matches =
+            matching(&|id, text| !text.is_empty() && (id.starts_with(text) || id.ends_with(text)));
     }
     match matches.as_slice() {
         [] => Err(Error::UnknownSession(query.into())),
