@@ -10,7 +10,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use hoarder_application::archive::ports::{Agent, Header, Recognition, SessionFolder, SidecarRef};
+use hoarder_application::archive::ports::{
+    Agent, Header, OptOut, Recognition, SessionFolder, SidecarRef,
+};
 use hoarder_domain::{
     archive::{FileName, Provider},
     format::without_bom,
@@ -79,6 +81,10 @@ impl Agent for Pi {
 
     fn header_from_path(&self, path: &Path) -> Option<Header> {
         names::header_from_path(path)
+    }
+
+    fn may_fall_under(&self, path: &Path, opt_out: &OptOut) -> bool {
+        names::may_fall_under(path, opt_out)
     }
 
     fn file_name(&self, path: &Path) -> FileName {

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use hoarder_application::archive::ports::Header;
+use hoarder_application::archive::ports::{Header, OptOut};
 use hoarder_domain::{
     Digest,
     archive::{FileName, SessionId},
@@ -15,7 +15,7 @@ use hoarder_domain::{
 const MAX_NAME_BYTES: usize = 255;
 
 pub fn project_folder(cwd: &str) -> FileName {
-    let encoded = encode(cwd.strip_prefix(['/', '\\']).unwrap_or(cwd));
+    let encoded = encode_cwd(cwd);
     let name = match encoded.len() + 4 {
         ..=MAX_NAME_BYTES => format!("--{encoded}--"),
         _ => format!("--{}--", Digest::of(cwd)),
@@ -42,14 +42,28 @@ pub fn header_from_path(path: &Path) -> Option<Header> {
     let (day, time) = start.split_once('T')?;
     let started_at =
         format!("{day}T{}", time.replacen('-', ":", 2).replace('-', ".")).parse().ok()?;
-    let folder = path.parent()?.file_name().and_then(|name| encoded_cwd(name.to_str()?));
-    let cwd = folder.and_then(|encoded| existing_folder(Path::new("/"), encoded));
+    let cwd = encoded_cwd_of(path).and_then(|encoded| existing_folder(Path::new("/"), encoded));
     let cwd = cwd.and_then(|cwd| cwd.into_os_string().into_string().ok());
     Some(Header { id: id.into(), cwd, started_at: Some(started_at), forked: false })
 }
 
+/// A folder below a worktree is encoded like a neighbour with a longer name, so both count.
+pub fn may_fall_under(path: &Path, opt_out: &OptOut) -> bool {
+    let folder = encode_cwd(&opt_out.folder.to_string_lossy());
+    let rest = encoded_cwd_of(path).and_then(|own| own.strip_prefix(&folder));
+    rest.is_some_and(|rest| rest.is_empty() || (opt_out.worktree && rest.starts_with('-')))
+}
+
+fn encode_cwd(cwd: &str) -> String {
+    encode(cwd.strip_prefix(['/', '\\']).unwrap_or(cwd))
+}
+
 fn encode(path: &str) -> String {
     path.replace(['/', '\\', ':'], "-")
+}
+
+fn encoded_cwd_of(path: &Path) -> Option<&str> {
+    encoded_cwd(path.parent()?.file_name()?.to_str()?)
 }
 
 fn encoded_cwd(name: &str) -> Option<&str> {

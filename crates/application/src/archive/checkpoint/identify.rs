@@ -38,7 +38,10 @@ impl<'a> Subject<'a> {
             }
             (Recognition::Foreign(reason), None) => return Ok(Err(Skip::NoSession(reason))),
             (Recognition::Headerless, None) => match run.agent.header_from_path(path) {
-                Some(header) => Header { cwd: cwd.or(header.cwd.clone()), ..header },
+                Some(header) => match cwd.or(header.cwd.clone()) {
+                    None => Header { cwd: opted_out_folder(run, path)?, ..header },
+                    cwd => Header { cwd, ..header },
+                },
                 None => {
                     return Ok(Err(Skip::NoSession("it has no header, and no id in its name")));
                 }
@@ -101,6 +104,12 @@ impl<'a> Subject<'a> {
         input.hash_to(first.bytes, &mut hasher)?;
         Ok(hasher.digest() == first.digest)
     }
+}
+
+/// With its header and its working folder both gone, only a file's path ties it to an opt-out.
+fn opted_out_folder(run: &Run, path: &Path) -> Result<Option<String>> {
+    let opt_out = run.known_opt_outs()?.iter().find(|it| run.agent.may_fall_under(path, it));
+    Ok(opt_out.map(|it| it.folder.to_string_lossy().into_owned()))
 }
 
 /// The key of the session's catalog, which may be yet to be made.

@@ -9,6 +9,8 @@ use hoarder_domain::{
 };
 use serde::{Deserialize, Serialize};
 
+use super::OptOut;
+
 /// The longest line that is looked into. Longer ones are archived like any other bytes.
 pub const MAX_LINE_BYTES: u64 = 16_000_000;
 
@@ -28,6 +30,9 @@ pub trait Agent: Send + Sync {
 
     /// What the path of a session says about it, for when its header is gone.
     fn header_from_path(&self, path: &Path) -> Option<Header>;
+
+    /// Whether, by its path alone, a session may have been begun in the folder that opted out.
+    fn may_fall_under(&self, path: &Path, opt_out: &OptOut) -> bool;
 
     /// The name of a session file below its project's folder.
     fn file_name(&self, path: &Path) -> FileName;
