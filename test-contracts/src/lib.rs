@@ -1,1 +1,87 @@
-//! x
+//! The promises that Session Hoarder's storage adapters must keep, as tests.
+//!
+//! Each function in [`object_store`] and [`unit_of_work`] checks one promise on empty stores, and
+//! panics if it is broken. A macro for each suite makes a module with one `#[test]` for each:
+//!
+//! ```text
+//! hoarder_test_contracts::object_store_contract!(my_objects, |folder| MyObjects::new(folder));
+//! hoarder_test_contracts::unit_of_work_contract!(my_work, |folder| {
+//!     (MyCatalogs::new(folder), MyObjects::new(folder))
+//! });
+//! ```
+//!
+//! Each test gives the closure an empty folder of its own, and removes it afterwards. What a store
+//! holds after a power cut cannot be seen from here, and is yours to test.
+
+pub mod object_store;
+pub mod unit_of_work;
+
+use std::path::Path;
+
+/// Makes the module `$name`, which tests the object store that `$open` builds in a scratch folder.
+#[macro_export]
+macro_rules! object_store_contract {
+    ($name:ident, $open:expr $(,)?) => {
+        $crate::suite! { $name, $open, object_store:
+            a_new_store_is_empty
+            an_absent_object_is_reported_as_missing
+            a_published_object_reads_back_exactly
+            a_sealed_draft_reads_back_what_was_written
+            a_draft_is_unseen_until_it_is_published
+            a_dropped_draft_leaves_no_object
+            drafts_written_in_turns_do_not_mix
+            publishing_again_replaces_the_object
+            a_reader_never_sees_parts_of_two_versions
+            writers_racing_for_one_digest_yield_one_whole_object
+            every_published_object_is_listed_once
+            tidying_spares_objects_and_open_drafts
+        }
+    };
+}
+
+/// Makes the module `$name`, which tests the pair of catalogs and object store that `$open` builds
+/// in a scratch folder.
+#[macro_export]
+macro_rules! unit_of_work_contract {
+    ($name:ident, $open:expr $(,)?) => {
+        $crate::suite! { $name, $open, unit_of_work:
+            an_unknown_session_has_no_catalog_and_no_flaw
+            a_committed_catalog_reads_back_with_its_objects
+            the_next_unit_of_work_finds_the_last_commit
+            staged_objects_are_unseen_until_the_commit
+            dropping_a_unit_of_work_rolls_it_back
+            a_catalog_is_not_stored_before_its_objects_are_durable
+            an_unchanged_catalog_can_be_committed_with_objects
+            a_commit_cannot_drop_a_revision
+            a_commit_cannot_alter_a_revision
+            a_commit_cannot_store_another_sessions_catalog
+            a_unit_of_work_commits_only_once
+            the_lock_is_held_until_the_drop
+            reading_does_not_wait_for_the_lock
+            one_sessions_lock_does_not_hold_up_another
+            racing_writers_lose_no_revision
+            every_session_is_listed_once_whatever_its_id
+        }
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! suite {
+    ($name:ident, $open:expr, $suite:ident: $($promise:ident)+) => {
+        mod $name {
+            #[allow(unused_imports)]
+            use super::*;
+            $(
+                #[test]
+                fn $promise() {
+                    $crate::$suite::run($open, $crate::$suite::$promise);
+                }
+            )+
+        }
+    };
+}
+
+fn in_scratch_folder(test: impl FnOnce(&Path)) {
+    test(tempfile::tempdir().expect("a scratch folder can be made").path());
+}
