@@ -1,0 +1,18 @@
+//! What the archive promises its user, through the library and on a real disk.
+#![cfg(unix)]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod adoption;
+mod checkpoints;
+mod helpers;
+mod lookup;
+mod own_stores;
+mod projects;
+mod restore;
+mod running;
+mod session_files;
+mod settings;
+mod sidecars;
+mod verify;
