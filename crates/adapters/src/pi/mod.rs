@@ -12,7 +12,7 @@ use std::{
 };
 
 use hoarder_application::archive::ports::{
-    Agent, Header, Recognition, ReplacedTool, SessionFolder, SidecarRef,
+    Agent, Header, OptOut, Recognition, ReplacedTool, SessionFolder, SidecarRef,
 };
 use hoarder_domain::{
     archive::{FileName, Provider},
@@ -82,6 +82,10 @@ impl Agent for Pi {
 
     fn header_from_path(&self, path: &Path) -> Option<Header> {
         names::header_from_path(path)
+    }
+
+    fn may_fall_under(&self, path: &Path, opt_out: &OptOut) -> bool {
+        names::may_fall_under(path, opt_out)
     }
 
     fn file_name(&self, path: &Path) -> FileName {
