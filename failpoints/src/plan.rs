@@ -1,6 +1,7 @@
 //! Which step fails, and how.
 
 use std::{
+    fmt,
     io::{self, ErrorKind},
     path::Path,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
@@ -22,6 +23,14 @@ pub enum Fault {
     DiskFull,
 }
 
+impl Fault {
+    /// Whether a full disk can fail the step `name`. Where space is allotted late, as on NFS, that
+    /// only shows at the sync.
+    pub fn needs_space(name: &str) -> bool {
+        ["create", "write", "sync", "move"].iter().any(|verb| name.starts_with(verb))
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Plan(Mutex<State>);
 
@@ -30,7 +39,19 @@ struct State {
     steps: Vec<&'static str>,
     fault: Option<(usize, Fault)>,
     fired: Option<&'static str>,
+    hook: Option<Hook>,
     platter: Option<Platter>,
+}
+
+struct Hook {
+    step: usize,
+    call: Box<dyn FnOnce() + Send>,
+}
+
+impl fmt::Debug for Hook {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Hook").field("step", &self.step).finish_non_exhaustive()
+    }
 }
 
 impl Plan {
@@ -42,12 +63,15 @@ impl Plan {
         let mut state = self.state();
         let index = state.steps.len();
         state.steps.push(name);
+        if let Some(hook) = state.hook.take_if(|hook| hook.step == index) {
+            drop(state);
+            (hook.call)();
+            state = self.state();
+        }
         let kind = match state.fault {
             Some((at, Fault::Once)) if index == at => ErrorKind::Other,
             Some((at, Fault::Crash)) if index >= at => ErrorKind::Other,
-            Some((at, Fault::DiskFull))
-                if index >= at && (name.starts_with("write") || name.starts_with("create")) =>
-            {
+            Some((at, Fault::DiskFull)) if index >= at && Fault::needs_space(name) => {
                 ErrorKind::StorageFull
             }
             _ => return Ok(()),
@@ -77,6 +101,12 @@ impl Failpoints {
     pub fn fail_at(&self, step: usize, fault: Fault) {
         self.heal();
         self.state().fault = Some((step, fault));
+    }
+
+    /// Counts from 0 again, and holds up that `step` until `call` returns.
+    pub fn before(&self, step: usize, call: impl FnOnce() + Send + 'static) {
+        self.heal();
+        self.state().hook = Some(Hook { step, call: Box::new(call) });
     }
 
     /// Counts from 0 again, with no fault.
