@@ -25,6 +25,9 @@ use crate::{Error, Result};
 pub fn repair(run: &Run) -> Result<Verification> {
     drop(run.objects.tidy());
     let before = verify(run)?;
+    if before.objects > 0 {
+        run.sync_found_objects()?;
+    }
     let affected = before.damage.iter().flat_map(|damage| &damage.affects);
     let keys: BTreeSet<_> = affected.map(|it| &it.key).chain(&before.behind).collect();
     if keys.is_empty() {

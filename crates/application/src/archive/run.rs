@@ -32,6 +32,7 @@ pub struct Run {
     remote: Once<HashMap<Digest, Vec<String>>>,
     captures: Once<Vec<(Digest, Sidecar)>>,
     known_opt_outs: Once<Vec<OptOut>>,
+    objects_synced: Once<()>,
     repositories: Memo<String, Repository>,
     policies: Memo<Option<String>, Policy>,
 }
@@ -56,6 +57,7 @@ impl Run {
             remote: Once::default(),
             captures: Once::default(),
             known_opt_outs: Once::default(),
+            objects_synced: Once::default(),
             repositories: Memo::default(),
             policies: Memo::default(),
         }
@@ -175,6 +177,12 @@ impl Run {
         }
         let Some(target) = &self.settings.target else { return Ok(true) };
         Ok(!self.targets_holding(segment.digest)?.contains(&target.id))
+    }
+
+    /// Makes the objects that this job only found in place durable, before it vouches for them. A
+    /// process that was storing one again may have died before its sync.
+    pub(super) fn sync_found_objects(&self) -> Result<()> {
+        self.objects_synced.get(|| self.objects.sync()).copied()
     }
 
     /// The length of a sidecar that may be read.

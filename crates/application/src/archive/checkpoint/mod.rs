@@ -41,7 +41,12 @@ pub fn checkpoint(run: &Run, path: &Path) -> Result<Checkpoint> {
 }
 
 fn attempt(run: &Run, path: &Path) -> Result<Checkpoint> {
-    let report = |outcome, warnings| Ok(Checkpoint { path: path.to_owned(), outcome, warnings });
+    let report = |outcome, warnings| {
+        if matches!(outcome, Outcome::Unchanged(_)) {
+            run.sync_found_objects()?;
+        }
+        Ok(Checkpoint { path: path.to_owned(), outcome, warnings })
+    };
     let note = run.notes.source(path);
 
     if let Some(note) = &note
