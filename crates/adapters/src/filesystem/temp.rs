@@ -101,9 +101,9 @@ pub fn tidy(disk: &Disk) -> Result<()> {
     if !names.is_empty()
         && let Some(_alone) = disk.try_lock(FOLDER)?
     {
-        for name in names {
-            disk.remove(&folder.join(format!("{name}.tmp")))?;
-        }
+        // One that cannot be removed must not keep the others there for ever.
+        let remove = |name| disk.remove(&folder.join(format!("{name}.tmp"))).map(drop);
+        return names.iter().map(remove).fold(Ok(()), Result::and);
     }
     Ok(())
 }
