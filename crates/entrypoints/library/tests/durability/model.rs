@@ -46,7 +46,7 @@ fn config() -> ProptestConfig {
 }
 
 /// Each `usize` that comes first picks one of the session's two files.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 enum Action {
     /// Few different lines, so that a file often returns to a state that it has had.
     Append(usize, u8),
@@ -77,7 +77,7 @@ fn action() -> impl Strategy<Value = Action> {
         2 => (file(), any::<Index>()).prop_map(|(file, at)| Action::Truncate(file, at)),
         1 => file().prop_map(Action::Copy),
         7 => file().prop_map(Action::Checkpoint),
-        4 => (file(), 15..65usize).prop_map(|(file, step)| Action::Crash(file, step)),
+        4 => (file(), 15..80usize).prop_map(|(file, step)| Action::Crash(file, step)),
         1 => Just(Action::LoseCache),
         2 => unsynced.prop_map(Action::PowerCut),
         1 => any::<Index>().prop_map(Action::Restore),
