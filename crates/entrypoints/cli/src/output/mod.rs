@@ -7,7 +7,8 @@ pub mod words;
 use std::{
     cell::Cell,
     fmt::Display,
-    io::{self, Write},
+    io::{self, ErrorKind, Write},
+    time::Duration,
 };
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -42,7 +43,11 @@ impl Output {
         };
         let mut stdout = io::BufWriter::new(io::stdout().lock());
         let written = lines.iter().try_for_each(|line| writeln!(stdout, "{line}"));
-        written.and_then(|()| stdout.flush()).map_err(Error::Output)
+        match written.and_then(|()| stdout.flush()) {
+            // A reader that has left must not turn damage or a failure into success.
+            Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(()),
+            written => written.map_err(Error::Output),
+        }
     }
 
     pub fn note(&self, text: impl Display) {
@@ -86,11 +91,14 @@ impl Output {
         label: &'static str,
         job: impl AsyncFnOnce(Hoarder) -> T,
     ) -> T {
-        let style = ProgressStyle::with_template("{msg} {wide_bar} {human_pos}/{human_len}");
+        let style =
+            ProgressStyle::with_template("{spinner} {msg} {wide_bar} {human_pos}/{human_len}");
         let bar = ProgressBar::no_length()
             .with_style(style.expect("the template is valid"))
             .with_message(label)
             .with_finish(ProgressFinish::AndClear);
+        // One large file can take many seconds, in which the count stands still.
+        bar.enable_steady_tick(Duration::from_millis(100));
         let shown = bar.clone();
         let result = job(hoarder.with_progress(move |progress| {
             shown.set_length(progress.total as u64);
