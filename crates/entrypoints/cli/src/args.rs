@@ -32,7 +32,7 @@ pub enum Command {
     Sessions(Sessions),
     /// List a session's revisions
     Log {
-        /// The session
+        /// The session's id, a unique start or end of it, or its file's path
         session: String,
     },
     /// Print a session's exact bytes
@@ -81,7 +81,7 @@ pub struct Scope {
 
 #[derive(Args)]
 pub struct Cat {
-    /// The session
+    /// The session's id, a unique start or end of it, or its file's path
     pub session: String,
     /// The revision, in place of the last one that Pi can open
     #[arg(long, value_name = "N")]
@@ -90,7 +90,7 @@ pub struct Cat {
 
 #[derive(Args)]
 pub struct Restore {
-    /// The session
+    /// The session's id, a unique start or end of it, or its file's path
     #[arg(required_unless_present = "all")]
     pub session: Option<String>,
     /// Restore every session

@@ -35,7 +35,10 @@ pub async fn run(hoarder: &Hoarder, args: args::Import, output: &Output) -> Resu
     failures.dedup_by(|a, b| a.0 == b.0);
     output.errors(failures);
     old_archive(hoarder).inspect(|text| output.note(text));
-    output.report(|| to_json(hoarder, &import, &tally), || summary(hoarder, &import, &tally))?;
+    output.report(
+        || to_json(hoarder, &import, &tally),
+        || summary(hoarder, &import, &tally, args.explain_skips),
+    )?;
 
     let passed_over = tally.skipped.iter().any(|(_, skip)| !matches!(skip, Skip::NoSession(_)));
     Ok(if !import.failures.is_empty() {
@@ -126,7 +129,7 @@ fn failure(path: &Path, error: &Error) -> String {
     }
 }
 
-fn summary(hoarder: &Hoarder, import: &Import, tally: &Tally<'_>) -> Vec<String> {
+fn summary(hoarder: &Hoarder, import: &Import, tally: &Tally<'_>, explained: bool) -> Vec<String> {
     let mut lines = Vec::new();
     if !tally.archived.is_empty() {
         let sidecars = Some(tally.added_sidecars()).filter(|&added| added > 0);
@@ -155,10 +158,8 @@ fn summary(hoarder: &Hoarder, import: &Import, tally: &Tally<'_>) -> Vec<String>
         });
     }
     if !tally.skipped.is_empty() {
-        lines.push(format!(
-            "{} skipped (--explain-skips says why)",
-            count(tally.skipped.len(), "file")
-        ));
+        let hint = if explained { "" } else { " (--explain-skips says why)" };
+        lines.push(format!("{} skipped{hint}", count(tally.skipped.len(), "file")));
     }
     lines
 }
