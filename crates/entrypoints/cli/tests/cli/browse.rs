@@ -1,0 +1,170 @@
+//! `status`, `sessions`, `log` and `cat`, and the ways to name a session.
+
+use std::path::Path;
+
+use insta::{assert_snapshot, with_settings};
+use serde_json::json;
+
+use crate::{
+    fixtures::{file, session, session_in},
+    world::World,
+};
+
+/// A session of `widget` from March, and one of `gadget` from April.
+fn two_projects() -> World {
+    let world = World::new();
+    world.add("aa-first", &["hello"]);
+    let second = session_in(Path::new("/projects/gadget"), "aa-second", &[]);
+    world.write_on("2026-04-01", "agent/sessions/--projects-gadget--/second.jsonl", &second);
+    world.json(&["import"]);
+    world
+}
+
+#[test]
+fn status_shows_what_is_held_and_what_waits() {
+    let world = two_projects();
+    world.add("third", &[]);
+    with_settings!({ filters => vec![(r"\d+ B on disk", "[SIZE] on disk")] }, {
+        assert_snapshot!(world.hoarder(&["status"]), @r"
+        Archive    $WORLD/agent/session-hoarder
+        Holds      2 sessions, 2 revisions, 0 sidecars
+        Size       286 B of sessions; [SIZE] on disk in 2 objects
+        Waiting    1 file, the oldest last written 2026-03-01 12:00; run `hoarder import`
+        [exit status: 0]
+        ");
+    });
+    let status = world.json(&["status"]);
+    assert_eq!(["sessions", "revisions", "objects"].map(|key| status[key].clone()), [2, 2, 2]);
+    assert_eq!(status["pending"], json!([world.path(file("third"))]));
+}
+
+#[test]
+fn sessions_are_listed_last_written_first() {
+    let world = two_projects();
+    assert_snapshot!(world.hoarder(&["sessions"]), @r"
+    SESSION    WRITTEN           REVS   SIZE  PROJECT
+    aa-second  2026-04-01 12:00     1  112 B  gadget
+    aa-first   2026-03-01 12:00     1  174 B  widget
+    [exit status: 0]
+    ");
+    assert_snapshot!(format!("{:#}", world.json(&["sessions"])[1]), @r#"
+    {
+      "id": "aa-first",
+      "provider": "pi",
+      "project": "widget",
+      "repositoryId": "380ffa664e7ad6d6448424610767eccf0d2272afc2f027ae93fb4f7c4dc4dbef",
+      "file": "aa-first.jsonl",
+      "startedAt": "2026-03-01T09:00:00.000Z",
+      "modifiedAt": "2026-03-01T12:00:00.000Z",
+      "revision": 1,
+      "revisions": 1,
+      "bytes": 174,
+      "sidecars": 0,
+      "notices": []
+    }
+    "#);
+}
+
+#[test]
+fn sessions_can_be_narrowed_by_time_project_and_source() {
+    let world = two_projects();
+    let ids = |filter: &[&str]| -> Vec<_> {
+        let sessions = world.json(&[&["sessions"], filter].concat());
+        sessions.as_array().unwrap().iter().map(|it| it["id"].clone()).collect()
+    };
+    assert_eq!(ids(&["--since", "2026-03-15"]), ["aa-second"]);
+    assert_eq!(ids(&["--project", "/projects/widget"]), ["aa-first"]);
+    assert_eq!(ids(&["--source", "pi"]), ["aa-second", "aa-first"]);
+}
+
+#[test]
+fn an_empty_list_exits_with_1_and_is_still_json() {
+    assert_snapshot!(World::new().hoarder(&["sessions", "--json"]), @r"
+    []
+    [stderr]
+    note: no archived session matches; `hoarder import` adds new ones
+    [exit status: 1]
+    ");
+}
+
+#[test]
+fn log_tells_appends_from_rewrites() {
+    let world = World::new();
+    let texts = [&["a"][..], &["a", "b"], &["x", "y", "z"]].map(|it| world.archive("one", it));
+    with_settings!({ filters => vec![(r"\d{4}-\d\d-\d\d \d\d:\d\d", "YYYY-MM-DD hh:mm")] }, {
+        assert_snapshot!(world.hoarder(&["log", "one"]), @r"
+        REVISION  CAPTURED           SIZE  DIGEST        CHANGE
+               1  YYYY-MM-DD hh:mm  165 B  4fd5bfb18465  created
+               2  YYYY-MM-DD hh:mm  224 B  5c48b5249201  appended 59 B
+               3  YYYY-MM-DD hh:mm  283 B  63950b2cdd10  rewritten
+        [exit status: 0]
+        ");
+    });
+    let log = world.json(&["log", "one"]);
+    for (index, text) in texts.iter().enumerate() {
+        assert_eq!(log[index]["revision"], index + 1);
+        assert_eq!(log[index]["digest"], json!(session_hoarder::Digest::of(text)));
+        assert_eq!(log[index]["bytes"], text.len());
+    }
+}
+
+#[test]
+fn cat_gives_a_pipe_the_exact_bytes_of_any_revision() {
+    let world = World::new();
+    let first = world.archive("one", &[]);
+    let second = [first.as_bytes(), b"\xff\x1b[2J not JSON\r\n"].concat();
+    world.write(file("one"), &second);
+    world.json(&["import"]);
+    assert_eq!(world.hoarder(&["cat", "one"]).exits(0).output.stdout, second);
+    let earlier = world.hoarder(&["cat", "one", "--revision", "1"]).exits(0);
+    assert_eq!(earlier.output.stdout, first.as_bytes());
+}
+
+#[test]
+fn a_session_answers_to_its_id_either_end_of_it_and_its_path() {
+    let world = two_projects();
+    world.remove(file("aa-first"));
+    for name in ["aa-first", "pi:aa-first", "aa-f", "rst", &file("aa-first")] {
+        let printed = world.hoarder(&["cat", name]).exits(0).output.stdout;
+        assert_eq!(printed, session("aa-first", &["hello"]).as_bytes(), "{name}");
+    }
+}
+
+#[test]
+fn an_ambiguous_name_lists_the_candidates() {
+    assert_snapshot!(two_projects().hoarder(&["log", "aa", "--json"]), @r#"
+    {
+      "error": {
+        "message": "\"aa\" matches 2 sessions",
+        "hint": "Use one of these names",
+        "candidates": [
+          "aa-first",
+          "aa-second"
+        ]
+      }
+    }
+    [stderr]
+    error: "aa" matches 2 sessions
+    hint: Use one of these names
+      aa-first  widget
+      aa-second  gadget
+    [exit status: 2]
+    "#);
+}
+
+#[test]
+fn an_unknown_session_or_revision_exits_with_1() {
+    let world = two_projects();
+    assert_snapshot!(world.hoarder(&["log", "nope"]), @r#"
+    [stderr]
+    error: no archived session matches "nope"
+    hint: `hoarder sessions` lists them; `hoarder import` adds new ones
+    [exit status: 1]
+    "#);
+    assert_snapshot!(world.hoarder(&["cat", "first", "--revision", "9"]), @r"
+    [stderr]
+    error: session aa-first has no revision 9
+    hint: `hoarder log` lists a session's revisions
+    [exit status: 1]
+    ");
+}

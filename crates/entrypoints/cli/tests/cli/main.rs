@@ -1,0 +1,13 @@
+//! The real binary as a user meets it: what it prints, and how it exits.
+
+mod browse;
+mod fixtures;
+mod import;
+mod recipe;
+mod restore;
+mod settings;
+mod terminal;
+mod usage;
+mod verify;
+#[path = "../world/mod.rs"]
+mod world;

@@ -1,0 +1,76 @@
+//! Help, mistakes on the command line, and completions.
+
+use insta::assert_snapshot;
+
+use crate::world::World;
+
+#[test]
+fn help_lists_the_commands() {
+    assert_snapshot!(World::new().hoarder(&["--help"]), @r"
+    Keeps every Pi session, provably intact, and brings it back byte for byte
+
+    Usage: hoarder [OPTIONS] <COMMAND>
+
+    Commands:
+      import       Archive what is new in Pi's sessions
+      status       Show what the archive holds and what needs attention
+      sessions     List the archived sessions, last written first
+      log          List a session's revisions
+      cat          Print a session's exact bytes
+      restore      Put sessions back where Pi finds them, never replacing a file
+      verify       Re-hash the whole archive and name what is damaged
+      completions  Print a completion script for a shell
+      help         Print this message or the help of the given subcommand(s)
+
+    Options:
+          --json     Print the report as one JSON document
+      -h, --help     Print help
+      -V, --version  Print version
+
+    SESSION is an id, provider:id, a unique start or end of an id, or a session file's path.
+    PI_CODING_AGENT_DIR selects Pi's folder, and with it the settings, sessions and archive.
+    Exit status: 0 done, 1 nothing found or damage found, 2 error.
+    [exit status: 0]
+    ");
+}
+
+#[test]
+fn a_mistake_on_the_command_line_exits_with_2() {
+    let world = World::new();
+    for args in [&[][..], &["nope"], &["restore"], &["restore", "one", "--all"]] {
+        assert_eq!(world.hoarder(args).exits(2).output.stdout, b"");
+    }
+}
+
+#[test]
+fn a_time_that_cannot_be_read_shows_the_forms_that_can() {
+    assert_snapshot!(World::new().hoarder(&["import", "--since", "01/02/2026"]), @r"
+    [stderr]
+    error: invalid value '01/02/2026' for '--since <TIME>': expected all, an age such as 30d or 12h, or a date such as 2026-03-01
+
+    For more information, try '--help'.
+    [exit status: 2]
+    ");
+}
+
+#[test]
+fn completions_know_the_commands_and_need_no_valid_settings() {
+    let world = World::new();
+    world.write("agent/session-hoarder.json", "{");
+    for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
+        let script = world.hoarder(&["completions", shell]).exits(0).to_string();
+        assert!(script.contains("restore") && script.contains("explain-skips"), "{shell}");
+    }
+}
+
+#[test]
+fn bash_completes_a_command() {
+    let world = World::new();
+    world.write("hoarder.bash", world.hoarder(&["completions", "bash"]).output.stdout);
+    let complete = "source ./hoarder.bash; COMP_WORDS=(hoarder re); COMP_CWORD=1
+                    _hoarder hoarder re hoarder; echo $COMPREPLY";
+    assert_eq!(
+        world.run(&mut world.command("bash", &["-c", complete])).output.stdout,
+        b"restore\n"
+    );
+}
