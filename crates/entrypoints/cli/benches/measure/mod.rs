@@ -5,6 +5,7 @@ mod opens;
 use std::{
     env,
     fs::{self, File},
+    io,
     path::{Path, PathBuf},
     process::{Command, ExitCode, Stdio},
     time::{Duration, Instant},
@@ -25,12 +26,14 @@ pub struct Cost {
     pub peak_bytes: u64,
 }
 
-/// Runs a command, which must succeed.
+/// Runs a command, which must succeed. Its warnings are shown only if it does not.
 pub fn cost(command: &mut Command) -> Cost {
     let start = Instant::now();
-    let used = command.spawn().and_then(Wait4::wait4).expect("the command runs");
+    let mut child = command.stderr(Stdio::piped()).spawn().expect("the command starts");
+    let stderr = io::read_to_string(child.stderr.take().unwrap()).unwrap_or_default();
+    let used = child.wait4().unwrap();
     let wall = start.elapsed();
-    assert!(used.status.success(), "{command:?} ended with {}", used.status);
+    assert!(used.status.success(), "{command:?} ended with {}:\n{stderr}", used.status);
     Cost { wall, cpu: used.rusage.utime + used.rusage.stime, peak_bytes: used.rusage.maxrss }
 }
 
