@@ -31,7 +31,10 @@ pub fn default_file_name(header: &Header) -> FileName {
 
 /// The part of `path` after its project folder, or just the file's name if it is in none.
 pub fn below_project_folder(path: &Path) -> FileName {
-    let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
+    let mut parts = Vec::new();
+    for part in path {
+        if part == ".." { drop(parts.pop()) } else { parts.push(part.to_string_lossy()) }
+    }
     let last = parts.len().saturating_sub(1);
     let start = parts[..last].iter().rposition(|part| encoded_cwd(part).is_some());
     FileName::from_parts(parts[start.map_or(last, |index| index + 1)..].iter().map(AsRef::as_ref))

@@ -214,3 +214,13 @@ async fn restoring_all_passes_over_a_growing_file_and_goes_on_after_a_damaged_se
         restoration.restored.into_iter().map(|it| (it.path, it.placement)).collect();
     assert_eq!(placed, [(growing, Placement::Ahead), (lost, Placement::Written)]);
 }
+
+#[tokio::test]
+async fn a_session_imported_by_a_path_with_dots_goes_back_where_pi_finds_it() {
+    let world = World::new();
+    let usual = world.session("a").with_file_name("b.jsonl");
+    write(&world.agent().join("b.jsonl"), header("b", &world.project()));
+    world.checkpoint(&usual.with_file_name("../../b.jsonl")).await;
+
+    assert_eq!(world.restore("b").await.path, usual);
+}
