@@ -42,6 +42,8 @@ pub fn below_project_folder(path: &Path) -> FileName {
 
 pub fn header_from_path(path: &Path) -> Option<Header> {
     let (start, id) = path.file_stem()?.to_str()?.split_once('_')?;
+    // A restore may have marked the name, as in `<id>.partial.revision-3.jsonl`.
+    let id = id.split(".revision-").next()?.trim_end_matches(".partial");
     let (day, time) = start.split_once('T')?;
     let started_at =
         format!("{day}T{}", time.replacen('-', ":", 2).replace('-', ".")).parse().ok()?;

@@ -224,3 +224,19 @@ async fn a_session_imported_by_a_path_with_dots_goes_back_where_pi_finds_it() {
 
     assert_eq!(world.restore("b").await.path, usual);
 }
+
+#[tokio::test]
+async fn a_restored_copy_without_a_header_stays_its_session_after_the_cache_is_lost() {
+    let world = World::new();
+    let (path, _) = world.three_revisions("a").await;
+    write(&path, prompt("no header"));
+    world.import().await;
+    append(&path, prompt("more"));
+    world.hoarder().restore("a", Some(4), RestoreOptions::default()).await.unwrap();
+    remove(&world.segment("a", 1).await);
+    world.hoarder().restore("a", Some(3), PARTIAL).await.unwrap();
+
+    world.lose_cache();
+    world.import().await;
+    assert_eq!(world.ids().await, ["a"]);
+}
