@@ -14,6 +14,7 @@ use crate::{
         Run,
         input::Input,
         ports::{Header, Recognition, SourceNote},
+        sessions::stored_header,
     },
 };
 
@@ -94,10 +95,17 @@ impl<'a> Subject<'a> {
         if catalog.revisions().iter().filter_map(|each| each.source.as_ref()).any(same) {
             return Ok(true);
         }
-        // pi-session-hoarder recorded nothing about the source, so only the bytes can tell.
         let first = &catalog.revisions()[0];
+        if first.source.is_some() {
+            return Ok(false);
+        }
+        // pi-session-hoarder recorded nothing about the source, so only the bytes can tell: the
+        // stored header or, where that object is gone, the digest.
+        if let Some(stored) = stored_header(run, catalog, first) {
+            return Ok(stored.cwd == self.header.cwd && stored.started_at == self.header.started_at);
+        }
         let mut input = Input::session(run, self.path)?;
-        if first.source.is_some() || first.bytes > input.stamp.bytes {
+        if first.bytes > input.stamp.bytes {
             return Ok(false);
         }
         let mut hasher = Hasher::default();

@@ -225,3 +225,17 @@ async fn an_archive_at_the_old_place_is_mentioned_until_it_is_chosen() {
     assert_eq!(open().archive_at_old_place(), None);
     assert_eq!(open().catalog("a").await.unwrap().head().number, 7);
 }
+
+#[tokio::test]
+async fn an_old_session_keeps_its_catalog_after_both_its_file_and_its_project_changed() {
+    for text in ["longer than before", "less"] {
+        let Old { world, path, bytes, .. } = Old::new(3, "a");
+        edit(&path, "first", text);
+        git(&world.project(), &["init"]);
+        world.import().await;
+
+        assert_eq!(world.ids().await, ["a"]);
+        assert_eq!(world.cat("a", Some(7)).await, bytes);
+        assert_eq!(world.sidecars("a").await, ["output"]);
+    }
+}
