@@ -111,7 +111,7 @@ impl fmt::Display for Notice {
 
 impl SessionSummary {
     pub(crate) fn of(run: &Run, catalog: &Catalog) -> Self {
-        let revision = catalog.last_openable(catalog.head());
+        let revision = catalog.current();
         let mut summary = Self {
             key: catalog.key().clone(),
             session: catalog.session().clone(),

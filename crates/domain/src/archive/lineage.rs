@@ -1,6 +1,7 @@
 //! What follows from the parent links between a catalog's revisions.
 
 use std::{
+    cmp::Reverse,
     collections::{BTreeMap, HashSet},
     iter,
 };
@@ -68,6 +69,21 @@ impl Catalog {
     pub fn last_openable<'a>(&'a self, revision: &'a Revision) -> &'a Revision {
         let others = self.revisions().iter().rev();
         self.lineage(revision).chain(others).find(|each| !each.headerless).unwrap_or(revision)
+    }
+
+    /// The last openable revision of each line of history, the last written first.
+    ///
+    /// The order of capture only breaks ties, since an old copy may be archived late.
+    pub fn openable_tips(&self) -> Vec<&Revision> {
+        let mut tips: Vec<_> = self.tips().into_iter().map(|tip| self.last_openable(tip)).collect();
+        tips.sort_by_key(|tip| Reverse((tip.modified_at, tip.number)));
+        tips.dedup_by_key(|tip| tip.number);
+        tips
+    }
+
+    /// The revision that a plain restore gives.
+    pub fn current(&self) -> &Revision {
+        self.openable_tips()[0]
     }
 
     /// The ancestors of `revision` that a rewrite replaced with less, newest first.

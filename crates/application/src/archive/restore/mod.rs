@@ -4,7 +4,7 @@ mod place;
 mod write;
 
 use std::{
-    collections::{BTreeSet, HashSet},
+    collections::HashSet,
     fmt,
     io::Write,
     ops::Range,
@@ -149,7 +149,7 @@ pub fn lost(run: &Run) -> Result<Vec<SessionSummary>> {
     let mut sessions = list(run, &SessionFilter::default())?.sessions;
     // Without a note, as in an adopted archive, the file would be where a restore puts it.
     let in_place = |catalog: Catalog| {
-        let revision = catalog.last_openable(catalog.head());
+        let revision = catalog.current();
         let header = stored_header(run, &catalog, revision);
         exists(&places.path(run, &catalog, revision, header.as_ref()))
     };
@@ -159,7 +159,7 @@ pub fn lost(run: &Run) -> Result<Vec<SessionSummary>> {
 
 fn choose(catalog: &Catalog, number: Option<u32>) -> Result<(&Revision, Vec<Notice>)> {
     let Some(number) = number else {
-        let revision = catalog.last_openable(catalog.head());
+        let revision = catalog.current();
         return Ok((revision, Notice::all(catalog, revision)));
     };
     let unknown =
@@ -167,18 +167,16 @@ fn choose(catalog: &Catalog, number: Option<u32>) -> Result<(&Revision, Vec<Noti
     Ok((catalog.revision(number).ok_or_else(unknown)?, Vec::new()))
 }
 
-/// The newest line goes first, so that it gets the file's own name.
+/// The line that was written last goes first, so that it gets the file's own name.
 fn restore_lines(
     run: &Run,
     places: &Places,
     catalog: &Catalog,
     partial: bool,
 ) -> Vec<Result<Restored>> {
-    let openable = catalog.tips().into_iter().map(|tip| catalog.last_openable(tip).number);
-    let numbers: BTreeSet<_> = openable.collect();
     let mut covered = HashSet::new();
     let mut results = Vec::new();
-    for revision in numbers.iter().rev().filter_map(|number| catalog.revision(*number)) {
+    for revision in catalog.openable_tips() {
         if covered.contains(&revision.digest) {
             continue;
         }

@@ -1,6 +1,6 @@
 //! Bringing sessions back: where they go, and what is never replaced.
 
-use std::path::Path;
+use std::{fs::File, path::Path, time::UNIX_EPOCH};
 
 use session_hoarder::{Digest, Environment, Error, Hoarder, Notice, Placement, RestoreOptions};
 
@@ -239,4 +239,21 @@ async fn a_restored_copy_without_a_header_stays_its_session_after_the_cache_is_l
     world.lose_cache();
     world.import().await;
     assert_eq!(world.ids().await, ["a"]);
+}
+
+#[tokio::test]
+async fn an_old_backup_that_is_imported_late_does_not_take_the_sessions_place() {
+    let world = World::new();
+    let (path, states) = world.three_revisions("a").await;
+    let backup = world.home.join("backup").join(path.file_name().unwrap());
+    write(&backup, header("a", &world.project()) + &prompt("before a migration"));
+    File::open(&backup).unwrap().set_modified(UNIX_EPOCH).unwrap();
+    world.checkpoint(&backup).await;
+
+    assert_eq!(world.sessions().await[0].revision, 3);
+    assert_eq!(world.restore("a").await.notices, [Notice::OtherLine(4)]);
+    remove(&path);
+    world.hoarder().restore_all(RestoreOptions::default()).await.unwrap();
+    assert_eq!(read(&path), states[2]);
+    assert_eq!(read(&path.with_extension("revision-4.jsonl")), read(&backup));
 }
