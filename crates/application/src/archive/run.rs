@@ -33,7 +33,7 @@ pub struct Run {
     workers: usize,
     keys: Once<HashMap<String, Vec<CatalogKey>>>,
     remote: Once<HashMap<Digest, Vec<String>>>,
-    captures: Once<Vec<(Digest, Sidecar)>>,
+    captures: Once<HashMap<String, Vec<(Digest, Sidecar)>>>,
     known_opt_outs: Once<Vec<OptOut>>,
     objects_synced: Once<()>,
     repositories: Memo<String, Repository>,
@@ -124,19 +124,25 @@ impl Run {
         })
     }
 
-    /// The sidecars of all sessions, each with its project's id.
-    pub(super) fn captures(&self) -> Result<&[(Digest, Sidecar)]> {
+    /// The captures in any session that may be of `reference`, each with its project's id.
+    pub(super) fn captures(&self, reference: &SidecarRef) -> Result<Vec<&(Digest, Sidecar)>> {
         let captures = self.captures.get(|| {
-            let mut captures = Vec::new();
+            let mut captures = HashMap::<_, Vec<_>>::new();
             for key in self.keys()? {
                 self.cancel.check()?;
                 let Ok(catalog) = self.catalog(&key) else { continue };
-                let sidecars = catalog.revisions().iter().flat_map(|each| &each.sidecars);
-                captures.extend(sidecars.map(|sidecar| (key.repository(), sidecar.clone())));
+                for sidecar in catalog.revisions().iter().flat_map(|each| &each.sidecars) {
+                    let alike = captures.entry(sidecar.label().to_owned()).or_default();
+                    // Every fork repeats its parent's captures.
+                    let capture = (key.repository(), sidecar.clone());
+                    if !alike.contains(&capture) {
+                        alike.push(capture);
+                    }
+                }
             }
             Ok(captures)
-        });
-        captures.map(Vec::as_slice)
+        })?;
+        Ok(reference.labels().filter_map(|label| captures.get(label)).flatten().collect())
     }
 
     /// The S3 targets that have a receipt for an object.

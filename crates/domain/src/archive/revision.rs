@@ -93,6 +93,11 @@ pub struct Sidecar {
 }
 
 impl Sidecar {
+    /// What it is looked up by: its name or, without one, its entry's id.
+    pub fn label(&self) -> &str {
+        self.name.as_ref().map(FileName::as_str).or(self.entry_id.as_deref()).unwrap_or_default()
+    }
+
     /// Whether this is a capture of the spill file `name`, which the entry `entry_id` refers to.
     pub fn captures(&self, name: &str, entry_id: Option<&str>) -> bool {
         match &self.name {

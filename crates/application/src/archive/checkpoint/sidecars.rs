@@ -12,7 +12,7 @@ use crate::{
         Run,
         input::Input,
         objects::Verified,
-        ports::{Refusal, SidecarRef},
+        ports::{Captures, Refusal, SidecarRef},
     },
 };
 
@@ -44,13 +44,18 @@ pub fn capture(
     warnings: &mut Vec<Warning>,
 ) -> Result<Captured> {
     let held = owner.catalog.zip(owner.parent).map(|(catalog, parent)| catalog.sidecars(parent));
-    let held = held.unwrap_or_default();
+    let held = Captures::of(held.unwrap_or_default());
+    let revisions = owner.catalog.map_or(&[][..], Catalog::revisions);
+    let of_any_line = Captures::of(revisions.iter().flat_map(|revision| &revision.sidecars));
     let mut captured = Captured::default();
     for (index, reference) in references.iter().enumerate() {
         let is_new = index >= seen;
-        let own = reference.best_of(held.iter().copied());
-        let inherited =
-            if own.is_none() && is_new { inherit(run, owner, reference)? } else { None };
+        let own = held.best(reference);
+        let inherited = if own.is_none() && is_new {
+            inherit(run, owner, &of_any_line, reference)?
+        } else {
+            None
+        };
         let known = own.or(inherited).map(|capture| &capture.content);
 
         let fresh = match read(run, reference, known, &mut captured) {
@@ -105,18 +110,18 @@ fn read(
 /// A capture from another line of this session or, for a fork, from the sessions before it.
 fn inherit<'a>(
     run: &'a Run,
-    owner: &Owner<'a>,
+    owner: &Owner<'_>,
+    of_any_line: &Captures<'a>,
     reference: &SidecarRef,
 ) -> Result<Option<&'a Sidecar>> {
     if !run.agent.is_spill_name(reference.name()) {
         return Ok(None);
     }
-    let revisions = owner.catalog.map_or(&[][..], Catalog::revisions);
-    let others = if owner.forked { run.captures()? } else { &[] };
+    let others = if owner.forked { run.captures(reference)? } else { Vec::new() };
     // A spill file's name is unique, but the entry id of a nameless capture is only nearly so.
     let others = others
-        .iter()
+        .into_iter()
         .filter(|(project, capture)| capture.name.is_some() || *project == owner.key.repository());
-    let own = revisions.iter().flat_map(|revision| &revision.sidecars);
+    let own = of_any_line.best(reference).into_iter();
     Ok(reference.best_of(own.chain(others.map(|(_, capture)| capture))))
 }

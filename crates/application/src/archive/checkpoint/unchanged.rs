@@ -5,7 +5,10 @@ use hoarder_domain::archive::Content;
 use super::Saved;
 use crate::{
     Result,
-    archive::{Run, ports::SourceNote},
+    archive::{
+        Run,
+        ports::{Captures, SourceNote},
+    },
 };
 
 /// The revision that still holds the noted file and its sidecars, if one does.
@@ -22,10 +25,10 @@ pub fn unchanged(run: &Run, note: &SourceNote) -> Result<Option<Saved>> {
         return Ok(None);
     }
 
-    let captures = catalog.sidecars(catalog.furthest(revision));
+    let captures = Captures::of(catalog.sidecars(catalog.furthest(revision)));
     for reference in &archived.scan.sidecars {
         let Ok(bytes) = run.sidecar_bytes(reference) else { continue };
-        let Some(capture) = reference.best_of(captures.iter().copied()) else { return Ok(None) };
+        let Some(capture) = captures.best(reference) else { return Ok(None) };
         let captured = capture.content.bytes();
         if bytes > captured || (bytes == captured && is_incomplete(run, &capture.content)?) {
             return Ok(None);

@@ -1,4 +1,5 @@
 use std::{
+    collections::HashMap,
     io::{self, BufRead},
     path::{Component, Path, PathBuf},
 };
@@ -132,9 +133,33 @@ impl SidecarRef {
         self.path.rsplit(['/', '\\']).next().unwrap_or_default()
     }
 
+    /// The labels that a capture of this sidecar can have.
+    pub(crate) fn labels(&self) -> impl Iterator<Item = &str> {
+        [self.name()].into_iter().chain(self.entry_id.as_deref())
+    }
+
     /// The fullest capture of this sidecar among `captures`.
     pub fn best_of<'a>(&self, captures: impl Iterator<Item = &'a Sidecar>) -> Option<&'a Sidecar> {
         let (name, entry_id) = (self.name(), self.entry_id.as_deref());
         captures.filter(|it| it.captures(name, entry_id)).max_by_key(|it| it.content.bytes())
+    }
+}
+
+/// Captures by their labels, so that looking one up does not go through them all.
+pub(crate) struct Captures<'a>(HashMap<&'a str, Vec<&'a Sidecar>>);
+
+impl<'a> Captures<'a> {
+    pub fn of(captures: impl IntoIterator<Item = &'a Sidecar>) -> Self {
+        let mut by_label = HashMap::<_, Vec<_>>::new();
+        for capture in captures {
+            by_label.entry(capture.label()).or_default().push(capture);
+        }
+        Self(by_label)
+    }
+
+    /// The fullest capture of `reference`.
+    pub fn best(&self, reference: &SidecarRef) -> Option<&'a Sidecar> {
+        let labelled = reference.labels().filter_map(|label| self.0.get(label));
+        reference.best_of(labelled.flatten().copied())
     }
 }

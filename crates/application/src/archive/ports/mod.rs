@@ -13,6 +13,7 @@ mod projects;
 mod settings;
 mod turns;
 
+pub(crate) use agent::Captures;
 pub use agent::{
     Agent, Header, MAX_LINE_BYTES, Recognition, ReplacedTool, SessionFolder, SidecarRef,
 };

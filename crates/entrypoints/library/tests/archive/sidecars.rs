@@ -246,3 +246,23 @@ async fn a_large_sidecar_is_stored_in_pieces_of_at_most_32_mb() {
     assert_eq!(pieces.collect::<Vec<_>>(), [32_000_000, 1]);
     assert!(read(&world.restore("a").await.sidecars[0]) == read(&spill));
 }
+
+#[tokio::test]
+async fn a_fork_of_forks_inherits_the_fullest_capture_of_each_sidecar() {
+    let world = World::new();
+    let spills = [world.spill(1, "one"), world.spill(2, "two")];
+    let fork = |id: &str| {
+        let header = json!({ "type": "session", "id": id, "parentSession": "parent" });
+        let entries = bash_result("e1", &spills[0]) + &bash_result("e2", &spills[1]);
+        let path = world.home.join(format!("{id}.jsonl"));
+        write(&path, format!("{header}\n{entries}"));
+        path
+    };
+    world.checkpoint(&fork("a")).await;
+    append(&spills[0], " and more");
+    world.checkpoint(&fork("b")).await;
+    remove(&world.temp());
+
+    assert_eq!(world.checkpoint(&fork("c")).await.warnings, []);
+    assert_eq!(world.sidecars("c").await, ["one and more", "two"]);
+}
