@@ -1,6 +1,7 @@
 //! One job's view of the archive, which asks each costly question only once.
 
 use std::{
+    cmp::Reverse,
     collections::HashMap,
     hash::Hash,
     ops::Deref,
@@ -108,6 +109,16 @@ impl Run {
         names.dedup();
         let keys = names.iter().filter_map(|name| by_name.get(name)).flatten();
         Ok(keys.filter(|key| key.fits(session)).cloned().collect())
+    }
+
+    /// Orders the keys of one id. pi-session-hoarder began another catalog for a session whenever
+    /// its project's id had changed, and went on only with that one.
+    pub(super) fn last_written_first(&self, mut keys: Vec<CatalogKey>) -> Vec<CatalogKey> {
+        if keys.len() > 1 {
+            let written = |key: &_| self.catalog(key).ok().map(|it| it.current().modified_at);
+            keys.sort_by_cached_key(|key| Reverse(written(key)));
+        }
+        keys
     }
 
     /// A catalog, read from its spare copy if need be.

@@ -138,7 +138,7 @@ pub fn known_key(
     if let Some(archived) = archived.filter(|archived| archived.id == subject.session.id) {
         return Ok(Some(archived.key.clone()));
     }
-    let candidates = run.keys_of(&subject.session)?;
+    let candidates = run.last_written_first(run.keys_of(&subject.session)?);
     if candidates.is_empty() {
         return Ok(None);
     }

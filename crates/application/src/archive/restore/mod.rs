@@ -123,13 +123,19 @@ pub fn restore(
 /// Restores the end of every line of history of every session.
 pub fn restore_all(run: &Run, options: &RestoreOptions) -> Result<Restoration> {
     let places = Places::for_all(run, options.to.as_deref());
-    let keys = run.keys()?;
-    let results = run.each(&keys, |key| match run.catalog(key) {
-        Ok(catalog) => restore_lines(run, &places, &catalog, options.partial),
-        Err(error) => vec![Err(error)],
+    let mut keys = run.keys()?;
+    keys.sort_by(|a, b| a.name().cmp(b.name()));
+    // Catalogs of one id may want one path, and the one that was written last should get it.
+    let namesakes: Vec<_> = keys.chunk_by(|a, b| a.name() == b.name()).collect();
+    let results = run.each(&namesakes, |keys| {
+        let restore = |key: CatalogKey| match run.catalog(&key) {
+            Ok(catalog) => (key, restore_lines(run, &places, &catalog, options.partial)),
+            Err(error) => (key, vec![Err(error)]),
+        };
+        run.last_written_first(keys.to_vec()).into_iter().map(restore).collect::<Vec<_>>()
     })?;
     let mut restoration = Restoration::default();
-    for (key, results) in keys.iter().zip(results) {
+    for (key, results) in results.into_iter().flatten() {
         for result in results {
             match result {
                 Ok(restored) => restoration.restored.push(restored),

@@ -4,7 +4,7 @@ use std::{io::Write, path::PathBuf};
 
 use flate2::{Compression, write::GzEncoder};
 use serde_json::{Value, json};
-use session_hoarder::{Change, Digest, Environment, Error, Hoarder, Warning};
+use session_hoarder::{Change, Digest, Environment, Error, Hoarder, RestoreOptions, Warning};
 
 use crate::{
     helpers::{assert_all_unchanged, edit, git, remove, snapshot, text},
@@ -238,4 +238,27 @@ async fn an_old_session_keeps_its_catalog_after_both_its_file_and_its_project_ch
         assert_eq!(world.cat("a", Some(7)).await, bytes);
         assert_eq!(world.sidecars("a").await, ["output"]);
     }
+}
+
+#[tokio::test]
+async fn of_two_old_catalogs_of_one_session_the_later_one_restores_and_continues() {
+    let Old { world, path, bytes, repository, .. } = Old::new(3, "a");
+    let (earlier, first) = (&bytes[..bytes.len() - 1], "0".repeat(64));
+    let catalog = json!({
+        "schemaVersion": 3, "repositoryId": first, "sessionId": "a", "revision": 1,
+        "source": { "size": earlier.len(), "mtimeMs": 1, "sha256": Digest::of(earlier) },
+        "sessionObject": store(&world, 3, earlier), "artifacts": [],
+        "capturedAt": START, "lastVerifiedAt": START,
+    });
+    write(&world.archive().join(format!("catalog/{first}/a.json")), catalog.to_string());
+    remove(&path);
+
+    world.hoarder().restore_all(RestoreOptions::default()).await.unwrap();
+    assert_eq!(read(&path), bytes);
+    assert!(!path.with_extension("revision-1.jsonl").exists());
+
+    world.lose_cache();
+    append(&path, prompt("more"));
+    world.checkpoint(&path).await;
+    assert_eq!(world.cat(&format!("a@{repository}"), Some(8)).await, read(&path));
 }
