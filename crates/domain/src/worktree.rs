@@ -2,7 +2,8 @@
 
 use crate::{
     Digest, Time,
-    archive::{BrokenRevision, Catalog, CatalogKey, Change, Content, Revision, SessionId, Sidecar},
+    archive::{BrokenRevision, Catalog, CatalogKey, Content, Revision, SessionId, Sidecar},
+    replica::Target,
 };
 
 /// One revision of one session, named by its objects. It holds no text, path or credential.
@@ -50,6 +51,17 @@ pub struct S3Location {
     pub key_prefix: String,
 }
 
+impl From<&Target> for S3Location {
+    fn from(target: &Target) -> Self {
+        Self {
+            target_id: target.id.clone(),
+            bucket: target.bucket.clone(),
+            region: target.region.clone(),
+            key_prefix: target.objects_prefix(),
+        }
+    }
+}
+
 impl GitCatalog {
     /// The catalog of one revision, with no Git state and no bucket.
     pub fn of(catalog: &Catalog, revision: &Revision) -> Self {
@@ -78,19 +90,8 @@ impl GitCatalog {
 
     /// A catalog with just this revision, for an archive that has its objects but not its record.
     pub fn standalone(self) -> Result<Catalog, BrokenRevision> {
-        let revision = Revision {
-            number: self.revision,
-            change: Change::Created,
-            digest: self.content.digest,
-            bytes: self.content.bytes(),
-            lines: None,
-            headerless: false,
-            segments: self.content.segments,
-            sidecars: self.sidecars,
-            source: None,
-            modified_at: self.captured_at,
-            captured_at: self.captured_at,
-        };
+        let revision =
+            Revision::adopted(self.revision, self.content, self.sidecars, self.captured_at);
         Catalog::new(CatalogKey::new(self.repository, &self.session), self.session, revision)
     }
 }

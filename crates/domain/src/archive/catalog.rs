@@ -49,7 +49,9 @@ impl Catalog {
         let parent = revision.change.parent().map(|digest| {
             self.latest_by_digest.get(&digest).copied().ok_or(broken("names an unknown parent"))
         });
-        let parent = parent.transpose()?;
+        // Two machines that each began with the same bytes have one history, not two.
+        let twin = self.latest_by_digest.get(&revision.digest).copied();
+        let parent = parent.transpose()?.or(twin);
         let inherited = match (revision.change, parent) {
             (Change::Appended(_), Some(parent)) => self.revisions[parent].bytes,
             _ => 0,
@@ -66,11 +68,13 @@ impl Catalog {
     /// Adds a revision from another copy of this history, unless it is already here.
     ///
     /// It keeps its number if that is still ahead, and takes the next one otherwise.
-    pub fn absorb(&mut self, revision: Revision) -> Result<(), BrokenRevision> {
-        if self.holds(&revision) {
+    pub fn absorb(&mut self, revision: &Revision) -> Result<(), BrokenRevision> {
+        if self.holds(revision) {
             return Ok(());
         }
-        self.push(Revision { number: revision.number.max(self.next_number()), ..revision })
+        let (number, made) = (revision.number.max(self.next_number()), revision.as_made());
+        let first_number = Some(made.number).filter(|first| *first != number);
+        self.push(Revision { number, first_number, ..made })
     }
 
     /// Whether `revision` is here, under any number.
@@ -122,7 +126,7 @@ impl Catalog {
 
     /// Whether pi-session-hoarder wrote it and nothing has been added since.
     pub fn is_adopted(&self) -> bool {
-        matches!(self.revisions.as_slice(), [only] if only.source.is_none() && only.lines.is_none())
+        matches!(self.revisions.as_slice(), [only] if only.is_adopted())
     }
 
     /// Every object that any revision needs.

@@ -44,7 +44,17 @@ impl Catalog {
 
     /// The newest revision of each line of history, oldest first.
     pub fn tips(&self) -> Vec<&Revision> {
-        self.without(|child| self.parent(child))
+        let grown = self.revisions().iter().filter_map(|child| {
+            self.appended_to(child).filter(|parent| parent.bytes < child.bytes)
+        });
+        let grown: HashSet<_> = grown.map(|parent| parent.digest).collect();
+        let mut tips = self.without(|child| self.parent(child));
+        // Another machine's first look at an old copy of the file is no line of its own.
+        let stale = |tip: &&Revision| tip.change == Change::Created && grown.contains(&tip.digest);
+        if !tips.iter().all(stale) {
+            tips.retain(|tip| !stale(tip));
+        }
+        tips
     }
 
     /// The revisions that nothing was appended to. Every other one is a prefix of one of these.

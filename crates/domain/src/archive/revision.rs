@@ -8,6 +8,8 @@ use crate::{Digest, Time};
 pub struct Revision {
     /// Counts up within one catalog. Another machine may number the same revision differently.
     pub number: u32,
+    /// The number that it was made with, if it came from another machine and took a new one.
+    pub first_number: Option<u32>,
     /// How it follows its parent.
     pub change: Change,
     /// The digest of the whole session file.
@@ -37,9 +39,41 @@ impl Revision {
         self.segments.iter().chain(sidecars)
     }
 
-    /// Whether two records tell of the same checkpoint, whatever number each was given.
+    /// The revision with the number that it was made with, which is the same on every machine.
+    pub fn as_made(&self) -> Self {
+        Self {
+            number: self.first_number.unwrap_or(self.number),
+            first_number: None,
+            ..self.clone()
+        }
+    }
+
+    /// Whether two records tell of the same checkpoint, whatever number each has now.
     pub fn is_same_checkpoint(&self, other: &Self) -> bool {
-        self.digest == other.digest && *self == Self { number: self.number, ..other.clone() }
+        self.digest == other.digest && self.as_made() == other.as_made()
+    }
+
+    /// Whether pi-session-hoarder made it, and so recorded neither its lines nor its source.
+    pub fn is_adopted(&self) -> bool {
+        self.source.is_none() && self.lines.is_none()
+    }
+
+    /// A revision that is known only by its content, as pi-session-hoarder's are.
+    pub fn adopted(number: u32, content: Content, sidecars: Vec<Sidecar>, at: Time) -> Self {
+        Self {
+            number,
+            first_number: None,
+            change: Change::Created,
+            digest: content.digest,
+            bytes: content.bytes(),
+            lines: None,
+            headerless: false,
+            segments: content.segments,
+            sidecars,
+            source: None,
+            modified_at: at,
+            captured_at: at,
+        }
     }
 }
 

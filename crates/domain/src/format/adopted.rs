@@ -5,9 +5,7 @@ use serde::{Deserialize, de::IgnoredAny};
 use super::{FormatError, catalog::check_place};
 use crate::{
     Digest, Time,
-    archive::{
-        Catalog, CatalogKey, Change, Content, Revision, Segment, SessionId, Sidecar, SidecarField,
-    },
+    archive::{Catalog, CatalogKey, Content, Revision, Segment, SessionId, Sidecar, SidecarField},
 };
 
 #[derive(Deserialize)]
@@ -80,18 +78,10 @@ pub(super) fn decode_catalog(key: &CatalogKey, json: &[u8]) -> Result<Catalog, F
     let agrees = stored.source.sha256 == content.digest && stored.source.size == content.bytes();
     FormatError::unless(agrees, "its source and its session object differ")?;
 
+    let sidecars = stored.artifacts.into_iter().filter_map(ArtifactJson::sidecar).collect();
     let revision = Revision {
-        number: stored.revision,
-        change: Change::Created,
-        digest: content.digest,
-        bytes: content.bytes(),
-        lines: None,
-        headerless: false,
-        segments: content.segments,
-        sidecars: stored.artifacts.into_iter().filter_map(ArtifactJson::sidecar).collect(),
-        source: None,
         modified_at: Time::from_millis(stored.source.mtime_ms as i64),
-        captured_at: stored.captured_at,
+        ..Revision::adopted(stored.revision, content, sidecars, stored.captured_at)
     };
     Ok(Catalog::new(key.clone(), session, revision)?)
 }

@@ -1,33 +1,103 @@
-//! Upload receipts, as pi-session-hoarder wrote them (version 1).
+//! Upload receipts: ours (version 2), and pi-session-hoarder's (version 1).
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::{FormatError, adopted::ObjectJson, version_of};
-use crate::replica::{Receipt, RemoteObject};
+use super::{FormatError, adopted, line, version_of};
+use crate::{
+    Digest, Time,
+    replica::{Location, Publication, Receipt, RemoteObject},
+};
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
+const VERSION: u64 = 2;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct ReceiptJson {
+    schema_version: u64,
     target_id: String,
-    objects: Vec<EntryJson>,
+    location: Option<Location>,
+    revision: u32,
+    record: Option<Digest>,
+    objects: Vec<ObjectJson>,
+    verified_at: Time,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct ObjectJson {
+    digest: Digest,
+    key: String,
+    stored_bytes: u64,
+    etag: Option<String>,
 }
 
 #[derive(Deserialize)]
-struct EntryJson {
-    object: ObjectJson,
+#[serde(rename_all = "camelCase")]
+struct AdoptedJson {
+    target_id: String,
+    revision: u32,
+    objects: Vec<AdoptedObjectJson>,
+    verified_at: Time,
+}
+
+#[derive(Deserialize)]
+struct AdoptedObjectJson {
+    object: adopted::ObjectJson,
     key: String,
     etag: Option<String>,
 }
 
+/// The stored form of a receipt.
+pub fn encode(receipt: &Receipt) -> Vec<u8> {
+    let Receipt { target_id, revision, publication, objects, verified_at } = receipt.clone();
+    let object = |RemoteObject { digest, key, stored_bytes, etag }| ObjectJson {
+        digest,
+        key,
+        stored_bytes,
+        etag,
+    };
+    let (location, record) = publication.map(|it| (it.location, it.record)).unzip();
+    let objects = objects.into_iter().map(object).collect();
+    line(&ReceiptJson {
+        schema_version: VERSION,
+        target_id,
+        location,
+        revision,
+        record,
+        objects,
+        verified_at,
+    })
+}
+
 /// Reads a receipt.
 pub fn decode(json: &[u8]) -> Result<Receipt, FormatError> {
-    version_of(json, 1)?;
+    if version_of(json, VERSION)? < VERSION {
+        let AdoptedJson { target_id, revision, objects, verified_at } =
+            serde_json::from_slice(json)?;
+        let object = |AdoptedObjectJson { object, key, etag }| RemoteObject {
+            digest: object.digest,
+            key,
+            stored_bytes: object.stored_bytes,
+            etag,
+        };
+        let objects = objects.into_iter().map(object).collect();
+        return Ok(Receipt { target_id, revision, publication: None, objects, verified_at });
+    }
     let stored: ReceiptJson = serde_json::from_slice(json)?;
-    let objects = stored.objects.into_iter().map(|entry| RemoteObject {
-        digest: entry.object.digest,
-        key: entry.key,
-        stored_bytes: entry.object.stored_bytes,
-        etag: entry.etag,
-    });
-    Ok(Receipt { target_id: stored.target_id, objects: objects.collect() })
+    let object = |ObjectJson { digest, key, stored_bytes, etag }| RemoteObject {
+        digest,
+        key,
+        stored_bytes,
+        etag,
+    };
+    Ok(Receipt {
+        target_id: stored.target_id,
+        revision: stored.revision,
+        publication: stored
+            .location
+            .zip(stored.record)
+            .map(|(location, record)| Publication { location, record }),
+        objects: stored.objects.into_iter().map(object).collect(),
+        verified_at: stored.verified_at,
+    })
 }

@@ -12,6 +12,8 @@ use crate::{
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub(super) struct RevisionJson {
     revision: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    first_revision: Option<u32>,
     change: ChangeJson,
     #[serde(skip_serializing_if = "Option::is_none")]
     parent: Option<Digest>,
@@ -91,6 +93,7 @@ impl From<&Revision> for RevisionJson {
     fn from(revision: &Revision) -> Self {
         let json = Self {
             revision: revision.number,
+            first_revision: revision.first_number,
             change: match revision.change {
                 Change::Created => ChangeJson::Created,
                 Change::Appended(_) => ChangeJson::Appended,
@@ -133,6 +136,7 @@ impl TryFrom<RevisionJson> for Revision {
         };
         Ok(Self {
             number: json.revision,
+            first_number: json.first_revision,
             change,
             digest: json.digest,
             bytes: json.logical_bytes,

@@ -2,24 +2,35 @@
 
 use std::path::Path;
 
-use super::{Problem, keys::Keys};
+use serde_json::Value;
+
+use super::{Problem, TargetDraft, keys::Keys};
+use crate::replica::Target;
 
 /// A change that a command makes to a settings file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Edit {
     /// Sets a project's `gitCatalogEnabled`.
     GitCatalog(bool),
+    /// Selects local storage, and keeps the bucket's settings for later.
+    SelectLocal,
+    /// Selects this bucket.
+    SelectS3(Target),
 }
 
 impl Edit {
     /// The new text of `file`. Text that is not a JSON object is refused, and so not lost.
     pub fn apply(&self, file: &Path, text: Option<&[u8]>) -> Result<Vec<u8>, Problem> {
         let mut values = Keys::parse(file, text)?.values;
+        let mut set = |key: &str, value: Value| drop(values.insert(key.into(), value));
         match self {
-            Self::GitCatalog(enabled) => {
-                values.insert("gitCatalogEnabled".into(), (*enabled).into())
+            Self::GitCatalog(enabled) => set("gitCatalogEnabled", (*enabled).into()),
+            Self::SelectLocal => set("storageTarget", "local".into()),
+            Self::SelectS3(target) => {
+                set("storageTarget", "s3".into());
+                set("s3", TargetDraft::from(target).json());
             }
-        };
-        Ok(format!("{:#}\n", serde_json::Value::Object(values)).into_bytes())
+        }
+        Ok(format!("{:#}\n", Value::Object(values)).into_bytes())
     }
 }

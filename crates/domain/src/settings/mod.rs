@@ -13,6 +13,7 @@ use std::{
 
 pub use edit::Edit;
 use keys::Keys;
+pub use target::TargetDraft;
 
 use crate::replica::Target;
 
@@ -94,6 +95,11 @@ impl Settings {
             s3_selected,
             problems: keys.finish(),
         })
+    }
+
+    /// The bucket, if uploads to it are on.
+    pub fn selected_target(&self) -> Option<&Target> {
+        self.target.as_ref().filter(|_| self.s3_selected)
     }
 }
 

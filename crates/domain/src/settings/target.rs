@@ -1,9 +1,62 @@
 //! The keys that choose a bucket. A fault in them stops uploads and leaves local archiving on.
 
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::Value;
 use url::Url;
 
 use super::{Effect, keys::Keys};
 use crate::replica::Target;
+
+/// A bucket as a person has given it so far.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[allow(missing_docs, reason = "the fields are those of Target")]
+pub struct TargetDraft {
+    pub target_id: Option<String>,
+    pub bucket: Option<String>,
+    pub region: Option<String>,
+    pub prefix: Option<String>,
+    pub endpoint: Option<String>,
+    pub profile: Option<String>,
+    pub force_path_style: Option<bool>,
+}
+
+impl TargetDraft {
+    /// The target, by the rules of the settings file, or what is wrong with it. Its name defaults
+    /// to `backup`.
+    pub fn finish(&self) -> Result<Target, Vec<String>> {
+        let target_id = self.target_id.clone().or(Some("backup".into()));
+        let text = Self { target_id, ..self.clone() }.json().to_string();
+        let mut keys =
+            Keys::parse(Path::new(""), Some(text.as_bytes())).map_err(|it| vec![it.message])?;
+        let target = read_target(&mut keys).filter(|_| keys.problems.is_empty());
+        target.ok_or_else(|| keys.finish().into_iter().map(|problem| problem.message).collect())
+    }
+
+    pub(super) fn json(&self) -> Value {
+        let mut json = serde_json::json!(self);
+        json.as_object_mut().into_iter().for_each(|keys| keys.retain(|_, value| !value.is_null()));
+        json
+    }
+}
+
+impl From<&Target> for TargetDraft {
+    fn from(target: &Target) -> Self {
+        let Target { id, bucket, region, prefix, endpoint, profile, force_path_style } =
+            target.clone();
+        Self {
+            target_id: Some(id),
+            bucket: Some(bucket),
+            region: Some(region),
+            prefix: Some(if prefix.is_empty() { "/".into() } else { prefix }),
+            endpoint,
+            profile,
+            force_path_style: Some(force_path_style),
+        }
+    }
+}
 
 /// The configured target, and whether it is selected.
 pub(super) fn read(keys: &mut Keys<'_>) -> (Option<Target>, bool) {

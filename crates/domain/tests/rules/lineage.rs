@@ -77,7 +77,7 @@ fn absorbing_another_copy_adds_each_new_revision_once() {
     let mut ours = catalog([created("a"), appended("a", "b")]);
     let theirs = catalog([created("a"), appended("a", "c")]);
     for revision in theirs.revisions().iter().chain(theirs.revisions()) {
-        ours.absorb(revision.clone()).unwrap();
+        ours.absorb(revision).unwrap();
     }
     assert_eq!(ours, catalog([created("a"), appended("a", "b"), appended("a", "c")]));
 }

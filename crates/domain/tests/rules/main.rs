@@ -21,6 +21,7 @@ fn segment(text: &str) -> Segment {
 fn created(text: &str) -> Revision {
     Revision {
         number: 1,
+        first_number: None,
         change: Change::Created,
         digest: Digest::of(text),
         bytes: text.len() as u64,

@@ -1,0 +1,123 @@
+use std::collections::{HashMap, HashSet};
+
+use super::{Location, Record, Target};
+use crate::{Digest, Time, archive::Revision};
+
+/// Proof that a revision's objects reached a target. Once written, it never changes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Receipt {
+    /// The target's name.
+    pub target_id: String,
+    /// The revision's number on this machine.
+    pub revision: u32,
+    /// Where they went, and the record that followed them. pi-session-hoarder noted neither.
+    pub publication: Option<Publication>,
+    /// The objects.
+    pub objects: Vec<RemoteObject>,
+    /// When the bucket acknowledged them.
+    pub verified_at: Time,
+}
+
+/// A revision's record in a bucket.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Publication {
+    /// The bucket.
+    pub location: Location,
+    /// The record's name.
+    pub record: Digest,
+}
+
+/// An object as the bucket acknowledged it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RemoteObject {
+    /// The object's name.
+    pub digest: Digest,
+    /// Its key, with the prefix.
+    pub key: String,
+    /// The length of its gzip bytes.
+    pub stored_bytes: u64,
+    /// The tag that the bucket gave it.
+    pub etag: Option<String>,
+}
+
+impl RemoteObject {
+    /// Whether an object of this length and tag is still the one that was verified. Without a tag
+    /// there is no telling.
+    pub fn is_unchanged(&self, stored_bytes: u64, etag: Option<&str>) -> bool {
+        let tags = self.etag.as_deref().zip(etag);
+        self.stored_bytes == stored_bytes
+            && tags.is_some_and(|(then, now)| then.trim_matches('"') == now.trim_matches('"'))
+    }
+}
+
+impl Receipt {
+    /// Whether it speaks of `target`. For pi-session-hoarder's, only the name and prefix can tell.
+    pub fn is_for(&self, target: &Target) -> bool {
+        match &self.publication {
+            Some(publication) => publication.location == target.location(),
+            None => {
+                self.target_id == target.id
+                    && self.objects.iter().all(|it| it.key == target.object_key(it.digest))
+            }
+        }
+    }
+}
+
+/// What receipts say that one bucket holds, less what has since been found missing or changed.
+#[derive(Clone, Debug, Default)]
+pub struct Ledger {
+    records: HashSet<Digest>,
+    verified: HashMap<Digest, RemoteObject>,
+    adopted: HashMap<Digest, RemoteObject>,
+    any: bool,
+}
+
+impl Ledger {
+    /// Sums up those of `receipts` that are for `target`. The latest one about an object counts.
+    pub fn new(target: &Target, mut receipts: Vec<Receipt>, requeued: &HashSet<Digest>) -> Self {
+        receipts.retain(|receipt| receipt.is_for(target));
+        receipts.sort_by_key(|receipt| receipt.verified_at);
+        let mut ledger = Self { any: !receipts.is_empty(), ..Self::default() };
+        for Receipt { publication, objects, .. } in receipts {
+            let list =
+                if publication.is_some() { &mut ledger.verified } else { &mut ledger.adopted };
+            let trusted = objects.into_iter().filter(|object| !requeued.contains(&object.digest));
+            list.extend(trusted.map(|object| (object.digest, object)));
+            ledger
+                .records
+                .extend(publication.map(|it| it.record).filter(|id| !requeued.contains(id)));
+        }
+        ledger
+    }
+
+    /// Whether there is any receipt, trusted or not.
+    pub fn has_receipts(&self) -> bool {
+        self.any
+    }
+
+    /// Whether the bucket has a record.
+    pub fn has_record(&self, id: Digest) -> bool {
+        self.records.contains(&id)
+    }
+
+    /// Whether the bucket has a revision's record and every object that the revision adds.
+    pub fn has(&self, record: &Record, revision: &Revision) -> bool {
+        self.has_record(record.id)
+            && revision.objects().all(|it| self.verified(it.digest).is_some())
+    }
+
+    /// An object that was verified at this very endpoint, bucket and prefix.
+    pub fn verified(&self, digest: Digest) -> Option<&RemoteObject> {
+        self.verified.get(&digest)
+    }
+
+    /// The same, or else one that pi-session-hoarder put in a target of this name.
+    pub fn claimed(&self, digest: Digest) -> Option<&RemoteObject> {
+        self.verified(digest).or_else(|| self.adopted.get(&digest))
+    }
+
+    /// Adds an object that has just been verified.
+    pub fn add(&mut self, object: RemoteObject) {
+        self.verified.insert(object.digest, object);
+    }
+}

@@ -1,0 +1,47 @@
+use crate::{
+    Digest,
+    archive::{Catalog, CatalogKey, MAX_SEGMENT_BYTES, Revision, SessionId},
+    format::{FormatError, history},
+};
+
+/// The largest record that is read from a bucket: room for some 50,000 sidecars in one revision.
+pub const MAX_RECORD_BYTES: u64 = 32_000_000;
+/// pi-session-hoarder stored whole files, and uploaded none above 5 GiB.
+const MAX_ADOPTED_BYTES: u64 = 5 << 30;
+
+/// One revision as a bucket holds it. Every machine writes the same bytes for it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Record {
+    /// The digest of `json`, which is the record's name.
+    pub id: Digest,
+    /// Its text.
+    pub json: Vec<u8>,
+}
+
+impl Record {
+    /// The record of one of the catalog's revisions.
+    pub fn of(catalog: &Catalog, revision: &Revision) -> Self {
+        let json = history::encode_record(catalog, &revision.as_made());
+        Self { id: Digest::of(&json), json }
+    }
+
+    /// The revision in what a bucket holds as this record of the session `key`.
+    pub fn read(&self, key: &CatalogKey) -> Result<(SessionId, Revision), FormatError> {
+        let check = |valid, reason: &str| {
+            if valid { Ok(()) } else { Err(FormatError::Invalid(reason.into())) }
+        };
+        check(Digest::of(&self.json) == self.id, "its bytes have another digest")?;
+        let (session, revision) = history::decode_record(key, &self.json)?;
+        let limit = if revision.is_adopted() { MAX_ADOPTED_BYTES } else { MAX_SEGMENT_BYTES };
+        // A fork inherits its sidecars from any session, an adopted one included.
+        let small = revision.segments.iter().all(|segment| segment.bytes <= limit)
+            && revision.objects().all(|segment| segment.bytes <= MAX_ADOPTED_BYTES);
+        check(small, "it names an object above the size limit")?;
+        // A number near the top would leave none for the revisions after it.
+        check(
+            revision.first_number.is_none() && revision.number < 1 << 30,
+            "its number is not valid",
+        )?;
+        Ok((session, revision))
+    }
+}

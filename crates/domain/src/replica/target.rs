@@ -1,0 +1,96 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Digest, archive::CatalogKey};
+
+/// The bucket that the settings name. It holds no secret.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Target {
+    /// The user's name for it, under which its receipts are filed.
+    pub id: String,
+    /// The bucket's name.
+    pub bucket: String,
+    /// The bucket's region.
+    pub region: String,
+    /// What every key starts with, without outer slashes. It may be empty.
+    pub prefix: String,
+    /// The address of an S3-compatible service.
+    pub endpoint: Option<String>,
+    /// The AWS profile to use in place of the default credential chain.
+    pub profile: Option<String>,
+    /// Whether the bucket goes in the path of a request and not in its host name.
+    pub force_path_style: bool,
+}
+
+/// What makes a target the same place, whatever it is called and however it is reached.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Location {
+    /// The address of an S3-compatible service, without a final slash.
+    pub endpoint: Option<String>,
+    /// The bucket's name.
+    pub bucket: String,
+    /// What every key starts with.
+    pub prefix: String,
+}
+
+impl Location {
+    /// Stands for the location in file names.
+    pub fn id(&self) -> Digest {
+        let endpoint = self.endpoint.as_deref().unwrap_or_default();
+        Digest::of_pair(endpoint, &format!("{}/{}", self.bucket, self.prefix))
+    }
+}
+
+impl Target {
+    /// The place that it names.
+    pub fn location(&self) -> Location {
+        let endpoint = self.endpoint.as_ref().map(|url| url.trim_end_matches('/').to_owned());
+        Location { endpoint, bucket: self.bucket.clone(), prefix: self.prefix.clone() }
+    }
+
+    /// What the key of every object starts with.
+    pub fn objects_prefix(&self) -> String {
+        self.key("objects/sha256/")
+    }
+
+    /// What the key of every revision's record starts with.
+    pub fn records_prefix(&self) -> String {
+        self.key("revisions/")
+    }
+
+    /// The key of an object, which is also pi-session-hoarder's.
+    pub fn object_key(&self, digest: Digest) -> String {
+        format!("{}{digest}.gz", self.objects_prefix())
+    }
+
+    /// The object that a key is for.
+    pub fn object_at(&self, key: &str) -> Option<Digest> {
+        key.strip_prefix(&self.objects_prefix())?.strip_suffix(".gz")?.parse().ok()
+    }
+
+    /// The key of a record. It is named by its digest, so no two machines can claim it differently.
+    pub fn record_key(&self, session: &CatalogKey, record: Digest) -> String {
+        format!("{}{session}/{record}.json", self.records_prefix())
+    }
+
+    /// The session and the record that a key is for.
+    pub fn record_at(&self, key: &str) -> Option<(CatalogKey, Digest)> {
+        let rest = key.strip_prefix(&self.records_prefix())?.strip_suffix(".json")?;
+        let (repository, rest) = rest.split_once('/')?;
+        let (name, record) = rest.split_once('/')?;
+        Some((CatalogKey::found(repository.parse().ok()?, name).ok()?, record.parse().ok()?))
+    }
+
+    fn key(&self, rest: &str) -> String {
+        if self.prefix.is_empty() { rest.to_owned() } else { format!("{}/{rest}", self.prefix) }
+    }
+}
+
+/// `s3://bucket/prefix`.
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(format!("s3://{}/{}", self.bucket, self.prefix).trim_end_matches('/'))
+    }
+}
