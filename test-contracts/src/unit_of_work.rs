@@ -232,6 +232,7 @@ fn extended(catalog: Option<Catalog>, id: &str, text: &str) -> Catalog {
     let whole = segment(text);
     let revision = Revision {
         number: catalog.as_ref().map_or(1, Catalog::next_number),
+        first_number: None,
         change: catalog.as_ref().map_or(Change::Created, |it| Change::Rewritten(it.head().digest)),
         digest: whole.digest,
         bytes: whole.bytes,
@@ -277,5 +278,9 @@ impl ObjectStore for Unsyncable<'_> {
 
     fn list(&self) -> Result<Vec<Digest>> {
         self.0.list()
+    }
+
+    fn remove(&self, digest: Digest) -> Result<()> {
+        self.0.remove(digest)
     }
 }

@@ -5,6 +5,8 @@ use std::{
 
 use hoarder_domain::{Digest, archive::CatalogKey, settings::Problem};
 
+use crate::replica::BucketError;
+
 /// The result of anything that Hoarder does.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -29,8 +31,8 @@ pub enum Error {
     ObjectMissing(Digest),
     #[error("object {digest} is corrupt: {reason}")]
     ObjectCorrupt { digest: Digest, reason: String },
-    #[error("object {digest} is only in the S3 target {target:?}")]
-    ObjectRemote { digest: Digest, target: String },
+    #[error("object {digest} is only in the S3 target {target:?}, at {place}")]
+    ObjectRemote { digest: Digest, target: String, place: String },
     #[error("the objects of {0} do not add up to that digest")]
     ContentMismatch(Digest),
     #[error("catalog {key} is damaged: {reason}")]
@@ -41,6 +43,22 @@ pub enum Error {
     Conflict(CatalogKey),
     #[error("another process has held {0} for too long")]
     Busy(String),
+
+    #[error("{0}")]
+    Bucket(#[from] BucketError),
+    #[error("{key} is missing from the bucket")]
+    RemoteMissing { key: String },
+    #[error("{key} is corrupt in the bucket: {reason}")]
+    RemoteCorrupt { key: String, reason: String },
+    #[error("{key} has changed in the bucket since it was uploaded")]
+    RemoteChanged { key: String },
+    #[error("S3 is not the selected storage")]
+    NotSelected,
+    #[error("the bucket's settings are not valid: {0}")]
+    InvalidTarget(String),
+    /// Ask the user, and call again on a handle that allows large downloads.
+    #[error("this needs a download of {} from S3", crate::words::size(*bytes))]
+    LargeDownload { bytes: u64 },
 
     #[error("{0}")]
     Settings(Problem),
@@ -98,6 +116,9 @@ impl Error {
             Self::ObjectMissing(_)
                 | Self::ObjectCorrupt { .. }
                 | Self::ContentMismatch(_)
+                | Self::RemoteMissing { .. }
+                | Self::RemoteCorrupt { .. }
+                | Self::RemoteChanged { .. }
                 | Self::CatalogDamaged { .. }
         )
     }
@@ -124,8 +145,16 @@ impl Error {
                  `hoarder restore --partial` saves what is intact"
             }
             Self::ObjectRemote { .. } => {
-                "Copy it from the bucket into objects/sha256/ of the archive"
+                "It is fetched while `hoarder storage s3` selects that bucket"
             }
+            Self::Bucket(error) => error.fault.hint(),
+            Self::RemoteMissing { .. } | Self::RemoteCorrupt { .. } => {
+                "Run `hoarder verify --remote --repair` on a machine that still has the session"
+            }
+            Self::RemoteChanged { .. } => "The next `hoarder sync` checks its content",
+            Self::NotSelected => "Run `hoarder storage s3`",
+            Self::InvalidTarget(_) => "See `hoarder storage s3 --help`",
+            Self::LargeDownload { .. } => "Pass --yes, or raise \"retrievalConfirmationBytes\"",
             Self::CatalogDamaged { .. } => "Run `hoarder verify --repair`",
             Self::NewerFormat { .. } => "Update Hoarder",
             Self::Busy(_) => "Resume or end any stopped `hoarder` or Pi process, then try again",

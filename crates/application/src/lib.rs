@@ -6,6 +6,7 @@
 pub mod archive;
 pub mod live;
 pub mod replica;
+pub mod words;
 pub mod worktree;
 
 mod cancel;

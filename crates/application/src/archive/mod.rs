@@ -14,6 +14,7 @@ mod run;
 mod sessions;
 mod status;
 mod verify;
+mod whereabouts;
 
 use std::sync::Arc;
 
@@ -33,8 +34,12 @@ pub use run::Run;
 pub use sessions::{Listing, Notice, SessionFilter, SessionSummary, find, list};
 pub use status::{Status, status};
 pub use verify::{Affected, Damage, Verification, verify};
+pub(crate) use {restore::choose, sessions::stored_header, verify::damage_in};
 
-use crate::{replica::Receipts, worktree::Worktrees};
+use crate::{
+    replica::{Buckets, Receipts},
+    worktree::Worktrees,
+};
 
 /// The ports that the use cases work through.
 #[derive(Clone)]
@@ -44,6 +49,7 @@ pub struct Archive {
     pub objects: Arc<dyn ObjectStore>,
     pub catalogs: Arc<dyn Catalogs>,
     pub receipts: Arc<dyn Receipts>,
+    pub buckets: Arc<dyn Buckets>,
     pub notes: Arc<dyn Notes>,
     pub opt_outs: Arc<dyn OptOuts>,
     pub decisions: Arc<dyn Decisions>,

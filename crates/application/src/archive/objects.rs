@@ -14,7 +14,7 @@ const LEVEL: Compression = Compression::new(4);
 /// Receives a stream, a piece at a time.
 pub type Sink<'a> = &'a mut dyn FnMut(&[u8]) -> Result<()>;
 
-/// Proof that an object was decoded and re-hashed after it was stored. Only [`encode`] makes one.
+/// Proof that an object was decoded and re-hashed after it was stored.
 pub struct Verified {
     segment: Segment,
     /// Absent when the store already holds the same bytes, intact.
@@ -49,6 +49,16 @@ pub fn encode(
     }
     decode(draft.seal()?, segment.digest, Some(segment.bytes), cancel, &mut |_| Ok(()))?;
     Ok(Verified { segment, draft: Some(draft) })
+}
+
+/// Checks a draft that holds ready-made gzip bytes against the digest that they should have.
+pub(crate) fn check(
+    mut draft: Box<dyn Draft>,
+    digest: Digest,
+    cancel: &Cancel,
+) -> Result<Verified> {
+    let bytes = decode(draft.seal()?, digest, None, cancel, &mut |_| Ok(()))?;
+    Ok(Verified { segment: Segment { digest, bytes }, draft: Some(draft) })
 }
 
 /// Puts objects in place and makes them durable, after which a catalog may name them.

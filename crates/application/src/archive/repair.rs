@@ -43,10 +43,7 @@ pub fn repair(run: &Run) -> Result<Verification> {
         run.cancel.check()?;
     }
 
-    let mut after = verify(run)?;
-    let remaining: HashSet<_> = after.damage.iter().map(|it| it.error.to_string()).collect();
-    after.repaired = before.damage;
-    after.repaired.retain(|damage| !remaining.contains(&damage.error.to_string()));
+    let mut after = verify(run)?.after(before);
     after.unchecked.extend(failures);
     Ok(after)
 }

@@ -11,13 +11,15 @@ use std::{
 
 use hoarder_domain::{
     Digest, Repository,
-    archive::{Catalog, CatalogKey, Segment, SessionId, Sidecar},
+    archive::{Catalog, CatalogKey, SessionId, Sidecar},
     settings::Settings,
 };
 
 use super::{
     Archive, Job, Policy,
     ports::{Flaw, OptOut, Refusal, SidecarRef},
+    stored_header,
+    whereabouts::Whereabouts,
 };
 use crate::{Cancel, Error, OnProgress, Result, parallel};
 
@@ -33,7 +35,8 @@ pub struct Run {
     on_progress: Arc<OnProgress>,
     workers: usize,
     keys: Once<HashMap<String, Vec<CatalogKey>>>,
-    remote: Once<HashMap<Digest, Vec<String>>>,
+    pub(super) whereabouts: Whereabouts,
+    cwds: Once<HashMap<CatalogKey, String>>,
     captures: Once<HashMap<String, Vec<(Digest, Sidecar)>>>,
     known_opt_outs: Once<Vec<OptOut>>,
     objects_synced: Once<()>,
@@ -58,7 +61,8 @@ impl Run {
             on_progress: job.on_progress,
             workers: job.workers,
             keys: Once::default(),
-            remote: Once::default(),
+            whereabouts: Whereabouts::default(),
+            cwds: Once::default(),
             captures: Once::default(),
             known_opt_outs: Once::default(),
             objects_synced: Once::default(),
@@ -135,6 +139,18 @@ impl Run {
         })
     }
 
+    /// The working folder of an archived session, from its header or, if that is pruned, its note.
+    pub(crate) fn cwd_of(&self, catalog: &Catalog) -> Result<Option<String>> {
+        if let Some(header) = stored_header(self, catalog, catalog.current()) {
+            return Ok(header.cwd);
+        }
+        let notes = || self.notes.sources().into_iter();
+        let cwds = self
+            .cwds
+            .get(|| Ok(notes().filter_map(|it| Some((it.archived?.key, it.cwd?))).collect()))?;
+        Ok(cwds.get(catalog.key()).cloned())
+    }
+
     /// The captures in any session that may be of `reference`, each with its project's id.
     pub(super) fn captures(&self, reference: &SidecarRef) -> Result<Vec<&(Digest, Sidecar)>> {
         let captures = self.captures.get(|| {
@@ -156,39 +172,6 @@ impl Run {
         Ok(reference.labels().filter_map(|label| captures.get(label)).flatten().collect())
     }
 
-    /// The S3 targets that have a receipt for an object.
-    fn targets_holding(&self, digest: Digest) -> Result<&[String]> {
-        let remote = self.remote.get(|| {
-            let mut remote = HashMap::<_, Vec<_>>::new();
-            for receipt in self.receipts.all()? {
-                for object in receipt.objects {
-                    remote.entry(object.digest).or_default().push(receipt.target_id.clone());
-                }
-            }
-            Ok(remote)
-        })?;
-        Ok(remote.get(&digest).map_or(&[], Vec::as_slice))
-    }
-
-    /// Turns an error about a missing object into one that says where it is, if a receipt does.
-    pub(super) fn locate(&self, error: Error) -> Error {
-        let Error::ObjectMissing(digest) = error else { return error };
-        match self.targets_holding(digest) {
-            Ok([]) => error,
-            Ok([target, ..]) => Error::ObjectRemote { digest, target: target.clone() },
-            Err(other) => other,
-        }
-    }
-
-    /// Whether an object is neither here nor in the bucket that the settings name.
-    pub(super) fn is_lost(&self, segment: Segment) -> Result<bool> {
-        if self.objects.stored_bytes(segment.digest)?.is_some_and(|stored| stored > 0) {
-            return Ok(false);
-        }
-        let Some(target) = &self.settings.target else { return Ok(true) };
-        Ok(!self.targets_holding(segment.digest)?.contains(&target.id))
-    }
-
     /// Makes the objects that this job only found in place durable, before it vouches for them. A
     /// process that was storing one again may have died before its sync.
     pub(super) fn sync_found_objects(&self) -> Result<()> {
@@ -207,7 +190,7 @@ impl Run {
 
 /// A value worked out on first use, by one thread. A failure is not kept.
 #[derive(Debug)]
-struct Once<T>(OnceLock<T>, Mutex<()>);
+pub(super) struct Once<T>(OnceLock<T>, Mutex<()>);
 
 impl<T> Default for Once<T> {
     fn default() -> Self {
@@ -216,7 +199,7 @@ impl<T> Default for Once<T> {
 }
 
 impl<T> Once<T> {
-    fn get(&self, compute: impl FnOnce() -> Result<T>) -> Result<&T> {
+    pub fn get(&self, compute: impl FnOnce() -> Result<T>) -> Result<&T> {
         let _turn = self.1.lock().unwrap_or_else(PoisonError::into_inner);
         match self.0.get() {
             Some(value) => Ok(value),
@@ -226,7 +209,7 @@ impl<T> Once<T> {
 }
 
 /// A [`Once`] for each key.
-struct Memo<K, V>(Mutex<HashMap<K, Arc<Once<Arc<V>>>>>);
+pub(super) struct Memo<K, V>(Mutex<HashMap<K, Arc<Once<Arc<V>>>>>);
 
 impl<K, V> Default for Memo<K, V> {
     fn default() -> Self {
@@ -235,7 +218,7 @@ impl<K, V> Default for Memo<K, V> {
 }
 
 impl<K: Eq + Hash, V> Memo<K, V> {
-    fn get(&self, key: K, compute: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
+    pub fn get(&self, key: K, compute: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
         let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let slot = Arc::clone(slots.entry(key).or_default());
         drop(slots);

@@ -143,7 +143,7 @@ impl SessionSummary {
 }
 
 /// The header at the start of a stored revision, if it has one and its objects can be read.
-pub(super) fn stored_header(run: &Run, catalog: &Catalog, revision: &Revision) -> Option<Header> {
+pub(crate) fn stored_header(run: &Run, catalog: &Catalog, revision: &Revision) -> Option<Header> {
     let content = catalog.content(revision);
     match run.agent.recognise(&mut objects::peek(&*run.objects, &content.segments)) {
         Ok(Recognition::Session(header)) => Some(header),

@@ -11,7 +11,7 @@ use super::{
     list,
     ports::{Failure, OptOut},
 };
-use crate::Result;
+use crate::{Result, replica::ReplicaStatus};
 
 /// What the archive holds, and what it should hold but does not.
 #[derive(Debug)]
@@ -27,6 +27,8 @@ pub struct Status {
     pub pending: Vec<(PathBuf, Time)>,
     /// Files whose last checkpoint failed, longest failing first.
     pub failures: Vec<Failure>,
+    /// How the bucket stands, if one is configured.
+    pub replica: Option<ReplicaStatus>,
     /// Projects whose sessions are left out.
     pub opt_outs: Vec<OptOut>,
     /// What is wrong in the user's and the projects' settings.
@@ -57,7 +59,8 @@ pub fn status(run: &Run) -> Result<Status> {
     let mut opt_outs = run.opt_outs.all()?;
     opt_outs.sort_by(|a, b| a.folder.cmp(&b.folder));
     let (objects, stored_bytes) = (sizes.len(), sizes.iter().sum());
-    Ok(Status { listing, objects, stored_bytes, pending, failures, opt_outs, problems })
+    let replica = ReplicaStatus::of(run)?;
+    Ok(Status { replica, listing, objects, stored_bytes, pending, failures, opt_outs, problems })
 }
 
 impl Run {

@@ -8,7 +8,7 @@ use hoarder_domain::{
 };
 
 use super::{Run, objects, ports::Flaw};
-use crate::{Error, Result};
+use crate::{Error, Result, replica::BucketAudit};
 
 /// The result of checking the archive.
 #[derive(Debug, Default)]
@@ -25,6 +25,8 @@ pub struct Verification {
     pub remote_objects: usize,
     /// How many of the intact objects no catalog names.
     pub unnamed_objects: usize,
+    /// What was checked in the bucket, if that was asked for.
+    pub bucket: Option<BucketAudit>,
     /// What is damaged.
     pub damage: Vec<Damage>,
     /// What was damaged until the repair.
@@ -39,6 +41,15 @@ impl Verification {
     /// Whether everything was checked and found intact.
     pub fn is_sound(&self) -> bool {
         self.damage.is_empty() && self.unchecked.is_empty()
+    }
+
+    /// This report, with all that `before` found damaged and this did not as repaired.
+    pub(crate) fn after(mut self, before: Self) -> Self {
+        let remaining: HashSet<_> = self.damage.iter().map(|it| it.error.to_string()).collect();
+        let healed =
+            before.damage.into_iter().filter(|it| !remaining.contains(&it.error.to_string()));
+        self.repaired = before.repaired.into_iter().chain(healed).collect();
+        self
     }
 }
 
@@ -72,6 +83,27 @@ pub struct Affected {
     pub revisions: Vec<u32>,
     /// Whether one of its sidecars cannot be restored.
     pub sidecar: bool,
+}
+
+impl Affected {
+    pub(crate) fn session(catalog: &Catalog) -> Self {
+        let (key, session) = (catalog.key().clone(), catalog.session().clone());
+        Self { key, session, revisions: Vec::new(), sidecar: false }
+    }
+
+    /// What a session loses without one object.
+    pub(crate) fn by_object(catalog: &Catalog, object: Digest) -> Self {
+        let sidecars = catalog.revisions().iter().flat_map(|revision| &revision.sidecars);
+        let sidecar = sidecars.flat_map(|it| &it.content.segments).any(|it| it.digest == object);
+        Self { revisions: revisions_needing(catalog, object), sidecar, ..Self::session(catalog) }
+    }
+}
+
+/// What is wrong with the objects and digests of a catalog, which need not be stored yet.
+pub(crate) fn damage_in(run: &Run, catalog: &Catalog) -> Result<Vec<Damage>> {
+    let mut audit = Audit::default();
+    audit.check(run, catalog)?;
+    Ok(audit.damage.into_iter().chain(audit.bad.into_values()).collect())
 }
 
 /// Checks every catalog, every object and the digest of every revision.
@@ -142,45 +174,51 @@ impl Audit {
         let mut audit = Self::default();
         let inspection = run.catalogs.inspect(key)?;
         let catalog = inspection.catalog.as_ref();
-        let session = catalog.map_or_else(|| SessionId::pi(key.name()), |it| it.session().clone());
-        let affected = |revisions, sidecar| {
-            vec![Affected { key: key.clone(), session: session.clone(), revisions, sidecar }]
-        };
         match inspection.flaw.clone() {
             Some(Flaw::Damaged(reason)) => {
+                let session =
+                    catalog.map_or_else(|| SessionId::pi(key.name()), |it| it.session().clone());
+                let affected =
+                    Affected { key: key.clone(), session, revisions: Vec::new(), sidecar: false };
                 let error = Error::CatalogDamaged { key: key.clone(), reason };
-                audit.damage.push(Damage { error, affects: affected(Vec::new(), false) });
+                audit.damage.push(Damage { error, affects: vec![affected] });
             }
             Some(Flaw::SpareBehind) => audit.behind = Some(key.clone()),
             None => {}
         }
-        let Some(catalog) = catalog else { return Ok(audit) };
-        audit.revisions = catalog.revisions().len();
+        if let Some(catalog) = catalog {
+            audit.check(run, catalog)?;
+        }
+        Ok(audit)
+    }
 
+    fn check(&mut self, run: &Run, catalog: &Catalog) -> Result<()> {
+        self.revisions = catalog.revisions().len();
+        let affected = |revisions, sidecar| {
+            vec![Affected { revisions, sidecar, ..Affected::session(catalog) }]
+        };
         let mismatch = |digest, revisions, sidecar| {
             let error = Error::ContentMismatch(digest);
             Damage { error, affects: affected(revisions, sidecar) }
         };
         for end in catalog.ends() {
-            let Some(digests) = audit.read(run, &catalog.content(end))? else { continue };
+            let Some(digests) = self.read(run, &catalog.content(end))? else { continue };
             let wrong =
                 catalog.prefixes(end).filter(|it| digests.get(&it.bytes) != Some(&it.digest));
-            audit.damage.extend(wrong.map(|it| mismatch(it.digest, vec![it.number], false)));
+            self.damage.extend(wrong.map(|it| mismatch(it.digest, vec![it.number], false)));
         }
         let sidecars = || catalog.revisions().iter().flat_map(|each| &each.sidecars);
         for content in sidecars().map(|sidecar| &sidecar.content) {
-            let digests = audit.read(run, content)?;
+            let digests = self.read(run, content)?;
             if digests.is_some_and(|it| it.get(&content.bytes()) != Some(&content.digest)) {
-                audit.damage.push(mismatch(content.digest, Vec::new(), true));
+                self.damage.push(mismatch(content.digest, Vec::new(), true));
             }
         }
 
-        for (digest, damage) in &mut audit.bad {
-            let sidecar =
-                sidecars().flat_map(|it| &it.content.segments).any(|it| it.digest == *digest);
-            damage.affects = affected(revisions_needing(catalog, *digest), sidecar);
+        for (digest, damage) in &mut self.bad {
+            damage.affects = vec![Affected::by_object(catalog, *digest)];
         }
-        Ok(audit)
+        Ok(())
     }
 
     /// Checks each object of a file. If all are here and intact, gives the file's digest up to

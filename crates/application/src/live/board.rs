@@ -5,18 +5,18 @@ use std::{collections::HashSet, time::Duration};
 use hoarder_domain::settings::Timings;
 use tokio::{sync::watch, time::Instant};
 
-use super::Sweep;
+use super::{Sweep, upload::Transfer};
 
 /// What the footer shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LiveState {
     /// The archive has everything.
     Current,
-    /// A checkpoint is due.
+    /// A checkpoint or an upload is due.
     Pending,
     /// A checkpoint is running.
     Running,
-    /// Something that should be archived is not, and is being retried.
+    /// Something that should be archived or uploaded is not, and is being retried.
     Failed,
     /// Archiving is off here, or the session is not persisted.
     Off,
@@ -55,6 +55,8 @@ pub struct Posts {
     pub reason: Option<String>,
     pub timings: Option<Timings>,
     pub sweep: Sweep,
+    pub live_upload: Transfer,
+    pub backlog_upload: Transfer,
     /// The first checkpoint is over.
     pub started: bool,
     said: HashSet<String>,
@@ -62,10 +64,19 @@ pub struct Posts {
 
 impl Posts {
     pub fn state(&self) -> Option<LiveState> {
-        let others_fail = matches!(self.sweep, Sweep::Failed(_));
+        let others_fail = matches!(self.sweep, Sweep::Failed(_)) || self.upload_failure().is_some();
+        let uploading = [&self.live_upload, &self.backlog_upload].contains(&&Transfer::Running);
         self.own.map(|own| match own {
             LiveState::Current | LiveState::Pending if others_fail => LiveState::Failed,
+            LiveState::Current if uploading => LiveState::Pending,
             own => own,
+        })
+    }
+
+    pub fn upload_failure(&self) -> Option<&String> {
+        [&self.live_upload, &self.backlog_upload].into_iter().find_map(|transfer| match transfer {
+            Transfer::Failed(reason) => Some(reason),
+            _ => None,
         })
     }
 }

@@ -1,6 +1,7 @@
 //! The task that watches the live session's file and makes its checkpoints.
 
 use std::{
+    mem::replace,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -31,11 +32,13 @@ pub struct Follower {
     schedule: Schedule,
     /// The file's state when it was last looked at.
     seen: Option<Stamp>,
+    /// The same for the user's settings, which another process may change.
+    settings_seen: Option<Stamp>,
 }
 
 impl Follower {
     pub fn new(shared: Arc<Shared>) -> Self {
-        Self { shared, schedule: Schedule::default(), seen: None }
+        Self { shared, schedule: Schedule::default(), seen: None, settings_seen: None }
     }
 
     pub async fn run(mut self, mut inbox: mpsc::UnboundedReceiver<Request>) {
@@ -69,15 +72,27 @@ impl Follower {
         self.schedule.due(self.shared.board.read().timings.unwrap_or_default().debounce)
     }
 
-    async fn stamp(&self) -> Option<Stamp> {
-        let (files, file) =
-            (self.shared.job.archive.files.clone(), self.shared.following.file.clone()?);
-        tokio::task::spawn_blocking(move || files.stamp(&file)).await.ok()?.ok()?
+    /// Looks at both files, and says whether each has changed.
+    async fn changes(&mut self) -> (bool, bool) {
+        let shared = self.shared.clone();
+        let look = move || {
+            let archive = &shared.job.archive;
+            let stamp = |path| archive.files.stamp(path).ok().flatten();
+            (shared.following.file.as_deref().and_then(stamp), stamp(archive.settings_file.path()))
+        };
+        let (file, settings) = tokio::task::spawn_blocking(look).await.unwrap_or_default();
+        (
+            replace(&mut self.seen, file) != file,
+            replace(&mut self.settings_seen, settings) != settings,
+        )
     }
 
     async fn look(&mut self) {
-        let stamp = self.stamp().await;
-        if std::mem::replace(&mut self.seen, stamp) != stamp {
+        let (file_changed, settings_changed) = self.changes().await;
+        if settings_changed {
+            drop(self.save().await);
+            self.follow_settings();
+        } else if file_changed {
             self.schedule.changed(Instant::now());
             self.shared.board.post(|posts| {
                 if posts.own == Some(LiveState::Current) {
@@ -87,9 +102,15 @@ impl Follower {
         }
     }
 
+    /// Lets the other tasks see new settings, such as a bucket that is selected again.
+    fn follow_settings(&self) {
+        self.shared.hurry.notify_waiters();
+        self.shared.sweep_now.notify_one();
+    }
+
     async fn save(&mut self) -> Result<Option<Checkpoint>> {
         // Before the checkpoint, so that a write during it counts as a change.
-        self.seen = self.stamp().await;
+        let (_, settings_changed) = self.changes().await;
         let shared = self.shared.clone();
         let result = self.shared.job.run(move |run| checkpoint(run, &shared)).await;
 
@@ -113,6 +134,10 @@ impl Follower {
             _ => self.schedule.saved(),
         }
         board.post(|posts| (posts.own, posts.reason) = (Some(state), reason));
+        self.shared.uploads.live_now.notify_one();
+        if settings_changed && board.read().started {
+            self.follow_settings();
+        }
         result
     }
 }

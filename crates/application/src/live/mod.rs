@@ -4,6 +4,7 @@ mod board;
 mod follow;
 mod status;
 mod sweep;
+mod upload;
 
 use std::{
     path::PathBuf,
@@ -23,6 +24,7 @@ use tokio::{
 use crate::{
     Error, Result,
     archive::{Checkpoint, Job},
+    replica::Upload,
 };
 
 /// The session that an agent has open.
@@ -41,7 +43,7 @@ pub struct Following {
 pub struct LiveSession {
     shared: Arc<Shared>,
     requests: mpsc::UnboundedSender<Request>,
-    /// The follower outlives the others by the last checkpoint.
+    /// The live session's own tasks outlive the others by its last checkpoint and upload.
     follower: Mutex<JoinSet<()>>,
     others: Mutex<JoinSet<()>>,
 }
@@ -53,6 +55,9 @@ struct Shared {
     board: Board,
     /// Lets the sweep begin, or try again.
     sweep_now: Notify,
+    uploads: upload::Uploads,
+    /// Cuts short the pause after a failed upload.
+    hurry: Notify,
 }
 
 impl LiveSession {
@@ -65,10 +70,19 @@ impl LiveSession {
     ) -> Self {
         let board = Board::new(Box::new(on_event));
         let (job, sweep_now) = (job.clone(), Notify::new());
-        let shared = Arc::new(Shared { job, following, board, sweep_now });
+        let shared = Arc::new(Shared {
+            job,
+            following,
+            board,
+            sweep_now,
+            uploads: Default::default(),
+            hurry: Notify::new(),
+        });
         let (requests, inbox) = mpsc::unbounded_channel();
         let (mut follower, mut others) = (JoinSet::new(), JoinSet::new());
         follower.spawn(Follower::new(shared.clone()).run(inbox));
+        follower.spawn(upload::run_live(shared.clone()));
+        others.spawn(upload::run_backlog(shared.clone()));
         others.spawn(sweep::run(shared.clone()));
         Self { shared, requests, follower: Mutex::new(follower), others: Mutex::new(others) }
     }
@@ -83,11 +97,20 @@ impl LiveSession {
         drop(self.requests.send(Request::Save(None)));
     }
 
-    /// Makes a checkpoint now, unless the session has no file yet, and retries a failed sweep.
+    /// Makes a checkpoint now, unless the session has no file yet, and retries what has failed.
     pub async fn sync(&self) -> Result<Option<Checkpoint>> {
         let result = self.checkpoint().await;
         self.shared.sweep_now.notify_one();
+        self.shared.hurry.notify_waiters();
         result
+    }
+
+    /// Uploads this session's revisions now. Gives `None` if the settings allow no upload.
+    pub async fn upload(&self) -> Result<Option<Upload>> {
+        match upload::live(&self.shared).await {
+            Err(error) if upload::is_off(&error) => Ok(None),
+            result => result.map(Some),
+        }
     }
 
     /// How the session and the archive stand.
@@ -97,8 +120,8 @@ impl LiveSession {
         self.shared.job.run(move |run| LiveStatus::of(run, &shared)).await
     }
 
-    /// Stops the sweep and makes a last checkpoint, which is cancelled at the shutdown timeout.
-    /// Whatever that leaves unsaved, the next sweep or import picks up.
+    /// Stops the sweep and makes a last checkpoint and upload, which are cancelled at the shutdown
+    /// timeout. Whatever that leaves undone, the next live session picks up.
     pub async fn close(&self) {
         let take = |tasks: &Mutex<JoinSet<()>>| {
             std::mem::take(&mut *tasks.lock().unwrap_or_else(PoisonError::into_inner))
@@ -106,7 +129,7 @@ impl LiveSession {
         drop(take(&self.others));
         let _follower = take(&self.follower);
         tokio::select! {
-            _ = self.checkpoint() => {}
+            _ = async { (self.checkpoint().await, self.upload().await) } => {}
             () = self.shared.board.shutdown_timeout() => {}
         }
     }

@@ -1,13 +1,14 @@
-//! What `/hoarder status` tells. It reads one catalog, however large the archive is.
+//! What `/hoarder status` tells. It makes no request.
 
 use std::path::PathBuf;
 
-use hoarder_domain::settings::Problem;
+use hoarder_domain::{replica::Record, settings::Problem};
 
 use super::{LiveState, Shared, Sweep};
 use crate::{
     Result,
     archive::{Run, SessionSummary, ports::Failure},
+    replica::ReplicaStatus,
     worktree::GitCatalogs,
 };
 
@@ -30,6 +31,10 @@ pub struct LiveStatus {
     pub git_catalogs: GitCatalogs,
     /// How many sessions the archive holds.
     pub sessions: usize,
+    /// How the bucket stands, if one is configured.
+    pub replica: Option<ReplicaStatus>,
+    /// The session's latest revision that is in the bucket.
+    pub uploaded_revision: Option<u32>,
     /// How the archiving of the other sessions stands.
     pub sweep: Sweep,
     /// The files whose last checkpoint failed, longest failing first.
@@ -46,7 +51,9 @@ impl LiveStatus {
         let cwd = following.cwd.to_string_lossy();
         let mut status = Self {
             state: posts.state().unwrap_or(LiveState::Running),
-            reason: posts.reason,
+            reason: posts.reason.clone().or(posts.upload_failure().cloned()),
+            replica: ReplicaStatus::of(run).unwrap_or_default(),
+            uploaded_revision: None,
             file: following.file.clone(),
             session: None,
             stored_bytes: 0,
@@ -71,6 +78,12 @@ impl LiveStatus {
         let Ok(catalog) = run.catalog(&archived.key) else { return Ok(status) };
         for segment in catalog.objects() {
             status.stored_bytes += run.objects.stored_bytes(segment.digest)?.unwrap_or(0);
+        }
+        if let Some(target) = &run.settings.target {
+            let ledger = run.ledger(target, catalog.key())?;
+            let uploaded =
+                catalog.revisions().iter().rfind(|it| ledger.has(&Record::of(&catalog, it), it));
+            status.uploaded_revision = uploaded.map(|revision| revision.number);
         }
         let captures = || catalog.revisions().iter().flat_map(|revision| &revision.sidecars);
         let uncaptured =

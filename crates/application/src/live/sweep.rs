@@ -53,6 +53,7 @@ pub async fn run(shared: Arc<Shared>) {
         }
         let again = if sweep == Sweep::Done { Duration::MAX } else { backoff.fail() };
         shared.board.post(|posts| posts.sweep = sweep);
+        shared.uploads.backlog_now.notify_one();
         drop(tokio::time::timeout(again, shared.sweep_now.notified()).await);
     }
 }

@@ -1,11 +1,30 @@
-//! What is known about copies of the archive in S3.
+//! The archive's copy in a bucket: uploading to it, pruning against it and recovering from it.
+//!
+//! These use cases are async, as they wait for the network. Whatever touches the local archive they
+//! hand to a blocking [`Job`](crate::archive::Job), and they hold no session's lock across a request.
 
-use hoarder_domain::replica::Receipt;
+mod audit;
+mod backlog;
+mod orphans;
+mod ports;
+mod prune;
+mod pull;
+mod remote;
+mod retrieve;
+mod setup;
+mod upload;
 
-use crate::Result;
+pub use audit::{BucketAudit, repair, verify};
+pub use backlog::{Backlog, ReplicaStatus};
+pub(crate) use backlog::{Scope, is_confirmed, plan};
+pub use ports::{BucketError, BucketFault, Buckets, Fetched, Listed, Receipts, Replica, Stored};
+pub use prune::{PrunePreview, Pruned, preview_prune, prune};
+pub use pull::{Pull, pull};
+pub(crate) use remote::Remote;
+pub use retrieve::{Retrieval, retrieve};
+pub use setup::{Dialog, Setup, SetupOptions, select_local, set_up};
+pub(crate) use upload::upload;
+pub use upload::{Upload, sync};
 
-/// The local record of what has reached a bucket.
-pub trait Receipts: Send + Sync {
-    /// Every receipt that can be read. One that cannot proves nothing, and is passed over.
-    fn all(&self) -> Result<Vec<Receipt>>;
-}
+/// How many sessions or objects are in transit at once. Each holds at most one object in memory.
+const TRANSFERS: usize = 4;

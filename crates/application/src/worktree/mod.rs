@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use hoarder_domain::{
-    archive::{Catalog, SessionId},
+    archive::{Catalog, Revision, SessionId},
+    replica::Record,
     settings::Edit,
     worktree::{GitCatalog, GitState},
 };
@@ -84,15 +85,28 @@ pub fn record(run: &Run, checkpoint: &mut Checkpoint) {
     let write = || {
         let GitCatalogs::On(root) = GitCatalogs::of(run, &cwd)? else { return Ok(()) };
         let catalog = run.catalog(&saved.key)?;
-        let Some(revision) = catalog.revision(saved.revision) else { return Ok(()) };
-        write_if_newer(run, &root, GitCatalog::of(&catalog, revision))
+        catalog.revision(saved.revision).map_or(Ok(()), |it| write(run, &root, &catalog, it))
     };
     if let Err(error) = write() {
         checkpoint.warnings.push(Warning::GitCatalog(error.explained()));
     }
 }
 
-fn write_if_newer(run: &Run, root: &Path, new: GitCatalog) -> Result<()> {
+/// Writes the catalog of a session that has just been uploaded, if its project wants one.
+pub(crate) fn record_upload(run: &Run, catalog: &Catalog, cwd: &str) -> Result<()> {
+    let GitCatalogs::On(root) = GitCatalogs::of(run, cwd)? else { return Ok(()) };
+    write(run, &root, catalog, catalog.current())
+}
+
+/// While S3 is selected, only a revision that is in the bucket is named, with its location.
+fn write(run: &Run, root: &Path, catalog: &Catalog, revision: &Revision) -> Result<()> {
+    let mut new = GitCatalog::of(catalog, revision);
+    if let Some(target) = run.settings.selected_target() {
+        if !run.ledger(target, catalog.key())?.has(&Record::of(catalog, revision), revision) {
+            return Ok(());
+        }
+        new.s3 = Some(target.into());
+    }
     match run.worktrees.read_catalog(&run.worktrees.catalog_path(root, &new.session)) {
         Ok(Some(old)) if !new.supersedes(&old) => Ok(()),
         Err(newer @ Error::NewerFormat { .. }) => Err(newer),

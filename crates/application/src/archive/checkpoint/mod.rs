@@ -8,7 +8,7 @@ pub(super) mod scan;
 mod sidecars;
 mod unchanged;
 
-use std::{path::Path, time::SystemTime};
+use std::path::Path;
 
 pub(super) use identify::{Subject, known_key};
 pub use report::{Checkpoint, Outcome, Saved, Skip, Warning};
@@ -35,7 +35,10 @@ pub fn checkpoint(run: &Run, path: &Path) -> Result<Checkpoint> {
     match &result {
         Ok(_) => run.notes.set_failure(path, None),
         Err(Error::Cancelled) => {}
-        Err(error) => note_failure(run, path, error),
+        Err(error) => {
+            let failure = Failure::after(run.notes.failure(path), path, error);
+            run.notes.set_failure(path, Some(&failure));
+        }
     }
     result
 }
@@ -82,17 +85,4 @@ fn consult_project(run: &Run, cwd: Option<&str>) -> Result<(Option<Skip>, Vec<Wa
     }
     let warnings = policy.problems.iter().cloned().map(Warning::Settings).collect();
     Ok((policy.opted_out.clone().map(Skip::OptedOut), warnings))
-}
-
-fn note_failure(run: &Run, path: &Path, error: &Error) {
-    let now = SystemTime::now().into();
-    let earlier = run.notes.failure(path);
-    let failure = Failure {
-        path: path.to_owned(),
-        message: error.explained(),
-        since: earlier.as_ref().map_or(now, |earlier| earlier.since),
-        last_at: now,
-        attempts: earlier.map_or(1, |earlier| earlier.attempts.saturating_add(1)),
-    };
-    run.notes.set_failure(path, Some(&failure));
 }

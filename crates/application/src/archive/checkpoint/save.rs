@@ -54,7 +54,7 @@ pub fn save(
 
     let mut stored_again = match (catalog, &relation) {
         (Some(catalog), Relation::Continues(base, _)) => {
-            input.store_again(&catalog.content(base), |segment| run.is_lost(segment))?
+            input.store_again(&catalog.content(base), |segment| run.is_lost(key, segment))?
         }
         _ => Vec::new(),
     };
@@ -207,6 +207,7 @@ impl<'a> Step<'a> {
         Ok(match &self.state {
             State::Stored(change, hasher) => Revision {
                 number,
+                first_number: None,
                 change: *change,
                 digest: hasher.digest(),
                 bytes: hasher.bytes(),
@@ -222,6 +223,7 @@ impl<'a> Step<'a> {
                 let same = self.parent.unwrap_or(held);
                 Revision {
                     number,
+                    first_number: None,
                     change: Change::Appended(same.digest),
                     segments: Vec::new(),
                     source: if known.is_none() { subject.source(run, None)? } else { None },

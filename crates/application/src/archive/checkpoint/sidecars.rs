@@ -58,7 +58,7 @@ pub fn capture(
         };
         let known = own.or(inherited).map(|capture| &capture.content);
 
-        let fresh = match read(run, reference, known, &mut captured) {
+        let fresh = match read(run, owner.key, reference, known, &mut captured) {
             Ok(Ok(fresh)) => fresh,
             Ok(Err(refusal)) => {
                 if is_new && (known.is_none() || refusal == Refusal::TooLarge) {
@@ -88,6 +88,7 @@ pub fn capture(
 /// Stores the file if it is longer than `known`, and otherwise only what `known` has lost.
 fn read(
     run: &Run,
+    key: &CatalogKey,
     reference: &SidecarRef,
     known: Option<&Content>,
     captured: &mut Captured,
@@ -97,7 +98,9 @@ fn read(
         Err(refusal) => return Ok(Err(refusal)),
     };
     if let Some(known) = known.filter(|known| known.bytes() >= input.stamp.bytes) {
-        captured.stored_again.extend(input.store_again(known, |segment| run.is_lost(segment))?);
+        captured
+            .stored_again
+            .extend(input.store_again(known, |segment| run.is_lost(key, segment))?);
         return Ok(Ok(None));
     }
     let mut hasher = Hasher::default();

@@ -1,6 +1,6 @@
 //! Shows that a file needs no checkpoint, without opening it.
 
-use hoarder_domain::archive::Content;
+use hoarder_domain::archive::{CatalogKey, Content};
 
 use super::Saved;
 use crate::{
@@ -21,7 +21,7 @@ pub fn unchanged(run: &Run, note: &SourceNote) -> Result<Option<Saved>> {
     }
     let Ok(Some(catalog)) = run.catalogs.read(&archived.key) else { return Ok(None) };
     let Some(revision) = catalog.with_digest(archived.digest) else { return Ok(None) };
-    if archived.exact && is_incomplete(run, &catalog.content(revision))? {
+    if archived.exact && is_incomplete(run, &archived.key, &catalog.content(revision))? {
         return Ok(None);
     }
 
@@ -30,13 +30,15 @@ pub fn unchanged(run: &Run, note: &SourceNote) -> Result<Option<Saved>> {
         let Ok(bytes) = run.sidecar_bytes(reference) else { continue };
         let Some(capture) = captures.best(reference) else { return Ok(None) };
         let captured = capture.content.bytes();
-        if bytes > captured || (bytes == captured && is_incomplete(run, &capture.content)?) {
+        if bytes > captured
+            || (bytes == captured && is_incomplete(run, &archived.key, &capture.content)?)
+        {
             return Ok(None);
         }
     }
     Ok(Some(Saved::new(&catalog, revision)))
 }
 
-fn is_incomplete(run: &Run, content: &Content) -> Result<bool> {
-    content.segments.iter().try_fold(false, |lost, segment| Ok(lost || run.is_lost(*segment)?))
+fn is_incomplete(run: &Run, key: &CatalogKey, content: &Content) -> Result<bool> {
+    content.segments.iter().try_fold(false, |lost, segment| Ok(lost || run.is_lost(key, *segment)?))
 }

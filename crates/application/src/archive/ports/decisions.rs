@@ -1,5 +1,7 @@
 use std::path::PathBuf;
 
+use hoarder_domain::{Digest, archive::CatalogKey};
+
 use crate::Result;
 
 /// What this user has agreed to, kept durably and out of any project's reach.
@@ -16,6 +18,10 @@ pub trait Decisions: Send + Sync {
 pub enum Decision {
     /// Catalogs may be written in the worktrees of the repository with this Git folder.
     GitCatalog(PathBuf),
+    /// Every session may be uploaded to the bucket with this location id.
+    UploadAll(Digest),
+    /// This session was opened while the bucket with this location id was selected.
+    Upload(Digest, CatalogKey),
     /// The user has been told about this, and need not be again.
     Told(String),
 }

@@ -1,9 +1,13 @@
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
 
 use hoarder_domain::{Digest, Time, archive::CatalogKey};
 use serde::{Deserialize, Serialize};
 
 use super::{SidecarRef, Stamp};
+use crate::Error;
 
 /// What this machine remembers about its session files.
 ///
@@ -28,7 +32,13 @@ pub trait Notes: Send + Sync {
     /// Replaces or clears the failure of the file at `path`.
     fn set_failure(&self, path: &Path, failure: Option<&Failure>);
 
-    /// The latest failure of any file, even one that has since been cleared.
+    /// Why the last upload failed, if it did.
+    fn upload_failure(&self) -> Option<Failure>;
+
+    /// Replaces or clears that.
+    fn set_upload_failure(&self, failure: Option<&Failure>);
+
+    /// The latest failure of any kind, even one that has since been cleared.
     fn last_failure(&self) -> Option<Failure>;
 
     /// The files that the agent has worked in outside its session folders.
@@ -77,10 +87,10 @@ pub struct Scan {
     pub sidecars: Vec<SidecarRef>,
 }
 
-/// An unbroken run of failed checkpoints of one file.
+/// An unbroken run of failed checkpoints of one file, or of failed uploads.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Failure {
-    /// The file.
+    /// The file, or the bucket's address.
     pub path: PathBuf,
     /// The last error, with its hint.
     pub message: String,
@@ -90,4 +100,18 @@ pub struct Failure {
     pub last_at: Time,
     /// How many failed.
     pub attempts: u32,
+}
+
+impl Failure {
+    /// The run of failures that `error` begins, or adds to.
+    pub(crate) fn after(earlier: Option<Self>, path: &Path, error: &Error) -> Self {
+        let now = SystemTime::now().into();
+        Self {
+            path: path.to_owned(),
+            message: error.explained(),
+            since: earlier.as_ref().map_or(now, |earlier| earlier.since),
+            last_at: now,
+            attempts: earlier.map_or(1, |earlier| earlier.attempts.saturating_add(1)),
+        }
+    }
 }

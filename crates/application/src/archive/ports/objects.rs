@@ -23,6 +23,9 @@ pub trait ObjectStore: Send + Sync {
     /// Every published object, in any order.
     fn list(&self) -> Result<Vec<Digest>>;
 
+    /// Removes an object, if it is there. Only a prune calls this.
+    fn remove(&self, digest: Digest) -> Result<()>;
+
     /// Removes what crashed writers left behind, and nothing that is still in use.
     fn tidy(&self) -> Result<()> {
         Ok(())

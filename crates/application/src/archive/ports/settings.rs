@@ -1,4 +1,6 @@
-use hoarder_domain::settings::Settings;
+use std::path::Path;
+
+use hoarder_domain::settings::{Edit, Settings};
 
 use crate::Result;
 
@@ -6,4 +8,10 @@ use crate::Result;
 pub trait SettingsFile: Send + Sync {
     /// The settings as they are now.
     fn read(&self) -> Result<Settings>;
+
+    /// Where the file is, or would be.
+    fn path(&self) -> &Path;
+
+    /// Changes the file in one step.
+    fn edit(&self, edit: &Edit) -> Result<()>;
 }

@@ -91,6 +91,8 @@ pub struct Restoration {
     pub restored: Vec<Restored>,
     /// The sessions that could not be restored. None of them stopped the others.
     pub failures: Vec<(CatalogKey, Error)>,
+    /// Why the objects that are only in the bucket could not be fetched.
+    pub unfetched: Option<Error>,
 }
 
 /// Writes a revision's exact bytes to `out`, and nothing at all if they are damaged.
@@ -163,7 +165,7 @@ pub fn lost(run: &Run) -> Result<Vec<SessionSummary>> {
     Ok(sessions)
 }
 
-fn choose(catalog: &Catalog, number: Option<u32>) -> Result<(&Revision, Vec<Notice>)> {
+pub(crate) fn choose(catalog: &Catalog, number: Option<u32>) -> Result<(&Revision, Vec<Notice>)> {
     let Some(number) = number else {
         let revision = catalog.current();
         return Ok((revision, Notice::all(catalog, revision)));

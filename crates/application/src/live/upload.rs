@@ -1,0 +1,168 @@
+//! The tasks that keep the bucket current: one for the live session, and one for all the others.
+//!
+//! They share nothing with the follower but the board, so no server can delay a checkpoint.
+
+use std::{sync::Arc, time::Duration};
+
+use hoarder_domain::{Backoff, archive::CatalogKey};
+use tokio::sync::{Mutex, Notify};
+
+use super::{Level, Shared};
+use crate::{
+    Error, Result,
+    archive::{Policy, Run, ports::Decision},
+    replica::{self, Backlog, Remote, Scope, Upload},
+    words::{count, size},
+};
+
+/// How one of the two uploads stands.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Transfer {
+    #[default]
+    Idle,
+    Running,
+    Failed(String),
+}
+
+#[derive(Default)]
+pub struct Uploads {
+    pub live_now: Notify,
+    pub backlog_now: Notify,
+    /// Held while the live session goes up, which the backlog waits for.
+    live_turn: Mutex<()>,
+}
+
+/// The pause after a failure, during which new checkpoints do not bring a retry forward.
+const BACKOFF: Backoff = Backoff::new(Duration::from_secs(2), Duration::from_secs(300));
+
+pub async fn run_live(shared: Arc<Shared>) {
+    retry(&shared, &shared.uploads.live_now, || async {
+        Ok(live(&shared).await?.failures.is_empty())
+    })
+    .await;
+}
+
+pub async fn run_backlog(shared: Arc<Shared>) {
+    retry(&shared, &shared.uploads.backlog_now, || backlog(&shared)).await;
+}
+
+/// Makes an attempt at each call of `now`, and goes on until one says that it has finished.
+async fn retry<F: Future<Output = Result<bool>>>(
+    shared: &Shared,
+    now: &Notify,
+    attempt: impl Fn() -> F,
+) {
+    let mut backoff = BACKOFF;
+    loop {
+        now.notified().await;
+        while !attempt().await.unwrap_or_else(|error| is_off(&error)) {
+            drop(tokio::time::timeout(backoff.fail(), shared.hurry.notified()).await);
+        }
+        backoff.reset();
+    }
+}
+
+/// Not a failure of the upload: the settings allow none.
+pub fn is_off(error: &Error) -> bool {
+    matches!(error, Error::NotSelected | Error::Disabled(_) | Error::Settings(_))
+}
+
+fn live_session(run: &Run, shared: &Shared) -> Option<(CatalogKey, Option<String>)> {
+    let note = run.notes.source(shared.following.file.as_ref()?)?;
+    Some((note.archived?.key, note.cwd))
+}
+
+/// Uploads what the live session's checkpoints have made.
+pub async fn live(shared: &Arc<Shared>) -> Result<Upload> {
+    let _turn = shared.uploads.live_turn.lock().await;
+    let post = |transfer| shared.board.post(|posts| posts.live_upload = transfer);
+    let result = async {
+        let remote = Remote::selected(&shared.job).await?;
+        let (own, target) = (shared.clone(), remote.target.clone());
+        let plan = shared.job.run(move |run| {
+            Policy::check_global(&run.settings)?;
+            let Some((key, cwd)) = live_session(run, &own) else { return Ok(Default::default()) };
+            // Remembered, so that another Pi finishes the upload if this one cannot.
+            let opened = Decision::Upload(target.location().id(), key.clone());
+            if !replica::is_confirmed(run, &target)? && !run.decisions.holds(&opened)? {
+                run.decisions.set(&opened, true)?;
+            }
+            replica::plan(run, &target, &Scope::One(key, cwd))
+        });
+        let plan = plan.await?;
+        if !plan.waiting.is_empty() && shared.board.read().live_upload == Transfer::Idle {
+            post(Transfer::Running);
+        }
+        replica::upload(&remote, plan, || async {}).await
+    };
+    let result = result.await;
+    post(outcome(shared, &result));
+    result
+}
+
+/// Uploads the other sessions that the user has agreed to, unless another process is at it.
+async fn backlog(shared: &Arc<Shared>) -> Result<bool> {
+    let post = |transfer| shared.board.post(|posts| posts.backlog_upload = transfer);
+    let result = async {
+        let remote = Remote::selected(&shared.job).await?;
+        let (own, target) = (shared.clone(), remote.target.clone());
+        let plan = shared.job.run(move |run| {
+            Policy::check_global(&run.settings)?;
+            let Some(turn) = run.turns.try_take("upload")? else { return Ok(None) };
+            let live = live_session(run, &own).map(|(key, _)| key);
+            let plan = replica::plan(run, &target, &Scope::Agreed(live))?;
+            let told = Decision::Told(format!("backlog of {}", target.location().id()));
+            if !plan.unagreed.is_empty() && !run.decisions.holds(&told)? {
+                own.board.say(Level::Info, offer(Backlog::of(run, &plan.unagreed)?));
+                run.decisions.set(&told, true)?;
+            }
+            Ok(Some((turn, plan)))
+        });
+        let Some((_turn, plan)) = plan.await? else {
+            return Err(Error::Busy("the uploads".into()));
+        };
+        if !plan.waiting.is_empty() && shared.board.read().backlog_upload == Transfer::Idle {
+            post(Transfer::Running);
+        }
+        replica::upload(&remote, plan, || async { drop(shared.uploads.live_turn.lock().await) })
+            .await
+    };
+    match result.await {
+        Err(Error::Busy(_)) => {
+            post(Transfer::Idle);
+            Ok(false)
+        }
+        result => {
+            post(outcome(shared, &result));
+            result.map(|upload| upload.failures.is_empty())
+        }
+    }
+}
+
+fn offer(backlog: Backlog) -> String {
+    format!(
+        "{} ({}) not in S3, as only the sessions that you open are uploaded. \
+         `/hoarder storage s3` uploads them too",
+        count(backlog.sessions as u64, "older session"),
+        size(backlog.bytes)
+    )
+}
+
+fn outcome(shared: &Shared, result: &Result<Upload>) -> Transfer {
+    let error = match result {
+        Ok(upload) => {
+            for warning in &upload.warnings {
+                shared.board.say(
+                    Level::Warning,
+                    format!("a Git catalog was not written: {}", warning.explained()),
+                );
+            }
+            upload.failures.first().map(|(_, error)| error)
+        }
+        Err(error) => Some(error).filter(|error| !is_off(error)),
+    };
+    error.map(Error::explained).map_or(Transfer::Idle, |reason| {
+        shared.board.say(Level::Warning, reason.clone());
+        Transfer::Failed(reason)
+    })
+}

@@ -1,0 +1,192 @@
+//! Verifies and repairs with the bucket's help, and checks the bucket itself.
+
+use std::collections::{BTreeMap, HashSet};
+
+use hoarder_domain::{
+    Digest,
+    archive::{CatalogKey, Segment},
+    replica::{Ledger, Record, Target},
+};
+
+use super::{Remote, Scope, plan, retrieve::Needed, upload, upload::checked_gzip};
+use crate::{
+    Error, Result,
+    archive::{self, Affected, Damage, Job, Run, Verification},
+};
+
+/// What was downloaded from the bucket and found intact.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct BucketAudit {
+    /// How many objects.
+    pub objects: usize,
+    /// How many records of revisions.
+    pub records: usize,
+    /// How many revisions here have not been uploaded.
+    pub waiting: usize,
+    /// How many revisions in the bucket are not here, and so were not checked.
+    pub foreign: usize,
+}
+
+/// Something that a receipt says is in the bucket.
+#[derive(Clone)]
+enum Claim {
+    Object(Segment),
+    Record(CatalogKey, Record),
+}
+
+/// Checks the archive, and downloads and checks all that its receipts say the bucket has. What is
+/// missing or corrupt there is queued for the next sync.
+pub async fn verify(job: &Job) -> Result<Verification> {
+    let remote = Remote::selected(job).await?;
+    let (audit, faults) = audit(&remote).await?;
+    let mut report = job.run(archive::verify).await?;
+    report.bucket = Some(audit);
+    report.damage.extend(faults.into_iter().map(|(_, damage)| damage));
+    Ok(report)
+}
+
+/// Heals the archive from its sources and then from the bucket, if one is selected.
+///
+/// With `bucket`, it heals that too. Only here is anything in it overwritten, and only what has
+/// just been downloaded and found corrupt.
+pub async fn repair(job: &Job, bucket: bool, confirmed: bool) -> Result<Verification> {
+    let remote = if bucket { Some(Remote::selected(job).await?) } else { None };
+    let faults = match &remote {
+        Some(remote) => audit(remote).await?.1,
+        None => Vec::new(),
+    };
+    let mut report = repair_archive(job, confirmed).await?;
+    let Some(remote) = remote else { return Ok(report) };
+
+    let mut sessions = HashSet::new();
+    for (claim, damage) in &faults {
+        sessions.extend(damage.affects.iter().map(|affected| affected.key.clone()));
+        if let Error::RemoteCorrupt { key, .. } = &damage.error {
+            let good = match claim.clone() {
+                Claim::Object(segment) => checked_gzip(&remote, segment).await.ok(),
+                Claim::Record(_, record) => Some(record.json),
+            };
+            if let Some(bytes) = good {
+                remote.overwrite(key, bytes).await?;
+            }
+        }
+    }
+    let target = remote.target.clone();
+    let mut plan = job.run(move |run| plan(run, &target, &Scope::All)).await?;
+    plan.waiting.retain(|waiting| sessions.contains(waiting.catalog.key()));
+    upload(&remote, plan, || async {}).await?;
+
+    let (audit, left) = audit(&remote).await?;
+    let still: HashSet<_> = left.iter().map(|(claim, _)| claim.digest()).collect();
+    let healed = faults.into_iter().filter(|(claim, _)| !still.contains(&claim.digest()));
+    report.repaired.extend(healed.map(|(_, damage)| damage));
+    report.damage.extend(left.into_iter().map(|(_, damage)| damage));
+    report.bucket = Some(audit);
+    Ok(report)
+}
+
+async fn repair_archive(job: &Job, confirmed: bool) -> Result<Verification> {
+    let report = job.run(archive::repair).await?;
+    let damaged =
+        report.damage.iter().filter_map(|it| Some((it.object()?, it.affects.first()?.key.clone())));
+    let damaged: Vec<_> = damaged.collect();
+    let needed = job.run(move |run| {
+        let mut needed = Needed::default();
+        for (digest, key) in damaged.iter().filter(|_| run.settings.s3_selected) {
+            let catalog = run.catalog(key)?;
+            let segments: Vec<_> =
+                catalog.objects().into_iter().filter(|it| it.digest == *digest).collect();
+            needed.want(run, &catalog, &segments)?;
+        }
+        Ok((run.settings.s3_selected && !damaged.is_empty()).then_some(needed))
+    });
+    let Some(needed) = needed.await? else { return Ok(report) };
+    let unfetched = match needed.fetch(job, confirmed).await {
+        Err(ask @ Error::LargeDownload { .. }) => return Err(ask),
+        fetched => fetched.err().filter(|error| !error.is_damage()),
+    };
+    let mut report = job.run(archive::verify).await?.after(report);
+    report.unchecked.extend(unfetched);
+    Ok(report)
+}
+
+async fn audit(remote: &Remote) -> Result<(BucketAudit, Vec<(Claim, Damage)>)> {
+    let target = remote.target.clone();
+    let Claims { claims, held, waiting } =
+        remote.job.run(move |run| Claims::of(run, &target)).await?;
+    let listed = remote.list(&remote.target.records_prefix()).await?;
+    let records = listed.iter().filter_map(|listed| remote.target.record_at(&listed.key));
+    let foreign = records.filter(|(_, id)| !held.contains(id)).count();
+
+    let mut audit = BucketAudit { waiting, foreign, ..BucketAudit::default() };
+    let mut faults = Vec::new();
+    let work = |(claim, sessions)| check(remote, claim, sessions);
+    for (claim, damage) in remote.each(claims.into_values().collect(), work).await? {
+        match (damage, &claim) {
+            (Some(damage), _) => faults.push((claim, damage)),
+            (None, Claim::Object(_)) => audit.objects += 1,
+            (None, Claim::Record(..)) => audit.records += 1,
+        }
+    }
+    Ok((audit, faults))
+}
+
+async fn check(
+    remote: &Remote,
+    claim: Claim,
+    sessions: Vec<CatalogKey>,
+) -> Result<(Claim, Option<Damage>)> {
+    let fetched = match &claim {
+        Claim::Object(segment) => remote.fetch_object(*segment).await.map(drop),
+        Claim::Record(key, record) => remote.fetch_record(key, record.id).await.map(drop),
+    };
+    let digest = claim.digest();
+    let Err(error) = remote.judged(digest, fetched).await? else { return Ok((claim, None)) };
+    let affected = move |run: &Run| {
+        sessions.iter().map(|key| Ok(Affected::by_object(&run.catalog(key)?, digest))).collect()
+    };
+    Ok((claim, Some(Damage { error, affects: remote.job.run(affected).await? })))
+}
+
+impl Claim {
+    fn digest(&self) -> Digest {
+        match self {
+            Self::Object(segment) => segment.digest,
+            Self::Record(_, record) => record.id,
+        }
+    }
+}
+
+#[derive(Default)]
+struct Claims {
+    /// Each with the sessions that make it.
+    claims: BTreeMap<Digest, (Claim, Vec<CatalogKey>)>,
+    /// The records of all revisions here.
+    held: HashSet<Digest>,
+    waiting: usize,
+}
+
+impl Claims {
+    /// What is already queued again counts too, so that damage is reported until it is mended.
+    fn of(run: &Run, target: &Target) -> Result<Self> {
+        let mut all = Self::default();
+        for catalog in run.keys()?.iter().filter_map(|key| run.catalog(key).ok()) {
+            let key = catalog.key();
+            let ledger = Ledger::new(target, run.receipts.of(key)?, &HashSet::new());
+            let objects =
+                catalog.objects().into_iter().filter(|it| ledger.claimed(it.digest).is_some());
+            let mut claims: Vec<_> = objects.map(Claim::Object).collect();
+            for record in catalog.revisions().iter().map(|it| Record::of(&catalog, it)) {
+                all.held.insert(record.id);
+                match ledger.has_record(record.id) {
+                    true => claims.push(Claim::Record(key.clone(), record)),
+                    false => all.waiting += 1,
+                }
+            }
+            for claim in claims {
+                all.claims.entry(claim.digest()).or_insert((claim, Vec::new())).1.push(key.clone());
+            }
+        }
+        Ok(all)
+    }
+}

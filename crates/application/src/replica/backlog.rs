@@ -1,0 +1,167 @@
+//! What has yet to be uploaded, worked out from catalogs and receipts without any request.
+
+use std::collections::HashSet;
+
+use hoarder_domain::{
+    archive::{Catalog, CatalogKey, Revision},
+    replica::{Ledger, Record, Target},
+};
+
+use crate::{
+    Error, Result,
+    archive::{
+        Run,
+        ports::{Decision, Failure},
+    },
+};
+
+/// Which sessions to upload.
+#[derive(Clone, Debug)]
+pub enum Scope {
+    All,
+    /// One session, whose working folder is known.
+    One(CatalogKey, Option<String>),
+    /// Those that the user has agreed to upload, except the live one.
+    Agreed(Option<CatalogKey>),
+}
+
+/// One session's revisions that the bucket lacks.
+pub struct Waiting {
+    pub catalog: Catalog,
+    pub cwd: Option<String>,
+    pub ledger: Ledger,
+    pub revisions: Vec<(Revision, Record)>,
+}
+
+#[derive(Default)]
+pub struct Plan {
+    /// Last written first.
+    pub waiting: Vec<Waiting>,
+    /// Sessions that are outside the scope until the user agrees.
+    pub unagreed: Vec<Waiting>,
+    /// How many sessions stay here because their project has opted out since they were archived.
+    pub withheld: usize,
+    pub unreadable: Vec<(CatalogKey, Error)>,
+}
+
+/// An amount to upload.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Backlog {
+    /// How many sessions.
+    pub sessions: usize,
+    /// How many revisions.
+    pub revisions: usize,
+    /// The bytes of their objects, as stored, and of their records.
+    pub bytes: u64,
+}
+
+impl Backlog {
+    pub(crate) fn of(run: &Run, waiting: &[Waiting]) -> Result<Self> {
+        let mut backlog = Self { sessions: waiting.len(), ..Self::default() };
+        let mut counted = HashSet::new();
+        for Waiting { ledger, revisions, .. } in waiting {
+            backlog.revisions += revisions.len();
+            for (revision, record) in revisions {
+                backlog.bytes +=
+                    if ledger.has_record(record.id) { 0 } else { record.json.len() as u64 };
+                for digest in revision.objects().map(|segment| segment.digest) {
+                    if ledger.claimed(digest).is_none() && counted.insert(digest) {
+                        backlog.bytes += run.objects.stored_bytes(digest)?.unwrap_or(0);
+                    }
+                }
+            }
+        }
+        Ok(backlog)
+    }
+}
+
+/// How the configured bucket stands.
+#[derive(Clone, Debug)]
+pub struct ReplicaStatus {
+    /// The bucket.
+    pub target: Target,
+    /// Whether uploads to it are on.
+    pub selected: bool,
+    /// What waits, and goes up in the background.
+    pub waiting: Backlog,
+    /// What goes up only when the user confirms the target or runs a sync.
+    pub unconfirmed: Backlog,
+    /// How many sessions stay here because their project has opted out.
+    pub withheld: usize,
+    /// Why the last upload failed, if it did.
+    pub failure: Option<Failure>,
+}
+
+impl ReplicaStatus {
+    pub(crate) fn of(run: &Run) -> Result<Option<Self>> {
+        let Some(target) = run.settings.target.clone() else { return Ok(None) };
+        let selected = run.settings.s3_selected;
+        let plan =
+            if selected { plan(run, &target, &Scope::Agreed(None))? } else { Plan::default() };
+        Ok(Some(Self {
+            target,
+            selected,
+            waiting: Backlog::of(run, &plan.waiting)?,
+            unconfirmed: Backlog::of(run, &plan.unagreed)?,
+            withheld: plan.withheld,
+            failure: run.notes.upload_failure().filter(|_| selected),
+        }))
+    }
+}
+
+/// Whether the user has agreed to upload every session to `target`.
+///
+/// Settings alone do not say so: with the same ones, pi-session-hoarder uploaded only what was opened.
+pub fn is_confirmed(run: &Run, target: &Target) -> Result<bool> {
+    Ok(run.buckets.is_fixed()
+        || run.decisions.holds(&Decision::UploadAll(target.location().id()))?)
+}
+
+pub fn plan(run: &Run, target: &Target, scope: &Scope) -> Result<Plan> {
+    let keys = match scope {
+        Scope::One(key, _) => vec![key.clone()],
+        Scope::Agreed(Some(live)) => run.keys()?.into_iter().filter(|key| key != live).collect(),
+        Scope::All | Scope::Agreed(None) => run.keys()?,
+    };
+    let all_agreed = !matches!(scope, Scope::Agreed(_)) || is_confirmed(run, target)?;
+    let mut plan = Plan::default();
+    for key in keys {
+        run.cancel.check()?;
+        let waiting = match waiting(run, target, &key, scope) {
+            Ok(Some(waiting)) => waiting,
+            Ok(None) => continue,
+            Err(error) => {
+                plan.unreadable.push((key, error));
+                continue;
+            }
+        };
+        let policy = run.policy(waiting.cwd.as_deref())?;
+        if policy.opted_out.is_some() || policy.check().is_err() {
+            plan.withheld += 1;
+        } else if all_agreed
+            || waiting.ledger.has_receipts()
+            || run.decisions.holds(&Decision::Upload(target.location().id(), key))?
+        {
+            plan.waiting.push(waiting);
+        } else {
+            plan.unagreed.push(waiting);
+        }
+    }
+    plan.waiting.sort_by_key(|it| std::cmp::Reverse(it.catalog.head().modified_at));
+    Ok(plan)
+}
+
+fn waiting(run: &Run, target: &Target, key: &CatalogKey, scope: &Scope) -> Result<Option<Waiting>> {
+    let (catalog, ledger) = (run.catalog(key)?, run.ledger(target, key)?);
+    let records = catalog.revisions().iter().map(|it| (it, Record::of(&catalog, it)));
+    let lacking = records.filter(|(revision, record)| !ledger.has(record, revision));
+    let revisions: Vec<_> = lacking.map(|(revision, record)| (revision.clone(), record)).collect();
+    if revisions.is_empty() {
+        return Ok(None);
+    }
+    let cwd = match scope {
+        Scope::One(_, Some(cwd)) => Some(cwd.clone()),
+        _ => run.cwd_of(&catalog)?,
+    };
+    Ok(Some(Waiting { catalog, cwd, ledger, revisions }))
+}

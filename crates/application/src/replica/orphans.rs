@@ -1,0 +1,111 @@
+//! Recovers sessions from a bucket that pi-session-hoarder wrote, which has objects and no records.
+//!
+//! Each of its session objects is a whole file, so its header tells whose it is. Nothing ties its
+//! sidecars to their entries, and they stay in the bucket.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    io::BufReader,
+};
+
+use flate2::read::MultiGzDecoder;
+use hoarder_domain::{
+    Digest,
+    archive::{CatalogKey, Change, Content, Revision, SessionId},
+};
+
+use super::{Listed, Pull, Remote, pull::commit};
+use crate::{Error, Result, archive::ports::Recognition};
+
+/// Enough gzip for any header.
+const START_BYTES: u64 = 64_000;
+
+pub async fn adopt(remote: &Remote) -> Result<Pull> {
+    let known = remote.job.run(|run| {
+        let catalogs = run.keys()?.into_iter().filter_map(|key| run.catalog(&key).ok());
+        let named = catalogs.flat_map(|catalog| catalog.objects()).map(|segment| segment.digest);
+        let receipted =
+            run.receipts.all()?.into_iter().flat_map(|it| it.objects).map(|it| it.digest);
+        Ok(named.chain(receipted).collect::<HashSet<_>>())
+    });
+    let known = known.await?;
+    let listed = remote.list(&remote.target.objects_prefix()).await?.into_iter();
+    let objects = listed.filter_map(|it| Some((remote.target.object_at(&it.key)?, it)));
+    let unnamed: Vec<_> = objects.filter(|(digest, _)| !known.contains(digest)).collect();
+
+    let starts = remote.each(unnamed, |(digest, listed)| header(remote, digest, listed)).await?;
+    let sessions = remote.job.run(|run| {
+        let mut sessions = BTreeMap::<_, Vec<_>>::new();
+        for Orphan { session, cwd, digest, listed } in starts.into_iter().flatten() {
+            if run.keys_of(&session)?.is_empty() {
+                let key = CatalogKey::new(run.repository(&cwd)?.id, &session);
+                sessions.entry((key, session)).or_default().push((digest, listed));
+            }
+        }
+        Ok(sessions.into_iter().collect::<Vec<_>>())
+    });
+    let work = |((key, session), objects)| take(remote, key, session, objects);
+    let mut all = Pull::default();
+    for one in remote.each(sessions.await?, work).await? {
+        all.add(one);
+    }
+    Ok(all)
+}
+
+struct Orphan {
+    session: SessionId,
+    cwd: String,
+    digest: Digest,
+    listed: Listed,
+}
+
+async fn header(remote: &Remote, digest: Digest, listed: Listed) -> Result<Option<Orphan>> {
+    let Some(start) = remote.get(&listed.key, START_BYTES).await? else { return Ok(None) };
+    let read = remote.job.run(move |run| {
+        let recognition =
+            run.agent.recognise(&mut BufReader::new(MultiGzDecoder::new(&*start.bytes)));
+        let Ok(Recognition::Session(header)) = recognition else { return Ok(None) };
+        let session = SessionId { provider: run.agent.provider(), id: header.id };
+        Ok(Some(Orphan { session, cwd: header.cwd.unwrap_or_default(), digest, listed }))
+    });
+    read.await
+}
+
+/// Takes the latest copy of a session, after the largest one if that is another.
+async fn take(
+    remote: &Remote,
+    key: CatalogKey,
+    session: SessionId,
+    objects: Vec<(Digest, Listed)>,
+) -> Result<Pull> {
+    let largest = objects.iter().max_by_key(|(_, it)| (it.bytes, it.modified_at));
+    let latest = objects.iter().max_by_key(|(_, it)| (it.modified_at, it.bytes));
+    let mut chosen: Vec<_> = largest.into_iter().chain(latest).collect();
+    chosen.dedup();
+
+    let mut report = Pull { found: 1, ..Pull::default() };
+    let mut revisions: Vec<(SessionId, Revision)> = Vec::new();
+    for (digest, listed) in chosen {
+        let Some(fetched) = remote.get(&listed.key, listed.bytes).await? else { continue };
+        let segment = match remote.keep(*digest, fetched.bytes).await {
+            Err(Error::ObjectCorrupt { reason, .. }) => {
+                report
+                    .failures
+                    .push((key.clone(), Error::RemoteCorrupt { key: listed.key.clone(), reason }));
+                continue;
+            }
+            segment => segment?,
+        };
+        report.objects += 1;
+        report.bytes += listed.bytes;
+        let content = Content { digest: *digest, segments: vec![segment] };
+        let change =
+            revisions.last().map_or(Change::Created, |(_, it)| Change::Rewritten(it.digest));
+        let number = revisions.len() as u32 + 1;
+        let revision =
+            Revision { change, ..Revision::adopted(number, content, vec![], listed.modified_at) };
+        revisions.push((session.clone(), revision));
+    }
+    let added = remote.job.run(move |run| commit(run, &key, &revisions, &mut Vec::new())).await?.1;
+    Ok(Pull { sessions: usize::from(added > 0), revisions: added, ..report })
+}

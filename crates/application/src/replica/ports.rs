@@ -1,0 +1,143 @@
+//! What replication needs from the world.
+
+use std::{collections::HashSet, sync::Arc};
+
+use async_trait::async_trait;
+use hoarder_domain::{
+    Digest, Time,
+    archive::CatalogKey,
+    replica::{Receipt, Target},
+};
+
+use crate::Result;
+
+/// The way to a target.
+#[async_trait]
+pub trait Buckets: Send + Sync {
+    /// A client for `target`. This makes no request.
+    async fn open(&self, target: &Target) -> Result<Arc<dyn Replica>>;
+
+    /// Whether the program chose the bucket itself, so that there is nobody to ask about uploads.
+    fn is_fixed(&self) -> bool {
+        false
+    }
+}
+
+/// A bucket. There is no way here to delete anything from it.
+///
+/// An adapter retries what may pass, gives up on a request that hangs, and fails with a
+/// [`BucketError`].
+#[async_trait]
+pub trait Replica: Send + Sync {
+    /// Stores `bytes`, under a checksum, unless the key is taken. Then it answers `None`, which
+    /// says nothing about what is there.
+    async fn create(&self, key: &str, bytes: Vec<u8>) -> Result<Option<Stored>>;
+
+    /// Stores `bytes` in place of whatever is there.
+    async fn overwrite(&self, key: &str, bytes: Vec<u8>) -> Result<Stored>;
+
+    /// What is under the key, without its bytes.
+    async fn head(&self, key: &str) -> Result<Option<Stored>>;
+
+    /// What is under the key, with no more than its first `limit` bytes.
+    async fn get(&self, key: &str, limit: u64) -> Result<Option<Fetched>>;
+
+    /// Every key that starts with `prefix`, which ends in a slash.
+    async fn list(&self, prefix: &str) -> Result<Vec<Listed>>;
+}
+
+/// What a bucket says about one key.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stored {
+    /// The length of its bytes.
+    pub bytes: u64,
+    /// A tag that changes with them.
+    pub etag: Option<String>,
+}
+
+/// What was downloaded from one key.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fetched {
+    /// The bytes, up to the limit.
+    pub bytes: Vec<u8>,
+    /// What the bucket says about all of them.
+    pub stored: Stored,
+}
+
+/// One key of a listing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Listed {
+    /// The key.
+    pub key: String,
+    /// The length of its bytes.
+    pub bytes: u64,
+    /// When it was written.
+    pub modified_at: Time,
+}
+
+/// A request that failed. It quotes no reply, since a reply can echo credentials.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("cannot {action} {target}: {detail}")]
+pub struct BucketError {
+    /// What was being done, such as "upload to".
+    pub action: &'static str,
+    /// The bucket's address.
+    pub target: String,
+    /// What kind of failure it is.
+    pub fault: BucketFault,
+    /// What went wrong.
+    pub detail: String,
+}
+
+/// The kinds of failure that call for different things from the user.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BucketFault {
+    /// The server cannot be reached, hangs, or has a fault of its own.
+    Unavailable,
+    /// No credentials could be had.
+    Credentials,
+    /// The credentials are not accepted, or do not allow this.
+    Denied,
+    /// The bucket does not exist.
+    NoBucket,
+    /// The server or the client refused the request for another reason.
+    Refused,
+}
+
+impl BucketFault {
+    pub(crate) fn hint(self) -> &'static str {
+        match self {
+            Self::Unavailable => {
+                "Check the network and the endpoint. Sessions are still archived locally"
+            }
+            Self::Credentials => {
+                "Run `aws configure` or `aws sso login`, or export the AWS key variables"
+            }
+            Self::Denied => {
+                "Check the credentials, and that they may put, get and list in the bucket"
+            }
+            Self::NoBucket => "Create the bucket, or name another with `hoarder storage s3`",
+            Self::Refused => "Check the region and the endpoint with `hoarder storage s3`",
+        }
+    }
+}
+
+/// The local record of what has reached a bucket. Calls may block.
+///
+/// A receipt that cannot be read proves nothing, and is passed over.
+pub trait Receipts: Send + Sync {
+    /// One session's receipts, for any target.
+    fn of(&self, session: &CatalogKey) -> Result<Vec<Receipt>>;
+
+    /// Every receipt.
+    fn all(&self) -> Result<Vec<Receipt>>;
+
+    /// Adds one durably, and replaces none.
+    fn add(&self, session: &CatalogKey, receipt: &Receipt) -> Result<()>;
+
+    /// The objects and records whose receipts no longer hold at the location with this id.
+    fn requeued(&self, location: Digest) -> Result<HashSet<Digest>>;
+
+    /// Adds an object or a record to those, durably, or takes it out.
+    fn set_requeued(&self, location: Digest, digest: Digest, requeued: bool) -> Result<()>;
+}

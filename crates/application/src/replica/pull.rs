@@ -1,0 +1,258 @@
+//! Rebuilds catalogs and objects from the bucket alone. Nothing in a bucket is believed unchecked.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use hoarder_domain::{
+    Digest,
+    archive::{Catalog, CatalogKey, Revision, Segment, SessionId},
+    format::FormatError,
+    replica::{Ledger, Record},
+};
+
+use super::{Remote, orphans};
+use crate::{
+    Error, Result,
+    archive::{self, Job, Run},
+};
+
+/// What a pull did.
+#[derive(Debug, Default)]
+pub struct Pull {
+    /// How many sessions the bucket has.
+    pub found: usize,
+    /// How many of them gained revisions here.
+    pub sessions: usize,
+    /// How many revisions they gained.
+    pub revisions: usize,
+    /// How many objects were downloaded.
+    pub objects: usize,
+    /// Their length as stored.
+    pub bytes: u64,
+    /// What could not be taken, by session. None of it stopped the rest.
+    pub failures: Vec<(CatalogKey, Error)>,
+}
+
+impl Pull {
+    pub(super) fn add(&mut self, other: Self) {
+        self.found += other.found;
+        self.sessions += other.sessions;
+        self.revisions += other.revisions;
+        self.objects += other.objects;
+        self.bytes += other.bytes;
+        self.failures.extend(other.failures);
+    }
+}
+
+/// Adds every revision that the bucket has, and fetches every object that is not here.
+///
+/// A line of history stops before a revision whose objects the bucket has lost. With `partial` it
+/// goes on, so that a partial restore can save what is left.
+pub async fn pull(job: &Job, partial: bool) -> Result<Pull> {
+    let remote = Remote::selected(job).await?;
+    let mut sessions = BTreeMap::<_, BTreeSet<_>>::new();
+    for listed in remote.list(&remote.target.records_prefix()).await? {
+        if let Some((key, id)) = remote.target.record_at(&listed.key) {
+            sessions.entry(key).or_default().insert(id);
+        }
+    }
+    let mut all = Pull::default();
+    let work = |(key, records)| session(&remote, key, records, partial);
+    for one in remote.each(sessions.into_iter().collect(), work).await? {
+        all.add(one);
+    }
+    all.add(orphans::adopt(&remote).await?);
+    Ok(all)
+}
+
+/// One session's pull.
+struct Puller<'a> {
+    remote: &'a Remote,
+    key: CatalogKey,
+    ledger: Ledger,
+    /// The objects that are now both here and verified in the bucket, or known not to be.
+    obtained: HashMap<Digest, bool>,
+    report: Pull,
+}
+
+async fn session(
+    remote: &Remote,
+    key: CatalogKey,
+    records: BTreeSet<Digest>,
+    partial: bool,
+) -> Result<Pull> {
+    let (target, own) = (remote.target.clone(), key.clone());
+    let local = remote
+        .job
+        .run(move |run| Ok((run.catalogs.inspect(&own)?.catalog, run.ledger(&target, &own)?)));
+    let (local, ledger) = match local.await {
+        Err(error @ Error::NewerFormat { .. }) => {
+            return Ok(Pull { found: 1, failures: vec![(key, error)], ..Pull::default() });
+        }
+        local => local?,
+    };
+    let report = Pull { found: 1, ..Pull::default() };
+    let mut puller = Puller { remote, key, ledger, obtained: HashMap::new(), report };
+
+    let held: HashSet<_> = local.iter().flat_map(records_of).map(|(_, record)| record.id).collect();
+    let mut incoming = Vec::new();
+    for id in records.iter().filter(|id| !held.contains(id)) {
+        incoming.extend(puller.read(*id).await?);
+    }
+    // A parent's number is below its child's on every machine.
+    incoming.sort_by_key(|(_, revision)| (revision.number, revision.captured_at));
+
+    let in_bucket = local.iter().flat_map(records_of).filter(|(_, it)| records.contains(&it.id));
+    let revisions = in_bucket.map(|(revision, _)| revision).chain(incoming.iter().map(|it| &it.1));
+    for segment in revisions.flat_map(Revision::objects).copied().collect::<Vec<_>>() {
+        puller.obtain(segment).await?;
+    }
+    let whole = |revision: &Revision| revision.objects().all(|it| puller.obtained[&it.digest]);
+    incoming.retain(|(_, revision)| partial || whole(revision));
+
+    let catalog = match incoming.is_empty() {
+        true => local,
+        false => puller.merge(local, incoming).await?,
+    };
+    if let Some(catalog) = catalog {
+        puller.write_receipts(&catalog, &records).await?;
+    }
+    Ok(puller.report)
+}
+
+fn records_of(catalog: &Catalog) -> Vec<(&Revision, Record)> {
+    catalog.revisions().iter().map(|revision| (revision, Record::of(catalog, revision))).collect()
+}
+
+impl Puller<'_> {
+    fn fail(&mut self, error: Error) {
+        self.report.failures.push((self.key.clone(), error));
+    }
+
+    async fn read(&mut self, id: Digest) -> Result<Option<(SessionId, Revision)>> {
+        let key = self.remote.target.record_key(&self.key, id);
+        let read = self.remote.fetch_record(&self.key, id).await.and_then(|record| {
+            record.read(&self.key).map_err(|error| match error {
+                FormatError::Newer(version) => Error::NewerFormat { what: key, version },
+                FormatError::Invalid(reason) => Error::RemoteCorrupt { key, reason },
+            })
+        });
+        match read {
+            Err(error) if error.is_damage() || matches!(error, Error::NewerFormat { .. }) => {
+                self.fail(error);
+                Ok(None)
+            }
+            read => read.map(Some),
+        }
+    }
+
+    async fn obtain(&mut self, segment: Segment) -> Result<()> {
+        let digest = segment.digest;
+        if self.obtained.contains_key(&digest) {
+            return Ok(());
+        }
+        let here = self.remote.job.run(move |run| run.has_object(digest)).await?;
+        let mut obtained = true;
+        if !here || self.ledger.verified(digest).is_none() {
+            match self.remote.judged(digest, self.remote.download(segment).await).await? {
+                Ok(object) => {
+                    self.report.objects += 1;
+                    self.report.bytes += object.stored_bytes;
+                    self.ledger.add(object);
+                }
+                Err(damage) => {
+                    obtained = here;
+                    self.fail(damage);
+                }
+            }
+        }
+        self.obtained.insert(digest, obtained);
+        Ok(())
+    }
+
+    /// Commits the revisions whose objects add up to their digests, and gives the new catalog.
+    async fn merge(
+        &mut self,
+        local: Option<Catalog>,
+        mut incoming: Vec<(SessionId, Revision)>,
+    ) -> Result<Option<Catalog>> {
+        let key = self.key.clone();
+        let merge = self.remote.job.run(move |run| {
+            let mut failures = Vec::new();
+            if let Some(trial) = absorb(&key, local, &incoming, &mut Vec::new()) {
+                let damage =
+                    archive::damage_in(run, &trial)?.into_iter().map(|damage| damage.error);
+                failures.extend(damage.filter(|error| matches!(error, Error::ContentMismatch(_))));
+            }
+            let wrong = |digest| {
+                failures
+                    .iter()
+                    .any(|it| matches!(it, Error::ContentMismatch(bad) if *bad == digest))
+            };
+            incoming.retain(|(_, it)| {
+                !wrong(it.digest) && !it.sidecars.iter().any(|it| wrong(it.content.digest))
+            });
+            commit(run, &key, &incoming, &mut failures).map(|merged| (merged, failures))
+        });
+        let ((catalog, added), failures) = merge.await?;
+        // What follows from a failure already told is not told again.
+        if self.report.failures.is_empty() {
+            failures.into_iter().take(1).for_each(|error| self.fail(error));
+        }
+        self.report.revisions += added;
+        self.report.sessions += usize::from(added > 0);
+        Ok(catalog)
+    }
+
+    /// What came from the bucket need not go back to it, and can be pruned.
+    async fn write_receipts(&self, catalog: &Catalog, in_bucket: &BTreeSet<Digest>) -> Result<()> {
+        for (revision, record) in records_of(catalog) {
+            let objects = revision.objects().map(|it| self.ledger.verified(it.digest).cloned());
+            if let Some(objects) = objects.collect::<Option<Vec<_>>>()
+                && in_bucket.contains(&record.id)
+                && !self.ledger.has_record(record.id)
+            {
+                self.remote.write_receipt(&self.key, revision, record.id, objects).await?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Adds revisions, whose objects are in place, to the stored catalog. Gives it, and how many were new.
+pub(super) fn commit(
+    run: &Run,
+    key: &CatalogKey,
+    incoming: &[(SessionId, Revision)],
+    failures: &mut Vec<Error>,
+) -> Result<(Option<Catalog>, usize)> {
+    let mut work = run.catalogs.begin(key, &*run.objects, &run.cancel)?;
+    let found = work.found().catalog.clone();
+    let before = found.as_ref().map_or(0, |catalog| catalog.revisions().len());
+    let Some(catalog) = absorb(key, found, incoming, failures) else { return Ok((None, 0)) };
+    // An object that was only found here may not be durable yet.
+    run.objects.sync()?;
+    work.commit(&catalog)?;
+    let added = catalog.revisions().len() - before;
+    Ok((Some(catalog), added))
+}
+
+fn absorb(
+    key: &CatalogKey,
+    mut catalog: Option<Catalog>,
+    incoming: &[(SessionId, Revision)],
+    failures: &mut Vec<Error>,
+) -> Option<Catalog> {
+    for (session, revision) in incoming {
+        let absorbed = match &mut catalog {
+            Some(catalog) => catalog.absorb(revision),
+            None => Catalog::new(key.clone(), session.clone(), revision.clone())
+                .map(|new| catalog = Some(new)),
+        };
+        let corrupt = |broken| Error::RemoteCorrupt {
+            key: format!("the history of {}", key.name()),
+            reason: format!("{broken}"),
+        };
+        failures.extend(absorbed.err().map(corrupt));
+    }
+    catalog
+}

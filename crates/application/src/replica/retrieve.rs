@@ -1,0 +1,104 @@
+//! Brings back the objects that a restore needs and that are only in the bucket.
+
+use std::collections::BTreeMap;
+
+use hoarder_domain::archive::{Catalog, Revision, Segment};
+
+use super::Remote;
+use crate::{
+    Error, Result,
+    archive::{self, Job, Run},
+};
+
+/// What is about to be read.
+pub enum Retrieval {
+    /// The text of one revision, by default the current one.
+    Text(Catalog, Option<u32>),
+    /// The same with its sidecars.
+    Session(Catalog, Option<u32>),
+    /// The end of every line of every session, with sidecars.
+    All,
+}
+
+/// Downloads what is needed and not here. With local storage selected it makes no request.
+///
+/// What the bucket lacks too is left for the reader to report. Above the user's limit it fails with
+/// [`Error::LargeDownload`], unless the download is `confirmed`.
+pub async fn retrieve(job: &Job, retrieval: Retrieval, confirmed: bool) -> Result<()> {
+    let needed = job.run(move |run| {
+        let mut needed = Needed::default();
+        match &retrieval {
+            _ if run.settings.selected_target().is_none() => {}
+            Retrieval::Text(catalog, number) => {
+                needed.add(
+                    run,
+                    catalog,
+                    catalog.content(archive::choose(catalog, *number)?.0).segments,
+                )?;
+            }
+            Retrieval::Session(catalog, number) => {
+                needed.add(run, catalog, whole(catalog, archive::choose(catalog, *number)?.0))?;
+            }
+            Retrieval::All => {
+                for catalog in run.keys()?.iter().filter_map(|key| run.catalog(key).ok()) {
+                    for tip in catalog.openable_tips() {
+                        needed.add(run, &catalog, whole(&catalog, tip))?;
+                    }
+                }
+            }
+        }
+        Ok(needed)
+    });
+    needed.await?.fetch(job, confirmed).await
+}
+
+fn whole(catalog: &Catalog, revision: &Revision) -> Vec<Segment> {
+    let sidecars =
+        catalog.sidecars(revision).into_iter().flat_map(|it| it.content.segments.clone());
+    catalog.content(revision).segments.into_iter().chain(sidecars).collect()
+}
+
+/// Objects to download, each with its stored length, or its whole length if no receipt gives that.
+#[derive(Default)]
+pub(super) struct Needed(BTreeMap<Segment, u64>);
+
+impl Needed {
+    /// Adds those of a session's objects that are not here.
+    fn add(&mut self, run: &Run, catalog: &Catalog, segments: Vec<Segment>) -> Result<()> {
+        let mut absent = Vec::new();
+        for segment in segments {
+            absent.extend((!run.has_object(segment.digest)?).then_some(segment));
+        }
+        self.want(run, catalog, &absent)
+    }
+
+    pub fn want(&mut self, run: &Run, catalog: &Catalog, segments: &[Segment]) -> Result<()> {
+        let target = run.settings.selected_target().filter(|_| !segments.is_empty());
+        let Some(ledger) = target.map(|it| run.ledger(it, catalog.key())).transpose()? else {
+            return Ok(());
+        };
+        let length =
+            |it: &Segment| ledger.claimed(it.digest).map_or(it.bytes, |it| it.stored_bytes);
+        self.0.extend(segments.iter().map(|segment| (*segment, length(segment))));
+        Ok(())
+    }
+
+    pub async fn fetch(self, job: &Job, confirmed: bool) -> Result<()> {
+        if self.0.is_empty() {
+            return Ok(());
+        }
+        let bytes = self.0.values().sum();
+        if !confirmed
+            && bytes > job.run(|run| Ok(run.settings.retrieval_confirmation_bytes)).await?
+        {
+            return Err(Error::LargeDownload { bytes });
+        }
+        let remote = &Remote::selected(job).await?;
+        let fetch =
+            |it: Segment| async move { remote.judged(it.digest, remote.download(it).await).await };
+        // Of the two kinds of damage, only corruption would go untold by the reader.
+        let corrupt = |result: &Result<_>| matches!(result, Err(Error::RemoteCorrupt { .. }));
+        let results = remote.each(self.0.into_keys().collect(), fetch).await?;
+        results.into_iter().find(corrupt).transpose().map(drop)
+    }
+}

@@ -1,0 +1,280 @@
+//! Chooses the storage. One wizard serves the CLI and Pi, which supply only its dialogs.
+
+use std::path::{Path, PathBuf};
+
+use async_trait::async_trait;
+use hoarder_domain::{
+    Digest,
+    archive::{CatalogKey, Segment},
+    replica::Target,
+    settings::{Edit, TargetDraft},
+};
+
+use super::{Backlog, Remote, Scope, plan, upload};
+use crate::{
+    Error, Result,
+    archive::{self, ImportOptions, Job, Run, ports::Decision},
+    words::{count, size},
+};
+
+/// A way to talk to the user. A question answers `None` when they cancel.
+#[async_trait]
+pub trait Dialog: Send + Sync {
+    /// Asks for one of `options`, and gives its place. The question may have several lines.
+    async fn choose(&self, question: &str, options: &[&str]) -> Option<usize>;
+
+    /// Asks for a line of text, showing what an empty answer stands for.
+    async fn ask(&self, question: &str, default: Option<&str>) -> Option<String>;
+
+    /// Says something that needs no answer.
+    async fn tell(&self, text: &str);
+}
+
+/// What the user has already said.
+#[derive(Clone, Debug, Default)]
+pub struct SetupOptions {
+    /// Values that take the place of the configured ones. With a new bucket, none of those is kept.
+    pub draft: TargetDraft,
+    /// The session file that is open. By default the last one written serves for the test upload.
+    pub live: Option<PathBuf>,
+    /// Ask nothing: go by `draft` and the settings, and make a test upload or not.
+    pub unattended: Option<bool>,
+}
+
+/// The bucket that is now selected.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Setup {
+    /// The bucket.
+    pub target: Target,
+    /// Whether a test upload to it was verified.
+    pub tested: bool,
+}
+
+/// Selects local storage, which ends the uploads of every process and touches nothing else.
+pub fn select_local(run: &Run) -> Result<()> {
+    run.settings_file.edit(&Edit::SelectLocal)
+}
+
+/// Selects a bucket, as the user's agreement to upload every session to it. Gives `None` if they
+/// cancel, and then changes no setting.
+pub async fn set_up(
+    job: &Job,
+    dialog: &dyn Dialog,
+    options: SetupOptions,
+) -> Result<Option<Setup>> {
+    let configured = job.run(|run| Ok(run.settings.target.clone())).await?;
+    let mut draft = merged(options.draft, configured.as_ref());
+    let mut must_ask = options.unattended.is_none() && draft.finish().is_err();
+    loop {
+        if must_ask && ask_for_target(dialog, &mut draft).await.is_none() {
+            return Ok(None);
+        }
+        let target = draft.finish().map_err(|faults| Error::InvalidTarget(faults.join("; ")))?;
+        let (asked, live) = (target.clone(), options.live.clone());
+        let sizes = job.run(move |run| Sizes::of(run, &asked, live.as_deref())).await?;
+        let summary = summary(&target, &sizes);
+
+        let tested = if let Some(test) = options.unattended {
+            dialog.tell(&summary).await;
+            test
+        } else {
+            let endings = [
+                "Test the upload, then save",
+                "Save without a test",
+                "Change the target",
+                "Cancel",
+            ];
+            match dialog.choose(&summary, &endings).await {
+                Some(ending @ (0 | 1)) => ending == 0,
+                Some(2) => {
+                    must_ask = true;
+                    continue;
+                }
+                _ => return Ok(None),
+            }
+        };
+        if tested && let Err(error) = test(job, &target, sizes.sample).await {
+            if options.unattended.is_some() {
+                return Err(error);
+            }
+            dialog
+                .tell(&format!("The test failed, and nothing was saved: {}", error.explained()))
+                .await;
+            must_ask = false;
+            continue;
+        }
+        let chosen = target.clone();
+        let save = job.run(move |run| {
+            run.decisions.set(&Decision::UploadAll(chosen.location().id()), true)?;
+            run.settings_file.edit(&Edit::SelectS3(chosen))
+        });
+        return save.await.map(|()| Some(Setup { target, tested }));
+    }
+}
+
+fn merged(given: TargetDraft, configured: Option<&Target>) -> TargetDraft {
+    let same_bucket =
+        |target: &&Target| given.bucket.as_ref().is_none_or(|it| *it == target.bucket);
+    let kept = configured.filter(same_bucket).map(TargetDraft::from).unwrap_or_default();
+    let endpoint = given.endpoint.or(kept.endpoint);
+    TargetDraft {
+        target_id: given.target_id.or(kept.target_id),
+        bucket: given.bucket.or(kept.bucket),
+        region: given.region.or(kept.region),
+        prefix: given.prefix.or(kept.prefix),
+        profile: given.profile.or(kept.profile),
+        // Nearly every S3-compatible service takes path style, and many take nothing else.
+        force_path_style: given
+            .force_path_style
+            .or(kept.force_path_style)
+            .or(endpoint.as_ref().map(|_| true)),
+        endpoint,
+    }
+}
+
+type Field = fn(&mut TargetDraft) -> &mut Option<String>;
+
+/// No question is for a secret: the credential chain supplies those.
+async fn ask_for_target(dialog: &dyn Dialog, draft: &mut TargetDraft) -> Option<()> {
+    let services = ["Amazon S3", "An S3-compatible service, such as MinIO"];
+    if dialog.choose("Where is the bucket?", &services).await? == 0 {
+        (draft.endpoint, draft.force_path_style) = (None, None);
+    } else {
+        ask(dialog, draft, "Endpoint URL", None, |it| &mut it.endpoint).await?;
+        let styles = ["In the path (host/bucket)", "In the host name (bucket.host)"];
+        draft.force_path_style =
+            Some(dialog.choose("Where does it expect the bucket's name?", &styles).await? == 0);
+    }
+    ask(dialog, draft, "Bucket", None, |it| &mut it.bucket).await?;
+    ask(dialog, draft, "Region", Some("us-east-1"), |it| &mut it.region).await?;
+    let sources = [
+        "The standard AWS chain (environment, default profile, role)",
+        "A named profile (keys, SSO, credential_process)",
+    ];
+    match dialog.choose("Where do the credentials come from?", &sources).await? {
+        0 => draft.profile = None,
+        _ => ask(dialog, draft, "Profile name", None, |it| &mut it.profile).await?,
+    }
+    ask(dialog, draft, "A name for this target", Some("backup"), |it| &mut it.target_id).await?;
+    ask(dialog, draft, "Key prefix, or / for none", Some("session-hoarder"), |it| &mut it.prefix)
+        .await
+}
+
+/// Asks until the answer is valid for its key.
+async fn ask(
+    dialog: &dyn Dialog,
+    draft: &mut TargetDraft,
+    question: &str,
+    usual: Option<&str>,
+    field: Field,
+) -> Option<()> {
+    let check = |value: &str| {
+        let mut alone = TargetDraft {
+            bucket: Some("b".into()),
+            region: Some("r".into()),
+            ..Default::default()
+        };
+        *field(&mut alone) = Some(value.into());
+        alone.finish().map(drop)
+    };
+    let default = field(draft).clone().filter(|it| check(it).is_ok()).or(usual.map(Into::into));
+    loop {
+        let answer = dialog.ask(question, default.as_deref()).await?;
+        let answer = Some(answer.trim())
+            .filter(|it| !it.is_empty())
+            .or(default.as_deref())
+            .unwrap_or_default();
+        match check(answer) {
+            Ok(()) => {
+                *field(draft) = Some(answer.into());
+                return Some(());
+            }
+            Err(faults) => dialog.tell(&faults.join("; ")).await,
+        }
+    }
+}
+
+struct Sizes {
+    /// The session for the test upload.
+    sample: Option<CatalogKey>,
+    sample_is_live: bool,
+    of_sample: Backlog,
+    of_all: Backlog,
+}
+
+impl Sizes {
+    /// Archives all sessions first, so that the size is that of all that the user is agreeing to.
+    fn of(run: &Run, target: &Target, live: Option<&Path>) -> Result<Self> {
+        match archive::import(run, &ImportOptions::default()) {
+            Ok(_) | Err(Error::Disabled(_)) => {}
+            Err(error) => return Err(error),
+        }
+        let waiting = plan(run, target, &Scope::All)?.waiting;
+        let live_key = live.and_then(|path| Some(run.notes.source(path)?.archived?.key));
+        let is_sample = |key: &CatalogKey| live.is_none() || live_key.as_ref() == Some(key);
+        let sample = waiting.iter().find(|it| is_sample(it.catalog.key()));
+        Ok(Self {
+            sample: sample.map(|it| it.catalog.key().clone()),
+            sample_is_live: live.is_some(),
+            of_sample: Backlog::of(run, sample.map(std::slice::from_ref).unwrap_or_default())?,
+            of_all: Backlog::of(run, &waiting)?,
+        })
+    }
+}
+
+fn summary(target: &Target, sizes: &Sizes) -> String {
+    let exact = |bytes: u64| format!("{} ({})", size(bytes), count(bytes, "byte"));
+    let style = if target.force_path_style { "path style" } else { "virtual-hosted style" };
+    let service =
+        target.endpoint.as_ref().map_or("Amazon S3".into(), |url| format!("{url} ({style})"));
+    let credentials = target
+        .profile
+        .as_ref()
+        .map_or("the standard AWS chain".into(), |it| format!("profile {it}"));
+    let sample = if sizes.sample_is_live { "This session" } else { "Last session" };
+    let all = sizes.of_all;
+    let rows = [
+        ("Target", format!("{target}, named {}", target.id)),
+        ("Service", format!("{service}, region {}", target.region)),
+        ("Credentials", credentials),
+        (sample, format!("{} to upload, which is the test", exact(sizes.of_sample.bytes))),
+        (
+            "Whole history",
+            format!("{} to upload, in {}", exact(all.bytes), count(all.sessions as u64, "session")),
+        ),
+    ];
+    let mut lines: Vec<_> =
+        rows.iter().map(|(label, value)| format!("{label:<15}{value}")).collect();
+    lines.push("Private bytes will leave this machine: prompts, code, command output and any secrets in them.".into());
+    lines.push("Hoarder does not encrypt them; the bucket's own encryption applies.".into());
+    lines.join("\n")
+}
+
+/// Publishes a session and reads it back. Its receipts stay, so none of it is uploaded again.
+/// With no session to send, the empty object stands in.
+async fn test(job: &Job, target: &Target, sample: Option<CatalogKey>) -> Result<()> {
+    let remote = Remote::on_trial(job, target.clone());
+    let mut segments = Vec::new();
+    if let Some(key) = sample {
+        let target = target.clone();
+        let plan = job.run(move |run| plan(run, &target, &Scope::One(key, None))).await?;
+        let revisions = plan.waiting.iter().flat_map(|waiting| &waiting.revisions);
+        segments.extend(revisions.flat_map(|(revision, _)| revision.objects()));
+        if let Some((_, error)) =
+            upload(&remote, plan, || async {}).await?.failures.into_iter().next()
+        {
+            return Err(error);
+        }
+    } else {
+        let empty = Segment { digest: Digest::of(""), bytes: 0 };
+        let gzip =
+            flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default()).finish()?;
+        remote.create(&target.object_key(empty.digest), gzip).await?;
+        segments.push(empty);
+    }
+    let remote = &remote;
+    let read_back = |it: Segment| async move {
+        remote.judged(it.digest, remote.fetch_object(it).await.map(drop)).await?
+    };
+    remote.each(segments, read_back).await.map(drop)
+}

@@ -1,0 +1,228 @@
+//! Publishes revisions: their objects, then their record, and only then a local receipt.
+
+use std::{
+    collections::{BTreeSet, HashSet},
+    io::Read,
+    path::Path,
+};
+
+use hoarder_domain::{
+    archive::{Catalog, CatalogKey, Revision, Segment},
+    replica::{Ledger, Record, RemoteObject},
+};
+
+use super::{
+    Remote, Scope,
+    backlog::{Plan, Waiting},
+    plan,
+};
+use crate::{
+    Error, Result,
+    archive::{Job, objects, ports::Failure},
+    worktree,
+};
+
+/// Above this size, asking whether an object is there costs less than sending it to find out.
+const WORTH_ASKING_BYTES: u64 = 1_000_000;
+
+/// What a sync did.
+#[derive(Debug, Default)]
+pub struct Upload {
+    /// How many sessions had revisions published.
+    pub sessions: usize,
+    /// How many revisions were published.
+    pub revisions: usize,
+    /// The bytes that the bucket took.
+    pub bytes: u64,
+    /// How many sessions stay here because their project has opted out.
+    pub withheld: usize,
+    /// The sessions that could not be published whole. None of them stopped the others.
+    pub failures: Vec<(CatalogKey, Error)>,
+    /// Why a catalog could not be written in a project's worktree.
+    pub warnings: Vec<Error>,
+}
+
+/// Uploads every revision of every session. With nothing new, it makes no request.
+pub async fn sync(job: &Job) -> Result<Upload> {
+    let remote = Remote::selected(job).await?;
+    let target = remote.target.clone();
+    let plan = job.run(move |run| plan(run, &target, &Scope::All)).await?;
+    let upload = upload(&remote, plan, || async {}).await?;
+    if upload.failures.is_empty() {
+        note_failure(job, None).await?;
+    }
+    Ok(upload)
+}
+
+/// Carries out `plan`, waiting for `turn` before each revision, and remembers a failure. A failed
+/// request ends it, since the next would fail too.
+pub async fn upload<F: Future<Output = ()>>(
+    remote: &Remote,
+    plan: Plan,
+    turn: impl Fn() -> F,
+) -> Result<Upload> {
+    let mut all =
+        Upload { withheld: plan.withheld, failures: plan.unreadable, ..Upload::default() };
+    let result = remote.each(plan.waiting, |waiting| session(remote, waiting, &turn)).await;
+    let result = result.map(|sessions| {
+        for one in sessions {
+            all.sessions += usize::from(one.revisions > 0);
+            all.revisions += one.revisions;
+            all.bytes += one.bytes;
+            all.failures.extend(one.failures);
+            all.warnings.extend(one.warnings);
+        }
+        all
+    });
+
+    let (error, published) = match &result {
+        Ok(upload) => (upload.failures.first().map(|(_, error)| error), upload.revisions > 0),
+        Err(Error::NotSelected | Error::Cancelled) => (None, false),
+        Err(error) => (Some(error), false),
+    };
+    if !remote.is_on_trial() && (error.is_some() || published) {
+        let earlier = remote.job.run(|run| Ok(run.notes.upload_failure())).await?;
+        let failure =
+            error.map(|it| Failure::after(earlier, Path::new(&remote.target.to_string()), it));
+        note_failure(&remote.job, failure).await?;
+    }
+    result
+}
+
+async fn note_failure(job: &Job, failure: Option<Failure>) -> Result<()> {
+    job.run(move |run| {
+        run.notes.set_upload_failure(failure.as_ref());
+        Ok(())
+    })
+    .await
+}
+
+async fn session<F: Future<Output = ()>>(
+    remote: &Remote,
+    waiting: Waiting,
+    turn: &impl Fn() -> F,
+) -> Result<Upload> {
+    let Waiting { catalog, cwd, mut ledger, revisions } = waiting;
+    let mut upload = Upload::default();
+    let mut held_back = HashSet::new();
+    for (revision, record) in revisions {
+        turn().await;
+        // After damage the later objects still go up, but no record names what the bucket lacks.
+        let orphaned = catalog.parent(&revision).is_some_and(|it| held_back.contains(&it.number));
+        let mut objects = Vec::new();
+        let segments: BTreeSet<_> = revision.objects().copied().collect();
+        for segment in &segments {
+            let result = object(remote, *segment, &mut ledger, &mut upload).await;
+            objects.extend(upload.unless_damaged(&catalog, result)?);
+        }
+        let mut published = None;
+        if !orphaned && objects.len() == segments.len() {
+            let result = publish(remote, &catalog, &revision, record, objects, &mut upload).await;
+            published = upload.unless_damaged(&catalog, result)?;
+        }
+        match published {
+            Some(()) => upload.revisions += 1,
+            None => drop(held_back.insert(revision.number)),
+        }
+    }
+    if let Some(cwd) = cwd.filter(|_| upload.revisions > 0) {
+        let record = remote.job.run(move |run| worktree::record_upload(run, &catalog, &cwd));
+        upload.warnings.extend(record.await.err());
+    }
+    Ok(upload)
+}
+
+impl Upload {
+    /// Notes what is wrong with this session's data, and passes on any other error.
+    fn unless_damaged<T>(&mut self, catalog: &Catalog, result: Result<T>) -> Result<Option<T>> {
+        match result {
+            Err(error) if error.is_damage() || matches!(error, Error::ObjectRemote { .. }) => {
+                self.failures.push((catalog.key().clone(), error));
+                Ok(None)
+            }
+            result => result.map(Some),
+        }
+    }
+}
+
+/// Makes sure that the bucket has an object.
+async fn object(
+    remote: &Remote,
+    segment: Segment,
+    ledger: &mut Ledger,
+    upload: &mut Upload,
+) -> Result<RemoteObject> {
+    if let Some(object) = ledger.verified(segment.digest) {
+        return Ok(object.clone());
+    }
+    let key = remote.target.object_key(segment.digest);
+    let claimed = ledger.claimed(segment.digest);
+    let ask = claimed.is_some() || segment.bytes > WORTH_ASKING_BYTES;
+    let there = if ask { remote.head(&key).await? } else { None };
+
+    let object = match (there, claimed) {
+        (Some(there), Some(claimed))
+            if claimed.is_unchanged(there.bytes, there.etag.as_deref()) =>
+        {
+            claimed.clone()
+        }
+        (Some(_), _) => remote.fetch_object(segment).await?.0,
+        (None, claimed) => {
+            if claimed.is_some() {
+                remote.requeue(segment.digest).await?;
+            }
+            send(remote, segment, upload).await?
+        }
+    };
+    ledger.add(object.clone());
+    Ok(object)
+}
+
+async fn send(remote: &Remote, segment: Segment, upload: &mut Upload) -> Result<RemoteObject> {
+    let key = remote.target.object_key(segment.digest);
+    let gzip = match checked_gzip(remote, segment).await {
+        Ok(gzip) => gzip,
+        // It may have been pruned on the receipt of another session that shares it.
+        Err(local) if local.is_damage() || matches!(local, Error::ObjectRemote { .. }) => {
+            return match remote.fetch_object(segment).await {
+                Err(Error::RemoteMissing { .. }) => Err(local),
+                fetched => Ok(fetched?.0),
+            };
+        }
+        Err(error) => return Err(error),
+    };
+    match remote.create(&key, gzip).await? {
+        Some(stored) => {
+            upload.bytes += stored.bytes;
+            Ok(remote.object(segment.digest, stored))
+        }
+        // Another machine's, or our own after a lost reply.
+        None => Ok(remote.fetch_object(segment).await?.0),
+    }
+}
+
+/// A local object's stored bytes, which have just been decoded and re-hashed.
+pub(super) async fn checked_gzip(remote: &Remote, segment: Segment) -> Result<Vec<u8>> {
+    let read = remote.job.run(move |run| {
+        let mut gzip = Vec::new();
+        run.objects.open(segment.digest).map_err(|it| run.locate(it))?.read_to_end(&mut gzip)?;
+        objects::decode(&*gzip, segment.digest, Some(segment.bytes), &run.cancel, &mut |_| Ok(()))?;
+        Ok(gzip)
+    });
+    read.await
+}
+
+async fn publish(
+    remote: &Remote,
+    catalog: &Catalog,
+    revision: &Revision,
+    record: Record,
+    objects: Vec<RemoteObject>,
+    upload: &mut Upload,
+) -> Result<()> {
+    match remote.create(&remote.target.record_key(catalog.key(), record.id), record.json).await? {
+        Some(stored) => upload.bytes += stored.bytes,
+        None => drop(remote.fetch_record(catalog.key(), record.id).await?),
+    }
+    remote.write_receipt(catalog.key(), revision, record.id, objects).await
+}

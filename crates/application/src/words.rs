@@ -1,0 +1,13 @@
+//! Numbers as people read them.
+
+/// `1 session`, `1,200 sessions`.
+pub fn count(number: u64, noun: &str) -> String {
+    let digits = number.to_string().into_bytes();
+    let groups: Vec<_> = digits.rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    format!("{} {noun}{}", groups.join(","), if number == 1 { "" } else { "s" })
+}
+
+/// `2.4 MB`.
+pub fn size(bytes: u64) -> String {
+    bytesize::ByteSize(bytes).display().si().to_string()
+}
