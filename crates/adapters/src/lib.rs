@@ -4,3 +4,5 @@ pub mod filesystem;
 pub mod git;
 pub mod in_memory;
 pub mod pi;
+#[cfg(feature = "s3")]
+pub mod s3;

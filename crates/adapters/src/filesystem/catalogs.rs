@@ -118,7 +118,7 @@ impl Copies {
             History { catalog: Some(mut logged), .. }
                 if !logged.revisions().iter().all(|revision| catalog.holds(revision)) =>
             {
-                catalog.revisions().iter().try_for_each(|it| logged.absorb(it.clone()))?;
+                catalog.revisions().iter().try_for_each(|it| logged.absorb(it))?;
                 damaged(Some(logged), "it lacks revisions that its history log has".into())
             }
             History { damage: Some(damage), .. } => {

@@ -20,6 +20,8 @@ impl FsDecisions {
     fn file_and_subject(&self, decision: &Decision) -> (PathBuf, String) {
         let (kind, subject) = match decision {
             Decision::GitCatalog(folder) => ("git-catalog", folder.to_string_lossy().into_owned()),
+            Decision::UploadAll(location) => ("upload", location.to_string()),
+            Decision::Upload(location, key) => ("upload", format!("{location}/{key}")),
             Decision::Told(what) => ("told", what.clone()),
         };
         (file_about(&self.0, &format!("decisions/{kind}"), Path::new(&subject)), subject)

@@ -12,6 +12,7 @@ use super::Disk;
 const SOURCES: &str = "cache/sources";
 const FAILURES: &str = "cache/failures";
 const LAST_FAILURE: &str = "cache/last-failure.json";
+const UPLOAD_FAILURE: &str = "cache/upload-failure.json";
 const STRAYS: &str = "cache/strays";
 
 /// Notes as one small file each under `cache/`, named by the digest of the path that they are about.
@@ -39,6 +40,12 @@ impl FsNotes {
             drop(self.0.replace_lazily(file, &json));
         }
     }
+
+    fn write_failure(&self, file: &Path, failure: Option<&Failure>) {
+        let Some(failure) = failure else { return drop(self.0.remove(file)) };
+        self.write(file, failure);
+        self.write(&self.0.path(LAST_FAILURE), failure);
+    }
 }
 
 impl Notes for FsNotes {
@@ -63,10 +70,15 @@ impl Notes for FsNotes {
     }
 
     fn set_failure(&self, path: &Path, failure: Option<&Failure>) {
-        let file = file_about(&self.0, FAILURES, path);
-        let Some(failure) = failure else { return drop(self.0.remove(&file)) };
-        self.write(&file, failure);
-        self.write(&self.0.path(LAST_FAILURE), failure);
+        self.write_failure(&file_about(&self.0, FAILURES, path), failure);
+    }
+
+    fn upload_failure(&self) -> Option<Failure> {
+        self.read(&self.0.path(UPLOAD_FAILURE))
+    }
+
+    fn set_upload_failure(&self, failure: Option<&Failure>) {
+        self.write_failure(&self.0.path(UPLOAD_FAILURE), failure);
     }
 
     fn last_failure(&self) -> Option<Failure> {

@@ -55,6 +55,10 @@ impl ObjectStore for FsObjects {
         Ok(names.iter().filter_map(|name| name.parse().ok()).collect())
     }
 
+    fn remove(&self, digest: Digest) -> Result<()> {
+        self.0.remove(&path_of(&self.0, digest)).map(drop)
+    }
+
     fn tidy(&self) -> Result<()> {
         temp::tidy(&self.0)
     }

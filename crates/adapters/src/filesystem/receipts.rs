@@ -1,25 +1,78 @@
-use std::sync::Arc;
+use std::{collections::HashSet, path::PathBuf, sync::Arc};
 
 use hoarder_application::{Result, replica::Receipts};
-use hoarder_domain::{format, replica::Receipt};
+use hoarder_domain::{Digest, archive::CatalogKey, format, replica::Receipt};
 use walkdir::WalkDir;
 
-use super::Disk;
+use super::{Disk, disk::parent};
 
-/// Receipts under `replicas/<target-id>/<repo-id>/`, one for each revision or one for a session.
+const RECEIPTS: &str = "replicas";
+const REQUEUED: &str = "requeued";
+
+/// Receipts as `replicas/<target-id>/<repo-id>/<name>/<revision>.json`, and an empty file at
+/// `requeued/<location-id>/<digest>` for each object or record that must go up again.
 #[derive(Debug)]
 pub struct FsReceipts(pub Arc<Disk>);
 
-impl Receipts for FsReceipts {
-    fn all(&self) -> Result<Vec<Receipt>> {
+impl FsReceipts {
+    fn read(&self, files: impl IntoIterator<Item = PathBuf>) -> Result<Vec<Receipt>> {
         let mut receipts = Vec::new();
-        let entries = WalkDir::new(self.0.path("replicas")).min_depth(3).max_depth(4);
-        for entry in entries.into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
-            let json = self.0.read(entry.path())?;
-            receipts.extend(json.and_then(|json| format::receipt::decode(&json).ok()));
+        for file in files {
+            receipts
+                .extend(self.0.read(&file)?.and_then(|json| format::receipt::decode(&json).ok()));
         }
-        // The test upload of pi-session-hoarder's wizard names a target that no setting can.
-        receipts.retain(|it| !(it.target_id.starts_with("setup-") && it.target_id.len() == 38));
         Ok(receipts)
+    }
+
+    /// The test upload of pi-session-hoarder's wizard names a target that no setting does.
+    fn targets(&self) -> Result<Vec<PathBuf>> {
+        let root = self.0.path(RECEIPTS);
+        let real = |name: &&String| !(name.starts_with("setup-") && name.len() == 38);
+        let names = self.0.list(&root, "")?;
+        Ok(names.iter().filter(real).map(|name| root.join(name)).filter(|it| it.is_dir()).collect())
+    }
+}
+
+impl Receipts for FsReceipts {
+    fn of(&self, session: &CatalogKey) -> Result<Vec<Receipt>> {
+        let mut files = Vec::new();
+        for folder in self.targets()?.iter().map(|target| target.join(session.to_string())) {
+            files.extend(
+                self.0.list(&folder, ".json")?.iter().map(|it| folder.join(format!("{it}.json"))),
+            );
+            // Some builds of pi-session-hoarder kept only a session's latest receipt, in this file.
+            files.push(folder.with_added_extension("json"));
+        }
+        self.read(files)
+    }
+
+    fn all(&self) -> Result<Vec<Receipt>> {
+        let entries =
+            self.targets()?.into_iter().flat_map(|it| WalkDir::new(it).min_depth(2).max_depth(3));
+        self.read(entries.flatten().filter(|it| it.file_type().is_file()).map(|it| it.into_path()))
+    }
+
+    /// A second receipt for a revision, as after a change of bucket, has its digest in its name.
+    fn add(&self, session: &CatalogKey, receipt: &Receipt) -> Result<()> {
+        let json = format::receipt::encode(receipt);
+        let folder = self.0.path(RECEIPTS).join(&receipt.target_id).join(session.to_string());
+        let first = folder.join(format!("{:05}.json", receipt.revision));
+        let later = first.with_extension(format!("{}.json", Digest::of(&json).short()));
+        self.0.replace(if first.exists() { &later } else { &first }, &json)
+    }
+
+    fn requeued(&self, location: Digest) -> Result<HashSet<Digest>> {
+        let names = self.0.list(&self.0.path(REQUEUED).join(location.to_string()), "")?;
+        Ok(names.iter().filter_map(|name| name.parse().ok()).collect())
+    }
+
+    fn set_requeued(&self, location: Digest, digest: Digest, requeued: bool) -> Result<()> {
+        let file = self.0.path(REQUEUED).join(format!("{location}/{digest}"));
+        if requeued {
+            self.0.replace(&file, b"")?;
+        } else if self.0.remove(&file)? {
+            self.0.sync_folder(parent(&file))?;
+        }
+        Ok(())
     }
 }

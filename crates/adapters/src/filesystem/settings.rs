@@ -6,9 +6,9 @@ use std::{
 };
 
 use hoarder_application::{Error, Result, archive::ports::SettingsFile};
-use hoarder_domain::settings::{MAX_FILE_BYTES, Settings};
+use hoarder_domain::settings::{Edit, MAX_FILE_BYTES, Settings};
 
-use super::{disk::parent, files::open_regular};
+use super::{disk::parent, files::open_regular, replace_file};
 
 /// The user's `session-hoarder.json`.
 #[derive(Debug)]
@@ -25,6 +25,17 @@ impl SettingsFile for FsSettings {
     fn read(&self) -> Result<Settings> {
         let text = read_small(&self.0).map_err(Error::io("read", &self.0))?;
         Settings::parse(&self.0, text.as_deref()).map_err(Error::Settings)
+    }
+
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// A file that is a symlink, as into a repository of dotfiles, stays one.
+    fn edit(&self, edit: &Edit) -> Result<()> {
+        let text = read_small(&self.0).map_err(Error::io("read", &self.0))?;
+        let text = edit.apply(&self.0, text.as_deref()).map_err(Error::Settings)?;
+        replace_file(&dunce::canonicalize(&self.0).unwrap_or_else(|_| self.0.clone()), &text)
     }
 }
 

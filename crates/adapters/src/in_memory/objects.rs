@@ -37,6 +37,11 @@ impl ObjectStore for MemoryObjects {
     fn list(&self) -> Result<Vec<Digest>> {
         Ok(locked(&self.0).keys().copied().collect())
     }
+
+    fn remove(&self, digest: Digest) -> Result<()> {
+        locked(&self.0).remove(&digest);
+        Ok(())
+    }
 }
 
 struct MemoryDraft {

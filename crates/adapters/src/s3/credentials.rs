@@ -1,0 +1,111 @@
+//! The standard AWS credential chain, for a client that knows neither profiles nor SSO.
+
+use std::{
+    fmt,
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
+
+use async_trait::async_trait;
+use aws_config::{
+    Region, default_provider::credentials::DefaultCredentialsChain,
+    profile::ProfileFileCredentialsProvider, provider_config::ProviderConfig,
+};
+use aws_credential_types::provider::{ProvideCredentials, error::CredentialsError};
+use hoarder_domain::replica::Target;
+use object_store::{CredentialProvider, aws::AwsCredential};
+use tokio::sync::Mutex;
+
+/// Credentials are renewed this long before they expire, and those that never do are read again
+/// this often, so that a rotated key is picked up.
+const MARGIN: Duration = Duration::from_secs(300);
+/// Those that are about to expire still serve for this long, or every request would renew them.
+const SHORTEST: Duration = Duration::from_secs(10);
+
+pub struct Credentials {
+    region: Region,
+    profile: Option<String>,
+    /// The client asks on every request, and the chain has no cache.
+    cached: Mutex<Option<(SystemTime, Arc<AwsCredential>)>>,
+}
+
+/// Why there are none. The chain's own message is left out: it can quote a helper program's output.
+#[derive(Debug)]
+pub struct NoCredentials(String);
+
+impl Credentials {
+    pub fn new(target: &Target) -> Self {
+        let (region, profile) = (Region::new(target.region.clone()), target.profile.clone());
+        Self { region, profile, cached: Mutex::default() }
+    }
+
+    async fn load(&self) -> Result<aws_credential_types::Credentials, CredentialsError> {
+        let Some(profile) = &self.profile else {
+            let chain =
+                DefaultCredentialsChain::builder().region(self.region.clone()).build().await;
+            return chain.provide_credentials().await;
+        };
+        // In the chain, keys in the environment would beat the profile that the user chose.
+        let config = ProviderConfig::without_region().with_region(Some(self.region.clone()));
+        let provider =
+            ProfileFileCredentialsProvider::builder().configure(&config).profile_name(profile);
+        provider.build().provide_credentials().await
+    }
+
+    fn explain(&self, error: &CredentialsError) -> NoCredentials {
+        let source = self
+            .profile
+            .as_ref()
+            .map_or("the AWS credential chain".into(), |it| format!("AWS profile {it}"));
+        NoCredentials(match error {
+            CredentialsError::CredentialsNotLoaded(_) => format!("{source} has no credentials"),
+            CredentialsError::InvalidConfiguration(_) => {
+                format!("{source} is missing or not valid")
+            }
+            CredentialsError::ProviderTimedOut(_) => {
+                format!("{source} gave no credentials in time")
+            }
+            _ => format!("{source} failed to give credentials; a login may have expired"),
+        })
+    }
+}
+
+#[async_trait]
+impl CredentialProvider for Credentials {
+    type Credential = AwsCredential;
+
+    async fn get_credential(&self) -> object_store::Result<Arc<AwsCredential>> {
+        let mut cached = self.cached.lock().await;
+        let now = SystemTime::now();
+        if let Some((_, credential)) = cached.as_ref().filter(|(until, _)| now < *until) {
+            return Ok(credential.clone());
+        }
+        let failed = |error| object_store::Error::Generic {
+            store: "S3",
+            source: Box::new(self.explain(&error)),
+        };
+        let loaded = self.load().await.map_err(failed)?;
+        let until =
+            loaded.expiry().map_or(now + MARGIN, |expiry| (expiry - MARGIN).max(now + SHORTEST));
+        let credential = AwsCredential {
+            key_id: loaded.access_key_id().into(),
+            secret_key: loaded.secret_access_key().into(),
+            token: loaded.session_token().map(Into::into),
+        };
+        Ok(cached.insert((until, Arc::new(credential))).1.clone())
+    }
+}
+
+impl fmt::Debug for Credentials {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Credentials").field("profile", &self.profile).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Display for NoCredentials {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for NoCredentials {}

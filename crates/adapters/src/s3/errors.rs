@@ -1,0 +1,69 @@
+//! Says what went wrong with a request, without quoting the reply.
+//!
+//! S3's error replies can echo the access key and the session token, and `object_store` puts the
+//! whole reply in its message. So only the status and the error's code are taken from that.
+
+use std::{error::Error as _, iter};
+
+use hoarder_application::{
+    Error,
+    replica::{BucketError, BucketFault},
+};
+use object_store::client::HttpError;
+
+use super::credentials::NoCredentials;
+
+pub fn failed(
+    action: &'static str,
+    target: &str,
+    fault: BucketFault,
+    detail: impl Into<String>,
+) -> Error {
+    BucketError { action, target: target.into(), fault, detail: detail.into() }.into()
+}
+
+pub fn explain(action: &'static str, target: &str, error: &object_store::Error) -> Error {
+    use object_store::Error::{NotFound, PermissionDenied, Unauthenticated};
+
+    let causes = || iter::successors(error.source(), |cause| (*cause).source());
+    let root = || causes().last().map_or_else(|| error.to_string(), ToString::to_string);
+    let text = error.to_string();
+    let (status, code) =
+        (between(&text, "status code: ", " "), between(&text, "<Code>", "</Code>"));
+    let reply = [status, code].into_iter().flatten().collect::<Vec<_>>().join(" ");
+    let answered = format!("the server answered {reply}");
+    let denied = matches!(code, Some("ExpiredToken" | "InvalidToken" | "InvalidAccessKeyId"));
+
+    let (fault, detail) = match (error, status) {
+        _ if causes().any(|cause| cause.is::<NoCredentials>()) => {
+            (BucketFault::Credentials, root())
+        }
+        (NotFound { .. }, _) => (BucketFault::NoBucket, "the bucket does not exist".into()),
+        (_, Some(_)) if code == Some("NoSuchBucket") => {
+            (BucketFault::NoBucket, "the bucket does not exist".into())
+        }
+        (PermissionDenied { .. } | Unauthenticated { .. }, _) | (_, Some("401" | "403")) => {
+            (BucketFault::Denied, format!("access is denied ({reply})").replace(" ()", ""))
+        }
+        (_, Some(_)) if denied => (BucketFault::Denied, answered),
+        (_, Some(status)) if status.starts_with('5') || matches!(status, "408" | "429") => {
+            (BucketFault::Unavailable, answered)
+        }
+        (_, Some(_)) => (BucketFault::Refused, answered),
+        _ if causes().any(|cause| cause.is::<HttpError>()) => (BucketFault::Unavailable, root()),
+        _ => (BucketFault::Refused, root().split('<').next().unwrap_or_default().to_owned()),
+    };
+    failed(action, target, fault, detail)
+}
+
+/// Whether a "not found" is about the key. One about the bucket says so, except in reply to a HEAD.
+pub fn is_missing_key(error: &object_store::Error) -> bool {
+    matches!(error, object_store::Error::NotFound { .. })
+        && !error.to_string().contains("<Code>NoSuchBucket<")
+}
+
+/// The single word between two marks.
+fn between<'a>(text: &'a str, start: &str, end: &str) -> Option<&'a str> {
+    let word = text.split_once(start)?.1.split_once(end)?.0;
+    (word.len() <= 64 && word.chars().all(|c| c.is_ascii_alphanumeric())).then_some(word)
+}

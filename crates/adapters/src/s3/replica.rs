@@ -1,0 +1,130 @@
+use std::{sync::Arc, time::Duration};
+
+use async_trait::async_trait;
+use futures_util::TryStreamExt;
+use hoarder_application::{
+    Result,
+    replica::{BucketFault, Fetched, Listed, Replica, Stored},
+};
+use hoarder_domain::{Time, replica::Target};
+use object_store::{ObjectMeta, ObjectStore, ObjectStoreExt, PutMode, path::Path};
+
+use super::errors;
+
+/// The slowest upload that is waited for: a 256 kbit/s uplink, shared by four transfers.
+const SLOWEST_BYTES_PER_SECOND: u64 = 8000;
+
+const UPLOAD: &str = "upload to";
+const READ: &str = "read from";
+
+/// Any `object_store` store as a replica. It must support conditional creation.
+pub struct StoreReplica {
+    store: Arc<dyn ObjectStore>,
+    address: String,
+    patience: Duration,
+}
+
+impl StoreReplica {
+    /// A replica that gives up when `store` says nothing for `patience`. An upload, whose progress
+    /// cannot be seen, gets time for its size on top.
+    pub fn new(store: Arc<dyn ObjectStore>, target: &Target, patience: Duration) -> Self {
+        Self { store, address: target.to_string(), patience }
+    }
+
+    /// The store's own result, unless it takes too long over sending `bytes` and answering.
+    async fn timed<T>(
+        &self,
+        action: &'static str,
+        bytes: u64,
+        request: impl Future<Output = T>,
+    ) -> Result<T> {
+        let limit = self.patience + Duration::from_secs(bytes / SLOWEST_BYTES_PER_SECOND);
+        let silent = |_| {
+            errors::failed(
+                action,
+                &self.address,
+                BucketFault::Unavailable,
+                "the server does not answer",
+            )
+        };
+        tokio::time::timeout(limit, request).await.map_err(silent)
+    }
+
+    fn explained<T>(&self, action: &'static str, result: object_store::Result<T>) -> Result<T> {
+        result.map_err(|error| errors::explain(action, &self.address, &error))
+    }
+
+    fn found<T>(&self, result: object_store::Result<T>) -> Result<Option<T>> {
+        match result {
+            Err(error) if errors::is_missing_key(&error) => Ok(None),
+            result => self.explained(READ, result).map(Some),
+        }
+    }
+
+    /// `Path::from` would percent-encode some characters, and so change the key.
+    fn path(&self, action: &'static str, key: &str) -> Result<Path> {
+        self.explained(action, Path::parse(key).map_err(Into::into))
+    }
+
+    async fn put(
+        &self,
+        key: &str,
+        bytes: Vec<u8>,
+        mode: PutMode,
+    ) -> Result<object_store::Result<Stored>> {
+        let (path, length) = (self.path(UPLOAD, key)?, bytes.len() as u64);
+        let put = self
+            .timed(UPLOAD, length, self.store.put_opts(&path, bytes.into(), mode.into()))
+            .await?;
+        Ok(put.map(|put| Stored { bytes: length, etag: put.e_tag }))
+    }
+}
+
+fn stored(meta: &ObjectMeta) -> Stored {
+    Stored { bytes: meta.size, etag: meta.e_tag.clone() }
+}
+
+#[async_trait]
+impl Replica for StoreReplica {
+    async fn create(&self, key: &str, bytes: Vec<u8>) -> Result<Option<Stored>> {
+        match self.put(key, bytes, PutMode::Create).await? {
+            Err(object_store::Error::AlreadyExists { .. }) => Ok(None),
+            result => self.explained(UPLOAD, result).map(Some),
+        }
+    }
+
+    async fn overwrite(&self, key: &str, bytes: Vec<u8>) -> Result<Stored> {
+        self.explained(UPLOAD, self.put(key, bytes, PutMode::Overwrite).await?)
+    }
+
+    async fn head(&self, key: &str) -> Result<Option<Stored>> {
+        let head = self.timed(READ, 0, self.store.head(&self.path(READ, key)?)).await?;
+        Ok(self.found(head)?.as_ref().map(stored))
+    }
+
+    async fn get(&self, key: &str, limit: u64) -> Result<Option<Fetched>> {
+        let reply = self.timed(READ, 0, self.store.get(&self.path(READ, key)?)).await?;
+        let Some(reply) = self.found(reply)? else { return Ok(None) };
+        let (stored, mut body, mut bytes) = (stored(&reply.meta), reply.into_stream(), Vec::new());
+        while let Some(piece) = self.explained(READ, self.timed(READ, 0, body.try_next()).await?)? {
+            let room = (limit - bytes.len() as u64).min(piece.len() as u64) as usize;
+            bytes.extend_from_slice(&piece[..room]);
+            if room < piece.len() {
+                break;
+            }
+        }
+        Ok(Some(Fetched { bytes, stored }))
+    }
+
+    async fn list(&self, prefix: &str) -> Result<Vec<Listed>> {
+        let (mut entries, mut listed) =
+            (self.store.list(Some(&self.path(READ, prefix)?)), Vec::new());
+        while let Some(meta) =
+            self.explained("list", self.timed("list", 0, entries.try_next()).await?)?
+        {
+            let modified_at = Time::from_millis(meta.last_modified.timestamp_millis());
+            listed.push(Listed { key: meta.location.to_string(), bytes: meta.size, modified_at });
+        }
+        Ok(listed)
+    }
+}
