@@ -42,6 +42,15 @@ pub enum Command {
     Restore(Restore),
     /// Re-hash the whole archive and name what is damaged
     Verify(Verify),
+    /// Choose whether sessions are also uploaded to S3
+    #[command(subcommand)]
+    Storage(Storage),
+    /// Archive what is new, and upload every session to S3
+    Sync,
+    /// Bring every session from S3 into this archive
+    Pull(Pull),
+    /// Free the local objects that S3 is shown to hold
+    Prune(Prune),
     /// Keep a catalog of each session in this Git worktree, to commit with its code
     Git {
         /// Whether to write them
@@ -92,6 +101,8 @@ pub struct Cat {
     /// The revision, in place of the last one that Pi can open
     #[arg(long, value_name = "N")]
     pub revision: Option<u32>,
+    #[command(flatten)]
+    pub download: Download,
 }
 
 #[derive(Args)]
@@ -111,13 +122,83 @@ pub struct Restore {
     /// Save what is intact of a damaged session, and name the gaps
     #[arg(long)]
     pub partial: bool,
+    #[command(flatten)]
+    pub download: Download,
 }
 
 #[derive(Args)]
 pub struct Verify {
-    /// Heal damage from the history logs and from source files that still exist
+    /// Heal damage from the history logs, from source files and from S3
     #[arg(long)]
     pub repair: bool,
+    /// Also download and check what was uploaded to S3
+    #[arg(long)]
+    pub remote: bool,
+    #[command(flatten)]
+    pub download: Download,
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Download {
+    /// Download from S3 without asking, however much it is
+    #[arg(long, short)]
+    pub yes: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Storage {
+    /// Stop uploading. The bucket and its settings stay as they are
+    Local,
+    /// Upload to a bucket. On a terminal, this asks for what is not given
+    S3(Box<S3>),
+}
+
+#[derive(Args)]
+pub struct S3 {
+    /// The bucket, which must exist
+    #[arg(long)]
+    pub bucket: Option<String>,
+    /// The bucket's region
+    #[arg(long)]
+    pub region: Option<String>,
+    /// An AWS profile, in place of the standard credential chain
+    #[arg(long)]
+    pub profile: Option<String>,
+    /// Your name for this target [default: backup]
+    #[arg(long, value_name = "NAME")]
+    pub target_id: Option<String>,
+    /// What every key starts with, or / for nothing [default: session-hoarder]
+    #[arg(long)]
+    pub prefix: Option<String>,
+    /// The address of an S3-compatible service
+    #[arg(long, value_name = "URL")]
+    pub endpoint: Option<String>,
+    /// Put the bucket's name in the path and not the host name [default: true with --endpoint]
+    #[arg(long, alias = "force-path-style", value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
+    pub path_style: Option<bool>,
+    /// Ask nothing, and save only after a verified test upload
+    #[arg(long)]
+    pub test: bool,
+    /// Ask nothing
+    #[arg(long, short)]
+    pub yes: bool,
+}
+
+#[derive(Args)]
+pub struct Pull {
+    /// Also take revisions whose objects the bucket has lost, for `restore --partial`
+    #[arg(long)]
+    pub partial: bool,
+}
+
+#[derive(Args)]
+pub struct Prune {
+    /// Show what would go, and make no request
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Do not ask
+    #[arg(long, short)]
+    pub yes: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -35,6 +35,10 @@ impl<S: ObjectStore> ObjectStore for Narrated<S> {
         self.0.list()
     }
 
+    fn remove(&self, digest: Digest) -> Result<()> {
+        self.0.remove(digest)
+    }
+
     fn tidy(&self) -> Result<()> {
         self.0.tidy()
     }

@@ -16,10 +16,12 @@ use hoarder_application::{
         Archive,
         ports::{Catalogs, ObjectStore, SettingsFile},
     },
+    replica::Buckets,
 };
+use hoarder_domain::replica::Target;
 use hoarder_failpoints::Failpoints;
 
-use crate::{Environment, Hoarder};
+use crate::{Environment, Hoarder, buckets};
 
 /// Chooses where a [`Hoarder`] keeps its archive. What you leave out is in the archive's folder.
 #[must_use]
@@ -27,12 +29,22 @@ pub struct Builder {
     environment: Environment,
     objects: Option<Arc<dyn ObjectStore>>,
     catalogs: Option<Arc<dyn Catalogs>>,
+    buckets: Arc<dyn Buckets>,
+    /// The target of a replica that the program chose.
+    fixed_target: Option<Target>,
     failpoints: Failpoints,
 }
 
 impl Builder {
     pub(crate) fn new(environment: Environment) -> Self {
-        Self { environment, objects: None, catalogs: None, failpoints: Failpoints::default() }
+        Self {
+            environment,
+            objects: None,
+            catalogs: None,
+            buckets: buckets::usual(),
+            fixed_target: None,
+            failpoints: Failpoints::default(),
+        }
     }
 
     /// Keeps the objects in a store of your own.
@@ -43,6 +55,32 @@ impl Builder {
     /// Keeps the catalogs in a store of your own, which also supplies each unit of work.
     pub fn catalogs(self, catalogs: impl Catalogs + 'static) -> Self {
         Self { catalogs: Some(Arc::new(catalogs)), ..self }
+    }
+
+    /// Replicates every session to `store`, in place of any bucket in the settings.
+    ///
+    /// The store must support [`PutMode::Create`](crate::object_store::PutMode::Create), and give
+    /// ETags if you want to prune. Its receipts are filed under `name` and tied to how it displays
+    /// itself, so give another store another name.
+    #[cfg(feature = "s3")]
+    pub fn replica(self, name: &str, store: Arc<dyn crate::object_store::ObjectStore>) -> Self {
+        let fixed_target = Some(buckets::target_for(name, &*store));
+        Self { buckets: buckets::of_store(store, true, buckets::PATIENCE), fixed_target, ..self }
+    }
+
+    /// Lets a test stand in for the bucket in the settings, and wait less for a server that hangs.
+    #[cfg(feature = "s3")]
+    #[doc(hidden)]
+    pub fn bucket_for_tests(
+        self,
+        store: Option<Arc<dyn crate::object_store::ObjectStore>>,
+        patience: std::time::Duration,
+    ) -> Self {
+        let buckets = store.map_or_else(
+            || buckets::of_settings(patience),
+            |it| buckets::of_store(it, false, patience),
+        );
+        Self { buckets, ..self }
     }
 
     /// Lets a test fail the archive's I/O.
@@ -58,11 +96,16 @@ impl Builder {
     pub fn open(self) -> Result<Hoarder> {
         let environment = self.environment;
         let settings_file = FsSettings::in_folder(&environment.agent_dir);
+        let settings_file: Arc<dyn SettingsFile> = match self.fixed_target {
+            Some(target) => Arc::new(buckets::FixedTarget { settings_file, target }),
+            None => Arc::new(settings_file),
+        };
         let settings = settings_file.read()?;
         let root = filesystem::storage_root(&settings, environment.home.as_deref())?;
         let disk = Disk::new(&root, self.failpoints);
         let archive = Archive {
-            settings_file: Arc::new(settings_file),
+            settings_file,
+            buckets: self.buckets,
             objects: self.objects.unwrap_or_else(|| Arc::new(FsObjects(disk.clone()))),
             catalogs: self.catalogs.unwrap_or_else(|| Arc::new(FsCatalogs(disk.clone()))),
             receipts: Arc::new(FsReceipts(disk.clone())),

@@ -7,11 +7,12 @@ use std::{
 
 use hoarder_application::{
     archive::{self, Archive, Job, Run},
+    replica::{self, Retrieval},
     worktree,
 };
 
 use crate::{
-    Builder, Catalog, Checkpoint, Environment, Following, Import, ImportOptions, Listing,
+    Builder, Catalog, Checkpoint, Environment, Error, Following, Import, ImportOptions, Listing,
     LiveEvent, LiveSession, Notice, Progress, Restoration, RestoreOptions, Restored, Result,
     SessionFilter, SessionSummary, Settings, Status, Verification,
 };
@@ -22,13 +23,17 @@ use crate::{
 /// The methods need a Tokio runtime, and do their work on its blocking threads. Dropping one's
 /// future cancels that work, which leaves the archive as it was or with whole revisions added.
 ///
+/// While S3 is selected, reading and repairing fetch the objects that are only in the bucket.
+///
 /// A `session` is an id, `provider:id`, a unique start or end of an id, or the path of a session
 /// file, even one that is gone. The path of a Git catalog names a session and one of its revisions.
 #[derive(Clone)]
 pub struct Hoarder {
-    job: Job,
+    pub(crate) job: Job,
+    /// Whether a download above the user's limit has been agreed to.
+    pub(crate) large_downloads: bool,
     settings: Arc<Settings>,
-    environment: Arc<Environment>,
+    pub(crate) environment: Arc<Environment>,
     root: Arc<Path>,
 }
 
@@ -50,7 +55,13 @@ impl Hoarder {
         root: PathBuf,
     ) -> Self {
         let (settings, environment) = (Arc::new(settings), Arc::new(environment));
-        Self { job: Job::on(archive), settings, environment, root: root.into() }
+        Self {
+            job: Job::on(archive),
+            large_downloads: false,
+            settings,
+            environment,
+            root: root.into(),
+        }
     }
 
     /// A handle whose long jobs report to `on_progress`, from any thread.
@@ -128,7 +139,7 @@ impl Hoarder {
 
     /// A session's revisions.
     pub async fn catalog(&self, session: &str) -> Result<Catalog> {
-        self.on_session(session, |_, catalog, _| Ok(catalog)).await
+        Ok(self.find(session, None).await?.0)
     }
 
     /// Writes the exact bytes of a revision to `out`, or nothing if they are damaged.
@@ -141,8 +152,10 @@ impl Hoarder {
         revision: Option<u32>,
         mut out: W,
     ) -> Result<(W, Vec<Notice>)> {
-        self.on_session(session, move |run, catalog, named| {
-            archive::cat(run, &catalog, revision.or(named), &mut out).map(|notices| (out, notices))
+        let (catalog, revision) = self.find(session, revision).await?;
+        let needs = Retrieval::Text(catalog.clone(), revision);
+        self.with_objects(needs, move |run| {
+            archive::cat(run, &catalog, revision, &mut out).map(|notices| (out, notices))
         })
         .await
     }
@@ -156,16 +169,18 @@ impl Hoarder {
         options: RestoreOptions,
     ) -> Result<Restored> {
         let options = self.resolved(options);
-        self.on_session(session, move |run, it, named| {
-            archive::restore(run, &it, revision.or(named), &options)
-        })
-        .await
+        let (catalog, revision) = self.find(session, revision).await?;
+        let needs = Retrieval::Session(catalog.clone(), revision);
+        self.with_objects(needs, move |run| archive::restore(run, &catalog, revision, &options))
+            .await
     }
 
     /// Restores the end of every line of history of every session.
     pub async fn restore_all(&self, options: RestoreOptions) -> Result<Restoration> {
         let options = self.resolved(options);
-        self.job.run(move |run| archive::restore_all(run, &options)).await
+        let unfetched = self.retrieve(Retrieval::All).await?;
+        let restoration = self.job.run(move |run| archive::restore_all(run, &options)).await?;
+        Ok(Restoration { unfetched, ..restoration })
     }
 
     /// Re-hashes everything, and names what is damaged with the sessions that it affects.
@@ -173,9 +188,9 @@ impl Hoarder {
         self.job.run(archive::verify).await
     }
 
-    /// Verifies, heals what the history logs and the source files allow, and verifies again.
+    /// Verifies, heals what the history logs, the source files and the bucket allow, and verifies again.
     pub async fn repair(&self) -> Result<Verification> {
-        self.job.run(archive::repair).await
+        replica::repair(&self.job, false, self.large_downloads).await
     }
 
     /// Turns on or off the catalogs in the Git worktree around `folder`, as this user's own
@@ -193,18 +208,36 @@ impl Hoarder {
         RestoreOptions { to: options.to.map(|to| self.environment.absolute(to)), ..options }
     }
 
-    async fn on_session<T: Send + 'static>(
-        &self,
-        session: &str,
-        work: impl FnOnce(&Run, Catalog, Option<u32>) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
+    /// A session, and the revision that was asked for or that a Git catalog names.
+    async fn find(&self, session: &str, revision: Option<u32>) -> Result<(Catalog, Option<u32>)> {
         let (query, path) = (session.to_owned(), self.environment.absolute(session));
         self.job
             .run(move |run| match worktree::named_by(run, &path)? {
-                Some((catalog, revision)) => work(run, catalog, Some(revision)),
-                None => work(run, archive::find(run, &query, &path)?, None),
+                Some((catalog, named)) => Ok((catalog, revision.or(Some(named)))),
+                None => Ok((archive::find(run, &query, &path)?, revision)),
             })
             .await
+    }
+
+    /// Fetches what is only in the bucket, and gives the reason if that fails: what is here may
+    /// still be enough.
+    async fn retrieve(&self, needs: Retrieval) -> Result<Option<Error>> {
+        match replica::retrieve(&self.job, needs, self.large_downloads).await {
+            Err(ask @ Error::LargeDownload { .. }) => Err(ask),
+            fetched => Ok(fetched.err()),
+        }
+    }
+
+    async fn with_objects<T: Send + 'static>(
+        &self,
+        needs: Retrieval,
+        read: impl FnOnce(&Run) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let unfetched = self.retrieve(needs).await?;
+        self.job.run(read).await.map_err(|error| match error {
+            Error::ObjectRemote { .. } | Error::ObjectMissing(_) => unfetched.unwrap_or(error),
+            error => error,
+        })
     }
 }
 

@@ -27,13 +27,17 @@
 //! # }
 //! ```
 
+mod buckets;
 mod builder;
 mod environment;
 mod hoarder;
+mod replica;
 
 pub use builder::Builder;
 pub use environment::Environment;
 pub use hoarder::Hoarder;
+#[cfg(feature = "s3")]
+pub use hoarder_adapters::s3::object_store;
 pub use hoarder_application::{
     Candidate, Error, Progress, Result,
     archive::{
@@ -43,6 +47,11 @@ pub use hoarder_application::{
         ports::{Failure, OptOut, Refusal, SidecarRef},
     },
     live::{Following, Level, LiveEvent, LiveSession, LiveState, LiveStatus, Sweep},
+    replica::{
+        Backlog, BucketAudit, BucketError, BucketFault, Dialog, PrunePreview, Pruned, Pull,
+        ReplicaStatus, Setup, SetupOptions, Upload,
+    },
+    words,
     worktree::GitCatalogs,
 };
 pub use hoarder_domain::{
@@ -51,7 +60,8 @@ pub use hoarder_domain::{
         Catalog, CatalogKey, Change, Content, FileName, Provider, Revision, Segment, SessionId,
         Sidecar, SidecarField, Source,
     },
-    settings::{Effect, Problem, Settings, Timings},
+    replica::Target,
+    settings::{Effect, Problem, Settings, TargetDraft, Timings},
 };
 
 /// What you implement to keep the archive somewhere else, and in-memory examples of it.

@@ -6,7 +6,9 @@ use session_hoarder::{self as core, Environment, ImportOptions, SessionFilter};
 use tokio::sync::watch;
 
 use crate::{
+    dialog::{Ask, JsDialog, downloading},
     live::{Following, LiveEvent, LiveSession},
+    replica::{self, Prune, Pull, Setup, Upload},
     reports::{Checkpoint, Import, Restored, Revision, Session, Verification, text},
     thrown,
 };
@@ -100,25 +102,87 @@ impl Hoarder {
     }
 
     /// Puts a session where Pi finds it. It never replaces a file.
+    /// A large download from S3 is first put to `ask`, and fails without it.
     #[napi(catch_unwind)]
     pub async fn restore(
         &self,
         session: String,
         options: Option<RestoreOptions>,
+        #[napi(ts_arg_type = "(question: Question) => Promise<string | undefined>")] ask: Option<
+            Ask,
+        >,
     ) -> Result<Restored> {
         let RestoreOptions { revision, to, partial } = options.unwrap_or_default();
         let options =
             core::RestoreOptions { to: to.map(Into::into), partial: partial == Some(true) };
-        Ok(self.gate.pass(self.core.restore(&session, revision, options)).await?.into())
+        let restore = |it: core::Hoarder| {
+            let (session, options) = (session.clone(), options.clone());
+            async move { it.restore(&session, revision, options).await }
+        };
+        Ok(self.gate.pass(downloading(&self.core, ask, restore)).await?.into())
     }
 
     /// Re-hashes the whole archive, and with `repair` heals what still has a source.
     #[napi(catch_unwind)]
-    pub async fn verify(&self, repair: Option<bool>) -> Result<Verification> {
-        let job = async {
-            if repair == Some(true) { self.core.repair().await } else { self.core.verify().await }
+    pub async fn verify(
+        &self,
+        repair: Option<bool>,
+        #[napi(ts_arg_type = "(question: Question) => Promise<string | undefined>")] ask: Option<
+            Ask,
+        >,
+    ) -> Result<Verification> {
+        let verify = |it: core::Hoarder| async move {
+            if repair == Some(true) { it.repair().await } else { it.verify().await }
         };
-        Ok(self.gate.pass(job).await?.into())
+        Ok(self.gate.pass(downloading(&self.core, ask, verify)).await?.into())
+    }
+
+    /// The user's settings file, which need not exist.
+    #[napi(getter, catch_unwind)]
+    pub fn settings_file(&self) -> String {
+        text(&self.core.settings().file)
+    }
+
+    /// Runs the wizard that selects a bucket. Gives null if the user cancels.
+    #[napi(catch_unwind)]
+    pub async fn select_s3(
+        &self,
+        #[napi(ts_arg_type = "(question: Question) => Promise<string | undefined>")] ask: Ask,
+        live_file: Option<String>,
+    ) -> Result<Option<Setup>> {
+        let options = core::SetupOptions { live: live_file.map(Into::into), ..Default::default() };
+        let setup = self.gate.pass(self.core.select_s3(&JsDialog(ask), options)).await?;
+        Ok(setup.map(|it| Setup { target: it.target.to_string(), tested: it.tested }))
+    }
+
+    /// Selects local storage. Queued and running uploads end, in every process.
+    #[napi(catch_unwind)]
+    pub async fn select_local(&self) -> Result<()> {
+        self.gate.pass(self.core.select_local()).await
+    }
+
+    /// Uploads every archived revision that the bucket lacks.
+    #[napi(catch_unwind)]
+    pub async fn upload(&self) -> Result<Upload> {
+        Ok(self.gate.pass(self.core.upload()).await?.into())
+    }
+
+    /// Brings every session in the bucket into the archive.
+    #[napi(catch_unwind)]
+    pub async fn pull(&self) -> Result<Pull> {
+        Ok(self.gate.pass(self.core.pull(false)).await?.into())
+    }
+
+    /// Frees the local objects that the bucket is shown to hold, if `ask` agrees to the preview.
+    /// Without `ask`, it gives only the preview.
+    #[napi(catch_unwind)]
+    pub async fn prune(
+        &self,
+        #[napi(ts_arg_type = "(question: Question) => Promise<string | undefined>")] ask: Option<
+            Ask,
+        >,
+    ) -> Result<Prune> {
+        self.gate.pass(replica::prune(&self.core, ask.map(JsDialog))).await
     }
 
     /// Turns the catalogs in the Git worktree around `folder` on or off. Gives its settings file.

@@ -8,8 +8,10 @@
 )]
 #![allow(clippy::needless_pass_by_value, reason = "JavaScript's arguments arrive by value")]
 
+mod dialog;
 mod hoarder;
 mod live;
+mod replica;
 mod reports;
 
 use napi_derive::napi;

@@ -8,6 +8,7 @@ use session_hoarder::{self as core, GitCatalogs};
 
 use crate::{
     hoarder::{Gate, Hoarder},
+    replica::{Replica, Upload},
     reports::{Checkpoint, Failure, Session, number, text, texts},
 };
 
@@ -53,6 +54,10 @@ pub struct LiveStatus {
     /// An archive that pi-session-hoarder left at its fixed place.
     pub old_archive: Option<String>,
     pub sessions: f64,
+    /// How the bucket stands, if one is configured.
+    pub replica: Option<Replica>,
+    /// The session's latest revision that is in the bucket.
+    pub uploaded_revision: Option<u32>,
     pub sweep: Sweep,
     /// The files whose last checkpoint failed, longest failing first.
     pub failures: Vec<Failure>,
@@ -118,6 +123,12 @@ impl LiveSession {
         Ok(self.gate.pass(self.core.sync()).await?.as_ref().map(Into::into))
     }
 
+    /// Uploads this session's revisions now. Gives null if the settings allow no upload.
+    #[napi(catch_unwind)]
+    pub async fn upload(&self) -> Result<Option<Upload>> {
+        Ok(self.gate.pass(self.core.upload()).await?.map(Into::into))
+    }
+
     #[napi(catch_unwind)]
     pub async fn status(&self) -> Result<LiveStatus> {
         let status = self.gate.pass(self.core.status()).await?;
@@ -136,6 +147,8 @@ impl LiveSession {
             archive: text(self.hoarder.root()),
             old_archive: self.hoarder.archive_at_old_place().as_deref().map(text),
             sessions: number(status.sessions),
+            replica: status.replica.map(Into::into),
+            uploaded_revision: status.uploaded_revision,
             sweep: match status.sweep {
                 core::Sweep::Idle => Sweep::Idle,
                 core::Sweep::Elsewhere => Sweep::Elsewhere,
@@ -151,7 +164,7 @@ impl LiveSession {
         })
     }
 
-    /// Makes a last checkpoint, which is cancelled at the shutdown timeout, and stops all work.
+    /// Makes a last checkpoint and upload, which are cancelled at the shutdown timeout, and stops all work.
     #[napi(catch_unwind)]
     pub async fn close(&self) {
         self.core.close().await;

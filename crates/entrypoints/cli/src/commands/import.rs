@@ -23,31 +23,48 @@ const MISSING_SIDECARS_SHOWN: usize = 5;
 
 pub async fn run(hoarder: &Hoarder, args: args::Import, output: &Output) -> Result<Exit> {
     let options = ImportOptions { paths: args.paths, since: args.scope.since.0 };
+    let Report { json, lines, exit } = import(hoarder, options, args.explain_skips, output).await?;
+    output.report(|| json, || lines)?;
+    Ok(exit)
+}
+
+/// What is left to print after an import has given its warnings.
+pub struct Report {
+    pub json: Value,
+    pub lines: Vec<String>,
+    pub exit: Exit,
+}
+
+pub async fn import(
+    hoarder: &Hoarder,
+    options: ImportOptions,
+    explain_skips: bool,
+    output: &Output,
+) -> Result<Report> {
     let import =
         output.with_progress(hoarder, "Archiving", async |it| it.import(options).await).await?;
     let tally = Tally::of(&import);
 
     warn(&import, output);
-    explain(&tally, args.explain_skips, output);
+    explain(&tally, explain_skips, output);
     let mut failures: Vec<_> =
         import.failures.iter().map(|(path, it)| (failure(path, it), it)).collect();
     failures.sort_by(|a, b| a.0.cmp(&b.0));
     failures.dedup_by(|a, b| a.0 == b.0);
     output.errors(failures);
     old_archive(hoarder).inspect(|text| output.note(text));
-    output.report(
-        || to_json(hoarder, &import, &tally),
-        || summary(hoarder, &import, &tally, args.explain_skips),
-    )?;
 
     let passed_over = tally.skipped.iter().any(|(_, skip)| !matches!(skip, Skip::NoSession(_)));
-    Ok(if !import.failures.is_empty() {
+    let exit = if !import.failures.is_empty() {
         Exit::Failed
     } else if tally.archived.len() + tally.unchanged == 0 && !passed_over {
         Exit::Negative
     } else {
         Exit::Done
-    })
+    };
+    let (json, lines) =
+        (to_json(hoarder, &import, &tally), summary(hoarder, &import, &tally, explain_skips));
+    Ok(Report { json, lines, exit })
 }
 
 #[derive(Default)]

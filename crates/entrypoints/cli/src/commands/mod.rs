@@ -4,21 +4,25 @@ mod cat;
 mod git;
 mod import;
 mod log;
+mod prune;
+mod pull;
 mod restore;
 mod sessions;
 mod status;
+mod storage;
+mod sync;
 mod verify;
 
 use std::io::{self, Write};
 
 use clap::CommandFactory;
 use serde_json::{Value, json};
-use session_hoarder::{Effect, Error, Hoarder, Notice, Result};
+use session_hoarder::{CatalogKey, Effect, Error, Hoarder, Notice, Result};
 
 use crate::{
     Exit,
-    args::{Cli, Command},
-    output::Output,
+    args::{Cli, Command, Download},
+    output::{Output, prompt, words::size},
 };
 
 pub async fn run(command: Command, output: &Output) -> Result<Exit> {
@@ -30,6 +34,10 @@ pub async fn run(command: Command, output: &Output) -> Result<Exit> {
         Command::Cat(args) => cat::run(&open(output)?, args, output).await,
         Command::Restore(args) => restore::run(&open(output)?, args, output).await,
         Command::Verify(args) => verify::run(&open(output)?, args, output).await,
+        Command::Storage(choice) => storage::run(&Hoarder::open()?, choice, output).await,
+        Command::Sync => sync::run(&open(output)?, output).await,
+        Command::Pull(args) => pull::run(&open(output)?, args, output).await,
+        Command::Prune(args) => prune::run(&open(output)?, args, output).await,
         Command::Git { switch } => git::run(&open(output)?, switch, output).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -46,6 +54,31 @@ fn open(output: &Output) -> Result<Hoarder> {
     let problems = hoarder.settings().problems.iter();
     problems.filter(|it| it.effect != Effect::StopsCollection).for_each(|it| output.warn(it));
     Ok(hoarder)
+}
+
+/// Runs `job`, and again with the user's consent if it turns out to need a large download.
+async fn downloading<T>(
+    hoarder: &Hoarder,
+    download: Download,
+    job: impl AsyncFn(Hoarder) -> Result<T>,
+) -> Result<T> {
+    let allowed = hoarder.allowing_large_downloads();
+    match job(if download.yes { allowed.clone() } else { hoarder.clone() }).await {
+        Err(Error::LargeDownload { bytes }) if prompt::is_possible() => {
+            let agreed = prompt::confirm(&format!("Download {} from S3?", size(bytes))).await;
+            if agreed { job(allowed).await } else { Err(Error::Cancelled) }
+        }
+        result => result,
+    }
+}
+
+/// Reports what went wrong with single sessions, and gives the same as JSON.
+fn session_failures(failures: &[(CatalogKey, Error)], output: &Output) -> Value {
+    output.errors(failures.iter().map(|(key, it)| (format!("{}: {it}", key.name()), it)));
+    failures
+        .iter()
+        .map(|(key, it)| json!({ "id": key.name(), "message": it.explained() }))
+        .collect()
 }
 
 /// What to say about an archive that pi-session-hoarder left at its fixed place.

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 use session_hoarder::{Gap, Hoarder, Placement, Restoration, RestoreOptions, Restored, Result};
 
-use super::{notices_json, path_json, worst};
+use super::{downloading, notices_json, path_json, session_failures, worst};
 use crate::{
     Exit, args,
     output::{Output, words::count},
@@ -10,11 +10,12 @@ use crate::{
 pub async fn run(hoarder: &Hoarder, args: args::Restore, output: &Output) -> Result<Exit> {
     let options = RestoreOptions { to: args.to, partial: args.partial };
     let Some(session) = args.session else {
-        let all =
-            output.with_progress(hoarder, "Restoring", async |it| it.restore_all(options).await);
-        return report_all(&all.await?, output);
+        let all = async |it: Hoarder| it.restore_all(options.clone()).await;
+        let all = async |it| output.with_progress(&it, "Restoring", all).await;
+        return report_all(&downloading(hoarder, args.download, all).await?, output);
     };
-    let restored = hoarder.restore(&session, args.revision, options).await?;
+    let one = async |it: Hoarder| it.restore(&session, args.revision, options.clone()).await;
+    let restored = downloading(hoarder, args.download, one).await?;
     remark(&restored, output);
     output.report(|| to_json(&restored), || describe(&restored))?;
     Ok(if restored.gaps.is_empty() { Exit::Done } else { Exit::Negative })
@@ -22,16 +23,10 @@ pub async fn run(hoarder: &Hoarder, args: args::Restore, output: &Output) -> Res
 
 fn report_all(all: &Restoration, output: &Output) -> Result<Exit> {
     all.restored.iter().for_each(|restored| remark(restored, output));
-    output.errors(all.failures.iter().map(|(key, it)| (format!("{}: {it}", key.name()), it)));
-    let failures =
-        all.failures.iter().map(|(key, it)| json!({ "id": key.name(), "message": it.explained() }));
-    output.report(
-        || {
-            let restored: Value = all.restored.iter().map(to_json).collect();
-            json!({ "restored": restored, "failures": failures.collect::<Value>() })
-        },
-        || summary(all),
-    )?;
+    let failures = session_failures(&all.failures, output);
+    output.errors(all.unfetched.iter().map(|error| (error.to_string(), error)));
+    let restored: Value = all.restored.iter().map(to_json).collect();
+    output.report(|| json!({ "restored": restored, "failures": failures }), || summary(all))?;
     let negative = all.restored.is_empty() || all.restored.iter().any(|it| !it.gaps.is_empty());
     let exit = worst(all.failures.iter().map(|(_, error)| error));
     Ok(exit.max(if negative { Exit::Negative } else { Exit::Done }))

@@ -1,7 +1,9 @@
 use serde_json::{Value, json};
-use session_hoarder::{Effect, Hoarder, Notice, Result, SessionSummary, Status};
+use session_hoarder::{
+    Backlog, Effect, Failure, Hoarder, Notice, ReplicaStatus, Result, SessionSummary, Status,
+};
 
-use super::{notices_json, old_archive, path_json, worst};
+use super::{notices_json, old_archive, path_json, storage::target_json, worst};
 use crate::{
     Exit,
     output::{
@@ -17,7 +19,9 @@ pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
     let status = hoarder.status().await?;
     output.report(|| to_json(hoarder, &status), || to_text(hoarder, &status))?;
     let stopped = status.problems.iter().any(|problem| problem.effect == Effect::StopsCollection);
-    let failing = stopped || !status.failures.is_empty();
+    let failing = stopped
+        || !status.failures.is_empty()
+        || status.replica.as_ref().is_some_and(|it| it.failure.is_some());
     Ok(worst(&status.listing.unreadable).max(if failing { Exit::Negative } else { Exit::Done }))
 }
 
@@ -62,6 +66,7 @@ fn to_text(hoarder: &Hoarder, status: &Status) -> Vec<String> {
             ),
         }],
     );
+    section("S3", status.replica.as_ref().map(replica_lines).unwrap_or_default());
     if !hoarder.settings().enabled {
         section(
             "Off",
@@ -69,11 +74,7 @@ fn to_text(hoarder: &Hoarder, status: &Status) -> Vec<String> {
         );
     }
 
-    let failure = |it: &session_hoarder::Failure| {
-        let attempts = count(it.attempts as usize, "attempt");
-        format!("{} since {} ({attempts}): {}", it.path.display(), when(it.since), it.message)
-    };
-    section("Failing", status.failures.iter().map(failure).collect());
+    section("Failing", status.failures.iter().map(failure_line).collect());
     section("Unreadable", status.listing.unreadable.iter().map(|it| it.explained()).collect());
     section("Settings", status.problems.iter().map(ToString::to_string).collect());
     section(
@@ -92,15 +93,7 @@ fn to_text(hoarder: &Hoarder, status: &Status) -> Vec<String> {
 }
 
 fn to_json(hoarder: &Hoarder, status: &Status) -> Value {
-    let failures = status.failures.iter().map(|it| {
-        json!({
-            "path": path_json(&it.path),
-            "message": it.message,
-            "since": it.since,
-            "lastAt": it.last_at,
-            "attempts": it.attempts,
-        })
-    });
+    let failures = status.failures.iter().map(failure_json);
     let noticed = status.listing.sessions.iter().filter(|session| !session.notices.is_empty());
     let notices =
         noticed.map(|it| json!({ "id": it.session.id, "notices": notices_json(&it.notices) }));
@@ -114,11 +107,72 @@ fn to_json(hoarder: &Hoarder, status: &Status) -> Value {
         "objects": status.objects,
         "storedBytes": status.stored_bytes,
         "pending": status.pending.iter().map(|(path, _)| path_json(path)).collect::<Value>(),
+        "storageTarget": if hoarder.settings().s3_selected { "s3" } else { "local" },
+        "s3": status.replica.as_ref().map(replica_json),
         "failures": failures.collect::<Value>(),
         "unreadable": status.listing.unreadable.iter().map(error_json).collect::<Value>(),
         "settingsProblems": status.problems.iter().map(ToString::to_string).collect::<Value>(),
         "optedOut": status.opt_outs.iter().map(|it| path_json(&it.folder)).collect::<Value>(),
         "history": notices.collect::<Value>(),
         "oldArchive": hoarder.archive_at_old_place().as_deref().map(path_json),
+    })
+}
+
+fn failure_line(failure: &Failure) -> String {
+    let attempts = count(failure.attempts as usize, "attempt");
+    format!(
+        "{} since {} ({attempts}): {}",
+        failure.path.display(),
+        when(failure.since),
+        failure.message
+    )
+}
+
+fn failure_json(failure: &Failure) -> Value {
+    json!({
+        "path": path_json(&failure.path),
+        "message": failure.message,
+        "since": failure.since,
+        "lastAt": failure.last_at,
+        "attempts": failure.attempts,
+    })
+}
+
+fn replica_lines(replica: &ReplicaStatus) -> Vec<String> {
+    let ReplicaStatus { target, waiting, unconfirmed, withheld, .. } = replica;
+    let amount = |it: &Backlog| {
+        format!(
+            "{} of {} ({})",
+            count(it.revisions, "revision"),
+            count(it.sessions, "session"),
+            size(it.bytes)
+        )
+    };
+    let state = match (replica.selected, waiting.sessions + unconfirmed.sessions) {
+        (false, _) => "is not selected",
+        (true, 0) => "is up to date",
+        (true, _) => "is behind; `hoarder sync` uploads everything",
+    };
+    let lines = [
+        Some(format!("{target} ({}) {state}", target.id)),
+        (waiting.sessions > 0).then(|| format!("{} waiting", amount(waiting))),
+        (unconfirmed.sessions > 0).then(|| {
+            format!("{} that Pi uploads only after `hoarder storage s3`", amount(unconfirmed))
+        }),
+        (*withheld > 0)
+            .then(|| format!("{} held back by project settings", count(*withheld, "session"))),
+        replica.failure.as_ref().map(|failure| format!("failing: {}", failure_line(failure))),
+    ];
+    lines.into_iter().flatten().collect()
+}
+
+fn replica_json(replica: &ReplicaStatus) -> Value {
+    let amount = |it: Backlog| json!({ "sessions": it.sessions, "revisions": it.revisions, "bytes": it.bytes });
+    json!({
+        "target": target_json(&replica.target),
+        "waiting": amount(replica.waiting),
+        "unconfirmed": amount(replica.unconfirmed),
+        "withheld": replica.withheld,
+        "failure": replica.failure.as_ref().map(failure_json),
     })
 }

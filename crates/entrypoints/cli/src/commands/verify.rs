@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
-use session_hoarder::{Affected, Damage, Hoarder, Result, Verification};
+use session_hoarder::{Affected, BucketAudit, Damage, Hoarder, Result, Verification};
 
+use super::downloading;
 use crate::{
     Exit, args,
     output::{
@@ -10,8 +11,14 @@ use crate::{
 };
 
 pub async fn run(hoarder: &Hoarder, args: args::Verify, output: &Output) -> Result<Exit> {
-    let job = async |it: Hoarder| if args.repair { it.repair().await } else { it.verify().await };
-    let report = output.with_progress(hoarder, "Verifying", job).await?;
+    let job = async |it: Hoarder| match (args.repair, args.remote) {
+        (false, false) => it.verify().await,
+        (false, true) => it.verify_remote().await,
+        (true, false) => it.repair().await,
+        (true, true) => it.repair_remote().await,
+    };
+    let job = async |it| output.with_progress(&it, "Verifying", job).await;
+    let report = downloading(hoarder, args.download, job).await?;
     output.errors(report.unchecked.iter().map(|error| (error.to_string(), error)));
     output.report(|| to_json(&report), || to_text(&report, args.repair))?;
     Ok(match &report {
@@ -38,12 +45,28 @@ fn to_text(report: &Verification, repaired: bool) -> Vec<String> {
         count(report.objects + report.damage.iter().filter_map(Damage::object).count(), "object"),
         size(report.bytes),
     ));
-    if report.remote_objects > 0 {
+    if let Some(BucketAudit { objects, records, waiting, foreign }) = report.bucket {
+        lines.push(format!(
+            "In the bucket, {} and {} are intact",
+            count(objects, "object"),
+            count(records, "record")
+        ));
+        lines.extend((waiting > 0).then(|| {
+            format!("{} not uploaded yet; run `hoarder sync`", count(waiting, "revision"))
+        }));
+        lines.extend((foreign > 0).then(|| {
+            format!(
+                "{} only in the bucket, and not checked; run `hoarder pull`",
+                count(foreign, "revision")
+            )
+        }));
+    } else if report.remote_objects > 0 {
         lines.push(format!(
             "{} only in S3, and not checked",
             count(report.remote_objects, "object")
         ));
     }
+    let remote = if report.bucket.is_some() { " --remote" } else { "" };
     let faults = count(report.damage.len(), "fault");
     lines.push(match report.damage.len() {
         0 if report.unchecked.is_empty() => "Everything is intact".into(),
@@ -51,7 +74,9 @@ fn to_text(report: &Verification, repaired: bool) -> Vec<String> {
         _ if repaired => format!(
             "{faults} with no source left; `hoarder restore --partial` saves what is intact"
         ),
-        _ => format!("{faults} found; `hoarder verify --repair` heals what still has a source"),
+        _ => format!(
+            "{faults} found; `hoarder verify{remote} --repair` heals what still has a source"
+        ),
     });
     lines
 }
@@ -85,6 +110,7 @@ fn to_json(report: &Verification) -> Value {
         "bytes": report.bytes,
         "remoteObjects": report.remote_objects,
         "unnamedObjects": report.unnamed_objects,
+        "bucket": report.bucket.map(|it| json!({ "objects": it.objects, "records": it.records, "waiting": it.waiting, "foreign": it.foreign })),
         "damage": report.damage.iter().map(damage).collect::<Value>(),
         "repaired": report.repaired.iter().map(damage).collect::<Value>(),
         "unchecked": report.unchecked.iter().map(error_json).collect::<Value>(),

@@ -1,5 +1,6 @@
 //! Reports go to stdout, and progress and warnings to stderr. All text is made safe on its way out.
 
+pub mod prompt;
 mod safe;
 mod table;
 pub mod words;

@@ -1,17 +1,12 @@
 //! Numbers and times as people read them.
 
-use bytesize::ByteSize;
-use indicatif::HumanCount;
 use jiff::{Timestamp, tz::TimeZone};
-use session_hoarder::Time;
+pub use session_hoarder::words::size;
+use session_hoarder::{Time, words};
 
 /// `1 session`, `1,200 sessions`.
 pub fn count(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", HumanCount(number as u64), if number == 1 { "" } else { "s" })
-}
-
-pub fn size(bytes: u64) -> String {
-    ByteSize(bytes).display().si().to_string()
+    words::count(number as u64, noun)
 }
 
 /// To the minute, in the local time zone.

@@ -84,6 +84,10 @@ impl ObjectStore for Garbling {
     fn list(&self) -> Result<Vec<Digest>> {
         Ok(Vec::new())
     }
+
+    fn remove(&self, _: Digest) -> Result<()> {
+        Ok(())
+    }
 }
 
 impl Write for Garbling {

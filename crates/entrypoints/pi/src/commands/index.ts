@@ -6,12 +6,14 @@ import type { Link } from "../link.ts";
 import { messageOf, plain, Screen } from "../screen.ts";
 import type { Command, Completion } from "./command.ts";
 import { gitDisable, gitEnable } from "./git.ts";
+import { prune } from "./prune.ts";
 import { restore } from "./restore.ts";
 import { status } from "./status.ts";
+import { storageLocal, storageS3 } from "./storage.ts";
 import { sync } from "./sync.ts";
 import { repair, verify } from "./verify.ts";
 
-const COMMANDS: readonly Command[] = [status, sync, restore, verify, repair, gitEnable, gitDisable];
+const COMMANDS: readonly Command[] = [status, sync, restore, verify, repair, storageS3, storageLocal, prune, gitEnable, gitDisable];
 
 export async function run(line: string, ctx: ExtensionCommandContext, link: Link): Promise<void> {
   const screen = new Screen(ctx);

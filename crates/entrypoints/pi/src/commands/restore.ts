@@ -2,6 +2,7 @@ import type { Restored, Revision, Session } from "../addon.ts";
 import type { Core } from "../link.ts";
 import { plain } from "../screen.ts";
 import { count, size, when } from "../words.ts";
+import { asker } from "./ask.ts";
 import type { Call, Command, Completion } from "./command.ts";
 
 /** Pi's list does not scroll. */
@@ -22,7 +23,7 @@ export const restore: Command = {
   async run(call): Promise<void> {
     const choice = call.words.length > 0 ? named(call.words) : await choose(call);
     if (!choice) return;
-    const restored = await call.hoarder.restore(choice.session, { revision: choice.revision });
+    const restored = await call.hoarder.restore(choice.session, { revision: choice.revision }, asker(call));
     call.screen.answer(restored.gaps.length > 0 ? "warning" : "info", describe(restored), restored);
     await offerToResume(call, restored);
   },

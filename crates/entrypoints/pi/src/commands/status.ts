@@ -1,4 +1,4 @@
-import type { Failure, LiveStatus, Sweep } from "../addon.ts";
+import type { Backlog, Failure, LiveStatus, Sweep } from "../addon.ts";
 import { count, size, when } from "../words.ts";
 import type { Command } from "./command.ts";
 
@@ -6,7 +6,7 @@ const FAILURES_SHOWN = 3;
 
 const STATES: Record<LiveStatus["state"], string> = {
   current: "up to date",
-  pending: "a checkpoint is due",
+  pending: "a checkpoint or upload is due",
   running: "saving",
   failed: "failing",
   off: "off",
@@ -27,7 +27,7 @@ export const status: Command = {
 function rows(now: LiveStatus): [label: string, values: string[]][] {
   const { session, lastFailure, failures } = now;
   const missed = now.uncapturedSidecars > 0 ? `, ${now.uncapturedSidecars} not captured` : "";
-  const stillFailing = failures.some(({ path }): boolean => path === lastFailure?.path);
+  const stillFailing = [...failures, now.replica?.failure].some((it): boolean => it?.path === lastFailure?.path);
   const more = failures.length - FAILURES_SHOWN;
   const git = { on: ["on"], off: [], unconfirmed: ["asked for by the project; `/hoarder git enable` allows them"] };
   return [
@@ -36,7 +36,7 @@ function rows(now: LiveStatus): [label: string, values: string[]][] {
     ["Revisions", session ? [`${session.revisions}, last written ${when(session.modifiedAt)}`, ...session.notices] : []],
     ["Size", session ? [`${size(session.bytes)}; ${size(now.storedBytes)} stored for all revisions`] : []],
     ["Artifacts", session ? [count(session.sidecars, "sidecar") + missed] : []],
-    ["Target", ["local"]],
+    ["Target", target(now)],
     ["Archive", [now.archive, `${count(now.sessions, "session")}${sweepNote(now.sweep)}`]],
     ["Git catalog", git[now.gitCatalogs]],
     ["Settings", now.settingsProblems],
@@ -44,6 +44,22 @@ function rows(now: LiveStatus): [label: string, values: string[]][] {
     ["Last error", lastFailure && !stillFailing ? [`${when(lastFailure.lastAt)}, since resolved: ${lastFailure.message}`] : []],
     ["Note", now.oldArchive ? [`another archive is at ${now.oldArchive}; set "storageRoot" to use it`] : []],
   ];
+}
+
+function target({ replica, session, uploadedRevision }: LiveStatus): string[] {
+  if (!replica?.selected) return [replica ? `local; ${replica.target} is not selected` : "local"];
+  const { waiting, unconfirmed, failure } = replica;
+  const own = uploadedRevision ? `has this session up to revision ${uploadedRevision}` : "does not have this session yet";
+  return [
+    `${replica.target} (${replica.targetId})${session ? ` ${own}` : ""}`,
+    ...(waiting.sessions > 0 ? [`${amount(waiting)} waiting to be uploaded`] : []),
+    ...(unconfirmed.sessions > 0 ? [`${amount(unconfirmed)} left out until \`/hoarder storage s3\` confirms them`] : []),
+    ...(failure ? [`failing ${failing(failure)}`] : []),
+  ];
+}
+
+function amount({ sessions, bytes }: Backlog): string {
+  return `${count(sessions, "session")} (${size(bytes)})`;
 }
 
 function sweepNote(sweep: Sweep): string {

@@ -1,13 +1,19 @@
-import type { Checkpoint } from "../addon.ts";
+import type { Checkpoint, Upload } from "../addon.ts";
+import { messageOf } from "../screen.ts";
 import type { Command } from "./command.ts";
 
 export const sync: Command = {
   name: "sync",
-  description: "Archive this session now",
+  description: "Archive and upload this session now",
   async run({ live, screen }): Promise<void> {
     const checkpoint = await live.sync();
-    const warnings = checkpoint?.warnings ?? [];
-    screen.answer(warnings.length > 0 ? "warning" : "info", [outcome(checkpoint), ...warnings], checkpoint);
+    const done = [outcome(checkpoint), ...(checkpoint?.warnings ?? [])];
+    const upload = await live.upload().catch((cause: unknown): never => {
+      throw new Error(`${done.join("; ")}, but ${messageOf(cause)}`, { cause });
+    });
+    const uploaded = upload && checkpoint?.revision ? [sent(upload), ...upload.failures] : [];
+    const level = done.length > 1 || uploaded.length > 1 ? "warning" : "info";
+    screen.answer(level, [...done, ...uploaded], checkpoint && { ...checkpoint, upload });
   },
 };
 
@@ -22,4 +28,9 @@ function outcome(checkpoint: Checkpoint | null): string {
     default:
       return "Nothing to archive: Pi has not written this session to a file";
   }
+}
+
+/** The background upload may have sent some of it, so no count would be the whole truth. */
+function sent({ failures }: Upload): string {
+  return failures.length > 0 ? "Not all of it could be uploaded:" : "All of it is in S3";
 }

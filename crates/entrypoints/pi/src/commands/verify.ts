@@ -1,5 +1,6 @@
 import type { Damage, Verification } from "../addon.ts";
 import { count, size } from "../words.ts";
+import { asker } from "./ask.ts";
 import type { Call, Command } from "./command.ts";
 
 const FAULTS_SHOWN = 10;
@@ -16,9 +17,10 @@ export const repair: Command = {
   run: (call): Promise<void> => check(call, true),
 };
 
-async function check({ hoarder, screen }: Call, healing: boolean): Promise<void> {
+async function check(call: Call, healing: boolean): Promise<void> {
+  const { hoarder, screen } = call;
   if (screen.mode === "tui") screen.answer("info", ["Verifying the archive…"]);
-  const report = await hoarder.verify(healing);
+  const report = await hoarder.verify(healing, asker(call));
   const faults = [...report.damage.map(damaged), ...report.unchecked.map((why): string => `Not checked: ${why}`)];
   const { sessions, revisions, objects, bytes, remoteObjects, repaired } = report;
   const lines = [

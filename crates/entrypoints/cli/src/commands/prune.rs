@@ -1,0 +1,52 @@
+use serde_json::{Value, json};
+use session_hoarder::{Hoarder, Pruned, Result};
+
+use crate::{
+    Exit, args,
+    output::{
+        Output, error_json, prompt,
+        words::{count, size},
+    },
+};
+
+pub async fn run(hoarder: &Hoarder, args: args::Prune, output: &Output) -> Result<Exit> {
+    let preview = hoarder.preview_prune().await?;
+    let (target, objects, bytes) = (preview.target.to_string(), preview.objects, preview.bytes);
+    let offer = match objects {
+        0 => format!("Nothing to prune: no local object has a receipt for {target}"),
+        _ => format!(
+            "{} ({}) can go from this machine, as {target} has them",
+            count(objects, "object"),
+            size(bytes)
+        ),
+    };
+    let wanted = objects > 0 && !args.dry_run;
+    if !wanted
+        || !(args.yes
+            || (prompt::is_possible() && prompt::confirm(&format!("{offer}. Prune?")).await))
+    {
+        let refused = wanted.then(|| "Nothing was removed; --yes prunes without asking".to_owned());
+        let json = json!({ "pruned": false, "objects": objects, "bytes": bytes, "requeued": [] });
+        output.report(|| json, || [offer].into_iter().chain(refused).collect())?;
+        return Ok(if wanted { Exit::Failed } else { Exit::Done });
+    }
+
+    let pruned =
+        output.with_progress(hoarder, "Pruning", async |it| it.prune(preview).await).await?;
+    let Pruned { objects: removed, bytes, requeued } = pruned;
+    requeued.iter().for_each(|error| output.warn(error));
+    let mut lines =
+        vec![format!("Removed {} ({}), which {target} has", count(removed, "object"), size(bytes))];
+    if !requeued.is_empty() {
+        lines.push(format!(
+            "Kept {}; `hoarder sync` uploads again what the bucket lacks",
+            count(objects - removed, "object")
+        ));
+    }
+    let faults: Value = requeued.iter().map(error_json).collect();
+    output.report(
+        || json!({ "pruned": true, "objects": removed, "bytes": bytes, "requeued": faults }),
+        || lines,
+    )?;
+    Ok(if requeued.is_empty() { Exit::Done } else { Exit::Negative })
+}

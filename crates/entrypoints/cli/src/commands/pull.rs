@@ -1,0 +1,40 @@
+use serde_json::json;
+use session_hoarder::{Hoarder, Pull, Result};
+
+use super::{session_failures, worst};
+use crate::{
+    Exit, args,
+    output::{
+        Output,
+        words::{count, size},
+    },
+};
+
+pub async fn run(hoarder: &Hoarder, args: args::Pull, output: &Output) -> Result<Exit> {
+    let pull =
+        output.with_progress(hoarder, "Pulling", async |it| it.pull(args.partial).await).await?;
+    let failures = session_failures(&pull.failures, output);
+    let Pull { found, sessions, revisions, objects, bytes, .. } = pull;
+    let exit = worst(pull.failures.iter().map(|(_, error)| error));
+
+    let mut lines = vec![match (found, revisions + objects) {
+        (0, _) => "The bucket has no sessions under this prefix".into(),
+        (_, 0) => format!("Nothing new among the bucket's {}", count(found, "session")),
+        _ => format!(
+            "Pulled {} of {}, and {} ({})",
+            count(revisions, "revision"),
+            count(sessions, "session"),
+            count(objects, "object"),
+            size(bytes)
+        ),
+    }];
+    if exit == Exit::Negative && !args.partial {
+        lines.push("Some history stops at damage in the bucket; `hoarder pull --partial` takes what follows it".into());
+    }
+    if revisions > 0 {
+        lines.push("`hoarder restore --all` puts the sessions where Pi finds them".into());
+    }
+    let json = json!({ "found": found, "sessions": sessions, "revisions": revisions, "objects": objects, "bytes": bytes, "failures": failures });
+    output.report(|| json, || lines)?;
+    Ok(if found == 0 { Exit::Negative } else { exit })
+}

@@ -1,0 +1,52 @@
+use serde_json::{Value, json};
+use session_hoarder::{Hoarder, Result, Setup, SetupOptions, Target, TargetDraft};
+
+use crate::{
+    Exit,
+    args::{S3, Storage},
+    output::{Output, prompt},
+};
+
+pub async fn run(hoarder: &Hoarder, choice: Storage, output: &Output) -> Result<Exit> {
+    let Storage::S3(args) = choice else {
+        hoarder.select_local().await?;
+        let text = "Storage is local: nothing is uploaded, and any bucket stays as it is";
+        output.report(|| json!({ "storageTarget": "local" }), || vec![text.into()])?;
+        return Ok(Exit::Done);
+    };
+    let S3 { bucket, region, profile, target_id, prefix, endpoint, path_style, test, yes } = *args;
+    let draft = TargetDraft {
+        target_id,
+        bucket,
+        region,
+        prefix,
+        endpoint,
+        profile,
+        force_path_style: path_style,
+    };
+    let unattended = (yes || test || !prompt::is_possible()).then_some(test);
+    let options = SetupOptions { draft, live: None, unattended };
+    let Some(Setup { target, tested }) = hoarder.select_s3(&prompt::Terminal, options).await?
+    else {
+        output.report(
+            || json!({ "cancelled": true }),
+            || vec!["Cancelled: the settings are as they were".into()],
+        )?;
+        return Ok(Exit::Negative);
+    };
+    let proof = if tested { ", and the test upload was verified" } else { "" };
+    output.report(
+        || json!({ "storageTarget": "s3", "s3": target_json(&target), "tested": tested }),
+        || {
+            vec![
+                format!("Storage is {target}{proof}"),
+                "Pi uploads in the background; `hoarder sync` uploads everything now".into(),
+            ]
+        },
+    )?;
+    Ok(Exit::Done)
+}
+
+pub fn target_json(target: &Target) -> Value {
+    json!(TargetDraft::from(target))
+}

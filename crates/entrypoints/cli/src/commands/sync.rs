@@ -1,0 +1,66 @@
+use serde_json::{Value, json};
+use session_hoarder::{Error, Hoarder, ImportOptions, Result, Upload};
+
+use super::{import, session_failures};
+use crate::{
+    Exit,
+    output::{
+        Output,
+        words::{count, size},
+    },
+};
+
+pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
+    let import::Report { mut json, mut lines, exit } =
+        import::import(hoarder, ImportOptions::default(), false, output).await?;
+    // Having no session file is no failure of a sync: the archive may still have work for it.
+    let mut exit = if exit == Exit::Failed { exit } else { Exit::Done };
+    json["upload"] = Value::Null;
+
+    match output.with_progress(hoarder, "Uploading", async |it| it.upload().await).await {
+        Ok(upload) => {
+            upload
+                .warnings
+                .iter()
+                .for_each(|it| output.warn(format_args!("a Git catalog was not written: {it}")));
+            let failures = session_failures(&upload.failures, output);
+            let Upload { sessions, revisions, bytes, withheld, .. } = upload;
+            json["upload"] = json!({ "sessions": sessions, "revisions": revisions, "bytes": bytes, "withheld": withheld, "failures": failures });
+            lines.extend(describe(hoarder, &upload));
+            exit = if upload.failures.is_empty() { exit } else { Exit::Failed };
+        }
+        Err(Error::NotSelected) => lines.push(
+            "Nothing was uploaded, as storage is local; `hoarder storage s3` selects a bucket"
+                .into(),
+        ),
+        Err(error) => {
+            output.errors([(error.to_string(), &error)]);
+            json["error"] = crate::output::error_json(&error);
+            exit = Exit::Failed;
+        }
+    }
+    output.report(|| json, || lines)?;
+    Ok(exit)
+}
+
+fn describe(hoarder: &Hoarder, upload: &Upload) -> Vec<String> {
+    let target = hoarder.settings().target.as_ref().map(ToString::to_string).unwrap_or_default();
+    let mut lines = Vec::new();
+    if upload.revisions > 0 {
+        let (revisions, sessions) =
+            (count(upload.revisions, "revision"), count(upload.sessions, "session"));
+        lines.push(format!(
+            "Uploaded {revisions} of {sessions} ({}) to {target}",
+            size(upload.bytes)
+        ));
+    } else if upload.failures.is_empty() {
+        lines.push(format!("{target} is up to date"));
+    }
+    if upload.withheld > 0 {
+        lines.push(format!(
+            "{} not uploaded, as the project's settings stop it",
+            count(upload.withheld, "session")
+        ));
+    }
+    lines
+}

@@ -1,0 +1,104 @@
+//! The buckets that a build can reach, with and without the feature `s3`.
+
+use std::path::Path;
+
+use hoarder_adapters::filesystem::FsSettings;
+use hoarder_application::{Result, archive::ports::SettingsFile};
+use hoarder_domain::{
+    replica::Target,
+    settings::{Edit, Settings},
+};
+#[cfg(feature = "s3")]
+pub use with_s3::*;
+#[cfg(not(feature = "s3"))]
+pub use without_s3::*;
+
+/// The user's settings, with the program's own replica selected in place of their bucket.
+pub struct FixedTarget {
+    pub settings_file: FsSettings,
+    pub target: Target,
+}
+
+impl SettingsFile for FixedTarget {
+    fn read(&self) -> Result<Settings> {
+        Ok(Settings {
+            target: Some(self.target.clone()),
+            s3_selected: true,
+            ..self.settings_file.read()?
+        })
+    }
+
+    fn path(&self) -> &Path {
+        self.settings_file.path()
+    }
+
+    fn edit(&self, edit: &Edit) -> Result<()> {
+        self.settings_file.edit(edit)
+    }
+}
+
+#[cfg(feature = "s3")]
+mod with_s3 {
+    use std::{sync::Arc, time::Duration};
+
+    pub use hoarder_adapters::s3::PATIENCE;
+    use hoarder_adapters::s3::{S3Buckets, StoreBuckets, object_store::ObjectStore};
+    use hoarder_application::replica::Buckets;
+    use hoarder_domain::{archive::SessionId, replica::Target};
+
+    pub fn usual() -> Arc<dyn Buckets> {
+        of_settings(PATIENCE)
+    }
+
+    pub fn of_settings(patience: Duration) -> Arc<dyn Buckets> {
+        Arc::new(S3Buckets::new(patience))
+    }
+
+    pub fn of_store(
+        store: Arc<dyn ObjectStore>,
+        fixed: bool,
+        patience: Duration,
+    ) -> Arc<dyn Buckets> {
+        Arc::new(StoreBuckets { store, patience, fixed })
+    }
+
+    pub fn target_for(name: &str, store: &dyn ObjectStore) -> Target {
+        // The name becomes a folder's, so it is made safe as a session's id is.
+        let name = SessionId::pi(name).safe_name();
+        Target {
+            id: name.clone(),
+            bucket: name,
+            region: String::new(),
+            prefix: String::new(),
+            endpoint: Some(store.to_string()),
+            profile: None,
+            force_path_style: false,
+        }
+    }
+}
+
+#[cfg(not(feature = "s3"))]
+mod without_s3 {
+    use std::sync::Arc;
+
+    use hoarder_application::{
+        Error, Result,
+        replica::{Buckets, Replica},
+    };
+    use hoarder_domain::replica::Target;
+
+    pub fn usual() -> Arc<dyn Buckets> {
+        Arc::new(Absent)
+    }
+
+    struct Absent;
+
+    #[async_trait::async_trait]
+    impl Buckets for Absent {
+        async fn open(&self, _: &Target) -> Result<Arc<dyn Replica>> {
+            Err(Error::Store(std::io::Error::other(
+                "this program was built without the feature `s3`",
+            )))
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! The handle's methods for the archive's copy in a bucket.
+
+use hoarder_application::replica;
+
+use crate::{
+    Dialog, Hoarder, PrunePreview, Pruned, Pull, Result, Setup, SetupOptions, Upload, Verification,
+};
+
+/// The bucket. These need a runtime with I/O and timers, and all but the first three fail with
+/// [`Error::NotSelected`](crate::Error::NotSelected) unless S3 is the selected storage.
+impl Hoarder {
+    /// A handle that downloads more than `retrievalConfirmationBytes` without first failing with
+    /// [`Error::LargeDownload`](crate::Error::LargeDownload).
+    #[must_use]
+    pub fn allowing_large_downloads(&self) -> Self {
+        let mut hoarder = self.clone();
+        hoarder.large_downloads = true;
+        hoarder
+    }
+
+    /// Runs the wizard that selects a bucket, which is also the user's agreement to upload every
+    /// session. Gives `None` if they cancel.
+    pub async fn select_s3(
+        &self,
+        dialog: &dyn Dialog,
+        mut options: SetupOptions,
+    ) -> Result<Option<Setup>> {
+        options.live = options.live.map(|path| self.environment.absolute(path));
+        replica::set_up(&self.job, dialog, options).await
+    }
+
+    /// Selects local storage. Queued and running uploads end, in every process.
+    pub async fn select_local(&self) -> Result<()> {
+        self.job.run(replica::select_local).await
+    }
+
+    /// Uploads every archived revision that the bucket lacks. With none, it makes no request.
+    pub async fn upload(&self) -> Result<Upload> {
+        replica::sync(&self.job).await
+    }
+
+    /// Brings every revision and object in the bucket into the archive.
+    ///
+    /// A line of history stops before a revision whose objects the bucket has lost. With `partial`
+    /// it goes on, so that a partial restore can save what is left.
+    pub async fn pull(&self, partial: bool) -> Result<Pull> {
+        replica::pull(&self.job, partial).await
+    }
+
+    /// What [`Hoarder::prune`] would remove, going by the receipts. It makes no request.
+    pub async fn preview_prune(&self) -> Result<PrunePreview> {
+        self.job.run(replica::preview_prune).await
+    }
+
+    /// Removes those of the previewed local objects that the bucket is shown to hold right now.
+    pub async fn prune(&self, preview: PrunePreview) -> Result<Pruned> {
+        replica::prune(&self.job, preview).await
+    }
+
+    /// Verifies the archive, and downloads and checks all that was uploaded from it. What is
+    /// missing is queued for the next upload.
+    pub async fn verify_remote(&self) -> Result<Verification> {
+        replica::verify(&self.job).await
+    }
+
+    /// Repairs the archive and the bucket from each other and from the source files.
+    pub async fn repair_remote(&self) -> Result<Verification> {
+        replica::repair(&self.job, true, self.large_downloads).await
+    }
+}

@@ -1,0 +1,134 @@
+//! The library's answers about the bucket, as plain JavaScript objects.
+
+use napi_derive::napi;
+use session_hoarder::{
+    self as core,
+    words::{count, size},
+};
+
+use crate::{
+    dialog::JsDialog,
+    reports::{Failure, number},
+};
+
+/// The bucket that is now selected.
+#[napi(object)]
+pub struct Setup {
+    pub target: String,
+    /// Whether a test upload to it was verified.
+    pub tested: bool,
+}
+
+/// How the configured bucket stands.
+#[napi(object)]
+pub struct Replica {
+    /// Its address, as `s3://bucket/prefix`.
+    pub target: String,
+    pub target_id: String,
+    pub selected: bool,
+    /// What goes up in the background.
+    pub waiting: Backlog,
+    /// What goes up only when the user confirms the target.
+    pub unconfirmed: Backlog,
+    pub failure: Option<Failure>,
+}
+
+#[napi(object)]
+pub struct Backlog {
+    pub sessions: f64,
+    pub bytes: f64,
+}
+
+impl From<core::ReplicaStatus> for Replica {
+    fn from(status: core::ReplicaStatus) -> Self {
+        let backlog =
+            |it: core::Backlog| Backlog { sessions: number(it.sessions), bytes: number(it.bytes) };
+        Self {
+            target: status.target.to_string(),
+            target_id: status.target.id,
+            selected: status.selected,
+            waiting: backlog(status.waiting),
+            unconfirmed: backlog(status.unconfirmed),
+            failure: status.failure.map(Into::into),
+        }
+    }
+}
+
+#[napi(object)]
+pub struct Upload {
+    pub revisions: f64,
+    pub bytes: f64,
+    pub failures: Vec<String>,
+}
+
+impl From<core::Upload> for Upload {
+    fn from(upload: core::Upload) -> Self {
+        Self {
+            revisions: number(upload.revisions),
+            bytes: number(upload.bytes),
+            failures: failures(&upload.failures),
+        }
+    }
+}
+
+#[napi(object)]
+pub struct Pull {
+    /// How many sessions the bucket has.
+    pub found: f64,
+    /// How many revisions were new here.
+    pub revisions: f64,
+    pub bytes: f64,
+    pub failures: Vec<String>,
+}
+
+impl From<core::Pull> for Pull {
+    fn from(pull: core::Pull) -> Self {
+        let (found, revisions, bytes) =
+            (number(pull.found), number(pull.revisions), number(pull.bytes));
+        Self { found, revisions, bytes, failures: failures(&pull.failures) }
+    }
+}
+
+fn failures(failures: &[(core::CatalogKey, core::Error)]) -> Vec<String> {
+    failures.iter().map(|(key, error)| format!("{}: {}", key.name(), error.explained())).collect()
+}
+
+#[napi(object)]
+pub struct Prune {
+    /// Whether it was carried out. If not, the numbers are those of the preview.
+    pub pruned: bool,
+    pub target: String,
+    pub objects: f64,
+    pub bytes: f64,
+    /// What the bucket turned out to lack, and the next sync uploads again.
+    pub requeued: Vec<String>,
+}
+
+pub async fn prune(hoarder: &core::Hoarder, dialog: Option<JsDialog>) -> core::Result<Prune> {
+    let preview = hoarder.preview_prune().await?;
+    let (target, objects, bytes) = (preview.target.to_string(), preview.objects, preview.bytes);
+    let question = format!(
+        "Remove {} ({}) from this machine? {target} has them",
+        count(objects as u64, "object"),
+        size(bytes)
+    );
+    let report = |pruned, objects, bytes, requeued| Prune {
+        pruned,
+        target,
+        objects: number(objects),
+        bytes: number(bytes),
+        requeued,
+    };
+    match dialog.filter(|_| objects > 0) {
+        Some(dialog) if dialog.confirm(question).await => {
+            let done = hoarder.prune(preview).await?;
+            Ok(report(
+                true,
+                done.objects,
+                done.bytes,
+                done.requeued.iter().map(ToString::to_string).collect(),
+            ))
+        }
+        _ => Ok(report(false, objects, bytes, Vec::new())),
+    }
+}

@@ -1,0 +1,26 @@
+/** Puts the core's questions to the user with Pi's dialogs. */
+
+import type { Question } from "../addon.ts";
+import { plain } from "../screen.ts";
+import type { Call } from "./command.ts";
+
+export type Asker = (question: Question) => Promise<string | undefined>;
+
+/** Without an interface there is nobody to ask. */
+export function asker({ ctx, screen }: Call): Asker | undefined {
+  if (!ctx.hasUI) return undefined;
+  return async (question): Promise<string | undefined> => {
+    const text = question.text.split("\n").map(plain).join("\n");
+    switch (question.type) {
+      case "choose":
+        return ctx.ui.select(text, question.options);
+      case "ask":
+        return ctx.ui.input(question.usual ? `${text} [${plain(question.usual)}]` : text);
+      case "confirm":
+        return (await ctx.ui.confirm("Session Hoarder", text)) ? "yes" : undefined;
+      case "tell":
+        screen.answer("warning", question.text.split("\n"));
+        return undefined;
+    }
+  };
+}

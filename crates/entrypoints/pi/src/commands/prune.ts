@@ -1,0 +1,23 @@
+import type { Prune } from "../addon.ts";
+import { count, size } from "../words.ts";
+import { asker } from "./ask.ts";
+import type { Command } from "./command.ts";
+
+export const prune: Command = {
+  name: "prune",
+  takes: "[yes]",
+  description: "Free the local objects that S3 holds",
+  async run(call): Promise<void> {
+    const agreed = /^(--)?yes$/.test(call.words.join(" "));
+    const result = await call.hoarder.prune(agreed ? (): Promise<string> => Promise.resolve("yes") : asker(call));
+    call.screen.answer(result.requeued.length > 0 ? "warning" : "info", describe(result), result);
+  },
+};
+
+function describe({ pruned, target, objects, bytes, requeued }: Prune): string[] {
+  const amount = `${count(objects, "object")} (${size(bytes)})`;
+  if (!pruned && objects === 0) return [`Nothing to prune: no local object has a receipt for ${target}`];
+  if (!pruned) return [`Nothing was removed. \`/hoarder prune yes\` frees ${amount}, which ${target} has`];
+  const kept = requeued.length > 0 ? [...requeued.slice(0, 10), "Their local copies stay, and are uploaded again"] : [];
+  return [`Removed ${amount}, which ${target} has`, ...kept];
+}

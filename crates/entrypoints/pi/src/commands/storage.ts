@@ -1,0 +1,32 @@
+import { asker } from "./ask.ts";
+import type { Command } from "./command.ts";
+
+export const storageS3: Command = {
+  name: "storage s3",
+  description: "Upload sessions to an S3 bucket",
+  async run(call): Promise<void> {
+    const { hoarder, live, ctx, screen } = call;
+    const ask = asker(call);
+    if (!ask) {
+      const lines = [`The S3 settings are in ${hoarder.settingsFile}`, "Run `hoarder storage s3`, or this command in an interactive Pi"];
+      return screen.answer("info", lines, { settings: hoarder.settingsFile });
+    }
+    // The wizard shows exact sizes, so it must see what was just said.
+    await live.sync().catch((): null => null);
+    const setup = await hoarder.selectS3(ask, ctx.sessionManager.getSessionFile());
+    if (!setup) return screen.answer("info", ["Cancelled: the settings are as they were"]);
+    live.save();
+    const proof = setup.tested ? ", and the test upload was verified" : "";
+    screen.answer("info", [`Storage is ${setup.target}${proof}`, "All sessions are uploaded in the background"], setup);
+  },
+};
+
+export const storageLocal: Command = {
+  name: "storage local",
+  description: "Stop uploading",
+  async run({ hoarder, live, screen }): Promise<void> {
+    await hoarder.selectLocal();
+    live.save();
+    screen.answer("info", ["Storage is local: nothing is uploaded, and any bucket stays as it is"]);
+  },
+};
