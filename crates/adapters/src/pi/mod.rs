@@ -72,6 +72,12 @@ impl Agent for Pi {
         folders
     }
 
+    fn always_finds(&self, path: &Path) -> bool {
+        let elsewhere =
+            Self { session_dir: None, current_dir: self.agent_dir.clone(), ..self.clone() };
+        elsewhere.folders().iter().any(|folder| folder.holds(path)) && self.may_be_session(path)
+    }
+
     fn may_be_session(&self, path: &Path) -> bool {
         path.extension().is_some_and(|extension| extension == "jsonl" || extension == "json")
     }

@@ -130,10 +130,7 @@ fn checkpoint(run: &Run, shared: &Shared) -> Result<Option<Checkpoint>> {
     Policy::check_global(&run.settings)?;
 
     let Some(path) = &following.file else { return Ok(None) };
-    let known = |run: &Run| {
-        run.agent.folders().iter().any(|it| it.holds(path)) && run.agent.may_be_session(path)
-    };
-    if !known(run) && !run.notes.strays().contains(path) {
+    if !run.agent.always_finds(path) {
         run.notes.add_stray(path);
     }
     if run.files.stamp(path)?.is_none() {

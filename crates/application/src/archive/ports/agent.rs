@@ -22,6 +22,9 @@ pub trait Agent: Send + Sync {
     /// Where its sessions are.
     fn folders(&self) -> Vec<SessionFolder>;
 
+    /// Whether a search finds the file at `path` wherever, and with whatever options, it starts.
+    fn always_finds(&self, path: &Path) -> bool;
+
     /// Whether a file found in a folder is named as sessions are.
     fn may_be_session(&self, path: &Path) -> bool;
 

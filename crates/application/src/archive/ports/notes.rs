@@ -31,10 +31,10 @@ pub trait Notes: Send + Sync {
     /// The latest failure of any file, even one that has since been cleared.
     fn last_failure(&self) -> Option<Failure>;
 
-    /// The files that the agent has worked in outside its session folders.
+    /// The files that the agent has worked in outside the folders that it always searches.
     fn strays(&self) -> Vec<PathBuf>;
 
-    /// Adds one.
+    /// Adds one, if it is not among them.
     fn add_stray(&self, path: &Path);
 }
 
