@@ -33,6 +33,7 @@ pub(crate) fn map<T: Sync, R: Send>(
     work: impl Fn(&T) -> R + Sync,
 ) -> Result<Vec<R>> {
     let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    on_progress(Progress { done: 0, total: items.len() });
     let worker = || {
         let mut results = Vec::new();
         while cancel.check().is_ok() {
