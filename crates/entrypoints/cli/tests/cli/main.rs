@@ -2,6 +2,7 @@
 
 mod browse;
 mod fixtures;
+mod git;
 mod import;
 mod recipe;
 mod restore;

@@ -19,6 +19,7 @@ fn help_lists_the_commands() {
       cat          Print a session's exact bytes
       restore      Put sessions back where Pi finds them, never replacing a file
       verify       Re-hash the whole archive and name what is damaged
+      git          Keep a catalog of each session in this Git worktree, to commit with its code
       completions  Print a completion script for a shell
       help         Print this message or the help of the given subcommand(s)
 
@@ -28,6 +29,7 @@ fn help_lists_the_commands() {
       -V, --version  Print version
 
     SESSION is an id, provider:id, a unique start or end of an id, or a session file's path.
+    The path of a Git catalog names a session and one of its revisions.
     PI_CODING_AGENT_DIR selects Pi's folder, and with it the settings, sessions and archive.
     Exit status: 0 done, 1 nothing found or damage found, 2 error.
     [exit status: 0]
