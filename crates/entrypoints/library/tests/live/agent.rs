@@ -1,0 +1,86 @@
+//! A stand-in for the agent, which follows a session and records what it is told.
+
+use std::{
+    fs::File,
+    path::Path,
+    sync::{Arc, Mutex},
+    time::{Duration, Instant},
+};
+
+use session_hoarder::{Following, Hoarder, Level, LiveEvent, LiveSession, LiveState, Sweep};
+
+use crate::{helpers::below, support::World};
+
+/// Long enough for a busy machine. A test that passes never waits for this.
+pub const PATIENCE: Duration = Duration::from_secs(60);
+/// Milliseconds that no test outlasts.
+pub const NEVER: u64 = 3_600_000;
+
+pub struct Agent {
+    pub live: LiveSession,
+    events: Arc<Mutex<Vec<LiveEvent>>>,
+}
+
+impl Agent {
+    pub fn start(hoarder: &Hoarder, following: Following) -> Self {
+        let events = Arc::new(Mutex::new(Vec::new()));
+        let sink = events.clone();
+        let live = hoarder.follow(following, move |event| sink.lock().unwrap().push(event));
+        Self { live, events }
+    }
+
+    pub fn states(&self) -> Vec<LiveState> {
+        let state = |event: &LiveEvent| match event {
+            LiveEvent::State(state) => Some(*state),
+            LiveEvent::Message(..) => None,
+        };
+        self.events.lock().unwrap().iter().filter_map(state).collect()
+    }
+
+    pub fn messages(&self) -> Vec<(Level, String)> {
+        let message = |event: &LiveEvent| match event {
+            LiveEvent::Message(level, text) => Some((*level, text.clone())),
+            LiveEvent::State(_) => None,
+        };
+        self.events.lock().unwrap().iter().filter_map(message).collect()
+    }
+
+    pub async fn reaches(&self, state: LiveState) {
+        until(&format!("{state:?}"), async || self.states().last() == Some(&state)).await;
+    }
+
+    pub async fn sweep_is(&self, wanted: impl Fn(&Sweep) -> bool) {
+        until("the sweep", async || wanted(&self.live.status().await.unwrap().sweep)).await;
+    }
+}
+
+impl World {
+    pub fn following(&self, file: &Path) -> Following {
+        Following { file: Some(file.to_owned()), cwd: self.project(), trusted: true }
+    }
+
+    pub fn follow(&self, file: &Path) -> Agent {
+        Agent::start(&self.hoarder(), self.following(file))
+    }
+
+    pub async fn revisions(&self, id: &str) -> usize {
+        self.catalog(id).await.revisions().len()
+    }
+
+    /// Takes the lock of an archived session, as another process would, until it is dropped.
+    pub fn hold_lock(&self, id: &str) -> File {
+        let (locks, name) = (below(&self.archive().join("locks")), format!("-{id}.lock"));
+        let lock = locks.iter().find(|path| path.to_str().unwrap().ends_with(&name)).unwrap();
+        let file = File::open(lock).unwrap();
+        file.lock().unwrap();
+        file
+    }
+}
+
+pub async fn until(wanted: &str, mut holds: impl AsyncFnMut() -> bool) {
+    let start = Instant::now();
+    while !holds().await {
+        assert!(start.elapsed() < PATIENCE, "gave up waiting for {wanted}");
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
+}
