@@ -1,0 +1,87 @@
+import assert from "node:assert/strict";
+import { readFileSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { ADDON, copyPackage, MANIFEST, ROOT, run, Sandbox } from "./harness/index.ts";
+
+const FAULTS: Record<string, readonly [spoil: (box: Sandbox, folder: string) => void, message: RegExp]> = {
+  missing: [(_, folder) => rmSync(join(folder, ADDON)), /did not load: there is no .*\.node\. Run `npm install`/],
+  corrupt: [(box, folder) => box.write(join(folder, ADDON), "rubbish"), /did not load: .*\.node.* Run `npm install`/],
+  "of another version": [
+    (box, folder) => box.write(join(folder, "package.json"), { ...MANIFEST, version: "99.0.0" }),
+    /version 99\.0\.0 is installed, but .* is running\. Restart Pi/,
+  ],
+};
+
+for (const [fault, [spoil, message]] of Object.entries(FAULTS)) {
+  test(`an addon that is ${fault} gives one message, and Pi goes on`, async (t) => {
+    const box = await Sandbox.open(t);
+    const folder = copyPackage(box.folder("package"));
+    spoil(box, folder);
+    const pi = await box.rpc({ extensions: [folder] });
+    await pi.ask("hello");
+    await pi.footer("!hoard");
+    await pi.notice(message);
+    assert.equal(pi.notices().length, 1);
+    assert.match(await pi.command("/hoarder status"), message);
+    await pi.quit();
+  });
+}
+
+/** Runs a program that has the package among its dependencies, and gives the JSON that it prints. */
+async function program(box: Sandbox, runtime: string, name: string, text: string): Promise<unknown> {
+  symlinkSync(ROOT, join(box.folder("widget/node_modules"), "pi-hoarder"));
+  const { status, stdout, stderr } = await run(runtime, [box.write(join(box.project, name), text)], box.place());
+  assert.deepEqual({ status, stderr }, { status: 0, stderr: "" });
+  return JSON.parse(stdout);
+}
+
+const LOSE_AND_RESTORE = `
+  (async () => {
+    const hoarder = await Hoarder.open();
+    const { checkpoints: [{ path }] } = await hoarder.import();
+    (await import("node:fs")).rmSync(path);
+    const [{ id }] = await hoarder.lostSessions();
+    const { placement } = await hoarder.restore(id);
+    const refusal = await hoarder.restore("nobody").catch((error) => error.message.split(".")[0]);
+    console.log(JSON.stringify([version(), placement, refusal, (await hoarder.verify()).ok]));
+  })();`;
+
+for (const [how, runtime, name, first] of [
+  ["Node imports", process.execPath, "main.mjs", 'import { Hoarder, version } from "pi-hoarder";'],
+  ["Node requires", process.execPath, "main.cjs", 'const { Hoarder, version } = require("pi-hoarder");'],
+  ["Bun imports", "bun", "main.mjs", 'import { Hoarder, version } from "pi-hoarder";'],
+] as const) {
+  test(`${how} the addon, and archives and restores with it`, async (t) => {
+    const box = await Sandbox.open(t);
+    const file = box.oldSession("old");
+    const text = readFileSync(file, "utf8");
+    const printed = await program(box, runtime, name, first + LOSE_AND_RESTORE);
+    assert.deepEqual(printed, [MANIFEST.version, "written", 'no archived session matches "nobody"', true]);
+    assert.equal(readFileSync(file, "utf8"), text);
+  });
+}
+
+test("a callback that throws ends nothing, and a session left open does not keep Node alive", async (t) => {
+  const box = await Sandbox.open(t);
+  const file = box.oldSession("old");
+  const text = `
+    import { Hoarder } from "pi-hoarder";
+    let calls = 0;
+    const following = { file: ${JSON.stringify(file)}, cwd: process.cwd(), trusted: true };
+    globalThis.live = (await Hoarder.open()).follow(following, () => { throw new Error("call " + ++calls); });
+    while (calls < 2) await live.sync();
+    console.log(JSON.stringify((await live.status()).session.id));`;
+  assert.equal(await program(box, process.execPath, "main.mjs", text), "old");
+});
+
+test("wrong arguments and calls after close are errors that can be caught", async (t) => {
+  const text = `
+    import { Hoarder } from "pi-hoarder";
+    const hoarder = await Hoarder.open();
+    const calls = [() => hoarder.checkpoint(7), () => hoarder.follow({}, () => {}), () => (hoarder.close(), hoarder.verify())];
+    const results = await Promise.allSettled(calls.map(async (call) => call()));
+    console.log(JSON.stringify(results.map(({ reason }) => reason instanceof Error)));`;
+  assert.deepEqual(await program(await Sandbox.open(t), process.execPath, "main.mjs", text), [true, true, true]);
+});

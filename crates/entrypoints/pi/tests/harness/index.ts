@@ -1,0 +1,9 @@
+/** Drives a real Pi offline. Start from `Sandbox.open`. */
+
+export { ADDON, copyPackage, MANIFEST } from "./package.ts";
+export { CLI, PI, PROBE, ROOT, TARGET } from "./paths.ts";
+export { type Ended, output, run } from "./process.ts";
+export type { Answer, Dialog, Event, Rpc } from "./rpc.ts";
+export { type Launch, NEVER, Sandbox } from "./sandbox.ts";
+export type { Tui } from "./tui.ts";
+export { until } from "./until.ts";

@@ -1,0 +1,13 @@
+import assert from "node:assert/strict";
+import { join, resolve } from "node:path";
+
+const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
+assert.ok(major > 22 || (major === 22 && minor >= 19), `Pi needs Node 22.19 or later, and this is ${process.version}`);
+
+/** The checkout, which is also the Pi package. */
+export const ROOT = resolve(import.meta.dirname, "../../../../..");
+export const TARGET = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target");
+export const CLI = join(TARGET, "debug/hoarder");
+export const PI = join(ROOT, "node_modules/@earendil-works/pi-coding-agent/dist/bundle/cli.js");
+/** An extension with commands for what RPC cannot do. */
+export const PROBE = join(import.meta.dirname, "probe.ts");

@@ -1,0 +1,61 @@
+import assert from "node:assert/strict";
+
+import { output, type Place, run } from "./process.ts";
+import { until } from "./until.ts";
+
+/** Pi in a terminal, on a tmux server of its own. */
+export class Tui {
+  readonly #server: readonly string[];
+  readonly #place: Place;
+
+  constructor(socket: string, place: Place) {
+    this.#server = ["-u", "-S", socket, "-f", "/dev/null"];
+    this.#place = place;
+  }
+
+  async start(command: readonly string[]): Promise<void> {
+    // The shell outlives Pi, so that the last screen and the exit status can be read.
+    const shell = ["sh", "-c", '"$@"; echo "Pi exited with $?"; read -r _', "sh"];
+    await this.#tmux("new-session", "-d", "-x", "100", "-y", "50", ...shell, ...command);
+  }
+
+  screen(): Promise<string> {
+    return this.#tmux("capture-pane", "-p");
+  }
+
+  /** Waits until the screen matches, and gives the match. */
+  async shows(pattern: RegExp): Promise<RegExpExecArray> {
+    let screen = "";
+    return until(() => `${pattern} on this screen:\n${screen}`, async () => pattern.exec((screen = await this.screen())));
+  }
+
+  /** Types on an empty line, and waits until Pi has drawn the text. */
+  async type(text: string): Promise<void> {
+    await this.#tmux("send-keys", "-l", text);
+    await this.shows(new RegExp(`─\\n\\s*${text.trim().replace(/[^\w ]/g, "\\$&")}\\s*\\n─`));
+  }
+
+  /** Presses keys by tmux's names, such as `Enter`, `Tab` and `C-u`. */
+  async press(...keys: string[]): Promise<void> {
+    await this.#tmux("send-keys", ...keys);
+  }
+
+  async submit(line: string): Promise<void> {
+    await this.type(line);
+    await this.press("Enter");
+  }
+
+  async quit(): Promise<void> {
+    await this.press("C-d");
+    const { 1: status, input: screen } = await this.shows(/Pi exited with (\d+)/);
+    assert.equal(status, "0", screen);
+  }
+
+  async kill(): Promise<void> {
+    await run("tmux", [...this.#server, "kill-server"], this.#place);
+  }
+
+  #tmux(...args: string[]): Promise<string> {
+    return output("tmux", [...this.#server, ...args], this.#place);
+  }
+}

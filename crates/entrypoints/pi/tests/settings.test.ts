@@ -1,0 +1,105 @@
+import assert from "node:assert/strict";
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { Sandbox } from "./harness/index.ts";
+
+test("invalid settings stop archiving with one message, until they are corrected", async (t) => {
+  const box = await Sandbox.open(t);
+  box.configure({ debounceMs: "soon" });
+  const pi = await box.rpc();
+  await pi.ask("hello");
+  await pi.footer("!hoard");
+  assert.deepEqual(pi.notices().map(({ level }) => level), ["error"]);
+  await pi.notice(/session-hoarder\.json: "debounceMs" must be a whole number/);
+  assert.deepEqual(await box.archive.ids(), []);
+
+  box.configure({});
+  await box.archive.catchesUpWith(await pi.file());
+  await pi.footer("◇hoard");
+});
+
+test("settings that are not JSON leave Pi working, and a command tries them again", async (t) => {
+  const box = await Sandbox.open(t);
+  box.write(box.configure({}), "{ oops");
+  const { status, stdout, stderr } = await box.print(["hello"]);
+  assert.deepEqual([status, stdout], [0, "Reply to hello\n"]);
+  assert.match(stderr, /^hoarder: .*session-hoarder\.json: it is not valid JSON.*\n$/);
+
+  const pi = await box.rpc();
+  await pi.footer("!hoard");
+  box.configure({});
+  await pi.ask("hello");
+  await pi.command("/hoarder sync");
+  assert.ok(await box.archive.holds(await pi.file()));
+  await pi.footer("◇hoard");
+});
+
+test("the master switch turns everything off without a message", async (t) => {
+  const box = await Sandbox.open(t);
+  box.configure({ enabled: false });
+  box.oldSession("old");
+  const pi = await box.rpc();
+  await pi.ask("hello");
+  await pi.footer("○hoard off");
+  await pi.quit();
+  assert.deepEqual(pi.notices(), []);
+  assert.ok(!existsSync(join(box.agent, "session-hoarder")));
+});
+
+test("a project that opts out is archived neither live nor by a sweep", async (t) => {
+  const box = await Sandbox.open(t);
+  box.write(join(box.project, ".pi/session-hoarder.json"), { enabled: false });
+  box.oldSession("old");
+  const pi = await box.rpc();
+  await pi.ask("hello");
+  await pi.footer("○hoard off");
+  assert.match(await pi.command("/hoarder sync"), /^This session is not archived: .*widget/);
+  await pi.quit();
+  assert.deepEqual(await box.archive.ids(), []);
+});
+
+test("an untrusted project is archived, but has no say and gets no catalog", async (t) => {
+  const box = await Sandbox.open(t);
+  await box.git("init");
+  box.write(join(box.project, ".pi/settings.json"), {});
+  box.write(join(box.project, ".pi/session-hoarder.json"), { enabled: false, gitCatalogEnabled: true });
+  box.write(join(box.agent, "trust.json"), { [box.project]: false });
+  const pi = await box.rpc();
+  await pi.ask("hello");
+  await box.archive.catchesUpWith(await pi.file());
+  assert.match(await pi.command("/hoarder git enable"), /does not trust this project/);
+  await pi.quit();
+  assert.ok(!existsSync(join(box.project, ".pi/session-hoarder")));
+});
+
+test("the last error is still told after a restart, once it is resolved", async (t) => {
+  const box = await Sandbox.open(t);
+  const obstacle = box.write(join(box.agent, "session-hoarder/objects"), "a file where a folder belongs");
+  const pi = await box.rpc();
+  await pi.ask("hello");
+  await pi.footer("!hoard");
+  assert.match(await pi.command("/hoarder status"), /^Failing +since .*objects/m);
+  await pi.quit();
+
+  rmSync(obstacle);
+  const { stdout } = await box.print(["/hoarder sync", "/hoarder status"], { args: ["--continue"] });
+  assert.match(stdout, /^Hoarder +up to date$/m);
+  assert.match(stdout, /^Last error .*since resolved: .*objects/m);
+});
+
+test("a tool that Hoarder replaces is named once, with the way to remove it", async (t) => {
+  const box = await Sandbox.open(t);
+  const old = box.write(join(box.agent, "extensions/pi-archive.ts"), "export default () => {};");
+  const pi = await box.rpc();
+  const { text } = await pi.notice(/still installed/);
+  assert.equal(text, `hoarder: pi-archive is still installed and should be removed: delete ${old}`);
+  await pi.quit();
+
+  const next = await box.rpc();
+  await next.ask("hello");
+  await box.archive.catchesUpWith(await next.file());
+  await next.quit();
+  assert.deepEqual(next.notices(), []);
+});
