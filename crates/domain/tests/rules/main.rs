@@ -1,7 +1,8 @@
-//! The rules of stored records, of lines of history and of settings.
+//! The rules of stored records, of lines of history, of the schedule and of settings.
 
 mod format;
 mod lineage;
+mod schedule;
 mod settings;
 
 use hoarder_domain::{
