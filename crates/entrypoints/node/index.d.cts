@@ -16,10 +16,28 @@ export declare class Hoarder {
   lostSessions(): Promise<Array<Session>>
   /** A session's revisions, oldest first. */
   revisions(session: string): Promise<Array<Revision>>
-  /** Puts a session where Pi finds it. It never replaces a file. */
-  restore(session: string, options?: RestoreOptions | undefined | null): Promise<Restored>
+  /**
+   * Puts a session where Pi finds it. It never replaces a file.
+   * A large download from S3 is first put to `ask`, and fails without it.
+   */
+  restore(session: string, options?: RestoreOptions | undefined | null, ask?: (question: Question) => Promise<string | undefined>): Promise<Restored>
   /** Re-hashes the whole archive, and with `repair` heals what still has a source. */
-  verify(repair?: boolean | undefined | null): Promise<Verification>
+  verify(repair?: boolean | undefined | null, ask?: (question: Question) => Promise<string | undefined>): Promise<Verification>
+  /** The user's settings file, which need not exist. */
+  get settingsFile(): string
+  /** Runs the wizard that selects a bucket. Gives null if the user cancels. */
+  selectS3(ask: (question: Question) => Promise<string | undefined>, liveFile?: string | undefined | null): Promise<Setup | null>
+  /** Selects local storage. Queued and running uploads end, in every process. */
+  selectLocal(): Promise<void>
+  /** Uploads every archived revision that the bucket lacks. */
+  upload(): Promise<Upload>
+  /** Brings every session in the bucket into the archive. */
+  pull(): Promise<Pull>
+  /**
+   * Frees the local objects that the bucket is shown to hold, if `ask` agrees to the preview.
+   * Without `ask`, it gives only the preview.
+   */
+  prune(ask?: (question: Question) => Promise<string | undefined>): Promise<Prune>
   /** Turns the catalogs in the Git worktree around `folder` on or off. Gives its settings file. */
   setGitCatalog(folder: string, enabled: boolean): Promise<string>
   /**
@@ -42,9 +60,16 @@ export declare class LiveSession {
   save(): void
   /** Makes a checkpoint now. Gives null if the session has no file yet. */
   sync(): Promise<Checkpoint | null>
+  /** Uploads this session's revisions now. Gives null if the settings allow no upload. */
+  upload(): Promise<Upload | null>
   status(): Promise<LiveStatus>
-  /** Makes a last checkpoint, which is cancelled at the shutdown timeout, and stops all work. */
+  /** Makes a last checkpoint and upload, which are cancelled at the shutdown timeout, and stops all work. */
   close(): Promise<void>
+}
+
+export interface Backlog {
+  sessions: number
+  bytes: number
 }
 
 /** What became of one file. */
@@ -108,6 +133,10 @@ export interface LiveStatus {
   /** An archive that pi-session-hoarder left at its fixed place. */
   oldArchive?: string
   sessions: number
+  /** How the bucket stands, if one is configured. */
+  replica?: Replica
+  /** The session's latest revision that is in the bucket. */
+  uploadedRevision?: number
   sweep: Sweep
   /** The files whose last checkpoint failed, longest failing first. */
   failures: Array<Failure>
@@ -124,6 +153,45 @@ export interface OpenOptions {
   cwd?: string
   /** A session folder that overrides Pi's settings. */
   sessionDir?: string
+}
+
+export interface Prune {
+  /** Whether it was carried out. If not, the numbers are those of the preview. */
+  pruned: boolean
+  target: string
+  objects: number
+  bytes: number
+  /** What the bucket turned out to lack, and the next sync uploads again. */
+  requeued: Array<string>
+}
+
+export interface Pull {
+  /** How many sessions the bucket has. */
+  found: number
+  /** How many revisions were new here. */
+  revisions: number
+  bytes: number
+  failures: Array<string>
+}
+
+/** Something to put to the user. An answer of `undefined`, or a throw, cancels. */
+export type Question =
+  | { type: 'choose'; text: string; options: Array<string> }
+  | { type: 'ask'; text: string; usual?: string }
+  | { type: 'confirm'; text: string }
+  | { type: 'tell'; text: string }
+
+/** How the configured bucket stands. */
+export interface Replica {
+  /** Its address, as `s3://bucket/prefix`. */
+  target: string
+  targetId: string
+  selected: boolean
+  /** What goes up in the background. */
+  waiting: Backlog
+  /** What goes up only when the user confirms the target. */
+  unconfirmed: Backlog
+  failure?: Failure
 }
 
 export interface Restored {
@@ -174,6 +242,13 @@ export interface Session {
   notices: Array<string>
 }
 
+/** The bucket that is now selected. */
+export interface Setup {
+  target: string
+  /** Whether a test upload to it was verified. */
+  tested: boolean
+}
+
 /** How the archiving of the other sessions stands. */
 export type Sweep =
   | { type: 'idle' }
@@ -181,6 +256,12 @@ export type Sweep =
   | { type: 'running'; done: number; total: number }
   | { type: 'done' }
   | { type: 'failed'; reason: string }
+
+export interface Upload {
+  revisions: number
+  bytes: number
+  failures: Array<string>
+}
 
 export interface Verification {
   /** Whether everything was checked and found intact. */

@@ -70,6 +70,9 @@ pub(crate) fn import_except(
         let mut checkpoint = checkpoint(run, path)?;
         if matches!(checkpoint.outcome, Outcome::Archived(_)) {
             worktree::record(run, &mut checkpoint);
+            if options.paths.is_empty() && !run.agent.always_finds(path) {
+                run.notes.add_stray(path);
+            }
         }
         Ok(checkpoint)
     })?;

@@ -49,11 +49,13 @@ impl Policy {
             }
             let opt_out =
                 OptOut { folder: folder.clone(), worktree: root.as_ref() == Some(folder) };
-            if settings.opted_out {
+            // A mistyped opt-out stops collection as a fault, and must go on doing so once it is gone.
+            if settings.opted_out || settings.doubtful {
                 if !known.contains(&opt_out) {
                     run.opt_outs.remember(&opt_out)?;
                 }
-                policy.opted_out = Some(opt_out.folder);
+                policy.opted_out =
+                    settings.opted_out.then_some(opt_out.folder).or(policy.opted_out);
             } else if blocker(&settings.problems).is_ok()
                 && known.iter().any(|it| it.folder == *folder)
             {

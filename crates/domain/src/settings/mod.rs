@@ -108,6 +108,8 @@ impl Settings {
 pub struct ProjectSettings {
     /// The project says `enabled: false`.
     pub opted_out: bool,
+    /// The file has a fault, and may have been meant to say `enabled: false`.
+    pub doubtful: bool,
     /// Whether it asks for catalogs in the worktree.
     pub git_catalog: Option<bool>,
     debounce: Option<Duration>,
@@ -121,14 +123,19 @@ impl ProjectSettings {
     pub fn parse(file: &Path, text: &[u8]) -> Self {
         let mut keys = match Keys::parse(file, Some(text)) {
             Ok(keys) => keys,
-            Err(problem) => return Self::unreadable(problem),
+            Err(problem) => {
+                let doubtful = text.windows(7).any(|word| word == b"enabled");
+                return Self { doubtful, ..Self::unreadable(problem) };
+            }
         };
         // Whoever wrote one of these wanted the data elsewhere, so carrying on could betray them.
         for key in ["storageRoot", "storageTarget", "s3", "retrievalConfirmationBytes"] {
             keys.refuse(key, Effect::StopsCollection, "can be set only in the global settings");
         }
+        let (given, enabled) = (keys.values.contains_key("enabled"), keys.flag("enabled"));
         Self {
-            opted_out: keys.flag("enabled") == Some(false),
+            opted_out: enabled == Some(false),
+            doubtful: given && enabled.is_none(),
             git_catalog: keys.flag("gitCatalogEnabled"),
             debounce: keys.millis("debounceMs"),
             shutdown_timeout: keys.millis("shutdownTimeoutMs"),

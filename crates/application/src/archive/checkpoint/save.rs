@@ -98,7 +98,7 @@ pub fn save(
     run.notes.set_source(&SourceNote {
         path: subject.path.to_owned(),
         cwd: subject.header.cwd.clone(),
-        archived: Some(Archived { key, id, stamp, digest, exact, scan }),
+        archived: Some(Archived { key, id, stamp, digest, exact, salvaged: false, scan }),
     });
     Ok(match next.with_digest(digest) {
         Some(revision) if !added => Outcome::Unchanged(Saved::new(&next, revision)),

@@ -21,7 +21,7 @@ pub fn unchanged(run: &Run, note: &SourceNote) -> Result<Option<Saved>> {
     }
     let Ok(Some(catalog)) = run.catalogs.read(&archived.key) else { return Ok(None) };
     let Some(revision) = catalog.with_digest(archived.digest) else { return Ok(None) };
-    if archived.exact && is_incomplete(run, &archived.key, &catalog.content(revision))? {
+    if !archived.salvaged && is_incomplete(run, &archived.key, &catalog.content(revision))? {
         return Ok(None);
     }
 

@@ -72,6 +72,9 @@ pub struct Archived {
     pub digest: Digest,
     /// The file was that whole revision, and not just a part of it.
     pub exact: bool,
+    /// The file is what a partial restore saved, so objects of that revision are known to be lost.
+    #[serde(default)]
+    pub salvaged: bool,
     /// How far it was searched for sidecars.
     pub scan: Scan,
 }

@@ -247,7 +247,15 @@ fn note(
     let stamp = run.files.stamp(&restored.path)?;
     let archived = stamp.filter(|stamp| !exact || stamp.bytes == revision.bytes).map(|stamp| {
         let (key, id) = (catalog.key().clone(), catalog.session().id.clone());
-        Archived { key, id, stamp, digest: revision.digest, exact, scan: Scan::default() }
+        Archived {
+            key,
+            id,
+            stamp,
+            digest: revision.digest,
+            exact,
+            salvaged: !exact,
+            scan: Scan::default(),
+        }
     });
     run.notes.set_source(&SourceNote { path: restored.path.clone(), cwd, archived });
     Ok(())

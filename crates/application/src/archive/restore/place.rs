@@ -1,7 +1,7 @@
 //! Chooses the path of a restored session. Session text supplies names, never a folder to write in.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     path::{Path, PathBuf},
 };
 
@@ -23,7 +23,7 @@ impl Places {
     pub fn for_one(run: &Run, to: Option<&Path>) -> Self {
         let live: Vec<_> = run.agent.folders().into_iter().filter(|folder| folder.live).collect();
         let mut notes = if to.is_none() { run.notes.sources() } else { Vec::new() };
-        let mut strays = run.notes.strays();
+        let mut strays: HashSet<_> = run.notes.strays().into_iter().collect();
         strays.retain(|path| path.parent().is_some_and(|folder| run.projects.exists(folder)));
         notes.retain(|note| {
             strays.contains(&note.path) || live.iter().any(|it| it.holds(&note.path))

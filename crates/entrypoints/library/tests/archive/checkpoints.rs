@@ -184,3 +184,20 @@ async fn a_copy_that_is_only_a_prefix_adds_nothing() {
     assert_eq!(world.cat("a", None).await, states[2]);
     assert_eq!(world.objects().len(), 3);
 }
+
+#[tokio::test]
+async fn a_copy_of_the_first_part_is_stored_once_the_whole_is_lost() {
+    let world = World::new();
+    let whole = world.session("a");
+    let part = read(&whole);
+    append(&whole, prompt("second"));
+    world.import().await;
+    let copy = whole.with_file_name("copy.jsonl");
+    write(&copy, &part);
+    world.import().await;
+
+    std::fs::remove_file(world.segment("a", 1).await).unwrap();
+    std::fs::remove_file(&whole).unwrap();
+    world.import().await;
+    assert_eq!(world.cat("a", Some(2)).await, part);
+}

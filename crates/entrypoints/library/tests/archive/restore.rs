@@ -257,3 +257,18 @@ async fn an_old_backup_that_is_imported_late_does_not_take_the_sessions_place() 
     assert_eq!(read(&path), states[2]);
     assert_eq!(read(&path.with_extension("revision-4.jsonl")), read(&backup));
 }
+
+#[tokio::test]
+async fn a_session_goes_back_to_its_projects_own_session_folder_from_anywhere() {
+    let world = World::new();
+    write(&world.project().join(".pi/settings.json"), r#"{"sessionDir":".pi/sessions"}"#);
+    let path = world.project().join(".pi/sessions/a.jsonl");
+    write(&path, crate::support::header("a", &world.project()));
+    let inside =
+        session_hoarder::Environment { current_dir: world.project(), ..world.environment() };
+    let hoarder = session_hoarder::Hoarder::builder(inside).open().unwrap();
+    hoarder.import(Default::default()).await.unwrap();
+
+    std::fs::remove_file(&path).unwrap();
+    assert_eq!(world.restore("a").await.path, path);
+}

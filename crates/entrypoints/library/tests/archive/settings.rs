@@ -224,3 +224,16 @@ async fn settings_saved_with_a_bom_and_crlf_count() {
     assert_eq!(world.hoarder().root(), world.agent().join("hoard"));
     assert_opted_out(&world, &world.session("a"), &world.project()).await;
 }
+
+#[tokio::test]
+async fn a_mistyped_opt_out_outlasts_its_folder_too() {
+    for typo in [r#"{"enabled":false,}"#, r#"{"enabled":"false"}"#] {
+        let world = World::new();
+        let path = world.session("a");
+        crate::support::write(&world.project().join(".pi/session-hoarder.json"), typo);
+        assert_eq!(world.import_with_failures().await.failures.len(), 1);
+
+        std::fs::remove_dir_all(world.project()).unwrap();
+        assert_opted_out(&world, &path, &world.project()).await;
+    }
+}
