@@ -38,7 +38,7 @@ test("Pi's events cause a checkpoint without waiting for the debounce", async (t
     await box.archive.catchesUpWith(file);
   });
   await t.test("at shutdown, even by SIGTERM", async () => {
-    await pi.footer("◇hoard");
+    await pi.command("/hoarder sync");
     await pi.send({ type: "bash", command: "echo last" });
     await pi.footer("↑1 hoard");
     assert.ok(!(await box.archive.holds(file)));

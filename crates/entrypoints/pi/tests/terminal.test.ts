@@ -5,7 +5,7 @@ import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { Sandbox } from "./harness/index.ts";
+import { Sandbox, until } from "./harness/index.ts";
 
 const CURRENT = /^◇hoard$/m;
 const SPINNING = /^([⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏])hoard$/m;
@@ -28,7 +28,7 @@ test("the footer shows each of its five states", async (t) => {
   await pi.shows(CURRENT);
   await pi.submit("hello");
   await pi.shows(/Reply to hello/);
-  const [file = ""] = box.sessionFiles();
+  const file = await until("the session's file", () => box.sessionFiles()[0]);
   await box.archive.catchesUpWith(file);
 
   await t.test("pending, after a ! command", async () => {
