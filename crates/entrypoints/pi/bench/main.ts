@@ -70,18 +70,20 @@ async function timeHandlers(box: Sandbox): Promise<void> {
   }
 }
 
-/** The time for which the process's threads have run, from Linux's scheduler. */
-function cpuMs({ pid }: Rpc): Map<string, number> {
-  const ran = (thread: string): number => parseInt(readFileSync(`/proc/${pid}/task/${thread}/schedstat`, "utf8")) / 1e6;
-  return new Map(readdirSync(`/proc/${pid}/task`).map((thread) => [thread, ran(thread)]));
+/** The time for which each of the process's threads has run, from Linux's scheduler. */
+function threads({ pid }: Rpc): { id: string; name: string; ms: number }[] {
+  const read = (id: string, file: string): string => readFileSync(`/proc/${pid}/task/${id}/${file}`, "utf8").trim();
+  return readdirSync(`/proc/${pid}/task`).map((id) => ({ id, name: read(id, "comm"), ms: parseInt(read(id, "schedstat")) / 1e6 }));
 }
 
-/** In percent of one core. */
-async function share(pi: Rpc): Promise<number> {
-  const before = cpuMs(pi);
+/** What the whole process and the addon's threads use, in percent of one core. */
+async function share(pi: Rpc): Promise<{ whole: number; addon: number }> {
+  const before = new Map(threads(pi).map(({ id, ms }) => [id, ms]));
   await sleep(idleSeconds * 1000);
-  const spent = [...cpuMs(pi)].reduce((sum, [thread, ms]) => sum + ms - (before.get(thread) ?? 0), 0);
-  return spent / (idleSeconds * 10);
+  const after = threads(pi);
+  const percent = (some: typeof after): number =>
+    some.reduce((sum, { id, ms }) => sum + ms - (before.get(id) ?? 0), 0) / (idleSeconds * 10);
+  return { whole: percent(after), addon: percent(after.filter(({ name }) => name === "hoarder")) };
 }
 
 async function measureIdle(box: Sandbox): Promise<void> {
@@ -91,7 +93,9 @@ async function measureIdle(box: Sandbox): Promise<void> {
   // V8 tidies its heap some seconds after the last work, and Tokio ends spare threads after ten.
   await sleep(20_000);
   const [without, within] = await Promise.all([share(bare), share(loaded)]);
-  report("CPU when idle", within - without, "% of a core more", 0.1, `${without.toFixed(2)} % without`);
+  // Pi's own use varies by more than the target, so the difference of the two would be noise.
+  const wholes = `all of Pi ${within.whole.toFixed(2)} % with, ${without.whole.toFixed(2)} % without`;
+  report("CPU of the addon's threads when idle", within.addon, "% of a core", 0.1, wholes);
 }
 
 const box = await Sandbox.open();
