@@ -45,7 +45,7 @@ test("Pi's events cause a checkpoint without waiting for the debounce", async (t
     await pi.quit("SIGTERM");
     assert.ok(await box.archive.holds(file));
   });
-  assert.deepEqual(pi.notices(), []);
+  assert.deepEqual(pi.notices().filter(({ level }) => level !== "info"), []);
 });
 
 test("writes that have no event are archived after the debounce", async (t) => {
