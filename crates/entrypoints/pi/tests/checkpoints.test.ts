@@ -38,14 +38,14 @@ test("Pi's events cause a checkpoint without waiting for the debounce", async (t
     await box.archive.catchesUpWith(file);
   });
   await t.test("at shutdown, even by SIGTERM", async () => {
-    await pi.footer("◇hoard");
+    await pi.command("/hoarder sync");
     await pi.send({ type: "bash", command: "echo last" });
     await pi.footer("↑1 hoard");
     assert.ok(!(await box.archive.holds(file)));
     await pi.quit("SIGTERM");
     assert.ok(await box.archive.holds(file));
   });
-  assert.deepEqual(pi.notices(), []);
+  assert.deepEqual(pi.notices().filter(({ level }) => level !== "info"), []);
 });
 
 test("writes that have no event are archived after the debounce", async (t) => {
