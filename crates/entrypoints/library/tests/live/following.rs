@@ -171,4 +171,8 @@ impl ObjectStore for Panicking {
     fn list(&self) -> Result<Vec<Digest>> {
         Ok(Vec::new())
     }
+
+    fn remove(&self, _: Digest) -> Result<()> {
+        Ok(())
+    }
 }
