@@ -19,6 +19,10 @@ fn help_lists_the_commands() {
       cat          Print a session's exact bytes
       restore      Put sessions back where Pi finds them, never replacing a file
       verify       Re-hash the whole archive and name what is damaged
+      storage      Choose whether sessions are also uploaded to S3
+      sync         Archive what is new, and upload every session to S3
+      pull         Bring every session from S3 into this archive
+      prune        Free the local objects that S3 is shown to hold
       git          Keep a catalog of each session in this Git worktree, to commit with its code
       completions  Print a completion script for a shell
       help         Print this message or the help of the given subcommand(s)

@@ -35,6 +35,7 @@ fn an_intact_archive_exits_with_0() {
       "bytes": 165,
       "remoteObjects": 0,
       "unnamedObjects": 0,
+      "bucket": null,
       "damage": [],
       "repaired": [],
       "unchecked": []
