@@ -20,15 +20,19 @@ pub async fn run(hoarder: &Hoarder, args: args::Prune, output: &Output) -> Resul
             size(bytes)
         ),
     };
-    let wanted = objects > 0 && !args.dry_run;
-    if !wanted
-        || !(args.yes
-            || (prompt::is_possible() && prompt::confirm(&format!("{offer}. Prune?")).await))
-    {
-        let refused = wanted.then(|| "Nothing was removed; --yes prunes without asking".to_owned());
+    let stop = |lines, exit| {
         let json = json!({ "pruned": false, "objects": objects, "bytes": bytes, "requeued": [] });
-        output.report(|| json, || [offer].into_iter().chain(refused).collect())?;
-        return Ok(if wanted { Exit::Failed } else { Exit::Done });
+        output.report(|| json, || lines).map(|()| exit)
+    };
+    if objects == 0 || args.dry_run {
+        return stop(vec![offer], Exit::Done);
+    }
+    if !args.yes && !prompt::is_possible() {
+        let refusal = "Nothing was removed; --yes prunes without asking";
+        return stop(vec![offer, refusal.into()], Exit::Failed);
+    }
+    if !args.yes && !prompt::confirm(&format!("{offer}. Prune?")).await {
+        return stop(vec!["Nothing was removed".into()], Exit::Negative);
     }
 
     let pruned =
