@@ -18,7 +18,7 @@ const SHOWN: usize = 10;
 pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
     let status = hoarder.status().await?;
     output.report(|| to_json(hoarder, &status), || to_text(hoarder, &status))?;
-    let stopped = status.problems.iter().any(|problem| problem.effect == Effect::StopsCollection);
+    let stopped = status.problems.iter().any(|problem| problem.effect != Effect::Ignored);
     let failing = stopped
         || !status.failures.is_empty()
         || status.replica.as_ref().is_some_and(|it| it.failure.is_some());

@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use session_hoarder::{Error, Hoarder, ImportOptions, Result, Upload};
+use session_hoarder::{Effect, Error, Hoarder, ImportOptions, Result, Upload};
 
 use super::{import, session_failures};
 use crate::{
@@ -29,6 +29,10 @@ pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
             lines.extend(describe(hoarder, &upload));
             exit = if upload.failures.is_empty() { exit } else { Exit::Failed };
         }
+        Err(Error::NotSelected) if uploads_are_stopped(hoarder) => {
+            lines.push("Nothing was uploaded, as the S3 settings have a fault".into());
+            exit = Exit::Failed;
+        }
         Err(Error::NotSelected) => lines.push(
             "Nothing was uploaded, as storage is local; `hoarder storage s3` selects a bucket"
                 .into(),
@@ -41,6 +45,10 @@ pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
     }
     output.report(|| json, || lines)?;
     Ok(exit)
+}
+
+fn uploads_are_stopped(hoarder: &Hoarder) -> bool {
+    hoarder.settings().problems.iter().any(|problem| problem.effect == Effect::StopsUploads)
 }
 
 fn describe(hoarder: &Hoarder, upload: &Upload) -> Vec<String> {
