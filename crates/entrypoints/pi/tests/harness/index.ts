@@ -1,7 +1,9 @@
 /** Drives a real Pi offline. Start from `Sandbox.open`. */
 
+export { Bucket } from "./bucket.ts";
+export { KEYS, Minio, WITH_MINIO } from "./minio.ts";
 export { ADDON, copyPackage, MANIFEST } from "./package.ts";
-export { CLI, PI, PROBE, ROOT, TARGET } from "./paths.ts";
+export { CLI, PI, PROBE, ROOT, SAMPLES, TARGET } from "./paths.ts";
 export { type Ended, output, run } from "./process.ts";
 export type { Answer, Dialog, Event, Rpc } from "./rpc.ts";
 export { type Launch, NEVER, Sandbox } from "./sandbox.ts";

@@ -9,5 +9,7 @@ export const ROOT = resolve(import.meta.dirname, "../../../../..");
 export const TARGET = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target");
 export const CLI = join(TARGET, "debug/hoarder");
 export const PI = join(ROOT, "node_modules/@earendil-works/pi-coding-agent/dist/bundle/cli.js");
+/** Files that Pi and pi-session-hoarder wrote, which the repository does not hold. */
+export const SAMPLES = resolve(ROOT, process.env.HOARDER_SAMPLES ?? "../shared");
 /** An extension with commands for what RPC cannot do. */
 export const PROBE = join(import.meta.dirname, "probe.ts");

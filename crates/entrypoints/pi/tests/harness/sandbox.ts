@@ -1,11 +1,12 @@
-import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import type { TestContext } from "node:test";
 
 import { Archive } from "./archive.ts";
+import { KEYS } from "./minio.ts";
 import { Model } from "./model.ts";
-import { PI, ROOT } from "./paths.ts";
+import { CLI, PI, ROOT } from "./paths.ts";
 import { type Ended, output, type Place, run, type Variables } from "./process.ts";
 import { Rpc } from "./rpc.ts";
 import { Tui } from "./tui.ts";
@@ -37,8 +38,7 @@ export class Sandbox {
     TERM: "xterm-256color",
     LANG: "C.UTF-8",
     GIT_CONFIG_NOSYSTEM: "1",
-    AWS_ACCESS_KEY_ID: "dummy",
-    AWS_SECRET_ACCESS_KEY: "dummy",
+    ...KEYS,
     AWS_EC2_METADATA_DISABLED: "true",
   };
   readonly archive = new Archive(this.place());
@@ -94,6 +94,11 @@ export class Sandbox {
     return this.write(join(this.agent, "session-hoarder.json"), { debounceMs: NEVER, shutdownTimeoutMs: 30_000, ...settings });
   }
 
+  /** The user's Hoarder settings as they now are. */
+  settings(): any {
+    return JSON.parse(readFileSync(join(this.agent, "session-hoarder.json"), "utf8"));
+  }
+
   configurePi(settings: object): void {
     this.write(join(this.agent, "settings.json"), {
       defaultProvider: "mock",
@@ -130,6 +135,17 @@ export class Sandbox {
     return output("git", ["-c", "user.name=Tester", "-c", "user.email=tester@example.com", ...args], this.place());
   }
 
+  /** Runs the `hoarder` command, with no terminal. */
+  hoarder(args: readonly string[], env: Variables = {}): Promise<Ended> {
+    return run(CLI, args, this.place({ env }));
+  }
+
+  /** Its exit status and its JSON report. */
+  async report(...args: string[]): Promise<[status: number | null, json: any]> {
+    const { status, stdout } = await this.hoarder(["--json", ...args]);
+    return [status, JSON.parse(stdout)];
+  }
+
   /** Runs `pi -p`, which takes the prompts in turn. */
   print(prompts: readonly string[], launch: Launch = {}): Promise<Ended> {
     return run(process.execPath, [...piArguments(launch), "-p", ...prompts], this.place(launch));
@@ -144,11 +160,16 @@ export class Sandbox {
   }
 
   /** Starts Pi in a terminal of its own. */
-  async tui(launch: Launch = {}): Promise<Tui> {
-    const pi = new Tui(join(this.home, `tmux-${this.#cleanups.length}`), this.place(launch));
-    this.defer(() => pi.kill());
-    await pi.start([process.execPath, ...piArguments(launch)]);
-    return pi;
+  tui(launch: Launch = {}): Promise<Tui> {
+    return this.terminal([process.execPath, ...piArguments(launch)], launch);
+  }
+
+  /** The same for any program. */
+  async terminal(command: readonly string[], launch: Launch = {}): Promise<Tui> {
+    const terminal = new Tui(join(this.home, `tmux-${this.#cleanups.length}`), this.place(launch));
+    this.defer(() => terminal.kill());
+    await terminal.start(command);
+    return terminal;
   }
 }
 

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { output, type Place, run } from "./process.ts";
 import { until } from "./until.ts";
 
-/** Pi in a terminal, on a tmux server of its own. */
+/** Pi or another program in a terminal, on a tmux server of its own. */
 export class Tui {
   readonly #server: readonly string[];
   readonly #place: Place;
@@ -14,8 +14,8 @@ export class Tui {
   }
 
   async start(command: readonly string[]): Promise<void> {
-    // The shell outlives Pi, so that the last screen and the exit status can be read.
-    const shell = ["sh", "-c", '"$@"; echo "Pi exited with $?"; read -r _', "sh"];
+    // The shell outlives it, so that the last screen and the exit status can be read.
+    const shell = ["sh", "-c", '"$@"; echo "Exited with $?"; read -r _', "sh"];
     await this.#tmux("new-session", "-d", "-x", "100", "-y", "50", ...shell, ...command);
   }
 
@@ -45,10 +45,21 @@ export class Tui {
     await this.press("Enter");
   }
 
+  /** Waits for a question, and answers it with a line. */
+  async answer(question: RegExp, text = ""): Promise<void> {
+    await this.shows(question);
+    if (text) await this.#tmux("send-keys", "-l", text);
+    await this.press("Enter");
+  }
+
   async quit(): Promise<void> {
     await this.press("C-d");
-    const { 1: status, input: screen } = await this.shows(/Pi exited with (\d+)/);
-    assert.equal(status, "0", screen);
+    await this.exits(0);
+  }
+
+  async exits(expected: number): Promise<void> {
+    const { 1: status, input: screen } = await this.shows(/Exited with (\d+)/);
+    assert.equal(Number(status), expected, screen);
   }
 
   async kill(): Promise<void> {
