@@ -10,6 +10,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 
 import { CLI, type Launch, output, PROBE, ROOT, type Rpc, Sandbox, until } from "../tests/harness/index.ts";
+import { report } from "./report.ts";
 
 const { values } = parseArgs({
   options: {
@@ -25,12 +26,6 @@ const WITHOUT: Launch = { extensions: [] };
 
 function median(numbers: readonly number[]): number {
   return numbers.toSorted((a, b) => a - b)[numbers.length >> 1] ?? NaN;
-}
-
-function report(work: string, measured: number, unit: string, limit: number, detail: string): void {
-  const met = measured <= limit;
-  console.log(`${met ? "ok    " : "MISSED"} ${work}: ${measured.toFixed(2)} ${unit} (at most ${limit}; ${detail})`);
-  if (!met) process.exitCode = 1;
 }
 
 /** From the start of the process to its first answer, which comes after `session_start`. */
