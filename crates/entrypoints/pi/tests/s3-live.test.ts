@@ -132,7 +132,7 @@ test("a pruned session goes on growing, and is restored from the bucket", WITH_M
   });
   await t.test("restore downloads nothing without a yes", async () => {
     const requests = await bucket.during(async () => {
-      assert.match(await pi.command("/hoarder restore lost", false), /cancelled/i);
+      assert.equal(await pi.command("/hoarder restore lost", false), "Cancelled");
       assert.match((await box.print(["/hoarder restore lost"])).stderr, /needs a download of \d+ B/);
     });
     assert.deepEqual([requests, existsSync(lost)], [[], false]);

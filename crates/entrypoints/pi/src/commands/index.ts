@@ -24,7 +24,9 @@ export async function run(line: string, ctx: ExtensionCommandContext, link: Link
     const words = typed.slice(command.name.length).split(" ").filter(Boolean);
     await command.run({ ...(await link.core()), ctx, screen, words });
   } catch (error) {
-    screen.answer("error", [`hoarder: ${messageOf(error)}`]);
+    // The core ends a command in this way when the user declines a download.
+    if (messageOf(error) === "cancelled") screen.answer("info", ["Cancelled"]);
+    else screen.answer("error", [`hoarder: ${messageOf(error)}`]);
   }
 }
 
