@@ -154,7 +154,9 @@ impl Error {
             Self::RemoteChanged { .. } => "The next `hoarder sync` checks its content",
             Self::NotSelected => "Run `hoarder storage s3`",
             Self::InvalidTarget(_) => "See `hoarder storage s3 --help`",
-            Self::LargeDownload { .. } => "Pass --yes, or raise \"retrievalConfirmationBytes\"",
+            Self::LargeDownload { .. } => {
+                "Pass --yes to the `hoarder` command, or raise \"retrievalConfirmationBytes\""
+            }
             Self::CatalogDamaged { .. } => "Run `hoarder verify --repair`",
             Self::NewerFormat { .. } => "Update Hoarder",
             Self::Busy(_) => "Resume or end any stopped `hoarder` or Pi process, then try again",
