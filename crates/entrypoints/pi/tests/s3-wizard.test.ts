@@ -85,7 +85,11 @@ test("Pi's wizard works from the keyboard", WITH_MINIO, async (t) => {
   await pi.answer(/Where do the credentials come from\?/);
   await pi.answer(/A name for this target \[backup\]/);
   await pi.answer(/Key prefix/);
+  bucket.server = "dead";
   await pi.answer(/This session .* bytes\).*Private bytes will leave.*Test the upload/s);
+  await pi.answer(/The test failed.*→ OK/s);
+  bucket.server = "up";
+  await pi.answer(/→ Test the upload/);
   await pi.shows(/the test upload was verified/);
   await pi.submit("/hoarder status");
   await pi.shows(/Target +s3:\/\/.* has this session/);

@@ -19,7 +19,9 @@ export function asker({ ctx, screen }: Call): Asker | undefined {
       case "confirm":
         return (await ctx.ui.confirm("Session Hoarder", text)) ? "yes" : undefined;
       case "tell":
-        screen.answer("warning", question.text.split("\n"));
+        // On a small terminal, the next dialog would push a notice off the screen.
+        if (screen.mode === "tui") await ctx.ui.select(text, ["OK"]);
+        else screen.answer("warning", question.text.split("\n"));
         return undefined;
     }
   };
