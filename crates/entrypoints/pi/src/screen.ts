@@ -33,6 +33,11 @@ export class Screen {
     });
   }
 
+  /** Says what a slow command is doing. Only the terminal shows it, as there the answer replaces it. */
+  busy(text: string): void {
+    if (this.mode === "tui") this.answer("info", [`${text}…`]);
+  }
+
   status(text: string, colour: Colour): void {
     this.#use((ctx): void => ctx.ui.setStatus("hoarder", ctx.mode === "tui" ? ctx.ui.theme.fg(colour, text) : text));
   }

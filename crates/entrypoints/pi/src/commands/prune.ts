@@ -9,6 +9,7 @@ export const prune: Command = {
   description: "Free the local objects that S3 holds",
   async run(call): Promise<void> {
     const agreed = /^(--)?yes$/.test(call.words.join(" "));
+    call.screen.busy("Checking what S3 holds");
     const result = await call.hoarder.prune(agreed ? (): Promise<string> => Promise.resolve("yes") : asker(call));
     call.screen.answer(result.requeued.length > 0 ? "warning" : "info", describe(result), result);
   },

@@ -11,6 +11,7 @@ export const storageS3: Command = {
       const lines = [`The S3 settings are in ${hoarder.settingsFile}`, "Run `hoarder storage s3`, or this command in an interactive Pi"];
       return screen.answer("info", lines, { settings: hoarder.settingsFile });
     }
+    screen.busy("Setting up S3. Measuring the history and testing the upload can take a while");
     // The wizard shows exact sizes, so it must see what was just said.
     await live.sync().catch((): null => null);
     const setup = await hoarder.selectS3(ask, ctx.sessionManager.getSessionFile());

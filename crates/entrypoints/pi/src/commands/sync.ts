@@ -6,6 +6,7 @@ export const sync: Command = {
   name: "sync",
   description: "Archive and upload this session now",
   async run({ live, screen }): Promise<void> {
+    screen.busy("Syncing");
     const checkpoint = await live.sync();
     const done = [outcome(checkpoint), ...(checkpoint?.warnings ?? [])];
     const upload = await live.upload().catch((cause: unknown): never => {

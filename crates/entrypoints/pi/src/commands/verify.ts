@@ -19,7 +19,7 @@ export const repair: Command = {
 
 async function check(call: Call, healing: boolean): Promise<void> {
   const { hoarder, screen } = call;
-  if (screen.mode === "tui") screen.answer("info", ["Verifying the archive…"]);
+  screen.busy("Verifying the archive");
   const report = await hoarder.verify(healing, asker(call));
   const faults = [...report.damage.map(damaged), ...report.unchecked.map((why): string => `Not checked: ${why}`)];
   const { sessions, revisions, objects, bytes, remoteObjects, repaired } = report;
