@@ -40,7 +40,9 @@ test("a dead server shows in the footer and the status, and checkpoints go on", 
   await pi.ask("two");
   const file = await pi.file();
   await box.archive.catchesUpWith(file);
-  assert.match(await pi.command("/hoarder status"), /does not have this session yet\n.*waiting to be uploaded\n +failing since .*cannot upload/);
+  const status = await pi.command("/hoarder status");
+  assert.match(status, /^Hoarder +failing: uploads$/m);
+  assert.match(status, /does not have this session yet\n.*waiting to be uploaded\n +failing since .*cannot upload/);
   assert.match(await pi.command("/hoarder sync"), /evision \d.*, but cannot upload/);
   assert.equal(pi.notices().filter(({ level }) => level === "warning").length, 1);
 

@@ -119,13 +119,12 @@ fn to_json(hoarder: &Hoarder, status: &Status) -> Value {
 }
 
 fn failure_line(failure: &Failure) -> String {
+    format!("{} {}", failure.path.display(), failing_since(failure))
+}
+
+fn failing_since(failure: &Failure) -> String {
     let attempts = count(failure.attempts as usize, "attempt");
-    format!(
-        "{} since {} ({attempts}): {}",
-        failure.path.display(),
-        when(failure.since),
-        failure.message
-    )
+    format!("since {} ({attempts}): {}", when(failure.since), failure.message)
 }
 
 fn failure_json(failure: &Failure) -> Value {
@@ -161,7 +160,7 @@ fn replica_lines(replica: &ReplicaStatus) -> Vec<String> {
         }),
         (*withheld > 0)
             .then(|| format!("{} held back by project settings", count(*withheld, "session"))),
-        replica.failure.as_ref().map(|failure| format!("failing: {}", failure_line(failure))),
+        replica.failure.as_ref().map(|failure| format!("failing {}", failing_since(failure))),
     ];
     lines.into_iter().flatten().collect()
 }

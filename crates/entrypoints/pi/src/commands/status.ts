@@ -28,13 +28,14 @@ function rows(now: LiveStatus): [label: string, values: string[]][] {
   const { session, lastFailure, failures } = now;
   const missed = now.uncapturedSidecars > 0 ? `, ${now.uncapturedSidecars} not captured` : "";
   const stillFailing = [...failures, now.replica?.failure].some((it): boolean => it?.path === lastFailure?.path);
+  const reason = now.reason && now.reason === now.replica?.failure?.message ? "uploads" : now.reason;
   const more = failures.length - FAILURES_SHOWN;
   const git = { on: ["on"], off: [], unconfirmed: ["asked for by the project; `/hoarder git enable` allows them"] };
   return [
-    ["Hoarder", [STATES[now.state] + (now.reason ? `: ${now.reason}` : "")]],
+    ["Hoarder", [STATES[now.state] + (reason ? `: ${reason}` : "")]],
     ["Session", [session ? `${session.id} (${session.project ?? "no project"})` : "not archived yet"]],
     ["Revisions", session ? [`${session.revisions}, last written ${when(session.modifiedAt)}`, ...session.notices] : []],
-    ["Size", session ? [`${size(session.bytes)}; ${size(now.storedBytes)} stored for all revisions`] : []],
+    ["Size", session ? [`${size(session.bytes)}; ${size(now.storedBytes)} stored here for all revisions`] : []],
     ["Artifacts", session ? [count(session.sidecars, "sidecar") + missed] : []],
     ["Target", target(now)],
     ["Archive", [now.archive, `${count(now.sessions, "session")}${sweepNote(now.sweep)}`]],
