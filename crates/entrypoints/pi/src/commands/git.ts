@@ -2,7 +2,7 @@ import type { Command } from "./command.ts";
 
 export const gitEnable: Command = {
   name: "git enable",
-  description: "Keep a catalog of each session in this worktree",
+  description: "Keep session catalogs in this worktree",
   async run({ hoarder, live, ctx, screen }): Promise<void> {
     if (!ctx.isProjectTrusted()) throw new Error("Pi does not trust this project. Trust it with /trust first");
     const settings = await hoarder.setGitCatalog(ctx.cwd, true);

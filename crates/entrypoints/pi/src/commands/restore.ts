@@ -18,7 +18,7 @@ interface Choice {
 export const restore: Command = {
   name: "restore",
   takes: "[session] [revision]",
-  description: "Bring back a lost session or an earlier revision",
+  description: "Bring back a session or a revision",
 
   async run(call): Promise<void> {
     const choice = call.words.length > 0 ? named(call.words) : await choose(call);

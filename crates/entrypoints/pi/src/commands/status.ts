@@ -14,7 +14,7 @@ const STATES: Record<LiveStatus["state"], string> = {
 
 export const status: Command = {
   name: "status",
-  description: "Show how this session and the archive stand",
+  description: "Show how this session stands",
   async run({ live, screen }): Promise<void> {
     const now = await live.status();
     const lines = rows(now).flatMap(([label, values]): string[] =>

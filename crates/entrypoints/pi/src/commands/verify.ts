@@ -13,7 +13,7 @@ export const verify: Command = {
 
 export const repair: Command = {
   name: "verify repair",
-  description: "Verify, and heal what still has a source",
+  description: "Verify, and heal what can be healed",
   run: (call): Promise<void> => check(call, true),
 };
 
