@@ -3,7 +3,7 @@ import { readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { ADDON, copyPackage, MANIFEST, ROOT, run, Sandbox } from "./harness/index.ts";
+import { ADDON, Bucket, copyPackage, MANIFEST, ROOT, run, Sandbox, WITH_MINIO } from "./harness/index.ts";
 
 const FAULTS: Record<string, readonly [spoil: (box: Sandbox, folder: string) => void, message: RegExp]> = {
   missing: [(_, folder) => rmSync(join(folder, ADDON)), /did not load: there is no .*\.node\. Run `npm install`/],
@@ -84,4 +84,19 @@ test("wrong arguments and calls after close are errors that can be caught", asyn
     const results = await Promise.allSettled(calls.map(async (call) => call()));
     console.log(JSON.stringify(results.map(({ reason }) => reason instanceof Error)));`;
   assert.deepEqual(await program(await Sandbox.open(t), process.execPath, "main.mjs", text), [true, true, true]);
+});
+
+test("a plain Node program uploads, prunes and pulls", WITH_MINIO, async (t) => {
+  const box = await Sandbox.open(t);
+  box.configure((await Bucket.open(box)).settings());
+  box.oldSession("old");
+  const text = `
+    import { Hoarder } from "pi-hoarder";
+    const hoarder = await Hoarder.open();
+    await hoarder.import();
+    const { revisions } = await hoarder.upload();
+    const [preview, done] = [await hoarder.prune(), await hoarder.prune(async () => "yes")];
+    const { found } = await hoarder.pull();
+    console.log(JSON.stringify([revisions, preview.pruned, done.pruned, found, (await hoarder.verify()).remoteObjects]));`;
+  assert.deepEqual(await program(box, process.execPath, "main.mjs", text), [1, false, true, 1, 0]);
 });

@@ -191,6 +191,23 @@ test("a pruned session is fetched only from selected storage, and a large one on
   assert.equal(readFileSync(file, "utf8"), text);
 });
 
+test("pruned sessions outlive their receipts, and move to another bucket after a pull", WITH_MINIO, async (t) => {
+  const { box, file } = await uploaded(t);
+  const text = readFileSync(file, "utf8");
+  await box.archive.json("prune", "--yes");
+  rmSync(file);
+  rmSync(join(box.agent, "session-hoarder/replicas"), { recursive: true });
+  await box.archive.json("sync");
+  assert.equal((await box.archive.json("verify")).remoteObjects, 1);
+
+  const next = await Bucket.open(box);
+  await box.archive.json("pull");
+  await box.archive.json(...next.command, "--yes");
+  assert.equal((await box.archive.json("prune", "--dry-run")).objects, 0);
+  await box.archive.json("sync");
+  assert.ok(await next.holds(box.write(file, text)));
+});
+
 test("verify --remote finds damage in the bucket, and each copy heals the other", WITH_MINIO, async (t) => {
   const { box, bucket, file } = await uploaded(t);
   const [key = ""] = await bucket.keys(/objects/);

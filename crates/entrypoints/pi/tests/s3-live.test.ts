@@ -110,6 +110,7 @@ test("a pruned session goes on growing, and is restored from the bucket", WITH_M
   rmSync(lost);
   const pi = await box.rpc();
   await pi.ask("one");
+  await box.archive.catchesUpWith(await pi.file());
 
   await t.test("sync answers once all of it is in the bucket", async () => {
     await pi.send({ type: "bash", command: "echo by-hand" });

@@ -65,7 +65,13 @@ test("Pi's wizard saves nothing until it has ended well", WITH_MINIO, async (t) 
     assert.match(await pi.command("/hoarder storage s3", ...answers), /^The test failed.*does not exist.*\nStorage is s3:/);
     await bucket.catchesUpWith(await pi.file());
   });
-  await pi.quit();
+  await t.test("an open question does not keep Pi from exiting", async () => {
+    const from = pi.events.length;
+    const unanswered = pi.send({ type: "prompt", message: "/hoarder storage s3" }).catch(() => undefined);
+    await pi.wait("the summary", () => pi.events.slice(from).some(({ method }) => method === "select"));
+    await pi.quit();
+    await unanswered;
+  });
 });
 
 test("Pi's wizard works from the keyboard", WITH_MINIO, async (t) => {

@@ -104,7 +104,8 @@ export class Bucket {
     this.requests.push(seen);
     incoming.on("data", (piece: Buffer) => (seen.bytes += piece.length));
     response.on("close", () => (seen.open = false));
-    if (this.server === "dead") response.destroy();
+    // Only after the body, so that the client meets the same error each time.
+    if (this.server === "dead") incoming.on("end", () => response.destroy());
     if (this.server !== "up") return;
     // The Host header stays, since it is signed.
     const onward = request({ host: "127.0.0.1", port: this.#minio.port, method, path: url, headers, agent: false }, (reply) => {
