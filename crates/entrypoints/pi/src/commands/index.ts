@@ -17,7 +17,8 @@ const COMMANDS: readonly Command[] = [status, sync, restore, verify, repair, sto
 
 export async function run(line: string, ctx: ExtensionCommandContext, link: Link): Promise<void> {
   const screen = new Screen(ctx);
-  const typed = line.trim().split(/\s+/).join(" ") || status.name;
+  // The core's hints spell a repair as the `hoarder` command does.
+  const typed = line.trim().split(/\s+/).join(" ").replace(/^verify --repair$/, repair.name) || status.name;
   const command = COMMANDS.find((it): boolean => typed === it.name || follows(typed, it));
   if (!command) return screen.answer(typed === "help" ? "info" : "error", usage(typed));
   try {
