@@ -27,7 +27,7 @@ pub struct BucketAudit {
     pub foreign: usize,
 }
 
-/// Something that a receipt says is in the bucket.
+/// Something that a receipt says is in the bucket, or whose key an upload found spoiled.
 #[derive(Clone)]
 enum Claim {
     Object(Segment),
@@ -51,19 +51,42 @@ pub async fn verify(job: &Job) -> Result<Verification> {
 /// just been downloaded and found corrupt.
 pub async fn repair(job: &Job, bucket: bool, confirmed: bool) -> Result<Verification> {
     let remote = if bucket { Some(Remote::selected(job).await?) } else { None };
-    let faults = match &remote {
+    let mut faults = match &remote {
         Some(remote) => audit(remote).await?.1,
         None => Vec::new(),
     };
     let mut report = repair_archive(job, confirmed).await?;
     let Some(remote) = remote else { return Ok(report) };
 
+    // A revision that was held back by one spoiled key may run into another.
+    let mut tried = 0;
+    let (audit, left) = loop {
+        mend(&remote, &faults[tried..]).await?;
+        tried = faults.len();
+        let (audit, left) = audit(&remote).await?;
+        let known: HashSet<_> = faults.iter().map(|(claim, _)| claim.digest()).collect();
+        let is_new = |(claim, _): &(Claim, Damage)| !known.contains(&claim.digest());
+        if !left.iter().any(is_new) {
+            break (audit, left);
+        }
+        faults.extend(left.into_iter().filter(is_new));
+    };
+    let still: HashSet<_> = left.iter().map(|(claim, _)| claim.digest()).collect();
+    let healed = faults.into_iter().filter(|(claim, _)| !still.contains(&claim.digest()));
+    report.repaired.extend(healed.map(|(_, damage)| damage));
+    report.damage.extend(left.into_iter().map(|(_, damage)| damage));
+    report.bucket = Some(audit);
+    Ok(report)
+}
+
+/// Overwrites what is corrupt with a good copy, and uploads what the affected sessions lack.
+async fn mend(remote: &Remote, faults: &[(Claim, Damage)]) -> Result<()> {
     let mut sessions = HashSet::new();
-    for (claim, damage) in &faults {
+    for (claim, damage) in faults {
         sessions.extend(damage.affects.iter().map(|affected| affected.key.clone()));
         if let Error::RemoteCorrupt { key, .. } = &damage.error {
             let good = match claim.clone() {
-                Claim::Object(segment) => checked_gzip(&remote, segment).await.ok(),
+                Claim::Object(segment) => checked_gzip(remote, segment).await.ok(),
                 Claim::Record(_, record) => Some(record.json),
             };
             if let Some(bytes) = good {
@@ -72,17 +95,9 @@ pub async fn repair(job: &Job, bucket: bool, confirmed: bool) -> Result<Verifica
         }
     }
     let target = remote.target.clone();
-    let mut plan = job.run(move |run| plan(run, &target, &Scope::All)).await?;
+    let mut plan = remote.job.run(move |run| plan(run, &target, &Scope::All)).await?;
     plan.waiting.retain(|waiting| sessions.contains(waiting.catalog.key()));
-    upload(&remote, plan, || async {}).await?;
-
-    let (audit, left) = audit(&remote).await?;
-    let still: HashSet<_> = left.iter().map(|(claim, _)| claim.digest()).collect();
-    let healed = faults.into_iter().filter(|(claim, _)| !still.contains(&claim.digest()));
-    report.repaired.extend(healed.map(|(_, damage)| damage));
-    report.damage.extend(left.into_iter().map(|(_, damage)| damage));
-    report.bucket = Some(audit);
-    Ok(report)
+    upload(remote, plan, || async {}).await.map(drop)
 }
 
 async fn repair_archive(job: &Job, confirmed: bool) -> Result<Verification> {
@@ -169,16 +184,17 @@ struct Claims {
 impl Claims {
     /// What is already queued again counts too, so that damage is reported until it is mended.
     fn of(run: &Run, target: &Target) -> Result<Self> {
-        let mut all = Self::default();
+        let (mut all, requeued) = (Self::default(), run.requeued(target)?);
         for catalog in run.keys()?.iter().filter_map(|key| run.catalog(key).ok()) {
             let key = catalog.key();
             let ledger = Ledger::new(target, run.receipts.of(key)?, &HashSet::new());
-            let objects =
-                catalog.objects().into_iter().filter(|it| ledger.claimed(it.digest).is_some());
+            let is_claimed =
+                |digest| ledger.claimed(digest).is_some() || requeued.contains(&digest);
+            let objects = catalog.objects().into_iter().filter(|it| is_claimed(it.digest));
             let mut claims: Vec<_> = objects.map(Claim::Object).collect();
             for record in catalog.revisions().iter().map(|it| Record::of(&catalog, it)) {
                 all.held.insert(record.id);
-                match ledger.has_record(record.id) {
+                match ledger.has_record(record.id) || requeued.contains(&record.id) {
                     true => claims.push(Claim::Record(key.clone(), record)),
                     false => all.waiting += 1,
                 }

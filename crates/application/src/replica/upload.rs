@@ -113,11 +113,14 @@ async fn session<F: Future<Output = ()>>(
         let segments: BTreeSet<_> = revision.objects().copied().collect();
         for segment in &segments {
             let result = object(remote, *segment, &mut ledger, &mut upload).await;
+            let result = remote.judged(segment.digest, result).await.flatten();
             objects.extend(upload.unless_damaged(&catalog, result)?);
         }
         let mut published = None;
         if !orphaned && objects.len() == segments.len() {
+            let id = record.id;
             let result = publish(remote, &catalog, &revision, record, objects, &mut upload).await;
+            let result = remote.judged(id, result).await.flatten();
             published = upload.unless_damaged(&catalog, result)?;
         }
         match published {
