@@ -12,7 +12,7 @@ use hoarder_domain::{
 use super::{Remote, orphans};
 use crate::{
     Error, Result,
-    archive::{self, Job, Run},
+    archive::{self, Job, Run, objects},
 };
 
 /// What a pull did.
@@ -70,7 +70,9 @@ struct Puller<'a> {
     key: CatalogKey,
     ledger: Ledger,
     /// The objects that are now both here and verified in the bucket, or known not to be.
-    obtained: HashMap<Digest, bool>,
+    obtained: HashMap<Segment, bool>,
+    /// The proven length of each object, against which a record's word counts for nothing.
+    lengths: HashMap<Digest, u64>,
     report: Pull,
 }
 
@@ -91,7 +93,8 @@ async fn session(
         local => local?,
     };
     let report = Pull { found: 1, ..Pull::default() };
-    let mut puller = Puller { remote, key, ledger, obtained: HashMap::new(), report };
+    let lengths = local.iter().flat_map(Catalog::objects).map(|it| (it.digest, it.bytes)).collect();
+    let mut puller = Puller { remote, key, ledger, obtained: HashMap::new(), lengths, report };
 
     let held: HashSet<_> = local.iter().flat_map(records_of).map(|(_, record)| record.id).collect();
     let mut incoming = Vec::new();
@@ -106,7 +109,8 @@ async fn session(
     for segment in revisions.flat_map(Revision::objects).copied().collect::<Vec<_>>() {
         puller.obtain(segment).await?;
     }
-    let whole = |revision: &Revision| revision.objects().all(|it| puller.obtained[&it.digest]);
+    let whole = |revision: &Revision| revision.objects().all(|it| puller.obtained[it]);
+    incoming.retain(|(_, revision)| !revision.objects().any(|it| puller.is_misstated(*it)));
     incoming.retain(|(_, revision)| partial || whole(revision));
 
     let catalog = match incoming.is_empty() {
@@ -147,7 +151,13 @@ impl Puller<'_> {
 
     async fn obtain(&mut self, segment: Segment) -> Result<()> {
         let digest = segment.digest;
-        if self.obtained.contains_key(&digest) {
+        if self.obtained.contains_key(&segment) {
+            return Ok(());
+        }
+        if self.is_misstated(segment) {
+            let reason = format!("a record gives another length for object {digest}");
+            self.fail(corrupt_history(&self.key, reason));
+            self.obtained.insert(segment, false);
             return Ok(());
         }
         let here = self.remote.job.run(move |run| run.has_object(digest)).await?;
@@ -160,13 +170,22 @@ impl Puller<'_> {
                     self.ledger.add(object);
                 }
                 Err(damage) => {
-                    obtained = here;
+                    let intact = self.remote.job.run(move |run| {
+                        Ok(objects::read(&*run.objects, segment, &run.cancel, &mut |_| Ok(()))
+                            .is_ok())
+                    });
+                    obtained = intact.await?;
                     self.fail(damage);
                 }
             }
         }
-        self.obtained.insert(digest, obtained);
+        self.obtained.insert(segment, obtained);
+        self.lengths.extend(obtained.then_some((digest, segment.bytes)));
         Ok(())
+    }
+
+    fn is_misstated(&self, segment: Segment) -> bool {
+        self.lengths.get(&segment.digest).is_some_and(|bytes| *bytes != segment.bytes)
     }
 
     /// Commits the revisions whose objects add up to their digests, and gives the new catalog.
@@ -248,11 +267,11 @@ fn absorb(
             None => Catalog::new(key.clone(), session.clone(), revision.clone())
                 .map(|new| catalog = Some(new)),
         };
-        let corrupt = |broken| Error::RemoteCorrupt {
-            key: format!("the history of {}", key.name()),
-            reason: format!("{broken}"),
-        };
-        failures.extend(absorbed.err().map(corrupt));
+        failures.extend(absorbed.err().map(|broken| corrupt_history(key, broken.to_string())));
     }
     catalog
+}
+
+fn corrupt_history(key: &CatalogKey, reason: String) -> Error {
+    Error::RemoteCorrupt { key: format!("the history of {}", key.name()), reason }
 }
