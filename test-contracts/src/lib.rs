@@ -1,19 +1,22 @@
 //! The promises that Session Hoarder's storage adapters must keep, as tests.
 //!
-//! Each function in [`object_store`] and [`unit_of_work`] checks one promise on empty stores, and
-//! panics if it is broken. A macro for each suite makes a module with one `#[test]` for each:
+//! Each function in [`object_store`], [`unit_of_work`] and [`replica`] checks one promise on empty
+//! stores, and panics if it is broken. A macro for each suite makes a module with one `#[test]` for
+//! each:
 //!
 //! ```text
 //! hoarder_test_contracts::object_store_contract!(my_objects, |folder| MyObjects::new(folder));
 //! hoarder_test_contracts::unit_of_work_contract!(my_work, |folder| {
 //!     (MyCatalogs::new(folder), MyObjects::new(folder))
 //! });
+//! hoarder_test_contracts::replica_contract!(my_bucket, |_| MyReplica::new());
 //! ```
 //!
 //! Each test gives the closure an empty folder of its own, and removes it afterwards. What a store
 //! holds after a power cut cannot be seen from here, and is yours to test.
 
 pub mod object_store;
+pub mod replica;
 pub mod unit_of_work;
 
 use std::path::Path;
@@ -34,6 +37,7 @@ macro_rules! object_store_contract {
             a_reader_never_sees_parts_of_two_versions
             writers_racing_for_one_digest_yield_one_whole_object
             every_published_object_is_listed_once
+            removing_takes_one_object_and_can_be_repeated
             tidying_spares_objects_and_open_drafts
         }
     };
@@ -61,6 +65,24 @@ macro_rules! unit_of_work_contract {
             one_sessions_lock_does_not_hold_up_another
             racing_writers_lose_no_revision
             every_session_is_listed_once_whatever_its_id
+        }
+    };
+}
+
+/// Makes the module `$name`, which tests the empty replica that `$open` builds.
+#[macro_export]
+macro_rules! replica_contract {
+    ($name:ident, $open:expr $(,)?) => {
+        $crate::suite! { $name, $open, replica:
+            an_absent_key_is_no_error
+            created_bytes_read_back_exactly
+            creating_never_replaces
+            one_of_several_racing_creators_wins
+            every_answer_about_a_key_has_the_same_tag
+            overwriting_changes_the_bytes_and_the_tag
+            a_download_stops_at_its_limit_and_tells_the_whole_length
+            a_listing_has_every_key_below_its_prefix_and_no_other
+            keys_are_kept_as_they_are_spelled
         }
     };
 }

@@ -118,6 +118,19 @@ pub fn every_published_object_is_listed_once(store: &dyn ObjectStore) {
     assert_eq!(listed, names);
 }
 
+/// Two prunes may run at once, and a download may bring the object back.
+pub fn removing_takes_one_object_and_can_be_repeated(store: &dyn ObjectStore) {
+    store.remove(name(1)).unwrap();
+    put(store, name(1), b"pruned");
+    put(store, name(2), b"kept");
+    store.remove(name(1)).unwrap();
+    store.remove(name(1)).unwrap();
+    assert_absent(store, name(1));
+    assert_eq!(store.list().unwrap(), [name(2)]);
+    put(store, name(1), b"back");
+    assert_eq!(get(store, name(1)), b"back");
+}
+
 /// An import tidies while other checkpoints are under way.
 pub fn tidying_spares_objects_and_open_drafts(store: &dyn ObjectStore) {
     put(store, name(1), b"published");
