@@ -1,0 +1,28 @@
+//! The archive's copy in a bucket: on MinIO if `minio` is on the PATH, and otherwise in memory.
+#![cfg(unix)]
+
+#[path = "../live/agent.rs"]
+#[allow(dead_code, reason = "each test binary uses its own part")]
+mod agent;
+#[path = "../archive/helpers.rs"]
+#[allow(dead_code, reason = "each test binary uses its own part")]
+mod helpers;
+#[path = "../support/mod.rs"]
+mod support;
+
+mod bucket;
+mod machine;
+mod minio;
+mod proxy;
+
+mod adoption;
+mod audit;
+mod background;
+mod contracts;
+mod faults;
+mod prune;
+mod pull;
+mod retrieval;
+mod upload;
+mod wire;
+mod wizard;

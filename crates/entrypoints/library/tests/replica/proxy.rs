@@ -1,0 +1,93 @@
+//! An HTTP proxy in front of MinIO, which sees each request's headers and can spoil its answer.
+
+use std::{
+    io::{self, BufRead, BufReader, Read, Write},
+    net::{SocketAddr, TcpListener, TcpStream},
+    sync::{Arc, Mutex},
+    thread,
+};
+
+use crate::minio::KEY;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Answer {
+    Forward,
+    /// An error with this status and code, which echoes the access key as S3's do.
+    Error(u16, &'static str),
+    /// The server acts on the request, and the connection closes.
+    Lost,
+    /// The connection stays open and silent.
+    Hang,
+    /// The same, with only the last byte of the reply to come.
+    Stall,
+}
+
+#[derive(Default)]
+struct State {
+    /// The answers to the next requests. The last one goes on.
+    answers: Vec<Answer>,
+    heads: Vec<String>,
+}
+
+pub struct Proxy {
+    pub address: SocketAddr,
+    state: Arc<Mutex<State>>,
+}
+
+impl Proxy {
+    pub fn to(server: SocketAddr) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let proxy = Self { address: listener.local_addr().unwrap(), state: Arc::default() };
+        proxy.answer(&[Answer::Forward]);
+        let state = proxy.state.clone();
+        thread::spawn(move || {
+            for client in listener.incoming().flatten() {
+                let state = state.clone();
+                thread::spawn(move || serve(&client, server, &state));
+            }
+        });
+        proxy
+    }
+
+    pub fn answer(&self, answers: &[Answer]) {
+        self.state.lock().unwrap().answers = answers.to_vec();
+    }
+
+    /// The first line and the headers of each request so far, in lower case.
+    pub fn heads(&self) -> Vec<String> {
+        self.state.lock().unwrap().heads.clone()
+    }
+}
+
+/// Serves one request. Every reply closes its connection.
+fn serve(mut client: &TcpStream, server: SocketAddr, state: &Mutex<State>) -> io::Result<()> {
+    let (mut reader, mut head) = (BufReader::new(client), String::new());
+    while reader.read_line(&mut head)? > 2 {}
+    let lower = head.to_lowercase();
+    let length = lower.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    let mut body = vec![0; length.unwrap_or(0)];
+    reader.read_exact(&mut body)?;
+    let answer = {
+        let State { answers, heads } = &mut *state.lock().unwrap();
+        heads.push(lower);
+        if answers.len() > 1 { answers.remove(0) } else { answers[0] }
+    };
+    let forward = || {
+        let (mut server, mut reply) = (TcpStream::connect(server)?, Vec::new());
+        write!(server, "{}\r\nConnection: close\r\n\r\n", head.trim_end())?;
+        server.write_all(&body)?;
+        server.read_to_end(&mut reply).map(|_| reply)
+    };
+    match answer {
+        Answer::Forward => return client.write_all(&forward()?),
+        Answer::Lost => return forward().map(drop),
+        Answer::Error(status, code) => {
+            let xml = format!("<Error><Code>{code}</Code><Message>{KEY}</Message></Error>");
+            let headers = format!("Connection: close\r\nContent-Length: {}", xml.len());
+            return write!(client, "HTTP/1.1 {status} Error\r\n{headers}\r\n\r\n{xml}");
+        }
+        Answer::Stall => client.write_all(forward()?.split_last().map_or(&[], |it| it.1))?,
+        Answer::Hang => {}
+    }
+    reader.read_to_end(&mut Vec::new()).map(drop)
+}

@@ -1,0 +1,183 @@
+//! Hoarder's own S3 client, against MinIO and a network that fails.
+
+use std::{env, process::Command, time::Duration};
+
+use serde_json::json;
+use session_hoarder::{BucketFault, Error, Hoarder};
+
+use crate::{
+    agent::PATIENCE,
+    helpers::mentions,
+    minio::{BUCKET, KEY, MINIO, SECRET},
+    proxy::{Answer, Proxy},
+    support::{World, read},
+};
+
+const SERVER: &str = "HOARDER_TEST_MINIO";
+
+/// The client takes its keys from the environment, so each test runs again in a process that has
+/// only dummy ones.
+macro_rules! with_dummy_keys {
+    ($($test:ident)+) => {
+        mod isolated {$(
+            #[tokio::test]
+            async fn $test() {
+                if let Some(rig) = super::Rig::or_run_child(stringify!($test)).await {
+                    super::$test(rig).await;
+                }
+            }
+        )+}
+    };
+}
+
+with_dummy_keys! {
+    every_upload_is_conditional_and_has_a_checksum_and_no_encryption_header
+    a_passing_server_error_is_retried
+    a_lost_reply_harms_nothing
+    each_refusal_is_named_without_quoting_the_reply_and_prunes_nothing
+    a_missing_bucket_is_named_and_is_not_taken_for_missing_objects
+    a_request_or_a_download_that_hangs_is_given_up
+}
+
+/// The archived session `a`, with a proxy between it and MinIO.
+struct Rig {
+    world: World,
+    proxy: Proxy,
+    bytes: Vec<u8>,
+}
+
+impl Rig {
+    async fn or_run_child(test: &str) -> Option<Self> {
+        let Ok(server) = env::var(SERVER) else {
+            let (server, home) = (MINIO.as_ref()?.address, tempfile::tempdir().unwrap());
+            let output = Command::new(env::current_exe().unwrap())
+                .args(["--exact", &format!("wire::isolated::{test}")])
+                .env_clear()
+                .envs(env::var_os("PATH").map(|path| ("PATH", path)))
+                .env("HOME", home.path())
+                .env(SERVER, server.to_string())
+                .envs([("AWS_ACCESS_KEY_ID", KEY), ("AWS_SECRET_ACCESS_KEY", SECRET)])
+                .env("AWS_EC2_METADATA_DISABLED", "true")
+                .env("AWS_SERVER_SIDE_ENCRYPTION", "AES256")
+                .output()
+                .unwrap();
+            let report = String::from_utf8_lossy(&output.stdout);
+            assert!(output.status.success() && report.contains(" 1 passed"), "{report}");
+            return None;
+        };
+        let (world, proxy) = (World::new(), Proxy::to(server.parse().unwrap()));
+        let rig = Self { bytes: read(&world.session("a")), world, proxy };
+        rig.select(BUCKET);
+        rig.world.import().await;
+        Some(rig)
+    }
+
+    fn select(&self, bucket: &str) {
+        let s3 = json!({
+            "targetId": "backup", "bucket": bucket, "region": "us-east-1",
+            "endpoint": format!("http://{}", self.proxy.address),
+            "prefix": format!("wire {} ü", std::process::id()),
+        });
+        self.world.configure(&json!({ "storageTarget": "s3", "s3": s3 }));
+    }
+
+    fn hoarder(&self, patience: Duration) -> Hoarder {
+        self.world.builder().bucket_for_tests(None, patience).open().unwrap()
+    }
+
+    async fn assert_round_trip(&self, hoarder: &Hoarder) {
+        assert!(hoarder.upload().await.unwrap().failures.is_empty());
+        assert_eq!(prune(hoarder).await.unwrap(), 1);
+        assert_eq!(hoarder.pull(false).await.unwrap().objects, 1);
+        assert!(hoarder.verify_remote().await.unwrap().is_sound());
+        assert_eq!(self.world.cat("a", None).await, self.bytes);
+    }
+}
+
+async fn prune(hoarder: &Hoarder) -> Result<usize, Error> {
+    Ok(hoarder.prune(hoarder.preview_prune().await?).await?.objects)
+}
+
+#[track_caller]
+fn assert_fault<T>(result: Result<T, Error>, fault: BucketFault) {
+    let error = result.err();
+    assert!(matches!(&error, Some(Error::Bucket(it)) if it.fault == fault), "{error:?}");
+    assert!(!format!("{error:?}").contains(KEY), "{error:?}");
+}
+
+async fn every_upload_is_conditional_and_has_a_checksum_and_no_encryption_header(rig: Rig) {
+    rig.assert_round_trip(&rig.world.hoarder()).await;
+    let heads = rig.proxy.heads();
+    let puts: Vec<_> = heads.iter().filter(|head| head.starts_with("put ")).collect();
+    assert_eq!(puts.len(), 2);
+    for put in puts {
+        assert!(
+            put.contains("if-none-match: *") && put.contains("x-amz-checksum-sha256: "),
+            "{put}"
+        );
+    }
+    assert!(!heads.concat().contains("encryption"));
+    assert!(!mentions(&rig.world.home, KEY) && !mentions(&rig.world.home, SECRET));
+}
+
+async fn a_passing_server_error_is_retried(rig: Rig) {
+    let errors = [Answer::Error(500, "InternalError"), Answer::Error(503, "SlowDown")];
+    rig.proxy.answer(&[errors[0], errors[1], Answer::Forward]);
+    rig.assert_round_trip(&rig.hoarder(PATIENCE)).await;
+}
+
+async fn a_lost_reply_harms_nothing(rig: Rig) {
+    let hoarder = rig.hoarder(PATIENCE);
+    rig.proxy.answer(&[Answer::Lost]);
+    assert_fault(hoarder.upload().await, BucketFault::Unavailable);
+    assert_eq!(prune(&hoarder).await.unwrap(), 0);
+    rig.proxy.answer(&[Answer::Forward]);
+    rig.assert_round_trip(&hoarder).await;
+}
+
+async fn each_refusal_is_named_without_quoting_the_reply_and_prunes_nothing(rig: Rig) {
+    let hoarder = rig.hoarder(PATIENCE);
+    let refusals = [
+        (403, "AccessDenied", BucketFault::Denied),
+        (400, "ExpiredToken", BucketFault::Denied),
+        (400, "AuthorizationHeaderMalformed", BucketFault::Refused),
+        (404, "NoSuchBucket", BucketFault::NoBucket),
+        (503, "SlowDown", BucketFault::Unavailable),
+    ];
+    for (status, code, fault) in refusals {
+        rig.proxy.answer(&[Answer::Error(status, code)]);
+        assert_fault(hoarder.upload().await, fault);
+        assert!(!mentions(&rig.world.home, KEY));
+    }
+    rig.proxy.answer(&[Answer::Forward]);
+    hoarder.upload().await.unwrap();
+    for (status, code, fault) in refusals {
+        rig.proxy.answer(&[Answer::Error(status, code)]);
+        assert_fault(prune(&hoarder).await, fault);
+        assert_fault(hoarder.pull(false).await, fault);
+    }
+    rig.proxy.answer(&[Answer::Forward]);
+    rig.assert_round_trip(&hoarder).await;
+}
+
+async fn a_missing_bucket_is_named_and_is_not_taken_for_missing_objects(rig: Rig) {
+    let hoarder = rig.hoarder(PATIENCE);
+    rig.select("absent");
+    assert_fault(hoarder.upload().await, BucketFault::NoBucket);
+    assert_fault(hoarder.pull(false).await, BucketFault::NoBucket);
+    assert_fault(hoarder.verify_remote().await, BucketFault::NoBucket);
+    rig.select(BUCKET);
+    rig.assert_round_trip(&hoarder).await;
+}
+
+async fn a_request_or_a_download_that_hangs_is_given_up(rig: Rig) {
+    let (hoarder, impatient) = (rig.hoarder(PATIENCE), rig.hoarder(Duration::from_millis(500)));
+    rig.proxy.answer(&[Answer::Hang]);
+    assert_fault(impatient.upload().await, BucketFault::Unavailable);
+    rig.proxy.answer(&[Answer::Forward]);
+    hoarder.upload().await.unwrap();
+    prune(&hoarder).await.unwrap();
+    rig.proxy.answer(&[Answer::Stall]);
+    assert_fault(impatient.cat("a", None, Vec::new()).await, BucketFault::Unavailable);
+    rig.world.assert_sound().await;
+}
