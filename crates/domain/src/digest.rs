@@ -19,6 +19,11 @@ impl Digest {
         Self::of(format!("{first}\0{second}"))
     }
 
+    /// The first eight bytes, for tables that need a small key and no proof.
+    pub fn number(&self) -> i64 {
+        i64::from_be_bytes(std::array::from_fn(|index| self.0[index]))
+    }
+
     /// The first twelve hex digits, for people to read.
     pub fn short(&self) -> String {
         hex::encode(&self.0[..6])

@@ -3,8 +3,10 @@
 //! Start at [`archive::Catalog`]: the revisions of one session and the objects that hold them.
 
 pub mod archive;
+pub mod conversation;
 pub mod format;
 pub mod replica;
+pub mod search;
 pub mod settings;
 pub mod worktree;
 

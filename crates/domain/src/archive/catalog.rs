@@ -129,6 +129,13 @@ impl Catalog {
         matches!(self.revisions.as_slice(), [only] if only.is_adopted())
     }
 
+    /// The label of the extra root that the session came from, unless it is also the user's own.
+    pub fn extra_root(&self) -> Option<&str> {
+        let sources = self.revisions.iter().filter_map(|revision| revision.source.as_ref());
+        let labels: Option<Vec<_>> = sources.map(|source| source.root.as_deref()).collect();
+        labels.filter(|_| !self.revisions[0].is_adopted())?.pop()
+    }
+
     /// Every object that any revision needs.
     pub fn objects(&self) -> BTreeSet<Segment> {
         self.revisions.iter().flat_map(Revision::objects).copied().collect()

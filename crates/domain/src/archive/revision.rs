@@ -105,6 +105,8 @@ pub struct Source {
     pub file: FileName,
     /// The project's readable name.
     pub project: String,
+    /// The label of the extra root that it was found in, if it is not one of the user's own.
+    pub root: Option<String>,
     /// The digest of the working folder that the header names.
     pub cwd_digest: Option<Digest>,
     /// When the header says that the session began.

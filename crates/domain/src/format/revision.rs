@@ -77,6 +77,8 @@ struct SourceJson {
     file: FileName,
     project: String,
     #[serde(skip_serializing_if = "Option::is_none")]
+    root: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     cwd_digest: Option<Digest>,
     #[serde(skip_serializing_if = "Option::is_none")]
     started_at: Option<Time>,
@@ -109,6 +111,7 @@ impl From<&Revision> for RevisionJson {
             source: revision.source.clone().map(|source| SourceJson {
                 file: source.file,
                 project: source.project,
+                root: source.root,
                 cwd_digest: source.cwd_digest,
                 started_at: source.started_at,
             }),
@@ -151,6 +154,7 @@ impl TryFrom<RevisionJson> for Revision {
             source: json.source.map(|source| Source {
                 file: source.file,
                 project: source.project,
+                root: source.root,
                 cwd_digest: source.cwd_digest,
                 started_at: source.started_at,
             }),

@@ -79,7 +79,12 @@ impl<'a> Keys<'a> {
         self.problems
     }
 
-    fn take<T>(&mut self, key: &str, rule: &str, read: impl Fn(Value) -> Option<T>) -> Option<T> {
+    pub fn take<T>(
+        &mut self,
+        key: &str,
+        rule: &str,
+        read: impl Fn(Value) -> Option<T>,
+    ) -> Option<T> {
         let value = read(self.values.shift_remove(key)?);
         if value.is_none() {
             self.note(key, self.effect, &format!("must be {rule}"));

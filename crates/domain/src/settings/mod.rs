@@ -2,6 +2,7 @@
 
 mod edit;
 mod keys;
+mod search;
 mod target;
 
 use std::{
@@ -13,6 +14,7 @@ use std::{
 
 pub use edit::Edit;
 use keys::Keys;
+pub use search::{ExtraRoot, SearchSettings};
 pub use target::TargetDraft;
 
 use crate::replica::Target;
@@ -43,6 +45,10 @@ pub struct Settings {
     pub target: Option<Target>,
     /// Whether `storageTarget` selects that bucket.
     pub s3_selected: bool,
+    /// Whether each project gets a database in pi-archive's layout, kept current.
+    pub project_database: bool,
+    /// What the separate file of search settings says.
+    pub search: SearchSettings,
     /// What is wrong in the file.
     pub problems: Vec<Problem>,
 }
@@ -83,6 +89,7 @@ impl Settings {
         };
         let retrieval_confirmation_bytes =
             keys.count("retrievalConfirmationBytes").unwrap_or(104_857_600);
+        let project_database = keys.flag("projectDatabase").unwrap_or(false);
         keys.refuse("gitCatalogEnabled", Effect::Ignored, "counts only in a project's settings");
         let (target, s3_selected) = target::read(&mut keys);
         Ok(Self {
@@ -93,6 +100,8 @@ impl Settings {
             storage_root,
             target,
             s3_selected,
+            project_database,
+            search: SearchSettings::default(),
             problems: keys.finish(),
         })
     }
@@ -133,6 +142,7 @@ impl ProjectSettings {
             keys.refuse(key, Effect::StopsCollection, "can be set only in the global settings");
         }
         let (given, enabled) = (keys.values.contains_key("enabled"), keys.flag("enabled"));
+        keys.refuse("projectDatabase", Effect::Ignored, "counts only in the global settings");
         Self {
             opted_out: enabled == Some(false),
             doubtful: given && enabled.is_none(),

@@ -12,6 +12,7 @@ use crate::{appended, catalog, created, key, rewritten, segment};
 /// A catalog that uses every field.
 fn sample() -> Catalog {
     let source = Source {
+        root: None,
         file: FileName::from_parts(["run-0", "session.jsonl"]),
         project: "acme/wídget".into(),
         cwd_digest: Some(Digest::of("/widget")),

@@ -55,6 +55,8 @@ fn every_global_key_is_read() {
         },
     }));
     let expected = Settings {
+        project_database: false,
+        search: Default::default(),
         file: "global.json".into(),
         enabled: false,
         timings: timings([0, 90_000]),

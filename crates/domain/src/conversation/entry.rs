@@ -1,0 +1,310 @@
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Usage, UsageKind};
+use crate::{Hasher, Time};
+
+/// What a session says about itself before its first entry.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Opening {
+    /// The version of its format, if it gives one.
+    pub version: Option<u32>,
+    /// The working folder.
+    pub cwd: Option<String>,
+    /// When it began.
+    pub started_at: Option<Time>,
+    /// The file of the session that it was forked from.
+    pub parent: Option<String>,
+    /// The model that was selected at the start.
+    pub model: Option<Model>,
+    /// The reasoning effort that was selected at the start.
+    pub effort: Option<String>,
+}
+
+/// One step of a session.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    /// Its id within the session.
+    pub id: String,
+    /// The file gave it no id, so this one was made from its bytes.
+    pub id_is_made: bool,
+    /// What it follows.
+    pub parent: Link,
+    /// The agent's own name for its type.
+    pub kind: String,
+    /// When it was written.
+    pub at: Option<Time>,
+    /// What it cost.
+    pub usage: Option<Usage>,
+    /// What it says.
+    pub body: Body,
+}
+
+/// What an entry follows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Link {
+    /// Nothing.
+    Root,
+    /// The entry with this id.
+    Id(String),
+    /// The entry before it in the file.
+    Previous,
+}
+
+/// What an entry says.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "is", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[allow(missing_docs, reason = "each variant's text covers its fields")]
+pub enum Body {
+    /// The user's message.
+    Prompt { content: Vec<Block> },
+    /// A model's reply.
+    Reply(Reply),
+    /// A tool's result. `sidecar` is the name of the file with its full output.
+    ToolResult {
+        call_id: Option<String>,
+        tool: Option<String>,
+        content: Vec<Block>,
+        is_error: Option<bool>,
+        sidecar: Option<String>,
+    },
+    /// A shell command that the user ran. A `private` one is kept from the model.
+    Command {
+        command: String,
+        output: String,
+        exit_code: Option<i64>,
+        cancelled: bool,
+        private: bool,
+        sidecar: Option<String>,
+    },
+    /// The system prompt, or a patch to it. A section without text is cleared.
+    System {
+        content: Vec<Block>,
+        sections: Vec<(String, Option<String>)>,
+        tools_added: Vec<ToolDefinition>,
+        tools_removed: Vec<String>,
+    },
+    /// An extension's message to the model, which the user may not be `shown`.
+    Note { source: Option<String>, content: Vec<Block>, shown: bool },
+    /// A summary that stands for all before the first entry that it keeps.
+    Compaction { summary: String, first_kept: Option<Kept>, tokens_before: Option<u64> },
+    /// A summary of a branch that was left.
+    BranchSummary { summary: String, from: Option<String> },
+    /// The user selected a model.
+    ModelChange { model: Option<Model> },
+    /// The user selected a reasoning effort.
+    EffortChange { effort: Option<String> },
+    /// A label on another entry, or its removal.
+    Label { target: Option<String>, label: Option<String> },
+    /// A name for the session, or its removal.
+    Name { name: Option<String> },
+    /// What the model sees in place of another entry, or that it sees nothing. The original stays.
+    ContextEdit { target: Option<String>, replacement: Option<Vec<Block>> },
+    /// A call to a model that made no reply in the session.
+    Spending { purpose: Option<String>, model: Option<Model> },
+    /// An extension's own state, which neither the model nor a search sees.
+    Data { source: Option<String> },
+    /// A type or role that is not known.
+    Unknown { role: Option<String> },
+}
+
+/// A model's reply.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Reply {
+    /// What it says and does.
+    pub content: Vec<Block>,
+    /// The model that was asked.
+    pub model: Option<Model>,
+    /// The model that says it answered.
+    pub response_model: Option<String>,
+    /// The reasoning effort, if the reply itself records it.
+    pub effort: Option<String>,
+    /// Why it ended.
+    pub stop_reason: Option<String>,
+    /// What went wrong.
+    pub error: Option<String>,
+}
+
+/// A model, as its provider names it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Model {
+    /// Who serves it.
+    pub provider: Option<String>,
+    /// Its id.
+    pub id: String,
+}
+
+/// The first entry that a compaction keeps.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(untagged)]
+pub enum Kept {
+    /// By its id.
+    Id(String),
+    /// By how many entries come before it in the file.
+    After(usize),
+}
+
+/// One part of a message.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
+#[allow(missing_docs, reason = "each variant's text covers its fields")]
+pub enum Block {
+    /// Text.
+    Text { text: String },
+    /// A model's reasoning.
+    Thinking { text: String },
+    /// A call to a tool.
+    ToolCall(ToolCall),
+    /// An image or another attachment, whose bytes stay in the archive.
+    Image { media_type: Option<String> },
+    /// A block of a type that is not known.
+    Other { kind: Option<String> },
+}
+
+/// A model's call to a tool.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ToolCall {
+    /// What its result refers to.
+    pub id: Option<String>,
+    /// The tool.
+    pub name: String,
+    /// What it was given.
+    pub arguments: Value,
+}
+
+/// A tool as the model was told of it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ToolDefinition {
+    /// Its name.
+    pub name: String,
+    /// Its description and parameters.
+    pub definition: Value,
+}
+
+impl ToolCall {
+    /// Every string among its arguments, one to a line.
+    pub fn text(&self) -> String {
+        let (mut lines, mut pending) = (Vec::new(), vec![&self.arguments]);
+        while let Some(value) = pending.pop() {
+            match value {
+                Value::String(text) => lines.push(text.as_str()),
+                Value::Array(items) => pending.extend(items.iter().rev()),
+                Value::Object(fields) => pending.extend(fields.values().rev()),
+                _ => {}
+            }
+        }
+        lines.join("\n")
+    }
+}
+
+impl Entry {
+    /// Who speaks in it, by the names that Pi and pi-archive use.
+    pub fn role(&self) -> Option<&str> {
+        Some(match &self.body {
+            Body::Prompt { .. } => "user",
+            Body::Reply(_) => "assistant",
+            Body::ToolResult { .. } => "toolResult",
+            Body::Command { .. } => "bashExecution",
+            Body::System { .. } => "system",
+            Body::Note { .. } => "custom",
+            Body::Unknown { role } => role.as_deref()?,
+            _ => return None,
+        })
+    }
+
+    /// The parts of its message, if it is one.
+    pub fn content(&self) -> &[Block] {
+        match &self.body {
+            Body::Prompt { content }
+            | Body::Reply(Reply { content, .. })
+            | Body::ToolResult { content, .. }
+            | Body::System { content, .. }
+            | Body::Note { content, .. } => content,
+            _ => &[],
+        }
+    }
+
+    /// Its calls to tools.
+    pub fn calls(&self) -> impl Iterator<Item = &ToolCall> {
+        self.content().iter().filter_map(|block| match block {
+            Block::ToolCall(call) => Some(call),
+            _ => None,
+        })
+    }
+
+    /// What it says, without reasoning, tool arguments or images.
+    pub fn text(&self) -> String {
+        match &self.body {
+            Body::Command { command, output, .. } => format!("{command}\n{output}"),
+            Body::Compaction { summary, .. } | Body::BranchSummary { summary, .. } => {
+                summary.clone()
+            }
+            _ => Block::text_of(self.content()),
+        }
+    }
+
+    /// The name of the file that holds its full output.
+    pub fn sidecar(&self) -> Option<&str> {
+        match &self.body {
+            Body::ToolResult { sidecar, .. } | Body::Command { sidecar, .. } => sidecar.as_deref(),
+            _ => None,
+        }
+    }
+
+    /// The model that was asked.
+    pub fn model(&self) -> Option<&Model> {
+        match &self.body {
+            Body::Reply(Reply { model, .. }) | Body::Spending { model, .. } => model.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// What its usage was for.
+    pub fn usage_kind(&self) -> UsageKind {
+        match self.body {
+            Body::Reply(_) => UsageKind::Reply,
+            Body::Compaction { .. } | Body::BranchSummary { .. } => UsageKind::Summary,
+            _ => UsageKind::Other,
+        }
+    }
+
+    /// The same for an entry and for its copy in a fork or a migrated file, which may have another
+    /// id and parent, and be spelled differently.
+    pub fn fingerprint(&self) -> i64 {
+        let mut hasher = Hasher::default();
+        let mut add = |text: &str| {
+            hasher.update(text.as_bytes());
+            hasher.update(&[0]);
+        };
+        add(&self.kind);
+        add(&format!("{:?} {:?} {:?}", self.at.map(Time::millis), self.role(), self.usage));
+        add(&self.text());
+        for call in self.calls() {
+            add(call.id.as_deref().unwrap_or_default());
+            add(&call.text());
+        }
+        match &self.body {
+            Body::ToolResult { call_id: detail, .. }
+            | Body::EffortChange { effort: detail }
+            | Body::Label { label: detail, .. }
+            | Body::Name { name: detail }
+            | Body::ContextEdit { target: detail, .. }
+            | Body::Data { source: detail } => add(detail.as_deref().unwrap_or_default()),
+            Body::ModelChange { model: Some(model) } => add(&model.id),
+            _ => {}
+        }
+        hasher.digest().number()
+    }
+}
+
+impl Block {
+    /// The text blocks among `blocks`, one after another on lines of their own.
+    pub fn text_of(blocks: &[Self]) -> String {
+        let texts = blocks.iter().filter_map(|block| match block {
+            Self::Text { text } => Some(text.as_str()),
+            _ => None,
+        });
+        texts.collect::<Vec<_>>().join("\n")
+    }
+}

@@ -1,0 +1,290 @@
+//! How a session's entries hang together, across all the files that it has been.
+//!
+//! The tree keeps a few numbers for each entry and none of its text, so that a session of any size
+//! can be added to. Entries are never removed: one that a rewrite dropped is only marked.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Body, Entry, Link, Model};
+use crate::Digest;
+
+/// The most entries of one session that are read.
+pub const MAX_ENTRIES: usize = 1 << 22;
+
+/// Where an entry stands in its session.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Standing {
+    /// On the branch that the agent resumes.
+    Active,
+    /// On another branch, or in another file of the session.
+    Abandoned,
+    /// A rewrite of the file dropped it.
+    Lost,
+    /// A rewrite of the file put other content under its id.
+    Replaced,
+}
+
+impl Standing {
+    /// All of them, each at the place of its number in the index.
+    pub const ALL: [Self; 4] = [Self::Active, Self::Abandoned, Self::Lost, Self::Replaced];
+
+    /// Its name in SQL and JSON.
+    pub fn name(self) -> &'static str {
+        ["active", "abandoned", "lost", "replaced"][self as usize]
+    }
+}
+
+/// What the user had selected at some point of a branch.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Setting {
+    /// The model.
+    pub model: Option<Model>,
+    /// The reasoning effort, for as long as that model is the one that replies.
+    pub effort: Option<String>,
+}
+
+/// What the tree keeps of an entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Node {
+    /// Its id, as [`Node::number`] gives it.
+    pub id: i64,
+    /// Its parent's.
+    pub parent: Option<i64>,
+    /// See [`Entry::fingerprint`].
+    pub fingerprint: i64,
+    /// Its file gave it no id.
+    pub id_is_made: bool,
+    /// The file in which it was last seen.
+    pub file: u32,
+    /// The place of its setting among the tree's.
+    pub setting: u32,
+    /// Where it stood when the tree was last settled.
+    pub standing: Standing,
+}
+
+impl Node {
+    /// An id as a number.
+    pub fn number(id: &str) -> i64 {
+        Digest::of(id).number()
+    }
+}
+
+/// How far one file has been read.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Walk {
+    /// Tells it from the session's other files and from what it was before a rewrite.
+    pub file: u32,
+    /// The setting that its header gives.
+    pub start: Setting,
+    /// The id of its last entry, which is where the agent resumes.
+    pub leaf: Option<String>,
+}
+
+/// Where an entry has gone in the tree.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Placed {
+    /// Its place, counted from 0 in the order of first sight.
+    pub position: usize,
+    /// Whether it was there before.
+    pub novelty: Novelty,
+    /// Its parent's id.
+    pub parent: Option<String>,
+    /// That parent does not come before it.
+    pub orphan: bool,
+    /// The setting at it.
+    pub setting: Setting,
+}
+
+/// Whether an entry was in the tree before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Novelty {
+    /// It was not.
+    New,
+    /// It was, from another file, and is now this file's.
+    Moved,
+    /// It was, from this very file.
+    Repeated,
+}
+
+/// A session's entries.
+#[derive(Debug, Default)]
+pub struct Tree {
+    nodes: Vec<Node>,
+    settings: Vec<Setting>,
+    /// As in Pi, the last entry with an id is the one that others follow.
+    by_id: HashMap<i64, u32>,
+    /// Those that share their id with a later one.
+    shadowed: HashMap<(i64, i64), u32>,
+    /// Those with a made id, by fingerprint. A migration gives them another id.
+    unnamed: HashMap<i64, u32>,
+}
+
+impl Tree {
+    /// The tree that had these nodes and settings.
+    pub fn new(nodes: Vec<Node>, settings: Vec<Setting>) -> Self {
+        let mut tree = Self { nodes, settings, ..Self::default() };
+        for replaced in [true, false] {
+            for position in 0..tree.nodes.len() {
+                if (tree.nodes[position].standing == Standing::Replaced) == replaced {
+                    tree.register(position);
+                }
+            }
+        }
+        tree
+    }
+
+    /// Its nodes, by position.
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    /// The settings that its nodes refer to.
+    pub fn settings(&self) -> &[Setting] {
+        &self.settings
+    }
+
+    /// The position of the entry with this id.
+    pub fn find(&self, id: &str) -> Option<usize> {
+        self.by_id.get(&Node::number(id)).map(|&position| position as usize)
+    }
+
+    /// Adds the next entry of a file, unless the tree is full.
+    pub fn add(&mut self, walk: &mut Walk, entry: &Entry) -> Option<Placed> {
+        let (id, fingerprint) = (Node::number(&entry.id), entry.fingerprint());
+        let parent = match &entry.parent {
+            Link::Root => None,
+            Link::Id(parent) => Some(parent.clone()),
+            Link::Previous => walk.leaf.clone(),
+        };
+        let parent_number = parent.as_deref().map(Node::number);
+        let above =
+            parent_number.and_then(|it| self.by_id.get(&it)).map(|&it| &self.nodes[it as usize]);
+        let orphan = parent.is_some() && above.is_none_or(|node| node.file != walk.file);
+        let setting = after(
+            above.and_then(|it| self.settings.get(it.setting as usize)).unwrap_or(&walk.start),
+            entry,
+        );
+
+        let known = self.known(walk, id, fingerprint);
+        let position = known.unwrap_or(self.nodes.len());
+        let novelty = match known.map(|position| self.nodes[position].file) {
+            None if position == MAX_ENTRIES => return None,
+            None => Novelty::New,
+            Some(file) if file == walk.file => Novelty::Repeated,
+            Some(_) => Novelty::Moved,
+        };
+        if novelty != Novelty::Repeated || entry.parent != Link::Previous {
+            walk.leaf = Some(entry.id.clone());
+        }
+        if novelty != Novelty::Repeated {
+            let node = Node {
+                id,
+                parent: parent_number,
+                fingerprint,
+                id_is_made: entry.id_is_made,
+                file: walk.file,
+                setting: self.intern(&setting),
+                standing: known.map_or(Standing::Active, |it| self.nodes[it].standing),
+            };
+            self.put(position, node);
+        }
+        Some(Placed { position, novelty, parent, orphan, setting })
+    }
+
+    /// The positions from the entry `leaf` up to its root. The walk ends even in a cycle.
+    pub fn branch(&self, leaf: Option<&str>) -> Vec<usize> {
+        let (mut branch, mut seen) = (Vec::new(), vec![false; self.nodes.len()]);
+        let mut next = leaf.and_then(|leaf| self.find(leaf));
+        while let Some(position) = next.filter(|&it| !std::mem::replace(&mut seen[it], true)) {
+            branch.push(position);
+            next = self.nodes[position]
+                .parent
+                .and_then(|it| self.by_id.get(&it))
+                .map(|&it| it as usize);
+        }
+        branch
+    }
+
+    /// Works out where each entry stands, given the leaf that the agent resumes and the files that
+    /// no rewrite has replaced. Gives the positions whose standing has changed.
+    pub fn settle(&mut self, leaf: Option<&str>, living: &HashSet<u32>) -> Vec<usize> {
+        let mut active = vec![false; self.nodes.len()];
+        self.branch(leaf).into_iter().for_each(|position| active[position] = true);
+        let mut changed = Vec::new();
+        for (position, on_branch) in active.into_iter().enumerate() {
+            let node = self.nodes[position];
+            let holder =
+                self.by_id.get(&node.id).map_or(node.file, |&it| self.nodes[it as usize].file);
+            let standing = match (living.contains(&node.file), on_branch) {
+                (true, true) => Standing::Active,
+                (true, false) => Standing::Abandoned,
+                (false, _) if holder != node.file => Standing::Replaced,
+                (false, _) => Standing::Lost,
+            };
+            if standing != node.standing {
+                self.nodes[position].standing = standing;
+                changed.push(position);
+            }
+        }
+        changed
+    }
+
+    fn known(&self, walk: &Walk, id: i64, fingerprint: i64) -> Option<usize> {
+        let node = |position: &&u32| self.nodes[**position as usize];
+        let same = self.by_id.get(&id).filter(|it| node(it).fingerprint == fingerprint);
+        let migrated = || self.unnamed.get(&fingerprint).filter(|it| node(it).file != walk.file);
+        same.or_else(|| self.shadowed.get(&(id, fingerprint)))
+            .or_else(migrated)
+            .map(|&it| it as usize)
+    }
+
+    fn put(&mut self, position: usize, node: Node) {
+        match self.nodes.get_mut(position) {
+            Some(old) => {
+                if old.id != node.id {
+                    self.by_id.remove(&old.id);
+                }
+                self.unnamed.remove(&old.fingerprint);
+                *old = node;
+            }
+            None => self.nodes.push(node),
+        }
+        self.register(position);
+    }
+
+    fn register(&mut self, position: usize) {
+        let (node, position) = (self.nodes[position], position as u32);
+        if let Some(earlier) = self.by_id.insert(node.id, position).filter(|it| *it != position) {
+            self.shadowed.insert((node.id, self.nodes[earlier as usize].fingerprint), earlier);
+        }
+        if node.id_is_made {
+            self.unnamed.insert(node.fingerprint, position);
+        }
+    }
+
+    /// A session has only a few, and uses the latest most.
+    fn intern(&mut self, setting: &Setting) -> u32 {
+        let recent = self.settings.iter().enumerate().rev().take(256);
+        let known = recent.filter(|(_, it)| *it == setting).map(|(index, _)| index).next();
+        known.unwrap_or_else(|| {
+            self.settings.push(setting.clone());
+            self.settings.len() - 1
+        }) as u32
+    }
+}
+
+/// The setting at an entry, given the one at its parent.
+fn after(before: &Setting, entry: &Entry) -> Setting {
+    match &entry.body {
+        Body::ModelChange { model } => Setting { model: model.clone(), ..before.clone() },
+        Body::EffortChange { effort } => Setting { effort: effort.clone(), ..before.clone() },
+        // The agent can be started with another model without recording it, or the effort with it.
+        Body::Reply(reply) if reply.model.is_none() || reply.model != before.model => {
+            Setting { effort: None, ..before.clone() }
+        }
+        _ => before.clone(),
+    }
+}

@@ -1,0 +1,134 @@
+//! What the full-text tables hold for an entry, and the numbers under which they hold it.
+
+use super::tokens::{Kind, tokenize};
+use crate::conversation::{Body, Effect, Entry, MAX_ENTRIES};
+
+/// Conversation text is a twentieth of the bytes, so it has a table of its own that stays quick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Table {
+    /// Prompts, answers, summaries, names and the user's commands.
+    Conversation,
+    /// Tool arguments, tool results, command output, sidecars and extensions' messages.
+    Output,
+}
+
+/// An entry's text for each table.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Searchable {
+    /// See [`Table::Conversation`].
+    pub conversation: String,
+    /// See [`Table::Output`].
+    pub output: String,
+}
+
+impl Searchable {
+    /// Leaves out reasoning, images, system prompts, extensions' data and echoes of the archive.
+    pub fn of(entry: &Entry, effect: &Effect) -> Self {
+        let (conversation, output) = match &entry.body {
+            Body::Prompt { .. } | Body::Compaction { .. } | Body::BranchSummary { .. } => {
+                (entry.text(), String::new())
+            }
+            Body::Reply(reply) => {
+                let calls = entry.calls().filter(|call| !call.is_echo()).map(|call| call.text());
+                (entry.text(), calls.chain(reply.error.clone()).collect::<Vec<_>>().join("\n"))
+            }
+            Body::Name { name: text } | Body::Label { label: text, .. } => {
+                (text.clone().unwrap_or_default(), String::new())
+            }
+            _ if effect.is_echo => Default::default(),
+            Body::Command { command, output, .. } => (command.clone(), output.clone()),
+            Body::ToolResult { .. } | Body::Note { .. } => (String::new(), entry.text()),
+            _ => Default::default(),
+        };
+        Self { conversation, output }
+    }
+}
+
+/// A text as its tokens, with spaces between them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Document {
+    /// Its words in order.
+    pub words: String,
+    /// The parts of its identifiers in order. Kept apart, they leave phrases of words whole.
+    pub parts: String,
+    /// How many words it has.
+    pub length: u32,
+}
+
+impl Document {
+    /// The tokens of `text`, if it has any.
+    pub fn of(text: &str) -> Option<Self> {
+        let mut document = Self { words: String::with_capacity(text.len() + 1), ..Self::default() };
+        tokenize(text, |token, kind, _| {
+            let column = if kind == Kind::Part { &mut document.parts } else { &mut document.words };
+            column.push_str(token);
+            column.push(' ');
+            document.length += u32::from(kind != Kind::Part);
+        });
+        (document.length > 0).then_some(document)
+    }
+}
+
+/// An entry in the index: its session's number there, and its position in that session.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EntryKey(pub i64);
+
+impl EntryKey {
+    const SPAN: i64 = MAX_ENTRIES as i64;
+
+    /// The entry at `position` of a session.
+    pub fn new(session: i64, position: usize) -> Self {
+        Self(session * Self::SPAN + position as i64)
+    }
+
+    /// The first and the last key that a session can have.
+    pub fn bounds(session: i64) -> (i64, i64) {
+        (session * Self::SPAN, (session + 1) * Self::SPAN - 1)
+    }
+
+    /// Its session's number.
+    pub fn session(self) -> i64 {
+        self.0 / Self::SPAN
+    }
+
+    /// Its position.
+    pub fn position(self) -> usize {
+        (self.0 % Self::SPAN) as usize
+    }
+}
+
+/// A document's row id in a full-text table.
+///
+/// It holds the entry's key, a mark and the rough length, which is all that ranking needs. So a
+/// search reads lists of row ids and no rows, however many match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Posting(pub i64);
+
+impl Posting {
+    /// The row id of a document. The mark means that a model said it between tool calls or, for
+    /// output, that it is a sidecar.
+    pub fn new(entry: EntryKey, marked: bool, length: u32) -> Self {
+        let step = (f64::from(length.max(1)).log2() * 1.5 - 2.0).round().clamp(0.0, 15.0);
+        Self(entry.0 << 5 | i64::from(marked) << 4 | step as i64)
+    }
+
+    /// The first and the last row id that the entries between two keys can have.
+    pub fn bounds((first, last): (i64, i64)) -> (i64, i64) {
+        (first << 5, last << 5 | 31)
+    }
+
+    /// Its entry.
+    pub fn entry(self) -> EntryKey {
+        EntryKey(self.0 >> 5)
+    }
+
+    /// Whether it has the mark.
+    pub fn is_marked(self) -> bool {
+        self.0 & 16 != 0
+    }
+
+    /// About how many words it has.
+    pub fn length(self) -> f32 {
+        (((self.0 & 15) as f32 + 2.0) / 1.5).exp2()
+    }
+}

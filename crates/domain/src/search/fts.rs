@@ -1,0 +1,73 @@
+//! A query in FTS5's syntax, with its words turned into the index's tokens.
+
+use super::Term;
+
+/// Far more than a person writes, and less than SQLite refuses.
+const MAX_PHRASES: usize = 128;
+
+/// Phrases, `AND`, `OR`, `NOT`, `NEAR`, brackets and `prefix*`. A word such as `main.ts`, which FTS5
+/// itself would refuse, is taken as a phrase.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FtsQuery {
+    /// The expression for SQLite, which is the judge of how its operators are put together.
+    pub expression: String,
+    /// Its phrases, each with whether it ends in `*`.
+    pub phrases: Vec<(Term, bool)>,
+}
+
+impl FtsQuery {
+    /// Fails with what is wrong.
+    pub fn parse(text: &str) -> Result<Self, &'static str> {
+        let mut query = Self { expression: String::new(), phrases: Vec::new() };
+        let (mut rest, mut in_near) = (text.trim_start(), false);
+        while let Some(first) = rest.chars().next() {
+            let length = match first {
+                '"' => closing_quote(rest).ok_or("a quotation mark is not closed")?,
+                '(' | ')' | '*' | '+' | '^' | ',' => 1,
+                _ => rest
+                    .find(|c: char| {
+                        c.is_whitespace() || "\"()*".contains(c) || (in_near && c == ',')
+                    })
+                    .unwrap_or(rest.len()),
+            };
+            let (word, after) = rest.split_at(length);
+            let is_distance =
+                in_near && query.expression.ends_with(", ") && word.parse::<u16>().is_ok();
+            let opens_near = word == "NEAR" && after.trim_start().starts_with('(');
+            in_near = (in_near || opens_near) && word != ")";
+            if is_distance
+                || opens_near
+                || matches!(word, "AND" | "OR" | "NOT" | "(" | ")" | "*" | "+" | "^" | ",")
+            {
+                query.expression.push_str(word);
+            } else {
+                query.add_phrase(word, after.trim_start().starts_with('*'));
+            }
+            query.expression.push(' ');
+            rest = after.trim_start();
+        }
+        match query.phrases.len() {
+            0 => Err("it has no word to search for"),
+            1..=MAX_PHRASES => Ok(query),
+            _ => Err("it has more than 128 phrases"),
+        }
+    }
+
+    fn add_phrase(&mut self, text: &str, starred: bool) {
+        let Some(term) = Term::of(text) else { return self.expression.push_str("\"\"") };
+        let exact = term.exact();
+        self.expression.push_str(if starred { exact.trim_end_matches('*') } else { &exact });
+        self.phrases.push((term, starred));
+    }
+}
+
+/// The length of the quoted string that `text` starts with. A doubled mark is part of it.
+fn closing_quote(text: &str) -> Option<usize> {
+    let mut end = 0;
+    loop {
+        end += 1 + text[end + 1..].find('"')? + 1;
+        if !text[end..].starts_with('"') {
+            return Some(end);
+        }
+    }
+}

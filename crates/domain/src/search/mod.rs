@@ -1,0 +1,18 @@
+//! How text is cut into words, what a query means, and how matches are ranked and shown.
+
+mod document;
+mod fts;
+mod glob;
+mod query;
+mod rank;
+mod snippet;
+mod stop_words;
+mod tokens;
+
+pub use document::{Document, EntryKey, Posting, Searchable, Table};
+pub use fts::FtsQuery;
+pub use glob::Glob;
+pub use query::{Closeness, Query, Term, same_stem, stem_start};
+pub use rank::{Corpus, Matches, Scored, SessionSize};
+pub use snippet::{Highlighter, Snippet};
+pub use tokens::fold;

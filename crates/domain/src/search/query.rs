@@ -1,0 +1,170 @@
+//! A plain query: any text at all, with no syntax to get wrong.
+
+use rust_stemmers::{Algorithm, Stemmer};
+
+use super::{
+    stop_words::is_stop_word,
+    tokens::{Kind, tokenize},
+};
+
+/// The words after so many add time and nothing else.
+const MAX_TERMS: usize = 32;
+const MAX_TOKENS: usize = 64;
+
+/// How well a word was matched, best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Closeness {
+    /// As it was typed.
+    Exact,
+    /// As the start of a word, or in another form such as its plural.
+    Prefix,
+    /// Inside a word.
+    Substring,
+    /// As letters of a word, in order.
+    Subsequence,
+}
+
+/// What one word of a query must match. `src/a.rs` is one term of three tokens.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Term {
+    /// Its tokens, which must stand together.
+    pub tokens: Vec<String>,
+    /// The parts of a lone identifier, by which `parseConfig` also finds `parse_config`.
+    pub parts: Vec<String>,
+    /// It ends in a single unspaced character, which may begin a pair.
+    open: bool,
+    /// It is in a script without spaces, where every match is already a substring.
+    unspaced: bool,
+}
+
+impl Term {
+    /// The term for `text`, if that has a word in it.
+    pub fn of(text: &str) -> Option<Self> {
+        let (mut tokens, mut parts, mut kinds) = (Vec::new(), Vec::new(), Vec::new());
+        tokenize(text, |token, kind, _| match kind {
+            Kind::Part => parts.push(token.to_owned()),
+            _ if tokens.len() == MAX_TOKENS => {}
+            _ => {
+                tokens.push(token.to_owned());
+                kinds.push(kind);
+            }
+        });
+        // In the text, more may follow the last pair.
+        if kinds.ends_with(&[Kind::Pair, Kind::Last]) {
+            tokens.pop();
+            kinds.pop();
+        }
+        let last = *kinds.last()?;
+        parts.retain(|_| tokens.len() == 1);
+        Some(Self { tokens, parts, open: last == Kind::Last, unspaced: last != Kind::Word })
+    }
+
+    /// Its one word, if it is one and other forms of it could be looked for.
+    pub fn word(&self) -> Option<&str> {
+        match self.tokens.as_slice() {
+            [word] if !self.unspaced => Some(word),
+            _ => None,
+        }
+    }
+
+    /// Whether its last token may be the start of a longer one.
+    pub fn is_open(&self) -> bool {
+        self.open
+    }
+
+    /// The FTS5 expression for it as typed.
+    pub fn exact(&self) -> String {
+        if self.open { self.prefix() } else { quoted(&self.tokens) }
+    }
+
+    /// The FTS5 expression for it as the start of something.
+    pub fn prefix(&self) -> String {
+        format!("{} *", quoted(&self.tokens))
+    }
+
+    /// The FTS5 expression for its parts in a row, if it has parts.
+    pub fn split(&self) -> Option<String> {
+        (!self.parts.is_empty()).then(|| quoted(&self.parts))
+    }
+}
+
+/// Tokens hold only letters and digits, so nothing in them needs escaping.
+fn quoted(tokens: &[String]) -> String {
+    format!("\"{}\"", tokens.join(" "))
+}
+
+/// A plain query.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Query {
+    /// What must match. Words such as "the" are left out, unless there are no others.
+    pub terms: Vec<Term>,
+    /// All of it in a row, if it has several words.
+    pub phrase: Option<Term>,
+    /// It reads as a sentence, of which the answer may hold only a part.
+    pub is_question: bool,
+    /// Its last word may be only the start of one.
+    pub is_unfinished: bool,
+    /// It as typed, if it has marks that tokens do not keep, as `--force` and `c++` have.
+    pub literal: Option<String>,
+}
+
+impl Query {
+    /// Never fails. A query of nothing but marks has no terms, only a literal.
+    pub fn parse(text: &str) -> Self {
+        let text = text.trim();
+        let words: Vec<_> = text
+            .split_whitespace()
+            .filter_map(|it| Term::of(without_clitic(it)))
+            .take(4 * MAX_TERMS)
+            .collect();
+        let fills = |term: &Term| term.word().is_some_and(is_stop_word);
+        let mut terms = Vec::<Term>::new();
+        for term in words.iter().filter(|term| !fills(term) || words.iter().all(fills)) {
+            if terms.len() < MAX_TERMS && !terms.iter().any(|known| known.tokens == term.tokens) {
+                terms.push(term.clone());
+            }
+        }
+        let asks = text.ends_with(['?', '？']);
+        let marked = text.chars().any(|c| !c.is_alphanumeric() && !c.is_whitespace());
+        Self {
+            is_question: terms.len() > 1 && (asks || terms.len() > 2 || terms.len() < words.len()),
+            is_unfinished: text.ends_with(char::is_alphanumeric),
+            phrase: Term::of(text).filter(|_| words.len() > 1),
+            literal: (marked && !(asks && words.len() > 1)).then(|| text.to_owned()),
+            terms,
+        }
+    }
+}
+
+/// `Ada's` and `didn't` as `Ada` and `didn`.
+fn without_clitic(word: &str) -> &str {
+    let clitic = |end: &str| {
+        matches!(
+            end.trim_end_matches(['?', '.', ',', '!']),
+            "s" | "t" | "d" | "m" | "ll" | "re" | "ve"
+        )
+    };
+    word.rsplit_once(['\'', '’'])
+        .filter(|(start, end)| !start.is_empty() && clitic(end))
+        .map_or(word, |it| it.0)
+}
+
+/// What all the English forms of `word` start with, if it can have others.
+pub fn stem_start(word: &str) -> Option<String> {
+    if word.len() < 3 || !word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return None;
+    }
+    // A stem can end in a letter that some forms lack: `studi` of `study`, `make` of `making`.
+    let stem = Stemmer::create(Algorithm::English).stem(word).into_owned();
+    Some(stem.strip_suffix(['i', 'e']).filter(|start| start.len() > 1).unwrap_or(&stem).to_owned())
+}
+
+/// Those of `candidates` that are other English forms of `word`.
+pub fn same_stem(word: &str, mut candidates: Vec<String>) -> Vec<String> {
+    let stemmer = Stemmer::create(Algorithm::English);
+    let stem = stemmer.stem(word);
+    candidates.retain(|other| {
+        other != word && other.len() <= stem.len() + 8 && stemmer.stem(other) == stem
+    });
+    candidates
+}
