@@ -60,6 +60,15 @@ pub enum Error {
     #[error("this needs a download of {} from S3", crate::words::size(*bytes))]
     LargeDownload { bytes: u64 },
 
+    #[error("the search index failed: {0}")]
+    Index(String),
+    #[error("the search index is corrupt: {0}")]
+    IndexCorrupt(String),
+    #[error("the query is not valid FTS5 syntax: {0}")]
+    QuerySyntax(String),
+    #[error("session {session} has no entry {entry:?}")]
+    UnknownEntry { session: String, entry: String },
+
     #[error("{0}")]
     Settings(Problem),
     #[error("archiving is off: {} says \"enabled\": false", .0.display())]
@@ -123,6 +132,11 @@ impl Error {
         )
     }
 
+    /// Whether it is the index that failed, and not the reading of one session.
+    pub(crate) fn is_of_index(&self) -> bool {
+        matches!(self, Self::Index(_) | Self::IndexCorrupt(_))
+    }
+
     /// What to do next.
     pub fn hint(&self) -> Option<&'static str> {
         Some(match self {
@@ -152,6 +166,10 @@ impl Error {
                 "Run `hoarder verify --remote --repair` on a machine that still has the session"
             }
             Self::RemoteChanged { .. } => "The next `hoarder sync` checks its content",
+            Self::Index(_) => "The archive is not affected. The next import or search catches up",
+            Self::IndexCorrupt(_) => "Run `hoarder index rebuild`",
+            Self::QuerySyntax(_) => "Without --fts, any text can be searched for",
+            Self::UnknownEntry { .. } => "`hoarder show --all` lists a session's entries",
             Self::NotSelected => "Run `hoarder storage s3`",
             Self::InvalidTarget(_) => "See `hoarder storage s3 --help`",
             Self::LargeDownload { .. } => {

@@ -4,13 +4,17 @@
 //! stops when its [`Cancel`] is raised. [`archive::Job`] keeps it off the async workers.
 
 pub mod archive;
+pub mod conversation;
+pub mod index;
 pub mod live;
 pub mod replica;
+pub mod search;
 pub mod words;
 pub mod worktree;
 
 mod cancel;
 mod error;
+mod lines;
 mod parallel;
 
 pub use cancel::Cancel;

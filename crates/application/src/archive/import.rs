@@ -8,7 +8,11 @@ use std::{
 use hoarder_domain::Time;
 
 use super::{Checkpoint, Outcome, Policy, Run, Skip, checkpoint, ports::SessionFolder};
-use crate::{Error, Result, worktree};
+use crate::{
+    Error, Result,
+    index::{self, IndexReport},
+    worktree,
+};
 
 /// What to import.
 #[derive(Clone, Debug, Default)]
@@ -28,6 +32,10 @@ pub struct Import {
     pub checkpoints: Vec<Checkpoint>,
     /// The files and folders that could not be archived. None of them stopped the others.
     pub failures: Vec<(PathBuf, Error)>,
+    /// What was added to the search index.
+    pub index: IndexReport,
+    /// Why the index could not be brought up to date. The sessions are archived all the same.
+    pub index_failure: Option<Error>,
 }
 
 /// Archives what `options` names, whose paths must be absolute.
@@ -43,57 +51,90 @@ pub(crate) fn import_except(
 ) -> Result<Import> {
     Policy::check_global(&run.settings)?;
     let mut import = Import::default();
-    let given = |path: &PathBuf| SessionFolder { path: path.clone(), nested: true, live: false };
-    let folders = match options.paths.as_slice() {
-        [] => agent_folders(run),
-        paths => paths.iter().map(given).collect(),
+    let folder = |path: &PathBuf| SessionFolder { path: path.clone(), nested: true, live: false };
+    let (own, extra) = match options.paths.as_slice() {
+        [] => {
+            let roots = run.settings.search.extra_roots.iter().map(|root| folder(&root.path));
+            (agent_folders(run), roots.filter(|root| exists(run, root)).collect())
+        }
+        paths => (paths.iter().map(folder).collect(), Vec::new()),
     };
-    let mut files = discover(run, &folders, &mut import.failures);
-    files.retain(|path| Some(path.as_path()) != except);
-    import.searched = folders.into_iter().map(|folder| folder.path).collect();
+    import.searched = own.iter().chain(&extra).map(|folder| folder.path.clone()).collect();
     let given: BTreeSet<_> = import.searched.iter().cloned().collect();
+    let [mut own, mut extra] = [own, extra].map(|it| discover(run, &it, &mut import.failures));
+    extra.retain(|path| own.binary_search(path).is_err() && Some(path.as_path()) != except);
+    own.retain(|path| Some(path.as_path()) != except);
 
     // Leftovers take space that this import may need, but cannot stop it.
     drop(run.objects.tidy());
-    let results = run.each(&files, |path| {
-        let skipped = |skip| {
-            Ok(Checkpoint { path: path.clone(), outcome: Outcome::Skipped(skip), warnings: vec![] })
-        };
-        if !run.agent.may_be_session(path) && !given.contains(path) {
-            return skipped(Skip::NoSession("it is not named like a session file"));
-        }
-        if let Some(since) = options.since
-            && run.files.stamp(path)?.is_some_and(|stamp| stamp.modified_at() < since)
-        {
-            return skipped(Skip::TooOld);
-        }
-        let mut checkpoint = checkpoint(run, path)?;
-        if matches!(checkpoint.outcome, Outcome::Archived(_)) {
-            worktree::record(run, &mut checkpoint);
-            if options.paths.is_empty() && !run.agent.always_finds(path) {
-                run.notes.add_stray(path);
+    let (results, indexed) = index::alongside(run, |announce| {
+        let one = |path: &PathBuf, is_own: bool| {
+            if let Some(skip) = passed_over(run, options, path, given.contains(path))? {
+                return Ok(Checkpoint {
+                    path: path.clone(),
+                    outcome: Outcome::Skipped(skip),
+                    warnings: Vec::new(),
+                });
             }
+            let mut checkpoint = checkpoint(run, path)?;
+            if let Outcome::Archived(saved) = &checkpoint.outcome {
+                announce(saved.key.clone(), path.clone());
+                if is_own && options.paths.is_empty() && !run.agent.always_finds(path) {
+                    run.notes.add_stray(path);
+                }
+                if is_own {
+                    worktree::record(run, &mut checkpoint);
+                }
+            }
+            Ok(checkpoint)
+        };
+        // The user's own go first, so that a backup of one in an extra root does not pass for a stranger's.
+        let mut results = run.each(&own, |path| one(path, true))?;
+        if !extra.is_empty() {
+            results.extend(run.each(&extra, |path| one(path, false))?);
         }
-        Ok(checkpoint)
-    })?;
-    for (path, result) in files.into_iter().zip(results) {
+        Ok::<_, Error>(results)
+    });
+    for (path, result) in own.into_iter().chain(extra).zip(results?) {
         match result {
             Ok(checkpoint) => import.checkpoints.push(checkpoint),
             Err(error) => import.failures.push((path, error)),
         }
     }
+    match indexed {
+        Ok(report) => import.index = report,
+        Err(error) => import.index_failure = Some(error),
+    }
+    run.cancel.check()?;
     Ok(import)
+}
+
+/// Why a file is not even opened.
+fn passed_over(
+    run: &Run,
+    options: &ImportOptions,
+    path: &Path,
+    given: bool,
+) -> Result<Option<Skip>> {
+    if !given && !run.agent.may_be_session(path) {
+        return Ok(Some(Skip::NoSession("it is not named like a session file")));
+    }
+    let Some(since) = options.since else { return Ok(None) };
+    Ok(run.files.stamp(path)?.filter(|stamp| stamp.modified_at() < since).map(|_| Skip::TooOld))
+}
+
+fn exists(run: &Run, folder: &SessionFolder) -> bool {
+    !matches!(run.files.stamp(&folder.path), Ok(None))
 }
 
 /// The agent's session folders and stray files that exist, or that cannot be shown not to.
 pub(super) fn agent_folders(run: &Run) -> Vec<SessionFolder> {
-    let exists = |folder: &SessionFolder| !matches!(run.files.stamp(&folder.path), Ok(None));
     let strays = run.notes.strays().into_iter().map(|path| SessionFolder {
         path,
         nested: false,
         live: true,
     });
-    run.agent.folders().into_iter().chain(strays).filter(exists).collect()
+    run.agent.folders().into_iter().chain(strays).filter(|it| exists(run, it)).collect()
 }
 
 /// The files in `folders`, each once and in order.

@@ -19,7 +19,7 @@ use super::{
 use crate::{Error, Result};
 
 /// An open session file or sidecar.
-pub(super) struct Input<'a> {
+pub(crate) struct Input<'a> {
     run: &'a Run,
     pub path: &'a Path,
     file: Box<dyn SourceFile>,

@@ -34,9 +34,15 @@ pub use run::Run;
 pub use sessions::{Listing, Notice, SessionFilter, SessionSummary, find, list};
 pub use status::{Status, status};
 pub use verify::{Affected, Damage, Verification, verify};
-pub(crate) use {restore::choose, sessions::stored_header, verify::damage_in};
+pub(crate) use {
+    input::Input,
+    restore::choose,
+    sessions::{project_ids, stored_header},
+    verify::damage_in,
+};
 
 use crate::{
+    index::ports::Index,
     replica::{Buckets, Receipts},
     worktree::Worktrees,
 };
@@ -50,6 +56,7 @@ pub struct Archive {
     pub catalogs: Arc<dyn Catalogs>,
     pub receipts: Arc<dyn Receipts>,
     pub buckets: Arc<dyn Buckets>,
+    pub index: Arc<dyn Index>,
     pub notes: Arc<dyn Notes>,
     pub opt_outs: Arc<dyn OptOuts>,
     pub decisions: Arc<dyn Decisions>,

@@ -82,6 +82,21 @@ pub fn read(
     decode(store.open(segment.digest)?, segment.digest, Some(segment.bytes), cancel, sink).map(drop)
 }
 
+/// Streams an object's first bytes, which cannot be checked without the rest.
+pub(crate) fn read_start(
+    store: &dyn ObjectStore,
+    segment: Segment,
+    bytes: u64,
+    cancel: &Cancel,
+    sink: Sink<'_>,
+) -> Result<()> {
+    let corrupt = |error: io::Error| Error::ObjectCorrupt {
+        digest: segment.digest,
+        reason: error.to_string(),
+    };
+    pump(MultiGzDecoder::new(store.open(segment.digest)?), bytes, cancel, corrupt, sink).map(drop)
+}
+
 /// Streams the bytes in `gzip`, checks them against their digest and any known length, and
 /// returns their length.
 pub(crate) fn decode(

@@ -17,7 +17,7 @@ use hoarder_domain::{
 
 use super::{
     Archive, Job, Policy,
-    ports::{Flaw, OptOut, Refusal, SidecarRef},
+    ports::{Flaw, OptOut, Refusal, SidecarRef, SourceNote},
     stored_header,
     whereabouts::Whereabouts,
 };
@@ -33,10 +33,10 @@ pub struct Run {
     pub settings: Settings,
     pub(crate) cancel: Cancel,
     on_progress: Arc<OnProgress>,
-    workers: usize,
+    pub(crate) workers: usize,
     keys: Once<HashMap<String, Vec<CatalogKey>>>,
     pub(super) whereabouts: Whereabouts,
-    cwds: Once<HashMap<CatalogKey, String>>,
+    notes_by_key: Once<HashMap<CatalogKey, Vec<SourceNote>>>,
     captures: Once<HashMap<String, Vec<(Digest, Sidecar)>>>,
     known_opt_outs: Once<Vec<OptOut>>,
     objects_synced: Once<()>,
@@ -62,7 +62,7 @@ impl Run {
             workers: job.workers,
             keys: Once::default(),
             whereabouts: Whereabouts::default(),
-            cwds: Once::default(),
+            notes_by_key: Once::default(),
             captures: Once::default(),
             known_opt_outs: Once::default(),
             objects_synced: Once::default(),
@@ -82,6 +82,15 @@ impl Run {
         work: impl Fn(&T) -> R + Sync,
     ) -> Result<Vec<R>> {
         parallel::map(items, self.workers, &self.cancel, &*self.on_progress, work)
+    }
+
+    /// The same for work that never waits for the disk, and so gains nothing from more threads.
+    pub(crate) fn each_of_few<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        work: impl Fn(&T) -> R + Sync,
+    ) -> Result<Vec<R>> {
+        parallel::map(items, self.workers.min(2), &self.cancel, &*self.on_progress, work)
     }
 
     pub(crate) fn repository(&self, cwd: &str) -> Result<Arc<Repository>> {
@@ -144,11 +153,25 @@ impl Run {
         if let Some(header) = stored_header(self, catalog, catalog.current()) {
             return Ok(header.cwd);
         }
-        let notes = || self.notes.sources().into_iter();
-        let cwds = self
-            .cwds
-            .get(|| Ok(notes().filter_map(|it| Some((it.archived?.key, it.cwd?))).collect()))?;
-        Ok(cwds.get(catalog.key()).cloned())
+        Ok(self.notes_of(catalog.key())?.iter().find_map(|note| note.cwd.clone()))
+    }
+
+    /// The notes about a session's files, as they were when first asked for, last written first.
+    pub(crate) fn notes_of(&self, key: &CatalogKey) -> Result<&[SourceNote]> {
+        let by_key = self.notes_by_key.get(|| {
+            let mut notes = self.notes.sources();
+            notes.sort_by_key(|note| {
+                std::cmp::Reverse(note.archived.as_ref().map(|it| it.stamp.modified))
+            });
+            let mut by_key = HashMap::<_, Vec<_>>::new();
+            for (key, note) in
+                notes.into_iter().filter_map(|it| Some((it.archived.as_ref()?.key.clone(), it)))
+            {
+                by_key.entry(key).or_default().push(note);
+            }
+            Ok(by_key)
+        })?;
+        Ok(by_key.get(key).map_or(&[], Vec::as_slice))
     }
 
     /// The captures in any session that may be of `reference`, each with its project's id.

@@ -183,7 +183,7 @@ pub fn list(run: &Run, filter: &SessionFilter) -> Result<Listing> {
 }
 
 /// Every digest by which a session could be tied to the project in `folder`, now or in the past.
-fn project_ids(run: &Run, folder: &Path) -> Result<Vec<Digest>> {
+pub(crate) fn project_ids(run: &Run, folder: &Path) -> Result<Vec<Digest>> {
     let real = run.projects.real_path(folder);
     let root = run.projects.worktree_root(&real);
     let mut ids = vec![run.repository(&real.to_string_lossy())?.id];

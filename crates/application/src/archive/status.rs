@@ -38,8 +38,7 @@ pub struct Status {
 /// Looks at the archive and at the agent's folders, and archives nothing.
 pub fn status(run: &Run) -> Result<Status> {
     let listing = list(run, &SessionFilter::default())?;
-    let sizes = run.each(&run.objects.list()?, |digest| run.objects.stored_bytes(*digest))?;
-    let sizes: Vec<_> = sizes.into_iter().filter_map(Result::transpose).collect::<Result<_>>()?;
+    let (objects, stored_bytes) = run.stored_objects()?;
 
     let mut files = discover(run, &agent_folders(run), &mut Vec::new());
     files.retain(|path| run.agent.may_be_session(path));
@@ -58,12 +57,20 @@ pub fn status(run: &Run) -> Result<Status> {
     let failures = run.failures();
     let mut opt_outs = run.opt_outs.all()?;
     opt_outs.sort_by(|a, b| a.folder.cmp(&b.folder));
-    let (objects, stored_bytes) = (sizes.len(), sizes.iter().sum());
     let replica = ReplicaStatus::of(run)?;
     Ok(Status { replica, listing, objects, stored_bytes, pending, failures, opt_outs, problems })
 }
 
 impl Run {
+    /// How many objects are here, and the space that they take.
+    pub(crate) fn stored_objects(&self) -> Result<(usize, u64)> {
+        let sizes =
+            self.each(&self.objects.list()?, |digest| self.objects.stored_bytes(*digest))?;
+        let sizes: Vec<_> =
+            sizes.into_iter().filter_map(Result::transpose).collect::<Result<_>>()?;
+        Ok((sizes.len(), sizes.iter().sum()))
+    }
+
     /// The files that still exist and whose last checkpoint failed, longest failing first.
     pub(crate) fn failures(&self) -> Vec<Failure> {
         let mut failures = self.notes.failures();

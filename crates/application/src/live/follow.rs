@@ -135,6 +135,7 @@ impl Follower {
         }
         board.post(|posts| (posts.own, posts.reason) = (Some(state), reason));
         self.shared.uploads.live_now.notify_one();
+        self.shared.index_now.notify_one();
         if settings_changed && board.read().started {
             self.follow_settings();
         }

@@ -2,6 +2,7 @@
 
 mod board;
 mod follow;
+mod index;
 mod status;
 mod sweep;
 mod upload;
@@ -55,6 +56,8 @@ struct Shared {
     board: Board,
     /// Lets the sweep begin, or try again.
     sweep_now: Notify,
+    /// Has the live session indexed.
+    index_now: Notify,
     uploads: upload::Uploads,
     /// Cuts short the pause after a failed upload.
     hurry: Notify,
@@ -76,12 +79,14 @@ impl LiveSession {
             board,
             sweep_now,
             uploads: Default::default(),
+            index_now: Notify::new(),
             hurry: Notify::new(),
         });
         let (requests, inbox) = mpsc::unbounded_channel();
         let (mut follower, mut others) = (JoinSet::new(), JoinSet::new());
         follower.spawn(Follower::new(shared.clone()).run(inbox));
         follower.spawn(upload::run_live(shared.clone()));
+        others.spawn(index::run(shared.clone()));
         others.spawn(upload::run_backlog(shared.clone()));
         others.spawn(sweep::run(shared.clone()));
         Self { shared, requests, follower: Mutex::new(follower), others: Mutex::new(others) }
@@ -129,7 +134,7 @@ impl LiveSession {
         drop(take(&self.others));
         let _follower = take(&self.follower);
         tokio::select! {
-            _ = async { (self.checkpoint().await, self.upload().await) } => {}
+            _ = async { (self.checkpoint().await, tokio::join!(self.upload(), index::live(&self.shared))) } => {}
             () = self.shared.board.shutdown_timeout() => {}
         }
     }

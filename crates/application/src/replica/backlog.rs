@@ -136,7 +136,9 @@ pub fn plan(run: &Run, target: &Target, scope: &Scope) -> Result<Plan> {
             }
         };
         let policy = run.policy(waiting.cwd.as_deref())?;
-        if policy.opted_out.is_some() || policy.check().is_err() {
+        let stranger =
+            waiting.catalog.extra_root().is_some_and(|it| !run.settings.search.uploads(it));
+        if stranger || policy.opted_out.is_some() || policy.check().is_err() {
             plan.withheld += 1;
         } else if all_agreed
             || waiting.ledger.has_receipts()

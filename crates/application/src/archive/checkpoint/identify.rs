@@ -59,17 +59,29 @@ impl<'a> Subject<'a> {
     /// What to record about the file's origin, if `known` does not already say it.
     pub fn source(&self, run: &Run, known: Option<&Source>) -> Result<Option<Source>> {
         let (file, cwd_digest) = (run.agent.file_name(self.path), self.cwd_digest());
+        // A session that has once been the user's own stays so.
+        let foreign = known.is_none_or(|known| known.root.is_some());
+        let root = run
+            .settings
+            .search
+            .root_of(self.path)
+            .filter(|_| foreign && !self.is_in_agents_folders(run));
+        let root = root.map(|root| root.label.clone());
         let source = match known {
-            Some(known) if self.is_headerless() => Source { file, ..known.clone() },
+            Some(known) if self.is_headerless() => Source { file, root, ..known.clone() },
             Some(known) if known.cwd_digest == cwd_digest => {
-                Source { file, started_at: self.header.started_at, ..known.clone() }
+                Source { file, root, started_at: self.header.started_at, ..known.clone() }
             }
             _ => {
                 let project = self.repository(run)?.name;
-                Source { file, project, cwd_digest, started_at: self.header.started_at }
+                Source { file, project, root, cwd_digest, started_at: self.header.started_at }
             }
         };
         Ok((known != Some(&source)).then_some(source))
+    }
+
+    fn is_in_agents_folders(&self, run: &Run) -> bool {
+        run.agent.folders().iter().any(|folder| folder.holds(self.path))
     }
 
     fn cwd_digest(&self) -> Option<Digest> {

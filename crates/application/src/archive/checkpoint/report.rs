@@ -7,7 +7,10 @@ use hoarder_domain::{
     settings::Problem,
 };
 
-use crate::archive::ports::{Refusal, SidecarRef};
+use crate::{
+    archive::ports::{Refusal, SidecarRef},
+    conversation,
+};
 
 /// What became of one file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -112,6 +115,10 @@ pub enum Warning {
     CatalogRebuilt(String),
     /// The catalog in the project's worktree could not be written, for the reason given.
     GitCatalog(String),
+    /// A line could not be read as it should. Its bytes are archived like all others.
+    Line(conversation::Problem),
+    /// The search index could not be brought up to date, for the reason given.
+    Index(String),
     /// The project's settings have a fault.
     Settings(Problem),
 }
@@ -134,6 +141,8 @@ impl fmt::Display for Warning {
             Self::StoredAgain(count) => write!(f, "missing objects stored again: {count}"),
             Self::CatalogRebuilt(reason) => write!(f, "its catalog was rebuilt: {reason}"),
             Self::GitCatalog(reason) => write!(f, "its Git catalog was not written: {reason}"),
+            Self::Line(problem) => write!(f, "line {}: {}", problem.line, problem.text),
+            Self::Index(reason) => write!(f, "it is archived, but not yet searchable: {reason}"),
             Self::Settings(problem) => problem.fmt(f),
         }
     }

@@ -12,6 +12,8 @@ use serde::{Deserialize, Serialize};
 
 use super::OptOut;
 
+use crate::conversation::LineReader;
+
 /// The longest line that is looked into. Longer ones are archived like any other bytes.
 pub const MAX_LINE_BYTES: u64 = 16_000_000;
 
@@ -49,6 +51,9 @@ pub trait Agent: Send + Sync {
 
     /// The path at which the agent would find this session.
     fn place_for(&self, cwd: Option<&str>, file: &FileName) -> PathBuf;
+
+    /// A reader for one file's lines, from its start or from another reader's state.
+    fn reader(&self, state: Option<&str>) -> Box<dyn LineReader>;
 
     /// The sidecars that the entries on one line name.
     fn sidecars_in(&self, line: &[u8], number: u64) -> Vec<SidecarRef>;

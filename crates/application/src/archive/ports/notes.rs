@@ -41,6 +41,12 @@ pub trait Notes: Send + Sync {
     /// The latest failure of any kind, even one that has since been cleared.
     fn last_failure(&self) -> Option<Failure>;
 
+    /// Whether the index may lack something that the archive has.
+    fn is_index_behind(&self) -> bool;
+
+    /// Sets or clears that.
+    fn set_index_behind(&self, behind: bool);
+
     /// The files that the agent has worked in outside the folders that it always searches.
     fn strays(&self) -> Vec<PathBuf>;
 

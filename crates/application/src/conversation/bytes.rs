@@ -1,0 +1,101 @@
+//! A revision's bytes without any download: from the archive, or else from a file that still has them.
+
+use std::{ops::Range, path::PathBuf};
+
+use hoarder_domain::{
+    Hasher,
+    archive::{Catalog, Content, Revision},
+};
+
+use crate::{
+    Error, Result,
+    archive::{
+        Input, Run,
+        objects::{self, Sink},
+    },
+};
+
+/// Where one revision can be read.
+pub struct Bytes {
+    content: Content,
+    /// A session file that has been shown to begin with it, if its objects are not all here.
+    file: Option<PathBuf>,
+}
+
+impl Bytes {
+    /// A way to read `revision` from the offset `from` on. Fails with where the missing object is.
+    pub fn of(run: &Run, catalog: &Catalog, revision: &Revision, from: u64) -> Result<Self> {
+        let content = catalog.content(revision);
+        let mut absent = None;
+        for (segment, _) in content.ranges().filter(|(_, range)| range.end > from) {
+            if absent.is_none() && !run.has_object(segment.digest)? {
+                absent = Some(segment.digest);
+            }
+        }
+        let Some(absent) = absent else { return Ok(Self { content, file: None }) };
+        let begins_with_it = |path: &&PathBuf| {
+            let mut hasher = Hasher::default();
+            let hashed = Input::session(run, path)
+                .and_then(|mut it| it.hash_to(revision.bytes, &mut hasher));
+            hashed.is_ok() && hasher.digest() == revision.digest
+        };
+        let file = run
+            .notes_of(catalog.key())?
+            .iter()
+            .map(|note| &note.path)
+            .find(begins_with_it)
+            .cloned();
+        match file {
+            Some(_) => Ok(Self { content, file }),
+            None => Err(run.locate(Error::ObjectMissing(absent))),
+        }
+    }
+
+    pub fn length(&self) -> u64 {
+        self.content.bytes()
+    }
+
+    pub fn read(&self, run: &Run, range: Range<u64>, sink: Sink<'_>) -> Result<()> {
+        match &self.file {
+            Some(path) => Input::session(run, path)?.read(range, sink),
+            None => read_range(run, &self.content, range, sink),
+        }
+    }
+}
+
+/// The start of a sidecar, up to `limit` bytes, as text.
+pub fn read_sidecar(run: &Run, content: &Content, limit: u64) -> Result<String> {
+    let mut bytes = Vec::new();
+    read_range(run, content, 0..content.bytes().min(limit), &mut |piece| {
+        bytes.extend_from_slice(piece);
+        Ok(())
+    })?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// Streams a range of a file. An object that is read to its end is checked too.
+fn read_range(run: &Run, content: &Content, wanted: Range<u64>, sink: Sink<'_>) -> Result<()> {
+    for (segment, held) in
+        content.ranges().filter(|(_, it)| it.end > wanted.start && it.start < wanted.end)
+    {
+        let mut at = held.start;
+        let mut pass = |piece: &[u8]| {
+            let within = |offset: u64| offset.saturating_sub(at).min(piece.len() as u64) as usize;
+            let part = &piece[within(wanted.start)..within(wanted.end)];
+            at += piece.len() as u64;
+            sink(part)
+        };
+        let read = match held.end <= wanted.end {
+            true => objects::read(&*run.objects, segment, &run.cancel, &mut pass),
+            false => objects::read_start(
+                &*run.objects,
+                segment,
+                wanted.end - held.start,
+                &run.cancel,
+                &mut pass,
+            ),
+        };
+        read.map_err(|error| run.locate(error))?;
+    }
+    Ok(())
+}

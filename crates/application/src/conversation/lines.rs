@@ -1,0 +1,91 @@
+//! Feeds a file to its agent's reader, from where an earlier reading stopped.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Bytes, Item, MAX_ENTRY_BYTES};
+use crate::{Result, archive::Run, lines::Lines};
+
+/// The end of the last whole line that has been read.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cursor {
+    pub offset: u64,
+    pub lines: u64,
+    reader: Option<String>,
+    /// The line after it had no line feed yet. It was read, and will be read again.
+    unfinished: bool,
+}
+
+/// Where something stands in its file.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Place {
+    /// Its line, counted from 1.
+    pub line: u64,
+    /// Where the line starts.
+    pub offset: u64,
+    /// Its length.
+    pub length: u64,
+    /// The line was read before, when it was not finished.
+    pub again: bool,
+}
+
+/// Takes what a file holds.
+pub trait Listener {
+    fn item(&mut self, item: Item<'_>, place: Place);
+
+    /// Called after each whole line. `cursor` gives the point from which a reading could go on.
+    fn between_lines(&mut self, _cursor: &dyn Fn() -> Cursor) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl<F: FnMut(Item<'_>, Place)> Listener for F {
+    fn item(&mut self, item: Item<'_>, place: Place) {
+        self(item, place);
+    }
+}
+
+/// Reads all that follows `from`, and gives the new cursor.
+pub fn read_from(
+    run: &Run,
+    bytes: &Bytes,
+    from: &Cursor,
+    listener: &mut dyn Listener,
+) -> Result<Cursor> {
+    let mut reader = run.agent.reader(from.reader.as_deref());
+    let (mut offset, mut count) = (from.offset, from.lines);
+    let mut state = None;
+    let mut read = |line: Option<&[u8]>, length: u64, whole: bool| {
+        let place = Place {
+            line: count + 1,
+            offset,
+            length,
+            again: from.unfinished && offset == from.offset,
+        };
+        if !whole {
+            state = Some((reader.state(), length > 0));
+        }
+        match line {
+            Some(line) => reader.line(line, &mut |item| listener.item(item, place)),
+            None => listener
+                .item(Item::Problem("the line is over 64 MB, and is passed over".into()), place),
+        }
+        if !whole {
+            return Ok(());
+        }
+        (offset, count) = (offset + length + 1, count + 1);
+        listener.between_lines(&|| Cursor {
+            offset,
+            lines: count,
+            reader: Some(reader.state()),
+            unfinished: false,
+        })
+    };
+    let mut lines = Lines::up_to(MAX_ENTRY_BYTES);
+    bytes.read(run, from.offset..bytes.length(), &mut |piece| {
+        lines.feed(piece, |line, length| read(line, length, true))
+    })?;
+    let (rest, length) = lines.rest();
+    read(rest, length, false)?;
+    let (reader, unfinished) = state.unzip();
+    Ok(Cursor { offset, lines: count, reader, unfinished: unfinished == Some(true) })
+}

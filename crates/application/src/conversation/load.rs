@@ -1,0 +1,235 @@
+//! A whole session in memory, to be shown, exported or compacted.
+
+use std::collections::{BTreeMap, HashSet};
+
+use hoarder_domain::{
+    archive::{Catalog, Revision, Sidecar},
+    conversation::{
+        Body, Effect, Entry, Fact, Kept, Novelty, Opening, Placed, Setting, Standing, Tracker,
+        Tree, Usage, UsageKind, Walk, title_from,
+    },
+};
+
+use super::{Bytes, Cursor, Item, Place, read_from};
+use crate::{
+    Result,
+    archive::{Run, SessionSummary},
+};
+
+/// All that a session has ever said.
+#[derive(Debug)]
+pub struct Conversation {
+    /// The session in the archive.
+    pub summary: SessionSummary,
+    /// Its header.
+    pub opening: Opening,
+    /// Its entries in the order of first sight, on whatever branch and in whichever revision.
+    pub steps: Vec<Step>,
+    /// What is wrong with its file.
+    pub problems: Vec<Problem>,
+    /// The id of the entry at which its agent resumes.
+    pub leaf: Option<String>,
+    tree: Tree,
+    sidecars: Vec<Sidecar>,
+}
+
+/// An entry in its session.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    /// What it says.
+    pub entry: Entry,
+    /// Its parent's id.
+    pub parent: Option<String>,
+    /// Whether it is on the branch that is resumed.
+    pub standing: Standing,
+    /// What the user had selected at it.
+    pub setting: Setting,
+    /// What it did.
+    pub effect: Effect,
+    /// Its line in its file.
+    pub line: u64,
+}
+
+impl Step {
+    /// A reply's reasoning effort: its own record, or else the setting if that was for its model.
+    pub fn effort(&self) -> Option<&str> {
+        let Body::Reply(reply) = &self.entry.body else { return None };
+        reply.effort.as_deref().or(self.setting.effort.as_deref())
+    }
+}
+
+/// Something wrong with a line of a session file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    /// The line, counted from 1.
+    pub line: u64,
+    /// What is wrong, and what was done about it.
+    pub text: String,
+}
+
+impl Problem {
+    /// The most that are kept for one file.
+    pub(crate) const LIMIT: usize = 1000;
+
+    /// What is wrong with where an entry went, or with there being no room for it.
+    pub(crate) fn of(placed: Option<&Placed>, place: Place) -> Option<Self> {
+        let text = match placed {
+            None => "the session has more than 4,194,304 entries, and this one is passed over",
+            Some(placed) if placed.novelty == Novelty::Repeated => {
+                (!place.again).then_some("the entry is repeated, and counts once")?
+            }
+            Some(placed) => {
+                placed.orphan.then_some("the entry's parent does not come before it")?
+            }
+        };
+        Some(Self { line: place.line, text: text.into() })
+    }
+}
+
+/// The revisions that hold all of a session's text between them, each with whether it is still the
+/// end of a line of history. The one that a plain restore gives comes last.
+pub(crate) fn files(catalog: &Catalog) -> Vec<(&Revision, bool)> {
+    let current = catalog.furthest(catalog.current()).number;
+    let living: HashSet<_> = catalog.tips().iter().map(|tip| tip.number).chain([current]).collect();
+    let mut ends: Vec<_> =
+        catalog.ends().into_iter().map(|end| (end, living.contains(&end.number))).collect();
+    ends.sort_by_key(|(end, living)| (end.number == current, *living));
+    ends
+}
+
+/// Reads a session, with no download. Earlier revisions that are not here are left out.
+pub fn load(run: &Run, catalog: &Catalog) -> Result<Conversation> {
+    let sidecars =
+        catalog.revisions().iter().flat_map(|revision| revision.sidecars.clone()).collect();
+    let mut all = Conversation {
+        summary: SessionSummary::of(run, catalog),
+        opening: Opening::default(),
+        steps: Vec::new(),
+        problems: Vec::new(),
+        leaf: None,
+        tree: Tree::default(),
+        sidecars,
+    };
+    let (files, mut living) = (files(catalog), HashSet::new());
+    for (index, (end, lives)) in files.iter().enumerate() {
+        let (mut walk, mut tracker) =
+            (Walk { file: index as u32, ..Walk::default() }, Tracker::default());
+        all.problems.clear();
+        let mut take = |item: Item<'_>, place| all.take(item, place, &mut walk, &mut tracker);
+        let read = Bytes::of(run, catalog, end, 0)
+            .and_then(|it| read_from(run, &it, &Cursor::default(), &mut take));
+        if index + 1 == files.len() {
+            read?;
+        }
+        living.extend(lives.then_some(walk.file));
+        all.leaf = walk.leaf;
+    }
+    all.tree.settle(all.leaf.as_deref(), &living);
+    all.steps
+        .iter_mut()
+        .zip(all.tree.nodes())
+        .for_each(|(step, node)| step.standing = node.standing);
+    Ok(all)
+}
+
+impl Conversation {
+    fn take(&mut self, item: Item<'_>, place: Place, walk: &mut Walk, tracker: &mut Tracker) {
+        let problem = match item {
+            Item::Opening(opening) => {
+                walk.start =
+                    Setting { model: opening.model.clone(), effort: opening.effort.clone() };
+                return self.opening = opening;
+            }
+            Item::Problem(text) => Some(Problem { line: place.line, text }),
+            Item::Entry(entry, _) => {
+                let placed = self.tree.add(walk, &entry);
+                let problem = Problem::of(placed.as_ref(), place);
+                if let Some(Placed { position, parent, setting, .. }) =
+                    placed.filter(|it| it.novelty != Novelty::Repeated)
+                {
+                    let (effect, standing) = (tracker.follow(&entry), Standing::Active);
+                    let step = Step { entry, parent, standing, setting, effect, line: place.line };
+                    match self.steps.get_mut(position) {
+                        Some(known) => *known = step,
+                        None => self.steps.push(step),
+                    }
+                }
+                problem
+            }
+        };
+        self.problems.extend(problem.filter(|_| self.problems.len() < Problem::LIMIT));
+    }
+
+    /// The branch that ends at the entry `leaf`, or at the one where the agent resumes, from its root.
+    pub fn branch(&self, leaf: Option<&str>) -> Vec<&Step> {
+        let leaf = leaf.or(self.leaf.as_deref());
+        let in_file = |step: &&Step| !matches!(step.standing, Standing::Lost | Standing::Replaced);
+        let steps: Vec<_> = self.tree.branch(leaf).into_iter().map(|it| &self.steps[it]).collect();
+        let kept = if steps.first().is_some_and(in_file) {
+            steps.iter().take_while(|it| in_file(it)).count()
+        } else {
+            steps.len()
+        };
+        steps.into_iter().take(kept).rev().collect()
+    }
+
+    /// The entry with this id.
+    pub fn step(&self, id: &str) -> Option<&Step> {
+        self.tree.find(id).map(|position| &self.steps[position])
+    }
+
+    /// The first entry that a compaction keeps.
+    pub fn first_kept(&self, kept: &Kept) -> Option<&Step> {
+        match kept {
+            Kept::Id(id) => self.step(id),
+            Kept::After(count) => self.branch(None).get(*count).copied(),
+        }
+    }
+
+    /// Its last name, or else the start of its first prompt.
+    pub fn title(&self) -> Option<String> {
+        let name = self.steps.iter().rev().find_map(|step| match &step.entry.body {
+            Body::Name { name }
+                if !matches!(step.standing, Standing::Lost | Standing::Replaced) =>
+            {
+                Some(name.clone())
+            }
+            _ => None,
+        });
+        let mut prompts =
+            self.steps.iter().filter(|step| matches!(step.entry.body, Body::Prompt { .. }));
+        name.flatten().or_else(|| prompts.find_map(|step| title_from(&step.entry.text())))
+    }
+
+    /// What was done on the resumed branch, each thing once and in order.
+    pub fn facts(&self) -> Vec<&Fact> {
+        let mut seen = HashSet::new();
+        self.branch(None)
+            .into_iter()
+            .flat_map(|step| &step.effect.facts)
+            .filter(|it| seen.insert(*it))
+            .collect()
+    }
+
+    /// What was spent on every branch, entries copied from a parent session included, as Pi counts it.
+    pub fn usage(&self) -> BTreeMap<UsageKind, Usage> {
+        let mut totals = BTreeMap::<_, Usage>::new();
+        for Step { entry, .. } in
+            self.steps.iter().filter(|step| step.standing != Standing::Replaced)
+        {
+            entry
+                .usage
+                .into_iter()
+                .for_each(|usage| *totals.entry(entry.usage_kind()).or_default() += usage);
+        }
+        totals
+    }
+
+    /// The fullest capture of an entry's sidecar.
+    pub fn sidecar(&self, entry: &Entry) -> Option<&Sidecar> {
+        let name = entry.sidecar()?;
+        let captures =
+            self.sidecars.iter().filter(|sidecar| sidecar.captures(name, Some(&entry.id)));
+        captures.max_by_key(|sidecar| sidecar.content.bytes())
+    }
+}

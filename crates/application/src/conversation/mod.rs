@@ -1,0 +1,38 @@
+//! Reads archived sessions as conversations.
+
+mod bytes;
+mod lines;
+mod load;
+
+pub(crate) use bytes::Bytes;
+pub use bytes::read_sidecar;
+use hoarder_domain::conversation::{Entry, Opening};
+pub use lines::Place;
+pub(crate) use lines::{Cursor, Listener, read_from};
+pub(crate) use load::files;
+pub use load::{Conversation, Problem, Step, load};
+
+/// The longest line that is read as an entry. It has room for a prompt with a dozen screenshots.
+pub const MAX_ENTRY_BYTES: u64 = 64_000_000;
+
+/// Turns the lines of one session file, in order, into entries. It reports what it cannot read, and
+/// never fails.
+pub trait LineReader {
+    /// Reads a line, without its line feed.
+    fn line(&mut self, line: &[u8], out: &mut dyn FnMut(Item<'_>));
+
+    /// What a later reader needs in order to go on from here.
+    fn state(&self) -> String;
+}
+
+/// Something on a line.
+#[derive(Clone, Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "nearly every item is an entry")]
+pub enum Item<'a> {
+    /// The header.
+    Opening(Opening),
+    /// An entry, and its text in the file.
+    Entry(Entry, &'a str),
+    /// What is wrong with the line.
+    Problem(String),
+}

@@ -1,0 +1,18 @@
+//! Keeps the search index in step with the archive, reading only the bytes that are new.
+//!
+//! The index is derived: losing it loses nothing, and nothing that goes wrong with it fails a
+//! checkpoint. What it then lacks is noted, and the next import, sweep or search catches up.
+
+pub mod ports;
+
+mod pass;
+mod session;
+
+pub use pass::{IndexReport, Rebuild, catch_up, rebuild, record, update};
+pub(crate) use {pass::alongside, session::revision_of};
+
+/// Raised whenever the reader or the tokens change, which has every session read again.
+pub const PARSER: u32 = 1;
+
+/// How much of the start of each sidecar is searchable. Its end is in the session itself.
+pub const MAX_SIDECAR_TEXT_BYTES: u64 = 4_000_000;

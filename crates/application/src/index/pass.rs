@@ -1,0 +1,274 @@
+//! Brings one session, or all of them, up to date in the index.
+
+use std::{
+    collections::{HashMap, HashSet},
+    path::{Path, PathBuf},
+    sync::{
+        Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, Ordering},
+        mpsc::{self, RecvTimeoutError},
+    },
+    thread,
+    time::Duration,
+};
+
+use hoarder_domain::{
+    Time,
+    archive::{CatalogKey, Provider},
+};
+
+use super::{
+    PARSER,
+    ports::{IndexWriter, Mark},
+    session::{self, Indexed},
+};
+use crate::{
+    Error, Result,
+    archive::{Checkpoint, Run, Warning},
+    conversation::Problem,
+};
+
+/// How long a reader with nothing to do keeps other processes from writing.
+const IDLE: Duration = Duration::from_millis(50);
+
+/// What indexing did.
+#[derive(Debug, Default)]
+pub struct IndexReport {
+    /// How many sessions had something added.
+    pub sessions: usize,
+    /// How many kept their rows in a rebuild, as they cannot be read without a download.
+    pub kept: usize,
+    /// What is wrong in the lines that were read.
+    pub problems: Vec<(CatalogKey, Problem)>,
+    /// The sessions that are not wholly in the index, and why.
+    pub unread: Vec<(CatalogKey, Error)>,
+}
+
+/// Which sessions to read again. The default is all.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Rebuild {
+    /// Only this agent's.
+    pub provider: Option<Provider>,
+    /// Only those last written at or after this time.
+    pub since: Option<Time>,
+}
+
+/// The one writer of a pass, which its readers take turns at.
+pub struct Shared(Mutex<Box<dyn IndexWriter>>);
+
+impl Shared {
+    pub fn with<T>(&self, work: impl FnOnce(&mut dyn IndexWriter) -> T) -> T {
+        work(&mut **locked(&self.0))
+    }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Indexes what a checkpoint of the file at `path` has added.
+pub fn update(run: &Run, key: &CatalogKey, path: &Path) -> Result<IndexReport> {
+    let result = run.index.writer(&run.cancel).and_then(|writer| {
+        let (shared, mut report) = (Shared(Mutex::new(writer)), IndexReport::default());
+        report.add(key, session::index(run, &shared, &run.catalog(key)?, Some(path), false))?;
+        shared.with(|writer| writer.commit()).map(|()| report)
+    });
+    if result.is_err() {
+        run.notes.set_index_behind(true);
+    }
+    result
+}
+
+/// Indexes a finished checkpoint, and adds to its warnings what was wrong.
+pub fn record(run: &Run, checkpoint: &mut Checkpoint) {
+    let Some(saved) = checkpoint.saved() else { return };
+    let warnings: Vec<_> = match update(run, &saved.key, &checkpoint.path) {
+        Ok(report) => {
+            report.problems.into_iter().map(|(_, problem)| Warning::Line(problem)).collect()
+        }
+        Err(error) => vec![Warning::Index(error.to_string())],
+    };
+    checkpoint.warnings.extend(warnings);
+}
+
+/// Indexes whatever the archive has and the index lacks.
+pub fn catch_up(run: &Run) -> Result<IndexReport> {
+    alongside(run, |_| ()).1
+}
+
+/// Makes the rows of sessions again, from the archive alone. Searches can go on meanwhile.
+pub fn rebuild(run: &Run, which: &Rebuild) -> Result<IndexReport> {
+    let _turn = run.turns.try_take("index")?;
+    let catalogs =
+        || Ok::<_, Error>(run.keys()?.into_iter().filter_map(|key| run.catalog(&key).ok()));
+    let (mut chosen, mut kept) = (HashSet::new(), HashSet::new());
+    for catalog in catalogs()? {
+        let wanted = which.provider.as_ref().is_none_or(|it| *it == catalog.session().provider)
+            && which.since.is_none_or(|since| catalog.current().modified_at >= since);
+        if wanted {
+            if session::is_readable(run, &catalog) { &mut chosen } else { &mut kept }
+                .insert(catalog.key().clone());
+        }
+    }
+    run.notes.set_index_behind(true);
+    if *which == Rebuild::default() && kept.is_empty() {
+        run.index.reset()?;
+    }
+    let report = healing(run, || pass(run, &chosen, |_| ()).1)?;
+    for (key, _) in &report.unread {
+        kept.remove(key);
+    }
+    Ok(IndexReport { kept: kept.len(), ..report })
+}
+
+/// Runs `work`, indexing each session that it announces while it goes on, and then all the others.
+/// Announcing never waits, so a slow or locked index holds up no checkpoint.
+pub fn alongside<T>(run: &Run, work: impl FnOnce(Announce<'_>) -> T) -> (T, Result<IndexReport>) {
+    let _turn = run.turns.try_take("index");
+    let (result, first) = pass(run, &HashSet::new(), work);
+    let mut first = Some(first);
+    (result, healing(run, || first.take().unwrap_or_else(|| pass(run, &HashSet::new(), |_| ()).1)))
+}
+
+/// Tells of a session that has a new revision, and of its file.
+pub type Announce<'a> = &'a (dyn Fn(CatalogKey, PathBuf) + Sync);
+
+fn healing(run: &Run, mut pass: impl FnMut() -> Result<IndexReport>) -> Result<IndexReport> {
+    let mut result = pass();
+    if matches!(result, Err(Error::IndexCorrupt(_))) {
+        result = run.index.reset().and_then(|()| pass());
+    }
+    run.notes.set_index_behind(result.is_err());
+    result
+}
+
+fn pass<T>(
+    run: &Run,
+    afresh: &HashSet<CatalogKey>,
+    work: impl FnOnce(Announce<'_>) -> T,
+) -> (T, Result<IndexReport>) {
+    let pass = Pass {
+        run,
+        afresh,
+        shared: Mutex::default(),
+        report: Mutex::default(),
+        failure: Mutex::default(),
+    };
+    let (queue, announced) = mpsc::channel();
+    let (announced, noted) = (Mutex::new(announced), AtomicBool::new(false));
+    let result = thread::scope(|scope| {
+        // SQLite has one writer, and two readers keep it busy.
+        for _ in 0..run.workers.min(2) {
+            scope.spawn(|| pass.serve(&announced));
+        }
+        work(&move |key, path| {
+            // Should this process die, the next search must know to catch up.
+            if !noted.swap(true, Ordering::Relaxed) {
+                run.notes.set_index_behind(true);
+            }
+            drop(queue.send((key, path)));
+        })
+    });
+    (result, pass.finish())
+}
+
+struct Pass<'a> {
+    run: &'a Run,
+    afresh: &'a HashSet<CatalogKey>,
+    /// Opened at the first need, so that an empty archive gets no index.
+    shared: Mutex<Option<std::sync::Arc<Shared>>>,
+    report: Mutex<IndexReport>,
+    /// What ended the pass.
+    failure: Mutex<Option<Error>>,
+}
+
+impl Pass<'_> {
+    fn shared(&self) -> Result<std::sync::Arc<Shared>> {
+        let mut shared = locked(&self.shared);
+        if shared.is_none() {
+            *shared = Some(Shared(Mutex::new(self.run.index.writer(&self.run.cancel)?)).into());
+        }
+        shared.clone().ok_or(Error::Cancelled)
+    }
+
+    fn serve(&self, announced: &Mutex<mpsc::Receiver<(CatalogKey, PathBuf)>>) {
+        loop {
+            let next = locked(announced).recv_timeout(IDLE);
+            match next {
+                Ok((key, path)) => self.attempt(|| self.session(&key, Some(&path), None)),
+                Err(RecvTimeoutError::Timeout) => {
+                    let shared = locked(&self.shared).clone();
+                    self.attempt(|| shared.map_or(Ok(()), |it| it.with(|writer| writer.commit())));
+                }
+                Err(RecvTimeoutError::Disconnected) => return,
+            }
+        }
+    }
+
+    /// After one failure of the index, nothing more is tried.
+    fn attempt(&self, step: impl FnOnce() -> Result<()>) {
+        let failed = locked(&self.failure).is_some();
+        if !failed && let Err(error) = self.run.cancel.check().and_then(|()| step()) {
+            locked(&self.failure).get_or_insert(error);
+        }
+    }
+
+    fn session(&self, key: &CatalogKey, path: Option<&Path>, mark: Option<&Mark>) -> Result<()> {
+        let afresh = self.afresh.contains(key);
+        let indexed = self.run.catalog(key).and_then(|catalog| {
+            let current = mark
+                .is_some_and(|it| it.head == session::mark(&catalog).head && it.parser >= PARSER);
+            if current && !afresh {
+                return Ok(Indexed::default());
+            }
+            session::index(self.run, &*self.shared()?, &catalog, path, afresh)
+        });
+        locked(&self.report).add(key, indexed)
+    }
+
+    fn finish(self) -> Result<IndexReport> {
+        self.attempt(|| {
+            let keys = self.run.keys()?;
+            if keys.is_empty() && self.run.index.bytes() == 0 {
+                return Ok(());
+            }
+            let shared = self.shared()?;
+            let mut marks: HashMap<_, _> = shared.with(|writer| writer.marks())?;
+            locked(&self.report).unread.clear();
+            let one = |key: &CatalogKey| self.attempt(|| self.session(key, None, marks.get(key)));
+            self.run.each_of_few(&keys, one)?;
+
+            // A session that another process has added meanwhile is in the second list.
+            for key in self.run.keys()? {
+                marks.remove(&key);
+            }
+            shared.with(|writer| {
+                marks.keys().try_for_each(|key| writer.remove(key))?;
+                if locked(&self.failure).is_none() {
+                    writer.finish_pass(PARSER)?;
+                }
+                writer.commit()
+            })
+        });
+        let failure = locked(&self.failure).take();
+        failure.map_or_else(|| Ok(std::mem::take(&mut *locked(&self.report))), Err)
+    }
+}
+
+impl IndexReport {
+    /// Notes what became of a session, and passes on an error that is the index's own.
+    fn add(&mut self, key: &CatalogKey, indexed: Result<Indexed>) -> Result<()> {
+        match indexed {
+            Ok(Indexed { changed, problems, unread }) => {
+                self.sessions += usize::from(changed);
+                self.problems.extend(problems.into_iter().map(|problem| (key.clone(), problem)));
+                self.unread.extend(unread.map(|error| (key.clone(), error)));
+            }
+            Err(error) if error.is_of_index() || matches!(error, Error::Cancelled) => {
+                return Err(error);
+            }
+            Err(error) => self.unread.push((key.clone(), error)),
+        }
+        Ok(())
+    }
+}

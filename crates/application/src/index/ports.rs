@@ -1,0 +1,289 @@
+//! What indexing and searching need from a database.
+
+use std::collections::{HashMap, HashSet};
+
+use hoarder_domain::{
+    Digest, Time,
+    archive::{CatalogKey, SessionId},
+    conversation::{Entry, Fact, Node, Opening, Setting, Standing, Usage},
+    search::{Document, EntryKey, Posting, SessionSize, Table},
+};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Cancel, Result,
+    conversation::{Place, Problem},
+};
+
+/// The index, which any number of processes use at once. Calls may block, and fail with
+/// [`Error::IndexCorrupt`](crate::Error::IndexCorrupt) when only a reset will help.
+pub trait Index: Send + Sync {
+    /// A view of it as it is now, unless there is none.
+    fn reader(&self) -> Result<Option<Box<dyn IndexReader>>>;
+
+    /// A way to add to it. It is created if need be.
+    fn writer(&self, cancel: &Cancel) -> Result<Box<dyn IndexWriter>>;
+
+    /// Empties it, even if it is corrupt and others have it open.
+    fn reset(&self) -> Result<()>;
+
+    /// The space that it takes.
+    fn bytes(&self) -> u64;
+}
+
+/// Adds to the index. It commits now and then by itself, and only whole batches.
+pub trait IndexWriter: Send {
+    /// How far each session has been indexed.
+    fn marks(&mut self) -> Result<HashMap<CatalogKey, Mark>>;
+
+    /// What is needed to go on with a session.
+    fn load(&mut self, key: &CatalogKey) -> Result<Option<Stored>>;
+
+    /// Adds a batch and gives the session's new version, unless another writer got there first.
+    fn apply(&mut self, batch: &Batch) -> Result<Option<Version>>;
+
+    /// Removes a session.
+    fn remove(&mut self, key: &CatalogKey) -> Result<()>;
+
+    /// Records that every session has been read by this parser, or tried.
+    fn finish_pass(&mut self, parser: u32) -> Result<()>;
+
+    /// Commits what is pending, which lets other writers in.
+    fn commit(&mut self) -> Result<()>;
+}
+
+/// How far a session has been indexed.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Mark {
+    /// The parser that read it.
+    pub parser: u32,
+    /// The number and digest of the catalog's head, once all up to there is in.
+    pub head: Option<(u32, Digest)>,
+}
+
+/// One state of one session's rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Version {
+    /// The session's number in the index.
+    pub number: i64,
+    /// How many batches it has had.
+    pub batches: i64,
+}
+
+/// A session as the index has it.
+#[derive(Debug)]
+pub struct Stored {
+    /// The state of its rows.
+    pub version: Version,
+    /// How far it has been indexed.
+    pub mark: Mark,
+    /// What the indexer left for itself.
+    pub progress: String,
+    /// Its entries, by position.
+    pub nodes: Vec<Node>,
+}
+
+/// What is known about a session as a whole.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct IndexedSession {
+    /// Its catalog.
+    pub key: CatalogKey,
+    /// Its id.
+    pub session: SessionId,
+    /// Its project's name.
+    pub project: Option<String>,
+    /// The label of the extra root that it came from.
+    pub root: Option<String>,
+    /// Where its file was last seen.
+    pub file: Option<String>,
+    /// Its header.
+    pub opening: Opening,
+    /// Its name, or the start of its first prompt.
+    pub title: Option<String>,
+    /// The time of its last entry.
+    pub updated_at: Option<Time>,
+    /// How many entries it has.
+    pub entries: u64,
+    /// The length of its file.
+    pub bytes: u64,
+    /// How much conversation text it has.
+    pub size: SessionSize,
+}
+
+/// Part of one session, to be added as a whole or not at all.
+#[derive(Debug)]
+pub struct Batch {
+    /// The session after it.
+    pub session: IndexedSession,
+    /// The rows that it was made against, if there were any.
+    pub expected: Option<Version>,
+    /// Those rows are to be dropped first.
+    pub afresh: bool,
+    /// How far it takes the session.
+    pub mark: Mark,
+    /// See [`Stored::progress`].
+    pub progress: String,
+    /// What it adds and changes.
+    pub changes: Changes,
+}
+
+/// What a batch adds and changes.
+#[derive(Debug, Default)]
+pub struct Changes {
+    /// Entries that are new, or have moved to another file.
+    pub rows: Vec<Row>,
+    /// Sidecars that are new or have grown.
+    pub sidecars: Vec<SidecarText>,
+    /// The entries whose standing has changed, by position.
+    pub standings: Vec<(usize, Standing)>,
+    /// The file and the line from which earlier problems no longer hold.
+    pub reread: Vec<(u32, u64)>,
+    /// New problems, by file.
+    pub problems: Vec<(u32, Problem)>,
+}
+
+/// One entry.
+#[derive(Debug)]
+pub struct Row {
+    /// Its position.
+    pub position: usize,
+    /// It was not in the index before, so its text and facts are to be added.
+    pub is_new: bool,
+    /// The entry.
+    pub entry: Entry,
+    /// Its parent's id.
+    pub parent: Option<String>,
+    /// What the tree keeps of it.
+    pub node: Node,
+    /// What the user had selected at it.
+    pub setting: Setting,
+    /// Where it is in its file.
+    pub place: Place,
+    /// What it did.
+    pub facts: Vec<Fact>,
+    /// Its conversation text, and the tokens of that.
+    pub conversation: Option<(String, Option<Document>)>,
+    /// The tokens of its output.
+    pub output: Option<Document>,
+}
+
+/// The tokens of one sidecar.
+#[derive(Debug)]
+pub struct SidecarText {
+    /// Its entry's position.
+    pub position: usize,
+    /// An earlier capture of it is in the index.
+    pub replaces: bool,
+    /// Its tokens.
+    pub document: Document,
+}
+
+/// One unchanging view of the index.
+pub trait IndexReader {
+    /// The parser that has read every session, or tried to. None has until the first pass is over.
+    fn parser(&self) -> Result<Option<u32>>;
+
+    /// Every session, with what filters and ranking need.
+    fn outlines(&self) -> Result<Vec<Outline>>;
+
+    /// Every session, in full.
+    fn sessions(&self) -> Result<Vec<(i64, IndexedSession)>>;
+
+    /// One session.
+    fn session(&self, number: i64) -> Result<IndexedSession>;
+
+    /// The documents that match an FTS5 expression, in order.
+    fn matching(&self, table: Table, expression: &str) -> Result<Vec<Posting>>;
+
+    /// The conversation's words that fit a glob pattern, shortest first.
+    fn words(&self, pattern: &str, limit: usize) -> Result<Vec<String>>;
+
+    /// The entries whose conversation text has `text` in it, as it is.
+    fn containing(&self, text: &str) -> Result<Vec<EntryKey>>;
+
+    /// Each entry that a fork copied, with the original.
+    fn copies(&self) -> Result<HashMap<EntryKey, EntryKey>>;
+
+    /// The entries that pass a filter.
+    fn passing(&self, filter: &EntryFilter) -> Result<HashSet<EntryKey>>;
+
+    /// When an entry was written.
+    fn time(&self, key: EntryKey) -> Result<Option<Time>>;
+
+    /// One entry.
+    fn entry(&self, key: EntryKey) -> Result<IndexedEntry>;
+
+    /// What the indexer left for itself about a session.
+    fn progress(&self, number: i64) -> Result<String>;
+
+    /// Totals for each session, day, model and kind of usage. Copied entries count once.
+    fn tallies(&self) -> Result<Vec<Tally>>;
+}
+
+/// What filters and ranking need of a session.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Outline {
+    /// Its number.
+    pub number: i64,
+    /// The time of its last entry.
+    pub updated_at: Option<Time>,
+    /// How much conversation text it has.
+    pub size: SessionSize,
+}
+
+/// Which entries to search. The default passes all.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct EntryFilter {
+    /// Only those written at or after this time.
+    pub since: Option<Time>,
+    /// Only those written before this time.
+    pub until: Option<Time>,
+    /// Only those of one of these roles or types.
+    pub roles: Vec<String>,
+    /// Only the calls and results of this tool.
+    pub tool: Option<String>,
+    /// Only those of a model whose name has this in it: its replies, and what was said to it.
+    pub model: Option<String>,
+}
+
+/// An entry as the index has it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct IndexedEntry {
+    /// Its id.
+    pub id: String,
+    /// Its type.
+    pub kind: String,
+    /// Who speaks in it.
+    pub role: Option<String>,
+    /// The tool whose result it is, or the tools that it calls.
+    pub tool: Option<String>,
+    /// When it was written.
+    pub at: Option<Time>,
+    /// Whether it is on the branch that is resumed.
+    pub standing: Standing,
+    /// Its conversation text.
+    pub text: Option<String>,
+    /// See [`Entry::fingerprint`].
+    pub fingerprint: i64,
+    /// The file in which it was last seen.
+    pub file: u32,
+    /// Where it is there.
+    pub place: Place,
+}
+
+/// The totals of the entries that share a session, day, model and kind of usage.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tally {
+    /// The session's number.
+    pub session: i64,
+    /// The local date.
+    pub day: Option<String>,
+    /// The model that was asked, as `provider/id`.
+    pub model: Option<String>,
+    /// The name of the kind of usage.
+    pub kind: Option<String>,
+    /// How many are prompts and replies.
+    pub messages: u64,
+    /// What they cost.
+    pub usage: Usage,
+}

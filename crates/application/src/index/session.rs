@@ -1,0 +1,357 @@
+//! Indexes what is new in one session.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    mem,
+    path::Path,
+};
+
+use hoarder_domain::{
+    Digest, Time,
+    archive::{Catalog, Revision, Sidecar},
+    conversation::{Body, Novelty, Opening, Setting, Tracker, Tree, Walk, title_from},
+    search::{Document, Searchable, SessionSize},
+};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    MAX_SIDECAR_TEXT_BYTES, PARSER,
+    pass::Shared,
+    ports::{Batch, Changes, IndexedSession, Mark, Row, SidecarText, Version},
+};
+use crate::{
+    Error, Result,
+    archive::{Run, SessionSummary},
+    conversation::{self, Bytes, Cursor, Item, Listener, Place, Problem, read_from, read_sidecar},
+};
+
+/// How much of a file goes into one batch.
+const BATCH_BYTES: u64 = 2_000_000;
+
+/// What the indexer leaves for itself.
+#[derive(Default, Serialize, Deserialize)]
+struct Progress {
+    files: Vec<File>,
+    /// The file that the agent resumes.
+    current: usize,
+    settings: Vec<Setting>,
+    /// By name: the position and id of the entry that names it, and the capture that is indexed.
+    sidecars: BTreeMap<String, (usize, String, Option<Digest>)>,
+    first_prompt: Option<String>,
+    updated_at: Option<Time>,
+    texts: u64,
+    words: u64,
+}
+
+/// One of the files that a session has been.
+#[derive(Default, Serialize, Deserialize)]
+struct File {
+    /// The revision that it has been read in.
+    digest: Option<Digest>,
+    cursor: Cursor,
+    /// The cursor is at the end of that revision.
+    read: bool,
+    walk: Walk,
+    tracker: Tracker,
+    opening: Opening,
+    name: Option<String>,
+    problems: usize,
+}
+
+/// The digest of a revision that holds the file with this number, by a session's stored progress.
+pub fn revision_of(progress: &str, file: u32) -> Option<Digest> {
+    serde_json::from_str::<Progress>(progress).ok()?.files.get(file as usize)?.digest
+}
+
+/// What became of a session.
+#[derive(Default)]
+pub struct Indexed {
+    pub changed: bool,
+    pub problems: Vec<Problem>,
+    /// Why some of its text could not be read.
+    pub unread: Option<Error>,
+}
+
+pub fn mark(catalog: &Catalog) -> Mark {
+    Mark { parser: PARSER, head: Some((catalog.head().number, catalog.head().digest)) }
+}
+
+/// Whether all of a session can be read without a download, so that its rows can be made again.
+pub fn is_readable(run: &Run, catalog: &Catalog) -> bool {
+    let sidecars = catalog
+        .revisions()
+        .iter()
+        .flat_map(|it| &it.sidecars)
+        .flat_map(|it| it.content.segments.first());
+    sidecars.into_iter().all(|segment| run.has_object(segment.digest).unwrap_or(false))
+        && catalog.ends().into_iter().all(|end| Bytes::of(run, catalog, end, 0).is_ok())
+}
+
+/// With `afresh`, or for rows from an older parser, the rows are made again if they can be.
+pub fn index(
+    run: &Run,
+    shared: &Shared,
+    catalog: &Catalog,
+    path: Option<&Path>,
+    afresh: bool,
+) -> Result<Indexed> {
+    // Another process may be at the same session. Whoever is second starts from what the first did.
+    for _ in 0..8 {
+        let stored = shared.with(|writer| writer.load(catalog.key()))?;
+        let (expected, parser) = (
+            stored.as_ref().map(|it| it.version),
+            stored.as_ref().map_or(PARSER, |it| it.mark.parser),
+        );
+        let outdated = stored.is_some() && (afresh || parser < PARSER);
+        let remake = outdated && is_readable(run, catalog);
+        let stored = stored.filter(|_| !remake);
+        if stored.as_ref().is_some_and(|stored| stored.mark.head == mark(catalog).head) {
+            return Ok(Indexed::default());
+        }
+        let resumed = stored
+            .and_then(|it| Some((serde_json::from_str::<Progress>(&it.progress).ok()?, it.nodes)));
+        let (afresh, parser) = if resumed.is_none() { (true, PARSER) } else { (false, parser) };
+        let (mut progress, nodes) = resumed.unwrap_or_default();
+        let file = match path {
+            Some(path) => Some(path),
+            None => run.notes_of(catalog.key())?.first().map(|note| note.path.as_path()),
+        };
+        let mut indexer = Indexer {
+            run,
+            shared,
+            catalog,
+            summary: SessionSummary::of(run, catalog),
+            path: file.map(|path| path.to_string_lossy().into_owned()),
+            tree: Tree::new(nodes, mem::take(&mut progress.settings)),
+            progress,
+            file: 0,
+            changes: Changes::default(),
+            pending_bytes: 0,
+            expected,
+            afresh,
+            parser,
+            indexed: Indexed::default(),
+        };
+        match indexer.all() {
+            Err(Error::Conflict(_)) => {}
+            done => return done.map(|()| indexer.indexed),
+        }
+    }
+    Ok(Indexed::default())
+}
+
+struct Indexer<'a> {
+    run: &'a Run,
+    shared: &'a Shared,
+    catalog: &'a Catalog,
+    summary: SessionSummary,
+    path: Option<String>,
+    tree: Tree,
+    progress: Progress,
+    /// The file that is being read.
+    file: usize,
+    changes: Changes,
+    pending_bytes: u64,
+    expected: Option<Version>,
+    afresh: bool,
+    parser: u32,
+    indexed: Indexed,
+}
+
+impl Indexer<'_> {
+    fn all(&mut self) -> Result<()> {
+        let (mut living, mut taken) = (HashSet::new(), HashSet::new());
+        for (end, lives) in conversation::files(self.catalog) {
+            self.file = self.file_for(end, &taken);
+            self.progress.current = self.file;
+            taken.insert(self.file);
+            living.extend(lives.then_some(self.file as u32));
+            let read = self.read(end);
+            self.unless_unavailable(read)?;
+        }
+        if self.tree.nodes().is_empty() && self.indexed.unread.is_some() {
+            return Ok(());
+        }
+        let read = self.read_sidecars();
+        self.unless_unavailable(read)?;
+
+        let leaf = self.progress.files[self.progress.current].walk.leaf.as_deref();
+        let changed = self.tree.settle(leaf, &living).into_iter();
+        self.changes.standings = changed.map(|it| (it, self.tree.nodes()[it].standing)).collect();
+        self.flush(mark(self.catalog).head.filter(|_| self.indexed.unread.is_none()))
+    }
+
+    fn unless_unavailable(&mut self, read: Result<()>) -> Result<()> {
+        match read {
+            Err(error @ (Error::ObjectRemote { .. } | Error::ObjectMissing(_))) => {
+                self.indexed.unread = Some(error);
+            }
+            read => read?,
+        }
+        Ok(())
+    }
+
+    /// The file that has been read furthest towards `end`, or else a new one.
+    fn file_for(&mut self, end: &Revision, taken: &HashSet<usize>) -> usize {
+        let files = &mut self.progress.files;
+        let mut prefixes = self.catalog.prefixes(end).map(|revision| Some(revision.digest));
+        let free =
+            |digest| (0..files.len()).find(|it| files[*it].digest == digest && !taken.contains(it));
+        prefixes.find_map(free).or_else(|| free(None)).unwrap_or_else(|| {
+            files.push(File {
+                walk: Walk { file: files.len() as u32, ..Walk::default() },
+                ..File::default()
+            });
+            files.len() - 1
+        })
+    }
+
+    fn read(&mut self, end: &Revision) -> Result<()> {
+        let file = &mut self.progress.files[self.file];
+        if file.read && file.digest == Some(end.digest) {
+            return Ok(());
+        }
+        let (from, bytes) =
+            (file.cursor.clone(), Bytes::of(self.run, self.catalog, end, file.cursor.offset)?);
+        (file.digest, file.read) = (Some(end.digest), false);
+        self.changes.reread.push((self.file as u32, from.lines + 1));
+        let cursor = read_from(self.run, &bytes, &from, self)?;
+        let file = &mut self.progress.files[self.file];
+        (file.cursor, file.read) = (cursor, true);
+        Ok(())
+    }
+
+    fn read_sidecars(&mut self) -> Result<()> {
+        let mut captures = BTreeMap::<_, &Sidecar>::new();
+        for sidecar in self.catalog.revisions().iter().flat_map(|revision| &revision.sidecars) {
+            captures.insert(sidecar.label(), sidecar);
+        }
+        let mut due = Vec::new();
+        for (name, (position, id, indexed)) in &self.progress.sidecars {
+            let capture = captures.get(name.as_str()).or_else(|| captures.get(id.as_str()));
+            let is_text = name.ends_with(".log") || name.ends_with(".txt");
+            let capture = capture.filter(|it| is_text && Some(it.content.digest) != *indexed);
+            due.extend(capture.map(|it| (*position, name.clone(), indexed.is_some(), &it.content)));
+        }
+        due.sort_by_key(|(position, ..)| *position);
+        for (position, name, replaces, content) in due {
+            let text = read_sidecar(self.run, content, MAX_SIDECAR_TEXT_BYTES)?;
+            self.changes.sidecars.extend(Document::of(&text).map(|document| SidecarText {
+                position,
+                replaces,
+                document,
+            }));
+            self.progress.sidecars.entry(name).and_modify(|it| it.2 = Some(content.digest));
+            self.pending_bytes += text.len() as u64;
+            if self.pending_bytes >= BATCH_BYTES {
+                self.flush(None)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn flush(&mut self, head: Option<(u32, Digest)>) -> Result<()> {
+        let (progress, catalog) = (&mut self.progress, self.catalog);
+        progress.settings = self.tree.settings().to_vec();
+        let file = &progress.files[progress.current];
+        let session = IndexedSession {
+            key: catalog.key().clone(),
+            session: catalog.session().clone(),
+            project: self.summary.project.clone(),
+            root: catalog.extra_root().map(Into::into),
+            file: self.path.clone(),
+            opening: file.opening.clone(),
+            title: file.name.clone().or_else(|| progress.first_prompt.clone()),
+            updated_at: progress.updated_at.or(file.opening.started_at),
+            entries: self.tree.nodes().len() as u64,
+            bytes: self.summary.bytes,
+            size: SessionSize { texts: progress.texts, words: progress.words },
+        };
+        let batch = Batch {
+            session,
+            expected: self.expected,
+            afresh: mem::take(&mut self.afresh),
+            mark: Mark { parser: self.parser, head },
+            progress: serde_json::to_string(progress).map_err(std::io::Error::other)?,
+            changes: mem::take(&mut self.changes),
+        };
+        let version = self.shared.with(|writer| writer.apply(&batch))?;
+        self.expected = Some(version.ok_or_else(|| Error::Conflict(catalog.key().clone()))?);
+        (self.pending_bytes, self.indexed.changed) = (0, true);
+        Ok(())
+    }
+
+    fn problem(&mut self, problem: Problem) {
+        let file = &mut self.progress.files[self.file];
+        if file.problems < Problem::LIMIT {
+            file.problems += 1;
+            self.indexed.problems.push(problem.clone());
+            self.changes.problems.push((self.file as u32, problem));
+        }
+    }
+}
+
+impl Listener for Indexer<'_> {
+    fn item(&mut self, item: Item<'_>, place: Place) {
+        let Progress { files, sidecars, first_prompt, updated_at, texts, words, .. } =
+            &mut self.progress;
+        let file = &mut files[self.file];
+        let entry = match item {
+            Item::Opening(opening) => {
+                file.walk.start =
+                    Setting { model: opening.model.clone(), effort: opening.effort.clone() };
+                return file.opening = opening;
+            }
+            Item::Problem(text) => return self.problem(Problem { line: place.line, text }),
+            Item::Entry(entry, _) => entry,
+        };
+        let placed = self.tree.add(&mut file.walk, &entry);
+        let problem = Problem::of(placed.as_ref(), place);
+        if let Some(placed) = placed.filter(|placed| placed.novelty != Novelty::Repeated) {
+            let (effect, is_new) = (file.tracker.follow(&entry), placed.novelty == Novelty::New);
+            match &entry.body {
+                Body::Name { name } => file.name.clone_from(name),
+                Body::Prompt { .. } if first_prompt.is_none() => {
+                    *first_prompt = title_from(&entry.text());
+                }
+                _ => {}
+            }
+            *updated_at = entry.at.max(*updated_at);
+            if let Some(name) = entry.sidecar().filter(|_| !effect.is_echo) {
+                sidecars.entry(name.to_owned()).or_insert((
+                    placed.position,
+                    entry.id.clone(),
+                    None,
+                ));
+            }
+
+            let Searchable { conversation, output } =
+                if is_new { Searchable::of(&entry, &effect) } else { Searchable::default() };
+            let tokens = Document::of(&conversation);
+            *texts += u64::from(tokens.is_some());
+            *words += tokens.as_ref().map_or(0, |it| u64::from(it.length));
+            self.pending_bytes += place.length;
+            self.changes.rows.push(Row {
+                position: placed.position,
+                is_new,
+                parent: placed.parent,
+                node: self.tree.nodes()[placed.position],
+                setting: placed.setting,
+                place,
+                facts: effect.facts,
+                conversation: (!conversation.trim().is_empty()).then_some((conversation, tokens)),
+                output: Document::of(&output),
+                entry,
+            });
+        }
+        problem.into_iter().for_each(|problem| self.problem(problem));
+    }
+
+    fn between_lines(&mut self, cursor: &dyn Fn() -> Cursor) -> Result<()> {
+        if self.pending_bytes < BATCH_BYTES && self.changes.rows.len() < 4000 {
+            return Ok(());
+        }
+        self.progress.files[self.file].cursor = cursor();
+        self.flush(None)
+    }
+}

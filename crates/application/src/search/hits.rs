@@ -1,0 +1,169 @@
+//! Reads what a page of results shows.
+//!
+//! The index stores conversation text but not output, which is ten times as much. A match in output
+//! is read from its one line, in the session's file if that still has it and else in the archive.
+
+use std::path::Path;
+
+use hoarder_domain::{
+    Time,
+    archive::Catalog,
+    conversation::{Effect, Entry, Standing},
+    search::{Highlighter, Searchable, Snippet, Table},
+};
+
+use super::{
+    Fit,
+    ranking::{Candidate, Ranked},
+};
+use crate::{
+    Result,
+    archive::{Input, Run, objects::Sink},
+    conversation::{Bytes, Item, read_sidecar},
+    index::{
+        MAX_SIDECAR_TEXT_BYTES,
+        ports::{IndexReader, IndexedEntry, IndexedSession},
+        revision_of,
+    },
+};
+
+/// One result.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hit {
+    /// Its session.
+    pub session: IndexedSession,
+    /// Its entry's id.
+    pub entry_id: String,
+    /// Who speaks in the entry, or else its type.
+    pub role: String,
+    /// The tool whose result it is, or the tools that it calls.
+    pub tool: Option<String>,
+    /// When it was written.
+    pub at: Option<Time>,
+    /// Whether it is on the branch that is resumed.
+    pub standing: Standing,
+    /// Which of its texts matches.
+    pub origin: Origin,
+    /// How it matches.
+    pub fit: Fit,
+    /// The match in its surroundings. Empty if that text is only in a bucket.
+    pub snippet: Snippet,
+}
+
+/// Which text of an entry matches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// What was said.
+    Conversation,
+    /// A tool's arguments or result, or a command's output.
+    Output,
+    /// The full output in its sidecar.
+    Sidecar,
+}
+
+pub fn describe(run: &Run, index: &dyn IndexReader, ranked: &Ranked) -> Result<Vec<Hit>> {
+    let mut found = Vec::new();
+    for candidate in &ranked.page {
+        let key = candidate.scored.posting.entry();
+        let progress = (candidate.table == Table::Output).then(|| index.progress(key.session()));
+        found.push((
+            *candidate,
+            index.session(key.session())?,
+            index.entry(key)?,
+            progress.transpose()?,
+        ));
+    }
+    let hit = |(candidate, session, entry, progress): &(_, _, _, Option<String>)| {
+        hit(run, candidate, session, entry, progress.as_deref(), &ranked.highlighter)
+    };
+    if found.iter().all(|it| it.3.is_none()) {
+        Ok(found.iter().map(hit).collect())
+    } else {
+        run.each_of_few(&found, hit)
+    }
+}
+
+fn hit(
+    run: &Run,
+    candidate: &Candidate,
+    session: &IndexedSession,
+    entry: &IndexedEntry,
+    progress: Option<&str>,
+    highlighter: &Highlighter,
+) -> Hit {
+    let origin = match candidate.table {
+        Table::Conversation => Origin::Conversation,
+        Table::Output if candidate.scored.posting.is_marked() => Origin::Sidecar,
+        Table::Output => Origin::Output,
+    };
+    let text = match progress {
+        Some(progress) => output(run, session, entry, progress, origin),
+        None => entry.text.clone(),
+    };
+    Hit {
+        session: session.clone(),
+        entry_id: entry.id.clone(),
+        role: entry.role.clone().unwrap_or_else(|| entry.kind.clone()),
+        tool: entry.tool.clone(),
+        at: entry.at,
+        standing: entry.standing,
+        origin,
+        fit: candidate.fit,
+        snippet: text.map(|text| highlighter.snippet(&text)).unwrap_or_default(),
+    }
+}
+
+fn output(
+    run: &Run,
+    session: &IndexedSession,
+    row: &IndexedEntry,
+    progress: &str,
+    origin: Origin,
+) -> Option<String> {
+    let range = row.place.offset..row.place.offset + row.place.length;
+    let parse = |read: &dyn Fn(Sink<'_>) -> Result<()>| {
+        let mut line = Vec::new();
+        read(&mut |piece| {
+            line.extend_from_slice(piece);
+            Ok(())
+        })
+        .ok()?;
+        entry_on(run, &line, row.fingerprint)
+    };
+    let catalog = || run.catalog(&session.key).ok();
+    let in_file = session.file.as_ref().and_then(|path| {
+        parse(&|sink| Input::session(run, Path::new(path))?.read(range.clone(), sink))
+    });
+    let entry = in_file.or_else(|| {
+        let catalog = catalog()?;
+        let bytes = Bytes::of(
+            run,
+            &catalog,
+            catalog.with_digest(revision_of(progress, row.file)?)?,
+            range.start,
+        )
+        .ok()?;
+        parse(&|sink| bytes.read(run, range.clone(), sink))
+    })?;
+    match origin {
+        Origin::Sidecar => sidecar(run, &catalog()?, &entry),
+        _ => Some(Searchable::of(&entry, &Effect::default()).output),
+    }
+}
+
+/// The entry on a line, if it is the one that was indexed.
+fn entry_on(run: &Run, line: &[u8], fingerprint: i64) -> Option<Entry> {
+    let mut found = None;
+    run.agent.reader(None).line(line, &mut |item| match item {
+        Item::Entry(entry, _) if entry.fingerprint() == fingerprint => found = Some(entry),
+        _ => {}
+    });
+    found
+}
+
+fn sidecar(run: &Run, catalog: &Catalog, entry: &Entry) -> Option<String> {
+    let (name, mut captures) =
+        (entry.sidecar()?, catalog.revisions().iter().flat_map(|it| &it.sidecars));
+    let capture = captures.rfind(|capture| capture.captures(name, Some(&entry.id)))?;
+    read_sidecar(run, &capture.content, MAX_SIDECAR_TEXT_BYTES).ok()
+}

@@ -1,0 +1,128 @@
+//! Finds entries and sessions, and sums up what they cost. Nothing here downloads anything.
+
+mod hits;
+mod ranking;
+mod scope;
+mod stages;
+mod stats;
+
+use std::path::PathBuf;
+
+pub use hits::{Hit, Origin};
+use hoarder_domain::archive::{CatalogKey, Provider};
+pub use stages::Fit;
+pub use stats::{GroupBy, Stats, Totals, session_details, stats};
+
+use crate::{
+    Error, Result,
+    archive::Run,
+    index::{
+        self, PARSER,
+        ports::{EntryFilter, IndexReader},
+    },
+};
+
+/// What to look for, and where.
+#[derive(Clone, Debug)]
+pub struct Search {
+    /// The query.
+    pub query: String,
+    /// The query is in FTS5's syntax, and not plain text.
+    pub fts: bool,
+    /// Give each session once, with its best match.
+    pub sessions: bool,
+    /// Give the newest first, and not the best.
+    pub by_date: bool,
+    /// Leave out tool arguments, tool results and sidecars.
+    pub conversation_only: bool,
+    /// Which sessions to look in.
+    pub within: Within,
+    /// Which of their entries to look in.
+    pub entries: EntryFilter,
+    /// How many results to pass over.
+    pub offset: usize,
+    /// The most results to give.
+    pub limit: usize,
+}
+
+impl Search {
+    /// The best twenty entries, in all projects.
+    pub fn for_text(query: impl Into<String>) -> Self {
+        Self {
+            query: query.into(),
+            fts: false,
+            sessions: false,
+            by_date: false,
+            conversation_only: false,
+            within: Within::default(),
+            entries: EntryFilter::default(),
+            offset: 0,
+            limit: 20,
+        }
+    }
+}
+
+/// Which sessions to look in. The default is all.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Within {
+    /// Only this one.
+    pub session: Option<CatalogKey>,
+    /// Only those of the project that this folder belongs to, in any of its worktrees and clones.
+    pub project: Option<PathBuf>,
+    /// Only this agent's.
+    pub provider: Option<Provider>,
+    /// Leave out those from extra roots.
+    pub own_only: bool,
+}
+
+/// One page of results.
+#[derive(Clone, Debug, Default)]
+pub struct Found {
+    /// The results, best or newest first.
+    pub hits: Vec<Hit>,
+    /// There is another page.
+    pub more: bool,
+    /// The index is still being built, or could not be brought up to date.
+    pub incomplete: bool,
+}
+
+/// Searches. An index that is missing, outdated or corrupt is built first, unless another process is
+/// at it; then the results say that they are incomplete.
+pub fn search(run: &Run, search: &Search) -> Result<Found> {
+    let (found, incomplete) = with_index(run, |index| {
+        let ranked = ranking::rank(run, index, search)?;
+        let hits = hits::describe(run, index, &ranked)?;
+        Ok(Found { hits, more: ranked.more, incomplete: false })
+    })?;
+    Ok(Found { incomplete, ..found })
+}
+
+/// What `read` makes of an index that is as current as it can be made, and whether that is incomplete.
+fn with_index<T: Default>(
+    run: &Run,
+    read: impl Fn(&dyn IndexReader) -> Result<T>,
+) -> Result<(T, bool)> {
+    let attempt = |if_current: bool| {
+        let Some(index) = run.index.reader()? else { return Ok(None) };
+        let current =
+            index.parser()?.is_some_and(|parser| parser >= PARSER) && !run.notes.is_index_behind();
+        if if_current && !current { Ok(None) } else { Ok(Some((read(&*index)?, !current))) }
+    };
+    match attempt(true) {
+        Ok(Some(answer)) => return Ok(answer),
+        Ok(None) if run.catalogs.keys()?.is_empty() => return Ok((T::default(), false)),
+        Ok(None) => {}
+        Err(Error::IndexCorrupt(_)) => run.index.reset()?,
+        Err(error) => return Err(error),
+    }
+    // What is there can still be searched if the index is locked or the disk is full.
+    let built = if run.turns.try_take("index").is_ok_and(|turn| turn.is_none()) {
+        Ok(())
+    } else {
+        index::catch_up(run).map(drop)
+    };
+    match attempt(false)? {
+        Some(answer) => Ok(answer),
+        None => built.map(|()| (T::default(), true)),
+    }
+}

@@ -1,0 +1,120 @@
+//! Sessions, messages, tokens and cost. An entry that a fork copied counts once.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use hoarder_domain::{
+    archive::CatalogKey,
+    conversation::{Usage, UsageKind},
+};
+
+use super::{Within, scope::sessions_within, with_index};
+use crate::{
+    Result,
+    archive::Run,
+    index::ports::{IndexedSession, Tally},
+};
+
+/// What to break totals down by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GroupBy {
+    /// The local date.
+    Day,
+    /// The model that was asked.
+    Model,
+    /// The project.
+    Project,
+}
+
+/// The totals of some entries.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Totals {
+    /// How many sessions they are in.
+    pub sessions: usize,
+    /// How many are prompts and replies.
+    pub messages: u64,
+    /// What they cost in all.
+    pub usage: Usage,
+    /// The part of that which went on summaries.
+    pub summaries: Usage,
+}
+
+/// The archive in numbers.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Stats {
+    /// Everything.
+    pub totals: Totals,
+    /// The same by day in order, or by model or project with the costliest first. What has no such
+    /// thing, as a summary has no model, is under `None`.
+    pub groups: Vec<(Option<String>, Totals)>,
+    /// The length of the sessions' files.
+    pub session_bytes: u64,
+    /// The space that all objects take here.
+    pub archive_bytes: u64,
+    /// The space that the index takes.
+    pub index_bytes: u64,
+    /// The index is still being built, or could not be brought up to date.
+    pub incomplete: bool,
+}
+
+/// The totals of the sessions that `within` names.
+pub fn stats(run: &Run, within: &Within, by: Option<GroupBy>) -> Result<Stats> {
+    let (mut stats, incomplete) = with_index(run, |index| {
+        let sessions = sessions_within(run, index, within)?;
+        let mut tallies = index.tallies()?;
+        tallies.retain(|tally| sessions.contains_key(&tally.session));
+        let group = |tally: &Tally| match by? {
+            GroupBy::Day => Some(tally.day.clone()),
+            GroupBy::Model if tally.model.is_none() && tally.kind.is_none() => None,
+            GroupBy::Model => Some(tally.model.clone()),
+            GroupBy::Project => Some(sessions[&tally.session].project.clone()),
+        };
+        let mut grouped = BTreeMap::<_, Vec<_>>::new();
+        for (name, tally) in tallies.iter().filter_map(|tally| Some((group(tally)?, tally))) {
+            grouped.entry(name).or_default().push(tally);
+        }
+        let mut groups: Vec<_> =
+            grouped.into_iter().map(|(name, tallies)| (name, total(tallies))).collect();
+        if by != Some(GroupBy::Day) {
+            groups.sort_by(|(_, a), (_, b)| {
+                b.usage.cost.unwrap_or(0.0).total_cmp(&a.usage.cost.unwrap_or(0.0))
+            });
+        }
+        let totals = Totals { sessions: sessions.len(), ..total(&tallies) };
+        Ok(Stats {
+            totals,
+            groups,
+            session_bytes: sessions.values().map(|it| it.bytes).sum(),
+            ..Stats::default()
+        })
+    })?;
+    (stats.archive_bytes, stats.index_bytes) = (run.stored_objects()?.1, run.index.bytes());
+    Ok(Stats { incomplete, ..stats })
+}
+
+/// What the index knows about each session, with its totals.
+pub fn session_details(run: &Run) -> Result<HashMap<CatalogKey, (IndexedSession, Totals)>> {
+    let details = with_index(run, |index| {
+        let mut tallies = HashMap::<_, Vec<_>>::new();
+        for tally in index.tallies()? {
+            tallies.entry(tally.session).or_default().push(tally);
+        }
+        let detail = |(number, it): (i64, IndexedSession)| {
+            (it.key.clone(), (it, total(tallies.get(&number).into_iter().flatten())))
+        };
+        Ok(index.sessions()?.into_iter().map(detail).collect())
+    });
+    Ok(details?.0)
+}
+
+fn total<'a>(tallies: impl IntoIterator<Item = &'a Tally>) -> Totals {
+    let (mut totals, mut sessions) = (Totals::default(), HashSet::new());
+    for tally in tallies {
+        sessions.insert(tally.session);
+        totals.messages += tally.messages;
+        totals.usage += tally.usage;
+        if tally.kind.as_deref() == Some(UsageKind::Summary.name()) {
+            totals.summaries += tally.usage;
+        }
+    }
+    Totals { sessions: sessions.len(), ..totals }
+}
