@@ -6,3 +6,4 @@ pub mod in_memory;
 pub mod pi;
 #[cfg(feature = "s3")]
 pub mod s3;
+pub mod sqlite;

@@ -35,7 +35,7 @@ impl Disk {
         Arc::new(Self { root: root.into(), failpoints, durable, temp_lock })
     }
 
-    pub(super) fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
+    pub(crate) fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
         self.root.join(relative)
     }
 
@@ -94,6 +94,23 @@ impl Disk {
         self.step("write", path, || file.write_all(bytes))?;
         self.sync_file(&file, path)?;
         self.sync_folder(parent(path))
+    }
+
+    /// Makes an empty private file, unless one is there. That one is not opened: closing it would
+    /// drop every lock that SQLite has on it in this process.
+    pub(crate) fn touch(&self, path: &Path) -> Result<()> {
+        static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+        let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+        let create = || {
+            create_private_folder(parent(path))?;
+            private().write(true).create_new(true).open(path).map(drop)
+        };
+        match create() {
+            Err(error) if error.kind() != ErrorKind::AlreadyExists => {
+                Err(Error::Index(format!("cannot create {}: {error}", path.display())))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Removes the file at `path`, and says whether there was one.

@@ -13,6 +13,7 @@ const SOURCES: &str = "cache/sources";
 const FAILURES: &str = "cache/failures";
 const LAST_FAILURE: &str = "cache/last-failure.json";
 const UPLOAD_FAILURE: &str = "cache/upload-failure.json";
+const INDEX_BEHIND: &str = "cache/index-behind";
 const STRAYS: &str = "cache/strays";
 
 /// Notes as one small file each under `cache/`, named by the digest of the path that they are about.
@@ -83,6 +84,15 @@ impl Notes for FsNotes {
 
     fn last_failure(&self) -> Option<Failure> {
         self.read(&self.0.path(LAST_FAILURE))
+    }
+
+    fn is_index_behind(&self) -> bool {
+        self.0.path(INDEX_BEHIND).exists()
+    }
+
+    fn set_index_behind(&self, behind: bool) {
+        let file = self.0.path(INDEX_BEHIND);
+        if behind { self.write(&file, &true) } else { drop(self.0.remove(&file)) }
     }
 
     fn strays(&self) -> Vec<PathBuf> {

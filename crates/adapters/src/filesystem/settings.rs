@@ -6,7 +6,7 @@ use std::{
 };
 
 use hoarder_application::{Error, Result, archive::ports::SettingsFile};
-use hoarder_domain::settings::{Edit, MAX_FILE_BYTES, Settings};
+use hoarder_domain::settings::{Edit, Effect, MAX_FILE_BYTES, Problem, SearchSettings, Settings};
 
 use super::{disk::parent, files::open_regular, replace_file};
 
@@ -24,7 +24,22 @@ impl FsSettings {
 impl SettingsFile for FsSettings {
     fn read(&self) -> Result<Settings> {
         let text = read_small(&self.0).map_err(Error::io("read", &self.0))?;
-        Settings::parse(&self.0, text.as_deref()).map_err(Error::Settings)
+        let mut settings = Settings::parse(&self.0, text.as_deref()).map_err(Error::Settings)?;
+
+        let file = parent(&self.0).join("extensions/session-search.json");
+        let problems;
+        (settings.search, problems) = match read_small(&file) {
+            Ok(text) => SearchSettings::parse(&file, text.as_deref()),
+            Err(error) => {
+                let message = format!("it cannot be read ({error})");
+                (
+                    SearchSettings::default(),
+                    vec![Problem { file, message, effect: Effect::Ignored }],
+                )
+            }
+        };
+        settings.problems.extend(problems);
+        Ok(settings)
     }
 
     fn path(&self) -> &Path {

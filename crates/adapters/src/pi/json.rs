@@ -68,3 +68,26 @@ impl<'de> Visitor<'de> for TextVisitor {
         Ok(Text(String::from_utf8_lossy(bytes).into_owned().into()))
     }
 }
+
+/// `json` with each escaped surrogate that lacks its other half replaced by U+FFFD, at equal length.
+pub fn mend_surrogates(json: &str) -> Cow<'_, str> {
+    let bytes = json.as_bytes();
+    let unit = |at: usize| {
+        let digits = json.get(at..at + 6)?.strip_prefix("\\u")?;
+        u16::from_str_radix(digits, 16).ok()
+    };
+    let (mut mended, mut paired) = (Cow::Borrowed(json), None);
+    for at in
+        memmem::find_iter(bytes, b"\\u").filter(|at| matches!(bytes.get(at + 2), Some(b'd' | b'D')))
+    {
+        let escaped = bytes[..at].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1;
+        match unit(at).filter(|_| !escaped && paired != Some(at)) {
+            Some(0xd800..=0xdbff) if matches!(unit(at + 6), Some(0xdc00..=0xdfff)) => {
+                paired = Some(at + 6);
+            }
+            Some(0xd800..=0xdfff) => mended.to_mut().replace_range(at..at + 6, "\\ufffd"),
+            _ => {}
+        }
+    }
+    mended
+}

@@ -3,8 +3,10 @@
 mod header;
 mod json;
 mod names;
+mod reader;
 mod replaced;
 mod sidecars;
+mod wire;
 
 use std::{
     io::{self, BufRead},
@@ -14,6 +16,7 @@ use std::{
 use hoarder_application::archive::ports::{
     Agent, Header, OptOut, Recognition, ReplacedTool, SessionFolder, SidecarRef,
 };
+use hoarder_application::conversation::LineReader;
 use hoarder_domain::{
     archive::{FileName, Provider},
     format::without_bom,
@@ -116,6 +119,10 @@ impl Agent for Pi {
             Some(extension) if extension == "json" => path.with_extension("jsonl"),
             _ => path.with_added_extension("jsonl"),
         }
+    }
+
+    fn reader(&self, state: Option<&str>) -> Box<dyn LineReader> {
+        Box::new(reader::Reader::resume(state))
     }
 
     fn sidecars_in(&self, line: &[u8], number: u64) -> Vec<SidecarRef> {

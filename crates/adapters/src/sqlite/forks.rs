@@ -1,0 +1,48 @@
+//! Marks the entries that a fork copied, so that they give one hit and are costed once.
+//!
+//! Of the entries with one fingerprint, the original is the one in a session that is no fork, or
+//! else in the fork that began first. So the result does not depend on the order of indexing, and
+//! needs no parent file.
+
+use hoarder_domain::search::EntryKey;
+use rusqlite::{Connection, Result, params};
+
+pub fn exist(db: &Connection) -> Result<bool> {
+    db.prepare_cached("SELECT 1 FROM session WHERE is_fork")?.exists([])
+}
+
+/// Settles which of the entries with this fingerprint are copies.
+pub fn settle(db: &Connection, fingerprint: i64) -> Result<()> {
+    let mut count = db.prepare_cached(
+        "SELECT count(*) FROM (SELECT 1 FROM entry WHERE fingerprint = ? LIMIT 2)",
+    )?;
+    if count.query_one([fingerprint], |row| row.get::<_, i64>(0))? < 2 {
+        return Ok(());
+    }
+    // Among the known copies there is nothing to decide, unless their original changes.
+    let sql = "SELECT key, is_fork FROM entry JOIN session ON number = key / 4194304
+        WHERE fingerprint = ? AND copy_of IS NULL ORDER BY is_fork, started_at, catalog, key";
+    let mut open = db.prepare_cached(sql)?;
+    let open: Vec<(i64, bool)> =
+        open.query_map([fingerprint], |row| row.try_into())?.collect::<Result<_>>()?;
+    let Some(&(original, _)) = open.first() else { return Ok(()) };
+    let elsewhere = |key: i64| EntryKey(key).session() != EntryKey(original).session();
+    for &(copy, _) in open.iter().filter(|(key, is_fork)| *is_fork && elsewhere(*key)) {
+        let mut of_copy = db.prepare_cached("SELECT key FROM entry WHERE copy_of = ?")?;
+        let of_copy: Vec<i64> =
+            of_copy.query_map([copy], |row| row.get(0))?.collect::<Result<_>>()?;
+        for key in of_copy.into_iter().chain([copy]) {
+            db.prepare_cached("UPDATE entry SET copy_of = ? WHERE key = ?")?
+                .execute(params![original, key])?;
+        }
+    }
+    Ok(())
+}
+
+/// Frees the copies of the entries between two keys, and gives the fingerprints to settle again.
+pub fn release(db: &Connection, (first, last): (i64, i64)) -> Result<Vec<i64>> {
+    let mut freed = db.prepare_cached(
+        "UPDATE entry SET copy_of = NULL WHERE copy_of BETWEEN ? AND ? RETURNING fingerprint",
+    )?;
+    freed.query_map([first, last], |row| row.get(0))?.collect()
+}

@@ -1,0 +1,144 @@
+//! The index as one SQLite database with FTS5, shared by any number of processes through its WAL.
+
+mod forks;
+mod reader;
+mod rows;
+mod writer;
+
+use std::{
+    fs,
+    path::PathBuf,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use hoarder_application::{
+    Cancel, Error, Result,
+    index::ports::{Index, IndexReader, IndexWriter},
+};
+use rusqlite::{Connection, ErrorCode, OpenFlags, config::DbConfig};
+
+use crate::filesystem::Disk;
+
+const FILE: &str = "index.db";
+/// Raised when the tables change. An older index is then made again, and a newer one left alone.
+const SCHEMA: u32 = 1;
+/// How long to wait for another writer. Ours commit several times a second.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// The index at `index.db`.
+#[derive(Debug)]
+pub struct SqliteIndex(pub Arc<Disk>);
+
+impl SqliteIndex {
+    fn path(&self) -> PathBuf {
+        self.0.path(FILE)
+    }
+
+    fn open(&self) -> Result<Connection> {
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let connection = Connection::open_with_flags(self.path(), flags).map_err(failed)?;
+        connection.set_prepared_statement_cache_capacity(32);
+        Ok(connection)
+    }
+}
+
+impl Index for SqliteIndex {
+    fn reader(&self) -> Result<Option<Box<dyn IndexReader>>> {
+        if !self.path().exists() {
+            return Ok(None);
+        }
+        let connection = self.open()?;
+        // One transaction gives every query of a search the same view.
+        connection.execute_batch("BEGIN").map_err(failed)?;
+        Ok(has_tables(&connection)?.then(|| Box::new(reader::Reader(connection)) as _))
+    }
+
+    fn writer(&self, cancel: &Cancel) -> Result<Box<dyn IndexWriter>> {
+        self.0.touch(&self.path())?;
+        let connection = self.open()?;
+        connection.busy_timeout(Duration::from_millis(2)).map_err(failed)?;
+        // A power cut may lose the last transactions, which the next pass makes again.
+        let settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8000; \
+                        PRAGMA journal_size_limit = 4000000";
+        patiently(cancel, || connection.execute_batch(settings))?;
+        let mut writer = writer::Writer::new(connection, cancel.clone());
+        writer.create_tables()?;
+        Ok(Box::new(writer))
+    }
+
+    /// Deleting the file would not be safe while another process has it open. This takes its locks.
+    fn reset(&self) -> Result<()> {
+        if !self.path().exists() {
+            return Ok(());
+        }
+        let connection = self.open()?;
+        // Reading first keeps the file in WAL mode, where that can still be told.
+        if let Err(newer @ Error::NewerFormat { .. }) = has_tables(&connection) {
+            return Err(newer);
+        }
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_RESET_DATABASE, true).map_err(failed)?;
+        connection.execute_batch("VACUUM").map_err(failed)
+    }
+
+    fn bytes(&self) -> u64 {
+        let files = [self.path(), self.0.path(format!("{FILE}-wal"))];
+        files.iter().filter_map(|file| fs::metadata(file).ok()).map(|metadata| metadata.len()).sum()
+    }
+}
+
+/// Whether the database has this version's tables, and not none at all.
+fn has_tables(connection: &Connection) -> Result<bool> {
+    let query =
+        "SELECT user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version";
+    match connection.query_one(query, [], |row| row.try_into()).map_err(failed)? {
+        (SCHEMA, _) => Ok(true),
+        (0, 0) => Ok(false),
+        (version @ SCHEMA.., _) => {
+            Err(Error::NewerFormat { what: "the search index".into(), version: version.into() })
+        }
+        (_, 0u32..) => Err(Error::IndexCorrupt("its tables are not this version's".into())),
+    }
+}
+
+/// Tries again for as long as another process holds the lock, within limits.
+fn patiently<T>(cancel: &Cancel, mut attempt: impl FnMut() -> rusqlite::Result<T>) -> Result<T> {
+    let start = Instant::now();
+    loop {
+        match attempt() {
+            Err(error)
+                if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
+                    && start.elapsed() < PATIENCE =>
+            {
+                cancel.sleep(Duration::from_millis(1))?;
+            }
+            result => return result.map_err(failed),
+        }
+    }
+}
+
+#[expect(clippy::needless_pass_by_value, reason = "it is the argument of map_err")]
+fn failed(error: rusqlite::Error) -> Error {
+    use rusqlite::Error::{
+        FromSqlConversionFailure, IntegralValueOutOfRange, InvalidColumnType, QueryReturnedNoRows,
+    };
+
+    let text = error.to_string();
+    match (&error, error.sqlite_error_code()) {
+        (_, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+        | (
+            FromSqlConversionFailure(..)
+            | IntegralValueOutOfRange(..)
+            | InvalidColumnType(..)
+            | QueryReturnedNoRows,
+            _,
+        ) => Error::IndexCorrupt(text),
+        _ if ["no such table", "vtable constructor", "invalid fts5 file format"]
+            .iter()
+            .any(|it| text.contains(it)) =>
+        {
+            Error::IndexCorrupt(text)
+        }
+        _ => Error::Index(text),
+    }
+}

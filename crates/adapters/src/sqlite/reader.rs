@@ -1,0 +1,180 @@
+//! The queries of a search.
+
+use std::collections::{HashMap, HashSet};
+
+use hoarder_application::{
+    Error, Result,
+    conversation::Place,
+    index::ports::{EntryFilter, IndexReader, IndexedEntry, IndexedSession, Outline, Tally},
+};
+use hoarder_domain::{
+    Time,
+    conversation::Usage,
+    search::{EntryKey, Posting, SessionSize, Table},
+};
+use rusqlite::{Connection, Params, Row, params};
+
+use super::{failed, rows};
+
+pub struct Reader(pub Connection);
+
+pub fn fts_name(table: Table) -> &'static str {
+    match table {
+        Table::Conversation => "conversation_fts",
+        Table::Output => "output_fts",
+    }
+}
+
+impl Reader {
+    fn all<T, C: FromIterator<T>>(
+        &self,
+        sql: &str,
+        values: impl Params,
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<C> {
+        self.0
+            .prepare_cached(sql)
+            .and_then(|mut query| query.query_map(values, read)?.collect())
+            .map_err(failed)
+    }
+
+    fn one<T>(
+        &self,
+        sql: &str,
+        values: impl Params,
+        read: impl FnOnce(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<T> {
+        self.0
+            .prepare_cached(sql)
+            .and_then(|mut query| query.query_one(values, read))
+            .map_err(failed)
+    }
+}
+
+fn key(row: &Row<'_>) -> rusqlite::Result<EntryKey> {
+    row.get(0).map(EntryKey)
+}
+
+impl IndexReader for Reader {
+    fn parser(&self) -> Result<Option<u32>> {
+        self.one("SELECT max(parser) FROM pass", [], |row| row.get(0))
+    }
+
+    fn outlines(&self) -> Result<Vec<Outline>> {
+        self.all("SELECT number, updated_at, texts, words FROM session", [], |row| {
+            let size = SessionSize { texts: row.get(2)?, words: row.get(3)? };
+            Ok(Outline { number: row.get(0)?, updated_at: rows::time(row, 1)?, size })
+        })
+    }
+
+    fn sessions(&self) -> Result<Vec<(i64, IndexedSession)>> {
+        self.all(&format!("SELECT {} FROM session", rows::SESSION_COLUMNS), [], rows::session)
+    }
+
+    fn session(&self, number: i64) -> Result<IndexedSession> {
+        let sql = format!("SELECT {} FROM session WHERE number = ?", rows::SESSION_COLUMNS);
+        Ok(self.one(&sql, [number], rows::session)?.1)
+    }
+
+    fn matching(&self, table: Table, expression: &str) -> Result<Vec<Posting>> {
+        let sql = format!("SELECT rowid FROM {}(?)", fts_name(table));
+        self.all(&sql, [expression], |row| row.get(0).map(Posting)).map_err(|error| match error {
+            Error::Index(text) if text.starts_with("fts5") => Error::QuerySyntax(
+                text.trim_start_matches("fts5: ").replace("near \"\"", "at its end"),
+            ),
+            error => error,
+        })
+    }
+
+    fn words(&self, pattern: &str, limit: usize) -> Result<Vec<String>> {
+        // The range lets SQLite read only the words with the pattern's plain start.
+        let start = pattern.split(['*', '?']).next().unwrap_or_default();
+        let sql = "SELECT word FROM word WHERE word >= ?1 AND word < ?1 || char(1114111) AND +word GLOB ?2 ORDER BY length(word), word LIMIT ?3";
+        self.all(sql, params![start, pattern, limit], |row| row.get(0))
+    }
+
+    fn containing(&self, text: &str) -> Result<Vec<EntryKey>> {
+        self.all("SELECT key FROM text WHERE instr(content, ?)", [text], key)
+    }
+
+    fn copies(&self) -> Result<HashMap<EntryKey, EntryKey>> {
+        self.all("SELECT key, copy_of FROM entry WHERE copy_of IS NOT NULL", [], |row| {
+            Ok((key(row)?, EntryKey(row.get(1)?)))
+        })
+    }
+
+    fn passing(&self, filter: &EntryFilter) -> Result<HashSet<EntryKey>> {
+        let sql = "SELECT key FROM entry
+            WHERE (?1 IS NULL OR at >= ?1) AND (?2 IS NULL OR at < ?2)
+            AND (?3 IS NULL OR instr(?3, ' ' || coalesce(role, type) || ' '))
+            AND (?4 IS NULL OR instr(' ' || lower(tools) || ' ', ' ' || lower(?4) || ' '))
+            AND (?5 IS NULL OR instr(lower(concat(provider, '/', coalesce(model, selected_model), ' ', response_model)), lower(?5)))";
+        let EntryFilter { since, until, roles, tool, model } = filter;
+        let roles = (!roles.is_empty()).then(|| format!(" {} ", roles.join(" ")));
+        self.all(
+            sql,
+            params![since.map(Time::millis), until.map(Time::millis), roles, tool, model],
+            key,
+        )
+    }
+
+    fn time(&self, key: EntryKey) -> Result<Option<Time>> {
+        self.one("SELECT at FROM entry WHERE key = ?", [key.0], |row| rows::time(row, 0))
+    }
+
+    fn entry(&self, key: EntryKey) -> Result<IndexedEntry> {
+        let sql = "SELECT id, type, role, tools, at, standing, content, fingerprint, file, line, offset, length
+            FROM entry LEFT JOIN text USING (key) WHERE key = ?";
+        self.one(sql, [key.0], |row| {
+            Ok(IndexedEntry {
+                id: row.get(0)?,
+                kind: row.get(1)?,
+                role: row.get(2)?,
+                tool: row.get(3)?,
+                at: rows::time(row, 4)?,
+                standing: rows::standing(row, 5)?,
+                text: row.get(6)?,
+                fingerprint: row.get(7)?,
+                file: row.get(8)?,
+                place: Place {
+                    line: row.get(9)?,
+                    offset: row.get(10)?,
+                    length: row.get(11)?,
+                    again: false,
+                },
+            })
+        })
+    }
+
+    fn progress(&self, number: i64) -> Result<String> {
+        self.one("SELECT state FROM progress WHERE session = ?", [number], |row| row.get(0))
+    }
+
+    fn tallies(&self) -> Result<Vec<Tally>> {
+        // Every time zone's days begin on a quarter of an hour, so the date is worked out once for each.
+        let sql = "SELECT key / 4194304, date(at / 900000 * 900, 'unixepoch', 'localtime'),
+                coalesce(provider || '/', '') || model, usage_kind, count(*) FILTER (WHERE role IN ('user', 'assistant')),
+                sum(input), sum(output), sum(cache_read), sum(cache_write), sum(reasoning), sum(cost)
+            FROM entry
+            WHERE copy_of IS NULL AND standing != 3 AND (usage_kind IS NOT NULL OR role IN ('user', 'assistant'))
+            GROUP BY key / 4194304, at / 900000, provider, model, usage_kind";
+        self.all(sql, [], |row| {
+            let usage = Usage {
+                input: row.get(5)?,
+                output: row.get(6)?,
+                cache_read: row.get(7)?,
+                cache_write: row.get(8)?,
+                reasoning: row.get(9)?,
+                cost: row.get(10)?,
+            };
+            Ok(Tally {
+                session: row.get(0)?,
+                day: row.get(1)?,
+                model: row.get(2)?,
+                kind: row.get(3)?,
+                messages: row.get(4)?,
+                usage,
+            })
+        })
+    }
+}

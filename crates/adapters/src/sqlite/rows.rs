@@ -1,0 +1,179 @@
+//! Sessions and entries as rows.
+
+use hoarder_application::index::ports::{Batch, IndexedSession, Row};
+use hoarder_domain::{
+    Time,
+    archive::{CatalogKey, SessionId},
+    conversation::{Body, Entry, Fact, Kept, Standing},
+    search::{EntryKey, SessionSize},
+};
+use rusqlite::{Connection, Result, params, types::Type};
+use serde::de::DeserializeOwned;
+use serde_json::json;
+
+pub const SESSION_COLUMNS: &str = "number, catalog, source, id, project, root, file, opening, title, updated_at, entries, bytes, texts, words";
+
+/// Writes a batch's session, as a new one if it has no `number`, and gives its number.
+pub fn put_session(
+    db: &Connection,
+    batch: &Batch,
+    number: Option<i64>,
+    batches: i64,
+) -> Result<i64> {
+    let it = &batch.session;
+    let sql = "INSERT INTO session VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)
+        ON CONFLICT (number) DO UPDATE SET
+            (project, root, file, opening, title, entries, bytes, is_fork, started_at, updated_at, texts, words, batches, mark)
+            = (?5, ?6, coalesce(?7, file), ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18)";
+    db.prepare_cached(sql)?.execute(params![
+        number,
+        it.key.to_string(),
+        it.session.provider.as_str(),
+        it.session.id,
+        it.project,
+        it.root,
+        it.file,
+        json!(it.opening).to_string(),
+        it.title,
+        it.entries,
+        it.bytes,
+        it.opening.parent.is_some(),
+        it.opening.started_at.map(Time::millis),
+        it.updated_at.map(Time::millis),
+        it.size.texts,
+        it.size.words,
+        batches,
+        json!(batch.mark).to_string(),
+    ])?;
+    let number = number.unwrap_or_else(|| db.last_insert_rowid());
+    db.prepare_cached("REPLACE INTO progress VALUES (?, ?)")?
+        .execute(params![number, batch.progress])?;
+    Ok(number)
+}
+
+/// Reads [`SESSION_COLUMNS`].
+pub fn session(row: &rusqlite::Row<'_>) -> Result<(i64, IndexedSession)> {
+    let provider = row.get::<_, String>(2)?.try_into().map_err(|_| unreadable(2))?;
+    let session = IndexedSession {
+        key: catalog_key(row, 1)?,
+        session: SessionId { provider, id: row.get(3)? },
+        project: row.get(4)?,
+        root: row.get(5)?,
+        file: row.get(6)?,
+        opening: from_json(row, 7)?,
+        title: row.get(8)?,
+        updated_at: time(row, 9)?,
+        entries: row.get(10)?,
+        bytes: row.get(11)?,
+        size: SessionSize { texts: row.get(12)?, words: row.get(13)? },
+    };
+    Ok((row.get(0)?, session))
+}
+
+pub fn put_entry(db: &Connection, key: EntryKey, row: &Row) -> Result<()> {
+    let Row { entry, node, place, setting, .. } = row;
+    let (reply, call_id, is_error) = match &entry.body {
+        Body::Reply(reply) => (Some(reply), None, None),
+        Body::ToolResult { call_id, is_error, .. } => (None, call_id.as_ref(), *is_error),
+        _ => (None, None, None),
+    };
+    let usage = entry.usage.unwrap_or_default();
+    let sql = "REPLACE INTO entry VALUES (?,?,?,?,?,?,?,?,NULL,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)";
+    db.prepare_cached(sql)?.execute(params![
+        key.0,
+        entry.id,
+        row.parent,
+        node.fingerprint,
+        node.id_is_made,
+        node.file,
+        node.setting,
+        node.standing as u8,
+        entry.kind,
+        entry.role(),
+        entry.at.map(Time::millis),
+        place.line,
+        place.offset,
+        place.length,
+        tools(entry),
+        call_id,
+        is_error,
+        entry.model().and_then(|model| model.provider.as_ref()),
+        entry.model().map(|model| &model.id),
+        reply.and_then(|reply| reply.response_model.as_ref()),
+        setting.model.as_ref().map(|model| &model.id),
+        reply.and_then(|reply| reply.effort.as_ref().or(setting.effort.as_ref())),
+        reply.and_then(|reply| reply.stop_reason.as_ref()),
+        entry.usage.map(|_| entry.usage_kind().name()),
+        usage.input,
+        usage.output,
+        usage.cache_read,
+        usage.cache_write,
+        usage.reasoning,
+        usage.cost,
+        detail(entry),
+    ])?;
+    Ok(())
+}
+
+pub fn put_fact(db: &Connection, key: EntryKey, fact: &Fact) -> Result<()> {
+    let (kind, value, subject) = match fact {
+        Fact::Read { path } => ("read", path, None),
+        Fact::Changed { path } => ("changed", path, None),
+        Fact::Commit { hash, subject } => ("commit", hash, Some(subject)),
+    };
+    db.prepare_cached("REPLACE INTO fact VALUES (?, ?, ?, ?)")?
+        .execute(params![key.0, kind, value, subject])
+        .map(drop)
+}
+
+/// The tool whose result an entry is, or those that it calls, with spaces between.
+fn tools(entry: &Entry) -> Option<String> {
+    if let Body::ToolResult { tool, .. } = &entry.body {
+        return tool.clone();
+    }
+    let mut names: Vec<_> = entry.calls().map(|call| call.name.as_str()).collect();
+    names.sort_unstable();
+    names.dedup();
+    (!names.is_empty()).then(|| names.join(" "))
+}
+
+/// The fields that only the rarer kinds of entry have.
+fn detail(entry: &Entry) -> Option<String> {
+    let detail = match &entry.body {
+        Body::ModelChange { .. }
+        | Body::EffortChange { .. }
+        | Body::Label { .. }
+        | Body::Name { .. } => json!(entry.body),
+        Body::Data { source } | Body::Note { source, .. } => json!({ "source": source }),
+        Body::BranchSummary { from, .. } => json!({ "from": from }),
+        Body::Compaction { first_kept, tokens_before, .. } => {
+            let first_kept = first_kept.as_ref().filter(|kept| matches!(kept, Kept::Id(_)));
+            json!({ "firstKept": first_kept, "tokensBefore": tokens_before })
+        }
+        _ => return None,
+    };
+    Some(detail.to_string())
+}
+
+pub fn catalog_key(row: &rusqlite::Row<'_>, column: usize) -> Result<CatalogKey> {
+    let parts = row.get_ref(column)?.as_str()?.split_once('/');
+    parts
+        .and_then(|(repository, name)| CatalogKey::found(repository.parse().ok()?, name).ok())
+        .ok_or(unreadable(column))
+}
+
+pub fn from_json<T: DeserializeOwned>(row: &rusqlite::Row<'_>, column: usize) -> Result<T> {
+    serde_json::from_str(row.get_ref(column)?.as_str()?).map_err(|_| unreadable(column))
+}
+
+pub fn time(row: &rusqlite::Row<'_>, column: usize) -> Result<Option<Time>> {
+    Ok(row.get::<_, Option<i64>>(column)?.map(Time::from_millis))
+}
+
+pub fn standing(row: &rusqlite::Row<'_>, column: usize) -> Result<Standing> {
+    Standing::ALL.get(row.get::<_, usize>(column)?).copied().ok_or(unreadable(column))
+}
+
+fn unreadable(column: usize) -> rusqlite::Error {
+    rusqlite::Error::InvalidColumnType(column, String::new(), Type::Text)
+}

@@ -1,0 +1,277 @@
+//! Adds batches to the index, many to a transaction.
+
+use std::{
+    collections::{HashMap, HashSet},
+    time::{Duration, Instant},
+};
+
+use hoarder_application::{
+    Cancel, Result,
+    index::ports::{Batch, IndexWriter, Mark, Row, Stored, Version},
+};
+use hoarder_domain::{
+    archive::CatalogKey,
+    conversation::Node,
+    search::{Document, EntryKey, Posting, Table},
+};
+use rusqlite::{Connection, OptionalExtension, params};
+
+use super::{SCHEMA, failed, forks, has_tables, patiently, reader::fts_name, rows};
+
+/// How long a transaction lasts. Each one writes a segment of the full-text tables, so shorter ones
+/// cost merging, and longer ones keep other processes waiting.
+const TRANSACTION: Duration = Duration::from_millis(600);
+/// The gap after one, in which a waiting process gets its turn.
+const COURTESY: Duration = Duration::from_millis(4);
+
+pub struct Writer {
+    db: Connection,
+    cancel: Cancel,
+    began: Option<Instant>,
+    /// The conversation's words in this transaction.
+    words: HashSet<Box<str>>,
+}
+
+impl Writer {
+    pub fn new(db: Connection, cancel: Cancel) -> Self {
+        Self { db, cancel, began: None, words: HashSet::new() }
+    }
+
+    pub fn create_tables(&mut self) -> Result<()> {
+        self.db.busy_timeout(super::PATIENCE).map_err(failed)?;
+        if !has_tables(&self.db)? {
+            self.begin()?;
+            self.commit()?;
+        }
+        Ok(())
+    }
+
+    fn begin(&mut self) -> Result<()> {
+        if self.began.is_some() {
+            return Ok(());
+        }
+        // SQLite's own wait cannot be cancelled, and sleeps too long to catch a short gap.
+        self.db.busy_timeout(Duration::ZERO).map_err(failed)?;
+        let begun = patiently(&self.cancel, || self.db.execute_batch("BEGIN IMMEDIATE"));
+        self.db.busy_timeout(super::PATIENCE).map_err(failed)?;
+        begun?;
+        self.began = Some(Instant::now());
+        // Another process may have reset the index since the last transaction.
+        if !has_tables(&self.db)? {
+            let schema = format!("{}\nPRAGMA user_version = {SCHEMA}", include_str!("schema.sql"));
+            self.db.execute_batch(&schema).map_err(failed)?;
+        }
+        Ok(())
+    }
+
+    /// Runs `change` in the current transaction, all of which a failure undoes.
+    fn change<T>(&mut self, change: impl FnOnce(&mut Self) -> rusqlite::Result<T>) -> Result<T> {
+        let result = self.begin().and_then(|()| change(self).map_err(failed));
+        if result.is_err() {
+            self.began = None;
+            drop(self.db.execute_batch("ROLLBACK"));
+        } else if self.began.is_some_and(|began| began.elapsed() > TRANSACTION) {
+            self.commit()?;
+            self.cancel.sleep(COURTESY)?;
+        }
+        result
+    }
+
+    /// Runs `read` on one view of the index, or gives the default if it has just been reset.
+    fn read<T: Default>(&self, read: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        let view = self.began.is_none().then(|| self.db.unchecked_transaction());
+        let _view = view.transpose().map_err(failed)?;
+        if has_tables(&self.db)? { read(&self.db).map_err(failed) } else { Ok(T::default()) }
+    }
+
+    fn version(db: &Connection, key: &CatalogKey) -> rusqlite::Result<Option<(Version, Mark)>> {
+        let mut query =
+            db.prepare_cached("SELECT number, batches, mark FROM session WHERE catalog = ?")?;
+        let read = |row: &rusqlite::Row<'_>| {
+            Ok((Version { number: row.get(0)?, batches: row.get(1)? }, rows::from_json(row, 2)?))
+        };
+        query.query_one([key.to_string()], read).optional()
+    }
+
+    fn add(&mut self, batch: &Batch) -> rusqlite::Result<Option<Version>> {
+        let found = Self::version(&self.db, &batch.session.key)?.map(|(version, _)| version);
+        if found != batch.expected {
+            return Ok(None);
+        }
+        if let Some(old) = found.filter(|_| batch.afresh) {
+            self.drop_session(old.number)?;
+        }
+        let kept = found.filter(|_| !batch.afresh);
+        let batches = kept.map_or(1, |version| version.batches + 1);
+        let number =
+            rows::put_session(&self.db, batch, kept.map(|version| version.number), batches)?;
+
+        let changes = &batch.changes;
+        let forked = forks::exist(&self.db)?;
+        for row in &changes.rows {
+            self.add_entry(EntryKey::new(number, row.position), row)?;
+            if forked {
+                forks::settle(&self.db, row.node.fingerprint)?;
+            }
+        }
+        for sidecar in &changes.sidecars {
+            let key = EntryKey::new(number, sidecar.position);
+            if sidecar.replaces {
+                let mut delete =
+                    self.db.prepare_cached("DELETE FROM output_fts WHERE rowid BETWEEN ? AND ?")?;
+                delete
+                    .execute([Posting::new(key, true, 1).0, Posting::new(key, true, u32::MAX).0])?;
+            }
+            self.add_document(Table::Output, key, true, &sidecar.document)?;
+        }
+        let run =
+            |sql, values: &[&dyn rusqlite::ToSql]| self.db.prepare_cached(sql)?.execute(values);
+        for (position, standing) in &changes.standings {
+            run(
+                "UPDATE entry SET standing = ? WHERE key = ?",
+                params![*standing as u8, EntryKey::new(number, *position).0],
+            )?;
+        }
+        for (file, line) in changes.reread.iter().filter(|_| kept.is_some()) {
+            run(
+                "DELETE FROM problem WHERE session = ? AND file = ? AND line >= ?",
+                params![number, file, line],
+            )?;
+        }
+        for (file, problem) in &changes.problems {
+            run(
+                "REPLACE INTO problem VALUES (?, ?, ?, ?)",
+                params![number, file, problem.line, problem.text],
+            )?;
+        }
+        Ok(Some(Version { number, batches }))
+    }
+
+    fn add_entry(&mut self, key: EntryKey, row: &Row) -> rusqlite::Result<()> {
+        rows::put_entry(&self.db, key, row)?;
+        row.facts
+            .iter()
+            .filter(|_| row.is_new)
+            .try_for_each(|fact| rows::put_fact(&self.db, key, fact))?;
+        if let Some((text, document)) = &row.conversation {
+            self.db
+                .prepare_cached("INSERT INTO text VALUES (?, ?)")?
+                .execute(params![key.0, text])?;
+            if let Some(document) = document {
+                self.add_document(
+                    Table::Conversation,
+                    key,
+                    row.entry.calls().next().is_some(),
+                    document,
+                )?;
+                for word in
+                    document.words.split_terminator(' ').chain(document.parts.split_terminator(' '))
+                {
+                    if !self.words.contains(word) {
+                        self.words.insert(word.into());
+                    }
+                }
+            }
+        }
+        row.output
+            .iter()
+            .try_for_each(|document| self.add_document(Table::Output, key, false, document))
+    }
+
+    fn add_document(
+        &self,
+        table: Table,
+        key: EntryKey,
+        marked: bool,
+        document: &Document,
+    ) -> rusqlite::Result<()> {
+        let sql = format!("INSERT INTO {} (rowid, words, parts) VALUES (?, ?, ?)", fts_name(table));
+        let posting = Posting::new(key, marked, document.length);
+        self.db
+            .prepare_cached(&sql)?
+            .execute(params![posting.0, document.words, document.parts])
+            .map(drop)
+    }
+
+    fn drop_session(&self, number: i64) -> rusqlite::Result<()> {
+        let keys = EntryKey::bounds(number);
+        for table in [Table::Conversation, Table::Output].map(fts_name) {
+            self.db.execute(
+                &format!("DELETE FROM {table} WHERE rowid BETWEEN ? AND ?"),
+                Posting::bounds(keys),
+            )?;
+        }
+        for table in ["entry", "text", "fact"] {
+            self.db.execute(&format!("DELETE FROM {table} WHERE key BETWEEN ? AND ?"), keys)?;
+        }
+        for place in ["problem WHERE session", "progress WHERE session", "session WHERE number"] {
+            self.db.execute(&format!("DELETE FROM {place} = ?"), [number])?;
+        }
+        forks::release(&self.db, keys)?.into_iter().try_for_each(|it| forks::settle(&self.db, it))
+    }
+
+    fn end(&mut self) -> rusqlite::Result<()> {
+        let mut words: Vec<_> = self.words.drain().collect();
+        words.sort_unstable();
+        let mut insert = self.db.prepare_cached("INSERT OR IGNORE INTO word VALUES (?)")?;
+        words.iter().try_for_each(|word| insert.execute([word]).map(drop))?;
+        self.db.execute_batch("COMMIT")
+    }
+}
+
+impl IndexWriter for Writer {
+    fn marks(&mut self) -> Result<HashMap<CatalogKey, Mark>> {
+        self.read(|db| {
+            let mut query = db.prepare("SELECT catalog, mark FROM session")?;
+            query
+                .query_map([], |row| Ok((rows::catalog_key(row, 0)?, rows::from_json(row, 1)?)))?
+                .collect()
+        })
+    }
+
+    fn load(&mut self, key: &CatalogKey) -> Result<Option<Stored>> {
+        self.read(|db| {
+            let Some((version, mark)) = Self::version(db, key)? else { return Ok(None) };
+            let progress = db.query_one("SELECT state FROM progress WHERE session = ?", [version.number], |row| row.get(0))?;
+            let sql = "SELECT id, parent_id, fingerprint, id_is_made, file, setting, standing FROM entry WHERE key BETWEEN ? AND ?";
+            let node = |row: &rusqlite::Row<'_>| {
+                Ok(Node {
+                    id: Node::number(row.get_ref(0)?.as_str()?),
+                    parent: row.get_ref(1)?.as_str_or_null()?.map(Node::number),
+                    fingerprint: row.get(2)?,
+                    id_is_made: row.get(3)?,
+                    file: row.get(4)?,
+                    setting: row.get(5)?,
+                    standing: rows::standing(row, 6)?,
+                })
+            };
+            let nodes = db.prepare_cached(sql)?.query_map(EntryKey::bounds(version.number), node)?.collect::<Result<_, _>>()?;
+            Ok(Some(Stored { version, mark, progress, nodes }))
+        })
+    }
+
+    fn apply(&mut self, batch: &Batch) -> Result<Option<Version>> {
+        self.change(|writer| writer.add(batch))
+    }
+
+    fn remove(&mut self, key: &CatalogKey) -> Result<()> {
+        self.change(|writer| {
+            Self::version(&writer.db, key)?.map_or(Ok(()), |(it, _)| writer.drop_session(it.number))
+        })
+    }
+
+    fn finish_pass(&mut self, parser: u32) -> Result<()> {
+        // With nothing to write, a pass takes no lock.
+        if self.read(|db| db.prepare("SELECT 1 FROM pass WHERE parser >= ?")?.exists([parser]))? {
+            return Ok(());
+        }
+        self.change(|writer| writer.db.execute("INSERT INTO pass VALUES (?)", [parser]).map(drop))
+    }
+
+    fn commit(&mut self) -> Result<()> {
+        if self.began.take().is_none() {
+            return Ok(());
+        }
+        self.end().inspect_err(|_| drop(self.db.execute_batch("ROLLBACK"))).map_err(failed)
+    }
+}
