@@ -31,6 +31,16 @@ pub enum Command {
     Status,
     /// List the archived sessions, last written first
     Sessions(Sessions),
+    /// Search every session, even those whose files are gone
+    Search(Box<crate::commands::search::Args>),
+    /// Sum up sessions, messages, tokens and cost
+    Stats(crate::commands::stats::Args),
+    /// Look after the search index
+    #[command(subcommand)]
+    Index(crate::commands::index::Args),
+    /// The same as `index rebuild`
+    #[command(hide = true)]
+    Rebuild(crate::commands::index::Rebuild),
     /// List a session's revisions
     Log {
         /// The session's id, a unique start or end of it, or its file's path
@@ -225,7 +235,7 @@ impl From<Source> for Provider {
 pub struct Since(pub Option<Time>);
 
 /// A date or time without an offset is in the local time zone.
-fn parse_since(text: &str) -> Result<Since, &'static str> {
+pub fn parse_since(text: &str) -> Result<Since, &'static str> {
     if text == "all" {
         return Ok(Since(None));
     }

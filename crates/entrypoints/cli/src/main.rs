@@ -24,7 +24,9 @@ enum Exit {
 impl From<&Error> for Exit {
     fn from(error: &Error) -> Self {
         match error {
-            Error::UnknownSession(_) | Error::UnknownRevision { .. } => Self::Negative,
+            Error::UnknownSession(_)
+            | Error::UnknownEntry { .. }
+            | Error::UnknownRevision { .. } => Self::Negative,
             _ if error.is_damage() => Self::Negative,
             _ => Self::Failed,
         }

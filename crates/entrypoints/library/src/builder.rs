@@ -9,6 +9,7 @@ use hoarder_adapters::{
     },
     git::GitProjects,
     pi::Pi,
+    sqlite::SqliteIndex,
 };
 use hoarder_application::{
     Result,
@@ -109,6 +110,7 @@ impl Builder {
             objects: self.objects.unwrap_or_else(|| Arc::new(FsObjects(disk.clone()))),
             catalogs: self.catalogs.unwrap_or_else(|| Arc::new(FsCatalogs(disk.clone()))),
             receipts: Arc::new(FsReceipts(disk.clone())),
+            index: Arc::new(SqliteIndex(disk.clone())),
             notes: Arc::new(FsNotes(disk.clone())),
             opt_outs: Arc::new(FsOptOuts(disk.clone())),
             decisions: Arc::new(FsDecisions(disk.clone())),

@@ -7,6 +7,7 @@ use std::{
 
 use hoarder_application::{
     archive::{self, Archive, Job, Run},
+    index,
     replica::{self, Retrieval},
     worktree,
 };
@@ -97,6 +98,7 @@ impl Hoarder {
             .run(move |run| {
                 let mut checkpoint = archive::checkpoint(run, &path)?;
                 worktree::record(run, &mut checkpoint);
+                index::record(run, &mut checkpoint);
                 Ok(checkpoint)
             })
             .await
@@ -209,7 +211,11 @@ impl Hoarder {
     }
 
     /// A session, and the revision that was asked for or that a Git catalog names.
-    async fn find(&self, session: &str, revision: Option<u32>) -> Result<(Catalog, Option<u32>)> {
+    pub(crate) async fn find(
+        &self,
+        session: &str,
+        revision: Option<u32>,
+    ) -> Result<(Catalog, Option<u32>)> {
         let (query, path) = (session.to_owned(), self.environment.absolute(session));
         self.job
             .run(move |run| match worktree::named_by(run, &path)? {
@@ -228,7 +234,7 @@ impl Hoarder {
         }
     }
 
-    async fn with_objects<T: Send + 'static>(
+    pub(crate) async fn with_objects<T: Send + 'static>(
         &self,
         needs: Retrieval,
         read: impl FnOnce(&Run) -> Result<T> + Send + 'static,

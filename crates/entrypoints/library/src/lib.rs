@@ -32,6 +32,7 @@ mod builder;
 mod environment;
 mod hoarder;
 mod replica;
+mod search;
 
 pub use builder::Builder;
 pub use environment::Environment;
@@ -46,11 +47,17 @@ pub use hoarder_application::{
         Skip, Status, Verification, Warning,
         ports::{Failure, OptOut, Refusal, SidecarRef},
     },
+    conversation::{Conversation, Problem as LineProblem, Step},
+    index::{
+        IndexReport, Rebuild,
+        ports::{EntryFilter, IndexedSession},
+    },
     live::{Following, Level, LiveEvent, LiveSession, LiveState, LiveStatus, Sweep},
     replica::{
         Backlog, BucketAudit, BucketError, BucketFault, Dialog, PrunePreview, Pruned, Pull,
         ReplicaStatus, Setup, SetupOptions, Upload,
     },
+    search::{Fit, Found, GroupBy, Hit, Origin, Search, Stats, Totals, Within},
     words,
     worktree::GitCatalogs,
 };
@@ -60,7 +67,11 @@ pub use hoarder_domain::{
         Catalog, CatalogKey, Change, Content, FileName, Provider, Revision, Segment, SessionId,
         Sidecar, SidecarField, Source,
     },
+    conversation::{
+        Block, Body, Entry, Fact, Kept, Model, Opening, Reply, Standing, ToolCall, Usage, UsageKind,
+    },
     replica::Target,
+    search::{Closeness, Snippet},
     settings::{Effect, Problem, Settings, TargetDraft, Timings},
 };
 

@@ -44,7 +44,10 @@ impl Hoarder {
     /// A line of history stops before a revision whose objects the bucket has lost. With `partial`
     /// it goes on, so that a partial restore can save what is left.
     pub async fn pull(&self, partial: bool) -> Result<Pull> {
-        replica::pull(&self.job, partial).await
+        let pull = replica::pull(&self.job, partial).await?;
+        // If this fails, the next search catches up.
+        drop(self.job.run(hoarder_application::index::catch_up).await);
+        Ok(pull)
     }
 
     /// What [`Hoarder::prune`] would remove, going by the receipts. It makes no request.

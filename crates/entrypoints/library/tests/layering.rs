@@ -49,7 +49,17 @@ fn dependencies_point_inward() {
 /// A list of what is allowed, since no list of runtimes and I/O crates could be complete.
 #[test]
 fn the_domain_uses_no_async_runtime_and_no_crate_for_io() {
-    let pure = ["hex", "jiff", "serde", "serde_json", "sha2", "thiserror", "url"];
+    let pure = [
+        "hex",
+        "jiff",
+        "rust-stemmers",
+        "serde",
+        "serde_json",
+        "sha2",
+        "thiserror",
+        "unicode-normalization",
+        "url",
+    ];
     for used in shipped_dependencies(package(DOMAIN)).map(name) {
         assert!(pure.contains(&used), "list {used} here if it needs neither I/O nor a runtime");
     }

@@ -9,7 +9,7 @@ use session_hoarder::{
     Warning,
 };
 
-use super::{old_archive, path_json};
+use super::{index, old_archive, path_json};
 use crate::{
     Exit, args,
     output::{
@@ -46,6 +46,7 @@ pub async fn import(
     let tally = Tally::of(&import);
 
     warn(&import, output);
+    index::warn(&import.index, import.index_failure.as_ref(), &tally.archived, output);
     explain(&tally, explain_skips, output);
     let mut failures: Vec<_> =
         import.failures.iter().map(|(path, it)| (failure(path, it), it)).collect();
@@ -204,6 +205,7 @@ fn to_json(hoarder: &Hoarder, import: &Import, tally: &Tally<'_>) -> Value {
         "revisions": tally.archived.iter().map(revision).collect::<Value>(),
         "skips": tally.skipped.iter().map(|(path, it)| about(path, it.to_string())).collect::<Value>(),
         "warnings": warnings(import).map(|(path, it)| about(path, it.to_string())).collect::<Value>(),
+        "index": index::to_json(&import.index, import.index_failure.as_ref()),
         "failures": import.failures.iter().map(|(path, it)| about(path, it.explained())).collect::<Value>(),
     })
 }

@@ -3,11 +3,14 @@
 mod cat;
 mod git;
 mod import;
+pub mod index;
 mod log;
 mod prune;
 mod pull;
 mod restore;
+pub mod search;
 mod sessions;
+pub mod stats;
 mod status;
 mod storage;
 mod sync;
@@ -30,6 +33,12 @@ pub async fn run(command: Command, output: &Output) -> Result<Exit> {
         Command::Import(args) => import::run(&open(output)?, args, output).await,
         Command::Status => status::run(&Hoarder::open()?, output).await,
         Command::Sessions(args) => sessions::run(&open(output)?, args, output).await,
+        Command::Search(args) => search::run(&open(output)?, *args, output).await,
+        Command::Stats(args) => stats::run(&open(output)?, args, output).await,
+        Command::Index(args) => index::run(&open(output)?, args, output).await,
+        Command::Rebuild(args) => {
+            index::run(&open(output)?, index::Args::Rebuild(args), output).await
+        }
         Command::Log { session } => log::run(&open(output)?, &session, output).await,
         Command::Cat(args) => cat::run(&open(output)?, args, output).await,
         Command::Restore(args) => restore::run(&open(output)?, args, output).await,

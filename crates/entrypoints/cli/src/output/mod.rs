@@ -2,6 +2,7 @@
 
 pub mod prompt;
 mod safe;
+mod style;
 mod table;
 pub mod words;
 
@@ -17,6 +18,7 @@ pub use safe::SafeWriter;
 use safe::safe;
 use serde_json::{Value, json};
 use session_hoarder::{Error, Hoarder, Result};
+pub use style::{Line, Style};
 pub use table::{Align, table};
 
 pub struct Output {
@@ -36,11 +38,21 @@ impl Output {
         json: impl FnOnce() -> Value,
         lines: impl FnOnce() -> Vec<String>,
     ) -> Result<()> {
+        let plain = |text| Line::default().with(Style::Plain, text);
+        self.report_styled(json, || lines().into_iter().map(plain).collect())
+    }
+
+    /// The same for lines with styled parts.
+    pub fn report_styled(
+        &self,
+        json: impl FnOnce() -> Value,
+        lines: impl FnOnce() -> Vec<Line>,
+    ) -> Result<()> {
         self.reported.set(true);
-        let lines = if self.json {
-            vec![safe::json(&json())]
-        } else {
-            lines().iter().map(|it| safe(it)).collect()
+        let colour = style::is_wanted();
+        let lines = match self.json {
+            true => vec![safe::json(&json())],
+            false => lines().iter().map(|line| line.render(colour)).collect(),
         };
         let mut stdout = io::BufWriter::new(io::stdout().lock());
         let written = lines.iter().try_for_each(|line| writeln!(stdout, "{line}"));

@@ -1,0 +1,106 @@
+use std::{collections::HashMap, path::Path};
+
+use serde_json::{Value, json};
+use session_hoarder::{Error, Hoarder, IndexReport, Result, Saved};
+
+use crate::{
+    Exit,
+    args::{Since, Source, parse_since},
+    output::{Output, words::count},
+};
+
+/// How many problems of one file the text shows. The JSON and `hoarder show` have more.
+const PROBLEMS_SHOWN: usize = 10;
+
+#[derive(clap::Subcommand)]
+pub enum Args {
+    /// Make the index again from the archive alone
+    Rebuild(Rebuild),
+}
+
+#[derive(clap::Args)]
+pub struct Rebuild {
+    /// Only this agent's sessions
+    #[arg(long, alias = "source")]
+    provider: Option<Source>,
+    /// Only sessions written since: all, an age such as 30d or 12h, or a date
+    #[arg(long, value_name = "TIME", default_value = "all", value_parser = parse_since)]
+    since: Since,
+    /// Every rebuild is from the archived bytes; Hansard has a flag for that
+    #[arg(long, hide = true)]
+    from_raw: bool,
+}
+
+pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
+    let Args::Rebuild(Rebuild { provider, since, .. }) = args;
+    let which = session_hoarder::Rebuild { provider: provider.map(Into::into), since: since.0 };
+    let report =
+        output.with_progress(hoarder, "Indexing", async |it| it.rebuild_index(which).await).await?;
+    warn(&report, None, &[], output);
+    let kept = (report.kept > 0)
+        .then(|| format!("{} kept as they were, being only in S3", count(report.kept, "session")));
+    let lines = [format!("Indexed {}", count(report.sessions, "session"))]
+        .into_iter()
+        .chain(kept)
+        .collect();
+    output.report(|| to_json(&report, None), || lines)?;
+    Ok(if report.unread.iter().any(|(_, error)| error.is_damage()) {
+        Exit::Negative
+    } else {
+        Exit::Done
+    })
+}
+
+/// Tells what indexing met, by file where `archived` knows it and else by session.
+pub fn warn(
+    report: &IndexReport,
+    failure: Option<&Error>,
+    archived: &[(&Path, &Saved)],
+    output: &Output,
+) {
+    let files: HashMap<_, _> =
+        archived.iter().map(|(path, saved)| (&saved.key, path.display().to_string())).collect();
+    let mut problems: Vec<_> = report.problems.iter().collect();
+    problems.sort_by_key(|(key, _)| key);
+    for of_session in problems.chunk_by(|a, b| a.0 == b.0) {
+        let name = files.get(&of_session[0].0).map_or(of_session[0].0.name(), String::as_str);
+        for (_, problem) in of_session.iter().take(PROBLEMS_SHOWN) {
+            output.warn(format_args!("{name}: line {}: {}", problem.line, problem.text));
+        }
+        if of_session.len() > PROBLEMS_SHOWN {
+            output.warn(format_args!(
+                "{name}: and {} more; --json lists them",
+                of_session.len() - PROBLEMS_SHOWN
+            ));
+        }
+    }
+
+    let (remote, others): (Vec<_>, Vec<_>) =
+        report.unread.iter().partition(|(_, it)| matches!(it, Error::ObjectRemote { .. }));
+    for (key, error) in others {
+        output.warn(format_args!("{} is not wholly searchable: {}", key.name(), error.explained()));
+    }
+    if !remote.is_empty() {
+        let sessions = count(remote.len(), "session");
+        output.note(format_args!("{sessions} not wholly searchable, being only in S3; `hoarder pull` fetches what is missing"));
+    }
+    failure.inspect(|error| output.warn(error.explained()));
+}
+
+pub fn to_json(report: &IndexReport, failure: Option<&Error>) -> Value {
+    let problems = report
+        .problems
+        .iter()
+        .map(|(key, it)| json!({ "id": key.name(), "line": it.line, "message": it.text }));
+    let unread = report
+        .unread
+        .iter()
+        .map(|(key, it)| json!({ "id": key.name(), "message": it.explained() }));
+    json!({
+        "sessions": report.sessions,
+        "kept": report.kept,
+        "problems": problems.collect::<Value>(),
+        "unread": unread.collect::<Value>(),
+        "failure": failure.map(Error::explained),
+    })
+}

@@ -1,0 +1,237 @@
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use serde_json::{Value, json};
+use session_hoarder::{
+    Closeness, EntryFilter, Fit, Found, Hit, Hoarder, Origin, Result, Search, Standing, Within,
+};
+
+use crate::{
+    Exit,
+    args::{Scope, Since, parse_since},
+    output::{Line, Output, Style, words::when},
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Words, a path, error text or a whole question
+    #[arg(required = true)]
+    query: Vec<String>,
+    /// Give each session once, with its best match
+    #[arg(long)]
+    sessions: bool,
+    /// Take the query as FTS5 syntax: "a phrase", AND, OR, NOT, NEAR, prefix*
+    #[arg(long)]
+    fts: bool,
+    /// The order of the results
+    #[arg(long, default_value = "relevance")]
+    sort: Sort,
+    /// Only this session
+    #[arg(long)]
+    session: Option<String>,
+    /// Only the project that this folder belongs to
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+    #[command(flatten)]
+    scope: Scope,
+    /// Only what was written before: an age such as 30d, or a date
+    #[arg(long, value_name = "TIME", value_parser = parse_since)]
+    until: Option<Since>,
+    /// Only these speakers
+    #[arg(long, value_delimiter = ',')]
+    role: Vec<Role>,
+    /// Only the calls and results of this tool
+    #[arg(long)]
+    tool: Option<String>,
+    /// Only work with a model whose name has this in it
+    #[arg(long)]
+    model: Option<String>,
+    /// The most results to show
+    #[arg(long, short = 'n', value_name = "N", default_value = "20", value_parser = clap::value_parser!(u32).range(1..))]
+    limit: u32,
+    /// Which page of results to show
+    #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u32).range(1..))]
+    page: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Sort {
+    Relevance,
+    Date,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Role {
+    User,
+    Assistant,
+    #[value(alias = "toolResult")]
+    Tool,
+    /// The user's own `!` commands
+    #[value(alias = "bashExecution")]
+    Command,
+    /// Compactions and branch summaries
+    Summary,
+    /// Messages from extensions
+    Custom,
+}
+
+impl Role {
+    fn names(self) -> &'static [&'static str] {
+        match self {
+            Self::User => &["user"],
+            Self::Assistant => &["assistant"],
+            Self::Tool => &["toolResult"],
+            Self::Command => &["bashExecution"],
+            Self::Summary => &["compaction", "branch_summary"],
+            Self::Custom => &["custom"],
+        }
+    }
+}
+
+pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
+    let session = match &args.session {
+        Some(name) => Some(hoarder.catalog(name).await?.key().clone()),
+        None => None,
+    };
+    let search = Search {
+        fts: args.fts,
+        sessions: args.sessions,
+        by_date: args.sort == Sort::Date,
+        within: Within {
+            session,
+            project: args.project,
+            provider: args.scope.source.map(Into::into),
+            own_only: false,
+        },
+        entries: EntryFilter {
+            since: args.scope.since.0,
+            until: args.until.and_then(|until| until.0),
+            roles: args
+                .role
+                .iter()
+                .flat_map(|role| role.names())
+                .map(ToString::to_string)
+                .collect(),
+            tool: args.tool,
+            model: args.model,
+        },
+        offset: (args.page as usize - 1).saturating_mul(args.limit as usize),
+        limit: args.limit as usize,
+        ..Search::for_text(args.query.join(" "))
+    };
+    let Found { hits, more, incomplete } =
+        output.with_progress(hoarder, "Indexing", async |it| it.search(search).await).await?;
+    output.report_styled(
+        || hits.iter().map(|hit| to_json(hit, incomplete)).collect(),
+        || to_text(&hits),
+    )?;
+
+    if incomplete {
+        output.warn("the index is still being built, so these results are incomplete");
+    }
+    if more {
+        output.note(format_args!(
+            "there are more; --page {} shows the next",
+            args.page.saturating_add(1)
+        ));
+    }
+    if hits.is_empty() {
+        output.note("nothing matches");
+    }
+    Ok(if hits.is_empty() { Exit::Negative } else { Exit::Done })
+}
+
+fn to_text(hits: &[Hit]) -> Vec<Line> {
+    let mut lines = Vec::new();
+    for (index, hit) in hits.iter().enumerate() {
+        let previous = index.checked_sub(1).map(|it| &hits[it]);
+        let heading = caveat(hit.fit)
+            .filter(|it| previous.is_none_or(|before| caveat(before.fit) != Some(it)));
+        if heading.is_some() || previous.is_none_or(|before| before.session.key != hit.session.key)
+        {
+            lines.extend(previous.map(|_| Line::default()));
+            lines.extend(
+                heading
+                    .into_iter()
+                    .flat_map(|it| [Line::default().with(Style::Bold, it), Line::default()]),
+            );
+            let session = &hit.session;
+            let root =
+                session.root.as_ref().map(|label| format!(" in {label}")).unwrap_or_default();
+            let title =
+                session.title.as_ref().map(|title| format!("  {title}")).unwrap_or_default();
+            let project = format!("  {}{root}", session.project.as_deref().unwrap_or("no project"));
+            lines.push(
+                Line::default()
+                    .with(Style::Name, &session.session.id)
+                    .with(Style::Dim, project)
+                    .with(Style::Bold, title),
+            );
+        }
+        let labels = [
+            Some(hit.entry_id.clone()),
+            hit.at.map(when),
+            Some(speaker(hit)),
+            (hit.standing != Standing::Active).then(|| format!("({})", hit.standing.name())),
+        ];
+        lines.push(Line::default().with(
+            Style::Dim,
+            format!("  {}", labels.into_iter().flatten().collect::<Vec<_>>().join("  ")),
+        ));
+        lines.push(match hit.snippet.text.as_str() {
+            "" => Line::default().with(Style::Dim, format!("    {UNAVAILABLE}")),
+            _ => Line::default().with(Style::Plain, "    ").with_snippet(&hit.snippet),
+        });
+    }
+    lines
+}
+
+const UNAVAILABLE: &str = "(this output is not on this machine; `hoarder get` fetches it)";
+
+/// What to say above results that lack some of the query as it was typed.
+fn caveat(fit: Fit) -> Option<&'static str> {
+    match fit {
+        Fit::Words(Closeness::Substring | Closeness::Subsequence) => Some("Similar words:"),
+        Fit::Partial => Some("Partial matches, with only some of the words:"),
+        _ => None,
+    }
+}
+
+fn speaker(hit: &Hit) -> String {
+    match (hit.origin, hit.role.as_str(), &hit.tool) {
+        (Origin::Sidecar, _, tool) => {
+            format!("full output of {}", tool.as_deref().unwrap_or("a command"))
+        }
+        (Origin::Output, "assistant", Some(tools)) => format!("call to {tools}"),
+        (_, "toolResult", tool) => format!("result of {}", tool.as_deref().unwrap_or("a tool")),
+        (_, "bashExecution", _) => "command".into(),
+        (_, role, _) => role.replace('_', " "),
+    }
+}
+
+fn to_json(hit: &Hit, incomplete: bool) -> Value {
+    let (session, text) = (&hit.session, &hit.snippet.text);
+    let characters = |end: usize| text[..end].chars().count();
+    json!({
+        "sessionId": session.session.id,
+        "entryId": hit.entry_id,
+        "snippet": if text.is_empty() { UNAVAILABLE } else { text },
+        "highlights": hit.snippet.highlights.iter().map(|it| json!([characters(it.start), characters(it.end)])).collect::<Value>(),
+        "match": hit.fit.name(),
+        "in": match hit.origin {
+            Origin::Conversation => "conversation",
+            Origin::Output => "output",
+            Origin::Sidecar => "sidecar",
+        },
+        "role": hit.role,
+        "tool": hit.tool,
+        "timestamp": hit.at,
+        "standing": hit.standing,
+        "provider": session.session.provider,
+        "project": session.project,
+        "title": session.title,
+        "file": session.file,
+        "root": session.root,
+        "incomplete": incomplete,
+    })
+}

@@ -1,0 +1,139 @@
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use indicatif::HumanCount;
+use serde_json::{Value, json};
+use session_hoarder::{GroupBy, Hoarder, Result, Stats, Totals, Within};
+
+use crate::{
+    Exit,
+    args::Source,
+    output::{
+        Align::{Left, Right},
+        Output, table,
+        words::size,
+    },
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Break the totals down
+    #[arg(long)]
+    by: Option<By>,
+    /// Only the project that this folder belongs to
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+    /// Only this agent's sessions
+    #[arg(long)]
+    source: Option<Source>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum By {
+    Day,
+    Model,
+    Project,
+}
+
+pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
+    let (by, heading, unnamed) = match args.by {
+        None => (None, "", ""),
+        Some(By::Day) => (Some(GroupBy::Day), "DAY", "(no date)"),
+        Some(By::Model) => (Some(GroupBy::Model), "MODEL", "(summaries and tools)"),
+        Some(By::Project) => (Some(GroupBy::Project), "PROJECT", "(no project)"),
+    };
+    let within = Within {
+        project: args.project,
+        provider: args.source.map(Into::into),
+        ..Within::default()
+    };
+    let stats =
+        output.with_progress(hoarder, "Indexing", async |it| it.stats(within, by).await).await?;
+    output.report(|| to_json(&stats), || to_text(&stats, heading, unnamed))?;
+    if stats.incomplete {
+        output.warn("the index is still being built, so these totals are incomplete");
+    }
+    Ok(Exit::Done)
+}
+
+/// Dollars, with more digits where cents would show nothing. What was not recorded is a dash.
+pub fn cost(cost: Option<f64>) -> String {
+    cost.map_or("-".into(), |it| {
+        if it > 0.0 && it < 0.1 { format!("${it:.4}") } else { format!("${it:.2}") }
+    })
+}
+
+fn to_text(stats: &Stats, heading: &str, unnamed: &str) -> Vec<String> {
+    let number = |it: Option<u64>| it.map_or("-".into(), |it| HumanCount(it).to_string());
+    let row = |name: &str, Totals { sessions, messages, usage, .. }: &Totals| {
+        let counts = [
+            Some(*sessions as u64),
+            Some(*messages),
+            usage.input,
+            usage.output,
+            usage.cache_read,
+            usage.cache_write,
+        ];
+        let [sessions, messages, input, output, read, written] = counts.map(number);
+        [name.to_owned(), sessions, messages, input, output, read, written, cost(usage.cost)]
+    };
+    let groups =
+        stats.groups.iter().map(|(name, totals)| row(name.as_deref().unwrap_or(unnamed), totals));
+    let names = [
+        heading,
+        "SESSIONS",
+        "MESSAGES",
+        "INPUT",
+        "OUTPUT",
+        "CACHE READ",
+        "CACHE WRITE",
+        "EST. COST",
+    ];
+    let columns =
+        std::array::from_fn(|index| (names[index], if index == 0 { Left } else { Right }));
+    let mut lines = table(columns, groups.chain([row("Total", &stats.totals)]));
+
+    let summaries = stats
+        .totals
+        .summaries
+        .cost
+        .map(|it| format!("; {} of it went on summaries", cost(Some(it))));
+    let [sessions, archive, index] =
+        [stats.session_bytes, stats.archive_bytes, stats.index_bytes].map(size);
+    lines.extend([
+        String::new(),
+        format!(
+            "Cost is the agent's estimate from its configured rates{}",
+            summaries.unwrap_or_default()
+        ),
+        format!("{sessions} of sessions; the archive takes {archive}, and the index {index}"),
+    ]);
+    lines
+}
+
+fn totals_json(totals: &Totals) -> Value {
+    json!({
+        "sessions": totals.sessions,
+        "messages": totals.messages,
+        "totalTokens": totals.usage.tokens(),
+        "totalCost": totals.usage.cost,
+        "usage": totals.usage,
+        "summaryUsage": totals.summaries,
+    })
+}
+
+fn to_json(stats: &Stats) -> Value {
+    let group = |(name, totals): &(Option<String>, Totals)| {
+        let mut group = totals_json(totals);
+        group["name"] = json!(name);
+        group
+    };
+    let mut document = totals_json(&stats.totals);
+    document["costIsEstimate"] = true.into();
+    document["groups"] = stats.groups.iter().map(group).collect();
+    document["sessionBytes"] = stats.session_bytes.into();
+    document["archiveBytes"] = stats.archive_bytes.into();
+    document["indexBytes"] = stats.index_bytes.into();
+    document["incomplete"] = stats.incomplete.into();
+    document
+}

@@ -1,0 +1,53 @@
+//! The handle's methods for reading and searching what sessions say.
+
+use std::collections::HashMap;
+
+use hoarder_application::{conversation, index, replica::Retrieval, search};
+
+use crate::{
+    CatalogKey, Conversation, Found, GroupBy, Hoarder, IndexReport, IndexedSession, Rebuild,
+    Result, Search, Stats, Totals, Within,
+};
+
+/// Reading and searching. An index that is missing, outdated or corrupt is built on the way.
+impl Hoarder {
+    /// Finds entries or sessions, including those that were deleted or pruned. It downloads nothing.
+    pub async fn search(&self, mut search: Search) -> Result<Found> {
+        search.within = self.resolved_within(search.within);
+        self.job.run(move |run| search::search(run, &search)).await
+    }
+
+    /// Sums up sessions, messages, tokens and cost. An entry that a fork copied counts once.
+    pub async fn stats(&self, within: Within, by: Option<GroupBy>) -> Result<Stats> {
+        let within = self.resolved_within(within);
+        self.job.run(move |run| search::stats(run, &within, by)).await
+    }
+
+    /// Each session's title and totals.
+    pub async fn session_details(&self) -> Result<HashMap<CatalogKey, (IndexedSession, Totals)>> {
+        self.job.run(search::session_details).await
+    }
+
+    /// Reads a whole session. One that was pruned is read from its file, or else fetched.
+    pub async fn conversation(&self, session: &str) -> Result<Conversation> {
+        let (catalog, _) = self.find(session, None).await?;
+        let here = catalog.clone();
+        match self.job.run(move |run| conversation::load(run, &here)).await {
+            Err(crate::Error::ObjectRemote { .. }) => {
+                let needs = Retrieval::Text(catalog.clone(), None);
+                self.with_objects(needs, move |run| conversation::load(run, &catalog)).await
+            }
+            result => result,
+        }
+    }
+
+    /// Makes the index again from the archive alone. It downloads nothing, so sessions that are only
+    /// in a bucket keep the rows that they have.
+    pub async fn rebuild_index(&self, which: Rebuild) -> Result<IndexReport> {
+        self.job.run(move |run| index::rebuild(run, &which)).await
+    }
+
+    fn resolved_within(&self, within: Within) -> Within {
+        Within { project: within.project.map(|folder| self.environment.absolute(folder)), ..within }
+    }
+}
