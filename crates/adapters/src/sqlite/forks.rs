@@ -32,7 +32,7 @@ pub fn settle(db: &Connection, fingerprint: i64) -> Result<()> {
         let of_copy: Vec<i64> =
             of_copy.query_map([copy], |row| row.get(0))?.collect::<Result<_>>()?;
         for key in of_copy.into_iter().chain([copy]) {
-            db.prepare_cached("UPDATE entry SET copy_of = ? WHERE key = ?")?
+            db.prepare_cached("UPDATE OR FAIL entry SET copy_of = ? WHERE key = ?")?
                 .execute(params![original, key])?;
         }
     }

@@ -1,4 +1,7 @@
 //! Sessions and entries as rows.
+//!
+//! Writes say `OR FAIL`. A statement that might have to undo its own half takes a savepoint, at which
+//! FTS5 writes out all that it holds in memory; and any failure rolls back the whole transaction anyway.
 
 use hoarder_application::index::ports::{Batch, IndexedSession, Row};
 use hoarder_domain::{
@@ -21,10 +24,12 @@ pub fn put_session(
     batches: i64,
 ) -> Result<i64> {
     let it = &batch.session;
-    let sql = "INSERT INTO session VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)
-        ON CONFLICT (number) DO UPDATE SET
+    let sql = match number {
+        None => "INSERT OR FAIL INTO session VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+        Some(_) => "UPDATE OR FAIL session SET
             (project, root, file, opening, title, entries, bytes, is_fork, started_at, updated_at, texts, words, batches, mark)
-            = (?5, ?6, coalesce(?7, file), ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18)";
+            = (?5, ?6, coalesce(?7, file), ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18) WHERE number = ?1",
+    };
     db.prepare_cached(sql)?.execute(params![
         number,
         it.key.to_string(),
@@ -46,7 +51,8 @@ pub fn put_session(
         json!(batch.mark).to_string(),
     ])?;
     let number = number.unwrap_or_else(|| db.last_insert_rowid());
-    db.prepare_cached("REPLACE INTO progress VALUES (?, ?)")?
+    db.prepare_cached("DELETE FROM progress WHERE session = ?")?.execute([number])?;
+    db.prepare_cached("INSERT OR FAIL INTO progress VALUES (?, ?)")?
         .execute(params![number, batch.progress])?;
     Ok(number)
 }
@@ -77,8 +83,11 @@ pub fn put_entry(db: &Connection, key: EntryKey, row: &Row) -> Result<()> {
         Body::ToolResult { call_id, is_error, .. } => (None, call_id.as_ref(), *is_error),
         _ => (None, None, None),
     };
+    if !row.is_new {
+        db.prepare_cached("DELETE FROM entry WHERE key = ?")?.execute([key.0])?;
+    }
     let usage = entry.usage.unwrap_or_default();
-    let sql = "REPLACE INTO entry VALUES (?,?,?,?,?,?,?,?,NULL,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)";
+    let sql = "INSERT OR FAIL INTO entry VALUES (?,?,?,?,?,?,?,?,NULL,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)";
     db.prepare_cached(sql)?.execute(params![
         key.0,
         entry.id,
@@ -121,7 +130,7 @@ pub fn put_fact(db: &Connection, key: EntryKey, fact: &Fact) -> Result<()> {
         Fact::Changed { path } => ("changed", path, None),
         Fact::Commit { hash, subject } => ("commit", hash, Some(subject)),
     };
-    db.prepare_cached("REPLACE INTO fact VALUES (?, ?, ?, ?)")?
+    db.prepare_cached("INSERT OR IGNORE INTO fact VALUES (?, ?, ?, ?)")?
         .execute(params![key.0, kind, value, subject])
         .map(drop)
 }

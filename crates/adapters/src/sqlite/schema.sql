@@ -73,8 +73,8 @@ CREATE TABLE problem (session INTEGER NOT NULL, file INTEGER NOT NULL, line INTE
 -- Hoarder cuts the text into tokens itself, so the tokenizer only has to split at spaces.
 CREATE VIRTUAL TABLE conversation_fts USING fts5(words, parts, content='', contentless_delete=1, tokenize='ascii');
 CREATE VIRTUAL TABLE output_fts USING fts5(words, parts, content='', contentless_delete=1, tokenize='ascii');
-INSERT INTO conversation_fts (conversation_fts, rank) VALUES ('hashsize', 8000000), ('automerge', 8);
-INSERT INTO output_fts (output_fts, rank) VALUES ('hashsize', 16000000), ('automerge', 8);
+INSERT INTO conversation_fts (conversation_fts, rank) VALUES ('hashsize', 8000000), ('automerge', 16), ('crisismerge', 32);
+INSERT INTO output_fts (output_fts, rank) VALUES ('hashsize', 16000000), ('automerge', 16), ('crisismerge', 32);
 CREATE TABLE word (word TEXT PRIMARY KEY) WITHOUT ROWID;
 
 CREATE VIEW sessions AS SELECT

@@ -20,7 +20,7 @@ use super::{SCHEMA, failed, forks, has_tables, patiently, reader::fts_name, rows
 
 /// How long a transaction lasts. Each one writes a segment of the full-text tables, so shorter ones
 /// cost merging, and longer ones keep other processes waiting.
-const TRANSACTION: Duration = Duration::from_millis(600);
+const TRANSACTION: Duration = Duration::from_millis(1000);
 /// The gap after one, in which a waiting process gets its turn.
 const COURTESY: Duration = Duration::from_millis(4);
 
@@ -128,7 +128,7 @@ impl Writer {
             |sql, values: &[&dyn rusqlite::ToSql]| self.db.prepare_cached(sql)?.execute(values);
         for (position, standing) in &changes.standings {
             run(
-                "UPDATE entry SET standing = ? WHERE key = ?",
+                "UPDATE OR FAIL entry SET standing = ? WHERE key = ?",
                 params![*standing as u8, EntryKey::new(number, *position).0],
             )?;
         }
@@ -140,7 +140,7 @@ impl Writer {
         }
         for (file, problem) in &changes.problems {
             run(
-                "REPLACE INTO problem VALUES (?, ?, ?, ?)",
+                "INSERT OR IGNORE INTO problem VALUES (?, ?, ?, ?)",
                 params![number, file, problem.line, problem.text],
             )?;
         }
@@ -155,7 +155,7 @@ impl Writer {
             .try_for_each(|fact| rows::put_fact(&self.db, key, fact))?;
         if let Some((text, document)) = &row.conversation {
             self.db
-                .prepare_cached("INSERT INTO text VALUES (?, ?)")?
+                .prepare_cached("INSERT OR FAIL INTO text VALUES (?, ?)")?
                 .execute(params![key.0, text])?;
             if let Some(document) = document {
                 self.add_document(
