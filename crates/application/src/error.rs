@@ -68,6 +68,16 @@ pub enum Error {
     QuerySyntax(String),
     #[error("session {session} has no entry {entry:?}")]
     UnknownEntry { session: String, entry: String },
+    #[error("{entry:?} starts several entries' ids, such as {}", ids.join(", "))]
+    AmbiguousEntry { entry: String, ids: Vec<String> },
+    #[error("cannot use the database {}: {reason}", path.display())]
+    ProjectDatabase { path: PathBuf, reason: String },
+    #[error("{} is not a database that Hoarder wrote, and is left alone", .0.display())]
+    ForeignDatabase(PathBuf),
+    #[error("Git tracks {}, so private text in it would be committed", .0.display())]
+    TrackedDatabase(PathBuf),
+    #[error("the project in {} set \"enabled\": false", .0.display())]
+    OptedOut(PathBuf),
 
     #[error("{0}")]
     Settings(Problem),
@@ -170,6 +180,12 @@ impl Error {
             Self::IndexCorrupt(_) => "Run `hoarder index rebuild`",
             Self::QuerySyntax(_) => "Without --fts, any text can be searched for",
             Self::UnknownEntry { .. } => "`hoarder show --all` lists a session's entries",
+            Self::AmbiguousEntry { .. } => "Give more of the id",
+            Self::ProjectDatabase { .. } => "The archive is not affected",
+            Self::ForeignDatabase(_) => {
+                "`hoarder import` archives the sessions in a pi-archive database; then move it away"
+            }
+            Self::TrackedDatabase(_) => "Untrack it with `git rm --cached`",
             Self::NotSelected => "Run `hoarder storage s3`",
             Self::InvalidTarget(_) => "See `hoarder storage s3 --help`",
             Self::LargeDownload { .. } => {
@@ -181,7 +197,7 @@ impl Error {
             Self::Settings(_) => {
                 "Correct the file. Nothing is archived where it applies until then"
             }
-            Self::Disabled(_) => "Remove that key to archive again",
+            Self::Disabled(_) | Self::OptedOut(_) => "Remove that key to archive again",
             Self::NoHome => "Set HOME or PI_CODING_AGENT_DIR",
             Self::UnknownSession(_) => {
                 "`hoarder sessions` lists them; `hoarder import` adds new ones"

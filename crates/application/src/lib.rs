@@ -7,6 +7,7 @@ pub mod archive;
 pub mod conversation;
 pub mod index;
 pub mod live;
+pub mod project;
 pub mod replica;
 pub mod search;
 pub mod words;

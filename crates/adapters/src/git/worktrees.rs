@@ -1,4 +1,5 @@
 use std::{
+    fs,
     io::Read,
     path::{Path, PathBuf},
 };
@@ -15,6 +16,9 @@ use super::{GitProjects, SETTINGS, command};
 use crate::filesystem::{open_regular, read_small, replace_file};
 
 const CATALOGS: &str = ".pi/session-hoarder/catalog";
+const DATABASE: &str = ".pi/archive.db";
+/// Covers its WAL too.
+const IGNORE_DATABASE: &str = "/archive.db*";
 /// Room for a session of over 200,000 segments.
 const MAX_CATALOG_BYTES: u64 = 32_000_000;
 
@@ -78,6 +82,34 @@ impl Worktrees for GitProjects {
         // The file itself may be a symlink: the rename replaces it, and does not follow it.
         self.inside(root, &root.join(CATALOGS))?;
         replace_file(&self.catalog_path(root, &catalog.session), &format::worktree::encode(catalog))
+    }
+
+    fn database_path(&self, root: &Path) -> Result<PathBuf> {
+        Ok(self.inside(root, &root.join(".pi"))?.join("archive.db"))
+    }
+
+    fn ignore_database(&self, root: &Path) -> Result<()> {
+        let path = self.database_path(root)?;
+        let folder = path.parent().unwrap_or(root);
+        fs::create_dir_all(folder).map_err(Error::io("create", folder))?;
+        let tracked = ["-c", "core.fsmonitor=false", "ls-files", "--", "archive.db"];
+        if command::answer(folder, &tracked).is_some() {
+            return Err(Error::TrackedDatabase(root.join(DATABASE)));
+        }
+        // Git does not follow a `.gitignore` that is a symlink.
+        let file = folder.join(".gitignore");
+        if file.is_symlink() {
+            return Err(Error::LeavesWorktree(file));
+        }
+        // One that we make ignores itself, which leaves the worktree clean.
+        let known = read_small(&file).map_err(Error::io("read", &file))?;
+        let mut text = known.unwrap_or_else(|| b"/.gitignore\n".into());
+        if String::from_utf8_lossy(&text).lines().any(|line| line == IGNORE_DATABASE) {
+            return Ok(());
+        }
+        text.extend(text.last().is_some_and(|last| *last != b'\n').then_some(b'\n'));
+        text.extend(IGNORE_DATABASE.bytes().chain(*b"\n"));
+        replace_file(&file, &text)
     }
 }
 

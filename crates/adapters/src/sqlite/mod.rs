@@ -1,6 +1,7 @@
 //! The index as one SQLite database with FTS5, shared by any number of processes through its WAL.
 
 mod forks;
+mod project;
 mod reader;
 mod rows;
 mod writer;
@@ -16,6 +17,7 @@ use hoarder_application::{
     Cancel, Error, Result,
     index::ports::{Index, IndexReader, IndexWriter},
 };
+pub use project::SqliteProjects;
 use rusqlite::{Connection, ErrorCode, OpenFlags, config::DbConfig};
 
 use crate::filesystem::Disk;

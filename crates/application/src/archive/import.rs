@@ -11,7 +11,7 @@ use super::{Checkpoint, Outcome, Policy, Run, Skip, checkpoint, ports::SessionFo
 use crate::{
     Error, Result,
     index::{self, IndexReport},
-    worktree,
+    project, worktree,
 };
 
 /// What to import.
@@ -36,14 +36,24 @@ pub struct Import {
     pub index: IndexReport,
     /// Why the index could not be brought up to date. The sessions are archived all the same.
     pub index_failure: Option<Error>,
+    /// Why projects' databases could not be brought up to date.
+    pub project_failures: Vec<Error>,
+}
+
+impl Import {
+    /// The files whose sessions are now in the archive.
+    pub(crate) fn saved_files(&self) -> impl Iterator<Item = &Path> {
+        self.checkpoints.iter().filter(|it| it.saved().is_some()).map(|it| it.path.as_path())
+    }
 }
 
 /// Archives what `options` names, whose paths must be absolute.
 pub fn import(run: &Run, options: &ImportOptions) -> Result<Import> {
-    import_except(run, options, None)
+    let import = import_except(run, options, None)?;
+    Ok(Import { project_failures: project::keep_current(run, import.saved_files()), ..import })
 }
 
-/// The same, leaving one file to whoever is following it.
+/// The same, leaving one file to whoever is following it, and project databases to the caller.
 pub(crate) fn import_except(
     run: &Run,
     options: &ImportOptions,
@@ -64,6 +74,25 @@ pub(crate) fn import_except(
     let [mut own, mut extra] = [own, extra].map(|it| discover(run, &it, &mut import.failures));
     extra.retain(|path| own.binary_search(path).is_err() && Some(path.as_path()) != except);
     own.retain(|path| Some(path.as_path()) != except);
+    // Even the index's lock would make a folder for an archive that has nothing to hold.
+    if own.is_empty()
+        && extra.is_empty()
+        && run.index.bytes() == 0
+        && run.keys().is_ok_and(|it| it.is_empty())
+    {
+        drop(run.objects.tidy());
+        return Ok(import);
+    }
+
+    let mut databases = Vec::new();
+    own.retain(|path| {
+        let snapshot =
+            given.contains(path).then(|| run.project_databases.snapshot(path, &run.cancel));
+        let Some(snapshot) = snapshot.and_then(Result::transpose) else { return true };
+        databases.push((path.clone(), snapshot));
+        false
+    });
+    let mut adopted = Vec::new();
 
     // Leftovers take space that this import may need, but cannot stop it.
     drop(run.objects.tidy());
@@ -93,9 +122,15 @@ pub(crate) fn import_except(
         if !extra.is_empty() {
             results.extend(run.each(&extra, |path| one(path, false))?);
         }
+        // These go last, as they only add what no file has.
+        for (path, snapshot) in databases {
+            let all = snapshot.and_then(|it| project::adopt(run, &path, &*it, |it| one(it, false)));
+            let all = all.unwrap_or_else(|error| vec![Err(error)]);
+            adopted.extend(all.into_iter().map(|result| (path.clone(), result)));
+        }
         Ok::<_, Error>(results)
     });
-    for (path, result) in own.into_iter().chain(extra).zip(results?) {
+    for (path, result) in own.into_iter().chain(extra).zip(results?).chain(adopted) {
         match result {
             Ok(checkpoint) => import.checkpoints.push(checkpoint),
             Err(error) => import.failures.push((path, error)),

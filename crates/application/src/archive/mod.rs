@@ -43,6 +43,7 @@ pub(crate) use {
 
 use crate::{
     index::ports::Index,
+    project::ports::ProjectDatabases,
     replica::{Buckets, Receipts},
     worktree::Worktrees,
 };
@@ -57,6 +58,7 @@ pub struct Archive {
     pub receipts: Arc<dyn Receipts>,
     pub buckets: Arc<dyn Buckets>,
     pub index: Arc<dyn Index>,
+    pub project_databases: Arc<dyn ProjectDatabases>,
     pub notes: Arc<dyn Notes>,
     pub opt_outs: Arc<dyn OptOuts>,
     pub decisions: Arc<dyn Decisions>,

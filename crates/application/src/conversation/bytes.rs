@@ -74,7 +74,12 @@ pub fn read_sidecar(run: &Run, content: &Content, limit: u64) -> Result<String> 
 }
 
 /// Streams a range of a file. An object that is read to its end is checked too.
-fn read_range(run: &Run, content: &Content, wanted: Range<u64>, sink: Sink<'_>) -> Result<()> {
+pub(super) fn read_range(
+    run: &Run,
+    content: &Content,
+    wanted: Range<u64>,
+    sink: Sink<'_>,
+) -> Result<()> {
     for (segment, held) in
         content.ranges().filter(|(_, it)| it.end > wanted.start && it.start < wanted.end)
     {

@@ -48,6 +48,8 @@ pub struct Step {
     pub effect: Effect,
     /// Its line in its file.
     pub line: u64,
+    /// Its JSON, if it is of a type that is not known or holds an extension's data.
+    pub raw: Option<String>,
 }
 
 impl Step {
@@ -141,14 +143,16 @@ impl Conversation {
                 return self.opening = opening;
             }
             Item::Problem(text) => Some(Problem { line: place.line, text }),
-            Item::Entry(entry, _) => {
+            Item::Entry(entry, raw) => {
                 let placed = self.tree.add(walk, &entry);
                 let problem = Problem::of(placed.as_ref(), place);
                 if let Some(Placed { position, parent, setting, .. }) =
                     placed.filter(|it| it.novelty != Novelty::Repeated)
                 {
                     let (effect, standing) = (tracker.follow(&entry), Standing::Active);
-                    let step = Step { entry, parent, standing, setting, effect, line: place.line };
+                    let opaque = matches!(entry.body, Body::Unknown { .. } | Body::Data { .. });
+                    let (line, raw) = (place.line, opaque.then(|| raw.into()));
+                    let step = Step { entry, parent, standing, setting, effect, line, raw };
                     match self.steps.get_mut(position) {
                         Some(known) => *known = step,
                         None => self.steps.push(step),

@@ -1,11 +1,16 @@
 //! Reads archived sessions as conversations.
 
 mod bytes;
+mod get;
+mod grep;
 mod lines;
 mod load;
+mod scan;
 
 pub(crate) use bytes::Bytes;
 pub use bytes::read_sidecar;
+pub use get::{WholeEntry, entries, write_sidecar};
+pub use grep::{Grep, GrepLine, Grepped, grep};
 use hoarder_domain::conversation::{Entry, Opening};
 pub use lines::Place;
 pub(crate) use lines::{Cursor, Listener, read_from};

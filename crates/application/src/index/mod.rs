@@ -5,9 +5,11 @@
 
 pub mod ports;
 
+mod glance;
 mod pass;
 mod session;
 
+pub use glance::{Glance, glance};
 pub use pass::{IndexReport, Rebuild, catch_up, rebuild, record, update};
 pub(crate) use {pass::alongside, session::revision_of};
 

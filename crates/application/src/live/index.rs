@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Shared;
-use crate::{Error, Result, archive::Policy, index};
+use super::{Level, Shared};
+use crate::{Error, Result, archive::Policy, index, project};
 
 pub async fn run(shared: Arc<Shared>) {
     loop {
@@ -18,10 +18,16 @@ pub async fn run(shared: Arc<Shared>) {
 /// Indexes what the live session's checkpoints have added.
 pub async fn live(shared: &Shared) -> Result<()> {
     let Some(path) = shared.following.file.clone() else { return Ok(()) };
+    let trusted = shared.following.trusted;
     let update = shared.job.run(move |run| {
         Policy::check_global(&run.settings)?;
         let archived = run.notes.source(&path).and_then(|note| note.archived);
-        archived.map_or(Ok(()), |archived| index::update(run, &archived.key, &path).map(drop))
+        let indexed = archived.map_or(Ok(()), |it| index::update(run, &it.key, &path).map(drop));
+        Ok((indexed, project::keep_current_inside_agent(run, trusted.then_some(&*path))))
     });
-    update.await
+    let (indexed, failures) = update.await?;
+    for failure in failures.iter().filter(|it| !matches!(it, Error::Cancelled)) {
+        shared.board.say(Level::Warning, failure.explained());
+    }
+    indexed
 }

@@ -63,6 +63,10 @@ fn sweep(run: &Run, shared: &Shared) -> Result<Sweep> {
     let Some(_turn) = run.turns.try_take("sweep")? else { return Ok(Sweep::Elsewhere) };
     let live = shared.following.file.as_deref();
     let import = archive::import_except(run, &ImportOptions::default(), live)?;
+    // A failure is told when a session of that project is live.
+    if shared.following.trusted {
+        drop(crate::project::keep_current_inside_agent(run, import.saved_files()));
+    }
     // A fault in another project's settings stops archiving there, and is reported there.
     let mut failures = import.failures.iter().filter(|(_, it)| !matches!(it, Error::Settings(_)));
     Ok(match failures.next() {

@@ -16,6 +16,8 @@ pub enum Retrieval {
     Text(Catalog, Option<u32>),
     /// The same with its sidecars.
     Session(Catalog, Option<u32>),
+    /// Some of a session's objects.
+    Objects(Catalog, Vec<Segment>),
     /// The end of every line of every session, with sidecars.
     All,
 }
@@ -39,6 +41,7 @@ pub async fn retrieve(job: &Job, retrieval: Retrieval, confirmed: bool) -> Resul
             Retrieval::Session(catalog, number) => {
                 needed.add(run, catalog, whole(catalog, archive::choose(catalog, *number)?.0))?;
             }
+            Retrieval::Objects(catalog, segments) => needed.add(run, catalog, segments.clone())?,
             Retrieval::All => {
                 for catalog in run.keys()?.iter().filter_map(|key| run.catalog(key).ok()) {
                     for tip in catalog.openable_tips() {

@@ -33,6 +33,12 @@ pub trait Worktrees: Send + Sync {
 
     /// Writes a session's catalog in one step.
     fn write_catalog(&self, root: &Path, catalog: &GitCatalog) -> Result<()>;
+
+    /// Where the project's database goes. The project need not be in Git.
+    fn database_path(&self, root: &Path) -> Result<PathBuf>;
+
+    /// Makes the database's folder, and has Git ignore the database. Fails if Git tracks it.
+    fn ignore_database(&self, root: &Path) -> Result<()>;
 }
 
 /// Turns catalogs on or off in the worktree around `folder`, and gives its settings file.

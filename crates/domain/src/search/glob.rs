@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::Snippet;
+
 /// `*` stands for any characters, `?` for one and `[a-z]` or `[!a-z]` for one of a set; a backslash
 /// makes the next one plain. It matches anywhere in a line, and ignores case.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,6 +53,21 @@ impl Glob {
             end = start + length;
         }
         Some(first.unwrap_or(0)..end)
+    }
+
+    /// The match in `line` with what surrounds it, cut to a few hundred characters.
+    pub fn snippet(&self, line: &str) -> Option<Snippet> {
+        let found = self.find(line)?;
+        let indent = (line.len() - line.trim_start().len()).min(found.start);
+        let start = line[..found.start].char_indices().rev().nth(80).map_or(0, |it| it.0);
+        let (start, rest) = (start.max(indent), &line[found.start..]);
+        let end = found.start + rest.char_indices().nth(240).map_or(rest.len(), |it| it.0);
+        let mark = |cut| if cut { "…" } else { "" };
+        let (before, after) = (mark(start > indent), mark(end < line.len()));
+        let moved = |at: usize| at.min(end) - start + before.len();
+        let highlight = Some(moved(found.start)..moved(found.end)).filter(|it| !it.is_empty());
+        let text = format!("{before}{}{after}", &line[start..end]);
+        Some(Snippet { text, highlights: highlight.into_iter().collect() })
     }
 }
 

@@ -9,7 +9,7 @@ use hoarder_adapters::{
     },
     git::GitProjects,
     pi::Pi,
-    sqlite::SqliteIndex,
+    sqlite::{SqliteIndex, SqliteProjects},
 };
 use hoarder_application::{
     Result,
@@ -111,6 +111,7 @@ impl Builder {
             catalogs: self.catalogs.unwrap_or_else(|| Arc::new(FsCatalogs(disk.clone()))),
             receipts: Arc::new(FsReceipts(disk.clone())),
             index: Arc::new(SqliteIndex(disk.clone())),
+            project_databases: Arc::new(SqliteProjects { temp_dir: environment.temp_dir.clone() }),
             notes: Arc::new(FsNotes(disk.clone())),
             opt_outs: Arc::new(FsOptOuts(disk.clone())),
             decisions: Arc::new(FsDecisions(disk.clone())),

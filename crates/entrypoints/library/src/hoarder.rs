@@ -7,7 +7,7 @@ use std::{
 
 use hoarder_application::{
     archive::{self, Archive, Job, Run},
-    index,
+    index, project,
     replica::{self, Retrieval},
     worktree,
 };
@@ -99,6 +99,7 @@ impl Hoarder {
                 let mut checkpoint = archive::checkpoint(run, &path)?;
                 worktree::record(run, &mut checkpoint);
                 index::record(run, &mut checkpoint);
+                drop(project::keep_current_inside_agent(run, [path.as_path()]));
                 Ok(checkpoint)
             })
             .await

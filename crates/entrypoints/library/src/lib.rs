@@ -31,6 +31,7 @@ mod buckets;
 mod builder;
 mod environment;
 mod hoarder;
+mod read;
 mod replica;
 mod search;
 
@@ -47,12 +48,15 @@ pub use hoarder_application::{
         Skip, Status, Verification, Warning,
         ports::{Failure, OptOut, Refusal, SidecarRef},
     },
-    conversation::{Conversation, Problem as LineProblem, Step},
+    conversation::{
+        Conversation, Grep, GrepLine, Grepped, Problem as LineProblem, Step, WholeEntry,
+    },
     index::{
-        IndexReport, Rebuild,
+        Glance, IndexReport, Rebuild,
         ports::{EntryFilter, IndexedSession},
     },
     live::{Following, Level, LiveEvent, LiveSession, LiveState, LiveStatus, Sweep},
+    project::ProjectReport,
     replica::{
         Backlog, BucketAudit, BucketError, BucketFault, Dialog, PrunePreview, Pruned, Pull,
         ReplicaStatus, Setup, SetupOptions, Upload,

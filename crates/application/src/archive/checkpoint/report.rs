@@ -62,7 +62,7 @@ pub struct Saved {
 }
 
 impl Saved {
-    pub(super) fn new(catalog: &Catalog, revision: &Revision) -> Self {
+    pub(crate) fn new(catalog: &Catalog, revision: &Revision) -> Self {
         Self {
             key: catalog.key().clone(),
             session: catalog.session().clone(),

@@ -1,0 +1,154 @@
+//! Databases in pi-archive's layout.
+
+mod rows;
+mod snapshot;
+
+use std::{
+    fmt::Display,
+    fs,
+    io::{ErrorKind, Read},
+    path::{Path, PathBuf},
+    sync::{Mutex, MutexGuard, TryLockError},
+    time::Duration,
+};
+
+use hoarder_application::{
+    Cancel, Error, Result,
+    project::ports::{ProjectDatabase, ProjectDatabases, SessionRows, Snapshot},
+};
+use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
+
+use crate::filesystem::open_regular;
+
+const MAGIC: &[u8] = b"SQLite format 3\0";
+/// Marks a database as ours. SQLite keeps it at offset 68 of the file.
+const APPLICATION_ID: [u8; 4] = *b"Hord";
+
+/// Closing any descriptor of a file drops all of this process's locks on it. So a header is read,
+/// or a file copied, only while no project database is open here.
+static TURN: Mutex<()> = Mutex::new(());
+
+/// Project databases, and copies of them in `temp_dir`.
+#[derive(Debug)]
+pub struct SqliteProjects {
+    /// Where a database is copied to be read.
+    pub temp_dir: PathBuf,
+}
+
+impl ProjectDatabases for SqliteProjects {
+    fn open(
+        &self,
+        path: &Path,
+        cancel: &Cancel,
+        prepare: &dyn Fn() -> Result<()>,
+    ) -> Result<Box<dyn ProjectDatabase>> {
+        let turn = take_turn(cancel)?;
+        let found = is_there(path)?;
+        prepare()?;
+        if !found {
+            create(path)?;
+            is_there(path)?;
+        }
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NOFOLLOW;
+        let connection = Connection::open_with_flags(path, flags).map_err(failed(path))?;
+        connection.execute_batch("PRAGMA synchronous = NORMAL").map_err(failed(path))?;
+        Ok(Box::new(Database { connection, path: path.into(), _turn: turn }))
+    }
+
+    fn snapshot(&self, path: &Path, cancel: &Cancel) -> Result<Option<Box<dyn Snapshot>>> {
+        if !fs::metadata(path).is_ok_and(|it| it.is_file()) {
+            return Ok(None);
+        }
+        let _turn = take_turn(cancel)?;
+        if !header(path).is_ok_and(|it| it.starts_with(MAGIC)) {
+            return Ok(None);
+        }
+        Ok(Some(Box::new(snapshot::Copied::of(path, &self.temp_dir)?)))
+    }
+}
+
+struct Database {
+    connection: Connection,
+    path: PathBuf,
+    /// After the connection, so that it outlasts it.
+    _turn: MutexGuard<'static, ()>,
+}
+
+impl ProjectDatabase for Database {
+    fn is_filled(&self) -> Result<bool> {
+        let sql = "SELECT count(*) FROM hoarder_filled";
+        self.connection.query_one(sql, [], |row| row.get(0)).map_err(failed(&self.path))
+    }
+
+    fn set_filled(&self) -> Result<()> {
+        let sql = "INSERT OR IGNORE INTO hoarder_filled VALUES (1)";
+        self.connection.execute_batch(sql).map_err(failed(&self.path))
+    }
+
+    fn session<'a>(&'a self, id: &'a str) -> Result<Box<dyn SessionRows + 'a>> {
+        let transaction =
+            Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)
+                .map_err(failed(&self.path))?;
+        Ok(Box::new(rows::Rows { transaction, id, path: &self.path }))
+    }
+}
+
+fn take_turn(cancel: &Cancel) -> Result<MutexGuard<'static, ()>> {
+    loop {
+        match TURN.try_lock() {
+            Ok(turn) => return Ok(turn),
+            Err(TryLockError::Poisoned(turn)) => return Ok(turn.into_inner()),
+            Err(TryLockError::WouldBlock) => cancel.sleep(Duration::from_millis(10))?,
+        }
+    }
+}
+
+fn header(path: &Path) -> Result<Vec<u8>> {
+    let mut header = Vec::new();
+    let read = open_regular(path).and_then(|file| file.take(100).read_to_end(&mut header));
+    read.map(|_| header).map_err(Error::source(path))
+}
+
+/// Whether our database is at `path`. Fails if anything else is, which SQLite must not open: it
+/// would move that database's WAL into it.
+fn is_there(path: &Path) -> Result<bool> {
+    let is_ours = |it: Vec<u8>| it.starts_with(MAGIC) && it.get(68..72) == Some(&APPLICATION_ID);
+    match fs::symlink_metadata(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
+        Err(error) => Err(Error::source(path)(error)),
+        Ok(found) if found.is_file() && is_ours(header(path)?) => Ok(true),
+        Ok(_) => Err(Error::ForeignDatabase(path.into())),
+    }
+}
+
+/// It gets its name only when its header says that it is ours. A temp file has mode 0600.
+fn create(path: &Path) -> Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    let draft = tempfile::Builder::new().prefix("archive.db-new").tempfile_in(folder);
+    let draft = draft.map_err(Error::io("create", path))?.into_temp_path();
+    let (id, tables) = (i32::from_be_bytes(APPLICATION_ID), include_str!("schema.sql"));
+    let sql =
+        format!("BEGIN; PRAGMA application_id = {id}; {tables} COMMIT; PRAGMA journal_mode = WAL");
+    Connection::open(&draft).and_then(|it| it.execute_batch(&sql)).map_err(failed(path))?;
+    // SQLite would apply the WAL of a deleted database to the new one.
+    let wal = beside(path, "-wal");
+    if wal.exists() && !path.exists() {
+        return Err(Error::ForeignDatabase(wal));
+    }
+    match draft.persist_noclobber(path) {
+        Err(lost) if lost.error.kind() != ErrorKind::AlreadyExists => {
+            Err(Error::io("create", path)(lost.error))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn beside(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+fn failed<E: Display>(path: &Path) -> impl Fn(E) -> Error {
+    move |error| Error::ProjectDatabase { path: path.into(), reason: error.to_string() }
+}

@@ -1,0 +1,47 @@
+//! What the index already knows about each session, for a listing that must not wait for it.
+
+use std::{collections::HashMap, sync::mpsc, thread, time::Duration};
+
+use hoarder_domain::{archive::CatalogKey, conversation::Usage};
+
+use super::ports::IndexReader;
+use crate::{Result, archive::Run};
+
+/// How long a locked index is waited for.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+/// A session at a glance. What a fork copied counts for its parent.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Glance {
+    /// Its name, or the start of its first prompt.
+    pub title: Option<String>,
+    /// How many prompts and replies it has.
+    pub messages: u64,
+    /// What it cost.
+    pub usage: Usage,
+}
+
+/// Never builds or repairs the index: one that is missing, locked or broken gives nothing.
+pub fn glance(run: &Run) -> HashMap<CatalogKey, Glance> {
+    let (index, (opened, wait)) = (run.index.clone(), mpsc::channel());
+    // The wait for a lock cannot be cancelled, so it is left to a thread that nothing joins.
+    let reading = thread::spawn(move || {
+        let reader = index.reader().ok()??;
+        opened.send(()).ok()?;
+        read(&*reader).ok()
+    });
+    wait.recv_timeout(PATIENCE).ok().and_then(|()| reading.join().ok()?).unwrap_or_default()
+}
+
+fn read(index: &dyn IndexReader) -> Result<HashMap<CatalogKey, Glance>> {
+    let mut totals = HashMap::<_, Glance>::new();
+    for tally in index.tallies()? {
+        let total = totals.entry(tally.session).or_default();
+        total.messages += tally.messages;
+        total.usage += tally.usage;
+    }
+    let sessions = index.sessions()?.into_iter().map(|(number, it)| {
+        (it.key, Glance { title: it.title, ..totals.remove(&number).unwrap_or_default() })
+    });
+    Ok(sessions.collect())
+}

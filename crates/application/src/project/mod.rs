@@ -1,0 +1,9 @@
+//! Databases in pi-archive's layout: the one that we write in a project, and those that we import.
+
+pub mod ports;
+
+mod adopt;
+mod write;
+
+pub(crate) use adopt::adopt;
+pub use write::{ProjectReport, keep_current, keep_current_inside_agent, write};

@@ -1,0 +1,64 @@
+//! What project databases need from SQLite.
+
+use std::path::{Path, PathBuf};
+
+use hoarder_domain::conversation::{Entry, Opening};
+
+use crate::{Cancel, Result, archive::ports::Header};
+
+/// Databases in pi-archive's layout.
+pub trait ProjectDatabases: Send + Sync {
+    /// Opens ours at `path`, or creates it. `prepare` runs first, once it is clear that nobody
+    /// else's is there.
+    fn open(
+        &self,
+        path: &Path,
+        cancel: &Cancel,
+        prepare: &dyn Fn() -> Result<()>,
+    ) -> Result<Box<dyn ProjectDatabase>>;
+
+    /// A private copy of the file at `path`, if it is a database. The file is only read.
+    fn snapshot(&self, path: &Path, cancel: &Cancel) -> Result<Option<Box<dyn Snapshot>>>;
+}
+
+/// Our database in one project.
+pub trait ProjectDatabase {
+    /// Whether it has once been given all of the project's sessions.
+    fn is_filled(&self) -> Result<bool>;
+
+    /// Records that it has.
+    fn set_filled(&self) -> Result<()>;
+
+    /// Starts a transaction on one session. Dropping it rolls back.
+    fn session<'a>(&'a self, id: &'a str) -> Result<Box<dyn SessionRows + 'a>>;
+}
+
+/// One session's rows, while no other process can write.
+pub trait SessionRows {
+    /// What the last commit left for the next.
+    fn progress(&self) -> Result<Option<String>>;
+
+    /// Removes its entries.
+    fn clear(&self) -> Result<()>;
+
+    /// Adds an entry, and says whether its id was new.
+    fn add(&self, entry: &Entry, parent: Option<&str>, raw: &str) -> Result<bool>;
+
+    /// Describes the session, and makes it all visible.
+    fn commit(
+        self: Box<Self>,
+        opening: &Opening,
+        file: &str,
+        bytes: u64,
+        progress: &str,
+    ) -> Result<()>;
+}
+
+/// A copy of someone's database. Dropping it removes it, with the files that were made from it.
+pub trait Snapshot {
+    /// Each session, with the file that it was read from.
+    fn sessions(&self) -> Result<Vec<(Header, Option<PathBuf>)>>;
+
+    /// Makes a session's file again under this name, dated by its last entry, if it has entries.
+    fn extract(&self, id: &str, name: &str) -> Result<Option<PathBuf>>;
+}
