@@ -33,6 +33,14 @@ pub enum Command {
     Sessions(Sessions),
     /// Search every session, even those whose files are gone
     Search(Box<crate::commands::search::Args>),
+    /// Find the lines that match a glob pattern
+    Grep(crate::commands::read::grep::Args),
+    /// Show a session, with tool calls and results shortened
+    Show(crate::commands::read::Selection),
+    /// Print whole entries, with their full output
+    Get(crate::commands::read::get::Args),
+    /// Print a session as Markdown or JSON
+    Export(crate::commands::read::export::Args),
     /// Sum up sessions, messages, tokens and cost
     Stats(crate::commands::stats::Args),
     /// Look after the search index
@@ -75,7 +83,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Import {
-    /// Files and folders to read in place of Pi's own folders
+    /// Files, folders and pi-archive databases to read in place of Pi's own folders
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]

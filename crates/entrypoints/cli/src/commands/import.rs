@@ -47,6 +47,7 @@ pub async fn import(
 
     warn(&import, output);
     index::warn(&import.index, import.index_failure.as_ref(), &tally.archived, output);
+    import.project_failures.iter().for_each(|error| output.warn(error.explained()));
     explain(&tally, explain_skips, output);
     let mut failures: Vec<_> =
         import.failures.iter().map(|(path, it)| (failure(path, it), it)).collect();
@@ -206,6 +207,7 @@ fn to_json(hoarder: &Hoarder, import: &Import, tally: &Tally<'_>) -> Value {
         "skips": tally.skipped.iter().map(|(path, it)| about(path, it.to_string())).collect::<Value>(),
         "warnings": warnings(import).map(|(path, it)| about(path, it.to_string())).collect::<Value>(),
         "index": index::to_json(&import.index, import.index_failure.as_ref()),
+        "projectFailures": import.project_failures.iter().map(Error::explained).collect::<Value>(),
         "failures": import.failures.iter().map(|(path, it)| about(path, it.explained())).collect::<Value>(),
     })
 }

@@ -1,8 +1,12 @@
-use std::{collections::HashMap, path::Path};
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
 
 use serde_json::{Value, json};
 use session_hoarder::{Error, Hoarder, IndexReport, Result, Saved};
 
+use super::{path_json, session_failures, worst};
 use crate::{
     Exit,
     args::{Since, Source, parse_since},
@@ -16,6 +20,12 @@ const PROBLEMS_SHOWN: usize = 10;
 pub enum Args {
     /// Make the index again from the archive alone
     Rebuild(Rebuild),
+    /// Write a project's sessions to its .pi/archive.db, in pi-archive's layout
+    Project {
+        /// A folder of the project
+        #[arg(value_name = "DIR", default_value = ".")]
+        folder: PathBuf,
+    },
 }
 
 #[derive(clap::Args)]
@@ -32,7 +42,30 @@ pub struct Rebuild {
 }
 
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
-    let Args::Rebuild(Rebuild { provider, since, .. }) = args;
+    match args {
+        Args::Rebuild(args) => rebuild(hoarder, args, output).await,
+        Args::Project { folder } => project(hoarder, &folder, output).await,
+    }
+}
+
+async fn project(hoarder: &Hoarder, folder: &Path, output: &Output) -> Result<Exit> {
+    let write = async |it: Hoarder| it.write_project_database(folder).await;
+    let report = output.with_progress(hoarder, "Writing", write).await?;
+    let unread = session_failures(&report.unread, output);
+    let (path, sessions, added) = (&report.path, report.sessions, report.added);
+    output.report(
+        || json!({ "path": path_json(path), "sessions": sessions, "addedEntries": added, "unread": unread }),
+        || vec![format!("{} has {}; new entries: {added}", path.display(), count(sessions, "session"))],
+    )?;
+    if sessions == 0 && report.unread.is_empty() {
+        output.note("no session of this project is archived; `hoarder import` adds new ones");
+        return Ok(Exit::Negative);
+    }
+    Ok(worst(report.unread.iter().map(|(_, error)| error)))
+}
+
+async fn rebuild(hoarder: &Hoarder, args: Rebuild, output: &Output) -> Result<Exit> {
+    let Rebuild { provider, since, .. } = args;
     let which = session_hoarder::Rebuild { provider: provider.map(Into::into), since: since.0 };
     let report =
         output.with_progress(hoarder, "Indexing", async |it| it.rebuild_index(which).await).await?;

@@ -7,6 +7,7 @@ pub mod index;
 mod log;
 mod prune;
 mod pull;
+pub mod read;
 mod restore;
 pub mod search;
 mod sessions;
@@ -34,6 +35,10 @@ pub async fn run(command: Command, output: &Output) -> Result<Exit> {
         Command::Status => status::run(&Hoarder::open()?, output).await,
         Command::Sessions(args) => sessions::run(&open(output)?, args, output).await,
         Command::Search(args) => search::run(&open(output)?, *args, output).await,
+        Command::Grep(args) => read::grep::run(&open(output)?, args, output).await,
+        Command::Show(args) => read::show::run(&open(output)?, args, output).await,
+        Command::Get(args) => read::get::run(&open(output)?, args, output).await,
+        Command::Export(args) => read::export::run(&open(output)?, args, output).await,
         Command::Stats(args) => stats::run(&open(output)?, args, output).await,
         Command::Index(args) => index::run(&open(output)?, args, output).await,
         Command::Rebuild(args) => {

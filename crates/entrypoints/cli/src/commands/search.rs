@@ -9,7 +9,7 @@ use session_hoarder::{
 use crate::{
     Exit,
     args::{Scope, Since, parse_since},
-    output::{Line, Output, Style, words::when},
+    output::{Line, Output, Style, width, words::when},
 };
 
 #[derive(clap::Args)]
@@ -142,7 +142,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
 }
 
 fn to_text(hits: &[Hit]) -> Vec<Line> {
-    let mut lines = Vec::new();
+    let (mut lines, width) = (Vec::new(), width());
     for (index, hit) in hits.iter().enumerate() {
         let previous = index.checked_sub(1).map(|it| &hits[it]);
         let heading = caveat(hit.fit)
@@ -165,7 +165,8 @@ fn to_text(hits: &[Hit]) -> Vec<Line> {
                 Line::default()
                     .with(Style::Name, &session.session.id)
                     .with(Style::Dim, project)
-                    .with(Style::Bold, title),
+                    .with(Style::Bold, title)
+                    .clipped(width),
             );
         }
         let labels = [
@@ -174,14 +175,19 @@ fn to_text(hits: &[Hit]) -> Vec<Line> {
             Some(speaker(hit)),
             (hit.standing != Standing::Active).then(|| format!("({})", hit.standing.name())),
         ];
-        lines.push(Line::default().with(
-            Style::Dim,
-            format!("  {}", labels.into_iter().flatten().collect::<Vec<_>>().join("  ")),
-        ));
-        lines.push(match hit.snippet.text.as_str() {
+        lines.push(
+            Line::default()
+                .with(
+                    Style::Dim,
+                    format!("  {}", labels.into_iter().flatten().collect::<Vec<_>>().join("  ")),
+                )
+                .clipped(width),
+        );
+        let snippet = match hit.snippet.text.as_str() {
             "" => Line::default().with(Style::Dim, format!("    {UNAVAILABLE}")),
             _ => Line::default().with(Style::Plain, "    ").with_snippet(&hit.snippet),
-        });
+        };
+        lines.extend(snippet.wrapped(width));
     }
     lines
 }

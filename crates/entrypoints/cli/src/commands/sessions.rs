@@ -1,13 +1,15 @@
+use std::collections::HashMap;
+
 use serde_json::{Value, json};
-use session_hoarder::{Hoarder, Result, SessionFilter, SessionSummary};
+use session_hoarder::{Glance, Hoarder, Result, SessionFilter, SessionSummary};
 
 use super::{notices_json, old_archive, worst};
 use crate::{
     Exit, args,
     output::{
         Align::{Left, Right},
-        Output, table,
-        words::{size, when},
+        Line, Output, Style, table, width,
+        words::{dollars, when},
     },
 };
 
@@ -17,19 +19,43 @@ pub async fn run(hoarder: &Hoarder, args: args::Sessions, output: &Output) -> Re
     let listing = hoarder.sessions(filter).await?;
     let sessions = || listing.sessions.iter();
 
+    let glances = hoarder.sessions_at_a_glance().await?;
+    let (width, glance) = (width(), |it: &SessionSummary| glances.get(&it.key));
+
+    // A narrow terminal has room for titles only beside the ends of the ids, which name them too.
+    let narrow = width.is_some_and(|width| width < 140);
+    let end = |id: &str| id.chars().skip(id.chars().count().saturating_sub(8)).collect::<String>();
+    let mut ends = HashMap::<_, usize>::new();
+    sessions().for_each(|it| *ends.entry(end(&it.session.id)).or_default() += 1);
     let row = |it: &SessionSummary| {
-        let project = it.project.clone().unwrap_or_else(|| it.key.repository().short());
+        let (id, glance) = (&it.session.id, glance(it));
         [
-            it.session.id.clone(),
+            if narrow && id.len() > 16 && ends[&end(id)] == 1 { end(id) } else { id.clone() },
             when(it.modified_at),
-            it.revisions.to_string(),
-            size(it.bytes),
-            project,
+            glance.map_or("-".into(), |it| it.messages.to_string()),
+            glance.and_then(|it| it.usage.cost).map_or("-".into(), dollars),
+            it.project.clone().unwrap_or_else(|| it.key.repository().short()),
+            glance.and_then(|it| it.title.clone()).unwrap_or_default(),
         ]
     };
-    let columns =
-        [("SESSION", Left), ("WRITTEN", Left), ("REVS", Right), ("SIZE", Right), ("PROJECT", Left)];
-    output.report(|| sessions().map(to_json).collect(), || table(columns, sessions().map(row)))?;
+    let columns = [
+        ("SESSION", Left),
+        ("WRITTEN", Left),
+        ("MSGS", Right),
+        ("~COST", Right),
+        ("PROJECT", Left),
+        ("TITLE", Left),
+    ];
+    let fitted = |text| Line::default().with(Style::Plain, text).clipped(width);
+    output.report_styled(
+        || sessions().map(|it| to_json(it, glance(it))).collect(),
+        || table(columns, sessions().map(row)).into_iter().map(fitted).collect(),
+    )?;
+    if sessions().any(|it| glance(it).is_none()) {
+        output.note(
+            "the index has no title or totals for some sessions; `hoarder import` updates it",
+        );
+    }
     output.errors(listing.unreadable.iter().map(|error| (error.to_string(), error)));
     if listing.sessions.is_empty() {
         output.note("no archived session matches; `hoarder import` adds new ones");
@@ -39,11 +65,14 @@ pub async fn run(hoarder: &Hoarder, args: args::Sessions, output: &Output) -> Re
     Ok(worst(&listing.unreadable))
 }
 
-fn to_json(summary: &SessionSummary) -> Value {
+fn to_json(summary: &SessionSummary, glance: Option<&Glance>) -> Value {
     json!({
         "id": summary.session.id,
         "provider": summary.session.provider,
         "project": summary.project,
+        "title": glance.map(|it| &it.title),
+        "messages": glance.map(|it| it.messages),
+        "estimatedCost": glance.map(|it| it.usage.cost),
         "repositoryId": summary.key.repository(),
         "file": summary.file,
         "startedAt": summary.started_at,

@@ -1,5 +1,6 @@
 //! Reports go to stdout, and progress and warnings to stderr. All text is made safe on its way out.
 
+mod fit;
 pub mod prompt;
 mod safe;
 mod style;
@@ -13,9 +14,9 @@ use std::{
     time::Duration,
 };
 
+pub use fit::width;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-pub use safe::SafeWriter;
-use safe::safe;
+pub use safe::{SafeWriter, safe};
 use serde_json::{Value, json};
 use session_hoarder::{Error, Hoarder, Result};
 pub use style::{Line, Style};
@@ -61,6 +62,16 @@ impl Output {
             Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(()),
             written => written.map_err(Error::Output),
         }
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.json
+    }
+
+    /// Stdout, for an answer that is too long to be made first.
+    pub fn stream(&self) -> SafeWriter<io::Stdout> {
+        self.reported.set(true);
+        SafeWriter::new(io::stdout())
     }
 
     pub fn note(&self, text: impl Display) {

@@ -43,6 +43,13 @@ impl<W> SafeWriter<W> {
     }
 }
 
+impl<W: Write> SafeWriter<W> {
+    /// Ends the last line, if the stream left it open.
+    pub fn finish_line(&mut self) -> io::Result<()> {
+        if self.line.is_empty() { Ok(()) } else { self.write_all(b"\n") }
+    }
+}
+
 impl<W: Write> Write for SafeWriter<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let end = bytes.iter().rposition(|&byte| byte == b'\n').map(|end| end + 1);

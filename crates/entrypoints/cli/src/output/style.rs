@@ -19,7 +19,7 @@ pub enum Style {
 }
 
 #[derive(Clone, Default)]
-pub struct Line(Vec<(Style, String)>);
+pub struct Line(pub(super) Vec<(Style, String)>);
 
 /// Whether stdout shows colours, and the user has not turned them off.
 pub fn is_wanted() -> bool {
@@ -31,6 +31,11 @@ pub fn is_wanted() -> bool {
 impl Line {
     pub fn with(mut self, style: Style, text: impl Into<String>) -> Self {
         self.0.push((style, text.into()));
+        self
+    }
+
+    pub fn followed_by(mut self, rest: Self) -> Self {
+        self.0.extend(rest.0);
         self
     }
 

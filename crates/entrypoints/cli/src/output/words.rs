@@ -9,6 +9,11 @@ pub fn count(number: usize, noun: &str) -> String {
     words::count(number as u64, noun)
 }
 
+/// To the cent, or finer for what would round to nothing.
+pub fn dollars(cost: f64) -> String {
+    if cost > 0.0 && cost < 0.01 { format!("${cost:.4}") } else { format!("${cost:.2}") }
+}
+
 /// To the minute, in the local time zone.
 pub fn when(time: Time) -> String {
     Timestamp::from(time)

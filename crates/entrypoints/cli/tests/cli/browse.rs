@@ -42,9 +42,9 @@ fn status_shows_what_is_held_and_what_waits() {
 fn sessions_are_listed_last_written_first() {
     let world = two_projects();
     assert_snapshot!(world.hoarder(&["sessions"]), @r"
-    SESSION    WRITTEN           REVS   SIZE  PROJECT
-    aa-second  2026-04-01 12:00     1  112 B  gadget
-    aa-first   2026-03-01 12:00     1  174 B  widget
+    SESSION    WRITTEN           MSGS  ~COST  PROJECT  TITLE
+    aa-second  2026-04-01 12:00     0      -  gadget
+    aa-first   2026-03-01 12:00     1      -  widget   hello
     [exit status: 0]
     ");
     assert_snapshot!(format!("{:#}", world.json(&["sessions"])[1]), @r#"
@@ -52,6 +52,9 @@ fn sessions_are_listed_last_written_first() {
       "id": "aa-first",
       "provider": "pi",
       "project": "widget",
+      "title": "hello",
+      "messages": 1,
+      "estimatedCost": null,
       "repositoryId": "380ffa664e7ad6d6448424610767eccf0d2272afc2f027ae93fb4f7c4dc4dbef",
       "file": "aa-first.jsonl",
       "startedAt": "2026-03-01T09:00:00.000Z",

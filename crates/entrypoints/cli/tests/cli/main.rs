@@ -4,6 +4,8 @@ mod browse;
 mod fixtures;
 mod git;
 mod import;
+mod project;
+mod read;
 mod recipe;
 mod restore;
 mod settings;

@@ -15,6 +15,13 @@ fn help_lists_the_commands() {
       import       Archive what is new in Pi's sessions
       status       Show what the archive holds and what needs attention
       sessions     List the archived sessions, last written first
+      search       Search every session, even those whose files are gone
+      grep         Find the lines that match a glob pattern
+      show         Show a session, with tool calls and results shortened
+      get          Print whole entries, with their full output
+      export       Print a session as Markdown or JSON
+      stats        Sum up sessions, messages, tokens and cost
+      index        Look after the search index
       log          List a session's revisions
       cat          Print a session's exact bytes
       restore      Put sessions back where Pi finds them, never replacing a file

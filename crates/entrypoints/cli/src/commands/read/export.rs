@@ -1,0 +1,81 @@
+use std::io::Write;
+
+use session_hoarder::{Conversation, Error, Hoarder, Result, Step};
+
+use super::{
+    Selection, json,
+    parts::{Part, labels, overview, speaker, with_edits},
+};
+use crate::{Exit, output::Output};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    selection: Selection,
+    /// What to write
+    #[arg(long, default_value = "markdown")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    #[value(alias = "md")]
+    Markdown,
+    Json,
+}
+
+pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
+    let all = args.selection.load(hoarder).await?;
+    let steps = args.selection.steps(&all);
+    if output.is_json() || args.format == Format::Json {
+        Output::new(true).report(|| json::conversation(&all, &steps), Vec::new)?;
+    } else {
+        let (mut out, text) = (output.stream(), markdown(&all, &steps));
+        out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(Error::Output)?;
+    }
+    Ok(Exit::Done)
+}
+
+/// Whatever comes from the session is fenced or escaped, so none of it becomes markup.
+fn markdown(all: &Conversation, steps: &[&Step]) -> String {
+    let mut text = format!("# {}\n\n", escaped(&all.title().unwrap_or("Untitled".into())));
+    for (label, value) in overview(all) {
+        text += &format!("- {label}: {}\n", escaped(&value));
+    }
+    for (step, parts) in with_edits(steps) {
+        let (speaker, labels) = (speaker(&step.entry), labels(&step.entry, step.standing));
+        text += &format!("\n## {}\n\n{}\n", escaped(&speaker), escaped(&labels));
+        for part in parts {
+            text += &match part {
+                Part::Speech(it) | Part::Bulk(None, it) => fenced("text", &it),
+                Part::Bulk(Some(label), it) => remark(&label) + &fenced("text", &it),
+                Part::Call(call) => {
+                    remark(&format!("call to {}", call.name))
+                        + &fenced("json", &format!("{:#}", call.arguments))
+                }
+                Part::Remark(it) => remark(&it),
+            };
+        }
+        text.extend(step.raw.as_deref().map(|raw| fenced("json", raw)));
+    }
+    text
+}
+
+fn remark(text: &str) -> String {
+    format!("\n*{}*\n", escaped(text))
+}
+
+/// The fence is longer than any run of backticks in the text.
+fn fenced(language: &str, text: &str) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let (fence, text) = ("`".repeat(longest.max(2) + 1), text.replace("\r\n", "\n"));
+    format!("\n{fence}{language}\n{}\n{fence}\n", text.trim_end_matches('\n'))
+}
+
+fn escaped(text: &str) -> String {
+    let mut escaped = String::new();
+    for c in text.split_whitespace().collect::<Vec<_>>().join(" ").chars() {
+        escaped.extend("\\`*_[]<>&#|~$".contains(c).then_some('\\').into_iter().chain([c]));
+    }
+    escaped
+}

@@ -1,0 +1,37 @@
+//! The commands that read what sessions say: `show`, `export`, `get` and `grep`.
+
+pub mod export;
+pub mod get;
+pub mod grep;
+pub mod show;
+
+mod json;
+mod parts;
+
+use session_hoarder::{Conversation, Hoarder, Result, Step};
+
+use super::downloading;
+use crate::args::Download;
+
+/// A session, and how much of it.
+#[derive(clap::Args)]
+pub struct Selection {
+    /// The session's id, a unique start or end of it, or its file's path
+    session: String,
+    /// Add the entries that are not on the branch that Pi resumes
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    download: Download,
+}
+
+impl Selection {
+    async fn load(&self, hoarder: &Hoarder) -> Result<Conversation> {
+        let load = async |it: Hoarder| it.conversation(&self.session).await;
+        downloading(hoarder, self.download, load).await
+    }
+
+    fn steps<'a>(&self, conversation: &'a Conversation) -> Vec<&'a Step> {
+        if self.all { conversation.steps.iter().collect() } else { conversation.branch(None) }
+    }
+}

@@ -1,0 +1,185 @@
+//! What there is to say about a session and its entries, however it is then laid out.
+
+use std::collections::HashMap;
+
+use session_hoarder::{
+    Block, Body, Conversation, Entry, Fact, Model, Standing, Step, ToolCall, Usage, UsageKind,
+    words,
+};
+
+use crate::output::words::{dollars, when};
+
+/// A piece of an entry.
+pub enum Part<'a> {
+    /// What someone said.
+    Speech(String),
+    /// Bulk that can be shortened, and what it is unless that is obvious.
+    Bulk(Option<String>, String),
+    Call(&'a ToolCall),
+    Remark(String),
+}
+
+/// Labelled facts about a session. A label is repeated for each of its values.
+pub fn overview(all: &Conversation) -> Vec<(&'static str, String)> {
+    let mut rows = vec![("Session", all.summary.session.id.clone())];
+    rows.extend(all.summary.project.clone().map(|it| ("Project", it)));
+    rows.extend(all.opening.cwd.clone().map(|it| ("Folder", it)));
+    rows.extend(all.opening.started_at.map(|it| ("Started", when(it))));
+    rows.extend(all.opening.parent.clone().map(|it| ("Parent", it)));
+    for name in all.steps.iter().filter_map(|step| step.entry.model()).map(model) {
+        let row = ("Models", name);
+        if !rows.contains(&row) {
+            rows.push(row);
+        }
+    }
+    rows.extend(all.usage().into_iter().map(|(kind, it)| match kind {
+        UsageKind::Reply => ("Replies", usage(&it)),
+        UsageKind::Summary => ("Summaries", usage(&it)),
+        UsageKind::Other => ("Other use", usage(&it)),
+    }));
+    let inside = all.opening.cwd.as_ref().map(|cwd| format!("{cwd}/")).unwrap_or_default();
+    let short = |path: &str| path.strip_prefix(&inside).unwrap_or(path).to_owned();
+    let facts = all.facts().into_iter().map(|fact| match fact {
+        Fact::Read { path } => (0, "Read", short(path)),
+        Fact::Changed { path } => (1, "Changed", short(path)),
+        Fact::Commit { hash, subject } => (2, "Commits", format!("{hash} {subject}")),
+    });
+    let mut facts: Vec<_> = facts.collect();
+    facts.sort_by_key(|fact| fact.0);
+    rows.extend(facts.into_iter().map(|(_, label, value)| (label, value)));
+    rows.extend(
+        all.problems.iter().map(|it| ("Problems", format!("line {}: {}", it.line, it.text))),
+    );
+    rows
+}
+
+fn usage(usage: &Usage) -> String {
+    let counts = [
+        (usage.input, "in"),
+        (usage.output, "out"),
+        (usage.cache_read, "cache read"),
+        (usage.cache_write, "cache write"),
+    ];
+    let tokens = |(number, name): (Option<u64>, &str)| {
+        Some(format!("{} {name}", words::count(number?, "token").split(' ').next()?))
+    };
+    let tokens = counts.into_iter().filter_map(tokens).collect::<Vec<_>>().join(", ");
+    let cost =
+        usage.cost.map_or("no cost recorded".into(), |it| format!("{} (estimate)", dollars(it)));
+    if tokens.is_empty() { cost } else { format!("{cost}; tokens: {tokens}") }
+}
+
+fn model(model: &Model) -> String {
+    model.provider.as_ref().map_or(model.id.clone(), |it| format!("{it}/{}", model.id))
+}
+
+/// Who speaks, or what happened.
+pub fn speaker(entry: &Entry) -> String {
+    let or = |text: &Option<String>, absent: &str| text.clone().unwrap_or_else(|| absent.into());
+    match &entry.body {
+        Body::Prompt { .. } => "user".into(),
+        Body::Reply(_) => "assistant".into(),
+        Body::ToolResult { tool, is_error: Some(true), .. } => {
+            format!("{} failed", or(tool, "tool"))
+        }
+        Body::ToolResult { tool, .. } => format!("{} result", or(tool, "tool")),
+        Body::Command { private: true, .. } => "command, kept from the model".into(),
+        Body::Command { .. } => "command".into(),
+        Body::System { .. } => "system".into(),
+        Body::Note { source, .. } => format!("message from {}", or(source, "an extension")),
+        Body::Compaction { .. } => "compaction".into(),
+        Body::BranchSummary { .. } => "branch summary".into(),
+        Body::ModelChange { model: it } => {
+            format!("model: {}", or(&it.as_ref().map(model), "none"))
+        }
+        Body::EffortChange { effort } => format!("effort: {}", or(effort, "none")),
+        Body::Label { target, label } => {
+            format!("label on {}: {}", or(target, "?"), or(label, "removed"))
+        }
+        Body::Name { name } => format!("name: {}", or(name, "removed")),
+        Body::ContextEdit { target, .. } => format!("context edit of {}", or(target, "?")),
+        Body::Spending { purpose, .. } => format!("usage: {}", or(purpose, "other")),
+        Body::Data { source } => format!("data of {}", or(source, "an extension")),
+        Body::Unknown { role } => format!("unknown: {}", or(role, &entry.kind)),
+    }
+}
+
+/// An entry's id and time, and its standing unless that is the usual one.
+pub fn labels(entry: &Entry, standing: Standing) -> String {
+    let mark = (standing != Standing::Active).then(|| format!("({})", standing.name()));
+    let labels = [mark, Some(entry.id.clone()), entry.at.map(when)];
+    labels.into_iter().flatten().collect::<Vec<_>>().join("  ")
+}
+
+pub fn parts(entry: &Entry) -> Vec<Part<'_>> {
+    let spoken = matches!(entry.body, Body::Prompt { .. } | Body::Reply(_));
+    let mut parts: Vec<_> = entry.content().iter().map(|it| block(it, spoken)).collect();
+    match &entry.body {
+        Body::Reply(reply) => {
+            parts.extend(
+                reply.error.as_ref().map(|it| Part::Bulk(Some("error".into()), it.clone())),
+            );
+        }
+        Body::Command { command, output, exit_code, cancelled, .. } => {
+            parts.extend([Part::Speech(format!("$ {command}")), Part::Bulk(None, output.clone())]);
+            let failed = exit_code.filter(|code| *code != 0).map(|it| format!("exit status {it}"));
+            parts.extend(cancelled.then(|| "cancelled".into()).or(failed).map(Part::Remark));
+        }
+        Body::System { sections, tools_added, tools_removed, .. } => {
+            parts.extend(sections.iter().map(|(name, text)| match text {
+                Some(text) => Part::Bulk(Some(format!("section {name}")), text.clone()),
+                None => Part::Remark(format!("section {name} cleared")),
+            }));
+            let added: Vec<_> = tools_added.iter().map(|tool| tool.name.clone()).collect();
+            for (what, tools) in [("added", &added), ("removed", tools_removed)] {
+                if !tools.is_empty() {
+                    parts.push(Part::Remark(format!("tools {what}: {}", tools.join(", "))));
+                }
+            }
+        }
+        Body::Compaction { summary, .. } | Body::BranchSummary { summary, .. } => {
+            parts.push(Part::Speech(summary.clone()));
+        }
+        Body::ContextEdit { replacement, .. } => parts.push(edit(replacement.as_deref())),
+        _ => {}
+    }
+    parts.retain(
+        |it| !matches!(it, Part::Speech(text) | Part::Bulk(_, text) if text.trim().is_empty()),
+    );
+    parts
+}
+
+fn block(block: &Block, spoken: bool) -> Part<'_> {
+    match block {
+        Block::Text { text } if spoken => Part::Speech(text.clone()),
+        Block::Text { text } => Part::Bulk(None, text.clone()),
+        Block::Thinking { text } => Part::Bulk(Some("thinking".into()), text.clone()),
+        Block::ToolCall(call) => Part::Call(call),
+        Block::Image { media_type } => {
+            Part::Remark(media_type.as_deref().unwrap_or("image").into())
+        }
+        Block::Other { kind } => Part::Remark(kind.as_deref().unwrap_or("unknown block").into()),
+    }
+}
+
+fn edit(replacement: Option<&[Block]>) -> Part<'static> {
+    match replacement {
+        Some(blocks) => Part::Bulk(Some("the model now sees".into()), Block::text_of(blocks)),
+        None => Part::Remark("now hidden from the model".into()),
+    }
+}
+
+/// Each step with its parts, and after them what the resumed branch's last edit made of it.
+pub fn with_edits<'a>(steps: &[&'a Step]) -> impl Iterator<Item = (&'a Step, Vec<Part<'a>>)> {
+    let mut edits = HashMap::new();
+    for step in steps.iter().filter(|step| step.standing == Standing::Active) {
+        if let Body::ContextEdit { target: Some(target), replacement } = &step.entry.body {
+            edits.insert(target, replacement.as_deref());
+        }
+    }
+    steps.iter().map(move |&step| {
+        let mut parts = parts(&step.entry);
+        parts.extend(edits.get(&step.entry.id).map(|it| edit(*it)));
+        (step, parts)
+    })
+}

@@ -1,0 +1,100 @@
+use session_hoarder::{Body, Conversation, Hoarder, Result, Step, ToolCall};
+
+use super::{
+    Selection, json,
+    parts::{Part, labels, overview, speaker, with_edits},
+};
+use crate::{
+    Exit,
+    output::{
+        Line, Output, Style, width,
+        words::{count, size},
+    },
+};
+
+/// How many lines of a result, or of other bulk, are shown.
+const BULK_LINES: usize = 4;
+/// How much of each such line is shown where there is no terminal.
+const BULK_WIDTH: usize = 160;
+/// How many values of one label the overview shows.
+const VALUES: usize = 12;
+
+pub async fn run(hoarder: &Hoarder, args: Selection, output: &Output) -> Result<Exit> {
+    let all = args.load(hoarder).await?;
+    let steps = args.steps(&all);
+    output.report_styled(|| json::conversation(&all, &steps), || to_text(&all, &steps))?;
+    if steps.len() < all.steps.len() {
+        let others = all.steps.len() - steps.len();
+        output.note(format_args!("--all adds what is not on this branch: {others} more"));
+    }
+    Ok(Exit::Done)
+}
+
+fn to_text(all: &Conversation, steps: &[&Step]) -> Vec<Line> {
+    let width = width();
+    let mut lines = styled(Style::Bold, all.title().unwrap_or("Untitled".into())).wrapped(width);
+    for rows in overview(all).chunk_by(|a, b| a.0 == b.0) {
+        let shown = if rows[0].0 == "Problems" { rows.len() } else { VALUES };
+        let more = (rows.len() > shown).then(|| format!("and {} more", rows.len() - shown));
+        let values = rows.iter().take(shown).map(|row| row.1.clone()).chain(more);
+        let rows_of = |value| styled(Style::Plain, value).wrapped(width.map(|it| it - 11));
+        for (index, row) in values.flat_map(rows_of).enumerate() {
+            let label = if index == 0 { rows[0].0 } else { "" };
+            lines.push(styled(Style::Dim, format!("{label:11}")).followed_by(row));
+        }
+    }
+    for (step, parts) in with_edits(steps) {
+        let (style, indent) = match step.entry.body {
+            Body::Prompt { .. } | Body::Command { .. } => (Style::Name, ""),
+            Body::ToolResult { .. } => (Style::Plain, "  "),
+            _ if parts.is_empty() => (Style::Dim, ""),
+            _ => (Style::Bold, ""),
+        };
+        lines.extend(indent.is_empty().then(Line::default));
+        let heading = styled(style, format!("{indent}{}", speaker(&step.entry)));
+        let labels = format!("  {}", labels(&step.entry, step.standing));
+        lines.extend(heading.with(Style::Dim, labels).wrapped(width));
+        let sidecar = all.sidecar(&step.entry).map(|it| size(it.content.bytes()));
+        let sidecar = sidecar.map(|it| Part::Remark(format!("`hoarder get` has all {it}")));
+        for part in parts.into_iter().chain(sidecar) {
+            lines.extend(shortened(&part, &format!("{indent}  "), width));
+        }
+    }
+    lines
+}
+
+fn styled(style: Style, text: String) -> Line {
+    Line::default().with(style, text)
+}
+
+fn shortened(part: &Part<'_>, indent: &str, width: Option<usize>) -> Vec<Line> {
+    let row = |style, text: &str| styled(style, format!("{indent}{text}"));
+    let cut = width.or(Some(BULK_WIDTH));
+    match part {
+        Part::Speech(text) => {
+            let lines = text.trim_matches('\n').lines();
+            lines.flat_map(|it| row(Style::Plain, it).wrapped(width)).collect()
+        }
+        Part::Bulk(label, text) => {
+            let mut rest = text.lines().filter(|line| !line.trim().is_empty());
+            let mut rows: Vec<_> = label.iter().map(|it| format!("[{it}]")).collect();
+            let start = |it: &str| format!("│ {}", it.chars().take(1000).collect::<String>());
+            rows.extend(rest.by_ref().take(BULK_LINES).map(start));
+            let more = Some(rest.count()).filter(|more| *more > 0);
+            rows.extend(more.map(|it| format!("│ … {}", count(it, "more line"))));
+            rows.iter().map(|it| row(Style::Dim, it).clipped(cut)).collect()
+        }
+        Part::Call(call) => {
+            let name = row(Style::Bold, &format!("→ {} ", call.name));
+            vec![name.with(Style::Plain, gist(call)).clipped(cut)]
+        }
+        Part::Remark(text) => row(Style::Dim, &format!("[{text}]")).wrapped(width),
+    }
+}
+
+/// The command or the path that a call is about, or else all its arguments, on one line.
+fn gist(call: &ToolCall) -> String {
+    let main = call.command().or_else(|| call.arguments.get("path")?.as_str());
+    let text = main.map_or_else(|| call.arguments.to_string(), Into::into);
+    text.split_whitespace().take(200).collect::<Vec<_>>().join(" ")
+}
