@@ -11,5 +11,6 @@ mod agent;
 mod following;
 mod git_catalogs;
 mod named_revisions;
+mod project_database;
 mod repository;
 mod sweep;

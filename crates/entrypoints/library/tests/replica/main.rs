@@ -22,6 +22,7 @@ mod contracts;
 mod faults;
 mod prune;
 mod pull;
+mod reading;
 mod retrieval;
 mod upload;
 mod wire;
