@@ -4,14 +4,15 @@ use clap::ValueEnum;
 use indicatif::HumanCount;
 use serde_json::{Value, json};
 use session_hoarder::{GroupBy, Hoarder, Result, Stats, Totals, Within};
+use unicode_width::UnicodeWidthStr;
 
 use crate::{
     Exit,
     args::Source,
     output::{
         Align::{Left, Right},
-        Output, table,
-        words::size,
+        Line, Output, Style, table, width,
+        words::{dollars, size},
     },
 };
 
@@ -49,21 +50,19 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     };
     let stats =
         output.with_progress(hoarder, "Indexing", async |it| it.stats(within, by).await).await?;
-    output.report(|| to_json(&stats), || to_text(&stats, heading, unnamed))?;
+    output.report_styled(|| to_json(&stats), || to_text(&stats, heading, unnamed))?;
     if stats.incomplete {
         output.warn("the index is still being built, so these totals are incomplete");
     }
     Ok(Exit::Done)
 }
 
-/// Dollars, with more digits where cents would show nothing. What was not recorded is a dash.
-pub fn cost(cost: Option<f64>) -> String {
-    cost.map_or("-".into(), |it| {
-        if it > 0.0 && it < 0.1 { format!("${it:.4}") } else { format!("${it:.2}") }
-    })
+/// What was not recorded is a dash.
+fn cost(cost: Option<f64>) -> String {
+    cost.map_or("-".into(), dollars)
 }
 
-fn to_text(stats: &Stats, heading: &str, unnamed: &str) -> Vec<String> {
+fn to_text(stats: &Stats, heading: &str, unnamed: &str) -> Vec<Line> {
     let number = |it: Option<u64>| it.map_or("-".into(), |it| HumanCount(it).to_string());
     let row = |name: &str, Totals { sessions, messages, usage, .. }: &Totals| {
         let counts = [
@@ -78,7 +77,8 @@ fn to_text(stats: &Stats, heading: &str, unnamed: &str) -> Vec<String> {
         [name.to_owned(), sessions, messages, input, output, read, written, cost(usage.cost)]
     };
     let groups =
-        stats.groups.iter().map(|(name, totals)| row(name.as_deref().unwrap_or(unnamed), totals));
+        stats.groups.iter().map(|(name, totals)| (name.as_deref().unwrap_or(unnamed), totals));
+    let groups = groups.chain([("Total", &stats.totals)]);
     let names = [
         heading,
         "SESSIONS",
@@ -91,7 +91,19 @@ fn to_text(stats: &Stats, heading: &str, unnamed: &str) -> Vec<String> {
     ];
     let columns =
         std::array::from_fn(|index| (names[index], if index == 0 { Left } else { Right }));
-    let mut lines = table(columns, groups.chain([row("Total", &stats.totals)]));
+    let mut lines = table(columns, groups.clone().map(|(name, totals)| row(name, totals)));
+    let width = width();
+    // A narrow terminal gets the four kinds of tokens as one.
+    if let Some(width) = width.filter(|width| lines.iter().any(|line| line.width() > *width)) {
+        let row = |(name, totals): (&str, &Totals)| {
+            let name = Line::default().with(Style::Plain, name);
+            let name = name.clipped(Some(width.saturating_sub(44).max(10))).render(false);
+            let [name, sessions, messages, .., cost] = row(&name, totals);
+            [name, sessions, messages, number(totals.usage.tokens()), cost]
+        };
+        let columns = [columns[0], columns[1], ("MSGS", Right), ("TOKENS", Right), columns[7]];
+        lines = table(columns, groups.map(row));
+    }
 
     let summaries = stats
         .totals
@@ -108,7 +120,7 @@ fn to_text(stats: &Stats, heading: &str, unnamed: &str) -> Vec<String> {
         ),
         format!("{sessions} of sessions; the archive takes {archive}, and the index {index}"),
     ]);
-    lines
+    lines.into_iter().flat_map(|it| Line::default().with(Style::Plain, it).wrapped(width)).collect()
 }
 
 fn totals_json(totals: &Totals) -> Value {

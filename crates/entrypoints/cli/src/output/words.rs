@@ -11,7 +11,7 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// To the cent, or finer for what would round to nothing.
 pub fn dollars(cost: f64) -> String {
-    if cost > 0.0 && cost < 0.01 { format!("${cost:.4}") } else { format!("${cost:.2}") }
+    if cost > 0.0 && cost < 0.1 { format!("${cost:.4}") } else { format!("${cost:.2}") }
 }
 
 /// To the minute, in the local time zone.

@@ -11,11 +11,11 @@ use crate::{
 #[test]
 fn the_first_import_needs_no_set_up_and_the_second_adds_nothing() {
     let world = World::new();
-    world.write("home/.pi/agent/sessions/--a--/one.jsonl", session("one", &["hello"]));
+    world.write("home/.pi/agent/sessions/--a--/one.jsonl", session("one", &[]));
     let import =
         || world.run(world.command(HOARDER, &["import"]).env_remove("PI_CODING_AGENT_DIR"));
     assert_snapshot!(import(), @r"
-    Archived 1 session (169 B new) in $WORLD/home/.pi/agent/session-hoarder
+    Archived 1 session (106 B new) in $WORLD/home/.pi/agent/session-hoarder
     [exit status: 0]
     ");
     assert_snapshot!(import(), @r"

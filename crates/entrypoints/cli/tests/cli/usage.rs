@@ -80,8 +80,8 @@ fn completions_know_the_commands_and_need_no_valid_settings() {
 fn bash_completes_a_command() {
     let world = World::new();
     world.write("hoarder.bash", world.hoarder(&["completions", "bash"]).output.stdout);
-    let complete = "source ./hoarder.bash; COMP_WORDS=(hoarder re); COMP_CWORD=1
-                    _hoarder hoarder re hoarder; echo $COMPREPLY";
+    let complete = "source ./hoarder.bash; COMP_WORDS=(hoarder res); COMP_CWORD=1
+                    _hoarder hoarder res hoarder; echo $COMPREPLY";
     assert_eq!(
         world.run(&mut world.command("bash", &["-c", complete])).output.stdout,
         b"restore\n"
