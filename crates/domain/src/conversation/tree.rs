@@ -212,7 +212,8 @@ impl Tree {
     /// no rewrite has replaced. Gives the positions whose standing has changed.
     pub fn settle(&mut self, leaf: Option<&str>, living: &HashSet<u32>) -> Vec<usize> {
         let mut active = vec![false; self.nodes.len()];
-        self.branch(leaf).into_iter().for_each(|position| active[position] = true);
+        let is_there = |position: &usize| living.contains(&self.nodes[*position].file);
+        self.branch(leaf).into_iter().take_while(is_there).for_each(|it| active[it] = true);
         let mut changed = Vec::new();
         for (position, on_branch) in active.into_iter().enumerate() {
             let node = self.nodes[position];
