@@ -118,8 +118,8 @@ pub struct Tree {
     by_id: HashMap<i64, u32>,
     /// Those that share their id with a later one.
     shadowed: HashMap<(i64, i64), u32>,
-    /// Those with a made id, by fingerprint. A migration gives them another id.
-    unnamed: HashMap<i64, u32>,
+    /// The last with each fingerprint. A migration gives an entry another id than its made one.
+    alike: HashMap<i64, u32>,
 }
 
 impl Tree {
@@ -168,7 +168,7 @@ impl Tree {
             entry,
         );
 
-        let known = self.known(walk, id, fingerprint);
+        let known = self.known(walk, id, fingerprint, entry.id_is_made);
         let position = known.unwrap_or(self.nodes.len());
         let novelty = match known.map(|position| self.nodes[position].file) {
             None if position == MAX_ENTRIES => return None,
@@ -233,10 +233,13 @@ impl Tree {
         changed
     }
 
-    fn known(&self, walk: &Walk, id: i64, fingerprint: i64) -> Option<usize> {
+    fn known(&self, walk: &Walk, id: i64, fingerprint: i64, id_is_made: bool) -> Option<usize> {
         let node = |position: &&u32| self.nodes[**position as usize];
         let same = self.by_id.get(&id).filter(|it| node(it).fingerprint == fingerprint);
-        let migrated = || self.unnamed.get(&fingerprint).filter(|it| node(it).file != walk.file);
+        let migrated = || {
+            let elsewhere = self.alike.get(&fingerprint).filter(|it| node(it).file != walk.file);
+            elsewhere.filter(|it| id_is_made || node(it).id_is_made)
+        };
         same.or_else(|| self.shadowed.get(&(id, fingerprint)))
             .or_else(migrated)
             .map(|&it| it as usize)
@@ -245,10 +248,10 @@ impl Tree {
     fn put(&mut self, position: usize, node: Node) {
         match self.nodes.get_mut(position) {
             Some(old) => {
-                if old.id != node.id {
+                self.shadowed.remove(&(old.id, old.fingerprint));
+                if self.by_id.get(&old.id) == Some(&(position as u32)) {
                     self.by_id.remove(&old.id);
                 }
-                self.unnamed.remove(&old.fingerprint);
                 *old = node;
             }
             None => self.nodes.push(node),
@@ -261,9 +264,7 @@ impl Tree {
         if let Some(earlier) = self.by_id.insert(node.id, position).filter(|it| *it != position) {
             self.shadowed.insert((node.id, self.nodes[earlier as usize].fingerprint), earlier);
         }
-        if node.id_is_made {
-            self.unnamed.insert(node.fingerprint, position);
-        }
+        self.alike.insert(node.fingerprint, position);
     }
 
     /// A session has only a few, and uses the latest most.
