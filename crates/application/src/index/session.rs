@@ -43,6 +43,21 @@ struct Progress {
     words: u64,
 }
 
+impl Progress {
+    /// Whether going on gives what reading from the start would. An entry belongs to the last file
+    /// that has it, so that needs the files in their old order, with only the last one grown.
+    fn leads_to(&self, catalog: &Catalog) -> bool {
+        let Some((last, earlier)) = self.files.split_last() else { return true };
+        let ends = conversation::files(catalog);
+        let begins = |end| catalog.prefixes(end).any(|it| last.digest == Some(it.digest));
+        ends.get(earlier.len()).is_some_and(|(end, _)| begins(end))
+            && earlier
+                .iter()
+                .zip(&ends)
+                .all(|(it, (end, _))| it.read && it.digest == Some(end.digest))
+    }
+}
+
 /// One of the files that a session has been.
 #[derive(Default, Serialize, Deserialize)]
 struct File {
@@ -109,7 +124,8 @@ pub fn index(
             return Ok(Indexed::default());
         }
         let resumed = stored
-            .and_then(|it| Some((serde_json::from_str::<Progress>(&it.progress).ok()?, it.nodes)));
+            .and_then(|it| Some((serde_json::from_str::<Progress>(&it.progress).ok()?, it.nodes)))
+            .filter(|(progress, _)| progress.leads_to(catalog) || !is_readable(run, catalog));
         let (afresh, parser) = if resumed.is_none() { (true, PARSER) } else { (false, parser) };
         let (mut progress, nodes) = resumed.unwrap_or_default();
         let file = match path {

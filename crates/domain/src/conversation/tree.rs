@@ -126,13 +126,10 @@ impl Tree {
     /// The tree that had these nodes and settings.
     pub fn new(nodes: Vec<Node>, settings: Vec<Setting>) -> Self {
         let mut tree = Self { nodes, settings, ..Self::default() };
-        for replaced in [true, false] {
-            for position in 0..tree.nodes.len() {
-                if (tree.nodes[position].standing == Standing::Replaced) == replaced {
-                    tree.register(position);
-                }
-            }
-        }
+        // Files are numbered in the order in which they were read.
+        let mut positions: Vec<_> = (0..tree.nodes.len()).collect();
+        positions.sort_by_key(|&position| tree.nodes[position].file);
+        positions.into_iter().for_each(|position| tree.register(position));
         tree
     }
 
