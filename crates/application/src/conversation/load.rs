@@ -29,6 +29,8 @@ pub struct Conversation {
     pub problems: Vec<Problem>,
     /// The id of the entry at which its agent resumes.
     pub leaf: Option<String>,
+    /// The last name in the file that is resumed.
+    name: Option<String>,
     tree: Tree,
     sidecars: Vec<Sidecar>,
 }
@@ -107,6 +109,7 @@ pub fn load(run: &Run, catalog: &Catalog) -> Result<Conversation> {
         steps: Vec::new(),
         problems: Vec::new(),
         leaf: None,
+        name: None,
         tree: Tree::default(),
         sidecars,
     };
@@ -115,6 +118,7 @@ pub fn load(run: &Run, catalog: &Catalog) -> Result<Conversation> {
         let (mut walk, mut tracker) =
             (Walk { file: index as u32, ..Walk::default() }, Tracker::default());
         all.problems.clear();
+        all.name = None;
         let mut take = |item: Item<'_>, place| all.take(item, place, &mut walk, &mut tracker);
         let read = Bytes::of(run, catalog, end, 0)
             .and_then(|it| read_from(run, &it, &Cursor::default(), &mut take));
@@ -147,6 +151,9 @@ impl Conversation {
                 if let Some(Placed { position, parent, setting, .. }) =
                     placed.filter(|it| it.novelty != Novelty::Repeated)
                 {
+                    if let Body::Name { name } = &entry.body {
+                        self.name.clone_from(name);
+                    }
                     let (effect, standing) = (tracker.follow(&entry), Standing::Active);
                     let step = Step { entry, parent, standing, setting, effect, line: place.line };
                     match self.steps.get_mut(position) {
@@ -188,17 +195,9 @@ impl Conversation {
 
     /// Its last name, or else the start of its first prompt.
     pub fn title(&self) -> Option<String> {
-        let name = self.steps.iter().rev().find_map(|step| match &step.entry.body {
-            Body::Name { name }
-                if !matches!(step.standing, Standing::Lost | Standing::Replaced) =>
-            {
-                Some(name.clone())
-            }
-            _ => None,
-        });
         let mut prompts =
             self.steps.iter().filter(|step| matches!(step.entry.body, Body::Prompt { .. }));
-        name.flatten().or_else(|| prompts.find_map(|step| title_from(&step.entry.text())))
+        self.name.clone().or_else(|| prompts.find_map(|step| title_from(&step.entry.text())))
     }
 
     /// What was done on the resumed branch, each thing once and in order.
