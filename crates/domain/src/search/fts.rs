@@ -20,6 +20,10 @@ impl FtsQuery {
     pub fn parse(text: &str) -> Result<Self, &'static str> {
         let mut query = Self { expression: String::new(), phrases: Vec::new() };
         let (mut rest, mut in_near) = (text.trim_start(), false);
+        // SQLite would take the rest for a command of its own.
+        if rest.starts_with('*') {
+            return Err("a * must follow a word");
+        }
         while let Some(first) = rest.chars().next() {
             let length = match first {
                 '"' => closing_quote(rest).ok_or("a quotation mark is not closed")?,
@@ -31,8 +35,10 @@ impl FtsQuery {
                     .unwrap_or(rest.len()),
             };
             let (word, after) = rest.split_at(length);
-            let is_distance =
-                in_near && query.expression.ends_with(", ") && word.parse::<u16>().is_ok();
+            let is_distance = in_near && query.expression.ends_with(", ");
+            if is_distance && word.parse::<u16>().is_err() {
+                return Err("the distance in NEAR must be a number up to 65535");
+            }
             let opens_near = word == "NEAR" && after.trim_start().starts_with('(');
             in_near = (in_near || opens_near) && word != ")";
             if is_distance
