@@ -74,7 +74,8 @@ async fn a_line_too_long_to_look_into_is_archived_and_reported() {
     append(&path, "x".repeat(16_000_001) + "\n");
     append(&path, bash_result("e1", &world.spill(1, "output")));
 
-    assert_eq!(world.checkpoint(&path).await.warnings, [Warning::LongLine(3)]);
+    let warnings = world.checkpoint(&path).await.warnings;
+    assert!(matches!(&warnings[..], [Warning::LongLine(3), Warning::Line(it)] if it.line == 3));
     assert!(world.cat("a", None).await == read(&path));
     assert_eq!(world.sidecars("a").await, ["output"]);
 }

@@ -86,7 +86,8 @@ async fn text_that_only_looks_like_pis_notice_names_no_sidecar() {
 async fn a_sidecar_is_found_on_a_damaged_line_and_on_one_split_between_checkpoints() {
     let world = World::new();
     let path = world.session("a");
-    let line = |number: u64| bash_result("e", &world.spill(number, number.to_string()));
+    let line =
+        |number: u64| bash_result(&format!("e{number}"), &world.spill(number, number.to_string()));
     append(&path, format!("{}{}", &prompt("torn")[..40], line(1)));
     append(&path, format!("{}{}", line(2).trim_end(), line(3)));
     append(&path, line(4).replace("[]", r#"["\ud83d"]"#).replace('\n', "\r\n"));
@@ -94,7 +95,8 @@ async fn a_sidecar_is_found_on_a_damaged_line_and_on_one_split_between_checkpoin
     let split = line(6);
     for part in [&split[..split.len() - 15], &split[split.len() - 15..]] {
         append(&path, part);
-        assert_eq!(world.checkpoint(&path).await.warnings, []);
+        let warnings = world.checkpoint(&path).await.warnings;
+        assert!(warnings.iter().all(|it| matches!(it, Warning::Line(_))), "{warnings:?}");
     }
     assert_eq!(world.sidecars("a").await, ["1", "2", "3", "4", "5", "6"]);
 }
@@ -106,9 +108,9 @@ async fn a_good_capture_outlasts_the_truncation_and_deletion_of_its_file() {
     append(&path, bash_result("e1", &spill));
     world.checkpoint(&path).await;
 
-    for harm in [|_: &Path| {}, |spill: &Path| write(spill, "the"), remove] {
+    for (number, harm) in (1..).zip([|_: &Path| {}, |spill: &Path| write(spill, "the"), remove]) {
         harm(&spill);
-        append(&path, prompt("more"));
+        append(&path, prompt(&format!("more {number}")));
         let checkpoint = world.checkpoint(&path).await;
         assert_eq!(checkpoint.saved().unwrap().added_sidecars, 0);
         assert_eq!(checkpoint.warnings, []);
@@ -225,7 +227,9 @@ async fn anything_but_this_users_spill_file_is_a_warning_and_the_session_is_arch
         cases.push((in_temp(10), Refusal::Owner));
     }
     let path = world.session("a");
-    cases.iter().for_each(|(named, _)| append(&path, bash_result("e", named)));
+    for (number, (named, _)) in cases.iter().enumerate() {
+        append(&path, bash_result(&format!("e{number}"), named));
+    }
 
     let expected: Vec<_> = (3..).zip(cases.into_iter().map(|(_, refusal)| refusal)).collect();
     assert_eq!(refusals(world.checkpoint(&path).await), expected);
@@ -252,7 +256,8 @@ async fn a_fork_of_forks_inherits_the_fullest_capture_of_each_sidecar() {
     let world = World::new();
     let spills = [world.spill(1, "one"), world.spill(2, "two")];
     let fork = |id: &str| {
-        let header = json!({ "type": "session", "id": id, "parentSession": "parent" });
+        let header =
+            json!({ "type": "session", "version": 3, "id": id, "parentSession": "parent" });
         let entries = bash_result("e1", &spills[0]) + &bash_result("e2", &spills[1]);
         let path = world.home.join(format!("{id}.jsonl"));
         write(&path, format!("{header}\n{entries}"));
