@@ -79,5 +79,6 @@ fn absorbing_another_copy_adds_each_new_revision_once() {
     for revision in theirs.revisions().iter().chain(theirs.revisions()) {
         ours.absorb(revision).unwrap();
     }
-    assert_eq!(ours, catalog([created("a"), appended("a", "b"), appended("a", "c")]));
+    let renumbered = Revision { first_number: Some(2), ..appended("a", "c") };
+    assert_eq!(ours, catalog([created("a"), appended("a", "b"), renumbered]));
 }
