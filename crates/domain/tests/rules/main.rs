@@ -1,8 +1,9 @@
-//! The rules of stored records, of lines of history, of the schedule and of settings.
+//! The rules of stored records, of lines of history, of the schedule, of search and of settings.
 
 mod format;
 mod lineage;
 mod schedule;
+mod search;
 mod settings;
 
 use hoarder_domain::{

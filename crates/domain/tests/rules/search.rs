@@ -1,0 +1,100 @@
+//! Tokens, snippets, glob patterns and FTS5 queries.
+
+use hoarder_domain::search::{Document, FtsQuery, Glob, Highlighter, Query, fold};
+
+fn tokens(text: &str) -> [String; 2] {
+    let document = Document::of(text).unwrap_or_default();
+    [document.words, document.parts].map(|it| it.trim_end().to_owned())
+}
+
+fn snippet(query: &str, text: &str) -> String {
+    let (query, mut highlighter) = (Query::parse(query), Highlighter::default());
+    for (number, term) in query.terms.iter().enumerate() {
+        highlighter.add_term(number, term, false);
+    }
+    highlighter.snippet(text).marked("[", "]")
+}
+
+#[test]
+fn tokens_have_no_case_accents_or_terminal_codes() {
+    assert_eq!(tokens("Café STRAßE \x1b[1;31mRed\x1b[0m ｆｕｌｌ")[0], "cafe strasse red full");
+    assert_eq!(fold("Cafe\u{301}-Ø"), "cafe-o");
+    assert_eq!(Document::of(" => \0"), None);
+}
+
+#[test]
+fn an_identifier_is_a_word_and_its_parts() {
+    assert_eq!(tokens("parseHTTPConfig"), ["parsehttpconfig", "parse http config"]);
+    assert_eq!(tokens("max_retries URLs"), ["max retries urls", ""]);
+    assert_eq!(tokens(&"aB".repeat(20))[1], "");
+}
+
+#[test]
+fn unspaced_text_is_cut_into_pairs_around_latin_words() {
+    assert_eq!(tokens("数据库rust写")[0], "数据 据库 库 rust 写");
+}
+
+#[test]
+fn a_long_word_is_cut_between_characters() {
+    assert_eq!(tokens(&format!("a{}", "я".repeat(99)))[0], format!("a{}", "я".repeat(31)));
+}
+
+#[test]
+fn a_snippet_is_one_clean_line_with_its_matches_marked() {
+    assert_eq!(snippet("cafe", "\n a\t\x1b[31mCafé\x1b[0m\u{202e}\r\nb "), "a [Café] b");
+    assert_eq!(snippet("config", "parseConfig"), "parse[Config]");
+    assert_eq!(snippet("src/a.rs", "a src, src/a.rs"), "a src, [src/a.rs]");
+}
+
+#[test]
+fn a_snippet_shows_the_place_with_the_most_words() {
+    let filler = "lorem ".repeat(100);
+    let shown = snippet("red fox", &format!("red {filler}red fox {filler}"));
+    assert!(shown.starts_with("…lorem") && shown.ends_with("lorem…"), "{shown}");
+    assert!(shown.contains("[red] [fox]") && shown.len() < 200, "{shown}");
+}
+
+#[test]
+fn a_snippet_can_be_cut_anywhere_in_wide_characters() {
+    for before in 0..100 {
+        let text = format!("{}配置{}", "😀".repeat(before), "é".repeat(100 - before));
+        assert!(snippet("配置", &text).contains("[配置]"));
+    }
+}
+
+#[test]
+fn a_glob_matches_anywhere_in_a_line_without_case() {
+    for (pattern, line, expected) in [
+        ("b*D", "aBcde", Some("Bcd")),
+        ("É?", "café!", Some("é!")),
+        ("v[0-9]", "vx v2", Some("v2")),
+        ("v[!0-9]", "v2 vx", Some("vx")),
+        ("[]]", "a]", Some("]")),
+        ("a[", "a[", Some("a[")),
+        ("\\*", "a*b", Some("*")),
+        ("*", "", Some("")),
+        ("b*a", "ab", None),
+        (&"a*".repeat(50), &"a".repeat(49), None),
+    ] {
+        assert_eq!(Glob::new(pattern).find(line).map(|it| &line[it]), expected, "{pattern}");
+    }
+}
+
+#[test]
+fn fts5_keeps_its_operators_and_gets_the_indexs_tokens() {
+    for (query, expected) in [
+        ("Café OR (main.ts NOT pre*)", r#""cafe" OR ( "main ts" NOT "pre" * )"#),
+        (r#""say ""hi""" and"#, r#""say hi" "and""#),
+        ("NEAR(a b, 3)", r#"NEAR ( "a" "b" , 3 )"#),
+        ("words:x", r#""words x""#),
+    ] {
+        assert_eq!(FtsQuery::parse(query).unwrap().expression.trim_end(), expected);
+    }
+}
+
+#[test]
+fn fts5_that_cannot_be_searched_for_is_refused() {
+    for query in ["", "AND", "\"open", "*a", "NEAR(a b, c)", &"a ".repeat(129)] {
+        assert!(FtsQuery::parse(query).is_err(), "{query}");
+    }
+}

@@ -1,0 +1,24 @@
+//! What reading, searching and accounting promise, through the library and on a real index.
+#![cfg(unix)]
+
+#[path = "../archive/helpers.rs"]
+#[allow(dead_code, reason = "each test binary uses its own part")]
+mod helpers;
+#[path = "../support/mod.rs"]
+mod support;
+
+mod script;
+
+mod damage;
+mod facts;
+mod filters;
+mod formats;
+mod matching;
+mod properties;
+#[cfg(feature = "s3")]
+mod pruned;
+mod rewrites;
+mod running;
+mod searchable;
+mod settings;
+mod usage;

@@ -1,0 +1,100 @@
+//! The index heals itself, is shared, and never stands in the archive's way.
+
+use std::fs::File;
+
+use session_hoarder::{Rebuild, Search, Warning};
+
+use crate::{
+    helpers::remove,
+    script::*,
+    support::{World, read, write},
+};
+
+pub fn as_of_an_older_parser(world: &World) {
+    let age = "UPDATE pass SET parser = 0; UPDATE session SET mark = json_set(mark, '$.parser', 0)";
+    world.database().execute_batch(age).unwrap();
+}
+
+const HARMS: [fn(&World); 5] = [
+    |world| remove(&world.index_file()),
+    |world| write(&world.index_file(), "no database ".repeat(500)),
+    |world| write(&world.index_file(), &read(&world.index_file())[..5000]),
+    |world| {
+        let mut bytes = read(&world.index_file());
+        bytes[8192..].fill(0x55);
+        write(&world.index_file(), bytes);
+    },
+    |world| world.database().execute_batch("DROP TABLE conversation_fts").unwrap(),
+];
+
+#[tokio::test]
+async fn a_deleted_or_corrupt_index_stops_no_archiving_and_is_made_again() {
+    for (number, harm) in HARMS.into_iter().enumerate() {
+        for next in ["search", "checkpoint", "import"] {
+            let world = World::of(&[user("otter")]).await;
+            remove(&world.agent().join("sessions"));
+            harm(&world);
+            let path = world.script("b", &[user("walrus")]);
+            match next {
+                "checkpoint" => assert!(world.checkpoint(&path).await.saved().is_some()),
+                "import" => world.index().await,
+                _ => {}
+            }
+            assert_eq!(world.find("otter").await, ["a/e1"], "harm {number}, then {next}");
+            assert_eq!(world.find("walrus").await.len(), usize::from(next != "search"));
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_locked_index_is_searched_and_catches_up_once_it_is_free() {
+    let world = World::of(&[user("otter")]).await;
+    let holder = world.database();
+    holder.execute_batch("BEGIN IMMEDIATE").unwrap();
+    assert_eq!(world.find("otter").await, ["a/e1"]);
+    let checkpoint = world.checkpoint(&world.script("b", &[user("walrus")])).await;
+    assert!(checkpoint.saved().is_some() && matches!(checkpoint.warnings[..], [Warning::Index(_)]));
+    drop(holder);
+    assert_eq!(world.find("walrus").await, ["b/e1"]);
+}
+
+#[tokio::test]
+async fn results_say_that_they_are_incomplete_while_another_process_builds_the_index() {
+    let world = World::of(&[user("otter")]).await;
+    remove(&world.index_file());
+    let builder = File::open(world.archive().join("locks/index.lock")).unwrap();
+    builder.lock().unwrap();
+    assert!(
+        world.search(Search::for_text("otter")).await.incomplete && world.stats().await.incomplete
+    );
+    builder.unlock().unwrap();
+    assert_eq!(world.find("otter").await, ["a/e1"]);
+}
+
+#[tokio::test]
+async fn a_newer_parser_reads_every_session_again() {
+    let world = World::of(&[user("otter")]).await;
+    world.database().execute_batch("UPDATE text SET content = 'misread'").unwrap();
+    as_of_an_older_parser(&world);
+    assert_eq!(world.hits("otter").await[0].snippet.text, "otter");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn eight_handles_write_search_and_rebuild_at_once() {
+    let world = World::new();
+    let work = async |number: usize| {
+        let entries = ["one", "two", "three"].map(|it| user(&format!("otter {number} {it}")));
+        for count in 1..=3 {
+            let checkpoint =
+                world.checkpoint(&world.script(&format!("s{number}"), &entries[..count])).await;
+            assert!(checkpoint.warnings.is_empty(), "{checkpoint:?}");
+            world.search(Search::for_text("otter")).await;
+            if number == count {
+                world.hoarder().rebuild_index(Rebuild::default()).await.unwrap();
+            }
+        }
+    };
+    futures_util::future::join_all((0..8).map(work)).await;
+    let found = world.search(Search { limit: 100, ..Search::for_text("otter") }).await;
+    assert_eq!((found.hits.len(), found.incomplete), (24, false));
+}
