@@ -73,10 +73,16 @@ impl Scratch {
     }
 
     pub fn hoarder(&self, args: &[&str]) -> Cost {
+        cost(self.command(args).stdout(Stdio::null()))
+    }
+
+    /// The binary, with this folder as its home.
+    pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_hoarder"));
         command.env_clear().envs(env::var_os("PATH").map(|path| ("PATH", path)));
         command.env("HOME", self.0.path()).env("PI_CODING_AGENT_DIR", self.path("agent"));
-        cost(command.current_dir(self.0.path()).args(args).stdout(Stdio::null()))
+        command.current_dir(self.0.path()).args(args);
+        command
     }
 
     /// The baseline: what `gzip -6` of a file costs, and how many bytes it gives.
