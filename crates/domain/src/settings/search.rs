@@ -65,7 +65,8 @@ impl SearchSettings {
 fn root(value: &Value) -> Option<ExtraRoot> {
     let path = Path::new(value.as_str().or_else(|| value.get("path")?.as_str())?);
     let name = path.file_name().and_then(|name| name.to_str());
-    let label = value.get("label").map_or(name.or(Some("root")), Value::as_str)?.to_owned();
-    let upload = value.get("upload").map_or(Some(false), Value::as_bool)?;
+    let given = |key| value.get(key).filter(|it| !it.is_null());
+    let label = given("label").map_or(name.or(Some("root")), Value::as_str)?.to_owned();
+    let upload = given("upload").map_or(Some(false), Value::as_bool)?;
     path.is_absolute().then(|| ExtraRoot { path: path.components().collect(), label, upload })
 }

@@ -29,7 +29,7 @@ async fn extra_roots_are_searched_under_their_labels() {
     put(&world, &plain, "p");
     put(&world, &labelled, "q");
     world.script("own", &[user("otter")]);
-    let roots = json!([plain, { "path": labelled, "label": "backups" }, world.home.join("absent")]);
+    let roots = json!([plain, { "path": labelled, "label": "backups" }, { "path": world.home.join("absent"), "label": null }]);
     configure(&world, &json!({ "extraRoots": roots }));
     world.index().await;
     let mut labels: Vec<_> =
