@@ -77,8 +77,8 @@ impl Problem {
     pub(crate) fn of(placed: Option<&Placed>, place: Place) -> Option<Self> {
         let text = match placed {
             None => "the session has more than 4,194,304 entries, and this one is passed over",
-            Some(placed) if placed.novelty == Novelty::Repeated => {
-                (!place.again).then_some("the entry is repeated, and counts once")?
+            Some(placed) if placed.novelty == Novelty::Repeated && !place.again => {
+                "the entry is repeated, and counts once"
             }
             Some(placed) => {
                 placed.orphan.then_some("the entry's parent does not come before it")?

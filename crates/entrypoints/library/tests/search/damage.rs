@@ -120,3 +120,11 @@ async fn a_huge_line_is_searched_to_its_end_and_masses_of_custom_data_are_not() 
     assert_eq!(world.find("heartbeat").await, [""; 0]);
     assert_eq!(world.sql("SELECT count(*) FROM entries WHERE standing = 'active'"), ["10001"]);
 }
+
+#[tokio::test]
+async fn an_orphan_stays_reported_when_its_line_feed_comes_later() {
+    let ([_, two, _], world) = (three(), World::new());
+    world.checkpoint(&world.lines("a", two.trim_end())).await;
+    world.checkpoint(&world.lines("a", &two)).await;
+    assert_eq!(world.sql("SELECT line FROM problems"), ["2"]);
+}
