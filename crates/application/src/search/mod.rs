@@ -121,7 +121,14 @@ fn with_index<T: Default>(
     } else {
         index::catch_up(run).map(drop)
     };
-    match attempt(false)? {
+    let answer = match attempt(false) {
+        // Catching up need not have touched the part that is corrupt.
+        Err(Error::IndexCorrupt(_)) => {
+            run.index.reset().and_then(|()| index::catch_up(run)).and_then(|_| attempt(false))
+        }
+        answer => answer,
+    };
+    match answer? {
         Some(answer) => Ok(answer),
         None => built.map(|()| (T::default(), true)),
     }

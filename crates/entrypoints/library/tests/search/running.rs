@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use session_hoarder::{Rebuild, Search, Warning};
+use session_hoarder::{Provider, Rebuild, Search, Warning};
 
 use crate::{
     helpers::remove,
@@ -97,4 +97,25 @@ async fn eight_handles_write_search_and_rebuild_at_once() {
     futures_util::future::join_all((0..8).map(work)).await;
     let found = world.search(Search { limit: 100, ..Search::for_text("otter") }).await;
     assert_eq!((found.hits.len(), found.incomplete), (24, false));
+}
+
+#[tokio::test]
+async fn an_index_that_is_both_behind_and_corrupt_is_made_again() {
+    let world = World::of(&[user("otter")]).await;
+    world.database().execute_batch("DELETE FROM pass; DROP TABLE conversation_fts").unwrap();
+    assert_eq!(world.find("otter").await, ["a/e1"]);
+}
+
+#[tokio::test]
+async fn a_rebuild_reads_only_the_sessions_that_it_is_asked_to() {
+    let world = World::of(&[user("otter")]).await;
+    let all = Rebuild::default;
+    for (which, sessions) in [
+        (Rebuild { provider: Some("other".to_owned().try_into().unwrap()), ..all() }, 0),
+        (Rebuild { since: Some("2999-01-01T00:00:00Z".parse().unwrap()), ..all() }, 0),
+        (Rebuild { provider: Some(Provider::pi()), ..all() }, 1),
+    ] {
+        assert_eq!(world.hoarder().rebuild_index(which).await.unwrap().sessions, sessions);
+        assert_eq!(world.find("otter").await, ["a/e1"]);
+    }
 }
