@@ -182,8 +182,11 @@ impl Indexer<'_> {
             self.progress.current = self.file;
             taken.insert(self.file);
             living.extend(lives.then_some(self.file as u32));
-            let read = self.read(end);
-            self.unless_unavailable(read)?;
+            match self.read(end) {
+                // Damage to what a rewrite replaced must not hide the rest.
+                Err(error) if !lives && error.is_damage() => self.indexed.unread = Some(error),
+                read => self.unless_unavailable(read)?,
+            }
         }
         if self.tree.nodes().is_empty() && self.indexed.unread.is_some() {
             return Ok(());

@@ -106,3 +106,14 @@ async fn a_deleted_session_is_found_with_its_output() {
     world.index().await;
     assert_eq!(world.hits("linker").await[0].snippet.text, "linker exploded");
 }
+
+#[tokio::test]
+async fn a_corrupt_earlier_revision_does_not_hide_the_current_one() {
+    let world = World::of(&[user("before")]).await;
+    world.checkpoint(&world.script("a", &[user("after")])).await;
+    let object = world.segment("a", 1).await;
+    remove(&object);
+    write(&object, "not gzip");
+    assert_eq!(world.hoarder().rebuild_index(Rebuild::default()).await.unwrap().unread.len(), 1);
+    assert_eq!(world.find("after").await, ["a/e1"]);
+}
