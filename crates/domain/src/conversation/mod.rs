@@ -2,13 +2,16 @@
 
 mod entry;
 mod facts;
+mod secrets;
 mod tree;
 mod usage;
+mod view;
 
 pub use entry::{Block, Body, Entry, Kept, Link, Model, Opening, Reply, ToolCall, ToolDefinition};
 pub use facts::{Effect, Fact, Tracker};
 pub use tree::{MAX_ENTRIES, Node, Novelty, Placed, Setting, Standing, Tree, Walk};
 pub use usage::{Usage, UsageKind};
+pub use view::{ModelView, Veil};
 
 /// The first line of a prompt, cut to the length of a title.
 pub fn title_from(prompt: &str) -> Option<String> {

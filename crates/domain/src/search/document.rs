@@ -1,7 +1,7 @@
 //! What the full-text tables hold for an entry, and the numbers under which they hold it.
 
 use super::tokens::{Kind, tokenize};
-use crate::conversation::{Body, Effect, Entry, MAX_ENTRIES};
+use crate::conversation::{Block, Body, Effect, Entry, MAX_ENTRIES};
 
 /// Conversation text is a twentieth of the bytes, so it has a table of its own that stays quick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,6 +34,9 @@ impl Searchable {
             }
             Body::Name { name: text } | Body::Label { label: text, .. } => {
                 (text.clone().unwrap_or_default(), String::new())
+            }
+            Body::ContextEdit { replacement: Some(content), .. } => {
+                (Block::text_of(content), String::new())
             }
             _ if effect.is_echo => Default::default(),
             Body::Command { command, output, .. } => (command.clone(), output.clone()),

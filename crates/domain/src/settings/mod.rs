@@ -47,10 +47,24 @@ pub struct Settings {
     pub s3_selected: bool,
     /// Whether each project gets a database in pi-archive's layout, kept current.
     pub project_database: bool,
+    /// The groups of tools that the agent is not given.
+    pub disabled_tools: Vec<ToolGroup>,
     /// What the separate file of search settings says.
     pub search: SearchSettings,
     /// What is wrong in the file.
     pub problems: Vec<Problem>,
+}
+
+/// Tools for the agent that are switched off together. Each costs context on every request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum ToolGroup {
+    /// Those that search across sessions.
+    Search,
+    /// Those that search and read within one session.
+    History,
+    /// The one that lists and deletes sessions.
+    Sessions,
 }
 
 /// When checkpoints happen.
@@ -91,6 +105,11 @@ impl Settings {
             keys.count("retrievalConfirmationBytes").unwrap_or(104_857_600);
         let project_database = keys.flag("projectDatabase").unwrap_or(false);
         keys.refuse("gitCatalogEnabled", Effect::Ignored, "counts only in a project's settings");
+        keys.effect = Effect::Ignored;
+        let groups = r#"a list of "search", "history" and "sessions""#;
+        let disabled_tools = keys
+            .take("disabledTools", groups, |it| serde_json::from_value(it).ok())
+            .unwrap_or_default();
         let (target, s3_selected) = target::read(&mut keys);
         Ok(Self {
             file: file.to_owned(),
@@ -101,6 +120,7 @@ impl Settings {
             target,
             s3_selected,
             project_database,
+            disabled_tools,
             search: SearchSettings::default(),
             problems: keys.finish(),
         })

@@ -56,6 +56,7 @@ fn every_global_key_is_read() {
     }));
     let expected = Settings {
         project_database: false,
+        disabled_tools: Vec::new(),
         search: Default::default(),
         file: "global.json".into(),
         enabled: false,

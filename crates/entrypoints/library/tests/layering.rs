@@ -52,6 +52,7 @@ fn the_domain_uses_no_async_runtime_and_no_crate_for_io() {
     let pure = [
         "hex",
         "jiff",
+        "regex",
         "rust-stemmers",
         "serde",
         "serde_json",

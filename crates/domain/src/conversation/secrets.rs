@@ -1,0 +1,45 @@
+//! Masks the secrets that can be known by their shape.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+const MASK: &str = "[secret]";
+
+/// A group, where a pattern has one, is what stays before the mask.
+const SHAPES: [&str; 20] = [
+    // A private key, also one whose start or end was cut off with the output.
+    r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:[A-Za-z0-9+/=:,.\\\s-]*?-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----|[A-Za-z0-9+/=:,\\\s-]*)",
+    r"(?:[A-Za-z0-9+/=]{16,}(?:\s|\\n)+)+[A-Za-z0-9+/=]*(?:\s|\\n)*-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----",
+    r#"(://[A-Za-z0-9._~%+@-]*:)[!$-.0-9:-;=?-~]+@"#,
+    r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
+    r"\bsk-[A-Za-z0-9_-]{20,}",
+    r"\b[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|\bwhsec_[A-Za-z0-9]{24,}",
+    r"\bgh[pousr]_[A-Za-z0-9]{20,}|\bgithub_pat_[A-Za-z0-9_]{20,}",
+    r"\bglpat-[A-Za-z0-9_-]{20,}",
+    r"\b(?:xox[abeprs]|xapp)-[A-Za-z0-9-]{10,}",
+    r"(hooks\.slack\.com/services/)[A-Za-z0-9/]{20,}",
+    r"\bAIza[A-Za-z0-9_-]{30,}|\bya29\.[A-Za-z0-9_-]{20,}",
+    r"\b(?:npm|hf|gsk|dop_v1)_[A-Za-z0-9]{30,}|\b(?:pypi|xai)-[A-Za-z0-9_-]{40,}",
+    r"\bSG\.[A-Za-z0-9_-]{16,}\.[A-Za-z0-9_-]{16,}",
+    r"\bAGE-SECRET-KEY-1[A-Z0-9]{50,}",
+    r"\beyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*",
+    r#"((?i:authorization)["']?\s*[:=]\s*["']?(?i:bearer|basic|token)\s+)[A-Za-z0-9._~+/=-]{8,}"#,
+    r"(\bBearer\s+)[A-Za-z0-9._~+/=-]{20,}",
+    r#"((?i:secret_?access_?key|session_?token|accountkey|x-amz-signature|x-amz-security-token)["']?\s*[:=]\s*["']?)[A-Za-z0-9+/=%]{20,}"#,
+    // A setting in capitals, as in an environment. Code that merely handles one has no such value.
+    r#"(\b[A-Z0-9_]*(?:SECRET|PASSWORD|PASSWD|TOKEN|API_?KEY|_KEY)=["']?)[A-Za-z0-9][!#%&*-;=?-_a-~]{7,}"#,
+    r#"((?i:password|passwd|secret|api[_-]?key|access[_-]?token)["']?\s*[:=]\s*["'])[!#%&(-~]{8,}"#,
+];
+
+static SECRETS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(&format!("(?-u){}", SHAPES.join("|"))).expect("the patterns are valid")
+});
+
+pub fn mask(text: &str) -> String {
+    let masked = |found: &Captures<'_>| {
+        let kept = found.iter().skip(1).flatten().next().map_or("", |group| group.as_str());
+        format!("{kept}{MASK}{}", if kept.starts_with("://") { "@" } else { "" })
+    };
+    SECRETS.replace_all(text, masked).into_owned()
+}

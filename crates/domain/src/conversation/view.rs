@@ -1,0 +1,123 @@
+//! A model's view of a session. Tools and re-ranking read nothing else, and the archive stays exact.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Block, Body, Entry, secrets};
+use crate::search::escape_length;
+
+/// How an entry keeps something from a model.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Veil {
+    /// It is a command that the user ran with `!!`.
+    Private,
+    /// It hides the entry with this id, or puts its own text in that one's place.
+    Edit(String),
+}
+
+impl Veil {
+    /// What `entry` keeps from a model, if anything.
+    pub fn of(entry: &Entry) -> Option<Self> {
+        match &entry.body {
+            Body::Command { private: true, .. } => Some(Self::Private),
+            Body::ContextEdit { target, .. } => {
+                Some(Self::Edit(target.clone().unwrap_or_default()))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// What a model may see of one session. An edit counts on every branch, and the last one wins.
+#[derive(Clone, Debug, Default)]
+pub struct ModelView {
+    /// Private commands, and edits that a later one has overruled.
+    hidden: HashSet<String>,
+    /// For each edited entry, its last edit.
+    edits: HashMap<String, String>,
+}
+
+impl ModelView {
+    /// The view that a session's veils make, given in order with their entries' ids.
+    pub fn new<'a>(veils: impl IntoIterator<Item = (&'a str, Veil)>) -> Self {
+        let mut view = Self::default();
+        for (id, veil) in veils {
+            view.hidden.extend(match veil {
+                Veil::Private => Some(id.to_owned()),
+                Veil::Edit(target) => {
+                    view.edits.insert(target, id.to_owned()).filter(|earlier| earlier != id)
+                }
+            });
+        }
+        view
+    }
+
+    /// The ids of the entries whose own text, and sidecar, a model may not see.
+    pub fn veiled(&self) -> impl Iterator<Item = &str> {
+        self.hidden.iter().chain(self.edits.keys()).map(String::as_str)
+    }
+
+    /// All that a model may see of an entry, or `None` if it may see nothing.
+    ///
+    /// `find` gives an entry by its id. `sidecar` gives the full output in place of the entry's own,
+    /// and is not called for one that is veiled.
+    pub fn text<'a>(
+        &self,
+        entry: &Entry,
+        find: impl Fn(&str) -> Option<&'a Entry>,
+        sidecar: impl FnOnce() -> Option<String>,
+    ) -> Option<String> {
+        if self.hidden.contains(&entry.id) {
+            return None;
+        }
+        let text = match (self.edits.get(&entry.id), &entry.body) {
+            (Some(edit), _) => replacement(find(edit)?)?,
+            (None, Body::ContextEdit { .. }) => replacement(entry)?,
+            (None, Body::Reply(reply)) => {
+                let calls =
+                    entry.calls().map(|call| format!("[calls {}]\n{}", call.name, call.text()));
+                let parts = [entry.text()].into_iter().chain(calls).chain(reply.error.clone());
+                parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+            }
+            (None, Body::Command { command, output, .. }) => {
+                format!("$ {command}\n{}", sidecar().as_ref().unwrap_or(output))
+            }
+            (None, Body::ToolResult { .. }) => sidecar().unwrap_or_else(|| entry.text()),
+            (None, Body::Name { name: text } | Body::Label { label: text, .. }) => text.clone()?,
+            (
+                None,
+                Body::Prompt { .. }
+                | Body::Note { .. }
+                | Body::Compaction { .. }
+                | Body::BranchSummary { .. },
+            ) => entry.text(),
+            (None, _) => return None,
+        };
+        Some(Self::masked(&text))
+    }
+
+    /// Text that is not veiled, with no recognisable secret and no terminal code. Cut it only
+    /// afterwards: half a secret is not recognisable.
+    pub fn masked(text: &str) -> String {
+        let (mut plain, mut rest) = (String::with_capacity(text.len()), text);
+        while let Some((at, code)) =
+            rest.char_indices().find(|(_, c)| c.is_control() && !matches!(c, '\n' | '\t'))
+        {
+            plain.push_str(&rest[..at]);
+            rest = &rest[at
+                + if code == '\x1b' {
+                    escape_length(&rest.as_bytes()[at..])
+                } else {
+                    code.len_utf8()
+                }..];
+        }
+        secrets::mask(&(plain + rest))
+    }
+}
+
+fn replacement(edit: &Entry) -> Option<String> {
+    let Body::ContextEdit { replacement, .. } = &edit.body else { return None };
+    replacement.as_deref().map(Block::text_of)
+}
