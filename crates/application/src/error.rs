@@ -66,6 +66,9 @@ pub enum Error {
     IndexCorrupt(String),
     #[error("the query is not valid FTS5 syntax: {0}")]
     QuerySyntax(String),
+    /// A tool or command was asked for something that it does not do, for the reason given.
+    #[error("{0}")]
+    Refused(String),
     #[error("session {session} has no entry {entry:?}")]
     UnknownEntry { session: String, entry: String },
     #[error("{entry:?} starts several entries' ids, such as {}", ids.join(", "))]
@@ -209,7 +212,7 @@ impl Error {
             Self::LeavesWorktree(_) => "Replace that symlink with a real file or folder",
             Self::NoCatalog { .. } => "Check it out again, or name the session by its id",
             Self::Bug(_) => "The archive is intact. Please report this",
-            Self::Cancelled => return None,
+            Self::Refused(_) | Self::Cancelled => return None,
         })
     }
 

@@ -5,6 +5,7 @@
 
 pub mod archive;
 pub mod conversation;
+pub mod history;
 pub mod index;
 pub mod live;
 pub mod project;

@@ -87,6 +87,10 @@ impl Files for FsFiles {
         self.temp_folders.open(path).map(|file| self.source(file))
     }
 
+    fn delete(&self, path: &Path) -> Result<()> {
+        fs::remove_file(path).map_err(Error::io("delete", path))
+    }
+
     fn create(&self, folder: &Path) -> Result<Box<dyn NewFile>> {
         self.restorer.create(folder)
     }

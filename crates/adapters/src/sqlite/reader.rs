@@ -9,7 +9,8 @@ use hoarder_application::{
 };
 use hoarder_domain::{
     Time,
-    conversation::Usage,
+    archive::CatalogKey,
+    conversation::{Usage, Veil},
     search::{EntryKey, Posting, SessionSize, Table},
 };
 use rusqlite::{Connection, Params, Row, params};
@@ -69,6 +70,58 @@ impl IndexReader for Reader {
 
     fn sessions(&self) -> Result<Vec<(i64, IndexedSession)>> {
         self.all(&format!("SELECT {} FROM session", rows::SESSION_COLUMNS), [], rows::session)
+    }
+
+    fn numbers(
+        &self,
+        key: Option<&CatalogKey>,
+        cwd: Option<&str>,
+        own_only: bool,
+    ) -> Result<HashSet<i64>> {
+        let tests =
+            [key.map(|_| "catalog = ?1"), cwd.map(|_| "json_extract(opening, '$.cwd') = ?2")];
+        let tests: Vec<_> =
+            tests.into_iter().flatten().chain(["(root IS NULL OR NOT ?3)"]).collect();
+        let sql = format!("SELECT number FROM session WHERE {}", tests.join(" AND "));
+        self.all(&sql, params![key.map(ToString::to_string), cwd, own_only], |row| row.get(0))
+    }
+
+    fn branch(&self, session: i64, leaf: Option<&str>) -> Result<HashSet<EntryKey>> {
+        let sql = "SELECT key, id, parent_id, standing FROM entry WHERE key BETWEEN ? AND ? AND standing < 2";
+        let read =
+            |row: &Row<'_>| Ok((row.get(1)?, (key(row)?, row.get(2)?, row.get::<_, u8>(3)? == 0)));
+        let entries: HashMap<String, (EntryKey, Option<String>, bool)> =
+            self.all(sql, EntryKey::bounds(session), read)?;
+        let Some(leaf) = leaf.and_then(|leaf| entries.get(leaf)) else {
+            return Ok(entries
+                .into_values()
+                .filter(|(.., active)| *active)
+                .map(|(key, ..)| key)
+                .collect());
+        };
+        let upwards =
+            std::iter::successors(Some(leaf), |(_, parent, _)| entries.get(parent.as_ref()?));
+        Ok(upwards.take(entries.len()).map(|(key, ..)| *key).collect())
+    }
+
+    fn veils(&self) -> Result<Vec<(EntryKey, String, Veil)>> {
+        let sql = "SELECT key, id, detail FROM entry INDEXED BY entry_veil
+            WHERE type = 'context_edit' OR (role = 'bashExecution' AND detail IS NOT NULL) ORDER BY key";
+        self.all(sql, [], |row| Ok((key(row)?, row.get(1)?, rows::from_json(row, 2)?)))
+    }
+
+    fn named(&self, session: i64, id: &str) -> Result<Vec<EntryKey>> {
+        let (first, last) = EntryKey::bounds(session);
+        self.all(
+            "SELECT key FROM entry WHERE key BETWEEN ? AND ? AND id = ?",
+            params![first, last, id],
+            key,
+        )
+    }
+
+    fn first_prompts(&self, session: i64) -> Result<Vec<(EntryKey, String)>> {
+        let sql = "SELECT key, content FROM entry JOIN text USING (key) WHERE key BETWEEN ? AND ? AND role = 'user' ORDER BY key LIMIT 5";
+        self.all(sql, EntryKey::bounds(session), |row| Ok((key(row)?, row.get(1)?)))
     }
 
     fn session(&self, number: i64) -> Result<IndexedSession> {

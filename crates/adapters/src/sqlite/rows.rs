@@ -7,7 +7,7 @@ use hoarder_application::index::ports::{Batch, IndexedSession, Row};
 use hoarder_domain::{
     Time,
     archive::{CatalogKey, SessionId},
-    conversation::{Body, Entry, Fact, Kept, Standing},
+    conversation::{Body, Entry, Fact, Kept, Standing, Veil},
     search::{EntryKey, SessionSize},
 };
 use rusqlite::{Connection, Result, params, types::Type};
@@ -159,7 +159,7 @@ fn detail(entry: &Entry) -> Option<String> {
             let first_kept = first_kept.as_ref().filter(|kept| matches!(kept, Kept::Id(_)));
             json!({ "firstKept": first_kept, "tokensBefore": tokens_before })
         }
-        _ => return None,
+        _ => json!(Veil::of(entry)?),
     };
     Some(detail.to_string())
 }

@@ -24,6 +24,7 @@ CREATE TABLE session (
 );
 -- Every search reads these for all sessions.
 CREATE INDEX session_outline ON session (updated_at, texts, words);
+CREATE INDEX session_cwd ON session (json_extract(opening, '$.cwd'), root);
 CREATE INDEX session_fork ON session (is_fork) WHERE is_fork;
 
 CREATE TABLE progress (session INTEGER PRIMARY KEY, state TEXT NOT NULL);
@@ -64,6 +65,7 @@ CREATE TABLE entry (
     detail TEXT
 );
 CREATE INDEX entry_fingerprint ON entry (fingerprint);
+CREATE INDEX entry_veil ON entry (key) WHERE type = 'context_edit' OR (role = 'bashExecution' AND detail IS NOT NULL);
 CREATE INDEX entry_copy ON entry (copy_of) WHERE copy_of IS NOT NULL;
 
 CREATE TABLE text (key INTEGER PRIMARY KEY, content TEXT NOT NULL);

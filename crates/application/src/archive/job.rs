@@ -22,6 +22,11 @@ impl Job {
         Self { archive: Arc::new(archive), on_progress: Arc::new(|_| {}), workers }
     }
 
+    /// The archive, for the little that a caller does on its own thread.
+    pub fn archive(&self) -> &Archive {
+        &self.archive
+    }
+
     /// The same, reporting to `on_progress`.
     #[must_use]
     pub fn reporting(&self, on_progress: Arc<OnProgress>) -> Self {

@@ -4,6 +4,7 @@ pub mod objects;
 pub mod ports;
 
 mod checkpoint;
+mod delete;
 mod import;
 mod input;
 mod job;
@@ -19,6 +20,7 @@ mod whereabouts;
 use std::sync::Arc;
 
 pub use checkpoint::{Checkpoint, Outcome, Saved, Skip, Warning, checkpoint};
+pub use delete::{delete, live_file};
 pub(crate) use import::import_except;
 pub use import::{Import, ImportOptions, import};
 pub use job::Job;

@@ -5,6 +5,7 @@ mod get;
 mod grep;
 mod lines;
 mod load;
+mod round;
 mod scan;
 
 pub(crate) use bytes::Bytes;
@@ -16,6 +17,7 @@ pub use lines::Place;
 pub(crate) use lines::{Cursor, Listener, read_from};
 pub(crate) use load::files;
 pub use load::{Conversation, Problem, Step, load};
+pub use round::Round;
 
 /// The longest line that is read as an entry. It has room for a prompt with a dozen screenshots.
 pub const MAX_ENTRY_BYTES: u64 = 64_000_000;

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use hoarder_domain::{
     Digest, Time,
     archive::{CatalogKey, SessionId},
-    conversation::{Entry, Fact, Node, Opening, Setting, Standing, Usage},
+    conversation::{Entry, Fact, Node, Opening, Setting, Standing, Usage, Veil},
     search::{Document, EntryKey, Posting, SessionSize, Table},
 };
 use serde::{Deserialize, Serialize};
@@ -188,6 +188,26 @@ pub trait IndexReader {
 
     /// Every session, in full.
     fn sessions(&self) -> Result<Vec<(i64, IndexedSession)>>;
+
+    /// The numbers of the sessions that pass each test that is given.
+    fn numbers(
+        &self,
+        key: Option<&CatalogKey>,
+        cwd: Option<&str>,
+        own_only: bool,
+    ) -> Result<HashSet<i64>>;
+
+    /// The entries on one session's branch up to the entry `leaf`, or on the one that is resumed.
+    fn branch(&self, session: i64, leaf: Option<&str>) -> Result<HashSet<EntryKey>>;
+
+    /// Every entry that keeps something from a model, with its id, in order.
+    fn veils(&self) -> Result<Vec<(EntryKey, String, Veil)>>;
+
+    /// A session's entries with this id.
+    fn named(&self, session: i64, id: &str) -> Result<Vec<EntryKey>>;
+
+    /// A session's first few prompts.
+    fn first_prompts(&self, session: i64) -> Result<Vec<(EntryKey, String)>>;
 
     /// One session.
     fn session(&self, number: i64) -> Result<IndexedSession>;

@@ -110,6 +110,13 @@ impl LiveSession {
         result
     }
 
+    /// Archives and indexes what has just been said, so that a search finds it. A failure shows in
+    /// the state, and the search goes on with what there is.
+    pub async fn refresh(&self) {
+        drop(self.checkpoint().await);
+        drop(index::live(&self.shared).await);
+    }
+
     /// Uploads this session's revisions now. Gives `None` if the settings allow no upload.
     pub async fn upload(&self) -> Result<Option<Upload>> {
         match upload::live(&self.shared).await {

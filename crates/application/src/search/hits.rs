@@ -8,13 +8,14 @@ use std::path::Path;
 use hoarder_domain::{
     Time,
     archive::Catalog,
-    conversation::{Effect, Entry, Standing},
+    conversation::{Effect, Entry, ModelView, Standing, title_from},
     search::{Highlighter, Searchable, Snippet, Table},
 };
 
 use super::{
     Fit,
     ranking::{Candidate, Ranked},
+    scope::Scope,
 };
 use crate::{
     Result,
@@ -61,28 +62,54 @@ pub enum Origin {
     Sidecar,
 }
 
-pub fn describe(run: &Run, index: &dyn IndexReader, ranked: &Ranked) -> Result<Vec<Hit>> {
+pub fn describe(
+    run: &Run,
+    index: &dyn IndexReader,
+    ranked: &Ranked,
+    scope: &Scope,
+) -> Result<Vec<Hit>> {
     let mut found = Vec::new();
     for candidate in &ranked.page {
         let key = candidate.scored.posting.entry();
         let progress = (candidate.table == Table::Output).then(|| index.progress(key.session()));
         found.push((
             *candidate,
-            index.session(key.session())?,
+            session(index, key.session(), scope)?,
             index.entry(key)?,
             progress.transpose()?,
         ));
     }
     let hit = |(candidate, session, entry, progress): &(_, _, _, Option<String>)| {
-        hit(run, candidate, session, entry, progress.as_deref(), &ranked.highlighter)
+        hit(
+            run,
+            candidate,
+            session,
+            entry,
+            progress.as_deref(),
+            &ranked.highlighter,
+            scope.veiled.is_some(),
+        )
     };
-    if found.iter().all(|it| it.3.is_none()) {
-        Ok(found.iter().map(hit).collect())
-    } else {
-        run.each_of_few(&found, hit)
-    }
+    let on_disk = found.iter().any(|it| it.3.is_some());
+    let hits =
+        if on_disk { run.each_of_few(&found, hit)? } else { found.iter().map(hit).collect() };
+    Ok(hits.into_iter().flatten().collect())
 }
 
+/// A session, whose title for a model is cut from what that may see.
+pub fn session(index: &dyn IndexReader, number: i64, scope: &Scope) -> Result<IndexedSession> {
+    let session = index.session(number)?;
+    let Some(veiled) = &scope.veiled else { return Ok(session) };
+    let prompts = index.first_prompts(number)?;
+    let is_prompt =
+        |title: &String| prompts.iter().any(|(_, text)| title_from(text).as_ref() == Some(title));
+    let name = session.title.as_ref().filter(|title| !is_prompt(title));
+    let first = prompts.iter().find(|(key, _)| !veiled.contains(key)).map(|(_, text)| text);
+    let title = name.or(first).and_then(|text| title_from(&ModelView::masked(text)));
+    Ok(IndexedSession { title, ..session })
+}
+
+/// For a model, there is none if all that matched was a secret.
 fn hit(
     run: &Run,
     candidate: &Candidate,
@@ -90,7 +117,8 @@ fn hit(
     entry: &IndexedEntry,
     progress: Option<&str>,
     highlighter: &Highlighter,
-) -> Hit {
+    for_model: bool,
+) -> Option<Hit> {
     let origin = match candidate.table {
         Table::Conversation => Origin::Conversation,
         Table::Output if candidate.scored.posting.is_marked() => Origin::Sidecar,
@@ -100,7 +128,14 @@ fn hit(
         Some(progress) => output(run, session, entry, progress, origin),
         None => entry.text.clone(),
     };
-    Hit {
+    let shown = text
+        .as_deref()
+        .map(|text| if for_model { ModelView::masked(text) } else { text.to_owned() });
+    let snippet = shown.as_deref().map(|text| highlighter.snippet(text)).unwrap_or_default();
+    if for_model && snippet.highlights.is_empty() && (shown != text || text.is_none()) {
+        return None;
+    }
+    Some(Hit {
         session: session.clone(),
         entry_id: entry.id.clone(),
         role: entry.role.clone().unwrap_or_else(|| entry.kind.clone()),
@@ -109,8 +144,8 @@ fn hit(
         standing: entry.standing,
         origin,
         fit: candidate.fit,
-        snippet: text.map(|text| highlighter.snippet(&text)).unwrap_or_default(),
-    }
+        snippet,
+    })
 }
 
 fn output(

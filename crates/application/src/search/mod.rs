@@ -18,7 +18,7 @@ use crate::{
     archive::Run,
     index::{
         self, PARSER,
-        ports::{EntryFilter, IndexReader},
+        ports::{EntryFilter, IndexReader, IndexedSession},
     },
 };
 
@@ -29,12 +29,18 @@ pub struct Search {
     pub query: String,
     /// The query is in FTS5's syntax, and not plain text.
     pub fts: bool,
+    /// With `fts`, a query that is not valid syntax is taken as plain text.
+    pub forgiving: bool,
     /// Give each session once, with its best match.
     pub sessions: bool,
     /// Give the newest first, and not the best.
     pub by_date: bool,
     /// Leave out tool arguments, tool results and sidecars.
     pub conversation_only: bool,
+    /// The results go to a model, and hold only what it may see.
+    pub for_model: bool,
+    /// Search the index as it is, without first bringing it up to date.
+    pub impatient: bool,
     /// Which sessions to look in.
     pub within: Within,
     /// Which of their entries to look in.
@@ -51,9 +57,12 @@ impl Search {
         Self {
             query: query.into(),
             fts: false,
+            forgiving: false,
             sessions: false,
             by_date: false,
             conversation_only: false,
+            for_model: false,
+            impatient: false,
             within: Within::default(),
             entries: EntryFilter::default(),
             offset: 0,
@@ -67,6 +76,10 @@ impl Search {
 pub struct Within {
     /// Only this one.
     pub session: Option<CatalogKey>,
+    /// With `session`, only one of its branches: that up to this entry, or else the resumed one.
+    pub branch: Option<Option<String>>,
+    /// Only those begun in exactly this working folder.
+    pub cwd: Option<String>,
     /// Only those of the project that this folder belongs to, in any of its worktrees and clones.
     pub project: Option<PathBuf>,
     /// Only this agent's.
@@ -89,17 +102,53 @@ pub struct Found {
 /// Searches. An index that is missing, outdated or corrupt is built first, unless another process is
 /// at it; then the results say that they are incomplete.
 pub fn search(run: &Run, search: &Search) -> Result<Found> {
-    let (found, incomplete) = with_index(run, |index| {
-        let ranked = ranking::rank(run, index, search)?;
-        let hits = hits::describe(run, index, &ranked)?;
+    let (found, incomplete) = read_index(run, search.impatient, |index| {
+        let scope = scope::Scope::of(run, index, search)?;
+        let ranked = match ranking::rank(run, index, search, &scope) {
+            Err(Error::QuerySyntax(_)) if search.forgiving => {
+                ranking::rank(run, index, &Search { fts: false, ..search.clone() }, &scope)?
+            }
+            ranked => ranked?,
+        };
+        let hits = hits::describe(run, index, &ranked, &scope)?;
         Ok(Found { hits, more: ranked.more, incomplete: false })
     })?;
     Ok(Found { incomplete, ..found })
 }
 
+/// The sessions that `within` names, last written first, with titles for a model or for a person.
+pub fn recent(
+    run: &Run,
+    within: &Within,
+    for_model: bool,
+    limit: usize,
+) -> Result<Vec<IndexedSession>> {
+    let search = Search { within: within.clone(), for_model, ..Search::for_text("") };
+    let sessions = with_index(run, |index| {
+        let scope = scope::Scope::of(run, index, &search)?;
+        let mut outlines = index.outlines()?;
+        outlines.retain(|outline| scope.has_session(outline.number));
+        outlines.sort_by_key(|outline| std::cmp::Reverse(outline.updated_at));
+        outlines
+            .iter()
+            .take(limit)
+            .map(|outline| hits::session(index, outline.number, &scope))
+            .collect()
+    });
+    Ok(sessions?.0)
+}
+
 /// What `read` makes of an index that is as current as it can be made, and whether that is incomplete.
 fn with_index<T: Default>(
     run: &Run,
+    read: impl Fn(&dyn IndexReader) -> Result<T>,
+) -> Result<(T, bool)> {
+    read_index(run, false, read)
+}
+
+fn read_index<T: Default>(
+    run: &Run,
+    impatient: bool,
     read: impl Fn(&dyn IndexReader) -> Result<T>,
 ) -> Result<(T, bool)> {
     let attempt = |if_current: bool| {
@@ -108,7 +157,7 @@ fn with_index<T: Default>(
             index.parser()?.is_some_and(|parser| parser >= PARSER) && !run.notes.is_index_behind();
         if if_current && !current { Ok(None) } else { Ok(Some((read(&*index)?, !current))) }
     };
-    match attempt(true) {
+    match attempt(!impatient) {
         Ok(Some(answer)) => return Ok(answer),
         Ok(None) if run.catalogs.keys()?.is_empty() => return Ok((T::default(), false)),
         Ok(None) => {}

@@ -34,12 +34,12 @@ pub struct Ranked {
     pub highlighter: Highlighter,
 }
 
-pub fn rank(run: &Run, index: &dyn IndexReader, search: &Search) -> Result<Ranked> {
-    let (outlines, scope) = (index.outlines()?, Scope::of(run, index, search)?);
+pub fn rank(run: &Run, index: &dyn IndexReader, search: &Search, scope: &Scope) -> Result<Ranked> {
+    let outlines = index.outlines()?;
     let corpus: Corpus = outlines.iter().map(|it| (it.number, it.size)).collect();
     let updated = outlines.iter().map(|it| (it.number, it.updated_at)).collect();
     let mut results = Results { index, search, updated, taken: HashSet::new(), list: Vec::new() };
-    let mut matcher = Matcher::new(index, &scope, &corpus);
+    let mut matcher = Matcher::new(index, scope, &corpus);
     let searched = |table| table == Table::Conversation || !search.conversation_only;
     let exact = Fit::Words(Closeness::Exact);
 

@@ -30,6 +30,7 @@
 mod buckets;
 mod builder;
 mod environment;
+mod history;
 mod hoarder;
 mod read;
 mod replica;
@@ -49,8 +50,9 @@ pub use hoarder_application::{
         ports::{Failure, OptOut, Refusal, SidecarRef},
     },
     conversation::{
-        Conversation, Grep, GrepLine, Grepped, Problem as LineProblem, Step, WholeEntry,
+        Conversation, Grep, GrepLine, Grepped, Problem as LineProblem, Round, Step, WholeEntry,
     },
+    history::{Ask, Caller, Reranking, SessionChoice, ToolAnswer},
     index::{
         Glance, IndexReport, Rebuild,
         ports::{EntryFilter, IndexedSession},

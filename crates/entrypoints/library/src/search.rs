@@ -47,7 +47,7 @@ impl Hoarder {
         self.job.run(move |run| index::rebuild(run, &which)).await
     }
 
-    fn resolved_within(&self, within: Within) -> Within {
+    pub(crate) fn resolved_within(&self, within: Within) -> Within {
         Within { project: within.project.map(|folder| self.environment.absolute(folder)), ..within }
     }
 }

@@ -19,7 +19,7 @@ use crate::{
         Run,
         input::Input,
         objects::Verified,
-        ports::{Archived, Flaw, Scan, SourceNote},
+        ports::{Archived, Decision, Flaw, Scan, SourceNote},
     },
 };
 
@@ -93,6 +93,10 @@ pub fn save(
     objects.for_each(|object| work.stage(object));
     // Even with nothing new: the process that wrote the last revision may have died before its sync.
     work.commit(&next)?;
+    if added && catalog.is_some() {
+        // A deleted session that goes on is wanted again.
+        run.decisions.set(&Decision::Deleted(key.clone()), false)?;
+    }
 
     let (key, id, stamp) = (key.clone(), subject.session.id.clone(), input.stamp);
     run.notes.set_source(&SourceNote {

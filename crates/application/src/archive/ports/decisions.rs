@@ -11,6 +11,9 @@ pub trait Decisions: Send + Sync {
 
     /// Makes it stand, or takes it back.
     fn set(&self, decision: &Decision, holds: bool) -> Result<()>;
+
+    /// The sessions for which [`Decision::Deleted`] stands.
+    fn deleted(&self) -> Result<Vec<CatalogKey>>;
 }
 
 /// One thing that a user can agree to.
@@ -22,6 +25,8 @@ pub enum Decision {
     UploadAll(Digest),
     /// This session was opened while the bucket with this location id was selected.
     Upload(Digest, CatalogKey),
+    /// The user deleted this session's file. The archive keeps it, but offers it only by name.
+    Deleted(CatalogKey),
     /// The user has been told about this, and need not be again.
     Told(String),
 }

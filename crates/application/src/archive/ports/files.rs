@@ -27,6 +27,9 @@ pub trait Files: Send + Sync {
     /// Opens a regular file of this user that is directly in a temp folder and is not a link.
     fn open_sidecar(&self, path: &Path) -> Result<Box<dyn SourceFile>, Refusal>;
 
+    /// Deletes a session file that the user has asked to be deleted.
+    fn delete(&self, path: &Path) -> Result<()>;
+
     /// Starts a private file in `folder`, which is created if need be.
     fn create(&self, folder: &Path) -> Result<Box<dyn NewFile>>;
 }

@@ -17,7 +17,7 @@ use write::Wanted;
 
 use super::{
     Notice, Run, SessionFilter, SessionSummary, list,
-    ports::{Archived, Scan, SourceNote},
+    ports::{Archived, Decision, Scan, SourceNote},
     sessions::stored_header,
 };
 use crate::{Error, Result};
@@ -119,13 +119,18 @@ pub fn restore(
 ) -> Result<Restored> {
     let (revision, notices) = choose(catalog, number)?;
     let places = Places::for_one(run, options.to.as_deref());
-    Ok(Restored { notices, ..put(run, &places, catalog, revision, options.partial)? })
+    let restored = put(run, &places, catalog, revision, options.partial)?;
+    if options.to.is_none() {
+        run.decisions.set(&Decision::Deleted(catalog.key().clone()), false)?;
+    }
+    Ok(Restored { notices, ..restored })
 }
 
 /// Restores the end of every line of history of every session.
 pub fn restore_all(run: &Run, options: &RestoreOptions) -> Result<Restoration> {
     let places = Places::for_all(run, options.to.as_deref());
-    let mut keys = run.keys()?;
+    let (mut keys, deleted) = (run.keys()?, run.decisions.deleted()?);
+    keys.retain(|key| !deleted.contains(key));
     keys.sort_by(|a, b| a.name().cmp(b.name()));
     // Catalogs of one id may want one path, and the one that was written last should get it.
     let namesakes: Vec<_> = keys.chunk_by(|a, b| a.name() == b.name()).collect();
@@ -148,11 +153,12 @@ pub fn restore_all(run: &Run, options: &RestoreOptions) -> Result<Restoration> {
     Ok(restoration)
 }
 
-/// The sessions of which no file is left, last written first.
+/// The sessions of which no file is left, though the user did not delete them, last written first.
 pub fn lost(run: &Run) -> Result<Vec<SessionSummary>> {
     let exists = |path: &Path| !matches!(run.files.stamp(path), Ok(None));
     let notes = run.notes.sources().into_iter().filter(|note| exists(&note.path));
-    let present: HashSet<_> = notes.filter_map(|note| Some(note.archived?.key)).collect();
+    let present = notes.filter_map(|note| Some(note.archived?.key));
+    let present: HashSet<_> = present.chain(run.decisions.deleted()?).collect();
     let places = Places::for_one(run, None);
     let mut sessions = list(run, &SessionFilter::default())?.sessions;
     // Without a note, as in an adopted archive, the file would be where a restore puts it.

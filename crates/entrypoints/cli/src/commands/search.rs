@@ -101,7 +101,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
             session,
             project: args.project,
             provider: args.scope.source.map(Into::into),
-            own_only: false,
+            ..Within::default()
         },
         entries: EntryFilter {
             since: args.scope.since.0,

@@ -1,0 +1,177 @@
+//! The tools that look across sessions.
+
+use std::fmt::Write;
+
+use super::{
+    Caller, ToolAnswer,
+    quote::{PAGE, heading, minute},
+};
+use crate::{
+    Result,
+    archive::Run,
+    index::ports::IndexedSession,
+    search::{self, Fit, Found, Hit, Search, Within},
+};
+
+/// How many sessions a model is given to rank, and how many passages of each.
+const CANDIDATES: usize = 20;
+const PASSAGES: usize = 3;
+
+pub fn paged(query: &str, page: usize) -> Search {
+    Search { for_model: true, offset: (page - 1) * PAGE, limit: PAGE, ..Search::for_text(query) }
+}
+
+pub fn overview(hit: &Hit) -> String {
+    let partial = if hit.fit == Fit::Partial { " (only some of the words)" } else { "" };
+    let heading = heading(&hit.entry_id, hit.at, &hit.role, hit.tool.as_deref(), hit.standing);
+    format!("{heading}{partial}\n{}", hit.snippet.marked(">>>", "<<<"))
+}
+
+pub fn listed(
+    found: &Found,
+    item: impl Fn(&Hit) -> String,
+    noun: &str,
+    page: usize,
+    advice: &str,
+) -> ToolAnswer {
+    let caveat = if found.incomplete {
+        " The index is still being built, so this is incomplete."
+    } else {
+        ""
+    };
+    let items: Vec<_> = found.hits.iter().map(item).collect();
+    ToolAnswer::listing(&items, noun, page, found.more, format!("{advice}{caveat}").trim())
+}
+
+fn about(session: &IndexedSession) -> String {
+    let (project, title) = (
+        session.project.as_deref().unwrap_or("no project"),
+        session.title.as_deref().unwrap_or_default(),
+    );
+    format!("session {:.100} ({project:.60}) {title}", session.session.id)
+}
+
+pub fn messages(
+    run: &Run,
+    caller: &Caller,
+    query: &str,
+    all_projects: bool,
+    page: usize,
+) -> Result<ToolAnswer> {
+    let within =
+        Within { project: (!all_projects).then(|| caller.cwd.clone()), ..Within::default() };
+    let search = Search { fts: true, forgiving: true, by_date: true, within, ..paged(query, page) };
+    let found = search::search(run, &search)?;
+    let advice = match (found.hits.is_empty(), all_projects) {
+        (false, _) => "goose_get with a session and entry ids gives whole entries.",
+        (true, false) => "Try fewer words, or allProjects.",
+        (true, true) => "Try fewer words.",
+    };
+    Ok(listed(
+        &found,
+        |hit| format!("{}\n{}", about(&hit.session), overview(hit)),
+        "result",
+        page,
+        advice,
+    ))
+}
+
+pub fn sessions(run: &Run, query: &str, page: usize) -> Result<ToolAnswer> {
+    let found = search::search(run, &Search { sessions: true, ..paged(query, page) })?;
+    let item = |hit: &Hit| {
+        let there = |file: &&String| matches!(run.files.stamp(file.as_ref()), Ok(Some(_)));
+        let file =
+            hit.session.file.as_ref().filter(there).map_or("(only in the archive)", String::as_str);
+        format!("{}\nfile: {file:.400}\n{}", about(&hit.session), overview(hit))
+    };
+    let advice = if found.hits.is_empty() {
+        "Try other words."
+    } else {
+        "goose_search with a session looks inside it."
+    };
+    Ok(listed(&found, item, "session", page, advice))
+}
+
+pub fn list(run: &Run, caller: &Caller, page: usize) -> Result<ToolAnswer> {
+    let within = Within {
+        cwd: Some(caller.cwd.to_string_lossy().into_owned()),
+        own_only: true,
+        ..Within::default()
+    };
+    let sessions = search::recent(run, &within, true, page * PAGE + 1)?;
+    let own = caller.file.as_ref().and_then(|file| Some(run.notes.source(file)?.archived?.key));
+    let item = |it: &IndexedSession| {
+        let active = if own.as_ref() == Some(&it.key) { ", active" } else { "" };
+        format!(
+            "{}\n{}, {} entries{active}",
+            about(it),
+            it.updated_at.map(minute).unwrap_or_default(),
+            it.entries
+        )
+    };
+    let items: Vec<_> = sessions.iter().skip((page - 1) * PAGE).take(PAGE).map(item).collect();
+    Ok(ToolAnswer::listing(&items, "session", page, sessions.len() > page * PAGE, ""))
+}
+
+/// Sessions for a model to put in order.
+#[derive(Clone, Debug, Default)]
+pub struct Reranking {
+    /// The best by the plain ranking, which stands if the model fails.
+    pub candidates: Vec<Hit>,
+    /// What to ask the model.
+    pub prompt: String,
+}
+
+impl Reranking {
+    /// How many the user is shown.
+    pub const SHOWN: usize = 5;
+
+    /// The candidates that the model's answer names, by their place, each with its reason.
+    pub fn read(answer: &str, candidates: usize) -> Vec<(usize, String)> {
+        let pick = |line: &str| {
+            let line = line.trim_start_matches(|c: char| !c.is_alphanumeric());
+            let (number, reason) = line.split_at(line.find(|c: char| !c.is_ascii_digit())?);
+            let place =
+                number.parse::<usize>().ok()?.checked_sub(1).filter(|place| *place < candidates)?;
+            Some((
+                place,
+                format!(
+                    "{:.200}",
+                    reason.trim_start_matches([':', '.', ')', ']', '*', '-', ' ']).trim()
+                ),
+            ))
+        };
+        let mut picks = Vec::<(usize, String)>::new();
+        for (place, reason) in answer.lines().filter_map(pick) {
+            if picks.len() < Self::SHOWN && picks.iter().all(|(taken, _)| *taken != place) {
+                picks.push((place, reason));
+            }
+        }
+        picks
+    }
+}
+
+/// The top sessions for `topic`, and the question that has a model rank them.
+pub fn reranking(run: &Run, topic: &str) -> Result<Reranking> {
+    let top = Search { sessions: true, limit: CANDIDATES, ..paged(topic, 1) };
+    let candidates = search::search(run, &top)?.hits;
+    let mut body = String::new();
+    for (number, hit) in (1..).zip(&candidates) {
+        let within = Within { session: Some(hit.session.key.clone()), ..Within::default() };
+        let passages =
+            search::search(run, &Search { within, limit: PASSAGES, ..paged(topic, 1) })?.hits;
+        let passages: String =
+            passages.iter().map(|it| format!("\n  {}: {}", it.role, it.snippet.text)).collect();
+        let title = hit.session.title.as_deref().unwrap_or_default();
+        let _ = writeln!(body, "{number}. {title}{passages}");
+    }
+    let task = format!(
+        "Which of these sessions are most about: {topic}\nAnswer with up to {} lines, best first, each as \
+         `number: a one-line reason`, and nothing else.",
+        Reranking::SHOWN
+    );
+    Ok(Reranking {
+        candidates,
+        prompt: ToolAnswer::quoting(body.trim_end(), String::new(), 1, false, &task).text,
+    })
+}

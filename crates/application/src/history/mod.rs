@@ -1,0 +1,129 @@
+//! The agent's tools for its own history. Every answer is within a budget, is framed as a
+//! quotation, and is made only of what [`ModelView`](hoarder_domain::conversation::ModelView) shows.
+
+mod across;
+mod quote;
+mod within;
+
+use std::path::PathBuf;
+
+pub use across::{Reranking, reranking};
+use hoarder_domain::{archive::Catalog, settings::ToolGroup};
+pub use quote::ToolAnswer;
+
+use crate::{
+    Error, Result,
+    archive::{self, Archive, Run},
+};
+
+/// Each tool with its group, and the replaced tool that has one of the same name.
+const TOOLS: [(&str, ToolGroup, &str); 6] = [
+    ("search_archive", ToolGroup::Search, "pi-archive"),
+    ("search_sessions", ToolGroup::Search, "pi-session-search"),
+    ("goose_search", ToolGroup::History, "pi-goosedump"),
+    ("goose_grep", ToolGroup::History, "pi-goosedump"),
+    ("goose_get", ToolGroup::History, "pi-goosedump"),
+    ("goose_sessions", ToolGroup::Sessions, "pi-goosedump"),
+];
+
+/// The session from which a tool is called.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Caller {
+    /// Its working folder.
+    pub cwd: PathBuf,
+    /// Its file.
+    pub file: Option<PathBuf>,
+    /// The id of the entry at which it stands, which need not be the file's last.
+    pub leaf: Option<String>,
+}
+
+/// The session that a tool is to look in. The default is the caller's branch of its own.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct SessionChoice {
+    /// Its agent.
+    pub provider: Option<String>,
+    /// Its id.
+    pub session: Option<String>,
+    /// Look in every branch.
+    pub all_branches: bool,
+}
+
+/// One call of a tool.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "each variant's text covers its fields")]
+pub enum Ask {
+    /// Messages of this project or of all, newest first. What is not FTS5 syntax is taken as text.
+    SearchArchive { query: String, all_projects: bool },
+    /// The best sessions.
+    SearchSessions { query: String },
+    /// The sessions of the caller's working folder.
+    ListSessions,
+    /// The best entries of one session.
+    Search { choice: SessionChoice, query: String },
+    /// The entries of one session that match a glob.
+    Grep { choice: SessionChoice, pattern: String },
+    /// Whole entries of one session, with their full output.
+    Get { choice: SessionChoice, ids: Vec<String> },
+}
+
+/// The tools to give the agent: not those that are switched off, nor those whose name is still taken.
+pub fn tool_names(archive: &Archive) -> Result<Vec<&'static str>> {
+    let (settings, installed) = (archive.settings_file.read()?, archive.agent.replaced_tools());
+    let wanted = TOOLS.into_iter().filter(|(_, group, owner)| {
+        settings.enabled
+            && !settings.disabled_tools.contains(group)
+            && installed.iter().all(|it| it.name != *owner)
+    });
+    Ok(wanted.map(|(name, ..)| name).collect())
+}
+
+/// One page of a tool's answer, counted from 1. It downloads nothing.
+pub fn answer(run: &Run, caller: &Caller, ask: &Ask, page: usize) -> Result<ToolAnswer> {
+    let page = page.clamp(1, 100_000);
+    match ask {
+        Ask::SearchArchive { query, all_projects } => {
+            across::messages(run, caller, query, *all_projects, page)
+        }
+        Ask::SearchSessions { query } => across::sessions(run, query, page),
+        Ask::ListSessions => across::list(run, caller, page),
+        Ask::Search { choice, query } => {
+            within::search(run, &Chosen::of(run, caller, choice)?, query, page)
+        }
+        Ask::Grep { choice, pattern } => {
+            within::grep(run, &Chosen::of(run, caller, choice)?, pattern, page)
+        }
+        Ask::Get { choice, ids } => within::get(run, &Chosen::of(run, caller, choice)?, ids, page),
+    }
+}
+
+/// One session, and which of its branches: that up to an entry, the resumed one, or all.
+struct Chosen {
+    catalog: Catalog,
+    branch: Option<Option<String>>,
+}
+
+impl Chosen {
+    fn of(run: &Run, caller: &Caller, choice: &SessionChoice) -> Result<Self> {
+        let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
+        let own = caller.file.as_ref().and_then(|file| Some(run.notes.source(file)?.archived?.key));
+        let provider =
+            given(&choice.provider).filter(|provider| provider != run.agent.provider().as_str());
+        let catalog = match (given(&choice.session), provider, &own) {
+            (Some(id), None, _) => archive::find(run, &id, &caller.cwd.join(&id))?,
+            (Some(id), Some(provider), _) => {
+                archive::find(run, &format!("{provider}:{id}"), &caller.cwd)?
+            }
+            (None, Some(provider), _) => {
+                return Err(Error::Refused(format!("provider {provider:?} needs a session id")));
+            }
+            (None, None, Some(key)) => run.catalog(key)?,
+            (None, None, None) => {
+                return Err(Error::Refused(
+                    "this session is not archived, so it has no history to read".into(),
+                ));
+            }
+        };
+        let leaf = caller.leaf.clone().filter(|_| own.as_ref() == Some(catalog.key()));
+        Ok(Self { catalog, branch: (!choice.all_branches).then_some(leaf) })
+    }
+}

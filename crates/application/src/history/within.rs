@@ -1,0 +1,182 @@
+//! The tools that look inside one session.
+
+use std::collections::HashSet;
+
+use hoarder_domain::{
+    conversation::{Body, ModelView, Veil},
+    search::{Glob, Snippet},
+};
+
+use super::{
+    Chosen, ToolAnswer,
+    across::{listed, overview, paged},
+    quote::{BUDGET, PAGE, heading},
+};
+use crate::{
+    Result,
+    archive::Run,
+    conversation::{self, Conversation, Step, read_sidecar},
+    index::MAX_SIDECAR_TEXT_BYTES,
+    search::{self, Search, Within},
+};
+
+/// How much of a sidecar can be paged through, which is far more than any context holds.
+const MAX_PAGED_BYTES: u64 = 32_000_000;
+
+const EXPAND: &str = "goose_get with ids gives whole entries.";
+const WIDEN: &str = "Try other words, or scope \"all\".";
+
+pub fn search(run: &Run, chosen: &Chosen, query: &str, page: usize) -> Result<ToolAnswer> {
+    let within = Within {
+        session: Some(chosen.catalog.key().clone()),
+        branch: chosen.branch.clone(),
+        ..Within::default()
+    };
+    let found = search::search(run, &Search { within, ..paged(query, page) })?;
+    Ok(listed(&found, overview, "result", page, if found.hits.is_empty() { WIDEN } else { EXPAND }))
+}
+
+pub fn grep(run: &Run, chosen: &Chosen, pattern: &str, page: usize) -> Result<ToolAnswer> {
+    let (seen, glob) = (Seen::of(run, chosen)?, Glob::new(pattern));
+    let item = |step: &Step| {
+        run.cancel.check().ok().filter(|()| !step.effect.is_echo)?;
+        let text = seen.text(step, MAX_SIDECAR_TEXT_BYTES)?;
+        // The call to this very tool holds the pattern too.
+        let own_call = |line: &&str| {
+            step.entry.calls().any(|call| call.is_echo() && call.text().contains(*line))
+        };
+        let mut lines = text
+            .lines()
+            .filter(|line| !own_call(line))
+            .filter_map(|line| Some((line, glob.find(line)?)));
+        let shown: Vec<_> = lines
+            .by_ref()
+            .take(3)
+            .map(|(line, at)| Snippet::around(line, &[at]).marked(">>>", "<<<"))
+            .collect();
+        let rest = Some(lines.count())
+            .filter(|rest| *rest > 0)
+            .map(|rest| format!("\n({rest} more lines match)"));
+        (!shown.is_empty())
+            .then(|| format!("{}\n{}{}", title(step), shown.join("\n"), rest.unwrap_or_default()))
+    };
+    let mut items: Vec<_> =
+        seen.steps().into_iter().filter_map(item).skip((page - 1) * PAGE).take(PAGE + 1).collect();
+    let more = items.len() > PAGE;
+    items.truncate(PAGE);
+    Ok(ToolAnswer::listing(
+        &items,
+        "result",
+        page,
+        more,
+        if items.is_empty() { WIDEN } else { EXPAND },
+    ))
+}
+
+pub fn get(run: &Run, chosen: &Chosen, ids: &[String], page: usize) -> Result<ToolAnswer> {
+    let seen = Seen::of(run, chosen)?;
+    let in_scope: HashSet<_> = seen.steps().iter().map(|step| step.entry.id.as_str()).collect();
+    let (mut entries, mut notes) = (Vec::new(), Vec::new());
+    for id in ids.iter().take(100).map(|id| id.trim_matches(['[', ']', ' '])) {
+        match seen
+            .conversation
+            .step(id)
+            .and_then(|step| Some((step, seen.text(step, MAX_PAGED_BYTES)?)))
+        {
+            Some((step, text)) if in_scope.contains(id) => {
+                entries.push(format!("{}\n{text}", title(step)));
+            }
+            Some(_) => notes.push(format!("{id:.64} is on another branch: use scope \"all\".")),
+            None => notes.push(format!("There is no entry {id:.64} to show.")),
+        }
+    }
+    notes.truncate(10);
+
+    let text = entries.join("\n\n");
+    let at = |page: usize| text.floor_char_boundary(page.saturating_mul(BUDGET));
+    let pages = text.len().div_ceil(BUDGET);
+    let summary = match (entries.len(), pages) {
+        (0, _) => "Nothing found".into(),
+        (count, 1) => format!("{count} of {} entries", ids.len()),
+        _ => format!("Page {page} of {pages}"),
+    };
+    notes.extend((pages > 1).then(|| format!("It has {pages} pages.")));
+    Ok(ToolAnswer::quoting(
+        &text[at(page - 1)..at(page)],
+        summary,
+        page,
+        page < pages,
+        &notes.join(" "),
+    ))
+}
+
+fn title(step: &Step) -> String {
+    let entry = &step.entry;
+    let tool = match &entry.body {
+        Body::ToolResult { tool, is_error: Some(true), .. } => {
+            Some(format!("{} (failed)", tool.as_deref().unwrap_or_default()))
+        }
+        Body::ToolResult { tool, .. } => tool.clone(),
+        _ => None,
+    };
+    heading(
+        &entry.id,
+        entry.at,
+        entry.role().unwrap_or(&entry.kind),
+        tool.as_deref(),
+        step.standing,
+    )
+}
+
+/// A session as a model may see it.
+struct Seen<'a> {
+    run: &'a Run,
+    chosen: &'a Chosen,
+    conversation: Conversation,
+    view: ModelView,
+}
+
+impl<'a> Seen<'a> {
+    fn of(run: &'a Run, chosen: &'a Chosen) -> Result<Self> {
+        let conversation = conversation::load(run, &chosen.catalog)?;
+        let entries = conversation.steps.iter().map(|step| &step.entry);
+        let view =
+            ModelView::new(entries.filter_map(|entry| Some((entry.id.as_str(), Veil::of(entry)?))));
+        Ok(Self { run, chosen, conversation, view })
+    }
+
+    fn steps(&self) -> Vec<&Step> {
+        match &self.chosen.branch {
+            Some(leaf) => self
+                .conversation
+                .branch(leaf.as_deref().filter(|it| self.conversation.step(it).is_some())),
+            None => self.conversation.steps.iter().collect(),
+        }
+    }
+
+    /// With up to `limit` bytes of its sidecar, and then its own end if there is more.
+    fn text(&self, step: &Step, limit: u64) -> Option<String> {
+        let sidecar = || {
+            let is_text = step
+                .entry
+                .sidecar()
+                .is_some_and(|name| name.ends_with(".log") || name.ends_with(".txt"));
+            let content = &self.conversation.sidecar(&step.entry).filter(|_| is_text)?.content;
+            let start = read_sidecar(self.run, content, limit).ok()?;
+            if content.bytes() <= limit {
+                return Some(start);
+            }
+            // A line that the limit cut could end in half a secret.
+            let whole_lines = start.rsplit_once('\n').map_or("", |(lines, _)| lines);
+            Some(format!(
+                "{whole_lines}\n[the middle is left out; `hoarder get` gives all of it]\n{}",
+                step.entry.text()
+            ))
+        };
+        self.view.text(
+            &step.entry,
+            |id| self.conversation.step(id).map(|step| &step.entry),
+            sidecar,
+        )
+    }
+}

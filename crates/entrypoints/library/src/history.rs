@@ -1,0 +1,68 @@
+//! The handle's methods for an agent's tools and for its session picker.
+
+use std::path::{Path, PathBuf};
+
+use hoarder_application::{archive, conversation, history, search};
+
+use crate::{
+    Ask, Caller, Error, Hoarder, IndexedSession, Reranking, RestoreOptions, Result, Round,
+    ToolAnswer, Within,
+};
+
+/// For an agent. What goes to a model has context edits applied, private commands left out and
+/// recognisable secrets masked.
+impl Hoarder {
+    /// The names of the tools that the agent is to be given. It reads a few small files.
+    pub fn tool_names(&self) -> Result<Vec<&'static str>> {
+        history::tool_names(self.job.archive())
+    }
+
+    /// One page of a tool's answer, counted from 1.
+    pub async fn answer(&self, mut caller: Caller, ask: Ask, page: usize) -> Result<ToolAnswer> {
+        caller.file = caller.file.map(|file| self.environment.absolute(file));
+        self.job.run(move |run| history::answer(run, &caller, &ask, page)).await
+    }
+
+    /// The top sessions for a topic, and the question that has a model rank them.
+    pub async fn reranking(&self, topic: String) -> Result<Reranking> {
+        self.job.run(move |run| history::reranking(run, &topic)).await
+    }
+
+    /// Up to `limit` sessions, last written first.
+    pub async fn recent(&self, within: Within, limit: usize) -> Result<Vec<IndexedSession>> {
+        let within = self.resolved_within(within);
+        self.job.run(move |run| search::recent(run, &within, false, limit)).await
+    }
+
+    /// The round that an entry belongs to. It downloads nothing.
+    pub async fn round(&self, session: &str, entry: String) -> Result<Round> {
+        let (catalog, _) = self.find(session, None).await?;
+        let round = self.job.run(move |run| {
+            let round = conversation::load(run, &catalog)?.round(&entry);
+            round.ok_or(Error::UnknownEntry { session: catalog.session().id.clone(), entry })
+        });
+        round.await
+    }
+
+    /// A file in which Pi can resume a session. If it has none, the session is restored first.
+    pub async fn file_to_resume(&self, session: &str) -> Result<PathBuf> {
+        let (catalog, _) = self.find(session, None).await?;
+        if let Some(path) = self.job.run(move |run| archive::live_file(run, &catalog)).await? {
+            return Ok(path);
+        }
+        let restored = self.restore(session, None, RestoreOptions::default()).await?;
+        let unusable = Error::Refused(format!(
+            "{} has no header, so Pi cannot open it",
+            restored.path.display()
+        ));
+        restored.openable.then_some(restored.path).ok_or(unusable)
+    }
+
+    /// Deletes a session's files after a verified checkpoint, unless one is the file that is `open`.
+    /// The archive keeps the session, but it leaves searches until it is restored by name.
+    pub async fn delete(&self, session: &str, open: Option<&Path>) -> Result<Vec<PathBuf>> {
+        let ((catalog, _), open) =
+            (self.find(session, None).await?, open.map(|it| self.environment.absolute(it)));
+        self.job.run(move |run| archive::delete(run, &catalog, open.as_deref())).await
+    }
+}
