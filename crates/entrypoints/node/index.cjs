@@ -20,4 +20,5 @@ const addon = require(locate());
 // Named one by one, so that `import { Hoarder }` finds them.
 exports.Hoarder = addon.Hoarder;
 exports.LiveSession = addon.LiveSession;
+exports.toolNames = addon.toolNames;
 exports.version = addon.version;

@@ -2,6 +2,21 @@
 
 /** A handle on one archive. A `session` is an id, a unique start or end of one, or a file's path. */
 export declare class Hoarder {
+  /** Searches, for a person. */
+  search(search: Search): Promise<Found>
+  round(session: string, entry: string): Promise<Round>
+  /** A file in which Pi can resume a session, which is restored first if need be. */
+  fileToResume(session: string, ask?: (question: Question) => Promise<string | undefined>): Promise<string>
+  /** A tool's answer, with only what a model may see. */
+  answer(call: ToolCall): Promise<ToolAnswer>
+  /** The top sessions for a topic, and the question that has a model rank them. */
+  reranking(topic: string): Promise<Reranking>
+  /** The candidates that the model's answer to that question names. */
+  readRanking(answer: string, candidates: number): Array<Ranked>
+  /** Deletes a session's files after a verified checkpoint, unless one is `open`. Gives their paths. */
+  delete(session: string, open?: string | undefined | null): Promise<Array<string>>
+  /** The totals of the project that a folder belongs to, or of all. */
+  stats(project?: string | undefined | null): Promise<Stats>
   /** Reads the settings to find the archive. */
   static open(options?: OpenOptions | undefined | null): Promise<Hoarder>
   /** The archive's folder. */
@@ -60,6 +75,8 @@ export declare class LiveSession {
   save(): void
   /** Makes a checkpoint now. Gives null if the session has no file yet. */
   sync(): Promise<Checkpoint | null>
+  /** Archives and indexes what has just been said, so that a search finds it. */
+  refresh(): Promise<void>
   /** Uploads this session's revisions now. Gives null if the settings allow no upload. */
   upload(): Promise<Upload | null>
   status(): Promise<LiveStatus>
@@ -105,6 +122,34 @@ export interface Following {
   cwd: string
   /** Whether Pi trusts the project in this run. */
   trusted: boolean
+}
+
+export interface Found {
+  hits: Array<Hit>
+  more: boolean
+  /** The index is still being built. */
+  incomplete: boolean
+}
+
+export interface Hit {
+  id: string
+  /** A name that matches only this session. */
+  handle: string
+  title?: string
+  project?: string
+  /** The label of the extra root that it came from. */
+  root?: string
+  file?: string
+  /** When the entry was written, or for a listed session its last one. */
+  at?: string
+  entryId?: string
+  role?: string
+  /** The snippet in pieces, of which every second one matches. */
+  snippet: Array<string>
+  /** It has only some of the words. */
+  partial: boolean
+  /** It is not on the branch that Pi resumes. */
+  abandoned: boolean
 }
 
 export interface Import {
@@ -181,6 +226,12 @@ export type Question =
   | { type: 'confirm'; text: string }
   | { type: 'tell'; text: string }
 
+/** A candidate that the model chose. */
+export interface Ranked {
+  place: number
+  reason: string
+}
+
 /** How the configured bucket stands. */
 export interface Replica {
   /** Its address, as `s3://bucket/prefix`. */
@@ -192,6 +243,12 @@ export interface Replica {
   /** What goes up only when the user confirms the target. */
   unconfirmed: Backlog
   failure?: Failure
+}
+
+export interface Reranking {
+  candidates: Array<Hit>
+  /** What to ask the model. */
+  prompt: string
 }
 
 export interface Restored {
@@ -226,6 +283,41 @@ export interface Revision {
   headerless: boolean
 }
 
+/** The round that an entry belongs to. */
+export interface Round {
+  prompt?: string
+  answer?: string
+  /** The entry's own text. */
+  text: string
+  /** The round's last message. In an old linear file Pi gives it another id, and its time tells. */
+  lastId: string
+  lastAt?: string
+  lastRole?: string
+}
+
+/** What to look for, and where. An empty query lists the latest sessions. */
+export interface Search {
+  query: string
+  /** Take the query as FTS5 syntax, if it is that. */
+  syntax?: boolean
+  /** Give each session once. */
+  sessions?: boolean
+  byDate?: boolean
+  /** Leave out tool arguments, tool results and sidecars. */
+  conversationOnly?: boolean
+  /** Only sessions begun in exactly this folder. */
+  cwd?: string
+  /** Only the project that this folder belongs to. */
+  project?: string
+  /** Only this session. */
+  session?: string
+  /** Leave out extra roots. */
+  ownOnly?: boolean
+  limit: number
+  /** The user is still typing: it does not wait for the index, and the next such search cancels it. */
+  typing?: boolean
+}
+
 /** One session, at the revision that a plain restore gives. */
 export interface Session {
   id: string
@@ -249,6 +341,18 @@ export interface Setup {
   tested: boolean
 }
 
+export interface Stats {
+  sessions: number
+  messages: number
+  tokens?: number
+  /** Pi's estimate, in dollars. */
+  cost?: number
+  sessionBytes: number
+  archiveBytes: number
+  indexBytes: number
+  incomplete: boolean
+}
+
 /** How the archiving of the other sessions stands. */
 export type Sweep =
   | { type: 'idle' }
@@ -256,6 +360,35 @@ export type Sweep =
   | { type: 'running'; done: number; total: number }
   | { type: 'done' }
   | { type: 'failed'; reason: string }
+
+export interface ToolAnswer {
+  /** What the model reads. */
+  text: string
+  /** The quoted history alone. */
+  body: string
+  /** A few words for the person who watches. */
+  summary: string
+  more: boolean
+}
+
+/** One call of a tool, from the session in `file` that stands at the entry `leaf`. */
+export interface ToolCall {
+  tool: 'search_archive' | 'search_sessions' | 'goose_search' | 'goose_grep' | 'goose_get' | 'goose_sessions'
+  cwd: string
+  file?: string
+  leaf?: string
+  query?: string
+  pattern?: string
+  ids?: Array<string>
+  allProjects?: boolean
+  provider?: string
+  session?: string
+  scope?: string
+  page?: number
+}
+
+/** The tools that the agent is to be given. It reads a few small files on this thread. */
+export declare function toolNames(options: OpenOptions): Array<string>
 
 export interface Upload {
   revisions: number

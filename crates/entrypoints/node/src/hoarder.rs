@@ -25,6 +25,18 @@ pub struct OpenOptions {
     pub session_dir: Option<String>,
 }
 
+impl OpenOptions {
+    pub(crate) fn open(self) -> core::Result<core::Hoarder> {
+        let mut environment = match self.env {
+            Some(env) => Environment::from_variables(|name| env.get(name).map(Into::into))?,
+            None => Environment::from_process()?,
+        };
+        environment.current_dir.extend(self.cwd);
+        environment.session_dir = self.session_dir.map(Into::into).or(environment.session_dir);
+        core::Hoarder::builder(environment).open()
+    }
+}
+
 #[napi(object)]
 #[derive(Default)]
 pub struct RestoreOptions {
@@ -41,6 +53,8 @@ pub struct RestoreOptions {
 pub struct Hoarder {
     pub(crate) core: core::Hoarder,
     pub(crate) gate: Gate,
+    /// Counts the searches as the user types, each of which ends the one before.
+    pub(crate) keystrokes: watch::Sender<u64>,
 }
 
 #[napi]
@@ -48,18 +62,13 @@ impl Hoarder {
     /// Reads the settings to find the archive.
     #[napi(factory, catch_unwind)]
     pub async fn open(options: Option<OpenOptions>) -> Result<Self> {
-        let OpenOptions { env, cwd, session_dir } = options.unwrap_or_default();
-        let open = move || {
-            let mut environment = match env {
-                Some(env) => Environment::from_variables(|name| env.get(name).map(Into::into))?,
-                None => Environment::from_process()?,
-            };
-            environment.current_dir.extend(cwd);
-            environment.session_dir = session_dir.map(Into::into).or(environment.session_dir);
-            core::Hoarder::builder(environment).open()
-        };
+        let open = move || options.unwrap_or_default().open();
         let opened = tokio::task::spawn_blocking(open).await.map_err(|it| thrown(it.into()))?;
-        Ok(Self { core: opened.map_err(thrown)?, gate: Gate::default() })
+        Ok(Self {
+            core: opened.map_err(thrown)?,
+            gate: Gate::default(),
+            keystrokes: watch::Sender::default(),
+        })
     }
 
     /// The archive's folder.

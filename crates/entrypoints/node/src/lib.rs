@@ -9,6 +9,7 @@
 #![allow(clippy::needless_pass_by_value, reason = "JavaScript's arguments arrive by value")]
 
 mod dialog;
+pub mod history;
 mod hoarder;
 mod live;
 mod replica;

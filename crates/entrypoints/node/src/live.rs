@@ -123,6 +123,17 @@ impl LiveSession {
         Ok(self.gate.pass(self.core.sync()).await?.as_ref().map(Into::into))
     }
 
+    /// Archives and indexes what has just been said, so that a search finds it.
+    #[napi(catch_unwind)]
+    pub async fn refresh(&self) -> Result<()> {
+        self.gate
+            .pass(async {
+                self.core.refresh().await;
+                Ok(())
+            })
+            .await
+    }
+
     /// Uploads this session's revisions now. Gives null if the settings allow no upload.
     #[napi(catch_unwind)]
     pub async fn upload(&self) -> Result<Option<Upload>> {

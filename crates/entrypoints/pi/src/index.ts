@@ -7,6 +7,7 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 
 import { Link } from "./link.ts";
+import { tools } from "./tools.ts";
 
 export default function sessionHoarder(pi: ExtensionAPI): void {
   // Pi runs this function again for each session, so nothing is kept at the module's level.
@@ -24,10 +25,24 @@ export default function sessionHoarder(pi: ExtensionAPI): void {
   pi.on("turn_end", touch);
   pi.on("session_info_changed", touch);
 
+  for (const tool of tools(link)) pi.registerTool(tool);
+
   // The commands load on first use, which keeps them out of Pi's start-up.
   pi.registerCommand("hoarder", {
     description: "Session archive: status, sync, verify, restore and settings",
     getArgumentCompletions: async (typed) => (await import("./commands/index.ts")).complete(typed, link),
     handler: async (line, ctx): Promise<void> => (await import("./commands/index.ts")).run(line, ctx, link),
   });
+  const searches = {
+    search: "Find a past session and resume it; --deep has the model rank them",
+    archive: "Search this project's messages, or show its stats",
+    "goose-search": "Search this session, and expand a result",
+    "goose-sessions": "List or delete this directory's sessions",
+  } as const;
+  for (const name of Object.keys(searches) as (keyof typeof searches)[]) {
+    pi.registerCommand(name, {
+      description: searches[name],
+      handler: async (line, ctx): Promise<void> => (await import("./search/index.ts")).run(name, line, { pi, ctx, link }),
+    });
+  }
 }

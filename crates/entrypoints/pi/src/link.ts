@@ -41,6 +41,22 @@ export class Link {
     return this.#core;
   }
 
+  /** The core, once it has archived and indexed what was just said. */
+  async fresh(): Promise<Core> {
+    const core = await this.core();
+    await core.live.refresh();
+    return core;
+  }
+
+  /** The tools that the agent is to have. If that cannot be told, the session's start says why. */
+  toolNames(): string[] {
+    try {
+      return loadAddon().toolNames({ cwd: process.cwd(), env: variables() });
+    } catch {
+      return [];
+    }
+  }
+
   /** Passes on an event without waiting for anything. */
   tell(event: "touch" | "save"): void {
     this.#core?.then(({ live }): void => live[event]()).catch(reportedAlready);

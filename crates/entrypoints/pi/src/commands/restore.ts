@@ -1,12 +1,9 @@
 import type { Restored, Revision, Session } from "../addon.ts";
 import type { Core } from "../link.ts";
-import { plain } from "../screen.ts";
 import { count, size, when } from "../words.ts";
 import { asker } from "./ask.ts";
 import type { Call, Command, Completion } from "./command.ts";
-
-/** Pi's list does not scroll. */
-const PAGE = 10;
+import { pick } from "./pick.ts";
 
 /** Something that can be restored. */
 interface Choice {
@@ -77,14 +74,6 @@ async function earlierRevisions({ hoarder, live }: Core): Promise<Choice[]> {
     label: `revision ${revision}  ${when(capturedAt)}  ${size(bytes)}`,
   });
   return revisions.filter((it): boolean => it.revision !== session.revision && !it.headerless).toReversed().map(choice);
-}
-
-async function pick<T extends { label: string }>(call: Call, title: string, items: readonly T[]): Promise<T | undefined> {
-  const [page, rest] = [items.slice(0, PAGE), items.slice(PAGE)];
-  const labels = page.map(({ label }): string => plain(label));
-  const more = `${rest.length} older…`;
-  const picked = await call.ctx.ui.select(title, rest.length > 0 ? [...labels, more] : labels);
-  return picked === more ? pick(call, title, rest) : page[labels.indexOf(picked ?? "")];
 }
 
 function about(session: Session): string {

@@ -1,0 +1,336 @@
+//! Searching, and the agent's tools.
+
+use std::path::Path;
+
+use napi::Result;
+use napi_derive::napi;
+use session_hoarder::{self as core, Fit, SessionChoice, Standing, Within};
+
+use crate::{
+    dialog::{Ask, downloading},
+    hoarder::{Hoarder, OpenOptions},
+    reports::{number, text},
+    thrown,
+};
+
+/// What to look for, and where. An empty query lists the latest sessions.
+#[napi(object)]
+pub struct Search {
+    pub query: String,
+    /// Take the query as FTS5 syntax, if it is that.
+    pub syntax: Option<bool>,
+    /// Give each session once.
+    pub sessions: Option<bool>,
+    pub by_date: Option<bool>,
+    /// Leave out tool arguments, tool results and sidecars.
+    pub conversation_only: Option<bool>,
+    /// Only sessions begun in exactly this folder.
+    pub cwd: Option<String>,
+    /// Only the project that this folder belongs to.
+    pub project: Option<String>,
+    /// Only this session.
+    pub session: Option<String>,
+    /// Leave out extra roots.
+    pub own_only: Option<bool>,
+    pub limit: u32,
+    /// The user is still typing: it does not wait for the index, and the next such search cancels it.
+    pub typing: Option<bool>,
+}
+
+#[napi(object)]
+pub struct Found {
+    pub hits: Vec<Hit>,
+    pub more: bool,
+    /// The index is still being built.
+    pub incomplete: bool,
+}
+
+#[napi(object)]
+pub struct Hit {
+    pub id: String,
+    /// A name that matches only this session.
+    pub handle: String,
+    pub title: Option<String>,
+    pub project: Option<String>,
+    /// The label of the extra root that it came from.
+    pub root: Option<String>,
+    pub file: Option<String>,
+    /// When the entry was written, or for a listed session its last one.
+    pub at: Option<String>,
+    pub entry_id: Option<String>,
+    pub role: Option<String>,
+    /// The snippet in pieces, of which every second one matches.
+    pub snippet: Vec<String>,
+    /// It has only some of the words.
+    pub partial: bool,
+    /// It is not on the branch that Pi resumes.
+    pub abandoned: bool,
+}
+
+impl From<core::IndexedSession> for Hit {
+    fn from(session: core::IndexedSession) -> Self {
+        Self {
+            handle: format!("{}@{}", session.session.id, session.key.repository().short()),
+            id: session.session.id,
+            title: session.title,
+            project: session.project,
+            root: session.root,
+            file: session.file,
+            at: session.updated_at.map(Into::into),
+            entry_id: None,
+            role: None,
+            snippet: Vec::new(),
+            partial: false,
+            abandoned: false,
+        }
+    }
+}
+
+impl From<core::Hit> for Hit {
+    fn from(hit: core::Hit) -> Self {
+        let core::Snippet { text, highlights } = &hit.snippet;
+        let cuts: Vec<_> = [0]
+            .into_iter()
+            .chain(highlights.iter().flat_map(|it| [it.start, it.end]))
+            .chain([text.len()])
+            .collect();
+        Self {
+            snippet: cuts.windows(2).map(|cut| text[cut[0]..cut[1]].to_owned()).collect(),
+            at: hit.at.map(Into::into),
+            entry_id: Some(hit.entry_id),
+            role: Some(hit.tool.filter(|_| hit.role == "toolResult").unwrap_or(hit.role)),
+            partial: hit.fit == Fit::Partial,
+            abandoned: hit.standing != Standing::Active,
+            ..hit.session.into()
+        }
+    }
+}
+
+/// The round that an entry belongs to.
+#[napi(object)]
+pub struct Round {
+    pub prompt: Option<String>,
+    pub answer: Option<String>,
+    /// The entry's own text.
+    pub text: String,
+    /// The round's last message. In an old linear file Pi gives it another id, and its time tells.
+    pub last_id: String,
+    pub last_at: Option<String>,
+    pub last_role: Option<String>,
+}
+
+/// One call of a tool, from the session in `file` that stands at the entry `leaf`.
+#[napi(object)]
+pub struct ToolCall {
+    #[napi(
+        ts_type = "'search_archive' | 'search_sessions' | 'goose_search' | 'goose_grep' | 'goose_get' | 'goose_sessions'"
+    )]
+    pub tool: String,
+    pub cwd: String,
+    pub file: Option<String>,
+    pub leaf: Option<String>,
+    pub query: Option<String>,
+    pub pattern: Option<String>,
+    pub ids: Option<Vec<String>>,
+    pub all_projects: Option<bool>,
+    pub provider: Option<String>,
+    pub session: Option<String>,
+    pub scope: Option<String>,
+    pub page: Option<u32>,
+}
+
+#[napi(object)]
+pub struct ToolAnswer {
+    /// What the model reads.
+    pub text: String,
+    /// The quoted history alone.
+    pub body: String,
+    /// A few words for the person who watches.
+    pub summary: String,
+    pub more: bool,
+}
+
+#[napi(object)]
+pub struct Reranking {
+    pub candidates: Vec<Hit>,
+    /// What to ask the model.
+    pub prompt: String,
+}
+
+/// A candidate that the model chose.
+#[napi(object)]
+pub struct Ranked {
+    pub place: u32,
+    pub reason: String,
+}
+
+#[napi(object)]
+pub struct Stats {
+    pub sessions: f64,
+    pub messages: f64,
+    pub tokens: Option<f64>,
+    /// Pi's estimate, in dollars.
+    pub cost: Option<f64>,
+    pub session_bytes: f64,
+    pub archive_bytes: f64,
+    pub index_bytes: f64,
+    pub incomplete: bool,
+}
+
+/// The tools that the agent is to be given. It reads a few small files on this thread.
+#[napi(catch_unwind)]
+pub fn tool_names(options: OpenOptions) -> Result<Vec<&'static str>> {
+    options.open().and_then(|hoarder| hoarder.tool_names()).map_err(thrown)
+}
+
+#[napi]
+impl Hoarder {
+    /// Searches, for a person.
+    #[napi(catch_unwind)]
+    pub async fn search(&self, search: Search) -> Result<Found> {
+        if search.typing != Some(true) {
+            return self.gate.pass(find(&self.core, search)).await;
+        }
+        let mut own = 0;
+        self.keystrokes.send_modify(|count| (*count, own) = (*count + 1, *count + 1));
+        let mut later = self.keystrokes.subscribe();
+        let latest = async {
+            tokio::select! {
+                found = find(&self.core, search) => found,
+                _ = later.wait_for(|count| *count != own) => Err(core::Error::Cancelled),
+            }
+        };
+        self.gate.pass(latest).await
+    }
+
+    #[napi(catch_unwind)]
+    pub async fn round(&self, session: String, entry: String) -> Result<Round> {
+        let core::Round { prompt, answer, matched, last } =
+            self.gate.pass(self.core.round(&session, entry)).await?;
+        let calls = matched.entry.calls().map(|call| format!("{}: {}", call.name, call.text()));
+        let text = [matched.entry.text()].into_iter().chain(calls).collect::<Vec<_>>().join("\n");
+        let (last_at, last_role) =
+            (last.entry.at.map(Into::into), last.entry.role().map(Into::into));
+        Ok(Round { prompt, answer, text, last_id: last.entry.id, last_at, last_role })
+    }
+
+    /// A file in which Pi can resume a session, which is restored first if need be.
+    #[napi(catch_unwind)]
+    pub async fn file_to_resume(
+        &self,
+        session: String,
+        #[napi(ts_arg_type = "(question: Question) => Promise<string | undefined>")] ask: Option<
+            Ask,
+        >,
+    ) -> Result<String> {
+        let session = &session;
+        let locate = |it: core::Hoarder| async move { it.file_to_resume(session).await };
+        Ok(text(&self.gate.pass(downloading(&self.core, ask, locate)).await?))
+    }
+
+    /// A tool's answer, with only what a model may see.
+    #[napi(catch_unwind)]
+    pub async fn answer(&self, call: ToolCall) -> Result<ToolAnswer> {
+        let choice = SessionChoice {
+            provider: call.provider,
+            session: call.session,
+            all_branches: call.scope.as_deref() == Some("all"),
+        };
+        let query = call.query.unwrap_or_default();
+        let ask = match call.tool.as_str() {
+            "search_archive" => {
+                core::Ask::SearchArchive { query, all_projects: call.all_projects == Some(true) }
+            }
+            "search_sessions" => core::Ask::SearchSessions { query },
+            "goose_search" => core::Ask::Search { choice, query },
+            "goose_grep" => core::Ask::Grep { choice, pattern: call.pattern.unwrap_or_default() },
+            "goose_get" => core::Ask::Get { choice, ids: call.ids.unwrap_or_default() },
+            "goose_sessions" => core::Ask::ListSessions,
+            other => return Err(napi::Error::from_reason(format!("there is no tool {other:?}"))),
+        };
+        let caller =
+            core::Caller { cwd: call.cwd.into(), file: call.file.map(Into::into), leaf: call.leaf };
+        let answer =
+            self.gate.pass(self.core.answer(caller, ask, call.page.unwrap_or(1) as usize)).await?;
+        Ok(ToolAnswer {
+            text: answer.text,
+            body: answer.body,
+            summary: answer.summary,
+            more: answer.more,
+        })
+    }
+
+    /// The top sessions for a topic, and the question that has a model rank them.
+    #[napi(catch_unwind)]
+    pub async fn reranking(&self, topic: String) -> Result<Reranking> {
+        let core::Reranking { candidates, prompt } =
+            self.gate.pass(self.core.reranking(topic)).await?;
+        Ok(Reranking { candidates: candidates.into_iter().map(Into::into).collect(), prompt })
+    }
+
+    /// The candidates that the model's answer to that question names.
+    #[napi(catch_unwind)]
+    pub fn read_ranking(&self, answer: String, candidates: u32) -> Vec<Ranked> {
+        let picks = core::Reranking::read(&answer, candidates as usize).into_iter();
+        picks.map(|(place, reason)| Ranked { place: place as u32, reason }).collect()
+    }
+
+    /// Deletes a session's files after a verified checkpoint, unless one is `open`. Gives their paths.
+    #[napi(catch_unwind)]
+    pub async fn delete(&self, session: String, open: Option<String>) -> Result<Vec<String>> {
+        let deleted =
+            self.gate.pass(self.core.delete(&session, open.as_deref().map(Path::new))).await?;
+        Ok(deleted.iter().map(|path| text(path)).collect())
+    }
+
+    /// The totals of the project that a folder belongs to, or of all.
+    #[napi(catch_unwind)]
+    pub async fn stats(&self, project: Option<String>) -> Result<Stats> {
+        let within = Within { project: project.map(Into::into), ..Within::default() };
+        let stats = self.gate.pass(self.core.stats(within, None)).await?;
+        Ok(Stats {
+            sessions: number(stats.totals.sessions),
+            messages: number(stats.totals.messages),
+            tokens: stats.totals.usage.tokens().map(number),
+            cost: stats.totals.usage.cost,
+            session_bytes: number(stats.session_bytes),
+            archive_bytes: number(stats.archive_bytes),
+            index_bytes: number(stats.index_bytes),
+            incomplete: stats.incomplete,
+        })
+    }
+}
+
+async fn find(hoarder: &core::Hoarder, search: Search) -> core::Result<Found> {
+    let session = match &search.session {
+        Some(name) => Some(hoarder.catalog(name).await?.key().clone()),
+        None => None,
+    };
+    let (own_only, project) = (search.own_only == Some(true), search.project.map(Into::into));
+    let (within, limit) = (
+        Within { session, cwd: search.cwd, project, own_only, ..Within::default() },
+        search.limit as usize,
+    );
+    if search.query.trim().is_empty() {
+        let sessions = hoarder.recent(within, limit + 1).await?;
+        let more = sessions.len() > limit;
+        return Ok(Found {
+            hits: sessions.into_iter().take(limit).map(Into::into).collect(),
+            more,
+            incomplete: false,
+        });
+    }
+    let found = hoarder.search(core::Search {
+        sessions: search.sessions == Some(true),
+        fts: search.syntax == Some(true),
+        forgiving: true,
+        by_date: search.by_date == Some(true),
+        conversation_only: search.conversation_only == Some(true),
+        impatient: search.typing == Some(true),
+        within,
+        limit,
+        ..core::Search::for_text(search.query)
+    });
+    let core::Found { hits, more, incomplete } = found.await?;
+    Ok(Found { hits: hits.into_iter().map(Into::into).collect(), more, incomplete })
+}

@@ -1,0 +1,36 @@
+/** Results as plain text, for where there is no picker. */
+
+import type { Found, Hit } from "../addon.ts";
+import { when } from "../words.ts";
+
+export const INCOMPLETE = "The index is still being built, so these results are incomplete";
+
+export function about(hit: Hit): string {
+  const place = [hit.project ?? "no project", ...(hit.root ? [`in ${hit.root}`] : [])].join(" ");
+  return hit.at ? `${place}  ${when(hit.at)}` : place;
+}
+
+export function title(hit: Hit): string {
+  return hit.title ?? "(no title)";
+}
+
+/** The snippet, with `mark` around each match. */
+export function snippet(hit: Hit, mark: (match: string) => string, rest: (text: string) => string = String): string {
+  return hit.snippet.map((piece, index): string => (index % 2 === 1 ? mark(piece) : rest(piece))).join("");
+}
+
+export function marked(hit: Hit): string {
+  return snippet(hit, (match): string => `«${match}»`);
+}
+
+export function caveats({ partial, abandoned }: Hit): string {
+  return (partial ? " (some words)" : "") + (abandoned ? " (other branch)" : "");
+}
+
+export function listing({ hits, incomplete }: Found): string[] {
+  return [...(hits.length > 0 ? hits.flatMap(row) : ["Nothing matches"]), ...(incomplete ? [INCOMPLETE] : [])];
+}
+
+function row(hit: Hit): string[] {
+  return [`${title(hit)}  ${about(hit)}  ${hit.id}`, ...(hit.role ? [`  ${hit.role}${caveats(hit)}: ${marked(hit)}`] : [])];
+}
