@@ -141,7 +141,8 @@ impl<'a> Seen<'a> {
         let conversation = conversation::load(run, &chosen.catalog)?;
         let entries = conversation.steps.iter().map(|step| &step.entry);
         let view =
-            ModelView::new(entries.filter_map(|entry| Some((entry.id.as_str(), Veil::of(entry)?))));
+            ModelView::new(entries.filter_map(|entry| Some((entry.id.as_str(), Veil::of(entry)?))))
+                .hiding(search::veiled_in(run, chosen.catalog.key())?);
         Ok(Self { run, chosen, conversation, view })
     }
 

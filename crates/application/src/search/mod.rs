@@ -138,6 +138,19 @@ pub fn recent(
     Ok(sessions?.0)
 }
 
+/// The ids of a session's entries whose own text a model may not see, there or in a fork of it.
+pub(crate) fn veiled_in(run: &Run, session: &CatalogKey) -> Result<Vec<String>> {
+    let ids = with_index(run, |index| {
+        let numbers = index.numbers(Some(session), None, false)?;
+        let veiled = scope::veiled(index, &index.copies()?)?.into_iter();
+        veiled
+            .filter(|key| numbers.contains(&key.session()))
+            .map(|key| Ok(index.entry(key)?.id))
+            .collect()
+    });
+    Ok(ids?.0)
+}
+
 /// What `read` makes of an index that is as current as it can be made, and whether that is incomplete.
 fn with_index<T: Default>(
     run: &Run,

@@ -84,7 +84,7 @@ impl Scope {
 }
 
 /// The entries whose own text a model may not see, in their session or as a copy in any other.
-fn veiled(
+pub fn veiled(
     index: &dyn IndexReader,
     copies: &HashMap<EntryKey, EntryKey>,
 ) -> Result<HashSet<EntryKey>> {

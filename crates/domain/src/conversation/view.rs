@@ -54,6 +54,13 @@ impl ModelView {
         view
     }
 
+    /// Also hides what another session that holds the same entries has veiled. An edit of this
+    /// session's own still gives its replacement.
+    pub fn hiding(mut self, ids: impl IntoIterator<Item = String>) -> Self {
+        self.hidden.extend(ids.into_iter().filter(|id| !self.edits.contains_key(id)));
+        self
+    }
+
     /// The ids of the entries whose own text, and sidecar, a model may not see.
     pub fn veiled(&self) -> impl Iterator<Item = &str> {
         self.hidden.iter().chain(self.edits.keys()).map(String::as_str)
