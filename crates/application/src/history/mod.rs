@@ -13,7 +13,7 @@ pub use quote::ToolAnswer;
 
 use crate::{
     Error, Result,
-    archive::{self, Archive, Run},
+    archive::{self, Archive, Run, ports::Decision},
 };
 
 /// Each tool with its group, and the replaced tool that has one of the same name.
@@ -123,6 +123,9 @@ impl Chosen {
                 ));
             }
         };
+        if run.decisions.holds(&Decision::Deleted(catalog.key().clone()))? {
+            return Err(Error::Refused("the user has deleted that session".into()));
+        }
         let leaf = caller.leaf.clone().filter(|_| own.as_ref() == Some(catalog.key()));
         Ok(Self { catalog, branch: (!choice.all_branches).then_some(leaf) })
     }
