@@ -97,7 +97,7 @@ pub fn get(run: &Run, chosen: &Chosen, ids: &[String], page: usize) -> Result<To
     let pages = text.len().div_ceil(BUDGET);
     let summary = match (entries.len(), pages) {
         (0, _) => "Nothing found".into(),
-        (count, 1) => format!("{count} of {} entries", ids.len()),
+        (count, 1) if page == 1 => format!("{count} of {} entries", ids.len()),
         _ => format!("Page {page} of {pages}"),
     };
     notes.extend((pages > 1).then(|| format!("It has {pages} pages.")));
