@@ -200,5 +200,10 @@ fn sidecar(run: &Run, catalog: &Catalog, entry: &Entry) -> Option<String> {
     let (name, mut captures) =
         (entry.sidecar()?, catalog.revisions().iter().flat_map(|it| &it.sidecars));
     let capture = captures.rfind(|capture| capture.captures(name, Some(&entry.id)))?;
-    read_sidecar(run, &capture.content, MAX_SIDECAR_TEXT_BYTES).ok()
+    let mut text = read_sidecar(run, &capture.content, MAX_SIDECAR_TEXT_BYTES).ok()?;
+    if capture.content.bytes() > MAX_SIDECAR_TEXT_BYTES {
+        // A word that the limit cut could be half a secret.
+        text.truncate(text.rfind(char::is_whitespace).unwrap_or(text.len()));
+    }
+    Some(text)
 }
