@@ -9,7 +9,7 @@ const MASK: &str = "[secret]";
 /// A group, where a pattern has one, is what stays before the mask.
 const SHAPES: [&str; 20] = [
     // A private key, also one whose start or end was cut off with the output.
-    r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:[A-Za-z0-9+/=:,.\\\s-]*?-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----|[A-Za-z0-9+/=:,\\\s-]*)",
+    r#"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:[A-Za-z0-9+/=:,.'"`#*>|_\\\s-]*?-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----|[A-Za-z0-9+/=:,\\\s-]*)"#,
     r"(?:[A-Za-z0-9+/=]{16,}(?:\s|\\n)+)+[A-Za-z0-9+/=]*(?:\s|\\n)*-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----",
     r#"(://[A-Za-z0-9._~%+@-]*:)[!$-.0-9:-;=?-~]+@"#,
     r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
@@ -29,11 +29,16 @@ const SHAPES: [&str; 20] = [
     r#"((?i:secret_?access_?key|session_?token|accountkey|x-amz-signature|x-amz-security-token)["']?\s*[:=]\s*["']?)[A-Za-z0-9+/=%]{20,}"#,
     // A setting in capitals, as in an environment. Code that merely handles one has no such value.
     r#"(\b[A-Z0-9_]*(?:SECRET|PASSWORD|PASSWD|TOKEN|API_?KEY|_KEY)=["']?)[A-Za-z0-9][!#%&*-;=?-_a-~]{7,}"#,
-    r#"((?i:password|passwd|secret|api[_-]?key|access[_-]?token)["']?\s*[:=]\s*["'])[!#%&(-~]{8,}"#,
+    r#"((?i:password|passwd|secret|(?:api|secret)[_-]?key|(?:access|auth)[_-]?token)["']?\s*[:=]\s*["'])[!#%&(-~]{8,}"#,
 ];
 
 static SECRETS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(&format!("(?-u){}", SHAPES.join("|"))).expect("the patterns are valid")
+    // In JSON, a word also starts after an escaped line break, though that ends in a letter.
+    let shapes = SHAPES.map(|shape| match shape.strip_prefix(r"\b") {
+        Some(words) => format!(r"(?:\b|(\\[nrt]))(?:{})", words.replace(r"|\b", "|")),
+        None => shape.to_owned(),
+    });
+    Regex::new(&format!("(?-u){}", shapes.join("|"))).expect("the patterns are valid")
 });
 
 pub fn mask(text: &str) -> String {

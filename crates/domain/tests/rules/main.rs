@@ -1,9 +1,10 @@
-//! The rules of stored records, of lines of history, of the schedule, of search and of settings.
+//! The rules of stored records, of lines of history, of the schedule, of search, secrets and settings.
 
 mod format;
 mod lineage;
 mod schedule;
 mod search;
+mod secrets;
 mod settings;
 
 use hoarder_domain::{
