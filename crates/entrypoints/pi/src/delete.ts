@@ -24,7 +24,5 @@ export async function deleteSession(core: Core, ctx: ExtensionContext, name: str
   const question = `${plain(session.title ?? "(no title)")}\n${plain(session.id)}\nThe archive keeps a copy.`;
   if (!(await ctx.ui.confirm("Delete this session's file?", question))) return "The user did not agree, so nothing was deleted";
   await core.hoarder.delete(session.handle, ctx.sessionManager.getSessionFile());
-  const kept = `Deleted session ${session.id}. The archive keeps it: \`/hoarder restore ${session.id}\` brings it back`;
-  ctx.ui.notify(plain(kept), "info");
-  return kept;
+  return `Deleted session ${session.id}. The archive keeps it: \`/hoarder restore ${session.id}\` brings it back`;
 }

@@ -107,6 +107,7 @@ async function call(tool: Tool["name"], given: Arguments, ctx: ExtensionContext,
   const core = await link.fresh();
   if (tool === "goose_sessions" && given.action === "delete") {
     const text = await deleteSession(core, ctx, given.session ?? "");
+    ctx.ui.notify(plain(text), "info");
     return { text, summary: text };
   }
   return core.hoarder.answer({ ...given, tool, ...position(ctx) });
