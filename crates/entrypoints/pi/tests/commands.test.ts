@@ -88,7 +88,7 @@ test("restore brings back what is picked, and offers to resume it", async (t) =>
   const lost = await lose(box, "lost", ...Array.from({ length: 11 }, (_, index) => `gone-${index}`));
 
   await t.test("a cancelled dialog restores nothing", async () => {
-    assert.equal(await pi.command("/hoarder restore", /lost session \(12\)/, /^2 older/, null), "");
+    assert.equal(await pi.command("/hoarder restore", /lost session \(12\)/, /^2 more/, null), "");
     assert.deepEqual(box.sessionFiles(), [first]);
   });
   await t.test("an earlier revision goes beside the file, which stays as it is", async () => {

@@ -9,7 +9,7 @@ const PAGE = 10;
 export async function pick<T extends { label: string }>(call: Call, title: string, items: readonly T[]): Promise<T | undefined> {
   const [page, rest] = [items.slice(0, PAGE), items.slice(PAGE)];
   const labels = page.map(({ label }): string => plain(label));
-  const more = `${rest.length} older…`;
+  const more = `${rest.length} more…`;
   const picked = await call.ctx.ui.select(plain(title), rest.length > 0 ? [...labels, more] : labels);
   return picked === more ? pick(call, title, rest) : page[labels.indexOf(picked ?? "")];
 }
