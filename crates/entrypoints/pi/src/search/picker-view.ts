@@ -10,6 +10,7 @@ import { about, caveats, INCOMPLETE, snippet, title } from "./rows.ts";
 /** The lines that Pi's own footer and a little of the conversation keep. */
 const RESERVED = 6;
 const MOST_SHOWN = 10;
+const NARROW = 60;
 
 export interface PickerState {
   found?: Found;
@@ -53,7 +54,7 @@ function help({ theme, width }: Canvas): string[] {
     if (rows.length > 0 && joined.length <= width) rows[rows.length - 1] = joined;
     else rows.push(key);
   }
-  return rows.slice(0, 3).map((text): string => theme.fg("dim", text));
+  return rows.slice(0, 4).map((text): string => theme.fg("dim", text));
 }
 
 function list({ found, error, searching, selected, here }: PickerState, shown: number, canvas: Canvas): string[] {
@@ -67,7 +68,8 @@ function list({ found, error, searching, selected, here }: PickerState, shown: n
 }
 
 function row(hit: Hit, selected: boolean, { theme, width }: Canvas): string[] {
-  const right = truncateToWidth(plain(about(hit)), Math.floor(width / 2), "…");
+  // On a narrow terminal, the date gives way to the title.
+  const right = truncateToWidth(plain(about(width < NARROW ? { ...hit, at: undefined } : hit)), Math.floor(width / 2), "…");
   const left = truncateToWidth(plain(title(hit)), Math.max(width - visibleWidth(right) - 4, 1), "…", true);
   const heading = `${selected ? theme.fg("accent", `→ ${theme.bold(left)}`) : `  ${left}`}  ${theme.fg("dim", right)}`;
   if (!hit.role) return [heading];
