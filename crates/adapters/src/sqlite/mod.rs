@@ -24,7 +24,7 @@ use crate::filesystem::Disk;
 
 const FILE: &str = "index.db";
 /// Raised when the tables change. An older index is then made again, and a newer one left alone.
-const SCHEMA: u32 = 1;
+const SCHEMA: u32 = 2;
 /// How long to wait for another writer. Ours commit every second.
 const PATIENCE: Duration = Duration::from_secs(5);
 
