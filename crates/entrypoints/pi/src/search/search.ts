@@ -2,7 +2,7 @@
 
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 
-import type { Hit, Round } from "../addon.ts";
+import type { Round } from "../addon.ts";
 import { asker } from "../commands/ask.ts";
 import type { Call } from "../commands/command.ts";
 import { pick } from "../commands/pick.ts";
