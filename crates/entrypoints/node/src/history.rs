@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use napi::Result;
+use napi::{Env, Result, bindgen_prelude::PromiseRaw};
 use napi_derive::napi;
 use session_hoarder::{self as core, Fit, SessionChoice, Standing, Within};
 
@@ -186,21 +186,24 @@ pub fn tool_names(options: OpenOptions) -> Result<Vec<&'static str>> {
 #[napi]
 impl Hoarder {
     /// Searches, for a person.
-    #[napi(catch_unwind)]
-    pub async fn search(&self, search: Search) -> Result<Found> {
-        if search.typing != Some(true) {
-            return self.gate.pass(find(&self.core, search)).await;
+    #[napi(catch_unwind, ts_return_type = "Promise<Found>")]
+    pub fn search<'env>(&self, env: &'env Env, search: Search) -> Result<PromiseRaw<'env, Found>> {
+        // Counted on the caller's thread, since tasks need not start in the order of their calls.
+        let (typing, mut own) = (search.typing == Some(true), 0);
+        if typing {
+            self.keystrokes.send_modify(|count| (*count, own) = (*count + 1, *count + 1));
         }
-        let mut own = 0;
-        self.keystrokes.send_modify(|count| (*count, own) = (*count + 1, *count + 1));
-        let mut later = self.keystrokes.subscribe();
-        let latest = async {
+        let (hoarder, gate, mut later) =
+            (self.core.clone(), self.gate.clone(), self.keystrokes.subscribe());
+        let latest = async move {
+            let superseded = async { later.wait_for(|count| *count != own).await.is_ok() };
             tokio::select! {
-                found = find(&self.core, search) => found,
-                _ = later.wait_for(|count| *count != own) => Err(core::Error::Cancelled),
+                biased;
+                true = superseded, if typing => Err(core::Error::Cancelled),
+                found = find(&hoarder, search) => found,
             }
         };
-        self.gate.pass(latest).await
+        env.spawn_future(async move { gate.pass(latest).await })
     }
 
     #[napi(catch_unwind)]

@@ -37,6 +37,21 @@ async function program(box: Sandbox, runtime: string, name: string, text: string
   return JSON.parse(stdout);
 }
 
+test("of the searches for a burst of keystrokes, the last one is answered", async (t) => {
+  const box = await Sandbox.open(t);
+  box.oldSession("old");
+  await box.archive.json("import");
+  const text = `
+    import { Hoarder } from "pi-hoarder";
+    const [hoarder, answers] = [await Hoarder.open(), new Set()];
+    for (let burst = 0; burst < 100; burst++) {
+      const searches = ["p", "pr", "pro", "prom"].map((query) => hoarder.search({ query, typing: true, limit: 1 }));
+      answers.add((await Promise.allSettled(searches)).at(-1).status);
+    }
+    console.log(JSON.stringify([...answers]));`;
+  assert.deepEqual(await program(box, process.execPath, "burst.mjs", text), ["fulfilled"]);
+});
+
 const LOSE_AND_RESTORE = `
   (async () => {
     const hoarder = await Hoarder.open();
