@@ -1,6 +1,7 @@
 /** Drives a real Pi offline. Start from `Sandbox.open`. */
 
 export { Bucket } from "./bucket.ts";
+export { called, edit, history, said, toolCaller } from "./history.ts";
 export { KEYS, Minio, WITH_MINIO } from "./minio.ts";
 export { ADDON, copyPackage, MANIFEST } from "./package.ts";
 export { CLI, PI, PROBE, ROOT, SAMPLES, TARGET } from "./paths.ts";

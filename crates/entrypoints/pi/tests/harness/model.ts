@@ -3,16 +3,24 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 
-/** One reply: text, a call of the bash tool, or silence until the connection ends. */
-export type Step = { readonly text: string } | { readonly bash: string } | "hang";
+/** One reply: text, a call of the bash tool or of any other, or silence until the connection ends. */
+export type Step = { readonly text: string } | { readonly bash: string } | { readonly tool: string; readonly with: object } | "hang";
+
+interface Message {
+  readonly role: string;
+  readonly content: string | { text?: string }[] | null;
+}
 
 interface Request {
-  readonly messages: { role: string; content: string | { text?: string }[] | null }[];
-  readonly tools?: unknown[];
+  readonly messages: Message[];
+  readonly tools?: { function: { name: string } }[];
 }
 
 /** A chat-completions server on loopback. Without a script it answers `Reply to <prompt>`. */
 export class Model {
+  readonly requests: Request[] = [];
+  /** The replies to requests without tools, which is how Pi asks for a summary and `--deep` for a ranking. */
+  readonly toolless: Step[] = [];
   readonly #server = createServer((request, response) => void this.#answer(request, response).catch(() => response.destroy()));
   readonly #scripts = new Map<string, Step[]>();
   #calls = 0;
@@ -33,12 +41,19 @@ export class Model {
     return prompt;
   }
 
+  /** The text of the last message with this role in the latest request. */
+  received(role: string): string {
+    return textOf(this.requests.at(-1)?.messages.findLast((it) => it.role === role));
+  }
+
   close(): void {
     this.#server.close().closeAllConnections();
   }
 
   async #answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const step = this.#next((await json(request)) as Request);
+    const body = (await json(request)) as Request;
+    this.requests.push(body);
+    const step = this.#next(body);
     if (step === "hang") return;
     const id = `call_${++this.#calls}`;
     const send = (delta: object, finish: string | null): void =>
@@ -47,17 +62,21 @@ export class Model {
     if ("text" in step) {
       send({ content: step.text }, "stop");
     } else {
-      const call = { name: "bash", arguments: JSON.stringify({ command: step.bash }) };
+      const [name, given] = "bash" in step ? ["bash", { command: step.bash }] : [step.tool, step.with];
+      const call = { name, arguments: JSON.stringify(given) };
       send({ tool_calls: [{ index: 0, id, type: "function", function: call }] }, "tool_calls");
     }
     response.end("data: [DONE]\n\n");
   }
 
   #next({ messages, tools }: Request): Step {
-    // Pi asks for a summary without tools.
-    if (!tools?.length) return { text: "A summary." };
-    const content = messages.findLast(({ role }) => role === "user")?.content ?? "";
-    const prompt = typeof content === "string" ? content : content.map(({ text }) => text ?? "").join("");
+    if (!tools?.length) return this.toolless.shift() ?? { text: "A summary." };
+    const prompt = textOf(messages.findLast(({ role }) => role === "user"));
     return this.#scripts.get(prompt)?.shift() ?? { text: `Reply to ${prompt}` };
   }
+}
+
+function textOf(message: Message | undefined): string {
+  const content = message?.content ?? "";
+  return typeof content === "string" ? content : content.map(({ text }) => text ?? "").join("");
 }

@@ -63,15 +63,22 @@ export class Rpc {
     return response.data;
   }
 
-  /** Sends a prompt, and waits until the agent has settled. */
-  async ask(message: string): Promise<void> {
+  /** Sends a prompt, and waits until the agent has settled. It must open one dialog for each answer. */
+  async ask(message: string, ...answers: Answer[]): Promise<void> {
     const from = this.events.length;
     await this.send({ type: "prompt", message });
+    for (const [index, answer] of answers.entries()) {
+      const dialog = await this.wait("a dialog", () => this.#shown(["select", "confirm", "input"], from)[index]);
+      this.#write({ type: "extension_ui_response", id: dialog.id, ...reply(dialog as Event & Dialog, answer) });
+    }
     await this.wait("the agent to settle", () => this.events.slice(from).some(({ type }) => type === "agent_settled"));
   }
 
-  /** Runs a slash command, which must open just one dialog for each answer. Gives what it said. */
-  async command(message: string, ...answers: Answer[]): Promise<string> {
+  /**
+   * Runs a slash command, which must open just one dialog for each answer. Gives what it said.
+   * `undefined` leaves a dialog for the command to close.
+   */
+  async command(message: string, ...answers: (Answer | undefined)[]): Promise<string> {
     const from = this.events.length;
     const id = this.#post({ type: "prompt", message });
     const dialogs = (): Event[] => this.#shown(["select", "confirm", "input"], from);
@@ -83,7 +90,8 @@ export class Rpc {
         assert.equal(index, answers.length, `${message} asked too little, and said: ${said}`);
         return said;
       }
-      assert.ok(answer !== undefined, `${message} also asked: ${next.title}`);
+      assert.ok(index < answers.length, `${message} also asked: ${next.title}`);
+      if (answer === undefined) continue;
       this.#write({ type: "extension_ui_response", id: next.id, ...reply(next as Event & Dialog, answer) });
     }
   }

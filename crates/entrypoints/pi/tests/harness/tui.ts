@@ -40,6 +40,16 @@ export class Tui {
     await this.#tmux("send-keys", ...keys);
   }
 
+  /** Waits until the screen no longer matches. */
+  async hides(pattern: RegExp): Promise<void> {
+    let screen = "";
+    await until(() => `no ${pattern} on this screen:\n${screen}`, async () => !pattern.test((screen = await this.screen())));
+  }
+
+  async resize(columns: number, rows: number): Promise<void> {
+    await this.#tmux("resize-window", "-x", String(columns), "-y", String(rows));
+  }
+
   async submit(line: string): Promise<void> {
     await this.type(line);
     await this.press("Enter");
