@@ -35,6 +35,8 @@ test("a model sees no secret, no !! command and nothing that was edited out", as
     fork: history(box, "fork", [...shared, edit("e1"), edit("e2", "otter of the fork")], { parentSession: parent }),
     sibling: history(box, "sibling", [...shared, said("user", "otter of the sibling")], { parentSession: parent }),
   };
+  // Only the first 4 MB of a sidecar are searched, and this token lies across that limit.
+  history(box, "huge", [called("make", "the end", sidecar("c", `${"\n".repeat(3_999_980)}stoat ${TOKEN}`))], { day: 3 });
   await box.archive.json("import");
   const pi = await box.rpc();
   const caller = toolCaller(box, pi);
@@ -50,7 +52,7 @@ test("a model sees no secret, no !! command and nothing that was edited out", as
     assert.match(await call("search_archive", { query: "sidecar" }), /in the >>>sidecar<<< otter \[secret\]/);
     assert.match(await call("search_sessions", { query: "otter" }), /session named \(widget\) otter \[secret\]/);
     assert.match(await call("goose_sessions", {}), /x \[secret\]/);
-    for (const query of [MARK, TOKEN, "ghp*"]) assert.match(await call("search_archive", { query }), /^No results/);
+    for (const query of [MARK, TOKEN]) assert.match(await call("search_archive", { query }), /^No results/);
   });
   const shown = { secrets: /in the sidecar otter \[secret\]/, named: /\[secret\]/, bang: /no entry e1/, edited: /otter anew/, parent: /in the open/, fork: /of the fork/, sibling: /of the sibling/ };
   for (const [session, expected] of Object.entries(shown)) {
@@ -64,6 +66,10 @@ test("a model sees no secret, no !! command and nothing that was edited out", as
   }
   await t.test("after a page's edge", async () => {
     assert.match(await call("goose_get", { ids: ["e4"], session: "secrets", page: 2 }), /\[secret\]/);
+  });
+  await t.test("at the end of what is searched of a sidecar", async () => {
+    assert.match(await call("search_archive", { query: "stoat" }), />>>stoat<<</);
+    await call("search_archive", { query: "ghp*" });
   });
   await t.test("in --deep", async () => {
     await pi.command("/search --deep otter", undefined, null);

@@ -82,6 +82,7 @@ for (const tuiMode of ["regular", "fullscreen"]) {
       assert.ok(existsSync(lost));
       await search("mounted", /→ Mounted/);
       await leave("Enter", /From the other machine/);
+      assert.ok(box.sessionFiles().some((file) => file.endsWith("_rooted.jsonl")));
     });
     for (const [place, query, first, reached] of [
       ["on an abandoned branch", "tapir", /→ The start.*\n.*other branch/, /That went badly/],

@@ -59,6 +59,8 @@ test("the commands work over RPC", async (t) => {
     assert.match(await pi.command("/goose-sessions", /s5/, true), /^Deleted session s5\. The archive keeps it[^\n]*$/);
     assert.ok(!existsSync(files[4] ?? ""));
     assert.doesNotMatch(await pi.command("/archive walrus"), /s5/);
+    await pi.command("/hoarder restore s5", false);
+    assert.match(await pi.command("/archive walrus"), /s5/);
   });
   await pi.quit();
 });
