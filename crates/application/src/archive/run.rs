@@ -148,12 +148,28 @@ impl Run {
         })
     }
 
-    /// The working folder of an archived session, from its header or, if that is pruned, its note.
+    /// The working folder of an archived session, from its header or, if that is pruned, from its
+    /// note or the index.
     pub(crate) fn cwd_of(&self, catalog: &Catalog) -> Result<Option<String>> {
         if let Some(header) = stored_header(self, catalog, catalog.current()) {
             return Ok(header.cwd);
         }
-        Ok(self.notes_of(catalog.key())?.iter().find_map(|note| note.cwd.clone()))
+        let noted = self.notes_of(catalog.key())?.iter().find_map(|note| note.cwd.clone());
+        Ok(noted.or_else(|| {
+            let index = self.index.reader().ok()??;
+            let number =
+                index.numbers(Some(catalog.key()), None, false).ok()?.into_iter().next()?;
+            index.session(number).ok()?.opening.cwd
+        }))
+    }
+
+    /// Whether a remembered opt-out may speak for a session whose working folder was not found.
+    pub(crate) fn may_have_opted_out(&self, catalog: &Catalog) -> Result<bool> {
+        let had_folder = match catalog.source(catalog.current()) {
+            Some(source) => source.cwd_digest.is_some(),
+            None => stored_header(self, catalog, catalog.current()).is_none(),
+        };
+        Ok(had_folder && !self.opt_outs.all()?.is_empty())
     }
 
     /// The notes about a session's files, as they were when first asked for, last written first.

@@ -39,7 +39,8 @@ pub struct Plan {
     pub waiting: Vec<Waiting>,
     /// Sessions that are outside the scope until the user agrees.
     pub unagreed: Vec<Waiting>,
-    /// How many sessions stay here because their project has opted out since they were archived.
+    /// How many sessions stay here because their project has opted out since they were archived,
+    /// or may have.
     pub withheld: usize,
     pub unreadable: Vec<(CatalogKey, Error)>,
 }
@@ -138,7 +139,8 @@ pub fn plan(run: &Run, target: &Target, scope: &Scope) -> Result<Plan> {
         let policy = run.policy(waiting.cwd.as_deref())?;
         let stranger =
             waiting.catalog.extra_root().is_some_and(|it| !run.settings.search.uploads(it));
-        if stranger || policy.opted_out.is_some() || policy.check().is_err() {
+        let doubtful = waiting.cwd.is_none() && run.may_have_opted_out(&waiting.catalog)?;
+        if stranger || doubtful || policy.opted_out.is_some() || policy.check().is_err() {
             plan.withheld += 1;
         } else if all_agreed
             || waiting.ledger.has_receipts()

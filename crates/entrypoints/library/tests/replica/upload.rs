@@ -8,7 +8,7 @@ use session_hoarder::{BucketFault, Error, Hoarder};
 use crate::{
     agent::until,
     bucket::{Bucket, Fate, OBJECTS, RECORDS, Verb::*, object_key, other_gzip},
-    helpers::{below, git, snapshot},
+    helpers::{below, git, remove, snapshot},
     machine::{Machine, OUTPUT, sorted},
     support::{World, append, bash_result, prompt, read, write},
 };
@@ -142,6 +142,35 @@ async fn a_project_that_has_opted_out_since_is_withheld() {
     let upload = machine.upload().await;
     assert_eq!((upload.sessions, upload.withheld), (1, 1));
     assert_eq!(machine.recoverable().await, [open]);
+}
+
+#[tokio::test]
+async fn an_opt_out_holds_for_a_session_whose_header_is_pruned_and_whose_note_is_lost() {
+    for index_is_lost in [false, true] {
+        let machine = Machine::new();
+        let private = machine.folder("private");
+        let (path, settings) =
+            (machine.session_in(&private, "private"), private.join(".pi/session-hoarder.json"));
+        machine.import().await;
+        machine.upload().await;
+        machine.prune().await;
+        append(&path, prompt("secret"));
+        machine.checkpoint(&path).await;
+        write(&settings, r#"{ "enabled": false }"#);
+        if index_is_lost {
+            // This is what has the opt-out remembered.
+            machine.import().await;
+            remove(&machine.archive().join("index.db"));
+        }
+        remove(&path);
+        machine.lose_cache();
+        let upload = machine.upload().await;
+        assert_eq!((upload.sessions, upload.withheld), (0, 1));
+
+        remove(&settings);
+        machine.pull().await;
+        assert_eq!(machine.upload().await.sessions, 1);
+    }
 }
 
 #[tokio::test]
