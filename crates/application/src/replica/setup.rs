@@ -33,7 +33,7 @@ pub trait Dialog: Send + Sync {
 /// What the user has already said.
 #[derive(Clone, Debug, Default)]
 pub struct SetupOptions {
-    /// Values that take the place of the configured ones. With a new bucket, none of those is kept.
+    /// Values that take the place of the configured ones. An empty endpoint or profile clears it.
     pub draft: TargetDraft,
     /// The session file that is open. By default the last one written serves for the test upload.
     pub live: Option<PathBuf>,
@@ -113,20 +113,18 @@ pub async fn set_up(
 }
 
 fn merged(given: TargetDraft, configured: Option<&Target>) -> TargetDraft {
-    let same_bucket =
-        |target: &&Target| given.bucket.as_ref().is_none_or(|it| *it == target.bucket);
-    let kept = configured.filter(same_bucket).map(TargetDraft::from).unwrap_or_default();
-    let endpoint = given.endpoint.or(kept.endpoint);
+    let kept = configured.map(TargetDraft::from).unwrap_or_default();
+    let endpoint = given.endpoint.or(kept.endpoint.clone()).filter(|it| !it.is_empty());
     TargetDraft {
         target_id: given.target_id.or(kept.target_id),
         bucket: given.bucket.or(kept.bucket),
         region: given.region.or(kept.region),
         prefix: given.prefix.or(kept.prefix),
-        profile: given.profile.or(kept.profile),
+        profile: given.profile.or(kept.profile).filter(|it| !it.is_empty()),
         // Nearly every S3-compatible service takes path style, and many take nothing else.
         force_path_style: given
             .force_path_style
-            .or(kept.force_path_style)
+            .or(kept.force_path_style.filter(|_| endpoint == kept.endpoint))
             .or(endpoint.as_ref().map(|_| true)),
         endpoint,
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand, ValueEnum, builder::NonEmptyStringValueParser};
 use jiff::{Span, Timestamp, ZonedDateTime, civil::DateTime, tz::TimeZone};
 use session_hoarder::{Provider, Time};
 
@@ -167,7 +167,7 @@ pub struct Download {
 pub enum Storage {
     /// Stop uploading. The bucket and its settings stay as they are
     Local,
-    /// Upload to a bucket. On a terminal, this asks for what is not given
+    /// Upload to a bucket. What is not given stays as configured, or is asked for on a terminal
     S3(Box<S3>),
 }
 
@@ -180,8 +180,11 @@ pub struct S3 {
     #[arg(long)]
     pub region: Option<String>,
     /// An AWS profile, in place of the standard credential chain
-    #[arg(long)]
+    #[arg(long, value_parser = NonEmptyStringValueParser::new())]
     pub profile: Option<String>,
+    /// Drop the configured profile, and use the standard credential chain
+    #[arg(long, conflicts_with = "profile")]
+    pub no_profile: bool,
     /// Your name for this target [default: backup]
     #[arg(long, value_name = "NAME")]
     pub target_id: Option<String>,
@@ -189,8 +192,11 @@ pub struct S3 {
     #[arg(long)]
     pub prefix: Option<String>,
     /// The address of an S3-compatible service
-    #[arg(long, value_name = "URL")]
+    #[arg(long, value_name = "URL", value_parser = NonEmptyStringValueParser::new())]
     pub endpoint: Option<String>,
+    /// Drop the configured endpoint, and use Amazon S3
+    #[arg(long, conflicts_with = "endpoint")]
+    pub no_endpoint: bool,
     /// Put the bucket's name in the path and not the host name [default: true with --endpoint]
     #[arg(long, alias = "force-path-style", value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
     pub path_style: Option<bool>,

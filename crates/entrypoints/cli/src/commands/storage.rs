@@ -14,14 +14,26 @@ pub async fn run(hoarder: &Hoarder, choice: Storage, output: &Output) -> Result<
         output.report(|| json!({ "storageTarget": "local" }), || vec![text.into()])?;
         return Ok(Exit::Done);
     };
-    let S3 { bucket, region, profile, target_id, prefix, endpoint, path_style, test, yes } = *args;
+    let S3 {
+        bucket,
+        region,
+        profile,
+        no_profile,
+        target_id,
+        prefix,
+        endpoint,
+        no_endpoint,
+        path_style,
+        test,
+        yes,
+    } = *args;
     let draft = TargetDraft {
         target_id,
         bucket,
         region,
         prefix,
-        endpoint,
-        profile,
+        endpoint: no_endpoint.then(String::new).or(endpoint),
+        profile: no_profile.then(String::new).or(profile),
         force_path_style: path_style,
     };
     let unattended = (yes || test || !prompt::is_possible()).then_some(test);

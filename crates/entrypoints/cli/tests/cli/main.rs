@@ -9,6 +9,7 @@ mod read;
 mod recipe;
 mod restore;
 mod settings;
+mod storage;
 mod terminal;
 mod usage;
 mod verify;
