@@ -9,7 +9,10 @@ use hoarder_application::{
     Error,
     replica::{BucketError, BucketFault},
 };
-use object_store::client::HttpError;
+use object_store::{
+    client::HttpError,
+    path::Error::{BadSegment, EmptySegment},
+};
 
 use super::credentials::NoCredentials;
 
@@ -23,7 +26,7 @@ pub fn failed(
 }
 
 pub fn explain(action: &'static str, target: &str, error: &object_store::Error) -> Error {
-    use object_store::Error::{NotFound, PermissionDenied, Unauthenticated};
+    use object_store::Error::{InvalidPath, NotFound, PermissionDenied, Unauthenticated};
 
     let causes = || iter::successors(error.source(), |cause| (*cause).source());
     let root = || causes().last().map_or_else(|| error.to_string(), ToString::to_string);
@@ -38,6 +41,10 @@ pub fn explain(action: &'static str, target: &str, error: &object_store::Error) 
         _ if causes().any(|cause| cause.is::<NoCredentials>()) => {
             (BucketFault::Credentials, root())
         }
+        (InvalidPath { source: BadSegment { path, .. } | EmptySegment { path } }, _) => (
+            BucketFault::OddKey,
+            format!("the key {path:?} has a control character, or an empty, . or .. part"),
+        ),
         (NotFound { .. }, _) => (BucketFault::NoBucket, "the bucket does not exist".into()),
         (_, Some(_)) if code == Some("NoSuchBucket") => {
             (BucketFault::NoBucket, "the bucket does not exist".into())
@@ -66,4 +73,20 @@ pub fn is_missing_key(error: &object_store::Error) -> bool {
 fn between<'a>(text: &'a str, start: &str, end: &str) -> Option<&'a str> {
     let word = text.split_once(start)?.1.split_once(end)?.0;
     (word.len() <= 64 && word.chars().all(|c| c.is_ascii_alphanumeric())).then_some(word)
+}
+
+#[cfg(test)]
+mod tests {
+    use object_store::path::Path;
+
+    use super::*;
+
+    #[test]
+    fn a_key_that_ends_a_listing_is_named_with_what_to_do() {
+        for (key, shown) in [("p/a\tb", r#""p/a\tb""#), ("p//b", r#""p//b""#)] {
+            let message =
+                explain("list", "s3://b", &Path::parse(key).unwrap_err().into()).explained();
+            assert!(message.contains(shown) && message.contains("Delete it"), "{message}");
+        }
+    }
 }

@@ -100,6 +100,8 @@ pub enum BucketFault {
     Denied,
     /// The bucket does not exist.
     NoBucket,
+    /// The bucket holds a key that the client cannot represent, which ends a listing.
+    OddKey,
     /// The server or the client refused the request for another reason.
     Refused,
 }
@@ -117,6 +119,9 @@ impl BucketFault {
                 "Check the credentials, and that they may put, get and list in the bucket"
             }
             Self::NoBucket => "Create the bucket, or name another with `hoarder storage s3`",
+            Self::OddKey => {
+                "Hoarder did not write that key. Delete it or move it out of the prefix, then try again"
+            }
             Self::Refused => "Check the region and the endpoint with `hoarder storage s3`",
         }
     }
