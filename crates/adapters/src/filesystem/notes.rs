@@ -4,7 +4,7 @@ use std::{
 };
 
 use hoarder_application::archive::ports::{Failure, Notes, SourceNote};
-use hoarder_domain::Digest;
+use hoarder_domain::{Digest, archive::CatalogKey};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::Disk;
@@ -14,6 +14,7 @@ const FAILURES: &str = "cache/failures";
 const LAST_FAILURE: &str = "cache/last-failure.json";
 const UPLOAD_FAILURE: &str = "cache/upload-failure.json";
 const INDEX_BEHIND: &str = "cache/index-behind";
+const UNINDEXED: &str = "cache/unindexed";
 const STRAYS: &str = "cache/strays";
 
 /// Notes as one small file each under `cache/`, named by the digest of the path that they are about.
@@ -93,6 +94,15 @@ impl Notes for FsNotes {
     fn set_index_behind(&self, behind: bool) {
         let file = self.0.path(INDEX_BEHIND);
         if behind { self.write(&file, &true) } else { drop(self.0.remove(&file)) }
+    }
+
+    fn unindexed(&self) -> Vec<(CatalogKey, u32)> {
+        self.read_all(UNINDEXED)
+    }
+
+    fn set_unindexed(&self, key: &CatalogKey, revision: u32, unindexed: bool) {
+        let file = file_about(&self.0, UNINDEXED, Path::new(&format!("{key}/{revision}")));
+        if unindexed { self.write(&file, &(key, revision)) } else { drop(self.0.remove(&file)) }
     }
 
     fn strays(&self) -> Vec<PathBuf> {

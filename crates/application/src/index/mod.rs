@@ -11,7 +11,10 @@ mod session;
 
 pub use glance::{Glance, glance};
 pub use pass::{IndexReport, Rebuild, catch_up, rebuild, record, update};
-pub(crate) use {pass::alongside, session::revision_of};
+pub(crate) use {
+    pass::{alongside, is_behind},
+    session::revision_of,
+};
 
 /// Raised whenever the reader or the tokens change, which has every session read again.
 pub const PARSER: u32 = 1;

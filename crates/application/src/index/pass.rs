@@ -70,13 +70,36 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 pub fn update(run: &Run, key: &CatalogKey, path: &Path) -> Result<IndexReport> {
     let result = run.index.writer(&run.cancel).and_then(|writer| {
         let (shared, mut report) = (Shared(Mutex::new(writer)), IndexReport::default());
-        report.add(key, session::index(run, &shared, &run.catalog(key)?, Some(path), false))?;
-        shared.with(|writer| writer.commit()).map(|()| report)
+        let catalog = run.catalog(key)?;
+        report.add(key, session::index(run, &shared, &catalog, Some(path), false))?;
+        shared.with(|writer| writer.commit())?;
+        let read =
+            |(own, number): &(CatalogKey, u32)| own == key && *number <= catalog.head().number;
+        tick_off(run, run.notes.unindexed().into_iter().filter(read));
+        Ok(report)
     });
     if result.is_err() {
         run.notes.set_index_behind(true);
     }
     result
+}
+
+/// Whether the archive may have something that the index lacks.
+pub fn is_behind(run: &Run) -> bool {
+    run.notes.is_index_behind() || owed(run).next().is_some()
+}
+
+/// The revisions that wait to be indexed. One is noted before its commit, which may never come.
+fn owed(run: &Run) -> impl Iterator<Item = (CatalogKey, u32)> {
+    let committed =
+        |(key, number): &(_, u32)| run.catalog(key).is_ok_and(|it| it.head().number >= *number);
+    run.notes.unindexed().into_iter().filter(committed)
+}
+
+fn tick_off(run: &Run, revisions: impl IntoIterator<Item = (CatalogKey, u32)>) {
+    for (key, number) in revisions {
+        run.notes.set_unindexed(&key, number, false);
+    }
 }
 
 /// Indexes a finished checkpoint, and adds to its warnings what was wrong.
@@ -227,6 +250,8 @@ impl Pass<'_> {
     }
 
     fn finish(self) -> Result<IndexReport> {
+        // What is committed from now on may come too late for this pass.
+        let owed: Vec<_> = owed(self.run).collect();
         self.attempt(|| {
             let keys = self.run.keys()?;
             if keys.is_empty() && self.run.index.bytes() == 0 {
@@ -250,8 +275,9 @@ impl Pass<'_> {
                 writer.commit()
             })
         });
-        let failure = locked(&self.failure).take();
-        failure.map_or_else(|| Ok(std::mem::take(&mut *locked(&self.report))), Err)
+        locked(&self.failure).take().map_or(Ok(()), Err)?;
+        tick_off(self.run, owed);
+        Ok(std::mem::take(&mut *locked(&self.report)))
     }
 }
 

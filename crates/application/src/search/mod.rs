@@ -154,7 +154,7 @@ fn read_index<T: Default>(
     let attempt = |if_current: bool| {
         let Some(index) = run.index.reader()? else { return Ok(None) };
         let current =
-            index.parser()?.is_some_and(|parser| parser >= PARSER) && !run.notes.is_index_behind();
+            index.parser()?.is_some_and(|parser| parser >= PARSER) && !index::is_behind(run);
         if if_current && !current { Ok(None) } else { Ok(Some((read(&*index)?, !current))) }
     };
     match attempt(!impatient) {

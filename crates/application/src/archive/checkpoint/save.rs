@@ -91,6 +91,10 @@ pub fn save(
     }
     let objects = step.objects.into_iter().chain(captured.objects).chain(stored_again);
     objects.for_each(|object| work.stage(object));
+    if added {
+        // Should this process die before it has indexed the revision, the next search must know.
+        run.notes.set_unindexed(key, next.head().number, true);
+    }
     // Even with nothing new: the process that wrote the last revision may have died before its sync.
     work.commit(&next)?;
     if added && catalog.is_some() {

@@ -47,6 +47,13 @@ pub trait Notes: Send + Sync {
     /// Sets or clears that.
     fn set_index_behind(&self, behind: bool);
 
+    /// The revisions, by session and number, that were about to be committed and are not known to
+    /// have been indexed since.
+    fn unindexed(&self) -> Vec<(CatalogKey, u32)>;
+
+    /// Adds or removes one.
+    fn set_unindexed(&self, key: &CatalogKey, revision: u32, unindexed: bool);
+
     /// The files that the agent has worked in outside the folders that it always searches.
     fn strays(&self) -> Vec<PathBuf>;
 

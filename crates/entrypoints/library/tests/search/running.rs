@@ -2,6 +2,7 @@
 
 use std::fs::File;
 
+use hoarder_failpoints::{Failpoints, Fault};
 use session_hoarder::{Provider, Rebuild, Search, Warning};
 
 use crate::{
@@ -56,6 +57,24 @@ async fn a_locked_index_is_searched_and_catches_up_once_it_is_free() {
     assert!(checkpoint.saved().is_some() && matches!(checkpoint.warnings[..], [Warning::Index(_)]));
     drop(holder);
     assert_eq!(world.find("walrus").await, ["b/e1"]);
+}
+
+#[tokio::test]
+async fn after_a_crash_at_any_step_of_a_checkpoint_a_search_finds_just_what_was_archived() {
+    for step in 0.. {
+        let (world, failpoints) = (World::of(&[user("otter")]).await, Failpoints::new());
+        let path = world.script("a", &[user("otter"), user("walrus")]);
+        failpoints.fail_at(step, Fault::Crash);
+        drop(
+            world.builder().failpoints(failpoints.clone()).open().unwrap().checkpoint(&path).await,
+        );
+        let archived = world.catalog("a").await.revisions().len() - 1;
+        let found = world.search(Search::for_text("walrus")).await;
+        assert_eq!((found.hits.len(), found.incomplete), (archived, false), "step {step}");
+        if failpoints.fired().is_none() {
+            break;
+        }
+    }
 }
 
 #[tokio::test]
