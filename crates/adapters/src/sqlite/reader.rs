@@ -146,8 +146,10 @@ impl IndexReader for Reader {
         self.all(sql, params![start, pattern, limit], |row| row.get(0))
     }
 
-    fn containing(&self, text: &str) -> Result<Vec<EntryKey>> {
-        self.all("SELECT key FROM text WHERE instr(content, ?)", [text], key)
+    fn containing(&self, text: &str, intermediate: bool) -> Result<Vec<EntryKey>> {
+        let sql = "SELECT key FROM text WHERE instr(content, ?1) AND (?2 OR NOT EXISTS
+            (SELECT 1 FROM entry WHERE entry.key = text.key AND role = 'assistant' AND tools IS NOT NULL))";
+        self.all(sql, params![text, intermediate], key)
     }
 
     fn copies(&self) -> Result<HashMap<EntryKey, EntryKey>> {

@@ -218,8 +218,9 @@ pub trait IndexReader {
     /// The conversation's words that fit a glob pattern, shortest first.
     fn words(&self, pattern: &str, limit: usize) -> Result<Vec<String>>;
 
-    /// The entries whose conversation text has `text` in it, as it is.
-    fn containing(&self, text: &str) -> Result<Vec<EntryKey>>;
+    /// The entries whose conversation text has `text` in it, as it is. Those that call a tool
+    /// count only with `intermediate`.
+    fn containing(&self, text: &str, intermediate: bool) -> Result<Vec<EntryKey>>;
 
     /// Each entry that a fork copied, with the original.
     fn copies(&self) -> Result<HashMap<EntryKey, EntryKey>>;

@@ -23,7 +23,8 @@ pub struct Scope {
     left_out: HashSet<EntryKey>,
     /// What a model may not see, if the search is for one.
     pub veiled: Option<HashSet<EntryKey>>,
-    intermediate: bool,
+    /// What a model says between its tool calls is searched.
+    pub intermediate: bool,
 }
 
 impl Scope {

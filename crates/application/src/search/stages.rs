@@ -144,7 +144,11 @@ impl<'a> Matcher<'a> {
 
     /// The stage of a query that has only marks, such as `=>`.
     pub fn marks(&self, literal: &str) -> Result<Vec<Scored>> {
-        let keys = self.index.containing(literal)?.into_iter().filter(|key| self.scope.has(*key));
+        let keys = self
+            .index
+            .containing(literal, self.scope.intermediate)?
+            .into_iter()
+            .filter(|key| self.scope.has(*key));
         Ok(self.alike(&keys.map(|key| Posting::new(key, false, 1)).collect::<Vec<_>>()))
     }
 

@@ -49,6 +49,8 @@ async fn text_between_tool_calls_can_be_left_out_without_a_rebuild() {
         json!([{ "type": "text", "text": "otter =>" }, { "type": "toolCall", "name": "ls" }]);
     let world = World::of(&[reply_with(json!({ "content": content })), reply("otter =>")]).await;
     assert_eq!(world.find("otter").await.len(), 2);
+    assert_eq!(world.find("=>").await.len(), 2);
     configure(&world, &json!({ "indexIntermediate": false }));
     assert_eq!(world.find("otter").await, ["a/e2"]);
+    assert_eq!(world.find("=>").await, ["a/e2"]);
 }
