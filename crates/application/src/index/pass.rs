@@ -1,7 +1,7 @@
 //! Brings one session, or all of them, up to date in the index.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     path::{Path, PathBuf},
     sync::{
         Mutex, MutexGuard, PoisonError,
@@ -40,7 +40,7 @@ pub struct IndexReport {
     pub kept: usize,
     /// What is wrong in the lines that were read.
     pub problems: Vec<(CatalogKey, Problem)>,
-    /// The sessions that are not wholly in the index, and why.
+    /// The sessions that could not be wholly read, and why. They keep any rows that they had.
     pub unread: Vec<(CatalogKey, Error)>,
 }
 
@@ -122,26 +122,34 @@ pub fn catch_up(run: &Run) -> Result<IndexReport> {
 /// Makes the rows of sessions again, from the archive alone. Searches can go on meanwhile.
 pub fn rebuild(run: &Run, which: &Rebuild) -> Result<IndexReport> {
     let _turn = run.turns.try_take("index")?;
-    let catalogs =
-        || Ok::<_, Error>(run.keys()?.into_iter().filter_map(|key| run.catalog(&key).ok()));
-    let (mut chosen, mut kept) = (HashSet::new(), HashSet::new());
-    for catalog in catalogs()? {
+    let check = |key: &CatalogKey| {
+        let catalog = run.catalog(key).ok()?;
         let wanted = which.provider.as_ref().is_none_or(|it| *it == catalog.session().provider)
             && which.since.is_none_or(|since| catalog.current().modified_at >= since);
-        if wanted {
-            if session::is_readable(run, &catalog) { &mut chosen } else { &mut kept }
-                .insert(catalog.key().clone());
+        wanted.then(|| (key.clone(), session::check_readable(run, &catalog)))
+    };
+    let (mut chosen, mut kept) = (HashSet::new(), BTreeMap::new());
+    for (key, readable) in run.each_of_few(&run.keys()?, check)?.into_iter().flatten() {
+        match readable {
+            Ok(()) => drop(chosen.insert(key)),
+            Err(error) => drop(kept.insert(key, error)),
         }
     }
     run.notes.set_index_behind(true);
     if *which == Rebuild::default() && kept.is_empty() {
         run.index.reset()?;
     }
-    let report = healing(run, || pass(run, &chosen, |_| ()).1)?;
+    let mut report = healing(run, || pass(run, &chosen, |_| ()).1)?;
     for (key, _) in &report.unread {
         kept.remove(key);
     }
-    Ok(IndexReport { kept: kept.len(), ..report })
+    for (key, error) in kept {
+        match error {
+            Error::ObjectRemote { .. } => report.kept += 1,
+            error => report.unread.push((key, error)),
+        }
+    }
+    Ok(report)
 }
 
 /// Runs `work`, indexing each session that it announces while it goes on, and then all the others.

@@ -21,7 +21,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    archive::{Run, SessionSummary},
+    archive::{Run, SessionSummary, objects},
     conversation::{self, Bytes, Cursor, Item, Listener, Place, Problem, read_from, read_sidecar},
 };
 
@@ -91,15 +91,21 @@ pub fn mark(catalog: &Catalog) -> Mark {
     Mark { parser: PARSER, head: Some((catalog.head().number, catalog.head().digest)) }
 }
 
-/// Whether all of a session can be read without a download, so that its rows can be made again.
-pub fn is_readable(run: &Run, catalog: &Catalog) -> bool {
-    let sidecars = catalog
-        .revisions()
-        .iter()
-        .flat_map(|it| &it.sidecars)
-        .flat_map(|it| it.content.segments.first());
-    sidecars.into_iter().all(|segment| run.has_object(segment.digest).unwrap_or(false))
-        && catalog.ends().into_iter().all(|end| Bytes::of(run, catalog, end, 0).is_ok())
+/// Fails unless all of a session is intact and needs no download, so that its rows can be made again.
+pub fn check_readable(run: &Run, catalog: &Catalog) -> Result<()> {
+    let ends = catalog.ends().into_iter().map(|end| Bytes::of(run, catalog, end, 0));
+    for bytes in ends.collect::<Result<Vec<_>>>()? {
+        bytes.read(run, 0..bytes.length(), &mut |_| Ok(()))?;
+    }
+    let sidecars = catalog.revisions().iter().flat_map(|it| &it.sidecars);
+    for segment in sidecars.filter_map(|it| it.content.segments.first()) {
+        let read = match run.has_object(segment.digest)? {
+            true => objects::read(&*run.objects, *segment, &run.cancel, &mut |_| Ok(())),
+            false => Err(Error::ObjectMissing(segment.digest)),
+        };
+        read.map_err(|error| run.locate(error))?;
+    }
+    Ok(())
 }
 
 /// With `afresh`, or for rows from an older parser, the rows are made again if they can be.
@@ -118,14 +124,16 @@ pub fn index(
             stored.as_ref().map_or(PARSER, |it| it.mark.parser),
         );
         let outdated = stored.is_some() && (afresh || parser < PARSER);
-        let remake = outdated && is_readable(run, catalog);
+        let remake = outdated && check_readable(run, catalog).is_ok();
         let stored = stored.filter(|_| !remake);
         if stored.as_ref().is_some_and(|stored| stored.mark.head == mark(catalog).head) {
             return Ok(Indexed::default());
         }
         let resumed = stored
             .and_then(|it| Some((serde_json::from_str::<Progress>(&it.progress).ok()?, it.nodes)))
-            .filter(|(progress, _)| progress.leads_to(catalog) || !is_readable(run, catalog));
+            .filter(|(progress, _)| {
+                progress.leads_to(catalog) || check_readable(run, catalog).is_err()
+            });
         let (afresh, parser) = if resumed.is_none() { (true, PARSER) } else { (false, parser) };
         let (mut progress, nodes) = resumed.unwrap_or_default();
         let file = match path {

@@ -111,7 +111,11 @@ pub fn warn(
     let (remote, others): (Vec<_>, Vec<_>) =
         report.unread.iter().partition(|(_, it)| matches!(it, Error::ObjectRemote { .. }));
     for (key, error) in others {
-        output.warn(format_args!("{} is not wholly searchable: {}", key.name(), error.explained()));
+        output.warn(format_args!(
+            "{} may not be wholly searchable: {}",
+            key.name(),
+            error.explained()
+        ));
     }
     if !remote.is_empty() {
         let sessions = count(remote.len(), "session");

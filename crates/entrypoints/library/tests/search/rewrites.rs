@@ -117,3 +117,16 @@ async fn a_corrupt_earlier_revision_does_not_hide_the_current_one() {
     assert_eq!(world.hoarder().rebuild_index(Rebuild::default()).await.unwrap().unread.len(), 1);
     assert_eq!(world.find("after").await, ["a/e1"]);
 }
+
+#[tokio::test]
+async fn a_corrupt_session_keeps_its_rows_through_a_rebuild_and_a_newer_parser() {
+    let world = World::of(&[user("otter")]).await;
+    let object = world.segment("a", 1).await;
+    remove(&object);
+    write(&object, "not gzip");
+    let report = world.hoarder().rebuild_index(Rebuild::default()).await.unwrap();
+    assert!(matches!(&report.unread[..], [(_, error)] if error.is_damage()), "{report:?}");
+    assert_eq!(world.find("otter").await, ["a/e1"]);
+    crate::running::as_of_an_older_parser(&world);
+    assert_eq!(world.find("otter").await, ["a/e1"]);
+}
