@@ -63,6 +63,12 @@ impl Notes for FsNotes {
         self.write(&file_about(&self.0, SOURCES, &note.path), note);
     }
 
+    fn forget(&self, path: &Path) {
+        for folder in [SOURCES, FAILURES] {
+            drop(self.0.remove(&file_about(&self.0, folder, path)));
+        }
+    }
+
     fn failure(&self, path: &Path) -> Option<Failure> {
         self.read(&file_about(&self.0, FAILURES, path))
     }

@@ -97,15 +97,16 @@ pub(crate) fn import_except(
     // Leftovers take space that this import may need, but cannot stop it.
     drop(run.objects.tidy());
     let (results, indexed) = index::alongside(run, |announce| {
+        let save = |path: &Path| match passed_over(run, options, path, given.contains(path))? {
+            Some(skip) => Ok(Checkpoint {
+                path: path.into(),
+                outcome: Outcome::Skipped(skip),
+                warnings: Vec::new(),
+            }),
+            None => checkpoint(run, path),
+        };
         let one = |path: &PathBuf, is_own: bool| {
-            if let Some(skip) = passed_over(run, options, path, given.contains(path))? {
-                return Ok(Checkpoint {
-                    path: path.clone(),
-                    outcome: Outcome::Skipped(skip),
-                    warnings: Vec::new(),
-                });
-            }
-            let mut checkpoint = checkpoint(run, path)?;
+            let mut checkpoint = save(path)?;
             if let Outcome::Archived(saved) = &checkpoint.outcome {
                 announce(saved.key.clone(), path.clone());
                 if is_own && options.paths.is_empty() && !run.agent.always_finds(path) {
@@ -124,7 +125,8 @@ pub(crate) fn import_except(
         }
         // These go last, as they only add what no file has.
         for (path, snapshot) in databases {
-            let all = snapshot.and_then(|it| project::adopt(run, &path, &*it, |it| one(it, false)));
+            let all =
+                snapshot.and_then(|it| project::adopt(run, &path, &*it, |it| one(it, false), save));
             let all = all.unwrap_or_else(|error| vec![Err(error)]);
             adopted.extend(all.into_iter().map(|result| (path.clone(), result)));
         }

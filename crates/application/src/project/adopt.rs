@@ -13,12 +13,14 @@ use crate::{
     },
 };
 
-/// What became of each session in the database at `path`. `archive` imports one file.
+/// What became of each session in the database at `path`. `archive` imports one file, and
+/// `rescue` one that was made from the database and is about to be deleted.
 pub fn adopt(
     run: &Run,
     path: &Path,
     snapshot: &dyn Snapshot,
     archive: impl Fn(&PathBuf) -> Result<Checkpoint>,
+    rescue: impl Fn(&Path) -> Result<Checkpoint>,
 ) -> Result<Vec<Result<Checkpoint>>> {
     let keys = run.keys()?;
     let report = |outcome| Ok(Checkpoint { path: path.into(), outcome, warnings: Vec::new() });
@@ -37,7 +39,11 @@ pub fn adopt(
             return report(Outcome::Unchanged(Saved::new(&catalog, catalog.current())));
         }
         match snapshot.extract(&header.id, run.agent.default_file_name(&header).as_str())? {
-            Some(file) => archive(&file).map(|it| Checkpoint { path: path.into(), ..it }),
+            Some(file) => {
+                let rescued = rescue(&file);
+                run.notes.forget(&file);
+                rescued.map(|it| Checkpoint { path: path.into(), ..it })
+            }
             None => report(Outcome::Skipped(Skip::NoSession("a session in it has no entries"))),
         }
     };

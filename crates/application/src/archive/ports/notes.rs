@@ -23,6 +23,9 @@ pub trait Notes: Send + Sync {
     /// Replaces the note about a file.
     fn set_source(&self, note: &SourceNote);
 
+    /// Removes the note about a file, and its failure.
+    fn forget(&self, path: &Path);
+
     /// Why the last checkpoint of the file at `path` failed, if it did.
     fn failure(&self, path: &Path) -> Option<Failure>;
 

@@ -129,6 +129,10 @@ fn pi_archives_database_is_imported_with_its_wal_and_left_as_it_is() {
     }
     assert!(world.hoarder(&["cat", "gone"]).to_string().contains(&format!("\n{line}\n")));
     assert_eq!(world.json(&["search", "rescued"])[0]["sessionId"], "gone");
+    let fileless = "SELECT session_id FROM sessions WHERE session_file IS NULL";
+    let index = format!("{ARCHIVE}/index.db");
+    assert_eq!(stdout(&world, "sqlite3", &[&index, fileless]).trim(), "gone");
+    assert_eq!(fs::read_dir(world.path(format!("{ARCHIVE}/cache/sources"))).unwrap().count(), 1);
     assert_eq!(world.json(&["status"])["pending"], json!([]));
     assert!(world.hoarder(WRITE).exits(2).to_string().contains("left alone"));
     assert!(bytes() == before);
