@@ -107,6 +107,8 @@ pub enum Error {
 
     #[error("Hoarder hit a bug: {0}")]
     Bug(String),
+    #[error("the download was declined, and what was asked for is only in S3")]
+    DownloadDeclined,
     #[error("cancelled")]
     Cancelled,
 }
@@ -212,7 +214,7 @@ impl Error {
             Self::LeavesWorktree(_) => "Replace that symlink with a real file or folder",
             Self::NoCatalog { .. } => "Check it out again, or name the session by its id",
             Self::Bug(_) => "The archive is intact. Please report this",
-            Self::Refused(_) | Self::Cancelled => return None,
+            Self::Refused(_) | Self::DownloadDeclined | Self::Cancelled => return None,
         })
     }
 

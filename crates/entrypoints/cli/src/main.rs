@@ -26,7 +26,8 @@ impl From<&Error> for Exit {
         match error {
             Error::UnknownSession(_)
             | Error::UnknownEntry { .. }
-            | Error::UnknownRevision { .. } => Self::Negative,
+            | Error::UnknownRevision { .. }
+            | Error::DownloadDeclined => Self::Negative,
             _ if error.is_damage() => Self::Negative,
             _ => Self::Failed,
         }

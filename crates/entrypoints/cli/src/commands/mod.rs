@@ -80,7 +80,7 @@ async fn downloading<T>(
     match job(if download.yes { allowed.clone() } else { hoarder.clone() }).await {
         Err(Error::LargeDownload { bytes }) if prompt::is_possible() => {
             let agreed = prompt::confirm(&format!("Download {} from S3?", size(bytes))).await;
-            if agreed { job(allowed).await } else { Err(Error::Cancelled) }
+            if agreed { job(allowed).await } else { Err(Error::DownloadDeclined) }
         }
         result => result,
     }
