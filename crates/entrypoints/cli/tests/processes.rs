@@ -118,6 +118,56 @@ fn eight_processes_share_one_growing_session_while_one_is_killed() {
     assert!(home.run(&["cat", "shared"]) == bytes);
 }
 
+#[test]
+fn processes_import_search_and_rebuild_at_once_while_one_is_killed() {
+    const ROUNDS: usize = 4;
+    let home = Home::new();
+    let files = ["a", "b", "c"].map(|id| home.session(id));
+    home.run(&["import"]);
+    let grow = |file: &Path, text: &str| {
+        File::options().append(true).open(file).unwrap().write_all(entry(text).as_bytes()).unwrap();
+    };
+    // A search may come up short beside a rebuild, but only if it says so.
+    let search = |query: &str, expected: usize| {
+        let args = ["search", "--fts", query, "--limit", "1000", "--json"];
+        let output = home.spawn(&args).wait_with_output().unwrap();
+        assert!(matches!(output.status.code(), Some(0 | 1)), "{output:?}");
+        let hits: Vec<Value> = serde_json::from_slice(&output.stdout).unwrap();
+        let incomplete = String::from_utf8_lossy(&output.stderr).contains("incomplete");
+        assert!(
+            hits.len() == expected || (incomplete && hits.len() < expected),
+            "{query}: {}",
+            hits.len()
+        );
+        !incomplete
+    };
+
+    let importer = |file: &Path| {
+        for round in 0..ROUNDS {
+            grow(file, &format!("otter {} {round}", file.display()));
+            home.run(&["import"]);
+        }
+    };
+    let victim = || {
+        let behind = home.archive().join("cache/index-behind");
+        let attempt = |_| kill_when(home.spawn(&["index", "rebuild"]), || behind.exists());
+        assert!((0..50).map(attempt).filter(|killed| *killed).take(ROUNDS).count() > 0);
+    };
+    thread::scope(|scope| {
+        scope.spawn(victim);
+        scope.spawn(|| (0..ROUNDS).for_each(|_| drop(home.run(&["index", "rebuild"]))));
+        for file in &files {
+            scope.spawn(|| importer(file));
+        }
+        for _ in 0..3 * ROUNDS {
+            search("line", 600);
+        }
+    });
+
+    assert!(search("line", 600) && search("otter", files.len() * ROUNDS));
+    home.run(&["verify"]);
+}
+
 /// Sends SIGKILL as soon as `due` holds, and says whether that is what ended the process.
 fn kill_when(mut child: Child, due: impl Fn() -> bool) -> bool {
     while child.try_wait().unwrap().is_none() && !due() {
