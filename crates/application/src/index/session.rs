@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     MAX_SIDECAR_TEXT_BYTES, PARSER,
     pass::Shared,
-    ports::{Batch, Changes, IndexedSession, Mark, Row, SidecarText, Version},
+    ports::{Batch, Changes, IndexedSession, Mark, Row, SidecarText, Stored, Version},
 };
 use crate::{
     Error, Result,
@@ -119,6 +119,11 @@ pub fn index(
     // Another process may be at the same session. Whoever is second starts from what the first did.
     for _ in 0..8 {
         let stored = shared.with(|writer| writer.load(catalog.key()))?;
+        // Rows may be of a later revision than the catalog had when it was read, and must not go back.
+        let not_ahead = |it: &Stored| it.mark.head.is_some_and(|it| it.0 <= catalog.head().number);
+        let later = stored.as_ref().filter(|it| !not_ahead(it)).map(|_| run.catalog(catalog.key()));
+        let later = later.transpose()?;
+        let catalog = later.as_ref().unwrap_or(catalog);
         let (expected, parser) = (
             stored.as_ref().map(|it| it.version),
             stored.as_ref().map_or(PARSER, |it| it.mark.parser),
