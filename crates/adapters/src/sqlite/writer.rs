@@ -2,6 +2,7 @@
 
 use std::{
     collections::{HashMap, HashSet},
+    hash::{BuildHasher, RandomState},
     time::{Duration, Instant},
 };
 
@@ -102,7 +103,9 @@ impl Writer {
             self.drop_session(old.number)?;
         }
         let kept = found.filter(|_| !batch.afresh);
-        let batches = kept.map_or(1, |version| version.batches + 1);
+        // A reset gives out the same numbers again, so the count starts where no earlier one did.
+        let first = || i64::from(RandomState::new().hash_one(()) as u32);
+        let batches = kept.map_or_else(first, |version| version.batches + 1);
         let number =
             rows::put_session(&self.db, batch, kept.map(|version| version.number), batches)?;
 

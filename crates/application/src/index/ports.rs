@@ -66,7 +66,7 @@ pub struct Mark {
 pub struct Version {
     /// The session's number in the index.
     pub number: i64,
-    /// How many batches it has had.
+    /// Counts its batches, from an arbitrary start.
     pub batches: i64,
 }
 
