@@ -1,7 +1,7 @@
 //! Brings one session, or all of them, up to date in the index.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     path::{Path, PathBuf},
     sync::{
         Mutex, MutexGuard, PoisonError,
@@ -40,7 +40,7 @@ pub struct IndexReport {
     pub kept: usize,
     /// What is wrong in the lines that were read.
     pub problems: Vec<(CatalogKey, Problem)>,
-    /// The sessions that are not wholly in the index, and why.
+    /// The sessions that could not be wholly read, and why. They keep any rows that they had.
     pub unread: Vec<(CatalogKey, Error)>,
 }
 
@@ -70,13 +70,36 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 pub fn update(run: &Run, key: &CatalogKey, path: &Path) -> Result<IndexReport> {
     let result = run.index.writer(&run.cancel).and_then(|writer| {
         let (shared, mut report) = (Shared(Mutex::new(writer)), IndexReport::default());
-        report.add(key, session::index(run, &shared, &run.catalog(key)?, Some(path), false))?;
-        shared.with(|writer| writer.commit()).map(|()| report)
+        let catalog = run.catalog(key)?;
+        report.add(key, session::index(run, &shared, &catalog, Some(path), false))?;
+        shared.with(|writer| writer.commit())?;
+        let read =
+            |(own, number): &(CatalogKey, u32)| own == key && *number <= catalog.head().number;
+        tick_off(run, run.notes.unindexed().into_iter().filter(read));
+        Ok(report)
     });
     if result.is_err() {
         run.notes.set_index_behind(true);
     }
     result
+}
+
+/// Whether the archive may have something that the index lacks.
+pub fn is_behind(run: &Run) -> bool {
+    run.notes.is_index_behind() || owed(run).next().is_some()
+}
+
+/// The revisions that wait to be indexed. One is noted before its commit, which may never come.
+fn owed(run: &Run) -> impl Iterator<Item = (CatalogKey, u32)> {
+    let committed =
+        |(key, number): &(_, u32)| run.catalog(key).is_ok_and(|it| it.head().number >= *number);
+    run.notes.unindexed().into_iter().filter(committed)
+}
+
+fn tick_off(run: &Run, revisions: impl IntoIterator<Item = (CatalogKey, u32)>) {
+    for (key, number) in revisions {
+        run.notes.set_unindexed(&key, number, false);
+    }
 }
 
 /// Indexes a finished checkpoint, and adds to its warnings what was wrong.
@@ -99,26 +122,34 @@ pub fn catch_up(run: &Run) -> Result<IndexReport> {
 /// Makes the rows of sessions again, from the archive alone. Searches can go on meanwhile.
 pub fn rebuild(run: &Run, which: &Rebuild) -> Result<IndexReport> {
     let _turn = run.turns.try_take("index")?;
-    let catalogs =
-        || Ok::<_, Error>(run.keys()?.into_iter().filter_map(|key| run.catalog(&key).ok()));
-    let (mut chosen, mut kept) = (HashSet::new(), HashSet::new());
-    for catalog in catalogs()? {
+    let check = |key: &CatalogKey| {
+        let catalog = run.catalog(key).ok()?;
         let wanted = which.provider.as_ref().is_none_or(|it| *it == catalog.session().provider)
             && which.since.is_none_or(|since| catalog.current().modified_at >= since);
-        if wanted {
-            if session::is_readable(run, &catalog) { &mut chosen } else { &mut kept }
-                .insert(catalog.key().clone());
+        wanted.then(|| (key.clone(), session::check_readable(run, &catalog)))
+    };
+    let (mut chosen, mut kept) = (HashSet::new(), BTreeMap::new());
+    for (key, readable) in run.each_of_few(&run.keys()?, check)?.into_iter().flatten() {
+        match readable {
+            Ok(()) => drop(chosen.insert(key)),
+            Err(error) => drop(kept.insert(key, error)),
         }
     }
     run.notes.set_index_behind(true);
     if *which == Rebuild::default() && kept.is_empty() {
         run.index.reset()?;
     }
-    let report = healing(run, || pass(run, &chosen, |_| ()).1)?;
+    let mut report = healing(run, || pass(run, &chosen, |_| ()).1)?;
     for (key, _) in &report.unread {
         kept.remove(key);
     }
-    Ok(IndexReport { kept: kept.len(), ..report })
+    for (key, error) in kept {
+        match error {
+            Error::ObjectRemote { .. } => report.kept += 1,
+            error => report.unread.push((key, error)),
+        }
+    }
+    Ok(report)
 }
 
 /// Runs `work`, indexing each session that it announces while it goes on, and then all the others.
@@ -227,6 +258,8 @@ impl Pass<'_> {
     }
 
     fn finish(self) -> Result<IndexReport> {
+        // What is committed from now on may come too late for this pass.
+        let owed: Vec<_> = owed(self.run).collect();
         self.attempt(|| {
             let keys = self.run.keys()?;
             if keys.is_empty() && self.run.index.bytes() == 0 {
@@ -250,8 +283,9 @@ impl Pass<'_> {
                 writer.commit()
             })
         });
-        let failure = locked(&self.failure).take();
-        failure.map_or_else(|| Ok(std::mem::take(&mut *locked(&self.report))), Err)
+        locked(&self.failure).take().map_or(Ok(()), Err)?;
+        tick_off(self.run, owed);
+        Ok(std::mem::take(&mut *locked(&self.report)))
     }
 }
 

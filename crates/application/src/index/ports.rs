@@ -66,7 +66,7 @@ pub struct Mark {
 pub struct Version {
     /// The session's number in the index.
     pub number: i64,
-    /// How many batches it has had.
+    /// Counts its batches, from an arbitrary start.
     pub batches: i64,
 }
 
@@ -218,8 +218,9 @@ pub trait IndexReader {
     /// The conversation's words that fit a glob pattern, shortest first.
     fn words(&self, pattern: &str, limit: usize) -> Result<Vec<String>>;
 
-    /// The entries whose conversation text has `text` in it, as it is.
-    fn containing(&self, text: &str) -> Result<Vec<EntryKey>>;
+    /// The entries whose conversation text has `text` in it, as it is. Those that call a tool
+    /// count only with `intermediate`.
+    fn containing(&self, text: &str, intermediate: bool) -> Result<Vec<EntryKey>>;
 
     /// Each entry that a fork copied, with the original.
     fn copies(&self) -> Result<HashMap<EntryKey, EntryKey>>;
