@@ -163,13 +163,12 @@ impl Run {
         }))
     }
 
-    /// Whether a remembered opt-out may speak for a session whose working folder was not found.
-    pub(crate) fn may_have_opted_out(&self, catalog: &Catalog) -> Result<bool> {
-        let had_folder = match catalog.source(catalog.current()) {
+    /// Whether a session whose working folder was not found may have one, which may have opted out.
+    pub(crate) fn may_have_opted_out(&self, catalog: &Catalog) -> bool {
+        match catalog.source(catalog.current()) {
             Some(source) => source.cwd_digest.is_some(),
             None => stored_header(self, catalog, catalog.current()).is_none(),
-        };
-        Ok(had_folder && !self.opt_outs.all()?.is_empty())
+        }
     }
 
     /// The notes about a session's files, as they were when first asked for, last written first.

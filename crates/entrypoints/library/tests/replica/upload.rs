@@ -158,8 +158,6 @@ async fn an_opt_out_holds_for_a_session_whose_header_is_pruned_and_whose_note_is
         machine.checkpoint(&path).await;
         write(&settings, r#"{ "enabled": false }"#);
         if index_is_lost {
-            // This is what has the opt-out remembered.
-            machine.import().await;
             remove(&machine.archive().join("index.db"));
         }
         remove(&path);
