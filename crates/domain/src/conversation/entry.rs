@@ -289,8 +289,10 @@ impl Entry {
             | Body::EffortChange { effort: detail }
             | Body::Label { label: detail, .. }
             | Body::Name { name: detail }
-            | Body::ContextEdit { target: detail, .. }
             | Body::Data { source: detail } => add(detail.as_deref().unwrap_or_default()),
+            Body::ContextEdit { target, replacement } => {
+                add(&format!("{target:?} {:?}", replacement.as_deref().map(Block::text_of)));
+            }
             Body::ModelChange { model: Some(model) } => add(&model.id),
             _ => {}
         }
