@@ -4,11 +4,11 @@
 //! can be added to. Entries are never removed: one that a rewrite dropped is only marked.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use serde::{Deserialize, Serialize};
 
 use super::{Body, Entry, Link, Model};
-use crate::Digest;
 
 /// The most entries of one session that are read.
 pub const MAX_ENTRIES: usize = 1 << 22;
@@ -66,9 +66,9 @@ pub struct Node {
 }
 
 impl Node {
-    /// An id as a number.
+    /// An id as a number. It may differ between builds, so it is never stored.
     pub fn number(id: &str) -> i64 {
-        Digest::of(id).number()
+        BuildHasherDefault::<DefaultHasher>::new().hash_one(id).cast_signed()
     }
 }
 
@@ -125,7 +125,8 @@ pub struct Tree {
 impl Tree {
     /// The tree that had these nodes and settings.
     pub fn new(nodes: Vec<Node>, settings: Vec<Setting>) -> Self {
-        let mut tree = Self { nodes, settings, ..Self::default() };
+        let table = || HashMap::with_capacity(nodes.len());
+        let mut tree = Self { by_id: table(), alike: table(), nodes, settings, ..Self::default() };
         // Files are numbered in the order in which they were read.
         let mut positions: Vec<_> = (0..tree.nodes.len()).collect();
         positions.sort_by_key(|&position| tree.nodes[position].file);
