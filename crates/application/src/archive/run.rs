@@ -164,11 +164,15 @@ impl Run {
     }
 
     /// Whether a session whose working folder was not found may have one, which may have opted out.
-    pub(crate) fn may_have_opted_out(&self, catalog: &Catalog) -> bool {
-        match catalog.source(catalog.current()) {
+    pub(crate) fn may_have_opted_out(&self, catalog: &Catalog) -> Result<bool> {
+        Ok(match catalog.source(catalog.current()) {
             Some(source) => source.cwd_digest.is_some(),
-            None => stored_header(self, catalog, catalog.current()).is_none(),
-        }
+            // An adopted revision is one object, so without its header none of its text is here.
+            None => {
+                stored_header(self, catalog, catalog.current()).is_none()
+                    && !self.opt_outs.all()?.is_empty()
+            }
+        })
     }
 
     /// The notes about a session's files, as they were when first asked for, last written first.
