@@ -176,7 +176,7 @@ test("a pruned session is fetched only from selected storage, and a large one on
     assert.match(`${unasked.status} ${unasked.stderr}`, /^2 .*needs a download.*--yes/s);
     const declined = await box.terminal([CLI, "restore", "one"]);
     await declined.answer(/Download \d+ B from S3\?/, "n");
-    await declined.exits(130);
+    await declined.exits(1);
     await box.archive.json("storage", "local");
     assert.match((await box.hoarder(["restore", "one", "--yes"])).stderr, /only in the S3 target "backup", at .*objects\/sha256/);
   });
