@@ -5,6 +5,7 @@
 pub mod archive;
 pub mod conversation;
 pub mod format;
+pub mod memory;
 pub mod replica;
 pub mod search;
 pub mod settings;
