@@ -98,7 +98,7 @@ pub fn list(run: &Run, caller: &Caller, page: usize) -> Result<ToolAnswer> {
         own_only: true,
         ..Within::default()
     };
-    let sessions = search::recent(run, &within, true, page * PAGE + 1)?;
+    let (sessions, _) = search::recent(run, &within, true, page * PAGE + 1)?;
     let own = caller.file.as_ref().and_then(|file| Some(run.notes.source(file)?.archived?.key));
     let item = |it: &IndexedSession| {
         let active = if own.as_ref() == Some(&it.key) { ", active" } else { "" };

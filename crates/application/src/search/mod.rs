@@ -116,15 +116,16 @@ pub fn search(run: &Run, search: &Search) -> Result<Found> {
     Ok(Found { incomplete, ..found })
 }
 
-/// The sessions that `within` names, last written first, with titles for a model or for a person.
+/// The sessions that `within` names, last written first, with titles for a model or for a person,
+/// and whether the index is still being built.
 pub fn recent(
     run: &Run,
     within: &Within,
     for_model: bool,
     limit: usize,
-) -> Result<Vec<IndexedSession>> {
+) -> Result<(Vec<IndexedSession>, bool)> {
     let search = Search { within: within.clone(), for_model, ..Search::for_text("") };
-    let sessions = with_index(run, |index| {
+    with_index(run, |index| {
         let scope = scope::Scope::of(run, index, &search)?;
         let mut outlines = index.outlines()?;
         outlines.retain(|outline| scope.has_session(outline.number));
@@ -134,8 +135,7 @@ pub fn recent(
             .take(limit)
             .map(|outline| hits::session(index, outline.number, &scope))
             .collect()
-    });
-    Ok(sessions?.0)
+    })
 }
 
 /// The ids of a session's entries whose own text a model may not see, there or in a fork of it.

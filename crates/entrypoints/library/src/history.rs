@@ -28,8 +28,12 @@ impl Hoarder {
         self.job.run(move |run| history::reranking(run, &topic)).await
     }
 
-    /// Up to `limit` sessions, last written first.
-    pub async fn recent(&self, within: Within, limit: usize) -> Result<Vec<IndexedSession>> {
+    /// Up to `limit` sessions, last written first, and whether the index is still being built.
+    pub async fn recent(
+        &self,
+        within: Within,
+        limit: usize,
+    ) -> Result<(Vec<IndexedSession>, bool)> {
         let within = self.resolved_within(within);
         self.job.run(move |run| search::recent(run, &within, false, limit)).await
     }

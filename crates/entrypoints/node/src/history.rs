@@ -315,12 +315,12 @@ async fn find(hoarder: &core::Hoarder, search: Search) -> core::Result<Found> {
         search.limit as usize,
     );
     if search.query.trim().is_empty() {
-        let sessions = hoarder.recent(within, limit + 1).await?;
+        let (sessions, incomplete) = hoarder.recent(within, limit + 1).await?;
         let more = sessions.len() > limit;
         return Ok(Found {
             hits: sessions.into_iter().take(limit).map(Into::into).collect(),
             more,
-            incomplete: false,
+            incomplete,
         });
     }
     let found = hoarder.search(core::Search {

@@ -86,6 +86,7 @@ async fn results_say_that_they_are_incomplete_while_another_process_builds_the_i
     assert!(
         world.search(Search::for_text("otter")).await.incomplete && world.stats().await.incomplete
     );
+    assert!(world.hoarder().recent(session_hoarder::Within::default(), 10).await.unwrap().1);
     builder.unlock().unwrap();
     assert_eq!(world.find("otter").await, ["a/e1"]);
 }
