@@ -5,7 +5,10 @@ import { writeFileSync } from "node:fs";
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 
 export type Level = "info" | "warning" | "error";
-export type Colour = "dim" | "accent" | "warning" | "error";
+export type Colour = "dim" | "accent" | "success" | "warning" | "error";
+
+/** As the `hoarder` command has them: 1 for a fault that was found, and 2 for an error. */
+const EXIT_STATUS: Record<Level, number> = { info: 0, warning: 1, error: 2 };
 
 export class Screen {
   readonly mode: ExtensionContext["mode"];
@@ -27,8 +30,9 @@ export class Screen {
     const text = lines.map(plain).join("\n");
     // Pi sends `process.stdout` to stderr in its headless modes, so these write to the descriptor.
     this.#use((ctx): void => {
-      if (ctx.hasUI) ctx.ui.notify(text, level);
-      else if (ctx.mode === "json") writeFileSync(1, `${JSON.stringify({ type: "hoarder", level, text, data })}\n`);
+      if (ctx.hasUI) return ctx.ui.notify(text, level);
+      if (EXIT_STATUS[level] > Number(process.exitCode ?? 0)) process.exitCode = EXIT_STATUS[level];
+      if (ctx.mode === "json") writeFileSync(1, `${JSON.stringify({ type: "hoarder", level, text, data })}\n`);
       else writeFileSync(level === "error" ? 2 : 1, `${text}\n`);
     });
   }

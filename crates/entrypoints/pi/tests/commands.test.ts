@@ -31,24 +31,33 @@ async function lose(box: Sandbox, ...ids: string[]): Promise<{ file: string; tex
 test("every command answers on stdout in print mode, and a mistake on stderr", async (t) => {
   const box = await Sandbox.open(t);
   await Promise.all([box.git("init"), lose(box, "lost")]);
-  const { stdout, stderr } = await box.print(["hello", "/hoarder restore", ...LINES, "/hoarder dance", "/hoarder restore nobody"]);
+  const { status, stdout, stderr } = await box.print(["hello", "/hoarder restore", ...LINES, "/hoarder dance", "/hoarder restore nobody"]);
   for (const [, answer] of ANSWERS) assert.match(stdout, answer);
   assert.match(stdout, /^\/hoarder restore \S*lost\S* .*widget/m);
   assert.match(stderr, /^There is no \/hoarder dance\. These exist:/);
   assert.match(stderr, /no archived session matches "nobody"/);
+  assert.equal(status, 2);
+
+  await t.test("the exit status tells damage from success", async () => {
+    assert.equal((await box.print(["/hoarder verify"])).status, 0);
+    const objects = join(box.agent, "session-hoarder/objects/sha256");
+    for (const file of box.sessionFiles()) rmSync(file);
+    box.write(join(objects, readdirSync(objects)[0] ?? ""), "rubbish");
+    assert.equal((await box.print(["/hoarder verify", "/hoarder help"])).status, 1);
+  });
 });
 
 test("every command answers with one event in JSON mode, and every line stays JSON", async (t) => {
   const box = await Sandbox.open(t);
   await Promise.all([box.git("init"), lose(box, "lost")]);
-  const { stdout, stderr } = await box.print(["hello", ...LINES, "/hoarder dance"], { args: ["--mode", "json"] });
+  const { status, stdout, stderr } = await box.print(["hello", ...LINES, "/hoarder dance"], { args: ["--mode", "json"] });
   const events: Event[] = stdout.trimEnd().split("\n").map((line) => JSON.parse(line));
   const answers = events.filter(({ type }) => type === "hoarder");
   assert.deepEqual(answers.map(({ level }) => level), [...LINES.map(() => "info"), "error"]);
   ANSWERS.forEach(([, answer], index) => assert.match(answers[index]?.text, answer));
   assert.equal(answers[1]?.data.session.id, events[0]?.id);
   assert.equal(answers[2]?.data.ok, true);
-  assert.equal(stderr, "");
+  assert.deepEqual([status, stderr], [2, ""]);
 });
 
 test("every command answers with a notice in RPC mode, and leaves the session as it is", async (t) => {
