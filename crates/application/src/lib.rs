@@ -4,6 +4,7 @@
 //! stops when its [`Cancel`] is raised. [`archive::Job`] keeps it off the async workers.
 
 pub mod archive;
+pub mod compaction;
 pub mod conversation;
 pub mod history;
 pub mod index;

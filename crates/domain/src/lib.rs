@@ -3,6 +3,7 @@
 //! Start at [`archive::Catalog`]: the revisions of one session and the objects that hold them.
 
 pub mod archive;
+pub mod compaction;
 pub mod conversation;
 pub mod format;
 pub mod memory;
@@ -12,9 +13,11 @@ pub mod settings;
 pub mod worktree;
 
 mod digest;
+mod language;
 mod repository;
 mod schedule;
 mod time;
+mod work;
 
 pub use digest::{Digest, Hasher, InvalidDigest};
 pub use repository::Repository;

@@ -7,6 +7,7 @@ mod lines;
 mod load;
 mod round;
 mod scan;
+mod viewed;
 
 pub(crate) use bytes::Bytes;
 pub use bytes::read_sidecar;
@@ -18,6 +19,7 @@ pub(crate) use lines::{Cursor, Listener, read_from};
 pub(crate) use load::files;
 pub use load::{Conversation, Problem, Step, load};
 pub use round::Round;
+pub use viewed::Viewed;
 
 /// The longest line that is read as an entry. It has room for a prompt with a dozen screenshots.
 pub const MAX_ENTRY_BYTES: u64 = 64_000_000;

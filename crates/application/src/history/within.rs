@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use hoarder_domain::{
-    conversation::{Body, ModelView, Veil},
+    conversation::Body,
     search::{Glob, Snippet},
 };
 
@@ -15,7 +15,7 @@ use super::{
 use crate::{
     Result,
     archive::Run,
-    conversation::{self, Conversation, Step, read_sidecar},
+    conversation::{Step, Viewed, read_sidecar},
     index::MAX_SIDECAR_TEXT_BYTES,
     search::{self, Search, Within},
 };
@@ -37,7 +37,7 @@ pub fn search(run: &Run, chosen: &Chosen, query: &str, page: usize) -> Result<To
 }
 
 pub fn grep(run: &Run, chosen: &Chosen, pattern: &str, page: usize) -> Result<ToolAnswer> {
-    let (seen, glob) = (Seen::of(run, chosen)?, Glob::new(pattern));
+    let (seen, glob) = (Scoped::of(run, chosen)?, Glob::new(pattern));
     let item = |step: &Step| {
         run.cancel.check().ok().filter(|()| !step.effect.is_echo)?;
         let text = seen.text(step, MAX_SIDECAR_TEXT_BYTES)?;
@@ -74,11 +74,12 @@ pub fn grep(run: &Run, chosen: &Chosen, pattern: &str, page: usize) -> Result<To
 }
 
 pub fn get(run: &Run, chosen: &Chosen, ids: &[String], page: usize) -> Result<ToolAnswer> {
-    let seen = Seen::of(run, chosen)?;
+    let seen = Scoped::of(run, chosen)?;
     let in_scope: HashSet<_> = seen.steps().iter().map(|step| step.entry.id.as_str()).collect();
     let (mut entries, mut notes) = (Vec::new(), Vec::new());
     for id in ids.iter().take(100).map(|id| id.trim_matches(['[', ']', ' '])) {
         match seen
+            .viewed
             .conversation
             .step(id)
             .and_then(|step| Some((step, seen.text(step, MAX_PAGED_BYTES)?)))
@@ -128,30 +129,25 @@ fn title(step: &Step) -> String {
     )
 }
 
-/// A session as a model may see it.
-struct Seen<'a> {
+/// The chosen part of a session, as a model may see it.
+struct Scoped<'a> {
     run: &'a Run,
     chosen: &'a Chosen,
-    conversation: Conversation,
-    view: ModelView,
+    viewed: Viewed,
 }
 
-impl<'a> Seen<'a> {
+impl<'a> Scoped<'a> {
     fn of(run: &'a Run, chosen: &'a Chosen) -> Result<Self> {
-        let conversation = conversation::load(run, &chosen.catalog)?;
-        let entries = conversation.steps.iter().map(|step| &step.entry);
-        let view =
-            ModelView::new(entries.filter_map(|entry| Some((entry.id.as_str(), Veil::of(entry)?))))
-                .hiding(search::veiled_in(run, chosen.catalog.key())?);
-        Ok(Self { run, chosen, conversation, view })
+        Ok(Self { run, chosen, viewed: Viewed::load(run, &chosen.catalog)? })
     }
 
     fn steps(&self) -> Vec<&Step> {
         match &self.chosen.branch {
             Some(leaf) => self
+                .viewed
                 .conversation
-                .branch(leaf.as_deref().filter(|it| self.conversation.step(it).is_some())),
-            None => self.conversation.steps.iter().collect(),
+                .branch(leaf.as_deref().filter(|it| self.viewed.conversation.step(it).is_some())),
+            None => self.viewed.conversation.steps.iter().collect(),
         }
     }
 
@@ -162,7 +158,8 @@ impl<'a> Seen<'a> {
                 .entry
                 .sidecar()
                 .is_some_and(|name| name.ends_with(".log") || name.ends_with(".txt"));
-            let content = &self.conversation.sidecar(&step.entry).filter(|_| is_text)?.content;
+            let content =
+                &self.viewed.conversation.sidecar(&step.entry).filter(|_| is_text)?.content;
             let start = read_sidecar(self.run, content, limit).ok()?;
             if content.bytes() <= limit {
                 return Some(start);
@@ -174,10 +171,6 @@ impl<'a> Seen<'a> {
                 step.entry.text()
             ))
         };
-        self.view.text(
-            &step.entry,
-            |id| self.conversation.step(id).map(|step| &step.entry),
-            sidecar,
-        )
+        self.viewed.see(step)?.text(sidecar)
     }
 }

@@ -103,6 +103,16 @@ impl ToolCall {
         purpose(self) == Some(Purpose::Echo)
     }
 
+    /// The file that it names.
+    pub fn path(&self) -> Option<&str> {
+        PATHS.iter().find_map(|key| self.arguments.get(key)?.as_str())
+    }
+
+    /// Whether its arguments are those of an edit.
+    pub fn changes_a_file(&self) -> bool {
+        matches!(purpose(self), Some(Purpose::Change(_)))
+    }
+
     /// The shell command that it runs.
     pub fn command(&self) -> Option<&str> {
         ["command", "cmd"].iter().find_map(|key| self.arguments.get(key)?.as_str())
@@ -113,7 +123,7 @@ fn purpose(call: &ToolCall) -> Option<Purpose> {
     if is_own_tool(&call.name) {
         return Some(Purpose::Echo);
     }
-    let path = PATHS.iter().find_map(|key| call.arguments.get(key)?.as_str()).map(str::to_owned);
+    let path = call.path().map(str::to_owned);
     let changes = CHANGES.iter().any(|key| call.arguments.get(key).is_some());
     let name = call.name.to_lowercase();
     match path {

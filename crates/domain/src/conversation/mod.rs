@@ -11,7 +11,7 @@ pub use entry::{Block, Body, Entry, Kept, Link, Model, Opening, Reply, ToolCall,
 pub use facts::{Effect, Fact, Tracker};
 pub use tree::{MAX_ENTRIES, Node, Novelty, Placed, Setting, Standing, Tree, Walk};
 pub use usage::{Usage, UsageKind};
-pub use view::{ModelView, Veil};
+pub use view::{ModelView, Seen, Veil};
 
 /// The first line of a prompt, cut to the length of a title.
 pub fn title_from(prompt: &str) -> Option<String> {

@@ -1,10 +1,12 @@
-//! A model's view of a session. Tools and re-ranking read nothing else, and the archive stays exact.
+//! A model's view of a session. Tools, re-ranking, compaction and memory read nothing else, and the
+//! archive stays exact.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Body, Entry, secrets};
+use super::{Block, Body, Entry, Reply, secrets};
 use crate::search::escape_length;
 
 /// How an entry keeps something from a model.
@@ -66,43 +68,27 @@ impl ModelView {
         self.hidden.iter().chain(self.edits.keys()).map(String::as_str)
     }
 
-    /// All that a model may see of an entry, or `None` if it may see nothing.
-    ///
-    /// `find` gives an entry by its id. `sidecar` gives the full output in place of the entry's own,
-    /// and is not called for one that is veiled.
-    pub fn text<'a>(
+    /// All that a model may see of an entry, or `None` if it may see nothing. `find` gives an entry
+    /// by its id.
+    pub fn see<'a>(
         &self,
-        entry: &Entry,
+        entry: &'a Entry,
         find: impl Fn(&str) -> Option<&'a Entry>,
-        sidecar: impl FnOnce() -> Option<String>,
-    ) -> Option<String> {
+    ) -> Option<Seen<'a>> {
         if self.hidden.contains(&entry.id) {
             return None;
         }
-        let text = match (self.edits.get(&entry.id), &entry.body) {
-            (Some(edit), _) => replacement(find(edit)?)?,
-            (None, Body::ContextEdit { .. }) => replacement(entry)?,
-            (None, Body::Reply(reply)) => {
-                let calls =
-                    entry.calls().map(|call| format!("[calls {}]\n{}", call.name, call.text()));
-                let parts = [entry.text()].into_iter().chain(calls).chain(reply.error.clone());
-                parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+        let Some(edit) = self.edits.get(&entry.id) else { return Some(Seen(Cow::Borrowed(entry))) };
+        let content = vec![Block::Text { text: replacement(find(edit)?)? }];
+        let body = match entry.body.clone() {
+            Body::Prompt { .. } => Body::Prompt { content },
+            Body::Reply(reply) => Body::Reply(Reply { content, error: None, ..reply }),
+            Body::ToolResult { call_id, tool, is_error, .. } => {
+                Body::ToolResult { call_id, tool, content, is_error, sidecar: None }
             }
-            (None, Body::Command { command, output, .. }) => {
-                format!("$ {command}\n{}", sidecar().as_ref().unwrap_or(output))
-            }
-            (None, Body::ToolResult { .. }) => sidecar().unwrap_or_else(|| entry.text()),
-            (None, Body::Name { name: text } | Body::Label { label: text, .. }) => text.clone()?,
-            (
-                None,
-                Body::Prompt { .. }
-                | Body::Note { .. }
-                | Body::Compaction { .. }
-                | Body::BranchSummary { .. },
-            ) => entry.text(),
-            (None, _) => return None,
+            _ => Body::Note { source: None, content, shown: true },
         };
-        Some(Self::masked(&text))
+        Some(Seen(Cow::Owned(Entry { body, ..entry.clone() })))
     }
 
     /// Text that is not veiled, with no recognisable secret and no terminal code. Cut it only
@@ -121,6 +107,54 @@ impl ModelView {
                 }..];
         }
         secrets::mask(&(plain + rest))
+    }
+}
+
+/// An entry as a model may see it. Its text is masked as it is taken out.
+#[derive(Clone, Debug)]
+pub struct Seen<'a>(Cow<'a, Entry>);
+
+impl Seen<'_> {
+    /// Its id.
+    pub fn id(&self) -> &str {
+        &self.0.id
+    }
+
+    /// All of it, tool calls included. `sidecar` gives the full output in place of the entry's own,
+    /// and is not called for an entry that was edited.
+    pub fn text(&self, sidecar: impl FnOnce() -> Option<String>) -> Option<String> {
+        let entry = self.entry();
+        let sidecar = || matches!(self.0, Cow::Borrowed(_)).then(sidecar).flatten();
+        let text = match &entry.body {
+            Body::ContextEdit { .. } => replacement(entry)?,
+            Body::Reply(reply) => {
+                let calls =
+                    entry.calls().map(|call| format!("[calls {}]\n{}", call.name, call.text()));
+                let parts = [entry.text()].into_iter().chain(calls).chain(reply.error.clone());
+                parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+            }
+            Body::Command { command, output, .. } => {
+                format!("$ {command}\n{}", sidecar().as_ref().unwrap_or(output))
+            }
+            Body::ToolResult { .. } => sidecar().unwrap_or_else(|| entry.text()),
+            Body::Name { name: text } | Body::Label { label: text, .. } => text.clone()?,
+            Body::Prompt { .. }
+            | Body::Note { .. }
+            | Body::Compaction { .. }
+            | Body::BranchSummary { .. } => entry.text(),
+            _ => return None,
+        };
+        Some(ModelView::masked(&text))
+    }
+
+    /// What it says, without tool calls.
+    pub(crate) fn words(&self) -> String {
+        ModelView::masked(&self.0.text())
+    }
+
+    /// Its structure. Any text that is taken from here has yet to be masked.
+    pub(crate) fn entry(&self) -> &Entry {
+        &self.0
     }
 }
 

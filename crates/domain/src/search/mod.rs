@@ -15,5 +15,8 @@ pub use glob::Glob;
 pub use query::{Closeness, Query, Term, same_stem, stem_start};
 pub use rank::{Corpus, Matches, Scored, SessionSize};
 pub use snippet::{Highlighter, Snippet};
-pub(crate) use tokens::escape_length;
 pub use tokens::fold;
+pub(crate) use {
+    stop_words::is_stop_word,
+    tokens::{escape_length, is_unspaced},
+};

@@ -139,7 +139,7 @@ fn pairs(text: &str, run: Range<usize>, each: &mut impl FnMut(&str, Kind, Range<
 }
 
 /// Chinese, Japanese, Korean, Thai, Lao, Khmer and Burmese.
-fn is_unspaced(c: char) -> bool {
+pub fn is_unspaced(c: char) -> bool {
     matches!(c,
         '\u{0e01}'..='\u{0eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' | '\u{3005}'..='\u{3007}'
         | '\u{3041}'..='\u{30fa}' | '\u{30fc}'..='\u{30ff}' | '\u{3400}'..='\u{4dbf}' | '\u{4e00}'..='\u{9fff}'

@@ -41,6 +41,8 @@ pub enum Command {
     Get(crate::commands::read::get::Args),
     /// Print a session as Markdown or JSON
     Export(crate::commands::read::export::Args),
+    /// Summarise a session without a model, leaving it as it is
+    Compact(crate::commands::compact::Args),
     /// Sum up sessions, messages, tokens and cost
     Stats(crate::commands::stats::Args),
     /// Look after the search index

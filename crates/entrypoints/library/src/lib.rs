@@ -29,6 +29,7 @@
 
 mod buckets;
 mod builder;
+mod compaction;
 mod environment;
 mod history;
 mod hoarder;
@@ -49,6 +50,7 @@ pub use hoarder_application::{
         Skip, Status, Verification, Warning,
         ports::{Failure, OptOut, Refusal, SidecarRef},
     },
+    compaction::{CompactOptions, Compaction},
     conversation::{
         Conversation, Grep, GrepLine, Grepped, Problem as LineProblem, Round, Step, WholeEntry,
     },
@@ -73,6 +75,7 @@ pub use hoarder_domain::{
         Catalog, CatalogKey, Change, Content, FileName, Provider, Revision, Segment, SessionId,
         Sidecar, SidecarField, Source,
     },
+    compaction::Cut,
     conversation::{
         Block, Body, Entry, Fact, Kept, Model, Opening, Reply, Standing, ToolCall, Usage, UsageKind,
     },

@@ -1,6 +1,7 @@
 //! One module for each command: its call to the library, its JSON and its text.
 
 mod cat;
+pub mod compact;
 mod git;
 mod import;
 pub mod index;
@@ -39,6 +40,7 @@ pub async fn run(command: Command, output: &Output) -> Result<Exit> {
         Command::Show(args) => read::show::run(&open(output)?, args, output).await,
         Command::Get(args) => read::get::run(&open(output)?, args, output).await,
         Command::Export(args) => read::export::run(&open(output)?, args, output).await,
+        Command::Compact(args) => compact::run(&open(output)?, args, output).await,
         Command::Stats(args) => stats::run(&open(output)?, args, output).await,
         Command::Index(args) => index::run(&open(output)?, args, output).await,
         Command::Rebuild(args) => {

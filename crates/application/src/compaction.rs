@@ -1,0 +1,104 @@
+//! Summarises an archived session, so that all that the summary drops can be had again.
+
+use std::path::Path;
+
+use hoarder_domain::{
+    archive::Catalog,
+    compaction::{Branch, Cut, DEFAULT_BUDGET, MIN_BUDGET, cut, estimate_tokens, summarise},
+    conversation::Body,
+};
+
+use crate::{
+    Error, Result,
+    archive::{self, Outcome, Run},
+    conversation::{Conversation, Step, Viewed},
+};
+
+/// What to summarise. The default is the resumed branch, but for as much as Pi keeps.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct CompactOptions {
+    /// What stays word for word.
+    pub cut: Cut,
+    /// The id of the entry at which the branch ends.
+    pub leaf: Option<String>,
+    /// The most tokens of the summary: 4,096 by default, and at least 256.
+    pub budget: Option<usize>,
+}
+
+/// A summary, and what it stands for. The session is not changed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Compaction {
+    /// The summary, in Markdown.
+    pub summary: String,
+    /// The id of the first entry that stays, if any does.
+    pub first_kept: Option<String>,
+    /// How many entries it stands for.
+    pub entries: usize,
+    /// An estimate of its size.
+    pub tokens: usize,
+    /// An estimate of the size of the messages in the context before it.
+    pub tokens_before: usize,
+}
+
+/// Archives a session's file as it is now. One that cannot be archived must not be compacted.
+pub fn archived(run: &Run, file: &Path) -> Result<Catalog> {
+    match archive::checkpoint(run, file)?.outcome {
+        Outcome::Archived(saved) | Outcome::Unchanged(saved) => run.catalog(&saved.key),
+        Outcome::Skipped(why) => Err(Error::Refused(format!(
+            "{} is not archived, so what a summary drops would be lost: {why}",
+            file.display()
+        ))),
+    }
+}
+
+/// Gives `None` if nothing comes before the cut that an earlier compaction has not dropped.
+pub fn compact(
+    run: &Run,
+    catalog: &Catalog,
+    options: &CompactOptions,
+) -> Result<Option<Compaction>> {
+    let budget = options.budget.unwrap_or(DEFAULT_BUDGET);
+    if budget < MIN_BUDGET {
+        return Err(Error::Refused(format!(
+            "a summary needs a budget of {MIN_BUDGET} tokens or more"
+        )));
+    }
+    let viewed = Viewed::load(run, catalog)?;
+    let steps = viewed.conversation.branch(options.leaf.as_deref());
+    let before = if let Cut::Before(id) = &options.cut { Some(id) } else { None };
+    let is_unknown = |id: &&String| steps.iter().all(|step| step.entry.id != **id);
+    if let Some(entry) = options.leaf.iter().chain(before).find(is_unknown) {
+        return Err(Error::UnknownEntry {
+            session: catalog.session().id.clone(),
+            entry: entry.clone(),
+        });
+    }
+
+    let entries: Vec<_> = steps.iter().map(|step| &step.entry).collect();
+    let (start, earlier_tokens) = context(&viewed.conversation, &steps);
+    let Some(at) = cut(&entries, start, &options.cut) else { return Ok(None) };
+    let mut seen: Vec<_> = steps[..at].iter().filter_map(|step| viewed.see(step)).collect();
+    let dropped = seen.len();
+    seen.extend(steps[at..].iter().filter_map(|step| viewed.see(step)));
+    let summary = summarise(Branch { entries: &seen, dropped, cwd: viewed.cwd() }, budget);
+    Ok(Some(Compaction {
+        first_kept: entries.get(at).map(|entry| entry.id.clone()),
+        entries: at,
+        tokens: estimate_tokens(&summary),
+        tokens_before: earlier_tokens
+            + entries[start..].iter().map(|it| it.tokens()).sum::<usize>(),
+        summary,
+    }))
+}
+
+/// Where on the branch the model's context begins, and the size of the summary that precedes it.
+fn context(conversation: &Conversation, branch: &[&Step]) -> (usize, usize) {
+    let last = branch.iter().enumerate().rev().find_map(|(at, step)| {
+        let Body::Compaction { summary, first_kept, .. } = &step.entry.body else { return None };
+        let kept = first_kept.as_ref().and_then(|kept| conversation.first_kept(kept));
+        let start =
+            kept.and_then(|kept| branch[..at].iter().position(|it| it.entry.id == kept.entry.id));
+        Some((start.unwrap_or(at), estimate_tokens(summary)))
+    });
+    last.unwrap_or_default()
+}

@@ -1,0 +1,78 @@
+//! Where a branch is cut.
+
+use std::collections::HashMap;
+
+use super::estimate_tokens;
+use crate::conversation::{Body, Entry};
+
+/// What stays word for word after a summary.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cut {
+    /// The entry with this id, and all after it.
+    Before(String),
+    /// This many of the user's prompts, with all that followed them. With 0, nothing stays.
+    KeepTurns(usize),
+    /// The last messages, to about this many tokens.
+    KeepTokens(usize),
+}
+
+impl Default for Cut {
+    /// As much as Pi keeps by default.
+    fn default() -> Self {
+        Self::KeepTokens(20_000)
+    }
+}
+
+/// How many entries of `branch` go, or `None` if no message would that is still in the context,
+/// which begins at `start`. A call and its result are never parted.
+pub fn cut(branch: &[&Entry], start: usize, cut: &Cut) -> Option<usize> {
+    let from_end = || branch.iter().enumerate().rev();
+    let mut at = match cut {
+        Cut::Before(id) => from_end().find(|(_, entry)| entry.id == *id)?.0,
+        Cut::KeepTurns(0) => return branch.iter().any(|it| is_message(it)).then_some(branch.len()),
+        Cut::KeepTurns(turns) => {
+            from_end().filter(|(_, it)| matches!(it.body, Body::Prompt { .. })).nth(turns - 1)?.0
+        }
+        Cut::KeepTokens(limit) => {
+            let mut kept = 0;
+            let fills = |(_, entry): &(usize, &&Entry)| {
+                kept += entry.tokens();
+                kept >= *limit
+            };
+            from_end().filter(|(_, it)| is_message(it)).find(fills)?.0
+        }
+    };
+
+    let mut calls = HashMap::new();
+    let mut pairs = Vec::new();
+    for (position, entry) in branch.iter().enumerate() {
+        calls.extend(entry.calls().map(|call| (call.id.as_deref(), position)));
+        if let Body::ToolResult { call_id, .. } = &entry.body {
+            pairs.extend(calls.get(&call_id.as_deref()).map(|call| (*call, position)));
+        }
+    }
+    for (call, result) in pairs.into_iter().rev() {
+        at = if result >= at { at.min(call) } else { at };
+    }
+    branch.get(start..at)?.iter().any(|it| is_message(it)).then_some(at)
+}
+
+fn is_message(entry: &Entry) -> bool {
+    matches!(
+        entry.body,
+        Body::Prompt { .. }
+            | Body::Reply(_)
+            | Body::ToolResult { .. }
+            | Body::Command { private: false, .. }
+            | Body::Note { .. }
+            | Body::BranchSummary { .. }
+    )
+}
+
+impl Entry {
+    /// About how many tokens it takes up in a model's context.
+    pub fn tokens(&self) -> usize {
+        let arguments = self.calls().map(|call| estimate_tokens(&call.text())).sum::<usize>();
+        if is_message(self) { estimate_tokens(&self.text()) + arguments } else { 0 }
+    }
+}

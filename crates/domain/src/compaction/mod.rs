@@ -1,0 +1,52 @@
+//! Summarises a branch without a model.
+//!
+//! A summary is made of quotes, each with the id of its entry. It is built from the entries every
+//! time, never from the summary before it, so nothing fades.
+
+mod budget;
+mod cut;
+mod done;
+mod part;
+mod said;
+mod tokens;
+
+use budget::Page;
+pub use cut::{Cut, cut};
+use part::{Item, Part};
+pub use tokens::estimate_tokens;
+
+use crate::conversation::{Body, Seen};
+
+/// The size of a summary, in tokens, unless another is asked for.
+pub const DEFAULT_BUDGET: usize = 4096;
+/// The least budget, which has room for a goal and for saying what was left out.
+pub const MIN_BUDGET: usize = 256;
+
+const TITLE: &str = "# Earlier in this session, quoted by Session Hoarder";
+
+/// A branch as a model may see it, and how much of it is to go.
+#[derive(Clone, Copy, Debug)]
+pub struct Branch<'a> {
+    /// All of it. What stays is read too, since it can settle a failure or overturn a rule.
+    pub entries: &'a [Seen<'a>],
+    /// How many of them the summary stands for.
+    pub dropped: usize,
+    /// The folder that paths are given from.
+    pub cwd: Option<&'a str>,
+}
+
+/// A summary of at most `budget` tokens by [`estimate_tokens`], or [`MIN_BUDGET`] if that is more.
+pub fn summarise(branch: Branch<'_>, budget: usize) -> String {
+    let mut items = said::items(branch);
+    items.extend(done::items(branch));
+    Page::new(branch.entries, items).fit(budget.max(MIN_BUDGET))
+}
+
+/// The text of a summary that Pi or another extension wrote.
+pub(crate) fn foreign_summary(seen: &Seen<'_>) -> Option<String> {
+    match &seen.entry().body {
+        Body::Compaction { summary, .. } if summary.starts_with(TITLE) => None,
+        Body::Compaction { .. } | Body::BranchSummary { .. } => Some(seen.words()),
+        _ => None,
+    }
+}

@@ -1,0 +1,161 @@
+//! What a summary quotes of the conversation.
+
+use std::collections::HashMap;
+
+use super::{Branch, Item, Part, foreign_summary};
+use crate::{
+    conversation::Body,
+    language::{
+        Cue, Force, Rule, Rules, Stance, approvals, one_line, prose, sentences, without_markup,
+    },
+};
+
+/// A longer prompt is quoted without what was pasted into it.
+const WHOLE_PROMPT_BYTES: usize = 400;
+
+pub fn items(branch: Branch<'_>) -> Vec<Item> {
+    let rules = Rules::of(branch.entries);
+    let mut items = constraints(branch, &rules);
+    items.extend(requests(branch, &rules));
+    items.extend(replies(branch, &rules));
+    items.extend(earlier_summaries(branch, &rules));
+    items
+}
+
+fn is_constraint(rule: &Rule) -> bool {
+    rule.stance.force >= Force::Order
+}
+
+fn constraints(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
+    // A rule that overturns another matters as much as that one did.
+    let mut overturned = HashMap::new();
+    for (number, rule) in rules.all.iter().enumerate() {
+        let force = overturned
+            .get(&number)
+            .map_or(rule.stance.force, |(_, force)| rule.stance.force.max(*force));
+        overturned.extend(rule.reversed_by.map(|by| (by, (rule.position, force))));
+    }
+    let item = |(number, rule): (usize, &Rule)| {
+        let mut text = match &rule.lead {
+            Some(lead) if rule.stance.leans && lead.len() < 160 && !rules.outdate(lead) => {
+                format!("{lead} {}", rule.text)
+            }
+            _ => rule.text.clone(),
+        };
+        let mut force = rule.stance.force;
+        if let Some((position, earlier)) = overturned.get(&number) {
+            text += &format!(" (replaces [{}])", branch.entries[*position].id());
+            force = force.max(*earlier);
+        }
+        let part = if force == Force::Standing { Part::Constraints } else { Part::Corrections };
+        let is_firm = rule.stance.has(&[Cue::Must, Cue::Dont, Cue::Decide, Cue::Over, Cue::Use]);
+        let rank = usize::from(is_firm)
+            + usize::from(!rule.stance.leans && !rule.stance.has(&[Cue::Hedge]));
+        Item::new(part, rule.position, one_line(&text)).ranked(rank)
+    };
+    let standing =
+        rules.all.iter().enumerate().filter(|(_, it)| it.position < branch.dropped && it.stands());
+    standing.filter(|(_, rule)| is_constraint(rule)).map(item).collect()
+}
+
+/// Each prompt, less the sentences that stand among the constraints or no longer hold.
+fn requests(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
+    let mut items = Vec::new();
+    for (position, seen) in branch.entries[..branch.dropped].iter().enumerate() {
+        if !matches!(seen.entry().body, Body::Prompt { .. }) {
+            continue;
+        }
+        let whole = seen.words();
+        let own = sentences(&whole).collect::<Vec<_>>().join(" ");
+        let mut text =
+            if whole.len() > WHOLE_PROMPT_BYTES && !own.is_empty() { own } else { whole };
+        let first = rules.all.partition_point(|rule| rule.position < position);
+        let mut wishes = false;
+        for rule in rules.all[first..].iter().take_while(|rule| rule.position == position) {
+            match is_constraint(rule) || rule.reversed_by.is_some() {
+                true => text = text.replacen(&rule.text, "…", 1),
+                false => wishes |= !rule.stance.is_question,
+            }
+        }
+        let text = one_line(&text).trim_matches(['…', ' ', '-']).to_owned();
+        let subject = Stance::of(&text[..text.floor_char_boundary(200)]).subject().count();
+        if subject > 1 || (subject > 0 && items.is_empty() && !text.starts_with('/')) {
+            items.push(
+                Item::new(Part::Requests, position, text).ranked(wishes.into()).clipped_at(100),
+            );
+        }
+    }
+    // What was asked last matters most, whatever its words.
+    items.iter_mut().rev().take(4).for_each(|item| item.rank = 2);
+    let last = items.len().saturating_sub(1);
+    for item in items.iter_mut().enumerate().filter(|(at, _)| [0, last].contains(at)).map(|it| it.1)
+    {
+        (item.part, item.clip_at) = (Part::Goal, Some(400));
+    }
+    items
+}
+
+/// The plans that were approved, and the agent's last words.
+fn replies(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
+    let condensed = |position: usize| condense(&branch.entries[position].words(), rules);
+    let approved: Vec<_> =
+        approvals(branch.entries).into_iter().filter(|it| it.proposal < branch.dropped).collect();
+    let mut items = Vec::new();
+    for (age, approval) in approved.iter().rev().enumerate() {
+        let yes = branch.entries[approval.prompt].id();
+        let text = format!("(approved in [{yes}]) {}", condensed(approval.proposal));
+        items.push(Item::new(Part::Plan, approval.proposal, text).clipped_at(if age == 0 {
+            500
+        } else {
+            60
+        }));
+    }
+
+    let speaks = |position: &usize| {
+        let entry = branch.entries[*position].entry();
+        matches!(entry.body, Body::Reply(_))
+            && !entry.text().trim().is_empty()
+            && approved.iter().all(|it| it.proposal != *position)
+    };
+    let mut latest = (0..branch.dropped).rev().filter(speaks);
+    let ends_turn = |position: &usize| branch.entries[*position].entry().calls().next().is_none();
+    // In the middle of a turn, the last report says more than the words before a call.
+    let last = latest.next();
+    let report = last.filter(|it| !ends_turn(it)).and_then(|_| latest.find(ends_turn));
+    let progress =
+        last.into_iter().chain(report).map(|at| Item::new(Part::Progress, at, condensed(at)));
+    items.extend(progress.filter(|item| !item.text.is_empty()).map(|item| item.clipped_at(300)));
+    items
+}
+
+/// The last summary by a model, which takes in those before it, and the summaries of left branches.
+fn earlier_summaries(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
+    let (mut items, mut has_compaction) = (Vec::new(), false);
+    for (position, seen) in branch.entries.iter().enumerate().rev() {
+        let is_compaction = matches!(seen.entry().body, Body::Compaction { .. });
+        let is_lost = if is_compaction { !has_compaction } else { position < branch.dropped };
+        if let Some(summary) = foreign_summary(seen).filter(|_| is_lost) {
+            has_compaction |= is_compaction;
+            let item = Item::new(Part::Earlier, position, condense(&summary, rules));
+            items.push(item.ranked(is_compaction.into()).clipped_at(if is_compaction {
+                100_000
+            } else {
+                300
+            }));
+        }
+    }
+    items
+}
+
+/// A model's text without code, markup, or lines that the user has since overturned. Its lines are
+/// indented, so that none can pass for an item.
+fn condense(text: &str, rules: &Rules) -> String {
+    let lines = prose(text).take(400).map(|line| {
+        let (words, is_heading) = (one_line(&without_markup(line)), line.starts_with('#'));
+        if is_heading && !words.ends_with(':') { format!("{words}:") } else { words }
+    });
+    let kept = lines.filter(|line| {
+        line.contains(char::is_alphanumeric) && !sentences(line).any(|it| rules.outdate(it))
+    });
+    kept.collect::<Vec<_>>().join("\n  ")
+}

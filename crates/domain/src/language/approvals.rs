@@ -1,0 +1,61 @@
+//! Finds the proposals that the user said yes to.
+
+use super::{Cue, Stance, sentences};
+use crate::conversation::{Body, Seen};
+
+/// A longer prompt is a request of its own.
+const MAX_APPROVAL_BYTES: usize = 400;
+
+/// A reply and the prompt that approved it, by their places on the branch.
+#[derive(Clone, Copy, Debug)]
+pub struct Approval {
+    pub proposal: usize,
+    pub prompt: usize,
+}
+
+pub fn approvals(branch: &[Seen<'_>]) -> Vec<Approval> {
+    let (mut approvals, mut last_reply) = (Vec::new(), None);
+    for (position, seen) in branch.iter().enumerate() {
+        match seen.entry().body {
+            Body::Reply(_) if !seen.entry().text().trim().is_empty() => last_reply = Some(position),
+            Body::Prompt { .. } => {
+                let next =
+                    branch[position..].iter().find(|it| matches!(it.entry().body, Body::Reply(_)));
+                let acted = next.is_some_and(|it| it.entry().calls().next().is_some());
+                let approved =
+                    |at: &usize| approves(&seen.entry().text(), &branch[*at].entry().text(), acted);
+                let proposal = last_reply.take().filter(approved);
+                approvals.extend(proposal.map(|proposal| Approval { proposal, prompt: position }));
+            }
+            _ => {}
+        }
+    }
+    approvals
+}
+
+/// In a language without cues, a word or two after a question is a yes if the agent then `acted`.
+fn approves(prompt: &str, reply: &str, acted: bool) -> bool {
+    let Some(first) = sentences(prompt).next().filter(|_| prompt.len() <= MAX_APPROVAL_BYTES)
+    else {
+        return false;
+    };
+    let stance = Stance::of(first);
+    let refuses = stance.has(&[Cue::Not, Cue::Dont, Cue::Never]) && !stance.begins_with(Cue::Yes);
+    if stance.is_question || refuses {
+        return false;
+    }
+    let asks = reply.trim_end().lines().rev().take(3).any(|line| line.contains(['?', '？']));
+    let only_nods = stance.subject().next().is_none() && stance.has(&[Cue::Okay]);
+    let is_curt = prompt.split_whitespace().count() <= 2 && prompt.chars().count() <= 12;
+    let is_yes = sentences(prompt).map(Stance::of).any(|it| it.has(&[Cue::Yes]) && !it.is_question);
+    let proposes = || {
+        let is_step =
+            |line: &&str| line.trim_start().starts_with(|c: char| c.is_ascii_digit() || c == '-');
+        reply.lines().filter(is_step).count() > 1
+            || sentences(reply).any(|it| Stance::of(it).has(&[Cue::Propose]))
+            || reply.to_lowercase().contains("plan")
+    };
+    (is_yes && (asks || proposes()))
+        || (asks && only_nods)
+        || (acted && is_curt && (asks || (only_nods && proposes())))
+}

@@ -1,0 +1,97 @@
+//! Tells a speaker's own sentences from the code, logs and files that came with them.
+
+/// A longer sentence was pasted, not said.
+const MAX_SENTENCE_BYTES: usize = 1000;
+
+/// The lines of `text` outside code fences and tagged blocks such as `<file>`.
+pub fn prose(text: &str) -> impl Iterator<Item = &str> {
+    let last_close = text.rfind("</").unwrap_or(0);
+    let (mut closer, mut offset) = (None::<String>, 0);
+    text.split('\n').filter(move |line| {
+        let (trimmed, start) = (line.trim(), offset);
+        offset += line.len() + 1;
+        if let Some(awaited) = &closer {
+            closer = closer.clone().filter(|_| !trimmed.contains(awaited.as_str()));
+            return false;
+        }
+        let fence = ["```", "~~~"].into_iter().find(|fence| trimmed.starts_with(fence));
+        let end =
+            fence.map(str::to_owned).or_else(|| end_tag(trimmed).filter(|_| start < last_close));
+        closer = end.clone().filter(|end| !trimmed[3..].contains(end.as_str()));
+        end.is_none() && !trimmed.is_empty()
+    })
+}
+
+/// What ends the block that a line such as `<file name="a">` opens.
+fn end_tag(line: &str) -> Option<String> {
+    let rest = line.strip_prefix('<').filter(|_| line.ends_with('>'))?;
+    let name = &rest[..rest.find([' ', '>'])?];
+    let is_name =
+        name.len() > 1 && name.bytes().all(|c| c.is_ascii_alphabetic() || b"-_".contains(&c));
+    (is_name && line.is_char_boundary(3)).then(|| format!("</{name}>"))
+}
+
+/// The sentences that the author of `text` wrote, without list marks.
+pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    let said = prose(text).filter(|line| !is_pasted(line)).map(without_list_mark);
+    said.flat_map(split).filter(|sentence| sentence.len() <= MAX_SENTENCE_BYTES)
+}
+
+fn is_pasted(line: &str) -> bool {
+    const STARTS: [&str; 14] =
+        [">", "$ ", "➜", "+", "|", "│", "//", "/*", "{", "}", "[", "npm ", "error", "Error"];
+    let trimmed = line.trim();
+    let is_indented = (line.starts_with("    ") || line.starts_with('\t'))
+        && without_list_mark(line).len() == trimmed.len();
+    let is_error =
+        |start: &&str| !start.ends_with("rror") || trimmed[start.len()..].starts_with([':', '[']);
+    let letters = trimmed.chars().filter(|c| c.is_alphanumeric() || *c == ' ').count();
+    is_indented
+        || STARTS.iter().filter(|start| trimmed.starts_with(**start)).any(is_error)
+        || trimmed.ends_with(['{', ';'])
+        || letters * 3 < trimmed.chars().count() * 2
+}
+
+fn without_list_mark(line: &str) -> &str {
+    let line = line.trim();
+    let numbered = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let marks: &[&str] = if numbered.len() < line.len() {
+        &[". ", ") "]
+    } else {
+        &["- [ ] ", "- [x] ", "- ", "* ", "• "]
+    };
+    marks.iter().find_map(|mark| numbered.strip_prefix(mark)).unwrap_or(line).trim_start()
+}
+
+fn split(line: &str) -> Vec<&str> {
+    let (mut sentences, mut start, mut in_code) = (Vec::new(), 0, false);
+    for (at, c) in line.char_indices() {
+        in_code ^= c == '`';
+        let end = at + c.len_utf8();
+        let ends = match c {
+            '。' | '！' | '？' | '।' => true,
+            '.' | '!' | '?' => {
+                let shortened = ["e.g", "i.e", "etc", " vs", ".", "z.B"];
+                line[end..].starts_with(' ') && !shortened.iter().any(|it| line[..at].ends_with(it))
+            }
+            _ => false,
+        };
+        if ends && !in_code {
+            sentences.push(line[start..end].trim());
+            start = end;
+        }
+    }
+    sentences.push(line[start..].trim());
+    sentences.retain(|sentence| sentence.chars().any(char::is_alphanumeric));
+    sentences
+}
+
+/// A line of Markdown without its list mark, heading mark and emphasis.
+pub fn without_markup(line: &str) -> String {
+    without_list_mark(line.trim().trim_start_matches('#')).replace("**", "")
+}
+
+/// `text` with each run of white space as one space.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,218 @@
+//! What a sentence is for and against, and whether it overturns another.
+
+use std::{collections::BTreeSet, sync::LazyLock};
+
+use super::{
+    cues::{ALTERNATIVES, Cue},
+    words::{Word, stem, words},
+};
+
+type Words = BTreeSet<String>;
+
+/// How firmly a sentence tells the agent how to work.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Force {
+    /// It asks, tells or chats.
+    #[default]
+    None,
+    /// It wishes, or is in a language whose cues are unknown.
+    Wish,
+    /// It chooses, corrects or demands.
+    Order,
+    /// It is meant to last.
+    Standing,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Stance {
+    pub force: Force,
+    pub is_question: bool,
+    /// It points at something before it has named anything, or at something that is not in it.
+    pub leans: bool,
+    wanted: Words,
+    unwanted: Words,
+    /// Where it holds: the words after "for" or "when".
+    scope: Words,
+    cues: Vec<Cue>,
+}
+
+impl Stance {
+    pub fn of(sentence: &str) -> Self {
+        let (words, mut stance) = (words(sentence), Self::default());
+        let mut negative = false;
+        let ends = |word: &Word| *word == Word::Break || is(word, &[Cue::But, Cue::NotBut]);
+        for clause in words.split_inclusive(ends) {
+            negative = stance.take(clause, negative);
+        }
+        let has_stop_word = words.contains(&Word::Stop);
+        let is_english = has_stop_word
+            || words.iter().any(|it| matches!(it, Word::Cue { english: true, .. }))
+            || (sentence.is_ascii() && stance.subject().count() < 4);
+        let floor = match stance.has(&[Cue::Change]) {
+            true if stance.has(&[Cue::Use, Cue::Should, Cue::May]) => Force::Order,
+            true => Force::Wish,
+            false if !is_english && stance.subject().count() > 1 => Force::Wish,
+            false => Force::None,
+        };
+        stance.force = stance.force.max(floor);
+        stance.is_question = sentence.trim_end_matches(['!', ' ', ')']).ends_with(['?', '？']);
+        if stance.is_question || stance.has(&[Cue::Passing]) {
+            stance.force = stance.force.min(Force::Wish);
+        }
+        stance
+    }
+
+    /// Reads one clause, and says whether a list after it would be unwanted.
+    fn take(&mut self, clause: &[Word], after_negative: bool) -> bool {
+        let is_subject = |word: &Word| matches!(word, Word::Subject(_));
+        let negation = clause.iter().position(|it| is(it, &[Cue::Never, Cue::Dont, Cue::Not]));
+        // "Use tabs not spaces" turns midway, but "tabs are not allowed" is against tabs.
+        let turn = negation.map(|at| {
+            let (before, after) = clause.split_at(at);
+            let picks = before.iter().any(|it| is(it, &[Cue::Use, Cue::Decide]));
+            if picks && after.iter().any(is_subject) { at } else { 0 }
+        });
+        let turn = turn.or_else(|| clause.iter().position(|it| is(it, &[Cue::Over])));
+        let only_lists = clause.iter().filter(|it| is_subject(it)).count() <= 3
+            && clause.iter().all(|it| !matches!(it, Word::Cue { cue, .. } if *cue != Cue::Filler));
+        let wholly =
+            (after_negative && only_lists) || clause.iter().any(|it| is(it, &[Cue::NotBut]));
+        let turn = if wholly { Some(0) } else { turn };
+
+        let (mut opens, mut in_scope) = (true, false);
+        for (at, word) in clause.iter().enumerate() {
+            match word {
+                Word::Subject(word) if in_scope => drop(self.scope.insert(word.clone())),
+                Word::Subject(word) if turn.is_some_and(|turn| at >= turn) => {
+                    self.unwanted.insert(word.clone());
+                }
+                Word::Subject(word) => drop(self.wanted.insert(word.clone())),
+                Word::Cue { cue, english } => {
+                    let has_object = clause[at..].iter().any(is_subject)
+                        || clause[at..].iter().any(|it| is(it, &[Cue::Pointer, Cue::Yonder]));
+                    self.force =
+                        self.force.max(force(*cue, (opens && has_object) || !english, *english));
+                    in_scope = *cue == Cue::Scope
+                        || (in_scope && matches!(cue, Cue::Filler | Cue::Pointer | Cue::Yonder));
+                    self.leans |=
+                        *cue == Cue::Yonder || (*cue == Cue::Pointer && self.subject().count() < 2);
+                    self.cues.push(*cue);
+                }
+                Word::Stop | Word::Break => {}
+            }
+            let leads = [Cue::Filler, Cue::Okay, Cue::Yes, Cue::Change, Cue::Standing, Cue::Always];
+            opens = (opens && is(word, &leads)) || is(word, &[Cue::Must, Cue::Should]);
+        }
+        turn.is_some() && clause.iter().any(is_subject) && clause.last() == Some(&Word::Break)
+    }
+
+    pub fn has(&self, cues: &[Cue]) -> bool {
+        self.cues.iter().any(|cue| cues.contains(cue))
+    }
+
+    pub fn begins_with(&self, cue: Cue) -> bool {
+        self.cues.first() == Some(&cue)
+    }
+
+    /// The stems of the words that say what it is about.
+    pub fn subject(&self) -> impl Iterator<Item = &String> {
+        self.wanted.iter().chain(&self.unwanted).chain(&self.scope)
+    }
+
+    /// Whether it says what `other` says, in much the same words.
+    pub fn repeats(&self, other: &Self) -> bool {
+        self.subject().next().is_some()
+            && self.has(&[Cue::Retract]) == other.has(&[Cue::Retract])
+            && (&self.wanted, &self.unwanted, &self.scope)
+                == (&other.wanted, &other.unwanted, &other.scope)
+    }
+
+    /// Whether it says what `rule` says, and perhaps more.
+    pub fn echoes(&self, rule: &Self) -> bool {
+        let wanted: Words = self.wanted.union(&self.scope).cloned().collect();
+        match rule.wanted.is_empty() {
+            true => within(&rule.unwanted, &self.unwanted),
+            false => within(&rule.wanted, &wanted),
+        }
+    }
+
+    /// Whether it overturns what was said `earlier`. In doubt it does not, and both stand.
+    pub fn reverses(&self, earlier: &Self) -> bool {
+        let elsewhere = !self.scope.is_empty()
+            && !earlier.scope.is_empty()
+            && self.scope.is_disjoint(&earlier.scope);
+        if elsewhere || self.is_question || self.has(&[Cue::Passing]) || self.repeats(earlier) {
+            return false;
+        }
+        let (now, then): (Words, Words) =
+            (self.subject().cloned().collect(), earlier.subject().cloned().collect());
+        if self.has(&[Cue::Retract]) && (within(&now, &then) || within(&then, &now)) {
+            return true;
+        }
+        let announced = self.has(&[Cue::Change, Cue::Over, Cue::NotBut, Cue::Retract]);
+        // An exception leaves the rule standing.
+        if !announced && !self.scope.is_empty() && earlier.scope.is_empty() {
+            return false;
+        }
+        let shared = now.intersection(&then).count();
+        let flips = |new: &Words, old: &Words| {
+            (within(new, old) && (announced || shared * 2 >= then.len()))
+                || (within(old, new) && (announced || shared * 2 >= now.len()))
+        };
+        flips(&self.unwanted, &earlier.wanted)
+            || flips(&self.wanted, &earlier.unwanted)
+            || self.replaces(earlier, announced, shared, now.len().min(then.len()))
+    }
+
+    /// Whether it wants something else in the same place. Prohibitions add up, and replace nothing.
+    fn replaces(&self, earlier: &Self, announced: bool, shared: usize, smaller: usize) -> bool {
+        let new: Vec<_> = self.wanted.difference(&earlier.wanted).collect();
+        let old: Vec<_> = earlier
+            .wanted
+            .iter()
+            .filter(|it| !self.wanted.contains(*it) && !self.scope.contains(*it))
+            .collect();
+        if new.is_empty() || old.is_empty() {
+            return false;
+        }
+        let both_pick =
+            [self, earlier].iter().all(|it| it.has(&[Cue::Use, Cue::Decide, Cue::Change]));
+        let one_for_one = new.len() == 1 && old.len() == 1 && self.scope == earlier.scope;
+        let is_number = |word: &&String| word.starts_with(|c: char| c.is_ascii_digit());
+        let rivals = new.iter().any(|new| rivals(new).any(|rival| old.contains(&rival)));
+        let same_place = shared >= 2 || (shared == 1 && (both_pick || !earlier.scope.is_empty()));
+        (announced && (rivals || (same_place && shared * 2 >= smaller)))
+            || (one_for_one && rivals)
+            || (one_for_one && shared > 0 && new.iter().chain(&old).all(is_number))
+    }
+}
+
+/// The words that name an alternative to `word`.
+pub fn rivals(word: &String) -> impl Iterator<Item = &String> {
+    static FAMILIES: LazyLock<Vec<Vec<String>>> =
+        LazyLock::new(|| ALTERNATIVES.map(|it| it.split(' ').map(stem).collect()).into());
+    FAMILIES.iter().filter(move |family| family.contains(word)).flatten()
+}
+
+fn force(cue: Cue, opens_order: bool, english: bool) -> Force {
+    match cue {
+        Cue::Standing => Force::Standing,
+        Cue::Always | Cue::Never if opens_order => Force::Standing,
+        Cue::Dont | Cue::Use | Cue::Should | Cue::Over | Cue::May | Cue::Retract if opens_order => {
+            Force::Order
+        }
+        Cue::Must | Cue::Decide | Cue::NotBut => Force::Order,
+        Cue::Should | Cue::Over | Cue::May | Cue::Note | Cue::Retract | Cue::Never => Force::Wish,
+        Cue::Not if !english => Force::Wish,
+        _ => Force::None,
+    }
+}
+
+fn is(word: &Word, cues: &[Cue]) -> bool {
+    matches!(word, Word::Cue { cue, .. } if cues.contains(cue))
+}
+
+/// Whether `whole` has the words of `part`, but for one in four.
+fn within(part: &Words, whole: &Words) -> bool {
+    !part.is_empty() && part.difference(whole).count() <= part.len() / 4
+}

@@ -1,0 +1,82 @@
+//! Memories of what was run: procedures and episodes.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::{MemoryKind, Speaker, learn::Candidate};
+use crate::{
+    conversation::{Body, Fact, Seen},
+    work::{Action, Outcome, Purpose, Run, error_line, runs},
+};
+
+/// A longer command was made for one occasion.
+const MAX_COMMAND_BYTES: usize = 140;
+/// A pass that comes more runs than this after a failure is not known to be its fix.
+const MAX_FIX_RUNS: usize = 40;
+/// A command that fails and passes all day is routine, and only its last episodes are kept.
+const MAX_EPISODES_OF_A_COMMAND: usize = 2;
+
+pub fn of(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<Candidate> {
+    let runs = runs(branch, cwd);
+    let candidate = |kind, run: &Run, text| {
+        let by_user = matches!(branch[run.position].entry().body, Body::Command { .. });
+        let speaker = if by_user { Speaker::User } else { Speaker::Assistant };
+        Candidate { kind, speaker, position: run.position, text }
+    };
+    let is_short_command =
+        |run: &Run| matches!(&run.action, Action::Shell(it) if it.text.len() <= MAX_COMMAND_BYTES);
+    let passes = runs
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.outcome == Outcome::Passed && is_short_command(it));
+
+    let (mut candidates, mut counts) = (Vec::new(), HashMap::<_, (usize, usize)>::new());
+    for (index, pass) in passes.rev() {
+        let (passed, episodes) = counts.entry(pass.text()).or_default();
+        *passed += 1;
+        // A test or a build is worth knowing at once, and another tool when it proves a habit.
+        if pass.purpose() >= Purpose::Tool
+            && *passed == if pass.purpose() == Purpose::Tool { 2 } else { 1 }
+        {
+            candidates.push(candidate(MemoryKind::Procedure, pass, pass.text()));
+        }
+        let before = &runs[index.saturating_sub(MAX_FIX_RUNS)..index];
+        if let Some(text) =
+            episode(branch, before, pass).filter(|_| *episodes < MAX_EPISODES_OF_A_COMMAND)
+        {
+            *episodes += 1;
+            candidates.push(candidate(MemoryKind::Episode, pass, text));
+        }
+    }
+    candidates
+}
+
+/// The last failure of the command that `pass` ran, with what was done between the two.
+fn episode(branch: &[Seen<'_>], before: &[Run], pass: &Run) -> Option<String> {
+    let steps = Some(pass.steps()).filter(|_| pass.purpose() >= Purpose::Tool)?;
+    let at =
+        before.iter().rposition(|run| run.steps() == steps && run.outcome != Outcome::Unknown)?;
+    let (failure, between) =
+        before[at..].split_first().filter(|it| it.0.outcome == Outcome::Failed)?;
+    let error = error_line(&branch[failure.position].words())
+        .filter(|it| it.len() <= 240 && !it.starts_with("Command "))?;
+
+    let files = between.iter().flat_map(|run| &run.facts).filter_map(|fact| match fact {
+        Fact::Changed { path } => Some(path.as_str()),
+        _ => None,
+    });
+    let files: Vec<_> = files.collect::<BTreeSet<_>>().into_iter().collect();
+    let acts = |run: &&Run| {
+        matches!(run.action, Action::Shell(_))
+            && run.purpose() > Purpose::Look
+            && run.outcome == Outcome::Passed
+    };
+    let fix = match files.len() {
+        0 => format!(
+            "running `{}`",
+            between.iter().rfind(acts).map(Run::text).filter(|it| it.len() <= MAX_COMMAND_BYTES)?
+        ),
+        1..=3 => format!("a change to {}", files.join(", ")),
+        _ => return None,
+    };
+    Some(format!("`{}` failed with “{error}”, and passed after {fix}.", pass.text()))
+}

@@ -1,0 +1,164 @@
+//! Memories that somebody put into words: preferences, decisions and facts.
+
+use super::{MemoryKind, Speaker, learn::Candidate};
+use crate::{
+    compaction::foreign_summary,
+    conversation::{Body, Seen},
+    language::{
+        Cue, Force, Rules, Stance, approvals, names, one_line, prose, sentences, without_markup,
+    },
+};
+
+/// A longer quote is a passage, not a memory.
+const MAX_QUOTE_CHARS: usize = 320;
+
+pub fn of_user(branch: &[Seen<'_>], rules: &Rules) -> Vec<Candidate> {
+    let mut candidates = Vec::new();
+    let mut add = |kind, position, text: &str| {
+        candidates.push(Candidate { kind, speaker: Speaker::User, position, text: one_line(text) });
+    };
+    // What overturns a memory has to be one too, however it is put.
+    let mut inherited = vec![None; rules.all.len()];
+    for (number, rule) in rules.all.iter().enumerate() {
+        let own = kind_of_rule(&rule.stance).filter(|_| stands_alone(&rule.text, &rule.stance));
+        let Some(kind) = own.or(inherited[number]) else { continue };
+        let successor = rule.reversed_by.map(|by| (by, &rules.all[by].stance));
+        successor.into_iter().for_each(|(by, _)| inherited[by] = Some(kind));
+        // "Scratch that" would mean nothing later, so the rule and its withdrawal both go.
+        let is_withdrawn = successor.is_some_and(|(_, by)| !by.reverses(&rule.stance));
+        if !is_withdrawn && rule.stance.subject().next().is_some() {
+            add(kind, rule.position, &rule.text);
+        }
+    }
+    let prompts =
+        branch.iter().enumerate().filter(|(_, it)| matches!(it.entry().body, Body::Prompt { .. }));
+    for (position, seen) in prompts {
+        for sentence in sentences(&seen.words()) {
+            let stance = Stance::of(sentence);
+            let informs = stance.has(&[Cue::Note, Cue::States]) && stance.force < Force::Order;
+            if informs && stance.subject().count() >= 3 && stands_alone(sentence, &stance) {
+                add(MemoryKind::Fact, position, sentence);
+            }
+        }
+    }
+    candidates
+}
+
+fn kind_of_rule(stance: &Stance) -> Option<MemoryKind> {
+    let subject = stance.subject().count();
+    match stance.force {
+        Force::Standing => Some(MemoryKind::Preference),
+        Force::Order if stance.has(&[Cue::Decide]) => Some(MemoryKind::Decision),
+        Force::Order if subject < 2 => None,
+        Force::Order
+            if stance.has(&[Cue::Use]) && stance.has(&[Cue::Over, Cue::NotBut, Cue::Change]) =>
+        {
+            Some(MemoryKind::Decision)
+        }
+        Force::Order if stance.has(&[Cue::Must]) || stance.begins_with(Cue::Dont) => {
+            Some(MemoryKind::Preference)
+        }
+        Force::Order if stance.begins_with(Cue::Use) && stance.has(&[Cue::Scope, Cue::Not]) => {
+            Some(MemoryKind::Decision)
+        }
+        _ => None,
+    }
+}
+
+/// What the agent proposed and found out, and what summaries list. None is a preference.
+pub fn of_models(branch: &[Seen<'_>], rules: &Rules) -> Vec<Candidate> {
+    let mut candidates = Vec::new();
+    let approved: Vec<_> = approvals(branch).iter().map(|it| it.proposal).collect();
+    for (position, seen) in branch.iter().enumerate() {
+        if let Some(summary) = foreign_summary(seen) {
+            let listed = listed_in(&summary).into_iter();
+            candidates.extend(listed.map(|(kind, text)| Candidate {
+                kind,
+                speaker: Speaker::Summary,
+                position,
+                text,
+            }));
+        } else if matches!(seen.entry().body, Body::Reply(_)) {
+            let is_approved = approved.binary_search(&position).is_ok();
+            let is_report = seen.entry().calls().next().is_none();
+            let said = said_in(&seen.words(), is_approved, is_report).into_iter();
+            candidates.extend(said.map(|(kind, text)| Candidate {
+                kind,
+                speaker: Speaker::Assistant,
+                position,
+                text,
+            }));
+        }
+    }
+    candidates.retain(|it| !rules.outdate(&it.text));
+    candidates
+}
+
+/// At most one decision and one fact of a reply. What it says between calls is mostly guesswork.
+fn said_in(reply: &str, is_approved: bool, is_report: bool) -> Vec<(MemoryKind, String)> {
+    let mut found: Vec<(MemoryKind, String)> = Vec::new();
+    for sentence in sentences(reply).map(without_markup) {
+        let stance = Stance::of(&sentence);
+        let is_specific = stance.subject().count() >= 4
+            && (sentence.contains('`') || names(&sentence).next().is_some());
+        let kind = match () {
+            () if is_approved
+                && stance.has(&[Cue::Propose, Cue::Decide])
+                && stance.subject().count() >= 2 =>
+            {
+                MemoryKind::Decision
+            }
+            () if stance.has(&[Cue::Decide]) && stance.has(&[Cue::Because, Cue::Over]) => {
+                MemoryKind::Decision
+            }
+            () if is_report
+                && is_specific
+                && stance.has(&[Cue::Because, Cue::States])
+                && stance.force < Force::Order =>
+            {
+                MemoryKind::Fact
+            }
+            () => continue,
+        };
+        if stands_alone(&sentence, &stance) && found.iter().all(|(known, _)| *known != kind) {
+            found.push((kind, one_line(&sentence)));
+        }
+    }
+    found
+}
+
+/// The items under a summary's headings for decisions, constraints and context.
+fn listed_in(summary: &str) -> Vec<(MemoryKind, String)> {
+    let (mut listed, mut kind) = (Vec::new(), None);
+    for line in prose(summary) {
+        if line.starts_with('#') {
+            let heading = line.to_lowercase();
+            let says = |words: &[&str]| words.iter().any(|word| heading.contains(word));
+            kind = (says(&["decision", "constraint", "preference"])
+                .then_some(MemoryKind::Decision))
+            .or(says(&["critical context"]).then_some(MemoryKind::Fact));
+        } else if line.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '-' | '*')) {
+            let text = one_line(&without_markup(line));
+            let stance = Stance::of(&text);
+            let least = if kind == Some(MemoryKind::Fact) { 4 } else { 2 };
+            let is_whole = !text.ends_with(':')
+                && !text.starts_with('(')
+                && text.chars().count() <= MAX_QUOTE_CHARS;
+            listed.extend(
+                kind.filter(|_| is_whole && stance.subject().count() >= least)
+                    .map(|kind| (kind, text)),
+            );
+        }
+    }
+    listed
+}
+
+/// Whether a sentence means the same to someone who has not read the conversation.
+pub fn stands_alone(sentence: &str, stance: &Stance) -> bool {
+    !stance.is_question
+        && !stance.leans
+        && !stance.has(&[Cue::Hedge, Cue::Passing])
+        && !sentence.ends_with([':', '：'])
+        && sentence.chars().count() <= MAX_QUOTE_CHARS
+        && stance.subject().next().is_some()
+}

@@ -1,0 +1,167 @@
+//! Ties each call on a branch to its result.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Purpose, output::shows_error, relative, shell::Shell};
+use crate::{
+    conversation::{Body, Fact, ModelView, Seen, ToolCall, Tracker},
+    language::one_line,
+};
+
+/// A call or a command of the user's, with its result. Its texts are masked.
+#[derive(Debug)]
+pub struct Run {
+    /// The place of the result on the branch.
+    pub position: usize,
+    pub action: Action,
+    pub outcome: Outcome,
+    /// The files that it changed, from the working folder, and its commits.
+    pub facts: Vec<Fact>,
+}
+
+#[derive(Debug)]
+pub enum Action {
+    Shell(Shell),
+    /// Another tool, and the file or else the arguments that it was given.
+    Tool {
+        name: String,
+        target: String,
+        purpose: Purpose,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Passed,
+    Failed,
+    /// It was cancelled, or a filter left nothing to tell by.
+    Unknown,
+}
+
+impl Run {
+    pub fn purpose(&self) -> Purpose {
+        match &self.action {
+            Action::Shell(Shell { purpose, .. }) | Action::Tool { purpose, .. } => *purpose,
+        }
+    }
+
+    pub fn text(&self) -> String {
+        match &self.action {
+            Action::Shell(shell) => shell.text.clone(),
+            Action::Tool { name, target, .. } => format!("{name} {target}").trim_end().to_owned(),
+        }
+    }
+
+    /// What has to pass for its failure to be over. For an edit, any edit of the same file will do.
+    pub fn steps(&self) -> Vec<String> {
+        match &self.action {
+            Action::Shell(shell) => shell.steps.clone(),
+            Action::Tool { target, purpose: Purpose::Other, .. } => vec![target.clone()],
+            Action::Tool { .. } => vec![self.text()],
+        }
+    }
+}
+
+pub fn runs(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<Run> {
+    let (mut runs, mut tracker) = (Vec::new(), Tracker::default());
+    let mut waiting = HashMap::<&str, &ToolCall>::new();
+    for (position, entry) in branch.iter().map(Seen::entry).enumerate() {
+        waiting.extend(entry.calls().filter_map(|call| Some((call.id.as_deref()?, call))));
+        let effect = tracker.follow(entry);
+        let shell = |command| Action::Shell(Shell::of(&ModelView::masked(command), cwd));
+        let (action, failed) = match &entry.body {
+            Body::Command { command, exit_code, cancelled, .. } => {
+                (shell(command), exit_code.filter(|_| !cancelled).map(|code| code != 0))
+            }
+            Body::ToolResult { call_id: Some(id), is_error, .. } => {
+                let Some(call) = waiting.remove(id.as_str()) else { continue };
+                (
+                    call.command().map_or_else(|| tool(call, cwd), shell),
+                    Some(*is_error == Some(true)),
+                )
+            }
+            _ => continue,
+        };
+        if effect.is_echo {
+            continue;
+        }
+        let outcome = match (&action, failed) {
+            (Action::Shell(shell), Some(failed)) => shell_outcome(shell, failed, &entry.text()),
+            (_, Some(true)) if !was_stopped(&entry.text()) => Outcome::Failed,
+            (_, Some(false)) => Outcome::Passed,
+            _ => Outcome::Unknown,
+        };
+        let facts = effect.facts.into_iter().filter_map(|fact| match fact {
+            Fact::Changed { path } => {
+                Some(Fact::Changed { path: one_line(&ModelView::masked(relative(&path, cwd))) })
+            }
+            Fact::Commit { hash, subject } => {
+                Some(Fact::Commit { hash, subject: ModelView::masked(&subject) })
+            }
+            Fact::Read { .. } => None,
+        });
+        runs.push(Run { position, action, outcome, facts: facts.collect() });
+    }
+    runs
+}
+
+/// The last failure of each thing that has not passed since, oldest first.
+pub fn open_failures(runs: &[Run]) -> Vec<&Run> {
+    let (mut passed, mut listed, mut open) = (HashSet::new(), HashSet::new(), Vec::new());
+    for run in runs.iter().rev().filter(|run| run.purpose() > Purpose::Look) {
+        let steps = run.steps();
+        match run.outcome {
+            Outcome::Passed => passed.extend(steps),
+            Outcome::Failed if !steps.iter().all(|it| passed.contains(it)) => {
+                open.extend(listed.insert(steps).then_some(run));
+            }
+            _ => {}
+        }
+    }
+    open.reverse();
+    open
+}
+
+fn tool(call: &ToolCall, cwd: Option<&str>) -> Action {
+    let name = call.name.to_lowercase();
+    let looks = ["read", "view", "grep", "glob", "find", "ls", "list", "search"];
+    let purpose = match call.path() {
+        _ if call.changes_a_file() => Purpose::Other,
+        _ if looks.iter().any(|it| name.starts_with(it) || name.ends_with(it)) => Purpose::Look,
+        _ if name.contains("test") => Purpose::Test,
+        _ => Purpose::Tool,
+    };
+    let target = call.path().map_or_else(|| call.text(), |path| relative(path, cwd).to_owned());
+    Action::Tool {
+        name: one_line(&call.name),
+        target: one_line(&ModelView::masked(&target)),
+        purpose,
+    }
+}
+
+fn shell_outcome(shell: &Shell, failed: bool, output: &str) -> Outcome {
+    // Old versions of Pi gave the status only in the text.
+    let last_line = output.trim_end().lines().next_back().unwrap_or_default();
+    let failed = failed
+        || last_line.starts_with("Command exited with code ")
+        || output.starts_with("Command failed");
+    if was_stopped(output) {
+        Outcome::Unknown
+    } else if shell.hides_status && shell.purpose >= Purpose::Check {
+        let shown = shows_error(&ModelView::masked(output));
+        let is_blank = output.trim().is_empty() || output.starts_with("(no output)");
+        match (shown, failed && !is_blank) {
+            (true, _) => Outcome::Failed,
+            (false, true) => Outcome::Unknown,
+            (false, false) => Outcome::Passed,
+        }
+    } else if failed {
+        Outcome::Failed
+    } else {
+        Outcome::Passed
+    }
+}
+
+fn was_stopped(output: &str) -> bool {
+    ["Command aborted", "Operation aborted"].iter().any(|it| output.trim_end().ends_with(it))
+}

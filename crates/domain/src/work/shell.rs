@@ -1,0 +1,143 @@
+//! Reduces a shell command to what it does, so that two spellings of it count as the same.
+
+use super::relative;
+use crate::language::one_line;
+
+/// Programs whose failure only means that something was not found.
+const LOOKING: &str = "[ awk cat cut diff du echo env fd file find grep head jq less ls lsof nl pgrep printf \
+    ps pwd rg sed sleep sort stat tail test tree true type uniq wc which xargs";
+const LOOKING_IN_GIT: &str = "blame branch diff grep log ls-files remote rev-parse show status";
+/// Programs that build, check or run a project.
+const TOOLS: &str = "biome bun bundle cargo cmake composer ctest deno docker dotnet eslint go gradle \
+    jest just make mix mvn mypy ninja nox npm npx phpunit pnpm poetry pytest rake rspec ruff swift \
+    terraform tox tsc tsgo uv vitest xcodebuild yarn zig";
+const TESTING: &str =
+    "ctest jest mocha nextest phpunit pytest rspec spec test tests tox unittest vitest";
+const CHECKING: &str =
+    "build check ci clippy compile eslint lint make mypy ruff tsc tsgo typecheck verify vet";
+
+/// What a command is for. One with several steps is for the last of these that any has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Purpose {
+    /// It only looks.
+    Look,
+    Other,
+    /// It runs one of the project's tools or scripts.
+    Tool,
+    /// It builds or lints.
+    Check,
+    Test,
+}
+
+#[derive(Clone, Debug)]
+pub struct Shell {
+    /// Without a change into the working folder, redirections of errors, or filters of its output.
+    pub text: String,
+    /// Its steps that do more than look, each with its folder.
+    pub steps: Vec<String>,
+    pub purpose: Purpose,
+    /// A filter or `|| true` hides its exit status.
+    pub hides_status: bool,
+}
+
+impl Shell {
+    pub fn of(command: &str, cwd: Option<&str>) -> Self {
+        let mut shell = Self {
+            text: String::new(),
+            steps: Vec::new(),
+            purpose: Purpose::Look,
+            hides_status: false,
+        };
+        let (mut folder, command) =
+            (".".to_owned(), command.replace("2>&1", "").replace("2>/dev/null", ""));
+        for (joint, step) in split(&command) {
+            let mut step = one_line(step);
+            let purpose = purpose(&step);
+            if let Some(path) = step.strip_prefix("cd ") {
+                folder = relative(path.trim_matches(['"', '\'']), cwd).to_owned();
+                step = format!("cd {folder}");
+            } else if purpose == Purpose::Look && shell.purpose > Purpose::Look && joint != "&&" {
+                shell.hides_status = true;
+                continue;
+            } else if purpose > Purpose::Look {
+                // The next try of a commit has another message.
+                let what = if step.starts_with("git commit") { "git commit" } else { &step };
+                shell.steps.push(format!("{folder}\0{what}"));
+                shell.purpose = shell.purpose.max(purpose);
+            }
+            if step != "cd ." {
+                shell.text +=
+                    &if shell.text.is_empty() { step } else { format!(" {joint} {step}") };
+            }
+        }
+        shell
+    }
+}
+
+/// The steps of a command, each with the operator before it. A here-document stays with its step.
+fn split(command: &str) -> Vec<(&str, &str)> {
+    let (bytes, mut steps) = (command.as_bytes(), Vec::new());
+    let (mut start, mut at, mut joint, mut quote) = (0, 0, "", None);
+    while let Some(&byte) = bytes.get(at) {
+        let operator = ["&&", "||", "|", ";", "\n"]
+            .into_iter()
+            .find(|it| bytes[at..].starts_with(it.as_bytes()));
+        match (quote, operator) {
+            _ if byte == b'\\' => at += 1,
+            (Some(open), _) => quote = Some(open).filter(|open| *open != byte),
+            (None, Some(operator)) => {
+                steps.push((joint, &command[start..at]));
+                joint = if operator == "\n" { ";" } else { operator };
+                start = at + operator.len();
+                at = start - 1;
+            }
+            (None, None) if bytes[at..].starts_with(b"<<") => break,
+            (None, None) => quote = Some(byte).filter(|it| b"\"'".contains(it)),
+        }
+        at += 1;
+    }
+    steps.push((joint, &command[start..]));
+    steps.retain(|(_, step)| !step.trim().is_empty() && !step.trim_start().starts_with('#'));
+    steps
+}
+
+fn purpose(step: &str) -> Purpose {
+    let among = |list: &str, word: &str| list.split(' ').any(|it| it == word);
+    let is_prefix = |word: &&str| {
+        word.contains('=')
+            || among("sudo time timeout", word)
+            || word.starts_with(|c: char| c.is_ascii_digit())
+    };
+    let mut words = step.split(' ').skip_while(is_prefix);
+    let path = words.next().unwrap_or("true");
+    let (program, arguments): (_, Vec<_>) =
+        (path.rsplit('/').next().unwrap_or(path), words.take(3).collect());
+    let first = arguments.first().copied().unwrap_or_default();
+    let writes = step.contains(" > ")
+        || step.contains(" >> ")
+        || (program == "sed" && first.starts_with("-i"));
+    if (among(LOOKING, program) && !writes)
+        || among("cd tee", program)
+        || (program == "git" && among(LOOKING_IN_GIT, first))
+    {
+        return Purpose::Look;
+    }
+    let is_interpreter = among("bash node python python3 ruby sh", program)
+        && !among("- -c -e -p", first)
+        && !first.starts_with("<<");
+    let is_script = path.contains('/') && !path.starts_with('/');
+    if !(among(TOOLS, program) || is_script || is_interpreter) {
+        return Purpose::Other;
+    }
+    let says = |list| {
+        let names =
+            arguments.iter().chain([&program]).map(|it| it.rsplit('/').next().unwrap_or(it));
+        names.flat_map(|it| it.split([':', '.', '_', '-'])).any(|it| among(list, it))
+    };
+    match () {
+        () if among("add i info install ls view", first) => Purpose::Other,
+        () if says(TESTING) => Purpose::Test,
+        () if says(CHECKING) => Purpose::Check,
+        () => Purpose::Tool,
+    }
+}

@@ -1,0 +1,46 @@
+use serde_json::json;
+use session_hoarder::{CompactOptions, Cut, Hoarder, Result};
+
+use super::downloading;
+use crate::{Exit, args::Download, output::Output};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The session's id, a unique start or end of it, or its file's path
+    session: String,
+    /// Leave the last N user turns out of the summary, to be kept word for word
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    keep: usize,
+    /// The most tokens that the summary may take [default: 4096]
+    #[arg(long, value_name = "TOKENS")]
+    budget: Option<usize>,
+    #[command(flatten)]
+    download: Download,
+}
+
+pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
+    let options =
+        CompactOptions { cut: Cut::KeepTurns(args.keep), leaf: None, budget: args.budget };
+    let compact = async |it: Hoarder| it.compact(&args.session, options.clone()).await;
+    let Some(done) = downloading(hoarder, args.download, compact).await? else {
+        output.note(match args.keep {
+            0 => "nothing to compact: the session has no messages",
+            _ => {
+                "nothing to compact: no message comes before the turns to keep. Try a lower --keep"
+            }
+        });
+        output.report(|| json!({ "summary": null, "firstKeptEntryId": null }), Vec::new)?;
+        return Ok(Exit::Negative);
+    };
+    let json = || {
+        json!({
+            "summary": done.summary,
+            "firstKeptEntryId": done.first_kept,
+            "entries": done.entries,
+            "tokens": done.tokens,
+            "tokensBefore": done.tokens_before,
+        })
+    };
+    output.report(json, || done.summary.lines().map(str::to_owned).collect())?;
+    Ok(Exit::Done)
+}

@@ -1,0 +1,35 @@
+//! The handle's method for compaction.
+
+use hoarder_application::{compaction, replica::Retrieval};
+
+use crate::{CompactOptions, Compaction, Error, Hoarder, Result};
+
+impl Hoarder {
+    /// Summarises a session without a model, from what a model may see of it. Gives `None` if
+    /// nothing comes before the cut. If `session` is the path of a session file, that is archived first.
+    pub async fn compact(
+        &self,
+        session: &str,
+        options: CompactOptions,
+    ) -> Result<Option<Compaction>> {
+        let (found, path) = (self.find(session, None).await, self.environment.absolute(session));
+        let catalog = match found {
+            // A Git catalog is a file too, and names a revision.
+            Ok((catalog, Some(_))) => catalog,
+            _ if path.is_file() => {
+                self.job.run(move |run| compaction::archived(run, &path)).await?
+            }
+            found => found?.0,
+        };
+        let compact = || {
+            let (catalog, options) = (catalog.clone(), options.clone());
+            move |run: &_| compaction::compact(run, &catalog, &options)
+        };
+        match self.job.run(compact()).await {
+            Err(Error::ObjectRemote { .. }) => {
+                self.with_objects(Retrieval::Text(catalog.clone(), None), compact()).await
+            }
+            result => result,
+        }
+    }
+}
