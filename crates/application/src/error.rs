@@ -73,6 +73,12 @@ pub enum Error {
     UnknownEntry { session: String, entry: String },
     #[error("{entry:?} starts several entries' ids, such as {}", ids.join(", "))]
     AmbiguousEntry { entry: String, ids: Vec<String> },
+    #[error("no memory has a hash that starts with {0}")]
+    UnknownMemory(String),
+    #[error("{start} starts several memories' hashes, such as {}", hashes.join(", "))]
+    AmbiguousMemory { start: String, hashes: Vec<String> },
+    #[error("memory record {id} is damaged: {reason}")]
+    MemoryDamaged { id: Digest, reason: String },
     #[error("cannot use the database {}: {reason}", path.display())]
     ProjectDatabase { path: PathBuf, reason: String },
     #[error("{} is not a database that Hoarder wrote, and is left alone", .0.display())]
@@ -144,6 +150,7 @@ impl Error {
                 | Self::RemoteCorrupt { .. }
                 | Self::RemoteChanged { .. }
                 | Self::CatalogDamaged { .. }
+                | Self::MemoryDamaged { .. }
         )
     }
 
@@ -186,6 +193,11 @@ impl Error {
             Self::QuerySyntax(_) => "Without --fts, any text can be searched for",
             Self::UnknownEntry { .. } => "`hoarder show --all` lists a session's entries",
             Self::AmbiguousEntry { .. } => "Give more of the id",
+            Self::UnknownMemory(_) => "Recall shows each memory's hash",
+            Self::AmbiguousMemory { .. } => "Give more of the hash",
+            Self::MemoryDamaged { .. } => {
+                "`hoarder pull` replaces it if it was uploaded; otherwise delete it from memory/records"
+            }
             Self::ProjectDatabase { .. } => "The archive is not affected",
             Self::ForeignDatabase(_) => {
                 "`hoarder import` archives the sessions in a pi-archive database; then move it away"

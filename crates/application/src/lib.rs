@@ -9,6 +9,7 @@ pub mod conversation;
 pub mod history;
 pub mod index;
 pub mod live;
+pub mod memory;
 pub mod project;
 pub mod replica;
 pub mod search;

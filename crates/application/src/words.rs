@@ -11,3 +11,13 @@ pub fn count(number: u64, noun: &str) -> String {
 pub fn size(bytes: u64) -> String {
     bytesize::ByteSize(bytes).display().si().to_string()
 }
+
+/// `1,200`.
+pub fn number(number: usize) -> String {
+    count(number as u64, "").trim_end_matches([' ', 's']).to_owned()
+}
+
+/// `1 memory`, `1,200 memories`.
+pub fn memories(count: usize) -> String {
+    format!("{} {}", number(count), if count == 1 { "memory" } else { "memories" })
+}

@@ -45,6 +45,7 @@ pub(crate) use {
 
 use crate::{
     index::ports::Index,
+    memory::ports::Memories,
     project::ports::ProjectDatabases,
     replica::{Buckets, Receipts},
     worktree::Worktrees,
@@ -60,6 +61,7 @@ pub struct Archive {
     pub receipts: Arc<dyn Receipts>,
     pub buckets: Arc<dyn Buckets>,
     pub index: Arc<dyn Index>,
+    pub memories: Arc<dyn Memories>,
     pub project_databases: Arc<dyn ProjectDatabases>,
     pub notes: Arc<dyn Notes>,
     pub opt_outs: Arc<dyn OptOuts>,

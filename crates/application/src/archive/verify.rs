@@ -8,7 +8,7 @@ use hoarder_domain::{
 };
 
 use super::{Run, objects, ports::Flaw};
-use crate::{Error, Result, replica::BucketAudit};
+use crate::{Error, Result, memory::Records, replica::BucketAudit};
 
 /// The result of checking the archive.
 #[derive(Debug, Default)]
@@ -130,6 +130,13 @@ pub fn verify(run: &Run) -> Result<Verification> {
         remote.extend(audit.remote);
         for (digest, Damage { error, affects }) in audit.bad {
             bad.entry(digest).or_insert(Damage { error, affects: vec![] }).affects.extend(affects);
+        }
+    }
+
+    for (_, error) in Records::of(&run.memories.records()?).unreadable {
+        match error.is_damage() {
+            true => report.damage.push(Damage { error, affects: Vec::new() }),
+            false => report.unchecked.push(error),
         }
     }
 

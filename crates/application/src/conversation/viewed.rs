@@ -18,12 +18,16 @@ pub struct Viewed {
 impl Viewed {
     /// Reads it, with no download.
     pub fn load(run: &Run, catalog: &Catalog) -> Result<Self> {
-        let conversation = load(run, catalog)?;
+        Ok(Self::of(load(run, catalog)?, search::veiled_in(run, catalog.key())?))
+    }
+
+    /// For a caller that has already asked the index which entries are `veiled`.
+    pub(crate) fn of(conversation: Conversation, veiled: impl IntoIterator<Item = String>) -> Self {
         let entries = conversation.steps.iter().map(|step| &step.entry);
         let view =
             ModelView::new(entries.filter_map(|entry| Some((entry.id.as_str(), Veil::of(entry)?))))
-                .hiding(search::veiled_in(run, catalog.key())?);
-        Ok(Self { conversation, view })
+                .hiding(veiled);
+        Self { conversation, view }
     }
 
     /// What is seen of one entry.

@@ -2,28 +2,34 @@
 //! quotation, and is made only of what [`ModelView`](hoarder_domain::conversation::ModelView) shows.
 
 mod across;
+mod memory;
 mod quote;
 mod within;
 
 use std::path::PathBuf;
 
 pub use across::{Reranking, reranking};
-use hoarder_domain::{archive::Catalog, settings::ToolGroup};
+use hoarder_domain::{archive::Catalog, memory::MemoryKind, settings::ToolGroup};
 pub use quote::ToolAnswer;
 
 use crate::{
     Error, Result,
     archive::{self, Archive, Run, ports::Decision},
+    memory::Recall,
 };
 
 /// Each tool with its group, and the replaced tool that has one of the same name.
-const TOOLS: [(&str, ToolGroup, &str); 6] = [
+const TOOLS: [(&str, ToolGroup, &str); 10] = [
     ("search_archive", ToolGroup::Search, "pi-archive"),
     ("search_sessions", ToolGroup::Search, "pi-session-search"),
     ("goose_search", ToolGroup::History, "pi-goosedump"),
     ("goose_grep", ToolGroup::History, "pi-goosedump"),
     ("goose_get", ToolGroup::History, "pi-goosedump"),
     ("goose_sessions", ToolGroup::Sessions, "pi-goosedump"),
+    ("goose_recall", ToolGroup::Memory, "pi-goosedump"),
+    ("goose_remember", ToolGroup::Memory, "pi-goosedump"),
+    ("goose_forget", ToolGroup::Memory, "pi-goosedump"),
+    ("goose_memory_status", ToolGroup::Memory, "pi-goosedump"),
 ];
 
 /// The session from which a tool is called.
@@ -64,6 +70,14 @@ pub enum Ask {
     Grep { choice: SessionChoice, pattern: String },
     /// Whole entries of one session, with their full output.
     Get { choice: SessionChoice, ids: Vec<String> },
+    /// Memories of this project or of all. An empty query gives the latest.
+    Recall { query: String, kind: Option<MemoryKind>, all_projects: bool },
+    /// Stores a note as the agent's, by default as a fact.
+    Remember { text: String, kind: Option<MemoryKind> },
+    /// Forgets a memory by its hash or a unique start of it, or a session's by `provider:id`.
+    Forget { target: String },
+    /// How much is remembered, and whether that is up to date.
+    MemoryStatus,
 }
 
 /// The tools to give the agent: not those that are switched off, nor those whose name is still taken.
@@ -93,6 +107,13 @@ pub fn answer(run: &Run, caller: &Caller, ask: &Ask, page: usize) -> Result<Tool
             within::grep(run, &Chosen::of(run, caller, choice)?, pattern, page)
         }
         Ask::Get { choice, ids } => within::get(run, &Chosen::of(run, caller, choice)?, ids, page),
+        Ask::Recall { query, kind, all_projects } => {
+            let project = (!all_projects).then(|| caller.cwd.clone());
+            memory::recall(run, Recall { kind: *kind, project, ..Recall::of(query) }, page)
+        }
+        Ask::Remember { text, kind } => memory::remember(run, caller, text, *kind),
+        Ask::Forget { target } => memory::forget(run, target),
+        Ask::MemoryStatus => memory::status(run, caller),
     }
 }
 

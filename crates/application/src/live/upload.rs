@@ -37,7 +37,7 @@ const BACKOFF: Backoff = Backoff::new(Duration::from_secs(2), Duration::from_sec
 
 pub async fn run_live(shared: Arc<Shared>) {
     retry(&shared, &shared.uploads.live_now, || async {
-        Ok(live(&shared).await?.failures.is_empty())
+        Ok(live(&shared).await?.failure().is_none())
     })
     .await;
 }
@@ -87,7 +87,7 @@ pub async fn live(shared: &Arc<Shared>) -> Result<Upload> {
             if !replica::is_confirmed(run, &target)? && !run.decisions.holds(&opened)? {
                 run.decisions.set(&opened, true)?;
             }
-            replica::plan(run, &target, &Scope::One(key, cwd))
+            replica::plan(run, &target, &Scope::One(key, cwd))?.with_memory(run, &target, false)
         });
         let plan = plan.await?;
         if !plan.waiting.is_empty() && shared.board.read().live_upload == Transfer::Idle {
@@ -111,6 +111,7 @@ async fn backlog(shared: &Arc<Shared>) -> Result<bool> {
             let Some(turn) = run.turns.try_take("upload")? else { return Ok(None) };
             let live = live_session(run, &own).map(|(key, _)| key);
             let plan = replica::plan(run, &target, &Scope::Agreed(live))?;
+            let plan = plan.with_memory(run, &target, false)?;
             let told = Decision::Told(format!("backlog of {}", target.location().id()));
             if !plan.unagreed.is_empty() && !run.decisions.holds(&told)? {
                 own.board.say(Level::Info, offer(Backlog::of(run, &plan.unagreed)?));
@@ -134,7 +135,7 @@ async fn backlog(shared: &Arc<Shared>) -> Result<bool> {
         }
         result => {
             post(outcome(shared, &result));
-            result.map(|upload| upload.failures.is_empty())
+            result.map(|upload| upload.failure().is_none())
         }
     }
 }
@@ -157,7 +158,7 @@ fn outcome(shared: &Shared, result: &Result<Upload>) -> Transfer {
                     format!("a Git catalog was not written: {}", warning.explained()),
                 );
             }
-            upload.failures.first().map(|(_, error)| error)
+            upload.failure()
         }
         Err(error) => Some(error).filter(|error| !is_off(error)),
     };

@@ -8,7 +8,7 @@ use hoarder_domain::{
     replica::{Ledger, Record, Target},
 };
 
-use super::{Remote, Scope, plan, retrieve::Needed, upload, upload::checked_gzip};
+use super::{Remote, Scope, memory, plan, retrieve::Needed, upload, upload::checked_gzip};
 use crate::{
     Error, Result,
     archive::{self, Affected, Damage, Job, Run, Verification},
@@ -19,7 +19,7 @@ use crate::{
 pub struct BucketAudit {
     /// How many objects.
     pub objects: usize,
-    /// How many records of revisions.
+    /// How many records of revisions, notes and tombstones.
     pub records: usize,
     /// How many revisions here have not been uploaded.
     pub waiting: usize,
@@ -32,6 +32,7 @@ pub struct BucketAudit {
 enum Claim {
     Object(Segment),
     Record(CatalogKey, Record),
+    Memory(memory::Stored),
 }
 
 /// Checks the archive, and downloads and checks all that its receipts say the bucket has. What is
@@ -88,6 +89,7 @@ async fn mend(remote: &Remote, faults: &[(Claim, Damage)]) -> Result<()> {
             let good = match claim.clone() {
                 Claim::Object(segment) => checked_gzip(remote, segment).await.ok(),
                 Claim::Record(_, record) => Some(record.json),
+                Claim::Memory((_, json)) => Some(json),
             };
             if let Some(bytes) = good {
                 remote.overwrite(key, bytes).await?;
@@ -95,7 +97,9 @@ async fn mend(remote: &Remote, faults: &[(Claim, Damage)]) -> Result<()> {
         }
     }
     let target = remote.target.clone();
-    let mut plan = remote.job.run(move |run| plan(run, &target, &Scope::All)).await?;
+    let all = move |run: &Run| plan(run, &target, &Scope::All)?.with_memory(run, &target, true);
+    let mut plan = remote.job.run(all).await?;
+    plan.memory.retain(|(id, _)| faults.iter().any(|(claim, _)| claim.digest() == *id));
     plan.waiting.retain(|waiting| sessions.contains(waiting.catalog.key()));
     upload(remote, plan, || async {}).await.map(drop)
 }
@@ -140,7 +144,7 @@ async fn audit(remote: &Remote) -> Result<(BucketAudit, Vec<(Claim, Damage)>)> {
         match (damage, &claim) {
             (Some(damage), _) => faults.push((claim, damage)),
             (None, Claim::Object(_)) => audit.objects += 1,
-            (None, Claim::Record(..)) => audit.records += 1,
+            (None, Claim::Record(..) | Claim::Memory(_)) => audit.records += 1,
         }
     }
     Ok((audit, faults))
@@ -154,6 +158,7 @@ async fn check(
     let fetched = match &claim {
         Claim::Object(segment) => remote.fetch_object(*segment).await.map(drop),
         Claim::Record(key, record) => remote.fetch_record(key, record.id).await.map(drop),
+        Claim::Memory((id, _)) => remote.fetch_memory(*id).await.map(drop),
     };
     let digest = claim.digest();
     let Err(error) = remote.judged(digest, fetched).await? else { return Ok((claim, None)) };
@@ -168,6 +173,7 @@ impl Claim {
         match self {
             Self::Object(segment) => segment.digest,
             Self::Record(_, record) => record.id,
+            Self::Memory((id, _)) => *id,
         }
     }
 }
@@ -202,6 +208,9 @@ impl Claims {
             for claim in claims {
                 all.claims.entry(claim.digest()).or_insert((claim, Vec::new())).1.push(key.clone());
             }
+        }
+        for record in memory::claimed(run, target)? {
+            all.claims.insert(record.0, (Claim::Memory(record), Vec::new()));
         }
         Ok(all)
     }

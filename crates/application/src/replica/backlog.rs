@@ -7,6 +7,7 @@ use hoarder_domain::{
     replica::{Ledger, Record, Target},
 };
 
+use super::memory;
 use crate::{
     Error, Result,
     archive::{
@@ -43,6 +44,15 @@ pub struct Plan {
     /// or may have.
     pub withheld: usize,
     pub unreadable: Vec<(CatalogKey, Error)>,
+    /// The notes and tombstones that go up after the sessions.
+    pub memory: Vec<memory::Stored>,
+}
+
+impl Plan {
+    /// With the notes and tombstones that the user has agreed to upload, or has `asked` to.
+    pub fn with_memory(self, run: &Run, target: &Target, asked: bool) -> Result<Self> {
+        Ok(Self { memory: memory::waiting(run, target, asked)?, ..self })
+    }
 }
 
 /// An amount to upload.

@@ -5,6 +5,7 @@
 
 mod audit;
 mod backlog;
+pub(crate) mod memory;
 mod orphans;
 mod ports;
 mod prune;
@@ -17,6 +18,7 @@ mod upload;
 pub use audit::{BucketAudit, repair, verify};
 pub use backlog::{Backlog, ReplicaStatus};
 pub(crate) use backlog::{Scope, is_confirmed, plan};
+pub use memory::MemoryTransfer;
 pub use ports::{BucketError, BucketFault, Buckets, Fetched, Listed, Receipts, Replica, Stored};
 pub use prune::{PrunePreview, Pruned, preview_prune, prune};
 pub use pull::{Pull, pull};

@@ -9,7 +9,7 @@ use hoarder_domain::{
     replica::{Ledger, Record},
 };
 
-use super::{Remote, orphans};
+use super::{MemoryTransfer, Remote, memory, orphans};
 use crate::{
     Error, Result,
     archive::{self, Job, Run, objects},
@@ -30,6 +30,8 @@ pub struct Pull {
     pub bytes: u64,
     /// What could not be taken, by session. None of it stopped the rest.
     pub failures: Vec<(CatalogKey, Error)>,
+    /// The notes and tombstones.
+    pub memory: MemoryTransfer,
 }
 
 impl Pull {
@@ -55,7 +57,8 @@ pub async fn pull(job: &Job, partial: bool) -> Result<Pull> {
             sessions.entry(key).or_default().insert(id);
         }
     }
-    let mut all = Pull::default();
+    // Tombstones come before the sessions that they are about.
+    let mut all = Pull { memory: memory::pull(&remote).await?, ..Pull::default() };
     let work = |(key, records)| session(&remote, key, records, partial);
     for one in remote.each(sessions.into_iter().collect(), work).await? {
         all.add(one);

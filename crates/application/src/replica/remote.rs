@@ -145,12 +145,19 @@ impl Remote {
 
     /// Downloads a record and checks it against its name.
     pub async fn fetch_record(&self, session: &CatalogKey, id: Digest) -> Result<Record> {
-        let key = self.target.record_key(session, id);
+        let json = self.fetch_named(self.target.record_key(session, id), id).await?;
+        Ok(Record { id, json })
+    }
+
+    /// The same for a note or a tombstone.
+    pub async fn fetch_memory(&self, id: Digest) -> Result<Vec<u8>> {
+        self.fetch_named(self.target.memory_key(id), id).await
+    }
+
+    async fn fetch_named(&self, key: String, id: Digest) -> Result<Vec<u8>> {
         match self.get(&key, MAX_RECORD_BYTES).await? {
             None => Err(Error::RemoteMissing { key }),
-            Some(fetched) if Digest::of(&fetched.bytes) == id => {
-                Ok(Record { id, json: fetched.bytes })
-            }
+            Some(fetched) if Digest::of(&fetched.bytes) == id => Ok(fetched.bytes),
             Some(_) => {
                 Err(Error::RemoteCorrupt { key, reason: "its bytes have another digest".into() })
             }

@@ -12,9 +12,9 @@ use hoarder_domain::{
 };
 
 use super::{
-    Remote, Scope,
+    MemoryTransfer, Remote, Scope,
     backlog::{Plan, Waiting},
-    plan,
+    memory, plan,
 };
 use crate::{
     Error, Result,
@@ -40,15 +40,19 @@ pub struct Upload {
     pub failures: Vec<(CatalogKey, Error)>,
     /// Why a catalog could not be written in a project's worktree.
     pub warnings: Vec<Error>,
+    /// The notes and tombstones.
+    pub memory: MemoryTransfer,
 }
 
 /// Uploads every revision of every session. With nothing new, it makes no request.
 pub async fn sync(job: &Job) -> Result<Upload> {
     let remote = Remote::selected(job).await?;
     let target = remote.target.clone();
-    let plan = job.run(move |run| plan(run, &target, &Scope::All)).await?;
+    let plan = job
+        .run(move |run| plan(run, &target, &Scope::All)?.with_memory(run, &target, true))
+        .await?;
     let upload = upload(&remote, plan, || async {}).await?;
-    if upload.failures.is_empty() {
+    if upload.failure().is_none() {
         note_failure(job, None).await?;
     }
     Ok(upload)
@@ -63,20 +67,20 @@ pub async fn upload<F: Future<Output = ()>>(
 ) -> Result<Upload> {
     let mut all =
         Upload { withheld: plan.withheld, failures: plan.unreadable, ..Upload::default() };
-    let result = remote.each(plan.waiting, |waiting| session(remote, waiting, &turn)).await;
-    let result = result.map(|sessions| {
-        for one in sessions {
+    let result = async {
+        for one in remote.each(plan.waiting, |waiting| session(remote, waiting, &turn)).await? {
             all.sessions += usize::from(one.revisions > 0);
             all.revisions += one.revisions;
             all.bytes += one.bytes;
             all.failures.extend(one.failures);
             all.warnings.extend(one.warnings);
         }
-        all
-    });
+        Ok(Upload { memory: memory::send(remote, plan.memory).await?, ..all })
+    };
+    let result = result.await;
 
     let (error, published) = match &result {
-        Ok(upload) => (upload.failures.first().map(|(_, error)| error), upload.revisions > 0),
+        Ok(upload) => (upload.failure(), upload.revisions + upload.memory.records > 0),
         Err(Error::NotSelected | Error::Cancelled) => (None, false),
         Err(error) => (Some(error), false),
     };
@@ -136,6 +140,11 @@ async fn session<F: Future<Output = ()>>(
 }
 
 impl Upload {
+    /// The first thing that could not be published.
+    pub fn failure(&self) -> Option<&Error> {
+        self.failures.first().map(|(_, error)| error).or(self.memory.failures.first())
+    }
+
     /// Notes what is wrong with this session's data, and passes on any other error.
     fn unless_damaged<T>(&mut self, catalog: &Catalog, result: Result<T>) -> Result<Option<T>> {
         match result {

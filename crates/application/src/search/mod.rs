@@ -1,6 +1,7 @@
 //! Finds entries and sessions, and sums up what they cost. Nothing here downloads anything.
 
 mod hits;
+mod overview;
 mod ranking;
 mod scope;
 mod stages;
@@ -10,6 +11,7 @@ use std::path::PathBuf;
 
 pub use hits::{Hit, Origin};
 use hoarder_domain::archive::{CatalogKey, Provider};
+pub(crate) use overview::{Overview, overview};
 pub use stages::Fit;
 pub use stats::{GroupBy, Stats, Totals, session_details, stats};
 

@@ -5,6 +5,7 @@
 
 pub mod catalog;
 pub mod history;
+pub mod memory;
 pub mod receipt;
 pub mod worktree;
 

@@ -12,6 +12,7 @@ mod stance;
 mod words;
 
 pub use approvals::approvals;
+pub use cues::ALTERNATIVES;
 pub use cues::Cue;
 pub use names::names;
 pub use rules::{Rule, Rules};

@@ -2,9 +2,15 @@
 
 mod echoes;
 mod experience;
+mod held;
 mod learn;
 mod quote;
+mod recall;
+mod record;
 mod statements;
 
+pub use held::{Held, MemorySource, Said};
 pub use learn::{learn, repeats, reverses};
 pub use quote::{Memory, MemoryKind, Speaker};
+pub use recall::{Recalled, Recaller};
+pub use record::{Forgotten, MAX_NOTE_BYTES, MemoryRecord, Note, Tombstone};

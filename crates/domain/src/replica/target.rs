@@ -83,6 +83,21 @@ impl Target {
         Some((CatalogKey::found(repository.parse().ok()?, name).ok()?, record.parse().ok()?))
     }
 
+    /// What the key of every note and tombstone starts with.
+    pub fn memory_prefix(&self) -> String {
+        self.key("memory/")
+    }
+
+    /// The key of a note or a tombstone, which is named by its digest.
+    pub fn memory_key(&self, record: Digest) -> String {
+        format!("{}{record}.json", self.memory_prefix())
+    }
+
+    /// The note or tombstone that a key is for.
+    pub fn memory_at(&self, key: &str) -> Option<Digest> {
+        key.strip_prefix(&self.memory_prefix())?.strip_suffix(".json")?.parse().ok()
+    }
+
     fn key(&self, rest: &str) -> String {
         if self.prefix.is_empty() { rest.to_owned() } else { format!("{}/{rest}", self.prefix) }
     }

@@ -6,6 +6,7 @@ mod glob;
 mod query;
 mod rank;
 mod snippet;
+mod stems;
 mod stop_words;
 mod tokens;
 
@@ -17,6 +18,7 @@ pub use rank::{Corpus, Matches, Scored, SessionSize};
 pub use snippet::{Highlighter, Snippet};
 pub use tokens::fold;
 pub(crate) use {
+    stems::{is_open_stem, stems, wanted_stems},
     stop_words::is_stop_word,
     tokens::{escape_length, is_unspaced},
 };

@@ -65,6 +65,8 @@ pub enum ToolGroup {
     History,
     /// The one that lists and deletes sessions.
     Sessions,
+    /// Those that recall, store and forget memories.
+    Memory,
 }
 
 /// When checkpoints happen.
@@ -106,7 +108,7 @@ impl Settings {
         let project_database = keys.flag("projectDatabase").unwrap_or(false);
         keys.refuse("gitCatalogEnabled", Effect::Ignored, "counts only in a project's settings");
         keys.effect = Effect::Ignored;
-        let groups = r#"a list of "search", "history" and "sessions""#;
+        let groups = r#"a list of "search", "history", "sessions" and "memory""#;
         let disabled_tools = keys
             .take("disabledTools", groups, |it| serde_json::from_value(it).ok())
             .unwrap_or_default();

@@ -45,6 +45,9 @@ pub enum Command {
     Compact(crate::commands::compact::Args),
     /// Sum up sessions, messages, tokens and cost
     Stats(crate::commands::stats::Args),
+    /// Learn, recall and forget what is worth keeping across sessions
+    #[command(subcommand)]
+    Memory(crate::commands::memory::Args),
     /// Look after the search index
     #[command(subcommand)]
     Index(crate::commands::index::Args),

@@ -26,6 +26,7 @@ impl From<&Error> for Exit {
         match error {
             Error::UnknownSession(_)
             | Error::UnknownEntry { .. }
+            | Error::UnknownMemory(_)
             | Error::UnknownRevision { .. }
             | Error::DownloadDeclined => Self::Negative,
             _ if error.is_damage() => Self::Negative,

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use hoarder_adapters::{
     filesystem::{
-        self, Disk, FsCatalogs, FsDecisions, FsFiles, FsNotes, FsObjects, FsOptOuts, FsReceipts,
-        FsSettings, FsTurns,
+        self, Disk, FsCatalogs, FsDecisions, FsFiles, FsMemories, FsNotes, FsObjects, FsOptOuts,
+        FsReceipts, FsSettings, FsTurns,
     },
     git::GitProjects,
     pi::Pi,
@@ -111,6 +111,7 @@ impl Builder {
             catalogs: self.catalogs.unwrap_or_else(|| Arc::new(FsCatalogs(disk.clone()))),
             receipts: Arc::new(FsReceipts(disk.clone())),
             index: Arc::new(SqliteIndex(disk.clone())),
+            memories: Arc::new(FsMemories(disk.clone())),
             project_databases: Arc::new(SqliteProjects { temp_dir: environment.temp_dir.clone() }),
             notes: Arc::new(FsNotes(disk.clone())),
             opt_outs: Arc::new(FsOptOuts(disk.clone())),

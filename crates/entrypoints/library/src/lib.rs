@@ -33,6 +33,7 @@ mod compaction;
 mod environment;
 mod history;
 mod hoarder;
+mod memory;
 mod read;
 mod replica;
 mod search;
@@ -60,10 +61,11 @@ pub use hoarder_application::{
         ports::{EntryFilter, IndexedSession},
     },
     live::{Following, Level, LiveEvent, LiveSession, LiveState, LiveStatus, Sweep},
+    memory::{Forgetting, Learning, MemoryStatus, Recall, Recollection, Remember},
     project::ProjectReport,
     replica::{
-        Backlog, BucketAudit, BucketError, BucketFault, Dialog, PrunePreview, Pruned, Pull,
-        ReplicaStatus, Setup, SetupOptions, Upload,
+        Backlog, BucketAudit, BucketError, BucketFault, Dialog, MemoryTransfer, PrunePreview,
+        Pruned, Pull, ReplicaStatus, Setup, SetupOptions, Upload,
     },
     search::{Fit, Found, GroupBy, Hit, Origin, Search, Stats, Totals, Within},
     words,
@@ -79,6 +81,7 @@ pub use hoarder_domain::{
     conversation::{
         Block, Body, Entry, Fact, Kept, Model, Opening, Reply, Standing, ToolCall, Usage, UsageKind,
     },
+    memory::{Held, MemoryKind, MemorySource, Recalled, Said, Speaker},
     replica::Target,
     search::{Closeness, Snippet},
     settings::{Effect, Problem, Settings, TargetDraft, Timings},

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use hoarder_application::{conversation, index, replica::Retrieval, search};
+use hoarder_application::{conversation, index, memory, replica::Retrieval, search};
 
 use crate::{
     CatalogKey, Conversation, Found, GroupBy, Hoarder, IndexReport, IndexedSession, Rebuild,
@@ -42,9 +42,13 @@ impl Hoarder {
     }
 
     /// Makes the index again from the archive alone. It downloads nothing, so sessions that are only
-    /// in a bucket keep the rows that they have.
+    /// in a bucket keep the rows that they have. Sessions that were learned are learned again.
     pub async fn rebuild_index(&self, which: Rebuild) -> Result<IndexReport> {
-        self.job.run(move |run| index::rebuild(run, &which)).await
+        let rebuild = self.job.run(move |run| {
+            let report = index::rebuild(run, &which)?;
+            memory::relearn(run).map(|()| report)
+        });
+        rebuild.await
     }
 
     pub(crate) fn resolved_within(&self, within: Within) -> Within {

@@ -66,7 +66,7 @@ impl From<core::Upload> for Upload {
         Self {
             revisions: number(upload.revisions),
             bytes: number(upload.bytes),
-            failures: failures(&upload.failures),
+            failures: failures(&upload.failures, &upload.memory),
         }
     }
 }
@@ -85,12 +85,16 @@ impl From<core::Pull> for Pull {
     fn from(pull: core::Pull) -> Self {
         let (found, revisions, bytes) =
             (number(pull.found), number(pull.revisions), number(pull.bytes));
-        Self { found, revisions, bytes, failures: failures(&pull.failures) }
+        Self { found, revisions, bytes, failures: failures(&pull.failures, &pull.memory) }
     }
 }
 
-fn failures(failures: &[(core::CatalogKey, core::Error)]) -> Vec<String> {
-    failures.iter().map(|(key, error)| format!("{}: {}", key.name(), error.explained())).collect()
+fn failures(
+    failures: &[(core::CatalogKey, core::Error)],
+    memory: &core::MemoryTransfer,
+) -> Vec<String> {
+    let named = failures.iter().map(|(key, it)| format!("{}: {}", key.name(), it.explained()));
+    named.chain(memory.failures.iter().map(core::Error::explained)).collect()
 }
 
 #[napi(object)]

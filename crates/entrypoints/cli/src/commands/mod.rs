@@ -6,6 +6,7 @@ mod git;
 mod import;
 pub mod index;
 mod log;
+pub mod memory;
 mod prune;
 mod pull;
 pub mod read;
@@ -42,6 +43,7 @@ pub async fn run(command: Command, output: &Output) -> Result<Exit> {
         Command::Export(args) => read::export::run(&open(output)?, args, output).await,
         Command::Compact(args) => compact::run(&open(output)?, args, output).await,
         Command::Stats(args) => stats::run(&open(output)?, args, output).await,
+        Command::Memory(args) => memory::run(&open(output)?, args, output).await,
         Command::Index(args) => index::run(&open(output)?, args, output).await,
         Command::Rebuild(args) => {
             index::run(&open(output)?, index::Args::Rebuild(args), output).await

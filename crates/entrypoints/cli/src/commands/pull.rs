@@ -15,6 +15,7 @@ pub async fn run(hoarder: &Hoarder, args: args::Pull, output: &Output) -> Result
         output.with_progress(hoarder, "Pulling", async |it| it.pull(args.partial).await).await?;
     let failures = session_failures(&pull.failures, output);
     let Pull { found, sessions, revisions, objects, bytes, .. } = pull;
+    output.errors(pull.memory.failures.iter().map(|it| (it.to_string(), it)));
     let exit = worst(pull.failures.iter().map(|(_, error)| error));
 
     let mut lines = vec![match (found, revisions + objects) {
@@ -31,10 +32,14 @@ pub async fn run(hoarder: &Hoarder, args: args::Pull, output: &Output) -> Result
     if exit == Exit::Negative && !args.partial {
         lines.push("Some history stops at damage in the bucket; `hoarder pull --partial` takes what follows it".into());
     }
+    let records = pull.memory.records;
+    if records > 0 {
+        lines.push(format!("Pulled {}", count(records, "memory record")));
+    }
     if revisions > 0 {
         lines.push("`hoarder restore --all` puts the sessions where Pi finds them".into());
     }
-    let json = json!({ "found": found, "sessions": sessions, "revisions": revisions, "objects": objects, "bytes": bytes, "failures": failures });
+    let json = json!({ "found": found, "sessions": sessions, "revisions": revisions, "objects": objects, "bytes": bytes, "memoryRecords": records, "failures": failures });
     output.report(|| json, || lines)?;
-    Ok(if found == 0 { Exit::Negative } else { exit })
+    Ok(if found + records == 0 { Exit::Negative } else { exit }.max(worst(&pull.memory.failures)))
 }

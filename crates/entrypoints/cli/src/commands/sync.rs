@@ -24,10 +24,11 @@ pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
                 .iter()
                 .for_each(|it| output.warn(format_args!("a Git catalog was not written: {it}")));
             let failures = session_failures(&upload.failures, output);
+            output.errors(upload.memory.failures.iter().map(|it| (it.to_string(), it)));
             let Upload { sessions, revisions, bytes, withheld, .. } = upload;
-            json["upload"] = json!({ "sessions": sessions, "revisions": revisions, "bytes": bytes, "withheld": withheld, "failures": failures });
+            json["upload"] = json!({ "sessions": sessions, "revisions": revisions, "bytes": bytes, "withheld": withheld, "memoryRecords": upload.memory.records, "failures": failures });
             lines.extend(describe(hoarder, &upload));
-            exit = if upload.failures.is_empty() { exit } else { Exit::Failed };
+            exit = if upload.failure().is_none() { exit } else { Exit::Failed };
         }
         Err(Error::NotSelected) if uploads_are_stopped(hoarder) => {
             lines.push("Nothing was uploaded, as the S3 settings have a fault".into());
@@ -61,7 +62,12 @@ fn describe(hoarder: &Hoarder, upload: &Upload) -> Vec<String> {
             "Uploaded {revisions} of {sessions} ({}) to {target}",
             size(upload.bytes)
         ));
-    } else if upload.failures.is_empty() {
+    }
+    if upload.memory.records > 0 {
+        let records = count(upload.memory.records, "memory record");
+        lines.push(format!("Uploaded {records} to {target}"));
+    }
+    if lines.is_empty() && upload.failure().is_none() {
         lines.push(format!("{target} is up to date"));
     }
     if upload.withheld > 0 {

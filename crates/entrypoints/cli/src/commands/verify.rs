@@ -34,8 +34,10 @@ fn to_text(report: &Verification, repaired: bool) -> Vec<String> {
     for damage in &report.damage {
         lines.push(format!("Damaged: {}", damage.error));
         lines.extend(damage.affects.iter().map(affected));
-        if damage.affects.is_empty() {
-            lines.push("  no session needs it, so you can delete it".into());
+        match (damage.affects.is_empty(), damage.object()) {
+            (true, Some(_)) => lines.push("  no session needs it, so you can delete it".into()),
+            (true, None) => lines.extend(damage.error.hint().map(|hint| format!("  {hint}"))),
+            (false, _) => {}
         }
     }
     lines.push(format!(

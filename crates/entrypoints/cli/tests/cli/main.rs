@@ -4,6 +4,7 @@ mod browse;
 mod fixtures;
 mod git;
 mod import;
+mod memory;
 mod project;
 mod read;
 mod recipe;

@@ -21,6 +21,7 @@ fn help_lists_the_commands() {
       get          Print whole entries, with their full output
       export       Print a session as Markdown or JSON
       stats        Sum up sessions, messages, tokens and cost
+      memory       Learn, recall and forget what is worth keeping across sessions
       index        Look after the search index
       log          List a session's revisions
       cat          Print a session's exact bytes

@@ -20,6 +20,7 @@ mod audit;
 mod background;
 mod contracts;
 mod faults;
+mod memory;
 mod prune;
 mod pull;
 mod reading;

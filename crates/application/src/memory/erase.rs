@@ -1,0 +1,49 @@
+//! Memory's part of a purge.
+
+use std::collections::BTreeSet;
+
+use hoarder_domain::{
+    archive::CatalogKey,
+    memory::{MemoryRecord, Tombstone},
+};
+
+use super::{Records, forget::after};
+use crate::{Result, archive::Run};
+
+/// What was erased of a session's memories.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Erased {
+    /// How many had been learned from it.
+    pub learned: usize,
+    /// How many notes had been stored in it.
+    pub notes: usize,
+    /// The keys under which the configured bucket still has those notes.
+    pub bucket_keys: Vec<String>,
+}
+
+/// Removes what was learned from a session and the notes that were stored in it, so that no file
+/// has their text. It needs neither the catalog nor the index, and can be repeated.
+///
+/// Call it once the catalog is gone: a process that is learning the session then undoes its work.
+pub fn erase(run: &Run, key: &CatalogKey) -> Result<Erased> {
+    let records = Records::of(&run.memories.records()?);
+    let is_own =
+        |session: &Option<(CatalogKey, _)>| session.as_ref().is_some_and(|it| it.0 == *key);
+    let notes: Vec<_> = records.stored_notes().filter(|(_, note)| is_own(&note.session)).collect();
+    let mut erased = Erased { notes: notes.len(), ..Erased::default() };
+    if let Some(target) = &run.settings.target {
+        let sent = run.memories.sent(target.location().id())?;
+        let uploaded = notes.iter().filter(|(id, _)| sent.contains(id));
+        erased.bucket_keys = uploaded.map(|(id, _)| target.memory_key(*id)).collect();
+    }
+    if !notes.is_empty() {
+        // It keeps a pull from bringing them back. Even a hash could give a short secret away.
+        let at = after(notes.iter().map(|(_, note)| Some(note.at)));
+        let tombstone = Tombstone { hashes: BTreeSet::new(), session: Some(key.clone()), at };
+        Records::add(run, &MemoryRecord::Tombstone(tombstone))?;
+        Records::bury(run)?;
+    }
+    erased.learned = run.memories.learned(key).map_or(0, |it| it.memories.len());
+    run.memories.set_marked(key, false)?;
+    run.memories.set_learned(key, None).map(|()| erased)
+}

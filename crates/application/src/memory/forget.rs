@@ -1,0 +1,131 @@
+//! Writes the tombstones that keep a memory, or all of a session's, from coming back.
+
+use std::{
+    collections::{BTreeSet, HashSet},
+    fmt,
+    path::Path,
+    time::SystemTime,
+};
+
+use hoarder_domain::{
+    Digest, Time,
+    archive::{Catalog, SessionId},
+    memory::{Held, MemoryRecord, Recaller, Speaker, Tombstone},
+};
+
+use super::{Records, learn, recall::gather};
+use crate::{
+    Error, Result,
+    archive::{self, Run},
+    conversation::Viewed,
+    search,
+    words::{memories, number},
+};
+
+/// A shorter start of a hash is too easily a slip.
+const MIN_HASH_DIGITS: usize = 4;
+
+/// What was forgotten.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Forgetting {
+    /// The hashes that got a tombstone. There are none if all had one already.
+    pub hashes: Vec<Digest>,
+    /// The session, if one was named.
+    pub session: Option<SessionId>,
+    /// How many of its memories stay, as another session or a note says the same.
+    pub kept: usize,
+}
+
+impl fmt::Display for Forgetting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.session, self.hashes.len()) {
+            (None, 0) => f.write_str("That memory was already forgotten"),
+            (None, 1) => f.write_str("Forgot 1 memory"),
+            (None, wordings) => write!(f, "Forgot 1 memory, in {wordings} wordings"),
+            (Some(_), count) if self.kept == 0 => {
+                write!(f, "Forgot {} of that session", memories(count))
+            }
+            (Some(_), count) => {
+                let (forgot, kept) = (memories(count), number(self.kept));
+                write!(f, "Forgot {forgot} of that session, and kept {kept} also said elsewhere")
+            }
+        }
+    }
+}
+
+/// Forgets the memory with this hash or unique start of one, in all of its wordings, or all that
+/// the session `provider:id` holds so far.
+pub fn forget(run: &Run, target: &str) -> Result<Forgetting> {
+    let (target, records) = (target.trim(), Records::read(run)?);
+    let is_hash = target.bytes().all(|digit| digit.is_ascii_hexdigit());
+    let named = |it: &Catalog| target.contains(':') || it.session().id == target;
+    let by_hash = || by_hash(run, &records, &target.to_ascii_lowercase());
+    let forgetting = match archive::find(run, target, Path::new("")) {
+        Ok(catalog) if named(&catalog) => by_session(run, &records, &catalog),
+        Err(error) if target.contains(':') => Err(error),
+        _ if is_hash && target.len() >= MIN_HASH_DIGITS => by_hash(),
+        _ => Err(Error::Refused(format!(
+            "{target:?} is neither a memory's hash, of at least {MIN_HASH_DIGITS} hex digits, \
+             nor a session as provider:id"
+        ))),
+    }?;
+    Records::bury(run).map(|()| forgetting)
+}
+
+fn by_hash(run: &Run, records: &Records, start: &str) -> Result<Forgetting> {
+    let held = gather(run, records, &search::overview(run, None)?, None)?;
+    let fits = |hash: &Digest| hash.to_string().starts_with(start);
+    let fitting: BTreeSet<_> = held.iter().map(|it| it.said.hash).filter(fits).collect();
+    match Vec::from_iter(fitting).as_slice() {
+        [] if records.forgotten.hashes().any(|hash| fits(&hash)) => Ok(Forgetting::default()),
+        [] => Err(Error::UnknownMemory(start.into())),
+        [hash] => {
+            let sayings = Recaller::new(&held, false).sayings(*hash);
+            let hashes: BTreeSet<_> = sayings.iter().map(|it| it.said.hash).collect();
+            let at = after(sayings.iter().filter(|it| it.is_note()).map(|it| it.said.at));
+            let tombstone = Tombstone { hashes: hashes.clone(), session: None, at };
+            Records::add(run, &MemoryRecord::Tombstone(tombstone))?;
+            Ok(Forgetting { hashes: hashes.into_iter().collect(), ..Forgetting::default() })
+        }
+        several => {
+            let hashes = several.iter().take(5).map(Digest::short).collect();
+            Err(Error::AmbiguousMemory { start: start.into(), hashes })
+        }
+    }
+}
+
+fn by_session(run: &Run, records: &Records, catalog: &Catalog) -> Result<Forgetting> {
+    let (key, overview) = (catalog.key(), search::overview(run, None)?);
+    let held = gather(run, records, &overview, None)?;
+    let (own, others): (Vec<_>, Vec<_>) = held.iter().partition(|it| it.key() == Some(key));
+
+    // What it has said since it was last learned must not come back through a fork either.
+    let viewed = Viewed::load(run, catalog).ok();
+    run.cancel.check()?;
+    let unlearned = viewed.as_ref().map(learn::said_in).unwrap_or_default();
+    let unlearned = unlearned.iter().filter(|it| !records.forgotten.covers(it.hash, key, it.at));
+    let said: Vec<_> = own.iter().map(|it| &it.said).chain(unlearned).collect();
+
+    let quoted = said.iter().map(|it| (it.entry.as_deref(), it.at));
+    let steps = viewed.iter().flat_map(|it| &it.conversation.steps);
+    let entries: HashSet<_> =
+        steps.map(|it| (Some(it.entry.id.as_str()), it.entry.at)).chain(quoted).collect();
+    let is_copy = |it: &Held| entries.contains(&(it.said.entry.as_deref(), it.said.at));
+    let independent = others
+        .iter()
+        .filter(|it| it.is_note() || !(is_copy(it) || it.said.speaker == Speaker::Summary));
+    let elsewhere: HashSet<_> = independent.map(|it| it.said.hash).collect();
+    let (kept, hashes): (BTreeSet<_>, BTreeSet<_>) =
+        said.iter().map(|it| it.hash).partition(|hash| elsewhere.contains(hash));
+
+    let at = after(said.iter().map(|it| it.at));
+    let tombstone = Tombstone { hashes: hashes.clone(), session: Some(key.clone()), at };
+    Records::add(run, &MemoryRecord::Tombstone(tombstone))?;
+    let (hashes, session) = (hashes.into_iter().collect(), Some(catalog.session().clone()));
+    Ok(Forgetting { hashes, session, kept: kept.len() })
+}
+
+/// Now, or the latest of `times` if another clock is ahead.
+pub(super) fn after(times: impl Iterator<Item = Option<Time>>) -> Time {
+    times.flatten().fold(SystemTime::now().into(), Time::max)
+}

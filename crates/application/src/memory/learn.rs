@@ -1,0 +1,176 @@
+//! Learns from sessions, in a model's view of the branch that is resumed.
+
+use std::collections::{BTreeSet, HashSet};
+
+use hoarder_domain::{
+    archive::{Catalog, CatalogKey},
+    memory::{self, Said},
+};
+
+use super::{LEARNER, Records, ports::Learned};
+use crate::{
+    Error, Result,
+    archive::{Policy, Run, ports::Decision},
+    conversation::{self, Viewed},
+    search::{self, Overview},
+};
+
+/// What learning did.
+#[derive(Debug, Default)]
+pub struct Learning {
+    /// How many sessions are now learned up to their last revision.
+    pub sessions: usize,
+    /// How many different memories they hold, apart from what was forgotten.
+    pub memories: usize,
+    /// How many of those they did not hold before.
+    pub new: usize,
+    /// How many sessions were left out: deleted, of an extra root, or of a project that opted out.
+    pub skipped: usize,
+    /// The sessions that could not be read. None of them stopped the others.
+    pub failures: Vec<(CatalogKey, Error)>,
+}
+
+/// One session's memories before and after.
+struct Lesson {
+    before: Vec<Said>,
+    after: Vec<Said>,
+}
+
+/// Learns from one session as it is archived. It downloads nothing.
+pub fn learn(run: &Run, catalog: &Catalog) -> Result<Learning> {
+    Policy::check_global(&run.settings)?;
+    if run.decisions.holds(&Decision::Deleted(catalog.key().clone()))? {
+        return Err(Error::Refused("that session was deleted; restore it first".into()));
+    }
+    let lesson = lesson(run, catalog, &search::overview(run, None)?)?;
+    report(run, vec![(catalog.key(), Ok(Some(lesson)))])
+}
+
+/// Learns from every session of the user's own. It downloads nothing.
+pub fn learn_all(run: &Run) -> Result<Learning> {
+    Policy::check_global(&run.settings)?;
+    let (keys, overview) = (run.keys()?, search::overview(run, None)?);
+    let deleted: HashSet<_> = run.decisions.deleted()?.into_iter().collect();
+    let one = |key: &CatalogKey| {
+        let catalog = run.catalog(key)?;
+        if deleted.contains(key) || catalog.extra_root().is_some() {
+            return Ok(None);
+        }
+        match lesson(run, &catalog, &overview) {
+            Err(Error::OptedOut(_) | Error::Settings(_)) => Ok(None),
+            lesson => lesson.map(Some),
+        }
+    };
+    report(run, keys.iter().zip(run.each_of_few(&keys, one)?).collect())
+}
+
+/// Learns again from every session that was learned. One that cannot be read keeps its memories.
+pub fn relearn(run: &Run) -> Result<()> {
+    let marked = run.memories.marked()?;
+    if !marked.is_empty() {
+        let overview = search::overview(run, None)?;
+        run.each_of_few(&marked, |key| again(run, key, run.memories.learned(key), &overview))?;
+    }
+    Ok(())
+}
+
+/// What was learned from a marked session, after learning it again if that no longer holds.
+pub(super) fn current(run: &Run, key: &CatalogKey, overview: &Overview) -> Learned {
+    match run.memories.learned(key) {
+        Some(learned) if holds(&learned, key, overview) => learned,
+        outdated => again(run, key, outdated, overview),
+    }
+}
+
+fn holds(learned: &Learned, key: &CatalogKey, overview: &Overview) -> bool {
+    learned.learner >= LEARNER && veiled(key, overview).is_subset(&learned.veiled)
+}
+
+fn veiled(key: &CatalogKey, overview: &Overview) -> BTreeSet<String> {
+    overview.veiled.get(key).cloned().unwrap_or_default()
+}
+
+fn again(run: &Run, key: &CatalogKey, earlier: Option<Learned>, overview: &Overview) -> Learned {
+    let learned = match run.catalog(key).and_then(|catalog| read(run, &catalog, overview)) {
+        Ok(learned) => learned,
+        Err(Error::Cancelled) => return Learned::default(),
+        Err(error) => {
+            // A memory may quote several entries, so after an edit none can be vouched for.
+            let veiled = veiled(key, overview);
+            let kept = earlier.filter(|it| veiled.is_subset(&it.veiled));
+            let kept = kept.unwrap_or_else(|| Learned { veiled, ..Learned::default() });
+            Learned { learner: LEARNER, failure: Some(error.to_string()), ..kept }
+        }
+    };
+    // On a full disk, recall still answers.
+    drop(store(run, key, &learned));
+    learned
+}
+
+fn lesson(run: &Run, catalog: &Catalog, overview: &Overview) -> Result<Lesson> {
+    let key = catalog.key();
+    check_policy(run, catalog)?;
+    let earlier = run.memories.learned(key).unwrap_or_default();
+    let unchanged = earlier.head == Some(catalog.head().digest)
+        && earlier.failure.is_none()
+        && holds(&earlier, key, overview);
+    let learned = if unchanged { None } else { Some(read(run, catalog, overview)?) };
+    run.memories.set_marked(key, true)?;
+    if let Some(learned) = &learned {
+        store(run, key, learned)?;
+    }
+    let after = learned.map_or_else(|| earlier.memories.clone(), |it| it.memories);
+    Ok(Lesson { before: earlier.memories, after })
+}
+
+fn check_policy(run: &Run, catalog: &Catalog) -> Result<()> {
+    let policy = run.policy(run.cwd_of(catalog)?.as_deref())?;
+    policy.check()?;
+    policy.opted_out.clone().map_or(Ok(()), |folder| Err(Error::OptedOut(folder)))
+}
+
+fn read(run: &Run, catalog: &Catalog, overview: &Overview) -> Result<Learned> {
+    check_policy(run, catalog)?;
+    let veiled = veiled(catalog.key(), overview);
+    let viewed = Viewed::of(conversation::load(run, catalog)?, veiled.iter().cloned());
+    Ok(Learned {
+        learner: LEARNER,
+        head: Some(catalog.head().digest),
+        veiled,
+        failure: None,
+        memories: said_in(&viewed),
+    })
+}
+
+pub(super) fn said_in(viewed: &Viewed) -> Vec<Said> {
+    memory::learn(&viewed.branch(None), viewed.cwd()).into_iter().map(Said::from).collect()
+}
+
+fn store(run: &Run, key: &CatalogKey, learned: &Learned) -> Result<()> {
+    run.memories.set_learned(key, Some(learned))?;
+    // A purge may have erased the session while it was being read.
+    if matches!(run.catalog(key), Err(Error::UnknownSession(_))) {
+        run.memories.set_learned(key, None)?;
+        run.memories.set_marked(key, false)?;
+    }
+    Ok(())
+}
+
+fn report(run: &Run, lessons: Vec<(&CatalogKey, Result<Option<Lesson>>)>) -> Result<Learning> {
+    let forgotten = Records::read(run)?.forgotten;
+    let (mut report, mut before, mut after) = (Learning::default(), HashSet::new(), HashSet::new());
+    for (key, lesson) in lessons {
+        match lesson {
+            Ok(Some(lesson)) => {
+                report.sessions += 1;
+                before.extend(lesson.before.iter().map(|it| it.hash));
+                let kept = lesson.after.iter().filter(|it| !forgotten.covers(it.hash, key, it.at));
+                after.extend(kept.map(|it| it.hash));
+            }
+            Ok(None) => report.skipped += 1,
+            Err(Error::Cancelled) => return Err(Error::Cancelled),
+            Err(error) => report.failures.push((key.clone(), error)),
+        }
+    }
+    Ok(Learning { memories: after.len(), new: after.difference(&before).count(), ..report })
+}

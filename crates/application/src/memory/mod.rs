@@ -1,0 +1,25 @@
+//! What is remembered across sessions: memories learned from them, and notes stored on request.
+//!
+//! Notes and tombstones are durable records. What was learned is only a cache of each session that
+//! is marked as learned, and is learned again when it is lost or a context edit outdates it.
+
+pub mod ports;
+
+mod erase;
+mod forget;
+mod learn;
+mod recall;
+mod records;
+mod remember;
+mod status;
+
+pub use erase::{Erased, erase};
+pub use forget::{Forgetting, forget};
+pub use learn::{Learning, learn, learn_all, relearn};
+pub use recall::{Recall, Recollection, knows_project, recall};
+pub(crate) use records::Records;
+pub use remember::{Remember, remember};
+pub use status::{MemoryStatus, status};
+
+/// Raised whenever what is learned or its stems change, which has every session learned again.
+const LEARNER: u32 = 1;

@@ -1,0 +1,55 @@
+//! What memory needs from the world.
+
+use std::collections::{BTreeSet, HashSet};
+
+use hoarder_domain::{Digest, archive::CatalogKey, memory::Said};
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+
+/// Keeps notes, tombstones and what was learned. Any number of processes use it at once, and each
+/// call that changes something does so in one step. Calls may block.
+pub trait Memories: Send + Sync {
+    /// The sessions that are marked as learned, in any order.
+    fn marked(&self) -> Result<Vec<CatalogKey>>;
+
+    /// Sets or clears that mark, durably.
+    fn set_marked(&self, session: &CatalogKey, marked: bool) -> Result<()>;
+
+    /// What was learned from a session, unless that is lost or cannot be read.
+    fn learned(&self, session: &CatalogKey) -> Option<Learned>;
+
+    /// Replaces that, or removes it for good. A power cut may lose what is written.
+    fn set_learned(&self, session: &CatalogKey, learned: Option<&Learned>) -> Result<()>;
+
+    /// The name and the unchecked bytes of every note and tombstone.
+    fn records(&self) -> Result<Vec<(Digest, Vec<u8>)>>;
+
+    /// Stores one durably under its digest.
+    fn add_record(&self, json: &[u8]) -> Result<()>;
+
+    /// Removes one for good, if it is there.
+    fn remove_record(&self, id: Digest) -> Result<()>;
+
+    /// The records that have reached the bucket with this location id.
+    fn sent(&self, location: Digest) -> Result<HashSet<Digest>>;
+
+    /// Adds one to those, or takes it out.
+    fn set_sent(&self, location: Digest, id: Digest, sent: bool) -> Result<()>;
+}
+
+/// What was learned from one session.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Learned {
+    /// The version of the rules that last read the session, or tried to.
+    pub learner: u32,
+    /// The digest of the catalog's head when it was read.
+    pub head: Option<Digest>,
+    /// The entries that a model could not see then.
+    pub veiled: BTreeSet<String>,
+    /// Why the last attempt to read it failed, if it did.
+    pub failure: Option<String>,
+    /// Its memories, in the order in which they were said.
+    pub memories: Vec<Said>,
+}

@@ -1,0 +1,140 @@
+//! Gathers the memories that may be shown, and searches them.
+
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use hoarder_domain::{
+    Digest,
+    archive::CatalogKey,
+    memory::{Held, MemoryKind, MemorySource, Note, Recalled, Recaller},
+};
+
+use super::{Records, learn};
+use crate::{
+    Result,
+    archive::{Run, SessionSummary, project_ids},
+    search::{self, Overview},
+};
+
+/// What to recall.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Recall {
+    /// Any text. With none, every memory is listed, latest first.
+    pub query: String,
+    /// Only memories of this type.
+    pub kind: Option<MemoryKind>,
+    /// Only the project that this folder belongs to, in all of its worktrees and clones.
+    pub project: Option<PathBuf>,
+    /// How many memories to pass over.
+    pub offset: usize,
+    /// How many to give at most.
+    pub limit: usize,
+}
+
+impl Recall {
+    /// The best ten of any type and project.
+    pub fn of(query: impl Into<String>) -> Self {
+        Self { query: query.into(), kind: None, project: None, offset: 0, limit: 10 }
+    }
+}
+
+/// What was recalled.
+#[derive(Clone, Debug, Default)]
+pub struct Recollection {
+    /// Best first.
+    pub memories: Vec<Recalled>,
+    /// There is another page.
+    pub more: bool,
+    /// There was nothing to search: no note, and nothing learned.
+    pub is_blank: bool,
+    /// The index is still being built, or a note or a tombstone is damaged.
+    pub incomplete: bool,
+}
+
+/// Finds memories. It downloads nothing.
+pub fn recall(run: &Run, recall: &Recall) -> Result<Recollection> {
+    let (records, project) = (Records::read(run)?, recall.project.as_deref());
+    let overview = search::overview(run, project)?;
+    let held = visible(run, gather(run, &records, &overview, project)?, &overview)?;
+    let end = recall.offset.saturating_add(recall.limit);
+    let recaller = Recaller::new(&held, project.is_some());
+    let found = recaller.recall(&recall.query, recall.kind, end.saturating_add(1));
+    Ok(Recollection {
+        more: found.len() > end,
+        memories: found.into_iter().take(end).skip(recall.offset).collect(),
+        is_blank: held.is_empty(),
+        incomplete: overview.incomplete || !records.unreadable.is_empty(),
+    })
+}
+
+/// Whether the project of `folder` has any session or note.
+pub fn knows_project(run: &Run, folder: &Path) -> Result<bool> {
+    let (ids, notes) = (project_ids(run, folder)?, Records::read(run)?.notes);
+    Ok(notes.iter().any(|(_, note)| is_of(note, &ids))
+        || !search::overview(run, Some(folder))?.sessions.is_empty())
+}
+
+/// Every memory of the overview's sessions and the project's notes that is not forgotten.
+pub(super) fn gather(
+    run: &Run,
+    records: &Records,
+    overview: &Overview,
+    project: Option<&Path>,
+) -> Result<Vec<Held>> {
+    let ids = project.map(|folder| project_ids(run, folder)).transpose()?;
+    let mut marked = run.memories.marked()?;
+    marked.retain(|key| {
+        overview.sessions.contains_key(key)
+            || ids.as_ref().is_none_or(|ids| ids.contains(&key.repository()))
+    });
+    // A fork comes after the session that it copied.
+    let started = |key: &CatalogKey| overview.sessions.get(key)?.opening.started_at;
+    marked.sort_by_cached_key(|key| (started(key), key.clone()));
+    let of_session = |key: &CatalogKey| {
+        let source = Arc::new(source(run, key, overview)?);
+        let memories = learn::current(run, key, overview).memories.into_iter();
+        let kept = memories.filter(|it| !records.forgotten.covers(it.hash, key, it.at));
+        Some(kept.map(|said| Held { said, source: source.clone() }).collect::<Vec<_>>())
+    };
+    let mut held: Vec<_> =
+        run.each_of_few(&marked, of_session)?.into_iter().flatten().flatten().collect();
+    run.cancel.check()?;
+
+    let notes = records.notes.iter().filter(|(_, note)| {
+        ids.as_ref().is_none_or(|ids| is_of(note, ids))
+            || note.session.as_ref().is_some_and(|(key, _)| overview.sessions.contains_key(key))
+    });
+    held.extend(notes.map(|(id, note)| Held::of_note(*id, note.clone())));
+    Ok(held)
+}
+
+/// The index lacks a session that was pruned before it was built.
+fn source(run: &Run, key: &CatalogKey, overview: &Overview) -> Option<MemorySource> {
+    let (session, project) = match overview.sessions.get(key) {
+        Some(indexed) => (indexed.session.clone(), indexed.project.clone()),
+        None => {
+            let summary = SessionSummary::of(run, &run.catalog(key).ok()?);
+            (summary.session, summary.project)
+        }
+    };
+    let session = Some((key.clone(), session));
+    Some(MemorySource { session, repository: key.repository(), project, note: None })
+}
+
+/// `held` without what is of a deleted session, and without the notes whose entry is hidden.
+pub(super) fn visible(run: &Run, mut held: Vec<Held>, overview: &Overview) -> Result<Vec<Held>> {
+    let deleted: HashSet<_> = run.decisions.deleted()?.into_iter().collect();
+    let is_veiled = |it: &Held, key: &CatalogKey| {
+        let veiled = overview.veiled.get(key).zip(it.said.entry.as_ref());
+        it.is_note() && veiled.is_some_and(|(veiled, entry)| veiled.contains(entry))
+    };
+    held.retain(|it| it.key().is_none_or(|key| !deleted.contains(key) && !is_veiled(it, key)));
+    Ok(held)
+}
+
+fn is_of(note: &Note, project_ids: &[Digest]) -> bool {
+    project_ids.contains(&note.repository) || project_ids.contains(&Digest::of(&note.folder))
+}

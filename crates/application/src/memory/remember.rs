@@ -1,0 +1,67 @@
+//! Stores a note.
+
+use std::{path::PathBuf, time::SystemTime};
+
+use hoarder_domain::{
+    Time,
+    conversation::ModelView,
+    memory::{Held, MAX_NOTE_BYTES, MemoryKind, MemoryRecord, Note, Speaker},
+};
+
+use super::Records;
+use crate::{
+    Error, Result,
+    archive::{Policy, Run},
+    history::Caller,
+};
+
+/// A note of the user's own.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Remember {
+    /// Its text. Recognisable secrets are masked before it is stored.
+    pub text: String,
+    /// What sort of thing it says.
+    pub kind: MemoryKind,
+    /// A folder of the project that it is about.
+    pub project: PathBuf,
+}
+
+/// Stores a note as the user's, or as the agent's if that is the `caller`. It counts even if the
+/// same text was forgotten before.
+pub fn remember(run: &Run, remember: &Remember, caller: Option<&Caller>) -> Result<Held> {
+    Policy::check_global(&run.settings)?;
+    let folder = run.projects.real_path(&remember.project).to_string_lossy().into_owned();
+    let policy = run.policy(Some(&folder))?;
+    policy.check()?;
+    if let Some(folder) = &policy.opted_out {
+        return Err(Error::OptedOut(folder.clone()));
+    }
+    let text = ModelView::masked(&remember.text).trim().to_owned();
+    if text.is_empty() || text.len() > MAX_NOTE_BYTES {
+        let length = text.len();
+        return Err(Error::Refused(format!(
+            "a note has from 1 to {MAX_NOTE_BYTES} bytes, and this one has {length}"
+        )));
+    }
+
+    let key = caller.and_then(|it| Some(run.notes.source(it.file.as_ref()?)?.archived?.key));
+    let catalog = key.and_then(|key| run.catalog(&key).ok());
+    let repository = run.repository(&folder)?;
+    let mut note = Note {
+        kind: remember.kind,
+        text,
+        speaker: if caller.is_some() { Speaker::Assistant } else { Speaker::User },
+        folder,
+        repository: repository.id,
+        project: repository.name.clone(),
+        entry: catalog.as_ref().and(caller).and_then(|it| it.leaf.clone()),
+        session: catalog.map(|it| (it.key().clone(), it.session().clone())),
+        at: SystemTime::now().into(),
+    };
+    // Another machine's clock may be ahead.
+    if let Some(forgotten) = Records::read(run)?.forgotten.last(&note) {
+        note.at = note.at.max(Time::from_millis(forgotten.millis() + 1));
+    }
+    let id = Records::add(run, &MemoryRecord::Note(note.clone()))?;
+    Ok(Held::of_note(id, note))
+}

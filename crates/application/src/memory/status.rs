@@ -1,0 +1,126 @@
+//! How much is remembered, and whether that is up to date.
+
+use std::{
+    collections::{HashMap, HashSet},
+    path::Path,
+};
+
+use hoarder_domain::{
+    archive::CatalogKey,
+    memory::{Held, MemoryKind},
+};
+
+use super::{
+    Records,
+    recall::{gather, visible},
+};
+use crate::{
+    Error, Result,
+    archive::Run,
+    search,
+    words::{count, number},
+};
+
+/// How memory stands. The same text counts once, wherever it was said.
+#[derive(Debug, Default)]
+pub struct MemoryStatus {
+    /// How many memories can be recalled, notes included.
+    pub memories: usize,
+    /// Those by type, in the order of [`MemoryKind::ALL`].
+    pub by_kind: Vec<(MemoryKind, usize)>,
+    /// How many of them are notes.
+    pub notes: usize,
+    /// How many of them are of the project that was asked about.
+    pub in_project: Option<usize>,
+    /// How many hashes have a tombstone.
+    pub forgotten: usize,
+    /// How many sessions are archived.
+    pub sessions: usize,
+    /// How many of those have been learned.
+    pub learned: usize,
+    /// How many of the learned ones have grown since.
+    pub behind: usize,
+    /// The learned sessions that could not be read again, and why.
+    pub unread: Vec<(CatalogKey, String)>,
+    /// The notes and tombstones that cannot be read.
+    pub damaged: Vec<Error>,
+    /// The index is still being built, so that recall may miss sessions.
+    pub indexing: bool,
+}
+
+/// Counts memories, after learning again what was lost.
+pub fn status(run: &Run, project: Option<&Path>) -> Result<MemoryStatus> {
+    let records = Records::read(run)?;
+    let held_in = |project| {
+        let overview = search::overview(run, project)?;
+        let held = visible(run, gather(run, &records, &overview, project)?, &overview)?;
+        Ok::<_, Error>((held, overview.incomplete))
+    };
+    let (held, indexing) = held_in(None)?;
+    let kinds: HashMap<_, _> = held.iter().map(|it| (it.said.hash, it.said.kind)).collect();
+    let of_kind = |kind| (kind, kinds.values().filter(|it| **it == kind).count());
+    let keys = run.keys()?;
+    let mut status = MemoryStatus {
+        memories: kinds.len(),
+        by_kind: MemoryKind::ALL.map(of_kind).into(),
+        notes: different(held.iter().filter(|it| it.is_note())),
+        forgotten: records.forgotten.hashes().len(),
+        sessions: keys.len(),
+        indexing,
+        ..MemoryStatus::default()
+    };
+    if project.is_some() {
+        status.in_project = Some(different(held_in(project)?.0.iter()));
+    }
+    for key in run.memories.marked()?.into_iter().filter(|key| keys.binary_search(key).is_ok()) {
+        let learned = run.memories.learned(&key).unwrap_or_default();
+        let head = run.catalog(&key).ok().map(|it| it.head().digest);
+        status.learned += 1;
+        match learned.failure {
+            Some(reason) => status.unread.push((key, reason)),
+            None => status.behind += usize::from(learned.head != head),
+        }
+    }
+    status.unread.sort();
+    status.damaged = records.unreadable.into_iter().map(|(_, error)| error).collect();
+    Ok(status)
+}
+
+fn different<'a>(held: impl Iterator<Item = &'a Held>) -> usize {
+    held.map(|it| it.said.hash).collect::<HashSet<_>>().len()
+}
+
+impl MemoryStatus {
+    /// The counts and the health in words, each with its label. They quote no memory.
+    pub fn lines(&self) -> Vec<(&'static str, String)> {
+        let kinds = self.by_kind.iter().filter(|(_, n)| *n > 0);
+        let kinds: Vec<_> = kinds.map(|(kind, n)| count(*n as u64, kind.name())).collect();
+        let mut memories = number(self.memories);
+        if !kinds.is_empty() {
+            memories = format!("{memories}: {}", kinds.join(", "));
+        }
+        let mut learned =
+            format!("{} of {}", number(self.learned), count(self.sessions as u64, "session"));
+        if self.behind > 0 {
+            learned = format!("{learned}; {} grown since", number(self.behind));
+        }
+        let faults = [
+            (self.unread.len(), "session", "could not be learned again"),
+            (self.damaged.len(), "record", "damaged"),
+        ];
+        let faults = faults.into_iter().filter(|(n, ..)| *n > 0);
+        let faults = faults.map(|(n, noun, what)| format!("{} {what}", count(n as u64, noun)));
+        let indexing = self.indexing.then(|| "the index is still being built".to_owned());
+        let health = faults.chain(indexing).collect::<Vec<_>>().join("; ");
+
+        let mut lines = vec![("Memories", memories)];
+        lines.extend(self.in_project.map(|n| ("This project", number(n))));
+        lines.extend([
+            ("Notes", number(self.notes)),
+            ("Forgotten", number(self.forgotten)),
+            ("Learned", learned),
+            ("Health", if health.is_empty() { "good".into() } else { health }),
+        ]);
+        lines
+    }
+}

@@ -1,0 +1,154 @@
+//! Uploads and pulls notes and tombstones. Each is one small record under its own digest.
+
+use std::collections::HashSet;
+
+use hoarder_domain::{Digest, memory::Note, replica::Target};
+
+use super::{Remote, is_confirmed};
+use crate::{
+    Error, Result,
+    archive::{Run, ports::Decision},
+    memory::Records,
+};
+
+/// A record's name and its bytes.
+pub type Stored = (Digest, Vec<u8>);
+
+/// What became of notes and tombstones in an upload or a pull.
+#[derive(Debug, Default)]
+pub struct MemoryTransfer {
+    /// How many went up, or were new here.
+    pub records: usize,
+    /// What is wrong with those in the bucket. None of it stopped the rest.
+    pub failures: Vec<Error>,
+}
+
+/// The records that the bucket lacks and may have, tombstones first.
+///
+/// Unless the user has `asked` for everything or confirmed the bucket, a note goes only with its
+/// session, and a tombstone only to a bucket that already has something.
+pub fn waiting(run: &Run, target: &Target, asked: bool) -> Result<Vec<Stored>> {
+    let (mut stored, location) = (run.memories.records()?, target.location().id());
+    if stored.is_empty() {
+        return Ok(stored);
+    }
+    let sent = held_by(run, location)?;
+    if stored.iter().all(|(id, _)| sent.contains(id)) {
+        return Ok(Vec::new());
+    }
+    let Records { notes, mut tombstones, .. } = Records::of(&stored);
+    let all_agreed = asked || is_confirmed(run, target)?;
+    tombstones.retain(|id| !sent.contains(id));
+    if !all_agreed && !tombstones.is_empty() && sent.is_empty() {
+        let in_use = run.receipts.all()?.iter().any(|receipt| receipt.target_id == target.id);
+        tombstones.retain(|_| in_use);
+    }
+    let mut wanted: HashSet<_> = tombstones.iter().copied().collect();
+    for (id, note) in notes.iter().filter(|(id, _)| !sent.contains(id)) {
+        let policy = run.policy(Some(&note.folder))?;
+        let withheld = policy.opted_out.is_some() || policy.check().is_err();
+        if !withheld && (all_agreed || goes_with_its_session(run, target, note)?) {
+            wanted.insert(*id);
+        }
+    }
+    stored.retain(|(id, _)| wanted.contains(id));
+    stored.sort_by_key(|(id, _)| !tombstones.contains(id));
+    Ok(stored)
+}
+
+fn held_by(run: &Run, location: Digest) -> Result<HashSet<Digest>> {
+    Ok(&run.memories.sent(location)? - &run.receipts.requeued(location)?)
+}
+
+fn goes_with_its_session(run: &Run, target: &Target, note: &Note) -> Result<bool> {
+    let Some((key, _)) = &note.session else { return Ok(false) };
+    Ok(run.decisions.holds(&Decision::Upload(target.location().id(), key.clone()))?
+        || run.ledger(target, key)?.has_receipts())
+}
+
+/// The intact records here that were uploaded, or whose key an upload found spoiled.
+pub fn claimed(run: &Run, target: &Target) -> Result<Vec<Stored>> {
+    let location = target.location().id();
+    let claimed = &run.memories.sent(location)? | &run.receipts.requeued(location)?;
+    let mut stored = run.memories.records()?;
+    stored.retain(|(id, json)| claimed.contains(id) && Digest::of(json) == *id);
+    Ok(stored)
+}
+
+pub async fn send(remote: &Remote, records: Vec<Stored>) -> Result<MemoryTransfer> {
+    let one = |(id, json): Stored| async move {
+        let published = match remote.create(&remote.target.memory_key(id), json).await? {
+            Some(_) => Ok(()),
+            None => remote.fetch_memory(id).await.map(drop),
+        };
+        let published = remote.judged(id, published).await?;
+        if published.is_ok() {
+            let location = remote.target.location().id();
+            remote.job.run(move |run| settle(run, location, id)).await?;
+        }
+        Ok(published)
+    };
+    let mut transfer = MemoryTransfer::default();
+    for published in remote.each(records, one).await? {
+        match published {
+            Ok(()) => transfer.records += 1,
+            Err(damage) => transfer.failures.push(damage),
+        }
+    }
+    Ok(transfer)
+}
+
+fn settle(run: &Run, location: Digest, id: Digest) -> Result<()> {
+    run.memories.set_sent(location, id, true)?;
+    run.receipts.set_requeued(location, id, false)
+}
+
+/// Takes every record that is not here and intact, except the notes that are forgotten.
+pub async fn pull(remote: &Remote) -> Result<MemoryTransfer> {
+    let listed = remote.list(&remote.target.memory_prefix()).await?;
+    let mut here = remote.job.run(|run| run.memories.records()).await?;
+    here.retain(|(id, json)| Digest::of(json) == *id);
+    let held: HashSet<_> = here.iter().map(|(id, _)| *id).collect();
+    let ids = listed.iter().filter_map(|it| remote.target.memory_at(&it.key));
+    let fetch = |id| async move {
+        match remote.fetch_memory(id).await {
+            Err(error) if !error.is_damage() => Err(error),
+            fetched => Ok(fetched.map(|json| (id, json))),
+        }
+    };
+    let (mut transfer, mut incoming) = (MemoryTransfer::default(), Vec::new());
+    for fetched in remote.each(ids.filter(|id| !held.contains(id)).collect(), fetch).await? {
+        match fetched {
+            Ok(record) => incoming.push(record),
+            Err(damage) => transfer.failures.push(damage),
+        }
+    }
+    let target = remote.target.clone();
+    remote.job.run(move |run| keep(run, &target, &here, &incoming, transfer)).await
+}
+
+fn keep(
+    run: &Run,
+    target: &Target,
+    here: &[Stored],
+    incoming: &[Stored],
+    mut transfer: MemoryTransfer,
+) -> Result<MemoryTransfer> {
+    let Records { notes, tombstones, unreadable, .. } = Records::of(&[here, incoming].concat());
+    let new = |id: Digest| incoming.iter().find(|(other, _)| *other == id);
+    for (id, error) in unreadable.into_iter().filter(|(id, _)| new(*id).is_some()) {
+        transfer.failures.push(match error {
+            Error::MemoryDamaged { reason, .. } => {
+                Error::RemoteCorrupt { key: target.memory_key(id), reason }
+            }
+            error => error,
+        });
+    }
+    let wanted = tombstones.into_iter().chain(notes.into_iter().map(|(id, _)| id));
+    for (id, json) in wanted.filter_map(new) {
+        run.memories.add_record(json)?;
+        settle(run, target.location().id(), *id)?;
+        transfer.records += 1;
+    }
+    Records::bury(run).map(|()| transfer)
+}

@@ -1,0 +1,104 @@
+//! A memory as recall holds it, whether it was learned or stored as a note.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Memory, MemoryKind, Note, Speaker};
+use crate::{
+    Digest, Time,
+    archive::{CatalogKey, SessionId},
+    search::stems,
+};
+
+/// One saying of a memory, and where it comes from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Held {
+    /// What was said.
+    pub said: Said,
+    /// Where.
+    pub source: Arc<MemorySource>,
+}
+
+/// A quote with what is costly to work out from it. Only a cache stores this form.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Said {
+    /// See [`Memory::hash_of`].
+    pub hash: Digest,
+    /// What sort of thing it says.
+    pub kind: MemoryKind,
+    /// The quote, with secrets masked.
+    pub text: String,
+    /// Whose words they are.
+    pub speaker: Speaker,
+    /// The id of its entry. A note from the command line has none.
+    pub entry: Option<String>,
+    /// When it was said.
+    pub at: Option<Time>,
+    pub(super) stems: String,
+}
+
+/// The session or the note that holds a memory.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MemorySource {
+    /// The session. A note from the command line has none.
+    pub session: Option<(CatalogKey, SessionId)>,
+    /// Its project's id.
+    pub repository: Digest,
+    /// Its project's name.
+    pub project: Option<String>,
+    /// The name of the note's record, if it was stored on request and not learned.
+    pub note: Option<Digest>,
+}
+
+impl From<Memory> for Said {
+    fn from(memory: Memory) -> Self {
+        let (hash, stems) = (memory.hash(), stems(&memory.text));
+        let Memory { kind, text, speaker, entry, at } = memory;
+        Self { hash, kind, text, speaker, entry: Some(entry), at, stems }
+    }
+}
+
+impl Held {
+    /// The note whose record has the name `id`.
+    pub fn of_note(id: Digest, note: Note) -> Self {
+        let Note { kind, text, speaker, repository, project, session, entry, at, .. } = note;
+        let memory = Memory { kind, text, speaker, entry: String::new(), at: Some(at) };
+        let source = MemorySource { session, repository, project: Some(project), note: Some(id) };
+        Self { said: Said { entry, ..memory.into() }, source: Arc::new(source) }
+    }
+
+    /// Its session's catalog.
+    pub fn key(&self) -> Option<&CatalogKey> {
+        self.source.session.as_ref().map(|(key, _)| key)
+    }
+
+    /// Its session's id.
+    pub fn session(&self) -> Option<&SessionId> {
+        self.source.session.as_ref().map(|(_, session)| session)
+    }
+
+    /// Whether it was stored on request.
+    pub fn is_note(&self) -> bool {
+        self.source.note.is_some()
+    }
+
+    /// Who said it, and whether as a note: `user`, `note by the agent`.
+    pub fn author(&self) -> &'static str {
+        match (self.is_note(), self.said.speaker) {
+            (true, Speaker::User) => "note by the user",
+            (true, _) => "note by the agent",
+            (false, speaker) => speaker.name(),
+        }
+    }
+
+    /// How much its word counts. A summary may repeat what has long been reversed.
+    pub(super) fn authority(&self) -> u8 {
+        match self.said.speaker {
+            Speaker::User => 2,
+            _ if self.is_note() => 2,
+            Speaker::Assistant => 1,
+            Speaker::Summary => 0,
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Short texts as sets of stems, by which memories are matched without a database.
+
+use rust_stemmers::{Algorithm, Stemmer};
+
+use super::{
+    Query,
+    stop_words::is_stop_word,
+    tokens::{is_unspaced, tokenize},
+};
+
+/// The stems of `text`, each once, with a space between them.
+pub fn stems(text: &str) -> String {
+    let mut stems = Vec::new();
+    tokenize(text, |token, _, _| stems.push(stem(token)));
+    stems.sort_unstable();
+    stems.dedup();
+    stems.join(" ")
+}
+
+/// What a query asks for. A text matches one of these terms if it has all of its stems.
+pub fn wanted_stems(query: &str) -> Vec<Vec<String>> {
+    let mut terms = Vec::new();
+    for term in Query::parse(query).terms {
+        // Nothing marks where a word ends in unspaced text, so each pair counts by itself.
+        let (pairs, words): (Vec<_>, Vec<_>) =
+            term.tokens.iter().map(|it| stem(it)).partition(|it| it.starts_with(is_unspaced));
+        let is_lone = |pair: &String| pair.chars().count() == 1;
+        let only_lone = pairs.iter().all(is_lone);
+        terms.extend(pairs.into_iter().filter(|it| only_lone || !is_lone(it)).map(|it| vec![it]));
+        terms.extend((!words.is_empty()).then_some(words));
+    }
+    terms.sort_unstable();
+    terms.dedup();
+    terms
+}
+
+/// Whether a stem that is asked for also finds those that start with it.
+pub fn is_open_stem(stem: &str) -> bool {
+    stem.chars().count() >= 4 || stem.starts_with(is_unspaced)
+}
+
+fn stem(token: &str) -> String {
+    match token.bytes().all(|byte| byte.is_ascii_lowercase()) && !is_stop_word(token) {
+        true => Stemmer::create(Algorithm::English).stem(token).into_owned(),
+        false => token.to_owned(),
+    }
+}

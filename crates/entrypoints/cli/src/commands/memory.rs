@@ -1,0 +1,246 @@
+use std::path::{Path, PathBuf};
+
+use clap::{
+    Subcommand,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
+use serde_json::{Map, Value, json};
+use session_hoarder::{
+    Held, Hoarder, Learning, MemoryKind, Recall, Recalled, Recollection, Remember, Result,
+    words::memories,
+};
+
+use super::{downloading, session_failures, worst};
+use crate::{
+    Exit,
+    args::Download,
+    output::{
+        Line, Output, Style, width,
+        words::{count, when},
+    },
+};
+
+#[derive(Subcommand)]
+pub enum Args {
+    /// Learn decisions, preferences, facts, procedures and episodes from sessions
+    Learn {
+        /// The session's id, a unique start or end of it, or its file's path
+        #[arg(required_unless_present = "all")]
+        session: Option<String>,
+        /// Learn from every session
+        #[arg(long, conflicts_with = "session")]
+        all: bool,
+        #[command(flatten)]
+        download: Download,
+    },
+    /// Find memories, in this folder's project if Hoarder knows it and otherwise in all
+    Recall(RecallArgs),
+    /// Store a note
+    Remember {
+        /// What to remember. Recognisable secrets are masked
+        #[arg(required = true)]
+        text: Vec<String>,
+        /// What sort of thing it says
+        #[arg(long = "type", value_name = "TYPE", default_value = "fact", value_parser = kinds())]
+        kind: MemoryKind,
+        /// A folder of the project that it is about
+        #[arg(long, value_name = "DIR", default_value = ".")]
+        project: PathBuf,
+    },
+    /// Forget a memory, or all of a session's, for good
+    Forget {
+        /// A memory's hash or a unique start of it, or a session as provider:id
+        #[arg(value_name = "HASH|SESSION")]
+        target: String,
+    },
+    /// Count memories, and show whether they are up to date
+    Status,
+}
+
+#[derive(clap::Args)]
+pub struct RecallArgs {
+    /// Words or a question. With none, the latest memories are listed
+    query: Vec<String>,
+    /// Only memories of this type
+    #[arg(long = "type", value_name = "TYPE", value_parser = kinds())]
+    kind: Option<MemoryKind>,
+    /// Only the project that this folder belongs to
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+    /// Every project
+    #[arg(long, conflicts_with = "project")]
+    all_projects: bool,
+    /// The most memories to show
+    #[arg(long, short = 'n', value_name = "N", default_value = "20", value_parser = clap::value_parser!(u32).range(1..))]
+    limit: u32,
+    /// Which page of memories to show
+    #[arg(long, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u32).range(1..))]
+    page: u32,
+}
+
+fn kinds() -> impl TypedValueParser<Value = MemoryKind> {
+    let named = |name: String| MemoryKind::ALL.into_iter().find(|kind| kind.name() == name);
+    PossibleValuesParser::new(MemoryKind::ALL.map(MemoryKind::name))
+        .try_map(move |name| named(name).ok_or("not a type of memory"))
+}
+
+pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
+    match args {
+        Args::Learn { session: Some(session), download, .. } => learned(
+            &downloading(hoarder, download, async |it| it.learn(&session).await).await?,
+            output,
+        ),
+        Args::Learn { .. } => {
+            let all = output.with_progress(hoarder, "Learning", async |it| it.learn_all().await);
+            learned(&all.await?, output)
+        }
+        Args::Recall(args) => recall(hoarder, args, output).await,
+        Args::Remember { text, kind, project } => {
+            let note = hoarder.remember(Remember { text: text.join(" "), kind, project }).await?;
+            output.report_styled(|| to_json(&note), || to_text(&note, None))?;
+            Ok(Exit::Done)
+        }
+        Args::Forget { target } => {
+            let it = hoarder.forget(&target).await?;
+            let session = it.session.as_ref().map(|session| &session.id);
+            let json = json!({ "hashes": it.hashes, "sessionId": session, "kept": it.kept });
+            output.report(|| json, || vec![it.to_string()])?;
+            Ok(Exit::Done)
+        }
+        Args::Status => status(hoarder, output).await,
+    }
+}
+
+fn learned(learning: &Learning, output: &Output) -> Result<Exit> {
+    let Learning { sessions, memories: all, new, skipped, .. } = *learning;
+    let failures = session_failures(&learning.failures, output);
+    let mut lines =
+        vec![format!("Learned {} from {} ({new} new)", memories(all), count(sessions, "session"))];
+    if skipped > 0 {
+        lines.push(format!(
+            "Left out {}: deleted, from an extra root, or stopped by the project's settings",
+            count(skipped, "session")
+        ));
+    }
+    let json = json!({ "sessions": sessions, "memories": all, "new": new, "skipped": skipped, "failures": failures });
+    output.report(|| json, || lines)?;
+    let exit = worst(learning.failures.iter().map(|(_, error)| error));
+    Ok(if sessions == 0 { exit.max(Exit::Negative) } else { exit })
+}
+
+async fn recall(hoarder: &Hoarder, args: RecallArgs, output: &Output) -> Result<Exit> {
+    let found = output.with_progress(hoarder, "Recalling", async |it| {
+        let here = args.project.is_none() && !args.all_projects && it.knows_project(".").await?;
+        let recall = Recall {
+            kind: args.kind,
+            project: args.project.or(here.then(|| ".".into())),
+            offset: (args.page as usize - 1).saturating_mul(args.limit as usize),
+            limit: args.limit as usize,
+            ..Recall::of(args.query.join(" "))
+        };
+        it.recall(recall).await.map(|found| (found, here))
+    });
+    let (Recollection { memories, more, is_blank, incomplete }, here) = found.await?;
+    let text = || {
+        let each = memories.iter().map(|it| to_text(&it.memory, it.reversed_by.as_ref()));
+        each.collect::<Vec<_>>().join(&Line::default())
+    };
+    output.report_styled(|| memories.iter().map(recalled_json).collect(), text)?;
+
+    if incomplete {
+        output.warn("some memories could not be read; see `hoarder memory status`");
+    }
+    if more {
+        let next = args.page.saturating_add(1);
+        output.note(format_args!("there are more; --page {next} shows the next"));
+    }
+    if memories.is_empty() {
+        output.note(match (is_blank, here) {
+            (true, _) => "nothing is remembered here; `hoarder memory learn --all` learns",
+            (false, true) => "no memory of this project matches; --all-projects looks in all",
+            (false, false) => "no memory matches",
+        });
+    }
+    Ok(if memories.is_empty() { Exit::Negative } else { Exit::Done })
+}
+
+fn to_text(memory: &Held, reversed_by: Option<&Held>) -> Vec<Line> {
+    let (Held { said, source }, width) = (memory, width());
+    let about = [Some(memory.author().to_owned()), said.at.map(when), source.project.clone()];
+    let heading = Line::default()
+        .with(Style::Name, said.hash.short())
+        .with(Style::Bold, format!("  {}", said.kind.name()))
+        .with(
+            Style::Dim,
+            about.into_iter().flatten().map(|it| format!("  {it}")).collect::<String>(),
+        );
+    let mut lines = vec![heading.clipped(width)];
+    lines.extend(reversed_by.map(|later| {
+        let warning = format!("  No longer current: {} reverses it", later.said.hash.short());
+        Line::default().with(Style::Bold, warning)
+    }));
+    let style = if reversed_by.is_some() { Style::Dim } else { Style::Plain };
+    for text in said.text.lines() {
+        lines.extend(Line::default().with(style, format!("  {text}")).wrapped(width));
+    }
+    lines.extend(memory.session().map(|session| {
+        let entry = said.entry.as_ref().map(|id| format!(", entry {id}")).unwrap_or_default();
+        Line::default().with(Style::Dim, format!("  session {}{entry}", session.id))
+    }));
+    lines
+}
+
+fn to_json(memory: &Held) -> Value {
+    let Held { said, source } = memory;
+    json!({
+        "hash": said.hash,
+        "type": said.kind,
+        "text": said.text,
+        "speaker": said.speaker,
+        "note": memory.is_note(),
+        "provider": memory.session().map(|it| &it.provider),
+        "sessionId": memory.session().map(|it| &it.id),
+        "entryId": said.entry,
+        "timestamp": said.at,
+        "project": source.project,
+    })
+}
+
+fn recalled_json(recalled: &Recalled) -> Value {
+    let repeat = |it: &Held| json!({ "hash": it.said.hash, "sessionId": it.session().map(|it| &it.id), "entryId": it.said.entry, "timestamp": it.said.at });
+    let mut json = to_json(&recalled.memory);
+    json["current"] = recalled.reversed_by.is_none().into();
+    json["reversedBy"] = json!(recalled.reversed_by.as_ref().map(|it| it.said.hash));
+    json["repeats"] = recalled.repeats.iter().map(repeat).collect();
+    json
+}
+
+async fn status(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
+    let status = output.with_progress(hoarder, "Counting", async |it| {
+        let project = it.knows_project(".").await?.then_some(Path::new("."));
+        it.memory_status(project).await
+    });
+    let status = status.await?;
+    for (key, reason) in &status.unread {
+        output.warn(format_args!("{} could not be learned again: {reason}", key.name()));
+    }
+    output.errors(status.damaged.iter().map(|error| (error.to_string(), error)));
+    let by_type = status.by_kind.iter().map(|(kind, count)| (kind.name().into(), json!(count)));
+    let unread = status.unread.iter().map(|(key, it)| json!({ "id": key.name(), "message": it }));
+    let json = json!({
+        "memories": status.memories,
+        "byType": by_type.collect::<Map<_, _>>(),
+        "inProject": status.in_project,
+        "notes": status.notes,
+        "forgotten": status.forgotten,
+        "sessions": status.sessions,
+        "learned": status.learned,
+        "behind": status.behind,
+        "indexing": status.indexing,
+        "unread": unread.collect::<Value>(),
+        "damaged": status.damaged.iter().map(ToString::to_string).collect::<Value>(),
+    });
+    let lines = status.lines().into_iter().map(|(label, value)| format!("{label:<13} {value}"));
+    output.report(|| json, || lines.collect())?;
+    Ok(worst(&status.damaged))
+}

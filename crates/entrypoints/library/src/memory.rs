@@ -1,0 +1,63 @@
+//! The handle's methods for what is remembered across sessions.
+
+use std::path::Path;
+
+use hoarder_application::{memory, replica::Retrieval};
+
+use crate::{
+    Error, Forgetting, Held, Hoarder, Learning, MemoryStatus, Recall, Recollection, Remember,
+    Result,
+};
+
+/// Memory. It holds only what a model may see, and works on sessions as they are archived.
+impl Hoarder {
+    /// Learns from a session's resumed branch. One that was pruned is read from its file, or else
+    /// fetched. Fails with [`Error::OptedOut`] if its project has opted out.
+    pub async fn learn(&self, session: &str) -> Result<Learning> {
+        let (catalog, _) = self.find(session, None).await?;
+        let here = catalog.clone();
+        match self.job.run(move |run| memory::learn(run, &here)).await {
+            Err(Error::ObjectRemote { .. }) => {
+                let needs = Retrieval::Text(catalog.clone(), None);
+                self.with_objects(needs, move |run| memory::learn(run, &catalog)).await
+            }
+            result => result,
+        }
+    }
+
+    /// Learns from every session of the user's own that has changed. It downloads nothing.
+    pub async fn learn_all(&self) -> Result<Learning> {
+        self.job.run(memory::learn_all).await
+    }
+
+    /// Finds memories, or with an empty query lists them, each with all of its sources.
+    pub async fn recall(&self, mut recall: Recall) -> Result<Recollection> {
+        recall.project = recall.project.map(|folder| self.environment.absolute(folder));
+        self.job.run(move |run| memory::recall(run, &recall)).await
+    }
+
+    /// Stores a note of the user's own. The agent's go through [`Ask::Remember`](crate::Ask::Remember).
+    pub async fn remember(&self, mut note: Remember) -> Result<Held> {
+        note.project = self.environment.absolute(note.project);
+        self.job.run(move |run| memory::remember(run, &note, None)).await
+    }
+
+    /// Forgets for good the memory with this hash or unique start of one, or all that the session
+    /// `provider:id` holds so far.
+    pub async fn forget(&self, target: &str) -> Result<Forgetting> {
+        let target = target.to_owned();
+        self.job.run(move |run| memory::forget(run, &target)).await
+    }
+
+    /// How much is remembered, in all and in the project of a folder, and whether it is up to date.
+    pub async fn memory_status(&self, project: Option<&Path>) -> Result<MemoryStatus> {
+        let project = project.map(|folder| self.environment.absolute(folder));
+        self.job.run(move |run| memory::status(run, project.as_deref())).await
+    }
+
+    /// Whether the project that `folder` belongs to has any session or note.
+    pub async fn knows_project(&self, folder: impl AsRef<Path>) -> Result<bool> {
+        let folder = self.environment.absolute(folder);
+        self.job.run(move |run| memory::knows_project(run, &folder)).await
+    }
+}
