@@ -31,7 +31,7 @@ async fn an_empty_machine_gets_every_revision_and_sidecar_and_sends_nothing_back
     other.upload().await;
     assert_eq!(machine.bucket.take_verbs(), []);
     assert_eq!(other.pull().await.revisions, 0);
-    assert_eq!(machine.bucket.take_verbs(), [List, List]);
+    assert_eq!(machine.bucket.take_verbs(), [List; 3]);
     assert_eq!(other.prune().await.objects, pull.objects);
 }
 
@@ -46,7 +46,7 @@ async fn converge(one: &Machine, two: &Machine) {
         machine.import().await;
         assert_eq!((machine.upload().await.revisions, machine.pull().await.revisions), (0, 0));
     }
-    assert_eq!(one.bucket.take_verbs(), [List; 4]);
+    assert_eq!(one.bucket.take_verbs(), [List; 6]);
 }
 
 #[tokio::test]
