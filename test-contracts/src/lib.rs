@@ -9,6 +9,9 @@
 //! hoarder_test_contracts::unit_of_work_contract!(my_work, |folder| {
 //!     (MyCatalogs::new(folder), MyObjects::new(folder))
 //! });
+//! hoarder_test_contracts::erasing_contract!(my_erasing, |folder| {
+//!     (MyCatalogs::new(folder), MyObjects::new(folder))
+//! });
 //! hoarder_test_contracts::replica_contract!(my_bucket, |_| MyReplica::new());
 //! ```
 //!
@@ -65,6 +68,19 @@ macro_rules! unit_of_work_contract {
             one_sessions_lock_does_not_hold_up_another
             racing_writers_lose_no_revision
             every_session_is_listed_once_whatever_its_id
+        }
+    };
+}
+
+/// The same for catalogs that can erase, as a purge needs. A store need not.
+#[macro_export]
+macro_rules! erasing_contract {
+    ($name:ident, $open:expr $(,)?) => {
+        $crate::suite! { $name, $open, unit_of_work:
+            erasing_leaves_no_copy_of_the_catalog
+            erasing_spares_objects_and_other_sessions
+            erasing_what_is_not_there_is_no_error
+            an_erased_session_can_begin_again
         }
     };
 }

@@ -66,6 +66,39 @@ pub fn the_next_unit_of_work_finds_the_last_commit(stores: Stores<'_>) {
     assert_eq!(*stores.begin("a").found(), Inspection { catalog: Some(catalog), flaw: None });
 }
 
+/// No spare copy brings it back.
+pub fn erasing_leaves_no_copy_of_the_catalog(stores: Stores<'_>) {
+    stores.save("a", "one");
+    stores.save("a", "two");
+    stores.begin("a").erase().unwrap();
+    an_unknown_session_has_no_catalog_and_no_flaw(stores);
+}
+
+/// Only a purge knows which objects other sessions need.
+pub fn erasing_spares_objects_and_other_sessions(stores: Stores<'_>) {
+    stores.save("a", "one");
+    let other = stores.save("a.b", "two");
+    stores.begin("a").erase().unwrap();
+    assert_eq!(stores.catalogs.keys().unwrap(), [key("a.b")]);
+    assert_eq!(stores.read("a.b"), Some(other));
+    stores.assert_intact("one");
+}
+
+/// A purge that was interrupted does it again.
+pub fn erasing_what_is_not_there_is_no_error(stores: Stores<'_>) {
+    stores.begin("a").erase().unwrap();
+    an_unknown_session_has_no_catalog_and_no_flaw(stores);
+}
+
+/// It has none of its old revisions.
+pub fn an_erased_session_can_begin_again(stores: Stores<'_>) {
+    stores.save("a", "one");
+    stores.begin("a").erase().unwrap();
+    let catalog = stores.save("a", "two");
+    assert_eq!(catalog.revisions().len(), 1);
+    assert_eq!(*stores.begin("a").found(), Inspection { catalog: Some(catalog), flaw: None });
+}
+
 /// Staging alone publishes nothing.
 pub fn staged_objects_are_unseen_until_the_commit(stores: Stores<'_>) {
     let mut work = stores.begin("a");

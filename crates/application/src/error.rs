@@ -43,6 +43,12 @@ pub enum Error {
     Conflict(CatalogKey),
     #[error("another process has held {0} for too long")]
     Busy(String),
+    #[error("this store cannot erase a catalog")]
+    CannotErase,
+    #[error("nothing was erased, as another session may need the same objects: {0}")]
+    SharingUnknown(Box<Self>),
+    #[error("the purge of {session} is not finished: {cause}")]
+    PurgeUnfinished { session: String, cause: Box<Self> },
 
     #[error("{0}")]
     Bucket(#[from] BucketError),
@@ -209,6 +215,9 @@ impl Error {
                 "Pass --yes to the `hoarder` command, or raise \"retrievalConfirmationBytes\""
             }
             Self::CatalogDamaged { .. } => "Run `hoarder verify --repair`",
+            Self::CannotErase => "Implement `UnitOfWork::erase` for it",
+            Self::SharingUnknown(cause) => return cause.hint(),
+            Self::PurgeUnfinished { .. } => "The session is blocked. Run the same purge again",
             Self::NewerFormat { .. } => "Update Hoarder",
             Self::Busy(_) => "Resume or end any stopped `hoarder` or Pi process, then try again",
             Self::Settings(_) => {

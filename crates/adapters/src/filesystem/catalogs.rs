@@ -181,6 +181,19 @@ impl UnitOfWork for FsWork<'_> {
         }
         disk.replace(&path, &log)
     }
+
+    /// The log goes before the catalog, since a log on its own is damage.
+    fn erase(&mut self) -> Result<()> {
+        let (disk, name) = (&self.store.0, self.key.name());
+        let folder = |name| disk.path(name).join(self.key.repository().to_string());
+        let mut set_aside = disk.list(&folder("damaged"), "")?;
+        set_aside.retain(|file| file.rsplitn(3, '.').nth(2) == Some(name));
+        disk.erase(&folder("damaged"), set_aside)?;
+        for (kind, suffix) in [HISTORY, CATALOG] {
+            disk.erase(&folder(kind), [format!("{name}{suffix}")])?;
+        }
+        Ok(())
+    }
 }
 
 impl FsWork<'_> {

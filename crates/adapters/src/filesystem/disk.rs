@@ -17,6 +17,9 @@ use super::temp::Temp;
 /// How long to wait for a lock. Only a stopped process holds one for longer.
 const PATIENCE: Duration = Duration::from_secs(300);
 
+/// One way to take a lock without waiting.
+type Attempt = fn(&File) -> Result<(), TryLockError>;
+
 /// An archive's folder. Nothing is created in it until something is written.
 #[derive(Debug)]
 pub struct Disk {
@@ -118,6 +121,20 @@ impl Disk {
         self.step("remove", path, || Ok(if_found(fs::remove_file(path))?.is_some()))
     }
 
+    /// Removes the files in `folder` that have these names, durably. It syncs even if they are gone,
+    /// as the process that removed them may have died before it could.
+    pub(super) fn erase(
+        &self,
+        folder: &Path,
+        names: impl IntoIterator<Item = String>,
+    ) -> Result<()> {
+        if !folder.is_dir() {
+            return Ok(());
+        }
+        names.into_iter().try_for_each(|name| self.remove(&folder.join(name)).map(drop))?;
+        self.sync_folder(folder)
+    }
+
     pub(super) fn sync_file(&self, file: &File, path: &Path) -> Result<()> {
         self.step("sync", path, || file.sync_all())?;
         self.failpoints.synced(path);
@@ -169,8 +186,12 @@ impl Disk {
 
     /// Takes the lock `name` if it is free. It is held until the file is dropped.
     pub(super) fn try_lock(&self, name: &str) -> Result<Option<File>> {
+        self.try_lock_by(name, File::try_lock)
+    }
+
+    fn try_lock_by(&self, name: &str, attempt: Attempt) -> Result<Option<File>> {
         let (file, path) = self.lock_file(name)?;
-        self.step("lock", &path, || match file.try_lock() {
+        self.step("lock", &path, || match attempt(&file) {
             Ok(()) => Ok(Some(file)),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(error),
@@ -179,9 +200,18 @@ impl Disk {
 
     /// Waits for the lock `name`, by polling, as a blocking wait could not be cancelled.
     pub(super) fn lock(&self, name: &str, cancel: &Cancel) -> Result<File> {
+        self.wait_for(name, File::try_lock, cancel)
+    }
+
+    /// The same for a lock that others may share.
+    pub(super) fn lock_shared(&self, name: &str, cancel: &Cancel) -> Result<File> {
+        self.wait_for(name, File::try_lock_shared, cancel)
+    }
+
+    fn wait_for(&self, name: &str, attempt: Attempt, cancel: &Cancel) -> Result<File> {
         let start = Instant::now();
         loop {
-            if let Some(file) = self.try_lock(name)? {
+            if let Some(file) = self.try_lock_by(name, attempt)? {
                 return Ok(file);
             }
             if start.elapsed() > PATIENCE {

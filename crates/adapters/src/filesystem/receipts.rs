@@ -1,4 +1,4 @@
-use std::{collections::HashSet, path::PathBuf, sync::Arc};
+use std::{collections::HashSet, fs, path::PathBuf, sync::Arc};
 
 use hoarder_application::{Result, replica::Receipts};
 use hoarder_domain::{Digest, archive::CatalogKey, format, replica::Receipt};
@@ -59,6 +59,19 @@ impl Receipts for FsReceipts {
         let first = folder.join(format!("{:05}.json", receipt.revision));
         let later = first.with_extension(format!("{}.json", Digest::of(&json).short()));
         self.0.replace(if first.exists() { &later } else { &first }, &json)
+    }
+
+    fn erase(&self, session: &CatalogKey) -> Result<()> {
+        let root = self.0.path(RECEIPTS);
+        for target in self.0.list(&root, "")? {
+            let folder = root.join(target).join(session.to_string());
+            if folder.is_dir() {
+                self.0.erase(&folder, self.0.list(&folder, "")?)?;
+                self.0.step("remove", &folder, || fs::remove_dir(&folder))?;
+            }
+            self.0.erase(parent(&folder), [format!("{}.json", session.name())])?;
+        }
+        Ok(())
     }
 
     fn requeued(&self, location: Digest) -> Result<HashSet<Digest>> {

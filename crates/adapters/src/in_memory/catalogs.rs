@@ -72,6 +72,11 @@ impl UnitOfWork for MemoryWork<'_> {
         locked(&self.store.catalogs).insert(self.key.clone(), catalog.clone());
         Ok(())
     }
+
+    fn erase(&mut self) -> Result<()> {
+        locked(&self.store.catalogs).remove(&self.key);
+        Ok(())
+    }
 }
 
 impl Drop for MemoryWork<'_> {

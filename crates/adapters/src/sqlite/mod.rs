@@ -4,6 +4,7 @@ mod forks;
 mod project;
 mod reader;
 mod rows;
+mod scrub;
 mod writer;
 
 use std::{
@@ -17,6 +18,7 @@ use hoarder_application::{
     Cancel, Error, Result,
     index::ports::{Index, IndexReader, IndexWriter},
 };
+use hoarder_domain::archive::CatalogKey;
 pub use project::SqliteProjects;
 use rusqlite::{Connection, ErrorCode, OpenFlags, config::DbConfig};
 
@@ -81,6 +83,23 @@ impl Index for SqliteIndex {
         }
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_RESET_DATABASE, true).map_err(failed)?;
         connection.execute_batch("VACUUM").map_err(failed)
+    }
+
+    fn erase(&self, keys: &[CatalogKey], cancel: &Cancel) -> Result<()> {
+        if !self.path().exists() {
+            return Ok(());
+        }
+        let mut writer = self.writer(cancel)?;
+        keys.iter().try_for_each(|key| writer.remove(key))?;
+        writer.commit()?;
+        drop(writer);
+
+        let connection = self.open()?;
+        connection.busy_timeout(Duration::from_millis(2)).map_err(failed)?;
+        for step in [scrub::words, scrub::pages, scrub::log] {
+            patiently(cancel, || step(&connection))?;
+        }
+        Ok(())
     }
 
     fn bytes(&self) -> u64 {

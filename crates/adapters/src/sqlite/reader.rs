@@ -158,6 +158,13 @@ impl IndexReader for Reader {
         })
     }
 
+    fn relatives(&self, session: i64) -> Result<Vec<CatalogKey>> {
+        let sql = "SELECT catalog FROM session WHERE number IN (
+            SELECT other.key / 4194304 FROM entry own JOIN entry other USING (fingerprint)
+            WHERE own.key BETWEEN ?1 AND ?2 AND other.key NOT BETWEEN ?1 AND ?2)";
+        self.all(sql, EntryKey::bounds(session), |row| rows::catalog_key(row, 0))
+    }
+
     fn passing(&self, filter: &EntryFilter) -> Result<HashSet<EntryKey>> {
         let sql = "SELECT key FROM entry
             WHERE (?1 IS NULL OR at >= ?1) AND (?2 IS NULL OR at < ?2)

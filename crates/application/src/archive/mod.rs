@@ -9,6 +9,7 @@ mod import;
 mod input;
 mod job;
 mod policy;
+mod purge;
 mod repair;
 mod restore;
 mod run;
@@ -26,8 +27,10 @@ pub use import::{Import, ImportOptions, import};
 pub use job::Job;
 pub use policy::Policy;
 use ports::{
-    Agent, Catalogs, Decisions, Files, Notes, ObjectStore, OptOuts, Projects, SettingsFile, Turns,
+    Agent, Catalogs, Decisions, Files, Notes, ObjectStore, OptOuts, Projects, Purges, SettingsFile,
+    Turns,
 };
+pub use purge::{Purge, PurgePreview, Remains, preview_purge, purge, unblock};
 pub use repair::repair;
 pub use restore::{
     Gap, Placement, Restoration, RestoreOptions, Restored, cat, lost, restore, restore_all,
@@ -66,6 +69,7 @@ pub struct Archive {
     pub notes: Arc<dyn Notes>,
     pub opt_outs: Arc<dyn OptOuts>,
     pub decisions: Arc<dyn Decisions>,
+    pub purges: Arc<dyn Purges>,
     pub turns: Arc<dyn Turns>,
     pub worktrees: Arc<dyn Worktrees>,
     pub files: Arc<dyn Files>,

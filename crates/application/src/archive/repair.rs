@@ -49,7 +49,7 @@ pub fn repair(run: &Run) -> Result<Verification> {
 }
 
 /// Where each session has been seen: in the notes, or in the agent's folders today.
-fn sources(run: &Run) -> BTreeMap<CatalogKey, BTreeSet<PathBuf>> {
+pub(super) fn sources(run: &Run) -> BTreeMap<CatalogKey, BTreeSet<PathBuf>> {
     let mut sources = BTreeMap::<_, BTreeSet<_>>::new();
     let mut noted = HashSet::new();
     for note in run.notes.sources() {
@@ -76,6 +76,7 @@ fn mend(
     paths: &BTreeSet<PathBuf>,
     bad: &mut HashSet<Digest>,
 ) -> Result<()> {
+    let _no_purge = run.hold_off_purges()?;
     let mut work = run.catalogs.begin(key, &*run.objects, &run.cancel)?;
     let Some(catalog) = work.found().catalog.clone() else {
         // No copy of the catalog is left, so the session starts again from its files.
@@ -117,7 +118,7 @@ fn mend(
 }
 
 /// The sidecars that the file at `path` names, or named at its last checkpoint.
-fn references(run: &Run, path: &std::path::Path) -> Vec<SidecarRef> {
+pub(super) fn references(run: &Run, path: &std::path::Path) -> Vec<SidecarRef> {
     let noted = run.notes.source(path).and_then(|note| note.archived);
     let sidecars = noted.map(|archived| archived.scan.sidecars).unwrap_or_default();
     let mut found = Scan { sidecars, ..Scan::default() };

@@ -238,7 +238,7 @@ fn session_of(run: &Run, key: &CatalogKey) -> SessionId {
     catalog.map_or_else(|| SessionId::pi(key.name()), |catalog| catalog.session().clone())
 }
 
-fn names(
+pub(super) fn names(
     query: &str,
     key: &CatalogKey,
     session: &SessionId,

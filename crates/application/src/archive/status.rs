@@ -6,7 +6,7 @@ use hoarder_domain::{Time, settings::Problem};
 
 use super::{
     Listing, Run, SessionFilter,
-    checkpoint::{Subject, unchanged},
+    checkpoint::{Subject, is_blocked, unchanged},
     import::{agent_folders, discover},
     list,
     ports::{Failure, OptOut},
@@ -86,7 +86,7 @@ fn file_state(run: &Run, path: &std::path::Path) -> Result<(bool, Vec<Problem>)>
     let (changed, cwd) = match &note {
         Some(note) if unchanged(run, note)?.is_some() => (false, note.cwd.clone()),
         _ => match Subject::of(run, path, note.as_ref())? {
-            Ok(subject) => (true, subject.header.cwd),
+            Ok(subject) => (!is_blocked(run, &subject, note.as_ref())?, subject.header.cwd),
             Err(_) => (false, None),
         },
     };

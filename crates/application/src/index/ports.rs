@@ -27,6 +27,9 @@ pub trait Index: Send + Sync {
     /// Empties it, even if it is corrupt and others have it open.
     fn reset(&self) -> Result<()>;
 
+    /// Removes these sessions, and every trace in its files of what it no longer has.
+    fn erase(&self, keys: &[CatalogKey], cancel: &Cancel) -> Result<()>;
+
     /// The space that it takes.
     fn bytes(&self) -> u64;
 }
@@ -224,6 +227,9 @@ pub trait IndexReader {
 
     /// Each entry that a fork copied, with the original.
     fn copies(&self) -> Result<HashMap<EntryKey, EntryKey>>;
+
+    /// The other sessions that have one of this session's entries.
+    fn relatives(&self, session: i64) -> Result<Vec<CatalogKey>>;
 
     /// The entries that pass a filter.
     fn passing(&self, filter: &EntryFilter) -> Result<HashSet<EntryKey>>;

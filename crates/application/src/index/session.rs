@@ -116,6 +116,7 @@ pub fn index(
     path: Option<&Path>,
     afresh: bool,
 ) -> Result<Indexed> {
+    let Some(_no_purge) = run.unless_purged(catalog.key())? else { return Ok(Indexed::default()) };
     // Another process may be at the same session. Whoever is second starts from what the first did.
     for _ in 0..8 {
         let stored = shared.with(|writer| writer.load(catalog.key()))?;

@@ -117,7 +117,8 @@ impl Follower {
         let board = &self.shared.board;
         let (state, reason) = match &result {
             Ok(Some(Checkpoint {
-                outcome: Outcome::Skipped(skip @ Skip::OptedOut(_)), ..
+                outcome: Outcome::Skipped(skip @ (Skip::OptedOut(_) | Skip::Purged)),
+                ..
             })) => (LiveState::Off, Some(skip.to_string())),
             Ok(None) if self.shared.following.file.is_none() => {
                 (LiveState::Off, Some("this session is not saved to a file".into()))

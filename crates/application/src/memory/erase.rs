@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use hoarder_domain::{
+    Digest,
     archive::CatalogKey,
-    memory::{MemoryRecord, Tombstone},
+    memory::{MemoryRecord, Note, Tombstone},
 };
 
 use super::{Records, forget::after};
@@ -21,21 +22,31 @@ pub struct Erased {
     pub bucket_keys: Vec<String>,
 }
 
-/// Removes what was learned from a session and the notes that were stored in it, so that no file
-/// has their text. It needs neither the catalog nor the index, and can be repeated.
-///
-/// Call it once the catalog is gone: a process that is learning the session then undoes its work.
-pub fn erase(run: &Run, key: &CatalogKey) -> Result<Erased> {
-    let records = Records::of(&run.memories.records()?);
-    let is_own =
-        |session: &Option<(CatalogKey, _)>| session.as_ref().is_some_and(|it| it.0 == *key);
-    let notes: Vec<_> = records.stored_notes().filter(|(_, note)| is_own(&note.session)).collect();
-    let mut erased = Erased { notes: notes.len(), ..Erased::default() };
+/// What [`erase`] would erase.
+pub fn erasable(run: &Run, key: &CatalogKey) -> Result<Erased> {
+    let notes = notes_of(run, key)?;
+    let learned = run.memories.learned(key).map_or(0, |it| it.memories.len());
+    let mut erased = Erased { learned, notes: notes.len(), ..Erased::default() };
     if let Some(target) = &run.settings.target {
         let sent = run.memories.sent(target.location().id())?;
         let uploaded = notes.iter().filter(|(id, _)| sent.contains(id));
         erased.bucket_keys = uploaded.map(|(id, _)| target.memory_key(*id)).collect();
     }
+    Ok(erased)
+}
+
+fn notes_of(run: &Run, key: &CatalogKey) -> Result<Vec<(Digest, Note)>> {
+    let records = Records::of(&run.memories.records()?);
+    let is_own = |note: &Note| note.session.as_ref().is_some_and(|it| it.0 == *key);
+    Ok(records.stored_notes().filter(|(_, note)| is_own(note)).cloned().collect())
+}
+
+/// Removes what was learned from a session and the notes that were stored in it, so that no file
+/// has their text. It needs neither the catalog nor the index, and can be repeated.
+///
+/// Call it once the catalog is gone: a process that is learning the session then undoes its work.
+pub fn erase(run: &Run, key: &CatalogKey) -> Result<Erased> {
+    let (erased, notes) = (erasable(run, key)?, notes_of(run, key)?);
     if !notes.is_empty() {
         // It keeps a pull from bringing them back. Even a hash could give a short secret away.
         let at = after(notes.iter().map(|(_, note)| Some(note.at)));
@@ -43,7 +54,6 @@ pub fn erase(run: &Run, key: &CatalogKey) -> Result<Erased> {
         Records::add(run, &MemoryRecord::Tombstone(tombstone))?;
         Records::bury(run)?;
     }
-    erased.learned = run.memories.learned(key).map_or(0, |it| it.memories.len());
     run.memories.set_marked(key, false)?;
     run.memories.set_learned(key, None).map(|()| erased)
 }

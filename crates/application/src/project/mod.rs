@@ -5,5 +5,5 @@ pub mod ports;
 mod adopt;
 mod write;
 
-pub(crate) use adopt::adopt;
 pub use write::{ProjectReport, keep_current, keep_current_inside_agent, write};
+pub(crate) use {adopt::adopt, write::root_of};

@@ -17,6 +17,10 @@ pub trait ProjectDatabases: Send + Sync {
         prepare: &dyn Fn() -> Result<()>,
     ) -> Result<Box<dyn ProjectDatabase>>;
 
+    /// Removes every trace of the session `id` from ours at `path`, if there is a database. Fails
+    /// if that is somebody else's.
+    fn erase(&self, path: &Path, id: &str, cancel: &Cancel) -> Result<()>;
+
     /// A private copy of the file at `path`, if it is a database. The file is only read.
     fn snapshot(&self, path: &Path, cancel: &Cancel) -> Result<Option<Box<dyn Snapshot>>>;
 }

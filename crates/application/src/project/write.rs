@@ -96,7 +96,7 @@ pub fn keep_current_inside_agent<'a>(
     if run.settings.project_database && !shared() { keep_current(run, files) } else { Vec::new() }
 }
 
-fn root_of(run: &Run, folder: &Path) -> PathBuf {
+pub(crate) fn root_of(run: &Run, folder: &Path) -> PathBuf {
     let folder = run.projects.real_path(folder);
     run.projects.worktree_root(&folder).unwrap_or(folder)
 }
@@ -143,6 +143,7 @@ fn update(run: &Run, root: &Path, only: Option<Vec<CatalogKey>>) -> Result<Proje
 
 /// Makes a session's rows those of its file as it was last archived, and counts the new ones.
 fn session(run: &Run, database: &dyn ProjectDatabase, catalog: &Catalog) -> Result<u64> {
+    let Some(_no_purge) = run.unless_purged(catalog.key())? else { return Ok(0) };
     let revision = catalog.furthest(catalog.current());
     let rows = database.session(&catalog.session().id)?;
     let stored = rows.progress()?.and_then(|it| serde_json::from_str::<Progress>(&it).ok());

@@ -139,8 +139,9 @@ pub fn plan(run: &Run, target: &Target, scope: &Scope) -> Result<Plan> {
     for key in keys {
         run.cancel.check()?;
         let waiting = match waiting(run, target, &key, scope) {
-            Ok(Some(waiting)) => waiting,
             Ok(None) => continue,
+            _ if run.is_purged(&key).unwrap_or(false) => continue,
+            Ok(Some(waiting)) => waiting,
             Err(error) => {
                 plan.unreadable.push((key, error));
                 continue;

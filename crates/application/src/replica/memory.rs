@@ -46,7 +46,8 @@ pub fn waiting(run: &Run, target: &Target, asked: bool) -> Result<Vec<Stored>> {
     let mut wanted: HashSet<_> = tombstones.iter().copied().collect();
     for (id, note) in notes.iter().filter(|(id, _)| !sent.contains(id)) {
         let policy = run.policy(Some(&note.folder))?;
-        let withheld = policy.opted_out.is_some() || policy.check().is_err();
+        let withheld =
+            policy.opted_out.is_some() || policy.check().is_err() || is_purged(run, note);
         if !withheld && (all_agreed || goes_with_its_session(run, target, note)?) {
             wanted.insert(*id);
         }
@@ -54,6 +55,11 @@ pub fn waiting(run: &Run, target: &Target, asked: bool) -> Result<Vec<Stored>> {
     stored.retain(|(id, _)| wanted.contains(id));
     stored.sort_by_key(|(id, _)| !tombstones.contains(id));
     Ok(stored)
+}
+
+/// In doubt it is, as when the record of a purge cannot be read.
+fn is_purged(run: &Run, note: &Note) -> bool {
+    note.session.as_ref().is_some_and(|(key, _)| run.is_blocked(key, None).unwrap_or(true))
 }
 
 fn held_by(run: &Run, location: Digest) -> Result<HashSet<Digest>> {
@@ -144,7 +150,8 @@ fn keep(
             error => error,
         });
     }
-    let wanted = tombstones.into_iter().chain(notes.into_iter().map(|(id, _)| id));
+    let notes = notes.into_iter().filter(|(_, note)| !is_purged(run, note));
+    let wanted = tombstones.into_iter().chain(notes.map(|(id, _)| id));
     for (id, json) in wanted.filter_map(new) {
         run.memories.add_record(json)?;
         settle(run, target.location().id(), *id)?;

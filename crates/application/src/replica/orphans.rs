@@ -15,7 +15,13 @@ use hoarder_domain::{
 };
 
 use super::{Listed, Pull, Remote, pull::commit};
-use crate::{Error, Result, archive::ports::Recognition};
+use crate::{
+    Error, Result,
+    archive::{
+        Run,
+        ports::{Beginning, Recognition},
+    },
+};
 
 /// Enough gzip for any header.
 const START_BYTES: u64 = 64_000;
@@ -26,7 +32,8 @@ pub async fn adopt(remote: &Remote) -> Result<Pull> {
         let named = catalogs.flat_map(|catalog| catalog.objects()).map(|segment| segment.digest);
         let receipted =
             run.receipts.all()?.into_iter().flat_map(|it| it.objects).map(|it| it.digest);
-        Ok(named.chain(receipted).collect::<HashSet<_>>())
+        let purged = run.purged_objects()?;
+        Ok(named.chain(receipted).chain(purged).collect::<HashSet<_>>())
     });
     let known = known.await?;
     let listed = remote.list(&remote.target.objects_prefix()).await?.into_iter();
@@ -34,12 +41,15 @@ pub async fn adopt(remote: &Remote) -> Result<Pull> {
     let unnamed: Vec<_> = objects.filter(|(digest, _)| !known.contains(digest)).collect();
 
     let starts = remote.each(unnamed, |(digest, listed)| header(remote, digest, listed)).await?;
+    let _no_purge = remote.job.run(Run::hold_off_purges).await?;
     let sessions = remote.job.run(|run| {
         let mut sessions = BTreeMap::<_, Vec<_>>::new();
-        for Orphan { session, cwd, digest, listed } in starts.into_iter().flatten() {
+        for Orphan { session, cwd, began, digest, listed } in starts.into_iter().flatten() {
             if run.keys_of(&session)?.is_empty() {
                 let key = CatalogKey::new(run.repository(&cwd)?.id, &session);
-                sessions.entry((key, session)).or_default().push((digest, listed));
+                if !run.is_blocked(&key, Some(began))? {
+                    sessions.entry((key, session)).or_default().push((digest, listed));
+                }
             }
         }
         Ok(sessions.into_iter().collect::<Vec<_>>())
@@ -55,6 +65,7 @@ pub async fn adopt(remote: &Remote) -> Result<Pull> {
 struct Orphan {
     session: SessionId,
     cwd: String,
+    began: Beginning,
     digest: Digest,
     listed: Listed,
 }
@@ -65,8 +76,9 @@ async fn header(remote: &Remote, digest: Digest, listed: Listed) -> Result<Optio
         let recognition =
             run.agent.recognise(&mut BufReader::new(MultiGzDecoder::new(&*start.bytes)));
         let Ok(Recognition::Session(header)) = recognition else { return Ok(None) };
+        let began = Beginning::of_header(&header);
         let session = SessionId { provider: run.agent.provider(), id: header.id };
-        Ok(Some(Orphan { session, cwd: header.cwd.unwrap_or_default(), digest, listed }))
+        Ok(Some(Orphan { session, cwd: header.cwd.unwrap_or_default(), began, digest, listed }))
     });
     read.await
 }

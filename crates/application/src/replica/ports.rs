@@ -140,6 +140,9 @@ pub trait Receipts: Send + Sync {
     /// Adds one durably, and replaces none.
     fn add(&self, session: &CatalogKey, receipt: &Receipt) -> Result<()>;
 
+    /// Removes one session's receipts, durably. Only a purge calls this.
+    fn erase(&self, session: &CatalogKey) -> Result<()>;
+
     /// The objects and records whose receipts no longer hold at the location with this id.
     fn requeued(&self, location: Digest) -> Result<HashSet<Digest>>;
 

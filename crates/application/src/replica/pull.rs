@@ -12,7 +12,7 @@ use hoarder_domain::{
 use super::{MemoryTransfer, Remote, memory, orphans};
 use crate::{
     Error, Result,
-    archive::{self, Job, Run, objects},
+    archive::{self, Job, Run, objects, ports::Beginning},
 };
 
 /// What a pull did.
@@ -28,6 +28,8 @@ pub struct Pull {
     pub objects: usize,
     /// Their length as stored.
     pub bytes: u64,
+    /// How many sessions were left in the bucket because they have been purged here.
+    pub purged: usize,
     /// What could not be taken, by session. None of it stopped the rest.
     pub failures: Vec<(CatalogKey, Error)>,
     /// The notes and tombstones.
@@ -35,12 +37,17 @@ pub struct Pull {
 }
 
 impl Pull {
+    pub(super) fn of_purged() -> Self {
+        Self { found: 1, purged: 1, ..Self::default() }
+    }
+
     pub(super) fn add(&mut self, other: Self) {
         self.found += other.found;
         self.sessions += other.sessions;
         self.revisions += other.revisions;
         self.objects += other.objects;
         self.bytes += other.bytes;
+        self.purged += other.purged;
         self.failures.extend(other.failures);
     }
 }
@@ -85,6 +92,9 @@ async fn session(
     records: BTreeSet<Digest>,
     partial: bool,
 ) -> Result<Pull> {
+    let own = key.clone();
+    let held = remote.job.run(move |run| Ok((run.hold_off_purges()?, run.is_purged(&own)?)));
+    let (_no_purge, false) = held.await? else { return Ok(Pull::of_purged()) };
     let (target, own) = (remote.target.clone(), key.clone());
     let local = remote
         .job
@@ -106,6 +116,14 @@ async fn session(
     }
     // A parent's number is below its child's on every machine.
     incoming.sort_by_key(|(_, revision)| (revision.number, revision.captured_at));
+    if local.is_none() {
+        let headed = incoming.iter().map(|it| &it.1).filter(|it| !it.headerless);
+        let began = headed.filter_map(|it| it.source.as_ref()).map(Beginning::of_source).next();
+        let own = puller.key.clone();
+        if remote.job.run(move |run| run.is_blocked(&own, began)).await? {
+            return Ok(Pull::of_purged());
+        }
+    }
 
     let in_bucket = local.iter().flat_map(records_of).filter(|(_, it)| records.contains(&it.id));
     let revisions = in_bucket.map(|(revision, _)| revision).chain(incoming.iter().map(|it| &it.1));

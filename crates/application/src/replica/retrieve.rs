@@ -62,8 +62,9 @@ fn whole(catalog: &Catalog, revision: &Revision) -> Vec<Segment> {
 }
 
 /// Objects to download, each with its stored length, or its whole length if no receipt gives that.
+/// While there are any, it holds off purges.
 #[derive(Default)]
-pub(super) struct Needed(BTreeMap<Segment, u64>);
+pub(super) struct Needed(BTreeMap<Segment, u64>, Option<Box<dyn Send + Sync>>);
 
 impl Needed {
     /// Adds those of a session's objects that are not here.
@@ -80,6 +81,11 @@ impl Needed {
         let Some(ledger) = target.map(|it| run.ledger(it, catalog.key())).transpose()? else {
             return Ok(());
         };
+        self.1 = Some(run.hold_off_purges()?);
+        // A Git catalog still names the objects of a purged session.
+        if run.is_blocked(catalog.key(), None)? {
+            return Err(Error::Refused(format!("session {} was purged", catalog.session().id)));
+        }
         let length =
             |it: &Segment| ledger.claimed(it.digest).map_or(it.bytes, |it| it.stored_bytes);
         self.0.extend(segments.iter().map(|segment| (*segment, length(segment))));

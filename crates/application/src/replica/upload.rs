@@ -111,6 +111,11 @@ async fn session<F: Future<Output = ()>>(
     let mut held_back = HashSet::new();
     for (revision, record) in revisions {
         turn().await;
+        // A purge waits for this revision's receipt, from which it tells the user what to delete.
+        let key = catalog.key().clone();
+        let Some(_no_purge) = remote.job.run(move |run| run.unless_purged(&key)).await? else {
+            return Ok(upload);
+        };
         // After damage the later objects still go up, but no record names what the bucket lacks.
         let orphaned = catalog.parent(&revision).is_some_and(|it| held_back.contains(&it.number));
         let mut objects = Vec::new();

@@ -41,6 +41,11 @@ impl Location {
         let endpoint = self.endpoint.as_deref().unwrap_or_default();
         Digest::of_pair(endpoint, &format!("{}/{}", self.bucket, self.prefix))
     }
+
+    /// The key of a record there. See [`Target::record_key`].
+    pub fn record_key(&self, session: &CatalogKey, record: Digest) -> String {
+        format!("{}{session}/{record}.json", key(&self.prefix, RECORDS))
+    }
 }
 
 impl Target {
@@ -52,12 +57,12 @@ impl Target {
 
     /// What the key of every object starts with.
     pub fn objects_prefix(&self) -> String {
-        self.key("objects/sha256/")
+        key(&self.prefix, "objects/sha256/")
     }
 
     /// What the key of every revision's record starts with.
     pub fn records_prefix(&self) -> String {
-        self.key("revisions/")
+        key(&self.prefix, RECORDS)
     }
 
     /// The key of an object, which is also pi-session-hoarder's.
@@ -72,7 +77,7 @@ impl Target {
 
     /// The key of a record. It is named by its digest, so no two machines can claim it differently.
     pub fn record_key(&self, session: &CatalogKey, record: Digest) -> String {
-        format!("{}{session}/{record}.json", self.records_prefix())
+        self.location().record_key(session, record)
     }
 
     /// The session and the record that a key is for.
@@ -85,7 +90,7 @@ impl Target {
 
     /// What the key of every note and tombstone starts with.
     pub fn memory_prefix(&self) -> String {
-        self.key("memory/")
+        key(&self.prefix, "memory/")
     }
 
     /// The key of a note or a tombstone, which is named by its digest.
@@ -97,10 +102,12 @@ impl Target {
     pub fn memory_at(&self, key: &str) -> Option<Digest> {
         key.strip_prefix(&self.memory_prefix())?.strip_suffix(".json")?.parse().ok()
     }
+}
 
-    fn key(&self, rest: &str) -> String {
-        if self.prefix.is_empty() { rest.to_owned() } else { format!("{}/{rest}", self.prefix) }
-    }
+const RECORDS: &str = "revisions/";
+
+fn key(prefix: &str, rest: &str) -> String {
+    if prefix.is_empty() { rest.to_owned() } else { format!("{prefix}/{rest}") }
 }
 
 /// `s3://bucket/prefix`.

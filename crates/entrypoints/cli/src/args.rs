@@ -74,6 +74,8 @@ pub enum Command {
     Pull(Pull),
     /// Free the local objects that S3 is shown to hold
     Prune(Prune),
+    /// Erase a session from the archive for good, and keep it out
+    Purge(crate::commands::purge::Args),
     /// Keep a catalog of each session in this Git worktree, to commit with its code
     Git {
         /// Whether to write them

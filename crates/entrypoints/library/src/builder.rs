@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hoarder_adapters::{
     filesystem::{
         self, Disk, FsCatalogs, FsDecisions, FsFiles, FsMemories, FsNotes, FsObjects, FsOptOuts,
-        FsReceipts, FsSettings, FsTurns,
+        FsPurges, FsReceipts, FsSettings, FsTurns,
     },
     git::GitProjects,
     pi::Pi,
@@ -116,6 +116,7 @@ impl Builder {
             notes: Arc::new(FsNotes(disk.clone())),
             opt_outs: Arc::new(FsOptOuts(disk.clone())),
             decisions: Arc::new(FsDecisions(disk.clone())),
+            purges: Arc::new(FsPurges(disk.clone())),
             turns: Arc::new(FsTurns(disk.clone())),
             worktrees: Arc::new(GitProjects),
             files: Arc::new(FsFiles::new(disk, &environment.temp_dir)),

@@ -34,6 +34,7 @@ mod environment;
 mod history;
 mod hoarder;
 mod memory;
+mod purge;
 mod read;
 mod replica;
 mod search;
@@ -47,9 +48,9 @@ pub use hoarder_application::{
     Candidate, Error, Progress, Result,
     archive::{
         Affected, Checkpoint, Damage, Gap, Import, ImportOptions, Listing, Notice, Outcome,
-        Placement, Restoration, RestoreOptions, Restored, Saved, SessionFilter, SessionSummary,
-        Skip, Status, Verification, Warning,
-        ports::{Failure, OptOut, Refusal, SidecarRef},
+        Placement, Purge, PurgePreview, Remains, Restoration, RestoreOptions, Restored, Saved,
+        SessionFilter, SessionSummary, Skip, Status, Verification, Warning,
+        ports::{BucketKey, Failure, OptOut, Refusal, SidecarRef},
     },
     compaction::{CompactOptions, Compaction},
     conversation::{

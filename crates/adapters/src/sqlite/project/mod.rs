@@ -18,6 +18,7 @@ use hoarder_application::{
 };
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 
+use super::scrub;
 use crate::filesystem::open_regular;
 
 const MAGIC: &[u8] = b"SQLite format 3\0";
@@ -49,10 +50,29 @@ impl ProjectDatabases for SqliteProjects {
             create(path)?;
             is_there(path)?;
         }
-        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NOFOLLOW;
-        let connection = Connection::open_with_flags(path, flags).map_err(failed(path))?;
+        let connection = connect(path).map_err(failed(path))?;
         connection.execute_batch("PRAGMA synchronous = NORMAL").map_err(failed(path))?;
         Ok(Box::new(Database { connection, path: path.into(), _turn: turn }))
+    }
+
+    fn erase(&self, path: &Path, id: &str, cancel: &Cancel) -> Result<()> {
+        let _turn = take_turn(cancel)?;
+        if !is_there(path)? {
+            return Ok(());
+        }
+        let erase = || {
+            let mut connection = connect(path)?;
+            let transaction =
+                connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            for table in ["entries", "sessions", "hoarder_progress"] {
+                transaction.execute(&format!("DELETE FROM {table} WHERE session_id = ?"), [id])?;
+            }
+            transaction.execute("INSERT INTO entries_fts (entries_fts) VALUES ('rebuild')", [])?;
+            transaction.commit()?;
+            scrub::pages(&connection)?;
+            scrub::log(&connection)
+        };
+        erase().map_err(failed(path))
     }
 
     fn snapshot(&self, path: &Path, cancel: &Cancel) -> Result<Option<Box<dyn Snapshot>>> {
@@ -91,6 +111,11 @@ impl ProjectDatabase for Database {
                 .map_err(failed(&self.path))?;
         Ok(Box::new(rows::Rows { transaction, id, path: &self.path }))
     }
+}
+
+fn connect(path: &Path) -> rusqlite::Result<Connection> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NOFOLLOW;
+    Connection::open_with_flags(path, flags)
 }
 
 fn take_turn(cancel: &Cancel) -> Result<MutexGuard<'static, ()>> {

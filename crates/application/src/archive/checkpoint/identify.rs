@@ -13,7 +13,7 @@ use crate::{
     archive::{
         Run,
         input::Input,
-        ports::{Header, Recognition, SourceNote},
+        ports::{Beginning, Header, Recognition, SourceNote},
         sessions::stored_header,
     },
 };
@@ -54,6 +54,11 @@ impl<'a> Subject<'a> {
 
     pub fn is_headerless(&self) -> bool {
         !matches!(self.recognition, Recognition::Session(_))
+    }
+
+    /// Where and when the session began, if the file still says.
+    pub fn beginning(&self) -> Option<Beginning> {
+        (!self.is_headerless()).then(|| Beginning::of_header(&self.header))
     }
 
     /// What to record about the file's origin, if `known` does not already say it.

@@ -74,8 +74,22 @@ fn attempt(run: &Run, path: &Path) -> Result<Checkpoint> {
     }
 
     let key = identify::key(run, &subject, note.as_ref())?;
+    let _no_purge = run.hold_off_purges()?;
+    if run.is_blocked(&key, subject.beginning())? {
+        return report(Outcome::Skipped(Skip::Purged), warnings);
+    }
     let outcome = save::save(run, &subject, &key, &mut warnings)?;
     report(outcome, warnings)
+}
+
+/// Whether a checkpoint would leave the file out because its session was purged.
+pub(super) fn is_blocked(
+    run: &Run,
+    subject: &Subject<'_>,
+    note: Option<&SourceNote>,
+) -> Result<bool> {
+    let was_purged = run.purges.read(&subject.session.safe_name())?.is_some();
+    Ok(was_purged && run.is_blocked(&identify::key(run, subject, note)?, subject.beginning())?)
 }
 
 fn consult_project(run: &Run, cwd: Option<&str>) -> Result<(Option<Skip>, Vec<Warning>)> {

@@ -83,6 +83,8 @@ pub enum Skip {
     OptedOut(PathBuf),
     /// It was last written before the time that the import asked for.
     TooOld,
+    /// The user purged its session.
+    Purged,
 }
 
 impl fmt::Display for Skip {
@@ -92,6 +94,7 @@ impl fmt::Display for Skip {
             Self::OptedOut(folder) => {
                 write!(f, "the project in {} set \"enabled\": false", folder.display())
             }
+            Self::Purged => f.write_str("blocked by a purge, until `hoarder purge --unblock`"),
             Self::TooOld => f.write_str("it was last written before the time asked for"),
         }
     }

@@ -126,5 +126,9 @@ fn inherit<'a>(
         .into_iter()
         .filter(|(project, capture)| capture.name.is_some() || *project == owner.key.repository());
     let own = of_any_line.best(reference).into_iter();
-    Ok(reference.best_of(own.chain(others.map(|(_, capture)| capture))))
+    match reference.best_of(own.chain(others.map(|(_, capture)| capture))) {
+        // The job may have read the parent's catalog before a purge.
+        Some(capture) if run.is_erased(owner.key, &capture.content)? => Ok(None),
+        best => Ok(best),
+    }
 }

@@ -1,7 +1,7 @@
 use hoarder_domain::archive::{Catalog, CatalogKey};
 
 use super::ObjectStore;
-use crate::{Cancel, Result, archive::objects::Verified};
+use crate::{Cancel, Error, Result, archive::objects::Verified};
 
 /// Keeps each session's catalog. Calls may block.
 pub trait Catalogs: Send + Sync {
@@ -40,6 +40,14 @@ pub trait UnitOfWork {
     /// the one that was found, and `catalog` begins with all of its revisions. The lock is held
     /// until the drop, and a unit of work commits only once.
     fn commit(&mut self, catalog: &Catalog) -> Result<()>;
+
+    /// Removes every copy of the catalog, if there is one, and no object. It is durable on return,
+    /// and an interruption leaves the catalog readable or gone. Only a purge calls this.
+    ///
+    /// By default it fails with [`Error::CannotErase`], and so does a purge.
+    fn erase(&mut self) -> Result<()> {
+        Err(Error::CannotErase)
+    }
 }
 
 /// All that a store knows about one catalog.

@@ -10,6 +10,7 @@ mod files;
 mod notes;
 mod objects;
 mod projects;
+mod purges;
 mod settings;
 mod turns;
 
@@ -23,5 +24,6 @@ pub use files::{Files, NewFile, Refusal, SourceFile, Stamp};
 pub use notes::{Archived, Failure, Notes, Scan, SourceNote};
 pub use objects::{Draft, ObjectStore};
 pub use projects::{OptOut, OptOuts, Projects};
+pub use purges::{Beginning, BucketKey, PurgeRecord, Purges};
 pub use settings::SettingsFile;
 pub use turns::Turns;

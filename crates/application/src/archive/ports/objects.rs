@@ -11,7 +11,7 @@ pub trait ObjectStore: Send + Sync {
     /// Starts an object that nobody sees until it is published.
     fn draft(&self) -> Result<Box<dyn Draft>>;
 
-    /// Makes every published object survive a power cut, whichever process published it.
+    /// Makes every publication and removal survive a power cut, whichever process made it.
     fn sync(&self) -> Result<()>;
 
     /// The stored bytes, or [`Error::ObjectMissing`](crate::Error::ObjectMissing).
@@ -23,7 +23,7 @@ pub trait ObjectStore: Send + Sync {
     /// Every published object, in any order.
     fn list(&self) -> Result<Vec<Digest>>;
 
-    /// Removes an object, if it is there. Only a prune calls this.
+    /// Removes an object, if it is there. Only a prune and a purge call this.
     fn remove(&self, digest: Digest) -> Result<()>;
 
     /// Removes what crashed writers left behind, and nothing that is still in use.

@@ -234,7 +234,7 @@ fn put(
         note(run, catalog, revision, &restored, cwd)?;
     }
 
-    let folder = restored.path.with_extension("sidecars");
+    let folder = sidecar_folder(&restored.path);
     for sidecar in catalog.sidecars(revision) {
         put_sidecar(run, &folder, sidecar, &wanted, &mut restored)?;
     }
@@ -265,6 +265,11 @@ fn note(
     });
     run.notes.set_source(&SourceNote { path: restored.path.clone(), cwd, archived });
     Ok(())
+}
+
+/// Where the sidecars of a restored session go.
+pub(super) fn sidecar_folder(session: &Path) -> PathBuf {
+    session.with_extension("sidecars")
 }
 
 /// A damaged sidecar is a gap, and does not stop its session from coming back.

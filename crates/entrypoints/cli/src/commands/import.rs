@@ -125,13 +125,13 @@ fn warn(import: &Import, output: &Output) {
     problems.iter().for_each(|problem| output.warn(problem));
 }
 
-/// An opt-out is always reported, and other skips on request.
+/// An opt-out or a purge is always reported, and other skips on request.
 fn explain(tally: &Tally<'_>, each_file: bool, output: &Output) {
     let mut opted_out = BTreeMap::<_, usize>::new();
     for (path, skip) in &tally.skipped {
         if each_file {
             output.note(format_args!("skipped {}: {skip}", path.display()));
-        } else if matches!(skip, Skip::OptedOut(_)) {
+        } else if matches!(skip, Skip::OptedOut(_) | Skip::Purged) {
             *opted_out.entry(skip.to_string()).or_default() += 1;
         }
     }

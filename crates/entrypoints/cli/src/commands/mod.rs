@@ -9,6 +9,7 @@ mod log;
 pub mod memory;
 mod prune;
 mod pull;
+pub mod purge;
 pub mod read;
 mod restore;
 pub mod search;
@@ -56,6 +57,7 @@ pub async fn run(command: Command, output: &Output) -> Result<Exit> {
         Command::Sync => sync::run(&open(output)?, output).await,
         Command::Pull(args) => pull::run(&open(output)?, args, output).await,
         Command::Prune(args) => prune::run(&open(output)?, args, output).await,
+        Command::Purge(args) => purge::run(&open(output)?, args, output).await,
         Command::Git { switch } => git::run(&open(output)?, switch, output).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -14,7 +14,7 @@ pub async fn run(hoarder: &Hoarder, args: args::Pull, output: &Output) -> Result
     let pull =
         output.with_progress(hoarder, "Pulling", async |it| it.pull(args.partial).await).await?;
     let failures = session_failures(&pull.failures, output);
-    let Pull { found, sessions, revisions, objects, bytes, .. } = pull;
+    let Pull { found, sessions, revisions, objects, bytes, purged, .. } = pull;
     output.errors(pull.memory.failures.iter().map(|it| (it.to_string(), it)));
     let exit = worst(pull.failures.iter().map(|(_, error)| error));
 
@@ -29,6 +29,9 @@ pub async fn run(hoarder: &Hoarder, args: args::Pull, output: &Output) -> Result
             size(bytes)
         ),
     }];
+    if purged > 0 {
+        lines.push(format!("Left out {} that you purged", count(purged, "session")));
+    }
     if exit == Exit::Negative && !args.partial {
         lines.push("Some history stops at damage in the bucket; `hoarder pull --partial` takes what follows it".into());
     }
@@ -39,7 +42,7 @@ pub async fn run(hoarder: &Hoarder, args: args::Pull, output: &Output) -> Result
     if revisions > 0 {
         lines.push("`hoarder restore --all` puts the sessions where Pi finds them".into());
     }
-    let json = json!({ "found": found, "sessions": sessions, "revisions": revisions, "objects": objects, "bytes": bytes, "memoryRecords": records, "failures": failures });
+    let json = json!({ "found": found, "sessions": sessions, "revisions": revisions, "objects": objects, "bytes": bytes, "memoryRecords": records, "purged": purged, "failures": failures });
     output.report(|| json, || lines)?;
     Ok(if found + records == 0 { Exit::Negative } else { exit }.max(worst(&pull.memory.failures)))
 }

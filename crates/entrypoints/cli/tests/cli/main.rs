@@ -6,6 +6,7 @@ mod git;
 mod import;
 mod memory;
 mod project;
+mod purge;
 mod read;
 mod recipe;
 mod restore;

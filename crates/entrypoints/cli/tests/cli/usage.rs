@@ -20,6 +20,7 @@ fn help_lists_the_commands() {
       show         Show a session, with tool calls and results shortened
       get          Print whole entries, with their full output
       export       Print a session as Markdown or JSON
+      compact      Summarise a session without a model, leaving it as it is
       stats        Sum up sessions, messages, tokens and cost
       memory       Learn, recall and forget what is worth keeping across sessions
       index        Look after the search index
@@ -31,6 +32,7 @@ fn help_lists_the_commands() {
       sync         Archive what is new, and upload every session to S3
       pull         Bring every session from S3 into this archive
       prune        Free the local objects that S3 is shown to hold
+      purge        Erase a session from the archive for good, and keep it out
       git          Keep a catalog of each session in this Git worktree, to commit with its code
       completions  Print a completion script for a shell
       help         Print this message or the help of the given subcommand(s)

@@ -23,6 +23,7 @@ mod faults;
 mod memory;
 mod prune;
 mod pull;
+mod purge;
 mod reading;
 mod retrieval;
 mod upload;

@@ -1,0 +1,126 @@
+//! Finds the session to purge among the archived ones and those that were purged before.
+
+use std::path::Path;
+
+use hoarder_domain::archive::Catalog;
+
+use crate::{
+    Candidate, Error, Result,
+    archive::{
+        Run, find,
+        ports::{Beginning, PurgeRecord},
+        sessions::names,
+    },
+    worktree,
+};
+
+/// The record of the session that `query` names, with all of its catalogs.
+///
+/// A name that once meant a purged session never comes to mean another that merely starts with it.
+pub fn subject(run: &Run, query: &str, path: &Path) -> Result<PurgeRecord> {
+    let named = worktree::named_by(run, path)?.map(|(catalog, _)| catalog);
+    let records = records(run)?;
+    let by_path = |it: &&PurgeRecord| it.files.contains(path);
+    if let Some(record) = records.iter().find(by_path) {
+        return Ok(record.clone());
+    }
+    let catalogs = match named {
+        Some(catalog) => Ok(vec![catalog]),
+        None => archived(run, query, path),
+    };
+    let is_exact = |it: &Catalog| names(query, it.key(), it.session(), &|id, text| id == text);
+    let exact = matching(&records, query, &|id, text| id == text);
+    let purged = if exact.is_empty() { matching(&records, query, &is_part) } else { exact.clone() };
+    match (catalogs, purged.as_slice()) {
+        (catalogs, []) => of_catalogs(run, query, &catalogs?),
+        // Another session with the same id must not take the place of one that is half purged.
+        (_, [record]) if !record.finished && !exact.is_empty() => Ok((*record).clone()),
+        (Ok(catalogs), _) if catalogs.iter().all(is_exact) => of_catalogs(run, query, &catalogs),
+        (_, [record]) if !exact.is_empty() => Ok((*record).clone()),
+        (Ok(catalogs), [record])
+            if catalogs.iter().all(|it| record.catalogs.contains(it.key())) =>
+        {
+            Ok((*record).clone())
+        }
+        (Err(Error::UnknownSession(_) | Error::CatalogDamaged { .. }), [record]) => {
+            Ok((*record).clone())
+        }
+        (catalogs, _) => {
+            let archived = catalogs.iter().flatten().map(|it| &it.session().id);
+            Err(ambiguous(query, purged.iter().map(|it| &it.session_id).chain(archived)))
+        }
+    }
+}
+
+/// The record of the purged session that `query` names.
+pub fn purged(run: &Run, query: &str, path: &Path) -> Result<PurgeRecord> {
+    let records = records(run)?;
+    let by_path = records.iter().filter(|it| it.files.contains(path)).collect();
+    let ways = [
+        by_path,
+        matching(&records, query, &|id, text| id == text),
+        matching(&records, query, &is_part),
+    ];
+    match ways.iter().find(|found| !found.is_empty()).map(Vec::as_slice) {
+        None => Err(Error::Refused(format!("no purged session matches {query:?}"))),
+        Some([record]) => Ok((*record).clone()),
+        Some(all) => Err(ambiguous(query, all.iter().map(|it| &it.session_id))),
+    }
+}
+
+fn records(run: &Run) -> Result<Vec<PurgeRecord>> {
+    run.purges.names()?.iter().filter_map(|name| run.purges.read(name).transpose()).collect()
+}
+
+fn is_part(id: &str, text: &str) -> bool {
+    !text.is_empty() && (id.starts_with(text) || id.ends_with(text))
+}
+
+fn matching<'a>(
+    records: &'a [PurgeRecord],
+    query: &str,
+    test: &dyn Fn(&str, &str) -> bool,
+) -> Vec<&'a PurgeRecord> {
+    let fits =
+        |it: &&PurgeRecord| it.catalogs.iter().any(|key| names(query, key, &it.session(), test));
+    records.iter().filter(fits).collect()
+}
+
+fn ambiguous<'a>(query: &str, ids: impl Iterator<Item = &'a String>) -> Error {
+    let candidates = ids.map(|id| Candidate { name: id.clone(), project: None }).collect();
+    Error::AmbiguousSession { query: query.into(), candidates }
+}
+
+/// The catalogs that `query` names. Several will do if they are all of one session.
+fn archived(run: &Run, query: &str, path: &Path) -> Result<Vec<Catalog>> {
+    match find(run, query, path) {
+        Err(Error::AmbiguousSession { query, candidates }) => {
+            let each = candidates.iter().map(|it| find(run, &it.name, Path::new("")).ok());
+            let twins = each.collect::<Option<Vec<_>>>().filter(|all| {
+                all.iter().all(|one| all.iter().all(|other| are_twins(run, one, other)))
+            });
+            twins.ok_or(Error::AmbiguousSession { query, candidates })
+        }
+        found => Ok(vec![found?]),
+    }
+}
+
+/// Whether two catalogs are of one session, as pi-session-hoarder left them when a project's id changed.
+fn are_twins(run: &Run, one: &Catalog, other: &Catalog) -> bool {
+    let (ours, theirs) = (Beginning::all(run, one), Beginning::all(run, other));
+    one.session() == other.session()
+        && (ours.is_empty() || theirs.is_empty() || ours.iter().any(|it| theirs.contains(it)))
+}
+
+fn of_catalogs(run: &Run, query: &str, catalogs: &[Catalog]) -> Result<PurgeRecord> {
+    let named = catalogs.first().ok_or_else(|| Error::UnknownSession(query.into()))?;
+    let session = named.session();
+    let earlier = run.purges.read(&session.safe_name())?;
+    let mut record = earlier.unwrap_or_else(|| PurgeRecord::new(session.clone()));
+    let namesakes = run.keys_of(session)?.into_iter().filter_map(|key| run.catalog(&key).ok());
+    for catalog in namesakes.filter(|it| are_twins(run, named, it)).chain(catalogs.to_vec()) {
+        record.catalogs.insert(catalog.key().clone());
+        record.beginnings.extend(Beginning::all(run, &catalog));
+    }
+    Ok(record)
+}

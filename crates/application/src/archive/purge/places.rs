@@ -1,0 +1,85 @@
+//! Finds where else a session's text is, while its catalog, notes and index rows can still tell.
+
+use std::{
+    collections::{BTreeSet, HashSet},
+    path::{Path, PathBuf},
+};
+
+use hoarder_domain::archive::{Catalog, CatalogKey};
+
+use crate::{
+    Error, Result,
+    archive::{Run, ports::PurgeRecord, project_ids, repair, restore::sidecar_folder},
+    index, project,
+};
+
+/// Adds the session's files and sidecars to `record`.
+pub fn note_files(run: &Run, record: &mut PurgeRecord) {
+    let mut sources = repair::sources(run);
+    let files: Vec<_> =
+        record.catalogs.iter().filter_map(|it| sources.remove(it)).flatten().collect();
+    for file in &files {
+        // A session's text can name any path, and the user is about to be told to delete these.
+        let spilled = repair::references(run, file).into_iter();
+        let spilled = spilled.filter(|it| run.sidecar_bytes(it).is_ok()).map(|it| it.path.into());
+        record.sidecars.extend(spilled.chain([recordable(&sidecar_folder(file))]));
+    }
+    record.files.extend(files.iter().map(|it| recordable(it)));
+}
+
+/// Adds its projects and forks. Gives the reason if there may be more forks.
+pub fn note_relatives(
+    run: &Run,
+    record: &mut PurgeRecord,
+    catalogs: &[Catalog],
+    folder: &Path,
+) -> Result<Option<Error>> {
+    let roots = projects(run, &record.catalogs, folder)?;
+    record.projects.extend(roots.iter().map(|it| recordable(it)));
+    if catalogs.is_empty() {
+        return Ok(None);
+    }
+    match forks(run, catalogs) {
+        Ok(forks) => {
+            record.forks.extend(forks);
+            Ok(None)
+        }
+        Err(error) => run.cancel.check().map(|()| Some(error)),
+    }
+}
+
+/// Every worktree of the session's project that is known, since the database of each has all of the
+/// project's sessions.
+fn projects(run: &Run, own: &BTreeSet<CatalogKey>, here: &Path) -> Result<BTreeSet<PathBuf>> {
+    let ids: HashSet<_> = own.iter().map(CatalogKey::repository).collect();
+    let (mut folders, mut seen) = (BTreeSet::new(), HashSet::new());
+    for key in run.keys()?.iter().filter(|key| ids.contains(&key.repository())) {
+        let Ok(catalog) = run.catalog(key) else { continue };
+        let cwd = catalog.source(catalog.current()).and_then(|it| it.cwd_digest);
+        if own.contains(key) || cwd.is_none_or(|it| seen.insert(it)) {
+            folders.extend(run.cwd_of(&catalog)?.map(PathBuf::from));
+        }
+    }
+    if project_ids(run, here)?.iter().any(|id| ids.contains(id)) {
+        folders.insert(here.into());
+    }
+    Ok(folders.iter().filter(|it| it.is_absolute()).map(|it| project::root_of(run, it)).collect())
+}
+
+fn forks(run: &Run, catalogs: &[Catalog]) -> Result<Vec<CatalogKey>> {
+    index::catch_up(run)?;
+    let mut forks = Vec::new();
+    if let Some(index) = run.index.reader()? {
+        for catalog in catalogs {
+            for number in index.numbers(Some(catalog.key()), None, false)? {
+                forks.extend(index.relatives(number)?);
+            }
+        }
+    }
+    Ok(forks)
+}
+
+/// JSON cannot hold a path that is not UTF-8.
+fn recordable(path: &Path) -> PathBuf {
+    path.to_string_lossy().into_owned().into()
+}

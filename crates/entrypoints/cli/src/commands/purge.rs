@@ -1,0 +1,177 @@
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+use session_hoarder::{BucketKey, CatalogKey, Dialog, Error, Hoarder, Purge, Remains, Result};
+
+use super::path_json;
+use crate::{
+    Exit,
+    output::{
+        Output, prompt,
+        words::{count, size},
+    },
+};
+
+/// How many unnamed objects the text lists. An archive of pi-session-hoarder can have thousands.
+const SHOWN: usize = 10;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The session's id, a unique start or end of it, or its file's path
+    session: String,
+    /// Show what would go and what would stay
+    #[arg(long)]
+    dry_run: bool,
+    /// Do not ask
+    #[arg(long, short)]
+    yes: bool,
+    /// Let a purged session be archived and pulled again, once you have cleaned its file
+    #[arg(long, conflicts_with = "dry_run")]
+    unblock: bool,
+}
+
+pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
+    if args.unblock {
+        return unblock(hoarder, &args.session, output).await;
+    }
+    let preview = hoarder.preview_purge(&args.session).await?;
+    let mut offer = vec![match amount(&preview.purge) {
+        Some(amount) => format!("This erases {amount}, with its index rows and memories"),
+        None => format!("Session {} is already out of the archive", preview.purge.session.id),
+    }];
+    offer.extend(remains(&preview.purge.remains, hoarder));
+    let stop =
+        |lines, exit| output.report(|| to_json(&preview.purge, false), || lines).map(|()| exit);
+    if args.dry_run {
+        return stop(offer, Exit::Done);
+    }
+    if !args.yes && !prompt::is_possible() {
+        offer.push("Nothing was erased; --yes purges without asking".into());
+        return stop(offer, Exit::Failed);
+    }
+    if !args.yes {
+        for line in &offer {
+            prompt::Terminal.tell(line).await;
+        }
+        if !prompt::confirm("A purge cannot be undone. Purge?").await {
+            return stop(vec!["Nothing was erased".into()], Exit::Negative);
+        }
+    }
+
+    let purge = hoarder.purge(preview).await?;
+    let id = &purge.session.id;
+    let mut lines = vec![match amount(&purge) {
+        Some(amount) => format!("Erased {amount}, with its index rows and memories"),
+        None => format!("Nothing of session {id} is left in the archive or the index"),
+    }];
+    lines.extend(remains(&purge.remains, hoarder));
+    lines.push(format!(
+        "It is not archived, uploaded or pulled until `hoarder purge --unblock {id}`"
+    ));
+    lines.push("If it held a secret, rotate that too".into());
+    output.report(|| to_json(&purge, true), || lines)?;
+    let failed = |(_, error): &(_, Error)| !matches!(error, Error::ForeignDatabase(_));
+    Ok(if purge.remains.databases.iter().any(failed) { Exit::Failed } else { Exit::Done })
+}
+
+async fn unblock(hoarder: &Hoarder, session: &str, output: &Output) -> Result<Exit> {
+    let (session, keys) = hoarder.unblock(session).await?;
+    let mut lines =
+        vec![format!("The next import archives session {} as its file is then", session.id)];
+    if !keys.is_empty() {
+        lines
+            .push("Unless you have deleted these, `hoarder pull` brings the old text back:".into());
+        lines.extend(keys.iter().map(|key| format!("  {}", address(key))));
+    }
+    let json = || json!({ "unblocked": true, "id": session.id, "provider": session.provider, "bucketKeys": keys });
+    output.report(json, || lines)?;
+    Ok(Exit::Done)
+}
+
+fn amount(purge: &Purge) -> Option<String> {
+    let Purge { session, catalogs, revisions, objects, bytes, .. } = purge;
+    let twins = if *catalogs > 1 { format!(" in {catalogs} catalogs") } else { String::new() };
+    (catalogs + objects > 0).then(|| {
+        let (revisions, objects) = (count(*revisions, "revision"), count(*objects, "object"));
+        format!("session {}: {revisions}{twins} and {objects} ({})", session.id, size(*bytes))
+    })
+}
+
+fn remains(remains: &Remains, hoarder: &Hoarder) -> Vec<String> {
+    let paths = |paths: &[PathBuf]| paths.iter().map(|it| it.display().to_string()).collect();
+    let names =
+        |keys: &[CatalogKey]| keys.iter().map(|it| it.name().to_owned()).collect::<Vec<_>>();
+    let mut forks = names(&remains.forks);
+    forks.extend(remains.forks_unknown.iter().map(|it| format!("perhaps others, as {it}")));
+    let shared = remains.shared_objects.iter();
+    let shared = shared.map(|(it, keys)| format!("{}, of {}", it.short(), names(keys).join(", ")));
+    let object = |it| hoarder.root().join(format!("objects/sha256/{it}.gz")).display().to_string();
+    let mut unnamed: Vec<_> = remains.unnamed_objects.iter().take(SHOWN).map(object).collect();
+    let more = remains.unnamed_objects.len() - unnamed.len();
+    unnamed.extend((more > 0).then(|| format!("and {more} more, which --json lists")));
+
+    let groups: [(_, Vec<String>); 8] = [
+        ("Session files", paths(&remains.files)),
+        ("Sidecars", paths(&remains.sidecars)),
+        ("Sessions with some of the same entries, each to be purged on its own", forks),
+        ("Objects that other sessions need, which go when those are purged", shared.collect()),
+        ("Objects of no known session", unnamed),
+        ("Git catalogs, which hold no text", paths(&remains.git_catalogs)),
+        ("Project databases", remains.databases.iter().map(|(_, it)| it.to_string()).collect()),
+        (
+            "Bucket keys, with any earlier versions",
+            remains.bucket_keys.iter().map(address).collect(),
+        ),
+    ];
+    let mut lines = Vec::new();
+    for (title, items) in groups.into_iter().filter(|(_, items)| !items.is_empty()) {
+        lines.push(format!("  {title}:"));
+        lines.extend(items.iter().map(|item| format!("    {item}")));
+    }
+    if !lines.is_empty() {
+        lines.insert(0, "Left for you to delete or clean:".into());
+    }
+    lines
+}
+
+fn address(BucketKey { target_id, endpoint, bucket, key, .. }: &BucketKey) -> String {
+    match (bucket, endpoint) {
+        (Some(bucket), Some(endpoint)) => format!("s3://{bucket}/{key} at {endpoint}"),
+        (Some(bucket), None) => format!("s3://{bucket}/{key}"),
+        (None, _) => format!("{key} in the target {target_id:?}"),
+    }
+}
+
+fn to_json(purge: &Purge, purged: bool) -> Value {
+    let Purge { session, catalogs, revisions, objects, bytes, remains, .. } = purge;
+    let paths = |paths: &[PathBuf]| paths.iter().map(|it| path_json(it)).collect::<Value>();
+    let one = |key: &CatalogKey| json!({ "id": key.name(), "repositoryId": key.repository() });
+    let sessions = |keys: &[CatalogKey]| keys.iter().map(one).collect::<Value>();
+    let shared = remains.shared_objects.iter();
+    let shared =
+        shared.map(|(digest, keys)| json!({ "digest": digest, "sessions": sessions(keys) }));
+    let databases = remains.databases.iter();
+    let databases =
+        databases.map(|(path, it)| json!({ "path": path_json(path), "message": it.to_string() }));
+    json!({
+        "purged": purged,
+        "id": session.id,
+        "provider": session.provider,
+        "catalogs": catalogs,
+        "revisions": revisions,
+        "objects": objects,
+        "bytes": bytes,
+        "memories": purge.memories,
+        "remains": {
+            "files": paths(&remains.files),
+            "sidecars": paths(&remains.sidecars),
+            "forks": sessions(&remains.forks),
+            "forksUnknown": remains.forks_unknown.as_ref().map(Error::explained),
+            "sharedObjects": shared.collect::<Value>(),
+            "unnamedObjects": remains.unnamed_objects,
+            "gitCatalogs": paths(&remains.git_catalogs),
+            "databases": databases.collect::<Value>(),
+            "bucketKeys": remains.bucket_keys,
+        },
+    })
+}

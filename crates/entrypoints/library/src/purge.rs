@@ -1,0 +1,35 @@
+//! The handle's methods for erasing a session.
+
+use hoarder_application::archive;
+
+use crate::{BucketKey, Hoarder, Purge, PurgePreview, Result, SessionId};
+
+/// Erasing a session, as for a secret that was pasted into it. None of these makes a request.
+impl Hoarder {
+    /// Tells what [`Hoarder::purge`] would erase and what it would leave. The session may be one
+    /// that was purged before, or whose purge was interrupted.
+    ///
+    /// Fails with [`Error::SharingUnknown`](crate::Error::SharingUnknown) while another session's
+    /// catalog is damaged.
+    pub async fn preview_purge(&self, session: &str) -> Result<PurgePreview> {
+        let (query, path) = (session.to_owned(), self.environment.absolute(session));
+        let folder = self.environment.absolute(".");
+        self.job.run(move |run| archive::preview_purge(run, &query, &path, &folder)).await
+    }
+
+    /// Erases the previewed session from the archive, the index, the memories and the project
+    /// databases, for good. It is then not archived, uploaded or pulled until [`Hoarder::unblock`].
+    ///
+    /// Its own files and what a bucket has are left, and listed. If this fails or is dropped, the
+    /// archive still verifies, and another preview and purge finish the work.
+    pub async fn purge(&self, preview: PurgePreview) -> Result<Purge> {
+        self.job.run(move |run| archive::purge(run, preview)).await
+    }
+
+    /// Lets a purged session be archived and pulled again. Gives it, and the keys that it had in
+    /// buckets: unless those are deleted, a pull brings back what was erased.
+    pub async fn unblock(&self, session: &str) -> Result<(SessionId, Vec<BucketKey>)> {
+        let (query, path) = (session.to_owned(), self.environment.absolute(session));
+        self.job.run(move |run| archive::unblock(run, &query, &path)).await
+    }
+}
