@@ -20,5 +20,6 @@ const addon = require(locate());
 // Named one by one, so that `import { Hoarder }` finds them.
 exports.Hoarder = addon.Hoarder;
 exports.LiveSession = addon.LiveSession;
+exports.replacedTools = addon.replacedTools;
 exports.toolNames = addon.toolNames;
 exports.version = addon.version;

@@ -2,6 +2,11 @@
 
 /** A handle on one archive. A `session` is an id, a unique start or end of one, or a file's path. */
 export declare class Hoarder {
+  /**
+   * Summarises the branch up to `leaf`, less what `cut` keeps. Gives null if nothing is before that.
+   * A file is archived first, and is not changed.
+   */
+  compact(session: string, cut?: Cut | undefined | null, leaf?: string | undefined | null): Promise<Compaction | null>
   /** Searches, for a person. */
   search(search: Search): Promise<Found>
   round(session: string, entry: string): Promise<Round>
@@ -65,6 +70,14 @@ export declare class Hoarder {
    * keeps the process alive. A live session can still make its last checkpoint.
    */
   close(): void
+  /** Learns from a session as it is archived. */
+  learn(session: string): Promise<Learning>
+  /** The best memories of the project that a folder belongs to, or with an empty query the latest. */
+  recall(query: string, project: string, limit: number): Promise<Array<Memory>>
+  /** Forgets for good the memory with this hash, or those of the session `provider:id`. */
+  forget(target: string): Promise<Forgetting>
+  /** How much is remembered, in all and in the project that a folder belongs to. */
+  memoryStatus(project?: string | undefined | null): Promise<MemoryStatus>
 }
 
 /** Archives one session as it changes. */
@@ -100,6 +113,24 @@ export interface Checkpoint {
   warnings: Array<string>
 }
 
+export interface Compaction {
+  summary: string
+  /** Without it, nothing is kept. */
+  firstKept?: string
+  /** The summary's estimated size. */
+  tokens: number
+}
+
+/** What stays as it is. The first field that is given counts; with none, it is 20,000 tokens. */
+export interface Cut {
+  /** This entry and all after it. */
+  before?: string
+  /** The last turns of the user's. */
+  keepTurns?: number
+  /** About this many tokens. */
+  keepTokens?: number
+}
+
 export interface Damage {
   message: string
   /** The ids of the sessions that it affects. */
@@ -122,6 +153,13 @@ export interface Following {
   cwd: string
   /** Whether Pi trusts the project in this run. */
   trusted: boolean
+}
+
+export interface Forgetting {
+  /** Those that got a tombstone. */
+  hashes: Array<string>
+  /** What happened, in words. */
+  text: string
 }
 
 export interface Found {
@@ -158,6 +196,12 @@ export interface Import {
   failures: Array<string>
 }
 
+export interface Learning {
+  memories: number
+  /** How many of them the session did not hold before. */
+  added: number
+}
+
 /** Something to show: a new state, or a message that comes only once. */
 export type LiveEvent =
   | { type: 'state'; state: 'current' | 'pending' | 'running' | 'failed' | 'off' }
@@ -188,6 +232,22 @@ export interface LiveStatus {
   /** The latest failure, even if a checkpoint has since succeeded. */
   lastFailure?: Failure
   settingsProblems: Array<string>
+}
+
+export interface Memory {
+  hash: string
+  kind: string
+  text: string
+}
+
+export interface MemoryStatus {
+  memories: number
+  notes: number
+  forgotten: number
+  /** These and the rest in words, each as a label and its text. */
+  lines: Array<Array<string>>
+  /** What cannot be read. */
+  faults: Array<string>
 }
 
 /** Where the archive and the sessions are. What is left out is found as Pi finds it. */
@@ -231,6 +291,9 @@ export interface Ranked {
   place: number
   reason: string
 }
+
+/** The extensions that Hoarder replaces and that are still installed. It reads a few small files on this thread. */
+export declare function replacedTools(options: OpenOptions): Array<string>
 
 /** How the configured bucket stands. */
 export interface Replica {
@@ -373,7 +436,7 @@ export interface ToolAnswer {
 
 /** One call of a tool, from the session in `file` that stands at the entry `leaf`. */
 export interface ToolCall {
-  tool: 'search_archive' | 'search_sessions' | 'goose_search' | 'goose_grep' | 'goose_get' | 'goose_sessions'
+  tool: 'search_archive' | 'search_sessions' | 'goose_search' | 'goose_grep' | 'goose_get' | 'goose_sessions' | 'goose_recall' | 'goose_remember' | 'goose_forget' | 'goose_memory_status'
   cwd: string
   file?: string
   leaf?: string
@@ -385,6 +448,10 @@ export interface ToolCall {
   session?: string
   scope?: string
   page?: number
+  /** A type of memory. */
+  type?: string
+  text?: string
+  hash?: string
 }
 
 /** The tools that the agent is to be given. It reads a few small files on this thread. */

@@ -19,13 +19,14 @@ use crate::{
 };
 
 /// Each tool with its group, and the replaced tool that has one of the same name.
-const TOOLS: [(&str, ToolGroup, &str); 10] = [
+const TOOLS: [(&str, ToolGroup, &str); 11] = [
     ("search_archive", ToolGroup::Search, "pi-archive"),
     ("search_sessions", ToolGroup::Search, "pi-session-search"),
     ("goose_search", ToolGroup::History, "pi-goosedump"),
     ("goose_grep", ToolGroup::History, "pi-goosedump"),
     ("goose_get", ToolGroup::History, "pi-goosedump"),
     ("goose_sessions", ToolGroup::Sessions, "pi-goosedump"),
+    ("goose_compact", ToolGroup::Compaction, "pi-goosedump"),
     ("goose_recall", ToolGroup::Memory, "pi-goosedump"),
     ("goose_remember", ToolGroup::Memory, "pi-goosedump"),
     ("goose_forget", ToolGroup::Memory, "pi-goosedump"),
@@ -89,6 +90,11 @@ pub fn tool_names(archive: &Archive) -> Result<Vec<&'static str>> {
             && installed.iter().all(|it| it.name != *owner)
     });
     Ok(wanted.map(|(name, ..)| name).collect())
+}
+
+/// The names of the tools that Hoarder replaces and that are still installed.
+pub fn replaced_tools(archive: &Archive) -> Vec<&'static str> {
+    archive.agent.replaced_tools().into_iter().map(|it| it.name).collect()
 }
 
 /// One page of a tool's answer, counted from 1. It downloads nothing.

@@ -65,6 +65,8 @@ pub enum ToolGroup {
     History,
     /// The one that lists and deletes sessions.
     Sessions,
+    /// The one that compacts the session.
+    Compaction,
     /// Those that recall, store and forget memories.
     Memory,
 }
@@ -108,7 +110,7 @@ impl Settings {
         let project_database = keys.flag("projectDatabase").unwrap_or(false);
         keys.refuse("gitCatalogEnabled", Effect::Ignored, "counts only in a project's settings");
         keys.effect = Effect::Ignored;
-        let groups = r#"a list of "search", "history", "sessions" and "memory""#;
+        let groups = r#"a list of "search", "history", "sessions", "compaction" and "memory""#;
         let disabled_tools = keys
             .take("disabledTools", groups, |it| serde_json::from_value(it).ok())
             .unwrap_or_default();

@@ -17,6 +17,11 @@ impl Hoarder {
         history::tool_names(self.job.archive())
     }
 
+    /// The extensions that Hoarder replaces and that are still installed. It reads a few small files.
+    pub fn replaced_tools(&self) -> Vec<&'static str> {
+        history::replaced_tools(self.job.archive())
+    }
+
     /// One page of a tool's answer, counted from 1.
     pub async fn answer(&self, mut caller: Caller, ask: Ask, page: usize) -> Result<ToolAnswer> {
         caller.file = caller.file.map(|file| self.environment.absolute(file));

@@ -9,6 +9,7 @@ use session_hoarder::{self as core, Fit, SessionChoice, Standing, Within};
 use crate::{
     dialog::{Ask, downloading},
     hoarder::{Hoarder, OpenOptions},
+    memory,
     reports::{number, text},
     thrown,
 };
@@ -123,7 +124,8 @@ pub struct Round {
 #[napi(object)]
 pub struct ToolCall {
     #[napi(
-        ts_type = "'search_archive' | 'search_sessions' | 'goose_search' | 'goose_grep' | 'goose_get' | 'goose_sessions'"
+        ts_type = "'search_archive' | 'search_sessions' | 'goose_search' | 'goose_grep' | 'goose_get' | 'goose_sessions' \
+            | 'goose_recall' | 'goose_remember' | 'goose_forget' | 'goose_memory_status'"
     )]
     pub tool: String,
     pub cwd: String,
@@ -137,6 +139,11 @@ pub struct ToolCall {
     pub session: Option<String>,
     pub scope: Option<String>,
     pub page: Option<u32>,
+    /// A type of memory.
+    #[napi(js_name = "type")]
+    pub kind: Option<String>,
+    pub text: Option<String>,
+    pub hash: Option<String>,
 }
 
 #[napi(object)]
@@ -181,6 +188,12 @@ pub struct Stats {
 #[napi(catch_unwind)]
 pub fn tool_names(options: OpenOptions) -> Result<Vec<&'static str>> {
     options.open().and_then(|hoarder| hoarder.tool_names()).map_err(thrown)
+}
+
+/// The extensions that Hoarder replaces and that are still installed. It reads a few small files on this thread.
+#[napi(catch_unwind)]
+pub fn replaced_tools(options: OpenOptions) -> Result<Vec<&'static str>> {
+    Ok(options.open().map_err(thrown)?.replaced_tools())
 }
 
 #[napi]
@@ -234,6 +247,8 @@ impl Hoarder {
     /// A tool's answer, with only what a model may see.
     #[napi(catch_unwind)]
     pub async fn answer(&self, call: ToolCall) -> Result<ToolAnswer> {
+        let kind = memory::kind(call.kind.as_deref())?;
+        let all_projects = call.all_projects == Some(true);
         let choice = SessionChoice {
             provider: call.provider,
             session: call.session,
@@ -241,14 +256,16 @@ impl Hoarder {
         };
         let query = call.query.unwrap_or_default();
         let ask = match call.tool.as_str() {
-            "search_archive" => {
-                core::Ask::SearchArchive { query, all_projects: call.all_projects == Some(true) }
-            }
+            "search_archive" => core::Ask::SearchArchive { query, all_projects },
             "search_sessions" => core::Ask::SearchSessions { query },
             "goose_search" => core::Ask::Search { choice, query },
             "goose_grep" => core::Ask::Grep { choice, pattern: call.pattern.unwrap_or_default() },
             "goose_get" => core::Ask::Get { choice, ids: call.ids.unwrap_or_default() },
             "goose_sessions" => core::Ask::ListSessions,
+            "goose_recall" => core::Ask::Recall { query, kind, all_projects },
+            "goose_remember" => core::Ask::Remember { text: call.text.unwrap_or_default(), kind },
+            "goose_forget" => core::Ask::Forget { target: memory::target(call.hash, choice)? },
+            "goose_memory_status" => core::Ask::MemoryStatus,
             other => return Err(napi::Error::from_reason(format!("there is no tool {other:?}"))),
         };
         let caller =

@@ -8,10 +8,12 @@
 )]
 #![allow(clippy::needless_pass_by_value, reason = "JavaScript's arguments arrive by value")]
 
+pub mod compaction;
 mod dialog;
 pub mod history;
 mod hoarder;
 mod live;
+pub mod memory;
 mod replica;
 mod reports;
 

@@ -1,0 +1,57 @@
+//! Compaction without a model.
+
+use napi::Result;
+use napi_derive::napi;
+use session_hoarder::{self as core, CompactOptions};
+
+use crate::{hoarder::Hoarder, reports::number};
+
+/// What stays as it is. The first field that is given counts; with none, it is 20,000 tokens.
+#[napi(object)]
+#[derive(Default)]
+pub struct Cut {
+    /// This entry and all after it.
+    pub before: Option<String>,
+    /// The last turns of the user's.
+    pub keep_turns: Option<u32>,
+    /// About this many tokens.
+    pub keep_tokens: Option<u32>,
+}
+
+impl From<Cut> for core::Cut {
+    fn from(cut: Cut) -> Self {
+        let turns = cut.keep_turns.map(|it| Self::KeepTurns(it as usize));
+        let tokens = cut.keep_tokens.map(|it| Self::KeepTokens(it as usize));
+        cut.before.map(Self::Before).or(turns).or(tokens).unwrap_or_default()
+    }
+}
+
+#[napi(object)]
+pub struct Compaction {
+    pub summary: String,
+    /// Without it, nothing is kept.
+    pub first_kept: Option<String>,
+    /// The summary's estimated size.
+    pub tokens: f64,
+}
+
+#[napi]
+impl Hoarder {
+    /// Summarises the branch up to `leaf`, less what `cut` keeps. Gives null if nothing is before that.
+    /// A file is archived first, and is not changed.
+    #[napi(catch_unwind)]
+    pub async fn compact(
+        &self,
+        session: String,
+        cut: Option<Cut>,
+        leaf: Option<String>,
+    ) -> Result<Option<Compaction>> {
+        let options = CompactOptions { cut: cut.unwrap_or_default().into(), leaf, budget: None };
+        let made = self.gate.pass(self.core.compact(&session, options)).await?;
+        Ok(made.map(|it| Compaction {
+            summary: it.summary,
+            first_kept: it.first_kept,
+            tokens: number(it.tokens),
+        }))
+    }
+}
