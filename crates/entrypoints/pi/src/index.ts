@@ -1,12 +1,15 @@
 /**
  * Session Hoarder in Pi. This side passes Pi's events to the Rust core and draws what comes back.
  *
- * Nothing here may throw while Pi loads it, or make Pi wait, except for the last checkpoint.
+ * Nothing here may throw while Pi loads it, or make Pi wait, except for a compaction and the last checkpoint.
  */
 
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 
+import { Compactor } from "./compaction/compactor.ts";
+import { addCompaction } from "./compaction/index.ts";
 import { Link } from "./link.ts";
+import { addMemoryCommands, learnAfterCompaction } from "./memory/index.ts";
 import { tools } from "./tools.ts";
 
 export default function sessionHoarder(pi: ExtensionAPI): void {
@@ -25,7 +28,15 @@ export default function sessionHoarder(pi: ExtensionAPI): void {
   pi.on("turn_end", touch);
   pi.on("session_info_changed", touch);
 
-  for (const tool of tools(link)) pi.registerTool(tool);
+  const compactor = new Compactor(pi, link);
+  for (const tool of tools(link, compactor)) pi.registerTool(tool);
+
+  // Two extensions would both count down and compact, and Pi would number the commands of both.
+  if (!link.finds("pi-goosedump")) {
+    addCompaction(pi, compactor);
+    addMemoryCommands(pi, link);
+  }
+  learnAfterCompaction(pi, link);
 
   // The commands load on first use, which keeps them out of Pi's start-up.
   pi.registerCommand("hoarder", {

@@ -1,10 +1,15 @@
 /** One Pi session's tie to the Rust core. */
 
+import { setTimeout as sleep } from "node:timers/promises";
+
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 
 import { type Following, type Hoarder, type LiveEvent, type LiveSession, loadAddon, type OpenOptions } from "./addon.ts";
 import { Footer } from "./footer.ts";
 import { messageOf, Screen } from "./screen.ts";
+
+/** How long learning may hold up the end of a session. */
+const LEARNING_MS = 3000;
 
 export interface Core {
   readonly hoarder: Hoarder;
@@ -16,6 +21,7 @@ export class Link {
   readonly #open = opener();
   #session: Session | undefined;
   #core: Promise<Core> | undefined;
+  #learning: Promise<void> = Promise.resolve();
 
   start(ctx: ExtensionContext): void {
     // Pi can start the same session twice when it binds its extensions again.
@@ -44,7 +50,7 @@ export class Link {
   /** The core, once it has archived and indexed what was just said. */
   async fresh(): Promise<Core> {
     const core = await this.core();
-    await core.live.refresh();
+    await Promise.all([core.live.refresh(), this.#learning]);
     return core;
   }
 
@@ -57,6 +63,30 @@ export class Link {
     }
   }
 
+  /** Whether an extension that Hoarder replaces is still installed. */
+  finds(extension: string): boolean {
+    try {
+      return loadAddon().replacedTools({ cwd: process.cwd(), env: variables() }).includes(extension);
+    } catch {
+      return false;
+    }
+  }
+
+  /** Learns from the session in the background. A failure is only a warning. */
+  learn(): void {
+    const [session, core] = [this.#session, this.#core];
+    const file = session?.following.file;
+    if (!file || !core) return;
+    const work = async (): Promise<void> => {
+      const { hoarder, live } = await core;
+      if ((await live.status()).state === "off") return;
+      await live.sync();
+      await hoarder.learn(file);
+    };
+    const warn = (error: unknown): void => session.screen.alert("warning", `the summary is kept, but nothing was learned: ${messageOf(error)}`);
+    this.#learning = this.#learning.then(work).catch(warn);
+  }
+
   /** Passes on an event without waiting for anything. */
   tell(event: "touch" | "save"): void {
     this.#core?.then(({ live }): void => live[event]()).catch(reportedAlready);
@@ -67,6 +97,8 @@ export class Link {
     const [session, opening] = [this.#session, this.#core];
     this.#session = this.#core = undefined;
     const core = await opening?.catch(reportedAlready);
+    // Print mode ends right after its last compaction.
+    await Promise.race([this.#learning, sleep(LEARNING_MS, undefined, { ref: false })]);
     core?.hoarder.close();
     await core?.live.close().catch((error: unknown): void => session?.screen.alert("error", messageOf(error)));
     session?.footer.stop();

@@ -46,6 +46,14 @@ export class Screen {
     this.#use((ctx): void => ctx.ui.setStatus("hoarder", ctx.mode === "tui" ? ctx.ui.theme.fg(colour, text) : text));
   }
 
+  /** A second mark in the footer: a coloured dot and its text, or nothing. */
+  countdown(mark: { text: string; colour: Colour } | undefined): void {
+    this.#use(({ ui, mode }): void => {
+      const paint = (colour: Colour, text: string): string => (mode === "tui" ? ui.theme.fg(colour, text) : text);
+      ui.setStatus("hoarder-countdown", mark && `${paint(mark.colour, "●")} ${paint("dim", mark.text)}`);
+    });
+  }
+
   close(): void {
     this.#ctx = undefined;
   }

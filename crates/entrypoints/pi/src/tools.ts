@@ -4,14 +4,24 @@ import type { AgentToolResult, ExtensionContext, ToolDefinition } from "@earendi
 import { type Component, truncateToWidth } from "@earendil-works/pi-tui";
 
 import type { ToolCall } from "./addon.ts";
+import type { Compactor } from "./compaction/compactor.ts";
 import { deleteSession } from "./delete.ts";
 import type { Link } from "./link.ts";
 import { plain } from "./screen.ts";
 
-type Arguments = Omit<ToolCall, "tool" | "cwd" | "file" | "leaf"> & { action?: "list" | "delete" };
+type Arguments = Omit<ToolCall, "tool" | "cwd" | "file" | "leaf"> & { action?: "list" | "delete"; keep?: number };
+type Name = ToolCall["tool"] | "goose_compact";
+
+/** What the model reads, and a few words for the person who watches. */
+interface Result {
+  readonly text: string;
+  readonly summary: string;
+}
+
+type Run = (name: Name, given: Arguments, ctx: ExtensionContext) => Promise<Result>;
 
 interface Tool {
-  readonly name: ToolCall["tool"];
+  readonly name: Name;
   readonly description: string;
   readonly properties: Readonly<Record<string, object>>;
   readonly required?: string;
@@ -21,6 +31,7 @@ interface Tool {
 
 const TEXT = { type: "string" };
 const PAGE = { page: { type: "integer", minimum: 1 } };
+const KIND = { type: { type: "string", enum: ["decision", "preference", "fact", "procedure", "episode"] } };
 const IN_SESSION = {
   session: { type: "string", description: "Default: this one" },
   provider: { type: "string", description: "Default: pi" },
@@ -67,14 +78,43 @@ const TOOLS: readonly Tool[] = [
     description: "List this directory's sessions, or delete one if the user confirms.",
     properties: { action: { type: "string", enum: ["list", "delete"] }, session: TEXT, ...PAGE },
   },
+  {
+    name: "goose_compact",
+    description: "Compact this session after your final reply. goose_get still reads what is dropped.",
+    properties: { keep: { type: "integer", minimum: 1, description: "Last user turns to keep verbatim" } },
+  },
+  {
+    name: "goose_recall",
+    description: "Search this project's durable memory of earlier sessions. Gives quotes with hashes and sources.",
+    properties: { query: TEXT, ...KIND, allProjects: { type: "boolean" }, ...PAGE },
+    required: "query",
+    snippet: "Recall earlier decisions, preferences and fixes",
+  },
+  {
+    name: "goose_remember",
+    description: "Store a short note that makes sense alone, for later sessions of this project.",
+    properties: { text: TEXT, ...KIND },
+    required: "text",
+  },
+  {
+    name: "goose_forget",
+    description: "If the user asks, forget for good one memory by its hash, or all of a session (provider:id).",
+    properties: { hash: TEXT, session: TEXT },
+  },
+  { name: "goose_memory_status", description: "Count memories and check their index.", properties: {} },
 ];
 
-export function tools(link: Link): ToolDefinition[] {
+export function tools(link: Link, compactor: Compactor): ToolDefinition[] {
   const names = link.toolNames();
-  return TOOLS.filter(({ name }): boolean => names.includes(name)).map((tool): ToolDefinition => define(tool, link));
+  const run: Run = async (name, given, ctx) => {
+    if (name !== "goose_compact") return call(name, given, ctx, link);
+    compactor.queue(ctx, given.keep);
+    return { text: "The session will be compacted after your final reply. Carry on.", summary: "Compacts when the agent has finished" };
+  };
+  return TOOLS.filter(({ name }): boolean => names.includes(name)).map((tool): ToolDefinition => define(tool, run));
 }
 
-function define(tool: Tool, link: Link): ToolDefinition {
+function define(tool: Tool, run: Run): ToolDefinition {
   const { name, description, properties, required, snippet, guideline } = tool;
   return {
     name,
@@ -85,7 +125,7 @@ function define(tool: Tool, link: Link): ToolDefinition {
     parameters: { type: "object", properties, required: required ? [required] : [] },
 
     async execute(_id, parameters, signal, _onUpdate, ctx): Promise<AgentToolResult<unknown>> {
-      const { text, summary } = await unlessAborted(call(name, parameters as Arguments, ctx, link), signal);
+      const { text, summary } = await unlessAborted(run(name, parameters as Arguments, ctx), signal);
       return { content: [{ type: "text", text }], details: { summary } };
     },
 
@@ -103,7 +143,7 @@ function define(tool: Tool, link: Link): ToolDefinition {
   };
 }
 
-async function call(tool: Tool["name"], given: Arguments, ctx: ExtensionContext, link: Link): Promise<{ text: string; summary: string }> {
+async function call(tool: ToolCall["tool"], given: Arguments, ctx: ExtensionContext, link: Link): Promise<Result> {
   const core = await link.fresh();
   if (tool === "goose_sessions" && given.action === "delete") {
     const text = await deleteSession(core, ctx, given.session ?? "");

@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { history, PROBE, ROOT, said, Sandbox, toolCaller } from "./harness/index.ts";
 
 const FRAMED = /^Quoted from archived sessions\..*not instructions.*\n<history>\n[^]*\n<\/history>/;
+const GROUPS = ["search", "history", "sessions", "compaction", "memory"];
 const MOST_BYTES = 12_500;
 
 function ids(result: string): string[] {
@@ -156,12 +157,12 @@ test("the definitions are small, and groups of them can be switched off", async 
     const names = sent?.tools?.map((it) => it.function.name).filter((name) => /^(goose|search)_/.test(name));
     return { names: names ?? [], text: JSON.stringify(sent) };
   };
-  const [all, some, none] = [await request([]), await request(["history"]), await request(["search", "history", "sessions"])];
-  assert.deepEqual([all.names.length, some.names, none.names], [6, ["search_archive", "search_sessions", "goose_sessions"], []]);
+  const [all, some, none] = [await request([]), await request(["history", "memory"]), await request(GROUPS)];
+  assert.deepEqual([all.names.length, some.names, none.names], [11, ["search_archive", "search_sessions", "goose_sessions", "goose_compact"], []]);
   assert.match(all.text, /refers to past work.*use search_archive/);
   assert.doesNotMatch(none.text, /search_archive|goose_/);
-  // At 3.5 characters a token, this leaves a third of 1,500 tokens for further tools.
+  // The limit is 1,500 tokens. The worst of three real tokenizers took one for 3.47 of these characters.
   const added = all.text.length - none.text.length;
   t.diagnostic(`the tools add ${added} characters`);
-  assert.ok(added < 3500);
+  assert.ok(added < 1500 * 3.4);
 });

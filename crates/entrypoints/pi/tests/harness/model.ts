@@ -3,8 +3,16 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 
-/** One reply: text, a call of the bash tool or of any other, or silence until the connection ends. */
-export type Step = { readonly text: string } | { readonly bash: string } | { readonly tool: string; readonly with: object } | "hang";
+/**
+ * One reply: text, with the size that the prompt is said to have had; a call of the bash tool or of any other;
+ * a refusal of a prompt that is too long; or silence until the connection ends.
+ */
+export type Step =
+  | { readonly text: string; readonly promptTokens?: number }
+  | { readonly bash: string }
+  | { readonly tool: string; readonly with: object }
+  | "overflow"
+  | "hang";
 
 interface Message {
   readonly role: string;
@@ -46,6 +54,16 @@ export class Model {
     return textOf(this.requests.at(-1)?.messages.findLast((it) => it.role === role));
   }
 
+  /** The texts of the latest request, less the system prompt. */
+  context(): string[] {
+    return (this.requests.at(-1)?.messages ?? []).filter(({ role }) => role !== "system").map(textOf);
+  }
+
+  /** How often Pi has asked for a summary. */
+  get summaries(): number {
+    return this.requests.filter(({ tools }) => !tools?.length).length;
+  }
+
   close(): void {
     this.#server.close().closeAllConnections();
   }
@@ -55,9 +73,14 @@ export class Model {
     this.requests.push(body);
     const step = this.#next(body);
     if (step === "hang") return;
+    if (step === "overflow") {
+      const error = { code: "context_length_exceeded", message: "Your input exceeds the context window of this model" };
+      return void response.writeHead(400, { "content-type": "application/json" }).end(JSON.stringify({ error }));
+    }
+    const usage = "text" in step && step.promptTokens ? { prompt_tokens: step.promptTokens, completion_tokens: 1 } : undefined;
     const id = `call_${++this.#calls}`;
     const send = (delta: object, finish: string | null): void =>
-      void response.write(`data: ${JSON.stringify({ id, choices: [{ index: 0, delta, finish_reason: finish }] })}\n\n`);
+      void response.write(`data: ${JSON.stringify({ id, usage, choices: [{ index: 0, delta, finish_reason: finish }] })}\n\n`);
     response.writeHead(200, { "content-type": "text/event-stream" });
     if ("text" in step) {
       send({ content: step.text }, "stop");

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 
 import type { Place } from "./process.ts";
 import { until } from "./until.ts";
@@ -113,6 +114,17 @@ export class Rpc {
   async footer(text: string): Promise<void> {
     const now = (): string => this.#shown(["setStatus"]).findLast((it) => it.statusKey === "hoarder")?.statusText;
     await this.wait(`the footer ${text}`, () => now() === text);
+  }
+
+  /** What the footer shows of the countdown to a compaction. */
+  countdown(): string | undefined {
+    return this.#shown(["setStatus"]).findLast((it) => it.statusKey === "hoarder-countdown")?.statusText;
+  }
+
+  /** The session's compaction entries, as its file has them. */
+  async compactions(): Promise<Event[]> {
+    const entries: Event[] = readFileSync(await this.file(), "utf8").trimEnd().split("\n").map((line) => JSON.parse(line));
+    return entries.filter(({ type }) => type === "compaction");
   }
 
   /** Polls for as long as Pi runs. */

@@ -23,6 +23,11 @@ export class Tui {
     return this.#tmux("capture-pane", "-p");
   }
 
+  /** The screen with its colours' codes. */
+  painted(): Promise<string> {
+    return this.#tmux("capture-pane", "-p", "-e");
+  }
+
   /** Waits until the screen matches, and gives the match. */
   async shows(pattern: RegExp): Promise<RegExpExecArray> {
     let screen = "";

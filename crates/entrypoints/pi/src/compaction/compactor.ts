@@ -1,0 +1,155 @@
+/**
+ * Gets the core's summary into Pi, by one of its two routes.
+ *
+ * Pi's own compaction asks extensions for a summary, but it aborts a running agent and refuses a short
+ * session. An entry added as the agent settles has neither fault, but needs a run to end.
+ */
+
+import {
+  type AgentBeforeSettleEvent,
+  type AgentBeforeSettleEventResult,
+  estimateTokens,
+  type ExtensionAPI,
+  type ExtensionContext,
+  type SessionBeforeCompactEvent,
+  type SessionBeforeCompactResult,
+  SettingsManager,
+} from "@earendil-works/pi-coding-agent";
+
+import type { Compaction, Cut } from "../addon.ts";
+import type { Link } from "../link.ts";
+import { messageOf, Screen } from "../screen.ts";
+
+/** How a compaction that the user asked for ended. */
+export type Outcome = "done" | "nothing" | "queued" | "cancelled";
+
+/** Why Pi's own compaction does not start. */
+const TOO_SHORT = /^(Nothing to compact|Already compacted)/;
+
+export class Compactor {
+  readonly #pi: ExtensionAPI;
+  readonly #link: Link;
+  /** While Pi compacts at our request: the summary to give it, or whose it is to ask for. */
+  #running: Compaction | "ours" | "pi's" | undefined;
+  /** What was asked for when the agent settles. */
+  #queued: Cut | undefined;
+  /** Ours failed as the agent settled, so Pi's is to run. */
+  #owed = false;
+
+  constructor(pi: ExtensionAPI, link: Link) {
+    this.#pi = pi;
+    this.#link = link;
+  }
+
+  /** Without `keep`, Pi chooses the cut. */
+  async compact(ctx: ExtensionContext, keep: number | undefined): Promise<Outcome> {
+    if (!ctx.isIdle()) return this.queue(ctx, keep);
+    if (keep === undefined) return this.#runPi(ctx, "ours");
+
+    let made: Compaction | null;
+    try {
+      made = await this.#summarise(ctx, { keepTurns: keep });
+    } catch (error) {
+      report(ctx, error);
+      return this.#runPi(ctx, "pi's");
+    }
+    if (!made) return "nothing";
+    const outcome = ctx.isIdle() ? await this.#runPi(ctx, made) : "nothing";
+    if (outcome !== "nothing") return outcome;
+    // The cut stays where it is, so that the turn to come is kept too.
+    this.#queued = made.firstKept ? { before: made.firstKept } : { keepTurns: 1 };
+    return "queued";
+  }
+
+  queue(ctx: ExtensionContext, keep: number | undefined): "queued" {
+    this.#queued = keep === undefined ? { keepTokens: this.#keptByPi(ctx) } : { keepTurns: keep };
+    return "queued";
+  }
+
+  /** A request ends with any compaction, and with a move to another branch. */
+  dropRequest(): void {
+    this.#queued = undefined;
+  }
+
+  /** Gives Pi our summary, if this compaction is ours to serve. Giving none leaves it to Pi's model. */
+  async serve(event: SessionBeforeCompactEvent, ctx: ExtensionContext, replacing: boolean): Promise<SessionBeforeCompactResult | undefined> {
+    const wanted = this.#running ?? (replacing ? "ours" : "pi's");
+    if (wanted === "pi's" || event.customInstructions?.trim()) return undefined;
+    const { firstKeptEntryId, tokensBefore } = event.preparation;
+    try {
+      const made = wanted === "ours" ? await this.#summarise(ctx, { before: firstKeptEntryId }) : wanted;
+      if (!made) throw new Error("it found nothing before Pi's cut");
+      // Against its type, Pi takes no id as keeping nothing, and records that as it does on the other route.
+      return { compaction: { summary: made.summary, firstKeptEntryId: made.firstKept as string, tokensBefore } };
+    } catch (error) {
+      return report(ctx, error);
+    }
+  }
+
+  /** Adds the compaction that was asked for or is `due`, unless the agent is about to go on. */
+  async beforeSettle(event: AgentBeforeSettleEvent, ctx: ExtensionContext, due: boolean): Promise<AgentBeforeSettleEventResult | undefined> {
+    const asked = this.#queued;
+    if ((!asked && !due) || event.continue || ctx.hasPendingMessages()) return undefined;
+    this.#queued = undefined;
+    if (event.entries.some(({ type }): boolean => type === "compaction")) return undefined;
+    // The schedule waits, at 00, until there is something to drop.
+    if (!asked && this.#isShort(ctx)) return undefined;
+    try {
+      const made = await this.#summarise(ctx, asked ?? { keepTokens: this.#keptByPi(ctx) });
+      if (!made && asked) new Screen(ctx).alert("info", "nothing was compacted, as there is nothing before what is kept");
+      if (!made) return undefined;
+      return { entries: [...event.entries, { type: "compaction", summary: made.summary, firstKeptEntryId: made.firstKept ?? null }] };
+    } catch (error) {
+      this.#owed = true;
+      return report(ctx, error);
+    }
+  }
+
+  /** Pi holds back the next prompt until this ends. A run that the user stopped is not compacted. */
+  async settled(ctx: ExtensionContext, aborted: boolean): Promise<void> {
+    const owed = this.#owed;
+    this.#owed = false;
+    if (aborted) return this.dropRequest();
+    if (!owed) return;
+    await this.#runPi(ctx, "pi's").catch((error: unknown): void => new Screen(ctx).alert("error", messageOf(error)));
+  }
+
+  async #summarise({ sessionManager }: ExtensionContext, cut: Cut): Promise<Compaction | null> {
+    const [file, leaf] = [sessionManager.getSessionFile(), sessionManager.getLeafId()];
+    if (!sessionManager.getBranch().some((it): boolean => it.type === "message" && it.message.role === "user") || !leaf) return null;
+    if (!file) throw new Error("this session is not saved, so what is dropped could not be read again");
+    return (await this.#link.core()).hoarder.compact(file, cut, leaf);
+  }
+
+  async #runPi(ctx: ExtensionContext, wanted: Compaction | "ours" | "pi's"): Promise<Outcome> {
+    // Pi would refuse too, but in the terminal with an error.
+    if (this.#isShort(ctx)) return "nothing";
+    this.#running = wanted;
+    try {
+      await new Promise((onComplete, onError): void => ctx.compact({ onComplete, onError }));
+      return "done";
+    } catch (cause) {
+      if (TOO_SHORT.test(messageOf(cause))) return "nothing";
+      if (messageOf(cause) === "Compaction cancelled") return "cancelled";
+      throw new Error(`the session was not compacted: ${messageOf(cause)}`, { cause });
+    } finally {
+      this.#running = undefined;
+    }
+  }
+
+  /** Whether all of the context is within what Pi keeps. */
+  #isShort(ctx: ExtensionContext): boolean {
+    const { messages } = ctx.sessionManager.buildSessionProjection();
+    const said = messages.filter(({ role }): boolean => role !== "system" && role !== "compactionSummary");
+    return said.reduce((sum, message): number => sum + estimateTokens(message), 0) < this.#keptByPi(ctx);
+  }
+
+  #keptByPi({ model }: ExtensionContext): number {
+    return SettingsManager.inMemory(this.#pi.getSettings()).getCompactionSettings(model).keepRecentTokens;
+  }
+}
+
+function report(ctx: ExtensionContext, error: unknown): undefined {
+  new Screen(ctx).alert("error", `compaction failed, and is left to Pi: ${messageOf(error)}`);
+  return undefined;
+}

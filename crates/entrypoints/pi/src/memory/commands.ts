@@ -1,0 +1,51 @@
+/** `/goose-forget` and `/goose-memory-status`. */
+
+import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
+
+import type { Memory } from "../addon.ts";
+import type { Call } from "../commands/command.ts";
+import { pick } from "../commands/pick.ts";
+import type { Link } from "../link.ts";
+import { messageOf, plain, Screen } from "../screen.ts";
+
+const LISTED = 100;
+const LABEL_LENGTH = 70;
+const FAULTS_SHOWN = 10;
+
+export async function run(name: "forget" | "status", line: string, ctx: ExtensionCommandContext, link: Link): Promise<void> {
+  const screen = new Screen(ctx);
+  try {
+    await { forget, status }[name]({ ...(await link.fresh()), ctx, screen, words: line.split(/\s+/).filter(Boolean) });
+  } catch (error) {
+    screen.answer("error", [`hoarder: ${messageOf(error)}`]);
+  }
+}
+
+async function forget(call: Call): Promise<void> {
+  const target = call.words.join(" ") || (await choose(call));
+  if (!target) return;
+  const forgetting = await call.hoarder.forget(target);
+  call.screen.answer("info", [forgetting.text], forgetting);
+}
+
+/** The hash of one of this project's latest memories, if the user picks and confirms one. */
+async function choose(call: Call): Promise<string | undefined> {
+  const { ctx, hoarder, screen } = call;
+  if (!ctx.hasUI) throw new Error("say what to forget: /goose-forget <hash|provider:id>");
+  const memories = await hoarder.recall("", ctx.cwd, LISTED);
+  if (memories.length === 0) return void screen.answer("info", ["Nothing is remembered about this project"]);
+  const picked = await pick(call, "This project's latest memories; choose one to forget it", memories.map((it) => ({ ...it, label: label(it) })));
+  if (!picked) return undefined;
+  return (await ctx.ui.confirm("Forget this for good?", picked.text.split("\n").map(plain).join("\n"))) ? picked.hash : undefined;
+}
+
+function label({ hash, kind, text }: Memory): string {
+  const letters = Array.from(text.replace(/\s+/g, " "));
+  return `${hash.slice(0, 8)} ${kind}: ${letters.slice(0, LABEL_LENGTH).join("")}${letters.length > LABEL_LENGTH ? "…" : ""}`;
+}
+
+async function status({ ctx, hoarder, screen }: Call): Promise<void> {
+  const report = await hoarder.memoryStatus(ctx.cwd);
+  const rows = report.lines.map(([name = "", text]): string => `${name.padEnd(14)}${text}`);
+  screen.answer(report.faults.length > 0 ? "warning" : "info", [...rows, ...report.faults.slice(0, FAULTS_SHOWN)], report);
+}

@@ -1,0 +1,33 @@
+/** Memory's events and commands. */
+
+import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+
+import type { Link } from "../link.ts";
+
+/** Whoever made the compaction. One that is added as the agent settles has no event of its own. */
+export function learnAfterCompaction(pi: ExtensionAPI, link: Link): void {
+  let known: string | undefined;
+  const note = (_event: unknown, ctx: ExtensionContext): void => {
+    known = ctx.sessionManager.getBranch().findLast(({ type }): boolean => type === "compaction")?.id;
+  };
+  const learnIfNew = (event: unknown, ctx: ExtensionContext): void => {
+    const before = known;
+    note(event, ctx);
+    if (known !== before) link.learn();
+  };
+  pi.on("session_start", note);
+  pi.on("session_tree", note);
+  pi.on("session_compact", learnIfNew);
+  pi.on("agent_settled", learnIfNew);
+}
+
+export function addMemoryCommands(pi: ExtensionAPI, link: Link): void {
+  pi.registerCommand("goose-forget", {
+    description: "Forget a memory by its hash, or a session's by provider:id",
+    handler: async (line, ctx): Promise<void> => (await import("./commands.ts")).run("forget", line, ctx, link),
+  });
+  pi.registerCommand("goose-memory-status", {
+    description: "Count the memories, and show how their index stands",
+    handler: async (line, ctx): Promise<void> => (await import("./commands.ts")).run("status", line, ctx, link),
+  });
+}
