@@ -97,7 +97,7 @@ impl MemoryStatus {
         let kinds: Vec<_> = kinds.map(|(kind, n)| count(*n as u64, kind.name())).collect();
         let mut memories = number(self.memories);
         if !kinds.is_empty() {
-            memories = format!("{memories}: {}", kinds.join(", "));
+            memories = format!("{memories} ({})", kinds.join(", "));
         }
         let mut learned =
             format!("{} of {}", number(self.learned), count(self.sessions as u64, "session"));

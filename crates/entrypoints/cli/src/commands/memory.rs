@@ -7,7 +7,7 @@ use clap::{
 use serde_json::{Map, Value, json};
 use session_hoarder::{
     Held, Hoarder, Learning, MemoryKind, Recall, Recalled, Recollection, Remember, Result,
-    words::memories,
+    words::{memories, number},
 };
 
 use super::{downloading, session_failures, worst};
@@ -114,8 +114,12 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
 fn learned(learning: &Learning, output: &Output) -> Result<Exit> {
     let Learning { sessions, memories: all, new, skipped, .. } = *learning;
     let failures = session_failures(&learning.failures, output);
-    let mut lines =
-        vec![format!("Learned {} from {} ({new} new)", memories(all), count(sessions, "session"))];
+    let mut lines = vec![format!(
+        "Learned {} from {} ({} new)",
+        memories(all),
+        count(sessions, "session"),
+        number(new)
+    )];
     if skipped > 0 {
         lines.push(format!(
             "Left out {}: deleted, from an extra root, or stopped by the project's settings",
@@ -223,6 +227,9 @@ async fn status(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
     let status = status.await?;
     for (key, reason) in &status.unread {
         output.warn(format_args!("{} could not be learned again: {reason}", key.name()));
+    }
+    if !status.unread.is_empty() {
+        output.note("`hoarder memory learn SESSION` tries again, and fetches what is only in S3");
     }
     output.errors(status.damaged.iter().map(|error| (error.to_string(), error)));
     let by_type = status.by_kind.iter().map(|(kind, count)| (kind.name().into(), json!(count)));

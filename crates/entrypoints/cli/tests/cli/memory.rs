@@ -77,7 +77,7 @@ fn memories_are_learned_recalled_counted_and_forgotten() {
     [exit status: 0]
     ");
     assert_snapshot!(memory(&["status"]), @r"
-    Memories      1: 1 preference
+    Memories      1 (1 preference)
     Notes         0
     Forgotten     1
     Learned       2 of 2 sessions

@@ -70,7 +70,7 @@ async fn a_note_through_the_tool_is_the_agents_and_belongs_to_its_session() {
         body.contains("note by the agent") && body.contains("session pi:a, entry e1"),
         "{body}"
     );
-    assert!(ask(&world, Ask::MemoryStatus, 1).await.text.starts_with("Memories: 1: 1 fact\n"));
+    assert!(ask(&world, Ask::MemoryStatus, 1).await.text.starts_with("Memories: 1 (1 fact)\n"));
 
     let forgot = ask(&world, Ask::Forget { target: "pi:a".into() }, 1).await.text;
     assert_eq!(forgot, "Forgot 1 memory of that session.");
