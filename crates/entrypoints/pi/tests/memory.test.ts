@@ -87,7 +87,7 @@ test("notes are stored, found by project and type, and forgotten", async (t) => 
     assert.doesNotMatch(await toolCaller(box, elsewhere)("goose_recall", { query: "walrus" }), /7431/);
     assert.match(await toolCaller(box, elsewhere)("goose_recall", { query: "walrus", allProjects: true }), /7431/);
     await elsewhere.quit();
-    assert.match(await call("goose_memory_status", {}), /^Memories: 2: 1 decision, 1 fact/);
+    assert.match(await call("goose_memory_status", {}), /^Memories: 2 \(1 decision, 1 fact\)/);
   });
   await t.test("the tool forgets only what it names", async () => {
     for (const given of [{}, { hash, session: "any" }]) assert.match(await call("goose_forget", given), /either a hash or a session/);
