@@ -62,8 +62,12 @@ pub async fn set_up(
     dialog: &dyn Dialog,
     options: SetupOptions,
 ) -> Result<Option<Setup>> {
-    let configured = job.run(|run| Ok(run.settings.target.clone())).await?;
-    let mut draft = merged(options.draft, configured.as_ref());
+    // A fault in one value must not drop the others: without its endpoint, a bucket is Amazon's.
+    let configured = job.run(|run| {
+        let valid = run.settings.target.as_ref().map(TargetDraft::from);
+        Ok(valid.unwrap_or_else(|| run.settings.written_target.clone()))
+    });
+    let mut draft = merged(options.draft, configured.await?);
     let mut must_ask = options.unattended.is_none() && draft.finish().is_err();
     loop {
         if must_ask && ask_for_target(dialog, &mut draft).await.is_none() {
@@ -112,15 +116,15 @@ pub async fn set_up(
     }
 }
 
-fn merged(given: TargetDraft, configured: Option<&Target>) -> TargetDraft {
-    let kept = configured.map(TargetDraft::from).unwrap_or_default();
-    let endpoint = given.endpoint.or(kept.endpoint.clone()).filter(|it| !it.is_empty());
+fn merged(given: TargetDraft, kept: TargetDraft) -> TargetDraft {
+    let unless_cleared = |value: String| Some(value).filter(|it| !it.is_empty());
+    let endpoint = given.endpoint.map_or_else(|| kept.endpoint.clone(), unless_cleared);
     TargetDraft {
         target_id: given.target_id.or(kept.target_id),
         bucket: given.bucket.or(kept.bucket),
         region: given.region.or(kept.region),
         prefix: given.prefix.or(kept.prefix),
-        profile: given.profile.or(kept.profile).filter(|it| !it.is_empty()),
+        profile: given.profile.map_or(kept.profile, unless_cleared),
         // Nearly every S3-compatible service takes path style, and many take nothing else.
         force_path_style: given
             .force_path_style

@@ -43,6 +43,8 @@ pub struct Settings {
     pub storage_root: Option<String>,
     /// The bucket, if a valid one is configured.
     pub target: Option<Target>,
+    /// What the file says about the bucket, even if that is not valid.
+    pub written_target: TargetDraft,
     /// Whether `storageTarget` selects that bucket.
     pub s3_selected: bool,
     /// Whether each project gets a database in pi-archive's layout, kept current.
@@ -114,6 +116,7 @@ impl Settings {
         let disabled_tools = keys
             .take("disabledTools", groups, |it| serde_json::from_value(it).ok())
             .unwrap_or_default();
+        let written_target = target::as_written(&keys);
         let (target, s3_selected) = target::read(&mut keys);
         Ok(Self {
             file: file.to_owned(),
@@ -122,6 +125,7 @@ impl Settings {
             retrieval_confirmation_bytes,
             storage_root,
             target,
+            written_target,
             s3_selected,
             project_database,
             disabled_tools,

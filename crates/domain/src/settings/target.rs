@@ -58,6 +58,22 @@ impl From<&Target> for TargetDraft {
     }
 }
 
+/// What the file says about the bucket, valid or not. A value that is no text becomes an empty one,
+/// which is not valid either.
+pub(super) fn as_written(keys: &Keys<'_>) -> TargetDraft {
+    let value = |key| keys.values.get("s3")?.get(key);
+    let text = |key| value(key).map(|it| it.as_str().unwrap_or_default().to_owned());
+    TargetDraft {
+        target_id: text("targetId"),
+        bucket: text("bucket"),
+        region: text("region"),
+        prefix: text("prefix"),
+        endpoint: text("endpoint"),
+        profile: text("profile"),
+        force_path_style: value("forcePathStyle").and_then(Value::as_bool),
+    }
+}
+
 /// The configured target, and whether it is selected.
 pub(super) fn read(keys: &mut Keys<'_>) -> (Option<Target>, bool) {
     keys.effect = Effect::StopsUploads;

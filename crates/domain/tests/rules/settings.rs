@@ -2,7 +2,7 @@ use std::{path::Path, time::Duration};
 
 use hoarder_domain::{
     replica::Target,
-    settings::{Effect, Problem, ProjectSettings, Settings, Timings},
+    settings::{Effect, Problem, ProjectSettings, Settings, TargetDraft, Timings},
 };
 use serde_json::{Value, json};
 
@@ -72,6 +72,15 @@ fn every_global_key_is_read() {
             profile: Some("me@work".into()),
             force_path_style: true,
         }),
+        written_target: TargetDraft {
+            target_id: Some("backup".into()),
+            bucket: Some("bucket".into()),
+            region: Some("region".into()),
+            prefix: Some("/a// b /".into()),
+            endpoint: Some("https://s3.example.com".into()),
+            profile: Some("me@work".into()),
+            force_path_style: Some(true),
+        },
         s3_selected: true,
         problems: Vec::new(),
     };

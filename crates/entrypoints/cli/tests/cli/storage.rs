@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::world::World;
+use crate::{fixtures::SETTINGS, world::World};
 
 #[test]
 fn flags_change_only_what_they_name() {
@@ -22,4 +22,26 @@ fn flags_change_only_what_they_name() {
     assert_eq!(select("--no-endpoint"), expected);
     assert_eq!(select("--endpoint http://127.0.0.1:1")["forcePathStyle"], true);
     assert_eq!(select("--no-profile")["profile"], json!(null));
+}
+
+#[test]
+fn a_fault_in_the_settings_never_drops_their_endpoint() {
+    let world = World::new();
+    let mut s3 = json!({
+        "targetId": "mine", "bucket": "not valid", "region": "r", "prefix": "p",
+        "endpoint": "http://127.0.0.1:1", "profile": "absent", "forcePathStyle": true,
+    });
+    world.write(SETTINGS, json!({ "s3": s3 }).to_string());
+    let command = ["storage", "s3", "--bucket", "two", "--region", "r", "--yes"];
+    s3["bucket"] = json!("two");
+    assert_eq!(world.json(&command)["s3"], s3);
+
+    for endpoint in [json!("127.0.0.1:1"), json!(""), json!(9000)] {
+        s3["endpoint"] = endpoint;
+        let settings = json!({ "s3": s3 }).to_string();
+        world.write(SETTINGS, &settings);
+        let refusal = world.hoarder(&command).exits(2).to_string();
+        assert!(refusal.contains("endpoint"), "{refusal}");
+        assert_eq!(world.read(SETTINGS), settings);
+    }
 }

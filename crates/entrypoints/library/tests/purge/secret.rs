@@ -58,7 +58,8 @@ impl World {
         self.checkpoint(&path).await;
         self.hoarder().learn(id).await.unwrap();
         let caller = Caller { cwd: self.project(), file: Some(path.clone()), leaf: None };
-        let note = Ask::Remember { text: format!("The cluster is called {}", secret("note")), kind: None };
+        let note =
+            Ask::Remember { text: format!("The cluster is called {}", secret("note")), kind: None };
         self.hoarder().answer(caller, note, 1).await.unwrap();
         path
     }
