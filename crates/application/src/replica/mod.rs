@@ -24,7 +24,7 @@ pub use prune::{PrunePreview, Pruned, preview_prune, prune};
 pub use pull::{Pull, pull};
 pub(crate) use remote::Remote;
 pub use retrieve::{Retrieval, retrieve};
-pub use setup::{Dialog, Setup, SetupOptions, select_local, set_up};
+pub use setup::{Dialog, Setup, SetupOptions, has_consent, select_local, set_up};
 pub(crate) use upload::upload;
 pub use upload::{Upload, sync};
 

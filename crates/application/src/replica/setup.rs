@@ -10,7 +10,7 @@ use hoarder_domain::{
     settings::{Edit, TargetDraft},
 };
 
-use super::{Backlog, Remote, Scope, plan, upload};
+use super::{Backlog, Remote, Scope, is_confirmed, plan, upload};
 use crate::{
     Error, Result,
     archive::{self, ImportOptions, Job, Run, ports::Decision},
@@ -53,6 +53,11 @@ pub struct Setup {
 /// Selects local storage, which ends the uploads of every process and touches nothing else.
 pub fn select_local(run: &Run) -> Result<()> {
     run.settings_file.edit(&Edit::SelectLocal)
+}
+
+/// Whether the user has agreed to upload every session to the configured bucket.
+pub fn has_consent(run: &Run) -> Result<bool> {
+    run.settings.target.as_ref().map_or(Ok(false), |target| is_confirmed(run, target))
 }
 
 /// Selects a bucket, as the user's agreement to upload every session to it. Gives `None` if they

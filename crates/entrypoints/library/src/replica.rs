@@ -6,7 +6,7 @@ use crate::{
     Dialog, Hoarder, PrunePreview, Pruned, Pull, Result, Setup, SetupOptions, Upload, Verification,
 };
 
-/// The bucket. These need a runtime with I/O and timers, and all but the first three fail with
+/// The bucket. These need a runtime with I/O and timers, and all but the first four fail with
 /// [`Error::NotSelected`](crate::Error::NotSelected) unless S3 is the selected storage.
 impl Hoarder {
     /// A handle that downloads more than `retrievalConfirmationBytes` without first failing with
@@ -27,6 +27,11 @@ impl Hoarder {
     ) -> Result<Option<Setup>> {
         options.live = options.live.map(|path| self.environment.absolute(path));
         replica::set_up(&self.job, dialog, options).await
+    }
+
+    /// Whether the user has agreed to upload every session to the bucket in the settings.
+    pub async fn has_upload_consent(&self) -> Result<bool> {
+        self.job.run(replica::has_consent).await
     }
 
     /// Selects local storage. Queued and running uploads end, in every process.

@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use session_hoarder::{Hoarder, Result, Setup, SetupOptions, Target, TargetDraft};
+use session_hoarder::{Error, Hoarder, Result, Setup, SetupOptions, Target, TargetDraft};
 
 use crate::{
     Exit,
@@ -27,6 +27,10 @@ pub async fn run(hoarder: &Hoarder, choice: Storage, output: &Output) -> Result<
         test,
         yes,
     } = *args;
+    let names_a_place = no_endpoint || [&bucket, &endpoint, &prefix].iter().any(|it| it.is_some());
+    if !(yes || test || names_a_place || prompt::is_possible()) {
+        check_consent(hoarder).await?;
+    }
     let draft = TargetDraft {
         target_id,
         bucket,
@@ -57,6 +61,20 @@ pub async fn run(hoarder: &Hoarder, choice: Storage, output: &Output) -> Result<
         },
     )?;
     Ok(Exit::Done)
+}
+
+/// Settings alone allow only the sessions that are opened to go up, and the lack of a terminal is
+/// no agreement to more.
+async fn check_consent(hoarder: &Hoarder) -> Result<()> {
+    let settings = hoarder.settings();
+    if settings.written_target.bucket.is_none() || hoarder.has_upload_consent().await? {
+        return Ok(());
+    }
+    Err(Error::Refused(format!(
+        "this would upload every session to the bucket in {}, and there is no terminal to ask on; \
+         --yes agrees to that",
+        settings.file.display()
+    )))
 }
 
 pub fn target_json(target: &Target) -> Value {

@@ -45,3 +45,23 @@ fn a_fault_in_the_settings_never_drops_their_endpoint() {
         assert_eq!(world.read(SETTINGS), settings);
     }
 }
+
+#[test]
+fn the_lack_of_a_terminal_is_no_agreement_to_upload_older_sessions() {
+    let world = World::new();
+    let s3 = json!({
+        "targetId": "mine", "bucket": "b", "region": "r",
+        "endpoint": "http://127.0.0.1:1", "profile": "absent",
+    });
+    world.write(SETTINGS, json!({ "storageTarget": "s3", "s3": s3 }).to_string());
+    world.archive("old", &[]);
+    let unconfirmed = || world.json(&["status"])["s3"]["unconfirmed"]["sessions"].take();
+    world.hoarder(&["storage", "s3"]).exits(2);
+    world.hoarder(&["storage", "s3", "--profile", "other"]).exits(2);
+    assert_eq!(unconfirmed(), 1);
+
+    world.json(&["storage", "s3", "--yes"]);
+    assert_eq!(unconfirmed(), 0);
+    world.json(&["storage", "local"]);
+    assert_eq!(world.json(&["storage", "s3"])["storageTarget"], "s3");
+}
