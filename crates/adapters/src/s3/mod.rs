@@ -3,6 +3,7 @@
 mod client;
 mod credentials;
 mod errors;
+mod listing;
 mod replica;
 
 use std::{sync::Arc, time::Duration};

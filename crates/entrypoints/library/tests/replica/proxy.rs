@@ -14,6 +14,8 @@ pub enum Answer {
     Forward,
     /// An error with this status and code, which echoes the access key as S3's do.
     Error(u16, &'static str),
+    /// A listing also has a key with a control character, spelled as Amazon S3 does.
+    WithOddKey,
     /// The server acts on the request, and the connection closes.
     Lost,
     /// The connection stays open and silent.
@@ -79,7 +81,17 @@ fn serve(mut client: &TcpStream, server: SocketAddr, state: &Mutex<State>) -> io
         server.read_to_end(&mut reply).map(|_| reply)
     };
     match answer {
-        Answer::Forward => return client.write_all(&forward()?),
+        Answer::WithOddKey if head.contains("list-type=2") => {
+            let reply = String::from_utf8(forward()?).unwrap();
+            let page =
+                &reply[reply.find("<?xml").unwrap()..reply.find("</ListBucketResult>").unwrap()];
+            let entry =
+                "<Key>a&#x1;</Key><Size>1</Size><LastModified>2026-03-01T10:00:00Z</LastModified>";
+            let xml = format!("{page}<Contents>{entry}</Contents></ListBucketResult>");
+            let headers = format!("Connection: close\r\nContent-Length: {}", xml.len());
+            return write!(client, "HTTP/1.1 200 OK\r\n{headers}\r\n\r\n{xml}");
+        }
+        Answer::Forward | Answer::WithOddKey => return client.write_all(&forward()?),
         Answer::Lost => return forward().map(drop),
         Answer::Error(status, code) => {
             let xml = format!("<Error><Code>{code}</Code><Message>{KEY}</Message></Error>");

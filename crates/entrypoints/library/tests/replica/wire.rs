@@ -34,6 +34,7 @@ with_dummy_keys! {
     every_upload_is_conditional_and_has_a_checksum_and_no_encryption_header
     a_passing_server_error_is_retried
     a_lost_reply_harms_nothing
+    a_foreign_key_with_a_control_character_is_passed_over
     each_refusal_is_named_without_quoting_the_reply_and_prunes_nothing
     a_missing_bucket_is_named_and_is_not_taken_for_missing_objects
     a_request_or_a_download_that_hangs_is_given_up
@@ -123,6 +124,11 @@ async fn every_upload_is_conditional_and_has_a_checksum_and_no_encryption_header
 async fn a_passing_server_error_is_retried(rig: Rig) {
     let errors = [Answer::Error(500, "InternalError"), Answer::Error(503, "SlowDown")];
     rig.proxy.answer(&[errors[0], errors[1], Answer::Forward]);
+    rig.assert_round_trip(&rig.hoarder(PATIENCE)).await;
+}
+
+async fn a_foreign_key_with_a_control_character_is_passed_over(rig: Rig) {
+    rig.proxy.answer(&[Answer::WithOddKey]);
     rig.assert_round_trip(&rig.hoarder(PATIENCE)).await;
 }
 
