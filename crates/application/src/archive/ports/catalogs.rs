@@ -36,7 +36,7 @@ pub trait UnitOfWork {
     /// Publishes the staged objects with [`publish`](crate::archive::objects::publish), and only
     /// then stores `catalog`, which mends any flaw. All of it is durable on return.
     ///
-    /// Fails with [`Error::Conflict`](crate::Error::Conflict) unless the stored catalog is still
+    /// Fails with [`Error::Conflict`] unless the stored catalog is still
     /// the one that was found, and `catalog` begins with all of its revisions. The lock is held
     /// until the drop, and a unit of work commits only once.
     fn commit(&mut self, catalog: &Catalog) -> Result<()>;

@@ -54,9 +54,9 @@ impl World {
             ],
         );
         self.checkpoint(&path).await;
+        self.hoarder().learn(id).await.unwrap();
         append(&path, bash_result("e6", &self.spill(1, secret("sidecar"))));
         self.checkpoint(&path).await;
-        self.hoarder().learn(id).await.unwrap();
         let caller = Caller { cwd: self.project(), file: Some(path.clone()), leaf: None };
         let note =
             Ask::Remember { text: format!("The cluster is called {}", secret("note")), kind: None };
