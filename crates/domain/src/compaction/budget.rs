@@ -53,15 +53,17 @@ impl<'a> Page<'a> {
 
     fn share(&self, mut spare: usize) -> BTreeMap<Part, Filled> {
         let mut filled = BTreeMap::<Part, Filled>::new();
+        let mut whole = spare;
         for first_round in [true, false] {
             for &part in self.parts.keys() {
                 let had = filled.remove(&part).map_or(0, |it| it.used);
-                let more = if first_round { spare / 100 * part.share() } else { spare };
+                let more = if first_round { whole / 100 * part.share() } else { spare };
                 let now = match part {
                     Part::Names => self.fill_names(had + more, &filled),
                     _ => self.fill(part, had + more),
                 };
                 spare = spare + had - now.used;
+                whole = if part <= Part::Constraints { spare } else { whole };
                 filled.insert(part, now);
             }
         }

@@ -46,16 +46,16 @@ impl Item {
 }
 
 impl Part {
-    /// The percentage of what the parts before it have left that it may take at first. What is over
-    /// in the end goes round again, so a part gives way only to let the lower ones say a little.
+    /// The percentage of the room that it is given before the rest goes by priority, so that every
+    /// part can say a little. The user's goal and constraints take theirs before the others are reckoned.
     pub fn share(self) -> usize {
         match self {
             Self::Constraints => 75,
-            Self::Names => 70,
-            Self::Earlier => 40,
-            Self::Files | Self::Failures => 35,
-            Self::Goal | Self::Corrections | Self::Commits | Self::Requests => 25,
-            Self::Plan | Self::Progress | Self::Tests | Self::Attempts => 18,
+            Self::Goal | Self::Names => 14,
+            Self::Earlier | Self::Files => 10,
+            Self::Requests | Self::Failures => 8,
+            Self::Plan | Self::Progress | Self::Tests => 5,
+            Self::Corrections | Self::Commits | Self::Attempts => 3,
         }
     }
 

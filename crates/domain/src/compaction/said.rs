@@ -12,6 +12,8 @@ use crate::{
 
 /// A longer prompt is quoted without what was pasted into it.
 const WHOLE_PROMPT_BYTES: usize = 400;
+/// More than any summary quotes of one prompt.
+const MAX_PROMPT_BYTES: usize = 4000;
 
 pub fn items(branch: Branch<'_>) -> Vec<Item> {
     let rules = Rules::of(branch.entries);
@@ -58,7 +60,7 @@ fn constraints(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
     standing.filter(|(_, rule)| is_constraint(rule)).map(item).collect()
 }
 
-/// Each prompt, less the sentences that stand among the constraints or no longer hold.
+/// Each prompt without the sentences that no longer hold. One that has only constraints is left out.
 fn requests(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
     let mut items = Vec::new();
     for (position, seen) in branch.entries[..branch.dropped].iter().enumerate() {
@@ -67,64 +69,64 @@ fn requests(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
         }
         let whole = seen.words();
         let own = sentences(&whole).collect::<Vec<_>>().join(" ");
-        let mut text =
-            if whole.len() > WHOLE_PROMPT_BYTES && !own.is_empty() { own } else { whole };
+        let text = if whole.len() > WHOLE_PROMPT_BYTES && !own.is_empty() { own } else { whole };
+        let mut text = text[..text.floor_char_boundary(MAX_PROMPT_BYTES)].to_owned();
+        let mut news = text.clone();
         let first = rules.all.partition_point(|rule| rule.position < position);
         let mut wishes = false;
         for rule in rules.all[first..].iter().take_while(|rule| rule.position == position) {
+            if rule.reversed_by.is_some() {
+                text = text.replacen(&rule.text, "…", 1);
+            }
             match is_constraint(rule) || rule.reversed_by.is_some() {
-                true => text = text.replacen(&rule.text, "…", 1),
+                true => news = news.replacen(&rule.text, "", 1),
                 false => wishes |= !rule.stance.is_question,
             }
         }
-        let text = one_line(&text).trim_matches(['…', ' ', '-']).to_owned();
-        let subject = Stance::of(&text[..text.floor_char_boundary(200)]).subject().count();
+        let subject = Stance::of(&news[..news.floor_char_boundary(200)]).subject().count();
         if subject > 1 || (subject > 0 && items.is_empty() && !text.starts_with('/')) {
-            items.push(
-                Item::new(Part::Requests, position, text).ranked(wishes.into()).clipped_at(100),
-            );
+            let item = Item::new(Part::Requests, position, one_line(&text));
+            items.push(item.ranked(wishes.into()).clipped_at(100));
         }
     }
     // What was asked last matters most, whatever its words.
     items.iter_mut().rev().take(4).for_each(|item| item.rank = 2);
-    let last = items.len().saturating_sub(1);
-    for item in items.iter_mut().enumerate().filter(|(at, _)| [0, last].contains(at)).map(|it| it.1)
-    {
-        (item.part, item.clip_at) = (Part::Goal, Some(400));
+    for at in [0, items.len().saturating_sub(1)] {
+        if let Some(item) = items.get_mut(at) {
+            (item.part, item.clip_at) = (Part::Goal, Some(400));
+        }
     }
     items
 }
 
-/// The plans that were approved, and the agent's last words.
+/// The last plans that were approved, and the agent's last words.
 fn replies(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
     let condensed = |position: usize| condense(&branch.entries[position].words(), rules);
-    let approved: Vec<_> =
-        approvals(branch.entries).into_iter().filter(|it| it.proposal < branch.dropped).collect();
+    let mut approved = approvals(branch.entries);
+    approved.retain(|it| it.proposal < branch.dropped);
     let mut items = Vec::new();
-    for (age, approval) in approved.iter().rev().enumerate() {
+    for (approval, most) in approved.iter().rev().zip([500, 80, 80]) {
         let yes = branch.entries[approval.prompt].id();
         let text = format!("(approved in [{yes}]) {}", condensed(approval.proposal));
-        items.push(Item::new(Part::Plan, approval.proposal, text).clipped_at(if age == 0 {
-            500
-        } else {
-            60
-        }));
+        items.push(Item::new(Part::Plan, approval.proposal, text).clipped_at(most));
     }
 
-    let speaks = |position: &usize| {
-        let entry = branch.entries[*position].entry();
-        matches!(entry.body, Body::Reply(_))
-            && !entry.text().trim().is_empty()
-            && approved.iter().all(|it| it.proposal != *position)
+    let is_reply = |at: &usize| matches!(branch.entries[*at].entry().body, Body::Reply(_));
+    let latest = (0..branch.dropped)
+        .rev()
+        .filter(is_reply)
+        .filter(|at| items.iter().all(|it| it.position != *at));
+    let mut latest = latest
+        .map(|at| Item::new(Part::Progress, at, condensed(at)))
+        .filter(|it| !it.text.is_empty());
+    // The last words may be an aside, so the last report of some length comes with them.
+    let is_report = |item: &Item| {
+        item.text.len() > 160 && branch.entries[item.position].entry().calls().next().is_none()
     };
-    let mut latest = (0..branch.dropped).rev().filter(speaks);
-    let ends_turn = |position: &usize| branch.entries[*position].entry().calls().next().is_none();
-    // In the middle of a turn, the last report says more than the words before a call.
     let last = latest.next();
-    let report = last.filter(|it| !ends_turn(it)).and_then(|_| latest.find(ends_turn));
-    let progress =
-        last.into_iter().chain(report).map(|at| Item::new(Part::Progress, at, condensed(at)));
-    items.extend(progress.filter(|item| !item.text.is_empty()).map(|item| item.clipped_at(300)));
+    let report =
+        last.as_ref().filter(|it| !is_report(it)).and_then(|_| latest.take(100).find(is_report));
+    items.extend(last.into_iter().chain(report).map(|item| item.clipped_at(300)));
     items
 }
 

@@ -15,8 +15,10 @@ pub enum Cue {
     Not,
     /// "must".
     Must,
-    /// A milder one: "should".
+    /// Only wishes: "should".
     Should,
+    /// Demands, if it opens an order: "make sure".
+    Insist,
     /// Permits: "you may".
     May,
     /// Says that something changes: "actually".
@@ -64,7 +66,7 @@ pub enum Cue {
 ///
 /// English puts an order's cue first, which tells "never push" from "it never works". The others
 /// count anywhere. A word that is common in English is no cue in another language.
-pub const PHRASES: [(Cue, &str, &str); 27] = [
+pub const PHRASES: [(Cue, &str, &str); 28] = [
     (
         Cue::Standing,
         "from now on, from here on, going forward, in the future, in future, as a rule, by convention, \
@@ -112,10 +114,14 @@ pub const PHRASES: [(Cue, &str, &str); 27] = [
     ),
     (
         Cue::Should,
-        "should, only, make sure, ensure, keep, has to, have to, needs to, need to, i want, i need, leave, \
-         stick to, stick with",
-        "soll, sollen, sollte, nur, alleen, seulement, uniquement, solo, solamente, apenas, somente, tylko, \
-         sadece, только, нужно, надо, тільки, 只, 应该, 保持, ください, のみ, だけ, 세요",
+        "should, has to, have to, needs to, need to, i want, i need",
+        "soll, sollen, sollte, нужно, надо, 应该, ください, 세요",
+    ),
+    (
+        Cue::Insist,
+        "only, make sure, ensure, keep, leave, stick to, stick with",
+        "nur, alleen, seulement, uniquement, solo, solamente, apenas, somente, tylko, sadece, только, \
+         тільки, 只, 保持, のみ, だけ",
     ),
     (
         Cue::May,

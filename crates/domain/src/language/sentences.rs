@@ -5,6 +5,10 @@ const MAX_SENTENCE_BYTES: usize = 1000;
 
 /// The lines of `text` outside code fences and tagged blocks such as `<file>`.
 pub fn prose(text: &str) -> impl Iterator<Item = &str> {
+    lines(text).filter(|line| !line.trim().is_empty())
+}
+
+fn lines(text: &str) -> impl Iterator<Item = &str> {
     let last_close = text.rfind("</").unwrap_or(0);
     let (mut closer, mut offset) = (None::<String>, 0);
     text.split('\n').filter(move |line| {
@@ -18,7 +22,7 @@ pub fn prose(text: &str) -> impl Iterator<Item = &str> {
         let end =
             fence.map(str::to_owned).or_else(|| end_tag(trimmed).filter(|_| start < last_close));
         closer = end.clone().filter(|end| !trimmed[3..].contains(end.as_str()));
-        end.is_none() && !trimmed.is_empty()
+        end.is_none()
     })
 }
 
@@ -33,7 +37,13 @@ fn end_tag(line: &str) -> Option<String> {
 
 /// The sentences that the author of `text` wrote, without list marks.
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
-    let said = prose(text).filter(|line| !is_pasted(line)).map(without_list_mark);
+    let mut in_data = false;
+    let said = lines(text).filter(move |line| {
+        // A terminal wraps what it shows, so data goes on to the end of its paragraph.
+        in_data = !line.trim().is_empty() && (in_data || line.trim_start().starts_with("{\""));
+        !in_data && !is_pasted(line)
+    });
+    let said = said.map(without_list_mark);
     said.flat_map(split).filter(|sentence| sentence.len() <= MAX_SENTENCE_BYTES)
 }
 

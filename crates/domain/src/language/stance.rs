@@ -49,7 +49,7 @@ impl Stance {
             || words.iter().any(|it| matches!(it, Word::Cue { english: true, .. }))
             || (sentence.is_ascii() && stance.subject().count() < 4);
         let floor = match stance.has(&[Cue::Change]) {
-            true if stance.has(&[Cue::Use, Cue::Should, Cue::May]) => Force::Order,
+            true if stance.has(&[Cue::Use, Cue::Should, Cue::Insist, Cue::May]) => Force::Order,
             true => Force::Wish,
             false if !is_english && stance.subject().count() > 1 => Force::Wish,
             false => Force::None,
@@ -100,7 +100,15 @@ impl Stance {
                 }
                 Word::Stop | Word::Break => {}
             }
-            let leads = [Cue::Filler, Cue::Okay, Cue::Yes, Cue::Change, Cue::Standing, Cue::Always];
+            let leads = [
+                Cue::Filler,
+                Cue::Okay,
+                Cue::Yes,
+                Cue::Change,
+                Cue::Standing,
+                Cue::Always,
+                Cue::Insist,
+            ];
             opens = (opens && is(word, &leads)) || is(word, &[Cue::Must, Cue::Should]);
         }
         turn.is_some() && clause.iter().any(is_subject) && clause.last() == Some(&Word::Break)
@@ -198,11 +206,17 @@ fn force(cue: Cue, opens_order: bool, english: bool) -> Force {
     match cue {
         Cue::Standing => Force::Standing,
         Cue::Always | Cue::Never if opens_order => Force::Standing,
-        Cue::Dont | Cue::Use | Cue::Should | Cue::Over | Cue::May | Cue::Retract if opens_order => {
+        Cue::Dont | Cue::Use | Cue::Insist | Cue::Over | Cue::May | Cue::Retract if opens_order => {
             Force::Order
         }
         Cue::Must | Cue::Decide | Cue::NotBut => Force::Order,
-        Cue::Should | Cue::Over | Cue::May | Cue::Note | Cue::Retract | Cue::Never => Force::Wish,
+        Cue::Should
+        | Cue::Insist
+        | Cue::Over
+        | Cue::May
+        | Cue::Note
+        | Cue::Retract
+        | Cue::Never => Force::Wish,
         Cue::Not if !english => Force::Wish,
         _ => Force::None,
     }
