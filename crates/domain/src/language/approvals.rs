@@ -33,7 +33,7 @@ pub fn approvals(branch: &[Seen<'_>]) -> Vec<Approval> {
     approvals
 }
 
-/// In a language without cues, a word or two after a question is a yes if the agent then `acted`.
+/// A bare "ok" to a plan that asks nothing is a yes only if the agent then `acted`.
 fn approves(prompt: &str, reply: &str, acted: bool) -> bool {
     let Some(first) = sentences(prompt).next().filter(|_| prompt.len() <= MAX_APPROVAL_BYTES)
     else {
@@ -46,7 +46,6 @@ fn approves(prompt: &str, reply: &str, acted: bool) -> bool {
     }
     let asks = reply.trim_end().lines().rev().take(3).any(|line| line.contains(['?', '？']));
     let only_nods = stance.subject().next().is_none() && stance.has(&[Cue::Okay]);
-    let is_curt = prompt.split_whitespace().count() <= 2 && prompt.chars().count() <= 12;
     let is_yes = sentences(prompt).map(Stance::of).any(|it| it.has(&[Cue::Yes]) && !it.is_question);
     let proposes = || {
         let is_step =
@@ -55,7 +54,5 @@ fn approves(prompt: &str, reply: &str, acted: bool) -> bool {
             || sentences(reply).any(|it| Stance::of(it).has(&[Cue::Propose]))
             || reply.to_lowercase().contains("plan")
     };
-    (is_yes && (asks || proposes()))
-        || (asks && only_nods)
-        || (acted && is_curt && (asks || (only_nods && proposes())))
+    (is_yes || only_nods) && (asks || ((is_yes || acted) && proposes()))
 }

@@ -102,7 +102,7 @@ pub const PHRASES: [(Cue, &str, &str); 28] = [
     ),
     (
         Cue::Not,
-        "not, cannot, can't, won't, isn't, aren't, doesn't, didn't, shouldn't, mustn't, nothing",
+        "not, cannot, can't, won't, isn't, aren't, doesn't, didn't, shouldn't, mustn't, nothing, nope, nah",
         "nicht, niet, ei, pas, ne, aucun, aucune, não, non, не, нет, ні, hayır, nein, 不, 不用, ない, ません, 않",
     ),
     (
@@ -201,7 +201,7 @@ pub const PHRASES: [(Cue, &str, &str); 28] = [
     ),
     (
         Cue::Okay,
-        "ok, okay, alright, sure, fine, good, great, perfect, y, go",
+        "ok, okay, alright, sure, fine, good, great, perfect, y, go, continue",
         "gut, vale, хорошо, ладно, 好, 行",
     ),
     (Cue::Pointer, "that, it, it's, its, them, they, there, both", ""),

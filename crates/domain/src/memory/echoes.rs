@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::learn::Candidate;
 use crate::{
     conversation::{Body, Seen},
+    language::sentences,
     search::{fold, is_stop_word},
 };
 
@@ -20,12 +21,15 @@ pub fn without_echoes(candidates: Vec<Candidate>, branch: &[Seen<'_>]) -> Vec<Ca
     let end = candidates.iter().map(|it| it.position).max().unwrap_or(0);
     let (mut in_output, mut by_user) = (HashSet::new(), HashSet::new());
     for (position, entry) in branch[..end].iter().map(Seen::entry).enumerate() {
-        let found = match entry.body {
-            Body::ToolResult { .. } | Body::Command { .. } | Body::Note { .. } => &mut in_output,
-            Body::Prompt { .. } => &mut by_user,
+        let text = entry.text();
+        let (found, lines): (_, Vec<_>) = match entry.body {
+            Body::ToolResult { .. } | Body::Command { .. } | Body::Note { .. } => {
+                (&mut in_output, text.lines().collect())
+            }
+            Body::Prompt { .. } => (&mut by_user, sentences(&text).collect()),
             _ => continue,
         };
-        for line in entry.text().lines() {
+        for line in lines {
             let mut shared = HashMap::<usize, usize>::new();
             for number in words(line).iter().filter_map(|word| holders.get(word)).flatten() {
                 *shared.entry(*number).or_default() += 1;
