@@ -21,8 +21,10 @@ pub enum Cue {
     Insist,
     /// Permits: "you may".
     May,
-    /// Says that something changes: "actually".
+    /// Says that something changes: "instead".
     Change,
+    /// The same, if it opens its clause.
+    Actually,
     /// Negates the rest of its clause as a change: "instead of".
     Over,
     /// Begins another clause: "but".
@@ -66,7 +68,7 @@ pub enum Cue {
 ///
 /// English puts an order's cue first, which tells "never push" from "it never works". The others
 /// count anywhere. A word that is common in English is no cue in another language.
-pub const PHRASES: [(Cue, &str, &str); 28] = [
+pub const PHRASES: [(Cue, &str, &str); 29] = [
     (
         Cue::Standing,
         "from now on, from here on, going forward, in the future, in future, as a rule, by convention, \
@@ -131,7 +133,7 @@ pub const PHRASES: [(Cue, &str, &str); 28] = [
     ),
     (
         Cue::Change,
-        "actually, instead, anymore, any more, after all, change of plan, change of plans, changed my mind, \
+        "instead, anymore, any more, after all, change of plan, change of plans, changed my mind, \
          on second thought, on second thoughts, correction, i was wrong, switch to, switch back to, go back to, \
          we're switching to",
         "doch, stattdessen, eigentlich, mehr, korrektur, planänderung, toch, finalement, en fait, plutôt, \
@@ -145,8 +147,8 @@ pub const PHRASES: [(Cue, &str, &str); 28] = [
         "statt, anstatt, anstelle, in plaats van, au lieu de, au lieu des, plutôt que, en vez de, en lugar de, \
          em vez de, invece di, zamiast, вместо, замість, 而不是, 而非, 代替",
     ),
-    (
-        Cue::But,
+    (Cue::Actually, "actually", ""),
+    (Cue::But,
         "but, so, then, however",
         "sondern, aber, maar, mais, sino, pero, но, а, 而是, 但是",
     ),
@@ -231,8 +233,8 @@ pub const PHRASES: [(Cue, &str, &str); 28] = [
     ),
     (
         Cue::Because,
-        "because, root cause, caused by, the cause is, the cause was, the bug was, the bug is that, \
-         the issue was, the issue is that, the problem was, the problem is that, turns out",
+        "because, root cause, caused by, the cause is, the cause was, the bug was, the issue was, \
+         the problem was, turns out",
         "weil, ursache, parce que, porque, perché, потому что, причина, 因为, 原因",
     ),
     (

@@ -12,7 +12,7 @@ use crate::{
 const MAX_COMMAND_BYTES: usize = 140;
 /// A pass that comes more runs than this after a failure is not known to be its fix.
 const MAX_FIX_RUNS: usize = 40;
-/// A command that fails and passes all day is routine, and only its last episodes are kept.
+/// Only the last episodes of a command are kept.
 const MAX_EPISODES_OF_A_COMMAND: usize = 2;
 
 pub fn of(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<Candidate> {
@@ -23,13 +23,15 @@ pub fn of(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<Candidate> {
         Candidate { kind, speaker, position: run.position, text }
     };
     let is_short_command =
-        |run: &Run| matches!(&run.action, Action::Shell(it) if it.text.len() <= MAX_COMMAND_BYTES);
+        |run: &Run| matches!(&run.action, Action::Shell(it) if it.text.len() <= MAX_COMMAND_BYTES && !it.text.ends_with(" --help"));
     let passes = runs
         .iter()
         .enumerate()
         .filter(|(_, it)| it.outcome == Outcome::Passed && is_short_command(it));
 
     let (mut candidates, mut counts) = (Vec::new(), HashMap::<_, (usize, usize)>::new());
+    // Where the compiler or linter complains again and again, no one complaint is worth keeping.
+    let is_routine = runs.iter().filter(|it| it.purpose() == Purpose::Check && it.outcome == Outcome::Failed).count() > 2;
     for (index, pass) in passes.rev() {
         let (passed, episodes) = counts.entry(pass.text()).or_default();
         *passed += 1;
@@ -39,6 +41,9 @@ pub fn of(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<Candidate> {
         {
             candidates.push(candidate(MemoryKind::Procedure, pass, pass.text()));
         }
+        if is_routine && pass.purpose() == Purpose::Check {
+ continue;
+}
         let before = &runs[index.saturating_sub(MAX_FIX_RUNS)..index];
         if let Some(text) =
             episode(branch, before, pass).filter(|_| *episodes < MAX_EPISODES_OF_A_COMMAND)

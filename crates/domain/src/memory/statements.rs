@@ -49,7 +49,8 @@ fn kind_of_rule(stance: &Stance) -> Option<MemoryKind> {
     match stance.force {
         Force::Standing => Some(MemoryKind::Preference),
         Force::Order if stance.has(&[Cue::Decide]) => Some(MemoryKind::Decision),
-        Force::Order if subject < 2 => None,
+        // A long order is a task.
+Force::Order if !(2..=10).contains(&subject) => None,
         Force::Order
             if stance.has(&[Cue::Use]) && stance.has(&[Cue::Over, Cue::NotBut, Cue::Change]) =>
         {
@@ -156,7 +157,7 @@ fn listed_in(summary: &str) -> Vec<(MemoryKind, String)> {
 /// Whether a sentence means the same to someone who has not read the conversation.
 pub fn stands_alone(sentence: &str, stance: &Stance) -> bool {
     !stance.is_question
-        && !stance.leans
+        && !stance.leans && !stance.begins_with(Cue::But)
         && !stance.has(&[Cue::Hedge, Cue::Passing])
         && !sentence.ends_with([':', '：'])
         && sentence.chars().count() <= MAX_QUOTE_CHARS
