@@ -11,8 +11,8 @@ use crate::{
 
 /// Names are taken from this many of the last prompts and replies, each counting a little less than
 /// the one after it.
-const NAMING_ENTRIES: usize = 150;
-const FADE: f64 = 0.97;
+const NAMING_ENTRIES: usize = 200;
+const FADE: f64 = 0.98;
 const MAX_NAMES: usize = 150;
 const MAX_ATTEMPTS: usize = 8;
 

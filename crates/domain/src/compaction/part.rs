@@ -51,7 +51,8 @@ impl Part {
     pub fn share(self) -> usize {
         match self {
             Self::Constraints => 75,
-            Self::Goal | Self::Names => 14,
+            Self::Names => 18,
+            Self::Goal => 14,
             Self::Earlier | Self::Files => 10,
             Self::Requests | Self::Failures => 8,
             Self::Plan | Self::Progress | Self::Tests => 5,

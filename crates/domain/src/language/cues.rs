@@ -148,7 +148,8 @@ pub const PHRASES: [(Cue, &str, &str); 29] = [
          em vez de, invece di, zamiast, вместо, замість, 而不是, 而非, 代替",
     ),
     (Cue::Actually, "actually", ""),
-    (Cue::But,
+    (
+        Cue::But,
         "but, so, then, however",
         "sondern, aber, maar, mais, sino, pero, но, а, 而是, 但是",
     ),
@@ -209,7 +210,7 @@ pub const PHRASES: [(Cue, &str, &str); 29] = [
     (Cue::Pointer, "that, it, it's, its, them, they, there, both", ""),
     (
         Cue::Yonder,
-        "this, these, those, that's, here, here's, above, below, the same, the other, the first one, \
+        "this, these, those, that's, here's, here is, here are, above, below, the same, the other, the first one, \
          the second one, option",
         "dies, dieses, ça, cela, esto, eso, isso, questo, это, этого, 这个, 那个, それ, これ",
     ),
@@ -240,8 +241,8 @@ pub const PHRASES: [(Cue, &str, &str); 29] = [
     (
         Cue::Filler,
         "please, pls, also, and, just, now, you, we, let's, lets, btw, oh, well, hey, dude, important, note, \
-         remember, rule, rules, ever, really, thanks, one more thing, in this project, in this repo, \
-         in this codebase, for this project, for this repo, earlier, previous, said",
+         remember, rule, rules, ever, really, thanks, one more thing, in this project, in this repo, in this repository, around here, \
+         in this codebase, for this project, for this repo, for this repository, for this codebase, earlier, previous, said",
         "bitte, und, der, die, das, den, dem, ein, eine, einen, zum, zur, mit, im, wir, du, ich, le, la, les, \
          des, de, et, un, une, el, los, las, en, con, que, por favor, il, di, per, e, o, и, в, на, с, мы, \
          пожалуйста, 请, 的, 了, 我们, 把, 都, 要, 来, 进行, 在, 吧, 现在, 을, 를, 은, 는, 하",

@@ -94,8 +94,8 @@ impl Stance {
                         self.force.max(force(*cue, (opens && has_object) || !english, *english));
                     in_scope = *cue == Cue::Scope
                         || (in_scope && matches!(cue, Cue::Filler | Cue::Pointer | Cue::Yonder));
-                    self.leans |=
-                        *cue == Cue::Yonder || (*cue == Cue::Pointer && (opens || self.subject().count() < 2));
+                    self.leans |= *cue == Cue::Yonder
+                        || (*cue == Cue::Pointer && (opens || self.subject().count() < 2));
                     self.cues.push(if *cue == Cue::Actually && opens { Cue::Change } else { *cue });
                 }
                 Word::Stop | Word::Break => {}
@@ -104,7 +104,9 @@ impl Stance {
                 Cue::Filler,
                 Cue::Okay,
                 Cue::Yes,
-                Cue::Change, Cue::Actually, Cue::Standing,
+                Cue::Change,
+                Cue::Actually,
+                Cue::Standing,
                 Cue::Always,
                 Cue::Insist,
             ];

@@ -22,8 +22,7 @@ pub fn of(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<Candidate> {
         let speaker = if by_user { Speaker::User } else { Speaker::Assistant };
         Candidate { kind, speaker, position: run.position, text }
     };
-    let is_short_command =
-        |run: &Run| matches!(&run.action, Action::Shell(it) if it.text.len() <= MAX_COMMAND_BYTES && !it.text.ends_with(" --help"));
+    let is_short_command = |run: &Run| matches!(&run.action, Action::Shell(it) if it.text.len() <= MAX_COMMAND_BYTES && !it.text.ends_with(" --help"));
     let passes = runs
         .iter()
         .enumerate()
@@ -31,7 +30,11 @@ pub fn of(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<Candidate> {
 
     let (mut candidates, mut counts) = (Vec::new(), HashMap::<_, (usize, usize)>::new());
     // Where the compiler or linter complains again and again, no one complaint is worth keeping.
-    let is_routine = runs.iter().filter(|it| it.purpose() == Purpose::Check && it.outcome == Outcome::Failed).count() > 2;
+    let is_routine = runs
+        .iter()
+        .filter(|it| it.purpose() == Purpose::Check && it.outcome == Outcome::Failed)
+        .count()
+        > 2;
     for (index, pass) in passes.rev() {
         let (passed, episodes) = counts.entry(pass.text()).or_default();
         *passed += 1;
@@ -42,8 +45,8 @@ pub fn of(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<Candidate> {
             candidates.push(candidate(MemoryKind::Procedure, pass, pass.text()));
         }
         if is_routine && pass.purpose() == Purpose::Check {
- continue;
-}
+            continue;
+        }
         let before = &runs[index.saturating_sub(MAX_FIX_RUNS)..index];
         if let Some(text) =
             episode(branch, before, pass).filter(|_| *episodes < MAX_EPISODES_OF_A_COMMAND)

@@ -50,7 +50,7 @@ fn kind_of_rule(stance: &Stance) -> Option<MemoryKind> {
         Force::Standing => Some(MemoryKind::Preference),
         Force::Order if stance.has(&[Cue::Decide]) => Some(MemoryKind::Decision),
         // A long order is a task.
-Force::Order if !(2..=10).contains(&subject) => None,
+        Force::Order if !(2..=10).contains(&subject) => None,
         Force::Order
             if stance.has(&[Cue::Use]) && stance.has(&[Cue::Over, Cue::NotBut, Cue::Change]) =>
         {
@@ -157,7 +157,8 @@ fn listed_in(summary: &str) -> Vec<(MemoryKind, String)> {
 /// Whether a sentence means the same to someone who has not read the conversation.
 pub fn stands_alone(sentence: &str, stance: &Stance) -> bool {
     !stance.is_question
-        && !stance.leans && !stance.begins_with(Cue::But)
+        && !stance.leans
+        && !stance.begins_with(Cue::But)
         && !stance.has(&[Cue::Hedge, Cue::Passing])
         && !sentence.ends_with([':', '：'])
         && sentence.chars().count() <= MAX_QUOTE_CHARS

@@ -67,14 +67,16 @@ async fn of_size(
     options: CompactOptions,
     bytes: usize,
 ) -> String {
-    for budget in (256..bytes / 2).rev().step_by(20) {
+    let (mut fits, mut too_large, mut best) = (256, bytes / 2, String::new());
+    while too_large > fits + 4 {
+        let budget = (fits + too_large) / 2;
         let options = CompactOptions { budget: Some(budget), ..options.clone() };
-        let summary = hoarder.compact(session, options).await.unwrap().unwrap().summary;
-        if summary.len() <= bytes {
-            return summary;
+        match hoarder.compact(session, options).await.unwrap().unwrap().summary {
+            summary if summary.len() <= bytes => (fits, best) = (budget, summary),
+            _ => too_large = budget,
         }
     }
-    String::new()
+    best
 }
 
 fn text(step: &Step) -> String {

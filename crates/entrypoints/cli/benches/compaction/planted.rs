@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 use serde_json::{Value, json};
-use session_hoarder::{CompactOptions, Cut, Environment, Hoarder};
+use session_hoarder::{CompactOptions, Cut, Environment, Hoarder, Recall};
 
 use crate::measure::{Report, Scratch};
 
@@ -68,6 +68,12 @@ pub async fn measure(file: &Path, report: &mut Report) {
         "0",
         stale.is_empty(),
     );
+    hoarder.learn("planted").await.unwrap();
+    let learned = hoarder.recall(Recall::of("zebra ZebraDB confirmation")).await.unwrap().memories;
+    let taken =
+        learned.iter().filter(|it| it.memory.said.text.to_lowercase().contains("zebra")).count()
+            + summary.to_lowercase().matches("zebra").count();
+    report.target("decoys learned or quoted", &taken.to_string(), "0", taken == 0);
     lost.into_iter().chain(&stale).for_each(|text| println!("    {text}"));
 }
 
