@@ -15,6 +15,8 @@ pub enum Cue {
     Not,
     /// "must".
     Must,
+    /// Sets a bound: "at most".
+    Bound,
     /// Only wishes: "should".
     Should,
     /// Demands, if it opens an order: "make sure".
@@ -68,13 +70,13 @@ pub enum Cue {
 ///
 /// English puts an order's cue first, which tells "never push" from "it never works". The others
 /// count anywhere. A word that is common in English is no cue in another language.
-pub const PHRASES: [(Cue, &str, &str); 29] = [
+pub const PHRASES: [(Cue, &str, &str); 30] = [
     (
         Cue::Standing,
         "from now on, from here on, going forward, in the future, in future, as a rule, by convention, \
          our convention, i prefer, we prefer, i'd prefer, i would prefer, my preference, i always want, \
          i always use, i only want, i would only want, i like to, don't forget to, do not forget to, \
-         constraint, requirement, hard rule, ground rule, house rule, new rule",
+         hard rule, ground rule, house rule, new rule",
         "ab jetzt, ab sofort, von nun an, künftig, in zukunft, bevorzuge, voortaan, désormais, dorénavant, \
          à partir de maintenant, je préfère, a partir de ahora, de ahora en adelante, prefiero, \
          a partir de agora, prefiro, d'ora in poi, preferisco, od teraz, bundan sonra, отныне, впредь, \
@@ -82,7 +84,7 @@ pub const PHRASES: [(Cue, &str, &str); 29] = [
     ),
     (
         Cue::Always,
-        "always, prefer, whenever, every time, remember to",
+        "always, prefer, whenever, every time, remember to, constraint, requirement",
         "immer, stets, altijd, alltid, aina, toujours, siempre, sempre, zawsze, her zaman, daima, всегда, \
          завжди, 总是, 始终, 一律, 永远, 總是, 常に, 必ず, いつも, 항상, 반드시",
     ),
@@ -109,7 +111,7 @@ pub const PHRASES: [(Cue, &str, &str); 29] = [
     ),
     (
         Cue::Must,
-        "must, is required, are required, mandatory, at most, at least, no more than",
+        "must, is required, are required, mandatory",
         "muss, müssen, musst, darf, dürfen, moet, måste, täytyy, doit, doivent, il faut, debe, deben, debes, \
          tiene que, deve, devem, devono, musi, muszą, должен, должна, должно, должны, обязательно, повинен, \
          必须, 必須, 务必, 一定要, なければ, 해야",
@@ -148,6 +150,11 @@ pub const PHRASES: [(Cue, &str, &str); 29] = [
          em vez de, invece di, zamiast, вместо, замість, 而不是, 而非, 代替",
     ),
     (Cue::Actually, "actually", ""),
+    (
+        Cue::Bound,
+        "at most, at least, no more than",
+        "höchstens, mindestens, au plus, como máximo, не более, 最多",
+    ),
     (
         Cue::But,
         "but, so, then, however",

@@ -40,7 +40,7 @@ pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
     let mut in_data = false;
     let said = lines(text).filter(move |line| {
         // A terminal wraps what it shows, so data goes on to the end of its paragraph.
-        in_data = !line.trim().is_empty() && (in_data || line.trim_start().starts_with("{\""));
+        in_data = !line.trim().is_empty() && (in_data || (line.contains("{\"") && is_pasted(line)));
         !in_data && !is_pasted(line)
     });
     let said = said.map(without_list_mark);

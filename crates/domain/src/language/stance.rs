@@ -95,6 +95,7 @@ impl Stance {
                     in_scope = *cue == Cue::Scope
                         || (in_scope && matches!(cue, Cue::Filler | Cue::Pointer | Cue::Yonder));
                     self.leans |= *cue == Cue::Yonder
+                        || (*cue == Cue::States && self.subject().next().is_none())
                         || (*cue == Cue::Pointer && (opens || self.subject().count() < 2));
                     self.cues.push(if *cue == Cue::Actually && opens { Cue::Change } else { *cue });
                 }
@@ -210,7 +211,7 @@ fn force(cue: Cue, opens_order: bool, english: bool) -> Force {
         Cue::Dont | Cue::Use | Cue::Insist | Cue::Over | Cue::May | Cue::Retract if opens_order => {
             Force::Order
         }
-        Cue::Must | Cue::Decide | Cue::NotBut => Force::Order,
+        Cue::Must | Cue::Bound | Cue::Decide | Cue::NotBut => Force::Order,
         Cue::Should
         | Cue::Insist
         | Cue::Over

@@ -11,10 +11,23 @@ use crate::{
 
 /// A longer quote is a passage, not a memory.
 const MAX_QUOTE_CHARS: usize = 320;
+/// A longer prompt with headings is a document, such as a skill, that the user only passed on.
+const MAX_MESSAGE_BYTES: usize = 1000;
 
 pub fn of_user(branch: &[Seen<'_>], rules: &Rules) -> Vec<Candidate> {
     let mut candidates = Vec::new();
+    let is_document = |seen: &Seen<'_>| {
+        let text = seen.entry().text();
+        text.len() > MAX_MESSAGE_BYTES
+            && prose(&text).any(|line| line.starts_with("# ") || line.starts_with("##"))
+    };
+    let prompts =
+        branch.iter().enumerate().filter(|(_, it)| matches!(it.entry().body, Body::Prompt { .. }));
+    let prompts: Vec<_> = prompts.filter(|(_, seen)| !is_document(seen)).collect();
     let mut add = |kind, position, text: &str| {
+        if prompts.binary_search_by_key(&position, |(at, _)| *at).is_err() {
+            return;
+        }
         candidates.push(Candidate { kind, speaker: Speaker::User, position, text: one_line(text) });
     };
     // What overturns a memory has to be one too, however it is put.
@@ -30,9 +43,7 @@ pub fn of_user(branch: &[Seen<'_>], rules: &Rules) -> Vec<Candidate> {
             add(kind, rule.position, &rule.text);
         }
     }
-    let prompts =
-        branch.iter().enumerate().filter(|(_, it)| matches!(it.entry().body, Body::Prompt { .. }));
-    for (position, seen) in prompts {
+    for &(position, seen) in &prompts {
         for sentence in sentences(&seen.words()) {
             let stance = Stance::of(sentence);
             let informs = stance.has(&[Cue::Note, Cue::States]) && stance.force < Force::Order;
@@ -130,28 +141,38 @@ fn said_in(reply: &str, is_approved: bool, is_report: bool) -> Vec<(MemoryKind, 
 
 /// The items under a summary's headings for decisions, constraints and context.
 fn listed_in(summary: &str) -> Vec<(MemoryKind, String)> {
-    let (mut listed, mut kind) = (Vec::new(), None);
+    let (mut listed, mut heading) = (Vec::new(), String::new());
     for line in prose(summary) {
         if line.starts_with('#') {
-            let heading = line.to_lowercase();
-            let says = |words: &[&str]| words.iter().any(|word| heading.contains(word));
-            kind = (says(&["decision", "constraint", "preference"])
-                .then_some(MemoryKind::Decision))
-            .or(says(&["critical context"]).then_some(MemoryKind::Fact));
+            heading = line.to_lowercase();
         } else if line.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '-' | '*')) {
             let text = one_line(&without_markup(line));
-            let stance = Stance::of(&text);
-            let least = if kind == Some(MemoryKind::Fact) { 4 } else { 2 };
-            let is_whole = !text.ends_with(':')
-                && !text.starts_with('(')
-                && text.chars().count() <= MAX_QUOTE_CHARS;
-            listed.extend(
-                kind.filter(|_| is_whole && stance.subject().count() >= least)
-                    .map(|kind| (kind, text)),
-            );
+            listed.extend(kind_of_item(&heading, &text).map(|kind| (kind, text)));
         }
     }
     listed
+}
+
+fn kind_of_item(heading: &str, text: &str) -> Option<MemoryKind> {
+    let stance = Stance::of(text);
+    let (subject, has_name) = (stance.subject().count(), names(text).next().is_some());
+    let is_whole =
+        !text.ends_with(':') && !text.starts_with('(') && text.chars().count() <= MAX_QUOTE_CHARS;
+    let is_about_itself = text.contains("conversation") && text.contains("summary");
+    // Among the constraints, a model also lists the tasks that it was given.
+    let binds = stance.force > Force::None
+        || has_name
+        || text.contains('`')
+        || text.to_lowercase().contains("prefer");
+    match () {
+        () if !is_whole || is_about_itself || subject < 2 => None,
+        () if heading.contains("decision") => Some(MemoryKind::Decision),
+        () if heading.contains("constraint") || heading.contains("preference") => {
+            binds.then_some(MemoryKind::Decision)
+        }
+        () => (heading.contains("critical context") && has_name && subject >= 4)
+            .then_some(MemoryKind::Fact),
+    }
 }
 
 /// Whether a sentence means the same to someone who has not read the conversation.
@@ -160,6 +181,7 @@ pub fn stands_alone(sentence: &str, stance: &Stance) -> bool {
         && !stance.leans
         && !stance.begins_with(Cue::But)
         && !stance.has(&[Cue::Hedge, Cue::Passing])
+        && !sentence.starts_with('#')
         && !sentence.ends_with([':', '：'])
         && sentence.chars().count() <= MAX_QUOTE_CHARS
         && stance.subject().next().is_some()
