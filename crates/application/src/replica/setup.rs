@@ -69,6 +69,9 @@ pub async fn set_up(
 ) -> Result<Option<Setup>> {
     // A fault in one value must not drop the others: without its endpoint, a bucket is Amazon's.
     let configured = job.run(|run| {
+        if let Some(stray) = run.settings.stray_target_keys.first() {
+            return Err(Error::Refused(format!("{stray}; correct or remove that key first")));
+        }
         let valid = run.settings.target.as_ref().map(TargetDraft::from);
         Ok(valid.unwrap_or_else(|| run.settings.written_target.clone()))
     });

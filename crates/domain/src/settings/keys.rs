@@ -92,7 +92,7 @@ impl<'a> Keys<'a> {
         value
     }
 
-    fn note(&mut self, key: &str, effect: Effect, what: &str) {
+    pub fn note(&mut self, key: &str, effect: Effect, what: &str) {
         let message = format!("{:?} {what}", format!("{}{key}", self.scope));
         self.problems.push(Problem { file: self.file.to_owned(), message, effect });
     }

@@ -45,6 +45,8 @@ pub struct Settings {
     pub target: Option<Target>,
     /// What the file says about the bucket, even if that is not valid.
     pub written_target: TargetDraft,
+    /// The mistyped or misplaced keys that leave the bucket in doubt. They are among `problems`.
+    pub stray_target_keys: Vec<Problem>,
     /// Whether `storageTarget` selects that bucket.
     pub s3_selected: bool,
     /// Whether each project gets a database in pi-archive's layout, kept current.
@@ -117,7 +119,10 @@ impl Settings {
             .take("disabledTools", groups, |it| serde_json::from_value(it).ok())
             .unwrap_or_default();
         let written_target = target::as_written(&keys);
+        let stray_target_keys = target::take_strays(&mut keys);
         let (target, s3_selected) = target::read(&mut keys);
+        let target = target.filter(|_| stray_target_keys.is_empty());
+        let s3_selected = s3_selected && target.is_some();
         Ok(Self {
             file: file.to_owned(),
             enabled,
@@ -126,6 +131,7 @@ impl Settings {
             storage_root,
             target,
             written_target,
+            stray_target_keys,
             s3_selected,
             project_database,
             disabled_tools,

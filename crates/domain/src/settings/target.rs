@@ -6,8 +6,12 @@ use serde::Serialize;
 use serde_json::Value;
 use url::Url;
 
-use super::{Effect, keys::Keys};
+use super::{Effect, Problem, keys::Keys};
 use crate::replica::Target;
+
+/// The keys of the `s3` block.
+const KEYS: [&str; 7] =
+    ["targetId", "bucket", "region", "prefix", "endpoint", "profile", "forcePathStyle"];
 
 /// A bucket as a person has given it so far.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -74,7 +78,25 @@ pub(super) fn as_written(keys: &Keys<'_>) -> TargetDraft {
     }
 }
 
-/// The configured target, and whether it is selected.
+/// Takes out the keys that seem meant for the bucket but would not be read, and gives the fault of
+/// each. Without its mistyped or misplaced endpoint, a bucket would be Amazon's.
+pub(super) fn take_strays(keys: &mut Keys<'_>) -> Vec<Problem> {
+    let before = keys.problems.len();
+    if let Some(Value::Object(s3)) = keys.values.get_mut("s3") {
+        let unknown: Vec<_> =
+            s3.keys().filter(|it| !KEYS.contains(&it.as_str())).cloned().collect();
+        s3.retain(|key, _| KEYS.contains(&key.as_str()));
+        for key in unknown {
+            keys.note(&format!("s3.{key}"), Effect::StopsUploads, "is not a setting");
+        }
+        for key in KEYS.into_iter().flat_map(|key| [key.to_owned(), format!("s3.{key}")]) {
+            keys.refuse(&key, Effect::StopsUploads, r#"belongs inside the "s3" object"#);
+        }
+    }
+    keys.problems[before..].to_vec()
+}
+
+/// The configured target, and whether `storageTarget` asks for one.
 pub(super) fn read(keys: &mut Keys<'_>) -> (Option<Target>, bool) {
     keys.effect = Effect::StopsUploads;
     let choice =
@@ -88,7 +110,6 @@ pub(super) fn read(keys: &mut Keys<'_>) -> (Option<Target>, bool) {
         keys.problems.extend(s3.finish());
         target
     });
-    let selected = selected && target.is_some();
     (target, selected)
 }
 

@@ -81,6 +81,7 @@ fn every_global_key_is_read() {
             profile: Some("me@work".into()),
             force_path_style: Some(true),
         },
+        stray_target_keys: Vec::new(),
         s3_selected: true,
         problems: Vec::new(),
     };
@@ -126,6 +127,7 @@ fn a_fault_in_the_bucket_deselects_it_without_quoting_the_value() {
         ("endpoint", "ftp://example.com"),
         ("profile", "-secret"),
         ("forcePathStyle", "secret"),
+        ("endpont", "https://secret.example.com"),
     ] {
         let settings = with_s3(key, json!(value));
         assert_only(&settings.problems, &format!("s3.{key}"), Effect::StopsUploads);

@@ -47,6 +47,21 @@ fn a_fault_in_the_settings_never_drops_their_endpoint() {
 }
 
 #[test]
+fn a_mistyped_or_misplaced_key_never_turns_the_bucket_into_amazons() {
+    let s3 = json!({ "targetId": "mine", "bucket": "b", "region": "r", "profile": "absent" });
+    for (inside, key) in [(true, "endpont"), (false, "endpoint"), (false, "s3.endpoint")] {
+        let (world, mut settings) = (World::new(), json!({ "storageTarget": "s3", "s3": s3 }));
+        let holder = if inside { &mut settings["s3"] } else { &mut settings };
+        holder[key] = json!("http://127.0.0.1:1");
+        world.write(SETTINGS, settings.to_string());
+        let refusal = world.hoarder(&["storage", "s3", "--yes"]).exits(2).to_string();
+        assert!(refusal.contains(key) && refusal.contains("nothing is uploaded"), "{refusal}");
+        assert_eq!(world.read(SETTINGS), settings.to_string());
+        world.archive("local", &[]);
+    }
+}
+
+#[test]
 fn the_lack_of_a_terminal_is_no_agreement_to_upload_older_sessions() {
     let world = World::new();
     let s3 = json!({
