@@ -28,6 +28,8 @@ pub fn recall(run: &Run, mut recall: Recall, page: usize) -> Result<ToolAnswer> 
             "Nothing that is remembered matches. Try other words, or search_archive."
         }
     };
+    let hint = " No session has been learned; the user can run `hoarder memory learn --all`.";
+    let advice = format!("{advice}{}", if found.is_unlearned { hint } else { "" });
     let caveat = " Some memories could not be read; see goose_memory_status.";
     let advice = format!("{advice}{}", if found.incomplete { caveat } else { "" });
     let items: Vec<_> =

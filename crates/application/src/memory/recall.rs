@@ -50,6 +50,8 @@ pub struct Recollection {
     pub more: bool,
     /// There was nothing to search: no note, and nothing learned.
     pub is_blank: bool,
+    /// There are sessions, but none has been learned, as after a pull on a new machine.
+    pub is_unlearned: bool,
     /// The index is still being built, or a note or a tombstone is damaged.
     pub incomplete: bool,
 }
@@ -66,6 +68,8 @@ pub fn recall(run: &Run, recall: &Recall) -> Result<Recollection> {
         more: found.len() > end,
         memories: found.into_iter().take(end).skip(recall.offset).collect(),
         is_blank: held.is_empty(),
+        is_unlearned: !overview.sessions.is_empty()
+            && !run.memories.marked()?.iter().any(|key| overview.sessions.contains_key(key)),
         incomplete: overview.incomplete || !records.unreadable.is_empty(),
     })
 }

@@ -6,7 +6,7 @@ use clap::{
 };
 use serde_json::{Map, Value, json};
 use session_hoarder::{
-    Held, Hoarder, Learning, MemoryKind, Recall, Recalled, Recollection, Remember, Result,
+    Error, Held, Hoarder, Learning, MemoryKind, Recall, Recalled, Recollection, Remember, Result,
     words::{memories, number},
 };
 
@@ -96,6 +96,10 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         }
         Args::Recall(args) => recall(hoarder, args, output).await,
         Args::Remember { text, kind, project } => {
+            // A note under a mistyped folder would never be recalled.
+            if !project.is_dir() && !hoarder.knows_project(&project).await? {
+                return Err(Error::Refused(format!("{} is not a folder", project.display())));
+            }
             let note = hoarder.remember(Remember { text: text.join(" "), kind, project }).await?;
             output.report_styled(|| to_json(&note), || to_text(&note, None))?;
             Ok(Exit::Done)
@@ -144,7 +148,7 @@ async fn recall(hoarder: &Hoarder, args: RecallArgs, output: &Output) -> Result<
         };
         it.recall(recall).await.map(|found| (found, here))
     });
-    let (Recollection { memories, more, is_blank, incomplete }, here) = found.await?;
+    let (Recollection { memories, more, is_blank, is_unlearned, incomplete }, here) = found.await?;
     let text = || {
         let each = memories.iter().map(|it| to_text(&it.memory, it.reversed_by.as_ref()));
         each.collect::<Vec<_>>().join(&Line::default())
@@ -158,7 +162,11 @@ async fn recall(hoarder: &Hoarder, args: RecallArgs, output: &Output) -> Result<
         let next = args.page.saturating_add(1);
         output.note(format_args!("there are more; --page {next} shows the next"));
     }
-    if memories.is_empty() {
+    if is_unlearned && !is_blank {
+        output.note("only notes were searched; `hoarder memory learn --all` learns from sessions");
+    } else if memories.is_empty() && args.page > 1 && !is_blank {
+        output.note(format_args!("there is no page {}", args.page));
+    } else if memories.is_empty() {
         output.note(match (is_blank, here) {
             (true, _) => "nothing is remembered here; `hoarder memory learn --all` learns",
             (false, true) => "no memory of this project matches; --all-projects looks in all",

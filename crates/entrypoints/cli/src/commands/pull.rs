@@ -41,6 +41,7 @@ pub async fn run(hoarder: &Hoarder, args: args::Pull, output: &Output) -> Result
     }
     if revisions > 0 {
         lines.push("`hoarder restore --all` puts the sessions where Pi finds them".into());
+        lines.push("`hoarder memory learn --all` makes their memories available to recall".into());
     }
     let json = json!({ "found": found, "sessions": sessions, "revisions": revisions, "objects": objects, "bytes": bytes, "memoryRecords": records, "purged": purged, "failures": failures });
     output.report(|| json, || lines)?;

@@ -110,6 +110,21 @@ fn recall_keeps_to_the_current_project_if_there_is_one() {
 }
 
 #[test]
+fn recall_says_when_it_has_only_notes_and_when_the_page_is_past_the_last() {
+    let world = reversed();
+    world.json(&["memory", "remember", "The store is shared"]);
+    let recall = |query, page| {
+        world.hoarder(&["memory", "recall", query, "--all-projects", "--page", page]).to_string()
+    };
+    for query in ["pnpm", "store"] {
+        assert!(recall(query, "1").contains("memory learn --all"), "{query}");
+    }
+    world.json(&["memory", "learn", "--all"]);
+    assert!(!recall("yarn", "1").contains("memory learn --all"));
+    assert!(recall("pnpm", "2").contains("there is no page 2"));
+}
+
+#[test]
 fn nothing_found_exits_with_1_and_a_mistake_with_2() {
     let world = World::new();
     let exits =
@@ -125,6 +140,7 @@ fn nothing_found_exits_with_1_and_a_mistake_with_2() {
     {
         exits(2, args);
     }
+    exits(2, &["remember", "--project", "mistyped", "The store is shared"]);
     assert!(!world.path("agent/session-hoarder").exists());
 }
 
