@@ -41,10 +41,25 @@ static SECRETS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("(?-u){}", shapes.join("|"))).expect("the patterns are valid")
 });
 
+/// What stands before a password among a command's arguments. These are looked for in a second
+/// pass, since the arguments that they keep may hold other secrets.
+const OPTIONS: [&str; 4] = [
+    r#"curl(?:[ \\]+[!-%'-:<-{}~]+){0,12}? +(?:-u ?|--user[ =])["']?[A-Za-z0-9._@-]*:"#,
+    r#"(?:mysql|mariadb)[a-z-]*(?: +[!-%'-:<-{}~]+){0,12}? +-p["']?"#,
+    r#"sshpass +-p ?["']?"#,
+    r#"--password=["']?"#,
+];
+
+static PASSWORDS: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern =
+        format!(r"(?-u)({})[A-Za-z0-9][!#-&*-:=?-\[\]-_a-{{}}~]{{3,}}", OPTIONS.join("|"));
+    Regex::new(&pattern).expect("the patterns are valid")
+});
+
 pub fn mask(text: &str) -> String {
     let masked = |found: &Captures<'_>| {
         let kept = found.iter().skip(1).flatten().next().map_or("", |group| group.as_str());
         format!("{kept}{MASK}{}", if kept.starts_with("://") { "@" } else { "" })
     };
-    SECRETS.replace_all(text, masked).into_owned()
+    PASSWORDS.replace_all(&SECRETS.replace_all(text, masked), masked).into_owned()
 }

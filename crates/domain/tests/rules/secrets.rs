@@ -54,6 +54,11 @@ fn a_value_is_masked_by_what_stands_before_it() {
         "SECRET_KEY = '§'",
         r#"{"apiKey": "§", "authToken": "§"}"#,
         "https://hooks.slack.com/services/§",
+        "curl -u admin:§ https://example.com && make deploy",
+        "curl -H 'Authorization: Basic §' --user 'me@example.com:§' example.com",
+        "mysqldump -uroot -p§ shop",
+        "sshpass -p '§' ssh host",
+        "helm repo add --password=§",
     ];
     for place in places {
         let text = place.replace('§', &filler(40));
@@ -90,6 +95,8 @@ fn ordinary_code_stays() {
         r#"{"password": "", "secret": "Enter the secret"}"#,
         "interface Login { password: string; accessToken: string }",
         "http://localhost:3000/users/@me and git@example.com:acme/widget.git",
+        "curl -u admin:$PASSWORD example.com && docker run -u node:node app",
+        "mysql -uroot -p shop --port=3306 && find . -print",
         "ssh://git@example.com:22/acme/widget",
         "task-runner-with-a-rather-long-name and disk-usage-by-folder-and-owner",
         "commit 66ba6305c1f04d7e9a3b2c1d0e9f8a7b6c5d4e3f",
