@@ -1,8 +1,8 @@
-//! The promises that Session Hoarder's storage adapters must keep, as tests.
+//! The promises that Session Hoarder's adapters must keep, as tests.
 //!
-//! Each function in [`object_store`], [`unit_of_work`] and [`replica`] checks one promise on empty
-//! stores, and panics if it is broken. A macro for each suite makes a module with one `#[test]` for
-//! each:
+//! Each function in [`object_store`], [`unit_of_work`], [`replica`] and [`agent`] checks one
+//! promise on empty stores, and panics if it is broken. A macro for each suite makes a module with
+//! one `#[test]` for each:
 //!
 //! ```text
 //! hoarder_test_contracts::object_store_contract!(my_objects, |folder| MyObjects::new(folder));
@@ -13,11 +13,15 @@
 //!     (MyCatalogs::new(folder), MyObjects::new(folder))
 //! });
 //! hoarder_test_contracts::replica_contract!(my_bucket, |_| MyReplica::new());
+//! hoarder_test_contracts::agent_contract!(my_agent, |folder| {
+//!     (MyAgent::new(folder.join("agent")), Sample { text, id, cwd, prompt })
+//! });
 //! ```
 //!
 //! Each test gives the closure an empty folder of its own, and removes it afterwards. What a store
 //! holds after a power cut cannot be seen from here, and is yours to test.
 
+pub mod agent;
 pub mod object_store;
 pub mod replica;
 pub mod unit_of_work;
@@ -99,6 +103,27 @@ macro_rules! replica_contract {
             a_download_stops_at_its_limit_and_tells_the_whole_length
             a_listing_has_every_key_below_its_prefix_and_no_other
             keys_are_kept_as_they_are_spelled
+        }
+    };
+}
+
+/// Makes the module `$name`, which tests the agent that `$open` builds, with its sample session.
+///
+/// The agent's own folder must be inside the scratch folder, and not be made yet.
+#[macro_export]
+macro_rules! agent_contract {
+    ($name:ident, $open:expr $(,)?) => {
+        $crate::suite! { $name, $open, agent:
+            it_is_installed_once_it_has_a_session
+            it_recognises_its_own_session
+            it_takes_no_other_file_for_a_session
+            a_header_does_not_change_as_the_file_grows
+            a_placed_session_is_found_again_under_its_name
+            no_header_leads_out_of_its_folders
+            a_session_can_be_resumed
+            its_reader_gives_the_header_and_the_prompt
+            a_reader_can_go_on_from_any_line
+            a_broken_line_hides_no_other
         }
     };
 }

@@ -1,13 +1,16 @@
-//! Every storage adapter keeps the promises of its port.
+//! Every adapter keeps the promises of its port.
 
 use std::{path::Path, sync::Arc};
 
 use hoarder_adapters::{
     filesystem::{Disk, FsCatalogs, FsObjects},
     in_memory::{MemoryCatalogs, MemoryObjects},
+    pi::Pi,
 };
 use hoarder_failpoints::Failpoints;
-use hoarder_test_contracts::{erasing_contract, object_store_contract, unit_of_work_contract};
+use hoarder_test_contracts::{
+    agent::Sample, agent_contract, erasing_contract, object_store_contract, unit_of_work_contract,
+};
 
 fn disk(folder: &Path) -> Arc<Disk> {
     Disk::new(folder.join("archive"), Failpoints::default())
@@ -21,3 +24,13 @@ unit_of_work_contract!(memory_work, |_| (MemoryCatalogs::default(), MemoryObject
 
 erasing_contract!(filesystem_erasing, |it| (FsCatalogs(disk(it)), FsObjects(disk(it))));
 erasing_contract!(memory_erasing, |_| (MemoryCatalogs::default(), MemoryObjects::default()));
+
+agent_contract!(pi, |folder| {
+    let (agent_dir, current_dir) = (folder.join("agent"), folder.to_owned());
+    let text = r#"{"type":"session","version":3,"id":"s1","timestamp":"2026-01-02T03:04:05.000Z","cwd":"/work/widget"}
+{"type":"message","id":"a","parentId":null,"timestamp":"2026-01-02T03:04:06.000Z","message":{"role":"user","content":"Fix the lock"}}
+{"type":"message","id":"b","parentId":"a","timestamp":"2026-01-02T03:04:07.000Z","message":{"role":"assistant","content":[{"type":"text","text":"Done"}]}}
+"#;
+    let sample = Sample { text, id: "s1", cwd: "/work/widget", prompt: "Fix the lock" };
+    (Pi { agent_dir, home: None, session_dir: None, current_dir }, sample)
+});

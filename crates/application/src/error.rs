@@ -98,6 +98,8 @@ pub enum Error {
     Settings(Problem),
     #[error("archiving is off: {} says \"enabled\": false", .0.display())]
     Disabled(PathBuf),
+    #[error("this Hoarder knows no source {name:?}, only {}", known.join(", "))]
+    UnknownSource { name: String, known: Vec<String> },
     #[error("the home folder is unknown")]
     NoHome,
 
@@ -224,6 +226,7 @@ impl Error {
                 "Correct the file. Nothing is archived where it applies until then"
             }
             Self::Disabled(_) | Self::OptedOut(_) => "Remove that key to archive again",
+            Self::UnknownSource { .. } => "Check the name, or update Hoarder",
             Self::NoHome => "Set HOME or PI_CODING_AGENT_DIR",
             Self::UnknownSession(_) => {
                 "`hoarder sessions` lists them; `hoarder import` adds new ones"

@@ -14,7 +14,7 @@ use std::{
 };
 
 use hoarder_application::archive::ports::{
-    Agent, Header, OptOut, Recognition, ReplacedTool, SessionFolder, SidecarRef,
+    Agent, Header, Host, OptOut, Recognition, ReplacedTool, SessionFolder, SidecarRef,
 };
 use hoarder_application::conversation::LineReader;
 use hoarder_domain::{
@@ -56,6 +56,14 @@ impl Pi {
 impl Agent for Pi {
     fn provider(&self) -> Provider {
         Provider::pi()
+    }
+
+    fn title(&self) -> &'static str {
+        "Pi"
+    }
+
+    fn is_installed(&self) -> bool {
+        self.agent_dir.is_dir()
     }
 
     fn folders(&self) -> Vec<SessionFolder> {
@@ -121,6 +129,10 @@ impl Agent for Pi {
         }
     }
 
+    fn resume_command(&self, _id: &str, file: &Path) -> Option<Vec<String>> {
+        Some(vec!["pi".into(), "--session".into(), file.to_str()?.into()])
+    }
+
     fn reader(&self, state: Option<&str>) -> Box<dyn LineReader> {
         Box::new(reader::Reader::resume(state))
     }
@@ -132,7 +144,9 @@ impl Agent for Pi {
     fn is_spill_name(&self, name: &str) -> bool {
         sidecars::is_spill_name(name)
     }
+}
 
+impl Host for Pi {
     /// As in Pi, the nearest folder with a decision in `trust.json` counts.
     fn trusts(&self, folder: &Path) -> Option<bool> {
         let decisions = read_json(&self.agent_dir.join("trust.json"))?;

@@ -15,7 +15,8 @@ use crate::{Error, Result};
 
 /// A session's files that its agent works in, last written first.
 fn live_files(run: &Run, catalog: &Catalog) -> Result<Vec<PathBuf>> {
-    let (folders, strays) = (run.agent.folders(), run.notes.strays());
+    let (folders, strays) =
+        (run.agents.named(&catalog.session().provider)?.folders(), run.notes.strays());
     let is_live = |path: &&PathBuf| {
         strays.contains(path) || folders.iter().any(|it| it.live && it.holds(path))
     };
@@ -25,8 +26,9 @@ fn live_files(run: &Run, catalog: &Catalog) -> Result<Vec<PathBuf>> {
 
 /// The file in which the agent can resume a session right now, if there is one.
 pub fn live_file(run: &Run, catalog: &Catalog) -> Result<Option<PathBuf>> {
+    let agent = run.agents.named(&catalog.session().provider)?;
     let opens = |path: &PathBuf| {
-        let start = Input::session(run, path).and_then(|mut input| input.recognise());
+        let start = Input::session(run, path).and_then(|mut input| input.recognise(agent));
         matches!(start, Ok(Recognition::Session(header)) if header.id == catalog.session().id)
     };
     Ok(live_files(run, catalog)?.into_iter().find(opens))

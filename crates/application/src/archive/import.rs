@@ -7,7 +7,9 @@ use std::{
 
 use hoarder_domain::Time;
 
-use super::{Checkpoint, Outcome, Policy, Run, Skip, checkpoint, ports::SessionFolder};
+use super::{
+    Checkpoint, Outcome, Policy, Run, Skip, checkpoint, ports::SessionFolder, source_folders,
+};
 use crate::{
     Error, Result,
     index::{self, IndexReport},
@@ -108,8 +110,9 @@ pub(crate) fn import_except(
         let one = |path: &PathBuf, is_own: bool| {
             let mut checkpoint = save(path)?;
             if let Outcome::Archived(saved) = &checkpoint.outcome {
+                let agent = run.agents.named(&saved.session.provider)?;
                 announce(saved.key.clone(), path.clone());
-                if is_own && options.paths.is_empty() && !run.agent.always_finds(path) {
+                if is_own && options.paths.is_empty() && !agent.always_finds(path) {
                     run.notes.add_stray(path);
                 }
                 if is_own {
@@ -153,7 +156,7 @@ fn passed_over(
     path: &Path,
     given: bool,
 ) -> Result<Option<Skip>> {
-    if !given && !run.agent.may_be_session(path) {
+    if !given && !run.agents.may_be_session(path) {
         return Ok(Some(Skip::NoSession("it is not named like a session file")));
     }
     let Some(since) = options.since else { return Ok(None) };
@@ -171,7 +174,7 @@ pub(super) fn agent_folders(run: &Run) -> Vec<SessionFolder> {
         nested: false,
         live: true,
     });
-    run.agent.folders().into_iter().chain(strays).filter(|it| exists(run, it)).collect()
+    source_folders(run).into_iter().chain(strays).filter(|it| exists(run, it)).collect()
 }
 
 /// The files in `folders`, each once and in order.

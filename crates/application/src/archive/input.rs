@@ -14,7 +14,7 @@ use hoarder_domain::{
 use super::{
     Run,
     objects::{self, Sink, Verified},
-    ports::{Recognition, Refusal, SidecarRef, SourceFile, Stamp},
+    ports::{Agent, Recognition, Refusal, SidecarRef, SourceFile, Stamp},
 };
 use crate::{Error, Result};
 
@@ -47,10 +47,10 @@ impl<'a> Input<'a> {
         Ok(())
     }
 
-    pub fn recognise(&mut self) -> Result<Recognition> {
+    pub fn recognise(&mut self, agent: &dyn Agent) -> Result<Recognition> {
         self.file.rewind().map_err(Error::source(self.path))?;
         let mut start = BufReader::new(&mut self.file);
-        self.run.agent.recognise(&mut start).map_err(Error::source(self.path))
+        agent.recognise(&mut start).map_err(Error::source(self.path))
     }
 
     /// Streams exactly `range`.

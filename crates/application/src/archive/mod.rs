@@ -3,6 +3,7 @@
 pub mod objects;
 pub mod ports;
 
+mod agents;
 mod checkpoint;
 mod delete;
 mod import;
@@ -14,12 +15,14 @@ mod repair;
 mod restore;
 mod run;
 mod sessions;
+mod sources;
 mod status;
 mod verify;
 mod whereabouts;
 
 use std::sync::Arc;
 
+pub use agents::Agents;
 pub use checkpoint::{Checkpoint, Outcome, Saved, Skip, Warning, checkpoint};
 pub use delete::{delete, live_file};
 pub(crate) use import::import_except;
@@ -27,7 +30,7 @@ pub use import::{Import, ImportOptions, import};
 pub use job::Job;
 pub use policy::Policy;
 use ports::{
-    Agent, Catalogs, Decisions, Files, Notes, ObjectStore, OptOuts, Projects, Purges, SettingsFile,
+    Catalogs, Decisions, Files, Host, Notes, ObjectStore, OptOuts, Projects, Purges, SettingsFile,
     Turns,
 };
 pub use purge::{Purge, PurgePreview, Remains, preview_purge, purge, unblock};
@@ -37,6 +40,7 @@ pub use restore::{
 };
 pub use run::Run;
 pub use sessions::{Listing, Notice, SessionFilter, SessionSummary, find, list};
+pub use sources::source_folders;
 pub use status::{Status, status};
 pub use verify::{Affected, Damage, Verification, verify};
 pub(crate) use {
@@ -74,5 +78,6 @@ pub struct Archive {
     pub worktrees: Arc<dyn Worktrees>,
     pub files: Arc<dyn Files>,
     pub projects: Arc<dyn Projects>,
-    pub agent: Arc<dyn Agent>,
+    pub agents: Agents,
+    pub host: Arc<dyn Host>,
 }

@@ -44,7 +44,7 @@ impl Policy {
         let below_root = Some(&cwd).filter(|cwd| root.as_ref() != Some(cwd));
         for folder in root.iter().chain(below_root).filter(|folder| run.projects.exists(folder)) {
             let mut settings = run.projects.settings(folder);
-            if settings != Default::default() && run.agent.trusts(&cwd) == Some(false) {
+            if settings != Default::default() && run.host.trusts(&cwd) == Some(false) {
                 continue;
             }
             let opt_out =

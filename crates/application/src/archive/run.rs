@@ -222,7 +222,7 @@ impl Run {
 
     /// The length of a sidecar that may be read.
     pub(super) fn sidecar_bytes(&self, reference: &SidecarRef) -> Result<u64, Refusal> {
-        if !self.agent.is_spill_name(reference.name()) {
+        if !self.agents.is_spill_name(reference.name()) {
             return Err(Refusal::Name);
         }
         let bytes = self.files.sidecar_bytes(Path::new(&reference.path))?;

@@ -134,7 +134,7 @@ impl SessionSummary {
         } else if let Some(header) = stored_header(run, catalog, revision) {
             let repository = header.cwd.as_ref().and_then(|cwd| run.repository(cwd).ok());
             summary.project = repository.map(|repository| repository.name.clone());
-            summary.file = Some(run.agent.default_file_name(&header));
+            summary.file = Some(run.agents.pi().default_file_name(&header));
             summary.started_at = header.started_at;
             summary.cwd_digest = header.cwd.map(Digest::of);
         }
@@ -145,7 +145,8 @@ impl SessionSummary {
 /// The header at the start of a stored revision, if it has one and its objects can be read.
 pub(crate) fn stored_header(run: &Run, catalog: &Catalog, revision: &Revision) -> Option<Header> {
     let content = catalog.content(revision);
-    match run.agent.recognise(&mut objects::peek(&*run.objects, &content.segments)) {
+    let agent = run.agents.named(&catalog.session().provider).ok()?;
+    match agent.recognise(&mut objects::peek(&*run.objects, &content.segments)) {
         Ok(Recognition::Session(header)) => Some(header),
         _ => None,
     }
@@ -259,8 +260,9 @@ fn key_of_file(run: &Run, path: &Path) -> Option<CatalogKey> {
         return known_key(run, &subject, note.as_ref()).ok()?;
     }
     note.and_then(|note| note.archived).map(|archived| archived.key).or_else(|| {
-        let id = run.agent.header_from_path(path)?.id;
-        let mut keys = run.keys_of(&SessionId { provider: run.agent.provider(), id }).ok()?;
+        let agent = run.agents.at(path);
+        let id = agent.header_from_path(path)?.id;
+        let mut keys = run.keys_of(&SessionId { provider: agent.provider(), id }).ok()?;
         keys.pop().filter(|_| keys.is_empty())
     })
 }

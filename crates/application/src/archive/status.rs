@@ -41,7 +41,7 @@ pub fn status(run: &Run) -> Result<Status> {
     let (objects, stored_bytes) = run.stored_objects()?;
 
     let mut files = discover(run, &agent_folders(run), &mut Vec::new());
-    files.retain(|path| run.agent.may_be_session(path));
+    files.retain(|path| run.agents.may_be_session(path));
     let mut problems = run.settings.problems.clone();
     let mut pending = Vec::new();
     for (path, state) in files.iter().zip(run.each(&files, |path| file_state(run, path))?) {

@@ -4,7 +4,7 @@ use std::{ops::Range, path::PathBuf};
 
 use hoarder_domain::{
     Hasher,
-    archive::{Catalog, Content, Revision},
+    archive::{Catalog, Content, Provider, Revision},
 };
 
 use crate::{
@@ -17,6 +17,8 @@ use crate::{
 
 /// Where one revision can be read.
 pub struct Bytes {
+    /// The agent whose format they have.
+    pub provider: Provider,
     content: Content,
     /// A session file that has been shown to begin with it, if its objects are not all here.
     file: Option<PathBuf>,
@@ -26,13 +28,14 @@ impl Bytes {
     /// A way to read `revision` from the offset `from` on. Fails with where the missing object is.
     pub fn of(run: &Run, catalog: &Catalog, revision: &Revision, from: u64) -> Result<Self> {
         let content = catalog.content(revision);
+        let provider = catalog.session().provider.clone();
         let mut absent = None;
         for (segment, _) in content.ranges().filter(|(_, range)| range.end > from) {
             if absent.is_none() && !run.has_object(segment.digest)? {
                 absent = Some(segment.digest);
             }
         }
-        let Some(absent) = absent else { return Ok(Self { content, file: None }) };
+        let Some(absent) = absent else { return Ok(Self { provider, content, file: None }) };
         let begins_with_it = |path: &&PathBuf| {
             let mut hasher = Hasher::default();
             let hashed = Input::session(run, path)
@@ -46,7 +49,7 @@ impl Bytes {
             .find(begins_with_it)
             .cloned();
         match file {
-            Some(_) => Ok(Self { content, file }),
+            Some(_) => Ok(Self { provider, content, file }),
             None => Err(run.locate(Error::ObjectMissing(absent))),
         }
     }

@@ -51,7 +51,7 @@ pub fn read_from(
     from: &Cursor,
     listener: &mut dyn Listener,
 ) -> Result<Cursor> {
-    let mut reader = run.agent.reader(from.reader.as_deref());
+    let mut reader = run.agents.named(&bytes.provider)?.reader(from.reader.as_deref());
     let (mut offset, mut count) = (from.offset, from.lines);
     let mut state = None;
     let mut read = |line: Option<&[u8]>, length: u64, whole: bool| {

@@ -9,7 +9,11 @@ mod within;
 use std::path::PathBuf;
 
 pub use across::{Reranking, reranking};
-use hoarder_domain::{archive::Catalog, memory::MemoryKind, settings::ToolGroup};
+use hoarder_domain::{
+    archive::{Catalog, Provider},
+    memory::MemoryKind,
+    settings::ToolGroup,
+};
 pub use quote::ToolAnswer;
 
 use crate::{
@@ -83,7 +87,7 @@ pub enum Ask {
 
 /// The tools to give the agent: not those that are switched off, nor those whose name is still taken.
 pub fn tool_names(archive: &Archive) -> Result<Vec<&'static str>> {
-    let (settings, installed) = (archive.settings_file.read()?, archive.agent.replaced_tools());
+    let (settings, installed) = (archive.settings_file.read()?, archive.host.replaced_tools());
     let wanted = TOOLS.into_iter().filter(|(_, group, owner)| {
         settings.enabled
             && !settings.disabled_tools.contains(group)
@@ -94,7 +98,7 @@ pub fn tool_names(archive: &Archive) -> Result<Vec<&'static str>> {
 
 /// The names of the tools that Hoarder replaces and that are still installed.
 pub fn replaced_tools(archive: &Archive) -> Vec<&'static str> {
-    archive.agent.replaced_tools().into_iter().map(|it| it.name).collect()
+    archive.host.replaced_tools().into_iter().map(|it| it.name).collect()
 }
 
 /// One page of a tool's answer, counted from 1. It downloads nothing.
@@ -133,8 +137,7 @@ impl Chosen {
     fn of(run: &Run, caller: &Caller, choice: &SessionChoice) -> Result<Self> {
         let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
         let own = caller.file.as_ref().and_then(|file| Some(run.notes.source(file)?.archived?.key));
-        let provider =
-            given(&choice.provider).filter(|provider| provider != run.agent.provider().as_str());
+        let provider = given(&choice.provider).filter(|it| it != Provider::pi().as_str());
         let catalog = match (given(&choice.session), provider, &own) {
             (Some(id), None, _) => archive::find(run, &id, &caller.cwd.join(&id))?,
             (Some(id), Some(provider), _) => {

@@ -157,7 +157,7 @@ fn checkpoint(run: &Run, shared: &Shared) -> Result<Option<Checkpoint>> {
     Policy::check_global(&run.settings)?;
 
     let Some(path) = &following.file else { return Ok(None) };
-    if !run.agent.always_finds(path) {
+    if !run.agents.pi().always_finds(path) {
         run.notes.add_stray(path);
     }
     if run.files.stamp(path)?.is_none() {
@@ -184,7 +184,7 @@ fn checkpoint(run: &Run, shared: &Shared) -> Result<Option<Checkpoint>> {
 /// Says, once for each, that a tool which Hoarder replaces should be removed.
 fn name_replaced_tools(run: &Run, shared: &Shared) -> Result<()> {
     Policy::check_global(&run.settings)?;
-    for tool in run.agent.replaced_tools() {
+    for tool in run.host.replaced_tools() {
         let told = Decision::Told(tool.name.into());
         if !run.decisions.holds(&told)? {
             let (name, removal) = (tool.name, tool.removal);

@@ -33,12 +33,12 @@ pub fn adopt(
         if let Some(file) = file.filter(|file| holds(run, file, &header)) {
             return archive(&file);
         }
-        let session = SessionId { provider: run.agent.provider(), id: header.id.clone() };
+        let session = SessionId::pi(&header.id);
         if let Some(key) = keys.iter().find(|key| key.fits(&session)) {
             let catalog = run.catalog(key)?;
             return report(Outcome::Unchanged(Saved::new(&catalog, catalog.current())));
         }
-        match snapshot.extract(&header.id, run.agent.default_file_name(&header).as_str())? {
+        match snapshot.extract(&header.id, run.agents.pi().default_file_name(&header).as_str())? {
             Some(file) => {
                 let rescued = rescue(&file);
                 run.notes.forget(&file);
@@ -51,6 +51,6 @@ pub fn adopt(
 }
 
 fn holds(run: &Run, file: &Path, header: &Header) -> bool {
-    let recognise = || Input::session(run, file)?.recognise();
+    let recognise = || Input::session(run, file)?.recognise(run.agents.pi());
     file.is_absolute() && matches!(recognise(), Ok(Recognition::Session(it)) if it.id == header.id)
 }

@@ -77,7 +77,7 @@ pub fn keep_current<'a>(run: &Run, files: impl IntoIterator<Item = &'a Path>) ->
         let folder = Path::new(&cwd);
         if folder.is_absolute()
             && run.projects.exists(folder)
-            && run.agent.trusts(&run.projects.real_path(folder)) != Some(false)
+            && run.host.trusts(&run.projects.real_path(folder)) != Some(false)
             && is_collected(run, Some(&cwd))
         {
             by_root.entry(root_of(run, folder)).or_default().extend(keys);
@@ -92,7 +92,7 @@ pub fn keep_current_inside_agent<'a>(
     run: &Run,
     files: impl IntoIterator<Item = &'a Path>,
 ) -> Vec<Error> {
-    let shared = || run.agent.replaced_tools().iter().any(|tool| tool.name == "pi-archive");
+    let shared = || run.host.replaced_tools().iter().any(|tool| tool.name == "pi-archive");
     if run.settings.project_database && !shared() { keep_current(run, files) } else { Vec::new() }
 }
 

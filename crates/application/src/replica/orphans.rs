@@ -73,11 +73,11 @@ struct Orphan {
 async fn header(remote: &Remote, digest: Digest, listed: Listed) -> Result<Option<Orphan>> {
     let Some(start) = remote.get(&listed.key, START_BYTES).await? else { return Ok(None) };
     let read = remote.job.run(move |run| {
-        let recognition =
-            run.agent.recognise(&mut BufReader::new(MultiGzDecoder::new(&*start.bytes)));
+        let mut start = BufReader::new(MultiGzDecoder::new(&*start.bytes));
+        let recognition = run.agents.pi().recognise(&mut start);
         let Ok(Recognition::Session(header)) = recognition else { return Ok(None) };
         let began = Beginning::of_header(&header);
-        let session = SessionId { provider: run.agent.provider(), id: header.id };
+        let session = SessionId::pi(header.id);
         Ok(Some(Orphan { session, cwd: header.cwd.unwrap_or_default(), began, digest, listed }))
     });
     read.await

@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     Result,
-    archive::{Input, Run, objects::Sink},
+    archive::{Input, Run, objects::Sink, ports::Agent},
     conversation::{Bytes, Item, read_sidecar},
     index::{
         MAX_SIDECAR_TEXT_BYTES,
@@ -163,7 +163,7 @@ fn output(
             Ok(())
         })
         .ok()?;
-        entry_on(run, &line, row.fingerprint)
+        entry_on(run.agents.named(&session.session.provider).ok()?, &line, row.fingerprint)
     };
     let catalog = || run.catalog(&session.key).ok();
     let in_file = session.file.as_ref().and_then(|path| {
@@ -187,9 +187,9 @@ fn output(
 }
 
 /// The entry on a line, if it is the one that was indexed.
-fn entry_on(run: &Run, line: &[u8], fingerprint: i64) -> Option<Entry> {
+fn entry_on(agent: &dyn Agent, line: &[u8], fingerprint: i64) -> Option<Entry> {
     let mut found = None;
-    run.agent.reader(None).line(line, &mut |item| match item {
+    agent.reader(None).line(line, &mut |item| match item {
         Item::Entry(entry, _) if entry.fingerprint() == fingerprint => found = Some(entry),
         _ => {}
     });

@@ -47,7 +47,7 @@ pub fn set_git_catalog(run: &Run, folder: &Path, enabled: bool) -> Result<PathBu
     let root = run.projects.worktree_root(&folder);
     let found = root.and_then(|root| Some((run.worktrees.git_folder(&root)?, root)));
     let (git_folder, root) = found.ok_or_else(|| Error::NoWorktree(folder.clone()))?;
-    if enabled && run.agent.trusts(&folder) == Some(false) {
+    if enabled && run.host.trusts(&folder) == Some(false) {
         return Err(Error::Untrusted(root));
     }
     let edit = Edit::GitCatalog(enabled);
@@ -75,7 +75,7 @@ impl GitCatalogs {
     /// Pi calls a fresh clone trusted without asking, so a committed setting is not enough.
     pub(crate) fn of(run: &Run, cwd: &str) -> Result<Self> {
         let Some(root) = run.policy(Some(cwd))?.git_catalog.clone() else { return Ok(Self::Off) };
-        let confirmed = run.agent.trusts(&run.projects.real_path(Path::new(cwd))) == Some(true)
+        let confirmed = run.host.trusts(&run.projects.real_path(Path::new(cwd))) == Some(true)
             || match run.worktrees.git_folder(&root) {
                 Some(git_folder) => run.decisions.holds(&Decision::GitCatalog(git_folder))?,
                 None => false,

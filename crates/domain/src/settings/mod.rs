@@ -3,6 +3,7 @@
 mod edit;
 mod keys;
 mod search;
+mod sources;
 mod target;
 
 use std::{
@@ -15,6 +16,7 @@ use std::{
 pub use edit::Edit;
 use keys::Keys;
 pub use search::{ExtraRoot, SearchSettings};
+pub use sources::Sources;
 pub use target::TargetDraft;
 
 use crate::replica::Target;
@@ -35,6 +37,8 @@ pub struct Settings {
     pub file: PathBuf,
     /// The master switch. No project can turn it back on.
     pub enabled: bool,
+    /// The agents whose sessions are collected.
+    pub sources: Sources,
     /// When checkpoints happen.
     pub timings: Timings,
     /// The size above which a download is confirmed first.
@@ -104,6 +108,7 @@ impl Settings {
             return Err(problem);
         }
         let enabled = keys.flag("enabled").unwrap_or(true);
+        let sources = keys.take("sources", Sources::RULE, Sources::read).unwrap_or_default();
         let usual = Timings::default();
         let timings = Timings {
             debounce: keys.millis("debounceMs").unwrap_or(usual.debounce),
@@ -126,6 +131,7 @@ impl Settings {
         Ok(Self {
             file: file.to_owned(),
             enabled,
+            sources,
             timings,
             retrieval_confirmation_bytes,
             storage_root,
@@ -176,7 +182,9 @@ impl ProjectSettings {
             keys.refuse(key, Effect::StopsCollection, "can be set only in the global settings");
         }
         let (given, enabled) = (keys.values.contains_key("enabled"), keys.flag("enabled"));
-        keys.refuse("projectDatabase", Effect::Ignored, "counts only in the global settings");
+        for key in ["projectDatabase", "sources"] {
+            keys.refuse(key, Effect::Ignored, "counts only in the global settings");
+        }
         Self {
             opted_out: enabled == Some(false),
             doubtful: given && enabled.is_none(),

@@ -55,6 +55,7 @@ fn every_global_key_is_read() {
         },
     }));
     let expected = Settings {
+        sources: hoarder_domain::settings::Sources::default(),
         project_database: false,
         disabled_tools: Vec::new(),
         search: Default::default(),

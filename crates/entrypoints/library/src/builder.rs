@@ -14,7 +14,7 @@ use hoarder_adapters::{
 use hoarder_application::{
     Result,
     archive::{
-        Archive,
+        Agents, Archive,
         ports::{Catalogs, ObjectStore, SettingsFile},
     },
     replica::Buckets,
@@ -104,6 +104,12 @@ impl Builder {
         let settings = settings_file.read()?;
         let root = filesystem::storage_root(&settings, environment.home.as_deref())?;
         let disk = Disk::new(&root, self.failpoints);
+        let pi = Pi {
+            agent_dir: environment.agent_dir.clone(),
+            home: environment.home.clone(),
+            session_dir: environment.session_dir.clone(),
+            current_dir: environment.current_dir.clone(),
+        };
         let archive = Archive {
             settings_file,
             buckets: self.buckets,
@@ -121,12 +127,8 @@ impl Builder {
             worktrees: Arc::new(GitProjects),
             files: Arc::new(FsFiles::new(disk, &environment.temp_dir)),
             projects: Arc::new(GitProjects),
-            agent: Arc::new(Pi {
-                agent_dir: environment.agent_dir.clone(),
-                home: environment.home.clone(),
-                session_dir: environment.session_dir.clone(),
-                current_dir: environment.current_dir.clone(),
-            }),
+            agents: Agents::new(pi.clone()),
+            host: Arc::new(pi),
         };
         Ok(Hoarder::new(archive, settings, environment, root))
     }

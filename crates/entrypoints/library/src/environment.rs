@@ -12,6 +12,10 @@ use hoarder_application::{Error, Result};
 pub struct Environment {
     /// Pi's agent folder, which holds the settings, the sessions and by default the archive.
     pub agent_dir: PathBuf,
+    /// Claude Code's folder, which is usually `~/.claude`.
+    pub claude_dir: PathBuf,
+    /// Codex's folder, which is usually `~/.codex`.
+    pub codex_dir: PathBuf,
     /// The user's home folder, which `~` stands for.
     pub home: Option<PathBuf>,
     /// A session folder that overrides Pi's settings.
@@ -23,8 +27,8 @@ pub struct Environment {
 }
 
 impl Environment {
-    /// The folders that Pi would use, by `PI_CODING_AGENT_DIR`, `PI_CODING_AGENT_SESSION_DIR`, the
-    /// home folder and `TMPDIR`.
+    /// The folders that the agents would use, by `PI_CODING_AGENT_DIR`,
+    /// `PI_CODING_AGENT_SESSION_DIR`, `CLAUDE_CONFIG_DIR`, `CODEX_HOME`, the home folder and `TMPDIR`.
     pub fn from_process() -> Result<Self> {
         Self::from_variables(|name| env::var_os(name))
     }
@@ -42,15 +46,31 @@ impl Environment {
         let temp_dir = ["TMPDIR", "TMP", "TEMP"].into_iter().find_map(variable);
         environment.temp_dir = temp_dir.map_or(environment.temp_dir, Into::into);
         environment.current_dir = env::current_dir().unwrap_or(environment.current_dir);
+        let folder = |name, usual: &str| {
+            expand(variable(name).unwrap_or_else(|| usual.into()))
+                .map(|it| environment.absolute(it))
+        };
+        let (claude_dir, codex_dir) =
+            (folder("CLAUDE_CONFIG_DIR", "~/.claude"), folder("CODEX_HOME", "~/.codex"));
+        environment.claude_dir = claude_dir.unwrap_or(environment.claude_dir);
+        environment.codex_dir = codex_dir.unwrap_or(environment.codex_dir);
         Ok(Self { home, ..environment })
     }
 
-    /// Only this agent folder: no home folder, and relative paths start at it.
+    /// Only this agent folder: no home folder, and relative paths start at it. The other agents'
+    /// folders are `.claude` and `.codex` inside it.
     pub fn at(agent_dir: impl AsRef<Path>) -> Self {
         let agent_dir = agent_dir.as_ref();
         let agent_dir = path::absolute(agent_dir).unwrap_or_else(|_| agent_dir.to_owned());
-        let current_dir = agent_dir.clone();
-        Self { agent_dir, home: None, session_dir: None, temp_dir: env::temp_dir(), current_dir }
+        Self {
+            claude_dir: agent_dir.join(".claude"),
+            codex_dir: agent_dir.join(".codex"),
+            home: None,
+            session_dir: None,
+            temp_dir: env::temp_dir(),
+            current_dir: agent_dir.clone(),
+            agent_dir,
+        }
     }
 
     /// `path` from the current folder, spelled as a search of its folder would spell it.

@@ -85,7 +85,7 @@ pub use hoarder_domain::{
     memory::{Held, MemoryKind, MemorySource, Recalled, Said, Speaker},
     replica::Target,
     search::{Closeness, Snippet},
-    settings::{Effect, Problem, Settings, TargetDraft, Timings},
+    settings::{Effect, Problem, Settings, Sources, TargetDraft, Timings},
 };
 
 /// What you implement to keep the archive somewhere else, and in-memory examples of it.

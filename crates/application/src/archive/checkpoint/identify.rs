@@ -13,7 +13,7 @@ use crate::{
     archive::{
         Run,
         input::Input,
-        ports::{Beginning, Header, Recognition, SourceNote},
+        ports::{Agent, Beginning, Header, Recognition, SourceNote},
         sessions::stored_header,
     },
 };
@@ -21,6 +21,7 @@ use crate::{
 /// A file that holds a session.
 pub struct Subject<'a> {
     pub path: &'a Path,
+    pub agent: &'a dyn Agent,
     pub session: SessionId,
     /// Its own header, or what is known in place of a lost one.
     pub header: Header,
@@ -29,18 +30,26 @@ pub struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     /// Reads the start of the file. A path that held a session keeps it, whatever is there now.
-    pub fn of(run: &Run, path: &'a Path, note: Option<&SourceNote>) -> Result<Result<Self, Skip>> {
-        let recognition = Input::session(run, path)?.recognise()?;
+    pub fn of(
+        run: &'a Run,
+        path: &'a Path,
+        note: Option<&SourceNote>,
+    ) -> Result<Result<Self, Skip>> {
+        let archived = note.and_then(|note| note.archived.as_ref());
+        let before = archived.and_then(|it| run.agents.filed_under(&it.key, &it.id));
+        let mut input = Input::session(run, path)?;
+        let likely = before.unwrap_or_else(|| run.agents.at(path));
+        let (agent, recognition) = run.agents.recognise(likely, |agent| input.recognise(agent))?;
         let cwd = note.and_then(|note| note.cwd.clone());
-        let header = match (&recognition, note.and_then(|note| note.archived.as_ref())) {
+        let header = match (&recognition, archived.filter(|_| before.is_some())) {
             (Recognition::Session(header), _) => header.clone(),
             (_, Some(archived)) => {
                 Header { id: archived.id.clone(), cwd, started_at: None, forked: false }
             }
             (Recognition::Foreign(reason), None) => return Ok(Err(Skip::NoSession(reason))),
-            (Recognition::Headerless, None) => match run.agent.header_from_path(path) {
+            (Recognition::Headerless, None) => match agent.header_from_path(path) {
                 Some(header) => match cwd.or(header.cwd.clone()) {
-                    None => Header { cwd: opted_out_folder(run, path)?, ..header },
+                    None => Header { cwd: opted_out_folder(run, agent, path)?, ..header },
                     cwd => Header { cwd, ..header },
                 },
                 None => {
@@ -48,8 +57,8 @@ impl<'a> Subject<'a> {
                 }
             },
         };
-        let session = SessionId { provider: run.agent.provider(), id: header.id.clone() };
-        Ok(Ok(Self { path, session, header, recognition }))
+        let session = SessionId { provider: agent.provider(), id: header.id.clone() };
+        Ok(Ok(Self { path, agent, session, header, recognition }))
     }
 
     pub fn is_headerless(&self) -> bool {
@@ -63,14 +72,14 @@ impl<'a> Subject<'a> {
 
     /// What to record about the file's origin, if `known` does not already say it.
     pub fn source(&self, run: &Run, known: Option<&Source>) -> Result<Option<Source>> {
-        let (file, cwd_digest) = (run.agent.file_name(self.path), self.cwd_digest());
+        let (file, cwd_digest) = (self.agent.file_name(self.path), self.cwd_digest());
         // A session that has once been the user's own stays so.
         let foreign = known.is_none_or(|known| known.root.is_some());
         let root = run
             .settings
             .search
             .root_of(self.path)
-            .filter(|_| foreign && !self.is_in_agents_folders(run));
+            .filter(|_| foreign && !self.is_in_agents_folders());
         let root = root.map(|root| root.label.clone());
         let source = match known {
             Some(known) if self.is_headerless() => Source { file, root, ..known.clone() },
@@ -85,8 +94,8 @@ impl<'a> Subject<'a> {
         Ok((known != Some(&source)).then_some(source))
     }
 
-    fn is_in_agents_folders(&self, run: &Run) -> bool {
-        run.agent.folders().iter().any(|folder| folder.holds(self.path))
+    fn is_in_agents_folders(&self) -> bool {
+        self.agent.folders().iter().any(|folder| folder.holds(self.path))
     }
 
     fn cwd_digest(&self) -> Option<Digest> {
@@ -102,7 +111,7 @@ impl<'a> Subject<'a> {
 
     /// Whether `catalog` began with this very session, whatever its project is called today.
     fn began(&self, run: &Run, catalog: &Catalog) -> Result<bool> {
-        let file = run.agent.file_name(self.path);
+        let file = self.agent.file_name(self.path);
         let same = |source: &Source| {
             if self.is_headerless() {
                 return source.file == file;
@@ -132,8 +141,8 @@ impl<'a> Subject<'a> {
 }
 
 /// With its header and its working folder both gone, only a file's path ties it to an opt-out.
-fn opted_out_folder(run: &Run, path: &Path) -> Result<Option<String>> {
-    let opt_out = run.known_opt_outs()?.iter().find(|it| run.agent.may_fall_under(path, it));
+fn opted_out_folder(run: &Run, agent: &dyn Agent, path: &Path) -> Result<Option<String>> {
+    let opt_out = run.known_opt_outs()?.iter().find(|it| agent.may_fall_under(path, it));
     Ok(opt_out.map(|it| it.folder.to_string_lossy().into_owned()))
 }
 
@@ -152,7 +161,9 @@ pub fn known_key(
     note: Option<&SourceNote>,
 ) -> Result<Option<CatalogKey>> {
     let archived = note.and_then(|note| note.archived.as_ref());
-    if let Some(archived) = archived.filter(|archived| archived.id == subject.session.id) {
+    if let Some(archived) =
+        archived.filter(|it| it.id == subject.session.id && it.key.fits(&subject.session))
+    {
         return Ok(Some(archived.key.clone()));
     }
     let candidates = run.last_written_first(run.keys_of(&subject.session)?);

@@ -43,14 +43,14 @@ pub fn save(
     let mut input = Input::session(run, subject.path)?;
     settle(run, &mut input)?;
 
-    let last = catalog.and_then(|catalog| last_state(run, subject, catalog, noted.as_ref()));
+    let last = catalog.and_then(|catalog| last_state(subject, catalog, noted.as_ref()));
     let relation = match catalog {
         Some(catalog) => change::relation(run, &mut input, catalog, last)?,
         None => Relation::New,
     };
     let mut scan = resumable_scan(catalog, &relation, noted).unwrap_or_default();
     let seen = scan.sidecars.len();
-    scan::extend(run, &mut input, &mut scan, warnings)?;
+    scan::extend(subject.agent, &mut input, &mut scan, warnings)?;
 
     let mut stored_again = match (catalog, &relation) {
         (Some(catalog), Relation::Continues(base, _)) => {
@@ -62,7 +62,7 @@ pub fn save(
     let owner = Owner { key, catalog, parent: step.parent, forked: subject.header.forked };
     let mut captured = sidecars::capture(run, &owner, &scan.sidecars, seen, warnings)?;
     stored_again.append(&mut captured.stored_again);
-    if input.recognise()? != subject.recognition {
+    if input.recognise(subject.agent)? != subject.recognition {
         return Err(Error::SourceChanged(subject.path.to_owned()));
     }
 
@@ -131,7 +131,6 @@ fn settle(run: &Run, input: &mut Input<'_>) -> Result<()> {
 
 /// The revision that this very file was before, if that can be told.
 fn last_state<'a>(
-    run: &Run,
     subject: &Subject<'_>,
     catalog: &'a Catalog,
     noted: Option<&Archived>,
@@ -140,7 +139,7 @@ fn last_state<'a>(
         return catalog.with_digest(noted.digest);
     }
     // A file with a header and no note may be a second copy. One without a header is not.
-    let file = run.agent.file_name(subject.path);
+    let file = subject.agent.file_name(subject.path);
     let same_file = |tip: &&Revision| catalog.source(tip).is_none_or(|source| source.file == file);
     subject.is_headerless().then(|| catalog.tips().into_iter().rfind(same_file))?
 }

@@ -6,16 +6,15 @@ use super::Warning;
 use crate::{
     Result,
     archive::{
-        Run,
         input::Input,
-        ports::{MAX_LINE_BYTES, Scan},
+        ports::{Agent, MAX_LINE_BYTES, Scan},
     },
     lines::Lines,
 };
 
 /// Carries `scan` on to the end of the file, holding at most one line in memory.
 pub fn extend(
-    run: &Run,
+    agent: &dyn Agent,
     input: &mut Input<'_>,
     scan: &mut Scan,
     warnings: &mut Vec<Warning>,
@@ -24,7 +23,7 @@ pub fn extend(
     let mut seen: HashSet<_> = sidecars.iter().map(|reference| reference.path.clone()).collect();
     let mut look_into = |line: Option<&[u8]>, number| match line {
         Some(line) => {
-            let named = run.agent.sidecars_in(line, number).into_iter();
+            let named = agent.sidecars_in(line, number).into_iter();
             sidecars.extend(named.filter(|reference| seen.insert(reference.path.clone())));
         }
         None => warnings.push(Warning::LongLine(number)),

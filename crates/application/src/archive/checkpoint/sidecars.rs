@@ -117,7 +117,7 @@ fn inherit<'a>(
     of_any_line: &Captures<'a>,
     reference: &SidecarRef,
 ) -> Result<Option<&'a Sidecar>> {
-    if !run.agent.is_spill_name(reference.name()) {
+    if !run.agents.is_spill_name(reference.name()) {
         return Ok(None);
     }
     let others = if owner.forked { run.captures(reference)? } else { Vec::new() };

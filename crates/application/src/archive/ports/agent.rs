@@ -18,29 +18,49 @@ use crate::conversation::LineReader;
 pub const MAX_LINE_BYTES: u64 = 16_000_000;
 
 /// A coding agent's ways: where it keeps sessions, and the little of their format that saving needs.
+///
+/// `hoarder_test_contracts::agent_contract!` checks the promises that the archive relies on.
 pub trait Agent: Send + Sync {
-    /// The agent's name.
+    /// The agent's name, as people type it.
     fn provider(&self) -> Provider;
 
-    /// Where its sessions are.
+    /// Its name in a sentence, such as "Claude Code".
+    fn title(&self) -> &'static str;
+
+    /// Whether it has been used on this machine.
+    fn is_installed(&self) -> bool;
+
+    /// Where its sessions are. The folders need not exist.
     fn folders(&self) -> Vec<SessionFolder>;
 
     /// Whether a search finds the file at `path` wherever, and with whatever options, it starts.
-    fn always_finds(&self, path: &Path) -> bool;
+    fn always_finds(&self, path: &Path) -> bool {
+        self.folders().iter().any(|folder| folder.holds(path)) && self.may_be_session(path)
+    }
 
     /// Whether a file found in a folder is named as sessions are.
-    fn may_be_session(&self, path: &Path) -> bool;
+    fn may_be_session(&self, path: &Path) -> bool {
+        path.extension().is_some_and(|extension| extension == "jsonl")
+    }
 
-    /// Reads the start of a file to tell what it is.
+    /// Reads the start of a file to tell what it is. No other agent's file is a session.
+    ///
+    /// A header must not change as the file grows: its id files the session, and its working
+    /// folder decides whether the project has opted out.
     fn recognise(&self, file: &mut dyn BufRead) -> io::Result<Recognition>;
 
-    /// What the path of a session says about it, for when its header is gone.
-    fn header_from_path(&self, path: &Path) -> Option<Header>;
+    /// What the path of a session says about it, for when its header or the whole file is gone.
+    fn header_from_path(&self, _path: &Path) -> Option<Header> {
+        None
+    }
 
-    /// Whether, by its path alone, a session may have been begun in the folder that opted out.
-    fn may_fall_under(&self, path: &Path, opt_out: &OptOut) -> bool;
+    /// Whether, by its path alone, a headerless session may have been begun in the folder that
+    /// opted out.
+    fn may_fall_under(&self, _path: &Path, _opt_out: &OptOut) -> bool {
+        false
+    }
 
-    /// The name of a session file below its project's folder.
+    /// The name of a session file below its project's folder, from which it can be placed again.
     fn file_name(&self, path: &Path) -> FileName;
 
     /// The name that the agent would give this session's file.
@@ -52,29 +72,22 @@ pub trait Agent: Send + Sync {
     /// The path at which the agent would find this session.
     fn place_for(&self, cwd: Option<&str>, file: &FileName) -> PathBuf;
 
+    /// The program and arguments that, in its working folder, resume the session `id` in `file`.
+    /// A session that cannot be resumed has none.
+    fn resume_command(&self, id: &str, file: &Path) -> Option<Vec<String>>;
+
     /// A reader for one file's lines, from its start or from another reader's state.
     fn reader(&self, state: Option<&str>) -> Box<dyn LineReader>;
 
     /// The sidecars that the entries on one line name.
-    fn sidecars_in(&self, line: &[u8], number: u64) -> Vec<SidecarRef>;
+    fn sidecars_in(&self, _line: &[u8], _number: u64) -> Vec<SidecarRef> {
+        Vec::new()
+    }
 
     /// Whether the agent gives its spill files such a name.
-    fn is_spill_name(&self, name: &str) -> bool;
-
-    /// The user's saved decision whether to trust the project in `folder`.
-    fn trusts(&self, folder: &Path) -> Option<bool>;
-
-    /// The installed tools whose work Hoarder has taken over.
-    fn replaced_tools(&self) -> Vec<ReplacedTool>;
-}
-
-/// An installed tool whose work Hoarder has taken over.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ReplacedTool {
-    /// Its name.
-    pub name: &'static str,
-    /// How to remove it, as a phrase such as "run `pi remove npm:x`".
-    pub removal: String,
+    fn is_spill_name(&self, _name: &str) -> bool {
+        false
+    }
 }
 
 /// A folder to look for sessions in.

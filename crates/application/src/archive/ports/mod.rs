@@ -7,6 +7,7 @@ mod agent;
 mod catalogs;
 mod decisions;
 mod files;
+mod host;
 mod notes;
 mod objects;
 mod projects;
@@ -15,12 +16,11 @@ mod settings;
 mod turns;
 
 pub(crate) use agent::Captures;
-pub use agent::{
-    Agent, Header, MAX_LINE_BYTES, Recognition, ReplacedTool, SessionFolder, SidecarRef,
-};
+pub use agent::{Agent, Header, MAX_LINE_BYTES, Recognition, SessionFolder, SidecarRef};
 pub use catalogs::{Catalogs, Flaw, Inspection, UnitOfWork};
 pub use decisions::{Decision, Decisions};
 pub use files::{Files, NewFile, Refusal, SourceFile, Stamp};
+pub use host::{Host, ReplacedTool};
 pub use notes::{Archived, Failure, Notes, Scan, SourceNote};
 pub use objects::{Draft, ObjectStore};
 pub use projects::{OptOut, OptOuts, Projects};

@@ -10,7 +10,7 @@ use std::{
 
 use hoarder_domain::{
     Digest,
-    archive::{Catalog, Segment},
+    archive::{Catalog, Segment, SessionId},
 };
 
 use crate::{
@@ -34,18 +34,25 @@ pub fn claim(
         run.cancel.check()?;
         let whole = [Segment { digest, bytes: u64::MAX }];
         let open = || objects::peek(&*run.objects, &whole);
-        if let Ok(Recognition::Session(header)) = run.agent.recognise(&mut open()) {
+        let start = run.agents.recognise(run.agents.pi(), |agent| agent.recognise(&mut open()));
+        let mut is_known = false;
+        if let Ok((agent, Recognition::Session(header))) = start {
             let began = Some(Beginning::of_header(&header));
-            if header.id == record.session_id && record.may_have_begun(began) {
-                record.objects.insert(digest);
+            if (SessionId { provider: agent.provider(), id: header.id }) != record.session() {
+                continue;
             }
-            continue;
+            if record.may_have_begun(began) {
+                record.objects.insert(digest);
+                continue;
+            }
+            // Where every entry names its session, a later segment seems to begin at another time.
+            is_known = true;
         }
         let own = own_lines.get_or_insert_with(|| entries_of(run, record, catalogs));
         let first = entries(open().take(MAX_LINE_BYTES)).next();
         if first.is_some_and(|line| own.contains(&line)) {
             record.objects.insert(digest);
-        } else {
+        } else if !is_known {
             unknown.push(digest);
         }
     }

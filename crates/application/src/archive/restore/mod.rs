@@ -165,7 +165,7 @@ pub fn lost(run: &Run) -> Result<Vec<SessionSummary>> {
     let in_place = |catalog: Catalog| {
         let revision = catalog.current();
         let header = stored_header(run, &catalog, revision);
-        exists(&places.path(run, &catalog, revision, header.as_ref()))
+        places.path(run, &catalog, revision, header.as_ref()).is_ok_and(|path| exists(&path))
     };
     sessions.retain(|it| !present.contains(&it.key) && !run.catalog(&it.key).is_ok_and(in_place));
     Ok(sessions)
@@ -212,7 +212,7 @@ fn put(
 ) -> Result<Restored> {
     let header = stored_header(run, catalog, catalog.last_openable(revision));
     let wanted = Wanted {
-        path: places.path(run, catalog, revision, header.as_ref()),
+        path: places.path(run, catalog, revision, header.as_ref())?,
         content: &catalog.content(revision),
         revision,
         partial,

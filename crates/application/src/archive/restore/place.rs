@@ -10,7 +10,13 @@ use hoarder_domain::{
     archive::{Catalog, CatalogKey, Revision},
 };
 
-use crate::archive::{Run, ports::Header};
+use crate::{
+    Result,
+    archive::{
+        Run,
+        ports::{Agent, Header},
+    },
+};
 
 pub struct Places {
     to: Option<PathBuf>,
@@ -21,7 +27,8 @@ pub struct Places {
 
 impl Places {
     pub fn for_one(run: &Run, to: Option<&Path>) -> Self {
-        let live: Vec<_> = run.agent.folders().into_iter().filter(|folder| folder.live).collect();
+        let live: Vec<_> =
+            run.agents.all().flat_map(Agent::folders).filter(|folder| folder.live).collect();
         let mut notes = if to.is_none() { run.notes.sources() } else { Vec::new() };
         let mut strays: HashSet<_> = run.notes.strays().into_iter().collect();
         strays.retain(|path| path.parent().is_some_and(|folder| run.projects.exists(folder)));
@@ -51,27 +58,26 @@ impl Places {
         catalog: &Catalog,
         revision: &Revision,
         header: Option<&Header>,
-    ) -> PathBuf {
+    ) -> Result<PathBuf> {
+        let agent = run.agents.named(&catalog.session().provider)?;
         let recorded = catalog.source(revision).map(|source| &source.file);
         let homes = self.homes.get(catalog.key()).into_iter().flatten();
         let named =
-            homes.filter(|(path, _)| recorded.is_none_or(|it| *it == run.agent.file_name(path)));
+            homes.filter(|(path, _)| recorded.is_none_or(|it| *it == agent.file_name(path)));
         let end = catalog.furthest(revision).digest;
         if let Some((home, _)) = named.min_by_key(|(_, digest)| *digest != end) {
-            return home.clone();
+            return Ok(home.clone());
         }
 
         let id = catalog.session().id.clone();
         let bare = Header { id, cwd: None, started_at: None, forked: false };
         let header = header.unwrap_or(&bare);
-        let file = recorded.cloned().unwrap_or_else(|| run.agent.default_file_name(header));
+        let file = recorded.cloned().unwrap_or_else(|| agent.default_file_name(header));
         let cwd = header.cwd.as_deref();
-        match &self.to {
-            Some(to) if self.all => {
-                to.join(run.agent.project_folder(cwd).as_str()).join(file.as_str())
-            }
+        Ok(match &self.to {
+            Some(to) if self.all => to.join(agent.project_folder(cwd).as_str()).join(file.as_str()),
             Some(to) => to.join(file.as_str()),
-            None => run.agent.place_for(cwd, &file),
-        }
+            None => agent.place_for(cwd, &file),
+        })
     }
 }

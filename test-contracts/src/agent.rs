@@ -1,0 +1,187 @@
+//! What the archive relies on in an [`Agent`].
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use hoarder_application::{
+    archive::ports::{Agent, Header, Recognition},
+    conversation::{Item, LineReader},
+};
+use hoarder_domain::conversation::Entry;
+
+/// A session as its agent writes it.
+#[derive(Clone, Copy, Debug)]
+pub struct Sample {
+    /// The whole file. It has no fault, and is best with several replies and a tool call.
+    pub text: &'static str,
+    /// Its id.
+    pub id: &'static str,
+    /// Its working folder.
+    pub cwd: &'static str,
+    /// Something that the user typed in it.
+    pub prompt: &'static str,
+}
+
+/// The start of each supported agent's sessions.
+const OPENINGS: [(&str, &str); 3] = [
+    (
+        "pi",
+        r#"{"type":"session","version":3,"id":"a","timestamp":"2026-01-02T03:04:05.000Z","cwd":"/w"}"#,
+    ),
+    (
+        "claude",
+        r#"{"parentUuid":null,"isSidechain":false,"cwd":"/w","sessionId":"a","version":"2.1.0","type":"user","message":{"role":"user","content":"hi"},"uuid":"b","timestamp":"2026-01-02T03:04:05.000Z"}"#,
+    ),
+    (
+        "codex",
+        r#"{"timestamp":"2026-01-02T03:04:05.000Z","type":"session_meta","payload":{"id":"a","timestamp":"2026-01-02T03:04:05.000Z","cwd":"/w"}}"#,
+    ),
+];
+
+/// Checks one promise on the agent that `open` builds in a scratch folder.
+pub fn run<A: Agent>(open: impl FnOnce(&Path) -> (A, Sample), promise: fn(&dyn Agent, Sample)) {
+    crate::in_scratch_folder(|folder| {
+        let (agent, sample) = open(folder);
+        assert!(agent.folders().iter().all(|it| it.path.starts_with(folder)));
+        promise(&agent, sample);
+    });
+}
+
+/// `auto` follows an agent from its first session on.
+pub fn it_is_installed_once_it_has_a_session(agent: &dyn Agent, sample: Sample) {
+    assert!(!agent.is_installed());
+    let path = place(agent, &header(agent, sample.text));
+    fs::create_dir_all(path.parent().expect("a file has a folder")).expect("it can be made");
+    fs::write(path, sample.text).expect("it can be written");
+    assert!(agent.is_installed());
+}
+
+/// The header has the id that files the session, and the folder that may have opted out.
+pub fn it_recognises_its_own_session(agent: &dyn Agent, sample: Sample) {
+    let header = header(agent, sample.text);
+    assert_eq!((header.id.as_str(), header.cwd.as_deref()), (sample.id, Some(sample.cwd)));
+    assert!(header.started_at.is_some());
+}
+
+/// A file outside every agent's folders is told by its content alone.
+pub fn it_takes_no_other_file_for_a_session(agent: &dyn Agent, _: Sample) {
+    let others = OPENINGS.into_iter().filter(|(name, _)| *name != agent.provider().as_str());
+    for text in others.map(|(_, text)| text).chain(["", "\n", "notes", "{}", "[1]", "\0\u{1}{"]) {
+        let recognition = recognise(agent, format!("{text}\n").as_bytes());
+        assert!(matches!(recognition, Recognition::Foreign(_)), "{text}: {recognition:?}");
+    }
+}
+
+/// A checkpoint can come at any byte.
+pub fn a_header_does_not_change_as_the_file_grows(agent: &dyn Agent, sample: Sample) {
+    let (whole, mut seen) = (header(agent, sample.text), false);
+    let ends = sample.text.match_indices('\n').map(|(end, _)| end);
+    for end in ends.flat_map(|end| [end.saturating_sub(5), end, end + 1]) {
+        match recognise(agent, &sample.text.as_bytes()[..end]) {
+            Recognition::Session(header) => {
+                assert_eq!(header, whole, "at byte {end}");
+                seen = true;
+            }
+            other => assert!(!seen, "at byte {end}: {other:?}"),
+        }
+    }
+}
+
+/// What is restored can be resumed, and is not archived again under another name.
+pub fn a_placed_session_is_found_again_under_its_name(agent: &dyn Agent, sample: Sample) {
+    let header = header(agent, sample.text);
+    let path = place(agent, &header);
+    assert!(agent.folders().iter().any(|it| it.live && it.holds(&path)), "{path:?}");
+    assert!(agent.may_be_session(&path) && agent.always_finds(&path), "{path:?}");
+    assert_eq!(agent.place_for(header.cwd.as_deref(), &agent.file_name(&path)), path);
+    assert!(agent.header_from_path(&path).is_none_or(|it| it.id == header.id));
+}
+
+/// Anyone may have written a header.
+pub fn no_header_leads_out_of_its_folders(agent: &dyn Agent, _: Sample) {
+    for text in ["..", "../../x", "/etc/x", r"..\x", "", "a\0b", &"x".repeat(1000)] {
+        for cwd in [None, Some(text.to_owned())] {
+            let path =
+                place(agent, &Header { id: text.into(), cwd, started_at: None, forked: false });
+            assert!(agent.folders().iter().any(|folder| folder.holds(&path)), "{path:?}");
+            assert!(path.iter().all(|part| part.len() <= 255), "{path:?}");
+        }
+    }
+}
+
+/// The command names the session by its id or by its file.
+pub fn a_session_can_be_resumed(agent: &dyn Agent, sample: Sample) {
+    let path = place(agent, &header(agent, sample.text));
+    let command = agent.resume_command(sample.id, &path).expect("there is a command");
+    assert!(command[1..].iter().any(|it| it == sample.id || Path::new(it) == path), "{command:?}");
+}
+
+/// The index takes a session's project from the reader's header.
+pub fn its_reader_gives_the_header_and_the_prompt(agent: &dyn Agent, sample: Sample) {
+    let items = read(&mut *agent.reader(None), sample.text.lines());
+    let opens =
+        |it: &Item<'_>| matches!(it, Item::Opening(it) if it.cwd.as_deref() == Some(sample.cwd));
+    assert!(items.iter().any(opens), "{items:?}");
+    assert!(!items.iter().any(|it| matches!(it, Item::Problem(_))), "{items:?}");
+    assert!(entries(items).iter().any(|entry| entry.text().contains(sample.prompt)));
+}
+
+/// The index reads only what was appended, and must come to the same entries and usage.
+pub fn a_reader_can_go_on_from_any_line(agent: &dyn Agent, sample: Sample) {
+    let whole = read(&mut *agent.reader(None), sample.text.lines());
+    for cut in 0..sample.text.lines().count() {
+        let mut first = agent.reader(None);
+        let mut items = read(&mut *first, sample.text.lines().take(cut));
+        items.extend(read(&mut *agent.reader(Some(&first.state())), sample.text.lines().skip(cut)));
+        assert_eq!(items, whole, "after line {cut}");
+    }
+}
+
+/// A reader reports what it cannot read, and goes on.
+pub fn a_broken_line_hides_no_other(agent: &dyn Agent, sample: Sample) {
+    let texts = |items| entries(items).iter().map(|it| it.text().to_string()).collect::<Vec<_>>();
+    let whole = read(&mut *agent.reader(None), sample.text.lines());
+    let broken = sample.text.lines().flat_map(|line| [line, r#"{"type":"user","mess"#]);
+    let items = read(&mut *agent.reader(None), broken);
+    assert!(items.iter().any(|it| matches!(it, Item::Problem(_))));
+    assert_eq!(texts(items), texts(whole));
+}
+
+fn recognise(agent: &dyn Agent, mut bytes: &[u8]) -> Recognition {
+    agent.recognise(&mut bytes).expect("bytes in memory can be read")
+}
+
+fn header(agent: &dyn Agent, text: &str) -> Header {
+    match recognise(agent, text.as_bytes()) {
+        Recognition::Session(header) => header,
+        other => panic!("the sample is {other:?}"),
+    }
+}
+
+fn place(agent: &dyn Agent, header: &Header) -> PathBuf {
+    agent.place_for(header.cwd.as_deref(), &agent.default_file_name(header))
+}
+
+fn read<'a>(
+    reader: &mut dyn LineReader,
+    lines: impl Iterator<Item = &'a str>,
+) -> Vec<Item<'static>> {
+    let mut items = Vec::new();
+    for line in lines {
+        reader.line(line.as_bytes(), &mut |item| {
+            items.push(match item {
+                Item::Opening(opening) => Item::Opening(opening),
+                Item::Entry(entry, _) => Item::Entry(entry, ""),
+                Item::Problem(text) => Item::Problem(text),
+            });
+        });
+    }
+    items
+}
+
+fn entries(items: Vec<Item<'_>>) -> Vec<Entry> {
+    let entry = |item| if let Item::Entry(entry, _) = item { Some(entry) } else { None };
+    items.into_iter().filter_map(entry).collect()
+}
