@@ -12,6 +12,8 @@ use crate::{
 
 /// A longer prompt is quoted without what was pasted into it.
 const WHOLE_PROMPT_BYTES: usize = 400;
+/// A reply such as "Understood." says nothing of the work.
+const MAX_NOD_BYTES: usize = 12;
 /// More than any summary quotes of one prompt.
 const MAX_PROMPT_BYTES: usize = 4000;
 
@@ -29,14 +31,8 @@ fn is_constraint(rule: &Rule) -> bool {
 }
 
 fn constraints(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
-    // A rule that overturns another matters as much as that one did.
-    let mut overturned = HashMap::new();
-    for (number, rule) in rules.all.iter().enumerate() {
-        let force = overturned
-            .get(&number)
-            .map_or(rule.stance.force, |(_, force)| rule.stance.force.max(*force));
-        overturned.extend(rule.reversed_by.map(|by| (by, (rule.position, force))));
-    }
+    let overturned: HashMap<_, _> =
+        rules.all.iter().filter_map(|rule| Some((rule.reversed_by?, rule.position))).collect();
     let item = |(number, rule): (usize, &Rule)| {
         let mut text = match &rule.lead {
             Some(lead) if rule.stance.leans && lead.len() < 160 && !rules.outdate(lead) => {
@@ -44,12 +40,14 @@ fn constraints(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
             }
             _ => rule.text.clone(),
         };
-        let mut force = rule.stance.force;
-        if let Some((position, earlier)) = overturned.get(&number) {
+        if let Some(position) = overturned.get(&number) {
             text += &format!(" (replaces [{}])", branch.entries[*position].id());
-            force = force.max(*earlier);
         }
-        let part = if force == Force::Standing { Part::Constraints } else { Part::Corrections };
+        let part = if rule.stance.force == Force::Standing {
+            Part::Constraints
+        } else {
+            Part::Corrections
+        };
         let is_firm = rule.stance.has(&[Cue::Must, Cue::Dont, Cue::Decide, Cue::Over, Cue::Use]);
         let rank = usize::from(is_firm)
             + usize::from(!rule.stance.leans && !rule.stance.has(&[Cue::Hedge]));
@@ -106,8 +104,13 @@ fn replies(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
     approved.retain(|it| it.proposal < branch.dropped);
     let mut items = Vec::new();
     for (approval, most) in approved.iter().rev().zip([500, 80, 80]) {
-        let yes = branch.entries[approval.prompt].id();
-        let text = format!("(approved in [{yes}]) {}", condensed(approval.proposal));
+        let answer = &branch.entries[approval.prompt];
+        let verb = if approval.is_choice {
+            format!("“{}” chosen", one_line(&answer.words()))
+        } else {
+            "approved".into()
+        };
+        let text = format!("({verb} in [{}]) {}", answer.id(), condensed(approval.proposal));
         items.push(Item::new(Part::Plan, approval.proposal, text).clipped_at(most));
     }
 
@@ -118,7 +121,7 @@ fn replies(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
         .filter(|at| items.iter().all(|it| it.position != *at));
     let mut latest = latest
         .map(|at| Item::new(Part::Progress, at, condensed(at)))
-        .filter(|it| !it.text.is_empty());
+        .filter(|it| it.text.len() > MAX_NOD_BYTES);
     // The last words may be an aside, so the last report of some length comes with them.
     let is_report = |item: &Item| {
         item.text.len() > 160 && branch.entries[item.position].entry().calls().next().is_none()

@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::{Body, Entry, ToolCall};
+use crate::work::{self, Shell};
 
 /// How many calls may wait for their results. Those of an aborted reply never get one.
 const MAX_WAITING: usize = 256;
@@ -110,7 +111,7 @@ impl ToolCall {
 
     /// Whether its arguments are those of an edit.
     pub fn changes_a_file(&self) -> bool {
-        matches!(purpose(self), Some(Purpose::Change(_)))
+        matches!(purpose(self), Some(Purpose::Change(paths)) if !paths.is_empty())
     }
 
     /// The shell command that it runs.
@@ -151,6 +152,10 @@ fn purpose_of_command(command: &str) -> Option<Purpose> {
     };
     if command.split(['|', ';', '&', '(', '\n']).any(asks_archive) {
         return Some(Purpose::Echo);
+    }
+    // What such a command prints was not done by it.
+    if Shell::of(command, None).purpose == work::Purpose::Look {
+        return Some(Purpose::Change(Vec::new()));
     }
     (command.contains("git") && command.contains("commit")).then_some(Purpose::Commit)
 }

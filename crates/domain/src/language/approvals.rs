@@ -11,6 +11,8 @@ const MAX_APPROVAL_BYTES: usize = 400;
 pub struct Approval {
     pub proposal: usize,
     pub prompt: usize,
+    /// The prompt only names one of several options.
+    pub is_choice: bool,
 }
 
 pub fn approvals(branch: &[Seen<'_>]) -> Vec<Approval> {
@@ -22,15 +24,33 @@ pub fn approvals(branch: &[Seen<'_>]) -> Vec<Approval> {
                 let next =
                     branch[position..].iter().find(|it| matches!(it.entry().body, Body::Reply(_)));
                 let acted = next.is_some_and(|it| it.entry().calls().next().is_some());
-                let approved =
-                    |at: &usize| approves(&seen.entry().text(), &branch[*at].entry().text(), acted);
-                let proposal = last_reply.take().filter(approved);
-                approvals.extend(proposal.map(|proposal| Approval { proposal, prompt: position }));
+                let Some(proposal) = last_reply.take() else { continue };
+                let (prompt, reply) = (seen.entry().text(), branch[proposal].entry().text());
+                let is_choice = chooses(&prompt, &reply);
+                if is_choice || approves(&prompt, &reply, acted) {
+                    approvals.push(Approval { proposal, prompt: position, is_choice });
+                }
             }
             _ => {}
         }
     }
     approvals
+}
+
+/// Whether a short prompt such as "B" or "go with option 2" ends in a label that the reply has.
+fn chooses(prompt: &str, reply: &str) -> bool {
+    let words: Vec<_> =
+        prompt.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).take(6).collect();
+    let Some(label) =
+        words.last().filter(|it| it.len() == 1 && words.len() < 6 && !prompt.contains('?'))
+    else {
+        return false;
+    };
+    reply.to_lowercase().lines().any(|line| {
+        let line = line.trim_start_matches(['#', '*', '-', '(', ' ']).trim_start_matches("option ");
+        line.strip_prefix(&label.to_lowercase())
+            .is_some_and(|rest| rest.starts_with([')', '.', ':']))
+    })
 }
 
 /// A bare "ok" to a plan that asks nothing is a yes only if the agent then `acted`.

@@ -66,15 +66,15 @@ pub enum Cue {
 }
 
 /// Each cue's phrases in English, and in German, Dutch, Swedish, Finnish, French, Spanish,
-/// Portuguese, Italian, Polish, Turkish, Russian, Ukrainian, Chinese, Japanese and Korean.
+/// Portuguese, Italian, Polish, Turkish, Russian, Ukrainian, Arabic, Hindi, Chinese, Japanese and Korean.
 ///
 /// English puts an order's cue first, which tells "never push" from "it never works". The others
 /// count anywhere. A word that is common in English is no cue in another language.
 pub const PHRASES: [(Cue, &str, &str); 30] = [
     (
         Cue::Standing,
-        "from now on, from here on, going forward, in the future, in future, as a rule, by convention, \
-         our convention, i prefer, we prefer, i'd prefer, i would prefer, my preference, i always want, \
+        "from now on, from here on, going forward, in the future, in future, as a rule, by convention, a no go, \
+         our convention, i prefer, we prefer, i'd prefer, i would prefer, my preference, i'd rather, i would rather, i always want, \
          i always use, i only want, i would only want, i like to, don't forget to, do not forget to, \
          hard rule, ground rule, house rule, new rule",
         "ab jetzt, ab sofort, von nun an, künftig, in zukunft, bevorzuge, voortaan, désormais, dorénavant, \
@@ -86,15 +86,15 @@ pub const PHRASES: [(Cue, &str, &str); 30] = [
         Cue::Always,
         "always, prefer, whenever, every time, remember to, constraint, requirement",
         "immer, stets, altijd, alltid, aina, toujours, siempre, sempre, zawsze, her zaman, daima, всегда, \
-         завжди, 总是, 始终, 一律, 永远, 總是, 常に, 必ず, いつも, 항상, 반드시",
+         завжди, 总是, 始终, 一律, 永远, 總是, 常に, 必ず, いつも, 항상, 반드시, دائما, हमेशा",
     ),
     (
         Cue::Never,
         "never, avoid, don't ever, do not ever, under no circumstances, i never want, i hate, i dislike, \
-         off limits",
+         off limits, hands off",
         "nie, niemals, keinesfalls, auf keinen fall, vermeide, verboten, nooit, aldrig, koskaan, jamais, \
          évite, interdit, nunca, jamás, evita, evite, prohibido, mai, vietato, nigdy, asla, никогда, нельзя, \
-         запрещено, избегай, ніколи, 绝不, 绝对不, 永远不要, 禁止, 不得, 不准, 千万不要, 避免, 決して, 絶対に, 절대, 금지",
+         запрещено, избегай, ніколи, 绝不, 绝对不, 永远不要, 禁止, 不得, 不准, 千万不要, 避免, 決して, 絶対に, 절대, 금지, أبدا, कभी नहीं",
     ),
     (
         Cue::Dont,
@@ -102,7 +102,7 @@ pub const PHRASES: [(Cue, &str, &str); 30] = [
         "kein, keine, keinen, geen, inte, älä, no uses, no utilices, no toques, no modifiques, no cambies, \
          no hagas, no añadas, no agregues, não use, não altere, non usare, non modificare, не используй, \
          не используйте, не трогай, не меняй, не изменяй, не добавляй, не використовуй, kullanma, 不要, 别, \
-         不能, 不许, 请勿, 使わないで, 使わない, ないで, 지 마, 지 말",
+         不能, 不许, 请勿, 使わないで, 使わない, ないで, 지 마, 지 말, لا تستخدم",
     ),
     (
         Cue::Not,
@@ -137,7 +137,7 @@ pub const PHRASES: [(Cue, &str, &str); 30] = [
         Cue::Change,
         "instead, anymore, any more, after all, change of plan, change of plans, changed my mind, \
          on second thought, on second thoughts, correction, i was wrong, switch to, switch back to, go back to, \
-         we're switching to",
+         we're switching to, switched to, moved to, migrated to",
         "doch, stattdessen, eigentlich, mehr, korrektur, planänderung, toch, finalement, en fait, plutôt, \
          en realidad, mejor, cambio de planes, corrección, ya, na verdade, in realtà, invece, jednak, artık, \
          теперь, больше, на самом деле, передумал, передумала, тепер, 改用, 改为, 改成, 换成, 其实, 还是, 再, \
@@ -163,7 +163,7 @@ pub const PHRASES: [(Cue, &str, &str); 30] = [
     (Cue::NotBut, "", "ではなく, じゃなく, の代わりに, はやめて, 대신, 말고, yerine"),
     (
         Cue::Retract,
-        "forget, disregard, scratch that, never mind, nevermind, ignore what i said, ignore my earlier, \
+        "forget, disregard, scratch that, scratch what, scrap that, scrap what, never mind, nevermind, ignore what i said, ignore my earlier, \
          ignore my previous, ignore the earlier, ignore the previous, i take back, i take that back, \
          no longer applies, is lifted, drop the rule, cancel that",
         "vergiss, oublie, olvida, esqueça, dimentica, zapomnij, забудь, 忘掉, 忘记, 取消, 忘れて, 撤回",
@@ -234,7 +234,7 @@ pub const PHRASES: [(Cue, &str, &str); 30] = [
     ),
     (
         Cue::States,
-        "lives in, live in, lives at, runs on, run on, listens on, is stored in, are stored in, is located, \
+        "lives in, live in, lives at, lives on, runs on, run on, listens on, is stored in, are stored in, is located, \
          is hosted, is deployed, is generated, are generated, is defined in, are defined in, is configured, \
          depends on, requires, defaults to, only supports, does not support, doesn't support",
         "läuft auf, liegt in, se trouve, tourne sur, se encuentra, находится, работает на, 位于, 运行在",

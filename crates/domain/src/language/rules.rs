@@ -67,13 +67,14 @@ impl Rules {
     }
 
     /// `takes_back` is where the prompt stands whose last rule this one withdraws unnamed.
-    fn add(&mut self, rule: Rule, takes_back: Option<usize>) {
+    fn add(&mut self, mut rule: Rule, takes_back: Option<usize>) {
         let number = self.all.len();
         if let Some(last) =
             self.all.last_mut().filter(|it| takes_back.is_some_and(|at| it.position >= at))
         {
             last.reversed_by = Some(number);
         }
+        let mut force = rule.stance.force;
         for earlier in self.sharing_a_word(&rule.stance) {
             let earlier = &mut self.all[earlier];
             // A passing wish overturns no standing rule, unless it says that it is a change.
@@ -86,8 +87,11 @@ impl Rules {
                 earlier.repeated = rule.stance.force >= earlier.stance.force;
             } else if earlier.position < rule.position && rule.stance.reverses(&earlier.stance) {
                 earlier.reversed_by = Some(number);
+                // It matters as much as what it overturns.
+                force = force.max(earlier.stance.force);
             }
         }
+        rule.stance.force = force;
         for word in rule.stance.subject() {
             self.by_word.entry(word.clone()).or_default().push(number);
         }

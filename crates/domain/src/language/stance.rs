@@ -156,7 +156,8 @@ impl Stance {
         }
         let (now, then): (Words, Words) =
             (self.subject().cloned().collect(), earlier.subject().cloned().collect());
-        if self.has(&[Cue::Retract]) && (within(&now, &then) || within(&then, &now)) {
+        let (shared, smaller) = (now.intersection(&then).count(), now.len().min(then.len()));
+        if self.has(&[Cue::Retract]) && shared > 0 && shared * 3 >= smaller * 2 {
             return true;
         }
         let announced = self.has(&[Cue::Change, Cue::Over, Cue::NotBut, Cue::Retract]);
@@ -164,14 +165,13 @@ impl Stance {
         if !announced && !self.scope.is_empty() && earlier.scope.is_empty() {
             return false;
         }
-        let shared = now.intersection(&then).count();
         let flips = |new: &Words, old: &Words| {
             (within(new, old) && (announced || shared * 2 >= then.len()))
                 || (within(old, new) && (announced || shared * 2 >= now.len()))
         };
         flips(&self.unwanted, &earlier.wanted)
             || flips(&self.wanted, &earlier.unwanted)
-            || self.replaces(earlier, announced, shared, now.len().min(then.len()))
+            || self.replaces(earlier, announced, shared, smaller)
     }
 
     /// Whether it wants something else in the same place. Prohibitions add up, and replace nothing.
@@ -191,7 +191,8 @@ impl Stance {
         let is_number = |word: &&String| word.starts_with(|c: char| c.is_ascii_digit());
         let rivals = new.iter().any(|new| rivals(new).any(|rival| old.contains(&rival)));
         let same_place = shared >= 2 || (shared == 1 && (both_pick || !earlier.scope.is_empty()));
-        (announced && (rivals || (same_place && shared * 2 >= smaller)))
+        (rivals && self.has(&[Cue::Standing]))
+            || (announced && (rivals || (same_place && shared * 2 >= smaller)))
             || (one_for_one && rivals)
             || (one_for_one && shared > 0 && new.iter().chain(&old).all(is_number))
     }

@@ -78,6 +78,7 @@ pub fn stem(word: &str) -> String {
     }
     match &*Stemmer::create(Algorithm::English).stem(word) {
         "touch" | "chang" | "modifi" | "alter" => "edit".into(),
+        "ad" => "add".into(),
         stem => stem.chars().take(STEM_LETTERS).collect(),
     }
 }

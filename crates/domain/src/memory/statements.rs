@@ -80,7 +80,8 @@ fn kind_of_rule(stance: &Stance) -> Option<MemoryKind> {
 /// What the agent proposed and found out, and what summaries list. None is a preference.
 pub fn of_models(branch: &[Seen<'_>], rules: &Rules) -> Vec<Candidate> {
     let mut candidates = Vec::new();
-    let approved: Vec<_> = approvals(branch).iter().map(|it| it.proposal).collect();
+    let approved: Vec<_> =
+        approvals(branch).iter().filter(|it| !it.is_choice).map(|it| it.proposal).collect();
     for (position, seen) in branch.iter().enumerate() {
         if let Some(summary) = foreign_summary(seen) {
             let listed = listed_in(&summary).into_iter();
@@ -135,6 +136,13 @@ fn said_in(reply: &str, is_approved: bool, is_report: bool) -> Vec<(MemoryKind, 
         if stands_alone(&sentence, &stance) && found.iter().all(|(known, _)| *known != kind) {
             found.push((kind, one_line(&sentence)));
         }
+    }
+    // A short plan is a choice as a whole.
+    let steps = prose(reply).filter(|line| line.starts_with(|c: char| c.is_ascii_digit())).count();
+    let plan =
+        one_line(&prose(reply).filter(|line| !line.contains('?')).collect::<Vec<_>>().join(" "));
+    if is_approved && found.is_empty() && steps > 1 && plan.chars().count() <= MAX_QUOTE_CHARS {
+        found.push((MemoryKind::Decision, plan));
     }
     found
 }

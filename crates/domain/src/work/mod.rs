@@ -6,7 +6,7 @@ mod shell;
 
 pub use output::{error_line, tally};
 pub use runs::{Action, Outcome, Run, open_failures, runs};
-pub use shell::Purpose;
+pub use shell::{Purpose, Shell};
 
 /// `path` from the working folder `cwd`, if it is below that.
 pub fn relative<'a>(path: &'a str, cwd: Option<&str>) -> &'a str {

@@ -91,7 +91,13 @@ pub fn runs(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<Run> {
             (_, Some(false)) => Outcome::Passed,
             _ => Outcome::Unknown,
         };
-        let facts = effect.facts.into_iter().filter_map(|fact| match fact {
+        let by_shell = match &action {
+            Action::Shell(shell) if outcome == Outcome::Passed => &shell.changed[..],
+            _ => &[],
+        };
+        let by_shell: Vec<_> =
+            by_shell.iter().map(|path| Fact::Changed { path: path.clone() }).collect();
+        let facts = effect.facts.into_iter().chain(by_shell).filter_map(|fact| match fact {
             Fact::Changed { path } => {
                 Some(Fact::Changed { path: one_line(&ModelView::masked(relative(&path, cwd))) })
             }

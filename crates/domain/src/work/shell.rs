@@ -14,7 +14,7 @@ const TOOLS: &str = "biome bun bundle cargo cmake composer ctest deno docker dot
 const TESTING: &str =
     "ctest jest mocha nextest phpunit pytest rspec spec test tests tox unittest vitest";
 const CHECKING: &str =
-    "build check ci clippy compile eslint lint make mypy ruff tsc tsgo typecheck verify vet";
+    "build check ci clippy compile eslint lint mypy ruff tsc tsgo typecheck verify vet";
 
 /// What a command is for. One with several steps is for the last of these that any has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,6 +36,8 @@ pub struct Shell {
     /// Its steps that do more than look, each with its folder.
     pub steps: Vec<String>,
     pub purpose: Purpose,
+    /// The files that it writes, edits in place, moves or removes, as far as its words say.
+    pub changed: Vec<String>,
     /// A filter or `|| true` hides its exit status.
     pub hides_status: bool,
 }
@@ -45,6 +47,7 @@ impl Shell {
         let mut shell = Self {
             text: String::new(),
             steps: Vec::new(),
+            changed: Vec::new(),
             purpose: Purpose::Look,
             hides_status: false,
         };
@@ -64,6 +67,16 @@ impl Shell {
                 let what = if step.starts_with("git commit") { "git commit" } else { &step };
                 shell.steps.push(format!("{folder}\0{what}"));
                 shell.purpose = shell.purpose.max(purpose);
+                shell.changed.extend(
+                    changed(&step)
+                        .filter_map(|path| match relative(path, cwd) {
+                            _ if folder != "." && !path.starts_with('/') => {
+                                Some(format!("{folder}/{path}"))
+                            }
+                            path => Some(path.to_owned()),
+                        })
+                        .filter(|path| !path.starts_with('/')),
+                );
             }
             if step != "cd ." {
                 shell.text +=
@@ -99,6 +112,34 @@ fn split(command: &str) -> Vec<(&str, &str)> {
     steps.push((joint, &command[start..]));
     steps.retain(|(_, step)| !step.trim().is_empty() && !step.trim_start().starts_with('#'));
     steps
+}
+
+fn changed(step: &str) -> impl Iterator<Item = &str> {
+    let (start, document) = step.split_once("<<").unwrap_or((step, ""));
+    let words: Vec<_> =
+        start.split_whitespace().chain(document.split_whitespace().take(3)).collect();
+    let is_plain = |word: &&str| {
+        !word.starts_with('-') && word.chars().all(|c| c.is_alphanumeric() || "._-/@".contains(c))
+    };
+    let paths = match words[..] {
+        ["git", "mv" | "rm", ref paths @ ..] => paths.to_vec(),
+        ["sed", flag, ..] if flag.starts_with("-i") => words
+            .iter()
+            .copied()
+            .rev()
+            .take_while(is_plain)
+            .filter(|it| !it.starts_with("s/"))
+            .collect(),
+        ["cat" | "echo" | "printf", ..] => words
+            .windows(2)
+            .rev()
+            .find(|it| matches!(it[0], ">" | ">>"))
+            .map(|it| it[1])
+            .into_iter()
+            .collect(),
+        _ => Vec::new(),
+    };
+    paths.into_iter().filter(is_plain)
 }
 
 fn purpose(step: &str) -> Purpose {
@@ -137,7 +178,7 @@ fn purpose(step: &str) -> Purpose {
     match () {
         () if among("add i info install ls view", first) => Purpose::Other,
         () if says(TESTING) => Purpose::Test,
-        () if says(CHECKING) => Purpose::Check,
+        () if says(CHECKING) || step == "make" => Purpose::Check,
         () => Purpose::Tool,
     }
 }

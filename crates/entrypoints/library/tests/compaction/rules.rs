@@ -8,7 +8,7 @@ use crate::{
     section, summary,
 };
 
-const REVERSALS: [(&str, &str); 17] = [
+const REVERSALS: [(&str, &str); 20] = [
     ("Always use tabs for indentation.", "Actually, use spaces for indentation, not tabs."),
     ("Use PostgreSQL for the job queue.", "Change of plan: use SQLite instead of Postgres."),
     ("Never touch the database schema.", "You may change the database schema now."),
@@ -25,6 +25,9 @@ const REVERSALS: [(&str, &str); 17] = [
     ("Всегда используй Docker.", "Больше не используй Docker."),
     ("必须使用中文注释。", "不要再使用中文注释。"),
     ("常にセミコロンを使ってください。", "やっぱりセミコロンは使わないでください。"),
+    ("Never add feature flags.", "Scratch what I said about feature flags, adding them is fine."),
+    ("Always install with pip.", "We moved to uv, so install with that."),
+    ("Always wrap errors with anyhow.", "Wrap errors with eyre instead of anyhow."),
     ("Log to syslog only.", "We no longer log to syslog."),
 ];
 

@@ -222,3 +222,35 @@ async fn what_cannot_be_done_is_refused_with_its_cause() {
         "{error}"
     );
 }
+
+#[tokio::test]
+async fn the_shells_edits_count_and_a_commit_that_is_only_printed_does_not() {
+    let entries = [
+        &[user("Tidy the scripts")][..],
+        &bash("cd lib && sed -i 's/a b/c/' a.ts b.ts", "", false),
+        &bash("cat > gen.py <<'EOF'\nif a > b: pass\nEOF", "", false),
+        &bash("git mv old.py new.py && echo x > /tmp/x", "", false),
+        &bash("echo x > failed.txt", "read-only", true),
+        &bash("cat NOTES.md", "[main deadbee] Decoy\n 1 file changed", false),
+    ];
+    let text = summary(&entries.concat()).await;
+    let mut files: Vec<_> =
+        section(&text, "Files").lines().filter_map(|it| it.split(' ').nth(2)).collect();
+    files.sort_unstable();
+    assert_eq!(files, ["gen.py", "lib/a.ts", "lib/b.ts", "new.py", "old.py"]);
+    assert_eq!(section(&text, "Commits"), "");
+}
+
+#[tokio::test]
+async fn a_chosen_option_comes_with_the_options() {
+    let text = summary(&[
+        user("Fix the parser"),
+        reply("Which one?\nA) Rewrite it\nB) Patch the regex"),
+        user("B"),
+    ])
+    .await;
+    assert_eq!(
+        section(&text, "Approved"),
+        "- [e2] (“B” chosen in [e3]) Which one?\n  A) Rewrite it\n  B) Patch the regex"
+    );
+}
