@@ -43,6 +43,8 @@ pub enum Error {
     Conflict(CatalogKey),
     #[error("another process has held {0} for too long")]
     Busy(String),
+    #[error("this archive already has a watcher")]
+    AlreadyWatched,
     #[error("this store cannot erase a catalog")]
     CannotErase,
     #[error("nothing was erased, as another session may need the same objects: {0}")]
@@ -221,6 +223,9 @@ impl Error {
             Self::SharingUnknown(cause) => return cause.hint(),
             Self::PurgeUnfinished { .. } => "The session is blocked. Run the same purge again",
             Self::NewerFormat { .. } => "Update Hoarder",
+            Self::AlreadyWatched => {
+                "One is enough. To start another, first stop the `hoarder watch` that is running"
+            }
             Self::Busy(_) => "Resume or end any stopped `hoarder` or Pi process, then try again",
             Self::Settings(_) => {
                 "Correct the file. Nothing is archived where it applies until then"

@@ -13,6 +13,7 @@ pub mod memory;
 pub mod project;
 pub mod replica;
 pub mod search;
+pub mod watch;
 pub mod words;
 pub mod worktree;
 

@@ -3,6 +3,7 @@
 mod catalogs;
 mod decisions;
 mod disk;
+mod events;
 mod files;
 mod memories;
 mod notes;
@@ -19,6 +20,7 @@ mod turns;
 pub use catalogs::FsCatalogs;
 pub use decisions::FsDecisions;
 pub use disk::Disk;
+pub use events::FsEvents;
 pub use files::FsFiles;
 pub(crate) use files::open_regular;
 pub use memories::FsMemories;

@@ -63,13 +63,9 @@ pub(crate) fn import_except(
 ) -> Result<Import> {
     Policy::check_global(&run.settings)?;
     let mut import = Import::default();
-    let folder = |path: &PathBuf| SessionFolder { path: path.clone(), nested: true, live: false };
-    let (own, extra) = match options.paths.as_slice() {
-        [] => {
-            let roots = run.settings.search.extra_roots.iter().map(|root| folder(&root.path));
-            (agent_folders(run), roots.filter(|root| exists(run, root)).collect())
-        }
-        paths => (paths.iter().map(folder).collect(), Vec::new()),
+    let [own, extra] = match options.paths.as_slice() {
+        [] => usual_folders(run),
+        paths => [paths.iter().map(|path| named_folder(path)).collect(), Vec::new()],
     };
     import.searched = own.iter().chain(&extra).map(|folder| folder.path.clone()).collect();
     let given: BTreeSet<_> = import.searched.iter().cloned().collect();
@@ -167,6 +163,16 @@ fn exists(run: &Run, folder: &SessionFolder) -> bool {
     !matches!(run.files.stamp(&folder.path), Ok(None))
 }
 
+fn named_folder(path: &Path) -> SessionFolder {
+    SessionFolder { path: path.into(), nested: true, live: false }
+}
+
+/// Where an import looks unless it is told: in the agents' folders, and in the extra roots.
+pub(crate) fn usual_folders(run: &Run) -> [Vec<SessionFolder>; 2] {
+    let roots = run.settings.search.extra_roots.iter().map(|root| named_folder(&root.path));
+    [agent_folders(run), roots.filter(|root| exists(run, root)).collect()]
+}
+
 /// The agent's session folders and stray files that exist, or that cannot be shown not to.
 pub(super) fn agent_folders(run: &Run) -> Vec<SessionFolder> {
     let strays = run.notes.strays().into_iter().map(|path| SessionFolder {
@@ -178,7 +184,7 @@ pub(super) fn agent_folders(run: &Run) -> Vec<SessionFolder> {
 }
 
 /// The files in `folders`, each once and in order.
-pub(super) fn discover(
+pub(crate) fn discover(
     run: &Run,
     folders: &[SessionFolder],
     failures: &mut Vec<(PathBuf, Error)>,

@@ -25,8 +25,8 @@ use std::sync::Arc;
 pub use agents::Agents;
 pub use checkpoint::{Checkpoint, Outcome, Saved, Skip, Warning, checkpoint};
 pub use delete::{delete, live_file};
-pub(crate) use import::import_except;
 pub use import::{Import, ImportOptions, import};
+pub(crate) use import::{discover, import_except, usual_folders};
 pub use job::Job;
 pub use policy::Policy;
 use ports::{
@@ -55,6 +55,7 @@ use crate::{
     memory::ports::Memories,
     project::ports::ProjectDatabases,
     replica::{Buckets, Receipts},
+    watch::FileEvents,
     worktree::Worktrees,
 };
 
@@ -77,6 +78,7 @@ pub struct Archive {
     pub turns: Arc<dyn Turns>,
     pub worktrees: Arc<dyn Worktrees>,
     pub files: Arc<dyn Files>,
+    pub file_events: Arc<dyn FileEvents>,
     pub projects: Arc<dyn Projects>,
     pub agents: Agents,
     pub host: Arc<dyn Host>,

@@ -27,6 +27,8 @@ pub struct Cli {
 pub enum Command {
     /// Archive what is new in Pi's sessions
     Import(Import),
+    /// Keep the archive, the index and the bucket current until stopped
+    Watch,
     /// Show what the archive holds and what needs attention
     Status,
     /// List the archived sessions, last written first

@@ -3,13 +3,17 @@
 mod args;
 mod commands;
 mod output;
+mod signals;
 
 use std::{io::ErrorKind, process::ExitCode, time::Duration};
 
 use clap::Parser;
 use session_hoarder::Error;
 
-use crate::{args::Cli, output::Output};
+use crate::{
+    args::{Cli, Command},
+    output::Output,
+};
 
 /// How a command ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,10 +55,11 @@ fn main() -> ExitCode {
 
 fn run(cli: Cli, output: &Output) -> Result<Exit, Error> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let stops_itself = matches!(cli.command, Command::Watch);
     let result = runtime.block_on(async {
         tokio::select! {
             result = commands::run(cli.command, output) => result,
-            Ok(()) = tokio::signal::ctrl_c() => Err(Error::Cancelled),
+            Ok(()) = tokio::signal::ctrl_c(), if !stops_itself => Err(Error::Cancelled),
         }
     });
     // Cancelled work gets a moment to remove its temp files.

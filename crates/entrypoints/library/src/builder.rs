@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use hoarder_adapters::{
     filesystem::{
-        self, Disk, FsCatalogs, FsDecisions, FsFiles, FsMemories, FsNotes, FsObjects, FsOptOuts,
-        FsPurges, FsReceipts, FsSettings, FsTurns,
+        self, Disk, FsCatalogs, FsDecisions, FsEvents, FsFiles, FsMemories, FsNotes, FsObjects,
+        FsOptOuts, FsPurges, FsReceipts, FsSettings, FsTurns,
     },
     git::GitProjects,
     pi::Pi,
@@ -126,6 +126,7 @@ impl Builder {
             turns: Arc::new(FsTurns(disk.clone())),
             worktrees: Arc::new(GitProjects),
             files: Arc::new(FsFiles::new(disk, &environment.temp_dir)),
+            file_events: Arc::new(FsEvents),
             projects: Arc::new(GitProjects),
             agents: Agents::new(pi.clone()),
             host: Arc::new(pi),

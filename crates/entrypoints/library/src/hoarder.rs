@@ -9,13 +9,13 @@ use hoarder_application::{
     archive::{self, Archive, Job, Run},
     index, project,
     replica::{self, Retrieval},
-    worktree,
+    watch, worktree,
 };
 
 use crate::{
     Builder, Catalog, Checkpoint, Environment, Error, Following, Import, ImportOptions, Listing,
     LiveEvent, LiveSession, Notice, Progress, Restoration, RestoreOptions, Restored, Result,
-    SessionFilter, SessionSummary, Settings, Status, Verification,
+    SessionFilter, SessionSummary, Settings, Status, Verification, WatchEvent,
 };
 
 /// A handle on one archive. It is cheap to clone, and any number of handles, threads and processes
@@ -116,6 +116,18 @@ impl Hoarder {
         following.file = following.file.map(|file| self.environment.absolute(file));
         following.cwd = self.environment.absolute(following.cwd);
         LiveSession::start(&self.job, following, on_event)
+    }
+
+    /// Keeps archive, index and bucket current until `stop` is ready, and then saves what waits.
+    ///
+    /// It needs a runtime with I/O and timers. `on_event` must not block. An archive has one watcher
+    /// at a time, and a second fails with [`Error::AlreadyWatched`].
+    pub async fn watch(
+        &self,
+        stop: impl Future<Output = ()>,
+        on_event: impl Fn(WatchEvent) + Send + Sync + 'static,
+    ) -> Result<()> {
+        watch::watch(&self.job, stop, on_event).await
     }
 
     /// Archives every session in Pi's folders, or in those that `options` names.

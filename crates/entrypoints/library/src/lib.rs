@@ -69,6 +69,7 @@ pub use hoarder_application::{
         Pruned, Pull, ReplicaStatus, Setup, SetupOptions, Upload,
     },
     search::{Fit, Found, GroupBy, Hit, Origin, Search, Stats, Totals, Within},
+    watch::WatchEvent,
     words,
     worktree::GitCatalogs,
 };

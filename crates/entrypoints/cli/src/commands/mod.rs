@@ -19,6 +19,7 @@ mod status;
 mod storage;
 mod sync;
 mod verify;
+mod watch;
 
 use std::io::{self, Write};
 
@@ -35,6 +36,7 @@ use crate::{
 pub async fn run(command: Command, output: &Output) -> Result<Exit> {
     match command {
         Command::Import(args) => import::run(&open(output)?, args, output).await,
+        Command::Watch => watch::run(&open(output)?, output).await,
         Command::Status => status::run(&Hoarder::open()?, output).await,
         Command::Sessions(args) => sessions::run(&open(output)?, args, output).await,
         Command::Search(args) => search::run(&open(output)?, *args, output).await,

@@ -138,6 +138,12 @@ pub fn error_json(error: &Error) -> Value {
     json!({ "message": error.to_string(), "hint": error.hint() })
 }
 
+/// Tells, with the local time, of something that a long-running command has done.
+pub fn log(text: impl Display) {
+    let now = jiff::ZonedDateTime::now().strftime("%F %T").to_string();
+    drop(writeln!(io::stderr(), "{now}  {}", safe(&text.to_string())));
+}
+
 /// A closed stderr is no reason to stop.
 fn say(kind: &str, text: impl Display) {
     drop(writeln!(io::stderr(), "{kind}: {}", safe(&text.to_string())));

@@ -15,5 +15,6 @@ mod storage;
 mod terminal;
 mod usage;
 mod verify;
+mod watch;
 #[path = "../world/mod.rs"]
 mod world;

@@ -13,6 +13,7 @@ fn help_lists_the_commands() {
 
     Commands:
       import       Archive what is new in Pi's sessions
+      watch        Keep the archive, the index and the bucket current until stopped
       status       Show what the archive holds and what needs attention
       sessions     List the archived sessions, last written first
       search       Search every session, even those whose files are gone

@@ -27,5 +27,6 @@ mod purge;
 mod reading;
 mod retrieval;
 mod upload;
+mod watch;
 mod wire;
 mod wizard;

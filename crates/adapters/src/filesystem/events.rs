@@ -1,0 +1,34 @@
+use std::io;
+
+use hoarder_application::{Error, archive::ports::SessionFolder, watch::FileEvents};
+use notify::{Event, RecursiveMode, Watcher};
+
+/// The operating system's file events.
+#[derive(Debug)]
+pub struct FsEvents;
+
+impl FileEvents for FsEvents {
+    fn follow(
+        &self,
+        folders: &[SessionFolder],
+        on_change: Box<dyn Fn() + Send>,
+    ) -> (Box<dyn Send>, Vec<Error>) {
+        // Reading is an event too, and a look would set off the next. An error may stand for lost events.
+        let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
+            if !event.is_ok_and(|event| event.kind.is_access()) {
+                on_change();
+            }
+        });
+        let failures = folders.iter().filter_map(|folder| {
+            let mode =
+                if folder.nested { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
+            let cause = match &mut watcher {
+                Ok(watcher) => watcher.watch(&folder.path, mode).err()?.to_string(),
+                Err(error) => error.to_string(),
+            };
+            Some(Error::io("watch", &folder.path)(io::Error::other(cause)))
+        });
+        let failures = failures.collect();
+        (Box::new(watcher), failures)
+    }
+}

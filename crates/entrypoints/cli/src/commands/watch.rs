@@ -1,0 +1,52 @@
+use std::sync::{
+    Arc,
+    atomic::{AtomicUsize, Ordering},
+};
+
+use serde_json::json;
+use session_hoarder::{Hoarder, Result, WatchEvent};
+
+use crate::{
+    Exit,
+    output::{
+        Output, log,
+        words::{count, size},
+    },
+    signals,
+};
+
+pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
+    let revisions = Arc::new(AtomicUsize::new(0));
+    let counted = revisions.clone();
+    let tell = move |event| match event {
+        WatchEvent::Watching(folders) if folders.is_empty() => {
+            log("Waiting for an agent's first session")
+        }
+        WatchEvent::Watching(folders) => {
+            folders.iter().for_each(|it| log(format_args!("Watching {}", it.display())))
+        }
+        WatchEvent::Archived(saved) => {
+            counted.fetch_add(saved.len(), Ordering::Relaxed);
+            let added = size(saved.iter().map(|it| it.added_bytes).sum());
+            match &saved[..] {
+                [one] => log(format_args!(
+                    "Archived revision {} of {} ({added} new)",
+                    one.revision, one.session.id
+                )),
+                all => log(format_args!("Archived {} ({added} new)", count(all.len(), "session"))),
+            }
+        }
+        WatchEvent::Uploaded(revisions) => {
+            log(format_args!("Uploaded {}", count(revisions, "revision")))
+        }
+        WatchEvent::Trouble(reason) => log(format_args!("warning: {reason}")),
+        _ => {}
+    };
+    hoarder.watch(signals::stop()?, tell).await?;
+    let revisions = revisions.load(Ordering::Relaxed);
+    output.report(
+        || json!({ "revisions": revisions }),
+        || vec![format!("Stopped after archiving {}", count(revisions, "revision"))],
+    )?;
+    Ok(Exit::Done)
+}
