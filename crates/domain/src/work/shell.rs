@@ -67,16 +67,13 @@ impl Shell {
                 let what = if step.starts_with("git commit") { "git commit" } else { &step };
                 shell.steps.push(format!("{folder}\0{what}"));
                 shell.purpose = shell.purpose.max(purpose);
-                shell.changed.extend(
-                    changed(&step)
-                        .filter_map(|path| match relative(path, cwd) {
-                            _ if folder != "." && !path.starts_with('/') => {
-                                Some(format!("{folder}/{path}"))
-                            }
-                            path => Some(path.to_owned()),
-                        })
-                        .filter(|path| !path.starts_with('/')),
-                );
+                let from_cwd = |path: &str| match folder != "." && !path.starts_with('/') {
+                    true => format!("{folder}/{path}"),
+                    false => relative(path, cwd).to_owned(),
+                };
+                shell
+                    .changed
+                    .extend(changed(&step).map(from_cwd).filter(|it| !it.starts_with('/')));
             }
             if step != "cd ." {
                 shell.text +=

@@ -46,7 +46,9 @@ fn main() -> ExitCode {
 
     let mut watcher = scratch.command(&["watch"]).stderr(Stdio::piped()).spawn().unwrap();
     let mut log = BufReader::new(watcher.stderr.take().unwrap()).lines();
-    log.find(|line| line.as_ref().unwrap().contains("Watching")).expect("the watcher starts");
+    log.find(|line| line.as_ref().unwrap().contains("Watching"))
+        .expect("the watcher starts")
+        .unwrap();
     let proc = |name: &str| fs::read_to_string(format!("/proc/{}/{name}", watcher.id())).unwrap();
     // User and system time, in hundredths of a second.
     let ticks = || {

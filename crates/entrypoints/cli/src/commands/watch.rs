@@ -20,10 +20,10 @@ pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
     let counted = revisions.clone();
     let tell = move |event| match event {
         WatchEvent::Watching(folders) if folders.is_empty() => {
-            log("Waiting for an agent's first session")
+            log("Waiting for an agent's first session");
         }
         WatchEvent::Watching(folders) => {
-            folders.iter().for_each(|it| log(format_args!("Watching {}", it.display())))
+            folders.iter().for_each(|it| log(format_args!("Watching {}", it.display())));
         }
         WatchEvent::Archived(saved) => {
             counted.fetch_add(saved.len(), Ordering::Relaxed);
@@ -37,7 +37,7 @@ pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
             }
         }
         WatchEvent::Uploaded(revisions) => {
-            log(format_args!("Uploaded {}", count(revisions, "revision")))
+            log(format_args!("Uploaded {}", count(revisions, "revision")));
         }
         WatchEvent::Trouble(reason) => log(format_args!("warning: {reason}")),
         _ => {}
