@@ -12,6 +12,8 @@ export declare class Hoarder {
   round(session: string, entry: string): Promise<Round>
   /** A file in which Pi can resume a session, which is restored first if need be. */
   fileToResume(session: string, ask?: (question: Question) => Promise<string | undefined>): Promise<string>
+  /** A shell command that resumes a session in its own agent. It is restored first if need be. */
+  resumeCommand(session: string, ask?: (question: Question) => Promise<string | undefined>): Promise<string>
   /** A tool's answer, with only what a model may see. */
   answer(call: ToolCall): Promise<ToolAnswer>
   /** The top sessions for a topic, and the question that has a model rank them. */
@@ -173,6 +175,8 @@ export interface Hit {
   id: string
   /** A name that matches only this session. */
   handle: string
+  /** Its agent. */
+  provider: string
   title?: string
   project?: string
   /** The label of the extra root that it came from. */
@@ -316,10 +320,11 @@ export interface Reranking {
 
 export interface Restored {
   id: string
+  provider: string
   revision: number
   path: string
   placement: 'written' | 'beside' | 'present'
-  /** Whether Pi can open the file. */
+  /** Whether its agent can open the file. */
   openable: boolean
   sidecars: Array<string>
   /** What could not be restored. */

@@ -1,6 +1,7 @@
 //! Reads settings files.
 
 use std::{
+    fs::File,
     io::{self, ErrorKind, Read},
     path::{Path, PathBuf},
 };
@@ -48,6 +49,8 @@ impl SettingsFile for FsSettings {
 
     /// A file that is a symlink, as into a repository of dotfiles, stays one.
     fn edit(&self, edit: &Edit) -> Result<()> {
+        // Two edits at once must not lose one. The file is replaced, so its folder takes the lock.
+        let _turn = File::open(parent(&self.0)).and_then(|folder| folder.lock().map(|()| folder));
         let text = read_small(&self.0).map_err(Error::io("read", &self.0))?;
         let text = edit.apply(&self.0, text.as_deref()).map_err(Error::Settings)?;
         replace_file(&dunce::canonicalize(&self.0).unwrap_or_else(|_| self.0.clone()), &text)

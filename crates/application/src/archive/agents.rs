@@ -4,7 +4,10 @@ use std::{path::Path, sync::Arc};
 
 use hoarder_domain::archive::{CatalogKey, Provider, SessionId};
 
-use super::ports::{Agent, Recognition};
+use super::{
+    Run,
+    ports::{Agent, Recognition},
+};
 use crate::{Error, Result};
 
 /// Every agent whose sessions can be read, whether or not it is collected from.
@@ -48,21 +51,6 @@ impl Agents {
         self.all().find(|agent| key.fits(&SessionId { provider: agent.provider(), id: id.into() }))
     }
 
-    /// The agent with the innermost folder around `path`, or else Pi.
-    pub(crate) fn at(&self, path: &Path) -> &dyn Agent {
-        let depth = |agent: &dyn Agent| {
-            let around = agent.folders().into_iter().filter(|folder| folder.holds(path));
-            around.map(|folder| folder.path.components().count()).max()
-        };
-        let inside = self.all().filter_map(|agent| Some((depth(agent)?, agent)));
-        inside.max_by_key(|(depth, _)| *depth).map_or(self.pi(), |(_, agent)| agent)
-    }
-
-    /// Whether some agent names its sessions like `path`.
-    pub(crate) fn may_be_session(&self, path: &Path) -> bool {
-        self.all().any(|agent| agent.may_be_session(path))
-    }
-
     /// Whether some agent gives its spill files such a name.
     pub(crate) fn is_spill_name(&self, name: &str) -> bool {
         self.all().any(|agent| agent.is_spill_name(name))
@@ -84,5 +72,22 @@ impl Agents {
             }
         }
         Ok((likely, first))
+    }
+}
+
+impl Run {
+    /// The agent with the innermost folder around `path`, or else Pi.
+    pub(crate) fn agent_at(&self, path: &Path) -> &dyn Agent {
+        let folders = self.folders.get_or_init(|| self.agents.all().map(Agent::folders).collect());
+        let inside = self.agents.all().zip(folders).filter_map(|(agent, folders)| {
+            let around = folders.iter().filter(|folder| folder.holds(path));
+            Some((around.map(|folder| folder.path.components().count()).max()?, agent))
+        });
+        inside.max_by_key(|(depth, _)| *depth).map_or(self.agents.pi(), |(_, agent)| agent)
+    }
+
+    /// Whether a file is named like the sessions of the folder that it is in.
+    pub(crate) fn may_be_session(&self, path: &Path) -> bool {
+        self.agent_at(path).may_be_session(path)
     }
 }

@@ -8,7 +8,7 @@ use std::{
 use hoarder_domain::archive::Catalog;
 
 use super::{
-    Input, Run, cat, checkpoint,
+    Input, Run, cat, checkpoint_named,
     ports::{Decision, Recognition},
 };
 use crate::{Error, Result};
@@ -48,7 +48,7 @@ pub fn delete(run: &Run, catalog: &Catalog, open: Option<&Path>) -> Result<Vec<P
     let mut stamps = Vec::new();
     for path in &paths {
         stamps.push(run.files.stamp(path)?);
-        let checkpoint = checkpoint(run, path)?;
+        let checkpoint = checkpoint_named(run, path)?;
         let saved = checkpoint.saved().filter(|saved| saved.key == *catalog.key());
         let saved = saved.ok_or_else(|| {
             Error::Refused(format!("{} is not archived as it is now, so it stays", path.display()))

@@ -5,10 +5,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use hoarder_domain::Time;
+use hoarder_domain::{Time, archive::Provider};
 
 use super::{
-    Checkpoint, Outcome, Policy, Run, Skip, checkpoint, ports::SessionFolder, source_folders,
+    Checkpoint, Outcome, Policy, Run, Skip, checkpoint, checkpoint_named, ports::SessionFolder,
+    source_folders,
 };
 use crate::{
     Error, Result,
@@ -19,7 +20,7 @@ use crate::{
 /// What to import.
 #[derive(Clone, Debug, Default)]
 pub struct ImportOptions {
-    /// Files and folders to read in place of the agent's own folders.
+    /// Files and folders to read in place of the sources' own folders.
     pub paths: Vec<PathBuf>,
     /// Leave out files that were last written before this time.
     pub since: Option<Time>,
@@ -43,6 +44,19 @@ pub struct Import {
 }
 
 impl Import {
+    /// What cannot be searched in Pi's folders is a failure, and in another agent's a skip.
+    fn skip_unreadable(&mut self, run: &Run) {
+        self.failures.retain(|(path, error)| {
+            let Error::Source { cause, .. } = error else { return true };
+            if run.agent_at(path).provider() == Provider::pi() {
+                return true;
+            }
+            let outcome = Outcome::Skipped(Skip::Unreadable(cause.to_string()));
+            self.checkpoints.push(Checkpoint { path: path.clone(), outcome, warnings: Vec::new() });
+            false
+        });
+    }
+
     /// The files whose sessions are now in the archive.
     pub(crate) fn saved_files(&self) -> impl Iterator<Item = &Path> {
         self.checkpoints.iter().filter(|it| it.saved().is_some()).map(|it| it.path.as_path())
@@ -70,6 +84,9 @@ pub(crate) fn import_except(
     import.searched = own.iter().chain(&extra).map(|folder| folder.path.clone()).collect();
     let given: BTreeSet<_> = import.searched.iter().cloned().collect();
     let [mut own, mut extra] = [own, extra].map(|it| discover(run, &it, &mut import.failures));
+    if options.paths.is_empty() {
+        import.skip_unreadable(run);
+    }
     extra.retain(|path| own.binary_search(path).is_err() && Some(path.as_path()) != except);
     own.retain(|path| Some(path.as_path()) != except);
     // Even the index's lock would make a folder for an archive that has nothing to hold.
@@ -101,14 +118,14 @@ pub(crate) fn import_except(
                 outcome: Outcome::Skipped(skip),
                 warnings: Vec::new(),
             }),
-            None => checkpoint(run, path),
+            None if options.paths.is_empty() => checkpoint(run, path),
+            None => checkpoint_named(run, path),
         };
         let one = |path: &PathBuf, is_own: bool| {
             let mut checkpoint = save(path)?;
             if let Outcome::Archived(saved) = &checkpoint.outcome {
-                let agent = run.agents.named(&saved.session.provider)?;
                 announce(saved.key.clone(), path.clone());
-                if is_own && options.paths.is_empty() && !agent.always_finds(path) {
+                if is_own && options.paths.is_empty() && !run.agent_at(path).always_finds(path) {
                     run.notes.add_stray(path);
                 }
                 if is_own {
@@ -152,7 +169,7 @@ fn passed_over(
     path: &Path,
     given: bool,
 ) -> Result<Option<Skip>> {
-    if !given && !run.agents.may_be_session(path) {
+    if !given && !run.may_be_session(path) {
         return Ok(Some(Skip::NoSession("it is not named like a session file")));
     }
     let Some(since) = options.since else { return Ok(None) };
@@ -173,13 +190,10 @@ pub(crate) fn usual_folders(run: &Run) -> [Vec<SessionFolder>; 2] {
     [agent_folders(run), roots.filter(|root| exists(run, root)).collect()]
 }
 
-/// The agent's session folders and stray files that exist, or that cannot be shown not to.
+/// The sources' session folders and Pi's stray files that exist, or that cannot be shown not to.
 pub(super) fn agent_folders(run: &Run) -> Vec<SessionFolder> {
-    let strays = run.notes.strays().into_iter().map(|path| SessionFolder {
-        path,
-        nested: false,
-        live: true,
-    });
+    let strays = if run.collects(run.agents.pi()) { run.notes.strays() } else { Vec::new() };
+    let strays = strays.into_iter().map(|path| SessionFolder { path, nested: false, live: true });
     source_folders(run).into_iter().chain(strays).filter(|it| exists(run, it)).collect()
 }
 

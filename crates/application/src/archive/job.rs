@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use hoarder_domain::archive::Provider;
 use tokio::task::JoinError;
 
 use super::{Archive, Run};
@@ -13,13 +14,19 @@ pub struct Job {
     pub(crate) archive: Arc<Archive>,
     pub(crate) on_progress: Arc<OnProgress>,
     pub(super) workers: usize,
+    pub(super) only_source: Option<Provider>,
 }
 
 impl Job {
     /// Work that uses every core and reports to nobody.
     pub fn on(archive: Archive) -> Self {
         let workers = parallel::default_workers();
-        Self { archive: Arc::new(archive), on_progress: Arc::new(|_| {}), workers }
+        Self {
+            archive: Arc::new(archive),
+            on_progress: Arc::new(|_| {}),
+            workers,
+            only_source: None,
+        }
     }
 
     /// The archive, for the little that a caller does on its own thread.
@@ -31,6 +38,12 @@ impl Job {
     #[must_use]
     pub fn reporting(&self, on_progress: Arc<OnProgress>) -> Self {
         Self { on_progress, ..self.clone() }
+    }
+
+    /// The same, collecting from this one agent whatever the settings say.
+    pub fn collecting_only(&self, source: Provider) -> Result<Self> {
+        self.archive.agents.named(&source)?;
+        Ok(Self { only_source: Some(source), ..self.clone() })
     }
 
     /// The same, taking one item at a time so that it leaves room for other work.

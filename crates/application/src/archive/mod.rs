@@ -13,6 +13,7 @@ mod policy;
 mod purge;
 mod repair;
 mod restore;
+mod resume;
 mod run;
 mod sessions;
 mod sources;
@@ -23,7 +24,7 @@ mod whereabouts;
 use std::sync::Arc;
 
 pub use agents::Agents;
-pub use checkpoint::{Checkpoint, Outcome, Saved, Skip, Warning, checkpoint};
+pub use checkpoint::{Checkpoint, Outcome, Saved, Skip, Warning, checkpoint, checkpoint_named};
 pub use delete::{delete, live_file};
 pub use import::{Import, ImportOptions, import};
 pub(crate) use import::{discover, import_except, usual_folders};
@@ -38,9 +39,10 @@ pub use repair::repair;
 pub use restore::{
     Gap, Placement, Restoration, RestoreOptions, Restored, cat, lost, restore, restore_all,
 };
+pub use resume::resume_command;
 pub use run::Run;
 pub use sessions::{Listing, Notice, SessionFilter, SessionSummary, find, list};
-pub use sources::source_folders;
+pub use sources::{SourceStatus, set_sources, source_folders, sources, switch_sources};
 pub use status::{Status, status};
 pub use verify::{Affected, Damage, Verification, verify};
 pub(crate) use {

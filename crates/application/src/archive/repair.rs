@@ -60,7 +60,7 @@ pub(super) fn sources(run: &Run) -> BTreeMap<CatalogKey, BTreeSet<PathBuf>> {
     }
     for path in discover(run, &agent_folders(run), &mut Vec::new()) {
         if !noted.contains(&path)
-            && run.agents.may_be_session(&path)
+            && run.may_be_session(&path)
             && let Ok(Ok(subject)) = Subject::of(run, &path, None)
             && let Ok(Some(key)) = known_key(run, &subject, None)
         {
@@ -82,7 +82,7 @@ fn mend(
         // No copy of the catalog is left, so the session starts again from its files.
         drop(work);
         let mut existing = paths.iter().filter(|path| matches!(run.files.stamp(path), Ok(Some(_))));
-        return existing.try_for_each(|path| checkpoint::checkpoint(run, path).map(drop));
+        return existing.try_for_each(|path| checkpoint::checkpoint_named(run, path).map(drop));
     };
 
     let mut wanted = bad.clone();
@@ -123,7 +123,7 @@ pub(super) fn references(run: &Run, path: &std::path::Path) -> Vec<SidecarRef> {
     let sidecars = noted.map(|archived| archived.scan.sidecars).unwrap_or_default();
     let mut found = Scan { sidecars, ..Scan::default() };
     if let Ok(mut input) = Input::session(run, path) {
-        drop(scan::extend(run.agents.at(path), &mut input, &mut found, &mut Vec::new()));
+        drop(scan::extend(run.agent_at(path), &mut input, &mut found, &mut Vec::new()));
     }
     found.sidecars
 }

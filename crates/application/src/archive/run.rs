@@ -11,13 +11,13 @@ use std::{
 
 use hoarder_domain::{
     Digest, Repository,
-    archive::{Catalog, CatalogKey, SessionId, Sidecar},
+    archive::{Catalog, CatalogKey, Provider, SessionId, Sidecar},
     settings::Settings,
 };
 
 use super::{
     Archive, Job, Policy,
-    ports::{Flaw, OptOut, Refusal, SidecarRef, SourceNote},
+    ports::{Flaw, OptOut, Refusal, SessionFolder, SidecarRef, SourceNote},
     stored_header,
     whereabouts::Whereabouts,
 };
@@ -34,6 +34,10 @@ pub struct Run {
     pub(crate) cancel: Cancel,
     on_progress: Arc<OnProgress>,
     pub(crate) workers: usize,
+    /// The one agent that the job collects from, whatever the settings say.
+    pub(super) only_source: Option<Provider>,
+    /// Each agent's folders, in the agents' order.
+    pub(super) folders: OnceLock<Vec<Vec<SessionFolder>>>,
     keys: Once<HashMap<String, Vec<CatalogKey>>>,
     pub(super) whereabouts: Whereabouts,
     notes_by_key: Once<HashMap<CatalogKey, Vec<SourceNote>>>,
@@ -60,6 +64,8 @@ impl Run {
             cancel,
             on_progress: job.on_progress,
             workers: job.workers,
+            only_source: job.only_source,
+            folders: OnceLock::new(),
             keys: Once::default(),
             whereabouts: Whereabouts::default(),
             notes_by_key: Once::default(),

@@ -102,7 +102,7 @@ impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let what = match self {
             Self::Fuller(_) => "is fuller: the file was later rewritten with less in it",
-            Self::Headerless(_) => "has later entries but no header, so Pi cannot open it",
+            Self::Headerless(_) => "has later entries but no header, so its agent cannot open it",
             Self::OtherLine(_) => "ends another line of this session's history",
         };
         write!(f, "revision {} {what}", self.revision())
@@ -219,11 +219,13 @@ pub fn find(run: &Run, query: &str, path: &Path) -> Result<Catalog> {
         [(key, _)] => run.catalog(key),
         _ => {
             let candidate = |(key, session): &&(&CatalogKey, SessionId)| {
-                let shared = matches.iter().filter(|(_, other)| other.id == session.id).count() > 1;
+                let shared = matches.iter().filter(|(_, other)| other == session).count() > 1;
+                let mixed = matches.iter().any(|(_, other)| other.provider != session.provider);
+                let name = if mixed { session.to_string() } else { session.id.clone() };
                 let suffix = format!("@{}", key.repository().short());
                 let catalog = run.catalog(key).ok();
                 Candidate {
-                    name: format!("{}{}", session.id, if shared { &suffix } else { "" }),
+                    name: format!("{name}{}", if shared { &suffix } else { "" }),
                     project: catalog.and_then(|it| SessionSummary::of(run, &it).project),
                 }
             };
@@ -260,7 +262,7 @@ fn key_of_file(run: &Run, path: &Path) -> Option<CatalogKey> {
         return known_key(run, &subject, note.as_ref()).ok()?;
     }
     note.and_then(|note| note.archived).map(|archived| archived.key).or_else(|| {
-        let agent = run.agents.at(path);
+        let agent = run.agent_at(path);
         let id = agent.header_from_path(path)?.id;
         let mut keys = run.keys_of(&SessionId { provider: agent.provider(), id }).ok()?;
         keys.pop().filter(|_| keys.is_empty())

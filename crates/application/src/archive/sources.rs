@@ -1,23 +1,83 @@
 //! The agents whose sessions are collected.
 
-use hoarder_domain::settings::Sources;
+use std::path::PathBuf;
+
+use hoarder_domain::{
+    archive::Provider,
+    settings::{Edit, Sources},
+};
 
 use super::{
-    Run,
+    Run, Skip,
     ports::{Agent, SessionFolder},
 };
+use crate::Result;
+
+/// A supported agent, and how it stands on this machine.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SourceStatus {
+    /// Its name, as people type it.
+    pub provider: Provider,
+    /// Its name in a sentence.
+    pub title: &'static str,
+    /// Whether it has been used here.
+    pub installed: bool,
+    /// Whether its sessions are collected.
+    pub enabled: bool,
+    /// Where they are looked for.
+    pub folders: Vec<PathBuf>,
+}
+
+/// Every supported agent.
+pub fn sources(run: &Run) -> Vec<SourceStatus> {
+    let status = |agent: &dyn Agent| SourceStatus {
+        provider: agent.provider(),
+        title: agent.title(),
+        installed: agent.is_installed(),
+        enabled: run.collects(agent),
+        folders: agent.folders().into_iter().map(|folder| folder.path).collect(),
+    };
+    run.agents.all().map(status).collect()
+}
 
 /// The session folders of the enabled sources, which need not exist.
 pub fn source_folders(run: &Run) -> Vec<SessionFolder> {
     run.agents.all().filter(|agent| run.collects(*agent)).flat_map(Agent::folders).collect()
 }
 
+/// Replaces the choice of sources.
+pub fn set_sources(run: &Run, sources: Sources) -> Result<()> {
+    if let Sources::Listed(names) = &sources {
+        names.iter().try_for_each(|name| run.agents.named(name).map(drop))?;
+    }
+    run.settings_file.edit(&Edit::Sources(sources))
+}
+
+/// Switches some sources on or off, and leaves the others as they are.
+pub fn switch_sources(run: &Run, names: Vec<Provider>, on: bool) -> Result<()> {
+    names.iter().try_for_each(|name| run.agents.named(name).map(drop))?;
+    let installed = run.agents.all().filter(|it| it.is_installed()).map(Agent::provider).collect();
+    run.settings_file.edit(&Edit::SwitchSources { names, on, installed })
+}
+
 impl Run {
-    /// Whether the user's settings make `agent` a source.
+    /// Whether `agent` is a source.
     pub(crate) fn collects(&self, agent: &dyn Agent) -> bool {
-        match &self.settings.sources {
-            Sources::Auto => agent.is_installed(),
-            Sources::Listed(names) => names.contains(&agent.provider()),
+        match (&self.only_source, &self.settings.sources) {
+            (Some(only), _) => *only == agent.provider(),
+            (None, Sources::Auto) => agent.is_installed(),
+            (None, Sources::Listed(names)) => names.contains(&agent.provider()),
+        }
+    }
+
+    /// Why a session of `agent` is left out, if it is. One that the user has `named` needs no
+    /// enabled source.
+    pub(crate) fn leaves_out(&self, agent: &dyn Agent, named: bool) -> Option<Skip> {
+        match &self.only_source {
+            _ if self.collects(agent) => None,
+            Some(_) => Some(Skip::NoSession("it is another agent's session")),
+            None => (!named).then(|| Skip::SourceOff(agent.provider())),
         }
     }
 }

@@ -35,13 +35,13 @@ pub struct Status {
     pub problems: Vec<Problem>,
 }
 
-/// Looks at the archive and at the agent's folders, and archives nothing.
+/// Looks at the archive and at the sources' folders, and archives nothing.
 pub fn status(run: &Run) -> Result<Status> {
     let listing = list(run, &SessionFilter::default())?;
     let (objects, stored_bytes) = run.stored_objects()?;
 
     let mut files = discover(run, &agent_folders(run), &mut Vec::new());
-    files.retain(|path| run.agents.may_be_session(path));
+    files.retain(|path| run.may_be_session(path));
     let mut problems = run.settings.problems.clone();
     let mut pending = Vec::new();
     for (path, state) in files.iter().zip(run.each(&files, |path| file_state(run, path))?) {
@@ -71,9 +71,10 @@ impl Run {
         Ok((sizes.len(), sizes.iter().sum()))
     }
 
-    /// The files that still exist and whose last checkpoint failed, longest failing first.
+    /// The sources' files that still exist and whose last checkpoint failed, longest failing first.
     pub(crate) fn failures(&self) -> Vec<Failure> {
         let mut failures = self.notes.failures();
+        failures.retain(|failure| self.collects(self.agent_at(&failure.path)));
         failures.retain(|failure| !matches!(self.files.stamp(&failure.path), Ok(None)));
         failures.sort_by(|a, b| (a.since, &a.path).cmp(&(b.since, &b.path)));
         failures
@@ -86,6 +87,7 @@ fn file_state(run: &Run, path: &std::path::Path) -> Result<(bool, Vec<Problem>)>
     let (changed, cwd) = match &note {
         Some(note) if unchanged(run, note)?.is_some() => (false, note.cwd.clone()),
         _ => match Subject::of(run, path, note.as_ref())? {
+            Ok(subject) if !run.collects(subject.agent) => (false, None),
             Ok(subject) => (!is_blocked(run, &subject, note.as_ref())?, subject.header.cwd),
             Err(_) => (false, None),
         },

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use hoarder_domain::archive::Provider;
+
 use super::{
     Caller, ToolAnswer,
     quote::{PAGE, heading, minute},
@@ -48,7 +50,9 @@ fn about(session: &IndexedSession) -> String {
         session.project.as_deref().unwrap_or("no project"),
         session.title.as_deref().unwrap_or_default(),
     );
-    format!("session {:.100} ({project:.60}) {title}", session.session.id)
+    let own = &session.session;
+    let name = if own.provider == Provider::pi() { own.id.clone() } else { own.to_string() };
+    format!("session {name:.140} ({project:.60}) {title}")
 }
 
 pub fn messages(

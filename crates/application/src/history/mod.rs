@@ -141,6 +141,7 @@ impl Chosen {
         let catalog = match (given(&choice.session), provider, &own) {
             (Some(id), None, _) => archive::find(run, &id, &caller.cwd.join(&id))?,
             (Some(id), Some(provider), _) => {
+                let id = id.strip_prefix(&format!("{provider}:")).unwrap_or(&id);
                 archive::find(run, &format!("{provider}:{id}"), &caller.cwd)?
             }
             (None, Some(provider), _) => {

@@ -117,7 +117,8 @@ impl Follower {
         let board = &self.shared.board;
         let (state, reason) = match &result {
             Ok(Some(Checkpoint {
-                outcome: Outcome::Skipped(skip @ (Skip::OptedOut(_) | Skip::Purged)),
+                outcome:
+                    Outcome::Skipped(skip @ (Skip::OptedOut(_) | Skip::Purged | Skip::SourceOff(_))),
                 ..
             })) => (LiveState::Off, Some(skip.to_string())),
             Ok(None) if self.shared.following.file.is_none() => {
@@ -160,9 +161,12 @@ fn checkpoint(run: &Run, shared: &Shared) -> Result<Option<Checkpoint>> {
     if !run.agents.pi().always_finds(path) {
         run.notes.add_stray(path);
     }
-    if run.files.stamp(path)?.is_none() {
-        let Some(folder) = policy.opted_out.clone() else { return policy.check().map(|()| None) };
-        let outcome = Outcome::Skipped(Skip::OptedOut(folder));
+    let off = run.leaves_out(run.agents.pi(), false);
+    if off.is_some() || run.files.stamp(path)?.is_none() {
+        let skip = off.or(policy.opted_out.clone().map(Skip::OptedOut));
+        let Some(outcome) = skip.map(Outcome::Skipped) else {
+            return policy.check().map(|()| None);
+        };
         return Ok(Some(Checkpoint { path: path.clone(), outcome, warnings: Vec::new() }));
     }
 

@@ -8,7 +8,7 @@ use std::{
 
 use hoarder_domain::{
     Digest,
-    archive::{Catalog, CatalogKey, Change, Revision},
+    archive::{Catalog, CatalogKey, Change, Provider, Revision},
     conversation::{Link, Opening},
 };
 use serde::{Deserialize, Serialize};
@@ -67,7 +67,7 @@ pub fn keep_current<'a>(run: &Run, files: impl IntoIterator<Item = &'a Path>) ->
     let mut by_folder = BTreeMap::<_, Vec<_>>::new();
     for note in files.into_iter().filter_map(|file| run.notes.source(file)) {
         if let Some((cwd, archived)) = note.cwd.zip(note.archived)
-            && run.catalog(&archived.key).is_ok_and(|it| it.extra_root().is_none())
+            && run.catalog(&archived.key).is_ok_and(|it| belongs(&it))
         {
             by_folder.entry(cwd).or_default().push(archived.key);
         }
@@ -101,6 +101,11 @@ pub(crate) fn root_of(run: &Run, folder: &Path) -> PathBuf {
     run.projects.worktree_root(&folder).unwrap_or(folder)
 }
 
+/// The layout is pi-archive's, whose rows are the user's own Pi entries and have no provider.
+fn belongs(catalog: &Catalog) -> bool {
+    catalog.extra_root().is_none() && catalog.session().provider == Provider::pi()
+}
+
 fn is_collected(run: &Run, cwd: Option<&str>) -> bool {
     run.policy(cwd).is_ok_and(|policy| policy.opted_out.is_none() && policy.check().is_ok())
 }
@@ -123,7 +128,7 @@ fn update(run: &Run, root: &Path, only: Option<Vec<CatalogKey>>) -> Result<Proje
     for key in keys {
         run.cancel.check()?;
         let written = run.catalog(&key).and_then(|catalog| {
-            let wanted = catalog.extra_root().is_none()
+            let wanted = belongs(&catalog)
                 && is_collected(run, run.cwd_of(&catalog)?.as_deref())
                 && ids.insert(catalog.session().id.clone());
             wanted.then(|| session(run, &*database, &catalog)).transpose()

@@ -66,6 +66,13 @@ impl SessionId {
     }
 }
 
+impl fmt::Display for SessionId {
+    /// As `provider:id`.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.provider.as_str(), self.id)
+    }
+}
+
 /// Lower-case letters, digits and `._-`, starting with a letter or digit, and no Windows device.
 fn is_plain(name: &str) -> bool {
     let alphanumeric = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::{Problem, TargetDraft, keys::Keys};
-use crate::replica::Target;
+use super::{Assignment, Problem, Sources, TargetDraft, keys::Keys};
+use crate::{archive::Provider, replica::Target};
 
 /// A change that a command makes to a settings file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,15 +16,28 @@ pub enum Edit {
     SelectLocal,
     /// Selects this bucket.
     SelectS3(Target),
+    /// Replaces the choice of sources.
+    Sources(Sources),
+    /// Switches some sources, given the agents that are installed.
+    #[allow(missing_docs, reason = "the variant's text covers its fields")]
+    SwitchSources { names: Vec<Provider>, on: bool, installed: Vec<Provider> },
+    /// Sets one key.
+    Set(Assignment),
 }
 
 impl Edit {
     /// The new text of `file`. Text that is not a JSON object is refused, and so not lost.
     pub fn apply(&self, file: &Path, text: Option<&[u8]>) -> Result<Vec<u8>, Problem> {
         let mut values = Keys::parse(file, text)?.values;
+        let sources = values.get("sources").cloned().and_then(Sources::read).unwrap_or_default();
         let mut set = |key: &str, value: Value| drop(values.insert(key.into(), value));
         match self {
             Self::GitCatalog(enabled) => set("gitCatalogEnabled", (*enabled).into()),
+            Self::Sources(sources) => set("sources", sources.json()),
+            Self::SwitchSources { names, on, installed } => {
+                set("sources", sources.switched(names, *on, installed).json());
+            }
+            Self::Set(Assignment { key, value }) => set(key, value.clone()),
             Self::SelectLocal => set("storageTarget", "local".into()),
             Self::SelectS3(target) => {
                 set("storageTarget", "s3".into());

@@ -5,6 +5,7 @@ mod keys;
 mod search;
 mod sources;
 mod target;
+mod values;
 
 use std::{
     fmt,
@@ -18,6 +19,7 @@ use keys::Keys;
 pub use search::{ExtraRoot, SearchSettings};
 pub use sources::Sources;
 pub use target::TargetDraft;
+pub use values::Assignment;
 
 use crate::replica::Target;
 
@@ -64,7 +66,7 @@ pub struct Settings {
 }
 
 /// Tools for the agent that are switched off together. Each costs context on every request.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum ToolGroup {
     /// Those that search across sessions.

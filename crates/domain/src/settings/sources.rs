@@ -29,4 +29,36 @@ impl Sources {
             _ => serde_json::from_value(value).ok().map(Self::Listed),
         }
     }
+
+    /// Reads what a person types: `auto`, names with commas between them, or a JSON list.
+    pub fn parse(text: &str) -> Option<Self> {
+        let words = || match text {
+            "auto" => text.into(),
+            _ => text.split(',').map(str::trim).collect(),
+        };
+        Self::read(serde_json::from_str(text).unwrap_or_else(|_| words()))
+    }
+
+    /// As in the settings file.
+    pub fn json(&self) -> Value {
+        match self {
+            Self::Auto => "auto".into(),
+            Self::Listed(names) => names.iter().map(Provider::as_str).collect(),
+        }
+    }
+
+    /// With `names` switched on or off. `Auto` cannot leave one out, so for that it becomes a list
+    /// of the `installed` agents.
+    pub(super) fn switched(self, names: &[Provider], on: bool, installed: &[Provider]) -> Self {
+        let mut listed = match self {
+            Self::Auto if on => return Self::Auto,
+            Self::Auto => installed.to_vec(),
+            Self::Listed(listed) => listed,
+        };
+        for name in names {
+            listed.retain(|other| other != name);
+            listed.extend(on.then(|| name.clone()));
+        }
+        Self::Listed(listed)
+    }
 }

@@ -1,18 +1,22 @@
 //! The command line, from which help and completions are made too.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::LazyLock};
 
-use clap::{Args, Parser, Subcommand, ValueEnum, builder::NonEmptyStringValueParser};
+use clap::{
+    Args, Parser, Subcommand, ValueEnum,
+    builder::{NonEmptyStringValueParser, PossibleValue},
+};
 use jiff::{Span, Timestamp, ZonedDateTime, civil::DateTime, tz::TimeZone};
-use session_hoarder::{Provider, Time};
+use session_hoarder::{Hoarder, Provider, Time};
 
 const AFTER_HELP: &str = "\
 SESSION is an id, provider:id, a unique start or end of an id, or a session file's path.
 The path of a Git catalog names a session and one of its revisions.
 PI_CODING_AGENT_DIR selects Pi's folder, and with it the settings, sessions and archive.
+CLAUDE_CONFIG_DIR and CODEX_HOME select the folders of those agents.
 Exit status: 0 done, 1 nothing found or damage found, 2 error.";
 
-/// Keeps every Pi session, provably intact, and brings it back byte for byte.
+/// Keeps every coding-agent session, provably intact, and brings it back byte for byte.
 #[derive(Parser)]
 #[command(name = "hoarder", version, after_help = AFTER_HELP)]
 pub struct Cli {
@@ -25,7 +29,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Archive what is new in Pi's sessions
+    /// Archive what is new in the sessions of the enabled sources
     Import(Import),
     /// Keep the archive, the index and the bucket current until stopped
     Watch,
@@ -63,7 +67,7 @@ pub enum Command {
     },
     /// Print a session's exact bytes
     Cat(Cat),
-    /// Put sessions back where Pi finds them, never replacing a file
+    /// Put sessions back where their agents find them, never replacing a file
     Restore(Restore),
     /// Re-hash the whole archive and name what is damaged
     Verify(Verify),
@@ -83,6 +87,9 @@ pub enum Command {
         /// Whether to write them
         switch: Switch,
     },
+    /// Read and change the settings, and choose the agents to collect from
+    #[command(subcommand)]
+    Config(crate::commands::config::Args),
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -92,7 +99,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Import {
-    /// Files, folders and pi-archive databases to read in place of Pi's own folders
+    /// Files, folders and pi-archive databases to read in place of the sources' own folders
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -125,7 +132,7 @@ pub struct Scope {
 pub struct Cat {
     /// The session's id, a unique start or end of it, or its file's path
     pub session: String,
-    /// The revision, in place of the last one that Pi can open
+    /// The revision, in place of the last one that its agent can open
     #[arg(long, value_name = "N")]
     pub revision: Option<u32>,
     #[command(flatten)]
@@ -140,7 +147,7 @@ pub struct Restore {
     /// Restore every session
     #[arg(long, conflicts_with_all = ["session", "revision"])]
     pub all: bool,
-    /// The revision, in place of the last one that Pi can open
+    /// The revision, in place of the last one that its agent can open
     #[arg(long, value_name = "N")]
     pub revision: Option<u32>,
     /// Write into this folder
@@ -240,16 +247,25 @@ pub enum Switch {
     Disable,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Source {
-    Pi,
+/// One of the agents that the library supports.
+#[derive(Clone, Copy)]
+pub struct Source(&'static Provider);
+
+impl ValueEnum for Source {
+    fn value_variants<'a>() -> &'a [Self] {
+        static NAMES: LazyLock<Vec<Provider>> = LazyLock::new(Hoarder::providers);
+        static ALL: LazyLock<Vec<Source>> = LazyLock::new(|| NAMES.iter().map(Source).collect());
+        &ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.0.as_str()))
+    }
 }
 
 impl From<Source> for Provider {
     fn from(source: Source) -> Self {
-        match source {
-            Source::Pi => Self::pi(),
-        }
+        source.0.clone()
     }
 }
 

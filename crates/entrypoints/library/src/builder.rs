@@ -104,12 +104,6 @@ impl Builder {
         let settings = settings_file.read()?;
         let root = filesystem::storage_root(&settings, environment.home.as_deref())?;
         let disk = Disk::new(&root, self.failpoints);
-        let pi = Pi {
-            agent_dir: environment.agent_dir.clone(),
-            home: environment.home.clone(),
-            session_dir: environment.session_dir.clone(),
-            current_dir: environment.current_dir.clone(),
-        };
         let archive = Archive {
             settings_file,
             buckets: self.buckets,
@@ -128,9 +122,23 @@ impl Builder {
             files: Arc::new(FsFiles::new(disk, &environment.temp_dir)),
             file_events: Arc::new(FsEvents),
             projects: Arc::new(GitProjects),
-            agents: Agents::new(pi.clone()),
-            host: Arc::new(pi),
+            agents: agents(&environment),
+            host: Arc::new(pi(&environment)),
         };
         Ok(Hoarder::new(archive, settings, environment, root))
+    }
+}
+
+/// Every supported agent. Another one needs only a line here.
+pub(crate) fn agents(environment: &Environment) -> Agents {
+    Agents::new(pi(environment))
+}
+
+fn pi(environment: &Environment) -> Pi {
+    Pi {
+        agent_dir: environment.agent_dir.clone(),
+        home: environment.home.clone(),
+        session_dir: environment.session_dir.clone(),
+        current_dir: environment.current_dir.clone(),
     }
 }

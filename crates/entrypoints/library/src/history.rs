@@ -53,7 +53,7 @@ impl Hoarder {
         round.await
     }
 
-    /// A file in which Pi can resume a session. If it has none, the session is restored first.
+    /// A file in which its agent can resume a session. If there is none, it is restored first.
     pub async fn file_to_resume(&self, session: &str) -> Result<PathBuf> {
         let (catalog, _) = self.find(session, None).await?;
         if let Some(path) = self.job.run(move |run| archive::live_file(run, &catalog)).await? {
@@ -61,10 +61,18 @@ impl Hoarder {
         }
         let restored = self.restore(session, None, RestoreOptions::default()).await?;
         let unusable = Error::Refused(format!(
-            "{} has no header, so Pi cannot open it",
+            "{} has no header, so its agent cannot open it",
             restored.path.display()
         ));
         restored.openable.then_some(restored.path).ok_or(unusable)
+    }
+
+    /// A shell command, safely quoted, that resumes a session in its own agent. The session is
+    /// restored first if need be.
+    pub async fn resume_command(&self, session: &str) -> Result<String> {
+        let file = self.file_to_resume(session).await?;
+        let (catalog, _) = self.find(session, None).await?;
+        self.job.run(move |run| archive::resume_command(run, &catalog, &file)).await
     }
 
     /// Deletes a session's files after a verified checkpoint, unless one is the file that is `open`.

@@ -91,12 +91,12 @@ impl Hoarder {
         (unchosen && !same && old.join("catalog").is_dir()).then_some(old)
     }
 
-    /// Archives one session file as it is now, with its sidecars.
+    /// Archives one session file as it is now, with its sidecars, whatever sources are enabled.
     pub async fn checkpoint(&self, path: impl AsRef<Path>) -> Result<Checkpoint> {
         let path = self.environment.absolute(path);
         self.job
             .run(move |run| {
-                let mut checkpoint = archive::checkpoint(run, &path)?;
+                let mut checkpoint = archive::checkpoint_named(run, &path)?;
                 worktree::record(run, &mut checkpoint);
                 index::record(run, &mut checkpoint);
                 drop(project::keep_current_inside_agent(run, [path.as_path()]));
@@ -130,7 +130,7 @@ impl Hoarder {
         watch::watch(&self.job, stop, on_event).await
     }
 
-    /// Archives every session in Pi's folders, or in those that `options` names.
+    /// Archives every session of the enabled sources, or any agent's in the paths that `options` names.
     pub async fn import(&self, mut options: ImportOptions) -> Result<Import> {
         options.paths = options.paths.iter().map(|path| self.environment.absolute(path)).collect();
         self.job.run(move |run| archive::import(run, &options)).await
@@ -159,7 +159,7 @@ impl Hoarder {
 
     /// Writes the exact bytes of a revision to `out`, or nothing if they are damaged.
     ///
-    /// The default is the last revision that Pi can open. Gives back `out`, and the other revisions
+    /// The default is the last revision that its agent can open. Gives back `out`, and the other revisions
     /// that hold something more.
     pub async fn cat<W: Write + Send + 'static>(
         &self,
@@ -175,8 +175,8 @@ impl Hoarder {
         .await
     }
 
-    /// Puts a revision where Pi finds it, with its sidecars in a folder beside it. It never
-    /// replaces a file. The default is the last revision that Pi can open.
+    /// Puts a revision where its agent finds it, with its sidecars in a folder beside it. It never
+    /// replaces a file. The default is the last revision that its agent can open.
     pub async fn restore(
         &self,
         session: &str,

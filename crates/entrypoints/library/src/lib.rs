@@ -30,6 +30,7 @@
 mod buckets;
 mod builder;
 mod compaction;
+mod config;
 mod environment;
 mod history;
 mod hoarder;
@@ -38,8 +39,10 @@ mod purge;
 mod read;
 mod replica;
 mod search;
+mod sources;
 
 pub use builder::Builder;
+pub use config::Config;
 pub use environment::Environment;
 pub use hoarder::Hoarder;
 #[cfg(feature = "s3")]
@@ -49,7 +52,7 @@ pub use hoarder_application::{
     archive::{
         Affected, Checkpoint, Damage, Gap, Import, ImportOptions, Listing, Notice, Outcome,
         Placement, Purge, PurgePreview, Remains, Restoration, RestoreOptions, Restored, Saved,
-        SessionFilter, SessionSummary, Skip, Status, Verification, Warning,
+        SessionFilter, SessionSummary, Skip, SourceStatus, Status, Verification, Warning,
         ports::{BucketKey, Failure, OptOut, Refusal, SidecarRef},
     },
     compaction::{CompactOptions, Compaction},

@@ -51,6 +51,8 @@ pub struct Hit {
     pub id: String,
     /// A name that matches only this session.
     pub handle: String,
+    /// Its agent.
+    pub provider: String,
     pub title: Option<String>,
     pub project: Option<String>,
     /// The label of the extra root that it came from.
@@ -71,7 +73,8 @@ pub struct Hit {
 impl From<core::IndexedSession> for Hit {
     fn from(session: core::IndexedSession) -> Self {
         Self {
-            handle: format!("{}@{}", session.session.id, session.key.repository().short()),
+            handle: format!("{}@{}", session.session, session.key.repository().short()),
+            provider: session.session.provider.as_str().into(),
             id: session.session.id,
             title: session.title,
             project: session.project,
@@ -242,6 +245,20 @@ impl Hoarder {
         let session = &session;
         let locate = |it: core::Hoarder| async move { it.file_to_resume(session).await };
         Ok(text(&self.gate.pass(downloading(&self.core, ask, locate)).await?))
+    }
+
+    /// A shell command that resumes a session in its own agent. It is restored first if need be.
+    #[napi(catch_unwind)]
+    pub async fn resume_command(
+        &self,
+        session: String,
+        #[napi(ts_arg_type = "(question: Question) => Promise<string | undefined>")] ask: Option<
+            Ask,
+        >,
+    ) -> Result<String> {
+        let session = &session;
+        let command = |it: core::Hoarder| async move { it.resume_command(session).await };
+        self.gate.pass(downloading(&self.core, ask, command)).await
     }
 
     /// A tool's answer, with only what a model may see.

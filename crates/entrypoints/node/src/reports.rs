@@ -87,7 +87,7 @@ pub struct Session {
 impl From<core::SessionSummary> for Session {
     fn from(summary: core::SessionSummary) -> Self {
         Self {
-            handle: format!("{}@{}", summary.session.id, summary.key.repository().short()),
+            handle: format!("{}@{}", summary.session, summary.key.repository().short()),
             provider: summary.session.provider.as_str().into(),
             id: summary.session.id,
             project: summary.project,
@@ -126,11 +126,12 @@ impl From<&core::Revision> for Revision {
 #[napi(object)]
 pub struct Restored {
     pub id: String,
+    pub provider: String,
     pub revision: u32,
     pub path: String,
     #[napi(ts_type = "'written' | 'beside' | 'present'")]
     pub placement: String,
-    /// Whether Pi can open the file.
+    /// Whether its agent can open the file.
     pub openable: bool,
     pub sidecars: Vec<String>,
     /// What could not be restored.
@@ -142,6 +143,7 @@ pub struct Restored {
 impl From<core::Restored> for Restored {
     fn from(restored: core::Restored) -> Self {
         Self {
+            provider: restored.session.provider.as_str().into(),
             id: restored.session.id,
             revision: restored.revision,
             path: text(&restored.path),

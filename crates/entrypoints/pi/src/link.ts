@@ -140,7 +140,7 @@ function opener(): (options: OpenOptions) => Promise<Hoarder> {
 
 /** Under Bun, what Pi sets in `process.env` does not reach native code. */
 function variables(): Record<string, string> {
-  const names = ["PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR", "HOME", "USERPROFILE", "TMPDIR", "TMP", "TEMP"];
+  const names = ["PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "HOME", "USERPROFILE", "TMPDIR", "TMP", "TEMP"];
   return Object.fromEntries(names.map((name): [string, string] => [name, process.env[name] ?? ""]));
 }
 

@@ -38,7 +38,7 @@ impl<'a> Subject<'a> {
         let archived = note.and_then(|note| note.archived.as_ref());
         let before = archived.and_then(|it| run.agents.filed_under(&it.key, &it.id));
         let mut input = Input::session(run, path)?;
-        let likely = before.unwrap_or_else(|| run.agents.at(path));
+        let likely = before.unwrap_or_else(|| run.agent_at(path));
         let (agent, recognition) = run.agents.recognise(likely, |agent| input.recognise(agent))?;
         let cwd = note.and_then(|note| note.cwd.clone());
         let header = match (&recognition, archived.filter(|_| before.is_some())) {

@@ -23,13 +23,23 @@ use crate::{Error, Result};
 /// How often a file may be rewritten under a checkpoint before it gives up.
 const ATTEMPTS: usize = 3;
 
-/// Archives the file at the absolute `path`. A failure is remembered until the next success.
+/// Archives the file at the absolute `path`, if its agent is a source. A failure is remembered
+/// until the next success.
 pub fn checkpoint(run: &Run, path: &Path) -> Result<Checkpoint> {
+    patiently(run, path, false)
+}
+
+/// The same for a file that the user has named, whatever sources are enabled.
+pub fn checkpoint_named(run: &Run, path: &Path) -> Result<Checkpoint> {
+    patiently(run, path, true)
+}
+
+fn patiently(run: &Run, path: &Path, named: bool) -> Result<Checkpoint> {
     Policy::check_global(&run.settings)?;
-    let mut result = attempt(run, path);
+    let mut result = attempt(run, path, named);
     for _ in 1..ATTEMPTS {
         if matches!(result, Err(Error::SourceChanged(_) | Error::Conflict(_))) {
-            result = attempt(run, path);
+            result = attempt(run, path, named);
         }
     }
     match &result {
@@ -43,7 +53,7 @@ pub fn checkpoint(run: &Run, path: &Path) -> Result<Checkpoint> {
     result
 }
 
-fn attempt(run: &Run, path: &Path) -> Result<Checkpoint> {
+fn attempt(run: &Run, path: &Path, named: bool) -> Result<Checkpoint> {
     let report = |outcome, warnings| {
         if matches!(outcome, Outcome::Unchanged(_)) {
             run.sync_found_objects()?;
@@ -55,6 +65,10 @@ fn attempt(run: &Run, path: &Path) -> Result<Checkpoint> {
     if let Some(note) = &note
         && let Some(saved) = unchanged(run, note)?
     {
+        let agent = run.agents.named(&saved.session.provider)?;
+        if let Some(skip) = run.leaves_out(agent, named) {
+            return report(Outcome::Skipped(skip), Vec::new());
+        }
         let (skip, warnings) = consult_project(run, note.cwd.as_deref())?;
         return report(skip.map_or(Outcome::Unchanged(saved), Outcome::Skipped), warnings);
     }
@@ -63,6 +77,9 @@ fn attempt(run: &Run, path: &Path) -> Result<Checkpoint> {
         Ok(subject) => subject,
         Err(skip) => return report(Outcome::Skipped(skip), Vec::new()),
     };
+    if let Some(skip) = run.leaves_out(subject.agent, named) {
+        return report(Outcome::Skipped(skip), Vec::new());
+    }
     let (skip, mut warnings) = consult_project(run, subject.header.cwd.as_deref())?;
     if let Some(skip) = skip {
         if note.is_none() {

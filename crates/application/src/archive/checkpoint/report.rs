@@ -3,7 +3,7 @@
 use std::{fmt, path::PathBuf};
 
 use hoarder_domain::{
-    archive::{Catalog, CatalogKey, Revision, SessionId},
+    archive::{Catalog, CatalogKey, Provider, Revision, SessionId},
     settings::Problem,
 };
 
@@ -85,6 +85,10 @@ pub enum Skip {
     TooOld,
     /// The user purged its session.
     Purged,
+    /// Its agent is not an enabled source.
+    SourceOff(Provider),
+    /// It is in the folders of an agent other than Pi and cannot be searched, for the reason given.
+    Unreadable(String),
 }
 
 impl fmt::Display for Skip {
@@ -95,6 +99,12 @@ impl fmt::Display for Skip {
                 write!(f, "the project in {} set \"enabled\": false", folder.display())
             }
             Self::Purged => f.write_str("blocked by a purge, until `hoarder purge --unblock`"),
+            Self::SourceOff(provider) => write!(
+                f,
+                "the source is off, until `hoarder config sources enable {}`",
+                provider.as_str()
+            ),
+            Self::Unreadable(reason) => write!(f, "it cannot be read: {reason}"),
             Self::TooOld => f.write_str("it was last written before the time asked for"),
         }
     }

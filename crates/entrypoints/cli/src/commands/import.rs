@@ -5,11 +5,11 @@ use std::{
 
 use serde_json::{Value, json};
 use session_hoarder::{
-    Checkpoint, Error, Hoarder, Import, ImportOptions, Outcome, Refusal, Result, Saved, Skip,
-    Warning,
+    Checkpoint, Error, Hoarder, Import, ImportOptions, Outcome, Provider, Refusal, Result, Saved,
+    Skip, Warning,
 };
 
-use super::{index, old_archive, path_json};
+use super::{index, old_archive, path_json, sources::upload_notice};
 use crate::{
     Exit, args,
     output::{
@@ -22,8 +22,25 @@ use crate::{
 const MISSING_SIDECARS_SHOWN: usize = 5;
 
 pub async fn run(hoarder: &Hoarder, args: args::Import, output: &Output) -> Result<Exit> {
+    let (only, sources) = (args.scope.source.map(Provider::from), hoarder.sources().await?);
+    let mut off: Vec<_> = sources.iter().filter(|it| it.installed && !it.enabled).collect();
+    off.retain(|it| args.paths.is_empty() && only.as_ref().is_none_or(|only| *only == it.provider));
+    if let (Some(_), [source]) = (&only, off.as_slice()) {
+        upload_notice(hoarder, source.title).inspect(|notice| output.warn(notice));
+    }
+
     let options = ImportOptions { paths: args.paths, since: args.scope.since.0 };
-    let Report { json, lines, exit } = import(hoarder, options, args.explain_skips, output).await?;
+    let Report { mut json, mut lines, exit } =
+        import(hoarder, only.clone(), options, args.explain_skips, output).await?;
+    json["sourcesOff"] = off.iter().map(|it| it.provider.as_str()).collect();
+    lines.extend(off.iter().map(|it| {
+        let (title, enable) =
+            (it.title, format!("`hoarder config sources enable {}`", it.provider.as_str()));
+        match only {
+            Some(_) => format!("{title} was read only this once; {enable} keeps it current"),
+            None => format!("{title} is installed but not collected; {enable} adds it"),
+        }
+    }));
     output.report(|| json, || lines)?;
     Ok(exit)
 }
@@ -37,12 +54,16 @@ pub struct Report {
 
 pub async fn import(
     hoarder: &Hoarder,
+    only: Option<Provider>,
     options: ImportOptions,
     explain_skips: bool,
     output: &Output,
 ) -> Result<Report> {
-    let import =
-        output.with_progress(hoarder, "Archiving", async |it| it.import(options).await).await?;
+    let job = async |it: Hoarder| match only {
+        Some(source) => it.import_source(source, options).await,
+        None => it.import(options).await,
+    };
+    let import = output.with_progress(hoarder, "Archiving", job).await?;
     let tally = Tally::of(&import);
 
     warn(&import, output);
@@ -125,11 +146,11 @@ fn warn(import: &Import, output: &Output) {
     problems.iter().for_each(|problem| output.warn(problem));
 }
 
-/// An opt-out or a purge is always reported, and other skips on request.
+/// An opt-out, a purge or a folder that cannot be read is always reported, and other skips on request.
 fn explain(tally: &Tally<'_>, each_file: bool, output: &Output) {
     let mut opted_out = BTreeMap::<_, usize>::new();
     for (path, skip) in &tally.skipped {
-        if each_file {
+        if each_file || matches!(skip, Skip::Unreadable(_)) {
             output.note(format_args!("skipped {}: {skip}", path.display()));
         } else if matches!(skip, Skip::OptedOut(_) | Skip::Purged) {
             *opted_out.entry(skip.to_string()).or_default() += 1;
@@ -170,7 +191,7 @@ fn summary(hoarder: &Hoarder, import: &Import, tally: &Tally<'_>, explained: boo
         let searched: Vec<_> = import.searched.iter().map(|it| it.display().to_string()).collect();
         lines.push(match searched.as_slice() {
             [] => {
-                "No sessions found: Pi has no session folder yet. To read another folder, name it"
+                "No sessions found: no source has a session folder yet. To read another folder, name it"
                     .into()
             }
             searched => format!("No sessions found in {}", searched.join(", ")),

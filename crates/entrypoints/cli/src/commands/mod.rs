@@ -2,6 +2,7 @@
 
 mod cat;
 pub mod compact;
+pub mod config;
 mod git;
 mod import;
 pub mod index;
@@ -14,6 +15,7 @@ pub mod read;
 mod restore;
 pub mod search;
 mod sessions;
+mod sources;
 pub mod stats;
 mod status;
 mod storage;
@@ -61,6 +63,7 @@ pub async fn run(command: Command, output: &Output) -> Result<Exit> {
         Command::Prune(args) => prune::run(&open(output)?, args, output).await,
         Command::Purge(args) => purge::run(&open(output)?, args, output).await,
         Command::Git { switch } => git::run(&open(output)?, switch, output).await,
+        Command::Config(args) => config::run(args, output).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "hoarder", &mut script);

@@ -40,7 +40,7 @@ pub async fn run(hoarder: &Hoarder, args: args::Pull, output: &Output) -> Result
         lines.push(format!("Pulled {}", count(records, "memory record")));
     }
     if revisions > 0 {
-        lines.push("`hoarder restore --all` puts the sessions where Pi finds them".into());
+        lines.push("`hoarder restore --all` puts the sessions where their agents find them".into());
         lines.push("`hoarder memory learn --all` makes their memories available to recall".into());
     }
     let json = json!({ "found": found, "sessions": sessions, "revisions": revisions, "objects": objects, "bytes": bytes, "memoryRecords": records, "purged": purged, "failures": failures });

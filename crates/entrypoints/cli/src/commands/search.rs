@@ -3,7 +3,8 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use serde_json::{Value, json};
 use session_hoarder::{
-    Closeness, EntryFilter, Fit, Found, Hit, Hoarder, Origin, Result, Search, Standing, Within,
+    Closeness, EntryFilter, Fit, Found, Hit, Hoarder, Origin, Provider, Result, Search, Standing,
+    Within,
 };
 
 use crate::{
@@ -160,7 +161,10 @@ fn to_text(hits: &[Hit]) -> Vec<Line> {
                 session.root.as_ref().map(|label| format!(" in {label}")).unwrap_or_default();
             let title =
                 session.title.as_ref().map(|title| format!("  {title}")).unwrap_or_default();
-            let project = format!("  {}{root}", session.project.as_deref().unwrap_or("no project"));
+            let source = Some(&session.session.provider).filter(|it| **it != Provider::pi());
+            let source = source.map(|it| format!("  {}", it.as_str())).unwrap_or_default();
+            let project =
+                format!("{source}  {}{root}", session.project.as_deref().unwrap_or("no project"));
             lines.push(
                 Line::default()
                     .with(Style::Name, &session.session.id)

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use serde_json::{Value, json};
-use session_hoarder::{Glance, Hoarder, Result, SessionFilter, SessionSummary};
+use session_hoarder::{Glance, Hoarder, Provider, Result, SessionFilter, SessionSummary};
 
 use super::{notices_json, old_archive, worst};
 use crate::{
@@ -27,10 +27,13 @@ pub async fn run(hoarder: &Hoarder, args: args::Sessions, output: &Output) -> Re
     let end = |id: &str| id.chars().skip(id.chars().count().saturating_sub(8)).collect::<String>();
     let mut ends = HashMap::<_, usize>::new();
     sessions().for_each(|it| *ends.entry(end(&it.session.id)).or_default() += 1);
+    // Someone who uses only Pi needs no column for it.
+    let mixed = sessions().any(|it| it.session.provider != Provider::pi());
     let row = |it: &SessionSummary| {
         let (id, glance) = (&it.session.id, glance(it));
         [
             if narrow && id.len() > 16 && ends[&end(id)] == 1 { end(id) } else { id.clone() },
+            if mixed { it.session.provider.as_str().into() } else { String::new() },
             when(it.modified_at),
             glance.map_or("-".into(), |it| it.messages.to_string()),
             glance.and_then(|it| it.usage.cost).map_or("-".into(), dollars),
@@ -40,6 +43,7 @@ pub async fn run(hoarder: &Hoarder, args: args::Sessions, output: &Output) -> Re
     };
     let columns = [
         ("SESSION", Left),
+        (if mixed { "SOURCE" } else { "" }, Left),
         ("WRITTEN", Left),
         ("MSGS", Right),
         ("~COST", Right),

@@ -12,7 +12,7 @@ use crate::{
 
 pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
     let import::Report { mut json, mut lines, exit } =
-        import::import(hoarder, ImportOptions::default(), false, output).await?;
+        import::import(hoarder, None, ImportOptions::default(), false, output).await?;
     // Having no session file is no failure of a sync: the archive may still have work for it.
     let mut exit = if exit == Exit::Failed { exit } else { Exit::Done };
     json["upload"] = Value::Null;

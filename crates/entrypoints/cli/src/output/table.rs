@@ -8,7 +8,8 @@ pub enum Align {
     Right,
 }
 
-/// A line of headings and a line for each row, in columns. No rows give no lines.
+/// A line of headings and a line for each row, in columns. No rows give no lines, and a column with
+/// no text at all takes no room.
 pub fn table<const N: usize>(
     columns: [(&str, Align); N],
     rows: impl IntoIterator<Item = [String; N]>,
@@ -20,13 +21,15 @@ pub fn table<const N: usize>(
     let widths: [usize; N] =
         std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
     let line = |row: &[String; N]| {
-        let cells = row.iter().zip(widths).zip(columns).map(|((cell, width), (_, align))| {
-            let padding = " ".repeat(width - cell.width());
-            match align {
-                Align::Left => format!("{cell}{padding}"),
-                Align::Right => format!("{padding}{cell}"),
-            }
-        });
+        let cells = row.iter().zip(widths).zip(columns).filter(|((_, width), _)| *width > 0).map(
+            |((cell, width), (_, align))| {
+                let padding = " ".repeat(width - cell.width());
+                match align {
+                    Align::Left => format!("{cell}{padding}"),
+                    Align::Right => format!("{padding}{cell}"),
+                }
+            },
+        );
         cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
     };
     rows.iter().map(line).collect()

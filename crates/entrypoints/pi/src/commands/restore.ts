@@ -77,7 +77,7 @@ async function earlierRevisions({ hoarder, live }: Core): Promise<Choice[]> {
 }
 
 function about(session: Session): string {
-  return `${when(session.modifiedAt)}  ${session.project ?? "no project"}  ${size(session.bytes)}`;
+  return `${when(session.modifiedAt)}  ${session.provider === "pi" ? "" : `${session.provider} · `}${session.project ?? "no project"}  ${size(session.bytes)}`;
 }
 
 function describe({ revision, path, placement, sidecars, gaps, notices }: Restored): string[] {
@@ -91,7 +91,7 @@ function describe({ revision, path, placement, sidecars, gaps, notices }: Restor
 }
 
 /** Pi exits if it is told to open a file that it cannot read. */
-async function offerToResume({ ctx }: Call, { path, openable }: Restored): Promise<void> {
-  if (!ctx.hasUI || !openable || path === ctx.sessionManager.getSessionFile()) return;
+async function offerToResume({ ctx }: Call, { path, openable, provider }: Restored): Promise<void> {
+  if (!ctx.hasUI || !openable || provider !== "pi" || path === ctx.sessionManager.getSessionFile()) return;
   if (await ctx.ui.confirm("Resume it now?", "This session stays as it is.")) await ctx.switchSession(path);
 }

@@ -5,7 +5,7 @@ import type { Call } from "../commands/command.ts";
 import { pick } from "../commands/pick.ts";
 import { deleteSession, sessionsHere } from "../delete.ts";
 import { when } from "../words.ts";
-import { caveats, INCOMPLETE, marked, title } from "./rows.ts";
+import { caveats, INCOMPLETE, marked, nameOf, title } from "./rows.ts";
 
 const LISTED = 50;
 /** How much of an entry is shown. */
@@ -37,7 +37,7 @@ export async function gooseSessions(call: Call): Promise<void> {
 
   const sessions = await sessionsHere(call, ctx.cwd);
   const active = ({ id }: Hit): string => (id === ctx.sessionManager.getSessionId() ? " (active)" : "");
-  const items = sessions.map((hit) => ({ hit, label: `${hit.at ? when(hit.at) : ""}  ${hit.id}${active(hit)}  ${title(hit)}` }));
+  const items = sessions.map((hit) => ({ hit, label: `${hit.at ? when(hit.at) : ""}  ${nameOf(hit)}${active(hit)}  ${title(hit)}` }));
   if (items.length === 0) return screen.answer("info", ["This directory has no sessions"], []);
   if (!ctx.hasUI || words[0] === "list") return screen.answer("info", items.map(({ label }): string => label), sessions);
   const picked = await pick(call, "This directory's sessions; choose one to delete it", items);

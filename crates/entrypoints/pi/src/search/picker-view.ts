@@ -38,7 +38,7 @@ export function draw(state: PickerState, input: readonly string[], canvas: Canva
   const modes = [state.here ? "this directory" : "all sessions", state.byDate ? "by date" : "by relevance", ...(state.extraRoots ? [] : ["no extra roots"])];
   const top = [rule, `${theme.bold("Search")}  ${theme.fg("muted", modes.join(" · "))}`, ...input];
   const caveat = state.found?.incomplete ? [theme.fg("warning", INCOMPLETE)] : [];
-  const bottom = [...caveat, ...help(canvas), rule];
+  const bottom = [...caveat, ...help(state, canvas), rule];
 
   const room = Math.max(height - RESERVED - top.length - bottom.length, 2);
   const previewRoom = state.previewing ? Math.max(Math.floor(room / 2), 2) : 0;
@@ -46,8 +46,9 @@ export function draw(state: PickerState, input: readonly string[], canvas: Canva
   return [...top, ...middle, ...bottom].map((line): string => truncateToWidth(line, width, "…"));
 }
 
-function help({ theme, width }: Canvas): string[] {
-  const keys = ["enter resume", "alt+j jump", "alt+p preview", "tab scope", "alt+r roots", "ctrl+s sort", "esc close"];
+function help({ found, selected }: PickerState, { theme, width }: Canvas): string[] {
+  const foreign = (found?.hits[selected]?.provider ?? "pi") !== "pi";
+  const keys = [...(foreign ? ["enter resume command"] : ["enter resume", "alt+j jump"]), "alt+p preview", "tab scope", "alt+r roots", "ctrl+s sort", "esc close"];
   const rows: string[] = [];
   for (const key of keys) {
     const joined = `${rows.at(-1)} · ${key}`;
@@ -63,13 +64,14 @@ function list({ found, error, searching, selected, here }: PickerState, shown: n
   if (!found || (found.hits.length === 0 && searching)) return [theme.fg("muted", "  Searching…")];
   if (found.hits.length === 0) return [theme.fg("muted", `  Nothing matches${here ? " in this directory; tab searches all" : ""}`)];
   const first = Math.max(Math.min(selected - Math.floor(shown / 2), found.hits.length - shown), 0);
-  const rows = found.hits.slice(first, first + shown).flatMap((hit, index): string[] => row(hit, first + index === selected, canvas));
+  const mixed = found.hits.some(({ provider }): boolean => provider !== "pi");
+  const rows = found.hits.slice(first, first + shown).flatMap((hit, index): string[] => row(hit, first + index === selected, mixed, canvas));
   return [...rows, theme.fg("dim", `  ${selected + 1}/${found.hits.length}${found.more ? "+" : ""}`)];
 }
 
-function row(hit: Hit, selected: boolean, { theme, width }: Canvas): string[] {
+function row(hit: Hit, selected: boolean, mixed: boolean, { theme, width }: Canvas): string[] {
   // On a narrow terminal, the date gives way to the title.
-  const right = truncateToWidth(plain(about(width < NARROW ? { ...hit, at: undefined } : hit)), Math.floor(width / 2), "…");
+  const right = truncateToWidth(plain(about(width < NARROW ? { ...hit, at: undefined } : hit, mixed)), Math.floor(width / 2), "…");
   const left = truncateToWidth(plain(title(hit)), Math.max(width - visibleWidth(right) - 4, 1), "…", true);
   const heading = `${selected ? theme.fg("accent", `→ ${theme.bold(left)}`) : `  ${left}`}  ${theme.fg("dim", right)}`;
   if (!hit.role) return [heading];

@@ -5,9 +5,14 @@ import { when } from "../words.ts";
 
 export const INCOMPLETE = "The index is still being built, so these results are incomplete";
 
-export function about(hit: Hit): string {
-  const place = [hit.project ?? "no project", ...(hit.root ? [`in ${hit.root}`] : [])].join(" ");
+/** Pi is named as the source only among other agents. */
+export function about(hit: Hit, mixed = hit.provider !== "pi"): string {
+  const place = [...(mixed ? [`${hit.provider} ·`] : []), hit.project ?? "no project", ...(hit.root ? [`in ${hit.root}`] : [])].join(" ");
   return hit.at ? `${place}  ${when(hit.at)}` : place;
+}
+
+export function nameOf({ provider, id }: Hit): string {
+  return provider === "pi" ? id : `${provider}:${id}`;
 }
 
 export function title(hit: Hit): string {

@@ -6,6 +6,7 @@ import type { Round } from "../addon.ts";
 import { asker } from "../commands/ask.ts";
 import type { Call } from "../commands/command.ts";
 import { pick } from "../commands/pick.ts";
+import { showResumeCommand } from "../commands/resume.ts";
 import { messageOf, Screen } from "../screen.ts";
 import { type Choice, Picker } from "./picker.ts";
 import { about, caveats, INCOMPLETE, listing, marked, title } from "./rows.ts";
@@ -33,6 +34,7 @@ async function chooseFromList(call: Call, query: string): Promise<Choice | undef
 /** A session whose file is gone is restored first. */
 export async function open(call: Call, { hit, jump }: Choice): Promise<void> {
   const { ctx, hoarder } = call;
+  if (hit.provider !== "pi") return showResumeCommand(call, hit.handle);
   const path = await hoarder.fileToResume(hit.handle, asker(call));
   // Both this context and its core end with the switch, so the round is looked up before.
   const round = jump && hit.entryId ? await hoarder.round(hit.handle, hit.entryId) : undefined;

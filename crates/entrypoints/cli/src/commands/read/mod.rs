@@ -18,7 +18,7 @@ use crate::args::Download;
 pub struct Selection {
     /// The session's id, a unique start or end of it, or its file's path
     session: String,
-    /// Add the entries that are not on the branch that Pi resumes
+    /// Add the entries that are not on the branch that the agent resumes
     #[arg(long)]
     all: bool,
     #[command(flatten)]

@@ -1,0 +1,83 @@
+use clap::Subcommand;
+use serde_json::{Value, json};
+use session_hoarder::{Config, Environment, Error, Result, Sources};
+
+use super::{open, path_json, sources};
+use crate::{Exit, output::Output};
+
+#[derive(Subcommand)]
+pub enum Args {
+    /// Choose the agents whose sessions are collected
+    Sources {
+        #[command(subcommand)]
+        action: Option<sources::Action>,
+    },
+    /// Print the value in force for one key, or for all
+    Get {
+        /// A key, such as debounceMs or s3.bucket
+        key: Option<String>,
+    },
+    /// Set one key, and keep all others
+    Set {
+        /// A key, such as debounceMs
+        key: String,
+        /// JSON, or the bare text where the key takes text
+        #[arg(allow_negative_numbers = true)]
+        value: String,
+    },
+    /// Print where the settings file is, or would be
+    Path,
+}
+
+pub async fn run(args: Args, output: &Output) -> Result<Exit> {
+    let config = Config::of(&Environment::from_process()?);
+    match args {
+        Args::Sources { action } => {
+            sources::run(&open(output)?, action.unwrap_or(sources::Action::List), output).await?;
+        }
+        Args::Get { key } => return get(&config, key.as_deref(), output),
+        Args::Set { key, value } if key == "sources" => {
+            let rule = r#""sources" must be auto or a list of agents, such as pi,claude"#;
+            let chosen = Sources::parse(&value).ok_or_else(|| Error::Refused(rule.into()))?;
+            sources::set(&open(output)?, chosen, output).await?;
+        }
+        Args::Set { key, value } => set(&config, &key, &value, output)?,
+        Args::Path => output.report(
+            || json!({ "path": path_json(config.path()) }),
+            || vec![config.path().display().to_string()],
+        )?,
+    }
+    Ok(Exit::Done)
+}
+
+fn get(config: &Config, key: Option<&str>, output: &Output) -> Result<Exit> {
+    let settings = config.read()?;
+    settings.problems.iter().for_each(|problem| output.warn(problem));
+    let Some(key) = key else {
+        let all = settings.values();
+        let lines = all.as_object().into_iter().flatten().map(|(key, it)| format!("{key} = {it}"));
+        output.report(|| all.clone(), || lines.collect())?;
+        return Ok(Exit::Done);
+    };
+    let unknown =
+        || Error::Refused(format!("{key:?} is not a setting; `hoarder config get` lists them"));
+    let value = settings.value(key).ok_or_else(unknown)?;
+    let lines = match &value {
+        Value::Null => Vec::new(),
+        Value::String(text) => vec![text.clone()],
+        other => vec![other.to_string()],
+    };
+    output.report(|| value.clone(), || lines)?;
+    Ok(if value.is_null() { Exit::Negative } else { Exit::Done })
+}
+
+fn set(config: &Config, key: &str, value: &str, output: &Output) -> Result<()> {
+    config.set(key, value)?;
+    let settings = config.read()?;
+    settings.problems.iter().for_each(|problem| output.warn(problem));
+    if key == "storageRoot" {
+        output.note("nothing was moved. A relative path starts at the settings file's folder");
+    }
+    let value = settings.value(key).unwrap_or_default();
+    output.report(|| json!({ "key": key, "value": value }), || vec![format!("{key} = {value}")])
+}

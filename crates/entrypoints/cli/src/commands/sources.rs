@@ -1,0 +1,103 @@
+use clap::Subcommand;
+use serde_json::{Value, json};
+use session_hoarder::{Config, Effect, Environment, Hoarder, Result, SourceStatus, Sources};
+
+use super::path_json;
+use crate::{
+    args::Source,
+    output::{Align::Left, Output, table},
+};
+
+#[derive(Subcommand)]
+pub enum Action {
+    /// Show each supported agent, and whether it is collected from
+    List,
+    /// Collect these agents' sessions. While S3 is selected, they are uploaded too
+    Enable {
+        #[arg(required = true, value_name = "SOURCE")]
+        sources: Vec<Source>,
+    },
+    /// Stop collecting these agents' sessions. What is archived stays
+    Disable {
+        #[arg(required = true, value_name = "SOURCE")]
+        sources: Vec<Source>,
+    },
+    /// Collect from every supported agent that is installed, now or later
+    Auto,
+}
+
+pub async fn run(hoarder: &Hoarder, action: Action, output: &Output) -> Result<()> {
+    let (sources, on) = match action {
+        Action::List => return report(hoarder, &hoarder.sources().await?, output).await,
+        Action::Auto => return set(hoarder, Sources::Auto, output).await,
+        Action::Enable { sources } => (sources, true),
+        Action::Disable { sources } => (sources, false),
+    };
+    let before = hoarder.sources().await?;
+    hoarder.switch_sources(sources.into_iter().map(Into::into).collect(), on).await?;
+    report(hoarder, &before, output).await
+}
+
+pub async fn set(hoarder: &Hoarder, sources: Sources, output: &Output) -> Result<()> {
+    let before = hoarder.sources().await?;
+    hoarder.set_sources(sources).await?;
+    report(hoarder, &before, output).await
+}
+
+/// What to say before sessions of an agent that was not collected from enter the archive.
+pub fn upload_notice(hoarder: &Hoarder, whose: &str) -> Option<String> {
+    let target = hoarder.settings().selected_target()?;
+    Some(format!("S3 is selected, so the sessions of {whose} are uploaded to {target} too"))
+}
+
+/// How the sources stand, and what follows from their change since `before`.
+async fn report(hoarder: &Hoarder, before: &[SourceStatus], output: &Output) -> Result<()> {
+    let settings = Config::of(&Environment::from_process()?).read()?;
+    let (now, auto) = (hoarder.sources().await?, settings.sources == Sources::Auto);
+    let stops = settings.problems.iter().filter(|it| it.effect == Effect::StopsCollection);
+    stops.for_each(|problem| output.warn(problem));
+    if let Sources::Listed(names) = &settings.sources {
+        for name in names.iter().filter(|name| now.iter().all(|it| it.provider != **name)) {
+            output.warn(format_args!("this Hoarder knows no source {:?}", name.as_str()));
+        }
+    }
+
+    let row = |it: &SourceStatus| {
+        [
+            it.provider.as_str().to_owned(),
+            if it.enabled { "on" } else { "off" }.into(),
+            if it.installed { "yes" } else { "no" }.into(),
+            it.folders.first().map(|folder| folder.display().to_string()).unwrap_or_default(),
+        ]
+    };
+    let columns = [("SOURCE", Left), ("STATE", Left), ("INSTALLED", Left), ("FOLDER", Left)];
+    let mut lines = table(columns, now.iter().map(row));
+    lines.extend(auto.then(|| "Automatic: every supported agent that is installed is on".into()));
+
+    let turned = |on| {
+        let changed =
+            now.iter().zip(before).filter(|(it, old)| it.enabled == on && old.enabled != on);
+        Some(changed.map(|(it, _)| it.title).collect::<Vec<_>>().join(" and "))
+            .filter(|it| !it.is_empty())
+    };
+    lines.extend(
+        turned(true).map(|who| format!("`hoarder import` archives the sessions of {who} now")),
+    );
+    lines.extend(turned(false).map(|who| format!("What is archived of {who} stays readable")));
+    let became_auto = auto && hoarder.settings().sources != Sources::Auto;
+    let added = if became_auto { Some("every agent that is found".into()) } else { turned(true) };
+    added.and_then(|who| upload_notice(hoarder, &who)).inspect(|notice| output.warn(notice));
+
+    let sources: Value = now.iter().map(to_json).collect();
+    output.report(|| json!({ "auto": auto, "sources": sources }), || lines)
+}
+
+fn to_json(source: &SourceStatus) -> Value {
+    json!({
+        "provider": source.provider,
+        "title": source.title,
+        "enabled": source.enabled,
+        "installed": source.installed,
+        "folders": source.folders.iter().map(|folder| path_json(folder)).collect::<Value>(),
+    })
+}
