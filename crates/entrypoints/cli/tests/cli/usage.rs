@@ -7,12 +7,12 @@ use crate::world::World;
 #[test]
 fn help_lists_the_commands() {
     assert_snapshot!(World::new().hoarder(&["--help"]), @r"
-    Keeps every Pi session, provably intact, and brings it back byte for byte
+    Keeps every coding-agent session, provably intact, and brings it back byte for byte
 
     Usage: hoarder [OPTIONS] <COMMAND>
 
     Commands:
-      import       Archive what is new in Pi's sessions
+      import       Archive what is new in the sessions of the enabled sources
       watch        Keep the archive, the index and the bucket current until stopped
       status       Show what the archive holds and what needs attention
       sessions     List the archived sessions, last written first
@@ -27,7 +27,7 @@ fn help_lists_the_commands() {
       index        Look after the search index
       log          List a session's revisions
       cat          Print a session's exact bytes
-      restore      Put sessions back where Pi finds them, never replacing a file
+      restore      Put sessions back where their agents find them, never replacing a file
       verify       Re-hash the whole archive and name what is damaged
       storage      Choose whether sessions are also uploaded to S3
       sync         Archive what is new, and upload every session to S3
@@ -35,6 +35,7 @@ fn help_lists_the_commands() {
       prune        Free the local objects that S3 is shown to hold
       purge        Erase a session from the archive for good, and keep it out
       git          Keep a catalog of each session in this Git worktree, to commit with its code
+      config       Read and change the settings, and choose the agents to collect from
       completions  Print a completion script for a shell
       help         Print this message or the help of the given subcommand(s)
 
@@ -46,6 +47,7 @@ fn help_lists_the_commands() {
     SESSION is an id, provider:id, a unique start or end of an id, or a session file's path.
     The path of a Git catalog names a session and one of its revisions.
     PI_CODING_AGENT_DIR selects Pi's folder, and with it the settings, sessions and archive.
+    CLAUDE_CONFIG_DIR and CODEX_HOME select the folders of those agents.
     Exit status: 0 done, 1 nothing found or damage found, 2 error.
     [exit status: 0]
     ");
