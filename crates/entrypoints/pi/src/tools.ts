@@ -34,7 +34,7 @@ const PAGE = { page: { type: "integer", minimum: 1 } };
 const KIND = { type: { type: "string", enum: ["decision", "preference", "fact", "procedure", "episode"] } };
 const IN_SESSION = {
   session: { type: "string", description: "Default: this one" },
-  provider: { type: "string", description: "Default: pi. Others need a session" },
+  provider: { type: "string", description: "Default: pi" },
   scope: { type: "string", enum: ["lineage", "all"], description: "Default: lineage, this branch" },
   ...PAGE,
 };
