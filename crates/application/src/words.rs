@@ -21,3 +21,8 @@ pub fn number(number: usize) -> String {
 pub fn memories(count: usize) -> String {
     format!("{} {}", number(count), if count == 1 { "memory" } else { "memories" })
 }
+
+/// To the cent, or finer for what would round to nothing.
+pub fn dollars(cost: f64) -> String {
+    if cost > 0.0 && cost < 0.1 { format!("${cost:.4}") } else { format!("${cost:.2}") }
+}

@@ -1,6 +1,6 @@
 //! The queries of a search.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use hoarder_application::{
     Error, Result,
@@ -212,15 +212,34 @@ impl IndexReader for Reader {
         self.one("SELECT state FROM progress WHERE session = ?", [number], |row| row.get(0))
     }
 
-    fn tallies(&self) -> Result<Vec<Tally>> {
+    fn costs(&self) -> Result<HashMap<i64, f64>> {
+        let sql = "SELECT key / 4194304, sum(cost) FROM entry
+            WHERE cost IS NOT NULL AND copy_of IS NULL AND standing != 3 GROUP BY 1";
+        self.all(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+
+    fn models(&self) -> Result<BTreeSet<String>> {
+        let sql = "SELECT coalesce(provider || '/', '') || model
+            FROM (SELECT DISTINCT provider, model FROM entry WHERE model IS NOT NULL)";
+        self.all(sql, [], |row| row.get(0))
+    }
+
+    fn using(&self, model: &str) -> Result<HashSet<i64>> {
+        let sql = "SELECT DISTINCT key / 4194304 FROM entry
+            WHERE model IS NOT NULL AND coalesce(provider || '/', '') || model = ?";
+        self.all(sql, [model], |row| row.get(0))
+    }
+
+    fn tallies(&self, session: Option<i64>) -> Result<Vec<Tally>> {
         // Every time zone's days begin on a quarter of an hour, so the date is worked out once for each.
         let sql = "SELECT key / 4194304, date(at / 900000 * 900, 'unixepoch', 'localtime'),
                 coalesce(provider || '/', '') || model, usage_kind, count(*) FILTER (WHERE role IN ('user', 'assistant')),
                 sum(input), sum(output), sum(cache_read), sum(cache_write), sum(reasoning), sum(cost)
             FROM entry
-            WHERE copy_of IS NULL AND standing != 3 AND (usage_kind IS NOT NULL OR role IN ('user', 'assistant'))
+            WHERE key BETWEEN ? AND ? AND copy_of IS NULL AND standing != 3 AND (usage_kind IS NOT NULL OR role IN ('user', 'assistant'))
             GROUP BY key / 4194304, at / 900000, provider, model, usage_kind";
-        self.all(sql, [], |row| {
+        let keys = session.map_or([0, i64::MAX], |it| EntryKey::bounds(it).into());
+        self.all(sql, keys, |row| {
             let usage = Usage {
                 input: row.get(5)?,
                 output: row.get(6)?,

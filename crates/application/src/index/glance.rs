@@ -35,7 +35,7 @@ pub fn glance(run: &Run) -> HashMap<CatalogKey, Glance> {
 
 fn read(index: &dyn IndexReader) -> Result<HashMap<CatalogKey, Glance>> {
     let mut totals = HashMap::<_, Glance>::new();
-    for tally in index.tallies()? {
+    for tally in index.tallies(None)? {
         let total = totals.entry(tally.session).or_default();
         total.messages += tally.messages;
         total.usage += tally.usage;

@@ -1,6 +1,6 @@
 //! What indexing and searching need from a database.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use hoarder_domain::{
     Digest, Time,
@@ -243,8 +243,17 @@ pub trait IndexReader {
     /// What the indexer left for itself about a session.
     fn progress(&self, number: i64) -> Result<String>;
 
-    /// Totals for each session, day, model and kind of usage. Copied entries count once.
-    fn tallies(&self) -> Result<Vec<Tally>>;
+    /// Totals for one session or each, by day, model and kind of usage. Copied entries count once.
+    fn tallies(&self, session: Option<i64>) -> Result<Vec<Tally>>;
+
+    /// What each session cost, if that was recorded. It is much quicker than adding up the tallies.
+    fn costs(&self) -> Result<HashMap<i64, f64>>;
+
+    /// The models that replied, as `provider/id`.
+    fn models(&self) -> Result<BTreeSet<String>>;
+
+    /// The sessions in which one of those replied.
+    fn using(&self, model: &str) -> Result<HashSet<i64>>;
 }
 
 /// What filters and ranking need of a session.

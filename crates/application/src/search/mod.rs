@@ -1,5 +1,6 @@
 //! Finds entries and sessions, and sums up what they cost. Nothing here downloads anything.
 
+mod browse;
 mod hits;
 mod overview;
 mod ranking;
@@ -9,6 +10,7 @@ mod stats;
 
 use std::path::PathBuf;
 
+pub use browse::{Browse, Browsed, Facets, Listed, Order, browse, facets};
 pub use hits::{Hit, Origin};
 use hoarder_domain::archive::{CatalogKey, Provider};
 pub(crate) use overview::{Overview, overview};

@@ -37,6 +37,17 @@ impl Scope {
             }
             _ => Some(sessions_within(run, index, within)?.into_keys().collect()),
         };
+        Self::among(run, index, search, sessions)
+    }
+
+    /// The same among these sessions, whatever `search` says of sessions.
+    pub fn among(
+        run: &Run,
+        index: &dyn IndexReader,
+        search: &Search,
+        sessions: Option<HashSet<i64>>,
+    ) -> Result<Self> {
+        let within = &search.within;
         let mut deleted = HashSet::new();
         for key in
             run.decisions.deleted()?.iter().filter(|key| within.session.as_ref() != Some(key))

@@ -60,7 +60,7 @@ pub struct Stats {
 pub fn stats(run: &Run, within: &Within, by: Option<GroupBy>) -> Result<Stats> {
     let (mut stats, incomplete) = with_index(run, |index| {
         let sessions = sessions_within(run, index, within)?;
-        let mut tallies = index.tallies()?;
+        let mut tallies = index.tallies(None)?;
         tallies.retain(|tally| sessions.contains_key(&tally.session));
         let group = |tally: &Tally| match by? {
             GroupBy::Day => Some(tally.day.clone()),
@@ -95,7 +95,7 @@ pub fn stats(run: &Run, within: &Within, by: Option<GroupBy>) -> Result<Stats> {
 pub fn session_details(run: &Run) -> Result<HashMap<CatalogKey, (IndexedSession, Totals)>> {
     let details = with_index(run, |index| {
         let mut tallies = HashMap::<_, Vec<_>>::new();
-        for tally in index.tallies()? {
+        for tally in index.tallies(None)? {
             tallies.entry(tally.session).or_default().push(tally);
         }
         let detail = |(number, it): (i64, IndexedSession)| {
@@ -106,7 +106,7 @@ pub fn session_details(run: &Run) -> Result<HashMap<CatalogKey, (IndexedSession,
     Ok(details?.0)
 }
 
-fn total<'a>(tallies: impl IntoIterator<Item = &'a Tally>) -> Totals {
+pub(super) fn total<'a>(tallies: impl IntoIterator<Item = &'a Tally>) -> Totals {
     let (mut totals, mut sessions) = (Totals::default(), HashSet::new());
     for tally in tallies {
         sessions.insert(tally.session);

@@ -39,6 +39,8 @@ pub enum Command {
     Sessions(Sessions),
     /// Search every session, even those whose files are gone
     Search(Box<crate::commands::search::Args>),
+    /// Browse, search and read sessions in a local page
+    Serve(crate::commands::serve::Args),
     /// Find the lines that match a glob pattern
     Grep(crate::commands::read::grep::Args),
     /// Show a session, with tool calls and results shortened

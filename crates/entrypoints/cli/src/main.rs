@@ -55,7 +55,7 @@ fn main() -> ExitCode {
 
 fn run(cli: Cli, output: &Output) -> Result<Exit, Error> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let stops_itself = matches!(cli.command, Command::Watch);
+    let stops_itself = matches!(cli.command, Command::Watch | Command::Serve(_));
     let result = runtime.block_on(async {
         tokio::select! {
             result = commands::run(cli.command, output) => result,

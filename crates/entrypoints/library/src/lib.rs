@@ -71,7 +71,10 @@ pub use hoarder_application::{
         Backlog, BucketAudit, BucketError, BucketFault, Dialog, MemoryTransfer, PrunePreview,
         Pruned, Pull, ReplicaStatus, Setup, SetupOptions, Upload,
     },
-    search::{Fit, Found, GroupBy, Hit, Origin, Search, Stats, Totals, Within},
+    search::{
+        Browse, Browsed, Facets, Fit, Found, GroupBy, Hit, Listed, Order, Origin, Search, Stats,
+        Totals, Within,
+    },
     watch::WatchEvent,
     words,
     worktree::GitCatalogs,

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use hoarder_application::{conversation, index, memory, replica::Retrieval, search};
 
 use crate::{
-    CatalogKey, Conversation, Found, GroupBy, Hoarder, IndexReport, IndexedSession, Rebuild,
-    Result, Search, Stats, Totals, Within,
+    Browse, Browsed, CatalogKey, Conversation, Facets, Found, GroupBy, Hoarder, IndexReport,
+    IndexedSession, Rebuild, Result, Search, Stats, Totals, Within,
 };
 
 /// Reading and searching. An index that is missing, outdated or corrupt is built on the way.
@@ -15,6 +15,16 @@ impl Hoarder {
     pub async fn search(&self, mut search: Search) -> Result<Found> {
         search.within = self.resolved_within(search.within);
         self.job.run(move |run| search::search(run, &search)).await
+    }
+
+    /// One page of the list of sessions, searched, filtered and sorted.
+    pub async fn browse(&self, browse: Browse) -> Result<Browsed> {
+        self.job.run(move |run| search::browse(run, &browse)).await
+    }
+
+    /// The agents, folders and models that the list can be filtered by.
+    pub async fn facets(&self) -> Result<Facets> {
+        self.job.run(search::facets).await
     }
 
     /// Sums up sessions, messages, tokens and cost. An entry that a fork copied counts once.

@@ -14,6 +14,7 @@ pub mod purge;
 pub mod read;
 mod restore;
 pub mod search;
+pub mod serve;
 mod sessions;
 mod sources;
 pub mod stats;
@@ -47,6 +48,7 @@ pub async fn run(command: Command, output: &Output) -> Result<Exit> {
         Command::Get(args) => read::get::run(&open(output)?, args, output).await,
         Command::Export(args) => read::export::run(&open(output)?, args, output).await,
         Command::Compact(args) => compact::run(&open(output)?, args, output).await,
+        Command::Serve(args) => serve::run(open(output)?, args, output).await,
         Command::Stats(args) => stats::run(&open(output)?, args, output).await,
         Command::Memory(args) => memory::run(&open(output)?, args, output).await,
         Command::Index(args) => index::run(&open(output)?, args, output).await,

@@ -1,17 +1,12 @@
 //! Numbers and times as people read them.
 
 use jiff::{Timestamp, tz::TimeZone};
-pub use session_hoarder::words::size;
+pub use session_hoarder::words::{dollars, size};
 use session_hoarder::{Time, words};
 
 /// `1 session`, `1,200 sessions`.
 pub fn count(number: usize, noun: &str) -> String {
     words::count(number as u64, noun)
-}
-
-/// To the cent, or finer for what would round to nothing.
-pub fn dollars(cost: f64) -> String {
-    if cost > 0.0 && cost < 0.1 { format!("${cost:.4}") } else { format!("${cost:.2}") }
 }
 
 /// To the minute, in the local time zone.

@@ -17,6 +17,7 @@ fn help_lists_the_commands() {
       status       Show what the archive holds and what needs attention
       sessions     List the archived sessions, last written first
       search       Search every session, even those whose files are gone
+      serve        Browse, search and read sessions in a local page
       grep         Find the lines that match a glob pattern
       show         Show a session, with tool calls and results shortened
       get          Print whole entries, with their full output

@@ -1,0 +1,25 @@
+//! The styles, scripts and icon, which are part of the binary.
+
+use axum::{
+    extract::Path,
+    http::header::{CACHE_CONTROL, CONTENT_TYPE},
+    response::IntoResponse,
+};
+
+use crate::failure::{Failure, Result};
+
+const STYLE: &str =
+    concat!(include_str!("../assets/base.css"), include_str!("../assets/sessions.css"),);
+
+pub async fn file(Path(name): Path<String>) -> Result<impl IntoResponse> {
+    let script = |text| ("text/javascript; charset=utf-8", text);
+    let (kind, text) = match name.as_str() {
+        "style.css" => ("text/css; charset=utf-8", STYLE),
+        "icon.svg" => ("image/svg+xml", include_str!("../assets/icon.svg")),
+        "keys.js" => script(include_str!("../assets/keys.js")),
+        "sessions.js" => script(include_str!("../assets/sessions.js")),
+        _ => return Err(Failure::not_found("there is no such file")),
+    };
+    // The token in the address is new at each start, so a new version is never missed.
+    Ok(([(CONTENT_TYPE, kind), (CACHE_CONTROL, "private, max-age=86400")], text))
+}

@@ -1,0 +1,75 @@
+//! What a page shows when it cannot be made.
+
+use axum::{
+    extract::{Request, State},
+    http::StatusCode,
+    middleware::Next,
+    response::{IntoResponse, Response},
+};
+use maud::html;
+use session_hoarder::Error;
+
+use crate::{
+    layout::{Frame, with_code},
+    site::Site,
+};
+
+pub type Result<T> = std::result::Result<T, Failure>;
+
+#[derive(Clone)]
+pub struct Failure {
+    status: StatusCode,
+    cause: String,
+    hint: Option<String>,
+}
+
+impl Failure {
+    pub fn not_found(cause: impl Into<String>) -> Self {
+        Self { status: StatusCode::NOT_FOUND, cause: cause.into(), hint: None }
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let status = match error {
+            Error::UnknownSession(_)
+            | Error::UnknownEntry { .. }
+            | Error::UnknownRevision { .. } => StatusCode::NOT_FOUND,
+            _ => StatusCode::INTERNAL_SERVER_ERROR,
+        };
+        Self { status, cause: error.to_string(), hint: error.hint().map(Into::into) }
+    }
+}
+
+/// Only [`explain`] has what it takes to make a page of it.
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        (self.status, axum::Extension(self)).into_response()
+    }
+}
+
+pub async fn no_such_page() -> Failure {
+    Failure::not_found("there is no page at this address")
+}
+
+/// Puts a failure into words: as a page, or as a part of one if a script asked.
+pub async fn explain(State(site): State<Site>, request: Request, next: Next) -> Response {
+    let is_for_script = request.headers().get("sec-fetch-dest").is_some_and(|it| it == "empty");
+    let mut response = next.run(request).await;
+    let Some(Failure { status, cause, hint }) = response.extensions_mut().remove() else {
+        return response;
+    };
+    let title = if status == StatusCode::NOT_FOUND { "Not found" } else { "That did not work" };
+    let content = html! {
+        div.blank.failure role="alert" {
+            h2 { (title) }
+            p.cause { (cause) }
+            p {
+                @if let Some(hint) = hint { (with_code(&hint)) ". " }
+                a href=(site.link("/")) { "Back to all sessions" }
+            }
+        }
+    };
+    let frame = Frame { title, tab: "", script: None };
+    (status, if is_for_script { content } else { frame.around(&site, &content) }).into_response()
+}

@@ -1,0 +1,119 @@
+//! Keeps everyone but the user who started the viewer out, and every page to itself.
+//!
+//! The token is in each address and never in a cookie, which a browser would also send to any other
+//! server on this host.
+
+use std::{
+    io,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use axum::{
+    extract::{Request, State},
+    http::{HeaderValue, StatusCode, header},
+    middleware::Next,
+    response::{IntoResponse, Redirect, Response},
+};
+use subtle::ConstantTimeEq;
+
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+    connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+
+const HEADERS: [(&str, &str); 6] = [
+    ("content-security-policy", POLICY),
+    ("x-content-type-options", "nosniff"),
+    ("referrer-policy", "same-origin"),
+    ("cross-origin-resource-policy", "same-origin"),
+    ("cross-origin-opener-policy", "same-origin"),
+    ("x-dns-prefetch-control", "off"),
+];
+
+pub struct Guard {
+    port: u16,
+    token: String,
+    ticket: String,
+    ticket_is_used: AtomicBool,
+}
+
+impl Guard {
+    pub fn new(port: u16) -> io::Result<Self> {
+        Ok(Self {
+            port,
+            token: secret()?,
+            ticket: secret()?,
+            ticket_is_used: AtomicBool::new(false),
+        })
+    }
+
+    pub fn token(&self) -> &str {
+        &self.token
+    }
+
+    pub fn address(&self) -> String {
+        format!("http://127.0.0.1:{}/?token={}", self.port, self.token)
+    }
+
+    pub fn invitation(&self) -> String {
+        format!("http://127.0.0.1:{}/?ticket={}", self.port, self.ticket)
+    }
+
+    /// The answer to a request that is not let in.
+    fn refusal(&self, request: &Request) -> Option<Response> {
+        let said = |name| request.headers().get(name).map(|it| it.to_str().unwrap_or_default());
+        let has = |key: &str, secret: &str| {
+            let mut pairs =
+                url::form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
+            pairs.any(|(name, value)| {
+                name == key && bool::from(value.as_bytes().ct_eq(secret.as_bytes()))
+            })
+        };
+        // Another name may be a stranger's that resolves to this machine.
+        let host = said(header::HOST).filter(|host| {
+            let (name, port) = host.split_once(':').unwrap_or((host, "80"));
+            ["127.0.0.1", "localhost"].contains(&name) && port == self.port.to_string()
+        });
+        let is_foreign =
+            said(header::ORIGIN).is_some_and(|origin| origin.strip_prefix("http://") != host);
+        Some(match () {
+            () if host.is_none() || is_foreign => (
+                StatusCode::FORBIDDEN,
+                "The viewer answers only its own pages, at 127.0.0.1 or localhost.\n",
+            )
+                .into_response(),
+            () if has("token", &self.token) => return None,
+            () if has("ticket", &self.ticket)
+                && !self.ticket_is_used.swap(true, Ordering::SeqCst) =>
+            {
+                Redirect::to(&format!("/?token={}", self.token)).into_response()
+            }
+            () => {
+                let advice = "This address lacks the viewer's token, which is new at each start.\n\
+                              Open the address that `hoarder serve` printed.\n";
+                (StatusCode::UNAUTHORIZED, advice).into_response()
+            }
+        })
+    }
+}
+
+pub async fn admit(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
+    let mut response = match guard.refusal(&request) {
+        Some(refusal) => refusal,
+        None => next.run(request).await,
+    };
+    let headers = response.headers_mut();
+    for (name, value) in HEADERS {
+        headers.insert(name, HeaderValue::from_static(value));
+    }
+    // Private text stays out of the browser's disk cache.
+    headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
+    response
+}
+
+fn secret() -> io::Result<String> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).map_err(io::Error::other)?;
+    Ok(hex::encode(bytes))
+}

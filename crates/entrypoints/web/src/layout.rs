@@ -1,0 +1,72 @@
+//! The frame around every page, and the pieces that several pages use.
+
+use maud::{DOCTYPE, Markup, html};
+use session_hoarder::Provider;
+
+use crate::site::Site;
+
+/// Each part of the viewer, with its path and its key.
+const TABS: [(&str, &str, &str); 3] =
+    [("Sessions", "/", "1"), ("Overview", "/overview", "2"), ("Imports", "/imports", "3")];
+
+pub struct Frame<'a> {
+    pub title: &'a str,
+    /// The path of the tab that the page belongs to.
+    pub tab: &'a str,
+    /// The page's own script, in `assets/`.
+    pub script: Option<&'a str>,
+}
+
+impl Frame<'_> {
+    pub fn around(&self, site: &Site, content: &Markup) -> Markup {
+        let asset = |name: &str| site.link(&format!("/assets/{name}"));
+        html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    title { (self.title) " · Session Hoarder" }
+                    link rel="icon" href=(asset("icon.svg"));
+                    link rel="stylesheet" href=(asset("style.css"));
+                    @for script in ["keys.js"].into_iter().chain(self.script) {
+                        script type="module" src=(asset(script)) {}
+                    }
+                }
+                body {
+                    a.skip href="#main" { "Skip to content" }
+                    header.bar {
+                        a.brand href=(site.link("/")) {
+                            img src=(asset("icon.svg")) alt="" width="20" height="20";
+                            span { "Session Hoarder" }
+                        }
+                        nav aria-label="Main" {
+                            @for (name, path, key) in TABS {
+                                a href=(site.link(path)) aria-keyshortcuts=(key) aria-current=[(path == self.tab).then_some("page")] { (name) }
+                            }
+                        }
+                    }
+                    main #main { (content) }
+                }
+            }
+        }
+    }
+}
+
+/// What stands where there is nothing to show: why, and what to do.
+pub fn blank(title: &str, advice: &Markup) -> Markup {
+    html! { div.blank { h2 { (title) } p { (advice) } } }
+}
+
+pub fn source_badge(provider: &Provider) -> Markup {
+    html! { span.badge data-source=(provider.as_str()) { (provider.as_str()) } }
+}
+
+/// A message of the library's, with what it puts in backticks as code.
+pub fn with_code(message: &str) -> Markup {
+    html! {
+        @for (index, part) in message.split('`').enumerate() {
+            @if index % 2 == 1 { code { (part) } } @else { (part) }
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! One module for each page.
+
+mod sessions;
+
+use axum::{Router, routing::get};
+
+use crate::site::Site;
+
+pub fn routes() -> Router<Site> {
+    Router::new().route("/", get(sessions::page)).route("/sessions/list", get(sessions::list))
+}

@@ -1,0 +1,115 @@
+//! The state of the list, which its address holds, and the form that changes it.
+
+use std::time::{Duration, SystemTime};
+
+use maud::{Markup, html};
+use serde::Deserialize;
+use session_hoarder::{Browse, Facets, Order, Provider};
+
+use crate::site::{Link, Site};
+
+const PAGE: usize = 50;
+const TIMES: [(&str, &str); 5] = [
+    ("1", "Last 24 hours"),
+    ("7", "Last 7 days"),
+    ("30", "Last 30 days"),
+    ("90", "Last 90 days"),
+    ("365", "Last year"),
+];
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Filters {
+    pub q: String,
+    source: String,
+    days: String,
+    folder: String,
+    model: String,
+    sort: String,
+    page: String,
+}
+
+impl Filters {
+    pub fn browse(&self) -> Browse {
+        let given = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
+        let age = self.days.parse::<u16>().ok().map(|days| Duration::from_hours(24) * days.into());
+        Browse {
+            query: self.q.clone(),
+            provider: Provider::try_from(self.source.clone()).ok(),
+            since: age.and_then(|age| SystemTime::now().checked_sub(age)).map(Into::into),
+            folder: given(&self.folder),
+            model: given(&self.model),
+            order: match self.sort.as_str() {
+                "date" => Order::Date,
+                "cost" => Order::Cost,
+                _ => Order::Relevance,
+            },
+            offset: self.offset(),
+            limit: PAGE,
+        }
+    }
+
+    pub fn narrows(&self) -> bool {
+        [&self.source, &self.days, &self.folder, &self.model].iter().any(|it| !it.is_empty())
+    }
+
+    /// Counted from 1.
+    pub fn page(&self) -> usize {
+        self.page.parse::<u16>().map_or(1, usize::from).max(1)
+    }
+
+    pub fn offset(&self) -> usize {
+        (self.page() - 1) * PAGE
+    }
+
+    pub fn link(&self, site: &Site, page: usize) -> Link {
+        let link =
+            site.link("/").with("q", &self.q).with("source", &self.source).with("days", &self.days);
+        link.with("folder", &self.folder)
+            .with("model", &self.model)
+            .with("sort", &self.sort)
+            .with("page", page)
+    }
+
+    pub fn form(&self, site: &Site, facets: &Facets) -> Markup {
+        let named = |value: &str| (value.to_owned(), value.to_owned());
+        let owned = |(value, label): (&str, &str)| (value.to_owned(), label.to_owned());
+        let folders = facets
+            .folders
+            .iter()
+            .map(|(folder, sessions)| (folder.clone(), format!("{folder} ({sessions})")));
+        html! {
+            form #filters action="/" role="search" {
+                (site.token_field())
+                input type="search" name="q" value=(self.q) placeholder="Search every session" aria-label="Search"
+                    aria-keyshortcuts="/" autocomplete="off" spellcheck="false" maxlength="1000";
+                (select("source", "Source", "All sources", &self.source, facets.providers.iter().map(|it| named(it.as_str()))))
+                (select("days", "Time", "Any time", &self.days, TIMES.into_iter().map(owned)))
+                (select("folder", "Folder", "All folders", &self.folder, folders))
+                (select("model", "Model", "All models", &self.model, facets.models.iter().map(|it| named(it))))
+                (select("sort", "Sort", "By relevance", &self.sort, [("date", "By date"), ("cost", "By cost")].into_iter().map(owned)))
+                noscript { button { "Apply" } }
+            }
+        }
+    }
+}
+
+/// A `chosen` value that is no longer among the options is added, as it still filters.
+fn select(
+    name: &str,
+    label: &str,
+    any: &str,
+    chosen: &str,
+    options: impl Iterator<Item = (String, String)>,
+) -> Markup {
+    let mut options: Vec<_> =
+        [(String::new(), any.to_owned())].into_iter().chain(options).collect();
+    if options.iter().all(|(value, _)| value != chosen) {
+        options.push((chosen.into(), chosen.into()));
+    }
+    html! {
+        select name=(name) aria-label=(label) {
+            @for (value, text) in &options { option value=(value) selected[value == chosen] { (text) } }
+        }
+    }
+}

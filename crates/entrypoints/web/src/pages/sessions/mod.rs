@@ -1,0 +1,82 @@
+//! The list of sessions, with its search and filters.
+
+mod filters;
+mod rows;
+
+use axum::extract::{Query, State};
+use filters::Filters;
+use maud::{Markup, html};
+use session_hoarder::{Browsed, words::count};
+
+use crate::{
+    failure::Result,
+    layout::{Frame, blank},
+    site::Site,
+};
+
+pub async fn page(State(site): State<Site>, Query(filters): Query<Filters>) -> Result<Markup> {
+    // The list goes first, as it builds an index that is missing.
+    let list = list(State(site.clone()), Query(filters.clone())).await?;
+    let content = html! {
+        h1.unseen { "Sessions" }
+        (filters.form(&site, &site.hoarder.facets().await?))
+        div #list { (list) }
+    };
+    Ok(Frame { title: "Sessions", tab: "/", script: Some("sessions.js") }.around(&site, &content))
+}
+
+pub async fn list(State(site): State<Site>, Query(filters): Query<Filters>) -> Result<Markup> {
+    let found = site.hoarder.browse(filters.browse()).await?;
+    Ok(html! {
+        @if found.incomplete {
+            p.notice { "The index is still being built, so some sessions may be missing. Reload in a moment." }
+        }
+        @if found.sessions.is_empty() {
+            (nothing(&site, &filters))
+        } @else {
+            (rows::table(&site, &found.sessions))
+            (pager(&site, &filters, &found))
+        }
+    })
+}
+
+fn nothing(site: &Site, filters: &Filters) -> Markup {
+    let all = html! { a href=(site.link("/")) { "show all sessions" } };
+    match (filters.q.trim(), filters.narrows()) {
+        ("", false) if filters.offset() == 0 => blank(
+            "No sessions yet",
+            &html! {
+                a href=(site.link("/imports")) { "Import your sessions" } ", or run " code { "hoarder import" } "."
+            },
+        ),
+        ("", _) => blank("No session fits these filters", &html! { "Widen them, or " (all) "." }),
+        (query, true) => blank(
+            &format!("Nothing matches “{query}” with these filters"),
+            &html! {
+                a href=(site.link("/").with("q", query)) { "Search without the filters" } ", or " (all) "."
+            },
+        ),
+        (query, false) => blank(
+            &format!("Nothing matches “{query}”"),
+            &html! { "Try fewer or other words, or " (all) "." },
+        ),
+    }
+}
+
+fn pager(site: &Site, filters: &Filters, found: &Browsed) -> Markup {
+    let (first, last) = (filters.offset() + 1, filters.offset() + found.sessions.len());
+    let all = count(found.filtered as u64, "session");
+    let page = filters.page();
+    html! {
+        nav.pager aria-label="Pages" {
+            span role="status" {
+                @if !filters.q.trim().is_empty() { "Matches " (first) "–" (last) " in " (all) }
+                @else if found.more || page > 1 { (first) "–" (last) " of " (all) }
+                @else { (all) }
+            }
+            span.hints { kbd { "/" } " search " kbd { "j" } kbd { "k" } " move " kbd { "↵" } " open" }
+            @if page > 1 { a.button rel="prev" href=(filters.link(site, page - 1)) { "Previous" } }
+            @if found.more { a.button rel="next" href=(filters.link(site, page + 1)) { "Next" } }
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! The sessions of one page of the list.
+
+use maud::{Markup, html};
+use session_hoarder::{
+    Hit, Listed, Snippet,
+    words::{dollars, number},
+};
+
+use crate::{
+    layout::source_badge,
+    site::Site,
+    words::{brief, model_name, when},
+};
+
+pub fn table(site: &Site, sessions: &[Listed]) -> Markup {
+    html! {
+        div.sessions {
+            div.row.heads aria-hidden="true" {
+                span { "Session" } span { "Project" } span { "Model" }
+                span.figure { "Messages" } span.figure { "Tokens" } span.figure { "Est. cost" } span.figure { "Last active" }
+            }
+            ol { @for listed in sessions { li { (row(site, listed)) } } }
+        }
+    }
+}
+
+fn row(site: &Site, Listed { session, totals, models, hit }: &Listed) -> Markup {
+    let entry = hit.as_ref().map(|hit| hit.entry_id.as_str());
+    html! {
+        a.row data-stop href=(site.session(&session.key, &session.session, entry)) {
+            span.what {
+                (source_badge(&session.session.provider))
+                @match &session.title {
+                    Some(title) => bdi.title { (title) },
+                    None => span.title.faint { "Untitled" },
+                }
+            }
+            bdi.project title=[&session.opening.cwd] { (session.project.as_deref().map(last_part).unwrap_or_default()) }
+            span.model title=(models.join("\n")) {
+                bdi { (models.first().map(|it| model_name(it)).unwrap_or_default()) }
+                @if models.len() > 1 { " +" (models.len() - 1) }
+            }
+            span.figure.messages { (number(totals.messages as usize)) }
+            span.figure.tokens { (totals.usage.tokens().map(brief).unwrap_or_default()) }
+            span.figure.cost { (totals.usage.cost.map(dollars).unwrap_or_default()) }
+            span.figure.date { @if let Some(time) = session.updated_at { (when(time)) } }
+            @if let Some(hit) = hit { (excerpt(hit)) }
+        }
+    }
+}
+
+fn last_part(project: &str) -> &str {
+    project.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(project)
+}
+
+fn excerpt(hit: &Hit) -> Markup {
+    let Snippet { text, highlights } = &hit.snippet;
+    let ends = [0].into_iter().chain(highlights.iter().map(|it| it.end));
+    let speaker = hit.tool.as_ref().filter(|_| hit.role == "toolResult").unwrap_or(&hit.role);
+    html! {
+        span.snippet {
+            bdi.speaker { (speaker) }
+            @for (end, next) in ends.zip(highlights.iter().map(Some).chain([None])) {
+                (&text[end..next.map_or(text.len(), |it| it.start)])
+                @if let Some(next) = next { mark { (&text[next.clone()]) } }
+            }
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! What every page works with: the archive, and the addresses of the other pages.
+
+use std::{fmt, sync::Arc};
+
+use maud::{Markup, html};
+use session_hoarder::{CatalogKey, Hoarder, SessionId};
+use url::form_urlencoded::byte_serialize;
+
+#[derive(Clone)]
+pub struct Site {
+    pub hoarder: Hoarder,
+    token: Arc<str>,
+}
+
+/// An address in the viewer, with the token.
+#[derive(Clone)]
+pub struct Link(String);
+
+impl Site {
+    pub fn new(hoarder: Hoarder, token: &str) -> Self {
+        Self { hoarder, token: token.into() }
+    }
+
+    pub fn link(&self, path: &str) -> Link {
+        Link(format!("{path}?token={}", self.token))
+    }
+
+    /// The page of a session, or with `entry` that page opened at one of its entries.
+    pub fn session(&self, key: &CatalogKey, session: &SessionId, entry: Option<&str>) -> Link {
+        // The repository tells apart sessions with one id.
+        let name =
+            format!("{}:{}@{}", session.provider.as_str(), session.id, key.repository().short());
+        self.link("/session").with("id", name).with("entry", entry.unwrap_or_default())
+    }
+
+    /// What a form that is sent with GET needs, since that replaces the query of its address.
+    pub fn token_field(&self) -> Markup {
+        html! { input type="hidden" name="token" value=(self.token); }
+    }
+}
+
+impl Link {
+    /// The same with one more parameter, unless its value is empty.
+    pub fn with(self, name: &str, value: impl ToString) -> Self {
+        match byte_serialize(value.to_string().as_bytes()).collect::<String>() {
+            value if value.is_empty() => self,
+            value => Self(format!("{}&{name}={value}", self.0)),
+        }
+    }
+}
+
+impl fmt::Display for Link {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}

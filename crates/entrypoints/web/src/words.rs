@@ -1,0 +1,33 @@
+//! Numbers and times as the pages show them.
+
+use jiff::{Timestamp, ZonedDateTime, tz::TimeZone};
+use maud::{Markup, html};
+use session_hoarder::Time;
+
+/// `842`, `12.4k`, `3.1M`.
+pub fn brief(number: u64) -> String {
+    match [(1e9, "B"), (1e6, "M"), (1e3, "k")]
+        .into_iter()
+        .find(|(unit, _)| number as f64 >= unit * 0.99995)
+    {
+        Some((unit, letter)) => format!("{:.1}{letter}", number as f64 / unit),
+        None => number.to_string(),
+    }
+}
+
+/// As short as is clear today, in the local time zone, and in full on hovering.
+pub fn when(time: Time) -> Markup {
+    let (then, now) =
+        (Timestamp::from(time).to_zoned_datetime(TimeZone::system()), ZonedDateTime::now());
+    let format = match () {
+        () if then.date() == now.date() => "Today %H:%M",
+        () if then.year() == now.year() => "%b %-d, %H:%M",
+        () => "%b %-d, %Y",
+    };
+    html! { time datetime=(time) title=(then.strftime("%F %T %Z")) { (then.strftime(format)) } }
+}
+
+/// A model's name without its provider.
+pub fn model_name(model: &str) -> &str {
+    model.rsplit('/').next().unwrap_or(model)
+}

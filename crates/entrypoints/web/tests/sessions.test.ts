@@ -1,0 +1,114 @@
+import assert from "node:assert/strict";
+import { isDeepStrictEqual } from "node:util";
+import { test, type TestContext } from "node:test";
+
+import type { Page } from "playwright-core";
+
+import { assertInert, daysAgo, HOSTILE, IN_BROWSER, reply, until, user, Viewer } from "./harness/index.ts";
+
+async function three(t: TestContext): Promise<Viewer> {
+  const viewer = await Viewer.of(t);
+  viewer.write("a", [user("Cache the thumbnails"), reply("The walrus cache is in.", { cost: 1 })]);
+  viewer.write("b", [daysAgo(3, user("Walrus walrus walrus")), daysAgo(3, reply("Done.", { model: "small", cost: 2 }))]);
+  viewer.write("c", [daysAgo(40, user("Port the shop")), daysAgo(40, reply("Ported.", { cost: 9 }))], "/gone/shop");
+  await viewer.hoarder("import");
+  return viewer;
+}
+
+/** Waits until the list has sessions whose titles begin with these words. */
+async function lists(page: Page, ...wanted: string[]): Promise<void> {
+  let shown: string[] = [];
+  await until(
+    () => `${wanted}, not ${shown}`,
+    async () => {
+      shown = (await page.locator("#list .title").allTextContents()).map((title) => title.split(" ")[0] ?? "");
+      return isDeepStrictEqual(shown, wanted);
+    },
+  );
+}
+
+test("typing searches and highlights, and the address holds the state for links and Back", IN_BROWSER, async (t) => {
+  const page = await (await three(t)).open();
+  await lists(page, "Cache", "Walrus", "Port");
+  await page.getByLabel("Search").pressSequentially("walrus");
+  await lists(page, "Walrus", "Cache");
+  await page.locator("mark").getByText("walrus", { exact: true }).first().waitFor();
+  await page.getByLabel("Sort").selectOption("date");
+  await lists(page, "Cache", "Walrus");
+
+  await page.reload();
+  await lists(page, "Cache", "Walrus");
+  assert.deepEqual([await page.getByLabel("Search").inputValue(), await page.getByLabel("Sort").inputValue()], ["walrus", "date"]);
+  await page.goBack();
+  await lists(page, "Walrus", "Cache");
+  await page.goBack();
+  await lists(page, "Cache", "Walrus", "Port");
+  assert.equal(await page.getByLabel("Search").inputValue(), "");
+});
+
+test("each filter narrows the list, and cost sorts it", IN_BROWSER, async (t) => {
+  const viewer = await three(t);
+  const prompt = { type: "user", uuid: "u", parentUuid: null, sessionId: "d", cwd: "/gone", timestamp: "2020-01-01T00:00:00Z" };
+  const file = `${viewer.box.home}/.claude/projects/-gone/d.jsonl`;
+  viewer.box.write(file, `${JSON.stringify({ ...prompt, message: { role: "user", content: "Elsewhere" } })}\n`);
+  await viewer.hoarder("import", file);
+  const page = await viewer.open();
+  const cases = [
+    ["Source", "claude", ["Elsewhere"]],
+    ["Time", "7", ["Cache", "Walrus"]],
+    ["Folder", "/gone/shop", ["Port"]],
+    ["Model", "acme/small", ["Walrus"]],
+    ["Sort", "cost", ["Port", "Walrus", "Cache", "Elsewhere"]],
+  ] as const;
+  for (const [label, value, titles] of cases) {
+    await page.getByLabel(label).selectOption(value);
+    await lists(page, ...titles);
+    await page.getByLabel(label).selectOption("");
+    await lists(page, "Cache", "Walrus", "Port", "Elsewhere");
+  }
+  await page.goto(viewer.url("/?q=walrus&folder=/gone/shop"));
+  await page.getByRole("link", { name: "Search without the filters" }).click();
+  await lists(page, "Walrus", "Cache");
+});
+
+test("a long list has pages, which keep the query", IN_BROWSER, async (t) => {
+  const sessions = Array.from({ length: 52 }, (_, index) => [`s${index}`, [daysAgo(index, user(`N${index} walrus`))]]);
+  const page = await (await Viewer.of(t, Object.fromEntries(sessions))).open("/?q=walrus&sort=date");
+  await page.getByRole("link", { name: "Next" }).click();
+  await lists(page, "N50", "N51");
+  assert.equal(await page.getByRole("status").textContent(), "Matches 51–52 in 52 sessions");
+});
+
+test("the keyboard alone finds a session and opens it at the match", IN_BROWSER, async (t) => {
+  const page = await (await three(t)).open();
+  await page.keyboard.press("/");
+  await page.keyboard.type("walrus");
+  await lists(page, "Walrus", "Cache");
+  for (const key of ["ArrowDown", "j", "Enter"]) await page.keyboard.press(key);
+  await page.waitForURL(/\/session\?.*id=pi%3Aa%40.*entry=e2/);
+  await page.keyboard.press("1");
+  await lists(page, "Cache", "Walrus", "Port");
+});
+
+test("an empty archive, an unknown page and a server that has gone say what to do", IN_BROWSER, async (t) => {
+  const viewer = await Viewer.of(t);
+  const page = await viewer.open("/nowhere");
+  await page.getByRole("link", { name: "Back to all sessions" }).click();
+  assert.match(await page.locator(".blank").innerText(), /No sessions yet\s+Import your sessions, or run hoarder import/);
+  await viewer.stop();
+  await page.getByLabel("Search").fill("x");
+  assert.match(await page.getByRole("alert").innerText(), /does not answer. Run “hoarder serve” again/);
+});
+
+test("hostile text stays text in every field of the list, on a narrow window too", IN_BROWSER, async (t) => {
+  const viewer = await Viewer.of(t);
+  viewer.write(HOSTILE, [user(HOSTILE), reply(HOSTILE, { model: HOSTILE })], `/gone/${HOSTILE}`);
+  await viewer.hoarder("import");
+  const page = await viewer.open("/", { viewport: { width: 380, height: 700 } });
+  const evil = encodeURIComponent(HOSTILE);
+  for (const query of ["", "q=onerror", `q=${evil}`, `q=${evil}&source=${evil}&folder=${evil}&model=${evil}&sort=${evil}&page=${evil}`]) {
+    await page.goto(viewer.url(`/?${query}`));
+    assert.match(await page.locator("#list").innerText(), /<img data-evil/);
+    await assertInert(page);
+  }
+});
