@@ -21,7 +21,7 @@ async function lists(page: Page, ...wanted: string[]): Promise<void> {
   await until(
     () => `${wanted}, not ${shown}`,
     async () => {
-      shown = (await page.locator("#list .title").allTextContents()).map((title) => title.split(" ")[0] ?? "");
+      shown = (await page.locator("#list .title").allTextContents().catch(() => [])).map((title) => title.split(" ")[0] ?? "");
       return isDeepStrictEqual(shown, wanted);
     },
   );
