@@ -142,6 +142,11 @@ pub fn recent(
     })
 }
 
+/// Does what a search does before it reads.
+pub fn catch_up(run: &Run) -> Result<()> {
+    with_index(run, |_| Ok(())).map(drop)
+}
+
 /// The ids of a session's entries whose own text a model may not see, there or in a fork of it.
 pub(crate) fn veiled_in(run: &Run, session: &CatalogKey) -> Result<Vec<String>> {
     let ids = with_index(run, |index| {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Branch, Item, Part, tokens};
 use crate::{
-    conversation::{Body, Fact},
+    conversation::{Body, Entry, Fact},
     language::names,
     work::{Outcome, Purpose, Run, error_line, open_failures, runs, tally},
 };
@@ -75,8 +75,10 @@ fn names_in_play(branch: Branch<'_>) -> Vec<Item> {
     let said = branch.entries[..branch.dropped].iter().enumerate().rev();
     let said =
         said.filter(|(_, it)| matches!(it.entry().body, Body::Prompt { .. } | Body::Reply(_)));
+    let unmasked =
+        |entry: &Entry| entry.calls().fold(entry.text(), |text, call| text + "\n" + &call.text());
     let texts: Vec<_> =
-        said.take(NAMING_ENTRIES).filter_map(|(at, it)| Some((at, it.text(|| None)?))).collect();
+        said.take(NAMING_ENTRIES).map(|(at, it)| (at, unmasked(it.entry()))).collect();
     let held: Vec<(usize, HashSet<&str>)> =
         texts.iter().map(|(at, text)| (*at, names(text).collect())).collect();
 
@@ -94,9 +96,15 @@ fn names_in_play(branch: Branch<'_>) -> Vec<Item> {
     holders.sort_by_cached_key(|(_, names)| {
         usize::MAX - best.iter().filter(|it| names.contains(it.0)).count()
     });
+    // Masking is slow, so only the entries that are cited are masked.
+    let mut masked = HashMap::new();
     let item = |(place, (name, _)): (usize, &(&str, f64))| {
         let (position, _) = holders.iter().find(|(_, names)| names.contains(name))?;
-        Some(Item::new(Part::Names, *position, (*name).to_owned()).ranked(MAX_NAMES - place))
+        let text =
+            masked.entry(*position).or_insert_with(|| branch.entries[*position].text(|| None));
+        text.as_ref()?.contains(name).then(|| {
+            Item::new(Part::Names, *position, (*name).to_owned()).ranked(MAX_NAMES - place)
+        })
     };
     best.iter().enumerate().filter_map(item).collect()
 }

@@ -9,24 +9,36 @@ pub fn estimate_tokens(text: &str) -> usize {
 }
 
 pub fn size(text: &str) -> usize {
-    text.chars().map(size_of).sum()
+    text.bytes().map(|byte| usize::from(size_of(byte))).sum()
 }
 
-fn size_of(c: char) -> usize {
-    match c {
-        'a'..='z' | ' ' => 3,
-        'A'..='Z' => 5,
-        '0'..='9' => 10,
-        _ => [7, 7, 15, 30][c.len_utf8() - 1],
-    }
+/// The first byte of a character bears all of its size.
+fn size_of(byte: u8) -> u8 {
+    const SIZES: [u8; 256] = {
+        let (mut sizes, mut byte) = ([0; 256], 0);
+        while byte < 256 {
+            sizes[byte] = match byte as u8 {
+                b'a'..=b'z' | b' ' => 3,
+                b'A'..=b'Z' => 5,
+                b'0'..=b'9' => 10,
+                0x80..=0xbf => 0,
+                0xe0..=0xef => 15,
+                0xf0.. => 30,
+                _ => 7,
+            };
+            byte += 1;
+        }
+        sizes
+    };
+    SIZES[usize::from(byte)]
 }
 
 /// The start of `text` that fits in `room`, ending at a word if one is near, with `…` if it is cut.
 pub fn clip(text: &str, room: usize) -> String {
     let (mut used, mut end) = (0, 0);
-    for (at, c) in text.char_indices() {
+    for (at, _) in text.char_indices() {
         end = if used + size("…") <= room { at } else { end };
-        used += size_of(c);
+        used += usize::from(size_of(text.as_bytes()[at]));
         if used > room {
             let word = text[..end].rfind([' ', '\n']).filter(|space| end - space < 24);
             return format!("{}…", text[..word.unwrap_or(end)].trim_end());

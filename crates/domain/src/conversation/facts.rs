@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::{Body, Entry, ToolCall};
-use crate::work::{self, Shell};
+use crate::work::only_looks;
 
 /// How many calls may wait for their results. Those of an aborted reply never get one.
 const MAX_WAITING: usize = 256;
@@ -154,7 +154,7 @@ fn purpose_of_command(command: &str) -> Option<Purpose> {
         return Some(Purpose::Echo);
     }
     // What such a command prints was not done by it.
-    if Shell::of(command, None).purpose == work::Purpose::Look {
+    if only_looks(command) {
         return Some(Purpose::Change(Vec::new()));
     }
     (command.contains("git") && command.contains("commit")).then_some(Purpose::Commit)

@@ -6,7 +6,7 @@ mod shell;
 
 pub use output::{error_line, tally};
 pub use runs::{Action, Outcome, Run, open_failures, runs};
-pub use shell::{Purpose, Shell};
+pub use shell::{Purpose, only_looks};
 
 /// `path` from the working folder `cwd`, if it is below that.
 pub fn relative<'a>(path: &'a str, cwd: Option<&str>) -> &'a str {

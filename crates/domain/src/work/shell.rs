@@ -84,14 +84,21 @@ impl Shell {
     }
 }
 
+/// Whether no step of a command does more than look.
+pub fn only_looks(command: &str) -> bool {
+    split(command).into_iter().all(|(_, step)| purpose(step.trim()) == Purpose::Look)
+}
+
 /// The steps of a command, each with the operator before it. A here-document stays with its step.
 fn split(command: &str) -> Vec<(&str, &str)> {
     let (bytes, mut steps) = (command.as_bytes(), Vec::new());
     let (mut start, mut at, mut joint, mut quote) = (0, 0, "", None);
     while let Some(&byte) = bytes.get(at) {
-        let operator = ["&&", "||", "|", ";", "\n"]
-            .into_iter()
-            .find(|it| bytes[at..].starts_with(it.as_bytes()));
+        let operator = match (byte, bytes.get(at + 1)) {
+            (b'&', Some(b'&')) | (b'|', Some(b'|')) => Some(&command[at..at + 2]),
+            (b'|' | b';' | b'\n', _) => Some(&command[at..=at]),
+            _ => None,
+        };
         match (quote, operator) {
             _ if byte == b'\\' => at += 1,
             (Some(open), _) => quote = Some(open).filter(|open| *open != byte),
@@ -140,13 +147,14 @@ fn changed(step: &str) -> impl Iterator<Item = &str> {
 }
 
 fn purpose(step: &str) -> Purpose {
-    let among = |list: &str, word: &str| list.split(' ').any(|it| it == word);
+    let among =
+        |list: &str, word: &str| list.contains(word) && list.split(' ').any(|it| it == word);
     let is_prefix = |word: &&str| {
         word.contains('=')
             || among("sudo time timeout", word)
             || word.starts_with(|c: char| c.is_ascii_digit())
     };
-    let mut words = step.split(' ').skip_while(is_prefix);
+    let mut words = step.split_ascii_whitespace().skip_while(is_prefix);
     let path = words.next().unwrap_or("true");
     let (program, arguments): (_, Vec<_>) =
         (path.rsplit('/').next().unwrap_or(path), words.take(3).collect());

@@ -17,6 +17,11 @@ impl Hoarder {
         self.job.run(move |run| search::search(run, &search)).await
     }
 
+    /// Brings the index up to date, as any search would first do, unless another process is at it.
+    pub async fn catch_up(&self) -> Result<()> {
+        self.job.run(search::catch_up).await
+    }
+
     /// One page of the list of sessions, searched, filtered and sorted.
     pub async fn browse(&self, browse: Browse) -> Result<Browsed> {
         self.job.run(move |run| search::browse(run, &browse)).await

@@ -1,6 +1,6 @@
 //! What every page works with: the archive, and the addresses of the other pages.
 
-use std::{fmt, sync::Arc};
+use std::{fmt, sync::Arc, time::Duration};
 
 use maud::{Markup, html};
 use session_hoarder::{CatalogKey, Hoarder, SessionId};
@@ -19,6 +19,14 @@ pub struct Link(String);
 impl Site {
     pub fn new(hoarder: Hoarder, token: &str) -> Self {
         Self { hoarder, token: token.into() }
+    }
+
+    /// Waits a moment for an index that has to be built, and then leaves that to go on. What is read
+    /// meanwhile says that it is incomplete.
+    pub async fn prepare_index(&self) {
+        let hoarder = self.hoarder.clone();
+        let built = tokio::spawn(async move { hoarder.catch_up().await });
+        drop(tokio::time::timeout(Duration::from_secs(1), built).await);
     }
 
     pub fn link(&self, path: &str) -> Link {

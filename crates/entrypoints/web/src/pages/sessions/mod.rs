@@ -15,27 +15,32 @@ use crate::{
 };
 
 pub async fn page(State(site): State<Site>, Query(filters): Query<Filters>) -> Result<Markup> {
-    // The list goes first, as it builds an index that is missing.
-    let list = list(State(site.clone()), Query(filters.clone())).await?;
+    site.prepare_index().await;
+    let (list, facets) = tokio::join!(results(&site, &filters), site.hoarder.facets());
     let content = html! {
         h1.unseen { "Sessions" }
-        (filters.form(&site, &site.hoarder.facets().await?))
-        div #list { (list) }
+        (filters.form(&site, &facets?))
+        div #list { (list?) }
     };
     Ok(Frame { title: "Sessions", tab: "/", script: Some("sessions.js") }.around(&site, &content))
 }
 
 pub async fn list(State(site): State<Site>, Query(filters): Query<Filters>) -> Result<Markup> {
+    site.prepare_index().await;
+    results(&site, &filters).await
+}
+
+async fn results(site: &Site, filters: &Filters) -> Result<Markup> {
     let found = site.hoarder.browse(filters.browse()).await?;
     Ok(html! {
         @if found.incomplete {
             p.notice { "The index is still being built, so some sessions may be missing. Reload in a moment." }
         }
-        @if found.sessions.is_empty() {
-            (nothing(&site, &filters))
-        } @else {
-            (rows::table(&site, &found.sessions))
-            (pager(&site, &filters, &found))
+        @if found.sessions.is_empty() && !found.incomplete {
+            (nothing(site, filters))
+        } @else if !found.sessions.is_empty() {
+            (rows::table(site, &found.sessions))
+            (pager(site, filters, &found))
         }
     })
 }
