@@ -49,8 +49,8 @@ impl Site {
 
 impl Link {
     /// The same with one more parameter, unless its value is empty.
-    pub fn with(self, name: &str, value: impl ToString) -> Self {
-        match byte_serialize(value.to_string().as_bytes()).collect::<String>() {
+    pub fn with(self, name: &str, value: impl fmt::Display) -> Self {
+        match byte_serialize(format!("{value}").as_bytes()).collect::<String>() {
             value if value.is_empty() => self,
             value => Self(format!("{}&{name}={value}", self.0)),
         }
