@@ -61,6 +61,8 @@ pub enum Cue {
     States,
     /// Gives a reason: "because".
     Because,
+    /// Names what was behind a fault: "root cause".
+    Cause,
     /// Says nothing, and may come before an order: "please".
     Filler,
 }
@@ -70,7 +72,7 @@ pub enum Cue {
 ///
 /// English puts an order's cue first, which tells "never push" from "it never works". The others
 /// count anywhere. A word that is common in English is no cue in another language.
-pub const PHRASES: [(Cue, &str, &str); 30] = [
+pub const PHRASES: [(Cue, &str, &str); 31] = [
     (
         Cue::Standing,
         "from now on, from here on, going forward, in the future, in future, as a rule, by convention, a no go, \
@@ -217,7 +219,7 @@ pub const PHRASES: [(Cue, &str, &str); 30] = [
     (Cue::Pointer, "that, it, it's, its, them, they, there, both", ""),
     (
         Cue::Yonder,
-        "this, these, those, that's, here's, here is, here are, above, below, the same, the other, the first one, \
+        "this, these, those, that's, here's, here is, here are, above, below, the same, the other, any other, something, the first one, \
          the second one, option",
         "dies, dieses, ça, cela, esto, eso, isso, questo, это, этого, 这个, 那个, それ, これ",
     ),
@@ -240,11 +242,12 @@ pub const PHRASES: [(Cue, &str, &str); 30] = [
         "läuft auf, liegt in, se trouve, tourne sur, se encuentra, находится, работает на, 位于, 运行在",
     ),
     (
-        Cue::Because,
-        "because, root cause, caused by, the cause is, the cause was, the bug was, the issue was, \
-         the problem was, turns out",
-        "weil, ursache, parce que, porque, perché, потому что, причина, 因为, 原因",
+        Cue::Cause,
+        "root cause, caused by, the cause is, the cause was, the bug was, the issue was, the problem was, \
+         turns out",
+        "ursache, причина, 原因",
     ),
+    (Cue::Because, "because", "weil, parce que, porque, perché, потому что, 因为"),
     (
         Cue::Filler,
         "please, pls, also, and, just, now, you, we, let's, lets, btw, oh, well, hey, dude, important, note, \

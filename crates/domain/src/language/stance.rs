@@ -56,7 +56,17 @@ impl Stance {
         };
         stance.force = stance.force.max(floor);
         stance.is_question = sentence.trim_end_matches(['!', ' ', ')']).ends_with(['?', '？']);
-        if stance.is_question || stance.has(&[Cue::Passing]) {
+        let is_done = |word: &str| word.ends_with("ed") || word == "found";
+        // "No tests found" forbids nothing.
+        let reports = stance.force == Force::Order
+            && sentence
+                .split(|c: char| !c.is_alphabetic())
+                .skip_while(|it| !it.eq_ignore_ascii_case("no"))
+                .skip(2)
+                .take(2)
+                .any(|it| is_done(it) && it != "allowed")
+            && !stance.has(&[Cue::Must, Cue::Use, Cue::Insist]);
+        if stance.is_question || reports || stance.has(&[Cue::Passing]) {
             stance.force = stance.force.min(Force::Wish);
         }
         stance

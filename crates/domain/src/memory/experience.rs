@@ -1,11 +1,11 @@
 //! Memories of what was run: procedures and episodes.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::{MemoryKind, Speaker, learn::Candidate};
 use crate::{
     conversation::{Body, Fact, Seen},
-    work::{Action, Outcome, Purpose, Run, error_line, runs},
+    work::{Action, Outcome, Purpose, Run, named_error, runs},
 };
 
 /// A longer command was made for one occasion.
@@ -28,18 +28,24 @@ pub fn of(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<Candidate> {
         .enumerate()
         .filter(|(_, it)| it.outcome == Outcome::Passed && is_short_command(it));
 
+    let alone: HashSet<_> =
+        passes.clone().map(|(_, run)| run.steps()).filter(|it| it.len() == 1).flatten().collect();
+    let only_chains =
+        |run: &Run| run.steps().len() > 1 && run.steps().iter().any(|step| alone.contains(step));
+
     let (mut candidates, mut counts) = (Vec::new(), HashMap::<_, (usize, usize)>::new());
     // Where the compiler or linter complains again and again, no one complaint is worth keeping.
     let is_routine = runs
         .iter()
         .filter(|it| it.purpose() == Purpose::Check && it.outcome == Outcome::Failed)
         .count()
-        > 2;
+        > 1;
     for (index, pass) in passes.rev() {
         let (passed, episodes) = counts.entry(pass.text()).or_default();
         *passed += 1;
         // A test or a build is worth knowing at once, and another tool when it proves a habit.
-        if pass.purpose() >= Purpose::Tool
+        if !only_chains(pass)
+            && pass.purpose() >= Purpose::Tool
             && *passed == if pass.purpose() == Purpose::Tool { 2 } else { 1 }
         {
             candidates.push(candidate(MemoryKind::Procedure, pass, pass.text()));
@@ -65,8 +71,7 @@ fn episode(branch: &[Seen<'_>], before: &[Run], pass: &Run) -> Option<String> {
         before.iter().rposition(|run| run.steps() == steps && run.outcome != Outcome::Unknown)?;
     let (failure, between) =
         before[at..].split_first().filter(|it| it.0.outcome == Outcome::Failed)?;
-    let error = error_line(&branch[failure.position].words())
-        .filter(|it| it.len() <= 240 && !it.starts_with("Command "))?;
+    let error = named_error(&branch[failure.position].words()).filter(|it| it.len() <= 240)?;
 
     let files = between.iter().flat_map(|run| &run.facts).filter_map(|fact| match fact {
         Fact::Changed { path } => Some(path.as_str()),

@@ -1,5 +1,7 @@
 //! Memories that somebody put into words: preferences, decisions and facts.
 
+use std::collections::HashSet;
+
 use super::{MemoryKind, Speaker, learn::Candidate};
 use crate::{
     compaction::foreign_summary,
@@ -24,6 +26,8 @@ pub fn of_user(branch: &[Seen<'_>], rules: &Rules) -> Vec<Candidate> {
     let prompts =
         branch.iter().enumerate().filter(|(_, it)| matches!(it.entry().body, Body::Prompt { .. }));
     let prompts: Vec<_> = prompts.filter(|(_, seen)| !is_document(seen)).collect();
+    let is_long = |seen: &Seen<'_>| seen.entry().text().len() > MAX_MESSAGE_BYTES;
+    let long: HashSet<_> = prompts.iter().filter(|it| is_long(it.1)).map(|it| it.0).collect();
     let mut add = |kind, position, text: &str| {
         if prompts.binary_search_by_key(&position, |(at, _)| *at).is_err() {
             return;
@@ -33,7 +37,14 @@ pub fn of_user(branch: &[Seen<'_>], rules: &Rules) -> Vec<Candidate> {
     // What overturns a memory has to be one too, however it is put.
     let mut inherited = vec![None; rules.all.len()];
     for (number, rule) in rules.all.iter().enumerate() {
-        let own = kind_of_rule(&rule.stance).filter(|_| stands_alone(&rule.text, &rule.stance));
+        // A long prompt is often pasted: its "must" is about one task, and its lines are wrapped.
+        let is_deliberate = || {
+            let forbids =
+                rule.stance.force == Force::Standing || rule.stance.has(&[Cue::Dont, Cue::Decide]);
+            !long.contains(&rule.position) || (forbids && rule.text.ends_with(['.', '!', '。']))
+        };
+        let own = kind_of_rule(&rule.stance)
+            .filter(|_| stands_alone(&rule.text, &rule.stance) && is_deliberate());
         let Some(kind) = own.or(inherited[number]) else { continue };
         let successor = rule.reversed_by.map(|by| (by, &rules.all[by].stance));
         successor.into_iter().for_each(|(by, _)| inherited[by] = Some(kind));
@@ -126,7 +137,7 @@ fn said_in(reply: &str, is_approved: bool, is_report: bool) -> Vec<(MemoryKind, 
             }
             () if is_report
                 && is_specific
-                && stance.has(&[Cue::Because, Cue::States])
+                && stance.has(&[Cue::Cause, Cue::States])
                 && stance.force < Force::Order =>
             {
                 MemoryKind::Fact

@@ -4,7 +4,7 @@ mod output;
 mod runs;
 mod shell;
 
-pub use output::{error_line, tally};
+pub use output::{error_line, named_error, tally};
 pub use runs::{Action, Outcome, Run, open_failures, runs};
 pub use shell::{Purpose, only_looks};
 

@@ -5,25 +5,34 @@ use crate::language::{Force, Stance, one_line};
 /// A longer line is data.
 const MAX_LINE_BYTES: usize = 600;
 
-/// The first line that names an error, or else the last that says anything.
-pub fn error_line(output: &str) -> Option<String> {
+/// The first line that names an error.
+pub fn named_error(output: &str) -> Option<String> {
+    const WORDS: [&str; 9] =
+        ["error", "fail", "fatal", "cannot", "not found", "no such", "denied", "×", "✗"];
     let mentions = |line: &&str| {
         let line = line.to_lowercase();
-        ["error", "fail", "fatal", "cannot", "not found", "no such", "denied", "×", "✗"]
-            .iter()
-            .any(|it| line.contains(it))
+        WORDS.iter().any(|it| line.contains(it))
     };
-    let is_status = |line: &str| {
-        line.starts_with("Command ") || line.starts_with("Exit code") || line.starts_with('[')
-    };
-    let said = || lines(output).filter(|line| !is_status(line));
-    // Output is shown as evidence, never as something to obey.
-    let is_inert = |line: &&str| Stance::of(line).force < Force::Standing;
-    let line = (lines(output).filter(|line| is_error(line)).find(is_inert))
-        .or_else(|| said().filter(mentions).find(is_inert))
-        .or_else(|| said().next_back().filter(is_inert))
-        .or_else(|| lines(output).next_back().filter(is_inert));
-    line.map(one_line)
+    let plain = lines(output).filter(|line| is_error(line));
+    plain.chain(said(output).filter(mentions)).find(is_inert).map(one_line)
+}
+
+/// The same, or else the last line that says anything.
+pub fn error_line(output: &str) -> Option<String> {
+    let last =
+        || said(output).next_back().into_iter().chain(lines(output).next_back()).find(is_inert);
+    named_error(output).or_else(|| last().map(one_line))
+}
+
+/// The lines that are the command's own, and not the agent's about its status.
+fn said(output: &str) -> impl DoubleEndedIterator<Item = &str> {
+    lines(output)
+        .filter(|line| !["Command ", "Exit code", "["].iter().any(|it| line.starts_with(it)))
+}
+
+/// Output is shown as evidence, never as something to obey.
+fn is_inert(line: &&str) -> bool {
+    Stance::of(line).force < Force::Standing
 }
 
 /// Whether the output shows a failure, whatever the exit status says.

@@ -48,6 +48,8 @@ async fn chatter_questions_refused_proposals_and_failed_commands_teach_nothing()
         "It always crashes on start.",
         "I don't understand the output.",
         "Never do that.",
+        "No tests found for the parser.",
+        "Do not run any other commands.",
         "Should we always use pnpm?",
         "Don't commit the changes yet.",
         "Maybe we must use a queue.",
