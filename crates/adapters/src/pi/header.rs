@@ -1,15 +1,12 @@
 //! Tells a Pi session from other files by its first entry.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead};
 
-use hoarder_application::archive::ports::{Header, MAX_LINE_BYTES, Recognition};
+use hoarder_application::archive::ports::{Header, Recognition};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::json::{field, objects_in, text};
-
-/// Longer ids are not Pi's, and would be copied into every record.
-const MAX_ID_BYTES: usize = 1024;
+use crate::jsonl::{MAX_ID_BYTES, first_of, text};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -26,21 +23,7 @@ struct First<'a> {
 
 /// As in Pi, lines that do not parse are passed over, and the first one that does decides.
 pub fn recognise(file: &mut dyn BufRead) -> io::Result<Recognition> {
-    let mut start = file.take(MAX_LINE_BYTES);
-    let mut line = Vec::new();
-    while start.read_until(b'\n', &mut line)? > 0 {
-        let decoded = String::from_utf8_lossy(&line);
-        let first = objects_in(&decoded, r#"{"type":"session""#).find_map(|it| field(Some(it)));
-        if let Some(first) = first {
-            return Ok(classify(&first));
-        }
-        line.clear();
-    }
-    Ok(Recognition::Foreign(match start.limit() {
-        MAX_LINE_BYTES => "it is empty",
-        0 => "it has no entry in its first 16 MB",
-        _ => "it has no line that is a JSON object",
-    }))
+    first_of(file, r#"{"type":"session""#, |it| Some(classify(&serde_json::from_str(it).ok()?)))
 }
 
 fn classify(first: &First<'_>) -> Recognition {

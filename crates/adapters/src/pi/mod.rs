@@ -1,7 +1,6 @@
 //! The Pi coding agent: its folders, its settings, and its session files.
 
 mod header;
-mod json;
 mod names;
 mod reader;
 mod replaced;

@@ -9,10 +9,8 @@ use hoarder_domain::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{
-    json::{self, objects_in, text},
-    wire::Wire,
-};
+use super::wire::Wire;
+use crate::jsonl::{self, text};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Reader {
@@ -60,44 +58,28 @@ impl Reader {
         // Pi's own ids for these are random, and differ each time that it migrates the file.
         let (id_is_made, id) = (id.is_none(), id.unwrap_or_else(|| Digest::of(raw).short()));
         out(Item::Entry(
-            Entry { id, id_is_made, parent, kind: kind.into_owned(), at, usage, body },
+            Entry {
+                id,
+                id_is_made,
+                origin: None,
+                parent,
+                kind: kind.into_owned(),
+                at,
+                usage,
+                body,
+            },
             raw,
         ));
-    }
-
-    /// A line that is not one clean entry: each whole one on it is still read.
-    fn damaged(&mut self, line: &str, out: &mut dyn FnMut(Item<'_>)) {
-        let (mut whole, mut covered) = (0, 0);
-        for object in objects_in(line, r#"{"type":""#).map(|object| object.get()) {
-            let Some(wire) = Wire::lenient(object) else { continue };
-            // Inside a torn entry there are other objects with a type, but none with a time.
-            if text(wire.timestamp).is_some() || object.as_ptr() == line.as_ptr() {
-                self.object(&wire, object, out);
-                whole += 1;
-                covered += object.len();
-            }
-        }
-        let torn = covered < line.len() - line.matches(['\0', '\r']).count();
-        let problem = match (whole, torn) {
-            (0, _) => "the line is torn or is not a JSON object, and is passed over",
-            (_, true) => "a torn entry shares the line with a whole one, which is read",
-            (1, false) => return,
-            (_, false) => "several entries share the line, and all are read",
-        };
-        out(Item::Problem(problem.into()));
     }
 }
 
 impl LineReader for Reader {
     fn line(&mut self, line: &[u8], out: &mut dyn FnMut(Item<'_>)) {
-        let line =
-            str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed);
-        let line = json::mend_surrogates(line.trim_matches(['\u{feff}', '\0', ' ', '\t', '\r']));
-        match line.starts_with('{').then(|| serde_json::from_str(&line).ok()).flatten() {
-            Some(wire) => self.object(&wire, &line, out),
-            None if line.is_empty() => {}
-            None => self.damaged(&line, out),
-        }
+        jsonl::read_line(line, r#"{"type":""#, out, |raw, is_first, out| {
+            // Inside a torn entry there are other objects with a type, but none with a time.
+            let wire = Wire::lenient(raw).filter(|it| is_first || text(it.timestamp).is_some());
+            wire.map(|wire| self.object(&wire, raw, out)).is_some()
+        });
     }
 
     fn state(&self) -> String {

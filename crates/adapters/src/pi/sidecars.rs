@@ -8,7 +8,7 @@ use memchr::memmem::Finder;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::json::{field, objects_in, text};
+use crate::jsonl::{field, objects_in, text};
 
 const NOTICE_PATH: &str = ". Full output: ";
 /// No system takes a longer path.

@@ -10,10 +10,8 @@ use hoarder_domain::conversation::{
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, value::RawValue};
 
-use super::{
-    json::{field, text},
-    sidecars,
-};
+use super::sidecars;
+use crate::jsonl::{count, field, text};
 
 type Raw<'a> = Option<&'a RawValue>;
 
@@ -309,11 +307,6 @@ fn usage(usage: Raw<'_>) -> Option<Usage> {
 
 fn model(provider: Raw<'_>, id: Raw<'_>) -> Option<Model> {
     Some(Model { provider: string(provider), id: string(id)? })
-}
-
-/// No real count is anywhere near the limit, which keeps sums of them in range.
-fn count(value: Raw<'_>) -> Option<u64> {
-    field::<f64>(value).filter(|count| (0.0..1e12).contains(count)).map(|count| count as u64)
 }
 
 fn string(value: Raw<'_>) -> Option<String> {

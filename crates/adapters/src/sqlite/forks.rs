@@ -2,7 +2,8 @@
 //!
 //! Of the entries with one fingerprint, the original is the one in a session that is no fork, or
 //! else in the fork that began first. So the result does not depend on the order of indexing, and
-//! needs no parent file.
+//! needs no parent file. Only Pi always says that a session is a fork, so any session of another
+//! agent may hold copies.
 
 use hoarder_domain::search::EntryKey;
 use rusqlite::{Connection, Result, params};
@@ -20,14 +21,15 @@ pub fn settle(db: &Connection, fingerprint: i64) -> Result<()> {
         return Ok(());
     }
     // Among the known copies there is nothing to decide, unless their original changes.
-    let sql = "SELECT key, is_fork FROM entry JOIN session ON number = key / 4194304
+    let sql =
+        "SELECT key, is_fork OR source != 'pi' FROM entry JOIN session ON number = key / 4194304
         WHERE fingerprint = ? AND copy_of IS NULL ORDER BY is_fork, started_at, catalog, key";
     let mut open = db.prepare_cached(sql)?;
     let open: Vec<(i64, bool)> =
         open.query_map([fingerprint], |row| row.try_into())?.collect::<Result<_>>()?;
     let Some(&(original, _)) = open.first() else { return Ok(()) };
     let elsewhere = |key: i64| EntryKey(key).session() != EntryKey(original).session();
-    for &(copy, _) in open.iter().filter(|(key, is_fork)| *is_fork && elsewhere(*key)) {
+    for &(copy, _) in open.iter().filter(|(key, may_copy)| *may_copy && elsewhere(*key)) {
         let mut of_copy = db.prepare_cached("SELECT key FROM entry WHERE copy_of = ?")?;
         let of_copy: Vec<i64> =
             of_copy.query_map([copy], |row| row.get(0))?.collect::<Result<_>>()?;

@@ -113,7 +113,7 @@ impl Writer {
         let forked = forks::exist(&self.db)?;
         for row in &changes.rows {
             self.add_entry(EntryKey::new(number, row.position), row)?;
-            if forked {
+            if forked || row.entry.origin.is_some() {
                 forks::settle(&self.db, row.node.fingerprint)?;
             }
         }

@@ -29,7 +29,7 @@ pub fn live_file(run: &Run, catalog: &Catalog) -> Result<Option<PathBuf>> {
     let agent = run.agents.named(&catalog.session().provider)?;
     let opens = |path: &PathBuf| {
         let start = Input::session(run, path).and_then(|mut input| input.recognise(agent));
-        matches!(start, Ok(Recognition::Session(header)) if header.id == catalog.session().id)
+        matches!(start, Ok(Recognition::Session(header)) if agent.id_at(path, &header) == catalog.session().id)
     };
     Ok(live_files(run, catalog)?.into_iter().find(opens))
 }

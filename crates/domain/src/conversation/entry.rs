@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Usage, UsageKind};
-use crate::{Hasher, Time};
+use crate::{Digest, Hasher, Time};
 
 /// What a session says about itself before its first entry.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,6 +28,9 @@ pub struct Entry {
     pub id: String,
     /// The file gave it no id, so this one was made from its bytes.
     pub id_is_made: bool,
+    /// What it shares with its copies and with nothing else, for an agent that gives copies new
+    /// times, or whose lines cannot be read in full without those before them.
+    pub origin: Option<Digest>,
     /// What it follows.
     pub parent: Link,
     /// The agent's own name for its type.
@@ -264,14 +267,23 @@ impl Entry {
     pub fn usage_kind(&self) -> UsageKind {
         match self.body {
             Body::Reply(_) => UsageKind::Reply,
+            _ if self.is_usage_of_reply() => UsageKind::Reply,
             Body::Compaction { .. } | Body::BranchSummary { .. } => UsageKind::Summary,
             _ => UsageKind::Other,
         }
     }
 
+    /// Whether it only holds what a reply cost, which some agents record on a line of its own.
+    pub fn is_usage_of_reply(&self) -> bool {
+        matches!(&self.body, Body::Spending { purpose: Some(it), .. } if it == UsageKind::Reply.name())
+    }
+
     /// The same for an entry and for its copy in a fork or a migrated file, which may have another
     /// id and parent, and be spelled differently.
     pub fn fingerprint(&self) -> i64 {
+        if let Some(origin) = self.origin {
+            return origin.number();
+        }
         let mut hasher = Hasher::default();
         let mut add = |text: &str| {
             hasher.update(text.as_bytes());

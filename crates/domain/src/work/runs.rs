@@ -168,6 +168,17 @@ fn shell_outcome(shell: &Shell, failed: bool, output: &str) -> Outcome {
     }
 }
 
+/// Whether the agent says that the call was refused, cancelled or left running.
 fn was_stopped(output: &str) -> bool {
-    ["Command aborted", "Operation aborted"].iter().any(|it| output.trim_end().ends_with(it))
+    const ENDS: [&str; 4] =
+        ["Command aborted", "Operation aborted", "aborted by user", "Command still running"];
+    const STARTS: [&str; 5] = [
+        "The user doesn't want to ",
+        "[Request interrupted by user",
+        "Command running in background",
+        "aborted by user",
+        "exec command rejected by user",
+    ];
+    ENDS.iter().any(|it| output.trim_end().ends_with(it))
+        || STARTS.iter().any(|it| output.starts_with(it))
 }

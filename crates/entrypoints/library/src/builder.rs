@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use hoarder_adapters::{
+    claude::Claude,
+    codex::Codex,
     filesystem::{
         self, Disk, FsCatalogs, FsDecisions, FsEvents, FsFiles, FsMemories, FsNotes, FsObjects,
         FsOptOuts, FsPurges, FsReceipts, FsSettings, FsTurns,
@@ -132,6 +134,8 @@ impl Builder {
 /// Every supported agent. Another one needs only a line here.
 pub(crate) fn agents(environment: &Environment) -> Agents {
     Agents::new(pi(environment))
+        .with(Claude { dir: environment.claude_dir.clone() })
+        .with(Codex { dir: environment.codex_dir.clone() })
 }
 
 fn pi(environment: &Environment) -> Pi {

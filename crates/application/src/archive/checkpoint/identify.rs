@@ -42,7 +42,9 @@ impl<'a> Subject<'a> {
         let (agent, recognition) = run.agents.recognise(likely, |agent| input.recognise(agent))?;
         let cwd = note.and_then(|note| note.cwd.clone());
         let header = match (&recognition, archived.filter(|_| before.is_some())) {
-            (Recognition::Session(header), _) => header.clone(),
+            (Recognition::Session(header), _) => {
+                Header { id: agent.id_at(path, header), ..header.clone() }
+            }
             (_, Some(archived)) => {
                 Header { id: archived.id.clone(), cwd, started_at: None, forked: false }
             }

@@ -49,6 +49,11 @@ pub trait Agent: Send + Sync {
     /// folder decides whether the project has opted out.
     fn recognise(&self, file: &mut dyn BufRead) -> io::Result<Recognition>;
 
+    /// The id of the session at `path`, for an agent that goes by a file's name and not its header.
+    fn id_at(&self, _path: &Path, header: &Header) -> String {
+        header.id.clone()
+    }
+
     /// What the path of a session says about it, for when its header or the whole file is gone.
     fn header_from_path(&self, _path: &Path) -> Option<Header> {
         None
@@ -65,6 +70,11 @@ pub trait Agent: Send + Sync {
 
     /// The name that the agent would give this session's file.
     fn default_file_name(&self, header: &Header) -> FileName;
+
+    /// Whether the agent would find a session by this name. If not, a restore gives it the default.
+    fn would_find(&self, _file: &FileName) -> bool {
+        true
+    }
 
     /// The name of the folder that holds the sessions of the working folder `cwd`.
     fn project_folder(&self, cwd: Option<&str>) -> FileName;

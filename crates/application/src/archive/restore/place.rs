@@ -77,7 +77,8 @@ impl Places {
         Ok(match &self.to {
             Some(to) if self.all => to.join(agent.project_folder(cwd).as_str()).join(file.as_str()),
             Some(to) => to.join(file.as_str()),
-            None => agent.place_for(cwd, &file),
+            None if agent.would_find(&file) => agent.place_for(cwd, &file),
+            None => agent.place_for(cwd, &agent.default_file_name(header)),
         })
     }
 }

@@ -43,7 +43,7 @@ fn to_text(all: &Conversation, steps: &[&Step]) -> Vec<Line> {
             lines.push(styled(Style::Dim, format!("{label:11}")).followed_by(row));
         }
     }
-    for (step, parts) in with_edits(steps) {
+    for (step, parts) in with_edits(steps).filter(|(step, _)| !step.entry.is_usage_of_reply()) {
         let (style, indent) = match step.entry.body {
             Body::Prompt { .. } | Body::Command { .. } => (Style::Name, ""),
             Body::ToolResult { .. } => (Style::Plain, "  "),
@@ -94,7 +94,7 @@ fn shortened(part: &Part<'_>, indent: &str, width: Option<usize>) -> Vec<Line> {
 
 /// The command or the path that a call is about, or else all its arguments, on one line.
 fn gist(call: &ToolCall) -> String {
-    let main = call.command().or_else(|| call.arguments.get("path")?.as_str());
+    let main = call.command().or_else(|| call.path());
     let text = main.map_or_else(|| call.arguments.to_string(), Into::into);
     text.split_whitespace().take(200).collect::<Vec<_>>().join(" ")
 }

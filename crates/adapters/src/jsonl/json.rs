@@ -1,4 +1,4 @@
-//! Reads JSON as Pi writes it and as crashes leave it.
+//! Reads JSON as agents write it and as crashes leave it.
 
 use std::{borrow::Cow, fmt, iter};
 
@@ -36,6 +36,11 @@ pub fn objects_in<'a>(line: &'a str, restart: &'a str) -> impl Iterator<Item = &
 /// The value as a `T`, unless it is absent or of another shape.
 pub fn field<'a, T: Deserialize<'a>>(value: Option<&'a RawValue>) -> Option<T> {
     serde_json::from_str(value?.get()).ok()
+}
+
+/// No real count is anywhere near the limit, which keeps sums of them in range.
+pub fn count(value: Option<&RawValue>) -> Option<u64> {
+    field::<f64>(value).filter(|count| (0.0..1e12).contains(count)).map(|count| count as u64)
 }
 
 /// The value, if it is a string. A lone surrogate, which JavaScript writes, becomes U+FFFD.

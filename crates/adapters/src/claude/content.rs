@@ -1,0 +1,31 @@
+//! The blocks of a message, which are those of Anthropic's Messages API.
+
+use hoarder_domain::conversation::{Block, ToolCall};
+
+use crate::jsonl::Object;
+
+/// The content in the field `key`: a string, or a list of blocks.
+pub fn blocks(holder: &Object<'_>, key: &str) -> Vec<Block> {
+    match holder.string(key) {
+        Some(text) => vec![Block::Text { text }],
+        None => holder.list(key).iter().map(block).collect(),
+    }
+}
+
+pub fn block(part: &Object<'_>) -> Block {
+    let string = |key| part.string(key).unwrap_or_default();
+    match &*part.kind() {
+        "text" => Block::Text { text: string("text") },
+        "thinking" | "redacted_thinking" => Block::Thinking { text: string("thinking") },
+        "image" | "document" => {
+            Block::Image { media_type: part.object("source").string("media_type") }
+        }
+        "tool_use" | "server_tool_use" => Block::ToolCall(ToolCall {
+            id: part.name("id"),
+            name: string("name"),
+            // Arguments nested more than 128 deep are kept as their text.
+            arguments: part.get("input").unwrap_or_else(|| part.json("input").into()),
+        }),
+        _ => Block::Other { kind: part.string("type") },
+    }
+}

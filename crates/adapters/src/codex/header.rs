@@ -1,0 +1,67 @@
+//! Tells a rollout from other files by its first line.
+
+use std::io::{self, BufRead};
+
+use hoarder_application::archive::ports::{Header, Recognition};
+use hoarder_domain::conversation::Opening;
+
+use crate::jsonl::{Object, first_of};
+
+/// How a line begins.
+pub const START: &str = r#"{"timestamp":"#;
+const ZSTANDARD: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
+
+pub fn recognise(file: &mut dyn BufRead) -> io::Result<Recognition> {
+    if file.fill_buf()?.starts_with(&ZSTANDARD) {
+        return Ok(Recognition::Foreign(
+            "it is compressed with Zstandard; unpack it with `zstd -d` to archive it",
+        ));
+    }
+    first_of(file, START, |object| {
+        let line = Object::parse(object)?;
+        Some(match (Meta::of(&line), &*line.kind()) {
+            (Some(Meta { id, opening: Opening { cwd, started_at, parent, .. }, .. }), _) => {
+                Recognition::Session(Header { id, cwd, started_at, forked: parent.is_some() })
+            }
+            (None, "session_meta") => {
+                Recognition::Foreign("its header has no id of at most 1,024 bytes")
+            }
+            // Its working folder is unknown, and may have opted out.
+            (None, "response_item" | "event_msg" | "turn_context" | "compacted") => {
+                Recognition::Foreign("it is a Codex rollout that has lost its header")
+            }
+            _ => Recognition::Foreign("its first entry is not the header of a Codex rollout"),
+        })
+    })
+}
+
+/// A rollout's header.
+pub struct Meta {
+    pub id: String,
+    pub opening: Opening,
+    /// Who serves its models.
+    pub provider: Option<String>,
+}
+
+impl Meta {
+    pub fn of(line: &Object<'_>) -> Option<Self> {
+        match &*line.kind() {
+            "session_meta" => Self::from_fields(&line.object("payload")),
+            // The first format has the same fields with nothing around them.
+            "" if line.has("instructions") && line.has("timestamp") => Self::from_fields(line),
+            _ => None,
+        }
+    }
+
+    fn from_fields(meta: &Object<'_>) -> Option<Self> {
+        let spawn = meta.object("source").object("subagent").object("thread_spawn");
+        let parent = meta.name("forked_from_id").or(meta.name("parent_thread_id"));
+        let opening = Opening {
+            cwd: meta.string("cwd"),
+            started_at: meta.time("timestamp"),
+            parent: parent.or(spawn.name("parent_thread_id")),
+            ..Opening::default()
+        };
+        Some(Self { id: meta.name("id")?, opening, provider: meta.name("model_provider") })
+    }
+}

@@ -1,0 +1,24 @@
+//! What the agents' formats have in common: one JSON object to a line, and tags within text.
+
+mod chain;
+mod json;
+mod line;
+mod object;
+mod recent;
+pub mod tags;
+
+pub use chain::Chain;
+use hoarder_domain::Digest;
+pub use json::{count, field, objects_in, text};
+pub use line::{first_of, read_line};
+pub use object::Object;
+pub use recent::Recent;
+
+/// Longer ids are no agent's, and would be copied into every record.
+pub const MAX_ID_BYTES: usize = 1024;
+
+/// A session's id as a part of a file's name. One that no agent would give becomes its hash.
+pub fn id_in_name(id: &str) -> String {
+    let is_plain = id.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'));
+    if is_plain && (1..=100).contains(&id.len()) { id.into() } else { Digest::of(id).to_string() }
+}

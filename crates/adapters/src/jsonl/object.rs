@@ -1,0 +1,77 @@
+//! A JSON object whose fields are read one by one, so that one of an odd shape loses only itself.
+
+use std::{borrow::Cow, collections::BTreeMap};
+
+use hoarder_domain::Time;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::{MAX_ID_BYTES, count, field, text};
+
+#[derive(Default)]
+pub struct Object<'a>(BTreeMap<&'a str, &'a RawValue>);
+
+impl<'a> Object<'a> {
+    pub fn parse(json: &'a str) -> Option<Self> {
+        serde_json::from_str(json).ok().map(Self)
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.0.contains_key(key)
+    }
+
+    /// A field that is there and not null.
+    pub fn raw(&self, key: &str) -> Option<&'a RawValue> {
+        self.0.get(key).copied().filter(|it| it.get() != "null")
+    }
+
+    /// A field as the file spells it, or nothing.
+    pub fn json(&self, key: &str) -> &'a str {
+        self.raw(key).map_or("", RawValue::get)
+    }
+
+    pub fn get<T: Deserialize<'a>>(&self, key: &str) -> Option<T> {
+        field(self.raw(key))
+    }
+
+    pub fn text(&self, key: &str) -> Option<Cow<'a, str>> {
+        text(self.raw(key).filter(|it| it.get().starts_with('"')))
+    }
+
+    pub fn string(&self, key: &str) -> Option<String> {
+        self.text(key).map(Cow::into_owned)
+    }
+
+    /// A string that is neither empty nor too long to keep.
+    pub fn name(&self, key: &str) -> Option<String> {
+        self.string(key).filter(|it| (1..=MAX_ID_BYTES).contains(&it.len()))
+    }
+
+    /// The field `type`, or nothing.
+    pub fn kind(&self) -> Cow<'a, str> {
+        self.text("type").unwrap_or_default()
+    }
+
+    pub fn flag(&self, key: &str) -> bool {
+        self.json(key) == "true"
+    }
+
+    pub fn count(&self, key: &str) -> Option<u64> {
+        count(self.raw(key))
+    }
+
+    pub fn time(&self, key: &str) -> Option<Time> {
+        self.text(key)?.parse().ok()
+    }
+
+    /// The object in a field, or an empty one.
+    pub fn object(&self, key: &str) -> Self {
+        Self::parse(self.json(key)).unwrap_or_default()
+    }
+
+    /// The objects in a list.
+    pub fn list(&self, key: &str) -> Vec<Self> {
+        let items = self.get::<Vec<&RawValue>>(key).into_iter().flatten();
+        items.filter_map(|it| Self::parse(it.get())).collect()
+    }
+}
