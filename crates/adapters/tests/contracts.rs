@@ -3,6 +3,8 @@
 use std::{path::Path, sync::Arc};
 
 use hoarder_adapters::{
+    claude::Claude,
+    codex::Codex,
     filesystem::{Disk, FsCatalogs, FsObjects},
     in_memory::{MemoryCatalogs, MemoryObjects},
     pi::Pi,
@@ -33,4 +35,16 @@ agent_contract!(pi, |folder| {
 "#;
     let sample = Sample { text, id: "s1", cwd: "/work/widget", prompt: "Fix the lock" };
     (Pi { agent_dir, home: None, session_dir: None, current_dir }, sample)
+});
+
+agent_contract!(claude, |folder| {
+    let (text, id) = (include_str!("agents/claude.jsonl"), "11111111-1111-4111-8111-111111111111");
+    let sample = Sample { text, id, cwd: "/work/my_app", prompt: "Fix the lock" };
+    (Claude { dir: folder.join("claude") }, sample)
+});
+
+agent_contract!(codex, |folder| {
+    let (text, id) = (include_str!("agents/codex.jsonl"), "22222222-2222-4222-8222-222222222222");
+    let sample = Sample { text, id, cwd: "/work/my_app", prompt: "Fix the lock" };
+    (Codex { dir: folder.join("codex") }, sample)
 });

@@ -6,7 +6,7 @@
 use hoarder_application::conversation::{Item, LineReader};
 use hoarder_domain::{
     Digest,
-    conversation::{Block, Body, Entry, Model, Reply, Usage, UsageKind},
+    conversation::{Block, Body, Entry, Model, Reply, ToolCall, Usage, UsageKind},
 };
 use serde::{Deserialize, Serialize};
 
@@ -185,12 +185,11 @@ impl Reader {
         let origin = call.id.as_ref().map(|id| Digest::of_pair(id, &call.text()));
         // A command's status may come only when the model asks again, so that counts as running it.
         if call.name == "write_stdin"
-            && origin.is_some()
             && let Some(arguments) = call.arguments.as_object_mut()
             && let Some(number) = arguments.get("session_id")
             && let Some(command) = self.running.get(&number.to_string())
         {
-            arguments.insert("cmd".into(), command.as_str().into());
+            arguments.insert(ToolCall::AWAITED.into(), command.as_str().into());
         }
         if let Some(id) = &call.id {
             self.calls.put(id.clone(), (call.name.clone(), call.command().map(Into::into)));

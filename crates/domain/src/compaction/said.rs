@@ -124,7 +124,8 @@ fn replies(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
         .filter(|it| it.text.len() > MAX_NOD_BYTES);
     // The last words may be an aside, so the last report of some length comes with them.
     let is_report = |item: &Item| {
-        item.text.len() > 160 && branch.entries[item.position].entry().calls().next().is_none()
+        item.text.len() > 160
+            && branch.entries[item.position].is_report(branch.entries.get(item.position + 1))
     };
     let last = latest.next();
     let report =

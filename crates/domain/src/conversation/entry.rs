@@ -186,6 +186,10 @@ pub struct ToolDefinition {
 }
 
 impl ToolCall {
+    /// The argument in which a reader names the running command that a call waits for. The model
+    /// did not write it, so it is no part of the call's text.
+    pub const AWAITED: &str = "awaitedCommand";
+
     /// Every string among its arguments, one to a line.
     pub fn text(&self) -> String {
         let (mut lines, mut pending) = (Vec::new(), vec![&self.arguments]);
@@ -193,7 +197,10 @@ impl ToolCall {
             match value {
                 Value::String(text) => lines.push(text.as_str()),
                 Value::Array(items) => pending.extend(items.iter().rev()),
-                Value::Object(fields) => pending.extend(fields.values().rev()),
+                Value::Object(fields) => {
+                    let written = fields.iter().filter(|(key, _)| *key != Self::AWAITED);
+                    pending.extend(written.map(|(_, value)| value).rev());
+                }
                 _ => {}
             }
         }

@@ -116,7 +116,7 @@ impl ToolCall {
 
     /// The shell command that it runs.
     pub fn command(&self) -> Option<&str> {
-        ["command", "cmd"].iter().find_map(|key| self.arguments.get(key)?.as_str())
+        ["command", "cmd", Self::AWAITED].iter().find_map(|key| self.arguments.get(key)?.as_str())
     }
 }
 

@@ -147,6 +147,13 @@ impl Seen<'_> {
         Some(ModelView::masked(&text))
     }
 
+    /// Whether a reply ends here without calling a tool. Some agents give each part of a reply an
+    /// entry, so that depends on the `next` one.
+    pub(crate) fn is_report(&self, next: Option<&Self>) -> bool {
+        let calls = |it: &Self| it.0.calls().next().is_some();
+        !calls(self) && !next.is_some_and(calls)
+    }
+
     /// What it says, without tool calls.
     pub(crate) fn words(&self) -> String {
         ModelView::masked(&self.0.text())

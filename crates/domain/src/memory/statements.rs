@@ -104,7 +104,7 @@ pub fn of_models(branch: &[Seen<'_>], rules: &Rules) -> Vec<Candidate> {
             }));
         } else if matches!(seen.entry().body, Body::Reply(_)) {
             let is_approved = approved.binary_search(&position).is_ok();
-            let is_report = seen.entry().calls().next().is_none();
+            let is_report = seen.is_report(branch.get(position + 1));
             let said = said_in(&seen.words(), is_approved, is_report).into_iter();
             candidates.extend(said.map(|(kind, text)| Candidate {
                 kind,

@@ -1,7 +1,7 @@
-//! Checks against files that Pi and pi-session-hoarder wrote, which the repository does not hold.
+//! Checks against files that the agents and pi-session-hoarder wrote, which the repository does not hold.
 //!
 //! `HOARDER_SAMPLES=/a/folder cargo test --test samples` runs them, on copies of what is in that
-//! folder's `data/real/pi`, `data/pi-written` and `data/hoarder-0.2.0`.
+//! folder's `data/real`, `data/pi-written` and `data/hoarder-0.2.0`.
 
 mod world;
 
@@ -27,6 +27,18 @@ fn real_sessions_come_back_byte_for_byte() {
 #[test]
 fn sessions_of_every_pi_version_come_back_byte_for_byte() {
     round_trip("pi-written");
+}
+
+/// The totals were computed apart from Hoarder: each message's highest counts.
+#[test]
+fn real_claude_code_sessions_are_read_in_full() {
+    assert_read("real/claude-code", [10_285, 84_408, 103_013_364, 3_748_659]);
+}
+
+/// The totals were computed apart from Hoarder: the sum of each session's last running total.
+#[test]
+fn real_codex_sessions_are_read_in_full() {
+    assert_read("real/codex", [320_233, 9_104, 1_517_824, 0]);
 }
 
 #[test]
@@ -142,6 +154,29 @@ fn assert_continues(world: &World, id: &str) {
     assert!(cat(&["--revision", &old.to_string()]) == before.as_bytes());
     assert!(cat(&[]) == after.as_bytes());
     assert_eq!(world.json(&["verify"])["ok"], true);
+}
+
+/// `tokens` are the input, the output, and what was read from and written to a cache.
+fn assert_read(folder: &str, tokens: [u64; 4]) {
+    let world = World::new();
+    for file in files(&data(folder), "jsonl") {
+        let copy = world.write(Path::new("given").join(name(&file)), fs::read(&file).unwrap());
+        let copy = copy.to_str().unwrap();
+        world.json(&["import", copy]);
+        assert!(world.hoarder(&["cat", copy]).exits(0).output.stdout == fs::read(&file).unwrap());
+        let shown = world.json(&["show", copy, "--all"]);
+        assert_eq!(shown["problems"], serde_json::json!([]), "{copy}");
+        for entry in shown["entries"].as_array().unwrap() {
+            assert_eq!(entry["standing"], "active", "{copy}");
+            let text = entry["body"]["content"][0]["text"].as_str().unwrap_or_default();
+            let injected = ["<", "[Request", "# AGENTS.md", "Caveat:", "This session is"];
+            assert!(entry["role"] != "user" || !injected.iter().any(|it| text.starts_with(it)));
+        }
+    }
+    let stats = world.json(&["stats"]);
+    let counted = ["input", "output", "cacheRead", "cacheWrite"];
+    assert_eq!(counted.map(|it| stats["usage"][it].as_u64().unwrap_or(0)), tokens);
+    assert_eq!(stats["totalCost"], Value::Null);
 }
 
 fn adopted() -> World {

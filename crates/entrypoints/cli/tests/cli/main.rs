@@ -1,5 +1,6 @@
 //! The real binary as a user meets it: what it prints, and how it exits.
 
+mod agents;
 mod browse;
 mod config;
 mod fixtures;
