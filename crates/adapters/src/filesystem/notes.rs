@@ -1,10 +1,15 @@
 use std::{
+    fs::File,
     path::{Path, PathBuf},
     sync::Arc,
+    time::SystemTime,
 };
 
 use hoarder_application::archive::ports::{Failure, Notes, SourceNote};
-use hoarder_domain::{Digest, archive::CatalogKey};
+use hoarder_domain::{
+    Digest, Time,
+    archive::{CatalogKey, Provider},
+};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::Disk;
@@ -15,6 +20,7 @@ const LAST_FAILURE: &str = "cache/last-failure.json";
 const UPLOAD_FAILURE: &str = "cache/upload-failure.json";
 const INDEX_BEHIND: &str = "cache/index-behind";
 const UNINDEXED: &str = "cache/unindexed";
+const IMPORTS: &str = "cache/imports";
 const STRAYS: &str = "cache/strays";
 
 /// Notes as one small file each under `cache/`, named by the digest of the path that they are about.
@@ -117,5 +123,22 @@ impl Notes for FsNotes {
 
     fn add_stray(&self, path: &Path) {
         self.write(&file_about(&self.0, STRAYS, path), &path);
+    }
+
+    fn last_import(&self, source: &Provider) -> Option<Time> {
+        let file = self.0.path(IMPORTS).join(source.as_str());
+        file.metadata().and_then(|it| it.modified()).ok().map(Time::from)
+    }
+
+    /// The time is that of an empty file, so that an import which finds nothing new writes no data.
+    fn mark_import(&self, source: &Provider) {
+        let file = self.0.path(IMPORTS).join(source.as_str());
+        drop(self.0.touch(&file));
+        drop(
+            File::options()
+                .write(true)
+                .open(file)
+                .and_then(|it| it.set_modified(SystemTime::now())),
+        );
     }
 }

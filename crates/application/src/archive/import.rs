@@ -159,6 +159,7 @@ pub(crate) fn import_except(
         Err(error) => import.index_failure = Some(error),
     }
     run.cancel.check()?;
+    run.note_import(&import.checkpoints, options.paths.is_empty());
     Ok(import)
 }
 

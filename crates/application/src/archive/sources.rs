@@ -1,14 +1,15 @@
 //! The agents whose sessions are collected.
 
-use std::path::PathBuf;
+use std::{collections::BTreeSet, path::PathBuf};
 
 use hoarder_domain::{
+    Time,
     archive::Provider,
     settings::{Edit, Sources},
 };
 
 use super::{
-    Run, Skip,
+    Checkpoint, Run, Skip,
     ports::{Agent, SessionFolder},
 };
 use crate::Result;
@@ -27,6 +28,8 @@ pub struct SourceStatus {
     pub enabled: bool,
     /// Where they are looked for.
     pub folders: Vec<PathBuf>,
+    /// When an import, a sweep or the watcher last went through those, or read one of its sessions.
+    pub last_import: Option<Time>,
 }
 
 /// Every supported agent.
@@ -37,6 +40,7 @@ pub fn sources(run: &Run) -> Vec<SourceStatus> {
         installed: agent.is_installed(),
         enabled: run.collects(agent),
         folders: agent.folders().into_iter().map(|folder| folder.path).collect(),
+        last_import: run.notes.last_import(&agent.provider()),
     };
     run.agents.all().map(status).collect()
 }
@@ -62,6 +66,16 @@ pub fn switch_sources(run: &Run, names: Vec<Provider>, on: bool) -> Result<()> {
 }
 
 impl Run {
+    /// Notes that an import has just read these files, and if it was `whole` every installed source.
+    pub(crate) fn note_import(&self, checkpoints: &[Checkpoint], whole: bool) {
+        let read = checkpoints.iter().filter_map(|it| Some(it.saved()?.session.provider.clone()));
+        let searched =
+            self.agents.all().filter(|it| whole && self.collects(*it) && it.is_installed());
+        for source in read.chain(searched.map(Agent::provider)).collect::<BTreeSet<_>>() {
+            self.notes.mark_import(&source);
+        }
+    }
+
     /// Whether `agent` is a source.
     pub(crate) fn collects(&self, agent: &dyn Agent) -> bool {
         match (&self.only_source, &self.settings.sources) {

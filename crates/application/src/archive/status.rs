@@ -22,6 +22,8 @@ pub struct Status {
     pub objects: usize,
     /// The space that they take.
     pub stored_bytes: u64,
+    /// The space that the search index takes.
+    pub index_bytes: u64,
     /// Session files that are new or changed since their last checkpoint, with when they were
     /// last written.
     pub pending: Vec<(PathBuf, Time)>,
@@ -58,7 +60,18 @@ pub fn status(run: &Run) -> Result<Status> {
     let mut opt_outs = run.opt_outs.all()?;
     opt_outs.sort_by(|a, b| a.folder.cmp(&b.folder));
     let replica = ReplicaStatus::of(run)?;
-    Ok(Status { replica, listing, objects, stored_bytes, pending, failures, opt_outs, problems })
+    let index_bytes = run.index.bytes();
+    Ok(Status {
+        replica,
+        listing,
+        objects,
+        stored_bytes,
+        index_bytes,
+        pending,
+        failures,
+        opt_outs,
+        problems,
+    })
 }
 
 impl Run {

@@ -15,7 +15,7 @@ pub use hits::{Hit, Origin};
 use hoarder_domain::archive::{CatalogKey, Provider};
 pub(crate) use overview::{Overview, overview};
 pub use stages::Fit;
-pub use stats::{GroupBy, Stats, Totals, session_details, stats};
+pub use stats::{Activity, GroupBy, Stats, Totals, activity, session_details, stats};
 
 use crate::{
     Error, Result,

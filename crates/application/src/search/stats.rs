@@ -56,39 +56,95 @@ pub struct Stats {
     pub incomplete: bool,
 }
 
-/// The totals of the sessions that `within` names.
-pub fn stats(run: &Run, within: &Within, by: Option<GroupBy>) -> Result<Stats> {
-    let (mut stats, incomplete) = with_index(run, |index| {
-        let sessions = sessions_within(run, index, within)?;
-        let mut tallies = index.tallies(None)?;
-        tallies.retain(|tally| sessions.contains_key(&tally.session));
-        let group = |tally: &Tally| match by? {
+/// One reading of the index, which can be summed up in several ways.
+#[derive(Debug, Default)]
+pub struct Activity {
+    sessions: HashMap<i64, IndexedSession>,
+    tallies: Vec<Tally>,
+    /// The index is still being built, or could not be brought up to date.
+    pub incomplete: bool,
+}
+
+impl Activity {
+    /// Only what happened on the local date `day`, written as `2026-01-02`, or later.
+    #[must_use]
+    pub fn since(mut self, day: &str) -> Self {
+        self.tallies.retain(|tally| tally.day.as_deref() >= Some(day));
+        let active: HashSet<_> = self.tallies.iter().map(|tally| tally.session).collect();
+        self.sessions.retain(|number, _| active.contains(number));
+        self
+    }
+
+    /// Everything.
+    pub fn totals(&self) -> Totals {
+        Totals { sessions: self.sessions.len(), ..total(&self.tallies) }
+    }
+
+    /// The same as [`Stats::groups`].
+    pub fn by(&self, by: GroupBy) -> Vec<(Option<String>, Totals)> {
+        let groups = self.grouped(|tally| match by {
             GroupBy::Day => Some(tally.day.clone()),
             GroupBy::Model if tally.model.is_none() && tally.kind.is_none() => None,
             GroupBy::Model => Some(tally.model.clone()),
-            GroupBy::Project => Some(sessions[&tally.session].project.clone()),
-        };
-        let mut grouped = BTreeMap::<_, Vec<_>>::new();
-        for (name, tally) in tallies.iter().filter_map(|tally| Some((group(tally)?, tally))) {
-            grouped.entry(name).or_default().push(tally);
-        }
-        let mut groups: Vec<_> =
-            grouped.into_iter().map(|(name, tallies)| (name, total(tallies))).collect();
-        if by != Some(GroupBy::Day) {
+            GroupBy::Project => Some(self.sessions[&tally.session].project.clone()),
+        });
+        let mut groups: Vec<_> = groups.into_iter().collect();
+        if by != GroupBy::Day {
             groups.sort_by(|(_, a), (_, b)| {
                 b.usage.cost.unwrap_or(0.0).total_cmp(&a.usage.cost.unwrap_or(0.0))
             });
         }
-        let totals = Totals { sessions: sessions.len(), ..total(&tallies) };
-        Ok(Stats {
-            totals,
-            groups,
-            session_bytes: sessions.values().map(|it| it.bytes).sum(),
-            ..Stats::default()
-        })
+        groups
+    }
+
+    /// By the longer period, such as a week, that each local date is in. A session counts once in
+    /// each. What has no date or no period is under `None`.
+    pub fn by_period<P: Ord>(&self, of: impl Fn(&str) -> Option<P>) -> BTreeMap<Option<P>, Totals> {
+        self.grouped(|tally| Some(tally.day.as_deref().and_then(&of)))
+    }
+
+    /// The first local date on which anything happened.
+    pub fn first_day(&self) -> Option<&str> {
+        self.tallies.iter().filter_map(|tally| tally.day.as_deref()).min()
+    }
+
+    /// How many sessions have replies whose cost was not recorded.
+    pub fn unpriced_sessions(&self) -> usize {
+        let replies = self.tallies.iter().filter(|it| it.model.is_some() && it.messages > 0);
+        total(replies.filter(|it| it.usage.cost.is_none())).sessions
+    }
+
+    fn grouped<K: Ord>(&self, group: impl Fn(&Tally) -> Option<K>) -> BTreeMap<K, Totals> {
+        let mut grouped = BTreeMap::<_, Vec<_>>::new();
+        for (name, tally) in self.tallies.iter().filter_map(|tally| Some((group(tally)?, tally))) {
+            grouped.entry(name).or_default().push(tally);
+        }
+        grouped.into_iter().map(|(name, tallies)| (name, total(tallies))).collect()
+    }
+}
+
+/// What happened in the sessions that `within` names.
+pub fn activity(run: &Run, within: &Within) -> Result<Activity> {
+    let (activity, incomplete) = with_index(run, |index| {
+        let sessions = sessions_within(run, index, within)?;
+        let mut tallies = index.tallies(None)?;
+        tallies.retain(|tally| sessions.contains_key(&tally.session));
+        Ok(Activity { sessions, tallies, incomplete: false })
     })?;
-    (stats.archive_bytes, stats.index_bytes) = (run.stored_objects()?.1, run.index.bytes());
-    Ok(Stats { incomplete, ..stats })
+    Ok(Activity { incomplete, ..activity })
+}
+
+/// The totals of the sessions that `within` names.
+pub fn stats(run: &Run, within: &Within, by: Option<GroupBy>) -> Result<Stats> {
+    let activity = activity(run, within)?;
+    Ok(Stats {
+        totals: activity.totals(),
+        groups: by.map(|by| activity.by(by)).unwrap_or_default(),
+        session_bytes: activity.sessions.values().map(|it| it.bytes).sum(),
+        archive_bytes: run.stored_objects()?.1,
+        index_bytes: run.index.bytes(),
+        incomplete: activity.incomplete,
+    })
 }
 
 /// What the index knows about each session, with its totals.

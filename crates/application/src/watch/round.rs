@@ -81,6 +81,7 @@ pub fn save(run: &Run, stamps: &mut Stamps, whole: bool) -> Result<(Vec<Saved>, 
         let saved =
             checkpoints.iter().filter(|it| it.saved().is_some()).map(|it| it.path.as_path());
         troubles.extend(project::keep_current(run, saved).iter().map(Error::explained));
+        run.note_import(&checkpoints, false);
     }
     run.cancel.check()?;
 

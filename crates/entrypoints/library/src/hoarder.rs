@@ -82,6 +82,11 @@ impl Hoarder {
         &self.settings
     }
 
+    /// The user's settings as they are now.
+    pub async fn current_settings(&self) -> Result<Settings> {
+        self.job.run(|run| Ok(run.settings.clone())).await
+    }
+
     /// An archive at the place that pi-session-hoarder used even when `PI_CODING_AGENT_DIR` was
     /// set, if this handle uses another by default. Setting `storageRoot` to it adopts it.
     pub fn archive_at_old_place(&self) -> Option<PathBuf> {

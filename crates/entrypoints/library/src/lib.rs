@@ -72,8 +72,8 @@ pub use hoarder_application::{
         Pruned, Pull, ReplicaStatus, Setup, SetupOptions, Upload,
     },
     search::{
-        Browse, Browsed, Facets, Fit, Found, GroupBy, Hit, Listed, Order, Origin, Search, Stats,
-        Totals, Within,
+        Activity, Browse, Browsed, Facets, Fit, Found, GroupBy, Hit, Listed, Order, Origin, Search,
+        Stats, Totals, Within,
     },
     watch::WatchEvent,
     words,

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use hoarder_application::{conversation, index, memory, replica::Retrieval, search};
 
 use crate::{
-    Browse, Browsed, CatalogKey, Conversation, Facets, Found, GroupBy, Hoarder, IndexReport,
-    IndexedSession, Rebuild, Result, Search, Stats, Totals, Within,
+    Activity, Browse, Browsed, CatalogKey, Conversation, Facets, Found, GroupBy, Hoarder,
+    IndexReport, IndexedSession, Rebuild, Result, Search, Stats, Totals, Within,
 };
 
 /// Reading and searching. An index that is missing, outdated or corrupt is built on the way.
@@ -36,6 +36,12 @@ impl Hoarder {
     pub async fn stats(&self, within: Within, by: Option<GroupBy>) -> Result<Stats> {
         let within = self.resolved_within(within);
         self.job.run(move |run| search::stats(run, &within, by)).await
+    }
+
+    /// Reads once what [`Hoarder::stats`] sums up, for several breakdowns of it.
+    pub async fn activity(&self, within: Within) -> Result<Activity> {
+        let within = self.resolved_within(within);
+        self.job.run(move |run| search::activity(run, &within)).await
     }
 
     /// Each session's title and totals.

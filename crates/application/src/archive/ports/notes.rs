@@ -3,7 +3,10 @@ use std::{
     time::SystemTime,
 };
 
-use hoarder_domain::{Digest, Time, archive::CatalogKey};
+use hoarder_domain::{
+    Digest, Time,
+    archive::{CatalogKey, Provider},
+};
 use serde::{Deserialize, Serialize};
 
 use super::{SidecarRef, Stamp};
@@ -62,6 +65,12 @@ pub trait Notes: Send + Sync {
 
     /// Adds one, if it is not among them.
     fn add_stray(&self, path: &Path);
+
+    /// When a source was last imported from.
+    fn last_import(&self, source: &Provider) -> Option<Time>;
+
+    /// Sets that to now.
+    fn mark_import(&self, source: &Provider);
 }
 
 /// What is known about one session file.
