@@ -8,14 +8,20 @@ use axum::{
 
 use crate::failure::{Failure, Result};
 
-const STYLE: &str =
-    concat!(include_str!("../assets/base.css"), include_str!("../assets/sessions.css"),);
+const STYLE: &str = concat!(
+    include_str!("../assets/base.css"),
+    include_str!("../assets/imports.css"),
+    include_str!("../assets/overview.css"),
+    include_str!("../assets/sessions.css"),
+);
 
 pub async fn file(Path(name): Path<String>) -> Result<impl IntoResponse> {
     let script = |text| ("text/javascript; charset=utf-8", text);
     let (kind, text) = match name.as_str() {
         "style.css" => ("text/css; charset=utf-8", STYLE),
         "icon.svg" => ("image/svg+xml", include_str!("../assets/icon.svg")),
+        "imports.js" => script(include_str!("../assets/imports.js")),
+        "overview.js" => script(include_str!("../assets/overview.js")),
         "keys.js" => script(include_str!("../assets/keys.js")),
         "sessions.js" => script(include_str!("../assets/sessions.js")),
         _ => return Err(Failure::not_found("there is no such file")),

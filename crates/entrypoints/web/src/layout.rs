@@ -70,3 +70,13 @@ pub fn with_code(message: &str) -> Markup {
         }
     }
 }
+
+/// A list of at most `most` cases, and where the rest is to be found.
+pub fn first_of(cases: &[Markup], most: usize, rest: &str) -> Markup {
+    html! {
+        ul.cases {
+            @for case in cases.iter().take(most) { li { (case) } }
+            @if cases.len() > most { li.faint { "And " (cases.len() - most) " more. " (with_code(rest)) "." } }
+        }
+    }
+}

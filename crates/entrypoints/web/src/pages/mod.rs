@@ -1,5 +1,7 @@
 //! One module for each page.
 
+mod imports;
+mod overview;
 mod sessions;
 
 use axum::{Router, routing::get};
@@ -7,5 +9,9 @@ use axum::{Router, routing::get};
 use crate::site::Site;
 
 pub fn routes() -> Router<Site> {
-    Router::new().route("/", get(sessions::page)).route("/sessions/list", get(sessions::list))
+    Router::new()
+        .route("/", get(sessions::page))
+        .route("/sessions/list", get(sessions::list))
+        .merge(overview::routes())
+        .merge(imports::routes())
 }

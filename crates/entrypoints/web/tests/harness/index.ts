@@ -1,3 +1,4 @@
 export { until } from "../../../pi/tests/harness/index.ts";
+export * from "./bucket.ts";
 export * from "./sessions.ts";
 export * from "./viewer.ts";

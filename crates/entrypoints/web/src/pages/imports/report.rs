@@ -1,0 +1,120 @@
+//! What an import did, and why it left files out.
+
+use std::{collections::BTreeMap, path::Path, time::SystemTime};
+
+use maud::{Markup, html};
+use session_hoarder::{
+    Error, Import, Outcome,
+    words::{count, number, size},
+};
+
+use crate::{
+    layout::{first_of, with_code},
+    site::Site,
+    words::when,
+};
+
+/// How many cases of one kind are listed.
+const SHOWN: usize = 50;
+
+pub fn stopped(error: &Error) -> Markup {
+    html! {
+        section.card.report {
+            header { h2 { "The import stopped" } span.faint { (when(SystemTime::now().into())) } }
+            p.notice.bad role="alert" { (with_code(&error.explained())) }
+        }
+    }
+}
+
+pub fn finished(site: &Site, import: &Import) -> Markup {
+    let (mut archived, mut bytes, mut unchanged) = (0, 0, 0);
+    let mut skips = BTreeMap::<_, Vec<_>>::new();
+    for checkpoint in &import.checkpoints {
+        match &checkpoint.outcome {
+            Outcome::Archived(saved) => {
+                (archived, bytes) = (archived + 1, bytes + saved.added_bytes);
+            }
+            Outcome::Unchanged(_) => unchanged += 1,
+            Outcome::Skipped(skip) => {
+                skips
+                    .entry(skip.to_string())
+                    .or_default()
+                    .push(html! { code { (checkpoint.path.display()) } });
+            }
+        }
+    }
+    let skipped = skips.values().map(Vec::len).sum();
+    let failures: Vec<_> =
+        import.failures.iter().map(|(path, it)| about(path, &it.explained())).collect();
+    let warnings = warnings(import);
+    let title = match (archived, unchanged, failures.len()) {
+        (0, 0, 0) => "No sessions found".into(),
+        (0, _, 0) => "Nothing new to archive".into(),
+        (0, ..) => "Nothing was archived".into(),
+        _ => format!("Archived {} ({} new)", count(archived as u64, "session"), size(bytes)),
+    };
+    let counts = [
+        ("Archived", archived),
+        ("Unchanged", unchanged),
+        ("Skipped", skipped),
+        ("Failed", failures.len()),
+    ];
+    html! {
+        section.card.report {
+            header {
+                h2 { (title) }
+                @if archived > 0 { a href=(site.link("/")) { "Show sessions" } }
+                span.faint { (when(SystemTime::now().into())) }
+            }
+            @if archived + unchanged + failures.len() == 0 {
+                p.soft { (with_code("Enable the agents that you use below, or name a folder with `hoarder import PATH`.")) }
+            }
+            dl { @for (name, files) in counts { div.bad[name == "Failed" && files > 0] { dt { (name) } dd { (number(files)) } } } }
+            @if !failures.is_empty() {
+                details open {
+                    summary { (count(failures.len() as u64, "file")) " failed. Remove the cause and import again" }
+                    (first_of(&failures, SHOWN, "`hoarder import` lists all"))
+                }
+            }
+            @for (reason, files) in &skips {
+                details {
+                    summary { (count(files.len() as u64, "file")) " skipped: " (with_code(reason)) }
+                    (first_of(files, SHOWN, "`hoarder import --explain-skips` lists all"))
+                }
+            }
+            @if !warnings.is_empty() {
+                details {
+                    summary { (count(warnings.len() as u64, "warning")) }
+                    (first_of(&warnings, SHOWN, "None of them kept a session out of the archive"))
+                }
+            }
+        }
+    }
+}
+
+/// Those about the whole import come first.
+fn warnings(import: &Import) -> Vec<Markup> {
+    let general = import.index_failure.iter().chain(&import.project_failures);
+    let unread = import.index.unread.iter().map(|(key, error)| {
+        about(
+            Path::new(key.name()),
+            &format!("it may not be wholly searchable: {}", error.explained()),
+        )
+    });
+    let of_files = import.checkpoints.iter().flat_map(|checkpoint| {
+        checkpoint.warnings.iter().map(|it| about(&checkpoint.path, &it.to_string()))
+    });
+    let of_lines = import.index.problems.iter().map(|(key, problem)| {
+        about(Path::new(key.name()), &format!("line {}: {}", problem.line, problem.text))
+    });
+    general
+        .map(|it| with_code(&it.explained()))
+        .chain(unread)
+        .chain(of_files)
+        .chain(of_lines)
+        .collect()
+}
+
+fn about(path: &Path, message: &str) -> Markup {
+    html! { code { (path.display()) } br; (with_code(message)) }
+}

@@ -1,0 +1,206 @@
+//! What `hoarder status` knows to be amiss, each with the next step.
+
+use maud::{Markup, html};
+use session_hoarder::{
+    Backlog, Effect, Failure, ReplicaStatus, Settings, Status,
+    words::{count, size},
+};
+
+use crate::{
+    layout::{first_of, with_code},
+    site::Site,
+    words::when,
+};
+
+/// How many cases of one finding are listed.
+const SHOWN: usize = 20;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Level {
+    Bad,
+    Warn,
+    Good,
+    Note,
+}
+
+struct Finding {
+    level: Level,
+    what: String,
+    next: Markup,
+    cases: Vec<Markup>,
+}
+
+impl Level {
+    fn of(self, what: impl Into<String>, next: Markup) -> Finding {
+        Finding { level: self, what: what.into(), next, cases: Vec::new() }
+    }
+
+    fn class(self) -> &'static str {
+        match self {
+            Self::Bad => "bad",
+            Self::Warn => "warn",
+            Self::Good => "good",
+            Self::Note => "note",
+        }
+    }
+}
+
+pub fn card(site: &Site, status: &Status, settings: &Settings) -> Markup {
+    let mut findings = local(site, status, settings);
+    findings.extend(bucket(status.replica.as_ref()));
+    findings.sort_by_key(|it| it.level);
+    let worst = findings.first().map_or(Level::Good, |it| it.level);
+    let verdict = match worst {
+        Level::Bad => "Needs attention",
+        Level::Warn => "Behind",
+        Level::Good => "Up to date",
+        Level::Note => "Empty",
+    };
+    html! {
+        section.card.health aria-label="Health" {
+            header { h2 { "Health" } span.badge.(worst.class()) { (verdict) } }
+            ul {
+                @for Finding { level, what, next, cases } in &findings {
+                    li.(level.class()) {
+                        strong { (what) }
+                        p { (next) }
+                        @if !cases.is_empty() {
+                            details open[*level == Level::Bad && cases.len() <= 3] {
+                                summary { "Details" }
+                                (first_of(cases, SHOWN, "`hoarder status --json` lists all"))
+                            }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn local(site: &Site, status: &Status, settings: &Settings) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut add = |level, noun, what, next, cases: Vec<Markup>| {
+        if !cases.is_empty() {
+            let what = format!("{} {what}", count(cases.len() as u64, noun));
+            findings.push(Finding { level, what, next, cases });
+        }
+    };
+    let import = html! { a href=(site.link("/imports")) { "Import now" } };
+
+    let next = html! { "Remove the cause, then " (import) "." };
+    add(
+        Level::Bad,
+        "file",
+        "could not be archived",
+        next,
+        status.failures.iter().map(failure).collect(),
+    );
+
+    let unreadable = status.listing.unreadable.iter().map(|it| with_code(&it.explained()));
+    add(
+        Level::Bad,
+        "catalog",
+        "cannot be read",
+        with_code("Run `hoarder verify --repair`."),
+        unreadable.collect(),
+    );
+
+    let stops = status.problems.iter().any(|it| it.effect != Effect::Ignored);
+    let problems = status.problems.iter().map(|it| with_code(&it.to_string())).collect();
+    let level = if stops { Level::Bad } else { Level::Note };
+    add(level, "fault", "in the settings", html! { "Correct the file that is named." }, problems);
+
+    let pending =
+        status.pending.iter().filter(|(path, _)| status.failures.iter().all(|it| it.path != *path));
+    let pending =
+        pending.map(|(path, at)| html! { code { (path.display()) } " last written " (when(*at)) });
+    let next = html! { (import) ", or keep " code { "hoarder watch" } " running." };
+    add(Level::Warn, "file", "not archived yet", next, pending.collect());
+
+    let opt_outs = status.opt_outs.iter().map(|it| html! { code { (it.folder.display()) } });
+    add(
+        Level::Note,
+        "project",
+        "opted out",
+        with_code("Nothing is archived where the settings say `\"enabled\": false`."),
+        opt_outs.collect(),
+    );
+
+    let noticed = status.listing.sessions.iter().filter(|it| !it.notices.is_empty()).map(|it| {
+        html! {
+            a href=(site.session(&it.key, &it.session, None)) { bdi { (it.session.id) } }
+            @for notice in &it.notices { br; (notice) }
+        }
+    });
+    add(
+        Level::Note,
+        "session",
+        "with more in another revision",
+        html! { "Its page has every revision to download." },
+        noticed.collect(),
+    );
+
+    if !settings.enabled {
+        let next = html! { "Run " code { "hoarder config set enabled true" } "." };
+        findings.push(Level::Bad.of("Archiving is off", next));
+    }
+    if let Some(old) = site.hoarder.archive_at_old_place() {
+        let next =
+            html! { "To use it, set " code { "storageRoot" } " to " code { (old.display()) } "." };
+        findings.push(Level::Note.of("There is another archive", next));
+    }
+    if findings.iter().all(|it| it.level == Level::Note) {
+        findings.push(match status.listing.sessions.len() {
+            0 => Level::Note
+                .of("Nothing is archived yet", html! { "Choose your sources, then " (import) "." }),
+            _ => Level::Good.of(
+                "The enabled sources are archived",
+                with_code("`hoarder verify` checks every stored byte."),
+            ),
+        });
+    }
+    findings
+}
+
+fn bucket(replica: Option<&ReplicaStatus>) -> Vec<Finding> {
+    let Some(ReplicaStatus { target, waiting, unconfirmed, withheld, failure: failed, .. }) =
+        replica.filter(|it| it.selected)
+    else {
+        return vec![Level::Note.of(
+            "S3 is not selected",
+            with_code("`hoarder storage s3` keeps a copy in a bucket."),
+        )];
+    };
+    let amount = |it: &Backlog| {
+        let (revisions, sessions) =
+            (count(it.revisions as u64, "revision"), count(it.sessions as u64, "session"));
+        format!("{revisions} of {sessions} ({})", size(it.bytes))
+    };
+    let sync = html! { code { "hoarder sync" } " uploads to " code { (target) } };
+    let findings = [
+        failed.as_ref().map(|it| Finding {
+            cases: vec![failure(it)],
+            ..Level::Bad.of("Uploads are failing", with_code("Remove the cause, then run `hoarder sync`."))
+        }),
+        (waiting.sessions > 0).then(|| Level::Warn.of(format!("{} waiting for S3", amount(waiting)), html! { (sync) "." })),
+        (unconfirmed.sessions > 0).then(|| {
+            let next = html! { (sync) ". Pi does so only after " code { "hoarder storage s3" } "." };
+            Level::Warn.of(format!("{} waiting for your consent", amount(unconfirmed)), next)
+        }),
+        (failed.is_none() && waiting.sessions + unconfirmed.sessions == 0).then(|| {
+            Level::Good.of("S3 is up to date", html! { code { "hoarder verify --remote" } " checks the copy in " code { (target) } "." })
+        }),
+        (*withheld > 0).then(|| {
+            let what = format!("{} held back from S3", count(*withheld as u64, "session"));
+            Level::Note.of(what, html! { "The settings of a project or an extra root keep them on this machine." })
+        }),
+    ];
+    findings.into_iter().flatten().collect()
+}
+
+fn failure(Failure { path, message, since, attempts, .. }: &Failure) -> Markup {
+    html! {
+        code { (path.display()) } br; (with_code(message)) br;
+        span.faint { (count((*attempts).into(), "attempt")) " since " (when(*since)) }
+    }
+}

@@ -1,0 +1,62 @@
+//! The state of the overview, which its address holds.
+
+use maud::{Markup, html};
+use serde::Deserialize;
+use session_hoarder::MemoryKind;
+
+use super::measure::Measure;
+use crate::site::{Link, Site};
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct View {
+    pub days: String,
+    pub measure: String,
+    pub q: String,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub page: String,
+    /// The server fills in every part, for a browser without scripts.
+    pub whole: String,
+}
+
+impl View {
+    /// How many days are shown, today included, unless all are.
+    pub fn days(&self) -> Option<u16> {
+        self.days.parse().ok().filter(|days| *days > 0)
+    }
+
+    pub fn measure(&self) -> Measure {
+        Measure::ALL.into_iter().find(|it| it.key() == self.measure).unwrap_or(Measure::Messages)
+    }
+
+    pub fn kind(&self) -> Option<MemoryKind> {
+        MemoryKind::ALL.into_iter().find(|it| it.name() == self.kind)
+    }
+
+    /// Of memories, counted from 1.
+    pub fn page(&self) -> usize {
+        self.page.parse::<u16>().map_or(1, usize::from).max(1)
+    }
+
+    pub fn is_whole(&self) -> bool {
+        !self.whole.is_empty()
+    }
+
+    pub fn link(&self, site: &Site) -> Link {
+        let link = site.link("/overview").with("days", &self.days).with("measure", &self.measure);
+        link.with("q", &self.q)
+            .with("type", &self.kind)
+            .with("page", &self.page)
+            .with("whole", &self.whole)
+    }
+
+    /// What the form of the memories passes on when it is sent without a script.
+    pub fn hidden_fields(&self) -> Markup {
+        html! {
+            @for (name, value) in [("days", &self.days), ("measure", &self.measure), ("whole", &self.whole)] {
+                input type="hidden" name=(name) value=(value);
+            }
+        }
+    }
+}
