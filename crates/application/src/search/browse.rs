@@ -107,14 +107,7 @@ pub fn facets(run: &Run) -> Result<Facets> {
 }
 
 fn page(run: &Run, index: &dyn IndexReader, browse: &Browse) -> Result<Browsed> {
-    let using = browse.model.as_deref().map(|model| index.using(model)).transpose()?;
-    let passes = |(number, it): &(i64, IndexedSession)| {
-        browse.provider.as_ref().is_none_or(|provider| *provider == it.session.provider)
-            && browse.since.is_none_or(|since| it.updated_at >= Some(since))
-            && browse.folder.as_ref().is_none_or(|folder| it.opening.cwd.as_ref() == Some(folder))
-            && using.as_ref().is_none_or(|using| using.contains(number))
-    };
-    let mut sessions: HashMap<_, _> = index.sessions()?.into_iter().filter(passes).collect();
+    let mut sessions = passing(index, browse)?;
     let (has_query, end) =
         (!browse.query.trim().is_empty(), browse.offset.saturating_add(browse.limit));
     let is_ranked = has_query && browse.order == Order::Relevance;
@@ -130,7 +123,7 @@ fn page(run: &Run, index: &dyn IndexReader, browse: &Browse) -> Result<Browsed> 
         None => sessions.keys().copied().collect(),
     };
     if !is_ranked {
-        numbers.sort_by_key(|number| Reverse((sessions[number].updated_at, *number)));
+        numbers.sort_by_key(|number| Reverse((sessions[number], *number)));
     }
     if browse.order == Order::Cost {
         let costs = index.costs()?;
@@ -149,7 +142,7 @@ fn page(run: &Run, index: &dyn IndexReader, browse: &Browse) -> Result<Browsed> 
         );
     }
     let listed = |number: &i64| {
-        let (session, tallies) = (sessions[number].clone(), index.tallies(Some(*number))?);
+        let (session, tallies) = (index.session(*number)?, index.tallies(Some(*number))?);
         let mut replies = BTreeMap::<_, u64>::new();
         for (model, tally) in tallies.iter().filter_map(|it| Some((it.model.clone()?, it))) {
             *replies.entry(model).or_default() += tally.messages;
@@ -164,4 +157,25 @@ fn page(run: &Run, index: &dyn IndexReader, browse: &Browse) -> Result<Browsed> 
         more: numbers.len() > end,
         incomplete: false,
     })
+}
+
+/// The sessions that pass the filters, each with the time of its last entry.
+fn passing(index: &dyn IndexReader, browse: &Browse) -> Result<HashMap<i64, Option<Time>>> {
+    let mut sessions: HashMap<_, _> =
+        index.outlines()?.into_iter().map(|it| (it.number, it.updated_at)).collect();
+    sessions.retain(|_, updated_at| *updated_at >= browse.since);
+    let in_folder = browse.folder.as_deref().map(|folder| index.numbers(None, Some(folder), false));
+    let using = browse.model.as_deref().map(|model| index.using(model));
+    let of_provider = browse.provider.as_ref().map(|provider| {
+        let all = index.sessions()?.into_iter();
+        Ok(all
+            .filter(|(_, it)| it.session.provider == *provider)
+            .map(|(number, _)| number)
+            .collect())
+    });
+    for numbers in [in_folder, using, of_provider].into_iter().flatten() {
+        let numbers = numbers?;
+        sessions.retain(|number, _| numbers.contains(number));
+    }
+    Ok(sessions)
 }

@@ -24,6 +24,15 @@ async function load() {
   list.ariaBusy = null;
 }
 
+async function loadOptions() {
+  const response = await fetch(`/sessions/form${location.search}`);
+  const whole = new DOMParser().parseFromString(await response.text(), "text/html");
+  for (const select of whole.querySelectorAll("select")) {
+    form.querySelector(`select[name=${select.name}]`)?.replaceChildren(...select.options);
+  }
+  showAddress();
+}
+
 /** @param {string} text */
 function complain(text) {
   list.replaceChildren(Object.assign(document.createElement("p"), { className: "notice bad", role: "alert", textContent: text }));
@@ -55,3 +64,5 @@ addEventListener("popstate", () => {
 });
 // A browser may put older values back into the form.
 addEventListener("pageshow", showAddress);
+// The list says so if the viewer does not answer.
+loadOptions().catch(() => {});

@@ -1,7 +1,7 @@
 //! The viewer: a local page to browse, search and read sessions.
 //!
-//! The server makes every page, from templates that escape all text. Scripts only add to pages that
-//! work without them, and are part of the binary, as are the styles.
+//! The server makes every page, from templates that escape all text. Scripts only fetch and place
+//! parts of pages. They are in the binary, as are the styles.
 
 mod assets;
 mod failure;

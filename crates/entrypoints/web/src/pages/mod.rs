@@ -11,6 +11,7 @@ use crate::site::Site;
 pub fn routes() -> Router<Site> {
     Router::new()
         .route("/", get(sessions::page))
+        .route("/sessions/form", get(sessions::form))
         .route("/sessions/list", get(sessions::list))
         .merge(overview::routes())
         .merge(imports::routes())

@@ -88,7 +88,6 @@ impl Filters {
                 (select("folder", "Folder", "All folders", &self.folder, folders))
                 (select("model", "Model", "All models", &self.model, facets.models.iter().map(|it| named(it))))
                 (select("sort", "Sort", "By relevance", &self.sort, [("date", "By date"), ("cost", "By cost")].into_iter().map(owned)))
-                noscript { button { "Apply" } }
             }
         }
     }

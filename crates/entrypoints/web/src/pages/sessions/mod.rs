@@ -6,7 +6,7 @@ mod rows;
 use axum::extract::{Query, State};
 use filters::Filters;
 use maud::{Markup, html};
-use session_hoarder::{Browsed, words::count};
+use session_hoarder::{Browsed, Facets, words::count};
 
 use crate::{
     failure::Result,
@@ -15,32 +15,32 @@ use crate::{
 };
 
 pub async fn page(State(site): State<Site>, Query(filters): Query<Filters>) -> Result<Markup> {
-    site.prepare_index().await;
-    let (list, facets) = tokio::join!(results(&site, &filters), site.hoarder.facets());
+    let list = list(State(site.clone()), Query(filters.clone())).await?;
     let content = html! {
         h1.unseen { "Sessions" }
-        (filters.form(&site, &facets?))
-        div #list { (list?) }
+        (filters.form(&site, &Facets::default()))
+        div #list { (list) }
     };
     Ok(Frame { title: "Sessions", tab: "/", script: Some("sessions.js") }.around(&site, &content))
 }
 
-pub async fn list(State(site): State<Site>, Query(filters): Query<Filters>) -> Result<Markup> {
-    site.prepare_index().await;
-    results(&site, &filters).await
+/// The form with all of its options, which take longer to find than the list.
+pub async fn form(State(site): State<Site>, Query(filters): Query<Filters>) -> Result<Markup> {
+    Ok(filters.form(&site, &site.hoarder.facets().await?))
 }
 
-async fn results(site: &Site, filters: &Filters) -> Result<Markup> {
+pub async fn list(State(site): State<Site>, Query(filters): Query<Filters>) -> Result<Markup> {
+    site.prepare_index().await;
     let found = site.hoarder.browse(filters.browse()).await?;
     Ok(html! {
         @if found.incomplete {
             p.notice { "The index is still being built, so some sessions may be missing. Reload in a moment." }
         }
         @if found.sessions.is_empty() && !found.incomplete {
-            (nothing(site, filters))
+            (nothing(&site, &filters))
         } @else if !found.sessions.is_empty() {
-            (rows::table(site, &found.sessions))
-            (pager(site, filters, &found))
+            (rows::table(&site, &found.sessions))
+            (pager(&site, &filters, &found))
         }
     })
 }
