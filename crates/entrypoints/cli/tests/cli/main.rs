@@ -13,6 +13,7 @@ mod read;
 mod recipe;
 mod restore;
 mod settings;
+mod sources;
 mod storage;
 mod terminal;
 mod usage;

@@ -35,6 +35,26 @@ async fn an_empty_machine_gets_every_revision_and_sidecar_and_sends_nothing_back
     assert_eq!(other.prune().await.objects, pull.objects);
 }
 
+#[tokio::test]
+async fn another_agents_session_is_pulled_and_restored_where_its_source_is_off() {
+    let (machine, name) = (Machine::new(), "projects/-gone/c1.jsonl");
+    let line = json!({
+        "parentUuid": null, "cwd": "/gone", "sessionId": "c1", "type": "user", "uuid": "u1",
+        "message": { "role": "user", "content": "A walrus" }, "timestamp": "2026-03-01T09:00:00.000Z",
+    });
+    let path = machine.environment().claude_dir.join(name);
+    write(&path, format!("{line}\n"));
+    machine.checkpoint(&path).await;
+    machine.upload().await;
+
+    let other = Machine::on(&machine.bucket);
+    other.pull().await;
+    let found = other.hoarder().search(session_hoarder::Search::for_text("walrus")).await.unwrap();
+    assert_eq!(found.hits[0].session.session.to_string(), "claude:c1");
+    assert_eq!(other.hoarder().resume_command("claude:c1").await.unwrap(), "claude --resume c1");
+    assert_eq!(read(&other.environment().claude_dir.join(name)), read(&path));
+}
+
 /// Lets both machines sync and pull, after which neither has more to send or to take.
 async fn converge(one: &Machine, two: &Machine) {
     for machine in [one, two, one] {

@@ -1,0 +1,240 @@
+//! Claude Code and Codex beside Pi.
+
+use std::{fs, path::Path};
+
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+
+use crate::{
+    fixtures::{ARCHIVE, SETTINGS},
+    world::{HOARDER, World},
+};
+
+const CLAUDE: &str = "home/.claude/projects/-projects-widget/c1.jsonl";
+const CODEX: &str = "home/.codex/sessions/2026/03/01/rollout-2026-03-01T09-00-00-x1.jsonl";
+const AT: &str = "2026-03-01T09:00:00.000Z";
+
+fn claude_line(cwd: &Path, id: &str, number: u32, text: &str) -> String {
+    let parent = (number > 1).then(|| format!("u{}", number - 1));
+    let line = json!({
+        "parentUuid": parent, "cwd": cwd, "sessionId": id, "type": "user", "uuid": format!("u{number}"),
+        "message": { "role": "user", "content": text }, "timestamp": format!("2026-03-01T09:0{number}:00.000Z"),
+    });
+    format!("{line}\n")
+}
+
+fn claude(text: &str) -> String {
+    claude_line(Path::new("/projects/widget"), "c1", 1, text)
+}
+
+fn codex(cwd: &Path, text: &str) -> String {
+    let content = [json!({ "type": "input_text", "text": text })];
+    [
+        ("session_meta", json!({ "id": "x1", "timestamp": AT, "cwd": cwd })),
+        ("response_item", json!({ "type": "message", "role": "user", "content": content })),
+        ("event_msg", json!({ "type": "user_message", "message": text })),
+    ]
+    .map(|(kind, payload)| {
+        format!("{}\n", json!({ "timestamp": AT, "type": kind, "payload": payload }))
+    })
+    .concat()
+}
+
+/// One session of each agent, none of them archived.
+fn three_agents() -> World {
+    let world = World::new();
+    world.add("p1", &["A walrus in Pi"]);
+    world.write_on(
+        "2026-03-02",
+        CLAUDE,
+        &claude("A walrus in Claude. Always use tabs in this project."),
+    );
+    world.write_on("2026-03-03", CODEX, &codex(Path::new("/projects/widget"), "A walrus in Codex"));
+    world
+}
+
+fn all_archived() -> World {
+    let world = three_agents();
+    world.json(&["config", "sources", "auto"]);
+    world.json(&["import"]);
+    world
+}
+
+fn providers(list: &Value) -> Vec<&str> {
+    let mut names: Vec<_> =
+        list.as_array().unwrap().iter().map(|it| it["provider"].as_str().unwrap()).collect();
+    names.sort_unstable();
+    names
+}
+
+#[test]
+fn only_pi_is_collected_until_another_source_is_enabled() {
+    let world = three_agents();
+    let first = world.json(&["import"]);
+    assert_eq!(providers(&first["revisions"]), ["pi"]);
+    assert_eq!(first["sourcesOff"], json!(["claude", "codex"]));
+    assert_eq!(world.json(&["status"])["pending"], json!([]));
+
+    assert_snapshot!(world.hoarder(&["config", "sources", "enable", "claude"]), @r"
+    SOURCE  STATE  INSTALLED  FOLDER
+    pi      on     yes        $WORLD/agent/sessions
+    claude  on     yes        $WORLD/home/.claude/projects
+    codex   off    yes        $WORLD/home/.codex/sessions
+    `hoarder import` archives the sessions of Claude Code now
+    [exit status: 0]
+    ");
+    assert_eq!(providers(&world.json(&["import"])["revisions"]), ["claude"]);
+    assert_snapshot!(world.hoarder(&["import"]), @r"
+    2 sessions already archived
+    Codex is installed but not collected; `hoarder config sources enable codex` adds it
+    [exit status: 0]
+    ");
+    assert_snapshot!(world.hoarder(&["sessions"]), @r"
+    SESSION  SOURCE  WRITTEN           MSGS  ~COST  PROJECT  TITLE
+    c1       claude  2026-03-02 12:00     1      -  widget   A walrus in Claude. Always use tabs in this project.
+    p1       pi      2026-03-01 12:00     1      -  widget   A walrus in Pi
+    [exit status: 0]
+    ");
+}
+
+#[test]
+fn a_source_that_is_off_is_no_longer_collected_and_stays_readable() {
+    let world = all_archived();
+    world.json(&["config", "sources", "disable", "claude", "pi"]);
+    assert_eq!(world.json(&["config", "get", "sources"]), json!(["codex"]));
+    world.write(CLAUDE, claude("Rewritten"));
+    world.add("p2", &["Later"]);
+    assert_eq!(world.json(&["import"])["archived"], 0);
+    assert_eq!(providers(&world.json(&["search", "walrus"])), ["claude", "codex", "pi"]);
+}
+
+#[test]
+fn naming_a_source_or_a_file_imports_it_once() {
+    let world = three_agents();
+    assert_eq!(providers(&world.json(&["import", "--source", "claude"])["revisions"]), ["claude"]);
+    world.write("copy.txt", world.read(CODEX));
+    world.hoarder(&["import", "--source", "pi", "copy.txt"]).exits(1);
+    assert_eq!(providers(&world.json(&["import", "copy.txt"])["revisions"]), ["codex"]);
+    assert!(!world.path(SETTINGS).exists());
+}
+
+#[test]
+fn neither_an_extra_root_nor_a_project_enables_a_source() {
+    let world = World::new();
+    let (root, project) = (world.path("mount"), world.path("project"));
+    world
+        .write("agent/extensions/session-search.json", json!({ "extraRoots": [root] }).to_string());
+    world.write("project/.pi/session-hoarder.json", r#"{ "sources": "auto" }"#);
+    world.write("mount/c1.jsonl", claude_line(&project, "c1", 1, "Hello"));
+    world.write(CODEX, codex(&project, "Hello"));
+    let import =
+        world.run(world.command(HOARDER, &["import", "--json"]).current_dir(project)).json();
+    assert_eq!(import["archived"], 0);
+    assert!(import["skips"][0]["message"].as_str().unwrap().contains("sources enable claude"));
+}
+
+#[test]
+fn a_projects_opt_out_holds_for_every_agent() {
+    let (world, off) = (World::new(), r#"{ "enabled": false }"#);
+    world.write("project/.pi/session-hoarder.json", off);
+    world.write(CLAUDE, claude_line(&world.path("project"), "c1", 1, "Private"));
+    world.write(CODEX, codex(&world.path("project"), "Private"));
+    world.json(&["config", "set", "sources", "claude,codex"]);
+    for import in [&["import"][..], &["import", CLAUDE, CODEX]] {
+        let import = world.json(import);
+        assert_eq!([&import["archived"], &import["skipped"]], [0, 2]);
+    }
+}
+
+#[test]
+fn enabling_a_source_says_that_it_will_be_uploaded() {
+    let world = three_agents();
+    let bucket = json!({ "targetId": "backup", "bucket": "b", "region": "r", "endpoint": "http://127.0.0.1:9" });
+    world.write(SETTINGS, json!({ "storageTarget": "s3", "s3": bucket }).to_string());
+    let warns =
+        |args: &[&str]| world.hoarder(args).exits(0).to_string().contains("are uploaded to");
+    assert!(warns(&["import", "--source", "claude"]));
+    assert!(warns(&["config", "sources", "enable", "codex"]));
+    assert!(warns(&["config", "sources", "auto"]));
+    assert!(!warns(&["config", "sources", "list"]));
+}
+
+#[test]
+fn the_variables_select_the_folders_and_auto_follows_what_is_installed() {
+    let world = World::new();
+    world.json(&["config", "sources", "auto"]);
+    let import = || {
+        let mut command = world.command(HOARDER, &["import", "--json"]);
+        world.run(command.env("CLAUDE_CONFIG_DIR", "c").env("CODEX_HOME", "~/x")).json()
+    };
+    world.write("c/projects/-projects-widget/c1.jsonl", claude("Hello"));
+    assert_eq!(providers(&import()["revisions"]), ["claude"]);
+    world.write("home/x/sessions/rollout-x1.jsonl", codex(Path::new("/w"), "Hello"));
+    assert_eq!(providers(&import()["revisions"]), ["codex"]);
+}
+
+#[test]
+fn what_cannot_be_read_or_told_is_skipped_with_its_reason() {
+    let world = all_archived();
+    world.write("home/.claude/projects/-x/notes.jsonl", "{}\n");
+    world.write("home/.claude/projects/-x/sessions-index.json", "{}\n");
+    // Unlike a mode, this stops root too.
+    std::os::unix::fs::symlink("knot", world.path("home/.claude/projects/knot")).unwrap();
+    let import = world.json(&["import", "--explain-skips"]);
+    assert_eq!([&import["unchanged"], &import["skipped"], &import["failed"]], [3, 3, 0]);
+    assert!(world.hoarder(&["import"]).to_string().contains("knot: it cannot be read"));
+}
+
+#[test]
+fn a_session_grows_by_its_new_bytes_and_returns_to_its_own_agent() {
+    let world = all_archived();
+    let more = claude_line(Path::new("/projects/widget"), "c1", 2, "An ibis");
+    world.write(CLAUDE, world.read(CLAUDE) + &more);
+    assert_eq!(world.json(&["import"])["addedBytes"], more.len());
+    assert_eq!(world.json(&["search", "ibis"])[0]["entryId"], "u2");
+
+    let texts = [CLAUDE, CODEX].map(|file| world.read(file));
+    // As on another machine, which has neither the files nor any note of where they were.
+    for folder in ["home/.claude", "home/.codex", &format!("{ARCHIVE}/cache")] {
+        fs::remove_dir_all(world.path(folder)).unwrap();
+    }
+    world.json(&["restore", "--all"]);
+    assert_eq!([CLAUDE, CODEX].map(|file| world.read(file)), texts);
+    assert_eq!(world.json(&["import"])["unchanged"], 3);
+
+    world.write(CLAUDE, "mine");
+    assert_eq!(world.json(&["restore", "claude:c1"])["placement"], "beside");
+    assert_eq!(world.read(CLAUDE), "mine");
+    let copy = world.json(&["restore", "codex:x1", "--to", "out"]);
+    let copy = copy["path"].as_str().unwrap();
+    assert!(Path::new(copy).starts_with(world.path("out")));
+    assert_eq!(world.read(copy), texts[1]);
+}
+
+#[test]
+fn every_reading_command_takes_another_agents_session() {
+    let world = all_archived();
+    assert_eq!(providers(&world.json(&["search", "walrus", "--source", "codex"])), ["codex"]);
+    assert_eq!(providers(&world.json(&["grep", "*walrus*", "--source", "claude"])), ["claude"]);
+    assert_eq!(world.json(&["stats", "--source", "codex"])["messages"], 1);
+    assert_eq!(world.json(&["show", CODEX])["title"], "A walrus in Codex");
+    world.json(&["memory", "learn", "claude:c1"]);
+    assert_eq!(providers(&world.json(&["memory", "recall", "tabs", "--all-projects"])), ["claude"]);
+}
+
+#[test]
+fn one_id_in_two_agents_is_two_sessions() {
+    let world = all_archived();
+    let own = world.archive("c1", &["Pi's own"]);
+    let error = world.hoarder(&["log", "c1", "--json"]).exits(2).json().to_string();
+    assert!(error.contains("claude:c1") && error.contains("pi:c1"), "{error}");
+
+    let more = claude_line(Path::new("/projects/widget"), "c1", 2, "An ibis");
+    world.write(CLAUDE, world.read(CLAUDE) + &more);
+    world.json(&["import"]);
+    assert_eq!(world.json(&["purge", "claude:c1", "--yes"])["objects"], 2);
+    assert_eq!(world.json(&["import"])["skipped"], 1);
+    assert_eq!(providers(&world.json(&["search", "walrus"])), ["codex", "pi"]);
+    assert_eq!(world.hoarder(&["cat", "c1"]).exits(0).output.stdout, own.as_bytes());
+    world.json(&["verify"]);
+}

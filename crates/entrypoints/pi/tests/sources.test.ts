@@ -1,0 +1,57 @@
+import assert from "node:assert/strict";
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { history, said, Sandbox, toolCaller, until } from "./harness/index.ts";
+
+/** Writes a session of Claude Code into its folder `home`. */
+function claude(box: Sandbox, id: string, text: string, cwd: string, home = join(box.home, ".claude")): string {
+  const message = { role: "user", content: text };
+  const line = { parentUuid: null, cwd, sessionId: id, type: "user", message, uuid: "u1", timestamp: "2026-03-05T10:00:00.000Z" };
+  return box.write(join(home, "projects", cwd.replace(/[^a-z\d]/gi, "-"), `${id}.jsonl`), `${JSON.stringify(line)}\n`);
+}
+
+test("the sweep collects an enabled source, and the tools reach it", async (t) => {
+  const box = await Sandbox.open(t);
+  const home = box.folder("elsewhere");
+  claude(box, "c1", "Design the walrus schema", box.project, home);
+  box.configure({ sources: ["pi", "claude"] });
+  const pi = await box.rpc({ env: { CLAUDE_CONFIG_DIR: home } });
+  const call = toolCaller(box, pi);
+
+  await until(
+    () => "the swept session",
+    async () => /session claude:c1/.test(await call("search_archive", { query: "schema AND Design" })),
+  );
+  for (const given of [{ provider: "claude", session: "c1" }, { provider: "claude", session: "claude:c1" }, { session: "claude:c1" }]) {
+    assert.match(await call("goose_get", { ids: ["u1"], ...given }), /Design the walrus schema/);
+  }
+  assert.match(await call("goose_search", { query: "walrus", provider: "claude" }), /needs a session id/);
+  assert.match(await call("goose_search", { query: "walrus", provider: "codex", session: "c1" }), /no archived session/);
+});
+
+test("with Pi switched off as a source, its live session is not archived", async (t) => {
+  const box = await Sandbox.open(t);
+  box.configure({ sources: [] });
+  const pi = await box.rpc();
+  assert.match(await toolCaller(box, pi)("goose_search", { query: "go" }), /not archived/);
+});
+
+test("the picker shows the source, and gives the command for another agent's session", async (t) => {
+  const box = await Sandbox.open(t);
+  box.configure({ sources: "auto" });
+  history(box, "own", [said("user", "A walrus among many other words")]);
+  const file = claude(box, "c1", "Walrus walrus", box.folder("it's $mine"));
+  await box.archive.json("import");
+  rmSync(file);
+  const pi = await box.tui();
+  await pi.shows(/hoard$/m);
+
+  await pi.submit("/search walrus");
+  await pi.shows(/→ Walrus walrus +claude · it's \$mine[^]*pi · widget[^]*enter resume command/);
+  await pi.press("Enter");
+  const { 1: folder } = await pi.shows(/cd (.*) && claude --resume c1/);
+  assert.equal(folder, String.raw`'${box.home}/it'\''s $mine'`);
+  assert.ok(existsSync(file));
+});
