@@ -113,3 +113,19 @@ fn broken_settings_are_told_once_and_outlived() {
     watcher.until_found("aardvark");
     assert_eq!(world.read("log").matches("archiving is off").count(), 1, "{}", world.read("log"));
 }
+
+#[test]
+fn a_source_that_is_enabled_later_is_followed_from_then_on() {
+    let world = World::new();
+    let prompt = json!({
+        "type": "user", "uuid": "u1", "parentUuid": null, "sessionId": "c1", "cwd": "/gone",
+        "message": { "role": "user", "content": "emu" },
+    });
+    world.write("home/.claude/projects/-gone/c1.jsonl", format!("{prompt}\n"));
+    let watcher = Watcher::start(&world, 0);
+    say(&world, "first", "aardvark");
+    watcher.until_found("aardvark");
+    world.hoarder(&["search", "emu"]).exits(1);
+    world.hoarder(&["config", "sources", "enable", "claude"]).exits(0);
+    watcher.until_found("emu");
+}
