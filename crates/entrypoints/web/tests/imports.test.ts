@@ -124,6 +124,25 @@ test("the selection is saved, keeps other settings, and says when it uploads", I
   assert.deepEqual(viewer.box.settings().sources, []);
 });
 
+test("another agent is left alone until it is chosen, and each keeps its own last import", IN_BROWSER, async (t) => {
+  const viewer = await Viewer.of(t, { a: [user("One")] });
+  const prompt = { type: "user", uuid: "u", parentUuid: null, sessionId: "d", cwd: "/gone", timestamp: "2020-01-01T00:00:00Z" };
+  const line = JSON.stringify({ ...prompt, message: { role: "user", content: "Elsewhere" } });
+  viewer.box.write(join(viewer.box.home, ".claude/projects/-gone/d.jsonl"), `${line}\n`);
+  const page = await viewer.open("/overview");
+  await page.locator("li", { hasText: "Claude Code is installed but not collected" }).getByRole("link").click();
+  assert.match(await importNow(page), /^Nothing new to archive/);
+  assert.match(await rowOf(page, "claude").innerText(), /No sessions\s+Never/);
+
+  await page.getByLabel("Automatic").check();
+  await save(page);
+  assert.match(await importNow(page), /^Archived 1 session/);
+  assert.match(await rowOf(page, "codex").innerText(), /not installed[^]*No sessions\s+Never/);
+  assert.match(await rowOf(page, "claude").innerText(), /1 session\s+Today/);
+  await rowOf(page, "claude").getByRole("link").click();
+  assert.equal(await page.locator("#list .title").innerText(), "Elsewhere");
+});
+
 test("archiving that is off, and settings that cannot be changed, say what to do", IN_BROWSER, async (t) => {
   const viewer = await Viewer.of(t);
   const file = viewer.box.configure({ enabled: false });

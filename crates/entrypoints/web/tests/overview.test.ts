@@ -57,6 +57,8 @@ test("exact values are reached by hovering, by keys and as a table", IN_BROWSER,
   assert.match(await page.locator(".readout").innerText(), /no activity$/);
   for (const key of ["Tab", "Enter"]) await page.keyboard.press(key);
   assert.deepEqual(await texts(page, "tbody td"), ["1", "3", "2,400", "$1.50", "1", "2", "1,200", "$2.00"]);
+  await page.getByRole("link", { name: "small" }).focus();
+  assert.deepEqual(await texts(page, ".exact:visible"), ["1 session · 1 message · 1,200 tokens · $2.00"]);
 });
 
 test("one day, years and absurd dates all make a chart of a sensible size", IN_BROWSER, async (t) => {
@@ -81,6 +83,7 @@ test("a cost that was not recorded is never shown as zero", IN_BROWSER, async (t
   const page = await viewer.open("/overview?measure=cost");
   assert.deepEqual(await texts(page, ".tiles [aria-current]"), ["Estimated cost $0.25 missing in 1 of 2 sessions"]);
   assert.deepEqual(await texts(page, "[aria-label='By model'] li"), ["big acme $0.25", "local acme not recorded"]);
+  assert.equal(await page.locator(".column .unrecorded").count(), 1);
   await page.getByRole("link", { name: "7 days" }).click();
   assert.deepEqual(await texts(page, ".tiles strong"), ["1", "2", "Not recorded", "Not recorded"]);
   assert.match(await page.locator(".readout").innerText(), /cost not recorded$/);

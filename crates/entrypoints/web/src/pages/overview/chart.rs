@@ -57,6 +57,9 @@ pub fn card(timeline: &Timeline, measure: Measure) -> Markup {
                     }
                 }
             }
+            @if columns.iter().any(|(_, totals)| totals.sessions > 0 && measure.of(totals).is_none()) {
+                p.aside { "A grey mark is a " (period.name()) " with activity for which this was not recorded." }
+            }
             @if let Some(outside) = outside { p.aside { "Not drawn, having no date or one in the future: " (in_words(outside)) } }
             (table(timeline))
         }

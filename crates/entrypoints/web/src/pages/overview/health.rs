@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use session_hoarder::{
-    Backlog, Effect, Failure, ReplicaStatus, Settings, Status,
+    Backlog, Effect, Failure, ReplicaStatus, Settings, SourceStatus, Status,
     words::{count, size},
 };
 
@@ -45,8 +45,12 @@ impl Level {
     }
 }
 
-pub fn card(site: &Site, status: &Status, settings: &Settings) -> Markup {
+pub fn card(site: &Site, status: &Status, settings: &Settings, sources: &[SourceStatus]) -> Markup {
     let mut findings = local(site, status, settings);
+    findings.extend(sources.iter().filter(|it| it.installed && !it.enabled).map(|it| {
+        let next = html! { a href=(site.link("/imports")) { "Choose your sources" } "." };
+        Level::Note.of(format!("{} is installed but not collected", it.title), next)
+    }));
     findings.extend(bucket(status.replica.as_ref()));
     findings.sort_by_key(|it| it.level);
     let worst = findings.first().map_or(Level::Good, |it| it.level);

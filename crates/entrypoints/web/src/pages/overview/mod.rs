@@ -66,7 +66,10 @@ async fn page(State(site): State<Site>, Query(view): Query<View>) -> Result<Mark
 }
 
 async fn archive(site: &Site) -> Result<Markup> {
-    let (status, settings) =
-        tokio::try_join!(site.hoarder.status(), site.hoarder.current_settings())?;
-    Ok(html! { div.pair { (health::card(site, &status, &settings)) (space::card(site, &status)) } })
+    let hoarder = &site.hoarder;
+    let (status, settings, sources) =
+        tokio::try_join!(hoarder.status(), hoarder.current_settings(), hoarder.sources())?;
+    Ok(
+        html! { div.pair { (health::card(site, &status, &settings, &sources)) (space::card(site, &status)) } },
+    )
 }

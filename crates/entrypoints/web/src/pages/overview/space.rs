@@ -37,8 +37,8 @@ pub fn card(site: &Site, status: &Status) -> Markup {
             p.aside {
                 (count(sum(|_| 1), "session")) ", " (count(sum(|it| it.revisions as u64), "revision")) " and "
                 (count(sum(|it| it.sidecars as u64), "sidecar")) " in " code { (site.hoarder.root().display()) } ". "
-                "The saving leaves out the index, which can be rebuilt"
-                @if status.replica.is_some() { ", and what is only in the bucket" } "."
+                "The saving leaves out the index, which can be rebuilt."
+                @if status.replica.is_some() { " What was pruned takes no space here." }
             }
         }
     }
