@@ -5,6 +5,7 @@ pub mod ports;
 
 mod agents;
 mod checkpoint;
+mod copies;
 mod delete;
 mod import;
 mod input;
@@ -25,6 +26,7 @@ use std::sync::Arc;
 
 pub use agents::Agents;
 pub use checkpoint::{Checkpoint, Outcome, Saved, Skip, Warning, checkpoint, checkpoint_named};
+pub use copies::{Copies, copies};
 pub use delete::{delete, live_file};
 pub use import::{Import, ImportOptions, import};
 pub(crate) use import::{discover, import_except, usual_folders};
@@ -39,7 +41,7 @@ pub use repair::repair;
 pub use restore::{
     Gap, Placement, Restoration, RestoreOptions, Restored, cat, lost, restore, restore_all,
 };
-pub use resume::resume_command;
+pub use resume::{Resumption, resume_command, resumption};
 pub use run::Run;
 pub use sessions::{Listing, Notice, SessionFilter, SessionSummary, find, list};
 pub use sources::{SourceStatus, set_sources, source_folders, sources, switch_sources};

@@ -4,8 +4,29 @@ use std::path::Path;
 
 use hoarder_domain::archive::Catalog;
 
-use super::Run;
+use super::{Run, live_file};
 use crate::{Error, Result};
+
+/// The next step for someone who wants to go on with a session, as a line for a shell.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Resumption {
+    /// Its file is there, and this resumes it.
+    Resume(String),
+    /// Its file is gone, and this puts it back.
+    Restore(String),
+}
+
+/// How to go on with a session, unless no line can say so. Nothing is restored.
+pub fn resumption(run: &Run, catalog: &Catalog) -> Result<Option<Resumption>> {
+    let Some(file) = live_file(run, catalog)? else {
+        let name = format!("{}@{}", catalog.session(), catalog.key().repository().short());
+        return Ok(quoted(&name).map(|it| Resumption::Restore(format!("hoarder restore {it}"))));
+    };
+    match resume_command(run, catalog, &file) {
+        Err(Error::Refused(_)) => Ok(None),
+        command => command.map(|it| Some(Resumption::Resume(it))),
+    }
+}
 
 /// A line for a POSIX shell or fish that resumes the session in `file`, in its working folder if
 /// that exists. The id and the folder come from the session's text, so anyone may have written them.

@@ -52,6 +52,16 @@ pub struct Step {
     pub line: u64,
     /// Its JSON, if it is of a type that is not known or holds an extension's data.
     pub raw: Option<String>,
+    /// Where its line is.
+    pub span: Span,
+}
+
+/// The bytes of a line, in the revision that it was read from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Span {
+    pub(super) revision: u32,
+    pub(super) offset: u64,
+    pub(super) length: u64,
 }
 
 impl Step {
@@ -121,7 +131,8 @@ pub fn load(run: &Run, catalog: &Catalog) -> Result<Conversation> {
             (Walk { file: index as u32, ..Walk::default() }, Tracker::default());
         all.problems.clear();
         all.name = None;
-        let mut take = |item: Item<'_>, place| all.take(item, place, &mut walk, &mut tracker);
+        let mut take =
+            |item: Item<'_>, place| all.take(item, end.number, place, &mut walk, &mut tracker);
         let read = Bytes::of(run, catalog, end, 0)
             .and_then(|it| read_from(run, &it, &Cursor::default(), &mut take));
         if index + 1 == files.len() {
@@ -139,7 +150,14 @@ pub fn load(run: &Run, catalog: &Catalog) -> Result<Conversation> {
 }
 
 impl Conversation {
-    fn take(&mut self, item: Item<'_>, place: Place, walk: &mut Walk, tracker: &mut Tracker) {
+    fn take(
+        &mut self,
+        item: Item<'_>,
+        revision: u32,
+        place: Place,
+        walk: &mut Walk,
+        tracker: &mut Tracker,
+    ) {
         let problem = match item {
             Item::Opening(opening) => {
                 walk.start =
@@ -159,7 +177,8 @@ impl Conversation {
                     let (effect, standing) = (tracker.follow(&entry), Standing::Active);
                     let opaque = matches!(entry.body, Body::Unknown { .. } | Body::Data { .. });
                     let (line, raw) = (place.line, opaque.then(|| raw.into()));
-                    let step = Step { entry, parent, standing, setting, effect, line, raw };
+                    let span = Span { revision, offset: place.offset, length: place.length };
+                    let step = Step { entry, parent, standing, setting, effect, line, raw, span };
                     match self.steps.get_mut(position) {
                         Some(known) => *known = step,
                         None => self.steps.push(step),
@@ -186,7 +205,12 @@ impl Conversation {
 
     /// The entry with this id.
     pub fn step(&self, id: &str) -> Option<&Step> {
-        self.tree.find(id).map(|position| &self.steps[position])
+        self.position(id).map(|position| &self.steps[position])
+    }
+
+    /// The place among the steps of the entry with this id.
+    pub fn position(&self, id: &str) -> Option<usize> {
+        self.tree.find(id)
     }
 
     /// The first entry that a compaction keeps.

@@ -3,6 +3,7 @@
 mod bytes;
 mod get;
 mod grep;
+mod images;
 mod lines;
 mod load;
 mod round;
@@ -14,10 +15,11 @@ pub use bytes::read_sidecar;
 pub use get::{WholeEntry, entries, write_sidecar};
 pub use grep::{Grep, GrepLine, Grepped, grep};
 use hoarder_domain::conversation::{Entry, Opening};
+pub use images::{ImageRef, read_image};
 pub use lines::Place;
 pub(crate) use lines::{Cursor, Listener, read_from};
 pub(crate) use load::files;
-pub use load::{Conversation, Problem, Step, load};
+pub use load::{Conversation, Problem, Span, Step, load};
 pub use round::Round;
 pub use viewed::Viewed;
 

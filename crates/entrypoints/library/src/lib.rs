@@ -50,14 +50,15 @@ pub use hoarder_adapters::s3::object_store;
 pub use hoarder_application::{
     Candidate, Error, Progress, Result,
     archive::{
-        Affected, Checkpoint, Damage, Gap, Import, ImportOptions, Listing, Notice, Outcome,
-        Placement, Purge, PurgePreview, Remains, Restoration, RestoreOptions, Restored, Saved,
-        SessionFilter, SessionSummary, Skip, SourceStatus, Status, Verification, Warning,
+        Affected, Checkpoint, Copies, Damage, Gap, Import, ImportOptions, Listing, Notice, Outcome,
+        Placement, Purge, PurgePreview, Remains, Restoration, RestoreOptions, Restored, Resumption,
+        Saved, SessionFilter, SessionSummary, Skip, SourceStatus, Status, Verification, Warning,
         ports::{BucketKey, Failure, OptOut, Refusal, SidecarRef},
     },
     compaction::{CompactOptions, Compaction},
     conversation::{
-        Conversation, Grep, GrepLine, Grepped, Problem as LineProblem, Round, Step, WholeEntry,
+        Conversation, Grep, GrepLine, Grepped, ImageRef, Problem as LineProblem, Round, Span, Step,
+        WholeEntry,
     },
     history::{Ask, Caller, Reranking, SessionChoice, ToolAnswer},
     index::{

@@ -2,11 +2,11 @@
 
 use std::{collections::HashMap, io::Write, path::Path};
 
-use hoarder_application::{conversation, index, project, replica::Retrieval};
+use hoarder_application::{archive, conversation, index, project, replica::Retrieval};
 
 use crate::{
-    Catalog, CatalogKey, Error, Glance, Grep, Grepped, Hoarder, ProjectReport, Result, Sidecar,
-    WholeEntry,
+    Catalog, CatalogKey, Copies, Error, Glance, Grep, Grepped, Hoarder, ImageRef, ProjectReport,
+    Result, Resumption, Sidecar, WholeEntry,
 };
 
 /// Reading without the index.
@@ -44,6 +44,25 @@ impl Hoarder {
             conversation::write_sidecar(run, &sidecar, &mut out).map(|()| out)
         })
         .await
+    }
+
+    /// The bytes of an image, unless the session only names it. They may be anything, whatever type
+    /// the session gives them. It downloads nothing.
+    pub async fn image(&self, session: &Catalog, image: ImageRef) -> Result<Option<Vec<u8>>> {
+        let catalog = session.clone();
+        self.job.run(move |run| conversation::read_image(run, &catalog, image)).await
+    }
+
+    /// Where each of a session's revisions is kept, oldest first. It makes no request.
+    pub async fn copies(&self, session: &Catalog) -> Result<Vec<Copies>> {
+        let catalog = session.clone();
+        self.job.run(move |run| archive::copies(run, &catalog)).await
+    }
+
+    /// How to go on with a session. Unlike [`Hoarder::resume_command`], it restores nothing.
+    pub async fn resumption(&self, session: &Catalog) -> Result<Option<Resumption>> {
+        let catalog = session.clone();
+        self.job.run(move |run| archive::resumption(run, &catalog)).await
     }
 
     /// Finds the lines that match a glob pattern. It downloads nothing.

@@ -12,7 +12,9 @@ const STYLE: &str = concat!(
     include_str!("../assets/base.css"),
     include_str!("../assets/imports.css"),
     include_str!("../assets/overview.css"),
+    include_str!("../assets/session.css"),
     include_str!("../assets/sessions.css"),
+    include_str!("../assets/text.css"),
 );
 
 pub async fn file(Path(name): Path<String>) -> Result<impl IntoResponse> {
@@ -23,6 +25,7 @@ pub async fn file(Path(name): Path<String>) -> Result<impl IntoResponse> {
         "imports.js" => script(include_str!("../assets/imports.js")),
         "overview.js" => script(include_str!("../assets/overview.js")),
         "keys.js" => script(include_str!("../assets/keys.js")),
+        "session.js" => script(include_str!("../assets/session.js")),
         "sessions.js" => script(include_str!("../assets/sessions.js")),
         _ => return Err(Failure::not_found("there is no such file")),
     };

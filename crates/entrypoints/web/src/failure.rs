@@ -11,7 +11,7 @@ use session_hoarder::Error;
 
 use crate::{
     layout::{Frame, with_code},
-    site::Site,
+    site::{Link, Site},
 };
 
 pub type Result<T> = std::result::Result<T, Failure>;
@@ -21,11 +21,22 @@ pub struct Failure {
     status: StatusCode,
     cause: String,
     hint: Option<String>,
+    /// A button that goes on, and where to.
+    offer: Option<(&'static str, Link)>,
 }
 
 impl Failure {
     pub fn not_found(cause: impl Into<String>) -> Self {
-        Self { status: StatusCode::NOT_FOUND, cause: cause.into(), hint: None }
+        Self { status: StatusCode::NOT_FOUND, cause: cause.into(), hint: None, offer: None }
+    }
+
+    /// Something that is only done if the user follows `link`.
+    pub fn asking(cause: String, button: &'static str, link: Link) -> Self {
+        Self { status: StatusCode::CONFLICT, cause, hint: None, offer: Some((button, link)) }
+    }
+
+    pub fn caused_by(self, cause: String) -> Self {
+        Self { cause, ..self }
     }
 }
 
@@ -37,7 +48,7 @@ impl From<Error> for Failure {
             | Error::UnknownRevision { .. } => StatusCode::NOT_FOUND,
             _ => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        Self { status, cause: error.to_string(), hint: error.hint().map(Into::into) }
+        Self { status, cause: error.to_string(), hint: error.hint().map(Into::into), offer: None }
     }
 }
 
@@ -56,14 +67,19 @@ pub async fn no_such_page() -> Failure {
 pub async fn explain(State(site): State<Site>, request: Request, next: Next) -> Response {
     let is_for_script = request.headers().get("sec-fetch-dest").is_some_and(|it| it == "empty");
     let mut response = next.run(request).await;
-    let Some(Failure { status, cause, hint }) = response.extensions_mut().remove() else {
+    let Some(Failure { status, cause, hint, offer }) = response.extensions_mut().remove() else {
         return response;
     };
-    let title = if status == StatusCode::NOT_FOUND { "Not found" } else { "That did not work" };
+    let title = match status {
+        StatusCode::NOT_FOUND => "Not found",
+        StatusCode::CONFLICT => "Go on?",
+        _ => "That did not work",
+    };
     let content = html! {
         div.blank.failure role="alert" {
             h2 { (title) }
             p.cause { (cause) }
+            @if let Some((button, link)) = offer { div { a.button href=(link) { (button) } } }
             p {
                 @if let Some(hint) = hint { (with_code(&hint)) ". " }
                 a href=(site.link("/")) { "Back to all sessions" }

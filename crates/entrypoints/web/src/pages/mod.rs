@@ -2,6 +2,7 @@
 
 mod imports;
 mod overview;
+mod session;
 mod sessions;
 
 use axum::{Router, routing::get};
@@ -13,6 +14,7 @@ pub fn routes() -> Router<Site> {
         .route("/", get(sessions::page))
         .route("/sessions/form", get(sessions::form))
         .route("/sessions/list", get(sessions::list))
+        .merge(session::routes())
         .merge(overview::routes())
         .merge(imports::routes())
 }

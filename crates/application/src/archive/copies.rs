@@ -1,0 +1,41 @@
+//! Where each revision of a session is kept.
+
+use std::collections::HashMap;
+
+use hoarder_domain::archive::{Catalog, Change};
+
+use super::Run;
+use crate::Result;
+
+/// The places that have all of one revision's text, and the sidecars that it adds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Copies {
+    /// Whether this machine does. The objects are looked for, not read.
+    pub local: bool,
+    /// Whether the receipts say that the configured bucket does, if there is one.
+    pub remote: Option<bool>,
+}
+
+/// One for each revision, oldest first.
+pub fn copies(run: &Run, catalog: &Catalog) -> Result<Vec<Copies>> {
+    let target = run.settings.target.as_ref();
+    let ledger = target.map(|target| run.ledger(target, catalog.key())).transpose()?;
+    let is_remote = |digest| ledger.as_ref().is_some_and(|it| it.claimed(digest).is_some());
+    let (mut all, mut texts) = (Vec::new(), HashMap::new());
+    for revision in catalog.revisions() {
+        let extended =
+            catalog.parent(revision).filter(|_| matches!(revision.change, Change::Appended(_)));
+        let (mut local, mut remote) = extended.map_or((true, true), |it| texts[&it.number]);
+        for segment in &revision.segments {
+            local = local && run.has_object(segment.digest)?;
+            remote &= is_remote(segment.digest);
+        }
+        texts.insert(revision.number, (local, remote));
+        for segment in revision.sidecars.iter().flat_map(|it| &it.content.segments) {
+            local = local && run.has_object(segment.digest)?;
+            remote &= is_remote(segment.digest);
+        }
+        all.push(Copies { local, remote: target.map(|_| remote) });
+    }
+    Ok(all)
+}

@@ -1,0 +1,184 @@
+//! What stands above and beside a conversation.
+
+use maud::{Markup, html};
+use session_hoarder::{
+    Body, Fact, Resumption, Standing, Usage, UsageKind,
+    words::{count, dollars, number},
+};
+
+use super::{
+    branches::Branch,
+    entries::full_name,
+    text::{gist, plain},
+    view::View,
+    window,
+};
+use crate::{
+    layout::source_badge,
+    words::{brief, when},
+};
+
+/// The longest that a list gets.
+const MAX_ROWS: usize = 500;
+/// A longer one is closed at first.
+const SHORT: usize = 12;
+
+pub fn heading(view: &View, title: &str) -> Markup {
+    let all = view.all();
+    let started = all.opening.started_at.or(all.summary.started_at);
+    let branches = view.session.forks.count();
+    html! {
+        header.heading {
+            h1 { bdi { (title) } }
+            p {
+                (source_badge(&all.summary.session.provider))
+                @if let Some(folder) = all.opening.cwd.as_ref().or(all.summary.project.as_ref()) { bdi.folder { (gist(folder)) } }
+                @if let Some(time) = started { span { (when(time)) } }
+                span { (number(all.steps.len())) @if all.steps.len() == 1 { " entry" } @else { " entries" } }
+                @if branches > 1 { span { (number(branches)) " branches" } }
+            }
+        }
+    }
+}
+
+pub fn aside(view: &View, branch: &Branch, resumption: Option<&Resumption>) -> Markup {
+    let (all, page) = (view.all(), window::link(view, branch, "/session"));
+    let steps = || branch.items.iter().map(|&at| (at, &view.step(at).entry));
+    let prompts = steps().filter(|(_, entry)| matches!(entry.body, Body::Prompt { .. }));
+    let prompts = prompts.map(|(at, entry)| html! {
+        a href=(view.link_to(at)) { bdi { (Some(gist(&entry.text())).filter(|it| !it.is_empty()).unwrap_or("An attachment".into())) } }
+    });
+    let problems = all
+        .problems
+        .iter()
+        .map(|it| html! { span.faint { "Line " (it.line) ": " } (gist(&it.text)) });
+    html! {
+        div.side {
+            nav.jump aria-label="Conversation" {
+                a.button href=(page) aria-keyshortcuts="g" { "Start" kbd { "g" } }
+                a.button href={ (page.clone().with("to", branch.items.len())) "#end" } aria-keyshortcuts="G" { "End" kbd { "G" } }
+                button #unfold hidden aria-keyshortcuts="e" aria-pressed="false" { "Expand" kbd { "e" } }
+                button.details popovertarget="about" { "Details" }
+            }
+            aside #about popover aria-label="About this session" {
+                @if let Some(resumption) = resumption { (resume(resumption)) }
+                (usage(view))
+                (list("Models", "models", models(view), SHORT))
+                (list("Prompts", "lines", prompts.collect(), SHORT))
+                (facts(view, branch))
+                (list("Parse problems", "problems", problems.collect(), SHORT))
+                details open {
+                    summary { h2 { "Revisions" } span { (number(all.summary.revisions)) } }
+                    div data-load=(view.link("/session/revisions")) data-eager {
+                        a.pending href=(view.link("/session/revisions")) { "Show" }
+                    }
+                    @for notice in all.summary.notices.iter().take(SHORT) { p.notice { (notice) } }
+                }
+                p.hints { kbd { "j" } kbd { "k" } " move " kbd { "↵" } " open or close" }
+            }
+        }
+    }
+}
+
+fn resume(resumption: &Resumption) -> Markup {
+    let (Resumption::Resume(command) | Resumption::Restore(command)) = resumption;
+    html! {
+        section.resume {
+            h2 { "Resume" }
+            button #copy hidden aria-keyshortcuts="c" aria-live="polite" { "Copy" }
+            @if matches!(resumption, Resumption::Restore(_)) { p.soft { "Its file is gone. This puts it back:" } }
+            code #command { (plain(command)) }
+        }
+    }
+}
+
+fn usage(view: &View) -> Markup {
+    let kinds = view.all().usage();
+    let mut total = Usage::default();
+    kinds.values().for_each(|it| total += *it);
+    let rows = [
+        ("Input", total.input),
+        ("Output", total.output),
+        ("of which reasoning", total.reasoning.filter(|it| *it > 0)),
+        ("Cache read", total.cache_read),
+        ("Cache write", total.cache_write),
+        ("For summaries", kinds.get(&UsageKind::Summary).and_then(Usage::tokens)),
+    ];
+    html! {
+        section {
+            h2 title="On all branches" { "Tokens and cost" }
+            dl {
+                @for (name, tokens) in rows {
+                    @if let Some(tokens) = tokens { dt { (name) } dd title=(count(tokens, "token")) { (brief(tokens)) } }
+                }
+                dt { "Estimated cost" }
+                dd { @match total.cost { Some(cost) => b { (dollars(cost)) }, None => span.faint { "not recorded" } } }
+            }
+        }
+    }
+}
+
+/// Each that was asked, on whatever branch, with what it used.
+fn models(view: &View) -> Vec<Markup> {
+    let mut models = Vec::<(_, Usage)>::new();
+    for step in view.all().steps.iter().filter(|it| it.standing != Standing::Replaced) {
+        let Some(model) = step.entry.model() else { continue };
+        let usage = step.entry.usage.unwrap_or_default();
+        match models.iter().position(|(it, _)| *it == model) {
+            Some(index) => models[index].1 += usage,
+            None if models.len() < MAX_ROWS => models.push((model, usage)),
+            None => {}
+        }
+    }
+    let row = |(model, usage): (&session_hoarder::Model, Usage)| {
+        html! {
+            bdi title=(full_name(model)) { (gist(&model.id)) }
+            span.figure.soft {
+                (usage.tokens().map(brief).unwrap_or_default())
+                @if let Some(cost) = usage.cost { " · " (dollars(cost)) }
+            }
+        }
+    };
+    models.into_iter().map(row).collect()
+}
+
+/// What was done on the branch, each with a link to where it was first done.
+fn facts(view: &View, branch: &Branch) -> Markup {
+    let mut steps: Vec<_> = branch.items.iter().chain(branch.results.values()).copied().collect();
+    steps.sort_unstable();
+    let mut seen = std::collections::HashSet::new();
+    let (mut changed, mut read, mut commits) = (Vec::new(), Vec::new(), Vec::new());
+    for at in steps {
+        for fact in view.step(at).effect.facts.iter().filter(|it| seen.insert(*it)) {
+            let file = |path: &str| html! { a href=(view.link_to(at)) title=(gist(path)) { bdi { (gist(view.short(path))) } } };
+            match fact {
+                Fact::Changed { path } => changed.push(file(path)),
+                Fact::Read { path } => read.push(file(path)),
+                Fact::Commit { hash, subject } => commits.push(html! {
+                    a href=(view.link_to(at)) title=(gist(subject)) { code { (hash.get(..7).unwrap_or(hash)) } " " bdi { (gist(subject)) } }
+                }),
+            }
+        }
+    }
+    html! {
+        (list("Files changed", "lines files", changed, SHORT))
+        (list("Files read", "lines files", read, 0))
+        (list("Commits", "lines", commits, SHORT))
+    }
+}
+
+/// Nothing if it has no rows, and open if it has at most `short`.
+fn list(title: &str, class: &str, rows: Vec<Markup>, short: usize) -> Markup {
+    let length = rows.len();
+    html! {
+        @if length > 0 {
+            details open[length <= short] {
+                summary { h2 { (title) } span { (number(length)) } }
+                ul class=(class) {
+                    @for row in rows.into_iter().take(MAX_ROWS) { li { (row) } }
+                    @if length > MAX_ROWS { li.faint { "and " (number(length - MAX_ROWS)) " more" } }
+                }
+            }
+        }
+    }
+}

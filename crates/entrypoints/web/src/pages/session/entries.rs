@@ -1,0 +1,209 @@
+//! Each kind of entry as it stands in the conversation.
+
+use maud::{Markup, html};
+use session_hoarder::{Block, Body, Model, Reply, Standing, Step};
+
+use super::{
+    branches::{Branch, standing, switch},
+    folds::{self, Fold},
+    text::{Painter, clip, gist, plain},
+    tools,
+    view::{Part, View},
+};
+use crate::words::{brief, when};
+
+/// A reply with more is cut short.
+const MAX_BLOCKS: usize = 200;
+const MAX_VERSIONS: usize = 10;
+
+pub struct Entries<'a> {
+    pub view: &'a View,
+    pub branch: &'a Branch,
+    /// The step that is opened and marked.
+    pub target: Option<usize>,
+}
+
+impl Entries<'_> {
+    /// The branch's item number `index`.
+    pub fn item(&self, index: usize) -> Markup {
+        let (view, at) = (self.view, self.branch.items[index]);
+        let (step, forks) = (view.step(at), &view.session.forks);
+        let is_lost = step.standing == Standing::Lost;
+        let is_fork = forks.siblings(at).len() > 1;
+        let goes_on =
+            !is_fork && index > 0 && is_same_turn(view.step(self.branch.items[index - 1]), step);
+        let kind = match step.entry.body {
+            Body::Prompt { .. } => "prompt",
+            Body::Reply(_) => "reply",
+            Body::Compaction { .. } | Body::BranchSummary { .. } => "summary",
+            _ => "other",
+        };
+        html! {
+            @if is_fork { (switch(view, forks.siblings(at), Some(at))) }
+            article.entry.(kind).lost[is_lost].target[self.target == Some(at)] data-entry=(gist(&step.entry.id)) {
+                @match &step.entry.body {
+                    Body::Prompt { .. } => { (self.header(at, "You")) (self.blocks(at)) },
+                    Body::Reply(reply) => {
+                        @if !goes_on { (self.header(at, &speaker(reply))) }
+                        (self.blocks(at))
+                        (ending(reply))
+                    },
+                    _ => (self.other(at)),
+                }
+                @for &earlier in forks.earlier(at).iter().rev().take(MAX_VERSIONS) {
+                    (Fold::new(Part::whole(earlier), "Earlier version", &view.step(earlier).entry.text()).show(view, false))
+                }
+            }
+        }
+    }
+
+    fn header(&self, at: usize, speaker: &str) -> Markup {
+        let step = self.view.step(at);
+        html! {
+            header data-stop tabindex="-1" {
+                bdi.who { (speaker) }
+                @if let Some(effort) = step.effort() { bdi title="Reasoning effort" { (gist(effort)) } }
+                @if step.standing == Standing::Lost { (standing(step.standing)) }
+                a href=(self.view.link_to(at)) title="A link to this entry" {
+                    @match step.entry.at { Some(time) => (when(time)), None => "#" }
+                }
+            }
+        }
+    }
+
+    fn blocks(&self, at: usize) -> Markup {
+        let (view, content) = (self.view, self.view.step(at).entry.content());
+        let is_target = self.target == Some(at);
+        html! {
+            @for (index, block) in content.iter().enumerate().take(MAX_BLOCKS) {
+                @let part = Part::block(at, index);
+                @match block {
+                    Block::Text { text } | Block::Thinking { text } if text.trim().is_empty() => {},
+                    Block::Text { text } => {
+                        @let has_code = text.contains("```") || text.contains("~~~");
+                        div data-load=[has_code.then(|| view.link_for("/session/part", part))] {
+                            (folds::inside(view, part, &Painter::idle()))
+                        }
+                    },
+                    Block::Thinking { text } => {
+                        (Fold { class: "thinking", ..Fold::new(part, "Thinking", text.trim_start().trim_start_matches('*').split("**").next().unwrap_or(text)) }.show(view, is_target))
+                    },
+                    Block::ToolCall(call) => {
+                        @let result = self.branch.results.get(&(at, index)).copied();
+                        @let is_hit = result.is_some() && result == self.target;
+                        div.target[is_hit] { (tools::fold(view, Part { result, ..part }, call).show(view, is_target || is_hit)) }
+                    },
+                    Block::Image { .. } | Block::Other { .. } => (folds::inside(view, part, &Painter::idle())),
+                }
+            }
+            @if content.len() > MAX_BLOCKS { (folds::rest(view, Part::whole(at))) }
+        }
+    }
+
+    /// What is not said by the user or the model: a line, or a fold.
+    fn other(&self, at: usize) -> Markup {
+        let (view, entry) = (self.view, &self.view.step(at).entry);
+        let fold = |label: &str, about: &str| Fold::new(Part::whole(at), label, about);
+        let or = |text: &Option<String>, absent: &str| gist(text.as_deref().unwrap_or(absent));
+        let pointing = |words: &str, target: &Option<String>| match target
+            .as_deref()
+            .and_then(|id| view.all().position(id))
+        {
+            Some(at) => html! { a href=(view.link_to(at)) { (words) } },
+            None => html! { (words) },
+        };
+        let event = |words: Markup, value: &str| html! { p.event { (words) " " bdi { (value) } } };
+        let fold = match &entry.body {
+            Body::ModelChange { model } => {
+                return event(
+                    html! { "Model changed to" },
+                    &model.as_ref().map_or("none".into(), full_name),
+                );
+            }
+            Body::EffortChange { effort } => {
+                return event(html! { "Reasoning effort set to" }, &or(effort, "none"));
+            }
+            Body::Name { name: None } => return event(html! { "Name removed" }, ""),
+            Body::Name { name } => return event(html! { "Session named" }, &or(name, "")),
+            Body::Label { target, label: None } => {
+                return event(html! { "Label removed from " (pointing("an entry", target)) }, "");
+            }
+            Body::Label { target, label } => {
+                return event(
+                    html! { "Label on " (pointing("an entry", target)) ":" },
+                    &or(label, ""),
+                );
+            }
+            Body::Spending { purpose, .. } => {
+                return event(html! { "Usage recorded:" }, &or(purpose, "other"));
+            }
+            Body::ContextEdit { target, replacement: None } => {
+                return event(
+                    html! { (pointing("An entry", target)) " was hidden from the model" },
+                    "",
+                );
+            }
+            Body::ContextEdit { target, .. } => Fold {
+                marks: pointing("original", target),
+                ..fold("Context edit", "The model sees this in place of an earlier entry")
+            },
+            Body::Compaction { tokens_before, .. } => {
+                let about = tokens_before
+                    .map(|it| format!("{} tokens of context were summarised", brief(it)));
+                fold("Compaction", about.as_deref().unwrap_or("The context was summarised"))
+            }
+            Body::BranchSummary { from, .. } => Fold {
+                marks: pointing("that branch", from),
+                ..fold("Branch summary", "What was tried on a branch that was left")
+            },
+            Body::Command { command, exit_code, cancelled, private, .. } => Fold {
+                class: "tool",
+                marks: html! {
+                    @if *private { span.badge { "kept from the model" } }
+                    @if *cancelled { span.badge.warn { "cancelled" } }
+                    @if let Some(code) = exit_code.filter(|it| *it != 0) { span.badge.bad { "exit " (code) } }
+                },
+                ..fold("You ran", command)
+            },
+            Body::ToolResult { tool, .. } => Fold {
+                class: "tool",
+                marks: tools::outcome(entry),
+                ..fold(&format!("{} result", or(tool, "Tool")), &entry.text())
+            },
+            Body::System { .. } => fold("System prompt", &entry.text()),
+            Body::Note { source, .. } => {
+                fold(&format!("From {}", or(source, "an extension")), &entry.text())
+            }
+            Body::Data { source } => fold("Data", &format!("of {}", or(source, "an extension"))),
+            Body::Unknown { role } => fold("Unknown entry", &or(role, &entry.kind)),
+            Body::Prompt { .. } | Body::Reply(_) => fold("Message", &entry.text()),
+        };
+        fold.show(view, self.target == Some(at))
+    }
+}
+
+fn is_same_turn(before: &Step, step: &Step) -> bool {
+    matches!(before.entry.body, Body::Reply(_))
+        && before.entry.model() == step.entry.model()
+        && before.standing == step.standing
+}
+
+fn speaker(reply: &Reply) -> String {
+    let asked = reply.model.as_ref().map(|model| model.id.as_str());
+    gist(reply.response_model.as_deref().or(asked).unwrap_or("Assistant"))
+}
+
+fn ending(reply: &Reply) -> Markup {
+    html! {
+        @match (reply.stop_reason.as_deref(), &reply.error) {
+            (Some("aborted"), _) => p.event { "Interrupted" },
+            (_, Some(error)) => p.notice.bad { (plain(clip(error, 4000))) },
+            (Some("length" | "max_tokens"), _) => p.event { "Cut off at the limit of output tokens" },
+            _ => {},
+        }
+    }
+}
+
+pub fn full_name(model: &Model) -> String {
+    gist(&model.provider.as_ref().map_or(model.id.clone(), |it| format!("{it}/{}", model.id)))
+}

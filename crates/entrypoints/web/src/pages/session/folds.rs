@@ -1,0 +1,129 @@
+//! What is one line until it is opened, and what is inside.
+
+use maud::{Markup, html};
+use session_hoarder::{Block, Body};
+
+use super::{
+    text::{Painter, clip, gist, markdown, plain},
+    tools,
+    view::{Part, View},
+};
+
+/// The most of one text that a page shows. The rest is a link away.
+const MAX_BYTES: usize = 100_000;
+/// The most blocks or sections in one fold.
+const MAX_PIECES: usize = 50;
+pub const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
+
+pub struct Fold {
+    pub part: Part,
+    pub class: &'static str,
+    pub label: String,
+    pub about: String,
+    /// What stands at the end of its line.
+    pub marks: Markup,
+}
+
+impl Fold {
+    pub fn new(part: Part, label: &str, about: &str) -> Self {
+        Self { part, class: "note", label: gist(label), about: gist(about), marks: html! {} }
+    }
+
+    pub fn show(&self, view: &View, is_open: bool) -> Markup {
+        html! {
+            details.fold.(self.class) open[is_open] {
+                summary data-stop { bdi.label { (self.label) } bdi.about { (self.about) } (self.marks) }
+                div.inside data-load=(view.link_for("/session/part", self.part)) {
+                    @if is_open { (inside(view, self.part, &Painter::idle())) }
+                    @else { a.pending href=(view.link_to(self.part.at)) { "Show" } }
+                }
+            }
+        }
+    }
+}
+
+pub fn inside(view: &View, part: Part, painter: &Painter) -> Markup {
+    let step = view.step(part.at);
+    let prose = |text: &str| {
+        bounded(view, part, text, |it| html! { div.prose { (markdown(it, painter)) } })
+    };
+    let code = |text: &str, language| code(view, part, text, language, painter);
+    if let Some(index) = part.block {
+        return match step.entry.content().get(index) {
+            Some(Block::Text { text } | Block::Thinking { text }) => prose(text),
+            Some(Block::ToolCall(call)) => tools::inside(view, part, call, painter),
+            Some(block) => attachment(view, part, block),
+            None => html! {},
+        };
+    }
+    html! {
+        @match &step.entry.body {
+            Body::Compaction { summary, .. } | Body::BranchSummary { summary, .. } => {
+                @if summary.trim().is_empty() { p.faint { "The agent kept no summary that can be read." } }
+                @else { (prose(summary)) }
+            },
+            Body::ToolResult { .. } => (tools::output(view, part.at, "", painter)),
+            Body::Command { command, .. } => { (code(command, "sh")) (tools::output(view, part.at, "", painter)) },
+            Body::ContextEdit { replacement, .. } => (code(&Block::text_of(replacement.as_deref().unwrap_or_default()), "")),
+            Body::System { sections, tools_added, tools_removed, .. } => {
+                (code(&step.entry.text(), ""))
+                @for (name, text) in sections.iter().take(MAX_PIECES) {
+                    p.faint { "Section " bdi { (gist(name)) } @if text.is_none() { " was cleared" } }
+                    (code(text.as_deref().unwrap_or_default(), ""))
+                }
+                @let added = tools_added.iter().map(|tool| tool.name.clone()).collect();
+                @for (what, names) in [("added", &added), ("removed", tools_removed)] {
+                    @if !names.is_empty() { p.faint { "Tools " (what) ": " (plain(clip(&names.join(", "), MAX_BYTES))) } }
+                }
+            },
+            Body::Data { .. } | Body::Unknown { .. } => (code(&indented(step.raw.as_deref().unwrap_or_default()), "json")),
+            _ => { (prose(&step.entry.text())) (attachments(view, part.at)) },
+        }
+    }
+}
+
+fn indented(json: &str) -> String {
+    let parsed = Some(json)
+        .filter(|it| it.len() <= MAX_BYTES)
+        .map(serde_json::from_str::<serde_json::Value>);
+    parsed.and_then(Result::ok).map_or_else(|| json.into(), |it| format!("{it:#}"))
+}
+
+pub fn code(view: &View, part: Part, text: &str, language: &str, painter: &Painter) -> Markup {
+    bounded(view, part, text, |it| painter.code(&plain(it), language))
+}
+
+fn bounded(view: &View, part: Part, text: &str, show: impl FnOnce(&str) -> Markup) -> Markup {
+    html! {
+        @if !text.trim().is_empty() { (show(clip(text, MAX_BYTES))) }
+        @if text.len() > MAX_BYTES { (rest(view, part)) }
+    }
+}
+
+/// What follows something that was cut short.
+pub fn rest(view: &View, part: Part) -> Markup {
+    html! {
+        p.cut { "This is too long to show in full. " a href=(view.link_for("/session/text", part)) { "Open all of it as plain text" } }
+    }
+}
+
+/// All in an entry that is not text.
+pub fn attachments(view: &View, at: usize) -> Markup {
+    let blocks = view.step(at).entry.content().iter().enumerate().take(MAX_PIECES);
+    html! { @for (index, block) in blocks { (attachment(view, Part::block(at, index), block)) } }
+}
+
+fn attachment(view: &View, part: Part, block: &Block) -> Markup {
+    html! {
+        @match block {
+            Block::Image { media_type: Some(kind) } if IMAGE_TYPES.contains(&kind.as_str()) || kind == "image/jpg" => {
+                @let link = view.link_for("/session/image", part);
+                a.picture href=(link) { img src=(link) alt="An image in this entry" loading="lazy"; }
+            },
+            Block::Image { media_type: kind } | Block::Other { kind } => p.cut {
+                "An attachment that is not shown" @if let Some(kind) = kind { ": " bdi { (gist(kind)) } }
+            },
+            _ => {},
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! A session's revisions, with where each is kept.
+
+use maud::{Markup, html};
+use session_hoarder::{
+    Change, Copies, Revision,
+    words::{number, size},
+};
+
+use super::view::Archived;
+use crate::{failure::Result, words::when};
+
+/// How many are listed at first, and at each request for more.
+const FIRST: usize = 5;
+const MORE: usize = 100;
+
+/// The latest first. It is asked for by the script, since a long session has many receipts.
+pub async fn list(archived: Archived) -> Result<Markup> {
+    let (hoarder, address) = (&archived.site.hoarder, &archived.address);
+    let catalog = hoarder.catalog(&address.id).await?;
+    let copies = hoarder.copies(&catalog).await?;
+    let end = address.to.unwrap_or(usize::MAX).min(copies.len());
+    let start = end.saturating_sub(if address.to.is_some() { MORE } else { FIRST });
+    let older = archived.link("/session/revisions").with("to", start);
+    Ok(html! {
+        @for (revision, copies) in catalog.revisions()[start..end].iter().zip(&copies[start..end]).rev() {
+            (row(&archived, revision, *copies))
+        }
+        @if start > 0 { a.older href=(older) data-more=(older) { "Show older (" (number(start)) ")" } }
+    })
+}
+
+fn row(archived: &Archived, revision: &Revision, Copies { local, remote }: Copies) -> Markup {
+    let change = match revision.change {
+        Change::Created => "created",
+        Change::Appended(_) if revision.segments.is_empty() => "output added",
+        Change::Appended(_) => "appended",
+        Change::Rewritten(_) => "rewritten",
+    };
+    let link = archived.link("/session/download").with("revision", revision.number);
+    html! {
+        div.revision {
+            span { b { (revision.number) } " " (change) @if revision.headerless { ", no header" } }
+            a href=(link) title={ "Exactly as archived. SHA-256 " (revision.digest) } aria-label={ "Download revision " (revision.number) } {
+                "↓ " (size(revision.bytes))
+            }
+            span.faint { (when(revision.captured_at)) }
+            span.places {
+                @match (local, remote) {
+                    (true, _) => span.badge.good { "local" },
+                    (false, Some(true)) => span.badge { "pruned" },
+                    (false, _) => span.badge.bad title="`hoarder verify` says more" { "not here" },
+                }
+                @match remote {
+                    Some(true) => span.badge.good { "in S3" },
+                    Some(false) => span.badge.warn title="`hoarder sync` uploads it" { "not in S3" },
+                    None => {},
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! The edits in a tool call, in the forms that Pi, Claude Code and Codex give them.
+
+use std::time::{Duration, Instant};
+
+use maud::{Markup, html};
+use serde_json::Value;
+use session_hoarder::ToolCall;
+use similar::{ChangeTag, TextDiff};
+
+use super::{clip, gist, plain};
+
+const PAIRS: [(&str, &str); 3] =
+    [("oldText", "newText"), ("old_string", "new_string"), ("old_str", "new_str")];
+const MAX_ROWS: usize = 3000;
+const MAX_ROW_BYTES: usize = 2000;
+/// Of either side of one change.
+const MAX_BYTES: usize = 500_000;
+/// After this, what is left is shown as removed and added whole.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+/// What a call changes.
+pub struct Diff(Vec<Piece>);
+
+enum Piece {
+    /// What is done to which file.
+    File(&'static str, String),
+    Change(String, String),
+}
+
+impl Diff {
+    pub fn of(call: &ToolCall) -> Option<Self> {
+        let pieces = Some(replacements(&call.arguments)).filter(|it| !it.is_empty());
+        pieces.or_else(|| patch(call)).filter(|it| !it.is_empty()).map(Self)
+    }
+
+    /// The files that a patch names.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter_map(|piece| match piece {
+            Piece::File(_, path) => Some(path.as_str()),
+            Piece::Change(..) => None,
+        })
+    }
+
+    fn changes(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().filter_map(|piece| match piece {
+            Piece::Change(old, new) => Some((old.as_str(), new.as_str())),
+            Piece::File(..) => None,
+        })
+    }
+
+    /// The lines that it adds and removes, if they are quickly counted.
+    pub fn counts(&self) -> Option<(usize, usize)> {
+        let lines: usize =
+            self.changes().map(|(old, new)| old.lines().count() + new.lines().count()).sum();
+        (lines <= 1000).then(|| {
+            self.changes().fold((0, 0), |(added, removed), (old, new)| {
+                let (old, new) = (whole_lines(old), whole_lines(new));
+                let diff = TextDiff::from_lines(&old, &new);
+                let count = |tag| diff.iter_all_changes().filter(|it| it.tag() == tag).count();
+                (added + count(ChangeTag::Insert), removed + count(ChangeTag::Delete))
+            })
+        })
+    }
+
+    /// Its rows, and whether they are all of it.
+    pub fn show(&self) -> (Markup, bool) {
+        let deadline = Instant::now() + PATIENCE;
+        let (mut rows, mut is_whole) = (Vec::new(), true);
+        let mut is_first = true;
+        for piece in &self.0 {
+            if rows.len() > MAX_ROWS {
+                break;
+            }
+            let (old, new) = match piece {
+                Piece::Change(old, new) => (old, new),
+                Piece::File(action, path) => {
+                    rows.push(html! { div.file { span.faint { (action) } " " (gist(path)) } });
+                    is_first = true;
+                    continue;
+                }
+            };
+            is_whole &= old.len().max(new.len()) <= MAX_BYTES;
+            let (old, new) = (whole_lines(old), whole_lines(new));
+            let diff = TextDiff::configure().deadline(deadline).diff_lines(&old, &new);
+            for group in diff.grouped_ops(4) {
+                if !std::mem::take(&mut is_first) {
+                    rows.push(html! { div.gap { "⋯" } });
+                }
+                let lines = group
+                    .iter()
+                    .flat_map(|op| diff.iter_inline_changes_deadline(op, Some(deadline)));
+                for line in lines.take((MAX_ROWS + 1).saturating_sub(rows.len())) {
+                    let (text, fits) = words(line.values());
+                    is_whole &= fits;
+                    rows.push(match line.tag() {
+                        ChangeTag::Equal => html! { div { (text) } },
+                        ChangeTag::Delete => html! { del { (text) } },
+                        ChangeTag::Insert => html! { ins { (text) } },
+                    });
+                }
+            }
+        }
+        is_whole &= rows.len() <= MAX_ROWS;
+        (html! { div.diff { @for row in rows.iter().take(MAX_ROWS) { (row) } } }, is_whole)
+    }
+}
+
+/// A row's text with what changed in it set off, and whether that is all of it.
+fn words(parts: &[(bool, &str)]) -> (Markup, bool) {
+    let mut room = MAX_ROW_BYTES;
+    let mut take = |text| {
+        let taken = clip(text, room);
+        room = room.saturating_sub(text.len());
+        taken.trim_end_matches('\n')
+    };
+    let text = html! {
+        @for (changed, text) in parts { @if *changed { b { (take(text)) } } @else { (take(text)) } }
+    };
+    (text, room > 0)
+}
+
+/// So that a last line does not differ by its line feed alone.
+fn whole_lines(text: &str) -> String {
+    plain(clip(text, MAX_BYTES)).lines().flat_map(|line| [line, "\n"]).collect()
+}
+
+fn replacements(arguments: &Value) -> Vec<Piece> {
+    // Some models send the list as a string.
+    let spelled: Option<Value> =
+        arguments["edits"].as_str().and_then(|it| serde_json::from_str(it).ok());
+    let edits = spelled.as_ref().unwrap_or(&arguments["edits"]).as_array().into_iter().flatten();
+    let change = |edit: &Value| {
+        PAIRS.iter().find_map(|(old, new)| {
+            Some(Piece::Change(edit[old].as_str()?.into(), edit[new].as_str()?.into()))
+        })
+    };
+    [arguments].into_iter().chain(edits).filter_map(change).collect()
+}
+
+/// A patch in the `*** Update File:` form, by itself or as the input of `apply_patch` in a shell.
+fn patch(call: &ToolCall) -> Option<Vec<Piece>> {
+    let text = call.text();
+    let (before, patch) = text.split_once("*** Begin Patch")?;
+    let (patch, after) = patch.rsplit_once("*** End Patch").unwrap_or((patch, ""));
+    // A command that does more than that is shown as it is.
+    let is_alone = before.trim().is_empty() || before.trim_start().starts_with("apply_patch");
+    if !is_alone || before.trim().lines().count() > 1 || after.trim().lines().count() > 2 {
+        return None;
+    }
+    let marks = [
+        ("*** Update File: ", "Changed"),
+        ("*** Add File: ", "Added"),
+        ("*** Delete File: ", "Deleted"),
+        ("*** Move to: ", "Moved to"),
+    ];
+    let mut pieces = Vec::new();
+    for line in patch.lines().skip(1).filter(|line| *line != "*** End of File") {
+        let file =
+            marks.iter().find_map(|(mark, action)| Some((*action, line.strip_prefix(mark)?)));
+        if let Some((action, path)) = file {
+            pieces.push(Piece::File(action, path.trim().into()));
+            continue;
+        }
+        if line.starts_with("@@") || !matches!(pieces.last(), Some(Piece::Change(..))) {
+            pieces.push(Piece::Change(String::new(), String::new()));
+        }
+        if let Some(Piece::Change(old, new)) = pieces.last_mut().filter(|_| !line.starts_with("@@"))
+        {
+            let text = line.strip_prefix(['+', '-', ' ']).unwrap_or(line);
+            for (side, other) in [(old, '+'), (new, '-')] {
+                if !line.starts_with(other) {
+                    side.extend([text, "\n"]);
+                }
+            }
+        }
+    }
+    Some(pieces)
+}

@@ -1,0 +1,115 @@
+//! A call to a tool, together with its result.
+
+use maud::{Markup, html};
+use serde_json::Value;
+use session_hoarder::{Block, Body, Entry, ToolCall, words::size};
+
+use super::{
+    folds::{self, Fold},
+    text::{Diff, Painter, gist},
+    view::{Part, View},
+};
+
+/// The arguments that say best what a call is about, if it has no command.
+const TOPICS: [&str; 5] = ["pattern", "query", "url", "description", "subject"];
+const MAX_ARGUMENTS: usize = 30;
+/// A larger full output is only linked to.
+pub const MAX_OUTPUT_BYTES: u64 = 2_000_000;
+
+pub fn fold(view: &View, part: Part, call: &ToolCall) -> Fold {
+    let diff = Diff::of(call);
+    let files: Vec<_> = diff.iter().flat_map(Diff::files).map(|it| view.short(it)).collect();
+    let topic =
+        call.command().or_else(|| TOPICS.iter().find_map(|key| call.arguments[key].as_str()));
+    let about = match topic.or(call.path().map(|it| view.short(it))) {
+        _ if !files.is_empty() => files.join(", "),
+        Some(about) => about.into(),
+        None => call.text(),
+    };
+    let marks = html! {
+        @if let Some((added, removed)) = diff.as_ref().and_then(Diff::counts) {
+            span.counts { span.added { "+" (added) } " " span.removed { "−" (removed) } }
+        }
+        @if let Some(result) = part.result { (outcome(&view.step(result).entry)) }
+    };
+    Fold { class: "tool", marks, ..Fold::new(part, &call.name, &about) }
+}
+
+pub fn outcome(result: &Entry) -> Markup {
+    html! {
+        @if result.content().iter().any(|it| matches!(it, Block::Image { .. })) { span.badge { "image" } }
+        @if matches!(result.body, Body::ToolResult { is_error: Some(true), .. }) { span.badge.bad { "failed" } }
+    }
+}
+
+pub fn inside(view: &View, part: Part, call: &ToolCall, painter: &Painter) -> Markup {
+    let path = call.path().unwrap_or_default();
+    let failed =
+        |at| matches!(view.step(at).entry.body, Body::ToolResult { is_error: Some(true), .. });
+    let reads = call.name.eq_ignore_ascii_case("read") && !part.result.is_some_and(failed);
+    html! {
+        @match Diff::of(call).map(|it| it.show()) {
+            Some((diff, is_whole)) => { (diff) @if !is_whole { (folds::rest(view, part)) } },
+            None => (arguments(view, part, call, painter)),
+        }
+        @match part.result {
+            Some(at) => (output(view, at, if reads { path } else { "" }, painter)),
+            None => p.cut { "No result goes with this call here." },
+        }
+    }
+}
+
+/// A command or a file's new content as code, and the other arguments as a list.
+fn arguments(view: &View, part: Part, call: &ToolCall, painter: &Painter) -> Markup {
+    let code = |text: &str, language| folds::code(view, part, text, language, painter);
+    let Value::Object(fields) = &call.arguments else { return code(&spelled(&call.arguments), "") };
+    let written =
+        call.path().zip(call.arguments["content"].as_str()).map(|(path, text)| (text, path));
+    let main = call.command().map(|it| (it, "sh")).or(written);
+    let others: Vec<_> =
+        fields.iter().filter(|(_, it)| main.is_none_or(|(text, _)| *it != text)).collect();
+    html! {
+        @if let Some((text, language)) = main { (code(text, language)) }
+        @if !others.is_empty() {
+            dl.arguments {
+                @for (name, value) in others.iter().take(MAX_ARGUMENTS) {
+                    dt { (gist(name)) }
+                    dd { (code(&spelled(value), if value.is_string() { "" } else { "json" })) }
+                }
+            }
+        }
+        @if others.len() > MAX_ARGUMENTS { (folds::rest(view, part)) }
+    }
+}
+
+pub fn spelled(value: &Value) -> String {
+    value.as_str().map_or_else(|| format!("{value:#}"), Into::into)
+}
+
+/// What a tool or a command gave. The script puts the full output in its place, if that was captured.
+pub fn output(view: &View, at: usize, language: &str, painter: &Painter) -> Markup {
+    let (entry, part) = (&view.step(at).entry, Part::whole(at));
+    let text = match &entry.body {
+        Body::Command { output, .. } => output.clone(),
+        _ => entry.text(),
+    };
+    let bytes = view.all().sidecar(entry).map(|it| it.content.bytes());
+    let fits = bytes.is_some_and(|it| it <= MAX_OUTPUT_BYTES);
+    html! {
+        div.output data-load=[fits.then(|| view.link_for("/session/full", part))] {
+            (folds::code(view, part, &text, language, painter))
+            @if text.trim().is_empty() && entry.content().iter().all(|it| matches!(it, Block::Text { .. })) {
+                p.cut { "No output" }
+            }
+        }
+        (folds::attachments(view, at))
+        @match bytes {
+            Some(bytes) => p.cut {
+                "The agent saw only part of this output. "
+                a href=(view.link_for("/session/output", part)) { "Open all " (size(bytes)) " as plain text" }
+            },
+            None if entry.sidecar().is_some() => p.cut { "The full output was gone before it could be archived." },
+            None => {},
+        }
+    }
+}

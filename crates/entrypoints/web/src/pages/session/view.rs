@@ -1,0 +1,185 @@
+//! What a request is about, and the addresses of other things in the same session.
+
+use std::{ops::Deref, sync::Arc};
+
+use axum::{
+    extract::{FromRequestParts, Query},
+    http::request::Parts,
+};
+use serde::Deserialize;
+use session_hoarder::{Conversation, Error, Hoarder, Step, words::size};
+
+use super::shelf::{Session, Shelf};
+use crate::{
+    failure::{Failure, Result},
+    site::{Link, Site},
+};
+
+#[derive(Deserialize)]
+pub struct Address {
+    pub id: String,
+    /// The entry to open at, or that a part belongs to.
+    pub entry: Option<String>,
+    /// An entry on the branch to show, which is not marked.
+    branch: Option<String>,
+    /// Where a window starts or ends, among the items of that branch.
+    pub from: Option<usize>,
+    pub to: Option<usize>,
+    at: Option<usize>,
+    block: Option<usize>,
+    result: Option<usize>,
+    pub revision: Option<u32>,
+    /// The user has agreed to a large download from S3.
+    fetch: Option<String>,
+}
+
+/// Something in an entry that has an address of its own.
+#[derive(Clone, Copy)]
+pub struct Part {
+    /// The entry's place among the steps. Its id does not tell it from one that it replaced.
+    pub at: usize,
+    /// One block of it, in place of all.
+    pub block: Option<usize>,
+    /// The place of the result, if that block is a call.
+    pub result: Option<usize>,
+}
+
+impl Part {
+    pub fn whole(at: usize) -> Self {
+        Self { at, block: None, result: None }
+    }
+
+    pub fn block(at: usize, block: usize) -> Self {
+        Self { at, block: Some(block), result: None }
+    }
+}
+
+/// A request about a session, which has not been read.
+pub struct Archived {
+    pub site: Site,
+    pub address: Address,
+    /// The request's own address, with leave to download.
+    confirmed: Link,
+}
+
+impl FromRequestParts<Site> for Archived {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<Self> {
+        let Query(address) = Query::try_from_uri(&parts.uri)
+            .map_err(|_| Failure::not_found("this address names nothing in a session"))?;
+        let pairs = url::form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
+        let confirmed = pairs
+            .filter(|(name, _)| ["id", "entry", "at", "revision"].contains(&&**name))
+            .fold(site.link(parts.uri.path()), |link, (name, value)| link.with(&name, value))
+            .with("fetch", "yes");
+        Ok(Self { site: site.clone(), address, confirmed })
+    }
+}
+
+impl Archived {
+    pub fn link(&self, path: &str) -> Link {
+        self.site.link(path).with("id", &self.address.id)
+    }
+
+    /// The handle for what may have to be fetched.
+    pub fn hoarder(&self) -> Hoarder {
+        match self.address.fetch {
+            Some(_) => self.site.hoarder.allowing_large_downloads(),
+            None => self.site.hoarder.clone(),
+        }
+    }
+
+    pub fn failure(&self, error: Error) -> Failure {
+        const PRUNED: &str = "this was pruned from this machine";
+        match &error {
+            Error::LargeDownload { bytes } => {
+                let cause = format!("{PRUNED}, and takes a download of {}", size(*bytes));
+                Failure::asking(cause, "Fetch it from S3", self.confirmed.clone())
+            }
+            Error::ObjectRemote { target, .. } => {
+                let cause = format!("{PRUNED}, and is only in the S3 target {target:?}");
+                Failure::from(error).caused_by(cause)
+            }
+            _ => error.into(),
+        }
+    }
+}
+
+/// The same, with the session read.
+pub struct View {
+    archived: Archived,
+    pub session: Arc<Session>,
+}
+
+impl Deref for View {
+    type Target = Archived;
+
+    fn deref(&self) -> &Archived {
+        &self.archived
+    }
+}
+
+impl FromRequestParts<Site> for View {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<Self> {
+        let archived = Archived::from_request_parts(parts, site).await?;
+        let shelf = parts.extensions.get::<Arc<Shelf>>().expect("the routes have a shelf");
+        let session = shelf.get(&archived.hoarder(), &archived.address.id).await;
+        Ok(Self { session: session.map_err(|error| archived.failure(error))?, archived })
+    }
+}
+
+impl View {
+    /// Makes an answer off the thread that serves the others.
+    pub async fn render<T: Send + 'static>(
+        self,
+        make: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let made = tokio::task::spawn_blocking(move || make(&self)).await;
+        made.map_err(|panic| Error::Bug(panic.to_string()))?
+    }
+
+    pub fn all(&self) -> &Conversation {
+        &self.session.all
+    }
+
+    pub fn step(&self, at: usize) -> &Step {
+        &self.all().steps[at]
+    }
+
+    pub fn named_branch(&self) -> Option<usize> {
+        self.all().position(self.address.branch.as_deref()?)
+    }
+
+    /// The part that the address names. A rewrite of the session can move an entry.
+    pub fn part(&self) -> Result<Part> {
+        let Address { at, block, result, entry, .. } = &self.address;
+        let steps = &self.all().steps;
+        let at = at.filter(|at| steps.get(*at).map(|it| &it.entry.id) == entry.as_ref());
+        let part = at.map(|at| Part { at, block: *block, result: *result });
+        part.filter(|it| it.at.max(it.result.unwrap_or(0)) < steps.len()).ok_or_else(changed)
+    }
+
+    /// The page, opened at an entry.
+    pub fn link_to(&self, at: usize) -> Link {
+        self.link("/session").with("entry", &self.step(at).entry.id)
+    }
+
+    pub fn link_for(&self, path: &str, Part { at, block, result }: Part) -> Link {
+        let text = |number: Option<usize>| number.map(|it| it.to_string()).unwrap_or_default();
+        let link = self.link(path).with("entry", &self.step(at).entry.id).with("at", at);
+        link.with("block", text(block)).with("result", text(result))
+    }
+
+    /// A path without the session's working folder.
+    pub fn short<'a>(&self, path: &'a str) -> &'a str {
+        let below = self.all().opening.cwd.as_ref().and_then(|cwd| path.strip_prefix(cwd));
+        below.and_then(|it| it.strip_prefix(['/', '\\'])).unwrap_or(path)
+    }
+}
+
+pub fn changed() -> Failure {
+    Failure::not_found("the session has changed since this page was made. Reload the page")
+}

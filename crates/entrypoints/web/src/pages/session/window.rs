@@ -1,0 +1,94 @@
+//! The part of a branch that is sent at once, and the links to what is before and after it.
+
+use maud::{Markup, html};
+use session_hoarder::{Standing, words::number};
+
+use super::{
+    branches::{Branch, switch},
+    entries::Entries,
+    view::View,
+};
+use crate::site::Link;
+
+const ITEMS: usize = 60;
+/// How many come before the entry that a page opens at.
+const LEAD: usize = 12;
+/// A window ends early once it has this much markup.
+const BYTES: usize = 300_000;
+
+/// What a page starts with: the entries around `target`, or those that the address names.
+pub fn first(view: &View, branch: &Branch, target: Option<usize>) -> Markup {
+    let entries = Entries { view, branch, target };
+    let length = branch.items.len();
+    let (at, before, after) = match (target.and_then(|at| branch.item_of(at)), view.address.to) {
+        (Some(at), _) => (at, LEAD, ITEMS),
+        (None, Some(to)) => (to.clamp(1, length), ITEMS, 0),
+        (None, None) => (view.address.from.unwrap_or(0).min(length - 1), 0, ITEMS),
+    };
+    let is_elsewhere = branch.end.is_some_and(|at| view.step(at).standing != Standing::Active);
+    html! {
+        @if is_elsewhere {
+            p.notice.elsewhere {
+                "This is not the branch that the agent resumes. "
+                a href=(view.link("/session")) { "Show that one" }
+            }
+        }
+        div #entries { (backward(&entries, at, before)) (forward(&entries, at, after)) }
+    }
+}
+
+/// What takes the place of one of the links at a window's ends.
+pub fn more(view: &View, branch: &Branch) -> Markup {
+    let entries = Entries { view, branch, target: None };
+    match view.address.to {
+        Some(to) => backward(&entries, to.min(branch.items.len()), ITEMS),
+        None => forward(&entries, view.address.from.unwrap_or(0).min(branch.items.len()), ITEMS),
+    }
+}
+
+fn forward(entries: &Entries<'_>, from: usize, count: usize) -> Markup {
+    let Entries { view, branch, .. } = entries;
+    let shown = take(entries, (from..branch.items.len()).take(count));
+    let (next, following) = (from + shown.len(), view.session.forks.children(branch.end));
+    let link = |path| link(view, branch, path).with("from", next);
+    html! {
+        @for item in shown { (item) }
+        @if next < branch.items.len() {
+            a.more href=(link("/session")) data-more=(link("/session/more")) {
+                "Show later entries (" (number(branch.items.len() - next)) ")"
+            }
+        } @else {
+            @if !following.is_empty() { (switch(view, following, None)) }
+            p #end .faint { "End of the conversation" }
+        }
+    }
+}
+
+fn backward(entries: &Entries<'_>, to: usize, count: usize) -> Markup {
+    let shown = take(entries, (0..to).rev().take(count));
+    let start = to - shown.len();
+    let link = |path| link(entries.view, entries.branch, path).with("to", start);
+    html! {
+        @if start > 0 {
+            a.more.earlier href=(link("/session")) data-more=(link("/session/more")) {
+                "Show earlier entries (" (number(start)) ")"
+            }
+        }
+        @for item in shown.iter().rev() { (item) }
+    }
+}
+
+fn take(entries: &Entries<'_>, indexes: impl Iterator<Item = usize>) -> Vec<Markup> {
+    let mut bytes = 0;
+    let within = |index| {
+        let item = (bytes < BYTES).then(|| entries.item(index))?;
+        bytes += item.0.len();
+        Some(item)
+    };
+    indexes.map_while(within).collect()
+}
+
+/// An address that stays on this branch.
+pub fn link(view: &View, branch: &Branch, path: &str) -> Link {
+    view.link(path).with("branch", branch.end.map_or("", |at| &view.step(at).entry.id))
+}
