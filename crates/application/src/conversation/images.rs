@@ -2,7 +2,7 @@
 
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use hoarder_domain::{archive::Catalog, conversation::Block};
-use serde_json::Value;
+use serde_json::{Deserializer, Value};
 
 use super::{Bytes, Conversation, Span, Step};
 use crate::{Result, archive::Run};
@@ -45,7 +45,9 @@ pub fn read_image(run: &Run, catalog: &Catalog, image: ImageRef) -> Result<Optio
             Ok(())
         },
     )?;
-    let line = serde_json::from_str(&String::from_utf8_lossy(&line)).unwrap_or(Value::Null);
+    // Several entries can share a line.
+    let text = String::from_utf8_lossy(&line);
+    let line = Deserializer::from_str(&text).into_iter::<Value>().map_while(Result::ok).collect();
     Ok(images(&line).get(image.index).copied().and_then(decode))
 }
 

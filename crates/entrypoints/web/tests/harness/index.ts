@@ -1,4 +1,5 @@
 export { until } from "../../../pi/tests/harness/index.ts";
 export * from "./bucket.ts";
+export * from "./conversation.ts";
 export * from "./sessions.ts";
 export * from "./viewer.ts";

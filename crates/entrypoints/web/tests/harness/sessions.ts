@@ -34,3 +34,12 @@ export function sessionText(id: string, cwd: string, entries: readonly Entry[]):
   });
   return [header, ...placed].map((line) => `${JSON.stringify(line)}\n`).join("");
 }
+
+export function call(id: string, name: string, args: unknown): Entry {
+  return { type: "toolCall", id, name, arguments: args };
+}
+
+export function result(id: string, content: string | readonly Entry[], more: Entry = {}): Entry {
+  const blocks = typeof content === "string" ? [{ type: "text", text: content }] : content;
+  return message("toolResult", blocks, { toolCallId: id, toolName: "tool", isError: false, ...more });
+}

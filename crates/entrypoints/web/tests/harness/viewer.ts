@@ -34,8 +34,8 @@ export async function serve(place: Place, args = ["--no-open"], program = CLI): 
 /** The real viewer on a scratch archive. A test fails if a page throws, breaks its policy or leaves the viewer. */
 export class Viewer {
   readonly box: Sandbox;
-  readonly server: ChildProcess;
-  readonly address: string;
+  server: ChildProcess;
+  address: string;
   readonly #test: TestContext;
 
   private constructor(test: TestContext, box: Sandbox, started: { server: ChildProcess; address: string }) {
@@ -92,6 +92,12 @@ export class Viewer {
     });
     await page.goto(this.url(path));
     return page;
+  }
+
+  /** Starts the server anew, at another address, with the settings as they now are and nothing in memory. */
+  async restart(): Promise<void> {
+    await this.stop();
+    ({ server: this.server, address: this.address } = await serve(this.box.place()));
   }
 
   /** Ends the server, and gives its exit status. */
