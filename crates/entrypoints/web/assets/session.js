@@ -5,6 +5,7 @@ const near = new IntersectionObserver(
   (changes) => changes.filter((it) => it.isIntersecting).forEach((it) => void load(/** @type {HTMLElement} */ (it.target))),
   { rootMargin: "1200px 0px" },
 );
+const target = document.querySelector(".target");
 const unfold = /** @type {HTMLElement} */ (document.getElementById("unfold"));
 
 /** @param {ParentNode} root */
@@ -56,6 +57,7 @@ function put(element, content) {
   if (element.dataset.load) {
     delete element.dataset.load;
     element.replaceChildren(content);
+    if (target?.contains(element)) markFound(target);
     return;
   }
   // What is being read stays where it is, though entries come in above it.
@@ -84,7 +86,32 @@ function complain(element, text) {
   element.before(notice);
 }
 
-document.addEventListener("toggle", ({ target }) => target instanceof HTMLDetailsElement && target.open && watch(target), true);
+/**
+ * Marks the words that a search found, which the address has as `mark`, and gives the first.
+ * @param {Element} entry
+ */
+function markFound(entry) {
+  const words = new URLSearchParams(location.search).getAll("mark").filter(Boolean);
+  const ranges = [];
+  const texts = document.createTreeWalker(entry, NodeFilter.SHOW_TEXT);
+  for (let text = texts.nextNode(); text instanceof Text; text = texts.nextNode()) {
+    for (const word of words) {
+      for (let at = text.data.indexOf(word); at >= 0 && ranges.length < 500; at = text.data.indexOf(word, at + 1)) {
+        const range = new Range();
+        range.setStart(text, at);
+        range.setEnd(text, at + word.length);
+        ranges.push(range);
+      }
+    }
+  }
+  CSS.highlights?.set("found", new Highlight(...ranges));
+  const first = ranges.find((it) => !it.startContainer.parentElement?.closest("summary, header"));
+  const box = first?.startContainer.parentElement?.closest("pre, .diff, .prose");
+  if (first && box) box.scrollTop += first.getBoundingClientRect().top - box.getBoundingClientRect().top - box.clientHeight / 3;
+  return first;
+}
+
+document.addEventListener("toggle", ({ target: fold }) => fold instanceof HTMLDetailsElement && fold.open && watch(fold), true);
 
 document.addEventListener("click", (event) => {
   const link = /** @type {Element} */ (event.target).closest("[data-more]");
@@ -112,9 +139,10 @@ if (copy && command) {
 
 // After Back, the browser knows better where the reader was.
 const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-const target = document.querySelector(".target");
+const found = target && markFound(target);
 if (target && visit?.type !== "back_forward") {
   target.scrollIntoView();
+  scrollBy(0, Math.max(0, (found?.getBoundingClientRect().top ?? 0) - innerHeight * 0.7));
   /** @type {HTMLElement | null} */ (target.querySelector("[data-stop]"))?.focus({ preventScroll: true });
 } else if (location.hash === "#end") document.getElementById("end")?.scrollIntoView();
 

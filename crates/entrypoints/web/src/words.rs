@@ -27,6 +27,12 @@ pub fn when(time: Time) -> Markup {
     html! { time datetime=(time) title=(then.strftime("%F %T %Z")) { (then.strftime(format)) } }
 }
 
+/// With the time of day in any year, for the steps of one session.
+pub fn moment(time: Time) -> Markup {
+    let then = Timestamp::from(time).to_zoned_datetime(TimeZone::system());
+    html! { time datetime=(time) title=(then.strftime("%F %T %Z")) { (then.strftime("%b %-d, %H:%M")) } }
+}
+
 /// A model's name without its provider.
 pub fn model_name(model: &str) -> &str {
     model.rsplit('/').next().unwrap_or(model)

@@ -6,6 +6,10 @@ import { assertInert, call, HOSTILE, IN_BROWSER, message, read, reply, result, u
 
 const H = `${HOSTILE} \u001b[31m\u001b]0;title\u0007`;
 
+function lines(seed: number): string {
+  return Array.from({ length: 60_000 }, (_, index) => `line ${(index * seed) % 9973}`).join("\n");
+}
+
 for (const width of [1280, 380]) {
   test(`hostile text in every field stays text, in a window of ${width} pixels`, IN_BROWSER, async (t) => {
     const viewer = await Viewer.of(t);
@@ -51,7 +55,8 @@ for (const width of [1280, 380]) {
     await assertInert(page);
     assert.equal(await page.locator("main img").count(), 0);
     const shown = (await page.locator("main").textContent()) ?? "";
-    assert.ok(shown.includes("<script data-evil>") && !shown.includes("\u001b") && !shown.includes("0;title"));
+    assert.ok(shown.includes("<script data-evil>"));
+    assert.doesNotMatch(shown, /(?<!\\u001b)(\[31m|\]0;title)/, "only JSON spells out a terminal code");
 
     if (width < 960) await page.getByRole("button", { name: "Details" }).click();
     const [download] = await Promise.all([page.waitForEvent("download"), page.getByLabel("Download revision 1").click()]);
@@ -78,7 +83,6 @@ test("an image is served only if its bytes are a picture's", async (t) => {
 });
 
 test("deep nesting, huge text and a cycle of parents are shown within bounds", IN_BROWSER, async (t) => {
-  const lines = (seed: number) => Array.from({ length: 60_000 }, (_, index) => `line ${(index * seed) % 9973}`).join("\n");
   const viewer = await Viewer.of(t, {
     one: [
       { ...user(`${">".repeat(50_000)} deep`), parentId: "e4" },

@@ -96,7 +96,7 @@ test("a switch leads to the other branch and back", IN_BROWSER, async (t) => {
 });
 
 test("a search hit opens at its entry, expanded and marked, far into a session", IN_BROWSER, async (t) => {
-  const entries = [...turns(300), reply([call("a", "bash", { command: "make" })]), result("a", "a walrus broke it"), ...turns(100)];
+  const entries = [...turns(300), reply([call("a", "bash", { command: "make" })]), result("a", `${"fine\n".repeat(200)}a walrus broke it`), ...turns(100)];
   const page = await (await Viewer.of(t, { one: entries })).open("/?q=walrus");
   await page.locator("#list a.row").click();
   await page.locator(".target .output", { hasText: "walrus" }).waitFor();
@@ -104,6 +104,9 @@ test("a search hit opens at its entry, expanded and marked, far into a session",
   await page.locator(".target summary:focus").waitFor();
   await until("earlier entries", async () => (await page.locator("[data-entry=e250]").count()) > 0);
   assert.ok((await top()) > 48 && (await top()) < 300, `it is at ${await top()}`);
+  await page.locator(".target .inside:not([data-load])").waitFor();
+  const [word, y] = await page.evaluate<[string, number]>("[...CSS.highlights.get('found')].flatMap((it) => [`${it}`, it.getBoundingClientRect().y])");
+  assert.deepEqual([word, y > 48 && y < 720], ["walrus", true]);
 });
 
 test("what a rewrite dropped or replaced can still be read", IN_BROWSER, async (t) => {

@@ -32,10 +32,10 @@ pub fn heading(view: &View, title: &str) -> Markup {
             h1 { bdi { (title) } }
             p {
                 (source_badge(&all.summary.session.provider))
-                @if let Some(folder) = all.opening.cwd.as_ref().or(all.summary.project.as_ref()) { bdi.folder { (gist(folder)) } }
                 @if let Some(time) = started { span { (when(time)) } }
                 span { (number(all.steps.len())) @if all.steps.len() == 1 { " entry" } @else { " entries" } }
                 @if branches > 1 { span { (number(branches)) " branches" } }
+                @if let Some(folder) = all.opening.cwd.as_ref().or(all.summary.project.as_ref()) { bdi.folder title=(gist(folder)) { (gist(folder)) } }
             }
         }
     }

@@ -96,13 +96,13 @@ pub async fn text(view: View) -> Result<impl IntoResponse> {
         let mut texts: Vec<_> = blocks.filter_map(|(_, block)| text_of(block)).collect();
         match &step.entry.body {
             Body::System { sections, .. } => {
-                texts.extend(sections.iter().filter_map(|it| it.1.clone()))
+                texts.extend(sections.iter().filter_map(|it| it.1.clone()));
             }
             Body::ContextEdit { replacement, .. } => {
-                texts.extend(replacement.as_deref().map(Block::text_of))
+                texts.extend(replacement.as_deref().map(Block::text_of));
             }
             _ if texts.is_empty() => {
-                texts.push(step.raw.clone().unwrap_or_else(|| step.entry.text()))
+                texts.push(step.raw.clone().unwrap_or_else(|| step.entry.text()));
             }
             _ => {}
         }

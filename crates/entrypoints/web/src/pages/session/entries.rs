@@ -10,7 +10,7 @@ use super::{
     tools,
     view::{Part, View},
 };
-use crate::words::{brief, when};
+use crate::words::{brief, moment};
 
 /// A reply with more is cut short.
 const MAX_BLOCKS: usize = 200;
@@ -65,7 +65,7 @@ impl Entries<'_> {
                 @if let Some(effort) = step.effort() { bdi title="Reasoning effort" { (gist(effort)) } }
                 @if step.standing == Standing::Lost { (standing(step.standing)) }
                 a href=(self.view.link_to(at)) title="A link to this entry" {
-                    @match step.entry.at { Some(time) => (when(time)), None => "#" }
+                    @match step.entry.at { Some(time) => (moment(time)), None => "#" }
                 }
             }
         }
@@ -86,7 +86,7 @@ impl Entries<'_> {
                         }
                     },
                     Block::Thinking { text } => {
-                        (Fold { class: "thinking", ..Fold::new(part, "Thinking", text.trim_start().trim_start_matches('*').split("**").next().unwrap_or(text)) }.show(view, is_target))
+                        (Fold { class: "thinking", ..Fold::new(part, "Thinking", &gist(text).replace("**", "")) }.show(view, is_target))
                     },
                     Block::ToolCall(call) => {
                         @let result = self.branch.results.get(&(at, index)).copied();

@@ -19,8 +19,10 @@ pub const MAX_OUTPUT_BYTES: u64 = 2_000_000;
 pub fn fold(view: &View, part: Part, call: &ToolCall) -> Fold {
     let diff = Diff::of(call);
     let files: Vec<_> = diff.iter().flat_map(Diff::files).map(|it| view.short(it)).collect();
-    let topic =
-        call.command().or_else(|| TOPICS.iter().find_map(|key| call.arguments[key].as_str()));
+    let topic = call
+        .command()
+        .map(|it| without_cd(view, it))
+        .or_else(|| TOPICS.iter().find_map(|key| call.arguments[key].as_str()));
     let about = match topic.or(call.path().map(|it| view.short(it))) {
         _ if !files.is_empty() => files.join(", "),
         Some(about) => about.into(),
@@ -33,6 +35,13 @@ pub fn fold(view: &View, part: Part, call: &ToolCall) -> Fold {
         @if let Some(result) = part.result { (outcome(&view.step(result).entry)) }
     };
     Fold { class: "tool", marks, ..Fold::new(part, &call.name, &about) }
+}
+
+/// Models often begin each command by going to the folder that they are in.
+fn without_cd<'a>(view: &View, command: &'a str) -> &'a str {
+    let cwd = view.all().opening.cwd.as_deref();
+    cwd.and_then(|cwd| command.strip_prefix("cd ")?.strip_prefix(cwd)?.strip_prefix(" && "))
+        .unwrap_or(command)
 }
 
 pub fn outcome(result: &Entry) -> Markup {

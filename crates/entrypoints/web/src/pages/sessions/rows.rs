@@ -1,5 +1,7 @@
 //! The sessions of one page of the list.
 
+use std::collections::BTreeSet;
+
 use maud::{Markup, html};
 use session_hoarder::{
     Hit, Listed, Snippet,
@@ -26,8 +28,16 @@ pub fn table(site: &Site, sessions: &[Listed]) -> Markup {
 
 fn row(site: &Site, Listed { session, totals, models, hit }: &Listed) -> Markup {
     let entry = hit.as_ref().map(|hit| hit.entry_id.as_str());
+    let found = hit.iter().flat_map(|Hit { snippet, .. }| {
+        snippet.highlights.iter().map(|it| &snippet.text[it.clone()])
+    });
+    let found: BTreeSet<_> = found.collect();
+    let link =
+        found.into_iter().fold(site.session(&session.key, &session.session, entry), |link, it| {
+            link.with("mark", it)
+        });
     html! {
-        a.row data-stop href=(site.session(&session.key, &session.session, entry)) {
+        a.row data-stop href=(link) {
             span.what {
                 (source_badge(&session.session.provider))
                 @match &session.title {
