@@ -39,9 +39,9 @@ pub fn of_user(branch: &[Seen<'_>], rules: &Rules) -> Vec<Candidate> {
     for (number, rule) in rules.all.iter().enumerate() {
         // A long prompt is often pasted: its "must" is about one task, and its lines are wrapped.
         let is_deliberate = || {
-            let forbids =
-                rule.stance.force == Force::Standing || rule.stance.has(&[Cue::Dont, Cue::Decide]);
-            !long.contains(&rule.position) || (forbids && rule.text.ends_with(['.', '!', '。']))
+            let is_firm =
+                rule.stance.has(&[Cue::Dont, Cue::Decide]) && rule.text.ends_with(['.', '!', '。']);
+            !long.contains(&rule.position) || rule.stance.force == Force::Standing || is_firm
         };
         let own = kind_of_rule(&rule.stance)
             .filter(|_| stands_alone(&rule.text, &rule.stance) && is_deliberate());
@@ -200,6 +200,7 @@ pub fn stands_alone(sentence: &str, stance: &Stance) -> bool {
         && !stance.leans
         && !stance.begins_with(Cue::But)
         && !stance.has(&[Cue::Hedge, Cue::Passing])
+        && ![" the", " a", " an", " and", " of", ","].iter().any(|cut| sentence.ends_with(cut))
         && !sentence.starts_with('#')
         && !sentence.ends_with([':', '：'])
         && sentence.chars().count() <= MAX_QUOTE_CHARS
