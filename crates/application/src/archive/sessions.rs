@@ -198,10 +198,15 @@ pub(crate) fn project_ids(run: &Run, folder: &Path) -> Result<Vec<Digest>> {
 
 /// The session that `query` names: an id, `provider:id`, a unique start or end of an id, or the
 /// path of its file, which `path` gives in absolute form. `@` and the start of a repository id
-/// tell apart sessions with one id.
+/// tell apart sessions with one id. A catalog's name, as some errors give it, will do too.
 pub fn find(run: &Run, query: &str, path: &Path) -> Result<Catalog> {
-    let keys = run.keys()?;
-    let ids: Vec<_> = keys.iter().map(|key| (key, session_of(run, key))).collect();
+    // However the query is read, the id has this in it. So few catalogs need to be opened.
+    let unscoped = query.rsplit_once('@').map_or(query, |(text, _)| text);
+    let core = unscoped.split_once(':').map_or(unscoped, |(_, id)| id);
+    let mut keys = run.catalogs.keys()?;
+    keys.retain(CatalogKey::may_contain(core));
+    keys.sort();
+    let ids: Vec<_> = keys.iter().map(|key| (key, session_of(run, key, core))).collect();
     let matching = |test: &dyn Fn(&str, &str) -> bool| -> Vec<_> {
         ids.iter().filter(|(key, session)| names(query, key, session, test)).collect()
     };
@@ -235,8 +240,11 @@ pub fn find(run: &Run, query: &str, path: &Path) -> Result<Catalog> {
     }
 }
 
-/// Most keys are named by their id. The others have to be read.
-fn session_of(run: &Run, key: &CatalogKey) -> SessionId {
+/// Pi's keys are named by their id. Any other has to be read, unless its id is `guess`.
+fn session_of(run: &Run, key: &CatalogKey, guess: &str) -> SessionId {
+    if let Some(agent) = run.agents.filed_under(key, guess) {
+        return SessionId { provider: agent.provider(), id: guess.into() };
+    }
     let catalog = key.name().contains('~').then(|| run.catalog(key).ok()).flatten();
     catalog.map_or_else(|| SessionId::pi(key.name()), |catalog| catalog.session().clone())
 }

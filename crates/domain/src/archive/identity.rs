@@ -59,8 +59,7 @@ impl SessionId {
         if self.provider == Provider::pi() && self.id.len() <= 100 && is_plain(&self.id) {
             return self.id.clone();
         }
-        let readable = self.id.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-').take(40);
-        let readable = readable.collect::<String>().to_ascii_lowercase();
+        let readable = readable(&self.id);
         let hash = Digest::of_pair(self.provider.as_str(), &self.id);
         format!("{}-{readable}~{hash:.32}", self.provider.as_str())
     }
@@ -71,6 +70,15 @@ impl fmt::Display for SessionId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.provider.as_str(), self.id)
     }
+}
+
+/// How much of an id a hashed name shows.
+const READABLE: usize = 40;
+
+/// What a hashed name shows of `id`.
+fn readable(id: &str) -> String {
+    let shown = id.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-').take(READABLE);
+    shown.map(|c| c.to_ascii_lowercase()).collect()
 }
 
 /// Lower-case letters, digits and `._-`, starting with a letter or digit, and no Windows device.
@@ -119,6 +127,16 @@ impl CatalogKey {
     pub fn fits(&self, session: &SessionId) -> bool {
         (session.provider == Provider::pi() && self.name() == session.id)
             || self.name() == session.safe_name()
+    }
+
+    /// A test that passes every key whose session's id contains `text`, and few others.
+    pub fn may_contain(text: &str) -> impl Fn(&Self) -> bool {
+        let shown = readable(text);
+        move |key| {
+            let hashed = key.name().split_once('~').and_then(|(start, _)| start.split_once('-'));
+            key.name().contains(text)
+                || hashed.is_some_and(|(_, id)| id.len() >= READABLE || id.contains(&shown))
+        }
     }
 }
 
@@ -179,6 +197,20 @@ mod tests {
             assert!(name.len() <= 100 && name == name.to_lowercase(), "{name}");
             assert!(CatalogKey::found(Digest::of(""), &name).is_ok(), "{name}");
         }
+    }
+
+    #[test]
+    fn a_key_tells_which_texts_its_id_cannot_contain() {
+        let key = |id: &str| {
+            let provider = Provider("claude".into());
+            CatalogKey::new(Digest::of(""), &SessionId { provider, id: id.into() })
+        };
+        for id in ["0199-aaaa", "A_b:c@d~é", &format!("{}end", "x".repeat(50))] {
+            for (start, end) in id.char_indices().map(|(at, _)| id.split_at(at)) {
+                assert!([start, end].iter().all(|it| CatalogKey::may_contain(it)(&key(id))));
+            }
+        }
+        assert!(!CatalogKey::may_contain("0199-b")(&key("0199-aaaa")));
     }
 
     #[test]
