@@ -11,7 +11,10 @@ mod holdings;
 mod places;
 mod unnamed;
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
 
 use hoarder_domain::{
     Digest,
@@ -61,7 +64,8 @@ pub struct Remains {
     pub files: Vec<PathBuf>,
     /// Its sidecars in temp folders, and those that a restore wrote.
     pub sidecars: Vec<PathBuf>,
-    /// The archived sessions that have entries in common with it: its forks, and its parent.
+    /// Its subagents, and the archived sessions that have entries in common with it: its forks, and
+    /// its parent.
     pub forks: Vec<CatalogKey>,
     /// Why there may be more of those.
     pub forks_unknown: Option<Error>,
@@ -75,6 +79,14 @@ pub struct Remains {
     pub databases: Vec<(PathBuf, Error)>,
     /// Its records in buckets, and its objects there that no other session here needs.
     pub bucket_keys: Vec<BucketKey>,
+    ids: HashMap<CatalogKey, String>,
+}
+
+impl Remains {
+    /// The id of one of the sessions that are listed here.
+    pub fn id_of<'a>(&'a self, key: &'a CatalogKey) -> &'a str {
+        self.ids.get(key).map_or(key.name(), String::as_str)
+    }
 }
 
 /// Finds the session that `query` names, even if it has been purged before, and erases nothing.
@@ -138,7 +150,11 @@ impl Purge {
         let session = record.session();
         let git_catalogs =
             record.projects.iter().map(|it| run.worktrees.catalog_path(it, &session));
+        let listed = record.forks.iter().chain(holdings.shared.values().flatten());
+        let id =
+            |key: &CatalogKey| Some((key.clone(), run.catalog(key).ok()?.session().id.clone()));
         let remains = Remains {
+            ids: listed.filter_map(id).collect(),
             files: record.files.iter().filter(|it| exists(it)).cloned().collect(),
             sidecars: record.sidecars.iter().filter(|it| exists(it)).cloned().collect(),
             forks: record.forks.intersection(&holdings.others).cloned().collect(),

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use hoarder_domain::archive::{Catalog, CatalogKey};
+use hoarder_domain::archive::{Catalog, CatalogKey, SessionId};
 
 use crate::{
     Error, Result,
@@ -27,7 +27,7 @@ pub fn note_files(run: &Run, record: &mut PurgeRecord) {
     record.files.extend(files.iter().map(|it| recordable(it)));
 }
 
-/// Adds its projects and forks. Gives the reason if there may be more forks.
+/// Adds its projects, forks and subagents. Gives the reason if there may be more forks.
 pub fn note_relatives(
     run: &Run,
     record: &mut PurgeRecord,
@@ -70,7 +70,14 @@ fn forks(run: &Run, catalogs: &[Catalog]) -> Result<Vec<CatalogKey>> {
     index::catch_up(run)?;
     let mut forks = Vec::new();
     if let Some(index) = run.index.reader()? {
+        let sessions = index.sessions()?;
         for catalog in catalogs {
+            // A subagent has no entry in common with its parent, but may have been told anything.
+            let SessionId { provider, id } = catalog.session();
+            let children = sessions.iter().map(|(_, it)| it).filter(|it| {
+                it.session.provider == *provider && it.opening.parent.as_ref() == Some(id)
+            });
+            forks.extend(children.map(|it| it.key.clone()));
             for number in index.numbers(Some(catalog.key()), None, false)? {
                 forks.extend(index.relatives(number)?);
             }

@@ -99,8 +99,9 @@ fn amount(purge: &Purge) -> Option<String> {
 
 fn remains(remains: &Remains, hoarder: &Hoarder) -> Vec<String> {
     let paths = |paths: &[PathBuf]| paths.iter().map(|it| it.display().to_string()).collect();
-    let names =
-        |keys: &[CatalogKey]| keys.iter().map(|it| it.name().to_owned()).collect::<Vec<_>>();
+    let names = |keys: &[CatalogKey]| {
+        keys.iter().map(|it| remains.id_of(it).to_owned()).collect::<Vec<_>>()
+    };
     let mut forks = names(&remains.forks);
     forks.extend(remains.forks_unknown.iter().map(|it| format!("perhaps others, as {it}")));
     let shared = remains.shared_objects.iter();
@@ -113,7 +114,10 @@ fn remains(remains: &Remains, hoarder: &Hoarder) -> Vec<String> {
     let groups: [(_, Vec<String>); 8] = [
         ("Session files", paths(&remains.files)),
         ("Sidecars", paths(&remains.sidecars)),
-        ("Sessions with some of the same entries, each to be purged on its own", forks),
+        (
+            "Subagents and sessions with some of the same entries, each to be purged on its own",
+            forks,
+        ),
         ("Objects that other sessions need, which go when those are purged", shared.collect()),
         ("Objects of no known session", unnamed),
         ("Git catalogs, which hold no text", paths(&remains.git_catalogs)),
@@ -145,7 +149,8 @@ fn address(BucketKey { target_id, endpoint, bucket, key, .. }: &BucketKey) -> St
 fn to_json(purge: &Purge, purged: bool) -> Value {
     let Purge { session, catalogs, revisions, objects, bytes, remains, .. } = purge;
     let paths = |paths: &[PathBuf]| paths.iter().map(|it| path_json(it)).collect::<Value>();
-    let one = |key: &CatalogKey| json!({ "id": key.name(), "repositoryId": key.repository() });
+    let one =
+        |key: &CatalogKey| json!({ "id": remains.id_of(key), "repositoryId": key.repository() });
     let sessions = |keys: &[CatalogKey]| keys.iter().map(one).collect::<Value>();
     let shared = remains.shared_objects.iter();
     let shared =
