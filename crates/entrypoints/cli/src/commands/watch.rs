@@ -44,9 +44,7 @@ pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
     };
     hoarder.watch(signals::stop()?, tell).await?;
     let revisions = revisions.load(Ordering::Relaxed);
-    output.report(
-        || json!({ "revisions": revisions }),
-        || vec![format!("Stopped after archiving {}", count(revisions, "revision"))],
-    )?;
+    // An import that was interrupted has saved more than it told of, so the text gives no total.
+    output.report(|| json!({ "revisions": revisions }), || vec!["Stopped".into()])?;
     Ok(Exit::Done)
 }
