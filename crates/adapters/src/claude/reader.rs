@@ -7,7 +7,9 @@
 use hoarder_application::conversation::{Item, LineReader};
 use hoarder_domain::{
     Digest,
-    conversation::{Block, Body, Entry, Link, Model, Reply, Usage, title_from},
+    conversation::{
+        Block, Body, Entry, Link, Model, ModelView, PARENT_AGENT, Reply, Usage, title_from,
+    },
 };
 use serde::{Deserialize, Serialize};
 
@@ -75,7 +77,9 @@ impl Reader {
         {
             self.of_subagent = Some(is_sidechain);
             if is_sidechain {
-                title = title_from(&Block::text_of(&blocks(&line.object("message"), "content")));
+                // Once it is cut, a secret can no longer be recognised.
+                let text = Block::text_of(&blocks(&line.object("message"), "content"));
+                title = title_from(&ModelView::masked(&text));
             }
             out(Item::Opening(opening));
         }
@@ -211,7 +215,7 @@ impl Reader {
     fn body(&mut self, line: &Object<'_>, said: Said) -> Option<Body> {
         Some(match said {
             Said::Prompt(content) if line.flag("isSidechain") => {
-                user::note("the parent agent", content, true)
+                user::note(PARENT_AGENT, content, true)
             }
             Said::Prompt(content) => Body::Prompt { content },
             Said::Slash(body) | Said::Injected(body) => body,

@@ -1,6 +1,6 @@
 //! Tells what the user typed from all else that Claude Code files under the role `user`.
 
-use hoarder_domain::conversation::{Block, Body};
+use hoarder_domain::conversation::{Block, Body, SLASH_COMMAND};
 
 use crate::jsonl::tags;
 
@@ -54,7 +54,7 @@ impl Said {
                 if first == "command-message" && !arguments.is_empty() {
                     return Self::Prompt(vec![Block::Text { text }]);
                 }
-                Self::Slash(note("a slash command", vec![Block::Text { text }], true))
+                Self::Slash(note(SLASH_COMMAND, vec![Block::Text { text }], true))
             }
             Some(tag) if INJECTED.contains(&tag) => Self::Injected(note(CLAUDE_CODE, own, true)),
             _ if text.starts_with("[Request interrupted by user") => {

@@ -14,7 +14,7 @@ const ZSTANDARD: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 pub fn recognise(file: &mut dyn BufRead) -> io::Result<Recognition> {
     if file.fill_buf()?.starts_with(&ZSTANDARD) {
         return Ok(Recognition::Foreign(
-            "it is compressed with Zstandard; unpack it with `zstd -d` to archive it",
+            "it is compressed with Zstandard; if it was not archived before that, unpack it with `zstd -d`",
         ));
     }
     first_of(file, START, |object| {
@@ -41,6 +41,8 @@ pub struct Meta {
     pub opening: Opening,
     /// Who serves its models.
     pub provider: Option<String>,
+    /// Whether another agent started it, as a spawned thread or for a review.
+    pub is_subagent: bool,
 }
 
 impl Meta {
@@ -62,6 +64,12 @@ impl Meta {
             parent: parent.or(spawn.name("parent_thread_id")),
             ..Opening::default()
         };
-        Some(Self { id: meta.name("id")?, opening, provider: meta.name("model_provider") })
+        let is_subagent = meta.object("source").has("subagent");
+        Some(Self {
+            id: meta.name("id")?,
+            opening,
+            provider: meta.name("model_provider"),
+            is_subagent,
+        })
     }
 }

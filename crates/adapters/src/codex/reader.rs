@@ -6,7 +6,7 @@
 use hoarder_application::conversation::{Item, LineReader};
 use hoarder_domain::{
     Digest,
-    conversation::{Block, Body, Entry, Model, Reply, ToolCall, Usage, UsageKind},
+    conversation::{Block, Body, Entry, Model, PARENT_AGENT, Reply, ToolCall, Usage, UsageKind},
 };
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +25,11 @@ const MAX_TURNS: usize = 256;
 #[derive(Default, Serialize, Deserialize)]
 pub struct Reader {
     opened: bool,
+    /// The session's id, if it is a subagent's.
+    subagent: Option<String>,
+    /// Whether the turn is older than the subagent, and so a copy of its parent's.
+    #[serde(default)]
+    inherited: bool,
     provider: Option<String>,
     model: Option<String>,
     effort: Option<String>,
@@ -57,11 +62,11 @@ impl Reader {
     }
 
     fn object(&mut self, line: &Object<'_>, raw: &str, out: &mut dyn FnMut(Item<'_>)) {
-        if let Some(Meta { id, opening, provider }) = Meta::of(line) {
-            self.enter(Some(id));
+        if let Some(Meta { id, opening, provider, is_subagent }) = Meta::of(line) {
+            self.enter(Some(id.clone()));
             // Later headers are those of the sessions that it was forked from.
             if !std::mem::replace(&mut self.opened, true) {
-                self.provider = provider;
+                (self.provider, self.subagent) = (provider, is_subagent.then_some(id));
                 out(Item::Opening(opening));
             }
             return;
@@ -71,7 +76,7 @@ impl Reader {
             "response_item" => self.item(&payload),
             "event_msg" => self.event(&payload),
             "turn_context" => {
-                self.enter(payload.name("turn_id"));
+                self.enter_turn(payload.name("turn_id"));
                 (self.model, self.effort) = (payload.name("model"), payload.name("effort"));
                 None
             }
@@ -104,6 +109,21 @@ impl Reader {
         }
     }
 
+    fn enter_turn(&mut self, id: Option<String>) {
+        // UUIDs of version 7 sort by time.
+        let is_timed = |id: &&String| id.len() == 36 && id.as_bytes()[14] == b'7';
+        let ids = id.as_ref().filter(is_timed).zip(self.subagent.as_ref().filter(is_timed));
+        self.inherited = ids.is_some_and(|(turn, session)| turn < session);
+        self.enter(id);
+    }
+
+    /// Whether what looks like a prompt is a parent's instruction. Search reads a note again from
+    /// its line alone, and never a prompt.
+    fn is_instructed(&self) -> bool {
+        let is_alone = self.scope.is_empty() && self.chain.end().is_none();
+        is_alone || (self.subagent.is_some() && !self.inherited)
+    }
+
     /// A part with no id of its own. Search cannot read it again from its line alone, so it must have
     /// no text that counts as output.
     fn in_scope(&self, content: &str, body: Body) -> Part {
@@ -114,7 +134,7 @@ impl Reader {
     fn event(&mut self, event: &Object<'_>) -> Option<Part> {
         match &*event.kind() {
             "task_started" | "turn_started" => {
-                self.enter(event.name("turn_id"));
+                self.enter_turn(event.name("turn_id"));
                 None
             }
             "token_count" => {
@@ -177,7 +197,13 @@ impl Reader {
             }
             _ => {}
         }
-        self.in_scope(item.json("content"), body)
+        match body {
+            Body::Prompt { content } if self.is_instructed() => {
+                let body = Body::Note { source: Some(PARENT_AGENT.into()), content, shown: true };
+                Part { body, origin: None, usage: None }
+            }
+            body => self.in_scope(item.json("content"), body),
+        }
     }
 
     fn call(&mut self, item: &Object<'_>) -> Part {

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 use hoarder_domain::{
     archive::{Catalog, Revision, Sidecar},
     conversation::{
-        Body, Effect, Entry, Fact, Kept, Novelty, Opening, Placed, Setting, Standing, Tracker,
-        Tree, Usage, UsageKind, Walk, title_from,
+        Body, Effect, Entry, Fact, Kept, Novelty, Opening, Placed, Setting, StandIn, Standing,
+        Tracker, Tree, Usage, UsageKind, Walk, title_from,
     },
 };
 
@@ -221,11 +221,17 @@ impl Conversation {
         }
     }
 
-    /// Its last name, or else the start of its first prompt.
+    /// Its last name, or else the start of its first prompt, or of what stands in for one.
     pub fn title(&self) -> Option<String> {
         let mut prompts =
             self.steps.iter().filter(|step| matches!(step.entry.body, Body::Prompt { .. }));
-        self.name.clone().or_else(|| prompts.find_map(|step| title_from(&step.entry.text())))
+        let title =
+            self.name.clone().or_else(|| prompts.find_map(|step| title_from(&step.entry.text())));
+        title.or_else(|| {
+            let mut stand_in = StandIn::default();
+            self.steps.iter().for_each(|step| stand_in.follow(&step.entry));
+            stand_in.title()
+        })
     }
 
     /// What was done on the resumed branch, each thing once and in order.

@@ -9,7 +9,7 @@ use std::{
 use hoarder_domain::{
     Digest, Time,
     archive::{Catalog, Revision, Sidecar},
-    conversation::{Body, Novelty, Opening, Setting, Tracker, Tree, Walk, title_from},
+    conversation::{Body, Novelty, Opening, Setting, StandIn, Tracker, Tree, Walk, title_from},
     search::{Document, Searchable, SessionSize},
 };
 use serde::{Deserialize, Serialize};
@@ -38,6 +38,8 @@ struct Progress {
     /// By name: the position and id of the entry that names it, and the capture that is indexed.
     sidecars: BTreeMap<String, (usize, String, Option<Digest>)>,
     first_prompt: Option<String>,
+    #[serde(default)]
+    stand_in: StandIn,
     updated_at: Option<Time>,
     texts: u64,
     words: u64,
@@ -294,7 +296,8 @@ impl Indexer<'_> {
             root: catalog.extra_root().map(Into::into),
             file: self.path.clone(),
             opening: file.opening.clone(),
-            title: file.name.clone().or_else(|| progress.first_prompt.clone()),
+            title: (file.name.clone().or_else(|| progress.first_prompt.clone()))
+                .or_else(|| progress.stand_in.title()),
             updated_at: progress.updated_at.or(file.opening.started_at),
             entries: self.tree.nodes().len() as u64,
             bytes: self.summary.bytes,
@@ -326,7 +329,7 @@ impl Indexer<'_> {
 
 impl Listener for Indexer<'_> {
     fn item(&mut self, item: Item<'_>, place: Place) {
-        let Progress { files, sidecars, first_prompt, updated_at, texts, words, .. } =
+        let Progress { files, sidecars, first_prompt, stand_in, updated_at, texts, words, .. } =
             &mut self.progress;
         let file = &mut files[self.file];
         let entry = match item {
@@ -349,6 +352,7 @@ impl Listener for Indexer<'_> {
                 }
                 _ => {}
             }
+            stand_in.follow(&entry);
             *updated_at = entry.at.max(*updated_at);
             if let Some(name) = entry.sidecar().filter(|_| !effect.is_echo) {
                 sidecars.entry(name.to_owned()).or_insert((

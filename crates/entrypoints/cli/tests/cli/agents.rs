@@ -304,6 +304,8 @@ fn subagents_are_sessions_of_their_own_and_every_file_returns_to_where_it_is_fou
     ]);
     assert_eq!(world.json(&["show", "agent-a2"])["title"], "Look around");
     assert!(prompts(&world, "agent-a2").is_empty());
+    let left = &world.json(&["purge", CLAUDE.id, "--dry-run"])["remains"]["forks"];
+    assert_eq!([&left[0]["id"], &left[1]["id"]], ["agent-a1", "agent-a2"]);
 
     for folder in ["home/.claude", "home/.codex", "agent/session-hoarder/cache"] {
         fs::remove_dir_all(world.path(folder)).unwrap();
@@ -324,5 +326,153 @@ fn other_files_are_skipped_with_their_reasons() {
     let report = world.hoarder(&["import", "--explain-skips"]).to_string();
     for reason in ["no message yet", "not a Claude Code transcript", "compressed with Zstandard"] {
         assert!(report.contains(reason), "{report}");
+    }
+}
+
+fn jsonl(lines: &[Value]) -> String {
+    lines.iter().map(|line| format!("{line}\n")).collect()
+}
+
+/// The title, on which the reader and the index must agree.
+fn title(world: &World, id: &str) -> Value {
+    let listed = world.json(&["sessions"]);
+    let listed = listed.as_array().unwrap().iter().find(|it| it["id"] == id).unwrap();
+    assert_eq!(listed["title"], world.json(&["show", id])["title"]);
+    listed["title"].clone()
+}
+
+fn codex_message(role: &str, text: &str) -> Value {
+    json!({ "type": "message", "role": role, "content": [{ "type": "input_text", "text": text }] })
+}
+
+fn claude_line(role: &str, uuid: &str, parent: &str, text: &str) -> Value {
+    json!({
+        "type": role, "uuid": uuid, "parentUuid": parent, "sessionId": CLAUDE.id,
+        "cwd": "/work/my_app", "message": { "content": text },
+    })
+}
+
+#[test]
+fn a_codex_subagents_instructions_are_found_but_are_not_the_users_words() {
+    let id = |time: u8| format!("0199000{time}-0000-7000-8000-000000000000");
+    let line = |kind: &str, payload: Value| json!({ "type": kind, "payload": payload });
+    let header = |id: &str, source: Value| {
+        line("session_meta", json!({ "id": id, "cwd": "/work/my_app", "source": source }))
+    };
+    let turn = |time: u8, text: &str| {
+        jsonl(&[
+            line("turn_context", json!({ "turn_id": id(time) })),
+            line("response_item", codex_message("user", text)),
+            line("response_item", codex_message("assistant", "Done")),
+        ])
+    };
+    let (parent, child) = (id(1), id(3));
+    let parents = jsonl(&[header(&parent, json!("cli"))]) + &turn(2, "Fix the walrus");
+    let spawned = json!({ "thread_spawn": { "parent_thread_id": parent } });
+    let order = "Never use tabs in this project.";
+    for (kind, copied) in [(json!("review"), ""), (spawned.clone(), ""), (spawned, &parents)] {
+        let own = jsonl(&[header(&child, json!({ "subagent": kind }))]) + copied + &turn(4, order);
+        let world = world_with(&[(&CODEX.path(&parent), &parents), (&CODEX.path(&child), &own)]);
+        if copied.is_empty() {
+            assert_eq!(title(&world, &child), order);
+        }
+        assert!(!prompts(&world, &child).contains(&json!(order)));
+        assert_eq!(world.json(&["search", "tabs"])[0]["snippet"], order);
+        assert_eq!(world.json(&["search", "walrus"]).as_array().unwrap().len(), 1);
+        world.hoarder(&["memory", "learn", &child]);
+        world.hoarder(&["memory", "recall", "tabs", "--project", "/work/my_app"]).exits(1);
+    }
+}
+
+#[test]
+fn a_session_of_slash_commands_is_titled_by_the_first_that_was_answered() {
+    let slash = |name: &str| format!("<command-name>/{name}</command-name>");
+    let mut lines = vec![
+        claude_line("user", "1", "", &slash("clear")),
+        claude_line("user", "2", "1", &slash("review")),
+        claude_line("assistant", "3", "2", "Fine"),
+        claude_line("user", "4", "3", &slash("exit")),
+    ];
+    let world = world_with(&[(&CLAUDE.path(CLAUDE.id), &jsonl(&lines))]);
+    assert_eq!(title(&world, CLAUDE.id), "/review");
+
+    lines.push(claude_line("user", "5", "4", "Fix it"));
+    world.write(CLAUDE.path(CLAUDE.id), jsonl(&lines));
+    world.json(&["import"]);
+    assert_eq!(title(&world, CLAUDE.id), "Fix it");
+}
+
+#[test]
+fn a_subagents_title_holds_no_part_of_a_secret() {
+    let text = format!("{} ghp_{}", "x".repeat(80), "a1B2c3".repeat(6));
+    let mut line = claude_line("user", "1", "", &text);
+    (line["isSidechain"], line["agentId"]) = (json!(true), json!("a1"));
+    let world = world_with(&[(&CLAUDE.path("agent-a1"), &jsonl(&[line]))]);
+    assert!(!title(&world, "agent-a1").as_str().unwrap().contains("a1B2c3"));
+}
+
+#[test]
+fn a_subagents_lines_among_a_sessions_own_are_found_but_off_its_branch() {
+    let mut lines = [
+        claude_line("user", "1", "", "Fix it"),
+        claude_line("user", "s1", "", "Find the walrus"),
+        claude_line("assistant", "s2", "s1", "It is asleep"),
+        claude_line("assistant", "2", "1", "Fixed"),
+    ];
+    (lines[1]["isSidechain"], lines[2]["isSidechain"]) = (json!(true), json!(true));
+    lines[1]["parentUuid"] = Value::Null;
+    let world = world_with(&[(&CLAUDE.path(CLAUDE.id), &jsonl(&lines))]);
+    let shown = world.json(&["show", CLAUDE.id]);
+    let ids: Vec<_> = shown["entries"].as_array().unwrap().iter().map(|it| &it["id"]).collect();
+    assert_eq!(ids, ["1", "2"]);
+    assert_eq!(world.json(&["search", "walrus"])[0]["snippet"], "Find the walrus");
+    assert_eq!(world.json(&["search", "asleep"])[0]["entryId"], "s2");
+}
+
+#[test]
+fn the_first_format_of_codex_is_read() {
+    let text = jsonl(&[
+        json!({ "id": CODEX.id, "timestamp": "2025-05-01T00:00:00Z", "instructions": null }),
+        json!({ "record_type": "state" }),
+        codex_message("user", "Fix it"),
+        json!({
+            "type": "function_call", "name": "shell", "call_id": "c",
+            "arguments": json!({ "command": ["bash", "-lc", "cargo test"] }).to_string(),
+        }),
+        json!({ "type": "function_call_output", "call_id": "c", "output": "one walrus" }),
+        codex_message("assistant", "Fixed"),
+    ]);
+    let world = world_with(&[(&CODEX.path(CODEX.id), &text)]);
+    assert_eq!(prompts(&world, CODEX.id), ["Fix it"]);
+    assert_eq!(world.json(&["show", CODEX.id])["problems"], json!([]));
+    assert_eq!(world.json(&["search", "walrus"])[0]["snippet"], "one walrus");
+}
+
+#[test]
+fn a_rollout_that_codex_compresses_later_stays_archived_and_healthy() {
+    let world = CODEX.imported();
+    fs::remove_file(world.path(CODEX.path(CODEX.id))).unwrap();
+    world.write(CODEX.path(CODEX.id) + ".zst", [0x28, 0xb5, 0x2f, 0xfd, 0]);
+    let before = world.json(&["status"]);
+    let report = world.hoarder(&["import", "--explain-skips"]).to_string();
+    assert!(report.contains("if it was not archived before"), "{report}");
+    for status in [before, world.json(&["status"])] {
+        assert!(!status.to_string().contains(".zst"), "{status}");
+    }
+    world.json(&["verify"]);
+    assert!(world.json(&["search", "walrus"])[0]["snippet"].to_string().contains("walrus"));
+    assert_eq!(world.hoarder(&["cat", CODEX.id]).output.stdout, CODEX.text.as_bytes());
+}
+
+#[test]
+fn a_full_id_is_resolved_without_its_catalog_so_damage_is_called_damage() {
+    let world = CLAUDE.imported();
+    for folder in ["agent/session-hoarder/catalog", "agent/session-hoarder/history"] {
+        let only = |folder| fs::read_dir(folder).unwrap().next().unwrap().unwrap().path();
+        fs::write(only(only(world.path(folder))), "{").unwrap();
+    }
+    for name in [CLAUDE.id.to_owned(), format!("claude:{}", CLAUDE.id)] {
+        let report = world.hoarder(&["cat", &name]).to_string();
+        assert!(report.contains("damaged"), "{report}");
     }
 }
