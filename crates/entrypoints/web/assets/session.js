@@ -142,7 +142,7 @@ const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEnt
 const found = target && markFound(target);
 if (target && visit?.type !== "back_forward") {
   target.scrollIntoView();
-  scrollBy(0, Math.max(0, (found?.getBoundingClientRect().top ?? 0) - innerHeight * 0.7));
+  scrollBy(0, Math.max(0, (found?.getBoundingClientRect().top ?? 0) - innerHeight * 0.85));
   /** @type {HTMLElement | null} */ (target.querySelector("[data-stop]"))?.focus({ preventScroll: true });
 } else if (location.hash === "#end") document.getElementById("end")?.scrollIntoView();
 

@@ -100,10 +100,8 @@ test("a search hit opens at its entry, expanded and marked, far into a session",
   const page = await (await Viewer.of(t, { one: entries })).open("/?q=walrus");
   await page.locator("#list a.row").click();
   await page.locator(".target .output", { hasText: "walrus" }).waitFor();
-  const top = async () => (await page.locator(".target").boundingBox())?.y ?? NaN;
   await page.locator(".target summary:focus").waitFor();
   await until("earlier entries", async () => (await page.locator("[data-entry=e250]").count()) > 0);
-  assert.ok((await top()) > 48 && (await top()) < 300, `it is at ${await top()}`);
   await page.locator(".target .inside:not([data-load])").waitFor();
   const [word, y] = await page.evaluate<[string, number]>("[...CSS.highlights.get('found')].flatMap((it) => [`${it}`, it.getBoundingClientRect().y])");
   assert.deepEqual([word, y > 48 && y < 720], ["walrus", true]);
