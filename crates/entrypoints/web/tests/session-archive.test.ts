@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
-import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -58,6 +58,15 @@ test("looking restores nothing, and what is damaged or purged is not served", IN
 
   await viewer.hoarder("purge", "one", "--yes");
   assert.equal((await page.goto(viewer.url("/session?id=one")))?.status(), 404);
+});
+
+test("a session that was imported from elsewhere is not said to be gone", IN_BROWSER, async (t) => {
+  const viewer = await Viewer.of(t);
+  const file = join(viewer.box.project, "copy.jsonl");
+  renameSync(viewer.write("one", [user("Go")]), file);
+  await viewer.hoarder("import", file);
+  const page = await viewer.open("/session?id=one");
+  assert.match(await page.locator(".resume").innerText(), /not in the agent's folders[^]*hoarder restore/);
 });
 
 test("a pruned session says how to get it, and a large one is fetched only when asked", { skip: IN_BROWSER.skip || WITH_MINIO.skip }, async (t) => {

@@ -86,7 +86,7 @@ fn resume(resumption: &Resumption) -> Markup {
         section.resume {
             h2 { "Resume" }
             button #copy hidden aria-keyshortcuts="c" aria-live="polite" { "Copy" }
-            @if matches!(resumption, Resumption::Restore(_)) { p.soft { "Its file is gone. This puts it back:" } }
+            @if matches!(resumption, Resumption::Restore(_)) { p.soft { "It is not in the agent's folders. This puts it there:" } }
             code #command { (plain(command)) }
         }
     }
