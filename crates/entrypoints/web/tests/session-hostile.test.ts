@@ -102,3 +102,9 @@ test("deep nesting, huge text and a cycle of parents are shown within bounds", I
   const link = await page.locator("[data-entry=e3] .cut a").getAttribute("href");
   assert.ok((await (await fetch(viewer.url(link ?? ""))).text()).endsWith("the very end"));
 });
+
+test("of many large edits only the first are counted, and a small one always is", IN_BROWSER, async (t) => {
+  const large = Array.from({ length: 50 }, (_, n) => call(`c${n}`, "edit", { path: "big.txt", oldText: "a\n".repeat(500), newText: "b\n".repeat(500) }));
+  const page = await read(t, [reply([...large, call("z", "edit", { path: "small.txt", oldText: "a", newText: "b" })])]);
+  assert.deepEqual(await page.locator(".counts").allTextContents(), [...Array(4).fill("+500 −500"), "+1 −1"]);
+});

@@ -29,7 +29,7 @@ pub fn fold(view: &View, part: Part, call: &ToolCall) -> Fold {
         None => call.text(),
     };
     let marks = html! {
-        @if let Some((added, removed)) = diff.as_ref().and_then(Diff::counts) {
+        @if let Some((added, removed)) = diff.as_ref().and_then(|it| it.counts(&view.budget)) {
             span.counts { span.added { "+" (added) } " " span.removed { "−" (removed) } }
         }
         @if let Some(result) = part.result { (outcome(&view.step(result).entry)) }
@@ -57,7 +57,7 @@ pub fn inside(view: &View, part: Part, call: &ToolCall, painter: &Painter) -> Ma
         |at| matches!(view.step(at).entry.body, Body::ToolResult { is_error: Some(true), .. });
     let reads = call.name.eq_ignore_ascii_case("read") && !part.result.is_some_and(failed);
     html! {
-        @match Diff::of(call).map(|it| it.show()) {
+        @match Diff::of(call).map(|it| it.show(&view.budget)) {
             Some((diff, is_whole)) => { (diff) @if !is_whole { (folds::rest(view, part)) } },
             None => (arguments(view, part, call, painter)),
         }

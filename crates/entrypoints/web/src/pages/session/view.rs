@@ -9,7 +9,10 @@ use axum::{
 use serde::Deserialize;
 use session_hoarder::{Conversation, Error, Hoarder, Step, words::size};
 
-use super::shelf::{Session, Shelf};
+use super::{
+    shelf::{Session, Shelf},
+    text::Budget,
+};
 use crate::{
     failure::{Failure, Result},
     site::{Link, Site},
@@ -110,6 +113,7 @@ impl Archived {
 pub struct View {
     archived: Archived,
     pub session: Arc<Session>,
+    pub budget: Budget,
 }
 
 impl Deref for View {
@@ -127,7 +131,8 @@ impl FromRequestParts<Site> for View {
         let archived = Archived::from_request_parts(parts, site).await?;
         let shelf = parts.extensions.get::<Arc<Shelf>>().expect("the routes have a shelf");
         let session = shelf.get(&archived.hoarder(), &archived.address.id).await;
-        Ok(Self { session: session.map_err(|error| archived.failure(error))?, archived })
+        let session = session.map_err(|error| archived.failure(error))?;
+        Ok(Self { archived, session, budget: Budget::default() })
     }
 }
 

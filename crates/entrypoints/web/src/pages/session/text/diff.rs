@@ -1,6 +1,12 @@
 //! The edits in a tool call, in the forms that Pi, Claude Code and Codex give them.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::{
+        OnceLock,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+    time::{Duration, Instant},
+};
 
 use maud::{Markup, html};
 use serde_json::Value;
@@ -17,6 +23,24 @@ const MAX_ROW_BYTES: usize = 2000;
 const MAX_BYTES: usize = 500_000;
 /// After this, what is left is shown as removed and added whole.
 const PATIENCE: Duration = Duration::from_millis(500);
+/// Counting takes up to the square of an edit's lines. This is the most for one answer.
+const MAX_STEPS: usize = 4_000_000;
+/// An edit with no more lines is always counted.
+const FEW_LINES: usize = 40;
+
+/// The work that all the diffs of one answer share.
+#[derive(Default)]
+pub struct Budget {
+    steps: AtomicUsize,
+    deadline: OnceLock<Instant>,
+}
+
+impl Budget {
+    fn allows_counting(&self, lines: usize) -> bool {
+        lines <= FEW_LINES
+            || lines <= 1000 && self.steps.fetch_add(lines * lines, Relaxed) < MAX_STEPS
+    }
+}
 
 /// What a call changes.
 pub struct Diff(Vec<Piece>);
@@ -49,10 +73,10 @@ impl Diff {
     }
 
     /// The lines that it adds and removes, if they are quickly counted.
-    pub fn counts(&self) -> Option<(usize, usize)> {
+    pub fn counts(&self, budget: &Budget) -> Option<(usize, usize)> {
         let lines: usize =
             self.changes().map(|(old, new)| old.lines().count() + new.lines().count()).sum();
-        (lines <= 1000).then(|| {
+        budget.allows_counting(lines).then(|| {
             self.changes().fold((0, 0), |(added, removed), (old, new)| {
                 let (old, new) = (whole_lines(old), whole_lines(new));
                 let diff = TextDiff::from_lines(&old, &new);
@@ -63,8 +87,8 @@ impl Diff {
     }
 
     /// Its rows, and whether they are all of it.
-    pub fn show(&self) -> (Markup, bool) {
-        let deadline = Instant::now() + PATIENCE;
+    pub fn show(&self, budget: &Budget) -> (Markup, bool) {
+        let deadline = *budget.deadline.get_or_init(|| Instant::now() + PATIENCE);
         let (mut rows, mut is_whole) = (Vec::new(), true);
         let mut is_first = true;
         for piece in &self.0 {
@@ -175,4 +199,20 @@ fn patch(call: &ToolCall) -> Option<Vec<Piece>> {
         }
     }
     Some(pieces)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn once_an_answer_is_out_of_time_a_change_is_shown_whole() {
+        let diff = Diff(vec![Piece::Change("a\nsame\nb".into(), "c\nsame\nd".into())]);
+        let removed = |deadline: Instant| {
+            let budget = Budget { deadline: deadline.into(), ..Budget::default() };
+            diff.show(&budget).0.0.matches("<del>").count()
+        };
+        assert_eq!(removed(Instant::now() + Duration::from_hours(1)), 2);
+        assert_eq!(removed(Instant::now().checked_sub(PATIENCE).unwrap()), 3);
+    }
 }

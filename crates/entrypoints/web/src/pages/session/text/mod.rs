@@ -5,7 +5,7 @@ mod highlight;
 mod markdown;
 mod plain;
 
-pub use diff::Diff;
+pub use diff::{Budget, Diff};
 pub use highlight::Painter;
 pub use markdown::markdown;
 pub use plain::{clip, gist, plain};
