@@ -38,13 +38,18 @@ impl Site {
         // The repository tells apart sessions with one id.
         let name =
             format!("{}:{}@{}", session.provider.as_str(), session.id, key.repository().short());
-        self.link("/session").with("id", name).with("entry", entry.unwrap_or_default())
+        self.link("/session").with("id", name).with("entry", entry.map_or("", entry_name))
     }
 
     /// What a form that is sent with GET needs, since that replaces the query of its address.
     pub fn token_field(&self) -> Markup {
         html! { input type="hidden" name="token" value=(self.token); }
     }
+}
+
+/// An entry's id as addresses have it. One entry can have hundreds of them, and its id any length.
+pub fn entry_name(id: &str) -> &str {
+    &id[..id.floor_char_boundary(1024)]
 }
 
 impl Link {

@@ -108,3 +108,16 @@ test("of many large edits only the first are counted, and a small one always is"
   const page = await read(t, [reply([...large, call("z", "edit", { path: "small.txt", oldText: "a", newText: "b" })])]);
   assert.deepEqual(await page.locator(".counts").allTextContents(), [...Array(4).fill("+500 −500"), "+1 −1"]);
 });
+
+test("an entry with a huge id can be linked to and unfolded, and does not swell the page", IN_BROWSER, async (t) => {
+  const calls = Array.from({ length: 20 }, (_, n) => call(`c${n}`, "bash", { command: `echo zebra${n}` }));
+  const viewer = await Viewer.of(t, { one: [user("Go"), { ...reply(calls), id: "é".repeat(100_000) }] });
+  const page = await viewer.open("/session?id=one");
+  assert.ok((await page.content()).length < 500_000);
+  await unfold(page, "zebra7");
+  await page.locator(".reply header a").click();
+  await page.locator(".reply.target").waitFor();
+  await page.goto(viewer.url("/?q=zebra7"));
+  await page.locator("a.row").click();
+  await page.locator(".reply.target").waitFor();
+});

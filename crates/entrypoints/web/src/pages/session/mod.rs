@@ -47,7 +47,7 @@ async fn page(view: View) -> Result<Markup> {
     let resumption = view.site.hoarder.resumption(&view.session.catalog).await.ok().flatten();
     view.render(move |view| {
         let (all, asked) = (view.all(), view.address.entry.as_deref());
-        let target = asked.and_then(|id| all.position(id));
+        let target = asked.and_then(|id| view.named(id));
         let branch = Branch::through(&view.session, target.or_else(|| view.named_branch()));
         let title = all.title().map_or("Untitled".into(), |it| gist(&it));
         let content = html! {

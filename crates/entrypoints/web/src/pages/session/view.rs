@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     failure::{Failure, Result},
-    site::{Link, Site},
+    site::{Link, Site, entry_name},
 };
 
 #[derive(Deserialize)]
@@ -154,27 +154,38 @@ impl View {
         &self.all().steps[at]
     }
 
+    /// What an address calls the step `at`.
+    pub fn name_of(&self, at: usize) -> &str {
+        entry_name(&self.step(at).entry.id)
+    }
+
+    /// The place of the entry that an address calls `name`.
+    pub fn named(&self, name: &str) -> Option<usize> {
+        let shortened = || (0..self.all().steps.len()).rfind(|&at| self.name_of(at) == name);
+        self.all().position(name).or_else(shortened)
+    }
+
     pub fn named_branch(&self) -> Option<usize> {
-        self.all().position(self.address.branch.as_deref()?)
+        self.named(self.address.branch.as_deref()?)
     }
 
     /// The part that the address names. A rewrite of the session can move an entry.
     pub fn part(&self) -> Result<Part> {
         let Address { at, block, result, entry, .. } = &self.address;
         let steps = &self.all().steps;
-        let at = at.filter(|at| steps.get(*at).map(|it| &it.entry.id) == entry.as_ref());
+        let at = at.filter(|at| *at < steps.len() && entry.as_deref() == Some(self.name_of(*at)));
         let part = at.map(|at| Part { at, block: *block, result: *result });
         part.filter(|it| it.at.max(it.result.unwrap_or(0)) < steps.len()).ok_or_else(changed)
     }
 
     /// The page, opened at an entry.
     pub fn link_to(&self, at: usize) -> Link {
-        self.link("/session").with("entry", &self.step(at).entry.id)
+        self.link("/session").with("entry", self.name_of(at))
     }
 
     pub fn link_for(&self, path: &str, Part { at, block, result }: Part) -> Link {
         let text = |number: Option<usize>| number.map(|it| it.to_string()).unwrap_or_default();
-        let link = self.link(path).with("entry", &self.step(at).entry.id).with("at", at);
+        let link = self.link(path).with("entry", self.name_of(at)).with("at", at);
         link.with("block", text(block)).with("result", text(result))
     }
 

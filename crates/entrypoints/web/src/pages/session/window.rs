@@ -90,5 +90,5 @@ fn take(entries: &Entries<'_>, indexes: impl Iterator<Item = usize>) -> Vec<Mark
 
 /// An address that stays on this branch.
 pub fn link(view: &View, branch: &Branch, path: &str) -> Link {
-    view.link(path).with("branch", branch.end.map_or("", |at| &view.step(at).entry.id))
+    view.link(path).with("branch", branch.end.map_or("", |at| view.name_of(at)))
 }
