@@ -57,6 +57,16 @@ form.addEventListener("submit", (event) => {
   /** @type {HTMLElement | null} */ (list.querySelector("[data-stop]"))?.focus();
 });
 
+// After Back, the keys go on from the session that was opened.
+list.addEventListener("click", ({ target }) => {
+  const row = /** @type {Element} */ (target).closest("a.row");
+  if (row) history.replaceState({ opened: row.getAttribute("href") }, "");
+});
+addEventListener("pageshow", () => {
+  const row = [...list.querySelectorAll("a")].find((it) => it.getAttribute("href") === history.state?.opened);
+  row?.focus({ preventScroll: true });
+});
+
 addEventListener("popstate", () => {
   isTyping = false;
   showAddress();

@@ -112,3 +112,14 @@ test("hostile text stays text in every field of the list, on a narrow window too
     await assertInert(page);
   }
 });
+
+test("after Back, the keys go on from the session that was opened", IN_BROWSER, async (t) => {
+  const viewer = await Viewer.of(t, { a: [daysAgo(1, user("First"))], b: [daysAgo(2, user("Second"))], c: [daysAgo(3, user("Third"))] });
+  const page = await viewer.open();
+  for (const key of ["j", "j", "Enter"]) await page.keyboard.press(key);
+  await page.getByRole("heading", { name: "Second" }).waitFor();
+  await page.goBack();
+  await page.locator("a.row:focus", { hasText: "Second" }).waitFor();
+  await page.keyboard.press("j");
+  assert.equal(await page.locator("a.row:focus .title").textContent(), "Third");
+});
