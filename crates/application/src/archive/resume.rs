@@ -12,7 +12,7 @@ use crate::{Error, Result};
 pub enum Resumption {
     /// Its file is there, and this resumes it.
     Resume(String),
-    /// Its file is gone, and this puts it back.
+    /// It is not in the agent's folders, and this puts it there.
     Restore(String),
 }
 

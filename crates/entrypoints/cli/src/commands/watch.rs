@@ -1,8 +1,3 @@
-use std::sync::{
-    Arc,
-    atomic::{AtomicUsize, Ordering},
-};
-
 use serde_json::json;
 use session_hoarder::{Hoarder, Result, WatchEvent};
 
@@ -16,9 +11,7 @@ use crate::{
 };
 
 pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
-    let revisions = Arc::new(AtomicUsize::new(0));
-    let counted = revisions.clone();
-    let tell = move |event| match event {
+    let tell = |event| match event {
         WatchEvent::Watching(folders) if folders.is_empty() => {
             log("Waiting for an agent's first session");
         }
@@ -26,7 +19,6 @@ pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
             folders.iter().for_each(|it| log(format_args!("Watching {}", it.display())));
         }
         WatchEvent::Archived(saved) => {
-            counted.fetch_add(saved.len(), Ordering::Relaxed);
             let added = size(saved.iter().map(|it| it.added_bytes).sum());
             match &saved[..] {
                 [one] => log(format_args!(
@@ -43,8 +35,6 @@ pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
         _ => {}
     };
     hoarder.watch(signals::stop()?, tell).await?;
-    let revisions = revisions.load(Ordering::Relaxed);
-    // An import that was interrupted has saved more than it told of, so the text gives no total.
-    output.report(|| json!({ "revisions": revisions }), || vec!["Stopped".into()])?;
+    output.report(|| json!({ "stopped": true }), || vec!["Stopped".into()])?;
     Ok(Exit::Done)
 }
