@@ -99,7 +99,7 @@ test("sync and status tell how the bucket stands", WITH_MINIO, async (t) => {
     bucket.server = "up";
     const [, { s3 }] = await box.report("status");
     const { upload } = await box.archive.json("sync");
-    assert.deepEqual(upload, { sessions: 1, revisions: 1, bytes: s3.waiting.bytes, withheld: 0, failures: [] });
+    assert.deepEqual(upload, { sessions: 1, revisions: 1, bytes: s3.waiting.bytes, withheld: 0, memoryRecords: 0, failures: [] });
     assert.equal((await box.archive.json("status")).s3.failure, null);
   });
   await t.test("with local storage, sync only archives, and the others refuse", async () => {
@@ -130,7 +130,7 @@ test("a sync fails if a fault in the settings keeps it from the selected bucket"
 
 test("a pull from an empty bucket finds nothing", WITH_MINIO, async (t) => {
   const box = await newMachine(t, await Bucket.open(await Sandbox.open(t)));
-  assert.deepEqual(await box.report("pull"), [1, { found: 0, sessions: 0, revisions: 0, objects: 0, bytes: 0, failures: [] }]);
+  assert.deepEqual(await box.report("pull"), [1, { found: 0, sessions: 0, revisions: 0, objects: 0, bytes: 0, memoryRecords: 0, purged: 0, failures: [] }]);
 });
 
 test("prune removes only what the user agrees to and the bucket still has", WITH_MINIO, async (t) => {
