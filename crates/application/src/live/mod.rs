@@ -25,7 +25,7 @@ use tokio::{
 use crate::{
     Error, Result,
     archive::{Checkpoint, Job},
-    replica::Upload,
+    replica::{Upload, is_off},
 };
 
 /// The session that an agent has open.
@@ -120,7 +120,7 @@ impl LiveSession {
     /// Uploads this session's revisions now. Gives `None` if the settings allow no upload.
     pub async fn upload(&self) -> Result<Option<Upload>> {
         match upload::live(&self.shared).await {
-            Err(error) if upload::is_off(&error) => Ok(None),
+            Err(error) if is_off(&error) => Ok(None),
             result => result.map(Some),
         }
     }

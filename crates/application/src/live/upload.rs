@@ -11,7 +11,7 @@ use super::{Level, Shared};
 use crate::{
     Error, Result,
     archive::{Policy, Run, ports::Decision},
-    replica::{self, Backlog, Remote, Scope, Upload},
+    replica::{self, Backlog, Remote, Scope, Upload, is_off},
     words::{count, size},
 };
 
@@ -60,11 +60,6 @@ async fn retry<F: Future<Output = Result<bool>>>(
         }
         backoff.reset();
     }
-}
-
-/// Not a failure of the upload: the settings allow none.
-pub fn is_off(error: &Error) -> bool {
-    matches!(error, Error::NotSelected | Error::Disabled(_) | Error::Settings(_))
 }
 
 fn live_session(run: &Run, shared: &Shared) -> Option<(CatalogKey, Option<String>)> {

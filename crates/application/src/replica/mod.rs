@@ -25,8 +25,8 @@ pub use pull::{Pull, pull};
 pub(crate) use remote::Remote;
 pub use retrieve::{Retrieval, retrieve};
 pub use setup::{Dialog, Setup, SetupOptions, has_consent, select_local, set_up};
-pub(crate) use upload::upload;
 pub use upload::{Upload, sync};
+pub(crate) use upload::{is_off, upload};
 
 /// How many sessions or objects are in transit at once. Each holds at most one object in memory.
 const TRANSFERS: usize = 4;

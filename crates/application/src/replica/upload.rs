@@ -243,3 +243,8 @@ async fn publish(
     }
     remote.write_receipt(catalog.key(), revision, record.id, objects).await
 }
+
+/// Not a failure of the upload: the settings allow none.
+pub fn is_off(error: &Error) -> bool {
+    matches!(error, Error::NotSelected | Error::Disabled(_) | Error::Settings(_))
+}

@@ -28,7 +28,7 @@ pub async fn once(job: &Job, teller: &mut Teller) -> bool {
     let (upload, unagreed) = match agreed(job).await {
         Ok(done) => done,
         // The checkpoints tell what the settings stop.
-        Err(Error::NotSelected | Error::Disabled(_) | Error::Settings(_)) => return true,
+        Err(error) if replica::is_off(&error) => return true,
         Err(Error::Busy(_)) => return false,
         Err(error) => {
             teller.troubles([error.explained()]);

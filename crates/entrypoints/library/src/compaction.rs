@@ -1,8 +1,8 @@
 //! The handle's method for compaction.
 
-use hoarder_application::{compaction, replica::Retrieval};
+use hoarder_application::compaction;
 
-use crate::{CompactOptions, Compaction, Error, Hoarder, Result};
+use crate::{CompactOptions, Compaction, Hoarder, Result};
 
 impl Hoarder {
     /// Summarises a session without a model, from what a model may see of it. Gives `None` if
@@ -21,15 +21,7 @@ impl Hoarder {
             }
             found => found?.0,
         };
-        let compact = || {
-            let (catalog, options) = (catalog.clone(), options.clone());
-            move |run: &_| compaction::compact(run, &catalog, &options)
-        };
-        match self.job.run(compact()).await {
-            Err(Error::ObjectRemote { .. }) => {
-                self.with_objects(Retrieval::Text(catalog.clone(), None), compact()).await
-            }
-            result => result,
-        }
+        self.with_text(catalog, move |run, catalog| compaction::compact(run, catalog, &options))
+            .await
     }
 }

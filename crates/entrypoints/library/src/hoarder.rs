@@ -252,6 +252,20 @@ impl Hoarder {
         }
     }
 
+    /// Reads a session as it is here, and only if that fails for a pruned object, after a download.
+    pub(crate) async fn with_text<T: Send + 'static>(
+        &self,
+        catalog: Catalog,
+        read: impl Fn(&Run, &Catalog) -> Result<T> + Clone + Send + 'static,
+    ) -> Result<T> {
+        let needs = Retrieval::Text(catalog.clone(), None);
+        let read = move |run: &Run| read(run, &catalog);
+        match self.job.run(read.clone()).await {
+            Err(Error::ObjectRemote { .. }) => self.with_objects(needs, read).await,
+            result => result,
+        }
+    }
+
     pub(crate) async fn with_objects<T: Send + 'static>(
         &self,
         needs: Retrieval,

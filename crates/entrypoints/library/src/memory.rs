@@ -2,27 +2,19 @@
 
 use std::path::Path;
 
-use hoarder_application::{memory, replica::Retrieval};
+use hoarder_application::memory;
 
 use crate::{
-    Error, Forgetting, Held, Hoarder, Learning, MemoryStatus, Recall, Recollection, Remember,
-    Result,
+    Forgetting, Held, Hoarder, Learning, MemoryStatus, Recall, Recollection, Remember, Result,
 };
 
 /// Memory. It holds only what a model may see, and works on sessions as they are archived.
 impl Hoarder {
     /// Learns from a session's resumed branch. One that was pruned is read from its file, or else
-    /// fetched. Fails with [`Error::OptedOut`] if its project has opted out.
+    /// fetched. Fails with [`Error::OptedOut`](crate::Error::OptedOut) if its project has opted out.
     pub async fn learn(&self, session: &str) -> Result<Learning> {
         let (catalog, _) = self.find(session, None).await?;
-        let here = catalog.clone();
-        match self.job.run(move |run| memory::learn(run, &here)).await {
-            Err(Error::ObjectRemote { .. }) => {
-                let needs = Retrieval::Text(catalog.clone(), None);
-                self.with_objects(needs, move |run| memory::learn(run, &catalog)).await
-            }
-            result => result,
-        }
+        self.with_text(catalog, memory::learn).await
     }
 
     /// Learns from every session of the user's own that has changed. It downloads nothing.

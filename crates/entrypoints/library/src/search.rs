@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use hoarder_application::{conversation, index, memory, replica::Retrieval, search};
+use hoarder_application::{conversation, index, memory, search};
 
 use crate::{
     Activity, Browse, Browsed, CatalogKey, Conversation, Facets, Found, GroupBy, Hoarder,
@@ -52,14 +52,7 @@ impl Hoarder {
     /// Reads a whole session. One that was pruned is read from its file, or else fetched.
     pub async fn conversation(&self, session: &str) -> Result<Conversation> {
         let (catalog, _) = self.find(session, None).await?;
-        let here = catalog.clone();
-        match self.job.run(move |run| conversation::load(run, &here)).await {
-            Err(crate::Error::ObjectRemote { .. }) => {
-                let needs = Retrieval::Text(catalog.clone(), None);
-                self.with_objects(needs, move |run| conversation::load(run, &catalog)).await
-            }
-            result => result,
-        }
+        self.with_text(catalog, conversation::load).await
     }
 
     /// Makes the index again from the archive alone. It downloads nothing, so sessions that are only
