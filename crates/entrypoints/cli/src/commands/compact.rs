@@ -26,7 +26,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         output.note(match args.keep {
             0 => "nothing to compact: the session has no messages",
             _ => {
-                "nothing to compact: no message comes before the turns to keep. Try a lower --keep"
+                "nothing to compact: the turns to keep are all that is still in the context. Try a lower --keep"
             }
         });
         output.report(|| json!({ "summary": null, "firstKeptEntryId": null }), Vec::new)?;
