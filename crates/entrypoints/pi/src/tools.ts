@@ -154,7 +154,7 @@ async function call(tool: ToolCall["tool"], given: Arguments, ctx: ExtensionCont
 }
 
 /** Where Pi stands now, which after a move in the tree is not where its file ends. */
-export function position({ cwd, sessionManager }: ExtensionContext): Pick<ToolCall, "cwd" | "file" | "leaf"> {
+function position({ cwd, sessionManager }: ExtensionContext): Pick<ToolCall, "cwd" | "file" | "leaf"> {
   return { cwd, file: sessionManager.getSessionFile(), leaf: sessionManager.getLeafId() ?? undefined };
 }
 

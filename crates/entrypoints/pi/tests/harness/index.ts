@@ -7,6 +7,5 @@ export { ADDON, copyPackage, MANIFEST } from "./package.ts";
 export { CLI, PI, PROBE, ROOT, SAMPLES, TARGET } from "./paths.ts";
 export { type Ended, output, type Place, run } from "./process.ts";
 export type { Answer, Dialog, Event, Rpc } from "./rpc.ts";
-export { type Launch, NEVER, Sandbox } from "./sandbox.ts";
-export type { Tui } from "./tui.ts";
+export { type Launch, Sandbox } from "./sandbox.ts";
 export { PATIENCE_MS, until } from "./until.ts";

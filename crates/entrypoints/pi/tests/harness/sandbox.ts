@@ -21,7 +21,7 @@ export interface Launch {
 }
 
 /** A debounce that no test outlasts, so that only an event can cause a checkpoint. */
-export const NEVER = 3_600_000;
+const NEVER = 3_600_000;
 
 /** A scratch home with a project, a scripted model, and an environment that holds nothing of the tester's. */
 export class Sandbox {

@@ -11,7 +11,7 @@ import { type Browser, type BrowserContextOptions, chromium, type Page } from "p
 import { CLI, output, PATIENCE_MS, type Place, Sandbox } from "../../../pi/tests/harness/index.ts";
 import { sessionText, type Entry } from "./sessions.ts";
 
-export const CHROMIUM = (process.env.PATH ?? "")
+const CHROMIUM = (process.env.PATH ?? "")
   .split(delimiter)
   .flatMap((folder) => ["chromium", "chromium-browser"].map((name) => join(folder, name)))
   .find(existsSync);
