@@ -109,12 +109,20 @@ impl Notes for FsNotes {
     }
 
     fn unindexed(&self) -> Vec<(CatalogKey, u32)> {
-        self.read_all(UNINDEXED)
+        let parse = |name: &String| {
+            let (repository, rest) = name.split_once('.')?;
+            let (revision, name) = rest.split_once('.')?;
+            Some((CatalogKey::found(repository.parse().ok()?, name).ok()?, revision.parse().ok()?))
+        };
+        let names = self.0.list(&self.0.path(UNINDEXED), "").unwrap_or_default();
+        names.iter().filter_map(parse).collect()
     }
 
+    /// The name says it all: a file without data is much quicker to make and to remove.
     fn set_unindexed(&self, key: &CatalogKey, revision: u32, unindexed: bool) {
-        let file = file_about(&self.0, UNINDEXED, Path::new(&format!("{key}/{revision}")));
-        if unindexed { self.write(&file, &(key, revision)) } else { drop(self.0.remove(&file)) }
+        let name = format!("{}.{revision}.{}", key.repository(), key.name());
+        let file = self.0.path(UNINDEXED).join(name);
+        if unindexed { drop(self.0.touch(&file)) } else { drop(self.0.remove(&file)) }
     }
 
     fn strays(&self) -> Vec<PathBuf> {
