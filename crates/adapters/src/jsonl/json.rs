@@ -48,6 +48,11 @@ pub fn text(value: Option<&RawValue>) -> Option<Cow<'_, str>> {
     field::<Text<'_>>(value).map(|text| text.0)
 }
 
+/// As [`String::from_utf8_lossy`], which is several times slower on text that is valid.
+pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+}
+
 struct Text<'a>(Cow<'a, str>);
 
 impl<'de> Deserialize<'de> for Text<'de> {
@@ -66,11 +71,11 @@ impl<'de> Visitor<'de> for TextVisitor {
     }
 
     fn visit_borrowed_bytes<E: Error>(self, bytes: &'de [u8]) -> Result<Text<'de>, E> {
-        Ok(Text(String::from_utf8_lossy(bytes)))
+        Ok(Text(lossy(bytes)))
     }
 
     fn visit_bytes<E: Error>(self, bytes: &[u8]) -> Result<Text<'de>, E> {
-        Ok(Text(String::from_utf8_lossy(bytes).into_owned().into()))
+        Ok(Text(lossy(bytes).into_owned().into()))
     }
 }
 

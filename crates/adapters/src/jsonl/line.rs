@@ -1,16 +1,13 @@
 //! Finds the entries on a line, whatever a crash or an editor has done to it.
 
-use std::{
-    borrow::Cow,
-    io::{self, BufRead, Read},
-};
+use std::io::{self, BufRead, Read};
 
 use hoarder_application::{
     archive::ports::{MAX_LINE_BYTES, Recognition},
     conversation::Item,
 };
 
-use super::json::{mend_surrogates, objects_in};
+use super::json::{lossy, mend_surrogates, objects_in};
 
 /// Offers `take` each object on a line, and reports what is wrong with the line. Entries begin with
 /// `start`.
@@ -23,7 +20,7 @@ pub fn read_line(
     out: &mut dyn FnMut(Item<'_>),
     mut take: impl FnMut(&str, bool, &mut dyn FnMut(Item<'_>)) -> bool,
 ) {
-    let line = str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed);
+    let line = lossy(line);
     let line = mend_surrogates(line.trim_matches(['\u{feff}', '\0', ' ', '\t', '\r']));
     if line.is_empty() || (line.starts_with('{') && take(&line, true, out)) {
         return;

@@ -31,8 +31,17 @@ pub fn tokenize(text: &str, mut each: impl FnMut(&str, Kind, Range<usize>)) {
             at += if byte == 0x1b { escape_length(&bytes[at..]) } else { 1 };
             continue;
         }
-        let first = text[at..].chars().next().unwrap_or_default();
         let start = at;
+        // Most words are tokens as they stand.
+        let plain = bytes[at..].iter().take_while(|it| matches!(it, b'a'..=b'z' | b'0'..=b'9'));
+        let end = at + plain.count();
+        let goes_on = bytes.get(end).is_some_and(|it| it.is_ascii_uppercase() || !it.is_ascii());
+        if !goes_on && end - start <= MAX_WORD_BYTES {
+            at = end;
+            each(&text[start..end], Kind::Word, start..end);
+            continue;
+        }
+        let first = text[at..].chars().next().unwrap_or_default();
         if is_unspaced(first) {
             at += text[at..].find(|c| !is_unspaced(c)).unwrap_or(text.len() - at);
             pairs(text, start..at, &mut each);
