@@ -1,11 +1,12 @@
 //! Adds batches to the index, many to a transaction.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::HashMap,
     hash::{BuildHasher, RandomState},
     time::{Duration, Instant},
 };
 
+use foldhash::HashSet;
 use hoarder_application::{
     Cancel, Result,
     index::ports::{Batch, IndexWriter, Mark, Row, Stored, Version},
@@ -35,7 +36,7 @@ pub struct Writer {
 
 impl Writer {
     pub fn new(db: Connection, cancel: Cancel) -> Self {
-        Self { db, cancel, began: None, words: HashSet::new() }
+        Self { db, cancel, began: None, words: HashSet::default() }
     }
 
     pub fn create_tables(&mut self) -> Result<()> {

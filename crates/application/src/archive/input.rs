@@ -81,12 +81,20 @@ impl<'a> Input<'a> {
         let mut stored = Vec::new();
         while hasher.bytes() < self.stamp.bytes {
             let range = hasher.bytes()..self.stamp.bytes.min(hasher.bytes() + MAX_SEGMENT_BYTES);
-            stored.push(objects::encode(&*run.objects, &run.cancel, |sink| {
+            // An object at the file's start has the file's own digest, so one hashing serves both.
+            let is_first = range.start == 0;
+            let (object, own) = objects::encode_and_hash(&*run.objects, &run.cancel, |sink| {
                 self.read(range, &mut |bytes| {
-                    hasher.update(bytes);
+                    if !is_first {
+                        hasher.update(bytes);
+                    }
                     sink(bytes)
                 })
-            })?);
+            })?;
+            if is_first {
+                *hasher = own;
+            }
+            stored.push(object);
         }
         Ok(stored)
     }

@@ -34,6 +34,15 @@ pub fn encode(
     cancel: &Cancel,
     produce: impl FnOnce(Sink<'_>) -> Result<()>,
 ) -> Result<Verified> {
+    encode_and_hash(store, cancel, produce).map(|(object, _)| object)
+}
+
+/// The same, with the hasher that has seen the object's bytes.
+pub(super) fn encode_and_hash(
+    store: &dyn ObjectStore,
+    cancel: &Cancel,
+    produce: impl FnOnce(Sink<'_>) -> Result<()>,
+) -> Result<(Verified, Hasher)> {
     let mut hasher = Hasher::default();
     let mut encoder = GzEncoder::new(store.draft()?, LEVEL);
     produce(&mut |bytes| {
@@ -45,10 +54,10 @@ pub fn encode(
 
     // The same bytes have many gzip forms, and a receipt may describe the one that is there.
     if read(store, segment, cancel, &mut |_| Ok(())).is_ok() {
-        return Ok(Verified { segment, draft: None });
+        return Ok((Verified { segment, draft: None }, hasher));
     }
     decode(draft.seal()?, segment.digest, Some(segment.bytes), cancel, &mut |_| Ok(()))?;
-    Ok(Verified { segment, draft: Some(draft) })
+    Ok((Verified { segment, draft: Some(draft) }, hasher))
 }
 
 /// Checks a draft that holds ready-made gzip bytes against the digest that they should have.
