@@ -169,6 +169,7 @@ impl Reader {
             effort: line.name("effort"),
             stop_reason: message.name("stop_reason"),
             error,
+            continues: self.meter.has_seen(&message),
         });
         let usage = self.meter.added_by(line, &message);
         match message.name("id") {

@@ -19,6 +19,11 @@ struct Counted {
 }
 
 impl Meter {
+    /// Whether an earlier line was of the same reply.
+    pub fn has_seen(&self, message: &Object<'_>) -> bool {
+        message.name("id").is_some_and(|id| self.0.get(&id).is_some())
+    }
+
     /// What a line adds to the earlier lines of its reply.
     pub fn added_by(&mut self, line: &Object<'_>, message: &Object<'_>) -> Option<Usage> {
         let (id, usage) = (message.name("id"), message.object("usage"));

@@ -39,6 +39,9 @@ pub struct Reader {
     round: u64,
     /// Whether the model has spoken since the last prompt.
     replied: bool,
+    /// Whether the last entry was the model's, so that its next item is of the same reply.
+    #[serde(default)]
+    in_reply: bool,
     chain: Chain,
     /// What each of the last prompts follows.
     turns: Vec<Option<String>>,
@@ -93,6 +96,7 @@ impl Reader {
             _ => None,
         };
         let Some(Part { body, origin, usage }) = part else { return };
+        self.in_reply = matches!(body, Body::Reply(_));
         // In a fork's copy, two turns with the same words can have the same time too.
         let id = Digest::of_pair(raw, &origin.map(|it| it.to_string()).unwrap_or_default());
         let (id, at) = (format!("{id:.12}"), line.time("timestamp"));
@@ -253,6 +257,7 @@ impl Reader {
             effort: self.effort.clone(),
             stop_reason: None,
             error: None,
+            continues: self.in_reply,
         })
     }
 

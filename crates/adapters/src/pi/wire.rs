@@ -208,6 +208,7 @@ impl Message<'_> {
                 effort: string(self.thinking_level),
                 stop_reason: string(self.stop_reason),
                 error: string(self.error_message),
+                continues: false,
             }),
             Some("toolResult") => Body::ToolResult {
                 call_id: string(self.tool_call_id),

@@ -233,7 +233,8 @@ impl IndexReader for Reader {
     fn tallies(&self, session: Option<i64>) -> Result<Vec<Tally>> {
         // Every time zone's days begin on a quarter of an hour, so the date is worked out once for each.
         let sql = "SELECT key / 4194304, date(at / 900000 * 900, 'unixepoch', 'localtime'),
-                coalesce(provider || '/', '') || model, usage_kind, count(*) FILTER (WHERE role IN ('user', 'assistant')),
+                coalesce(provider || '/', '') || model, usage_kind,
+                count(*) FILTER (WHERE role IN ('user', 'assistant') AND detail ->> 'continues' IS NULL),
                 sum(input), sum(output), sum(cache_read), sum(cache_write), sum(reasoning), sum(cost)
             FROM entry
             WHERE key BETWEEN ? AND ? AND copy_of IS NULL AND standing != 3 AND (usage_kind IS NOT NULL OR role IN ('user', 'assistant'))

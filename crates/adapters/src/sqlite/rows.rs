@@ -159,6 +159,7 @@ fn detail(entry: &Entry) -> Option<String> {
             let first_kept = first_kept.as_ref().filter(|kept| matches!(kept, Kept::Id(_)));
             json!({ "firstKept": first_kept, "tokensBefore": tokens_before })
         }
+        Body::Reply(reply) if reply.continues => json!({ "continues": true }),
         _ => json!(Veil::of(entry)?),
     };
     Some(detail.to_string())

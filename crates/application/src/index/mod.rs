@@ -17,7 +17,7 @@ pub(crate) use {
 };
 
 /// Raised whenever the reader or the tokens change, which has every session read again.
-pub const PARSER: u32 = 3;
+pub const PARSER: u32 = 4;
 
 /// How much of the start of each sidecar is searchable. Its end is in the session itself.
 pub const MAX_SIDECAR_TEXT_BYTES: u64 = 4_000_000;

@@ -127,6 +127,9 @@ pub struct Reply {
     pub stop_reason: Option<String>,
     /// What went wrong.
     pub error: Option<String>,
+    /// It is a further part of a reply that began in an earlier entry, and no message of its own.
+    #[serde(skip)]
+    pub continues: bool,
 }
 
 /// A model, as its provider names it.

@@ -13,6 +13,8 @@ struct Fixture {
     prefix: &'static str,
     /// Input, output, and what was read from the cache.
     tokens: [u64; 3],
+    /// Prompts and replies on all branches, however many lines each reply takes.
+    messages: u64,
 }
 
 const CLAUDE: Fixture = Fixture {
@@ -21,6 +23,7 @@ const CLAUDE: Fixture = Fixture {
     folder: "home/.claude/projects/-work-my-app",
     prefix: "",
     tokens: [30, 45, 300],
+    messages: 7,
 };
 const CODEX: Fixture = Fixture {
     text: include_str!("../../../../adapters/tests/agents/codex.jsonl"),
@@ -28,6 +31,7 @@ const CODEX: Fixture = Fixture {
     folder: "home/.codex/sessions/2026/01/02",
     prefix: "rollout-2026-01-02T03-04-00-",
     tokens: [190, 35, 160],
+    messages: 10,
 };
 const FORK: &str = "33333333-3333-4333-8333-333333333333";
 
@@ -238,15 +242,18 @@ fn only_the_users_words_become_rules_and_a_failure_stays_open() {
 }
 
 #[test]
-fn usage_counts_once_when_a_file_is_indexed_line_by_line() {
+fn usage_and_replies_count_once_when_a_file_is_indexed_line_by_line() {
     for it in [CLAUDE, CODEX] {
         let world = world_with(&[]);
         for (end, _) in it.text.match_indices('\n') {
             world.write(it.path(it.id), &it.text[..end]);
             world.hoarder(&["import"]);
         }
-        assert_eq!(tokens(&world), it.tokens);
-        assert_eq!(tokens(&it.imported()), it.tokens);
+        for world in [world, it.imported()] {
+            assert_eq!(tokens(&world), it.tokens);
+            assert_eq!(world.json(&["stats"])["messages"], it.messages);
+            assert_eq!(world.json(&["sessions"])[0]["messages"], it.messages);
+        }
     }
 }
 
