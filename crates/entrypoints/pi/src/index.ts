@@ -32,7 +32,8 @@ export default function sessionHoarder(pi: ExtensionAPI): void {
   for (const tool of tools(link, compactor)) pi.registerTool(tool);
 
   // Two extensions would both count down and compact, and Pi would number the commands of both.
-  if (!link.finds("pi-goosedump")) {
+  const installed = link.replacedTools();
+  if (!installed.includes("pi-goosedump")) {
     addCompaction(pi, compactor);
     addMemoryCommands(pi, link);
   }
@@ -45,14 +46,16 @@ export default function sessionHoarder(pi: ExtensionAPI): void {
     handler: async (line, ctx): Promise<void> => (await import("./commands/index.ts")).run(line, ctx, link),
   });
   const searches = {
-    search: "Find a past session and resume it; --deep has the model rank them",
-    archive: "Search this project's messages, or show its stats",
-    "goose-search": "Search this session, and expand a result",
-    "goose-sessions": "List or delete this directory's sessions",
+    search: ["pi-session-search", "Find a past session and resume it; --deep has the model rank them"],
+    archive: ["pi-archive", "Search this project's messages, or show its stats"],
+    "goose-search": ["pi-goosedump", "Search this session, and expand a result"],
+    "goose-sessions": ["pi-goosedump", "List or delete this directory's sessions"],
   } as const;
   for (const name of Object.keys(searches) as (keyof typeof searches)[]) {
+    const [namesake, description] = searches[name];
+    if (installed.includes(namesake)) continue;
     pi.registerCommand(name, {
-      description: searches[name],
+      description,
       handler: async (line, ctx): Promise<void> => (await import("./search/index.ts")).run(name, line, { pi, ctx, link }),
     });
   }

@@ -63,12 +63,12 @@ export class Link {
     }
   }
 
-  /** Whether an extension that Hoarder replaces is still installed. */
-  finds(extension: string): boolean {
+  /** The extensions that Hoarder replaces and that are still installed. */
+  replacedTools(): string[] {
     try {
-      return loadAddon().replacedTools({ cwd: process.cwd(), env: variables() }).includes(extension);
+      return loadAddon().replacedTools({ cwd: process.cwd(), env: variables() });
     } catch {
-      return false;
+      return [];
     }
   }
 

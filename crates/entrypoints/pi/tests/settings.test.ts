@@ -103,3 +103,17 @@ test("a tool that Hoarder replaces is named once, with the way to remove it", as
   await next.quit();
   assert.deepEqual(next.notices(), []);
 });
+
+test("a replaced tool keeps its commands for as long as it is installed", async (t) => {
+  const box = await Sandbox.open(t);
+  const theirs = { "pi-archive": ["archive"], "pi-session-search": ["search"], "pi-goosedump": ["goose-search", "goose-sessions"] };
+  for (const [tool, names] of Object.entries(theirs)) {
+    const source = `export default (pi) => ${JSON.stringify(names)}.forEach((name) => pi.registerCommand(name, { description: "theirs", handler() {} }));`;
+    box.write(join(box.agent, `extensions/${tool}.ts`), source);
+  }
+  const pi = await box.rpc();
+  const { commands }: { commands: { name: string; description: string }[] } = await pi.send({ type: "get_commands" });
+  const searches = commands.filter(({ name }) => /^(archive|search|goose)/.test(name)).map(({ name, description }) => `${name} ${description}`);
+  assert.deepEqual(searches.toSorted(), Object.values(theirs).flat().map((name) => `${name} theirs`).toSorted());
+  await pi.quit();
+});
