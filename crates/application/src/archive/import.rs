@@ -208,6 +208,7 @@ pub(crate) fn discover(
     for folder in folders {
         for found in run.files.walk(folder) {
             match found {
+                Ok(path) if path != folder.path && is_restored_sidecar(run, &path) => {}
                 Ok(path) => drop(files.insert(path)),
                 Err(error) => {
                     let path =
@@ -218,4 +219,10 @@ pub(crate) fn discover(
         }
     }
     files.into_iter().collect()
+}
+
+/// What a restore put beside a session is not worth reporting as skipped at every import.
+fn is_restored_sidecar(run: &Run, path: &Path) -> bool {
+    path.parent().and_then(Path::extension).is_some_and(|it| it == "sidecars")
+        && !run.may_be_session(path)
 }

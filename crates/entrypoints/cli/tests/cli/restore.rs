@@ -122,3 +122,14 @@ fn a_session_that_shrank_points_to_its_fuller_revision() {
     [exit status: 0]
     ");
 }
+
+#[test]
+fn restored_sidecars_are_not_reported_as_skipped_by_later_imports() {
+    let world = World::new();
+    world.add_with_sidecar("one", "all of the output");
+    world.json(&["import"]);
+    world.remove(file("one"));
+    assert_eq!(world.json(&["restore", "one"])["sidecars"].as_array().unwrap().len(), 1);
+    let import = world.json(&["import"]);
+    assert_eq!([&import["unchanged"], &import["skipped"]], [1, 0]);
+}
