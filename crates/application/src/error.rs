@@ -35,11 +35,11 @@ pub enum Error {
     ObjectRemote { digest: Digest, target: String, place: String },
     #[error("the objects of {0} do not add up to that digest")]
     ContentMismatch(Digest),
-    #[error("catalog {key} is damaged: {reason}")]
+    #[error("{} is damaged: {reason}", catalog(key))]
     CatalogDamaged { key: CatalogKey, reason: String },
     #[error("{what} has format version {version}, which is newer than this Hoarder")]
     NewerFormat { what: String, version: u64 },
-    #[error("catalog {0} changed during the checkpoint")]
+    #[error("{} changed during the checkpoint", catalog(.0))]
     Conflict(CatalogKey),
     #[error("another process has held {0} for too long")]
     Busy(String),
@@ -127,6 +127,14 @@ pub enum Error {
     DownloadDeclined,
     #[error("cancelled")]
     Cancelled,
+}
+
+/// A key that is no session's id means nothing to the user.
+fn catalog(key: &CatalogKey) -> String {
+    match key.hashed_session() {
+        Some(session) => format!("the catalog of {session}"),
+        None => format!("catalog {key}"),
+    }
 }
 
 /// One of the sessions that an ambiguous name matches.

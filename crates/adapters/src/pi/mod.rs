@@ -8,6 +8,7 @@ mod sidecars;
 mod wire;
 
 use std::{
+    fs,
     io::{self, BufRead},
     path::{Path, PathBuf},
 };
@@ -61,8 +62,13 @@ impl Agent for Pi {
         "Pi"
     }
 
+    /// Hoarder keeps its own settings and archive in Pi's folder, whether or not Pi is there.
     fn is_installed(&self) -> bool {
-        self.agent_dir.is_dir()
+        let is_pis = |entry: io::Result<fs::DirEntry>| {
+            entry.is_ok_and(|it| !it.file_name().to_string_lossy().starts_with("session-hoarder"))
+        };
+        fs::read_dir(&self.agent_dir).is_ok_and(|mut entries| entries.any(is_pis))
+            || self.folders().iter().any(|folder| folder.path.is_dir())
     }
 
     fn folders(&self) -> Vec<SessionFolder> {

@@ -183,8 +183,8 @@ impl Audit {
         let catalog = inspection.catalog.as_ref();
         match inspection.flaw.clone() {
             Some(Flaw::Damaged(reason)) => {
-                let session =
-                    catalog.map_or_else(|| SessionId::pi(key.name()), |it| it.session().clone());
+                let known = catalog.map(|it| it.session().clone()).or_else(|| key.hashed_session());
+                let session = known.unwrap_or_else(|| SessionId::pi(key.name()));
                 let affected =
                     Affected { key: key.clone(), session, revisions: Vec::new(), sidecar: false };
                 let error = Error::CatalogDamaged { key: key.clone(), reason };

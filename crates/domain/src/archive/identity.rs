@@ -123,6 +123,26 @@ impl CatalogKey {
         self.name.as_str()
     }
 
+    /// The session that a hashed name stands for, if the name shows all of its id.
+    pub fn hashed_session(&self) -> Option<SessionId> {
+        let (start, _) = self.name().split_once('~')?;
+        start.match_indices('-').find_map(|(at, _)| {
+            let provider = start[..at].to_owned().try_into().ok()?;
+            let session = SessionId { provider, id: start[at + 1..].into() };
+            (session.safe_name() == self.name()).then_some(session)
+        })
+    }
+
+    /// The session's id as far as the key tells it, or else the catalog's name.
+    pub fn id(&self) -> String {
+        self.hashed_session().map_or_else(|| self.name().into(), |session| session.id)
+    }
+
+    /// The same for a message, with the agent unless that is Pi.
+    pub fn label(&self) -> String {
+        self.hashed_session().map_or_else(|| self.name().into(), |session| session.to_string())
+    }
+
     /// Whether this key can hold `session`. pi-session-hoarder used every id as its own name.
     pub fn fits(&self, session: &SessionId) -> bool {
         (session.provider == Provider::pi() && self.name() == session.id)
@@ -211,6 +231,20 @@ mod tests {
             }
         }
         assert!(!CatalogKey::may_contain("0199-b")(&key("0199-aaaa")));
+    }
+
+    #[test]
+    fn a_key_is_labelled_with_no_id_but_its_own() {
+        let key = |provider: &str, id: &str| {
+            let provider = Provider(provider.into());
+            CatalogKey::new(Digest::of(""), &SessionId { provider, id: id.into() })
+        };
+        assert_eq!(key("pi", "0199-aaaa").label(), "0199-aaaa");
+        assert_eq!(key("claude", "agent-a1").label(), "claude:agent-a1");
+        assert_eq!(key("my-agent", "a-b").id(), "a-b");
+        for unreadable in [key("claude", "A_b"), key("codex", &"x".repeat(41))] {
+            assert_eq!(unreadable.label(), unreadable.name());
+        }
     }
 
     #[test]

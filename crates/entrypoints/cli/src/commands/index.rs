@@ -96,7 +96,7 @@ pub fn warn(
     let mut problems: Vec<_> = report.problems.iter().collect();
     problems.sort_by_key(|(key, _)| key);
     for of_session in problems.chunk_by(|a, b| a.0 == b.0) {
-        let name = files.get(&of_session[0].0).map_or(of_session[0].0.name(), String::as_str);
+        let name = files.get(&of_session[0].0).cloned().unwrap_or_else(|| of_session[0].0.label());
         for (_, problem) in of_session.iter().take(PROBLEMS_SHOWN) {
             output.warn(format_args!("{name}: line {}: {}", problem.line, problem.text));
         }
@@ -113,7 +113,7 @@ pub fn warn(
     for (key, error) in others {
         output.warn(format_args!(
             "{} may not be wholly searchable: {}",
-            key.name(),
+            key.label(),
             error.explained()
         ));
     }
@@ -128,11 +128,9 @@ pub fn to_json(report: &IndexReport, failure: Option<&Error>) -> Value {
     let problems = report
         .problems
         .iter()
-        .map(|(key, it)| json!({ "id": key.name(), "line": it.line, "message": it.text }));
-    let unread = report
-        .unread
-        .iter()
-        .map(|(key, it)| json!({ "id": key.name(), "message": it.explained() }));
+        .map(|(key, it)| json!({ "id": key.id(), "line": it.line, "message": it.text }));
+    let unread =
+        report.unread.iter().map(|(key, it)| json!({ "id": key.id(), "message": it.explained() }));
     json!({
         "sessions": report.sessions,
         "kept": report.kept,

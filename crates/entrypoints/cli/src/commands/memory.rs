@@ -234,14 +234,14 @@ async fn status(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
     });
     let status = status.await?;
     for (key, reason) in &status.unread {
-        output.warn(format_args!("{} could not be learned again: {reason}", key.name()));
+        output.warn(format_args!("{} could not be learned again: {reason}", key.label()));
     }
     if !status.unread.is_empty() {
         output.note("`hoarder memory learn SESSION` tries again, and fetches what is only in S3");
     }
     output.errors(status.damaged.iter().map(|error| (error.to_string(), error)));
     let by_type = status.by_kind.iter().map(|(kind, count)| (kind.name().into(), json!(count)));
-    let unread = status.unread.iter().map(|(key, it)| json!({ "id": key.name(), "message": it }));
+    let unread = status.unread.iter().map(|(key, it)| json!({ "id": key.id(), "message": it }));
     let json = json!({
         "memories": status.memories,
         "byType": by_type.collect::<Map<_, _>>(),

@@ -101,11 +101,8 @@ async fn downloading<T>(
 
 /// Reports what went wrong with single sessions, and gives the same as JSON.
 fn session_failures(failures: &[(CatalogKey, Error)], output: &Output) -> Value {
-    output.errors(failures.iter().map(|(key, it)| (format!("{}: {it}", key.name()), it)));
-    failures
-        .iter()
-        .map(|(key, it)| json!({ "id": key.name(), "message": it.explained() }))
-        .collect()
+    output.errors(failures.iter().map(|(key, it)| (format!("{}: {it}", key.label()), it)));
+    failures.iter().map(|(key, it)| json!({ "id": key.id(), "message": it.explained() })).collect()
 }
 
 /// What to say about an archive that pi-session-hoarder left at its fixed place.

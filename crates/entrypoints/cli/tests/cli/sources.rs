@@ -238,3 +238,36 @@ fn one_id_in_two_agents_is_two_sessions() {
     assert_eq!(world.hoarder(&["cat", "c1"]).exits(0).output.stdout, own.as_bytes());
     world.json(&["verify"]);
 }
+
+#[test]
+fn hoarders_own_files_do_not_make_pi_installed() {
+    let world = World::new();
+    world.write(CLAUDE, claude("Hello"));
+    world.json(&["config", "sources", "enable", "claude"]);
+    world.json(&["import"]);
+    let installed = || world.json(&["config", "sources", "list"])["sources"][0]["installed"].take();
+    assert_eq!(installed(), false);
+    world.write("agent/auth.json", "{}");
+    assert_eq!(installed(), true);
+}
+
+#[test]
+fn errors_name_another_agents_session_by_its_id() {
+    let world = all_archived();
+    let catalog = |folder: &str| {
+        let projects = fs::read_dir(world.path(format!("{ARCHIVE}/{folder}"))).unwrap();
+        let mut files = projects.flat_map(|it| fs::read_dir(it.unwrap().path()).unwrap());
+        let is_claudes = |path: &Path| path.to_str().unwrap().contains("claude-c1~");
+        files.find_map(|it| Some(it.unwrap().path()).filter(|it| is_claudes(it))).unwrap()
+    };
+    fs::write(catalog("catalog"), "{").unwrap();
+    fs::remove_file(catalog("history")).unwrap();
+
+    for command in [&["restore", "--all"][..], &["verify"], &["sessions"], &["index", "rebuild"]] {
+        let said = world.hoarder(command).to_string();
+        assert!(said.contains("claude:c1") && !said.contains("claude-c1~"), "{said}");
+    }
+    assert_eq!(world.hoarder(&["restore", "--all", "--json"]).json()["failures"][0]["id"], "c1");
+    let affected = &world.hoarder(&["verify", "--json"]).json()["damage"][0]["affects"][0];
+    assert_eq!([&affected["provider"], &affected["id"]], ["claude", "c1"]);
+}

@@ -97,7 +97,7 @@ fn warnings(import: &Import) -> Vec<Markup> {
     let general = import.index_failure.iter().chain(&import.project_failures);
     let unread = import.index.unread.iter().map(|(key, error)| {
         about(
-            Path::new(key.name()),
+            Path::new(&key.label()),
             &format!("it may not be wholly searchable: {}", error.explained()),
         )
     });
@@ -105,7 +105,7 @@ fn warnings(import: &Import) -> Vec<Markup> {
         checkpoint.warnings.iter().map(|it| about(&checkpoint.path, &it.to_string()))
     });
     let of_lines = import.index.problems.iter().map(|(key, problem)| {
-        about(Path::new(key.name()), &format!("line {}: {}", problem.line, problem.text))
+        about(Path::new(&key.label()), &format!("line {}: {}", problem.line, problem.text))
     });
     general
         .map(|it| with_code(&it.explained()))
