@@ -43,6 +43,8 @@ export declare class Hoarder {
    * A large download from S3 is first put to `ask`, and fails without it.
    */
   restore(session: string, options?: RestoreOptions | undefined | null, ask?: (question: Question) => Promise<string | undefined>): Promise<Restored>
+  /** Restores the end of every line of history of every session, in the same way. */
+  restoreAll(ask?: (question: Question) => Promise<string | undefined>): Promise<Restoration>
   /** Re-hashes the whole archive, and with `repair` heals what still has a source. */
   verify(repair?: boolean | undefined | null, ask?: (question: Question) => Promise<string | undefined>): Promise<Verification>
   /** The user's settings file, which need not exist. */
@@ -53,7 +55,7 @@ export declare class Hoarder {
   selectLocal(): Promise<void>
   /** Uploads every archived revision that the bucket lacks. */
   upload(): Promise<Upload>
-  /** Brings every session in the bucket into the archive. */
+  /** Brings every session in the bucket into the archive, and learns from all sessions. */
   pull(): Promise<Pull>
   /**
    * Frees the local objects that the bucket is shown to hold, if `ask` agrees to the preview.
@@ -280,6 +282,10 @@ export interface Pull {
   /** How many revisions were new here. */
   revisions: number
   bytes: number
+  /** How many notes and tombstones were new here. */
+  memoryRecords: number
+  /** How many new memories were learned from the sessions. */
+  learned: number
   failures: Array<string>
 }
 
@@ -309,6 +315,8 @@ export interface Replica {
   waiting: Backlog
   /** What goes up only when the user confirms the target. */
   unconfirmed: Backlog
+  /** How many notes and tombstones the bucket lacks. */
+  memoryRecords: number
   failure?: Failure
 }
 
@@ -316,6 +324,13 @@ export interface Reranking {
   candidates: Array<Hit>
   /** What to ask the model. */
   prompt: string
+}
+
+export interface Restoration {
+  /** One file for each line of history. */
+  restored: Array<Restored>
+  /** Why each session that could not be restored was not. */
+  failures: Array<string>
 }
 
 export interface Restored {
@@ -393,6 +408,8 @@ export interface Session {
   handle: string
   provider: string
   project?: string
+  /** Absent if it has none, or the index does not have it yet. */
+  title?: string
   modifiedAt: string
   revision: number
   revisions: number

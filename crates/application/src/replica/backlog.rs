@@ -97,6 +97,8 @@ pub struct ReplicaStatus {
     pub waiting: Backlog,
     /// What goes up only when the user confirms the target or runs a sync.
     pub unconfirmed: Backlog,
+    /// How many notes and tombstones a sync would upload.
+    pub memory_records: usize,
     /// How many sessions stay here because their project has opted out.
     pub withheld: usize,
     /// Why the last upload failed, if it did.
@@ -109,8 +111,10 @@ impl ReplicaStatus {
         let selected = run.settings.s3_selected;
         let plan =
             if selected { plan(run, &target, &Scope::Agreed(None))? } else { Plan::default() };
+        let memory_records = if selected { memory::waiting(run, &target, true)?.len() } else { 0 };
         Ok(Some(Self {
             target,
+            memory_records,
             selected,
             waiting: Backlog::of(run, &plan.waiting)?,
             unconfirmed: Backlog::of(run, &plan.unagreed)?,

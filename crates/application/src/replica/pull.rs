@@ -34,6 +34,8 @@ pub struct Pull {
     pub failures: Vec<(CatalogKey, Error)>,
     /// The notes and tombstones.
     pub memory: MemoryTransfer,
+    /// What was then learned from the sessions. Its failures are no failures of the pull.
+    pub learning: crate::memory::Learning,
 }
 
 impl Pull {
@@ -294,5 +296,5 @@ fn absorb(
 }
 
 fn corrupt_history(key: &CatalogKey, reason: String) -> Error {
-    Error::RemoteCorrupt { key: format!("the history of {}", key.name()), reason }
+    Error::RemoteCorrupt { key: format!("the history of {}", key.label()), reason }
 }

@@ -1,6 +1,6 @@
 //! The handle's methods for the archive's copy in a bucket.
 
-use hoarder_application::replica;
+use hoarder_application::{index, memory, replica};
 
 use crate::{
     Dialog, Hoarder, PrunePreview, Pruned, Pull, Result, Setup, SetupOptions, Upload, Verification,
@@ -44,14 +44,19 @@ impl Hoarder {
         replica::sync(&self.job).await
     }
 
-    /// Brings every revision and object in the bucket into the archive.
+    /// Brings every revision and object in the bucket into the archive, and then indexes and learns
+    /// from all sessions, since a bucket holds neither the index nor what was learned.
     ///
     /// A line of history stops before a revision whose objects the bucket has lost. With `partial`
     /// it goes on, so that a partial restore can save what is left.
     pub async fn pull(&self, partial: bool) -> Result<Pull> {
-        let pull = replica::pull(&self.job, partial).await?;
+        let mut pull = replica::pull(&self.job, partial).await?;
         // If this fails, the next search catches up.
-        drop(self.job.run(hoarder_application::index::catch_up).await);
+        drop(self.job.run(index::catch_up).await);
+        if pull.found > pull.purged {
+            // If this fails, recall says that nothing is learned, and the next pull tries again.
+            pull.learning = self.job.run(memory::learn_all).await.unwrap_or_default();
+        }
         Ok(pull)
     }
 

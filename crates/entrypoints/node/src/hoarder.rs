@@ -9,7 +9,7 @@ use crate::{
     dialog::{Ask, JsDialog, downloading},
     live::{Following, LiveEvent, LiveSession},
     replica::{self, Prune, Pull, Setup, Upload},
-    reports::{Checkpoint, Import, Restored, Revision, Session, Verification, text},
+    reports::{Checkpoint, Import, Restoration, Restored, Revision, Session, Verification, text},
     thrown,
 };
 
@@ -94,13 +94,13 @@ impl Hoarder {
     #[napi(catch_unwind)]
     pub async fn sessions(&self) -> Result<Vec<Session>> {
         let listing = self.gate.pass(self.core.sessions(SessionFilter::default())).await?;
-        Ok(listing.sessions.into_iter().map(Into::into).collect())
+        self.titled(listing.sessions).await
     }
 
     /// The archived sessions of which no file is left, last written first.
     #[napi(catch_unwind)]
     pub async fn lost_sessions(&self) -> Result<Vec<Session>> {
-        Ok(self.gate.pass(self.core.lost_sessions()).await?.into_iter().map(Into::into).collect())
+        self.titled(self.gate.pass(self.core.lost_sessions()).await?).await
     }
 
     /// A session's revisions, oldest first.
@@ -128,6 +128,18 @@ impl Hoarder {
             let (session, options) = (session.clone(), options.clone());
             async move { it.restore(&session, revision, options).await }
         };
+        Ok(self.gate.pass(downloading(&self.core, ask, restore)).await?.into())
+    }
+
+    /// Restores the end of every line of history of every session, in the same way.
+    #[napi(catch_unwind)]
+    pub async fn restore_all(
+        &self,
+        #[napi(ts_arg_type = "(question: Question) => Promise<string | undefined>")] ask: Option<
+            Ask,
+        >,
+    ) -> Result<Restoration> {
+        let restore = |it: core::Hoarder| async move { it.restore_all(Default::default()).await };
         Ok(self.gate.pass(downloading(&self.core, ask, restore)).await?.into())
     }
 
@@ -176,7 +188,7 @@ impl Hoarder {
         Ok(self.gate.pass(self.core.upload()).await?.into())
     }
 
-    /// Brings every session in the bucket into the archive.
+    /// Brings every session in the bucket into the archive, and learns from all sessions.
     #[napi(catch_unwind)]
     pub async fn pull(&self) -> Result<Pull> {
         Ok(self.gate.pass(self.core.pull(false)).await?.into())
@@ -219,6 +231,17 @@ impl Hoarder {
     #[napi(catch_unwind)]
     pub fn close(&self) {
         self.gate.0.send_replace(true);
+    }
+}
+
+impl Hoarder {
+    async fn titled(&self, sessions: Vec<core::SessionSummary>) -> Result<Vec<Session>> {
+        let mut glances = self.gate.pass(self.core.sessions_at_a_glance()).await?;
+        let titled = |it: core::SessionSummary| {
+            let title = glances.remove(&it.key).and_then(|glance| glance.title);
+            Session { title, ..it.into() }
+        };
+        Ok(sessions.into_iter().map(titled).collect())
     }
 }
 

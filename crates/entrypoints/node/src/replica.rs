@@ -8,7 +8,7 @@ use session_hoarder::{
 
 use crate::{
     dialog::JsDialog,
-    reports::{Failure, number},
+    reports::{Failure, number, session_failure},
 };
 
 /// The bucket that is now selected.
@@ -30,6 +30,8 @@ pub struct Replica {
     pub waiting: Backlog,
     /// What goes up only when the user confirms the target.
     pub unconfirmed: Backlog,
+    /// How many notes and tombstones the bucket lacks.
+    pub memory_records: f64,
     pub failure: Option<Failure>,
 }
 
@@ -49,6 +51,7 @@ impl From<core::ReplicaStatus> for Replica {
             selected: status.selected,
             waiting: backlog(status.waiting),
             unconfirmed: backlog(status.unconfirmed),
+            memory_records: number(status.memory_records),
             failure: status.failure.map(Into::into),
         }
     }
@@ -78,14 +81,23 @@ pub struct Pull {
     /// How many revisions were new here.
     pub revisions: f64,
     pub bytes: f64,
+    /// How many notes and tombstones were new here.
+    pub memory_records: f64,
+    /// How many new memories were learned from the sessions.
+    pub learned: f64,
     pub failures: Vec<String>,
 }
 
 impl From<core::Pull> for Pull {
     fn from(pull: core::Pull) -> Self {
-        let (found, revisions, bytes) =
-            (number(pull.found), number(pull.revisions), number(pull.bytes));
-        Self { found, revisions, bytes, failures: failures(&pull.failures, &pull.memory) }
+        Self {
+            found: number(pull.found),
+            revisions: number(pull.revisions),
+            bytes: number(pull.bytes),
+            memory_records: number(pull.memory.records),
+            learned: number(pull.learning.new),
+            failures: failures(&pull.failures, &pull.memory),
+        }
     }
 }
 
@@ -93,7 +105,7 @@ fn failures(
     failures: &[(core::CatalogKey, core::Error)],
     memory: &core::MemoryTransfer,
 ) -> Vec<String> {
-    let named = failures.iter().map(|(key, it)| format!("{}: {}", key.name(), it.explained()));
+    let named = failures.iter().map(session_failure);
     named.chain(memory.failures.iter().map(core::Error::explained)).collect()
 }
 

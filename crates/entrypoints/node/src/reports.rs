@@ -75,6 +75,8 @@ pub struct Session {
     pub handle: String,
     pub provider: String,
     pub project: Option<String>,
+    /// Absent if it has none, or the index does not have it yet.
+    pub title: Option<String>,
     pub modified_at: String,
     pub revision: u32,
     pub revisions: f64,
@@ -91,6 +93,7 @@ impl From<core::SessionSummary> for Session {
             provider: summary.session.provider.as_str().into(),
             id: summary.session.id,
             project: summary.project,
+            title: None,
             modified_at: summary.modified_at.into(),
             revision: summary.revision,
             revisions: number(summary.revisions),
@@ -158,6 +161,28 @@ impl From<core::Restored> for Restored {
             notices: texts(&restored.notices),
         }
     }
+}
+
+#[napi(object)]
+pub struct Restoration {
+    /// One file for each line of history.
+    pub restored: Vec<Restored>,
+    /// Why each session that could not be restored was not.
+    pub failures: Vec<String>,
+}
+
+impl From<core::Restoration> for Restoration {
+    fn from(all: core::Restoration) -> Self {
+        let unfetched = all.unfetched.iter().map(core::Error::explained);
+        Self {
+            restored: all.restored.into_iter().map(Into::into).collect(),
+            failures: unfetched.chain(all.failures.iter().map(session_failure)).collect(),
+        }
+    }
+}
+
+pub fn session_failure((key, error): &(core::CatalogKey, core::Error)) -> String {
+    format!("{}: {}", key.label(), error.explained())
 }
 
 #[napi(object)]

@@ -1,4 +1,4 @@
-/** Numbers and times as people read them. */
+/** Numbers, times and titles as people read them. */
 
 /** `1 session`, `1,200 sessions`. */
 export function count(number: number, noun: string): string {
@@ -14,4 +14,10 @@ export function size(bytes: number): string {
 /** To the minute, in the local time zone. */
 export function when(time: string): string {
   return new Date(time).toLocaleString("sv-SE", { dateStyle: "short", timeStyle: "short" });
+}
+
+/** On one line, and cut after `length` characters. */
+export function clipped(text: string, length: number): string {
+  const letters = Array.from(text.replace(/\s+/g, " "));
+  return letters.slice(0, length).join("") + (letters.length > length ? "…" : "");
 }

@@ -12,6 +12,7 @@ const ANSWERS: readonly (readonly [line: string, answer: RegExp])[] = [
   ["/hoarder verify", /^Checked 2 sessions.*\nEverything is intact/m],
   ["/hoarder verify repair", /^Everything is intact/m],
   ["/hoarder restore lost", /^Restored revision 1 to .*_lost\.jsonl/m],
+  ["/hoarder restore --all", /^Restored 0 sessions; 2 already there/m],
   ["/hoarder git enable", /^Git catalogs are on in /m],
   ["/hoarder git disable", /^Git catalogs are off in /m],
   ["/hoarder help", /^\/hoarder restore \[session\] \[revision\] +Bring back/m],
@@ -66,7 +67,7 @@ test("every command answers with a notice in RPC mode, and leaves the session as
   const pi = await box.rpc();
   await pi.ask("hello");
   const before = readFileSync(await pi.file(), "utf8");
-  for (const [line, answer] of ANSWERS) assert.match(await pi.command(line, ...(line.includes("restore") ? [false] : [])), answer);
+  for (const [line, answer] of ANSWERS) assert.match(await pi.command(line, ...(line.includes("restore lost") ? [false] : [])), answer);
   assert.match(await pi.command("/hoarder"), /^Hoarder +up to date/);
   assert.equal(readFileSync(await pi.file(), "utf8"), before);
 
@@ -99,6 +100,12 @@ test("restore brings back what is picked, and offers to resume it", async (t) =>
   await t.test("a cancelled dialog restores nothing", async () => {
     assert.equal(await pi.command("/hoarder restore", /lost session \(12\)/, /^2 more/, null), "");
     assert.deepEqual(box.sessionFiles(), [first]);
+  });
+  await t.test("lost sessions are listed with their titles", async () => {
+    await pi.command("/hoarder restore", /lost session/, ({ options }) => {
+      assert.match(options?.[0] ?? "", /widget {2}Prompt of ([\w-]+) {2}.*B {2}\1$/);
+      return null;
+    });
   });
   await t.test("an earlier revision goes beside the file, which stays as it is", async () => {
     const said = await pi.command("/hoarder restore", /earlier revision/, new RegExp(`^revision ${revision} `), true);

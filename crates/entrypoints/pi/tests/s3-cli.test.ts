@@ -3,7 +3,7 @@ import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, rmSync }
 import { basename, join, relative } from "node:path";
 import { test, type TestContext } from "node:test";
 
-import { Bucket, CLI, SAMPLES, Sandbox, WITH_MINIO } from "./harness/index.ts";
+import { Bucket, CLI, history, said, SAMPLES, Sandbox, WITH_MINIO } from "./harness/index.ts";
 
 const OLD = join(SAMPLES, "data/hoarder-0.2.0");
 const WITH_SAMPLES = { skip: WITH_MINIO.skip || (!existsSync(OLD) && `not run: there is no ${OLD}`) };
@@ -60,6 +60,21 @@ test("when the laptop is gone, the bucket alone gives back every session, revisi
   assert.equal(readFileSync(sidecar, "utf8"), Array.from({ length: 30_000 }, (_, index) => `${index + 1}\n`).join(""));
   assert.deepEqual(await bucket.during(() => box.archive.json("sync")), []);
   assert.equal((await box.archive.json("verify", "--remote")).ok, true);
+});
+
+test("a note counts as waiting until it is uploaded, and a pull brings memory back by itself", WITH_MINIO, async (t) => {
+  const { box: laptop, bucket } = await uploaded(t);
+  await laptop.archive.json("memory", "remember", "Releases are cut from main");
+  assert.match((await laptop.hoarder(["status"])).stdout, /is behind.*\n +1 memory record waiting/);
+  history(laptop, "rule", [said("user", "Always use pnpm instead of npm in this project.")]);
+  await laptop.archive.json("sync");
+  assert.equal((await laptop.archive.json("status")).s3.memoryRecords, 0);
+
+  const box = await newMachine(t, bucket);
+  assert.equal((await box.archive.json("pull")).learned, 1);
+  const memories: { text: string }[] = await box.archive.json("memory", "recall");
+  assert.deepEqual(memories.map(({ text }) => text).toSorted(), ["Always use pnpm instead of npm in this project.", "Releases are cut from main"]);
+  assert.equal((await box.archive.json("pull")).learned, 0);
 });
 
 test("two machines that continue one session both keep both histories", WITH_MINIO, async (t) => {

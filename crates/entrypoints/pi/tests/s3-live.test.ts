@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test, type TestContext } from "node:test";
 
-import { Bucket, type Dialog, Sandbox, until, WITH_MINIO } from "./harness/index.ts";
+import { Bucket, type Dialog, history, said, Sandbox, toolCaller, until, WITH_MINIO } from "./harness/index.ts";
 
 /** A sandbox whose user has confirmed a bucket. */
 async function confirmed(t: TestContext, settings: object = {}): Promise<[Sandbox, Bucket]> {
@@ -141,8 +141,8 @@ test("a pruned session goes on growing, and is restored from the bucket", WITH_M
     assert.deepEqual([requests, existsSync(lost)], [[], false]);
   });
   await t.test("and with one, brings the session back", async () => {
-    const said = await pi.command("/hoarder restore lost", ({ message = "" }: Dialog) => /^Download \d+ B from S3/.test(message), false);
-    assert.match(said, /^Restored revision 1/);
+    const answer = await pi.command("/hoarder restore lost", ({ message = "" }: Dialog) => /^Download \d+ B from S3/.test(message), false);
+    assert.match(answer, /^Restored revision 1/);
     assert.equal(readFileSync(lost, "utf8"), text);
   });
   await pi.quit();
@@ -187,4 +187,24 @@ test("a project's settings cannot route uploads", WITH_MINIO, async (t) => {
   assert.match(stderr, /can be set only in the global settings/);
   assert.equal((await box.hoarder(["sync"])).status, 2);
   assert.deepEqual([theirs.requests, bucket.requests], [[], []]);
+});
+
+test("Pi alone brings sessions, search and memory back on a new machine", WITH_MINIO, async (t) => {
+  const [laptop, bucket] = await confirmed(t);
+  const rule = "Always use pnpm instead of npm in this project.";
+  const file = history(laptop, "old", [said("user", rule)]);
+  await laptop.archive.json("memory", "remember", "Releases are cut from main");
+  await laptop.archive.json("sync");
+
+  const box = await Sandbox.open(t);
+  box.configure(bucket.settings());
+  const pi = await box.rpc();
+  assert.match(await pi.command("/hoarder pull"), /^The bucket has 1 session; pulled 1 new revision.*\nPulled 1 memory record\nLearned 1 memory /);
+  const call = toolCaller(box, pi);
+  assert.ok((await call("goose_recall", { query: "pnpm", allProjects: true })).includes(rule));
+  assert.match(await call("search_sessions", { query: "instead" }), /Always use pnpm/);
+  assert.match(await pi.command("/hoarder restore --all"), /^Restored 1 session/);
+  const restored = box.sessionFiles().find((it) => it.endsWith("_old.jsonl")) ?? "";
+  assert.equal(readFileSync(restored, "utf8"), readFileSync(file, "utf8"));
+  await pi.quit();
 });

@@ -1,5 +1,5 @@
 use serde_json::json;
-use session_hoarder::{Hoarder, Pull, Result};
+use session_hoarder::{Hoarder, Pull, Result, words::memories};
 
 use super::{session_failures, worst};
 use crate::{
@@ -39,11 +39,17 @@ pub async fn run(hoarder: &Hoarder, args: args::Pull, output: &Output) -> Result
     if records > 0 {
         lines.push(format!("Pulled {}", count(records, "memory record")));
     }
+    let learned = pull.learning.new;
+    if learned > 0 {
+        lines.push(format!("Learned {} from the sessions", memories(learned)));
+    }
+    for (key, error) in &pull.learning.failures {
+        output.warn(format_args!("nothing was learned from {}: {error}", key.label()));
+    }
     if revisions > 0 {
         lines.push("`hoarder restore --all` puts the sessions where their agents find them".into());
-        lines.push("`hoarder memory learn --all` makes their memories available to recall".into());
     }
-    let json = json!({ "found": found, "sessions": sessions, "revisions": revisions, "objects": objects, "bytes": bytes, "memoryRecords": records, "purged": purged, "failures": failures });
+    let json = json!({ "found": found, "sessions": sessions, "revisions": revisions, "objects": objects, "bytes": bytes, "memoryRecords": records, "learned": learned, "purged": purged, "failures": failures });
     output.report(|| json, || lines)?;
     Ok(if found + records == 0 { Exit::Negative } else { exit }.max(worst(&pull.memory.failures)))
 }

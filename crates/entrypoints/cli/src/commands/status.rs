@@ -138,7 +138,7 @@ fn failure_json(failure: &Failure) -> Value {
 }
 
 fn replica_lines(replica: &ReplicaStatus) -> Vec<String> {
-    let ReplicaStatus { target, waiting, unconfirmed, withheld, .. } = replica;
+    let ReplicaStatus { target, waiting, unconfirmed, memory_records, withheld, .. } = replica;
     let amount = |it: &Backlog| {
         format!(
             "{} of {} ({})",
@@ -147,7 +147,7 @@ fn replica_lines(replica: &ReplicaStatus) -> Vec<String> {
             size(it.bytes)
         )
     };
-    let state = match (replica.selected, waiting.sessions + unconfirmed.sessions) {
+    let state = match (replica.selected, waiting.sessions + unconfirmed.sessions + memory_records) {
         (false, _) => "is not selected",
         (true, 0) => "is up to date",
         (true, _) => "is behind; `hoarder sync` uploads everything",
@@ -158,6 +158,8 @@ fn replica_lines(replica: &ReplicaStatus) -> Vec<String> {
         (unconfirmed.sessions > 0).then(|| {
             format!("{} that Pi uploads only after `hoarder storage s3`", amount(unconfirmed))
         }),
+        (*memory_records > 0)
+            .then(|| format!("{} waiting", count(*memory_records, "memory record"))),
         (*withheld > 0)
             .then(|| format!("{} held back by project settings", count(*withheld, "session"))),
         replica.failure.as_ref().map(|failure| format!("failing {}", failing_since(failure))),
@@ -171,6 +173,7 @@ fn replica_json(replica: &ReplicaStatus) -> Value {
         "target": target_json(&replica.target),
         "waiting": amount(replica.waiting),
         "unconfirmed": amount(replica.unconfirmed),
+        "memoryRecords": replica.memory_records,
         "withheld": replica.withheld,
         "failure": replica.failure.as_ref().map(failure_json),
     })

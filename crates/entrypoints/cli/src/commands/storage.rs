@@ -57,6 +57,7 @@ pub async fn run(hoarder: &Hoarder, choice: Storage, output: &Output) -> Result<
             vec![
                 format!("Storage is {target}{proof}"),
                 "Pi uploads in the background; `hoarder sync` uploads everything now".into(),
+                "If the bucket has sessions of another machine, `hoarder pull` fetches them".into(),
             ]
         },
     )?;

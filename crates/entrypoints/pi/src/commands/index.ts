@@ -7,19 +7,20 @@ import { messageOf, plain, Screen } from "../screen.ts";
 import type { Command, Completion } from "./command.ts";
 import { gitDisable, gitEnable } from "./git.ts";
 import { prune } from "./prune.ts";
-import { restore } from "./restore.ts";
+import { pull } from "./pull.ts";
+import { restore, restoreAll } from "./restore.ts";
 import { status } from "./status.ts";
 import { storageLocal, storageS3 } from "./storage.ts";
 import { sync } from "./sync.ts";
 import { repair, verify } from "./verify.ts";
 
-const COMMANDS: readonly Command[] = [status, sync, restore, verify, repair, storageS3, storageLocal, prune, gitEnable, gitDisable];
+const COMMANDS: readonly Command[] = [status, sync, restore, restoreAll, verify, repair, storageS3, storageLocal, pull, prune, gitEnable, gitDisable];
 
 export async function run(line: string, ctx: ExtensionCommandContext, link: Link): Promise<void> {
   const screen = new Screen(ctx);
   // The core's hints spell a repair as the `hoarder` command does.
   const typed = line.trim().split(/\s+/).join(" ").replace(/^verify --repair$/, repair.name) || status.name;
-  const command = COMMANDS.find((it): boolean => typed === it.name || follows(typed, it));
+  const command = COMMANDS.find((it): boolean => typed === it.name) ?? COMMANDS.find((it): boolean => follows(typed, it));
   if (!command) return screen.answer(typed === "help" ? "info" : "error", usage(typed));
   try {
     const words = typed.slice(command.name.length).split(" ").filter(Boolean);

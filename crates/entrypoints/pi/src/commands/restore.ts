@@ -1,9 +1,12 @@
 import type { Restored, Revision, Session } from "../addon.ts";
 import type { Core } from "../link.ts";
-import { count, size, when } from "../words.ts";
+import { clipped, count, size, when } from "../words.ts";
 import { asker } from "./ask.ts";
 import type { Call, Command, Completion } from "./command.ts";
 import { pick } from "./pick.ts";
+
+const FAULTS_SHOWN = 10;
+const TITLE_LENGTH = 40;
 
 /** Something that can be restored. */
 interface Choice {
@@ -27,6 +30,26 @@ export const restore: Command = {
 
   async complete({ hoarder }): Promise<Completion[]> {
     return (await hoarder.lostSessions()).map((it): Completion => ({ value: it.id, description: about(it) }));
+  },
+};
+
+export const restoreAll: Command = {
+  name: "restore --all",
+  description: "Bring back every session",
+
+  async run(call): Promise<void> {
+    call.screen.busy("Restoring");
+    const all = await call.hoarder.restoreAll(asker(call));
+    const present = all.restored.filter(({ placement }): boolean => placement === "present").length;
+    const beside = all.restored.filter(({ placement }): boolean => placement === "beside").length;
+    const faults = [...all.failures, ...all.restored.flatMap(({ id, gaps }): string[] => gaps.map((gap): string => `${id}: ${gap}`))];
+    const lines = [
+      `Restored ${count(all.restored.length - present, "session")}${present > 0 ? `; ${present} already there` : ""}`,
+      ...(beside > 0 ? [`${beside} of them beside a different file of the same name, which was left as it is`] : []),
+      ...faults.slice(0, FAULTS_SHOWN),
+      ...(faults.length > FAULTS_SHOWN ? [`and ${faults.length - FAULTS_SHOWN} more, which \`hoarder restore --all\` lists`] : []),
+    ];
+    call.screen.answer(faults.length > 0 ? "warning" : "info", lines, all);
   },
 };
 
@@ -77,7 +100,8 @@ async function earlierRevisions({ hoarder, live }: Core): Promise<Choice[]> {
 }
 
 function about(session: Session): string {
-  return `${when(session.modifiedAt)}  ${session.provider === "pi" ? "" : `${session.provider} · `}${session.project ?? "no project"}  ${size(session.bytes)}`;
+  const place = `${session.provider === "pi" ? "" : `${session.provider} · `}${session.project ?? "no project"}`;
+  return [when(session.modifiedAt), place, ...(session.title ? [clipped(session.title, TITLE_LENGTH)] : []), size(session.bytes)].join("  ");
 }
 
 function describe({ revision, path, placement, sidecars, gaps, notices }: Restored): string[] {

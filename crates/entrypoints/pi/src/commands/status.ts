@@ -49,12 +49,13 @@ function rows(now: LiveStatus): [label: string, values: string[]][] {
 
 function target({ replica, session, uploadedRevision }: LiveStatus): string[] {
   if (!replica?.selected) return [replica ? `local; ${replica.target} is not selected` : "local"];
-  const { waiting, unconfirmed, failure } = replica;
+  const { waiting, unconfirmed, memoryRecords, failure } = replica;
   const own = uploadedRevision ? `has this session up to revision ${uploadedRevision}` : "does not have this session yet";
   return [
     `${replica.target} (${replica.targetId})${session ? ` ${own}` : ""}`,
     ...(waiting.sessions > 0 ? [`${amount(waiting)} waiting to be uploaded`] : []),
     ...(unconfirmed.sessions > 0 ? [`${amount(unconfirmed)} left out until \`/hoarder storage s3\` confirms them`] : []),
+    ...(memoryRecords > 0 ? [`${count(memoryRecords, "memory record")} waiting to be uploaded`] : []),
     ...(failure ? [`failing ${failing(failure)}`] : []),
   ];
 }

@@ -18,7 +18,8 @@ export const storageS3: Command = {
     if (!setup) return screen.answer("info", ["Cancelled: the settings are as they were"]);
     live.save();
     const proof = setup.tested ? ", and the test upload was verified" : "";
-    screen.answer("info", [`Storage is ${setup.target}${proof}`, "All sessions are uploaded in the background"], setup);
+    const next = ["All sessions are uploaded in the background", "If the bucket has sessions of another machine, `/hoarder pull` fetches them"];
+    screen.answer("info", [`Storage is ${setup.target}${proof}`, ...next], setup);
   },
 };
 

@@ -7,6 +7,7 @@ import type { Call } from "../commands/command.ts";
 import { pick } from "../commands/pick.ts";
 import type { Link } from "../link.ts";
 import { messageOf, plain, Screen } from "../screen.ts";
+import { clipped } from "../words.ts";
 
 const LISTED = 100;
 const LABEL_LENGTH = 70;
@@ -40,8 +41,7 @@ async function choose(call: Call): Promise<string | undefined> {
 }
 
 function label({ hash, kind, text }: Memory): string {
-  const letters = Array.from(text.replace(/\s+/g, " "));
-  return `${hash.slice(0, 8)} ${kind}: ${letters.slice(0, LABEL_LENGTH).join("")}${letters.length > LABEL_LENGTH ? "…" : ""}`;
+  return `${hash.slice(0, 8)} ${kind}: ${clipped(text, LABEL_LENGTH)}`;
 }
 
 async function status({ ctx, hoarder, screen }: Call): Promise<void> {

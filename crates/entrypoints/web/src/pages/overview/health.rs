@@ -167,8 +167,15 @@ fn local(site: &Site, status: &Status, settings: &Settings) -> Vec<Finding> {
 }
 
 fn bucket(replica: Option<&ReplicaStatus>) -> Vec<Finding> {
-    let Some(ReplicaStatus { target, waiting, unconfirmed, withheld, failure: failed, .. }) =
-        replica.filter(|it| it.selected)
+    let Some(ReplicaStatus {
+        target,
+        waiting,
+        unconfirmed,
+        memory_records,
+        withheld,
+        failure: failed,
+        ..
+    }) = replica.filter(|it| it.selected)
     else {
         return vec![Level::Note.of(
             "S3 is not selected",
@@ -191,7 +198,8 @@ fn bucket(replica: Option<&ReplicaStatus>) -> Vec<Finding> {
             let next = html! { (sync) ". Pi does so only after " code { "hoarder storage s3" } "." };
             Level::Warn.of(format!("{} waiting for your consent", amount(unconfirmed)), next)
         }),
-        (failed.is_none() && waiting.sessions + unconfirmed.sessions == 0).then(|| {
+        (*memory_records > 0).then(|| Level::Warn.of(format!("{} waiting for S3", count(*memory_records as u64, "memory record")), html! { (sync) "." })),
+        (failed.is_none() && waiting.sessions + unconfirmed.sessions + memory_records == 0).then(|| {
             Level::Good.of("S3 is up to date", html! { code { "hoarder verify --remote" } " checks the copy in " code { (target) } "." })
         }),
         (*withheld > 0).then(|| {
