@@ -1,4 +1,4 @@
-//! Runs the recovery recipe of `docs/storage.md`, taken from the page itself.
+//! Runs the recovery recipes of `docs/storage.md` and `docs/migrating.md`, taken from the pages.
 
 use serde_json::{Value, json};
 use session_hoarder::Digest;
@@ -131,4 +131,19 @@ fn the_recipe_fails_on_what_is_not_there() {
     assert!(fails(format!("sidecar {catalog} e1")));
     world.remove(world.object("one", 0));
     assert!(fails(format!("session {catalog}")));
+}
+
+#[test]
+fn the_short_recipe_recovers_a_session_of_segments_and_one_of_pi_session_hoarder() {
+    let page = include_str!("../../../../../docs/migrating.md");
+    let (_, section) = page.split_once("### The gzip recipe").unwrap();
+    let (recipe, _) = section.split_once("```sh\n").unwrap().1.split_once("```").unwrap();
+    let (world, old) = (World::new(), session("old", &["a"]));
+    let [_, new] = [&["a"][..], &["a", "b"]].map(|it| world.archive("new", it));
+    old_catalog(&world, &old, "output");
+    for (id, text) in [("new", new), ("old", old)] {
+        let script = recipe.replace("SESSION_ID", id);
+        world.run(world.command("sh", &["-c", &script]).current_dir(world.path(ARCHIVE))).exits(0);
+        assert_eq!(world.read("home/recovered.jsonl"), text);
+    }
 }
