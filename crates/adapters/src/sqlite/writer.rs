@@ -1,12 +1,11 @@
 //! Adds batches to the index, many to a transaction.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     hash::{BuildHasher, RandomState},
     time::{Duration, Instant},
 };
 
-use foldhash::HashSet;
 use hoarder_application::{
     Cancel, Result,
     index::ports::{Batch, IndexWriter, Mark, Row, Stored, Version},
@@ -31,7 +30,7 @@ pub struct Writer {
     cancel: Cancel,
     began: Option<Instant>,
     /// The conversation's words in this transaction.
-    words: HashSet<Box<str>>,
+    words: HashSet<Box<str>, foldhash::fast::RandomState>,
 }
 
 impl Writer {
