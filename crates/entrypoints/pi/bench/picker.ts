@@ -1,7 +1,7 @@
 /**
  * From a keystroke in the picker to its results. Exits with 1 if a target is missed.
  *
- *   npm run bench:picker -- AGENT_DIR
+ *   node picker.ts AGENT_DIR
  */
 
 import assert from "node:assert/strict";
@@ -27,11 +27,10 @@ const QUERIES = [
 
 const [, , named] = process.argv;
 if (!named) {
-  console.error("Usage: npm run bench:picker -- AGENT_DIR");
+  console.error("Usage: node picker.ts AGENT_DIR");
   process.exit(2);
 }
-// npm starts a script in the package's folder.
-const agent = resolve(process.env.INIT_CWD ?? "", named);
+const agent = resolve(named);
 const hoarder = await loadAddon().Hoarder.open({ cwd: agent, env: { PI_CODING_AGENT_DIR: agent } });
 
 /** What the picker asks for after each keystroke. */

@@ -1,13 +1,13 @@
 /**
  * What replication sends to a real MinIO, counted at a proxy. Exits with 1 if a target is missed.
  *
- *   npm run bench:upload -- SESSION_FILE
+ *   node upload.ts SESSION_FILE
  */
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { appendFileSync, readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 
 import { Bucket, Sandbox } from "../tests/harness/index.ts";
 import { report } from "./report.ts";
@@ -16,11 +16,10 @@ const STEPS = 100;
 
 const [, , named] = process.argv;
 if (!named) {
-  console.error("Usage: npm run bench:upload -- SESSION_FILE");
+  console.error("Usage: node upload.ts SESSION_FILE");
   process.exit(2);
 }
-// npm starts a script in the package's folder.
-const sample = readFileSync(resolve(process.env.INIT_CWD ?? "", named));
+const sample = readFileSync(named);
 const lines = sample.toString("latin1").split(/(?<=\n)/);
 assert.ok(lines.length >= STEPS, `${named} has fewer than ${STEPS} lines`);
 

@@ -28,7 +28,7 @@ async function painted(query: string): Promise<number> {
 
 report("the list", await painted(""), "ms", 200, "median of 9");
 for (const query of ["q=error", "q=theme+color&sort=date", "sort=cost"]) {
-  console.log(`       with ${query}: ${Math.round(await painted(`&${query}`))} ms`);
+  console.log(`  with ${query}: ${Math.round(await painted(`&${query}`))} ms`);
 }
 await browser.close();
 server.kill();

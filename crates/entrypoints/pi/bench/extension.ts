@@ -1,7 +1,7 @@
 /**
  * What the extension costs Pi: start-up, time in handlers, and CPU when idle. Exits with 1 if a target is missed.
  *
- *   npm run bench -- [--runs 15] [--sessions 6000] [--idle 30]
+ *   node extension.ts [--runs 15] [--sessions 6000] [--idle 30]
  */
 
 import { readdirSync, readFileSync } from "node:fs";

@@ -1,11 +1,10 @@
 //! What every benchmark needs: the real binary in a scratch folder, what it costs, and a report.
 
+pub mod baselines;
 mod opens;
 
 use std::{
-    env,
-    fs::{self, File},
-    io,
+    env, fs, io,
     path::{Path, PathBuf},
     process::{Command, ExitCode, Stdio},
     time::{Duration, Instant},
@@ -37,6 +36,14 @@ pub fn cost(command: &mut Command) -> Cost {
     Cost { wall, cpu: used.rusage.utime + used.rusage.stime, peak_bytes: used.rusage.maxrss }
 }
 
+/// The wall time of a search, whose status 1 means that nothing matches.
+pub fn time_search(command: &mut Command) -> Duration {
+    let start = Instant::now();
+    let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap();
+    assert!(matches!(status.code(), Some(0 | 1)), "{command:?} ended with {status}");
+    start.elapsed()
+}
+
 pub fn median(times: impl IntoIterator<Item = Duration>) -> Duration {
     let mut times: Vec<_> = times.into_iter().collect();
     times.sort();
@@ -51,6 +58,10 @@ pub fn bytes_in(path: &Path) -> u64 {
 
 pub fn millis(time: Duration) -> String {
     format!("{:.1} ms", time.as_secs_f64() * 1e3)
+}
+
+pub fn seconds(time: Duration) -> String {
+    format!("{:.2} s", time.as_secs_f64())
 }
 
 pub fn megabytes(bytes: u64) -> String {
@@ -76,20 +87,19 @@ impl Scratch {
         cost(self.command(args).stdout(Stdio::null()))
     }
 
-    /// The binary, with this folder as its home.
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_hoarder"));
-        command.env_clear().envs(env::var_os("PATH").map(|path| ("PATH", path)));
-        command.env("HOME", self.0.path()).env("PI_CODING_AGENT_DIR", self.path("agent"));
-        command.current_dir(self.0.path()).args(args);
+        let mut command = self.program(env!("CARGO_BIN_EXE_hoarder"));
+        command.args(args);
         command
     }
 
-    /// The baseline: what `gzip -6` of a file costs, and how many bytes it gives.
-    pub fn gzip(&self, file: &Path) -> (Cost, u64) {
-        let packed = self.path("baseline.gz");
-        let (from, to) = (File::open(file).unwrap(), File::create(&packed).unwrap());
-        (cost(Command::new("gzip").arg("-6").stdin(from).stdout(to)), bytes_in(&packed))
+    /// A program with this folder as its home.
+    pub fn program(&self, name: &str) -> Command {
+        let mut command = Command::new(name);
+        command.env_clear().envs(env::var_os("PATH").map(|path| ("PATH", path)));
+        command.env("HOME", self.0.path()).env("PI_CODING_AGENT_DIR", self.path("agent"));
+        command.current_dir(self.0.path());
+        command
     }
 }
 
@@ -105,13 +115,18 @@ impl Report {
     }
 
     pub fn figure(&self, label: &str, value: &str) {
-        println!("  {label:<34}{value:>12}");
+        println!("  {label:<44}{value:>14}");
+    }
+
+    /// The figure of a peer, which may not be installed.
+    pub fn baseline(&self, label: &str, value: Option<String>) {
+        self.figure(label, &value.unwrap_or_else(|| "not installed".into()));
     }
 
     pub fn target(&mut self, label: &str, value: &str, target: &str, met: bool) {
         self.missed |= !met;
         let verdict = if met { "met" } else { "MISSED" };
-        println!("  {label:<34}{value:>12}   target: {target}, {verdict}");
+        println!("  {label:<44}{value:>14}   target: {target}, {verdict}");
     }
 
     pub fn exit_code(&self) -> ExitCode {

@@ -1,14 +1,17 @@
 //! How often a half-remembered session is found.
 
-use std::{fs, path::Path};
+use std::path::Path;
 
 use serde_json::Value;
 
 use crate::measure::{Report, Scratch};
 
-pub fn score(scratch: &Scratch, queries: &Path, report: &Report) {
-    let text = fs::read_to_string(queries).expect("the file of queries can be read");
-    let lines = text.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+const QUERIES: &str = include_str!("known-sessions.tsv");
+
+pub fn measure(sessions: &Path, report: &Report) {
+    let scratch = Scratch::new();
+    scratch.hoarder(&["import", &sessions.to_string_lossy()]);
+    let lines = QUERIES.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
     let mut ranks = Vec::new();
     report.heading("Not among the first five sessions");
     for line in lines {

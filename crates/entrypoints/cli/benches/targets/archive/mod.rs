@@ -1,68 +1,53 @@
-//! What archiving costs, measured on the real binary: `cargo bench --bench archive -- SESSION_FILE`.
-//!
-//! `docs/benchmarks.md` has the method and the figures. The exit status is 1 if a target is missed.
+//! What checkpoints cost: many of one session, small ones of a large session, and none of many.
 
-#[path = "../measure/mod.rs"]
-mod measure;
 mod sample;
 
-use std::{
-    env, fs,
-    path::PathBuf,
-    process::{Command, ExitCode},
-    time::Duration,
-};
+use std::{fs, path::Path, process::Command, time::Duration};
 
-use measure::{Report, Scratch, bytes_in, cost, files_opened, median, megabytes, millis};
 use sample::{Sample, append, entry};
+
+use crate::measure::{
+    Report, Scratch,
+    baselines::{Restic, gzip, sha256},
+    bytes_in, cost, files_opened, median, megabytes, millis, seconds,
+};
 
 const SESSION: &str = "agent/sessions/--bench--/session.jsonl";
 const MB: usize = 1_000_000;
 /// How often a short measurement is repeated for its median.
 const RUNS: usize = 9;
 
-fn main() -> ExitCode {
-    let Some(file) = env::args_os().skip(1).find(|argument| argument != "--bench") else {
-        eprintln!("usage: cargo bench --bench archive -- SESSION_FILE");
-        return ExitCode::from(2);
-    };
-    // Cargo starts a benchmark in its package's folder. The shell's is still in PWD.
-    let path = PathBuf::from(env::var_os("PWD").unwrap_or_default()).join(file);
-    let sample = match Sample::read(path.clone()) {
-        Ok(sample) => sample,
-        Err(error) => {
-            eprintln!("cannot replay {}: {error}", path.display());
-            return ExitCode::from(2);
-        }
-    };
-
-    let mut report = Report::default();
-    replay(&sample, &mut report);
-    small_append(&sample, &mut report, 10, 25);
-    small_append(&sample, &mut report, 100, 150);
-    huge_session(&sample, &mut report);
-    unchanged_sessions(&sample, &mut report);
-    report.exit_code()
+pub fn measure(file: &Path, report: &mut Report) {
+    let sample = Sample::read(file.into()).expect("the session can be replayed");
+    replay(&sample, report);
+    small_append(&sample, report, 10, 25);
+    small_append(&sample, report, 100, 150);
+    huge_session(&sample, report);
+    unchanged_sessions(&sample, report);
 }
 
 fn replay(sample: &Sample, report: &mut Report) {
     report.heading(&format!("{} as 100 checkpoints", megabytes(bytes_in(&sample.path))));
     let scratch = Scratch::new();
-    let end = |step: usize| sample.lines.len() * step / 100;
+    let (end, restic) = (|step: usize| sample.lines.len() * step / 100, Restic::new(&scratch));
     let checkpoint = |step| {
         append(&scratch.path(SESSION), &sample.lines[end(step)..end(step + 1)].concat());
+        if let Some(restic) = &restic {
+            restic.backup(&scratch.path(SESSION));
+        }
         scratch.hoarder(&["import"]).cpu
     };
     let cpu = (0..100).map(checkpoint).sum();
 
     let part = |name| bytes_in(&scratch.path("agent/session-hoarder").join(name));
-    let (stored, (_, packed)) = (part("objects") + part("catalog"), scratch.gzip(&sample.path));
+    let (stored, (_, packed)) = (part("objects") + part("catalog"), gzip(&scratch, &sample.path));
     let ratio = stored as f64 / packed as f64;
     report.figure("objects and catalog", &megabytes(stored));
-    report.figure("gzip -6 of the file", &megabytes(packed));
-    report.target("ratio", &format!("{ratio:.2}"), "at most 1.5", ratio <= 1.5);
+    report.figure("gzip -6: size", &megabytes(packed));
+    report.baseline("restic: size", restic.map(|it| megabytes(it.bytes())));
+    report.target("size against gzip", &format!("{ratio:.2}"), "at most 1.5", ratio <= 1.5);
     report.figure("history log, beside those", &megabytes(part("history")));
-    report.figure("CPU of all checkpoints", &millis(cpu));
+    report.figure("CPU of all checkpoints", &seconds(cpu));
 }
 
 fn small_append(sample: &Sample, report: &mut Report, size_mb: usize, limit_ms: u64) {
@@ -77,7 +62,14 @@ fn small_append(sample: &Sample, report: &mut Report, size_mb: usize, limit_ms: 
     }));
     let met = cpu <= Duration::from_millis(limit_ms);
     report.target("CPU", &millis(cpu), &format!("at most {limit_ms} ms"), met);
-    report.figure("CPU of gzip -6 of the file", &millis(scratch.gzip(&file).0.cpu));
+    report.figure("SHA-256: CPU", &millis(sha256(bytes_in(&file))));
+    report.figure("gzip -6: CPU", &millis(gzip(&scratch, &file).0.cpu));
+    let restic = Restic::new(&scratch).map(|restic| {
+        restic.backup(&file);
+        append(&file, &entry(RUNS));
+        millis(restic.backup(&file).cpu)
+    });
+    report.baseline("restic: CPU", restic);
 }
 
 fn huge_session(sample: &Sample, report: &mut Report) {
@@ -93,9 +85,9 @@ fn huge_session(sample: &Sample, report: &mut Report) {
     for (name, used) in [("import", import), ("restore", restore)] {
         let (peak, met) = (megabytes(used.peak_bytes), used.peak_bytes <= 64 * MB as u64);
         report.target(&format!("peak memory of {name}"), &peak, "at most 64 MB", met);
-        report.figure(&format!("CPU of {name}"), &millis(used.cpu));
+        report.figure(&format!("CPU of {name}"), &seconds(used.cpu));
     }
-    report.figure("CPU of gzip -6 of the file", &millis(scratch.gzip(&original).0.cpu));
+    report.figure("gzip -6: CPU", &seconds(gzip(&scratch, &original).0.cpu));
 }
 
 fn unchanged_sessions(sample: &Sample, report: &mut Report) {
@@ -126,6 +118,12 @@ fn unchanged_sessions(sample: &Sample, report: &mut Report) {
         Some(count) => report.target("session files opened", &count.to_string(), "0", count == 0),
         None => report.figure("session files opened", "not known"),
     }
-    let size = megabytes(bytes_in(&scratch.path("agent/sessions")));
-    report.figure(&format!("time of the first ({size})"), &millis(first.wall));
+    let sessions = scratch.path("agent/sessions");
+    let restic = Restic::new(&scratch).map(|restic| {
+        restic.backup(&sessions);
+        millis(restic.backup(&sessions).wall)
+    });
+    report.baseline("restic: time", restic);
+    let size = megabytes(bytes_in(&sessions));
+    report.figure(&format!("time of the first ({size})"), &seconds(first.wall));
 }

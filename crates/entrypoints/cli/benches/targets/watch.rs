@@ -1,30 +1,24 @@
-//! What `hoarder watch` costs when idle, and how soon a change is found: `cargo bench --bench watch`.
-//! It reads `/proc`, and so needs Linux.
-//!
-//! `docs/benchmarks.md` has the method and the figures. The exit status is 1 if a target is missed.
-
-#[path = "../measure/mod.rs"]
-#[allow(dead_code, unused_imports, reason = "each benchmark uses its own part")]
-mod measure;
+//! What `hoarder watch` costs when idle, and how soon a change is found. It reads Linux's `/proc`.
 
 use std::{
     fs::{self, File},
     io::{BufRead, BufReader, Write},
-    process::{ExitCode, Stdio},
+    process::Stdio,
     thread::sleep,
     time::{Duration, Instant},
 };
 
-use measure::{Report, Scratch, megabytes, millis};
 use serde_json::json;
+
+use crate::measure::{Report, Scratch, megabytes, millis};
 
 const SESSIONS: usize = 6000;
 const DEBOUNCE: Duration = Duration::from_secs(1);
 /// Two rescans.
 const IDLE: Duration = Duration::from_secs(62);
 
-fn main() -> ExitCode {
-    let (scratch, mut report) = (Scratch::new(), Report::default());
+pub fn measure(report: &mut Report) {
+    let scratch = Scratch::new();
     let file = |number: usize| {
         scratch.path(&format!("agent/sessions/--p{}--/{number}.jsonl", number % 100))
     };
@@ -62,7 +56,7 @@ fn main() -> ExitCode {
         line.strip_prefix("VmRSS:")?.trim().strip_suffix(" kB")?.parse::<u64>().ok()
     });
     let resident = resident.unwrap() * 1024;
-    report.heading(&format!("Idle, after importing {SESSIONS} sessions"));
+    report.heading(&format!("The idle watcher, after importing {SESSIONS} sessions"));
     report.target("processor", &format!("{percent:.2}%"), "under 0.5%", percent < 0.5);
     report.target("memory", &megabytes(resident), "under 50 MB", resident < 50_000_000);
 
@@ -82,8 +76,7 @@ fn main() -> ExitCode {
     };
     let slowest = (0..10).map(delay).max().unwrap();
     report.heading("From a write until a search finds it, beyond debounceMs");
-    report.target("slowest of 10", &millis(slowest), "2 s", slowest.as_secs() < 2);
+    report.target("slowest of 10", &millis(slowest), "under 2 s", slowest.as_secs() < 2);
     watcher.kill().unwrap();
     watcher.wait().unwrap();
-    report.exit_code()
 }

@@ -1,0 +1,41 @@
+//! The benchmarks that need only the `hoarder` binary. `scripts/bench` runs each on its input.
+//!
+//! `docs/benchmarks.md` has the method and the figures. The exit status is 1 if a target is missed.
+
+mod archive;
+mod compaction;
+mod import;
+mod measure;
+mod search;
+mod watch;
+
+use std::{env, path::Path, process::ExitCode};
+
+use measure::Report;
+
+const USAGE: &str = "usage: cargo bench --bench targets -- PART, with absolute paths
+  archive SESSION_FILE
+  import CORPUS LARGER_CORPUS
+  search CORPUS NEW_AGENT_DIR
+  known SESSIONS
+  compaction SESSIONS
+  watch";
+
+fn main() -> ExitCode {
+    let args: Vec<_> = env::args().skip(1).filter(|it| it != "--bench").collect();
+    let paths: Vec<_> = args.iter().skip(1).map(Path::new).collect();
+    let report = &mut Report::default();
+    match (args.first().map(String::as_str), paths.as_slice()) {
+        (Some("archive"), [file]) => archive::measure(file, report),
+        (Some("import"), [corpus, larger]) => import::measure(corpus, larger, report),
+        (Some("search"), [corpus, agent]) => search::measure(corpus, agent, report),
+        (Some("known"), [sessions]) => search::known::measure(sessions, report),
+        (Some("compaction"), [sessions]) => compaction::measure(sessions, report),
+        (Some("watch"), []) => watch::measure(report),
+        _ => {
+            eprintln!("{USAGE}");
+            return ExitCode::from(2);
+        }
+    }
+    report.exit_code()
+}
