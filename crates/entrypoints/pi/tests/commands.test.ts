@@ -154,3 +154,10 @@ test("a fresh clone gets catalogs only between git enable and git disable", asyn
   await work();
   assert.equal(await box.archive.cat(catalog), named);
 });
+
+test("an error's next step is a command that Pi has", async (t) => {
+  const box = await Sandbox.open(t);
+  const { status, stderr } = await box.print(["/hoarder pull"]);
+  assert.equal(status, 2);
+  assert.match(stderr, /S3 is not the selected storage\. Run `\/hoarder storage s3`/);
+});

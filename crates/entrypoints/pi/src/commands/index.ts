@@ -28,7 +28,7 @@ export async function run(line: string, ctx: ExtensionCommandContext, link: Link
   } catch (error) {
     // The core ends a command in this way when the user declines a download.
     if (messageOf(error) === "cancelled") screen.answer("info", ["Cancelled"]);
-    else screen.answer("error", [`hoarder: ${messageOf(error)}`]);
+    else screen.answer("error", [`hoarder: ${spelledForPi(messageOf(error))}`]);
   }
 }
 
@@ -41,6 +41,11 @@ export async function complete(typed: string, link: Link): Promise<(Completion &
   const matches = choices.filter(({ value }): boolean => value.startsWith(typed));
   if (matches.length === 0 || matches.some(({ value }): boolean => value === typed)) return null;
   return matches.map(({ value, description }) => ({ value, label: plain(value), description: plain(description) }));
+}
+
+/** The core's hints name the `hoarder` command, which a user of the extension need not have. These do the same here. */
+function spelledForPi(message: string): string {
+  return message.replace(/`(hoarder (?:storage s3|pull|verify --repair))`/g, "`/$1`");
 }
 
 function follows(typed: string, command: Command): boolean {
