@@ -1,16 +1,25 @@
 //! Masks the secrets that can be known by their shape.
 
-use std::sync::LazyLock;
+use std::{iter::once, ops::Range, sync::LazyLock};
 
-use regex::{Captures, Regex};
+use regex::Regex;
 
 const MASK: &str = "[secret]";
 
-/// A group, where a pattern has one, is what stays before the mask.
-const SHAPES: [&str; 20] = [
-    // A private key, also one whose start or end was cut off with the output.
-    r#"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:[A-Za-z0-9+/=:,.'"`#*>|_\\\s-]*?-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----|[A-Za-z0-9+/=:,\\\s-]*)"#,
+/// A whole private key, and one whose end or start was cut off with the output. Each is looked for
+/// alone: as alternatives, each short match would wait for a long one to fail.
+const KEY_SHAPES: [&str; 3] = [
+    r#"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----[A-Za-z0-9+/=:,.'"`#*>|_\\\s-]*?-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----"#,
+    r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----[A-Za-z0-9+/=:,\\\s-]*",
     r"(?:[A-Za-z0-9+/=]{16,}(?:\s|\\n)+)+[A-Za-z0-9+/=]*(?:\s|\\n)*-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----",
+];
+
+static KEYS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+    KEY_SHAPES.map(|shape| Regex::new(&format!("(?-u){shape}")).expect("the patterns are valid"))
+});
+
+/// A group, where a pattern has one, is what stays before the mask.
+const SHAPES: [&str; 18] = [
     r#"(://[A-Za-z0-9._~%+@-]*:)[!$-.0-9:-;=?-~]+@"#,
     r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
     r"\bsk-[A-Za-z0-9_-]{20,}",
@@ -57,9 +66,45 @@ static PASSWORDS: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub fn mask(text: &str) -> String {
-    let masked = |found: &Captures<'_>| {
+    let text = replace(text, keys(text).into_iter().chain(secrets(&SECRETS, text)).collect());
+    replace(&text, secrets(&PASSWORDS, &text).collect())
+}
+
+/// Where the private keys are. What follows a whole one is no part of it.
+fn keys(text: &str) -> Vec<Range<usize>> {
+    if !text.contains("PRIVATE KEY") {
+        return Vec::new();
+    }
+    let [whole, start, end] = &*KEYS;
+    let (mut keys, mut from) = (Vec::new(), 0);
+    for key in whole.find_iter(text).map(|it| it.range()).chain(once(text.len()..text.len())) {
+        let between = &text[from..key.start];
+        let cut = start.find_iter(between).chain(end.find_iter(between));
+        keys.extend(cut.map(|it| from + it.start()..from + it.end()));
+        from = key.end;
+        keys.extend(Some(key).filter(|it| !it.is_empty()));
+    }
+    keys
+}
+
+/// Where `shapes` match, less what stays of each.
+fn secrets<'a>(shapes: &'a Regex, text: &'a str) -> impl Iterator<Item = Range<usize>> {
+    shapes.captures_iter(text).map(|found| {
         let kept = found.iter().skip(1).flatten().next().map_or("", |group| group.as_str());
-        format!("{kept}{MASK}{}", if kept.starts_with("://") { "@" } else { "" })
-    };
-    PASSWORDS.replace_all(&SECRETS.replace_all(text, masked), masked).into_owned()
+        let whole = found.get_match();
+        whole.start() + kept.len()..whole.end() - usize::from(kept.starts_with("://"))
+    })
+}
+
+/// Secrets that overlap share one mask.
+fn replace(text: &str, mut secrets: Vec<Range<usize>>) -> String {
+    secrets.sort_by_key(|secret| secret.start);
+    let (mut masked, mut end) = (String::with_capacity(text.len()), 0);
+    for secret in secrets {
+        if secret.start >= end {
+            masked.extend([&text[end..secret.start], MASK]);
+        }
+        end = end.max(secret.end);
+    }
+    masked + &text[end..]
 }

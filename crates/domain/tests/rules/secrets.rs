@@ -107,3 +107,9 @@ fn ordinary_code_stays() {
         assert_eq!(ModelView::masked(text), text);
     }
 }
+
+#[test]
+fn a_key_that_was_cut_off_does_not_hide_the_token_after_it() {
+    let text = format!("{}\n{}\n\nghp_{} (new)", edge("BEGIN"), filler(64), filler(36));
+    assert_eq!(ModelView::masked(&text), "[secret] (new)");
+}
