@@ -56,7 +56,8 @@ impl Catalog {
             (Change::Appended(_), Some(parent)) => self.revisions[parent].bytes,
             _ => 0,
         };
-        if inherited.checked_add(total_bytes(&revision.segments)) != Some(revision.bytes) {
+        let bytes = inherited.saturating_add(total_bytes(&revision.segments));
+        if bytes != revision.bytes || bytes == u64::MAX {
             return Err(broken("is not as long as its segments"));
         }
         self.latest_by_digest.insert(revision.digest, self.revisions.len());

@@ -1,6 +1,9 @@
 //! The catalogs of pi-session-hoarder (versions 1 and 3), which name only the latest revision.
 
-use serde::{Deserialize, de::IgnoredAny};
+use serde::{
+    Deserialize, Deserializer,
+    de::{Error, IgnoredAny},
+};
 
 use super::{FormatError, catalog::check_place};
 use crate::{
@@ -37,8 +40,15 @@ struct SourceJson {
 #[serde(rename_all = "camelCase")]
 pub(super) struct ObjectJson {
     pub digest: Digest,
+    #[serde(deserialize_with = "length")]
     pub logical_bytes: u64,
     pub stored_bytes: u64,
+}
+
+/// JavaScript wrote it, so a length beyond its whole numbers is damage.
+fn length<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+    let length = Some(u64::deserialize(deserializer)?).filter(|length| *length < 1 << 53);
+    length.ok_or_else(|| D::Error::custom("no object is that long"))
 }
 
 /// In both versions an artifact has an object exactly when it was captured.

@@ -109,10 +109,12 @@ fn read_note(note: NoteJson, at: Time) -> Result<Note, FormatError> {
         FormatError::unless(key.fits(&session), "its catalog is another session's")?;
         Ok::<_, FormatError>((key, session))
     };
+    // It may come from a release that knew fewer secrets, and a mask can be the longer of the two.
+    let mut text = ModelView::masked(&note.text);
+    text.truncate(text.floor_char_boundary(MAX_NOTE_BYTES));
     Ok(Note {
         kind: note.r#type,
-        // It may come from a release that knew fewer secrets.
-        text: ModelView::masked(&note.text),
+        text,
         speaker: note.speaker,
         folder: note.folder,
         repository: note.repository_id,

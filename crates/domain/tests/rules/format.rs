@@ -1,9 +1,11 @@
 use hoarder_domain::{
     Digest, Time,
     archive::{
-        Catalog, CatalogKey, Content, FileName, Revision, SessionId, Sidecar, SidecarField, Source,
+        Catalog, CatalogKey, Content, FileName, Revision, Segment, SessionId, Sidecar,
+        SidecarField, Source,
     },
     format::{self, FormatError, history},
+    memory::{MAX_NOTE_BYTES, MemoryRecord},
 };
 use serde_json::{Value, json};
 
@@ -125,4 +127,34 @@ fn a_bad_line_in_a_log_is_named_and_costs_only_what_depends_on_it() {
     assert!(history.damage.unwrap().starts_with("line 2:"));
     let kept: Vec<_> = history.catalog.unwrap().revisions().iter().map(|it| it.number).collect();
     assert_eq!(kept, [1, 4]);
+}
+
+#[test]
+fn lengths_that_cannot_be_added_up_are_refused() {
+    let endless = Segment { bytes: u64::MAX, ..segment("a") };
+    let revision = Revision { bytes: u64::MAX, segments: vec![endless; 2], ..created("a") };
+    assert!(Catalog::new(key(), SessionId::pi("a"), revision).is_err());
+
+    let adopted = |bytes: u64| {
+        let json = json!({
+            "schemaVersion": 2, "repositoryId": key().repository(), "sessionId": "a", "revision": 1,
+            "capturedAt": Time::from_millis(0), "git": { "detached": true, "dirty": false },
+            "sessionObject": { "digest": Digest::of("a"), "logicalBytes": bytes, "storedBytes": 1 },
+            "artifacts": [],
+        });
+        format::worktree::decode(json.to_string().as_bytes())
+    };
+    assert!(adopted(5 << 30).is_ok() && adopted(u64::MAX).is_err());
+}
+
+#[test]
+fn a_note_that_grows_as_it_is_masked_still_fits() {
+    let note = json!({
+        "type": "fact", "text": "://:a@ ".repeat(280), "speaker": "user",
+        "folder": "/widget", "repositoryId": key().repository(), "project": "widget",
+    });
+    let json = json!({ "schemaVersion": 1, "note": note, "at": Time::from_millis(0) }).to_string();
+    let record = format::memory::decode(Digest::of(&json), json.as_bytes()).unwrap();
+    let MemoryRecord::Note(note) = record else { panic!("{record:?}") };
+    assert!(note.text.starts_with("://:[secret]@") && note.text.len() == MAX_NOTE_BYTES);
 }
