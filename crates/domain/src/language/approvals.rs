@@ -21,10 +21,10 @@ pub fn approvals(branch: &[Seen<'_>]) -> Vec<Approval> {
         match seen.entry().body {
             Body::Reply(_) if !seen.entry().text().trim().is_empty() => last_reply = Some(position),
             Body::Prompt { .. } => {
+                let Some(proposal) = last_reply.take() else { continue };
                 let next =
                     branch[position..].iter().find(|it| matches!(it.entry().body, Body::Reply(_)));
                 let acted = next.is_some_and(|it| it.entry().calls().next().is_some());
-                let Some(proposal) = last_reply.take() else { continue };
                 let (prompt, reply) = (seen.entry().text(), branch[proposal].entry().text());
                 let is_choice = chooses(&prompt, &reply);
                 if is_choice || approves(&prompt, &reply, acted) {

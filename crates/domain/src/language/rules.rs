@@ -7,6 +7,8 @@ use crate::conversation::{Body, Seen};
 
 /// How many earlier rules with a word in common a sentence is held against, for each word.
 const MAX_COMPARED: usize = 200;
+/// How many for all its words together. The rarest words come first.
+const MAX_COMPARED_IN_ALL: usize = 600;
 
 /// One sentence of the user's.
 #[derive(Debug)]
@@ -108,7 +110,10 @@ impl Rules {
 
     fn sharing_a_word(&self, stance: &Stance) -> BTreeSet<usize> {
         let words = stance.subject().flat_map(|word| rivals(word).chain([word]));
-        let lists = words.filter_map(|word| self.by_word.get(word));
-        lists.flat_map(|list| list.iter().rev().take(MAX_COMPARED)).copied().collect()
+        let words: BTreeSet<_> = words.collect();
+        let mut lists: Vec<_> = words.iter().filter_map(|word| self.by_word.get(*word)).collect();
+        lists.sort_by_key(|list| list.len());
+        let latest = lists.into_iter().flat_map(|list| list.iter().rev().take(MAX_COMPARED));
+        latest.take(MAX_COMPARED_IN_ALL).copied().collect()
     }
 }

@@ -14,8 +14,8 @@ fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.split('\n').filter(move |line| {
         let (trimmed, start) = (line.trim(), offset);
         offset += line.len() + 1;
-        if let Some(awaited) = &closer {
-            closer = closer.clone().filter(|_| !trimmed.contains(awaited.as_str()));
+        if closer.is_some() {
+            closer.take_if(|end| trimmed.len() >= end.len() && trimmed.contains(end.as_str()));
             return false;
         }
         let fence = ["```", "~~~"].into_iter().find(|fence| trimmed.starts_with(fence));

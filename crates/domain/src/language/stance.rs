@@ -1,6 +1,9 @@
 //! What a sentence is for and against, and whether it overturns another.
 
-use std::{collections::BTreeSet, sync::LazyLock};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::LazyLock,
+};
 
 use super::{
     cues::{ALTERNATIVES, Cue},
@@ -33,6 +36,8 @@ pub struct Stance {
     unwanted: Words,
     /// Where it holds: the words after "for" or "when".
     scope: Words,
+    /// Those three together.
+    all: Words,
     cues: Vec<Cue>,
 }
 
@@ -44,6 +49,7 @@ impl Stance {
         for clause in words.split_inclusive(ends) {
             negative = stance.take(clause, negative);
         }
+        stance.all = stance.subject().cloned().collect();
         let has_stop_word = words.contains(&Word::Stop);
         let is_english = has_stop_word
             || words.iter().any(|it| matches!(it, Word::Cue { english: true, .. }))
@@ -89,6 +95,8 @@ impl Stance {
             (after_negative && only_lists) || clause.iter().any(|it| is(it, &[Cue::NotBut]));
         let turn = if wholly { Some(0) } else { turn };
 
+        let last_object =
+            clause.iter().rposition(|it| is_subject(it) || is(it, &[Cue::Pointer, Cue::Yonder]));
         let (mut opens, mut in_scope) = (true, false);
         for (at, word) in clause.iter().enumerate() {
             match word {
@@ -98,15 +106,14 @@ impl Stance {
                 }
                 Word::Subject(word) => drop(self.wanted.insert(word.clone())),
                 Word::Cue { cue, english } => {
-                    let has_object = clause[at..].iter().any(is_subject)
-                        || clause[at..].iter().any(|it| is(it, &[Cue::Pointer, Cue::Yonder]));
+                    let has_object = last_object >= Some(at);
                     self.force =
                         self.force.max(force(*cue, (opens && has_object) || !english, *english));
                     in_scope = *cue == Cue::Scope
                         || (in_scope && matches!(cue, Cue::Filler | Cue::Pointer | Cue::Yonder));
                     self.leans |= *cue == Cue::Yonder
                         || (*cue == Cue::States && self.subject().next().is_none())
-                        || (*cue == Cue::Pointer && (opens || self.subject().count() < 2));
+                        || (*cue == Cue::Pointer && (opens || self.subject().nth(1).is_none()));
                     self.cues.push(if *cue == Cue::Actually && opens { Cue::Change } else { *cue });
                 }
                 Word::Stop | Word::Break => {}
@@ -164,9 +171,8 @@ impl Stance {
         if elsewhere || self.is_question || self.has(&[Cue::Passing]) || self.repeats(earlier) {
             return false;
         }
-        let (now, then): (Words, Words) =
-            (self.subject().cloned().collect(), earlier.subject().cloned().collect());
-        let (shared, smaller) = (now.intersection(&then).count(), now.len().min(then.len()));
+        let (now, then) = (&self.all, &earlier.all);
+        let (shared, smaller) = (now.intersection(then).count(), now.len().min(then.len()));
         if self.has(&[Cue::Retract]) && shared > 0 && shared * 3 >= smaller * 2 {
             return true;
         }
@@ -186,6 +192,10 @@ impl Stance {
 
     /// Whether it wants something else in the same place. Prohibitions add up, and replace nothing.
     fn replaces(&self, earlier: &Self, announced: bool, shared: usize, smaller: usize) -> bool {
+        let has_rivals = || self.wanted.iter().any(|word| rivals(word).next().is_some());
+        if !announced && self.wanted.len() > shared + 1 && !has_rivals() {
+            return false;
+        }
         let new: Vec<_> = self.wanted.difference(&earlier.wanted).collect();
         let old: Vec<_> = earlier
             .wanted
@@ -210,9 +220,12 @@ impl Stance {
 
 /// The words that name an alternative to `word`.
 pub fn rivals(word: &String) -> impl Iterator<Item = &String> {
-    static FAMILIES: LazyLock<Vec<Vec<String>>> =
-        LazyLock::new(|| ALTERNATIVES.map(|it| it.split(' ').map(stem).collect()).into());
-    FAMILIES.iter().filter(move |family| family.contains(word)).flatten()
+    static FAMILIES: LazyLock<HashMap<String, Vec<String>>> = LazyLock::new(|| {
+        let stems = |family: &'static str| family.split(' ').map(stem);
+        let members = |family| stems(family).map(move |word| (word, stems(family).collect()));
+        ALTERNATIVES.into_iter().flat_map(members).collect()
+    });
+    FAMILIES.get(word).into_iter().flatten()
 }
 
 fn force(cue: Cue, opens_order: bool, english: bool) -> Force {

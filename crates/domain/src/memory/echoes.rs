@@ -12,14 +12,10 @@ use crate::{
 /// Drops each candidate of which four words in five stand on one line of earlier output, unless the
 /// user said as much before.
 pub fn without_echoes(candidates: Vec<Candidate>, branch: &[Seen<'_>]) -> Vec<Candidate> {
-    let (mut holders, mut sizes) = (HashMap::<String, Vec<usize>>::new(), Vec::new());
-    for (number, candidate) in candidates.iter().enumerate() {
-        let words = words(&candidate.text);
-        sizes.push(words.len());
-        words.into_iter().for_each(|word| holders.entry(word).or_default().push(number));
-    }
+    let quotes: Vec<_> = candidates.iter().map(|it| words(&it.text)).collect();
+    let holders = by_rare_words(&quotes);
     let end = candidates.iter().map(|it| it.position).max().unwrap_or(0);
-    let (mut in_output, mut by_user) = (HashSet::new(), HashSet::new());
+    let (mut in_output, mut by_user) = (HashSet::<usize>::new(), HashSet::new());
     for (position, entry) in branch[..end].iter().map(Seen::entry).enumerate() {
         let text = entry.text();
         let (found, lines): (_, Vec<_>) = match entry.body {
@@ -30,19 +26,34 @@ pub fn without_echoes(candidates: Vec<Candidate>, branch: &[Seen<'_>]) -> Vec<Ca
             _ => continue,
         };
         for line in lines {
-            let mut shared = HashMap::<usize, usize>::new();
-            for number in words(line).iter().filter_map(|word| holders.get(word)).flatten() {
-                *shared.entry(*number).or_default() += 1;
-            }
-            let is_echo = |(number, count): &(usize, usize)| {
-                count * 5 >= sizes[*number] * 4 && position < candidates[*number].position
+            let line = words(line);
+            let is_echo = |number: &&usize| {
+                let quote = &quotes[**number];
+                position < candidates[**number].position
+                    && quote.intersection(&line).count() * 5 >= quote.len() * 4
             };
-            found.extend(shared.into_iter().filter(is_echo).map(|(number, _)| number));
+            let near = line.iter().filter_map(|word| holders.get(word)).flatten();
+            found.extend(near.filter(is_echo));
         }
     }
     let is_own =
         |(number, _): &(usize, Candidate)| !in_output.contains(number) || by_user.contains(number);
     candidates.into_iter().enumerate().filter(is_own).map(|(_, candidate)| candidate).collect()
+}
+
+/// The quotes by their rarest words, of which a line must have one if it lacks at most one in five.
+fn by_rare_words(quotes: &[HashSet<String>]) -> HashMap<&String, Vec<usize>> {
+    let mut counts = HashMap::<_, usize>::new();
+    quotes.iter().flatten().for_each(|word| *counts.entry(word).or_default() += 1);
+    let mut holders = HashMap::<_, Vec<_>>::new();
+    for (number, quote) in quotes.iter().enumerate() {
+        let mut words: Vec<_> = quote.iter().collect();
+        words.sort_by_key(|word| counts[word]);
+        for word in words.into_iter().take(quote.len() / 5 + 1) {
+            holders.entry(word).or_default().push(number);
+        }
+    }
+    holders
 }
 
 /// The starts of the words that carry meaning, less those with which a model frames a quote.

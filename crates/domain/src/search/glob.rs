@@ -24,12 +24,13 @@ impl Glob {
     pub fn new(pattern: &str) -> Self {
         let characters: Vec<_> = pattern.chars().map(lower).collect();
         let (mut pieces, mut rest) = (vec![Vec::new()], characters.as_slice());
+        let unclosed = characters.iter().rev().take_while(|c| **c != ']').count();
         while let [first, after @ ..] = rest {
             let (atom, next) = match (first, after) {
                 ('*', _) => (None, after),
                 ('?', _) => (Some(Atom::Any), after),
                 ('\\', [plain, after @ ..]) => (Some(Atom::Plain(*plain)), after),
-                ('[', _) => set(after)
+                ('[', _) if after.len() > unclosed => set(after)
                     .map_or((Some(Atom::Plain('[')), after), |(set, after)| (Some(set), after)),
                 _ => (Some(Atom::Plain(*first)), after),
             };

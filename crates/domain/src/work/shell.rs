@@ -1,7 +1,10 @@
 //! Reduces a shell command to what it does, so that two spellings of it count as the same.
 
 use super::relative;
-use crate::language::one_line;
+use crate::{Digest, language::one_line};
+
+/// A longer folder would be copied into every step, so it counts as one outside the project.
+const MAX_FOLDER_BYTES: usize = 256;
 
 /// Programs whose failure only means that something was not found.
 const LOOKING: &str = "[ awk cat cut diff du echo env fd file find grep head jq less ls lsof nl pgrep printf \
@@ -59,6 +62,9 @@ impl Shell {
             if let Some(path) = step.strip_prefix("cd ") {
                 folder = relative(path.trim_matches(['"', '\'']), cwd).to_owned();
                 step = format!("cd {folder}");
+                if folder.len() > MAX_FOLDER_BYTES {
+                    folder = format!("/{}", Digest::of(&folder).short());
+                }
             } else if purpose == Purpose::Look && shell.purpose > Purpose::Look && joint != "&&" {
                 shell.hides_status = true;
                 continue;
