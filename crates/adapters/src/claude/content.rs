@@ -2,7 +2,7 @@
 
 use hoarder_domain::conversation::{Block, ToolCall};
 
-use crate::jsonl::Object;
+use crate::jsonl::{Object, tree};
 
 /// The content in the field `key`: a string, or a list of blocks.
 pub fn blocks(holder: &Object<'_>, key: &str) -> Vec<Block> {
@@ -23,8 +23,7 @@ pub fn block(part: &Object<'_>) -> Block {
         "tool_use" | "server_tool_use" => Block::ToolCall(ToolCall {
             id: part.name("id"),
             name: string("name"),
-            // Arguments nested more than 128 deep are kept as their text.
-            arguments: part.get("input").unwrap_or_else(|| part.json("input").into()),
+            arguments: tree(part.json("input")),
         }),
         _ => Block::Other { kind: part.string("type") },
     }

@@ -5,7 +5,7 @@ use std::io::{self, BufRead};
 use hoarder_application::archive::ports::{Header, Recognition};
 use hoarder_domain::conversation::Opening;
 
-use crate::jsonl::{Object, first_of};
+use crate::jsonl::{Object, first_of, folder};
 
 /// How a line of conversation begins.
 pub const START: &str = r#"{"parentUuid":"#;
@@ -35,7 +35,7 @@ pub fn opening(line: &Object<'_>) -> Option<Opening> {
     line.raw("uuid").and(line.raw("type"))?;
     let session = line.name("sessionId")?;
     Some(Opening {
-        cwd: line.string("cwd"),
+        cwd: line.text("cwd").map(folder),
         started_at: line.time("timestamp"),
         parent: subagent(line).map(|_| session).or(line.object("forkedFrom").name("sessionId")),
         ..Opening::default()

@@ -3,7 +3,7 @@
 use hoarder_domain::conversation::Usage;
 use serde::{Deserialize, Serialize};
 
-use crate::jsonl::{Object, Recent};
+use crate::jsonl::{Object, Recent, cost};
 
 const COUNTS: [&str; 4] =
     ["input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"];
@@ -34,7 +34,7 @@ impl Meter {
             Some(added)
         });
         // Only early versions recorded a cost.
-        let cost = line.get("costUSD").filter(|_| !counted.has_cost);
+        let cost = cost(line.raw("costUSD")).filter(|_| !counted.has_cost);
         counted.has_cost |= cost.is_some();
         if let Some(id) = id {
             self.0.put(id, counted);

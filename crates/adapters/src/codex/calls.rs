@@ -3,15 +3,19 @@
 use hoarder_domain::conversation::ToolCall;
 use serde_json::{Value, json};
 
-use crate::jsonl::Object;
+use crate::jsonl::{Object, tree};
 
 pub fn call(item: &Object<'_>) -> ToolCall {
     let kind = item.kind();
     let name = item.name("name").unwrap_or_else(|| kind.trim_end_matches("_call").into());
     let mut arguments = match (item.text("arguments"), item.string("input")) {
-        (Some(text), _) => serde_json::from_str(&text).unwrap_or_else(|_| text.into()),
+        (Some(text), _) => tree(&text),
         (None, Some(input)) => json!({ "input": input }),
-        (None, None) => item.get("action").or_else(|| item.get("arguments")).unwrap_or_default(),
+        (None, None) => item
+            .raw("action")
+            .or(item.raw("arguments"))
+            .map(|it| tree(it.get()))
+            .unwrap_or_default(),
     };
     if let Some(command) = arguments.get_mut("command")
         && let Some(words) = command.as_array()

@@ -5,7 +5,7 @@ use std::io::{self, BufRead};
 use hoarder_application::archive::ports::{Header, Recognition};
 use hoarder_domain::conversation::Opening;
 
-use crate::jsonl::{Object, first_of};
+use crate::jsonl::{Object, first_of, folder};
 
 /// How a line begins.
 pub const START: &str = r#"{"timestamp":"#;
@@ -59,7 +59,7 @@ impl Meta {
         let spawn = meta.object("source").object("subagent").object("thread_spawn");
         let parent = meta.name("forked_from_id").or(meta.name("parent_thread_id"));
         let opening = Opening {
-            cwd: meta.string("cwd"),
+            cwd: meta.text("cwd").map(folder),
             started_at: meta.time("timestamp"),
             parent: parent.or(spawn.name("parent_thread_id")),
             ..Opening::default()

@@ -21,6 +21,8 @@ use crate::jsonl::{self, Chain, Object, Recent};
 
 /// How many prompts a rollback can undo.
 const MAX_TURNS: usize = 256;
+/// How much of a command is remembered. Each call that waits for it gets a copy.
+const MAX_COMMAND_BYTES: usize = 4096;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Reader {
@@ -222,7 +224,7 @@ impl Reader {
             arguments.insert(ToolCall::AWAITED.into(), command.as_str().into());
         }
         if let Some(id) = &call.id {
-            self.calls.put(id.clone(), (call.name.clone(), call.command().map(Into::into)));
+            self.calls.put(id.clone(), (call.name.clone(), call.command().map(start_of)));
         }
         Part { body: self.reply(vec![Block::ToolCall(call)]), origin, usage: None }
     }
@@ -264,6 +266,15 @@ impl Reader {
     fn model(&self) -> Option<Model> {
         Some(Model { provider: self.provider.clone(), id: self.model.clone()? })
     }
+}
+
+/// It is cut between words, since half a secret is not recognisable.
+fn start_of(command: &str) -> String {
+    if command.len() <= MAX_COMMAND_BYTES {
+        return command.into();
+    }
+    let start = &command[..command.floor_char_boundary(MAX_COMMAND_BYTES)];
+    start.trim_end_matches(|c: char| !c.is_whitespace()).into()
 }
 
 impl LineReader for Reader {

@@ -43,6 +43,11 @@ pub fn count(value: Option<&RawValue>) -> Option<u64> {
     field::<f64>(value).filter(|count| (0.0..1e12).contains(count)).map(|count| count as u64)
 }
 
+/// An amount in dollars, within the same limit.
+pub fn cost(value: Option<&RawValue>) -> Option<f64> {
+    field::<f64>(value).filter(|cost| cost.abs() < 1e12)
+}
+
 /// The value, if it is a string. A lone surrogate, which JavaScript writes, becomes U+FFFD.
 pub fn text(value: Option<&RawValue>) -> Option<Cow<'_, str>> {
     field::<Text<'_>>(value).map(|text| text.0)

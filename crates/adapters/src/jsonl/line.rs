@@ -3,8 +3,8 @@
 use std::io::{self, BufRead, Read};
 
 use hoarder_application::{
-    archive::ports::{MAX_LINE_BYTES, Recognition},
-    conversation::Item,
+    archive::ports::Recognition,
+    conversation::{Item, MAX_ENTRY_BYTES},
 };
 
 use super::json::{lossy, mend_surrogates, objects_in};
@@ -43,13 +43,13 @@ pub fn read_line(
 }
 
 /// What the first object that `classify` has an answer for shows. Lines that do not parse are passed
-/// over.
+/// over. It may be as long as any entry, since Claude Code's first is a prompt with its images.
 pub fn first_of(
     file: &mut dyn BufRead,
     start: &str,
     mut classify: impl FnMut(&str) -> Option<Recognition>,
 ) -> io::Result<Recognition> {
-    let (mut head, mut line, mut has_objects) = (file.take(MAX_LINE_BYTES), Vec::new(), false);
+    let (mut head, mut line, mut has_objects) = (file.take(MAX_ENTRY_BYTES), Vec::new(), false);
     while head.read_until(b'\n', &mut line)? > 0 {
         for object in objects_in(&String::from_utf8_lossy(&line), start) {
             has_objects = true;
@@ -60,8 +60,8 @@ pub fn first_of(
         line.clear();
     }
     Ok(Recognition::Foreign(match head.limit() {
-        MAX_LINE_BYTES => "it is empty",
-        0 => "it has no entry in its first 16 MB",
+        MAX_ENTRY_BYTES => "it is empty",
+        0 => "it has no entry in its first 64 MB",
         _ if has_objects => "it has no message yet",
         _ => "it has no line that is a JSON object",
     }))

@@ -1,5 +1,6 @@
 //! What the agents' formats have in common: one JSON object to a line, and tags within text.
 
+mod bounded;
 mod chain;
 mod json;
 mod line;
@@ -7,15 +8,25 @@ mod object;
 mod recent;
 pub mod tags;
 
+pub use bounded::{list, tree};
 pub use chain::Chain;
 use hoarder_domain::Digest;
-pub use json::{count, field, objects_in, text};
+pub use json::{cost, count, field, objects_in, text};
 pub use line::{first_of, read_line};
 pub use object::Object;
 pub use recent::Recent;
 
 /// Longer ids are no agent's, and would be copied into every record.
 pub const MAX_ID_BYTES: usize = 1024;
+
+/// No system takes a longer path, and every folder in one is looked into for settings.
+const MAX_FOLDER_BYTES: usize = 32_768;
+
+/// As much of a working folder as can be real.
+pub fn folder(cwd: impl AsRef<str>) -> String {
+    let cwd = cwd.as_ref();
+    cwd[..cwd.floor_char_boundary(MAX_FOLDER_BYTES)].into()
+}
 
 /// A session's id as a part of a file's name. One that no agent would give becomes its hash.
 pub fn id_in_name(id: &str) -> String {

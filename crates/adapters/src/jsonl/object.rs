@@ -6,7 +6,7 @@ use hoarder_domain::Time;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{MAX_ID_BYTES, count, field, text};
+use super::{MAX_ID_BYTES, count, field, list, text};
 
 #[derive(Default)]
 pub struct Object<'a>(BTreeMap<&'a str, &'a RawValue>);
@@ -71,7 +71,7 @@ impl<'a> Object<'a> {
 
     /// The objects in a list.
     pub fn list(&self, key: &str) -> Vec<Self> {
-        let items = self.get::<Vec<&RawValue>>(key).into_iter().flatten();
+        let items = list::<&RawValue>(self.raw(key)).into_iter().flatten();
         items.filter_map(|it| Self::parse(it.get())).collect()
     }
 }

@@ -24,7 +24,10 @@ pub fn without<'a>(mut text: &'a str, tags: &[&str]) -> &'a str {
         let tag = tags.iter().find(|it| **it == tag)?;
         Some(rest.rsplit_once(&format!("\n<{tag}>"))?.0.trim_end())
     };
-    while let Some(rest) = after_first(text).or_else(|| before_last(text)) {
+    while let Some(rest) = after_first(text) {
+        text = rest;
+    }
+    while let Some(rest) = before_last(text) {
         text = rest;
     }
     text

@@ -6,7 +6,7 @@ use hoarder_application::archive::ports::{Header, Recognition};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::jsonl::{MAX_ID_BYTES, first_of, text};
+use crate::jsonl::{MAX_ID_BYTES, first_of, folder, text};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -31,7 +31,7 @@ fn classify(first: &First<'_>) -> Recognition {
     match (text(first.r#type).as_deref(), id) {
         (Some("session"), Some(id)) if id.len() <= MAX_ID_BYTES => Recognition::Session(Header {
             id: id.into_owned(),
-            cwd: text(first.cwd).map(Into::into),
+            cwd: text(first.cwd).map(folder),
             started_at: text(first.timestamp).and_then(|time| time.parse().ok()),
             forked: first.parent_session.or(first.branched_from).is_some(),
         }),

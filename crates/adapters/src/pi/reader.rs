@@ -1,7 +1,5 @@
 //! Reads the lines of a Pi session in any of its five formats: three linear ones and two trees.
 
-use std::borrow::Cow;
-
 use hoarder_application::conversation::{Item, LineReader};
 use hoarder_domain::{
     Digest,
@@ -9,7 +7,7 @@ use hoarder_domain::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::wire::Wire;
+use super::wire::{Wire, entry_id};
 use crate::jsonl::{self, text};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -42,7 +40,7 @@ impl Reader {
             out(Item::Problem("there is no header before the first entry".into()));
         }
 
-        let id = text(wire.id).filter(|id| !id.is_empty()).map(Cow::into_owned);
+        let id = entry_id(wire.id).filter(|id| !id.is_empty());
         let mixed = self.tree.is_some_and(|tree| tree != id.is_some());
         if mixed && !std::mem::replace(&mut self.told_mixed, true) {
             out(Item::Problem(
@@ -51,7 +49,7 @@ impl Reader {
         }
         let parent = match wire.parent_id.0.filter(|_| id.is_some()) {
             None => Link::Previous,
-            given => text(given).map_or(Link::Root, |parent| Link::Id(parent.into_owned())),
+            given => entry_id(given).map_or(Link::Root, Link::Id),
         };
         let (body, usage) = wire.body(&kind, raw);
         let at = text(wire.timestamp).and_then(|time| time.parse().ok());

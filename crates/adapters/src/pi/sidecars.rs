@@ -8,7 +8,7 @@ use memchr::memmem::Finder;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::jsonl::{field, objects_in, text};
+use crate::jsonl::{field, list, objects_in, text};
 
 const NOTICE_PATH: &str = ". Full output: ";
 /// No system takes a longer path.
@@ -86,7 +86,7 @@ fn path_in_notice(message: &Message<'_>) -> Option<String> {
     if !shell || field(message.is_error) != Some(true) {
         return None;
     }
-    let blocks: Vec<Part<'_>> = field(message.content)?;
+    let blocks: Vec<Part<'_>> = list(message.content)?;
     let output = text(blocks.last()?.text)?;
     let (rest, status) = output.rsplit_once("\n\n")?;
     let notice = rest.rsplit('\n').next()?.strip_prefix("[Showing ")?.strip_suffix(']')?;

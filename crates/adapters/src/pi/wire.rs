@@ -4,14 +4,15 @@
 
 use std::{borrow::Cow, collections::BTreeMap};
 
-use hoarder_domain::conversation::{
-    Block, Body, Kept, Model, Opening, Reply, ToolCall, ToolDefinition, Usage,
+use hoarder_domain::{
+    Digest,
+    conversation::{Block, Body, Kept, Model, Opening, Reply, ToolCall, ToolDefinition, Usage},
 };
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, value::RawValue};
 
 use super::sidecars;
-use crate::jsonl::{count, field, text};
+use crate::jsonl::{MAX_ID_BYTES, cost, count, field, folder, list, text, tree};
 
 type Raw<'a> = Option<&'a RawValue>;
 
@@ -132,11 +133,11 @@ impl<'a> Wire<'a> {
     pub fn opening(&self) -> Opening {
         Opening {
             version: field(self.version),
-            cwd: string(self.cwd),
+            cwd: text(self.cwd).map(folder),
             started_at: text(self.timestamp).and_then(|time| time.parse().ok()),
             parent: string(self.parent_session).or_else(|| string(self.branched_from)),
             model: self.selected(),
-            effort: string(self.thinking_level),
+            effort: name(self.thinking_level),
         }
     }
 
@@ -147,21 +148,21 @@ impl<'a> Wire<'a> {
             ("message", Some(message)) => return (message.body(raw), usage(message.usage)),
             ("model_change", _) => Body::ModelChange { model: self.selected() },
             ("thinking_level_change", _) => {
-                Body::EffortChange { effort: string(self.thinking_level) }
+                Body::EffortChange { effort: name(self.thinking_level) }
             }
             ("compaction", _) => Body::Compaction {
                 summary: summary(),
                 // The index counts the header too.
-                first_kept: string(self.first_kept_entry_id).map(Kept::Id).or_else(|| {
+                first_kept: entry_id(self.first_kept_entry_id).map(Kept::Id).or_else(|| {
                     field::<usize>(self.first_kept_entry_index)?.checked_sub(1).map(Kept::After)
                 }),
                 tokens_before: count(self.tokens_before),
             },
             ("branch_summary", _) => {
-                Body::BranchSummary { summary: summary(), from: string(self.from_id) }
+                Body::BranchSummary { summary: summary(), from: entry_id(self.from_id) }
             }
             ("label", _) => {
-                Body::Label { target: string(self.target_id), label: given(self.label) }
+                Body::Label { target: entry_id(self.target_id), label: given(self.label) }
             }
             ("session_info", _) => Body::Name { name: given(self.name) },
             ("custom", _) => Body::Data { source: string(self.custom_type) },
@@ -171,7 +172,7 @@ impl<'a> Wire<'a> {
                 model: model(self.provider, self.model),
             },
             ("context_edit", _) => Body::ContextEdit {
-                target: string(self.target_id),
+                target: entry_id(self.target_id),
                 replacement: field::<Self>(self.replacement).map(|it| blocks(it.content)),
             },
             _ => return (Body::Unknown { role: None }, None),
@@ -182,7 +183,7 @@ impl<'a> Wire<'a> {
     /// The oldest format joins provider and model with a slash.
     fn selected(&self) -> Option<Model> {
         model(self.provider, self.model_id).or_else(|| {
-            let joined = string(self.model)?;
+            let joined = name(self.model)?;
             Some(match joined.split_once('/') {
                 Some((provider, id)) => Model { provider: Some(provider.into()), id: id.into() },
                 None => Model { provider: None, id: joined },
@@ -197,15 +198,17 @@ impl Message<'_> {
         let flag = |value| field(value) == Some(true);
         match text(self.role).as_deref() {
             Some("user") => {
-                let attached = field::<Vec<Part<'_>>>(self.attachments).into_iter().flatten();
+                let attached = list::<Part<'_>>(self.attachments).into_iter().flatten();
                 let attached = attached.map(|it| Block::Image { media_type: string(it.mime_type) });
-                Body::Prompt { content: blocks(self.content).into_iter().chain(attached).collect() }
+                let mut content = blocks(self.content);
+                content.extend(attached);
+                Body::Prompt { content }
             }
             Some("assistant") => Body::Reply(Reply {
                 content: blocks(self.content),
                 model: model(self.provider, self.model),
                 response_model: string(self.response_model),
-                effort: string(self.thinking_level),
+                effort: name(self.thinking_level),
                 stop_reason: string(self.stop_reason),
                 error: string(self.error_message),
                 continues: false,
@@ -232,13 +235,16 @@ impl Message<'_> {
     }
 
     fn system(&self) -> Body {
-        let sections = field::<serde_json::Map<_, _>>(self.sections).into_iter().flatten();
-        let tools = |list| field::<Vec<Value>>(list).into_iter().flatten();
+        let sections = self.sections.map(|it| tree(it.get())).unwrap_or_default();
+        let sections = sections.as_object().into_iter().flatten();
+        let tools = |tools| list::<&RawValue>(tools).into_iter().flatten().map(|it| tree(it.get()));
         let name =
             |tool: &Value| tool.as_str().or(tool["name"].as_str()).unwrap_or_default().to_owned();
         Body::System {
             content: blocks(self.content),
-            sections: sections.map(|(name, text)| (name, text.as_str().map(Into::into))).collect(),
+            sections: sections
+                .map(|(name, text)| (name.clone(), text.as_str().map(Into::into)))
+                .collect(),
             tools_added: tools(self.tools_added)
                 .map(|it| ToolDefinition { name: name(&it), definition: it })
                 .collect(),
@@ -264,15 +270,8 @@ fn blocks(content: Raw<'_>) -> Vec<Block> {
             .into_iter()
             .collect();
     }
-    let one_by_one = || {
-        Some(
-            field::<Vec<&RawValue>>(content)?
-                .into_iter()
-                .filter_map(|it| field(Some(it)))
-                .collect(),
-        )
-    };
-    field::<Vec<Part<'_>>>(content).or_else(one_by_one).iter().flatten().map(block).collect()
+    let one_by_one = || Some(list(content)?.into_iter().filter_map(|it| field(Some(it))).collect());
+    list::<Part<'_>>(content).or_else(one_by_one).unwrap_or_default().iter().map(block).collect()
 }
 
 fn block(part: &Part<'_>) -> Block {
@@ -283,9 +282,7 @@ fn block(part: &Part<'_>) -> Block {
         Some("toolCall") => Block::ToolCall(ToolCall {
             id: string(part.id),
             name: string(part.name).unwrap_or_default(),
-            // Arguments nested more than 128 deep are kept as their text.
-            arguments: field(part.arguments)
-                .unwrap_or_else(|| part.arguments.map(RawValue::get).into()),
+            arguments: part.arguments.map(|it| tree(it.get())).unwrap_or_default(),
         }),
         kind => Block::Other { kind: kind.map(Into::into) },
     }
@@ -293,8 +290,9 @@ fn block(part: &Part<'_>) -> Block {
 
 fn usage(usage: Raw<'_>) -> Option<Usage> {
     #[derive(Deserialize)]
-    struct Cost {
-        total: f64,
+    struct Cost<'a> {
+        #[serde(borrow)]
+        total: Raw<'a>,
     }
     field::<Counts<'_>>(usage).map(|counts| Usage {
         input: count(counts.input),
@@ -302,12 +300,22 @@ fn usage(usage: Raw<'_>) -> Option<Usage> {
         cache_read: count(counts.cache_read),
         cache_write: count(counts.cache_write),
         reasoning: count(counts.reasoning),
-        cost: field::<Cost>(counts.cost).map(|cost| cost.total),
+        cost: field::<Cost<'_>>(counts.cost).and_then(|it| cost(it.total)),
     })
 }
 
 fn model(provider: Raw<'_>, id: Raw<'_>) -> Option<Model> {
-    Some(Model { provider: string(provider), id: string(id)? })
+    Some(Model { provider: name(provider), id: name(id)? })
+}
+
+/// An entry's id. One that is too long to cite goes by its hash, wherever it is named.
+pub fn entry_id(value: Raw<'_>) -> Option<String> {
+    string(value).map(|id| if id.len() > MAX_ID_BYTES { Digest::of(id).short() } else { id })
+}
+
+/// A setting, unless it is too long to be copied to every entry that follows.
+fn name(value: Raw<'_>) -> Option<String> {
+    string(value).filter(|name| name.len() <= MAX_ID_BYTES)
 }
 
 fn string(value: Raw<'_>) -> Option<String> {

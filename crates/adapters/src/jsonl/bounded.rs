@@ -1,0 +1,58 @@
+//! Reads lists and trees of JSON within bounds. In memory, a small value takes dozens of times its bytes.
+
+use std::{fmt, marker::PhantomData};
+
+use serde::{
+    Deserialize, Deserializer,
+    de::{IgnoredAny, SeqAccess, Visitor},
+};
+use serde_json::{Value, value::RawValue};
+
+/// The most items of one list, and the most values of one tree.
+const MAX_VALUES: usize = 100_000;
+
+/// The first items of a list, unless it is none or one of them is no `T`.
+pub fn list<'a, T: Deserialize<'a>>(value: Option<&'a RawValue>) -> Option<Vec<T>> {
+    serde_json::Deserializer::from_str(value?.get()).deserialize_seq(First(PhantomData)).ok()
+}
+
+struct First<T>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for First<T> {
+    type Value = Vec<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a list")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Vec<T>, A::Error> {
+        let mut items = Vec::new();
+        while items.len() < MAX_VALUES {
+            let Some(item) = list.next_element()? else { return Ok(items) };
+            items.push(item);
+        }
+        while list.next_element::<IgnoredAny>()?.is_some() {}
+        Ok(items)
+    }
+}
+
+/// `json` as a tree. If it is not JSON, is nested more than 128 deep or has too many values, it is
+/// kept as its text.
+pub fn tree(json: &str) -> Value {
+    let fits = json.len() <= MAX_VALUES || values_in(json) <= MAX_VALUES;
+    fits.then(|| serde_json::from_str(json).ok()).flatten().unwrap_or_else(|| json.into())
+}
+
+/// Each value but the outermost follows a bracket or a comma.
+fn values_in(json: &str) -> usize {
+    let (mut bytes, mut in_string, mut count) = (json.bytes(), false, 0);
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'"' => in_string = !in_string,
+            b'[' | b'{' | b',' if !in_string => count += 1,
+            _ => {}
+        }
+    }
+    count
+}
