@@ -10,10 +10,7 @@ use hoarder_domain::{
     conversation::{Entry, Standing},
 };
 
-use super::{
-    bytes::read_range,
-    scan::{scan, sidecar_of},
-};
+use super::{bytes::read_range, scan::scan, sidecars::Sidecars};
 use crate::{Error, Result, archive::Run};
 
 /// How many of the ids that share a prefix are named.
@@ -40,6 +37,7 @@ pub struct WholeEntry {
 /// content under an id, each version is given.
 pub fn entries(run: &Run, catalog: &Catalog, names: &[String]) -> Result<Vec<WholeEntry>> {
     let mut matches = vec![(BTreeSet::new(), BTreeMap::new()); names.len()];
+    let sidecars = Sidecars::of(catalog);
     let tree = scan(run, catalog, |entry, raw, placed, place| {
         for (name, (ids, kept)) in names.iter().zip(&mut matches) {
             if name.is_empty() || !entry.id.starts_with(name) {
@@ -55,7 +53,7 @@ pub fn entries(run: &Run, catalog: &Catalog, names: &[String]) -> Result<Vec<Who
                     parent: placed.parent.clone(),
                     standing: Standing::Active,
                     line: place.line,
-                    sidecar: sidecar_of(catalog, &entry).cloned(),
+                    sidecar: sidecars.fullest(&entry).cloned(),
                 };
                 kept.insert(placed.position, whole);
             }

@@ -9,11 +9,7 @@ use hoarder_domain::{
     search::{Glob, Searchable, Snippet},
 };
 
-use super::{
-    MAX_ENTRY_BYTES,
-    bytes::read_range,
-    scan::{scan, sidecar_of},
-};
+use super::{MAX_ENTRY_BYTES, bytes::read_range, scan::scan, sidecars::Sidecars};
 use crate::{
     Error, Result,
     archive::{self, Run, SessionFilter, SessionSummary},
@@ -128,6 +124,7 @@ struct Reading<'a> {
 impl Reading<'_> {
     fn session(&mut self, catalog: &Catalog) -> Result<()> {
         let (mut tracker, mut sidecars, mut renamed) = (Tracker::default(), Ok(()), HashMap::new());
+        let captures = Sidecars::of(catalog);
         let tree = scan(self.run, catalog, |entry, _, placed, _| {
             let (effect, position) = (tracker.follow(&entry), placed.position);
             if placed.novelty == Novelty::Moved {
@@ -146,7 +143,7 @@ impl Reading<'_> {
                     self.line(&entry, position, origin, number, line);
                 }
             }
-            if let Some(sidecar) = sidecar_of(catalog, &entry).filter(|_| !effect.is_echo)
+            if let Some(sidecar) = captures.fullest(&entry).filter(|_| !effect.is_echo)
                 && let Err(error) = self.sidecar(&entry, position, sidecar)
             {
                 sidecars = Err(error);

@@ -10,7 +10,7 @@ use hoarder_domain::{
     },
 };
 
-use super::{Bytes, Cursor, Item, Place, read_from};
+use super::{Bytes, Cursor, Item, Place, read_from, sidecars::Sidecars};
 use crate::{
     Result,
     archive::{Run, SessionSummary},
@@ -32,7 +32,7 @@ pub struct Conversation {
     /// The last name in the file that is resumed.
     name: Option<String>,
     tree: Tree,
-    sidecars: Vec<Sidecar>,
+    sidecars: Sidecars,
 }
 
 /// An entry in its session.
@@ -113,8 +113,6 @@ pub(crate) fn files(catalog: &Catalog) -> Vec<(&Revision, bool)> {
 
 /// Reads a session, with no download. Earlier revisions that are not here are left out.
 pub fn load(run: &Run, catalog: &Catalog) -> Result<Conversation> {
-    let sidecars =
-        catalog.revisions().iter().flat_map(|revision| revision.sidecars.clone()).collect();
     let mut all = Conversation {
         summary: SessionSummary::of(run, catalog),
         opening: Opening::default(),
@@ -123,7 +121,7 @@ pub fn load(run: &Run, catalog: &Catalog) -> Result<Conversation> {
         leaf: None,
         name: None,
         tree: Tree::default(),
-        sidecars,
+        sidecars: Sidecars::of(catalog),
     };
     let (files, mut living) = (files(catalog), HashSet::new());
     for (index, (end, lives)) in files.iter().enumerate() {
@@ -260,9 +258,6 @@ impl Conversation {
 
     /// The fullest capture of an entry's sidecar.
     pub fn sidecar(&self, entry: &Entry) -> Option<&Sidecar> {
-        let name = entry.sidecar()?;
-        let captures =
-            self.sidecars.iter().filter(|sidecar| sidecar.captures(name, Some(&entry.id)));
-        captures.max_by_key(|sidecar| sidecar.content.bytes())
+        self.sidecars.fullest(entry)
     }
 }

@@ -8,6 +8,7 @@ mod lines;
 mod load;
 mod round;
 mod scan;
+mod sidecars;
 mod viewed;
 
 pub(crate) use bytes::Bytes;

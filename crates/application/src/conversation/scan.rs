@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use hoarder_domain::{
-    archive::{Catalog, Sidecar},
+    archive::Catalog,
     conversation::{Entry, Novelty, Placed, Tree, Walk},
 };
 
@@ -39,11 +39,4 @@ pub fn scan(
     }
     tree.settle(leaf.as_deref(), &living);
     Ok(tree)
-}
-
-/// The fullest capture of an entry's sidecar.
-pub fn sidecar_of<'a>(catalog: &'a Catalog, entry: &Entry) -> Option<&'a Sidecar> {
-    let name = entry.sidecar()?;
-    let captures = catalog.revisions().iter().flat_map(|revision| &revision.sidecars);
-    captures.filter(|it| it.captures(name, Some(&entry.id))).max_by_key(|it| it.content.bytes())
 }

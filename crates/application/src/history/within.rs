@@ -42,13 +42,13 @@ pub fn grep(run: &Run, chosen: &Chosen, pattern: &str, page: usize) -> Result<To
         run.cancel.check().ok().filter(|()| !step.effect.is_echo)?;
         let text = seen.text(step, MAX_SIDECAR_TEXT_BYTES)?;
         // The call to this very tool holds the pattern too.
-        let own_call = |line: &&str| {
-            step.entry.calls().any(|call| call.is_echo() && call.text().contains(*line))
-        };
+        let own_calls: Vec<_> =
+            step.entry.calls().filter(|call| call.is_echo()).map(|call| call.text()).collect();
+        let own_call = |line: &&str| own_calls.iter().any(|call| call.contains(*line));
         let mut lines = text
             .lines()
-            .filter(|line| !own_call(line))
-            .filter_map(|line| Some((line, glob.find(line)?)));
+            .filter_map(|line| Some((line, glob.find(line)?)))
+            .filter(|(line, _)| !own_call(line));
         let shown: Vec<_> = lines
             .by_ref()
             .take(3)

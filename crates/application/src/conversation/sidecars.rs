@@ -1,0 +1,30 @@
+//! Finds an entry's sidecar among all that a session has captured.
+
+use hoarder_domain::{
+    archive::{Catalog, Sidecar},
+    conversation::Entry,
+};
+
+/// The captures of every revision, in the order of their labels.
+#[derive(Debug)]
+pub struct Sidecars(Vec<Sidecar>);
+
+impl Sidecars {
+    pub fn of(catalog: &Catalog) -> Self {
+        let mut all: Vec<_> =
+            catalog.revisions().iter().flat_map(|it| it.sidecars.clone()).collect();
+        all.sort_by(|a, b| a.label().cmp(b.label()));
+        Self(all)
+    }
+
+    /// The fullest capture of an entry's sidecar.
+    pub fn fullest(&self, entry: &Entry) -> Option<&Sidecar> {
+        let name = entry.sidecar()?;
+        let labelled = |label: &str| {
+            let from = &self.0[self.0.partition_point(|it| it.label() < label)..];
+            &from[..from.partition_point(|it| it.label() == label)]
+        };
+        let captures = labelled(&entry.id).iter().chain(labelled(name));
+        captures.filter(|it| it.captures(name, Some(&entry.id))).max_by_key(|it| it.content.bytes())
+    }
+}
