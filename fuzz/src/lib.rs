@@ -1,0 +1,5 @@
+//! What the fuzz targets share. `scripts/fuzz` runs them.
+
+pub mod json;
+pub mod secret;
+pub mod session;

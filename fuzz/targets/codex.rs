@@ -1,0 +1,11 @@
+//! Any bytes as a session of Codex's.
+#![no_main]
+
+use hoarder_adapters::codex::Codex;
+use hoarder_fuzz::{json, session};
+use libfuzzer_sys::{fuzz_mutator, fuzz_target};
+
+fuzz_target!(|file: &[u8]| session::check(&Codex { dir: "codex".into() }, file));
+fuzz_mutator!(|data: &mut [u8], size: usize, max: usize, seed: u32| {
+    json::mutate(data, size, max, seed)
+});
