@@ -1,5 +1,6 @@
 //! A verified archive of coding-agent sessions: every revision of every session, restorable byte
-//! for byte.
+//! for byte. It reads the sessions of Pi, Claude Code and Codex, and shares its archive and settings
+//! with the `hoarder` command and the Pi extension.
 //!
 //! Everything starts from a [`Hoarder`]. [`Hoarder::open`] finds Pi's folders as Pi does, and
 //! [`Hoarder::builder`] lets you name them, or plug in storage of your own through [`ports`].
@@ -26,6 +27,28 @@
 //! # Ok(())
 //! # }
 //! ```
+//!
+//! # Where to look
+//!
+//! The methods are async, need a Tokio runtime, and fail with an [`Error`], whose
+//! [`hint`](Error::hint) says what to do. The other types here are their options and reports.
+//!
+//! | To | Call |
+//! |---|---|
+//! | Archive | [`import`](Hoarder::import), [`checkpoint`](Hoarder::checkpoint), or all the time [`watch`](Hoarder::watch) and [`follow`](Hoarder::follow) |
+//! | See what is there | [`status`](Hoarder::status), [`sessions`](Hoarder::sessions), [`catalog`](Hoarder::catalog), [`stats`](Hoarder::stats) |
+//! | Get the bytes back | [`cat`](Hoarder::cat), [`restore`](Hoarder::restore), [`restore_all`](Hoarder::restore_all) |
+//! | Check and heal | [`verify`](Hoarder::verify), [`repair`](Hoarder::repair) |
+//! | Read and search | [`conversation`](Hoarder::conversation), [`search`](Hoarder::search), [`grep`](Hoarder::grep) |
+//! | Summarise and remember | [`compact`](Hoarder::compact), [`learn`](Hoarder::learn), [`recall`](Hoarder::recall) |
+//! | Keep a copy in a bucket | [`select_s3`](Hoarder::select_s3), [`upload`](Hoarder::upload), [`pull`](Hoarder::pull), [`prune`](Hoarder::prune) |
+//! | Erase a session | [`preview_purge`](Hoarder::preview_purge), then [`purge`](Hoarder::purge) |
+//! | Change settings | [`Config`] |
+//!
+//! # Features
+//!
+//! `s3`, which is on by default, adds replication to S3 or to any `object_store` store. Without it
+//! the archive is only local, and the AWS crates are not built.
 
 mod buckets;
 mod builder;
