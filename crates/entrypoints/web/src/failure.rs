@@ -10,7 +10,7 @@ use maud::html;
 use session_hoarder::Error;
 
 use crate::{
-    layout::{Frame, with_code},
+    layout::{Frame, is_for_script, with_code},
     site::{Link, Site},
 };
 
@@ -33,6 +33,10 @@ impl Failure {
     /// Something that is only done if the user follows `link`.
     pub fn asking(cause: String, button: &'static str, link: Link) -> Self {
         Self { status: StatusCode::CONFLICT, cause, hint: None, offer: Some((button, link)) }
+    }
+
+    pub fn offering(self, button: &'static str, link: Link) -> Self {
+        Self { offer: Some((button, link)), ..self }
     }
 
     pub fn caused_by(self, cause: String) -> Self {
@@ -65,7 +69,7 @@ pub async fn no_such_page() -> Failure {
 
 /// Puts a failure into words: as a page, or as a part of one if a script asked.
 pub async fn explain(State(site): State<Site>, request: Request, next: Next) -> Response {
-    let is_for_script = request.headers().get("sec-fetch-dest").is_some_and(|it| it == "empty");
+    let is_for_script = is_for_script(request.headers());
     let mut response = next.run(request).await;
     let Some(Failure { status, cause, hint, offer }) = response.extensions_mut().remove() else {
         return response;

@@ -1,5 +1,6 @@
 //! The frame around every page, and the pieces that several pages use.
 
+use axum::http::HeaderMap;
 use maud::{DOCTYPE, Markup, html};
 use session_hoarder::Provider;
 
@@ -51,6 +52,11 @@ impl Frame<'_> {
             }
         }
     }
+}
+
+/// Whether a script asks, which wants a part of a page without the frame.
+pub fn is_for_script(headers: &HeaderMap) -> bool {
+    headers.get("sec-fetch-dest").is_some_and(|it| it == "empty")
 }
 
 /// What stands where there is nothing to show: why, and what to do.

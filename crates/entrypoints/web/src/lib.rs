@@ -8,6 +8,7 @@ mod failure;
 mod guard;
 mod layout;
 mod pages;
+mod query;
 mod site;
 mod words;
 
@@ -50,6 +51,7 @@ impl Viewer {
         let routes = pages::routes()
             .route("/assets/{name}", get(assets::file))
             .fallback(failure::no_such_page)
+            .layer(middleware::map_request(query::last_values))
             .layer(middleware::from_fn_with_state(site.clone(), failure::explain))
             .layer(middleware::from_fn_with_state(self.guard, guard::admit));
         axum::serve(self.listener, routes.with_state(site)).await

@@ -47,6 +47,11 @@ impl Site {
     }
 }
 
+/// Whether the list can be filtered by a model or a folder, which takes its whole name in an address.
+pub fn fits_an_address(name: &str) -> bool {
+    name.len() <= 4096
+}
+
 /// An entry's id as addresses have it. One entry can have hundreds of them, and its id any length.
 pub fn entry_name(id: &str) -> &str {
     &id[..id.floor_char_boundary(1024)]

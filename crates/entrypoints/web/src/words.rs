@@ -1,8 +1,12 @@
-//! Numbers and times as the pages show them.
+//! Numbers, times and names as the pages show them.
+
+use std::borrow::Cow;
 
 use jiff::{Timestamp, ZonedDateTime, tz::TimeZone};
 use maud::{Markup, html};
 use session_hoarder::Time;
+
+const MAX_NAME_BYTES: usize = 256;
 
 /// `842`, `12.4k`, `3.1M`.
 pub fn brief(number: u64) -> String {
@@ -31,6 +35,14 @@ pub fn when(time: Time) -> Markup {
 pub fn moment(time: Time) -> Markup {
     let then = Timestamp::from(time).to_zoned_datetime(TimeZone::system());
     html! { time datetime=(time) title=(then.strftime("%F %T %Z")) { (then.strftime("%b %-d, %H:%M")) } }
+}
+
+/// A name that a session gave, such as a model's or a folder's, at a length that a page can bear.
+pub fn clipped(name: &str) -> Cow<'_, str> {
+    match &name[..name.floor_char_boundary(MAX_NAME_BYTES)] {
+        start if start.len() < name.len() => format!("{start}…").into(),
+        _ => name.into(),
+    }
 }
 
 /// A model's name without its provider.

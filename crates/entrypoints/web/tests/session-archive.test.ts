@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
-import { appendFileSync, existsSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -58,6 +58,29 @@ test("looking restores nothing, and what is damaged or purged is not served", IN
 
   await viewer.hoarder("purge", "one", "--yes");
   assert.equal((await page.goto(viewer.url("/session?id=one")))?.status(), 404);
+});
+
+test("a session whose last revision is damaged leads to its earlier ones", IN_BROWSER, async (t) => {
+  const viewer = await Viewer.of(t);
+  const file = viewer.write("one", [user("Go")]);
+  await viewer.hoarder("import");
+  const objects = join(viewer.box.agent, "session-hoarder/objects/sha256");
+  const [first, intact] = [readFileSync(file), readdirSync(objects)];
+  appendFileSync(file, `${JSON.stringify({ ...reply("Done."), id: "e2", parentId: "e1" })}\n`);
+  await viewer.hoarder("import");
+  rmSync(file);
+  const last = join(objects, readdirSync(objects).find((name) => !intact.includes(name)) ?? "");
+
+  const page = await viewer.open();
+  for (const damage of [() => writeFileSync(last, "not gzip"), () => rmSync(last)]) {
+    damage();
+    await page.goto(viewer.url("/session?id=one"));
+    assert.match(await page.getByRole("alert").innerText(), /hoarder verify --repair/);
+    await page.getByRole("link", { name: "Show its revisions" }).click();
+    await page.getByRole("heading", { name: "Revisions of one" }).waitFor();
+    assert.deepEqual(await downloaded(page, 1), first);
+  }
+  assert.deepEqual(await places(page), ["not here", "local"]);
 });
 
 test("a session that was imported from elsewhere is not said to be gone", IN_BROWSER, async (t) => {

@@ -113,6 +113,37 @@ test("hostile text stays text in every field of the list, on a narrow window too
   }
 });
 
+test("of a repeated parameter the last counts, on every page", async (t) => {
+  const viewer = await three(t);
+  const text = async (path: string): Promise<string> => {
+    const response = await fetch(viewer.url(path));
+    assert.equal(response.status, 200, path);
+    return response.text();
+  };
+  assert.equal(await text("/sessions/list?q=walrus&q=thumbnails"), await text("/sessions/list?q=thumbnails"));
+  assert.notEqual(await text("/sessions/list?q=walrus"), await text("/sessions/list?q=thumbnails"));
+  assert.match(await text("/session?id=b&id=a"), /The walrus cache is in/);
+  for (const path of ["/?page=1&page=2", "/overview?days=7&days=30", "/imports?saved=1&saved=1"]) await text(path);
+});
+
+test("a huge name of a model or a folder is clipped on every page, and a long one still filters", async (t) => {
+  const viewer = await Viewer.of(t, { plain: [user("Plain")] });
+  // The readers keep a model's name up to 1,024 bytes, and a folder's up to 32,768.
+  const [huge, long] = ["é".repeat(10_000), "m".repeat(1000)];
+  viewer.write("huge", [user("Always use pnpm for installing packages.")], `/gone/${huge}`);
+  viewer.write("long", [user("Long"), reply("Done.", { model: long })]);
+  await viewer.hoarder("import");
+  await viewer.hoarder("memory", "learn", "--all");
+  const text = async (path: string): Promise<string> => (await fetch(viewer.url(path))).text();
+  for (const path of ["/", "/overview?whole=1", "/session?id=huge"]) assert.ok((await text(path)).includes("é…"), path);
+  for (const path of ["/", "/sessions/form", "/overview?whole=1", "/session?id=huge", "/session?id=long"]) {
+    const shown = (await text(path)).replaceAll(`value="acme/${long}"`, "").replaceAll(`model=acme%2F${long}`, "");
+    assert.ok(!/(é|%C3%A9){129}|m{257}/.test(shown), path);
+  }
+  assert.ok((await text("/sessions/form")).includes(`value="acme/${long}"`));
+  assert.deepEqual((await text(`/?model=acme/${long}`)).match(/(?<=class="title">)\w+/g), ["Long"]);
+});
+
 test("after Back, the keys go on from the session that was opened", IN_BROWSER, async (t) => {
   const viewer = await Viewer.of(t, { a: [daysAgo(1, user("First"))], b: [daysAgo(2, user("Second"))], c: [daysAgo(3, user("Third"))] });
   const page = await viewer.open();

@@ -11,8 +11,8 @@ use super::{chart, measure::Measure, periods::Timeline, ranking, view::View};
 use crate::{
     failure::Result,
     layout::blank,
-    site::Site,
-    words::{brief, model_name},
+    site::{Site, fits_an_address},
+    words::{brief, clipped, model_name},
 };
 
 const RANGES: [(Option<u16>, &str); 5] = [
@@ -119,15 +119,16 @@ fn rankings(site: &Site, view: &View, activity: &Activity) -> Markup {
     models.retain(|(_, totals)| totals.messages > 0 || view.measure() != Measure::Messages);
     let model = |model: Option<&str>| match model {
         Some(model) => {
-            let sessions = site.link("/").with("model", model).with("days", &view.days);
+            let sessions = fits_an_address(model)
+                .then(|| site.link("/").with("model", model).with("days", &view.days));
             let provider =
                 model.strip_suffix(model_name(model)).unwrap_or_default().trim_end_matches('/');
-            html! { a href=(sessions) { bdi { (model_name(model)) } } " " bdi.faint { (provider) } }
+            html! { a href=[sessions] { bdi { (clipped(model_name(model))) } } " " bdi.faint { (clipped(provider)) } }
         }
         None => html! { span.soft { "Summaries and tools" } },
     };
     let project = |project: Option<&str>| match project {
-        Some(project) => html! { bdi { (project) } },
+        Some(project) => html! { bdi { (clipped(project)) } },
         None => html! { span.soft { "No project" } },
     };
     html! {

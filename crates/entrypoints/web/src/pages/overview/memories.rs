@@ -8,7 +8,7 @@ use crate::{
     failure::Result,
     layout::{blank, with_code},
     site::{Link, Site},
-    words::when,
+    words::{clipped, when},
 };
 
 const PAGE: usize = 10;
@@ -88,7 +88,7 @@ fn row(site: &Site, Recalled { memory, repeats, reversed_by }: &Recalled) -> Mar
                     }
                 }
                 span { (memory.author()) }
-                @if let Some(project) = &source.project { bdi { (project) } }
+                @if let Some(project) = &source.project { bdi { (clipped(project)) } }
                 @if let Some(at) = said.at { (when(at)) }
                 code title="For hoarder memory forget" { (said.hash.short()) }
                 @if let Some(link) = origin(site, memory) { a data-stop href=(link) { "Source" } }

@@ -4,6 +4,7 @@ use maud::{Markup, html};
 use session_hoarder::Totals;
 
 use super::measure::{Measure, in_words};
+use crate::words::clipped;
 
 /// How many rows are shown before the rest is asked for.
 const SHOWN: usize = 6;
@@ -24,7 +25,7 @@ pub fn card(
             ol {
                 @for group @ (named, totals) in groups {
                     li {
-                        span.name title=[named] { (name(named.as_deref())) }
+                        span.name title=[named.as_deref().map(clipped)] { (name(named.as_deref())) }
                         svg width="100%" height="18" role="img" tabindex="0" {
                             title { (in_words(totals)) }
                             @if value(group) > 0.0 {

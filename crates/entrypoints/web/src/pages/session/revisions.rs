@@ -1,32 +1,50 @@
 //! A session's revisions, with where each is kept.
 
+use axum::http::HeaderMap;
 use maud::{Markup, html};
 use session_hoarder::{
     Change, Copies, Revision,
     words::{number, size},
 };
 
-use super::view::Archived;
-use crate::{failure::Result, words::when};
+use super::{text::gist, view::Archived};
+use crate::{
+    failure::Result,
+    layout::{Frame, is_for_script},
+    words::when,
+};
 
 /// How many are listed at first, and at each request for more.
 const FIRST: usize = 5;
 const MORE: usize = 100;
 
 /// The latest first. It is asked for by the script, since a long session has many receipts.
-pub async fn list(archived: Archived) -> Result<Markup> {
+///
+/// It does not read the conversation, so as a page of its own it works for a damaged session.
+pub async fn list(headers: HeaderMap, archived: Archived) -> Result<Markup> {
     let (hoarder, address) = (&archived.site.hoarder, &archived.address);
     let catalog = hoarder.catalog(&address.id).await?;
     let copies = hoarder.copies(&catalog).await?;
     let end = address.to.unwrap_or(usize::MAX).min(copies.len());
     let start = end.saturating_sub(if address.to.is_some() { MORE } else { FIRST });
     let older = archived.link("/session/revisions").with("to", start);
-    Ok(html! {
+    let rows = html! {
         @for (revision, copies) in catalog.revisions()[start..end].iter().zip(&copies[start..end]).rev() {
             (row(&archived, revision, *copies))
         }
         @if start > 0 { a.older href=(older) data-more=(older) { "Show older (" (number(start)) ")" } }
-    })
+    };
+    if is_for_script(&headers) {
+        return Ok(rows);
+    }
+    let content = html! {
+        div.revisions {
+            h1 { "Revisions of " bdi { (gist(&catalog.session().id)) } }
+            p.soft { "A download is verified first. " code { "hoarder restore --revision N" } " puts one where its agent finds it." }
+            (rows)
+        }
+    };
+    Ok(Frame { title: "Revisions", tab: "/", script: None }.around(&archived.site, &content))
 }
 
 fn row(archived: &Archived, revision: &Revision, Copies { local, remote }: Copies) -> Markup {

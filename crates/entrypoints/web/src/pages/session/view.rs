@@ -104,6 +104,9 @@ impl Archived {
                 let cause = format!("{PRUNED}, and is only in the S3 target {target:?}");
                 Failure::from(error).caused_by(cause)
             }
+            Error::ObjectMissing(_) | Error::ObjectCorrupt { .. } | Error::ContentMismatch(_) => {
+                Failure::from(error).offering("Show its revisions", self.link("/session/revisions"))
+            }
             _ => error.into(),
         }
     }

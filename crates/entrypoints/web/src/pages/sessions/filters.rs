@@ -6,7 +6,10 @@ use maud::{Markup, html};
 use serde::Deserialize;
 use session_hoarder::{Browse, Facets, Order, Provider};
 
-use crate::site::{Link, Site};
+use crate::{
+    site::{Link, Site, fits_an_address},
+    words::clipped,
+};
 
 const PAGE: usize = 50;
 const TIMES: [(&str, &str); 5] = [
@@ -72,12 +75,11 @@ impl Filters {
     }
 
     pub fn form(&self, site: &Site, facets: &Facets) -> Markup {
-        let named = |value: &str| (value.to_owned(), value.to_owned());
+        let named = |value: &str| (value.to_owned(), clipped(value).into_owned());
         let owned = |(value, label): (&str, &str)| (value.to_owned(), label.to_owned());
-        let folders = facets
-            .folders
-            .iter()
-            .map(|(folder, sessions)| (folder.clone(), format!("{folder} ({sessions})")));
+        let folders = facets.folders.iter().map(|(folder, sessions)| {
+            (folder.clone(), format!("{} ({sessions})", clipped(folder)))
+        });
         html! {
             form #filters action="/" role="search" {
                 (site.token_field())
@@ -101,10 +103,11 @@ fn select(
     chosen: &str,
     options: impl Iterator<Item = (String, String)>,
 ) -> Markup {
+    let options = options.filter(|(value, _)| fits_an_address(value));
     let mut options: Vec<_> =
         [(String::new(), any.to_owned())].into_iter().chain(options).collect();
     if options.iter().all(|(value, _)| value != chosen) {
-        options.push((chosen.into(), chosen.into()));
+        options.push((chosen.into(), clipped(chosen).into()));
     }
     html! {
         select name=(name) aria-label=(label) {

@@ -11,7 +11,7 @@ use session_hoarder::{
 use crate::{
     layout::source_badge,
     site::Site,
-    words::{brief, model_name, when},
+    words::{brief, clipped, model_name, when},
 };
 
 pub fn table(site: &Site, sessions: &[Listed]) -> Markup {
@@ -45,9 +45,9 @@ fn row(site: &Site, Listed { session, totals, models, hit }: &Listed) -> Markup 
                     None => span.title.faint { "Untitled" },
                 }
             }
-            bdi.project title=[&session.opening.cwd] { (session.project.as_deref().map(last_part).unwrap_or_default()) }
-            span.model title=(models.join("\n")) {
-                bdi { (models.first().map(|it| model_name(it)).unwrap_or_default()) }
+            bdi.project title=[session.opening.cwd.as_deref().map(clipped)] { (clipped(session.project.as_deref().map(last_part).unwrap_or_default())) }
+            span.model title=(models.iter().map(|it| clipped(it)).collect::<Vec<_>>().join("\n")) {
+                bdi { (models.first().map(|it| clipped(model_name(it))).unwrap_or_default()) }
                 @if models.len() > 1 { " +" (models.len() - 1) }
             }
             span.figure.messages { (number(totals.messages as usize)) }
@@ -69,7 +69,7 @@ fn excerpt(hit: &Hit) -> Markup {
     let speaker = hit.tool.as_ref().filter(|_| hit.role == "toolResult").unwrap_or(&hit.role);
     html! {
         span.snippet {
-            bdi.speaker { (speaker) }
+            bdi.speaker { (clipped(speaker)) }
             @for (end, next) in ends.zip(highlights.iter().map(Some).chain([None])) {
                 (&text[end..next.map_or(text.len(), |it| it.start)])
                 @if let Some(next) = next { mark { (&text[next.clone()]) } }
