@@ -1,4 +1,4 @@
-//! Dependencies point inward, and fault injection stays out of what is shipped.
+//! Dependencies point inward, none is declared in vain, and fault injection stays out of what is shipped.
 
 use std::{
     fs,
@@ -99,6 +99,20 @@ fn only_dev_dependencies_turn_failpoints_on() {
             });
             assert!(!turns_on, "by the feature {feature} of {}", name(package));
         }
+    }
+}
+
+/// cargo-machete looks only at the crates' own lists.
+#[test]
+fn some_crate_uses_each_dependency_of_the_workspace() {
+    let root = Path::new(METADATA["workspace_root"].as_str().unwrap());
+    let manifest = fs::read_to_string(root.join("Cargo.toml")).unwrap();
+    let (_, table) = manifest.split_once("[workspace.dependencies]").unwrap();
+    let lines = table.lines().take_while(|line| !line.starts_with('['));
+    let lines = lines.filter(|line| line.starts_with(char::is_alphabetic));
+    for declared in lines.filter_map(|line| line.split([' ', '.']).next()) {
+        let mut used = packages().flat_map(|package| items(&package["dependencies"]));
+        assert!(used.any(|it| name(it) == declared), "no crate uses {declared}");
     }
 }
 
