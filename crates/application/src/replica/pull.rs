@@ -273,8 +273,12 @@ pub(super) fn commit(
     let Some(catalog) = absorb(key, found, incoming, failures) else { return Ok((None, 0)) };
     // An object that was only found here may not be durable yet.
     run.objects.sync()?;
-    work.commit(&catalog)?;
     let added = catalog.revisions().len() - before;
+    if added > 0 {
+        // Should the pull end before it has indexed them, the next search must know.
+        run.notes.set_unindexed(key, catalog.head().number, true);
+    }
+    work.commit(&catalog)?;
     Ok((Some(catalog), added))
 }
 

@@ -1,10 +1,10 @@
 //! Recovery from the bucket alone, shared buckets, and buckets that hold what they should not.
 
 use serde_json::{Value, json};
-use session_hoarder::{Digest, Error, RestoreOptions};
+use session_hoarder::{Digest, Error, RestoreOptions, Search};
 
 use crate::{
-    bucket::{Fate, RECORDS, Verb::*, object_key, other_gzip},
+    bucket::{Fate, OBJECTS, RECORDS, Verb::*, object_key, other_gzip},
     helpers::{mentions, to},
     machine::{Machine, OUTPUT, sorted},
     support::{append, prompt, read, write},
@@ -217,4 +217,20 @@ async fn keys_that_are_not_hoarders_are_passed_over() {
     }
     machine.bucket.set(&object_key("no gzip"), "no gzip").await;
     assert_eq!(machine.recoverable().await, [last]);
+}
+
+#[tokio::test]
+async fn a_search_finds_what_a_pull_brought_before_it_failed() {
+    let (machine, ..) = Machine::uploaded().await;
+    let other = Machine::on(&machine.bucket);
+    other.session("own");
+    other.import().await;
+    // The objects are listed last, when every session is in the archive.
+    let is_last = |key: &str| OBJECTS.starts_with(key);
+    other.bucket.rule(move |it| (it.verb == List && is_last(&it.key)).then_some(Fate::Fail));
+    other.hoarder().pull(false).await.unwrap_err();
+    assert_eq!(other.ids().await, ["a", "own"]);
+
+    let found = other.hoarder().search(Search::for_text("first")).await.unwrap();
+    assert_eq!((found.hits.len(), found.incomplete), (2, false));
 }
