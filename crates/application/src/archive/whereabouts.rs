@@ -1,6 +1,9 @@
 //! Tells an object that was pruned from one that is lost, by the receipts alone.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::{Mutex, PoisonError},
+};
 
 use hoarder_domain::{
     Digest,
@@ -8,21 +11,26 @@ use hoarder_domain::{
     replica::{Ledger, Target},
 };
 
-use super::{
-    Run,
-    run::{Memo, Once},
-};
+use super::{Run, run::Memo};
 use crate::{Error, Result};
 
 /// What a job has read of the receipts. Nothing is read until an object is found missing.
 #[derive(Default)]
 pub(super) struct Whereabouts {
     sessions: Memo<CatalogKey, Ledger>,
-    all: Once<HashMap<Digest, Place>>,
+    all: Mutex<Places>,
     requeued: Memo<Digest, HashSet<Digest>>,
 }
 
+#[derive(Default)]
+struct Places {
+    by_digest: HashMap<Digest, Place>,
+    /// An object is truly lost. Many may be, so the receipts are not read again for each.
+    is_final: bool,
+}
+
 /// Where a receipt says that an object is.
+#[derive(Clone)]
 struct Place {
     target: String,
     address: String,
@@ -56,44 +64,51 @@ impl Run {
         let ledger = self.whereabouts.sessions.get(key.clone(), || self.ledger(target, key))?;
         // An object that two sessions share may have been pruned on the other one's receipt.
         Ok(ledger.claimed(segment.digest).is_none()
-            && !self.places()?.get(&segment.digest).is_some_and(|place| place.configured))
+            && !self.place(segment.digest)?.is_some_and(|place| place.configured))
     }
 
     /// Turns an error about a missing object into one that says where it is, if a receipt does.
     pub(crate) fn locate(&self, error: Error) -> Error {
         let Error::ObjectMissing(digest) = error else { return error };
-        match self.places().map(|places| places.get(&digest)) {
+        match self.place(digest) {
             Ok(None) => error,
             Ok(Some(Place { target, address, .. })) => {
-                Error::ObjectRemote { digest, target: target.clone(), place: address.clone() }
+                Error::ObjectRemote { digest, target, place: address }
             }
             Err(other) => other,
         }
     }
 
-    fn places(&self) -> Result<&HashMap<Digest, Place>> {
-        self.whereabouts.all.get(|| {
-            let mut places = HashMap::new();
-            for receipt in self.receipts.all()? {
-                let target = self.settings.target.as_ref().filter(|target| receipt.is_for(target));
-                let location =
-                    receipt.publication.map(|it| it.location).or(target.map(Target::location));
-                let requeued = location
-                    .as_ref()
-                    .map(|it| it.id())
-                    .map(|id| self.whereabouts.requeued.get(id, || self.receipts.requeued(id)));
-                let requeued = requeued.transpose()?.unwrap_or_default();
-                let bucket = location.map(|it| format!("s3://{}/", it.bucket)).unwrap_or_default();
-                for object in receipt.objects.iter().filter(|it| !requeued.contains(&it.digest)) {
-                    let (address, configured) =
-                        (format!("{bucket}{}", object.key), target.is_some());
-                    if configured || !places.contains_key(&object.digest) {
-                        let target = receipt.target_id.clone();
-                        places.insert(object.digest, Place { target, address, configured });
-                    }
+    /// Another process may have uploaded and pruned the object since the receipts were last read.
+    fn place(&self, digest: Digest) -> Result<Option<Place>> {
+        let mut places = self.whereabouts.all.lock().unwrap_or_else(PoisonError::into_inner);
+        if !places.is_final && !places.by_digest.contains_key(&digest) {
+            let by_digest = self.read_places()?;
+            *places = Places { is_final: !by_digest.contains_key(&digest), by_digest };
+        }
+        Ok(places.by_digest.get(&digest).cloned())
+    }
+
+    fn read_places(&self) -> Result<HashMap<Digest, Place>> {
+        let mut places = HashMap::new();
+        for receipt in self.receipts.all()? {
+            let target = self.settings.target.as_ref().filter(|target| receipt.is_for(target));
+            let location =
+                receipt.publication.map(|it| it.location).or(target.map(Target::location));
+            let requeued = location
+                .as_ref()
+                .map(|it| it.id())
+                .map(|id| self.whereabouts.requeued.get(id, || self.receipts.requeued(id)));
+            let requeued = requeued.transpose()?.unwrap_or_default();
+            let bucket = location.map(|it| format!("s3://{}/", it.bucket)).unwrap_or_default();
+            for object in receipt.objects.iter().filter(|it| !requeued.contains(&it.digest)) {
+                let (address, configured) = (format!("{bucket}{}", object.key), target.is_some());
+                if configured || !places.contains_key(&object.digest) {
+                    let target = receipt.target_id.clone();
+                    places.insert(object.digest, Place { target, address, configured });
                 }
             }
-            Ok(places)
-        })
+        }
+        Ok(places)
     }
 }

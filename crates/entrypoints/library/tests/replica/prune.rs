@@ -1,11 +1,14 @@
 //! Prune removes exactly what the bucket is shown to hold.
 
+use std::thread;
+
 use hoarder_failpoints::Failpoints;
-use session_hoarder::{Change, Error};
+use session_hoarder::{Change, Error, Warning};
+use tokio::runtime::Handle;
 
 use crate::{
     agent::until,
-    bucket::{Fate, Verb::*, object_key, other_gzip},
+    bucket::{Bucket, Fate, Verb::*, object_key, other_gzip},
     helpers::{remove, snapshot},
     machine::{Machine, OUTPUT, sorted},
     support::{append, bash_result, prompt, read, write},
@@ -193,5 +196,49 @@ async fn a_prune_at_any_step_of_a_checkpoint_that_shares_its_objects_loses_nothi
         machine.assert_sound().await;
         let expected = sorted([read(&path), OUTPUT.into(), OUTPUT.into()]);
         assert_eq!(machine.everything().await, expected, "step {step}");
+    }
+}
+
+#[tokio::test]
+async fn a_grown_session_gets_back_the_segment_that_was_lost_and_not_those_that_were_pruned() {
+    let (machine, path, _) = Machine::uploaded().await;
+    machine.prune().await;
+    append(&path, prompt("only here"));
+    machine.checkpoint(&path).await;
+    remove(&machine.segment("a", 4).await);
+
+    append(&path, prompt("more"));
+    assert_eq!(machine.checkpoint(&path).await.warnings, [Warning::StoredAgain(1)]);
+    assert_eq!(machine.objects().len(), 2);
+    assert_eq!(machine.cat("a", None).await, read(&path));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn what_is_uploaded_and_pruned_at_any_step_of_a_verify_is_not_called_missing() {
+    for step in 0.. {
+        let machine = Machine::on(&Bucket::in_memory());
+        let path = machine.session("a");
+        machine.checkpoint(&path).await;
+        machine.upload().await;
+        machine.prune().await;
+        append(&path, prompt("more"));
+        machine.checkpoint(&path).await;
+
+        let (failpoints, other, runtime) =
+            (Failpoints::new(), machine.hoarder(), Handle::current());
+        failpoints.before(step, move || {
+            let prune = async move {
+                other.upload().await?;
+                other.prune(other.preview_prune().await?).await
+            };
+            thread::spawn(move || runtime.block_on(prune)).join().unwrap().unwrap();
+        });
+        let hoarder = machine.builder().failpoints(failpoints.clone()).open().unwrap();
+        let verification = hoarder.verify().await.unwrap();
+        assert!(verification.is_sound(), "at step {step}: {verification:?}");
+        if failpoints.steps().len() <= step {
+            return assert!(step > 3);
+        }
+        assert!(machine.objects().is_empty());
     }
 }
