@@ -133,6 +133,13 @@ impl Notes for FsNotes {
         self.write(&file_about(&self.0, STRAYS, path), &path);
     }
 
+    fn expire_stray(&self, path: &Path, unused_since: SystemTime) {
+        let file = file_about(&self.0, STRAYS, path);
+        if file.metadata().and_then(|it| it.modified()).is_ok_and(|used| used < unused_since) {
+            drop(self.0.remove(&file));
+        }
+    }
+
     fn last_import(&self, source: &Provider) -> Option<Time> {
         let file = self.0.path(IMPORTS).join(source.as_str());
         file.metadata().and_then(|it| it.modified()).ok().map(Time::from)

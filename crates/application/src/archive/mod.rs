@@ -19,6 +19,7 @@ mod run;
 mod sessions;
 mod sources;
 mod status;
+mod strays;
 mod verify;
 mod whereabouts;
 

@@ -66,13 +66,17 @@ pub fn switch_sources(run: &Run, names: Vec<Provider>, on: bool) -> Result<()> {
 }
 
 impl Run {
-    /// Notes that an import has just read these files, and if it was `whole` every installed source.
+    /// Notes that an import has just read these files, and if it was `whole` every installed source
+    /// and every stray file.
     pub(crate) fn note_import(&self, checkpoints: &[Checkpoint], whole: bool) {
         let read = checkpoints.iter().filter_map(|it| Some(it.saved()?.session.provider.clone()));
         let searched =
             self.agents.all().filter(|it| whole && self.collects(*it) && it.is_installed());
         for source in read.chain(searched.map(Agent::provider)).collect::<BTreeSet<_>>() {
             self.notes.mark_import(&source);
+        }
+        if whole {
+            super::strays::expire(self);
         }
     }
 

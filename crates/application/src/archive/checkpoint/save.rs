@@ -41,7 +41,9 @@ pub fn save(
     let noted = run.notes.source(subject.path).and_then(|note| note.archived);
     let noted = noted.filter(|noted| noted.key == *key && noted.exact);
     let mut input = Input::session(run, subject.path)?;
+    outlast_tick(run, &mut input)?;
     settle(run, &mut input)?;
+    let racy = !input.stamp.racy_for(SystemTime::now()).is_zero();
 
     let last = catalog.and_then(|catalog| last_state(subject, catalog, noted.as_ref()));
     let relation = match catalog {
@@ -106,7 +108,7 @@ pub fn save(
     run.notes.set_source(&SourceNote {
         path: subject.path.to_owned(),
         cwd: subject.header.cwd.clone(),
-        archived: Some(Archived { key, id, stamp, digest, exact, salvaged: false, scan }),
+        archived: Some(Archived { key, id, stamp, racy, digest, exact, salvaged: false, scan }),
     });
     Ok(match next.with_digest(digest) {
         Some(revision) if !added => Outcome::Unchanged(Saved::new(&next, revision)),
@@ -124,6 +126,17 @@ fn settle(run: &Run, input: &mut Input<'_>) -> Result<()> {
     })?;
     if !whole && age.abs() < QUIET_MILLIS {
         run.cancel.sleep(MOMENT)?;
+        input.look_again()?;
+    }
+    Ok(())
+}
+
+/// Waits, if a moment is enough, until any further write would change the file's stamp. Only
+/// then does the stamp vouch for what is read next.
+fn outlast_tick(run: &Run, input: &mut Input<'_>) -> Result<()> {
+    let left = input.stamp.racy_for(SystemTime::now());
+    if !left.is_zero() && left <= MOMENT {
+        run.cancel.sleep(left)?;
         input.look_again()?;
     }
     Ok(())

@@ -16,7 +16,7 @@ use crate::{
 /// A note is never believed alone: the catalog must have the revision, and the store its objects.
 pub fn unchanged(run: &Run, note: &SourceNote) -> Result<Option<Saved>> {
     let Some(archived) = &note.archived else { return Ok(None) };
-    if run.files.stamp(&note.path)? != Some(archived.stamp) {
+    if archived.racy || run.files.stamp(&note.path)? != Some(archived.stamp) {
         return Ok(None);
     }
     let Ok(Some(catalog)) = run.catalogs.read(&archived.key) else { return Ok(None) };

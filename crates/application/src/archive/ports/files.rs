@@ -1,6 +1,7 @@
 use std::{
     io::{self, Read, Seek, Write},
     path::{Path, PathBuf},
+    time::{Duration, SystemTime},
 };
 
 use hoarder_domain::Time;
@@ -46,7 +47,8 @@ pub trait NewFile: Write {
     fn publish(&mut self, path: &Path, modified_at: Time) -> Result<bool>;
 }
 
-/// A file's state. Two equal stamps mean that it has not changed.
+/// A file's state. Two equal stamps mean that it has not changed since the first stopped being
+/// [racy](Stamp::racy_for).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stamp {
     /// Its length.
@@ -60,6 +62,23 @@ pub struct Stamp {
 }
 
 impl Stamp {
+    /// File times come from a clock that moves every 16 ms at worst, or that a file system rounds
+    /// to 10 ms on top of the 10 ms of Linux.
+    const TICK: i64 = 20_000_000;
+    /// FAT keeps even seconds, and HFS+ whole ones.
+    const COARSE_TICK: i64 = 2_000_000_000 + Self::TICK;
+
+    /// For how long after `now` a write could still get these very times, and so go unnoticed.
+    pub fn racy_for(&self, now: SystemTime) -> Duration {
+        let now = now.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_nanos();
+        let left = |time: i64| {
+            let tick = if time % 1_000_000_000 == 0 { Self::COARSE_TICK } else { Self::TICK };
+            let age = i64::try_from(now).unwrap_or(i64::MAX).saturating_sub(time);
+            if (-tick..tick).contains(&age) { (tick - age).cast_unsigned() } else { 0 }
+        };
+        Duration::from_nanos(left(self.modified).max(left(self.changed)))
+    }
+
     /// When the file was last written.
     pub fn modified_at(&self) -> Time {
         Time::from_millis(self.modified / 1_000_000)
@@ -86,4 +105,27 @@ pub enum Refusal {
     TooLarge,
     #[error("{0}")]
     Unreadable(String),
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stamp_is_racy_until_its_clock_has_ticked() {
+        // All in milliseconds: the two times, now, and what is left.
+        for (modified, changed, now, left) in [
+            (9_001, 9_001, 9_006, 15),
+            (9_001, 9_001, 9_021, 0),
+            (1_001, 9_001, 9_006, 15),
+            (8_000, 8_000, 9_500, 520),
+            (8_000, 8_000, 10_020, 0),
+            (99_001, 1_001, 9_006, 0),
+        ] {
+            let (modified, changed) = (modified * 1_000_000, changed * 1_000_000);
+            let stamp = Stamp { bytes: 1, modified, changed, inode: 1 };
+            let now = SystemTime::UNIX_EPOCH + Duration::from_millis(now);
+            assert_eq!(stamp.racy_for(now), Duration::from_millis(left), "{stamp:?}");
+        }
+    }
 }

@@ -63,8 +63,11 @@ pub trait Notes: Send + Sync {
     /// The files that the agent has worked in outside the folders that it always searches.
     fn strays(&self) -> Vec<PathBuf>;
 
-    /// Adds one, if it is not among them.
+    /// Adds one, or notes that it is still in use.
     fn add_stray(&self, path: &Path);
+
+    /// Removes one, unless it was in use at `unused_since` or later.
+    fn expire_stray(&self, path: &Path, unused_since: SystemTime);
 
     /// When a source was last imported from.
     fn last_import(&self, source: &Provider) -> Option<Time>;
@@ -93,6 +96,9 @@ pub struct Archived {
     pub id: String,
     /// The file's state before it was read.
     pub stamp: Stamp,
+    /// It was read while a write could still have left that stamp as it is.
+    #[serde(default)]
+    pub racy: bool,
     /// The digest of the revision that holds its bytes.
     pub digest: Digest,
     /// The file was that whole revision, and not just a part of it.

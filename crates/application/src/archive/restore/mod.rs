@@ -257,6 +257,8 @@ fn note(
             key,
             id,
             stamp,
+            // Its time of writing was set back, so any write changes that.
+            racy: false,
             digest: revision.digest,
             exact,
             salvaged: !exact,

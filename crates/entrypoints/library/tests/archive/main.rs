@@ -15,4 +15,6 @@ mod running;
 mod session_files;
 mod settings;
 mod sidecars;
+mod stamps;
+mod strays;
 mod verify;
