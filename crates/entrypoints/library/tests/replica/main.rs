@@ -13,6 +13,7 @@ mod support;
 mod bucket;
 mod machine;
 mod minio;
+#[allow(dead_code, reason = "each test binary uses its own part")]
 mod proxy;
 
 mod adoption;

@@ -12,11 +12,11 @@ use std::{
 
 use session_hoarder::object_store::{ClientOptions, ObjectStore, aws::AmazonS3Builder};
 
-use crate::agent::PATIENCE;
-
 pub const BUCKET: &str = "tests";
 pub const KEY: &str = "dummy-key";
 pub const SECRET: &str = "dummy-secret";
+
+const PATIENCE: Duration = Duration::from_secs(60);
 
 /// The shell's input closes however this process ends.
 const SCRIPT: &str = r#"minio server --quiet --address "$1" --console-address "$2" "$0/data" \

@@ -9,15 +9,19 @@ use std::{
 
 use crate::minio::KEY;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {
     Forward,
     /// An error with this status and code, which echoes the access key as S3's do.
     Error(u16, &'static str),
     /// A listing also has a key with a control character, spelled as Amazon S3 does.
     WithOddKey,
+    /// The connection closes, and the server never sees the request.
+    Dropped,
     /// The server acts on the request, and the connection closes.
     Lost,
+    /// The same, with only the last byte of the reply to come.
+    Cut,
     /// The connection stays open and silent.
     Hang,
     /// The same, with only the last byte of the reply to come.
@@ -29,6 +33,7 @@ struct State {
     /// The answers to the next requests. The last one goes on.
     answers: Vec<Answer>,
     heads: Vec<String>,
+    spoiled: Vec<Answer>,
 }
 
 pub struct Proxy {
@@ -59,27 +64,41 @@ impl Proxy {
     pub fn heads(&self) -> Vec<String> {
         self.state.lock().unwrap().heads.clone()
     }
+
+    /// Each answer so far that was not the server's own.
+    pub fn spoiled(&self) -> Vec<Answer> {
+        self.state.lock().unwrap().spoiled.clone()
+    }
 }
 
 /// Serves one request. Every reply closes its connection.
 fn serve(mut client: &TcpStream, server: SocketAddr, state: &Mutex<State>) -> io::Result<()> {
     let (mut reader, mut head) = (BufReader::new(client), String::new());
     while reader.read_line(&mut head)? > 2 {}
+    if !head.ends_with("\r\n\r\n") {
+        return Ok(());
+    }
     let lower = head.to_lowercase();
     let length = lower.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
     let mut body = vec![0; length.unwrap_or(0)];
     reader.read_exact(&mut body)?;
     let answer = {
-        let State { answers, heads } = &mut *state.lock().unwrap();
+        let State { answers, heads, spoiled } = &mut *state.lock().unwrap();
         heads.push(lower);
-        if answers.len() > 1 { answers.remove(0) } else { answers[0] }
+        let answer = if answers.len() > 1 { answers.remove(0) } else { answers[0] };
+        spoiled.extend((answer != Answer::Forward).then_some(answer));
+        answer
     };
     let forward = || {
         let (mut server, mut reply) = (TcpStream::connect(server)?, Vec::new());
         write!(server, "{}\r\nConnection: close\r\n\r\n", head.trim_end())?;
-        server.write_all(&body)?;
-        server.read_to_end(&mut reply).map(|_| reply)
+        // MinIO refuses a key that is taken without reading the body, and resets the connection.
+        match server.write_all(&body).and(server.read_to_end(&mut reply)) {
+            Err(error) if reply.is_empty() => Err(error),
+            _ => Ok(reply),
+        }
     };
+    let nearly_all = || forward().map(|reply| reply[..reply.len().saturating_sub(1)].to_vec());
     match answer {
         Answer::WithOddKey if head.contains("list-type=2") => {
             let reply = String::from_utf8(forward()?).unwrap();
@@ -92,13 +111,15 @@ fn serve(mut client: &TcpStream, server: SocketAddr, state: &Mutex<State>) -> io
             return write!(client, "HTTP/1.1 200 OK\r\n{headers}\r\n\r\n{xml}");
         }
         Answer::Forward | Answer::WithOddKey => return client.write_all(&forward()?),
+        Answer::Dropped => return Ok(()),
         Answer::Lost => return forward().map(drop),
+        Answer::Cut => return client.write_all(&nearly_all()?),
         Answer::Error(status, code) => {
             let xml = format!("<Error><Code>{code}</Code><Message>{KEY}</Message></Error>");
             let headers = format!("Connection: close\r\nContent-Length: {}", xml.len());
             return write!(client, "HTTP/1.1 {status} Error\r\n{headers}\r\n\r\n{xml}");
         }
-        Answer::Stall => client.write_all(forward()?.split_last().map_or(&[], |it| it.1))?,
+        Answer::Stall => client.write_all(&nearly_all()?)?,
         Answer::Hang => {}
     }
     reader.read_to_end(&mut Vec::new()).map(drop)
