@@ -16,7 +16,8 @@ const INCIDENTAL: [&str; 2] = ["rowid", "session_file"];
 /// Each row and search result, with how often it occurs.
 type Content = BTreeMap<String, usize>;
 
-pub fn assert_equals_rebuilt(machine: &Machine) {
+/// Rebuilds the index, and describes the first rows that this changes, if any.
+pub fn differences_from_rebuilt(machine: &Machine) -> String {
     // What is pruned can be indexed only once it is back.
     machine.json(&["pull"]);
     let lived = content(machine);
@@ -24,17 +25,12 @@ pub fn assert_equals_rebuilt(machine: &Machine) {
     assert!(report["kept"] == 0 && report["unread"][0].is_null(), "{report}");
     let rebuilt = content(machine);
 
-    let only = |one: &Content, other: &Content| {
+    let only = |which: &str, one: &Content, other: &Content| {
         let rows = one.iter().filter(|(row, count)| other.get(*row) != Some(count));
-        rows.take(10).map(|(row, count)| format!("{count} x {row}\n")).collect::<String>()
+        let line = |(row, count)| format!("{} machine, {which}: {count} x {row}\n", machine.name);
+        rows.take(3).map(line).collect::<String>()
     };
-    assert!(
-        lived == rebuilt,
-        "on the {} machine, only the old index has\n{}and only the rebuilt one\n{}",
-        machine.name,
-        only(&lived, &rebuilt),
-        only(&rebuilt, &lived),
-    );
+    only("old index", &lived, &rebuilt) + &only("rebuilt index", &rebuilt, &lived)
 }
 
 /// Two indexes could be equal by both being wrong.
@@ -66,7 +62,7 @@ fn content(machine: &Machine) -> Content {
 
 fn rows(index: &Connection, view: &str) -> Vec<String> {
     let mut query = index.prepare(&format!("SELECT * FROM {view}")).unwrap();
-    let mut columns: Vec<_> = query.column_names().into_iter().map(String::from).collect();
+    let mut columns: Vec<_> = query.column_names().map(String::from).collect();
     columns.retain(|name| !INCIDENTAL.contains(&name.as_str()));
     let rows = query.query_map([], |row| {
         let cells = columns.iter().map(|name| (name, row.get_unwrap::<_, Value>(name.as_str())));

@@ -73,6 +73,7 @@ fn nothing_acknowledged_is_lost_to_kills_a_full_disk_and_s3_faults() {
         }
     });
     soak.faults.end();
+    print!("seed: {seed}\n{}{}", soak.tally.lock().unwrap(), soak.faults);
     soak.tally.lock().unwrap().assert_complete();
 
     let sessions: Vec<_> = workers.iter().flat_map(|worker| &worker.sessions).collect();
@@ -81,7 +82,8 @@ fn nothing_acknowledged_is_lost_to_kills_a_full_disk_and_s3_faults() {
     soak.machines.iter().for_each(|machine| machine.verify(&[]));
     let promises = Promises::of(&soak.machines, &sessions, claims);
     soak.machines.iter().for_each(|machine| promises.assert_kept_by_maker(machine));
-    soak.machines.iter().for_each(index::assert_equals_rebuilt);
+    println!("session files: {}\n{promises}", sessions.len());
+    let differences: String = soak.machines.iter().map(index::differences_from_rebuilt).collect();
 
     for machine in &soak.machines {
         machine.json(&["sync"]);
@@ -93,9 +95,8 @@ fn nothing_acknowledged_is_lost_to_kills_a_full_disk_and_s3_faults() {
     promises.assert_kept_by(&empty);
     index::assert_finds_latest(&empty, &sessions);
     sessions.iter().for_each(|session| session.assert_untouched());
-
-    println!("seed: {seed}\nsession files: {}\n{promises}", sessions.len());
-    println!("{}{}", soak.tally.lock().unwrap(), soak.faults);
+    // This comes last, as an index can be made again and the rest cannot.
+    assert!(differences.is_empty(), "{differences}");
 }
 
 impl Drop for Soak {
@@ -116,5 +117,5 @@ fn setting(name: &str, default: u64) -> u64 {
 
 /// Not `eprintln`, which the test harness hides.
 fn say(notice: &str) {
-    writeln!(io::stderr(), "{notice}").unwrap();
+    io::stderr().write_all(format!("{notice}\n").as_bytes()).unwrap();
 }
