@@ -139,7 +139,7 @@ fn tool(call: &ToolCall, cwd: Option<&str>) -> Action {
     };
     let target = call.path().map_or_else(|| call.text(), |path| relative(path, cwd).to_owned());
     Action::Tool {
-        name: one_line(&call.name),
+        name: one_line(&ModelView::masked(&call.name)),
         target: one_line(&ModelView::masked(&target)),
         purpose,
     }

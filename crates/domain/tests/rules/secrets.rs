@@ -1,6 +1,9 @@
 //! Fake secrets are put together at run time, so that no scanner takes them for real.
 
-use hoarder_domain::conversation::ModelView;
+use hoarder_domain::{
+    compaction::{Branch, DEFAULT_BUDGET, summarise},
+    conversation::{Block, Body, Entry, Link, ModelView, ToolCall},
+};
 
 fn filler(length: usize) -> String {
     "Q7ZX".chars().cycle().take(length).collect()
@@ -112,4 +115,30 @@ fn ordinary_code_stays() {
 fn a_key_that_was_cut_off_does_not_hide_the_token_after_it() {
     let text = format!("{}\n{}\n\nghp_{} (new)", edge("BEGIN"), filler(64), filler(36));
     assert_eq!(ModelView::masked(&text), "[secret] (new)");
+}
+
+/// A model that garbles a call can put its arguments into the tool's name.
+#[test]
+fn a_summary_masks_a_tools_name() {
+    let (id, name) = (Some("call".to_owned()), format!("deploy ghp_{}", filler(36)));
+    let call = Block::ToolCall(ToolCall { id: id.clone(), name, arguments: "".into() });
+    let entry = |body| Entry {
+        id: "e".into(),
+        id_is_made: false,
+        origin: None,
+        parent: Link::Previous,
+        kind: "message".into(),
+        at: None,
+        usage: None,
+        body,
+    };
+    let (content, is_error) = (Vec::new(), Some(true));
+    let entries = [
+        entry(Body::Note { source: None, content: vec![call], shown: true }),
+        entry(Body::ToolResult { call_id: id, tool: None, content, is_error, sidecar: None }),
+    ];
+    let view = ModelView::default();
+    let seen: Vec<_> = entries.iter().filter_map(|entry| view.see(entry, |_| None)).collect();
+    let summary = summarise(Branch { entries: &seen, dropped: 2, cwd: None }, DEFAULT_BUDGET);
+    assert!(summary.contains("`deploy [secret]` failed"), "{summary}");
 }
