@@ -11,8 +11,7 @@ mod scan;
 mod sidecars;
 mod viewed;
 
-pub(crate) use bytes::Bytes;
-pub use bytes::read_sidecar;
+pub(crate) use bytes::{Bytes, read_sidecar};
 pub use get::{WholeEntry, entries, write_sidecar};
 pub use grep::{Grep, GrepLine, Grepped, grep};
 use hoarder_domain::conversation::{Entry, Opening};
@@ -22,7 +21,7 @@ pub(crate) use lines::{Cursor, Listener, read_from};
 pub(crate) use load::files;
 pub use load::{Conversation, Problem, Span, Step, load};
 pub use round::Round;
-pub use viewed::Viewed;
+pub(crate) use viewed::Viewed;
 
 /// The longest line that is read as an entry. It has room for a prompt with a dozen screenshots.
 pub const MAX_ENTRY_BYTES: u64 = 64_000_000;

@@ -10,14 +10,14 @@ mod pass;
 mod session;
 
 pub use glance::{Glance, glance};
-pub use pass::{IndexReport, Rebuild, catch_up, rebuild, record, update};
+pub use pass::{IndexReport, Rebuild, catch_up, rebuild, record};
 pub(crate) use {
-    pass::{alongside, is_behind},
+    pass::{alongside, is_behind, update},
     session::revision_of,
 };
 
 /// Raised whenever the reader or the tokens change, which has every session read again.
-pub const PARSER: u32 = 4;
+pub(crate) const PARSER: u32 = 4;
 
 /// How much of the start of each sidecar is searchable. Its end is in the session itself.
-pub const MAX_SIDECAR_TEXT_BYTES: u64 = 4_000_000;
+pub(crate) const MAX_SIDECAR_TEXT_BYTES: u64 = 4_000_000;

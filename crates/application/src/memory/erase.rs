@@ -11,28 +11,27 @@ use hoarder_domain::{
 use super::{Records, forget::after};
 use crate::{Result, archive::Run};
 
-/// What was erased of a session's memories.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Erased {
-    /// How many had been learned from it.
+/// A session's memories.
+pub struct Erasable {
+    /// How many were learned from it.
     pub learned: usize,
-    /// How many notes had been stored in it.
+    /// How many notes were stored in it.
     pub notes: usize,
     /// The keys under which the configured bucket still has those notes.
     pub bucket_keys: Vec<String>,
 }
 
 /// What [`erase`] would erase.
-pub fn erasable(run: &Run, key: &CatalogKey) -> Result<Erased> {
+pub fn erasable(run: &Run, key: &CatalogKey) -> Result<Erasable> {
     let notes = notes_of(run, key)?;
     let learned = run.memories.learned(key).map_or(0, |it| it.memories.len());
-    let mut erased = Erased { learned, notes: notes.len(), ..Erased::default() };
+    let mut bucket_keys = Vec::new();
     if let Some(target) = &run.settings.target {
         let sent = run.memories.sent(target.location().id())?;
         let uploaded = notes.iter().filter(|(id, _)| sent.contains(id));
-        erased.bucket_keys = uploaded.map(|(id, _)| target.memory_key(*id)).collect();
+        bucket_keys = uploaded.map(|(id, _)| target.memory_key(*id)).collect();
     }
-    Ok(erased)
+    Ok(Erasable { learned, notes: notes.len(), bucket_keys })
 }
 
 fn notes_of(run: &Run, key: &CatalogKey) -> Result<Vec<(Digest, Note)>> {
@@ -45,8 +44,8 @@ fn notes_of(run: &Run, key: &CatalogKey) -> Result<Vec<(Digest, Note)>> {
 /// has their text. It needs neither the catalog nor the index, and can be repeated.
 ///
 /// Call it once the catalog is gone: a process that is learning the session then undoes its work.
-pub fn erase(run: &Run, key: &CatalogKey) -> Result<Erased> {
-    let (erased, notes) = (erasable(run, key)?, notes_of(run, key)?);
+pub fn erase(run: &Run, key: &CatalogKey) -> Result<()> {
+    let notes = notes_of(run, key)?;
     if !notes.is_empty() {
         // It keeps a pull from bringing them back. Even a hash could give a short secret away.
         let at = after(notes.iter().map(|(_, note)| Some(note.at)));
@@ -55,5 +54,5 @@ pub fn erase(run: &Run, key: &CatalogKey) -> Result<Erased> {
         Records::bury(run)?;
     }
     run.memories.set_marked(key, false)?;
-    run.memories.set_learned(key, None).map(|()| erased)
+    run.memories.set_learned(key, None)
 }

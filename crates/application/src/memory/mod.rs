@@ -13,7 +13,7 @@ mod records;
 mod remember;
 mod status;
 
-pub use erase::{Erased, erasable, erase};
+pub(crate) use erase::{Erasable, erasable, erase};
 pub use forget::{Forgetting, forget};
 pub use learn::{Learning, learn, learn_all, relearn};
 pub use recall::{Recall, Recollection, knows_project, recall};

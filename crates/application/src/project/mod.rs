@@ -5,5 +5,8 @@ pub mod ports;
 mod adopt;
 mod write;
 
-pub use write::{ProjectReport, keep_current, keep_current_inside_agent, write};
-pub(crate) use {adopt::adopt, write::root_of};
+pub use write::{ProjectReport, keep_current_inside_agent, write};
+pub(crate) use {
+    adopt::adopt,
+    write::{keep_current, root_of},
+};

@@ -86,8 +86,8 @@ pub fn keep_current<'a>(run: &Run, files: impl IntoIterator<Item = &'a Path>) ->
     by_root.into_iter().filter_map(|(root, keys)| update(run, &root, Some(keys)).err()).collect()
 }
 
-/// The same, unless pi-archive may have the file open in this process: with two copies of SQLite,
-/// even reading its header would drop the other's locks.
+/// Keeps the databases of these files' projects current, unless pi-archive may have one open in
+/// this process: with two copies of SQLite, even reading its header would drop the other's locks.
 pub fn keep_current_inside_agent<'a>(
     run: &Run,
     files: impl IntoIterator<Item = &'a Path>,

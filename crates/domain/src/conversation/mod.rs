@@ -11,6 +11,7 @@ mod view;
 pub use entry::{Block, Body, Entry, Kept, Link, Model, Opening, Reply, ToolCall, ToolDefinition};
 pub use facts::{Effect, Fact, Tracker};
 pub use title::{PARENT_AGENT, SLASH_COMMAND, StandIn, title_from};
-pub use tree::{MAX_ENTRIES, Node, Novelty, Placed, Setting, Standing, Tree, Walk};
+pub(crate) use tree::MAX_ENTRIES;
+pub use tree::{Node, Novelty, Placed, Setting, Standing, Tree, Walk};
 pub use usage::{Usage, UsageKind};
 pub use view::{ModelView, Seen, Veil};

@@ -61,7 +61,10 @@ pub fn decode(key: &CatalogKey, log: &[u8]) -> Result<History, FormatError> {
 }
 
 /// Reads one line of the log stored under `key`.
-pub fn decode_record(key: &CatalogKey, json: &[u8]) -> Result<(SessionId, Revision), FormatError> {
+pub(crate) fn decode_record(
+    key: &CatalogKey,
+    json: &[u8],
+) -> Result<(SessionId, Revision), FormatError> {
     FormatError::unless(version_of(json, VERSION)? == VERSION, "its version is unknown")?;
     let stored: RecordJson = serde_json::from_slice(json)?;
     let session = SessionId { provider: stored.provider, id: stored.session_id };

@@ -15,8 +15,8 @@ mod purges;
 mod settings;
 mod turns;
 
-pub(crate) use agent::Captures;
-pub use agent::{Agent, Header, MAX_LINE_BYTES, Recognition, SessionFolder, SidecarRef};
+pub use agent::{Agent, Header, Recognition, SessionFolder, SidecarRef};
+pub(crate) use agent::{Captures, MAX_LINE_BYTES};
 pub use catalogs::{Catalogs, Flaw, Inspection, UnitOfWork};
 pub use decisions::{Decision, Decisions};
 pub use files::{Files, NewFile, Refusal, SourceFile, Stamp};

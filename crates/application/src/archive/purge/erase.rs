@@ -31,7 +31,7 @@ pub fn all(run: &Run, record: &mut PurgeRecord) -> Result<Purge> {
     drop(alone);
 
     notes(run, record)?;
-    record.catalogs.iter().try_for_each(|key| memory::erase(run, key).map(drop))?;
+    record.catalogs.iter().try_for_each(|key| memory::erase(run, key))?;
     purge.remains.databases = project_databases(run, record)?;
     index(run, record)?;
     record.bucket_keys = holdings.unshared_keys(record).cloned().collect();

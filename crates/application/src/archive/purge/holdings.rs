@@ -15,7 +15,7 @@ use crate::{
         Run,
         ports::{BucketKey, Flaw, Inspection, PurgeRecord},
     },
-    memory::{self, Erased},
+    memory::{self, Erasable},
 };
 
 /// What the archive has of one session.
@@ -64,7 +64,7 @@ impl Holdings {
                 record.bucket_keys.extend(bucket_keys(run, key, &receipt));
                 holdings.receipts.push(receipt);
             }
-            let Erased { learned, notes, bucket_keys } = memory::erasable(run, key)?;
+            let Erasable { learned, notes, bucket_keys } = memory::erasable(run, key)?;
             holdings.memories += learned + notes;
             if let Some(target) = &run.settings.target {
                 let location = target.location();
