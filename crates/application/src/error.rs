@@ -172,6 +172,11 @@ impl Error {
         )
     }
 
+    /// Whether stored data is damaged or only in a bucket, so that reading it again will not help.
+    pub(crate) fn is_unavailable(&self) -> bool {
+        self.is_damage() || matches!(self, Self::ObjectRemote { .. })
+    }
+
     /// Whether it is the index that failed, and not the reading of one session.
     pub(crate) fn is_of_index(&self) -> bool {
         matches!(self, Self::Index(_) | Self::IndexCorrupt(_))

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use hoarder_domain::archive::{Catalog, Change};
+use hoarder_domain::archive::Catalog;
 
 use super::Run;
 use crate::Result;
@@ -23,8 +23,7 @@ pub fn copies(run: &Run, catalog: &Catalog) -> Result<Vec<Copies>> {
     let is_remote = |digest| ledger.as_ref().is_some_and(|it| it.claimed(digest).is_some());
     let (mut all, mut texts) = (Vec::new(), HashMap::new());
     for revision in catalog.revisions() {
-        let extended =
-            catalog.parent(revision).filter(|_| matches!(revision.change, Change::Appended(_)));
+        let extended = catalog.appended_to(revision);
         let (mut local, mut remote) = extended.map_or((true, true), |it| texts[&it.number]);
         for segment in &revision.segments {
             local = local && run.has_object(segment.digest)?;

@@ -21,7 +21,7 @@ fn live_files(run: &Run, catalog: &Catalog) -> Result<Vec<PathBuf>> {
         strays.contains(path) || folders.iter().any(|it| it.live && it.holds(path))
     };
     let paths = run.notes_of(catalog.key())?.iter().map(|note| &note.path).filter(is_live);
-    Ok(paths.filter(|path| matches!(run.files.stamp(path), Ok(Some(_)))).cloned().collect())
+    Ok(paths.filter(|path| run.exists(path)).cloned().collect())
 }
 
 /// The file in which the agent can resume a session right now, if there is one.

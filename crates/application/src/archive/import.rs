@@ -51,8 +51,7 @@ impl Import {
             if run.agent_at(path).provider() == Provider::pi() {
                 return true;
             }
-            let outcome = Outcome::Skipped(Skip::Unreadable(cause.to_string()));
-            self.checkpoints.push(Checkpoint { path: path.clone(), outcome, warnings: Vec::new() });
+            self.checkpoints.push(Checkpoint::skipped(path, Skip::Unreadable(cause.to_string())));
             false
         });
     }
@@ -113,11 +112,7 @@ pub(crate) fn import_except(
     drop(run.objects.tidy());
     let (results, indexed) = index::alongside(run, |announce| {
         let save = |path: &Path| match passed_over(run, options, path, given.contains(path))? {
-            Some(skip) => Ok(Checkpoint {
-                path: path.into(),
-                outcome: Outcome::Skipped(skip),
-                warnings: Vec::new(),
-            }),
+            Some(skip) => Ok(Checkpoint::skipped(path, skip)),
             None if options.paths.is_empty() => checkpoint(run, path),
             None => checkpoint_named(run, path),
         };
@@ -177,10 +172,6 @@ fn passed_over(
     Ok(run.files.stamp(path)?.filter(|stamp| stamp.modified_at() < since).map(|_| Skip::TooOld))
 }
 
-fn exists(run: &Run, folder: &SessionFolder) -> bool {
-    !matches!(run.files.stamp(&folder.path), Ok(None))
-}
-
 fn named_folder(path: &Path) -> SessionFolder {
     SessionFolder { path: path.into(), nested: true, live: false }
 }
@@ -188,14 +179,14 @@ fn named_folder(path: &Path) -> SessionFolder {
 /// Where an import looks unless it is told: in the agents' folders, and in the extra roots.
 pub(crate) fn usual_folders(run: &Run) -> [Vec<SessionFolder>; 2] {
     let roots = run.settings.search.extra_roots.iter().map(|root| named_folder(&root.path));
-    [agent_folders(run), roots.filter(|root| exists(run, root)).collect()]
+    [agent_folders(run), roots.filter(|root| !run.is_gone(&root.path)).collect()]
 }
 
 /// The sources' session folders and Pi's stray files that exist, or that cannot be shown not to.
 pub(super) fn agent_folders(run: &Run) -> Vec<SessionFolder> {
     let strays = if run.collects(run.agents.pi()) { run.notes.strays() } else { Vec::new() };
     let strays = strays.into_iter().map(|path| SessionFolder { path, nested: false, live: true });
-    source_folders(run).into_iter().chain(strays).filter(|it| exists(run, it)).collect()
+    source_folders(run).into_iter().chain(strays).filter(|it| !run.is_gone(&it.path)).collect()
 }
 
 /// The files in `folders`, each once and in order.

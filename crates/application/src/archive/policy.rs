@@ -75,6 +75,17 @@ impl Policy {
         blocker(&self.problems)
     }
 
+    /// Fails on such a fault, or else if the project has opted out.
+    pub(crate) fn check_collects(&self) -> Result<()> {
+        self.check()?;
+        self.opted_out.clone().map_or(Ok(()), |folder| Err(Error::OptedOut(folder)))
+    }
+
+    /// Whether the project's sessions may be archived, uploaded and learned from.
+    pub(crate) fn collects(&self) -> bool {
+        self.check_collects().is_ok()
+    }
+
     /// Fails if the user's own settings stop every session from being archived.
     pub fn check_global(settings: &Settings) -> Result<()> {
         blocker(&settings.problems)?;

@@ -81,7 +81,7 @@ fn mend(
     let Some(catalog) = work.found().catalog.clone() else {
         // No copy of the catalog is left, so the session starts again from its files.
         drop(work);
-        let mut existing = paths.iter().filter(|path| matches!(run.files.stamp(path), Ok(Some(_))));
+        let mut existing = paths.iter().filter(|path| run.exists(path));
         return existing.try_for_each(|path| checkpoint::checkpoint_named(run, path).map(drop));
     };
 
@@ -135,11 +135,9 @@ fn sidecar_again(
     wanted: &HashSet<Digest>,
 ) -> Result<Vec<Verified>> {
     let Ok(mut input) = Input::sidecar(run, reference) else { return Ok(Vec::new()) };
-    let captures = catalog.revisions().iter().flat_map(|revision| &revision.sidecars);
+    let (name, entry_id) = (reference.name(), reference.entry_id.as_deref());
     let mut objects = Vec::new();
-    for capture in
-        captures.filter(|it| it.captures(reference.name(), reference.entry_id.as_deref()))
-    {
+    for capture in catalog.captures().filter(|it| it.captures(name, entry_id)) {
         objects.extend(input.store_again(&capture.content, |it| Ok(wanted.contains(&it.digest)))?);
     }
     Ok(objects)

@@ -154,6 +154,26 @@ impl Run {
         })
     }
 
+    /// The catalogs that can be read, one at a time and in order.
+    pub(crate) fn readable_catalogs(&self) -> Result<impl Iterator<Item = Catalog>> {
+        Ok(self.keys()?.into_iter().filter_map(|key| self.catalog(&key).ok()))
+    }
+
+    /// The catalog that the file at `path` was last saved in, by its note.
+    pub(crate) fn noted_key(&self, path: &Path) -> Option<CatalogKey> {
+        Some(self.notes.source(path)?.archived?.key)
+    }
+
+    /// Whether something is known to be at `path`.
+    pub(crate) fn exists(&self, path: &Path) -> bool {
+        matches!(self.files.stamp(path), Ok(Some(_)))
+    }
+
+    /// Whether `path` is known to be free. What cannot be looked at neither exists nor is gone.
+    pub(crate) fn is_gone(&self, path: &Path) -> bool {
+        matches!(self.files.stamp(path), Ok(None))
+    }
+
     /// The working folder of an archived session, from its header or, if that is pruned, from its
     /// note or the index.
     pub(crate) fn cwd_of(&self, catalog: &Catalog) -> Result<Option<String>> {
@@ -206,7 +226,7 @@ impl Run {
             for key in self.keys()? {
                 self.cancel.check()?;
                 let Ok(catalog) = self.catalog(&key) else { continue };
-                for sidecar in catalog.revisions().iter().flat_map(|each| &each.sidecars) {
+                for sidecar in catalog.captures() {
                     let alike = captures.entry(sidecar.label().to_owned()).or_default();
                     // Every fork repeats its parent's captures.
                     let capture = (key.repository(), sidecar.clone());

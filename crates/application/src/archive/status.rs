@@ -88,7 +88,7 @@ impl Run {
     pub(crate) fn failures(&self) -> Vec<Failure> {
         let mut failures = self.notes.failures();
         failures.retain(|failure| self.collects(self.agent_at(&failure.path)));
-        failures.retain(|failure| !matches!(self.files.stamp(&failure.path), Ok(None)));
+        failures.retain(|failure| !self.is_gone(&failure.path));
         failures.sort_by(|a, b| (a.since, &a.path).cmp(&(b.since, &b.path)));
         failures
     }

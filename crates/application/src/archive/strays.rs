@@ -1,9 +1,6 @@
 //! Forgets the files outside the agent's folders that are gone for good.
 
-use std::{
-    path::Path,
-    time::{Duration, SystemTime},
-};
+use std::time::{Duration, SystemTime};
 
 use super::Run;
 
@@ -12,10 +9,9 @@ const GRACE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 /// Keeps a stray file that exists, or whose session a restore would put back there.
 pub(super) fn expire(run: &Run) {
-    let is_gone = |path: &Path| matches!(run.files.stamp(path), Ok(None));
-    for path in run.notes.strays().iter().filter(|path| is_gone(path)) {
+    for path in run.notes.strays().iter().filter(|path| run.is_gone(path)) {
         let archived = run.notes.source(path).is_some_and(|note| note.archived.is_some());
-        if !archived || path.parent().is_none_or(is_gone) {
+        if !archived || path.parent().is_none_or(|folder| run.is_gone(folder)) {
             run.notes.expire_stray(path, SystemTime::now() - GRACE);
         }
     }

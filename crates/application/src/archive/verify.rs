@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use hoarder_domain::{
     Digest, Hasher,
-    archive::{Catalog, CatalogKey, Change, Content, SessionId},
+    archive::{Catalog, CatalogKey, Content, SessionId},
 };
 
 use super::{Run, objects, ports::Flaw};
@@ -93,8 +93,8 @@ impl Affected {
 
     /// What a session loses without one object.
     pub(crate) fn by_object(catalog: &Catalog, object: Digest) -> Self {
-        let sidecars = catalog.revisions().iter().flat_map(|revision| &revision.sidecars);
-        let sidecar = sidecars.flat_map(|it| &it.content.segments).any(|it| it.digest == object);
+        let sidecar =
+            catalog.captures().flat_map(|it| &it.content.segments).any(|it| it.digest == object);
         Self { revisions: revisions_needing(catalog, object), sidecar, ..Self::session(catalog) }
     }
 }
@@ -214,8 +214,7 @@ impl Audit {
                 catalog.prefixes(end).filter(|it| digests.get(&it.bytes) != Some(&it.digest));
             self.damage.extend(wrong.map(|it| mismatch(it.digest, vec![it.number], false)));
         }
-        let sidecars = || catalog.revisions().iter().flat_map(|each| &each.sidecars);
-        for content in sidecars().map(|sidecar| &sidecar.content) {
+        for content in catalog.captures().map(|sidecar| &sidecar.content) {
             let digests = self.read(run, content)?;
             if digests.is_some_and(|it| it.get(&content.bytes()) != Some(&content.digest)) {
                 self.damage.push(mismatch(content.digest, Vec::new(), true));
@@ -258,8 +257,9 @@ impl Audit {
 fn revisions_needing(catalog: &Catalog, object: Digest) -> Vec<u32> {
     let mut numbers = Vec::new();
     for revision in catalog.revisions() {
-        let inherits = matches!(revision.change, Change::Appended(_))
-            && catalog.parent(revision).is_some_and(|it| numbers.binary_search(&it.number).is_ok());
+        let inherits = catalog
+            .appended_to(revision)
+            .is_some_and(|it| numbers.binary_search(&it.number).is_ok());
         if inherits || revision.segments.iter().any(|segment| segment.digest == object) {
             numbers.push(revision.number);
         }

@@ -11,8 +11,7 @@ pub struct Sidecars(Vec<Sidecar>);
 
 impl Sidecars {
     pub fn of(catalog: &Catalog) -> Self {
-        let mut all: Vec<_> =
-            catalog.revisions().iter().flat_map(|it| it.sidecars.clone()).collect();
+        let mut all: Vec<_> = catalog.captures().cloned().collect();
         all.sort_by(|a, b| a.label().cmp(b.label()));
         Self(all)
     }

@@ -83,7 +83,7 @@ pub fn messages(
 pub fn sessions(run: &Run, query: &str, page: usize) -> Result<ToolAnswer> {
     let found = search::search(run, &Search { sessions: true, ..paged(query, page) })?;
     let item = |hit: &Hit| {
-        let there = |file: &&String| matches!(run.files.stamp(file.as_ref()), Ok(Some(_)));
+        let there = |file: &&String| run.exists(file.as_ref());
         let file =
             hit.session.file.as_ref().filter(there).map_or("(only in the archive)", String::as_str);
         format!("{}\nfile: {file:.400}\n{}", about(&hit.session), overview(hit))
@@ -103,7 +103,7 @@ pub fn list(run: &Run, caller: &Caller, page: usize) -> Result<ToolAnswer> {
         ..Within::default()
     };
     let (sessions, _) = search::recent(run, &within, true, page * PAGE + 1)?;
-    let own = caller.file.as_ref().and_then(|file| Some(run.notes.source(file)?.archived?.key));
+    let own = caller.file.as_ref().and_then(|file| run.noted_key(file));
     let item = |it: &IndexedSession| {
         let active = if own.as_ref() == Some(&it.key) { ", active" } else { "" };
         format!(

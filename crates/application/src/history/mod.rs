@@ -136,7 +136,7 @@ struct Chosen {
 impl Chosen {
     fn of(run: &Run, caller: &Caller, choice: &SessionChoice) -> Result<Self> {
         let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
-        let own = caller.file.as_ref().and_then(|file| Some(run.notes.source(file)?.archived?.key));
+        let own = caller.file.as_ref().and_then(|file| run.noted_key(file));
         let provider = given(&choice.provider).filter(|it| it != Provider::pi().as_str());
         let catalog = match (given(&choice.session), provider, &own) {
             (Some(id), None, _) => archive::find(run, &id, &caller.cwd.join(&id))?,

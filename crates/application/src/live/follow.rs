@@ -163,11 +163,10 @@ fn checkpoint(run: &Run, shared: &Shared) -> Result<Option<Checkpoint>> {
     }
     let off = run.leaves_out(run.agents.pi(), false);
     if off.is_some() || run.files.stamp(path)?.is_none() {
-        let skip = off.or(policy.opted_out.clone().map(Skip::OptedOut));
-        let Some(outcome) = skip.map(Outcome::Skipped) else {
-            return policy.check().map(|()| None);
+        return match off.or(policy.opted_out.clone().map(Skip::OptedOut)) {
+            Some(skip) => Ok(Some(Checkpoint::skipped(path, skip))),
+            None => policy.check().map(|()| None),
         };
-        return Ok(Some(Checkpoint { path: path.clone(), outcome, warnings: Vec::new() }));
     }
 
     if policy.opted_out.is_none() {

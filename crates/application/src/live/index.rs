@@ -21,8 +21,8 @@ pub async fn live(shared: &Shared) -> Result<()> {
     let trusted = shared.following.trusted;
     let update = shared.job.run(move |run| {
         Policy::check_global(&run.settings)?;
-        let archived = run.notes.source(&path).and_then(|note| note.archived);
-        let indexed = archived.map_or(Ok(()), |it| index::update(run, &it.key, &path).map(drop));
+        let key = run.noted_key(&path);
+        let indexed = key.map_or(Ok(()), |key| index::update(run, &key, &path).map(drop));
         Ok((indexed, project::keep_current_inside_agent(run, trusted.then_some(&*path))))
     });
     let (indexed, failures) = update.await?;

@@ -85,9 +85,8 @@ impl LiveStatus {
                 catalog.revisions().iter().rfind(|it| ledger.has(&Record::of(&catalog, it), it));
             status.uploaded_revision = uploaded.map(|revision| revision.number);
         }
-        let captures = || catalog.revisions().iter().flat_map(|revision| &revision.sidecars);
         let uncaptured =
-            archived.scan.sidecars.iter().filter(|it| it.best_of(captures()).is_none());
+            archived.scan.sidecars.iter().filter(|it| it.best_of(catalog.captures()).is_none());
         status.uncaptured_sidecars = uncaptured.count();
         status.session = Some(SessionSummary::of(run, &catalog));
         Ok(status)

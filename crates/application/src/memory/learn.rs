@@ -124,9 +124,7 @@ fn lesson(run: &Run, catalog: &Catalog, overview: &Overview) -> Result<Lesson> {
 }
 
 fn check_policy(run: &Run, catalog: &Catalog) -> Result<()> {
-    let policy = run.policy(run.cwd_of(catalog)?.as_deref())?;
-    policy.check()?;
-    policy.opted_out.clone().map_or(Ok(()), |folder| Err(Error::OptedOut(folder)))
+    run.policy(run.cwd_of(catalog)?.as_deref())?.check_collects()
 }
 
 fn read(run: &Run, catalog: &Catalog, overview: &Overview) -> Result<Learned> {

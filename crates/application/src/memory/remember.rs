@@ -31,11 +31,7 @@ pub struct Remember {
 pub fn remember(run: &Run, remember: &Remember, caller: Option<&Caller>) -> Result<Held> {
     Policy::check_global(&run.settings)?;
     let folder = run.projects.real_path(&remember.project).to_string_lossy().into_owned();
-    let policy = run.policy(Some(&folder))?;
-    policy.check()?;
-    if let Some(folder) = &policy.opted_out {
-        return Err(Error::OptedOut(folder.clone()));
-    }
+    run.policy(Some(&folder))?.check_collects()?;
     let text = ModelView::masked(&remember.text).trim().to_owned();
     if text.is_empty() || text.len() > MAX_NOTE_BYTES {
         let length = text.len();
@@ -44,7 +40,7 @@ pub fn remember(run: &Run, remember: &Remember, caller: Option<&Caller>) -> Resu
         )));
     }
 
-    let key = caller.and_then(|it| Some(run.notes.source(it.file.as_ref()?)?.archived?.key));
+    let key = caller.and_then(|it| run.noted_key(it.file.as_ref()?));
     let catalog = key.and_then(|key| run.catalog(&key).ok());
     let repository = run.repository(&folder)?;
     let mut note = Note {

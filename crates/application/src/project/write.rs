@@ -2,13 +2,12 @@
 
 use std::{
     collections::{BTreeMap, HashSet},
-    iter::successors,
     path::{Path, PathBuf},
 };
 
 use hoarder_domain::{
     Digest,
-    archive::{Catalog, CatalogKey, Change, Provider, Revision},
+    archive::{Catalog, CatalogKey, Provider},
     conversation::{Link, Opening},
 };
 use serde::{Deserialize, Serialize};
@@ -107,7 +106,7 @@ fn belongs(catalog: &Catalog) -> bool {
 }
 
 fn is_collected(run: &Run, cwd: Option<&str>) -> bool {
-    run.policy(cwd).is_ok_and(|policy| policy.opted_out.is_none() && policy.check().is_ok())
+    run.policy(cwd).is_ok_and(|policy| policy.collects())
 }
 
 /// A database that has had all sessions once needs `only` those that have changed.
@@ -152,7 +151,8 @@ fn session(run: &Run, database: &dyn ProjectDatabase, catalog: &Catalog) -> Resu
     let revision = catalog.furthest(catalog.current());
     let rows = database.session(&catalog.session().id)?;
     let stored = rows.progress()?.and_then(|it| serde_json::from_str::<Progress>(&it).ok());
-    let continues = |it: &Progress| it.parser == PARSER && grew_from(catalog, revision, it.digest);
+    let grew_from = |digest| catalog.prefixes(revision).any(|it| Some(it.digest) == digest);
+    let continues = |it: &Progress| it.parser == PARSER && grew_from(it.digest);
     let mut progress = stored.filter(continues).unwrap_or_default();
     match progress.digest {
         Some(digest) if digest == revision.digest => return Ok(0),
@@ -186,12 +186,4 @@ fn session(run: &Run, database: &dyn ProjectDatabase, catalog: &Catalog) -> Resu
     let (file, state) = (seen.or(named).unwrap_or_default(), serde_json::json!(progress));
     rows.commit(&progress.opening, &file, revision.bytes, &state.to_string())?;
     Ok(added)
-}
-
-/// Whether `revision` begins with the bytes that have this digest.
-fn grew_from(catalog: &Catalog, revision: &Revision, digest: Option<Digest>) -> bool {
-    successors(Some(revision), |it| {
-        catalog.parent(it).filter(|_| matches!(it.change, Change::Appended(_)))
-    })
-    .any(|it| Some(it.digest) == digest)
 }

@@ -191,7 +191,7 @@ impl Claims {
     /// What is already queued again counts too, so that damage is reported until it is mended.
     fn of(run: &Run, target: &Target) -> Result<Self> {
         let (mut all, requeued) = (Self::default(), run.requeued(target)?);
-        for catalog in run.keys()?.iter().filter_map(|key| run.catalog(key).ok()) {
+        for catalog in run.readable_catalogs()? {
             let key = catalog.key();
             let ledger = Ledger::new(target, run.receipts.of(key)?, &HashSet::new());
             let is_claimed =

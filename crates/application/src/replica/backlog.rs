@@ -155,7 +155,7 @@ pub fn plan(run: &Run, target: &Target, scope: &Scope) -> Result<Plan> {
         let stranger =
             waiting.catalog.extra_root().is_some_and(|it| !run.settings.search.uploads(it));
         let doubtful = waiting.cwd.is_none() && run.may_have_opted_out(&waiting.catalog)?;
-        if stranger || doubtful || policy.opted_out.is_some() || policy.check().is_err() {
+        if stranger || doubtful || !policy.collects() {
             plan.withheld += 1;
         } else if all_agreed
             || waiting.ledger.has_receipts()

@@ -45,9 +45,7 @@ pub fn waiting(run: &Run, target: &Target, asked: bool) -> Result<Vec<Stored>> {
     }
     let mut wanted: HashSet<_> = tombstones.iter().copied().collect();
     for (id, note) in notes.iter().filter(|(id, _)| !sent.contains(id)) {
-        let policy = run.policy(Some(&note.folder))?;
-        let withheld =
-            policy.opted_out.is_some() || policy.check().is_err() || is_purged(run, note);
+        let withheld = !run.policy(Some(&note.folder))?.collects() || is_purged(run, note);
         if !withheld && (all_agreed || goes_with_its_session(run, target, note)?) {
             wanted.insert(*id);
         }

@@ -28,7 +28,7 @@ const START_BYTES: u64 = 64_000;
 
 pub async fn adopt(remote: &Remote) -> Result<Pull> {
     let known = remote.job.run(|run| {
-        let catalogs = run.keys()?.into_iter().filter_map(|key| run.catalog(&key).ok());
+        let catalogs = run.readable_catalogs()?;
         let named = catalogs.flat_map(|catalog| catalog.objects()).map(|segment| segment.digest);
         let receipted =
             run.receipts.all()?.into_iter().flat_map(|it| it.objects).map(|it| it.digest);

@@ -50,7 +50,7 @@ pub fn preview_prune(run: &Run) -> Result<PrunePreview> {
     let target = run.settings.selected_target().ok_or(Error::NotSelected)?.clone();
     let mut sessions = Vec::new();
     let mut seen = HashSet::new();
-    for catalog in run.keys()?.iter().filter_map(|key| run.catalog(key).ok()) {
+    for catalog in run.readable_catalogs()? {
         run.cancel.check()?;
         let ledger = run.ledger(&target, catalog.key())?;
         let published =

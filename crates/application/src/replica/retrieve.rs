@@ -43,7 +43,7 @@ pub async fn retrieve(job: &Job, retrieval: Retrieval, confirmed: bool) -> Resul
             }
             Retrieval::Objects(catalog, segments) => needed.add(run, catalog, segments.clone())?,
             Retrieval::All => {
-                for catalog in run.keys()?.iter().filter_map(|key| run.catalog(key).ok()) {
+                for catalog in run.readable_catalogs()? {
                     for tip in catalog.openable_tips() {
                         needed.add(run, &catalog, whole(&catalog, tip))?;
                     }

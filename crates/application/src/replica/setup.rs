@@ -220,7 +220,7 @@ impl Sizes {
             Err(error) => return Err(error),
         }
         let waiting = plan(run, target, &Scope::All)?.waiting;
-        let live_key = live.and_then(|path| Some(run.notes.source(path)?.archived?.key));
+        let live_key = live.and_then(|path| run.noted_key(path));
         let is_sample = |key: &CatalogKey| live.is_none() || live_key.as_ref() == Some(key);
         let sample = waiting.iter().find(|it| is_sample(it.catalog.key()));
         Ok(Self {

@@ -153,7 +153,7 @@ impl Upload {
     /// Notes what is wrong with this session's data, and passes on any other error.
     fn unless_damaged<T>(&mut self, catalog: &Catalog, result: Result<T>) -> Result<Option<T>> {
         match result {
-            Err(error) if error.is_damage() || matches!(error, Error::ObjectRemote { .. }) => {
+            Err(error) if error.is_unavailable() => {
                 self.failures.push((catalog.key().clone(), error));
                 Ok(None)
             }
@@ -200,7 +200,7 @@ async fn send(remote: &Remote, segment: Segment, upload: &mut Upload) -> Result<
     let gzip = match checked_gzip(remote, segment).await {
         Ok(gzip) => gzip,
         // It may have been pruned on the receipt of another session that shares it.
-        Err(local) if local.is_damage() || matches!(local, Error::ObjectRemote { .. }) => {
+        Err(local) if local.is_unavailable() => {
             return match remote.fetch_object(segment).await {
                 Err(Error::RemoteMissing { .. }) => Err(local),
                 fetched => Ok(fetched?.0),

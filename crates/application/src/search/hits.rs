@@ -197,9 +197,8 @@ fn entry_on(agent: &dyn Agent, line: &[u8], fingerprint: i64) -> Option<Entry> {
 }
 
 fn sidecar(run: &Run, catalog: &Catalog, entry: &Entry) -> Option<String> {
-    let (name, mut captures) =
-        (entry.sidecar()?, catalog.revisions().iter().flat_map(|it| &it.sidecars));
-    let capture = captures.rfind(|capture| capture.captures(name, Some(&entry.id)))?;
+    let name = entry.sidecar()?;
+    let capture = catalog.captures().rfind(|capture| capture.captures(name, Some(&entry.id)))?;
     let mut text = read_sidecar(run, &capture.content, MAX_SIDECAR_TEXT_BYTES).ok()?;
     if capture.content.bytes() > MAX_SIDECAR_TEXT_BYTES {
         // A word that the limit cut could be half a secret.

@@ -1,6 +1,6 @@
 use std::collections::{BTreeSet, HashMap};
 
-use super::{CatalogKey, Change, Revision, Segment, SessionId, content::total_bytes};
+use super::{CatalogKey, Change, Revision, Segment, SessionId, Sidecar, content::total_bytes};
 use crate::Digest;
 
 /// One session's revisions. It has at least one, and each can be assembled from those before it.
@@ -135,6 +135,11 @@ impl Catalog {
         let sources = self.revisions.iter().filter_map(|revision| revision.source.as_ref());
         let labels: Option<Vec<_>> = sources.map(|source| source.root.as_deref()).collect();
         labels.filter(|_| !self.revisions[0].is_adopted())?.pop()
+    }
+
+    /// Every capture of a sidecar, on any line of history, oldest first.
+    pub fn captures(&self) -> impl DoubleEndedIterator<Item = &Sidecar> {
+        self.revisions.iter().flat_map(|revision| &revision.sidecars)
     }
 
     /// Every object that any revision needs.

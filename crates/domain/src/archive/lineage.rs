@@ -109,7 +109,8 @@ impl Catalog {
         self.lineage(revision).filter_map(shrunk).collect()
     }
 
-    fn appended_to(&self, child: &Revision) -> Option<&Revision> {
+    /// The parent of `child`, if `child` was appended to it.
+    pub fn appended_to(&self, child: &Revision) -> Option<&Revision> {
         self.parent(child).filter(|_| matches!(child.change, Change::Appended(_)))
     }
 

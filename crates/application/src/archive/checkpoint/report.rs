@@ -1,6 +1,9 @@
 //! What a checkpoint tells its caller.
 
-use std::{fmt, path::PathBuf};
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+};
 
 use hoarder_domain::{
     archive::{Catalog, CatalogKey, Provider, Revision, SessionId},
@@ -24,6 +27,10 @@ pub struct Checkpoint {
 }
 
 impl Checkpoint {
+    pub(crate) fn skipped(path: &Path, why: Skip) -> Self {
+        Self { path: path.to_owned(), outcome: Outcome::Skipped(why), warnings: Vec::new() }
+    }
+
     /// The revision that holds the file's bytes, unless the file was skipped.
     pub fn saved(&self) -> Option<&Saved> {
         match &self.outcome {

@@ -45,8 +45,7 @@ pub fn capture(
 ) -> Result<Captured> {
     let held = owner.catalog.zip(owner.parent).map(|(catalog, parent)| catalog.sidecars(parent));
     let held = Captures::of(held.unwrap_or_default());
-    let revisions = owner.catalog.map_or(&[][..], Catalog::revisions);
-    let of_any_line = Captures::of(revisions.iter().flat_map(|revision| &revision.sidecars));
+    let of_any_line = Captures::of(owner.catalog.into_iter().flat_map(Catalog::captures));
     let mut captured = Captured::default();
     for (index, reference) in references.iter().enumerate() {
         let is_new = index >= seen;

@@ -146,7 +146,7 @@ impl Purge {
                 (objects, bytes) = (objects + 1, bytes + stored);
             }
         }
-        let exists = |path: &PathBuf| !matches!(run.files.stamp(path), Ok(None));
+        let exists = |path: &PathBuf| !run.is_gone(path);
         let session = record.session();
         let git_catalogs =
             record.projects.iter().map(|it| run.worktrees.catalog_path(it, &session));

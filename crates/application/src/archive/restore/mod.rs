@@ -155,8 +155,7 @@ pub fn restore_all(run: &Run, options: &RestoreOptions) -> Result<Restoration> {
 
 /// The sessions of which no file is left, though the user did not delete them, last written first.
 pub fn lost(run: &Run) -> Result<Vec<SessionSummary>> {
-    let exists = |path: &Path| !matches!(run.files.stamp(path), Ok(None));
-    let notes = run.notes.sources().into_iter().filter(|note| exists(&note.path));
+    let notes = run.notes.sources().into_iter().filter(|note| !run.is_gone(&note.path));
     let present = notes.filter_map(|note| Some(note.archived?.key));
     let present: HashSet<_> = present.chain(run.decisions.deleted()?).collect();
     let places = Places::for_one(run, None);
@@ -165,7 +164,7 @@ pub fn lost(run: &Run) -> Result<Vec<SessionSummary>> {
     let in_place = |catalog: Catalog| {
         let revision = catalog.current();
         let header = stored_header(run, &catalog, revision);
-        places.path(run, &catalog, revision, header.as_ref()).is_ok_and(|path| exists(&path))
+        places.path(run, &catalog, revision, header.as_ref()).is_ok_and(|path| !run.is_gone(&path))
     };
     sessions.retain(|it| !present.contains(&it.key) && !run.catalog(&it.key).is_ok_and(in_place));
     Ok(sessions)
@@ -293,7 +292,7 @@ fn put_sidecar(
             restored.sidecars.push(written.path);
             written.gaps
         }
-        Err(error) if write::is_gap(&error) => {
+        Err(error) if error.is_unavailable() => {
             vec![Gap { sidecar: None, bytes: 0..sidecar.content.bytes(), error }]
         }
         Err(error) => return Err(error),

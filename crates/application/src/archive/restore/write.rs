@@ -37,7 +37,7 @@ impl Wanted<'_> {
     pub fn write(&self, run: &Run) -> Result<Written> {
         let mut whole = Hasher::default();
         let expected = (self.content.digest, self.content.bytes());
-        let mut taken = self.names(&self.path).take_while(|path| is_taken(run, path));
+        let mut taken = self.names(&self.path).take_while(|path| run.exists(path));
         if let Some((path, placement)) = taken.find_map(|path| self.holding(run, path, expected)) {
             return Ok(Written { path, placement, gaps: Vec::new() });
         }
@@ -112,7 +112,7 @@ impl Wanted<'_> {
             };
             match checked.map_err(|error| run.locate(error)) {
                 Ok(()) => {}
-                Err(error) if self.partial && is_gap(&error) => {
+                Err(error) if self.partial && error.is_unavailable() => {
                     gaps.push(Gap { sidecar: None, bytes, error });
                 }
                 Err(error) => return Err(error),
@@ -123,11 +123,6 @@ impl Wanted<'_> {
             _ => Ok(gaps),
         }
     }
-}
-
-/// Whether an error is about the stored data, and not about this attempt to read it.
-pub fn is_gap(error: &Error) -> bool {
-    error.is_damage() || matches!(error, Error::ObjectRemote { .. })
 }
 
 /// Streams a whole file, and then checks its digest.
@@ -158,10 +153,6 @@ fn stream_around(run: &Run, content: &Content, gaps: &[Gap], sink: Sink<'_>) -> 
         }
     }
     Ok(())
-}
-
-fn is_taken(run: &Run, path: &Path) -> bool {
-    matches!(run.files.stamp(path), Ok(Some(_)))
 }
 
 /// `x.jsonl` as `x.<mark>.jsonl`.
