@@ -3,14 +3,18 @@
 use std::collections::{BTreeMap, HashSet};
 
 use hoarder_domain::{
-    archive::{Catalog, Revision, Sidecar},
+    archive::{Catalog, Sidecar},
     conversation::{
         Body, Effect, Entry, Fact, Kept, Novelty, Opening, Placed, Setting, StandIn, Standing,
         Tracker, Tree, Usage, UsageKind, Walk, title_from,
     },
 };
 
-use super::{Bytes, Cursor, Item, Place, read_from, sidecars::Sidecars};
+use super::{
+    Item, Place,
+    files::{read_file, tree_of},
+    sidecars::Sidecars,
+};
 use crate::{
     Result,
     archive::{Run, SessionSummary},
@@ -100,17 +104,6 @@ impl Problem {
     }
 }
 
-/// The revisions that hold all of a session's text between them, each with whether it is still the
-/// end of a line of history. The one that a plain restore gives comes last.
-pub(crate) fn files(catalog: &Catalog) -> Vec<(&Revision, bool)> {
-    let current = catalog.furthest(catalog.current()).number;
-    let living: HashSet<_> = catalog.tips().iter().map(|tip| tip.number).chain([current]).collect();
-    let mut ends: Vec<_> =
-        catalog.ends().into_iter().map(|end| (end, living.contains(&end.number))).collect();
-    ends.sort_by_key(|(end, living)| (end.number == current, *living));
-    ends
-}
-
 /// Reads a session, with no download. Earlier revisions that are not here are left out.
 pub fn load(run: &Run, catalog: &Catalog) -> Result<Conversation> {
     let mut all = Conversation {
@@ -123,23 +116,15 @@ pub fn load(run: &Run, catalog: &Catalog) -> Result<Conversation> {
         tree: Tree::default(),
         sidecars: Sidecars::of(catalog),
     };
-    let (files, mut living) = (files(catalog), HashSet::new());
-    for (index, (end, lives)) in files.iter().enumerate() {
-        let (mut walk, mut tracker) =
-            (Walk { file: index as u32, ..Walk::default() }, Tracker::default());
+    let (tree, leaf) = tree_of(catalog, |end, tree, walk| {
+        let mut tracker = Tracker::default();
         all.problems.clear();
         all.name = None;
         let mut take =
-            |item: Item<'_>, place| all.take(item, end.number, place, &mut walk, &mut tracker);
-        let read = Bytes::of(run, catalog, end, 0)
-            .and_then(|it| read_from(run, &it, &Cursor::default(), &mut take));
-        if index + 1 == files.len() {
-            read?;
-        }
-        living.extend(lives.then_some(walk.file));
-        all.leaf = walk.leaf;
-    }
-    all.tree.settle(all.leaf.as_deref(), &living);
+            |item: Item<'_>, place| all.take(item, end.number, place, tree, walk, &mut tracker);
+        read_file(run, catalog, end, &mut take)
+    })?;
+    (all.tree, all.leaf) = (tree, leaf);
     all.steps
         .iter_mut()
         .zip(all.tree.nodes())
@@ -153,6 +138,7 @@ impl Conversation {
         item: Item<'_>,
         revision: u32,
         place: Place,
+        tree: &mut Tree,
         walk: &mut Walk,
         tracker: &mut Tracker,
     ) {
@@ -164,7 +150,7 @@ impl Conversation {
             }
             Item::Problem(text) => Some(Problem { line: place.line, text }),
             Item::Entry(entry, raw) => {
-                let placed = self.tree.add(walk, &entry);
+                let placed = tree.add(walk, &entry);
                 let problem = Problem::of(placed.as_ref(), place);
                 if let Some(Placed { position, parent, setting, .. }) =
                     placed.filter(|it| it.novelty != Novelty::Repeated)

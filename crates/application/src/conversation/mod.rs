@@ -1,6 +1,7 @@
 //! Reads archived sessions as conversations.
 
 mod bytes;
+mod files;
 mod get;
 mod grep;
 mod images;
@@ -12,13 +13,13 @@ mod sidecars;
 mod viewed;
 
 pub(crate) use bytes::{Bytes, read_sidecar};
+pub(crate) use files::files;
 pub use get::{WholeEntry, entries, write_sidecar};
 pub use grep::{Grep, GrepLine, Grepped, grep};
 use hoarder_domain::conversation::{Entry, Opening};
 pub use images::{ImageRef, read_image};
 pub use lines::Place;
 pub(crate) use lines::{Cursor, Listener, read_from};
-pub(crate) use load::files;
 pub use load::{Conversation, Problem, Span, Step, load};
 pub use round::Round;
 pub(crate) use viewed::Viewed;

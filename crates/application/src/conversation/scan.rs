@@ -1,13 +1,14 @@
 //! A session's entries one at a time, for work that must not hold them all.
 
-use std::collections::HashSet;
-
 use hoarder_domain::{
     archive::Catalog,
-    conversation::{Entry, Novelty, Placed, Tree, Walk},
+    conversation::{Entry, Novelty, Placed, Tree},
 };
 
-use super::{Bytes, Cursor, Item, Place, files, read_from};
+use super::{
+    Item, Place,
+    files::{read_file, tree_of},
+};
 use crate::{Result, archive::Run};
 
 /// Gives `take` each entry of each file that the session has been, with its text in the file. One
@@ -17,26 +18,16 @@ pub fn scan(
     catalog: &Catalog,
     mut take: impl FnMut(Entry, &str, Placed, Place),
 ) -> Result<Tree> {
-    let (files, mut tree) = (files(catalog), Tree::default());
-    let (mut living, mut leaf) = (HashSet::new(), None);
-    for (index, (end, lives)) in files.iter().enumerate() {
-        let mut walk = Walk { file: index as u32, ..Walk::default() };
+    let (tree, _) = tree_of(catalog, |end, tree, walk| {
         let mut listener = |item: Item<'_>, place| {
             if let Item::Entry(entry, raw) = item
-                && let Some(placed) = tree.add(&mut walk, &entry)
+                && let Some(placed) = tree.add(walk, &entry)
                 && placed.novelty != Novelty::Repeated
             {
                 take(entry, raw, placed, place);
             }
         };
-        let read = Bytes::of(run, catalog, end, 0)
-            .and_then(|it| read_from(run, &it, &Cursor::default(), &mut listener));
-        if index + 1 == files.len() {
-            read?;
-        }
-        living.extend(lives.then_some(walk.file));
-        leaf = walk.leaf;
-    }
-    tree.settle(leaf.as_deref(), &living);
+        read_file(run, catalog, end, &mut listener)
+    })?;
     Ok(tree)
 }

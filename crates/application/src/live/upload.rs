@@ -2,16 +2,16 @@
 //!
 //! They share nothing with the follower but the board, so no server can delay a checkpoint.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
-use hoarder_domain::{Backoff, archive::CatalogKey};
+use hoarder_domain::archive::CatalogKey;
 use tokio::sync::{Mutex, Notify};
 
 use super::{Level, Shared};
 use crate::{
     Error, Result,
     archive::{Policy, Run, ports::Decision},
-    replica::{self, Backlog, Remote, Scope, Upload, is_off},
+    replica::{self, BACKOFF, Backlog, Remote, Scope, Upload, is_off},
     words::{count, size},
 };
 
@@ -31,9 +31,6 @@ pub struct Uploads {
     /// Held while the live session goes up, which the backlog waits for.
     live_turn: Mutex<()>,
 }
-
-/// The pause after a failure, during which new checkpoints do not bring a retry forward.
-const BACKOFF: Backoff = Backoff::new(Duration::from_secs(2), Duration::from_secs(300));
 
 pub async fn run_live(shared: Arc<Shared>) {
     retry(&shared, &shared.uploads.live_now, || async {
@@ -102,21 +99,16 @@ async fn backlog(shared: &Arc<Shared>) -> Result<bool> {
         let remote = Remote::selected(&shared.job).await?;
         let (own, target) = (shared.clone(), remote.target.clone());
         let plan = shared.job.run(move |run| {
-            Policy::check_global(&run.settings)?;
-            let Some(turn) = run.turns.try_take("upload")? else { return Ok(None) };
             let live = live_session(run, &own).map(|(key, _)| key);
-            let plan = replica::plan(run, &target, &Scope::Agreed(live))?;
-            let plan = plan.with_memory(run, &target, false)?;
+            let (turn, plan) = replica::plan_agreed(run, &target, live)?;
             let told = Decision::Told(format!("backlog of {}", target.location().id()));
             if !plan.unagreed.is_empty() && !run.decisions.holds(&told)? {
                 own.board.say(Level::Info, offer(Backlog::of(run, &plan.unagreed)?));
                 run.decisions.set(&told, true)?;
             }
-            Ok(Some((turn, plan)))
+            Ok((turn, plan))
         });
-        let Some((_turn, plan)) = plan.await? else {
-            return Err(Error::Busy("the uploads".into()));
-        };
+        let (_turn, plan) = plan.await?;
         if !plan.waiting.is_empty() && shared.board.read().backlog_upload == Transfer::Idle {
             post(Transfer::Running);
         }

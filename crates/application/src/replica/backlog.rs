@@ -11,7 +11,7 @@ use super::memory;
 use crate::{
     Error, Result,
     archive::{
-        Run,
+        Policy, Run,
         ports::{Decision, Failure},
     },
 };
@@ -130,6 +130,18 @@ impl ReplicaStatus {
 pub fn is_confirmed(run: &Run, target: &Target) -> Result<bool> {
     Ok(run.buckets.is_fixed()
         || run.decisions.holds(&Decision::UploadAll(target.location().id()))?)
+}
+
+/// The plan for an upload in the background, of all that the user has agreed to but the `live`
+/// session. One process at a time has the turn that comes with it, and the others are told `Busy`.
+pub fn plan_agreed(
+    run: &Run,
+    target: &Target,
+    live: Option<CatalogKey>,
+) -> Result<(Box<dyn Send + Sync>, Plan)> {
+    Policy::check_global(&run.settings)?;
+    let turn = run.turns.try_take("upload")?.ok_or(Error::Busy("the uploads".into()))?;
+    Ok((turn, plan(run, target, &Scope::Agreed(live))?.with_memory(run, target, false)?))
 }
 
 pub fn plan(run: &Run, target: &Target, scope: &Scope) -> Result<Plan> {

@@ -17,7 +17,7 @@ mod upload;
 
 pub use audit::{BucketAudit, repair, verify};
 pub use backlog::{Backlog, ReplicaStatus};
-pub(crate) use backlog::{Scope, is_confirmed, plan};
+pub(crate) use backlog::{Scope, is_confirmed, plan, plan_agreed};
 pub use memory::MemoryTransfer;
 pub use ports::{BucketError, BucketFault, Buckets, Fetched, Listed, Receipts, Replica, Stored};
 pub use prune::{PrunePreview, Pruned, preview_prune, prune};
@@ -25,8 +25,8 @@ pub use pull::{Pull, pull};
 pub(crate) use remote::Remote;
 pub use retrieve::{Retrieval, retrieve};
 pub use setup::{Dialog, Setup, SetupOptions, has_consent, select_local, set_up};
+pub(crate) use upload::{BACKOFF, is_off, upload};
 pub use upload::{Upload, sync};
-pub(crate) use upload::{is_off, upload};
 
 /// How many sessions or objects are in transit at once. Each holds at most one object in memory.
 const TRANSFERS: usize = 4;

@@ -4,9 +4,11 @@ use std::{
     collections::{BTreeSet, HashSet},
     io::Read,
     path::Path,
+    time::Duration,
 };
 
 use hoarder_domain::{
+    Backoff,
     archive::{Catalog, CatalogKey, Revision, Segment},
     replica::{Ledger, Record, RemoteObject},
 };
@@ -24,6 +26,9 @@ use crate::{
 
 /// Above this size, asking whether an object is there costs less than sending it to find out.
 const WORTH_ASKING_BYTES: u64 = 1_000_000;
+
+/// The pause after a failure in the background. New checkpoints do not bring the retry forward.
+pub const BACKOFF: Backoff = Backoff::new(Duration::from_secs(2), Duration::from_secs(300));
 
 /// What a sync did.
 #[derive(Debug, Default)]

@@ -1,19 +1,16 @@
 //! The watcher's uploads, apart from its checkpoints so that no server can delay one.
 
-use std::time::Duration;
-
-use hoarder_domain::Backoff;
 use tokio::{sync::Notify, time::sleep};
 
 use super::{Teller, WatchEvent};
 use crate::{
     Error, Result,
-    archive::{Job, Policy},
-    replica::{self, Remote, Scope, Upload},
+    archive::Job,
+    replica::{self, BACKOFF, Remote, Upload},
 };
 
 pub async fn run(job: &Job, now: &Notify, teller: &mut Teller) {
-    let mut backoff = Backoff::new(Duration::from_secs(2), Duration::from_secs(300));
+    let mut backoff = BACKOFF;
     loop {
         now.notified().await;
         while !once(job, teller).await {
@@ -48,15 +45,7 @@ pub async fn once(job: &Job, teller: &mut Teller) -> bool {
 async fn agreed(job: &Job) -> Result<(Upload, bool)> {
     let remote = Remote::selected(job).await?;
     let target = remote.target.clone();
-    let plan = job.run(move |run| {
-        Policy::check_global(&run.settings)?;
-        let turn = run.turns.try_take("upload")?.ok_or(Error::Busy("the uploads".into()))?;
-        Ok((
-            turn,
-            replica::plan(run, &target, &Scope::Agreed(None))?.with_memory(run, &target, false)?,
-        ))
-    });
-    let (_turn, plan) = plan.await?;
+    let (_turn, plan) = job.run(move |run| replica::plan_agreed(run, &target, None)).await?;
     let unagreed = !plan.unagreed.is_empty();
     Ok((replica::upload(&remote, plan, || async {}).await?, unagreed))
 }

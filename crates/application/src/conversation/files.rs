@@ -1,0 +1,53 @@
+//! The files that a session has been, which are read one after another into one tree.
+
+use std::collections::HashSet;
+
+use hoarder_domain::{
+    archive::{Catalog, Revision},
+    conversation::{Tree, Walk},
+};
+
+use super::{Bytes, Cursor, Listener, read_from};
+use crate::{Result, archive::Run};
+
+/// The revisions that hold all of a session's text between them, each with whether it is still the
+/// end of a line of history. The one that a plain restore gives comes last.
+pub fn files(catalog: &Catalog) -> Vec<(&Revision, bool)> {
+    let current = catalog.furthest(catalog.current()).number;
+    let living: HashSet<_> = catalog.tips().iter().map(|tip| tip.number).chain([current]).collect();
+    let mut ends: Vec<_> =
+        catalog.ends().into_iter().map(|end| (end, living.contains(&end.number))).collect();
+    ends.sort_by_key(|(end, living)| (end.number == current, *living));
+    ends
+}
+
+/// Has `read` add each file's entries to a tree. Gives that, settled, and the id of the entry at
+/// which the agent resumes. Only the last file has to be readable.
+pub fn tree_of(
+    catalog: &Catalog,
+    mut read: impl FnMut(&Revision, &mut Tree, &mut Walk) -> Result<()>,
+) -> Result<(Tree, Option<String>)> {
+    let (files, mut tree) = (files(catalog), Tree::default());
+    let (mut living, mut leaf) = (HashSet::new(), None);
+    for (index, (end, lives)) in files.iter().enumerate() {
+        let mut walk = Walk { file: index as u32, ..Walk::default() };
+        let result = read(end, &mut tree, &mut walk);
+        if index + 1 == files.len() {
+            result?;
+        }
+        living.extend(lives.then_some(walk.file));
+        leaf = walk.leaf;
+    }
+    tree.settle(leaf.as_deref(), &living);
+    Ok((tree, leaf))
+}
+
+/// Reads the whole file at `end`, with no download.
+pub fn read_file(
+    run: &Run,
+    catalog: &Catalog,
+    end: &Revision,
+    listener: &mut dyn Listener,
+) -> Result<()> {
+    read_from(run, &Bytes::of(run, catalog, end, 0)?, &Cursor::default(), listener).map(drop)
+}
