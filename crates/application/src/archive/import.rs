@@ -8,8 +8,8 @@ use std::{
 use hoarder_domain::{Time, archive::Provider};
 
 use super::{
-    Checkpoint, Outcome, Policy, Run, Skip, checkpoint, checkpoint_named, ports::SessionFolder,
-    source_folders,
+    Checkpoint, Outcome, Policy, Run, Skip, checkpoint, checkpoint_named,
+    discover::{discover, named_folder, usual_folders},
 };
 use crate::{
     Error, Result,
@@ -170,50 +170,4 @@ fn passed_over(
     }
     let Some(since) = options.since else { return Ok(None) };
     Ok(run.files.stamp(path)?.filter(|stamp| stamp.modified_at() < since).map(|_| Skip::TooOld))
-}
-
-fn named_folder(path: &Path) -> SessionFolder {
-    SessionFolder { path: path.into(), nested: true, live: false }
-}
-
-/// Where an import looks unless it is told: in the agents' folders, and in the extra roots.
-pub(crate) fn usual_folders(run: &Run) -> [Vec<SessionFolder>; 2] {
-    let roots = run.settings.search.extra_roots.iter().map(|root| named_folder(&root.path));
-    [agent_folders(run), roots.filter(|root| !run.is_gone(&root.path)).collect()]
-}
-
-/// The sources' session folders and Pi's stray files that exist, or that cannot be shown not to.
-pub(super) fn agent_folders(run: &Run) -> Vec<SessionFolder> {
-    let strays = if run.collects(run.agents.pi()) { run.notes.strays() } else { Vec::new() };
-    let strays = strays.into_iter().map(|path| SessionFolder { path, nested: false, live: true });
-    source_folders(run).into_iter().chain(strays).filter(|it| !run.is_gone(&it.path)).collect()
-}
-
-/// The files in `folders`, each once and in order.
-pub(crate) fn discover(
-    run: &Run,
-    folders: &[SessionFolder],
-    failures: &mut Vec<(PathBuf, Error)>,
-) -> Vec<PathBuf> {
-    let mut files = BTreeSet::new();
-    for folder in folders {
-        for found in run.files.walk(folder) {
-            match found {
-                Ok(path) if path != folder.path && is_restored_sidecar(run, &path) => {}
-                Ok(path) => drop(files.insert(path)),
-                Err(error) => {
-                    let path =
-                        if let Error::Source { path, .. } = &error { path } else { &folder.path };
-                    failures.push((path.clone(), error));
-                }
-            }
-        }
-    }
-    files.into_iter().collect()
-}
-
-/// What a restore put beside a session is not worth reporting as skipped at every import.
-fn is_restored_sidecar(run: &Run, path: &Path) -> bool {
-    path.parent().and_then(Path::extension).is_some_and(|it| it == "sidecars")
-        && !run.may_be_session(path)
 }

@@ -7,9 +7,12 @@ mod agents;
 mod checkpoint;
 mod copies;
 mod delete;
+mod discover;
+mod find;
 mod import;
 mod input;
 mod job;
+mod memo;
 mod policy;
 mod purge;
 mod repair;
@@ -29,8 +32,8 @@ pub use agents::Agents;
 pub use checkpoint::{Checkpoint, Outcome, Saved, Skip, Warning, checkpoint, checkpoint_named};
 pub use copies::{Copies, copies};
 pub use delete::{delete, live_file};
+pub use find::find;
 pub use import::{Import, ImportOptions, import};
-pub(crate) use import::{discover, import_except, usual_folders};
 pub use job::Job;
 pub use policy::Policy;
 use ports::{
@@ -44,11 +47,13 @@ pub use restore::{
 };
 pub use resume::{Resumption, resume_command, resumption};
 pub use run::Run;
-pub use sessions::{Listing, Notice, SessionFilter, SessionSummary, find, list};
-pub use sources::{SourceStatus, set_sources, source_folders, sources, switch_sources};
+pub use sessions::{Listing, Notice, SessionFilter, SessionSummary, list};
+pub use sources::{SourceStatus, set_sources, sources, switch_sources};
 pub use status::{Status, status};
 pub use verify::{Affected, Damage, Verification, verify};
 pub(crate) use {
+    discover::{discover, usual_folders},
+    import::import_except,
     input::Input,
     restore::choose,
     sessions::{project_ids, stored_header},

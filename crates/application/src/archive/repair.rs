@@ -1,7 +1,7 @@
 //! Heals damage from the spare copies of catalogs and from the files that still exist.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashSet},
+    collections::{BTreeSet, HashSet},
     path::PathBuf,
 };
 
@@ -11,12 +11,11 @@ use hoarder_domain::{
 };
 
 use super::{
-    Damage, Run, Verification,
-    checkpoint::{self, Subject, known_key, scan},
-    import::{agent_folders, discover},
+    Damage, Run, Verification, checkpoint_named,
+    discover::{files_by_session, sidecars_of},
     input::Input,
     objects::Verified,
-    ports::{Scan, SidecarRef},
+    ports::SidecarRef,
     verify,
 };
 use crate::{Error, Result};
@@ -34,11 +33,11 @@ pub fn repair(run: &Run) -> Result<Verification> {
         return Ok(before);
     }
 
-    let sources = sources(run);
+    let files = files_by_session(run);
     let mut bad: HashSet<_> = before.damage.iter().filter_map(Damage::object).collect();
     let mut failures = Vec::new();
     for key in keys {
-        let paths = sources.get(key).cloned().unwrap_or_default();
+        let paths = files.get(key).cloned().unwrap_or_default();
         failures.extend(mend(run, key, &paths, &mut bad).err());
         run.cancel.check()?;
     }
@@ -46,28 +45,6 @@ pub fn repair(run: &Run) -> Result<Verification> {
     let mut after = verify(run)?.after(before);
     after.unchecked.extend(failures);
     Ok(after)
-}
-
-/// Where each session has been seen: in the notes, or in the agent's folders today.
-pub(super) fn sources(run: &Run) -> BTreeMap<CatalogKey, BTreeSet<PathBuf>> {
-    let mut sources = BTreeMap::<_, BTreeSet<_>>::new();
-    let mut noted = HashSet::new();
-    for note in run.notes.sources() {
-        if let Some(archived) = note.archived {
-            noted.insert(note.path.clone());
-            sources.entry(archived.key).or_default().insert(note.path);
-        }
-    }
-    for path in discover(run, &agent_folders(run), &mut Vec::new()) {
-        if !noted.contains(&path)
-            && run.may_be_session(&path)
-            && let Ok(Ok(subject)) = Subject::of(run, &path, None)
-            && let Ok(Some(key)) = known_key(run, &subject, None)
-        {
-            sources.entry(key).or_default().insert(path);
-        }
-    }
-    sources
 }
 
 fn mend(
@@ -82,7 +59,7 @@ fn mend(
         // No copy of the catalog is left, so the session starts again from its files.
         drop(work);
         let mut existing = paths.iter().filter(|path| run.exists(path));
-        return existing.try_for_each(|path| checkpoint::checkpoint_named(run, path).map(drop));
+        return existing.try_for_each(|path| checkpoint_named(run, path).map(drop));
     };
 
     let mut wanted = bad.clone();
@@ -107,7 +84,7 @@ fn mend(
                 )?;
             }
         }
-        for reference in references(run, path) {
+        for reference in sidecars_of(run, path) {
             let objects = sidecar_again(run, &catalog, &reference, &wanted);
             keep(objects, &mut wanted)?;
         }
@@ -115,17 +92,6 @@ fn mend(
     work.commit(&catalog)?;
     *bad = wanted;
     Ok(())
-}
-
-/// The sidecars that the file at `path` names, or named at its last checkpoint.
-pub(super) fn references(run: &Run, path: &std::path::Path) -> Vec<SidecarRef> {
-    let noted = run.notes.source(path).and_then(|note| note.archived);
-    let sidecars = noted.map(|archived| archived.scan.sidecars).unwrap_or_default();
-    let mut found = Scan { sidecars, ..Scan::default() };
-    if let Ok(mut input) = Input::session(run, path) {
-        drop(scan::extend(run.agent_at(path), &mut input, &mut found, &mut Vec::new()));
-    }
-    found.sidecars
 }
 
 fn sidecar_again(

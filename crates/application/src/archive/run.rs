@@ -3,10 +3,9 @@
 use std::{
     cmp::Reverse,
     collections::HashMap,
-    hash::Hash,
     ops::Deref,
     path::Path,
-    sync::{Arc, Mutex, OnceLock, PoisonError},
+    sync::{Arc, OnceLock},
 };
 
 use hoarder_domain::{
@@ -17,6 +16,7 @@ use hoarder_domain::{
 
 use super::{
     Archive, Job, Policy,
+    memo::{Memo, Once},
     ports::{Flaw, OptOut, Refusal, SessionFolder, SidecarRef, SourceNote},
     stored_header,
     whereabouts::Whereabouts,
@@ -253,43 +253,5 @@ impl Run {
         }
         let bytes = self.files.sidecar_bytes(Path::new(&reference.path))?;
         if bytes > MAX_SIDECAR_BYTES { Err(Refusal::TooLarge) } else { Ok(bytes) }
-    }
-}
-
-/// A value worked out on first use, by one thread. A failure is not kept.
-#[derive(Debug)]
-pub(super) struct Once<T>(OnceLock<T>, Mutex<()>);
-
-impl<T> Default for Once<T> {
-    fn default() -> Self {
-        Self(OnceLock::new(), Mutex::new(()))
-    }
-}
-
-impl<T> Once<T> {
-    pub fn get(&self, compute: impl FnOnce() -> Result<T>) -> Result<&T> {
-        let _turn = self.1.lock().unwrap_or_else(PoisonError::into_inner);
-        match self.0.get() {
-            Some(value) => Ok(value),
-            None => compute().map(|value| self.0.get_or_init(|| value)),
-        }
-    }
-}
-
-/// A [`Once`] for each key.
-pub(super) struct Memo<K, V>(Mutex<HashMap<K, Arc<Once<Arc<V>>>>>);
-
-impl<K, V> Default for Memo<K, V> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<K: Eq + Hash, V> Memo<K, V> {
-    pub fn get(&self, key: K, compute: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
-        let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let slot = Arc::clone(slots.entry(key).or_default());
-        drop(slots);
-        slot.get(|| compute().map(Arc::new)).cloned()
     }
 }

@@ -8,10 +8,7 @@ use hoarder_domain::{
     settings::{Edit, Sources},
 };
 
-use super::{
-    Checkpoint, Run, Skip,
-    ports::{Agent, SessionFolder},
-};
+use super::{Checkpoint, Run, Skip, ports::Agent};
 use crate::Result;
 
 /// A supported agent, and how it stands on this machine.
@@ -43,11 +40,6 @@ pub fn sources(run: &Run) -> Vec<SourceStatus> {
         last_import: run.notes.last_import(&agent.provider()),
     };
     run.agents.all().map(status).collect()
-}
-
-/// The session folders of the enabled sources, which need not exist.
-pub fn source_folders(run: &Run) -> Vec<SessionFolder> {
-    run.agents.all().filter(|agent| run.collects(*agent)).flat_map(Agent::folders).collect()
 }
 
 /// Replaces the choice of sources.

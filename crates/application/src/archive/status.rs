@@ -7,7 +7,7 @@ use hoarder_domain::{Time, settings::Problem};
 use super::{
     Listing, Run, SessionFilter,
     checkpoint::{Subject, is_blocked, unchanged},
-    import::{agent_folders, discover},
+    discover::{agent_folders, discover},
     list,
     ports::{Failure, OptOut},
 };

@@ -11,7 +11,7 @@ use hoarder_domain::{
     replica::{Ledger, Target},
 };
 
-use super::{Run, run::Memo};
+use super::{Run, memo::Memo};
 use crate::{Error, Result};
 
 /// What a job has read of the receipts. Nothing is read until an object is found missing.

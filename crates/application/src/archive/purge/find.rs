@@ -7,9 +7,9 @@ use hoarder_domain::archive::Catalog;
 use crate::{
     Candidate, Error, Result,
     archive::{
-        Run, find,
+        Run,
+        find::{find, is_part, names},
         ports::{Beginning, PurgeRecord},
-        sessions::names,
     },
     worktree,
 };
@@ -70,10 +70,6 @@ pub fn purged(run: &Run, query: &str, path: &Path) -> Result<PurgeRecord> {
 
 fn records(run: &Run) -> Result<Vec<PurgeRecord>> {
     run.purges.names()?.iter().filter_map(|name| run.purges.read(name).transpose()).collect()
-}
-
-fn is_part(id: &str, text: &str) -> bool {
-    !text.is_empty() && (id.starts_with(text) || id.ends_with(text))
 }
 
 fn matching<'a>(

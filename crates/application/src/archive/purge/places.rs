@@ -9,18 +9,23 @@ use hoarder_domain::archive::{Catalog, CatalogKey, SessionId};
 
 use crate::{
     Error, Result,
-    archive::{Run, ports::PurgeRecord, project_ids, repair, restore::sidecar_folder},
+    archive::{
+        Run,
+        discover::{files_by_session, sidecars_of},
+        ports::PurgeRecord,
+        project_ids,
+        restore::sidecar_folder,
+    },
     index, project,
 };
 
 /// Adds the session's files and sidecars to `record`.
 pub fn note_files(run: &Run, record: &mut PurgeRecord) {
-    let mut sources = repair::sources(run);
-    let files: Vec<_> =
-        record.catalogs.iter().filter_map(|it| sources.remove(it)).flatten().collect();
+    let mut seen = files_by_session(run);
+    let files: Vec<_> = record.catalogs.iter().filter_map(|it| seen.remove(it)).flatten().collect();
     for file in &files {
         // A session's text can name any path, and the user is about to be told to delete these.
-        let spilled = repair::references(run, file).into_iter();
+        let spilled = sidecars_of(run, file).into_iter();
         let spilled = spilled.filter(|it| run.sidecar_bytes(it).is_ok()).map(|it| it.path.into());
         record.sidecars.extend(spilled.chain([recordable(&sidecar_folder(file))]));
     }

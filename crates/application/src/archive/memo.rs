@@ -1,0 +1,47 @@
+//! Values that a job works out once, whichever of its threads asks first.
+
+use std::{
+    collections::HashMap,
+    hash::Hash,
+    sync::{Arc, Mutex, OnceLock, PoisonError},
+};
+
+use crate::Result;
+
+/// A value worked out on first use, by one thread. A failure is not kept.
+#[derive(Debug)]
+pub struct Once<T>(OnceLock<T>, Mutex<()>);
+
+impl<T> Default for Once<T> {
+    fn default() -> Self {
+        Self(OnceLock::new(), Mutex::new(()))
+    }
+}
+
+impl<T> Once<T> {
+    pub fn get(&self, compute: impl FnOnce() -> Result<T>) -> Result<&T> {
+        let _turn = self.1.lock().unwrap_or_else(PoisonError::into_inner);
+        match self.0.get() {
+            Some(value) => Ok(value),
+            None => compute().map(|value| self.0.get_or_init(|| value)),
+        }
+    }
+}
+
+/// A [`Once`] for each key.
+pub struct Memo<K, V>(Mutex<HashMap<K, Arc<Once<Arc<V>>>>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Eq + Hash, V> Memo<K, V> {
+    pub fn get(&self, key: K, compute: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
+        let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let slot = Arc::clone(slots.entry(key).or_default());
+        drop(slots);
+        slot.get(|| compute().map(Arc::new)).cloned()
+    }
+}
