@@ -35,13 +35,11 @@ pub use delete::{delete, live_file};
 pub use find::find;
 pub use import::{Import, ImportOptions, import};
 pub use job::Job;
-pub use policy::Policy;
 use ports::{
     Catalogs, Decisions, Files, Host, Notes, ObjectStore, OptOuts, Projects, Purges, SettingsFile,
     Turns,
 };
 pub use purge::{Purge, PurgePreview, Remains, preview_purge, purge, unblock};
-pub use repair::repair;
 pub use restore::{
     Gap, Placement, Restoration, RestoreOptions, Restored, cat, lost, restore, restore_all,
 };
@@ -55,6 +53,8 @@ pub(crate) use {
     discover::{discover, usual_folders},
     import::import_except,
     input::Input,
+    policy::Policy,
+    repair::repair,
     restore::choose,
     sessions::{project_ids, stored_header},
     verify::damage_in,

@@ -78,7 +78,7 @@ impl Run {
     }
 
     /// The rules for sessions whose working folder is `cwd`.
-    pub fn policy(&self, cwd: Option<&str>) -> Result<Arc<Policy>> {
+    pub(crate) fn policy(&self, cwd: Option<&str>) -> Result<Arc<Policy>> {
         self.policies.get(cwd.map(Into::into), || Policy::of(self, cwd))
     }
 
