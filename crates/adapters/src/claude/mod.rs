@@ -20,7 +20,7 @@ use hoarder_application::{
 };
 use hoarder_domain::archive::{FileName, Provider};
 
-use crate::jsonl::id_in_name;
+use crate::jsonl::{id_in_name, resume};
 
 /// One installation of Claude Code.
 #[derive(Clone, Debug)]
@@ -99,6 +99,6 @@ impl Agent for Claude {
     }
 
     fn reader(&self, state: Option<&str>) -> Box<dyn LineReader> {
-        Box::new(reader::Reader::resume(state))
+        resume::<reader::Reader>(state)
     }
 }

@@ -62,10 +62,6 @@ impl Part {
 }
 
 impl Reader {
-    pub fn resume(state: Option<&str>) -> Self {
-        state.and_then(|state| serde_json::from_str(state).ok()).unwrap_or_default()
-    }
-
     fn object(&mut self, line: &Object<'_>, raw: &str, out: &mut dyn FnMut(Item<'_>)) {
         if line.kind().is_empty() {
             return out(Item::Problem("this entry has no type, and is passed over".into()));

@@ -19,6 +19,8 @@ use hoarder_application::{
 };
 use hoarder_domain::archive::{FileName, Provider};
 
+use crate::jsonl::resume;
+
 /// One installation of Codex.
 #[derive(Clone, Debug)]
 pub struct Codex {
@@ -86,6 +88,6 @@ impl Agent for Codex {
     }
 
     fn reader(&self, state: Option<&str>) -> Box<dyn LineReader> {
-        Box::new(reader::Reader::resume(state))
+        resume::<reader::Reader>(state)
     }
 }

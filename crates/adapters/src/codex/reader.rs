@@ -62,10 +62,6 @@ struct Part {
 }
 
 impl Reader {
-    pub fn resume(state: Option<&str>) -> Self {
-        state.and_then(|state| serde_json::from_str(state).ok()).unwrap_or_default()
-    }
-
     fn object(&mut self, line: &Object<'_>, raw: &str, out: &mut dyn FnMut(Item<'_>)) {
         if let Some(Meta { id, opening, provider, is_subagent }) = Meta::of(line) {
             self.enter(Some(id.clone()));

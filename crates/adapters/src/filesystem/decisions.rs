@@ -10,7 +10,7 @@ use hoarder_application::{
 use hoarder_domain::archive::CatalogKey;
 use serde_json::json;
 
-use super::{Disk, disk::parent, notes::file_about};
+use super::{Disk, notes::file_about};
 
 /// Decisions as one durable file each under `decisions/`. Its existence is the decision, and its
 /// text says what it is about.
@@ -51,10 +51,9 @@ impl Decisions for FsDecisions {
     fn set(&self, decision: &Decision, holds: bool) -> Result<()> {
         let (file, subject) = self.file_and_subject(decision);
         if holds {
-            self.0.replace(&file, format!("{}\n", json!({ "about": subject })).as_bytes())?;
-        } else if self.0.remove(&file)? {
-            self.0.sync_folder(parent(&file))?;
+            self.0.replace(&file, format!("{}\n", json!({ "about": subject })).as_bytes())
+        } else {
+            self.0.remove_durably(&file)
         }
-        Ok(())
     }
 }

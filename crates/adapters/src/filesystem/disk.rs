@@ -10,6 +10,7 @@ use std::{
 };
 
 use hoarder_application::{Cancel, Error, Result};
+use hoarder_domain::Digest;
 use hoarder_failpoints::Failpoints;
 
 use super::temp::Temp;
@@ -71,6 +72,15 @@ impl Disk {
         })
     }
 
+    /// Those of the names that are digests.
+    pub(super) fn digests<C: FromIterator<Digest>>(
+        &self,
+        folder: &Path,
+        suffix: &str,
+    ) -> Result<C> {
+        Ok(self.list(folder, suffix)?.iter().filter_map(|name| name.parse().ok()).collect())
+    }
+
     /// Puts `bytes` at `path` in one step, durably.
     pub(super) fn replace(self: &Arc<Self>, path: &Path, bytes: &[u8]) -> Result<()> {
         let mut temp = Temp::new(self)?;
@@ -119,6 +129,11 @@ impl Disk {
     /// Removes the file at `path`, and says whether there was one.
     pub(super) fn remove(&self, path: &Path) -> Result<bool> {
         self.step("remove", path, || Ok(if_found(fs::remove_file(path))?.is_some()))
+    }
+
+    /// Removes the file at `path`, if there is one, so that a power cut does not bring it back.
+    pub(super) fn remove_durably(&self, path: &Path) -> Result<()> {
+        if self.remove(path)? { self.sync_folder(parent(path)) } else { Ok(()) }
     }
 
     /// Removes the files in `folder` that have these names, durably. It syncs even if they are gone,

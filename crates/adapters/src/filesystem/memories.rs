@@ -10,7 +10,7 @@ use hoarder_application::{
 };
 use hoarder_domain::{Digest, archive::CatalogKey};
 
-use super::{Disk, disk::parent};
+use super::Disk;
 
 const RECORDS: &str = "memory/records";
 const MARKS: &str = "memory/learned";
@@ -31,27 +31,19 @@ impl FsMemories {
         self.0.path(LEARNED).join(format!("{session}.json"))
     }
 
-    fn digests(&self, folder: &Path, suffix: &str) -> Result<Vec<Digest>> {
-        Ok(self.0.list(folder, suffix)?.iter().filter_map(|name| name.parse().ok()).collect())
-    }
-
     fn set_mark(&self, file: &Path, marked: bool) -> Result<()> {
         match marked {
             true if file.exists() => Ok(()),
             true => self.0.replace(file, b""),
-            false => self.remove(file),
+            false => self.0.remove_durably(file),
         }
-    }
-
-    fn remove(&self, file: &Path) -> Result<()> {
-        if self.0.remove(file)? { self.0.sync_folder(parent(file)) } else { Ok(()) }
     }
 }
 
 impl Memories for FsMemories {
     fn marked(&self) -> Result<Vec<CatalogKey>> {
         let (root, mut keys) = (self.0.path(MARKS), Vec::new());
-        for repository in self.digests(&root, "")? {
+        for repository in self.0.digests::<Vec<_>>(&root, "")? {
             let names = self.0.list(&root.join(repository.to_string()), "")?;
             keys.extend(names.iter().filter_map(|name| CatalogKey::found(repository, name).ok()));
         }
@@ -67,14 +59,14 @@ impl Memories for FsMemories {
     }
 
     fn set_learned(&self, session: &CatalogKey, learned: Option<&Learned>) -> Result<()> {
-        let Some(learned) = learned else { return self.remove(&self.cache(session)) };
+        let Some(learned) = learned else { return self.0.remove_durably(&self.cache(session)) };
         let json = serde_json::to_vec(learned).map_err(std::io::Error::from)?;
         self.0.replace_lazily(&self.cache(session), &json)
     }
 
     fn records(&self) -> Result<Vec<(Digest, Vec<u8>)>> {
         let mut records = Vec::new();
-        for id in self.digests(&self.0.path(RECORDS), ".json")? {
+        for id in self.0.digests::<Vec<_>>(&self.0.path(RECORDS), ".json")? {
             records.extend(self.0.read(&self.record(id))?.map(|json| (id, json)));
         }
         Ok(records)
@@ -85,11 +77,11 @@ impl Memories for FsMemories {
     }
 
     fn remove_record(&self, id: Digest) -> Result<()> {
-        self.remove(&self.record(id))
+        self.0.remove_durably(&self.record(id))
     }
 
     fn sent(&self, location: Digest) -> Result<HashSet<Digest>> {
-        Ok(self.digests(&self.0.path(SENT).join(location.to_string()), "")?.into_iter().collect())
+        self.0.digests(&self.0.path(SENT).join(location.to_string()), "")
     }
 
     fn set_sent(&self, location: Digest, id: Digest, sent: bool) -> Result<()> {

@@ -51,8 +51,7 @@ impl ObjectStore for FsObjects {
     }
 
     fn list(&self) -> Result<Vec<Digest>> {
-        let names = self.0.list(&self.0.path(FOLDER), ".gz")?;
-        Ok(names.iter().filter_map(|name| name.parse().ok()).collect())
+        self.0.digests(&self.0.path(FOLDER), ".gz")
     }
 
     fn remove(&self, digest: Digest) -> Result<()> {

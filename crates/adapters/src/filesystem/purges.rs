@@ -5,7 +5,7 @@ use hoarder_application::{
     archive::ports::{PurgeRecord, Purges},
 };
 
-use super::{Disk, disk::parent};
+use super::Disk;
 
 const FOLDER: &str = "decisions/purged";
 
@@ -36,7 +36,6 @@ impl Purges for FsPurges {
     }
 
     fn remove(&self, name: &str) -> Result<()> {
-        let path = self.path(name);
-        if self.0.remove(&path)? { self.0.sync_folder(parent(&path)) } else { Ok(()) }
+        self.0.remove_durably(&self.path(name))
     }
 }

@@ -75,17 +75,11 @@ impl Receipts for FsReceipts {
     }
 
     fn requeued(&self, location: Digest) -> Result<HashSet<Digest>> {
-        let names = self.0.list(&self.0.path(REQUEUED).join(location.to_string()), "")?;
-        Ok(names.iter().filter_map(|name| name.parse().ok()).collect())
+        self.0.digests(&self.0.path(REQUEUED).join(location.to_string()), "")
     }
 
     fn set_requeued(&self, location: Digest, digest: Digest, requeued: bool) -> Result<()> {
         let file = self.0.path(REQUEUED).join(format!("{location}/{digest}"));
-        if requeued {
-            self.0.replace(&file, b"")?;
-        } else if self.0.remove(&file)? {
-            self.0.sync_folder(parent(&file))?;
-        }
-        Ok(())
+        if requeued { self.0.replace(&file, b"") } else { self.0.remove_durably(&file) }
     }
 }

@@ -10,17 +10,26 @@ pub mod tags;
 
 pub use bounded::{list, tree};
 pub use chain::Chain;
+use hoarder_application::conversation::LineReader;
 use hoarder_domain::Digest;
 pub use json::{cost, count, field, objects_in, text};
 pub use line::{first_of, read_line};
 pub use object::Object;
 pub use recent::Recent;
+use serde::de::DeserializeOwned;
 
 /// Longer ids are no agent's, and would be copied into every record.
 pub const MAX_ID_BYTES: usize = 1024;
 
 /// No system takes a longer path, and every folder in one is looked into for settings.
 const MAX_FOLDER_BYTES: usize = 32_768;
+
+/// A reader that goes on from its saved `state`, or that starts afresh without one that it can read.
+pub fn resume<R: LineReader + Default + DeserializeOwned + 'static>(
+    state: Option<&str>,
+) -> Box<dyn LineReader> {
+    Box::new(state.and_then(|state| serde_json::from_str::<R>(state).ok()).unwrap_or_default())
+}
 
 /// As much of a working folder as can be real.
 pub fn folder(cwd: impl AsRef<str>) -> String {

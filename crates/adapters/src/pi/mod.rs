@@ -23,7 +23,10 @@ use hoarder_domain::{
 };
 use serde_json::Value;
 
-use crate::filesystem::{expand_home, read_small};
+use crate::{
+    filesystem::{expand_home, read_small},
+    jsonl::resume,
+};
 
 /// One installation of Pi.
 #[derive(Clone, Debug)]
@@ -139,7 +142,7 @@ impl Agent for Pi {
     }
 
     fn reader(&self, state: Option<&str>) -> Box<dyn LineReader> {
-        Box::new(reader::Reader::resume(state))
+        resume::<reader::Reader>(state)
     }
 
     fn sidecars_in(&self, line: &[u8], number: u64) -> Vec<SidecarRef> {

@@ -19,10 +19,6 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn resume(state: Option<&str>) -> Self {
-        state.and_then(|state| serde_json::from_str(state).ok()).unwrap_or_default()
-    }
-
     fn object(&mut self, wire: &Wire<'_>, raw: &str, out: &mut dyn FnMut(Item<'_>)) {
         let Some(kind) = text(wire.r#type) else {
             return out(Item::Problem("this entry has no type, and is passed over".into()));
