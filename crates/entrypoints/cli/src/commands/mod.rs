@@ -1,28 +1,14 @@
-//! One module for each command: its call to the library, its JSON and its text.
+//! One module for each command: its arguments, its call to the library, its JSON and its text.
 
-mod cat;
+pub mod archive;
 pub mod compact;
 pub mod config;
-mod git;
-mod import;
-pub mod index;
-mod log;
+pub mod conversation;
 pub mod memory;
-mod prune;
-mod pull;
-pub mod purge;
-pub mod read;
-mod restore;
+pub mod replica;
 pub mod search;
 pub mod serve;
-mod sessions;
 mod sources;
-pub mod stats;
-mod status;
-mod storage;
-mod sync;
-mod verify;
-mod watch;
 
 use std::io::{self, Write};
 
@@ -38,33 +24,33 @@ use crate::{
 
 pub async fn run(command: Command, output: &Output) -> Result<Exit> {
     match command {
-        Command::Import(args) => import::run(&open(output)?, args, output).await,
-        Command::Watch => watch::run(&open(output)?, output).await,
-        Command::Status => status::run(&Hoarder::open()?, output).await,
-        Command::Sessions(args) => sessions::run(&open(output)?, args, output).await,
-        Command::Search(args) => search::run(&open(output)?, *args, output).await,
-        Command::Grep(args) => read::grep::run(&open(output)?, args, output).await,
-        Command::Show(args) => read::show::run(&open(output)?, args, output).await,
-        Command::Get(args) => read::get::run(&open(output)?, args, output).await,
-        Command::Export(args) => read::export::run(&open(output)?, args, output).await,
+        Command::Import(args) => archive::import::run(&open(output)?, args, output).await,
+        Command::Watch => archive::watch::run(&open(output)?, output).await,
+        Command::Status => archive::status::run(&Hoarder::open()?, output).await,
+        Command::Sessions(args) => archive::sessions::run(&open(output)?, args, output).await,
+        Command::Search(args) => search::query::run(&open(output)?, *args, output).await,
+        Command::Grep(args) => conversation::grep::run(&open(output)?, args, output).await,
+        Command::Show(args) => conversation::show::run(&open(output)?, args, output).await,
+        Command::Get(args) => conversation::get::run(&open(output)?, args, output).await,
+        Command::Export(args) => conversation::export::run(&open(output)?, args, output).await,
         Command::Compact(args) => compact::run(&open(output)?, args, output).await,
         Command::Serve(args) => serve::run(open(output)?, args, output).await,
-        Command::Stats(args) => stats::run(&open(output)?, args, output).await,
+        Command::Stats(args) => search::stats::run(&open(output)?, args, output).await,
         Command::Memory(args) => memory::run(&open(output)?, args, output).await,
-        Command::Index(args) => index::run(&open(output)?, args, output).await,
+        Command::Index(args) => search::index::run(&open(output)?, args, output).await,
         Command::Rebuild(args) => {
-            index::run(&open(output)?, index::Args::Rebuild(args), output).await
+            search::index::run(&open(output)?, search::index::Args::Rebuild(args), output).await
         }
-        Command::Log { session } => log::run(&open(output)?, &session, output).await,
-        Command::Cat(args) => cat::run(&open(output)?, args, output).await,
-        Command::Restore(args) => restore::run(&open(output)?, args, output).await,
-        Command::Verify(args) => verify::run(&open(output)?, args, output).await,
-        Command::Storage(choice) => storage::run(&Hoarder::open()?, choice, output).await,
-        Command::Sync => sync::run(&open(output)?, output).await,
-        Command::Pull(args) => pull::run(&open(output)?, args, output).await,
-        Command::Prune(args) => prune::run(&open(output)?, args, output).await,
-        Command::Purge(args) => purge::run(&open(output)?, args, output).await,
-        Command::Git { switch } => git::run(&open(output)?, switch, output).await,
+        Command::Log { session } => archive::log::run(&open(output)?, &session, output).await,
+        Command::Cat(args) => archive::cat::run(&open(output)?, args, output).await,
+        Command::Restore(args) => archive::restore::run(&open(output)?, args, output).await,
+        Command::Verify(args) => archive::verify::run(&open(output)?, args, output).await,
+        Command::Storage(choice) => replica::storage::run(&Hoarder::open()?, choice, output).await,
+        Command::Sync => replica::sync::run(&open(output)?, output).await,
+        Command::Pull(args) => replica::pull::run(&open(output)?, args, output).await,
+        Command::Prune(args) => replica::prune::run(&open(output)?, args, output).await,
+        Command::Purge(args) => archive::purge::run(&open(output)?, args, output).await,
+        Command::Git { switch } => archive::git::run(&open(output)?, switch, output).await,
         Command::Config(args) => config::run(args, output).await,
         Command::Completions { shell } => {
             let mut script = Vec::new();

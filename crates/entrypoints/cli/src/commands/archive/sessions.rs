@@ -1,11 +1,12 @@
-use std::collections::HashMap;
+use std::{collections::HashMap, path::PathBuf};
 
 use serde_json::{Value, json};
 use session_hoarder::{Glance, Hoarder, Provider, Result, SessionFilter, SessionSummary};
 
-use super::{notices_json, old_archive, worst};
 use crate::{
-    Exit, args,
+    Exit,
+    args::Scope,
+    commands::{notices_json, old_archive, worst},
     output::{
         Align::{Left, Right},
         Line, Output, Style, table, width,
@@ -13,7 +14,16 @@ use crate::{
     },
 };
 
-pub async fn run(hoarder: &Hoarder, args: args::Sessions, output: &Output) -> Result<Exit> {
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    scope: Scope,
+    /// Only the project that this folder belongs to
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+}
+
+pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
     let provider = args.scope.source.map(Into::into);
     let filter = SessionFilter { provider, since: args.scope.since.0, project: args.project };
     let listing = hoarder.sessions(filter).await?;

@@ -1,8 +1,13 @@
 use serde_json::json;
 use session_hoarder::{Hoarder, Result};
 
-use super::path_json;
-use crate::{Exit, args::Switch, output::Output};
+use crate::{Exit, commands::path_json, output::Output};
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Switch {
+    Enable,
+    Disable,
+}
 
 pub async fn run(hoarder: &Hoarder, switch: Switch, output: &Output) -> Result<Exit> {
     let enabled = switch == Switch::Enable;

@@ -3,9 +3,9 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 use session_hoarder::{BucketKey, CatalogKey, Dialog, Error, Hoarder, Purge, Remains, Result};
 
-use super::path_json;
 use crate::{
     Exit,
+    commands::path_json,
     output::{
         Output, prompt,
         words::{count, size},

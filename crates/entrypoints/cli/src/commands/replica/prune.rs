@@ -2,14 +2,24 @@ use serde_json::{Value, json};
 use session_hoarder::{Hoarder, Pruned, Result};
 
 use crate::{
-    Exit, args,
+    Exit,
     output::{
         Output, error_json, prompt,
         words::{count, size},
     },
 };
 
-pub async fn run(hoarder: &Hoarder, args: args::Prune, output: &Output) -> Result<Exit> {
+#[derive(clap::Args)]
+pub struct Args {
+    /// Show what would go, and make no request
+    #[arg(long)]
+    dry_run: bool,
+    /// Do not ask
+    #[arg(long, short)]
+    yes: bool,
+}
+
+pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
     let preview = hoarder.preview_prune().await?;
     let (target, objects, bytes) = (preview.target.to_string(), preview.objects, preview.bytes);
     let offer = match objects {

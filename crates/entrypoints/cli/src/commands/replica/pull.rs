@@ -1,16 +1,23 @@
 use serde_json::json;
 use session_hoarder::{Hoarder, Pull, Result, words::memories};
 
-use super::{session_failures, worst};
 use crate::{
-    Exit, args,
+    Exit,
+    commands::{session_failures, worst},
     output::{
         Output,
         words::{count, size},
     },
 };
 
-pub async fn run(hoarder: &Hoarder, args: args::Pull, output: &Output) -> Result<Exit> {
+#[derive(clap::Args)]
+pub struct Args {
+    /// Also take revisions whose objects the bucket has lost, for `restore --partial`
+    #[arg(long)]
+    partial: bool,
+}
+
+pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
     let pull =
         output.with_progress(hoarder, "Pulling", async |it| it.pull(args.partial).await).await?;
     let failures = session_failures(&pull.failures, output);

@@ -6,10 +6,10 @@ use std::{
 use serde_json::{Value, json};
 use session_hoarder::{Error, Hoarder, IndexReport, Result, Saved};
 
-use super::{path_json, session_failures, worst};
 use crate::{
     Exit,
     args::{Since, Source, parse_since},
+    commands::{path_json, session_failures, worst},
     output::{Output, words::count},
 };
 

@@ -1,14 +1,59 @@
+use clap::{Subcommand, builder::NonEmptyStringValueParser};
 use serde_json::{Value, json};
 use session_hoarder::{Error, Hoarder, Result, Setup, SetupOptions, Target, TargetDraft};
 
 use crate::{
     Exit,
-    args::{S3, Storage},
     output::{Output, prompt},
 };
 
-pub async fn run(hoarder: &Hoarder, choice: Storage, output: &Output) -> Result<Exit> {
-    let Storage::S3(args) = choice else {
+#[derive(Subcommand)]
+pub enum Args {
+    /// Stop uploading. The bucket and its settings stay as they are
+    Local,
+    /// Upload to a bucket. What is not given stays as configured, or is asked for on a terminal
+    S3(Box<S3>),
+}
+
+#[derive(clap::Args)]
+pub struct S3 {
+    /// The bucket, which must exist
+    #[arg(long)]
+    bucket: Option<String>,
+    /// The bucket's region
+    #[arg(long)]
+    region: Option<String>,
+    /// An AWS profile, in place of the standard credential chain
+    #[arg(long, value_parser = NonEmptyStringValueParser::new())]
+    profile: Option<String>,
+    /// Drop the configured profile, and use the standard credential chain
+    #[arg(long, conflicts_with = "profile")]
+    no_profile: bool,
+    /// Your name for this target [default: backup]
+    #[arg(long, value_name = "NAME")]
+    target_id: Option<String>,
+    /// What every key starts with, or / for nothing [default: session-hoarder]
+    #[arg(long)]
+    prefix: Option<String>,
+    /// The address of an S3-compatible service
+    #[arg(long, value_name = "URL", value_parser = NonEmptyStringValueParser::new())]
+    endpoint: Option<String>,
+    /// Drop the configured endpoint, and use Amazon S3
+    #[arg(long, conflicts_with = "endpoint")]
+    no_endpoint: bool,
+    /// Put the bucket's name in the path and not the host name [default: true with --endpoint]
+    #[arg(long, alias = "force-path-style", value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
+    path_style: Option<bool>,
+    /// Ask nothing, and save only after a verified test upload
+    #[arg(long)]
+    test: bool,
+    /// Ask nothing
+    #[arg(long, short)]
+    yes: bool,
+}
+
+pub async fn run(hoarder: &Hoarder, choice: Args, output: &Output) -> Result<Exit> {
+    let Args::S3(args) = choice else {
         hoarder.select_local().await?;
         let text = "Storage is local: nothing is uploaded, and any bucket stays as it is";
         output.report(|| json!({ "storageTarget": "local" }), || vec![text.into()])?;

@@ -1,6 +1,6 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use serde_json::{Value, json};
@@ -9,9 +9,10 @@ use session_hoarder::{
     Skip, Warning,
 };
 
-use super::{index, old_archive, path_json, sources::upload_notice};
 use crate::{
-    Exit, args,
+    Exit,
+    args::Scope,
+    commands::{old_archive, path_json, search::index, sources::upload_notice},
     output::{
         Output,
         words::{count, size},
@@ -21,7 +22,19 @@ use crate::{
 /// A first import meets many sidecars that a reboot has long since removed.
 const MISSING_SIDECARS_SHOWN: usize = 5;
 
-pub async fn run(hoarder: &Hoarder, args: args::Import, output: &Output) -> Result<Exit> {
+#[derive(clap::Args)]
+pub struct Args {
+    /// Files, folders and pi-archive databases to read in place of the sources' own folders
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    scope: Scope,
+    /// Name each file that was left out, with the reason
+    #[arg(long)]
+    explain_skips: bool,
+}
+
+pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
     let (only, sources) = (args.scope.source.map(Provider::from), hoarder.sources().await?);
     let mut off: Vec<_> = sources.iter().filter(|it| it.installed && !it.enabled).collect();
     off.retain(|it| args.paths.is_empty() && only.as_ref().is_none_or(|only| *only == it.provider));

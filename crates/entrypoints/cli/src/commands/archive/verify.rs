@@ -1,16 +1,29 @@
 use serde_json::{Value, json};
 use session_hoarder::{Affected, BucketAudit, Damage, Hoarder, Result, Verification};
 
-use super::downloading;
 use crate::{
-    Exit, args,
+    Exit,
+    args::Download,
+    commands::downloading,
     output::{
         Output, error_json,
         words::{count, revisions, size},
     },
 };
 
-pub async fn run(hoarder: &Hoarder, args: args::Verify, output: &Output) -> Result<Exit> {
+#[derive(clap::Args)]
+pub struct Args {
+    /// Heal damage from the history logs, from source files and from S3
+    #[arg(long)]
+    repair: bool,
+    /// Also download and check what was uploaded to S3
+    #[arg(long)]
+    remote: bool,
+    #[command(flatten)]
+    download: Download,
+}
+
+pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
     let job = async |it: Hoarder| match (args.repair, args.remote) {
         (false, false) => it.verify().await,
         (false, true) => it.verify_remote().await,

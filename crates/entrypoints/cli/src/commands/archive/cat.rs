@@ -2,13 +2,25 @@ use std::io::{self, IsTerminal, Write};
 
 use session_hoarder::{Hoarder, Result};
 
-use super::downloading;
 use crate::{
-    Exit, args,
+    Exit,
+    args::Download,
+    commands::downloading,
     output::{Output, SafeWriter},
 };
 
-pub async fn run(hoarder: &Hoarder, args: args::Cat, output: &Output) -> Result<Exit> {
+#[derive(clap::Args)]
+pub struct Args {
+    /// The session's id, a unique start or end of it, or its file's path
+    session: String,
+    /// The revision, in place of the last one that its agent can open
+    #[arg(long, value_name = "N")]
+    revision: Option<u32>,
+    #[command(flatten)]
+    download: Download,
+}
+
+pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
     let out = || -> Box<dyn Write + Send> {
         match io::stdout() {
             terminal if terminal.is_terminal() => Box::new(SafeWriter::new(terminal)),

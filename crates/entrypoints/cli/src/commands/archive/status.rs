@@ -3,9 +3,9 @@ use session_hoarder::{
     Backlog, Effect, Failure, Hoarder, Notice, ReplicaStatus, Result, SessionSummary, Status,
 };
 
-use super::{notices_json, old_archive, path_json, storage::target_json, worst};
 use crate::{
     Exit,
+    commands::{notices_json, old_archive, path_json, replica::storage::target_json, worst},
     output::{
         Output, error_json,
         words::{count, size, when},

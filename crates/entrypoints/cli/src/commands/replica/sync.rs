@@ -1,9 +1,9 @@
 use serde_json::{Value, json};
 use session_hoarder::{Effect, Error, Hoarder, ImportOptions, Result, Upload};
 
-use super::{import, session_failures};
 use crate::{
     Exit,
+    commands::{archive::import, session_failures},
     output::{
         Output,
         words::{count, size},

@@ -1,13 +1,37 @@
+use std::path::PathBuf;
+
 use serde_json::{Value, json};
 use session_hoarder::{Gap, Hoarder, Placement, Restoration, RestoreOptions, Restored, Result};
 
-use super::{downloading, notices_json, path_json, session_failures, worst};
 use crate::{
-    Exit, args,
+    Exit,
+    args::Download,
+    commands::{downloading, notices_json, path_json, session_failures, worst},
     output::{Output, words::count},
 };
 
-pub async fn run(hoarder: &Hoarder, args: args::Restore, output: &Output) -> Result<Exit> {
+#[derive(clap::Args)]
+pub struct Args {
+    /// The session's id, a unique start or end of it, or its file's path
+    #[arg(required_unless_present = "all")]
+    session: Option<String>,
+    /// Restore every session
+    #[arg(long, conflicts_with_all = ["session", "revision"])]
+    all: bool,
+    /// The revision, in place of the last one that its agent can open
+    #[arg(long, value_name = "N")]
+    revision: Option<u32>,
+    /// Write into this folder
+    #[arg(long, value_name = "DIR")]
+    to: Option<PathBuf>,
+    /// Save what is intact of a damaged session, and name the gaps
+    #[arg(long)]
+    partial: bool,
+    #[command(flatten)]
+    download: Download,
+}
+
+pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
     let options = RestoreOptions { to: args.to, partial: args.partial };
     let Some(session) = args.session else {
         let all = async |it: Hoarder| it.restore_all(options.clone()).await;

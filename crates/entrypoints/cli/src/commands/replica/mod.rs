@@ -1,0 +1,6 @@
+//! The commands for the archive's copy in a bucket.
+
+pub mod prune;
+pub mod pull;
+pub mod storage;
+pub mod sync;

@@ -1,0 +1,5 @@
+//! The commands that query the index and look after it.
+
+pub mod index;
+pub mod query;
+pub mod stats;
