@@ -239,7 +239,7 @@ async fn status(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
     if !status.unread.is_empty() {
         output.note("`hoarder memory learn SESSION` tries again, and fetches what is only in S3");
     }
-    output.errors(status.damaged.iter().map(|error| (error.to_string(), error)));
+    output.errors(&status.damaged);
     let by_type = status.by_kind.iter().map(|(kind, count)| (kind.name().into(), json!(count)));
     let unread = status.unread.iter().map(|(key, it)| json!({ "id": key.id(), "message": it }));
     let json = json!({

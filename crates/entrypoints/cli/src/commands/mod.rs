@@ -14,7 +14,7 @@ use std::io::{self, Write};
 
 use clap::CommandFactory;
 use serde_json::{Value, json};
-use session_hoarder::{CatalogKey, Effect, Error, Hoarder, Notice, Result};
+use session_hoarder::{CatalogKey, Effect, Error, Hoarder, Notice, Origin, Result};
 
 use crate::{
     Exit,
@@ -85,9 +85,15 @@ async fn downloading<T>(
     }
 }
 
+/// The key of the session that `--session` names.
+async fn key_of(hoarder: &Hoarder, session: Option<&str>) -> Result<Option<CatalogKey>> {
+    let Some(session) = session else { return Ok(None) };
+    Ok(Some(hoarder.catalog(session).await?.key().clone()))
+}
+
 /// Reports what went wrong with single sessions, and gives the same as JSON.
 fn session_failures(failures: &[(CatalogKey, Error)], output: &Output) -> Value {
-    output.errors(failures.iter().map(|(key, it)| (format!("{}: {it}", key.label()), it)));
+    output.errors_as(failures.iter().map(|(key, it)| (format!("{}: {it}", key.label()), it)));
     failures.iter().map(|(key, it)| json!({ "id": key.id(), "message": it.explained() })).collect()
 }
 
@@ -110,6 +116,14 @@ fn notices_json(notices: &[Notice]) -> Value {
         json!({ "kind": kind, "revision": notice.revision(), "message": notice.to_string() })
     };
     notices.iter().map(one).collect()
+}
+
+fn origin_json(origin: Origin) -> &'static str {
+    match origin {
+        Origin::Conversation => "conversation",
+        Origin::Output => "output",
+        Origin::Sidecar => "sidecar",
+    }
 }
 
 /// A path in JSON. Bytes that are not UTF-8 become U+FFFD.

@@ -83,7 +83,12 @@ impl Output {
     }
 
     /// Reports errors that did not stop the command, and then each of their hints once.
-    pub fn errors<'a>(&self, errors: impl IntoIterator<Item = (String, &'a Error)>) {
+    pub fn errors<'a>(&self, errors: impl IntoIterator<Item = &'a Error>) {
+        self.errors_as(errors.into_iter().map(|error| (error.to_string(), error)));
+    }
+
+    /// The same, each in the words that come with it.
+    pub fn errors_as<'a>(&self, errors: impl IntoIterator<Item = (String, &'a Error)>) {
         let mut hints = Vec::new();
         for (text, error) in errors {
             say("error", text);
@@ -94,7 +99,7 @@ impl Output {
 
     /// Reports the error that ended the command.
     pub fn fatal(&self, error: &Error) {
-        self.errors([(error.to_string(), error)]);
+        self.errors([error]);
         let mut document = error_json(error);
         if let Error::AmbiguousSession { candidates, .. } = error {
             for candidate in candidates {

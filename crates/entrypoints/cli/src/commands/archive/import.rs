@@ -87,7 +87,7 @@ pub async fn import(
         import.failures.iter().map(|(path, it)| (failure(path, it), it)).collect();
     failures.sort_by(|a, b| a.0.cmp(&b.0));
     failures.dedup_by(|a, b| a.0 == b.0);
-    output.errors(failures);
+    output.errors_as(failures);
     old_archive(hoarder).inspect(|text| output.note(text));
 
     let passed_over = tally.skipped.iter().any(|(_, skip)| !matches!(skip, Skip::NoSession(_)));

@@ -48,7 +48,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
 fn report_all(all: &Restoration, output: &Output) -> Result<Exit> {
     all.restored.iter().for_each(|restored| remark(restored, output));
     let failures = session_failures(&all.failures, output);
-    output.errors(all.unfetched.iter().map(|error| (error.to_string(), error)));
+    output.errors(&all.unfetched);
     let restored: Value = all.restored.iter().map(to_json).collect();
     output.report(|| json!({ "restored": restored, "failures": failures }), || summary(all))?;
     let negative = all.restored.is_empty() || all.restored.iter().any(|it| !it.gaps.is_empty());

@@ -70,7 +70,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
             "the index has no title or totals for some sessions; `hoarder import` updates it",
         );
     }
-    output.errors(listing.unreadable.iter().map(|error| (error.to_string(), error)));
+    output.errors(&listing.unreadable);
     if listing.sessions.is_empty() {
         output.note("no archived session matches; `hoarder import` adds new ones");
         old_archive(hoarder).inspect(|text| output.note(text));

@@ -32,7 +32,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     };
     let job = async |it| output.with_progress(&it, "Verifying", job).await;
     let report = downloading(hoarder, args.download, job).await?;
-    output.errors(report.unchecked.iter().map(|error| (error.to_string(), error)));
+    output.errors(&report.unchecked);
     output.report(|| to_json(&report), || to_text(&report, args.repair))?;
     Ok(match &report {
         report if !report.unchecked.is_empty() => Exit::Failed,

@@ -43,7 +43,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         }
     }
     print(output, if output.is_json() { "]\n" } else { "" })?;
-    output.errors(errors.iter().map(|error| (error.to_string(), error)));
+    output.errors(&errors);
     Ok(worst(&errors))
 }
 

@@ -8,7 +8,7 @@ use session_hoarder::{
 use crate::{
     Exit,
     args::Scope,
-    commands::worst,
+    commands::{key_of, origin_json, worst},
     output::{Line, Output, Style, width, words::count},
 };
 
@@ -30,10 +30,7 @@ pub struct Args {
 }
 
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
-    let session = match &args.session {
-        Some(name) => Some(hoarder.catalog(name).await?.key().clone()),
-        None => None,
-    };
+    let session = key_of(hoarder, args.session.as_deref()).await?;
     let provider = args.scope.source.map(Into::into);
     let filter = SessionFilter { provider, since: args.scope.since.0, project: args.project };
     let grep = Grep { pattern: args.pattern, session, filter, limit: args.limit as usize };
@@ -42,7 +39,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
 
     let (remote, errors): (Vec<_>, Vec<_>) =
         unread.iter().partition(|it| matches!(it, Error::ObjectRemote { .. }));
-    output.errors(errors.iter().map(|error| (error.to_string(), *error)));
+    output.errors(errors.iter().copied());
     if !remote.is_empty() {
         let sessions = count(remote.len(), "session");
         output.note(format_args!(
@@ -95,11 +92,7 @@ fn to_json(line: &GrepLine) -> Value {
         "sessionId": line.session.session.id,
         "entryId": line.entry_id,
         "snippet": line.snippet.text,
-        "in": match line.origin {
-            Origin::Conversation => "conversation",
-            Origin::Output => "output",
-            Origin::Sidecar => "sidecar",
-        },
+        "in": origin_json(line.origin),
         "line": line.line,
         "role": line.role,
         "timestamp": line.at,

@@ -61,7 +61,7 @@ fn usage(usage: &Usage) -> String {
         (usage.cache_write, "cache write"),
     ];
     let tokens = |(number, name): (Option<u64>, &str)| {
-        Some(format!("{} {name}", words::count(number?, "token").split(' ').next()?))
+        Some(format!("{} {name}", words::number(number? as usize)))
     };
     let tokens = counts.into_iter().filter_map(tokens).collect::<Vec<_>>().join(", ");
     let cost =

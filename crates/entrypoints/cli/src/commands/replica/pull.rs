@@ -22,7 +22,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         output.with_progress(hoarder, "Pulling", async |it| it.pull(args.partial).await).await?;
     let failures = session_failures(&pull.failures, output);
     let Pull { found, sessions, revisions, objects, bytes, purged, .. } = pull;
-    output.errors(pull.memory.failures.iter().map(|it| (it.to_string(), it)));
+    output.errors(&pull.memory.failures);
     let exit = worst(pull.failures.iter().map(|(_, error)| error));
 
     let mut lines = vec![match (found, revisions + objects) {

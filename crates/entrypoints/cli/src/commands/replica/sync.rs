@@ -24,7 +24,7 @@ pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
                 .iter()
                 .for_each(|it| output.warn(format_args!("a Git catalog was not written: {it}")));
             let failures = session_failures(&upload.failures, output);
-            output.errors(upload.memory.failures.iter().map(|it| (it.to_string(), it)));
+            output.errors(&upload.memory.failures);
             let Upload { sessions, revisions, bytes, withheld, .. } = upload;
             json["upload"] = json!({ "sessions": sessions, "revisions": revisions, "bytes": bytes, "withheld": withheld, "memoryRecords": upload.memory.records, "failures": failures });
             lines.extend(describe(hoarder, &upload));
@@ -39,7 +39,7 @@ pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
                 .into(),
         ),
         Err(error) => {
-            output.errors([(error.to_string(), &error)]);
+            output.errors([&error]);
             json["error"] = crate::output::error_json(&error);
             exit = Exit::Failed;
         }

@@ -10,6 +10,7 @@ use session_hoarder::{
 use crate::{
     Exit,
     args::{Scope, Since, parse_since},
+    commands::{key_of, origin_json},
     output::{Line, Output, Style, width, words::when},
 };
 
@@ -90,10 +91,7 @@ impl Role {
 }
 
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
-    let session = match &args.session {
-        Some(name) => Some(hoarder.catalog(name).await?.key().clone()),
-        None => None,
-    };
+    let session = key_of(hoarder, args.session.as_deref()).await?;
     let search = Search {
         fts: args.fts,
         sessions: args.sessions,
@@ -228,11 +226,7 @@ fn to_json(hit: &Hit, incomplete: bool) -> Value {
         "snippet": if text.is_empty() { UNAVAILABLE } else { text },
         "highlights": hit.snippet.highlights.iter().map(|it| json!([characters(it.start), characters(it.end)])).collect::<Value>(),
         "match": hit.fit.name(),
-        "in": match hit.origin {
-            Origin::Conversation => "conversation",
-            Origin::Output => "output",
-            Origin::Sidecar => "sidecar",
-        },
+        "in": origin_json(hit.origin),
         "role": hit.role,
         "tool": hit.tool,
         "timestamp": hit.at,

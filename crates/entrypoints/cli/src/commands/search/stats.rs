@@ -1,9 +1,8 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use indicatif::HumanCount;
 use serde_json::{Value, json};
-use session_hoarder::{GroupBy, Hoarder, Result, Stats, Totals, Within};
+use session_hoarder::{GroupBy, Hoarder, Result, Stats, Totals, Within, words};
 use unicode_width::UnicodeWidthStr;
 
 use crate::{
@@ -63,7 +62,7 @@ fn cost(cost: Option<f64>) -> String {
 }
 
 fn to_text(stats: &Stats, heading: &str, unnamed: &str) -> Vec<Line> {
-    let number = |it: Option<u64>| it.map_or("-".into(), |it| HumanCount(it).to_string());
+    let number = |it: Option<u64>| it.map_or("-".into(), |it| words::number(it as usize));
     let row = |name: &str, Totals { sessions, messages, usage, .. }: &Totals| {
         let counts = [
             Some(*sessions as u64),
