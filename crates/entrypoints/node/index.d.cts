@@ -2,32 +2,6 @@
 
 /** A handle on one archive. A `session` is an id, a unique start or end of one, or a file's path. */
 export declare class Hoarder {
-  /**
-   * Summarises the branch up to `leaf`, less what `cut` keeps. Gives null if nothing is before that.
-   * A file is archived first, and is not changed.
-   */
-  compact(session: string, cut?: Cut | undefined | null, leaf?: string | undefined | null): Promise<Compaction | null>
-  /** Searches, for a person. */
-  search(search: Search): Promise<Found>
-  round(session: string, entry: string): Promise<Round>
-  /** A file in which Pi can resume a session, which is restored first if need be. */
-  fileToResume(session: string, ask?: (question: Question) => Promise<string | undefined>): Promise<string>
-  /** A shell command that resumes a session in its own agent. It is restored first if need be. */
-  resumeCommand(session: string, ask?: (question: Question) => Promise<string | undefined>): Promise<string>
-  /** A tool's answer, with only what a model may see. */
-  answer(call: ToolCall): Promise<ToolAnswer>
-  /** The top sessions for a topic, and the question that has a model rank them. */
-  reranking(topic: string): Promise<Reranking>
-  /** The candidates that the model's answer to that question names. */
-  readRanking(answer: string, candidates: number): Array<Ranked>
-  /** Deletes a session's files after a verified checkpoint, unless one is `open`. Gives their paths. */
-  delete(session: string, open?: string | undefined | null): Promise<Array<string>>
-  /** The totals of the project that a folder belongs to, or of all. */
-  stats(project?: string | undefined | null): Promise<Stats>
-  /** Reads the settings to find the archive. */
-  static open(options?: OpenOptions | undefined | null): Promise<Hoarder>
-  /** The archive's folder. */
-  get root(): string
   /** Archives one session file as it is now. */
   checkpoint(path: string): Promise<Checkpoint>
   /** Archives every session in Pi's folders, or in the given files and folders. */
@@ -45,10 +19,51 @@ export declare class Hoarder {
   restore(session: string, options?: RestoreOptions | undefined | null, ask?: (question: Question) => Promise<string | undefined>): Promise<Restored>
   /** Restores the end of every line of history of every session, in the same way. */
   restoreAll(ask?: (question: Question) => Promise<string | undefined>): Promise<Restoration>
+  /** A file in which Pi can resume a session, which is restored first if need be. */
+  fileToResume(session: string, ask?: (question: Question) => Promise<string | undefined>): Promise<string>
+  /** A shell command that resumes a session in its own agent. It is restored first if need be. */
+  resumeCommand(session: string, ask?: (question: Question) => Promise<string | undefined>): Promise<string>
+  /** Deletes a session's files after a verified checkpoint, unless one is `open`. Gives their paths. */
+  delete(session: string, open?: string | undefined | null): Promise<Array<string>>
   /** Re-hashes the whole archive, and with `repair` heals what still has a source. */
   verify(repair?: boolean | undefined | null, ask?: (question: Question) => Promise<string | undefined>): Promise<Verification>
+  /** Turns the catalogs in the Git worktree around `folder` on or off. Gives its settings file. */
+  setGitCatalog(folder: string, enabled: boolean): Promise<string>
+  /**
+   * Summarises the branch up to `leaf`, less what `cut` keeps. Gives null if nothing is before that.
+   * A file is archived first, and is not changed.
+   */
+  compact(session: string, cut?: Cut | undefined | null, leaf?: string | undefined | null): Promise<Compaction | null>
+  /** A tool's answer, with only what a model may see. */
+  answer(call: ToolCall): Promise<ToolAnswer>
+  /** The top sessions for a topic, and the question that has a model rank them. */
+  reranking(topic: string): Promise<Reranking>
+  /** The candidates that the model's answer to that question names. */
+  readRanking(answer: string, candidates: number): Array<Ranked>
+  /** Reads the settings to find the archive. */
+  static open(options?: OpenOptions | undefined | null): Promise<Hoarder>
+  /** The archive's folder. */
+  get root(): string
   /** The user's settings file, which need not exist. */
   get settingsFile(): string
+  /**
+   * Cancels every call that is still running, and fails all later ones, so that none of them
+   * keeps the process alive. A live session can still make its last checkpoint.
+   */
+  close(): void
+  /**
+   * Archives a session as Pi writes it, and sweeps up all others, in the background.
+   * It does not keep the process alive, and whatever `onEvent` throws is dropped.
+   */
+  follow(following: Following, onEvent: (event: LiveEvent) => void): LiveSession
+  /** Learns from a session as it is archived. */
+  learn(session: string): Promise<Learning>
+  /** The best memories of the project that a folder belongs to, or with an empty query the latest. */
+  recall(query: string, project: string, limit: number): Promise<Array<Memory>>
+  /** Forgets for good the memory with this hash, or those of the session `provider:id`. */
+  forget(target: string): Promise<Forgetting>
+  /** How much is remembered, in all and in the project that a folder belongs to. */
+  memoryStatus(project?: string | undefined | null): Promise<MemoryStatus>
   /** Runs the wizard that selects a bucket. Gives null if the user cancels. */
   selectS3(ask: (question: Question) => Promise<string | undefined>, liveFile?: string | undefined | null): Promise<Setup | null>
   /** Selects local storage. Queued and running uploads end, in every process. */
@@ -62,26 +77,11 @@ export declare class Hoarder {
    * Without `ask`, it gives only the preview.
    */
   prune(ask?: (question: Question) => Promise<string | undefined>): Promise<Prune>
-  /** Turns the catalogs in the Git worktree around `folder` on or off. Gives its settings file. */
-  setGitCatalog(folder: string, enabled: boolean): Promise<string>
-  /**
-   * Archives a session as Pi writes it, and sweeps up all others, in the background.
-   * It does not keep the process alive, and whatever `onEvent` throws is dropped.
-   */
-  follow(following: Following, onEvent: (event: LiveEvent) => void): LiveSession
-  /**
-   * Cancels every call that is still running, and fails all later ones, so that none of them
-   * keeps the process alive. A live session can still make its last checkpoint.
-   */
-  close(): void
-  /** Learns from a session as it is archived. */
-  learn(session: string): Promise<Learning>
-  /** The best memories of the project that a folder belongs to, or with an empty query the latest. */
-  recall(query: string, project: string, limit: number): Promise<Array<Memory>>
-  /** Forgets for good the memory with this hash, or those of the session `provider:id`. */
-  forget(target: string): Promise<Forgetting>
-  /** How much is remembered, in all and in the project that a folder belongs to. */
-  memoryStatus(project?: string | undefined | null): Promise<MemoryStatus>
+  /** Searches, for a person. */
+  search(search: Search): Promise<Found>
+  round(session: string, entry: string): Promise<Round>
+  /** The totals of the project that a folder belongs to, or of all. */
+  stats(project?: string | undefined | null): Promise<Stats>
 }
 
 /** Archives one session as it changes. */

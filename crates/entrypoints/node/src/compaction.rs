@@ -4,7 +4,7 @@ use napi::Result;
 use napi_derive::napi;
 use session_hoarder::{self as core, CompactOptions};
 
-use crate::{hoarder::Hoarder, reports::number};
+use crate::{hoarder::Hoarder, values::number};
 
 /// What stays as it is. The first field that is given counts; with none, it is 20,000 tokens.
 #[napi(object)]

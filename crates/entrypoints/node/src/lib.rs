@@ -1,4 +1,4 @@
-//! Session Hoarder as an N-API addon. `index.d.ts` is generated from these modules.
+//! Session Hoarder as an N-API addon. `index.d.cts` is generated from these modules.
 //!
 //! It only translates. Nothing here blocks JavaScript's thread or can end its process: work runs on
 //! the addon's own threads, and every failure, a panic included, is a rejected promise or a throw.
@@ -8,14 +8,16 @@
 )]
 #![allow(clippy::needless_pass_by_value, reason = "JavaScript's arguments arrive by value")]
 
+pub mod archive;
 pub mod compaction;
 mod dialog;
 pub mod history;
 mod hoarder;
-mod live;
+pub mod live;
 pub mod memory;
-mod replica;
-mod reports;
+pub mod replica;
+pub mod search;
+mod values;
 
 use napi_derive::napi;
 

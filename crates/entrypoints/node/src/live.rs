@@ -1,3 +1,5 @@
+//! Archiving the session that Pi has open.
+
 use napi::{
     Result,
     bindgen_prelude::{Function, within_runtime_if_available},
@@ -7,10 +9,28 @@ use napi_derive::napi;
 use session_hoarder::{self as core, GitCatalogs};
 
 use crate::{
+    archive::{Checkpoint, Session},
     hoarder::{Gate, Hoarder},
     replica::{Replica, Upload},
-    reports::{Checkpoint, Failure, Session, number, text, texts},
+    values::{Failure, number, text, texts},
 };
+
+#[napi]
+impl Hoarder {
+    /// Archives a session as Pi writes it, and sweeps up all others, in the background.
+    /// It does not keep the process alive, and whatever `onEvent` throws is dropped.
+    #[napi(
+        catch_unwind,
+        ts_args_type = "following: Following, onEvent: (event: LiveEvent) => void"
+    )]
+    pub fn follow(
+        &self,
+        following: Following,
+        on_event: Function<'_, LiveEvent, napi::Unknown<'static>>,
+    ) -> Result<LiveSession> {
+        LiveSession::start(self, following, &on_event)
+    }
+}
 
 /// The session that Pi has open.
 #[napi(object)]
@@ -85,7 +105,7 @@ pub struct LiveSession {
 }
 
 impl LiveSession {
-    pub(crate) fn start(
+    fn start(
         hoarder: &Hoarder,
         following: Following,
         on_event: &Function<'_, LiveEvent, napi::Unknown<'static>>,

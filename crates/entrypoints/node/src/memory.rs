@@ -6,7 +6,7 @@ use napi::Result;
 use napi_derive::napi;
 use session_hoarder::{MemoryKind, Recall, SessionChoice};
 
-use crate::{hoarder::Hoarder, reports::number};
+use crate::{hoarder::Hoarder, values::number};
 
 #[napi(object)]
 pub struct Learning {

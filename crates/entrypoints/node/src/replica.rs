@@ -1,5 +1,6 @@
-//! The library's answers about the bucket, as plain JavaScript objects.
+//! The archive's copy in a bucket.
 
+use napi::Result;
 use napi_derive::napi;
 use session_hoarder::{
     self as core,
@@ -7,9 +8,55 @@ use session_hoarder::{
 };
 
 use crate::{
-    dialog::JsDialog,
-    reports::{Failure, number, session_failure},
+    dialog::{Ask, JsDialog},
+    hoarder::Hoarder,
+    values::{Failure, number, session_failure},
 };
+
+#[napi]
+impl Hoarder {
+    /// Runs the wizard that selects a bucket. Gives null if the user cancels.
+    #[napi(catch_unwind)]
+    pub async fn select_s3(
+        &self,
+        #[napi(ts_arg_type = "(question: Question) => Promise<string | undefined>")] ask: Ask,
+        live_file: Option<String>,
+    ) -> Result<Option<Setup>> {
+        let options = core::SetupOptions { live: live_file.map(Into::into), ..Default::default() };
+        let setup = self.gate.pass(self.core.select_s3(&JsDialog(ask), options)).await?;
+        Ok(setup.map(|it| Setup { target: it.target.to_string(), tested: it.tested }))
+    }
+
+    /// Selects local storage. Queued and running uploads end, in every process.
+    #[napi(catch_unwind)]
+    pub async fn select_local(&self) -> Result<()> {
+        self.gate.pass(self.core.select_local()).await
+    }
+
+    /// Uploads every archived revision that the bucket lacks.
+    #[napi(catch_unwind)]
+    pub async fn upload(&self) -> Result<Upload> {
+        Ok(self.gate.pass(self.core.upload()).await?.into())
+    }
+
+    /// Brings every session in the bucket into the archive, and learns from all sessions.
+    #[napi(catch_unwind)]
+    pub async fn pull(&self) -> Result<Pull> {
+        Ok(self.gate.pass(self.core.pull(false)).await?.into())
+    }
+
+    /// Frees the local objects that the bucket is shown to hold, if `ask` agrees to the preview.
+    /// Without `ask`, it gives only the preview.
+    #[napi(catch_unwind)]
+    pub async fn prune(
+        &self,
+        #[napi(ts_arg_type = "(question: Question) => Promise<string | undefined>")] ask: Option<
+            Ask,
+        >,
+    ) -> Result<Prune> {
+        self.gate.pass(confirmed_prune(&self.core, ask.map(JsDialog))).await
+    }
+}
 
 /// The bucket that is now selected.
 #[napi(object)]
@@ -120,7 +167,7 @@ pub struct Prune {
     pub requeued: Vec<String>,
 }
 
-pub async fn prune(hoarder: &core::Hoarder, dialog: Option<JsDialog>) -> core::Result<Prune> {
+async fn confirmed_prune(hoarder: &core::Hoarder, dialog: Option<JsDialog>) -> core::Result<Prune> {
     let preview = hoarder.preview_prune().await?;
     let (target, objects, bytes) = (preview.target.to_string(), preview.objects, preview.bytes);
     let question = format!(

@@ -1,21 +1,163 @@
-//! The library's answers as plain JavaScript objects. Times are ISO 8601 text.
+//! Archiving, listing, restoring and verifying.
 
 use std::path::Path;
 
+use napi::Result;
 use napi_derive::napi;
-use session_hoarder::{self as core, Outcome, Placement};
+use session_hoarder::{self as core, ImportOptions, Outcome, Placement, SessionFilter};
 
-pub fn text(path: &Path) -> String {
-    path.to_string_lossy().into_owned()
+use crate::{
+    dialog::{Ask, downloading},
+    hoarder::Hoarder,
+    values::{number, session_failure, text, texts},
+};
+
+#[napi]
+impl Hoarder {
+    /// Archives one session file as it is now.
+    #[napi(catch_unwind)]
+    pub async fn checkpoint(&self, path: String) -> Result<Checkpoint> {
+        Ok((&self.gate.pass(self.core.checkpoint(path)).await?).into())
+    }
+
+    /// Archives every session in Pi's folders, or in the given files and folders.
+    #[napi(catch_unwind)]
+    pub async fn import(&self, paths: Option<Vec<String>>) -> Result<Import> {
+        let paths = paths.into_iter().flatten().map(Into::into).collect();
+        Ok(self.gate.pass(self.core.import(ImportOptions { paths, since: None })).await?.into())
+    }
+
+    /// The archived sessions, last written first.
+    #[napi(catch_unwind)]
+    pub async fn sessions(&self) -> Result<Vec<Session>> {
+        let listing = self.gate.pass(self.core.sessions(SessionFilter::default())).await?;
+        self.titled(listing.sessions).await
+    }
+
+    /// The archived sessions of which no file is left, last written first.
+    #[napi(catch_unwind)]
+    pub async fn lost_sessions(&self) -> Result<Vec<Session>> {
+        self.titled(self.gate.pass(self.core.lost_sessions()).await?).await
+    }
+
+    /// A session's revisions, oldest first.
+    #[napi(catch_unwind)]
+    pub async fn revisions(&self, session: String) -> Result<Vec<Revision>> {
+        let catalog = self.gate.pass(self.core.catalog(&session)).await?;
+        Ok(catalog.revisions().iter().map(Into::into).collect())
+    }
+
+    /// Puts a session where Pi finds it. It never replaces a file.
+    /// A large download from S3 is first put to `ask`, and fails without it.
+    #[napi(catch_unwind)]
+    pub async fn restore(
+        &self,
+        session: String,
+        options: Option<RestoreOptions>,
+        #[napi(ts_arg_type = "(question: Question) => Promise<string | undefined>")] ask: Option<
+            Ask,
+        >,
+    ) -> Result<Restored> {
+        let RestoreOptions { revision, to, partial } = options.unwrap_or_default();
+        let options =
+            core::RestoreOptions { to: to.map(Into::into), partial: partial == Some(true) };
+        let restore = |it: core::Hoarder| {
+            let (session, options) = (session.clone(), options.clone());
+            async move { it.restore(&session, revision, options).await }
+        };
+        Ok(self.gate.pass(downloading(&self.core, ask, restore)).await?.into())
+    }
+
+    /// Restores the end of every line of history of every session, in the same way.
+    #[napi(catch_unwind)]
+    pub async fn restore_all(
+        &self,
+        #[napi(ts_arg_type = "(question: Question) => Promise<string | undefined>")] ask: Option<
+            Ask,
+        >,
+    ) -> Result<Restoration> {
+        let restore = |it: core::Hoarder| async move { it.restore_all(Default::default()).await };
+        Ok(self.gate.pass(downloading(&self.core, ask, restore)).await?.into())
+    }
+
+    /// A file in which Pi can resume a session, which is restored first if need be.
+    #[napi(catch_unwind)]
+    pub async fn file_to_resume(
+        &self,
+        session: String,
+        #[napi(ts_arg_type = "(question: Question) => Promise<string | undefined>")] ask: Option<
+            Ask,
+        >,
+    ) -> Result<String> {
+        let session = &session;
+        let locate = |it: core::Hoarder| async move { it.file_to_resume(session).await };
+        Ok(text(&self.gate.pass(downloading(&self.core, ask, locate)).await?))
+    }
+
+    /// A shell command that resumes a session in its own agent. It is restored first if need be.
+    #[napi(catch_unwind)]
+    pub async fn resume_command(
+        &self,
+        session: String,
+        #[napi(ts_arg_type = "(question: Question) => Promise<string | undefined>")] ask: Option<
+            Ask,
+        >,
+    ) -> Result<String> {
+        let session = &session;
+        let command = |it: core::Hoarder| async move { it.resume_command(session).await };
+        self.gate.pass(downloading(&self.core, ask, command)).await
+    }
+
+    /// Deletes a session's files after a verified checkpoint, unless one is `open`. Gives their paths.
+    #[napi(catch_unwind)]
+    pub async fn delete(&self, session: String, open: Option<String>) -> Result<Vec<String>> {
+        let deleted =
+            self.gate.pass(self.core.delete(&session, open.as_deref().map(Path::new))).await?;
+        Ok(deleted.iter().map(|path| text(path)).collect())
+    }
+
+    /// Re-hashes the whole archive, and with `repair` heals what still has a source.
+    #[napi(catch_unwind)]
+    pub async fn verify(
+        &self,
+        repair: Option<bool>,
+        #[napi(ts_arg_type = "(question: Question) => Promise<string | undefined>")] ask: Option<
+            Ask,
+        >,
+    ) -> Result<Verification> {
+        let verify = |it: core::Hoarder| async move {
+            if repair == Some(true) { it.repair().await } else { it.verify().await }
+        };
+        Ok(self.gate.pass(downloading(&self.core, ask, verify)).await?.into())
+    }
+
+    /// Turns the catalogs in the Git worktree around `folder` on or off. Gives its settings file.
+    #[napi(catch_unwind)]
+    pub async fn set_git_catalog(&self, folder: String, enabled: bool) -> Result<String> {
+        Ok(text(&self.gate.pass(self.core.set_git_catalog(folder, enabled)).await?))
+    }
 }
 
-pub fn texts(items: &[impl ToString]) -> Vec<String> {
-    items.iter().map(ToString::to_string).collect()
+impl Hoarder {
+    async fn titled(&self, sessions: Vec<core::SessionSummary>) -> Result<Vec<Session>> {
+        let mut glances = self.gate.pass(self.core.sessions_at_a_glance()).await?;
+        let titled = |it: core::SessionSummary| {
+            let title = glances.remove(&it.key).and_then(|glance| glance.title);
+            Session { title, ..it.into() }
+        };
+        Ok(sessions.into_iter().map(titled).collect())
+    }
 }
 
-/// Exact up to 9 petabytes.
-pub fn number(count: impl TryInto<u64>) -> f64 {
-    count.try_into().unwrap_or(u64::MAX) as f64
+#[napi(object)]
+#[derive(Default)]
+pub struct RestoreOptions {
+    /// By default, the last revision that Pi can open.
+    pub revision: Option<u32>,
+    /// A folder to use in place of the one where Pi finds the session.
+    pub to: Option<String>,
+    /// Save what is intact of a damaged session.
+    pub partial: Option<bool>,
 }
 
 /// What became of one file.
@@ -181,10 +323,6 @@ impl From<core::Restoration> for Restoration {
     }
 }
 
-pub fn session_failure((key, error): &(core::CatalogKey, core::Error)) -> String {
-    format!("{}: {}", key.label(), error.explained())
-}
-
 #[napi(object)]
 pub struct Verification {
     /// Whether everything was checked and found intact.
@@ -224,28 +362,6 @@ impl From<core::Verification> for Verification {
             damage: report.damage.iter().map(damage).collect(),
             repaired: report.repaired.iter().map(damage).collect(),
             unchecked: report.unchecked.iter().map(core::Error::explained).collect(),
-        }
-    }
-}
-
-/// An unbroken run of failed attempts.
-#[napi(object)]
-pub struct Failure {
-    pub path: String,
-    pub message: String,
-    pub since: String,
-    pub last_at: String,
-    pub attempts: u32,
-}
-
-impl From<core::Failure> for Failure {
-    fn from(failure: core::Failure) -> Self {
-        Self {
-            path: text(&failure.path),
-            message: failure.message,
-            since: failure.since.into(),
-            last_at: failure.last_at.into(),
-            attempts: failure.attempts,
         }
     }
 }
