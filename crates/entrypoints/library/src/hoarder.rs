@@ -1,22 +1,17 @@
+//! The handle, and how it fetches what a read needs. Its other methods are in the module of their subject.
+
 use std::{
     fmt, fs,
-    io::Write,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
 use hoarder_application::{
-    archive::{self, Archive, Job, Run},
-    index, project,
+    archive::{Archive, Job, Run},
     replica::{self, Retrieval},
-    watch, worktree,
 };
 
-use crate::{
-    Builder, Catalog, Checkpoint, Environment, Error, Following, Import, ImportOptions, Listing,
-    LiveEvent, LiveSession, Notice, Progress, Restoration, RestoreOptions, Restored, Result,
-    SessionFilter, SessionSummary, Settings, Status, Verification, WatchEvent,
-};
+use crate::{Builder, Catalog, Environment, Error, Progress, Result, Settings};
 
 /// A handle on one archive. It is cheap to clone, and any number of handles, threads and processes
 /// can use an archive at once.
@@ -96,156 +91,9 @@ impl Hoarder {
         (unchosen && !same && old.join("catalog").is_dir()).then_some(old)
     }
 
-    /// Archives one session file as it is now, with its sidecars, whatever sources are enabled.
-    pub async fn checkpoint(&self, path: impl AsRef<Path>) -> Result<Checkpoint> {
-        let path = self.environment.absolute(path);
-        self.job
-            .run(move |run| {
-                let mut checkpoint = archive::checkpoint_named(run, &path)?;
-                worktree::record(run, &mut checkpoint);
-                index::record(run, &mut checkpoint);
-                drop(project::keep_current_inside_agent(run, [path.as_path()]));
-                Ok(checkpoint)
-            })
-            .await
-    }
-
-    /// Archives a session as its agent writes it, and sweeps up all others, in the background.
-    ///
-    /// It returns at once. `on_event` is called from any thread, and must not block.
-    pub fn follow(
-        &self,
-        mut following: Following,
-        on_event: impl Fn(LiveEvent) + Send + Sync + 'static,
-    ) -> LiveSession {
-        following.file = following.file.map(|file| self.environment.absolute(file));
-        following.cwd = self.environment.absolute(following.cwd);
-        LiveSession::start(&self.job, following, on_event)
-    }
-
-    /// Keeps archive, index and bucket current until `stop` is ready, and then saves what waits.
-    ///
-    /// It needs a runtime with I/O and timers. `on_event` must not block. An archive has one watcher
-    /// at a time, and a second fails with [`Error::AlreadyWatched`].
-    pub async fn watch(
-        &self,
-        stop: impl Future<Output = ()>,
-        on_event: impl Fn(WatchEvent) + Send + Sync + 'static,
-    ) -> Result<()> {
-        watch::watch(&self.job, stop, on_event).await
-    }
-
-    /// Archives every session of the enabled sources, or any agent's in the paths that `options` names.
-    pub async fn import(&self, mut options: ImportOptions) -> Result<Import> {
-        options.paths = options.paths.iter().map(|path| self.environment.absolute(path)).collect();
-        self.job.run(move |run| archive::import(run, &options)).await
-    }
-
-    /// What the archive holds, and what it should hold but does not.
-    pub async fn status(&self) -> Result<Status> {
-        self.job.run(archive::status).await
-    }
-
-    /// The archived sessions that pass `filter`.
-    pub async fn sessions(&self, mut filter: SessionFilter) -> Result<Listing> {
-        filter.project = filter.project.map(|folder| self.environment.absolute(folder));
-        self.job.run(move |run| archive::list(run, &filter)).await
-    }
-
-    /// The archived sessions of which no file is left, last written first.
-    pub async fn lost_sessions(&self) -> Result<Vec<SessionSummary>> {
-        self.job.run(archive::lost).await
-    }
-
-    /// A session's revisions.
-    pub async fn catalog(&self, session: &str) -> Result<Catalog> {
-        Ok(self.find(session, None).await?.0)
-    }
-
-    /// Writes the exact bytes of a revision to `out`, or nothing if they are damaged.
-    ///
-    /// The default is the last revision that its agent can open. Gives back `out`, and the other revisions
-    /// that hold something more.
-    pub async fn cat<W: Write + Send + 'static>(
-        &self,
-        session: &str,
-        revision: Option<u32>,
-        mut out: W,
-    ) -> Result<(W, Vec<Notice>)> {
-        let (catalog, revision) = self.find(session, revision).await?;
-        let needs = Retrieval::Text(catalog.clone(), revision);
-        self.with_objects(needs, move |run| {
-            archive::cat(run, &catalog, revision, &mut out).map(|notices| (out, notices))
-        })
-        .await
-    }
-
-    /// Puts a revision where its agent finds it, with its sidecars in a folder beside it. It never
-    /// replaces a file. The default is the last revision that its agent can open.
-    pub async fn restore(
-        &self,
-        session: &str,
-        revision: Option<u32>,
-        options: RestoreOptions,
-    ) -> Result<Restored> {
-        let options = self.resolved(options);
-        let (catalog, revision) = self.find(session, revision).await?;
-        let needs = Retrieval::Session(catalog.clone(), revision);
-        self.with_objects(needs, move |run| archive::restore(run, &catalog, revision, &options))
-            .await
-    }
-
-    /// Restores the end of every line of history of every session.
-    pub async fn restore_all(&self, options: RestoreOptions) -> Result<Restoration> {
-        let options = self.resolved(options);
-        let unfetched = self.retrieve(Retrieval::All).await?;
-        let restoration = self.job.run(move |run| archive::restore_all(run, &options)).await?;
-        Ok(Restoration { unfetched, ..restoration })
-    }
-
-    /// Re-hashes everything, and names what is damaged with the sessions that it affects.
-    pub async fn verify(&self) -> Result<Verification> {
-        self.job.run(archive::verify).await
-    }
-
-    /// Verifies, heals what the history logs, the source files and the bucket allow, and verifies again.
-    pub async fn repair(&self) -> Result<Verification> {
-        replica::repair(&self.job, false, self.large_downloads).await
-    }
-
-    /// Turns on or off the catalogs in the Git worktree around `folder`, as this user's own
-    /// decision. Gives the project's settings file, which it has changed.
-    pub async fn set_git_catalog(
-        &self,
-        folder: impl AsRef<Path>,
-        enabled: bool,
-    ) -> Result<PathBuf> {
-        let folder = self.environment.absolute(folder);
-        self.job.run(move |run| worktree::set_git_catalog(run, &folder, enabled)).await
-    }
-
-    fn resolved(&self, options: RestoreOptions) -> RestoreOptions {
-        RestoreOptions { to: options.to.map(|to| self.environment.absolute(to)), ..options }
-    }
-
-    /// A session, and the revision that was asked for or that a Git catalog names.
-    pub(crate) async fn find(
-        &self,
-        session: &str,
-        revision: Option<u32>,
-    ) -> Result<(Catalog, Option<u32>)> {
-        let (query, path) = (session.to_owned(), self.environment.absolute(session));
-        self.job
-            .run(move |run| match worktree::named_by(run, &path)? {
-                Some((catalog, named)) => Ok((catalog, revision.or(Some(named)))),
-                None => Ok((archive::find(run, &query, &path)?, revision)),
-            })
-            .await
-    }
-
     /// Fetches what is only in the bucket, and gives the reason if that fails: what is here may
     /// still be enough.
-    async fn retrieve(&self, needs: Retrieval) -> Result<Option<Error>> {
+    pub(crate) async fn retrieve(&self, needs: Retrieval) -> Result<Option<Error>> {
         match replica::retrieve(&self.job, needs, self.large_downloads).await {
             Err(ask @ Error::LargeDownload { .. }) => Err(ask),
             fetched => Ok(fetched.err()),

@@ -50,16 +50,18 @@
 //! `s3`, which is on by default, adds replication to S3 or to any `object_store` store. Without it
 //! the archive is only local, and the AWS crates are not built.
 
+mod archive;
 mod buckets;
 mod builder;
 mod compaction;
 mod config;
+mod conversation;
 mod environment;
 mod history;
 mod hoarder;
+mod live;
 mod memory;
 mod purge;
-mod read;
 mod replica;
 mod search;
 mod sources;

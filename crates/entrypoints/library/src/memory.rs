@@ -13,7 +13,7 @@ impl Hoarder {
     /// Learns from a session's resumed branch. One that was pruned is read from its file, or else
     /// fetched. Fails with [`Error::OptedOut`](crate::Error::OptedOut) if its project has opted out.
     pub async fn learn(&self, session: &str) -> Result<Learning> {
-        let (catalog, _) = self.find(session, None).await?;
+        let catalog = self.catalog(session).await?;
         self.with_text(catalog, memory::learn).await
     }
 

@@ -1,15 +1,15 @@
-//! The handle's methods for reading and searching what sessions say.
+//! The handle's methods for the index and the project databases.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, path::Path};
 
-use hoarder_application::{conversation, index, memory, search};
+use hoarder_application::{index, memory, project, search};
 
 use crate::{
-    Activity, Browse, Browsed, CatalogKey, Conversation, Facets, Found, GroupBy, Hoarder,
-    IndexReport, IndexedSession, Rebuild, Result, Search, Stats, Totals, Within,
+    Activity, Browse, Browsed, CatalogKey, Facets, Found, Glance, GroupBy, Hoarder, IndexReport,
+    IndexedSession, ProjectReport, Rebuild, Result, Search, Stats, Totals, Within,
 };
 
-/// Reading and searching. An index that is missing, outdated or corrupt is built on the way.
+/// Searching. An index that is missing, outdated or corrupt is built on the way.
 impl Hoarder {
     /// Finds entries or sessions, including those that were deleted or pruned. It downloads nothing.
     pub async fn search(&self, mut search: Search) -> Result<Found> {
@@ -20,6 +20,16 @@ impl Hoarder {
     /// Brings the index up to date, as any search would first do, unless another process is at it.
     pub async fn catch_up(&self) -> Result<()> {
         self.job.run(search::catch_up).await
+    }
+
+    /// Up to `limit` sessions, last written first, and whether the index is still being built.
+    pub async fn recent(
+        &self,
+        within: Within,
+        limit: usize,
+    ) -> Result<(Vec<IndexedSession>, bool)> {
+        let within = self.resolved_within(within);
+        self.job.run(move |run| search::recent(run, &within, false, limit)).await
     }
 
     /// One page of the list of sessions, searched, filtered and sorted.
@@ -49,10 +59,10 @@ impl Hoarder {
         self.job.run(search::session_details).await
     }
 
-    /// Reads a whole session. One that was pruned is read from its file, or else fetched.
-    pub async fn conversation(&self, session: &str) -> Result<Conversation> {
-        let (catalog, _) = self.find(session, None).await?;
-        self.with_text(catalog, conversation::load).await
+    /// What the index already has of [`Hoarder::session_details`]. It neither builds the index nor
+    /// waits for it, so one that is missing, locked or broken gives nothing.
+    pub async fn sessions_at_a_glance(&self) -> Result<HashMap<CatalogKey, Glance>> {
+        self.job.run(|run| Ok(index::glance(run))).await
     }
 
     /// Makes the index again from the archive alone. It downloads nothing, so sessions that are only
@@ -65,7 +75,15 @@ impl Hoarder {
         rebuild.await
     }
 
-    pub(crate) fn resolved_within(&self, within: Within) -> Within {
+    /// Writes or updates `.pi/archive.db` in the project that `folder` belongs to.
+    ///
+    /// No other copy of SQLite in this process may have that file open.
+    pub async fn write_project_database(&self, folder: impl AsRef<Path>) -> Result<ProjectReport> {
+        let folder = self.environment.absolute(folder);
+        self.job.run(move |run| project::write(run, &folder)).await
+    }
+
+    fn resolved_within(&self, within: Within) -> Within {
         Within { project: within.project.map(|folder| self.environment.absolute(folder)), ..within }
     }
 }

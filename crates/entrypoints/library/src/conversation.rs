@@ -1,20 +1,36 @@
-//! The handle's methods for single entries, grep and project databases.
+//! The handle's methods for reading what sessions say.
 
-use std::{collections::HashMap, io::Write, path::Path};
+use std::io::Write;
 
-use hoarder_application::{archive, conversation, index, project, replica::Retrieval};
+use hoarder_application::{conversation, replica::Retrieval};
 
 use crate::{
-    Catalog, CatalogKey, Copies, Error, Glance, Grep, Grepped, Hoarder, ImageRef, ProjectReport,
-    Result, Resumption, Sidecar, WholeEntry,
+    Catalog, Conversation, Error, Grep, Grepped, Hoarder, ImageRef, Result, Round, Sidecar,
+    WholeEntry,
 };
 
 /// Reading without the index.
 impl Hoarder {
+    /// Reads a whole session. One that was pruned is read from its file, or else fetched.
+    pub async fn conversation(&self, session: &str) -> Result<Conversation> {
+        let catalog = self.catalog(session).await?;
+        self.with_text(catalog, conversation::load).await
+    }
+
+    /// The round that an entry belongs to. It downloads nothing.
+    pub async fn round(&self, session: &str, entry: String) -> Result<Round> {
+        let catalog = self.catalog(session).await?;
+        let round = self.job.run(move |run| {
+            let round = conversation::load(run, &catalog)?.round(&entry);
+            round.ok_or(Error::UnknownEntry { session: catalog.session().id.clone(), entry })
+        });
+        round.await
+    }
+
     /// Whole entries, by their ids or unique starts of them. Their sidecars are fetched if they are
     /// only in the bucket, and so is the session if no file has it either.
     pub async fn entries(&self, session: &str, ids: &[String]) -> Result<Vec<WholeEntry>> {
-        let (catalog, _) = self.find(session, None).await?;
+        let catalog = self.catalog(session).await?;
         let read = || {
             let (catalog, ids) = (catalog.clone(), ids.to_vec());
             move |run: &_| conversation::entries(run, &catalog, &ids)
@@ -53,35 +69,9 @@ impl Hoarder {
         self.job.run(move |run| conversation::read_image(run, &catalog, image)).await
     }
 
-    /// Where each of a session's revisions is kept, oldest first. It makes no request.
-    pub async fn copies(&self, session: &Catalog) -> Result<Vec<Copies>> {
-        let catalog = session.clone();
-        self.job.run(move |run| archive::copies(run, &catalog)).await
-    }
-
-    /// How to go on with a session. Unlike [`Hoarder::resume_command`], it restores nothing.
-    pub async fn resumption(&self, session: &Catalog) -> Result<Option<Resumption>> {
-        let catalog = session.clone();
-        self.job.run(move |run| archive::resumption(run, &catalog)).await
-    }
-
     /// Finds the lines that match a glob pattern. It downloads nothing.
     pub async fn grep(&self, mut grep: Grep) -> Result<Grepped> {
         grep.filter.project = grep.filter.project.map(|folder| self.environment.absolute(folder));
         self.job.run(move |run| conversation::grep(run, &grep)).await
-    }
-
-    /// What the index already has of [`Hoarder::session_details`]. It neither builds the index nor
-    /// waits for it, so one that is missing, locked or broken gives nothing.
-    pub async fn sessions_at_a_glance(&self) -> Result<HashMap<CatalogKey, Glance>> {
-        self.job.run(|run| Ok(index::glance(run))).await
-    }
-
-    /// Writes or updates `.pi/archive.db` in the project that `folder` belongs to.
-    ///
-    /// No other copy of SQLite in this process may have that file open.
-    pub async fn write_project_database(&self, folder: impl AsRef<Path>) -> Result<ProjectReport> {
-        let folder = self.environment.absolute(folder);
-        self.job.run(move |run| project::write(run, &folder)).await
     }
 }

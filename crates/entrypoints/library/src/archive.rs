@@ -1,0 +1,185 @@
+//! The handle's methods for filling the archive, looking into it, checking it and restoring from it.
+
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use hoarder_application::{
+    archive, index, project,
+    replica::{self, Retrieval},
+    worktree,
+};
+
+use crate::{
+    Catalog, Checkpoint, Copies, Error, Hoarder, Import, ImportOptions, Listing, Notice,
+    Restoration, RestoreOptions, Restored, Result, Resumption, SessionFilter, SessionSummary,
+    Status, Verification,
+};
+
+/// The archive.
+impl Hoarder {
+    /// Archives one session file as it is now, with its sidecars, whatever sources are enabled.
+    pub async fn checkpoint(&self, path: impl AsRef<Path>) -> Result<Checkpoint> {
+        let path = self.environment.absolute(path);
+        self.job
+            .run(move |run| {
+                let mut checkpoint = archive::checkpoint_named(run, &path)?;
+                worktree::record(run, &mut checkpoint);
+                index::record(run, &mut checkpoint);
+                drop(project::keep_current_inside_agent(run, [path.as_path()]));
+                Ok(checkpoint)
+            })
+            .await
+    }
+
+    /// Archives every session of the enabled sources, or any agent's in the paths that `options` names.
+    pub async fn import(&self, mut options: ImportOptions) -> Result<Import> {
+        options.paths = options.paths.iter().map(|path| self.environment.absolute(path)).collect();
+        self.job.run(move |run| archive::import(run, &options)).await
+    }
+
+    /// What the archive holds, and what it should hold but does not.
+    pub async fn status(&self) -> Result<Status> {
+        self.job.run(archive::status).await
+    }
+
+    /// The archived sessions that pass `filter`.
+    pub async fn sessions(&self, mut filter: SessionFilter) -> Result<Listing> {
+        filter.project = filter.project.map(|folder| self.environment.absolute(folder));
+        self.job.run(move |run| archive::list(run, &filter)).await
+    }
+
+    /// The archived sessions of which no file is left, last written first.
+    pub async fn lost_sessions(&self) -> Result<Vec<SessionSummary>> {
+        self.job.run(archive::lost).await
+    }
+
+    /// A session's revisions.
+    pub async fn catalog(&self, session: &str) -> Result<Catalog> {
+        Ok(self.find(session, None).await?.0)
+    }
+
+    /// Where each of a session's revisions is kept, oldest first. It makes no request.
+    pub async fn copies(&self, session: &Catalog) -> Result<Vec<Copies>> {
+        let catalog = session.clone();
+        self.job.run(move |run| archive::copies(run, &catalog)).await
+    }
+
+    /// Writes the exact bytes of a revision to `out`, or nothing if they are damaged.
+    ///
+    /// The default is the last revision that its agent can open. Gives back `out`, and the other revisions
+    /// that hold something more.
+    pub async fn cat<W: Write + Send + 'static>(
+        &self,
+        session: &str,
+        revision: Option<u32>,
+        mut out: W,
+    ) -> Result<(W, Vec<Notice>)> {
+        let (catalog, revision) = self.find(session, revision).await?;
+        let needs = Retrieval::Text(catalog.clone(), revision);
+        self.with_objects(needs, move |run| {
+            archive::cat(run, &catalog, revision, &mut out).map(|notices| (out, notices))
+        })
+        .await
+    }
+
+    /// Puts a revision where its agent finds it, with its sidecars in a folder beside it. It never
+    /// replaces a file. The default is the last revision that its agent can open.
+    pub async fn restore(
+        &self,
+        session: &str,
+        revision: Option<u32>,
+        options: RestoreOptions,
+    ) -> Result<Restored> {
+        let options = self.resolved(options);
+        let (catalog, revision) = self.find(session, revision).await?;
+        let needs = Retrieval::Session(catalog.clone(), revision);
+        self.with_objects(needs, move |run| archive::restore(run, &catalog, revision, &options))
+            .await
+    }
+
+    /// Restores the end of every line of history of every session.
+    pub async fn restore_all(&self, options: RestoreOptions) -> Result<Restoration> {
+        let options = self.resolved(options);
+        let unfetched = self.retrieve(Retrieval::All).await?;
+        let restoration = self.job.run(move |run| archive::restore_all(run, &options)).await?;
+        Ok(Restoration { unfetched, ..restoration })
+    }
+
+    /// How to go on with a session. Unlike [`Hoarder::resume_command`], it restores nothing.
+    pub async fn resumption(&self, session: &Catalog) -> Result<Option<Resumption>> {
+        let catalog = session.clone();
+        self.job.run(move |run| archive::resumption(run, &catalog)).await
+    }
+
+    /// A file in which its agent can resume a session. If there is none, it is restored first.
+    pub async fn file_to_resume(&self, session: &str) -> Result<PathBuf> {
+        let catalog = self.catalog(session).await?;
+        if let Some(path) = self.job.run(move |run| archive::live_file(run, &catalog)).await? {
+            return Ok(path);
+        }
+        let restored = self.restore(session, None, RestoreOptions::default()).await?;
+        let unusable = Error::Refused(format!(
+            "{} has no header, so its agent cannot open it",
+            restored.path.display()
+        ));
+        restored.openable.then_some(restored.path).ok_or(unusable)
+    }
+
+    /// A shell command, safely quoted, that resumes a session in its own agent. The session is
+    /// restored first if need be.
+    pub async fn resume_command(&self, session: &str) -> Result<String> {
+        let file = self.file_to_resume(session).await?;
+        let catalog = self.catalog(session).await?;
+        self.job.run(move |run| archive::resume_command(run, &catalog, &file)).await
+    }
+
+    /// Deletes a session's files after a verified checkpoint, unless one is the file that is `open`.
+    /// The archive keeps the session, but it leaves searches until it is restored by name.
+    pub async fn delete(&self, session: &str, open: Option<&Path>) -> Result<Vec<PathBuf>> {
+        let catalog = self.catalog(session).await?;
+        let open = open.map(|it| self.environment.absolute(it));
+        self.job.run(move |run| archive::delete(run, &catalog, open.as_deref())).await
+    }
+
+    /// Re-hashes everything, and names what is damaged with the sessions that it affects.
+    pub async fn verify(&self) -> Result<Verification> {
+        self.job.run(archive::verify).await
+    }
+
+    /// Verifies, heals what the history logs, the source files and the bucket allow, and verifies again.
+    pub async fn repair(&self) -> Result<Verification> {
+        replica::repair(&self.job, false, self.large_downloads).await
+    }
+
+    /// Turns on or off the catalogs in the Git worktree around `folder`, as this user's own
+    /// decision. Gives the project's settings file, which it has changed.
+    pub async fn set_git_catalog(
+        &self,
+        folder: impl AsRef<Path>,
+        enabled: bool,
+    ) -> Result<PathBuf> {
+        let folder = self.environment.absolute(folder);
+        self.job.run(move |run| worktree::set_git_catalog(run, &folder, enabled)).await
+    }
+
+    fn resolved(&self, options: RestoreOptions) -> RestoreOptions {
+        RestoreOptions { to: options.to.map(|to| self.environment.absolute(to)), ..options }
+    }
+
+    /// A session, and the revision that was asked for or that a Git catalog names.
+    pub(crate) async fn find(
+        &self,
+        session: &str,
+        revision: Option<u32>,
+    ) -> Result<(Catalog, Option<u32>)> {
+        let (query, path) = (session.to_owned(), self.environment.absolute(session));
+        self.job
+            .run(move |run| match worktree::named_by(run, &path)? {
+                Some((catalog, named)) => Ok((catalog, revision.or(Some(named)))),
+                None => Ok((archive::find(run, &query, &path)?, revision)),
+            })
+            .await
+    }
+}
