@@ -19,7 +19,7 @@ pub enum Resumption {
 /// How to go on with a session, unless no line can say so. Nothing is restored.
 pub fn resumption(run: &Run, catalog: &Catalog) -> Result<Option<Resumption>> {
     let Some(file) = live_file(run, catalog)? else {
-        let name = format!("{}@{}", catalog.session(), catalog.key().repository().short());
+        let name = catalog.key().handle(catalog.session());
         return Ok(quoted(&name).map(|it| Resumption::Restore(format!("hoarder restore {it}"))));
     };
     match resume_command(run, catalog, &file) {

@@ -143,6 +143,11 @@ impl CatalogKey {
         self.hashed_session().map_or_else(|| self.name().into(), |session| session.to_string())
     }
 
+    /// A name that matches only this catalog of `session`, even if another project has the same id.
+    pub fn handle(&self, session: &SessionId) -> String {
+        format!("{session}@{}", self.repository.short())
+    }
+
     /// Whether this key can hold `session`. pi-session-hoarder used every id as its own name.
     pub fn fits(&self, session: &SessionId) -> bool {
         (session.provider == Provider::pi() && self.name() == session.id)

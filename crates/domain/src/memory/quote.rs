@@ -68,6 +68,11 @@ impl MemoryKind {
     pub fn name(self) -> &'static str {
         ["decision", "preference", "fact", "procedure", "episode"][self as usize]
     }
+
+    /// The one with that name.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.name() == name)
+    }
 }
 
 impl Speaker {

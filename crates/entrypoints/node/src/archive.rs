@@ -231,7 +231,7 @@ pub struct Session {
 impl From<core::SessionSummary> for Session {
     fn from(summary: core::SessionSummary) -> Self {
         Self {
-            handle: format!("{}@{}", summary.session, summary.key.repository().short()),
+            handle: summary.key.handle(&summary.session),
             provider: summary.session.provider.as_str().into(),
             id: summary.session.id,
             project: summary.project,

@@ -96,7 +96,7 @@ impl Hoarder {
 /// The type of memory with this name.
 pub(crate) fn kind(name: Option<&str>) -> Result<Option<MemoryKind>> {
     let named = |name| {
-        let kind = MemoryKind::ALL.into_iter().find(|kind| kind.name() == name);
+        let kind = MemoryKind::named(name);
         kind.ok_or_else(|| napi::Error::from_reason(format!("there is no type of memory {name:?}")))
     };
     name.map(named).transpose()

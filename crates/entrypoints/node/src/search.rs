@@ -151,7 +151,7 @@ pub struct Hit {
 impl From<core::IndexedSession> for Hit {
     fn from(session: core::IndexedSession) -> Self {
         Self {
-            handle: format!("{}@{}", session.session, session.key.repository().short()),
+            handle: session.key.handle(&session.session),
             provider: session.session.provider.as_str().into(),
             id: session.session.id,
             title: session.title,

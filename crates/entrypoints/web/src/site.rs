@@ -35,10 +35,8 @@ impl Site {
 
     /// The page of a session, or with `entry` that page opened at one of its entries.
     pub fn session(&self, key: &CatalogKey, session: &SessionId, entry: Option<&str>) -> Link {
-        // The repository tells apart sessions with one id.
-        let name =
-            format!("{}:{}@{}", session.provider.as_str(), session.id, key.repository().short());
-        self.link("/session").with("id", name).with("entry", entry.map_or("", entry_name))
+        let link = self.link("/session").with("id", key.handle(session));
+        link.with("entry", entry.map_or("", entry_name))
     }
 
     /// What a form that is sent with GET needs, since that replaces the query of its address.

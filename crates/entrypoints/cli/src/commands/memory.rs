@@ -79,9 +79,8 @@ pub struct RecallArgs {
 }
 
 fn kinds() -> impl TypedValueParser<Value = MemoryKind> {
-    let named = |name: String| MemoryKind::ALL.into_iter().find(|kind| kind.name() == name);
     PossibleValuesParser::new(MemoryKind::ALL.map(MemoryKind::name))
-        .try_map(move |name| named(name).ok_or("not a type of memory"))
+        .try_map(|name| MemoryKind::named(&name).ok_or("not a type of memory"))
 }
 
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {

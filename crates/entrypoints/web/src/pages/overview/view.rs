@@ -31,7 +31,7 @@ impl View {
     }
 
     pub fn kind(&self) -> Option<MemoryKind> {
-        MemoryKind::ALL.into_iter().find(|it| it.name() == self.kind)
+        MemoryKind::named(&self.kind)
     }
 
     /// Of memories, counted from 1.
