@@ -68,6 +68,12 @@ export class Screen {
   }
 }
 
+/** Runs a command, and turns whatever goes wrong into its answer. */
+export async function answering(ctx: ExtensionContext, work: (screen: Screen) => Promise<void>): Promise<void> {
+  const screen = new Screen(ctx);
+  await work(screen).catch((error: unknown): void => screen.answer("error", [`hoarder: ${messageOf(error)}`]));
+}
+
 /** One line of text, with the codes that would act on a terminal spelled out. */
 export function plain(text: string): string {
   return text.replace(

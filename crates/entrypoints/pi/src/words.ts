@@ -1,4 +1,6 @@
-/** Numbers, times and titles as people read them. */
+/** Numbers, times, titles and lists as people read them. */
+
+const FAULTS_SHOWN = 10;
 
 /** `1 session`, `1,200 sessions`. */
 export function count(number: number, noun: string): string {
@@ -20,4 +22,10 @@ export function when(time: string): string {
 export function clipped(text: string, length: number): string {
   const letters = Array.from(text.replace(/\s+/g, " "));
   return letters.slice(0, length).join("") + (letters.length > length ? "…" : "");
+}
+
+/** As many as an answer has room for. With the `command` that lists all, it says how many are left out. */
+export function firstFaults(faults: readonly string[], command?: string): string[] {
+  const more = faults.length - FAULTS_SHOWN;
+  return [...faults.slice(0, FAULTS_SHOWN), ...(command && more > 0 ? [`and ${more} more, which \`${command}\` lists`] : [])];
 }

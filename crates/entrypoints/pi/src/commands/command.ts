@@ -1,14 +1,14 @@
-/** What a subcommand of `/hoarder` is, and what it gets. */
+/** What a command gets, and what a subcommand of `/hoarder` is. */
 
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 
-import type { Core } from "../link.ts";
-import type { Screen } from "../screen.ts";
+import type { Core, Link } from "../link.ts";
+import { answering, type Screen } from "../screen.ts";
 
 export interface Call extends Core {
   readonly ctx: ExtensionCommandContext;
   readonly screen: Screen;
-  /** The words after the subcommand's name. */
+  /** The words after the command's name. */
   readonly words: readonly string[];
 }
 
@@ -25,4 +25,10 @@ export interface Command {
   readonly takes?: string;
   readonly run: (call: Call) => Promise<void>;
   readonly complete?: (core: Core) => Promise<Completion[]>;
+}
+
+/** Runs a command that must see what was just said. */
+export function runFresh(line: string, ctx: ExtensionCommandContext, link: Link, run: Command["run"]): Promise<void> {
+  const words = line.split(/\s+/).filter(Boolean);
+  return answering(ctx, async (screen): Promise<void> => run({ ...(await link.fresh()), ctx, screen, words }));
 }

@@ -1,5 +1,5 @@
 import type { Prune } from "../addon.ts";
-import { count, size } from "../words.ts";
+import { count, firstFaults, size } from "../words.ts";
 import { asker } from "./ask.ts";
 import type { Command } from "./command.ts";
 
@@ -19,6 +19,6 @@ function describe({ pruned, target, objects, bytes, requeued }: Prune): string[]
   const amount = `${count(objects, "object")} (${size(bytes)})`;
   if (!pruned && objects === 0) return [`Nothing to prune: no local object has a receipt for ${target}`];
   if (!pruned) return [`Nothing was removed. \`/hoarder prune yes\` frees ${amount}, which ${target} has`];
-  const kept = requeued.length > 0 ? [...requeued.slice(0, 10), "Their local copies stay, and are uploaded again"] : [];
+  const kept = requeued.length > 0 ? [...firstFaults(requeued), "Their local copies stay, and are uploaded again"] : [];
   return [`Removed ${amount}, which ${target} has`, ...kept];
 }

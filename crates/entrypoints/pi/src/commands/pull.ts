@@ -1,8 +1,6 @@
 import type { Pull } from "../addon.ts";
-import { count, size } from "../words.ts";
+import { count, firstFaults, size } from "../words.ts";
 import type { Command } from "./command.ts";
-
-const FAILURES_SHOWN = 10;
 
 export const pull: Command = {
   name: "pull",
@@ -15,15 +13,13 @@ export const pull: Command = {
 };
 
 function describe({ found, revisions, bytes, memoryRecords, learned, failures }: Pull): string[] {
-  const more = failures.length - FAILURES_SHOWN;
   return [
     found === 0
       ? "The bucket has no sessions under this prefix"
       : `The bucket has ${count(found, "session")}; pulled ${count(revisions, "new revision")} (${size(bytes)})`,
     ...(memoryRecords > 0 ? [`Pulled ${count(memoryRecords, "memory record")}`] : []),
     ...(learned > 0 ? [`Learned ${learned === 1 ? "1 memory" : `${learned} memories`} from the sessions`] : []),
-    ...failures.slice(0, FAILURES_SHOWN),
-    ...(more > 0 ? [`and ${more} more, which \`hoarder pull\` lists`] : []),
+    ...firstFaults(failures, "hoarder pull"),
     ...(revisions > 0 ? ["`/search` finds them now, and `/hoarder restore --all` puts them where their agents look"] : []),
   ];
 }

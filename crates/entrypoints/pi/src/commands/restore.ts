@@ -1,11 +1,10 @@
 import type { Restored, Revision, Session } from "../addon.ts";
 import type { Core } from "../link.ts";
-import { clipped, count, size, when } from "../words.ts";
+import { clipped, count, firstFaults, size, when } from "../words.ts";
 import { asker } from "./ask.ts";
 import type { Call, Command, Completion } from "./command.ts";
 import { pick } from "./pick.ts";
 
-const FAULTS_SHOWN = 10;
 const TITLE_LENGTH = 40;
 
 /** Something that can be restored. */
@@ -46,8 +45,7 @@ export const restoreAll: Command = {
     const lines = [
       `Restored ${count(all.restored.length - present, "session")}${present > 0 ? `; ${present} already there` : ""}`,
       ...(beside > 0 ? [`${beside} of them beside a different file of the same name, which was left as it is`] : []),
-      ...faults.slice(0, FAULTS_SHOWN),
-      ...(faults.length > FAULTS_SHOWN ? [`and ${faults.length - FAULTS_SHOWN} more, which \`hoarder restore --all\` lists`] : []),
+      ...firstFaults(faults, "hoarder restore --all"),
     ];
     call.screen.answer(faults.length > 0 ? "warning" : "info", lines, all);
   },

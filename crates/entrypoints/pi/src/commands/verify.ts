@@ -1,9 +1,7 @@
 import type { Damage, Verification } from "../addon.ts";
-import { count, size } from "../words.ts";
+import { count, firstFaults, size } from "../words.ts";
 import { asker } from "./ask.ts";
 import type { Call, Command } from "./command.ts";
-
-const FAULTS_SHOWN = 10;
 
 export const verify: Command = {
   name: "verify",
@@ -24,7 +22,7 @@ async function check(call: Call, healing: boolean): Promise<void> {
   const faults = [...report.damage.map(damaged), ...report.unchecked.map((why): string => `Not checked: ${why}`)];
   const { sessions, revisions, objects, bytes, remoteObjects, repaired } = report;
   const lines = [
-    ...faults.slice(0, FAULTS_SHOWN),
+    ...firstFaults(faults),
     `Checked ${count(sessions, "session")}, ${count(revisions, "revision")} and ${count(objects, "object")} (${size(bytes)})`,
     ...(remoteObjects > 0 ? [`${count(remoteObjects, "object")} only in S3, and not checked`] : []),
     ...(repaired.length > 0 ? [`Repaired ${count(repaired.length, "fault")}`] : []),

@@ -2,7 +2,7 @@
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 
-import { messageOf, Screen } from "../screen.ts";
+import { answering, Screen } from "../screen.ts";
 import type { Compactor, Outcome } from "./compactor.ts";
 import { mark, turnsLeft } from "./countdown.ts";
 import { DEFAULTS, readSettings, type Settings } from "./settings.ts";
@@ -67,9 +67,4 @@ async function compact(line: string, ctx: ExtensionContext, screen: Screen, comp
   };
   // The terminal shows Pi's own word for these two.
   if (screen.mode !== "tui" || (outcome !== "done" && outcome !== "cancelled")) screen.answer("info", [answers[outcome]], { outcome });
-}
-
-async function answering(ctx: ExtensionContext, work: (screen: Screen) => Promise<void>): Promise<void> {
-  const screen = new Screen(ctx);
-  await work(screen).catch((error: unknown): void => screen.answer("error", [`hoarder: ${messageOf(error)}`]));
 }

@@ -3,23 +3,17 @@
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 
 import type { Memory } from "../addon.ts";
-import type { Call } from "../commands/command.ts";
+import { type Call, runFresh } from "../commands/command.ts";
 import { pick } from "../commands/pick.ts";
 import type { Link } from "../link.ts";
-import { messageOf, plain, Screen } from "../screen.ts";
-import { clipped } from "../words.ts";
+import { plain } from "../screen.ts";
+import { clipped, firstFaults } from "../words.ts";
 
 const LISTED = 100;
 const LABEL_LENGTH = 70;
-const FAULTS_SHOWN = 10;
 
-export async function run(name: "forget" | "status", line: string, ctx: ExtensionCommandContext, link: Link): Promise<void> {
-  const screen = new Screen(ctx);
-  try {
-    await { forget, status }[name]({ ...(await link.fresh()), ctx, screen, words: line.split(/\s+/).filter(Boolean) });
-  } catch (error) {
-    screen.answer("error", [`hoarder: ${messageOf(error)}`]);
-  }
+export function run(name: "forget" | "status", line: string, ctx: ExtensionCommandContext, link: Link): Promise<void> {
+  return runFresh(line, ctx, link, { forget, status }[name]);
 }
 
 async function forget(call: Call): Promise<void> {
@@ -47,5 +41,5 @@ function label({ hash, kind, text }: Memory): string {
 async function status({ ctx, hoarder, screen }: Call): Promise<void> {
   const report = await hoarder.memoryStatus(ctx.cwd);
   const rows = report.lines.map(([name = "", text]): string => `${name.padEnd(14)}${text}`);
-  screen.answer(report.faults.length > 0 ? "warning" : "info", [...rows, ...report.faults.slice(0, FAULTS_SHOWN)], report);
+  screen.answer(report.faults.length > 0 ? "warning" : "info", [...rows, ...firstFaults(report.faults)], report);
 }

@@ -6,7 +6,6 @@ import type { Round } from "../addon.ts";
 import { asker } from "../commands/ask.ts";
 import type { Call } from "../commands/command.ts";
 import { pick } from "../commands/pick.ts";
-import { showResumeCommand } from "../commands/resume.ts";
 import { messageOf, Screen } from "../screen.ts";
 import { type Choice, Picker } from "./picker.ts";
 import { about, caveats, INCOMPLETE, listing, marked, title } from "./rows.ts";
@@ -41,6 +40,12 @@ export async function open(call: Call, { hit, jump }: Choice): Promise<void> {
   const arrive = async (there: ExtensionCommandContext): Promise<void> => round && jumpTo(there, round);
   if (path === ctx.sessionManager.getSessionFile()) await arrive(ctx);
   else await ctx.switchSession(path, { withSession: arrive });
+}
+
+/** Pi cannot open another agent's session, so the user gets the command that does. */
+async function showResumeCommand(call: Call, session: string): Promise<void> {
+  const command = await call.hoarder.resumeCommand(session, asker(call));
+  call.screen.answer("info", ["Resume it in another terminal:", command], { command });
 }
 
 async function jumpTo(ctx: ExtensionCommandContext, { lastId, lastAt, lastRole }: Round): Promise<void> {
