@@ -2,17 +2,17 @@
 
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 
+import { gitDisable, gitEnable } from "../archive/git.ts";
+import { restore, restoreAll } from "../archive/restore.ts";
+import { status } from "../archive/status.ts";
+import { repair, verify } from "../archive/verify.ts";
 import type { Link } from "../link.ts";
+import { prune } from "../replica/prune.ts";
+import { pull } from "../replica/pull.ts";
+import { storageLocal, storageS3 } from "../replica/storage.ts";
+import { sync } from "../replica/sync.ts";
 import { messageOf, plain, Screen } from "../screen.ts";
 import type { Command, Completion } from "./command.ts";
-import { gitDisable, gitEnable } from "./git.ts";
-import { prune } from "./prune.ts";
-import { pull } from "./pull.ts";
-import { restore, restoreAll } from "./restore.ts";
-import { status } from "./status.ts";
-import { storageLocal, storageS3 } from "./storage.ts";
-import { sync } from "./sync.ts";
-import { repair, verify } from "./verify.ts";
 
 const COMMANDS: readonly Command[] = [status, sync, restore, restoreAll, verify, repair, storageS3, storageLocal, pull, prune, gitEnable, gitDisable];
 

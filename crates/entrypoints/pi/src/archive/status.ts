@@ -1,6 +1,6 @@
 import type { Backlog, Failure, LiveStatus, Sweep } from "../addon.ts";
+import type { Command } from "../commands/command.ts";
 import { count, size, when } from "../words.ts";
-import type { Command } from "./command.ts";
 
 const FAILURES_SHOWN = 3;
 

@@ -1,9 +1,9 @@
 import type { Restored, Revision, Session } from "../addon.ts";
+import { asker } from "../commands/ask.ts";
+import type { Call, Command, Completion } from "../commands/command.ts";
+import { pick } from "../commands/pick.ts";
 import type { Core } from "../link.ts";
 import { clipped, count, firstFaults, size, when } from "../words.ts";
-import { asker } from "./ask.ts";
-import type { Call, Command, Completion } from "./command.ts";
-import { pick } from "./pick.ts";
 
 const TITLE_LENGTH = 40;
 

@@ -1,6 +1,6 @@
 import type { Pull } from "../addon.ts";
+import type { Command } from "../commands/command.ts";
 import { count, firstFaults, size } from "../words.ts";
-import type { Command } from "./command.ts";
 
 export const pull: Command = {
   name: "pull",

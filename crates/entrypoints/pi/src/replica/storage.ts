@@ -1,5 +1,5 @@
-import { asker } from "./ask.ts";
-import type { Command } from "./command.ts";
+import { asker } from "../commands/ask.ts";
+import type { Command } from "../commands/command.ts";
 
 export const storageS3: Command = {
   name: "storage s3",

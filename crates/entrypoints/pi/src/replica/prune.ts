@@ -1,7 +1,7 @@
 import type { Prune } from "../addon.ts";
+import { asker } from "../commands/ask.ts";
+import type { Command } from "../commands/command.ts";
 import { count, firstFaults, size } from "../words.ts";
-import { asker } from "./ask.ts";
-import type { Command } from "./command.ts";
 
 export const prune: Command = {
   name: "prune",

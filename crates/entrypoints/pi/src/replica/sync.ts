@@ -1,6 +1,6 @@
 import type { Checkpoint, Upload } from "../addon.ts";
+import type { Command } from "../commands/command.ts";
 import { messageOf } from "../screen.ts";
-import type { Command } from "./command.ts";
 
 export const sync: Command = {
   name: "sync",

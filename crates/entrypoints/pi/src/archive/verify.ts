@@ -1,7 +1,7 @@
 import type { Damage, Verification } from "../addon.ts";
+import { asker } from "../commands/ask.ts";
+import type { Call, Command } from "../commands/command.ts";
 import { count, firstFaults, size } from "../words.ts";
-import { asker } from "./ask.ts";
-import type { Call, Command } from "./command.ts";
 
 export const verify: Command = {
   name: "verify",

@@ -1,4 +1,4 @@
-import type { Command } from "./command.ts";
+import type { Command } from "../commands/command.ts";
 
 export const gitEnable: Command = {
   name: "git enable",
