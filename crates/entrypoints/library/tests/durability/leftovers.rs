@@ -50,7 +50,7 @@ fn a_live_writer_keeps_its_files_at_every_step() {
         writer.finish().unwrap();
         scenario.assert_new(&case);
     }
-    assert_eq!(most, 3, "the segment and the sidecar are staged together, beside a note");
+    assert_eq!(most, 2, "the segment and the sidecar are staged together");
 }
 
 #[test]
