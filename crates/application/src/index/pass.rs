@@ -188,8 +188,8 @@ fn pass<T>(
     let (queue, announced) = mpsc::channel();
     let (announced, noted) = (Mutex::new(announced), AtomicBool::new(false));
     let result = thread::scope(|scope| {
-        // SQLite has one writer, and two readers keep it busy.
-        for _ in 0..run.workers.min(2) {
+        // SQLite has one writer, and it takes three readers for one always to be ready.
+        for _ in 0..run.workers.min(3) {
             scope.spawn(|| pass.serve(&announced));
         }
         work(&move |key, path| {

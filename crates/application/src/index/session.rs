@@ -154,6 +154,7 @@ pub fn index(
             catalog,
             summary: SessionSummary::of(run, catalog),
             path: file.map(|path| path.to_string_lossy().into_owned()),
+            saved: path,
             tree: Tree::new(nodes, mem::take(&mut progress.settings)),
             progress,
             file: 0,
@@ -178,6 +179,8 @@ struct Indexer<'a> {
     catalog: &'a Catalog,
     summary: SessionSummary,
     path: Option<String>,
+    /// The file that has just been saved.
+    saved: Option<&'a Path>,
     tree: Tree,
     progress: Progress,
     /// The file that is being read.
@@ -246,8 +249,11 @@ impl Indexer<'_> {
         if file.read && file.digest == Some(end.digest) {
             return Ok(());
         }
-        let (from, bytes) =
-            (file.cursor.clone(), Bytes::of(self.run, self.catalog, end, file.cursor.offset)?);
+        let from = file.cursor.clone();
+        let mut bytes = Bytes::of(self.run, self.catalog, end, from.offset)?;
+        if let Some(path) = self.saved.filter(|_| from.offset == 0) {
+            bytes.prefer(self.run, path);
+        }
         (file.digest, file.read) = (Some(end.digest), false);
         self.changes.reread.push((self.file as u32, from.lines + 1));
         let cursor = read_from(self.run, &bytes, &from, self)?;
