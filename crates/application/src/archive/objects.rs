@@ -3,7 +3,7 @@
 use std::io::{self, BufReader, ErrorKind, Read, Write};
 
 use flate2::{Compression, read::MultiGzDecoder, write::GzEncoder};
-use hoarder_domain::{Digest, Hasher, archive::Segment};
+use hoarder_domain::{Digest, Hasher, archive::Segment, replica::MAX_ADOPTED_BYTES};
 
 use super::ports::{Draft, ObjectStore};
 use crate::{Cancel, Error, Result};
@@ -107,7 +107,7 @@ pub(crate) fn read_start(
 }
 
 /// Streams the bytes in `gzip`, checks them against their digest and any known length, and
-/// returns their length.
+/// returns their length. Of an unknown length, no more is unpacked than any object may hold.
 pub(crate) fn decode(
     gzip: impl Read,
     digest: Digest,
@@ -117,7 +117,7 @@ pub(crate) fn decode(
 ) -> Result<u64> {
     let corrupt = |reason: String| Error::ObjectCorrupt { digest, reason };
     let mut hasher = Hasher::default();
-    let limit = bytes.map_or(u64::MAX, |bytes| bytes.saturating_add(1));
+    let limit = bytes.unwrap_or(MAX_ADOPTED_BYTES).saturating_add(1);
     let failed = |error: io::Error| match error.kind() {
         ErrorKind::InvalidData | ErrorKind::InvalidInput | ErrorKind::UnexpectedEof => {
             corrupt(format!("its gzip does not decode ({error})"))

@@ -158,6 +158,9 @@ impl Remote {
         match self.get(&key, MAX_RECORD_BYTES).await? {
             None => Err(Error::RemoteMissing { key }),
             Some(fetched) if Digest::of(&fetched.bytes) == id => Ok(fetched.bytes),
+            Some(fetched) if fetched.stored.bytes > MAX_RECORD_BYTES => {
+                Err(Error::RemoteCorrupt { key, reason: "it is over the limit of 32 MB".into() })
+            }
             Some(_) => {
                 Err(Error::RemoteCorrupt { key, reason: "its bytes have another digest".into() })
             }

@@ -5,5 +5,5 @@ mod record;
 mod target;
 
 pub use receipt::{Ledger, Publication, Receipt, RemoteObject};
-pub use record::{MAX_RECORD_BYTES, Record};
+pub use record::{MAX_ADOPTED_BYTES, MAX_RECORD_BYTES, Record};
 pub use target::{Location, Target};

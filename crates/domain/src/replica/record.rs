@@ -7,7 +7,7 @@ use crate::{
 /// The largest record that is read from a bucket: room for some 50,000 sidecars in one revision.
 pub const MAX_RECORD_BYTES: u64 = 32_000_000;
 /// pi-session-hoarder stored whole files, and uploaded none above 5 GiB.
-const MAX_ADOPTED_BYTES: u64 = 5 << 30;
+pub const MAX_ADOPTED_BYTES: u64 = 5 << 30;
 
 /// One revision as a bucket holds it. Every machine writes the same bytes for it.
 #[derive(Clone, Debug, PartialEq, Eq)]
