@@ -152,7 +152,7 @@ pub struct Row {
     pub position: usize,
     /// It was not in the index before, so its text and facts are to be added.
     pub is_new: bool,
-    /// The entry.
+    /// The entry, without its content.
     pub entry: Entry,
     /// Its parent's id.
     pub parent: Option<String>,

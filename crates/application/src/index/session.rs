@@ -25,8 +25,11 @@ use crate::{
     conversation::{self, Bytes, Cursor, Item, Listener, Place, Problem, read_from, read_sidecar},
 };
 
-/// How much of a file goes into one batch.
-const BATCH_BYTES: u64 = 2_000_000;
+/// How much memory one batch may hold. Nearly every session should fit: FTS5 writes a segment each
+/// time that row ids go back, as they do when a session goes on after another was begun.
+const BATCH_BYTES: usize = 3_000_000;
+/// About what a row holds beside its text.
+const ROW_BYTES: usize = 1000;
 
 /// What the indexer leaves for itself.
 #[derive(Default, Serialize, Deserialize)]
@@ -186,7 +189,7 @@ struct Indexer<'a> {
     /// The file that is being read.
     file: usize,
     changes: Changes,
-    pending_bytes: u64,
+    pending_bytes: usize,
     expected: Option<Version>,
     afresh: bool,
     parser: u32,
@@ -283,7 +286,7 @@ impl Indexer<'_> {
                 document,
             }));
             self.progress.sidecars.entry(name).and_modify(|it| it.2 = Some(content.digest));
-            self.pending_bytes += text.len() as u64;
+            self.pending_bytes += text.len();
             if self.pending_bytes >= BATCH_BYTES {
                 self.flush(None)?;
             }
@@ -373,7 +376,7 @@ impl Listener for Indexer<'_> {
             let tokens = Document::of(&conversation);
             *texts += u64::from(tokens.is_some());
             *words += tokens.as_ref().map_or(0, |it| u64::from(it.length));
-            self.pending_bytes += place.length;
+            self.pending_bytes += ROW_BYTES + 2 * conversation.len() + output.len();
             self.changes.rows.push(Row {
                 position: placed.position,
                 is_new,
@@ -384,14 +387,14 @@ impl Listener for Indexer<'_> {
                 facts: effect.facts,
                 conversation: (!conversation.trim().is_empty()).then_some((conversation, tokens)),
                 output: Document::of(&output),
-                entry,
+                entry: entry.without_content(),
             });
         }
         problem.into_iter().for_each(|problem| self.problem(problem));
     }
 
     fn between_lines(&mut self, cursor: &dyn Fn() -> Cursor) -> Result<()> {
-        if self.pending_bytes < BATCH_BYTES && self.changes.rows.len() < 4000 {
+        if self.pending_bytes < BATCH_BYTES {
             return Ok(());
         }
         self.progress.files[self.file].cursor = cursor();

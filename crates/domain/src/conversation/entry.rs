@@ -257,6 +257,28 @@ impl Entry {
         }
     }
 
+    /// The entry without its messages, output and arguments, which are nearly all of its size.
+    pub fn without_content(mut self) -> Self {
+        match &mut self.body {
+            Body::Reply(reply) => reply.content.retain_mut(|block| match block {
+                Block::ToolCall(call) => {
+                    call.arguments = Value::Null;
+                    true
+                }
+                _ => false,
+            }),
+            Body::Prompt { content }
+            | Body::ToolResult { content, .. }
+            | Body::Note { content, .. } => *content = Vec::new(),
+            Body::System { content, sections, tools_added, .. } => {
+                (*content, *sections, *tools_added) = Default::default();
+            }
+            Body::Command { output, .. } => *output = String::new(),
+            _ => {}
+        }
+        self
+    }
+
     /// The name of the file that holds its full output.
     pub fn sidecar(&self) -> Option<&str> {
         match &self.body {
