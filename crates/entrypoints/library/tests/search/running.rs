@@ -1,9 +1,9 @@
 //! The index heals itself, is shared, and never stands in the archive's way.
 
-use std::fs::File;
+use std::{collections::HashSet, fs::File};
 
 use hoarder_failpoints::{Failpoints, Fault};
-use session_hoarder::{Provider, Rebuild, Search, Warning};
+use session_hoarder::{Digest, Provider, Rebuild, Search, Warning};
 
 use crate::{
     helpers::remove,
@@ -138,4 +138,43 @@ async fn a_rebuild_reads_only_the_sessions_that_it_is_asked_to() {
         assert_eq!(world.hoarder().rebuild_index(which).await.unwrap().sessions, sessions);
         assert_eq!(world.find("otter").await, ["a/e1"]);
     }
+}
+
+#[tokio::test]
+async fn a_file_that_is_rewritten_at_any_step_of_a_checkpoint_is_indexed_as_it_was_archived() {
+    let mut outcomes = HashSet::new();
+    for step in 0.. {
+        let (world, failpoints) = (World::new(), Failpoints::new());
+        let later = read(&world.script("a", &[user("heron")]));
+        let path = world.script("a", &[user("otter")]);
+        let (file, bytes) = (path.clone(), later.clone());
+        failpoints.before(step, move || write(&file, bytes));
+        let hoarder = world.builder().failpoints(failpoints).open().unwrap();
+        hoarder.checkpoint(&path).await.unwrap();
+        if read(&path) != later {
+            break;
+        }
+        let in_time = world.catalog("a").await.head().digest == Digest::of(&later);
+        let found = (world.find("heron").await.len(), world.find("otter").await.len());
+        assert_eq!(found, if in_time { (1, 0) } else { (0, 1) }, "step {step}");
+        outcomes.insert(in_time);
+    }
+    assert_eq!(outcomes.len(), 2);
+}
+
+#[tokio::test]
+async fn long_sessions_that_take_turns_at_the_index_are_whole() {
+    let world = World::new();
+    let entries: Vec<_> = (1..=7000).map(|number| user(&format!("w{number}x"))).collect();
+    for id in ["a", "b"] {
+        world.script(id, &entries);
+    }
+    world.index().await;
+    for number in [1, 3000, 6000, 7000] {
+        let mut found = world.find(&format!("w{number}x")).await;
+        found.sort();
+        assert_eq!(found, [format!("a/e{number}"), format!("b/e{number}")]);
+    }
+    let active = "SELECT count(*) FROM entries WHERE standing = 'active'";
+    assert_eq!(world.database().query_one(active, [], |row| row.get(0)), Ok(14_000));
 }
