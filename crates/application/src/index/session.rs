@@ -145,6 +145,9 @@ pub fn index(
             .filter(|(progress, _)| {
                 progress.leads_to(catalog) || check_readable(run, catalog).is_err()
             });
+        // Rows that go on only for want of pruned bytes count as outdated, and so are made again.
+        let exact = resumed.as_ref().is_none_or(|(progress, _)| progress.leads_to(catalog));
+        let parser = if exact { parser } else { 0 };
         let (afresh, parser) = if resumed.is_none() { (true, PARSER) } else { (false, parser) };
         let (mut progress, nodes) = resumed.unwrap_or_default();
         let file = match path {

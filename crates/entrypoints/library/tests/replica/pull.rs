@@ -1,13 +1,13 @@
 //! Recovery from the bucket alone, shared buckets, and buckets that hold what they should not.
 
 use serde_json::{Value, json};
-use session_hoarder::{Digest, Error, RestoreOptions, Search};
+use session_hoarder::{Digest, Error, Rebuild, RestoreOptions, Search};
 
 use crate::{
     bucket::{Fate, OBJECTS, RECORDS, Verb::*, object_key, other_gzip},
     helpers::{mentions, to},
     machine::{Machine, OUTPUT, sorted},
-    support::{append, prompt, read, write},
+    support::{append, header, prompt, read, write},
 };
 
 #[tokio::test]
@@ -233,4 +233,30 @@ async fn a_search_finds_what_a_pull_brought_before_it_failed() {
 
     let found = other.hoarder().search(Search::for_text("first")).await.unwrap();
     assert_eq!((found.hits.len(), found.incomplete), (2, false));
+}
+
+#[tokio::test]
+async fn rows_that_were_carried_on_while_pruned_are_made_again_after_a_pull() {
+    let (machine, path, [.., common]) = Machine::uploaded().await;
+    let other = Machine::on(&machine.bucket);
+    let copy = other.path_in(&machine.project(), "a");
+    write(&copy, &common);
+    append(&copy, prompt("there"));
+    other.import().await;
+    other.upload().await;
+    append(&path, prompt("here"));
+    machine.import().await;
+    machine.pull().await;
+    machine.upload().await;
+    machine.prune().await;
+    write(&path, header("a", &machine.project()) + &prompt("rewritten"));
+    machine.import().await;
+    machine.pull().await;
+
+    let hoarder = machine.hoarder();
+    let standing =
+        async || hoarder.search(Search::for_text("first")).await.unwrap().hits[0].standing;
+    let lived = standing().await;
+    hoarder.rebuild_index(Rebuild::default()).await.unwrap();
+    assert_eq!(lived, standing().await);
 }
