@@ -7,13 +7,14 @@ pub mod ports;
 
 mod glance;
 mod pass;
+mod progress;
 mod session;
 
 pub use glance::{Glance, glance};
 pub use pass::{IndexReport, Rebuild, catch_up, rebuild, record};
 pub(crate) use {
     pass::{alongside, is_behind, update},
-    session::revision_of,
+    progress::revision_of,
 };
 
 /// Raised whenever the reader or the tokens change, which has every session read again.

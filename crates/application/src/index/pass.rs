@@ -20,6 +20,7 @@ use hoarder_domain::{
 use super::{
     PARSER,
     ports::{IndexWriter, Mark},
+    progress,
     session::{self, Indexed},
 };
 use crate::{
@@ -126,7 +127,7 @@ pub fn rebuild(run: &Run, which: &Rebuild) -> Result<IndexReport> {
         let catalog = run.catalog(key).ok()?;
         let wanted = which.provider.as_ref().is_none_or(|it| *it == catalog.session().provider)
             && which.since.is_none_or(|since| catalog.current().modified_at >= since);
-        wanted.then(|| (key.clone(), session::check_readable(run, &catalog)))
+        wanted.then(|| (key.clone(), progress::check_readable(run, &catalog)))
     };
     let (mut chosen, mut kept) = (HashSet::new(), BTreeMap::new());
     for (key, readable) in run.each_of_few(&run.keys()?, check)?.into_iter().flatten() {
@@ -248,7 +249,7 @@ impl Pass<'_> {
         let afresh = self.afresh.contains(key);
         let indexed = self.run.catalog(key).and_then(|catalog| {
             let current = mark
-                .is_some_and(|it| it.head == session::mark(&catalog).head && it.parser >= PARSER);
+                .is_some_and(|it| it.head == progress::mark(&catalog).head && it.parser >= PARSER);
             if current && !afresh {
                 return Ok(Indexed::default());
             }

@@ -7,21 +7,21 @@ use std::{
 };
 
 use hoarder_domain::{
-    Digest, Time,
+    Digest,
     archive::{Catalog, Revision, Sidecar},
-    conversation::{Body, Novelty, Opening, Setting, StandIn, Tracker, Tree, Walk, title_from},
+    conversation::{Body, Novelty, Setting, Tree, Walk, title_from},
     search::{Document, Searchable, SessionSize},
 };
-use serde::{Deserialize, Serialize};
 
 use super::{
-    MAX_SIDECAR_TEXT_BYTES, PARSER,
+    MAX_SIDECAR_TEXT_BYTES,
     pass::Shared,
     ports::{Batch, Changes, IndexedSession, Mark, Row, SidecarText, Stored, Version},
+    progress::{File, Progress, Start, mark},
 };
 use crate::{
     Error, Result,
-    archive::{Run, SessionSummary, objects},
+    archive::{Run, SessionSummary},
     conversation::{self, Bytes, Cursor, Item, Listener, Place, Problem, read_from, read_sidecar},
 };
 
@@ -30,58 +30,6 @@ use crate::{
 const BATCH_BYTES: usize = 3_000_000;
 /// About what a row holds beside its text.
 const ROW_BYTES: usize = 1000;
-
-/// What the indexer leaves for itself.
-#[derive(Default, Serialize, Deserialize)]
-struct Progress {
-    files: Vec<File>,
-    /// The file that the agent resumes.
-    current: usize,
-    settings: Vec<Setting>,
-    /// By name: the position and id of the entry that names it, and the capture that is indexed.
-    sidecars: BTreeMap<String, (usize, String, Option<Digest>)>,
-    first_prompt: Option<String>,
-    #[serde(default)]
-    stand_in: StandIn,
-    updated_at: Option<Time>,
-    texts: u64,
-    words: u64,
-}
-
-impl Progress {
-    /// Whether going on gives what reading from the start would. An entry belongs to the last file
-    /// that has it, so that needs the files in their old order, with only the last one grown.
-    fn leads_to(&self, catalog: &Catalog) -> bool {
-        let Some((last, earlier)) = self.files.split_last() else { return true };
-        let ends = conversation::files(catalog);
-        let begins = |end| catalog.prefixes(end).any(|it| last.digest == Some(it.digest));
-        ends.get(earlier.len()).is_some_and(|(end, _)| begins(end))
-            && earlier
-                .iter()
-                .zip(&ends)
-                .all(|(it, (end, _))| it.read && it.digest == Some(end.digest))
-    }
-}
-
-/// One of the files that a session has been.
-#[derive(Default, Serialize, Deserialize)]
-struct File {
-    /// The revision that it has been read in.
-    digest: Option<Digest>,
-    cursor: Cursor,
-    /// The cursor is at the end of that revision.
-    read: bool,
-    walk: Walk,
-    tracker: Tracker,
-    opening: Opening,
-    name: Option<String>,
-    problems: usize,
-}
-
-/// The digest of a revision that holds the file with this number, by a session's stored progress.
-pub fn revision_of(progress: &str, file: u32) -> Option<Digest> {
-    serde_json::from_str::<Progress>(progress).ok()?.files.get(file as usize)?.digest
-}
 
 /// What became of a session.
 #[derive(Default)]
@@ -92,28 +40,7 @@ pub struct Indexed {
     pub unread: Option<Error>,
 }
 
-pub fn mark(catalog: &Catalog) -> Mark {
-    Mark { parser: PARSER, head: Some((catalog.head().number, catalog.head().digest)) }
-}
-
-/// Fails unless all of a session is intact and needs no download, so that its rows can be made again.
-pub fn check_readable(run: &Run, catalog: &Catalog) -> Result<()> {
-    let ends = catalog.ends().into_iter().map(|end| Bytes::of(run, catalog, end, 0));
-    for bytes in ends.collect::<Result<Vec<_>>>()? {
-        bytes.read(run, 0..bytes.length(), &mut |_| Ok(()))?;
-    }
-    let sidecars = catalog.revisions().iter().flat_map(|it| &it.sidecars);
-    for segment in sidecars.filter_map(|it| it.content.segments.first()) {
-        let read = match run.has_object(segment.digest)? {
-            true => objects::read(&*run.objects, *segment, &run.cancel, &mut |_| Ok(())),
-            false => Err(Error::ObjectMissing(segment.digest)),
-        };
-        read.map_err(|error| run.locate(error))?;
-    }
-    Ok(())
-}
-
-/// With `afresh`, or for rows from an older parser, the rows are made again if they can be.
+/// Brings a session's rows up to date, or with `afresh` makes them again. `path` is its file.
 pub fn index(
     run: &Run,
     shared: &Shared,
@@ -130,26 +57,12 @@ pub fn index(
         let later = stored.as_ref().filter(|it| !not_ahead(it)).map(|_| run.catalog(catalog.key()));
         let later = later.transpose()?;
         let catalog = later.as_ref().unwrap_or(catalog);
-        let (expected, parser) = (
-            stored.as_ref().map(|it| it.version),
-            stored.as_ref().map_or(PARSER, |it| it.mark.parser),
-        );
-        let outdated = stored.is_some() && (afresh || parser < PARSER);
-        let remake = outdated && check_readable(run, catalog).is_ok();
-        let stored = stored.filter(|_| !remake);
-        if stored.as_ref().is_some_and(|stored| stored.mark.head == mark(catalog).head) {
+        let expected = stored.as_ref().map(|it| it.version);
+        let Some(Start { mut progress, nodes, afresh, parser }) =
+            Start::of(run, catalog, stored, afresh)
+        else {
             return Ok(Indexed::default());
-        }
-        let resumed = stored
-            .and_then(|it| Some((serde_json::from_str::<Progress>(&it.progress).ok()?, it.nodes)))
-            .filter(|(progress, _)| {
-                progress.leads_to(catalog) || check_readable(run, catalog).is_err()
-            });
-        // Rows that go on only for want of pruned bytes count as outdated, and so are made again.
-        let exact = resumed.as_ref().is_none_or(|(progress, _)| progress.leads_to(catalog));
-        let parser = if exact { parser } else { 0 };
-        let (afresh, parser) = if resumed.is_none() { (true, PARSER) } else { (false, parser) };
-        let (mut progress, nodes) = resumed.unwrap_or_default();
+        };
         let file = match path {
             Some(path) => Some(path),
             None => run.notes_of(catalog.key())?.first().map(|note| note.path.as_path()),
@@ -270,7 +183,7 @@ impl Indexer<'_> {
 
     fn read_sidecars(&mut self) -> Result<()> {
         let mut captures = BTreeMap::<_, &Sidecar>::new();
-        for sidecar in self.catalog.revisions().iter().flat_map(|revision| &revision.sidecars) {
+        for sidecar in self.catalog.captures() {
             captures.insert(sidecar.label(), sidecar);
         }
         let mut due = Vec::new();

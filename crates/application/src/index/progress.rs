@@ -1,0 +1,127 @@
+//! How far a session has been indexed, and whether the indexer can go on from there.
+
+use std::collections::BTreeMap;
+
+use hoarder_domain::{
+    Digest, Time,
+    archive::Catalog,
+    conversation::{Node, Opening, Setting, StandIn, Tracker, Walk},
+};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    PARSER,
+    ports::{Mark, Stored},
+};
+use crate::{
+    Error, Result,
+    archive::{Run, objects},
+    conversation::{self, Bytes, Cursor},
+};
+
+/// What the indexer leaves for itself.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Progress {
+    pub files: Vec<File>,
+    /// The file that the agent resumes.
+    pub current: usize,
+    pub settings: Vec<Setting>,
+    /// By name: the position and id of the entry that names it, and the capture that is indexed.
+    pub sidecars: BTreeMap<String, (usize, String, Option<Digest>)>,
+    pub first_prompt: Option<String>,
+    #[serde(default)]
+    pub stand_in: StandIn,
+    pub updated_at: Option<Time>,
+    pub texts: u64,
+    pub words: u64,
+}
+
+impl Progress {
+    /// Whether going on gives what reading from the start would. An entry belongs to the last file
+    /// that has it, so that needs the files in their old order, with only the last one grown.
+    fn leads_to(&self, catalog: &Catalog) -> bool {
+        let Some((last, earlier)) = self.files.split_last() else { return true };
+        let ends = conversation::files(catalog);
+        let begins = |end| catalog.prefixes(end).any(|it| last.digest == Some(it.digest));
+        ends.get(earlier.len()).is_some_and(|(end, _)| begins(end))
+            && earlier
+                .iter()
+                .zip(&ends)
+                .all(|(it, (end, _))| it.read && it.digest == Some(end.digest))
+    }
+}
+
+/// One of the files that a session has been.
+#[derive(Default, Serialize, Deserialize)]
+pub struct File {
+    /// The revision that it has been read in.
+    pub digest: Option<Digest>,
+    pub cursor: Cursor,
+    /// The cursor is at the end of that revision.
+    pub read: bool,
+    pub walk: Walk,
+    pub tracker: Tracker,
+    pub opening: Opening,
+    pub name: Option<String>,
+    pub problems: usize,
+}
+
+/// The digest of a revision that holds the file with this number, by a session's stored progress.
+pub fn revision_of(progress: &str, file: u32) -> Option<Digest> {
+    serde_json::from_str::<Progress>(progress).ok()?.files.get(file as usize)?.digest
+}
+
+/// Where the indexer begins.
+pub struct Start {
+    pub progress: Progress,
+    pub nodes: Vec<Node>,
+    /// Any rows that the session has are to be replaced.
+    pub afresh: bool,
+    /// The parser that its rows will count as being from.
+    pub parser: u32,
+}
+
+impl Start {
+    /// Gives `None` if the rows are up to date. With `afresh`, or for rows from an older parser, they
+    /// are made again if they can be.
+    pub fn of(run: &Run, catalog: &Catalog, stored: Option<Stored>, afresh: bool) -> Option<Self> {
+        let anew =
+            || Self { progress: Progress::default(), nodes: vec![], afresh: true, parser: PARSER };
+        let readable = || check_readable(run, catalog).is_ok();
+        let Some(Stored { mark: old, progress, nodes, .. }) = stored else { return Some(anew()) };
+        if (afresh || old.parser < PARSER) && readable() {
+            return Some(anew());
+        } else if old.head == mark(catalog).head {
+            return None;
+        }
+        Some(match serde_json::from_str::<Progress>(&progress) {
+            Ok(progress) if progress.leads_to(catalog) => {
+                Self { progress, nodes, afresh: false, parser: old.parser }
+            }
+            // Rows that go on only for want of pruned bytes count as outdated, and so are made again.
+            Ok(progress) if !readable() => Self { progress, nodes, afresh: false, parser: 0 },
+            _ => anew(),
+        })
+    }
+}
+
+pub fn mark(catalog: &Catalog) -> Mark {
+    Mark { parser: PARSER, head: Some((catalog.head().number, catalog.head().digest)) }
+}
+
+/// Fails unless all of a session is intact and needs no download, so that its rows can be made again.
+pub fn check_readable(run: &Run, catalog: &Catalog) -> Result<()> {
+    let ends = catalog.ends().into_iter().map(|end| Bytes::of(run, catalog, end, 0));
+    for bytes in ends.collect::<Result<Vec<_>>>()? {
+        bytes.read(run, 0..bytes.length(), &mut |_| Ok(()))?;
+    }
+    let sidecars = catalog.captures();
+    for segment in sidecars.filter_map(|it| it.content.segments.first()) {
+        let read = match run.has_object(segment.digest)? {
+            true => objects::read(&*run.objects, *segment, &run.cancel, &mut |_| Ok(())),
+            false => Err(Error::ObjectMissing(segment.digest)),
+        };
+        read.map_err(|error| run.locate(error))?;
+    }
+    Ok(())
+}
