@@ -8,6 +8,7 @@ pub mod ports;
 mod glance;
 mod pass;
 mod progress;
+mod queue;
 mod session;
 
 pub use glance::{Glance, glance};

@@ -6,7 +6,6 @@ use std::{
     sync::{
         Mutex, MutexGuard, PoisonError,
         atomic::{AtomicBool, Ordering},
-        mpsc::{self, RecvTimeoutError},
     },
     thread,
     time::Duration,
@@ -21,7 +20,8 @@ use super::{
     PARSER,
     ports::{IndexWriter, Mark},
     progress,
-    session::{self, Indexed},
+    queue::{Next, Queue},
+    session::{self, Indexed, Mode},
 };
 use crate::{
     Error, Result,
@@ -31,6 +31,9 @@ use crate::{
 
 /// How long a reader with nothing to do keeps other processes from writing.
 const IDLE: Duration = Duration::from_millis(50);
+
+/// SQLite has one writer, and it takes this many readers for one always to be ready.
+const READERS: usize = 3;
 
 /// What indexing did.
 #[derive(Debug, Default)]
@@ -72,7 +75,7 @@ pub fn update(run: &Run, key: &CatalogKey, path: &Path) -> Result<IndexReport> {
     let result = run.index.writer(&run.cancel).and_then(|writer| {
         let (shared, mut report) = (Shared(Mutex::new(writer)), IndexReport::default());
         let catalog = run.catalog(key)?;
-        report.add(key, session::index(run, &shared, &catalog, Some(path), false))?;
+        report.add(key, session::index(run, &shared, &catalog, Some(path), Mode::Update))?;
         shared.with(|writer| writer.commit())?;
         let read =
             |(own, number): &(CatalogKey, u32)| own == key && *number <= catalog.head().number;
@@ -154,7 +157,7 @@ pub fn rebuild(run: &Run, which: &Rebuild) -> Result<IndexReport> {
 }
 
 /// Runs `work`, indexing each session that it announces while it goes on, and then all the others.
-/// Announcing never waits, so a slow or locked index holds up no checkpoint.
+/// One worker always goes on, so a slow or locked index holds up no checkpoint.
 pub fn alongside<T>(run: &Run, work: impl FnOnce(Announce<'_>) -> T) -> (T, Result<IndexReport>) {
     let _turn = run.turns.try_take("index");
     let (result, first) = pass(run, &HashSet::new(), work);
@@ -186,19 +189,19 @@ fn pass<T>(
         report: Mutex::default(),
         failure: Mutex::default(),
     };
-    let (queue, announced) = mpsc::channel();
-    let (announced, noted) = (Mutex::new(announced), AtomicBool::new(false));
+    let queue = Queue::new(READERS.min(run.workers.saturating_sub(1)));
+    let noted = AtomicBool::new(false);
     let result = thread::scope(|scope| {
-        // SQLite has one writer, and it takes three readers for one always to be ready.
-        for _ in 0..run.workers.min(3) {
-            scope.spawn(|| pass.serve(&announced));
+        let _open = queue.open();
+        for _ in 0..READERS.min(run.workers) {
+            scope.spawn(|| pass.serve(&queue));
         }
-        work(&move |key, path| {
+        work(&|key, path| {
             // Should this process die, the next search must know to catch up.
             if !noted.swap(true, Ordering::Relaxed) {
                 run.notes.set_index_behind(true);
             }
-            drop(queue.send((key, path)));
+            queue.push(key, path);
         })
     });
     (result, pass.finish())
@@ -223,16 +226,15 @@ impl Pass<'_> {
         shared.clone().ok_or(Error::Cancelled)
     }
 
-    fn serve(&self, announced: &Mutex<mpsc::Receiver<(CatalogKey, PathBuf)>>) {
+    fn serve(&self, queue: &Queue) {
         loop {
-            let next = locked(announced).recv_timeout(IDLE);
-            match next {
-                Ok((key, path)) => self.attempt(|| self.session(&key, Some(&path), None)),
-                Err(RecvTimeoutError::Timeout) => {
+            match queue.next(IDLE) {
+                Next::Session(key, path) => self.attempt(|| self.session(&key, Some(&path), None)),
+                Next::Idle => {
                     let shared = locked(&self.shared).clone();
                     self.attempt(|| shared.map_or(Ok(()), |it| it.with(|writer| writer.commit())));
                 }
-                Err(RecvTimeoutError::Disconnected) => return,
+                Next::Closed => return,
             }
         }
     }
@@ -253,7 +255,12 @@ impl Pass<'_> {
             if current && !afresh {
                 return Ok(Indexed::default());
             }
-            session::index(self.run, &*self.shared()?, &catalog, path, afresh)
+            let mode = match (afresh, path, catalog.revisions()) {
+                (true, ..) => Mode::Afresh,
+                (_, Some(_), [_]) => Mode::First,
+                _ => Mode::Update,
+            };
+            session::index(self.run, &*self.shared()?, &catalog, path, mode)
         });
         locked(&self.report).add(key, indexed)
     }

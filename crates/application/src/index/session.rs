@@ -40,18 +40,32 @@ pub struct Indexed {
     pub unread: Option<Error>,
 }
 
-/// Brings a session's rows up to date, or with `afresh` makes them again. `path` is its file.
+/// What to do about the rows that a session has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    /// Go on from them.
+    Update,
+    /// The same, but it was only just archived, so do not wait for the writer to look for any.
+    First,
+    /// Make them again.
+    Afresh,
+}
+
+/// Brings a session's rows up to date. `path` is its file.
 pub fn index(
     run: &Run,
     shared: &Shared,
     catalog: &Catalog,
     path: Option<&Path>,
-    afresh: bool,
+    mode: Mode,
 ) -> Result<Indexed> {
     let Some(_no_purge) = run.unless_purged(catalog.key())? else { return Ok(Indexed::default()) };
     // Another process may be at the same session. Whoever is second starts from what the first did.
-    for _ in 0..8 {
-        let stored = shared.with(|writer| writer.load(catalog.key()))?;
+    for attempt in 0..8 {
+        let stored = match (mode, attempt) {
+            (Mode::First, 0) => None,
+            _ => shared.with(|writer| writer.load(catalog.key()))?,
+        };
         // Rows may be of a later revision than the catalog had when it was read, and must not go back.
         let not_ahead = |it: &Stored| it.mark.head.is_some_and(|it| it.0 <= catalog.head().number);
         let later = stored.as_ref().filter(|it| !not_ahead(it)).map(|_| run.catalog(catalog.key()));
@@ -59,7 +73,7 @@ pub fn index(
         let catalog = later.as_ref().unwrap_or(catalog);
         let expected = stored.as_ref().map(|it| it.version);
         let Some(Start { mut progress, nodes, afresh, parser }) =
-            Start::of(run, catalog, stored, afresh)
+            Start::of(run, catalog, stored, mode == Mode::Afresh)
         else {
             return Ok(Indexed::default());
         };
