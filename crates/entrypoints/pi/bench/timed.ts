@@ -4,7 +4,7 @@ import { appendFileSync } from "node:fs";
 
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 
-import sessionHoarder from "../src/index.ts";
+import sessionHoarder from "../src/hoarder.ts";
 
 type Handler = (...args: unknown[]) => unknown;
 
