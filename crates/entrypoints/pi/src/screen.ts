@@ -71,7 +71,18 @@ export class Screen {
 /** Runs a command, and turns whatever goes wrong into its answer. */
 export async function answering(ctx: ExtensionContext, work: (screen: Screen) => Promise<void>): Promise<void> {
   const screen = new Screen(ctx);
-  await work(screen).catch((error: unknown): void => screen.answer("error", [`hoarder: ${messageOf(error)}`]));
+  try {
+    await work(screen);
+  } catch (error) {
+    // The core ends a command in this way when the user declines a download.
+    if (messageOf(error) === "cancelled") screen.answer("info", ["Cancelled"]);
+    else screen.answer("error", [`hoarder: ${spelledForPi(messageOf(error))}`]);
+  }
+}
+
+/** The core's hints name the `hoarder` command, which a user of the extension need not have. These do the same here. */
+function spelledForPi(message: string): string {
+  return message.replace(/`(hoarder (?:storage s3|pull|verify --repair))`/g, "`/$1`");
 }
 
 /** One line of text, with the codes that would act on a terminal spelled out. */

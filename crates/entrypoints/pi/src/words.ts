@@ -3,8 +3,8 @@
 const FAULTS_SHOWN = 10;
 
 /** `1 session`, `1,200 sessions`. */
-export function count(number: number, noun: string): string {
-  return `${number.toLocaleString("en-US")} ${noun}${number === 1 ? "" : "s"}`;
+export function count(number: number, noun: string, plural = `${noun}s`): string {
+  return `${number.toLocaleString("en-US")} ${number === 1 ? noun : plural}`;
 }
 
 export function size(bytes: number): string {

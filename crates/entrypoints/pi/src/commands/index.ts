@@ -11,25 +11,18 @@ import { prune } from "../replica/prune.ts";
 import { pull } from "../replica/pull.ts";
 import { storageLocal, storageS3 } from "../replica/storage.ts";
 import { sync } from "../replica/sync.ts";
-import { messageOf, plain, Screen } from "../screen.ts";
+import { answering, plain, Screen } from "../screen.ts";
 import type { Command, Completion } from "./command.ts";
 
 const COMMANDS: readonly Command[] = [status, sync, restore, restoreAll, verify, repair, storageS3, storageLocal, pull, prune, gitEnable, gitDisable];
 
 export async function run(line: string, ctx: ExtensionCommandContext, link: Link): Promise<void> {
-  const screen = new Screen(ctx);
   // The core's hints spell a repair as the `hoarder` command does.
   const typed = line.trim().split(/\s+/).join(" ").replace(/^verify --repair$/, repair.name) || status.name;
   const command = COMMANDS.find((it): boolean => typed === it.name) ?? COMMANDS.find((it): boolean => follows(typed, it));
-  if (!command) return screen.answer(typed === "help" ? "info" : "error", usage(typed));
-  try {
-    const words = typed.slice(command.name.length).split(" ").filter(Boolean);
-    await command.run({ ...(await link.core()), ctx, screen, words });
-  } catch (error) {
-    // The core ends a command in this way when the user declines a download.
-    if (messageOf(error) === "cancelled") screen.answer("info", ["Cancelled"]);
-    else screen.answer("error", [`hoarder: ${spelledForPi(messageOf(error))}`]);
-  }
+  if (!command) return new Screen(ctx).answer(typed === "help" ? "info" : "error", usage(typed));
+  const words = typed.slice(command.name.length).split(" ").filter(Boolean);
+  return answering(ctx, async (screen): Promise<void> => command.run({ ...(await link.core()), ctx, screen, words }));
 }
 
 export async function complete(typed: string, link: Link): Promise<(Completion & { label: string })[] | null> {
@@ -41,11 +34,6 @@ export async function complete(typed: string, link: Link): Promise<(Completion &
   const matches = choices.filter(({ value }): boolean => value.startsWith(typed));
   if (matches.length === 0 || matches.some(({ value }): boolean => value === typed)) return null;
   return matches.map(({ value, description }) => ({ value, label: plain(value), description: plain(description) }));
-}
-
-/** The core's hints name the `hoarder` command, which a user of the extension need not have. These do the same here. */
-function spelledForPi(message: string): string {
-  return message.replace(/`(hoarder (?:storage s3|pull|verify --repair))`/g, "`/$1`");
 }
 
 function follows(typed: string, command: Command): boolean {

@@ -18,7 +18,7 @@ function describe({ found, revisions, bytes, memoryRecords, learned, failures }:
       ? "The bucket has no sessions under this prefix"
       : `The bucket has ${count(found, "session")}; pulled ${count(revisions, "new revision")} (${size(bytes)})`,
     ...(memoryRecords > 0 ? [`Pulled ${count(memoryRecords, "memory record")}`] : []),
-    ...(learned > 0 ? [`Learned ${learned === 1 ? "1 memory" : `${learned} memories`} from the sessions`] : []),
+    ...(learned > 0 ? [`Learned ${count(learned, "memory", "memories")} from the sessions`] : []),
     ...firstFaults(failures, "hoarder pull"),
     ...(revisions > 0 ? ["`/search` finds them now, and `/hoarder restore --all` puts them where their agents look"] : []),
   ];
