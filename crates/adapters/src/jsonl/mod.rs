@@ -12,7 +12,7 @@ pub use bounded::{list, tree};
 pub use chain::Chain;
 use hoarder_application::conversation::LineReader;
 use hoarder_domain::Digest;
-pub use json::{cost, count, field, objects_in, text};
+pub use json::{Text, cost, count, field, objects_in, text};
 pub use line::{first_of, read_line};
 pub use object::Object;
 pub use recent::Recent;

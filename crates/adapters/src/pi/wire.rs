@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Value, value::RawValue};
 
 use super::sidecars;
-use crate::jsonl::{MAX_ID_BYTES, cost, count, field, folder, list, text, tree};
+use crate::jsonl::{MAX_ID_BYTES, Text, cost, count, field, folder, list, text, tree};
 
 type Raw<'a> = Option<&'a RawValue>;
 
@@ -93,8 +93,9 @@ struct Message<'a> {
 struct Part<'a> {
     #[serde(borrow)]
     r#type: Raw<'a>,
-    text: Raw<'a>,
-    thinking: Raw<'a>,
+    /// These two are most of a session, so they are read at once, and an odd one loses its block.
+    text: Option<Text<'a>>,
+    thinking: Option<Text<'a>>,
     id: Raw<'a>,
     name: Raw<'a>,
     arguments: Raw<'a>,
@@ -271,13 +272,19 @@ fn blocks(content: Raw<'_>) -> Vec<Block> {
             .collect();
     }
     let one_by_one = || Some(list(content)?.into_iter().filter_map(|it| field(Some(it))).collect());
-    list::<Part<'_>>(content).or_else(one_by_one).unwrap_or_default().iter().map(block).collect()
+    list::<Part<'_>>(content)
+        .or_else(one_by_one)
+        .unwrap_or_default()
+        .into_iter()
+        .map(block)
+        .collect()
 }
 
-fn block(part: &Part<'_>) -> Block {
+fn block(part: Part<'_>) -> Block {
+    let owned = |text: Option<Text<'_>>| text.map(|it| it.0.into_owned()).unwrap_or_default();
     match text(part.r#type).as_deref() {
-        Some("text") => Block::Text { text: string(part.text).unwrap_or_default() },
-        Some("thinking") => Block::Thinking { text: string(part.thinking).unwrap_or_default() },
+        Some("text") => Block::Text { text: owned(part.text) },
+        Some("thinking") => Block::Thinking { text: owned(part.thinking) },
         Some("image") => Block::Image { media_type: string(part.mime_type) },
         Some("toolCall") => Block::ToolCall(ToolCall {
             id: string(part.id),
