@@ -62,9 +62,10 @@ impl Index for SqliteIndex {
         self.0.touch(&self.path())?;
         let connection = self.open()?;
         connection.busy_timeout(Duration::from_millis(2)).map_err(failed)?;
-        // A power cut may lose the last transactions, which the next pass makes again.
-        let settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -8000; \
-                        PRAGMA journal_size_limit = 4000000";
+        // A power cut may lose the last transactions, which the next pass makes again. The page size
+        // applies only to a new file.
+        let settings = "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; \
+                        PRAGMA cache_size = -8000; PRAGMA journal_size_limit = 4000000";
         patiently(cancel, || connection.execute_batch(settings))?;
         let mut writer = writer::Writer::new(connection, cancel.clone());
         writer.create_tables()?;

@@ -1,7 +1,7 @@
 //! Reading a file that someone else writes, into objects.
 
 use std::{
-    io::{BufReader, Read, Seek, SeekFrom},
+    io::{BufReader, Seek, SeekFrom},
     ops::Range,
     path::Path,
 };
@@ -62,13 +62,6 @@ impl<'a> Input<'a> {
             return Err(Error::SourceChanged(self.path.to_owned()));
         }
         Ok(())
-    }
-
-    /// Adds the first `length` bytes, or as many as there are, to `buffer`.
-    pub fn read_into(&mut self, length: u64, buffer: &mut Vec<u8>) -> Result<()> {
-        let read =
-            self.file.rewind().and_then(|()| (&mut self.file).take(length).read_to_end(buffer));
-        read.map(drop).map_err(Error::source(self.path))
     }
 
     /// Feeds `hasher` from where it stands up to `end`.

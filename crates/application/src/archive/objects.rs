@@ -8,8 +8,8 @@ use hoarder_domain::{Digest, Hasher, archive::Segment, replica::MAX_ADOPTED_BYTE
 use super::ports::{Draft, ObjectStore};
 use crate::{Cancel, Error, Result};
 
-/// On sessions this comes within 5% of the size of `gzip -6`, in much less time.
-const LEVEL: Compression = Compression::new(4);
+/// On sessions this comes within 8% of the size of `gzip -6`, in much less time.
+const LEVEL: Compression = Compression::new(3);
 
 /// Receives a stream, a piece at a time.
 pub type Sink<'a> = &'a mut dyn FnMut(&[u8]) -> Result<()>;

@@ -1,12 +1,9 @@
 //! A revision's bytes without any download: from the archive, or else from a file that still has them.
 
-use std::{
-    ops::Range,
-    path::{Path, PathBuf},
-};
+use std::{ops::Range, path::PathBuf};
 
 use hoarder_domain::{
-    Digest, Hasher,
+    Hasher,
     archive::{Catalog, Content, Provider, Revision},
 };
 
@@ -18,22 +15,13 @@ use crate::{
     },
 };
 
-/// The most that is read from a session file at once.
-const MAX_HELD_BYTES: u64 = 4_000_000;
-
 /// Where one revision can be read.
 pub struct Bytes {
     /// The agent whose format they have.
     pub provider: Provider,
     content: Content,
-    origin: Origin,
-}
-
-enum Origin {
-    Archive,
-    /// A session file that has been shown to begin with it.
-    File(PathBuf),
-    Memory(Vec<u8>),
+    /// A session file that has been shown to begin with it, if its objects are not all here.
+    file: Option<PathBuf>,
 }
 
 impl Bytes {
@@ -47,9 +35,7 @@ impl Bytes {
                 absent = Some(segment.digest);
             }
         }
-        let Some(absent) = absent else {
-            return Ok(Self { provider, content, origin: Origin::Archive });
-        };
+        let Some(absent) = absent else { return Ok(Self { provider, content, file: None }) };
         let begins_with_it = |path: &&PathBuf| {
             let mut hasher = Hasher::default();
             let hashed = Input::session(run, path)
@@ -63,21 +49,8 @@ impl Bytes {
             .find(begins_with_it)
             .cloned();
         match file {
-            Some(path) => Ok(Self { provider, content, origin: Origin::File(path) }),
+            Some(_) => Ok(Self { provider, content, file }),
             None => Err(run.locate(Error::ObjectMissing(absent))),
-        }
-    }
-
-    /// Takes a small revision from the file at `path`, if that still has it, which spares decoding it.
-    pub fn prefer(&mut self, run: &Run, path: &Path) {
-        if self.length() > MAX_HELD_BYTES {
-            return;
-        }
-        let mut held = Vec::with_capacity(self.length() as usize);
-        let read =
-            Input::session(run, path).and_then(|mut it| it.read_into(self.length(), &mut held));
-        if read.is_ok() && Digest::of(&held) == self.content.digest {
-            self.origin = Origin::Memory(held);
         }
     }
 
@@ -86,13 +59,9 @@ impl Bytes {
     }
 
     pub fn read(&self, run: &Run, range: Range<u64>, sink: Sink<'_>) -> Result<()> {
-        match &self.origin {
-            Origin::Archive => read_range(run, &self.content, range, sink),
-            Origin::File(path) => Input::session(run, path)?.read(range, sink),
-            Origin::Memory(held) => {
-                let within = |offset: u64| held.len().min(offset as usize);
-                sink(&held[within(range.start)..within(range.end)])
-            }
+        match &self.file {
+            Some(path) => Input::session(run, path)?.read(range, sink),
+            None => read_range(run, &self.content, range, sink),
         }
     }
 }

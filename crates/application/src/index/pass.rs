@@ -157,7 +157,7 @@ pub fn rebuild(run: &Run, which: &Rebuild) -> Result<IndexReport> {
 }
 
 /// Runs `work`, indexing each session that it announces while it goes on, and then all the others.
-/// One worker always goes on, so a slow or locked index holds up no checkpoint.
+/// At least half of the workers always go on, so a slow or locked index holds up no checkpoint.
 pub fn alongside<T>(run: &Run, work: impl FnOnce(Announce<'_>) -> T) -> (T, Result<IndexReport>) {
     let _turn = run.turns.try_take("index");
     let (result, first) = pass(run, &HashSet::new(), work);
@@ -189,7 +189,7 @@ fn pass<T>(
         report: Mutex::default(),
         failure: Mutex::default(),
     };
-    let queue = Queue::new(READERS.min(run.workers.saturating_sub(1)));
+    let queue = Queue::new(READERS.min(run.workers / 2));
     let noted = AtomicBool::new(false);
     let result = thread::scope(|scope| {
         let _open = queue.open();

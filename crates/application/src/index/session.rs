@@ -87,7 +87,6 @@ pub fn index(
             catalog,
             summary: SessionSummary::of(run, catalog),
             path: file.map(|path| path.to_string_lossy().into_owned()),
-            saved: path,
             tree: Tree::new(nodes, mem::take(&mut progress.settings)),
             progress,
             file: 0,
@@ -112,8 +111,6 @@ struct Indexer<'a> {
     catalog: &'a Catalog,
     summary: SessionSummary,
     path: Option<String>,
-    /// The file that has just been saved.
-    saved: Option<&'a Path>,
     tree: Tree,
     progress: Progress,
     /// The file that is being read.
@@ -183,10 +180,7 @@ impl Indexer<'_> {
             return Ok(());
         }
         let from = file.cursor.clone();
-        let mut bytes = Bytes::of(self.run, self.catalog, end, from.offset)?;
-        if let Some(path) = self.saved.filter(|_| from.offset == 0) {
-            bytes.prefer(self.run, path);
-        }
+        let bytes = Bytes::of(self.run, self.catalog, end, from.offset)?;
         (file.digest, file.read) = (Some(end.digest), false);
         self.changes.reread.push((self.file as u32, from.lines + 1));
         let cursor = read_from(self.run, &bytes, &from, self)?;
