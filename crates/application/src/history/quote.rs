@@ -1,6 +1,9 @@
 //! The frame around what a tool gives back.
 
-use hoarder_domain::{Time, conversation::Standing};
+use hoarder_domain::{
+    Time,
+    conversation::{ModelView, Standing},
+};
 
 /// The most bytes of history in one answer.
 pub const BUDGET: usize = 12_000;
@@ -80,8 +83,9 @@ pub fn heading(
     let parts = [
         Some(format!("[{id:.64}]")),
         at.map(minute),
-        Some(format!("{role:.40}")),
-        tool.map(|it| format!("{it:.60}")),
+        Some(format!("{:.40}", ModelView::masked(role))),
+        // A model that garbles a call can put its arguments into the tool's name.
+        tool.map(|it| format!("{:.60}", ModelView::masked(it))),
         standing,
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
@@ -89,4 +93,16 @@ pub fn heading(
 
 pub fn minute(time: Time) -> String {
     time.to_string()[..16].replace('T', " ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_heading_masks_a_tools_name() {
+        let name = format!("deploy ghp_{}", "Q7ZX".repeat(9));
+        let heading = heading("e1", None, "toolResult", Some(&name), Standing::Active);
+        assert_eq!(heading, "[e1] toolResult deploy [secret]");
+    }
 }

@@ -22,4 +22,4 @@ pub use remember::{Remember, remember};
 pub use status::{MemoryStatus, status};
 
 /// Raised whenever what is learned or its stems change, which has every session learned again.
-const LEARNER: u32 = 1;
+const LEARNER: u32 = 2;
