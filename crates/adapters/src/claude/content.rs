@@ -2,17 +2,21 @@
 
 use hoarder_domain::conversation::{Block, ToolCall};
 
-use crate::jsonl::{Object, tree};
+use crate::jsonl::{Object, tree_among};
 
 /// The content in the field `key`: a string, or a list of blocks.
 pub fn blocks(holder: &Object<'_>, key: &str) -> Vec<Block> {
     match holder.string(key) {
         Some(text) => vec![Block::Text { text }],
-        None => holder.list(key).iter().map(block).collect(),
+        None => blocks_of(&holder.list(key)),
     }
 }
 
-pub fn block(part: &Object<'_>) -> Block {
+pub fn blocks_of(parts: &[Object<'_>]) -> Vec<Block> {
+    parts.iter().map(|part| block(part, parts.len())).collect()
+}
+
+fn block(part: &Object<'_>, among: usize) -> Block {
     let string = |key| part.string(key).unwrap_or_default();
     match &*part.kind() {
         "text" => Block::Text { text: string("text") },
@@ -23,7 +27,7 @@ pub fn block(part: &Object<'_>) -> Block {
         "tool_use" | "server_tool_use" => Block::ToolCall(ToolCall {
             id: part.name("id"),
             name: string("name"),
-            arguments: tree(part.json("input")),
+            arguments: tree_among(among, part.json("input")),
         }),
         _ => Block::Other { kind: part.string("type") },
     }

@@ -14,7 +14,7 @@ use hoarder_domain::{
 use serde::{Deserialize, Serialize};
 
 use super::{
-    content::{block, blocks},
+    content::{blocks, blocks_of},
     header,
     titles::Titles,
     usage::Meter,
@@ -182,7 +182,7 @@ impl Reader {
         let content = match message.string("content") {
             Some(text) => vec![Block::Text { text }],
             None if rest.is_empty() => return parts,
-            None => rest.iter().map(block).collect(),
+            None => blocks_of(&rest),
         };
         let body = if line.flag("isCompactSummary") {
             let summary = user::summary(&Block::text_of(&content));

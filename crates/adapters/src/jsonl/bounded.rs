@@ -10,6 +10,8 @@ use serde_json::{Value, value::RawValue};
 
 /// The most items of one list, and the most values of one tree.
 const MAX_VALUES: usize = 100_000;
+/// The most values of all trees in one list.
+const MAX_SHARED_VALUES: usize = 1_000_000;
 
 /// The first items of a list, unless it is none or one of them is no `T`.
 pub fn list<'a, T: Deserialize<'a>>(value: Option<&'a RawValue>) -> Option<Vec<T>> {
@@ -39,7 +41,13 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for First<T> {
 /// `json` as a tree. If it is not JSON, is nested more than 128 deep or has too many values, it is
 /// kept as its text.
 pub fn tree(json: &str) -> Value {
-    let fits = json.len() <= MAX_VALUES || values_in(json) <= MAX_VALUES;
+    tree_among(1, json)
+}
+
+/// The same for one of a list of `count`, which gets an even share of what they may hold together.
+pub fn tree_among(count: usize, json: &str) -> Value {
+    let most = MAX_VALUES.min(MAX_SHARED_VALUES / count.max(1));
+    let fits = json.len() <= most || values_in(json) <= most;
     fits.then(|| serde_json::from_str(json).ok()).flatten().unwrap_or_else(|| json.into())
 }
 

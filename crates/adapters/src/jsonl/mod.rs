@@ -8,7 +8,7 @@ mod object;
 mod recent;
 pub mod tags;
 
-pub use bounded::{list, tree};
+pub use bounded::{list, tree, tree_among};
 pub use chain::Chain;
 use hoarder_application::conversation::LineReader;
 use hoarder_domain::Digest;

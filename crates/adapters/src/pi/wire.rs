@@ -12,7 +12,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Value, value::RawValue};
 
 use super::sidecars;
-use crate::jsonl::{MAX_ID_BYTES, Text, cost, count, field, folder, list, text, tree};
+use crate::jsonl::{MAX_ID_BYTES, Text, cost, count, field, folder, list, text, tree, tree_among};
 
 type Raw<'a> = Option<&'a RawValue>;
 
@@ -238,7 +238,11 @@ impl Message<'_> {
     fn system(&self) -> Body {
         let sections = self.sections.map(|it| tree(it.get())).unwrap_or_default();
         let sections = sections.as_object().into_iter().flatten();
-        let tools = |tools| list::<&RawValue>(tools).into_iter().flatten().map(|it| tree(it.get()));
+        let tools = |tools| {
+            let tools = list::<&RawValue>(tools).unwrap_or_default();
+            let count = tools.len();
+            tools.into_iter().map(move |it| tree_among(count, it.get()))
+        };
         let name =
             |tool: &Value| tool.as_str().or(tool["name"].as_str()).unwrap_or_default().to_owned();
         Body::System {
@@ -272,15 +276,12 @@ fn blocks(content: Raw<'_>) -> Vec<Block> {
             .collect();
     }
     let one_by_one = || Some(list(content)?.into_iter().filter_map(|it| field(Some(it))).collect());
-    list::<Part<'_>>(content)
-        .or_else(one_by_one)
-        .unwrap_or_default()
-        .into_iter()
-        .map(block)
-        .collect()
+    let parts = list::<Part<'_>>(content).or_else(one_by_one).unwrap_or_default();
+    let count = parts.len();
+    parts.into_iter().map(|part| block(part, count)).collect()
 }
 
-fn block(part: Part<'_>) -> Block {
+fn block(part: Part<'_>, among: usize) -> Block {
     let owned = |text: Option<Text<'_>>| text.map(|it| it.0.into_owned()).unwrap_or_default();
     match text(part.r#type).as_deref() {
         Some("text") => Block::Text { text: owned(part.text) },
@@ -289,7 +290,7 @@ fn block(part: Part<'_>) -> Block {
         Some("toolCall") => Block::ToolCall(ToolCall {
             id: string(part.id),
             name: string(part.name).unwrap_or_default(),
-            arguments: part.arguments.map(|it| tree(it.get())).unwrap_or_default(),
+            arguments: part.arguments.map(|it| tree_among(among, it.get())).unwrap_or_default(),
         }),
         kind => Block::Other { kind: kind.map(Into::into) },
     }

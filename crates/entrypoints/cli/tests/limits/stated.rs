@@ -187,6 +187,14 @@ fn arguments_that_are_too_many_or_too_deep_are_searched_as_text() {
 }
 
 #[test]
+fn many_calls_share_the_limit_on_their_arguments() {
+    let call = json!({ "type": "toolCall", "name": "plot", "arguments": ["zebra", "@"] });
+    let text = session([message(json!({ "role": "assistant", "content": vec![call; 100] }))]);
+    let world = World::with(&text.replace(r#""@""#, &("0,".repeat(99_000) + "0")));
+    assert_has(&world.says(0, &["grep", "zebra"]), "e0");
+}
+
+#[test]
 fn an_absurd_cost_does_not_spoil_the_total() {
     let reply =
         |cost| message(json!({ "role": "assistant", "usage": { "cost": { "total": cost } } }));
