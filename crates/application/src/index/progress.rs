@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use hoarder_domain::{
     Digest, Time,
-    archive::Catalog,
+    archive::{Catalog, Segment},
     conversation::{Node, Opening, Setting, StandIn, Tracker, Walk},
 };
 use serde::{Deserialize, Serialize};
@@ -111,17 +111,18 @@ pub fn mark(catalog: &Catalog) -> Mark {
 
 /// Fails unless all of a session is intact and needs no download, so that its rows can be made again.
 pub fn check_readable(run: &Run, catalog: &Catalog) -> Result<()> {
+    // What is absent shows at once, so that comes before any reading.
+    let sidecars: Vec<_> =
+        catalog.captures().filter_map(|it| it.content.segments.first()).collect();
+    for segment in &sidecars {
+        if !run.has_object(segment.digest)? {
+            return Err(run.locate(Error::ObjectMissing(segment.digest)));
+        }
+    }
     let ends = catalog.ends().into_iter().map(|end| Bytes::of(run, catalog, end, 0));
     for bytes in ends.collect::<Result<Vec<_>>>()? {
         bytes.read(run, 0..bytes.length(), &mut |_| Ok(()))?;
     }
-    let sidecars = catalog.captures();
-    for segment in sidecars.filter_map(|it| it.content.segments.first()) {
-        let read = match run.has_object(segment.digest)? {
-            true => objects::read(&*run.objects, *segment, &run.cancel, &mut |_| Ok(())),
-            false => Err(Error::ObjectMissing(segment.digest)),
-        };
-        read.map_err(|error| run.locate(error))?;
-    }
-    Ok(())
+    let read = |it: &Segment| objects::read(&*run.objects, *it, &run.cancel, &mut |_| Ok(()));
+    sidecars.into_iter().try_for_each(read).map_err(|error| run.locate(error))
 }
