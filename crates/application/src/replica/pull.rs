@@ -36,6 +36,8 @@ pub struct Pull {
     pub memory: MemoryTransfer,
     /// What was then learned from the sessions. Its failures are no failures of the pull.
     pub learning: crate::memory::Learning,
+    /// Why nothing could be learned at all.
+    pub learning_failure: Option<Error>,
 }
 
 impl Pull {

@@ -54,8 +54,10 @@ impl Hoarder {
         // If this fails, the next search catches up.
         drop(self.job.run(index::catch_up).await);
         if pull.found > pull.purged {
-            // If this fails, recall says that nothing is learned, and the next pull tries again.
-            pull.learning = self.job.run(memory::learn_all).await.unwrap_or_default();
+            match self.job.run(memory::learn_all).await {
+                Ok(learning) => pull.learning = learning,
+                Err(error) => pull.learning_failure = Some(error),
+            }
         }
         Ok(pull)
     }

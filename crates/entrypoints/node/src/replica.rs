@@ -137,13 +137,17 @@ pub struct Pull {
 
 impl From<core::Pull> for Pull {
     fn from(pull: core::Pull) -> Self {
+        let unlearned = pull.learning.failures.iter().map(session_failure);
+        let unlearned = unlearned.chain(pull.learning_failure.iter().map(core::Error::explained));
+        let mut failures = failures(&pull.failures, &pull.memory);
+        failures.extend(unlearned.map(|why| format!("nothing was learned: {why}")));
         Self {
             found: number(pull.found),
             revisions: number(pull.revisions),
             bytes: number(pull.bytes),
             memory_records: number(pull.memory.records),
             learned: number(pull.learning.new),
-            failures: failures(&pull.failures, &pull.memory),
+            failures,
         }
     }
 }

@@ -53,6 +53,9 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     for (key, error) in &pull.learning.failures {
         output.warn(format_args!("nothing was learned from {}: {error}", key.label()));
     }
+    if let Some(error) = &pull.learning_failure {
+        output.warn(format_args!("nothing was learned: {}", error.explained()));
+    }
     if revisions > 0 {
         lines.push("`hoarder restore --all` puts the sessions where their agents find them".into());
     }
