@@ -98,9 +98,9 @@ pub async fn import(
     } else {
         Exit::Done
     };
-    let (json, lines) =
-        (to_json(hoarder, &import, &tally), summary(hoarder, &import, &tally, explain_skips));
-    Ok(Report { json, lines, exit })
+    // It lists every file, which takes much memory.
+    let json = if output.is_json() { to_json(hoarder, &import, &tally) } else { json!({}) };
+    Ok(Report { json, lines: summary(hoarder, &import, &tally, explain_skips), exit })
 }
 
 #[derive(Default)]
