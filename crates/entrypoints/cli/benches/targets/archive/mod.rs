@@ -15,7 +15,7 @@ use crate::measure::{
 const SESSION: &str = "agent/sessions/--bench--/session.jsonl";
 const MB: usize = 1_000_000;
 /// How often a short measurement is repeated for its median.
-const RUNS: usize = 9;
+const RUNS: usize = 21;
 
 pub fn measure(file: &Path, report: &mut Report) {
     let sample = Sample::read(file.into()).expect("the session can be replayed");
