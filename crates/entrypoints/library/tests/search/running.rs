@@ -165,13 +165,13 @@ async fn a_file_that_is_rewritten_at_any_step_of_a_checkpoint_is_indexed_as_it_w
 #[tokio::test]
 async fn long_sessions_that_take_turns_at_the_index_are_whole() {
     let world = World::new();
-    let entries: Vec<_> = (1..=7000).map(|number| user(&format!("w{number}x"))).collect();
+    let entries: Vec<_> = (1..=7000).map(|number| user(&format!("w{number:04}x"))).collect();
     for id in ["a", "b"] {
         world.script(id, &entries);
     }
     world.index().await;
     for number in [1, 3000, 6000, 7000] {
-        let mut found = world.find(&format!("w{number}x")).await;
+        let mut found = world.find(&format!("w{number:04}x")).await;
         found.sort();
         assert_eq!(found, [format!("a/e{number}"), format!("b/e{number}")]);
     }
