@@ -14,6 +14,7 @@ mod recipe;
 mod restore;
 mod settings;
 mod sources;
+mod stats;
 mod storage;
 mod terminal;
 mod usage;
