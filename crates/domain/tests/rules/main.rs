@@ -2,6 +2,7 @@
 
 mod format;
 mod lineage;
+mod records;
 mod schedule;
 mod search;
 mod secrets;
