@@ -81,7 +81,7 @@ pub(crate) fn read_small(path: &Path) -> io::Result<Option<Vec<u8>>> {
     };
     let mut bytes = Vec::new();
     if file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
-        return Err(io::Error::other("larger than the limit of 1 MB"));
+        return Err(io::Error::other("it is over the limit of 1 MB; shorten it or move it away"));
     }
     Ok(Some(bytes))
 }
