@@ -60,6 +60,8 @@ pub enum Error {
     RemoteCorrupt { key: String, reason: String },
     #[error("{key} has changed in the bucket since it was uploaded")]
     RemoteChanged { key: String },
+    #[error("revision {0} has more sidecars than fit in a bucket's record of 32 MB")]
+    RecordTooLarge(u32),
     #[error("S3 is not the selected storage")]
     NotSelected,
     #[error("the bucket's settings are not valid: {0}")]
@@ -211,6 +213,9 @@ impl Error {
                 "Run `hoarder verify --remote --repair` on a machine that still has the session"
             }
             Self::RemoteChanged { .. } => "The next `hoarder sync` checks its content",
+            Self::RecordTooLarge(_) => {
+                "It stays in this archive; `hoarder restore --to` makes a copy to keep elsewhere"
+            }
             Self::Index(_) => "The archive is not affected. The next import or search catches up",
             Self::IndexCorrupt(_) => "Run `hoarder index rebuild`",
             Self::QuerySyntax(_) => "Without --fts, any text can be searched for",

@@ -10,7 +10,7 @@ use std::{
 use hoarder_domain::{
     Backoff,
     archive::{Catalog, CatalogKey, Revision, Segment},
-    replica::{Ledger, Record, RemoteObject},
+    replica::{Ledger, MAX_RECORD_BYTES, Record, RemoteObject},
 };
 
 use super::{
@@ -158,7 +158,7 @@ impl Upload {
     /// Notes what is wrong with this session's data, and passes on any other error.
     fn unless_damaged<T>(&mut self, catalog: &Catalog, result: Result<T>) -> Result<Option<T>> {
         match result {
-            Err(error) if error.is_unavailable() => {
+            Err(error) if error.is_unavailable() || matches!(error, Error::RecordTooLarge(_)) => {
                 self.failures.push((catalog.key().clone(), error));
                 Ok(None)
             }
@@ -242,6 +242,10 @@ async fn publish(
     objects: Vec<RemoteObject>,
     upload: &mut Upload,
 ) -> Result<()> {
+    // No pull would read it, so a receipt would let `prune` delete what nothing can bring back.
+    if record.json.len() as u64 > MAX_RECORD_BYTES {
+        return Err(Error::RecordTooLarge(revision.number));
+    }
     match remote.create(&remote.target.record_key(catalog.key(), record.id), record.json).await? {
         Some(stored) => upload.bytes += stored.bytes,
         None => drop(remote.fetch_record(catalog.key(), record.id).await?),

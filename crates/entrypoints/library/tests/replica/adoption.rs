@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use session_hoarder::{Digest, Error, object_store::ObjectStoreExt};
 
 use crate::{
     bucket::{OBJECTS, Verb::*, object_key, other_gzip},
-    helpers::remove,
+    helpers::{below, remove},
     machine::{Machine, sorted},
     support::{START, append, header, prompt, read, write},
 };
@@ -107,4 +107,26 @@ async fn sessions_are_recovered_from_a_bucket_that_has_only_objects() {
     machine.upload().await;
     machine.assert_both_sound().await;
     assert_eq!(machine.bucket.contents(OBJECTS).await, objects);
+}
+
+#[tokio::test]
+async fn a_revision_whose_record_no_pull_would_read_is_neither_published_nor_pruned() {
+    let machine = Machine::new();
+    let bytes = read(&old_session(&machine, FORMS[0]).await);
+    let mut files = below(&machine.archive().join("catalog")).into_iter();
+    let file = files.find(|it| it.is_file()).unwrap();
+    let mut catalog: Value = serde_json::from_slice(&read(&file)).unwrap();
+    // One long id weighs as much as 50,000 sidecars.
+    catalog["artifacts"] = json!([{
+        "sourceEntryId": "e".repeat(32_000_000), "sourceField": "message.fullOutputPath",
+        "object": catalog["sessionObject"],
+    }]);
+    write(&file, catalog.to_string());
+    let other = machine.session("b");
+    machine.checkpoint(&other).await;
+
+    let upload = machine.hoarder().upload().await.unwrap();
+    assert!(matches!(upload.failures[..], [(_, Error::RecordTooLarge(7))]), "{upload:?}");
+    assert_eq!((upload.sessions, machine.prune().await.objects), (1, 1));
+    assert!(machine.object(Digest::of(&bytes)).exists());
 }
