@@ -1,11 +1,14 @@
 use std::{
     num::NonZero,
     panic,
-    sync::atomic::{AtomicUsize, Ordering},
+    sync::{
+        Mutex, PoisonError,
+        atomic::{AtomicUsize, Ordering},
+    },
     thread,
 };
 
-use crate::{Cancel, Result};
+use crate::{Cancel, Error, Result};
 
 /// How far a long job has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,26 +37,26 @@ pub(crate) fn map<T: Sync, R: Send>(
 ) -> Result<Vec<R>> {
     let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
     on_progress(Progress { done: 0, total: items.len() });
+    // Each result goes straight to its place, so that a long list is held only once.
+    let results = Mutex::new(items.iter().map(|_| None).collect::<Vec<_>>());
     let worker = || {
-        let mut results = Vec::new();
         while cancel.check().is_ok() {
             let index = next.fetch_add(1, Ordering::Relaxed);
             let Some(item) = items.get(index) else { break };
-            results.push((index, work(item)));
+            let result = work(item);
+            results.lock().unwrap_or_else(PoisonError::into_inner)[index] = Some(result);
             let done = done.fetch_add(1, Ordering::Relaxed) + 1;
             on_progress(Progress { done, total: items.len() });
         }
-        results
     };
-    let mut results = thread::scope(|scope| {
+    thread::scope(|scope| {
         let others: Vec<_> = (1..workers.min(items.len())).map(|_| scope.spawn(worker)).collect();
-        let mut results = worker();
+        worker();
         for other in others {
-            results.extend(other.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
+            other.join().unwrap_or_else(|cause| panic::resume_unwind(cause));
         }
-        results
     });
     cancel.check()?;
-    results.sort_unstable_by_key(|(index, _)| *index);
-    Ok(results.into_iter().map(|(_, result)| result).collect())
+    let results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
+    results.into_iter().map(|result| result.ok_or(Error::Cancelled)).collect()
 }
