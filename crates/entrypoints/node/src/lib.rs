@@ -26,9 +26,22 @@ fn init() {
     // A panic reaches the caller as an error. Printed too, it would scramble the host's screen.
     std::panic::set_hook(Box::new(|_| {}));
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
+    #[cfg(target_os = "linux")]
+    runtime.on_thread_start(never_preempt);
     if let Ok(runtime) = runtime.worker_threads(2).thread_name("hoarder").enable_all().build() {
         napi::bindgen_prelude::create_custom_tokio_runtime(runtime);
     }
+}
+
+/// Linux may give a thread that wakes the core of its waker, which stalls JavaScript for some
+/// milliseconds. A batch thread keeps its share of the processor, but waits for its turn.
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code, reason = "neither std nor rustix sets a scheduling policy")]
+fn never_preempt() {
+    // SAFETY: the thread is this one, and the parameters are integers, of which the priority must be 0.
+    unsafe {
+        libc::pthread_setschedparam(libc::pthread_self(), libc::SCHED_BATCH, &std::mem::zeroed())
+    };
 }
 
 /// The addon's version. A host keeps an addon loaded even after its file has been replaced.
