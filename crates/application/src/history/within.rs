@@ -22,6 +22,7 @@ use crate::{
 
 /// How much of a sidecar can be paged through, which is far more than any context holds.
 const MAX_PAGED_BYTES: u64 = 32_000_000;
+const MAX_IDS: usize = 100;
 
 const EXPAND: &str = "goose_get with ids gives whole entries.";
 const WIDEN: &str = "Try other words, or scope \"all\".";
@@ -76,8 +77,8 @@ pub fn grep(run: &Run, chosen: &Chosen, pattern: &str, page: usize) -> Result<To
 pub fn get(run: &Run, chosen: &Chosen, ids: &[String], page: usize) -> Result<ToolAnswer> {
     let seen = Scoped::of(run, chosen)?;
     let in_scope: HashSet<_> = seen.steps().iter().map(|step| step.entry.id.as_str()).collect();
-    let (mut entries, mut notes) = (Vec::new(), Vec::new());
-    for id in ids.iter().take(100).map(|id| id.trim_matches(['[', ']', ' '])) {
+    let (mut shown, mut found, mut bytes, mut notes) = (String::new(), 0, 0, Vec::new());
+    for id in ids.iter().take(MAX_IDS).map(|id| id.trim_matches(['[', ']', ' '])) {
         match seen
             .viewed
             .conversation
@@ -85,30 +86,32 @@ pub fn get(run: &Run, chosen: &Chosen, ids: &[String], page: usize) -> Result<To
             .and_then(|step| Some((step, seen.text(step, MAX_PAGED_BYTES)?)))
         {
             Some((step, text)) if in_scope.contains(id) => {
-                entries.push(format!("{}\n{text}", title(step)));
+                // Each entry may be a large sidecar, so only its share of the page is kept.
+                let entry =
+                    format!("{}{}\n{text}", if found > 0 { "\n\n" } else { "" }, title(step));
+                let at = |page: usize| {
+                    entry.floor_char_boundary(page.saturating_mul(BUDGET).saturating_sub(bytes))
+                };
+                shown += &entry[at(page - 1)..at(page)];
+                (found, bytes) = (found + 1, bytes + entry.len());
             }
             Some(_) => notes.push(format!("{id:.64} is on another branch: use scope \"all\".")),
             None => notes.push(format!("There is no entry {id:.64} to show.")),
         }
     }
     notes.truncate(10);
+    if ids.len() > MAX_IDS {
+        notes.push(format!("Only the first {MAX_IDS} ids were read: ask again for the others."));
+    }
 
-    let text = entries.join("\n\n");
-    let at = |page: usize| text.floor_char_boundary(page.saturating_mul(BUDGET));
-    let pages = text.len().div_ceil(BUDGET);
-    let summary = match (entries.len(), pages) {
+    let pages = bytes.div_ceil(BUDGET);
+    let summary = match (found, pages) {
         (0, _) => "Nothing found".into(),
         (count, 1) if page == 1 => format!("{count} of {} entries", ids.len()),
         _ => format!("Page {page} of {pages}"),
     };
     notes.extend((pages > 1).then(|| format!("It has {pages} pages.")));
-    Ok(ToolAnswer::quoting(
-        &text[at(page - 1)..at(page)],
-        summary,
-        page,
-        page < pages,
-        &notes.join(" "),
-    ))
+    Ok(ToolAnswer::quoting(&shown, summary, page, page < pages, &notes.join(" ")))
 }
 
 fn title(step: &Step) -> String {

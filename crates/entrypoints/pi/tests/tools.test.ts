@@ -60,6 +60,23 @@ test("the tools search other sessions", async (t) => {
       assert.deepEqual([seen.length, new Set(seen).size], [25, 25]);
     });
   }
+  await t.test("the pages of several entries add up to all of them", async () => {
+    let whole = "";
+    for (const page of [1, 2, 3]) {
+      const result = await call("goose_get", { ids: ["e1", "e2", "e3", "e4", "e5"], session: "long", page });
+      assert.ok(Buffer.byteLength(result) < MOST_BYTES);
+      assert.equal(result.includes("call again"), page < 3);
+      whole += /<history>\n([^]*)\n<\/history>/.exec(result)?.[1];
+    }
+    const texts = whole.split("\n\n").map((entry) => entry.split("\n")[1]);
+    assert.deepEqual(texts, [0, 1, 2, 3, 4].map((index) => `heron ${index} ${"鍵".repeat(2000)}`));
+  });
+  await t.test("ids past the hundredth are not dropped in silence", async () => {
+    for (const length of [100, 101]) {
+      const result = await call("goose_get", { ids: Array.from({ length }, () => "e1"), session: "older" });
+      assert.equal(result.includes("Only the first 100 ids"), length > 100);
+    }
+  });
   await t.test("what is not there is said so", async () => {
     assert.match(await call("goose_get", { ids: ["e9"], session: "older" }), /no entry e9/);
     assert.match(await call("goose_get", { ids: ["e1"], session: "older", page: 2 }), /^Page 2 of 1/);
