@@ -135,6 +135,17 @@ test("a target that was not confirmed gets only opened sessions, until the offer
   await pi.quit();
 });
 
+test("the status names the step that uploads a note to a target that was not confirmed", WITH_MINIO, async (t) => {
+  const box = await Sandbox.open(t);
+  box.configure((await Bucket.open(box)).settings());
+  await box.archive.json("memory", "remember", "Releases are cut from main");
+  const pi = await box.rpc();
+  assert.match(await pi.command("/hoarder status"), /1 memory record not uploaded yet.*`\/hoarder storage s3`/);
+  await pi.command("/hoarder storage s3", /^Save without/);
+  await until("the note's upload", async () => !/memory record/.test(await pi.command("/hoarder status")));
+  await pi.quit();
+});
+
 test("the command's wizard asks on a terminal, and keeps the other settings", WITH_MINIO, async (t) => {
   const box = await Sandbox.open(t);
   const bucket = await Bucket.open(box);

@@ -55,7 +55,7 @@ function target({ replica, session, uploadedRevision }: LiveStatus): string[] {
     `${replica.target} (${replica.targetId})${session ? ` ${own}` : ""}`,
     ...(waiting.sessions > 0 ? [`${amount(waiting)} waiting to be uploaded`] : []),
     ...(unconfirmed.sessions > 0 ? [`${amount(unconfirmed)} left out until \`/hoarder storage s3\` confirms them`] : []),
-    ...(memoryRecords > 0 ? [`${count(memoryRecords, "memory record")} waiting to be uploaded`] : []),
+    ...(memoryRecords > 0 ? [`${count(memoryRecords, "memory record")} not uploaded yet; all go up once \`/hoarder storage s3\` has confirmed the bucket`] : []),
     ...(failure ? [`failing ${failing(failure)}`] : []),
   ];
 }
