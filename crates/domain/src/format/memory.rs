@@ -101,8 +101,7 @@ pub fn decode(id: Digest, json: &[u8]) -> Result<MemoryRecord, FormatError> {
 }
 
 fn read_note(note: NoteJson, at: Time) -> Result<Note, FormatError> {
-    let fits = !note.text.trim().is_empty() && note.text.len() <= MAX_NOTE_BYTES;
-    FormatError::unless(fits, "its text is empty or too long")?;
+    FormatError::unless(note.text.len() <= MAX_NOTE_BYTES, "its text is too long")?;
     FormatError::unless(note.speaker != Speaker::Summary, "a summary stores no notes")?;
     let session = |SessionJson { catalog, provider, id }| {
         let (key, session) = (key(&catalog)?, SessionId { provider, id });
@@ -112,6 +111,7 @@ fn read_note(note: NoteJson, at: Time) -> Result<Note, FormatError> {
     // It may come from a release that knew fewer secrets, and a mask can be the longer of the two.
     let mut text = ModelView::masked(&note.text);
     text.truncate(text.floor_char_boundary(MAX_NOTE_BYTES));
+    FormatError::unless(!text.trim().is_empty(), "it has no printable text")?;
     Ok(Note {
         kind: note.r#type,
         text,

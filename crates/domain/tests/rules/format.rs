@@ -147,14 +147,26 @@ fn lengths_that_cannot_be_added_up_are_refused() {
     assert!(adopted(5 << 30).is_ok() && adopted(u64::MAX).is_err());
 }
 
-#[test]
-fn a_note_that_grows_as_it_is_masked_still_fits() {
+fn stored_note(text: &str) -> Result<MemoryRecord, format::FormatError> {
     let note = json!({
-        "type": "fact", "text": "://:a@ ".repeat(280), "speaker": "user",
+        "type": "fact", "text": text, "speaker": "user",
         "folder": "/widget", "repositoryId": key().repository(), "project": "widget",
     });
     let json = json!({ "schemaVersion": 1, "note": note, "at": Time::from_millis(0) }).to_string();
-    let record = format::memory::decode(Digest::of(&json), json.as_bytes()).unwrap();
+    format::memory::decode(Digest::of(&json), json.as_bytes())
+}
+
+#[test]
+fn a_note_needs_some_printable_text() {
+    for text in ["", " \n", "\u{16}", "\x1b[31m \x1b[0m"] {
+        let error = stored_note(text).unwrap_err().to_string();
+        assert!(error.contains("no printable text"), "{text:?}: {error}");
+    }
+}
+
+#[test]
+fn a_note_that_grows_as_it_is_masked_still_fits() {
+    let record = stored_note(&"://:a@ ".repeat(280)).unwrap();
     let MemoryRecord::Note(note) = record else { panic!("{record:?}") };
     assert!(note.text.starts_with("://:[secret]@") && note.text.len() == MAX_NOTE_BYTES);
 }
