@@ -31,6 +31,7 @@ struct Filled {
 
 impl<'a> Page<'a> {
     pub fn new(entries: &'a [Seen<'a>], mut items: Vec<Item>) -> Self {
+        items.retain(|item| !item.text.is_empty());
         items.sort_by_key(|item| Reverse((item.rank, item.position)));
         let mut parts = BTreeMap::<_, Vec<_>>::new();
         items.into_iter().for_each(|item| parts.entry(item.part).or_default().push(item));

@@ -196,6 +196,20 @@ async fn a_models_summary_is_carried_forward_and_ours_is_made_anew() {
 }
 
 #[tokio::test]
+async fn a_models_summary_of_which_nothing_stands_gets_no_line() {
+    for theirs in ["- Use tabs for indentation", "```\ncode\n```"] {
+        let text = summary(&[
+            user("Use tabs for indentation."),
+            user("Build the queue"),
+            json!({ "type": "compaction", "summary": theirs, "firstKeptEntryId": "e2" }),
+            user("Actually, use spaces for indentation."),
+        ])
+        .await;
+        assert!(text.contains("use spaces") && !text.contains("[e3]"), "{text}");
+    }
+}
+
+#[tokio::test]
 async fn what_cannot_be_done_is_refused_with_its_cause() {
     let world = World::of(&[user("Fix the build")]).await;
     let refusal =
