@@ -9,6 +9,7 @@ pub mod format;
 pub mod memory;
 pub mod replica;
 pub mod search;
+pub mod secrets;
 pub mod settings;
 pub mod worktree;
 

@@ -2,7 +2,6 @@
 
 mod entry;
 mod facts;
-mod secrets;
 mod title;
 mod tree;
 mod usage;

@@ -6,8 +6,8 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Body, Entry, Reply, secrets};
-use crate::search::escape_length;
+use super::{Block, Body, Entry, Reply};
+use crate::{search::escape_length, secrets};
 
 /// How an entry keeps something from a model.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -106,7 +106,8 @@ impl ModelView {
                     code.len_utf8()
                 }..];
         }
-        secrets::mask(&(plain + rest))
+        plain.push_str(rest);
+        secrets::mask(&plain, &secrets::find(&plain))
     }
 }
 

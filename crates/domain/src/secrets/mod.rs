@@ -1,10 +1,20 @@
-//! Masks the secrets that can be known by their shape.
+//! Finds and masks the secrets that can be known by their shape.
 
 use std::{iter::once, ops::Range, sync::LazyLock};
 
 use regex::Regex;
 
-const MASK: &str = "[secret]";
+/// What stands in place of a secret.
+pub const MASK: &str = "[secret]";
+
+/// A secret in a text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Secret {
+    /// Its bytes in the text.
+    pub range: Range<usize>,
+    /// What it is, such as `github-token` or `password`.
+    pub kind: &'static str,
+}
 
 /// A whole private key, and one whose end or start was cut off with the output. Each is looked for
 /// alone: as alternatives, each short match would wait for a long one to fail.
@@ -65,9 +75,31 @@ static PASSWORDS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&pattern).expect("the patterns are valid")
 });
 
-pub fn mask(text: &str) -> String {
-    let text = replace(text, keys(text).into_iter().chain(secrets(&SECRETS, text)).collect());
-    replace(&text, secrets(&PASSWORDS, &text).collect())
+/// The secrets in `text`, in order. None overlaps another.
+pub fn find(text: &str) -> Vec<Secret> {
+    let keys = keys(text).into_iter().map(|range| Secret { range, kind: "private-key" });
+    let tokens = secrets(&SECRETS, text).map(|range| Secret { range, kind: "token" });
+    let passwords = secrets(&PASSWORDS, text).map(|range| Secret { range, kind: "password" });
+    let mut found: Vec<_> = keys.chain(tokens).chain(passwords).collect();
+    found.sort_by_key(|secret| secret.range.start);
+    found.dedup_by(|next, first| {
+        let overlaps = next.range.start < first.range.end;
+        if overlaps {
+            first.range.end = first.range.end.max(next.range.end);
+        }
+        overlaps
+    });
+    found
+}
+
+/// `text` with [`MASK`] in place of each of the `secrets` that [`find`] gave for it.
+pub fn mask(text: &str, secrets: &[Secret]) -> String {
+    let (mut masked, mut end) = (String::with_capacity(text.len()), 0);
+    for secret in secrets {
+        masked.extend([&text[end..secret.range.start], MASK]);
+        end = secret.range.end;
+    }
+    masked + &text[end..]
 }
 
 /// Where the private keys are. What follows a whole one is no part of it.
@@ -94,17 +126,4 @@ fn secrets<'a>(shapes: &'a Regex, text: &'a str) -> impl Iterator<Item = Range<u
         let whole = found.get_match();
         whole.start() + kept.len()..whole.end() - usize::from(kept.starts_with("://"))
     })
-}
-
-/// Secrets that overlap share one mask.
-fn replace(text: &str, mut secrets: Vec<Range<usize>>) -> String {
-    secrets.sort_by_key(|secret| secret.start);
-    let (mut masked, mut end) = (String::with_capacity(text.len()), 0);
-    for secret in secrets {
-        if secret.start >= end {
-            masked.extend([&text[end..secret.start], MASK]);
-        }
-        end = end.max(secret.end);
-    }
-    masked + &text[end..]
 }
