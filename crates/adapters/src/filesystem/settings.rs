@@ -33,10 +33,7 @@ impl SettingsFile for FsSettings {
             Ok(text) => SearchSettings::parse(&file, text.as_deref()),
             Err(error) => {
                 let message = format!("it cannot be read ({error})");
-                (
-                    SearchSettings::default(),
-                    vec![Problem { file, message, effect: Effect::Ignored }],
-                )
+                SearchSettings::unreadable(Problem { file, message, effect: Effect::Ignored })
             }
         };
         settings.problems.extend(problems);

@@ -28,14 +28,17 @@ pub enum Edit {
 impl Edit {
     /// The new text of `file`. Text that is not a JSON object is refused, and so not lost.
     pub fn apply(&self, file: &Path, text: Option<&[u8]>) -> Result<Vec<u8>, Problem> {
-        let mut values = Keys::parse(file, text)?.values;
-        let sources = values.get("sources").cloned().and_then(Sources::read).unwrap_or_default();
+        let mut keys = Keys::parse(file, text)?;
+        let mut values = keys.values.clone();
         let mut set = |key: &str, value: Value| drop(values.insert(key.into(), value));
         match self {
             Self::GitCatalog(enabled) => set("gitCatalogEnabled", (*enabled).into()),
             Self::Sources(sources) => set("sources", sources.json()),
             Self::SwitchSources { names, on, installed } => {
-                set("sources", sources.switched(names, *on, installed).json());
+                // In place of a faulty list, the default could switch on what that left out.
+                let sources = keys.take("sources", Sources::RULE, Sources::read);
+                keys.problems.pop().map_or(Ok(()), Err)?;
+                set("sources", sources.unwrap_or_default().switched(names, *on, installed).json());
             }
             Self::Set(Assignment { key, value }) => set(key, value.clone()),
             Self::SelectLocal => set("storageTarget", "local".into()),

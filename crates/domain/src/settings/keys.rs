@@ -71,6 +71,33 @@ impl<'a> Keys<'a> {
         }
     }
 
+    /// Takes out the keys that look like a slip for the setting `meant`, and says whether there
+    /// were any. `is_like` gets a key in lower case and without punctuation, and its value.
+    pub fn take_misspelled(&mut self, meant: &str, is_like: fn(&str, &Value) -> bool) -> bool {
+        let letters = |key: &str| key.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        let slips = self
+            .values
+            .iter()
+            .filter(|(key, value)| *key != meant && is_like(&letters(key), value));
+        let slips: Vec<_> = slips.map(|(key, _)| key.clone()).collect();
+        for key in &slips {
+            self.refuse(key, self.effect, &format!("is not a setting (did you mean {meant:?}?)"));
+        }
+        !slips.is_empty()
+    }
+
+    /// What `enabled` says, or `None` if it cannot be understood.
+    pub fn enabled(&mut self) -> Option<bool> {
+        let is_like = |key: &str, value: &Value| match key {
+            "disable" | "disabled" => *value != false,
+            key => key.starts_with("enabl") && *value != true,
+        };
+        let misspelled = self.take_misspelled("enabled", is_like);
+        let given = self.values.contains_key("enabled");
+        let enabled = if given { self.flag("enabled")? } else { true };
+        (!enabled || !misspelled).then_some(enabled)
+    }
+
     /// All problems, with one for each key that nobody asked for.
     pub fn finish(mut self) -> Vec<Problem> {
         for (key, _) in std::mem::take(&mut self.values) {

@@ -2,23 +2,26 @@
 
 mod edit;
 mod keys;
+mod project;
 mod search;
 mod sources;
 mod target;
+mod tools;
 mod values;
 
 use std::{
     fmt,
-    ops::RangeInclusive,
     path::{Path, PathBuf},
     time::Duration,
 };
 
 pub use edit::Edit;
 use keys::Keys;
+pub use project::ProjectSettings;
 pub use search::{ExtraRoot, SearchSettings};
 pub use sources::Sources;
 pub use target::TargetDraft;
+pub use tools::ToolGroup;
 pub use values::Assignment;
 
 use crate::replica::Target;
@@ -26,18 +29,12 @@ use crate::replica::Target;
 /// The largest settings file that is read.
 pub const MAX_FILE_BYTES: u64 = 1_000_000;
 
-/// A project can neither make checkpoints spin nor put them off for long.
-const PROJECT_DEBOUNCE: RangeInclusive<Duration> =
-    Duration::from_secs(1)..=Duration::from_secs(300);
-/// A project can neither skip the last checkpoint nor keep the agent from exiting.
-const PROJECT_SHUTDOWN: RangeInclusive<Duration> = Duration::from_secs(1)..=Duration::from_secs(30);
-
 /// The user's own settings.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Settings {
     /// The file that they are read from, which need not exist.
     pub file: PathBuf,
-    /// The master switch. No project can turn it back on.
+    /// The master switch, which is also off if it cannot be understood. No project can turn it on.
     pub enabled: bool,
     /// The agents whose sessions are collected.
     pub sources: Sources,
@@ -63,22 +60,6 @@ pub struct Settings {
     pub search: SearchSettings,
     /// What is wrong in the file.
     pub problems: Vec<Problem>,
-}
-
-/// Tools for the agent that are switched off together. Each costs context on every request.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
-#[serde(rename_all = "camelCase")]
-pub enum ToolGroup {
-    /// Those that search across sessions.
-    Search,
-    /// Those that search and read within one session.
-    History,
-    /// The one that lists and deletes sessions.
-    Sessions,
-    /// The one that compacts the session.
-    Compaction,
-    /// Those that recall, store and forget memories.
-    Memory,
 }
 
 /// When checkpoints happen.
@@ -109,7 +90,7 @@ impl Settings {
         if let Some(problem) = keys.problems.pop() {
             return Err(problem);
         }
-        let enabled = keys.flag("enabled").unwrap_or(true);
+        let enabled = keys.enabled().unwrap_or(false);
         let sources = keys.take("sources", Sources::RULE, Sources::read).unwrap_or_default();
         let usual = Timings::default();
         let timings = Timings {
@@ -117,14 +98,13 @@ impl Settings {
             shutdown_timeout: keys.millis("shutdownTimeoutMs").unwrap_or(usual.shutdown_timeout),
         };
         let retrieval_confirmation_bytes =
-            keys.count("retrievalConfirmationBytes").unwrap_or(104_857_600);
+            match keys.values.contains_key("retrievalConfirmationBytes") {
+                true => keys.count("retrievalConfirmationBytes").unwrap_or(0),
+                false => 104_857_600,
+            };
         let project_database = keys.flag("projectDatabase").unwrap_or(false);
         keys.refuse("gitCatalogEnabled", Effect::Ignored, "counts only in a project's settings");
-        keys.effect = Effect::Ignored;
-        let groups = r#"a list of "search", "history", "sessions", "compaction" and "memory""#;
-        let disabled_tools = keys
-            .take("disabledTools", groups, |it| serde_json::from_value(it).ok())
-            .unwrap_or_default();
+        let disabled_tools = tools::disabled(&mut keys);
         let written_target = target::as_written(&keys);
         let stray_target_keys = target::take_strays(&mut keys);
         let (target, s3_selected) = target::read(&mut keys);
@@ -154,67 +134,6 @@ impl Settings {
     }
 }
 
-/// The settings in one folder of a project.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct ProjectSettings {
-    /// The project says `enabled: false`.
-    pub opted_out: bool,
-    /// The file has a fault, and may have been meant to say `enabled: false`.
-    pub doubtful: bool,
-    /// Whether it asks for catalogs in the worktree.
-    pub git_catalog: Option<bool>,
-    debounce: Option<Duration>,
-    shutdown_timeout: Option<Duration>,
-    /// What is wrong in the file.
-    pub problems: Vec<Problem>,
-}
-
-impl ProjectSettings {
-    /// Reads the text of `file`.
-    pub fn parse(file: &Path, text: &[u8]) -> Self {
-        let mut keys = match Keys::parse(file, Some(text)) {
-            Ok(keys) => keys,
-            Err(problem) => {
-                let doubtful = text.windows(7).any(|word| word == b"enabled");
-                return Self { doubtful, ..Self::unreadable(problem) };
-            }
-        };
-        // Whoever wrote one of these wanted the data elsewhere, so carrying on could betray them.
-        for key in ["storageRoot", "storageTarget", "s3", "retrievalConfirmationBytes"] {
-            keys.refuse(key, Effect::StopsCollection, "can be set only in the global settings");
-        }
-        let (given, enabled) = (keys.values.contains_key("enabled"), keys.flag("enabled"));
-        for key in ["projectDatabase", "sources"] {
-            keys.refuse(key, Effect::Ignored, "counts only in the global settings");
-        }
-        Self {
-            opted_out: enabled == Some(false),
-            doubtful: given && enabled.is_none(),
-            git_catalog: keys.flag("gitCatalogEnabled"),
-            debounce: keys.millis("debounceMs"),
-            shutdown_timeout: keys.millis("shutdownTimeoutMs"),
-            problems: keys.finish(),
-        }
-    }
-
-    /// The settings of a file that says nothing because of `problem`.
-    pub fn unreadable(problem: Problem) -> Self {
-        Self { problems: vec![problem], ..Self::default() }
-    }
-
-    /// `timings` with this project's values in their place, clamped.
-    pub fn adjust(&self, timings: Timings) -> Timings {
-        let clamped = |own: Option<Duration>, range: RangeInclusive<Duration>| {
-            own.map(|own| own.clamp(*range.start(), *range.end()))
-        };
-        Timings {
-            debounce: clamped(self.debounce, PROJECT_DEBOUNCE).unwrap_or(timings.debounce),
-            shutdown_timeout: clamped(self.shutdown_timeout, PROJECT_SHUTDOWN)
-                .unwrap_or(timings.shutdown_timeout),
-        }
-    }
-}
-
 /// A fault in a settings file. It never quotes a value, which could be a secret.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Problem {
@@ -233,6 +152,8 @@ pub enum Effect {
     StopsCollection,
     /// Sessions are archived but not uploaded.
     StopsUploads,
+    /// The agent is given none of Hoarder's tools.
+    DisablesTools,
     /// The key is passed over.
     Ignored,
 }
@@ -243,6 +164,7 @@ impl fmt::Display for Problem {
         f.write_str(match self.effect {
             Effect::StopsCollection => "",
             Effect::StopsUploads => ", so nothing is uploaded",
+            Effect::DisablesTools => ", so the agent gets none of Hoarder's tools",
             Effect::Ignored => " and is ignored",
         })
     }

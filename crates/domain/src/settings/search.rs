@@ -11,6 +11,8 @@ use super::{Effect, Problem, keys::Keys};
 pub struct SearchSettings {
     /// More folders of sessions.
     pub extra_roots: Vec<ExtraRoot>,
+    /// Why the extra roots cannot be told, if they cannot.
+    pub unknown_roots: Option<Problem>,
     /// Whether what a model says between its tool calls is searched.
     pub index_intermediate: bool,
 }
@@ -28,25 +30,31 @@ pub struct ExtraRoot {
 
 impl Default for SearchSettings {
     fn default() -> Self {
-        Self { extra_roots: Vec::new(), index_intermediate: true }
+        Self { extra_roots: Vec::new(), unknown_roots: None, index_intermediate: true }
     }
 }
 
 impl SearchSettings {
-    /// Reads the text of `file`. No fault in it stops archiving.
+    /// Reads the text of `file`. No fault in it stops the archiving of the agents' own folders.
     pub fn parse(file: &Path, text: Option<&[u8]>) -> (Self, Vec<Problem>) {
         let mut keys = match Keys::parse(file, text) {
             Ok(keys) => keys,
-            Err(problem) => {
-                return (Self::default(), vec![Problem { effect: Effect::Ignored, ..problem }]);
-            }
+            Err(problem) => return Self::unreadable(problem),
         };
         keys.effect = Effect::Ignored;
         let rule = r#"a list of absolute paths, or of objects with "path", "label" and "upload""#;
         let extra_roots =
             keys.take("extraRoots", rule, |list| list.as_array()?.iter().map(root).collect());
+        let unknown_roots = keys.problems.last().cloned();
         let index_intermediate = keys.flag("indexIntermediate").unwrap_or(true);
-        (Self { extra_roots: extra_roots.unwrap_or_default(), index_intermediate }, keys.finish())
+        let extra_roots = extra_roots.unwrap_or_default();
+        (Self { extra_roots, unknown_roots, index_intermediate }, keys.finish())
+    }
+
+    /// The settings of a file that says nothing because of `problem`.
+    pub fn unreadable(problem: Problem) -> (Self, Vec<Problem>) {
+        let problem = Problem { effect: Effect::Ignored, ..problem };
+        (Self { unknown_roots: Some(problem.clone()), ..Self::default() }, vec![problem])
     }
 
     /// The innermost extra root that `path` is in.

@@ -2,7 +2,7 @@ use std::{path::Path, time::Duration};
 
 use hoarder_domain::{
     replica::Target,
-    settings::{Effect, Problem, ProjectSettings, Settings, TargetDraft, Timings},
+    settings::{Edit, Effect, Problem, ProjectSettings, Settings, TargetDraft, Timings},
 };
 use serde_json::{Value, json};
 
@@ -158,4 +158,33 @@ fn a_projects_timings_are_clamped_and_the_users_are_not() {
         let settings = project(&json!({ "debounceMs": asked, "shutdownTimeoutMs": asked }));
         assert_eq!(settings.adjust(users), timings(given));
     }
+}
+
+#[test]
+fn a_restriction_that_cannot_be_understood_still_restricts() {
+    for (key, value) in [
+        ("disabledTools", json!(["search", "History"])),
+        ("disabledTools", json!("search")),
+        ("disabledTools", Value::Null),
+        ("disableTools", json!(["search"])),
+        ("disabled_tools", json!(["search"])),
+    ] {
+        let settings = global(&json!({ key: value })).unwrap();
+        assert_only(&settings.problems, key, Effect::DisablesTools);
+        assert_eq!(settings.disabled_tools.len(), 5, "{key}: {value}");
+    }
+    for (key, value) in [("enabled", json!("false")), ("enable", json!(false))] {
+        let settings = global(&json!({ key: value })).unwrap();
+        assert_only(&settings.problems, key, Effect::StopsCollection);
+        assert!(!settings.enabled && project(&json!({ key: value })).doubtful, "{key}");
+    }
+    let settings = global(&json!({ "retrievalConfirmationBytes": "1 MB" })).unwrap();
+    assert_eq!(settings.retrieval_confirmation_bytes, 0);
+}
+
+#[test]
+fn switching_one_source_does_not_replace_a_faulty_list_with_the_default() {
+    let edit = Edit::SwitchSources { names: Vec::new(), on: true, installed: Vec::new() };
+    let problem = edit.apply(Path::new("global.json"), Some(br#"{"sources":"claude"}"#));
+    assert_only(&[problem.unwrap_err()], "sources", Effect::StopsCollection);
 }

@@ -36,11 +36,11 @@ fn an_invalid_value_stops_collection_but_not_reading() {
 fn an_unknown_key_is_a_warning() {
     let world = World::new();
     world.add("one", &[]);
-    world.write(SETTINGS, r#"{ "enable": false }"#);
+    world.write(SETTINGS, r#"{ "colour": false }"#);
     assert_snapshot!(world.hoarder(&["import"]), @r#"
     Archived 1 session (106 B new) in $WORLD/agent/session-hoarder
     [stderr]
-    warning: $WORLD/agent/session-hoarder.json: "enable" is not a setting and is ignored
+    warning: $WORLD/agent/session-hoarder.json: "colour" is not a setting and is ignored
     [exit status: 0]
     "#);
 }
