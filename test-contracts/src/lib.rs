@@ -99,6 +99,7 @@ macro_rules! replica_contract {
             creating_never_replaces
             one_of_several_racing_creators_wins
             every_answer_about_a_key_has_the_same_tag
+            a_probe_finds_no_risk_in_a_key_that_can_be_read
             overwriting_changes_the_bytes_and_the_tag
             a_download_stops_at_its_limit_and_tells_the_whole_length
             a_listing_has_every_key_below_its_prefix_and_no_other

@@ -58,6 +58,15 @@ pub async fn every_answer_about_a_key_has_the_same_tag(replica: &dyn Replica) {
     assert_eq!(replica.get("a/key", 100).await.unwrap().unwrap().stored, stored);
 }
 
+/// Otherwise nothing could ever be pruned.
+pub async fn a_probe_finds_no_risk_in_a_key_that_can_be_read(replica: &dyn Replica) {
+    for (key, bytes) in [("a/empty", &b""[..]), ("a/key", b"bytes")] {
+        assert_eq!(replica.probe(key).await.unwrap(), None);
+        let stored = replica.create(key, bytes.to_vec()).await.unwrap().unwrap();
+        assert_eq!(replica.probe(key).await.unwrap(), Some((stored, None)));
+    }
+}
+
 /// The tag tells of a change that keeps the length.
 pub async fn overwriting_changes_the_bytes_and_the_tag(replica: &dyn Replica) {
     let before = replica.overwrite("a/key", b"old".to_vec()).await.unwrap();

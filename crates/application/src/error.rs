@@ -45,6 +45,12 @@ pub enum Error {
     Busy(String),
     #[error("this archive already has a watcher")]
     AlreadyWatched,
+    #[error(
+        "the archive in {} is not there, perhaps because its disk is not mounted. {} records that it was",
+        root.display(),
+        record.display()
+    )]
+    ArchiveMissing { root: PathBuf, record: PathBuf },
     #[error("this store cannot erase a catalog")]
     CannotErase,
     #[error("nothing was erased, as another session may need the same objects: {0}")]
@@ -60,6 +66,10 @@ pub enum Error {
     RemoteCorrupt { key: String, reason: String },
     #[error("{key} has changed in the bucket since it was uploaded")]
     RemoteChanged { key: String },
+    #[error("{key} is in cold storage in the bucket, where it cannot be read")]
+    RemoteCold { key: String },
+    #[error("the bucket refuses to read {key} ({reply})")]
+    RemoteRefused { key: String, reply: String },
     #[error("revision {0} has more sidecars than fit in a bucket's record of 32 MB")]
     RecordTooLarge(u32),
     #[error("S3 is not the selected storage")]
@@ -72,6 +82,8 @@ pub enum Error {
 
     #[error("the search index failed: {0}")]
     Index(String),
+    #[error("the search index cannot be written: {0}")]
+    IndexUnwritable(String),
     #[error("the search index is corrupt: {0}")]
     IndexCorrupt(String),
     #[error("the query is not valid FTS5 syntax: {0}")]
@@ -159,7 +171,7 @@ impl Error {
         move |cause| Self::Source { path: path.to_owned(), cause }
     }
 
-    /// Whether stored data is missing or corrupt.
+    /// Whether stored data is missing or corrupt, or a bucket will not give it back.
     pub fn is_damage(&self) -> bool {
         matches!(
             self,
@@ -169,6 +181,8 @@ impl Error {
                 | Self::RemoteMissing { .. }
                 | Self::RemoteCorrupt { .. }
                 | Self::RemoteChanged { .. }
+                | Self::RemoteCold { .. }
+                | Self::RemoteRefused { .. }
                 | Self::CatalogDamaged { .. }
                 | Self::MemoryDamaged { .. }
         )
@@ -181,7 +195,20 @@ impl Error {
 
     /// Whether it is the index that failed, and not the reading of one session.
     pub(crate) fn is_of_index(&self) -> bool {
-        matches!(self, Self::Index(_) | Self::IndexCorrupt(_))
+        matches!(self, Self::Index(_) | Self::IndexUnwritable(_) | Self::IndexCorrupt(_))
+    }
+
+    /// Whether a disk is full or read-only.
+    pub fn is_unwritable(&self) -> bool {
+        use ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+
+        match self {
+            Self::Io { cause, .. } | Self::Store(cause) => matches!(
+                cause.kind(),
+                StorageFull | QuotaExceeded | ReadOnlyFilesystem | PermissionDenied
+            ),
+            _ => matches!(self, Self::IndexUnwritable(_)),
+        }
     }
 
     /// What to do next.
@@ -213,10 +240,21 @@ impl Error {
                 "Run `hoarder verify --remote --repair` on a machine that still has the session"
             }
             Self::RemoteChanged { .. } => "The next `hoarder sync` checks its content",
+            Self::RemoteCold { .. } => {
+                "Ask the service to restore that key, as `aws s3api restore-object` does, \
+                 and then run `hoarder pull`"
+            }
+            Self::RemoteRefused { .. } => {
+                "Check that the credentials may get that key and use its KMS key, \
+                 and then run `hoarder pull`"
+            }
             Self::RecordTooLarge(_) => {
                 "It stays in this archive; `hoarder restore --to` makes a copy to keep elsewhere"
             }
             Self::Index(_) => "The archive is not affected. The next import or search catches up",
+            Self::IndexUnwritable(_) => {
+                "Free some disk space, or make the archive's folder writable. The archive is not affected"
+            }
             Self::IndexCorrupt(_) => "Run `hoarder index rebuild`",
             Self::QuerySyntax(_) => "Without --fts, any text can be searched for",
             Self::UnknownEntry { .. } => "`hoarder show --all` lists a session's entries",
@@ -237,6 +275,10 @@ impl Error {
                 "Pass --yes to the `hoarder` command, or raise \"retrievalConfirmationBytes\""
             }
             Self::CatalogDamaged { .. } => "Run `hoarder verify --repair`",
+            Self::ArchiveMissing { .. } => {
+                "Mount the disk, or correct \"storageRoot\". To start an empty archive there, \
+                 delete that record"
+            }
             Self::CannotErase => "Implement `UnitOfWork::erase` for it",
             Self::SharingUnknown(cause) => return cause.hint(),
             Self::PurgeUnfinished { .. } => "The session is blocked. Run the same purge again",

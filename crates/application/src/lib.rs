@@ -6,6 +6,7 @@
 pub mod archive;
 pub mod compaction;
 pub mod conversation;
+pub mod health;
 pub mod history;
 pub mod index;
 pub mod live;

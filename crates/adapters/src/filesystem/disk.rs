@@ -9,11 +9,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use hoarder_application::{Cancel, Error, Result};
+use hoarder_application::{Cancel, Error, Result, archive::ports::Location};
 use hoarder_domain::Digest;
 use hoarder_failpoints::Failpoints;
 
-use super::temp::Temp;
+use super::{FsLocation, sync, temp::Temp};
 
 /// How long to wait for a lock. Only a stopped process holds one for longer.
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -24,7 +24,7 @@ type Attempt = fn(&File) -> Result<(), TryLockError>;
 /// An archive's folder. Nothing is created in it until something is written.
 #[derive(Debug)]
 pub struct Disk {
-    root: PathBuf,
+    location: FsLocation,
     pub(super) failpoints: Failpoints,
     /// The folders whose own names this process has made durable.
     durable: Mutex<HashSet<PathBuf>>,
@@ -33,14 +33,14 @@ pub struct Disk {
 }
 
 impl Disk {
-    /// The archive at `root`.
-    pub fn new(root: impl Into<PathBuf>, failpoints: Failpoints) -> Arc<Self> {
+    /// The archive at `location`.
+    pub fn new(location: impl Into<FsLocation>, failpoints: Failpoints) -> Arc<Self> {
         let (durable, temp_lock) = Default::default();
-        Arc::new(Self { root: root.into(), failpoints, durable, temp_lock })
+        Arc::new(Self { location: location.into(), failpoints, durable, temp_lock })
     }
 
     pub(crate) fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
-        self.root.join(relative)
+        self.location.root.join(relative)
     }
 
     /// Makes one I/O call on `path`.
@@ -114,15 +114,14 @@ impl Disk {
     pub(crate) fn touch(&self, path: &Path) -> Result<()> {
         static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
         let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+        self.location.check()?;
         let create = || {
             create_private_folder(parent(path))?;
             private().write(true).create_new(true).open(path).map(drop)
         };
         match create() {
-            Err(error) if error.kind() != ErrorKind::AlreadyExists => {
-                Err(Error::Index(format!("cannot create {}: {error}", path.display())))
-            }
-            _ => Ok(()),
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
+            created => created.map_err(Error::io("create", path)),
         }
     }
 
@@ -151,13 +150,13 @@ impl Disk {
     }
 
     pub(super) fn sync_file(&self, file: &File, path: &Path) -> Result<()> {
-        self.step("sync", path, || file.sync_all())?;
+        self.step("sync", path, || sync::file(file))?;
         self.failpoints.synced(path);
         Ok(())
     }
 
     pub(super) fn sync_folder(&self, folder: &Path) -> Result<()> {
-        self.step("sync the folder", folder, || sync_folder(folder))?;
+        self.step("sync the folder", folder, || sync::folder(folder))?;
         self.failpoints.synced(folder);
         Ok(())
     }
@@ -167,7 +166,10 @@ impl Disk {
         if folder.is_dir() {
             return Ok(());
         }
+        // The disk may have gone since the job began, and this may be the archive's first folder.
+        self.location.check()?;
         self.step("create the folder", folder, || create_private_folder(folder))?;
+        self.location.check()?;
         // The folders that were known to be durable may have been deleted along with this one.
         let mut durable = self.durable.lock().unwrap_or_else(PoisonError::into_inner);
         durable.retain(|known| !folder.starts_with(known));
@@ -183,7 +185,8 @@ impl Disk {
             match self.sync_folder(above) {
                 // Above the archive, a folder may well be one that this user cannot open or sync.
                 Err(Error::Io { cause, .. })
-                    if !above.starts_with(&self.root) && cause.raw_os_error().is_some() => {}
+                    if !above.starts_with(&self.location.root)
+                        && cause.raw_os_error().is_some() => {}
                 synced => synced?,
             }
             known().insert(child.to_owned());
@@ -264,9 +267,4 @@ pub(super) fn create_private_folder(folder: &Path) -> io::Result<()> {
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(folder)
-}
-
-/// Windows cannot open a folder to sync it.
-pub(super) fn sync_folder(folder: &Path) -> io::Result<()> {
-    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
 }

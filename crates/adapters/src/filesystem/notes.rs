@@ -33,7 +33,7 @@ pub(super) fn file_about(disk: &Disk, folder: &str, subject: &Path) -> PathBuf {
 }
 
 impl FsNotes {
-    fn read<T: DeserializeOwned>(&self, file: &Path) -> Option<T> {
+    pub(super) fn read<T: DeserializeOwned>(&self, file: &Path) -> Option<T> {
         serde_json::from_slice(&self.0.read(file).ok()??).ok()
     }
 
@@ -43,7 +43,7 @@ impl FsNotes {
         names.iter().filter_map(|name| self.read(&folder.join(name))).collect()
     }
 
-    fn write(&self, file: &Path, note: &impl Serialize) {
+    pub(super) fn write(&self, file: &Path, note: &impl Serialize) {
         if let Ok(json) = serde_json::to_vec(note) {
             drop(self.0.replace_lazily(file, &json));
         }

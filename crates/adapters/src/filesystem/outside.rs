@@ -13,7 +13,10 @@ use hoarder_application::{Error, Result, archive::ports::NewFile};
 use hoarder_domain::Time;
 use tempfile::NamedTempFile;
 
-use super::disk::{create_private_folder, parent, sync_folder};
+use super::{
+    disk::{create_private_folder, parent},
+    sync,
+};
 
 const PREFIX: &str = ".hoarder-";
 /// A work file that has not been written for this long was left by a process that was killed.
@@ -29,7 +32,7 @@ impl Restorer {
         let created: Vec<_> = folder.ancestors().take_while(|above| !above.exists()).collect();
         create_private_folder(folder).map_err(Error::io("create the folder", folder))?;
         for above in created.into_iter().map(parent) {
-            sync_folder(above).map_err(Error::io("sync the folder", above))?;
+            sync::folder(above).map_err(Error::io("sync the folder", above))?;
         }
         if self.tidied.lock().unwrap_or_else(PoisonError::into_inner).insert(folder.to_owned()) {
             tidy(folder);
@@ -52,9 +55,9 @@ pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
             temp.as_file().set_permissions(old.permissions())?;
         }
         temp.write_all(bytes)?;
-        temp.as_file().sync_all()?;
+        sync::file(temp.as_file())?;
         temp.persist(path)?;
-        sync_folder(parent(path))
+        sync::folder(parent(path))
     };
     replace().map_err(Error::io("write", path))
 }
@@ -87,13 +90,13 @@ impl NewFile for Restoring {
     fn publish(&mut self, path: &Path, modified_at: Time) -> Result<bool> {
         let mut publish = || {
             let temp = self.0.take().ok_or(ErrorKind::BrokenPipe)?;
-            temp.as_file().sync_all()?;
+            sync::file(temp.as_file())?;
             match temp.persist_noclobber(path) {
                 Ok(file) => {
                     // `pi --continue` picks the session that was written last.
                     let since_epoch = Duration::from_millis(modified_at.millis().unsigned_abs());
                     file.set_modified(UNIX_EPOCH + since_epoch)?;
-                    sync_folder(parent(path)).map(|()| true)
+                    sync::folder(parent(path)).map(|()| true)
                 }
                 Err(refused) if refused.error.kind() == ErrorKind::AlreadyExists => {
                     self.0 = Some(refused.file);

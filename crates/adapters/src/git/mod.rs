@@ -1,11 +1,12 @@
 //! Projects as folders, identified by asking the `git` program.
 
+mod checkouts;
 mod command;
 mod worktrees;
 
 use std::path::{Path, PathBuf};
 
-use hoarder_application::archive::ports::Projects;
+use hoarder_application::archive::ports::{Checkouts, Projects};
 use hoarder_domain::{
     Repository,
     settings::{Effect, Problem, ProjectSettings},
@@ -53,17 +54,20 @@ impl Projects for GitProjects {
         folder.ancestors().find(|above| above.join(".git").exists()).map(Path::to_owned)
     }
 
+    fn checkouts(&self, folder: &Path) -> Option<Checkouts> {
+        checkouts::of(folder)
+    }
+
     fn settings(&self, folder: &Path) -> ProjectSettings {
         let file = folder.join(SETTINGS);
         match read_small(&file) {
             Ok(text) => text.map(|text| ProjectSettings::parse(&file, &text)).unwrap_or_default(),
             Err(error) => {
                 let message = format!("it cannot be read ({error})");
-                ProjectSettings::unreadable(Problem {
-                    file,
-                    message,
-                    effect: Effect::StopsCollection,
-                })
+                // In another user's folder, there is no sign that such a file exists at all.
+                let doubtful = file.symlink_metadata().is_ok();
+                let problem = Problem { file, message, effect: Effect::StopsCollection };
+                ProjectSettings::unreadable(problem, doubtful)
             }
         }
     }

@@ -14,7 +14,7 @@ use std::{
 };
 
 use hoarder_application::archive::ports::{
-    Agent, Header, Host, OptOut, Recognition, ReplacedTool, SessionFolder, SidecarRef,
+    Agent, Header, Host, Recognition, ReplacedTool, SessionFolder, SidecarRef,
 };
 use hoarder_application::conversation::LineReader;
 use hoarder_domain::{
@@ -109,8 +109,8 @@ impl Agent for Pi {
         names::header_from_path(path)
     }
 
-    fn may_fall_under(&self, path: &Path, opt_out: &OptOut) -> bool {
-        names::may_fall_under(path, opt_out)
+    fn may_fall_under(&self, path: &Path, folder: &Path) -> bool {
+        names::may_fall_under(path, folder)
     }
 
     fn file_name(&self, path: &Path) -> FileName {

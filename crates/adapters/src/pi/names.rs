@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use hoarder_application::archive::ports::{Header, OptOut};
+use hoarder_application::archive::ports::Header;
 use hoarder_domain::{
     Digest,
     archive::{FileName, SessionId},
@@ -52,11 +52,11 @@ pub fn header_from_path(path: &Path) -> Option<Header> {
     Some(Header { id: id.into(), cwd, started_at: Some(started_at), forked: false })
 }
 
-/// A folder below a worktree is encoded like a neighbour with a longer name, so both count.
-pub fn may_fall_under(path: &Path, opt_out: &OptOut) -> bool {
-    let folder = encode_cwd(&opt_out.folder.to_string_lossy());
+/// A subfolder is encoded like a neighbour with a longer name, so both count.
+pub fn may_fall_under(path: &Path, folder: &Path) -> bool {
+    let folder = encode_cwd(&folder.to_string_lossy());
     let rest = encoded_cwd_of(path).and_then(|own| own.strip_prefix(&folder));
-    rest.is_some_and(|rest| rest.is_empty() || (opt_out.worktree && rest.starts_with('-')))
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
 }
 
 fn encode_cwd(cwd: &str) -> String {

@@ -13,7 +13,7 @@ use object_store::{
 };
 use url::Url;
 
-use super::{credentials::Credentials, errors, listing::WithoutOddKeys};
+use super::{connector::Connector, credentials::Credentials, errors};
 
 pub async fn connect(target: &Target) -> Result<Arc<dyn ObjectStore>> {
     let (endpoint, virtual_hosted) = address(target);
@@ -38,7 +38,7 @@ pub async fn connect(target: &Target) -> Result<Arc<dyn ObjectStore>> {
         .with_checksum_algorithm(Checksum::SHA256)
         .with_credentials(Arc::new(Credentials::new(target)))
         .with_client_options(options)
-        .with_http_connector(WithoutOddKeys)
+        .with_http_connector(Connector)
         .with_retry(retry);
     // Building reads the system's certificates.
     let built = tokio::task::spawn_blocking(|| builder.build()).await?;

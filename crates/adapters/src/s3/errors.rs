@@ -31,8 +31,7 @@ pub fn explain(action: &'static str, target: &str, error: &object_store::Error) 
     let causes = || iter::successors(error.source(), |cause| (*cause).source());
     let root = || causes().last().map_or_else(|| error.to_string(), ToString::to_string);
     let text = error.to_string();
-    let (status, code) =
-        (between(&text, "status code: ", " "), between(&text, "<Code>", "</Code>"));
+    let (status, code) = status_and_code(&text);
     let reply = [status, code].into_iter().flatten().collect::<Vec<_>>().join(" ");
     let answered = format!("the server answered {reply}");
     let denied = matches!(code, Some("ExpiredToken" | "InvalidToken" | "InvalidAccessKeyId"));
@@ -63,6 +62,24 @@ pub fn explain(action: &'static str, target: &str, error: &object_store::Error) 
     failed(action, target, fault, detail)
 }
 
+/// The error for a download that was refused for this key's sake, so that others may still work.
+/// Credentials that are wrong or expired have codes of their own.
+pub fn about_key(key: &str, error: &object_store::Error) -> Option<Error> {
+    let (text, key) = (error.to_string(), key.to_owned());
+    let (status, code) = status_and_code(&text);
+    match code? {
+        "InvalidObjectState" => Some(Error::RemoteCold { key }),
+        code if code == "AccessDenied" || code.starts_with("KMS.") => {
+            Some(Error::RemoteRefused { key, reply: format!("{} {code}", status?) })
+        }
+        _ => None,
+    }
+}
+
+fn status_and_code(text: &str) -> (Option<&str>, Option<&str>) {
+    (between(text, "status code: ", " "), between(text, "<Code>", "</Code>"))
+}
+
 /// Whether a "not found" is about the key. One about the bucket says so, except in reply to a HEAD.
 pub fn is_missing_key(error: &object_store::Error) -> bool {
     matches!(error, object_store::Error::NotFound { .. })
@@ -72,7 +89,8 @@ pub fn is_missing_key(error: &object_store::Error) -> bool {
 /// The single word between two marks.
 fn between<'a>(text: &'a str, start: &str, end: &str) -> Option<&'a str> {
     let word = text.split_once(start)?.1.split_once(end)?.0;
-    (word.len() <= 64 && word.chars().all(|c| c.is_ascii_alphanumeric())).then_some(word)
+    (word.len() <= 64 && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '.'))
+        .then_some(word)
 }
 
 #[cfg(test)]

@@ -2,46 +2,10 @@
 //!
 //! It would fail the whole page over one of them, and Hoarder writes none.
 
-use async_trait::async_trait;
-use object_store::{
-    ClientOptions,
-    client::{
-        HttpClient, HttpConnector, HttpError, HttpRequest, HttpResponse, HttpService,
-        ReqwestConnector,
-    },
-    path::Path,
-};
-
-/// The usual HTTP client, with that done to each listing.
-#[derive(Debug)]
-pub struct WithoutOddKeys;
-
-impl HttpConnector for WithoutOddKeys {
-    fn connect(&self, options: &ClientOptions) -> object_store::Result<HttpClient> {
-        Ok(HttpClient::new(Filter(ReqwestConnector::default().connect(options)?)))
-    }
-}
-
-#[derive(Debug)]
-struct Filter(HttpClient);
-
-#[async_trait]
-impl HttpService for Filter {
-    async fn call(&self, request: HttpRequest) -> Result<HttpResponse, HttpError> {
-        let query = request.uri().query().unwrap_or_default();
-        let is_listing = query.split('&').any(|pair| pair == "list-type=2");
-        let response = self.0.execute(request).await?;
-        if !is_listing || !response.status().is_success() {
-            return Ok(response);
-        }
-        let (head, body) = response.into_parts();
-        let page = without_odd_keys(&String::from_utf8_lossy(&body.bytes().await?));
-        Ok(HttpResponse::from_parts(head, page.into()))
-    }
-}
+use object_store::path::Path;
 
 /// XML escapes any `<` in a key, so the tags can be found as text.
-fn without_odd_keys(page: &str) -> String {
+pub fn without_odd_keys(page: &str) -> String {
     let mut kept = String::with_capacity(page.len());
     for part in page.split_inclusive("</Contents>") {
         let (before, entry) = part.split_at(part.find("<Contents>").unwrap_or(part.len()));

@@ -1,8 +1,10 @@
 //! Buckets through the `object_store` crate: Amazon S3, its look-alikes, and any other store.
 
 mod client;
+mod connector;
 mod credentials;
 mod errors;
+mod lifecycle;
 mod listing;
 mod replica;
 

@@ -4,10 +4,10 @@ use async_trait::async_trait;
 use futures_util::TryStreamExt;
 use hoarder_application::{
     Result,
-    replica::{BucketFault, Fetched, Listed, Replica, Stored},
+    replica::{BucketFault, Fetched, Listed, Replica, Risk, Stored},
 };
 use hoarder_domain::{Time, replica::Target};
-use object_store::{ObjectMeta, ObjectStore, ObjectStoreExt, PutMode, path::Path};
+use object_store::{GetOptions, GetResult, ObjectMeta, ObjectStore, PutMode, path::Path};
 
 use super::errors;
 
@@ -54,10 +54,13 @@ impl StoreReplica {
         result.map_err(|error| errors::explain(action, &self.address, &error))
     }
 
-    fn found<T>(&self, result: object_store::Result<T>) -> Result<Option<T>> {
-        match result {
+    /// The reply to a GET or a HEAD, unless the key is free.
+    async fn read(&self, key: &str, options: GetOptions) -> Result<Option<GetResult>> {
+        match self.timed(READ, 0, self.store.get_opts(&self.path(READ, key)?, options)).await? {
+            Ok(reply) => Ok(Some(reply)),
             Err(error) if errors::is_missing_key(&error) => Ok(None),
-            result => self.explained(READ, result).map(Some),
+            Err(error) => Err(errors::about_key(key, &error)
+                .unwrap_or_else(|| errors::explain(READ, &self.address, &error))),
         }
     }
 
@@ -98,13 +101,27 @@ impl Replica for StoreReplica {
     }
 
     async fn head(&self, key: &str) -> Result<Option<Stored>> {
-        let head = self.timed(READ, 0, self.store.head(&self.path(READ, key)?)).await?;
-        Ok(self.found(head)?.as_ref().map(stored))
+        Ok(self.read(key, GetOptions::new().with_head(true)).await?.map(|it| stored(&it.meta)))
+    }
+
+    async fn probe(&self, key: &str) -> Result<Option<(Stored, Option<Risk>)>> {
+        let Some(head) = self.read(key, GetOptions::new().with_head(true)).await? else {
+            return Ok(None);
+        };
+        let found = (stored(&head.meta), head.extensions.get::<Risk>().cloned());
+        if found.1.is_some() || found.0.bytes == 0 {
+            return Ok(Some(found));
+        }
+        // A HEAD also succeeds for an object whose KMS key is denied or disabled.
+        let Some(first) = self.read(key, GetOptions::new().with_range(Some(0..1))).await? else {
+            return Ok(None);
+        };
+        self.explained(READ, self.timed(READ, 0, first.bytes()).await?)?;
+        Ok(Some(found))
     }
 
     async fn get(&self, key: &str, limit: u64) -> Result<Option<Fetched>> {
-        let reply = self.timed(READ, 0, self.store.get(&self.path(READ, key)?)).await?;
-        let Some(reply) = self.found(reply)? else { return Ok(None) };
+        let Some(reply) = self.read(key, GetOptions::new()).await? else { return Ok(None) };
         let (stored, mut body, mut bytes) = (stored(&reply.meta), reply.into_stream(), Vec::new());
         while let Some(piece) = self.explained(READ, self.timed(READ, 0, body.try_next()).await?)? {
             let room = (limit - bytes.len() as u64).min(piece.len() as u64) as usize;

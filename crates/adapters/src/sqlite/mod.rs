@@ -1,15 +1,17 @@
 //! The index as one SQLite database with FTS5, shared by any number of processes through its WAL.
 
 mod forks;
+mod in_memory;
 mod project;
 mod reader;
 mod rows;
 mod scrub;
+mod unwritable;
 mod writer;
 
 use std::{
     fs,
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -19,6 +21,7 @@ use hoarder_application::{
     index::ports::{Index, IndexReader, IndexWriter},
 };
 use hoarder_domain::archive::CatalogKey;
+pub use in_memory::MemoryIndex;
 pub use project::SqliteProjects;
 use rusqlite::{Connection, ErrorCode, OpenFlags, config::DbConfig};
 
@@ -40,10 +43,7 @@ impl SqliteIndex {
     }
 
     fn open(&self) -> Result<Connection> {
-        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let connection = Connection::open_with_flags(self.path(), flags).map_err(failed)?;
-        connection.set_prepared_statement_cache_capacity(32);
-        Ok(connection)
+        open(self.path(), OpenFlags::SQLITE_OPEN_READ_WRITE)
     }
 }
 
@@ -52,14 +52,17 @@ impl Index for SqliteIndex {
         if !self.path().exists() {
             return Ok(None);
         }
-        let connection = self.open()?;
-        // One transaction gives every query of a search the same view.
-        connection.execute_batch("BEGIN").map_err(failed)?;
-        Ok(has_tables(&connection)?.then(|| Box::new(reader::Reader(connection)) as _))
+        match self.open().and_then(reader_of) {
+            Err(Error::IndexUnwritable(_)) => unwritable::open(&self.path()).and_then(reader_of),
+            reader => reader,
+        }
     }
 
     fn writer(&self, cancel: &Cancel) -> Result<Box<dyn IndexWriter>> {
-        self.0.touch(&self.path())?;
+        self.0.touch(&self.path()).map_err(|error| match error.is_unwritable() {
+            true => Error::IndexUnwritable(error.to_string()),
+            false => Error::Index(error.to_string()),
+        })?;
         let connection = self.open()?;
         connection.busy_timeout(Duration::from_millis(2)).map_err(failed)?;
         // A power cut may lose the last transactions, which the next pass makes again. The page size
@@ -67,9 +70,7 @@ impl Index for SqliteIndex {
         let settings = "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; \
                         PRAGMA cache_size = -8000; PRAGMA journal_size_limit = 4000000";
         patiently(cancel, || connection.execute_batch(settings))?;
-        let mut writer = writer::Writer::new(connection, cancel.clone());
-        writer.create_tables()?;
-        Ok(Box::new(writer))
+        writer_of(connection, cancel)
     }
 
     /// Deleting the file would not be safe while another process has it open. This takes its locks.
@@ -107,6 +108,25 @@ impl Index for SqliteIndex {
         let files = [self.path(), self.0.path(format!("{FILE}-wal"))];
         files.iter().filter_map(|file| fs::metadata(file).ok()).map(|metadata| metadata.len()).sum()
     }
+}
+
+fn open(name: impl AsRef<Path>, flags: OpenFlags) -> Result<Connection> {
+    let flags = flags | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let connection = Connection::open_with_flags(name, flags).map_err(failed)?;
+    connection.set_prepared_statement_cache_capacity(32);
+    Ok(connection)
+}
+
+fn reader_of(connection: Connection) -> Result<Option<Box<dyn IndexReader>>> {
+    // One transaction gives every query of a search the same view.
+    connection.execute_batch("BEGIN").map_err(failed)?;
+    Ok(has_tables(&connection)?.then(|| Box::new(reader::Reader(connection)) as _))
+}
+
+fn writer_of(connection: Connection, cancel: &Cancel) -> Result<Box<dyn IndexWriter>> {
+    let mut writer = writer::Writer::new(connection, cancel.clone());
+    writer.create_tables()?;
+    Ok(Box::new(writer))
 }
 
 /// Whether the database has this version's tables, and not none at all.
@@ -161,6 +181,16 @@ fn failed(error: rusqlite::Error) -> Error {
         {
             Error::IndexCorrupt(text)
         }
+        // A full disk shows as an I/O error when the WAL's shared memory cannot grow.
+        (
+            _,
+            Some(
+                ErrorCode::ReadOnly
+                | ErrorCode::DiskFull
+                | ErrorCode::CannotOpen
+                | ErrorCode::SystemIoFailure,
+            ),
+        ) => Error::IndexUnwritable(text),
         _ => Error::Index(text),
     }
 }

@@ -33,8 +33,21 @@ pub(super) fn agent_folders(run: &Run) -> Vec<SessionFolder> {
     folders.chain(strays).filter(|it| !run.is_gone(&it.path)).collect()
 }
 
+/// The same as [`discover`] for a caller that archives them, so what cannot be read is remembered.
+pub(crate) fn collect(
+    run: &Run,
+    folders: &[SessionFolder],
+    failures: &mut Vec<(PathBuf, Error)>,
+) -> Vec<PathBuf> {
+    let mut unread = Vec::new();
+    let found = discover(run, folders, &mut unread);
+    run.note_search(folders, &found, &unread);
+    failures.append(&mut unread);
+    found
+}
+
 /// The files in `folders`, each once and in order.
-pub(crate) fn discover(
+pub(super) fn discover(
     run: &Run,
     folders: &[SessionFolder],
     failures: &mut Vec<(PathBuf, Error)>,

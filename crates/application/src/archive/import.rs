@@ -9,7 +9,7 @@ use hoarder_domain::{Time, archive::Provider};
 
 use super::{
     Checkpoint, Outcome, Policy, Run, Skip, checkpoint, checkpoint_named,
-    discover::{discover, named_folder, usual_folders},
+    discover::{collect, named_folder, usual_folders},
 };
 use crate::{
     Error, Result,
@@ -82,7 +82,7 @@ pub(crate) fn import_except(
     };
     import.searched = own.iter().chain(&extra).map(|folder| folder.path.clone()).collect();
     let given: BTreeSet<_> = import.searched.iter().cloned().collect();
-    let [mut own, mut extra] = [own, extra].map(|it| discover(run, &it, &mut import.failures));
+    let [mut own, mut extra] = [own, extra].map(|it| collect(run, &it, &mut import.failures));
     if options.paths.is_empty() {
         import.skip_unreadable(run);
     }
@@ -139,6 +139,10 @@ pub(crate) fn import_except(
             let all =
                 snapshot.and_then(|it| project::adopt(run, &path, &*it, |it| one(it, false), save));
             let all = all.unwrap_or_else(|error| vec![Err(error)]);
+            match all.iter().find_map(|result| result.as_ref().err()) {
+                Some(error) => run.note_failure(&path, error),
+                None => run.notes.set_failure(&path, None),
+            }
             adopted.extend(all.into_iter().map(|result| (path.clone(), result)));
         }
         Ok::<_, Error>(results)

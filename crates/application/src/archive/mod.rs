@@ -8,11 +8,13 @@ mod checkpoint;
 mod copies;
 mod delete;
 mod discover;
+mod failures;
 mod find;
 mod import;
 mod input;
 mod job;
 mod memo;
+mod opt_outs;
 mod policy;
 mod purge;
 mod repair;
@@ -23,6 +25,7 @@ mod sessions;
 mod sources;
 mod status;
 mod strays;
+mod suspects;
 mod verify;
 mod whereabouts;
 
@@ -36,8 +39,8 @@ pub use find::find;
 pub use import::{Import, ImportOptions, import};
 pub use job::Job;
 use ports::{
-    Catalogs, Decisions, Files, Host, Notes, ObjectStore, OptOuts, Projects, Purges, SettingsFile,
-    Turns,
+    Catalogs, Decisions, Files, Host, Location, Notes, ObjectStore, OptOuts, Projects, Purges,
+    SettingsFile, Turns,
 };
 pub use purge::{Purge, PurgePreview, Remains, preview_purge, purge, unblock};
 pub use restore::{
@@ -50,17 +53,19 @@ pub use sources::{SourceStatus, set_sources, sources, switch_sources};
 pub use status::{Status, status};
 pub use verify::{Affected, Damage, Verification, verify};
 pub(crate) use {
-    discover::{discover, usual_folders},
+    discover::{collect, usual_folders},
     import::import_except,
     input::Input,
     policy::Policy,
-    repair::repair,
+    repair::{mend_all, repair},
     restore::choose,
     sessions::{project_ids, stored_header},
-    verify::damage_in,
+    suspects::suspect_name,
+    verify::{check_unnamed, damage_in, faults_of},
 };
 
 use crate::{
+    health::ports::Findings,
     index::ports::Index,
     memory::ports::Memories,
     project::ports::ProjectDatabases,
@@ -74,14 +79,18 @@ use crate::{
 #[allow(missing_docs, reason = "each field's type documents it")]
 pub struct Archive {
     pub settings_file: Arc<dyn SettingsFile>,
+    pub location: Arc<dyn Location>,
     pub objects: Arc<dyn ObjectStore>,
     pub catalogs: Arc<dyn Catalogs>,
     pub receipts: Arc<dyn Receipts>,
     pub buckets: Arc<dyn Buckets>,
     pub index: Arc<dyn Index>,
+    /// Stands in for `index` while that is unusable and its disk cannot be written.
+    pub spare_index: Arc<dyn Index>,
     pub memories: Arc<dyn Memories>,
     pub project_databases: Arc<dyn ProjectDatabases>,
     pub notes: Arc<dyn Notes>,
+    pub findings: Arc<dyn Findings>,
     pub opt_outs: Arc<dyn OptOuts>,
     pub decisions: Arc<dyn Decisions>,
     pub purges: Arc<dyn Purges>,

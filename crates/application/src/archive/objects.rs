@@ -122,6 +122,8 @@ pub(crate) fn decode(
         ErrorKind::InvalidData | ErrorKind::InvalidInput | ErrorKind::UnexpectedEof => {
             corrupt(format!("its gzip does not decode ({error})"))
         }
+        // A bad sector is mended like any other corruption.
+        _ if error.raw_os_error().is_some() => corrupt(format!("it cannot be read ({error})")),
         _ => Error::Store(error),
     };
     pump(MultiGzDecoder::new(gzip), limit, cancel, failed, &mut |piece| {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use hoarder_domain::settings::{Effect, Problem, Settings, Timings};
 
-use super::{Run, ports::OptOut};
+use super::{Run, opt_outs};
 use crate::{Error, Result};
 
 /// The user's and the project's settings together, for one working folder.
@@ -21,7 +21,8 @@ pub struct Policy {
 }
 
 impl Policy {
-    /// Reads the settings at the worktree's root and then at `cwd`. Either can opt out.
+    /// Any folder that covers `cwd` can opt out. The other keys count at the worktree's root and
+    /// then at `cwd`, unless Pi distrusts the project.
     pub(super) fn of(run: &Run, cwd: Option<&str>) -> Result<Self> {
         let mut policy = Self {
             opted_out: None,
@@ -33,33 +34,15 @@ impl Policy {
             return Ok(policy);
         };
         let cwd = run.projects.real_path(cwd);
-        let known = run.known_opt_outs()?;
-
-        let speaks =
-            |it: &&OptOut| it.folder == cwd || (it.worktree && cwd.starts_with(&it.folder));
-        let gone = known.iter().filter(speaks).find(|it| !run.projects.exists(&it.folder));
-        policy.opted_out = gone.map(|opt_out| opt_out.folder.clone());
-
         let root = run.projects.worktree_root(&cwd);
-        let below_root = Some(&cwd).filter(|cwd| root.as_ref() != Some(cwd));
-        for folder in root.iter().chain(below_root).filter(|folder| run.projects.exists(folder)) {
-            let mut settings = run.projects.settings(folder);
-            if settings != Default::default() && run.host.trusts(&cwd) == Some(false) {
-                continue;
-            }
-            let opt_out =
-                OptOut { folder: folder.clone(), worktree: root.as_ref() == Some(folder) };
-            // A mistyped opt-out stops collection as a fault, and must go on doing so once it is gone.
-            if settings.opted_out || settings.doubtful {
-                if !known.contains(&opt_out) {
-                    run.opt_outs.remember(&opt_out)?;
-                }
-                policy.opted_out =
-                    settings.opted_out.then_some(opt_out.folder).or(policy.opted_out);
-            } else if blocker(&settings.problems).is_ok()
-                && known.iter().any(|it| it.folder == *folder)
-            {
-                run.opt_outs.forget(folder)?;
+        for folder in opt_outs::covering(run, &cwd)? {
+            let all = run.project_settings(&folder)?;
+            let is_own = (folder == cwd || root.as_ref() == Some(&folder))
+                && *all != Default::default()
+                && run.host.trusts(&cwd) != Some(false);
+            let mut settings = if is_own { (*all).clone() } else { all.only_opt_out() };
+            if settings.opted_out {
+                policy.opted_out = Some(folder);
             }
             if let Some(wanted) = settings.git_catalog {
                 policy.git_catalog = root.clone().filter(|_| wanted);
@@ -93,7 +76,7 @@ impl Policy {
     }
 }
 
-fn blocker(problems: &[Problem]) -> Result<()> {
+pub(super) fn blocker(problems: &[Problem]) -> Result<()> {
     let blocker = problems.iter().find(|problem| problem.effect == Effect::StopsCollection);
     blocker.map_or(Ok(()), |problem| Err(Error::Settings(problem.clone())))
 }

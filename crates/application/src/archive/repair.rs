@@ -11,7 +11,7 @@ use hoarder_domain::{
 };
 
 use super::{
-    Damage, Run, Verification, checkpoint_named,
+    Run, Verification, checkpoint_named,
     discover::{files_by_session, sidecars_of},
     input::Input,
     objects::Verified,
@@ -33,26 +33,27 @@ pub fn repair(run: &Run) -> Result<Verification> {
         return Ok(before);
     }
 
-    let files = files_by_session(run);
-    let mut bad: HashSet<_> = before.damage.iter().filter_map(Damage::object).collect();
-    let mut failures = Vec::new();
-    for key in keys {
-        let paths = files.get(key).cloned().unwrap_or_default();
-        failures.extend(mend(run, key, &paths, &mut bad).err());
-        run.cancel.check()?;
-    }
-
+    let failures = mend_all(run, keys)?;
     let mut after = verify(run)?.after(before);
     after.unchecked.extend(failures);
     Ok(after)
 }
 
-fn mend(
+/// Stores the missing and the suspect objects of these sessions again, and rewrites their catalogs.
+/// Gives the errors, none of which stopped the others.
+pub fn mend_all<'a>(
     run: &Run,
-    key: &CatalogKey,
-    paths: &BTreeSet<PathBuf>,
-    bad: &mut HashSet<Digest>,
-) -> Result<()> {
+    keys: impl IntoIterator<Item = &'a CatalogKey>,
+) -> Result<Vec<Error>> {
+    let (files, mut failures) = (files_by_session(run), Vec::new());
+    for key in keys {
+        failures.extend(mend(run, key, &files.get(key).cloned().unwrap_or_default()).err());
+        run.cancel.check()?;
+    }
+    Ok(failures)
+}
+
+fn mend(run: &Run, key: &CatalogKey, paths: &BTreeSet<PathBuf>) -> Result<()> {
     let _no_purge = run.hold_off_purges()?;
     let mut work = run.catalogs.begin(key, &*run.objects, &run.cancel)?;
     let Some(catalog) = work.found().catalog.clone() else {
@@ -62,7 +63,10 @@ fn mend(
         return existing.try_for_each(|path| checkpoint_named(run, path).map(drop));
     };
 
-    let mut wanted = bad.clone();
+    let mut wanted = HashSet::new();
+    for segment in catalog.objects() {
+        wanted.extend(run.is_lost(key, segment)?.then_some(segment.digest));
+    }
     let mut keep = |objects: Result<Vec<Verified>>, wanted: &mut HashSet<Digest>| match objects {
         Ok(objects) => {
             for object in objects {
@@ -89,9 +93,7 @@ fn mend(
             keep(objects, &mut wanted)?;
         }
     }
-    work.commit(&catalog)?;
-    *bad = wanted;
-    Ok(())
+    work.commit(&catalog)
 }
 
 fn sidecar_again(

@@ -4,21 +4,23 @@ use std::{
     cmp::Reverse,
     collections::HashMap,
     ops::Deref,
-    path::Path,
+    path::{Path, PathBuf},
     sync::{Arc, OnceLock},
 };
 
 use hoarder_domain::{
     Digest, Repository,
     archive::{Catalog, CatalogKey, Provider, SessionId, Sidecar},
-    settings::Settings,
+    settings::{ProjectSettings, Settings},
 };
 
 use super::{
     Archive, Job, Policy,
     memo::{Memo, Once},
-    ports::{Flaw, OptOut, Refusal, SessionFolder, SidecarRef, SourceNote},
+    opt_outs,
+    ports::{Checkouts, Flaw, OptOut, Refusal, SessionFolder, SidecarRef, SourceNote, Unshared},
     stored_header,
+    suspects::{Suspects, suspect_name},
     whereabouts::Whereabouts,
 };
 use crate::{Cancel, Error, OnProgress, Result, parallel};
@@ -40,11 +42,14 @@ pub struct Run {
     pub(super) folders: OnceLock<Vec<Vec<SessionFolder>>>,
     keys: Once<HashMap<String, Vec<CatalogKey>>>,
     pub(super) whereabouts: Whereabouts,
+    pub(super) suspects: Suspects,
     notes_by_key: Once<HashMap<CatalogKey, Vec<SourceNote>>>,
     captures: Once<HashMap<String, Vec<(Digest, Sidecar)>>>,
     known_opt_outs: Once<Vec<OptOut>>,
     objects_synced: Once<()>,
     repositories: Memo<String, Repository>,
+    checkouts: Memo<PathBuf, Option<Checkouts>>,
+    project_settings: Memo<PathBuf, ProjectSettings>,
     policies: Memo<Option<String>, Policy>,
 }
 
@@ -58,6 +63,7 @@ impl Deref for Run {
 
 impl Run {
     pub(super) fn start(job: Job, cancel: Cancel) -> Result<Self> {
+        job.archive.location.check()?;
         Ok(Self {
             settings: job.archive.settings_file.read()?,
             archive: job.archive,
@@ -68,13 +74,23 @@ impl Run {
             folders: OnceLock::new(),
             keys: Once::default(),
             whereabouts: Whereabouts::default(),
+            suspects: Suspects::default(),
             notes_by_key: Once::default(),
             captures: Once::default(),
             known_opt_outs: Once::default(),
             objects_synced: Once::default(),
             repositories: Memo::default(),
+            checkouts: Memo::default(),
+            project_settings: Memo::default(),
             policies: Memo::default(),
         })
+    }
+
+    /// Another job like this one, with the spare index in place of the archive's own.
+    pub(crate) fn on_spare_index(&self) -> Result<Self> {
+        let (index, turns) = (self.spare_index.clone(), Arc::new(Unshared));
+        let archive = Archive { index, turns, ..Archive::clone(self) };
+        Self::start(Job::on(archive), self.cancel.clone())
     }
 
     /// The rules for sessions whose working folder is `cwd`.
@@ -101,6 +117,14 @@ impl Run {
 
     pub(crate) fn repository(&self, cwd: &str) -> Result<Arc<Repository>> {
         self.repositories.get(cwd.into(), || Ok(self.projects.repository(cwd)))
+    }
+
+    pub(super) fn checkouts(&self, folder: &Path) -> Result<Arc<Option<Checkouts>>> {
+        self.checkouts.get(folder.into(), || Ok(self.projects.checkouts(folder)))
+    }
+
+    pub(super) fn project_settings(&self, folder: &Path) -> Result<Arc<ProjectSettings>> {
+        self.project_settings.get(folder.into(), || opt_outs::settings_in(self, folder))
     }
 
     /// The opt-outs that were remembered before this job.
@@ -148,6 +172,9 @@ impl Run {
             Err(error) => return Err(error),
         }
         let inspection = self.catalogs.inspect(key)?;
+        if matches!(inspection.flaw, Some(Flaw::Damaged(_))) {
+            self.add_suspect(suspect_name(key));
+        }
         inspection.catalog.ok_or_else(|| match inspection.flaw {
             Some(Flaw::Damaged(reason)) => Error::CatalogDamaged { key: key.clone(), reason },
             _ => Error::UnknownSession(key.name().into()),

@@ -152,8 +152,21 @@ pub(crate) fn stored_header(run: &Run, catalog: &Catalog, revision: &Revision) -
 
 /// The sessions that pass `filter`, whose project folder must be absolute.
 pub fn list(run: &Run, filter: &SessionFilter) -> Result<Listing> {
+    list_visiting(run, filter, |_| {})
+}
+
+/// The same, showing every catalog that can be read to `visit`.
+pub(super) fn list_visiting(
+    run: &Run,
+    filter: &SessionFilter,
+    visit: impl Fn(&Catalog) + Sync,
+) -> Result<Listing> {
     let mut listing = Listing::default();
-    let summarise = |key: &CatalogKey| Ok(SessionSummary::of(run, &run.catalog(key)?));
+    let summarise = |key: &CatalogKey| {
+        let catalog = run.catalog(key)?;
+        visit(&catalog);
+        Ok(SessionSummary::of(run, &catalog))
+    };
     for result in run.each(&run.keys()?, summarise)? {
         match result {
             Ok(summary) => listing.sessions.push(summary),

@@ -1,17 +1,25 @@
 //! The state of the whole archive, and of the files that should be in it.
 
-use std::path::PathBuf;
+use std::{collections::HashMap, path::PathBuf};
 
-use hoarder_domain::{Time, settings::Problem};
+use hoarder_domain::{
+    Digest, Time,
+    archive::Provider,
+    settings::{Effect, Problem},
+};
 
 use super::{
     Listing, Run, SessionFilter,
     checkpoint::{Subject, is_blocked, unchanged},
     discover::{agent_folders, discover},
-    list,
-    ports::{Failure, OptOut},
+    ports::{Agent, Failure, OptOut},
+    sessions::list_visiting,
 };
-use crate::{Result, replica::ReplicaStatus};
+use crate::{
+    Result,
+    health::{Examination, KnownDamage},
+    replica::ReplicaStatus,
+};
 
 /// What the archive holds, and what it should hold but does not.
 #[derive(Debug)]
@@ -22,12 +30,21 @@ pub struct Status {
     pub objects: usize,
     /// The space that they take.
     pub stored_bytes: u64,
+    /// How many objects are only in a bucket, by their receipts.
+    pub remote_objects: usize,
+    /// What is missing, and what any command has found damaged and is not mended yet.
+    pub damage: Vec<KnownDamage>,
+    /// Every session that was here at this time has been verified since. Corruption that came later
+    /// is not among `damage` until something reads it.
+    pub verified_at: Option<Time>,
+    /// The agents whose sessions are collected: none while archiving is off.
+    pub sources: Vec<Provider>,
     /// The space that the search index takes.
     pub index_bytes: u64,
     /// Session files that are new or changed since their last checkpoint, with when they were
     /// last written.
     pub pending: Vec<(PathBuf, Time)>,
-    /// Files whose last checkpoint failed, longest failing first.
+    /// Files and folders that could not be archived, longest failing first.
     pub failures: Vec<Failure>,
     /// How the bucket stands, if one is configured.
     pub replica: Option<ReplicaStatus>,
@@ -37,12 +54,25 @@ pub struct Status {
     pub problems: Vec<Problem>,
 }
 
+impl Status {
+    /// Whether something is damaged, failing or switched off. Files that only wait do not count.
+    pub fn needs_attention(&self) -> bool {
+        !(self.damage.is_empty() && self.failures.is_empty() && self.listing.unreadable.is_empty())
+            || self.sources.is_empty()
+            || self.problems.iter().any(|problem| problem.effect != Effect::Ignored)
+            || self.replica.as_ref().is_some_and(|replica| replica.failure.is_some())
+    }
+}
+
 /// Looks at the archive and at the sources' folders, and archives nothing.
 pub fn status(run: &Run) -> Result<Status> {
-    let listing = list(run, &SessionFilter::default())?;
-    let (objects, stored_bytes) = run.stored_objects()?;
+    let examination = Examination::begin(run)?;
+    let listing = list_visiting(run, &SessionFilter::default(), |it| examination.look_at(it))?;
+    let (objects, stored_bytes) = (examination.sizes.len(), examination.sizes.values().sum());
+    let found = examination.finish()?;
 
-    let mut files = discover(run, &agent_folders(run), &mut Vec::new());
+    let mut unread = Vec::new();
+    let mut files = discover(run, &agent_folders(run), &mut unread);
     files.retain(|path| run.may_be_session(path));
     let mut problems = run.settings.problems.clone();
     let mut pending = Vec::new();
@@ -56,7 +86,10 @@ pub fn status(run: &Run) -> Result<Status> {
     problems.sort();
     problems.dedup();
 
-    let failures = run.failures();
+    let mut failures = run.failures();
+    unread.retain(|(path, _)| failures.iter().all(|failure| failure.path != *path));
+    failures.extend(unread.iter().map(|(path, error)| Failure::after(None, path, error)));
+    let sources = run.agents.all().filter(|agent| run.settings.enabled && run.collects(*agent));
     let mut opt_outs = run.opt_outs.all()?;
     opt_outs.sort_by(|a, b| a.folder.cmp(&b.folder));
     let replica = ReplicaStatus::of(run)?;
@@ -66,6 +99,10 @@ pub fn status(run: &Run) -> Result<Status> {
         listing,
         objects,
         stored_bytes,
+        remote_objects: found.remote.len(),
+        damage: found.damage,
+        verified_at: run.findings.coverage().and_then(|coverage| coverage.verified_at),
+        sources: sources.map(Agent::provider).collect(),
         index_bytes,
         pending,
         failures,
@@ -75,22 +112,11 @@ pub fn status(run: &Run) -> Result<Status> {
 }
 
 impl Run {
-    /// How many objects are here, and the space that they take.
-    pub(crate) fn stored_objects(&self) -> Result<(usize, u64)> {
-        let sizes =
-            self.each(&self.objects.list()?, |digest| self.objects.stored_bytes(*digest))?;
-        let sizes: Vec<_> =
-            sizes.into_iter().filter_map(Result::transpose).collect::<Result<_>>()?;
-        Ok((sizes.len(), sizes.iter().sum()))
-    }
-
-    /// The sources' files that still exist and whose last checkpoint failed, longest failing first.
-    pub(crate) fn failures(&self) -> Vec<Failure> {
-        let mut failures = self.notes.failures();
-        failures.retain(|failure| self.collects(self.agent_at(&failure.path)));
-        failures.retain(|failure| !self.is_gone(&failure.path));
-        failures.sort_by(|a, b| (a.since, &a.path).cmp(&(b.since, &b.path)));
-        failures
+    /// The space that each object here takes.
+    pub(crate) fn object_sizes(&self) -> Result<HashMap<Digest, u64>> {
+        let size =
+            |digest: &Digest| Ok(self.objects.stored_bytes(*digest)?.map(|it| (*digest, it)));
+        self.each(&self.objects.list()?, size)?.into_iter().filter_map(Result::transpose).collect()
     }
 }
 

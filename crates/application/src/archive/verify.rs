@@ -1,14 +1,17 @@
 //! Re-hashes everything in the archive, trusting no note.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::{
+    collections::{BTreeMap, HashMap, HashSet},
+    time::SystemTime,
+};
 
 use hoarder_domain::{
     Digest, Hasher,
     archive::{Catalog, CatalogKey, Content, SessionId},
 };
 
-use super::{Run, objects, ports::Flaw};
-use crate::{Error, Result, memory::Records, replica::BucketAudit};
+use super::{Run, objects, ports::Flaw, suspect_name};
+use crate::{Error, Result, health::ports::Coverage, memory::Records, replica::BucketAudit};
 
 /// The result of checking the archive.
 #[derive(Debug, Default)]
@@ -106,9 +109,24 @@ pub(crate) fn damage_in(run: &Run, catalog: &Catalog) -> Result<Vec<Damage>> {
     Ok(audit.damage.into_iter().chain(audit.bad.into_values()).collect())
 }
 
+/// Verifies one session, and gives what is wrong with it or kept it from being checked.
+pub(crate) fn faults_of(run: &Run, key: &CatalogKey) -> Vec<Error> {
+    match Audit::of(run, key) {
+        Ok(Audit { damage, bad, .. }) => {
+            damage.into_iter().chain(bad.into_values()).map(|it| it.error).collect()
+        }
+        Err(error) => vec![error],
+    }
+}
+
+/// Checks an object whose length no catalog gives, and returns that.
+pub(crate) fn check_unnamed(run: &Run, digest: Digest) -> Result<u64> {
+    objects::decode(run.objects.open(digest)?, digest, None, &run.cancel, &mut |_| Ok(()))
+}
+
 /// Checks every catalog, every object and the digest of every revision.
 pub fn verify(run: &Run) -> Result<Verification> {
-    let mut report = Verification::default();
+    let (mut report, began) = (Verification::default(), SystemTime::now().into());
     let mut intact = HashMap::new();
     let mut remote = HashSet::new();
     let mut bad = BTreeMap::<Digest, Damage>::new();
@@ -142,9 +160,7 @@ pub fn verify(run: &Run) -> Result<Verification> {
 
     let mut unnamed = run.objects.list()?;
     unnamed.retain(|digest| !intact.contains_key(digest) && !bad.contains_key(digest));
-    let check = |digest: &Digest| {
-        objects::decode(run.objects.open(*digest)?, *digest, None, &run.cancel, &mut |_| Ok(()))
-    };
+    let check = |digest: &Digest| check_unnamed(run, *digest);
     for (digest, result) in unnamed.iter().zip(run.each(&unnamed, check)?) {
         match result {
             Ok(bytes) => {
@@ -153,6 +169,7 @@ pub fn verify(run: &Run) -> Result<Verification> {
             }
             Err(Error::ObjectMissing(_)) => {}
             Err(error) if error.is_damage() => {
+                run.add_suspect(*digest);
                 bad.insert(*digest, Damage { error, affects: Vec::new() });
             }
             Err(error) => report.unchecked.push(error),
@@ -162,6 +179,9 @@ pub fn verify(run: &Run) -> Result<Verification> {
     report.objects = intact.len();
     report.bytes = intact.values().sum();
     report.remote_objects = remote.len();
+    if report.sessions > 0 && report.unchecked.is_empty() {
+        run.findings.set_coverage(&Coverage::after_pass(began, SystemTime::now().into()));
+    }
     Ok(report)
 }
 
@@ -177,7 +197,17 @@ struct Audit {
 }
 
 impl Audit {
+    /// Corrupt objects become suspects as they are read, and the session for anything else.
     fn of(run: &Run, key: &CatalogKey) -> Result<Self> {
+        let audit = Self::of_stored(run, key);
+        run.cancel.check()?;
+        if !audit.as_ref().is_ok_and(|audit| audit.damage.is_empty()) {
+            run.add_suspect(suspect_name(key));
+        }
+        audit
+    }
+
+    fn of_stored(run: &Run, key: &CatalogKey) -> Result<Self> {
         let mut audit = Self::default();
         let inspection = run.catalogs.inspect(key)?;
         let catalog = inspection.catalog.as_ref();

@@ -11,8 +11,8 @@ use hoarder_domain::{
     replica::{Ledger, Target},
 };
 
-use super::{Run, memo::Memo};
-use crate::{Error, Result};
+use super::{Run, memo::Memo, objects};
+use crate::{Error, Result, health::ports::ReadRefusal};
 
 /// What a job has read of the receipts. Nothing is read until an object is found missing.
 #[derive(Default)]
@@ -55,20 +55,55 @@ impl Run {
         Ok(self.objects.stored_bytes(digest)?.is_some_and(|stored| stored > 0))
     }
 
-    /// Whether an object of the session `key` is neither here nor in the configured bucket.
+    /// Whether an object of the session `key` is neither here nor in the configured bucket, or is
+    /// here and known to be corrupt.
     pub(super) fn is_lost(&self, key: &CatalogKey, segment: Segment) -> Result<bool> {
         if self.has_object(segment.digest)? {
-            return Ok(false);
+            return Ok(self.is_suspect(segment.digest) && self.is_corrupt(segment)?);
         }
-        let Some(target) = &self.settings.target else { return Ok(true) };
-        let ledger = self.whereabouts.sessions.get(key.clone(), || self.ledger(target, key))?;
-        // An object that two sessions share may have been pruned on the other one's receipt.
-        Ok(ledger.claimed(segment.digest).is_none()
-            && !self.place(segment.digest)?.is_some_and(|place| place.configured))
+        Ok(!self.is_pruned(key, segment.digest)?)
     }
 
-    /// Turns an error about a missing object into one that says where it is, if a receipt does.
+    /// Reads an object, and says whether it is here and corrupt.
+    pub(super) fn is_corrupt(&self, segment: Segment) -> Result<bool> {
+        match objects::read(&*self.objects, segment, &self.cancel, &mut |_| Ok(())) {
+            Ok(()) | Err(Error::ObjectMissing(_)) => Ok(false),
+            Err(Error::ObjectCorrupt { .. }) => {
+                self.add_suspect(segment.digest);
+                Ok(true)
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Whether the configured bucket has an object that is not here.
+    fn is_pruned(&self, key: &CatalogKey, digest: Digest) -> Result<bool> {
+        let Some(target) = &self.settings.target else { return Ok(false) };
+        let ledger = self.whereabouts.sessions.get(key.clone(), || self.ledger(target, key))?;
+        // An object that two sessions share may have been pruned on the other one's receipt.
+        Ok(ledger.claimed(digest).is_some() || self.place(digest)?.is_some_and(|it| it.configured))
+    }
+
+    /// What to say of an object that is not here. If the bucket would not give it back, that is it.
+    pub(crate) fn why_absent(&self, digest: Digest) -> Error {
+        match (self.locate(Error::ObjectMissing(digest)), self.findings.refusal(digest)) {
+            (
+                Error::ObjectRemote { .. } | Error::ObjectMissing(_),
+                Some(ReadRefusal { key, reply }),
+            ) => match reply {
+                Some(reply) => Error::RemoteRefused { key, reply },
+                None => Error::RemoteCold { key },
+            },
+            (error, _) => error,
+        }
+    }
+
+    /// Takes an error from reading an object. Corruption is remembered, and an error about a missing
+    /// object becomes one that says where it is, if a receipt does.
     pub(crate) fn locate(&self, error: Error) -> Error {
+        if let Error::ObjectCorrupt { digest, .. } | Error::ContentMismatch(digest) = error {
+            self.add_suspect(digest);
+        }
         let Error::ObjectMissing(digest) = error else { return error };
         match self.place(digest) {
             Ok(None) => error,

@@ -6,6 +6,7 @@ use hoarder_domain::settings::Timings;
 use tokio::{sync::watch, time::Instant};
 
 use super::{Sweep, upload::Transfer};
+use crate::health::KnownDamage;
 
 /// What the footer shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,7 +17,8 @@ pub enum LiveState {
     Pending,
     /// A checkpoint is running.
     Running,
-    /// Something that should be archived or uploaded is not, and is being retried.
+    /// Something that should be archived or uploaded is not, and is being retried. Or
+    /// something in the archive is damaged.
     Failed,
     /// Archiving is off here, or the session is not persisted.
     Off,
@@ -27,6 +29,8 @@ pub enum LiveState {
 pub enum LiveEvent {
     /// The state has changed.
     State(LiveState),
+    /// What is damaged and the command that mends it, in a few words, or that nothing is any more.
+    Damage(Option<String>),
     /// The user should hear this. Each text comes once.
     Message(Level, String),
 }
@@ -57,6 +61,7 @@ pub struct Posts {
     pub sweep: Sweep,
     pub live_upload: Transfer,
     pub backlog_upload: Transfer,
+    pub damage: Vec<KnownDamage>,
     /// The first checkpoint is over.
     pub started: bool,
     said: HashSet<String>,
@@ -64,12 +69,22 @@ pub struct Posts {
 
 impl Posts {
     pub fn state(&self) -> Option<LiveState> {
-        let others_fail = matches!(self.sweep, Sweep::Failed(_)) || self.upload_failure().is_some();
+        let others_fail = matches!(self.sweep, Sweep::Failed(_))
+            || self.upload_failure().is_some()
+            || !self.damage.is_empty();
         let uploading = [&self.live_upload, &self.backlog_upload].contains(&&Transfer::Running);
         self.own.map(|own| match own {
             LiveState::Current | LiveState::Pending if others_fail => LiveState::Failed,
             LiveState::Current if uploading => LiveState::Pending,
             own => own,
+        })
+    }
+
+    fn brief_damage(&self) -> Option<String> {
+        let (first, others) = self.damage.split_first()?;
+        Some(match others.len() {
+            0 => first.brief(),
+            more => format!("{} (+{more})", first.brief()),
         })
     }
 
@@ -93,8 +108,11 @@ impl Board {
     /// The event is sent under the lock, so that states arrive in the order in which they held.
     pub fn post(&self, change: impl FnOnce(&mut Posts)) {
         self.posts.send_modify(|posts| {
-            let before = posts.state();
+            let (before, damage) = (posts.state(), posts.brief_damage());
             change(posts);
+            if posts.brief_damage() != damage {
+                (self.on_event)(LiveEvent::Damage(posts.brief_damage()));
+            }
             if let Some(state) = posts.state().filter(|state| Some(*state) != before) {
                 (self.on_event)(LiveEvent::State(state));
             }

@@ -2,6 +2,7 @@
 
 mod board;
 mod follow;
+mod health;
 mod index;
 mod status;
 mod sweep;
@@ -58,6 +59,8 @@ struct Shared {
     sweep_now: Notify,
     /// Has the live session indexed.
     index_now: Notify,
+    /// Lets the health check begin, or look again.
+    check_now: Notify,
     uploads: upload::Uploads,
     /// Cuts short the pause after a failed upload.
     hurry: Notify,
@@ -80,6 +83,7 @@ impl LiveSession {
             sweep_now,
             uploads: Default::default(),
             index_now: Notify::new(),
+            check_now: Notify::new(),
             hurry: Notify::new(),
         });
         let (requests, inbox) = mpsc::unbounded_channel();
@@ -88,6 +92,7 @@ impl LiveSession {
         follower.spawn(upload::run_live(shared.clone()));
         others.spawn(index::run(shared.clone()));
         others.spawn(upload::run_backlog(shared.clone()));
+        others.spawn(health::run(shared.clone()));
         others.spawn(sweep::run(shared.clone()));
         Self { shared, requests, follower: Mutex::new(follower), others: Mutex::new(others) }
     }

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use hoarder_domain::{replica::Record, settings::Problem};
+use hoarder_domain::{Time, replica::Record, settings::Problem};
 
 use super::{LiveState, Shared, Sweep};
 use crate::{
     Result,
     archive::{Run, SessionSummary, ports::Failure},
+    health::{self, KnownDamage},
     replica::ReplicaStatus,
     worktree::GitCatalogs,
 };
@@ -37,7 +38,11 @@ pub struct LiveStatus {
     pub uploaded_revision: Option<u32>,
     /// How the archiving of the other sessions stands.
     pub sweep: Sweep,
-    /// The files whose last checkpoint failed, longest failing first.
+    /// What is damaged in the whole archive, as [`Status::damage`](crate::archive::Status::damage).
+    pub damage: Vec<KnownDamage>,
+    /// Every session that was here at this time has been verified since.
+    pub verified_at: Option<Time>,
+    /// The files and folders that could not be archived, longest failing first.
     pub failures: Vec<Failure>,
     /// The latest failure, even if a checkpoint has since succeeded.
     pub last_failure: Option<Failure>,
@@ -47,6 +52,9 @@ pub struct LiveStatus {
 
 impl LiveStatus {
     pub(super) fn of(run: &Run, shared: &Shared) -> Result<Self> {
+        if let Ok(damage) = health::known_damage(run) {
+            shared.board.post(|posts| posts.damage = damage);
+        }
         let (posts, following) = (shared.board.read(), &shared.following);
         let cwd = following.cwd.to_string_lossy();
         let mut status = Self {
@@ -62,6 +70,8 @@ impl LiveStatus {
             // An archive that cannot be read is just when the reason matters most.
             sessions: run.keys().map_or(0, |keys| keys.len()),
             sweep: posts.sweep,
+            damage: posts.damage,
+            verified_at: run.findings.coverage().and_then(|coverage| coverage.verified_at),
             failures: run.failures(),
             last_failure: run.notes.last_failure(),
             problems: run.settings.problems.clone(),

@@ -7,7 +7,7 @@ use hoarder_domain::Backoff;
 use super::{Level, Shared};
 use crate::{
     Error, Progress, Result,
-    archive::{self, ImportOptions, Policy, Run},
+    archive::{self, ImportOptions, Outcome, Policy, Run, Skip},
 };
 
 /// How the sweep stands.
@@ -54,6 +54,7 @@ pub async fn run(shared: Arc<Shared>) {
         let again = if sweep == Sweep::Done { Duration::MAX } else { backoff.fail() };
         shared.board.post(|posts| posts.sweep = sweep);
         shared.uploads.backlog_now.notify_one();
+        shared.check_now.notify_one();
         drop(tokio::time::timeout(again, shared.sweep_now.notified()).await);
     }
 }
@@ -68,12 +69,15 @@ fn sweep(run: &Run, shared: &Shared) -> Result<Sweep> {
         drop(crate::project::keep_current_inside_agent(run, import.saved_files()));
     }
     // A fault in another project's settings stops archiving there, and is reported there.
-    let mut failures = import.failures.iter().filter(|(_, it)| !matches!(it, Error::Settings(_)));
-    Ok(match failures.next() {
-        None => Sweep::Done,
-        Some((_, error)) => {
-            let count = failures.count() + 1;
-            Sweep::Failed(format!("other sessions not archived: {count}; {}", error.explained()))
+    let failures = import.failures.iter().filter(|(_, it)| !matches!(it, Error::Settings(_)));
+    let unread = import.checkpoints.iter().filter_map(|it| match &it.outcome {
+        Outcome::Skipped(why @ Skip::Unreadable(_)) => {
+            Some(format!("{}: {why}", it.path.display()))
         }
-    })
+        _ => None,
+    });
+    let mut reasons = failures.map(|(_, error)| error.explained()).chain(unread);
+    Ok(reasons.next().map_or(Sweep::Done, |first| {
+        Sweep::Failed(format!("other sessions not archived: {}; {first}", reasons.count() + 1))
+    }))
 }

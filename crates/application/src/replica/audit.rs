@@ -8,7 +8,9 @@ use hoarder_domain::{
     replica::{Ledger, Record, Target},
 };
 
-use super::{Remote, Scope, memory, plan, retrieve::Needed, upload, upload::checked_gzip};
+use super::{
+    Remote, Scope, findings, memory, plan, retrieve::Needed, upload, upload::checked_gzip,
+};
 use crate::{
     Error, Result,
     archive::{self, Affected, Damage, Job, Run, Verification},
@@ -29,7 +31,7 @@ pub struct BucketAudit {
 
 /// Something that a receipt says is in the bucket, or whose key an upload found spoiled.
 #[derive(Clone)]
-enum Claim {
+pub(super) enum Claim {
     Object(Segment),
     Record(CatalogKey, Record),
     Memory(memory::Stored),
@@ -147,10 +149,11 @@ async fn audit(remote: &Remote) -> Result<(BucketAudit, Vec<(Claim, Damage)>)> {
             (None, Claim::Record(..) | Claim::Memory(_)) => audit.records += 1,
         }
     }
+    findings::note_check(remote, None).await?;
     Ok((audit, faults))
 }
 
-async fn check(
+pub(super) async fn check(
     remote: &Remote,
     claim: Claim,
     sessions: Vec<CatalogKey>,
@@ -169,7 +172,23 @@ async fn check(
 }
 
 impl Claim {
-    fn digest(&self) -> Digest {
+    pub fn key(&self, target: &Target) -> String {
+        match self {
+            Self::Object(segment) => target.object_key(segment.digest),
+            Self::Record(session, record) => target.record_key(session, record.id),
+            Self::Memory((id, _)) => target.memory_key(*id),
+        }
+    }
+
+    /// Its length before gzip.
+    pub fn bytes(&self) -> u64 {
+        match self {
+            Self::Object(segment) => segment.bytes,
+            Self::Record(_, Record { json, .. }) | Self::Memory((_, json)) => json.len() as u64,
+        }
+    }
+
+    pub fn digest(&self) -> Digest {
         match self {
             Self::Object(segment) => segment.digest,
             Self::Record(_, record) => record.id,
@@ -179,9 +198,9 @@ impl Claim {
 }
 
 #[derive(Default)]
-struct Claims {
+pub(super) struct Claims {
     /// Each with the sessions that make it.
-    claims: BTreeMap<Digest, (Claim, Vec<CatalogKey>)>,
+    pub claims: BTreeMap<Digest, (Claim, Vec<CatalogKey>)>,
     /// The records of all revisions here.
     held: HashSet<Digest>,
     waiting: usize,
@@ -189,7 +208,7 @@ struct Claims {
 
 impl Claims {
     /// What is already queued again counts too, so that damage is reported until it is mended.
-    fn of(run: &Run, target: &Target) -> Result<Self> {
+    pub fn of(run: &Run, target: &Target) -> Result<Self> {
         let (mut all, requeued) = (Self::default(), run.requeued(target)?);
         for catalog in run.readable_catalogs()? {
             let key = catalog.key();

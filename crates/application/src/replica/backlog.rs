@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use hoarder_domain::{
+    Time,
     archive::{Catalog, CatalogKey, Revision},
     replica::{Ledger, Record, Target},
 };
@@ -103,6 +104,8 @@ pub struct ReplicaStatus {
     pub withheld: usize,
     /// Why the last upload failed, if it did.
     pub failure: Option<Failure>,
+    /// When the bucket was last compared with the receipts, from which all else here is told.
+    pub checked_at: Option<Time>,
 }
 
 impl ReplicaStatus {
@@ -113,6 +116,7 @@ impl ReplicaStatus {
             if selected { plan(run, &target, &Scope::Agreed(None))? } else { Plan::default() };
         let memory_records = if selected { memory::waiting(run, &target, true)?.len() } else { 0 };
         Ok(Some(Self {
+            checked_at: run.findings.bucket(target.location().id()).checked_at,
             target,
             memory_records,
             selected,

@@ -5,6 +5,7 @@
 
 mod audit;
 mod backlog;
+mod findings;
 pub(crate) mod memory;
 mod orphans;
 mod ports;
@@ -12,18 +13,23 @@ mod prune;
 mod pull;
 mod remote;
 mod retrieve;
+mod sample;
 mod setup;
 mod upload;
 
 pub use audit::{BucketAudit, repair, verify};
 pub use backlog::{Backlog, ReplicaStatus};
 pub(crate) use backlog::{Scope, is_confirmed, plan, plan_agreed};
+pub(crate) use findings::known_damage;
 pub use memory::MemoryTransfer;
-pub use ports::{BucketError, BucketFault, Buckets, Fetched, Listed, Receipts, Replica, Stored};
-pub use prune::{PrunePreview, Pruned, preview_prune, prune};
+pub use ports::{
+    BucketError, BucketFault, Buckets, Fetched, Listed, Receipts, Replica, Risk, Stored,
+};
+pub use prune::{KeptObjects, PrunePreview, Pruned, preview_prune, prune};
 pub use pull::{Pull, pull};
 pub(crate) use remote::Remote;
 pub use retrieve::{Retrieval, retrieve};
+pub(crate) use sample::sample;
 pub use setup::{Dialog, Setup, SetupOptions, has_consent, select_local, set_up};
 pub(crate) use upload::{BACKOFF, is_off, upload};
 pub use upload::{Upload, sync};

@@ -40,11 +40,23 @@ pub async fn adopt(remote: &Remote) -> Result<Pull> {
     let objects = listed.filter_map(|it| Some((remote.target.object_at(&it.key)?, it)));
     let unnamed: Vec<_> = objects.filter(|(digest, _)| !known.contains(digest)).collect();
 
-    let starts = remote.each(unnamed, |(digest, listed)| header(remote, digest, listed)).await?;
+    let start = |(digest, listed)| async move {
+        match header(remote, digest, listed).await {
+            Err(error) if !error.is_damage() => Err(error),
+            read => Ok(read),
+        }
+    };
+    let (mut all, mut starts) = (Pull::default(), Vec::new());
+    for read in remote.each(unnamed, start).await? {
+        match read {
+            Ok(orphan) => starts.extend(orphan),
+            Err(error) => all.unreadable.push(error),
+        }
+    }
     let _no_purge = remote.job.run(Run::hold_off_purges).await?;
     let sessions = remote.job.run(|run| {
         let mut sessions = BTreeMap::<_, Vec<_>>::new();
-        for Orphan { session, cwd, began, digest, listed } in starts.into_iter().flatten() {
+        for Orphan { session, cwd, began, digest, listed } in starts {
             if run.keys_of(&session)?.is_empty() {
                 let key = CatalogKey::new(run.repository(&cwd)?.id, &session);
                 if !run.is_blocked(&key, Some(began))? {
@@ -55,7 +67,6 @@ pub async fn adopt(remote: &Remote) -> Result<Pull> {
         Ok(sessions.into_iter().collect::<Vec<_>>())
     });
     let work = |((key, session), objects)| take(remote, key, session, objects);
-    let mut all = Pull::default();
     for one in remote.each(sessions.await?, work).await? {
         all.add(one);
     }

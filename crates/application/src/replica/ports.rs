@@ -26,7 +26,8 @@ pub trait Buckets: Send + Sync {
 /// A bucket. There is no way here to delete anything from it.
 ///
 /// An adapter retries what may pass, gives up on a request that hangs, and fails with a
-/// [`BucketError`].
+/// [`BucketError`]. If only one key cannot be read, it fails with
+/// [`RemoteCold`](crate::Error::RemoteCold) or [`RemoteRefused`](crate::Error::RemoteRefused).
 #[async_trait]
 pub trait Replica: Send + Sync {
     /// Stores `bytes`, under a checksum, unless the key is taken. Then it answers `None`, which
@@ -38,6 +39,10 @@ pub trait Replica: Send + Sync {
 
     /// What is under the key, without its bytes.
     async fn head(&self, key: &str) -> Result<Option<Stored>>;
+
+    /// The same, and why it should not be the only copy, if the bucket gives a reason. If it gives
+    /// none, the first byte has just been read.
+    async fn probe(&self, key: &str) -> Result<Option<(Stored, Option<Risk>)>>;
 
     /// What is under the key, with no more than its first `limit` bytes.
     async fn get(&self, key: &str, limit: u64) -> Result<Option<Fetched>>;
@@ -53,6 +58,18 @@ pub struct Stored {
     pub bytes: u64,
     /// A tag that changes with them.
     pub etag: Option<String>,
+}
+
+/// Why a bucket's copy of an object cannot be counted on.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Risk {
+    #[error("the bucket's copy is in cold storage, where it cannot be read at once")]
+    Cold,
+    #[error("a lifecycle rule will delete the bucket's copy")]
+    Expires,
+    #[error("the bucket refuses to read its copy ({0})")]
+    Refused(String),
 }
 
 /// What was downloaded from one key.

@@ -1,6 +1,9 @@
 //! Frees the local objects that the bucket is shown to hold, right now, with their records.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{BTreeMap, HashMap, HashSet},
+    fmt,
+};
 
 use hoarder_domain::{
     Digest,
@@ -8,10 +11,11 @@ use hoarder_domain::{
     replica::{Ledger, Record, Target},
 };
 
-use super::Remote;
+use super::{Remote, Risk};
 use crate::{
     Error, Result,
     archive::{Job, Run},
+    words::count,
 };
 
 /// What a prune would remove, going by the receipts. The bucket may yet show that it must not.
@@ -35,6 +39,23 @@ pub struct Pruned {
     pub bytes: u64,
     /// What the bucket turned out to lack. The objects stay, and the next sync uploads it again.
     pub requeued: Vec<Error>,
+    /// The objects that stay although the bucket has them, by reason.
+    pub kept: Vec<KeptObjects>,
+}
+
+/// Objects that a prune left for one reason.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct KeptObjects {
+    /// How many.
+    pub objects: usize,
+    /// Why.
+    pub risk: Risk,
+}
+
+impl fmt::Display for KeptObjects {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Kept {}: {}", count(self.objects as u64, "object"), self.risk)
+    }
 }
 
 /// One session's local objects that have a receipt, with the space that each takes.
@@ -68,7 +89,7 @@ pub fn preview_prune(run: &Run) -> Result<PrunePreview> {
     Ok(PrunePreview { target, objects: seen.len(), bytes, sessions })
 }
 
-/// Removes those of the previewed objects that the bucket still has, and no others.
+/// Removes those of the previewed objects that the bucket will go on giving back, and no others.
 ///
 /// It needs no lock. A checkpoint that counts on an object as it goes finds it by its receipt.
 pub async fn prune(job: &Job, preview: PrunePreview) -> Result<Pruned> {
@@ -76,12 +97,14 @@ pub async fn prune(job: &Job, preview: PrunePreview) -> Result<Pruned> {
     if remote.target != preview.target {
         return Err(Error::NotSelected);
     }
-    let mut all = Pruned::default();
+    let (mut all, mut kept) = (Pruned::default(), BTreeMap::<_, usize>::new());
     for one in remote.each(preview.sessions, |candidates| session(&remote, candidates)).await? {
         all.objects += one.objects;
         all.bytes += one.bytes;
         all.requeued.extend(one.requeued);
+        one.kept.into_iter().for_each(|it| *kept.entry(it.risk).or_default() += it.objects);
     }
+    all.kept = kept.into_iter().map(|(risk, objects)| KeptObjects { objects, risk }).collect();
     Ok(all)
 }
 
@@ -89,18 +112,18 @@ async fn session(remote: &Remote, candidates: Candidates) -> Result<Pruned> {
     let Candidates { catalog, ledger, mut objects } = candidates;
     let mut pruned = Pruned::default();
     // A record is of use only with those of its ancestors, so those are checked too.
-    let mut recoverable = HashSet::new();
+    let mut records = HashMap::new();
     for revision in catalog.revisions() {
         let record = Record::of(&catalog, revision);
         if !ledger.has(&record, revision) {
             continue;
         }
-        let fetched = remote.fetch_record(catalog.key(), record.id).await;
-        let there =
-            remote.judged(record.id, fetched).await?.map_err(|it| pruned.requeued.push(it)).is_ok();
-        let safe =
-            there && catalog.parent(revision).is_none_or(|it| recoverable.contains(&it.number));
-        recoverable.extend(safe.then_some(revision.number));
+        let fetched = remote.fetch_record(catalog.key(), record.id).await.map(|_| None);
+        let own = judge(remote, record.id, fetched, &mut pruned).await?;
+        let of_parent = catalog.parent(revision).map_or(Verdict::Safe, |parent| {
+            records.get(&parent.number).cloned().unwrap_or(Verdict::Lacking)
+        });
+        let of_records = own.and(of_parent);
 
         for segment in revision.objects() {
             let digest = segment.digest;
@@ -109,21 +132,59 @@ async fn session(remote: &Remote, candidates: Candidates) -> Result<Pruned> {
                 continue;
             };
             let key = receipt.key.clone();
-            let head = match remote.head(&key).await? {
-                Some(now) if receipt.is_unchanged(now.bytes, now.etag.as_deref()) => Ok(()),
+            let probed = remote.probe(&key).await.and_then(|found| match found {
+                Some((now, risk)) if receipt.is_unchanged(now.bytes, now.etag.as_deref()) => {
+                    Ok(risk)
+                }
                 Some(_) => Err(Error::RemoteChanged { key }),
                 None => Err(Error::RemoteMissing { key }),
-            };
-            match remote.judged(digest, head).await? {
-                Ok(()) if safe => {
-                    remote.job.run(move |run| run.objects.remove(digest)).await?;
+            });
+            match judge(remote, digest, probed, &mut pruned).await?.and(of_records.clone()) {
+                Verdict::Safe => {
+                    let remove = remote.job.run(move |run| {
+                        run.findings.set_refusal(digest, None);
+                        run.objects.remove(digest)
+                    });
+                    remove.await?;
                     pruned.objects += 1;
                     pruned.bytes += stored;
                 }
-                Ok(()) => {}
-                Err(damage) => pruned.requeued.push(damage),
+                Verdict::AtRisk(risk) => pruned.kept.push(KeptObjects { objects: 1, risk }),
+                Verdict::Lacking => {}
             }
         }
+        records.insert(revision.number, of_records);
     }
     Ok(pruned)
+}
+
+/// How the bucket's copy of an object or a record stands.
+#[derive(Clone)]
+enum Verdict {
+    Safe,
+    AtRisk(Risk),
+    Lacking,
+}
+
+impl Verdict {
+    fn and(self, other: Self) -> Self {
+        if matches!(self, Self::Safe) { other } else { self }
+    }
+}
+
+async fn judge(
+    remote: &Remote,
+    digest: Digest,
+    found: Result<Option<Risk>>,
+    pruned: &mut Pruned,
+) -> Result<Verdict> {
+    Ok(match remote.judged(digest, found).await? {
+        Ok(risk) => risk.map_or(Verdict::Safe, Verdict::AtRisk),
+        Err(Error::RemoteCold { .. }) => Verdict::AtRisk(Risk::Cold),
+        Err(Error::RemoteRefused { reply, .. }) => Verdict::AtRisk(Risk::Refused(reply)),
+        Err(damage) => {
+            pruned.requeued.push(damage);
+            Verdict::Lacking
+        }
+    })
 }

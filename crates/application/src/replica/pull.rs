@@ -9,7 +9,7 @@ use hoarder_domain::{
     replica::{Ledger, Record},
 };
 
-use super::{MemoryTransfer, Remote, memory, orphans};
+use super::{MemoryTransfer, Remote, findings, memory, orphans};
 use crate::{
     Error, Result,
     archive::{self, Job, Run, objects, ports::Beginning},
@@ -32,6 +32,8 @@ pub struct Pull {
     pub purged: usize,
     /// What could not be taken, by session. None of it stopped the rest.
     pub failures: Vec<(CatalogKey, Error)>,
+    /// Why some objects could not be read, which no record that was read names.
+    pub unreadable: Vec<Error>,
     /// The notes and tombstones.
     pub memory: MemoryTransfer,
     /// What was then learned from the sessions. Its failures are no failures of the pull.
@@ -53,12 +55,13 @@ impl Pull {
         self.bytes += other.bytes;
         self.purged += other.purged;
         self.failures.extend(other.failures);
+        self.unreadable.extend(other.unreadable);
     }
 }
 
 /// Adds every revision that the bucket has, and fetches every object that is not here.
 ///
-/// A line of history stops before a revision whose objects the bucket has lost. With `partial` it
+/// A line of history stops before a revision whose objects the bucket cannot give. With `partial` it
 /// goes on, so that a partial restore can save what is left.
 pub async fn pull(job: &Job, partial: bool) -> Result<Pull> {
     let remote = Remote::selected(job).await?;
@@ -74,7 +77,12 @@ pub async fn pull(job: &Job, partial: bool) -> Result<Pull> {
     for one in remote.each(sessions.into_iter().collect(), work).await? {
         all.add(one);
     }
-    all.add(orphans::adopt(&remote).await?);
+    let mut adopted = orphans::adopt(&remote).await?;
+    // The objects of a session that failed are named by no catalog, and so were tried again.
+    let told: HashSet<_> = all.failures.iter().map(|(_, error)| error.to_string()).collect();
+    adopted.unreadable.retain(|error| !told.contains(&error.to_string()));
+    all.add(adopted);
+    findings::note_pull(&remote, &all).await?;
     Ok(all)
 }
 

@@ -17,10 +17,11 @@ use hoarder_domain::{
 };
 use tokio::sync::OnceCell;
 
-use super::{Fetched, Listed, Replica, Stored, TRANSFERS};
+use super::{Fetched, Listed, Replica, Risk, Stored, TRANSFERS};
 use crate::{
     Error, Progress, Result,
     archive::{Job, objects},
+    health::ports::ReadRefusal,
 };
 
 /// How often a running request looks whether its target is still selected.
@@ -87,6 +88,10 @@ impl Remote {
         self.while_selected(self.replica().await?.head(key)).await
     }
 
+    pub async fn probe(&self, key: &str) -> Result<Option<(Stored, Option<Risk>)>> {
+        self.while_selected(self.replica().await?.probe(key)).await
+    }
+
     pub async fn get(&self, key: &str, limit: u64) -> Result<Option<Fetched>> {
         self.while_selected(self.replica().await?.get(key, limit)).await
     }
@@ -115,6 +120,7 @@ impl Remote {
                 &run.cancel,
                 &mut |_| Ok(()),
             )?;
+            run.findings.set_refusal(segment.digest, None);
             Ok((stored, bytes))
         });
         match checked.await {
@@ -202,16 +208,24 @@ impl Remote {
         self.job.run(move |run| run.receipts.set_requeued(location, digest, true)).await
     }
 
-    /// Splits what is wrong with `digest` in the bucket, which is requeued, from a failed request.
+    /// Splits what is wrong with `digest` in the bucket, which is remembered, from a failed request.
     pub async fn judged<T>(&self, digest: Digest, result: Result<T>) -> Result<Result<T>> {
-        match result {
+        let (key, reply) = match &result {
             Err(
-                damage @ (Error::RemoteMissing { .. }
+                Error::RemoteMissing { .. }
                 | Error::RemoteCorrupt { .. }
-                | Error::RemoteChanged { .. }),
-            ) => self.requeue(digest).await.map(|()| Err(damage)),
-            result => result.map(Ok),
-        }
+                | Error::RemoteChanged { .. },
+            ) => return self.requeue(digest).await.map(|()| result),
+            // The key is taken, so another upload would not help.
+            Err(Error::RemoteCold { key }) => (key.clone(), None),
+            Err(Error::RemoteRefused { key, reply }) => (key.clone(), Some(reply.clone())),
+            _ => return result.map(Ok),
+        };
+        let note = self.job.run(move |run| {
+            run.findings.set_refusal(digest, Some(&ReadRefusal { key, reply }));
+            Ok(())
+        });
+        note.await.map(|()| result)
     }
 
     async fn replica(&self) -> Result<&dyn Replica> {

@@ -105,9 +105,10 @@ impl Needed {
         let remote = &Remote::selected(job).await?;
         let fetch =
             |it: Segment| async move { remote.judged(it.digest, remote.download(it).await).await };
-        // Of the two kinds of damage, only corruption would go untold by the reader.
-        let corrupt = |result: &Result<_>| matches!(result, Err(Error::RemoteCorrupt { .. }));
+        // The reader can tell by itself only that an object is missing.
+        let untold =
+            |result: &Result<_>| !matches!(result, Ok(_) | Err(Error::RemoteMissing { .. }));
         let results = remote.each(self.0.into_keys().collect(), fetch).await?;
-        results.into_iter().find(corrupt).transpose().map(drop)
+        results.into_iter().find(untold).transpose().map(drop)
     }
 }

@@ -228,7 +228,8 @@ pub(super) async fn checked_gzip(remote: &Remote, segment: Segment) -> Result<Ve
     let read = remote.job.run(move |run| {
         let mut gzip = Vec::new();
         run.objects.open(segment.digest).map_err(|it| run.locate(it))?.read_to_end(&mut gzip)?;
-        objects::decode(&*gzip, segment.digest, Some(segment.bytes), &run.cancel, &mut |_| Ok(()))?;
+        objects::decode(&*gzip, segment.digest, Some(segment.bytes), &run.cancel, &mut |_| Ok(()))
+            .map_err(|error| run.locate(error))?;
         Ok(gzip)
     });
     read.await

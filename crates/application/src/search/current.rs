@@ -20,13 +20,29 @@ pub fn read_index<T: Default>(
     impatient: bool,
     read: impl Fn(&dyn IndexReader) -> Result<T>,
 ) -> Result<(T, bool)> {
-    let attempt = |if_current: bool| {
+    match read_own(run, impatient, &read) {
+        Err(Error::IndexUnwritable(_)) => read_spare(run, &read),
+        answer => answer,
+    }
+}
+
+fn read_own<T: Default>(
+    run: &Run,
+    impatient: bool,
+    read: impl Fn(&dyn IndexReader) -> Result<T>,
+) -> Result<(T, bool)> {
+    let attempt = |wanted: Wanted| {
         let Some(index) = run.index.reader()? else { return Ok(None) };
-        let current =
-            index.parser()?.is_some_and(|parser| parser >= PARSER) && !index::is_behind(run);
-        if if_current && !current { Ok(None) } else { Ok(Some((read(&*index)?, !current))) }
+        let built = index.parser()?.is_some_and(|parser| parser >= PARSER);
+        let current = built && !index::is_behind(run);
+        let will_do = match wanted {
+            Wanted::Current => current,
+            Wanted::Built => built,
+            Wanted::Any => true,
+        };
+        if will_do { Ok(Some((read(&*index)?, !current))) } else { Ok(None) }
     };
-    match attempt(!impatient) {
+    match attempt(if impatient { Wanted::Any } else { Wanted::Current }) {
         Ok(Some(answer)) => return Ok(answer),
         Ok(None) if run.catalogs.keys()?.is_empty() => return Ok((T::default(), false)),
         Ok(None) => {}
@@ -39,10 +55,12 @@ pub fn read_index<T: Default>(
     } else {
         index::catch_up(run).map(drop)
     };
-    let answer = match attempt(false) {
+    let is_stuck = matches!(built, Err(Error::IndexUnwritable(_)));
+    let wanted = if is_stuck { Wanted::Built } else { Wanted::Any };
+    let answer = match attempt(wanted) {
         // Catching up need not have touched the part that is corrupt.
         Err(Error::IndexCorrupt(_)) => {
-            run.index.reset().and_then(|()| index::catch_up(run)).and_then(|_| attempt(false))
+            run.index.reset().and_then(|()| index::catch_up(run)).and_then(|_| attempt(wanted))
         }
         answer => answer,
     };
@@ -50,4 +68,24 @@ pub fn read_index<T: Default>(
         Some(answer) => Ok(answer),
         None => built.map(|()| (T::default(), true)),
     }
+}
+
+/// How good an index has to be.
+#[derive(Clone, Copy)]
+enum Wanted {
+    Current,
+    /// This version has once indexed everything, though revisions may have come since.
+    Built,
+    Any,
+}
+
+/// Indexes the whole archive in memory. A pruned session without a file cannot be read for that.
+fn read_spare<T: Default>(
+    run: &Run,
+    read: impl Fn(&dyn IndexReader) -> Result<T>,
+) -> Result<(T, bool)> {
+    let run = run.on_spare_index()?;
+    let incomplete = !index::catch_up(&run)?.unread.is_empty();
+    let answer = run.index.reader()?.map(|index| read(&*index)).transpose()?;
+    Ok((answer.unwrap_or_default(), incomplete))
 }

@@ -141,7 +141,7 @@ pub fn stats(run: &Run, within: &Within, by: Option<GroupBy>) -> Result<Stats> {
         totals: activity.totals(),
         groups: by.map(|by| activity.by(by)).unwrap_or_default(),
         session_bytes: activity.sessions.values().map(|it| it.bytes).sum(),
-        archive_bytes: run.stored_objects()?.1,
+        archive_bytes: run.object_sizes()?.values().sum(),
         index_bytes: run.index.bytes(),
         incomplete: activity.incomplete,
     })

@@ -22,6 +22,7 @@ use tokio::{
 use crate::{
     Error, Result,
     archive::{Job, Saved, ports::SessionFolder},
+    health::{Finding, KnownDamage, keep_checking},
 };
 
 /// How often the settings are read, and the folders looked for that do not exist yet.
@@ -54,7 +55,7 @@ pub enum WatchEvent {
     Archived(Vec<Saved>),
     /// It uploaded so many revisions.
     Uploaded(usize),
-    /// Something failed, and is tried again. Each reason is told once for as long as it lasts.
+    /// Something failed or was found damaged. Each reason is told once for as long as it lasts.
     Trouble(String),
 }
 
@@ -90,10 +91,21 @@ pub async fn watch(
     let teller = || Teller { on_event: on_event.clone(), told: HashSet::new() };
     let (mut saver, mut upload_teller) =
         (Saver { job: &job, teller: teller(), stamps: Arc::default() }, teller());
-    let upload_now = Notify::new();
+    let (upload_now, check_now) = (Notify::new(), Notify::new());
+    let mut check_teller = teller();
+    let found = |finding| match finding {
+        Finding::Healed(text) => on_event(WatchEvent::Trouble(text)),
+        Finding::Damage(damage) => {
+            check_teller.troubles(damage.iter().map(KnownDamage::explained));
+            if !damage.is_empty() {
+                upload_now.notify_one();
+            }
+        }
+    };
     tokio::select! {
         () = stop => {}
-        () = saver.run(&upload_now) => {}
+        () = saver.run(&upload_now, &check_now) => {}
+        () = keep_checking(&job, &check_now, found) => {}
         () = upload::run(&job, &upload_now, &mut upload_teller) => {}
     }
     let last = async {
@@ -111,7 +123,7 @@ struct Saver<'a> {
 }
 
 impl Saver<'_> {
-    async fn run(&mut self, upload_now: &Notify) {
+    async fn run(&mut self, upload_now: &Notify, check_now: &Notify) {
         let written = Arc::new(Notify::new());
         let (mut outlook, mut events) = (Outlook::default(), None);
         let [mut look, mut import] = [Instant::now(); 2];
@@ -136,6 +148,9 @@ impl Saver<'_> {
                     (now + RESCAN.max(debounce), if whole { now + IMPORT } else { import });
                 if self.save(whole).await || whole {
                     upload_now.notify_one();
+                }
+                if whole {
+                    check_now.notify_one();
                 }
             }
             if moved {

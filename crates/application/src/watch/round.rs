@@ -51,7 +51,7 @@ pub fn save(run: &Run, stamps: &mut Stamps, whole: bool) -> Result<(Vec<Saved>, 
     Policy::check_global(&run.settings)?;
     let [own, extra] = archive::usual_folders(run);
     let mut failures = Vec::new();
-    let files = archive::discover(run, &[&own[..], &extra].concat(), &mut failures);
+    let files = archive::collect(run, &[&own[..], &extra].concat(), &mut failures);
     let stamped = files.into_iter().filter(|path| run.may_be_session(path));
     let mut now: Stamps = stamped
         .filter_map(|path| Some((run.files.stamp(&path).ok()??, path)))

@@ -39,7 +39,7 @@ impl Hoarder {
         self.job.run(move |run| archive::import(run, &options)).await
     }
 
-    /// What the archive holds, and what it should hold but does not.
+    /// What the archive holds, what it should hold but does not, and what is known to be damaged.
     pub async fn status(&self) -> Result<Status> {
         self.job.run(archive::status).await
     }

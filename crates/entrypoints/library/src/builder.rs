@@ -6,12 +6,12 @@ use hoarder_adapters::{
     claude::Claude,
     codex::Codex,
     filesystem::{
-        self, Disk, FsCatalogs, FsDecisions, FsEvents, FsFiles, FsMemories, FsNotes, FsObjects,
-        FsOptOuts, FsPurges, FsReceipts, FsSettings, FsTurns,
+        self, Disk, FsCatalogs, FsDecisions, FsEvents, FsFiles, FsLocation, FsMemories, FsNotes,
+        FsObjects, FsOptOuts, FsPurges, FsReceipts, FsSettings, FsTurns,
     },
     git::GitProjects,
     pi::Pi,
-    sqlite::{SqliteIndex, SqliteProjects},
+    sqlite::{MemoryIndex, SqliteIndex, SqliteProjects},
 };
 use hoarder_application::{
     Result,
@@ -105,17 +105,21 @@ impl Builder {
         };
         let settings = settings_file.read()?;
         let root = filesystem::storage_root(&settings, environment.home.as_deref())?;
-        let disk = Disk::new(&root, self.failpoints);
+        let location = FsLocation::new(&root, &settings);
+        let disk = Disk::new(location.clone(), self.failpoints);
         let archive = Archive {
             settings_file,
+            location: Arc::new(location),
             buckets: self.buckets,
             objects: self.objects.unwrap_or_else(|| Arc::new(FsObjects(disk.clone()))),
             catalogs: self.catalogs.unwrap_or_else(|| Arc::new(FsCatalogs(disk.clone()))),
             receipts: Arc::new(FsReceipts(disk.clone())),
             index: Arc::new(SqliteIndex(disk.clone())),
+            spare_index: Arc::new(MemoryIndex::default()),
             memories: Arc::new(FsMemories(disk.clone())),
             project_databases: Arc::new(SqliteProjects { temp_dir: environment.temp_dir.clone() }),
             notes: Arc::new(FsNotes(disk.clone())),
+            findings: Arc::new(FsNotes(disk.clone())),
             opt_outs: Arc::new(FsOptOuts(disk.clone())),
             decisions: Arc::new(FsDecisions(disk.clone())),
             purges: Arc::new(FsPurges(disk.clone())),

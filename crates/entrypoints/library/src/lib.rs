@@ -85,6 +85,7 @@ pub use hoarder_application::{
         Conversation, Grep, GrepLine, Grepped, ImageRef, Problem as LineProblem, Round, Span, Step,
         WholeEntry,
     },
+    health::KnownDamage,
     history::{Ask, Caller, Reranking, SessionChoice, ToolAnswer},
     index::{
         Glance, IndexReport, Rebuild,
@@ -94,8 +95,8 @@ pub use hoarder_application::{
     memory::{Forgetting, Learning, MemoryStatus, Recall, Recollection, Remember},
     project::ProjectReport,
     replica::{
-        Backlog, BucketAudit, BucketError, BucketFault, Dialog, MemoryTransfer, PrunePreview,
-        Pruned, Pull, ReplicaStatus, Setup, SetupOptions, Upload,
+        Backlog, BucketAudit, BucketError, BucketFault, Dialog, KeptObjects, MemoryTransfer,
+        PrunePreview, Pruned, Pull, ReplicaStatus, Risk, Setup, SetupOptions, Upload,
     },
     search::{
         Activity, Browse, Browsed, Facets, Fit, Found, GroupBy, Hit, Listed, Order, Origin, Search,

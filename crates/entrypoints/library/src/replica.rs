@@ -67,7 +67,8 @@ impl Hoarder {
         self.job.run(replica::preview_prune).await
     }
 
-    /// Removes those of the previewed local objects that the bucket is shown to hold right now.
+    /// Removes those of the previewed local objects that the bucket is shown to hold right now,
+    /// unless their copy there is in cold storage, will expire or cannot be read.
     pub async fn prune(&self, preview: PrunePreview) -> Result<Pruned> {
         replica::prune(&self.job, preview).await
     }

@@ -42,12 +42,15 @@ pub struct Following {
     pub trusted: bool,
 }
 
-/// Something to show: a new state, or a message that comes only once.
+/// Something to show: a new state, a few words on what is damaged, or a message that comes only once.
 #[napi(discriminant = "type", discriminant_case = "camelCase")]
 pub enum LiveEvent {
     State {
         #[napi(ts_type = "'current' | 'pending' | 'running' | 'failed' | 'off'")]
         state: String,
+    },
+    Damage {
+        text: Option<String>,
     },
     Message {
         #[napi(ts_type = "'info' | 'warning' | 'error'")]
@@ -79,11 +82,24 @@ pub struct LiveStatus {
     /// The session's latest revision that is in the bucket.
     pub uploaded_revision: Option<u32>,
     pub sweep: Sweep,
-    /// The files whose last checkpoint failed, longest failing first.
+    /// What is missing or known to be damaged in the whole archive.
+    pub damage: Vec<KnownDamage>,
+    /// Every session that was here at this time has been verified since.
+    pub verified_at: Option<String>,
+    /// The files and folders that could not be archived, longest failing first.
     pub failures: Vec<Failure>,
     /// The latest failure, even if a checkpoint has since succeeded.
     pub last_failure: Option<Failure>,
     pub settings_problems: Vec<String>,
+}
+
+/// Something damaged that has not been mended.
+#[napi(object)]
+pub struct KnownDamage {
+    /// The session that it affects, if it affects one.
+    pub id: Option<String>,
+    pub message: String,
+    pub hint: String,
 }
 
 /// How the archiving of the other sessions stands.
@@ -189,6 +205,8 @@ impl LiveSession {
                 core::Sweep::Done => Sweep::Done,
                 core::Sweep::Failed(reason) => Sweep::Failed { reason },
             },
+            damage: status.damage.into_iter().map(Into::into).collect(),
+            verified_at: status.verified_at.map(Into::into),
             failures: status.failures.into_iter().map(Into::into).collect(),
             last_failure: status.last_failure.map(Into::into),
             settings_problems: texts(&status.problems),
@@ -199,6 +217,12 @@ impl LiveSession {
     #[napi(catch_unwind)]
     pub async fn close(&self) {
         self.core.close().await;
+    }
+}
+
+impl From<core::KnownDamage> for KnownDamage {
+    fn from(core::KnownDamage { id, message, hint, .. }: core::KnownDamage) -> Self {
+        Self { id, message, hint }
     }
 }
 
@@ -217,6 +241,7 @@ impl From<core::LiveEvent> for LiveEvent {
     fn from(event: core::LiveEvent) -> Self {
         match event {
             core::LiveEvent::State(state) => Self::State { state: state_name(state) },
+            core::LiveEvent::Damage(text) => Self::Damage { text },
             core::LiveEvent::Message(level, text) => {
                 let level = match level {
                     core::Level::Info => "info",

@@ -10,7 +10,7 @@ use session_hoarder::{
 use crate::{
     dialog::{Ask, JsDialog},
     hoarder::Hoarder,
-    values::{Failure, number, session_failure},
+    values::{Failure, number, session_failure, texts},
 };
 
 #[napi]
@@ -80,6 +80,8 @@ pub struct Replica {
     /// How many notes and tombstones the bucket lacks.
     pub memory_records: f64,
     pub failure: Option<Failure>,
+    /// When the bucket was last compared with the receipts.
+    pub checked_at: Option<String>,
 }
 
 #[napi(object)]
@@ -100,6 +102,7 @@ impl From<core::ReplicaStatus> for Replica {
             unconfirmed: backlog(status.unconfirmed),
             memory_records: number(status.memory_records),
             failure: status.failure.map(Into::into),
+            checked_at: status.checked_at.map(Into::into),
         }
     }
 }
@@ -140,6 +143,7 @@ impl From<core::Pull> for Pull {
         let unlearned = pull.learning.failures.iter().map(session_failure);
         let unlearned = unlearned.chain(pull.learning_failure.iter().map(core::Error::explained));
         let mut failures = failures(&pull.failures, &pull.memory);
+        failures.extend(pull.unreadable.iter().map(core::Error::explained));
         failures.extend(unlearned.map(|why| format!("nothing was learned: {why}")));
         Self {
             found: number(pull.found),
@@ -169,6 +173,8 @@ pub struct Prune {
     pub bytes: f64,
     /// What the bucket turned out to lack, and the next sync uploads again.
     pub requeued: Vec<String>,
+    /// A sentence for each reason why objects stay although the bucket has them.
+    pub kept: Vec<String>,
 }
 
 async fn confirmed_prune(hoarder: &core::Hoarder, dialog: Option<JsDialog>) -> core::Result<Prune> {
@@ -179,23 +185,20 @@ async fn confirmed_prune(hoarder: &core::Hoarder, dialog: Option<JsDialog>) -> c
         count(objects as u64, "object"),
         size(bytes)
     );
-    let report = |pruned, objects, bytes, requeued| Prune {
-        pruned,
-        target,
-        objects: number(objects),
-        bytes: number(bytes),
-        requeued,
+    let agreed = match dialog.filter(|_| objects > 0) {
+        Some(dialog) => dialog.confirm(question).await,
+        None => false,
     };
-    match dialog.filter(|_| objects > 0) {
-        Some(dialog) if dialog.confirm(question).await => {
-            let done = hoarder.prune(preview).await?;
-            Ok(report(
-                true,
-                done.objects,
-                done.bytes,
-                done.requeued.iter().map(ToString::to_string).collect(),
-            ))
-        }
-        _ => Ok(report(false, objects, bytes, Vec::new())),
-    }
+    let done = match agreed {
+        true => hoarder.prune(preview).await?,
+        false => core::Pruned { objects, bytes, ..Default::default() },
+    };
+    Ok(Prune {
+        pruned: agreed,
+        target,
+        objects: number(done.objects),
+        bytes: number(done.bytes),
+        requeued: texts(&done.requeued),
+        kept: texts(&done.kept),
+    })
 }

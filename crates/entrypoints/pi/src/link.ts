@@ -107,8 +107,11 @@ export class Link {
 
   async #connect(session: Session): Promise<Core> {
     const { screen, footer, options, following } = session;
-    const show = (event: LiveEvent): void =>
-      event.type === "state" ? footer.show(event.state) : screen.alert(event.level, event.text);
+    const show = (event: LiveEvent): void => {
+      if (event.type === "state") footer.show(event.state);
+      else if (event.type === "damage") footer.showDamage(event.text);
+      else screen.alert(event.level, event.text);
+    };
     try {
       const hoarder = await this.#open(options);
       return { hoarder, live: hoarder.follow(following, show) };

@@ -145,7 +145,7 @@ test("a sync fails if a fault in the settings keeps it from the selected bucket"
 
 test("a pull from an empty bucket finds nothing", WITH_MINIO, async (t) => {
   const box = await newMachine(t, await Bucket.open(await Sandbox.open(t)));
-  assert.deepEqual(await box.report("pull"), [1, { found: 0, sessions: 0, revisions: 0, objects: 0, bytes: 0, memoryRecords: 0, learned: 0, purged: 0, failures: [] }]);
+  assert.deepEqual(await box.report("pull"), [1, { found: 0, sessions: 0, revisions: 0, objects: 0, bytes: 0, memoryRecords: 0, learned: 0, purged: 0, failures: [], unreadable: [] }]);
 });
 
 test("prune removes only what the user agrees to and the bucket still has", WITH_MINIO, async (t) => {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -60,16 +60,19 @@ test("a project that opts out is archived neither live nor by a sweep", async (t
   assert.deepEqual(await box.archive.ids(), []);
 });
 
-test("an untrusted project is archived, but has no say and gets no catalog", async (t) => {
+test("an untrusted project is archived and gets no catalog, but can opt out", async (t) => {
   const box = await Sandbox.open(t);
   await box.git("init");
   box.write(join(box.project, ".pi/settings.json"), {});
-  box.write(join(box.project, ".pi/session-hoarder.json"), { enabled: false, gitCatalogEnabled: true });
+  box.write(join(box.project, ".pi/session-hoarder.json"), { gitCatalogEnabled: true });
   box.write(join(box.agent, "trust.json"), { [box.project]: false });
   const pi = await box.rpc();
   await pi.ask("hello");
   await box.archive.catchesUpWith(await pi.file());
   assert.match(await pi.command("/hoarder git enable"), /does not trust this project/);
+  box.write(join(box.project, ".pi/session-hoarder.json"), { enabled: false });
+  await pi.ask("private");
+  await pi.footer("○hoard off");
   await pi.quit();
   assert.ok(!existsSync(join(box.project, ".pi/session-hoarder")));
 });
@@ -115,5 +118,22 @@ test("a replaced tool keeps its commands for as long as it is installed", async 
   const { commands }: { commands: { name: string; description: string }[] } = await pi.send({ type: "get_commands" });
   const searches = commands.filter(({ name }) => /^(archive|search|goose)/.test(name)).map(({ name, description }) => `${name} ${description}`);
   assert.deepEqual(searches.toSorted(), Object.values(theirs).flat().map((name) => `${name} theirs`).toSorted());
+  await pi.quit();
+});
+
+test("the footer and the status name a damaged session, and the command that mends it", async (t) => {
+  const box = await Sandbox.open(t);
+  const file = box.oldSession("older");
+  await box.hoarder(["import"]);
+  const kept = readFileSync(file, "utf8");
+  rmSync(file);
+  rmSync(join(box.agent, "session-hoarder/objects"), { recursive: true });
+  const pi = await box.rpc();
+  await pi.footer("!hoard older damaged: /hoarder verify --repair");
+  assert.match(await pi.command("/hoarder status"), /^Damaged +session older: object \w+ is missing\nTo mend +Run `\/hoarder verify --repair`/m);
+
+  box.write(file, kept);
+  assert.match(await pi.command("/hoarder verify --repair"), /Everything is intact/);
+  await pi.footer("◇hoard");
   await pi.quit();
 });

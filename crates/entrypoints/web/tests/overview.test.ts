@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
+import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test, type TestContext } from "node:test";
 
@@ -106,7 +106,23 @@ test("health names what is behind or failing with the next step, and space what 
   viewer.box.write(join(catalogs, readdirSync(catalogs)[0] ?? "", "b.json"), { schemaVersion: 99 });
   await viewer.box.hoarder(["import"]);
   await page.reload();
-  assert.match((await texts(page, ".health")).join(), /Needs attention 1 file could not be archived Remove the cause.*b\.jsonl.*1 attempt since/);
+  assert.match((await texts(page, ".health")).join(), /Needs attention 1 path could not be archived Remove the cause.*b\.jsonl.*1 attempt since/);
+});
+
+test("health names a damaged session and what mends it, and nothing counts as saved", IN_BROWSER, async (t) => {
+  const viewer = await Viewer.of(t, { a: [user("walrus ".repeat(10_000))] });
+  rmSync(join(viewer.box.agent, "session-hoarder/objects"), { recursive: true });
+  const page = await viewer.open("/overview");
+  assert.match((await texts(page, ".health")).join(), /Needs attention 1 fault in what is stored Run hoarder verify --repair.* a object \w+ is missing.*Never verified/);
+  assert.equal(await page.locator(".space .badge").count(), 0);
+
+  await viewer.hoarder("verify", "--repair");
+  await page.reload();
+  assert.match((await texts(page, ".health")).join(), /Up to date.*Last verified: Today/);
+
+  viewer.box.configure({ sources: [] });
+  await page.reload();
+  assert.match((await texts(page, ".health")).join(), /Needs attention No source is on/);
 });
 
 test("memories link to their entries, mark what was reversed, and can be searched", IN_BROWSER, async (t) => {

@@ -13,7 +13,7 @@ use crate::{
     archive::{
         Run,
         input::Input,
-        ports::{Agent, Beginning, Header, Recognition, SourceNote},
+        ports::{Agent, Beginning, Header, OptOut, Recognition, SourceNote},
         sessions::stored_header,
     },
 };
@@ -96,7 +96,7 @@ impl<'a> Subject<'a> {
         Ok((known != Some(&source)).then_some(source))
     }
 
-    fn is_in_agents_folders(&self) -> bool {
+    pub fn is_in_agents_folders(&self) -> bool {
         self.agent.folders().iter().any(|folder| folder.holds(self.path))
     }
 
@@ -144,7 +144,8 @@ impl<'a> Subject<'a> {
 
 /// With its header and its working folder both gone, only a file's path ties it to an opt-out.
 fn opted_out_folder(run: &Run, agent: &dyn Agent, path: &Path) -> Result<Option<String>> {
-    let opt_out = run.known_opt_outs()?.iter().find(|it| agent.may_fall_under(path, it));
+    let covers = |opt_out: &&OptOut| opt_out.folders().any(|it| agent.may_fall_under(path, it));
+    let opt_out = run.known_opt_outs()?.iter().find(covers);
     Ok(opt_out.map(|it| it.folder.to_string_lossy().into_owned()))
 }
 

@@ -10,14 +10,12 @@ mod unchanged;
 
 use std::path::Path;
 
+use hoarder_domain::settings::{Effect, Problem};
 pub(super) use identify::{Subject, known_key};
 pub use report::{Checkpoint, Outcome, Saved, Skip, Warning};
 pub(super) use unchanged::unchanged;
 
-use super::{
-    Policy, Run,
-    ports::{Failure, SourceNote},
-};
+use super::{Policy, Run, ports::SourceNote};
 use crate::{Error, Result};
 
 /// How often a file may be rewritten under a checkpoint before it gives up.
@@ -44,11 +42,7 @@ fn patiently(run: &Run, path: &Path, named: bool) -> Result<Checkpoint> {
     }
     match &result {
         Ok(_) => run.notes.set_failure(path, None),
-        Err(Error::Cancelled) => {}
-        Err(error) => {
-            let failure = Failure::after(run.notes.failure(path), path, error);
-            run.notes.set_failure(path, Some(&failure));
-        }
+        Err(error) => run.note_failure(path, error),
     }
     result
 }
@@ -79,6 +73,13 @@ fn attempt(run: &Run, path: &Path, named: bool) -> Result<Checkpoint> {
     };
     if let Some(skip) = run.leaves_out(subject.agent, named) {
         return report(Outcome::Skipped(skip), Vec::new());
+    }
+    // It may be in an extra root that allows no uploads, and would pass for the user's own for good.
+    if let Some(problem) = run.settings.search.unknown_roots.clone()
+        && named
+        && !subject.is_in_agents_folders()
+    {
+        return Err(Error::Settings(Problem { effect: Effect::StopsCollection, ..problem }));
     }
     let (skip, mut warnings) = consult_project(run, subject.header.cwd.as_deref())?;
     if let Some(skip) = skip {

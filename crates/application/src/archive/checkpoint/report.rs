@@ -129,7 +129,7 @@ pub enum Warning {
     Headerless,
     /// The file was rewritten with less than this revision holds.
     Shrunk(u32),
-    /// So many missing objects were stored again.
+    /// So many missing or corrupt objects were stored again.
     StoredAgain(usize),
     /// The catalog was damaged, for the reason given, and has been rebuilt.
     CatalogRebuilt(String),
@@ -158,7 +158,7 @@ impl fmt::Display for Warning {
             Self::Shrunk(fuller) => {
                 write!(f, "it was rewritten with less in it; revision {fuller} has what it held")
             }
-            Self::StoredAgain(count) => write!(f, "missing objects stored again: {count}"),
+            Self::StoredAgain(count) => write!(f, "damaged objects stored again: {count}"),
             Self::CatalogRebuilt(reason) => write!(f, "its catalog was rebuilt: {reason}"),
             Self::GitCatalog(reason) => write!(f, "its Git catalog was not written: {reason}"),
             Self::Line(problem) => write!(f, "line {}: {}", problem.line, problem.text),

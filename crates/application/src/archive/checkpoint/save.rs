@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use hoarder_domain::{
     Hasher, Time,
-    archive::{Catalog, CatalogKey, Change, Revision},
+    archive::{Catalog, CatalogKey, Change, Content, Revision},
 };
 
 use super::{
@@ -27,6 +27,11 @@ use crate::{
 const MOMENT: Duration = Duration::from_millis(100);
 /// A file that has not been written for this long has no writer in the middle of a line.
 const QUIET_MILLIS: i64 = 5000;
+/// A session that goes on after a pause this long counts as resumed.
+const RESUMED_MILLIS: i64 = 3_600_000;
+/// A session within both of these is read in a few milliseconds.
+const SHORT_BYTES: u64 = 1_000_000;
+const SHORT_SEGMENTS: usize = 32;
 
 pub fn save(
     run: &Run,
@@ -56,7 +61,11 @@ pub fn save(
 
     let mut stored_again = match (catalog, &relation) {
         (Some(catalog), Relation::Continues(base, _)) => {
-            input.store_again(&catalog.content(base), |segment| run.is_lost(key, segment))?
+            let content = catalog.content(base);
+            let reread = base.bytes < input.stamp.bytes && is_worth_rereading(base, &content);
+            input.store_again(&content, |segment| {
+                Ok(run.is_lost(key, segment)? || (reread && run.is_corrupt(segment)?))
+            })?
         }
         _ => Vec::new(),
     };
@@ -114,6 +123,14 @@ pub fn save(
         Some(revision) if !added => Outcome::Unchanged(Saved::new(&next, revision)),
         _ => Outcome::Archived(Saved::new(&next, next.head())),
     })
+}
+
+/// A new revision is only as good as the objects that it builds on. Reading those at each checkpoint
+/// of a long session would cost more than all the rest, so that is done when it is resumed.
+fn is_worth_rereading(base: &Revision, content: &Content) -> bool {
+    let rest = Time::from(SystemTime::now()).millis() - base.captured_at.millis();
+    rest >= RESUMED_MILLIS
+        || (content.bytes() <= SHORT_BYTES && content.segments.len() <= SHORT_SEGMENTS)
 }
 
 /// Fixes the boundary. If the file stops in the middle of a line, its writer gets one more moment.

@@ -10,8 +10,6 @@ use hoarder_domain::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::OptOut;
-
 use crate::conversation::LineReader;
 
 /// The longest line that is looked into. Longer ones are archived like any other bytes.
@@ -59,9 +57,8 @@ pub trait Agent: Send + Sync {
         None
     }
 
-    /// Whether, by its path alone, a headerless session may have been begun in the folder that
-    /// opted out.
-    fn may_fall_under(&self, _path: &Path, _opt_out: &OptOut) -> bool {
+    /// Whether, by its path alone, a headerless session may have been begun in or below `folder`.
+    fn may_fall_under(&self, _path: &Path, _folder: &Path) -> bool {
         false
     }
 

@@ -1,4 +1,7 @@
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use hoarder_domain::{Repository, settings::ProjectSettings};
 use serde::{Deserialize, Serialize};
@@ -19,8 +22,20 @@ pub trait Projects: Send + Sync {
     /// The top level of the Git worktree in or above `folder`.
     fn worktree_root(&self, folder: &Path) -> Option<PathBuf>;
 
+    /// All worktrees of the repository, if `folder` is the top level of one.
+    fn checkouts(&self, folder: &Path) -> Option<Checkouts>;
+
     /// Hoarder's settings in exactly this folder.
     fn settings(&self, folder: &Path) -> ProjectSettings;
+}
+
+/// Where a Git repository is on this machine. All paths are real ones.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Checkouts {
+    /// The Git folder that its worktrees share.
+    pub git_folder: PathBuf,
+    /// The top level of each worktree.
+    pub worktrees: Vec<PathBuf>,
 }
 
 /// The projects that said `enabled: false`, kept durably so that it outlasts their folders.
@@ -35,12 +50,20 @@ pub trait OptOuts: Send + Sync {
     fn forget(&self, folder: &Path) -> Result<()>;
 }
 
-/// A folder whose sessions are not to be archived.
+/// A folder in and below which no session is to be archived.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct OptOut {
     /// Its real path.
     pub folder: PathBuf,
-    /// It is the top of a worktree, so it speaks for the folders below it too.
-    pub worktree: bool,
+    /// The folders in other worktrees that it has been seen to cover, which may be gone by now.
+    #[serde(default)]
+    pub also: BTreeSet<PathBuf>,
+}
+
+impl OptOut {
+    /// Its own folder and all others that it has been seen to cover.
+    pub(crate) fn folders(&self) -> impl Iterator<Item = &Path> {
+        [&self.folder].into_iter().chain(&self.also).map(PathBuf::as_path)
+    }
 }

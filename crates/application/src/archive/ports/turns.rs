@@ -11,3 +11,20 @@ pub trait Turns: Send + Sync {
     /// Waits until nobody has taken the turn, and keeps it from being taken. Any number can share it.
     fn share(&self, work: &str, cancel: &Cancel) -> Result<Box<dyn Send + Sync>>;
 }
+
+/// Turns that are always free, for work whose result no other process sees.
+pub(crate) struct Unshared;
+
+impl Turns for Unshared {
+    fn try_take(&self, _: &str) -> Result<Option<Box<dyn Send + Sync>>> {
+        Ok(Some(Box::new(())))
+    }
+
+    fn take(&self, _: &str, _: &Cancel) -> Result<Box<dyn Send + Sync>> {
+        Ok(Box::new(()))
+    }
+
+    fn share(&self, _: &str, _: &Cancel) -> Result<Box<dyn Send + Sync>> {
+        Ok(Box::new(()))
+    }
+}

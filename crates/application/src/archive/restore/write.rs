@@ -110,7 +110,11 @@ impl Wanted<'_> {
                 true => objects::read(&*run.objects, segment, &run.cancel, &mut |_| Ok(())),
                 false => run.objects.open(segment.digest).map(drop),
             };
-            match checked.map_err(|error| run.locate(error)) {
+            let explained = checked.map_err(|error| match error {
+                Error::ObjectMissing(digest) => run.why_absent(digest),
+                error => run.locate(error),
+            });
+            match explained {
                 Ok(()) => {}
                 Err(error) if self.partial && error.is_unavailable() => {
                     gaps.push(Gap { sidecar: None, bytes, error });
@@ -136,7 +140,7 @@ pub fn stream(run: &Run, content: &Content, sink: Sink<'_>) -> Result<()> {
         read.map_err(|error| run.locate(error))?;
     }
     let right = hasher.digest() == content.digest;
-    if right { Ok(()) } else { Err(Error::ContentMismatch(content.digest)) }
+    if right { Ok(()) } else { Err(run.locate(Error::ContentMismatch(content.digest))) }
 }
 
 /// Streams the intact segments. A gap ends the line before it, so that no two entries are joined.

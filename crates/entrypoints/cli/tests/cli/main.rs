@@ -17,6 +17,7 @@ mod sources;
 mod stats;
 mod storage;
 mod terminal;
+mod unwritable;
 mod usage;
 mod verify;
 mod watch;

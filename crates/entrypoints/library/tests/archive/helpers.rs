@@ -87,6 +87,13 @@ impl World {
             .map(|name| self.archive().join(name))
     }
 
+    /// The ids of the sessions that `status` calls damaged.
+    pub async fn damaged(&self) -> Vec<String> {
+        let status = self.hoarder().status().await.unwrap();
+        assert!(status.damage.is_empty() || status.needs_attention());
+        status.damage.into_iter().map(|damage| damage.id.unwrap_or_default()).collect()
+    }
+
     pub fn lose_cache(&self) {
         fs::remove_dir_all(self.archive().join("cache")).unwrap();
     }

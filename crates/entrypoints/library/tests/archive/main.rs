@@ -6,8 +6,10 @@ mod support;
 
 mod adoption;
 mod checkpoints;
+mod health;
 mod helpers;
 mod lookup;
+mod opt_outs;
 mod own_stores;
 mod projects;
 mod restore;

@@ -3,29 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use session_hoarder::{Error, ImportOptions, Outcome, Skip, Warning};
+use session_hoarder::{Error, ImportOptions, Warning};
 
 use crate::{
-    helpers::{git, remove},
+    helpers::remove,
     support::{World, append, prompt, write},
 };
 
-fn configure_project(folder: &Path, settings: &Value) -> PathBuf {
+pub fn configure_project(folder: &Path, settings: &Value) -> PathBuf {
     let file = folder.join(".pi/session-hoarder.json");
     write(&file, settings.to_string());
     file
-}
-
-fn opt_out(folder: &Path) -> PathBuf {
-    configure_project(folder, &json!({ "enabled": false }))
-}
-
-/// Both ways of archiving leave out `path`, and say which folder opted out.
-async fn assert_opted_out(world: &World, path: &Path, folder: &Path) {
-    let skipped = Outcome::Skipped(Skip::OptedOut(folder.to_owned()));
-    assert_eq!(world.checkpoint(path).await.outcome, skipped);
-    let import = world.import().await;
-    assert_eq!(import.checkpoints.iter().find(|it| it.path == path).unwrap().outcome, skipped);
 }
 
 #[track_caller]
@@ -118,8 +106,8 @@ async fn a_projects_fault_or_choice_of_storage_stops_only_that_project() {
 }
 
 #[tokio::test]
-async fn the_settings_of_an_untrusted_project_are_ignored() {
-    for settings in [json!({ "enabled": false }), json!({ "storageRoot": "x" }), json!("no object")]
+async fn the_other_settings_of_an_untrusted_project_are_ignored() {
+    for settings in [json!({ "debounceMs": -1 }), json!({ "storageRoot": "x" }), json!("no object")]
     {
         let world = World::new();
         configure_project(&world.project(), &settings);
@@ -131,109 +119,59 @@ async fn the_settings_of_an_untrusted_project_are_ignored() {
 }
 
 #[tokio::test]
-async fn an_opt_out_counts_at_the_sessions_folder_and_at_the_worktree_root() {
-    for (name, archived) in [("widget", &[][..]), ("widget/src", &["top"])] {
+async fn an_archive_whose_disk_is_away_is_not_started_again() {
+    // The disk's folder may be gone too, or stay as an empty mount point.
+    for (root, mount_point_stays) in [("disk/hoard", false), ("disk/hoard", true), ("disk", true)] {
         let world = World::new();
-        git(&world.project(), &["init"]);
-        configure_project(&world.project(), &json!({ "enabled": true }));
-        configure_project(&world.folder("widget/src"), &json!({ "enabled": true }));
-        let folder = world.folder(name);
-        opt_out(&folder);
-        world.session("top");
-        let path = world.session_in(&world.folder("widget/src"), "below");
-
-        assert_opted_out(&world, &path, &folder).await;
-        assert_eq!(world.ids().await, archived);
-        assert_eq!(world.objects().len(), archived.len());
-        let status = world.hoarder().status().await.unwrap();
-        assert_eq!((&status.opt_outs[0].folder, status.pending.len()), (&folder, 0));
-    }
-}
-
-#[tokio::test]
-async fn an_opt_out_outlasts_its_folder_and_the_cache() {
-    let world = World::new();
-    git(&world.project(), &["init"]);
-    opt_out(&world.project());
-    let seen = world.session("seen");
-    world.import().await;
-    remove(&world.project());
-    world.lose_cache();
-
-    let unseen = world.session_in(&world.project().join("src"), "unseen");
-    for path in [seen, unseen] {
-        assert_opted_out(&world, &path, &world.project()).await;
-    }
-    world.session_in(&world.home.join("widget-2"), "neighbour");
-    world.import().await;
-    assert_eq!(world.ids().await, ["neighbour"]);
-}
-
-#[tokio::test]
-async fn an_opt_out_holds_for_a_file_that_lost_its_header() {
-    for (met_before, folder_gone) in [(true, false), (false, false), (true, true), (false, true)] {
-        let world = World::new();
-        opt_out(&world.project());
-        world.checkpoint(&world.session(if met_before { "a" } else { "b" })).await;
-        let path = world.session("a");
-        write(&path, prompt("private"));
-        if folder_gone {
-            remove(&world.project());
+        let (disk, away) = (world.home.join("disk"), world.home.join("away"));
+        world.configure(&json!({ "storageRoot": world.home.join(root) }));
+        let (path, hoarder) = (world.session("a"), world.hoarder());
+        hoarder.checkpoint(&path).await.unwrap();
+        std::fs::rename(&disk, &away).unwrap();
+        if mount_point_stays {
+            world.folder("disk");
         }
-        assert_opted_out(&world, &path, &world.project()).await;
+
+        for hoarder in [hoarder, world.hoarder()] {
+            let errors = [
+                hoarder.import(ImportOptions::default()).await.unwrap_err(),
+                hoarder.status().await.unwrap_err(),
+                hoarder.verify().await.unwrap_err(),
+            ];
+            errors.iter().for_each(|error| assert_names(error, &world.home.join(root), "mounted"));
+        }
+        assert!(crate::helpers::below(&disk).is_empty());
+
+        std::fs::rename(&away, &disk).unwrap();
+        assert_eq!(world.ids().await, ["a"]);
     }
 }
 
 #[tokio::test]
-async fn a_gone_worktrees_opt_out_covers_headerless_files_below_it_and_no_others() {
+async fn a_lost_archive_is_started_again_once_its_record_is_deleted() {
     let world = World::new();
-    git(&world.project(), &["init"]);
-    opt_out(&world.project());
-    world.checkpoint(&world.session("seen")).await;
-    remove(&world.project());
-    let below = world.path_in(&world.project().join("src"), "below");
-    write(&below, prompt("private"));
-    write(&world.path_in(&world.home.join("widgets"), "other"), prompt("public"));
+    std::os::unix::fs::symlink(world.folder("disk"), world.archive()).unwrap();
+    world.session("a");
+    world.import().await;
+    remove(&world.home.join("disk"));
+    world.folder("disk");
 
-    assert_opted_out(&world, &below, &world.project()).await;
-    assert_eq!(world.ids().await, ["other"]);
+    let error = world.hoarder().status().await.unwrap_err();
+    let Error::ArchiveMissing { record, .. } = &error else { panic!("{error:?}") };
+    remove(record);
+    world.import().await;
+    assert_eq!(world.ids().await, ["a"]);
 }
 
 #[tokio::test]
-async fn an_opt_out_stops_later_checkpoints_until_it_is_withdrawn() {
+async fn a_file_that_may_be_in_an_extra_root_is_not_taken_for_the_users_own() {
     let world = World::new();
-    let (path, states) = world.three_revisions("a").await;
-    let file = opt_out(&world.project());
-    append(&path, prompt("private"));
-    assert_opted_out(&world, &path, &world.project()).await;
-    assert_eq!(world.cat("a", None).await, states[2]);
+    let (own, colleague) = (world.session("own"), world.home.join("team/b.jsonl"));
+    write(&colleague, crate::support::header("b", &world.project()));
+    let file = world.agent().join("extensions/session-search.json");
+    let root = json!({ "path": world.home.join("team"), "upload": "no" });
+    write(&file, json!({ "extraRoots": [root] }).to_string());
 
-    remove(&file);
-    assert_eq!(world.checkpoint(&path).await.saved().unwrap().revision, 4);
-    remove(&world.project());
-    assert!(world.checkpoint(&path).await.saved().is_some());
-}
-
-#[tokio::test]
-async fn settings_saved_with_a_bom_and_crlf_count() {
-    let world = World::new();
-    let global = "\u{feff}{\r\n  \"storageRoot\": \"hoard\"\r\n}\r\n";
-    write(&world.agent().join("session-hoarder.json"), global);
-    write(&opt_out(&world.project()), "\u{feff}{\r\n  \"enabled\": false\r\n}\r\n");
-
-    assert_eq!(world.hoarder().root(), world.agent().join("hoard"));
-    assert_opted_out(&world, &world.session("a"), &world.project()).await;
-}
-
-#[tokio::test]
-async fn a_mistyped_opt_out_outlasts_its_folder_too() {
-    for typo in [r#"{"enabled":false,}"#, r#"{"enabled":"false"}"#] {
-        let world = World::new();
-        let path = world.session("a");
-        crate::support::write(&world.project().join(".pi/session-hoarder.json"), typo);
-        assert_eq!(world.import_with_failures().await.failures.len(), 1);
-
-        std::fs::remove_dir_all(world.project()).unwrap();
-        assert_opted_out(&world, &path, &world.project()).await;
-    }
+    assert_names(&world.hoarder().checkpoint(&colleague).await.unwrap_err(), &file, "extraRoots");
+    assert!(world.checkpoint(&own).await.saved().is_some());
 }

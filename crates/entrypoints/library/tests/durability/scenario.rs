@@ -101,6 +101,8 @@ impl Scenario {
         let mut scenario =
             Self { world, file, job, start, steps: Vec::new(), old, new: State::default() };
 
+        // Verifying the old state has left a note of it.
+        scenario.reset();
         let failpoints = Failpoints::new();
         scenario.run(&failpoints).unwrap();
         scenario.steps = failpoints.steps();

@@ -7,9 +7,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use session_hoarder::{Following, Hoarder, Level, LiveEvent, LiveSession, LiveState, Sweep};
+use serde_json::Value;
+use session_hoarder::{Following, Hoarder, Level, LiveEvent, LiveSession, LiveState, Sweep, Time};
 
-use crate::{helpers::below, support::World};
+use crate::{
+    helpers::below,
+    support::{World, read, write},
+};
 
 /// Long enough for a busy machine. A test that passes never waits for this.
 pub const PATIENCE: Duration = Duration::from_secs(60);
@@ -32,7 +36,7 @@ impl Agent {
     pub fn states(&self) -> Vec<LiveState> {
         let state = |event: &LiveEvent| match event {
             LiveEvent::State(state) => Some(*state),
-            LiveEvent::Message(..) => None,
+            _ => None,
         };
         self.events.lock().unwrap().iter().filter_map(state).collect()
     }
@@ -40,9 +44,18 @@ impl Agent {
     pub fn messages(&self) -> Vec<(Level, String)> {
         let message = |event: &LiveEvent| match event {
             LiveEvent::Message(level, text) => Some((*level, text.clone())),
-            LiveEvent::State(_) => None,
+            _ => None,
         };
         self.events.lock().unwrap().iter().filter_map(message).collect()
+    }
+
+    /// What the footer says is damaged.
+    pub fn damage(&self) -> Option<String> {
+        let damage = |event: &LiveEvent| match event {
+            LiveEvent::Damage(text) => Some(text.clone()),
+            _ => None,
+        };
+        self.events.lock().unwrap().iter().filter_map(damage).next_back().flatten()
     }
 
     pub async fn reaches(&self, state: LiveState) {
@@ -65,6 +78,17 @@ impl World {
 
     pub async fn revisions(&self, id: &str) -> usize {
         self.catalog(id).await.revisions().len()
+    }
+
+    /// Sets back every time in a file of `cache/health`, as if so many days had passed.
+    pub fn let_days_pass(&self, file: &Path, days: i64) {
+        let mut findings: Value = serde_json::from_slice(&read(file)).unwrap();
+        for value in findings.as_object_mut().unwrap().values_mut() {
+            if let Some(time) = value.as_str().and_then(|text| text.parse::<Time>().ok()) {
+                *value = Time::from_millis(time.millis() - days * 86_400_000).to_string().into();
+            }
+        }
+        write(file, findings.to_string());
     }
 
     /// Takes the lock of an archived session, as another process would, until it is dropped.

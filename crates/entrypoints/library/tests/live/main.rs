@@ -10,6 +10,7 @@ mod support;
 mod agent;
 mod following;
 mod git_catalogs;
+mod health;
 mod named_revisions;
 mod project_database;
 mod repository;

@@ -27,6 +27,7 @@ mod pull;
 mod purge;
 mod reading;
 mod retrieval;
+mod sample;
 mod upload;
 mod watch;
 mod wire;

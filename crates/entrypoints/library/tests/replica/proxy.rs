@@ -14,6 +14,8 @@ pub enum Answer {
     Forward,
     /// An error with this status and code, which echoes the access key as S3's do.
     Error(u16, &'static str),
+    /// The reply also has these lines of headers.
+    WithHeaders(&'static str),
     /// A listing also has a key with a control character, spelled as Amazon S3 does.
     WithOddKey,
     /// The connection closes, and the server never sees the request.
@@ -32,6 +34,8 @@ pub enum Answer {
 struct State {
     /// The answers to the next requests. The last one goes on.
     answers: Vec<Answer>,
+    /// What goes before those: for the requests about one key, the answers to a HEAD and to a GET.
+    for_key: Option<(String, [Answer; 2])>,
     heads: Vec<String>,
     spoiled: Vec<Answer>,
 }
@@ -60,6 +64,10 @@ impl Proxy {
         self.state.lock().unwrap().answers = answers.to_vec();
     }
 
+    pub fn answer_for_key(&self, end_of_key: &str, head: Answer, get: Answer) {
+        self.state.lock().unwrap().for_key = Some((format!("{end_of_key} HTTP"), [head, get]));
+    }
+
     /// The first line and the headers of each request so far, in lower case.
     pub fn heads(&self) -> Vec<String> {
         self.state.lock().unwrap().heads.clone()
@@ -83,9 +91,15 @@ fn serve(mut client: &TcpStream, server: SocketAddr, state: &Mutex<State>) -> io
     let mut body = vec![0; length.unwrap_or(0)];
     reader.read_exact(&mut body)?;
     let answer = {
-        let State { answers, heads, spoiled } = &mut *state.lock().unwrap();
+        let State { answers, for_key, heads, spoiled } = &mut *state.lock().unwrap();
         heads.push(lower);
-        let answer = if answers.len() > 1 { answers.remove(0) } else { answers[0] };
+        let answer = match for_key.as_ref().filter(|(key, _)| head.contains(key)) {
+            Some((_, answers)) if !head.starts_with("PUT") => {
+                answers[usize::from(head.starts_with("GET"))]
+            }
+            _ if answers.len() > 1 => answers.remove(0),
+            _ => answers[0],
+        };
         spoiled.extend((answer != Answer::Forward).then_some(answer));
         answer
     };
@@ -111,6 +125,12 @@ fn serve(mut client: &TcpStream, server: SocketAddr, state: &Mutex<State>) -> io
             return write!(client, "HTTP/1.1 200 OK\r\n{headers}\r\n\r\n{xml}");
         }
         Answer::Forward | Answer::WithOddKey => return client.write_all(&forward()?),
+        Answer::WithHeaders(headers) => {
+            let mut reply = forward()?;
+            let at = reply.iter().position(|byte| *byte == b'\n').map_or(0, |end| end + 1);
+            reply.splice(at..at, format!("{headers}\r\n").into_bytes());
+            return client.write_all(&reply);
+        }
         Answer::Dropped => return Ok(()),
         Answer::Lost => return forward().map(drop),
         Answer::Cut => return client.write_all(&nearly_all()?),

@@ -203,6 +203,8 @@ async fn a_record_that_lies_is_refused_and_the_true_ones_are_taken() {
         }
         other.assert_sound().await;
         assert_eq!(other.everything().await, std::slice::from_ref(&last), "{lie:?}");
+        // The reason for the failure is remembered there, and quotes the lie.
+        other.lose_cache();
         assert!(!mentions(&other.home, "escaped"));
         assert_eq!(other.upload().await.revisions, 0, "{lie:?}");
         machine.bucket.lose(&key).await;

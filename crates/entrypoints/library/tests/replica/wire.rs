@@ -3,11 +3,11 @@
 use std::{env, process::Command, time::Duration};
 
 use serde_json::json;
-use session_hoarder::{BucketFault, Error, Hoarder};
+use session_hoarder::{BucketFault, Digest, Error, Hoarder, KeptObjects, Risk};
 
 use crate::{
     agent::PATIENCE,
-    helpers::mentions,
+    helpers::{mentions, remove, to},
     minio::{BUCKET, KEY, MINIO, SECRET},
     proxy::{Answer, Proxy},
     support::{World, read},
@@ -38,6 +38,8 @@ with_dummy_keys! {
     each_refusal_is_named_without_quoting_the_reply_and_prunes_nothing
     a_missing_bucket_is_named_and_is_not_taken_for_missing_objects
     a_request_or_a_download_that_hangs_is_given_up
+    prune_keeps_what_the_bucket_will_not_give_back_and_says_why
+    an_object_that_cannot_be_read_fails_only_its_own_session
 }
 
 /// The archived session `a`, with a proxy between it and MinIO.
@@ -159,7 +161,11 @@ async fn each_refusal_is_named_without_quoting_the_reply_and_prunes_nothing(rig:
     hoarder.upload().await.unwrap();
     for (status, code, fault) in refusals {
         rig.proxy.answer(&[Answer::Error(status, code)]);
-        assert_fault(prune(&hoarder).await, fault);
+        match code {
+            // This may be about the one key that was asked for.
+            "AccessDenied" => assert_eq!(prune(&hoarder).await.unwrap_or(0), 0),
+            _ => assert_fault(prune(&hoarder).await, fault),
+        }
         assert_fault(hoarder.pull(false).await, fault);
     }
     rig.proxy.answer(&[Answer::Forward]);
@@ -186,4 +192,79 @@ async fn a_request_or_a_download_that_hangs_is_given_up(rig: Rig) {
     rig.proxy.answer(&[Answer::Stall]);
     assert_fault(impatient.cat("a", None, Vec::new()).await, BucketFault::Unavailable);
     rig.world.assert_sound().await;
+}
+
+const EXPIRES: &str =
+    r#"x-amz-expiration: expiry-date="Sun, 23 Dec 2035 00:00:00 GMT", rule-id="r""#;
+const DEEP: Answer = Answer::WithHeaders("x-amz-storage-class: DEEP_ARCHIVE");
+const COLD: Answer = Answer::Error(403, "InvalidObjectState");
+
+async fn prune_keeps_what_the_bucket_will_not_give_back_and_says_why(rig: Rig) {
+    let (hoarder, key) = (rig.hoarder(PATIENCE), format!("{}.gz", Digest::of(&rig.bytes)));
+    hoarder.upload().await.unwrap();
+    let tiered = Answer::WithHeaders("x-amz-archive-status: ARCHIVE_ACCESS");
+    let disabled = Answer::Error(400, "KMS.DisabledException");
+    for (head, get, risk) in [
+        (DEEP, COLD, Risk::Cold),
+        // A restore makes it readable for some days.
+        (DEEP, DEEP, Risk::Cold),
+        (tiered, COLD, Risk::Cold),
+        (Answer::Forward, COLD, Risk::Cold),
+        (Answer::WithHeaders(EXPIRES), Answer::WithHeaders(EXPIRES), Risk::Expires),
+        (Answer::Forward, disabled, Risk::Refused("400 KMS.DisabledException".into())),
+    ] {
+        rig.proxy.answer_for_key(&key, head, get);
+        let pruned = hoarder.prune(hoarder.preview_prune().await.unwrap()).await.unwrap();
+        assert_eq!((pruned.objects, pruned.requeued.len()), (0, 0));
+        assert_eq!(pruned.kept, [KeptObjects { objects: 1, risk }]);
+        assert!(rig.world.damaged().await.is_empty());
+    }
+    let instant = Answer::WithHeaders("x-amz-storage-class: GLACIER_IR");
+    rig.proxy.answer_for_key(&key, instant, instant);
+    assert_eq!(prune(&hoarder).await.unwrap(), 1);
+}
+
+async fn an_object_that_cannot_be_read_fails_only_its_own_session(rig: Rig) {
+    let (hoarder, key) = (rig.hoarder(PATIENCE), format!("{}.gz", Digest::of(&rig.bytes)));
+    rig.world.session("b");
+    rig.world.import().await;
+    hoarder.upload().await.unwrap();
+    remove(&rig.world.agent().join("sessions"));
+
+    let refusals =
+        [(COLD, "cold storage"), (Answer::Error(403, "AccessDenied"), "403 AccessDenied")];
+    for (get, cause) in refusals {
+        let is_told =
+            |error: &Error| error.to_string().contains(&key) && error.to_string().contains(cause);
+        assert_eq!(prune(&hoarder).await.unwrap(), 2);
+        rig.proxy.answer_for_key(&key, Answer::Forward, get);
+
+        let verified = hoarder.verify_remote().await.unwrap();
+        let [damage] = &verified.damage[..] else { panic!("{verified:?}") };
+        assert!(is_told(&damage.error) && damage.affects[0].session.id == "a", "{damage:?}");
+        assert_eq!(rig.world.damaged().await, ["a"]);
+
+        let all = hoarder.restore_all(to(&rig.world.folder(cause))).await.unwrap();
+        let ([restored], [(_, error)]) = (&all.restored[..], &all.failures[..]) else {
+            panic!("{all:?}")
+        };
+        assert!(restored.session.id == "b" && is_told(error), "{all:?}");
+
+        let other = World::new();
+        crate::support::write(
+            &other.agent().join("session-hoarder.json"),
+            read(&hoarder.settings().file),
+        );
+        for partial in [false, true] {
+            let pull = other.hoarder().pull(partial).await.unwrap();
+            let [(_, error)] = &pull.failures[..] else { panic!("{pull:?}") };
+            assert!(is_told(error) && pull.unreadable.is_empty(), "{pull:?}");
+            assert_eq!(other.cat("b", None).await, read(&restored.path));
+            assert_eq!(other.damaged().await, ["a"]);
+        }
+
+        rig.proxy.answer_for_key(&key, Answer::Forward, Answer::Forward);
+        assert!(hoarder.pull(false).await.unwrap().failures.is_empty());
+        assert!(rig.world.damaged().await.is_empty());
+    }
 }

@@ -1,6 +1,7 @@
-import type { Backlog, Failure, LiveStatus, Sweep } from "../addon.ts";
+import type { Backlog, Failure, KnownDamage, LiveStatus, Sweep } from "../addon.ts";
 import type { Command } from "../commands/command.ts";
-import { count, size, when } from "../words.ts";
+import { spelledForPi } from "../screen.ts";
+import { count, firstFaults, size, when } from "../words.ts";
 
 const FAILURES_SHOWN = 3;
 
@@ -28,7 +29,8 @@ function rows(now: LiveStatus): [label: string, values: string[]][] {
   const { session, lastFailure, failures } = now;
   const missed = now.uncapturedSidecars > 0 ? `, ${now.uncapturedSidecars} not captured` : "";
   const stillFailing = [...failures, now.replica?.failure].some((it): boolean => it?.path === lastFailure?.path);
-  const reason = now.reason && now.reason === now.replica?.failure?.message ? "uploads" : now.reason;
+  const own = now.reason && now.reason === now.replica?.failure?.message ? "uploads" : now.reason;
+  const reason = own ?? (now.state === "failed" && now.damage.length > 0 ? "the archive is damaged" : undefined);
   const more = failures.length - FAILURES_SHOWN;
   const git = { on: ["on"], off: [], unconfirmed: ["asked for by the project; `/hoarder git enable` allows them"] };
   return [
@@ -39,6 +41,9 @@ function rows(now: LiveStatus): [label: string, values: string[]][] {
     ["Artifacts", session ? [count(session.sidecars, "sidecar") + missed] : []],
     ["Target", target(now)],
     ["Archive", [now.archive, `${count(now.sessions, "session")}${sweepNote(now.sweep)}`]],
+    ["Verified", now.sessions > 0 ? [now.verifiedAt ? when(now.verifiedAt) : "never; run `/hoarder verify`"] : []],
+    ["Damaged", firstFaults(now.damage.map(damaged), "hoarder status --json")],
+    ["To mend", [...new Set(now.damage.map(({ hint }): string => spelledForPi(hint)))]],
     ["Git catalog", git[now.gitCatalogs]],
     ["Settings", now.settingsProblems],
     ["Failing", [...failures.slice(0, FAILURES_SHOWN).map(failing), ...(more > 0 ? [`and ${more} more`] : [])]],
@@ -49,7 +54,7 @@ function rows(now: LiveStatus): [label: string, values: string[]][] {
 
 function target({ replica, session, uploadedRevision }: LiveStatus): string[] {
   if (!replica?.selected) return [replica ? `local; ${replica.target} is not selected` : "local"];
-  const { waiting, unconfirmed, memoryRecords, failure } = replica;
+  const { waiting, unconfirmed, memoryRecords, failure, checkedAt } = replica;
   const own = uploadedRevision ? `has this session up to revision ${uploadedRevision}` : "does not have this session yet";
   return [
     `${replica.target} (${replica.targetId})${session ? ` ${own}` : ""}`,
@@ -57,7 +62,12 @@ function target({ replica, session, uploadedRevision }: LiveStatus): string[] {
     ...(unconfirmed.sessions > 0 ? [`${amount(unconfirmed)} left out until \`/hoarder storage s3\` confirms them`] : []),
     ...(memoryRecords > 0 ? [`${count(memoryRecords, "memory record")} not uploaded yet; all go up once \`/hoarder storage s3\` has confirmed the bucket`] : []),
     ...(failure ? [`failing ${failing(failure)}`] : []),
+    checkedAt ? `last checked ${when(checkedAt)}` : "never checked",
   ];
+}
+
+function damaged({ id, message }: KnownDamage): string {
+  return id ? `session ${id}: ${message}` : message;
 }
 
 function amount({ sessions, bytes }: Backlog): string {

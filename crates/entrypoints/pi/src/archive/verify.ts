@@ -35,8 +35,8 @@ function damaged({ message, sessions }: Damage): string {
   return `Damaged: ${message} (affects ${sessions.join(", ") || "no session"})`;
 }
 
-function verdict({ ok, damage }: Verification, healed: boolean): string {
-  if (ok) return "Everything is intact";
+function verdict({ ok, damage, remoteObjects }: Verification, healed: boolean): string {
+  if (ok) return remoteObjects > 0 ? "Everything on this machine is intact" : "Everything is intact";
   if (damage.length === 0) return "No damage found, but not everything could be checked";
   const next = healed
     ? "with no source left; `hoarder restore --partial` saves what is intact"

@@ -11,14 +11,14 @@ export const prune: Command = {
     const agreed = /^(--)?yes$/.test(call.words.join(" "));
     call.screen.busy("Checking what S3 holds");
     const result = await call.hoarder.prune(agreed ? (): Promise<string> => Promise.resolve("yes") : asker(call));
-    call.screen.answer(result.requeued.length > 0 ? "warning" : "info", describe(result), result);
+    call.screen.answer(result.requeued.length + result.kept.length > 0 ? "warning" : "info", describe(result), result);
   },
 };
 
-function describe({ pruned, target, objects, bytes, requeued }: Prune): string[] {
+function describe({ pruned, target, objects, bytes, requeued, kept }: Prune): string[] {
   const amount = `${count(objects, "object")} (${size(bytes)})`;
   if (!pruned && objects === 0) return [`Nothing to prune: no local object has a receipt for ${target}`];
   if (!pruned) return [`Nothing was removed. \`/hoarder prune yes\` frees ${amount}, which ${target} has`];
-  const kept = requeued.length > 0 ? [...firstFaults(requeued), "Their local copies stay, and are uploaded again"] : [];
-  return [`Removed ${amount}, which ${target} has`, ...kept];
+  const lacking = requeued.length > 0 ? [...firstFaults(requeued), "Their local copies stay, and are uploaded again"] : [];
+  return [`Removed ${amount}, which ${target} has`, ...kept, ...lacking];
 }

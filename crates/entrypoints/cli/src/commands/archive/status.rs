@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 use session_hoarder::{
-    Backlog, Effect, Failure, Hoarder, Notice, ReplicaStatus, Result, SessionSummary, Status,
+    Backlog, Failure, Hoarder, KnownDamage, Notice, ReplicaStatus, Result, SessionSummary, Status,
 };
 
 use crate::{
@@ -18,11 +18,8 @@ const SHOWN: usize = 10;
 pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
     let status = hoarder.status().await?;
     output.report(|| to_json(hoarder, &status), || to_text(hoarder, &status))?;
-    let stopped = status.problems.iter().any(|problem| problem.effect != Effect::Ignored);
-    let failing = stopped
-        || !status.failures.is_empty()
-        || status.replica.as_ref().is_some_and(|it| it.failure.is_some());
-    Ok(worst(&status.listing.unreadable).max(if failing { Exit::Negative } else { Exit::Done }))
+    let exit = if status.needs_attention() { Exit::Negative } else { Exit::Done };
+    Ok(worst(&status.listing.unreadable).max(exit))
 }
 
 fn total(status: &Status, part: impl Fn(&SessionSummary) -> usize) -> usize {
@@ -53,12 +50,21 @@ fn to_text(hoarder: &Hoarder, status: &Status) -> Vec<String> {
     );
     section("Holds", vec![holds]);
     let (bytes, stored) = (size(session_bytes(status)), size(status.stored_bytes));
-    let objects = count(status.objects, "object");
-    section("Size", vec![format!("{bytes} of sessions; {stored} on disk in {objects}")]);
+    let mut sizes =
+        format!("{bytes} of sessions; {stored} on disk in {}", count(status.objects, "object"));
+    if status.remote_objects > 0 {
+        sizes += &format!(", and {} only in S3", count(status.remote_objects, "object"));
+    }
+    section("Size", vec![sizes]);
+    let verified = status.verified_at.map_or("never; run `hoarder verify`".into(), when);
+    section("Verified", if sessions.is_empty() { Vec::new() } else { vec![verified] });
+    section("Sources", vec![sources_line(hoarder, status)]);
     section(
         "Waiting",
         vec![match status.pending.iter().map(|(_, written)| *written).min() {
-            None => "nothing".into(),
+            None if status.sources.is_empty() => "unknown, as no source is on".into(),
+            None if status.failures.is_empty() => "nothing".into(),
+            None => "nothing but what is failing".into(),
             Some(oldest) => format!(
                 "{}, the oldest last written {}; run `hoarder import`",
                 count(status.pending.len(), "file"),
@@ -66,14 +72,14 @@ fn to_text(hoarder: &Hoarder, status: &Status) -> Vec<String> {
             ),
         }],
     );
-    section("S3", status.replica.as_ref().map(replica_lines).unwrap_or_default());
-    if !hoarder.settings().enabled {
-        section(
-            "Off",
-            vec![format!("{} says \"enabled\": false", hoarder.settings().file.display())],
-        );
-    }
+    let is_damaged = !status.damage.is_empty();
+    section("S3", status.replica.iter().flat_map(|it| replica_lines(it, is_damaged)).collect());
 
+    section("Damaged", status.damage.iter().map(ToString::to_string).collect());
+    let mut hints: Vec<_> = status.damage.iter().map(|damage| damage.hint.clone()).collect();
+    hints.sort();
+    hints.dedup();
+    section("To mend", hints);
     section("Failing", status.failures.iter().map(failure_line).collect());
     section("Unreadable", status.listing.unreadable.iter().map(|it| it.explained()).collect());
     section("Settings", status.problems.iter().map(ToString::to_string).collect());
@@ -92,6 +98,21 @@ fn to_text(hoarder: &Hoarder, status: &Status) -> Vec<String> {
     lines
 }
 
+fn sources_line(hoarder: &Hoarder, status: &Status) -> String {
+    let names: Vec<_> = status.sources.iter().map(|source| source.as_str()).collect();
+    let settings = hoarder.settings();
+    match &names[..] {
+        [] if !settings.enabled => {
+            format!(
+                "none: archiving is off until {} says \"enabled\": true",
+                settings.file.display()
+            )
+        }
+        [] => "none, so nothing is archived; run `hoarder config sources`".into(),
+        names => names.join(", "),
+    }
+}
+
 fn to_json(hoarder: &Hoarder, status: &Status) -> Value {
     let failures = status.failures.iter().map(failure_json);
     let noticed = status.listing.sessions.iter().filter(|session| !session.notices.is_empty());
@@ -106,6 +127,11 @@ fn to_json(hoarder: &Hoarder, status: &Status) -> Value {
         "bytes": session_bytes(status),
         "objects": status.objects,
         "storedBytes": status.stored_bytes,
+        "remoteObjects": status.remote_objects,
+        "ok": !status.needs_attention(),
+        "verifiedAt": status.verified_at,
+        "damage": status.damage.iter().map(damage_json).collect::<Value>(),
+        "sources": status.sources,
         "pending": status.pending.iter().map(|(path, _)| path_json(path)).collect::<Value>(),
         "storageTarget": if hoarder.settings().s3_selected { "s3" } else { "local" },
         "s3": status.replica.as_ref().map(replica_json),
@@ -116,6 +142,10 @@ fn to_json(hoarder: &Hoarder, status: &Status) -> Value {
         "history": notices.collect::<Value>(),
         "oldArchive": hoarder.archive_at_old_place().as_deref().map(path_json),
     })
+}
+
+fn damage_json(KnownDamage { id, message, hint, command, .. }: &KnownDamage) -> Value {
+    json!({ "id": id, "message": message, "hint": hint, "command": command })
 }
 
 fn failure_line(failure: &Failure) -> String {
@@ -137,7 +167,7 @@ fn failure_json(failure: &Failure) -> Value {
     })
 }
 
-fn replica_lines(replica: &ReplicaStatus) -> Vec<String> {
+fn replica_lines(replica: &ReplicaStatus, is_damaged: bool) -> Vec<String> {
     let ReplicaStatus { target, waiting, unconfirmed, memory_records, withheld, .. } = replica;
     let amount = |it: &Backlog| {
         format!(
@@ -149,6 +179,7 @@ fn replica_lines(replica: &ReplicaStatus) -> Vec<String> {
     };
     let state = match (replica.selected, waiting.sessions + unconfirmed.sessions + memory_records) {
         (false, _) => "is not selected",
+        (true, 0) if is_damaged => "has nothing waiting",
         (true, 0) => "is up to date",
         (true, _) => "is behind; `hoarder sync` uploads everything",
     };
@@ -163,6 +194,10 @@ fn replica_lines(replica: &ReplicaStatus) -> Vec<String> {
         (*withheld > 0)
             .then(|| format!("{} held back by project settings", count(*withheld, "session"))),
         replica.failure.as_ref().map(|failure| format!("failing {}", failing_since(failure))),
+        replica.selected.then(|| match replica.checked_at {
+            Some(checked) => format!("last checked {}", when(checked)),
+            None => "never checked; run `hoarder verify --remote`".into(),
+        }),
     ];
     lines.into_iter().flatten().collect()
 }
@@ -175,6 +210,7 @@ fn replica_json(replica: &ReplicaStatus) -> Value {
         "unconfirmed": amount(replica.unconfirmed),
         "memoryRecords": replica.memory_records,
         "withheld": replica.withheld,
+        "checkedAt": replica.checked_at,
         "failure": replica.failure.as_ref().map(failure_json),
     })
 }

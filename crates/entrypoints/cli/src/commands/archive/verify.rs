@@ -1,5 +1,5 @@
 use serde_json::{Value, json};
-use session_hoarder::{Affected, BucketAudit, Damage, Hoarder, Result, Verification};
+use session_hoarder::{Affected, BucketAudit, Damage, Error, Hoarder, Result, Verification};
 
 use crate::{
     Exit,
@@ -82,8 +82,21 @@ fn to_text(report: &Verification, repaired: bool) -> Vec<String> {
         ));
     }
     let remote = if report.bucket.is_some() { " --remote" } else { "" };
+    // No repair can read what the bucket will not give back.
+    let is_withheld =
+        |error: &&Error| matches!(error, Error::RemoteCold { .. } | Error::RemoteRefused { .. });
+    let withheld: Vec<_> = report.damage.iter().map(|it| &it.error).filter(is_withheld).collect();
     let faults = count(report.damage.len(), "fault");
     lines.push(match report.damage.len() {
+        1.. if withheld.len() == report.damage.len() => {
+            format!("{faults} found. {}", withheld[0].hint().unwrap_or_default())
+        }
+        0 if report.unchecked.is_empty()
+            && report.bucket.is_none()
+            && report.remote_objects > 0 =>
+        {
+            "Everything on this machine is intact".into()
+        }
         0 if report.unchecked.is_empty() => "Everything is intact".into(),
         0 => "No damage found, but not everything could be checked".into(),
         _ if repaired => format!(

@@ -31,7 +31,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         ),
     };
     let stop = |lines, exit| {
-        let json = json!({ "pruned": false, "objects": objects, "bytes": bytes, "requeued": [] });
+        let json = json!({ "pruned": false, "objects": objects, "bytes": bytes, "requeued": [], "kept": [] });
         output.report(|| json, || lines).map(|()| exit)
     };
     if objects == 0 || args.dry_run {
@@ -47,20 +47,25 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
 
     let pruned =
         output.with_progress(hoarder, "Pruning", async |it| it.prune(preview).await).await?;
-    let Pruned { objects: removed, bytes, requeued } = pruned;
+    let Pruned { objects: removed, bytes, requeued, kept } = pruned;
     requeued.iter().for_each(|error| output.warn(error));
     let mut lines =
         vec![format!("Removed {} ({}), which {target} has", count(removed, "object"), size(bytes))];
+    lines.extend(kept.iter().map(ToString::to_string));
+    let at_risk: usize = kept.iter().map(|it| it.objects).sum();
     if !requeued.is_empty() {
         lines.push(format!(
             "Kept {}; `hoarder sync` uploads again what the bucket lacks",
-            count(objects - removed, "object")
+            count(objects - removed - at_risk, "object")
         ));
     }
     let faults: Value = requeued.iter().map(error_json).collect();
+    let reasons =
+        kept.iter().map(|it| json!({ "objects": it.objects, "reason": it.risk.to_string() }));
+    let reasons: Value = reasons.collect();
     output.report(
-        || json!({ "pruned": true, "objects": removed, "bytes": bytes, "requeued": faults }),
+        || json!({ "pruned": true, "objects": removed, "bytes": bytes, "requeued": faults, "kept": reasons }),
         || lines,
     )?;
-    Ok(if requeued.is_empty() { Exit::Done } else { Exit::Negative })
+    Ok(if requeued.is_empty() && kept.is_empty() { Exit::Done } else { Exit::Negative })
 }

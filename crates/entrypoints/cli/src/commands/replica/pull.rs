@@ -1,11 +1,11 @@
-use serde_json::json;
+use serde_json::{Value, json};
 use session_hoarder::{Hoarder, Pull, Result, words::memories};
 
 use crate::{
     Exit,
     commands::{session_failures, worst},
     output::{
-        Output,
+        Output, error_json,
         words::{count, size},
     },
 };
@@ -22,11 +22,16 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         output.with_progress(hoarder, "Pulling", async |it| it.pull(args.partial).await).await?;
     let failures = session_failures(&pull.failures, output);
     let Pull { found, sessions, revisions, objects, bytes, purged, .. } = pull;
-    output.errors(&pull.memory.failures);
+    let others = || pull.memory.failures.iter().chain(&pull.unreadable);
+    output.errors(others());
     let exit = worst(pull.failures.iter().map(|(_, error)| error));
 
     let mut lines = vec![match (found, revisions + objects) {
+        (0, _) if !pull.unreadable.is_empty() => "No session in the bucket could be read".into(),
         (0, _) => "The bucket has no sessions under this prefix".into(),
+        (_, 0) if exit != Exit::Done => {
+            format!("Pulled nothing of the bucket's {}", count(found, "session"))
+        }
         (_, 0) => format!("Nothing new among the bucket's {}", count(found, "session")),
         _ => format!(
             "Pulled {} of {}, and {} ({})",
@@ -59,7 +64,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     if revisions > 0 {
         lines.push("`hoarder restore --all` puts the sessions where their agents find them".into());
     }
-    let json = json!({ "found": found, "sessions": sessions, "revisions": revisions, "objects": objects, "bytes": bytes, "memoryRecords": records, "learned": learned, "purged": purged, "failures": failures });
+    let json = json!({ "found": found, "sessions": sessions, "revisions": revisions, "objects": objects, "bytes": bytes, "memoryRecords": records, "learned": learned, "purged": purged, "failures": failures, "unreadable": pull.unreadable.iter().map(error_json).collect::<Value>() });
     output.report(|| json, || lines)?;
-    Ok(if found + records == 0 { Exit::Negative } else { exit }.max(worst(&pull.memory.failures)))
+    Ok(if found + records == 0 { Exit::Negative } else { exit }.max(worst(others())))
 }

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use session_hoarder::{
-    Backlog, Effect, Failure, ReplicaStatus, Settings, SourceStatus, Status,
+    Backlog, Effect, Failure, KnownDamage, ReplicaStatus, Settings, SourceStatus, Status,
     words::{count, size},
 };
 
@@ -51,7 +51,7 @@ pub fn card(site: &Site, status: &Status, settings: &Settings, sources: &[Source
         let next = html! { a href=(site.link("/imports")) { "Choose your sources" } "." };
         Level::Note.of(format!("{} is installed but not collected", it.title), next)
     }));
-    findings.extend(bucket(status.replica.as_ref()));
+    findings.extend(bucket(status.replica.as_ref(), !status.damage.is_empty()));
     findings.sort_by_key(|it| it.level);
     let worst = findings.first().map_or(Level::Good, |it| it.level);
     let verdict = match worst {
@@ -91,10 +91,15 @@ fn local(site: &Site, status: &Status, settings: &Settings) -> Vec<Finding> {
     };
     let import = html! { a href=(site.link("/imports")) { "Import now" } };
 
+    let damage = status.damage.iter().map(|damage| damaged(site, status, damage));
+    let next =
+        with_code(&status.damage.first().map(|it| format!("{}.", it.hint)).unwrap_or_default());
+    add(Level::Bad, "fault", "in what is stored", next, damage.collect());
+
     let next = html! { "Remove the cause, then " (import) "." };
     add(
         Level::Bad,
-        "file",
+        "path",
         "could not be archived",
         next,
         status.failures.iter().map(failure).collect(),
@@ -147,6 +152,9 @@ fn local(site: &Site, status: &Status, settings: &Settings) -> Vec<Finding> {
     if !settings.enabled {
         let next = html! { "Run " code { "hoarder config set enabled true" } "." };
         findings.push(Level::Bad.of("Archiving is off", next));
+    } else if status.sources.is_empty() {
+        let next = html! { a href=(site.link("/imports")) { "Choose your sources" } "." };
+        findings.push(Level::Bad.of("No source is on, so nothing new is archived", next));
     }
     if let Some(old) = site.hoarder.archive_at_old_place() {
         let next =
@@ -157,16 +165,36 @@ fn local(site: &Site, status: &Status, settings: &Settings) -> Vec<Finding> {
         findings.push(match status.listing.sessions.len() {
             0 => Level::Note
                 .of("Nothing is archived yet", html! { "Choose your sources, then " (import) "." }),
-            _ => Level::Good.of(
-                "The enabled sources are archived",
-                with_code("`hoarder verify` checks every stored byte."),
-            ),
+            _ => Level::Good
+                .of("The enabled sources are archived", html! { "No object is missing." }),
         });
+    }
+    if !status.listing.sessions.is_empty() {
+        let what = status.verified_at.map_or("Never verified".into(), |_| "Verified".to_owned());
+        let next = html! {
+            @if let Some(at) = status.verified_at { "Last verified: " (when(at)) ". " }
+            code { "hoarder verify" } " checks every stored byte."
+        };
+        findings.push(Level::Note.of(what, next));
     }
     findings
 }
 
-fn bucket(replica: Option<&ReplicaStatus>) -> Vec<Finding> {
+/// The first one's hint stands above them all, so only a hint that differs is repeated.
+fn damaged(site: &Site, status: &Status, damage: &KnownDamage) -> Markup {
+    let session = status.listing.sessions.iter().find(|it| damage.key.as_ref() == Some(&it.key));
+    html! {
+        @match (session, &damage.id) {
+            (Some(it), _) => { a href=(site.session(&it.key, &it.session, None)) { bdi { (it.session.id) } } br; }
+            (None, Some(id)) => { bdi { (id) } br; }
+            (None, None) => {}
+        }
+        (damage.message)
+        @if damage.hint != status.damage[0].hint { br; (with_code(&damage.hint)) }
+    }
+}
+
+fn bucket(replica: Option<&ReplicaStatus>, is_damaged: bool) -> Vec<Finding> {
     let Some(ReplicaStatus {
         target,
         waiting,
@@ -174,6 +202,7 @@ fn bucket(replica: Option<&ReplicaStatus>) -> Vec<Finding> {
         memory_records,
         withheld,
         failure: failed,
+        checked_at,
         ..
     }) = replica.filter(|it| it.selected)
     else {
@@ -191,20 +220,42 @@ fn bucket(replica: Option<&ReplicaStatus>) -> Vec<Finding> {
     let findings = [
         failed.as_ref().map(|it| Finding {
             cases: vec![failure(it)],
-            ..Level::Bad.of("Uploads are failing", with_code("Remove the cause, then run `hoarder sync`."))
+            ..Level::Bad
+                .of("Uploads are failing", with_code("Remove the cause, then run `hoarder sync`."))
         }),
-        (waiting.sessions > 0).then(|| Level::Warn.of(format!("{} waiting for S3", amount(waiting)), html! { (sync) "." })),
+        (waiting.sessions > 0).then(|| {
+            Level::Warn.of(format!("{} waiting for S3", amount(waiting)), html! { (sync) "." })
+        }),
         (unconfirmed.sessions > 0).then(|| {
-            let next = html! { (sync) ". Pi does so only after " code { "hoarder storage s3" } "." };
+            let next =
+                html! { (sync) ". Pi does so only after " code { "hoarder storage s3" } "." };
             Level::Warn.of(format!("{} waiting for your consent", amount(unconfirmed)), next)
         }),
-        (*memory_records > 0).then(|| Level::Warn.of(format!("{} waiting for S3", count(*memory_records as u64, "memory record")), html! { (sync) "." })),
-        (failed.is_none() && waiting.sessions + unconfirmed.sessions + memory_records == 0).then(|| {
-            Level::Good.of("S3 is up to date", html! { code { "hoarder verify --remote" } " checks the copy in " code { (target) } "." })
+        (*memory_records > 0).then(|| {
+            Level::Warn.of(
+                format!("{} waiting for S3", count(*memory_records as u64, "memory record")),
+                html! { (sync) "." },
+            )
         }),
+        (failed.is_none()
+            && !is_damaged
+            && waiting.sessions + unconfirmed.sessions + memory_records == 0)
+            .then(|| {
+                let next = html! {
+                    @match checked_at {
+                        Some(at) => { "Last checked: " (when(*at)) ". " }
+                        None => { "This goes by the receipts alone. " }
+                    }
+                    code { "hoarder verify --remote" } " checks the copy in " code { (target) } "."
+                };
+                Level::Good.of("S3 is up to date", next)
+            }),
         (*withheld > 0).then(|| {
             let what = format!("{} held back from S3", count(*withheld as u64, "session"));
-            Level::Note.of(what, html! { "The settings of a project or an extra root keep them on this machine." })
+            Level::Note.of(
+                what,
+                html! { "The settings of a project or an extra root keep them on this machine." },
+            )
         }),
     ];
     findings.into_iter().flatten().collect()

@@ -15,11 +15,13 @@ pub fn card(site: &Site, status: &Status) -> Markup {
     let rows =
         [("Session files", files), ("Archive", stored), ("Search index", status.index_bytes)];
     let most = files.max(stored).max(status.index_bytes).max(1);
+    // What is missing or pruned takes no space here, and that is no saving.
+    let is_whole = status.damage.is_empty() && status.remote_objects == 0;
     html! {
         section.card.ranking.space aria-label="Space" {
             header {
                 h2 { "Space" }
-                @if files > stored {
+                @if files > stored && is_whole {
                     span.badge.good { (size(files - stored)) " saved, " ((files - stored) * 100 / files) "%" }
                 }
             }
@@ -37,8 +39,8 @@ pub fn card(site: &Site, status: &Status) -> Markup {
             p.aside {
                 (count(sum(|_| 1), "session")) ", " (count(sum(|it| it.revisions as u64), "revision")) " and "
                 (count(sum(|it| it.sidecars as u64), "sidecar")) " in " code { (site.hoarder.root().display()) } ". "
-                "The saving leaves out the index, which can be rebuilt."
-                @if status.replica.is_some() { " What was pruned takes no space here." }
+                @if is_whole { "The saving leaves out the index, which can be rebuilt." }
+                @if status.remote_objects > 0 { " What was pruned takes no space here." }
             }
         }
     }

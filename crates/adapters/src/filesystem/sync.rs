@@ -1,0 +1,64 @@
+//! Makes files and folders durable, as far as their disk allows.
+
+use std::{fs::File, io, path::Path};
+
+/// On Apple's systems `sync_all` is `F_FULLFSYNC`, which SMB and some exFAT and FUSE disks refuse.
+/// A plain `fsync` is the most that those offer.
+pub fn file(file: &File) -> io::Result<()> {
+    unless_refused(file.sync_all(), || fsync(file))
+}
+
+/// Some disks sync no folder at all, and Windows cannot open one.
+pub fn folder(folder: &Path) -> io::Result<()> {
+    if cfg!(unix) { unless_refused(file(&File::open(folder)?), || Ok(())) } else { Ok(()) }
+}
+
+/// A real failure is never tried again: the system may have dropped the data, and report no more.
+fn unless_refused(
+    synced: io::Result<()>,
+    instead: impl FnOnce() -> io::Result<()>,
+) -> io::Result<()> {
+    synced.or_else(|error| if is_refusal(&error) { instead() } else { Err(error) })
+}
+
+#[cfg(unix)]
+fn is_refusal(error: &io::Error) -> bool {
+    use rustix::io::Errno;
+
+    let refusals = [Errno::NOTSUP, Errno::OPNOTSUPP, Errno::INVAL, Errno::NOTTY, Errno::NOSYS];
+    Errno::from_io_error(error).is_some_and(|errno| refusals.contains(&errno))
+}
+
+#[cfg(unix)]
+fn fsync(file: &File) -> io::Result<()> {
+    Ok(rustix::io::retry_on_intr(|| rustix::fs::fsync(file))?)
+}
+
+#[cfg(not(unix))]
+fn is_refusal(_: &io::Error) -> bool {
+    false
+}
+
+#[cfg(not(unix))]
+fn fsync(file: &File) -> io::Result<()> {
+    file.sync_all()
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use rustix::io::Errno;
+
+    use super::*;
+
+    #[test]
+    fn only_a_refusal_falls_back_to_a_plain_fsync() {
+        let file = tempfile::tempfile().unwrap();
+        let after = |errno: Errno| unless_refused(Err(errno.into()), || fsync(&file));
+        for refusal in [Errno::NOTSUP, Errno::INVAL, Errno::NOTTY] {
+            after(refusal).unwrap();
+        }
+        for failure in [Errno::IO, Errno::NOSPC] {
+            assert_eq!(Errno::from_io_error(&after(failure).unwrap_err()), Some(failure));
+        }
+    }
+}

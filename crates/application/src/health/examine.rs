@@ -1,0 +1,126 @@
+//! Finds what is missing, and reads the suspects again. It reads no other object and makes no request.
+
+use std::{
+    collections::{HashMap, HashSet},
+    sync::{Mutex, PoisonError},
+};
+
+use hoarder_domain::{
+    Digest,
+    archive::{Catalog, Segment},
+};
+
+use super::{KnownDamage, damage::REPAIR};
+use crate::{
+    Error, Result,
+    archive::{self, Run, objects, suspect_name},
+    memory::Records,
+    replica,
+};
+
+/// All damage that can be told without verifying, with the catalogs that cannot be read.
+pub fn known_damage(run: &Run) -> Result<Vec<KnownDamage>> {
+    let (examination, keys) = (Examination::begin(run)?, run.keys()?);
+    let unreadable = run.each(&keys, |key| match run.catalog(key) {
+        Ok(catalog) => {
+            examination.look_at(&catalog);
+            None
+        }
+        Err(Error::UnknownSession(_)) => None,
+        Err(error) => Some(KnownDamage::new(Some(key), &error, REPAIR)),
+    })?;
+    Ok(unreadable.into_iter().flatten().chain(examination.finish()?.damage).collect())
+}
+
+/// One look at the whole archive, by a caller that reads every catalog anyway.
+pub struct Examination<'a> {
+    run: &'a Run,
+    /// The space that each object here took when it began.
+    pub sizes: HashMap<Digest, u64>,
+    found: Mutex<Found>,
+}
+
+#[derive(Default)]
+pub struct Found {
+    pub damage: Vec<KnownDamage>,
+    /// The objects that are only in a bucket.
+    pub remote: HashSet<Digest>,
+    /// The suspects that belong to a damaged session and failed again.
+    confirmed: HashSet<Digest>,
+}
+
+impl<'a> Examination<'a> {
+    pub fn begin(run: &'a Run) -> Result<Self> {
+        Ok(Self { run, sizes: run.object_sizes()?, found: Mutex::default() })
+    }
+
+    pub fn look_at(&self, catalog: &Catalog) {
+        let (mut errors, mut own) = (Vec::new(), Found::default());
+        let objects = catalog.objects();
+        for segment in &objects {
+            match self.check(*segment) {
+                Ok(()) => {}
+                Err(Error::ObjectRemote { digest, .. }) => drop(own.remote.insert(digest)),
+                Err(error) => {
+                    own.confirmed.insert(segment.digest);
+                    errors.push(error);
+                }
+            }
+        }
+
+        let files = catalog.revisions().iter().map(|revision| revision.digest);
+        let sidecars = catalog.captures().map(|sidecar| sidecar.content.digest);
+        let doubts = files.chain(sidecars).chain([suspect_name(catalog.key())]);
+        let is_object = |digest: &Digest| objects.iter().any(|it| it.digest == *digest);
+        let doubts: Vec<_> =
+            doubts.filter(|digest| self.run.is_suspect(*digest) && !is_object(digest)).collect();
+        if !doubts.is_empty() {
+            if errors.is_empty() {
+                errors = archive::faults_of(self.run, catalog.key());
+            }
+            own.confirmed.extend(doubts.into_iter().filter(|_| !errors.is_empty()));
+        }
+
+        // A purge may have removed the objects since the catalog was read.
+        if !errors.is_empty() && self.run.is_purged(catalog.key()).unwrap_or(false) {
+            return;
+        }
+        let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
+        found.damage.extend(KnownDamage::of_session(catalog, &errors));
+        found.remote.extend(own.remote);
+        found.confirmed.extend(own.confirmed);
+    }
+
+    fn check(&self, segment: Segment) -> Result<()> {
+        let (run, digest) = (self.run, segment.digest);
+        if self.sizes.get(&digest).is_some_and(|size| *size > 0) || run.has_object(digest)? {
+            let read = || objects::read(&*run.objects, segment, &run.cancel, &mut |_| Ok(()));
+            return if run.is_suspect(digest) { read() } else { Ok(()) };
+        }
+        Err(run.why_absent(digest))
+    }
+
+    /// Adds what concerns no session here, and clears the suspects that are mended.
+    pub fn finish(self) -> Result<Found> {
+        let run = self.run;
+        run.cancel.check()?;
+        let mut found = self.found.into_inner().unwrap_or_else(PoisonError::into_inner);
+        found.damage.sort_by(|a, b| a.key.cmp(&b.key));
+
+        for digest in run.suspects().difference(&found.confirmed) {
+            match archive::check_unnamed(run, *digest) {
+                Ok(_) | Err(Error::ObjectMissing(_)) => run.findings.set_suspect(*digest, false),
+                Err(Error::Cancelled) => return Err(Error::Cancelled),
+                Err(error) => found.damage.push(KnownDamage::of_unnamed(&error)),
+            }
+        }
+        let records = Records::of(&run.memories.records()?).unreadable;
+        let of_record = |(_, error): &(_, Error)| KnownDamage::new(None, error, "hoarder verify");
+        found.damage.extend(records.iter().map(of_record));
+
+        let mut told: HashSet<_> = found.damage.iter().filter_map(|it| it.key.clone()).collect();
+        let is_new = |it: &KnownDamage| it.key.clone().is_none_or(|key| told.insert(key));
+        found.damage.extend(replica::known_damage(run)?.into_iter().filter(is_new));
+        Ok(found)
+    }
+}

@@ -1,0 +1,70 @@
+//! Remembers what commands have found wrong with the bucket.
+
+use std::time::SystemTime;
+
+use hoarder_domain::{Digest, archive::Revision, replica::Record};
+
+use super::{Pull, Remote, Scope, plan};
+use crate::{
+    Error, Result,
+    archive::Run,
+    health::{KnownDamage, ports::BucketFindings},
+};
+
+/// What is known to be wrong in the selected bucket. It makes no request.
+pub fn known_damage(run: &Run) -> Result<Vec<KnownDamage>> {
+    let Some(target) = run.settings.selected_target() else { return Ok(Vec::new()) };
+    let (requeued, mut damage) = (run.requeued(target)?, Vec::new());
+    if !requeued.is_empty() {
+        let is_lost = |digest: Digest| requeued.contains(&digest);
+        let lacks = |(revision, record): &(Revision, Record)| {
+            is_lost(record.id) || revision.objects().any(|segment| is_lost(segment.digest))
+        };
+        let waiting = plan(run, target, &Scope::All)?.waiting;
+        let affected = waiting.iter().filter(|session| session.revisions.iter().any(lacks));
+        damage.extend(affected.map(|session| KnownDamage::of_lost_upload(&session.catalog)));
+    }
+    let BucketFindings { check_failure, mut pull_failures, .. } =
+        run.findings.bucket(target.location().id());
+    pull_failures
+        .retain(|it| it.key.as_ref().is_none_or(|key| !run.is_purged(key).unwrap_or(false)));
+    Ok(damage.into_iter().chain(pull_failures).chain(check_failure).collect())
+}
+
+/// Notes that the bucket has just been compared with the receipts, or why it could not be.
+pub(super) async fn note_check(remote: &Remote, failure: Option<&Error>) -> Result<()> {
+    let failure = failure.map(|error| KnownDamage::new(None, error, "hoarder verify --remote"));
+    change(remote, move |findings| {
+        if failure.is_none() {
+            findings.checked_at = Some(SystemTime::now().into());
+        }
+        findings.check_failure = failure;
+    })
+    .await
+}
+
+/// A pull tries everything, so its failures replace those of the one before.
+pub(super) async fn note_pull(remote: &Remote, pull: &Pull) -> Result<()> {
+    let of_sessions = pull.failures.iter().map(|(key, error)| (Some(key), error));
+    let others = pull.memory.failures.iter().chain(&pull.unreadable).map(|error| (None, error));
+    let all = of_sessions.chain(others);
+    let all = all.map(|(key, error)| KnownDamage::new(key, error, "hoarder pull")).collect();
+    change(remote, move |findings| findings.pull_failures = all).await
+}
+
+async fn change(
+    remote: &Remote,
+    edit: impl FnOnce(&mut BucketFindings) + Send + 'static,
+) -> Result<()> {
+    let location = remote.target.location().id();
+    let store = remote.job.run(move |run| {
+        let before = run.findings.bucket(location);
+        let mut after = before.clone();
+        edit(&mut after);
+        if after != before {
+            run.findings.set_bucket(location, &after);
+        }
+        Ok(())
+    });
+    store.await
+}

@@ -1,0 +1,100 @@
+//! The daily look at the bucket, which finds what a lifecycle rule or a person has done to it.
+
+use std::{
+    collections::{HashMap, HashSet},
+    time::SystemTime,
+};
+
+use hoarder_domain::{Digest, Time, replica::Target};
+
+use super::{
+    BucketFault, Remote,
+    audit::{Claim, Claims, check},
+    findings,
+};
+use crate::{
+    Error, Result,
+    archive::{Job, Run},
+};
+
+const INTERVAL_MILLIS: i64 = 24 * 60 * 60 * 1000;
+/// How many pruned objects are downloaded, and how many other keys.
+const SAMPLE: usize = 8;
+/// The most that either of those samples holds, before gzip.
+const SAMPLE_BYTES: u64 = 16_000_000;
+
+/// Compares a listing with the receipts, and downloads and checks a few keys, unless that was done
+/// within a day or all was uploaded after `since`. What is wrong is noted as by any other command.
+pub async fn sample(job: &Job, since: Time) -> Result<()> {
+    let remote = Remote::selected(job).await?;
+    let target = remote.target.clone();
+    // The receipts come before the listing, as each is written after its keys.
+    let Some(plan) = job.run(move |run| Plan::of(run, &target, since)).await? else {
+        return Ok(());
+    };
+    let checked = compare(&remote, plan).await;
+    match &checked {
+        Ok(()) => findings::note_check(&remote, None).await?,
+        // A laptop is often offline or logged out. The time of the last check shows that.
+        Err(error @ Error::Bucket(cause))
+            if !matches!(cause.fault, BucketFault::Unavailable | BucketFault::Credentials) =>
+        {
+            findings::note_check(&remote, Some(error)).await?;
+        }
+        Err(_) => {}
+    }
+    checked
+}
+
+struct Plan {
+    /// By key, all that the bucket should have and is not known to lack.
+    claims: HashMap<String, Claim>,
+    /// The digests of those to download.
+    chosen: HashSet<Digest>,
+}
+
+impl Plan {
+    fn of(run: &Run, target: &Target, since: Time) -> Result<Option<Self>> {
+        let now = Time::from(SystemTime::now());
+        let is_due = match run.findings.bucket(target.location().id()).checked_at {
+            Some(last) => (now.millis() - last.millis()).abs() >= INTERVAL_MILLIS,
+            None => {
+                run.receipts.all()?.iter().any(|it| it.is_for(target) && it.verified_at < since)
+            }
+        };
+        if !is_due {
+            return Ok(None);
+        }
+        let requeued = run.requeued(target)?;
+        let all = Claims::of(run, target)?.claims.into_values().map(|(claim, _)| claim);
+        let mut all: Vec<_> = all.filter(|claim| !requeued.contains(&claim.digest())).collect();
+        all.sort_by_cached_key(|claim| Digest::of(format!("{now} {}", claim.digest())));
+
+        // The bucket's copy of a pruned object is the only one, so those get a sample of their own.
+        let (mut chosen, mut room) = (HashSet::new(), [(SAMPLE, SAMPLE_BYTES); 2]);
+        for claim in &all {
+            let is_pruned = matches!(claim, Claim::Object(it) if !run.has_object(it.digest)?);
+            let (keys, bytes) = &mut room[usize::from(is_pruned)];
+            if *keys > 0 && claim.bytes() <= *bytes {
+                (*keys, *bytes) = (*keys - 1, *bytes - claim.bytes());
+                chosen.insert(claim.digest());
+            }
+        }
+        let claims = all.into_iter().map(|claim| (claim.key(target), claim)).collect();
+        Ok(Some(Self { claims, chosen }))
+    }
+}
+
+async fn compare(remote: &Remote, Plan { mut claims, chosen }: Plan) -> Result<()> {
+    let target = &remote.target;
+    for prefix in [target.objects_prefix(), target.records_prefix(), target.memory_prefix()] {
+        for listed in remote.list(&prefix).await? {
+            if claims.get(&listed.key).is_some_and(|claim| !chosen.contains(&claim.digest())) {
+                claims.remove(&listed.key);
+            }
+        }
+    }
+    // Some services list a key late, so one that seems to be gone is asked for too.
+    let work = |claim| check(remote, claim, Vec::new());
+    remote.each(claims.into_values().collect(), work).await.map(drop)
+}
