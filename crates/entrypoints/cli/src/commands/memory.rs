@@ -147,7 +147,7 @@ async fn recall(hoarder: &Hoarder, args: RecallArgs, output: &Output) -> Result<
         };
         it.recall(recall).await.map(|found| (found, here))
     });
-    let (Recollection { memories, more, is_blank, is_unlearned, incomplete }, here) = found.await?;
+    let (Recollection { memories, more, is_blank, is_unlearned, incomplete, .. }, here) = found.await?;
     let text = || {
         let each = memories.iter().map(|it| to_text(&it.memory, it.reversed_by.as_ref()));
         each.collect::<Vec<_>>().join(&Line::default())
