@@ -57,7 +57,12 @@ impl Part {
     fn of(line: &Object<'_>, content: &str, body: Body) -> Self {
         let copied = line.object("forkedFrom").string("messageUuid");
         let id = copied.or_else(|| line.string("uuid")).unwrap_or_default();
-        Self { body, origin: Digest::of_pair(&id, content), usage: None }
+        let origin = match &body {
+            // The command is on an earlier line, and an edit to it makes this another entry too.
+            Body::Command { command, .. } => Digest::of_pair(&format!("{id} {command}"), content),
+            _ => Digest::of_pair(&id, content),
+        };
+        Self { body, origin, usage: None }
     }
 }
 

@@ -119,9 +119,27 @@ impl IndexReader for Reader {
         )
     }
 
-    fn first_prompts(&self, session: i64) -> Result<Vec<(EntryKey, String)>> {
-        let sql = "SELECT key, content FROM entry JOIN text USING (key) WHERE key BETWEEN ? AND ? AND role = 'user' ORDER BY key LIMIT 5";
-        self.all(sql, EntryKey::bounds(session), |row| Ok((key(row)?, row.get(1)?)))
+    fn removed(&self) -> Result<HashSet<EntryKey>> {
+        // A rewrite that only gave an entry another id has not removed it.
+        let sql = "WITH original AS (
+                SELECT coalesce(copy_of, key) FROM entry gone WHERE standing >= 2 AND NOT EXISTS (
+                    SELECT 1 FROM entry WHERE fingerprint = gone.fingerprint AND standing < 2
+                    AND key BETWEEN gone.key / 4194304 * 4194304 AND gone.key | 4194303))
+            SELECT * FROM original UNION ALL SELECT key FROM entry WHERE copy_of IN original";
+        self.all(sql, [], key)
+    }
+
+    fn names_and_prompts(&self, session: i64) -> Result<Vec<EntryKey>> {
+        let sql = "SELECT key FROM entry WHERE key BETWEEN ? AND ?
+            AND (role = 'user' OR (role IS NULL AND detail ->> 'is' = 'name'))
+            ORDER BY role, file DESC, offset";
+        self.all(sql, EntryKey::bounds(session), key)
+    }
+
+    fn folders(&self) -> Result<Vec<(i64, String)>> {
+        let sql = "SELECT number, json_extract(opening, '$.cwd') FROM session
+            WHERE json_extract(opening, '$.cwd') > '' ORDER BY 2";
+        self.all(sql, [], |row| row.try_into())
     }
 
     fn session(&self, number: i64) -> Result<IndexedSession> {

@@ -135,6 +135,16 @@ impl Writer {
                 params![*standing as u8, EntryKey::new(number, *position).0],
             )?;
         }
+        if changes.standings.iter().any(|(_, standing)| standing.is_removed())
+            || changes.rows.iter().any(|row| row.node.standing.is_removed())
+        {
+            let (first, last) = EntryKey::bounds(number);
+            run(
+                "DELETE FROM fact WHERE key IN
+                    (SELECT key FROM entry WHERE key BETWEEN ? AND ? AND standing >= 2)",
+                params![first, last],
+            )?;
+        }
         for (file, line) in changes.reread.iter().filter(|_| kept.is_some()) {
             run(
                 "DELETE FROM problem WHERE session = ? AND file = ? AND line >= ?",
@@ -152,10 +162,11 @@ impl Writer {
 
     fn add_entry(&mut self, key: EntryKey, row: &Row) -> rusqlite::Result<()> {
         rows::put_entry(&self.db, key, row)?;
-        row.facts
-            .iter()
-            .filter(|_| row.is_new)
-            .try_for_each(|fact| rows::put_fact(&self.db, key, fact))?;
+        // A result's facts come from its call, which a rewrite may have changed.
+        if !row.is_new {
+            self.db.prepare_cached("DELETE FROM fact WHERE key = ?")?.execute([key.0])?;
+        }
+        row.facts.iter().try_for_each(|fact| rows::put_fact(&self.db, key, fact))?;
         if let Some((text, document)) = &row.conversation {
             self.db
                 .prepare_cached("INSERT OR FAIL INTO text VALUES (?, ?)")?
@@ -268,7 +279,12 @@ impl IndexWriter for Writer {
         if self.read(|db| db.prepare("SELECT 1 FROM pass WHERE parser >= ?")?.exists([parser]))? {
             return Ok(());
         }
-        self.change(|writer| writer.db.execute("INSERT INTO pass VALUES (?)", [parser]).map(drop))
+        // In the schema it would need a new version, at which pruned sessions lose their rows.
+        let removed = "CREATE INDEX IF NOT EXISTS entry_removed ON entry (key) WHERE standing >= 2";
+        self.change(|writer| {
+            writer.db.execute(removed, [])?;
+            writer.db.execute("INSERT INTO pass VALUES (?)", [parser]).map(drop)
+        })
     }
 
     fn commit(&mut self) -> Result<()> {

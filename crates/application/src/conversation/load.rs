@@ -1,12 +1,15 @@
 //! A whole session in memory, to be shown, exported or compacted.
 
-use std::collections::{BTreeMap, HashSet};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, HashSet},
+};
 
 use hoarder_domain::{
     archive::{Catalog, Sidecar},
     conversation::{
-        Body, Effect, Entry, Fact, Kept, Novelty, Opening, Placed, Setting, StandIn, Standing,
-        Tracker, Tree, Usage, UsageKind, Walk, title_from,
+        Body, Effect, Entry, Fact, Kept, Novelty, Opening, Placed, Setting, Standing, Title,
+        Tracker, Tree, Usage, UsageKind, Walk,
     },
 };
 
@@ -33,8 +36,6 @@ pub struct Conversation {
     pub problems: Vec<Problem>,
     /// The id of the entry at which its agent resumes.
     pub leaf: Option<String>,
-    /// The last name in the file that is resumed.
-    name: Option<String>,
     tree: Tree,
     sidecars: Sidecars,
 }
@@ -112,14 +113,12 @@ pub fn load(run: &Run, catalog: &Catalog) -> Result<Conversation> {
         steps: Vec::new(),
         problems: Vec::new(),
         leaf: None,
-        name: None,
         tree: Tree::default(),
         sidecars: Sidecars::of(catalog),
     };
     let (tree, leaf) = tree_of(catalog, |end, tree, walk| {
         let mut tracker = Tracker::default();
         all.problems.clear();
-        all.name = None;
         let mut take =
             |item: Item<'_>, place| all.take(item, end.number, place, tree, walk, &mut tracker);
         read_file(run, catalog, end, &mut take)
@@ -155,9 +154,6 @@ impl Conversation {
                 if let Some(Placed { position, parent, setting, .. }) =
                     placed.filter(|it| it.novelty != Novelty::Repeated)
                 {
-                    if let Body::Name { name } = &entry.body {
-                        self.name.clone_from(name);
-                    }
                     let (effect, standing) = (tracker.follow(&entry), Standing::Active);
                     let opaque = matches!(entry.body, Body::Unknown { .. } | Body::Data { .. });
                     let (line, raw) = (place.line, opaque.then(|| raw.into()));
@@ -177,7 +173,7 @@ impl Conversation {
     /// The branch that ends at the entry `leaf`, or at the one where the agent resumes, from its root.
     pub fn branch(&self, leaf: Option<&str>) -> Vec<&Step> {
         let leaf = leaf.or(self.leaf.as_deref());
-        let in_file = |step: &&Step| !matches!(step.standing, Standing::Lost | Standing::Replaced);
+        let in_file = |step: &&Step| !step.standing.is_removed();
         let steps: Vec<_> = self.tree.branch(leaf).into_iter().map(|it| &self.steps[it]).collect();
         let kept = if steps.first().is_some_and(in_file) {
             steps.iter().take_while(|it| in_file(it)).count()
@@ -205,16 +201,17 @@ impl Conversation {
         }
     }
 
-    /// Its last name, or else the start of its first prompt, or of what stands in for one.
+    /// Its last name, or else the start of its first prompt, or of what stands in for one. What a
+    /// rewrite removed does not count.
     pub fn title(&self) -> Option<String> {
-        let mut prompts =
-            self.steps.iter().filter(|step| matches!(step.entry.body, Body::Prompt { .. }));
-        let title =
-            self.name.clone().or_else(|| prompts.find_map(|step| title_from(&step.entry.text())));
-        title.or_else(|| {
-            let mut stand_in = StandIn::default();
-            self.steps.iter().for_each(|step| stand_in.follow(&step.entry));
-            stand_in.title()
+        let files = self.tree.nodes().iter().map(|node| node.file);
+        let mut kept: Vec<_> =
+            files.zip(&self.steps).filter(|(_, step)| !step.standing.is_removed()).collect();
+        kept.sort_by_key(|(file, step)| (Reverse(*file), step.span.offset));
+        kept.chunk_by(|a, b| a.0 == b.0).find_map(|of_file| {
+            let mut title = Title::default();
+            of_file.iter().for_each(|(_, step)| title.follow(&step.entry));
+            title.text()
         })
     }
 

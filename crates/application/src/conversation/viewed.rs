@@ -1,43 +1,62 @@
 //! A whole session as a model may see it.
 
+use std::collections::HashSet;
+
 use hoarder_domain::{
-    archive::Catalog,
+    archive::{Catalog, Sidecar},
     conversation::{ModelView, Seen, Veil},
 };
 
 use super::{Conversation, Step, load};
-use crate::{Result, archive::Run, search};
+use crate::{
+    Result,
+    archive::Run,
+    search::{self, Hidden},
+};
 
 /// A session, and what of it is kept from a model, here or in a fork that holds the same entries.
 pub struct Viewed {
     /// All of it, which is not for a model.
     pub conversation: Conversation,
     view: ModelView,
+    hidden: Hidden,
+    /// The sidecars of entries that a rewrite removed. An edit to an entry leaves its sidecar as it was.
+    removed_sidecars: HashSet<String>,
 }
 
 impl Viewed {
     /// Reads it, with no download.
     pub fn load(run: &Run, catalog: &Catalog) -> Result<Self> {
-        Ok(Self::of(load(run, catalog)?, search::veiled_in(run, catalog.key())?))
+        Ok(Self::of(load(run, catalog)?, search::hidden_in(run, catalog.key())?))
     }
 
-    /// For a caller that has already asked the index which entries are `veiled`.
-    pub(crate) fn of(conversation: Conversation, veiled: impl IntoIterator<Item = String>) -> Self {
+    /// For a caller that has already asked the index what is `hidden`.
+    pub(crate) fn of(conversation: Conversation, hidden: Hidden) -> Self {
         let entries = conversation.steps.iter().map(|step| &step.entry);
         let view =
             ModelView::new(entries.filter_map(|entry| Some((entry.id.as_str(), Veil::of(entry)?))))
-                .hiding(veiled);
-        Self { conversation, view }
+                .hiding(hidden.veiled.iter().cloned());
+        let removed = conversation.steps.iter().filter(|step| hidden.is_removed(step));
+        let removed_sidecars = removed.filter_map(|step| step.entry.sidecar()).map(Into::into);
+        Self { removed_sidecars: removed_sidecars.collect(), conversation, view, hidden }
     }
 
     /// What is seen of one entry.
     pub fn see<'a>(&'a self, step: &'a Step) -> Option<Seen<'a>> {
-        self.view.see(&step.entry, |id| self.conversation.step(id).map(|step| &step.entry))
+        let kept = |step: &'a Step| (!self.hidden.is_removed(step)).then_some(&step.entry);
+        self.view.see(kept(step)?, |id| kept(self.conversation.step(id)?))
     }
 
     /// What is seen of [`Conversation::branch`].
     pub fn branch(&self, leaf: Option<&str>) -> Vec<Seen<'_>> {
         self.conversation.branch(leaf).into_iter().filter_map(|step| self.see(step)).collect()
+    }
+
+    /// An entry's full output, if it is text that a model may be given.
+    pub fn sidecar(&self, step: &Step) -> Option<&Sidecar> {
+        let name = step.entry.sidecar().filter(|name| !self.removed_sidecars.contains(*name))?;
+        let is_text = name.ends_with(".log") || name.ends_with(".txt");
+        self.conversation.sidecar(&step.entry).filter(|_| is_text)
     }
 
     /// The session's working folder.

@@ -5,13 +5,14 @@ use std::fmt::Write;
 use hoarder_domain::archive::Provider;
 
 use super::{
-    Caller, ToolAnswer,
+    Caller, OPTED_OUT, ToolAnswer,
     quote::{PAGE, heading, minute},
 };
 use crate::{
     Result,
     archive::Run,
     index::ports::IndexedSession,
+    project,
     search::{self, Fit, Found, Hit, Search, Within},
 };
 
@@ -41,8 +42,15 @@ pub fn listed(
     } else {
         ""
     };
+    let opted_out = if found.opted_out > 0 { OPTED_OUT } else { "" };
     let items: Vec<_> = found.hits.iter().map(item).collect();
-    ToolAnswer::listing(&items, noun, page, found.more, format!("{advice}{caveat}").trim())
+    ToolAnswer::listing(
+        &items,
+        noun,
+        page,
+        found.more,
+        format!("{advice}{caveat}{opted_out}").trim(),
+    )
 }
 
 fn about(session: &IndexedSession) -> String {
@@ -114,7 +122,8 @@ pub fn list(run: &Run, caller: &Caller, page: usize) -> Result<ToolAnswer> {
         )
     };
     let items: Vec<_> = sessions.iter().skip((page - 1) * PAGE).take(PAGE).map(item).collect();
-    Ok(ToolAnswer::listing(&items, "session", page, sessions.len() > page * PAGE, ""))
+    let advice = if project::is_collected(run, within.cwd.as_deref()) { "" } else { OPTED_OUT };
+    Ok(ToolAnswer::listing(&items, "session", page, sessions.len() > page * PAGE, advice.trim()))
 }
 
 /// Sessions for a model to put in order.

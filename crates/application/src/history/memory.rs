@@ -2,7 +2,7 @@
 
 use hoarder_domain::memory::{Held, MemoryKind, Recalled};
 
-use super::{Caller, ToolAnswer};
+use super::{Caller, OPTED_OUT, ToolAnswer};
 use crate::{
     Result,
     archive::Run,
@@ -32,6 +32,7 @@ pub fn recall(run: &Run, mut recall: Recall, page: usize) -> Result<ToolAnswer> 
     let advice = format!("{advice}{}", if found.is_unlearned { hint } else { "" });
     let caveat = " Some memories could not be read; see goose_memory_status.";
     let advice = format!("{advice}{}", if found.incomplete { caveat } else { "" });
+    let advice = format!("{advice}{}", if found.opted_out { OPTED_OUT } else { "" });
     let items: Vec<_> =
         found.memories.iter().map(|it| item(it, recall.project.is_none())).collect();
 

@@ -20,6 +20,7 @@ use crate::{
     Error, Result,
     archive::{self, Archive, Run, ports::Decision},
     memory::Recall,
+    project,
 };
 
 /// Each tool with its group, and the replaced tool that has one of the same name.
@@ -36,6 +37,9 @@ const TOOLS: [(&str, ToolGroup, &str); 11] = [
     ("goose_forget", ToolGroup::Memory, "pi-goosedump"),
     ("goose_memory_status", ToolGroup::Memory, "pi-goosedump"),
 ];
+
+/// What an answer says if it may lack something for that reason.
+const OPTED_OUT: &str = " Projects that have opted out are left out.";
 
 /// The session from which a tool is called.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -156,6 +160,11 @@ impl Chosen {
         };
         if run.decisions.holds(&Decision::Deleted(catalog.key().clone()))? {
             return Err(Error::Refused("the user has deleted that session".into()));
+        }
+        if !project::is_session_collected(run, &catalog) {
+            return Err(Error::Refused(
+                "that session's project has opted out, so its history is not available".into(),
+            ));
         }
         let leaf = caller.leaf.clone().filter(|_| own.as_ref() == Some(catalog.key()));
         Ok(Self { catalog, branch: (!choice.all_branches).then_some(leaf) })

@@ -157,12 +157,7 @@ impl<'a> Scoped<'a> {
     /// With up to `limit` bytes of its sidecar, and then its own end if there is more.
     fn text(&self, step: &Step, limit: u64) -> Option<String> {
         let sidecar = || {
-            let is_text = step
-                .entry
-                .sidecar()
-                .is_some_and(|name| name.ends_with(".log") || name.ends_with(".txt"));
-            let content =
-                &self.viewed.conversation.sidecar(&step.entry).filter(|_| is_text)?.content;
+            let content = &self.viewed.sidecar(step)?.content;
             let start = read_sidecar(self.run, content, limit).ok()?;
             if content.bytes() <= limit {
                 return Some(start);

@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::mpsc, thread, time::Duration};
 
 use hoarder_domain::{archive::CatalogKey, conversation::Usage};
 
-use super::ports::IndexReader;
+use super::{Titles, ports::IndexReader};
 use crate::{Result, archive::Run};
 
 /// How long a locked index is waited for.
@@ -40,7 +40,7 @@ fn read(index: &dyn IndexReader) -> Result<HashMap<CatalogKey, Glance>> {
         total.messages += tally.messages;
         total.usage += tally.usage;
     }
-    let sessions = index.sessions()?.into_iter().map(|(number, it)| {
+    let sessions = Titles::for_person(index)?.sessions(index)?.into_iter().map(|(number, it)| {
         (it.key, Glance { title: it.title, ..totals.remove(&number).unwrap_or_default() })
     });
     Ok(sessions.collect())

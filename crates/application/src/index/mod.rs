@@ -10,16 +10,18 @@ mod pass;
 mod progress;
 mod queue;
 mod session;
+mod titles;
 
 pub use glance::{Glance, glance};
 pub use pass::{IndexReport, Rebuild, catch_up, rebuild, record};
 pub(crate) use {
-    pass::{alongside, is_behind, update},
+    pass::{alongside, is_behind, rewritten_since, update},
     progress::revision_of,
+    titles::Titles,
 };
 
 /// Raised whenever the reader or the tokens change, which has every session read again.
-pub(crate) const PARSER: u32 = 4;
+pub(crate) const PARSER: u32 = 5;
 
 /// How much of the start of each sidecar is searchable. Its end is in the session itself.
 pub(crate) const MAX_SIDECAR_TEXT_BYTES: u64 = 4_000_000;

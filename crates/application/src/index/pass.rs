@@ -13,7 +13,7 @@ use std::{
 
 use hoarder_domain::{
     Time,
-    archive::{CatalogKey, Provider},
+    archive::{CatalogKey, Change, Provider},
 };
 
 use super::{
@@ -91,6 +91,18 @@ pub fn update(run: &Run, key: &CatalogKey, path: &Path) -> Result<IndexReport> {
 /// Whether the archive may have something that the index lacks.
 pub fn is_behind(run: &Run) -> bool {
     run.notes.is_index_behind() || owed(run).next().is_some()
+}
+
+/// The sessions whose files were rewritten after they were indexed, so that their rows may have
+/// text that has been removed.
+pub fn rewritten_since(run: &Run) -> impl Iterator<Item = CatalogKey> {
+    let is_rewritten = |(key, number): &(CatalogKey, u32)| {
+        run.catalog(key).is_ok_and(|catalog| {
+            let mut later = catalog.revisions().iter().filter(|it| it.number >= *number);
+            later.any(|revision| matches!(revision.change, Change::Rewritten(_)))
+        })
+    };
+    run.notes.unindexed().into_iter().filter(is_rewritten).map(|(key, _)| key)
 }
 
 /// The revisions that wait to be indexed. One is noted before its commit, which may never come.

@@ -150,7 +150,7 @@ pub struct Changes {
 pub struct Row {
     /// Its position.
     pub position: usize,
-    /// It was not in the index before, so its text and facts are to be added.
+    /// It was not in the index before, so its text is to be added.
     pub is_new: bool,
     /// The entry, without its content.
     pub entry: Entry,
@@ -209,8 +209,14 @@ pub trait IndexReader {
     /// A session's entries with this id.
     fn named(&self, session: i64, id: &str) -> Result<Vec<EntryKey>>;
 
-    /// A session's first few prompts.
-    fn first_prompts(&self, session: i64) -> Result<Vec<(EntryKey, String)>>;
+    /// Every entry that a rewrite removed, and the same entry in every other session.
+    fn removed(&self) -> Result<HashSet<EntryKey>>;
+
+    /// A session's names and then its prompts, each in order from the file that was read last.
+    fn names_and_prompts(&self, session: i64) -> Result<Vec<EntryKey>>;
+
+    /// Each session that names a working folder, with that folder, in the order of the folders.
+    fn folders(&self) -> Result<Vec<(i64, String)>>;
 
     /// One session.
     fn session(&self, number: i64) -> Result<IndexedSession>;

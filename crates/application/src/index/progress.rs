@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use hoarder_domain::{
     Digest, Time,
     archive::{Catalog, Segment},
-    conversation::{Node, Opening, Setting, StandIn, Tracker, Walk},
+    conversation::{Node, Opening, Setting, Title, Tracker, Walk},
 };
 use serde::{Deserialize, Serialize};
 
@@ -28,15 +28,23 @@ pub struct Progress {
     pub settings: Vec<Setting>,
     /// By name: the position and id of the entry that names it, and the capture that is indexed.
     pub sidecars: BTreeMap<String, (usize, String, Option<Digest>)>,
-    pub first_prompt: Option<String>,
-    #[serde(default)]
-    pub stand_in: StandIn,
     pub updated_at: Option<Time>,
     pub texts: u64,
     pub words: u64,
 }
 
 impl Progress {
+    /// Up to parser 4, the first prompt was kept for the whole session and not for each file. Rows
+    /// that cannot be made again go on with it, unless a rewrite may have removed it.
+    fn parse(stored: &str, nodes: &[Node]) -> Option<Self> {
+        let mut progress: Self = serde_json::from_str(stored).ok()?;
+        let of_session: Title = serde_json::from_str(stored).ok()?;
+        if of_session.text().is_some() && !nodes.iter().any(|node| node.standing.is_removed()) {
+            progress.files.iter_mut().for_each(|file| file.title.continue_from(&of_session));
+        }
+        Some(progress)
+    }
+
     /// Whether going on gives what reading from the start would. An entry belongs to the last file
     /// that has it, so that needs the files in their old order, with only the last one grown.
     fn leads_to(&self, catalog: &Catalog) -> bool {
@@ -62,7 +70,8 @@ pub struct File {
     pub walk: Walk,
     pub tracker: Tracker,
     pub opening: Opening,
-    pub name: Option<String>,
+    #[serde(flatten)]
+    pub title: Title,
     pub problems: usize,
 }
 
@@ -94,12 +103,12 @@ impl Start {
         } else if old.head == mark(catalog).head {
             return None;
         }
-        Some(match serde_json::from_str::<Progress>(&progress) {
-            Ok(progress) if progress.leads_to(catalog) => {
+        Some(match Progress::parse(&progress, &nodes) {
+            Some(progress) if progress.leads_to(catalog) => {
                 Self { progress, nodes, afresh: false, parser: old.parser }
             }
             // Rows that go on only for want of pruned bytes count as outdated, and so are made again.
-            Ok(progress) if !readable() => Self { progress, nodes, afresh: false, parser: 0 },
+            Some(progress) if !readable() => Self { progress, nodes, afresh: false, parser: 0 },
             _ => anew(),
         })
     }

@@ -9,7 +9,7 @@ use std::{
 use hoarder_domain::{
     Digest,
     archive::{Catalog, Revision, Sidecar},
-    conversation::{Body, Novelty, Setting, Tree, Walk, title_from},
+    conversation::{Novelty, Setting, Tree, Walk},
     search::{Document, Searchable, SessionSize},
 };
 
@@ -90,6 +90,7 @@ pub fn index(
             tree: Tree::new(nodes, mem::take(&mut progress.settings)),
             progress,
             file: 0,
+            living: Vec::new(),
             changes: Changes::default(),
             pending_bytes: 0,
             expected,
@@ -115,6 +116,8 @@ struct Indexer<'a> {
     progress: Progress,
     /// The file that is being read.
     file: usize,
+    /// The files so far that no rewrite has replaced, in the order of reading.
+    living: Vec<usize>,
     changes: Changes,
     pending_bytes: usize,
     expected: Option<Version>,
@@ -125,12 +128,12 @@ struct Indexer<'a> {
 
 impl Indexer<'_> {
     fn all(&mut self) -> Result<()> {
-        let (mut living, mut taken) = (HashSet::new(), HashSet::new());
+        let mut taken = HashSet::new();
         for (end, lives) in conversation::files(self.catalog) {
             self.file = self.file_for(end, &taken);
             self.progress.current = self.file;
             taken.insert(self.file);
-            living.extend(lives.then_some(self.file as u32));
+            self.living.extend(lives.then_some(self.file));
             match self.read(end) {
                 // Damage to what a rewrite replaced must not hide the rest.
                 Err(error) if !lives && error.is_damage() => self.indexed.unread = Some(error),
@@ -144,6 +147,7 @@ impl Indexer<'_> {
         self.unless_unavailable(read)?;
 
         let leaf = self.progress.files[self.progress.current].walk.leaf.as_deref();
+        let living = self.living.iter().map(|file| *file as u32).collect();
         let changed = self.tree.settle(leaf, &living).into_iter();
         self.changes.standings = changed.map(|it| (it, self.tree.nodes()[it].standing)).collect();
         self.flush(mark(self.catalog).head.filter(|_| self.indexed.unread.is_none()))
@@ -229,8 +233,7 @@ impl Indexer<'_> {
             root: catalog.extra_root().map(Into::into),
             file: self.path.clone(),
             opening: file.opening.clone(),
-            title: (file.name.clone().or_else(|| progress.first_prompt.clone()))
-                .or_else(|| progress.stand_in.title()),
+            title: self.living.iter().rev().find_map(|file| progress.files[*file].title.text()),
             updated_at: progress.updated_at.or(file.opening.started_at),
             entries: self.tree.nodes().len() as u64,
             bytes: self.summary.bytes,
@@ -262,8 +265,7 @@ impl Indexer<'_> {
 
 impl Listener for Indexer<'_> {
     fn item(&mut self, item: Item<'_>, place: Place) {
-        let Progress { files, sidecars, first_prompt, stand_in, updated_at, texts, words, .. } =
-            &mut self.progress;
+        let Progress { files, sidecars, updated_at, texts, words, .. } = &mut self.progress;
         let file = &mut files[self.file];
         let entry = match item {
             Item::Opening(opening) => {
@@ -278,14 +280,7 @@ impl Listener for Indexer<'_> {
         let problem = Problem::of(placed.as_ref(), place);
         if let Some(placed) = placed.filter(|placed| placed.novelty != Novelty::Repeated) {
             let (effect, is_new) = (file.tracker.follow(&entry), placed.novelty == Novelty::New);
-            match &entry.body {
-                Body::Name { name } => file.name.clone_from(name),
-                Body::Prompt { .. } if first_prompt.is_none() => {
-                    *first_prompt = title_from(&entry.text());
-                }
-                _ => {}
-            }
-            stand_in.follow(&entry);
+            file.title.follow(&entry);
             *updated_at = entry.at.max(*updated_at);
             if let Some(name) = entry.sidecar().filter(|_| !effect.is_echo) {
                 sidecars.entry(name.to_owned()).or_insert((

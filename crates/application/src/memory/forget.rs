@@ -73,7 +73,7 @@ pub fn forget(run: &Run, target: &str) -> Result<Forgetting> {
 }
 
 fn by_hash(run: &Run, records: &Records, start: &str) -> Result<Forgetting> {
-    let held = gather(run, records, &search::overview(run, None)?, None)?;
+    let held = gather(run, records, &search::overview(run, None)?, None, |_| true)?;
     let fits = |hash: &Digest| hash.to_string().starts_with(start);
     let fitting: BTreeSet<_> = held.iter().map(|it| it.said.hash).filter(fits).collect();
     match Vec::from_iter(fitting).as_slice() {
@@ -96,7 +96,7 @@ fn by_hash(run: &Run, records: &Records, start: &str) -> Result<Forgetting> {
 
 fn by_session(run: &Run, records: &Records, catalog: &Catalog) -> Result<Forgetting> {
     let (key, overview) = (catalog.key(), search::overview(run, None)?);
-    let held = gather(run, records, &overview, None)?;
+    let held = gather(run, records, &overview, None, |_| true)?;
     let (own, others): (Vec<_>, Vec<_>) = held.iter().partition(|it| it.key() == Some(key));
 
     // What it has said since it was last learned must not come back through a fork either.

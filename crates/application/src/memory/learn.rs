@@ -1,9 +1,9 @@
 //! Learns from sessions, in a model's view of the branch that is resumed.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use hoarder_domain::{
-    archive::{Catalog, CatalogKey},
+    archive::{Catalog, CatalogKey, Change},
     memory::{self, Said},
 };
 
@@ -12,7 +12,7 @@ use crate::{
     Error, Result,
     archive::{Policy, Run, ports::Decision},
     conversation::{self, Viewed},
-    search::{self, Overview},
+    search::{self, Hidden, Overview},
 };
 
 /// What learning did.
@@ -77,17 +77,39 @@ pub fn relearn(run: &Run) -> Result<()> {
 /// What was learned from a marked session, after learning it again if that no longer holds.
 pub(super) fn current(run: &Run, key: &CatalogKey, overview: &Overview) -> Learned {
     match run.memories.learned(key) {
-        Some(learned) if holds(&learned, key, overview) => learned,
+        Some(learned) if holds(run, &learned, key, overview) => learned,
         outdated => again(run, key, outdated, overview),
     }
 }
 
-fn holds(learned: &Learned, key: &CatalogKey, overview: &Overview) -> bool {
-    learned.learner >= LEARNER && veiled(key, overview).is_subset(&learned.veiled)
+fn holds(run: &Run, learned: &Learned, key: &CatalogKey, overview: &Overview) -> bool {
+    learned.learner >= LEARNER && is_safe(run, learned, key, overview)
 }
 
-fn veiled(key: &CatalogKey, overview: &Overview) -> BTreeSet<String> {
-    overview.veiled.get(key).cloned().unwrap_or_default()
+/// Whether nothing that it may quote has since been hidden or removed. The catalog tells of a
+/// rewrite even if the index is behind, or could not read what was replaced.
+fn is_safe(run: &Run, learned: &Learned, key: &CatalogKey, overview: &Overview) -> bool {
+    let is_known = |hidden: &Hidden| {
+        hidden.veiled.is_subset(&learned.veiled)
+            && hidden.removed.keys().all(|entry| learned.removed.contains(entry))
+    };
+    let is_rewritten = |catalog: Catalog| {
+        let newest_first = catalog.revisions().iter().rev();
+        let mut later = newest_first.take_while(|it| Some(it.digest) != learned.head);
+        later.any(|revision| matches!(revision.change, Change::Rewritten(_)))
+    };
+    overview.hidden.get(key).is_none_or(is_known)
+        && (learned.memories.is_empty() || !run.catalog(key).is_ok_and(is_rewritten))
+}
+
+/// No memories, learned with these entries hidden.
+fn blank(hidden: &Hidden) -> Learned {
+    let (veiled, removed) = (hidden.veiled.clone(), hidden.removed.keys().copied().collect());
+    Learned { learner: LEARNER, veiled, removed, ..Learned::default() }
+}
+
+fn hidden(key: &CatalogKey, overview: &Overview) -> Hidden {
+    overview.hidden.get(key).cloned().unwrap_or_default()
 }
 
 fn again(run: &Run, key: &CatalogKey, earlier: Option<Learned>, overview: &Overview) -> Learned {
@@ -96,9 +118,8 @@ fn again(run: &Run, key: &CatalogKey, earlier: Option<Learned>, overview: &Overv
         Err(Error::Cancelled) => return Learned::default(),
         Err(error) => {
             // A memory may quote several entries, so after an edit none can be vouched for.
-            let veiled = veiled(key, overview);
-            let kept = earlier.filter(|it| veiled.is_subset(&it.veiled));
-            let kept = kept.unwrap_or_else(|| Learned { veiled, ..Learned::default() });
+            let kept = earlier.filter(|it| is_safe(run, it, key, overview));
+            let kept = kept.unwrap_or_else(|| blank(&hidden(key, overview)));
             Learned { learner: LEARNER, failure: Some(error.to_string()), ..kept }
         }
     };
@@ -113,7 +134,7 @@ fn lesson(run: &Run, catalog: &Catalog, overview: &Overview) -> Result<Lesson> {
     let earlier = run.memories.learned(key).unwrap_or_default();
     let unchanged = earlier.head == Some(catalog.head().digest)
         && earlier.failure.is_none()
-        && holds(&earlier, key, overview);
+        && holds(run, &earlier, key, overview);
     let learned = if unchanged { None } else { Some(read(run, catalog, overview)?) };
     run.memories.set_marked(key, true)?;
     if let Some(learned) = &learned {
@@ -129,15 +150,10 @@ fn check_policy(run: &Run, catalog: &Catalog) -> Result<()> {
 
 fn read(run: &Run, catalog: &Catalog, overview: &Overview) -> Result<Learned> {
     check_policy(run, catalog)?;
-    let veiled = veiled(catalog.key(), overview);
-    let viewed = Viewed::of(conversation::load(run, catalog)?, veiled.iter().cloned());
-    Ok(Learned {
-        learner: LEARNER,
-        head: Some(catalog.head().digest),
-        veiled,
-        failure: None,
-        memories: said_in(&viewed),
-    })
+    let hidden = hidden(catalog.key(), overview);
+    let blank = blank(&hidden);
+    let viewed = Viewed::of(conversation::load(run, catalog)?, hidden);
+    Ok(Learned { head: Some(catalog.head().digest), memories: said_in(&viewed), ..blank })
 }
 
 pub(super) fn said_in(viewed: &Viewed) -> Vec<Said> {

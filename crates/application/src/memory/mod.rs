@@ -1,7 +1,8 @@
 //! What is remembered across sessions: memories learned from them, and notes stored on request.
 //!
 //! Notes and tombstones are durable records. What was learned is only a cache of each session that
-//! is marked as learned, and is learned again when it is lost or a context edit outdates it.
+//! is marked as learned, and is learned again when it is lost, or a context edit or a rewrite
+//! outdates it.
 
 pub mod ports;
 
@@ -22,4 +23,4 @@ pub use remember::{Remember, remember};
 pub use status::{MemoryStatus, status};
 
 /// Raised whenever what is learned or its stems change, which has every session learned again.
-const LEARNER: u32 = 2;
+const LEARNER: u32 = 3;

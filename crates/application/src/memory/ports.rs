@@ -48,6 +48,9 @@ pub struct Learned {
     pub head: Option<Digest>,
     /// The entries that a model could not see then.
     pub veiled: BTreeSet<String>,
+    /// The fingerprints of the entries that a rewrite had removed by then.
+    #[serde(default)]
+    pub removed: BTreeSet<i64>,
     /// Why the last attempt to read it failed, if it did.
     pub failure: Option<String>,
     /// Its memories, in the order in which they were said.

@@ -1,7 +1,8 @@
 //! Gathers the memories that may be shown, and searches them.
 
 use std::{
-    collections::HashSet,
+    cell::Cell,
+    collections::{HashMap, HashSet},
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -16,6 +17,7 @@ use super::{Records, learn};
 use crate::{
     Result,
     archive::{Run, SessionSummary, project_ids},
+    project::{is_collected, is_session_collected},
     search::{self, Overview},
 };
 
@@ -54,13 +56,15 @@ pub struct Recollection {
     pub is_unlearned: bool,
     /// The index is still being built, or a note or a tombstone is damaged.
     pub incomplete: bool,
+    /// Some memories were left out, because their projects have opted out.
+    pub opted_out: bool,
 }
 
 /// Finds memories. It downloads nothing.
 pub fn recall(run: &Run, recall: &Recall) -> Result<Recollection> {
     let (records, project) = (Records::read(run)?, recall.project.as_deref());
     let overview = search::overview(run, project)?;
-    let held = visible(run, gather(run, &records, &overview, project)?, &overview)?;
+    let (held, opted_out) = visible(run, &records, &overview, project)?;
     let end = recall.offset.saturating_add(recall.limit);
     let recaller = Recaller::new(&held, project.is_some());
     let found = recaller.recall(&recall.query, recall.kind, end.saturating_add(1));
@@ -71,6 +75,7 @@ pub fn recall(run: &Run, recall: &Recall) -> Result<Recollection> {
         is_unlearned: !overview.sessions.is_empty()
             && !run.memories.marked()?.iter().any(|key| overview.sessions.contains_key(key)),
         incomplete: overview.incomplete || !records.unreadable.is_empty(),
+        opted_out,
     })
 }
 
@@ -81,12 +86,13 @@ pub fn knows_project(run: &Run, folder: &Path) -> Result<bool> {
         || !search::overview(run, Some(folder))?.sessions.is_empty())
 }
 
-/// Every memory of the overview's sessions and the project's notes that is not forgotten.
+/// Every memory of the overview's `wanted` sessions and the project's notes that is not forgotten.
 pub(super) fn gather(
     run: &Run,
     records: &Records,
     overview: &Overview,
     project: Option<&Path>,
+    wanted: impl Fn(&CatalogKey) -> bool,
 ) -> Result<Vec<Held>> {
     let ids = project.map(|folder| project_ids(run, folder)).transpose()?;
     let mut marked = run.memories.marked()?;
@@ -94,6 +100,7 @@ pub(super) fn gather(
         overview.sessions.contains_key(key)
             || ids.as_ref().is_none_or(|ids| ids.contains(&key.repository()))
     });
+    marked.retain(wanted);
     // A fork comes after the session that it copied.
     let started = |key: &CatalogKey| overview.sessions.get(key)?.opening.started_at;
     marked.sort_by_cached_key(|key| (started(key), key.clone()));
@@ -128,15 +135,40 @@ fn source(run: &Run, key: &CatalogKey, overview: &Overview) -> Option<MemorySour
     Some(MemorySource { session, repository: key.repository(), project, note: None })
 }
 
-/// `held` without what is of a deleted session, and without the notes whose entry is hidden.
-pub(super) fn visible(run: &Run, mut held: Vec<Held>, overview: &Overview) -> Result<Vec<Held>> {
+/// The memories that may be shown, and whether an opt-out kept any back. Those of a deleted session
+/// are left out too, and the notes whose entry is hidden.
+pub(super) fn visible(
+    run: &Run,
+    records: &Records,
+    overview: &Overview,
+    project: Option<&Path>,
+) -> Result<(Vec<Held>, bool)> {
     let deleted: HashSet<_> = run.decisions.deleted()?.into_iter().collect();
-    let is_veiled = |it: &Held, key: &CatalogKey| {
-        let veiled = overview.veiled.get(key).zip(it.said.entry.as_ref());
-        it.is_note() && veiled.is_some_and(|(veiled, entry)| veiled.contains(entry))
+    let opted_out = Cell::new(false);
+    let allows = |collected: bool| {
+        opted_out.set(opted_out.get() || !collected);
+        collected
     };
-    held.retain(|it| it.key().is_none_or(|key| !deleted.contains(key) && !is_veiled(it, key)));
-    Ok(held)
+    let is_open = |key: &CatalogKey| {
+        !deleted.contains(key)
+            && allows(match overview.sessions.get(key) {
+                Some(session) => is_collected(run, session.opening.cwd.as_deref()),
+                // Without a catalog it gives no memories anyway.
+                None => run.catalog(key).map_or(true, |it| is_session_collected(run, &it)),
+            })
+    };
+    let is_shown = |note: &Note| {
+        let is_hidden = |key: &CatalogKey| {
+            let hidden = overview.hidden.get(key).zip(note.entry.as_ref());
+            deleted.contains(key) || hidden.is_some_and(|(hidden, entry)| hidden.has_id(entry))
+        };
+        !note.session.as_ref().is_some_and(|(key, _)| is_hidden(key))
+            && allows(is_collected(run, Some(&note.folder)))
+    };
+    let notes: HashMap<_, _> = records.notes.iter().map(|(id, note)| (*id, note)).collect();
+    let mut held = gather(run, records, overview, project, is_open)?;
+    held.retain(|memory| memory.source.note.is_none_or(|id| is_shown(notes[&id])));
+    Ok((held, opted_out.get()))
 }
 
 fn is_of(note: &Note, project_ids: &[Digest]) -> bool {

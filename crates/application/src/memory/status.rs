@@ -10,10 +10,7 @@ use hoarder_domain::{
     memory::{Held, MemoryKind},
 };
 
-use super::{
-    Records,
-    recall::{gather, visible},
-};
+use super::{Records, recall::visible};
 use crate::{
     Error, Result,
     archive::Run,
@@ -53,7 +50,7 @@ pub fn status(run: &Run, project: Option<&Path>) -> Result<MemoryStatus> {
     let records = Records::read(run)?;
     let held_in = |project| {
         let overview = search::overview(run, project)?;
-        let held = visible(run, gather(run, &records, &overview, project)?, &overview)?;
+        let (held, _) = visible(run, &records, &overview, project)?;
         Ok::<_, Error>((held, overview.incomplete))
     };
     let (held, indexing) = held_in(None)?;

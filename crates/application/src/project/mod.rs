@@ -3,8 +3,10 @@
 pub mod ports;
 
 mod adopt;
+mod collected;
 mod write;
 
+pub(crate) use collected::{is_collected, is_session_collected};
 pub use write::{ProjectReport, keep_current_inside_agent, write};
 pub(crate) use {
     adopt::adopt,

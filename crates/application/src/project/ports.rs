@@ -33,6 +33,9 @@ pub trait ProjectDatabase {
     /// Records that it has.
     fn set_filled(&self) -> Result<()>;
 
+    /// Removes what its files still hold of deleted rows.
+    fn scrub(&self) -> Result<()>;
+
     /// Starts a transaction on one session. Dropping it rolls back.
     fn session<'a>(&'a self, id: &'a str) -> Result<Box<dyn SessionRows + 'a>>;
 }

@@ -12,7 +12,7 @@ use hoarder_domain::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::ports::ProjectDatabase;
+use super::{is_collected, is_session_collected, ports::ProjectDatabase};
 use crate::{
     Error, Result,
     archive::{self, Policy, Run, SessionFilter},
@@ -105,10 +105,6 @@ fn belongs(catalog: &Catalog) -> bool {
     catalog.extra_root().is_none() && catalog.session().provider == Provider::pi()
 }
 
-fn is_collected(run: &Run, cwd: Option<&str>) -> bool {
-    run.policy(cwd).is_ok_and(|policy| policy.collects())
-}
-
 /// A database that has had all sessions once needs `only` those that have changed.
 fn update(run: &Run, root: &Path, only: Option<Vec<CatalogKey>>) -> Result<ProjectReport> {
     let path = run.worktrees.database_path(root)?;
@@ -128,7 +124,7 @@ fn update(run: &Run, root: &Path, only: Option<Vec<CatalogKey>>) -> Result<Proje
         run.cancel.check()?;
         let written = run.catalog(&key).and_then(|catalog| {
             let wanted = belongs(&catalog)
-                && is_collected(run, run.cwd_of(&catalog)?.as_deref())
+                && is_session_collected(run, &catalog)
                 && ids.insert(catalog.session().id.clone());
             wanted.then(|| session(run, &*database, &catalog)).transpose()
         });
@@ -152,6 +148,7 @@ fn session(run: &Run, database: &dyn ProjectDatabase, catalog: &Catalog) -> Resu
     let rows = database.session(&catalog.session().id)?;
     let stored = rows.progress()?.and_then(|it| serde_json::from_str::<Progress>(&it).ok());
     let grew_from = |digest| catalog.prefixes(revision).any(|it| Some(it.digest) == digest);
+    let is_rewritten = stored.as_ref().is_some_and(|it| !grew_from(it.digest));
     let continues = |it: &Progress| it.parser == PARSER && grew_from(it.digest);
     let mut progress = stored.filter(continues).unwrap_or_default();
     match progress.digest {
@@ -185,5 +182,8 @@ fn session(run: &Run, database: &dyn ProjectDatabase, catalog: &Catalog) -> Resu
     let named = catalog.source(revision).map(|source| source.file.as_str().into());
     let (file, state) = (seen.or(named).unwrap_or_default(), serde_json::json!(progress));
     rows.commit(&progress.opening, &file, revision.bytes, &state.to_string())?;
+    if is_rewritten {
+        database.scrub()?;
+    }
     Ok(added)
 }

@@ -142,7 +142,8 @@ fn page(run: &Run, index: &dyn IndexReader, browse: &Browse) -> Result<Browsed> 
         );
     }
     let listed = |number: &i64| {
-        let (session, tallies) = (index.session(*number)?, index.tallies(Some(*number))?);
+        let (session, tallies) =
+            (scope.titles.session(index, *number)?, index.tallies(Some(*number))?);
         let mut replies = BTreeMap::<_, u64>::new();
         for (model, tally) in tallies.iter().filter_map(|it| Some((it.model.clone()?, it))) {
             *replies.entry(model).or_default() += tally.messages;

@@ -8,8 +8,9 @@ use std::path::Path;
 use hoarder_domain::{
     Time,
     archive::Catalog,
-    conversation::{Effect, Entry, ModelView, Standing, title_from},
+    conversation::{Body, Effect, Entry, ModelView, Standing},
     search::{Highlighter, Searchable, Snippet, Table},
+    secrets::MASK,
 };
 
 use super::{
@@ -52,7 +53,7 @@ pub struct Hit {
 }
 
 /// Which text of an entry matches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Origin {
     /// What was said.
     Conversation,
@@ -60,6 +61,11 @@ pub enum Origin {
     Output,
     /// The full output in its sidecar.
     Sidecar,
+    /// A model's reasoning, which a search leaves out.
+    Reasoning,
+    /// Any other text in the session's file, which a search leaves out too: system prompts, the
+    /// details of a result, extensions' data, and lines that are no entry.
+    Other,
 }
 
 pub fn describe(
@@ -74,7 +80,7 @@ pub fn describe(
         let progress = (candidate.table == Table::Output).then(|| index.progress(key.session()));
         found.push((
             *candidate,
-            session(index, key.session(), scope)?,
+            scope.titles.session(index, key.session())?,
             index.entry(key)?,
             progress.transpose()?,
         ));
@@ -87,26 +93,13 @@ pub fn describe(
             entry,
             progress.as_deref(),
             &ranked.highlighter,
-            scope.veiled.is_some(),
+            scope.for_model,
         )
     };
     let on_disk = found.iter().any(|it| it.3.is_some());
     let hits =
         if on_disk { run.each_of_few(&found, hit)? } else { found.iter().map(hit).collect() };
     Ok(hits.into_iter().flatten().collect())
-}
-
-/// A session, whose title for a model is cut from what that may see.
-pub fn session(index: &dyn IndexReader, number: i64, scope: &Scope) -> Result<IndexedSession> {
-    let session = index.session(number)?;
-    let Some(veiled) = &scope.veiled else { return Ok(session) };
-    let prompts = index.first_prompts(number)?;
-    let is_prompt =
-        |title: &String| prompts.iter().any(|(_, text)| title_from(text).as_ref() == Some(title));
-    let name = session.title.as_ref().filter(|title| !is_prompt(title));
-    let first = prompts.iter().find(|(key, _)| !veiled.contains(key)).map(|(_, text)| text);
-    let title = name.or(first).and_then(|text| title_from(&ModelView::masked(text)));
-    Ok(IndexedSession { title, ..session })
 }
 
 /// For a model, there is none if all that matched was a secret.
@@ -125,14 +118,15 @@ fn hit(
         Table::Output => Origin::Output,
     };
     let text = match progress {
-        Some(progress) => output(run, session, entry, progress, origin),
+        Some(progress) => output(run, session, entry, progress, origin, for_model),
         None => entry.text.clone(),
     };
     let shown = text
         .as_deref()
         .map(|text| if for_model { ModelView::masked(text) } else { text.to_owned() });
     let snippet = shown.as_deref().map(|text| highlighter.snippet(text)).unwrap_or_default();
-    if for_model && snippet.highlights.is_empty() && (shown != text || text.is_none()) {
+    let is_altered = || shown != text || text.is_none_or(|text| text.contains(MASK));
+    if for_model && snippet.highlights.is_empty() && is_altered() {
         return None;
     }
     Some(Hit {
@@ -154,6 +148,7 @@ fn output(
     row: &IndexedEntry,
     progress: &str,
     origin: Origin,
+    for_model: bool,
 ) -> Option<String> {
     let range = row.place.offset..row.place.offset + row.place.length;
     let parse = |read: &dyn Fn(Sink<'_>) -> Result<()>| {
@@ -163,13 +158,13 @@ fn output(
             Ok(())
         })
         .ok()?;
-        entry_on(run.agents.named(&session.session.provider).ok()?, &line, row.fingerprint)
+        entry_on(run.agents.named(&session.session.provider).ok()?, &line, row)
     };
     let catalog = || run.catalog(&session.key).ok();
     let in_file = session.file.as_ref().and_then(|path| {
         parse(&|sink| Input::session(run, Path::new(path))?.read(range.clone(), sink))
     });
-    let entry = in_file.or_else(|| {
+    let mut entry = in_file.or_else(|| {
         let catalog = catalog()?;
         let bytes = Bytes::of(
             run,
@@ -180,17 +175,26 @@ fn output(
         .ok()?;
         parse(&|sink| bytes.read(run, range.clone(), sink))
     })?;
-    match origin {
-        Origin::Sidecar => sidecar(run, &catalog()?, &entry),
-        _ => Some(Searchable::of(&entry, &Effect::default()).output),
+    if origin == Origin::Sidecar {
+        return sidecar(run, &catalog()?, &entry);
     }
+    // The text lacks the names of a call's arguments, by which some secrets are known.
+    if for_model && entry.calls().next().is_some() {
+        entry.mask();
+    }
+    Some(Searchable::of(&entry, &Effect::default()).output)
 }
 
 /// The entry on a line, if it is the one that was indexed.
-fn entry_on(agent: &dyn Agent, line: &[u8], fingerprint: i64) -> Option<Entry> {
+fn entry_on(agent: &dyn Agent, line: &[u8], row: &IndexedEntry) -> Option<Entry> {
+    let is_indexed = |entry: &Entry| match &entry.body {
+        // Read alone, a line of output can lack its command, and so have another fingerprint.
+        Body::Command { command, .. } if command.is_empty() => entry.id == row.id,
+        _ => entry.fingerprint() == row.fingerprint,
+    };
     let mut found = None;
     agent.reader(None).line(line, &mut |item| match item {
-        Item::Entry(entry, _) if entry.fingerprint() == fingerprint => found = Some(entry),
+        Item::Entry(entry, _) if is_indexed(&entry) => found = Some(entry),
         _ => {}
     });
     found

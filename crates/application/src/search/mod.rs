@@ -2,6 +2,7 @@
 
 mod browse;
 mod current;
+mod hidden;
 mod hits;
 mod overview;
 mod ranking;
@@ -12,6 +13,7 @@ mod stats;
 use std::path::PathBuf;
 
 pub use browse::{Browse, Browsed, Facets, Listed, Order, browse, facets};
+pub(crate) use hidden::{Hidden, hidden_in};
 pub use hits::{Hit, Origin};
 use hoarder_domain::archive::{CatalogKey, Provider};
 pub(crate) use overview::{Overview, overview};
@@ -100,6 +102,8 @@ pub struct Found {
     pub more: bool,
     /// The index is still being built, or could not be brought up to date.
     pub incomplete: bool,
+    /// How many sessions a search for a model left out, because their projects have opted out.
+    pub opted_out: usize,
 }
 
 /// Searches. An index that is missing, outdated or corrupt is built first, unless another process is
@@ -114,7 +118,7 @@ pub fn search(run: &Run, search: &Search) -> Result<Found> {
             ranked => ranked?,
         };
         let hits = hits::describe(run, index, &ranked, &scope)?;
-        Ok(Found { hits, more: ranked.more, incomplete: false })
+        Ok(Found { hits, more: ranked.more, incomplete: false, opted_out: scope.opted_out })
     })?;
     Ok(Found { incomplete, ..found })
 }
@@ -136,7 +140,7 @@ pub fn recent(
         outlines
             .iter()
             .take(limit)
-            .map(|outline| hits::session(index, outline.number, &scope))
+            .map(|outline| scope.titles.session(index, outline.number))
             .collect()
     })
 }
@@ -144,17 +148,4 @@ pub fn recent(
 /// Does what a search does before it reads.
 pub fn catch_up(run: &Run) -> Result<()> {
     with_index(run, |_| Ok(())).map(drop)
-}
-
-/// The ids of a session's entries whose own text a model may not see, there or in a fork of it.
-pub(crate) fn veiled_in(run: &Run, session: &CatalogKey) -> Result<Vec<String>> {
-    let ids = with_index(run, |index| {
-        let numbers = index.numbers(Some(session), None, false)?;
-        let veiled = scope::veiled(index, &index.copies()?)?.into_iter();
-        veiled
-            .filter(|key| numbers.contains(&key.session()))
-            .map(|key| Ok(index.entry(key)?.id))
-            .collect()
-    });
-    Ok(ids?.0)
 }

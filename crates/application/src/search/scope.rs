@@ -4,25 +4,31 @@ use std::collections::{HashMap, HashSet};
 
 use hoarder_domain::{
     Digest,
-    conversation::ModelView,
     search::{EntryKey, Posting, Table},
 };
 
-use super::{Search, Within};
+use super::{Search, Within, hidden};
 use crate::{
     Result,
     archive::{Run, project_ids},
-    index::ports::{EntryFilter, IndexReader, IndexedSession},
+    index::{
+        self, Titles,
+        ports::{EntryFilter, IndexReader, IndexedSession},
+    },
+    project,
 };
 
 pub struct Scope {
     sessions: Option<HashSet<i64>>,
-    deleted: HashSet<i64>,
+    /// The sessions that were deleted, and those that a model may not see.
+    excluded: HashSet<i64>,
     entries: Option<HashSet<EntryKey>>,
     /// What a model may not see, and entries that a fork copied from another that is in scope.
     left_out: HashSet<EntryKey>,
-    /// What a model may not see, if the search is for one.
-    pub veiled: Option<HashSet<EntryKey>>,
+    pub for_model: bool,
+    /// How many sessions are excluded because their projects have opted out.
+    pub opted_out: usize,
+    pub titles: Titles,
     /// What a model says between its tool calls is searched.
     pub intermediate: bool,
 }
@@ -48,11 +54,15 @@ impl Scope {
         sessions: Option<HashSet<i64>>,
     ) -> Result<Self> {
         let within = &search.within;
-        let mut deleted = HashSet::new();
-        for key in
-            run.decisions.deleted()?.iter().filter(|key| within.session.as_ref() != Some(key))
-        {
-            deleted.extend(index.numbers(Some(key), None, false)?);
+        let (mut excluded, mut keys) = (HashSet::new(), run.decisions.deleted()?);
+        keys.retain(|key| within.session.as_ref() != Some(key));
+        if search.for_model {
+            excluded = opted_out(run, index, sessions.as_ref())?;
+            keys.extend(index::rewritten_since(run));
+        }
+        let opted_out = excluded.len();
+        for key in &keys {
+            excluded.extend(index.numbers(Some(key), None, false)?);
         }
         let filtered =
             (search.entries != EntryFilter::default()).then(|| index.passing(&search.entries));
@@ -65,10 +75,22 @@ impl Scope {
         }
 
         let copies = index.copies()?;
-        let veiled = search.for_model.then(|| veiled(index, &copies)).transpose()?;
-        let (left_out, intermediate) =
-            (veiled.clone().unwrap_or_default(), run.settings.search.index_intermediate);
-        let mut scope = Self { sessions, deleted, entries, left_out, veiled, intermediate };
+        let (left_out, titles) = if search.for_model {
+            let hidden = &hidden::veiled(index, &copies)? | &index.removed()?;
+            (hidden.clone(), Titles::for_model(hidden))
+        } else {
+            (HashSet::new(), Titles::for_person(index)?)
+        };
+        let mut scope = Self {
+            sessions,
+            excluded,
+            entries,
+            left_out,
+            for_model: search.for_model,
+            opted_out,
+            titles,
+            intermediate: run.settings.search.index_intermediate,
+        };
         let mut copies: Vec<_> = copies.into_iter().filter(|(copy, _)| scope.has(*copy)).collect();
         copies.sort_unstable();
         // Where the original is out of scope, its first copy stands for it.
@@ -80,7 +102,7 @@ impl Scope {
 
     pub fn has_session(&self, number: i64) -> bool {
         self.sessions.as_ref().is_none_or(|sessions| sessions.contains(&number))
-            && (self.deleted.is_empty() || !self.deleted.contains(&number))
+            && (self.excluded.is_empty() || !self.excluded.contains(&number))
     }
 
     pub fn has(&self, key: EntryKey) -> bool {
@@ -95,25 +117,17 @@ impl Scope {
     }
 }
 
-/// The entries whose own text a model may not see, in their session or as a copy in any other.
-pub fn veiled(
+/// Those of the `sessions`, or of all, whose projects have opted out.
+fn opted_out(
+    run: &Run,
     index: &dyn IndexReader,
-    copies: &HashMap<EntryKey, EntryKey>,
-) -> Result<HashSet<EntryKey>> {
-    let mut veiled = HashSet::new();
-    for of_session in index.veils()?.chunk_by(|a, b| a.0.session() == b.0.session()) {
-        let view =
-            ModelView::new(of_session.iter().map(|(_, id, veil)| (id.as_str(), veil.clone())));
-        for id in view.veiled() {
-            veiled.extend(index.named(of_session[0].0.session(), id)?);
-        }
-    }
-    let originals: HashSet<_> = veiled.iter().map(|key| *copies.get(key).unwrap_or(key)).collect();
-    veiled.extend(
-        copies.iter().filter(|(_, original)| originals.contains(original)).map(|(copy, _)| *copy),
-    );
-    veiled.extend(originals);
-    Ok(veiled)
+    sessions: Option<&HashSet<i64>>,
+) -> Result<HashSet<i64>> {
+    let mut folders = index.folders()?;
+    folders.retain(|(number, _)| sessions.is_none_or(|sessions| sessions.contains(number)));
+    let by_folder = folders.chunk_by(|a, b| a.1 == b.1);
+    let closed = by_folder.filter(|sessions| !project::is_collected(run, Some(&sessions[0].1)));
+    Ok(closed.flatten().map(|(number, _)| *number).collect())
 }
 
 /// The sessions that `within` names, by number.

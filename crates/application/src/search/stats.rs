@@ -11,7 +11,10 @@ use super::{Within, scope::sessions_within, with_index};
 use crate::{
     Result,
     archive::Run,
-    index::ports::{IndexedSession, Tally},
+    index::{
+        Titles,
+        ports::{IndexedSession, Tally},
+    },
 };
 
 /// What to break totals down by.
@@ -157,7 +160,7 @@ pub fn session_details(run: &Run) -> Result<HashMap<CatalogKey, (IndexedSession,
         let detail = |(number, it): (i64, IndexedSession)| {
             (it.key.clone(), (it, total(tallies.get(&number).into_iter().flatten())))
         };
-        Ok(index.sessions()?.into_iter().map(detail).collect())
+        Ok(Titles::for_person(index)?.sessions(index)?.into_iter().map(detail).collect())
     });
     Ok(details?.0)
 }

@@ -29,8 +29,8 @@ const CHANGES: [&str; 11] = [
 ];
 /// The tools and commands through which an agent reads this very archive.
 const OWN_TOOLS: [&str; 3] = ["search_archive", "search_sessions", "goose_"];
-const OWN_COMMANDS: [&str; 9] =
-    ["search", "grep", "get", "show", "export", "cat", "sessions", "compact", "memory"];
+const OWN_COMMANDS: [&str; 10] =
+    ["search", "grep", "secrets", "get", "show", "export", "cat", "sessions", "compact", "memory"];
 
 /// Something that a session did.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]

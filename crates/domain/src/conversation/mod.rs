@@ -2,6 +2,7 @@
 
 mod entry;
 mod facts;
+mod masking;
 mod title;
 mod tree;
 mod usage;
@@ -9,7 +10,8 @@ mod view;
 
 pub use entry::{Block, Body, Entry, Kept, Link, Model, Opening, Reply, ToolCall, ToolDefinition};
 pub use facts::{Effect, Fact, Tracker};
-pub use title::{PARENT_AGENT, SLASH_COMMAND, StandIn, title_from};
+pub use masking::{Inspected, mask_text};
+pub use title::{PARENT_AGENT, SLASH_COMMAND, Title, title_from};
 pub(crate) use tree::MAX_ENTRIES;
 pub use tree::{Node, Novelty, Placed, Setting, Standing, Tree, Walk};
 pub use usage::{Usage, UsageKind};

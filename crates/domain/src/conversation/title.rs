@@ -1,4 +1,4 @@
-//! What a session is called while it has no name.
+//! What a session is called.
 
 use serde::{Deserialize, Serialize};
 
@@ -18,31 +18,51 @@ pub fn title_from(prompt: &str) -> Option<String> {
     })
 }
 
-/// The title of a session without prompts: the first slash command or instruction that the model
-/// answered, or else the last one.
+/// The title that one of a session's files gives it: its last name, or else the start of its first
+/// prompt, or of what stands in for one.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct StandIn {
+#[serde(default)]
+pub struct Title {
+    name: Option<String>,
+    first_prompt: Option<String>,
+    stand_in: StandIn,
+}
+
+/// The first slash command or instruction that the model answered, or else the last one.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct StandIn {
     title: Option<String>,
     answered: bool,
 }
 
-impl StandIn {
-    /// Takes the session's next entry.
+impl Title {
+    /// Takes the file's next entry.
     pub fn follow(&mut self, entry: &Entry) {
+        let stand_in = &mut self.stand_in;
         match &entry.body {
-            Body::Reply(_) => self.answered = self.title.is_some(),
+            Body::Name { name } => self.name.clone_from(name),
+            Body::Prompt { .. } if self.first_prompt.is_none() => {
+                self.first_prompt = title_from(&entry.text());
+            }
+            Body::Reply(_) => stand_in.answered = stand_in.title.is_some(),
             Body::Note { source: Some(source), .. }
-                if !self.answered && [SLASH_COMMAND, PARENT_AGENT].contains(&source.as_str()) =>
+                if !stand_in.answered
+                    && [SLASH_COMMAND, PARENT_AGENT].contains(&source.as_str()) =>
             {
                 // Once it is cut, a secret can no longer be recognised.
-                self.title = title_from(&ModelView::masked(&entry.text()));
+                stand_in.title = title_from(&ModelView::masked(&entry.text()));
             }
             _ => {}
         }
     }
 
+    /// Takes over all but the name from a title that has followed the same entries.
+    pub fn continue_from(&mut self, other: &Self) {
+        (self.first_prompt, self.stand_in) = (other.first_prompt.clone(), other.stand_in.clone());
+    }
+
     /// The title so far.
-    pub fn title(&self) -> Option<String> {
-        self.title.clone()
+    pub fn text(&self) -> Option<String> {
+        self.name.as_ref().or(self.first_prompt.as_ref()).or(self.stand_in.title.as_ref()).cloned()
     }
 }

@@ -31,6 +31,11 @@ impl Standing {
     /// All of them, each at the place of its number in the index.
     pub const ALL: [Self; 4] = [Self::Active, Self::Abandoned, Self::Lost, Self::Replaced];
 
+    /// Whether a rewrite took it out of the file, so that only the archive still has it.
+    pub fn is_removed(self) -> bool {
+        matches!(self, Self::Lost | Self::Replaced)
+    }
+
     /// Its name in SQL and JSON.
     pub fn name(self) -> &'static str {
         ["active", "abandoned", "lost", "replaced"][self as usize]

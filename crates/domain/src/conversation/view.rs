@@ -6,8 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Body, Entry, Reply};
-use crate::{search::escape_length, secrets};
+use super::{Block, Body, Entry, Inspected, Reply};
 
 /// How an entry keeps something from a model.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -94,20 +93,7 @@ impl ModelView {
     /// Text that is not veiled, with no recognisable secret and no terminal code. Cut it only
     /// afterwards: half a secret is not recognisable.
     pub fn masked(text: &str) -> String {
-        let (mut plain, mut rest) = (String::with_capacity(text.len()), text);
-        while let Some((at, code)) =
-            rest.char_indices().find(|(_, c)| c.is_control() && !matches!(c, '\n' | '\t'))
-        {
-            plain.push_str(&rest[..at]);
-            rest = &rest[at
-                + if code == '\x1b' {
-                    escape_length(&rest.as_bytes()[at..])
-                } else {
-                    code.len_utf8()
-                }..];
-        }
-        plain.push_str(rest);
-        secrets::mask(&plain, &secrets::find(&plain))
+        Inspected::of(None, text).masked()
     }
 }
 
@@ -129,8 +115,10 @@ impl Seen<'_> {
         let text = match &entry.body {
             Body::ContextEdit { .. } => replacement(entry)?,
             Body::Reply(reply) => {
-                let calls =
-                    entry.calls().map(|call| format!("[calls {}]\n{}", call.name, call.text()));
+                let calls = entry.calls().cloned().map(|mut call| {
+                    call.mask();
+                    format!("[calls {}]\n{}", call.name, call.text())
+                });
                 let parts = [entry.text()].into_iter().chain(calls).chain(reply.error.clone());
                 parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
             }

@@ -88,7 +88,7 @@ async fn find(hoarder: &core::Hoarder, search: Search) -> core::Result<Found> {
         limit,
         ..core::Search::for_text(search.query)
     });
-    let core::Found { hits, more, incomplete } = found.await?;
+    let core::Found { hits, more, incomplete, .. } = found.await?;
     Ok(Found { hits: hits.into_iter().map(Into::into).collect(), more, incomplete })
 }
 

@@ -67,10 +67,8 @@ impl ProjectDatabases for SqliteProjects {
             for table in ["entries", "sessions", "hoarder_progress"] {
                 transaction.execute(&format!("DELETE FROM {table} WHERE session_id = ?"), [id])?;
             }
-            transaction.execute("INSERT INTO entries_fts (entries_fts) VALUES ('rebuild')", [])?;
             transaction.commit()?;
-            scrub::pages(&connection)?;
-            scrub::log(&connection)
+            scrub_deleted(&connection)
         };
         erase().map_err(failed(path))
     }
@@ -105,12 +103,22 @@ impl ProjectDatabase for Database {
         self.connection.execute_batch(sql).map_err(failed(&self.path))
     }
 
+    fn scrub(&self) -> Result<()> {
+        scrub_deleted(&self.connection).map_err(failed(&self.path))
+    }
+
     fn session<'a>(&'a self, id: &'a str) -> Result<Box<dyn SessionRows + 'a>> {
         let transaction =
             Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)
                 .map_err(failed(&self.path))?;
         Ok(Box::new(rows::Rows { transaction, id, path: &self.path }))
     }
+}
+
+fn scrub_deleted(connection: &Connection) -> rusqlite::Result<()> {
+    connection.execute("INSERT INTO entries_fts (entries_fts) VALUES ('rebuild')", [])?;
+    scrub::pages(connection)?;
+    scrub::log(connection)
 }
 
 fn connect(path: &Path) -> rusqlite::Result<Connection> {

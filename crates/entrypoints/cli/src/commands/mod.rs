@@ -123,6 +123,8 @@ fn origin_json(origin: Origin) -> &'static str {
         Origin::Conversation => "conversation",
         Origin::Output => "output",
         Origin::Sidecar => "sidecar",
+        Origin::Reasoning => "reasoning",
+        Origin::Other => "other",
     }
 }
 

@@ -118,7 +118,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         limit: args.limit as usize,
         ..Search::for_text(args.query.join(" "))
     };
-    let Found { hits, more, incomplete } =
+    let Found { hits, more, incomplete, .. } =
         output.with_progress(hoarder, "Indexing", async |it| it.search(search).await).await?;
     output.report_styled(
         || hits.iter().map(|hit| to_json(hit, incomplete)).collect(),
