@@ -147,7 +147,8 @@ async fn recall(hoarder: &Hoarder, args: RecallArgs, output: &Output) -> Result<
         };
         it.recall(recall).await.map(|found| (found, here))
     });
-    let (Recollection { memories, more, is_blank, is_unlearned, incomplete, .. }, here) = found.await?;
+    let (Recollection { memories, more, is_blank, is_unlearned, incomplete, opted_out }, here) =
+        found.await?;
     let text = || {
         let each = memories.iter().map(|it| to_text(&it.memory, it.reversed_by.as_ref()));
         each.collect::<Vec<_>>().join(&Line::default())
@@ -156,6 +157,9 @@ async fn recall(hoarder: &Hoarder, args: RecallArgs, output: &Output) -> Result<
 
     if incomplete {
         output.warn("some memories could not be read; see `hoarder memory status`");
+    }
+    if opted_out {
+        output.note("projects that have opted out are left out");
     }
     if more {
         let next = args.page.saturating_add(1);
