@@ -1,26 +1,31 @@
-//! Finds lines by a glob pattern, in the archive itself. It needs no index and downloads nothing.
+//! Finds lines by a pattern, in the archive itself. It needs no index and downloads nothing.
 
-use std::collections::{HashMap, hash_map};
+use std::{
+    collections::{HashMap, hash_map},
+    ops::Range,
+};
 
 use hoarder_domain::{
     Time,
-    archive::{Catalog, CatalogKey, Sidecar},
-    conversation::{Entry, Novelty, Standing, Tracker},
-    search::{Glob, Searchable, Snippet},
+    archive::CatalogKey,
+    conversation::Standing,
+    search::{Expression, Glob, Snippet},
 };
 
-use super::{MAX_ENTRY_BYTES, bytes::read_range, scan::scan, sidecars::Sidecars};
+use super::{
+    matches::{Match, Matches},
+    texts::{Text, each_text},
+};
 use crate::{
     Error, Result,
     archive::{self, Run, SessionFilter, SessionSummary},
-    lines::Lines,
     search::Origin,
 };
 
 /// What to look for, and where.
 #[derive(Clone, Debug)]
 pub struct Grep {
-    /// A glob pattern, which matches anywhere in a line and ignores case.
+    /// A glob or a regular expression, which matches anywhere in a line and ignores case.
     pub pattern: String,
     /// Only this session.
     pub session: Option<CatalogKey>,
@@ -28,6 +33,13 @@ pub struct Grep {
     pub filter: SessionFilter,
     /// The most lines to give.
     pub limit: usize,
+}
+
+impl Grep {
+    /// Whether its pattern, if it finds nothing as a glob, was probably meant as a regular expression.
+    pub fn looks_like_regex(&self) -> bool {
+        Expression::is_likely(&self.pattern)
+    }
 }
 
 /// The lines that match.
@@ -46,7 +58,7 @@ pub struct Grepped {
 pub struct GrepLine {
     /// Its session.
     pub session: SessionSummary,
-    /// Its entry's id.
+    /// Its entry's id. It is empty on a line of the file that is no entry.
     pub entry_id: String,
     /// Who speaks in the entry, or else its type.
     pub role: String,
@@ -60,27 +72,43 @@ pub struct GrepLine {
     pub line: u64,
     /// The match in its surroundings.
     pub snippet: Snippet,
-    position: usize,
-    fingerprint: i64,
+    /// A revision that has it, and the number of its line in that file.
+    pub in_file: (u32, u64),
+    fingerprint: Option<i64>,
+}
+
+/// Gives the bytes of a line that match.
+type Pattern<'a> = &'a (dyn Fn(&str) -> Option<Range<usize>> + Sync);
+
+/// Finds the lines that match a glob.
+pub fn grep(run: &Run, grep: &Grep) -> Result<Grepped> {
+    let glob = Glob::new(&grep.pattern);
+    find(run, grep, &|line| glob.find(line))
+}
+
+/// Finds the lines that match a regular expression.
+pub fn grep_regex(run: &Run, grep: &Grep) -> Result<Grepped> {
+    let expression = Expression::new(&grep.pattern).map_err(|reason| {
+        Error::Refused(format!(
+            "the pattern is not a valid regular expression: {reason}. A backslash makes the next character plain"
+        ))
+    })?;
+    find(run, grep, &|line| expression.find(line))
 }
 
 /// Reads sessions a few at a time, until it has enough. An entry that a fork copied counts once.
-pub fn grep(run: &Run, grep: &Grep) -> Result<Grepped> {
+fn find(run: &Run, grep: &Grep, pattern: Pattern<'_>) -> Result<Grepped> {
     let mut listing = archive::list(run, &grep.filter)?;
     if let Some(key) = &grep.session {
         listing.sessions.retain(|it| it.key == *key);
         listing.unreadable.clear();
     }
     let mut all = Grepped { unread: listing.unreadable, ..Grepped::default() };
-    let (glob, mut seen) = (Glob::new(&grep.pattern), HashMap::new());
+    let mut seen = HashMap::new();
     for sessions in listing.sessions.chunks(run.workers * 8) {
-        let one = |session: &SessionSummary| {
-            let mut reading = Reading { run, grep, glob: &glob, session, lines: Vec::new() };
-            let result = run.catalog(&session.key).and_then(|it| reading.session(&it));
-            (reading.lines, result.err())
-        };
-        for (lines, error) in run.each(sessions, one)? {
-            all.unread.extend(error);
+        for found in run.each(sessions, |session| in_session(run, grep, pattern, session))? {
+            let (lines, unread) = found.unwrap_or_else(|error| (Vec::new(), Some(error)));
+            all.unread.extend(unread);
             lines.into_iter().for_each(|line| add(&mut all.lines, &mut seen, line));
         }
         if all.lines.len() > grep.limit {
@@ -88,19 +116,18 @@ pub fn grep(run: &Run, grep: &Grep) -> Result<Grepped> {
         }
     }
     let order: HashMap<_, _> = listing.sessions.iter().map(|it| &it.key).zip(0..).collect();
-    all.lines.sort_by_key(|it| (order[&it.session.key], it.position));
+    all.lines.sort_by_key(|it| (order[&it.session.key], it.in_file.1));
     all.more = all.lines.len() > grep.limit;
     all.lines.truncate(grep.limit);
     Ok(all)
 }
 
 /// Of a line and its copy, keeps the one in the session that began first.
-fn add(lines: &mut Vec<GrepLine>, seen: &mut HashMap<(i64, u8, u64), usize>, line: GrepLine) {
-    match seen.entry((line.fingerprint, line.origin as u8, line.line)) {
-        // Without a time, equal text does not show that one is a copy.
-        hash_map::Entry::Occupied(known)
-            if line.at.is_some() && lines[*known.get()].session.key != line.session.key =>
-        {
+fn add(lines: &mut Vec<GrepLine>, seen: &mut HashMap<LineKey, usize>, line: GrepLine) {
+    // Without a time, equal text does not show that one is a copy.
+    let Some(fingerprint) = line.at.and(line.fingerprint) else { return lines.push(line) };
+    match seen.entry((fingerprint, line.origin, line.line, line.snippet.text.clone())) {
+        hash_map::Entry::Occupied(known) if lines[*known.get()].session.key != line.session.key => {
             let known = &mut lines[*known.get()];
             if line.session.started_at < known.session.started_at {
                 *known = line;
@@ -113,87 +140,57 @@ fn add(lines: &mut Vec<GrepLine>, seen: &mut HashMap<(i64, u8, u64), usize>, lin
     }
 }
 
-struct Reading<'a> {
-    run: &'a Run,
-    grep: &'a Grep,
-    glob: &'a Glob,
-    session: &'a SessionSummary,
-    lines: Vec<GrepLine>,
-}
+/// What a line shares with its copy in a fork.
+type LineKey = (i64, Origin, u64, String);
 
-impl Reading<'_> {
-    fn session(&mut self, catalog: &Catalog) -> Result<()> {
-        let (mut tracker, mut sidecars, mut renamed) = (Tracker::default(), Ok(()), HashMap::new());
-        let captures = Sidecars::of(catalog);
-        let tree = scan(self.run, catalog, |entry, _, placed, _| {
-            let (effect, position) = (tracker.follow(&entry), placed.position);
-            if placed.novelty == Novelty::Moved {
-                if self.lines.binary_search_by_key(&position, |it| it.position).is_ok() {
-                    renamed.insert(position, entry.id);
-                }
-                return;
-            }
-            let old = entry.at.zip(self.grep.filter.since).is_some_and(|(at, since)| at < since);
-            if old || self.is_full() {
-                return;
-            }
-            let Searchable { conversation, output } = Searchable::of(&entry, &effect);
-            for (origin, text) in [(Origin::Conversation, conversation), (Origin::Output, output)] {
-                for (line, number) in text.lines().zip(1..) {
-                    self.line(&entry, position, origin, number, line);
-                }
-            }
-            if let Some(sidecar) = captures.fullest(&entry).filter(|_| !effect.is_echo)
-                && let Err(error) = self.sidecar(&entry, position, sidecar)
-            {
-                sidecars = Err(error);
-            }
-        })?;
-        for line in &mut self.lines {
-            line.standing = tree.nodes()[line.position].standing;
-            if let Some(id) = renamed.get(&line.position) {
-                line.entry_id.clone_from(id);
-            }
-        }
-        sidecars
-    }
-
-    fn sidecar(&mut self, entry: &Entry, position: usize, sidecar: &Sidecar) -> Result<()> {
-        let (run, content, mut number) = (self.run, &sidecar.content, 0);
-        let mut take = |line: Option<&[u8]>, _| {
-            number += 1;
-            if let Some(line) = line.map(String::from_utf8_lossy) {
-                self.line(entry, position, Origin::Sidecar, number, line.trim_end_matches('\r'));
-            }
-            Ok(())
-        };
-        let mut lines = Lines::up_to(MAX_ENTRY_BYTES);
-        read_range(run, content, 0..content.bytes(), &mut |piece| lines.feed(piece, &mut take))?;
-        let (rest, length) = lines.rest();
-        take(rest, length)
-    }
-
-    /// One line over the limit shows that there are more.
-    fn is_full(&self) -> bool {
-        self.lines.len() > self.grep.limit
-    }
-
-    fn line(&mut self, entry: &Entry, position: usize, origin: Origin, line: u64, text: &str) {
-        if self.is_full() || text.is_empty() {
+/// A session's lines, and why some of it could not be read.
+fn in_session(
+    run: &Run,
+    grep: &Grep,
+    pattern: Pattern<'_>,
+    session: &SessionSummary,
+) -> Result<(Vec<GrepLine>, Option<Error>)> {
+    // One line over the limit shows that there are more.
+    let mut matches = Matches::up_to(grep.limit.saturating_add(1));
+    let mut read = each_text(run, &run.catalog(&session.key)?, &mut |text| {
+        let at = text.source.at.or(session.started_at);
+        if at.zip(grep.filter.since).is_some_and(|(at, since)| at < since) || is_bookkeeping(text) {
             return;
         }
-        let Some(snippet) = self.glob.snippet(text) else { return };
-        self.lines.push(GrepLine {
-            session: self.session.clone(),
-            entry_id: entry.id.clone(),
-            role: entry.role().unwrap_or(&entry.kind).into(),
-            at: entry.at,
-            standing: Standing::Active,
+        for (line, number) in text.text.lines().zip(text.first_line..) {
+            if let Some(found) = pattern(line).filter(|_| !line.is_empty()) {
+                // A copy can lack what stood before it, such as a line number.
+                let words = (&line[found.clone()], &line[found.start..]);
+                let value = || (number, Snippet::of_line(line, found.clone()));
+                matches.add(text, (text.origin, number), words, value);
+            }
+        }
+    })?;
+    let line = |(found, standing): (Match<_>, _)| {
+        let Match { value: (line, snippet), origin, source } = found;
+        let fingerprint = source.entry.as_ref().map(|entry| entry.fingerprint);
+        let (entry_id, role) = source.entry.map(|it| (it.id, it.role)).unwrap_or_default();
+        GrepLine {
+            session: session.clone(),
+            entry_id,
+            role,
+            at: source.at,
+            standing,
             origin,
             line,
             snippet,
-            position,
-            fingerprint: entry.fingerprint(),
-        });
-    }
+            in_file: (source.revision, source.line),
+            fingerprint,
+        }
+    };
+    Ok((matches.finish(&read).map(line).collect(), read.unread.take()))
+}
+
+/// Whether it is an id, a time or a type. Short patterns match those by chance on every line.
+fn is_bookkeeping(text: &Text<'_>) -> bool {
+    let is_named_so = |field: &str| {
+        matches!(field, "type" | "role" | "timestamp" | "id" | "uuid")
+            || ["Id", "ID", "_id", "Uuid", "UUID"].iter().any(|end| field.ends_with(end))
+    };
+    text.field.is_some_and(is_named_so) && !text.text.contains(char::is_whitespace)
 }

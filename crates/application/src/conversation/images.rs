@@ -13,6 +13,21 @@ const HOLDERS: [&str; 7] =
 /// Where a block has its bytes.
 const DATA: [&str; 4] = ["/data", "/source/data", "/image_url", "/content"];
 
+/// Whether the string in a JSON `field` is an image, a signature or encrypted reasoning, and no text.
+pub(super) fn is_encoded(field: &str, value: &str) -> bool {
+    let is_base64 = || {
+        let data = value.strip_prefix("data:").and_then(|url| url.split_once(";base64,"));
+        let data = data.map_or(value, |(_, data)| data);
+        data.len() >= 64 && data.bytes().all(|c| c.is_ascii_alphanumeric() || b"+/=".contains(&c))
+    };
+    match field {
+        "signature" | "thinkingSignature" | "textSignature" | "thoughtSignature"
+        | "encrypted_content" => !value.contains(' ') || value.starts_with('{'),
+        "data" | "base64" | "image_url" | "content" => is_base64(),
+        _ => false,
+    }
+}
+
 /// One of the images on a line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ImageRef {

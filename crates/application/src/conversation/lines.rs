@@ -32,6 +32,9 @@ pub struct Place {
 pub trait Listener {
     fn item(&mut self, item: Item<'_>, place: Place);
 
+    /// Called after the items of each line, with its bytes unless it is too long to be read.
+    fn line(&mut self, _bytes: Option<&[u8]>, _place: Place) {}
+
     /// Called after each whole line. `cursor` gives the point from which a reading could go on.
     fn between_lines(&mut self, _cursor: &dyn Fn() -> Cursor) -> Result<()> {
         Ok(())
@@ -69,6 +72,7 @@ pub fn read_from(
             None => listener
                 .item(Item::Problem("the line is over 64 MB, and is passed over".into()), place),
         }
+        listener.line(line, place);
         if !whole {
             return Ok(());
         }

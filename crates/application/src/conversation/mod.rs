@@ -1,27 +1,34 @@
 //! Reads archived sessions as conversations.
 
 mod bytes;
+mod export;
 mod files;
 mod get;
 mod grep;
 mod images;
 mod lines;
 mod load;
+mod matches;
 mod round;
 mod scan;
+mod secrets;
 mod sidecars;
+mod strings;
+mod texts;
 mod viewed;
 
 pub(crate) use bytes::{Bytes, read_sidecar};
+pub use export::{Export, export};
 pub(crate) use files::files;
 pub use get::{WholeEntry, entries, write_sidecar};
-pub use grep::{Grep, GrepLine, Grepped, grep};
+pub use grep::{Grep, GrepLine, Grepped, grep, grep_regex};
 use hoarder_domain::conversation::{Entry, Opening};
 pub use images::{ImageRef, read_image};
 pub use lines::Place;
 pub(crate) use lines::{Cursor, Listener, read_from};
 pub use load::{Conversation, Problem, Span, Step, load};
 pub use round::Round;
+pub use secrets::{FoundSecret, Secrets, secrets};
 pub(crate) use viewed::Viewed;
 
 /// The longest line that is read as an entry. It has room for a prompt with a dozen screenshots.

@@ -16,6 +16,18 @@ impl Sidecars {
         Self(all)
     }
 
+    /// The captures that hold all the text between them: those that the next one does not continue.
+    pub fn distinct(&self) -> impl Iterator<Item = &Sidecar> {
+        let is_continued = |index: usize| {
+            let (capture, next) = (&self.0[index], self.0.get(index + 1));
+            next.is_some_and(|next| {
+                next.label() == capture.label()
+                    && next.content.segments.starts_with(&capture.content.segments)
+            })
+        };
+        (0..self.0.len()).filter(move |index| !is_continued(*index)).map(|index| &self.0[index])
+    }
+
     /// The fullest capture of an entry's sidecar.
     pub fn fullest(&self, entry: &Entry) -> Option<&Sidecar> {
         let name = entry.sidecar()?;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use hoarder_domain::{
     conversation::Body,
-    search::{Glob, Snippet},
+    search::{Expression, Glob, Snippet},
 };
 
 use super::{
@@ -26,6 +26,7 @@ const MAX_IDS: usize = 100;
 
 const EXPAND: &str = "goose_get with ids gives whole entries.";
 const WIDEN: &str = "Try other words, or scope \"all\".";
+const NO_REGEX: &str = "The pattern is a glob, not a regular expression: use *, ? and [a-z].";
 
 pub fn search(run: &Run, chosen: &Chosen, query: &str, page: usize) -> Result<ToolAnswer> {
     let within = Within {
@@ -65,13 +66,12 @@ pub fn grep(run: &Run, chosen: &Chosen, pattern: &str, page: usize) -> Result<To
         seen.steps().into_iter().filter_map(item).skip((page - 1) * PAGE).take(PAGE + 1).collect();
     let more = items.len() > PAGE;
     items.truncate(PAGE);
-    Ok(ToolAnswer::listing(
-        &items,
-        "result",
-        page,
-        more,
-        if items.is_empty() { WIDEN } else { EXPAND },
-    ))
+    let advice = match items.is_empty() {
+        true if Expression::is_likely(pattern) => NO_REGEX,
+        true => WIDEN,
+        false => EXPAND,
+    };
+    Ok(ToolAnswer::listing(&items, "result", page, more, advice))
 }
 
 pub fn get(run: &Run, chosen: &Chosen, ids: &[String], page: usize) -> Result<ToolAnswer> {

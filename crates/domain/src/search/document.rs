@@ -1,7 +1,7 @@
 //! What the full-text tables hold for an entry, and the numbers under which they hold it.
 
 use super::tokens::{Kind, tokenize};
-use crate::conversation::{Block, Body, Effect, Entry, MAX_ENTRIES};
+use crate::conversation::{Block, Body, Effect, Entry, MAX_ENTRIES, ToolCall};
 
 /// Conversation text is a twentieth of the bytes, so it has a table of its own that stays quick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,12 +24,25 @@ pub struct Searchable {
 impl Searchable {
     /// Leaves out reasoning, images, system prompts, extensions' data and echoes of the archive.
     pub fn of(entry: &Entry, effect: &Effect) -> Self {
+        if effect.is_echo {
+            Self::default()
+        } else {
+            Self::with_calls(entry, |call| !call.is_echo())
+        }
+    }
+
+    /// The same with the echoes.
+    pub fn with_echoes(entry: &Entry) -> Self {
+        Self::with_calls(entry, |_| true)
+    }
+
+    fn with_calls(entry: &Entry, wanted: fn(&ToolCall) -> bool) -> Self {
         let (conversation, output) = match &entry.body {
             Body::Prompt { .. } | Body::Compaction { .. } | Body::BranchSummary { .. } => {
                 (entry.text(), String::new())
             }
             Body::Reply(reply) => {
-                let calls = entry.calls().filter(|call| !call.is_echo()).map(|call| call.text());
+                let calls = entry.calls().filter(|call| wanted(call)).map(|call| call.text());
                 (entry.text(), calls.chain(reply.error.clone()).collect::<Vec<_>>().join("\n"))
             }
             Body::Name { name: text } | Body::Label { label: text, .. } => {
@@ -38,7 +51,6 @@ impl Searchable {
             Body::ContextEdit { replacement: Some(content), .. } => {
                 (Block::text_of(content), String::new())
             }
-            _ if effect.is_echo => Default::default(),
             Body::Command { command, output, .. } => (command.clone(), output.clone()),
             Body::ToolResult { .. } | Body::Note { .. } => (String::new(), entry.text()),
             _ => Default::default(),

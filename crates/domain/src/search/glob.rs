@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use super::Snippet;
-
 /// `*` stands for any characters, `?` for one and `[a-z]` or `[!a-z]` for one of a set; a backslash
 /// makes the next one plain. It matches anywhere in a line, and ignores case.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,27 +46,22 @@ impl Glob {
     pub fn find(&self, line: &str) -> Option<Range<usize>> {
         let (mut first, mut end) = (None, 0);
         for piece in &self.pieces {
-            let at = |(offset, _)| Some((end + offset, length_at(piece, &line[end + offset..])?));
-            let (start, length) = line[end..].char_indices().find_map(at)?;
+            let at = |start: usize| Some((start, length_at(piece, line.get(start..)?)?));
+            let bytes = line.bytes().enumerate().skip(end);
+            let mut starts = bytes.filter(|(_, byte)| may_start(piece, *byte)).map(|it| it.0);
+            let (start, length) = starts.find_map(at)?;
             first.get_or_insert(start);
             end = start + length;
         }
         Some(first.unwrap_or(0)..end)
     }
+}
 
-    /// The match in `line` with what surrounds it, cut to a few hundred characters.
-    pub fn snippet(&self, line: &str) -> Option<Snippet> {
-        let found = self.find(line)?;
-        let indent = (line.len() - line.trim_start().len()).min(found.start);
-        let start = line[..found.start].char_indices().rev().nth(80).map_or(0, |it| it.0);
-        let (start, rest) = (start.max(indent), &line[found.start..]);
-        let end = found.start + rest.char_indices().nth(240).map_or(rest.len(), |it| it.0);
-        let mark = |cut| if cut { "…" } else { "" };
-        let (before, after) = (mark(start > indent), mark(end < line.len()));
-        let moved = |at: usize| at.min(end) - start + before.len();
-        let highlight = Some(moved(found.start)..moved(found.end)).filter(|it| !it.is_empty());
-        let text = format!("{before}{}{after}", &line[start..end]);
-        Some(Snippet { text, highlights: highlight.into_iter().collect() })
+/// Rules out most places by one byte, which is far quicker than decoding them.
+fn may_start(piece: &[Atom], byte: u8) -> bool {
+    match piece.first() {
+        Some(Atom::Plain(first)) if byte.is_ascii() => *first == byte.to_ascii_lowercase() as char,
+        _ => true,
     }
 }
 

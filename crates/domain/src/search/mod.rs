@@ -1,6 +1,7 @@
 //! How text is cut into words, what a query means, and how matches are ranked and shown.
 
 mod document;
+mod expression;
 mod fts;
 mod glob;
 mod query;
@@ -11,6 +12,7 @@ mod stop_words;
 mod tokens;
 
 pub use document::{Document, EntryKey, Posting, Searchable, Table};
+pub use expression::Expression;
 pub use fts::FtsQuery;
 pub use glob::Glob;
 pub use query::{Closeness, Query, Term, same_stem, stem_start};

@@ -72,6 +72,20 @@ impl Snippet {
         snippet
     }
 
+    /// What was `found` in `line` with what surrounds it, cut to a few hundred characters.
+    pub fn of_line(line: &str, found: Range<usize>) -> Self {
+        let indent = (line.len() - line.trim_start().len()).min(found.start);
+        let start = line[..found.start].char_indices().rev().nth(80).map_or(0, |it| it.0);
+        let (start, rest) = (start.max(indent), &line[found.start..]);
+        let end = found.start + rest.char_indices().nth(240).map_or(rest.len(), |it| it.0);
+        let mark = |cut| if cut { "…" } else { "" };
+        let (before, after) = (mark(start > indent), mark(end < line.len()));
+        let moved = |at: usize| at.min(end) - start + before.len();
+        let highlight = Some(moved(found.start)..moved(found.end)).filter(|it| !it.is_empty());
+        let text = format!("{before}{}{after}", &line[start..end]);
+        Self { text, highlights: highlight.into_iter().collect() }
+    }
+
     /// Adds text, with terminal codes dropped and all white space as one space.
     fn push(&mut self, mut text: &str) {
         while let Some(c) = text.chars().next() {

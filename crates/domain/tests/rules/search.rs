@@ -1,6 +1,6 @@
 //! Tokens, snippets, glob patterns and FTS5 queries.
 
-use hoarder_domain::search::{Document, FtsQuery, Glob, Highlighter, Query, fold};
+use hoarder_domain::search::{Document, Expression, FtsQuery, Glob, Highlighter, Query, fold};
 
 fn tokens(text: &str) -> [String; 2] {
     let document = Document::of(text).unwrap_or_default();
@@ -74,9 +74,24 @@ fn a_glob_matches_anywhere_in_a_line_without_case() {
         ("\\*", "a*b", Some("*")),
         ("*", "", Some("")),
         ("b*a", "ab", None),
+        ("a*b", "abab", Some("ab")),
+        ("(a.|$", "(ab|$ (a.|$", Some("(a.|$")),
+        ("[&^\\-]", "a-", Some("-")),
+        ("[z-a]", "abz", None),
+        ("[!z-a]", "b", Some("b")),
         (&"a*".repeat(50), &"a".repeat(49), None),
     ] {
         assert_eq!(Glob::new(pattern).find(line).map(|it| &line[it]), expected, "{pattern}");
+    }
+}
+
+#[test]
+fn a_regular_expression_is_told_from_a_glob() {
+    for pattern in ["a|b", "a.*b", r"\d+", "^a", "a$", "[0-9]+", "a{3}", "(?i)a"] {
+        assert!(Expression::is_likely(pattern), "{pattern}");
+    }
+    for pattern in ["main.rs", "*.rs", "v[0-9]", "c++", "f(x)", "$HOME", "(a|"] {
+        assert!(!Expression::is_likely(pattern), "{pattern}");
     }
 }
 

@@ -40,13 +40,15 @@ pub enum Command {
     Search(Box<search::query::Args>),
     /// Browse, search and read sessions in a local page
     Serve(serve::Args),
-    /// Find the lines that match a glob pattern
+    /// Find the lines that match a glob or a regular expression
     Grep(conversation::grep::Args),
+    /// List where secrets sit in the archive, without printing them
+    Secrets(conversation::secrets::Args),
     /// Show a session, with tool calls and results shortened
     Show(conversation::Selection),
     /// Print whole entries, with their full output
     Get(conversation::get::Args),
-    /// Print a session as Markdown or JSON
+    /// Print a session as Markdown or JSON, with secrets masked
     Export(conversation::export::Args),
     /// Summarise a session without a model, leaving it as it is
     Compact(compact::Args),

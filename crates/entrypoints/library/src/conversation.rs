@@ -5,16 +5,26 @@ use std::io::Write;
 use hoarder_application::{conversation, replica::Retrieval};
 
 use crate::{
-    Catalog, Conversation, Error, Grep, Grepped, Hoarder, ImageRef, Result, Round, Sidecar,
-    WholeEntry,
+    Catalog, Conversation, Error, Export, Grep, Grepped, Hoarder, ImageRef, Result, Round, Secrets,
+    SessionFilter, Sidecar, WholeEntry,
 };
 
-/// Reading without the index.
+/// Reading from the archive itself.
 impl Hoarder {
     /// Reads a whole session. One that was pruned is read from its file, or else fetched.
     pub async fn conversation(&self, session: &str) -> Result<Conversation> {
         let catalog = self.catalog(session).await?;
         self.with_text(catalog, conversation::load).await
+    }
+
+    /// The same in a form that can be shared: the branch that is resumed, or `all_branches`, with
+    /// recognisable secrets masked and without the text that a rewrite removed.
+    pub async fn export(&self, session: &str, all_branches: bool) -> Result<Export> {
+        let catalog = self.catalog(session).await?;
+        self.with_text(catalog, move |run, catalog| {
+            conversation::export(run, catalog, all_branches)
+        })
+        .await
     }
 
     /// The round that an entry belongs to. It downloads nothing.
@@ -69,9 +79,26 @@ impl Hoarder {
         self.job.run(move |run| conversation::read_image(run, &catalog, image)).await
     }
 
-    /// Finds the lines that match a glob pattern. It downloads nothing.
-    pub async fn grep(&self, mut grep: Grep) -> Result<Grepped> {
-        grep.filter.project = grep.filter.project.map(|folder| self.environment.absolute(folder));
+    /// Finds the lines that match a glob pattern, in all the text of every revision. It downloads nothing.
+    pub async fn grep(&self, grep: Grep) -> Result<Grepped> {
+        let grep = Grep { filter: self.absolute_filter(grep.filter), ..grep };
         self.job.run(move |run| conversation::grep(run, &grep)).await
+    }
+
+    /// The same for a regular expression, in the syntax of the `regex` crate.
+    pub async fn grep_regex(&self, grep: Grep) -> Result<Grepped> {
+        let grep = Grep { filter: self.absolute_filter(grep.filter), ..grep };
+        self.job.run(move |run| conversation::grep_regex(run, &grep)).await
+    }
+
+    /// Lists where recognisable secrets sit, in all the text of every revision. It downloads nothing.
+    pub async fn secrets(&self, filter: SessionFilter) -> Result<Secrets> {
+        let filter = self.absolute_filter(filter);
+        self.job.run(move |run| conversation::secrets(run, &filter)).await
+    }
+
+    fn absolute_filter(&self, filter: SessionFilter) -> SessionFilter {
+        let project = filter.project.map(|folder| self.environment.absolute(folder));
+        SessionFilter { project, ..filter }
     }
 }

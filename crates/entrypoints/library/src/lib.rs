@@ -40,6 +40,7 @@
 //! | Get the bytes back | [`cat`](Hoarder::cat), [`restore`](Hoarder::restore), [`restore_all`](Hoarder::restore_all) |
 //! | Check and heal | [`verify`](Hoarder::verify), [`repair`](Hoarder::repair) |
 //! | Read and search | [`conversation`](Hoarder::conversation), [`search`](Hoarder::search), [`grep`](Hoarder::grep) |
+//! | Share, and find leaks | [`export`](Hoarder::export), [`secrets`](Hoarder::secrets) |
 //! | Summarise and remember | [`compact`](Hoarder::compact), [`learn`](Hoarder::learn), [`recall`](Hoarder::recall) |
 //! | Keep a copy in a bucket | [`select_s3`](Hoarder::select_s3), [`upload`](Hoarder::upload), [`pull`](Hoarder::pull), [`prune`](Hoarder::prune) |
 //! | Erase a session | [`preview_purge`](Hoarder::preview_purge), then [`purge`](Hoarder::purge) |
@@ -82,8 +83,8 @@ pub use hoarder_application::{
     },
     compaction::{CompactOptions, Compaction},
     conversation::{
-        Conversation, Grep, GrepLine, Grepped, ImageRef, Problem as LineProblem, Round, Span, Step,
-        WholeEntry,
+        Conversation, Export, FoundSecret, Grep, GrepLine, Grepped, ImageRef,
+        Problem as LineProblem, Round, Secrets, Span, Step, WholeEntry,
     },
     history::{Ask, Caller, Reranking, SessionChoice, ToolAnswer},
     index::{

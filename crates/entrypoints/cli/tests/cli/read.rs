@@ -76,7 +76,7 @@ fn world() -> World {
     world
 }
 
-fn column(rows: &Value, key: &str) -> Value {
+pub fn column(rows: &Value, key: &str) -> Value {
     rows.as_array().unwrap().iter().map(|row| row[key].clone()).collect()
 }
 

@@ -18,10 +18,11 @@ fn help_lists_the_commands() {
       sessions     List the archived sessions, last written first
       search       Search every session, even those whose files are gone
       serve        Browse, search and read sessions in a local page
-      grep         Find the lines that match a glob pattern
+      grep         Find the lines that match a glob or a regular expression
+      secrets      List where secrets sit in the archive, without printing them
       show         Show a session, with tool calls and results shortened
       get          Print whole entries, with their full output
-      export       Print a session as Markdown or JSON
+      export       Print a session as Markdown or JSON, with secrets masked
       compact      Summarise a session without a model, leaving it as it is
       stats        Sum up sessions, messages, tokens and cost
       memory       Learn, recall and forget what is worth keeping across sessions

@@ -1,12 +1,16 @@
 use std::io::Write;
 
-use session_hoarder::{Conversation, Error, Hoarder, Result, Step};
+use session_hoarder::{Conversation, Error, Export, Hoarder, Result, Step, words};
 
 use super::{
     Selection, json,
     parts::{Part, labels, overview, speaker, with_edits},
 };
-use crate::{Exit, output::Output};
+use crate::{
+    Exit,
+    commands::downloading,
+    output::{Output, words::count},
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -15,6 +19,9 @@ pub struct Args {
     /// What to write
     #[arg(long, default_value = "markdown")]
     format: Format,
+    /// Keep the secrets, and the text that a rewrite removed
+    #[arg(long)]
+    unmasked: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -25,15 +32,49 @@ enum Format {
 }
 
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
-    let all = args.selection.load(hoarder).await?;
-    let steps = args.selection.steps(&all);
-    if output.is_json() || args.format == Format::Json {
-        Output::new(true).report(|| json::conversation(&all, &steps), Vec::new)?;
-    } else {
-        let (mut out, text) = (output.stream(), markdown(&all, &steps));
-        out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(Error::Output)?;
+    let selection = &args.selection;
+    let format = if output.is_json() { Format::Json } else { args.format };
+    if args.unmasked {
+        let all = selection.load(hoarder).await?;
+        write(&all, &selection.steps(&all), None, format, output)?;
+        return Ok(Exit::Done);
+    }
+    let export = async |it: Hoarder| it.export(&selection.session, selection.all).await;
+    let export = downloading(hoarder, selection.download, export).await?;
+    write(&export.conversation, &export.steps(), Some(&export), format, output)?;
+
+    if export.masked > 0 {
+        let secrets = count(export.masked, "secret");
+        output.note(format_args!("masked {secrets}; --unmasked prints the exact text"));
+    }
+    if export.removed > 0 {
+        let entries = if export.removed == 1 { "entry" } else { "entries" };
+        let removed = words::number(export.removed);
+        output.note(format_args!(
+            "left out {removed} {entries} that a rewrite removed; --unmasked prints everything"
+        ));
+    }
+    if let Some(error) = &export.unchecked {
+        output.warn(format_args!("cannot tell what was removed from its parent or forks: {error}"));
     }
     Ok(Exit::Done)
+}
+
+fn write(
+    all: &Conversation,
+    steps: &[&Step],
+    export: Option<&Export>,
+    format: Format,
+    output: &Output,
+) -> Result<()> {
+    if format == Format::Json {
+        let mut document = json::conversation(all, steps);
+        document["maskedSecrets"] = export.map(|export| export.masked).into();
+        document["removedEntries"] = export.map(|export| export.removed).into();
+        return Output::new(true).report(|| document, Vec::new);
+    }
+    let (mut out, text) = (output.stream(), markdown(all, steps));
+    out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(Error::Output)
 }
 
 /// Whatever comes from the session is fenced or escaped, so none of it becomes markup.

@@ -1,21 +1,23 @@
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use session_hoarder::{
-    Error, Grep, GrepLine, Grepped, Hoarder, Origin, Result, SessionFilter, Standing,
-};
+use session_hoarder::{Grep, GrepLine, Grepped, Hoarder, Result, SessionFilter};
 
+use super::found::{heading, place, report_unread};
 use crate::{
     Exit,
     args::Scope,
-    commands::{key_of, origin_json, worst},
-    output::{Line, Output, Style, width, words::count},
+    commands::{key_of, origin_json},
+    output::{Line, Output, Style, width},
 };
 
 #[derive(clap::Args)]
 pub struct Args {
     /// Text to find anywhere in a line, in any case, with *, ? and sets in brackets
     pattern: String,
+    /// Take the pattern as a regular expression; (?-i) makes case count
+    #[arg(long, short = 'E')]
+    regex: bool,
     /// Only this session
     #[arg(long)]
     session: Option<String>,
@@ -34,49 +36,37 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     let provider = args.scope.source.map(Into::into);
     let filter = SessionFilter { provider, since: args.scope.since.0, project: args.project };
     let grep = Grep { pattern: args.pattern, session, filter, limit: args.limit as usize };
-    let Grepped { lines, more, unread } = hoarder.grep(grep).await?;
+    let is_mistaken = !args.regex && grep.looks_like_regex();
+    let Grepped { lines, more, unread } =
+        if args.regex { hoarder.grep_regex(grep).await } else { hoarder.grep(grep).await }?;
     output.report_styled(|| lines.iter().map(to_json).collect(), || to_text(&lines))?;
 
-    let (remote, errors): (Vec<_>, Vec<_>) =
-        unread.iter().partition(|it| matches!(it, Error::ObjectRemote { .. }));
-    output.errors(errors.iter().copied());
-    if !remote.is_empty() {
-        let sessions = count(remote.len(), "session");
-        output.note(format_args!(
-            "{sessions} not wholly read, being only in S3; `hoarder pull` fetches what is missing"
-        ));
-    }
+    let exit = report_unread(unread.iter().map(|error| (error.to_string(), error)), output);
     if more {
         output.note("there are more; raise --limit");
     }
-    if lines.is_empty() {
-        output.note("nothing matches");
+    if !lines.is_empty() {
+        return Ok(exit);
     }
-    Ok(worst(errors).max(if lines.is_empty() { Exit::Negative } else { Exit::Done }))
+    output.note(if unread.is_empty() {
+        "nothing matches"
+    } else {
+        "nothing matches in what was read"
+    });
+    if is_mistaken {
+        output.note("the pattern was taken as a glob; add --regex if it is a regular expression");
+    }
+    Ok(exit.max(Exit::Negative))
 }
 
 fn to_text(found: &[GrepLine]) -> Vec<Line> {
     let (mut lines, width) = (Vec::new(), width());
+    let place = |it: &GrepLine| place((&it.entry_id, &it.role), it.origin, it.in_file, it.standing);
     for of_session in found.chunk_by(|a, b| a.session.key == b.session.key) {
-        let session = &of_session[0].session;
         lines.extend((!lines.is_empty()).then(Line::default));
-        let project = format!("  {}", session.project.as_deref().unwrap_or("no project"));
-        let heading = Line::default().with(Style::Name, &session.session.id);
-        lines.push(heading.with(Style::Dim, project).clipped(width));
-        for of_text in of_session.chunk_by(|a, b| a.entry_id == b.entry_id && a.origin == b.origin)
-        {
-            let first = &of_text[0];
-            let place = match (first.origin, first.role.as_str()) {
-                (Origin::Sidecar, _) => "full output",
-                (Origin::Output, "assistant") => "tool call",
-                (_, "toolResult") => "tool result",
-                (_, "bashExecution") => "command",
-                (_, role) => role,
-            };
-            let mut labels = format!("  {}  {place}", first.entry_id);
-            if first.standing != Standing::Active {
-                labels += &format!("  ({})", first.standing.name());
-            }
+        lines.push(heading(&of_session[0].session).clipped(width));
+        for of_text in of_session.chunk_by(|a, b| place(a) == place(b)) {
+            let labels = format!("  {}", place(&of_text[0]));
             lines.push(Line::default().with(Style::Dim, labels).clipped(width));
             for it in of_text {
                 let line = Line::default().with(Style::Dim, format!("    {}: ", it.line));
@@ -90,11 +80,13 @@ fn to_text(found: &[GrepLine]) -> Vec<Line> {
 fn to_json(line: &GrepLine) -> Value {
     json!({
         "sessionId": line.session.session.id,
-        "entryId": line.entry_id,
+        "entryId": Some(&line.entry_id).filter(|id| !id.is_empty()),
         "snippet": line.snippet.text,
         "in": origin_json(line.origin),
         "line": line.line,
-        "role": line.role,
+        "revision": line.in_file.0,
+        "fileLine": line.in_file.1,
+        "role": Some(&line.role).filter(|role| !role.is_empty()),
         "timestamp": line.at,
         "standing": line.standing,
         "provider": line.session.session.provider,

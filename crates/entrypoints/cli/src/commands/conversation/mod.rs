@@ -1,10 +1,12 @@
-//! The commands that read what sessions say: `show`, `export`, `get` and `grep`.
+//! The commands that read what sessions say: `show`, `export`, `get`, `grep` and `secrets`.
 
 pub mod export;
 pub mod get;
 pub mod grep;
+pub mod secrets;
 pub mod show;
 
+mod found;
 mod json;
 mod parts;
 

@@ -1,0 +1,125 @@
+//! Lists where secrets sit in the archive. It needs no index and downloads nothing.
+
+use std::{
+    collections::{HashMap, HashSet},
+    hash::{BuildHasher, RandomState},
+};
+
+use hoarder_domain::{
+    Digest, Time,
+    archive::SessionId,
+    conversation::{Inspected, ModelView, Standing, mask_text},
+};
+
+use super::{
+    matches::{Match, Matches},
+    texts::each_text,
+};
+use crate::{
+    Error, Result,
+    archive::{self, Run, SessionFilter, SessionSummary},
+    search::Origin,
+};
+
+/// The secrets in some sessions. It holds none of them, only their places.
+#[derive(Debug, Default)]
+pub struct Secrets {
+    /// By session, last written first, and then in order. A fork has its own, as it needs its own purge.
+    pub found: Vec<FoundSecret>,
+    /// How many different secrets those are.
+    pub different: usize,
+    /// How many sessions were read to their end.
+    pub sessions: usize,
+    /// Why each of the others was not. A catalog that cannot be read names no session.
+    pub unread: Vec<(Option<SessionId>, Error)>,
+}
+
+/// A secret in one entry.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FoundSecret {
+    /// Its session.
+    pub session: SessionSummary,
+    /// Its entry's id. There is none on a line of the file that is no entry.
+    pub entry_id: Option<String>,
+    /// Who speaks in the entry, or else its type.
+    pub role: Option<String>,
+    /// When the entry was written.
+    pub at: Option<Time>,
+    /// Whether it is on the branch that is resumed, and still in the file.
+    pub standing: Standing,
+    /// Which of the entry's texts has it first.
+    pub origin: Origin,
+    /// A revision that has it, and the number of its line in that file.
+    pub in_file: (u32, u64),
+    /// What it is, such as `github-token`.
+    pub kind: &'static str,
+    /// Its mask, with a little of its line.
+    pub preview: String,
+    /// The same for the same secret, counted from 1 in the order of this list.
+    pub number: usize,
+}
+
+/// Looks at all the text of the sessions that pass `filter`.
+pub fn secrets(run: &Run, filter: &SessionFilter) -> Result<Secrets> {
+    let listing = archive::list(run, filter)?;
+    let unread = listing.unreadable.into_iter().map(|error| (None, error)).collect();
+    let (mut all, mut numbers) = (Secrets { unread, ..Secrets::default() }, HashMap::new());
+    let results = run.each(&listing.sessions, |session| in_session(run, session))?;
+    for (session, result) in listing.sessions.iter().zip(results) {
+        let (found, unread) = result.unwrap_or_else(|error| (Vec::new(), Some(error)));
+        for (digest, secret) in found {
+            let next = numbers.len() + 1;
+            all.found
+                .push(FoundSecret { number: *numbers.entry(digest).or_insert(next), ..secret });
+        }
+        all.sessions += usize::from(unread.is_none());
+        all.unread.extend(unread.map(|error| (Some(session.session.clone()), error)));
+    }
+    Ok(Secrets { different: numbers.len(), ..all })
+}
+
+/// A session's secrets with their digests, and why some of it could not be read.
+type InSession = (Vec<(Digest, FoundSecret)>, Option<Error>);
+
+fn in_session(run: &Run, session: &SessionSummary) -> Result<InSession> {
+    let (mut matches, hasher, mut harmless) =
+        (Matches::up_to(usize::MAX), RandomState::new(), HashSet::new());
+    let mut read = each_text(run, &run.catalog(&session.key)?, &mut |text| {
+        // Most text comes two or three times, and hashing it is far quicker than inspecting it.
+        let field = text.field.filter(|_| !text.text.contains('\n'));
+        let hash = hasher.hash_one((field, text.text));
+        if text.text.is_empty() || harmless.contains(&hash) {
+            return;
+        }
+        let inspected = Inspected::of(field, text.text);
+        harmless.extend(inspected.secrets.is_empty().then_some(hash));
+        for (index, secret) in inspected.secrets.iter().enumerate() {
+            let value = &inspected.text[secret.range.clone()];
+            matches.add(text, (), (value, value), || {
+                let name = field.map(|field| format!("{}: ", ModelView::masked(field)));
+                let preview = name.unwrap_or_default() + &inspected.preview(index);
+                (Digest::of(value), secret.kind, preview)
+            });
+        }
+    })?;
+    let mut session = session.clone();
+    session.project.as_mut().map(mask_text);
+    let secret = |(found, standing): (Match<_>, _)| {
+        let Match { value: (digest, kind, preview), origin, source } = found;
+        let (entry_id, role) = source.entry.map(|entry| (entry.id, entry.role)).unzip();
+        let secret = FoundSecret {
+            session: session.clone(),
+            entry_id,
+            role,
+            at: source.at,
+            standing,
+            origin,
+            in_file: (source.revision, source.line),
+            kind,
+            preview,
+            number: 0,
+        };
+        (digest, secret)
+    };
+    Ok((matches.finish(&read).map(secret).collect(), read.unread.take()))
+}

@@ -1,0 +1,54 @@
+//! How `grep` and `secrets` say where something was found, and what they could not read.
+
+use session_hoarder::{Error, Origin, SessionSummary, Standing};
+
+use crate::{
+    Exit,
+    commands::worst,
+    output::{Line, Output, Style, words::count},
+};
+
+pub fn heading(session: &SessionSummary) -> Line {
+    let project = format!("  {}", session.project.as_deref().unwrap_or("no project"));
+    Line::default().with(Style::Name, &session.session.id).with(Style::Dim, project)
+}
+
+/// An entry's id and which of its texts is meant. What `get` does not print has its line in the file.
+pub fn place(
+    (entry_id, role): (&str, &str),
+    origin: Origin,
+    (revision, line): (u32, u64),
+    standing: Standing,
+) -> String {
+    let in_file = format!("revision {revision}, line {line}");
+    let text = match (origin, role) {
+        (Origin::Sidecar, _) => "full output",
+        (Origin::Reasoning, _) => "reasoning",
+        (Origin::Other, _) => &in_file,
+        (Origin::Output, "assistant") => "tool call",
+        (_, "toolResult") => "tool result",
+        (_, "bashExecution") => "command",
+        (_, role) => role,
+    };
+    let mark = if standing == Standing::Active { "" } else { &format!("({})", standing.name()) };
+    let parts = [entry_id, text, mark].into_iter().filter(|part| !part.is_empty());
+    parts.collect::<Vec<_>>().join("  ")
+}
+
+/// Reports each session that was not wholly read, in the words that come with its error.
+pub fn report_unread<'a>(
+    unread: impl IntoIterator<Item = (String, &'a Error)>,
+    output: &Output,
+) -> Exit {
+    let (remote, errors): (Vec<_>, Vec<_>) =
+        unread.into_iter().partition(|(_, error)| matches!(error, Error::ObjectRemote { .. }));
+    let exit = worst(errors.iter().map(|(_, error)| *error));
+    output.errors_as(errors);
+    if !remote.is_empty() {
+        let sessions = count(remote.len(), "session");
+        output.note(format_args!(
+            "{sessions} not wholly read, being only in S3; `hoarder pull` fetches what is missing"
+        ));
+    }
+    exit
+}

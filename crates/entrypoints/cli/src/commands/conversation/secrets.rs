@@ -1,0 +1,100 @@
+use std::{collections::HashMap, path::PathBuf};
+
+use serde_json::{Value, json};
+use session_hoarder::{
+    Error, FoundSecret, Hoarder, Result, Secrets, SessionFilter, SessionId, words,
+};
+
+use super::found::{heading, place, report_unread};
+use crate::{
+    Exit,
+    args::Scope,
+    commands::origin_json,
+    output::{Line, Output, Style, width, words::count},
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only the project that this folder belongs to
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+    #[command(flatten)]
+    scope: Scope,
+}
+
+pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
+    let provider = args.scope.source.map(Into::into);
+    let filter = SessionFilter { provider, since: args.scope.since.0, project: args.project };
+    let looking = output.with_progress(hoarder, "Looking", async |it| it.secrets(filter).await);
+    let Secrets { found, different, sessions, unread } = looking.await?;
+    output.report_styled(|| found.iter().map(to_json).collect(), || to_text(&found))?;
+
+    let named = |(session, error): &(Option<SessionId>, Error)| match session {
+        Some(session) => format!("{} was not wholly read: {error}", session.id),
+        None => error.to_string(),
+    };
+    let exit = report_unread(unread.iter().map(|it| (named(it), &it.1)), output);
+    if found.is_empty() {
+        let sessions = count(sessions, "session");
+        let rest = if unread.is_empty() { "" } else { ", nor in what was read of the others" };
+        output.note(format_args!("no recognisable secret in {sessions}{rest}"));
+        return Ok(exit);
+    }
+    let affected = found.chunk_by(|a, b| a.session.key == b.session.key).count();
+    output.note(format_args!(
+        "{} in {}, in {} of {}",
+        count(different, "secret"),
+        count(found.len(), "place"),
+        words::number(affected),
+        count(sessions + unread.len(), "session"),
+    ));
+    output.note(
+        "rotate each real secret first, then erase its sessions with `hoarder purge SESSION`; \
+         `hoarder get SESSION ENTRY` shows one unmasked",
+    );
+    Ok(exit)
+}
+
+/// Each secret has one row in a session, at its first place there.
+fn to_text(found: &[FoundSecret]) -> Vec<Line> {
+    let (mut lines, width) = (Vec::new(), width());
+    for of_session in found.chunk_by(|a, b| a.session.key == b.session.key) {
+        lines.extend((!lines.is_empty()).then(Line::default));
+        lines.push(heading(&of_session[0].session).clipped(width));
+        let mut places = HashMap::<_, usize>::new();
+        of_session.iter().for_each(|secret| *places.entry(secret.number).or_default() += 1);
+        for secret in of_session {
+            let Some(places) = places.remove(&secret.number) else { continue };
+            let [id, role] = [&secret.entry_id, &secret.role].map(|it| it.as_deref().unwrap_or(""));
+            let mut labels = place((id, role), secret.origin, secret.in_file, secret.standing);
+            if places > 1 {
+                labels += &format!(", and {}", count(places - 1, "more place"));
+            }
+            let name = format!("  #{} {}  ", secret.number, secret.kind);
+            lines.extend(
+                Line::default().with(Style::Bold, name).with(Style::Dim, labels).wrapped(width),
+            );
+            let preview = Line::default().with(Style::Plain, format!("    {}", secret.preview));
+            lines.extend(preview.wrapped(width));
+        }
+    }
+    lines
+}
+
+fn to_json(secret: &FoundSecret) -> Value {
+    json!({
+        "sessionId": secret.session.session.id,
+        "entryId": secret.entry_id,
+        "kind": secret.kind,
+        "preview": secret.preview,
+        "number": secret.number,
+        "in": origin_json(secret.origin),
+        "revision": secret.in_file.0,
+        "fileLine": secret.in_file.1,
+        "role": secret.role,
+        "timestamp": secret.at,
+        "standing": secret.standing,
+        "provider": secret.session.session.provider,
+        "project": secret.session.project,
+    })
+}

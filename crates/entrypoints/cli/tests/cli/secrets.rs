@@ -1,0 +1,147 @@
+//! `export` masks secrets, and `secrets` says where they are.
+
+use std::{fs, path::Path};
+
+use serde_json::json;
+
+use crate::{
+    fixtures::{ARCHIVE, file, session_in},
+    grep::{everywhere, prompt, reply},
+    read::column,
+    world::World,
+};
+
+const MARK: &str = "Q7ZX";
+
+fn token(number: usize) -> String {
+    format!("{}_{MARK}aB3dE5gH7jK9mN1pR4tU6wY8cF0iL2{number:02}", "ghp")
+}
+
+fn with_a_token_everywhere() -> World {
+    let world = World::new();
+    world.import_entries("one", &everywhere(|number| format!("use {} here", token(number))), "");
+    world
+}
+
+#[test]
+fn export_masks_in_every_format_and_says_how_many() {
+    let world = with_a_token_everywhere();
+    for format in [&["--format", "markdown"][..], &["--format", "json"], &["--json"], &["--all"]] {
+        let export = |more: &[&str]| {
+            world.hoarder(&[&["export", "one"], format, more].concat()).exits(0).to_string()
+        };
+        let (masked, exact) = (export(&[]), export(&["--unmasked"]));
+        assert!(!masked.contains(MARK) && masked.contains("use [secret] here"), "{masked}");
+        // The details of a result are not exported.
+        assert!(masked.contains("note: masked 12 secrets; --unmasked"), "{masked}");
+        assert!((1..=12).all(|number| exact.contains(&token(number)[4..])), "{exact}");
+        assert!(!exact.contains("[secret]") && !exact.contains("note:"), "{exact}");
+    }
+    assert_eq!(world.json(&["export", "one"])["maskedSecrets"], 12);
+    assert!(world.hoarder(&["cat", "one"]).output.stdout == world.read(file("one")).as_bytes());
+}
+
+#[test]
+fn export_masks_the_title_before_it_is_cut_and_the_overview_too() {
+    let world = World::new();
+    let commit = format!("[main 1a2b3c4] Use {}", token(2));
+    let command = json!({ "role": "bashExecution", "command": "git commit", "output": commit });
+    let login = json!({ "password": format!("{MARK}-tr0ub4dor"), "user": "ann" });
+    let entries = [
+        prompt(&format!("{} {}", "x".repeat(88), token(1))),
+        json!({ "type": "message", "message": command }),
+        reply(&json!({ "type": "toolCall", "name": "login", "arguments": login })),
+        prompt(&token(3).replace(MARK, &format!("\u{1b}[1m{MARK}\u{1b}[0m"))),
+    ];
+    world.import_entries("one", &entries, "");
+    let markdown = world.hoarder(&["export", "one"]).to_string();
+    assert!(!markdown.contains(MARK) && markdown.contains("masked 4 secrets"), "{markdown}");
+    let document = world.json(&["export", "one"]);
+    assert!(!document.to_string().contains(MARK), "{document}");
+    assert_eq!(document["facts"][0]["subject"], "Use [secret]");
+    let arguments = &document["entries"][2]["body"]["content"][0]["arguments"];
+    assert_eq!(*arguments, json!({ "password": "[secret]", "user": "ann" }));
+}
+
+#[test]
+fn export_leaves_out_what_a_rewrite_removed() {
+    let world = World::new();
+    world.import_entries("one", &[prompt("it is swordfish")], "");
+    world.import_entries("one", &[prompt("it is gone")], "");
+    let text = world.hoarder(&["export", "one", "--all"]).to_string();
+    assert!(!text.contains("swordfish") && text.contains("left out 1 entry that"), "{text}");
+    let exact = world.hoarder(&["export", "one", "--all", "--unmasked"]).to_string();
+    assert!(exact.starts_with("# it is gone\n") && exact.contains("swordfish"), "{exact}");
+}
+
+#[test]
+fn secrets_are_listed_masked_from_every_place_with_the_next_step() {
+    let world = with_a_token_everywhere();
+    let found = world.json(&["secrets"]);
+    let ids: Vec<_> = (1..=13).map(|number| format!("e{number}")).collect();
+    assert_eq!(column(&found, "entryId"), json!(ids));
+    for secret in found.as_array().unwrap() {
+        assert_eq!(secret["sessionId"], "one");
+        assert!(secret["preview"].as_str().unwrap().ends_with("use [secret] here"), "{secret}");
+        assert!(!secret["kind"].as_str().unwrap().is_empty());
+    }
+    let text = world.hoarder(&["secrets"]).exits(0).to_string();
+    assert!(text.contains("13 secrets in 13 places, in 1 of 1 session"), "{text}");
+    assert!(text.contains("rotate") && text.contains("hoarder purge"), "{text}");
+    assert!(!text.contains(MARK) && !found.to_string().contains(MARK), "{text}");
+    for filter in [["--project", "/projects/other"], ["--source", "codex"]] {
+        assert_eq!(world.json(&[&["secrets"], &filter[..]].concat()), json!([]));
+    }
+}
+
+#[test]
+fn secrets_are_found_in_sidecars_old_revisions_and_each_session_that_has_them() {
+    let world = World::new();
+    world.add_with_sidecar("long", &format!("{}{}\n", "a line\n".repeat(200_000), token(1)));
+    world.import_entries("old", &[prompt(&token(1)), prompt(&token(2))], "");
+    world.import_entries("old", &[prompt("gone")], "");
+    let found = world.json(&["secrets"]);
+    let row =
+        |it: &serde_json::Value| format!("{} {} {}", it["sessionId"], it["in"], it["standing"]);
+    let mut rows: Vec<_> = found.as_array().unwrap().iter().map(row).collect();
+    rows.sort();
+    let expected = ["long sidecar active", "old conversation lost", "old conversation replaced"];
+    assert_eq!(rows.join("\n").replace('"', ""), expected.join("\n"));
+    assert!(world.hoarder(&["secrets"]).to_string().contains("2 secrets in 3 places"));
+}
+
+#[test]
+fn a_secret_in_the_header_is_masked_and_listed_without_an_entry() {
+    let world = World::new();
+    let folder = format!("/projects/{}", token(1));
+    world.write(file("one"), session_in(Path::new(&folder), "one", &[]));
+    world.json(&["import"]);
+    assert!(!world.hoarder(&["export", "one"]).to_string().contains(MARK));
+    assert_eq!(world.json(&["export", "one"])["cwd"], "/projects/[secret]");
+    let found = world.json(&["secrets"]);
+    assert_eq!([&found[0]["entryId"], &found[0]["fileLine"]], [&json!(null), &json!(1)]);
+    assert!(!found.to_string().contains(MARK), "{found}");
+}
+
+#[test]
+fn a_preview_shows_no_second_secret_and_no_repeat() {
+    let world = World::new();
+    let text = format!("{} or postgres://app:{MARK}9fk2@db ({MARK}9fk2)", token(1));
+    world.import_entries("one", &[prompt(&text)], "");
+    let previews = column(&world.json(&["secrets"]), "preview");
+    assert!(previews[1].as_str().unwrap().contains("app:[secret]@db"), "{previews}");
+    assert!(!previews.to_string().contains(MARK), "{previews}");
+}
+
+#[test]
+fn secrets_and_grep_say_what_they_could_not_read() {
+    let world = World::new();
+    world.import_entries("one", &[prompt(&token(1))], "");
+    fs::remove_dir_all(world.path(format!("{ARCHIVE}/objects"))).unwrap();
+    world.import_entries("one", &[prompt("gone")], "");
+    let text = world.hoarder(&["secrets"]).exits(1).to_string();
+    assert!(text.contains("one was not wholly read: object"), "{text}");
+    assert!(text.contains("no recognisable secret in 0 sessions, nor in what was read"), "{text}");
+    let text = world.hoarder(&["grep", MARK]).exits(1).to_string();
+    assert!(text.contains("is missing") && text.contains("in what was read"), "{text}");
+}
