@@ -79,7 +79,7 @@ fn glob(pattern: &str, line: &str) {
     let glob = Glob::new(pattern);
     let Some(found) = glob.find(line) else { return };
     assert_eq!(glob.find(&line[found.clone()]), Some(0..found.len()));
-    let snippet = glob.snippet(line).unwrap();
+    let snippet = Snippet::of_line(line, found);
     assert_eq!(snippet.marked("", ""), snippet.text);
     assert!(snippet.text.chars().count() <= 330, "{snippet:?}");
 }
