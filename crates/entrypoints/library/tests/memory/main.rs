@@ -1,4 +1,4 @@
-//! What is learned, stored, recalled and forgotten, through the library.
+//! What is learned, stored, recalled and forgotten, and what is kept from a model, through the library.
 #![cfg(unix)]
 
 #[path = "../archive/helpers.rs"]
@@ -11,9 +11,12 @@ mod script;
 mod support;
 
 mod mind;
+mod model;
 
 mod forgetting;
 mod learning;
 mod notes;
+mod opt_outs;
 mod recalling;
+mod removed;
 mod tools;

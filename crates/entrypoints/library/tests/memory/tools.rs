@@ -3,7 +3,11 @@
 use serde_json::json;
 use session_hoarder::{Ask, Caller, Speaker, ToolAnswer};
 
-use crate::{mind::*, script::user, support::World};
+use crate::{
+    mind::*,
+    script::{call, user},
+    support::World,
+};
 
 async fn ask(world: &World, ask: Ask, page: usize) -> ToolAnswer {
     let file = Some(world.path_in(&world.project(), "a"));
@@ -85,4 +89,20 @@ fn the_settings_switch_the_memory_tools_off() {
     let after = world.hoarder().tool_names().unwrap();
     let gone: Vec<_> = before.into_iter().filter(|name| !after.contains(name)).collect();
     assert_eq!(gone, ["goose_recall", "goose_remember", "goose_forget", "goose_memory_status"]);
+}
+
+#[tokio::test]
+async fn an_argument_is_masked_by_its_name() {
+    let arguments = json!({ "host": "otter", "password": "tr0ub4dor-and-3" });
+    let world = World::of(&[user("hello"), call("login", arguments)]).await;
+    let handed_on = world.handed_on("a").await;
+    assert!(handed_on.contains("otter\n[secret]") && !handed_on.contains("tr0ub"), "{handed_on}");
+}
+
+#[tokio::test]
+async fn a_regular_expression_that_finds_nothing_is_told_to_be_a_glob() {
+    let world = World::of(&[user("otter")]).await;
+    let grep = |pattern: &str| Ask::Grep { choice: Default::default(), pattern: pattern.into() };
+    assert!(ask(&world, grep("otter|stoat"), 1).await.text.contains("is a glob"));
+    assert!(!ask(&world, grep("stoat"), 1).await.text.contains("is a glob"));
 }
