@@ -72,6 +72,7 @@ pub fn aside(view: &View, branch: &Branch, resumption: Option<&Resumption>) -> M
                     div data-load=(view.link("/session/revisions")) data-eager {
                         a.pending href=(view.link("/session/revisions")) { "Show" }
                     }
+                    p.soft { "Downloads are exact, with any secrets. To share a session, use " code { "hoarder export" } "." }
                     @for notice in all.summary.notices.iter().take(SHORT) { p.notice { (notice) } }
                 }
                 p.hints { kbd { "j" } kbd { "k" } " move " kbd { "↵" } " open or close" }

@@ -40,7 +40,7 @@ pub async fn list(headers: HeaderMap, archived: Archived) -> Result<Markup> {
     let content = html! {
         div.revisions {
             h1 { "Revisions of " bdi { (gist(&catalog.session().id)) } }
-            p.soft { "A download is verified first. " code { "hoarder restore --revision N" } " puts one where its agent finds it." }
+            p.soft { "A download is exact, with any secrets, and is verified first. " code { "hoarder restore --revision N" } " puts one where its agent finds it." }
             (rows)
         }
     };
