@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use hoarder_domain::{
     conversation::Body,
-    search::{Glob, Snippet},
+    search::{Expression, Glob, Snippet},
 };
 
 use super::{
@@ -26,6 +26,7 @@ const MAX_IDS: usize = 100;
 
 const EXPAND: &str = "goose_get with ids gives whole entries.";
 const WIDEN: &str = "Try other words, or scope \"all\".";
+const NO_REGEX: &str = "The pattern is a glob, not a regular expression: use *, ? and [a-z].";
 
 pub fn search(run: &Run, chosen: &Chosen, query: &str, page: usize) -> Result<ToolAnswer> {
     let within = Within {
@@ -65,13 +66,12 @@ pub fn grep(run: &Run, chosen: &Chosen, pattern: &str, page: usize) -> Result<To
         seen.steps().into_iter().filter_map(item).skip((page - 1) * PAGE).take(PAGE + 1).collect();
     let more = items.len() > PAGE;
     items.truncate(PAGE);
-    Ok(ToolAnswer::listing(
-        &items,
-        "result",
-        page,
-        more,
-        if items.is_empty() { WIDEN } else { EXPAND },
-    ))
+    let advice = match items.is_empty() {
+        true if Expression::is_likely(pattern) => NO_REGEX,
+        true => WIDEN,
+        false => EXPAND,
+    };
+    Ok(ToolAnswer::listing(&items, "result", page, more, advice))
 }
 
 pub fn get(run: &Run, chosen: &Chosen, ids: &[String], page: usize) -> Result<ToolAnswer> {
@@ -157,12 +157,7 @@ impl<'a> Scoped<'a> {
     /// With up to `limit` bytes of its sidecar, and then its own end if there is more.
     fn text(&self, step: &Step, limit: u64) -> Option<String> {
         let sidecar = || {
-            let is_text = step
-                .entry
-                .sidecar()
-                .is_some_and(|name| name.ends_with(".log") || name.ends_with(".txt"));
-            let content =
-                &self.viewed.conversation.sidecar(&step.entry).filter(|_| is_text)?.content;
+            let content = &self.viewed.sidecar(step)?.content;
             let start = read_sidecar(self.run, content, limit).ok()?;
             if content.bytes() <= limit {
                 return Some(start);
