@@ -1,11 +1,36 @@
-//! Finds and masks the secrets that can be known by their shape.
+//! Finds and masks secrets: by their own shape, or by the name, command or URL that carries them.
+//!
+//! Nothing here is compiled or built at run time. Time is linear, because a reader looks only a
+//! bounded way ahead until it has decided, and what it then takes is not read again.
 
-use std::{iter::once, ops::Range, sync::LazyLock};
+mod commands;
+mod cookies;
+mod cues;
+mod formats;
+mod kubernetes;
+mod literals;
+mod names;
+mod private_keys;
+mod sentences;
+mod separators;
+mod settings;
+mod tables;
+mod text;
+mod tokens;
+mod urls;
+mod values;
+mod words;
 
-use regex::Regex;
+use std::ops::Range;
+
+use cues::Sign;
 
 /// What stands in place of a secret.
 pub const MASK: &str = "[secret]";
+
+/// Masking one secret can bring another into a reader's reach. Only contrived text does that
+/// again and again, and the limit keeps time linear for it.
+const MAX_ROUNDS: usize = 8;
 
 /// A secret in a text.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,79 +41,20 @@ pub struct Secret {
     pub kind: &'static str,
 }
 
-/// A whole private key, and one whose end or start was cut off with the output. Each is looked for
-/// alone: as alternatives, each short match would wait for a long one to fail.
-const KEY_SHAPES: [&str; 3] = [
-    r#"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----[A-Za-z0-9+/=:,.'"`#*>|_\\\s-]*?-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----"#,
-    r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----[A-Za-z0-9+/=:,\\\s-]*",
-    r"(?:[A-Za-z0-9+/=]{16,}(?:\s|\\n)+)+[A-Za-z0-9+/=]*(?:\s|\\n)*-----END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----",
-];
-
-static KEYS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
-    KEY_SHAPES.map(|shape| Regex::new(&format!("(?-u){shape}")).expect("the patterns are valid"))
-});
-
-/// A group, where a pattern has one, is what stays before the mask.
-const SHAPES: [&str; 18] = [
-    r#"(://[A-Za-z0-9._~%+@-]*:)[!$-.0-9:-;=?-~]+@"#,
-    r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
-    r"\bsk-[A-Za-z0-9_-]{20,}",
-    r"\b[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|\bwhsec_[A-Za-z0-9]{24,}",
-    r"\bgh[pousr]_[A-Za-z0-9]{20,}|\bgithub_pat_[A-Za-z0-9_]{20,}",
-    r"\bglpat-[A-Za-z0-9_-]{20,}",
-    r"\b(?:xox[abeprs]|xapp)-[A-Za-z0-9-]{10,}",
-    r"(hooks\.slack\.com/services/)[A-Za-z0-9/]{20,}",
-    r"\bAIza[A-Za-z0-9_-]{30,}|\bya29\.[A-Za-z0-9_-]{20,}",
-    r"\b(?:npm|hf|gsk|dop_v1)_[A-Za-z0-9]{30,}|\b(?:pypi|xai)-[A-Za-z0-9_-]{40,}",
-    r"\bSG\.[A-Za-z0-9_-]{16,}\.[A-Za-z0-9_-]{16,}",
-    r"\bAGE-SECRET-KEY-1[A-Z0-9]{50,}",
-    r"\beyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*",
-    r#"((?i:authorization)["']?\s*[:=]\s*["']?(?i:bearer|basic|token)\s+)[A-Za-z0-9._~+/=-]{8,}"#,
-    r"(\bBearer\s+)[A-Za-z0-9._~+/=-]{20,}",
-    r#"((?i:secret_?access_?key|session_?token|accountkey|x-amz-signature|x-amz-security-token)["']?\s*[:=]\s*["']?)[A-Za-z0-9+/=%]{20,}"#,
-    // A setting in capitals, as in an environment. Code that merely handles one has no such value.
-    r#"(\b[A-Z0-9_]*(?:SECRET|PASSWORD|PASSWD|TOKEN|API_?KEY|_KEY)=["']?)[A-Za-z0-9][!#%&*-;=?-_a-~]{7,}"#,
-    r#"((?i:password|passwd|secret|(?:api|secret)[_-]?key|(?:access|auth)[_-]?token)["']?\s*[:=]\s*["'])[!#%&(-~]{8,}"#,
-];
-
-static SECRETS: LazyLock<Regex> = LazyLock::new(|| {
-    // In JSON, a word also starts after an escaped line break, though that ends in a letter.
-    let shapes = SHAPES.map(|shape| match shape.strip_prefix(r"\b") {
-        Some(words) => format!(r"(?:\b|(\\[nrt]))(?:{})", words.replace(r"|\b", "|")),
-        None => shape.to_owned(),
-    });
-    Regex::new(&format!("(?-u){}", shapes.join("|"))).expect("the patterns are valid")
-});
-
-/// What stands before a password among a command's arguments. These are looked for in a second
-/// pass, since the arguments that they keep may hold other secrets.
-const OPTIONS: [&str; 4] = [
-    r#"curl(?:[ \\]+[!-%'-:<-{}~]+){0,12}? +(?:-u ?|--user[ =])["']?[A-Za-z0-9._@-]*:"#,
-    r#"(?:mysql|mariadb)[a-z-]*(?: +[!-%'-:<-{}~]+){0,12}? +-p["']?"#,
-    r#"sshpass +-p ?["']?"#,
-    r#"--password=["']?"#,
-];
-
-static PASSWORDS: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern =
-        format!(r"(?-u)({})[A-Za-z0-9][!#-&*-:=?-\[\]-_a-{{}}~]{{3,}}", OPTIONS.join("|"));
-    Regex::new(&pattern).expect("the patterns are valid")
-});
-
-/// The secrets in `text`, in order. None overlaps another.
+/// The secrets in `text`, in order. None overlaps another, and the masked text has none.
 pub fn find(text: &str) -> Vec<Secret> {
-    let keys = keys(text).into_iter().map(|range| Secret { range, kind: "private-key" });
-    let tokens = secrets(&SECRETS, text).map(|range| Secret { range, kind: "token" });
-    let passwords = secrets(&PASSWORDS, text).map(|range| Secret { range, kind: "password" });
-    let mut found: Vec<_> = keys.chain(tokens).chain(passwords).collect();
-    found.sort_by_key(|secret| secret.range.start);
-    found.dedup_by(|next, first| {
-        let overlaps = next.range.start < first.range.end;
-        if overlaps {
-            first.range.end = first.range.end.max(next.range.end);
+    let mut found = scan(text);
+    if found.is_empty() {
+        return found;
+    }
+    for _ in 1..MAX_ROUNDS {
+        let more = scan(&mask(text, &found));
+        if more.is_empty() {
+            break;
         }
-        overlaps
-    });
+        found.extend(in_unmasked_text(more, &found));
+        found = merged(found);
+    }
     found
 }
 
@@ -102,28 +68,66 @@ pub fn mask(text: &str, secrets: &[Secret]) -> String {
     masked + &text[end..]
 }
 
-/// Where the private keys are. What follows a whole one is no part of it.
-fn keys(text: &str) -> Vec<Range<usize>> {
-    if !text.contains("PRIVATE KEY") {
-        return Vec::new();
+fn scan(text: &str) -> Vec<Secret> {
+    let bytes = text.as_bytes();
+    let (mut found, mut carried) = (Vec::<Secret>::new(), Vec::new());
+    let (mut settings_end, mut has_key, mut has_manifest) = (0, false, false);
+    cues::each(bytes, |start, cue| {
+        let end = start + cue.text.len();
+        match cue.sign {
+            Sign::Token(_) if found.last().is_some_and(|token| start < token.range.end) => {}
+            Sign::Token(format) => found.extend(tokens::read(bytes, start..end, format)),
+            Sign::Name if start < settings_end => {}
+            Sign::Name => settings_end = settings::read(bytes, start..end, &mut carried),
+            Sign::Command(program) => commands::read(bytes, start, program, &mut carried),
+            Sign::Pipe => carried.extend(commands::piped_password(bytes, end - 1)),
+            Sign::Url => urls::read(bytes, end, &mut carried),
+            Sign::BareUrl => carried.extend(urls::password_before(bytes, start)),
+            Sign::Pgpass => carried.extend(urls::pgpass_password(bytes, start, end)),
+            Sign::PrivateKey => has_key = true,
+            Sign::Kubernetes => has_manifest = true,
+        }
+    });
+    if has_key {
+        private_keys::find(text, &mut found);
     }
-    let [whole, start, end] = &*KEYS;
-    let (mut keys, mut from) = (Vec::new(), 0);
-    for key in whole.find_iter(text).map(|it| it.range()).chain(once(text.len()..text.len())) {
-        let between = &text[from..key.start];
-        let cut = start.find_iter(between).chain(end.find_iter(between));
-        keys.extend(cut.map(|it| from + it.start()..from + it.end()));
-        from = key.end;
-        keys.extend(Some(key).filter(|it| !it.is_empty()));
+    found.append(&mut carried);
+    if has_manifest {
+        kubernetes::find(text, &mut found);
     }
-    keys
+    for Secret { range, .. } in &mut found {
+        *range = text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
+    }
+    merged(found)
 }
 
-/// Where `shapes` match, less what stays of each.
-fn secrets<'a>(shapes: &'a Regex, text: &'a str) -> impl Iterator<Item = Range<usize>> {
-    shapes.captures_iter(text).map(|found| {
-        let kept = found.iter().skip(1).flatten().next().map_or("", |group| group.as_str());
-        let whole = found.get_match();
-        whole.start() + kept.len()..whole.end() - usize::from(kept.starts_with("://"))
-    })
+/// Of secrets that start together, the one that was found first gives the kind. That is the one
+/// known by its shape, which names the vendor.
+fn merged(mut found: Vec<Secret>) -> Vec<Secret> {
+    found.sort_by_key(|secret| secret.range.start);
+    found.dedup_by(|next, first| {
+        let overlaps = next.range.start < first.range.end;
+        if overlaps {
+            first.range.end = first.range.end.max(next.range.end);
+        }
+        overlaps
+    });
+    found
+}
+
+/// Moves `secrets`, which were found after `masked` were masked, to their places in the original.
+fn in_unmasked_text(mut secrets: Vec<Secret>, masked: &[Secret]) -> Vec<Secret> {
+    let (mut masked, mut removed, mut added) = (masked.iter().peekable(), 0, 0);
+    for Secret { range, .. } in &mut secrets {
+        for at in [&mut range.start, &mut range.end] {
+            while let Some(before) =
+                masked.next_if(|secret| secret.range.start + added < *at + removed)
+            {
+                removed += before.range.len();
+                added += MASK.len();
+            }
+            *at = (*at + removed).saturating_sub(added);
+        }
+    }
+    secrets
 }

@@ -1,0 +1,132 @@
+//! Finds, in one pass, every place where a reader may have work. The tables are built by the compiler.
+
+use super::{
+    commands::{PROGRAMS, Program},
+    formats::{FORMATS, Format},
+    kubernetes, names, private_keys,
+};
+
+/// A few bytes that are a sign of a secret nearby.
+#[derive(Clone, Copy)]
+pub struct Cue {
+    pub text: &'static str,
+    pub sign: Sign,
+}
+
+/// What a cue is a sign of.
+#[derive(Clone, Copy)]
+pub enum Sign {
+    /// The only cues that match in either case.
+    Name,
+    Token(&'static Format),
+    Command(&'static Program),
+    Pipe,
+    Url,
+    BareUrl,
+    Pgpass,
+    PrivateKey,
+    Kubernetes,
+}
+
+const OTHERS: &[(&[&str], Sign)] = &[
+    (names::CUES, Sign::Name),
+    (&["echo ", "printf "], Sign::Pipe),
+    (&["://", ":\\/\\/"], Sign::Url),
+    (&["@tcp(", "@unix("], Sign::BareUrl),
+    (&[":5432:", ":5433:", ":6432:", ":*:"], Sign::Pgpass),
+    (&[private_keys::PEM, private_keys::PUTTY], Sign::PrivateKey),
+    (&kubernetes::KINDS, Sign::Kubernetes),
+];
+
+/// Calls `visit` with each cue in `text` and its start, in order.
+pub fn each(text: &[u8], mut visit: impl FnMut(usize, &Cue)) {
+    let may_be_cue =
+        |&[first, second, third]: &[u8; 3]| TABLE.thirds[pair(first, second)] & bit(third) != 0;
+    let mut at = 0;
+    while let Some(skipped) = text[at..].array_windows().position(may_be_cue) {
+        visit_at(text, at + skipped, &mut visit);
+        at += skipped + 1;
+    }
+}
+
+// Kept out of the loop above, which then fits in registers.
+#[inline(never)]
+fn visit_at(text: &[u8], at: usize, visit: &mut impl FnMut(usize, &Cue)) {
+    let mut link = TABLE.first[list(text[at], text[at + 1])];
+    while let Some((cue, next)) = &TABLE.cues[usize::from(link)] {
+        let (wanted, found) = (cue.text.as_bytes(), text.get(at..at + cue.text.len()));
+        let matches = found.is_some_and(|found| match cue.sign {
+            _ if bit(found[found.len() - 1]) != bit(wanted[wanted.len() - 1]) => false,
+            Sign::Name => found.eq_ignore_ascii_case(wanted),
+            _ => found == wanted,
+        });
+        if matches {
+            visit(at, cue);
+        }
+        link = *next;
+    }
+}
+
+struct Table {
+    /// For each [`pair`] of bytes, the [`bit`]s of the bytes that follow it in some cue.
+    thirds: [u32; 1 << 15],
+    /// Where in `cues` each [`list`] starts.
+    first: [u16; 1 << 10],
+    /// Each cue, and where the next of its list is. Lists end at index 0.
+    cues: [Option<(Cue, u16)>; 512],
+    count: u16,
+}
+
+const fn pair(first: u8, second: u8) -> usize {
+    u16::from_le_bytes([first, second]) as usize & 0x7f7f
+}
+
+/// Five bits are the same for both cases of a letter.
+const fn bit(byte: u8) -> u32 {
+    1 << (byte & 31)
+}
+
+const fn list(first: u8, second: u8) -> usize {
+    (first as usize & 31) << 5 | second as usize & 31
+}
+
+static TABLE: Table = {
+    let mut table = Table { thirds: [0; _], first: [0; _], cues: [None; _], count: 0 };
+    // A list gives the last one added first, and formats must come in their order.
+    let mut index = FORMATS.len();
+    while index > 0 {
+        index -= 1;
+        table.add(FORMATS[index].marks, Sign::Token(&FORMATS[index]));
+    }
+    while index < PROGRAMS.len() {
+        table.add(&[PROGRAMS[index].name], Sign::Command(&PROGRAMS[index]));
+        index += 1;
+    }
+    let mut others = OTHERS;
+    while let [(texts, sign), rest @ ..] = others {
+        table.add(texts, *sign);
+        others = rest;
+    }
+    table
+};
+
+impl Table {
+    const fn add(&mut self, mut texts: &[&'static str], sign: Sign) {
+        while let [text, rest @ ..] = texts {
+            let bytes = text.as_bytes();
+            let (first, second) = (bytes[0], bytes[1]);
+            let thirds = if bytes.len() > 2 { bit(bytes[2]) } else { u32::MAX };
+            self.thirds[pair(first, second)] |= thirds;
+            if matches!(sign, Sign::Name) {
+                let capital = first.to_ascii_uppercase();
+                self.thirds[pair(capital, second)] |= thirds;
+                self.thirds[pair(capital, second.to_ascii_uppercase())] |= thirds;
+            }
+            self.count += 1;
+            let start = &mut self.first[list(first, second)];
+            self.cues[self.count as usize] = Some((Cue { text, sign }, *start));
+            *start = self.count;
+            texts = rest;
+        }
+    }
+}

@@ -1,0 +1,270 @@
+//! Judges a value: is it a secret, or a reference, a placeholder, a message or code?
+
+use super::{
+    MASK,
+    names::{Strength, is_in_capitals},
+    text::{after_any, byte, position, skip},
+    words::{has_one_of, is_one_of, is_random, words},
+};
+
+/// How surely the place of a value makes it data.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Syntax {
+    /// Only data can stand here: in an env file, a URL or a command's argument.
+    Data,
+    /// In quotes. Code keeps names and messages there too.
+    Quoted,
+    /// Bare, and alone on a line with its name, as in YAML. It may yet be a type or a variable.
+    Line,
+    /// Bare, where code can stand.
+    Code,
+    /// Merely near the name, as in a sentence or a list.
+    Near,
+}
+
+/// Types, constants and states, which stand where a value could.
+#[rustfmt::skip]
+const KEYWORDS: &[&str] = &[
+    "string", "str", "text", "bytes", "byte", "bool", "boolean", "int", "uint", "integer", "number",
+    "float", "char", "varchar", "any", "unknown", "object", "array", "list", "dict", "optional",
+    "option", "type", "field", "input", "value", "val", "arg", "args", "data", "config", "true",
+    "false", "null", "nil", "none", "undefined", "void", "yes", "no", "on", "off", "required",
+    "enabled", "disabled", "default", "empty", "unset", "set", "missing", "invalid", "incorrect",
+    "wrong", "expired", "hidden", "prompt", "auto", "inherit", "include", "omit", "await", "self",
+    "this", "error", "failed", "ok", "utf", "base", "sha", "md", "bcrypt", "argon", "scram", "aes",
+    "oauth", "same", "origin", "env", "file", "stdin", "read", "write", "flag", "unchanged",
+];
+
+/// Words of sentences and labels, which few people put in a passphrase.
+#[rustfmt::skip]
+const PROSE: &[&str] = &[
+    "the", "a", "an", "is", "are", "be", "must", "should", "not", "to", "of", "for", "or", "and",
+    "if", "in", "with", "from", "when", "see", "use", "enter", "please", "at", "as", "that", "it",
+    "will", "can", "was", "by", "instead", "then", "which", "options", "only", "argument", "parameter",
+];
+
+/// A value of plain words with one of these speaks of a secret, and is none.
+#[rustfmt::skip]
+const LABELS: &[&str] = &[
+    "password", "passwd", "passphrase", "pass", "pwd", "pw", "secret", "secrets", "token", "key",
+    "apikey", "auth", "bearer", "credential", "credentials", "creds",
+];
+
+/// A value of plain words with one of these is there to be replaced.
+#[rustfmt::skip]
+const PLACEHOLDERS: &[&str] = &[
+    "your", "yourpassword", "here", "example", "sample", "placeholder", "changeme", "change",
+    "replace", "replaceme", "redacted", "masked", "removed", "filtered", "sensitive", "dummy",
+    "fake", "mock", "todo", "tbd", "fixme", "insert", "foo", "bar", "xxx",
+];
+
+/// Whether `value`, under a name of this strength and in such a place, is a secret.
+pub fn is_secret(value: &[u8], strength: Strength, syntax: Syntax) -> bool {
+    let strength = match (strength, syntax) {
+        (Strength::Token, Syntax::Near) => Strength::Weak,
+        _ => strength,
+    };
+    let shortest = match (strength, syntax) {
+        (Strength::Weak, _) => 16,
+        (Strength::Token, _) => 8,
+        (_, Syntax::Data) | (Strength::Password, Syntax::Quoted | Syntax::Line) => 4,
+        _ => 6,
+    };
+    let is_foreign = !value.is_ascii() && !value.iter().any(u8::is_ascii_digit);
+    if value.len() < shortest || is_foreign || position(value, MASK).is_some() {
+        return false;
+    }
+    if value.contains(&b' ') {
+        return strength >= Strength::Secret && syntax != Syntax::Near && is_passphrase(value);
+    }
+    let name = skip(value, 0, |byte| byte.is_ascii_lowercase());
+    if syntax == Syntax::Near && name >= 4 && byte(value, name) == b'=' {
+        return false;
+    }
+    let is_random = is_random(value);
+    let fits = if strength == Strength::Weak {
+        is_random && is_generated(value) && !is_short_code(value)
+    } else if value.iter().all(u8::is_ascii_digit) {
+        match strength {
+            Strength::Secret => !matches!(syntax, Syntax::Near | Syntax::Code),
+            _ => strength == Strength::Password || value.len() >= 12,
+        }
+    } else if is_random {
+        !is_number(value)
+            && (!is_short_code(value) || matches!(syntax, Syntax::Data | Syntax::Quoted))
+    } else {
+        are_secret_words(value, strength, syntax)
+    };
+    fits && !is_reference(value) && !is_elided(value) && !is_address(value)
+}
+
+/// Whether random `value` is written as generated keys are, and not as the keys of a cache.
+fn is_generated(value: &[u8]) -> bool {
+    let value = &value[after_any(value, 0, &["base64:", "s%3A", "s:"]).unwrap_or(0)..];
+    let named = value.split(|byte| b"-._".contains(byte)).filter(|part| {
+        part.len() >= 4 && part.iter().all(u8::is_ascii_alphabetic) && !is_random(part)
+    });
+    value.iter().all(|byte| byte.is_ascii_graphic() && !b":\\\"'(<[{".contains(byte))
+        && named.count() < 2
+        && !is_number(value)
+}
+
+/// Whether `value` is a number, a version or a range.
+fn is_number(value: &[u8]) -> bool {
+    match value {
+        // Up to 64 bits. A wallet's key is longer.
+        [b'0', b'x', digits @ ..] if digits.len() < 20 => {
+            digits.iter().all(|byte| byte.is_ascii_hexdigit() || *byte == b'_')
+        }
+        _ => value.iter().all(|byte| byte.is_ascii_digit() || b".,-_".contains(byte)),
+    }
+}
+
+/// Whether a value that can be read is a secret all the same, like `Summer2024` or `postgres`.
+fn are_secret_words(value: &[u8], strength: Strength, syntax: Syntax) -> bool {
+    let digits = value.iter().filter(|byte| byte.is_ascii_digit()).count();
+    let has_symbol = value.iter().any(|byte| b"!@#$%^&*+~".contains(byte));
+    let mut named = words(value).filter(|word| !word[0].is_ascii_digit());
+    let is_variable = is_in_capitals(value) && value.contains(&b'_');
+    if named.all(|word| is_one_of(word, KEYWORDS) || is_one_of(word, PROSE))
+        || has_one_of(value, PLACEHOLDERS)
+        || is_variable
+        || is_path(value)
+        || is_expression(value, syntax)
+        || value.contains(&b'=') && digits == 0
+    {
+        return false;
+    }
+    let (is_label, is_mixed) = (has_one_of(value, LABELS), digits > 0 || has_symbol);
+    match (strength, syntax) {
+        (Strength::Token, Syntax::Data) => digits > 0 || !is_label && value.len() >= 12,
+        (Strength::Token, Syntax::Code) if is_label => false,
+        (Strength::Token, _) => digits >= 3 && !has_one_of(value, &["test"]),
+        (_, Syntax::Data) => {
+            is_mixed
+                || !words(value).all(|word| is_one_of(word, LABELS) || is_one_of(word, KEYWORDS))
+        }
+        (_, Syntax::Near)
+            if digits <= 1 && value.iter().any(|byte| b"_:".contains(byte)) && !has_symbol =>
+        {
+            false
+        }
+        (_, Syntax::Near) => is_mixed && (strength == Strength::Password || digits >= 2),
+        // `password2` is a variable, and `password123` is not.
+        (_, Syntax::Code) => has_symbol || digits > usize::from(is_label),
+        _ if is_mixed => true,
+        _ if is_label || has_one_of(value, &["test"]) => false,
+        (Strength::Password, Syntax::Quoted) => true,
+        (_, Syntax::Quoted) => value.len() >= 8,
+        _ => {
+            let is_name = value.contains(&b'_') || has_one_of(value, KEYWORDS);
+            !is_name && (strength == Strength::Password || value.len() >= 12)
+        }
+    }
+}
+
+/// Whether words with spaces between them are a passphrase, and not a message.
+pub fn is_passphrase(value: &[u8]) -> bool {
+    let parts = || value.split(|&byte| byte == b' ');
+    let is_wallet_word =
+        |part: &[u8]| (3..=8).contains(&part.len()) && part.iter().all(u8::is_ascii_lowercase);
+    if parts().count() >= 12 && parts().all(is_wallet_word) {
+        return true;
+    }
+    let is_listed =
+        |part| [KEYWORDS, PROSE, LABELS, PLACEHOLDERS].iter().any(|list| has_one_of(part, list));
+    let is_title = !value[0].is_ascii_lowercase() && parts().count() < 4;
+    let has_digit = value.iter().any(u8::is_ascii_digit);
+    value[0].is_ascii_alphanumeric()
+        && !value.iter().any(|byte| b"(){}[]<>=|:%\\".contains(byte))
+        && (has_digit || !is_title)
+        && parts().all(|part| !part.is_empty() && (is_random(part) || !is_listed(part)))
+}
+
+/// Whether `value` is filled in later: `$NAME`, `${NAME}`, `{{ name }}`, `<name>`, `%s`.
+pub fn is_reference(value: &[u8]) -> bool {
+    let value = &value[skip(value, 0, |byte| byte == b'\\')..];
+    let is_name = |name: &[u8]| {
+        let end = skip(name, 0, |byte| byte.is_ascii_alphanumeric() || b"_.:-/ ".contains(&byte));
+        end > 0
+            && !is_random(name)
+            && name[end..].iter().all(|byte| b"$[]'\"()".contains(byte) || end > 3)
+            || (end == name.len() && is_in_capitals(name))
+    };
+    match value {
+        [b'$' | b'#' | b'%' | b'{', b'{', .., b'}'] | [b'$', b'(', .., b')'] => true,
+        [b'<', name @ .., b'>'] | [b'{', name @ .., b'}'] | [b'[', name @ .., b']']
+            if is_name(name) =>
+        {
+            true
+        }
+        [b'$' | b'#' | b'%' | b'{' | b'<', b'{' | b'(' | b'%', name @ ..] if !is_random(name) => {
+            true
+        }
+        [b'$' | b'%' | b'@' | b':' | b'<' | b'{', name @ ..]
+            if is_name(name) && !name.iter().rev().take(2).all(u8::is_ascii_digit) =>
+        {
+            true
+        }
+        [b'$', b'{', b'A'..=b'Z', b'A'..=b'Z' | b'_', ..] | [b'_', b'_', .., b'_', b'_'] => true,
+        _ => position(value, "${").is_some_and(|at| value[at..].contains(&b'}')),
+    }
+}
+
+/// Whether the secret has been left out, as in `sk-...`, `****` or `xxxxxxxx`.
+pub fn is_elided(value: &[u8]) -> bool {
+    ["...", "…", "***", "•••", "xxxx", "XXXX"].iter().any(|mark| position(value, mark).is_some())
+        || value.iter().all(|&byte| byte == value[0] || byte == b'-')
+        || !value.iter().any(u8::is_ascii_alphanumeric)
+}
+
+/// Whether `value` is a URL, a file, a flag, a date, or what points into a store of secrets.
+fn is_address(value: &[u8]) -> bool {
+    let scheme = skip(value, 0, |byte| byte.is_ascii_lowercase() || b"+23".contains(&byte));
+    let folder = skip(value, 1, |byte| byte.is_ascii_lowercase());
+    value[scheme..].starts_with(b"://")
+        || value[0] == b'/' && folder > 3 && byte(value, folder) == b'/'
+        || after_any(value, 0, &["./", "../", "~/", "/Users/"]).is_some()
+        || after_any(
+            value,
+            0,
+            &[
+                "arn:", "urn:", "--", "sha256:", "\\u003c", "&lt;", "sha512-", "ENC[", "ENC(",
+                "vault:",
+            ],
+        )
+        .is_some()
+        || matches!(value, [b'1' | b'2', b'0' | b'9', _, _, b'-', _, _, b'-', ..])
+}
+
+fn is_path(value: &[u8]) -> bool {
+    value.contains(&b'/')
+        || byte(value, 1) == b':' && byte(value, 2) == b'\\'
+        || [".pem", ".key", ".txt", ".json"].iter().any(|end| value.ends_with(end.as_bytes()))
+}
+
+/// Whether readable `value` is a call, a member, a generic type or the like.
+fn is_expression(value: &[u8], syntax: Syntax) -> bool {
+    let is_member = value
+        .windows(2)
+        .any(|pair| matches!(pair, [b'.', b'a'..=b'z' | b'A'..=b'Z' | b'_'] | b"::" | b"->"));
+    let has_bracket = value.iter().any(|byte| b"([{<|".contains(byte));
+    match syntax {
+        Syntax::Data | Syntax::Quoted => {
+            let is_rule = value.contains(&b'|') && has_one_of(value, KEYWORDS);
+            is_rule || (is_member || has_bracket) && !value.iter().any(u8::is_ascii_digit)
+        }
+        _ => is_member || has_bracket || b"&*!".contains(&value[0]),
+    }
+}
+
+/// Whether `value` is code whose names are too short to be words, like `r.b64(v1)` or `&[u8]`.
+fn is_short_code(value: &[u8]) -> bool {
+    let head = skip(value, 0, |byte| byte.is_ascii_lowercase() || b"&*_.".contains(&byte));
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"&*_.,:-()[]<>".contains(byte);
+    let is_call = value.iter().any(|byte| b"([<".contains(byte));
+    let capitals = value.iter().filter(|byte| byte.is_ascii_uppercase()).count();
+    value.iter().all(is_plain)
+        && (is_call && capitals * 4 <= value.len()
+            || value[..head].contains(&b'.') && value.len() < 20)
+}

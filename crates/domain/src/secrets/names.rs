@@ -1,0 +1,169 @@
+//! Judges a name by its words: does it promise a secret, and how firmly?
+
+use super::words::{has_one_of, is_one_of, words};
+
+/// How firmly a name promises a secret. The firmer, the plainer the value may be.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Strength {
+    /// Often no secret, like `key`. The value must be long and random.
+    Weak,
+    /// A secret that a machine makes, like `token`.
+    Token,
+    /// A secret that a person may choose, under a word with other uses, like `secret` or `pass`.
+    Secret,
+    /// A password.
+    Password,
+}
+
+/// What a name promises.
+#[derive(Clone, Copy)]
+pub struct Promise {
+    pub strength: Strength,
+    pub kind: &'static str,
+}
+
+pub const PASSWORD: Promise = Promise { strength: Strength::Password, kind: "password" };
+
+/// Every name that can promise a secret has one of these at the end of a word.
+#[rustfmt::skip]
+pub const CUES: &[&str] = &[
+    "pass", "passwd", "password", "passwort", "pw", "pwd", "phrase", "secret", "token", "key",
+    "auth", "authorization", "authentication", "cred", "credential", "cookie", "sess", "session",
+    "sessionid", "sid", "sig", "signature", "salt", "pepper", "psk", "pat", "pin", "bearer",
+    "basic", "jwt", "mnemonic", "seed", "login", "identified", "code", "bundle", "hmac",
+    "license", "licence", "otp", "community", "appid",
+];
+
+/// Words that promise a secret also as the end of a longer word, as in `PGPASSWORD`.
+const ENDINGS: &[(&[&str], Strength, &str)] = &[
+    (
+        &["password", "passwd", "passphrase", "passcode", "requirepass"],
+        Strength::Password,
+        "password",
+    ),
+    (&["passwort", "masterauth", "rootpw", "bindpw", "storepass"], Strength::Password, "password"),
+    (&["pass", "pwd"], Strength::Secret, "password"),
+    (&["secret"], Strength::Secret, "secret"),
+    (&["token"], Strength::Token, "token"),
+    (&["key"], Strength::Weak, "key"),
+];
+
+/// Words that promise a secret only when they stand apart.
+const WORDS: &[(&[&str], Strength, &str)] = &[
+    (&["pw", "psk", "passwords"], Strength::Secret, "password"),
+    (&["mnemonic"], Strength::Secret, "recovery-phrase"),
+    (&["authorization", "bearer", "jwt"], Strength::Token, "token"),
+    (&["auth", "credential", "credentials", "creds", "cred"], Strength::Token, "credentials"),
+    (&["cookie", "cookies"], Strength::Token, "cookie"),
+    (&["pat", "tokens", "oauth", "basic", "login", "authentication"], Strength::Weak, "token"),
+    (&["secrets", "salt", "pepper", "hmac", "seed", "totp", "otp"], Strength::Weak, "secret"),
+    (&["keys", "license", "licence"], Strength::Weak, "key"),
+];
+
+/// Two words that together promise more than the second alone.
+#[rustfmt::skip]
+const PAIRS: &[(&[&str], &str, Strength, &str)] = &[
+    (&["api", "app", "application", "subscription"], "key", Strength::Token, "api-key"),
+    (&["private", "priv"], "key", Strength::Token, "private-key"),
+    (&["secret", "preshared", "shared", "encryption", "hmac", "jwt", "master", "signing"],
+        "key", Strength::Secret, "secret"),
+    (&["access", "account", "admin", "auth", "client", "consumer", "license", "licence",
+       "service", "unseal", "write"], "key", Strength::Token, "key"),
+    (&["seed", "recovery"], "phrase", Strength::Secret, "recovery-phrase"),
+    (&["pass"], "phrase", Strength::Password, "password"),
+    (&["card", "sim", "user", "admin", "token", "hsm"], "pin", Strength::Password, "password"),
+    (&["access", "recovery", "backup", "auth"], "code", Strength::Token, "token"),
+    (&["snmp", "ro", "rw"], "community", Strength::Secret, "password"),
+];
+
+/// After the secret's word, these make the name one of something about the secret.
+#[rustfmt::skip]
+const ATTRIBUTES: &[&str] = &[
+    "id", "ids", "name", "names", "file", "path", "dir", "url", "uri", "endpoint", "type", "kind",
+    "length", "len", "size", "count", "limit", "usage", "ttl", "expiry", "expires", "expiration",
+    "at", "prefix", "suffix", "format", "pattern", "regex", "ref", "arn", "alias", "fingerprint",
+    "version", "algorithm", "field", "label", "hint", "policy", "method", "mode", "provider",
+    "user", "username", "host", "address", "digest", "checksum", "sha", "commit", "etag", "public",
+    "go", "rs", "ts", "js", "py", "md", "test", "error", "message", "var", "stdin", "pub",
+];
+
+/// After the secret's word, these only say which one it is.
+#[rustfmt::skip]
+const VARIANTS: &[&str] = &[
+    "prod", "production", "dev", "development", "staging", "stage", "live", "local", "qa", "old",
+    "new", "primary", "secondary", "backup", "admin", "root", "db", "value", "base", "b", "v",
+    "hex", "raw", "plain", "string", "str", "data", "confirmation", "header",
+];
+
+/// Before the secret's word, these give it another meaning.
+#[rustfmt::skip]
+const OTHER_MEANINGS: &[&str] = &[
+    "public", "pub", "publishable", "foreign", "cache", "sort", "partition", "idempotency", "row",
+    "object", "host", "site", "dedup", "dedupe", "routing", "page", "next", "continuation", "lock",
+    "pagination", "cancel", "cancellation", "existing", "by", "com", "ask", "sur", "mon", "hot",
+    "render", "first", "second", "has", "is", "no", "gpg", "issue", "project", "bos", "eos", "pad",
+];
+
+/// What `name` promises. `before` is the word before it in a sentence, as in "API key".
+pub fn judge(name: &[u8], before: &[u8]) -> Option<Promise> {
+    // Bundler keeps a server's credentials under its host, with two underscores for each dot.
+    if name.starts_with(b"BUNDLE_") && name.windows(2).filter(|pair| pair == b"__").count() > 1 {
+        return Some(Promise { strength: Strength::Token, kind: "credentials" });
+    }
+    let (mut promise, mut before) = (None::<Promise>, before);
+    for word in words(name).filter(|word| !word[0].is_ascii_digit()) {
+        promise = match (judge_word(word, before), promise) {
+            (Some(promise), _) => promise,
+            (None, None) => None,
+            (None, _) if is_one_of(word, VARIANTS) => promise,
+            // `API_KEY_TEST` is a key, and `token_test.go` a file.
+            (None, _) if word == b"TEST" => promise,
+            (None, _) if is_one_of(word, ATTRIBUTES) => None,
+            (None, Some(Promise { strength, kind })) => {
+                let is_firm = strength >= Strength::Secret && is_in_capitals(name);
+                Some(Promise {
+                    strength: if is_firm { Strength::Token } else { Strength::Weak },
+                    kind,
+                })
+            }
+        };
+        before = word;
+    }
+    match promise {
+        Some(promise)
+            if promise.kind == "key"
+                && has_one_of(name, &["secret"])
+                && has_one_of(name, &["access"]) =>
+        {
+            Some(Promise { kind: "aws-secret-key", ..promise })
+        }
+        _ => promise,
+    }
+}
+
+/// Whether `name` is written like a variable of the environment.
+pub fn is_in_capitals(name: &[u8]) -> bool {
+    !name.iter().any(u8::is_ascii_lowercase)
+}
+
+/// `None` for an ordinary word, and `Some(None)` for a secret's word in another meaning.
+fn judge_word(word: &[u8], before: &[u8]) -> Option<Option<Promise>> {
+    let ending = ENDINGS.iter().find_map(|&(endings, strength, kind)| {
+        let (start, end) = endings.iter().find_map(|ending| {
+            let (start, end) = word.split_at(word.len().checked_sub(ending.len())?);
+            end.eq_ignore_ascii_case(ending.as_bytes()).then_some((start, end))
+        })?;
+        Some((if start.is_empty() { before } else { start }, end, Promise { strength, kind }))
+    });
+    let (before, word) = ending.map_or((before, word), |(before, end, _)| (before, end));
+    let pair = PAIRS.iter().find(|pair| is_one_of(word, &[pair.1]) && is_one_of(before, pair.0));
+    if let Some(&(_, _, strength, kind)) = pair {
+        return Some(Some(Promise { strength, kind }));
+    }
+    let promise = ending.map(|(.., promise)| promise).or_else(|| {
+        let &(_, strength, kind) = WORDS.iter().find(|listed| is_one_of(word, listed.0))?;
+        Some(Promise { strength, kind })
+    })?;
+    let is_other = promise.strength < Strength::Password && is_one_of(before, OTHER_MEANINGS);
+    Some((!is_other).then_some(promise))
+}
