@@ -32,7 +32,7 @@ enum Place {
     AfterUser(&'static str, u8),
     /// Among the cookies after this flag.
     Cookies(&'static str),
-    /// In the last argument, if there is this flag.
+    /// In the last argument that is no flag, if there is a flag with these letters.
     Last(&'static str),
     /// In the argument with this index, not counting flags.
     Argument(usize),
@@ -91,7 +91,11 @@ pub const PROGRAMS: &[Program] = &[
     program("ssh-keygen", &[After("-N"), After("-P")]),
     program("snmp", &[After("-c"), After("-A"), After("-X")]),
     program("nuget", &[After("-k"), After("-p")]),
-    program("htpasswd", &[Last("-b")]),
+    program("htpasswd", &[Last("b")]),
+    program("net use", &[Last("")]),
+    program("> AUTH", &[Last("")]),
+    program("cookieParser(", &[Parameter(0)]),
+    program("WiFi.begin(", &[Parameter(1)]),
     program("add_user", &[Argument(1)]),
     program("change_password", &[Argument(1)]),
     program("wpa_passphrase", &[Argument(1)]),
@@ -124,7 +128,7 @@ const MOST_ARGUMENTS: usize = 24;
 
 /// Adds the passwords of the command that starts at `start`.
 pub fn read(text: &[u8], start: usize, program: &Program, found: &mut Vec<Secret>) {
-    if !starts_word(text, start) {
+    if text[start].is_ascii_alphabetic() && !starts_word(text, start) {
         return;
     }
     let text = within(text, start, REACH);
@@ -196,10 +200,13 @@ impl Place {
                 Some(if is_key && password.len() < 4 { user } else { unquoted(text, password) })
             }
             Last(flag) => {
-                let letter = flag.as_bytes()[1];
-                let has_flag =
-                    ranges.clone().any(|range| is_flag(&range) && text[range].contains(&letter));
-                ranges.next_back().filter(|_| has_flag)
+                let has_letters = |range: Range<usize>| {
+                    flag.bytes().all(|letter| text[range.clone()].contains(&letter))
+                };
+                let has_flag = flag.is_empty() || ranges.clone().filter(is_flag).any(has_letters);
+                ranges
+                    .rfind(|range| !is_flag(range) && byte(text, range.start) != b'/')
+                    .filter(|_| has_flag)
             }
             Argument(index) => ranges.filter(|range| !is_flag(range)).nth(index),
             Token => ranges.find(|range| !is_flag(range)),

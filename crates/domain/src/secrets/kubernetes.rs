@@ -1,5 +1,7 @@
 //! The values of a Kubernetes Secret, whatever they are called.
 
+use std::ops::Range;
+
 use super::{
     Secret,
     literals::{Syntax, is_secret},
@@ -9,9 +11,11 @@ use super::{
 };
 
 /// What marks a Secret.
-pub const KINDS: [&str; 2] = ["kind: Secret", "kind: \"Secret"];
+pub const KINDS: [&str; 4] =
+    ["kind: Secret", r#"kind": "Secret"#, r#"kind\": \"Secret"#, r#"kind\\\": \\\"Secret"#];
 
-/// Adds the values under `data` and `stringData` in each YAML document of that kind.
+/// Adds the values under `data` and `stringData` in each document of that kind: YAML, or JSON
+/// with a field a line.
 pub fn find(text: &str, found: &mut Vec<Secret>) {
     let mut start = 0;
     for document in text.split_inclusive("---") {
@@ -29,8 +33,8 @@ fn read_document(text: &[u8], mut start: usize, found: &mut Vec<Secret>) {
     loop {
         let end = line_end(text, start);
         let line = &text[start..end];
-        if let Some((column, colon)) = key(line) {
-            if matches!(&line[column..colon], b"data" | b"stringData") {
+        if let Some((Range { start: column, end: key_end }, colon)) = key(line) {
+            if matches!(&line[column..key_end], b"data" | b"stringData") {
                 data_column = Some(column);
             } else if data_column.is_some_and(|data| column > data) {
                 let range =
@@ -47,11 +51,12 @@ fn read_document(text: &[u8], mut start: usize, found: &mut Vec<Secret>) {
     }
 }
 
-/// Where the key of a line starts and ends. A line number may stand before it.
-fn key(line: &[u8]) -> Option<(usize, usize)> {
+/// Where the key of a line and its colon are. A line number may stand before them.
+fn key(line: &[u8]) -> Option<(Range<usize>, usize)> {
     let is_in_key = |byte: u8| byte.is_ascii_alphanumeric() || b"._-".contains(&byte);
     (0..line.len())
         .filter(|&at| line[at] == b':' && line.get(at + 1).is_none_or(|&next| next == b' '))
-        .map(|colon| (skip_back(line, colon, 253, is_in_key), colon))
-        .find(|&(start, colon)| line[start..colon].iter().any(u8::is_ascii_alphabetic))
+        .map(|colon| (skip_back(line, colon, 4, |byte| b"\\\"".contains(&byte)), colon))
+        .map(|(end, colon)| (skip_back(line, end, 253, is_in_key)..end, colon))
+        .find(|(key, _)| line[key.clone()].iter().any(u8::is_ascii_alphabetic))
 }

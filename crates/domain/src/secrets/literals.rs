@@ -18,6 +18,8 @@ pub enum Syntax {
     Line,
     /// Bare, where code can stand.
     Code,
+    /// At the end of a sentence that announces it. It may yet be an adjective.
+    Said,
     /// Merely near the name, as in a sentence or a list.
     Near,
 }
@@ -60,6 +62,11 @@ const PLACEHOLDERS: &[&str] = &[
 
 /// Whether `value`, under a name of this strength and in such a place, is a secret.
 pub fn is_secret(value: &[u8], strength: Strength, syntax: Syntax) -> bool {
+    let syntax = match syntax {
+        Syntax::Said if strength == Strength::Password && is_odd_word(value) => Syntax::Line,
+        Syntax::Said => Syntax::Near,
+        _ => syntax,
+    };
     let strength = match (strength, syntax) {
         (Strength::Token, Syntax::Near) => Strength::Weak,
         _ => strength,
@@ -75,7 +82,8 @@ pub fn is_secret(value: &[u8], strength: Strength, syntax: Syntax) -> bool {
         return false;
     }
     if value.contains(&b' ') {
-        return strength >= Strength::Secret && syntax != Syntax::Near && is_passphrase(value);
+        return strength >= Strength::Secret && syntax != Syntax::Near && is_passphrase(value)
+            || is_noise(value);
     }
     let name = skip(value, 0, |byte| byte.is_ascii_lowercase());
     if syntax == Syntax::Near && name >= 4 && byte(value, name) == b'=' {
@@ -98,6 +106,18 @@ pub fn is_secret(value: &[u8], strength: Strength, syntax: Syntax) -> bool {
     fits && !is_reference(value) && !is_elided(value) && !is_address(value)
 }
 
+/// Whether `value` is long, and ends as few words do that could describe a password.
+fn is_odd_word(value: &[u8]) -> bool {
+    #[rustfmt::skip]
+    const ENDINGS: &[&str] = &[
+        "ed", "ing", "y", "ble", "ive", "nt", "al", "ous", "ion", "ure", "ct", "ic", "s", "ate",
+        "text", "id", "match", "nce", "ful", "ten", "wn",
+    ];
+    value.len() >= 8
+        && value.iter().all(|byte| byte.is_ascii_lowercase() || *byte == b'-')
+        && !ENDINGS.iter().any(|ending| value.ends_with(ending.as_bytes()))
+}
+
 /// Whether random `value` is written as generated keys are, and not as the keys of a cache.
 fn is_generated(value: &[u8]) -> bool {
     let value = &value[after_any(value, 0, &["base64:", "s%3A", "s:"]).unwrap_or(0)..];
@@ -113,7 +133,7 @@ fn is_generated(value: &[u8]) -> bool {
 fn is_number(value: &[u8]) -> bool {
     match value {
         // Up to 64 bits. A wallet's key is longer.
-        [b'0', b'x', digits @ ..] if digits.len() < 20 => {
+        [b'0', b'x' | b'o', digits @ ..] if digits.len() < 20 => {
             digits.iter().all(|byte| byte.is_ascii_hexdigit() || *byte == b'_')
         }
         _ => value.iter().all(|byte| byte.is_ascii_digit() || b".,-_".contains(byte)),
@@ -157,10 +177,16 @@ fn are_secret_words(value: &[u8], strength: Strength, syntax: Syntax) -> bool {
         (Strength::Password, Syntax::Quoted) => true,
         (_, Syntax::Quoted) => value.len() >= 8,
         _ => {
-            let is_name = value.contains(&b'_') || has_one_of(value, KEYWORDS);
-            !is_name && (strength == Strength::Password || value.len() >= 12)
+            let is_long = value.len() >= 10 && !value.contains(&b'_');
+            !has_one_of(value, KEYWORDS) && (strength == Strength::Password || is_long)
         }
     }
+}
+
+/// Whether `value` was drawn from all printable characters, as WordPress's keys are.
+fn is_noise(value: &[u8]) -> bool {
+    let symbols = b"!#$%&*+;<=>?@^`|~".iter().filter(|symbol| value.contains(symbol)).count();
+    symbols >= 8 && is_random(value) && words(value).all(|word| word.len() < 7)
 }
 
 /// Whether words with spaces between them are a passphrase, and not a message.
@@ -188,7 +214,9 @@ pub fn is_reference(value: &[u8]) -> bool {
         let end = skip(name, 0, |byte| byte.is_ascii_alphanumeric() || b"_.:-/ ".contains(&byte));
         end > 0
             && !is_random(name)
-            && name[end..].iter().all(|byte| b"$[]'\"()".contains(byte) || end > 3)
+            && name[end..]
+                .iter()
+                .all(|byte| b"$[]'\"()".contains(byte) || end > 3 && !b"!#^&*".contains(byte))
             || (end == name.len() && is_in_capitals(name))
     };
     match value {

@@ -1,6 +1,6 @@
 //! Finds and masks secrets: by their own shape, or by the name, command or URL that carries them.
 //!
-//! Nothing here is compiled or built at run time. Time is linear, because a reader looks only a
+//! No pattern is compiled at run time. Time is linear, because a reader looks only a
 //! bounded way ahead until it has decided, and what it then takes is not read again.
 
 mod commands;

@@ -1,5 +1,7 @@
 //! Judges a name by its words: does it promise a secret, and how firmly?
 
+use std::sync::LazyLock;
+
 use super::words::{has_one_of, is_one_of, words};
 
 /// How firmly a name promises a secret. The firmer, the plainer the value may be.
@@ -24,14 +26,15 @@ pub struct Promise {
 
 pub const PASSWORD: Promise = Promise { strength: Strength::Password, kind: "password" };
 
-/// Every name that can promise a secret has one of these at the end of a word.
+/// Every name that can promise a secret has one of these at the end of a word. Those with
+/// a `=` are frequent, and are secrets only in cookies and queries.
 #[rustfmt::skip]
 pub const CUES: &[&str] = &[
-    "pass", "passwd", "password", "passwort", "pw", "pwd", "phrase", "secret", "token", "key",
-    "auth", "authorization", "authentication", "cred", "credential", "cookie", "sess", "session",
-    "sessionid", "sid", "sig", "signature", "salt", "pepper", "psk", "pat", "pin", "bearer",
+    "pass", "passwd", "password", "passwort", "kennwort", "senha", "pw", "pwd", "phrase", "secret", "token", "key",
+    "auth", "authorization", "authentication", "cred", "credential", "cookie", "session=",
+    "sessionid=", "sid=", "sig=", "signature=", "salt", "pepper", "psk", "pat", "pin", "bearer",
     "basic", "jwt", "mnemonic", "seed", "login", "identified", "code", "bundle", "hmac",
-    "license", "licence", "otp", "community", "appid",
+    "license", "licence", "otp", "community", "appid=",
 ];
 
 /// Words that promise a secret also as the end of a longer word, as in `PGPASSWORD`.
@@ -41,8 +44,12 @@ const ENDINGS: &[(&[&str], Strength, &str)] = &[
         Strength::Password,
         "password",
     ),
-    (&["passwort", "masterauth", "rootpw", "bindpw", "storepass"], Strength::Password, "password"),
-    (&["pass", "pwd"], Strength::Secret, "password"),
+    (
+        &["passwort", "kennwort", "senha", "masterauth", "rootpw", "bindpw", "storepass"],
+        Strength::Password,
+        "password",
+    ),
+    (&["pass", "pwd", "pw"], Strength::Secret, "password"),
     (&["secret"], Strength::Secret, "secret"),
     (&["token"], Strength::Token, "token"),
     (&["key"], Strength::Weak, "key"),
@@ -50,7 +57,7 @@ const ENDINGS: &[(&[&str], Strength, &str)] = &[
 
 /// Words that promise a secret only when they stand apart.
 const WORDS: &[(&[&str], Strength, &str)] = &[
-    (&["pw", "psk", "passwords"], Strength::Secret, "password"),
+    (&["psk", "passwords"], Strength::Secret, "password"),
     (&["mnemonic"], Strength::Secret, "recovery-phrase"),
     (&["authorization", "bearer", "jwt"], Strength::Token, "token"),
     (&["auth", "credential", "credentials", "creds", "cred"], Strength::Token, "credentials"),
@@ -70,6 +77,7 @@ const PAIRS: &[(&[&str], &str, Strength, &str)] = &[
     (&["access", "account", "admin", "auth", "client", "consumer", "license", "licence",
        "service", "unseal", "write"], "key", Strength::Token, "key"),
     (&["seed", "recovery"], "phrase", Strength::Secret, "recovery-phrase"),
+    (&["secret"], "id", Strength::Token, "secret"),
     (&["pass"], "phrase", Strength::Password, "password"),
     (&["card", "sim", "user", "admin", "token", "hsm"], "pin", Strength::Password, "password"),
     (&["access", "recovery", "backup", "auth"], "code", Strength::Token, "token"),
@@ -148,6 +156,13 @@ pub fn is_in_capitals(name: &[u8]) -> bool {
 
 /// `None` for an ordinary word, and `Some(None)` for a secret's word in another meaning.
 fn judge_word(word: &[u8], before: &[u8]) -> Option<Option<Promise>> {
+    // In small letters it is mostly a verb or a type.
+    if word == b"PIN" {
+        return Some(Some(Promise { strength: Strength::Secret, kind: "password" }));
+    }
+    if !may_promise(word) {
+        return None;
+    }
     let ending = ENDINGS.iter().find_map(|&(endings, strength, kind)| {
         let (start, end) = endings.iter().find_map(|ending| {
             let (start, end) = word.split_at(word.len().checked_sub(ending.len())?);
@@ -166,4 +181,26 @@ fn judge_word(word: &[u8], before: &[u8]) -> Option<Option<Promise>> {
     })?;
     let is_other = promise.strength < Strength::Password && is_one_of(before, OTHER_MEANINGS);
     Some((!is_other).then_some(promise))
+}
+
+/// A quick test, by the last two letters, that spares most words the search through the lists.
+fn may_promise(word: &[u8]) -> bool {
+    static LAST_LETTERS: LazyLock<[u32; 32]> = LazyLock::new(|| {
+        let single = ENDINGS.iter().chain(WORDS).flat_map(|listed| listed.0);
+        let mut letters = [0; 32];
+        for word in single.chain(PAIRS.iter().map(|pair| &pair.1)) {
+            let (row, bit) = last_letters(word.as_bytes());
+            letters[row] |= bit;
+        }
+        letters
+    });
+    let (row, bit) = last_letters(word);
+    LAST_LETTERS[row] & bit != 0
+}
+
+fn last_letters(word: &[u8]) -> (usize, u32) {
+    match word {
+        [.., before, last] => (usize::from(before & 31), 1 << (last & 31)),
+        _ => (0, 0),
+    }
 }

@@ -13,8 +13,9 @@ use super::{
 const MOST_WORDS: usize = 10;
 
 /// The first secret in the words that follow a name which ends at `at`.
-pub fn secret_after(text: &[u8], mut at: usize, strength: Strength) -> Option<Range<usize>> {
+pub fn secret_after(text: &[u8], mut at: usize, mut strength: Strength) -> Option<Range<usize>> {
     let (near, mut is_announced) = (within(text, at, 2 * JUDGED), false);
+    at = skip(near, at, |next| b",:".contains(&next));
     for _ in 0..MOST_WORDS {
         at = skip_blanks(near, at);
         // "Here is your password:" may have it on a later line.
@@ -32,7 +33,12 @@ pub fn secret_after(text: &[u8], mut at: usize, strength: Strength) -> Option<Ra
         {
             return Some(values::read(text, start, b"").range);
         }
-        is_announced = word.ends_with(b":") || matches!(word, b"is" | b"0" | b"7");
+        // Cisco puts a 0 or a 7 before a password, for how it is encoded.
+        is_announced = word.ends_with(b":") || matches!(word, b"is" | b"/" | b"0" | b"7");
+        // "me / hunter2"
+        if word == b"/" {
+            strength = Strength::Password;
+        }
         at = skip(near, value.end, |next| b",.".contains(&next));
         let is_prose = word.iter().all(|byte| !b"={}();".contains(byte));
         if !is_prose || text[at - 1] == b'.' {

@@ -1,9 +1,11 @@
 //! Finds where the value of a name starts, in any of the ways that the two are joined.
 
+use std::ops::Range;
+
 use super::{
     text::{
-        after, after_any, after_line_break, after_quote, byte, is_blank, next_line, skip,
-        skip_blanks, within,
+        after, after_any, after_line_break, after_quote, byte, byte_before, is_blank, is_quote,
+        next_line, skip, skip_back, skip_blanks, within,
     },
     words::is_one_of,
 };
@@ -32,9 +34,29 @@ pub enum Separator {
 /// How far from its name a value can start.
 const REACH: usize = 160;
 
-/// The separator after the name that ends at `end`, and where the value starts.
-pub fn read(text: &[u8], end: usize) -> Option<(Separator, usize)> {
-    let text = within(text, end, REACH);
+/// The separator after `name`, and where the value starts.
+pub fn read(text: &[u8], name: Range<usize>) -> Option<(Separator, usize)> {
+    let text = within(text, name.end, REACH);
+    if text[name.start..].starts_with(b"--")
+        && let Some(line) = next_line(text, name.end)
+        && let Some(item) =
+            after(text, line, "- ").or(text[..line].ends_with(b"- ").then_some(line))
+    {
+        return Some((Separator::Space, item));
+    }
+    after_name(text, end_of_attributes(text, &name).unwrap_or(name.end))
+}
+
+/// Where the `>` is, if `name` is that of an XML element with attributes and content.
+fn end_of_attributes(text: &[u8], name: &Range<usize>) -> Option<usize> {
+    let prefix =
+        skip_back(text, name.start, 12, |before| before.is_ascii_lowercase() || before == b':');
+    let close = (byte_before(text, prefix) == b'<' && byte(text, name.end) == b' ')
+        .then(|| skip(text, name.end, |next| next != b'>'))?;
+    (byte(text, close) == b'>' && is_quote(text[close - 1])).then_some(close)
+}
+
+fn after_name(text: &[u8], end: usize) -> Option<(Separator, usize)> {
     let quoted = after_quote(text, end);
     let closed = quoted.unwrap_or(end);
     let closed = after_any(text, closed, &["[]", "]", "**"]).unwrap_or(closed);
@@ -86,6 +108,7 @@ fn start_of_value(text: &[u8], at: usize) -> usize {
 fn after_colon(text: &[u8], at: usize, name_is_quoted: bool) -> Option<(Separator, usize)> {
     let at = after(text, at, "** ").map_or(at, |end| end - 1);
     let start = start_of_value(text, at);
+    let start = after_any(text, start, &["!!str ", "!unsafe "]).unwrap_or(start);
     if let b'|' | b'>' = byte(text, start)
         && let Some(line) = next_line(text, skip(text, start + 1, |next| b"+-".contains(&next)))
     {
@@ -127,8 +150,9 @@ fn after_space(text: &[u8], at: usize) -> Option<(Separator, usize)> {
                 break;
             }
             word = end + 1;
-            if let Some(end) =
-                after_any(text, word, &verbs).or((text[end - 1] == b':').then_some(word))
+            if let Some(end) = after_any(text, word, &verbs)
+                .or(after(text, word, "= "))
+                .or((text[end - 1] == b':').then_some(word))
             {
                 return loose(end);
             }

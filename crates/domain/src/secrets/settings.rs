@@ -15,7 +15,7 @@ use super::{
         is_quote, line_end, next_line, position, skip, skip_back, skip_blanks, starts_line, within,
     },
     values::{self, JUDGED, Value},
-    words::{has_one_of, is_one_of, is_random},
+    words::{has_one_of, is_one_of, is_random, words},
 };
 
 const LONGEST_NAME: usize = 80;
@@ -40,6 +40,7 @@ struct Setting<'a> {
 
 /// Adds the secrets of the name that has `cue` in it. Returns how far it has read.
 pub fn read(text: &[u8], cue: Range<usize>, found: &mut Vec<Secret>) -> usize {
+    let cue = cue.start..cue.end - usize::from(text[cue.end - 1] == b'=');
     if !ends_a_word(text, cue.end) {
         return cue.end;
     }
@@ -52,8 +53,9 @@ pub fn read(text: &[u8], cue: Range<usize>, found: &mut Vec<Secret>) -> usize {
     }
     let count = found.len();
     let promise = || {
-        names::judge(&text[name.clone()], word_before(text, name.start))
-            .filter(|promise| promise.strength >= Strength::Token)
+        names::judge(&text[name.clone()], word_before(text, name.start)).filter(|promise| {
+            promise.strength >= Strength::Token || is_one_of(&text[name.clone()], &["login"])
+        })
     };
     if tables::may_be_heading(text, &name)
         && let Some(promise) = promise()
@@ -83,9 +85,19 @@ fn ends_a_word(text: &[u8], at: usize) -> bool {
 
 /// Whether `name` is a noun that a sentence goes on from.
 fn is_in_sentence(text: &[u8], name: &Range<usize>) -> bool {
-    const NOUNS: &[&str] =
-        &["password", "passphrase", "passcode", "pw", "secret", "token", "key", "credentials"];
-    matches!(text[name.end..], [b' ', ..] | [b',', b' ', ..])
+    const NOUNS: &[&str] = &[
+        "password",
+        "passphrase",
+        "passcode",
+        "pw",
+        "secret",
+        "token",
+        "key",
+        "credentials",
+        "creds",
+        "login",
+    ];
+    matches!(text[name.end..], [b' ', ..] | [b',' | b':', b' ', ..])
         && is_one_of(&text[name.clone()], NOUNS)
 }
 
@@ -105,9 +117,9 @@ impl<'a> Setting<'a> {
             let at = sql_password(text, name.end)?;
             return Some((Self { text, name, separator, promise }, at));
         }
-        let (separator, at) = separators::read(text, name.end)?;
+        let (separator, at) = separators::read(text, name.clone())?;
         // Nearly every name in code or prose is followed by a short word, or by none.
-        if !may_be_value(text, at, separator) {
+        if !may_be_value(text, &name, at, separator) {
             return None;
         }
         let spelled = &text[name.clone()];
@@ -178,20 +190,24 @@ impl<'a> Setting<'a> {
             next.is_ascii_alphanumeric() || b"_-.@".contains(&next)
         });
         let password = user + 1..value.end;
+        // Base64 has slashes too.
+        let is_generated_whole = byte(self.text, user) == b'/'
+            && self.text[value.start..user].iter().any(u8::is_ascii_uppercase);
         let is_pair = self.promise.kind == "credentials"
-            && !matches!(syntax, Syntax::Code | Syntax::Near)
-            && user > value.start
-            && !is_random(&self.text[value.start..user])
+            && !matches!(syntax, Syntax::Code | Syntax::Near | Syntax::Said)
+            && (1..16).contains(&(user - value.start))
             && !password.is_empty()
             && b":/".contains(&self.text[user])
             && self.text[user + 1] != b'/';
-        (is_pair && is_secret(&self.text[password.clone()], Strength::Password, Syntax::Near))
-            .then_some(password)
+        (is_pair
+            && !is_generated_whole
+            && is_secret(&self.text[password.clone()], Strength::Password, Syntax::Near))
+        .then_some(password)
     }
 
     /// What ends a bare value, besides a space.
     fn stops(&self) -> &'static [u8] {
-        match (self.separator, byte_before(self.text, self.name.start)) {
+        match (self.separator, self.before()) {
             (Separator::Equals, b'?' | b'&') => b"&#",
             (Separator::Equals, b';') => b";",
             (Separator::Equals | Separator::Loose, b'{') => b"}",
@@ -201,57 +217,70 @@ impl<'a> Setting<'a> {
 
     /// `None` where no value can stand.
     fn syntax(&self, value: &Value) -> Option<Syntax> {
-        let (text, name) = (self.text, self.name());
-        let before = byte_before(text, self.name.start);
-        let is_quoted = value.quote.is_some_and(|quote| quote != b'`');
-        if value.quote.is_some() && closes_string(&text[value.range.clone()]) {
-            return None;
+        let string = &self.text[value.range.clone()];
+        let is_closing_tag = self.separator == Separator::Element && self.before() == b'/';
+        let is_verb = self.name() == b"pass" && self.separator == Separator::Space;
+        match value.quote {
+            _ if is_closing_tag || (is_verb && !is_random(string)) => None,
+            Some(_) if closes_string(string) => None,
+            // In Markdown these quote code.
+            Some(b'`') if string.contains(&b' ') => None,
+            Some(quote) => Some(self.quoted_syntax(quote)),
+            None => self.bare_syntax(value),
         }
+    }
+
+    fn quoted_syntax(&self, quote: u8) -> Syntax {
+        let is_password = self.promise.strength == Strength::Password && quote != b'`';
+        match self.separator {
+            Separator::Equals if is_in_capitals(self.name()) || self.is_flag() => Syntax::Data,
+            Separator::Element => Syntax::Data,
+            _ if self.is_flag() => Syntax::Quoted,
+            Separator::Space if is_in_capitals(self.name()) => Syntax::Quoted,
+            Separator::Space | Separator::Loose if is_password => Syntax::Quoted,
+            Separator::Space | Separator::Loose | Separator::Operand => Syntax::Near,
+            _ => Syntax::Quoted,
+        }
+    }
+
+    fn bare_syntax(&self, value: &Value) -> Option<Syntax> {
+        let (text, name) = (self.text, self.name());
+        // In code, a comma or a bracket follows.
+        let is_whole = value.end == value.range.end;
         let rest = skip_blanks(text, value.end);
-        let ends_string = after_quote(text, value.end).is_some();
-        let is_last = value.end == value.range.end
-            && (ends_line(text, rest) || ends_string || byte(text, rest) == b'#');
+        let ends_clause = ends_line(text, rest)
+            || after_quote(text, value.end).is_some()
+            || byte(text, rest) == b'#';
+        let is_last = is_whole && ends_clause;
         let is_line = is_last && starts_line(text, self.name.start);
+        let is_variable = is_in_capitals(name) && name.contains(&b'_');
         Some(match self.separator {
+            Separator::Operand => return None,
+            Separator::Equals if is_in_capitals(name) || self.is_flag() || is_line => Syntax::Data,
+            Separator::Equals if b"?&;".contains(&self.before()) => Syntax::Data,
+            Separator::Equals if is_whole => Syntax::Line,
+            Separator::Element if byte(text, value.end) == b'<' || ends_clause => Syntax::Data,
+            Separator::Space if self.is_directive() => Syntax::Data,
+            Separator::Space if self.is_flag() || (is_variable && is_last) => Syntax::Line,
             // A template's filter, and no table.
             Separator::Loose if byte(text, self.name.end + 1) == b'|' && name.contains(&b'.') => {
                 return None;
             }
-            // The verb.
-            Separator::Space | Separator::Loose
-                if name == b"pass"
-                    && text[value.range.start - 1] != b':'
-                    && !is_random(&text[value.range.clone()]) =>
-            {
-                return None;
-            }
-            // In Markdown these quote code.
-            _ if value.quote == Some(b'`') && text[value.range.clone()].contains(&b' ') => {
-                return None;
-            }
-            Separator::Operand => value.quote.map(|_| Syntax::Near)?,
-            Separator::Equals if is_in_capitals(name) || self.is_flag() => Syntax::Data,
-            Separator::Element if before == b'/' => return None,
-            Separator::Element if byte(text, value.end) == b'<' || is_last => Syntax::Data,
-            Separator::Element if is_quoted => Syntax::Data,
-            Separator::Element => Syntax::Near,
-            Separator::Space if self.is_directive() => Syntax::Data,
-            Separator::Space if self.is_flag() && !is_quoted => Syntax::Line,
-            Separator::Space if is_quoted && (self.is_flag() || is_in_capitals(name)) => {
-                Syntax::Quoted
-            }
-            Separator::Loose if is_quoted && self.promise.strength == Strength::Password => {
-                Syntax::Quoted
-            }
-            Separator::Space | Separator::Loose => Syntax::Near,
-            _ if value.quote.is_some() => Syntax::Quoted,
+            Separator::Loose if ends_clause || !is_whole => Syntax::Said,
+            Separator::Space | Separator::Loose | Separator::Element => Syntax::Near,
             // A test runner's verdict.
             Separator::Colon if name == b"PASS" => return None,
-            Separator::Equals if is_line || b"?&;".contains(&before) => Syntax::Data,
             Separator::ValueField => Syntax::Line,
             _ if is_line => Syntax::Line,
+            Separator::Colon if is_last && self.promise.strength == Strength::Password => {
+                Syntax::Said
+            }
             _ => Syntax::Code,
         })
+    }
+
+    fn before(&self) -> u8 {
+        byte_before(self.text, self.name.start)
     }
 
     /// Whether this is netrc's `login me password …`, Docker's `ENV NAME …` or Redis's `requirepass …`.
@@ -289,7 +318,8 @@ impl<'a> Setting<'a> {
         let end = line_end(within(self.text, at, JUDGED + 20), at).max(at);
         let line = self.text[at..end].trim_ascii_end();
         let is_words = line.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b' ');
-        let has_enough = line.iter().filter(|byte| **byte == b' ').count() >= 3;
+        let has_enough = line.iter().filter(|byte| **byte == b' ').count()
+            >= 2 + usize::from(!starts_line(self.text, self.name.start));
         (is_words && has_enough && is_passphrase(line)).then_some(at..at + line.len())
     }
 
@@ -309,15 +339,21 @@ impl<'a> Setting<'a> {
             b'(' | b'[' => open + 1,
             _ => return,
         };
-        let is_login = self.promise.kind == "credentials" || has_one_of(self.name(), &["login"]);
+        let is_login = words(self.name())
+            .last()
+            .is_some_and(|last| is_one_of(last, &["auth", "login", "credential", "credentials"]));
+        let has_user = after_quote(text, at).is_some();
         for index in 0..8 {
             let start = next_line(text, at).unwrap_or_else(|| skip_blanks(text, at));
             let mut value = values::head(text, start, b",");
             let promise = if is_login && index == 1 { names::PASSWORD } else { self.promise };
+            let is_plain =
+                is_call && is_login && has_user && index == 1 && byte(text, value.end) == b')';
+            let syntax = if is_plain { Syntax::Quoted } else { Syntax::Near };
             let string = &text[value.range.clone()];
             if value.quote.is_some()
                 && !self.is_id(string)
-                && is_secret(string, promise.strength, Syntax::Near)
+                && is_secret(string, promise.strength, syntax)
             {
                 value = values::read(text, start, b",");
                 found.push(Secret { range: value.range, kind: promise.kind });
@@ -329,12 +365,11 @@ impl<'a> Setting<'a> {
 }
 
 /// A quick test, so that few names need to be judged.
-fn may_be_value(text: &[u8], at: usize, separator: Separator) -> bool {
+fn may_be_value(text: &[u8], name: &Range<usize>, at: usize, separator: Separator) -> bool {
+    let digits = skip(within(text, at, 12), at, |next| next.is_ascii_digit());
+    let is_count = text[..name.end].ends_with(b"okens") && (at + 1..at + 12).contains(&digits);
     let length = skip(within(text, at, 4), at, |next| next > b' ') - at;
-    match separator {
-        Separator::Space => length == 4,
-        _ => length > 0,
-    }
+    !is_count && length >= if separator == Separator::Space { 4 } else { 1 }
 }
 
 /// The word that a space parts from the name at `start`.
@@ -366,5 +401,8 @@ fn sql_password(text: &[u8], end: usize) -> Option<usize> {
     let plugin = after(text, end, " with ").map(|at| skip(text, at, |next| next > b' '));
     let at = after(text, plugin.unwrap_or(end), " by ")?;
     // "Identified by" is also plain English.
-    (text[at - 2] == b'Y' || byte(text, at) == b'\'').then_some(at)
+    (text[at - 2] == b'Y'
+        || byte(text, at) == b'\''
+        || text[values::head(text, at, b"").end - 1] == b';')
+        .then_some(at)
 }

@@ -31,6 +31,7 @@ pub const HARMLESS: &[&str] = &[
     "API_KEY=your-api-key-here",
     "DB_PASSWORD=\nDB_USER=application",
     "password: ********",
+    "The password is encrypted. Your password was different.",
     "password: {{ .Values.password | b64enc | quote }}",
     "'password' => 'required|min:8',",
     "auth := &transporthttp.BasicAuth{Username: name}",
