@@ -4,7 +4,7 @@ use std::{iter::from_fn, ops::Range};
 
 use super::{
     Secret, cookies,
-    literals::{Syntax, is_secret},
+    literals::{Syntax, is_secret, password_after_user},
     names::Strength,
     text::{
         after, after_any, after_quote, byte, ends_line, escaped, line_end, next_line, position,
@@ -36,15 +36,19 @@ enum Place {
     Last(&'static str),
     /// In the argument with this index, not counting flags.
     Argument(usize),
-    /// In the first argument, if that is long and random.
+    /// In the last of the first three arguments that is long and random.
     Token,
+    /// In the first argument, as `user:password`.
+    Pair,
     /// In the string that is this argument of a call.
     Parameter(usize),
     /// In the first argument, as `user/password@host`.
     Oracle,
 }
 
-use Place::{After, AfterUser, Apart, Argument, Cookies, Joined, Last, Oracle, Parameter, Token};
+use Place::{
+    After, AfterUser, Apart, Argument, Cookies, Joined, Last, Oracle, Pair, Parameter, Token,
+};
 
 const fn program(name: &'static str, places: &'static [Place]) -> Program {
     Program { name, places }
@@ -94,6 +98,16 @@ pub const PROGRAMS: &[Program] = &[
     program("htpasswd", &[Last("b")]),
     program("net use", &[Last("")]),
     program("> AUTH", &[Last("")]),
+    program("user = ", &[Pair]),
+    program("btoa(", &[Pair]),
+    program("b64encode(", &[Pair]),
+    program("Buffer.from(", &[Pair]),
+    program("Client(", &[Token]),
+    program("Fernet(", &[Token]),
+    program("Stripe(", &[Token]),
+    program("Resend(", &[Token]),
+    program("AES.new(", &[Token]),
+    program(".init(", &[Token]),
     program("cookieParser(", &[Parameter(0)]),
     program("WiFi.begin(", &[Parameter(1)]),
     program("add_user", &[Argument(1)]),
@@ -128,7 +142,7 @@ const MOST_ARGUMENTS: usize = 24;
 
 /// Adds the passwords of the command that starts at `start`.
 pub fn read(text: &[u8], start: usize, program: &Program, found: &mut Vec<Secret>) {
-    if text[start].is_ascii_alphabetic() && !starts_word(text, start) {
+    if text[start].is_ascii_lowercase() && !starts_word(text, start) {
         return;
     }
     let text = within(text, start, REACH);
@@ -145,11 +159,8 @@ pub fn read(text: &[u8], start: usize, program: &Program, found: &mut Vec<Secret
     for place in program.places {
         let Some(range) = place.find(text, &arguments) else { continue };
         match place {
-            Cookies(_) => _ = cookies::read(text, range.start, found),
-            Token if is_secret(&text[range.clone()], Strength::Weak, Syntax::Data) => {
-                found.push(Secret { range, kind: "token" });
-            }
-            Token => {}
+            Cookies(_) => _ = cookies::read(text, range.start, "cookie", found),
+            Token => found.push(Secret { range, kind: "token" }),
             Argument(_) | Last(_) => found.extend(password(text, range, Syntax::Near)),
             Parameter(_) => found.extend(password(text, range, Syntax::Quoted)),
             _ => found.extend(password(text, range, Syntax::Data)),
@@ -164,7 +175,9 @@ pub fn piped_password(text: &[u8], at: usize) -> Option<Secret> {
     let pipe = after(text, skip_blanks(text, last.end), "|")?;
     let reader = &text[pipe..line_end(text, pipe)];
     let has = |sign: &&str| position(reader, sign).is_some();
-    let range = if has(&"chpasswd") {
+    let range = if has(&"base64") && !has(&" -d") && !has(&"--decode") {
+        last.range.start + password_after_user(&text[last.range.clone()])?..last.range.end
+    } else if has(&"chpasswd") {
         after_byte(text, last.range, b':')?
     } else {
         let signs = [
@@ -209,7 +222,14 @@ impl Place {
                     .filter(|_| has_flag)
             }
             Argument(index) => ranges.filter(|range| !is_flag(range)).nth(index),
-            Token => ranges.find(|range| !is_flag(range)),
+            Token => ranges
+                .take(3)
+                .filter(|range| !is_flag(range))
+                .rfind(|range| is_secret(&text[range.clone()], Strength::Weak, Syntax::Data)),
+            Pair => {
+                let pair = ranges.next()?;
+                Some(pair.start + password_after_user(&text[pair.clone()])?..pair.end)
+            }
             Parameter(index) => arguments
                 .get(index)
                 .filter(|value| value.quote.is_some())
@@ -230,7 +250,7 @@ fn arguments(text: &[u8], mut at: usize) -> impl Iterator<Item = Value> {
         at = skip_blanks(text, at + usize::from(is_list && byte(text, at) == b','));
         // A backslash continues the line. Escaped, it and the break have 3 or 6 backslashes.
         let (next, end) = escaped(text, at);
-        if end > at + 1 && (next < b' ' || (end - 1 - at) % 3 == 0) {
+        if end > at + 1 && (next < b' ' || (end - 1 - at).is_multiple_of(3)) {
             at = next_line(text, at + 1).unwrap_or(at);
         }
         if ends_line(text, at)
@@ -280,12 +300,9 @@ fn after_flag(
             let is_joined = after_quote(text, start).is_some() && argument.quote.is_none();
             let is_flag = next.quote.is_none() && byte(text, next.range.start) == b'-';
             ((may_be_apart || is_joined) && !is_flag).then(|| next.range.clone())
-        } else if let Some(start) =
-            after_any(text, start, &["="]).or((flag.len() == 2).then_some(start))
-        {
-            Some(unquoted(text, start..argument.range.end))
         } else {
-            None
+            let start = after(text, start, "=").or((flag.len() == 2).then_some(start))?;
+            Some(unquoted(text, start..argument.range.end))
         }
     })
 }

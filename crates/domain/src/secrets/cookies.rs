@@ -1,10 +1,10 @@
-//! The cookies of a header or a flag, whatever they are called.
+//! A list of cookies or headers, whatever each is called.
 
 use super::{
     Secret,
     literals::{Syntax, is_secret},
     names::Strength,
-    text::{after, after_quote, skip, skip_blanks, within},
+    text::{after, after_any, after_quote, skip, skip_blanks, within},
     values,
     words::is_one_of,
 };
@@ -13,7 +13,7 @@ use super::{
 const MOST_COOKIES: usize = 50;
 
 /// Adds the secrets in the `name=value; name=value` at `at`. Says whether such a list is there.
-pub fn read(text: &[u8], at: usize, found: &mut Vec<Secret>) -> bool {
+pub fn read(text: &[u8], at: usize, kind: &'static str, found: &mut Vec<Secret>) -> bool {
     let mut at = after_quote(text, at).unwrap_or(at);
     for index in 0..MOST_COOKIES {
         let is_in_name = |next: u8| next.is_ascii_alphanumeric() || b"_-.".contains(&next);
@@ -27,9 +27,9 @@ pub fn read(text: &[u8], at: usize, found: &mut Vec<Secret>) -> bool {
         let is_attribute = is_one_of(&text[name], &["path", "domain", "expires", "max-age"]);
         if !is_attribute && is_secret(&text[value.range.clone()], Strength::Token, Syntax::Code) {
             value = values::read(text, start, b";");
-            found.push(Secret { range: value.range, kind: "cookie" });
+            found.push(Secret { range: value.range, kind });
         }
-        let Some(next) = after(text, value.end, ";") else { break };
+        let Some(next) = after_any(text, value.end, &[";", ","]) else { break };
         at = skip_blanks(text, next);
     }
     true

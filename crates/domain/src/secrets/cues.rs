@@ -1,4 +1,4 @@
-//! Finds, in one pass, every place where a reader may have work. The tables are built by the compiler.
+//! Finds, in one pass, every place where a reader may have work. The compiler builds the tables.
 
 use super::{
     commands::{PROGRAMS, Program},
@@ -38,14 +38,15 @@ const OTHERS: &[(&[&str], Sign)] = &[
     (&kubernetes::KINDS, Sign::Kubernetes),
 ];
 
-/// Calls `visit` with each cue in `text` and its start, in order.
+/// Calls `visit` with each cue in `text` and its start, in order. None is looked for in the
+/// last three bytes, where no secret could follow it.
 pub fn each(text: &[u8], mut visit: impl FnMut(usize, &Cue)) {
-    let may_be_cue =
-        |&[first, second, third]: &[u8; 3]| TABLE.thirds[pair(first, second)] & bit(third) != 0;
-    let mut at = 0;
-    while let Some(skipped) = text[at..].array_windows().position(may_be_cue) {
-        visit_at(text, at + skipped, &mut visit);
-        at += skipped + 1;
+    for (at, &[first, second, third, fourth]) in text.array_windows().enumerate() {
+        if TABLE.thirds[pair(first, second)] & bit(third) != 0
+            && TABLE.fourths[list(first, second)] & bit(fourth) != 0
+        {
+            visit_at(text, at, &mut visit);
+        }
     }
 }
 
@@ -70,6 +71,8 @@ fn visit_at(text: &[u8], at: usize, visit: &mut impl FnMut(usize, &Cue)) {
 struct Table {
     /// For each [`pair`] of bytes, the [`bit`]s of the bytes that follow it in some cue.
     thirds: [u32; 1 << 15],
+    /// For each [`list`], the bits of the fourth bytes of its cues.
+    fourths: [u32; 1 << 10],
     /// Where in `cues` each [`list`] starts.
     first: [u16; 1 << 10],
     /// Each cue, and where the next of its list is. Lists end at index 0.
@@ -91,7 +94,8 @@ const fn list(first: u8, second: u8) -> usize {
 }
 
 static TABLE: Table = {
-    let mut table = Table { thirds: [0; _], first: [0; _], cues: [None; _], count: 0 };
+    let mut table =
+        Table { thirds: [0; _], fourths: [0; _], first: [0; _], cues: [None; _], count: 0 };
     // A list gives the last one added first, and formats must come in their order.
     let mut index = FORMATS.len();
     while index > 0 {
@@ -122,6 +126,8 @@ impl Table {
                 self.thirds[pair(capital, second)] |= thirds;
                 self.thirds[pair(capital, second.to_ascii_uppercase())] |= thirds;
             }
+            self.fourths[list(first, second)] |=
+                if bytes.len() > 3 { bit(bytes[3]) } else { u32::MAX };
             self.count += 1;
             let start = &mut self.first[list(first, second)];
             self.cues[self.count as usize] = Some((Cue { text, sign }, *start));

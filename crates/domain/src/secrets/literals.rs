@@ -42,7 +42,8 @@ const KEYWORDS: &[&str] = &[
 const PROSE: &[&str] = &[
     "the", "a", "an", "is", "are", "be", "must", "should", "not", "to", "of", "for", "or", "and",
     "if", "in", "with", "from", "when", "see", "use", "enter", "please", "at", "as", "that", "it",
-    "will", "can", "was", "by", "instead", "then", "which", "options", "only", "argument", "parameter",
+    "will", "can", "was", "by", "instead", "then", "which", "options", "only", "argument",
+    "parameter",
 ];
 
 /// A value of plain words with one of these speaks of a secret, and is none.
@@ -106,6 +107,33 @@ pub fn is_secret(value: &[u8], strength: Strength, syntax: Syntax) -> bool {
     fits && !is_reference(value) && !is_elided(value) && !is_address(value)
 }
 
+/// Where the password starts, if `value` is `user:password` or `user/password`.
+pub fn password_after_user(value: &[u8]) -> Option<usize> {
+    let end = skip(value, 0, |next| next.is_ascii_alphanumeric() || b"_-.@".contains(&next));
+    let (user, password) = (&value[..end], value.get(end + 1..)?);
+    // Base64 has slashes too, but among capitals.
+    let is_pair = match value[end] {
+        b':' => !password.starts_with(b":") && !password.starts_with(b"/"),
+        b'/' => {
+            user.len() < 16
+                && !user.iter().any(u8::is_ascii_uppercase)
+                && !password.iter().any(|byte| b"/.".contains(byte))
+        }
+        _ => false,
+    };
+    let is_name =
+        user.first().is_some_and(u8::is_ascii_alphabetic) && !matches!(user, b"sha256" | b"commit");
+    // After a file, these are lines.
+    let is_place =
+        user.contains(&b'.') && byte(password, 0).is_ascii_digit() && !user.contains(&b'@');
+    (is_pair
+        && is_name
+        && !is_place
+        && !password.starts_with(b"pass@")
+        && is_secret(password, Strength::Password, Syntax::Near))
+    .then_some(end + 1)
+}
+
 /// Whether `value` is long, and ends as few words do that could describe a password.
 fn is_odd_word(value: &[u8]) -> bool {
     #[rustfmt::skip]
@@ -121,7 +149,7 @@ fn is_odd_word(value: &[u8]) -> bool {
 /// Whether random `value` is written as generated keys are, and not as the keys of a cache.
 fn is_generated(value: &[u8]) -> bool {
     let value = &value[after_any(value, 0, &["base64:", "s%3A", "s:"]).unwrap_or(0)..];
-    let named = value.split(|byte| b"-._".contains(byte)).filter(|part| {
+    let named = value.split(|byte| b"-._/".contains(byte)).filter(|part| {
         part.len() >= 4 && part.iter().all(u8::is_ascii_alphabetic) && !is_random(part)
     });
     value.iter().all(|byte| byte.is_ascii_graphic() && !b":\\\"'(<[{".contains(byte))
@@ -246,22 +274,15 @@ pub fn is_elided(value: &[u8]) -> bool {
         || !value.iter().any(u8::is_ascii_alphanumeric)
 }
 
-/// Whether `value` is a URL, a file, a flag, a date, or what points into a store of secrets.
+/// Whether `value` is a URL, a file, a flag, a date, a hash, or a pointer to a secret.
 fn is_address(value: &[u8]) -> bool {
     let scheme = skip(value, 0, |byte| byte.is_ascii_lowercase() || b"+23".contains(&byte));
     let folder = skip(value, 1, |byte| byte.is_ascii_lowercase());
     value[scheme..].starts_with(b"://")
         || value[0] == b'/' && folder > 3 && byte(value, folder) == b'/'
-        || after_any(value, 0, &["./", "../", "~/", "/Users/"]).is_some()
-        || after_any(
-            value,
-            0,
-            &[
-                "arn:", "urn:", "--", "sha256:", "\\u003c", "&lt;", "sha512-", "ENC[", "ENC(",
-                "vault:",
-            ],
-        )
-        .is_some()
+        || after_any(value, 0, &["./", "../", "~/", "/Users/", "--", "\\u003c", "&lt;"]).is_some()
+        || after_any(value, 0, &["arn:", "urn:", "vault:", "ENC[", "ENC("]).is_some()
+        || after_any(value, 0, &["sha256:", "sha256-", "sha512-", "h1:"]).is_some()
         || matches!(value, [b'1' | b'2', b'0' | b'9', _, _, b'-', _, _, b'-', ..])
 }
 

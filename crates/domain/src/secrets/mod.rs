@@ -9,6 +9,7 @@ mod cues;
 mod formats;
 mod kubernetes;
 mod literals;
+mod mentions;
 mod names;
 mod private_keys;
 mod sentences;
@@ -71,14 +72,14 @@ pub fn mask(text: &str, secrets: &[Secret]) -> String {
 fn scan(text: &str) -> Vec<Secret> {
     let bytes = text.as_bytes();
     let (mut found, mut carried) = (Vec::<Secret>::new(), Vec::new());
-    let (mut settings_end, mut has_key, mut has_manifest) = (0, false, false);
+    let (mut mentions_end, mut has_key, mut has_manifest) = (0, false, false);
     cues::each(bytes, |start, cue| {
         let end = start + cue.text.len();
         match cue.sign {
             Sign::Token(_) if found.last().is_some_and(|token| start < token.range.end) => {}
             Sign::Token(format) => found.extend(tokens::read(bytes, start..end, format)),
-            Sign::Name if start < settings_end => {}
-            Sign::Name => settings_end = settings::read(bytes, start..end, &mut carried),
+            Sign::Name if start < mentions_end => {}
+            Sign::Name => mentions_end = mentions::read(bytes, start..end, &mut carried),
             Sign::Command(program) => commands::read(bytes, start, program, &mut carried),
             Sign::Pipe => carried.extend(commands::piped_password(bytes, end - 1)),
             Sign::Url => urls::read(bytes, end, &mut carried),

@@ -1,8 +1,10 @@
 //! Judges a name by its words: does it promise a secret, and how firmly?
 
-use std::sync::LazyLock;
+use std::{ops::Range, sync::LazyLock};
 
-use super::words::{has_one_of, is_one_of, words};
+use super::text::skip_back;
+
+use super::words::{has_one_of, is_one_of, is_random, words};
 
 /// How firmly a name promises a secret. The firmer, the plainer the value may be.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,14 +29,14 @@ pub struct Promise {
 pub const PASSWORD: Promise = Promise { strength: Strength::Password, kind: "password" };
 
 /// Every name that can promise a secret has one of these at the end of a word. Those with
-/// a `=` are frequent, and are secrets only in cookies and queries.
+/// a `=` are frequent, and carry secrets only in that form.
 #[rustfmt::skip]
 pub const CUES: &[&str] = &[
-    "pass", "passwd", "password", "passwort", "kennwort", "senha", "pw", "pwd", "phrase", "secret", "token", "key",
-    "auth", "authorization", "authentication", "cred", "credential", "cookie", "session=",
-    "sessionid=", "sid=", "sig=", "signature=", "salt", "pepper", "psk", "pat", "pin", "bearer",
-    "basic", "jwt", "mnemonic", "seed", "login", "identified", "code", "bundle", "hmac",
-    "license", "licence", "otp", "community", "appid=",
+    "pass", "passwd", "password", "passwort", "kennwort", "senha", "passin", "passout", "headers=",
+    "pw", "pwd", "phrase", "secret", "token", "key", "auth", "authorization", "authentication",
+    "cred", "credential", "cookie", "session=", "sessionid=", "sid=", "sig=", "signature=", "salt",
+    "pepper", "psk", "pat", "pin", "bearer", "basic", "jwt", "mnemonic", "seed", "login",
+    "identified", "code", "bundle", "hmac", "license", "licence", "otp", "community", "appid=",
 ];
 
 /// Words that promise a secret also as the end of a longer word, as in `PGPASSWORD`.
@@ -58,9 +60,11 @@ const ENDINGS: &[(&[&str], Strength, &str)] = &[
 /// Words that promise a secret only when they stand apart.
 const WORDS: &[(&[&str], Strength, &str)] = &[
     (&["psk", "passwords"], Strength::Secret, "password"),
+    (&["passin", "passout"], Strength::Password, "password"),
     (&["mnemonic"], Strength::Secret, "recovery-phrase"),
     (&["authorization", "bearer", "jwt"], Strength::Token, "token"),
     (&["auth", "credential", "credentials", "creds", "cred"], Strength::Token, "credentials"),
+    (&["headers"], Strength::Weak, "token"),
     (&["cookie", "cookies"], Strength::Token, "cookie"),
     (&["pat", "tokens", "oauth", "basic", "login", "authentication"], Strength::Weak, "token"),
     (&["secrets", "salt", "pepper", "hmac", "seed", "totp", "otp"], Strength::Weak, "secret"),
@@ -77,6 +81,7 @@ const PAIRS: &[(&[&str], &str, Strength, &str)] = &[
     (&["access", "account", "admin", "auth", "client", "consumer", "license", "licence",
        "service", "unseal", "write"], "key", Strength::Token, "key"),
     (&["seed", "recovery"], "phrase", Strength::Secret, "recovery-phrase"),
+    (&["key"], "material", Strength::Password, "password"),
     (&["secret"], "id", Strength::Token, "secret"),
     (&["pass"], "phrase", Strength::Password, "password"),
     (&["card", "sim", "user", "admin", "token", "hsm"], "pin", Strength::Password, "password"),
@@ -107,13 +112,14 @@ const VARIANTS: &[&str] = &[
 #[rustfmt::skip]
 const OTHER_MEANINGS: &[&str] = &[
     "public", "pub", "publishable", "foreign", "cache", "sort", "partition", "idempotency", "row",
-    "object", "host", "site", "dedup", "dedupe", "routing", "page", "next", "continuation", "lock",
+    "object", "host", "site", "dedup", "dedupe", "page", "next", "continuation", "lock",
     "pagination", "cancel", "cancellation", "existing", "by", "com", "ask", "sur", "mon", "hot",
     "render", "first", "second", "has", "is", "no", "gpg", "issue", "project", "bos", "eos", "pad",
 ];
 
-/// What `name` promises. `before` is the word before it in a sentence, as in "API key".
-pub fn judge(name: &[u8], before: &[u8]) -> Option<Promise> {
+/// What `name` promises. The word before it counts too, as in "API key".
+pub fn judge(text: &[u8], name: &Range<usize>) -> Option<Promise> {
+    let (before, name) = (word_before(text, name.start), &text[name.clone()]);
     // Bundler keeps a server's credentials under its host, with two underscores for each dot.
     if name.starts_with(b"BUNDLE_") && name.windows(2).filter(|pair| pair == b"__").count() > 1 {
         return Some(Promise { strength: Strength::Token, kind: "credentials" });
@@ -138,6 +144,8 @@ pub fn judge(name: &[u8], before: &[u8]) -> Option<Promise> {
         before = word;
     }
     match promise {
+        // Base64 has short words in it by chance.
+        Some(_) if name.len() >= 32 && is_random(name) => None,
         Some(promise)
             if promise.kind == "key"
                 && has_one_of(name, &["secret"])
@@ -202,5 +210,15 @@ fn last_letters(word: &[u8]) -> (usize, u32) {
     match word {
         [.., before, last] => (usize::from(before & 31), 1 << (last & 31)),
         _ => (0, 0),
+    }
+}
+
+/// The word that a space parts from the name at `start`.
+fn word_before(text: &[u8], start: usize) -> &[u8] {
+    match text[..start] {
+        [.., b' '] => {
+            &text[skip_back(text, start - 1, 16, |byte| byte.is_ascii_alphabetic())..start - 1]
+        }
+        _ => &[],
     }
 }

@@ -1,23 +1,40 @@
-//! A secret some words after its name, as people and programs announce one.
+//! A secret some words after its name, or on the next line, as people and programs announce one.
 
 use std::ops::Range;
 
 use super::{
-    literals::{Syntax, is_secret},
-    names::Strength,
-    text::{byte, next_line, skip, skip_blanks, within},
+    Secret,
+    literals::{Syntax, is_secret, password_after_user},
+    names::{self, PASSWORD, Promise, Strength},
+    text::{
+        after_any, after_quote, byte, ends_line, line_end, next_line, skip, skip_blanks, within,
+    },
     values::{self, JUDGED},
-    words::is_random,
+    words::{is_one_of, is_random},
 };
 
 const MOST_WORDS: usize = 10;
 
-/// The first secret in the words that follow a name which ends at `at`.
-pub fn secret_after(text: &[u8], mut at: usize, mut strength: Strength) -> Option<Range<usize>> {
-    let (near, mut is_announced) = (within(text, at, 2 * JUDGED), false);
-    at = skip(near, at, |next| b",:".contains(&next));
+/// How much of a line after a name is passed over, to look at the next one.
+const REST_OF_LINE: usize = 80;
+
+const NOUNS: &[&str] = &["password", "passphrase", "passcode", "pw", "secret", "token", "key"];
+
+/// After these, a user's name may come with the password.
+const LOGINS: &[&str] = &["credentials", "creds", "login", "auth"];
+
+/// The first secret in the sentence that goes on from `name`.
+pub fn secret_after(text: &[u8], name: &Range<usize>) -> Option<Secret> {
+    let (near, noun) = (within(text, name.end, 2 * JUDGED), &text[name.clone()]);
+    let mut end = after_any(near, name.end, &[",", ":"]).unwrap_or(name.end);
+    let is_login = byte(near, end) == b' ' && is_one_of(noun, LOGINS);
+    if !is_login && (byte(near, end) != b' ' || !is_one_of(noun, NOUNS)) {
+        return None;
+    }
+    let mut promise = names::judge(text, name)?;
+    let mut is_announced = false;
     for _ in 0..MOST_WORDS {
-        at = skip_blanks(near, at);
+        let mut at = skip_blanks(near, end);
         // "Here is your password:" may have it on a later line.
         while let Some(next) = next_line(near, at).filter(|_| is_announced) {
             at = next;
@@ -25,27 +42,63 @@ pub fn secret_after(text: &[u8], mut at: usize, mut strength: Strength) -> Optio
         let start = at + usize::from(byte(near, at) == b'(');
         let value = values::head(near, start, b"");
         let word = &text[value.range.clone()];
-        if word.is_empty() {
+        if at == end || word.is_empty() {
             return None;
         }
-        if stands_out(word, strength, is_announced || start > at)
-            && is_secret(word, strength, Syntax::Near)
+        if is_login
+            && word.contains(&b':')
+            && let Some(password) = password_after_user(word)
         {
-            return Some(values::read(text, start, b"").range);
+            return Some(Secret {
+                range: value.range.start + password..value.range.end,
+                kind: PASSWORD.kind,
+            });
+        }
+        let Promise { strength, kind } = promise;
+        if stands_out(
+            word,
+            strength,
+            is_announced || (start > at && strength == Strength::Password),
+        ) && is_secret(word, strength, Syntax::Near)
+        {
+            return Some(Secret { range: values::read(text, start, b"").range, kind });
         }
         // Cisco puts a 0 or a 7 before a password, for how it is encoded.
         is_announced = word.ends_with(b":") || matches!(word, b"is" | b"/" | b"0" | b"7");
-        // "me / hunter2"
-        if word == b"/" {
-            strength = Strength::Password;
+        if word == b"/" && is_login {
+            promise = PASSWORD;
         }
-        at = skip(near, value.end, |next| b",.".contains(&next));
-        let is_prose = word.iter().all(|byte| !b"={}();".contains(byte));
-        if !is_prose || text[at - 1] == b'.' {
+        end = value.end;
+        if word.iter().any(|byte| b"={}();".contains(byte)) || text[end - 1] == b'.' {
             return None;
         }
     }
     None
+}
+
+/// The random value that is alone on the line after `name`, as when a command prints a secret.
+pub fn answer(text: &[u8], name: &Range<usize>) -> Option<Secret> {
+    let Promise { kind, .. } = names::judge(text, name)?;
+    let near = within(text, name.end, REST_OF_LINE + JUDGED);
+    let mut start = next_line(near, line_end(within(text, name.end, REST_OF_LINE), name.end))?;
+    start = next_line(near, start).unwrap_or(start);
+    start = after_any(near, start, &["value: ", "new value: "]).unwrap_or(start);
+    let is_in_value = |next: u8| next.is_ascii_alphanumeric() || b"+/=_-.!@#%^&*~".contains(&next);
+    let end = skip(near, start, is_in_value);
+    let is_alone = ends_line(near, end) || after_quote(near, end).is_some();
+    let value = &text[start..end];
+    if !is_alone
+        || !value.iter().any(u8::is_ascii_digit)
+        || !is_secret(value, Strength::Weak, Syntax::Near)
+    {
+        return None;
+    }
+    // A diff's mark may stand before it.
+    let id = value.strip_prefix(b"+").or(value.strip_prefix(b"-")).unwrap_or(value);
+    let is_id = matches!(id.len(), 36 | 40)
+        && id.iter().all(|byte| byte.is_ascii_hexdigit() || *byte == b'-');
+    let is_file = value.contains(&b'/') && value.contains(&b'.');
+    (!is_id && !is_file).then(|| Secret { range: start..skip(text, end, is_in_value), kind })
 }
 
 /// Whether `word` is like no name, version or hash that a sentence might also have.

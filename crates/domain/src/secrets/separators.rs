@@ -164,8 +164,8 @@ fn after_space(text: &[u8], at: usize) -> Option<(Separator, usize)> {
 /// What may stand between a name and the field with its value.
 #[rustfmt::skip]
 const BETWEEN: &[&str] = &[
-    "name", "key", "type", "string", "securestring", "password", "hidden", "sensitive", "true",
-    "n", "r", "t",
+    "name", "key", "type", "string", "securestring", "password", "hidden", "sensitive", "true", "n",
+    "r", "t",
 ];
 
 /// The value in the next field, where a record has one field for the name and one for the value.

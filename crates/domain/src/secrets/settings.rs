@@ -1,24 +1,23 @@
 //! A name and its value, in whatever carries them: env files, YAML, JSON, INI, XML, headers,
-//! flags, queries, SQL, code or a sentence.
+//! flags, queries, SQL or code.
 
 use std::ops::Range;
 
 use super::{
     Secret, cookies,
-    literals::{Syntax, is_passphrase, is_secret},
+    literals::{Syntax, is_passphrase, is_secret, password_after_user},
     names::{self, Promise, Strength, is_in_capitals},
-    sentences,
     separators::{self, Separator},
-    tables,
     text::{
-        after, after_any, after_quote, byte, byte_before, ends_line, follows_escape, is_base64,
-        is_quote, line_end, next_line, position, skip, skip_back, skip_blanks, starts_line, within,
+        after, after_any, after_quote, byte, byte_before, ends_line, is_base64, is_quote, line_end,
+        next_line, position, skip, skip_blanks, starts_line, within,
     },
     values::{self, JUDGED, Value},
     words::{has_one_of, is_one_of, is_random, words},
 };
 
-const LONGEST_NAME: usize = 80;
+/// How far from a name the other words of its statement are looked for.
+const REACH: usize = 80;
 
 /// What stands before the credentials in an `Authorization` header, or in openssl's `-passin`.
 #[rustfmt::skip]
@@ -38,75 +37,11 @@ struct Setting<'a> {
     promise: Promise,
 }
 
-/// Adds the secrets of the name that has `cue` in it. Returns how far it has read.
-pub fn read(text: &[u8], cue: Range<usize>, found: &mut Vec<Secret>) -> usize {
-    let cue = cue.start..cue.end - usize::from(text[cue.end - 1] == b'=');
-    if !ends_a_word(text, cue.end) {
-        return cue.end;
-    }
-    let name = name_around(text, &cue);
-    // A full stop ends a sentence, and `::` joins the parts of a path in code.
-    if text[name.end - 1] == b'.'
-        || text[..name.start].ends_with(b"::") && after_quote(text, name.end).is_some()
-    {
-        return name.end;
-    }
-    let count = found.len();
-    let promise = || {
-        names::judge(&text[name.clone()], word_before(text, name.start)).filter(|promise| {
-            promise.strength >= Strength::Token || is_one_of(&text[name.clone()], &["login"])
-        })
-    };
-    if tables::may_be_heading(text, &name)
-        && let Some(promise) = promise()
-    {
-        tables::read(text, &name, promise, found);
-    }
-    if found.len() == count
-        && let Some((setting, at)) = Setting::new(text, name.clone())
-    {
+/// Adds the secrets in the value of `name`.
+pub fn read(text: &[u8], name: Range<usize>, found: &mut Vec<Secret>) {
+    if let Some((setting, at)) = Setting::new(text, name) {
         setting.read_value(at, found);
     }
-    if found.len() == count
-        && is_in_sentence(text, &name)
-        && let Some(Promise { strength, kind }) = promise()
-    {
-        found.extend(
-            sentences::secret_after(text, name.end, strength).map(|range| Secret { range, kind }),
-        );
-    }
-    found[count..].last().map_or(name.end, |secret| secret.range.end)
-}
-
-/// Most cues are in longer words, such as `path` and `author`, and are dropped here at little cost.
-fn ends_a_word(text: &[u8], at: usize) -> bool {
-    !byte(text, at + usize::from(byte(text, at) == b's')).is_ascii_lowercase()
-}
-
-/// Whether `name` is a noun that a sentence goes on from.
-fn is_in_sentence(text: &[u8], name: &Range<usize>) -> bool {
-    const NOUNS: &[&str] = &[
-        "password",
-        "passphrase",
-        "passcode",
-        "pw",
-        "secret",
-        "token",
-        "key",
-        "credentials",
-        "creds",
-        "login",
-    ];
-    matches!(text[name.end..], [b' ', ..] | [b',' | b':', b' ', ..])
-        && is_one_of(&text[name.clone()], NOUNS)
-}
-
-fn name_around(text: &[u8], cue: &Range<usize>) -> Range<usize> {
-    let is_in_name = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
-    let start = skip_back(text, cue.start, LONGEST_NAME, is_in_name);
-    let start = start + usize::from(start < cue.start && follows_escape(text, start + 1));
-    let end = skip(within(text, cue.end, LONGEST_NAME), cue.end, is_in_name);
-    start..end
 }
 
 impl<'a> Setting<'a> {
@@ -119,12 +54,12 @@ impl<'a> Setting<'a> {
         }
         let (separator, at) = separators::read(text, name.clone())?;
         // Nearly every name in code or prose is followed by a short word, or by none.
-        if !may_be_value(text, &name, at, separator) {
+        if !may_be_value(text, at, separator) {
             return None;
         }
         let spelled = &text[name.clone()];
         let weak = |kind| Some(Promise { strength: Strength::Weak, kind });
-        let promise = names::judge(spelled, word_before(text, name.start)).or_else(|| {
+        let promise = names::judge(text, &name).or_else(|| {
             let last = spelled.rsplit(|byte| !byte.is_ascii_alphabetic()).next()?;
             match (separator, byte_before(text, name.start)) {
                 (Separator::Equals, b'?' | b'&' | b';') if is_one_of(last, IN_QUERIES) => {
@@ -150,7 +85,9 @@ impl<'a> Setting<'a> {
 
     fn read_value(&self, at: usize, found: &mut Vec<Secret>) {
         let text = self.text;
-        if has_one_of(self.name(), &["cookie", "cookies"]) && cookies::read(text, at, found) {
+        if has_one_of(self.name(), &["cookie", "cookies", "headers"])
+            && cookies::read(text, at, self.promise.kind, found)
+        {
             return;
         }
         let range = self.passphrase(at).or_else(|| self.single(at));
@@ -169,8 +106,11 @@ impl<'a> Setting<'a> {
         let head = values::head(text, at, stops);
         let value = &text[head.range.clone()];
         let syntax = if scheme.is_some() { Syntax::Quoted } else { self.syntax(&head)? };
-        if let Some(password) = self.after_user(head.range.clone(), syntax) {
-            return Some(password.start..values::read(text, at, stops).range.end);
+        if self.promise.kind == "credentials"
+            && syntax != Syntax::Code
+            && let Some(password) = password_after_user(value)
+        {
+            return Some(head.range.start + password..values::read(text, at, stops).range.end);
         }
         if self.is_id(value) || !is_secret(value, self.promise.strength, syntax) {
             return None;
@@ -182,27 +122,6 @@ impl<'a> Setting<'a> {
             range.end = end;
         }
         Some(range)
-    }
-
-    /// The password in credentials such as `user:password` or `user/password`.
-    fn after_user(&self, value: Range<usize>, syntax: Syntax) -> Option<Range<usize>> {
-        let user = skip(&self.text[..value.end], value.start, |next| {
-            next.is_ascii_alphanumeric() || b"_-.@".contains(&next)
-        });
-        let password = user + 1..value.end;
-        // Base64 has slashes too.
-        let is_generated_whole = byte(self.text, user) == b'/'
-            && self.text[value.start..user].iter().any(u8::is_ascii_uppercase);
-        let is_pair = self.promise.kind == "credentials"
-            && !matches!(syntax, Syntax::Code | Syntax::Near | Syntax::Said)
-            && (1..16).contains(&(user - value.start))
-            && !password.is_empty()
-            && b":/".contains(&self.text[user])
-            && self.text[user + 1] != b'/';
-        (is_pair
-            && !is_generated_whole
-            && is_secret(&self.text[password.clone()], Strength::Password, Syntax::Near))
-        .then_some(password)
     }
 
     /// What ends a bare value, besides a space.
@@ -283,9 +202,9 @@ impl<'a> Setting<'a> {
         byte_before(self.text, self.name.start)
     }
 
-    /// Whether this is netrc's `login me password …`, Docker's `ENV NAME …` or Redis's `requirepass …`.
+    /// Whether this is netrc's `password …`, Docker's `ENV NAME …` or Redis's `requirepass …`.
     fn is_directive(&self) -> bool {
-        let before = &self.text[self.name.start.saturating_sub(LONGEST_NAME)..self.name.start];
+        let before = &self.text[self.name.start.saturating_sub(REACH)..self.name.start];
         let mut fields = before.rsplit(u8::is_ascii_whitespace).filter(|field| !field.is_empty());
         fields.next().is_some_and(|field| field == b"ENV")
             || self.name() == b"password"
@@ -295,14 +214,14 @@ impl<'a> Setting<'a> {
                 && starts_line(self.text, self.name.start)
     }
 
-    /// Whether a hash or a UUID is the likelier reading. Those key most maps and name most sessions.
+    /// Whether a hash or a UUID is the likelier reading. Those key maps and name sessions.
     fn is_id(&self, value: &[u8]) -> bool {
         let is_hex = value.iter().all(|byte| byte.is_ascii_hexdigit() || *byte == b'-');
         let is_setting = self.promise.kind != "cookie"
             && (is_in_capitals(self.name())
-                || self.stops() == b"&#"
-                || self.name().ends_with(b"-Key")
-                || self.name().ends_with(b".login"));
+                || matches!(self.separator, Separator::Equals | Separator::Assignment)
+                || self.name().ends_with(b"_key")
+                || self.name().ends_with(b"-Key"));
         self.promise.strength == Strength::Weak
             && is_hex
             && matches!(value.len(), 36 | 40 | 64)
@@ -316,10 +235,11 @@ impl<'a> Setting<'a> {
             return None;
         }
         let end = line_end(within(self.text, at, JUDGED + 20), at).max(at);
+        let end = skip(&self.text[..end], at, |next| !matches!(next, b'<' | b'"' | b'\\'));
         let line = self.text[at..end].trim_ascii_end();
         let is_words = line.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b' ');
-        let has_enough = line.iter().filter(|byte| **byte == b' ').count()
-            >= 2 + usize::from(!starts_line(self.text, self.name.start));
+        let fewest_spaces = if starts_line(self.text, self.name.start) { 2 } else { 3 };
+        let has_enough = line.iter().filter(|byte| **byte == b' ').count() >= fewest_spaces;
         (is_words && has_enough && is_passphrase(line)).then_some(at..at + line.len())
     }
 
@@ -365,21 +285,9 @@ impl<'a> Setting<'a> {
 }
 
 /// A quick test, so that few names need to be judged.
-fn may_be_value(text: &[u8], name: &Range<usize>, at: usize, separator: Separator) -> bool {
-    let digits = skip(within(text, at, 12), at, |next| next.is_ascii_digit());
-    let is_count = text[..name.end].ends_with(b"okens") && (at + 1..at + 12).contains(&digits);
+fn may_be_value(text: &[u8], at: usize, separator: Separator) -> bool {
     let length = skip(within(text, at, 4), at, |next| next > b' ') - at;
-    !is_count && length >= if separator == Separator::Space { 4 } else { 1 }
-}
-
-/// The word that a space parts from the name at `start`.
-fn word_before(text: &[u8], start: usize) -> &[u8] {
-    match text[..start] {
-        [.., b' '] => {
-            &text[skip_back(text, start - 1, 16, |byte| byte.is_ascii_alphabetic())..start - 1]
-        }
-        _ => &[],
-    }
+    length >= if separator == Separator::Space { 4 } else { 1 }
 }
 
 /// Whether the quote before `string` closed another, as in `"Password: " + password + "\n"`.
@@ -397,7 +305,7 @@ fn continued(text: &[u8], end: usize) -> Option<usize> {
 
 /// Where the password is in `IDENTIFIED [WITH plugin] BY …`.
 fn sql_password(text: &[u8], end: usize) -> Option<usize> {
-    let text = within(text, end, LONGEST_NAME);
+    let text = within(text, end, REACH);
     let plugin = after(text, end, " with ").map(|at| skip(text, at, |next| next > b' '));
     let at = after(text, plugin.unwrap_or(end), " by ")?;
     // "Identified by" is also plain English.

@@ -28,7 +28,7 @@ pub fn read(text: &[u8], mark: Range<usize>, format: &Format) -> Option<Secret> 
     for (index, part) in format.parts.iter().enumerate() {
         end = end_of_part(text, end, part, index + 1 == format.parts.len())?;
     }
-    if !is_random(&text[body..end]) || is_elided(&text[body..end]) {
+    if is_name(&text[body..end]) || is_elided(&text[body..end]) {
         return None;
     }
     if let Some(Part::AtLeast(alphabet, _)) = format.parts.last() {
@@ -36,6 +36,13 @@ pub fn read(text: &[u8], mark: Range<usize>, format: &Format) -> Option<Secret> 
     }
     // A full stop belongs to the sentence.
     Some(Secret { range: start..skip_back(text, end, 1, |last| last == b'.'), kind: format.kind })
+}
+
+/// Whether what follows a prefix is only words, as in `sk-learn-compatible-wrapper`. Random
+/// capitals can be pronounced too often to be judged by that.
+fn is_name(body: &[u8]) -> bool {
+    let digits = body.iter().filter(|byte| byte.is_ascii_digit()).count();
+    digits < 5 && body.iter().any(u8::is_ascii_lowercase) && !is_random(body)
 }
 
 /// A format of several parts can fail late. It is not tried again after each dash of a long word,

@@ -8,6 +8,7 @@ use super::{
     names::Strength,
     text::{after_any, byte, ends_line, follows_escape, is_quote, skip, skip_back, within},
     values,
+    words::is_one_of,
 };
 
 /// Cloud databases take signed tokens of over a thousand bytes as passwords.
@@ -22,7 +23,7 @@ pub fn read(text: &[u8], start: usize, found: &mut Vec<Secret>) {
     let colon = skip(text, user.end, |next| is_in_user(next) || next == b'@');
     let password = (byte(text, colon) == b':').then(|| password(text, colon + 1)).flatten();
     let has_host = password.is_some() || byte(text, user.end) == b'@';
-    match password.and_then(|range| secret(text, range)) {
+    match password.and_then(|range| short_secret(text, &range).or_else(|| secret(text, range))) {
         Some(secret) => found.push(secret),
         None if has_host && is_secret(&text[user.clone()], Strength::Weak, Syntax::Data) => {
             found.push(Secret { range: user, kind: "token" });
@@ -88,6 +89,14 @@ pub fn pgpass_password(text: &[u8], start: usize, end: usize) -> Option<Secret> 
     let has_more_fields = text[range.clone()].starts_with(b"*:")
         || text[start + 1] == b'*' && text[range.clone()].contains(&b':');
     (!has_more_fields).then(|| secret(text, range))?
+}
+
+/// In a URL, a value that is too short to judge can still be nothing but a password.
+fn short_secret(text: &[u8], range: &Range<usize>) -> Option<Secret> {
+    let value = &text[range.clone()];
+    let is_short = (1..4).contains(&value.len()) && value.iter().all(u8::is_ascii_alphanumeric);
+    let is_placeholder = is_one_of(value, &["p", "pw", "pwd", "x", "xxx"]);
+    (is_short && !is_placeholder).then(|| Secret { range: range.clone(), kind: "password" })
 }
 
 fn secret(text: &[u8], range: Range<usize>) -> Option<Secret> {

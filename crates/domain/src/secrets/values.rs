@@ -83,7 +83,7 @@ fn ends_bare_value(text: &[u8], at: usize, stops: &[u8]) -> bool {
         b',' if after_quote(text, at + 1).is_some() => true,
         // The next setting of a list starts here.
         b'&' | b';' | b',' => {
-            let is_in_name = |next: u8| next.is_ascii_alphabetic() || next == b'_';
+            let is_in_name = |next: u8| next.is_ascii_alphabetic() || matches!(next, b'_' | b'-');
             let name = skip(within(text, at, 32), at + 1, is_in_name);
             name > at + 3 && byte(text, name) == b'='
         }

@@ -24,23 +24,27 @@ pub fn has_one_of(text: &[u8], list: &[&str]) -> bool {
     words(text).any(|word| is_one_of(word, list))
 }
 
-/// Whether `text` looks generated: over a third of its letters and digits are in no word.
+/// Whether `text` looks generated: over a third of its letters and digits are in no word, or
+/// digits are strewn all over it.
 pub fn is_random(text: &[u8]) -> bool {
     let is_joint = |byte: u8| byte == 0 || b" ._-/:,()[]<>{}&*?\"'\\".contains(&byte);
-    let (mut in_words, mut stray) = (0, 0);
+    let (mut in_words, mut stray, mut numbers) = (0, 0, 0);
     for range in ranges(text) {
         let word = &text[range.clone()];
         let is_apart = is_joint(byte_before(text, range.start)) && is_joint(byte(text, range.end));
         if word[0].is_ascii_digit() {
             // A number, as in `utf8` or a date, says little.
             stray += if is_apart && word.len() <= 4 { 0 } else { word.len() };
+            numbers += usize::from(!is_apart);
         } else if is_pronounceable(word) || (is_apart && word.len() <= 4) {
             in_words += word.len();
         } else {
             stray += word.len();
         }
     }
-    stray * 2 > in_words || (text.len() >= 16 && text.iter().all(u8::is_ascii_hexdigit))
+    stray * 2 > in_words
+        || (numbers >= 3 && numbers * 10 >= text.len())
+        || (text.len() >= 16 && text.iter().all(u8::is_ascii_hexdigit))
 }
 
 fn is_pronounceable(word: &[u8]) -> bool {

@@ -152,6 +152,11 @@ pub const TOKENS: &[&str] = &[
     "curl -u §: example.com",
     "deploy --token § --prod",
     "vault login §",
+    "$ cat config/master.key\n  §",
+    "The password has been reset.\n  New value: §",
+    r#"OTEL_EXPORTER_OTLP_HEADERS="x-dataset=shop,x-team=§""#,
+    r#"cipher = Fernet(b"§")"#,
+    "https://mainnet.infura.io/v3/§",
     "{\n  \"data\": {\n    \"first\": \"§\"\n  },\n  \"kind\": \"Secret\"\n}",
     r#"gh secret set DEPLOY_TOKEN --body "§""#,
     "Here is my API key: §",
@@ -193,6 +198,8 @@ fn a_plain_word_is_masked_where_only_data_can_stand() {
         r#"{"password": "§"}"#,
         "postgres://app:§@db/main",
         "mysql -p§",
+        "openssl pkcs12 -passout pass:§",
+        "<keyMaterial>§</keyMaterial>",
         "my password is §, thanks",
         "curl -F password=§ example.com",
         "<password>§</password>",
@@ -203,13 +210,24 @@ fn a_plain_word_is_masked_where_only_data_can_stand() {
 
 #[test]
 fn the_user_before_a_password_stays() {
-    assert_masked(&["NEO4J_AUTH: admin/§", "BUNDLE_GEMS__EXAMPLE__COM: me:§"], &["Winter2031"]);
+    assert_masked(
+        &[
+            "NEO4J_AUTH: admin/§",
+            "stats auth admin:§",
+            "the creds for it are me:§",
+            "btoa('me:§')",
+            "echo -n me:§ | base64",
+            "BUNDLE_GEMS__EXAMPLE__COM: me:§",
+        ],
+        &["Winter2031"],
+    );
 }
 
 #[test]
 fn a_passphrase_is_masked_to_its_end() {
     let places = ["passphrase: §\nuser: me", "MNEMONIC=\"§\" run", "sshpass -p '§' ssh host"];
     assert_masked(&places, &["otter plank moon velvet"]);
+    assert_masked(&["<gpg.passphrase>§</gpg.passphrase>"], &["otter plank moon velvet"]);
 }
 
 #[test]

@@ -31,6 +31,8 @@ pub const HARMLESS: &[&str] = &[
     "API_KEY=your-api-key-here",
     "DB_PASSWORD=\nDB_USER=application",
     "password: ********",
+    r#"{"key": "archive/objects/sha256/66ba6305c1f04d7e9a3b2c1d0e9f8a7b6c5d4e3f.gz"}"#,
+    "$ git rev-parse fix-token\n66ba6305c1f04d7e9a3b2c1d0e9f8a7b6c5d4e3f",
     "The password is encrypted. Your password was different.",
     "password: {{ .Values.password | b64enc | quote }}",
     "'password' => 'required|min:8',",

@@ -86,6 +86,9 @@ const TOKENS: &[(&str, &str)] = &[
     ("pulumi-token", "pul-{40x}"),
     ("pypi-token", "pypi-{90}"),
     ("readme-key", "rdme_{70}"),
+    ("registry-credentials", "eyJhdXRocyI6{80}"),
+    ("google-service-account", "ewogICJ0eXBlIjogInNlcnZpY2VfYWNj{80}"),
+    ("cloudflare-token", "eyJhIjoi{120}"),
     ("render-key", "rnd_{28}"),
     ("replicate-token", "r8_{37}"),
     ("resend-key", "re_{8}_{24}"),
@@ -143,6 +146,11 @@ fn a_token_is_masked_wherever_it_stands() {
             }
         }
     }
+}
+
+#[test]
+fn a_key_in_capitals_is_masked_even_if_it_can_be_pronounced() {
+    assert_eq!(kinds(&format!("AKIA{}", "TOBE".repeat(4))), ["aws-access-key"]);
 }
 
 #[test]

@@ -1,0 +1,62 @@
+//! Takes the name around a cue, and looks for its secret in each place where that can be.
+
+use std::ops::Range;
+
+use super::{
+    Secret,
+    names::{self, Strength},
+    sentences, settings, tables,
+    text::{after_quote, byte, follows_escape, skip, skip_back, within},
+};
+
+const LONGEST_NAME: usize = 80;
+
+/// Adds the secrets of the name that has `cue` in it. Returns how far it has read.
+pub fn read(text: &[u8], cue: Range<usize>, found: &mut Vec<Secret>) -> usize {
+    let cue = cue.start..cue.end - usize::from(text[cue.end - 1] == b'=');
+    if !ends_a_word(text, cue.end) {
+        return cue.end;
+    }
+    let name = name_around(text, &cue);
+    let is_type = text[..name.start].ends_with(b"::") && after_quote(text, name.end).is_some();
+    if is_type || text[name.end - 1] == b'.' || is_count(text, name.end) {
+        return name.end;
+    }
+    let count = found.len();
+    if tables::may_be_heading(text, &name)
+        && let Some(promise) = names::judge(text, &name)
+        && promise.strength >= Strength::Token
+    {
+        tables::read(text, &name, promise, found);
+    }
+    if found.len() == count {
+        settings::read(text, name.clone(), found);
+    }
+    if found.len() == count {
+        found.extend(
+            sentences::secret_after(text, &name).or_else(|| sentences::answer(text, &name)),
+        );
+    }
+    found[count..].last().map_or(name.end, |secret| secret.range.end)
+}
+
+/// Most cues are in longer words, such as `path` and `author`, and are dropped here at little cost.
+fn ends_a_word(text: &[u8], at: usize) -> bool {
+    !byte(text, at + usize::from(byte(text, at) == b's')).is_ascii_lowercase()
+}
+
+/// Whether the name that ends at `end` counts a model's tokens, as most lines of a session do.
+fn is_count(text: &[u8], end: usize) -> bool {
+    let number = skip(within(text, end, 6), end, |next| b"\\\": ".contains(&next));
+    let digits = skip(within(text, number, 12), number, |next| next.is_ascii_digit());
+    text[..end].ends_with(b"okens")
+        && digits > number
+        && !byte(text, digits).is_ascii_alphanumeric()
+}
+
+fn name_around(text: &[u8], cue: &Range<usize>) -> Range<usize> {
+    let is_in_name = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
+    let start = skip_back(text, cue.start, LONGEST_NAME, is_in_name);
+    let start = start + usize::from(start < cue.start && follows_escape(text, start + 1));
+    start..skip(within(text, cue.end, LONGEST_NAME), cue.end, is_in_name)
+}
