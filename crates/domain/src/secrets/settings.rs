@@ -1,0 +1,316 @@
+//! A name and its value, in whatever carries them: env files, YAML, JSON, INI, XML, headers,
+//! flags, queries, SQL or code.
+
+use std::ops::Range;
+
+use super::{
+    Secret, cookies,
+    literals::{Syntax, is_passphrase, is_secret, password_after_user},
+    names::{self, Promise, Strength, is_in_capitals},
+    separators::{self, Separator},
+    text::{
+        after, after_any, after_quote, byte, byte_before, ends_line, is_base64, is_quote, line_end,
+        next_line, position, skip, skip_blanks, starts_line, within,
+    },
+    values::{self, JUDGED, Value},
+    words::{has_one_of, is_one_of, is_random, words},
+};
+
+/// How far from a name the other words of its statement are looked for.
+const REACH: usize = 80;
+
+/// What stands before the credentials in an `Authorization` header, or in openssl's `-passin`.
+#[rustfmt::skip]
+const SCHEMES: &[&str] = &[
+    "bearer ", "basic ", "token ", "bot ", "apikey ", "api-key ", "key ", "oauth ", "ssws ",
+    "negotiate ", "ntlm ", "splunk ", "geniekey ", "jwt ", "pass:",
+];
+
+/// Names that carry a secret only in a URL's query or in a cookie. Elsewhere they are ids.
+const IN_QUERIES: &[&str] = &["sig", "signature", "code", "appid"];
+const IN_COOKIES: &[&str] = &["session", "sessionid", "jsessionid", "phpsessid", "sessid", "sid"];
+
+struct Setting<'a> {
+    text: &'a [u8],
+    name: Range<usize>,
+    separator: Separator,
+    promise: Promise,
+}
+
+/// Adds the secrets in the value of `name`.
+pub fn read(text: &[u8], name: Range<usize>, found: &mut Vec<Secret>) {
+    if let Some((setting, at)) = Setting::new(text, name) {
+        setting.read_value(at, found);
+    }
+}
+
+impl<'a> Setting<'a> {
+    /// The setting of this name, and where its value starts, if it can be a secret.
+    fn new(text: &'a [u8], name: Range<usize>) -> Option<(Self, usize)> {
+        if is_one_of(&text[name.clone()], &["identified"]) {
+            let (separator, promise) = (Separator::Element, names::PASSWORD);
+            let at = sql_password(text, name.end)?;
+            return Some((Self { text, name, separator, promise }, at));
+        }
+        let (separator, at) = separators::read(text, name.clone())?;
+        // Nearly every name in code or prose is followed by a short word, or by none.
+        if !may_be_value(text, at, separator) {
+            return None;
+        }
+        let spelled = &text[name.clone()];
+        let weak = |kind| Some(Promise { strength: Strength::Weak, kind });
+        let promise = names::judge(text, &name).or_else(|| {
+            let last = spelled.rsplit(|byte| !byte.is_ascii_alphabetic()).next()?;
+            match (separator, byte_before(text, name.start)) {
+                (Separator::Equals, b'?' | b'&' | b';') if is_one_of(last, IN_QUERIES) => {
+                    weak("url-signature")
+                }
+                (Separator::Equals, _) if is_one_of(last, IN_COOKIES) && spelled[0] != b'-' => {
+                    weak("cookie")
+                }
+                _ => None,
+            }
+        })?;
+        Some((Self { text, name, separator, promise }, at))
+    }
+
+    fn name(&self) -> &'a [u8] {
+        &self.text[self.name.clone()]
+    }
+
+    fn is_flag(&self) -> bool {
+        self.name()[0] == b'-' && !starts_line(self.text, self.name.start)
+            || self.name().starts_with(b"--")
+    }
+
+    fn read_value(&self, at: usize, found: &mut Vec<Secret>) {
+        let text = self.text;
+        if has_one_of(self.name(), &["cookie", "cookies", "headers"])
+            && cookies::read(text, at, self.promise.kind, found)
+        {
+            return;
+        }
+        let range = self.passphrase(at).or_else(|| self.single(at));
+        match range {
+            Some(range) => found.push(Secret { range, kind: self.promise.kind }),
+            None => self.read_arguments(at, found),
+        }
+    }
+
+    /// The value at `at`, if it is a secret.
+    fn single(&self, at: usize) -> Option<Range<usize>> {
+        let text = self.text;
+        let inside = after_quote(text, at).unwrap_or(at);
+        let scheme = after_any(text, inside, SCHEMES);
+        let (at, stops) = (scheme.unwrap_or(at), self.stops());
+        let head = values::head(text, at, stops);
+        let value = &text[head.range.clone()];
+        let syntax = if scheme.is_some() { Syntax::Quoted } else { self.syntax(&head)? };
+        if self.promise.kind == "credentials"
+            && syntax != Syntax::Code
+            && let Some(password) = password_after_user(value)
+        {
+            return Some(head.range.start + password..values::read(text, at, stops).range.end);
+        }
+        if self.is_id(value) || !is_secret(value, self.promise.strength, syntax) {
+            return None;
+        }
+        let mut range = values::read(text, at, stops).range;
+        while self.separator == Separator::Element
+            && let Some(end) = continued(text, range.end)
+        {
+            range.end = end;
+        }
+        Some(range)
+    }
+
+    /// What ends a bare value, besides a space.
+    fn stops(&self) -> &'static [u8] {
+        match (self.separator, self.before()) {
+            (Separator::Equals, b'?' | b'&') => b"&#",
+            (Separator::Equals, b';') => b";",
+            (Separator::Equals | Separator::Loose, b'{') => b"}",
+            _ => b"",
+        }
+    }
+
+    /// `None` where no value can stand.
+    fn syntax(&self, value: &Value) -> Option<Syntax> {
+        let string = &self.text[value.range.clone()];
+        let is_closing_tag = self.separator == Separator::Element && self.before() == b'/';
+        let is_verb = self.name() == b"pass" && self.separator == Separator::Space;
+        match value.quote {
+            _ if is_closing_tag || (is_verb && !is_random(string)) => None,
+            Some(_) if closes_string(string) => None,
+            // In Markdown these quote code.
+            Some(b'`') if string.contains(&b' ') => None,
+            Some(quote) => Some(self.quoted_syntax(quote)),
+            None => self.bare_syntax(value),
+        }
+    }
+
+    fn quoted_syntax(&self, quote: u8) -> Syntax {
+        let is_password = self.promise.strength == Strength::Password && quote != b'`';
+        match self.separator {
+            Separator::Equals if is_in_capitals(self.name()) || self.is_flag() => Syntax::Data,
+            Separator::Element => Syntax::Data,
+            _ if self.is_flag() => Syntax::Quoted,
+            Separator::Space if is_in_capitals(self.name()) => Syntax::Quoted,
+            Separator::Space | Separator::Loose if is_password => Syntax::Quoted,
+            Separator::Space | Separator::Loose | Separator::Operand => Syntax::Near,
+            _ => Syntax::Quoted,
+        }
+    }
+
+    fn bare_syntax(&self, value: &Value) -> Option<Syntax> {
+        let (text, name) = (self.text, self.name());
+        // In code, a comma or a bracket follows.
+        let is_whole = value.end == value.range.end;
+        let rest = skip_blanks(text, value.end);
+        let ends_clause = ends_line(text, rest)
+            || after_quote(text, value.end).is_some()
+            || byte(text, rest) == b'#';
+        let is_last = is_whole && ends_clause;
+        let is_line = is_last && starts_line(text, self.name.start);
+        let is_variable = is_in_capitals(name) && name.contains(&b'_');
+        Some(match self.separator {
+            Separator::Operand => return None,
+            Separator::Equals if is_in_capitals(name) || self.is_flag() || is_line => Syntax::Data,
+            Separator::Equals if b"?&;".contains(&self.before()) => Syntax::Data,
+            Separator::Equals if is_whole => Syntax::Line,
+            Separator::Element if byte(text, value.end) == b'<' || ends_clause => Syntax::Data,
+            Separator::Space if self.is_directive() => Syntax::Data,
+            Separator::Space if self.is_flag() || (is_variable && is_last) => Syntax::Line,
+            // A template's filter, and no table.
+            Separator::Loose if byte(text, self.name.end + 1) == b'|' && name.contains(&b'.') => {
+                return None;
+            }
+            Separator::Loose if ends_clause || !is_whole => Syntax::Said,
+            Separator::Space | Separator::Loose | Separator::Element => Syntax::Near,
+            // A test runner's verdict.
+            Separator::Colon if name == b"PASS" => return None,
+            Separator::ValueField => Syntax::Line,
+            _ if is_line => Syntax::Line,
+            Separator::Colon if is_last && self.promise.strength == Strength::Password => {
+                Syntax::Said
+            }
+            _ => Syntax::Code,
+        })
+    }
+
+    fn before(&self) -> u8 {
+        byte_before(self.text, self.name.start)
+    }
+
+    /// Whether this is netrc's `password …`, Docker's `ENV NAME …` or Redis's `requirepass …`.
+    fn is_directive(&self) -> bool {
+        let before = &self.text[self.name.start.saturating_sub(REACH)..self.name.start];
+        let mut fields = before.rsplit(u8::is_ascii_whitespace).filter(|field| !field.is_empty());
+        fields.next().is_some_and(|field| field == b"ENV")
+            || self.name() == b"password"
+                && fields.next().is_some_and(|field| field == b"login")
+                && position(before, "machine").is_some()
+            || is_one_of(self.name(), &["requirepass", "masterauth", "rootpw"])
+                && starts_line(self.text, self.name.start)
+    }
+
+    /// Whether a hash or a UUID is the likelier reading. Those key maps and name sessions.
+    fn is_id(&self, value: &[u8]) -> bool {
+        let is_hex = value.iter().all(|byte| byte.is_ascii_hexdigit() || *byte == b'-');
+        let is_setting = self.promise.kind != "cookie"
+            && (is_in_capitals(self.name())
+                || matches!(self.separator, Separator::Equals | Separator::Assignment)
+                || self.name().ends_with(b"_key")
+                || self.name().ends_with(b"-Key"));
+        self.promise.strength == Strength::Weak
+            && is_hex
+            && matches!(value.len(), 36 | 40 | 64)
+            && !is_setting
+    }
+
+    /// Several bare words that fill the rest of the line.
+    fn passphrase(&self, at: usize) -> Option<Range<usize>> {
+        let is_setting = !matches!(self.separator, Separator::Space | Separator::Operand);
+        if self.promise.strength < Strength::Secret || !is_setting {
+            return None;
+        }
+        let end = line_end(within(self.text, at, JUDGED + 20), at).max(at);
+        let end = skip(&self.text[..end], at, |next| !matches!(next, b'<' | b'"' | b'\\'));
+        let line = self.text[at..end].trim_ascii_end();
+        let is_words = line.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b' ');
+        let fewest_spaces = if starts_line(self.text, self.name.start) { 2 } else { 3 };
+        let has_enough = line.iter().filter(|byte| **byte == b' ').count() >= fewest_spaces;
+        (is_words && has_enough && is_passphrase(line)).then_some(at..at + line.len())
+    }
+
+    /// The strings in a list, a pair or a wrapping call: `["…", "…"]`, `("me", "…")`, `Some("…")`.
+    fn read_arguments(&self, at: usize, found: &mut Vec<Secret>) {
+        if matches!(self.separator, Separator::Space | Separator::Loose) {
+            return;
+        }
+        let text = within(self.text, at, JUDGED);
+        let is_call = self.separator == Separator::Operand && byte(text, self.name.end) == b'(';
+        let callee = after_any(text, at, &["new ", "[]"]).unwrap_or(at);
+        let open =
+            skip(text, callee, |next| next.is_ascii_alphanumeric() || b"_.:".contains(&next));
+        let text = self.text;
+        let mut at = match byte(text, open) {
+            _ if is_call => at,
+            b'(' | b'[' => open + 1,
+            _ => return,
+        };
+        let is_login = words(self.name())
+            .last()
+            .is_some_and(|last| is_one_of(last, &["auth", "login", "credential", "credentials"]));
+        let has_user = after_quote(text, at).is_some();
+        for index in 0..8 {
+            let start = next_line(text, at).unwrap_or_else(|| skip_blanks(text, at));
+            let mut value = values::head(text, start, b",");
+            let promise = if is_login && index == 1 { names::PASSWORD } else { self.promise };
+            let is_plain =
+                is_call && is_login && has_user && index == 1 && byte(text, value.end) == b')';
+            let syntax = if is_plain { Syntax::Quoted } else { Syntax::Near };
+            let string = &text[value.range.clone()];
+            if value.quote.is_some()
+                && !self.is_id(string)
+                && is_secret(string, promise.strength, syntax)
+            {
+                value = values::read(text, start, b",");
+                found.push(Secret { range: value.range, kind: promise.kind });
+            }
+            let Some(next) = after(text, value.end, ",") else { return };
+            at = next;
+        }
+    }
+}
+
+/// A quick test, so that few names need to be judged.
+fn may_be_value(text: &[u8], at: usize, separator: Separator) -> bool {
+    let length = skip(within(text, at, 4), at, |next| next > b' ') - at;
+    length >= if separator == Separator::Space { 4 } else { 1 }
+}
+
+/// Whether the quote before `string` closed another, as in `"Password: " + password + "\n"`.
+fn closes_string(string: &[u8]) -> bool {
+    string.first().is_some_and(|first| b" ,;)]}+.".contains(first))
+        && (!is_random(string) || string.iter().any(|&byte| byte == b' ' || is_quote(byte)))
+}
+
+/// The end of the next line, if a block of base64 goes on there.
+fn continued(text: &[u8], end: usize) -> Option<usize> {
+    let start = next_line(text, end)?;
+    let end = skip(text, start, is_base64);
+    (end >= start + 4 && ends_line(text, end) && is_random(&text[start..end])).then_some(end)
+}
+
+/// Where the password is in `IDENTIFIED [WITH plugin] BY …`.
+fn sql_password(text: &[u8], end: usize) -> Option<usize> {
+    let text = within(text, end, REACH);
+    let plugin = after(text, end, " with ").map(|at| skip(text, at, |next| next > b' '));
+    let at = after(text, plugin.unwrap_or(end), " by ")?;
+    // "Identified by" is also plain English.
+    (text[at - 2] == b'Y'
+        || byte(text, at) == b'\''
+        || text[values::head(text, at, b"").end - 1] == b';')
+        .then_some(at)
+}
