@@ -68,6 +68,8 @@ pub enum Error {
     RemoteChanged { key: String },
     #[error("{key} is in cold storage in the bucket, where it cannot be read")]
     RemoteCold { key: String },
+    #[error("{key} has no copy but the bucket's, which a lifecycle rule will delete")]
+    RemoteExpires { key: String },
     #[error("the bucket refuses to read {key} ({reply})")]
     RemoteRefused { key: String, reply: String },
     #[error("revision {0} has more sidecars than fit in a bucket's record of 32 MB")]
@@ -182,6 +184,7 @@ impl Error {
                 | Self::RemoteCorrupt { .. }
                 | Self::RemoteChanged { .. }
                 | Self::RemoteCold { .. }
+                | Self::RemoteExpires { .. }
                 | Self::RemoteRefused { .. }
                 | Self::CatalogDamaged { .. }
                 | Self::MemoryDamaged { .. }
@@ -230,7 +233,7 @@ impl Error {
             Self::SourceChanged(_) | Self::Conflict(_) => "Try again",
             Self::ObjectMissing(_) | Self::ObjectCorrupt { .. } | Self::ContentMismatch(_) => {
                 "`hoarder verify --repair` heals it if the source still exists; \
-                 `hoarder restore --partial` saves what is intact"
+                 otherwise `hoarder restore --partial` saves any part that is intact"
             }
             Self::ObjectRemote { .. } => {
                 "It is fetched while `hoarder storage s3` selects that bucket"
@@ -241,12 +244,11 @@ impl Error {
             }
             Self::RemoteChanged { .. } => "The next `hoarder sync` checks its content",
             Self::RemoteCold { .. } => {
-                "Ask the service to restore that key, as `aws s3api restore-object` does, \
-                 and then run `hoarder pull`"
+                "Ask the service to restore that key, as `aws s3api restore-object` does"
             }
+            Self::RemoteExpires { .. } => "Run `hoarder pull` to keep a copy here",
             Self::RemoteRefused { .. } => {
-                "Check that the credentials may get that key and use its KMS key, \
-                 and then run `hoarder pull`"
+                "Check that the credentials may get that key and use its KMS key"
             }
             Self::RecordTooLarge(_) => {
                 "It stays in this archive; `hoarder restore --to` makes a copy to keep elsewhere"

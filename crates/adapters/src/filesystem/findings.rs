@@ -1,6 +1,9 @@
-use std::{collections::HashSet, path::PathBuf};
+use std::{
+    collections::{HashMap, HashSet},
+    path::PathBuf,
+};
 
-use hoarder_application::health::ports::{BucketFindings, Coverage, Findings, ReadRefusal};
+use hoarder_application::health::ports::{BucketFindings, Coverage, Findings, KeyAtRisk};
 use hoarder_domain::Digest;
 
 use super::FsNotes;
@@ -23,14 +26,17 @@ impl Findings for FsNotes {
         if suspect { drop(self.0.touch(&file)) } else { drop(self.0.remove(&file)) }
     }
 
-    fn refusal(&self, object: Digest) -> Option<ReadRefusal> {
-        self.read(&self.finding(&format!("refused/{object}.json")))
+    fn risks(&self, location: Digest) -> HashMap<Digest, KeyAtRisk> {
+        let folder = self.finding(&format!("at-risk/{location}"));
+        let digests: Vec<_> = self.0.digests(&folder, ".json").unwrap_or_default();
+        let read = |digest| Some((digest, self.read(&folder.join(format!("{digest}.json")))?));
+        digests.into_iter().filter_map(read).collect()
     }
 
-    fn set_refusal(&self, object: Digest, refusal: Option<&ReadRefusal>) {
-        let file = self.finding(&format!("refused/{object}.json"));
-        match refusal {
-            Some(refusal) => self.write(&file, refusal),
+    fn set_risk(&self, location: Digest, digest: Digest, risk: Option<&KeyAtRisk>) {
+        let file = self.finding(&format!("at-risk/{location}/{digest}.json"));
+        match risk {
+            Some(risk) => self.write(&file, risk),
             None => drop(self.0.remove(&file)),
         }
     }

@@ -9,7 +9,7 @@ use hoarder_application::{
     Error, Result,
     archive::ports::{Draft, ObjectStore},
 };
-use hoarder_domain::Digest;
+use hoarder_domain::{Digest, Time};
 
 use super::{
     Disk,
@@ -48,6 +48,10 @@ impl ObjectStore for FsObjects {
         let path = path_of(&self.0, digest);
         let metadata = self.0.step("look at", &path, || if_found(fs::metadata(&path)))?;
         Ok(metadata.map(|metadata| metadata.len()))
+    }
+
+    fn written_at(&self, digest: Digest) -> Option<Time> {
+        fs::metadata(path_of(&self.0, digest)).and_then(|it| it.modified()).ok().map(Time::from)
     }
 
     fn list(&self) -> Result<Vec<Digest>> {

@@ -21,10 +21,19 @@ pub fn of(root: &Path) -> Option<Checkouts> {
     let git_folder = path_in(&own.join("commondir"), "").unwrap_or(own);
     let linked = fs::read_dir(git_folder.join("worktrees")).into_iter().flatten().flatten();
     let linked = linked.filter_map(|entry| path_in(&entry.path().join("gitdir"), ""));
-    // A bare repository has no main worktree, and its folder has another name.
-    let main = git_folder.ends_with(".git").then(|| git_folder.clone());
-    let worktrees = linked.chain(main).filter_map(|dot_git| Some(dot_git.parent()?.to_owned()));
-    Some(Checkouts { worktrees: worktrees.collect(), git_folder })
+    let linked = linked.filter_map(|dot_git| Some(dot_git.parent()?.to_owned()));
+    let worktrees = linked.chain(main_worktree(&git_folder)).collect();
+    Some(Checkouts { git_folder, worktrees })
+}
+
+/// A submodule's is named by `core.worktree`. A bare repository has none.
+fn main_worktree(git_folder: &Path) -> Option<PathBuf> {
+    if git_folder.ends_with(".git") {
+        return git_folder.parent().map(Path::to_owned);
+    }
+    let config = String::from_utf8(read_small(&git_folder.join("config")).ok()??).ok()?;
+    let path = config.lines().find_map(|line| line.trim().strip_prefix("worktree = "))?;
+    Some(GitProjects.real_path(&git_folder.join(path.trim_matches('"'))))
 }
 
 /// The path that `file` holds after `label`. A relative one starts at the file's folder.

@@ -60,16 +60,17 @@ impl Projects for GitProjects {
 
     fn settings(&self, folder: &Path) -> ProjectSettings {
         let file = folder.join(SETTINGS);
-        match read_small(&file) {
-            Ok(text) => text.map(|text| ProjectSettings::parse(&file, &text)).unwrap_or_default(),
-            Err(error) => {
-                let message = format!("it cannot be read ({error})");
-                // In another user's folder, there is no sign that such a file exists at all.
-                let doubtful = file.symlink_metadata().is_ok();
-                let problem = Problem { file, message, effect: Effect::StopsCollection };
-                ProjectSettings::unreadable(problem, doubtful)
-            }
-        }
+        let cause = match read_small(&file) {
+            Ok(Some(text)) => return ProjectSettings::parse(&file, &text),
+            Ok(None) if !file.is_symlink() => return ProjectSettings::default(),
+            Ok(None) => "it is a link to nothing".to_owned(),
+            Err(error) => error.to_string(),
+        };
+        // A folder of another user's gives no sign that it has any settings at all.
+        let doubtful = folder.join(".pi").symlink_metadata().is_ok();
+        let message = format!("it cannot be read ({cause})");
+        let problem = Problem { file, message, effect: Effect::StopsCollection };
+        ProjectSettings::unreadable(problem, doubtful)
     }
 }
 

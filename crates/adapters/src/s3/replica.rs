@@ -122,6 +122,7 @@ impl Replica for StoreReplica {
 
     async fn get(&self, key: &str, limit: u64) -> Result<Option<Fetched>> {
         let Some(reply) = self.read(key, GetOptions::new()).await? else { return Ok(None) };
+        let expires = reply.extensions.get() == Some(&Risk::Expires);
         let (stored, mut body, mut bytes) = (stored(&reply.meta), reply.into_stream(), Vec::new());
         while let Some(piece) = self.explained(READ, self.timed(READ, 0, body.try_next()).await?)? {
             let room = (limit - bytes.len() as u64).min(piece.len() as u64) as usize;
@@ -130,7 +131,7 @@ impl Replica for StoreReplica {
                 break;
             }
         }
-        Ok(Some(Fetched { bytes, stored }))
+        Ok(Some(Fetched { bytes, stored, expires }))
     }
 
     async fn list(&self, prefix: &str) -> Result<Vec<Listed>> {

@@ -61,7 +61,7 @@ pub(crate) use {
     restore::choose,
     sessions::{project_ids, stored_header},
     suspects::suspect_name,
-    verify::{check_unnamed, damage_in, faults_of},
+    verify::{check_unnamed, damage_in, faults_of, lost_catalogs},
 };
 
 use crate::{

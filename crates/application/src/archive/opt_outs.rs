@@ -10,9 +10,12 @@ use hoarder_domain::settings::ProjectSettings;
 use super::{Run, ports::OptOut};
 use crate::Result;
 
-/// The folders whose opt-out covers the real path `cwd`: itself and all above it, the same folders
+/// The folders whose opt-out covers `cwd`, whose real path is `real`: itself and all above it, the same folders
 /// in each other worktree of a repository, and all above that repository's Git folder.
-pub(super) fn covering(run: &Run, cwd: &Path) -> Result<BTreeSet<PathBuf>> {
+pub(super) fn covering(run: &Run, cwd: &Path, real: &Path) -> Result<BTreeSet<PathBuf>> {
+    // A link can lead out of the project that it is in.
+    let as_named = if cwd == real { BTreeSet::new() } else { down_to(run, Path::new(""), cwd)? };
+    let cwd = real;
     let mut folders = down_to(run, Path::new(""), cwd)?;
     for root in folders.clone() {
         let Some(checkouts) = &*run.checkouts(&root)? else { continue };
@@ -25,10 +28,18 @@ pub(super) fn covering(run: &Run, cwd: &Path) -> Result<BTreeSet<PathBuf>> {
             folders.extend(down_to(run, other, cwd.strip_prefix(&root).unwrap_or(cwd))?);
         }
     }
-    // Git forgets a worktree that is removed, and agents remove theirs as soon as they are done.
-    let was_there = |other: &PathBuf| cwd.starts_with(other) && !run.projects.exists(other);
-    let known = run.known_opt_outs()?.iter().filter(|opt_out| opt_out.also.iter().any(was_there));
-    folders.extend(known.map(|opt_out| opt_out.folder.clone()));
+    folders.extend(as_named.iter().map(|folder| run.projects.real_path(folder)));
+    // Git forgets a worktree that is removed, as agents remove theirs. And from a linked worktree,
+    // a main one whose Git folder is elsewhere cannot be found.
+    for opt_out in run.known_opt_outs()? {
+        for other in opt_out.also.iter().filter(|other| cwd.starts_with(other)) {
+            if !run.projects.exists(other)
+                || in_other_worktrees(run, &opt_out.folder)?.contains(other)
+            {
+                folders.insert(opt_out.folder.clone());
+            }
+        }
+    }
     Ok(folders)
 }
 

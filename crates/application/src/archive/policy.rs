@@ -33,9 +33,9 @@ impl Policy {
         let Some(cwd) = cwd.map(Path::new).filter(|cwd| cwd.is_absolute()) else {
             return Ok(policy);
         };
-        let cwd = run.projects.real_path(cwd);
+        let (named, cwd) = (cwd, run.projects.real_path(cwd));
         let root = run.projects.worktree_root(&cwd);
-        for folder in opt_outs::covering(run, &cwd)? {
+        for folder in opt_outs::covering(run, named, &cwd)? {
             let all = run.project_settings(&folder)?;
             let is_own = (folder == cwd || root.as_ref() == Some(&folder))
                 && *all != Default::default()

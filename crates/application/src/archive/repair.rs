@@ -35,7 +35,8 @@ pub fn repair(run: &Run) -> Result<Verification> {
 
     let failures = mend_all(run, keys)?;
     let mut after = verify(run)?.after(before);
-    after.unchecked.extend(failures);
+    let told: HashSet<_> = after.unchecked.iter().map(Error::to_string).collect();
+    after.unchecked.extend(failures.into_iter().filter(|it| !told.contains(&it.to_string())));
     Ok(after)
 }
 

@@ -89,6 +89,12 @@ pub fn status(run: &Run) -> Result<Status> {
     let mut failures = run.failures();
     unread.retain(|(path, _)| failures.iter().all(|failure| failure.path != *path));
     failures.extend(unread.iter().map(|(path, error)| Failure::after(None, path, error)));
+    // A full or read-only disk takes no note of the failures that it causes.
+    if let Some((path, _)) = pending.first().filter(|_| failures.is_empty() && objects > 0)
+        && let Err(error) = run.objects.draft().and_then(|mut draft| Ok(draft.write_all(b"test")?))
+    {
+        failures.push(Failure::after(None, path, &error));
+    }
     let sources = run.agents.all().filter(|agent| run.settings.enabled && run.collects(*agent));
     let mut opt_outs = run.opt_outs.all()?;
     opt_outs.sort_by(|a, b| a.folder.cmp(&b.folder));

@@ -119,6 +119,23 @@ pub(crate) fn faults_of(run: &Run, key: &CatalogKey) -> Vec<Error> {
     }
 }
 
+/// The sessions that this machine has archived, and of whose catalog no copy is left.
+pub(crate) fn lost_catalogs(run: &Run) -> Result<Vec<Damage>> {
+    // A note is written after its catalog, so the notes are read first.
+    let noted = run.notes.sources().into_iter().filter_map(|note| note.archived);
+    let mut noted: BTreeMap<_, _> = noted.map(|archived| (archived.key, archived.id)).collect();
+    run.catalogs.keys()?.iter().for_each(|key| drop(noted.remove(key)));
+    noted.retain(|key, _| !run.is_purged(key).unwrap_or(false));
+    let lost = |(key, id): (CatalogKey, String)| {
+        let session = SessionId { provider: run.agents.filed_under(&key, &id)?.provider(), id };
+        let reason = "it is gone, and so is its history log".into();
+        let error = Error::CatalogDamaged { key: key.clone(), reason };
+        let affected = Affected { key, session, revisions: Vec::new(), sidecar: false };
+        Some(Damage { error, affects: vec![affected] })
+    };
+    Ok(noted.into_iter().filter_map(lost).collect())
+}
+
 /// Checks an object whose length no catalog gives, and returns that.
 pub(crate) fn check_unnamed(run: &Run, digest: Digest) -> Result<u64> {
     objects::decode(run.objects.open(digest)?, digest, None, &run.cancel, &mut |_| Ok(()))
@@ -151,6 +168,7 @@ pub fn verify(run: &Run) -> Result<Verification> {
         }
     }
 
+    report.damage.extend(lost_catalogs(run)?);
     for (_, error) in Records::of(&run.memories.records()?).unreadable {
         match error.is_damage() {
             true => report.damage.push(Damage { error, affects: Vec::new() }),

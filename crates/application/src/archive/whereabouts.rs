@@ -11,8 +11,12 @@ use hoarder_domain::{
     replica::{Ledger, Target},
 };
 
-use super::{Run, memo::Memo, objects};
-use crate::{Error, Result, health::ports::ReadRefusal};
+use super::{
+    Run,
+    memo::{Memo, Once},
+    objects,
+};
+use crate::{Error, Result, health::ports::KeyAtRisk};
 
 /// What a job has read of the receipts. Nothing is read until an object is found missing.
 #[derive(Default)]
@@ -20,6 +24,7 @@ pub(super) struct Whereabouts {
     sessions: Memo<CatalogKey, Ledger>,
     all: Mutex<Places>,
     requeued: Memo<Digest, HashSet<Digest>>,
+    risks: Once<HashMap<Digest, KeyAtRisk>>,
 }
 
 #[derive(Default)]
@@ -68,7 +73,8 @@ impl Run {
     pub(super) fn is_corrupt(&self, segment: Segment) -> Result<bool> {
         match objects::read(&*self.objects, segment, &self.cancel, &mut |_| Ok(())) {
             Ok(()) | Err(Error::ObjectMissing(_)) => Ok(false),
-            Err(Error::ObjectCorrupt { .. }) => {
+            // A file that cannot be opened is replaced like one that is corrupt.
+            Err(Error::ObjectCorrupt { .. } | Error::Io { .. }) => {
                 self.add_suspect(segment.digest);
                 Ok(true)
             }
@@ -84,18 +90,29 @@ impl Run {
         Ok(ledger.claimed(digest).is_some() || self.place(digest)?.is_some_and(|it| it.configured))
     }
 
-    /// What to say of an object that is not here. If the bucket would not give it back, that is it.
+    /// The keys in the configured bucket that were found cold, denied or about to expire.
+    pub(crate) fn risks(&self) -> Result<&HashMap<Digest, KeyAtRisk>> {
+        let location = self.settings.target.as_ref().map(|target| target.location().id());
+        self.whereabouts
+            .risks
+            .get(|| Ok(location.map(|it| self.findings.risks(it)).unwrap_or_default()))
+    }
+
+    /// What to say of an object that is not here. If the bucket's copy is at risk, that is it.
     pub(crate) fn why_absent(&self, digest: Digest) -> Error {
-        match (self.locate(Error::ObjectMissing(digest)), self.findings.refusal(digest)) {
-            (
-                Error::ObjectRemote { .. } | Error::ObjectMissing(_),
-                Some(ReadRefusal { key, reply }),
-            ) => match reply {
-                Some(reply) => Error::RemoteRefused { key, reply },
-                None => Error::RemoteCold { key },
-            },
-            (error, _) => error,
+        match self.risks().ok().and_then(|risks| risks.get(&digest).cloned()) {
+            Some(KeyAtRisk { key, risk }) => risk.error(key),
+            None => self.locate(Error::ObjectMissing(digest)),
         }
+    }
+
+    /// The same as [`Run::locate`] for a caller that knows the object, which a refusal to open it
+    /// does not name.
+    pub(crate) fn locate_object(&self, digest: Digest, error: Error) -> Error {
+        if matches!(error, Error::Io { .. }) {
+            self.add_suspect(digest);
+        }
+        self.locate(error)
     }
 
     /// Takes an error from reading an object. Corruption is remembered, and an error about a missing

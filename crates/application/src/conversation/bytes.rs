@@ -103,7 +103,7 @@ pub(super) fn read_range(
                 &mut pass,
             ),
         };
-        read.map_err(|error| run.locate(error))?;
+        read.map_err(|error| run.locate_object(segment.digest, error))?;
     }
     Ok(())
 }

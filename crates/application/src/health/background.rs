@@ -95,7 +95,10 @@ fn look(run: &Run, heal: bool) -> Result<(Vec<String>, Vec<KnownDamage>)> {
     let after = known_damage(run)?;
     let left: HashSet<_> = after.iter().map(|damage| &damage.key).collect();
     let healed = before.iter().filter(|damage| !left.contains(&damage.key));
-    Ok((healed.map(|damage| format!("healed {damage}")).collect(), after))
+    Ok((
+        healed.map(|damage| format!("{damage}. It was stored again from its file")).collect(),
+        after,
+    ))
 }
 
 /// One process at a time verifies what is due, here and in the bucket.

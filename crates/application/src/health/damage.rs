@@ -5,7 +5,7 @@ use std::fmt;
 use hoarder_domain::archive::{Catalog, CatalogKey};
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::{Error, replica::Risk};
 
 pub(super) const REPAIR: &str = "hoarder verify --repair";
 
@@ -41,7 +41,7 @@ impl KnownDamage {
     /// All that is wrong with a session's objects and catalog on this machine.
     pub(super) fn of_session(catalog: &Catalog, errors: &[Error]) -> Option<Self> {
         let (first, others) = errors.split_first()?;
-        let in_bucket = matches!(first, Error::RemoteCold { .. } | Error::RemoteRefused { .. });
+        let in_bucket = Risk::of(first).is_some();
         let command = if in_bucket { "hoarder pull" } else { REPAIR };
         let mut damage = Self::new(Some(catalog.key()), first, command);
         damage.id = Some(catalog.session().id.clone());
@@ -55,6 +55,15 @@ impl KnownDamage {
             );
         }
         Some(damage)
+    }
+
+    /// A session of which both the catalog and the history log are gone.
+    pub(super) fn of_lost_catalog(key: &CatalogKey, error: &Error) -> Self {
+        let hint = format!(
+            "`{REPAIR}` archives it again if its file exists, and `hoarder pull` if it was \
+             uploaded. Otherwise `hoarder purge` removes what is left"
+        );
+        Self { hint, ..Self::new(Some(key), error, REPAIR) }
     }
 
     /// A corrupt object that no catalog names.

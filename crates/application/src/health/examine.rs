@@ -13,7 +13,7 @@ use hoarder_domain::{
 use super::{KnownDamage, damage::REPAIR};
 use crate::{
     Error, Result,
-    archive::{self, Run, objects, suspect_name},
+    archive::{self, Damage, Run, objects, suspect_name},
     memory::Records,
     replica,
 };
@@ -113,6 +113,10 @@ impl<'a> Examination<'a> {
                 Err(Error::Cancelled) => return Err(Error::Cancelled),
                 Err(error) => found.damage.push(KnownDamage::of_unnamed(&error)),
             }
+        }
+        for Damage { error, affects } in archive::lost_catalogs(run)? {
+            let lost = affects.iter().map(|it| KnownDamage::of_lost_catalog(&it.key, &error));
+            found.damage.extend(lost);
         }
         let records = Records::of(&run.memories.records()?).unreadable;
         let of_record = |(_, error): &(_, Error)| KnownDamage::new(None, error, "hoarder verify");

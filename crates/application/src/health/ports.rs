@@ -1,11 +1,12 @@
 //! What the checks need from the world.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use hoarder_domain::{Digest, Time};
 use serde::{Deserialize, Serialize};
 
 use super::KnownDamage;
+use crate::replica::Risk;
 
 /// What commands have found wrong, and when they last looked.
 ///
@@ -18,11 +19,11 @@ pub trait Findings: Send + Sync {
     /// Adds or removes one.
     fn set_suspect(&self, digest: Digest, suspect: bool);
 
-    /// Why the bucket last refused to give back an object, unless it has done so since.
-    fn refusal(&self, object: Digest) -> Option<ReadRefusal>;
+    /// The objects and records whose copy cannot be counted on in the bucket with this location id.
+    fn risks(&self, location: Digest) -> HashMap<Digest, KeyAtRisk>;
 
-    /// Replaces or clears that.
-    fn set_refusal(&self, object: Digest, refusal: Option<&ReadRefusal>);
+    /// Replaces or clears one.
+    fn set_risk(&self, location: Digest, digest: Digest, risk: Option<&KeyAtRisk>);
 
     /// How far the archive has been verified.
     fn coverage(&self) -> Option<Coverage>;
@@ -37,13 +38,13 @@ pub trait Findings: Send + Sync {
     fn set_bucket(&self, location: Digest, findings: &BucketFindings);
 }
 
-/// A key that a bucket has, and will not let us read.
+/// A key that a bucket has, and will not give back or will not keep.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ReadRefusal {
+pub struct KeyAtRisk {
     /// The key.
     pub key: String,
-    /// The reply's status and code, unless the key is in cold storage.
-    pub reply: Option<String>,
+    /// What is wrong.
+    pub risk: Risk,
 }
 
 /// How far the archive has been verified.
@@ -71,7 +72,7 @@ impl Coverage {
 pub struct BucketFindings {
     /// When it was last compared with the receipts.
     pub checked_at: Option<Time>,
-    /// Why a later attempt at that failed.
+    /// Why it could not be read when that was last tried.
     pub check_failure: Option<KnownDamage>,
     /// What the last pull could not take.
     pub pull_failures: Vec<KnownDamage>,

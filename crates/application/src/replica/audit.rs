@@ -149,7 +149,7 @@ async fn audit(remote: &Remote) -> Result<(BucketAudit, Vec<(Claim, Damage)>)> {
             (None, Claim::Record(..) | Claim::Memory(_)) => audit.records += 1,
         }
     }
-    findings::note_check(remote, None).await?;
+    findings::note_check(remote).await?;
     Ok((audit, faults))
 }
 
@@ -159,7 +159,7 @@ pub(super) async fn check(
     sessions: Vec<CatalogKey>,
 ) -> Result<(Claim, Option<Damage>)> {
     let fetched = match &claim {
-        Claim::Object(segment) => remote.fetch_object(*segment).await.map(drop),
+        Claim::Object(segment) => remote.check_object(*segment).await,
         Claim::Record(key, record) => remote.fetch_record(key, record.id).await.map(drop),
         Claim::Memory((id, _)) => remote.fetch_memory(*id).await.map(drop),
     };

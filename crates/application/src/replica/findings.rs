@@ -4,12 +4,17 @@ use std::time::SystemTime;
 
 use hoarder_domain::{Digest, archive::Revision, replica::Record};
 
-use super::{Pull, Remote, Scope, plan};
+use super::{Pull, Remote, Risk, Scope, audit::Claims, plan};
 use crate::{
     Error, Result,
     archive::Run,
-    health::{KnownDamage, ports::BucketFindings},
+    health::{
+        KnownDamage,
+        ports::{BucketFindings, KeyAtRisk},
+    },
 };
+
+const VERIFY: &str = "hoarder verify --remote";
 
 /// What is known to be wrong in the selected bucket. It makes no request.
 pub fn known_damage(run: &Run) -> Result<Vec<KnownDamage>> {
@@ -24,6 +29,16 @@ pub fn known_damage(run: &Run) -> Result<Vec<KnownDamage>> {
         let affected = waiting.iter().filter(|session| session.revisions.iter().any(lacks));
         damage.extend(affected.map(|session| KnownDamage::of_lost_upload(&session.catalog)));
     }
+    let risks = run.risks()?;
+    if !risks.is_empty() {
+        for (digest, (_, sessions)) in Claims::of(run, target)?.claims {
+            // An expiry harms only an object that is not here, which its session reports.
+            let Some(KeyAtRisk { key, risk }) = risks.get(&digest).cloned() else { continue };
+            let Some(error) = (risk != Risk::Expires).then(|| risk.error(key)) else { continue };
+            damage.extend(sessions.iter().map(|key| KnownDamage::new(Some(key), &error, VERIFY)));
+            damage.extend(sessions.is_empty().then(|| KnownDamage::new(None, &error, VERIFY)));
+        }
+    }
     let BucketFindings { check_failure, mut pull_failures, .. } =
         run.findings.bucket(target.location().id());
     pull_failures
@@ -31,12 +46,18 @@ pub fn known_damage(run: &Run) -> Result<Vec<KnownDamage>> {
     Ok(damage.into_iter().chain(pull_failures).chain(check_failure).collect())
 }
 
-/// Notes that the bucket has just been compared with the receipts, or why it could not be.
-pub(super) async fn note_check(remote: &Remote, failure: Option<&Error>) -> Result<()> {
-    let failure = failure.map(|error| KnownDamage::new(None, error, "hoarder verify --remote"));
+/// Notes that the bucket has just been compared with the receipts.
+pub(super) async fn note_check(remote: &Remote) -> Result<()> {
+    change(remote, |findings| findings.checked_at = Some(SystemTime::now().into())).await
+}
+
+/// Notes that the bucket can be read, or why it cannot.
+pub(super) async fn note_readable(remote: &Remote, failure: Option<&Error>) -> Result<()> {
+    let failure = failure.map(|error| KnownDamage::new(None, error, VERIFY));
     change(remote, move |findings| {
-        if failure.is_none() {
-            findings.checked_at = Some(SystemTime::now().into());
+        // It may have been made again, and be empty.
+        if findings.check_failure.is_some() && failure.is_none() {
+            findings.checked_at = None;
         }
         findings.check_failure = failure;
     })

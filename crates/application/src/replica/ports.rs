@@ -9,7 +9,9 @@ use hoarder_domain::{
     replica::{Receipt, Target},
 };
 
-use crate::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result};
 
 /// The way to a target.
 #[async_trait]
@@ -61,7 +63,10 @@ pub struct Stored {
 }
 
 /// Why a bucket's copy of an object cannot be counted on.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+#[derive(
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, thiserror::Error,
+)]
+#[serde(rename_all = "camelCase")]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum Risk {
     #[error("the bucket's copy is in cold storage, where it cannot be read at once")]
@@ -72,6 +77,27 @@ pub enum Risk {
     Refused(String),
 }
 
+impl Risk {
+    /// The risk that an error tells of, with its key.
+    pub(crate) fn of(error: &Error) -> Option<(String, Self)> {
+        Some(match error {
+            Error::RemoteCold { key } => (key.clone(), Self::Cold),
+            Error::RemoteExpires { key } => (key.clone(), Self::Expires),
+            Error::RemoteRefused { key, reply } => (key.clone(), Self::Refused(reply.clone())),
+            _ => return None,
+        })
+    }
+
+    /// The same the other way.
+    pub(crate) fn error(self, key: String) -> Error {
+        match self {
+            Self::Cold => Error::RemoteCold { key },
+            Self::Expires => Error::RemoteExpires { key },
+            Self::Refused(reply) => Error::RemoteRefused { key, reply },
+        }
+    }
+}
+
 /// What was downloaded from one key.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fetched {
@@ -79,6 +105,8 @@ pub struct Fetched {
     pub bytes: Vec<u8>,
     /// What the bucket says about all of them.
     pub stored: Stored,
+    /// Whether a lifecycle rule will delete them.
+    pub expires: bool,
 }
 
 /// One key of a listing.

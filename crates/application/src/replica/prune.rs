@@ -141,11 +141,7 @@ async fn session(remote: &Remote, candidates: Candidates) -> Result<Pruned> {
             });
             match judge(remote, digest, probed, &mut pruned).await?.and(of_records.clone()) {
                 Verdict::Safe => {
-                    let remove = remote.job.run(move |run| {
-                        run.findings.set_refusal(digest, None);
-                        run.objects.remove(digest)
-                    });
-                    remove.await?;
+                    remote.job.run(move |run| run.objects.remove(digest)).await?;
                     pruned.objects += 1;
                     pruned.bytes += stored;
                 }
@@ -180,11 +176,12 @@ async fn judge(
 ) -> Result<Verdict> {
     Ok(match remote.judged(digest, found).await? {
         Ok(risk) => risk.map_or(Verdict::Safe, Verdict::AtRisk),
-        Err(Error::RemoteCold { .. }) => Verdict::AtRisk(Risk::Cold),
-        Err(Error::RemoteRefused { reply, .. }) => Verdict::AtRisk(Risk::Refused(reply)),
-        Err(damage) => {
-            pruned.requeued.push(damage);
-            Verdict::Lacking
-        }
+        Err(damage) => match Risk::of(&damage) {
+            Some((_, risk)) => Verdict::AtRisk(risk),
+            None => {
+                pruned.requeued.push(damage);
+                Verdict::Lacking
+            }
+        },
     })
 }

@@ -4,7 +4,7 @@ use std::{
     io::Write,
     sync::{
         Arc,
-        atomic::{AtomicUsize, Ordering},
+        atomic::{AtomicBool, AtomicUsize, Ordering},
     },
     time::{Duration, SystemTime},
 };
@@ -17,11 +17,11 @@ use hoarder_domain::{
 };
 use tokio::sync::OnceCell;
 
-use super::{Fetched, Listed, Replica, Risk, Stored, TRANSFERS};
+use super::{BucketFault, Fetched, Listed, Replica, Risk, Stored, TRANSFERS, findings};
 use crate::{
     Error, Progress, Result,
     archive::{Job, objects},
-    health::ports::ReadRefusal,
+    health::ports::KeyAtRisk,
 };
 
 /// How often a running request looks whether its target is still selected.
@@ -33,6 +33,7 @@ pub struct Remote {
     /// The target need not be in the settings, as during a test upload.
     on_trial: bool,
     replica: OnceCell<Arc<dyn Replica>>,
+    was_read: AtomicBool,
 }
 
 impl Remote {
@@ -45,7 +46,13 @@ impl Remote {
     }
 
     pub fn on_trial(job: &Job, target: Target) -> Self {
-        Self { job: job.clone(), target, on_trial: true, replica: OnceCell::new() }
+        Self {
+            job: job.clone(),
+            target,
+            on_trial: true,
+            replica: OnceCell::new(),
+            was_read: false.into(),
+        }
     }
 
     pub fn is_on_trial(&self) -> bool {
@@ -89,23 +96,36 @@ impl Remote {
     }
 
     pub async fn probe(&self, key: &str) -> Result<Option<(Stored, Option<Risk>)>> {
-        self.while_selected(self.replica().await?.probe(key)).await
+        self.reading(self.replica().await?.probe(key)).await
     }
 
     pub async fn get(&self, key: &str, limit: u64) -> Result<Option<Fetched>> {
-        self.while_selected(self.replica().await?.get(key, limit)).await
+        self.reading(self.replica().await?.get(key, limit)).await
     }
 
     pub async fn list(&self, prefix: &str) -> Result<Vec<Listed>> {
-        self.while_selected(self.replica().await?.list(prefix)).await
+        self.reading(self.replica().await?.list(prefix)).await
     }
 
     /// Downloads an object and checks its decoded bytes, since its gzip form may be anyone's.
     pub async fn fetch_object(&self, segment: Segment) -> Result<(RemoteObject, Vec<u8>)> {
+        self.fetch_checked(segment).await.map(|(object, gzip, _)| (object, gzip))
+    }
+
+    /// Checks the bucket's copy of an object, which must also be there to stay if it is the only one.
+    pub async fn check_object(&self, segment: Segment) -> Result<()> {
+        let (RemoteObject { key, .. }, _, expires) = self.fetch_checked(segment).await?;
+        match expires && !self.job.run(move |run| run.has_object(segment.digest)).await? {
+            true => Err(Error::RemoteExpires { key }),
+            false => Ok(()),
+        }
+    }
+
+    async fn fetch_checked(&self, segment: Segment) -> Result<(RemoteObject, Vec<u8>, bool)> {
         let key = self.target.object_key(segment.digest);
         // Gzip adds a few bytes to what it cannot compress, and no more.
         let limit = segment.bytes + segment.bytes / 100 + 1024;
-        let Some(Fetched { bytes, stored }) = self.get(&key, limit).await? else {
+        let Some(Fetched { bytes, stored, expires }) = self.get(&key, limit).await? else {
             return Err(Error::RemoteMissing { key });
         };
         let checked = self.job.run(move |run| {
@@ -120,11 +140,10 @@ impl Remote {
                 &run.cancel,
                 &mut |_| Ok(()),
             )?;
-            run.findings.set_refusal(segment.digest, None);
             Ok((stored, bytes))
         });
         match checked.await {
-            Ok((stored, bytes)) => Ok((self.object(segment.digest, stored), bytes)),
+            Ok((stored, bytes)) => Ok((self.object(segment.digest, stored), bytes, expires)),
             Err(Error::ObjectCorrupt { reason, .. }) => Err(Error::RemoteCorrupt { key, reason }),
             Err(error) => Err(error),
         }
@@ -210,22 +229,44 @@ impl Remote {
 
     /// Splits what is wrong with `digest` in the bucket, which is remembered, from a failed request.
     pub async fn judged<T>(&self, digest: Digest, result: Result<T>) -> Result<Result<T>> {
-        let (key, reply) = match &result {
+        let risk = match &result {
             Err(
                 Error::RemoteMissing { .. }
                 | Error::RemoteCorrupt { .. }
                 | Error::RemoteChanged { .. },
-            ) => return self.requeue(digest).await.map(|()| result),
+            ) => self.requeue(digest).await.map(|()| None)?,
             // The key is taken, so another upload would not help.
-            Err(Error::RemoteCold { key }) => (key.clone(), None),
-            Err(Error::RemoteRefused { key, reply }) => (key.clone(), Some(reply.clone())),
-            _ => return result.map(Ok),
+            Err(error) => match Risk::of(error) {
+                Some((key, risk)) => Some(KeyAtRisk { key, risk }),
+                None => return result.map(Ok),
+            },
+            Ok(_) => None,
         };
+        let location = self.target.location().id();
         let note = self.job.run(move |run| {
-            run.findings.set_refusal(digest, Some(&ReadRefusal { key, reply }));
+            run.findings.set_risk(location, digest, risk.as_ref());
             Ok(())
         });
         note.await.map(|()| result)
+    }
+
+    /// Makes a request that reads. Unless it is on trial, a bucket that cannot be read is remembered.
+    async fn reading<T>(&self, request: impl Future<Output = Result<T>>) -> Result<T> {
+        let result = self.while_selected(request).await;
+        match &result {
+            _ if self.on_trial => {}
+            Ok(_) if !self.was_read.swap(true, Ordering::Relaxed) => {
+                findings::note_readable(self, None).await?;
+            }
+            // A laptop is often offline or logged out. The time of the last check shows that.
+            Err(error @ Error::Bucket(cause))
+                if !matches!(cause.fault, BucketFault::Unavailable | BucketFault::Credentials) =>
+            {
+                findings::note_readable(self, Some(error)).await?;
+            }
+            _ => {}
+        }
+        result
     }
 
     async fn replica(&self) -> Result<&dyn Replica> {

@@ -8,12 +8,12 @@ use std::{
 use hoarder_domain::{Digest, Time, replica::Target};
 
 use super::{
-    BucketFault, Remote,
+    Remote,
     audit::{Claim, Claims, check},
     findings,
 };
 use crate::{
-    Error, Result,
+    Result,
     archive::{Job, Run},
 };
 
@@ -32,18 +32,8 @@ pub async fn sample(job: &Job, since: Time) -> Result<()> {
     let Some(plan) = job.run(move |run| Plan::of(run, &target, since)).await? else {
         return Ok(());
     };
-    let checked = compare(&remote, plan).await;
-    match &checked {
-        Ok(()) => findings::note_check(&remote, None).await?,
-        // A laptop is often offline or logged out. The time of the last check shows that.
-        Err(error @ Error::Bucket(cause))
-            if !matches!(cause.fault, BucketFault::Unavailable | BucketFault::Credentials) =>
-        {
-            findings::note_check(&remote, Some(error)).await?;
-        }
-        Err(_) => {}
-    }
-    checked
+    compare(&remote, plan).await?;
+    findings::note_check(&remote).await
 }
 
 struct Plan {
@@ -56,7 +46,9 @@ struct Plan {
 impl Plan {
     fn of(run: &Run, target: &Target, since: Time) -> Result<Option<Self>> {
         let now = Time::from(SystemTime::now());
-        let is_due = match run.findings.bucket(target.location().id()).checked_at {
+        let found = run.findings.bucket(target.location().id());
+        let is_due = match found.checked_at {
+            _ if found.check_failure.is_some() => true,
             Some(last) => (now.millis() - last.millis()).abs() >= INTERVAL_MILLIS,
             None => {
                 run.receipts.all()?.iter().any(|it| it.is_for(target) && it.verified_at < since)
@@ -68,7 +60,11 @@ impl Plan {
         let requeued = run.requeued(target)?;
         let all = Claims::of(run, target)?.claims.into_values().map(|(claim, _)| claim);
         let mut all: Vec<_> = all.filter(|claim| !requeued.contains(&claim.digest())).collect();
-        all.sort_by_cached_key(|claim| Digest::of(format!("{now} {}", claim.digest())));
+        // What was at risk comes first, as it may be mended by now. The rest is in random order.
+        let risks = run.risks()?;
+        all.sort_by_cached_key(|claim| {
+            (!risks.contains_key(&claim.digest()), Digest::of(format!("{now} {}", claim.digest())))
+        });
 
         // The bucket's copy of a pruned object is the only one, so those get a sample of their own.
         let (mut chosen, mut room) = (HashSet::new(), [(SAMPLE, SAMPLE_BYTES); 2]);

@@ -72,30 +72,33 @@ impl<'a> Keys<'a> {
     }
 
     /// Takes out the keys that look like a slip for the setting `meant`, and says whether there
-    /// were any. `is_like` gets a key in lower case and without punctuation, and its value.
-    pub fn take_misspelled(&mut self, meant: &str, is_like: fn(&str, &Value) -> bool) -> bool {
-        let letters = |key: &str| key.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-        let slips = self
-            .values
-            .iter()
-            .filter(|(key, value)| *key != meant && is_like(&letters(key), value));
+    /// were any.
+    pub fn take_misspelled(&mut self, meant: &str) -> bool {
+        self.take_slips(meant, |key, _| resembles(key, meant))
+    }
+
+    /// What `enabled` says, or `None` if it cannot be understood.
+    pub fn enabled(&mut self) -> Option<bool> {
+        let may_disable = |key: &str, value: &Value| match value.get("enabled") {
+            Some(nested) => key != "s3" && *nested != true,
+            None if key.to_lowercase().starts_with("dis") => {
+                resembles(key, "disabled") && *value != false
+            }
+            None => resembles(key, "enabled") && *value != true,
+        };
+        let misspelled = self.take_slips("enabled", may_disable);
+        let given = self.values.contains_key("enabled");
+        let enabled = if given { self.flag("enabled")? } else { true };
+        (!enabled || !misspelled).then_some(enabled)
+    }
+
+    fn take_slips(&mut self, meant: &str, is_slip: impl Fn(&str, &Value) -> bool) -> bool {
+        let slips = self.values.iter().filter(|(key, value)| *key != meant && is_slip(key, value));
         let slips: Vec<_> = slips.map(|(key, _)| key.clone()).collect();
         for key in &slips {
             self.refuse(key, self.effect, &format!("is not a setting (did you mean {meant:?}?)"));
         }
         !slips.is_empty()
-    }
-
-    /// What `enabled` says, or `None` if it cannot be understood.
-    pub fn enabled(&mut self) -> Option<bool> {
-        let is_like = |key: &str, value: &Value| match key {
-            "disable" | "disabled" => *value != false,
-            key => key.starts_with("enabl") && *value != true,
-        };
-        let misspelled = self.take_misspelled("enabled", is_like);
-        let given = self.values.contains_key("enabled");
-        let enabled = if given { self.flag("enabled")? } else { true };
-        (!enabled || !misspelled).then_some(enabled)
     }
 
     /// All problems, with one for each key that nobody asked for.
@@ -123,4 +126,11 @@ impl<'a> Keys<'a> {
         let message = format!("{:?} {what}", format!("{}{key}", self.scope));
         self.problems.push(Problem { file: self.file.to_owned(), message, effect });
     }
+}
+
+/// Whether two typing errors, apart from case and punctuation, make `key` of `meant`.
+fn resembles(key: &str, meant: &str) -> bool {
+    let letters = key.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    letters.len().abs_diff(meant.len()) <= 2
+        && strsim::osa_distance(&letters, &meant.to_lowercase()) <= 2
 }

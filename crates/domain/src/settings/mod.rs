@@ -87,11 +87,13 @@ impl Settings {
             let other_home = path.starts_with('~') && path != "~" && !path.starts_with("~/");
             !path.trim().is_empty() && !path.contains('\0') && !other_home
         });
+        keys.take_misspelled("storageRoot");
         if let Some(problem) = keys.problems.pop() {
             return Err(problem);
         }
         let enabled = keys.enabled().unwrap_or(false);
         let sources = keys.take("sources", Sources::RULE, Sources::read).unwrap_or_default();
+        keys.take_misspelled("sources");
         let usual = Timings::default();
         let timings = Timings {
             debounce: keys.millis("debounceMs").unwrap_or(usual.debounce),

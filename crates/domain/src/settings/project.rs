@@ -78,5 +78,7 @@ impl ProjectSettings {
 /// writes it, a zero follows each letter.
 fn may_opt_out(text: &[u8]) -> bool {
     let text = String::from_utf8_lossy(text).to_lowercase().replace('\0', "");
-    text.contains("disabl") || text.replace("catalogenabled", "").contains("enabl")
+    text.trim() == "false"
+        || text.contains("disabl")
+        || text.replace("catalogenabled", "").contains("enabl")
 }

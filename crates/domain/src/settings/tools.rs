@@ -24,7 +24,7 @@ pub(super) fn disabled(keys: &mut Keys<'_>) -> Vec<ToolGroup> {
 
     let faults = keys.problems.len();
     keys.effect = Effect::DisablesTools;
-    keys.take_misspelled("disabledTools", |key, _| key.contains("disabl") && key.contains("tool"));
+    keys.take_misspelled("disabledTools");
     let rule = r#"a list of "search", "history", "sessions", "compaction" and "memory""#;
     let listed = keys.take("disabledTools", rule, |list| serde_json::from_value(list).ok());
     match keys.problems.len() > faults {

@@ -167,17 +167,28 @@ fn a_restriction_that_cannot_be_understood_still_restricts() {
         ("disabledTools", json!("search")),
         ("disabledTools", Value::Null),
         ("disableTools", json!(["search"])),
+        ("disbaledTools", json!(["search"])),
         ("disabled_tools", json!(["search"])),
     ] {
         let settings = global(&json!({ key: value })).unwrap();
         assert_only(&settings.problems, key, Effect::DisablesTools);
         assert_eq!(settings.disabled_tools.len(), 5, "{key}: {value}");
     }
-    for (key, value) in [("enabled", json!("false")), ("enable", json!(false))] {
+    for (key, value) in [
+        ("enabled", json!("false")),
+        ("enable", json!(false)),
+        ("enbaled", json!(false)),
+        ("Disabled", json!(true)),
+        ("session-hoarder", json!({ "enabled": false })),
+    ] {
         let settings = global(&json!({ key: value })).unwrap();
         assert_only(&settings.problems, key, Effect::StopsCollection);
         assert!(!settings.enabled && project(&json!({ key: value })).doubtful, "{key}");
     }
+    let problems = global(&json!({ "source": ["codex"] })).unwrap().problems;
+    assert_only(&problems, "sources", Effect::StopsCollection);
+    assert!(global(&json!({ "storage_root": "~/encrypted" })).is_err());
+    assert!(global(&json!({ "enable": true })).unwrap().enabled);
     let settings = global(&json!({ "retrievalConfirmationBytes": "1 MB" })).unwrap();
     assert_eq!(settings.retrieval_confirmation_bytes, 0);
 }

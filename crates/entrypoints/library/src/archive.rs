@@ -104,7 +104,10 @@ impl Hoarder {
         let options = self.resolved(options);
         let unfetched = self.retrieve(Retrieval::All).await?;
         let restoration = self.job.run(move |run| archive::restore_all(run, &options)).await?;
-        Ok(Restoration { unfetched, ..restoration })
+        let is_told = |error: &Error| {
+            restoration.failures.iter().any(|(_, told)| told.to_string() == error.to_string())
+        };
+        Ok(Restoration { unfetched: unfetched.filter(|error| !is_told(error)), ..restoration })
     }
 
     /// How to go on with a session. Unlike [`Hoarder::resume_command`], it restores nothing.

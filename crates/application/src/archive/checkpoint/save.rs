@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use hoarder_domain::{
     Hasher, Time,
-    archive::{Catalog, CatalogKey, Change, Content, Revision},
+    archive::{Catalog, CatalogKey, Change, Revision, Segment},
 };
 
 use super::{
@@ -29,9 +29,8 @@ const MOMENT: Duration = Duration::from_millis(100);
 const QUIET_MILLIS: i64 = 5000;
 /// A session that goes on after a pause this long counts as resumed.
 const RESUMED_MILLIS: i64 = 3_600_000;
-/// A session within both of these is read in a few milliseconds.
-const SHORT_BYTES: u64 = 1_000_000;
-const SHORT_SEGMENTS: usize = 32;
+/// How far the time of a file can be behind the clock.
+const FILE_CLOCK_LAG_MILLIS: i64 = 10;
 
 pub fn save(
     run: &Run,
@@ -61,9 +60,9 @@ pub fn save(
 
     let mut stored_again = match (catalog, &relation) {
         (Some(catalog), Relation::Continues(base, _)) => {
-            let content = catalog.content(base);
-            let reread = base.bytes < input.stamp.bytes && is_worth_rereading(base, &content);
-            input.store_again(&content, |segment| {
+            let grows = base.bytes < input.stamp.bytes;
+            input.store_again(&catalog.content(base), |segment| {
+                let reread = grows && is_worth_rereading(run, base, segment);
                 Ok(run.is_lost(key, segment)? || (reread && run.is_corrupt(segment)?))
             })?
         }
@@ -125,12 +124,14 @@ pub fn save(
     })
 }
 
-/// A new revision is only as good as the objects that it builds on. Reading those at each checkpoint
-/// of a long session would cost more than all the rest, so that is done when it is resumed.
-fn is_worth_rereading(base: &Revision, content: &Content) -> bool {
-    let rest = Time::from(SystemTime::now()).millis() - base.captured_at.millis();
-    rest >= RESUMED_MILLIS
-        || (content.bytes() <= SHORT_BYTES && content.segments.len() <= SHORT_SEGMENTS)
+/// A new revision is only as good as the objects that it builds on. Reading them all at each
+/// checkpoint would cost more than the rest of it, so that is done when the session is resumed, and
+/// otherwise for an object that something has written to since.
+fn is_worth_rereading(run: &Run, base: &Revision, segment: Segment) -> bool {
+    let saved = base.captured_at.millis();
+    let is_touched = |written: Time| written.millis() >= saved - FILE_CLOCK_LAG_MILLIS;
+    Time::from(SystemTime::now()).millis() - saved >= RESUMED_MILLIS
+        || run.objects.written_at(segment.digest).is_some_and(is_touched)
 }
 
 /// Fixes the boundary. If the file stops in the middle of a line, its writer gets one more moment.

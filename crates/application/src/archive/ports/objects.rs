@@ -1,6 +1,6 @@
 use std::io::{Read, Write};
 
-use hoarder_domain::Digest;
+use hoarder_domain::{Digest, Time};
 
 use crate::Result;
 
@@ -19,6 +19,11 @@ pub trait ObjectStore: Send + Sync {
 
     /// The length of the stored bytes, if the object is there.
     fn stored_bytes(&self, digest: Digest) -> Result<Option<u64>>;
+
+    /// When an object's stored bytes were last written, if the store can tell.
+    fn written_at(&self, _digest: Digest) -> Option<Time> {
+        None
+    }
 
     /// Every published object, in any order.
     fn list(&self) -> Result<Vec<Digest>>;

@@ -9,6 +9,7 @@ use crate::{
     archive::{
         Run,
         find::{find, is_part, names},
+        lost_catalogs,
         ports::{Beginning, PurgeRecord},
     },
     worktree,
@@ -32,6 +33,9 @@ pub fn subject(run: &Run, query: &str, path: &Path) -> Result<PurgeRecord> {
     let exact = matching(&records, query, &|id, text| id == text);
     let purged = if exact.is_empty() { matching(&records, query, &is_part) } else { exact.clone() };
     match (catalogs, purged.as_slice()) {
+        (Err(unknown @ Error::UnknownSession(_)), []) => {
+            of_lost_catalog(run, query)?.ok_or(unknown)
+        }
         (catalogs, []) => of_catalogs(run, query, &catalogs?),
         // Another session with the same id must not take the place of one that is half purged.
         (_, [record]) if !record.finished && !exact.is_empty() => Ok((*record).clone()),
@@ -119,4 +123,11 @@ fn of_catalogs(run: &Run, query: &str, catalogs: &[Catalog]) -> Result<PurgeReco
         record.beginnings.extend(Beginning::all(run, &catalog));
     }
     Ok(record)
+}
+
+/// The record of the session with exactly this id, if its catalog is gone.
+fn of_lost_catalog(run: &Run, query: &str) -> Result<Option<PurgeRecord>> {
+    let mut lost = lost_catalogs(run)?.into_iter().flat_map(|damage| damage.affects);
+    let lost = lost.find(|it| names(query, &it.key, &it.session, &|id, text| id == text));
+    Ok(lost.map(|it| PurgeRecord { catalogs: [it.key].into(), ..PurgeRecord::new(it.session) }))
 }

@@ -112,7 +112,7 @@ impl Wanted<'_> {
             };
             let explained = checked.map_err(|error| match error {
                 Error::ObjectMissing(digest) => run.why_absent(digest),
-                error => run.locate(error),
+                error => run.locate_object(segment.digest, error),
             });
             match explained {
                 Ok(()) => {}
@@ -137,7 +137,7 @@ pub fn stream(run: &Run, content: &Content, sink: Sink<'_>) -> Result<()> {
             hasher.update(bytes);
             sink(bytes)
         });
-        read.map_err(|error| run.locate(error))?;
+        read.map_err(|error| run.locate_object(segment.digest, error))?;
     }
     let right = hasher.digest() == content.digest;
     if right { Ok(()) } else { Err(run.locate(Error::ContentMismatch(content.digest))) }

@@ -98,3 +98,13 @@ fn commits_that_a_crash_left_in_the_wal_are_read() {
         assert_eq!(found[0]["title"], "From the WAL", "{spoil}");
     }
 }
+
+#[test]
+fn status_says_why_nothing_can_be_archived() {
+    let Some(world) = archived() else { return };
+    world.write(file("two"), session("two", &[]));
+    for (spoil, cause) in [(FULL, "No space left"), (READ_ONLY, "Read-only file system")] {
+        let status = on_disk(&world, spoil, &["status"]).exits(1).to_string();
+        assert!(status.contains(cause), "{status}");
+    }
+}

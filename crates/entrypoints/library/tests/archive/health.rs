@@ -119,14 +119,16 @@ async fn known_corruption_is_healed_by_the_next_import_even_of_an_unchanged_file
 
 #[tokio::test]
 async fn a_revision_is_not_built_on_a_corrupt_segment() {
-    // A short session is read again at each checkpoint. A long one is once its damage is known.
-    for (length, known) in [(10, false), (2_000_000, true)] {
+    // Decay, unlike a write, leaves a file's time as it was, and shows only when something reads it.
+    for decayed in [false, true] {
         let world = World::new();
         let path = world.session("a");
-        append(&path, prompt(&"x".repeat(length)));
+        append(&path, prompt(&"x".repeat(2_000_000)));
         world.checkpoint(&path).await;
-        write(&world.segment("a", 1).await, "not gzip");
-        if known {
+        let object = world.segment("a", 1).await;
+        write(&object, "not gzip");
+        if decayed {
+            fs::File::open(&object).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
             let error = world.hoarder().cat("a", None, Vec::new()).await.unwrap_err();
             assert!(matches!(error, Error::ObjectCorrupt { .. }), "{error:?}");
         }
@@ -134,6 +136,21 @@ async fn a_revision_is_not_built_on_a_corrupt_segment() {
         assert!(world.checkpoint(&path).await.warnings.contains(&Warning::StoredAgain(1)));
         assert!(world.cat("a", None).await == read(&path));
     }
+}
+
+#[tokio::test]
+async fn a_session_whose_catalog_and_log_are_both_gone_is_missed() {
+    let world = World::new();
+    world.three_revisions("kept").await;
+    remove(&world.three_revisions("lost").await.0);
+    ["catalog", "history"].iter().for_each(|folder| remove(&world.archive().join(folder)));
+    assert_eq!(world.damaged().await, ["kept", "lost"]);
+
+    let hoarder = world.hoarder();
+    assert_eq!(hoarder.repair().await.unwrap().damage.len(), 1);
+    assert_eq!(world.damaged().await, ["lost"]);
+    hoarder.purge(hoarder.preview_purge("lost").await.unwrap()).await.unwrap();
+    assert_well(&world).await;
 }
 
 #[tokio::test]

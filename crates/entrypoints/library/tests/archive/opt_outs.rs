@@ -108,6 +108,22 @@ async fn a_removed_worktree_stays_covered_until_the_opt_out_is_withdrawn() {
 }
 
 #[tokio::test]
+async fn an_opt_out_covers_the_worktrees_of_a_submodule_and_where_a_link_in_it_leads() {
+    let world = World::new();
+    worktrees(&world, []);
+    let (outer, other) = (world.folder("outer"), world.home.join("other"));
+    git(&outer, &["init"]);
+    git(&outer, &["-c", "protocol.file.allow=always", "submodule", "add", "../widget", "inner"]);
+    let inner = outer.join("inner");
+    git(&inner, &["worktree", "add", "--detach", other.to_str().unwrap()]);
+    std::os::unix::fs::symlink(world.folder("outside"), inner.join("link")).unwrap();
+    opt_out(&inner);
+    for (id, cwd) in [("a", other), ("b", inner.join("link"))] {
+        assert_opted_out(&world, &world.session_in(&cwd, id), &inner).await;
+    }
+}
+
+#[tokio::test]
 async fn a_project_that_pi_distrusts_can_opt_out() {
     let world = World::new();
     opt_out(&world.project());
@@ -119,7 +135,13 @@ async fn a_project_that_pi_distrusts_can_opt_out() {
 #[tokio::test]
 async fn an_opt_out_that_cannot_be_understood_stops_the_folders_below_it() {
     let utf16: Vec<_> = r#"{"enabled":false}"#.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let typos = [r#"{"enabled":0}"#, r#"{"Enabled":false}"#, r#"{"disabled":true}"#, "enabled: no"];
+    let typos = [
+        r#"{"enabled":0}"#,
+        r#"{"Enabled":false}"#,
+        r#"{"disabled":true}"#,
+        "enabled: no",
+        "false",
+    ];
     for text in typos.map(Vec::from).into_iter().chain([utf16]) {
         let world = World::new();
         write(&world.project().join(".pi/session-hoarder.json"), &text);

@@ -178,6 +178,8 @@ async fn a_missing_bucket_is_named_and_is_not_taken_for_missing_objects(rig: Rig
     assert_fault(hoarder.upload().await, BucketFault::NoBucket);
     assert_fault(hoarder.pull(false).await, BucketFault::NoBucket);
     assert_fault(hoarder.verify_remote().await, BucketFault::NoBucket);
+    let damage = hoarder.status().await.unwrap().damage;
+    assert!(damage[0].message.contains("the bucket does not exist"), "{damage:?}");
     rig.select(BUCKET);
     rig.assert_round_trip(&hoarder).await;
 }
@@ -217,11 +219,22 @@ async fn prune_keeps_what_the_bucket_will_not_give_back_and_says_why(rig: Rig) {
         let pruned = hoarder.prune(hoarder.preview_prune().await.unwrap()).await.unwrap();
         assert_eq!((pruned.objects, pruned.requeued.len()), (0, 0));
         assert_eq!(pruned.kept, [KeptObjects { objects: 1, risk }]);
-        assert!(rig.world.damaged().await.is_empty());
     }
     let instant = Answer::WithHeaders("x-amz-storage-class: GLACIER_IR");
     rig.proxy.answer_for_key(&key, instant, instant);
     assert_eq!(prune(&hoarder).await.unwrap(), 1);
+    assert!(rig.world.damaged().await.is_empty());
+
+    // A rule that comes after the prune.
+    rig.proxy.answer_for_key(&key, Answer::Forward, Answer::WithHeaders(EXPIRES));
+    assert!(!hoarder.verify_remote().await.unwrap().is_sound());
+    assert_eq!(rig.world.damaged().await, ["a"]);
+    hoarder.pull(false).await.unwrap();
+    assert!(hoarder.verify_remote().await.unwrap().is_sound());
+
+    rig.proxy.answer_for_key(&key, Answer::Forward, COLD);
+    assert!(!hoarder.verify_remote().await.unwrap().is_sound());
+    assert_eq!(rig.world.damaged().await, ["a"], "though it has a copy here");
 }
 
 async fn an_object_that_cannot_be_read_fails_only_its_own_session(rig: Rig) {

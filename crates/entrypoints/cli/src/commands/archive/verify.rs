@@ -83,8 +83,12 @@ fn to_text(report: &Verification, repaired: bool) -> Vec<String> {
     }
     let remote = if report.bucket.is_some() { " --remote" } else { "" };
     // No repair can read what the bucket will not give back.
-    let is_withheld =
-        |error: &&Error| matches!(error, Error::RemoteCold { .. } | Error::RemoteRefused { .. });
+    let is_withheld = |error: &&Error| {
+        matches!(
+            error,
+            Error::RemoteCold { .. } | Error::RemoteExpires { .. } | Error::RemoteRefused { .. }
+        )
+    };
     let withheld: Vec<_> = report.damage.iter().map(|it| &it.error).filter(is_withheld).collect();
     let faults = count(report.damage.len(), "fault");
     lines.push(match report.damage.len() {

@@ -49,8 +49,10 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         output.with_progress(hoarder, "Pruning", async |it| it.prune(preview).await).await?;
     let Pruned { objects: removed, bytes, requeued, kept } = pruned;
     requeued.iter().for_each(|error| output.warn(error));
-    let mut lines =
-        vec![format!("Removed {} ({}), which {target} has", count(removed, "object"), size(bytes))];
+    let mut lines = vec![match removed {
+        0 => "Nothing was removed".into(),
+        _ => format!("Removed {} ({}), which {target} has", count(removed, "object"), size(bytes)),
+    }];
     lines.extend(kept.iter().map(ToString::to_string));
     let at_risk: usize = kept.iter().map(|it| it.objects).sum();
     if !requeued.is_empty() {

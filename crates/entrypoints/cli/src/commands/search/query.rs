@@ -126,7 +126,9 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     )?;
 
     if incomplete {
-        output.warn("the index is still being built, so these results are incomplete");
+        output.warn(
+            "the index is still being built or cannot be written, so these results are incomplete",
+        );
     }
     if more {
         output.note(format_args!(

@@ -51,7 +51,9 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         output.with_progress(hoarder, "Indexing", async |it| it.stats(within, by).await).await?;
     output.report_styled(|| to_json(&stats), || to_text(&stats, heading, unnamed))?;
     if stats.incomplete {
-        output.warn("the index is still being built, so these totals are incomplete");
+        output.warn(
+            "the index is still being built or cannot be written, so these totals are incomplete",
+        );
     }
     Ok(Exit::Done)
 }
