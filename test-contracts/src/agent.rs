@@ -103,8 +103,10 @@ pub fn a_placed_session_is_found_again_under_its_name(agent: &dyn Agent, sample:
 pub fn no_header_leads_out_of_its_folders(agent: &dyn Agent, _: Sample) {
     for text in ["..", "../../x", "/etc/x", r"..\x", "", "a\0b", &"x".repeat(1000)] {
         for cwd in [None, Some(text.to_owned())] {
-            let path =
-                place(agent, &Header { id: text.into(), cwd, started_at: None, forked: false });
+            let path = place(
+                agent,
+                &Header { id: text.into(), cwd, started_at: None, forked: false, base: None },
+            );
             assert!(agent.folders().iter().any(|folder| folder.holds(&path)), "{path:?}");
             assert!(path.iter().all(|part| part.len() <= 255), "{path:?}");
         }

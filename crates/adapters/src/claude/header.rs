@@ -18,7 +18,7 @@ pub fn recognise(file: &mut dyn BufRead) -> io::Result<Recognition> {
             return Some(Recognition::Session(header));
         }
         // Titles, snapshots and other bookkeeping may come first, and each release adds kinds.
-        let keys = ["sessionId", "leafUuid", "messageId"];
+        let keys = ["sessionId", "leafUuid", "messageId", "parentSessionId"];
         is_claudes |= line.raw("type").is_some() && keys.iter().any(|it| line.raw(it).is_some());
         (!is_claudes).then_some(Recognition::Foreign("it is not a Claude Code transcript"))
     })
@@ -27,7 +27,7 @@ pub fn recognise(file: &mut dyn BufRead) -> io::Result<Recognition> {
 fn header(line: &Object<'_>) -> Option<Header> {
     let Opening { cwd, started_at, .. } = opening(line)?;
     let id = subagent(line).map(|id| format!("agent-{id}")).or(line.name("sessionId"))?;
-    Some(Header { id, cwd, started_at, forked: line.raw("forkedFrom").is_some() })
+    Some(Header { id, cwd, started_at, forked: line.raw("forkedFrom").is_some(), base: None })
 }
 
 /// What a line of conversation says about its session.
@@ -40,6 +40,11 @@ pub fn opening(line: &Object<'_>) -> Option<Opening> {
         parent: subagent(line).map(|_| session).or(line.object("forkedFrom").name("sessionId")),
         ..Opening::default()
     })
+}
+
+/// The working folder to which a line moves its session.
+pub fn relocation(line: &Object<'_>) -> Option<String> {
+    line.text("relocatedCwd").filter(|_| line.kind() == "relocated").map(folder)
 }
 
 /// A subagent's lines have its parent's session id, and this beside it.

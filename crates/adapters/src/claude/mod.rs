@@ -4,6 +4,7 @@ mod content;
 mod header;
 mod names;
 mod reader;
+mod sidecars;
 mod titles;
 mod usage;
 mod user;
@@ -15,12 +16,12 @@ use std::{
 };
 
 use hoarder_application::{
-    archive::ports::{Agent, Header, Recognition, SessionFolder},
+    archive::ports::{Agent, Habits, Header, Recognition, SessionFolder, SidecarRef, WorksIn},
     conversation::LineReader,
 };
 use hoarder_domain::archive::{FileName, Provider};
 
-use crate::jsonl::{id_in_name, resume};
+use crate::jsonl::{Object, id_in_name, resume};
 
 /// One installation of Claude Code.
 #[derive(Clone, Debug)]
@@ -59,6 +60,11 @@ impl Agent for Claude {
         vec![SessionFolder { path: self.projects(), nested: true, live: true }]
     }
 
+    fn may_be_session(&self, path: &Path) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        name.ends_with(".jsonl") || name.contains(".jsonl.superseded-")
+    }
+
     fn recognise(&self, file: &mut dyn BufRead) -> io::Result<Recognition> {
         header::recognise(file)
     }
@@ -69,7 +75,13 @@ impl Agent for Claude {
     }
 
     fn header_from_path(&self, path: &Path) -> Option<Header> {
-        Some(Header { id: names::id_in(path)?.into(), cwd: None, started_at: None, forked: false })
+        Some(Header {
+            id: names::id_in(path)?.into(),
+            cwd: None,
+            started_at: None,
+            forked: false,
+            base: None,
+        })
     }
 
     fn file_name(&self, path: &Path) -> FileName {
@@ -81,8 +93,8 @@ impl Agent for Claude {
     }
 
     fn would_find(&self, file: &FileName) -> bool {
-        let file = Path::new(file.as_str());
-        names::id_in(file).is_some() && self.may_be_session(file)
+        let id = names::id_in(Path::new(file.as_str()));
+        id.is_some() && id == file.base_name().strip_suffix(".jsonl")
     }
 
     fn project_folder(&self, cwd: Option<&str>) -> FileName {
@@ -94,11 +106,48 @@ impl Agent for Claude {
         self.folder_of_parent(file).unwrap_or_else(own).join(file.as_str())
     }
 
+    /// It deletes what has not been written for `cleanupPeriodDays`, which is 30 by default.
+    fn habits(&self) -> Habits {
+        Habits {
+            opens_any_file: false,
+            deletes_old_files: true,
+            moves_sessions: true,
+            works_in: WorksIn::StartFolder,
+        }
+    }
+
     fn resume_command(&self, id: &str, _file: &Path) -> Option<Vec<String>> {
         (!names::is_subagent(id)).then(|| ["claude", "--resume", id].map(Into::into).into())
     }
 
     fn reader(&self, state: Option<&str>) -> Box<dyn LineReader> {
         resume::<reader::Reader>(state)
+    }
+
+    fn moved_to(&self, line: &[u8]) -> Option<String> {
+        // Such a line holds little but a path.
+        let line = Some(line).filter(|line| line.len() < 10_000)?;
+        memchr::memmem::find(line, b"relocatedCwd")?;
+        header::relocation(&Object::parse(str::from_utf8(line).ok()?)?)
+    }
+
+    fn sidecars_in(&self, path: &Path, line: &[u8], number: u64) -> Vec<SidecarRef> {
+        sidecars::named_in(path, line, number)
+    }
+
+    fn sidecars_beside(&self, path: &Path) -> Vec<SidecarRef> {
+        sidecars::beside(path)
+    }
+
+    fn sidecar_place(&self, path: &Path, name: &FileName) -> Option<PathBuf> {
+        sidecars::place(path, name)
+    }
+
+    fn is_sidecar(&self, path: &Path) -> bool {
+        sidecars::is_sidecar(path)
+    }
+
+    fn scan_version(&self) -> u32 {
+        1
     }
 }

@@ -39,7 +39,7 @@ pub fn is_subagent(id: &str) -> bool {
     id.starts_with("agent-")
 }
 
-fn is_uuid(text: &str) -> bool {
+pub fn is_uuid(text: &str) -> bool {
     text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
         && text.chars().all(|c| c == '-' || c.is_ascii_hexdigit())
 }

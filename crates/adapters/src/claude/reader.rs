@@ -8,14 +8,14 @@ use hoarder_application::conversation::{Item, LineReader};
 use hoarder_domain::{
     Digest,
     conversation::{
-        Block, Body, Entry, Link, Model, ModelView, PARENT_AGENT, Reply, Usage, title_from,
+        Block, Body, Entry, Link, Model, ModelView, Opening, PARENT_AGENT, Reply, Usage, title_from,
     },
 };
 use serde::{Deserialize, Serialize};
 
 use super::{
     content::{blocks, blocks_of},
-    header,
+    header, sidecars,
     titles::Titles,
     usage::Meter,
     user::{self, Said},
@@ -26,6 +26,9 @@ use crate::jsonl::{self, Chain, Object, Recent};
 pub struct Reader {
     /// Whether the file is a subagent's, once it has opened.
     of_subagent: Option<bool>,
+    /// What it opened with, which a move to another folder changes.
+    #[serde(default)]
+    opening: Opening,
     chain: Chain,
     /// The last turns, by the parent that the file gives them.
     turns: Recent<Turn, 256>,
@@ -82,7 +85,13 @@ impl Reader {
                 let text = Block::text_of(&blocks(&line.object("message"), "content"));
                 title = title_from(&ModelView::masked(&text));
             }
-            out(Item::Opening(opening));
+            self.opening =
+                Opening { cwd: self.opening.cwd.take().or(opening.cwd.clone()), ..opening };
+            out(Item::Opening(self.opening.clone()));
+        }
+        if let Some(folder) = header::relocation(line) {
+            self.opening.cwd = Some(folder);
+            out(Item::Opening(self.opening.clone()));
         }
 
         let mut give = |id, id_is_made, parent, Part { body, origin, usage }| {
@@ -183,7 +192,7 @@ impl Reader {
         let message = line.object("message");
         let (results, rest): (Vec<_>, Vec<_>) =
             message.list("content").into_iter().partition(|it| it.kind() == "tool_result");
-        let mut parts: Vec<_> = results.iter().map(|it| self.result(it)).collect();
+        let mut parts: Vec<_> = results.iter().map(|it| self.result(line, it)).collect();
         let content = match message.string("content") {
             Some(text) => vec![Block::Text { text }],
             None if rest.is_empty() => return parts,
@@ -204,13 +213,14 @@ impl Reader {
         parts
     }
 
-    fn result(&mut self, result: &Object<'_>) -> Part {
+    fn result(&mut self, line: &Object<'_>, result: &Object<'_>) -> Part {
         let call_id = result.name("tool_use_id");
         let call = call_id.as_deref().unwrap_or_default();
         let (origin, tool) = (Digest::of_pair(call, result.json("content")), self.calls.take(call));
         let content = user::without_additions(blocks(result, "content"));
         let is_error = Some(result.flag("is_error"));
-        let body = Body::ToolResult { call_id, tool, content, is_error, sidecar: None };
+        let sidecar = sidecars::name_for(line, result);
+        let body = Body::ToolResult { call_id, tool, content, is_error, sidecar };
         Part { body, origin, usage: None }
     }
 

@@ -2,26 +2,20 @@
 
 use std::io::{self, BufRead};
 
-use hoarder_application::archive::ports::{Header, Recognition};
+use hoarder_application::archive::ports::{Base, Header, Recognition};
 use hoarder_domain::conversation::Opening;
 
 use crate::jsonl::{Object, first_of, folder};
 
 /// How a line begins.
 pub const START: &str = r#"{"timestamp":"#;
-const ZSTANDARD: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 
 pub fn recognise(file: &mut dyn BufRead) -> io::Result<Recognition> {
-    if file.fill_buf()?.starts_with(&ZSTANDARD) {
-        return Ok(Recognition::Foreign(
-            "it is compressed with Zstandard; if it was not archived before that, unpack it with `zstd -d`",
-        ));
-    }
     first_of(file, START, |object| {
         let line = Object::parse(object)?;
         Some(match (Meta::of(&line), &*line.kind()) {
-            (Some(Meta { id, opening: Opening { cwd, started_at, parent, .. }, .. }), _) => {
-                Recognition::Session(Header { id, cwd, started_at, forked: parent.is_some() })
+            (Some(Meta { id, opening: Opening { cwd, started_at, parent, .. }, base, .. }), _) => {
+                Recognition::Session(Header { id, cwd, started_at, forked: parent.is_some(), base })
             }
             (None, "session_meta") => {
                 Recognition::Foreign("its header has no id of at most 1,024 bytes")
@@ -43,6 +37,8 @@ pub struct Meta {
     pub provider: Option<String>,
     /// Whether another agent started it, as a spawned thread or for a review.
     pub is_subagent: bool,
+    /// The rollout that holds its earlier turns.
+    pub base: Option<Base>,
 }
 
 impl Meta {
@@ -65,7 +61,11 @@ impl Meta {
             ..Opening::default()
         };
         let is_subagent = meta.object("source").has("subagent");
+        // Despite its name, `thread_id` is the id of a rollout.
+        let base = meta.object("history_base");
+        let base = base.name("thread_id").zip(base.count("end_byte_offset"));
         Some(Self {
+            base: base.map(|(file_id, bytes)| Base { file_id, bytes }),
             id: meta.name("id")?,
             opening,
             provider: meta.name("model_provider"),

@@ -6,6 +6,7 @@ mod message;
 mod names;
 mod output;
 mod reader;
+mod threads;
 mod usage;
 
 use std::{
@@ -14,18 +15,28 @@ use std::{
 };
 
 use hoarder_application::{
-    archive::ports::{Agent, Header, Recognition, SessionFolder},
+    archive::ports::{Agent, Habits, Header, Recognition, SessionFolder, WorksIn},
     conversation::LineReader,
 };
 use hoarder_domain::archive::{FileName, Provider};
 
 use crate::jsonl::resume;
 
+const ARCHIVED: &str = "archived_sessions";
+
 /// One installation of Codex.
 #[derive(Clone, Debug)]
 pub struct Codex {
     /// Its folder, which is usually `~/.codex`.
     pub dir: PathBuf,
+}
+
+impl Codex {
+    /// Where the rollout `name` is while its thread is in use, and once that is archived.
+    fn places(&self, name: &str) -> [PathBuf; 2] {
+        let day = names::day_folder(name).unwrap_or_default();
+        [self.dir.join("sessions").join(day).join(name), self.dir.join(ARCHIVED).join(name)]
+    }
 }
 
 impl Agent for Codex {
@@ -42,11 +53,10 @@ impl Agent for Codex {
     }
 
     fn folders(&self) -> Vec<SessionFolder> {
-        let folder = |name, live| SessionFolder { path: self.dir.join(name), nested: true, live };
-        vec![folder("sessions", true), folder("archived_sessions", false)]
+        let folder = |name| SessionFolder { path: self.dir.join(name), nested: true, live: true };
+        vec![folder("sessions"), folder(ARCHIVED)]
     }
 
-    /// A compressed rollout is looked at, so that it is skipped with a reason.
     fn may_be_session(&self, path: &Path) -> bool {
         let name = path.to_string_lossy();
         name.ends_with(".jsonl") || name.ends_with(".jsonl.zst")
@@ -58,11 +68,13 @@ impl Agent for Codex {
 
     fn header_from_path(&self, path: &Path) -> Option<Header> {
         let id = names::id_in(path.file_name()?.to_str()?)?.into();
-        Some(Header { id, cwd: None, started_at: None, forked: false })
+        Some(Header { id, cwd: None, started_at: None, forked: false, base: None })
     }
 
     fn file_name(&self, path: &Path) -> FileName {
-        FileName::from_parts([&*path.file_name().unwrap_or_default().to_string_lossy()])
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let folder = is_archived(path).then_some(ARCHIVED);
+        FileName::from_parts(folder.into_iter().chain([name.strip_suffix(".zst").unwrap_or(&name)]))
     }
 
     fn default_file_name(&self, header: &Header) -> FileName {
@@ -70,7 +82,8 @@ impl Agent for Codex {
     }
 
     fn would_find(&self, file: &FileName) -> bool {
-        names::id_in(file.as_str()).is_some() && file.as_str().ends_with(".jsonl")
+        let name = file.base_name();
+        names::id_in(name).is_some() && name.split_once('.').is_some_and(|(_, end)| end == "jsonl")
     }
 
     /// Codex has one folder for all projects.
@@ -79,8 +92,46 @@ impl Agent for Codex {
     }
 
     fn place_for(&self, _cwd: Option<&str>, file: &FileName) -> PathBuf {
-        let day = names::day_folder(file.as_str()).unwrap_or_default();
-        self.dir.join("sessions").join(day).join(file.as_str())
+        let [live, archived] = self.places(file.base_name());
+        if is_archived(Path::new(file.as_str())) { archived } else { live }
+    }
+
+    /// Codex moves a thread when it is archived, and compresses one that is not in use.
+    fn other_places(&self, path: &Path) -> Vec<PathBuf> {
+        let plain = self.places(self.file_name(path).base_name());
+        let compressed = plain.clone().map(|path| path.with_added_extension("zst"));
+        plain.into_iter().chain(compressed).collect()
+    }
+
+    /// A rollout with a marked name among its own keeps Codex from resuming the thread at all.
+    fn place_for_copy(&self, path: &Path) -> PathBuf {
+        self.dir.join("restored_copies").join(self.file_name(path).base_name())
+    }
+
+    fn registered_file(&self, id: &str) -> Option<PathBuf> {
+        threads::rollout_of(&self.dir, id)
+    }
+
+    fn file_id<'a>(&self, file: &'a FileName) -> Option<&'a str> {
+        names::rollout_id(file.base_name())
+    }
+
+    /// Without `-C` it goes by the folder of the latest turn, which may be another machine's.
+    fn habits(&self) -> Habits {
+        Habits {
+            opens_any_file: false,
+            deletes_old_files: false,
+            moves_sessions: false,
+            works_in: WorksIn::Option("-C"),
+        }
+    }
+
+    fn before_resume(&self, id: &str, file: &Path) -> Option<Vec<String>> {
+        is_archived(file).then(|| ["codex", "unarchive", id].map(Into::into).into())
+    }
+
+    fn delete_command(&self, id: &str) -> Option<Vec<String>> {
+        Some(["codex", "delete", id].map(Into::into).into())
     }
 
     fn resume_command(&self, id: &str, _file: &Path) -> Option<Vec<String>> {
@@ -90,4 +141,12 @@ impl Agent for Codex {
     fn reader(&self, state: Option<&str>) -> Box<dyn LineReader> {
         resume::<reader::Reader>(state)
     }
+
+    fn scan_version(&self) -> u32 {
+        1
+    }
+}
+
+fn is_archived(path: &Path) -> bool {
+    path.parent().is_some_and(|folder| folder.ends_with(ARCHIVED))
 }

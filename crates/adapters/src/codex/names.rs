@@ -1,4 +1,5 @@
-//! Codex's paths: `sessions/<year>/<month>/<day>/rollout-<start>-<id>.jsonl`.
+//! Codex's paths: `sessions/<year>/<month>/<day>/rollout-<start>-<id>.jsonl`, or that name in
+//! `archived_sessions/`.
 
 use std::path::PathBuf;
 
@@ -21,6 +22,11 @@ pub fn day_folder(name: &str) -> Option<PathBuf> {
 /// The id in a rollout's name. A revert adds another after `_`, and a restore a mark after a dot.
 pub fn id_in(name: &str) -> Option<&str> {
     parts(name)?.1.split(['_', '.']).next().filter(|id| !id.is_empty())
+}
+
+/// The id of the rollout itself, which is its thread's unless an edited prompt began it.
+pub fn rollout_id(name: &str) -> Option<&str> {
+    parts(name)?.1.split('.').next()?.rsplit('_').next().filter(|id| !id.is_empty())
 }
 
 /// The day, and all that follows the time.

@@ -5,7 +5,7 @@
 
 use hoarder_application::conversation::{Item, LineReader};
 use hoarder_domain::{
-    Digest,
+    Digest, Time,
     conversation::{Block, Body, Entry, Model, PARENT_AGENT, Reply, ToolCall, Usage, UsageKind},
 };
 use serde::{Deserialize, Serialize};
@@ -27,6 +27,9 @@ const MAX_COMMAND_BYTES: usize = 4096;
 #[derive(Default, Serialize, Deserialize)]
 pub struct Reader {
     opened: bool,
+    /// The time in the header that counts.
+    #[serde(default)]
+    started_at: Option<Time>,
     /// The session's id, if it is a subagent's.
     subagent: Option<String>,
     /// Whether the turn is older than the subagent, and so a copy of its parent's.
@@ -63,10 +66,13 @@ struct Part {
 
 impl Reader {
     fn object(&mut self, line: &Object<'_>, raw: &str, out: &mut dyn FnMut(Item<'_>)) {
-        if let Some(Meta { id, opening, provider, is_subagent }) = Meta::of(line) {
+        if let Some(Meta { id, opening, provider, is_subagent, base }) = Meta::of(line) {
             self.enter(Some(id.clone()));
-            // Later headers are those of the sessions that it was forked from.
-            if !std::mem::replace(&mut self.opened, true) {
+            // A later header is a copy of a parent's, unless it begins a rollout that goes on from
+            // the one that was just read.
+            let takes_over = base.is_some() && opening.started_at >= self.started_at;
+            if !std::mem::replace(&mut self.opened, true) || takes_over {
+                self.started_at = opening.started_at;
                 (self.provider, self.subagent) = (provider, is_subagent.then_some(id));
                 out(Item::Opening(opening));
             }

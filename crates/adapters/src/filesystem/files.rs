@@ -7,12 +7,19 @@ use std::{
 
 use hoarder_application::{
     Error, Result,
-    archive::ports::{Files, NewFile, Refusal, SessionFolder, SourceFile, Stamp},
+    archive::ports::{Files, NewFile, Refusal, SessionFolder, SidecarRef, SourceFile, Stamp},
 };
+use hoarder_domain::Time;
 use hoarder_failpoints::Failpoints;
 use walkdir::WalkDir;
 
-use super::{Disk, disk::if_found, outside::Restorer, sidecars::TempFolders};
+use super::{
+    Disk,
+    disk::if_found,
+    outside::{Restorer, set_modified},
+    sidecars::TempFolders,
+    unpacked::Unpacked,
+};
 
 /// How deep a folder of sessions is searched.
 const MAX_DEPTH: usize = 32;
@@ -76,15 +83,24 @@ impl Files for FsFiles {
     fn open(&self, path: &Path) -> Result<Box<dyn SourceFile>> {
         let stepped = self.archive.failpoints.step("open the source");
         let file = stepped.and_then(|()| open_regular(path)).map_err(Error::source(path))?;
+        if path.as_os_str().as_encoded_bytes().ends_with(b".jsonl.zst") {
+            return Ok(Box::new(Unpacked::new(file).map_err(Error::source(path))?));
+        }
         Ok(self.source(file))
     }
 
-    fn sidecar_bytes(&self, path: &Path) -> Result<u64, Refusal> {
-        self.temp_folders.admit(path).map(|(_, bytes)| bytes)
+    fn sidecar_bytes(&self, sidecar: &SidecarRef) -> Result<u64, Refusal> {
+        self.temp_folders.admit(sidecar).map(|(_, bytes)| bytes)
     }
 
-    fn open_sidecar(&self, path: &Path) -> Result<Box<dyn SourceFile>, Refusal> {
-        self.temp_folders.open(path).map(|file| self.source(file))
+    fn open_sidecar(&self, sidecar: &SidecarRef) -> Result<Box<dyn SourceFile>, Refusal> {
+        self.temp_folders.open(sidecar).map(|file| self.source(file))
+    }
+
+    fn set_modified(&self, path: &Path, modified_at: Time) -> Result<()> {
+        let file = File::options().append(true).open(path);
+        file.and_then(|file| set_modified(&file, modified_at))
+            .map_err(Error::io("set the time of", path))
     }
 
     fn delete(&self, path: &Path) -> Result<()> {
@@ -133,7 +149,7 @@ impl SourceFile for OpenFile {
 }
 
 #[cfg(unix)]
-fn stamp(metadata: &Metadata) -> Stamp {
+pub(super) fn stamp(metadata: &Metadata) -> Stamp {
     use std::os::unix::fs::MetadataExt;
     let nanos = |seconds: i64, nanos| seconds.saturating_mul(1_000_000_000).saturating_add(nanos);
     Stamp {
@@ -146,7 +162,7 @@ fn stamp(metadata: &Metadata) -> Stamp {
 
 /// The time of creation stands in for the inode's: it too changes when a file is replaced.
 #[cfg(not(unix))]
-fn stamp(metadata: &Metadata) -> Stamp {
+pub(super) fn stamp(metadata: &Metadata) -> Stamp {
     let nanos = |time: io::Result<std::time::SystemTime>| {
         let since_epoch =
             time.ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());

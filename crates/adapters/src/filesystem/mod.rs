@@ -19,6 +19,7 @@ mod sidecars;
 mod sync;
 mod temp;
 mod turns;
+mod unpacked;
 
 pub use catalogs::FsCatalogs;
 pub use decisions::FsDecisions;

@@ -1,20 +1,24 @@
-//! Files written outside the archive, which appear whole or not at all.
+//! Files written outside the archive. A new one appears whole or not at all.
 
 use std::{
     collections::HashSet,
-    fs,
-    io::{self, ErrorKind, Write},
+    fs::{self, File, TryLockError},
+    io::{self, ErrorKind, Seek, Write},
     path::{Path, PathBuf},
     sync::{Mutex, PoisonError},
     time::{Duration, UNIX_EPOCH},
 };
 
-use hoarder_application::{Error, Result, archive::ports::NewFile};
+use hoarder_application::{
+    Error, Result,
+    archive::ports::{NewFile, Stamp},
+};
 use hoarder_domain::Time;
 use tempfile::NamedTempFile;
 
 use super::{
     disk::{create_private_folder, parent},
+    files::stamp,
     sync,
 };
 
@@ -93,9 +97,7 @@ impl NewFile for Restoring {
             sync::file(temp.as_file())?;
             match temp.persist_noclobber(path) {
                 Ok(file) => {
-                    // `pi --continue` picks the session that was written last.
-                    let since_epoch = Duration::from_millis(modified_at.millis().unsigned_abs());
-                    file.set_modified(UNIX_EPOCH + since_epoch)?;
+                    set_modified(&file, modified_at)?;
                     sync::folder(parent(path)).map(|()| true)
                 }
                 Err(refused) if refused.error.kind() == ErrorKind::AlreadyExists => {
@@ -107,4 +109,26 @@ impl NewFile for Restoring {
         };
         publish().map_err(Error::io("write", path))
     }
+
+    fn append_to(&mut self, path: &Path, seen: Stamp, modified_at: Time) -> Result<bool> {
+        let mut append = || {
+            let end = self.0.as_mut().ok_or(ErrorKind::BrokenPipe)?;
+            let mut file = File::options().append(true).open(path)?;
+            // Two restores must not both find it unchanged. No agent takes this lock.
+            if matches!(file.try_lock(), Err(TryLockError::WouldBlock))
+                || stamp(&file.metadata()?) != seen
+            {
+                return Ok(false);
+            }
+            end.rewind()?;
+            io::copy(end, &mut file)?;
+            sync::file(&file)?;
+            set_modified(&file, modified_at).map(|()| true)
+        };
+        append().map_err(Error::io("add to", path))
+    }
+}
+
+pub fn set_modified(file: &File, time: Time) -> io::Result<()> {
+    file.set_modified(UNIX_EPOCH + Duration::from_millis(time.millis().unsigned_abs()))
 }

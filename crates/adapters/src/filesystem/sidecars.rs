@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use hoarder_application::archive::ports::Refusal;
+use hoarder_application::archive::ports::{Refusal, SidecarRef};
 
 /// The folders in which agents put spill files.
 #[derive(Debug)]
@@ -26,31 +26,37 @@ impl TempFolders {
     }
 
     /// The real path and the length of a file that may be read.
-    pub fn admit(&self, path: &Path) -> Result<(PathBuf, u64), Refusal> {
+    pub fn admit(&self, sidecar: &SidecarRef) -> Result<(PathBuf, u64), Refusal> {
+        let path = Path::new(&sidecar.path);
         let (folder, name) = path.parent().zip(path.file_name()).ok_or(Refusal::Folder)?;
         // Merely resolving a network path would make Windows send the user's credentials there.
         let remote = cfg!(windows) && path.to_string_lossy().replace('/', "\\").starts_with(r"\\");
         if !path.is_absolute() || remote {
             return Err(Refusal::Folder);
         }
-        let folder = dunce::canonicalize(folder).map_err(refusal)?;
-        if !self.holds(&folder) {
+        let real = dunce::canonicalize(folder).map_err(refusal)?;
+        if let Some(within) = &sidecar.within {
+            let below = folder.strip_prefix(within).map_err(|_| Refusal::LinkedFolder)?;
+            if real != dunce::canonicalize(within).map_err(refusal)?.join(below) {
+                return Err(Refusal::LinkedFolder);
+            }
+        } else if !self.holds(&real) {
             return Err(Refusal::Folder);
         }
-        let path = folder.join(name);
+        let path = real.join(name);
         let bytes = vet(&fs::symlink_metadata(&path).map_err(refusal)?)?;
         Ok((path, bytes))
     }
 
     /// Vets the file again once it is open, since its name may have been given to another meanwhile.
-    pub fn open(&self, path: &Path) -> Result<File, Refusal> {
+    pub fn open(&self, sidecar: &SidecarRef) -> Result<File, Refusal> {
         let mut options = File::options();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::custom_flags(
             &mut options,
             (rustix::fs::OFlags::NONBLOCK | rustix::fs::OFlags::NOFOLLOW).bits().cast_signed(),
         );
-        let file = options.read(true).open(self.admit(path)?.0).map_err(refusal)?;
+        let file = options.read(true).open(self.admit(sidecar)?.0).map_err(refusal)?;
         vet(&file.metadata().map_err(refusal)?)?;
         Ok(file)
     }

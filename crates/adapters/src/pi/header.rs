@@ -30,6 +30,7 @@ fn classify(first: &First<'_>) -> Recognition {
     let id = text(first.id);
     match (text(first.r#type).as_deref(), id) {
         (Some("session"), Some(id)) if id.len() <= MAX_ID_BYTES => Recognition::Session(Header {
+            base: None,
             id: id.into_owned(),
             cwd: text(first.cwd).map(folder),
             started_at: text(first.timestamp).and_then(|time| time.parse().ok()),

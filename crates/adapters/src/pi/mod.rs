@@ -14,7 +14,7 @@ use std::{
 };
 
 use hoarder_application::archive::ports::{
-    Agent, Header, Host, Recognition, ReplacedTool, SessionFolder, SidecarRef,
+    Agent, Habits, Header, Host, Recognition, ReplacedTool, SessionFolder, SidecarRef, WorksIn,
 };
 use hoarder_application::conversation::LineReader;
 use hoarder_domain::{
@@ -137,6 +137,15 @@ impl Agent for Pi {
         }
     }
 
+    fn habits(&self) -> Habits {
+        Habits {
+            opens_any_file: true,
+            deletes_old_files: false,
+            moves_sessions: false,
+            works_in: WorksIn::HeaderFolder,
+        }
+    }
+
     fn resume_command(&self, _id: &str, file: &Path) -> Option<Vec<String>> {
         Some(vec!["pi".into(), "--session".into(), file.to_str()?.into()])
     }
@@ -145,7 +154,7 @@ impl Agent for Pi {
         resume::<reader::Reader>(state)
     }
 
-    fn sidecars_in(&self, line: &[u8], number: u64) -> Vec<SidecarRef> {
+    fn sidecars_in(&self, _path: &Path, line: &[u8], number: u64) -> Vec<SidecarRef> {
         sidecars::named_in(line, number)
     }
 
@@ -159,6 +168,14 @@ impl Host for Pi {
     fn trusts(&self, folder: &Path) -> Option<bool> {
         let decisions = read_json(&self.agent_dir.join("trust.json"))?;
         folder.ancestors().find_map(|above| decisions.get(above.to_str()?)?.as_bool())
+    }
+
+    fn current_dir(&self) -> &Path {
+        &self.current_dir
+    }
+
+    fn home(&self) -> Option<&Path> {
+        self.home.as_deref()
     }
 
     fn replaced_tools(&self) -> Vec<ReplacedTool> {

@@ -49,7 +49,7 @@ pub fn header_from_path(path: &Path) -> Option<Header> {
         format!("{day}T{}", time.replacen('-', ":", 2).replace('-', ".")).parse().ok()?;
     let cwd = encoded_cwd_of(path).and_then(|encoded| existing_folder(Path::new("/"), encoded));
     let cwd = cwd.and_then(|cwd| cwd.into_os_string().into_string().ok());
-    Some(Header { id: id.into(), cwd, started_at: Some(started_at), forked: false })
+    Some(Header { id: id.into(), cwd, started_at: Some(started_at), forked: false, base: None })
 }
 
 /// A subfolder is encoded like a neighbour with a longer name, so both count.

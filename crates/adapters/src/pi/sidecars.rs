@@ -57,7 +57,7 @@ pub fn named_in(line: &[u8], number: u64) -> Vec<SidecarRef> {
         // Pi 0.30 to 0.32 print `undefined` when they wrote no file.
         let real = !matches!(path.as_str(), "" | "undefined") && path.len() <= MAX_PATH_BYTES;
         let entry_id = text(entry.id).filter(|id| id.len() <= 256).map(Into::into);
-        real.then_some(SidecarRef { path, entry_id, line: number, field })
+        real.then_some(SidecarRef { path, within: None, entry_id, line: number, field })
     };
     let line = String::from_utf8_lossy(line);
     objects_in(&line, r#"{"type":"message""#).filter_map(reference).collect()

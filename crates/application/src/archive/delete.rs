@@ -9,12 +9,12 @@ use hoarder_domain::archive::Catalog;
 
 use super::{
     Input, Run, cat, checkpoint_named,
-    ports::{Decision, Recognition},
+    ports::{Decision, Header, Recognition},
 };
 use crate::{Error, Result};
 
 /// A session's files that its agent works in, last written first.
-fn live_files(run: &Run, catalog: &Catalog) -> Result<Vec<PathBuf>> {
+pub(super) fn live_files(run: &Run, catalog: &Catalog) -> Result<Vec<PathBuf>> {
     let (folders, strays) =
         (run.agents.named(&catalog.session().provider)?.folders(), run.notes.strays());
     let is_live = |path: &&PathBuf| {
@@ -24,14 +24,20 @@ fn live_files(run: &Run, catalog: &Catalog) -> Result<Vec<PathBuf>> {
     Ok(paths.filter(|path| run.exists(path)).cloned().collect())
 }
 
-/// The file in which the agent can resume a session right now, if there is one.
-pub fn live_file(run: &Run, catalog: &Catalog) -> Result<Option<PathBuf>> {
+/// Another session whose file here goes on from one of `paths`.
+fn dependent(run: &Run, catalog: &Catalog, paths: &[PathBuf]) -> Result<Option<String>> {
     let agent = run.agents.named(&catalog.session().provider)?;
-    let opens = |path: &PathBuf| {
-        let start = Input::session(run, path).and_then(|mut input| input.recognise(agent));
-        matches!(start, Ok(Recognition::Session(header)) if agent.id_at(path, &header) == catalog.session().id)
-    };
-    Ok(live_files(run, catalog)?.into_iter().find(opens))
+    let id_of = |path: &Path| agent.file_id(&agent.file_name(path)).map(str::to_owned);
+    let own: Vec<_> = paths.iter().filter_map(|path| id_of(path)).collect();
+    let folders = if own.is_empty() { Vec::new() } else { agent.folders() };
+    let mut others = folders.iter().flat_map(|folder| run.files.walk(folder)).flatten();
+    Ok(others.find_map(|path| {
+        let start = Input::start_of(run, &path).and_then(|mut input| input.recognise(agent));
+        let Ok(Recognition::Session(Header { id, base: Some(base), .. })) = start else {
+            return None;
+        };
+        (id != catalog.session().id && own.contains(&base.file_id)).then_some(id)
+    }))
 }
 
 /// Deletes a session's files, unless one is `open`, and gives their paths. The session then leaves
@@ -43,6 +49,11 @@ pub fn delete(run: &Run, catalog: &Catalog, open: Option<&Path>) -> Result<Vec<P
     }) {
         return Err(Error::Refused(format!(
             "session {id} is the one that is open, and cannot be deleted"
+        )));
+    }
+    if let Some(other) = dependent(run, catalog, &paths)? {
+        return Err(Error::Refused(format!(
+            "session {other} goes on from {id}, and could not be resumed without it; delete that first"
         )));
     }
     let mut stamps = Vec::new();

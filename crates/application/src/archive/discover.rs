@@ -56,7 +56,7 @@ pub(super) fn discover(
     for folder in folders {
         for found in run.files.walk(folder) {
             match found {
-                Ok(path) if path != folder.path && is_restored_sidecar(run, &path) => {}
+                Ok(path) if path != folder.path && is_sidecar(run, &path) => {}
                 Ok(path) => drop(files.insert(path)),
                 Err(error) => {
                     let path =
@@ -69,10 +69,10 @@ pub(super) fn discover(
     files.into_iter().collect()
 }
 
-/// What a restore put beside a session is not worth reporting as skipped at every import.
-fn is_restored_sidecar(run: &Run, path: &Path) -> bool {
-    path.parent().and_then(Path::extension).is_some_and(|it| it == "sidecars")
-        && !run.may_be_session(path)
+/// What an agent or a restore put beside a session is not worth reporting as skipped at every import.
+fn is_sidecar(run: &Run, path: &Path) -> bool {
+    let is_restored = path.parent().and_then(Path::extension).is_some_and(|it| it == "sidecars");
+    (is_restored && !run.may_be_session(path)) || run.agents.all().any(|it| it.is_sidecar(path))
 }
 
 /// Where each session has been seen: in the notes, or in the agent's folders today.
@@ -105,5 +105,5 @@ pub(super) fn sidecars_of(run: &Run, path: &Path) -> Vec<SidecarRef> {
     if let Ok(mut input) = Input::session(run, path) {
         drop(scan::extend(run.agent_at(path), &mut input, &mut found, &mut Vec::new()));
     }
-    found.sidecars
+    scan::all_sidecars(run.agent_at(path), path, &found)
 }

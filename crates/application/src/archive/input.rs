@@ -23,27 +23,37 @@ pub(crate) struct Input<'a> {
     run: &'a Run,
     pub path: &'a Path,
     file: Box<dyn SourceFile>,
-    /// Its state when last looked at. Nothing past that length is read.
+    /// Its state when last looked at.
     pub stamp: Stamp,
+    /// What it held then. Nothing past that is read.
+    pub length: u64,
 }
 
 impl<'a> Input<'a> {
     pub fn session(run: &'a Run, path: &'a Path) -> Result<Self> {
+        let mut input = Self::start_of(run, path)?;
+        input.length = input.file.length(input.stamp).map_err(Error::source(path))?;
+        Ok(input)
+    }
+
+    /// For a caller that only recognises it, which need not unpack a whole file to learn its length.
+    pub fn start_of(run: &'a Run, path: &'a Path) -> Result<Self> {
         let file = run.files.open(path)?;
         let stamp = file.stamp().map_err(Error::source(path))?;
-        Ok(Self { run, path, file, stamp })
+        Ok(Self { run, path, file, stamp, length: 0 })
     }
 
     pub fn sidecar(run: &'a Run, reference: &'a SidecarRef) -> Result<Self, Refusal> {
         run.sidecar_bytes(reference)?;
         let path = Path::new(&reference.path);
-        let file = run.files.open_sidecar(path)?;
+        let file = run.files.open_sidecar(reference)?;
         let stamp = file.stamp().map_err(|error| Refusal::Unreadable(error.to_string()))?;
-        Ok(Self { run, path, file, stamp })
+        Ok(Self { run, path, file, stamp, length: stamp.bytes })
     }
 
     pub fn look_again(&mut self) -> Result<()> {
         self.stamp = self.file.stamp().map_err(Error::source(self.path))?;
+        self.length = self.file.length(self.stamp).map_err(Error::source(self.path))?;
         Ok(())
     }
 
@@ -79,8 +89,8 @@ impl<'a> Input<'a> {
     pub fn store_rest(&mut self, hasher: &mut Hasher) -> Result<Vec<Verified>> {
         let run = self.run;
         let mut stored = Vec::new();
-        while hasher.bytes() < self.stamp.bytes {
-            let range = hasher.bytes()..self.stamp.bytes.min(hasher.bytes() + MAX_SEGMENT_BYTES);
+        while hasher.bytes() < self.length {
+            let range = hasher.bytes()..self.length.min(hasher.bytes() + MAX_SEGMENT_BYTES);
             // An object at the file's start has the file's own digest, so one hashing serves both.
             let is_first = range.start == 0;
             let (object, own) = objects::encode_and_hash(&*run.objects, &run.cancel, |sink| {
@@ -108,7 +118,7 @@ impl<'a> Input<'a> {
         let run = self.run;
         let mut stored = Vec::new();
         for (segment, range) in content.ranges() {
-            if range.end <= self.stamp.bytes && lost(segment)? {
+            if range.end <= self.length && lost(segment)? {
                 let object =
                     objects::encode(&*run.objects, &run.cancel, |sink| self.read(range, sink))?;
                 stored.extend((object.segment() == segment).then_some(object));

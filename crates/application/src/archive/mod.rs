@@ -4,6 +4,7 @@ pub mod objects;
 pub mod ports;
 
 mod agents;
+mod ancestors;
 mod checkpoint;
 mod copies;
 mod delete;
@@ -22,6 +23,7 @@ mod restore;
 mod resume;
 mod run;
 mod sessions;
+mod shell;
 mod sources;
 mod status;
 mod strays;
@@ -34,7 +36,7 @@ use std::sync::Arc;
 pub use agents::Agents;
 pub use checkpoint::{Checkpoint, Outcome, Saved, Skip, Warning, checkpoint, checkpoint_named};
 pub use copies::{Copies, copies};
-pub use delete::{delete, live_file};
+pub use delete::delete;
 pub use find::find;
 pub use import::{Import, ImportOptions, import};
 pub use job::Job;
@@ -44,15 +46,18 @@ use ports::{
 };
 pub use purge::{Purge, PurgePreview, Remains, preview_purge, purge, unblock};
 pub use restore::{
-    Gap, Placement, Restoration, RestoreOptions, Restored, cat, lost, restore, restore_all,
+    Advice, Gap, Placement, Restoration, RestoreOptions, Restored, cat, lost, restore, restore_all,
 };
-pub use resume::{Resumption, resume_command, resumption};
+pub use resume::{
+    Resume, ResumePlan, Resumption, plan_resume, resume, resume_in_place, resumption,
+};
 pub use run::Run;
 pub use sessions::{Listing, Notice, SessionFilter, SessionSummary, list};
 pub use sources::{SourceStatus, set_sources, sources, switch_sources};
 pub use status::{Status, status};
 pub use verify::{Affected, Damage, Verification, verify};
 pub(crate) use {
+    ancestors::{Ancestor, Ancestry},
     discover::{collect, usual_folders},
     import::import_except,
     input::Input,

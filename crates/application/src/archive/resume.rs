@@ -1,79 +1,212 @@
-//! The command that resumes a session in its own agent.
+//! Gets a session ready to go on in its own agent, and gives the commands that start that.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use hoarder_domain::archive::Catalog;
 
-use super::{Run, live_file};
+use super::{
+    Advice, Ancestry, Input, Notice, RestoreOptions, Run, checkpoint,
+    delete::live_files,
+    ports::{Agent, Recognition, WorksIn},
+    restore::{
+        self,
+        folder::Folder,
+        place::Places,
+        put::{self, before_resuming},
+        write::holding,
+    },
+    shell,
+};
 use crate::{Error, Result};
 
 /// The next step for someone who wants to go on with a session, as a line for a shell.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Resumption {
-    /// Its file is there, and this resumes it.
+    /// Its file is there and up to date, and this resumes it.
     Resume(String),
-    /// It is not in the agent's folders, and this puts it there.
+    /// Something has to be restored first, and this does that and resumes it.
     Restore(String),
+}
+
+/// How a session would be resumed. Making one changes nothing.
+#[derive(Clone, Debug)]
+pub struct ResumePlan {
+    /// The session.
+    pub catalog: Catalog,
+    /// The program that would be started.
+    pub program: String,
+    folder: Folder,
+    chosen: Option<PathBuf>,
+}
+
+/// A session that is ready to go on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Resume {
+    /// The file that its agent opens.
+    pub path: PathBuf,
+    /// The folder to start the agent in, if one is known.
+    pub folder: Option<PathBuf>,
+    /// The programs to run there in turn, each with its arguments. The last one is the agent.
+    pub commands: Vec<Vec<String>>,
+    /// What to know before it goes on.
+    pub advice: Vec<Advice>,
+}
+
+impl ResumePlan {
+    /// Whether its working folder is known at all. That of a pruned session may need a download.
+    pub fn knows_own_folder(&self) -> bool {
+        self.folder.own.is_some()
+    }
+
+    /// The folder here in which it goes on. Fails with what to do if there is none.
+    pub fn folder(&self) -> Result<&Path> {
+        self.folder.here.as_deref().ok_or_else(|| {
+            let own = self.folder.own.as_deref().unwrap_or("unknown");
+            Error::Refused(format!(
+                "the session's folder ({own:.300}) is not on this machine. Run this in a clone of \
+                 its repository, or name a folder with --cwd DIR"
+            ))
+        })
+    }
+}
+
+impl Resume {
+    /// All of it as one line for a POSIX shell or fish.
+    pub fn line(&self) -> Result<String> {
+        let folder = self.folder.as_ref().and_then(|folder| shell::quoted(folder.to_str()?));
+        let commands = self.commands.iter().map(|command| shell::line(command));
+        let lines = folder.map(|folder| Some(format!("cd {folder}"))).into_iter().chain(commands);
+        let unprintable =
+            || Error::Refused(format!("no command line can name {}", self.path.display()));
+        Ok(lines.collect::<Option<Vec<_>>>().ok_or_else(unprintable)?.join(" && "))
+    }
+}
+
+/// Finds the agent and the folder, by default as a restore does.
+pub fn plan_resume(run: &Run, catalog: &Catalog, cwd: Option<&Path>) -> Result<ResumePlan> {
+    let (agent, id) = (run.agents.named(&catalog.session().provider)?, &catalog.session().id);
+    let command = agent.resume_command(id, Path::new("")).filter(|_| !id.starts_with('-'));
+    let Some(program) = command.and_then(|words| words.into_iter().next()) else {
+        let title = agent.title();
+        return Err(Error::Refused(format!(
+            "{title} cannot resume {id} by itself; if it is a subagent, resume its parent"
+        )));
+    };
+    let options = RestoreOptions { cwd: cwd.map(Path::to_owned), ..RestoreOptions::default() };
+    let folder = Places::for_one(run, &options)?.folders.of(run, catalog, catalog.current())?;
+    Ok(ResumePlan { catalog: catalog.clone(), program, folder, chosen: options.cwd })
+}
+
+/// Archives the session's files here, and gives the way on if they lack nothing.
+pub fn resume_in_place(run: &Run, plan: &mut ResumePlan) -> Result<Option<Resume>> {
+    for path in live_files(run, &plan.catalog)? {
+        // What cannot be archived, as in a project that opted out, can still be resumed.
+        drop(checkpoint(run, &path));
+    }
+    // One that only a Git catalog names is not in the archive.
+    plan.catalog = run.catalog(plan.catalog.key()).unwrap_or_else(|_| plan.catalog.clone());
+    let Some(path) = ready_file(run, plan)? else { return Ok(None) };
+    put::place(run, &path, &plan.folder);
+    put::keep(
+        run,
+        run.agents.named(&plan.catalog.session().provider)?,
+        std::slice::from_ref(&path),
+    )?;
+    way_on(run, plan, path, Vec::new()).map(Some)
+}
+
+/// Restores what is missing or stale, and gives the way on.
+pub fn resume(run: &Run, plan: &ResumePlan) -> Result<Resume> {
+    // A file that is here is brought up to date where it is, whichever folder was chosen.
+    let cwd = plan
+        .chosen
+        .clone()
+        .filter(|_| live_files(run, &plan.catalog).is_ok_and(|it| it.is_empty()));
+    let restored =
+        restore::restore(run, &plan.catalog, None, &RestoreOptions { cwd, ..Default::default() })?;
+    if !restored.openable {
+        let path = restored.path.display();
+        return Err(Error::Refused(format!("{path} has no header, so its agent cannot open it")));
+    }
+    let (mut path, mut advice) = (restored.path, restored.advice);
+    advice.retain(|it| matches!(it, Advice::Diverged { .. } | Advice::MissingAncestor { .. }));
+    if let Some(Advice::Diverged { own, opens_copy: false, .. }) = advice.last() {
+        path.clone_from(own);
+    }
+    put::place(run, &path, &plan.folder);
+    way_on(run, plan, path, advice)
 }
 
 /// How to go on with a session, unless no line can say so. Nothing is restored.
 pub fn resumption(run: &Run, catalog: &Catalog) -> Result<Option<Resumption>> {
-    let Some(file) = live_file(run, catalog)? else {
-        let name = catalog.key().handle(catalog.session());
-        return Ok(quoted(&name).map(|it| Resumption::Restore(format!("hoarder restore {it}"))));
+    let name = shell::quoted(&catalog.key().handle(catalog.session()));
+    let by_hoarder = |command| {
+        name.as_ref().map(|name| Resumption::Restore(format!("hoarder {command} {name}")))
     };
-    match resume_command(run, catalog, &file) {
-        Err(Error::Refused(_)) => Ok(None),
-        command => command.map(|it| Some(Resumption::Resume(it))),
-    }
-}
-
-/// A line for a POSIX shell or fish that resumes the session in `file`, in its working folder if
-/// that exists. The id and the folder come from the session's text, so anyone may have written them.
-pub fn resume_command(run: &Run, catalog: &Catalog, file: &Path) -> Result<String> {
-    let (agent, id) = (run.agents.named(&catalog.session().provider)?, &catalog.session().id);
-    let words = agent.resume_command(id, file).filter(|_| !id.starts_with('-'));
-    let words = words.and_then(|it| it.iter().map(|word| quoted(word)).collect::<Option<Vec<_>>>());
-    let command = words.map(|words| words.join(" ")).ok_or_else(|| {
-        Error::Refused(format!("{} cannot resume {}", agent.title(), file.display()))
-    })?;
-    let is_here = |cwd: &String| Path::new(cwd).is_absolute() && run.projects.exists(cwd.as_ref());
-    Ok(match run.cwd_of(catalog)?.filter(is_here).as_deref().and_then(quoted) {
-        Some(folder) => format!("cd {folder} && {command}"),
-        None => command,
+    let plan = match plan_resume(run, catalog, None) {
+        Err(Error::Refused(_)) if live_files(run, catalog)?.is_empty() => {
+            return Ok(by_hoarder("restore"));
+        }
+        Err(Error::Refused(_)) => return Ok(None),
+        plan => plan?,
+    };
+    let line = ready_file(run, &plan)?.map(|path| way_on(run, &plan, path, Vec::new())?.line());
+    Ok(match line {
+        Some(Ok(line)) => Some(Resumption::Resume(line)),
+        Some(Err(_)) | None => by_hoarder("resume"),
     })
 }
 
-/// `word` as one argument, unless a terminal would not show it as it is.
-fn quoted(word: &str) -> Option<String> {
-    let hides =
-        |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if word.contains(hides) {
-        return None;
+/// The file that the agent would open, if it has all that the archive does and its ancestors are here.
+fn ready_file(run: &Run, plan: &ResumePlan) -> Result<Option<PathBuf>> {
+    let (catalog, places) = (&plan.catalog, Places::for_one(run, &RestoreOptions::default())?);
+    let (agent, current) = (run.agents.named(&catalog.session().provider)?, catalog.current());
+    let to = places.of(run, catalog, current, &plan.folder)?;
+    let copies = if agent.habits().opens_any_file { to.others } else { Vec::new() };
+    let is_current = |path: &PathBuf| {
+        holding(run, path, (current.digest, current.bytes)).is_some() && opens(run, agent, path)
+    };
+    let Some(path) = [to.path].into_iter().chain(copies).find(is_current) else { return Ok(None) };
+
+    let Ancestry { ancestors, missing, unreadable } = Ancestry::of(run, catalog, current)?;
+    for ancestor in &ancestors {
+        let file = places.of(run, &ancestor.catalog, ancestor.revision(), &Folder::default())?.path;
+        if !Input::session(run, &file).is_ok_and(|input| input.length >= ancestor.bytes) {
+            return Ok(None);
+        }
     }
-    if !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c)) {
-        return Some(word.into());
-    }
-    // In fish a backslash escapes even between single quotes.
-    Some(format!(
-        "'{}'",
-        word.split('\'').map(|it| it.replace('\\', r"'\\'")).collect::<Vec<_>>().join(r"'\''")
-    ))
+    let lacks_one = missing.and_then(|base| put::missing_ancestor(run, agent, base)).is_some();
+    Ok((!lacks_one && unreadable.is_none()).then_some(path))
 }
 
-#[cfg(all(test, unix))]
-mod tests {
-    use std::process::Command;
+fn opens(run: &Run, agent: &dyn Agent, path: &Path) -> bool {
+    let start = Input::start_of(run, path).and_then(|mut input| input.recognise(agent));
+    matches!(start, Ok(Recognition::Session(_)))
+}
 
-    use super::quoted;
-
-    #[test]
-    fn a_shell_reads_each_word_back_as_it_was() {
-        for word in ["plain-1", "", "a b", "it's", r"a\'b\", "$(echo x) `y` $Z; *", "~", "é!"] {
-            let line = format!("printf '[%s]' {}", quoted(word).unwrap());
-            let printed = Command::new("sh").args(["-c", &line]).output().unwrap().stdout;
-            assert_eq!(String::from_utf8(printed).unwrap(), format!("[{word}]"));
-        }
-        assert_eq!([quoted("a\nb"), quoted("a\u{202e}b")], [None, None]);
+fn way_on(run: &Run, plan: &ResumePlan, path: PathBuf, mut advice: Vec<Advice>) -> Result<Resume> {
+    let (catalog, folder) = (&plan.catalog, plan.folder.here.clone());
+    let (agent, id) = (run.agents.named(&catalog.session().provider)?, &catalog.session().id);
+    advice.extend(before_resuming(agent, catalog, &path, &plan.folder));
+    if let Some(obstacle) = advice.iter().find(|advice| advice.prevents_resuming()) {
+        return Err(Error::Refused(obstacle.to_string()));
     }
+    advice.retain(|advice| !matches!(advice, Advice::RunFirst { .. }));
+    if !advice.iter().any(|advice| matches!(advice, Advice::Diverged { .. })) {
+        let others = Notice::all(catalog, catalog.current()).into_iter();
+        let others = others.filter(|notice| matches!(notice, Notice::OtherLine(_)));
+        let name = shell::name_of(catalog);
+        advice.extend(
+            others.map(|it| Advice::OtherVersion { name: name.clone(), revision: it.revision() }),
+        );
+    }
+
+    let unusable = || Error::Refused(format!("{} cannot resume {}", agent.title(), path.display()));
+    let mut start = agent.resume_command(id, &path).ok_or_else(unusable)?;
+    if let (WorksIn::Option(option), Some(folder)) = (agent.habits().works_in, &folder) {
+        start.extend([option.into(), folder.to_string_lossy().into_owned()]);
+    }
+    let commands = agent.before_resume(id, &path).into_iter().chain([start]).collect();
+    Ok(Resume { path, folder, commands, advice })
 }

@@ -16,6 +16,7 @@ use hoarder_domain::{
 
 use super::{
     Archive, Job, Policy,
+    ancestors::FilesById,
     memo::{Memo, Once},
     opt_outs,
     ports::{Checkouts, Flaw, OptOut, Refusal, SessionFolder, SidecarRef, SourceNote, Unshared},
@@ -44,6 +45,7 @@ pub struct Run {
     pub(super) whereabouts: Whereabouts,
     pub(super) suspects: Suspects,
     notes_by_key: Once<HashMap<CatalogKey, Vec<SourceNote>>>,
+    pub(super) files_by_id: Once<FilesById>,
     captures: Once<HashMap<String, Vec<(Digest, Sidecar)>>>,
     known_opt_outs: Once<Vec<OptOut>>,
     objects_synced: Once<()>,
@@ -76,6 +78,7 @@ impl Run {
             whereabouts: Whereabouts::default(),
             suspects: Suspects::default(),
             notes_by_key: Once::default(),
+            files_by_id: Once::default(),
             captures: Once::default(),
             known_opt_outs: Once::default(),
             objects_synced: Once::default(),
@@ -275,10 +278,10 @@ impl Run {
 
     /// The length of a sidecar that may be read.
     pub(super) fn sidecar_bytes(&self, reference: &SidecarRef) -> Result<u64, Refusal> {
-        if !self.agents.is_spill_name(reference.name()) {
+        if reference.within.is_none() && !self.agents.is_spill_name(reference.name()) {
             return Err(Refusal::Name);
         }
-        let bytes = self.files.sidecar_bytes(Path::new(&reference.path))?;
+        let bytes = self.files.sidecar_bytes(reference)?;
         if bytes > MAX_SIDECAR_BYTES { Err(Refusal::TooLarge) } else { Ok(bytes) }
     }
 }

@@ -72,7 +72,7 @@ pub enum Notice {
     Fuller(u32),
     /// This later revision has no header, so the agent cannot open it.
     Headerless(u32),
-    /// This revision ends another line of history, from another file or machine.
+    /// This revision is the end of another version, from another file or machine.
     OtherLine(u32),
 }
 
@@ -87,7 +87,11 @@ impl Notice {
     /// What `catalog` holds beside `given`.
     pub(super) fn all(catalog: &Catalog, given: &Revision) -> Vec<Self> {
         let fuller = catalog.fuller(given).into_iter().filter(|each| !each.headerless);
-        let others = catalog.tips().into_iter().filter(|tip| tip.number != given.number);
+        // The files that an agent itself has left behind are no other version of the session.
+        let is_rival = |tip: &&Revision| {
+            tip.number != given.number && catalog.precedence(tip) >= catalog.precedence(given)
+        };
+        let others = catalog.tips().into_iter().filter(is_rival);
         let other = |tip: &Revision| match tip.headerless {
             true => Self::Headerless(tip.number),
             false => Self::OtherLine(tip.number),
@@ -101,7 +105,7 @@ impl fmt::Display for Notice {
         let what = match self {
             Self::Fuller(_) => "is fuller: the file was later rewritten with less in it",
             Self::Headerless(_) => "has later entries but no header, so its agent cannot open it",
-            Self::OtherLine(_) => "ends another line of this session's history",
+            Self::OtherLine(_) => "is another version: the session was also continued elsewhere",
         };
         write!(f, "revision {} {what}", self.revision())
     }

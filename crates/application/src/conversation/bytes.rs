@@ -10,24 +10,53 @@ use hoarder_domain::{
 use crate::{
     Error, Result,
     archive::{
-        Input, Run,
+        Ancestor, Ancestry, Input, Run,
         objects::{self, Sink},
     },
 };
 
-/// Where one revision can be read.
+/// A session's own bytes have their offsets in its file. Those of its n-th ancestor have n times this
+/// added, so that each line keeps its offset whichever ancestors are there.
+pub(super) const ANCESTOR_OFFSET: u64 = 1 << 40;
+
+/// Where one revision, or the start of one of its ancestors, can be read.
 pub struct Bytes {
     /// The agent whose format they have.
     pub provider: Provider,
     content: Content,
     /// A session file that has been shown to begin with it, if its objects are not all here.
     file: Option<PathBuf>,
+    /// The offsets that it has.
+    pub(super) range: Range<u64>,
 }
 
 impl Bytes {
     /// A way to read `revision` from the offset `from` on. Fails with where the missing object is.
     pub fn of(run: &Run, catalog: &Catalog, revision: &Revision, from: u64) -> Result<Self> {
+        let Some(index) = (from / ANCESTOR_OFFSET).checked_sub(1) else {
+            return Self::of_file(run, catalog, revision, from);
+        };
+        let ancestry = Ancestry::of(run, catalog, revision)?;
+        let gone = || Error::Refused("the file with this entry is not in the archive".into());
+        let ancestor = ancestry.ancestors.get(index as usize);
+        Self::of_ancestor(
+            run,
+            ancestor.ok_or_else(|| ancestry.unreadable.unwrap_or_else(gone))?,
+            index,
+        )
+    }
+
+    /// What a session needs of its ancestor with this index.
+    pub fn of_ancestor(run: &Run, ancestor: &Ancestor, index: u64) -> Result<Self> {
+        let (catalog, start) = (&ancestor.catalog, (index + 1) * ANCESTOR_OFFSET);
+        let enough = catalog.prefixes(ancestor.revision()).filter(|it| it.bytes >= ancestor.bytes);
+        let whole = Self::of_file(run, catalog, enough.last().unwrap_or(ancestor.revision()), 0)?;
+        Ok(Self { range: start..start + ancestor.bytes, ..whole })
+    }
+
+    fn of_file(run: &Run, catalog: &Catalog, revision: &Revision, from: u64) -> Result<Self> {
         let content = catalog.content(revision);
+        let range = 0..content.bytes();
         let provider = catalog.session().provider.clone();
         let mut absent = None;
         for (segment, _) in content.ranges().filter(|(_, range)| range.end > from) {
@@ -35,7 +64,7 @@ impl Bytes {
                 absent = Some(segment.digest);
             }
         }
-        let Some(absent) = absent else { return Ok(Self { provider, content, file: None }) };
+        let Some(absent) = absent else { return Ok(Self { provider, content, file: None, range }) };
         let begins_with_it = |path: &&PathBuf| {
             let mut hasher = Hasher::default();
             let hashed = Input::session(run, path)
@@ -49,16 +78,18 @@ impl Bytes {
             .find(begins_with_it)
             .cloned();
         match file {
-            Some(_) => Ok(Self { provider, content, file }),
+            Some(_) => Ok(Self { provider, content, file, range }),
             None => Err(run.locate(Error::ObjectMissing(absent))),
         }
     }
 
+    /// The offset of its end.
     pub fn length(&self) -> u64 {
-        self.content.bytes()
+        self.range.end
     }
 
     pub fn read(&self, run: &Run, range: Range<u64>, sink: Sink<'_>) -> Result<()> {
+        let range = range.start - self.range.start..range.end - self.range.start;
         match &self.file {
             Some(path) => Input::session(run, path)?.read(range, sink),
             None => read_range(run, &self.content, range, sink),

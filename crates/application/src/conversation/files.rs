@@ -3,18 +3,20 @@
 use std::collections::HashSet;
 
 use hoarder_domain::{
-    archive::{Catalog, Revision},
+    archive::{Catalog, Precedence, Revision},
     conversation::{Tree, Walk},
 };
 
-use super::{Bytes, Cursor, Listener, read_from};
+use super::{Cursor, Listener, read_revision};
 use crate::{Result, archive::Run};
 
 /// The revisions that hold all of a session's text between them, each with whether it is still the
 /// end of a line of history. The one that a plain restore gives comes last.
 pub fn files(catalog: &Catalog) -> Vec<(&Revision, bool)> {
     let current = catalog.furthest(catalog.current()).number;
-    let living: HashSet<_> = catalog.tips().iter().map(|tip| tip.number).chain([current]).collect();
+    let tips =
+        catalog.tips().into_iter().filter(|tip| catalog.precedence(tip) > Precedence::SetAside);
+    let living: HashSet<_> = tips.map(|tip| tip.number).chain([current]).collect();
     let mut ends: Vec<_> =
         catalog.ends().into_iter().map(|end| (end, living.contains(&end.number))).collect();
     ends.sort_by_key(|(end, living)| (end.number == current, *living));
@@ -42,12 +44,12 @@ pub fn tree_of(
     Ok((tree, leaf))
 }
 
-/// Reads the whole file at `end`, with no download.
+/// Reads the whole file at `end`, after the turns that it goes on from, with no download.
 pub fn read_file(
     run: &Run,
     catalog: &Catalog,
     end: &Revision,
     listener: &mut dyn Listener,
 ) -> Result<()> {
-    read_from(run, &Bytes::of(run, catalog, end, 0)?, &Cursor::default(), listener).map(drop)
+    read_revision(run, catalog, end, &Cursor::default(), listener).map(drop)
 }

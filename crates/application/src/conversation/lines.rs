@@ -28,6 +28,18 @@ pub struct Place {
     pub again: bool,
 }
 
+impl Cursor {
+    /// Whether nothing has been read yet.
+    pub(super) fn is_start(&self) -> bool {
+        self.offset == 0 && self.reader.is_none()
+    }
+
+    /// The start of another file, for the same reader.
+    pub(super) fn at_start_of(self, bytes: &Bytes) -> Self {
+        Self { offset: bytes.range.start, reader: self.reader, ..Self::default() }
+    }
+}
+
 /// Takes what a file holds.
 pub trait Listener {
     fn item(&mut self, item: Item<'_>, place: Place);

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    archive::{Run, objects},
+    archive::{Ancestry, Run, objects},
     conversation::{self, Bytes, Cursor},
 };
 
@@ -29,6 +29,9 @@ pub struct Progress {
     /// By name: the position and id of the entry that names it, and the capture that is indexed.
     pub sidecars: BTreeMap<String, (usize, String, Option<Digest>)>,
     pub updated_at: Option<Time>,
+    /// The parser that read it, if the archive lacked a file that it goes on from.
+    #[serde(default)]
+    pub lacks_ancestor: Option<u32>,
     pub texts: u64,
     pub words: u64,
 }
@@ -98,7 +101,13 @@ impl Start {
             || Self { progress: Progress::default(), nodes: vec![], afresh: true, parser: PARSER };
         let readable = || check_readable(run, catalog).is_ok();
         let Some(Stored { mark: old, progress, nodes, .. }) = stored else { return Some(anew()) };
-        if (afresh || old.parser < PARSER) && readable() {
+        let still_lacks_ancestor = || {
+            let lacks = |end| Ancestry::of(run, catalog, end).is_ok_and(|it| it.missing.is_some());
+            serde_json::from_str::<Progress>(&progress)
+                .is_ok_and(|it| it.lacks_ancestor == Some(PARSER))
+                && catalog.ends().into_iter().any(lacks)
+        };
+        if (afresh || (old.parser < PARSER && !still_lacks_ancestor())) && readable() {
             return Some(anew());
         } else if old.head == mark(catalog).head {
             return None;
@@ -126,6 +135,13 @@ pub fn check_readable(run: &Run, catalog: &Catalog) -> Result<()> {
     for segment in &sidecars {
         if !run.has_object(segment.digest)? {
             return Err(run.locate(Error::ObjectMissing(segment.digest)));
+        }
+    }
+    for end in catalog.ends() {
+        let ancestry = Ancestry::of(run, catalog, end)?;
+        ancestry.unreadable.map_or(Ok(()), Err)?;
+        for (index, ancestor) in (0..).zip(&ancestry.ancestors) {
+            Bytes::of_ancestor(run, ancestor, index)?;
         }
     }
     let ends = catalog.ends().into_iter().map(|end| Bytes::of(run, catalog, end, 0));

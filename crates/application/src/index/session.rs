@@ -14,7 +14,7 @@ use hoarder_domain::{
 };
 
 use super::{
-    MAX_SIDECAR_TEXT_BYTES,
+    MAX_SIDECAR_TEXT_BYTES, PARSER,
     pass::Shared,
     ports::{Batch, Changes, IndexedSession, Mark, Row, SidecarText, Stored, Version},
     progress::{File, Progress, Start, mark},
@@ -22,7 +22,9 @@ use super::{
 use crate::{
     Error, Result,
     archive::{Run, SessionSummary},
-    conversation::{self, Bytes, Cursor, Item, Listener, Place, Problem, read_from, read_sidecar},
+    conversation::{
+        self, Bytes, Cursor, Item, Listener, Place, Problem, read_revision, read_sidecar,
+    },
 };
 
 /// How much memory one batch may hold. Nearly every session should fit: FTS5 writes a segment each
@@ -184,10 +186,16 @@ impl Indexer<'_> {
             return Ok(());
         }
         let from = file.cursor.clone();
-        let bytes = Bytes::of(self.run, self.catalog, end, from.offset)?;
+        // Nothing changes unless the file can be read.
+        Bytes::of(self.run, self.catalog, end, from.offset)?;
         (file.digest, file.read) = (Some(end.digest), false);
         self.changes.reread.push((self.file as u32, from.lines + 1));
-        let cursor = read_from(self.run, &bytes, &from, self)?;
+        let (cursor, lacks_ancestor) = read_revision(self.run, self.catalog, end, &from, self)?;
+        if lacks_ancestor {
+            // The rows count as outdated, so that each pass looks whether it has come.
+            (self.progress.lacks_ancestor, self.parser) = (Some(PARSER), 0);
+            self.run.notes.set_index_behind(true);
+        }
         let file = &mut self.progress.files[self.file];
         (file.cursor, file.read) = (cursor, true);
         Ok(())
@@ -201,7 +209,7 @@ impl Indexer<'_> {
         let mut due = Vec::new();
         for (name, (position, id, indexed)) in &self.progress.sidecars {
             let capture = captures.get(name.as_str()).or_else(|| captures.get(id.as_str()));
-            let is_text = name.ends_with(".log") || name.ends_with(".txt");
+            let is_text = [".log", ".txt", ".json"].iter().any(|end| name.ends_with(end));
             let capture = capture.filter(|it| is_text && Some(it.content.digest) != *indexed);
             due.extend(capture.map(|it| (*position, name.clone(), indexed.is_some(), &it.content)));
         }

@@ -176,6 +176,17 @@ fn checkpoint(run: &Run, shared: &Shared) -> Result<Option<Checkpoint>> {
     if following.trusted {
         worktree::record(run, &mut checkpoint);
     }
+    if let Outcome::Unchanged(saved) = &checkpoint.outcome
+        && let Ok(catalog) = run.catalog(&saved.key)
+        && catalog.revision(saved.revision).is_some_and(|it| catalog.furthest(it).bytes > it.bytes)
+    {
+        let text = format!(
+            "this session was continued on another machine, and this file lacks that part. \
+             Run `/hoarder restore {}` before you go on",
+            saved.session.id
+        );
+        board.say(Level::Warning, text);
+    }
     // Sidecars that a reboot removed are too common to interrupt for. The status counts them.
     let loud = |it: &&Warning| !matches!(it, Warning::Sidecar(..) | Warning::Settings(_));
     for warning in checkpoint.warnings.iter().filter(loud) {

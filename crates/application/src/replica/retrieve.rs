@@ -1,18 +1,21 @@
 //! Brings back the objects that a restore needs and that are only in the bucket.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use hoarder_domain::archive::{Catalog, Revision, Segment};
 
 use super::Remote;
 use crate::{
     Error, Result,
-    archive::{self, Job, Run},
+    archive::{self, Ancestry, Job, Run},
 };
 
 /// What is about to be read.
 pub enum Retrieval {
-    /// The text of one revision, by default the current one.
+    /// The text of one revision, by default the current one, and of the files that it goes on from.
     Text(Catalog, Option<u32>),
     /// The same with its sidecars.
     Session(Catalog, Option<u32>),
@@ -27,32 +30,17 @@ pub enum Retrieval {
 /// What the bucket lacks too is left for the reader to report. Above the user's limit it fails with
 /// [`Error::LargeDownload`], unless the download is `confirmed`.
 pub async fn retrieve(job: &Job, retrieval: Retrieval, confirmed: bool) -> Result<()> {
-    let needed = job.run(move |run| {
-        let mut needed = Needed::default();
-        match &retrieval {
-            _ if run.settings.selected_target().is_none() => {}
-            Retrieval::Text(catalog, number) => {
-                needed.add(
-                    run,
-                    catalog,
-                    catalog.content(archive::choose(catalog, *number)?.0).segments,
-                )?;
-            }
-            Retrieval::Session(catalog, number) => {
-                needed.add(run, catalog, whole(catalog, archive::choose(catalog, *number)?.0))?;
-            }
-            Retrieval::Objects(catalog, segments) => needed.add(run, catalog, segments.clone())?,
-            Retrieval::All => {
-                for catalog in run.readable_catalogs()? {
-                    for tip in catalog.openable_tips() {
-                        needed.add(run, &catalog, whole(&catalog, tip))?;
-                    }
-                }
-            }
+    let (retrieval, mut tried) = (Arc::new(retrieval), BTreeSet::new());
+    // A file's header names the one before it, so each download may show that more is needed.
+    loop {
+        let wanted = retrieval.clone();
+        let mut needed = job.run(move |run| Needed::of(run, &wanted)).await?;
+        needed.0.retain(|segment, _| tried.insert(*segment));
+        if needed.0.is_empty() {
+            return Ok(());
         }
-        Ok(needed)
-    });
-    needed.await?.fetch(job, confirmed).await
+        needed.fetch(job, confirmed).await?;
+    }
 }
 
 fn whole(catalog: &Catalog, revision: &Revision) -> Vec<Segment> {
@@ -67,6 +55,34 @@ fn whole(catalog: &Catalog, revision: &Revision) -> Vec<Segment> {
 pub(super) struct Needed(BTreeMap<Segment, u64>, Option<Box<dyn Send + Sync>>);
 
 impl Needed {
+    fn of(run: &Run, retrieval: &Retrieval) -> Result<Self> {
+        let mut needed = Self::default();
+        match retrieval {
+            _ if run.settings.selected_target().is_none() => {}
+            Retrieval::Text(catalog, number) | Retrieval::Session(catalog, number) => {
+                let revision = archive::choose(catalog, *number)?.0;
+                let own = match retrieval {
+                    Retrieval::Text(..) => catalog.content(revision).segments,
+                    _ => whole(catalog, revision),
+                };
+                needed.add(run, catalog, own)?;
+                for ancestor in Ancestry::of(run, catalog, revision)?.ancestors {
+                    let text = ancestor.catalog.content(ancestor.revision()).segments;
+                    needed.add(run, &ancestor.catalog, text)?;
+                }
+            }
+            Retrieval::Objects(catalog, segments) => needed.add(run, catalog, segments.clone())?,
+            Retrieval::All => {
+                for catalog in run.readable_catalogs()? {
+                    for tip in catalog.openable_tips() {
+                        needed.add(run, &catalog, whole(&catalog, tip))?;
+                    }
+                }
+            }
+        }
+        Ok(needed)
+    }
+
     /// Adds those of a session's objects that are not here.
     fn add(&mut self, run: &Run, catalog: &Catalog, segments: Vec<Segment>) -> Result<()> {
         let mut absent = Vec::new();

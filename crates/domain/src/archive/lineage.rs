@@ -6,7 +6,7 @@ use std::{
     iter,
 };
 
-use super::{Catalog, Change, Content, Revision, Sidecar, Source};
+use super::{Catalog, Change, Content, Precedence, Revision, Sidecar, Source};
 
 impl Catalog {
     /// `revision` and its ancestors, newest first.
@@ -42,15 +42,26 @@ impl Catalog {
         self.lineage(revision).find_map(|each| each.source.as_ref())
     }
 
+    /// How far the file of `revision` is the one that its agent goes on with.
+    pub fn precedence(&self, revision: &Revision) -> Precedence {
+        self.source(revision).map_or(Precedence::Own, Source::precedence)
+    }
+
     /// The newest revision of each line of history, oldest first.
     pub fn tips(&self) -> Vec<&Revision> {
         let grown = self.revisions().iter().filter_map(|child| {
             self.appended_to(child).filter(|parent| parent.bytes < child.bytes)
         });
-        let grown: HashSet<_> = grown.map(|parent| parent.digest).collect();
+        let grown: Vec<_> = grown.collect();
+        let texts: HashSet<_> = grown.iter().map(|parent| self.last_text(parent).number).collect();
+        let grown: HashSet<_> = grown.iter().map(|parent| parent.digest).collect();
         let mut tips = self.without(|child| self.parent(child));
-        // Another machine's first look at an old copy of the file is no line of its own.
-        let stale = |tip: &&Revision| tip.change == Change::Created && grown.contains(&tip.digest);
+        // Another machine's first look at an old copy of the file is no line of its own, and nor is
+        // its note of a new sidecar or name for it.
+        let stale = |tip: &&Revision| match tip.change {
+            Change::Created => grown.contains(&tip.digest),
+            _ => texts.contains(&self.last_text(tip).number),
+        };
         if !tips.iter().all(stale) {
             tips.retain(|tip| !stale(tip));
         }
@@ -81,12 +92,12 @@ impl Catalog {
         self.lineage(revision).chain(others).find(|each| !each.headerless).unwrap_or(revision)
     }
 
-    /// The last openable revision of each line of history, the last written first.
+    /// The last openable revision of each line of history: by precedence, then last written first.
     ///
     /// The order of capture only breaks ties, since an old copy may be archived late.
     pub fn openable_tips(&self) -> Vec<&Revision> {
         let mut tips: Vec<_> = self.tips().into_iter().map(|tip| self.last_openable(tip)).collect();
-        tips.sort_by_key(|tip| Reverse((tip.modified_at, tip.number)));
+        tips.sort_by_cached_key(|tip| Reverse((self.precedence(tip), tip.modified_at, tip.number)));
         tips.dedup_by_key(|tip| tip.number);
         tips
     }
@@ -112,6 +123,11 @@ impl Catalog {
     /// The parent of `child`, if `child` was appended to it.
     pub fn appended_to(&self, child: &Revision) -> Option<&Revision> {
         self.parent(child).filter(|_| matches!(child.change, Change::Appended(_)))
+    }
+
+    /// The latest revision up to `revision` that changed the session's own bytes.
+    fn last_text<'a>(&'a self, revision: &'a Revision) -> &'a Revision {
+        self.prefixes(revision).find(|each| !each.segments.is_empty()).unwrap_or(revision)
     }
 
     fn without<'a>(

@@ -152,7 +152,7 @@ pub enum SidecarField {
     /// A shell command that the user ran with `!`.
     #[serde(rename = "message.fullOutputPath")]
     UserCommand,
-    /// The truncation notice in the text of a failed shell call.
+    /// The truncation notice in the text of a result. It also stands for a file that no entry names.
     #[serde(rename = "message.content")]
     TruncationNotice,
 }

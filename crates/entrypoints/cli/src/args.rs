@@ -72,6 +72,8 @@ pub enum Command {
     Cat(archive::cat::Args),
     /// Put sessions back where their agents find them, never replacing a file
     Restore(archive::restore::Args),
+    /// Restore what a session needs, and start its agent in its folder
+    Resume(archive::resume::Args),
     /// Re-hash the whole archive and name what is damaged
     Verify(archive::verify::Args),
     /// Choose whether sessions are also uploaded to S3

@@ -13,8 +13,8 @@ use hoarder_application::{
 
 use crate::{
     Catalog, Checkpoint, Copies, Error, Hoarder, Import, ImportOptions, Listing, Notice,
-    Restoration, RestoreOptions, Restored, Result, Resumption, SessionFilter, SessionSummary,
-    Status, Verification,
+    Restoration, RestoreOptions, Restored, Result, SessionFilter, SessionSummary, Status,
+    Verification,
 };
 
 /// The archive.
@@ -84,8 +84,8 @@ impl Hoarder {
         .await
     }
 
-    /// Puts a revision where its agent finds it, with its sidecars in a folder beside it. It never
-    /// replaces a file. The default is the last revision that its agent can open.
+    /// Puts a revision where its agent finds it, with its sidecars and the files that it goes on
+    /// from. It never replaces a file, but adds to one that is the start of the revision. The default is the last revision that its agent can open.
     pub async fn restore(
         &self,
         session: &str,
@@ -99,7 +99,7 @@ impl Hoarder {
             .await
     }
 
-    /// Restores the end of every line of history of every session.
+    /// Restores the latest revision of every session, and of each version of one that has diverged.
     pub async fn restore_all(&self, options: RestoreOptions) -> Result<Restoration> {
         let options = self.resolved(options);
         let unfetched = self.retrieve(Retrieval::All).await?;
@@ -108,34 +108,6 @@ impl Hoarder {
             restoration.failures.iter().any(|(_, told)| told.to_string() == error.to_string())
         };
         Ok(Restoration { unfetched: unfetched.filter(|error| !is_told(error)), ..restoration })
-    }
-
-    /// How to go on with a session. Unlike [`Hoarder::resume_command`], it restores nothing.
-    pub async fn resumption(&self, session: &Catalog) -> Result<Option<Resumption>> {
-        let catalog = session.clone();
-        self.job.run(move |run| archive::resumption(run, &catalog)).await
-    }
-
-    /// A file in which its agent can resume a session. If there is none, it is restored first.
-    pub async fn file_to_resume(&self, session: &str) -> Result<PathBuf> {
-        let catalog = self.catalog(session).await?;
-        if let Some(path) = self.job.run(move |run| archive::live_file(run, &catalog)).await? {
-            return Ok(path);
-        }
-        let restored = self.restore(session, None, RestoreOptions::default()).await?;
-        let unusable = Error::Refused(format!(
-            "{} has no header, so its agent cannot open it",
-            restored.path.display()
-        ));
-        restored.openable.then_some(restored.path).ok_or(unusable)
-    }
-
-    /// A shell command, safely quoted, that resumes a session in its own agent. The session is
-    /// restored first if need be.
-    pub async fn resume_command(&self, session: &str) -> Result<String> {
-        let file = self.file_to_resume(session).await?;
-        let catalog = self.catalog(session).await?;
-        self.job.run(move |run| archive::resume_command(run, &catalog, &file)).await
     }
 
     /// Deletes a session's files after a verified checkpoint, unless one is the file that is `open`.
@@ -168,7 +140,8 @@ impl Hoarder {
     }
 
     fn resolved(&self, options: RestoreOptions) -> RestoreOptions {
-        RestoreOptions { to: options.to.map(|to| self.environment.absolute(to)), ..options }
+        let absolute = |path: Option<PathBuf>| path.map(|path| self.environment.absolute(path));
+        RestoreOptions { to: absolute(options.to), cwd: absolute(options.cwd), ..options }
     }
 
     /// A session, and the revision that was asked for or that a Git catalog names.

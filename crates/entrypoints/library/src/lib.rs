@@ -38,6 +38,7 @@
 //! | Archive | [`import`](Hoarder::import), [`checkpoint`](Hoarder::checkpoint), or all the time [`watch`](Hoarder::watch) and [`follow`](Hoarder::follow) |
 //! | See what is there | [`status`](Hoarder::status), [`sessions`](Hoarder::sessions), [`catalog`](Hoarder::catalog), [`stats`](Hoarder::stats) |
 //! | Get the bytes back | [`cat`](Hoarder::cat), [`restore`](Hoarder::restore), [`restore_all`](Hoarder::restore_all) |
+//! | Go on in the agent | [`plan_resume`](Hoarder::plan_resume), then [`resume`](Hoarder::resume) |
 //! | Check and heal | [`verify`](Hoarder::verify), [`repair`](Hoarder::repair) |
 //! | Read and search | [`conversation`](Hoarder::conversation), [`search`](Hoarder::search), [`grep`](Hoarder::grep) |
 //! | Share, and find leaks | [`export`](Hoarder::export), [`secrets`](Hoarder::secrets) |
@@ -64,6 +65,7 @@ mod live;
 mod memory;
 mod purge;
 mod replica;
+mod resume;
 mod search;
 mod sources;
 
@@ -76,9 +78,10 @@ pub use hoarder_adapters::s3::object_store;
 pub use hoarder_application::{
     Candidate, Error, Progress, Result,
     archive::{
-        Affected, Checkpoint, Copies, Damage, Gap, Import, ImportOptions, Listing, Notice, Outcome,
-        Placement, Purge, PurgePreview, Remains, Restoration, RestoreOptions, Restored, Resumption,
-        Saved, SessionFilter, SessionSummary, Skip, SourceStatus, Status, Verification, Warning,
+        Advice, Affected, Checkpoint, Copies, Damage, Gap, Import, ImportOptions, Listing, Notice,
+        Outcome, Placement, Purge, PurgePreview, Remains, Restoration, RestoreOptions, Restored,
+        Resume, ResumePlan, Resumption, Saved, SessionFilter, SessionSummary, Skip, SourceStatus,
+        Status, Verification, Warning,
         ports::{BucketKey, Failure, OptOut, Refusal, SidecarRef},
     },
     compaction::{CompactOptions, Compaction},

@@ -58,9 +58,12 @@ impl Hoarder {
             Ask,
         >,
     ) -> Result<Restored> {
-        let RestoreOptions { revision, to, partial } = options.unwrap_or_default();
-        let options =
-            core::RestoreOptions { to: to.map(Into::into), partial: partial == Some(true) };
+        let RestoreOptions { revision, to, cwd, partial } = options.unwrap_or_default();
+        let options = core::RestoreOptions {
+            to: to.map(Into::into),
+            cwd: cwd.map(Into::into),
+            partial: partial == Some(true),
+        };
         let restore = |it: core::Hoarder| {
             let (session, options) = (session.clone(), options.clone());
             async move { it.restore(&session, revision, options).await }
@@ -80,7 +83,7 @@ impl Hoarder {
         Ok(self.gate.pass(downloading(&self.core, ask, restore)).await?.into())
     }
 
-    /// A file in which Pi can resume a session, which is restored first if need be.
+    /// A file in which Pi can resume a session, which is first restored or brought up to date.
     #[napi(catch_unwind)]
     pub async fn file_to_resume(
         &self,
@@ -156,6 +159,8 @@ pub struct RestoreOptions {
     pub revision: Option<u32>,
     /// A folder to use in place of the one where Pi finds the session.
     pub to: Option<String>,
+    /// The folder on this machine in which the session is to go on, in place of its own.
+    pub cwd: Option<String>,
     /// Save what is intact of a damaged session.
     pub partial: Option<bool>,
 }
@@ -274,11 +279,13 @@ pub struct Restored {
     pub provider: String,
     pub revision: u32,
     pub path: String,
-    #[napi(ts_type = "'written' | 'beside' | 'present'")]
+    #[napi(ts_type = "'written' | 'beside' | 'appended' | 'present'")]
     pub placement: String,
     /// Whether its agent can open the file.
     pub openable: bool,
     pub sidecars: Vec<String>,
+    /// What to know or do before it goes on.
+    pub advice: Vec<String>,
     /// What could not be restored.
     pub gaps: Vec<String>,
     /// Other revisions that hold something this one lacks.
@@ -295,10 +302,12 @@ impl From<core::Restored> for Restored {
             placement: match restored.placement {
                 Placement::Written => "written".into(),
                 Placement::Beside(_) => "beside".into(),
+                Placement::Appended => "appended".into(),
                 Placement::Present | Placement::Ahead => "present".into(),
             },
             openable: restored.openable,
             sidecars: restored.sidecars.iter().map(|path| text(path)).collect(),
+            advice: texts(&restored.advice),
             gaps: texts(&restored.gaps),
             notices: texts(&restored.notices),
         }

@@ -1,5 +1,7 @@
 //! Tells how a file relates to its catalog. It counts as new until hashes show that it continues.
 
+use std::collections::HashSet;
+
 use hoarder_domain::{
     Hasher,
     archive::{Catalog, Revision},
@@ -23,18 +25,26 @@ pub enum Relation<'a> {
 
 /// Compares the file with `last`, the revision that it was before, and with all later ones.
 /// Earlier ones do not count: a file that went back to one of those has changed.
+///
+/// A file that its agent has set aside never continues the session's own, nor that such a file.
 pub fn relation<'a>(
     run: &Run,
     input: &mut Input<'_>,
     catalog: &'a Catalog,
     last: Option<&'a Revision>,
+    is_set_aside: bool,
 ) -> Result<Relation<'a>> {
-    let length = input.stamp.bytes;
+    let length = input.length;
+    let aside = set_aside(catalog);
     let from = last.map_or(0, |last| last.number);
     let (mut within, longer): (Vec<_>, Vec<_>) = catalog
         .revisions()
         .iter()
         .filter(|each| each.number >= from && (each.bytes > 0 || each.number == from))
+        .filter(|each| match is_set_aside {
+            true => aside.contains(&each.number) || each.bytes >= length,
+            false => !aside.contains(&each.number) || each.number == from,
+        })
         .partition(|each| each.bytes <= length);
 
     within.sort_by_key(|each| each.bytes);
@@ -61,6 +71,18 @@ pub fn relation<'a>(
         }
     }
     Ok(longest.map_or(Relation::New, |(revision, hasher)| Relation::Continues(revision, hasher)))
+}
+
+/// The numbers of the revisions whose file was set aside.
+fn set_aside(catalog: &Catalog) -> HashSet<u32> {
+    let mut numbers = HashSet::new();
+    for revision in catalog.revisions() {
+        let of_parent = || catalog.parent(revision).is_some_and(|it| numbers.contains(&it.number));
+        if revision.source.as_ref().map_or_else(of_parent, |source| source.file.is_set_aside()) {
+            numbers.insert(revision.number);
+        }
+    }
+    numbers
 }
 
 /// Whether the stored `revision` begins with what `file` has seen. Unreadable objects prove nothing.

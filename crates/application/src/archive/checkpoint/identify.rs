@@ -37,7 +37,7 @@ impl<'a> Subject<'a> {
     ) -> Result<Result<Self, Skip>> {
         let archived = note.and_then(|note| note.archived.as_ref());
         let before = archived.and_then(|it| run.agents.filed_under(&it.key, &it.id));
-        let mut input = Input::session(run, path)?;
+        let mut input = Input::start_of(run, path)?;
         let likely = before.unwrap_or_else(|| run.agent_at(path));
         let (agent, recognition) = run.agents.recognise(likely, |agent| input.recognise(agent))?;
         let cwd = note.and_then(|note| note.cwd.clone());
@@ -46,7 +46,7 @@ impl<'a> Subject<'a> {
                 Header { id: agent.id_at(path, header), ..header.clone() }
             }
             (_, Some(archived)) => {
-                Header { id: archived.id.clone(), cwd, started_at: None, forked: false }
+                Header { id: archived.id.clone(), cwd, started_at: None, forked: false, base: None }
             }
             (Recognition::Foreign(reason), None) => return Ok(Err(Skip::NoSession(reason))),
             (Recognition::Headerless, None) => match agent.header_from_path(path) {
@@ -73,7 +73,12 @@ impl<'a> Subject<'a> {
     }
 
     /// What to record about the file's origin, if `known` does not already say it.
-    pub fn source(&self, run: &Run, known: Option<&Source>) -> Result<Option<Source>> {
+    pub fn source(
+        &self,
+        run: &Run,
+        known: Option<&Source>,
+        moved_to: Option<&str>,
+    ) -> Result<Option<Source>> {
         let (file, cwd_digest) = (self.agent.file_name(self.path), self.cwd_digest());
         // A session that has once been the user's own stays so.
         let foreign = known.is_none_or(|known| known.root.is_some());
@@ -83,7 +88,7 @@ impl<'a> Subject<'a> {
             .root_of(self.path)
             .filter(|_| foreign && !self.is_in_agents_folders());
         let root = root.map(|root| root.label.clone());
-        let source = match known {
+        let mut source = match known {
             Some(known) if self.is_headerless() => Source { file, root, ..known.clone() },
             Some(known) if known.cwd_digest == cwd_digest => {
                 Source { file, root, started_at: self.header.started_at, ..known.clone() }
@@ -93,7 +98,19 @@ impl<'a> Subject<'a> {
                 Source { file, project, root, cwd_digest, started_at: self.header.started_at }
             }
         };
+        if let Some(folder) = moved_to {
+            source.project.clone_from(&run.repository(folder)?.name);
+        }
         Ok((known != Some(&source)).then_some(source))
+    }
+
+    /// Whether the agent has moved the file of `known` to another of its folders, as Codex does
+    /// when it archives a thread.
+    pub fn was_moved_from(&self, known: &Source) -> bool {
+        let file = self.agent.file_name(self.path);
+        file != known.file
+            && file.base_name() == known.file.base_name()
+            && self.is_in_agents_folders()
     }
 
     pub fn is_in_agents_folders(&self) -> bool {
@@ -133,7 +150,7 @@ impl<'a> Subject<'a> {
             return Ok(stored.cwd == self.header.cwd && stored.started_at == self.header.started_at);
         }
         let mut input = Input::session(run, self.path)?;
-        if first.bytes > input.stamp.bytes {
+        if first.bytes > input.length {
             return Ok(false);
         }
         let mut hasher = Hasher::default();

@@ -63,7 +63,7 @@ fn attempt(run: &Run, path: &Path, named: bool) -> Result<Checkpoint> {
         if let Some(skip) = run.leaves_out(agent, named) {
             return report(Outcome::Skipped(skip), Vec::new());
         }
-        let (skip, warnings) = consult_project(run, note.cwd.as_deref())?;
+        let (skip, warnings) = consult_project(run, note.folders())?;
         return report(skip.map_or(Outcome::Unchanged(saved), Outcome::Skipped), warnings);
     }
 
@@ -81,12 +81,19 @@ fn attempt(run: &Run, path: &Path, named: bool) -> Result<Checkpoint> {
     {
         return Err(Error::Settings(Problem { effect: Effect::StopsCollection, ..problem }));
     }
-    let (skip, mut warnings) = consult_project(run, subject.header.cwd.as_deref())?;
+    let placed_in = note.as_ref().and_then(|note| note.placed_in.as_deref());
+    let folders = subject.header.cwd.as_deref().into_iter().chain(placed_in);
+    let (skip, mut warnings) = consult_project(run, folders)?;
     if let Some(skip) = skip {
         if note.is_none() {
             // Should the file lose its header, its project is still known.
             let cwd = subject.header.cwd;
-            run.notes.set_source(&SourceNote { path: path.to_owned(), cwd, archived: None });
+            run.notes.set_source(&SourceNote {
+                path: path.to_owned(),
+                cwd,
+                placed_in: None,
+                archived: None,
+            });
         }
         return report(Outcome::Skipped(skip), warnings);
     }
@@ -110,11 +117,19 @@ pub(super) fn is_blocked(
     Ok(was_purged && run.is_blocked(&identify::key(run, subject, note)?, subject.beginning())?)
 }
 
-fn consult_project(run: &Run, cwd: Option<&str>) -> Result<(Option<Skip>, Vec<Warning>)> {
-    let policy = run.policy(cwd)?;
-    if policy.opted_out.is_none() {
-        policy.check()?;
+/// A session is left out if any of the folders that it works in has opted out.
+fn consult_project<'a>(
+    run: &Run,
+    folders: impl IntoIterator<Item = &'a str>,
+) -> Result<(Option<Skip>, Vec<Warning>)> {
+    let mut warnings = Vec::new();
+    for folder in folders {
+        let policy = run.policy(Some(folder))?;
+        warnings.extend(policy.problems.iter().cloned().map(Warning::Settings));
+        match &policy.opted_out {
+            Some(folder) => return Ok((Some(Skip::OptedOut(folder.clone())), warnings)),
+            None => policy.check()?,
+        }
     }
-    let warnings = policy.problems.iter().cloned().map(Warning::Settings).collect();
-    Ok((policy.opted_out.clone().map(Skip::OptedOut), warnings))
+    Ok((None, warnings))
 }

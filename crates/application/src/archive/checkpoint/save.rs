@@ -10,7 +10,7 @@ use hoarder_domain::{
 use super::{
     Outcome, Saved, Subject, Warning,
     change::{self, Relation},
-    scan,
+    consult_project, scan,
     sidecars::{self, Owner},
 };
 use crate::{
@@ -42,7 +42,8 @@ pub fn save(
     let mut work = run.catalogs.begin(key, &*run.objects, &run.cancel)?;
     let found = work.found().clone();
     let catalog = found.catalog.as_ref();
-    let noted = run.notes.source(subject.path).and_then(|note| note.archived);
+    let note = run.notes.source(subject.path);
+    let (placed_in, noted) = note.map_or((None, None), |note| (note.placed_in, note.archived));
     let noted = noted.filter(|noted| noted.key == *key && noted.exact);
     let mut input = Input::session(run, subject.path)?;
     outlast_tick(run, &mut input)?;
@@ -51,16 +52,24 @@ pub fn save(
 
     let last = catalog.and_then(|catalog| last_state(subject, catalog, noted.as_ref()));
     let relation = match catalog {
-        Some(catalog) => change::relation(run, &mut input, catalog, last)?,
+        Some(catalog) => {
+            let is_set_aside = subject.agent.file_name(subject.path).is_set_aside();
+            change::relation(run, &mut input, catalog, last, is_set_aside)?
+        }
         None => Relation::New,
     };
-    let mut scan = resumable_scan(catalog, &relation, noted).unwrap_or_default();
+    let mut scan = resumable_scan(catalog, &relation, noted)
+        .filter(|scan| scan.version == subject.agent.scan_version())
+        .unwrap_or_default();
     let seen = scan.sidecars.len();
     scan::extend(subject.agent, &mut input, &mut scan, warnings)?;
+    if let (Some(skip), _) = consult_project(run, scan.moved_to.as_deref())? {
+        return Ok(Outcome::Skipped(skip));
+    }
 
     let mut stored_again = match (catalog, &relation) {
         (Some(catalog), Relation::Continues(base, _)) => {
-            let grows = base.bytes < input.stamp.bytes;
+            let grows = base.bytes < input.length;
             input.store_again(&catalog.content(base), |segment| {
                 let reread = grows && is_worth_rereading(run, base, segment);
                 Ok(run.is_lost(key, segment)? || (reread && run.is_corrupt(segment)?))
@@ -70,17 +79,26 @@ pub fn save(
     };
     let step = Step::take(&mut input, catalog, relation)?;
     let owner = Owner { key, catalog, parent: step.parent, forked: subject.header.forked };
-    let mut captured = sidecars::capture(run, &owner, &scan.sidecars, seen, warnings)?;
+    let references = scan::all_sidecars(subject.agent, subject.path, &scan);
+    let mut captured = sidecars::capture(run, &owner, &references, seen, warnings)?;
     stored_again.append(&mut captured.stored_again);
     if input.recognise(subject.agent)? != subject.recognition {
         return Err(Error::SourceChanged(subject.path.to_owned()));
     }
 
+    let known = catalog.zip(step.parent).and_then(|(catalog, parent)| catalog.source(parent));
+    let moved = known.is_some_and(|known| subject.was_moved_from(known))
+        && step.parent.is_some_and(|parent| parent.bytes == input.length);
+    let source = match step.state {
+        State::Held(..) if known.is_some() && !moved => None,
+        _ => subject.source(run, known, scan.moved_to.as_deref())?,
+    };
     let revision = match &step.state {
-        State::Held(..) if captured.sidecars.is_empty() => None,
+        State::Held(..) if captured.sidecars.is_empty() && !moved => None,
         _ => Some(Revision {
             sidecars: captured.sidecars,
-            ..step.revision(run, subject, &input, catalog, scan.lines)?
+            source,
+            ..step.revision(subject, &input, catalog, scan.lines)
         }),
     };
     let added = revision.is_some();
@@ -116,6 +134,7 @@ pub fn save(
     run.notes.set_source(&SourceNote {
         path: subject.path.to_owned(),
         cwd: subject.header.cwd.clone(),
+        placed_in,
         archived: Some(Archived { key, id, stamp, racy, digest, exact, salvaged: false, scan }),
     });
     Ok(match next.with_digest(digest) {
@@ -138,7 +157,7 @@ fn is_worth_rereading(run: &Run, base: &Revision, segment: Segment) -> bool {
 fn settle(run: &Run, input: &mut Input<'_>) -> Result<()> {
     let age = Time::from(SystemTime::now()).millis() - input.stamp.modified_at().millis();
     let mut whole = false;
-    input.read(input.stamp.bytes.saturating_sub(1)..input.stamp.bytes, &mut |last| {
+    input.read(input.length.saturating_sub(1)..input.length, &mut |last| {
         whole = last == b"\n";
         Ok(())
     })?;
@@ -215,7 +234,7 @@ impl<'a> Step<'a> {
         };
         let (change, parent, mut hasher) = match relation {
             Relation::PartOf(revision) => return Ok(held(revision, false)),
-            Relation::Continues(base, _) if base.bytes == input.stamp.bytes => {
+            Relation::Continues(base, _) if base.bytes == input.length => {
                 return Ok(held(base, true));
             }
             Relation::Continues(base, hasher) => {
@@ -230,19 +249,17 @@ impl<'a> Step<'a> {
         Ok(Self { state: State::Stored(change, hasher), parent, objects })
     }
 
-    /// The revision that this step makes, without its sidecars.
+    /// The revision that this step makes, without its sidecars and its source.
     fn revision(
         &self,
-        run: &Run,
         subject: &Subject<'_>,
         input: &Input<'_>,
         catalog: Option<&Catalog>,
         lines: u64,
-    ) -> Result<Revision> {
-        let known = catalog.zip(self.parent).and_then(|(catalog, parent)| catalog.source(parent));
+    ) -> Revision {
         let number = catalog.map_or(1, Catalog::next_number);
         let captured_at = SystemTime::now().into();
-        Ok(match &self.state {
+        match &self.state {
             State::Stored(change, hasher) => Revision {
                 number,
                 first_number: None,
@@ -253,7 +270,7 @@ impl<'a> Step<'a> {
                 headerless: subject.is_headerless(),
                 segments: self.objects.iter().map(Verified::segment).collect(),
                 sidecars: Vec::new(),
-                source: subject.source(run, known)?,
+                source: None,
                 modified_at: input.stamp.modified_at(),
                 captured_at,
             },
@@ -264,12 +281,11 @@ impl<'a> Step<'a> {
                     first_number: None,
                     change: Change::Appended(same.digest),
                     segments: Vec::new(),
-                    source: if known.is_none() { subject.source(run, None)? } else { None },
                     captured_at,
                     ..same.clone()
                 }
             }
-        })
+        }
     }
 }
 

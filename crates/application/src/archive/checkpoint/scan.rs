@@ -1,13 +1,13 @@
-//! Counts a file's lines and collects the sidecars that they name.
+//! Counts a file's lines, and collects the sidecars and the working folder that they name.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, path::Path};
 
 use super::Warning;
 use crate::{
     Result,
     archive::{
         input::Input,
-        ports::{Agent, MAX_LINE_BYTES, Scan},
+        ports::{Agent, MAX_LINE_BYTES, Scan, SidecarRef},
     },
     lines::Lines,
 };
@@ -19,18 +19,20 @@ pub fn extend(
     scan: &mut Scan,
     warnings: &mut Vec<Warning>,
 ) -> Result<()> {
-    let Scan { offset, lines, sidecars } = scan;
+    let (Scan { offset, lines, sidecars, moved_to, version }, path) = (scan, input.path);
+    *version = agent.scan_version();
     let mut seen: HashSet<_> = sidecars.iter().map(|reference| reference.path.clone()).collect();
     let mut look_into = |line: Option<&[u8]>, number| match line {
         Some(line) => {
-            let named = agent.sidecars_in(line, number).into_iter();
+            *moved_to = agent.moved_to(line).or(moved_to.take());
+            let named = agent.sidecars_in(path, line, number).into_iter();
             sidecars.extend(named.filter(|reference| seen.insert(reference.path.clone())));
         }
         None => warnings.push(Warning::LongLine(number)),
     };
 
     let mut cutter = Lines::up_to(MAX_LINE_BYTES);
-    input.read(*offset..input.stamp.bytes, &mut |bytes| {
+    input.read(*offset..input.length, &mut |bytes| {
         cutter.feed(bytes, |line, length| {
             *lines += 1;
             *offset += length + 1;
@@ -40,4 +42,11 @@ pub fn extend(
     })?;
     look_into(cutter.rest().0, *lines + 1);
     Ok(())
+}
+
+/// The sidecars that the file at `path` names, and then the others that lie beside it.
+pub fn all_sidecars(agent: &dyn Agent, path: &Path, scan: &Scan) -> Vec<SidecarRef> {
+    let named: HashSet<_> = scan.sidecars.iter().map(|reference| &reference.path).collect();
+    let others = agent.sidecars_beside(path).into_iter().filter(|it| !named.contains(&it.path));
+    scan.sidecars.iter().cloned().chain(others).collect()
 }

@@ -74,9 +74,9 @@ pub fn capture(
         };
         let content = fresh.or_else(|| inherited.map(|capture| capture.content.clone()));
         captured.sidecars.extend(content.map(|content| Sidecar {
-            name: Some(FileName::from_parts([reference.name()])),
+            name: Some(FileName::from_parts(reference.name().split('/'))),
             entry_id: reference.entry_id.clone(),
-            line: Some(reference.line),
+            line: Some(reference.line).filter(|line| *line > 0),
             field: reference.field,
             content,
         }));
@@ -96,7 +96,7 @@ fn read(
         Ok(input) => input,
         Err(refusal) => return Ok(Err(refusal)),
     };
-    if let Some(known) = known.filter(|known| known.bytes() >= input.stamp.bytes) {
+    if let Some(known) = known.filter(|known| known.bytes() >= input.length) {
         captured
             .stored_again
             .extend(input.store_again(known, |segment| run.is_lost(key, segment))?);
@@ -116,14 +116,17 @@ fn inherit<'a>(
     of_any_line: &Captures<'a>,
     reference: &SidecarRef,
 ) -> Result<Option<&'a Sidecar>> {
-    if !run.agents.is_spill_name(reference.name()) {
+    let is_temp = reference.within.is_none();
+    if is_temp && !run.agents.is_spill_name(reference.name()) {
         return Ok(None);
     }
-    let others = if owner.forked { run.captures(reference)? } else { Vec::new() };
+    // A fork of Claude Code's does not say that it is one, but names its parent's files.
+    let may_be_copied = if is_temp { owner.forked } else { run.sidecar_bytes(reference).is_err() };
+    let others = if may_be_copied { run.captures(reference)? } else { Vec::new() };
     // A spill file's name is unique, but the entry id of a nameless capture is only nearly so.
-    let others = others
-        .into_iter()
-        .filter(|(project, capture)| capture.name.is_some() || *project == owner.key.repository());
+    let others = others.into_iter().filter(|(project, capture)| {
+        (is_temp && capture.name.is_some()) || *project == owner.key.repository()
+    });
     let own = of_any_line.best(reference).into_iter();
     match reference.best_of(own.chain(others.map(|(_, capture)| capture))) {
         // The job may have read the parent's catalog before a purge.

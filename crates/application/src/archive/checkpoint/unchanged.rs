@@ -2,7 +2,7 @@
 
 use hoarder_domain::archive::{CatalogKey, Content};
 
-use super::Saved;
+use super::{Saved, scan};
 use crate::{
     Result,
     archive::{
@@ -21,12 +21,16 @@ pub fn unchanged(run: &Run, note: &SourceNote) -> Result<Option<Saved>> {
     }
     let Ok(Some(catalog)) = run.catalogs.read(&archived.key) else { return Ok(None) };
     let Some(revision) = catalog.with_digest(archived.digest) else { return Ok(None) };
+    let Ok(agent) = run.agents.named(&catalog.session().provider) else { return Ok(None) };
+    if !archived.salvaged && archived.scan.version < agent.scan_version() {
+        return Ok(None);
+    }
     if !archived.salvaged && is_incomplete(run, &archived.key, &catalog.content(revision))? {
         return Ok(None);
     }
 
     let captures = Captures::of(catalog.sidecars(catalog.furthest(revision)));
-    for reference in &archived.scan.sidecars {
+    for reference in &scan::all_sidecars(agent, &note.path, &archived.scan) {
         let Ok(bytes) = run.sidecar_bytes(reference) else { continue };
         let Some(capture) = captures.best(reference) else { return Ok(None) };
         let captured = capture.content.bytes();

@@ -79,6 +79,39 @@ pub trait Agent: Send + Sync {
     /// The path at which the agent would find this session.
     fn place_for(&self, cwd: Option<&str>, file: &FileName) -> PathBuf;
 
+    /// The other paths at which the agent may have put the file that belongs at `path`.
+    fn other_places(&self, _path: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// Where a second version of the file at `path` can go without getting in the agent's way.
+    fn place_for_copy(&self, path: &Path) -> PathBuf {
+        path.to_owned()
+    }
+
+    /// The file that the agent's own records give for the session `id`, if it keeps any.
+    fn registered_file(&self, _id: &str) -> Option<PathBuf> {
+        None
+    }
+
+    /// The id by which a [`Base`] names this file.
+    fn file_id<'a>(&self, _file: &'a FileName) -> Option<&'a str> {
+        None
+    }
+
+    /// What a restore and a resume have to allow for.
+    fn habits(&self) -> Habits;
+
+    /// The command that has to run before the session `id` in `file` can be resumed.
+    fn before_resume(&self, _id: &str, _file: &Path) -> Option<Vec<String>> {
+        None
+    }
+
+    /// The command that has the agent drop the session `id` with its files and its records of them.
+    fn delete_command(&self, _id: &str) -> Option<Vec<String>> {
+        None
+    }
+
     /// The program and arguments that, in its working folder, resume the session `id` in `file`.
     /// A session that cannot be resumed has none.
     fn resume_command(&self, id: &str, file: &Path) -> Option<Vec<String>>;
@@ -86,15 +119,64 @@ pub trait Agent: Send + Sync {
     /// A reader for one file's lines, from its start or from another reader's state.
     fn reader(&self, state: Option<&str>) -> Box<dyn LineReader>;
 
-    /// The sidecars that the entries on one line name.
-    fn sidecars_in(&self, _line: &[u8], _number: u64) -> Vec<SidecarRef> {
+    /// The working folder to which a line moves its session.
+    fn moved_to(&self, _line: &[u8]) -> Option<String> {
+        None
+    }
+
+    /// The sidecars that the entries on one line of the file at `path` name.
+    fn sidecars_in(&self, _path: &Path, _line: &[u8], _number: u64) -> Vec<SidecarRef> {
         Vec::new()
     }
 
-    /// Whether the agent gives its spill files such a name.
+    /// The sidecars that lie beside the file at `path`, whether or not an entry names them.
+    fn sidecars_beside(&self, _path: &Path) -> Vec<SidecarRef> {
+        Vec::new()
+    }
+
+    /// Where the agent keeps the sidecar `name` of the file at `path`, if that is not a temp folder.
+    fn sidecar_place(&self, _path: &Path, _name: &FileName) -> Option<PathBuf> {
+        None
+    }
+
+    /// Whether a file in its folders is a sidecar.
+    fn is_sidecar(&self, _path: &Path) -> bool {
+        false
+    }
+
+    /// Whether the agent gives its spill files in a temp folder such a name.
     fn is_spill_name(&self, _name: &str) -> bool {
         false
     }
+
+    /// Raised whenever a checkpoint takes more from its files, which has each looked at again.
+    fn scan_version(&self) -> u32 {
+        0
+    }
+}
+
+/// How an agent treats the sessions that it finds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Habits {
+    /// It resumes a file by its path, and so under any name.
+    pub opens_any_file: bool,
+    /// It deletes the files that have not been written for some weeks.
+    pub deletes_old_files: bool,
+    /// A line can move a session to another working folder.
+    pub moves_sessions: bool,
+    /// Where a resumed session works.
+    pub works_in: WorksIn,
+}
+
+/// Where a resumed session works.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WorksIn {
+    /// The folder that the agent is started in.
+    StartFolder,
+    /// The folder that follows this option.
+    Option(&'static str),
+    /// The folder in its header. If that is gone, the agent offers the one that it is started in.
+    HeaderFolder,
 }
 
 /// A folder to look for sessions in.
@@ -104,7 +186,7 @@ pub struct SessionFolder {
     pub path: PathBuf,
     /// Whether to look in the folders below it.
     pub nested: bool,
-    /// Whether the agent offers the sessions in it for resuming.
+    /// Whether the agent still manages the sessions in it, so that a restore puts them back there.
     pub live: bool,
 }
 
@@ -130,7 +212,7 @@ pub enum Recognition {
 }
 
 /// What a session says about itself.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Header {
     /// Its id.
     pub id: String,
@@ -140,25 +222,41 @@ pub struct Header {
     pub started_at: Option<Time>,
     /// It began as a copy of another session.
     pub forked: bool,
+    /// The file that holds its earlier turns, if it does not itself.
+    pub base: Option<Base>,
+}
+
+/// The start of another file, which a session goes on from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Base {
+    /// That file's [id](Agent::file_id).
+    pub file_id: String,
+    /// How much of it.
+    pub bytes: u64,
 }
 
 /// An entry's claim that its full output is in a file. Anyone may have written the path.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SidecarRef {
-    /// The path as the entry gives it.
+    /// The path as the entry gives it, or one below `within`.
     pub path: String,
+    /// The agent's folder that it must be below. Without one, it must be in a temp folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub within: Option<PathBuf>,
     /// The entry's id.
     pub entry_id: Option<String>,
-    /// The entry's line, counted from 1.
+    /// The entry's line, counted from 1, or 0 if no entry names it.
     pub line: u64,
     /// Where in the entry the path stands.
     pub field: SidecarField,
 }
 
 impl SidecarRef {
-    /// The last part of the path.
+    /// The path below `within`, or else its last part.
     pub fn name(&self) -> &str {
-        self.path.rsplit(['/', '\\']).next().unwrap_or_default()
+        let below = self.within.as_ref().and_then(|it| Path::new(&self.path).strip_prefix(it).ok());
+        let last = || self.path.rsplit(['/', '\\']).next();
+        below.and_then(Path::to_str).or_else(last).unwrap_or_default()
     }
 
     /// The labels that a capture of this sidecar can have.

@@ -7,10 +7,10 @@ use std::{
 use hoarder_domain::Time;
 use serde::{Deserialize, Serialize};
 
-use super::SessionFolder;
+use super::{SessionFolder, SidecarRef};
 use crate::Result;
 
-/// The files of agents. There is no way here to change or replace one.
+/// The files of agents. There is no way here to replace one, or to change a byte that it has.
 pub trait Files: Send + Sync {
     /// The files in `folder`, or `folder` itself if it is a file, with an error for each part
     /// that cannot be read.
@@ -19,14 +19,18 @@ pub trait Files: Send + Sync {
     /// The state of whatever is at `path`, without opening it.
     fn stamp(&self, path: &Path) -> Result<Option<Stamp>>;
 
-    /// Opens a regular file.
+    /// Opens a regular file. A `.jsonl.zst` reads as what it unpacks to.
     fn open(&self, path: &Path) -> Result<Box<dyn SourceFile>>;
 
     /// The length of a file that [`Files::open_sidecar`] would open.
-    fn sidecar_bytes(&self, path: &Path) -> Result<u64, Refusal>;
+    fn sidecar_bytes(&self, sidecar: &SidecarRef) -> Result<u64, Refusal>;
 
-    /// Opens a regular file of this user that is directly in a temp folder and is not a link.
-    fn open_sidecar(&self, path: &Path) -> Result<Box<dyn SourceFile>, Refusal>;
+    /// Opens a regular file of this user that is not a link, and is directly in a temp folder or,
+    /// through no link, below the folder that it must be within.
+    fn open_sidecar(&self, sidecar: &SidecarRef) -> Result<Box<dyn SourceFile>, Refusal>;
+
+    /// Sets the time at which a file was last written.
+    fn set_modified(&self, path: &Path, modified_at: Time) -> Result<()>;
 
     /// Deletes a session file that the user has asked to be deleted.
     fn delete(&self, path: &Path) -> Result<()>;
@@ -39,12 +43,21 @@ pub trait Files: Send + Sync {
 pub trait SourceFile: Read + Seek {
     /// Its state now.
     fn stamp(&self) -> io::Result<Stamp>;
+
+    /// How many bytes can be read from it, given that state.
+    fn length(&mut self, stamp: Stamp) -> io::Result<u64> {
+        Ok(stamp.bytes)
+    }
 }
 
 /// A file being restored. Dropping it leaves nothing behind.
 pub trait NewFile: Write {
     /// Makes it durable at `path`, in its folder. Answers false if that name is taken.
     fn publish(&mut self, path: &Path, modified_at: Time) -> Result<bool>;
+
+    /// Adds it durably to the end of the file at `path`. Answers false, and writes nothing, unless
+    /// that is still as `seen`. An interruption leaves a part of it there.
+    fn append_to(&mut self, path: &Path, seen: Stamp, modified_at: Time) -> Result<bool>;
 }
 
 /// A file's state. Two equal stamps mean that it has not changed since the first stopped being
@@ -95,6 +108,8 @@ pub enum Refusal {
     Name,
     #[error("it is not directly in a temp folder")]
     Folder,
+    #[error("it is reached through a link")]
+    LinkedFolder,
     #[error("it is a link")]
     Link,
     #[error("it is not a regular file")]

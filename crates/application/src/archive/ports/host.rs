@@ -5,6 +5,12 @@ pub trait Host: Send + Sync {
     /// The user's saved decision whether to trust the project in `folder`.
     fn trusts(&self, folder: &Path) -> Option<bool>;
 
+    /// The folder that the user is in.
+    fn current_dir(&self) -> &Path;
+
+    /// The user's home folder.
+    fn home(&self) -> Option<&Path>;
+
     /// The installed tools whose work Hoarder has taken over.
     fn replaced_tools(&self) -> Vec<ReplacedTool>;
 }

@@ -16,7 +16,7 @@ mod purges;
 mod settings;
 mod turns;
 
-pub use agent::{Agent, Header, Recognition, SessionFolder, SidecarRef};
+pub use agent::{Agent, Base, Habits, Header, Recognition, SessionFolder, SidecarRef, WorksIn};
 pub(crate) use agent::{Captures, MAX_LINE_BYTES};
 pub use catalogs::{Catalogs, Flaw, Inspection, UnitOfWork};
 pub use decisions::{Decision, Decisions};

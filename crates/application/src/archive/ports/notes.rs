@@ -83,8 +83,22 @@ pub struct SourceNote {
     pub path: PathBuf,
     /// The working folder that its header named.
     pub cwd: Option<String>,
+    /// The folder on this machine for which it was restored or resumed, if that is another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub placed_in: Option<String>,
     /// Its last checkpoint. A file whose project opted out has none.
     pub archived: Option<Archived>,
+}
+
+impl SourceNote {
+    /// Every folder that its session is known to work in.
+    pub(crate) fn folders(&self) -> impl Iterator<Item = &str> {
+        let moved_to = self.archived.as_ref().and_then(|archived| archived.scan.moved_to.as_ref());
+        [self.cwd.as_ref(), moved_to, self.placed_in.as_ref()]
+            .into_iter()
+            .flatten()
+            .map(String::as_str)
+    }
 }
 
 /// A file's state at its last checkpoint.
@@ -119,6 +133,12 @@ pub struct Scan {
     pub lines: u64,
     /// The first reference to each path.
     pub sidecars: Vec<SidecarRef>,
+    /// The last working folder to which a line moved the session.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub moved_to: Option<String>,
+    /// The agent's [`scan_version`](super::Agent::scan_version) at the time.
+    #[serde(default)]
+    pub version: u32,
 }
 
 /// An unbroken run of failed checkpoints of one file, or of failed uploads.

@@ -48,6 +48,9 @@ pub struct PurgeRecord {
     pub projects: BTreeSet<PathBuf>,
     /// The sessions that have entries in common with it.
     pub forks: BTreeSet<CatalogKey>,
+    /// Those of them that hold no copy of its turns, and read them from it.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub dependents: BTreeSet<CatalogKey>,
     /// What its receipts said that buckets have.
     pub bucket_keys: BTreeSet<BucketKey>,
 }
@@ -92,6 +95,7 @@ impl PurgeRecord {
             sidecars: BTreeSet::new(),
             projects: BTreeSet::new(),
             forks: BTreeSet::new(),
+            dependents: BTreeSet::new(),
             bucket_keys: BTreeSet::new(),
         }
     }

@@ -32,6 +32,8 @@ pub fn all(run: &Run, record: &mut PurgeRecord) -> Result<Purge> {
 
     notes(run, record)?;
     record.catalogs.iter().try_for_each(|key| memory::erase(run, key))?;
+    // What these took from the session is in their rows and memories too, which are made again.
+    record.dependents.iter().try_for_each(|key| run.memories.set_learned(key, None))?;
     purge.remains.databases = project_databases(run, record)?;
     index(run, record)?;
     record.bucket_keys = holdings.unshared_keys(record).cloned().collect();
@@ -110,7 +112,10 @@ fn project_databases(run: &Run, record: &PurgeRecord) -> Result<Vec<(PathBuf, Er
 }
 
 fn index(run: &Run, record: &PurgeRecord) -> Result<()> {
-    let keys: Vec<_> = record.catalogs.iter().cloned().collect();
+    let keys: Vec<_> = record.catalogs.union(&record.dependents).cloned().collect();
+    if !record.dependents.is_empty() {
+        run.notes.set_index_behind(true);
+    }
     match run.index.erase(&keys, &run.cancel) {
         Err(Error::IndexCorrupt(_)) => {
             run.notes.set_index_behind(true);

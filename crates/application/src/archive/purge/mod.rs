@@ -62,12 +62,15 @@ pub struct Purge {
 pub struct Remains {
     /// Its session files.
     pub files: Vec<PathBuf>,
-    /// Its sidecars in temp folders, and those that a restore wrote.
+    /// Its sidecars in temp folders or its agent's, and those that a restore wrote.
     pub sidecars: Vec<PathBuf>,
     /// Its subagents, and the archived sessions that have entries in common with it: its forks, and
     /// its parent.
     pub forks: Vec<CatalogKey>,
-    /// Why there may be more of those.
+    /// Those of them that go on from its turns without a copy. They lose those turns, and cannot be
+    /// resumed once its files are gone.
+    pub dependents: Vec<CatalogKey>,
+    /// Why there may be more forks.
     pub forks_unknown: Option<Error>,
     /// Its objects that other sessions name too, with those sessions.
     pub shared_objects: Vec<(Digest, Vec<CatalogKey>)>,
@@ -158,6 +161,7 @@ impl Purge {
             files: record.files.iter().filter(|it| exists(it)).cloned().collect(),
             sidecars: record.sidecars.iter().filter(|it| exists(it)).cloned().collect(),
             forks: record.forks.intersection(&holdings.others).cloned().collect(),
+            dependents: record.dependents.intersection(&holdings.others).cloned().collect(),
             shared_objects: holdings.shared.clone().into_iter().collect(),
             unnamed_objects: holdings.unnamed.clone(),
             git_catalogs: git_catalogs.filter(exists).collect(),

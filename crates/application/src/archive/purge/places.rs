@@ -10,11 +10,11 @@ use hoarder_domain::archive::{Catalog, CatalogKey, SessionId};
 use crate::{
     Error, Result,
     archive::{
-        Run,
+        Ancestry, Run,
         discover::{files_by_session, sidecars_of},
         ports::PurgeRecord,
         project_ids,
-        restore::sidecar_folder,
+        restore::put::sidecar_folder,
     },
     index, project,
 };
@@ -46,6 +46,8 @@ pub fn note_relatives(
     }
     match forks(run, catalogs) {
         Ok(forks) => {
+            let dependents = forks.iter().filter(|fork| depends_on(run, fork, &record.catalogs));
+            record.dependents.extend(dependents.cloned().collect::<Vec<_>>());
             record.forks.extend(forks);
             Ok(None)
         }
@@ -89,6 +91,18 @@ fn forks(run: &Run, catalogs: &[Catalog]) -> Result<Vec<CatalogKey>> {
         }
     }
     Ok(forks)
+}
+
+/// Whether a session reads its earlier turns from one of `own`. In doubt it does.
+fn depends_on(run: &Run, fork: &CatalogKey, own: &BTreeSet<CatalogKey>) -> bool {
+    let Ok(catalog) = run.catalog(fork) else { return false };
+    let mut all =
+        catalog.ends().into_iter().filter_map(|end| Ancestry::of(run, &catalog, end).ok());
+    !own.contains(fork)
+        && all.any(|ancestry| {
+            ancestry.unreadable.is_some()
+                || ancestry.ancestors.iter().any(|it| own.contains(it.catalog.key()))
+        })
 }
 
 /// JSON cannot hold a path that is not UTF-8.

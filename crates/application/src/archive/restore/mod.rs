@@ -1,25 +1,20 @@
 //! Brings sessions back, byte for byte, without ever replacing a file.
 
-mod place;
-mod write;
+mod advice;
+pub(super) mod folder;
+pub(super) mod place;
+pub(super) mod put;
+pub(super) mod write;
 
-use std::{
-    collections::HashSet,
-    fmt,
-    io::Write,
-    ops::Range,
-    path::{Path, PathBuf},
-};
+use std::{collections::HashSet, fmt, io::Write, ops::Range, path::PathBuf};
 
-use hoarder_domain::archive::{Catalog, CatalogKey, FileName, Revision, SessionId, Sidecar};
+pub use advice::Advice;
+use folder::Folder;
+use hoarder_domain::archive::{Catalog, CatalogKey, Precedence, Revision, SessionId};
 use place::Places;
-use write::Wanted;
+use put::Put;
 
-use super::{
-    Notice, Run, SessionFilter, SessionSummary, list,
-    ports::{Archived, Decision, Scan, SourceNote},
-    sessions::stored_header,
-};
+use super::{Notice, Run, SessionFilter, SessionSummary, list, ports::Decision, stored_header};
 use crate::{Error, Result};
 
 /// What to restore, and where.
@@ -27,6 +22,8 @@ use crate::{Error, Result};
 pub struct RestoreOptions {
     /// A folder to use in place of the one where the agent finds the session.
     pub to: Option<PathBuf>,
+    /// The folder on this machine in which one session is to go on, in place of its own.
+    pub cwd: Option<PathBuf>,
     /// Save what is intact of a damaged session, and name the gaps.
     pub partial: bool,
 }
@@ -46,6 +43,12 @@ pub struct Restored {
     pub openable: bool,
     /// Where its sidecars are.
     pub sidecars: Vec<PathBuf>,
+    /// Where the earlier files are that it goes on from, oldest first.
+    pub ancestors: Vec<PathBuf>,
+    /// The folder on this machine in which it goes on, if one is known.
+    pub folder: Option<PathBuf>,
+    /// What to know or do before it goes on.
+    pub advice: Vec<Advice>,
     /// What could not be restored.
     pub gaps: Vec<Gap>,
     /// Other revisions that hold something this one lacks.
@@ -59,6 +62,8 @@ pub enum Placement {
     Written,
     /// It was written beside this different file, which has its name.
     Beside(PathBuf),
+    /// Its start was there, and has been given the rest.
+    Appended,
     /// It was there already.
     Present,
     /// It was there already, with later entries that are not archived yet.
@@ -110,7 +115,8 @@ pub fn cat(
     Ok(notices)
 }
 
-/// Restores one revision, by default the last that the agent can open, with its sidecars.
+/// Restores one revision, by default the last that the agent can open, with its sidecars and the
+/// files that it goes on from.
 pub fn restore(
     run: &Run,
     catalog: &Catalog,
@@ -118,31 +124,46 @@ pub fn restore(
     options: &RestoreOptions,
 ) -> Result<Restored> {
     let (revision, notices) = choose(catalog, number)?;
-    let places = Places::for_one(run, options.to.as_deref());
-    let restored = put(run, &places, catalog, revision, options.partial)?;
-    if options.to.is_none() {
+    let (places, partial) = (&Places::for_one(run, options)?, options.partial);
+    let restored =
+        Put { run, places, catalog, revision, partial, is_exact: number.is_some() }.all()?;
+    if places.is_for_agents() {
+        let files = [std::slice::from_ref(&restored.path), &restored.sidecars].concat();
+        put::keep(run, run.agents.named(&catalog.session().provider)?, &files)?;
         run.decisions.set(&Decision::Deleted(catalog.key().clone()), false)?;
     }
     Ok(Restored { notices, ..restored })
 }
 
-/// Restores the end of every line of history of every session.
+/// Restores the latest revision of every session, and of each version of one that has diverged.
 pub fn restore_all(run: &Run, options: &RestoreOptions) -> Result<Restoration> {
-    let places = Places::for_all(run, options.to.as_deref());
+    let places = Places::for_all(run, options)?;
     let (mut keys, deleted) = (run.keys()?, run.decisions.deleted()?);
     keys.retain(|key| !deleted.contains(key));
     keys.sort_by(|a, b| a.name().cmp(b.name()));
     // Catalogs of one id may want one path, and the one that was written last should get it.
     let namesakes: Vec<_> = keys.chunk_by(|a, b| a.name() == b.name()).collect();
-    let results = run.each(&namesakes, |keys| {
-        let restore = |key: CatalogKey| match run.catalog(&key) {
-            Ok(catalog) => (key, restore_lines(run, &places, &catalog, options.partial)),
-            Err(error) => (key, vec![Err(error)]),
-        };
-        run.last_written_first(keys.to_vec()).into_iter().map(restore).collect::<Vec<_>>()
-    })?;
+    // Some go where another session is, or need its file, and so wait for the second round.
+    let round = |is_first: bool, keys: &&[CatalogKey]| {
+        let mut results = Vec::new();
+        for key in run.last_written_first(keys.to_vec()) {
+            match run.catalog(&key) {
+                Ok(catalog) if is_first && follows_another(run, &catalog) => return None,
+                Ok(catalog) => {
+                    results.push((key, restore_lines(run, &places, &catalog, options.partial)))
+                }
+                Err(error) => results.push((key, vec![Err(error)])),
+            }
+        }
+        Some(results)
+    };
+    let mut results = run.each(&namesakes, |keys| round(true, keys))?;
+    for (keys, result) in namesakes.iter().zip(&mut results).filter(|(_, it)| it.is_none()) {
+        run.cancel.check()?;
+        *result = round(false, keys);
+    }
     let mut restoration = Restoration::default();
-    for (key, results) in results.into_iter().flatten() {
+    for (key, results) in results.into_iter().flatten().flatten() {
         for result in results {
             match result {
                 Ok(restored) => restoration.restored.push(restored),
@@ -153,18 +174,26 @@ pub fn restore_all(run: &Run, options: &RestoreOptions) -> Result<Restoration> {
     Ok(restoration)
 }
 
+/// Whether it is a subagent, which goes beside its parent, or needs an earlier file.
+fn follows_another(run: &Run, catalog: &Catalog) -> bool {
+    let is_nested =
+        catalog.source(catalog.current()).is_some_and(|it| it.file.as_str().contains('/'));
+    is_nested || stored_header(run, catalog, catalog.current()).is_some_and(|it| it.base.is_some())
+}
+
 /// The sessions of which no file is left, though the user did not delete them, last written first.
 pub fn lost(run: &Run) -> Result<Vec<SessionSummary>> {
     let notes = run.notes.sources().into_iter().filter(|note| !run.is_gone(&note.path));
     let present = notes.filter_map(|note| Some(note.archived?.key));
     let present: HashSet<_> = present.chain(run.decisions.deleted()?).collect();
-    let places = Places::for_one(run, None);
+    let places = Places::for_one(run, &RestoreOptions::default())?;
     let mut sessions = list(run, &SessionFilter::default())?.sessions;
     // Without a note, as in an adopted archive, the file would be where a restore puts it.
     let in_place = |catalog: Catalog| {
         let revision = catalog.current();
-        let header = stored_header(run, &catalog, revision);
-        places.path(run, &catalog, revision, header.as_ref()).is_ok_and(|path| !run.is_gone(&path))
+        let own = stored_header(run, &catalog, revision).and_then(|header| header.cwd);
+        let place = places.of(run, &catalog, revision, &Folder { own, ..Folder::default() });
+        place.is_ok_and(|place| !run.is_gone(&place.path))
     };
     sessions.retain(|it| !present.contains(&it.key) && !run.catalog(&it.key).is_ok_and(in_place));
     Ok(sessions)
@@ -190,113 +219,16 @@ fn restore_lines(
     let mut covered = HashSet::new();
     let mut results = Vec::new();
     for revision in catalog.openable_tips() {
-        if covered.contains(&revision.digest) {
+        let is_set_aside =
+            !results.is_empty() && catalog.precedence(revision) == Precedence::SetAside;
+        if is_set_aside || covered.contains(&revision.digest) {
             continue;
         }
         covered.extend(catalog.prefixes(revision).map(|each| each.digest));
         let mut notices = Notice::all(catalog, revision);
         notices.retain(|notice| !matches!(notice, Notice::OtherLine(_)));
-        let restored = put(run, places, catalog, revision, partial);
+        let restored = Put { run, places, catalog, revision, partial, is_exact: false }.all();
         results.push(restored.map(|restored| Restored { notices, ..restored }));
     }
     results
-}
-
-fn put(
-    run: &Run,
-    places: &Places,
-    catalog: &Catalog,
-    revision: &Revision,
-    partial: bool,
-) -> Result<Restored> {
-    let header = stored_header(run, catalog, catalog.last_openable(revision));
-    let wanted = Wanted {
-        path: places.path(run, catalog, revision, header.as_ref())?,
-        content: &catalog.content(revision),
-        revision,
-        partial,
-        may_be_ahead: places.is_for_all(),
-    };
-    let written = wanted.write(run)?;
-    let mut restored = Restored {
-        session: catalog.session().clone(),
-        revision: revision.number,
-        path: written.path,
-        placement: written.placement,
-        openable: !revision.headerless && written.gaps.iter().all(|gap| gap.bytes.start > 0),
-        sidecars: Vec::new(),
-        gaps: written.gaps,
-        notices: Vec::new(),
-    };
-    if matches!(restored.placement, Placement::Written | Placement::Beside(_)) {
-        let cwd = header.and_then(|header| header.cwd);
-        note(run, catalog, revision, &restored, cwd)?;
-    }
-
-    let folder = sidecar_folder(&restored.path);
-    for sidecar in catalog.sidecars(revision) {
-        put_sidecar(run, &folder, sidecar, &wanted, &mut restored)?;
-    }
-    Ok(restored)
-}
-
-/// Tells the next import that the new file is a copy, and not a change to the session.
-fn note(
-    run: &Run,
-    catalog: &Catalog,
-    revision: &Revision,
-    restored: &Restored,
-    cwd: Option<String>,
-) -> Result<()> {
-    let exact = restored.gaps.is_empty();
-    let stamp = run.files.stamp(&restored.path)?;
-    let archived = stamp.filter(|stamp| !exact || stamp.bytes == revision.bytes).map(|stamp| {
-        let (key, id) = (catalog.key().clone(), catalog.session().id.clone());
-        Archived {
-            key,
-            id,
-            stamp,
-            // Its time of writing was set back, so any write changes that.
-            racy: false,
-            digest: revision.digest,
-            exact,
-            salvaged: !exact,
-            scan: Scan::default(),
-        }
-    });
-    run.notes.set_source(&SourceNote { path: restored.path.clone(), cwd, archived });
-    Ok(())
-}
-
-/// Where the sidecars of a restored session go.
-pub(super) fn sidecar_folder(session: &Path) -> PathBuf {
-    session.with_extension("sidecars")
-}
-
-/// A damaged sidecar is a gap, and does not stop its session from coming back.
-fn put_sidecar(
-    run: &Run,
-    folder: &Path,
-    sidecar: &Sidecar,
-    session: &Wanted<'_>,
-    restored: &mut Restored,
-) -> Result<()> {
-    let name = match &sidecar.name {
-        Some(name) => name.as_str().to_owned(),
-        None => format!("entry-{:.64}.log", sidecar.entry_id.as_deref().unwrap_or_default()),
-    };
-    let path = folder.join(FileName::from_parts([name.as_str()]).as_str());
-    let wanted = Wanted { path, content: &sidecar.content, may_be_ahead: false, ..*session };
-    let gaps = match wanted.write(run) {
-        Ok(written) => {
-            restored.sidecars.push(written.path);
-            written.gaps
-        }
-        Err(error) if error.is_unavailable() => {
-            vec![Gap { sidecar: None, bytes: 0..sidecar.content.bytes(), error }]
-        }
-        Err(error) => return Err(error),
-    };
-    restored.gaps.extend(gaps.into_iter().map(|gap| Gap { sidecar: Some(name.clone()), ..gap }));
-    Ok(())
 }

@@ -1,84 +1,154 @@
 //! Chooses the path of a restored session. Session text supplies names, never a folder to write in.
 
 use std::{
-    collections::{HashMap, HashSet},
+    cmp::Reverse,
+    collections::HashSet,
     path::{Path, PathBuf},
 };
 
-use hoarder_domain::{
-    Digest,
-    archive::{Catalog, CatalogKey, Revision},
-};
+use hoarder_domain::archive::{Catalog, FileName, Revision};
 
+use super::{
+    folder::{Folder, Folders},
+    write::unpacked,
+};
 use crate::{
-    Result,
+    Error, Result,
     archive::{
-        Run,
-        ports::{Agent, Header},
+        RestoreOptions, Run,
+        ports::{Agent, Header, SessionFolder},
+        stored_header,
     },
 };
 
+/// Where one restore puts things.
 pub struct Places {
     to: Option<PathBuf>,
-    all: bool,
-    /// The paths in the agent's live folders at which each session has been, with its digest there.
-    homes: HashMap<CatalogKey, Vec<(PathBuf, Digest)>>,
+    /// Under `to`, each project gets its own folder, as in the agent's tree.
+    by_project: bool,
+    pub folders: Folders,
+    live: Vec<SessionFolder>,
+    strays: HashSet<PathBuf>,
+}
+
+/// Where one file goes.
+pub struct Destination {
+    /// Where its agent finds it.
+    pub path: PathBuf,
+    /// The other files here that may be it, or a stale state of it.
+    pub others: Vec<PathBuf>,
+    /// What a second version's marked name is made from.
+    pub for_copy: PathBuf,
+}
+
+impl Destination {
+    pub fn at(path: PathBuf) -> Self {
+        Self { others: Vec::new(), for_copy: path.clone(), path }
+    }
 }
 
 impl Places {
-    pub fn for_one(run: &Run, to: Option<&Path>) -> Self {
-        let live: Vec<_> =
-            run.agents.all().flat_map(Agent::folders).filter(|folder| folder.live).collect();
-        let mut notes = if to.is_none() { run.notes.sources() } else { Vec::new() };
+    pub fn for_one(run: &Run, options: &RestoreOptions) -> Result<Self> {
+        if options.to.is_some() && options.cwd.is_some() {
+            let reason =
+                "a session goes either into a folder of your choice or to its agent, not both";
+            return Err(Error::Refused(reason.into()));
+        }
         let mut strays: HashSet<_> = run.notes.strays().into_iter().collect();
         strays.retain(|path| path.parent().is_some_and(|folder| run.projects.exists(folder)));
-        notes.retain(|note| {
-            strays.contains(&note.path) || live.iter().any(|it| it.holds(&note.path))
-        });
-        notes.sort_by(|a, b| a.path.cmp(&b.path));
-        let mut homes = HashMap::<_, Vec<_>>::new();
-        for (path, archived) in notes.into_iter().filter_map(|it| Some((it.path, it.archived?))) {
-            homes.entry(archived.key).or_default().push((path, archived.digest));
+        Ok(Self {
+            to: options.to.clone(),
+            by_project: false,
+            folders: Folders::new(run, options.cwd.as_deref())?,
+            live: run.agents.all().flat_map(Agent::folders).filter(|folder| folder.live).collect(),
+            strays,
+        })
+    }
+
+    pub fn for_all(run: &Run, options: &RestoreOptions) -> Result<Self> {
+        if options.cwd.is_some() {
+            return Err(Error::Refused(
+                "a working folder can be given only for one session".into(),
+            ));
         }
-        Self { to: to.map(Path::to_owned), all: false, homes }
+        Ok(Self { by_project: true, ..Self::for_one(run, options)? })
     }
 
-    /// Under `to`, each project gets its own folder, as in the agent's tree.
-    pub fn for_all(run: &Run, to: Option<&Path>) -> Self {
-        Self { all: true, ..Self::for_one(run, to) }
+    /// Whether the files go where their agents find them.
+    pub fn is_for_agents(&self) -> bool {
+        self.to.is_none()
     }
 
-    pub fn is_for_all(&self) -> bool {
-        self.all
-    }
-
-    pub fn path(
+    /// A file that is here stays where it is, unless the user has chosen another working folder.
+    pub fn of(
         &self,
         run: &Run,
         catalog: &Catalog,
         revision: &Revision,
-        header: Option<&Header>,
-    ) -> Result<PathBuf> {
+        folder: &Folder,
+    ) -> Result<Destination> {
         let agent = run.agents.named(&catalog.session().provider)?;
-        let recorded = catalog.source(revision).map(|source| &source.file);
-        let homes = self.homes.get(catalog.key()).into_iter().flatten();
-        let named =
-            homes.filter(|(path, _)| recorded.is_none_or(|it| *it == agent.file_name(path)));
-        let end = catalog.furthest(revision).digest;
-        if let Some((home, _)) = named.min_by_key(|(_, digest)| *digest != end) {
-            return Ok(home.clone());
+        let recorded = catalog.source(revision).map(|source| source.file.unmarked());
+        let by_default = || {
+            let header = stored_header(run, catalog, catalog.last_openable(revision));
+            let bare = Header { id: catalog.session().id.clone(), ..Header::default() };
+            agent.default_file_name(&header.unwrap_or(bare))
+        };
+        let file = recorded.clone().unwrap_or_else(by_default);
+        let notes = run.notes_of(catalog.key())?;
+        let seen = notes.iter().filter_map(|note| Some((&note.path, note.archived.as_ref()?)));
+        if let Some(to) = &self.to {
+            let project = agent.project_folder(folder.own.as_deref());
+            let below = if self.by_project { to.join(project.as_str()) } else { to.clone() };
+            let path = below.join(file.as_str());
+            let others =
+                seen.map(|(path, _)| path.clone()).filter(|it| it.parent() == path.parent());
+            return Ok(Destination { others: others.collect(), ..Destination::at(path) });
         }
 
-        let id = catalog.session().id.clone();
-        let bare = Header { id, cwd: None, started_at: None, forked: false };
-        let header = header.unwrap_or(&bare);
-        let file = recorded.cloned().unwrap_or_else(|| agent.default_file_name(header));
-        let cwd = header.cwd.as_deref();
-        Ok(match &self.to {
-            Some(to) if self.all => to.join(agent.project_folder(cwd).as_str()).join(file.as_str()),
-            Some(to) => to.join(file.as_str()),
-            None if agent.would_find(&file) => agent.place_for(cwd, &file),
-            None => agent.place_for(cwd, &agent.default_file_name(header)),
-        })
+        let file = if agent.would_find(&file) { file } else { by_default() };
+        let usual = agent.place_for(folder.other().or(folder.own.as_deref()), &file);
+        let is_it = |name: &FileName| {
+            let known = [Some(&file), recorded.as_ref().filter(|it| !it.is_set_aside())];
+            recorded.is_none()
+                || known.iter().flatten().any(|it| it.base_name() == name.base_name())
+        };
+        let mut seen: Vec<_> =
+            seen.filter(|(path, _)| is_it(&agent.file_name(path).unmarked())).collect();
+        let end = catalog.furthest(revision).digest;
+        seen.sort_by_key(|(path, it)| {
+            (!run.exists(path) || **path != usual, it.digest != end, Reverse(it.stamp.changed))
+        });
+        let for_copy = agent.place_for_copy(&usual);
+        let is_copy = |path: &Path| agent.file_name(path) != agent.file_name(path).unmarked();
+        let (copies, homes): (Vec<_>, Vec<_>) =
+            seen.into_iter().map(|(path, _)| path.clone()).partition(|path| is_copy(path));
+
+        let registered = agent.registered_file(&catalog.session().id);
+        let registered =
+            registered.filter(|path| agent.file_name(path).base_name() == file.base_name());
+        let mut homes: Vec<_> =
+            registered.into_iter().chain(homes).filter(|it| self.is_live(it)).collect();
+        let is_misplaced = |path: &PathBuf| {
+            let (old, new) = (folder.own.as_deref(), folder.other());
+            new.is_some()
+                && agent.project_folder(old) != agent.project_folder(new)
+                && *path != usual
+        };
+        if self.folders.is_chosen() {
+            homes.retain(|path| !is_misplaced(path));
+        }
+        let places = homes.iter().chain([&usual]).cloned().chain(agent.other_places(&usual));
+        let path = { places }.find(|path| run.exists(path)).unwrap_or_else(|| {
+            unpacked(homes.iter().find(|path| !is_misplaced(path)).unwrap_or(&usual))
+        });
+        let others = homes.into_iter().chain(copies).filter(|other| {
+            *other != path && (self.is_live(other) || other.parent() == for_copy.parent())
+        });
+        Ok(Destination { others: others.collect(), for_copy: agent.place_for_copy(&path), path })
+    }
+
+    fn is_live(&self, path: &Path) -> bool {
+        self.strays.contains(path) || self.live.iter().any(|folder| folder.holds(path))
     }
 }

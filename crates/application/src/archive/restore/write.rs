@@ -1,30 +1,35 @@
-//! Writes one checked file under the first name that is free.
+//! Writes one checked file: onto the end of a stale state of it, or under the first name that is free.
 
-use std::path::{Path, PathBuf};
-
-use hoarder_domain::{
-    Hasher,
-    archive::{Content, Revision},
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
 };
 
-use super::{Gap, Placement};
+use hoarder_domain::{Digest, Hasher, Time, archive::Content};
+
+use super::{Gap, Placement, place::Destination};
 use crate::{
     Error, Result,
     archive::{
         Run,
         input::Input,
         objects::{self, Sink},
+        ports::Stamp,
     },
 };
 
 /// A file to be restored.
 pub struct Wanted<'a> {
-    pub path: PathBuf,
+    pub to: Destination,
     pub content: &'a Content,
-    pub revision: &'a Revision,
+    /// The number of its revision, which marks the name of a copy.
+    pub number: u32,
+    pub modified_at: Time,
     pub partial: bool,
     /// A file that begins with the content is the same one, still growing, and not in the way.
     pub may_be_ahead: bool,
+    /// A file that is the start of the content gets the rest.
+    pub may_append: bool,
 }
 
 pub struct Written {
@@ -35,38 +40,48 @@ pub struct Written {
 
 impl Wanted<'_> {
     pub fn write(&self, run: &Run) -> Result<Written> {
-        let mut whole = Hasher::default();
         let expected = (self.content.digest, self.content.bytes());
-        let mut taken = self.names(&self.path).take_while(|path| run.exists(path));
-        if let Some((path, placement)) = taken.find_map(|path| self.holding(run, path, expected)) {
-            return Ok(Written { path, placement, gaps: Vec::new() });
+        let whole = |path, placement| Ok(Written { path, placement, gaps: Vec::new() });
+        // While its own name is free, no other file stands in for it.
+        let taken = self.names(None).take_while(|path| run.exists(path));
+        let others = self.to.others.iter().filter(|_| run.exists(&self.to.path)).cloned();
+        for path in taken.chain(others) {
+            if let Some(placement) = self.holding(run, &path, expected) {
+                return whole(path, placement);
+            }
+            match self.complete(run, &path) {
+                Ok(Some(completed)) => return whole(completed, Placement::Appended),
+                Err(error) if !error.is_unavailable() => return Err(error),
+                // A later name may hold it all the same, and otherwise the damage shows below.
+                Ok(None) | Err(_) => {}
+            }
         }
-
         // Nothing is created, not even a folder, for a file of which nothing can be saved.
-        let gaps = self.gaps(run)?;
-        let folder = self.path.parent().unwrap_or(&self.path);
-        let mut file = run.files.create(folder)?;
+        self.create(run, self.gaps(run)?)
+    }
+
+    fn create(&self, run: &Run, gaps: Vec<Gap>) -> Result<Written> {
+        let mark = (!gaps.is_empty()).then_some("partial");
+        let own = self.names(mark).next().unwrap_or_default();
+        let first_free = self.names(mark).find(|path| !run.exists(path)).unwrap_or_default();
+        let folder = first_free.parent().unwrap_or(&first_free);
+        let (mut file, mut whole) = (run.files.create(folder)?, Hasher::default());
         let mut sink = |bytes: &[u8]| {
             whole.update(bytes);
             file.write_all(bytes).map_err(Error::io("write in", folder))
         };
-        let own = if gaps.is_empty() {
-            stream(run, self.content, &mut sink)?;
-            self.path.clone()
-        } else {
-            stream_around(run, self.content, &gaps, &mut sink)?;
-            marked(&self.path, "partial")
-        };
+        match mark {
+            None => stream(run, self.content, &mut sink)?,
+            Some(_) => stream_around(run, self.content, &gaps, &mut sink)?,
+        }
 
-        for path in self.names(&own) {
-            if file.publish(&path, self.revision.modified_at)? {
+        for path in self.names(mark) {
+            if !run.exists(&path) && file.publish(&path, self.modified_at)? {
                 let placement =
                     if path == own { Placement::Written } else { Placement::Beside(own) };
                 return Ok(Written { path, placement, gaps });
             }
-            if let Some((path, placement)) =
-                self.holding(run, path, (whole.digest(), whole.bytes()))
-            {
+            if let Some(placement) = self.holding(run, &path, (whole.digest(), whole.bytes())) {
                 return Ok(Written { path, placement, gaps });
             }
             run.cancel.check()?;
@@ -74,32 +89,55 @@ impl Wanted<'_> {
         unreachable!("the names never run out")
     }
 
-    /// `own`, then `x.revision-3.jsonl`, `x.revision-3-2.jsonl` and so on.
-    fn names(&self, own: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-        let (own, number) = (own.to_owned(), self.revision.number);
+    /// If the file at `path` is the start of the content, gives it the rest, and says where that is.
+    /// A compressed file stays as it is, and its agent prefers the plain one beside it.
+    fn complete(&self, run: &Run, path: &Path) -> Result<Option<PathBuf>> {
+        let Some((start, stamp)) = self.shorter(run, path) else { return Ok(None) };
+        let (plain, folder) = (unpacked(path), path.parent().unwrap_or(path));
+        let skipped = if plain == path { start.bytes() } else { 0 };
+        let (mut rest, mut stored) = (run.files.create(folder)?, Hasher::default());
+        let mut offset = 0u64;
+        stream(run, self.content, &mut |bytes| {
+            let before = |end: u64| end.saturating_sub(offset).min(bytes.len() as u64) as usize;
+            stored.update(&bytes[..before(start.bytes())]);
+            rest.write_all(&bytes[before(skipped)..]).map_err(Error::io("write in", folder))?;
+            offset += bytes.len() as u64;
+            Ok(())
+        })?;
+        let done = stored.digest() == start.digest()
+            && match plain == path {
+                true => rest.append_to(path, stamp, self.modified_at)?,
+                false => rest.publish(&plain, self.modified_at)?,
+            };
+        Ok(done.then_some(plain))
+    }
+
+    /// The hash and the state of the file at `path`, if it is shorter than the content.
+    fn shorter(&self, run: &Run, path: &Path) -> Option<(Hasher, Stamp)> {
+        let mut input = Input::session(run, path).ok()?;
+        let mut hasher = Hasher::default();
+        (self.may_append && input.length < self.content.bytes()).then_some(())?;
+        input.hash_to(input.length, &mut hasher).ok()?;
+        Some((hasher, input.stamp))
+    }
+
+    /// Its own name, or that of a copy with `mark`. Then `x.revision-3.jsonl`, `x.revision-3-2.jsonl`
+    /// and so on.
+    fn names(&self, mark: Option<&str>) -> impl Iterator<Item = PathBuf> + use<> {
+        let (for_copy, number) = (self.to.for_copy.clone(), self.number);
+        let (own, base) = match mark {
+            Some(mark) => (marked(&for_copy, mark), marked(&for_copy, mark)),
+            None => (self.to.path.clone(), for_copy),
+        };
         (0u64..).map(move |attempt| match attempt {
             0 => own.clone(),
-            1 => marked(&own, &format!("revision-{number}")),
-            _ => marked(&own, &format!("revision-{number}-{attempt}")),
+            1 => marked(&base, &format!("revision-{number}")),
+            _ => marked(&base, &format!("revision-{number}-{attempt}")),
         })
     }
 
-    /// How the file at `path` already holds the bytes, if it does.
-    fn holding(
-        &self,
-        run: &Run,
-        path: PathBuf,
-        (digest, bytes): (hoarder_domain::Digest, u64),
-    ) -> Option<(PathBuf, Placement)> {
-        let mut input = Input::session(run, &path).ok()?;
-        let placement = match input.stamp.bytes {
-            length if length == bytes => Placement::Present,
-            length if length > bytes && self.may_be_ahead => Placement::Ahead,
-            _ => return None,
-        };
-        let mut hasher = Hasher::default();
-        input.hash_to(bytes, &mut hasher).ok()?;
-        (hasher.digest() == digest).then_some((path, placement))
+    fn holding(&self, run: &Run, path: &Path, content: (Digest, u64)) -> Option<Placement> {
+        holding(run, path, content).filter(|it| self.may_be_ahead || *it == Placement::Present)
     }
 
     /// The parts that a partial restore leaves out. For any other, a missing object is an error.
@@ -127,6 +165,21 @@ impl Wanted<'_> {
             _ => Ok(gaps),
         }
     }
+}
+
+/// How the file at `path` holds the bytes with this digest and length, if it does.
+pub fn holding(run: &Run, path: &Path, (digest, bytes): (Digest, u64)) -> Option<Placement> {
+    let (mut input, mut hasher) = (Input::session(run, path).ok()?, Hasher::default());
+    (input.length >= bytes).then_some(())?;
+    input.hash_to(bytes, &mut hasher).ok()?;
+    let placement = if input.length == bytes { Placement::Present } else { Placement::Ahead };
+    (hasher.digest() == digest).then_some(placement)
+}
+
+/// `x.jsonl.zst` as `x.jsonl`.
+pub fn unpacked(path: &Path) -> PathBuf {
+    let is_packed = path.as_os_str().as_encoded_bytes().ends_with(b".jsonl.zst");
+    if is_packed { path.with_extension("") } else { path.to_owned() }
 }
 
 /// Streams a whole file, and then checks its digest.

@@ -45,6 +45,7 @@ pub async fn run(command: Command, output: &Output) -> Result<Exit> {
         Command::Log { session } => archive::log::run(&open(output)?, &session, output).await,
         Command::Cat(args) => archive::cat::run(&open(output)?, args, output).await,
         Command::Restore(args) => archive::restore::run(&open(output)?, args, output).await,
+        Command::Resume(args) => archive::resume::run(&open(output)?, args, output).await,
         Command::Verify(args) => archive::verify::run(&open(output)?, args, output).await,
         Command::Storage(choice) => replica::storage::run(&Hoarder::open()?, choice, output).await,
         Command::Sync => replica::sync::run(&open(output)?, output).await,

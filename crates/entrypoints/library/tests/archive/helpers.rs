@@ -113,7 +113,7 @@ impl World {
 }
 
 pub fn to(folder: &Path) -> RestoreOptions {
-    RestoreOptions { to: Some(folder.to_owned()), partial: false }
+    RestoreOptions { to: Some(folder.to_owned()), ..RestoreOptions::default() }
 }
 
 pub fn text(path: &Path) -> String {

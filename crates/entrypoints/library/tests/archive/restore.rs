@@ -9,7 +9,7 @@ use crate::{
     support::{World, append, bash_result, header, prompt, read, write},
 };
 
-const PARTIAL: RestoreOptions = RestoreOptions { to: None, partial: true };
+const PARTIAL: RestoreOptions = RestoreOptions { to: None, cwd: None, partial: true };
 
 #[tokio::test]
 async fn a_session_goes_back_where_pi_finds_it_and_continues_from_there() {

@@ -102,18 +102,27 @@ function about(session: Session): string {
   return [when(session.modifiedAt), place, ...(session.title ? [clipped(session.title, TITLE_LENGTH)] : []), size(session.bytes)].join("  ");
 }
 
-function describe({ revision, path, placement, sidecars, gaps, notices }: Restored): string[] {
+function describe({ revision, path, placement, sidecars, gaps, notices, advice }: Restored): string[] {
+  const done = {
+    present: `Revision ${revision} is already at ${path}`,
+    appended: `Brought ${path} up to revision ${revision}`,
+    written: `Restored revision ${revision} to ${path}`,
+    beside: `Restored revision ${revision} to ${path}`,
+  };
   return [
-    placement === "present" ? `Revision ${revision} is already at ${path}` : `Restored revision ${revision} to ${path}`,
-    ...(placement === "beside" ? ["A different file has its name, and was left as it is"] : []),
+    done[placement],
+    ...(placement === "beside" && advice.length === 0 ? ["A different file has its name, and was left as it is"] : []),
     ...(sidecars.length > 0 ? [`${count(sidecars.length, "sidecar")} in a folder beside it`] : []),
     ...gaps,
     ...notices,
+    ...advice,
   ];
 }
 
 /** Pi exits if it is told to open a file that it cannot read. */
-async function offerToResume({ ctx }: Call, { path, openable, provider }: Restored): Promise<void> {
-  if (!ctx.hasUI || !openable || provider !== "pi" || path === ctx.sessionManager.getSessionFile()) return;
-  if (await ctx.ui.confirm("Resume it now?", "This session stays as it is.")) await ctx.switchSession(path);
+async function offerToResume({ ctx }: Call, { path, openable, provider, placement }: Restored): Promise<void> {
+  if (!ctx.hasUI || !openable || provider !== "pi") return;
+  // Pi has read the open session's file already, and sees what was added only by opening it again.
+  const isOpen = path === ctx.sessionManager.getSessionFile();
+  if (isOpen ? placement === "appended" : await ctx.ui.confirm("Resume it now?", "This session stays as it is.")) await ctx.switchSession(path);
 }

@@ -6,6 +6,7 @@ pub mod import;
 pub mod log;
 pub mod purge;
 pub mod restore;
+pub mod resume;
 pub mod sessions;
 pub mod status;
 pub mod verify;

@@ -135,6 +135,12 @@ fn remains(remains: &Remains, hoarder: &Hoarder) -> Vec<String> {
     if !lines.is_empty() {
         lines.insert(0, "Left for you to delete or clean:".into());
     }
+    if !remains.dependents.is_empty() {
+        lines.push(
+            "These go on from its turns. They lose them, and need its files to be resumed:".into(),
+        );
+        lines.extend(names(&remains.dependents).iter().map(|name| format!("  {name}")));
+    }
     lines
 }
 
@@ -171,6 +177,7 @@ fn to_json(purge: &Purge, purged: bool) -> Value {
             "files": paths(&remains.files),
             "sidecars": paths(&remains.sidecars),
             "forks": sessions(&remains.forks),
+            "dependents": sessions(&remains.dependents),
             "forksUnknown": remains.forks_unknown.as_ref().map(Error::explained),
             "sharedObjects": shared.collect::<Value>(),
             "unnamedObjects": remains.unnamed_objects,

@@ -1,7 +1,9 @@
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use session_hoarder::{Gap, Hoarder, Placement, Restoration, RestoreOptions, Restored, Result};
+use session_hoarder::{
+    Advice, Gap, Hoarder, Placement, Restoration, RestoreOptions, Restored, Result,
+};
 
 use crate::{
     Exit,
@@ -24,6 +26,9 @@ pub struct Args {
     /// Write into this folder
     #[arg(long, value_name = "DIR")]
     to: Option<PathBuf>,
+    /// Place the session for this working folder, in place of its own
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["all", "to"])]
+    cwd: Option<PathBuf>,
     /// Save what is intact of a damaged session, and name the gaps
     #[arg(long)]
     partial: bool,
@@ -32,7 +37,7 @@ pub struct Args {
 }
 
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
-    let options = RestoreOptions { to: args.to, partial: args.partial };
+    let options = RestoreOptions { to: args.to, cwd: args.cwd, partial: args.partial };
     let Some(session) = args.session else {
         let all = async |it: Hoarder| it.restore_all(options.clone()).await;
         let all = async |it| output.with_progress(&it, "Restoring", all).await;
@@ -41,23 +46,56 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     let one = async |it: Hoarder| it.restore(&session, args.revision, options.clone()).await;
     let restored = downloading(hoarder, args.download, one).await?;
     remark(&restored, output);
+    restored.advice.iter().for_each(|advice| output.note(advice));
     output.report(|| to_json(&restored), || describe(&restored))?;
-    Ok(if restored.gaps.is_empty() { Exit::Done } else { Exit::Negative })
+    Ok(if is_complete(&restored) { Exit::Done } else { Exit::Negative })
 }
 
 fn report_all(all: &Restoration, output: &Output) -> Result<Exit> {
     all.restored.iter().for_each(|restored| remark(restored, output));
+    advise_all(all, output);
     let failures = session_failures(&all.failures, output);
     output.errors(&all.unfetched);
     let restored: Value = all.restored.iter().map(to_json).collect();
     output.report(|| json!({ "restored": restored, "failures": failures }), || summary(all))?;
-    let negative = all.restored.is_empty() || all.restored.iter().any(|it| !it.gaps.is_empty());
+    let negative = all.restored.is_empty() || !all.restored.iter().all(is_complete);
     let exit = worst(all.failures.iter().map(|(_, error)| error));
     Ok(exit.max(if negative { Exit::Negative } else { Exit::Done }))
 }
 
+fn is_complete(restored: &Restored) -> bool {
+    restored.gaps.is_empty() && !restored.advice.iter().any(Advice::prevents_resuming)
+}
+
+/// What holds for hundreds of sessions on a new machine is said once.
+fn advise_all(all: &Restoration, output: &Output) {
+    let mut without_folder = 0;
+    for restored in &all.restored {
+        for advice in &restored.advice {
+            match advice {
+                Advice::NoFolder { .. } => without_folder += usize::from(is_new(&restored)),
+                // `hoarder resume` sees to these.
+                Advice::RunFirst { .. }
+                | Advice::AsksForFolder { .. }
+                | Advice::KeepsFolder { .. } => {}
+                advice => output.note(format_args!("{}: {advice}", restored.session.id)),
+            }
+        }
+    }
+    if without_folder > 0 {
+        output.note(format_args!(
+            "no folder on this machine is known for {}. `hoarder resume SESSION --cwd DIR` goes on \
+             with one in DIR, and `hoarder restore SESSION --cwd DIR` places it there",
+            count(without_folder, "session")
+        ));
+    }
+}
+
+fn is_new(restored: &&Restored) -> bool {
+    !matches!(restored.placement, Placement::Present | Placement::Ahead)
+}
+
 fn summary(all: &Restoration) -> Vec<String> {
-    let is_new = |it: &&Restored| matches!(it.placement, Placement::Written | Placement::Beside(_));
     let written: Vec<_> = all.restored.iter().filter(is_new).collect();
     let mut lines: Vec<_> = written.iter().map(|it| it.path.display().to_string()).collect();
     let mut parts = vec![format!("Restored {}", count(written.len(), "session"))];
@@ -70,7 +108,8 @@ fn summary(all: &Restoration) -> Vec<String> {
 
 fn remark(restored: &Restored, output: &Output) {
     let id = &restored.session.id;
-    if let Placement::Beside(other) = &restored.placement {
+    let is_told = restored.advice.iter().any(|advice| matches!(advice, Advice::Diverged { .. }));
+    if let (Placement::Beside(other), false) = (&restored.placement, is_told) {
         let other = other.display();
         output.note(format_args!(
             "a different file is at {other}, so this one was written beside it"
@@ -91,10 +130,12 @@ fn describe(restored: &Restored) -> Vec<String> {
         Placement::Written | Placement::Beside(_) => {
             format!("Restored revision {revision} to {path}")
         }
+        Placement::Appended => format!("Brought {path} up to revision {revision}"),
         Placement::Present | Placement::Ahead => {
             format!("Revision {revision} is already at {path}")
         }
     }];
+    lines.extend(restored.ancestors.iter().map(|it| format!("It goes on from {}", it.display())));
     if let Some(folder) = restored.sidecars.first().and_then(|sidecar| sidecar.parent()) {
         lines.push(format!(
             "{} in {}",
@@ -117,10 +158,14 @@ fn to_json(restored: &Restored) -> Value {
         "placement": match restored.placement {
             Placement::Written => "written",
             Placement::Beside(_) => "beside",
+            Placement::Appended => "appended",
             Placement::Present => "present",
             Placement::Ahead => "ahead",
         },
         "sidecars": restored.sidecars.iter().map(|path| path_json(path)).collect::<Value>(),
+        "ancestors": restored.ancestors.iter().map(|path| path_json(path)).collect::<Value>(),
+        "folder": restored.folder.as_deref().map(path_json),
+        "advice": restored.advice.iter().map(ToString::to_string).collect::<Value>(),
         "gaps": gaps.collect::<Value>(),
         "notices": notices_json(&restored.notices),
     })

@@ -87,7 +87,7 @@ fn resume(resumption: &Resumption) -> Markup {
         section.resume {
             h2 { "Resume" }
             button #copy hidden aria-keyshortcuts="c" aria-live="polite" { "Copy" }
-            @if matches!(resumption, Resumption::Restore(_)) { p.soft { "It is not in the agent's folders. This puts it there:" } }
+            @if matches!(resumption, Resumption::Restore(_)) { p.soft { "The agent's folders lack some of it. This restores that:" } }
             code #command { (plain(command)) }
         }
     }

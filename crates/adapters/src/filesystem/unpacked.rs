@@ -1,0 +1,64 @@
+//! A session that its agent has compressed, read as the lines that it was.
+
+use std::{
+    fs::File,
+    io::{self, BufReader, Read, Seek, SeekFrom},
+};
+
+use hoarder_application::archive::ports::{SourceFile, Stamp};
+use zstd::Decoder;
+
+use super::files::stamp;
+
+/// The most that a file may unpack to.
+const MAX_BYTES: u64 = 4_000_000_000;
+
+/// Going back unpacks it again from its start, so it needs neither memory nor a temp file.
+pub struct Unpacked {
+    file: File,
+    decoder: Decoder<'static, BufReader<File>>,
+    position: u64,
+}
+
+impl Unpacked {
+    pub fn new(mut file: File) -> io::Result<Self> {
+        file.rewind()?;
+        Ok(Self { decoder: Decoder::new(file.try_clone()?)?, file, position: 0 })
+    }
+}
+
+impl Read for Unpacked {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.decoder.read(buffer).map_err(|error| match error.raw_os_error() {
+            Some(_) => error,
+            None => io::Error::other(format!("it is not a whole Zstandard file ({error})")),
+        })?;
+        self.position += length as u64;
+        Ok(length)
+    }
+}
+
+impl Seek for Unpacked {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let SeekFrom::Start(offset) = to else { return Err(io::ErrorKind::Unsupported.into()) };
+        if offset < self.position {
+            *self = Self::new(self.file.try_clone()?)?;
+        }
+        let ahead = offset - self.position;
+        io::copy(&mut self.by_ref().take(ahead), &mut io::sink())?;
+        Ok(self.position)
+    }
+}
+
+impl SourceFile for Unpacked {
+    fn stamp(&self) -> io::Result<Stamp> {
+        self.file.metadata().map(|metadata| stamp(&metadata))
+    }
+
+    fn length(&mut self, _: Stamp) -> io::Result<u64> {
+        match self.seek(SeekFrom::Start(MAX_BYTES + 1))? {
+            length @ ..=MAX_BYTES => Ok(length),
+            _ => Err(io::Error::other("it unpacks to over 4 GB; unpack it with `zstd -d` first")),
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! What a person has to know, or do, before a restored session goes on.
+
+use std::{fmt, path::PathBuf};
+
+/// Something about a restored session, in words that say what to do. `name` is a word for a shell
+/// that names the session.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's text covers its fields")]
+pub enum Advice {
+    /// Its working `folder` is not on this machine, and no clone of its repository is known.
+    NoFolder { name: String, folder: String },
+    /// This machine's file is another version, and keeps its name. The `revision` is in `copy`.
+    Diverged { name: String, revision: u32, own: PathBuf, copy: PathBuf, opens_copy: bool },
+    /// This `revision` is the end of another version than the one that goes on.
+    OtherVersion { name: String, revision: u32 },
+    /// Another file of it is `left` in its old place.
+    OldFile { left: PathBuf },
+    /// The agent wants this command run first.
+    RunFirst { command: String },
+    /// The agent's own records name an earlier file of it, until this `command` drops them.
+    OlderFileRegistered { name: String, agent: &'static str, command: String },
+    /// The earlier file with this id, which it goes on from, is neither archived nor here.
+    MissingAncestor { file_id: String },
+    /// The agent works in the header's `folder` for as long as that exists.
+    KeepsFolder { agent: &'static str, folder: String },
+    /// The agent will find its folder gone, and offer this one.
+    AsksForFolder { agent: &'static str, folder: PathBuf },
+}
+
+impl Advice {
+    /// Whether the session cannot be resumed as things are.
+    pub fn prevents_resuming(&self) -> bool {
+        matches!(self, Self::MissingAncestor { .. } | Self::OlderFileRegistered { .. })
+    }
+}
+
+impl fmt::Display for Advice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoFolder { name, folder } => write!(
+                f,
+                "its folder {folder:.300} is not on this machine, so its agent lists it nowhere. \
+                 `hoarder resume {name} --cwd DIR` goes on in DIR, and `hoarder restore {name} \
+                 --cwd DIR` places it there"
+            ),
+            Self::Diverged { name, revision, own, copy, opens_copy } => {
+                let (own, copy) = (own.display(), copy.display());
+                write!(
+                    f,
+                    "the file here differs from revision {revision}, as when a session was continued \
+                     on two machines. Both are kept: yours is {own}, and that revision is {copy}. "
+                )?;
+                match opens_copy {
+                    true => f.write_str("Resume whichever you want"),
+                    false => write!(
+                        f,
+                        "Its agent resumes yours. To go on with the other, run `hoarder import`, \
+                         delete yours, and run `hoarder restore {name} --revision {revision}`"
+                    ),
+                }
+            }
+            Self::OtherVersion { name, revision } => write!(
+                f,
+                "this session was also continued elsewhere. \
+                 `hoarder restore {name} --revision {revision}` gets that version"
+            ),
+            Self::OldFile { left } => {
+                write!(
+                    f,
+                    "an older file of it is still at {}, which you can delete",
+                    left.display()
+                )
+            }
+            Self::RunFirst { command } => write!(f, "run `{command}` before you resume it"),
+            Self::OlderFileRegistered { name, agent, command } => write!(
+                f,
+                "a prompt was edited on another machine, and {agent} here still goes by the version \
+                 before that. Run `hoarder import`, `{command}` and then `hoarder resume {name}`"
+            ),
+            Self::MissingAncestor { file_id } => write!(
+                f,
+                "it cannot be resumed without its earlier turns in {file_id}, which the archive \
+                 lacks. Run `hoarder sync` on the machine that has them, and `hoarder pull` here"
+            ),
+            Self::KeepsFolder { agent, folder } => write!(
+                f,
+                "{agent} goes on in {folder:.300} for as long as that exists. Fork the session there to move it"
+            ),
+            Self::AsksForFolder { agent, folder } => write!(
+                f,
+                "{agent} will say that its folder is gone: choose to continue in {}",
+                folder.display()
+            ),
+        }
+    }
+}

@@ -1,0 +1,286 @@
+//! Puts one revision in its place, with its sidecars and the files that it goes on from.
+
+use std::{
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
+
+use hoarder_domain::{
+    Time,
+    archive::{Catalog, Content, FileName, Revision, Sidecar},
+};
+
+use super::{
+    Advice, Gap, Placement, Restored,
+    folder::Folder,
+    place::{Destination, Places},
+    write::{Wanted, Written},
+};
+use crate::{
+    Result,
+    archive::{
+        Ancestry, Input, Run,
+        ports::{Agent, Archived, Base, Scan, SourceNote, WorksIn},
+        shell, stored_header,
+    },
+};
+
+/// One session's restore.
+pub struct Put<'a> {
+    pub run: &'a Run,
+    pub places: &'a Places,
+    pub catalog: &'a Catalog,
+    pub revision: &'a Revision,
+    pub partial: bool,
+    /// The user asked for this very revision, and not for the session.
+    pub is_exact: bool,
+}
+
+impl Put<'_> {
+    pub fn all(&self) -> Result<Restored> {
+        let Self { run, places, catalog, revision, .. } = *self;
+        let (agent, folder) = (self.agent()?, places.folders.of(run, catalog, revision)?);
+        let Ancestry { ancestors: earlier, missing, .. } = Ancestry::of(run, catalog, revision)?;
+        // They come first, so that the agent never finds a file that it cannot resume.
+        let (mut ancestors, mut advice) = (Vec::new(), Vec::new());
+        for ancestor in earlier.iter().rev() {
+            let (catalog, revision) = (&ancestor.catalog, ancestor.revision());
+            let written =
+                Put { catalog, revision, is_exact: false, ..*self }.file(&Folder::default())?;
+            ancestors.push(written.path);
+        }
+        advice.extend(missing.and_then(|base| missing_ancestor(run, agent, base)));
+
+        let Written { path, placement, gaps } = self.file(&folder)?;
+        let mut restored = Restored {
+            session: catalog.session().clone(),
+            revision: revision.number,
+            openable: !revision.headerless && gaps.iter().all(|gap| gap.bytes.start > 0),
+            folder: folder.here.clone().filter(|_| places.is_for_agents()),
+            path,
+            placement,
+            sidecars: Vec::new(),
+            ancestors,
+            gaps,
+            notices: Vec::new(),
+            advice,
+        };
+        for sidecar in catalog.sidecars(revision) {
+            self.sidecar(sidecar, &mut restored)?;
+        }
+        if places.is_for_agents() {
+            restored.advice.extend(self.advice(&restored, &folder)?);
+        }
+        Ok(restored)
+    }
+
+    fn agent(&self) -> Result<&dyn Agent> {
+        self.run.agents.named(&self.catalog.session().provider)
+    }
+
+    fn file(&self, folder: &Folder) -> Result<Written> {
+        let Self { run, places, catalog, revision, .. } = *self;
+        let content = catalog.content(revision);
+        let to = places.of(run, catalog, revision, folder)?;
+        let written = Wanted {
+            may_be_ahead: !self.is_exact,
+            // Each revision that is asked for into a folder gets a file of its own.
+            may_append: !self.is_exact || places.is_for_agents(),
+            ..self.wanted(to, &content)?
+        }
+        .write(run)?;
+        if matches!(written.placement, Placement::Present | Placement::Ahead) {
+            place(run, &written.path, folder);
+        } else {
+            self.note(&written, folder)?;
+        }
+        Ok(written)
+    }
+
+    fn wanted<'a>(&self, to: Destination, content: &'a Content) -> Result<Wanted<'a>> {
+        let modified_at = match self.places.is_for_agents() {
+            true => time_to_keep(self.agent()?, self.revision.modified_at),
+            false => self.revision.modified_at,
+        };
+        let (number, partial) = (self.revision.number, self.partial);
+        Ok(Wanted {
+            to,
+            content,
+            number,
+            modified_at,
+            partial,
+            may_be_ahead: false,
+            may_append: true,
+        })
+    }
+
+    /// Tells the next import that the file is a copy, and not a change to the session.
+    fn note(&self, written: &Written, folder: &Folder) -> Result<()> {
+        let Self { run, catalog, revision, .. } = *self;
+        let (exact, stamp) = (written.gaps.is_empty(), run.files.stamp(&written.path)?);
+        let archived =
+            stamp.filter(|stamp| !exact || stamp.bytes == revision.bytes).map(|stamp| Archived {
+                key: catalog.key().clone(),
+                id: catalog.session().id.clone(),
+                stamp,
+                // Its time of writing was set back, so any write changes that.
+                racy: false,
+                digest: revision.digest,
+                exact,
+                salvaged: !exact,
+                scan: Scan::default(),
+            });
+        let header = stored_header(run, catalog, catalog.last_openable(revision));
+        run.notes.set_source(&SourceNote {
+            path: written.path.clone(),
+            cwd: header.and_then(|header| header.cwd),
+            placed_in: folder.other().filter(|_| self.places.is_for_agents()).map(Into::into),
+            archived,
+        });
+        Ok(())
+    }
+
+    /// A damaged sidecar is a gap, and does not stop its session from coming back.
+    fn sidecar(&self, sidecar: &Sidecar, restored: &mut Restored) -> Result<()> {
+        let name = match &sidecar.name {
+            Some(name) => name.as_str().to_owned(),
+            None => format!("entry-{:.64}.log", sidecar.entry_id.as_deref().unwrap_or_default()),
+        };
+        let own = sidecar
+            .name
+            .as_ref()
+            .and_then(|name| self.agent().ok()?.sidecar_place(&restored.path, name));
+        let beside =
+            || sidecar_folder(&restored.path).join(FileName::from_parts([name.as_str()]).as_str());
+        let to = Destination::at(own.unwrap_or_else(beside));
+        let wanted = Wanted { may_be_ahead: true, ..self.wanted(to, &sidecar.content)? };
+        let gaps = match wanted.write(self.run) {
+            Ok(written) => {
+                restored.sidecars.push(written.path);
+                written.gaps
+            }
+            Err(error) if error.is_unavailable() => {
+                vec![Gap { sidecar: None, bytes: 0..sidecar.content.bytes(), error }]
+            }
+            Err(error) => return Err(error),
+        };
+        restored
+            .gaps
+            .extend(gaps.into_iter().map(|gap| Gap { sidecar: Some(name.clone()), ..gap }));
+        Ok(())
+    }
+
+    fn advice(&self, restored: &Restored, folder: &Folder) -> Result<Vec<Advice>> {
+        let Self { run, places, catalog, revision, .. } = *self;
+        let (agent, name) = (self.agent()?, shell::name_of(catalog));
+        let mut advice = Vec::new();
+        let own = places.of(run, catalog, revision, folder)?.path;
+        let is_copy = agent.file_name(&restored.path).unmarked() != agent.file_name(&restored.path);
+        let opens_copy = agent.habits().opens_any_file;
+        // Pi can open an earlier revision that was asked for, so that needs no word.
+        if is_copy && restored.gaps.is_empty() && !(self.is_exact && opens_copy) {
+            let (name, copy) = (name.clone(), restored.path.clone());
+            advice.push(Advice::Diverged {
+                name,
+                revision: revision.number,
+                own,
+                copy,
+                opens_copy,
+            });
+        } else if !is_copy && revision.number == catalog.current().number {
+            advice.extend(before_resuming(agent, catalog, &restored.path, folder));
+        }
+        if places.folders.is_chosen() && restored.placement == Placement::Written {
+            let seen = run.notes_of(catalog.key())?.iter().map(|note| note.path.clone());
+            let same = |path: &PathBuf| agent.file_name(path) == agent.file_name(&restored.path);
+            let left = seen.filter(|path| *path != restored.path && same(path) && run.exists(path));
+            advice.extend(left.map(|left| Advice::OldFile { left }));
+        }
+        Ok(advice)
+    }
+}
+
+/// What stands between the file at `path` and going on with it in `folder`.
+pub fn before_resuming(
+    agent: &dyn Agent,
+    catalog: &Catalog,
+    path: &Path,
+    folder: &Folder,
+) -> Vec<Advice> {
+    let (id, name, title) = (&catalog.session().id, shell::name_of(catalog), agent.title());
+    let mut advice = Vec::new();
+    if agent.resume_command(id, path).is_none() {
+        return advice;
+    }
+    let is_another =
+        |file: &PathBuf| agent.file_name(file).base_name() != agent.file_name(path).base_name();
+    if agent.registered_file(id).is_some_and(|file| is_another(&file))
+        && let Some(command) = agent.delete_command(id).as_deref().and_then(shell::line)
+    {
+        advice.push(Advice::OlderFileRegistered { name: name.clone(), agent: title, command });
+    }
+    let first = agent.before_resume(id, path).as_deref().and_then(shell::line);
+    advice.extend(first.map(|command| Advice::RunFirst { command }));
+    match (&folder.own, &folder.here, agent.habits().works_in) {
+        (Some(own), None, _) => advice.push(Advice::NoFolder { name, folder: own.clone() }),
+        (Some(own), Some(here), WorksIn::HeaderFolder) if folder.other().is_some() => {
+            advice.push(match folder.own_exists {
+                true => Advice::KeepsFolder { agent: title, folder: own.clone() },
+                false => Advice::AsksForFolder { agent: title, folder: here.clone() },
+            });
+        }
+        _ => {}
+    }
+    advice
+}
+
+/// A file that was never archived may be here all the same.
+pub fn missing_ancestor(run: &Run, agent: &dyn Agent, base: Base) -> Option<Advice> {
+    let is_it = |path: &PathBuf| {
+        agent.file_id(&agent.file_name(path)) == Some(&base.file_id)
+            && Input::session(run, path).is_ok_and(|input| input.length >= base.bytes)
+    };
+    let folders = agent.folders();
+    let is_here =
+        folders.iter().flat_map(|folder| run.files.walk(folder)).flatten().any(|it| is_it(&it));
+    (!is_here).then_some(Advice::MissingAncestor { file_id: base.file_id })
+}
+
+/// Remembers that the file at `path` goes on in another folder than its own.
+pub fn place(run: &Run, path: &Path, folder: &Folder) {
+    if let Some(note) = run.notes.source(path).filter(|_| folder.here.is_some()) {
+        let placed_in = folder.other().map(str::to_owned);
+        if placed_in != note.placed_in {
+            run.notes.set_source(&SourceNote { placed_in, ..note });
+        }
+    }
+}
+
+/// Agents go on with the session that was written last, so a file keeps its time. If its agent
+/// would delete it for that, it gets one second of age for each day, which keeps the order.
+pub fn time_to_keep(agent: &dyn Agent, written: Time) -> Time {
+    let now = Time::from(SystemTime::now()).millis();
+    match agent.habits().deletes_old_files {
+        true => Time::from_millis(now - 1000 - (now - written.millis()).max(0) / 86_400),
+        false => written,
+    }
+}
+
+/// Has an agent that deletes old files keep these, which a restore found in place.
+pub fn keep(run: &Run, agent: &dyn Agent, files: &[PathBuf]) -> Result<()> {
+    for path in files.iter().filter(|_| agent.habits().deletes_old_files) {
+        let Some(written) = run.files.stamp(path)?.map(|stamp| stamp.modified_at()) else {
+            continue;
+        };
+        // A day's difference is no matter, and the file may be in use.
+        if time_to_keep(agent, written).millis() - written.millis() > 86_400_000 {
+            run.files.set_modified(path, time_to_keep(agent, written))?;
+        }
+    }
+    Ok(())
+}
+
+/// Where the sidecars of a restored session go, if its agent has no place for them.
+pub fn sidecar_folder(session: &Path) -> PathBuf {
+    session.with_extension("sidecars")
+}

@@ -1,0 +1,51 @@
+//! What the stored name of a session's file says about its place among the session's other files.
+
+use super::{FileName, Source};
+use crate::Time;
+
+/// How far a file is the one that its agent goes on with. The greater one is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Precedence {
+    /// An earlier state that the agent has set aside, as Claude Code does.
+    SetAside,
+    /// The session's own file, or a copy of it.
+    Own,
+    /// A file that took over at this time, as Codex makes one when a prompt is edited.
+    Successor(Option<Time>),
+}
+
+impl Source {
+    /// See [`Precedence`].
+    pub fn precedence(&self) -> Precedence {
+        let name = self.file.base_name();
+        if self.file.is_set_aside() {
+            Precedence::SetAside
+        } else if name.starts_with("rollout-") && name.contains('_') {
+            Precedence::Successor(self.started_at)
+        } else {
+            Precedence::Own
+        }
+    }
+}
+
+impl FileName {
+    /// Its last part.
+    pub fn base_name(&self) -> &str {
+        self.as_str().rsplit('/').next().unwrap_or_default()
+    }
+
+    /// Whether it is that of an earlier state of a session.
+    pub fn is_set_aside(&self) -> bool {
+        [".orphaned-", ".jsonl.superseded-"].iter().any(|mark| self.base_name().contains(mark))
+    }
+
+    /// The name without the `.revision-N` or `.partial` that a restore gave a copy.
+    #[must_use]
+    pub fn unmarked(&self) -> Self {
+        let base = self.base_name();
+        let Some((stem, extension)) = base.rsplit_once('.') else { return self.clone() };
+        let stem = stem.split(".revision-").next().unwrap_or(stem).trim_end_matches(".partial");
+        let folders = &self.as_str()[..self.as_str().len() - base.len()];
+        Self::from_parts(format!("{folders}{stem}.{extension}").split('/'))
+    }
+}

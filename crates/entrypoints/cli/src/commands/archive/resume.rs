@@ -1,0 +1,89 @@
+use std::{
+    io,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use serde_json::{Value, json};
+use session_hoarder::{Error, Hoarder, Result, Resume};
+
+use crate::{
+    Exit,
+    args::Download,
+    commands::{downloading, path_json},
+    output::Output,
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The session's id, a unique start or end of it, or its file's path
+    session: String,
+    /// Go on in this working folder, in place of its own
+    #[arg(long, value_name = "DIR")]
+    cwd: Option<PathBuf>,
+    /// Get it ready, and print the command in place of running it
+    #[arg(long)]
+    print: bool,
+    #[command(flatten)]
+    download: Download,
+    /// More arguments for the agent
+    #[arg(last = true, value_name = "ARGS")]
+    rest: Vec<String>,
+}
+
+pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
+    let prepare = async |it: Hoarder| {
+        let plan = it.plan_resume(&args.session, args.cwd.as_deref()).await?;
+        plan.folder()?;
+        // Looked up from here, since the session's folder may hold a program of that name.
+        let program = (!args.print).then(|| find(&plan.program)).transpose()?;
+        Ok((it.resume(plan).await?, program))
+    };
+    let (mut resume, program) = downloading(hoarder, args.download, prepare).await?;
+    resume.commands.last_mut().into_iter().for_each(|agent| agent.extend(args.rest.clone()));
+    resume.advice.iter().for_each(|advice| output.note(advice));
+    if let Some(program) = program {
+        return start(&program, &resume);
+    }
+    let line = resume.line()?;
+    let json = json!({
+        "command": line,
+        "folder": resume.folder.as_deref().map(path_json),
+        "path": path_json(&resume.path),
+        "advice": resume.advice.iter().map(ToString::to_string).collect::<Value>(),
+    });
+    output.report(|| json, || vec![line]).map(|()| Exit::Done)
+}
+
+fn find(program: &str) -> Result<PathBuf> {
+    let found = which::which(program).ok().and_then(|path| std::path::absolute(path).ok());
+    found.ok_or_else(|| {
+        Error::Refused(format!(
+            "`{program}` is not on PATH. Install it, or use --print to get the command"
+        ))
+    })
+}
+
+/// The agent takes the place of this process, and so gets its terminal, its signals and its exit status.
+fn start(program: &Path, resume: &Resume) -> Result<Exit> {
+    let mut commands = resume.commands.iter().peekable();
+    while let Some(words) = commands.next() {
+        let mut command = Command::new(program);
+        command.args(&words[1..]);
+        if let Some(folder) = &resume.folder {
+            command.current_dir(folder).env("PWD", folder);
+        }
+        #[cfg(unix)]
+        if commands.peek().is_none() {
+            return Err(Error::io("start", program)(std::os::unix::process::CommandExt::exec(
+                &mut command,
+            )));
+        }
+        let status = command.status().map_err(Error::io("start", program))?;
+        if !status.success() {
+            let cause = io::Error::other(format!("`{}` failed ({status})", words.join(" ")));
+            return Err(Error::io("resume", &resume.path)(cause));
+        }
+    }
+    Ok(Exit::Done)
+}

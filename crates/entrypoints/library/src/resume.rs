@@ -1,0 +1,53 @@
+//! The handle's methods for going on with a session in its own agent.
+
+use std::path::{Path, PathBuf};
+
+use hoarder_application::{archive, replica::Retrieval};
+
+use crate::{Catalog, Hoarder, Result, Resume, ResumePlan, Resumption};
+
+/// Resuming. None of these starts an agent.
+impl Hoarder {
+    /// Finds a session's agent and its folder on this machine, which is `cwd` if that is given.
+    /// It changes none of the agent's files.
+    pub async fn plan_resume(&self, session: &str, cwd: Option<&Path>) -> Result<ResumePlan> {
+        let (catalog, cwd) =
+            (self.catalog(session).await?, cwd.map(|it| self.environment.absolute(it)));
+        let needs = Retrieval::Text(catalog.clone(), None);
+        let plan = move |run: &archive::Run| archive::plan_resume(run, &catalog, cwd.as_deref());
+        match self.job.run(plan.clone()).await? {
+            plan if plan.knows_own_folder() => Ok(plan),
+            _ => self.with_objects(needs, plan).await,
+        }
+    }
+
+    /// Archives the session's files here, fetches and restores what they lack, and gives the
+    /// commands that start its agent.
+    pub async fn resume(&self, mut plan: ResumePlan) -> Result<Resume> {
+        let in_place =
+            self.job.run(move |run| Ok((archive::resume_in_place(run, &mut plan)?, plan)));
+        match in_place.await? {
+            (Some(resume), _) => Ok(resume),
+            (None, plan) => {
+                let needs = Retrieval::Session(plan.catalog.clone(), None);
+                self.with_objects(needs, move |run| archive::resume(run, &plan)).await
+            }
+        }
+    }
+
+    /// The file that [`Hoarder::resume`] gets ready.
+    pub async fn file_to_resume(&self, session: &str) -> Result<PathBuf> {
+        Ok(self.resume(self.plan_resume(session, None).await?).await?.path)
+    }
+
+    /// Its commands as one line for a shell, safely quoted.
+    pub async fn resume_command(&self, session: &str) -> Result<String> {
+        self.resume(self.plan_resume(session, None).await?).await?.line()
+    }
+
+    /// How to go on with a session. Unlike [`Hoarder::resume_command`], it restores nothing.
+    pub async fn resumption(&self, session: &Catalog) -> Result<Option<Resumption>> {
+        let catalog = session.clone();
+        self.job.run(move |run| archive::resumption(run, &catalog)).await
+    }
+}
