@@ -133,7 +133,7 @@ impl Reader {
                 let queued = (it.kind() == "queued_command")
                     .then(|| Said::of(blocks(&it, "prompt"), injected || is_injected(&it)));
                 let body = queued.and_then(|said| self.body(line, said));
-                body.map(|body| Part::of(line, it.json("prompt"), body))
+                body.map(|body| Part::of(line, &it.compact("prompt"), body))
             }
             "system" => self.system(line),
             "progress" => None,
@@ -152,13 +152,13 @@ impl Reader {
             Said::Slash(body) => body,
             _ => user::remark(content),
         };
-        Some(Part::of(line, line.json("content"), body))
+        Some(Part::of(line, &line.compact("content"), body))
     }
 
     fn reply(&mut self, line: &Object<'_>) -> Part {
         let message = line.object("message");
         let (mut content, mut error) = (blocks(&message, "content"), None);
-        let (mut model, spelled) = (message.name("model"), message.json("content"));
+        let (mut model, spelled) = (message.name("model"), &*message.compact("content"));
         let is_synthetic = model.take_if(|it| it == "<synthetic>").is_some();
         if line.flag("isApiErrorMessage") {
             error = Some(Block::text_of(&std::mem::take(&mut content)));
@@ -209,14 +209,15 @@ impl Reader {
             }
             self.body(line, said)
         };
-        parts.extend(body.map(|body| Part::of(line, message.json("content"), body)));
+        parts.extend(body.map(|body| Part::of(line, &message.compact("content"), body)));
         parts
     }
 
     fn result(&mut self, line: &Object<'_>, result: &Object<'_>) -> Part {
         let call_id = result.name("tool_use_id");
         let call = call_id.as_deref().unwrap_or_default();
-        let (origin, tool) = (Digest::of_pair(call, result.json("content")), self.calls.take(call));
+        let (origin, tool) =
+            (Digest::of_pair(call, &result.compact("content")), self.calls.take(call));
         let content = user::without_additions(blocks(result, "content"));
         let is_error = Some(result.flag("is_error"));
         let sidecar = sidecars::name_for(line, result);

@@ -90,7 +90,7 @@ impl Reader {
             "compacted" => {
                 let summary = message::summary(&payload.text("message").unwrap_or_default());
                 let body = Body::Compaction { summary, first_kept: None, tokens_before: None };
-                Some(self.in_scope(line.json("payload"), body))
+                Some(self.in_scope(&line.compact("payload"), body))
             }
             "" if !line.has("record_type") => {
                 return out(Item::Problem("this entry has no type, and is passed over".into()));
@@ -210,7 +210,7 @@ impl Reader {
                 let body = Body::Note { source: Some(PARENT_AGENT.into()), content, shown: true };
                 Part { body, origin: None, usage: None }
             }
-            body => self.in_scope(item.json("content"), body),
+            body => self.in_scope(&item.compact("content"), body),
         }
     }
 
@@ -234,7 +234,7 @@ impl Reader {
     fn result(&mut self, item: &Object<'_>) -> Part {
         let call_id = item.name("call_id");
         let call = call_id.as_deref().unwrap_or_default();
-        let origin = Some(Digest::of_pair(call, item.json("output")));
+        let origin = Some(Digest::of_pair(call, &item.compact("output")));
         let (tool, command) = self.calls.take(call).unzip();
         // Some early versions wrote the output as an object with a flag.
         let flagged = item.object("output");

@@ -30,6 +30,17 @@ impl<'a> Object<'a> {
         self.raw(key).map_or("", RawValue::get)
     }
 
+    /// A field as the agents spell it, even if a script has since written the file with spaces and
+    /// escapes of its own.
+    pub fn compact(&self, key: &str) -> Cow<'a, str> {
+        let json = self.json(key);
+        let is_spaced =
+            !json.starts_with('"') && json.split(':').nth(1).is_some_and(|it| it.starts_with(' '));
+        let value = (is_spaced || json.contains("\\u"))
+            .then(|| serde_json::from_str::<serde_json::Value>(json));
+        value.and_then(Result::ok).map_or(json.into(), |value| value.to_string().into())
+    }
+
     pub fn get<T: Deserialize<'a>>(&self, key: &str) -> Option<T> {
         field(self.raw(key))
     }

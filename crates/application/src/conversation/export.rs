@@ -2,7 +2,7 @@
 
 use hoarder_domain::{
     archive::Catalog,
-    conversation::{Body, Effect, Entry, Fact, Model, mask_text},
+    conversation::{Body, Effect, Fact, Masker},
 };
 
 use super::{Conversation, Step, load};
@@ -50,17 +50,10 @@ pub fn export(run: &Run, catalog: &Catalog, all_branches: bool) -> Result<Export
     let asked = positions.len();
     positions.retain(|position| !hidden.is_removed(&conversation.steps[*position]));
 
-    let clean = |step: &mut Step| {
-        if hidden.is_removed(step) {
-            erase(step);
-        }
-        mask(step)
-    };
-    let counts: Vec<_> = conversation.steps.iter_mut().map(clean).collect();
-    // The project's name comes from its folder or its address, and is not counted again.
-    conversation.summary.project.as_mut().map(mask_text);
-    let masked =
-        conversation.opening.mask() + positions.iter().map(|it| counts[*it]).sum::<usize>();
+    conversation.steps.iter_mut().filter(|step| hidden.is_removed(step)).for_each(erase);
+    let mut masker = Masker::default();
+    let mut masked = mask(&mut masker, &mut conversation, &positions);
+    masked += masker.repeats().map_or(0, |mut it| mask(&mut it, &mut conversation, &positions));
     Ok(Export { conversation, masked, removed: asked - positions.len(), unchecked, positions })
 }
 
@@ -75,14 +68,22 @@ fn erase(step: &mut Step) {
     }
 }
 
-/// The setting and the facts only repeat what entries say, so their secrets are not counted.
-fn mask(step: &mut Step) -> usize {
-    step.setting.model.as_mut().map(Model::mask);
-    for fact in &mut step.effect.facts {
-        let (Fact::Read { path: text }
-        | Fact::Changed { path: text }
-        | Fact::Commit { subject: text, .. }) = fact;
-        mask_text(text);
+/// Masks all of a session, and counts the masks in its header and its steps at `positions`. The
+/// project's name, the settings and the facts only repeat what those say.
+fn mask(masker: &mut Masker, conversation: &mut Conversation, positions: &[usize]) -> usize {
+    let mut counts = Vec::new();
+    for step in &mut conversation.steps {
+        masker.model(&mut step.setting.model);
+        for fact in &mut step.effect.facts {
+            let (Fact::Read { path: text }
+            | Fact::Changed { path: text }
+            | Fact::Commit { subject: text, .. }) = fact;
+            masker.text(text);
+        }
+        counts
+            .push(masker.entry(&mut step.entry) + step.raw.as_mut().map_or(0, |it| masker.raw(it)));
     }
-    step.entry.mask() + step.raw.as_mut().map_or(0, Entry::mask_raw)
+    conversation.summary.project.as_mut().map(|name| masker.text(name));
+    masker.opening(&mut conversation.opening)
+        + positions.iter().map(|it| counts[*it]).sum::<usize>()
 }

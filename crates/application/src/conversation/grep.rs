@@ -90,7 +90,7 @@ pub fn grep(run: &Run, grep: &Grep) -> Result<Grepped> {
 pub fn grep_regex(run: &Run, grep: &Grep) -> Result<Grepped> {
     let expression = Expression::new(&grep.pattern).map_err(|reason| {
         Error::Refused(format!(
-            "the pattern is not a valid regular expression: {reason}. A backslash makes the next character plain"
+            "the pattern is not a valid regular expression: {reason}. Without --regex it is taken as plain text or a glob"
         ))
     })?;
     find(run, grep, &|line| expression.find(line))
@@ -154,11 +154,12 @@ fn in_session(
     let mut matches = Matches::up_to(grep.limit.saturating_add(1));
     let mut read = each_text(run, &run.catalog(&session.key)?, &mut |text| {
         let at = text.source.at.or(session.started_at);
-        if at.zip(grep.filter.since).is_some_and(|(at, since)| at < since) || is_bookkeeping(text) {
+        if at.zip(grep.filter.since).is_some_and(|(at, since)| at < since) {
             return;
         }
         for (line, number) in text.text.lines().zip(text.first_line..) {
-            if let Some(found) = pattern(line).filter(|_| !line.is_empty()) {
+            if let Some(found) = pattern(line).filter(|it| !line.is_empty() && !is_chance(text, it))
+            {
                 // A copy can lack what stood before it, such as a line number.
                 let words = (&line[found.clone()], &line[found.start..]);
                 let value = || (number, Snippet::of_line(line, found.clone()));
@@ -186,11 +187,13 @@ fn in_session(
     Ok((matches.finish(&read).map(line).collect(), read.unread.take()))
 }
 
-/// Whether it is an id, a time or a type. Short patterns match those by chance on every line.
-fn is_bookkeeping(text: &Text<'_>) -> bool {
-    let is_named_so = |field: &str| {
-        matches!(field, "type" | "role" | "timestamp" | "id" | "uuid")
-            || ["Id", "ID", "_id", "Uuid", "UUID"].iter().any(|end| field.ends_with(end))
+/// Whether a match is in a time or a type, or a short one in an id or a number. Every line has those.
+fn is_chance(text: &Text<'_>, found: &Range<usize>) -> bool {
+    let Some(field) = text.field.filter(|_| !text.text.contains(char::is_whitespace)) else {
+        return false;
     };
-    text.field.is_some_and(is_named_so) && !text.text.contains(char::is_whitespace)
+    let is_id = matches!(field, "id" | "uuid")
+        || ["Id", "ID", "_id", "Uuid", "UUID"].iter().any(|end| field.ends_with(end));
+    matches!(field, "type" | "role" | "timestamp")
+        || (found.len() < 6 && (is_id || text.text.bytes().all(|c| c.is_ascii_digit())))
 }

@@ -18,7 +18,9 @@ pub(super) fn is_encoded(field: &str, value: &str) -> bool {
     let is_base64 = || {
         let data = value.strip_prefix("data:").and_then(|url| url.split_once(";base64,"));
         let data = data.map_or(value, |(_, data)| data);
-        data.len() >= 64 && data.bytes().all(|c| c.is_ascii_alphanumeric() || b"+/=".contains(&c))
+        data.len() >= 64
+            && data.bytes().all(|c| c.is_ascii_alphanumeric() || b"+/=".contains(&c))
+            && !data.bytes().all(|c| c.is_ascii_hexdigit())
     };
     match field {
         "signature" | "thinkingSignature" | "textSignature" | "thoughtSignature"

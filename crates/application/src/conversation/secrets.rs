@@ -6,9 +6,9 @@ use std::{
 };
 
 use hoarder_domain::{
-    Digest, Time,
+    Time,
     archive::SessionId,
-    conversation::{Inspected, ModelView, Standing, mask_text},
+    conversation::{Inspected, Masker, ModelView, Standing},
 };
 
 use super::{
@@ -67,19 +67,23 @@ pub fn secrets(run: &Run, filter: &SessionFilter) -> Result<Secrets> {
     let results = run.each(&listing.sessions, |session| in_session(run, session))?;
     for (session, result) in listing.sessions.iter().zip(results) {
         let (found, unread) = result.unwrap_or_else(|error| (Vec::new(), Some(error)));
-        for (digest, secret) in found {
+        for (value, secret) in found {
             let next = numbers.len() + 1;
-            all.found
-                .push(FoundSecret { number: *numbers.entry(digest).or_insert(next), ..secret });
+            all.found.push(FoundSecret { number: *numbers.entry(value).or_insert(next), ..secret });
         }
         all.sessions += usize::from(unread.is_none());
         all.unread.extend(unread.map(|error| (Some(session.session.clone()), error)));
     }
+    let mut masker = Masker::default();
+    numbers.keys().for_each(|value: &String| masker.remember(value));
+    if let Some(mut repeats) = masker.repeats() {
+        all.found.iter_mut().for_each(|secret| _ = repeats.text(&mut secret.preview));
+    }
     Ok(Secrets { different: numbers.len(), ..all })
 }
 
-/// A session's secrets with their digests, and why some of it could not be read.
-type InSession = (Vec<(Digest, FoundSecret)>, Option<Error>);
+/// A session's secrets with their values, and why some of it could not be read.
+type InSession = (Vec<(String, FoundSecret)>, Option<Error>);
 
 fn in_session(run: &Run, session: &SessionSummary) -> Result<InSession> {
     let (mut matches, hasher, mut harmless) =
@@ -87,25 +91,24 @@ fn in_session(run: &Run, session: &SessionSummary) -> Result<InSession> {
     let mut read = each_text(run, &run.catalog(&session.key)?, &mut |text| {
         // Most text comes two or three times, and hashing it is far quicker than inspecting it.
         let field = text.field.filter(|_| !text.text.contains('\n'));
-        let hash = hasher.hash_one((field, text.text));
+        let hash = hasher.hash_one((field, text.lead, text.text));
         if text.text.is_empty() || harmless.contains(&hash) {
             return;
         }
-        let inspected = Inspected::of(field, text.text);
+        let inspected = Inspected::in_json(field, text.lead, text.text);
         harmless.extend(inspected.secrets.is_empty().then_some(hash));
-        for (index, secret) in inspected.secrets.iter().enumerate() {
-            let value = &inspected.text[secret.range.clone()];
+        for (index, value) in inspected.values().enumerate() {
             matches.add(text, (), (value, value), || {
                 let name = field.map(|field| format!("{}: ", ModelView::masked(field)));
                 let preview = name.unwrap_or_default() + &inspected.preview(index);
-                (Digest::of(value), secret.kind, preview)
+                (value.to_owned(), inspected.secrets[index].kind, preview)
             });
         }
     })?;
     let mut session = session.clone();
-    session.project.as_mut().map(mask_text);
+    session.project.as_mut().map(|name| Masker::default().text(name));
     let secret = |(found, standing): (Match<_>, _)| {
-        let Match { value: (digest, kind, preview), origin, source } = found;
+        let Match { value: (value, kind, preview), origin, source } = found;
         let (entry_id, role) = source.entry.map(|entry| (entry.id, entry.role)).unzip();
         let secret = FoundSecret {
             session: session.clone(),
@@ -119,7 +122,7 @@ fn in_session(run: &Run, session: &SessionSummary) -> Result<InSession> {
             preview,
             number: 0,
         };
-        (digest, secret)
+        (value, secret)
     };
     Ok((matches.finish(&read).map(secret).collect(), read.unread.take()))
 }

@@ -3,23 +3,33 @@
 
 use std::fmt;
 
+use hoarder_domain::conversation::Siblings;
 use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::images::is_encoded;
 
-type Take<'a> = &'a mut dyn FnMut(Option<&str>, &str);
+/// A name in JSON that is this long and has a digit is data, such as a token, and no field's name.
+const MIN_DATA_NAME_BYTES: usize = 16;
 
-/// Gives `take` each string that is text, with the name of its field. A line that is not valid JSON
-/// is also given as it stands.
+/// Takes a field's name, the [`lead`](Siblings::lead) and the text.
+type Take<'a> = &'a mut dyn FnMut(Option<&str>, &str, &str);
+
+/// Gives `take` each string that is text and each whole number from 1,000 up. A line that is not valid JSON is
+/// also given as it stands.
 pub fn each_string(line: &[u8], take: Take<'_>) {
     let mut json = serde_json::Deserializer::from_slice(line);
-    if (Strings { field: None, take }).deserialize(&mut json).and_then(|()| json.end()).is_err() {
-        take(None, &String::from_utf8_lossy(line));
+    let strings = Strings { field: None, name: None, siblings: &mut Siblings::default(), take };
+    if strings.deserialize(&mut json).and_then(|()| json.end()).is_err() {
+        take(None, "", &String::from_utf8_lossy(line));
     }
 }
 
 struct Strings<'a> {
+    /// The field that has the value, or its list.
     field: Option<&'a str>,
+    /// The value's own name, which it lacks in a list.
+    name: Option<&'a str>,
+    siblings: &'a mut Siblings,
     take: Take<'a>,
 }
 
@@ -40,19 +50,26 @@ impl<'de> Visitor<'de> for Strings<'_> {
 
     fn visit_str<E>(self, text: &str) -> Result<(), E> {
         if !self.field.is_some_and(|field| is_encoded(field, text)) {
-            (self.take)(self.field, text);
+            (self.take)(self.field, self.siblings.lead(self.name), text);
         }
+        self.siblings.add(self.name, text);
         Ok(())
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        while items.next_element_seed(Strings { field: self.field, take: self.take })?.is_some() {}
+        let (Self { field, take, .. }, siblings) = (self, &mut Siblings::default());
+        while items.next_element_seed(Strings { field, name: None, siblings, take })?.is_some() {}
         Ok(())
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
+        let (take, siblings) = (self.take, &mut Siblings::default());
         while let Some(name) = fields.next_key::<String>()? {
-            fields.next_value_seed(Strings { field: Some(&name), take: self.take })?;
+            if name.len() >= MIN_DATA_NAME_BYTES && name.contains(|c: char| c.is_ascii_digit()) {
+                take(None, "", &name);
+            }
+            let name = Some(name.as_str());
+            fields.next_value_seed(Strings { field: name, name, siblings, take })?;
         }
         Ok(())
     }
@@ -65,7 +82,10 @@ impl<'de> Visitor<'de> for Strings<'_> {
         Ok(())
     }
 
-    fn visit_u64<E>(self, _: u64) -> Result<(), E> {
+    fn visit_u64<E>(self, number: u64) -> Result<(), E> {
+        if number >= 1000 {
+            (self.take)(self.field, self.siblings.lead(self.name), &number.to_string());
+        }
         Ok(())
     }
 

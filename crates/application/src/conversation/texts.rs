@@ -29,6 +29,8 @@ pub struct Text<'a> {
     pub origin: Origin,
     /// The JSON field that has it, if it is [`Origin::Other`].
     pub field: Option<&'a str>,
+    /// What the values before it there tell of it.
+    pub lead: &'a str,
     /// The number of its first line within the entry's text or the sidecar.
     pub first_line: u64,
     pub source: &'a Source,
@@ -145,7 +147,14 @@ impl Listener for FileReader<'_> {
             (Origin::Conversation, conversation),
             (Origin::Output, output),
         ] {
-            (self.take)(&Text { text: &text, origin, field: None, first_line: 1, source });
+            (self.take)(&Text {
+                text: &text,
+                origin,
+                field: None,
+                lead: "",
+                first_line: 1,
+                source,
+            });
         }
     }
 
@@ -153,8 +162,8 @@ impl Listener for FileReader<'_> {
         self.source.line = place.line;
         let (take, source) = (&mut self.take, &self.source);
         match bytes {
-            Some(bytes) => each_string(bytes, &mut |field, text| {
-                take(&Text { text, origin: Origin::Other, field, first_line: 1, source });
+            Some(bytes) => each_string(bytes, &mut |field, lead, text| {
+                take(&Text { text, origin: Origin::Other, field, lead, first_line: 1, source });
             }),
             None => self.too_long = self.too_long.or(Some(place.line)),
         }
@@ -185,7 +194,14 @@ fn read_sidecar(
         if is_last || chunk.len() >= CHUNK_BYTES {
             let (text, first_line) =
                 (String::from_utf8_lossy(&chunk), mem::replace(&mut first_line, count + 1));
-            take(&Text { text: &text, origin: Origin::Sidecar, field: None, first_line, source });
+            take(&Text {
+                text: &text,
+                origin: Origin::Sidecar,
+                field: None,
+                lead: "",
+                first_line,
+                source,
+            });
             chunk.clear();
         }
         Ok(())

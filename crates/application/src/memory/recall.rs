@@ -71,7 +71,7 @@ pub fn recall(run: &Run, recall: &Recall) -> Result<Recollection> {
     Ok(Recollection {
         more: found.len() > end,
         memories: found.into_iter().take(end).skip(recall.offset).collect(),
-        is_blank: held.is_empty(),
+        is_blank: held.is_empty() && !opted_out,
         is_unlearned: !overview.sessions.is_empty()
             && !run.memories.marked()?.iter().any(|key| overview.sessions.contains_key(key)),
         incomplete: overview.incomplete || !records.unreadable.is_empty(),

@@ -43,6 +43,8 @@ pub struct MemoryStatus {
     pub damaged: Vec<Error>,
     /// The index is still being built, so that recall may miss sessions.
     pub indexing: bool,
+    /// Projects that have opted out have memories, which are not counted.
+    pub opted_out: bool,
 }
 
 /// Counts memories, after learning again what was lost.
@@ -50,10 +52,10 @@ pub fn status(run: &Run, project: Option<&Path>) -> Result<MemoryStatus> {
     let records = Records::read(run)?;
     let held_in = |project| {
         let overview = search::overview(run, project)?;
-        let (held, _) = visible(run, &records, &overview, project)?;
-        Ok::<_, Error>((held, overview.incomplete))
+        let (held, opted_out) = visible(run, &records, &overview, project)?;
+        Ok::<_, Error>((held, overview.incomplete, opted_out))
     };
-    let (held, indexing) = held_in(None)?;
+    let (held, indexing, opted_out) = held_in(None)?;
     let kinds: HashMap<_, _> = held.iter().map(|it| (it.said.hash, it.said.kind)).collect();
     let of_kind = |kind| (kind, kinds.values().filter(|it| **it == kind).count());
     let keys = run.keys()?;
@@ -64,6 +66,7 @@ pub fn status(run: &Run, project: Option<&Path>) -> Result<MemoryStatus> {
         forgotten: records.forgotten.hashes().len(),
         sessions: keys.len(),
         indexing,
+        opted_out,
         ..MemoryStatus::default()
     };
     if project.is_some() {
@@ -95,6 +98,9 @@ impl MemoryStatus {
         let mut memories = number(self.memories);
         if !kinds.is_empty() {
             memories = format!("{memories} ({})", kinds.join(", "));
+        }
+        if self.opted_out {
+            memories.push_str(", without projects that have opted out");
         }
         let mut learned =
             format!("{} of {}", number(self.learned), count(self.sessions as u64, "session"));

@@ -8,7 +8,7 @@ use std::path::Path;
 use hoarder_domain::{
     Time,
     archive::Catalog,
-    conversation::{Body, Effect, Entry, ModelView, Standing},
+    conversation::{Body, Effect, Entry, Masker, ModelView, Standing},
     search::{Highlighter, Searchable, Snippet, Table},
     secrets::MASK,
 };
@@ -180,7 +180,7 @@ fn output(
     }
     // The text lacks the names of a call's arguments, by which some secrets are known.
     if for_model && entry.calls().next().is_some() {
-        entry.mask();
+        Masker::default().entry(&mut entry);
     }
     Some(Searchable::of(&entry, &Effect::default()).output)
 }

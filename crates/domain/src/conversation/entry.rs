@@ -338,6 +338,7 @@ impl Entry {
                 add(&format!("{target:?} {:?}", replacement.as_deref().map(Block::text_of)));
             }
             Body::ModelChange { model: Some(model) } => add(&model.id),
+            Body::Reply(Reply { error: Some(error), .. }) => add(error),
             _ => {}
         }
         hasher.digest().number()

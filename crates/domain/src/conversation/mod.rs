@@ -2,6 +2,7 @@
 
 mod entry;
 mod facts;
+mod inspected;
 mod masking;
 mod title;
 mod tree;
@@ -10,7 +11,8 @@ mod view;
 
 pub use entry::{Block, Body, Entry, Kept, Link, Model, Opening, Reply, ToolCall, ToolDefinition};
 pub use facts::{Effect, Fact, Tracker};
-pub use masking::{Inspected, mask_text};
+pub use inspected::{Inspected, Siblings};
+pub use masking::Masker;
 pub use title::{PARENT_AGENT, SLASH_COMMAND, Title, title_from};
 pub(crate) use tree::MAX_ENTRIES;
 pub use tree::{Node, Novelty, Placed, Setting, Standing, Tree, Walk};

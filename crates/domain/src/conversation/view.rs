@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Body, Entry, Inspected, Reply};
+use super::{Block, Body, Entry, Inspected, Masker, Reply};
 
 /// How an entry keeps something from a model.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -93,7 +93,7 @@ impl ModelView {
     /// Text that is not veiled, with no recognisable secret and no terminal code. Cut it only
     /// afterwards: half a secret is not recognisable.
     pub fn masked(text: &str) -> String {
-        Inspected::of(None, text).masked()
+        Inspected::of(text).masked()
     }
 }
 
@@ -116,7 +116,7 @@ impl Seen<'_> {
             Body::ContextEdit { .. } => replacement(entry)?,
             Body::Reply(reply) => {
                 let calls = entry.calls().cloned().map(|mut call| {
-                    call.mask();
+                    Masker::default().call(&mut call);
                     format!("[calls {}]\n{}", call.name, call.text())
                 });
                 let parts = [entry.text()].into_iter().chain(calls).chain(reply.error.clone());

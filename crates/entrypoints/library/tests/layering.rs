@@ -51,6 +51,7 @@ fn dependencies_point_inward() {
 #[test]
 fn the_domain_uses_no_async_runtime_and_no_crate_for_io() {
     let pure = [
+        "aho-corasick",
         "hex",
         "jiff",
         "regex",

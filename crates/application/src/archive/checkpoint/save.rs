@@ -54,7 +54,11 @@ pub fn save(
     let relation = match catalog {
         Some(catalog) => {
             let is_set_aside = subject.agent.file_name(subject.path).is_set_aside();
-            change::relation(run, &mut input, catalog, last, is_set_aside)?
+            let relation = change::relation(run, &mut input, catalog, last, is_set_aside)?;
+            match last {
+                None => after_move(run, subject, &input, catalog, relation)?,
+                Some(_) => relation,
+            }
         }
         None => Relation::New,
     };
@@ -192,6 +196,36 @@ fn last_state<'a>(
     let file = subject.agent.file_name(subject.path);
     let same_file = |tip: &&Revision| catalog.source(tip).is_none_or(|source| source.file == file);
     subject.is_headerless().then(|| catalog.tips().into_iter().rfind(same_file))?
+}
+
+/// A file that would start another line of history, while its older namesake has gone from the
+/// agent's folders, is that one: moved and edited.
+fn after_move<'a>(
+    run: &Run,
+    subject: &Subject<'_>,
+    input: &Input<'_>,
+    catalog: &'a Catalog,
+    relation: Relation<'a>,
+) -> Result<Relation<'a>> {
+    let forks = match &relation {
+        Relation::Continues(base, _) => {
+            base.bytes < input.length && base.bytes < catalog.furthest(base).bytes
+        }
+        other => matches!(other, Relation::New),
+    };
+    if !forks || !subject.is_in_agents_folders() {
+        return Ok(relation);
+    }
+    let notes = run.notes_of(catalog.key())?;
+    let gone = notes.iter().filter(|note| {
+        note.path.file_name() == subject.path.file_name() && !run.exists(&note.path)
+    });
+    let before = gone.filter_map(|note| note.archived.as_ref().filter(|it| it.exact));
+    let mut before = before.filter_map(|it| catalog.with_digest(it.digest));
+    let last = before.find(|it| {
+        catalog.furthest(it).digest == it.digest && it.modified_at < input.stamp.modified_at()
+    });
+    Ok(last.map_or(relation, Relation::Replaces))
 }
 
 /// The noted scan, if the file still begins with the bytes that it covers.

@@ -147,7 +147,7 @@ fn a_regular_expression_needs_its_flag_and_a_hint_says_so() {
     assert!(!world.hoarder(&["grep", "stoat"]).exits(1).to_string().contains("--regex"));
     assert_snapshot!(world.hoarder(&["grep", "--regex", "error ("]), @r#"
     [stderr]
-    error: the pattern is not a valid regular expression: unclosed group. A backslash makes the next character plain
+    error: the pattern is not a valid regular expression: unclosed group. Without --regex it is taken as plain text or a glob
     [exit status: 2]
     "#);
 }

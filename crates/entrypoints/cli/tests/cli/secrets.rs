@@ -145,3 +145,56 @@ fn secrets_and_grep_say_what_they_could_not_read() {
     let text = world.hoarder(&["grep", MARK]).exits(1).to_string();
     assert!(text.contains("is missing") && text.contains("in what was read"), "{text}");
 }
+
+#[test]
+fn a_secret_is_known_by_the_values_before_it_and_found_wherever_it_stands() {
+    let value = |number: u32| format!("{MARK}kq8Pw{number}m3");
+    let arguments = json!({
+        "env": [{ "name": "DB_PASSWORD", "value": value(1) }, { "name": "PORT", "value": "kept-1" }],
+        "command": ["mysql", "-u", "root", "--password", value(2), "kept-2"],
+        "other": ["mysql", "-u", "root", format!("-p{}", value(3))],
+        "headers": [["X-API-Key", value(4)], ["Content-Type", "kept-3"]],
+        "required": ["password", "kept_too"],
+        "password": 84_736_251,
+        token(5): "x",
+        "accessKeyId": format!("AKIA{MARK}RYB7XKLM2P5Z"),
+    });
+    let call = json!({ "type": "toolCall", "id": "c", "name": "run", "arguments": arguments });
+    let world = World::new();
+    world.import_entries("one", &[reply(&call)], "");
+
+    for command in [&["export", "one"][..], &["compact", "one"], &["secrets"]] {
+        let text = world.hoarder(command).to_string();
+        assert!(!text.contains(MARK) && !text.contains("84736251"), "{text}");
+    }
+    assert_eq!(world.hoarder(&["export", "one"]).to_string().matches("kept").count(), 4);
+    assert_eq!(column(&world.json(&["secrets"]), "kind").as_array().unwrap().len(), 7);
+    for pattern in ["AKIAQ7", "84736251", &token(5)] {
+        assert_eq!(world.json(&["grep", pattern]).as_array().unwrap().len(), 1, "{pattern}");
+    }
+}
+
+#[test]
+fn what_starts_a_new_line_in_a_terminal_does_not_join_a_secret_to_a_word() {
+    for separator in ["\r", "\0", "\x1b[2K\r", "\x1b[1G"] {
+        let world = World::new();
+        let text = ["done", &token(1), "SHELL=sh"].join(separator);
+        world.import_entries("one", &[prompt(&text)], "");
+        let text = world.hoarder(&["export", "one"]).to_string();
+        assert!(text.contains("done\n[secret]\nSHELL=sh"), "{text}");
+    }
+}
+
+#[test]
+fn a_secret_stays_masked_where_another_entry_repeats_it() {
+    let world = World::new();
+    let texts = [
+        format!("DB_PASS={MARK}ub4dor9x POSTGRES_PASSWORD=postgres"),
+        format!("postgres took {MARK}ub4dor9x and {}", token(1)),
+    ];
+    world.import_entries("one", &texts.map(|text| prompt(&text)), "");
+    for command in [&["export", "one"][..], &["secrets"]] {
+        let text = world.hoarder(command).to_string();
+        assert!(text.contains("postgres took [secret] and [secret]"), "{text}");
+    }
+}

@@ -237,3 +237,31 @@ async fn a_project_database_keeps_no_trace() {
     let folder = world.project().join(".pi");
     assert!(mentions(&folder, CLEAN) && !mentions(&folder, WORD));
 }
+
+#[tokio::test]
+async fn a_file_that_was_moved_and_edited_between_two_imports_counts_as_edited() {
+    let world = learned(&[user(LEAK)]).await;
+    let file = world.script("a", &[user(CLEAN)]);
+    let moved = file.parent().unwrap().with_file_name("--new--").join(file.file_name().unwrap());
+    write(&moved, std::fs::read(&file).unwrap());
+    std::fs::remove_file(file).unwrap();
+    world.import().await;
+    assert_clean(&world.handed_on("a").await);
+    assert_eq!(world.recalled("").await, [CLEAN]);
+}
+
+#[tokio::test]
+async fn an_error_that_was_edited_in_the_parent_is_not_handed_on_from_a_fork() {
+    let entries = |error: &str| {
+        let message = json!({ "role": "assistant", "content": [], "errorMessage": error });
+        [user("otter stays"), json!({ "type": "message", "message": message })]
+    };
+    let world = World::new();
+    let parent = world.script("a", &entries(LEAK));
+    world.fork(&parent, "b", &entries(LEAK));
+    world.learn().await;
+    assert!(world.handed_on("b").await.contains(WORD));
+    world.script("a", &entries(CLEAN));
+    world.import().await;
+    assert_clean(&world.handed_on("b").await);
+}
