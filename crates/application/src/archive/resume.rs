@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use hoarder_domain::archive::Catalog;
 
 use super::{
-    Advice, Ancestry, Input, Notice, RestoreOptions, Run, checkpoint,
+    Advice, Ancestry, Input, Notice, RestoreOptions, Run,
     delete::live_files,
     ports::{Agent, Recognition, WorksIn},
     restore::{
@@ -100,12 +100,7 @@ pub fn plan_resume(run: &Run, catalog: &Catalog, cwd: Option<&Path>) -> Result<R
 
 /// Archives the session's files here, and gives the way on if they lack nothing.
 pub fn resume_in_place(run: &Run, plan: &mut ResumePlan) -> Result<Option<Resume>> {
-    for path in live_files(run, &plan.catalog)? {
-        // What cannot be archived, as in a project that opted out, can still be resumed.
-        drop(checkpoint(run, &path));
-    }
-    // One that only a Git catalog names is not in the archive.
-    plan.catalog = run.catalog(plan.catalog.key()).unwrap_or_else(|_| plan.catalog.clone());
+    plan.catalog = restore::with_files_here(run, &plan.catalog)?;
     let Some(path) = ready_file(run, plan)? else { return Ok(None) };
     put::place(run, &path, &plan.folder);
     put::keep(

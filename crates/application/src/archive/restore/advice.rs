@@ -15,7 +15,7 @@ pub enum Advice {
     /// This `revision` is the end of another version than the one that goes on.
     OtherVersion { name: String, revision: u32 },
     /// Another file of it is `left` in its old place.
-    OldFile { left: PathBuf },
+    OldFile { left: PathBuf, is_archived: bool },
     /// The agent wants this command run first.
     RunFirst { command: String },
     /// The agent's own records name an earlier file of it, until this `command` drops them.
@@ -52,7 +52,7 @@ impl fmt::Display for Advice {
                      on two machines. Both are kept: yours is {own}, and that revision is {copy}. "
                 )?;
                 match opens_copy {
-                    true => f.write_str("Resume whichever you want"),
+                    true => f.write_str("Its agent opens either by its path, and `hoarder resume` takes the one that was written last"),
                     false => write!(
                         f,
                         "Its agent resumes yours. To go on with the other, run `hoarder import`, \
@@ -65,12 +65,12 @@ impl fmt::Display for Advice {
                 "this session was also continued elsewhere. \
                  `hoarder restore {name} --revision {revision}` gets that version"
             ),
-            Self::OldFile { left } => {
-                write!(
-                    f,
-                    "an older file of it is still at {}, which you can delete",
-                    left.display()
-                )
+            Self::OldFile { left, is_archived } => {
+                write!(f, "another file of it is still at {}. ", left.display())?;
+                f.write_str(match is_archived {
+                    true => "That is archived, so you can delete it",
+                    false => "Keep it, as it has lines that are not archived",
+                })
             }
             Self::RunFirst { command } => write!(f, "run `{command}` before you resume it"),
             Self::OlderFileRegistered { name, agent, command } => write!(

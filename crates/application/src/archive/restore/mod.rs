@@ -14,7 +14,10 @@ use hoarder_domain::archive::{Catalog, CatalogKey, Precedence, Revision, Session
 use place::Places;
 use put::Put;
 
-use super::{Notice, Run, SessionFilter, SessionSummary, list, ports::Decision, stored_header};
+use super::{
+    Notice, Run, SessionFilter, SessionSummary, checkpoint, delete::live_files, list,
+    ports::Decision, stored_header,
+};
 use crate::{Error, Result};
 
 /// What to restore, and where.
@@ -123,8 +126,11 @@ pub fn restore(
     number: Option<u32>,
     options: &RestoreOptions,
 ) -> Result<Restored> {
-    let (revision, notices) = choose(catalog, number)?;
     let (places, partial) = (&Places::for_one(run, options)?, options.partial);
+    // What moves to another folder must have the turns that are only in its file here.
+    let fresh = options.cwd.as_ref().map(|_| with_files_here(run, catalog)).transpose()?;
+    let catalog = fresh.as_ref().unwrap_or(catalog);
+    let (revision, notices) = choose(catalog, number)?;
     let restored =
         Put { run, places, catalog, revision, partial, is_exact: number.is_some() }.all()?;
     if places.is_for_agents() {
@@ -133,6 +139,16 @@ pub fn restore(
         run.decisions.set(&Decision::Deleted(catalog.key().clone()), false)?;
     }
     Ok(Restored { notices, ..restored })
+}
+
+/// Archives the session's files on this machine, and gives its catalog after that.
+pub(super) fn with_files_here(run: &Run, catalog: &Catalog) -> Result<Catalog> {
+    for path in live_files(run, catalog)? {
+        // What cannot be archived, as in a project that opted out, can still be resumed.
+        drop(checkpoint(run, &path));
+    }
+    // One that only a Git catalog names is not in the archive.
+    Ok(run.catalog(catalog.key()).unwrap_or_else(|_| catalog.clone()))
 }
 
 /// Restores the latest revision of every session, and of each version of one that has diverged.

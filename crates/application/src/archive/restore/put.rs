@@ -52,11 +52,15 @@ impl Put<'_> {
         advice.extend(missing.and_then(|base| missing_ancestor(run, agent, base)));
 
         let Written { path, placement, gaps } = self.file(&folder)?;
+        let works_in = match agent.habits().works_in {
+            WorksIn::HeaderFolder if folder.own_exists => folder.own.as_ref().map(PathBuf::from),
+            _ => folder.here.clone(),
+        };
         let mut restored = Restored {
             session: catalog.session().clone(),
             revision: revision.number,
             openable: !revision.headerless && gaps.iter().all(|gap| gap.bytes.start > 0),
-            folder: folder.here.clone().filter(|_| places.is_for_agents()),
+            folder: works_in.filter(|_| places.is_for_agents()),
             path,
             placement,
             sidecars: Vec::new(),
@@ -191,10 +195,15 @@ impl Put<'_> {
             advice.extend(before_resuming(agent, catalog, &restored.path, folder));
         }
         if places.folders.is_chosen() && restored.placement == Placement::Written {
-            let seen = run.notes_of(catalog.key())?.iter().map(|note| note.path.clone());
-            let same = |path: &PathBuf| agent.file_name(path) == agent.file_name(&restored.path);
-            let left = seen.filter(|path| *path != restored.path && same(path) && run.exists(path));
-            advice.extend(left.map(|left| Advice::OldFile { left }));
+            let seen = run.notes_of(catalog.key())?.iter().map(|note| &note.path);
+            for path in seen.filter(|path| **path != restored.path) {
+                let is_same = agent.file_name(path) == agent.file_name(&restored.path);
+                if let Some(stamp) = run.files.stamp(path)?.filter(|_| is_same) {
+                    let archived = run.notes.source(path).and_then(|note| note.archived);
+                    let is_archived = archived.is_some_and(|it| it.stamp == stamp);
+                    advice.push(Advice::OldFile { left: path.clone(), is_archived });
+                }
+            }
         }
         Ok(advice)
     }

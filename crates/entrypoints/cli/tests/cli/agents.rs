@@ -319,9 +319,8 @@ fn subagents_are_sessions_of_their_own_and_every_file_returns_to_where_it_is_fou
     }
     world.json(&["restore", "--all"]);
     assert_eq!([world.read(flat), world.read(nested)], [old, new]);
-    for it in [CLAUDE, CODEX] {
-        assert_eq!(world.read(it.path(it.id)), it.text);
-    }
+    assert_eq!(world.read(CLAUDE.path(CLAUDE.id)), CLAUDE.text);
+    assert_eq!(world.read(archived), CODEX.text);
 }
 
 #[test]
@@ -329,9 +328,8 @@ fn other_files_are_skipped_with_their_reasons() {
     let world = world_with(&[]);
     world.write(CLAUDE.path(FORK), CLAUDE.text.lines().next().unwrap());
     world.write(CLAUDE.path("journal"), r#"{"type":"started"}"#);
-    world.write(CODEX.path(FORK) + ".zst", [0x28, 0xb5, 0x2f, 0xfd, 0]);
     let report = world.hoarder(&["import", "--explain-skips"]).to_string();
-    for reason in ["no message yet", "not a Claude Code transcript", "compressed with Zstandard"] {
+    for reason in ["no message yet", "not a Claude Code transcript"] {
         assert!(report.contains(reason), "{report}");
     }
 }
@@ -459,13 +457,10 @@ fn the_first_format_of_codex_is_read() {
 fn a_rollout_that_codex_compresses_later_stays_archived_and_healthy() {
     let world = CODEX.imported();
     fs::remove_file(world.path(CODEX.path(CODEX.id))).unwrap();
-    world.write(CODEX.path(CODEX.id) + ".zst", [0x28, 0xb5, 0x2f, 0xfd, 0]);
-    let before = world.json(&["status"]);
-    let report = world.hoarder(&["import", "--explain-skips"]).to_string();
-    assert!(report.contains("if it was not archived before"), "{report}");
-    for status in [before, world.json(&["status"])] {
-        assert!(!status.to_string().contains(".zst"), "{status}");
-    }
+    let packed = zstd::encode_all(CODEX.text.as_bytes(), 3).unwrap();
+    world.write(CODEX.path(CODEX.id) + ".zst", packed);
+    assert_eq!(world.json(&["import"])["unchanged"], 1);
+    assert_eq!(world.json(&["status"])["pending"], json!([]));
     world.json(&["verify"]);
     assert!(world.json(&["search", "walrus"])[0]["snippet"].to_string().contains("walrus"));
     assert_eq!(world.hoarder(&["cat", CODEX.id]).output.stdout, CODEX.text.as_bytes());

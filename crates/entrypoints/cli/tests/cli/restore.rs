@@ -15,6 +15,8 @@ fn a_deleted_session_returns_to_where_pi_finds_it() {
     world.remove(file("one"));
     assert_snapshot!(world.hoarder(&["restore", "one"]), @r"
     Restored revision 1 to $WORLD/agent/sessions/--projects-widget--/one.jsonl
+    [stderr]
+    note: its folder /projects/widget is not on this machine, so its agent lists it nowhere. `hoarder resume one --cwd DIR` goes on in DIR, and `hoarder restore one --cwd DIR` places it there
     [exit status: 0]
     ");
     assert_eq!(world.read(file("one")), text);
@@ -26,9 +28,16 @@ fn a_deleted_session_returns_to_where_pi_finds_it() {
       "path": "$WORLD/agent/sessions/--projects-widget--/one.jsonl",
       "placement": "present",
       "sidecars": [],
+      "ancestors": [],
+      "folder": null,
+      "advice": [
+        "its folder /projects/widget is not on this machine, so its agent lists it nowhere. `hoarder resume one --cwd DIR` goes on in DIR, and `hoarder restore one --cwd DIR` places it there"
+      ],
       "gaps": [],
       "notices": []
     }
+    [stderr]
+    note: its folder /projects/widget is not on this machine, so its agent lists it nowhere. `hoarder resume one --cwd DIR` goes on in DIR, and `hoarder restore one --cwd DIR` places it there
     [exit status: 0]
     "#);
 }
@@ -70,6 +79,8 @@ fn all_brings_back_only_what_is_absent() {
     assert_snapshot!(world.hoarder(&["restore", "--all"]), @r"
     $WORLD/agent/sessions/--projects-widget--/two.jsonl
     Restored 1 session; 1 already there
+    [stderr]
+    note: no folder on this machine is known for 1 session. `hoarder resume SESSION --cwd DIR` goes on with one in DIR, and `hoarder restore SESSION --cwd DIR` places it there
     [exit status: 0]
     ");
     let report = world.json(&["restore", "--all", "--to", "out"]);

@@ -30,6 +30,7 @@ fn help_lists_the_commands() {
       log          List a session's revisions
       cat          Print a session's exact bytes
       restore      Put sessions back where their agents find them, never replacing a file
+      resume       Restore what a session needs, and start its agent in its folder
       verify       Re-hash the whole archive and name what is damaged
       storage      Choose whether sessions are also uploaded to S3
       sync         Archive what is new, and upload every session to S3

@@ -171,7 +171,7 @@ async fn a_file_that_lost_its_header_stays_its_session_and_restore_gives_what_pi
         let restored = world.restore("a").await;
         assert_eq!(read(&restored.path), states[2]);
         assert_eq!(restored.notices, [Notice::Headerless(4)]);
-        assert_eq!(text(&path), rest);
+        assert_eq!(read(&path), if rest.is_empty() { &states[2] } else { rest.as_bytes() });
         assert_all_unchanged(&world.import().await);
         world.assert_sound().await;
     }

@@ -176,3 +176,17 @@ impl ObjectStore for Panicking {
         Ok(())
     }
 }
+
+#[tokio::test]
+async fn a_file_that_lacks_what_another_machine_added_is_warned_of() {
+    let world = World::new();
+    let (path, copy) = (world.session("a"), world.home.join("elsewhere/a.jsonl"));
+    world.checkpoint(&path).await;
+    write(&copy, [read(&path), prompt("on the desktop").into()].concat());
+    world.checkpoint(&copy).await;
+    let agent = world.follow(&path);
+    let is_it = |(level, text): &(_, String)| {
+        *level == Level::Warning && text.contains("`/hoarder restore a` before you go on")
+    };
+    until("the warning", async || agent.messages().iter().any(is_it)).await;
+}

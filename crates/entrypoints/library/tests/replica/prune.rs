@@ -242,3 +242,37 @@ async fn what_is_uploaded_and_pruned_at_any_step_of_a_verify_is_not_called_missi
         assert!(machine.objects().is_empty());
     }
 }
+
+#[tokio::test]
+async fn a_pruned_fork_comes_back_with_the_thread_that_it_goes_on_from() {
+    let machine = Machine::new();
+    let id = |number: u32| format!("019f0000-0000-7000-8000-{number:012}");
+    let rollout = |number, base: serde_json::Value, text: &str| {
+        let content = [serde_json::json!({ "type": "input_text", "text": text })];
+        let (header, message) = (
+            serde_json::json!({ "id": id(number), "cwd": "/work", "history_base": base }),
+            serde_json::json!({ "type": "message", "role": "user", "content": content }),
+        );
+        let text = format!(
+            "{{\"type\":\"session_meta\",\"payload\":{header}}}\n{{\"type\":\"response_item\",\"payload\":{message}}}\n"
+        );
+        let name = format!("sessions/2026/12/01/rollout-2026-12-01T00-00-00-{}.jsonl", id(number));
+        write(&machine.home.join(".codex").join(&name), &text);
+        (machine.home.join(".codex").join(name), text)
+    };
+    let first = rollout(1, serde_json::Value::Null, "pelican");
+    let base = serde_json::json!({ "thread_id": id(1), "end_byte_offset": first.1.len() });
+    let files = [first, rollout(2, base, "walrus")];
+    machine.set("sources", vec!["codex"]);
+    machine.import().await;
+    machine.upload().await;
+
+    let refusal = machine.hoarder().delete(&id(1), None).await.unwrap_err().to_string();
+    assert!(refusal.contains(&format!("session {} goes on from", id(2))), "{refusal}");
+    files.iter().for_each(|(path, _)| remove(path));
+    assert_eq!(machine.prune().await.objects, 2);
+    assert_eq!(machine.hoarder().conversation(&id(2)).await.unwrap().steps.len(), 2);
+    assert_eq!(machine.prune().await.objects, 2);
+    machine.restore(&id(2)).await;
+    files.iter().for_each(|(path, text)| assert_eq!(read(path), text.as_bytes()));
+}

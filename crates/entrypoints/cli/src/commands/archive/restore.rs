@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::{collections::HashSet, path::PathBuf};
 
 use serde_json::{Value, json};
 use session_hoarder::{
@@ -98,9 +98,11 @@ fn is_new(restored: &&Restored) -> bool {
 fn summary(all: &Restoration) -> Vec<String> {
     let written: Vec<_> = all.restored.iter().filter(is_new).collect();
     let mut lines: Vec<_> = written.iter().map(|it| it.path.display().to_string()).collect();
-    let mut parts = vec![format!("Restored {}", count(written.len(), "session"))];
-    let others =
-        [(all.restored.len() - written.len(), "already there"), (all.failures.len(), "failed")];
+    // A session that has gone two ways has two files.
+    let new: HashSet<_> = written.iter().map(|it| &it.session).collect();
+    let sessions: HashSet<_> = all.restored.iter().map(|it| &it.session).collect();
+    let mut parts = vec![format!("Restored {}", count(new.len(), "session"))];
+    let others = [(sessions.len() - new.len(), "already there"), (all.failures.len(), "failed")];
     parts.extend(others.iter().filter(|(n, _)| *n > 0).map(|(n, what)| format!("{n} {what}")));
     lines.push(parts.join("; "));
     lines
