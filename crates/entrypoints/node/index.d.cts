@@ -66,9 +66,13 @@ export declare class Hoarder {
   memoryStatus(project?: string | undefined | null): Promise<MemoryStatus>
   /** Runs the wizard that selects a bucket. Gives null if the user cancels. */
   selectS3(ask: (question: Question) => Promise<string | undefined>, liveFile?: string | undefined | null): Promise<Setup | null>
+  /** Agrees to upload the sessions of `sources` to the configured bucket, or takes that back. */
+  allowUploads(sources: Array<string>, allow: boolean): Promise<ConsentChange>
+  /** The names of the supported agents. */
+  providers(): Array<string>
   /** Selects local storage. Queued and running uploads end, in every process. */
   selectLocal(): Promise<void>
-  /** Uploads every archived revision that the bucket lacks. */
+  /** Uploads every archived revision that the bucket lacks, but for the sources that stay local. */
   upload(): Promise<Upload>
   /** Brings every session in the bucket into the archive, and learns from all sessions. */
   pull(): Promise<Pull>
@@ -123,6 +127,14 @@ export interface Compaction {
   firstKept?: string
   /** The summary's estimated size. */
   tokens: number
+}
+
+/** How the bucket stands after some sources were allowed or denied. */
+export interface ConsentChange {
+  /** All sources whose sessions may go to it now. */
+  sources: Array<string>
+  /** What follows from the change, in sentences. */
+  lines: Array<string>
 }
 
 /** What stays as it is. The first field that is given counts; with none, it is 20,000 tokens. */
@@ -202,15 +214,24 @@ export interface Import {
   failures: Array<string>
 }
 
+/** Something damaged that has not been mended. */
+export interface KnownDamage {
+  /** The session that it affects, if it affects one. */
+  id?: string
+  message: string
+  hint: string
+}
+
 export interface Learning {
   memories: number
   /** How many of them the session did not hold before. */
   added: number
 }
 
-/** Something to show: a new state, or a message that comes only once. */
+/** Something to show: a new state, a few words on what is damaged, or a message that comes only once. */
 export type LiveEvent =
   | { type: 'state'; state: 'current' | 'pending' | 'running' | 'failed' | 'off' }
+  | { type: 'damage'; text?: string }
   | { type: 'message'; level: 'info' | 'warning' | 'error'; text: string }
 
 /** How a live session and its archive stand. */
@@ -233,7 +254,11 @@ export interface LiveStatus {
   /** The session's latest revision that is in the bucket. */
   uploadedRevision?: number
   sweep: Sweep
-  /** The files whose last checkpoint failed, longest failing first. */
+  /** What is missing or known to be damaged in the whole archive. */
+  damage: Array<KnownDamage>
+  /** Every session that was here at this time has been verified since. */
+  verifiedAt?: string
+  /** The files and folders that could not be archived, longest failing first. */
   failures: Array<Failure>
   /** The latest failure, even if a checkpoint has since succeeded. */
   lastFailure?: Failure
@@ -274,6 +299,8 @@ export interface Prune {
   bytes: number
   /** What the bucket turned out to lack, and the next sync uploads again. */
   requeued: Array<string>
+  /** A sentence for each reason why objects stay although the bucket has them. */
+  kept: Array<string>
 }
 
 export interface Pull {
@@ -311,6 +338,10 @@ export interface Replica {
   target: string
   targetId: string
   selected: boolean
+  /** The sources whose sessions may go to it. */
+  sources: Array<string>
+  /** A sentence for each other source of which it lacks something. */
+  local: Array<string>
   /** What goes up in the background. */
   waiting: Backlog
   /** What goes up only when the user confirms the target. */
@@ -318,6 +349,8 @@ export interface Replica {
   /** How many notes and tombstones the bucket lacks. */
   memoryRecords: number
   failure?: Failure
+  /** When the bucket was last compared with the receipts. */
+  checkedAt?: string
 }
 
 export interface Reranking {
@@ -424,6 +457,10 @@ export interface Setup {
   target: string
   /** Whether a test upload to it was verified. */
   tested: boolean
+  /** The sources whose sessions go to it. */
+  sources: Array<string>
+  /** A sentence for each source that stays local. */
+  local: Array<string>
 }
 
 export interface Stats {
@@ -482,6 +519,8 @@ export declare function toolNames(options: OpenOptions): Array<string>
 export interface Upload {
   revisions: number
   bytes: number
+  /** A sentence for each source of which something stays local. */
+  local: Array<string>
   failures: Array<string>
 }
 

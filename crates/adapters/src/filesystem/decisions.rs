@@ -1,32 +1,61 @@
 use std::{
+    collections::BTreeSet,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
 use hoarder_application::{
     Result,
-    archive::ports::{Decision, Decisions},
+    archive::ports::{Consent, Decision, Decisions},
 };
-use hoarder_domain::archive::CatalogKey;
+use hoarder_domain::{
+    Digest,
+    archive::{CatalogKey, Provider},
+};
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Disk, notes::file_about};
 
 /// Decisions as one durable file each under `decisions/`. Its existence is the decision, and its
-/// text says what it is about.
+/// text says what it is about. Only the file of a consent to uploads holds more.
 #[derive(Debug)]
 pub struct FsDecisions(pub Arc<Disk>);
 
+#[derive(Serialize, Deserialize)]
+struct ConsentJson {
+    about: Digest,
+    confirmed: bool,
+    allowed: BTreeSet<Provider>,
+    denied: BTreeSet<Provider>,
+}
+
 impl FsDecisions {
+    fn file(&self, kind: &str, subject: &str) -> PathBuf {
+        file_about(&self.0, &format!("decisions/{kind}"), Path::new(subject))
+    }
+
+    /// What the readable decisions of one kind are about.
+    fn subjects(&self, kind: &str) -> Result<Vec<String>> {
+        let (folder, mut subjects) = (self.0.path("decisions").join(kind), Vec::new());
+        for name in self.0.list(&folder, ".json")? {
+            let subject = |json: Vec<u8>| {
+                let record: serde_json::Value = serde_json::from_slice(&json).ok()?;
+                record["about"].as_str().map(str::to_owned)
+            };
+            subjects.extend(self.0.read(&folder.join(format!("{name}.json")))?.and_then(subject));
+        }
+        Ok(subjects)
+    }
+
     fn file_and_subject(&self, decision: &Decision) -> (PathBuf, String) {
         let (kind, subject) = match decision {
             Decision::GitCatalog(folder) => ("git-catalog", folder.to_string_lossy().into_owned()),
-            Decision::UploadAll(location) => ("upload", location.to_string()),
             Decision::Upload(location, key) => ("upload", format!("{location}/{key}")),
             Decision::Deleted(key) => ("deleted", key.to_string()),
             Decision::Told(what) => ("told", what.clone()),
         };
-        (file_about(&self.0, &format!("decisions/{kind}"), Path::new(&subject)), subject)
+        (self.file(kind, &subject), subject)
     }
 }
 
@@ -36,16 +65,45 @@ impl Decisions for FsDecisions {
     }
 
     fn deleted(&self) -> Result<Vec<CatalogKey>> {
-        let (folder, mut keys) = (self.0.path("decisions/deleted"), Vec::new());
-        for name in self.0.list(&folder, ".json")? {
-            let key = |json: Vec<u8>| {
-                let record: serde_json::Value = serde_json::from_slice(&json).ok()?;
-                let (repository, name) = record["about"].as_str()?.split_once('/')?;
-                CatalogKey::found(repository.parse().ok()?, name).ok()
-            };
-            keys.extend(self.0.read(&folder.join(format!("{name}.json")))?.and_then(key));
+        let key = |subject: &String| {
+            let (repository, name) = subject.split_once('/')?;
+            CatalogKey::found(repository.parse().ok()?, name).ok()
+        };
+        Ok(self.subjects("deleted")?.iter().filter_map(key).collect())
+    }
+
+    fn consent(&self, location: Digest) -> Result<Option<Consent>> {
+        let decode = |json: Vec<u8>| match serde_json::from_slice(&json) {
+            Ok(ConsentJson { confirmed, allowed, denied, .. }) => {
+                Consent { confirmed, allowed, denied }
+            }
+            Err(_) => Consent { confirmed: true, ..Consent::default() },
+        };
+        Ok(self.0.read(&self.file("consent", &location.to_string()))?.map(decode))
+    }
+
+    fn set_consent(&self, location: Digest, consent: &Consent) -> Result<()> {
+        let (Consent { confirmed, allowed, denied }, name) =
+            (consent.clone(), location.to_string());
+        let json = json!(ConsentJson { about: location, confirmed, allowed, denied });
+        self.0.replace(&self.file("consent", &name), format!("{json}\n").as_bytes())?;
+        // An older Hoarder that is still running would upload every source by it.
+        if self.has_blanket_consent(location)? {
+            self.0.remove_durably(&self.file("upload", &name))?;
         }
-        Ok(keys)
+        Ok(())
+    }
+
+    fn has_blanket_consent(&self, location: Digest) -> Result<bool> {
+        Ok(self.0.read(&self.file("upload", &location.to_string()))?.is_some())
+    }
+
+    fn blanket_consents(&self) -> Result<Vec<Digest>> {
+        // Every handle asks this as it opens, and few archives have the folder.
+        if !self.0.path("decisions/upload").exists() {
+            return Ok(Vec::new());
+        }
+        Ok(self.subjects("upload")?.iter().filter_map(|subject| subject.parse().ok()).collect())
     }
 
     fn set(&self, decision: &Decision, holds: bool) -> Result<()> {

@@ -14,7 +14,18 @@ pub struct Job {
     pub(crate) archive: Arc<Archive>,
     pub(crate) on_progress: Arc<OnProgress>,
     pub(super) workers: usize,
-    pub(super) only_source: Option<Provider>,
+    pub(super) collecting: Collecting,
+}
+
+/// Which agents a job collects from.
+#[derive(Clone)]
+pub(super) enum Collecting {
+    /// The sources.
+    Sources,
+    /// The same, but only Pi unless the user has chosen the sources.
+    InsidePi,
+    /// This one, whatever the settings say.
+    Only(Provider),
 }
 
 impl Job {
@@ -25,7 +36,7 @@ impl Job {
             archive: Arc::new(archive),
             on_progress: Arc::new(|_| {}),
             workers,
-            only_source: None,
+            collecting: Collecting::Sources,
         }
     }
 
@@ -43,12 +54,23 @@ impl Job {
     /// The same, collecting from this one agent whatever the settings say.
     pub fn collecting_only(&self, source: Provider) -> Result<Self> {
         self.archive.agents.named(&source)?;
-        Ok(Self { only_source: Some(source), ..self.clone() })
+        Ok(Self { collecting: Collecting::Only(source), ..self.clone() })
+    }
+
+    /// The same for Pi's extension, which reads other agents' folders only if `sources` says so.
+    #[must_use]
+    pub fn inside_pi(&self) -> Self {
+        Self { collecting: Collecting::InsidePi, ..self.clone() }
     }
 
     /// The same, taking one item at a time so that it leaves room for other work.
     pub(crate) fn in_background(&self) -> Self {
         Self { workers: 1, ..self.clone() }
+    }
+
+    /// Does a little `work` on the calling thread.
+    pub fn run_here<T>(&self, work: impl FnOnce(&Run) -> Result<T>) -> Result<T> {
+        work(&Run::start(self.clone(), Cancel::default())?)
     }
 
     /// Does `work` on a blocking thread, with the settings as they are now.

@@ -75,7 +75,7 @@ impl LiveSession {
         on_event: impl Fn(LiveEvent) + Send + Sync + 'static,
     ) -> Self {
         let board = Board::new(Box::new(on_event));
-        let (job, sweep_now) = (job.clone(), Notify::new());
+        let (job, sweep_now) = (job.inside_pi(), Notify::new());
         let shared = Arc::new(Shared {
             job,
             following,

@@ -10,7 +10,10 @@ use tokio::sync::{Mutex, Notify};
 use super::{Level, Shared};
 use crate::{
     Error, Result,
-    archive::{Policy, Run, ports::Decision},
+    archive::{
+        Policy, Run,
+        ports::{Consent, Decision},
+    },
     replica::{self, BACKOFF, Backlog, Remote, Scope, Upload, is_off},
     words::{count, size},
 };
@@ -76,10 +79,14 @@ pub async fn live(shared: &Arc<Shared>) -> Result<Upload> {
             let Some((key, cwd)) = live_session(run, &own) else { return Ok(Default::default()) };
             // Remembered, so that another Pi finishes the upload if this one cannot.
             let opened = Decision::Upload(target.location().id(), key.clone());
-            if !replica::is_confirmed(run, &target)? && !run.decisions.holds(&opened)? {
+            if !Consent::of(run, &target)?.confirmed && !run.decisions.holds(&opened)? {
                 run.decisions.set(&opened, true)?;
             }
-            replica::plan(run, &target, &Scope::One(key, cwd))?.with_memory(run, &target, false)
+            let mut plan = replica::plan(run, &target, &Scope::One(key, cwd))?
+                .with_memory(run, &target, false)?;
+            // Other sessions' notes are not what this upload reports on.
+            plan.local.retain(|local| local.backlog.sessions > 0);
+            Ok(plan)
         });
         let plan = plan.await?;
         if !plan.waiting.is_empty() && shared.board.read().live_upload == Transfer::Idle {
@@ -101,10 +108,14 @@ async fn backlog(shared: &Arc<Shared>) -> Result<bool> {
         let plan = shared.job.run(move |run| {
             let live = live_session(run, &own).map(|(key, _)| key);
             let (turn, plan) = replica::plan_agreed(run, &target, live)?;
-            let told = Decision::Told(format!("backlog of {}", target.location().id()));
-            if !plan.unagreed.is_empty() && !run.decisions.holds(&told)? {
-                own.board.say(Level::Info, offer(Backlog::of(run, &plan.unagreed)?));
-                run.decisions.set(&told, true)?;
+            let (location, say) = (target.location().id(), |text| own.board.say(Level::Info, text));
+            if !plan.unagreed.is_empty() && is_news(run, format!("backlog of {location}"))? {
+                say(offer(Backlog::of(run, &plan.unagreed)?));
+            }
+            for local in plan.local.iter().filter(|local| !local.denied) {
+                if is_news(run, format!("{} is not in {location}", local.provider.as_str()))? {
+                    say(local.to_string().replace("`hoarder ", "`/hoarder "));
+                }
             }
             Ok((turn, plan))
         });
@@ -125,6 +136,12 @@ async fn backlog(shared: &Arc<Shared>) -> Result<bool> {
             result.map(|upload| upload.failure().is_none())
         }
     }
+}
+
+/// True only the first time for each `subject`, in any process.
+fn is_news(run: &Run, subject: String) -> Result<bool> {
+    let told = Decision::Told(subject);
+    Ok(!run.decisions.holds(&told)? && run.decisions.set(&told, true).map(|()| true)?)
 }
 
 fn offer(backlog: Backlog) -> String {

@@ -1,19 +1,20 @@
 //! Verifies and repairs with the bucket's help, and checks the bucket itself.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use hoarder_domain::{
     Digest,
-    archive::{CatalogKey, Segment},
+    archive::{CatalogKey, Provider, Segment},
     replica::{Ledger, Record, Target},
 };
 
 use super::{
-    Remote, Scope, findings, memory, plan, retrieve::Needed, upload, upload::checked_gzip,
+    Remote, Scope, findings, memory, plan, retrieve::Needed, stays_local, upload,
+    upload::checked_gzip,
 };
 use crate::{
     Error, Result,
-    archive::{self, Affected, Damage, Job, Run, Verification},
+    archive::{self, Affected, Damage, Job, Run, Verification, ports::Consent},
 };
 
 /// What was downloaded from the bucket and found intact.
@@ -62,9 +63,9 @@ pub async fn repair(job: &Job, bucket: bool, confirmed: bool) -> Result<Verifica
     let Some(remote) = remote else { return Ok(report) };
 
     // A revision that was held back by one spoiled key may run into another.
-    let mut tried = 0;
+    let (mut tried, mut local) = (0, BTreeSet::new());
     let (audit, left) = loop {
-        mend(&remote, &faults[tried..]).await?;
+        local.extend(mend(&remote, &faults[tried..]).await?);
         tried = faults.len();
         let (audit, left) = audit(&remote).await?;
         let known: HashSet<_> = faults.iter().map(|(claim, _)| claim.digest()).collect();
@@ -79,14 +80,28 @@ pub async fn repair(job: &Job, bucket: bool, confirmed: bool) -> Result<Verifica
     report.repaired.extend(healed.map(|(_, damage)| damage));
     report.damage.extend(left.into_iter().map(|(_, damage)| damage));
     report.bucket = Some(audit);
+    let refusal = |run: &Run, source| {
+        let why = stays_local(&run.title_of(&source), &source);
+        Error::Refused(format!("not all was repaired in the bucket. {why}"))
+    };
+    let refusals =
+        job.run(move |run| Ok(Vec::from_iter(local.into_iter().map(|it| refusal(run, it)))));
+    report.unchecked.extend(refusals.await?);
     Ok(report)
 }
 
-/// Overwrites what is corrupt with a good copy, and uploads what the affected sessions lack.
-async fn mend(remote: &Remote, faults: &[(Claim, Damage)]) -> Result<()> {
-    let mut sessions = HashSet::new();
+/// Overwrites what is corrupt with a good copy, and uploads what the affected sessions lack. Gives
+/// the sources for which it did neither, as they stay local.
+async fn mend(remote: &Remote, faults: &[(Claim, Damage)]) -> Result<Vec<Provider>> {
+    let (mut sessions, mut local) = (HashSet::new(), Vec::new());
     for (claim, damage) in faults {
-        sessions.extend(damage.affects.iter().map(|affected| affected.key.clone()));
+        let keys: Vec<_> = damage.affects.iter().map(|affected| affected.key.clone()).collect();
+        sessions.extend(keys.clone());
+        let (asked, target) = (claim.clone(), remote.target.clone());
+        if let Some(source) = remote.job.run(move |run| asked.kept_by(run, &target, &keys)).await? {
+            local.push(source);
+            continue;
+        }
         if let Error::RemoteCorrupt { key, .. } = &damage.error {
             let good = match claim.clone() {
                 Claim::Object(segment) => checked_gzip(remote, segment).await.ok(),
@@ -103,7 +118,7 @@ async fn mend(remote: &Remote, faults: &[(Claim, Damage)]) -> Result<()> {
     let mut plan = remote.job.run(all).await?;
     plan.memory.retain(|(id, _)| faults.iter().any(|(claim, _)| claim.digest() == *id));
     plan.waiting.retain(|waiting| sessions.contains(waiting.catalog.key()));
-    upload(remote, plan, || async {}).await.map(drop)
+    upload(remote, plan, || async {}).await.map(|_| local)
 }
 
 async fn repair_archive(job: &Job, confirmed: bool) -> Result<Verification> {
@@ -172,6 +187,22 @@ pub(super) async fn check(
 }
 
 impl Claim {
+    /// A source that keeps it from being sent again, unless one of `sessions` may go up.
+    fn kept_by(
+        &self,
+        run: &Run,
+        target: &Target,
+        sessions: &[CatalogKey],
+    ) -> Result<Option<Provider>> {
+        let consent = Consent::of(run, target)?;
+        if let Self::Memory(record) = self {
+            return memory::kept_by(run, target, &consent, record);
+        }
+        let source = |key| Ok(run.catalog(key)?.session().provider.clone());
+        let mut sources = sessions.iter().map(source).collect::<Result<Vec<_>>>()?;
+        Ok(if sources.iter().any(|it| consent.permits(it)) { None } else { sources.pop() })
+    }
+
     pub fn key(&self, target: &Target) -> String {
         match self {
             Self::Object(segment) => target.object_key(segment.digest),

@@ -1,23 +1,23 @@
 //! What has yet to be uploaded, worked out from catalogs and receipts without any request.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use hoarder_domain::{
     Time,
-    archive::{Catalog, CatalogKey, Revision},
+    archive::{Catalog, CatalogKey, Provider, Revision},
     replica::{Ledger, Record, Target},
 };
 
-use super::memory;
+use super::{LocalSource, memory};
 use crate::{
     Error, Result,
     archive::{
         Policy, Run,
-        ports::{Decision, Failure},
+        ports::{Consent, Decision, Failure},
     },
 };
 
-/// Which sessions to upload.
+/// Which sessions to upload, of the sources that may be uploaded at all.
 #[derive(Clone, Debug)]
 pub enum Scope {
     All,
@@ -35,12 +35,20 @@ pub struct Waiting {
     pub revisions: Vec<(Revision, Record)>,
 }
 
+impl Waiting {
+    pub fn source(&self) -> &Provider {
+        &self.catalog.session().provider
+    }
+}
+
 #[derive(Default)]
 pub struct Plan {
     /// Last written first.
     pub waiting: Vec<Waiting>,
-    /// Sessions that are outside the scope until the user agrees.
+    /// Pi's sessions that are outside the scope until the user confirms the bucket.
     pub unagreed: Vec<Waiting>,
+    /// What stays here whatever the scope.
+    pub local: Vec<LocalSource>,
     /// How many sessions stay here because their project has opted out since they were archived,
     /// or may have.
     pub withheld: usize,
@@ -51,8 +59,17 @@ pub struct Plan {
 
 impl Plan {
     /// With the notes and tombstones that the user has agreed to upload, or has `asked` to.
-    pub fn with_memory(self, run: &Run, target: &Target, asked: bool) -> Result<Self> {
-        Ok(Self { memory: memory::waiting(run, target, asked)?, ..self })
+    pub fn with_memory(mut self, run: &Run, target: &Target, asked: bool) -> Result<Self> {
+        let consent = Consent::of(run, target)?;
+        for record in memory::waiting(run, target, &consent, asked)? {
+            match memory::kept_by(run, target, &consent, &record)? {
+                Some(source) => {
+                    LocalSource::among(&mut self.local, run, &consent, &source).memory_records += 1;
+                }
+                None => self.memory.push(record),
+            }
+        }
+        Ok(self)
     }
 }
 
@@ -68,10 +85,13 @@ pub struct Backlog {
 }
 
 impl Backlog {
-    pub(crate) fn of(run: &Run, waiting: &[Waiting]) -> Result<Self> {
-        let mut backlog = Self { sessions: waiting.len(), ..Self::default() };
-        let mut counted = HashSet::new();
+    pub(crate) fn of<'a>(
+        run: &Run,
+        waiting: impl IntoIterator<Item = &'a Waiting>,
+    ) -> Result<Self> {
+        let (mut backlog, mut counted) = (Self::default(), HashSet::new());
         for Waiting { ledger, revisions, .. } in waiting {
+            backlog.sessions += 1;
             backlog.revisions += revisions.len();
             for (revision, record) in revisions {
                 backlog.bytes +=
@@ -94,6 +114,10 @@ pub struct ReplicaStatus {
     pub target: Target,
     /// Whether uploads to it are on.
     pub selected: bool,
+    /// The sources whose sessions may go to it.
+    pub sources: Vec<Provider>,
+    /// What it lacks of the other sources. Not even a sync uploads that.
+    pub local: Vec<LocalSource>,
     /// What waits, and goes up in the background.
     pub waiting: Backlog,
     /// What goes up only when the user confirms the target or runs a sync.
@@ -112,28 +136,23 @@ impl ReplicaStatus {
     pub(crate) fn of(run: &Run) -> Result<Option<Self>> {
         let Some(target) = run.settings.target.clone() else { return Ok(None) };
         let selected = run.settings.s3_selected;
-        let plan =
-            if selected { plan(run, &target, &Scope::Agreed(None))? } else { Plan::default() };
-        let memory_records = if selected { memory::waiting(run, &target, true)?.len() } else { 0 };
+        let plan = match selected {
+            true => plan(run, &target, &Scope::Agreed(None))?.with_memory(run, &target, true)?,
+            false => Plan::default(),
+        };
         Ok(Some(Self {
             checked_at: run.findings.bucket(target.location().id()).checked_at,
+            sources: Consent::of(run, &target)?.sources(run),
             target,
-            memory_records,
+            memory_records: plan.memory.len(),
             selected,
             waiting: Backlog::of(run, &plan.waiting)?,
             unconfirmed: Backlog::of(run, &plan.unagreed)?,
+            local: plan.local,
             withheld: plan.withheld,
             failure: run.notes.upload_failure().filter(|_| selected),
         }))
     }
-}
-
-/// Whether the user has agreed to upload every session to `target`.
-///
-/// Settings alone do not say so: with the same ones, pi-session-hoarder uploaded only what was opened.
-pub fn is_confirmed(run: &Run, target: &Target) -> Result<bool> {
-    Ok(run.buckets.is_fixed()
-        || run.decisions.holds(&Decision::UploadAll(target.location().id()))?)
 }
 
 /// The plan for an upload in the background, of all that the user has agreed to but the `live`
@@ -149,13 +168,17 @@ pub fn plan_agreed(
 }
 
 pub fn plan(run: &Run, target: &Target, scope: &Scope) -> Result<Plan> {
+    plan_under(run, target, scope, &Consent::of(run, target)?)
+}
+
+/// The plan if `consent` were the user's.
+pub fn plan_under(run: &Run, target: &Target, scope: &Scope, consent: &Consent) -> Result<Plan> {
     let keys = match scope {
         Scope::One(key, _) => vec![key.clone()],
         Scope::Agreed(Some(live)) => run.keys()?.into_iter().filter(|key| key != live).collect(),
         Scope::All | Scope::Agreed(None) => run.keys()?,
     };
-    let all_agreed = !matches!(scope, Scope::Agreed(_)) || is_confirmed(run, target)?;
-    let mut plan = Plan::default();
+    let (mut plan, mut local) = (Plan::default(), BTreeMap::<_, Vec<_>>::new());
     for key in keys {
         run.cancel.check()?;
         let waiting = match waiting(run, target, &key, scope) {
@@ -173,7 +196,10 @@ pub fn plan(run: &Run, target: &Target, scope: &Scope) -> Result<Plan> {
         let doubtful = waiting.cwd.is_none() && run.may_have_opted_out(&waiting.catalog)?;
         if stranger || doubtful || !policy.collects() {
             plan.withheld += 1;
-        } else if all_agreed
+        } else if !consent.permits(waiting.source()) {
+            local.entry(waiting.source().clone()).or_default().push(waiting);
+        } else if !matches!(scope, Scope::Agreed(_))
+            || consent.allowed.contains(waiting.source())
             || waiting.ledger.has_receipts()
             || run.decisions.holds(&Decision::Upload(target.location().id(), key))?
         {
@@ -181,6 +207,10 @@ pub fn plan(run: &Run, target: &Target, scope: &Scope) -> Result<Plan> {
         } else {
             plan.unagreed.push(waiting);
         }
+    }
+    for (source, waiting) in &local {
+        LocalSource::among(&mut plan.local, run, consent, source).backlog =
+            Backlog::of(run, waiting)?;
     }
     plan.waiting.sort_by_key(|it| std::cmp::Reverse(it.catalog.head().modified_at));
     Ok(plan)

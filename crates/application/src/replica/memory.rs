@@ -2,12 +2,21 @@
 
 use std::collections::HashSet;
 
-use hoarder_domain::{Digest, memory::Note, replica::Target};
+use hoarder_domain::{
+    Digest,
+    archive::Provider,
+    format,
+    memory::{MemoryRecord, Note, Tombstone},
+    replica::Target,
+};
 
-use super::{Remote, is_confirmed};
+use super::Remote;
 use crate::{
     Error, Result,
-    archive::{Run, ports::Decision},
+    archive::{
+        Run,
+        ports::{Consent, Decision},
+    },
     memory::Records,
 };
 
@@ -23,11 +32,12 @@ pub struct MemoryTransfer {
     pub failures: Vec<Error>,
 }
 
-/// The records that the bucket lacks and may have, tombstones first.
+/// The records that the bucket lacks and may have unless they are [`kept_by`] a source, tombstones
+/// first.
 ///
 /// Unless the user has `asked` for everything or confirmed the bucket, a note goes only with its
 /// session, and a tombstone only to a bucket that already has something.
-pub fn waiting(run: &Run, target: &Target, asked: bool) -> Result<Vec<Stored>> {
+pub fn waiting(run: &Run, target: &Target, consent: &Consent, asked: bool) -> Result<Vec<Stored>> {
     let (mut stored, location) = (run.memories.records()?, target.location().id());
     if stored.is_empty() {
         return Ok(stored);
@@ -37,7 +47,7 @@ pub fn waiting(run: &Run, target: &Target, asked: bool) -> Result<Vec<Stored>> {
         return Ok(Vec::new());
     }
     let Records { notes, mut tombstones, .. } = Records::of(&stored);
-    let all_agreed = asked || is_confirmed(run, target)?;
+    let all_agreed = asked || consent.confirmed;
     tombstones.retain(|id| !sent.contains(id));
     if !all_agreed && !tombstones.is_empty() && sent.is_empty() {
         let in_use = run.receipts.all()?.iter().any(|receipt| receipt.target_id == target.id);
@@ -46,13 +56,36 @@ pub fn waiting(run: &Run, target: &Target, asked: bool) -> Result<Vec<Stored>> {
     let mut wanted: HashSet<_> = tombstones.iter().copied().collect();
     for (id, note) in notes.iter().filter(|(id, _)| !sent.contains(id)) {
         let withheld = !run.policy(Some(&note.folder))?.collects() || is_purged(run, note);
-        if !withheld && (all_agreed || goes_with_its_session(run, target, note)?) {
+        if !withheld && (all_agreed || goes_with_its_session(run, target, consent, note)?) {
             wanted.insert(*id);
         }
     }
     stored.retain(|(id, _)| wanted.contains(id));
     stored.sort_by_key(|(id, _)| !tombstones.contains(id));
     Ok(stored)
+}
+
+/// The source that keeps a record local, if one does: that of the record's session.
+///
+/// A tombstone tells a bucket that already has the session nothing new of it, and other machines
+/// need it in order to forget.
+pub fn kept_by(
+    run: &Run,
+    target: &Target,
+    consent: &Consent,
+    (id, json): &Stored,
+) -> Result<Option<Provider>> {
+    let source = match format::memory::decode(*id, json) {
+        Ok(MemoryRecord::Note(note)) => note.session.map(|(_, session)| session.provider),
+        Ok(MemoryRecord::Tombstone(Tombstone { session: Some(key), .. }))
+            if !run.ledger(target, &key)?.has_receipts() =>
+        {
+            let archived = || Some(run.catalog(&key).ok()?.session().clone());
+            Some(key.hashed_session().or_else(archived).map_or_else(Provider::pi, |it| it.provider))
+        }
+        _ => None,
+    };
+    Ok(source.filter(|source| !consent.permits(source)))
 }
 
 /// In doubt it is, as when the record of a purge cannot be read.
@@ -64,9 +97,15 @@ fn held_by(run: &Run, location: Digest) -> Result<HashSet<Digest>> {
     Ok(&run.memories.sent(location)? - &run.receipts.requeued(location)?)
 }
 
-fn goes_with_its_session(run: &Run, target: &Target, note: &Note) -> Result<bool> {
-    let Some((key, _)) = &note.session else { return Ok(false) };
-    Ok(run.decisions.holds(&Decision::Upload(target.location().id(), key.clone()))?
+fn goes_with_its_session(
+    run: &Run,
+    target: &Target,
+    consent: &Consent,
+    note: &Note,
+) -> Result<bool> {
+    let Some((key, session)) = &note.session else { return Ok(false) };
+    Ok(consent.allowed.contains(&session.provider)
+        || run.decisions.holds(&Decision::Upload(target.location().id(), key.clone()))?
         || run.ledger(target, key)?.has_receipts())
 }
 
@@ -80,7 +119,14 @@ pub fn claimed(run: &Run, target: &Target) -> Result<Vec<Stored>> {
 }
 
 pub async fn send(remote: &Remote, records: Vec<Stored>) -> Result<MemoryTransfer> {
-    let one = |(id, json): Stored| async move {
+    let one = |record: Stored| async move {
+        // The user may have withdrawn their consent since the plan was made.
+        let target = remote.target.clone();
+        let allowed = remote.job.run(move |run| {
+            let kept = kept_by(run, &target, &Consent::of(run, &target)?, &record)?;
+            Ok(kept.is_none().then_some(record))
+        });
+        let Some((id, json)) = allowed.await? else { return Ok(None) };
         let published = match remote.create(&remote.target.memory_key(id), json).await? {
             Some(_) => Ok(()),
             None => remote.fetch_memory(id).await.map(drop),
@@ -90,10 +136,10 @@ pub async fn send(remote: &Remote, records: Vec<Stored>) -> Result<MemoryTransfe
             let location = remote.target.location().id();
             remote.job.run(move |run| settle(run, location, id)).await?;
         }
-        Ok(published)
+        Ok(Some(published))
     };
     let mut transfer = MemoryTransfer::default();
-    for published in remote.each(records, one).await? {
+    for published in remote.each(records, one).await?.into_iter().flatten() {
         match published {
             Ok(()) => transfer.records += 1,
             Err(damage) => transfer.failures.push(damage),

@@ -5,10 +5,13 @@
 
 mod audit;
 mod backlog;
+mod consent;
 mod findings;
+mod local;
 pub(crate) mod memory;
 mod orphans;
 mod ports;
+mod proposal;
 mod prune;
 mod pull;
 mod remote;
@@ -19,8 +22,11 @@ mod upload;
 
 pub use audit::{BucketAudit, repair, verify};
 pub use backlog::{Backlog, ReplicaStatus};
-pub(crate) use backlog::{Scope, is_confirmed, plan, plan_agreed};
+pub(crate) use backlog::{Scope, plan, plan_agreed};
+pub use consent::{ConsentChange, allow_uploads, has_consent, pin_consents};
 pub(crate) use findings::known_damage;
+pub use local::LocalSource;
+pub(crate) use local::stays_local;
 pub use memory::MemoryTransfer;
 pub use ports::{
     BucketError, BucketFault, Buckets, Fetched, Listed, Receipts, Replica, Risk, Stored,
@@ -30,7 +36,7 @@ pub use pull::{Pull, pull};
 pub(crate) use remote::Remote;
 pub use retrieve::{Retrieval, retrieve};
 pub(crate) use sample::sample;
-pub use setup::{Dialog, Setup, SetupOptions, has_consent, select_local, set_up};
+pub use setup::{Agreement, Dialog, Setup, SetupOptions, select_local, set_up};
 pub(crate) use upload::{BACKOFF, is_off, upload};
 pub use upload::{Upload, sync};
 

@@ -1,20 +1,19 @@
 //! Chooses the storage. One wizard serves the CLI and Pi, which supply only its dialogs.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use async_trait::async_trait;
 use hoarder_domain::{
     Digest,
-    archive::{CatalogKey, Segment},
+    archive::{CatalogKey, Provider, Segment},
     replica::Target,
     settings::{Edit, TargetDraft},
 };
 
-use super::{Backlog, Remote, Scope, is_confirmed, plan, upload};
+use super::{Remote, Scope, backlog::plan_under, consent, proposal::Proposal, upload};
 use crate::{
     Error, Result,
-    archive::{self, ImportOptions, Job, Run, ports::Decision},
-    words::{count, size},
+    archive::{Job, Run, ports::Consent},
 };
 
 /// A way to talk to the user. A question answers `None` when they cancel.
@@ -41,6 +40,19 @@ pub struct SetupOptions {
     pub unattended: Option<bool>,
 }
 
+/// Whose sessions the user agrees to upload by selecting a bucket.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Agreement {
+    /// Those agreed to before, and the sources that the settings name, or Pi if they name none. A
+    /// source that the user has denied stays so. The wizard asks about the rest, if it may ask.
+    #[default]
+    Usual,
+    /// Only those agreed to before.
+    Unchanged,
+    /// These. All others are denied.
+    Only(Vec<Provider>),
+}
+
 /// The bucket that is now selected.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Setup {
@@ -48,6 +60,10 @@ pub struct Setup {
     pub target: Target,
     /// Whether a test upload to it was verified.
     pub tested: bool,
+    /// The sources whose sessions go to it.
+    pub sources: Vec<Provider>,
+    /// For each source that is in use here and stays local, a sentence with what changes that.
+    pub local: Vec<String>,
 }
 
 /// Selects local storage, which ends the uploads of every process and touches nothing else.
@@ -55,17 +71,13 @@ pub fn select_local(run: &Run) -> Result<()> {
     run.settings_file.edit(&Edit::SelectLocal)
 }
 
-/// Whether the user has agreed to upload every session to the configured bucket.
-pub fn has_consent(run: &Run) -> Result<bool> {
-    run.settings.target.as_ref().map_or(Ok(false), |target| is_confirmed(run, target))
-}
-
-/// Selects a bucket, as the user's agreement to upload every session to it. Gives `None` if they
-/// cancel, and then changes no setting.
+/// Selects a bucket, as the user's agreement to upload some sources' sessions to it. Gives `None`
+/// if they cancel, and then changes no setting.
 pub async fn set_up(
     job: &Job,
     dialog: &dyn Dialog,
     options: SetupOptions,
+    agreement: Agreement,
 ) -> Result<Option<Setup>> {
     // A fault in one value must not drop the others: without its endpoint, a bucket is Amazon's.
     let configured = job.run(|run| {
@@ -77,50 +89,67 @@ pub async fn set_up(
     });
     let mut draft = merged(options.draft, configured.await?);
     let mut must_ask = options.unattended.is_none() && draft.finish().is_err();
+    let mut answers = Vec::new();
     loop {
-        if must_ask && ask_for_target(dialog, &mut draft).await.is_none() {
+        if std::mem::take(&mut must_ask) && ask_for_target(dialog, &mut draft).await.is_none() {
             return Ok(None);
         }
         let target = draft.finish().map_err(|faults| Error::InvalidTarget(faults.join("; ")))?;
         let (asked, live) = (target.clone(), options.live.clone());
-        let sizes = job.run(move |run| Sizes::of(run, &asked, live.as_deref())).await?;
-        let summary = summary(&target, &sizes);
+        let (agreed, given) = (agreement.clone(), answers.clone());
+        let proposal = job.run(move |run| Proposal::of(run, asked, live.as_deref(), agreed, given));
+        let proposal = proposal.await?;
+        if options.unattended.is_none() && !proposal.undecided().is_empty() {
+            let Some(more) = proposal.ask(dialog, proposal.undecided()).await else {
+                return Ok(None);
+            };
+            answers.extend(more);
+            continue;
+        }
+        let summary = proposal.summary();
 
         let tested = if let Some(test) = options.unattended {
             dialog.tell(&summary).await;
             test
         } else {
-            let endings = [
-                "Test the upload, then save",
-                "Save without a test",
-                "Change the target",
-                "Cancel",
-            ];
+            let mut endings =
+                vec!["Test the upload, then save", "Save without a test", "Change the target"];
+            endings.extend(proposal.has_choice().then_some("Choose the sources"));
+            endings.push("Cancel");
             match dialog.choose(&summary, &endings).await {
                 Some(ending @ (0 | 1)) => ending == 0,
                 Some(2) => {
                     must_ask = true;
                     continue;
                 }
+                Some(3) if proposal.has_choice() => {
+                    let Some(more) = proposal.ask(dialog, proposal.all()).await else {
+                        return Ok(None);
+                    };
+                    answers.extend(more);
+                    continue;
+                }
                 _ => return Ok(None),
             }
         };
-        if tested && let Err(error) = test(job, &target, sizes.sample).await {
+        if tested
+            && let Err(error) = test(job, &target, &proposal.consent, proposal.sample.clone()).await
+        {
             if options.unattended.is_some() {
                 return Err(error);
             }
             dialog
                 .tell(&format!("The test failed, and nothing was saved: {}", error.explained()))
                 .await;
-            must_ask = false;
             continue;
         }
-        let chosen = target.clone();
         let save = job.run(move |run| {
-            run.decisions.set(&Decision::UploadAll(chosen.location().id()), true)?;
-            run.settings_file.edit(&Edit::SelectS3(chosen))
+            consent::store(run, &target, &proposal.consent)?;
+            run.settings_file.edit(&Edit::SelectS3(target.clone()))?;
+            let (sources, local) = (proposal.consent.sources(run), proposal.local_notices());
+            Ok(Some(Setup { target, tested, sources, local }))
         });
-        return save.await.map(|()| Some(Setup { target, tested }));
+        return save.await;
     }
 }
 
@@ -204,70 +233,20 @@ async fn ask(
     }
 }
 
-struct Sizes {
-    /// The session for the test upload.
-    sample: Option<CatalogKey>,
-    sample_is_live: bool,
-    of_sample: Backlog,
-    of_all: Backlog,
-}
-
-impl Sizes {
-    /// Archives all sessions first, so that the size is that of all that the user is agreeing to.
-    fn of(run: &Run, target: &Target, live: Option<&Path>) -> Result<Self> {
-        match archive::import(run, &ImportOptions::default()) {
-            Ok(_) | Err(Error::Disabled(_)) => {}
-            Err(error) => return Err(error),
-        }
-        let waiting = plan(run, target, &Scope::All)?.waiting;
-        let live_key = live.and_then(|path| run.noted_key(path));
-        let is_sample = |key: &CatalogKey| live.is_none() || live_key.as_ref() == Some(key);
-        let sample = waiting.iter().find(|it| is_sample(it.catalog.key()));
-        Ok(Self {
-            sample: sample.map(|it| it.catalog.key().clone()),
-            sample_is_live: live.is_some(),
-            of_sample: Backlog::of(run, sample.map(std::slice::from_ref).unwrap_or_default())?,
-            of_all: Backlog::of(run, &waiting)?,
-        })
-    }
-}
-
-fn summary(target: &Target, sizes: &Sizes) -> String {
-    let exact = |bytes: u64| format!("{} ({})", size(bytes), count(bytes, "byte"));
-    let style = if target.force_path_style { "path style" } else { "virtual-hosted style" };
-    let service =
-        target.endpoint.as_ref().map_or("Amazon S3".into(), |url| format!("{url} ({style})"));
-    let credentials = target
-        .profile
-        .as_ref()
-        .map_or("the standard AWS chain".into(), |it| format!("profile {it}"));
-    let sample = if sizes.sample_is_live { "This session" } else { "Last session" };
-    let all = sizes.of_all;
-    let rows = [
-        ("Target", format!("{target}, named {}", target.id)),
-        ("Service", format!("{service}, region {}", target.region)),
-        ("Credentials", credentials),
-        (sample, format!("{} to upload, which is the test", exact(sizes.of_sample.bytes))),
-        (
-            "Whole history",
-            format!("{} to upload, in {}", exact(all.bytes), count(all.sessions as u64, "session")),
-        ),
-    ];
-    let mut lines: Vec<_> =
-        rows.iter().map(|(label, value)| format!("{label:<15}{value}")).collect();
-    lines.push("Private bytes will leave this machine: prompts, code, command output and any secrets in them.".into());
-    lines.push("Hoarder does not encrypt them; the bucket's own encryption applies.".into());
-    lines.join("\n")
-}
-
 /// Publishes a session and reads it back. Its receipts stay, so none of it is uploaded again.
 /// With no session to send, the empty object stands in.
-async fn test(job: &Job, target: &Target, sample: Option<CatalogKey>) -> Result<()> {
+async fn test(
+    job: &Job,
+    target: &Target,
+    consent: &Consent,
+    sample: Option<CatalogKey>,
+) -> Result<()> {
     let remote = Remote::on_trial(job, target.clone());
     let mut segments = Vec::new();
     if let Some(key) = sample {
-        let target = target.clone();
-        let plan = job.run(move |run| plan(run, &target, &Scope::One(key, None))).await?;
+        let (target, consent) = (target.clone(), consent.clone());
+        let plan =
+            job.run(move |run| plan_under(run, &target, &Scope::One(key, None), &consent)).await?;
         let revisions = plan.waiting.iter().flat_map(|waiting| &waiting.revisions);
         segments.extend(revisions.flat_map(|(revision, _)| revision.objects()));
         if let Some((_, error)) =

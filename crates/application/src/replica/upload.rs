@@ -14,13 +14,16 @@ use hoarder_domain::{
 };
 
 use super::{
-    MemoryTransfer, Remote, Scope,
+    LocalSource, MemoryTransfer, Remote, Scope,
     backlog::{Plan, Waiting},
     memory, plan,
 };
 use crate::{
     Error, Result,
-    archive::{Job, objects, ports::Failure},
+    archive::{
+        Job, objects,
+        ports::{Consent, Failure},
+    },
     worktree,
 };
 
@@ -41,6 +44,8 @@ pub struct Upload {
     pub bytes: u64,
     /// How many sessions stay here because their project has opted out.
     pub withheld: usize,
+    /// What stays here because the user has not agreed to upload its source.
+    pub local: Vec<LocalSource>,
     /// The sessions that could not be published whole. None of them stopped the others.
     pub failures: Vec<(CatalogKey, Error)>,
     /// Why a catalog could not be written in a project's worktree.
@@ -49,7 +54,7 @@ pub struct Upload {
     pub memory: MemoryTransfer,
 }
 
-/// Uploads every revision of every session. With nothing new, it makes no request.
+/// Uploads every revision of every source that may go up. With nothing new, it makes no request.
 pub async fn sync(job: &Job) -> Result<Upload> {
     let remote = Remote::selected(job).await?;
     let target = remote.target.clone();
@@ -70,8 +75,12 @@ pub async fn upload<F: Future<Output = ()>>(
     plan: Plan,
     turn: impl Fn() -> F,
 ) -> Result<Upload> {
-    let mut all =
-        Upload { withheld: plan.withheld, failures: plan.unreadable, ..Upload::default() };
+    let mut all = Upload {
+        withheld: plan.withheld,
+        local: plan.local,
+        failures: plan.unreadable,
+        ..Upload::default()
+    };
     let result = async {
         for one in remote.each(plan.waiting, |waiting| session(remote, waiting, &turn)).await? {
             all.sessions += usize::from(one.revisions > 0);
@@ -116,11 +125,14 @@ async fn session<F: Future<Output = ()>>(
     let mut held_back = HashSet::new();
     for (revision, record) in revisions {
         turn().await;
+        let (key, source) = (catalog.key().clone(), catalog.session().provider.clone());
+        let (target, on_trial) = (remote.target.clone(), remote.is_on_trial());
+        let go_on = remote.job.run(move |run| {
+            let withdrawn = !on_trial && !Consent::of(run, &target)?.permits(&source);
+            if withdrawn { Ok(None) } else { run.unless_purged(&key) }
+        });
         // A purge waits for this revision's receipt, from which it tells the user what to delete.
-        let key = catalog.key().clone();
-        let Some(_no_purge) = remote.job.run(move |run| run.unless_purged(&key)).await? else {
-            return Ok(upload);
-        };
+        let Some(_no_purge) = go_on.await? else { return Ok(upload) };
         // After damage the later objects still go up, but no record names what the bucket lacks.
         let orphaned = catalog.parent(&revision).is_some_and(|it| held_back.contains(&it.number));
         let mut objects = Vec::new();

@@ -136,7 +136,9 @@ impl Saver<'_> {
                         events = Some(self.follow(&fresh.folders, written.clone()));
                         written.notify_one();
                     }
-                    import = if moved || fresh.settings != outlook.settings { now } else { import };
+                    let decided =
+                        fresh.settings != outlook.settings || fresh.consent != outlook.consent;
+                    import = if moved || decided { now } else { import };
                     outlook = fresh;
                 }
                 Err(error) => self.teller.troubles([error.explained()]),

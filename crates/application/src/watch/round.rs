@@ -10,7 +10,7 @@ use crate::{
     Error, Result,
     archive::{
         self, Checkpoint, ImportOptions, Outcome, Policy, Run, Saved, Warning,
-        ports::{SessionFolder, Stamp},
+        ports::{Consent, SessionFolder, Stamp},
     },
     index, project, worktree,
 };
@@ -25,6 +25,8 @@ pub struct Outlook {
     pub debounce: Duration,
     /// Of the settings file.
     pub settings: Option<Stamp>,
+    /// To the selected bucket.
+    pub consent: Option<Consent>,
     /// Of the folders themselves. One that is deleted and made again gives no more events.
     pub roots: Vec<Stamp>,
 }
@@ -38,6 +40,7 @@ impl Outlook {
             folders,
             debounce: run.settings.timings.debounce,
             settings: stamp(&run.settings.file),
+            consent: Consent::selected(run).unwrap_or_default(),
         }
     }
 }

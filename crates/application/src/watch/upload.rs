@@ -38,7 +38,10 @@ pub async fn once(job: &Job, teller: &mut Teller) -> bool {
     let held_back = unagreed.then(|| {
         "some sessions are not uploaded until you agree to it with `hoarder storage s3`".to_owned()
     });
-    teller.troubles(upload.failure().map(Error::explained).into_iter().chain(held_back));
+    // Without amounts, which would make it news at every checkpoint.
+    let local = upload.local.iter().map(|it| replica::stays_local(&it.title, &it.provider));
+    let failure = upload.failure().map(Error::explained);
+    teller.troubles(failure.into_iter().chain(held_back).chain(local));
     upload.failure().is_none()
 }
 

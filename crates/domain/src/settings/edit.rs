@@ -33,12 +33,13 @@ impl Edit {
         let mut set = |key: &str, value: Value| drop(values.insert(key.into(), value));
         match self {
             Self::GitCatalog(enabled) => set("gitCatalogEnabled", (*enabled).into()),
+            Self::Sources(Sources::Unset) => drop(values.shift_remove("sources")),
             Self::Sources(sources) => set("sources", sources.json()),
             Self::SwitchSources { names, on, installed } => {
                 // In place of a faulty list, the default could switch on what that left out.
-                let sources = keys.take("sources", Sources::RULE, Sources::read);
+                let sources = Sources::take(&mut keys);
                 keys.problems.pop().map_or(Ok(()), Err)?;
-                set("sources", sources.unwrap_or_default().switched(names, *on, installed).json());
+                set("sources", sources.switched(names, *on, installed).json());
             }
             Self::Set(Assignment { key, value }) => set(key, value.clone()),
             Self::SelectLocal => set("storageTarget", "local".into()),

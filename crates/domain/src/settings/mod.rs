@@ -91,7 +91,7 @@ impl Settings {
             return Err(problem);
         }
         let enabled = keys.enabled().unwrap_or(false);
-        let sources = keys.take("sources", Sources::RULE, Sources::read).unwrap_or_default();
+        let sources = Sources::take(&mut keys);
         let usual = Timings::default();
         let timings = Timings {
             debounce: keys.millis("debounceMs").unwrap_or(usual.debounce),

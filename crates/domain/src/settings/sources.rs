@@ -2,28 +2,39 @@
 
 use serde_json::Value;
 
+use super::keys::Keys;
 use crate::archive::Provider;
 
 /// The agents whose sessions are collected. What is already archived does not depend on it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Sources {
+    /// The user has not chosen: Pi and every other agent that is installed, but inside Pi only Pi.
+    #[default]
+    Unset,
     /// Every supported agent that is installed.
     Auto,
     /// These. A name that only a newer Hoarder knows is kept, and has no effect.
     Listed(Vec<Provider>),
 }
 
-impl Default for Sources {
-    /// Only Pi, since what is collected may be uploaded.
-    fn default() -> Self {
-        Self::Listed(vec![Provider::pi()])
-    }
-}
-
 impl Sources {
-    pub(super) const RULE: &str = r#""auto" or a list of agents, such as ["pi", "claude"]"#;
+    /// Takes the key `sources`. One that cannot be understood may have been meant to leave agents
+    /// out, so it is a problem and never stands for the default.
+    pub(super) fn take(keys: &mut Keys<'_>) -> Self {
+        let is_like = |key: &str, _: &Value| matches!(key, "source" | "sources");
+        if !keys.values.contains_key("sources") && !keys.take_misspelled("sources", is_like) {
+            return Self::Unset;
+        }
+        let rule = r#""auto" or a list of agents, such as ["pi", "claude"]"#;
+        keys.take("sources", rule, Self::read).unwrap_or_else(|| Self::Listed(vec![Provider::pi()]))
+    }
 
-    pub(super) fn read(value: Value) -> Option<Self> {
+    /// Whether an agent is collected from as soon as it is installed.
+    pub fn is_automatic(&self) -> bool {
+        !matches!(self, Self::Listed(_))
+    }
+
+    fn read(value: Value) -> Option<Self> {
         match value.as_str() {
             Some("auto") => Some(Self::Auto),
             _ => serde_json::from_value(value).ok().map(Self::Listed),
@@ -42,17 +53,21 @@ impl Sources {
     /// As in the settings file.
     pub fn json(&self) -> Value {
         match self {
-            Self::Auto => "auto".into(),
+            Self::Unset | Self::Auto => "auto".into(),
             Self::Listed(names) => names.iter().map(Provider::as_str).collect(),
         }
     }
 
-    /// With `names` switched on or off. `Auto` cannot leave one out, so for that it becomes a list
-    /// of the `installed` agents.
+    /// With `names` switched on or off. Where that takes a list, it starts with those that are on,
+    /// given the `installed` agents.
     pub(super) fn switched(self, names: &[Provider], on: bool, installed: &[Provider]) -> Self {
         let mut listed = match self {
             Self::Auto if on => return Self::Auto,
             Self::Auto => installed.to_vec(),
+            Self::Unset => {
+                let others = installed.iter().filter(|it| **it != Provider::pi()).cloned();
+                [Provider::pi()].into_iter().chain(others).collect()
+            }
             Self::Listed(listed) => listed,
         };
         for name in names {

@@ -55,7 +55,7 @@ impl Assignment {
             ));
         }
         let value = match serde_json::from_str(text) {
-            Ok(value) if !usual.is_string() => value,
+            Ok(value) if !usual.is_string() || key == "sources" => value,
             _ => Value::from(text),
         };
         match read(json!({ key: value }).to_string().as_bytes())?.problems.pop() {

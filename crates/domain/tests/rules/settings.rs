@@ -183,6 +183,15 @@ fn a_restriction_that_cannot_be_understood_still_restricts() {
 }
 
 #[test]
+fn a_misspelled_choice_of_sources_does_not_stand_for_every_agent() {
+    for key in ["source", "Sources"] {
+        let settings = global(&json!({ key: ["pi"] })).unwrap();
+        assert_only(&settings.problems, key, Effect::StopsCollection);
+        assert!(!settings.sources.is_automatic());
+    }
+}
+
+#[test]
 fn switching_one_source_does_not_replace_a_faulty_list_with_the_default() {
     let edit = Edit::SwitchSources { names: Vec::new(), on: true, installed: Vec::new() };
     let problem = edit.apply(Path::new("global.json"), Some(br#"{"sources":"claude"}"#));

@@ -3,35 +3,47 @@
 use std::path::Path;
 
 use hoarder_adapters::filesystem::FsSettings;
-use hoarder_application::archive::ports::SettingsFile;
+use hoarder_application::{archive::ports::SettingsFile, replica::pin_consents};
 use hoarder_domain::settings::{Assignment, Edit};
 
-use crate::{Environment, Error, Result, Settings};
+use crate::{Environment, Error, Hoarder, Result, Settings};
 
 /// The user's settings file. It needs no archive, so it can correct a `storageRoot` with which none
 /// opens. Its methods read and write one small file on the calling thread.
 #[derive(Debug)]
-pub struct Config(FsSettings);
+pub struct Config {
+    file: FsSettings,
+    environment: Environment,
+}
 
 impl Config {
     /// The file in the agent folder of `environment`.
     pub fn of(environment: &Environment) -> Self {
-        Self(FsSettings::in_folder(&environment.agent_dir))
+        Self {
+            file: FsSettings::in_folder(&environment.agent_dir),
+            environment: environment.clone(),
+        }
     }
 
     /// Where it is, or would be.
     pub fn path(&self) -> &Path {
-        self.0.path()
+        self.file.path()
     }
 
     /// The settings as they are now.
     pub fn read(&self) -> Result<Settings> {
-        self.0.read()
+        self.file.read()
     }
 
     /// Sets one key in one step, and keeps all others. `value` is JSON, or bare text where the key
     /// takes text. Only [`Hoarder::select_s3`](crate::Hoarder::select_s3) chooses a bucket.
     pub fn set(&self, key: &str, value: &str) -> Result<()> {
-        self.0.edit(&Edit::Set(Assignment::parse(key, value).map_err(Error::Refused)?))
+        let assignment = Assignment::parse(key, value).map_err(Error::Refused)?;
+        if key == "sources"
+            && let Ok(hoarder) = Hoarder::builder(self.environment.clone()).open()
+        {
+            hoarder.job.run_here(pin_consents)?;
+        }
+        self.file.edit(&Edit::Set(assignment))
     }
 }

@@ -8,6 +8,8 @@ use crate::{Following, Hoarder, LiveEvent, LiveSession, Result, WatchEvent};
 impl Hoarder {
     /// Archives a session as its agent writes it, and sweeps up all others, in the background.
     ///
+    /// The sweep keeps to Pi unless the user has set `sources`.
+    ///
     /// It returns at once. `on_event` is called from any thread, and must not block.
     pub fn follow(
         &self,

@@ -3,10 +3,11 @@
 use hoarder_application::{index, memory, replica};
 
 use crate::{
-    Dialog, Hoarder, PrunePreview, Pruned, Pull, Result, Setup, SetupOptions, Upload, Verification,
+    Agreement, ConsentChange, Dialog, Hoarder, Provider, PrunePreview, Pruned, Pull, Result, Setup,
+    SetupOptions, Upload, Verification,
 };
 
-/// The bucket. These need a runtime with I/O and timers, and all but the first four fail with
+/// The bucket. These need a runtime with I/O and timers, and all but the first six fail with
 /// [`Error::NotSelected`](crate::Error::NotSelected) unless S3 is the selected storage.
 impl Hoarder {
     /// A handle that downloads more than `retrievalConfirmationBytes` without first failing with
@@ -18,18 +19,39 @@ impl Hoarder {
         hoarder
     }
 
-    /// Runs the wizard that selects a bucket, which is also the user's agreement to upload every
-    /// session. Gives `None` if they cancel.
+    /// Runs the wizard that selects a bucket, which is also the user's [agreement](Agreement::Usual)
+    /// to upload to it. Gives `None` if they cancel.
     pub async fn select_s3(
         &self,
+        dialog: &dyn Dialog,
+        options: SetupOptions,
+    ) -> Result<Option<Setup>> {
+        self.select_s3_for(Agreement::Usual, dialog, options).await
+    }
+
+    /// The same, for the sources of `agreement`.
+    pub async fn select_s3_for(
+        &self,
+        agreement: Agreement,
         dialog: &dyn Dialog,
         mut options: SetupOptions,
     ) -> Result<Option<Setup>> {
         options.live = options.live.map(|path| self.environment.absolute(path));
-        replica::set_up(&self.job, dialog, options).await
+        replica::set_up(&self.job, dialog, options, agreement).await
     }
 
-    /// Whether the user has agreed to upload every session to the bucket in the settings.
+    /// Agrees to upload the sessions of `sources` to the configured bucket. Without `allow` it
+    /// takes that back, and running uploads of theirs end after the present revision.
+    pub async fn allow_uploads(
+        &self,
+        sources: Vec<Provider>,
+        allow: bool,
+    ) -> Result<ConsentChange> {
+        self.job.run(move |run| replica::allow_uploads(run, sources, allow)).await
+    }
+
+    /// Whether the user has confirmed the bucket in the settings. [`Hoarder::sources`] tells whose
+    /// sessions go to it.
     pub async fn has_upload_consent(&self) -> Result<bool> {
         self.job.run(replica::has_consent).await
     }
@@ -39,7 +61,8 @@ impl Hoarder {
         self.job.run(replica::select_local).await
     }
 
-    /// Uploads every archived revision that the bucket lacks. With none, it makes no request.
+    /// Uploads every archived revision that the bucket lacks, but for the sources that stay
+    /// [local](Upload::local). With none, it makes no request.
     pub async fn upload(&self) -> Result<Upload> {
         replica::sync(&self.job).await
     }

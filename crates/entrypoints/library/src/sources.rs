@@ -6,7 +6,7 @@ use crate::{
     Environment, Hoarder, Import, ImportOptions, Provider, Result, SourceStatus, Sources, builder,
 };
 
-/// The sources. While S3 is selected, what they add to the archive is uploaded like all else.
+/// The sources. Collecting from one is no agreement to [upload](Hoarder::allow_uploads) it.
 impl Hoarder {
     /// The names of the supported agents.
     pub fn providers() -> Vec<Provider> {
@@ -23,9 +23,17 @@ impl Hoarder {
         self.job.run(move |run| archive::set_sources(run, sources)).await
     }
 
-    /// Switches some sources on or off. Switching one off ends [`Sources::Auto`].
+    /// Switches some sources on or off. That leaves a list, unless it adds to [`Sources::Auto`].
     pub async fn switch_sources(&self, names: Vec<Provider>, on: bool) -> Result<()> {
         self.job.run(move |run| archive::switch_sources(run, names, on)).await
+    }
+
+    /// A handle for Pi's extension, which collects only from Pi unless the user has set `sources`.
+    #[must_use]
+    pub fn inside_pi(&self) -> Self {
+        let mut hoarder = self.clone();
+        hoarder.job = self.job.inside_pi();
+        hoarder
     }
 
     /// Like [`Hoarder::import`] for one agent's sessions alone, even if that source is off.

@@ -23,8 +23,31 @@ impl Hoarder {
         live_file: Option<String>,
     ) -> Result<Option<Setup>> {
         let options = core::SetupOptions { live: live_file.map(Into::into), ..Default::default() };
-        let setup = self.gate.pass(self.core.select_s3(&JsDialog(ask), options)).await?;
-        Ok(setup.map(|it| Setup { target: it.target.to_string(), tested: it.tested }))
+        let setup =
+            self.gate.pass(self.core.inside_pi().select_s3(&JsDialog(ask), options)).await?;
+        Ok(setup.map(|it| Setup {
+            target: it.target.to_string(),
+            tested: it.tested,
+            sources: names(&it.sources),
+            local: it.local,
+        }))
+    }
+
+    /// Agrees to upload the sessions of `sources` to the configured bucket, or takes that back.
+    #[napi(catch_unwind)]
+    pub async fn allow_uploads(&self, sources: Vec<String>, allow: bool) -> Result<ConsentChange> {
+        let change = self.gate.pass(async {
+            let sources = sources.into_iter().map(provider).collect::<core::Result<_>>()?;
+            self.core.allow_uploads(sources, allow).await
+        });
+        let core::ConsentChange { sources, lines, .. } = change.await?;
+        Ok(ConsentChange { sources: names(&sources), lines })
+    }
+
+    /// The names of the supported agents.
+    #[napi(catch_unwind)]
+    pub fn providers(&self) -> Vec<String> {
+        names(&core::Hoarder::providers())
     }
 
     /// Selects local storage. Queued and running uploads end, in every process.
@@ -33,7 +56,7 @@ impl Hoarder {
         self.gate.pass(self.core.select_local()).await
     }
 
-    /// Uploads every archived revision that the bucket lacks.
+    /// Uploads every archived revision that the bucket lacks, but for the sources that stay local.
     #[napi(catch_unwind)]
     pub async fn upload(&self) -> Result<Upload> {
         Ok(self.gate.pass(self.core.upload()).await?.into())
@@ -58,12 +81,34 @@ impl Hoarder {
     }
 }
 
+fn provider(name: String) -> core::Result<core::Provider> {
+    let known = || names(&core::Hoarder::providers());
+    name.clone().try_into().map_err(|_| core::Error::UnknownSource { name, known: known() })
+}
+
+fn names(sources: &[core::Provider]) -> Vec<String> {
+    sources.iter().map(|source| source.as_str().into()).collect()
+}
+
+/// How the bucket stands after some sources were allowed or denied.
+#[napi(object)]
+pub struct ConsentChange {
+    /// All sources whose sessions may go to it now.
+    pub sources: Vec<String>,
+    /// What follows from the change, in sentences.
+    pub lines: Vec<String>,
+}
+
 /// The bucket that is now selected.
 #[napi(object)]
 pub struct Setup {
     pub target: String,
     /// Whether a test upload to it was verified.
     pub tested: bool,
+    /// The sources whose sessions go to it.
+    pub sources: Vec<String>,
+    /// A sentence for each source that stays local.
+    pub local: Vec<String>,
 }
 
 /// How the configured bucket stands.
@@ -73,6 +118,10 @@ pub struct Replica {
     pub target: String,
     pub target_id: String,
     pub selected: bool,
+    /// The sources whose sessions may go to it.
+    pub sources: Vec<String>,
+    /// A sentence for each other source of which it lacks something.
+    pub local: Vec<String>,
     /// What goes up in the background.
     pub waiting: Backlog,
     /// What goes up only when the user confirms the target.
@@ -98,6 +147,8 @@ impl From<core::ReplicaStatus> for Replica {
             target: status.target.to_string(),
             target_id: status.target.id,
             selected: status.selected,
+            sources: names(&status.sources),
+            local: texts(&status.local),
             waiting: backlog(status.waiting),
             unconfirmed: backlog(status.unconfirmed),
             memory_records: number(status.memory_records),
@@ -111,6 +162,8 @@ impl From<core::ReplicaStatus> for Replica {
 pub struct Upload {
     pub revisions: f64,
     pub bytes: f64,
+    /// A sentence for each source of which something stays local.
+    pub local: Vec<String>,
     pub failures: Vec<String>,
 }
 
@@ -119,6 +172,7 @@ impl From<core::Upload> for Upload {
         Self {
             revisions: number(upload.revisions),
             bytes: number(upload.bytes),
+            local: texts(&upload.local),
             failures: failures(&upload.failures, &upload.memory),
         }
     }

@@ -3,7 +3,7 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { history, said, Sandbox, toolCaller, until } from "./harness/index.ts";
+import { Bucket, history, said, Sandbox, toolCaller, until, WITH_MINIO } from "./harness/index.ts";
 
 /** Writes a session of Claude Code into its folder `home`. */
 function claude(box: Sandbox, id: string, text: string, cwd: string, home = join(box.home, ".claude")): string {
@@ -29,6 +29,28 @@ test("the sweep collects an enabled source, and the tools reach it", async (t) =
   }
   assert.match(await call("goose_search", { query: "walrus", provider: "claude" }), /needs a session id/);
   assert.match(await call("goose_search", { query: "walrus", provider: "codex", session: "c1" }), /no archived session/);
+});
+
+test("Pi's wizard asks about another agent's sessions, and a command allows or denies them later", WITH_MINIO, async (t) => {
+  const box = await Sandbox.open(t);
+  const bucket = await Bucket.open(box);
+  box.configure(bucket.settings());
+  claude(box, "c1", "Design the walrus schema", box.project);
+  await box.archive.json("import");
+  const pi = await box.rpc();
+  await pi.ask("hello");
+
+  assert.match(await pi.command("/hoarder storage s3", /^Keep them local/, /^Test/), /Claude Code stay local; `\/hoarder storage allow claude`/);
+  assert.match(await pi.command("/hoarder status"), /1 session \(.*\) of Claude Code stays local; `\/hoarder storage allow claude`/);
+  assert.deepEqual(await bucket.keys(/claude/), []);
+  assert.match(await pi.command("/hoarder storage allow"), /pi, claude, codex/);
+  assert.match(await pi.command("/hoarder storage allow Nobody"), /Nobody/);
+
+  assert.match(await pi.command("/hoarder storage allow claude"), /Claude Code may be uploaded/);
+  await until("the upload", async () => (await bucket.keys(/claude/)).length > 0);
+  await pi.command("/hoarder storage deny pi");
+  await pi.ask("more");
+  assert.match(await pi.command("/hoarder sync"), /of Pi stays local/);
 });
 
 test("with Pi switched off as a source, its live session is not archived", async (t) => {

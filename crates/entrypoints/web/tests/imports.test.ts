@@ -63,12 +63,12 @@ test("an import shows its progress, runs alone, and goes on when the page is clo
   const page = await viewer.open("/imports");
   assert.equal(await page.getByRole("progressbar").getAttribute("max"), "2");
   assert.equal(await page.getByRole("button", { name: "Import now" }).isDisabled(), true);
-  await page.getByLabel("Automatic").check();
+  await page.getByLabel("Custom").check();
   holder.stdin.end();
   await page.getByText("Archived 2 sessions").waitFor();
   assert.match(await rowOf(page, "pi").innerText(), /2 sessions/);
   assert.equal(await page.getByRole("button", { name: "Import now" }).isEnabled(), true);
-  assert.equal(await page.getByLabel("Automatic").isChecked(), true, "a choice that is not saved yet stays");
+  assert.equal(await page.getByLabel("Custom").isChecked(), true, "a choice that is not saved yet stays");
 });
 
 test("the command, the watcher and Pi's sweep each count as the last import", IN_BROWSER, async (t) => {
@@ -104,7 +104,7 @@ test("the selection is saved, keeps other settings, and says when it uploads", I
   assert.doesNotMatch(await page.locator("#sources").innerText(), /upload/);
   viewer.box.configure({ ...BUCKET, sources: ["pi", "newer"] });
   await page.reload();
-  assert.match(await page.locator("#sources").innerText(), /S3 is selected. Enabling or importing a source uploads its sessions to s3:\/\/hoard/);
+  assert.match(await page.locator("#sources").innerText(), /S3 is selected. The sessions of Pi are uploaded to s3:\/\/hoard/);
 
   const pi = page.getByRole("checkbox", { name: "Pi" });
   await pi.uncheck();
@@ -124,8 +124,9 @@ test("the selection is saved, keeps other settings, and says when it uploads", I
   assert.deepEqual(viewer.box.settings().sources, []);
 });
 
-test("another agent is left alone until it is chosen, and each keeps its own last import", IN_BROWSER, async (t) => {
+test("an agent that is off is left alone, one that is chosen stays local, and each keeps its own last import", IN_BROWSER, async (t) => {
   const viewer = await Viewer.of(t, { a: [user("One")] });
+  viewer.box.configure({ ...BUCKET, sources: ["pi"] });
   const prompt = { type: "user", uuid: "u", parentUuid: null, sessionId: "d", cwd: "/gone", timestamp: "2020-01-01T00:00:00Z" };
   const line = JSON.stringify({ ...prompt, message: { role: "user", content: "Elsewhere" } });
   viewer.box.write(join(viewer.box.home, ".claude/projects/-gone/d.jsonl"), `${line}\n`);
@@ -139,8 +140,11 @@ test("another agent is left alone until it is chosen, and each keeps its own las
   assert.match(await importNow(page), /^Archived 1 session/);
   assert.match(await rowOf(page, "codex").innerText(), /not installed[^]*No sessions\s+Never/);
   assert.match(await rowOf(page, "claude").innerText(), /1 session\s+Today/);
+  assert.match(await page.locator("#uploads").innerText(), /Claude Code stay local; hoarder storage allow claude/);
   await rowOf(page, "claude").getByRole("link").click();
   assert.equal(await page.locator("#list .title").innerText(), "Elsewhere");
+  await page.goto(viewer.url("/overview"));
+  assert.match(await page.locator(".health").innerText(), /of Claude Code stays local\s+hoarder storage allow claude/);
 });
 
 test("archiving that is off, and settings that cannot be changed, say what to do", IN_BROWSER, async (t) => {

@@ -12,7 +12,7 @@ use crate::{
 pub enum Action {
     /// Show each supported agent, and whether it is collected from
     List,
-    /// Collect these agents' sessions. While S3 is selected, they are uploaded too
+    /// Collect these agents' sessions. `storage allow` lets them be uploaded
     Enable {
         #[arg(required = true, value_name = "SOURCE")]
         sources: Vec<Source>,
@@ -45,15 +45,18 @@ pub async fn set(hoarder: &Hoarder, sources: Sources, output: &Output) -> Result
 }
 
 /// What to say before sessions of an agent that was not collected from enter the archive.
-pub fn upload_notice(hoarder: &Hoarder, whose: &str) -> Option<String> {
-    let target = hoarder.settings().selected_target()?;
-    Some(format!("S3 is selected, so the sessions of {whose} are uploaded to {target} too"))
+pub fn upload_notice(hoarder: &Hoarder, source: &SourceStatus) -> Option<String> {
+    let target = hoarder.settings().selected_target().filter(|_| source.uploaded == Some(true))?;
+    Some(format!(
+        "S3 is selected, so the sessions of {} are uploaded to {target} too",
+        source.title
+    ))
 }
 
 /// How the sources stand, and what follows from their change since `before`.
 async fn report(hoarder: &Hoarder, before: &[SourceStatus], output: &Output) -> Result<()> {
     let settings = Config::of(&Environment::from_process()?).read()?;
-    let (now, auto) = (hoarder.sources().await?, settings.sources == Sources::Auto);
+    let (now, auto) = (hoarder.sources().await?, settings.sources.is_automatic());
     let stops = settings.problems.iter().filter(|it| it.effect == Effect::StopsCollection);
     stops.for_each(|problem| output.warn(problem));
     if let Sources::Listed(names) = &settings.sources {
@@ -72,7 +75,16 @@ async fn report(hoarder: &Hoarder, before: &[SourceStatus], output: &Output) -> 
     };
     let columns = [("SOURCE", Left), ("STATE", Left), ("INSTALLED", Left), ("FOLDER", Left)];
     let mut lines = table(columns, now.iter().map(row));
-    lines.extend(auto.then(|| "Automatic: every supported agent that is installed is on".into()));
+    lines.extend(match settings.sources {
+        Sources::Unset => Some(
+            "Automatic: every supported agent that is installed is on. Pi's extension collects \
+             only from Pi until you choose, as with `hoarder config sources auto`".into(),
+        ),
+        Sources::Auto => Some("Automatic: every supported agent that is installed is on".into()),
+        Sources::Listed(_) => hoarder.settings().sources.is_automatic().then(|| {
+            "An agent that you install later stays off; `hoarder config sources auto` changes that".into()
+        }),
+    });
 
     let turned = |on| {
         let changed =
@@ -84,9 +96,10 @@ async fn report(hoarder: &Hoarder, before: &[SourceStatus], output: &Output) -> 
         turned(true).map(|who| format!("`hoarder import` archives the sessions of {who} now")),
     );
     lines.extend(turned(false).map(|who| format!("What is archived of {who} stays readable")));
-    let became_auto = auto && hoarder.settings().sources != Sources::Auto;
-    let added = if became_auto { Some("every agent that is found".into()) } else { turned(true) };
-    added.and_then(|who| upload_notice(hoarder, &who)).inspect(|notice| output.warn(notice));
+    lines.extend(now.iter().filter(|it| it.enabled).filter_map(SourceStatus::local_notice));
+    for (source, _) in now.iter().zip(before).filter(|(it, old)| it.enabled && !old.enabled) {
+        upload_notice(hoarder, source).inspect(|notice| output.warn(notice));
+    }
 
     let sources: Value = now.iter().map(to_json).collect();
     output.report(|| json!({ "auto": auto, "sources": sources }), || lines)
@@ -97,6 +110,7 @@ fn to_json(source: &SourceStatus) -> Value {
         "provider": source.provider,
         "title": source.title,
         "enabled": source.enabled,
+        "uploaded": source.uploaded,
         "installed": source.installed,
         "folders": source.folders.iter().map(|folder| path_json(folder)).collect::<Value>(),
     })

@@ -24,7 +24,7 @@ fn set_keeps_the_other_keys_and_get_gives_what_is_in_force() {
     let expected = json!({ "future": [1], "debounceMs": 5000, "storageRoot": "2026", "disabledTools": ["memory"] });
     assert_eq!(written(&world), expected);
     assert_eq!(world.json(&["config", "get", "debounceMs"]), 5000);
-    assert_eq!(world.json(&["config", "get"])["sources"], json!(["pi"]));
+    assert_eq!(world.json(&["config", "get"])["sources"], "auto");
     assert_eq!(world.hoarder(&["config", "get", "storageRoot"]).exits(0).output.stdout, b"2026\n");
     world.hoarder(&["config", "get", "s3.bucket"]).exits(1);
     world.hoarder(&["config", "get", "future"]).exits(2);

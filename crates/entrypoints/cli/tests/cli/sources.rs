@@ -12,6 +12,7 @@ use crate::{
 
 const CLAUDE: &str = "home/.claude/projects/-projects-widget/c1.jsonl";
 const CODEX: &str = "home/.codex/sessions/2026/03/01/rollout-2026-03-01T09-00-00-x1.jsonl";
+const ONLY_PI: &str = r#"{ "sources": ["pi"] }"#;
 const AT: &str = "2026-03-01T09:00:00.000Z";
 
 fn claude_line(cwd: &Path, id: &str, number: u32, text: &str) -> String {
@@ -55,7 +56,6 @@ fn three_agents() -> World {
 
 fn all_archived() -> World {
     let world = three_agents();
-    world.json(&["config", "sources", "auto"]);
     world.json(&["import"]);
     world
 }
@@ -68,8 +68,19 @@ fn providers(list: &Value) -> Vec<&str> {
 }
 
 #[test]
-fn only_pi_is_collected_until_another_source_is_enabled() {
+fn every_installed_agent_is_collected_by_default() {
     let world = three_agents();
+    assert_eq!(world.json(&["status"])["pending"].as_array().unwrap().len(), 3);
+    assert_eq!(providers(&world.json(&["import"])["revisions"]), ["claude", "codex", "pi"]);
+    assert_eq!(world.json(&["config", "get", "sources"]), "auto");
+    world.json(&["config", "sources", "enable", "codex"]);
+    assert_eq!(world.json(&["config", "get", "sources"]), json!(["pi", "claude", "codex"]));
+}
+
+#[test]
+fn only_the_listed_sources_are_collected() {
+    let world = three_agents();
+    world.json(&["config", "set", "sources", "pi"]);
     let first = world.json(&["import"]);
     assert_eq!(providers(&first["revisions"]), ["pi"]);
     assert_eq!(first["sourcesOff"], json!(["claude", "codex"]));
@@ -111,16 +122,18 @@ fn a_source_that_is_off_is_no_longer_collected_and_stays_readable() {
 #[test]
 fn naming_a_source_or_a_file_imports_it_once() {
     let world = three_agents();
+    world.write(SETTINGS, ONLY_PI);
     assert_eq!(providers(&world.json(&["import", "--source", "claude"])["revisions"]), ["claude"]);
     world.write("copy.txt", world.read(CODEX));
     world.hoarder(&["import", "--source", "pi", "copy.txt"]).exits(1);
     assert_eq!(providers(&world.json(&["import", "copy.txt"])["revisions"]), ["codex"]);
-    assert!(!world.path(SETTINGS).exists());
+    assert_eq!(world.read(SETTINGS), ONLY_PI);
 }
 
 #[test]
 fn neither_an_extra_root_nor_a_project_enables_a_source() {
     let world = World::new();
+    world.write(SETTINGS, ONLY_PI);
     let (root, project) = (world.path("mount"), world.path("project"));
     world
         .write("agent/extensions/session-search.json", json!({ "extraRoots": [root] }).to_string());
@@ -146,17 +159,54 @@ fn a_projects_opt_out_holds_for_every_agent() {
     }
 }
 
-#[test]
-fn enabling_a_source_says_that_it_will_be_uploaded() {
+fn with_bucket(sources: &Value) -> World {
     let world = three_agents();
-    let bucket = json!({ "targetId": "backup", "bucket": "b", "region": "r", "endpoint": "http://127.0.0.1:9" });
-    world.write(SETTINGS, json!({ "storageTarget": "s3", "s3": bucket }).to_string());
-    let warns =
-        |args: &[&str]| world.hoarder(args).exits(0).to_string().contains("are uploaded to");
-    assert!(warns(&["import", "--source", "claude"]));
-    assert!(warns(&["config", "sources", "enable", "codex"]));
-    assert!(warns(&["config", "sources", "auto"]));
-    assert!(!warns(&["config", "sources", "list"]));
+    let bucket = json!({ "targetId": "backup", "bucket": "b", "region": "r", "endpoint": "http://127.0.0.1:9", "profile": "absent" });
+    world.write(
+        SETTINGS,
+        json!({ "sources": sources, "storageTarget": "s3", "s3": bucket }).to_string(),
+    );
+    world
+}
+
+#[test]
+fn collecting_a_source_says_whether_it_is_uploaded() {
+    let world = with_bucket(&json!(["pi"]));
+    let said = |args: &[&str]| world.hoarder(args).exits(0).to_string();
+    assert!(said(&["import", "--source", "claude"]).contains("`hoarder storage allow claude`"));
+    assert!(said(&["import", CODEX]).contains("`hoarder storage allow codex`"));
+    assert!(said(&["config", "sources", "enable", "codex"]).contains("Codex stay local"));
+    world.json(&["storage", "allow", "claude"]);
+    assert!(said(&["config", "sources", "auto"]).contains("Claude Code are uploaded to"));
+}
+
+#[test]
+fn status_and_sync_say_what_stays_local_and_call_the_bucket_no_more_than_it_is() {
+    let world = with_bucket(&json!("auto"));
+    world.json(&["storage", "deny", "pi"]);
+    for command in ["sync", "status"] {
+        let said = world.hoarder(&[command]).exits(0).to_string();
+        assert!(said.contains("of Codex stays local; `hoarder storage allow codex`"), "{said}");
+        assert!(!said.contains("up to date"), "{said}");
+    }
+    assert_eq!(providers(&world.json(&["status"])["s3"]["local"]), ["claude", "codex", "pi"]);
+    assert_eq!(world.json(&["sync"])["upload"]["local"][2]["denied"], true);
+}
+
+#[test]
+fn a_script_names_its_sources_and_a_denial_outlasts_it() {
+    let world = with_bucket(&json!(["pi"]));
+    let agreed = |flags: &[&str]| world.json(&[&["storage"], flags].concat())["sources"].take();
+    assert_eq!(agreed(&["s3", "--yes"]), json!(["pi"]));
+    world.json(&["config", "sources", "auto"]);
+    assert_eq!(agreed(&["s3"]), json!(["pi"]));
+    assert_eq!(agreed(&["s3", "--sources", "claude,codex"]), json!(["claude", "codex"]));
+    assert_eq!(agreed(&["deny", "codex"]), json!(["claude"]));
+    assert_eq!(agreed(&["s3", "--bucket", "other", "--yes"]), json!(["claude"]));
+    world.hoarder(&["storage", "allow", "nobody"]).exits(2);
+
+    let refusal = World::new().hoarder(&["storage", "allow", "pi"]).exits(2).to_string();
+    assert!(refusal.contains("`hoarder storage s3`"), "{refusal}");
 }
 
 #[test]

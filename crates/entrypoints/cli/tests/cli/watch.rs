@@ -121,8 +121,9 @@ fn a_source_that_is_enabled_later_is_followed_from_then_on() {
         "type": "user", "uuid": "u1", "parentUuid": null, "sessionId": "c1", "cwd": "/gone",
         "message": { "role": "user", "content": "emu" },
     });
-    world.write("home/.claude/projects/-gone/c1.jsonl", format!("{prompt}\n"));
     let watcher = Watcher::start(&world, 0);
+    world.hoarder(&["config", "set", "sources", "pi"]).exits(0);
+    world.write("home/.claude/projects/-gone/c1.jsonl", format!("{prompt}\n"));
     say(&world, "first", "aardvark");
     watcher.until_found("aardvark");
     world.hoarder(&["search", "emu"]).exits(1);

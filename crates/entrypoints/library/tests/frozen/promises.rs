@@ -3,7 +3,8 @@
 use std::{collections::BTreeSet, fs, path::Path};
 
 use session_hoarder::{
-    Change, Digest, Error, Outcome, Rebuild, Recall, RestoreOptions, Search, Skip,
+    Change, Digest, Error, Outcome, Provider, Rebuild, Recall, RestoreOptions, Search, Skip,
+    Sources,
 };
 
 use crate::{
@@ -44,6 +45,11 @@ pub async fn the_settings_and_the_consent_hold(set: Set) {
     assert!(hoarder.status().await.unwrap().problems.is_empty());
     assert_eq!(hoarder.settings().target.as_ref().unwrap().bucket, "frozen");
     assert!(hoarder.has_upload_consent().await.unwrap());
+
+    // It covers the sources that were on, whatever is on later.
+    hoarder.set_sources(Sources::Listed(Vec::new())).await.unwrap();
+    let sources = set.hoarder().status().await.unwrap().replica.unwrap().sources;
+    assert_eq!(sources.iter().map(Provider::as_str).collect::<Vec<_>>(), ["pi", "claude", "codex"]);
 }
 
 pub async fn every_revision_restores_exactly(set: Set) {

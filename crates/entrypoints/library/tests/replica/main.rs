@@ -19,6 +19,7 @@ mod proxy;
 mod adoption;
 mod audit;
 mod background;
+mod consent;
 mod contracts;
 mod faults;
 mod memory;

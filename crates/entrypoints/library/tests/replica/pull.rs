@@ -45,6 +45,7 @@ async fn another_agents_session_is_pulled_and_restored_where_its_source_is_off()
     let path = machine.environment().claude_dir.join(name);
     write(&path, format!("{line}\n"));
     machine.checkpoint(&path).await;
+    crate::consent::allow(&machine, "claude", true).await;
     machine.upload().await;
 
     let other = Machine::on(&machine.bucket);

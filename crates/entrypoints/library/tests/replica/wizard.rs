@@ -13,13 +13,13 @@ use crate::{
 };
 
 /// A user who gives these answers, choosing by the start of an option, and then cancels.
-struct Script {
+pub struct Script {
     answers: Mutex<VecDeque<&'static str>>,
     shown: Mutex<String>,
 }
 
 impl Script {
-    fn new(answers: &[&'static str]) -> Self {
+    pub fn new(answers: &[&'static str]) -> Self {
         Self { answers: Mutex::new(answers.iter().copied().collect()), shown: Mutex::default() }
     }
 
@@ -28,7 +28,7 @@ impl Script {
         self.answers.lock().unwrap().pop_front()
     }
 
-    async fn run(&self, machine: &Machine, options: SetupOptions) -> Option<Setup> {
+    pub async fn run(&self, machine: &Machine, options: SetupOptions) -> Option<Setup> {
         let setup = machine.hoarder().select_s3(self, options).await.unwrap();
         assert!(self.answers.lock().unwrap().is_empty(), "{}", self.shown());
         setup
@@ -38,7 +38,7 @@ impl Script {
         self.shown.lock().unwrap().clone()
     }
 
-    fn row(&self, label: &str) -> String {
+    pub fn row(&self, label: &str) -> String {
         self.shown().lines().find(|line| line.starts_with(label)).unwrap().to_owned()
     }
 }
@@ -60,7 +60,7 @@ impl Dialog for Script {
     }
 }
 
-/// Selects the configured bucket, and so agrees to upload everything.
+/// Selects the configured bucket, and so agrees to upload all of Pi's sessions.
 pub async fn confirm(machine: &Machine) {
     Script::new(&["Save"]).run(machine, SetupOptions::default()).await.unwrap();
 }

@@ -1,5 +1,6 @@
 import { asker } from "../commands/ask.ts";
-import type { Command } from "../commands/command.ts";
+import type { Command, Completion } from "../commands/command.ts";
+import { spelledForPi } from "../screen.ts";
 
 export const storageS3: Command = {
   name: "storage s3",
@@ -18,10 +19,35 @@ export const storageS3: Command = {
     if (!setup) return screen.answer("info", ["Cancelled: the settings are as they were"]);
     live.save();
     const proof = setup.tested ? ", and the test upload was verified" : "";
-    const next = ["All sessions are uploaded in the background", "If the bucket has sessions of another machine, `/hoarder pull` fetches them"];
+    const next = [
+      ...(setup.sources.length > 0 ? [`The sessions of ${setup.sources.join(", ")} are uploaded in the background`] : []),
+      ...setup.local.map(spelledForPi),
+      "If the bucket has sessions of another machine, `/hoarder pull` fetches them",
+    ];
     screen.answer("info", [`Storage is ${setup.target}${proof}`, ...next], setup);
   },
 };
+
+export const storageAllow = deciding("allow", "Agree to upload these agents' sessions");
+
+export const storageDeny = deciding("deny", "Keep these agents' sessions local");
+
+function deciding(verb: "allow" | "deny", description: string): Command {
+  return {
+    name: `storage ${verb}`,
+    takes: "SOURCE...",
+    description,
+    complete: ({ hoarder }): Promise<Completion[]> => Promise.resolve(hoarder.providers().map((value): Completion => ({ value, description }))),
+    async run({ hoarder, live, screen, words }): Promise<void> {
+      const sources = words.flatMap((word): string[] => word.split(",")).filter(Boolean);
+      if (sources.length === 0) throw new Error(`name one or more of these sources: ${hoarder.providers().join(", ")}`);
+      const change = await hoarder.allowUploads(sources, verb === "allow");
+      // It starts the uploads, and a failure of its own shows in the footer.
+      await live.sync().catch((): null => null);
+      screen.answer("info", change.lines.map(spelledForPi), change);
+    },
+  };
+}
 
 export const storageLocal: Command = {
   name: "storage local",

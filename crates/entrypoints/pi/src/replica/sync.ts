@@ -1,6 +1,6 @@
 import type { Checkpoint, Upload } from "../addon.ts";
 import type { Command } from "../commands/command.ts";
-import { messageOf } from "../screen.ts";
+import { messageOf, spelledForPi } from "../screen.ts";
 
 export const sync: Command = {
   name: "sync",
@@ -32,6 +32,7 @@ function outcome(checkpoint: Checkpoint | null): string {
 }
 
 /** The background upload may have sent some of it, so no count would be the whole truth. */
-function sent({ failures }: Upload): string {
+function sent({ failures, local }: Upload): string {
+  if (local.length > 0) return local.map(spelledForPi).join("; ");
   return failures.length > 0 ? "Not all of it could be uploaded:" : "All of it is in S3";
 }

@@ -6,7 +6,7 @@ use std::{
 use serde_json::{Value, json};
 use session_hoarder::{
     Checkpoint, Error, Hoarder, Import, ImportOptions, Outcome, Provider, Refusal, Result, Saved,
-    Skip, Warning,
+    Skip, SourceStatus, Warning,
 };
 
 use crate::{
@@ -39,11 +39,11 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     let mut off: Vec<_> = sources.iter().filter(|it| it.installed && !it.enabled).collect();
     off.retain(|it| args.paths.is_empty() && only.as_ref().is_none_or(|only| *only == it.provider));
     if let (Some(_), [source]) = (&only, off.as_slice()) {
-        upload_notice(hoarder, source.title).inspect(|notice| output.warn(notice));
+        upload_notice(hoarder, source).inspect(|notice| output.warn(notice));
     }
 
     let options = ImportOptions { paths: args.paths, since: args.scope.since.0 };
-    let Report { mut json, mut lines, exit } =
+    let Report { mut json, mut lines, exit, grown } =
         import(hoarder, only.clone(), options, args.explain_skips, output).await?;
     json["sourcesOff"] = off.iter().map(|it| it.provider.as_str()).collect();
     lines.extend(off.iter().map(|it| {
@@ -54,6 +54,8 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
             None => format!("{title} is installed but not collected; {enable} adds it"),
         }
     }));
+    let grown = sources.iter().filter(|it| grown.contains(&it.provider));
+    lines.extend(grown.filter_map(SourceStatus::local_notice));
     output.report(|| json, || lines)?;
     Ok(exit)
 }
@@ -63,6 +65,8 @@ pub struct Report {
     pub json: Value,
     pub lines: Vec<String>,
     pub exit: Exit,
+    /// The sources that got a revision.
+    pub grown: BTreeSet<Provider>,
 }
 
 pub async fn import(
@@ -100,7 +104,8 @@ pub async fn import(
     };
     // It lists every file, which takes much memory.
     let json = if output.is_json() { to_json(hoarder, &import, &tally) } else { json!({}) };
-    Ok(Report { json, lines: summary(hoarder, &import, &tally, explain_skips), exit })
+    let grown = tally.archived.iter().map(|(_, saved)| saved.session.provider.clone()).collect();
+    Ok(Report { json, lines: summary(hoarder, &import, &tally, explain_skips), exit, grown })
 }
 
 #[derive(Default)]

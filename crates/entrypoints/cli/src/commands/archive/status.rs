@@ -1,6 +1,7 @@
 use serde_json::{Value, json};
 use session_hoarder::{
-    Backlog, Failure, Hoarder, KnownDamage, Notice, ReplicaStatus, Result, SessionSummary, Status,
+    Backlog, Failure, Hoarder, KnownDamage, LocalSource, Notice, ReplicaStatus, Result,
+    SessionSummary, Status,
 };
 
 use crate::{
@@ -180,11 +181,18 @@ fn replica_lines(replica: &ReplicaStatus, is_damaged: bool) -> Vec<String> {
     let state = match (replica.selected, waiting.sessions + unconfirmed.sessions + memory_records) {
         (false, _) => "is not selected",
         (true, 0) if is_damaged => "has nothing waiting",
+        (true, 0) if !replica.local.is_empty() => "has all that may be uploaded",
         (true, 0) => "is up to date",
-        (true, _) => "is behind; `hoarder sync` uploads everything",
+        (true, _) => "is behind; `hoarder sync` uploads what waits",
     };
+    let names: Vec<_> = replica.sources.iter().map(|source| source.as_str()).collect();
+    let mut first = vec![format!("{target} ({}) {state}", target.id)];
+    first.extend(replica.selected.then(|| match &names[..] {
+        [] => "takes no source".into(),
+        names => format!("takes the sessions of {}", names.join(", ")),
+    }));
+    first.extend(replica.local.iter().map(ToString::to_string));
     let lines = [
-        Some(format!("{target} ({}) {state}", target.id)),
         (waiting.sessions > 0).then(|| format!("{} waiting", amount(waiting))),
         (unconfirmed.sessions > 0).then(|| {
             format!("{} that Pi uploads only after `hoarder storage s3`", amount(unconfirmed))
@@ -199,13 +207,29 @@ fn replica_lines(replica: &ReplicaStatus, is_damaged: bool) -> Vec<String> {
             None => "never checked; run `hoarder verify --remote`".into(),
         }),
     ];
-    lines.into_iter().flatten().collect()
+    first.into_iter().chain(lines.into_iter().flatten()).collect()
+}
+
+pub fn local_json(local: &[LocalSource]) -> Value {
+    let one = |it: &LocalSource| {
+        json!({
+            "provider": it.provider,
+            "denied": it.denied,
+            "sessions": it.backlog.sessions,
+            "revisions": it.backlog.revisions,
+            "bytes": it.backlog.bytes,
+            "memoryRecords": it.memory_records,
+        })
+    };
+    local.iter().map(one).collect()
 }
 
 fn replica_json(replica: &ReplicaStatus) -> Value {
     let amount = |it: Backlog| json!({ "sessions": it.sessions, "revisions": it.revisions, "bytes": it.bytes });
     json!({
         "target": target_json(&replica.target),
+        "sources": replica.sources,
+        "local": local_json(&replica.local),
         "waiting": amount(replica.waiting),
         "unconfirmed": amount(replica.unconfirmed),
         "memoryRecords": replica.memory_records,

@@ -1,9 +1,12 @@
 use clap::{Subcommand, builder::NonEmptyStringValueParser};
 use serde_json::{Value, json};
-use session_hoarder::{Error, Hoarder, Result, Setup, SetupOptions, Target, TargetDraft};
+use session_hoarder::{
+    Agreement, Error, Hoarder, Provider, Result, Setup, SetupOptions, Target, TargetDraft,
+};
 
 use crate::{
     Exit,
+    args::Source,
     output::{Output, prompt},
 };
 
@@ -13,6 +16,16 @@ pub enum Args {
     Local,
     /// Upload to a bucket. What is not given stays as configured, or is asked for on a terminal
     S3(Box<S3>),
+    /// Agree to upload these agents' sessions to the bucket, old and new
+    Allow {
+        #[arg(required = true, value_name = "SOURCE", value_delimiter = ',')]
+        sources: Vec<Source>,
+    },
+    /// Keep these agents' sessions local. What the bucket has stays there
+    Deny {
+        #[arg(required = true, value_name = "SOURCE", value_delimiter = ',')]
+        sources: Vec<Source>,
+    },
 }
 
 #[derive(clap::Args)]
@@ -44,21 +57,49 @@ pub struct S3 {
     /// Put the bucket's name in the path and not the host name [default: true with --endpoint]
     #[arg(long, alias = "force-path-style", value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
     path_style: Option<bool>,
+    /// Upload these agents' sessions and no others, as in pi,claude
+    #[arg(long, alias = "source", value_name = "LIST", value_delimiter = ',')]
+    sources: Vec<Source>,
     /// Ask nothing, and save only after a verified test upload
     #[arg(long)]
     test: bool,
-    /// Ask nothing
+    /// Ask nothing. Without --sources, this agrees to those that your settings name, or else to Pi
     #[arg(long, short)]
     yes: bool,
 }
 
 pub async fn run(hoarder: &Hoarder, choice: Args, output: &Output) -> Result<Exit> {
-    let Args::S3(args) = choice else {
-        hoarder.select_local().await?;
-        let text = "Storage is local: nothing is uploaded, and any bucket stays as it is";
-        output.report(|| json!({ "storageTarget": "local" }), || vec![text.into()])?;
-        return Ok(Exit::Done);
-    };
+    match choice {
+        Args::S3(args) => return select_s3(hoarder, *args, output).await,
+        Args::Allow { sources } => decide(hoarder, sources, true, output).await?,
+        Args::Deny { sources } => decide(hoarder, sources, false, output).await?,
+        Args::Local => {
+            hoarder.select_local().await?;
+            let text = "Storage is local: nothing is uploaded, and any bucket stays as it is";
+            output.report(|| json!({ "storageTarget": "local" }), || vec![text.into()])?;
+        }
+    }
+    Ok(Exit::Done)
+}
+
+async fn decide(
+    hoarder: &Hoarder,
+    sources: Vec<Source>,
+    allow: bool,
+    output: &Output,
+) -> Result<()> {
+    let names: Vec<Provider> = sources.into_iter().map(Into::into).collect();
+    let change = hoarder.allow_uploads(names, allow).await?;
+    let mut lines = change.lines.clone();
+    lines.extend((allow && change.selected).then(|| "`hoarder sync` uploads them now".into()));
+    let storage = if change.selected { "s3" } else { "local" };
+    output.report(
+        || json!({ "storageTarget": storage, "s3": target_json(&change.target), "sources": change.sources }),
+        || lines,
+    )
+}
+
+async fn select_s3(hoarder: &Hoarder, args: S3, output: &Output) -> Result<Exit> {
     let S3 {
         bucket,
         region,
@@ -69,13 +110,19 @@ pub async fn run(hoarder: &Hoarder, choice: Args, output: &Output) -> Result<Exi
         endpoint,
         no_endpoint,
         path_style,
+        sources,
         test,
         yes,
-    } = *args;
+    } = args;
     let names_a_place = no_endpoint || [&bucket, &endpoint, &prefix].iter().any(|it| it.is_some());
-    if !(yes || test || names_a_place || prompt::is_possible()) {
+    let agreement = if !sources.is_empty() {
+        Agreement::Only(sources.into_iter().map(Into::into).collect())
+    } else if yes || test || names_a_place || prompt::is_possible() {
+        Agreement::Usual
+    } else {
         check_consent(hoarder).await?;
-    }
+        Agreement::Unchanged
+    };
     let draft = TargetDraft {
         target_id,
         bucket,
@@ -87,8 +134,8 @@ pub async fn run(hoarder: &Hoarder, choice: Args, output: &Output) -> Result<Exi
     };
     let unattended = (yes || test || !prompt::is_possible()).then_some(test);
     let options = SetupOptions { draft, live: None, unattended };
-    let Some(Setup { target, tested }) = hoarder.select_s3(&prompt::Terminal, options).await?
-    else {
+    let setup = hoarder.select_s3_for(agreement, &prompt::Terminal, options).await?;
+    let Some(Setup { target, tested, sources, local }) = setup else {
         output.report(
             || json!({ "cancelled": true }),
             || vec!["Cancelled: the settings are as they were".into()],
@@ -97,13 +144,13 @@ pub async fn run(hoarder: &Hoarder, choice: Args, output: &Output) -> Result<Exi
     };
     let proof = if tested { ", and the test upload was verified" } else { "" };
     output.report(
-        || json!({ "storageTarget": "s3", "s3": target_json(&target), "tested": tested }),
+        || json!({ "storageTarget": "s3", "s3": target_json(&target), "tested": tested, "sources": sources }),
         || {
-            vec![
-                format!("Storage is {target}{proof}"),
-                "Pi uploads in the background; `hoarder sync` uploads everything now".into(),
+            let next = [
+                "Pi and `hoarder watch` upload in the background; `hoarder sync` uploads now".into(),
                 "If the bucket has sessions of another machine, `hoarder pull` fetches them".into(),
-            ]
+            ];
+            [format!("Storage is {target}{proof}")].into_iter().chain(local).chain(next).collect()
         },
     )?;
     Ok(Exit::Done)
@@ -117,7 +164,7 @@ async fn check_consent(hoarder: &Hoarder) -> Result<()> {
         return Ok(());
     }
     Err(Error::Refused(format!(
-        "this would upload every session to the bucket in {}, and there is no terminal to ask on; \
+        "this would upload older sessions to the bucket in {}, and there is no terminal to ask on; \
          --yes agrees to that",
         settings.file.display()
     )))

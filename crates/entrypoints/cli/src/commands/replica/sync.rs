@@ -3,7 +3,10 @@ use session_hoarder::{Effect, Error, Hoarder, ImportOptions, Result, Upload};
 
 use crate::{
     Exit,
-    commands::{archive::import, session_failures},
+    commands::{
+        archive::{import, status::local_json},
+        session_failures,
+    },
     output::{
         Output,
         words::{count, size},
@@ -11,7 +14,7 @@ use crate::{
 };
 
 pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
-    let import::Report { mut json, mut lines, exit } =
+    let import::Report { mut json, mut lines, exit, .. } =
         import::import(hoarder, None, ImportOptions::default(), false, output).await?;
     // Having no session file is no failure of a sync: the archive may still have work for it.
     let mut exit = if exit == Exit::Failed { exit } else { Exit::Done };
@@ -26,7 +29,7 @@ pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
             let failures = session_failures(&upload.failures, output);
             output.errors(&upload.memory.failures);
             let Upload { sessions, revisions, bytes, withheld, .. } = upload;
-            json["upload"] = json!({ "sessions": sessions, "revisions": revisions, "bytes": bytes, "withheld": withheld, "memoryRecords": upload.memory.records, "failures": failures });
+            json["upload"] = json!({ "sessions": sessions, "revisions": revisions, "bytes": bytes, "withheld": withheld, "local": local_json(&upload.local), "memoryRecords": upload.memory.records, "failures": failures });
             lines.extend(describe(hoarder, &upload));
             exit = if upload.failure().is_none() { exit } else { Exit::Failed };
         }
@@ -68,8 +71,11 @@ fn describe(hoarder: &Hoarder, upload: &Upload) -> Vec<String> {
         lines.push(format!("Uploaded {records} to {target}"));
     }
     if lines.is_empty() && upload.failure().is_none() {
-        lines.push(format!("{target} is up to date"));
+        let state =
+            if upload.local.is_empty() { "is up to date" } else { "has all that may be uploaded" };
+        lines.push(format!("{target} {state}"));
     }
+    lines.extend(upload.local.iter().map(ToString::to_string));
     if upload.withheld > 0 {
         lines.push(format!(
             "{} not uploaded, as the project's settings stop it",

@@ -66,7 +66,7 @@ async fn page(
             @for problem in &settings.problems { p.notice { (with_code(&problem.to_string())) } }
             div #progress aria-live="polite" data-from=(site.link("/imports/progress")) { (progress(&stage)) }
             (sources::form(&site, &settings, &sources, &listing, is_running, arrival.saved.is_some()))
-            p.aside { (with_code("Pi’s extension and `hoarder watch` keep the enabled sources current. `hoarder import PATH` reads any other folder.")) }
+            p.aside { (with_code("`hoarder watch` keeps the enabled sources current. So does Pi’s extension, which keeps to Pi until you save a selection. `hoarder import PATH` reads any other folder.")) }
         }
     };
     Ok(Frame { title: "Imports", tab: "/imports", script: Some("imports.js") }

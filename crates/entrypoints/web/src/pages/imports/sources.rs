@@ -6,7 +6,7 @@ use session_hoarder::{
     Error, Hoarder, Listing, Provider, Settings, SourceStatus, Sources, words::count,
 };
 
-use crate::{failure::Result, site::Site, words::when};
+use crate::{failure::Result, layout::with_code, site::Site, words::when};
 
 pub fn form(
     site: &Site,
@@ -16,7 +16,7 @@ pub fn form(
     is_importing: bool,
     was_saved: bool,
 ) -> Markup {
-    let is_auto = settings.sources == Sources::Auto;
+    let is_auto = settings.sources.is_automatic();
     let modes = [
         ("auto", "Automatic", "Every supported agent that is installed, now or later", is_auto),
         ("custom", "Custom", "Only the agents that you tick", !is_auto),
@@ -34,9 +34,16 @@ pub fn form(
             }
             ul { @for source in sources { (row(site, source, listing, is_importing)) } }
             @if let Some(target) = settings.selected_target() {
+                @let uploaded: Vec<_> = sources.iter().filter(|it| it.uploaded == Some(true)).map(|it| it.title).collect();
                 p.notice #uploads {
-                    "S3 is selected. Enabling or importing a source uploads its sessions to " code { (target) } "."
-                    " Automatic does so for every agent that is found."
+                    "S3 is selected. "
+                    @if !uploaded.is_empty() {
+                        "The sessions of " (uploaded.join(" and ")) " are uploaded to " code { (target) } ". "
+                    }
+                    "Enabling or importing a source is no agreement to upload it."
+                    @for notice in sources.iter().filter(|it| it.installed || it.enabled).filter_map(SourceStatus::local_notice) {
+                        br; (with_code(&notice)) "."
+                    }
                 }
             }
             footer {
@@ -93,7 +100,9 @@ pub async fn choose(
     let hoarder = &site.hoarder;
     match (values("mode").next(), hoarder.current_settings().await?.sources) {
         (Some("auto"), _) => hoarder.set_sources(Sources::Auto).await?,
-        (Some("custom"), Sources::Auto) => hoarder.set_sources(Sources::Listed(on)).await?,
+        (Some("custom"), Sources::Unset | Sources::Auto) => {
+            hoarder.set_sources(Sources::Listed(on)).await?
+        }
         // Switching keeps the names in the list that only a newer Hoarder knows.
         (Some("custom"), Sources::Listed(_)) => {
             hoarder.switch_sources(off, false).await?;

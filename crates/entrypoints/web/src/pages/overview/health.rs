@@ -201,6 +201,7 @@ fn bucket(replica: Option<&ReplicaStatus>, is_damaged: bool) -> Vec<Finding> {
         unconfirmed,
         memory_records,
         withheld,
+        local,
         failure: failed,
         checked_at,
         ..
@@ -248,7 +249,12 @@ fn bucket(replica: Option<&ReplicaStatus>, is_damaged: bool) -> Vec<Finding> {
                     }
                     code { "hoarder verify --remote" } " checks the copy in " code { (target) } "."
                 };
-                Level::Good.of("S3 is up to date", next)
+                let what = if local.is_empty() {
+                    "S3 is up to date"
+                } else {
+                    "S3 has all that may be uploaded"
+                };
+                Level::Good.of(what, next)
             }),
         (*withheld > 0).then(|| {
             let what = format!("{} held back from S3", count(*withheld as u64, "session"));
@@ -258,7 +264,11 @@ fn bucket(replica: Option<&ReplicaStatus>, is_damaged: bool) -> Vec<Finding> {
             )
         }),
     ];
-    findings.into_iter().flatten().collect()
+    let local = local.iter().map(|it| {
+        let level = if it.denied { Level::Note } else { Level::Warn };
+        level.of(it.what(), with_code(&format!("{}.", it.hint())))
+    });
+    findings.into_iter().flatten().chain(local).collect()
 }
 
 fn failure(Failure { path, message, since, attempts, .. }: &Failure) -> Markup {

@@ -1,0 +1,82 @@
+//! What stays on this machine for lack of consent, and the words that every report has for it.
+
+use std::fmt;
+
+use hoarder_domain::archive::Provider;
+
+use super::Backlog;
+use crate::{
+    archive::{Run, ports::Consent},
+    words::{count, size},
+};
+
+/// What the bucket lacks of a source that the user has not agreed to upload.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LocalSource {
+    /// Its name, as people type it.
+    pub provider: Provider,
+    /// Its name in a sentence.
+    pub title: String,
+    /// Whether the user said no. If not, they have yet to decide.
+    pub denied: bool,
+    /// Its sessions.
+    pub backlog: Backlog,
+    /// How many notes and tombstones belong to its sessions.
+    pub memory_records: usize,
+}
+
+impl LocalSource {
+    /// The entry of `list` for `source`, which is added if it is missing.
+    pub(super) fn among<'a>(
+        list: &'a mut Vec<Self>,
+        run: &Run,
+        consent: &Consent,
+        source: &Provider,
+    ) -> &'a mut Self {
+        let place = list.iter().position(|it| it.provider == *source).unwrap_or(list.len());
+        if place == list.len() {
+            list.push(Self {
+                provider: source.clone(),
+                title: run.title_of(source),
+                denied: consent.denied.contains(source),
+                backlog: Backlog::default(),
+                memory_records: 0,
+            });
+        }
+        &mut list[place]
+    }
+
+    /// `2 sessions (3.1 kB) of Codex stay local`.
+    pub fn what(&self) -> String {
+        let Backlog { sessions, bytes, .. } = self.backlog;
+        let parts = [
+            (sessions > 0)
+                .then(|| format!("{} ({})", count(sessions as u64, "session"), size(bytes))),
+            (self.memory_records > 0).then(|| count(self.memory_records as u64, "memory record")),
+        ];
+        let parts: Vec<_> = parts.into_iter().flatten().collect();
+        let verb = if sessions + self.memory_records == 1 { "stays" } else { "stay" };
+        format!("{} of {} {verb} local", parts.join(" and "), self.title)
+    }
+
+    /// The command that changes it, in a sentence.
+    pub fn hint(&self) -> String {
+        hint(&self.provider)
+    }
+}
+
+impl fmt::Display for LocalSource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}; {}", self.what(), self.hint())
+    }
+}
+
+/// The same without amounts.
+pub fn stays_local(title: &str, source: &Provider) -> String {
+    format!("The sessions of {title} stay local; {}", hint(source))
+}
+
+fn hint(source: &Provider) -> String {
+    format!("`hoarder storage allow {}` allows the upload", source.as_str())
+}
