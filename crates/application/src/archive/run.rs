@@ -10,12 +10,13 @@ use std::{
 
 use hoarder_domain::{
     Digest, Repository,
-    archive::{Catalog, CatalogKey, Provider, SessionId, Sidecar},
+    archive::{Catalog, CatalogKey, SessionId, Sidecar},
     settings::{ProjectSettings, Settings},
 };
 
 use super::{
     Archive, Job, Policy,
+    job::Collecting,
     memo::{Memo, Once},
     opt_outs,
     ports::{Checkouts, Flaw, OptOut, Refusal, SessionFolder, SidecarRef, SourceNote, Unshared},
@@ -36,8 +37,7 @@ pub struct Run {
     pub(crate) cancel: Cancel,
     on_progress: Arc<OnProgress>,
     pub(crate) workers: usize,
-    /// The one agent that the job collects from, whatever the settings say.
-    pub(super) only_source: Option<Provider>,
+    pub(super) collecting: Collecting,
     /// Each agent's folders, in the agents' order.
     pub(super) folders: OnceLock<Vec<Vec<SessionFolder>>>,
     keys: Once<HashMap<String, Vec<CatalogKey>>>,
@@ -70,7 +70,7 @@ impl Run {
             cancel,
             on_progress: job.on_progress,
             workers: job.workers,
-            only_source: job.only_source,
+            collecting: job.collecting,
             folders: OnceLock::new(),
             keys: Once::default(),
             whereabouts: Whereabouts::default(),

@@ -19,7 +19,7 @@ use hoarder_application::{
         Agents, Archive,
         ports::{Catalogs, ObjectStore, SettingsFile},
     },
-    replica::Buckets,
+    replica::{Buckets, pin_consents},
 };
 use hoarder_domain::replica::Target;
 use hoarder_failpoints::Failpoints;
@@ -60,7 +60,10 @@ impl Builder {
         Self { catalogs: Some(Arc::new(catalogs)), ..self }
     }
 
-    /// Replicates every session to `store`, in place of any bucket in the settings.
+    /// Replicates to `store`, in place of any bucket in the settings.
+    ///
+    /// It gets the sessions of the sources that the settings name, or Pi's if they name none.
+    /// [`Hoarder::allow_uploads`] adds or removes a source.
     ///
     /// The store must support [`PutMode::Create`](crate::object_store::PutMode::Create), and give
     /// ETags if you want to prune. Its receipts are filed under `name` and tied to how it displays
@@ -92,7 +95,8 @@ impl Builder {
         Self { failpoints, ..self }
     }
 
-    /// Reads the settings to find the archive. Nothing is written until there is something to archive.
+    /// Reads the settings to find the archive. Nothing is written until there is something to archive,
+    /// except that a consent to uploads from release 0.1.0 is tied to the sources that are on.
     ///
     /// Fails only if the settings do not tell where the archive is. With any other fault in them
     /// the archive can still be read; see [`Settings::problems`](crate::Settings::problems).
@@ -131,7 +135,10 @@ impl Builder {
             agents: agents(&environment),
             host: Arc::new(pi(&environment)),
         };
-        Ok(Hoarder::new(archive, settings, environment, root))
+        let hoarder = Hoarder::new(archive, settings, environment, root);
+        // An archive that cannot be written still opens, and then its sources cannot be changed.
+        drop(hoarder.job.run_here(pin_consents));
+        Ok(hoarder)
     }
 }
 

@@ -96,8 +96,9 @@ pub use hoarder_application::{
     memory::{Forgetting, Learning, MemoryStatus, Recall, Recollection, Remember},
     project::ProjectReport,
     replica::{
-        Backlog, BucketAudit, BucketError, BucketFault, Dialog, KeptObjects, MemoryTransfer,
-        PrunePreview, Pruned, Pull, ReplicaStatus, Risk, Setup, SetupOptions, Upload,
+        Agreement, Backlog, BucketAudit, BucketError, BucketFault, ConsentChange, Dialog,
+        KeptObjects, LocalSource, MemoryTransfer, PrunePreview, Pruned, Pull, ReplicaStatus, Risk,
+        Setup, SetupOptions, Upload,
     },
     search::{
         Activity, Browse, Browsed, Facets, Fit, Found, GroupBy, Hit, Listed, Order, Origin, Search,

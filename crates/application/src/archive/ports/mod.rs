@@ -19,7 +19,7 @@ mod turns;
 pub use agent::{Agent, Header, Recognition, SessionFolder, SidecarRef};
 pub(crate) use agent::{Captures, MAX_LINE_BYTES};
 pub use catalogs::{Catalogs, Flaw, Inspection, UnitOfWork};
-pub use decisions::{Decision, Decisions};
+pub use decisions::{Consent, Decision, Decisions};
 pub use files::{Files, NewFile, Refusal, SourceFile, Stamp};
 pub use host::{Host, ReplacedTool};
 pub use location::Location;
