@@ -77,7 +77,7 @@ pub enum Command {
     /// Choose whether sessions are also uploaded to S3
     #[command(subcommand)]
     Storage(replica::storage::Args),
-    /// Archive what is new, and upload every session to S3
+    /// Archive what is new, and upload the sources that you have agreed to
     Sync,
     /// Bring every session from S3 into this archive
     Pull(replica::pull::Args),

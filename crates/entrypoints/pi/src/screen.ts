@@ -82,7 +82,7 @@ export async function answering(ctx: ExtensionContext, work: (screen: Screen) =>
 
 /** The core's hints name the `hoarder` command, which a user of the extension need not have. These do the same here. */
 export function spelledForPi(message: string): string {
-  return message.replace(/(?<=`|damaged: )hoarder (?:storage s3|pull|verify --repair)(?=`| \(|$)/g, "/$&");
+  return message.replace(/(?<=`|damaged: )hoarder (?:storage s3|storage allow [\w.-]+|pull|verify --repair)(?=`| \(|$)/g, "/$&");
 }
 
 /** One line of text, with the codes that would act on a terminal spelled out. */

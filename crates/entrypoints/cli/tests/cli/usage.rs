@@ -32,7 +32,7 @@ fn help_lists_the_commands() {
       restore      Put sessions back where their agents find them, never replacing a file
       verify       Re-hash the whole archive and name what is damaged
       storage      Choose whether sessions are also uploaded to S3
-      sync         Archive what is new, and upload every session to S3
+      sync         Archive what is new, and upload the sources that you have agreed to
       pull         Bring every session from S3 into this archive
       prune        Free the local objects that S3 is shown to hold
       purge        Erase a session from the archive for good, and keep it out

@@ -9,12 +9,12 @@ import { repair, verify } from "../archive/verify.ts";
 import type { Link } from "../link.ts";
 import { prune } from "../replica/prune.ts";
 import { pull } from "../replica/pull.ts";
-import { storageLocal, storageS3 } from "../replica/storage.ts";
+import { storageAllow, storageDeny, storageLocal, storageS3 } from "../replica/storage.ts";
 import { sync } from "../replica/sync.ts";
 import { answering, plain, Screen } from "../screen.ts";
 import type { Command, Completion } from "./command.ts";
 
-const COMMANDS: readonly Command[] = [status, sync, restore, restoreAll, verify, repair, storageS3, storageLocal, pull, prune, gitEnable, gitDisable];
+const COMMANDS: readonly Command[] = [status, sync, restore, restoreAll, verify, repair, storageS3, storageLocal, storageAllow, storageDeny, pull, prune, gitEnable, gitDisable];
 
 export async function run(line: string, ctx: ExtensionCommandContext, link: Link): Promise<void> {
   // The core's hints spell a repair as the `hoarder` command does.
