@@ -44,7 +44,7 @@ impl Consent {
 
     /// With the bucket confirmed, and those of `sources` allowed that the user has not denied.
     pub(super) fn confirm(mut self, sources: BTreeSet<Provider>) -> Self {
-        self.allowed.extend(&sources - &self.denied);
+        self.allowed.extend(sources.into_iter().filter(|source| !self.denied.contains(source)));
         Self { confirmed: true, ..self }
     }
 

@@ -1,6 +1,6 @@
 //! What the wizard asks the user to agree to: a bucket, and the sources with their sizes.
 
-use std::{collections::BTreeSet, path::Path};
+use std::collections::BTreeSet;
 
 use hoarder_domain::{
     archive::{CatalogKey, Provider},
@@ -8,7 +8,7 @@ use hoarder_domain::{
 };
 
 use super::{
-    Agreement, Backlog, Dialog, Scope,
+    Agreement, Backlog, Dialog, Scope, SetupOptions,
     backlog::{Waiting, plan_under},
     consent::chosen_sources,
     stays_local,
@@ -50,11 +50,11 @@ impl Proposal {
     pub fn of(
         run: &Run,
         target: Target,
-        live: Option<&Path>,
+        options: &SetupOptions,
         agreement: Agreement,
         answers: Vec<Answer>,
     ) -> Result<Self> {
-        let mut consent = consent_by(run, &target, agreement)?;
+        let mut consent = consent_by(run, &target, agreement, options.unattended.is_none())?;
         answers.into_iter().for_each(|(source, allow)| consent.decide(source, allow));
         match archive::import(run, &ImportOptions::default()) {
             Ok(_) | Err(Error::Disabled(_)) => {}
@@ -72,6 +72,7 @@ impl Proposal {
                 shares.push(Share { source, title: agent.title(), backlog });
             }
         }
+        let live = options.live.as_deref();
         let live_key = live.and_then(|path| run.noted_key(path));
         let is_sample =
             |it: &&Waiting| live.is_none() || live_key.as_ref() == Some(it.catalog.key());
@@ -165,7 +166,7 @@ fn amount(backlog: &Backlog) -> String {
     format!("{} ({})", count(backlog.sessions as u64, "session"), size(backlog.bytes))
 }
 
-fn consent_by(run: &Run, target: &Target, agreement: Agreement) -> Result<Consent> {
+fn consent_by(run: &Run, target: &Target, agreement: Agreement, can_ask: bool) -> Result<Consent> {
     let mut consent = Consent::of(run, target)?;
     match agreement {
         Agreement::Unchanged => {}
@@ -174,7 +175,9 @@ fn consent_by(run: &Run, target: &Target, agreement: Agreement) -> Result<Consen
             if let Some(before) = &run.settings.target {
                 consent.denied.extend(&Consent::of(run, before)?.denied - &consent.allowed);
             }
-            consent = consent.confirm(chosen_sources(run));
+            let mut unasked = chosen_sources(run);
+            unasked.retain(|source| !can_ask || *source == Provider::pi());
+            consent = consent.confirm(unasked);
         }
         Agreement::Only(sources) => {
             let sources: Result<_> =

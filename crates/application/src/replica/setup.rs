@@ -44,7 +44,7 @@ pub struct SetupOptions {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Agreement {
     /// Those agreed to before, and the sources that the settings name, or Pi if they name none. A
-    /// source that the user has denied stays so. The wizard asks about the rest, if it may ask.
+    /// source that the user has denied stays so. A wizard that may ask adds none but Pi unasked.
     #[default]
     Usual,
     /// Only those agreed to before.
@@ -87,7 +87,7 @@ pub async fn set_up(
         let valid = run.settings.target.as_ref().map(TargetDraft::from);
         Ok(valid.unwrap_or_else(|| run.settings.written_target.clone()))
     });
-    let mut draft = merged(options.draft, configured.await?);
+    let mut draft = merged(options.draft.clone(), configured.await?);
     let mut must_ask = options.unattended.is_none() && draft.finish().is_err();
     let mut answers = Vec::new();
     loop {
@@ -95,9 +95,9 @@ pub async fn set_up(
             return Ok(None);
         }
         let target = draft.finish().map_err(|faults| Error::InvalidTarget(faults.join("; ")))?;
-        let (asked, live) = (target.clone(), options.live.clone());
+        let (asked, said) = (target.clone(), options.clone());
         let (agreed, given) = (agreement.clone(), answers.clone());
-        let proposal = job.run(move |run| Proposal::of(run, asked, live.as_deref(), agreed, given));
+        let proposal = job.run(move |run| Proposal::of(run, asked, &said, agreed, given));
         let proposal = proposal.await?;
         if options.unattended.is_none() && !proposal.undecided().is_empty() {
             let Some(more) = proposal.ask(dialog, proposal.undecided()).await else {

@@ -190,7 +190,7 @@ fn status_and_sync_say_what_stays_local_and_call_the_bucket_no_more_than_it_is()
         assert!(!said.contains("up to date"), "{said}");
     }
     assert_eq!(providers(&world.json(&["status"])["s3"]["local"]), ["claude", "codex", "pi"]);
-    assert_eq!(world.json(&["sync"])["upload"]["local"][2]["denied"], true);
+    assert_eq!(world.json(&["sync"])["local"][2]["denied"], true);
 }
 
 #[test]

@@ -95,6 +95,7 @@ async fn an_agent_that_is_installed_after_the_consent_stays_local() {
 #[tokio::test]
 async fn the_wizard_asks_about_each_other_source_and_tests_with_none_that_stays_local() {
     let machine = Machine::new();
+    machine.set("sources", "auto");
     let other = claude(&machine);
     let script = Script::new(&["Keep", "Test"]);
     let setup = script.run(&machine, SetupOptions::default()).await.unwrap();

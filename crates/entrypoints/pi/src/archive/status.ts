@@ -58,12 +58,12 @@ function target({ replica, session, uploadedRevision }: LiveStatus): string[] {
   const own = uploadedRevision ? `has this session up to revision ${uploadedRevision}` : "does not have this session yet";
   return [
     `${replica.target} (${replica.targetId})${session ? ` ${own}` : ""}`,
-    sources.length > 0 ? `takes the sessions of ${sources.join(", ")}` : "takes no source",
     ...local.map(spelledForPi),
     ...(waiting.sessions > 0 ? [`${amount(waiting)} waiting to be uploaded`] : []),
     ...(unconfirmed.sessions > 0 ? [`${amount(unconfirmed)} left out until \`/hoarder storage s3\` confirms them`] : []),
     ...(memoryRecords > 0 ? [`${count(memoryRecords, "memory record")} not uploaded yet; all go up once \`/hoarder storage s3\` has confirmed the bucket`] : []),
     ...(failure ? [`failing ${failing(failure)}`] : []),
+    sources.length > 0 ? `takes the sessions of ${sources.join(", ")}` : "takes no source",
     checkedAt ? `last checked ${when(checkedAt)}` : "never checked",
   ];
 }

@@ -186,12 +186,8 @@ fn replica_lines(replica: &ReplicaStatus, is_damaged: bool) -> Vec<String> {
         (true, _) => "is behind; `hoarder sync` uploads what waits",
     };
     let names: Vec<_> = replica.sources.iter().map(|source| source.as_str()).collect();
-    let mut first = vec![format!("{target} ({}) {state}", target.id)];
-    first.extend(replica.selected.then(|| match &names[..] {
-        [] => "takes no source".into(),
-        names => format!("takes the sessions of {}", names.join(", ")),
-    }));
-    first.extend(replica.local.iter().map(ToString::to_string));
+    let first = format!("{target} ({}) {state}", target.id);
+    let first = [first].into_iter().chain(replica.local.iter().map(ToString::to_string));
     let lines = [
         (waiting.sessions > 0).then(|| format!("{} waiting", amount(waiting))),
         (unconfirmed.sessions > 0).then(|| {
@@ -202,12 +198,16 @@ fn replica_lines(replica: &ReplicaStatus, is_damaged: bool) -> Vec<String> {
         (*withheld > 0)
             .then(|| format!("{} held back by project settings", count(*withheld, "session"))),
         replica.failure.as_ref().map(|failure| format!("failing {}", failing_since(failure))),
+        replica.selected.then(|| match &names[..] {
+            [] => "takes no source".into(),
+            names => format!("takes the sessions of {}", names.join(", ")),
+        }),
         replica.selected.then(|| match replica.checked_at {
             Some(checked) => format!("last checked {}", when(checked)),
             None => "never checked; run `hoarder verify --remote`".into(),
         }),
     ];
-    first.into_iter().chain(lines.into_iter().flatten()).collect()
+    first.chain(lines.into_iter().flatten()).collect()
 }
 
 pub fn local_json(local: &[LocalSource]) -> Value {

@@ -18,7 +18,7 @@ pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
         import::import(hoarder, None, ImportOptions::default(), false, output).await?;
     // Having no session file is no failure of a sync: the archive may still have work for it.
     let mut exit = if exit == Exit::Failed { exit } else { Exit::Done };
-    json["upload"] = Value::Null;
+    (json["upload"], json["local"]) = (Value::Null, Value::Null);
 
     match output.with_progress(hoarder, "Uploading", async |it| it.upload().await).await {
         Ok(upload) => {
@@ -29,7 +29,8 @@ pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
             let failures = session_failures(&upload.failures, output);
             output.errors(&upload.memory.failures);
             let Upload { sessions, revisions, bytes, withheld, .. } = upload;
-            json["upload"] = json!({ "sessions": sessions, "revisions": revisions, "bytes": bytes, "withheld": withheld, "local": local_json(&upload.local), "memoryRecords": upload.memory.records, "failures": failures });
+            json["upload"] = json!({ "sessions": sessions, "revisions": revisions, "bytes": bytes, "withheld": withheld, "memoryRecords": upload.memory.records, "failures": failures });
+            json["local"] = local_json(&upload.local);
             lines.extend(describe(hoarder, &upload));
             exit = if upload.failure().is_none() { exit } else { Exit::Failed };
         }

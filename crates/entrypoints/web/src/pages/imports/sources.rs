@@ -101,7 +101,7 @@ pub async fn choose(
     match (values("mode").next(), hoarder.current_settings().await?.sources) {
         (Some("auto"), _) => hoarder.set_sources(Sources::Auto).await?,
         (Some("custom"), Sources::Unset | Sources::Auto) => {
-            hoarder.set_sources(Sources::Listed(on)).await?
+            hoarder.set_sources(Sources::Listed(on)).await?;
         }
         // Switching keeps the names in the list that only a newer Hoarder knows.
         (Some("custom"), Sources::Listed(_)) => {
