@@ -67,7 +67,10 @@ fn to_text(report: &Verification, repaired: bool) -> Vec<String> {
             count(records, "record")
         ));
         lines.extend((waiting > 0).then(|| {
-            format!("{} not uploaded yet; run `hoarder sync`", count(waiting, "revision"))
+            format!(
+                "{} not uploaded yet; run `hoarder sync`, which names any that stay local",
+                count(waiting, "revision")
+            )
         }));
         lines.extend((foreign > 0).then(|| {
             format!(
