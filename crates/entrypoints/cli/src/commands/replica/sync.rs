@@ -3,7 +3,10 @@ use session_hoarder::{Effect, Error, Hoarder, ImportOptions, Result, Upload};
 
 use crate::{
     Exit,
-    commands::{archive::import, session_failures},
+    commands::{
+        archive::{import, status::local_json},
+        session_failures,
+    },
     output::{
         Output,
         words::{count, size},
@@ -11,11 +14,11 @@ use crate::{
 };
 
 pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
-    let import::Report { mut json, mut lines, exit } =
+    let import::Report { mut json, mut lines, exit, .. } =
         import::import(hoarder, None, ImportOptions::default(), false, output).await?;
     // Having no session file is no failure of a sync: the archive may still have work for it.
     let mut exit = if exit == Exit::Failed { exit } else { Exit::Done };
-    json["upload"] = Value::Null;
+    (json["upload"], json["local"]) = (Value::Null, Value::Null);
 
     match output.with_progress(hoarder, "Uploading", async |it| it.upload().await).await {
         Ok(upload) => {
@@ -27,6 +30,7 @@ pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
             output.errors(&upload.memory.failures);
             let Upload { sessions, revisions, bytes, withheld, .. } = upload;
             json["upload"] = json!({ "sessions": sessions, "revisions": revisions, "bytes": bytes, "withheld": withheld, "memoryRecords": upload.memory.records, "failures": failures });
+            json["local"] = local_json(&upload.local);
             lines.extend(describe(hoarder, &upload));
             exit = if upload.failure().is_none() { exit } else { Exit::Failed };
         }
@@ -68,8 +72,11 @@ fn describe(hoarder: &Hoarder, upload: &Upload) -> Vec<String> {
         lines.push(format!("Uploaded {records} to {target}"));
     }
     if lines.is_empty() && upload.failure().is_none() {
-        lines.push(format!("{target} is up to date"));
+        let state =
+            if upload.local.is_empty() { "is up to date" } else { "has all that may be uploaded" };
+        lines.push(format!("{target} {state}"));
     }
+    lines.extend(upload.local.iter().map(ToString::to_string));
     if upload.withheld > 0 {
         lines.push(format!(
             "{} not uploaded, as the project's settings stop it",
