@@ -20,11 +20,15 @@ impl Hoarder {
         Ok((&self.gate.pass(self.core.checkpoint(path)).await?).into())
     }
 
-    /// Archives every session in Pi's folders, or in the given files and folders.
+    /// Archives the sessions of Pi, or of the agents in the setting `sources`, or the given files and folders.
     #[napi(catch_unwind)]
     pub async fn import(&self, paths: Option<Vec<String>>) -> Result<Import> {
         let paths = paths.into_iter().flatten().map(Into::into).collect();
-        Ok(self.gate.pass(self.core.import(ImportOptions { paths, since: None })).await?.into())
+        Ok(self
+            .gate
+            .pass(self.core.inside_pi().import(ImportOptions { paths, since: None }))
+            .await?
+            .into())
     }
 
     /// The archived sessions, last written first.
