@@ -72,7 +72,8 @@ fn entries(agent: &dyn Agent, file: &[u8]) -> Vec<Entry> {
             let (alone, _) = read(&mut *agent.reader(None), line);
             assert!(alone.iter().any(|it| it.fingerprint() == entry.fingerprint()), "{entry:?}");
         }
-        for sidecar in agent.sidecars_in(std::path::Path::new("/projects/p/s.jsonl"), line, number) {
+        for sidecar in agent.sidecars_in(std::path::Path::new("/projects/p/s.jsonl"), line, number)
+        {
             assert!(sidecar.line == number && (1..=4096).contains(&sidecar.path.len()));
             if sidecar.within.is_some() || agent.is_spill_name(sidecar.name()) {
                 FileName::try_from(sidecar.name().to_owned()).unwrap();

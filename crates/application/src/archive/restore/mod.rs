@@ -166,7 +166,7 @@ pub fn restore_all(run: &Run, options: &RestoreOptions) -> Result<Restoration> {
             match run.catalog(&key) {
                 Ok(catalog) if is_first && follows_another(run, &catalog) => return None,
                 Ok(catalog) => {
-                    results.push((key, restore_lines(run, &places, &catalog, options.partial)))
+                    results.push((key, restore_lines(run, &places, &catalog, options.partial)));
                 }
                 Err(error) => results.push((key, vec![Err(error)])),
             }

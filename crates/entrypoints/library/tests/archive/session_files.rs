@@ -6,7 +6,7 @@ use serde_json::json;
 use session_hoarder::{ImportOptions, Notice, Outcome, Skip, Time, Warning};
 
 use crate::{
-    helpers::{assert_all_unchanged, below, edit, remove, snapshot, text, to},
+    helpers::{assert_all_unchanged, below, edit, remove, snapshot, to},
     support::{START, World, append, bash_result, header, prompt, read, write},
 };
 
