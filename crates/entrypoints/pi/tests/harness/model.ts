@@ -1,37 +1,29 @@
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 
-/**
- * One reply: text, with the size that the prompt is said to have had; a call of the bash tool or of any other;
- * a refusal of a prompt that is too long; or silence until the connection ends.
- */
-export type Step =
-  | { readonly text: string; readonly promptTokens?: number }
-  | { readonly bash: string }
-  | { readonly tool: string; readonly with: object }
-  | "overflow"
-  | "hang";
+import { CHAT } from "./protocols/chat.ts";
+import { MESSAGES } from "./protocols/messages.ts";
+import type { Message, Reply } from "./protocols/protocol.ts";
+import { RESPONSES } from "./protocols/responses.ts";
 
-interface Message {
-  readonly role: string;
-  readonly content: string | { text?: string }[] | null;
-}
+/** A reply, a refusal of a prompt that is too long, or silence until the connection ends. */
+export type Step = Reply | "overflow" | "hang";
 
 interface Request {
-  readonly messages: Message[];
-  readonly tools?: { function: { name: string } }[];
+  readonly body: { readonly tools?: { function: { name: string } }[] };
+  readonly messages: readonly Message[];
 }
 
-/** A chat-completions server on loopback. Without a script it answers `Reply to <prompt>`. */
+/** A model on loopback, for Pi, Claude Code and Codex. Without a script it answers `Reply to <prompt>`. */
 export class Model {
-  readonly requests: Request[] = [];
   /** The replies to requests without tools, which is how Pi asks for a summary and `--deep` for a ranking. */
   readonly toolless: Step[] = [];
+  readonly #requests: Request[] = [];
   readonly #server = createServer((request, response) => void this.#answer(request, response).catch(() => response.destroy()));
   readonly #scripts = new Map<string, Step[]>();
-  #calls = 0;
 
   static async start(): Promise<Model> {
     const model = new Model();
@@ -39,8 +31,17 @@ export class Model {
     return model;
   }
 
+  get origin(): string {
+    return `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}`;
+  }
+
   get url(): string {
-    return `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}/v1`;
+    return `${this.origin}/v1`;
+  }
+
+  /** The requests' bodies, as they came. */
+  get requests(): Request["body"][] {
+    return this.#requests.map(({ body }) => body);
   }
 
   /** Sets the replies to `prompt`, and gives it back. */
@@ -51,12 +52,17 @@ export class Model {
 
   /** The text of the last message with this role in the latest request. */
   received(role: string): string {
-    return textOf(this.requests.at(-1)?.messages.findLast((it) => it.role === role));
+    return last(role, this.#requests.at(-1)?.messages ?? []);
   }
 
   /** The texts of the latest request, less the system prompt. */
   context(): string[] {
-    return (this.requests.at(-1)?.messages ?? []).filter(({ role }) => role !== "system").map(textOf);
+    return (this.#requests.at(-1)?.messages ?? []).filter(({ role }) => role !== "system").map(({ text }) => text);
+  }
+
+  /** The latest request in answer to `prompt`. One without tools, as for a title, does not count. */
+  conversation(prompt: string): readonly Message[] {
+    return this.#requests.findLast(({ body, messages }) => body.tools?.length && last("user", messages) === prompt)?.messages ?? [];
   }
 
   /** How often Pi has asked for a summary. */
@@ -69,37 +75,29 @@ export class Model {
   }
 
   async #answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const body = (await json(request)) as Request;
-    this.requests.push(body);
-    const step = this.#next(body);
+    const protocol = [CHAT, RESPONSES, MESSAGES].find(({ path }) => path === request.url?.split("?")[0]);
+    if (!protocol) return void response.writeHead(404).end();
+    const body = (await json(request)) as Request["body"];
+    const seen = { body, messages: protocol.read(body) };
+    this.#requests.push(seen);
+    const step = this.#next(seen);
     if (step === "hang") return;
     if (step === "overflow") {
       const error = { code: "context_length_exceeded", message: "Your input exceeds the context window of this model" };
       return void response.writeHead(400, { "content-type": "application/json" }).end(JSON.stringify({ error }));
     }
-    const usage = "text" in step && step.promptTokens ? { prompt_tokens: step.promptTokens, completion_tokens: 1 } : undefined;
-    const id = `call_${++this.#calls}`;
-    const send = (delta: object, finish: string | null): void =>
-      void response.write(`data: ${JSON.stringify({ id, usage, choices: [{ index: 0, delta, finish_reason: finish }] })}\n\n`);
-    response.writeHead(200, { "content-type": "text/event-stream" });
-    if ("text" in step) {
-      send({ content: step.text }, "stop");
-    } else {
-      const [name, given] = "bash" in step ? ["bash", { command: step.bash }] : [step.tool, step.with];
-      const call = { name, arguments: JSON.stringify(given) };
-      send({ tool_calls: [{ index: 0, id, type: "function", function: call }] }, "tool_calls");
-    }
-    response.end("data: [DONE]\n\n");
+    // A session may move between two models, so a count would repeat its ids.
+    const events = protocol.write(step, `call_${randomUUID().slice(0, 8)}`);
+    response.writeHead(200, { "content-type": "text/event-stream" }).end(events.map((it) => `${it}\n\n`).join(""));
   }
 
-  #next({ messages, tools }: Request): Step {
-    if (!tools?.length) return this.toolless.shift() ?? { text: "A summary." };
-    const prompt = textOf(messages.findLast(({ role }) => role === "user"));
+  #next({ body, messages }: Request): Step {
+    if (!body.tools?.length) return this.toolless.shift() ?? { text: "A summary." };
+    const prompt = last("user", messages);
     return this.#scripts.get(prompt)?.shift() ?? { text: `Reply to ${prompt}` };
   }
 }
 
-function textOf(message: Message | undefined): string {
-  const content = message?.content ?? "";
-  return typeof content === "string" ? content : content.map(({ text }) => text ?? "").join("");
+function last(role: string, messages: readonly Message[]): string {
+  return messages.findLast((it) => it.role === role)?.text ?? "";
 }
