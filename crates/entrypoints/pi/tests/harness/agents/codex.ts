@@ -1,0 +1,84 @@
+import assert from "node:assert/strict";
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+
+import { AGENT_PROGRAMS } from "../paths.ts";
+import type { Sandbox } from "../sandbox.ts";
+import { Agent, type Session } from "./agent.ts";
+import { CodexServer } from "./codex-server.ts";
+
+const PROGRAM = join(AGENT_PROGRAMS, "codex");
+
+/** Codex's own sandbox needs user namespaces, which some systems lack, and its daemon would outlive the test. */
+const settings = (url: string): string => `
+model = "scripted"
+model_provider = "scripted"
+check_for_update_on_startup = false
+approval_policy = "never"
+sandbox_mode = "danger-full-access"
+
+[analytics]
+enabled = false
+
+[features]
+plugins = false
+daemon_auto_start = false
+shell_snapshot = false
+
+[model_providers.scripted]
+name = "scripted"
+base_url = "${url}"
+wire_api = "responses"
+env_key = "SCRIPTED_KEY"
+`;
+
+export class Codex extends Agent {
+  static readonly title = "Codex";
+  /** The options of a test that needs it. In CI it runs without Codex, and so fails. */
+  static readonly needed = { skip: process.env.CI !== "true" && !existsSync(PROGRAM) && "not run: Codex is not installed in tests/agents" };
+
+  protected readonly state = join(this.box.home, ".codex");
+  readonly listed = join(this.state, "sessions");
+  readonly archived = join(this.state, "archived_sessions");
+  protected readonly printedId = /"thread_id":"([^"]+)"/;
+  protected readonly questions = [[/trust/i, "Enter"]] as const;
+
+  constructor(box: Sandbox, folder: string) {
+    assert.ok(existsSync(PROGRAM), "Codex is not installed in tests/agents");
+    super(box, folder, "codex", PROGRAM);
+    Object.assign(box.env, { SHELL: "/bin/bash", SCRIPTED_KEY: "dummy" });
+    this.setUp();
+  }
+
+  /** Replaces the thread's last prompt, as the editor does. Codex goes on in a new file, which this gives. */
+  async editLastPrompt({ id: threadId }: Session, prompt: string): Promise<Session> {
+    const before = this.files();
+    const server = await CodexServer.start(this.box);
+    await server.request("thread/resume", { threadId, excludeTurns: true });
+    const { data } = await server.request("thread/turns/list", { threadId, sortDirection: "desc", limit: 1 });
+    await server.request("thread/revert", { threadId, beforeTurnId: data[0].id });
+    await server.request("turn/start", { threadId, input: [{ type: "text", text: prompt }] });
+    await server.announces("turn/completed");
+    await server.quit();
+    const path = this.files().find((file) => !before.includes(file));
+    assert.ok(path, "the edit made no new file");
+    return { id: threadId, path };
+  }
+
+  /** Leaves Codex with nothing but its rollouts to go by. */
+  deleteDatabases(): void {
+    for (const name of readdirSync(this.state).filter((it) => it.includes(".sqlite"))) rmSync(join(this.state, name));
+  }
+
+  protected override setUp(): void {
+    this.box.write(join(this.state, "config.toml"), settings(this.box.model.url));
+  }
+
+  protected override isSession(file: string): boolean {
+    return basename(file).startsWith("rollout-");
+  }
+
+  protected headless(prompt: string, earlier?: Session, fork = false): string[] {
+    return ["exec", "--json", "--skip-git-repo-check", ...(earlier ? [fork ? "fork" : "resume", earlier.id] : []), prompt];
+  }
+}
