@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { rmSync, symlinkSync } from "node:fs";
+import { renameSync, rmSync, symlinkSync } from "node:fs";
 import { delimiter, join } from "node:path";
 
 import type { Step } from "../model.ts";
@@ -35,7 +35,7 @@ export abstract class Agent {
   /** Its command, and its name as a source. */
   readonly name: string;
   /** The project that it works in. Hoarder's commands run elsewhere, unless a test says so. */
-  readonly folder: string;
+  folder: string;
 
   protected constructor(box: Sandbox, folder: string, name: string, program: string) {
     this.box = box;
@@ -49,7 +49,7 @@ export abstract class Agent {
   protected abstract readonly state: string;
 
   /** Where it looks for its project's sessions. */
-  abstract readonly listed: string;
+  abstract get listed(): string;
 
   /** The arguments of one turn with no terminal: in a new session, in `earlier`, or in a fork of that. */
   protected abstract headless(prompt: string, earlier?: Session, fork?: boolean): string[];
@@ -57,10 +57,10 @@ export abstract class Agent {
   /** Finds the session's id in what such a turn prints. */
   protected abstract readonly printedId: RegExp;
 
-  /** The questions that it may ask in a terminal, each with the keys that go on in the current folder. */
-  protected abstract readonly questions: readonly (readonly [RegExp, ...string[]])[];
+  /** What it may ask in a terminal, where Enter goes on in the current folder. */
+  protected readonly question: RegExp | undefined;
 
-  /** Writes its settings, if they are in `state`. */
+  /** Writes its settings, which trust its project. */
   protected setUp(): void {}
 
   /** Its session files, in order. */
@@ -76,6 +76,14 @@ export abstract class Agent {
   wipe(): void {
     rmSync(this.state, { recursive: true, force: true });
     this.setUp();
+  }
+
+  /** Renames its project to `path` below the home, and gives the new folder. */
+  moveProject(path: string): string {
+    renameSync(this.folder, join(this.box.home, path));
+    this.folder = join(this.box.home, path);
+    this.setUp();
+    return this.folder;
   }
 
   /** The output of a command of its own, which must succeed. */
@@ -122,10 +130,9 @@ export abstract class Agent {
     await until(() => `the reply to ${prompt} on this screen:\n${screen}`, async () => {
       screen = await terminal.screen();
       assert.ok(!screen.includes("Exited with"), screen.trimEnd());
-      const [question, ...keys] = this.questions.find(([it]) => it.test(screen)) ?? [];
-      if (!question) return screen.includes(`Reply to ${prompt}`);
-      await terminal.press(...keys);
-      await terminal.hides(question);
+      if (!this.question?.test(screen)) return screen.includes(`Reply to ${prompt}`);
+      await terminal.press("Enter");
+      await terminal.hides(this.question);
       return false;
     });
   }

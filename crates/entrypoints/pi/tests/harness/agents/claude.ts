@@ -15,9 +15,7 @@ export class Claude extends Agent {
   static readonly needed = { skip: !existsSync(PROGRAM) && "not run: Claude Code is not installed in tests/agents" };
 
   readonly state = join(this.box.home, ".claude");
-  readonly listed = join(this.state, "projects", this.folder.replace(/[^a-z\d]/gi, "-"));
   protected readonly printedId = /"session_id":"([^"]+)"/;
-  protected readonly questions = [];
 
   constructor(box: Sandbox, folder: string) {
     super(box, folder, "claude", PROGRAM);
@@ -30,6 +28,10 @@ export class Claude extends Agent {
       DISABLE_TELEMETRY: "1",
     });
     this.setUp();
+  }
+
+  get listed(): string {
+    return join(this.state, "projects", this.folder.replace(/[^a-z\d]/gi, "-"));
   }
 
   protected override setUp(): void {

@@ -4,18 +4,22 @@ import { basename, join } from "node:path";
 
 import { AGENT_PROGRAMS } from "../paths.ts";
 import type { Sandbox } from "../sandbox.ts";
+import type { Tui } from "../tui.ts";
 import { Agent, type Session } from "./agent.ts";
 import { CodexServer } from "./codex-server.ts";
 
 const PROGRAM = join(AGENT_PROGRAMS, "codex");
 
 /** Codex's own sandbox needs user namespaces, which some systems lack, and its daemon would outlive the test. */
-const settings = (url: string): string => `
+const settings = (url: string, folder: string): string => `
 model = "scripted"
 model_provider = "scripted"
 check_for_update_on_startup = false
 approval_policy = "never"
 sandbox_mode = "danger-full-access"
+
+[projects.${JSON.stringify(folder)}]
+trust_level = "trusted"
 
 [analytics]
 enabled = false
@@ -38,16 +42,18 @@ export class Codex extends Agent {
   static readonly needed = { skip: process.env.CI !== "true" && !existsSync(PROGRAM) && "not run: Codex is not installed in tests/agents" };
 
   protected readonly state = join(this.box.home, ".codex");
-  readonly listed = join(this.state, "sessions");
   readonly archived = join(this.state, "archived_sessions");
   protected readonly printedId = /"thread_id":"([^"]+)"/;
-  protected readonly questions = [[/trust/i, "Enter"]] as const;
 
   constructor(box: Sandbox, folder: string) {
     assert.ok(existsSync(PROGRAM), "Codex is not installed in tests/agents");
     super(box, folder, "codex", PROGRAM);
     Object.assign(box.env, { SHELL: "/bin/bash", SCRIPTED_KEY: "dummy" });
     this.setUp();
+  }
+
+  get listed(): string {
+    return join(this.state, "sessions");
   }
 
   /** Replaces the thread's last prompt, as the editor does. Codex goes on in a new file, which this gives. */
@@ -70,8 +76,15 @@ export class Codex extends Agent {
     for (const name of readdirSync(this.state).filter((it) => it.includes(".sqlite"))) rmSync(join(this.state, name));
   }
 
+  /** Codex closes the thread, prints this, and then lingers for seconds. */
+  protected override async quit(terminal: Tui): Promise<void> {
+    await terminal.press("C-d");
+    await terminal.shows(/To continue this session/);
+    await terminal.kill();
+  }
+
   protected override setUp(): void {
-    this.box.write(join(this.state, "config.toml"), settings(this.box.model.url));
+    this.box.write(join(this.state, "config.toml"), settings(this.box.model.url, this.folder));
   }
 
   protected override isSession(file: string): boolean {
@@ -79,6 +92,7 @@ export class Codex extends Agent {
   }
 
   protected headless(prompt: string, earlier?: Session, fork = false): string[] {
-    return ["exec", "--json", "--skip-git-repo-check", ...(earlier ? [fork ? "fork" : "resume", earlier.id] : []), prompt];
+    // Without -C it goes on in the folder of the session's last turn, even if that was on another machine.
+    return ["exec", "--json", "--skip-git-repo-check", "-C", this.folder, ...(earlier ? [fork ? "fork" : "resume", earlier.id] : []), prompt];
   }
 }

@@ -10,12 +10,16 @@ export class Pi extends Agent {
   static readonly needed = {};
 
   protected readonly state = join(this.box.agent, "sessions");
-  readonly listed = join(this.state, `-${this.folder.replaceAll("/", "-")}--`);
   protected readonly printedId = /"type":"session".*?"id":"([^"]+)"/;
-  protected readonly questions = [[/Continue in /, "Enter"]] as const;
+  /** Asked when the folder in the session's header is not there. */
+  protected override readonly question = /Continue in /;
 
   constructor(box: Sandbox, folder: string) {
     super(box, folder, "pi", PI);
+  }
+
+  get listed(): string {
+    return join(this.state, `-${this.folder.replaceAll("/", "-")}--`);
   }
 
   protected headless(prompt: string, earlier?: Session, fork = false): string[] {
