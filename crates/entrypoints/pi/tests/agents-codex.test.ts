@@ -119,6 +119,9 @@ test("after an edit on another machine, Hoarder says how to move Codex to the ne
   // The laptop's databases name the old file, and Codex would resume that without a word.
   const { stdout, stderr } = await laptop.box.hoarder(["restore", session.id]);
   assert.match(stdout + stderr, /codex delete/);
+  const refused = await laptop.box.hoarder(["resume", session.id]);
+  assert.equal(refused.status, 2);
+  assert.match(refused.stderr, /codex delete/);
   await laptop.command(["delete", "--force", session.id]);
   await laptop.box.archive.json("restore", session.id);
   assert.deepEqual(await laptop.resume(session, "plum"), { earlier: turns("apple", "pear"), folder: laptop.folder });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { test, type TestContext } from "node:test";
 
 import { type Agent, AGENTS, cloneRepository, Codex, contents, machine, SharedBucket, turns, withMinio } from "./harness/agents/index.ts";
@@ -78,8 +78,8 @@ for (const Kind of AGENTS) {
       prompts.push(`desktop ${round}`);
 
       await bucket.move(desktop, laptop);
-      const [{ placement }] = round % 2 ? (await laptop.box.archive.json("restore", "--all")).restored : [await laptop.box.archive.json("restore", session.id)];
-      assert.equal(placement, "appended");
+      const report = await laptop.box.archive.json("restore", round % 2 ? "--all" : session.id);
+      assert.equal((report.restored?.[0] ?? report).placement, "appended");
       const home = round < 4 ? await laptop.resume(session, `laptop ${round}`) : await laptop.resumeByHoarder([session.id], `laptop ${round}`);
       assert.deepEqual(home, { earlier: turns(...prompts), folder: laptop.folder });
       assert.deepEqual(laptop.files(), [session.path]);
@@ -95,10 +95,9 @@ for (const Kind of AGENTS) {
     const [laptop, desktop, bucket] = [await machine<Agent>(t, Kind), await machine<Agent>(t, Kind), await SharedBucket.open(t)];
     for (const agent of [laptop, desktop]) await cloneRepository(agent);
     const session = await laptop.start("apple");
-    await bucket.move(laptop, laptop);
-    await bucket.arrive(desktop);
+    await bucket.move(laptop, desktop);
+    await bucket.arrive(laptop);
     await laptop.resume(session, "on the laptop");
-    await desktop.box.archive.json("restore", session.id);
     await bucket.leave(laptop);
     await desktop.resumeByHoarder([session.id], "on the desktop");
     const theirs = Object.values(contents(desktop.files()));
@@ -108,12 +107,24 @@ for (const Kind of AGENTS) {
     const { status, stdout, stderr } = await laptop.box.hoarder(["restore", session.id]);
     assert.equal(status, 0, stderr);
     assert.match(stdout + stderr, /\bboth\b/i);
-    const { path, placement } = await laptop.box.archive.json("restore", session.id);
+    const { path, placement, revision } = await laptop.box.archive.json("restore", session.id);
     assert.ok((stdout + stderr).includes(path), `${placement}: ${path} is not named in\n${stdout}${stderr}`);
     assert.deepEqual(Object.values(contents([session.path, path])), [ours, ...theirs]);
 
     // Codex then looks through its folders, where a copy under another name would stop it.
     if (laptop instanceof Codex) laptop.deleteDatabases();
     assert.deepEqual((await laptop.resume(session, "pear")).earlier, turns("apple", "on the laptop"));
+
+    await laptop.box.archive.json("import");
+    if (laptop.name === "pi") {
+      assert.deepEqual((await laptop.resume({ ...session, path }, "plum")).earlier, turns("apple", "on the desktop"));
+      return;
+    }
+    // The others know one file for an id, so the user swaps them as the note says.
+    assert.match(stderr, new RegExp(`hoarder restore ${session.id} --revision ${revision}`));
+    rmSync(session.path);
+    await laptop.box.archive.json("restore", session.id, "--revision", String(revision));
+    assert.deepEqual((await laptop.resumeByHoarder([session.id], "plum")).earlier, turns("apple", "on the desktop"));
+    assert.deepEqual((await laptop.resume(session, "quince")).earlier, turns("apple", "on the desktop", "plum"));
   });
 }

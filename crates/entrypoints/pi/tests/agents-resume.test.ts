@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { symlinkSync } from "node:fs";
+import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -35,6 +35,20 @@ for (const Kind of AGENTS) {
     assert.match(line, /^.+\n$/);
     assert.deepEqual(await agent.inTerminal(["sh", "-c", line], "a plum"), { earlier: turns("apple", "pear"), folder });
     assert.deepEqual(agent.files(), [session.path]);
+  });
+
+  test(`a session of ${Kind.title} whose project moved keeps the turns that were not yet archived`, Kind.needed, async (t) => {
+    const agent = await machine<Agent>(t, Kind);
+    const { box } = agent;
+    const session = await agent.start("apple");
+    await box.archive.json("import");
+    await agent.resume(session, "not archived");
+    const latest = readFileSync(session.path, "utf8");
+    const moved = agent.moveProject("code/renamed");
+
+    const { path } = await box.archive.json("restore", session.id, "--cwd", moved);
+    assert.ok(readFileSync(path, "utf8") === latest, `${path} lacks the last turn`);
+    assert.deepEqual(await agent.resumeByHoarder([session.id, "--cwd", moved], "pear"), { earlier: turns("apple", "not archived"), folder: moved });
   });
 
   test(`bad input for a session of ${Kind.title} gets a clear error and changes no file`, Kind.needed, async (t) => {
