@@ -5,7 +5,7 @@
 
 use hoarder_application::conversation::{Item, LineReader};
 use hoarder_domain::{
-    Digest,
+    Digest, Time,
     conversation::{Block, Body, Entry, Model, PARENT_AGENT, Reply, ToolCall, Usage, UsageKind},
 };
 use serde::{Deserialize, Serialize};
@@ -27,6 +27,9 @@ const MAX_COMMAND_BYTES: usize = 4096;
 #[derive(Default, Serialize, Deserialize)]
 pub struct Reader {
     opened: bool,
+    /// The time in the header that counts.
+    #[serde(default)]
+    started_at: Option<Time>,
     /// The session's id, if it is a subagent's.
     subagent: Option<String>,
     /// Whether the turn is older than the subagent, and so a copy of its parent's.
@@ -63,10 +66,13 @@ struct Part {
 
 impl Reader {
     fn object(&mut self, line: &Object<'_>, raw: &str, out: &mut dyn FnMut(Item<'_>)) {
-        if let Some(Meta { id, opening, provider, is_subagent }) = Meta::of(line) {
+        if let Some(Meta { id, opening, provider, is_subagent, base }) = Meta::of(line) {
             self.enter(Some(id.clone()));
-            // Later headers are those of the sessions that it was forked from.
-            if !std::mem::replace(&mut self.opened, true) {
+            // A later header is a copy of a parent's, unless it begins a rollout that goes on from
+            // the one that was just read.
+            let takes_over = base.is_some() && opening.started_at >= self.started_at;
+            if !std::mem::replace(&mut self.opened, true) || takes_over {
+                self.started_at = opening.started_at;
                 (self.provider, self.subagent) = (provider, is_subagent.then_some(id));
                 out(Item::Opening(opening));
             }
@@ -84,7 +90,7 @@ impl Reader {
             "compacted" => {
                 let summary = message::summary(&payload.text("message").unwrap_or_default());
                 let body = Body::Compaction { summary, first_kept: None, tokens_before: None };
-                Some(self.in_scope(line.json("payload"), body))
+                Some(self.in_scope(&line.compact("payload"), body))
             }
             "" if !line.has("record_type") => {
                 return out(Item::Problem("this entry has no type, and is passed over".into()));
@@ -204,7 +210,7 @@ impl Reader {
                 let body = Body::Note { source: Some(PARENT_AGENT.into()), content, shown: true };
                 Part { body, origin: None, usage: None }
             }
-            body => self.in_scope(item.json("content"), body),
+            body => self.in_scope(&item.compact("content"), body),
         }
     }
 
@@ -228,7 +234,7 @@ impl Reader {
     fn result(&mut self, item: &Object<'_>) -> Part {
         let call_id = item.name("call_id");
         let call = call_id.as_deref().unwrap_or_default();
-        let origin = Some(Digest::of_pair(call, item.json("output")));
+        let origin = Some(Digest::of_pair(call, &item.compact("output")));
         let (tool, command) = self.calls.take(call).unzip();
         // Some early versions wrote the output as an object with a flag.
         let flagged = item.object("output");

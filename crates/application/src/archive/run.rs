@@ -10,12 +10,14 @@ use std::{
 
 use hoarder_domain::{
     Digest, Repository,
-    archive::{Catalog, CatalogKey, Provider, SessionId, Sidecar},
+    archive::{Catalog, CatalogKey, SessionId, Sidecar},
     settings::{ProjectSettings, Settings},
 };
 
 use super::{
     Archive, Job, Policy,
+    ancestors::FilesById,
+    job::Collecting,
     memo::{Memo, Once},
     opt_outs,
     ports::{Checkouts, Flaw, OptOut, Refusal, SessionFolder, SidecarRef, SourceNote, Unshared},
@@ -36,14 +38,14 @@ pub struct Run {
     pub(crate) cancel: Cancel,
     on_progress: Arc<OnProgress>,
     pub(crate) workers: usize,
-    /// The one agent that the job collects from, whatever the settings say.
-    pub(super) only_source: Option<Provider>,
+    pub(super) collecting: Collecting,
     /// Each agent's folders, in the agents' order.
     pub(super) folders: OnceLock<Vec<Vec<SessionFolder>>>,
     keys: Once<HashMap<String, Vec<CatalogKey>>>,
     pub(super) whereabouts: Whereabouts,
     pub(super) suspects: Suspects,
     notes_by_key: Once<HashMap<CatalogKey, Vec<SourceNote>>>,
+    pub(super) files_by_id: Once<FilesById>,
     captures: Once<HashMap<String, Vec<(Digest, Sidecar)>>>,
     known_opt_outs: Once<Vec<OptOut>>,
     objects_synced: Once<()>,
@@ -70,12 +72,13 @@ impl Run {
             cancel,
             on_progress: job.on_progress,
             workers: job.workers,
-            only_source: job.only_source,
+            collecting: job.collecting,
             folders: OnceLock::new(),
             keys: Once::default(),
             whereabouts: Whereabouts::default(),
             suspects: Suspects::default(),
             notes_by_key: Once::default(),
+            files_by_id: Once::default(),
             captures: Once::default(),
             known_opt_outs: Once::default(),
             objects_synced: Once::default(),
@@ -275,10 +278,10 @@ impl Run {
 
     /// The length of a sidecar that may be read.
     pub(super) fn sidecar_bytes(&self, reference: &SidecarRef) -> Result<u64, Refusal> {
-        if !self.agents.is_spill_name(reference.name()) {
+        if reference.within.is_none() && !self.agents.is_spill_name(reference.name()) {
             return Err(Refusal::Name);
         }
-        let bytes = self.files.sidecar_bytes(Path::new(&reference.path))?;
+        let bytes = self.files.sidecar_bytes(reference)?;
         if bytes > MAX_SIDECAR_BYTES { Err(Refusal::TooLarge) } else { Ok(bytes) }
     }
 }

@@ -72,12 +72,14 @@ pub enum Command {
     Cat(archive::cat::Args),
     /// Put sessions back where their agents find them, never replacing a file
     Restore(archive::restore::Args),
+    /// Restore what a session needs, and start its agent in its folder
+    Resume(archive::resume::Args),
     /// Re-hash the whole archive and name what is damaged
     Verify(archive::verify::Args),
     /// Choose whether sessions are also uploaded to S3
     #[command(subcommand)]
     Storage(replica::storage::Args),
-    /// Archive what is new, and upload every session to S3
+    /// Archive what is new, and upload the sources that you have agreed to
     Sync,
     /// Bring every session from S3 into this archive
     Pull(replica::pull::Args),

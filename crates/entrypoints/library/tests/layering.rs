@@ -51,6 +51,7 @@ fn dependencies_point_inward() {
 #[test]
 fn the_domain_uses_no_async_runtime_and_no_crate_for_io() {
     let pure = [
+        "aho-corasick",
         "hex",
         "jiff",
         "regex",
@@ -58,6 +59,7 @@ fn the_domain_uses_no_async_runtime_and_no_crate_for_io() {
         "serde",
         "serde_json",
         "sha2",
+        "strsim",
         "thiserror",
         "unicode-normalization",
         "url",

@@ -4,13 +4,13 @@ use std::time::{Duration, SystemTime};
 
 use hoarder_domain::{
     Hasher, Time,
-    archive::{Catalog, CatalogKey, Change, Content, Revision},
+    archive::{Catalog, CatalogKey, Change, Revision, Segment},
 };
 
 use super::{
     Outcome, Saved, Subject, Warning,
     change::{self, Relation},
-    scan,
+    consult_project, scan,
     sidecars::{self, Owner},
 };
 use crate::{
@@ -29,9 +29,8 @@ const MOMENT: Duration = Duration::from_millis(100);
 const QUIET_MILLIS: i64 = 5000;
 /// A session that goes on after a pause this long counts as resumed.
 const RESUMED_MILLIS: i64 = 3_600_000;
-/// A session within both of these is read in a few milliseconds.
-const SHORT_BYTES: u64 = 1_000_000;
-const SHORT_SEGMENTS: usize = 32;
+/// How far the time of a file can be behind the clock.
+const FILE_CLOCK_LAG_MILLIS: i64 = 10;
 
 pub fn save(
     run: &Run,
@@ -43,7 +42,8 @@ pub fn save(
     let mut work = run.catalogs.begin(key, &*run.objects, &run.cancel)?;
     let found = work.found().clone();
     let catalog = found.catalog.as_ref();
-    let noted = run.notes.source(subject.path).and_then(|note| note.archived);
+    let note = run.notes.source(subject.path);
+    let (placed_in, noted) = note.map_or((None, None), |note| (note.placed_in, note.archived));
     let noted = noted.filter(|noted| noted.key == *key && noted.exact);
     let mut input = Input::session(run, subject.path)?;
     outlast_tick(run, &mut input)?;
@@ -52,18 +52,30 @@ pub fn save(
 
     let last = catalog.and_then(|catalog| last_state(subject, catalog, noted.as_ref()));
     let relation = match catalog {
-        Some(catalog) => change::relation(run, &mut input, catalog, last)?,
+        Some(catalog) => {
+            let is_set_aside = subject.agent.file_name(subject.path).is_set_aside();
+            let relation = change::relation(run, &mut input, catalog, last, is_set_aside)?;
+            match last {
+                None => after_move(run, subject, &input, catalog, relation)?,
+                Some(_) => relation,
+            }
+        }
         None => Relation::New,
     };
-    let mut scan = resumable_scan(catalog, &relation, noted).unwrap_or_default();
+    let mut scan = resumable_scan(catalog, &relation, noted)
+        .filter(|scan| scan.version == subject.agent.scan_version())
+        .unwrap_or_default();
     let seen = scan.sidecars.len();
     scan::extend(subject.agent, &mut input, &mut scan, warnings)?;
+    if let (Some(skip), _) = consult_project(run, scan.moved_to.as_deref())? {
+        return Ok(Outcome::Skipped(skip));
+    }
 
     let mut stored_again = match (catalog, &relation) {
         (Some(catalog), Relation::Continues(base, _)) => {
-            let content = catalog.content(base);
-            let reread = base.bytes < input.stamp.bytes && is_worth_rereading(base, &content);
-            input.store_again(&content, |segment| {
+            let grows = base.bytes < input.length;
+            input.store_again(&catalog.content(base), |segment| {
+                let reread = grows && is_worth_rereading(run, base, segment);
                 Ok(run.is_lost(key, segment)? || (reread && run.is_corrupt(segment)?))
             })?
         }
@@ -71,17 +83,26 @@ pub fn save(
     };
     let step = Step::take(&mut input, catalog, relation)?;
     let owner = Owner { key, catalog, parent: step.parent, forked: subject.header.forked };
-    let mut captured = sidecars::capture(run, &owner, &scan.sidecars, seen, warnings)?;
+    let references = scan::all_sidecars(subject.agent, subject.path, &scan);
+    let mut captured = sidecars::capture(run, &owner, &references, seen, warnings)?;
     stored_again.append(&mut captured.stored_again);
     if input.recognise(subject.agent)? != subject.recognition {
         return Err(Error::SourceChanged(subject.path.to_owned()));
     }
 
+    let known = catalog.zip(step.parent).and_then(|(catalog, parent)| catalog.source(parent));
+    let moved = known.is_some_and(|known| subject.was_moved_from(known))
+        && step.parent.is_some_and(|parent| parent.bytes == input.length);
+    let source = match step.state {
+        State::Held(..) if known.is_some() && !moved => None,
+        _ => subject.source(run, known, scan.moved_to.as_deref())?,
+    };
     let revision = match &step.state {
-        State::Held(..) if captured.sidecars.is_empty() => None,
+        State::Held(..) if captured.sidecars.is_empty() && !moved => None,
         _ => Some(Revision {
             sidecars: captured.sidecars,
-            ..step.revision(run, subject, &input, catalog, scan.lines)?
+            source,
+            ..step.revision(subject, &input, catalog, scan.lines)
         }),
     };
     let added = revision.is_some();
@@ -117,6 +138,7 @@ pub fn save(
     run.notes.set_source(&SourceNote {
         path: subject.path.to_owned(),
         cwd: subject.header.cwd.clone(),
+        placed_in,
         archived: Some(Archived { key, id, stamp, racy, digest, exact, salvaged: false, scan }),
     });
     Ok(match next.with_digest(digest) {
@@ -125,19 +147,21 @@ pub fn save(
     })
 }
 
-/// A new revision is only as good as the objects that it builds on. Reading those at each checkpoint
-/// of a long session would cost more than all the rest, so that is done when it is resumed.
-fn is_worth_rereading(base: &Revision, content: &Content) -> bool {
-    let rest = Time::from(SystemTime::now()).millis() - base.captured_at.millis();
-    rest >= RESUMED_MILLIS
-        || (content.bytes() <= SHORT_BYTES && content.segments.len() <= SHORT_SEGMENTS)
+/// A new revision is only as good as the objects that it builds on. Reading them all at each
+/// checkpoint would cost more than the rest of it, so that is done when the session is resumed, and
+/// otherwise for an object that something has written to since.
+fn is_worth_rereading(run: &Run, base: &Revision, segment: Segment) -> bool {
+    let saved = base.captured_at.millis();
+    let is_touched = |written: Time| written.millis() >= saved - FILE_CLOCK_LAG_MILLIS;
+    Time::from(SystemTime::now()).millis() - saved >= RESUMED_MILLIS
+        || run.objects.written_at(segment.digest).is_some_and(is_touched)
 }
 
 /// Fixes the boundary. If the file stops in the middle of a line, its writer gets one more moment.
 fn settle(run: &Run, input: &mut Input<'_>) -> Result<()> {
     let age = Time::from(SystemTime::now()).millis() - input.stamp.modified_at().millis();
     let mut whole = false;
-    input.read(input.stamp.bytes.saturating_sub(1)..input.stamp.bytes, &mut |last| {
+    input.read(input.length.saturating_sub(1)..input.length, &mut |last| {
         whole = last == b"\n";
         Ok(())
     })?;
@@ -172,6 +196,36 @@ fn last_state<'a>(
     let file = subject.agent.file_name(subject.path);
     let same_file = |tip: &&Revision| catalog.source(tip).is_none_or(|source| source.file == file);
     subject.is_headerless().then(|| catalog.tips().into_iter().rfind(same_file))?
+}
+
+/// A file that would start another line of history, while its older namesake has gone from the
+/// agent's folders, is that one: moved and edited.
+fn after_move<'a>(
+    run: &Run,
+    subject: &Subject<'_>,
+    input: &Input<'_>,
+    catalog: &'a Catalog,
+    relation: Relation<'a>,
+) -> Result<Relation<'a>> {
+    let forks = match &relation {
+        Relation::Continues(base, _) => {
+            base.bytes < input.length && base.bytes < catalog.furthest(base).bytes
+        }
+        other => matches!(other, Relation::New),
+    };
+    if !forks || !subject.is_in_agents_folders() {
+        return Ok(relation);
+    }
+    let notes = run.notes_of(catalog.key())?;
+    let gone = notes.iter().filter(|note| {
+        note.path.file_name() == subject.path.file_name() && !run.exists(&note.path)
+    });
+    let before = gone.filter_map(|note| note.archived.as_ref().filter(|it| it.exact));
+    let mut before = before.filter_map(|it| catalog.with_digest(it.digest));
+    let last = before.find(|it| {
+        catalog.furthest(it).digest == it.digest && it.modified_at < input.stamp.modified_at()
+    });
+    Ok(last.map_or(relation, Relation::Replaces))
 }
 
 /// The noted scan, if the file still begins with the bytes that it covers.
@@ -214,7 +268,7 @@ impl<'a> Step<'a> {
         };
         let (change, parent, mut hasher) = match relation {
             Relation::PartOf(revision) => return Ok(held(revision, false)),
-            Relation::Continues(base, _) if base.bytes == input.stamp.bytes => {
+            Relation::Continues(base, _) if base.bytes == input.length => {
                 return Ok(held(base, true));
             }
             Relation::Continues(base, hasher) => {
@@ -229,19 +283,17 @@ impl<'a> Step<'a> {
         Ok(Self { state: State::Stored(change, hasher), parent, objects })
     }
 
-    /// The revision that this step makes, without its sidecars.
+    /// The revision that this step makes, without its sidecars and its source.
     fn revision(
         &self,
-        run: &Run,
         subject: &Subject<'_>,
         input: &Input<'_>,
         catalog: Option<&Catalog>,
         lines: u64,
-    ) -> Result<Revision> {
-        let known = catalog.zip(self.parent).and_then(|(catalog, parent)| catalog.source(parent));
+    ) -> Revision {
         let number = catalog.map_or(1, Catalog::next_number);
         let captured_at = SystemTime::now().into();
-        Ok(match &self.state {
+        match &self.state {
             State::Stored(change, hasher) => Revision {
                 number,
                 first_number: None,
@@ -252,7 +304,7 @@ impl<'a> Step<'a> {
                 headerless: subject.is_headerless(),
                 segments: self.objects.iter().map(Verified::segment).collect(),
                 sidecars: Vec::new(),
-                source: subject.source(run, known)?,
+                source: None,
                 modified_at: input.stamp.modified_at(),
                 captured_at,
             },
@@ -263,12 +315,11 @@ impl<'a> Step<'a> {
                     first_number: None,
                     change: Change::Appended(same.digest),
                     segments: Vec::new(),
-                    source: if known.is_none() { subject.source(run, None)? } else { None },
                     captured_at,
                     ..same.clone()
                 }
             }
-        })
+        }
     }
 }
 

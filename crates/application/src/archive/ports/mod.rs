@@ -16,10 +16,10 @@ mod purges;
 mod settings;
 mod turns;
 
-pub use agent::{Agent, Header, Recognition, SessionFolder, SidecarRef};
+pub use agent::{Agent, Base, Habits, Header, Recognition, SessionFolder, SidecarRef, WorksIn};
 pub(crate) use agent::{Captures, MAX_LINE_BYTES};
 pub use catalogs::{Catalogs, Flaw, Inspection, UnitOfWork};
-pub use decisions::{Decision, Decisions};
+pub use decisions::{Consent, Decision, Decisions};
 pub use files::{Files, NewFile, Refusal, SourceFile, Stamp};
 pub use host::{Host, ReplacedTool};
 pub use location::Location;

@@ -67,7 +67,10 @@ fn to_text(report: &Verification, repaired: bool) -> Vec<String> {
             count(records, "record")
         ));
         lines.extend((waiting > 0).then(|| {
-            format!("{} not uploaded yet; run `hoarder sync`", count(waiting, "revision"))
+            format!(
+                "{} not uploaded yet; run `hoarder sync`, which names any that stay local",
+                count(waiting, "revision")
+            )
         }));
         lines.extend((foreign > 0).then(|| {
             format!(
@@ -83,8 +86,12 @@ fn to_text(report: &Verification, repaired: bool) -> Vec<String> {
     }
     let remote = if report.bucket.is_some() { " --remote" } else { "" };
     // No repair can read what the bucket will not give back.
-    let is_withheld =
-        |error: &&Error| matches!(error, Error::RemoteCold { .. } | Error::RemoteRefused { .. });
+    let is_withheld = |error: &&Error| {
+        matches!(
+            error,
+            Error::RemoteCold { .. } | Error::RemoteExpires { .. } | Error::RemoteRefused { .. }
+        )
+    };
     let withheld: Vec<_> = report.damage.iter().map(|it| &it.error).filter(is_withheld).collect();
     let faults = count(report.damage.len(), "fault");
     lines.push(match report.damage.len() {
