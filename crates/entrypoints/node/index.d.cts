@@ -66,13 +66,9 @@ export declare class Hoarder {
   memoryStatus(project?: string | undefined | null): Promise<MemoryStatus>
   /** Runs the wizard that selects a bucket. Gives null if the user cancels. */
   selectS3(ask: (question: Question) => Promise<string | undefined>, liveFile?: string | undefined | null): Promise<Setup | null>
-  /** Agrees to upload the sessions of `sources` to the configured bucket, or takes that back. */
-  allowUploads(sources: Array<string>, allow: boolean): Promise<ConsentChange>
-  /** The names of the supported agents. */
-  providers(): Array<string>
   /** Selects local storage. Queued and running uploads end, in every process. */
   selectLocal(): Promise<void>
-  /** Uploads every archived revision that the bucket lacks, but for the sources that stay local. */
+  /** Uploads every archived revision that the bucket lacks. */
   upload(): Promise<Upload>
   /** Brings every session in the bucket into the archive, and learns from all sessions. */
   pull(): Promise<Pull>
@@ -127,14 +123,6 @@ export interface Compaction {
   firstKept?: string
   /** The summary's estimated size. */
   tokens: number
-}
-
-/** How the bucket stands after some sources were allowed or denied. */
-export interface ConsentChange {
-  /** All sources whose sessions may go to it now. */
-  sources: Array<string>
-  /** What follows from the change, in sentences. */
-  lines: Array<string>
 }
 
 /** What stays as it is. The first field that is given counts; with none, it is 20,000 tokens. */
@@ -338,10 +326,6 @@ export interface Replica {
   target: string
   targetId: string
   selected: boolean
-  /** The sources whose sessions may go to it. */
-  sources: Array<string>
-  /** A sentence for each other source of which it lacks something. */
-  local: Array<string>
   /** What goes up in the background. */
   waiting: Backlog
   /** What goes up only when the user confirms the target. */
@@ -457,10 +441,6 @@ export interface Setup {
   target: string
   /** Whether a test upload to it was verified. */
   tested: boolean
-  /** The sources whose sessions go to it. */
-  sources: Array<string>
-  /** A sentence for each source that stays local. */
-  local: Array<string>
 }
 
 export interface Stats {
@@ -519,8 +499,6 @@ export declare function toolNames(options: OpenOptions): Array<string>
 export interface Upload {
   revisions: number
   bytes: number
-  /** A sentence for each source of which something stays local. */
-  local: Array<string>
   failures: Array<string>
 }
 

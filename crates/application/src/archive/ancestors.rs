@@ -1,12 +1,20 @@
 //! The earlier files that a session goes on from, as a Codex fork or an edited prompt does.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    path::Path,
+    rc::Rc,
+};
 
-use hoarder_domain::archive::{Catalog, CatalogKey, Provider, Revision, SessionId};
+use hoarder_domain::{
+    Hasher,
+    archive::{Catalog, CatalogKey, Provider, Revision, SessionId},
+};
 
 use super::{
-    Input, Run,
+    Input, Run, objects,
     ports::{Agent, Base, Header, Recognition},
+    restore::write::holding,
     stored_header,
 };
 use crate::{Error, Result};
@@ -19,7 +27,7 @@ pub(super) type FilesById = HashMap<(Provider, String), Vec<CatalogKey>>;
 
 /// An archived file of which a session needs the start.
 pub(crate) struct Ancestor {
-    pub catalog: Catalog,
+    pub catalog: Rc<Catalog>,
     /// The number of the revision that holds all of that file.
     number: u32,
     /// How much of it is needed.
@@ -29,6 +37,18 @@ pub(crate) struct Ancestor {
 impl Ancestor {
     pub fn revision(&self) -> &Revision {
         self.catalog.revision(self.number).expect("it was taken from this catalog")
+    }
+
+    /// Whether the file at `path` starts with the part that is needed.
+    pub fn is_in(&self, run: &Run, path: &Path) -> bool {
+        let needed = match start_of(run, &self.catalog, self.revision(), self.bytes) {
+            Some((hasher, _)) => Some((hasher.digest(), self.bytes)),
+            None => {
+                let all = self.catalog.prefixes(self.revision());
+                all.filter(|it| it.bytes >= self.bytes).last().map(|it| (it.digest, it.bytes))
+            }
+        };
+        needed.is_some_and(|needed| holding(run, path, needed).is_some())
     }
 }
 
@@ -47,18 +67,18 @@ impl Ancestry {
     pub fn of(run: &Run, catalog: &Catalog, revision: &Revision) -> Result<Self> {
         let (agent, mut all) = (run.agents.named(&catalog.session().provider)?, Self::default());
         let Some(own) = file_id(agent, catalog, revision) else { return Ok(all) };
-        let mut seen = HashSet::from([own.to_owned()]);
+        let (mut seen, mut read) = (HashSet::from([own.to_owned()]), HashMap::new());
         loop {
             let last = all.ancestors.last();
             let (catalog, revision) =
-                last.map_or((catalog, revision), |it| (&it.catalog, it.revision()));
+                last.map_or((catalog, revision), |it| (&*it.catalog, it.revision()));
             let base = match header(run, agent, catalog, revision) {
                 Ok(header) => header.and_then(|header| header.base),
                 Err(error) => return Ok(Self { unreadable: Some(error), ..all }),
             };
             let Some(base) = base else { return Ok(all) };
             let is_new = seen.len() <= MAX_ANCESTORS && seen.insert(base.file_id.clone());
-            match if is_new { find(run, agent, catalog, &base)? } else { None } {
+            match if is_new { find(run, agent, catalog, &base, &mut read)? } else { None } {
                 Some(ancestor) => all.ancestors.push(ancestor),
                 None => return Ok(Self { missing: Some(base), ..all }),
             }
@@ -100,22 +120,60 @@ fn header(
     Err(run.locate(Error::ObjectMissing(first.digest)))
 }
 
+/// The first `bytes` of a revision, hashed, and the last of them. It downloads nothing.
+fn start_of(run: &Run, catalog: &Catalog, end: &Revision, bytes: u64) -> Option<(Hasher, u8)> {
+    let (content, mut hasher, mut last) = (catalog.content(end), Hasher::default(), 0);
+    let stored = objects::peek(&*run.objects, &content.segments);
+    let read = objects::pump(stored, bytes, &run.cancel, Error::Store, &mut |piece| {
+        hasher.update(piece);
+        last = piece.last().copied().unwrap_or(last);
+        Ok(())
+    });
+    (read.is_ok() && hasher.bytes() == bytes).then_some((hasher, last))
+}
+
+/// The catalogs that one chain has met, each with the ends of its lines of history.
+type Read = HashMap<CatalogKey, Option<(Rc<Catalog>, Vec<u32>)>>;
+
 /// The file's id is its session's, unless it took over from another file of that session.
-fn find(run: &Run, agent: &dyn Agent, child: &Catalog, base: &Base) -> Result<Option<Ancestor>> {
-    let holder = |key: &CatalogKey| {
-        let catalog = run.catalog(key).ok().filter(|_| !run.is_purged(key).unwrap_or(true))?;
-        let mut lines = catalog.openable_tips();
-        lines.retain(|tip| {
-            tip.bytes >= base.bytes && file_id(agent, &catalog, tip) == Some(&base.file_id)
+fn find(
+    run: &Run,
+    agent: &dyn Agent,
+    child: &Catalog,
+    base: &Base,
+    read: &mut Read,
+) -> Result<Option<Ancestor>> {
+    let mut holder = |key: &CatalogKey| {
+        let read = read.entry(key.clone()).or_insert_with(|| {
+            let catalog = run.catalog(key).ok().filter(|_| !run.is_purged(key).unwrap_or(true))?;
+            let tips = catalog.openable_tips().iter().map(|tip| tip.number).collect();
+            Some((Rc::new(catalog), tips))
         });
-        // Of two versions of that file, one may have been saved just as the child left it.
-        let was_left = |tip: &&&Revision| catalog.prefixes(tip).any(|it| it.bytes == base.bytes);
-        let number = lines.iter().find(was_left).or(lines.first())?.number;
-        Some(Ancestor { catalog, number, bytes: base.bytes })
+        let (catalog, tips) = read.as_ref()?;
+        let mut lines: Vec<_> = tips.iter().filter_map(|it| catalog.revision(*it)).collect();
+        lines.retain(|tip| {
+            tip.bytes >= base.bytes && file_id(agent, catalog, tip) == Some(&base.file_id)
+        });
+        // Of two versions of that file, the child left the one in which a line ends just there.
+        // One that is only in the bucket may be it, and is looked at once it has been fetched.
+        lines.sort_by_cached_key(|tip| {
+            let was_saved_so = catalog.prefixes(tip).any(|it| it.bytes == base.bytes);
+            match (!was_saved_so).then(|| start_of(run, catalog, tip, base.bytes)) {
+                None => 0,
+                Some(Some((_, b'\n'))) => 1,
+                Some(None) => 2,
+                Some(Some(_)) => 3,
+            }
+        });
+        Some(Ancestor {
+            number: lines.first()?.number,
+            catalog: catalog.clone(),
+            bytes: base.bytes,
+        })
     };
     let session = SessionId { provider: agent.provider(), id: base.file_id.clone() };
     let likely = [CatalogKey::new(child.key().repository(), &session), child.key().clone()];
-    if let Some(ancestor) = likely.iter().find_map(holder) {
+    if let Some(ancestor) = likely.iter().find_map(&mut holder) {
         return Ok(Some(ancestor));
     }
     let all = run.files_by_id.get(|| {

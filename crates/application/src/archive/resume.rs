@@ -102,12 +102,15 @@ pub fn plan_resume(run: &Run, catalog: &Catalog, cwd: Option<&Path>) -> Result<R
 pub fn resume_in_place(run: &Run, plan: &mut ResumePlan) -> Result<Option<Resume>> {
     plan.catalog = restore::with_files_here(run, &plan.catalog)?;
     let Some(path) = ready_file(run, plan)? else { return Ok(None) };
+    let agent = run.agents.named(&plan.catalog.session().provider)?;
+    let sidecars = plan.catalog.sidecars(plan.catalog.current()).into_iter();
+    let sidecars = sidecars.filter_map(|it| agent.sidecar_place(&path, it.name.as_ref()?));
+    let files: Vec<_> = sidecars.chain([path.clone()]).collect();
+    if !files.iter().all(|file| run.exists(file)) {
+        return Ok(None);
+    }
     put::place(run, &path, &plan.folder);
-    put::keep(
-        run,
-        run.agents.named(&plan.catalog.session().provider)?,
-        std::slice::from_ref(&path),
-    )?;
+    put::keep(run, agent, &files)?;
     way_on(run, plan, path, Vec::new()).map(Some)
 }
 
@@ -125,7 +128,14 @@ pub fn resume(run: &Run, plan: &ResumePlan) -> Result<Resume> {
         return Err(Error::Refused(format!("{path} has no header, so its agent cannot open it")));
     }
     let (mut path, mut advice) = (restored.path, restored.advice);
-    advice.retain(|it| matches!(it, Advice::Diverged { .. } | Advice::MissingAncestor { .. }));
+    advice.retain(|it| {
+        matches!(
+            it,
+            Advice::Diverged { .. }
+                | Advice::MissingAncestor { .. }
+                | Advice::AncestorDiffers { .. }
+        )
+    });
     if let Some(Advice::Diverged { own, opens_copy: false, .. }) = advice.last() {
         path.clone_from(own);
     }
@@ -167,7 +177,7 @@ fn ready_file(run: &Run, plan: &ResumePlan) -> Result<Option<PathBuf>> {
     let Ancestry { ancestors, missing, unreadable } = Ancestry::of(run, catalog, current)?;
     for ancestor in &ancestors {
         let file = places.of(run, &ancestor.catalog, ancestor.revision(), &Folder::default())?.path;
-        if !Input::session(run, &file).is_ok_and(|input| input.length >= ancestor.bytes) {
+        if !ancestor.is_in(run, &file) {
             return Ok(None);
         }
     }

@@ -14,6 +14,7 @@ use hoarder_domain::{
 use super::{
     Run, objects,
     ports::{Header, Recognition},
+    restore::folder::moved_to,
 };
 use crate::{Error, Result};
 
@@ -185,10 +186,21 @@ pub(super) fn list_visiting(
     }
 
     let project = filter.project.as_ref().map(|folder| project_ids(run, folder)).transpose()?;
+    let real = filter.project.as_ref().map(|folder| run.projects.real_path(folder));
+    let wanted = real.map(|folder| run.repository(&folder.to_string_lossy())).transpose()?;
+    // A session that its agent moved has the new project's name, and the old one's digests.
+    let was_moved_in = |it: &SessionSummary, ids: &[Digest]| {
+        wanted.as_ref().filter(|wanted| it.project.as_ref() == Some(&wanted.name))?;
+        let (catalog, agent) =
+            (run.catalog(&it.key).ok()?, run.agents.named(&it.session.provider).ok()?);
+        let folder = moved_to(run, agent, &catalog, catalog.current()).ok()??;
+        Some(ids.contains(&run.repository(&folder).ok()?.id))
+    };
     sessions.retain(|it| {
         let in_project = |ids: &Vec<Digest>| {
             ids.contains(&it.key.repository())
                 || it.cwd_digest.is_some_and(|cwd| ids.contains(&cwd))
+                || was_moved_in(it, ids) == Some(true)
         };
         filter.provider.as_ref().is_none_or(|provider| *provider == it.session.provider)
             && filter.since.is_none_or(|since| it.modified_at >= since)

@@ -264,7 +264,8 @@ impl Pass<'_> {
         let indexed = self.run.catalog(key).and_then(|catalog| {
             let current = mark
                 .is_some_and(|it| it.head == progress::mark(&catalog).head && it.parser >= PARSER);
-            if current && !afresh {
+            // A session of several files is read once, when all of them have come.
+            if (current && !afresh) || (path.is_some() && catalog.ends().len() > 1) {
                 return Ok(Indexed::default());
             }
             let mode = match (afresh, path, catalog.revisions()) {
@@ -274,7 +275,12 @@ impl Pass<'_> {
             };
             session::index(self.run, &*self.shared()?, &catalog, path, mode)
         });
-        locked(&self.report).add(key, indexed)
+        let mut report = locked(&self.report);
+        // A fork that was read before its ancestor came has now been read again.
+        if mark.is_some_and(|it| it.parser == 0) && indexed.as_ref().is_ok_and(|it| it.changed) {
+            report.problems.retain(|(own, _)| own != key);
+        }
+        report.add(key, indexed)
     }
 
     fn finish(self) -> Result<IndexReport> {

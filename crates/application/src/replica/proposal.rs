@@ -176,7 +176,8 @@ fn consent_by(run: &Run, target: &Target, agreement: Agreement, can_ask: bool) -
                 consent.denied.extend(&Consent::of(run, before)?.denied - &consent.allowed);
             }
             let mut unasked = chosen_sources(run);
-            unasked.retain(|source| !can_ask || *source == Provider::pi());
+            // A bucket that is confirmed gains another agent only by name.
+            unasked.retain(|source| !(can_ask || consent.confirmed) || *source == Provider::pi());
             consent = consent.confirm(unasked);
         }
         Agreement::Only(sources) => {

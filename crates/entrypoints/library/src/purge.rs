@@ -1,6 +1,6 @@
 //! The handle's methods for erasing a session.
 
-use hoarder_application::archive;
+use hoarder_application::{archive, index};
 
 use crate::{BucketKey, Hoarder, Purge, PurgePreview, Result, SessionId};
 
@@ -23,7 +23,15 @@ impl Hoarder {
     /// Its own files and what a bucket has are left, and listed. If this fails or is dropped, the
     /// archive still verifies, and another preview and purge finish the work.
     pub async fn purge(&self, preview: PurgePreview) -> Result<Purge> {
-        self.job.run(move |run| archive::purge(run, preview)).await
+        let purge = move |run: &archive::Run| {
+            let purge = archive::purge(run, preview)?;
+            if !purge.remains.dependents.is_empty() {
+                // Their rows went too. If this fails, the next search makes them.
+                drop(index::catch_up(run));
+            }
+            Ok(purge)
+        };
+        self.job.run(purge).await
     }
 
     /// Lets a purged session be archived and pulled again. Gives it, and the keys that it had in

@@ -147,7 +147,8 @@ impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Sidecar(SidecarRef { line, path, .. }, refusal) => {
-                write!(f, "line {line}: sidecar {path:.200} was not captured: {refusal}")
+                let place = if *line > 0 { format!("line {line}: ") } else { String::new() };
+                write!(f, "{place}sidecar {path:.200} was not captured: {refusal}")
             }
             Self::LongLine(line) => {
                 write!(f, "line {line} is over 16 MB: archived, but not searched for sidecars")

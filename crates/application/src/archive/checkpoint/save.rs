@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use hoarder_domain::{
     Hasher, Time,
-    archive::{Catalog, CatalogKey, Change, Revision, Segment},
+    archive::{Catalog, CatalogKey, Change, Revision, Segment, Source},
 };
 
 use super::{
@@ -91,7 +91,9 @@ pub fn save(
     }
 
     let known = catalog.zip(step.parent).and_then(|(catalog, parent)| catalog.source(parent));
-    let moved = known.is_some_and(|known| subject.was_moved_from(known))
+    let project = scan.moved_to.as_deref().map(|folder| run.repository(folder)).transpose()?;
+    let is_relocated = |known: &Source| project.is_some_and(|it| it.name != known.project);
+    let moved = known.is_some_and(|known| subject.was_moved_from(known) || is_relocated(known))
         && step.parent.is_some_and(|parent| parent.bytes == input.length);
     let source = match step.state {
         State::Held(..) if known.is_some() && !moved => None,

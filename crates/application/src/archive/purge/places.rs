@@ -29,6 +29,14 @@ pub fn note_files(run: &Run, record: &mut PurgeRecord) {
         let spilled = spilled.filter(|it| run.sidecar_bytes(it).is_ok()).map(|it| it.path.into());
         record.sidecars.extend(spilled.chain([recordable(&sidecar_folder(file))]));
     }
+    // A restore into another folder puts them beside the file, where no agent looks for them.
+    for catalog in record.catalogs.iter().filter_map(|key| run.catalog(key).ok()) {
+        let Ok(agent) = run.agents.named(&catalog.session().provider) else { continue };
+        for name in catalog.captures().filter_map(|it| it.name.as_ref()) {
+            let places = files.iter().filter_map(|file| agent.sidecar_place(file, name));
+            record.sidecars.extend(places.filter(|it| run.exists(it)).map(|it| recordable(&it)));
+        }
+    }
     record.files.extend(files.iter().map(|it| recordable(it)));
 }
 

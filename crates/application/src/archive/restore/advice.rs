@@ -22,8 +22,12 @@ pub enum Advice {
     OlderFileRegistered { name: String, agent: &'static str, command: String },
     /// The earlier file with this id, which it goes on from, is neither archived nor here.
     MissingAncestor { file_id: String },
+    /// It goes on from this `revision` of the session `name`, whose file here is another version.
+    AncestorDiffers { name: String, revision: u32, own: PathBuf },
     /// The agent works in the header's `folder` for as long as that exists.
     KeepsFolder { agent: &'static str, folder: String },
+    /// The agent by itself goes on in the folder of its last turn, which may be another machine's.
+    NeedsFolder { name: String, agent: &'static str },
     /// The agent will find its folder gone, and offer this one.
     AsksForFolder { agent: &'static str, folder: PathBuf },
 }
@@ -31,7 +35,12 @@ pub enum Advice {
 impl Advice {
     /// Whether the session cannot be resumed as things are.
     pub fn prevents_resuming(&self) -> bool {
-        matches!(self, Self::MissingAncestor { .. } | Self::OlderFileRegistered { .. })
+        matches!(
+            self,
+            Self::MissingAncestor { .. }
+                | Self::AncestorDiffers { .. }
+                | Self::OlderFileRegistered { .. }
+        )
     }
 }
 
@@ -81,11 +90,22 @@ impl fmt::Display for Advice {
             Self::MissingAncestor { file_id } => write!(
                 f,
                 "it cannot be resumed without its earlier turns in {file_id}, which the archive \
-                 lacks. Run `hoarder sync` on the machine that has them, and `hoarder pull` here"
+                 lacks. Unless you purged them, run `hoarder sync` on the machine that has them, and \
+                 `hoarder pull` here"
+            ),
+            Self::AncestorDiffers { name, revision, own } => write!(
+                f,
+                "it goes on from another version of session {name} than the one here. To swap them, \
+                 run `hoarder import`, delete {}, and run `hoarder restore {name} --revision {revision}`",
+                own.display()
             ),
             Self::KeepsFolder { agent, folder } => write!(
                 f,
                 "{agent} goes on in {folder:.300} for as long as that exists. Fork the session there to move it"
+            ),
+            Self::NeedsFolder { name, agent } => write!(
+                f,
+                "start it with `hoarder resume {name}`, since {agent} by itself goes on in the folder of its last turn"
             ),
             Self::AsksForFolder { agent, folder } => write!(
                 f,

@@ -149,7 +149,7 @@ fn repository_at(run: &Run, folder: &Path) -> Result<Option<(Digest, PathBuf)>> 
 }
 
 /// The last folder to which a line of the session has moved it.
-fn moved_to(
+pub fn moved_to(
     run: &Run,
     agent: &dyn Agent,
     catalog: &Catalog,

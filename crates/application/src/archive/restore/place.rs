@@ -10,6 +10,7 @@ use hoarder_domain::archive::{Catalog, FileName, Revision};
 
 use super::{
     folder::{Folder, Folders},
+    put::is_copy,
     write::unpacked,
 };
 use crate::{
@@ -120,9 +121,8 @@ impl Places {
             (!run.exists(path) || **path != usual, it.digest != end, Reverse(it.stamp.changed))
         });
         let for_copy = agent.place_for_copy(&usual);
-        let is_copy = |path: &Path| agent.file_name(path) != agent.file_name(path).unmarked();
         let (copies, homes): (Vec<_>, Vec<_>) =
-            seen.into_iter().map(|(path, _)| path.clone()).partition(|path| is_copy(path));
+            seen.into_iter().map(|(path, _)| path.clone()).partition(|path| is_copy(agent, path));
 
         let registered = agent.registered_file(&catalog.session().id);
         let registered =

@@ -44,10 +44,19 @@ impl Put<'_> {
         // They come first, so that the agent never finds a file that it cannot resume.
         let (mut ancestors, mut advice) = (Vec::new(), Vec::new());
         for ancestor in earlier.iter().rev() {
-            let (catalog, revision) = (&ancestor.catalog, ancestor.revision());
-            let written =
-                Put { catalog, revision, is_exact: false, ..*self }.file(&Folder::default())?;
-            ancestors.push(written.path);
+            let (catalog, revision) = (&*ancestor.catalog, ancestor.revision());
+            let put = Put { catalog, revision, is_exact: false, ..*self };
+            let own = places.of(run, catalog, revision, &Folder::default())?.path;
+            if ancestor.is_in(run, &own) {
+                ancestors.push(own);
+                continue;
+            }
+            let Written { path, gaps, .. } = put.file(&Folder::default())?;
+            if places.is_for_agents() && gaps.is_empty() && is_copy(agent, &path) {
+                let (name, revision) = (shell::name_of(catalog), revision.number);
+                advice.push(Advice::AncestorDiffers { name, revision, own });
+            }
+            ancestors.push(path);
         }
         advice.extend(missing.and_then(|base| missing_ancestor(run, agent, base)));
 
@@ -179,7 +188,7 @@ impl Put<'_> {
         let (agent, name) = (self.agent()?, shell::name_of(catalog));
         let mut advice = Vec::new();
         let own = places.of(run, catalog, revision, folder)?.path;
-        let is_copy = agent.file_name(&restored.path).unmarked() != agent.file_name(&restored.path);
+        let is_copy = is_copy(agent, &restored.path);
         let opens_copy = agent.habits().opens_any_file;
         // Pi can open an earlier revision that was asked for, so that needs no word.
         if is_copy && restored.gaps.is_empty() && !(self.is_exact && opens_copy) {
@@ -193,6 +202,11 @@ impl Put<'_> {
             });
         } else if !is_copy && revision.number == catalog.current().number {
             advice.extend(before_resuming(agent, catalog, &restored.path, folder));
+            let was_elsewhere =
+                folder.other().is_some() || restored.placement == Placement::Appended;
+            if was_elsewhere && matches!(agent.habits().works_in, WorksIn::Option(_)) {
+                advice.push(Advice::NeedsFolder { name, agent: agent.title() });
+            }
         }
         if places.folders.is_chosen() && restored.placement == Placement::Written {
             let seen = run.notes_of(catalog.key())?.iter().map(|note| &note.path);
@@ -207,6 +221,11 @@ impl Put<'_> {
         }
         Ok(advice)
     }
+}
+
+/// Whether the name of a file marks it as a second version.
+pub fn is_copy(agent: &dyn Agent, path: &Path) -> bool {
+    agent.file_name(path).unmarked() != agent.file_name(path)
 }
 
 /// What stands between the file at `path` and going on with it in `folder`.

@@ -88,6 +88,7 @@ fn a_session_that_was_relocated_returns_to_its_new_folder() {
     let world = imported();
     let own = file_ending(&world, &format!("-srv-demo/{MOVED}.jsonl"));
     assert_eq!(world.json(&["show", MOVED])["cwd"], "/srv/demo");
+    assert_eq!(column(&world.json(&["sessions", "--project", "/srv/demo"]), "id")[0], MOVED);
     wipe(&world);
     world.json(&["restore", MOVED]);
     assert_eq!(files(&world), [own]);
@@ -112,7 +113,7 @@ fn a_fork_that_was_indexed_before_its_ancestor_gains_the_earlier_turns() {
     world.json(&["import", &fork]);
     assert!(world.hoarder(&["show", FORK]).to_string().contains(EDITED));
     world.hoarder(&["search", "pelican"]).exits(1);
-    world.json(&["import"]);
+    assert_eq!(world.json(&["import"])["warnings"], serde_json::json!([]));
     assert_eq!(world.json(&["search", "schema", "--session", FORK]).as_array().unwrap().len(), 1);
 }
 
@@ -189,6 +190,7 @@ fn a_purge_names_the_fork_that_needs_the_thread_and_the_fork_then_says_what_it_l
     let plan = world.json(&["purge", EDITED, "--dry-run"]);
     assert_eq!(column(&plan["remains"]["dependents"], "id"), serde_json::json!([FORK]));
     world.json(&["purge", EDITED, "--yes"]);
+    assert!(world.hoarder(&["sessions"]).to_string().contains("fork prompt"));
     wipe(&world);
     world.hoarder(&["search", "pelican"]).exits(1);
     let report = world.hoarder(&["resume", FORK, "--print", "--cwd", "."]).exits(2).to_string();
@@ -217,4 +219,23 @@ fn a_file_that_a_script_only_spelled_anew_has_the_same_entries() {
         world.json(&["import", path.to_str().unwrap()]);
     }
     assert_eq!(world.json(&["export", PARENT, "--all"])["removedEntries"], 0);
+}
+
+#[test]
+fn a_fork_goes_with_the_version_of_its_parent_that_it_left() {
+    let world = imported();
+    let (name, left) = file_ending(&world, "aaaa.jsonl");
+    let other = String::from_utf8(left.clone()).unwrap().replace("pelican done", "another answer");
+    world.write(format!("elsewhere/{}", name.rsplit('/').next().unwrap()), &other);
+    world.json(&["import", "elsewhere"]);
+    assert_eq!(texts(&world, FORK)[1], "pelican done");
+
+    wipe(&world);
+    world.write(&name, &other);
+    let report = world.hoarder(&["restore", FORK]).exits(1).to_string();
+    assert!(report.contains("another version of session"), "{report}");
+    world.hoarder(&["resume", FORK, "--print", "--cwd", "."]).exits(2);
+    world.remove(&name);
+    world.json(&["resume", FORK, "--print", "--cwd", "."]);
+    assert_eq!(world.read(name).as_bytes(), left);
 }

@@ -86,6 +86,8 @@ fn a_session_from_another_home_goes_to_the_chosen_folder_and_stays_there() {
     assert!(restored["path"].as_str().unwrap().ends_with(&format!("-my-app/{PARENT}.jsonl")));
     let line = world.json(&["resume", PARENT, "--print"])["command"].clone();
     assert_eq!(line, format!("cd '{}' && claude --resume {PARENT}", folder.display()));
+    let report = world.hoarder(&["restore", FORK, "--cwd", "my app"]).to_string();
+    assert!(report.contains(&format!("start it with `hoarder resume {FORK}`")), "{report}");
 }
 
 #[test]

@@ -71,9 +71,19 @@ fn a_file_that_is_still_there_is_made_young_too() {
 }
 
 #[test]
+fn resuming_brings_back_those_that_are_gone() {
+    let world = imported();
+    let before = files(&world);
+    world.remove(format!("{PROJECT}/{PARENT}/tool-results/a.txt"));
+    world.json(&["resume", PARENT, "--print", "--cwd", "."]);
+    assert_eq!(files(&world), before);
+}
+
+#[test]
 fn a_purge_erases_them_and_names_their_files() {
     let world = imported();
-    for (id, count) in [(PARENT, 2), ("agent-a1", 1)] {
+    world.json(&["restore", PARENT, "--to", "out"]);
+    for (id, count) in [(PARENT, 4), ("agent-a1", 1)] {
         let left = &world.json(&["purge", id, "--yes"])["remains"]["sidecars"];
         assert_eq!(left.as_array().unwrap().len(), count, "{left}");
     }

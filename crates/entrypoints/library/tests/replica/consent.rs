@@ -123,13 +123,18 @@ async fn a_cancelled_wizard_agrees_to_nothing() {
 
 #[tokio::test]
 async fn a_script_agrees_only_to_chosen_sources_and_never_to_a_denied_one() {
-    let machine = Machine::new();
+    let mut machine = Machine::new();
     claude(&machine);
     select_unattended(&machine).await;
     assert_eq!(permitted(&machine.hoarder()).await, ["pi"]);
     assert!(machine.recoverable().await.is_empty());
 
     machine.set("sources", json!(["pi", "claude", "codex"]));
+    allow(&machine, "claude", false).await;
+    select_unattended(&machine).await;
+    assert_eq!(permitted(&machine.hoarder()).await, ["pi"], "this bucket was already confirmed");
+
+    machine.change_bucket();
     allow(&machine, "claude", false).await;
     select_unattended(&machine).await;
     assert_eq!(permitted(&machine.hoarder()).await, ["pi", "codex"]);

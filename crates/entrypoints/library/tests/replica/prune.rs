@@ -3,12 +3,14 @@
 use std::thread;
 
 use hoarder_failpoints::Failpoints;
+use serde_json::{Value, json};
 use session_hoarder::{Change, Error, Warning};
 use tokio::runtime::Handle;
 
 use crate::{
     agent::until,
     bucket::{Bucket, Fate, Verb::*, object_key, other_gzip},
+    consent::allow,
     helpers::{remove, snapshot},
     machine::{Machine, OUTPUT, sorted},
     support::{append, bash_result, prompt, read, write},
@@ -247,23 +249,24 @@ async fn what_is_uploaded_and_pruned_at_any_step_of_a_verify_is_not_called_missi
 async fn a_pruned_fork_comes_back_with_the_thread_that_it_goes_on_from() {
     let machine = Machine::new();
     let id = |number: u32| format!("019f0000-0000-7000-8000-{number:012}");
-    let rollout = |number, base: serde_json::Value, text: &str| {
-        let content = [serde_json::json!({ "type": "input_text", "text": text })];
+    let rollout = |number, base: Value, text: &str| {
+        let content = [json!({ "type": "input_text", "text": text })];
         let (header, message) = (
-            serde_json::json!({ "id": id(number), "cwd": "/work", "history_base": base }),
-            serde_json::json!({ "type": "message", "role": "user", "content": content }),
+            json!({ "id": id(number), "cwd": "/work", "history_base": base }),
+            json!({ "type": "message", "role": "user", "content": content }),
         );
         let text = format!(
             "{{\"type\":\"session_meta\",\"payload\":{header}}}\n{{\"type\":\"response_item\",\"payload\":{message}}}\n"
         );
         let name = format!("sessions/2026/12/01/rollout-2026-12-01T00-00-00-{}.jsonl", id(number));
-        write(&machine.home.join(".codex").join(&name), &text);
-        (machine.home.join(".codex").join(name), text)
+        let path = machine.environment().codex_dir.join(name);
+        write(&path, &text);
+        (path, text)
     };
-    let first = rollout(1, serde_json::Value::Null, "pelican");
-    let base = serde_json::json!({ "thread_id": id(1), "end_byte_offset": first.1.len() });
+    let first = rollout(1, Value::Null, "pelican");
+    let base = json!({ "thread_id": id(1), "end_byte_offset": first.1.len() });
     let files = [first, rollout(2, base, "walrus")];
-    machine.set("sources", vec!["codex"]);
+    allow(&machine, "codex", true).await;
     machine.import().await;
     machine.upload().await;
 

@@ -76,6 +76,7 @@ fn advise_all(all: &Restoration, output: &Output) {
                 Advice::NoFolder { .. } => without_folder += usize::from(is_new(&restored)),
                 // `hoarder resume` sees to these.
                 Advice::RunFirst { .. }
+                | Advice::NeedsFolder { .. }
                 | Advice::AsksForFolder { .. }
                 | Advice::KeepsFolder { .. } => {}
                 advice => output.note(format_args!("{}: {advice}", restored.session.id)),
