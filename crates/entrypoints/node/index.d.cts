@@ -4,7 +4,7 @@
 export declare class Hoarder {
   /** Archives one session file as it is now. */
   checkpoint(path: string): Promise<Checkpoint>
-  /** Archives every session in Pi's folders, or in the given files and folders. */
+  /** Archives the sessions of Pi, or of the agents in the setting `sources`, or the given files and folders. */
   import(paths?: Array<string> | undefined | null): Promise<Import>
   /** The archived sessions, last written first. */
   sessions(): Promise<Array<Session>>
@@ -19,7 +19,7 @@ export declare class Hoarder {
   restore(session: string, options?: RestoreOptions | undefined | null, ask?: (question: Question) => Promise<string | undefined>): Promise<Restored>
   /** Restores the end of every line of history of every session, in the same way. */
   restoreAll(ask?: (question: Question) => Promise<string | undefined>): Promise<Restoration>
-  /** A file in which Pi can resume a session, which is restored first if need be. */
+  /** A file in which Pi can resume a session, which is first restored or brought up to date. */
   fileToResume(session: string, ask?: (question: Question) => Promise<string | undefined>): Promise<string>
   /** A shell command that resumes a session in its own agent. It is restored first if need be. */
   resumeCommand(session: string, ask?: (question: Question) => Promise<string | undefined>): Promise<string>
@@ -66,9 +66,13 @@ export declare class Hoarder {
   memoryStatus(project?: string | undefined | null): Promise<MemoryStatus>
   /** Runs the wizard that selects a bucket. Gives null if the user cancels. */
   selectS3(ask: (question: Question) => Promise<string | undefined>, liveFile?: string | undefined | null): Promise<Setup | null>
+  /** Agrees to upload the sessions of `sources` to the configured bucket, or takes that back. */
+  allowUploads(sources: Array<string>, allow: boolean): Promise<ConsentChange>
+  /** The names of the supported agents. */
+  providers(): Array<string>
   /** Selects local storage. Queued and running uploads end, in every process. */
   selectLocal(): Promise<void>
-  /** Uploads every archived revision that the bucket lacks. */
+  /** Uploads every archived revision that the bucket lacks, but for the sources that stay local. */
   upload(): Promise<Upload>
   /** Brings every session in the bucket into the archive, and learns from all sessions. */
   pull(): Promise<Pull>
@@ -123,6 +127,14 @@ export interface Compaction {
   firstKept?: string
   /** The summary's estimated size. */
   tokens: number
+}
+
+/** How the bucket stands after some sources were allowed or denied. */
+export interface ConsentChange {
+  /** All sources whose sessions may go to it now. */
+  sources: Array<string>
+  /** What follows from the change, in sentences. */
+  lines: Array<string>
 }
 
 /** What stays as it is. The first field that is given counts; with none, it is 20,000 tokens. */
@@ -326,6 +338,10 @@ export interface Replica {
   target: string
   targetId: string
   selected: boolean
+  /** The sources whose sessions may go to it. */
+  sources: Array<string>
+  /** A sentence for each other source of which it lacks something. */
+  local: Array<string>
   /** What goes up in the background. */
   waiting: Backlog
   /** What goes up only when the user confirms the target. */
@@ -355,10 +371,12 @@ export interface Restored {
   provider: string
   revision: number
   path: string
-  placement: 'written' | 'beside' | 'present'
+  placement: 'written' | 'beside' | 'appended' | 'present'
   /** Whether its agent can open the file. */
   openable: boolean
   sidecars: Array<string>
+  /** What to know or do before it goes on. */
+  advice: Array<string>
   /** What could not be restored. */
   gaps: Array<string>
   /** Other revisions that hold something this one lacks. */
@@ -370,6 +388,8 @@ export interface RestoreOptions {
   revision?: number
   /** A folder to use in place of the one where Pi finds the session. */
   to?: string
+  /** The folder on this machine in which the session is to go on, in place of its own. */
+  cwd?: string
   /** Save what is intact of a damaged session. */
   partial?: boolean
 }
@@ -441,6 +461,10 @@ export interface Setup {
   target: string
   /** Whether a test upload to it was verified. */
   tested: boolean
+  /** The sources whose sessions go to it. */
+  sources: Array<string>
+  /** A sentence for each source that stays local. */
+  local: Array<string>
 }
 
 export interface Stats {
@@ -499,6 +523,8 @@ export declare function toolNames(options: OpenOptions): Array<string>
 export interface Upload {
   revisions: number
   bytes: number
+  /** A sentence for each source of which something stays local. */
+  local: Array<string>
   failures: Array<string>
 }
 

@@ -4,7 +4,7 @@ use std::thread;
 
 use hoarder_failpoints::Failpoints;
 use serde_json::{Value, json};
-use session_hoarder::{Change, Error, Warning};
+use session_hoarder::{Change, Error, RestoreOptions, Warning};
 use tokio::runtime::Handle;
 
 use crate::{
@@ -276,6 +276,6 @@ async fn a_pruned_fork_comes_back_with_the_thread_that_it_goes_on_from() {
     assert_eq!(machine.prune().await.objects, 2);
     assert_eq!(machine.hoarder().conversation(&id(2)).await.unwrap().steps.len(), 2);
     assert_eq!(machine.prune().await.objects, 2);
-    machine.restore(&id(2)).await;
+    machine.hoarder().restore(&id(2), None, RestoreOptions::default()).await.unwrap();
     files.iter().for_each(|(path, text)| assert_eq!(read(path), text.as_bytes()));
 }
