@@ -46,7 +46,7 @@ test("looking restores nothing, and what is damaged or purged is not served", IN
   const page = await viewer.open("/session?id=one", { permissions: ["clipboard-read", "clipboard-write"] });
   await page.keyboard.press("c");
   await page.getByRole("button", { name: "Copied" }).waitFor();
-  assert.match(await page.evaluate("navigator.clipboard.readText()"), /^hoarder restore 'pi:one@\w+'$/);
+  assert.match(await page.evaluate("navigator.clipboard.readText()"), /^hoarder resume 'pi:one@\w+'$/);
   assert.equal(existsSync(file), false);
 
   const objects = join(viewer.box.agent, "session-hoarder/objects/sha256");
@@ -89,7 +89,7 @@ test("a session that was imported from elsewhere is not said to be gone", IN_BRO
   renameSync(viewer.write("one", [user("Go")]), file);
   await viewer.hoarder("import", file);
   const page = await viewer.open("/session?id=one");
-  assert.match(await page.locator(".resume").innerText(), /not in the agent's folders[^]*hoarder restore/);
+  assert.match(await page.locator(".resume").innerText(), /not in the agent's folders[^]*hoarder resume/);
 });
 
 test("a pruned session says how to get it, and a large one is fetched only when asked", { skip: IN_BROWSER.skip || WITH_MINIO.skip }, async (t) => {

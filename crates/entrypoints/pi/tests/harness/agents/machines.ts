@@ -40,7 +40,7 @@ export class SharedBucket {
 
   /** Uploads the machine's sessions, and hides it. */
   async leave({ box }: Agent): Promise<void> {
-    await box.archive.json(...this.#bucket.command, "--yes");
+    await box.archive.json(...this.#bucket.command, "--sources", "pi,claude,codex", "--yes");
     await box.archive.json("sync");
     renameSync(box.home, hidden(box));
     box.defer(() => show(box));
@@ -49,7 +49,7 @@ export class SharedBucket {
   /** Pulls every session into the machine's archive. */
   async arrive({ box }: Agent): Promise<void> {
     show(box);
-    await box.archive.json(...this.#bucket.command, "--yes");
+    await box.archive.json(...this.#bucket.command, "--sources", "pi,claude,codex", "--yes");
     await box.archive.json("pull");
   }
 

@@ -87,7 +87,7 @@ fn resume(resumption: &Resumption) -> Markup {
         section.resume {
             h2 { "Resume" }
             button #copy hidden aria-keyshortcuts="c" aria-live="polite" { "Copy" }
-            @if matches!(resumption, Resumption::Restore(_)) { p.soft { "The agent's folders lack some of it. This restores that:" } }
+            @if matches!(resumption, Resumption::Restore(_)) { p.soft { "Some or all of it is not in the agent's folders. This restores it and starts the agent:" } }
             code #command { (plain(command)) }
         }
     }
