@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { test } from "node:test";
 
 import { type Event, Sandbox, until } from "./harness/index.ts";
@@ -160,4 +160,27 @@ test("an error's next step is a command that Pi has", async (t) => {
   const { status, stderr } = await box.print(["/hoarder pull"]);
   assert.equal(status, 2);
   assert.match(stderr, /S3 is not the selected storage\. Run `\/hoarder storage s3`/);
+});
+
+test("a session that went on elsewhere is warned of when Pi opens it, and restore gives the model the rest", async (t) => {
+  const box = await Sandbox.open(t);
+  const first = await box.rpc();
+  await first.ask("laptop");
+  const file = await first.file();
+  await first.quit();
+  const stale = readFileSync(file, "utf8");
+  const { id: parentId, timestamp } = JSON.parse(stale.trimEnd().split("\n").at(-1) ?? "");
+  const entry = { type: "message", id: "0000aaaa", parentId, timestamp, message: { role: "user", content: "desktop" } };
+  const pulled = join(box.home, "desktop", basename(file));
+  box.write(pulled, `${stale}${JSON.stringify(entry)}\n`);
+  await box.archive.json("import", pulled);
+  rmSync(pulled);
+
+  const pi = await box.rpc({ args: ["--session", file] });
+  await pi.notice(/continued on another machine/);
+  assert.match(await pi.command(`/hoarder restore ${JSON.parse(stale.split("\n")[0] ?? "").id}`), /^Brought .* up to revision/);
+  await pi.ask("again");
+  assert.ok(box.model.context().includes("desktop"));
+  assert.deepEqual(box.sessionFiles(), [file]);
+  await pi.quit();
 });

@@ -130,6 +130,10 @@ impl Put<'_> {
     /// Tells the next import that the file is a copy, and not a change to the session.
     fn note(&self, written: &Written, folder: &Folder) -> Result<()> {
         let Self { run, catalog, revision, .. } = *self;
+        let header = stored_header(run, catalog, catalog.last_openable(revision));
+        let (cwd, agent) = (header.and_then(|header| header.cwd), self.agent()?);
+        let moved_to =
+            folder.own.clone().filter(|_| agent.habits().moves_sessions && folder.own != cwd);
         let (exact, stamp) = (written.gaps.is_empty(), run.files.stamp(&written.path)?);
         let archived =
             stamp.filter(|stamp| !exact || stamp.bytes == revision.bytes).map(|stamp| Archived {
@@ -141,12 +145,11 @@ impl Put<'_> {
                 digest: revision.digest,
                 exact,
                 salvaged: !exact,
-                scan: Scan::default(),
+                scan: Scan { moved_to, version: agent.scan_version(), ..Scan::default() },
             });
-        let header = stored_header(run, catalog, catalog.last_openable(revision));
         run.notes.set_source(&SourceNote {
             path: written.path.clone(),
-            cwd: header.and_then(|header| header.cwd),
+            cwd,
             placed_in: folder.other().filter(|_| self.places.is_for_agents()).map(Into::into),
             archived,
         });

@@ -138,6 +138,8 @@ fn all_files_return_but_those_that_were_set_aside() {
         world.json(&["restore", "--all"]);
         assert_eq!(files(&world), wanted);
     }
+    assert_eq!(world.json(&["status"])["pending"], serde_json::json!([]));
+    assert!(world.hoarder(&["import"]).to_string().starts_with("7 sessions already archived"));
 }
 
 #[test]

@@ -188,19 +188,23 @@ fn failure(path: &Path, error: &Error) -> String {
 }
 
 fn summary(hoarder: &Hoarder, import: &Import, tally: &Tally<'_>, explained: bool) -> Vec<String> {
+    // A session can have several files.
+    let archived: BTreeSet<_> = tally.archived.iter().map(|(_, saved)| &saved.key).collect();
+    let saved = import.checkpoints.iter().filter_map(Checkpoint::saved);
+    let unchanged = saved.map(|it| &it.key).collect::<BTreeSet<_>>().len() - archived.len();
     let mut lines = Vec::new();
     if !tally.archived.is_empty() {
         let sidecars = Some(tally.added_sidecars()).filter(|&added| added > 0);
         lines.push(format!(
             "Archived {}{} ({} new) in {}",
-            count(tally.archived.len(), "session"),
+            count(archived.len(), "session"),
             sidecars.map(|added| format!(" and {}", count(added, "sidecar"))).unwrap_or_default(),
             size(tally.added_bytes()),
             hoarder.root().display()
         ));
     }
-    if tally.unchanged > 0 {
-        lines.push(format!("{} already archived", count(tally.unchanged, "session")));
+    if unchanged > 0 {
+        lines.push(format!("{} already archived", count(unchanged, "session")));
     }
     if !import.failures.is_empty() {
         lines.push(format!("{} failed", count(import.failures.len(), "file")));

@@ -1,6 +1,10 @@
 //! What an import did, and why it left files out.
 
-use std::{collections::BTreeMap, path::Path, time::SystemTime};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+    time::SystemTime,
+};
 
 use maud::{Markup, html};
 use session_hoarder::{
@@ -29,9 +33,11 @@ pub fn stopped(error: &Error) -> Markup {
 pub fn finished(site: &Site, import: &Import) -> Markup {
     let (mut archived, mut bytes, mut unchanged) = (0, 0, 0);
     let mut skips = BTreeMap::<_, Vec<_>>::new();
+    let mut sessions = BTreeSet::new();
     for checkpoint in &import.checkpoints {
         match &checkpoint.outcome {
             Outcome::Archived(saved) => {
+                sessions.insert(&saved.key);
                 (archived, bytes) = (archived + 1, bytes + saved.added_bytes);
             }
             Outcome::Unchanged(_) => unchanged += 1,
@@ -51,7 +57,7 @@ pub fn finished(site: &Site, import: &Import) -> Markup {
         (0, 0, 0) => "No sessions found".into(),
         (0, _, 0) => "Nothing new to archive".into(),
         (0, ..) => "Nothing was archived".into(),
-        _ => format!("Archived {} ({} new)", count(archived as u64, "session"), size(bytes)),
+        _ => format!("Archived {} ({} new)", count(sessions.len() as u64, "session"), size(bytes)),
     };
     let counts = [
         ("Archived", archived),
