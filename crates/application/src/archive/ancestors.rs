@@ -123,13 +123,13 @@ fn header(
 /// The first `bytes` of a revision, hashed, and the last of them. It downloads nothing.
 fn start_of(run: &Run, catalog: &Catalog, end: &Revision, bytes: u64) -> Option<(Hasher, u8)> {
     let (content, mut hasher, mut last) = (catalog.content(end), Hasher::default(), 0);
-    let stored = objects::peek(&*run.objects, &content.segments);
-    let read = objects::pump(stored, bytes, &run.cancel, Error::Store, &mut |piece| {
-        hasher.update(piece);
-        last = piece.last().copied().unwrap_or(last);
-        Ok(())
-    });
-    (read.is_ok() && hasher.bytes() == bytes).then_some((hasher, last))
+    let read =
+        objects::peek_start(&*run.objects, &content.segments, bytes, &run.cancel, &mut |piece| {
+            hasher.update(piece);
+            last = piece.last().copied().unwrap_or(last);
+            Ok(())
+        });
+    read.then_some((hasher, last))
 }
 
 /// The catalogs that one chain has met, each with the ends of its lines of history.

@@ -157,6 +157,17 @@ pub(crate) fn pump(
     }
 }
 
+/// Gives `sink` the first `bytes` of a file's segments, unchecked. Says whether all could be read.
+pub(crate) fn peek_start(
+    store: &dyn ObjectStore,
+    segments: &[Segment],
+    bytes: u64,
+    cancel: &Cancel,
+    sink: Sink<'_>,
+) -> bool {
+    pump(peek(store, segments), bytes, cancel, Error::Store, sink).is_ok_and(|read| read == bytes)
+}
+
 /// Reads from the start of a file's segments without checking them, opening each when it is reached.
 pub(crate) fn peek<'a>(store: &'a dyn ObjectStore, segments: &'a [Segment]) -> BufReader<Peek<'a>> {
     BufReader::new(Peek { store, rest: segments.iter(), current: Box::new(io::empty()) })

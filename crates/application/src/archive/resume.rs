@@ -110,7 +110,7 @@ pub fn resume_in_place(run: &Run, plan: &mut ResumePlan) -> Result<Option<Resume
         return Ok(None);
     }
     put::place(run, &path, &plan.folder);
-    put::keep(run, agent, &files)?;
+    restore::age::keep(run, agent, &files)?;
     way_on(run, plan, path, Vec::new()).map(Some)
 }
 

@@ -8,7 +8,7 @@ use hoarder_domain::{
 };
 
 use crate::{
-    Error, Result,
+    Result,
     archive::{Run, input::Input, objects},
 };
 
@@ -88,12 +88,17 @@ fn set_aside(catalog: &Catalog) -> HashSet<u32> {
 /// Whether the stored `revision` begins with what `file` has seen. Unreadable objects prove nothing.
 fn begins_with(run: &Run, catalog: &Catalog, revision: &Revision, file: &Hasher) -> Result<bool> {
     let content = catalog.content(revision);
-    let stored = objects::peek(&*run.objects, &content.segments);
     let mut hasher = Hasher::default();
-    let read = objects::pump(stored, file.bytes(), &run.cancel, Error::Store, &mut |bytes| {
-        hasher.update(bytes);
-        Ok(())
-    });
+    let read = objects::peek_start(
+        &*run.objects,
+        &content.segments,
+        file.bytes(),
+        &run.cancel,
+        &mut |bytes| {
+            hasher.update(bytes);
+            Ok(())
+        },
+    );
     run.cancel.check()?;
-    Ok(read.is_ok() && hasher.digest() == file.digest())
+    Ok(read && hasher.digest() == file.digest())
 }

@@ -166,13 +166,18 @@ pub fn moved_to(
     }
     let (content, mut lines, mut folder) =
         (catalog.content(revision), Lines::up_to(MAX_LINE_BYTES), None);
-    let stored = objects::peek(&*run.objects, &content.segments);
     // Damage is for the restore itself to report.
-    drop(objects::pump(stored, revision.bytes, &run.cancel, Error::Store, &mut |bytes| {
-        lines.feed(bytes, |line, _| {
-            folder = line.and_then(|line| agent.moved_to(line)).or(folder.take());
-            Ok(())
-        })
-    }));
+    objects::peek_start(
+        &*run.objects,
+        &content.segments,
+        revision.bytes,
+        &run.cancel,
+        &mut |bytes| {
+            lines.feed(bytes, |line, _| {
+                folder = line.and_then(|line| agent.moved_to(line)).or(folder.take());
+                Ok(())
+            })
+        },
+    );
     run.cancel.check().map(|()| folder)
 }

@@ -1,6 +1,7 @@
 //! Brings sessions back, byte for byte, without ever replacing a file.
 
 mod advice;
+pub(super) mod age;
 pub(super) mod folder;
 pub(super) mod place;
 pub(super) mod put;
@@ -135,7 +136,7 @@ pub fn restore(
         Put { run, places, catalog, revision, partial, is_exact: number.is_some() }.all()?;
     if places.is_for_agents() {
         let files = [std::slice::from_ref(&restored.path), &restored.sidecars].concat();
-        put::keep(run, run.agents.named(&catalog.session().provider)?, &files)?;
+        age::keep(run, run.agents.named(&catalog.session().provider)?, &files)?;
         run.decisions.set(&Decision::Deleted(catalog.key().clone()), false)?;
     }
     Ok(Restored { notices, ..restored })

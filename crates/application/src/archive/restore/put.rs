@@ -1,17 +1,12 @@
 //! Puts one revision in its place, with its sidecars and the files that it goes on from.
 
-use std::{
-    path::{Path, PathBuf},
-    time::SystemTime,
-};
+use std::path::{Path, PathBuf};
 
-use hoarder_domain::{
-    Time,
-    archive::{Catalog, Content, FileName, Revision, Sidecar},
-};
+use hoarder_domain::archive::{Catalog, Content, FileName, Revision, Sidecar};
 
 use super::{
     Advice, Gap, Placement, Restored,
+    age::time_to_keep,
     folder::Folder,
     place::{Destination, Places},
     write::{Wanted, Written},
@@ -285,30 +280,6 @@ pub fn place(run: &Run, path: &Path, folder: &Folder) {
             run.notes.set_source(&SourceNote { placed_in, ..note });
         }
     }
-}
-
-/// Agents go on with the session that was written last, so a file keeps its time. If its agent
-/// would delete it for that, it gets one second of age for each day, which keeps the order.
-pub fn time_to_keep(agent: &dyn Agent, written: Time) -> Time {
-    let now = Time::from(SystemTime::now()).millis();
-    match agent.habits().deletes_old_files {
-        true => Time::from_millis(now - 1000 - (now - written.millis()).max(0) / 86_400),
-        false => written,
-    }
-}
-
-/// Has an agent that deletes old files keep these, which a restore found in place.
-pub fn keep(run: &Run, agent: &dyn Agent, files: &[PathBuf]) -> Result<()> {
-    for path in files.iter().filter(|_| agent.habits().deletes_old_files) {
-        let Some(written) = run.files.stamp(path)?.map(|stamp| stamp.modified_at()) else {
-            continue;
-        };
-        // A day's difference is no matter, and the file may be in use.
-        if time_to_keep(agent, written).millis() - written.millis() > 86_400_000 {
-            run.files.set_modified(path, time_to_keep(agent, written))?;
-        }
-    }
-    Ok(())
 }
 
 /// Where the sidecars of a restored session go, if its agent has no place for them.
