@@ -144,6 +144,7 @@ impl<'a> Setting<'a> {
             Some(_) if closes_string(string) => None,
             // In Markdown these quote code.
             Some(b'`') if string.contains(&b' ') => None,
+            Some(b'`') if is_verb && string.iter().all(u8::is_ascii_alphabetic) => None,
             Some(quote) => Some(self.quoted_syntax(quote)),
             None => self.bare_syntax(value),
         }

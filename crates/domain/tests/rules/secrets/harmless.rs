@@ -9,6 +9,7 @@ pub const HARMLESS: &[&str] = &[
     "    pub password: Option<String>,",
     "fn log_in(password: &[u8], token: &str) {",
     "token = getToken()",
+    "Now pass `impactJobId` to the card, and pass `onReRun` to Summary.",
     "const apiKey = process.env.OPENAI_API_KEY;",
     "let password = read_password(&mut stdin)?;",
     r#"password = os.environ["DB_PASSWORD"]"#,

@@ -63,7 +63,7 @@ function target({ replica, session, uploadedRevision }: LiveStatus): string[] {
     ...(unconfirmed.sessions > 0 ? [`${amount(unconfirmed)} left out until \`/hoarder storage s3\` confirms them`] : []),
     ...(memoryRecords > 0 ? [`${count(memoryRecords, "memory record")} not uploaded yet; all go up once \`/hoarder storage s3\` has confirmed the bucket`] : []),
     ...(failure ? [`failing ${failing(failure)}`] : []),
-    sources.length > 0 ? `takes the sessions of ${sources.join(", ")}` : "takes no source",
+    sources.length > 0 ? `the sessions of ${sources.join(", ")} may be uploaded` : "no agent's sessions may be uploaded",
     checkedAt ? `last checked ${when(checkedAt)}` : "never checked",
   ];
 }

@@ -195,12 +195,16 @@ fn replica_lines(replica: &ReplicaStatus, is_damaged: bool) -> Vec<String> {
         }),
         (*memory_records > 0)
             .then(|| format!("{} waiting", count(*memory_records, "memory record"))),
-        (*withheld > 0)
-            .then(|| format!("{} held back by project settings", count(*withheld, "session"))),
+        (*withheld > 0).then(|| {
+            format!(
+                "{} held back by project settings, or until `hoarder pull` finds the project",
+                count(*withheld, "session")
+            )
+        }),
         replica.failure.as_ref().map(|failure| format!("failing {}", failing_since(failure))),
         replica.selected.then(|| match &names[..] {
-            [] => "takes no source".into(),
-            names => format!("takes the sessions of {}", names.join(", ")),
+            [] => "no agent's sessions may be uploaded".into(),
+            names => format!("the sessions of {} may be uploaded", names.join(", ")),
         }),
         replica.selected.then(|| match replica.checked_at {
             Some(checked) => format!("last checked {}", when(checked)),

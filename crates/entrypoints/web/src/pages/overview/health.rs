@@ -260,7 +260,7 @@ fn bucket(replica: Option<&ReplicaStatus>, is_damaged: bool) -> Vec<Finding> {
             let what = format!("{} held back from S3", count(*withheld as u64, "session"));
             Level::Note.of(
                 what,
-                html! { "The settings of a project or an extra root keep them on this machine." },
+                html! { "The settings of a project or an extra root keep them on this machine. So does a missing header, until " code { "hoarder pull" } " brings it back." },
             )
         }),
     ];
