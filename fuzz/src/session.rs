@@ -2,10 +2,7 @@
 
 use std::collections::HashSet;
 
-use hoarder_application::{
-    archive::ports::{Agent, Recognition},
-    conversation::{Item, LineReader},
-};
+use hoarder_application::sources::{Agent, Recognition, Item, LineReader};
 use hoarder_domain::{
     archive::FileName,
     compaction::{Branch, Cut, DEFAULT_BUDGET, MIN_BUDGET, cut, estimate_tokens, summarise},

@@ -1,7 +1,7 @@
 //! Any bytes as a session of Claude Code's.
 #![no_main]
 
-use hoarder_adapters::claude::Claude;
+use hoarder_adapters::sources::claude::Claude;
 use hoarder_fuzz::{json, session};
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 

@@ -1,7 +1,7 @@
 //! Any bytes as a session of Codex's.
 #![no_main]
 
-use hoarder_adapters::codex::Codex;
+use hoarder_adapters::sources::codex::Codex;
 use hoarder_fuzz::{json, session};
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 

@@ -1,7 +1,7 @@
 //! Any bytes as a session of Pi's.
 #![no_main]
 
-use hoarder_adapters::pi::Pi;
+use hoarder_adapters::sources::pi::Pi;
 use hoarder_fuzz::{json, session};
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 

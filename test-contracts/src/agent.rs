@@ -5,10 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use hoarder_application::{
-    archive::ports::{Agent, Header, Recognition},
-    conversation::{Item, LineReader},
-};
+use hoarder_application::sources::{Agent, Header, Item, LineReader, Recognition};
 use hoarder_domain::conversation::Entry;
 
 /// A session as its agent writes it.

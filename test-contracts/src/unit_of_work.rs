@@ -235,7 +235,7 @@ impl<'a> Stores<'a> {
     }
 
     fn object(self, text: &str) -> Verified {
-        objects::encode(self.objects, &Cancel::default(), |sink| sink(text.as_bytes())).unwrap()
+        objects::encode(self.objects, &Cancel::default(), |sink| sink(text.as_bytes())).unwrap().0
     }
 
     /// Commits a revision in which the session is `text`.

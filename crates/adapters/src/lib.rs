@@ -1,12 +1,10 @@
 //! Session Hoarder's ports, implemented for one outside thing in each module.
 
-pub mod claude;
-pub mod codex;
 pub mod filesystem;
 pub mod git;
 pub mod in_memory;
-mod jsonl;
-pub mod pi;
+pub mod predecessors;
 #[cfg(feature = "s3")]
 pub mod s3;
+pub mod sources;
 pub mod sqlite;

@@ -3,11 +3,11 @@
 use std::{path::Path, sync::Arc};
 
 use hoarder_adapters::{
-    claude::Claude,
-    codex::Codex,
     filesystem::{Disk, FsCatalogs, FsObjects},
     in_memory::{MemoryCatalogs, MemoryObjects},
-    pi::Pi,
+    sources::claude::Claude,
+    sources::codex::Codex,
+    sources::pi::Pi,
 };
 use hoarder_failpoints::Failpoints;
 use hoarder_test_contracts::{

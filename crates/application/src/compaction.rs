@@ -10,8 +10,10 @@ use hoarder_domain::{
 
 use crate::{
     Error, Result,
-    archive::{self, Outcome, Run},
-    conversation::{Conversation, Step, Viewed},
+    archive::{self, Archive, Outcome},
+    conversation::{Conversation, Step},
+    index::Indexer,
+    search,
 };
 
 /// What to summarise. The default is the resumed branch, but for as much as Pi keeps.
@@ -41,9 +43,9 @@ pub struct Compaction {
 }
 
 /// Archives a session's file as it is now. One that cannot be archived must not be compacted.
-pub fn archived(run: &Run, file: &Path) -> Result<Catalog> {
-    match archive::checkpoint(run, file)?.outcome {
-        Outcome::Archived(saved) | Outcome::Unchanged(saved) => run.catalog(&saved.key),
+pub fn archived(archive: &Archive, file: &Path) -> Result<Catalog> {
+    match archive::checkpoint(archive, file)?.outcome {
+        Outcome::Archived(saved) | Outcome::Unchanged(saved) => archive.catalog(&saved.key),
         Outcome::Skipped(why) => Err(Error::Refused(format!(
             "{} is not archived, so what a summary drops would be lost: {why}",
             file.display()
@@ -53,7 +55,7 @@ pub fn archived(run: &Run, file: &Path) -> Result<Catalog> {
 
 /// Gives `None` if nothing comes before the cut that an earlier compaction has not dropped.
 pub fn compact(
-    run: &Run,
+    indexer: &Indexer,
     catalog: &Catalog,
     options: &CompactOptions,
 ) -> Result<Option<Compaction>> {
@@ -63,7 +65,7 @@ pub fn compact(
             "a summary needs a budget of {MIN_BUDGET} tokens or more"
         )));
     }
-    let viewed = Viewed::load(run, catalog)?;
+    let viewed = search::view(indexer, catalog)?;
     let steps = viewed.conversation.branch(options.leaf.as_deref());
     let before = if let Cut::Before(id) = &options.cut { Some(id) } else { None };
     let is_unknown = |id: &&String| steps.iter().all(|step| step.entry.id != **id);

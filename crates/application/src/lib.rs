@@ -1,28 +1,57 @@
-//! What Session Hoarder does: one module for each use case, beside the ports that it needs.
+//! What Session Hoarder does, in one module for each subject.
+//!
+//! A subject has a small context with the ports that it uses, such as [`archive::Archive`], and
+//! functions that take it. It may use only the subjects before it in this list:
+//!
+//! | Subject | Job |
+//! |---|---|
+//! | [`sources`] | Finds and opens the sessions of each agent |
+//! | [`projects`] | Identifies a folder's project, and applies its settings and opt-outs |
+//! | [`archive`] | Saves, lists, verifies, repairs and restores exact bytes |
+//! | [`git_catalog`] | Names a session's revision in its project's worktree |
+//! | [`notes`] | Stores the notes and tombstones of memory |
+//! | [`replica`] | Uploads to a bucket, prunes against it and downloads from it |
+//! | [`conversation`] | Reads archived bytes as entries |
+//! | [`index`] | Keeps the search index up to date |
+//! | [`search`] | Answers queries and adds up costs |
+//! | [`memory`] | Learns, recalls and forgets |
+//! | [`compaction`] | Summarises a session |
+//! | [`project_database`] | Writes a project's `.pi/archive.db` |
+//! | [`predecessors`] | Imports the data of the tools that Hoarder replaces |
+//! | [`tools`] | Defines and answers the agents' tools |
+//! | [`workflows`] | Whatever spans subjects, such as import, status, purge and watch |
 //!
 //! Work on the local archive is ordinary blocking code that streams through small buffers and
-//! stops when its [`Cancel`] is raised. [`archive::Job`] keeps it off the async workers.
+//! stops when its [`Cancel`] is raised. A [`Job`] keeps it off the async workers.
 
 pub mod archive;
 pub mod compaction;
 pub mod conversation;
-pub mod health;
-pub mod history;
+pub mod decisions;
+pub mod git_catalog;
 pub mod index;
-pub mod live;
 pub mod memory;
-pub mod project;
+pub mod notes;
+pub mod predecessors;
+pub mod project_database;
+pub mod projects;
 pub mod replica;
 pub mod search;
-pub mod watch;
+pub mod sources;
+pub mod tools;
 pub mod words;
-pub mod worktree;
+pub mod workflows;
 
 mod cancel;
 mod error;
+mod job;
 mod lines;
-mod parallel;
+mod locks;
+mod memo;
+mod task;
 
 pub use cancel::Cancel;
 pub use error::{Candidate, Error, Result};
-pub use parallel::{OnProgress, Progress};
+pub use job::Job;
+pub use locks::{Lock, Locks};
+pub use task::{OnProgress, Progress, Task};

@@ -6,7 +6,8 @@ use std::{
 
 use hoarder_application::{
     Result,
-    archive::ports::{Consent, Decision, Decisions},
+    decisions::{Decision, Decisions},
+    replica::{Consent, Consents},
 };
 use hoarder_domain::{
     Digest,
@@ -15,7 +16,7 @@ use hoarder_domain::{
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Disk, notes::file_about};
+use super::{Disk, cache::file_about};
 
 /// Decisions as one durable file each under `decisions/`. Its existence is the decision, and its
 /// text says what it is about. Only the file of a consent to uploads holds more.
@@ -72,6 +73,17 @@ impl Decisions for FsDecisions {
         Ok(self.subjects("deleted")?.iter().filter_map(key).collect())
     }
 
+    fn set(&self, decision: &Decision, holds: bool) -> Result<()> {
+        let (file, subject) = self.file_and_subject(decision);
+        if holds {
+            self.0.replace(&file, format!("{}\n", json!({ "about": subject })).as_bytes())
+        } else {
+            self.0.remove_durably(&file)
+        }
+    }
+}
+
+impl Consents for FsDecisions {
     fn consent(&self, location: Digest) -> Result<Option<Consent>> {
         let decode = |json: Vec<u8>| match serde_json::from_slice(&json) {
             Ok(ConsentJson { confirmed, allowed, denied, .. }) => {
@@ -104,14 +116,5 @@ impl Decisions for FsDecisions {
             return Ok(Vec::new());
         }
         Ok(self.subjects("upload")?.iter().filter_map(|subject| subject.parse().ok()).collect())
-    }
-
-    fn set(&self, decision: &Decision, holds: bool) -> Result<()> {
-        let (file, subject) = self.file_and_subject(decision);
-        if holds {
-            self.0.replace(&file, format!("{}\n", json!({ "about": subject })).as_bytes())
-        } else {
-            self.0.remove_durably(&file)
-        }
     }
 }

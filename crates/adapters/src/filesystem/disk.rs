@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use hoarder_application::{Cancel, Error, Result, archive::ports::Location};
+use hoarder_application::{Cancel, Error, Result, workflows::ports::Location};
 use hoarder_domain::Digest;
 use hoarder_failpoints::Failpoints;
 
@@ -126,7 +126,7 @@ impl Disk {
     }
 
     /// Removes the file at `path`, and says whether there was one.
-    pub(super) fn remove(&self, path: &Path) -> Result<bool> {
+    pub(crate) fn remove(&self, path: &Path) -> Result<bool> {
         self.step("remove", path, || Ok(if_found(fs::remove_file(path))?.is_some()))
     }
 

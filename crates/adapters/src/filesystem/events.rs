@@ -1,6 +1,6 @@
 use std::io;
 
-use hoarder_application::{Error, archive::ports::SessionFolder, watch::FileEvents};
+use hoarder_application::{Error, sources::SessionFolder, workflows::ports::FileEvents};
 use notify::{Event, RecursiveMode, Watcher};
 
 /// The operating system's file events.

@@ -7,7 +7,7 @@ use std::{
 
 use hoarder_application::{
     Error, Result,
-    archive::ports::{Files, NewFile, Refusal, SessionFolder, SidecarRef, SourceFile, Stamp},
+    sources::{Files, NewFile, Refusal, SessionFolder, SidecarRef, SourceFile, Stamp},
 };
 use hoarder_domain::Time;
 use hoarder_failpoints::Failpoints;

@@ -3,19 +3,24 @@ use std::{
     path::PathBuf,
 };
 
-use hoarder_application::health::ports::{BucketFindings, Coverage, Findings, KeyAtRisk};
+use hoarder_application::{
+    archive::ports::{Coverage, Failure, Findings, KeyAtRisk},
+    replica::{BucketFindings, ReplicaFindings},
+};
 use hoarder_domain::Digest;
 
-use super::FsNotes;
+use super::FsCache;
 
-impl FsNotes {
+const UPLOAD_FAILURE: &str = "cache/upload-failure.json";
+
+impl FsCache {
     fn finding(&self, name: &str) -> PathBuf {
         self.0.path("cache/health").join(name)
     }
 }
 
 /// Findings as small files under `cache/health/`.
-impl Findings for FsNotes {
+impl Findings for FsCache {
     fn suspects(&self) -> HashSet<Digest> {
         self.0.digests(&self.finding("suspects"), "").unwrap_or_default()
     }
@@ -47,6 +52,16 @@ impl Findings for FsNotes {
 
     fn set_coverage(&self, coverage: &Coverage) {
         self.write(&self.finding("coverage.json"), coverage);
+    }
+}
+
+impl ReplicaFindings for FsCache {
+    fn upload_failure(&self) -> Option<Failure> {
+        self.read(&self.0.path(UPLOAD_FAILURE))
+    }
+
+    fn set_upload_failure(&self, failure: Option<&Failure>) {
+        self.write_failure(&self.0.path(UPLOAD_FAILURE), failure);
     }
 
     fn bucket(&self, location: Digest) -> BucketFindings {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hoarder_application::{Error, Result, archive::ports::Location};
+use hoarder_application::{Error, Result, workflows::ports::Location};
 use hoarder_domain::{Digest, settings::Settings};
 
 use super::{disk::parent, replace_file};

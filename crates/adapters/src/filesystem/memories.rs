@@ -6,7 +6,8 @@ use std::{
 
 use hoarder_application::{
     Result,
-    memory::ports::{Learned, Memories},
+    memory::ports::{Learned, LearnedStore},
+    notes::NoteStore,
 };
 use hoarder_domain::{Digest, archive::CatalogKey};
 
@@ -40,7 +41,7 @@ impl FsMemories {
     }
 }
 
-impl Memories for FsMemories {
+impl LearnedStore for FsMemories {
     fn marked(&self) -> Result<Vec<CatalogKey>> {
         let (root, mut keys) = (self.0.path(MARKS), Vec::new());
         for repository in self.0.digests::<Vec<_>>(&root, "")? {
@@ -63,7 +64,9 @@ impl Memories for FsMemories {
         let json = serde_json::to_vec(learned).map_err(std::io::Error::from)?;
         self.0.replace_lazily(&self.cache(session), &json)
     }
+}
 
+impl NoteStore for FsMemories {
     fn records(&self) -> Result<Vec<(Digest, Vec<u8>)>> {
         let mut records = Vec::new();
         for id in self.0.digests::<Vec<_>>(&self.0.path(RECORDS), ".json")? {

@@ -1,5 +1,6 @@
 //! The archive in a local folder, laid out as `docs/storage.md` says, and the files of agents.
 
+mod cache;
 mod catalogs;
 mod decisions;
 mod disk;
@@ -7,8 +8,8 @@ mod events;
 mod files;
 mod findings;
 mod location;
+mod locks;
 mod memories;
-mod notes;
 mod objects;
 mod opt_outs;
 mod outside;
@@ -18,9 +19,9 @@ mod settings;
 mod sidecars;
 mod sync;
 mod temp;
-mod turns;
 mod unpacked;
 
+pub use cache::FsCache;
 pub use catalogs::FsCatalogs;
 pub use decisions::FsDecisions;
 pub use disk::Disk;
@@ -28,8 +29,8 @@ pub use events::FsEvents;
 pub use files::FsFiles;
 pub(crate) use files::open_regular;
 pub use location::FsLocation;
+pub use locks::FsLocks;
 pub use memories::FsMemories;
-pub use notes::FsNotes;
 pub use objects::FsObjects;
 pub use opt_outs::FsOptOuts;
 pub(crate) use outside::replace_file;
@@ -37,4 +38,3 @@ pub use purges::FsPurges;
 pub use receipts::FsReceipts;
 pub(crate) use settings::read_small;
 pub use settings::{FsSettings, expand_home, storage_root};
-pub use turns::FsTurns;

@@ -2,10 +2,10 @@ use std::{io, path::Path, sync::Arc};
 
 use hoarder_application::{
     Error, Result,
-    archive::ports::{OptOut, OptOuts},
+    projects::ports::{OptOut, OptOuts},
 };
 
-use super::{Disk, notes::file_about};
+use super::{Disk, cache::file_about};
 
 const FOLDER: &str = "opt-outs";
 

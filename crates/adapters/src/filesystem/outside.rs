@@ -11,7 +11,7 @@ use std::{
 
 use hoarder_application::{
     Error, Result,
-    archive::ports::{NewFile, Stamp},
+    sources::{NewFile, Stamp},
 };
 use hoarder_domain::Time;
 use tempfile::NamedTempFile;

@@ -2,7 +2,7 @@ use std::{io, path::PathBuf, sync::Arc};
 
 use hoarder_application::{
     Error, Result,
-    archive::ports::{PurgeRecord, Purges},
+    archive::ports::{PurgeRecord, PurgeRecords},
 };
 
 use super::Disk;
@@ -19,7 +19,7 @@ impl FsPurges {
     }
 }
 
-impl Purges for FsPurges {
+impl PurgeRecords for FsPurges {
     fn names(&self) -> Result<Vec<String>> {
         self.0.list(&self.0.path(FOLDER), ".json")
     }

@@ -1,6 +1,6 @@
 use std::{collections::HashSet, fs, path::PathBuf, sync::Arc};
 
-use hoarder_application::{Result, replica::Receipts};
+use hoarder_application::{Result, archive::ports::Receipts};
 use hoarder_domain::{Digest, archive::CatalogKey, format, replica::Receipt};
 use walkdir::WalkDir;
 

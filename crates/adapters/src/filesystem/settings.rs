@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use hoarder_application::{Error, Result, archive::ports::SettingsFile};
+use hoarder_application::{Error, Result, workflows::ports::SettingsFile};
 use hoarder_domain::settings::{Edit, Effect, MAX_FILE_BYTES, Problem, SearchSettings, Settings};
 
 use super::{disk::parent, files::open_regular, replace_file};

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use hoarder_application::archive::ports::{Refusal, SidecarRef};
+use hoarder_application::sources::{Refusal, SidecarRef};
 
 /// The folders in which agents put spill files.
 #[derive(Debug)]

@@ -5,7 +5,7 @@ use std::{
     io::{self, BufReader, Read, Seek, SeekFrom},
 };
 
-use hoarder_application::archive::ports::{SourceFile, Stamp};
+use hoarder_application::sources::{SourceFile, Stamp};
 use zstd::Decoder;
 
 use super::files::stamp;

@@ -7,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use hoarder_application::archive::ports::{Checkouts, Projects};
+use hoarder_application::projects::ports::{Checkouts, ProjectFolders};
 
 use super::GitProjects;
 use crate::filesystem::read_small;

@@ -6,7 +6,7 @@ mod worktrees;
 
 use std::path::{Path, PathBuf};
 
-use hoarder_application::archive::ports::{Checkouts, Projects};
+use hoarder_application::projects::ports::{Checkouts, ProjectFolders};
 use hoarder_domain::{
     Repository,
     settings::{Effect, Problem, ProjectSettings},
@@ -20,7 +20,7 @@ const SETTINGS: &str = ".pi/session-hoarder.json";
 #[derive(Debug, Default)]
 pub struct GitProjects;
 
-impl Projects for GitProjects {
+impl ProjectFolders for GitProjects {
     fn repository(&self, cwd: &str) -> Repository {
         let Some(real) = Some(cwd).filter(is_local).and_then(|it| dunce::canonicalize(it).ok())
         else {

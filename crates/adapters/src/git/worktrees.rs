@@ -4,7 +4,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use hoarder_application::{Error, Result, archive::ports::Projects, worktree::Worktrees};
+use hoarder_application::{Error, Result, git_catalog::Worktrees, projects::ports::ProjectFolders};
 use hoarder_domain::{
     archive::SessionId,
     format::{self, FormatError},

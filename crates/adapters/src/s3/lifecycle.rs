@@ -1,6 +1,6 @@
 //! Reads from a reply's headers what the bucket's lifecycle rules do to an object.
 
-use hoarder_application::replica::Risk;
+use hoarder_application::archive::Risk;
 use object_store::client::HttpResponse;
 
 /// The storage classes whose objects need a restore, which lasts only some days.

@@ -13,7 +13,7 @@ use std::{sync::Arc, time::Duration};
 use async_trait::async_trait;
 use hoarder_application::{
     Result,
-    replica::{Buckets, Replica},
+    replica::{Bucket, Buckets},
 };
 use hoarder_domain::replica::Target;
 pub use object_store;
@@ -27,7 +27,7 @@ pub const PATIENCE: Duration = Duration::from_secs(30);
 /// The buckets that settings name. The latest client is kept, with its connections and credentials.
 pub struct S3Buckets {
     patience: Duration,
-    latest: Mutex<Option<(Target, Arc<dyn Replica>)>>,
+    latest: Mutex<Option<(Target, Arc<dyn Bucket>)>>,
 }
 
 impl S3Buckets {
@@ -39,7 +39,7 @@ impl S3Buckets {
 
 #[async_trait]
 impl Buckets for S3Buckets {
-    async fn open(&self, target: &Target) -> Result<Arc<dyn Replica>> {
+    async fn open(&self, target: &Target) -> Result<Arc<dyn Bucket>> {
         let mut latest = self.latest.lock().await;
         if let Some((_, replica)) = latest.as_ref().filter(|(known, _)| known == target) {
             return Ok(replica.clone());
@@ -62,7 +62,7 @@ pub struct StoreBuckets {
 
 #[async_trait]
 impl Buckets for StoreBuckets {
-    async fn open(&self, target: &Target) -> Result<Arc<dyn Replica>> {
+    async fn open(&self, target: &Target) -> Result<Arc<dyn Bucket>> {
         Ok(Arc::new(StoreReplica::new(self.store.clone(), target, self.patience)))
     }
 

@@ -4,7 +4,8 @@ use async_trait::async_trait;
 use futures_util::TryStreamExt;
 use hoarder_application::{
     Result,
-    replica::{BucketFault, Fetched, Listed, Replica, Risk, Stored},
+    archive::Risk,
+    replica::{Bucket, BucketFault, Fetched, Listed, Stored},
 };
 use hoarder_domain::{Time, replica::Target};
 use object_store::{GetOptions, GetResult, ObjectMeta, ObjectStore, PutMode, path::Path};
@@ -88,7 +89,7 @@ fn stored(meta: &ObjectMeta) -> Stored {
 }
 
 #[async_trait]
-impl Replica for StoreReplica {
+impl Bucket for StoreReplica {
     async fn create(&self, key: &str, bytes: Vec<u8>) -> Result<Option<Stored>> {
         match self.put(key, bytes, PutMode::Create).await? {
             Err(object_store::Error::AlreadyExists { .. }) => Ok(None),

@@ -7,7 +7,7 @@ use std::sync::{
 
 use hoarder_application::{
     Cancel, Result,
-    index::ports::{Index, IndexReader, IndexWriter},
+    index::ports::{IndexReader, IndexStore, IndexWriter},
 };
 use hoarder_domain::archive::CatalogKey;
 use rusqlite::{Connection, OpenFlags};
@@ -46,7 +46,7 @@ impl MemoryIndex {
     }
 }
 
-impl Index for MemoryIndex {
+impl IndexStore for MemoryIndex {
     fn reader(&self) -> Result<Option<Box<dyn IndexReader>>> {
         reader_of(self.connect()?)
     }
@@ -67,4 +67,11 @@ impl Index for MemoryIndex {
     fn bytes(&self) -> u64 {
         0
     }
+
+    /// It is brought up to date before each use.
+    fn is_behind(&self) -> bool {
+        true
+    }
+
+    fn set_behind(&self, _: bool) {}
 }

@@ -2,7 +2,7 @@
 
 mod forks;
 mod in_memory;
-mod project;
+pub(crate) mod project;
 mod reader;
 mod rows;
 mod scrub;
@@ -18,7 +18,7 @@ use std::{
 
 use hoarder_application::{
     Cancel, Error, Result,
-    index::ports::{Index, IndexReader, IndexWriter},
+    index::ports::{IndexReader, IndexStore, IndexWriter},
 };
 use hoarder_domain::archive::CatalogKey;
 pub use in_memory::MemoryIndex;
@@ -28,10 +28,11 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, config::DbConfig};
 use crate::filesystem::Disk;
 
 const FILE: &str = "index.db";
-/// Raised when the tables change. An older index is then made again, and a newer one left alone.
+const BEHIND: &str = "cache/index-behind";
+/// Increased when the tables change. An older index is then made again, and a newer one left alone.
 const SCHEMA: u32 = 2;
 /// How long to wait for another writer. Ours commit every second.
-const PATIENCE: Duration = Duration::from_secs(5);
+const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// The index at `index.db`.
 #[derive(Debug)]
@@ -47,7 +48,7 @@ impl SqliteIndex {
     }
 }
 
-impl Index for SqliteIndex {
+impl IndexStore for SqliteIndex {
     fn reader(&self) -> Result<Option<Box<dyn IndexReader>>> {
         if !self.path().exists() {
             return Ok(None);
@@ -69,7 +70,7 @@ impl Index for SqliteIndex {
         // applies only to a new file.
         let settings = "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; \
                         PRAGMA cache_size = -8000; PRAGMA journal_size_limit = 4000000";
-        patiently(cancel, || connection.execute_batch(settings))?;
+        while_busy(cancel, || connection.execute_batch(settings))?;
         writer_of(connection, cancel)
     }
 
@@ -99,7 +100,7 @@ impl Index for SqliteIndex {
         let connection = self.open()?;
         connection.busy_timeout(Duration::from_millis(2)).map_err(failed)?;
         for step in [scrub::words, scrub::pages, scrub::log] {
-            patiently(cancel, || step(&connection))?;
+            while_busy(cancel, || step(&connection))?;
         }
         Ok(())
     }
@@ -107,6 +108,15 @@ impl Index for SqliteIndex {
     fn bytes(&self) -> u64 {
         let files = [self.path(), self.0.path(format!("{FILE}-wal"))];
         files.iter().filter_map(|file| fs::metadata(file).ok()).map(|metadata| metadata.len()).sum()
+    }
+
+    fn is_behind(&self) -> bool {
+        self.0.path(BEHIND).exists()
+    }
+
+    fn set_behind(&self, behind: bool) {
+        let file = self.0.path(BEHIND);
+        if behind { drop(self.0.touch(&file)) } else { drop(self.0.remove(&file)) }
     }
 }
 
@@ -144,13 +154,13 @@ fn has_tables(connection: &Connection) -> Result<bool> {
 }
 
 /// Tries again for as long as another process holds the lock, within limits.
-fn patiently<T>(cancel: &Cancel, mut attempt: impl FnMut() -> rusqlite::Result<T>) -> Result<T> {
+fn while_busy<T>(cancel: &Cancel, mut attempt: impl FnMut() -> rusqlite::Result<T>) -> Result<T> {
     let start = Instant::now();
     loop {
         match attempt() {
             Err(error)
                 if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
-                    && start.elapsed() < PATIENCE =>
+                    && start.elapsed() < BUSY_TIMEOUT =>
             {
                 cancel.sleep(Duration::from_millis(1))?;
             }

@@ -17,7 +17,7 @@ use hoarder_domain::{
 };
 use rusqlite::{Connection, OptionalExtension, params};
 
-use super::{SCHEMA, failed, forks, has_tables, patiently, reader::fts_name, rows};
+use super::{SCHEMA, failed, forks, has_tables, reader::fts_name, rows, while_busy};
 
 /// How long a transaction lasts. Each one writes a segment of the full-text tables, so shorter ones
 /// cost merging, and longer ones keep other processes waiting.
@@ -39,7 +39,7 @@ impl Writer {
     }
 
     pub fn create_tables(&mut self) -> Result<()> {
-        self.db.busy_timeout(super::PATIENCE).map_err(failed)?;
+        self.db.busy_timeout(super::BUSY_TIMEOUT).map_err(failed)?;
         if !has_tables(&self.db)? {
             self.begin()?;
             self.commit()?;
@@ -53,8 +53,8 @@ impl Writer {
         }
         // SQLite's own wait cannot be cancelled, and sleeps too long to catch a short gap.
         self.db.busy_timeout(Duration::ZERO).map_err(failed)?;
-        let begun = patiently(&self.cancel, || self.db.execute_batch("BEGIN IMMEDIATE"));
-        self.db.busy_timeout(super::PATIENCE).map_err(failed)?;
+        let begun = while_busy(&self.cancel, || self.db.execute_batch("BEGIN IMMEDIATE"));
+        self.db.busy_timeout(super::BUSY_TIMEOUT).map_err(failed)?;
         begun?;
         self.began = Some(Instant::now());
         // Another process may have reset the index since the last transaction.

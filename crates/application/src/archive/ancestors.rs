@@ -11,13 +11,11 @@ use hoarder_domain::{
     archive::{Catalog, CatalogKey, Provider, Revision, SessionId},
 };
 
-use super::{
-    Input, Run, objects,
-    ports::{Agent, Base, Header, Recognition},
-    restore::write::holding,
-    stored_header,
+use super::{Archive, Input, restore::write::holding, stored_header};
+use crate::{
+    Error, Result,
+    sources::{Agent, Base, Header, Recognition},
 };
-use crate::{Error, Result};
 
 /// The longest chain of files that is followed.
 const MAX_ANCESTORS: usize = 1000;
@@ -40,15 +38,15 @@ impl Ancestor {
     }
 
     /// Whether the file at `path` starts with the part that is needed.
-    pub fn is_in(&self, run: &Run, path: &Path) -> bool {
-        let needed = match start_of(run, &self.catalog, self.revision(), self.bytes) {
+    pub fn is_in(&self, archive: &Archive, path: &Path) -> bool {
+        let needed = match start_of(archive, &self.catalog, self.revision(), self.bytes) {
             Some((hasher, _)) => Some((hasher.digest(), self.bytes)),
             None => {
                 let all = self.catalog.prefixes(self.revision());
                 all.filter(|it| it.bytes >= self.bytes).last().map(|it| (it.digest, it.bytes))
             }
         };
-        needed.is_some_and(|needed| holding(run, path, needed).is_some())
+        needed.is_some_and(|needed| holding(archive, path, needed).is_some())
     }
 }
 
@@ -64,21 +62,22 @@ pub(crate) struct Ancestry {
 
 impl Ancestry {
     /// It downloads nothing.
-    pub fn of(run: &Run, catalog: &Catalog, revision: &Revision) -> Result<Self> {
-        let (agent, mut all) = (run.agents.named(&catalog.session().provider)?, Self::default());
+    pub fn of(archive: &Archive, catalog: &Catalog, revision: &Revision) -> Result<Self> {
+        let (agent, mut all) =
+            (archive.sources.named(&catalog.session().provider)?, Self::default());
         let Some(own) = file_id(agent, catalog, revision) else { return Ok(all) };
         let (mut seen, mut read) = (HashSet::from([own.to_owned()]), HashMap::new());
         loop {
             let last = all.ancestors.last();
             let (catalog, revision) =
                 last.map_or((catalog, revision), |it| (&*it.catalog, it.revision()));
-            let base = match header(run, agent, catalog, revision) {
+            let base = match header(archive, agent, catalog, revision) {
                 Ok(header) => header.and_then(|header| header.base),
                 Err(error) => return Ok(Self { unreadable: Some(error), ..all }),
             };
             let Some(base) = base else { return Ok(all) };
             let is_new = seen.len() <= MAX_ANCESTORS && seen.insert(base.file_id.clone());
-            match if is_new { find(run, agent, catalog, &base, &mut read)? } else { None } {
+            match if is_new { find(archive, agent, catalog, &base, &mut read)? } else { None } {
                 Some(ancestor) => all.ancestors.push(ancestor),
                 None => return Ok(Self { missing: Some(base), ..all }),
             }
@@ -97,38 +96,42 @@ pub(super) fn file_id<'a>(
 
 /// From the archive or, if that part is pruned, from the file.
 fn header(
-    run: &Run,
+    archive: &Archive,
     agent: &dyn Agent,
     catalog: &Catalog,
     revision: &Revision,
 ) -> Result<Option<Header>> {
-    if let Some(header) = stored_header(run, catalog, revision) {
+    if let Some(header) = stored_header(archive, catalog, revision) {
         return Ok(Some(header));
     }
     let Some(first) = catalog.content(revision).segments.first().copied() else { return Ok(None) };
-    if run.has_object(first.digest)? {
+    if archive.objects.has(first.digest)? {
         return Ok(None);
     }
-    for note in run.notes_of(catalog.key())? {
-        if agent.file_id(&agent.file_name(&note.path)) == file_id(agent, catalog, revision)
+    for cached in archive.files_of(catalog.key())? {
+        if agent.file_id(&agent.file_name(&cached.path)) == file_id(agent, catalog, revision)
             && let Ok(Recognition::Session(header)) =
-                Input::start_of(run, &note.path).and_then(|mut input| input.recognise(agent))
+                Input::start_of(archive, &cached.path).and_then(|mut input| input.recognise(agent))
         {
             return Ok(Some(header));
         }
     }
-    Err(run.locate(Error::ObjectMissing(first.digest)))
+    Err(archive.objects.locate(Error::ObjectMissing(first.digest)))
 }
 
 /// The first `bytes` of a revision, hashed, and the last of them. It downloads nothing.
-fn start_of(run: &Run, catalog: &Catalog, end: &Revision, bytes: u64) -> Option<(Hasher, u8)> {
+fn start_of(
+    archive: &Archive,
+    catalog: &Catalog,
+    end: &Revision,
+    bytes: u64,
+) -> Option<(Hasher, u8)> {
     let (content, mut hasher, mut last) = (catalog.content(end), Hasher::default(), 0);
-    let read =
-        objects::peek_start(&*run.objects, &content.segments, bytes, &run.cancel, &mut |piece| {
-            hasher.update(piece);
-            last = piece.last().copied().unwrap_or(last);
-            Ok(())
-        });
+    let read = archive.objects.peek_start(&content.segments, bytes, &mut |piece| {
+        hasher.update(piece);
+        last = piece.last().copied().unwrap_or(last);
+        Ok(())
+    });
     read.then_some((hasher, last))
 }
 
@@ -137,7 +140,7 @@ type Read = HashMap<CatalogKey, Option<(Rc<Catalog>, Vec<u32>)>>;
 
 /// The file's id is its session's, unless it took over from another file of that session.
 fn find(
-    run: &Run,
+    archive: &Archive,
     agent: &dyn Agent,
     child: &Catalog,
     base: &Base,
@@ -145,7 +148,10 @@ fn find(
 ) -> Result<Option<Ancestor>> {
     let mut holder = |key: &CatalogKey| {
         let read = read.entry(key.clone()).or_insert_with(|| {
-            let catalog = run.catalog(key).ok().filter(|_| !run.is_purged(key).unwrap_or(true))?;
+            let catalog = archive
+                .catalog(key)
+                .ok()
+                .filter(|_| !archive.purges.is_purged(key).unwrap_or(true))?;
             let tips = catalog.openable_tips().iter().map(|tip| tip.number).collect();
             Some((Rc::new(catalog), tips))
         });
@@ -158,7 +164,7 @@ fn find(
         // One that is only in the bucket may be it, and is looked at once it has been fetched.
         lines.sort_by_cached_key(|tip| {
             let was_saved_so = catalog.prefixes(tip).any(|it| it.bytes == base.bytes);
-            match (!was_saved_so).then(|| start_of(run, catalog, tip, base.bytes)) {
+            match (!was_saved_so).then(|| start_of(archive, catalog, tip, base.bytes)) {
                 None => 0,
                 Some(Some((_, b'\n'))) => 1,
                 Some(None) => 2,
@@ -176,11 +182,11 @@ fn find(
     if let Some(ancestor) = likely.iter().find_map(&mut holder) {
         return Ok(Some(ancestor));
     }
-    let all = run.files_by_id.get(|| {
+    let all = archive.lookups.files_by_id.get(|| {
         let mut all = FilesById::new();
-        for catalog in run.readable_catalogs()? {
+        for catalog in archive.readable_catalogs()? {
             let provider = &catalog.session().provider;
-            let Ok(agent) = run.agents.named(provider) else { continue };
+            let Ok(agent) = archive.sources.named(provider) else { continue };
             for id in catalog.tips().into_iter().filter_map(|tip| file_id(agent, &catalog, tip)) {
                 all.entry((provider.clone(), id.into())).or_default().push(catalog.key().clone());
             }

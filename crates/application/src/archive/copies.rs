@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use hoarder_domain::archive::Catalog;
 
-use super::Run;
+use super::Archive;
 use crate::Result;
 
 /// The places that have all of one revision's text, and the sidecars that it adds.
@@ -17,21 +17,21 @@ pub struct Copies {
 }
 
 /// One for each revision, oldest first.
-pub fn copies(run: &Run, catalog: &Catalog) -> Result<Vec<Copies>> {
-    let target = run.settings.target.as_ref();
-    let ledger = target.map(|target| run.ledger(target, catalog.key())).transpose()?;
+pub fn copies(archive: &Archive, catalog: &Catalog) -> Result<Vec<Copies>> {
+    let target = archive.task.settings.target.as_ref();
+    let ledger = target.map(|target| archive.objects.ledger(target, catalog.key())).transpose()?;
     let is_remote = |digest| ledger.as_ref().is_some_and(|it| it.claimed(digest).is_some());
     let (mut all, mut texts) = (Vec::new(), HashMap::new());
     for revision in catalog.revisions() {
         let extended = catalog.appended_to(revision);
         let (mut local, mut remote) = extended.map_or((true, true), |it| texts[&it.number]);
         for segment in &revision.segments {
-            local = local && run.has_object(segment.digest)?;
+            local = local && archive.objects.has(segment.digest)?;
             remote &= is_remote(segment.digest);
         }
         texts.insert(revision.number, (local, remote));
         for segment in revision.sidecars.iter().flat_map(|it| &it.content.segments) {
-            local = local && run.has_object(segment.digest)?;
+            local = local && archive.objects.has(segment.digest)?;
             remote &= is_remote(segment.digest);
         }
         all.push(Copies { local, remote: target.map(|_| remote) });

@@ -2,49 +2,46 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{
-    Run,
-    ports::{Failure, SessionFolder},
-};
-use crate::Error;
+use super::{Archive, ports::Failure};
+use crate::{Error, sources::SessionFolder};
 
-impl Run {
+impl Archive {
     /// The sources' files and folders that still exist and whose last attempt failed, longest
     /// failing first.
     pub(crate) fn failures(&self) -> Vec<Failure> {
-        let mut failures = self.notes.failures();
-        failures.retain(|failure| self.collects(self.agent_at(&failure.path)));
-        failures.retain(|failure| !self.is_gone(&failure.path));
+        let mut failures = self.cache.failures();
+        failures.retain(|failure| self.sources.collects(self.sources.at(&failure.path)));
+        failures.retain(|failure| !self.sources.is_gone(&failure.path));
         failures.sort_by(|a, b| (a.since, &a.path).cmp(&(b.since, &b.path)));
         failures
     }
 
     /// Adds an attempt to the failures of `path`.
-    pub(super) fn note_failure(&self, path: &Path, error: &Error) {
+    pub(crate) fn record_failure(&self, path: &Path, error: &Error) {
         if !matches!(error, Error::Cancelled) {
-            let failure = Failure::after(self.notes.failure(path), path, error);
-            self.notes.set_failure(path, Some(&failure));
+            let failure = Failure::after(self.cache.failure(path), path, error);
+            self.cache.set_failure(path, Some(&failure));
         }
     }
 
     /// Remembers what a search of `folders` could not read, and forgets what it now could. Each of
     /// the sorted files that it `found` is left to its checkpoint.
-    pub(super) fn note_search(
+    pub(super) fn record_search(
         &self,
         folders: &[SessionFolder],
         found: &[PathBuf],
         unread: &[(PathBuf, Error)],
     ) {
-        for Failure { path, .. } in self.notes.failures() {
+        for Failure { path, .. } in self.cache.failures() {
             if folders.iter().any(|folder| folder.holds(&path))
                 && found.binary_search(&path).is_err()
                 && !unread.iter().any(|(above, _)| path.starts_with(above))
             {
-                self.notes.set_failure(&path, None);
+                self.cache.set_failure(&path, None);
             }
         }
-        for (path, error) in unread.iter().filter(|(path, _)| !self.is_gone(path)) {
-            self.note_failure(path, error);
+        for (path, error) in unread.iter().filter(|(path, _)| !self.sources.is_gone(path)) {
+            self.record_failure(path, error);
         }
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use hoarder_domain::archive::{Catalog, CatalogKey, SessionId};
 
 use super::{
-    Run, SessionSummary,
+    Archive, SessionSummary,
     checkpoint::{Subject, known_key},
 };
 use crate::{Candidate, Error, Result};
@@ -13,38 +13,38 @@ use crate::{Candidate, Error, Result};
 /// The session that `query` names: an id, `provider:id`, a unique start or end of an id, or the
 /// path of its file, which `path` gives in absolute form. `@` and the start of a repository id
 /// tell apart sessions with one id. A catalog's name, as some errors give it, will do too.
-pub fn find(run: &Run, query: &str, path: &Path) -> Result<Catalog> {
+pub fn find(archive: &Archive, query: &str, path: &Path) -> Result<Catalog> {
     // However the query is read, the id has this in it. So few catalogs need to be opened.
     let unscoped = query.rsplit_once('@').map_or(query, |(text, _)| text);
     let core = unscoped.split_once(':').map_or(unscoped, |(_, id)| id);
-    let mut keys = run.catalogs.keys()?;
+    let mut keys = archive.catalogs.keys()?;
     keys.retain(CatalogKey::may_contain(core));
     keys.sort();
-    let ids: Vec<_> = keys.iter().map(|key| (key, session_of(run, key, core))).collect();
+    let ids: Vec<_> = keys.iter().map(|key| (key, session_of(archive, key, core))).collect();
     let matching = |test: &dyn Fn(&str, &str) -> bool| -> Vec<_> {
         ids.iter().filter(|(key, session)| names(query, key, session, test)).collect()
     };
 
     let mut matches = matching(&|id, text| id == text);
     if matches.is_empty() {
-        if let Some(key) = key_of_file(run, path) {
-            return run.catalog(&key);
+        if let Some(key) = key_of_file(archive, path) {
+            return archive.catalog(&key);
         }
         matches = matching(&is_part);
     }
     match matches.as_slice() {
         [] => Err(Error::UnknownSession(query.into())),
-        [(key, _)] => run.catalog(key),
+        [(key, _)] => archive.catalog(key),
         _ => {
             let candidate = |(key, session): &&(&CatalogKey, SessionId)| {
                 let shared = matches.iter().filter(|(_, other)| other == session).count() > 1;
                 let mixed = matches.iter().any(|(_, other)| other.provider != session.provider);
                 let name = if mixed { session.to_string() } else { session.id.clone() };
                 let suffix = format!("@{}", key.repository().short());
-                let catalog = run.catalog(key).ok();
+                let catalog = archive.catalog(key).ok();
                 Candidate {
                     name: format!("{name}{}", if shared { &suffix } else { "" }),
-                    project: catalog.and_then(|it| SessionSummary::of(run, &it).project),
+                    project: catalog.and_then(|it| SessionSummary::of(archive, &it).project),
                 }
             };
             let candidates = matches.iter().map(candidate).collect();
@@ -54,21 +54,21 @@ pub fn find(run: &Run, query: &str, path: &Path) -> Result<Catalog> {
 }
 
 /// Pi's keys are named by their id. Any other has to be read, unless its id is `guess`.
-fn session_of(run: &Run, key: &CatalogKey, guess: &str) -> SessionId {
-    if let Some(agent) = run.agents.filed_under(key, guess) {
+fn session_of(archive: &Archive, key: &CatalogKey, guess: &str) -> SessionId {
+    if let Some(agent) = archive.sources.filed_under(key, guess) {
         return SessionId { provider: agent.provider(), id: guess.into() };
     }
-    let catalog = key.name().contains('~').then(|| run.catalog(key).ok()).flatten();
+    let catalog = key.name().contains('~').then(|| archive.catalog(key).ok()).flatten();
     catalog.map_or_else(|| SessionId::pi(key.name()), |catalog| catalog.session().clone())
 }
 
 /// Whether `text` is the start or the end of `id`.
-pub(super) fn is_part(id: &str, text: &str) -> bool {
+pub(crate) fn is_part(id: &str, text: &str) -> bool {
     !text.is_empty() && (id.starts_with(text) || id.ends_with(text))
 }
 
 /// Whether `query` names the session, where `test` says whether a text stands for an id.
-pub(super) fn names(
+pub(crate) fn names(
     query: &str,
     key: &CatalogKey,
     session: &SessionId,
@@ -83,15 +83,15 @@ pub(super) fn names(
 }
 
 /// The catalog of the file at `path`, even if the file is gone.
-fn key_of_file(run: &Run, path: &Path) -> Option<CatalogKey> {
-    let note = run.notes.source(path);
-    if let Ok(Ok(subject)) = Subject::of(run, path, note.as_ref()) {
-        return known_key(run, &subject, note.as_ref()).ok()?;
+fn key_of_file(archive: &Archive, path: &Path) -> Option<CatalogKey> {
+    let cached = archive.cache.file(path);
+    if let Ok(Ok(subject)) = Subject::of(archive, path, cached.as_ref()) {
+        return known_key(archive, &subject, cached.as_ref()).ok()?;
     }
-    note.and_then(|note| note.archived).map(|archived| archived.key).or_else(|| {
-        let agent = run.agent_at(path);
+    cached.and_then(|cached| cached.archived).map(|archived| archived.key).or_else(|| {
+        let agent = archive.sources.at(path);
         let id = agent.header_from_path(path)?.id;
-        let mut keys = run.keys_of(&SessionId { provider: agent.provider(), id }).ok()?;
+        let mut keys = archive.keys_of(&SessionId { provider: agent.provider(), id }).ok()?;
         keys.pop().filter(|_| keys.is_empty())
     })
 }

@@ -12,15 +12,17 @@ use hoarder_domain::{
 };
 
 use super::{
-    Run,
+    Archive,
     objects::{self, Sink, Verified},
-    ports::{Agent, Recognition, Refusal, SidecarRef, SourceFile, Stamp},
 };
-use crate::{Error, Result};
+use crate::{
+    Error, Result,
+    sources::{Agent, Recognition, Refusal, SidecarRef, SourceFile, Stamp},
+};
 
 /// An open session file or sidecar.
 pub(crate) struct Input<'a> {
-    run: &'a Run,
+    archive: &'a Archive,
     pub path: &'a Path,
     file: Box<dyn SourceFile>,
     /// Its state when last looked at.
@@ -30,25 +32,25 @@ pub(crate) struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    pub fn session(run: &'a Run, path: &'a Path) -> Result<Self> {
-        let mut input = Self::start_of(run, path)?;
+    pub fn session(archive: &'a Archive, path: &'a Path) -> Result<Self> {
+        let mut input = Self::start_of(archive, path)?;
         input.length = input.file.length(input.stamp).map_err(Error::source(path))?;
         Ok(input)
     }
 
     /// For a caller that only recognises it, which need not unpack a whole file to learn its length.
-    pub fn start_of(run: &'a Run, path: &'a Path) -> Result<Self> {
-        let file = run.files.open(path)?;
+    pub fn start_of(archive: &'a Archive, path: &'a Path) -> Result<Self> {
+        let file = archive.sources.files.open(path)?;
         let stamp = file.stamp().map_err(Error::source(path))?;
-        Ok(Self { run, path, file, stamp, length: 0 })
+        Ok(Self { archive, path, file, stamp, length: 0 })
     }
 
-    pub fn sidecar(run: &'a Run, reference: &'a SidecarRef) -> Result<Self, Refusal> {
-        run.sidecar_bytes(reference)?;
+    pub fn sidecar(archive: &'a Archive, reference: &'a SidecarRef) -> Result<Self, Refusal> {
+        archive.sources.sidecar_bytes(reference)?;
         let path = Path::new(&reference.path);
-        let file = run.files.open_sidecar(reference)?;
+        let file = archive.sources.files.open_sidecar(reference)?;
         let stamp = file.stamp().map_err(|error| Refusal::Unreadable(error.to_string()))?;
-        Ok(Self { run, path, file, stamp, length: stamp.bytes })
+        Ok(Self { archive, path, file, stamp, length: stamp.bytes })
     }
 
     pub fn look_again(&mut self) -> Result<()> {
@@ -68,7 +70,8 @@ impl<'a> Input<'a> {
         self.file.seek(SeekFrom::Start(range.start)).map_err(Error::source(self.path))?;
         let wanted = range.end - range.start;
         let failed = Error::source(self.path);
-        if objects::pump(&mut self.file, wanted, &self.run.cancel, failed, sink)? < wanted {
+        if objects::pump(&mut self.file, wanted, &self.archive.task.cancel, failed, sink)? < wanted
+        {
             return Err(Error::SourceChanged(self.path.to_owned()));
         }
         Ok(())
@@ -87,20 +90,21 @@ impl<'a> Input<'a> {
     /// The hasher takes in the very bytes that are stored, so its digest is true of the objects
     /// even if the file is rewritten meanwhile.
     pub fn store_rest(&mut self, hasher: &mut Hasher) -> Result<Vec<Verified>> {
-        let run = self.run;
+        let archive = self.archive;
         let mut stored = Vec::new();
         while hasher.bytes() < self.length {
             let range = hasher.bytes()..self.length.min(hasher.bytes() + MAX_SEGMENT_BYTES);
             // An object at the file's start has the file's own digest, so one hashing serves both.
             let is_first = range.start == 0;
-            let (object, own) = objects::encode_and_hash(&*run.objects, &run.cancel, |sink| {
-                self.read(range, &mut |bytes| {
-                    if !is_first {
-                        hasher.update(bytes);
-                    }
-                    sink(bytes)
-                })
-            })?;
+            let (object, own) =
+                objects::encode(&*archive.objects.store, &archive.task.cancel, |sink| {
+                    self.read(range, &mut |bytes| {
+                        if !is_first {
+                            hasher.update(bytes);
+                        }
+                        sink(bytes)
+                    })
+                })?;
             if is_first {
                 *hasher = own;
             }
@@ -115,12 +119,14 @@ impl<'a> Input<'a> {
         content: &Content,
         mut lost: impl FnMut(Segment) -> Result<bool>,
     ) -> Result<Vec<Verified>> {
-        let run = self.run;
+        let archive = self.archive;
         let mut stored = Vec::new();
         for (segment, range) in content.ranges() {
             if range.end <= self.length && lost(segment)? {
-                let object =
-                    objects::encode(&*run.objects, &run.cancel, |sink| self.read(range, sink))?;
+                let (object, _) =
+                    objects::encode(&*archive.objects.store, &archive.task.cancel, |sink| {
+                        self.read(range, sink)
+                    })?;
                 stored.extend((object.segment() == segment).then_some(object));
             }
         }

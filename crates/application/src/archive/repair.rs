@@ -11,21 +11,20 @@ use hoarder_domain::{
 };
 
 use super::{
-    Run, Verification, checkpoint_named,
+    Archive, Verification, checkpoint_named,
     discover::{files_by_session, sidecars_of},
     input::Input,
     objects::Verified,
-    ports::SidecarRef,
     verify,
 };
-use crate::{Error, Result};
+use crate::{Error, Result, sources::SidecarRef};
 
 /// Verifies, mends what it can, and verifies again.
-pub fn repair(run: &Run) -> Result<Verification> {
-    drop(run.objects.tidy());
-    let before = verify(run)?;
+pub fn repair(archive: &Archive) -> Result<Verification> {
+    drop(archive.objects.store.tidy());
+    let before = verify(archive)?;
     if before.objects > 0 {
-        run.sync_found_objects()?;
+        archive.objects.sync_found()?;
     }
     let affected = before.damage.iter().flat_map(|damage| &damage.affects);
     let keys: BTreeSet<_> = affected.map(|it| &it.key).chain(&before.behind).collect();
@@ -33,8 +32,8 @@ pub fn repair(run: &Run) -> Result<Verification> {
         return Ok(before);
     }
 
-    let failures = mend_all(run, keys)?;
-    let mut after = verify(run)?.after(before);
+    let failures = mend_all(archive, keys)?;
+    let mut after = verify(archive)?.after(before);
     let told: HashSet<_> = after.unchecked.iter().map(Error::to_string).collect();
     after.unchecked.extend(failures.into_iter().filter(|it| !told.contains(&it.to_string())));
     Ok(after)
@@ -43,30 +42,30 @@ pub fn repair(run: &Run) -> Result<Verification> {
 /// Stores the missing and the suspect objects of these sessions again, and rewrites their catalogs.
 /// Gives the errors, none of which stopped the others.
 pub fn mend_all<'a>(
-    run: &Run,
+    archive: &Archive,
     keys: impl IntoIterator<Item = &'a CatalogKey>,
 ) -> Result<Vec<Error>> {
-    let (files, mut failures) = (files_by_session(run), Vec::new());
+    let (files, mut failures) = (files_by_session(archive), Vec::new());
     for key in keys {
-        failures.extend(mend(run, key, &files.get(key).cloned().unwrap_or_default()).err());
-        run.cancel.check()?;
+        failures.extend(mend(archive, key, &files.get(key).cloned().unwrap_or_default()).err());
+        archive.task.cancel.check()?;
     }
     Ok(failures)
 }
 
-fn mend(run: &Run, key: &CatalogKey, paths: &BTreeSet<PathBuf>) -> Result<()> {
-    let _no_purge = run.hold_off_purges()?;
-    let mut work = run.catalogs.begin(key, &*run.objects, &run.cancel)?;
+fn mend(archive: &Archive, key: &CatalogKey, paths: &BTreeSet<PathBuf>) -> Result<()> {
+    let _no_purge = archive.purges.hold_off()?;
+    let mut work = archive.catalogs.begin(key, &*archive.objects.store, &archive.task.cancel)?;
     let Some(catalog) = work.found().catalog.clone() else {
         // No copy of the catalog is left, so the session starts again from its files.
         drop(work);
-        let mut existing = paths.iter().filter(|path| run.exists(path));
-        return existing.try_for_each(|path| checkpoint_named(run, path).map(drop));
+        let mut existing = paths.iter().filter(|path| archive.sources.exists(path));
+        return existing.try_for_each(|path| checkpoint_named(archive, path).map(drop));
     };
 
     let mut wanted = HashSet::new();
     for segment in catalog.objects() {
-        wanted.extend(run.is_lost(key, segment)?.then_some(segment.digest));
+        wanted.extend(archive.objects.is_lost(key, segment)?.then_some(segment.digest));
     }
     let mut keep = |objects: Result<Vec<Verified>>, wanted: &mut HashSet<Digest>| match objects {
         Ok(objects) => {
@@ -80,7 +79,7 @@ fn mend(run: &Run, key: &CatalogKey, paths: &BTreeSet<PathBuf>) -> Result<()> {
         Err(error) => Err(error),
     };
     for path in paths {
-        if let Ok(mut input) = Input::session(run, path) {
+        if let Ok(mut input) = Input::session(archive, path) {
             for end in catalog.ends() {
                 let content = catalog.content(end);
                 keep(
@@ -89,8 +88,8 @@ fn mend(run: &Run, key: &CatalogKey, paths: &BTreeSet<PathBuf>) -> Result<()> {
                 )?;
             }
         }
-        for reference in sidecars_of(run, path) {
-            let objects = sidecar_again(run, &catalog, &reference, &wanted);
+        for reference in sidecars_of(archive, path) {
+            let objects = sidecar_again(archive, &catalog, &reference, &wanted);
             keep(objects, &mut wanted)?;
         }
     }
@@ -98,12 +97,12 @@ fn mend(run: &Run, key: &CatalogKey, paths: &BTreeSet<PathBuf>) -> Result<()> {
 }
 
 fn sidecar_again(
-    run: &Run,
+    archive: &Archive,
     catalog: &Catalog,
     reference: &SidecarRef,
     wanted: &HashSet<Digest>,
 ) -> Result<Vec<Verified>> {
-    let Ok(mut input) = Input::sidecar(run, reference) else { return Ok(Vec::new()) };
+    let Ok(mut input) = Input::sidecar(archive, reference) else { return Ok(Vec::new()) };
     let (name, entry_id) = (reference.name(), reference.entry_id.as_deref());
     let mut objects = Vec::new();
     for capture in catalog.captures().filter(|it| it.captures(name, entry_id)) {

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use hoarder_domain::archive::Catalog;
 
 use super::{
-    Advice, Ancestry, Input, Notice, RestoreOptions, Run,
+    Advice, Ancestry, Archive, Input, Notice, RestoreOptions,
     delete::live_files,
-    ports::{Agent, Recognition, WorksIn},
     restore::{
         self,
         folder::Folder,
@@ -17,7 +16,10 @@ use super::{
     },
     shell,
 };
-use crate::{Error, Result};
+use crate::{
+    Error, Result,
+    sources::{Agent, Recognition, WorksIn},
+};
 
 /// The next step for someone who wants to go on with a session, as a line for a shell.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,8 +86,8 @@ impl Resume {
 }
 
 /// Finds the agent and the folder, by default as a restore does.
-pub fn plan_resume(run: &Run, catalog: &Catalog, cwd: Option<&Path>) -> Result<ResumePlan> {
-    let (agent, id) = (run.agents.named(&catalog.session().provider)?, &catalog.session().id);
+pub fn plan_resume(archive: &Archive, catalog: &Catalog, cwd: Option<&Path>) -> Result<ResumePlan> {
+    let (agent, id) = (archive.sources.named(&catalog.session().provider)?, &catalog.session().id);
     let command = agent.resume_command(id, Path::new("")).filter(|_| !id.starts_with('-'));
     let Some(program) = command.and_then(|words| words.into_iter().next()) else {
         let title = agent.title();
@@ -94,35 +96,40 @@ pub fn plan_resume(run: &Run, catalog: &Catalog, cwd: Option<&Path>) -> Result<R
         )));
     };
     let options = RestoreOptions { cwd: cwd.map(Path::to_owned), ..RestoreOptions::default() };
-    let folder = Places::for_one(run, &options)?.folders.of(run, catalog, catalog.current())?;
+    let folder =
+        Places::for_one(archive, &options)?.folders.of(archive, catalog, catalog.current())?;
     Ok(ResumePlan { catalog: catalog.clone(), program, folder, chosen: options.cwd })
 }
 
 /// Archives the session's files here, and gives the way on if they lack nothing.
-pub fn resume_in_place(run: &Run, plan: &mut ResumePlan) -> Result<Option<Resume>> {
-    plan.catalog = restore::with_files_here(run, &plan.catalog)?;
-    let Some(path) = ready_file(run, plan)? else { return Ok(None) };
-    let agent = run.agents.named(&plan.catalog.session().provider)?;
+pub fn resume_in_place(archive: &Archive, plan: &mut ResumePlan) -> Result<Option<Resume>> {
+    plan.catalog = restore::with_files_here(archive, &plan.catalog)?;
+    let Some(path) = ready_file(archive, plan)? else { return Ok(None) };
+    let agent = archive.sources.named(&plan.catalog.session().provider)?;
     let sidecars = plan.catalog.sidecars(plan.catalog.current()).into_iter();
     let sidecars = sidecars.filter_map(|it| agent.sidecar_place(&path, it.name.as_ref()?));
     let files: Vec<_> = sidecars.chain([path.clone()]).collect();
-    if !files.iter().all(|file| run.exists(file)) {
+    if !files.iter().all(|file| archive.sources.exists(file)) {
         return Ok(None);
     }
-    put::place(run, &path, &plan.folder);
-    restore::age::keep(run, agent, &files)?;
-    way_on(run, plan, path, Vec::new()).map(Some)
+    put::place(archive, &path, &plan.folder);
+    restore::age::keep(archive, agent, &files)?;
+    way_on(archive, plan, path, Vec::new()).map(Some)
 }
 
 /// Restores what is missing or stale, and gives the way on.
-pub fn resume(run: &Run, plan: &ResumePlan) -> Result<Resume> {
+pub fn resume(archive: &Archive, plan: &ResumePlan) -> Result<Resume> {
     // A file that is here is brought up to date where it is, whichever folder was chosen.
     let cwd = plan
         .chosen
         .clone()
-        .filter(|_| live_files(run, &plan.catalog).is_ok_and(|it| it.is_empty()));
-    let restored =
-        restore::restore(run, &plan.catalog, None, &RestoreOptions { cwd, ..Default::default() })?;
+        .filter(|_| live_files(archive, &plan.catalog).is_ok_and(|it| it.is_empty()));
+    let restored = restore::restore(
+        archive,
+        &plan.catalog,
+        None,
+        &RestoreOptions { cwd, ..Default::default() },
+    )?;
     if !restored.openable {
         let path = restored.path.display();
         return Err(Error::Refused(format!("{path} has no header, so its agent cannot open it")));
@@ -139,24 +146,25 @@ pub fn resume(run: &Run, plan: &ResumePlan) -> Result<Resume> {
     if let Some(Advice::Diverged { own, opens_copy: false, .. }) = advice.last() {
         path.clone_from(own);
     }
-    put::place(run, &path, &plan.folder);
-    way_on(run, plan, path, advice)
+    put::place(archive, &path, &plan.folder);
+    way_on(archive, plan, path, advice)
 }
 
 /// How to go on with a session, unless no line can say so. Nothing is restored.
-pub fn resumption(run: &Run, catalog: &Catalog) -> Result<Option<Resumption>> {
+pub fn resumption(archive: &Archive, catalog: &Catalog) -> Result<Option<Resumption>> {
     let name = shell::quoted(&catalog.key().handle(catalog.session()));
     let by_hoarder = |command| {
         name.as_ref().map(|name| Resumption::Restore(format!("hoarder {command} {name}")))
     };
-    let plan = match plan_resume(run, catalog, None) {
-        Err(Error::Refused(_)) if live_files(run, catalog)?.is_empty() => {
+    let plan = match plan_resume(archive, catalog, None) {
+        Err(Error::Refused(_)) if live_files(archive, catalog)?.is_empty() => {
             return Ok(by_hoarder("restore"));
         }
         Err(Error::Refused(_)) => return Ok(None),
         plan => plan?,
     };
-    let line = ready_file(run, &plan)?.map(|path| way_on(run, &plan, path, Vec::new())?.line());
+    let line =
+        ready_file(archive, &plan)?.map(|path| way_on(archive, &plan, path, Vec::new())?.line());
     Ok(match line {
         Some(Ok(line)) => Some(Resumption::Resume(line)),
         Some(Err(_)) | None => by_hoarder("resume"),
@@ -164,35 +172,42 @@ pub fn resumption(run: &Run, catalog: &Catalog) -> Result<Option<Resumption>> {
 }
 
 /// The file that the agent would open, if it has all that the archive does and its ancestors are here.
-fn ready_file(run: &Run, plan: &ResumePlan) -> Result<Option<PathBuf>> {
-    let (catalog, places) = (&plan.catalog, Places::for_one(run, &RestoreOptions::default())?);
-    let (agent, current) = (run.agents.named(&catalog.session().provider)?, catalog.current());
-    let to = places.of(run, catalog, current, &plan.folder)?;
+fn ready_file(archive: &Archive, plan: &ResumePlan) -> Result<Option<PathBuf>> {
+    let (catalog, places) = (&plan.catalog, Places::for_one(archive, &RestoreOptions::default())?);
+    let (agent, current) = (archive.sources.named(&catalog.session().provider)?, catalog.current());
+    let to = places.of(archive, catalog, current, &plan.folder)?;
     let copies = if agent.habits().opens_any_file { to.others } else { Vec::new() };
     let is_current = |path: &PathBuf| {
-        holding(run, path, (current.digest, current.bytes)).is_some() && opens(run, agent, path)
+        holding(archive, path, (current.digest, current.bytes)).is_some()
+            && opens(archive, agent, path)
     };
     let Some(path) = [to.path].into_iter().chain(copies).find(is_current) else { return Ok(None) };
 
-    let Ancestry { ancestors, missing, unreadable } = Ancestry::of(run, catalog, current)?;
+    let Ancestry { ancestors, missing, unreadable } = Ancestry::of(archive, catalog, current)?;
     for ancestor in &ancestors {
-        let file = places.of(run, &ancestor.catalog, ancestor.revision(), &Folder::default())?.path;
-        if !ancestor.is_in(run, &file) {
+        let file =
+            places.of(archive, &ancestor.catalog, ancestor.revision(), &Folder::default())?.path;
+        if !ancestor.is_in(archive, &file) {
             return Ok(None);
         }
     }
-    let lacks_one = missing.and_then(|base| put::missing_ancestor(run, agent, base)).is_some();
+    let lacks_one = missing.and_then(|base| put::missing_ancestor(archive, agent, base)).is_some();
     Ok((!lacks_one && unreadable.is_none()).then_some(path))
 }
 
-fn opens(run: &Run, agent: &dyn Agent, path: &Path) -> bool {
-    let start = Input::start_of(run, path).and_then(|mut input| input.recognise(agent));
+fn opens(archive: &Archive, agent: &dyn Agent, path: &Path) -> bool {
+    let start = Input::start_of(archive, path).and_then(|mut input| input.recognise(agent));
     matches!(start, Ok(Recognition::Session(_)))
 }
 
-fn way_on(run: &Run, plan: &ResumePlan, path: PathBuf, mut advice: Vec<Advice>) -> Result<Resume> {
+fn way_on(
+    archive: &Archive,
+    plan: &ResumePlan,
+    path: PathBuf,
+    mut advice: Vec<Advice>,
+) -> Result<Resume> {
     let (catalog, folder) = (&plan.catalog, plan.folder.here.clone());
-    let (agent, id) = (run.agents.named(&catalog.session().provider)?, &catalog.session().id);
+    let (agent, id) = (archive.sources.named(&catalog.session().provider)?, &catalog.session().id);
     advice.extend(before_resuming(agent, catalog, &path, &plan.folder));
     if let Some(obstacle) = advice.iter().find(|advice| advice.prevents_resuming()) {
         return Err(Error::Refused(obstacle.to_string()));

@@ -1,22 +1,17 @@
 //! Lists archived sessions.
 
-use std::{
-    collections::HashMap,
-    fmt,
-    path::{Path, PathBuf},
-};
+use std::{collections::HashMap, fmt, path::PathBuf};
 
 use hoarder_domain::{
-    Digest, Repository, Time,
+    Digest, Time,
     archive::{Catalog, CatalogKey, FileName, Provider, Revision, SessionId},
 };
 
-use super::{
-    Run, objects,
-    ports::{Header, Recognition},
-    restore::folder::moved_to,
+use super::{Archive, restore::folder::moved_to};
+use crate::{
+    Error, Result,
+    sources::{Header, Recognition},
 };
-use crate::{Error, Result};
 
 /// Which sessions to list. The default lists all.
 #[derive(Clone, Debug, Default)]
@@ -113,7 +108,7 @@ impl fmt::Display for Notice {
 }
 
 impl SessionSummary {
-    pub(crate) fn of(run: &Run, catalog: &Catalog) -> Self {
+    pub(crate) fn of(archive: &Archive, catalog: &Catalog) -> Self {
         let revision = catalog.current();
         let mut summary = Self {
             key: catalog.key().clone(),
@@ -134,10 +129,11 @@ impl SessionSummary {
             summary.file = Some(source.file);
             summary.started_at = source.started_at;
             summary.cwd_digest = source.cwd_digest;
-        } else if let Some(header) = stored_header(run, catalog, revision) {
-            let repository = header.cwd.as_ref().and_then(|cwd| run.repository(cwd).ok());
+        } else if let Some(header) = stored_header(archive, catalog, revision) {
+            let repository =
+                header.cwd.as_ref().and_then(|cwd| archive.projects.repository(cwd).ok());
             summary.project = repository.map(|repository| repository.name.clone());
-            summary.file = Some(run.agents.pi().default_file_name(&header));
+            summary.file = Some(archive.sources.pi().default_file_name(&header));
             summary.started_at = header.started_at;
             summary.cwd_digest = header.cwd.map(Digest::of);
         }
@@ -146,33 +142,37 @@ impl SessionSummary {
 }
 
 /// The header at the start of a stored revision, if it has one and its objects can be read.
-pub(crate) fn stored_header(run: &Run, catalog: &Catalog, revision: &Revision) -> Option<Header> {
+pub(crate) fn stored_header(
+    archive: &Archive,
+    catalog: &Catalog,
+    revision: &Revision,
+) -> Option<Header> {
     let content = catalog.content(revision);
-    let agent = run.agents.named(&catalog.session().provider).ok()?;
-    match agent.recognise(&mut objects::peek(&*run.objects, &content.segments)) {
+    let agent = archive.sources.named(&catalog.session().provider).ok()?;
+    match agent.recognise(&mut archive.objects.peek(&content.segments)) {
         Ok(Recognition::Session(header)) => Some(header),
         _ => None,
     }
 }
 
 /// The sessions that pass `filter`, whose project folder must be absolute.
-pub fn list(run: &Run, filter: &SessionFilter) -> Result<Listing> {
-    list_visiting(run, filter, |_| {})
+pub fn list(archive: &Archive, filter: &SessionFilter) -> Result<Listing> {
+    list_visiting(archive, filter, |_| {})
 }
 
 /// The same, showing every catalog that can be read to `visit`.
-pub(super) fn list_visiting(
-    run: &Run,
+pub(crate) fn list_visiting(
+    archive: &Archive,
     filter: &SessionFilter,
     visit: impl Fn(&Catalog) + Sync,
 ) -> Result<Listing> {
     let mut listing = Listing::default();
     let summarise = |key: &CatalogKey| {
-        let catalog = run.catalog(key)?;
+        let catalog = archive.catalog(key)?;
         visit(&catalog);
-        Ok(SessionSummary::of(run, &catalog))
+        Ok(SessionSummary::of(archive, &catalog))
     };
-    for result in run.each(&run.keys()?, summarise)? {
+    for result in archive.task.each(&archive.keys()?, summarise)? {
         match result {
             Ok(summary) => listing.sessions.push(summary),
             Err(error) => listing.unreadable.push(error),
@@ -185,16 +185,17 @@ pub(super) fn list_visiting(
         summary.project = names.get(&summary.key.repository()).cloned();
     }
 
-    let project = filter.project.as_ref().map(|folder| project_ids(run, folder)).transpose()?;
-    let real = filter.project.as_ref().map(|folder| run.projects.real_path(folder));
-    let wanted = real.map(|folder| run.repository(&folder.to_string_lossy())).transpose()?;
+    let project = filter.project.as_ref().map(|folder| archive.projects.ids(folder)).transpose()?;
+    let real = filter.project.as_ref().map(|folder| archive.projects.folders.real_path(folder));
+    let wanted =
+        real.map(|folder| archive.projects.repository(&folder.to_string_lossy())).transpose()?;
     // A session that its agent moved has the new project's name, and the old one's digests.
     let was_moved_in = |it: &SessionSummary, ids: &[Digest]| {
         wanted.as_ref().filter(|wanted| it.project.as_ref() == Some(&wanted.name))?;
         let (catalog, agent) =
-            (run.catalog(&it.key).ok()?, run.agents.named(&it.session.provider).ok()?);
-        let folder = moved_to(run, agent, &catalog, catalog.current()).ok()??;
-        Some(ids.contains(&run.repository(&folder).ok()?.id))
+            (archive.catalog(&it.key).ok()?, archive.sources.named(&it.session.provider).ok()?);
+        let folder = moved_to(archive, agent, &catalog, catalog.current()).ok()??;
+        Some(ids.contains(&archive.projects.repository(&folder).ok()?.id))
     };
     sessions.retain(|it| {
         let in_project = |ids: &Vec<Digest>| {
@@ -208,17 +209,4 @@ pub(super) fn list_visiting(
     });
     sessions.sort_by_key(|summary| std::cmp::Reverse(summary.modified_at));
     Ok(listing)
-}
-
-/// Every digest by which a session could be tied to the project in `folder`, now or in the past.
-pub(crate) fn project_ids(run: &Run, folder: &Path) -> Result<Vec<Digest>> {
-    let real = run.projects.real_path(folder);
-    let root = run.projects.worktree_root(&real);
-    let mut ids = vec![run.repository(&real.to_string_lossy())?.id];
-    for path in [folder, &real].into_iter().chain(root.as_deref()) {
-        let path = path.to_string_lossy();
-        ids.extend([Digest::of(&*path), Repository::at_root(&path).id]);
-        ids.push(Repository::outside_git(&path).id);
-    }
-    Ok(ids)
 }

@@ -1,18 +1,41 @@
-//! Forgets the files outside the agent's folders that are gone for good.
+//! Records an import, and forgets stray files that are gone. A stray file is a session outside its
+//! source's usual folders.
 
-use std::time::{Duration, SystemTime};
+use std::{
+    collections::BTreeSet,
+    time::{Duration, SystemTime},
+};
 
-use super::Run;
+use super::{Archive, Checkpoint};
+use crate::sources::Agent;
 
 /// Pi names its file before it writes it, and a disk may be unplugged for a while.
 const GRACE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
+impl Archive {
+    /// Records that an import has just read these files. If it was `whole`, it has also searched
+    /// every installed source and every stray file.
+    pub(crate) fn record_import(&self, checkpoints: &[Checkpoint], whole: bool) {
+        let read = checkpoints.iter().filter_map(|it| Some(it.saved()?.session.provider.clone()));
+        let searched = self
+            .sources
+            .all()
+            .filter(|it| whole && self.sources.collects(*it) && it.is_installed());
+        for source in read.chain(searched.map(Agent::provider)).collect::<BTreeSet<_>>() {
+            self.cache.mark_import(&source);
+        }
+        if whole {
+            expire(self);
+        }
+    }
+}
+
 /// Keeps a stray file that exists, or whose session a restore would put back there.
-pub(super) fn expire(run: &Run) {
-    for path in run.notes.strays().iter().filter(|path| run.is_gone(path)) {
-        let archived = run.notes.source(path).is_some_and(|note| note.archived.is_some());
-        if !archived || path.parent().is_none_or(|folder| run.is_gone(folder)) {
-            run.notes.expire_stray(path, SystemTime::now() - GRACE);
+fn expire(archive: &Archive) {
+    for path in archive.cache.strays().iter().filter(|path| archive.sources.is_gone(path)) {
+        let archived = archive.cache.file(path).is_some_and(|cached| cached.archived.is_some());
+        if !archived || path.parent().is_none_or(|folder| archive.sources.is_gone(folder)) {
+            archive.cache.expire_stray(path, SystemTime::now() - GRACE);
         }
     }
 }

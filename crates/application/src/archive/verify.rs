@@ -10,8 +10,12 @@ use hoarder_domain::{
     archive::{Catalog, CatalogKey, Content, SessionId},
 };
 
-use super::{Run, objects, ports::Flaw, suspect_name};
-use crate::{Error, Result, health::ports::Coverage, memory::Records, replica::BucketAudit};
+use super::{
+    Archive, objects,
+    ports::{Coverage, Flaw},
+    suspect_name,
+};
+use crate::{Error, Result};
 
 /// The result of checking the archive.
 #[derive(Debug, Default)]
@@ -54,6 +58,19 @@ impl Verification {
         self.repaired = before.repaired.into_iter().chain(healed).collect();
         self
     }
+}
+
+/// What was downloaded from the bucket and found intact.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct BucketAudit {
+    /// How many objects.
+    pub objects: usize,
+    /// How many records of revisions, notes and tombstones.
+    pub records: usize,
+    /// How many revisions here have not been uploaded.
+    pub waiting: usize,
+    /// How many revisions in the bucket are not here, and so were not checked.
+    pub foreign: usize,
 }
 
 /// One damaged thing.
@@ -103,15 +120,15 @@ impl Affected {
 }
 
 /// What is wrong with the objects and digests of a catalog, which need not be stored yet.
-pub(crate) fn damage_in(run: &Run, catalog: &Catalog) -> Result<Vec<Damage>> {
+pub(crate) fn damage_in(archive: &Archive, catalog: &Catalog) -> Result<Vec<Damage>> {
     let mut audit = Audit::default();
-    audit.check(run, catalog)?;
+    audit.check(archive, catalog)?;
     Ok(audit.damage.into_iter().chain(audit.bad.into_values()).collect())
 }
 
 /// Verifies one session, and gives what is wrong with it or kept it from being checked.
-pub(crate) fn faults_of(run: &Run, key: &CatalogKey) -> Vec<Error> {
-    match Audit::of(run, key) {
+pub(crate) fn faults_of(archive: &Archive, key: &CatalogKey) -> Vec<Error> {
+    match Audit::of(archive, key) {
         Ok(Audit { damage, bad, .. }) => {
             damage.into_iter().chain(bad.into_values()).map(|it| it.error).collect()
         }
@@ -120,36 +137,44 @@ pub(crate) fn faults_of(run: &Run, key: &CatalogKey) -> Vec<Error> {
 }
 
 /// The sessions that this machine has archived, and of whose catalog no copy is left.
-pub(crate) fn lost_catalogs(run: &Run) -> Result<Vec<Damage>> {
+pub(crate) fn lost_catalogs(archive: &Archive) -> Result<Vec<Damage>> {
     // A note is written after its catalog, so the notes are read first.
-    let noted = run.notes.sources().into_iter().filter_map(|note| note.archived);
-    let mut noted: BTreeMap<_, _> = noted.map(|archived| (archived.key, archived.id)).collect();
-    run.catalogs.keys()?.iter().for_each(|key| drop(noted.remove(key)));
-    noted.retain(|key, _| !run.is_purged(key).unwrap_or(false));
+    let last_saved = archive.cache.files().into_iter().filter_map(|cached| cached.archived);
+    let mut last_saved: BTreeMap<_, _> =
+        last_saved.map(|archived| (archived.key, archived.id)).collect();
+    archive.catalogs.keys()?.iter().for_each(|key| drop(last_saved.remove(key)));
+    last_saved.retain(|key, _| !archive.purges.is_purged(key).unwrap_or(false));
     let lost = |(key, id): (CatalogKey, String)| {
-        let session = SessionId { provider: run.agents.filed_under(&key, &id)?.provider(), id };
+        let session =
+            SessionId { provider: archive.sources.filed_under(&key, &id)?.provider(), id };
         let reason = "it is gone, and so is its history log".into();
         let error = Error::CatalogDamaged { key: key.clone(), reason };
         let affected = Affected { key, session, revisions: Vec::new(), sidecar: false };
         Some(Damage { error, affects: vec![affected] })
     };
-    Ok(noted.into_iter().filter_map(lost).collect())
+    Ok(last_saved.into_iter().filter_map(lost).collect())
 }
 
 /// Checks an object whose length no catalog gives, and returns that.
-pub(crate) fn check_unnamed(run: &Run, digest: Digest) -> Result<u64> {
-    objects::decode(run.objects.open(digest)?, digest, None, &run.cancel, &mut |_| Ok(()))
+pub(crate) fn check_unnamed(archive: &Archive, digest: Digest) -> Result<u64> {
+    objects::decode(
+        archive.objects.store.open(digest)?,
+        digest,
+        None,
+        &archive.task.cancel,
+        &mut |_| Ok(()),
+    )
 }
 
 /// Checks every catalog, every object and the digest of every revision.
-pub fn verify(run: &Run) -> Result<Verification> {
+pub fn verify(archive: &Archive) -> Result<Verification> {
     let (mut report, began) = (Verification::default(), SystemTime::now().into());
     let mut intact = HashMap::new();
     let mut remote = HashSet::new();
     let mut bad = BTreeMap::<Digest, Damage>::new();
 
     // Catalogs are read before objects are listed, against the order in which they are written.
-    for audit in run.each(&run.keys()?, |key| Audit::of(run, key))? {
+    for audit in archive.task.each(&archive.keys()?, |key| Audit::of(archive, key))? {
         let audit = match audit {
             Ok(audit) => audit,
             Err(error) => {
@@ -168,18 +193,11 @@ pub fn verify(run: &Run) -> Result<Verification> {
         }
     }
 
-    report.damage.extend(lost_catalogs(run)?);
-    for (_, error) in Records::of(&run.memories.records()?).unreadable {
-        match error.is_damage() {
-            true => report.damage.push(Damage { error, affects: Vec::new() }),
-            false => report.unchecked.push(error),
-        }
-    }
-
-    let mut unnamed = run.objects.list()?;
+    report.damage.extend(lost_catalogs(archive)?);
+    let mut unnamed = archive.objects.store.list()?;
     unnamed.retain(|digest| !intact.contains_key(digest) && !bad.contains_key(digest));
-    let check = |digest: &Digest| check_unnamed(run, *digest);
-    for (digest, result) in unnamed.iter().zip(run.each(&unnamed, check)?) {
+    let check = |digest: &Digest| check_unnamed(archive, *digest);
+    for (digest, result) in unnamed.iter().zip(archive.task.each(&unnamed, check)?) {
         match result {
             Ok(bytes) => {
                 intact.insert(*digest, bytes);
@@ -187,7 +205,7 @@ pub fn verify(run: &Run) -> Result<Verification> {
             }
             Err(Error::ObjectMissing(_)) => {}
             Err(error) if error.is_damage() => {
-                run.add_suspect(*digest);
+                archive.objects.add_suspect(*digest);
                 bad.insert(*digest, Damage { error, affects: Vec::new() });
             }
             Err(error) => report.unchecked.push(error),
@@ -198,7 +216,10 @@ pub fn verify(run: &Run) -> Result<Verification> {
     report.bytes = intact.values().sum();
     report.remote_objects = remote.len();
     if report.sessions > 0 && report.unchecked.is_empty() {
-        run.findings.set_coverage(&Coverage::after_pass(began, SystemTime::now().into()));
+        archive
+            .objects
+            .findings
+            .set_coverage(&Coverage::after_pass(began, SystemTime::now().into()));
     }
     Ok(report)
 }
@@ -216,18 +237,18 @@ struct Audit {
 
 impl Audit {
     /// Corrupt objects become suspects as they are read, and the session for anything else.
-    fn of(run: &Run, key: &CatalogKey) -> Result<Self> {
-        let audit = Self::of_stored(run, key);
-        run.cancel.check()?;
+    fn of(archive: &Archive, key: &CatalogKey) -> Result<Self> {
+        let audit = Self::of_stored(archive, key);
+        archive.task.cancel.check()?;
         if !audit.as_ref().is_ok_and(|audit| audit.damage.is_empty()) {
-            run.add_suspect(suspect_name(key));
+            archive.objects.add_suspect(suspect_name(key));
         }
         audit
     }
 
-    fn of_stored(run: &Run, key: &CatalogKey) -> Result<Self> {
+    fn of_stored(archive: &Archive, key: &CatalogKey) -> Result<Self> {
         let mut audit = Self::default();
-        let inspection = run.catalogs.inspect(key)?;
+        let inspection = archive.catalogs.inspect(key)?;
         let catalog = inspection.catalog.as_ref();
         match inspection.flaw.clone() {
             Some(Flaw::Damaged(reason)) => {
@@ -242,12 +263,12 @@ impl Audit {
             None => {}
         }
         if let Some(catalog) = catalog {
-            audit.check(run, catalog)?;
+            audit.check(archive, catalog)?;
         }
         Ok(audit)
     }
 
-    fn check(&mut self, run: &Run, catalog: &Catalog) -> Result<()> {
+    fn check(&mut self, archive: &Archive, catalog: &Catalog) -> Result<()> {
         self.revisions = catalog.revisions().len();
         let affected = |revisions, sidecar| {
             vec![Affected { revisions, sidecar, ..Affected::session(catalog) }]
@@ -257,13 +278,13 @@ impl Audit {
             Damage { error, affects: affected(revisions, sidecar) }
         };
         for end in catalog.ends() {
-            let Some(digests) = self.read(run, &catalog.content(end))? else { continue };
+            let Some(digests) = self.read(archive, &catalog.content(end))? else { continue };
             let wrong =
                 catalog.prefixes(end).filter(|it| digests.get(&it.bytes) != Some(&it.digest));
             self.damage.extend(wrong.map(|it| mismatch(it.digest, vec![it.number], false)));
         }
         for content in catalog.captures().map(|sidecar| &sidecar.content) {
-            let digests = self.read(run, content)?;
+            let digests = self.read(archive, content)?;
             if digests.is_some_and(|it| it.get(&content.bytes()) != Some(&content.digest)) {
                 self.damage.push(mismatch(content.digest, Vec::new(), true));
             }
@@ -277,18 +298,22 @@ impl Audit {
 
     /// Checks each object of a file. If all are here and intact, gives the file's digest up to
     /// the end of each, by length.
-    fn read(&mut self, run: &Run, content: &Content) -> Result<Option<HashMap<u64, Digest>>> {
+    fn read(
+        &mut self,
+        archive: &Archive,
+        content: &Content,
+    ) -> Result<Option<HashMap<u64, Digest>>> {
         let mut hasher = Hasher::default();
         let mut digests = HashMap::from([(0, hasher.digest())]);
         let mut whole = true;
         for segment in &content.segments {
-            let result = objects::read(&*run.objects, *segment, &run.cancel, &mut |bytes| {
+            let result = archive.objects.read(*segment, &mut |bytes| {
                 hasher.update(bytes);
                 Ok(())
             });
             whole &= result.is_ok();
             digests.insert(hasher.bytes(), hasher.digest());
-            match result.map_err(|error| run.locate(error)) {
+            match result.map_err(|error| archive.objects.locate(error)) {
                 Ok(()) => drop(self.intact.insert(segment.digest, segment.bytes)),
                 Err(Error::ObjectRemote { digest, .. }) => drop(self.remote.insert(digest)),
                 Err(error) if error.is_damage() => {

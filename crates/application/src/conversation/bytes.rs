@@ -9,10 +9,7 @@ use hoarder_domain::{
 
 use crate::{
     Error, Result,
-    archive::{
-        Ancestor, Ancestry, Input, Run,
-        objects::{self, Sink},
-    },
+    archive::{Ancestor, Ancestry, Archive, Input, objects::Sink},
 };
 
 /// A session's own bytes have their offsets in its file. Those of its n-th ancestor have n times this
@@ -32,54 +29,65 @@ pub struct Bytes {
 
 impl Bytes {
     /// A way to read `revision` from the offset `from` on. Fails with where the missing object is.
-    pub fn of(run: &Run, catalog: &Catalog, revision: &Revision, from: u64) -> Result<Self> {
+    pub fn of(
+        archive: &Archive,
+        catalog: &Catalog,
+        revision: &Revision,
+        from: u64,
+    ) -> Result<Self> {
         let Some(index) = (from / ANCESTOR_OFFSET).checked_sub(1) else {
-            return Self::of_file(run, catalog, revision, from);
+            return Self::of_file(archive, catalog, revision, from);
         };
-        let ancestry = Ancestry::of(run, catalog, revision)?;
+        let ancestry = Ancestry::of(archive, catalog, revision)?;
         let gone = || Error::Refused("the file with this entry is not in the archive".into());
         let ancestor = ancestry.ancestors.get(index as usize);
         Self::of_ancestor(
-            run,
+            archive,
             ancestor.ok_or_else(|| ancestry.unreadable.unwrap_or_else(gone))?,
             index,
         )
     }
 
     /// What a session needs of its ancestor with this index.
-    pub fn of_ancestor(run: &Run, ancestor: &Ancestor, index: u64) -> Result<Self> {
+    pub fn of_ancestor(archive: &Archive, ancestor: &Ancestor, index: u64) -> Result<Self> {
         let (catalog, start) = (&ancestor.catalog, (index + 1) * ANCESTOR_OFFSET);
         let enough = catalog.prefixes(ancestor.revision()).filter(|it| it.bytes >= ancestor.bytes);
-        let whole = Self::of_file(run, catalog, enough.last().unwrap_or(ancestor.revision()), 0)?;
+        let whole =
+            Self::of_file(archive, catalog, enough.last().unwrap_or(ancestor.revision()), 0)?;
         Ok(Self { range: start..start + ancestor.bytes, ..whole })
     }
 
-    fn of_file(run: &Run, catalog: &Catalog, revision: &Revision, from: u64) -> Result<Self> {
+    fn of_file(
+        archive: &Archive,
+        catalog: &Catalog,
+        revision: &Revision,
+        from: u64,
+    ) -> Result<Self> {
         let content = catalog.content(revision);
         let range = 0..content.bytes();
         let provider = catalog.session().provider.clone();
         let mut absent = None;
         for (segment, _) in content.ranges().filter(|(_, range)| range.end > from) {
-            if absent.is_none() && !run.has_object(segment.digest)? {
+            if absent.is_none() && !archive.objects.has(segment.digest)? {
                 absent = Some(segment.digest);
             }
         }
         let Some(absent) = absent else { return Ok(Self { provider, content, file: None, range }) };
         let begins_with_it = |path: &&PathBuf| {
             let mut hasher = Hasher::default();
-            let hashed = Input::session(run, path)
+            let hashed = Input::session(archive, path)
                 .and_then(|mut it| it.hash_to(revision.bytes, &mut hasher));
             hashed.is_ok() && hasher.digest() == revision.digest
         };
-        let file = run
-            .notes_of(catalog.key())?
+        let file = archive
+            .files_of(catalog.key())?
             .iter()
-            .map(|note| &note.path)
+            .map(|cached| &cached.path)
             .find(begins_with_it)
             .cloned();
         match file {
             Some(_) => Ok(Self { provider, content, file, range }),
-            None => Err(run.locate(Error::ObjectMissing(absent))),
+            None => Err(archive.objects.locate(Error::ObjectMissing(absent))),
         }
     }
 
@@ -88,19 +96,19 @@ impl Bytes {
         self.range.end
     }
 
-    pub fn read(&self, run: &Run, range: Range<u64>, sink: Sink<'_>) -> Result<()> {
+    pub fn read(&self, archive: &Archive, range: Range<u64>, sink: Sink<'_>) -> Result<()> {
         let range = range.start - self.range.start..range.end - self.range.start;
         match &self.file {
-            Some(path) => Input::session(run, path)?.read(range, sink),
-            None => read_range(run, &self.content, range, sink),
+            Some(path) => Input::session(archive, path)?.read(range, sink),
+            None => read_range(archive, &self.content, range, sink),
         }
     }
 }
 
 /// The start of a sidecar, up to `limit` bytes, as text.
-pub fn read_sidecar(run: &Run, content: &Content, limit: u64) -> Result<String> {
+pub fn read_sidecar(archive: &Archive, content: &Content, limit: u64) -> Result<String> {
     let mut bytes = Vec::new();
-    read_range(run, content, 0..content.bytes().min(limit), &mut |piece| {
+    read_range(archive, content, 0..content.bytes().min(limit), &mut |piece| {
         bytes.extend_from_slice(piece);
         Ok(())
     })?;
@@ -109,7 +117,7 @@ pub fn read_sidecar(run: &Run, content: &Content, limit: u64) -> Result<String> 
 
 /// Streams a range of a file. An object that is read to its end is checked too.
 pub(super) fn read_range(
-    run: &Run,
+    archive: &Archive,
     content: &Content,
     wanted: Range<u64>,
     sink: Sink<'_>,
@@ -125,16 +133,10 @@ pub(super) fn read_range(
             sink(part)
         };
         let read = match held.end <= wanted.end {
-            true => objects::read(&*run.objects, segment, &run.cancel, &mut pass),
-            false => objects::read_start(
-                &*run.objects,
-                segment,
-                wanted.end - held.start,
-                &run.cancel,
-                &mut pass,
-            ),
+            true => archive.objects.read(segment, &mut pass),
+            false => archive.objects.read_start(segment, wanted.end - held.start, &mut pass),
         };
-        read.map_err(|error| run.locate_object(segment.digest, error))?;
+        read.map_err(|error| archive.objects.locate_object(segment.digest, error))?;
     }
     Ok(())
 }

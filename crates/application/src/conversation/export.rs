@@ -1,16 +1,9 @@
 //! A session in a form that can be shared.
 
-use hoarder_domain::{
-    archive::Catalog,
-    conversation::{Body, Effect, Fact, Masker},
-};
+use hoarder_domain::conversation::{Body, Effect, Fact, Masker};
 
-use super::{Conversation, Step, load};
-use crate::{
-    Error, Result,
-    archive::Run,
-    search::{self, Hidden},
-};
+use super::{Conversation, Hidden, Step};
+use crate::Error;
 
 /// A session without recognisable secrets, and without the text that a rewrite removed.
 #[derive(Debug)]
@@ -33,14 +26,13 @@ impl Export {
     }
 }
 
-/// Exports the branch that is resumed, or `all_branches`. It downloads nothing.
-pub fn export(run: &Run, catalog: &Catalog, all_branches: bool) -> Result<Export> {
-    let mut conversation = load(run, catalog)?;
-    let (hidden, unchecked) = match search::hidden_in(run, catalog.key()) {
-        Ok(hidden) => (hidden, None),
-        Err(Error::Cancelled) => return Err(Error::Cancelled),
-        Err(error) => (Hidden::default(), Some(error)),
-    };
+/// Masks a session and erases its `hidden` entries. `unchecked` says why those may be incomplete.
+pub fn export(
+    mut conversation: Conversation,
+    hidden: &Hidden,
+    unchecked: Option<Error>,
+    all_branches: bool,
+) -> Export {
     let mut positions: Vec<_> = if all_branches {
         (0..conversation.steps.len()).collect()
     } else {
@@ -54,7 +46,7 @@ pub fn export(run: &Run, catalog: &Catalog, all_branches: bool) -> Result<Export
     let mut masker = Masker::default();
     let mut masked = mask(&mut masker, &mut conversation, &positions);
     masked += masker.repeats().map_or(0, |mut it| mask(&mut it, &mut conversation, &positions));
-    Ok(Export { conversation, masked, removed: asked - positions.len(), unchecked, positions })
+    Export { conversation, masked, removed: asked - positions.len(), unchecked, positions }
 }
 
 /// Leaves only what the totals need.

@@ -8,7 +8,7 @@ use hoarder_domain::{
 };
 
 use super::{Cursor, Listener, read_revision};
-use crate::{Result, archive::Run};
+use crate::{Result, archive::Archive};
 
 /// The revisions that hold all of a session's text between them, each with whether it is still the
 /// end of a line of history. The one that a plain restore gives comes last.
@@ -46,10 +46,10 @@ pub fn tree_of(
 
 /// Reads the whole file at `end`, after the turns that it goes on from, with no download.
 pub fn read_file(
-    run: &Run,
+    archive: &Archive,
     catalog: &Catalog,
     end: &Revision,
     listener: &mut dyn Listener,
 ) -> Result<()> {
-    read_revision(run, catalog, end, &Cursor::default(), listener).map(drop)
+    read_revision(archive, catalog, end, &Cursor::default(), listener).map(drop)
 }

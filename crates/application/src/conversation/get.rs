@@ -11,7 +11,7 @@ use hoarder_domain::{
 };
 
 use super::{bytes::read_range, scan::scan, sidecars::Sidecars};
-use crate::{Error, Result, archive::Run};
+use crate::{Error, Result, archive::Archive};
 
 /// How many of the ids that share a prefix are named.
 const CANDIDATES: usize = 8;
@@ -35,10 +35,10 @@ pub struct WholeEntry {
 
 /// The entries with these ids or unique starts of ids, in that order. Where a rewrite put other
 /// content under an id, each version is given.
-pub fn entries(run: &Run, catalog: &Catalog, names: &[String]) -> Result<Vec<WholeEntry>> {
+pub fn entries(archive: &Archive, catalog: &Catalog, names: &[String]) -> Result<Vec<WholeEntry>> {
     let mut matches = vec![(BTreeSet::new(), BTreeMap::new()); names.len()];
     let sidecars = Sidecars::of(catalog);
-    let tree = scan(run, catalog, |entry, raw, placed, place| {
+    let tree = scan(archive, catalog, |entry, raw, placed, place| {
         for (name, (ids, kept)) in names.iter().zip(&mut matches) {
             if name.is_empty() || !entry.id.starts_with(name) {
                 continue;
@@ -78,7 +78,9 @@ pub fn entries(run: &Run, catalog: &Catalog, names: &[String]) -> Result<Vec<Who
 }
 
 /// Streams a sidecar to `out`.
-pub fn write_sidecar(run: &Run, sidecar: &Sidecar, out: &mut dyn Write) -> Result<()> {
+pub fn write_sidecar(archive: &Archive, sidecar: &Sidecar, out: &mut dyn Write) -> Result<()> {
     let content = &sidecar.content;
-    read_range(run, content, 0..content.bytes(), &mut |it| out.write_all(it).map_err(Error::Output))
+    read_range(archive, content, 0..content.bytes(), &mut |it| {
+        out.write_all(it).map_err(Error::Output)
+    })
 }

@@ -13,13 +13,13 @@ use hoarder_domain::{
 };
 
 use super::{
+    Origin,
     matches::{Match, Matches},
     texts::{Text, each_text},
 };
 use crate::{
     Error, Result,
-    archive::{self, Run, SessionFilter, SessionSummary},
-    search::Origin,
+    archive::{self, Archive, SessionFilter, SessionSummary},
 };
 
 /// What to look for, and where.
@@ -81,32 +81,34 @@ pub struct GrepLine {
 type Pattern<'a> = &'a (dyn Fn(&str) -> Option<Range<usize>> + Sync);
 
 /// Finds the lines that match a glob.
-pub fn grep(run: &Run, grep: &Grep) -> Result<Grepped> {
+pub fn grep(archive: &Archive, grep: &Grep) -> Result<Grepped> {
     let glob = Glob::new(&grep.pattern);
-    find(run, grep, &|line| glob.find(line))
+    find(archive, grep, &|line| glob.find(line))
 }
 
 /// Finds the lines that match a regular expression.
-pub fn grep_regex(run: &Run, grep: &Grep) -> Result<Grepped> {
+pub fn grep_regex(archive: &Archive, grep: &Grep) -> Result<Grepped> {
     let expression = Expression::new(&grep.pattern).map_err(|reason| {
         Error::Refused(format!(
             "the pattern is not a valid regular expression: {reason}. Without --regex it is taken as plain text or a glob"
         ))
     })?;
-    find(run, grep, &|line| expression.find(line))
+    find(archive, grep, &|line| expression.find(line))
 }
 
 /// Reads sessions a few at a time, until it has enough. An entry that a fork copied counts once.
-fn find(run: &Run, grep: &Grep, pattern: Pattern<'_>) -> Result<Grepped> {
-    let mut listing = archive::list(run, &grep.filter)?;
+fn find(archive: &Archive, grep: &Grep, pattern: Pattern<'_>) -> Result<Grepped> {
+    let mut listing = archive::list(archive, &grep.filter)?;
     if let Some(key) = &grep.session {
         listing.sessions.retain(|it| it.key == *key);
         listing.unreadable.clear();
     }
     let mut all = Grepped { unread: listing.unreadable, ..Grepped::default() };
     let mut seen = HashMap::new();
-    for sessions in listing.sessions.chunks(run.workers * 8) {
-        for found in run.each(sessions, |session| in_session(run, grep, pattern, session))? {
+    for sessions in listing.sessions.chunks(archive.task.workers * 8) {
+        for found in
+            archive.task.each(sessions, |session| in_session(archive, grep, pattern, session))?
+        {
             let (lines, unread) = found.unwrap_or_else(|error| (Vec::new(), Some(error)));
             all.unread.extend(unread);
             lines.into_iter().for_each(|line| add(&mut all.lines, &mut seen, line));
@@ -145,14 +147,14 @@ type LineKey = (i64, Origin, u64, String);
 
 /// A session's lines, and why some of it could not be read.
 fn in_session(
-    run: &Run,
+    archive: &Archive,
     grep: &Grep,
     pattern: Pattern<'_>,
     session: &SessionSummary,
 ) -> Result<(Vec<GrepLine>, Option<Error>)> {
     // One line over the limit shows that there are more.
     let mut matches = Matches::up_to(grep.limit.saturating_add(1));
-    let mut read = each_text(run, &run.catalog(&session.key)?, &mut |text| {
+    let mut read = each_text(archive, &archive.catalog(&session.key)?, &mut |text| {
         let at = text.source.at.or(session.started_at);
         if at.zip(grep.filter.since).is_some_and(|(at, since)| at < since) {
             return;

@@ -5,7 +5,7 @@ use hoarder_domain::{archive::Catalog, conversation::Block};
 use serde_json::{Deserializer, Value};
 
 use super::{Bytes, Conversation, Span, Step};
-use crate::{Result, archive::Run};
+use crate::{Result, archive::Archive};
 
 /// The fields that lead to a message's blocks, in any agent's lines. Others may repeat an image.
 const HOLDERS: [&str; 7] =
@@ -50,12 +50,16 @@ impl Conversation {
 }
 
 /// Reads an image from its line, with no download. There is none if the line only has its address.
-pub fn read_image(run: &Run, catalog: &Catalog, image: ImageRef) -> Result<Option<Vec<u8>>> {
+pub fn read_image(
+    archive: &Archive,
+    catalog: &Catalog,
+    image: ImageRef,
+) -> Result<Option<Vec<u8>>> {
     let Span { revision, offset, length } = image.span;
     let Some(revision) = catalog.revision(revision) else { return Ok(None) };
     let mut line = Vec::new();
-    Bytes::of(run, catalog, revision, offset)?.read(
-        run,
+    Bytes::of(archive, catalog, revision, offset)?.read(
+        archive,
         offset..offset + length,
         &mut |piece| {
             line.extend_from_slice(piece);

@@ -2,42 +2,44 @@
 
 use hoarder_domain::archive::{Catalog, Revision};
 
-use super::{Bytes, Cursor, Item, Listener, Place, bytes::ANCESTOR_OFFSET, read_from};
+use super::{Bytes, Cursor, Listener, Place, bytes::ANCESTOR_OFFSET, read_from};
 use crate::{
     Result,
-    archive::{Ancestry, Run},
+    archive::{Ancestry, Archive},
+    sources::Item,
 };
 
 /// Reads all that follows `from`: what `end` needs of each ancestor, oldest first, and then its own
 /// file. Gives the new cursor, and whether the archive lacks an ancestor.
 pub fn read_revision(
-    run: &Run,
+    archive: &Archive,
     catalog: &Catalog,
     end: &Revision,
     from: &Cursor,
     listener: &mut dyn Listener,
 ) -> Result<(Cursor, bool)> {
     if !from.is_start() && from.offset < ANCESTOR_OFFSET {
-        let own = Bytes::of(run, catalog, end, from.offset)?;
-        return Ok((read_from(run, &own, from, listener)?, false));
+        let own = Bytes::of(archive, catalog, end, from.offset)?;
+        return Ok((read_from(archive, &own, from, listener)?, false));
     }
-    let (own, ancestry) = (Bytes::of(run, catalog, end, 0)?, Ancestry::of(run, catalog, end)?);
+    let (own, ancestry) =
+        (Bytes::of(archive, catalog, end, 0)?, Ancestry::of(archive, catalog, end)?);
     ancestry.unreadable.map_or(Ok(()), Err)?;
     let mut cursor = from.clone();
     for (index, ancestor) in ancestry.ancestors.iter().enumerate().rev() {
-        let bytes = Bytes::of_ancestor(run, ancestor, index as u64)?;
+        let bytes = Bytes::of_ancestor(archive, ancestor, index as u64)?;
         if cursor.is_start() || cursor.offset >= bytes.range.start + ANCESTOR_OFFSET {
             cursor = cursor.at_start_of(&bytes);
         }
         if cursor.offset >= bytes.range.start {
-            cursor = read_from(run, &bytes, &cursor, &mut WithoutProblems(listener))?;
+            cursor = read_from(archive, &bytes, &cursor, &mut WithoutProblems(listener))?;
         }
     }
     if let Some(base) = &ancestry.missing {
         let text = format!("its earlier turns are in {}, which the archive lacks", base.file_id);
         listener.item(Item::Problem(text), Place { line: 1, ..Place::default() });
     }
-    let cursor = read_from(run, &own, &cursor.at_start_of(&own), listener)?;
+    let cursor = read_from(archive, &own, &cursor.at_start_of(&own), listener)?;
     Ok((cursor, ancestry.missing.is_some()))
 }
 

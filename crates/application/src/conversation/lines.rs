@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Bytes, Item, MAX_ENTRY_BYTES};
-use crate::{Result, archive::Run, lines::Lines};
+use super::{Bytes, MAX_ENTRY_BYTES};
+use crate::{Result, archive::Archive, lines::Lines, sources::Item};
 
 /// The end of the last whole line that has been read.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -61,12 +61,12 @@ impl<F: FnMut(Item<'_>, Place)> Listener for F {
 
 /// Reads all that follows `from`, and gives the new cursor.
 pub fn read_from(
-    run: &Run,
+    archive: &Archive,
     bytes: &Bytes,
     from: &Cursor,
     listener: &mut dyn Listener,
 ) -> Result<Cursor> {
-    let mut reader = run.agents.named(&bytes.provider)?.reader(from.reader.as_deref());
+    let mut reader = archive.sources.named(&bytes.provider)?.reader(from.reader.as_deref());
     let (mut offset, mut count) = (from.offset, from.lines);
     let mut state = None;
     let mut read = |line: Option<&[u8]>, length: u64, whole: bool| {
@@ -97,7 +97,7 @@ pub fn read_from(
         })
     };
     let mut lines = Lines::up_to(MAX_ENTRY_BYTES);
-    bytes.read(run, from.offset..bytes.length(), &mut |piece| {
+    bytes.read(archive, from.offset..bytes.length(), &mut |piece| {
         lines.feed(piece, |line, length| read(line, length, true))
     })?;
     let (rest, length) = lines.rest();

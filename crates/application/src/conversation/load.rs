@@ -14,13 +14,14 @@ use hoarder_domain::{
 };
 
 use super::{
-    Item, Place,
+    Place,
     files::{read_file, tree_of},
     sidecars::Sidecars,
 };
 use crate::{
     Result,
-    archive::{Run, SessionSummary},
+    archive::{Archive, SessionSummary},
+    sources::{Item, LineProblem},
 };
 
 /// All that a session has ever said.
@@ -33,7 +34,7 @@ pub struct Conversation {
     /// Its entries in the order of first sight, on whatever branch and in whichever revision.
     pub steps: Vec<Step>,
     /// What is wrong with its file.
-    pub problems: Vec<Problem>,
+    pub problems: Vec<LineProblem>,
     /// The id of the entry at which its agent resumes.
     pub leaf: Option<String>,
     tree: Tree,
@@ -77,16 +78,7 @@ impl Step {
     }
 }
 
-/// Something wrong with a line of a session file.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Problem {
-    /// The line, counted from 1.
-    pub line: u64,
-    /// What is wrong, and what was done about it.
-    pub text: String,
-}
-
-impl Problem {
+impl LineProblem {
     /// The most that are kept for one file.
     pub(crate) const LIMIT: usize = 1000;
 
@@ -106,9 +98,9 @@ impl Problem {
 }
 
 /// Reads a session, with no download. Earlier revisions that are not here are left out.
-pub fn load(run: &Run, catalog: &Catalog) -> Result<Conversation> {
+pub fn load(archive: &Archive, catalog: &Catalog) -> Result<Conversation> {
     let mut all = Conversation {
-        summary: SessionSummary::of(run, catalog),
+        summary: SessionSummary::of(archive, catalog),
         opening: Opening::default(),
         steps: Vec::new(),
         problems: Vec::new(),
@@ -121,7 +113,7 @@ pub fn load(run: &Run, catalog: &Catalog) -> Result<Conversation> {
         all.problems.clear();
         let mut take =
             |item: Item<'_>, place| all.take(item, end.number, place, tree, walk, &mut tracker);
-        read_file(run, catalog, end, &mut take)
+        read_file(archive, catalog, end, &mut take)
     })?;
     (all.tree, all.leaf) = (tree, leaf);
     all.steps
@@ -147,10 +139,10 @@ impl Conversation {
                     Setting { model: opening.model.clone(), effort: opening.effort.clone() };
                 return self.opening = opening;
             }
-            Item::Problem(text) => Some(Problem { line: place.line, text }),
+            Item::Problem(text) => Some(LineProblem { line: place.line, text }),
             Item::Entry(entry, raw) => {
                 let placed = tree.add(walk, &entry);
-                let problem = Problem::of(placed.as_ref(), place);
+                let problem = LineProblem::of(placed.as_ref(), place);
                 if let Some(Placed { position, parent, setting, .. }) =
                     placed.filter(|it| it.novelty != Novelty::Repeated)
                 {
@@ -167,7 +159,7 @@ impl Conversation {
                 problem
             }
         };
-        self.problems.extend(problem.filter(|_| self.problems.len() < Problem::LIMIT));
+        self.problems.extend(problem.filter(|_| self.problems.len() < LineProblem::LIMIT));
     }
 
     /// The branch that ends at the entry `leaf`, or at the one where the agent resumes, from its root.

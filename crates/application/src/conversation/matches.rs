@@ -10,8 +10,10 @@ use std::{
 
 use hoarder_domain::conversation::Standing;
 
-use super::texts::{Read, Source, Text};
-use crate::search::Origin;
+use super::{
+    Origin,
+    texts::{Read, Source, Text},
+};
 
 /// Something that was found.
 pub struct Match<T> {

@@ -6,15 +6,15 @@ use hoarder_domain::{
 };
 
 use super::{
-    Item, Place,
+    Place,
     files::{read_file, tree_of},
 };
-use crate::{Result, archive::Run};
+use crate::{Result, archive::Archive, sources::Item};
 
 /// Gives `take` each entry of each file that the session has been, with its text in the file. One
 /// that is in several files comes once for each. Earlier revisions that are not here are left out.
 pub fn scan(
-    run: &Run,
+    archive: &Archive,
     catalog: &Catalog,
     mut take: impl FnMut(Entry, &str, Placed, Place),
 ) -> Result<Tree> {
@@ -27,7 +27,7 @@ pub fn scan(
                 take(entry, raw, placed, place);
             }
         };
-        read_file(run, catalog, end, &mut listener)
+        read_file(archive, catalog, end, &mut listener)
     })?;
     Ok(tree)
 }

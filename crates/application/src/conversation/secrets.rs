@@ -12,13 +12,13 @@ use hoarder_domain::{
 };
 
 use super::{
+    Origin,
     matches::{Match, Matches},
     texts::each_text,
 };
 use crate::{
     Error, Result,
-    archive::{self, Run, SessionFilter, SessionSummary},
-    search::Origin,
+    archive::{self, Archive, SessionFilter, SessionSummary},
 };
 
 /// The secrets in some sessions. It holds none of them, only their places.
@@ -60,11 +60,11 @@ pub struct FoundSecret {
 }
 
 /// Looks at all the text of the sessions that pass `filter`.
-pub fn secrets(run: &Run, filter: &SessionFilter) -> Result<Secrets> {
-    let listing = archive::list(run, filter)?;
+pub fn secrets(archive: &Archive, filter: &SessionFilter) -> Result<Secrets> {
+    let listing = archive::list(archive, filter)?;
     let unread = listing.unreadable.into_iter().map(|error| (None, error)).collect();
     let (mut all, mut numbers) = (Secrets { unread, ..Secrets::default() }, HashMap::new());
-    let results = run.each(&listing.sessions, |session| in_session(run, session))?;
+    let results = archive.task.each(&listing.sessions, |session| in_session(archive, session))?;
     for (session, result) in listing.sessions.iter().zip(results) {
         let (found, unread) = result.unwrap_or_else(|error| (Vec::new(), Some(error)));
         for (value, secret) in found {
@@ -85,10 +85,10 @@ pub fn secrets(run: &Run, filter: &SessionFilter) -> Result<Secrets> {
 /// A session's secrets with their values, and why some of it could not be read.
 type InSession = (Vec<(String, FoundSecret)>, Option<Error>);
 
-fn in_session(run: &Run, session: &SessionSummary) -> Result<InSession> {
+fn in_session(archive: &Archive, session: &SessionSummary) -> Result<InSession> {
     let (mut matches, hasher, mut harmless) =
         (Matches::up_to(usize::MAX), RandomState::new(), HashSet::new());
-    let mut read = each_text(run, &run.catalog(&session.key)?, &mut |text| {
+    let mut read = each_text(archive, &archive.catalog(&session.key)?, &mut |text| {
         // Most text comes two or three times, and hashing it is far quicker than inspecting it.
         let field = text.field.filter(|_| !text.text.contains('\n'));
         let hash = hasher.hash_one((field, text.lead, text.text));

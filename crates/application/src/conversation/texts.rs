@@ -11,13 +11,13 @@ use hoarder_domain::{
 };
 
 use super::{
-    Item, Listener, MAX_ENTRY_BYTES, Place,
+    Listener, MAX_ENTRY_BYTES, Place,
     bytes::read_range,
     files::{files, read_file, tree_of},
     sidecars::Sidecars,
     strings::each_string,
 };
-use crate::{Error, Result, archive::Run, lines::Lines, search::Origin};
+use crate::{Error, Result, archive::Archive, lines::Lines, sources::Item};
 
 /// About how much of a sidecar is given at a time. A private key takes many lines.
 const CHUNK_BYTES: usize = 1_000_000;
@@ -34,6 +34,22 @@ pub struct Text<'a> {
     /// The number of its first line within the entry's text or the sidecar.
     pub first_line: u64,
     pub source: &'a Source,
+}
+
+/// Which text of an entry matches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Origin {
+    /// What was said.
+    Conversation,
+    /// A tool's arguments or result, or a command's output.
+    Output,
+    /// The full output in its sidecar.
+    Sidecar,
+    /// A model's reasoning, which a search leaves out.
+    Reasoning,
+    /// Any other text in the session's file, which a search leaves out too: system prompts, the
+    /// details of a result, extensions' data, and lines that are no entry.
+    Other,
 }
 
 /// The line of the session's file that a text is on, or that names its sidecar.
@@ -86,13 +102,17 @@ impl Read {
 }
 
 /// Gives `take` every text. What cannot be read does not stop the rest.
-pub fn each_text(run: &Run, catalog: &Catalog, take: &mut dyn FnMut(&Text<'_>)) -> Result<Read> {
+pub fn each_text(
+    archive: &Archive,
+    catalog: &Catalog,
+    take: &mut dyn FnMut(&Text<'_>),
+) -> Result<Read> {
     let (mut unread, mut by_label) = (None, HashMap::new());
     let (tree, _) = tree_of(catalog, |end, tree, walk| {
         let source = Source { revision: end.number, file: walk.file, ..Source::default() };
         let mut reader =
             FileReader { take, tree, walk, source, by_label: &mut by_label, too_long: None };
-        let read = read_file(run, catalog, end, &mut reader);
+        let read = read_file(archive, catalog, end, &mut reader);
         let too_long = reader
             .too_long
             .map(|line| too_long(catalog, &format!("line {line} of revision {}", end.number)));
@@ -103,7 +123,7 @@ pub fn each_text(run: &Run, catalog: &Catalog, take: &mut dyn FnMut(&Text<'_>)) 
     for sidecar in Sidecars::of(catalog).distinct() {
         let unnamed = Source::default();
         let source = by_label.get(sidecar.label()).unwrap_or(&unnamed);
-        unread = unread.or(read_sidecar(run, catalog, sidecar, source, take).err());
+        unread = unread.or(read_sidecar(archive, catalog, sidecar, source, take).err());
     }
     Ok(Read { unread, tree, living })
 }
@@ -180,7 +200,7 @@ fn reasoning(entry: &Entry) -> String {
 }
 
 fn read_sidecar(
-    run: &Run,
+    archive: &Archive,
     catalog: &Catalog,
     sidecar: &Sidecar,
     source: &Source,
@@ -207,7 +227,7 @@ fn read_sidecar(
         Ok(())
     };
     let (mut lines, content) = (Lines::up_to(MAX_ENTRY_BYTES), &sidecar.content);
-    let read = read_range(run, content, 0..content.bytes(), &mut |piece| {
+    let read = read_range(archive, content, 0..content.bytes(), &mut |piece| {
         lines.feed(piece, |line, _| add(line, false))
     });
     add(lines.rest().0, true).and(read)?;

@@ -1,18 +1,50 @@
 //! A whole session as a model may see it.
 
-use std::collections::HashSet;
+use std::{
+    collections::{BTreeMap, BTreeSet, HashSet},
+    path::PathBuf,
+};
 
 use hoarder_domain::{
-    archive::{Catalog, Sidecar},
+    archive::Sidecar,
     conversation::{ModelView, Seen, Veil},
 };
 
-use super::{Conversation, Step, load};
-use crate::{
-    Result,
-    archive::Run,
-    search::{self, Hidden},
-};
+use super::{Conversation, Step};
+
+/// The session from which a tool is called.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Caller {
+    /// Its working folder.
+    pub cwd: PathBuf,
+    /// Its file.
+    pub file: Option<PathBuf>,
+    /// The id of the entry at which it stands, which need not be the file's last.
+    pub leaf: Option<String>,
+}
+
+/// The entries of one session that a model may not see, because of it or of another session that
+/// holds the same entries.
+#[derive(Clone, Debug, Default)]
+pub struct Hidden {
+    /// The ids of private commands, and of what a context edit hides or replaces.
+    pub veiled: BTreeSet<String>,
+    /// The ids of those that a rewrite removed, by fingerprint, since an edited entry keeps its id.
+    pub removed: BTreeMap<i64, String>,
+}
+
+impl Hidden {
+    /// Whether a rewrite removed the entry, here or where it was copied.
+    pub fn is_removed(&self, step: &Step) -> bool {
+        step.standing.is_removed()
+            || (!self.removed.is_empty() && self.removed.contains_key(&step.entry.fingerprint()))
+    }
+
+    /// Whether any entry with this id is hidden.
+    pub fn has_id(&self, id: &str) -> bool {
+        self.veiled.contains(id) || self.removed.values().any(|removed| removed == id)
+    }
+}
 
 /// A session, and what of it is kept from a model, here or in a fork that holds the same entries.
 pub struct Viewed {
@@ -25,12 +57,7 @@ pub struct Viewed {
 }
 
 impl Viewed {
-    /// Reads it, with no download.
-    pub fn load(run: &Run, catalog: &Catalog) -> Result<Self> {
-        Ok(Self::of(load(run, catalog)?, search::hidden_in(run, catalog.key())?))
-    }
-
-    /// For a caller that has already asked the index what is `hidden`.
+    /// `hidden` comes from the index, since it depends on other sessions too.
     pub(crate) fn of(conversation: Conversation, hidden: Hidden) -> Self {
         let entries = conversation.steps.iter().map(|step| &step.entry);
         let view =

@@ -4,8 +4,8 @@ use std::{collections::HashMap, sync::mpsc, thread, time::Duration};
 
 use hoarder_domain::{archive::CatalogKey, conversation::Usage};
 
-use super::{Titles, ports::IndexReader};
-use crate::{Result, archive::Run};
+use super::{Indexer, Titles, ports::IndexReader};
+use crate::Result;
 
 /// How long a locked index is waited for.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -22,8 +22,8 @@ pub struct Glance {
 }
 
 /// Never builds or repairs the index: one that is missing, locked or broken gives nothing.
-pub fn glance(run: &Run) -> HashMap<CatalogKey, Glance> {
-    let (index, (opened, wait)) = (run.index.clone(), mpsc::channel());
+pub fn glance(indexer: &Indexer) -> HashMap<CatalogKey, Glance> {
+    let (index, (opened, wait)) = (indexer.store.clone(), mpsc::channel());
     // The wait for a lock cannot be cancelled, so it is left to a thread that nothing joins.
     let reading = thread::spawn(move || {
         let reader = index.reader().ok()??;

@@ -12,16 +12,31 @@ mod queue;
 mod session;
 mod titles;
 
+use std::sync::Arc;
+
+use crate::{Locks, Task, archive::Archive};
+
 pub use glance::{Glance, glance};
 pub use pass::{IndexReport, Rebuild, catch_up, rebuild, record};
 pub(crate) use {
-    pass::{alongside, is_behind, rewritten_since, update},
+    pass::{alongside, build_fallback, is_behind, rewritten_since, update},
     progress::revision_of,
     titles::Titles,
 };
 
-/// Raised whenever the reader or the tokens change, which has every session read again.
+/// Increased whenever the reader or the tokens change, which has every session read again.
 pub(crate) const PARSER: u32 = 5;
 
 /// How much of the start of each sidecar is searchable. Its end is in the session itself.
 pub(crate) const MAX_SIDECAR_TEXT_BYTES: u64 = 4_000_000;
+
+/// The index, as one task sees it.
+#[derive(Clone)]
+pub struct Indexer {
+    pub(crate) task: Arc<Task>,
+    pub(crate) archive: Arc<Archive>,
+    pub(crate) store: Arc<dyn ports::IndexStore>,
+    /// An index in memory, to search while `store` is unusable and its disk cannot be written.
+    pub(crate) fallback: Arc<dyn ports::IndexStore>,
+    pub(crate) locks: Arc<dyn Locks>,
+}

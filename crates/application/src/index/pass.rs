@@ -17,7 +17,7 @@ use hoarder_domain::{
 };
 
 use super::{
-    PARSER,
+    Indexer, PARSER,
     ports::{IndexWriter, Mark},
     progress,
     queue::{Next, Queue},
@@ -25,8 +25,8 @@ use super::{
 };
 use crate::{
     Error, Result,
-    archive::{Checkpoint, Run, Warning},
-    conversation::Problem,
+    archive::{Archive, Checkpoint, Warning},
+    sources::LineProblem,
 };
 
 /// How long a reader with nothing to do keeps other processes from writing.
@@ -43,7 +43,7 @@ pub struct IndexReport {
     /// How many kept their rows in a rebuild, as they cannot be read without a download.
     pub kept: usize,
     /// What is wrong in the lines that were read.
-    pub problems: Vec<(CatalogKey, Problem)>,
+    pub problems: Vec<(CatalogKey, LineProblem)>,
     /// The sessions that could not be wholly read, and why. They keep any rows that they had.
     pub unread: Vec<(CatalogKey, Error)>,
 }
@@ -71,57 +71,62 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// Indexes what a checkpoint of the file at `path` has added.
-pub fn update(run: &Run, key: &CatalogKey, path: &Path) -> Result<IndexReport> {
-    let result = run.index.writer(&run.cancel).and_then(|writer| {
+pub fn update(indexer: &Indexer, key: &CatalogKey, path: &Path) -> Result<IndexReport> {
+    let result = indexer.store.writer(&indexer.task.cancel).and_then(|writer| {
         let (shared, mut report) = (Shared(Mutex::new(writer)), IndexReport::default());
-        let catalog = run.catalog(key)?;
-        report.add(key, session::index(run, &shared, &catalog, Some(path), Mode::Update))?;
+        let catalog = indexer.archive.catalog(key)?;
+        report.add(
+            indexer,
+            key,
+            session::index(&indexer.archive, &shared, &catalog, Some(path), Mode::Update),
+        )?;
         shared.with(|writer| writer.commit())?;
         let read =
             |(own, number): &(CatalogKey, u32)| own == key && *number <= catalog.head().number;
-        tick_off(run, run.notes.unindexed().into_iter().filter(read));
+        mark_indexed(indexer, indexer.archive.new_revisions.all().into_iter().filter(read));
         Ok(report)
     });
     if result.is_err() {
-        run.notes.set_index_behind(true);
+        indexer.store.set_behind(true);
     }
     result
 }
 
 /// Whether the archive may have something that the index lacks.
-pub fn is_behind(run: &Run) -> bool {
-    run.notes.is_index_behind() || owed(run).next().is_some()
+pub fn is_behind(indexer: &Indexer) -> bool {
+    indexer.store.is_behind() || pending(indexer).next().is_some()
 }
 
 /// The sessions whose files were rewritten after they were indexed, so that their rows may have
 /// text that has been removed.
-pub fn rewritten_since(run: &Run) -> impl Iterator<Item = CatalogKey> {
+pub fn rewritten_since(archive: &Archive) -> impl Iterator<Item = CatalogKey> {
     let is_rewritten = |(key, number): &(CatalogKey, u32)| {
-        run.catalog(key).is_ok_and(|catalog| {
+        archive.catalog(key).is_ok_and(|catalog| {
             let mut later = catalog.revisions().iter().filter(|it| it.number >= *number);
             later.any(|revision| matches!(revision.change, Change::Rewritten(_)))
         })
     };
-    run.notes.unindexed().into_iter().filter(is_rewritten).map(|(key, _)| key)
+    archive.new_revisions.all().into_iter().filter(is_rewritten).map(|(key, _)| key)
 }
 
 /// The revisions that wait to be indexed. One is noted before its commit, which may never come.
-fn owed(run: &Run) -> impl Iterator<Item = (CatalogKey, u32)> {
-    let committed =
-        |(key, number): &(_, u32)| run.catalog(key).is_ok_and(|it| it.head().number >= *number);
-    run.notes.unindexed().into_iter().filter(committed)
+fn pending(indexer: &Indexer) -> impl Iterator<Item = (CatalogKey, u32)> {
+    let committed = |(key, number): &(_, u32)| {
+        indexer.archive.catalog(key).is_ok_and(|it| it.head().number >= *number)
+    };
+    indexer.archive.new_revisions.all().into_iter().filter(committed)
 }
 
-fn tick_off(run: &Run, revisions: impl IntoIterator<Item = (CatalogKey, u32)>) {
+fn mark_indexed(indexer: &Indexer, revisions: impl IntoIterator<Item = (CatalogKey, u32)>) {
     for (key, number) in revisions {
-        run.notes.set_unindexed(&key, number, false);
+        indexer.archive.new_revisions.set(&key, number, false);
     }
 }
 
 /// Indexes a finished checkpoint, and adds to its warnings what was wrong.
-pub fn record(run: &Run, checkpoint: &mut Checkpoint) {
+pub fn record(indexer: &Indexer, checkpoint: &mut Checkpoint) {
     let Some(saved) = checkpoint.saved() else { return };
-    let warnings: Vec<_> = match update(run, &saved.key, &checkpoint.path) {
+    let warnings: Vec<_> = match update(indexer, &saved.key, &checkpoint.path) {
         Ok(report) => {
             report.problems.into_iter().map(|(_, problem)| Warning::Line(problem)).collect()
         }
@@ -131,31 +136,39 @@ pub fn record(run: &Run, checkpoint: &mut Checkpoint) {
 }
 
 /// Indexes whatever the archive has and the index lacks.
-pub fn catch_up(run: &Run) -> Result<IndexReport> {
-    alongside(run, |_| ()).1
+pub fn catch_up(indexer: &Indexer) -> Result<IndexReport> {
+    alongside(indexer, |_| ()).1
+}
+
+/// Indexes the whole archive in memory. What the real index lacks stays pending.
+pub fn build_fallback(indexer: &Indexer) -> Result<IndexReport> {
+    let in_memory = Indexer { store: indexer.fallback.clone(), ..indexer.clone() };
+    Pass::new(&in_memory, &HashSet::new()).finish()
 }
 
 /// Makes the rows of sessions again, from the archive alone. Searches can go on meanwhile.
-pub fn rebuild(run: &Run, which: &Rebuild) -> Result<IndexReport> {
-    let _turn = run.turns.try_take("index")?;
+pub fn rebuild(indexer: &Indexer, which: &Rebuild) -> Result<IndexReport> {
+    let _turn = indexer.locks.try_lock("index")?;
     let check = |key: &CatalogKey| {
-        let catalog = run.catalog(key).ok()?;
+        let catalog = indexer.archive.catalog(key).ok()?;
         let wanted = which.provider.as_ref().is_none_or(|it| *it == catalog.session().provider)
             && which.since.is_none_or(|since| catalog.current().modified_at >= since);
-        wanted.then(|| (key.clone(), progress::check_readable(run, &catalog)))
+        wanted.then(|| (key.clone(), progress::check_readable(&indexer.archive, &catalog)))
     };
     let (mut chosen, mut kept) = (HashSet::new(), BTreeMap::new());
-    for (key, readable) in run.each_of_few(&run.keys()?, check)?.into_iter().flatten() {
+    for (key, readable) in
+        indexer.task.each_on_two_threads(&indexer.archive.keys()?, check)?.into_iter().flatten()
+    {
         match readable {
             Ok(()) => drop(chosen.insert(key)),
             Err(error) => drop(kept.insert(key, error)),
         }
     }
-    run.notes.set_index_behind(true);
+    indexer.store.set_behind(true);
     if *which == Rebuild::default() && kept.is_empty() {
-        run.index.reset()?;
+        indexer.store.reset()?;
     }
-    let mut report = healing(run, || pass(run, &chosen, |_| ()).1)?;
+    let mut report = resetting_if_corrupt(indexer, || pass(indexer, &chosen, |_| ()).1)?;
     for (key, _) in &report.unread {
         kept.remove(key);
     }
@@ -170,57 +183,64 @@ pub fn rebuild(run: &Run, which: &Rebuild) -> Result<IndexReport> {
 
 /// Runs `work`, indexing each session that it announces while it goes on, and then all the others.
 /// At least half of the workers always go on, so a slow or locked index holds up no checkpoint.
-pub fn alongside<T>(run: &Run, work: impl FnOnce(Announce<'_>) -> T) -> (T, Result<IndexReport>) {
-    let _turn = run.turns.try_take("index");
-    let (result, first) = pass(run, &HashSet::new(), work);
+pub fn alongside<T>(
+    indexer: &Indexer,
+    work: impl FnOnce(Announce<'_>) -> T,
+) -> (T, Result<IndexReport>) {
+    let _turn = indexer.locks.try_lock("index");
+    let (result, first) = pass(indexer, &HashSet::new(), work);
     let mut first = Some(first);
-    (result, healing(run, || first.take().unwrap_or_else(|| pass(run, &HashSet::new(), |_| ()).1)))
+    (
+        result,
+        resetting_if_corrupt(indexer, || {
+            first.take().unwrap_or_else(|| pass(indexer, &HashSet::new(), |_| ()).1)
+        }),
+    )
 }
 
 /// Tells of a session that has a new revision, and of its file.
 pub type Announce<'a> = &'a (dyn Fn(CatalogKey, PathBuf) + Sync);
 
-fn healing(run: &Run, mut pass: impl FnMut() -> Result<IndexReport>) -> Result<IndexReport> {
+fn resetting_if_corrupt(
+    indexer: &Indexer,
+    mut pass: impl FnMut() -> Result<IndexReport>,
+) -> Result<IndexReport> {
     let mut result = pass();
     if matches!(result, Err(Error::IndexCorrupt(_))) {
-        result = run.index.reset().and_then(|()| pass());
+        result = indexer.store.reset().and_then(|()| pass());
     }
-    run.notes.set_index_behind(result.is_err());
+    indexer.store.set_behind(result.is_err());
     result
 }
 
 fn pass<T>(
-    run: &Run,
+    indexer: &Indexer,
     afresh: &HashSet<CatalogKey>,
     work: impl FnOnce(Announce<'_>) -> T,
 ) -> (T, Result<IndexReport>) {
-    let pass = Pass {
-        run,
-        afresh,
-        shared: Mutex::default(),
-        report: Mutex::default(),
-        failure: Mutex::default(),
-    };
-    let queue = Queue::new(READERS.min(run.workers / 2));
+    let pass = Pass::new(indexer, afresh);
+    let queue = Queue::new(READERS.min(indexer.task.workers / 2));
     let noted = AtomicBool::new(false);
     let result = thread::scope(|scope| {
         let _open = queue.open();
-        for _ in 0..READERS.min(run.workers) {
+        for _ in 0..READERS.min(indexer.task.workers) {
             scope.spawn(|| pass.serve(&queue));
         }
         work(&|key, path| {
             // Should this process die, the next search must know to catch up.
             if !noted.swap(true, Ordering::Relaxed) {
-                run.notes.set_index_behind(true);
+                indexer.store.set_behind(true);
             }
             queue.push(key, path);
         })
     });
-    (result, pass.finish())
+    // What is committed from now on may come too late for this pass.
+    let pending: Vec<_> = pending(indexer).collect();
+    (result, pass.finish().inspect(|_| mark_indexed(indexer, pending)))
 }
 
 struct Pass<'a> {
-    run: &'a Run,
+    indexer: &'a Indexer,
     afresh: &'a HashSet<CatalogKey>,
     /// Opened at the first need, so that an empty archive gets no index.
     shared: Mutex<Option<std::sync::Arc<Shared>>>,
@@ -229,11 +249,18 @@ struct Pass<'a> {
     failure: Mutex<Option<Error>>,
 }
 
-impl Pass<'_> {
+impl<'a> Pass<'a> {
+    fn new(indexer: &'a Indexer, afresh: &'a HashSet<CatalogKey>) -> Self {
+        let (shared, report, failure) = Default::default();
+        Self { indexer, afresh, shared, report, failure }
+    }
+
     fn shared(&self) -> Result<std::sync::Arc<Shared>> {
         let mut shared = locked(&self.shared);
         if shared.is_none() {
-            *shared = Some(Shared(Mutex::new(self.run.index.writer(&self.run.cancel)?)).into());
+            *shared = Some(
+                Shared(Mutex::new(self.indexer.store.writer(&self.indexer.task.cancel)?)).into(),
+            );
         }
         shared.clone().ok_or(Error::Cancelled)
     }
@@ -254,14 +281,14 @@ impl Pass<'_> {
     /// After one failure of the index, nothing more is tried.
     fn attempt(&self, step: impl FnOnce() -> Result<()>) {
         let failed = locked(&self.failure).is_some();
-        if !failed && let Err(error) = self.run.cancel.check().and_then(|()| step()) {
+        if !failed && let Err(error) = self.indexer.task.cancel.check().and_then(|()| step()) {
             locked(&self.failure).get_or_insert(error);
         }
     }
 
     fn session(&self, key: &CatalogKey, path: Option<&Path>, mark: Option<&Mark>) -> Result<()> {
         let afresh = self.afresh.contains(key);
-        let indexed = self.run.catalog(key).and_then(|catalog| {
+        let indexed = self.indexer.archive.catalog(key).and_then(|catalog| {
             let current = mark
                 .is_some_and(|it| it.head == progress::mark(&catalog).head && it.parser >= PARSER);
             // A session of several files is read once, when all of them have come.
@@ -273,32 +300,30 @@ impl Pass<'_> {
                 (_, Some(_), [_]) => Mode::First,
                 _ => Mode::Update,
             };
-            session::index(self.run, &*self.shared()?, &catalog, path, mode)
+            session::index(&self.indexer.archive, &*self.shared()?, &catalog, path, mode)
         });
         let mut report = locked(&self.report);
         // A fork that was read before its ancestor came has now been read again.
         if mark.is_some_and(|it| it.parser == 0) && indexed.as_ref().is_ok_and(|it| it.changed) {
             report.problems.retain(|(own, _)| own != key);
         }
-        report.add(key, indexed)
+        report.add(self.indexer, key, indexed)
     }
 
     fn finish(self) -> Result<IndexReport> {
-        // What is committed from now on may come too late for this pass.
-        let owed: Vec<_> = owed(self.run).collect();
         self.attempt(|| {
-            let keys = self.run.keys()?;
-            if keys.is_empty() && self.run.index.bytes() == 0 {
+            let keys = self.indexer.archive.keys()?;
+            if keys.is_empty() && self.indexer.store.bytes() == 0 {
                 return Ok(());
             }
             let shared = self.shared()?;
             let mut marks: HashMap<_, _> = shared.with(|writer| writer.marks())?;
             locked(&self.report).unread.clear();
             let one = |key: &CatalogKey| self.attempt(|| self.session(key, None, marks.get(key)));
-            self.run.each_of_few(&keys, one)?;
+            self.indexer.task.each_on_two_threads(&keys, one)?;
 
             // A session that another process has added meanwhile is in the second list.
-            for key in self.run.keys()? {
+            for key in self.indexer.archive.keys()? {
                 marks.remove(&key);
             }
             shared.with(|writer| {
@@ -310,16 +335,18 @@ impl Pass<'_> {
             })
         });
         locked(&self.failure).take().map_or(Ok(()), Err)?;
-        tick_off(self.run, owed);
         Ok(std::mem::take(&mut *locked(&self.report)))
     }
 }
 
 impl IndexReport {
     /// Notes what became of a session, and passes on an error that is the index's own.
-    fn add(&mut self, key: &CatalogKey, indexed: Result<Indexed>) -> Result<()> {
+    fn add(&mut self, indexer: &Indexer, key: &CatalogKey, indexed: Result<Indexed>) -> Result<()> {
         match indexed {
-            Ok(Indexed { changed, problems, unread }) => {
+            Ok(Indexed { changed, problems, lacks_ancestor, unread }) => {
+                if lacks_ancestor {
+                    indexer.store.set_behind(true);
+                }
                 self.sessions += usize::from(changed);
                 self.problems.extend(problems.into_iter().map(|problem| (key.clone(), problem)));
                 self.unread.extend(unread.map(|error| (key.clone(), error)));

@@ -10,14 +10,11 @@ use hoarder_domain::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Cancel, Result,
-    conversation::{Place, Problem},
-};
+use crate::{Cancel, Result, conversation::Place, sources::LineProblem};
 
 /// The index, which any number of processes use at once. Calls may block, and fail with
 /// [`Error::IndexCorrupt`](crate::Error::IndexCorrupt) when only a reset will help.
-pub trait Index: Send + Sync {
+pub trait IndexStore: Send + Sync {
     /// A view of it as it is now, unless there is none.
     fn reader(&self) -> Result<Option<Box<dyn IndexReader>>>;
 
@@ -32,6 +29,12 @@ pub trait Index: Send + Sync {
 
     /// The space that it takes.
     fn bytes(&self) -> u64;
+
+    /// Whether it is marked as lacking something that the archive has.
+    fn is_behind(&self) -> bool;
+
+    /// Sets or clears that mark. It is kept apart, so that this works while the index is locked.
+    fn set_behind(&self, behind: bool);
 }
 
 /// Adds to the index. It commits now and then by itself, and only whole batches.
@@ -142,7 +145,7 @@ pub struct Changes {
     /// The file and the line from which earlier problems no longer hold.
     pub reread: Vec<(u32, u64)>,
     /// New problems, by file.
-    pub problems: Vec<(u32, Problem)>,
+    pub problems: Vec<(u32, LineProblem)>,
 }
 
 /// One entry.

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    archive::{Ancestry, Run, objects},
+    archive::{Ancestry, Archive},
     conversation::{self, Bytes, Cursor},
 };
 
@@ -96,13 +96,19 @@ pub struct Start {
 impl Start {
     /// Gives `None` if the rows are up to date. With `afresh`, or for rows from an older parser, they
     /// are made again if they can be.
-    pub fn of(run: &Run, catalog: &Catalog, stored: Option<Stored>, afresh: bool) -> Option<Self> {
+    pub fn of(
+        archive: &Archive,
+        catalog: &Catalog,
+        stored: Option<Stored>,
+        afresh: bool,
+    ) -> Option<Self> {
         let anew =
             || Self { progress: Progress::default(), nodes: vec![], afresh: true, parser: PARSER };
-        let readable = || check_readable(run, catalog).is_ok();
+        let readable = || check_readable(archive, catalog).is_ok();
         let Some(Stored { mark: old, progress, nodes, .. }) = stored else { return Some(anew()) };
         let still_lacks_ancestor = || {
-            let lacks = |end| Ancestry::of(run, catalog, end).is_ok_and(|it| it.missing.is_some());
+            let lacks =
+                |end| Ancestry::of(archive, catalog, end).is_ok_and(|it| it.missing.is_some());
             serde_json::from_str::<Progress>(&progress)
                 .is_ok_and(|it| it.lacks_ancestor == Some(PARSER))
                 && catalog.ends().into_iter().any(lacks)
@@ -128,26 +134,26 @@ pub fn mark(catalog: &Catalog) -> Mark {
 }
 
 /// Fails unless all of a session is intact and needs no download, so that its rows can be made again.
-pub fn check_readable(run: &Run, catalog: &Catalog) -> Result<()> {
+pub fn check_readable(archive: &Archive, catalog: &Catalog) -> Result<()> {
     // What is absent shows at once, so that comes before any reading.
     let sidecars: Vec<_> =
         catalog.captures().filter_map(|it| it.content.segments.first()).collect();
     for segment in &sidecars {
-        if !run.has_object(segment.digest)? {
-            return Err(run.locate(Error::ObjectMissing(segment.digest)));
+        if !archive.objects.has(segment.digest)? {
+            return Err(archive.objects.locate(Error::ObjectMissing(segment.digest)));
         }
     }
     for end in catalog.ends() {
-        let ancestry = Ancestry::of(run, catalog, end)?;
+        let ancestry = Ancestry::of(archive, catalog, end)?;
         ancestry.unreadable.map_or(Ok(()), Err)?;
         for (index, ancestor) in (0..).zip(&ancestry.ancestors) {
-            Bytes::of_ancestor(run, ancestor, index)?;
+            Bytes::of_ancestor(archive, ancestor, index)?;
         }
     }
-    let ends = catalog.ends().into_iter().map(|end| Bytes::of(run, catalog, end, 0));
+    let ends = catalog.ends().into_iter().map(|end| Bytes::of(archive, catalog, end, 0));
     for bytes in ends.collect::<Result<Vec<_>>>()? {
-        bytes.read(run, 0..bytes.length(), &mut |_| Ok(()))?;
+        bytes.read(archive, 0..bytes.length(), &mut |_| Ok(()))?;
     }
-    let read = |it: &Segment| objects::read(&*run.objects, *it, &run.cancel, &mut |_| Ok(()));
-    sidecars.into_iter().try_for_each(read).map_err(|error| run.locate(error))
+    let read = |it: &Segment| archive.objects.check(*it);
+    sidecars.into_iter().try_for_each(read).map_err(|error| archive.objects.locate(error))
 }

@@ -21,10 +21,9 @@ use super::{
 };
 use crate::{
     Error, Result,
-    archive::{Run, SessionSummary},
-    conversation::{
-        self, Bytes, Cursor, Item, Listener, Place, Problem, read_revision, read_sidecar,
-    },
+    archive::{Archive, SessionSummary},
+    conversation::{self, Bytes, Cursor, Listener, Place, read_revision, read_sidecar},
+    sources::{Item, LineProblem},
 };
 
 /// How much memory one batch may hold. Nearly every session should fit: FTS5 writes a segment each
@@ -37,7 +36,9 @@ const ROW_BYTES: usize = 1000;
 #[derive(Default)]
 pub struct Indexed {
     pub changed: bool,
-    pub problems: Vec<Problem>,
+    pub problems: Vec<LineProblem>,
+    /// An earlier file that it continues is not in the archive yet.
+    pub lacks_ancestor: bool,
     /// Why some of its text could not be read.
     pub unread: Option<Error>,
 }
@@ -55,13 +56,15 @@ pub enum Mode {
 
 /// Brings a session's rows up to date. `path` is its file.
 pub fn index(
-    run: &Run,
+    archive: &Archive,
     shared: &Shared,
     catalog: &Catalog,
     path: Option<&Path>,
     mode: Mode,
 ) -> Result<Indexed> {
-    let Some(_no_purge) = run.unless_purged(catalog.key())? else { return Ok(Indexed::default()) };
+    let Some(_no_purge) = archive.purges.unless_purged(catalog.key())? else {
+        return Ok(Indexed::default());
+    };
     // Another process may be at the same session. Whoever is second starts from what the first did.
     for attempt in 0..8 {
         let stored = match (mode, attempt) {
@@ -70,24 +73,25 @@ pub fn index(
         };
         // Rows may be of a later revision than the catalog had when it was read, and must not go back.
         let not_ahead = |it: &Stored| it.mark.head.is_some_and(|it| it.0 <= catalog.head().number);
-        let later = stored.as_ref().filter(|it| !not_ahead(it)).map(|_| run.catalog(catalog.key()));
+        let later =
+            stored.as_ref().filter(|it| !not_ahead(it)).map(|_| archive.catalog(catalog.key()));
         let later = later.transpose()?;
         let catalog = later.as_ref().unwrap_or(catalog);
         let expected = stored.as_ref().map(|it| it.version);
         let Some(Start { mut progress, nodes, afresh, parser }) =
-            Start::of(run, catalog, stored, mode == Mode::Afresh)
+            Start::of(archive, catalog, stored, mode == Mode::Afresh)
         else {
             return Ok(Indexed::default());
         };
         let file = match path {
             Some(path) => Some(path),
-            None => run.notes_of(catalog.key())?.first().map(|note| note.path.as_path()),
+            None => archive.files_of(catalog.key())?.first().map(|cached| cached.path.as_path()),
         };
-        let mut indexer = Indexer {
-            run,
+        let mut indexer = SessionIndexer {
+            archive,
             shared,
             catalog,
-            summary: SessionSummary::of(run, catalog),
+            summary: SessionSummary::of(archive, catalog),
             path: file.map(|path| path.to_string_lossy().into_owned()),
             tree: Tree::new(nodes, mem::take(&mut progress.settings)),
             progress,
@@ -108,8 +112,8 @@ pub fn index(
     Ok(Indexed::default())
 }
 
-struct Indexer<'a> {
-    run: &'a Run,
+struct SessionIndexer<'a> {
+    archive: &'a Archive,
     shared: &'a Shared,
     catalog: &'a Catalog,
     summary: SessionSummary,
@@ -128,7 +132,7 @@ struct Indexer<'a> {
     indexed: Indexed,
 }
 
-impl Indexer<'_> {
+impl SessionIndexer<'_> {
     fn all(&mut self) -> Result<()> {
         let mut taken = HashSet::new();
         for (end, lives) in conversation::files(self.catalog) {
@@ -187,14 +191,14 @@ impl Indexer<'_> {
         }
         let from = file.cursor.clone();
         // Nothing changes unless the file can be read.
-        Bytes::of(self.run, self.catalog, end, from.offset)?;
+        Bytes::of(self.archive, self.catalog, end, from.offset)?;
         (file.digest, file.read) = (Some(end.digest), false);
         self.changes.reread.push((self.file as u32, from.lines + 1));
-        let (cursor, lacks_ancestor) = read_revision(self.run, self.catalog, end, &from, self)?;
+        let (cursor, lacks_ancestor) = read_revision(self.archive, self.catalog, end, &from, self)?;
         if lacks_ancestor {
             // The rows count as outdated, so that each pass looks whether it has come.
             (self.progress.lacks_ancestor, self.parser) = (Some(PARSER), 0);
-            self.run.notes.set_index_behind(true);
+            self.indexed.lacks_ancestor = true;
         }
         let file = &mut self.progress.files[self.file];
         (file.cursor, file.read) = (cursor, true);
@@ -215,7 +219,7 @@ impl Indexer<'_> {
         }
         due.sort_by_key(|(position, ..)| *position);
         for (position, name, replaces, content) in due {
-            let text = read_sidecar(self.run, content, MAX_SIDECAR_TEXT_BYTES)?;
+            let text = read_sidecar(self.archive, content, MAX_SIDECAR_TEXT_BYTES)?;
             self.changes.sidecars.extend(Document::of(&text).map(|document| SidecarText {
                 position,
                 replaces,
@@ -261,9 +265,9 @@ impl Indexer<'_> {
         Ok(())
     }
 
-    fn problem(&mut self, problem: Problem) {
+    fn problem(&mut self, problem: LineProblem) {
         let file = &mut self.progress.files[self.file];
-        if file.problems < Problem::LIMIT {
+        if file.problems < LineProblem::LIMIT {
             file.problems += 1;
             self.indexed.problems.push(problem.clone());
             self.changes.problems.push((self.file as u32, problem));
@@ -271,7 +275,7 @@ impl Indexer<'_> {
     }
 }
 
-impl Listener for Indexer<'_> {
+impl Listener for SessionIndexer<'_> {
     fn item(&mut self, item: Item<'_>, place: Place) {
         let Progress { files, sidecars, updated_at, texts, words, .. } = &mut self.progress;
         let file = &mut files[self.file];
@@ -281,11 +285,11 @@ impl Listener for Indexer<'_> {
                     Setting { model: opening.model.clone(), effort: opening.effort.clone() };
                 return file.opening = opening;
             }
-            Item::Problem(text) => return self.problem(Problem { line: place.line, text }),
+            Item::Problem(text) => return self.problem(LineProblem { line: place.line, text }),
             Item::Entry(entry, _) => entry,
         };
         let placed = self.tree.add(&mut file.walk, &entry);
-        let problem = Problem::of(placed.as_ref(), place);
+        let problem = LineProblem::of(placed.as_ref(), place);
         if let Some(placed) = placed.filter(|placed| placed.novelty != Novelty::Repeated) {
             let (effect, is_new) = (file.tracker.follow(&entry), placed.novelty == Novelty::New);
             file.title.follow(&entry);

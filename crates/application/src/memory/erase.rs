@@ -8,8 +8,8 @@ use hoarder_domain::{
     memory::{MemoryRecord, Note, Tombstone},
 };
 
-use super::{Records, forget::after};
-use crate::{Result, archive::Run};
+use super::{Memories, forget::after};
+use crate::{Result, notes::Records};
 
 /// A session's memories.
 pub struct Erasable {
@@ -22,20 +22,20 @@ pub struct Erasable {
 }
 
 /// What [`erase`] would erase.
-pub fn erasable(run: &Run, key: &CatalogKey) -> Result<Erasable> {
-    let notes = notes_of(run, key)?;
-    let learned = run.memories.learned(key).map_or(0, |it| it.memories.len());
+pub fn erasable(cx: &Memories, key: &CatalogKey) -> Result<Erasable> {
+    let notes = notes_of(cx, key)?;
+    let learned = cx.learned.learned(key).map_or(0, |it| it.memories.len());
     let mut bucket_keys = Vec::new();
-    if let Some(target) = &run.settings.target {
-        let sent = run.memories.sent(target.location().id())?;
+    if let Some(target) = &cx.task.settings.target {
+        let sent = cx.notes.sent(target.location().id())?;
         let uploaded = notes.iter().filter(|(id, _)| sent.contains(id));
         bucket_keys = uploaded.map(|(id, _)| target.memory_key(*id)).collect();
     }
     Ok(Erasable { learned, notes: notes.len(), bucket_keys })
 }
 
-fn notes_of(run: &Run, key: &CatalogKey) -> Result<Vec<(Digest, Note)>> {
-    let records = Records::of(&run.memories.records()?);
+fn notes_of(cx: &Memories, key: &CatalogKey) -> Result<Vec<(Digest, Note)>> {
+    let records = Records::of(&cx.notes.records()?);
     let is_own = |note: &Note| note.session.as_ref().is_some_and(|it| it.0 == *key);
     Ok(records.stored_notes().filter(|(_, note)| is_own(note)).cloned().collect())
 }
@@ -44,15 +44,15 @@ fn notes_of(run: &Run, key: &CatalogKey) -> Result<Vec<(Digest, Note)>> {
 /// has their text. It needs neither the catalog nor the index, and can be repeated.
 ///
 /// Call it once the catalog is gone: a process that is learning the session then undoes its work.
-pub fn erase(run: &Run, key: &CatalogKey) -> Result<()> {
-    let notes = notes_of(run, key)?;
+pub fn erase(cx: &Memories, key: &CatalogKey) -> Result<()> {
+    let notes = notes_of(cx, key)?;
     if !notes.is_empty() {
         // It keeps a pull from bringing them back. Even a hash could give a short secret away.
         let at = after(notes.iter().map(|(_, note)| Some(note.at)));
         let tombstone = Tombstone { hashes: BTreeSet::new(), session: Some(key.clone()), at };
-        Records::add(run, &MemoryRecord::Tombstone(tombstone))?;
-        Records::bury(run)?;
+        Records::add(&*cx.notes, &MemoryRecord::Tombstone(tombstone))?;
+        Records::erase_forgotten(&*cx.notes)?;
     }
-    run.memories.set_marked(key, false)?;
-    run.memories.set_learned(key, None)
+    cx.learned.set_marked(key, false)?;
+    cx.learned.set_learned(key, None)
 }

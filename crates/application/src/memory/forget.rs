@@ -13,11 +13,10 @@ use hoarder_domain::{
     memory::{Held, MemoryRecord, Recaller, Speaker, Tombstone},
 };
 
-use super::{Records, learn, recall::gather};
+use super::{Memories, learn, recall::gather};
 use crate::{
-    Error, Result,
-    archive::{self, Run},
-    conversation::Viewed,
+    Error, Result, archive,
+    notes::Records,
     search,
     words::{memories, number},
 };
@@ -55,13 +54,13 @@ impl fmt::Display for Forgetting {
 
 /// Forgets the memory with this hash or unique start of one, in all of its wordings, or all that
 /// the session `provider:id` holds so far.
-pub fn forget(run: &Run, target: &str) -> Result<Forgetting> {
-    let (target, records) = (target.trim(), Records::read(run)?);
+pub fn forget(cx: &Memories, target: &str) -> Result<Forgetting> {
+    let (target, records) = (target.trim(), Records::read(&*cx.notes)?);
     let is_hash = target.bytes().all(|digit| digit.is_ascii_hexdigit());
     let named = |it: &Catalog| target.contains(':') || it.session().id == target;
-    let by_hash = || by_hash(run, &records, &target.to_ascii_lowercase());
-    let forgetting = match archive::find(run, target, Path::new("")) {
-        Ok(catalog) if named(&catalog) => by_session(run, &records, &catalog),
+    let by_hash = || by_hash(cx, &records, &target.to_ascii_lowercase());
+    let forgetting = match archive::find(&cx.archive, target, Path::new("")) {
+        Ok(catalog) if named(&catalog) => by_session(cx, &records, &catalog),
         Err(error) if target.contains(':') => Err(error),
         _ if is_hash && target.len() >= MIN_HASH_DIGITS => by_hash(),
         _ => Err(Error::Refused(format!(
@@ -69,11 +68,11 @@ pub fn forget(run: &Run, target: &str) -> Result<Forgetting> {
              nor a session as provider:id"
         ))),
     }?;
-    Records::bury(run).map(|()| forgetting)
+    Records::erase_forgotten(&*cx.notes).map(|()| forgetting)
 }
 
-fn by_hash(run: &Run, records: &Records, start: &str) -> Result<Forgetting> {
-    let held = gather(run, records, &search::overview(run, None)?, None, |_| true)?;
+fn by_hash(cx: &Memories, records: &Records, start: &str) -> Result<Forgetting> {
+    let held = gather(cx, records, &search::overview(&cx.indexer, None)?, None, |_| true)?;
     let fits = |hash: &Digest| hash.to_string().starts_with(start);
     let fitting: BTreeSet<_> = held.iter().map(|it| it.said.hash).filter(fits).collect();
     match Vec::from_iter(fitting).as_slice() {
@@ -84,7 +83,7 @@ fn by_hash(run: &Run, records: &Records, start: &str) -> Result<Forgetting> {
             let hashes: BTreeSet<_> = sayings.iter().map(|it| it.said.hash).collect();
             let at = after(sayings.iter().filter(|it| it.is_note()).map(|it| it.said.at));
             let tombstone = Tombstone { hashes: hashes.clone(), session: None, at };
-            Records::add(run, &MemoryRecord::Tombstone(tombstone))?;
+            Records::add(&*cx.notes, &MemoryRecord::Tombstone(tombstone))?;
             Ok(Forgetting { hashes: hashes.into_iter().collect(), ..Forgetting::default() })
         }
         several => {
@@ -94,14 +93,14 @@ fn by_hash(run: &Run, records: &Records, start: &str) -> Result<Forgetting> {
     }
 }
 
-fn by_session(run: &Run, records: &Records, catalog: &Catalog) -> Result<Forgetting> {
-    let (key, overview) = (catalog.key(), search::overview(run, None)?);
-    let held = gather(run, records, &overview, None, |_| true)?;
+fn by_session(cx: &Memories, records: &Records, catalog: &Catalog) -> Result<Forgetting> {
+    let (key, overview) = (catalog.key(), search::overview(&cx.indexer, None)?);
+    let held = gather(cx, records, &overview, None, |_| true)?;
     let (own, others): (Vec<_>, Vec<_>) = held.iter().partition(|it| it.key() == Some(key));
 
     // What it has said since it was last learned must not come back through a fork either.
-    let viewed = Viewed::load(run, catalog).ok();
-    run.cancel.check()?;
+    let viewed = search::view(&cx.indexer, catalog).ok();
+    cx.task.cancel.check()?;
     let unlearned = viewed.as_ref().map(learn::said_in).unwrap_or_default();
     let unlearned = unlearned.iter().filter(|it| !records.forgotten.covers(it.hash, key, it.at));
     let said: Vec<_> = own.iter().map(|it| &it.said).chain(unlearned).collect();
@@ -120,7 +119,7 @@ fn by_session(run: &Run, records: &Records, catalog: &Catalog) -> Result<Forgett
 
     let at = after(said.iter().map(|it| it.at));
     let tombstone = Tombstone { hashes: hashes.clone(), session: Some(key.clone()), at };
-    Records::add(run, &MemoryRecord::Tombstone(tombstone))?;
+    Records::add(&*cx.notes, &MemoryRecord::Tombstone(tombstone))?;
     let (hashes, session) = (hashes.into_iter().collect(), Some(catalog.session().clone()));
     Ok(Forgetting { hashes, session, kept: kept.len() })
 }

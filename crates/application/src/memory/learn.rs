@@ -7,12 +7,13 @@ use hoarder_domain::{
     memory::{self, Said},
 };
 
-use super::{LEARNER, Records, ports::Learned};
+use super::{LEARNER, Memories, ports::Learned};
 use crate::{
     Error, Result,
-    archive::{Policy, Run, ports::Decision},
-    conversation::{self, Viewed},
-    search::{self, Hidden, Overview},
+    conversation::{self, Hidden, Viewed},
+    decisions::Decision,
+    notes::Records,
+    search::{self, Overview},
 };
 
 /// What learning did.
@@ -37,58 +38,60 @@ struct Lesson {
 }
 
 /// Learns from one session as it is archived. It downloads nothing.
-pub fn learn(run: &Run, catalog: &Catalog) -> Result<Learning> {
-    Policy::check_global(&run.settings)?;
-    if run.decisions.holds(&Decision::Deleted(catalog.key().clone()))? {
+pub fn learn(cx: &Memories, catalog: &Catalog) -> Result<Learning> {
+    cx.archive.projects.check_enabled()?;
+    if cx.archive.decisions.holds(&Decision::Deleted(catalog.key().clone()))? {
         return Err(Error::Refused("that session was deleted; restore it first".into()));
     }
-    let lesson = lesson(run, catalog, &search::overview(run, None)?)?;
-    report(run, vec![(catalog.key(), Ok(Some(lesson)))])
+    let lesson = lesson(cx, catalog, &search::overview(&cx.indexer, None)?)?;
+    report(cx, vec![(catalog.key(), Ok(Some(lesson)))])
 }
 
 /// Learns from every session of the user's own. It downloads nothing.
-pub fn learn_all(run: &Run) -> Result<Learning> {
-    Policy::check_global(&run.settings)?;
-    let (keys, overview) = (run.keys()?, search::overview(run, None)?);
-    let deleted: HashSet<_> = run.decisions.deleted()?.into_iter().collect();
+pub fn learn_all(cx: &Memories) -> Result<Learning> {
+    cx.archive.projects.check_enabled()?;
+    let (keys, overview) = (cx.archive.keys()?, search::overview(&cx.indexer, None)?);
+    let deleted: HashSet<_> = cx.archive.decisions.deleted()?.into_iter().collect();
     let one = |key: &CatalogKey| {
-        let catalog = run.catalog(key)?;
+        let catalog = cx.archive.catalog(key)?;
         if deleted.contains(key) || catalog.extra_root().is_some() {
             return Ok(None);
         }
-        match lesson(run, &catalog, &overview) {
+        match lesson(cx, &catalog, &overview) {
             Err(Error::OptedOut(_) | Error::Settings(_)) => Ok(None),
             lesson => lesson.map(Some),
         }
     };
-    report(run, keys.iter().zip(run.each_of_few(&keys, one)?).collect())
+    report(cx, keys.iter().zip(cx.task.each_on_two_threads(&keys, one)?).collect())
 }
 
 /// Learns again from every session that was learned. One that cannot be read keeps its memories.
-pub fn relearn(run: &Run) -> Result<()> {
-    let marked = run.memories.marked()?;
+pub fn relearn(cx: &Memories) -> Result<()> {
+    let marked = cx.learned.marked()?;
     if !marked.is_empty() {
-        let overview = search::overview(run, None)?;
-        run.each_of_few(&marked, |key| again(run, key, run.memories.learned(key), &overview))?;
+        let overview = search::overview(&cx.indexer, None)?;
+        cx.task.each_on_two_threads(&marked, |key| {
+            again(cx, key, cx.learned.learned(key), &overview)
+        })?;
     }
     Ok(())
 }
 
 /// What was learned from a marked session, after learning it again if that no longer holds.
-pub(super) fn current(run: &Run, key: &CatalogKey, overview: &Overview) -> Learned {
-    match run.memories.learned(key) {
-        Some(learned) if holds(run, &learned, key, overview) => learned,
-        outdated => again(run, key, outdated, overview),
+pub(super) fn current(cx: &Memories, key: &CatalogKey, overview: &Overview) -> Learned {
+    match cx.learned.learned(key) {
+        Some(learned) if holds(cx, &learned, key, overview) => learned,
+        outdated => again(cx, key, outdated, overview),
     }
 }
 
-fn holds(run: &Run, learned: &Learned, key: &CatalogKey, overview: &Overview) -> bool {
-    learned.learner >= LEARNER && is_safe(run, learned, key, overview)
+fn holds(cx: &Memories, learned: &Learned, key: &CatalogKey, overview: &Overview) -> bool {
+    learned.learner >= LEARNER && is_safe(cx, learned, key, overview)
 }
 
 /// Whether nothing that it may quote has since been hidden or removed. The catalog tells of a
 /// rewrite even if the index is behind, or could not read what was replaced.
-fn is_safe(run: &Run, learned: &Learned, key: &CatalogKey, overview: &Overview) -> bool {
+fn is_safe(cx: &Memories, learned: &Learned, key: &CatalogKey, overview: &Overview) -> bool {
     let is_known = |hidden: &Hidden| {
         hidden.veiled.is_subset(&learned.veiled)
             && hidden.removed.keys().all(|entry| learned.removed.contains(entry))
@@ -99,7 +102,7 @@ fn is_safe(run: &Run, learned: &Learned, key: &CatalogKey, overview: &Overview) 
         later.any(|revision| matches!(revision.change, Change::Rewritten(_)))
     };
     overview.hidden.get(key).is_none_or(is_known)
-        && (learned.memories.is_empty() || !run.catalog(key).is_ok_and(is_rewritten))
+        && (learned.memories.is_empty() || !cx.archive.catalog(key).is_ok_and(is_rewritten))
 }
 
 /// No memories, learned with these entries hidden.
@@ -112,47 +115,52 @@ fn hidden(key: &CatalogKey, overview: &Overview) -> Hidden {
     overview.hidden.get(key).cloned().unwrap_or_default()
 }
 
-fn again(run: &Run, key: &CatalogKey, earlier: Option<Learned>, overview: &Overview) -> Learned {
-    let learned = match run.catalog(key).and_then(|catalog| read(run, &catalog, overview)) {
+fn again(
+    cx: &Memories,
+    key: &CatalogKey,
+    earlier: Option<Learned>,
+    overview: &Overview,
+) -> Learned {
+    let learned = match cx.archive.catalog(key).and_then(|catalog| read(cx, &catalog, overview)) {
         Ok(learned) => learned,
         Err(Error::Cancelled) => return Learned::default(),
         Err(error) => {
             // A memory may quote several entries, so after an edit none can be vouched for.
-            let kept = earlier.filter(|it| is_safe(run, it, key, overview));
+            let kept = earlier.filter(|it| is_safe(cx, it, key, overview));
             let kept = kept.unwrap_or_else(|| blank(&hidden(key, overview)));
             Learned { learner: LEARNER, failure: Some(error.to_string()), ..kept }
         }
     };
     // On a full disk, recall still answers.
-    drop(store(run, key, &learned));
+    drop(store(cx, key, &learned));
     learned
 }
 
-fn lesson(run: &Run, catalog: &Catalog, overview: &Overview) -> Result<Lesson> {
+fn lesson(cx: &Memories, catalog: &Catalog, overview: &Overview) -> Result<Lesson> {
     let key = catalog.key();
-    check_policy(run, catalog)?;
-    let earlier = run.memories.learned(key).unwrap_or_default();
+    check_policy(cx, catalog)?;
+    let earlier = cx.learned.learned(key).unwrap_or_default();
     let unchanged = earlier.head == Some(catalog.head().digest)
         && earlier.failure.is_none()
-        && holds(run, &earlier, key, overview);
-    let learned = if unchanged { None } else { Some(read(run, catalog, overview)?) };
-    run.memories.set_marked(key, true)?;
+        && holds(cx, &earlier, key, overview);
+    let learned = if unchanged { None } else { Some(read(cx, catalog, overview)?) };
+    cx.learned.set_marked(key, true)?;
     if let Some(learned) = &learned {
-        store(run, key, learned)?;
+        store(cx, key, learned)?;
     }
     let after = learned.map_or_else(|| earlier.memories.clone(), |it| it.memories);
     Ok(Lesson { before: earlier.memories, after })
 }
 
-fn check_policy(run: &Run, catalog: &Catalog) -> Result<()> {
-    run.policy(run.cwd_of(catalog)?.as_deref())?.check_collects()
+fn check_policy(cx: &Memories, catalog: &Catalog) -> Result<()> {
+    cx.archive.projects.policy(cx.archive.cwd_of(catalog)?.as_deref())?.check_collects()
 }
 
-fn read(run: &Run, catalog: &Catalog, overview: &Overview) -> Result<Learned> {
-    check_policy(run, catalog)?;
+fn read(cx: &Memories, catalog: &Catalog, overview: &Overview) -> Result<Learned> {
+    check_policy(cx, catalog)?;
     let hidden = hidden(catalog.key(), overview);
     let blank = blank(&hidden);
-    let viewed = Viewed::of(conversation::load(run, catalog)?, hidden);
+    let viewed = Viewed::of(conversation::load(&cx.archive, catalog)?, hidden);
     Ok(Learned { head: Some(catalog.head().digest), memories: said_in(&viewed), ..blank })
 }
 
@@ -160,18 +168,18 @@ pub(super) fn said_in(viewed: &Viewed) -> Vec<Said> {
     memory::learn(&viewed.branch(None), viewed.cwd()).into_iter().map(Said::from).collect()
 }
 
-fn store(run: &Run, key: &CatalogKey, learned: &Learned) -> Result<()> {
-    run.memories.set_learned(key, Some(learned))?;
+fn store(cx: &Memories, key: &CatalogKey, learned: &Learned) -> Result<()> {
+    cx.learned.set_learned(key, Some(learned))?;
     // A purge may have erased the session while it was being read.
-    if matches!(run.catalog(key), Err(Error::UnknownSession(_))) {
-        run.memories.set_learned(key, None)?;
-        run.memories.set_marked(key, false)?;
+    if matches!(cx.archive.catalog(key), Err(Error::UnknownSession(_))) {
+        cx.learned.set_learned(key, None)?;
+        cx.learned.set_marked(key, false)?;
     }
     Ok(())
 }
 
-fn report(run: &Run, lessons: Vec<(&CatalogKey, Result<Option<Lesson>>)>) -> Result<Learning> {
-    let forgotten = Records::read(run)?.forgotten;
+fn report(cx: &Memories, lessons: Vec<(&CatalogKey, Result<Option<Lesson>>)>) -> Result<Learning> {
+    let forgotten = Records::read(&*cx.notes)?.forgotten;
     let (mut report, mut before, mut after) = (Learning::default(), HashSet::new(), HashSet::new());
     for (key, lesson) in lessons {
         match lesson {

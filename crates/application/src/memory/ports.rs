@@ -1,15 +1,15 @@
 //! What memory needs from the world.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use hoarder_domain::{Digest, archive::CatalogKey, memory::Said};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
 
-/// Keeps notes, tombstones and what was learned. Any number of processes use it at once, and each
-/// call that changes something does so in one step. Calls may block.
-pub trait Memories: Send + Sync {
+/// Keeps what was learned from each session. Any number of processes use it at once, and each
+/// change is made in one step. Calls may block.
+pub trait LearnedStore: Send + Sync {
     /// The sessions that are marked as learned, in any order.
     fn marked(&self) -> Result<Vec<CatalogKey>>;
 
@@ -21,21 +21,6 @@ pub trait Memories: Send + Sync {
 
     /// Replaces that, or removes it for good. A power cut may lose what is written.
     fn set_learned(&self, session: &CatalogKey, learned: Option<&Learned>) -> Result<()>;
-
-    /// The name and the unchecked bytes of every note and tombstone.
-    fn records(&self) -> Result<Vec<(Digest, Vec<u8>)>>;
-
-    /// Stores one durably under its digest.
-    fn add_record(&self, json: &[u8]) -> Result<()>;
-
-    /// Removes one for good, if it is there.
-    fn remove_record(&self, id: Digest) -> Result<()>;
-
-    /// The records that have reached the bucket with this location id.
-    fn sent(&self, location: Digest) -> Result<HashSet<Digest>>;
-
-    /// Adds one to those, or takes it out.
-    fn set_sent(&self, location: Digest, id: Digest, sent: bool) -> Result<()>;
 }
 
 /// What was learned from one session.

@@ -13,11 +13,11 @@ use hoarder_domain::{
     memory::{Held, MemoryKind, MemorySource, Note, Recalled, Recaller},
 };
 
-use super::{Records, learn};
+use super::{Memories, learn};
 use crate::{
     Result,
-    archive::{Run, SessionSummary, project_ids},
-    project::{is_collected, is_session_collected},
+    archive::SessionSummary,
+    notes::Records,
     search::{self, Overview},
 };
 
@@ -61,10 +61,10 @@ pub struct Recollection {
 }
 
 /// Finds memories. It downloads nothing.
-pub fn recall(run: &Run, recall: &Recall) -> Result<Recollection> {
-    let (records, project) = (Records::read(run)?, recall.project.as_deref());
-    let overview = search::overview(run, project)?;
-    let (held, opted_out) = visible(run, &records, &overview, project)?;
+pub fn recall(cx: &Memories, recall: &Recall) -> Result<Recollection> {
+    let (records, project) = (Records::read(&*cx.notes)?, recall.project.as_deref());
+    let overview = search::overview(&cx.indexer, project)?;
+    let (held, opted_out) = visible(cx, &records, &overview, project)?;
     let end = recall.offset.saturating_add(recall.limit);
     let recaller = Recaller::new(&held, project.is_some());
     let found = recaller.recall(&recall.query, recall.kind, end.saturating_add(1));
@@ -73,29 +73,29 @@ pub fn recall(run: &Run, recall: &Recall) -> Result<Recollection> {
         memories: found.into_iter().take(end).skip(recall.offset).collect(),
         is_blank: held.is_empty() && !opted_out,
         is_unlearned: !overview.sessions.is_empty()
-            && !run.memories.marked()?.iter().any(|key| overview.sessions.contains_key(key)),
+            && !cx.learned.marked()?.iter().any(|key| overview.sessions.contains_key(key)),
         incomplete: overview.incomplete || !records.unreadable.is_empty(),
         opted_out,
     })
 }
 
 /// Whether the project of `folder` has any session or note.
-pub fn knows_project(run: &Run, folder: &Path) -> Result<bool> {
-    let (ids, notes) = (project_ids(run, folder)?, Records::read(run)?.notes);
+pub fn knows_project(cx: &Memories, folder: &Path) -> Result<bool> {
+    let (ids, notes) = (cx.archive.projects.ids(folder)?, Records::read(&*cx.notes)?.notes);
     Ok(notes.iter().any(|(_, note)| is_of(note, &ids))
-        || !search::overview(run, Some(folder))?.sessions.is_empty())
+        || !search::overview(&cx.indexer, Some(folder))?.sessions.is_empty())
 }
 
 /// Every memory of the overview's `wanted` sessions and the project's notes that is not forgotten.
 pub(super) fn gather(
-    run: &Run,
+    cx: &Memories,
     records: &Records,
     overview: &Overview,
     project: Option<&Path>,
     wanted: impl Fn(&CatalogKey) -> bool,
 ) -> Result<Vec<Held>> {
-    let ids = project.map(|folder| project_ids(run, folder)).transpose()?;
-    let mut marked = run.memories.marked()?;
+    let ids = project.map(|folder| cx.archive.projects.ids(folder)).transpose()?;
+    let mut marked = cx.learned.marked()?;
     marked.retain(|key| {
         overview.sessions.contains_key(key)
             || ids.as_ref().is_none_or(|ids| ids.contains(&key.repository()))
@@ -105,14 +105,14 @@ pub(super) fn gather(
     let started = |key: &CatalogKey| overview.sessions.get(key)?.opening.started_at;
     marked.sort_by_cached_key(|key| (started(key), key.clone()));
     let of_session = |key: &CatalogKey| {
-        let source = Arc::new(source(run, key, overview)?);
-        let memories = learn::current(run, key, overview).memories.into_iter();
+        let source = Arc::new(source(cx, key, overview)?);
+        let memories = learn::current(cx, key, overview).memories.into_iter();
         let kept = memories.filter(|it| !records.forgotten.covers(it.hash, key, it.at));
         Some(kept.map(|said| Held { said, source: source.clone() }).collect::<Vec<_>>())
     };
     let mut held: Vec<_> =
-        run.each_of_few(&marked, of_session)?.into_iter().flatten().flatten().collect();
-    run.cancel.check()?;
+        cx.task.each_on_two_threads(&marked, of_session)?.into_iter().flatten().flatten().collect();
+    cx.task.cancel.check()?;
 
     let notes = records.notes.iter().filter(|(_, note)| {
         ids.as_ref().is_none_or(|ids| is_of(note, ids))
@@ -123,11 +123,11 @@ pub(super) fn gather(
 }
 
 /// The index lacks a session that was pruned before it was built.
-fn source(run: &Run, key: &CatalogKey, overview: &Overview) -> Option<MemorySource> {
+fn source(cx: &Memories, key: &CatalogKey, overview: &Overview) -> Option<MemorySource> {
     let (session, project) = match overview.sessions.get(key) {
         Some(indexed) => (indexed.session.clone(), indexed.project.clone()),
         None => {
-            let summary = SessionSummary::of(run, &run.catalog(key).ok()?);
+            let summary = SessionSummary::of(&cx.archive, &cx.archive.catalog(key).ok()?);
             (summary.session, summary.project)
         }
     };
@@ -138,12 +138,12 @@ fn source(run: &Run, key: &CatalogKey, overview: &Overview) -> Option<MemorySour
 /// The memories that may be shown, and whether an opt-out kept any back. Those of a deleted session
 /// are left out too, and the notes whose entry is hidden.
 pub(super) fn visible(
-    run: &Run,
+    cx: &Memories,
     records: &Records,
     overview: &Overview,
     project: Option<&Path>,
 ) -> Result<(Vec<Held>, bool)> {
-    let deleted: HashSet<_> = run.decisions.deleted()?.into_iter().collect();
+    let deleted: HashSet<_> = cx.archive.decisions.deleted()?.into_iter().collect();
     let opted_out = Cell::new(false);
     let allows = |collected: bool| {
         opted_out.set(opted_out.get() || !collected);
@@ -152,9 +152,9 @@ pub(super) fn visible(
     let is_open = |key: &CatalogKey| {
         !deleted.contains(key)
             && allows(match overview.sessions.get(key) {
-                Some(session) => is_collected(run, session.opening.cwd.as_deref()),
+                Some(session) => cx.archive.projects.collects(session.opening.cwd.as_deref()),
                 // Without a catalog it gives no memories anyway.
-                None => run.catalog(key).map_or(true, |it| is_session_collected(run, &it)),
+                None => cx.archive.catalog(key).map_or(true, |it| cx.archive.is_collected(&it)),
             })
     };
     let is_shown = |note: &Note| {
@@ -163,10 +163,10 @@ pub(super) fn visible(
             deleted.contains(key) || hidden.is_some_and(|(hidden, entry)| hidden.has_id(entry))
         };
         !note.session.as_ref().is_some_and(|(key, _)| is_hidden(key))
-            && allows(is_collected(run, Some(&note.folder)))
+            && allows(cx.archive.projects.collects(Some(&note.folder)))
     };
     let notes: HashMap<_, _> = records.notes.iter().map(|(id, note)| (*id, note)).collect();
-    let mut held = gather(run, records, overview, project, is_open)?;
+    let mut held = gather(cx, records, overview, project, is_open)?;
     held.retain(|memory| memory.source.note.is_none_or(|id| is_shown(notes[&id])));
     Ok((held, opted_out.get()))
 }

@@ -8,12 +8,8 @@ use hoarder_domain::{
     memory::{Held, MAX_NOTE_BYTES, MemoryKind, MemoryRecord, Note, Speaker},
 };
 
-use super::Records;
-use crate::{
-    Error, Result,
-    archive::{Policy, Run},
-    history::Caller,
-};
+use super::Memories;
+use crate::{Error, Result, conversation::Caller, notes::Records};
 
 /// A note of the user's own.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,10 +24,11 @@ pub struct Remember {
 
 /// Stores a note as the user's, or as the agent's if that is the `caller`. It counts even if the
 /// same text was forgotten before.
-pub fn remember(run: &Run, remember: &Remember, caller: Option<&Caller>) -> Result<Held> {
-    Policy::check_global(&run.settings)?;
-    let folder = run.projects.real_path(&remember.project).to_string_lossy().into_owned();
-    run.policy(Some(&folder))?.check_collects()?;
+pub fn remember(cx: &Memories, remember: &Remember, caller: Option<&Caller>) -> Result<Held> {
+    cx.archive.projects.check_enabled()?;
+    let folder =
+        cx.archive.projects.folders.real_path(&remember.project).to_string_lossy().into_owned();
+    cx.archive.projects.policy(Some(&folder))?.check_collects()?;
     let text = ModelView::masked(&remember.text).trim().to_owned();
     if text.is_empty() || text.len() > MAX_NOTE_BYTES {
         let length = text.len();
@@ -40,9 +37,9 @@ pub fn remember(run: &Run, remember: &Remember, caller: Option<&Caller>) -> Resu
         )));
     }
 
-    let key = caller.and_then(|it| run.noted_key(it.file.as_ref()?));
-    let catalog = key.and_then(|key| run.catalog(&key).ok());
-    let repository = run.repository(&folder)?;
+    let key = caller.and_then(|it| cx.archive.key_of_file(it.file.as_ref()?));
+    let catalog = key.and_then(|key| cx.archive.catalog(&key).ok());
+    let repository = cx.archive.projects.repository(&folder)?;
     let mut note = Note {
         kind: remember.kind,
         text,
@@ -55,9 +52,9 @@ pub fn remember(run: &Run, remember: &Remember, caller: Option<&Caller>) -> Resu
         at: SystemTime::now().into(),
     };
     // Another machine's clock may be ahead.
-    if let Some(forgotten) = Records::read(run)?.forgotten.last(&note) {
+    if let Some(forgotten) = Records::read(&*cx.notes)?.forgotten.last(&note) {
         note.at = note.at.max(Time::from_millis(forgotten.millis() + 1));
     }
-    let id = Records::add(run, &MemoryRecord::Note(note.clone()))?;
+    let id = Records::add(&*cx.notes, &MemoryRecord::Note(note.clone()))?;
     Ok(Held::of_note(id, note))
 }

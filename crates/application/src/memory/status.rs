@@ -10,10 +10,10 @@ use hoarder_domain::{
     memory::{Held, MemoryKind},
 };
 
-use super::{Records, recall::visible};
+use super::{Memories, recall::visible};
 use crate::{
     Error, Result,
-    archive::Run,
+    notes::Records,
     search,
     words::{count, number},
 };
@@ -48,17 +48,17 @@ pub struct MemoryStatus {
 }
 
 /// Counts memories, after learning again what was lost.
-pub fn status(run: &Run, project: Option<&Path>) -> Result<MemoryStatus> {
-    let records = Records::read(run)?;
+pub fn status(cx: &Memories, project: Option<&Path>) -> Result<MemoryStatus> {
+    let records = Records::read(&*cx.notes)?;
     let held_in = |project| {
-        let overview = search::overview(run, project)?;
-        let (held, opted_out) = visible(run, &records, &overview, project)?;
+        let overview = search::overview(&cx.indexer, project)?;
+        let (held, opted_out) = visible(cx, &records, &overview, project)?;
         Ok::<_, Error>((held, overview.incomplete, opted_out))
     };
     let (held, indexing, opted_out) = held_in(None)?;
     let kinds: HashMap<_, _> = held.iter().map(|it| (it.said.hash, it.said.kind)).collect();
     let of_kind = |kind| (kind, kinds.values().filter(|it| **it == kind).count());
-    let keys = run.keys()?;
+    let keys = cx.archive.keys()?;
     let mut status = MemoryStatus {
         memories: kinds.len(),
         by_kind: MemoryKind::ALL.map(of_kind).into(),
@@ -72,9 +72,9 @@ pub fn status(run: &Run, project: Option<&Path>) -> Result<MemoryStatus> {
     if project.is_some() {
         status.in_project = Some(different(held_in(project)?.0.iter()));
     }
-    for key in run.memories.marked()?.into_iter().filter(|key| keys.binary_search(key).is_ok()) {
-        let learned = run.memories.learned(&key).unwrap_or_default();
-        let head = run.catalog(&key).ok().map(|it| it.head().digest);
+    for key in cx.learned.marked()?.into_iter().filter(|key| keys.binary_search(key).is_ok()) {
+        let learned = cx.learned.learned(&key).unwrap_or_default();
+        let head = cx.archive.catalog(&key).ok().map(|it| it.head().digest);
         status.learned += 1;
         match learned.failure {
             Some(reason) => status.unread.push((key, reason)),

@@ -9,41 +9,30 @@ use hoarder_domain::{
 };
 
 use super::{
-    Remote, Scope, findings, memory, plan, retrieve::Needed, stays_local, upload,
-    upload::checked_gzip,
+    Consent, Remote, Replica, Scope, findings, notes, plan,
+    retrieve::Needed,
+    stays_local,
+    upload::{self, checked_gzip},
 };
 use crate::{
-    Error, Result,
-    archive::{self, Affected, Damage, Job, Run, Verification, ports::Consent},
+    Error, Job, Result,
+    archive::{self, Affected, BucketAudit, Damage, Verification},
 };
-
-/// What was downloaded from the bucket and found intact.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct BucketAudit {
-    /// How many objects.
-    pub objects: usize,
-    /// How many records of revisions, notes and tombstones.
-    pub records: usize,
-    /// How many revisions here have not been uploaded.
-    pub waiting: usize,
-    /// How many revisions in the bucket are not here, and so were not checked.
-    pub foreign: usize,
-}
 
 /// Something that a receipt says is in the bucket, or whose key an upload found spoiled.
 #[derive(Clone)]
 pub(super) enum Claim {
     Object(Segment),
     Record(CatalogKey, Record),
-    Memory(memory::Stored),
+    Memory(notes::Stored),
 }
 
 /// Checks the archive, and downloads and checks all that its receipts say the bucket has. What is
 /// missing or corrupt there is queued for the next sync.
-pub async fn verify(job: &Job) -> Result<Verification> {
+pub async fn verify(job: &Job<Replica>) -> Result<Verification> {
     let remote = Remote::selected(job).await?;
     let (audit, faults) = audit(&remote).await?;
-    let mut report = job.run(archive::verify).await?;
+    let mut report = job.run(|replica| archive::verify(&replica.archive)).await?;
     report.bucket = Some(audit);
     report.damage.extend(faults.into_iter().map(|(_, damage)| damage));
     Ok(report)
@@ -53,7 +42,7 @@ pub async fn verify(job: &Job) -> Result<Verification> {
 ///
 /// With `bucket`, it heals that too. Only here is anything in it overwritten, and only what has
 /// just been downloaded and found corrupt.
-pub async fn repair(job: &Job, bucket: bool, confirmed: bool) -> Result<Verification> {
+pub async fn repair(job: &Job<Replica>, bucket: bool, confirmed: bool) -> Result<Verification> {
     let remote = if bucket { Some(Remote::selected(job).await?) } else { None };
     let mut faults = match &remote {
         Some(remote) => audit(remote).await?.1,
@@ -80,12 +69,12 @@ pub async fn repair(job: &Job, bucket: bool, confirmed: bool) -> Result<Verifica
     report.repaired.extend(healed.map(|(_, damage)| damage));
     report.damage.extend(left.into_iter().map(|(_, damage)| damage));
     report.bucket = Some(audit);
-    let refusal = |run: &Run, source| {
-        let why = stays_local(&run.title_of(&source), &source);
+    let refusal = |replica: &Replica, source| {
+        let why = stays_local(&replica.archive.sources.title_of(&source), &source);
         Error::Refused(format!("not all was repaired in the bucket. {why}"))
     };
-    let refusals =
-        job.run(move |run| Ok(Vec::from_iter(local.into_iter().map(|it| refusal(run, it)))));
+    let refusals = job
+        .run(move |replica| Ok(Vec::from_iter(local.into_iter().map(|it| refusal(replica, it)))));
     report.unchecked.extend(refusals.await?);
     Ok(report)
 }
@@ -98,7 +87,9 @@ async fn mend(remote: &Remote, faults: &[(Claim, Damage)]) -> Result<Vec<Provide
         let keys: Vec<_> = damage.affects.iter().map(|affected| affected.key.clone()).collect();
         sessions.extend(keys.clone());
         let (asked, target) = (claim.clone(), remote.target.clone());
-        if let Some(source) = remote.job.run(move |run| asked.kept_by(run, &target, &keys)).await? {
+        if let Some(source) =
+            remote.job.run(move |replica| asked.kept_by(replica, &target, &keys)).await?
+        {
             local.push(source);
             continue;
         }
@@ -114,34 +105,36 @@ async fn mend(remote: &Remote, faults: &[(Claim, Damage)]) -> Result<Vec<Provide
         }
     }
     let target = remote.target.clone();
-    let all = move |run: &Run| plan(run, &target, &Scope::All)?.with_memory(run, &target, true);
+    let all = move |replica: &Replica| {
+        plan(replica, &target, &Scope::All)?.with_memory(replica, &target, true)
+    };
     let mut plan = remote.job.run(all).await?;
     plan.memory.retain(|(id, _)| faults.iter().any(|(claim, _)| claim.digest() == *id));
     plan.waiting.retain(|waiting| sessions.contains(waiting.catalog.key()));
-    upload(remote, plan, || async {}).await.map(|_| local)
+    upload::upload(remote, plan, || async {}).await.map(|_| local)
 }
 
-async fn repair_archive(job: &Job, confirmed: bool) -> Result<Verification> {
-    let report = job.run(archive::repair).await?;
+async fn repair_archive(job: &Job<Replica>, confirmed: bool) -> Result<Verification> {
+    let report = job.run(|replica| archive::repair(&replica.archive)).await?;
     let damaged =
         report.damage.iter().filter_map(|it| Some((it.object()?, it.affects.first()?.key.clone())));
     let damaged: Vec<_> = damaged.collect();
-    let needed = job.run(move |run| {
+    let needed = job.run(move |replica| {
         let mut needed = Needed::default();
-        for (digest, key) in damaged.iter().filter(|_| run.settings.s3_selected) {
-            let catalog = run.catalog(key)?;
+        for (digest, key) in damaged.iter().filter(|_| replica.task.settings.s3_selected) {
+            let catalog = replica.archive.catalog(key)?;
             let segments: Vec<_> =
                 catalog.objects().into_iter().filter(|it| it.digest == *digest).collect();
-            needed.want(run, &catalog, &segments)?;
+            needed.want(replica, &catalog, &segments)?;
         }
-        Ok((run.settings.s3_selected && !damaged.is_empty()).then_some(needed))
+        Ok((replica.task.settings.s3_selected && !damaged.is_empty()).then_some(needed))
     });
     let Some(needed) = needed.await? else { return Ok(report) };
     let unfetched = match needed.fetch(job, confirmed).await {
         Err(ask @ Error::LargeDownload { .. }) => return Err(ask),
         fetched => fetched.err().filter(|error| !error.is_damage()),
     };
-    let mut report = job.run(archive::verify).await?.after(report);
+    let mut report = job.run(|replica| archive::verify(&replica.archive)).await?.after(report);
     report.unchecked.extend(unfetched);
     Ok(report)
 }
@@ -149,7 +142,7 @@ async fn repair_archive(job: &Job, confirmed: bool) -> Result<Verification> {
 async fn audit(remote: &Remote) -> Result<(BucketAudit, Vec<(Claim, Damage)>)> {
     let target = remote.target.clone();
     let Claims { claims, held, waiting } =
-        remote.job.run(move |run| Claims::of(run, &target)).await?;
+        remote.job.run(move |replica| Claims::of(replica, &target)).await?;
     let listed = remote.list(&remote.target.records_prefix()).await?;
     let records = listed.iter().filter_map(|listed| remote.target.record_at(&listed.key));
     let foreign = records.filter(|(_, id)| !held.contains(id)).count();
@@ -180,8 +173,11 @@ pub(super) async fn check(
     };
     let digest = claim.digest();
     let Err(error) = remote.judged(digest, fetched).await? else { return Ok((claim, None)) };
-    let affected = move |run: &Run| {
-        sessions.iter().map(|key| Ok(Affected::by_object(&run.catalog(key)?, digest))).collect()
+    let affected = move |replica: &Replica| {
+        sessions
+            .iter()
+            .map(|key| Ok(Affected::by_object(&replica.archive.catalog(key)?, digest)))
+            .collect()
     };
     Ok((claim, Some(Damage { error, affects: remote.job.run(affected).await? })))
 }
@@ -190,15 +186,15 @@ impl Claim {
     /// A source that keeps it from being sent again, unless one of `sessions` may go up.
     fn kept_by(
         &self,
-        run: &Run,
+        replica: &Replica,
         target: &Target,
         sessions: &[CatalogKey],
     ) -> Result<Option<Provider>> {
-        let consent = Consent::of(run, target)?;
+        let consent = Consent::of(replica, target)?;
         if let Self::Memory(record) = self {
-            return memory::kept_by(run, target, &consent, record);
+            return notes::kept_by(replica, target, &consent, record);
         }
-        let source = |key| Ok(run.catalog(key)?.session().provider.clone());
+        let source = |key| Ok(replica.archive.catalog(key)?.session().provider.clone());
         let mut sources = sessions.iter().map(source).collect::<Result<Vec<_>>>()?;
         Ok(if sources.iter().any(|it| consent.permits(it)) { None } else { sources.pop() })
     }
@@ -239,11 +235,12 @@ pub(super) struct Claims {
 
 impl Claims {
     /// What is already queued again counts too, so that damage is reported until it is mended.
-    pub fn of(run: &Run, target: &Target) -> Result<Self> {
-        let (mut all, requeued) = (Self::default(), run.requeued(target)?);
-        for catalog in run.readable_catalogs()? {
+    pub fn of(replica: &Replica, target: &Target) -> Result<Self> {
+        let (mut all, requeued) = (Self::default(), replica.archive.objects.requeued(target)?);
+        for catalog in replica.archive.readable_catalogs()? {
             let key = catalog.key();
-            let ledger = Ledger::new(target, run.receipts.of(key)?, &HashSet::new());
+            let ledger =
+                Ledger::new(target, replica.archive.objects.receipts.of(key)?, &HashSet::new());
             let is_claimed =
                 |digest| ledger.claimed(digest).is_some() || requeued.contains(&digest);
             let objects = catalog.objects().into_iter().filter(|it| is_claimed(it.digest));
@@ -259,7 +256,7 @@ impl Claims {
                 all.claims.entry(claim.digest()).or_insert((claim, Vec::new())).1.push(key.clone());
             }
         }
-        for record in memory::claimed(run, target)? {
+        for record in notes::claimed(replica, target)? {
             all.claims.insert(record.0, (Claim::Memory(record), Vec::new()));
         }
         Ok(all)

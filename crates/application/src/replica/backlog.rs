@@ -8,14 +8,8 @@ use hoarder_domain::{
     replica::{Ledger, Record, Target},
 };
 
-use super::{LocalSource, memory};
-use crate::{
-    Error, Result,
-    archive::{
-        Policy, Run,
-        ports::{Consent, Decision, Failure},
-    },
-};
+use super::{Consent, LocalSource, Replica, notes};
+use crate::{Error, Result, archive::ports::Failure, decisions::Decision};
 
 /// Which sessions to upload, of the sources that may be uploaded at all.
 #[derive(Clone, Debug)]
@@ -54,17 +48,18 @@ pub struct Plan {
     pub withheld: usize,
     pub unreadable: Vec<(CatalogKey, Error)>,
     /// The notes and tombstones that go up after the sessions.
-    pub memory: Vec<memory::Stored>,
+    pub memory: Vec<notes::Stored>,
 }
 
 impl Plan {
     /// With the notes and tombstones that the user has agreed to upload, or has `asked` to.
-    pub fn with_memory(mut self, run: &Run, target: &Target, asked: bool) -> Result<Self> {
-        let consent = Consent::of(run, target)?;
-        for record in memory::waiting(run, target, &consent, asked)? {
-            match memory::kept_by(run, target, &consent, &record)? {
+    pub fn with_memory(mut self, replica: &Replica, target: &Target, asked: bool) -> Result<Self> {
+        let consent = Consent::of(replica, target)?;
+        for record in notes::waiting(replica, target, &consent, asked)? {
+            match notes::kept_by(replica, target, &consent, &record)? {
                 Some(source) => {
-                    LocalSource::among(&mut self.local, run, &consent, &source).memory_records += 1;
+                    LocalSource::among(&mut self.local, replica, &consent, &source)
+                        .memory_records += 1;
                 }
                 None => self.memory.push(record),
             }
@@ -86,7 +81,7 @@ pub struct Backlog {
 
 impl Backlog {
     pub(crate) fn of<'a>(
-        run: &Run,
+        replica: &Replica,
         waiting: impl IntoIterator<Item = &'a Waiting>,
     ) -> Result<Self> {
         let (mut backlog, mut counted) = (Self::default(), HashSet::new());
@@ -98,7 +93,8 @@ impl Backlog {
                     if ledger.has_record(record.id) { 0 } else { record.json.len() as u64 };
                 for digest in revision.objects().map(|segment| segment.digest) {
                     if ledger.claimed(digest).is_none() && counted.insert(digest) {
-                        backlog.bytes += run.objects.stored_bytes(digest)?.unwrap_or(0);
+                        backlog.bytes +=
+                            replica.archive.objects.store.stored_bytes(digest)?.unwrap_or(0);
                     }
                 }
             }
@@ -133,24 +129,26 @@ pub struct ReplicaStatus {
 }
 
 impl ReplicaStatus {
-    pub(crate) fn of(run: &Run) -> Result<Option<Self>> {
-        let Some(target) = run.settings.target.clone() else { return Ok(None) };
-        let selected = run.settings.s3_selected;
+    pub(crate) fn of(replica: &Replica) -> Result<Option<Self>> {
+        let Some(target) = replica.task.settings.target.clone() else { return Ok(None) };
+        let selected = replica.task.settings.s3_selected;
         let plan = match selected {
-            true => plan(run, &target, &Scope::Agreed(None))?.with_memory(run, &target, true)?,
+            true => {
+                plan(replica, &target, &Scope::Agreed(None))?.with_memory(replica, &target, true)?
+            }
             false => Plan::default(),
         };
         Ok(Some(Self {
-            checked_at: run.findings.bucket(target.location().id()).checked_at,
-            sources: Consent::of(run, &target)?.sources(run),
+            checked_at: replica.findings.bucket(target.location().id()).checked_at,
+            sources: Consent::of(replica, &target)?.sources(replica),
             target,
             memory_records: plan.memory.len(),
             selected,
-            waiting: Backlog::of(run, &plan.waiting)?,
-            unconfirmed: Backlog::of(run, &plan.unagreed)?,
+            waiting: Backlog::of(replica, &plan.waiting)?,
+            unconfirmed: Backlog::of(replica, &plan.unagreed)?,
             local: plan.local,
             withheld: plan.withheld,
-            failure: run.notes.upload_failure().filter(|_| selected),
+            failure: replica.findings.upload_failure().filter(|_| selected),
         }))
     }
 }
@@ -158,42 +156,52 @@ impl ReplicaStatus {
 /// The plan for an upload in the background, of all that the user has agreed to but the `live`
 /// session. One process at a time has the turn that comes with it, and the others are told `Busy`.
 pub fn plan_agreed(
-    run: &Run,
+    replica: &Replica,
     target: &Target,
     live: Option<CatalogKey>,
 ) -> Result<(Box<dyn Send + Sync>, Plan)> {
-    Policy::check_global(&run.settings)?;
-    let turn = run.turns.try_take("upload")?.ok_or(Error::Busy("the uploads".into()))?;
-    Ok((turn, plan(run, target, &Scope::Agreed(live))?.with_memory(run, target, false)?))
+    replica.archive.projects.check_enabled()?;
+    let turn = replica.locks.try_lock("upload")?.ok_or(Error::Busy("the uploads".into()))?;
+    Ok((turn, plan(replica, target, &Scope::Agreed(live))?.with_memory(replica, target, false)?))
 }
 
-pub fn plan(run: &Run, target: &Target, scope: &Scope) -> Result<Plan> {
-    plan_under(run, target, scope, &Consent::of(run, target)?)
+pub fn plan(replica: &Replica, target: &Target, scope: &Scope) -> Result<Plan> {
+    plan_under(replica, target, scope, &Consent::of(replica, target)?)
 }
 
 /// The plan if `consent` were the user's.
-pub fn plan_under(run: &Run, target: &Target, scope: &Scope, consent: &Consent) -> Result<Plan> {
+pub fn plan_under(
+    replica: &Replica,
+    target: &Target,
+    scope: &Scope,
+    consent: &Consent,
+) -> Result<Plan> {
     let keys = match scope {
         Scope::One(key, _) => vec![key.clone()],
-        Scope::Agreed(Some(live)) => run.keys()?.into_iter().filter(|key| key != live).collect(),
-        Scope::All | Scope::Agreed(None) => run.keys()?,
+        Scope::Agreed(Some(live)) => {
+            replica.archive.keys()?.into_iter().filter(|key| key != live).collect()
+        }
+        Scope::All | Scope::Agreed(None) => replica.archive.keys()?,
     };
     let (mut plan, mut local) = (Plan::default(), BTreeMap::<_, Vec<_>>::new());
     for key in keys {
-        run.cancel.check()?;
-        let waiting = match waiting(run, target, &key, scope) {
+        replica.task.cancel.check()?;
+        let waiting = match waiting(replica, target, &key, scope) {
             Ok(None) => continue,
-            _ if run.is_purged(&key).unwrap_or(false) => continue,
+            _ if replica.archive.purges.is_purged(&key).unwrap_or(false) => continue,
             Ok(Some(waiting)) => waiting,
             Err(error) => {
                 plan.unreadable.push((key, error));
                 continue;
             }
         };
-        let policy = run.policy(waiting.cwd.as_deref())?;
-        let stranger =
-            waiting.catalog.extra_root().is_some_and(|it| !run.settings.search.uploads(it));
-        let doubtful = waiting.cwd.is_none() && run.may_have_opted_out(&waiting.catalog)?;
+        let policy = replica.archive.projects.policy(waiting.cwd.as_deref())?;
+        let stranger = waiting
+            .catalog
+            .extra_root()
+            .is_some_and(|it| !replica.task.settings.search.uploads(it));
+        let doubtful =
+            waiting.cwd.is_none() && replica.archive.may_have_opted_out(&waiting.catalog)?;
         if stranger || doubtful || !policy.collects() {
             plan.withheld += 1;
         } else if !consent.permits(waiting.source()) {
@@ -201,7 +209,7 @@ pub fn plan_under(run: &Run, target: &Target, scope: &Scope, consent: &Consent) 
         } else if !matches!(scope, Scope::Agreed(_))
             || consent.allowed.contains(waiting.source())
             || waiting.ledger.has_receipts()
-            || run.decisions.holds(&Decision::Upload(target.location().id(), key))?
+            || replica.archive.decisions.holds(&Decision::Upload(target.location().id(), key))?
         {
             plan.waiting.push(waiting);
         } else {
@@ -209,15 +217,21 @@ pub fn plan_under(run: &Run, target: &Target, scope: &Scope, consent: &Consent) 
         }
     }
     for (source, waiting) in &local {
-        LocalSource::among(&mut plan.local, run, consent, source).backlog =
-            Backlog::of(run, waiting)?;
+        LocalSource::among(&mut plan.local, replica, consent, source).backlog =
+            Backlog::of(replica, waiting)?;
     }
     plan.waiting.sort_by_key(|it| std::cmp::Reverse(it.catalog.head().modified_at));
     Ok(plan)
 }
 
-fn waiting(run: &Run, target: &Target, key: &CatalogKey, scope: &Scope) -> Result<Option<Waiting>> {
-    let (catalog, ledger) = (run.catalog(key)?, run.ledger(target, key)?);
+fn waiting(
+    replica: &Replica,
+    target: &Target,
+    key: &CatalogKey,
+    scope: &Scope,
+) -> Result<Option<Waiting>> {
+    let (catalog, ledger) =
+        (replica.archive.catalog(key)?, replica.archive.objects.ledger(target, key)?);
     let records = catalog.revisions().iter().map(|it| (it, Record::of(&catalog, it)));
     let lacking = records.filter(|(revision, record)| !ledger.has(record, revision));
     let revisions: Vec<_> = lacking.map(|(revision, record)| (revision.clone(), record)).collect();
@@ -226,7 +240,7 @@ fn waiting(run: &Run, target: &Target, key: &CatalogKey, scope: &Scope) -> Resul
     }
     let cwd = match scope {
         Scope::One(_, Some(cwd)) => Some(cwd.clone()),
-        _ => run.cwd_of(&catalog)?,
+        _ => replica.archive.cwd_of(&catalog)?,
     };
     Ok(Some(Waiting { catalog, cwd, ledger, revisions }))
 }

@@ -4,29 +4,28 @@ use std::collections::BTreeSet;
 
 use hoarder_domain::{archive::Provider, replica::Target, settings::Sources};
 
-use crate::{
-    Error, Result,
-    archive::{
-        Run,
-        ports::{Agent, Consent},
-    },
-};
+use super::{Consent, Replica};
+use crate::{Error, Result, sources::Agent};
 
 impl Consent {
     /// The consent to `target`. A program that chose the bucket itself has nobody to ask.
-    pub(crate) fn of(run: &Run, target: &Target) -> Result<Self> {
+    pub(crate) fn of(replica: &Replica, target: &Target) -> Result<Self> {
         let location = target.location().id();
-        let consent = match run.decisions.consent(location)? {
+        let consent = match replica.consents.consent(location)? {
             Some(consent) => consent,
-            None if run.decisions.has_blanket_consent(location)? => Self::from_blanket(run),
+            None if replica.consents.has_blanket_consent(location)? => Self::from_blanket(replica),
             None => Self::default(),
         };
-        Ok(if run.buckets.is_fixed() { consent.confirm(chosen_sources(run)) } else { consent })
+        Ok(if replica.buckets.is_fixed() {
+            consent.confirm(chosen_sources(replica))
+        } else {
+            consent
+        })
     }
 
     /// The same for the selected bucket, if there is one.
-    pub(crate) fn selected(run: &Run) -> Result<Option<Self>> {
-        run.settings.selected_target().map(|target| Self::of(run, target)).transpose()
+    pub(crate) fn selected(replica: &Replica) -> Result<Option<Self>> {
+        replica.task.settings.selected_target().map(|target| Self::of(replica, target)).transpose()
     }
 
     /// Whether anything of `source` may be uploaded.
@@ -38,17 +37,23 @@ impl Consent {
     }
 
     /// The supported agents that it permits.
-    pub(super) fn sources(&self, run: &Run) -> Vec<Provider> {
-        run.agents.all().map(Agent::provider).filter(|source| self.permits(source)).collect()
+    pub(crate) fn sources(&self, replica: &Replica) -> Vec<Provider> {
+        replica
+            .archive
+            .sources
+            .all()
+            .map(Agent::provider)
+            .filter(|source| self.permits(source))
+            .collect()
     }
 
     /// With the bucket confirmed, and those of `sources` allowed that the user has not denied.
-    pub(super) fn confirm(mut self, sources: BTreeSet<Provider>) -> Self {
+    pub(crate) fn confirm(mut self, sources: BTreeSet<Provider>) -> Self {
         self.allowed.extend(sources.into_iter().filter(|source| !self.denied.contains(source)));
         Self { confirmed: true, ..self }
     }
 
-    pub(super) fn decide(&mut self, source: Provider, allow: bool) {
+    pub(crate) fn decide(&mut self, source: Provider, allow: bool) {
         let (to, from) = match allow {
             true => (&mut self.allowed, &mut self.denied),
             false => (&mut self.denied, &mut self.allowed),
@@ -59,10 +64,12 @@ impl Consent {
 
     /// What a blanket consent stands for: the sources that the release which stored it had on.
     /// Under `auto`, an agent that has never been read may have been installed since.
-    fn from_blanket(run: &Run) -> Self {
-        let mut sources = chosen_sources(run);
-        if run.settings.sources == Sources::Auto {
-            sources.retain(|it| *it == Provider::pi() || run.notes.last_import(it).is_some());
+    fn from_blanket(replica: &Replica) -> Self {
+        let mut sources = chosen_sources(replica);
+        if replica.task.settings.sources == Sources::Auto {
+            sources.retain(|it| {
+                *it == Provider::pi() || replica.archive.cache.last_import(it).is_some()
+            });
         }
         sources.retain(|it| BLANKET_SOURCES.contains(&it.as_str()));
         Self::default().confirm(sources)
@@ -74,19 +81,19 @@ const BLANKET_SOURCES: [&str; 3] = ["pi", "claude", "codex"];
 
 /// The sources that are on by the user's own choice, or else Pi. An agent that is collected only by
 /// default is never uploaded without being named.
-pub(super) fn chosen_sources(run: &Run) -> BTreeSet<Provider> {
-    let is_chosen = |agent: &&dyn Agent| match &run.settings.sources {
+pub(crate) fn chosen_sources(replica: &Replica) -> BTreeSet<Provider> {
+    let is_chosen = |agent: &&dyn Agent| match &replica.task.settings.sources {
         Sources::Listed(names) => names.contains(&agent.provider()),
         Sources::Auto if agent.is_installed() => true,
         Sources::Auto | Sources::Unset => agent.provider() == Provider::pi(),
     };
-    run.agents.all().filter(is_chosen).map(Agent::provider).collect()
+    replica.archive.sources.all().filter(is_chosen).map(Agent::provider).collect()
 }
 
 /// Whether the user has confirmed the configured bucket.
-pub fn has_consent(run: &Run) -> Result<bool> {
-    let confirmed = |target| Ok(Consent::of(run, target)?.confirmed);
-    run.settings.target.as_ref().map_or(Ok(false), confirmed)
+pub fn has_consent(replica: &Replica) -> Result<bool> {
+    let confirmed = |target| Ok(Consent::of(replica, target)?.confirmed);
+    replica.task.settings.target.as_ref().map_or(Ok(false), confirmed)
 }
 
 /// How the configured bucket stands after the user has allowed or denied some sources.
@@ -104,18 +111,22 @@ pub struct ConsentChange {
 }
 
 /// Agrees to upload the sessions of `sources` to the configured bucket, or takes that back.
-pub fn allow_uploads(run: &Run, sources: Vec<Provider>, allow: bool) -> Result<ConsentChange> {
-    let titles = sources.iter().map(|name| Ok(run.agents.named(name)?.title()));
+pub fn allow_uploads(
+    replica: &Replica,
+    sources: Vec<Provider>,
+    allow: bool,
+) -> Result<ConsentChange> {
+    let titles = sources.iter().map(|name| Ok(replica.archive.sources.named(name)?.title()));
     let whose = titles.collect::<Result<Vec<_>>>()?.join(" and ");
     let none = "no valid bucket is configured, so nothing is uploaded; `hoarder storage s3` selects \
                 one and asks which sources go to it";
-    let target = run.settings.target.clone().ok_or_else(|| Error::Refused(none.into()))?;
-    let _turn = run.turns.take(TURN, &run.cancel)?;
-    let mut consent = Consent::of(run, &target)?;
+    let target = replica.task.settings.target.clone().ok_or_else(|| Error::Refused(none.into()))?;
+    let _turn = replica.locks.lock(LOCK, &replica.task.cancel)?;
+    let mut consent = Consent::of(replica, &target)?;
     sources.into_iter().for_each(|source| consent.decide(source, allow));
-    run.decisions.set_consent(target.location().id(), &consent)?;
+    replica.consents.set_consent(target.location().id(), &consent)?;
 
-    let selected = run.settings.s3_selected;
+    let selected = replica.task.settings.s3_selected;
     let mut lines = vec![match allow {
         true => format!("The sessions of {whose} may be uploaded to {target}"),
         false => {
@@ -127,25 +138,25 @@ pub fn allow_uploads(run: &Run, sources: Vec<Provider>, allow: bool) -> Result<C
             "Storage is local, so nothing goes up until `hoarder storage s3` selects it".into(),
         );
     }
-    Ok(ConsentChange { sources: consent.sources(run), target, selected, lines })
+    Ok(ConsentChange { sources: consent.sources(replica), target, selected, lines })
 }
 
 /// Replaces the consent to `target`.
-pub(super) fn store(run: &Run, target: &Target, consent: &Consent) -> Result<()> {
-    let _turn = run.turns.take(TURN, &run.cancel)?;
-    run.decisions.set_consent(target.location().id(), consent)
+pub(crate) fn store(replica: &Replica, target: &Target, consent: &Consent) -> Result<()> {
+    let _turn = replica.locks.lock(LOCK, &replica.task.cancel)?;
+    replica.consents.set_consent(target.location().id(), consent)
 }
 
 /// Turns each blanket consent into one for the sources that are on, so that it cannot grow.
-pub fn pin_consents(run: &Run) -> Result<()> {
-    for location in run.decisions.blanket_consents()? {
-        let _turn = run.turns.take(TURN, &run.cancel)?;
-        let consent = run.decisions.consent(location)?;
-        let consent = consent.unwrap_or_else(|| Consent::from_blanket(run));
-        run.decisions.set_consent(location, &consent)?;
+pub fn pin_consents(replica: &Replica) -> Result<()> {
+    for location in replica.consents.blanket_consents()? {
+        let _turn = replica.locks.lock(LOCK, &replica.task.cancel)?;
+        let consent = replica.consents.consent(location)?;
+        let consent = consent.unwrap_or_else(|| Consent::from_blanket(replica));
+        replica.consents.set_consent(location, &consent)?;
     }
     Ok(())
 }
 
 /// Held from reading a consent to storing it, so that no withdrawal is lost.
-const TURN: &str = "consent";
+const LOCK: &str = "consent";

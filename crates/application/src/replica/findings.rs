@@ -4,34 +4,30 @@ use std::time::SystemTime;
 
 use hoarder_domain::{Digest, archive::Revision, replica::Record};
 
-use super::{Pull, Remote, Risk, Scope, audit::Claims, plan};
+use super::{BucketFindings, Downloads, Remote, Replica, Scope, audit::Claims, plan};
 use crate::{
     Error, Result,
-    archive::Run,
-    health::{
-        KnownDamage,
-        ports::{BucketFindings, KeyAtRisk},
-    },
+    archive::{KnownDamage, Risk, ports::KeyAtRisk},
 };
 
 const VERIFY: &str = "hoarder verify --remote";
 
 /// What is known to be wrong in the selected bucket. It makes no request.
-pub fn known_damage(run: &Run) -> Result<Vec<KnownDamage>> {
-    let Some(target) = run.settings.selected_target() else { return Ok(Vec::new()) };
-    let (requeued, mut damage) = (run.requeued(target)?, Vec::new());
+pub fn known_damage(replica: &Replica) -> Result<Vec<KnownDamage>> {
+    let Some(target) = replica.task.settings.selected_target() else { return Ok(Vec::new()) };
+    let (requeued, mut damage) = (replica.archive.objects.requeued(target)?, Vec::new());
     if !requeued.is_empty() {
         let is_lost = |digest: Digest| requeued.contains(&digest);
         let lacks = |(revision, record): &(Revision, Record)| {
             is_lost(record.id) || revision.objects().any(|segment| is_lost(segment.digest))
         };
-        let waiting = plan(run, target, &Scope::All)?.waiting;
+        let waiting = plan(replica, target, &Scope::All)?.waiting;
         let affected = waiting.iter().filter(|session| session.revisions.iter().any(lacks));
         damage.extend(affected.map(|session| KnownDamage::of_lost_upload(&session.catalog)));
     }
-    let risks = run.risks()?;
+    let risks = replica.archive.objects.risks()?;
     if !risks.is_empty() {
-        for (digest, (_, sessions)) in Claims::of(run, target)?.claims {
+        for (digest, (_, sessions)) in Claims::of(replica, target)?.claims {
             // An expiry harms only an object that is not here, which its session reports.
             let Some(KeyAtRisk { key, risk }) = risks.get(&digest).cloned() else { continue };
             let Some(error) = (risk != Risk::Expires).then(|| risk.error(key)) else { continue };
@@ -40,9 +36,10 @@ pub fn known_damage(run: &Run) -> Result<Vec<KnownDamage>> {
         }
     }
     let BucketFindings { check_failure, mut pull_failures, .. } =
-        run.findings.bucket(target.location().id());
-    pull_failures
-        .retain(|it| it.key.as_ref().is_none_or(|key| !run.is_purged(key).unwrap_or(false)));
+        replica.findings.bucket(target.location().id());
+    pull_failures.retain(|it| {
+        it.key.as_ref().is_none_or(|key| !replica.archive.purges.is_purged(key).unwrap_or(false))
+    });
     Ok(damage.into_iter().chain(pull_failures).chain(check_failure).collect())
 }
 
@@ -65,7 +62,7 @@ pub(super) async fn note_readable(remote: &Remote, failure: Option<&Error>) -> R
 }
 
 /// A pull tries everything, so its failures replace those of the one before.
-pub(super) async fn note_pull(remote: &Remote, pull: &Pull) -> Result<()> {
+pub async fn record_pull(remote: &Remote, pull: &Downloads) -> Result<()> {
     let of_sessions = pull.failures.iter().map(|(key, error)| (Some(key), error));
     let others = pull.memory.failures.iter().chain(&pull.unreadable).map(|error| (None, error));
     let all = of_sessions.chain(others);
@@ -78,12 +75,12 @@ async fn change(
     edit: impl FnOnce(&mut BucketFindings) + Send + 'static,
 ) -> Result<()> {
     let location = remote.target.location().id();
-    let store = remote.job.run(move |run| {
-        let before = run.findings.bucket(location);
+    let store = remote.job.run(move |replica| {
+        let before = replica.findings.bucket(location);
         let mut after = before.clone();
         edit(&mut after);
         if after != before {
-            run.findings.set_bucket(location, &after);
+            replica.findings.set_bucket(location, &after);
         }
         Ok(())
     });

@@ -4,11 +4,8 @@ use std::fmt;
 
 use hoarder_domain::archive::Provider;
 
-use super::Backlog;
-use crate::{
-    archive::{Run, ports::Consent},
-    words::{count, size},
-};
+use super::{Backlog, Consent, Replica};
+use crate::words::{count, size};
 
 /// What the bucket lacks of a source that the user has not agreed to upload.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,7 +27,7 @@ impl LocalSource {
     /// The entry of `list` for `source`, which is added if it is missing.
     pub(super) fn among<'a>(
         list: &'a mut Vec<Self>,
-        run: &Run,
+        replica: &Replica,
         consent: &Consent,
         source: &Provider,
     ) -> &'a mut Self {
@@ -38,7 +35,7 @@ impl LocalSource {
         if place == list.len() {
             list.push(Self {
                 provider: source.clone(),
-                title: run.title_of(source),
+                title: replica.archive.sources.title_of(source),
                 denied: consent.denied.contains(source),
                 backlog: Backlog::default(),
                 memory_records: 0,

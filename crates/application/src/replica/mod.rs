@@ -1,44 +1,57 @@
 //! The archive's copy in a bucket: uploading to it, pruning against it and recovering from it.
 //!
 //! These use cases are async, as they wait for the network. Whatever touches the local archive they
-//! hand to a blocking [`Job`](crate::archive::Job), and they hold no session's lock across a request.
+//! hand to a blocking [`Job`](crate::Job), and they hold no session's lock across a request.
 
 mod audit;
-mod backlog;
-mod consent;
+pub(crate) mod backlog;
+pub(crate) mod consent;
 mod findings;
 mod local;
-pub(crate) mod memory;
-mod orphans;
+mod notes;
 mod ports;
-mod proposal;
 mod prune;
 mod pull;
 mod remote;
 mod retrieve;
 mod sample;
-mod setup;
 mod upload;
 
-pub use audit::{BucketAudit, repair, verify};
+use std::sync::Arc;
+
+use crate::{Locks, Task, archive::Archive, git_catalog::GitCatalogWriter, notes::NoteStore};
+
+pub(crate) use audit::{repair, verify};
 pub use backlog::{Backlog, ReplicaStatus};
 pub(crate) use backlog::{Scope, plan, plan_agreed};
 pub use consent::{ConsentChange, allow_uploads, has_consent, pin_consents};
-pub(crate) use findings::known_damage;
+pub(crate) use findings::{known_damage, record_pull};
 pub use local::LocalSource;
 pub(crate) use local::stays_local;
-pub use memory::MemoryTransfer;
+pub use notes::MemoryTransfer;
 pub use ports::{
-    BucketError, BucketFault, Buckets, Fetched, Listed, Receipts, Replica, Risk, Stored,
+    Bucket, BucketError, BucketFault, BucketFindings, Buckets, Consent, Consents, Fetched, Listed,
+    ReplicaFindings, Stored,
 };
 pub use prune::{KeptObjects, PrunePreview, Pruned, preview_prune, prune};
-pub use pull::{Pull, pull};
+pub(crate) use pull::{Downloads, commit, pull};
 pub(crate) use remote::Remote;
 pub use retrieve::{Retrieval, retrieve};
 pub(crate) use sample::sample;
-pub use setup::{Agreement, Dialog, Setup, SetupOptions, select_local, set_up};
 pub(crate) use upload::{BACKOFF, is_off, upload};
 pub use upload::{Upload, sync};
 
 /// How many sessions or objects are in transit at once. Each holds at most one object in memory.
 const TRANSFERS: usize = 4;
+
+/// The archive and its bucket, as one task sees them.
+pub struct Replica {
+    pub(crate) task: Arc<Task>,
+    pub(crate) archive: Arc<Archive>,
+    pub(crate) git: Arc<GitCatalogWriter>,
+    pub(crate) notes: Arc<dyn NoteStore>,
+    pub(crate) buckets: Arc<dyn Buckets>,
+    pub(crate) consents: Arc<dyn Consents>,
+    pub(crate) findings: Arc<dyn ReplicaFindings>,
+    pub(crate) locks: Arc<dyn Locks>,
+}

@@ -1,23 +1,22 @@
 //! What replication needs from the world.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{collections::BTreeSet, sync::Arc};
 
 use async_trait::async_trait;
-use hoarder_domain::{
-    Digest, Time,
-    archive::CatalogKey,
-    replica::{Receipt, Target},
-};
+use hoarder_domain::{Digest, Time, archive::Provider, replica::Target};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result};
+use crate::{
+    Result,
+    archive::{KnownDamage, Risk, ports::Failure},
+};
 
 /// The way to a target.
 #[async_trait]
 pub trait Buckets: Send + Sync {
     /// A client for `target`. This makes no request.
-    async fn open(&self, target: &Target) -> Result<Arc<dyn Replica>>;
+    async fn open(&self, target: &Target) -> Result<Arc<dyn Bucket>>;
 
     /// Whether the program chose the bucket itself, so that there is nobody to ask about uploads.
     fn is_fixed(&self) -> bool {
@@ -31,7 +30,7 @@ pub trait Buckets: Send + Sync {
 /// [`BucketError`]. If only one key cannot be read, it fails with
 /// [`RemoteCold`](crate::Error::RemoteCold) or [`RemoteRefused`](crate::Error::RemoteRefused).
 #[async_trait]
-pub trait Replica: Send + Sync {
+pub trait Bucket: Send + Sync {
     /// Stores `bytes`, under a checksum, unless the key is taken. Then it answers `None`, which
     /// says nothing about what is there.
     async fn create(&self, key: &str, bytes: Vec<u8>) -> Result<Option<Stored>>;
@@ -60,42 +59,6 @@ pub struct Stored {
     pub bytes: u64,
     /// A tag that changes with them.
     pub etag: Option<String>,
-}
-
-/// Why a bucket's copy of an object cannot be counted on.
-#[derive(
-    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, thiserror::Error,
-)]
-#[serde(rename_all = "camelCase")]
-#[allow(missing_docs, reason = "each message documents its variant")]
-pub enum Risk {
-    #[error("the bucket's copy is in cold storage, where it cannot be read at once")]
-    Cold,
-    #[error("a lifecycle rule will delete the bucket's copy")]
-    Expires,
-    #[error("the bucket refuses to read its copy ({0})")]
-    Refused(String),
-}
-
-impl Risk {
-    /// The risk that an error tells of, with its key.
-    pub(crate) fn of(error: &Error) -> Option<(String, Self)> {
-        Some(match error {
-            Error::RemoteCold { key } => (key.clone(), Self::Cold),
-            Error::RemoteExpires { key } => (key.clone(), Self::Expires),
-            Error::RemoteRefused { key, reply } => (key.clone(), Self::Refused(reply.clone())),
-            _ => return None,
-        })
-    }
-
-    /// The same the other way.
-    pub(crate) fn error(self, key: String) -> Error {
-        match self {
-            Self::Cold => Error::RemoteCold { key },
-            Self::Expires => Error::RemoteExpires { key },
-            Self::Refused(reply) => Error::RemoteRefused { key, reply },
-        }
-    }
 }
 
 /// What was downloaded from one key.
@@ -172,25 +135,55 @@ impl BucketFault {
     }
 }
 
-/// The local record of what has reached a bucket. Calls may block.
-///
-/// A receipt that cannot be read proves nothing, and is passed over.
-pub trait Receipts: Send + Sync {
-    /// One session's receipts, for any target.
-    fn of(&self, session: &CatalogKey) -> Result<Vec<Receipt>>;
+/// Stores what the user has agreed to upload, durably and out of any project's reach.
+pub trait Consents: Send + Sync {
+    /// The consent to the bucket with this location id. One that cannot be understood allows nothing.
+    fn consent(&self, location: Digest) -> Result<Option<Consent>>;
 
-    /// Every receipt.
-    fn all(&self) -> Result<Vec<Receipt>>;
+    /// Stores it in one step, and then removes any blanket consent to that bucket.
+    fn set_consent(&self, location: Digest, consent: &Consent) -> Result<()>;
 
-    /// Adds one durably, and replaces none.
-    fn add(&self, session: &CatalogKey, receipt: &Receipt) -> Result<()>;
+    /// Whether the bucket has a blanket consent: one of release 0.1.0, which names no sources.
+    fn has_blanket_consent(&self, location: Digest) -> Result<bool>;
 
-    /// Removes one session's receipts, durably. Only a purge calls this.
-    fn erase(&self, session: &CatalogKey) -> Result<()>;
+    /// The location ids of all buckets that have one.
+    fn blanket_consents(&self) -> Result<Vec<Digest>>;
+}
 
-    /// The objects and records whose receipts no longer hold at the location with this id.
-    fn requeued(&self, location: Digest) -> Result<HashSet<Digest>>;
+/// What the user has said about uploads to one bucket.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Consent {
+    /// Whether they selected it with the wizard, and did not only write it into the settings.
+    pub confirmed: bool,
+    /// The sources whose sessions all go up.
+    pub allowed: BTreeSet<Provider>,
+    /// Those that they keep local. They have yet to decide on a source that is in neither.
+    pub denied: BTreeSet<Provider>,
+}
 
-    /// Adds an object or a record to those, durably, or takes it out.
-    fn set_requeued(&self, location: Digest, digest: Digest, requeued: bool) -> Result<()>;
+/// Caches what went wrong with buckets. What cannot be read is absent, so nothing here can fail.
+pub trait ReplicaFindings: Send + Sync {
+    /// What was found in the bucket with this location id.
+    fn bucket(&self, location: Digest) -> BucketFindings;
+
+    /// Replaces that.
+    fn set_bucket(&self, location: Digest, findings: &BucketFindings);
+
+    /// Why the last upload failed, if it did.
+    fn upload_failure(&self) -> Option<Failure>;
+
+    /// Replaces or clears that.
+    fn set_upload_failure(&self, failure: Option<&Failure>);
+}
+
+/// What was found in one bucket, apart from the keys that are queued for upload again.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct BucketFindings {
+    /// When it was last compared with the receipts.
+    pub checked_at: Option<Time>,
+    /// Why it could not be read when that was last tried.
+    pub check_failure: Option<KnownDamage>,
+    /// What the last pull could not take.
+    pub pull_failures: Vec<KnownDamage>,
 }

@@ -11,12 +11,8 @@ use hoarder_domain::{
     replica::{Ledger, Record, Target},
 };
 
-use super::{Remote, Risk};
-use crate::{
-    Error, Result,
-    archive::{Job, Run},
-    words::count,
-};
+use super::{Remote, Replica};
+use crate::{Error, Job, Result, archive::Risk, words::count};
 
 /// What a prune would remove, going by the receipts. The bucket may yet show that it must not.
 #[derive(Debug)]
@@ -67,18 +63,19 @@ struct Candidates {
 }
 
 /// Makes no request and changes nothing.
-pub fn preview_prune(run: &Run) -> Result<PrunePreview> {
-    let target = run.settings.selected_target().ok_or(Error::NotSelected)?.clone();
+pub fn preview_prune(replica: &Replica) -> Result<PrunePreview> {
+    let target = replica.task.settings.selected_target().ok_or(Error::NotSelected)?.clone();
     let mut sessions = Vec::new();
     let mut seen = HashSet::new();
-    for catalog in run.readable_catalogs()? {
-        run.cancel.check()?;
-        let ledger = run.ledger(&target, catalog.key())?;
+    for catalog in replica.archive.readable_catalogs()? {
+        replica.task.cancel.check()?;
+        let ledger = replica.archive.objects.ledger(&target, catalog.key())?;
         let published =
             catalog.revisions().iter().filter(|it| ledger.has(&Record::of(&catalog, it), it));
         let mut objects = HashMap::new();
         for digest in published.flat_map(|revision| revision.objects()).map(|it| it.digest) {
-            if let Some(stored) = run.objects.stored_bytes(digest)?.filter(|_| seen.insert(digest))
+            if let Some(stored) =
+                replica.archive.objects.store.stored_bytes(digest)?.filter(|_| seen.insert(digest))
             {
                 objects.insert(digest, stored);
             }
@@ -92,7 +89,7 @@ pub fn preview_prune(run: &Run) -> Result<PrunePreview> {
 /// Removes those of the previewed objects that the bucket will go on giving back, and no others.
 ///
 /// It needs no lock. A checkpoint that counts on an object as it goes finds it by its receipt.
-pub async fn prune(job: &Job, preview: PrunePreview) -> Result<Pruned> {
+pub async fn prune(job: &Job<Replica>, preview: PrunePreview) -> Result<Pruned> {
     let remote = Remote::selected(job).await?;
     if remote.target != preview.target {
         return Err(Error::NotSelected);
@@ -141,7 +138,10 @@ async fn session(remote: &Remote, candidates: Candidates) -> Result<Pruned> {
             });
             match judge(remote, digest, probed, &mut pruned).await?.and(of_records.clone()) {
                 Verdict::Safe => {
-                    remote.job.run(move |run| run.objects.remove(digest)).await?;
+                    remote
+                        .job
+                        .run(move |replica| replica.archive.objects.store.remove(digest))
+                        .await?;
                     pruned.objects += 1;
                     pruned.bytes += stored;
                 }

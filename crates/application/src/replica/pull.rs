@@ -9,45 +9,32 @@ use hoarder_domain::{
     replica::{Ledger, Record},
 };
 
-use super::{MemoryTransfer, Remote, findings, memory, orphans};
+use super::{MemoryTransfer, Remote, Replica, notes};
 use crate::{
     Error, Result,
-    archive::{self, Job, Run, objects, ports::Beginning},
+    archive::{self, ports::Beginning},
 };
 
-/// What a pull did.
+/// What was taken from a bucket, for one session or for all.
 #[derive(Debug, Default)]
-pub struct Pull {
-    /// How many sessions the bucket has.
+pub struct Downloads {
     pub found: usize,
-    /// How many of them gained revisions here.
     pub sessions: usize,
-    /// How many revisions they gained.
     pub revisions: usize,
-    /// How many objects were downloaded.
     pub objects: usize,
-    /// Their length as stored.
     pub bytes: u64,
-    /// How many sessions were left in the bucket because they have been purged here.
     pub purged: usize,
-    /// What could not be taken, by session. None of it stopped the rest.
     pub failures: Vec<(CatalogKey, Error)>,
-    /// Why some objects could not be read, which no record that was read names.
     pub unreadable: Vec<Error>,
-    /// The notes and tombstones.
     pub memory: MemoryTransfer,
-    /// What was then learned from the sessions. Its failures are no failures of the pull.
-    pub learning: crate::memory::Learning,
-    /// Why nothing could be learned at all.
-    pub learning_failure: Option<Error>,
 }
 
-impl Pull {
-    pub(super) fn of_purged() -> Self {
+impl Downloads {
+    pub fn of_purged() -> Self {
         Self { found: 1, purged: 1, ..Self::default() }
     }
 
-    pub(super) fn add(&mut self, other: Self) {
+    pub fn add(&mut self, other: Self) {
         self.found += other.found;
         self.sessions += other.sessions;
         self.revisions += other.revisions;
@@ -63,8 +50,7 @@ impl Pull {
 ///
 /// A line of history stops before a revision whose objects the bucket cannot give. With `partial` it
 /// goes on, so that a partial restore can save what is left.
-pub async fn pull(job: &Job, partial: bool) -> Result<Pull> {
-    let remote = Remote::selected(job).await?;
+pub async fn pull(remote: &Remote, partial: bool) -> Result<Downloads> {
     let mut sessions = BTreeMap::<_, BTreeSet<_>>::new();
     for listed in remote.list(&remote.target.records_prefix()).await? {
         if let Some((key, id)) = remote.target.record_at(&listed.key) {
@@ -72,17 +58,11 @@ pub async fn pull(job: &Job, partial: bool) -> Result<Pull> {
         }
     }
     // Tombstones come before the sessions that they are about.
-    let mut all = Pull { memory: memory::pull(&remote).await?, ..Pull::default() };
-    let work = |(key, records)| session(&remote, key, records, partial);
+    let mut all = Downloads { memory: notes::pull(remote).await?, ..Downloads::default() };
+    let work = |(key, records)| session(remote, key, records, partial);
     for one in remote.each(sessions.into_iter().collect(), work).await? {
         all.add(one);
     }
-    let mut adopted = orphans::adopt(&remote).await?;
-    // The objects of a session that failed are named by no catalog, and so were tried again.
-    let told: HashSet<_> = all.failures.iter().map(|(_, error)| error.to_string()).collect();
-    adopted.unreadable.retain(|error| !told.contains(&error.to_string()));
-    all.add(adopted);
-    findings::note_pull(&remote, &all).await?;
     Ok(all)
 }
 
@@ -95,7 +75,7 @@ struct Puller<'a> {
     obtained: HashMap<Segment, bool>,
     /// The proven length of each object, against which a record's word counts for nothing.
     lengths: HashMap<Digest, u64>,
-    report: Pull,
+    report: Downloads,
 }
 
 async fn session(
@@ -103,21 +83,30 @@ async fn session(
     key: CatalogKey,
     records: BTreeSet<Digest>,
     partial: bool,
-) -> Result<Pull> {
+) -> Result<Downloads> {
     let own = key.clone();
-    let held = remote.job.run(move |run| Ok((run.hold_off_purges()?, run.is_purged(&own)?)));
-    let (_no_purge, false) = held.await? else { return Ok(Pull::of_purged()) };
+    let held = remote.job.run(move |replica| {
+        Ok((replica.archive.purges.hold_off()?, replica.archive.purges.is_purged(&own)?))
+    });
+    let (_no_purge, false) = held.await? else { return Ok(Downloads::of_purged()) };
     let (target, own) = (remote.target.clone(), key.clone());
-    let local = remote
-        .job
-        .run(move |run| Ok((run.catalogs.inspect(&own)?.catalog, run.ledger(&target, &own)?)));
+    let local = remote.job.run(move |replica| {
+        Ok((
+            replica.archive.catalogs.inspect(&own)?.catalog,
+            replica.archive.objects.ledger(&target, &own)?,
+        ))
+    });
     let (local, ledger) = match local.await {
         Err(error @ Error::NewerFormat { .. }) => {
-            return Ok(Pull { found: 1, failures: vec![(key, error)], ..Pull::default() });
+            return Ok(Downloads {
+                found: 1,
+                failures: vec![(key, error)],
+                ..Downloads::default()
+            });
         }
         local => local?,
     };
-    let report = Pull { found: 1, ..Pull::default() };
+    let report = Downloads { found: 1, ..Downloads::default() };
     let lengths = local.iter().flat_map(Catalog::objects).map(|it| (it.digest, it.bytes)).collect();
     let mut puller = Puller { remote, key, ledger, obtained: HashMap::new(), lengths, report };
 
@@ -132,8 +121,8 @@ async fn session(
         let headed = incoming.iter().map(|it| &it.1).filter(|it| !it.headerless);
         let began = headed.filter_map(|it| it.source.as_ref()).map(Beginning::of_source).next();
         let own = puller.key.clone();
-        if remote.job.run(move |run| run.is_blocked(&own, began)).await? {
-            return Ok(Pull::of_purged());
+        if remote.job.run(move |replica| replica.archive.is_blocked(&own, began)).await? {
+            return Ok(Downloads::of_purged());
         }
     }
 
@@ -193,7 +182,7 @@ impl Puller<'_> {
             self.obtained.insert(segment, false);
             return Ok(());
         }
-        let here = self.remote.job.run(move |run| run.has_object(digest)).await?;
+        let here = self.remote.job.run(move |replica| replica.archive.objects.has(digest)).await?;
         let mut obtained = true;
         if !here || self.ledger.verified(digest).is_none() {
             match self.remote.judged(digest, self.remote.download(segment).await).await? {
@@ -203,10 +192,10 @@ impl Puller<'_> {
                     self.ledger.add(object);
                 }
                 Err(damage) => {
-                    let intact = self.remote.job.run(move |run| {
-                        Ok(objects::read(&*run.objects, segment, &run.cancel, &mut |_| Ok(()))
-                            .is_ok())
-                    });
+                    let intact = self
+                        .remote
+                        .job
+                        .run(move |replica| Ok(replica.archive.objects.check(segment).is_ok()));
                     obtained = intact.await?;
                     self.fail(damage);
                 }
@@ -228,11 +217,12 @@ impl Puller<'_> {
         mut incoming: Vec<(SessionId, Revision)>,
     ) -> Result<Option<Catalog>> {
         let key = self.key.clone();
-        let merge = self.remote.job.run(move |run| {
+        let merge = self.remote.job.run(move |replica| {
             let mut failures = Vec::new();
             if let Some(trial) = absorb(&key, local, &incoming, &mut Vec::new()) {
-                let damage =
-                    archive::damage_in(run, &trial)?.into_iter().map(|damage| damage.error);
+                let damage = archive::damage_in(&replica.archive, &trial)?
+                    .into_iter()
+                    .map(|damage| damage.error);
                 failures.extend(damage.filter(|error| matches!(error, Error::ContentMismatch(_))));
             }
             let wrong = |digest| {
@@ -243,7 +233,7 @@ impl Puller<'_> {
             incoming.retain(|(_, it)| {
                 !wrong(it.digest) && !it.sidecars.iter().any(|it| wrong(it.content.digest))
             });
-            commit(run, &key, &incoming, &mut failures).map(|merged| (merged, failures))
+            commit(replica, &key, &incoming, &mut failures).map(|merged| (merged, failures))
         });
         let ((catalog, added), failures) = merge.await?;
         // What follows from a failure already told is not told again.
@@ -271,22 +261,26 @@ impl Puller<'_> {
 }
 
 /// Adds revisions, whose objects are in place, to the stored catalog. Gives it, and how many were new.
-pub(super) fn commit(
-    run: &Run,
+pub fn commit(
+    replica: &Replica,
     key: &CatalogKey,
     incoming: &[(SessionId, Revision)],
     failures: &mut Vec<Error>,
 ) -> Result<(Option<Catalog>, usize)> {
-    let mut work = run.catalogs.begin(key, &*run.objects, &run.cancel)?;
+    let mut work = replica.archive.catalogs.begin(
+        key,
+        &*replica.archive.objects.store,
+        &replica.task.cancel,
+    )?;
     let found = work.found().catalog.clone();
     let before = found.as_ref().map_or(0, |catalog| catalog.revisions().len());
     let Some(catalog) = absorb(key, found, incoming, failures) else { return Ok((None, 0)) };
     // An object that was only found here may not be durable yet.
-    run.objects.sync()?;
+    replica.archive.objects.store.sync()?;
     let added = catalog.revisions().len() - before;
     if added > 0 {
         // Should the pull end before it has indexed them, the next search must know.
-        run.notes.set_unindexed(key, catalog.head().number, true);
+        replica.archive.new_revisions.set(key, catalog.head().number, true);
     }
     work.commit(&catalog)?;
     Ok((Some(catalog), added))

@@ -17,42 +17,50 @@ use hoarder_domain::{
 };
 use tokio::sync::OnceCell;
 
-use super::{BucketFault, Fetched, Listed, Replica, Risk, Stored, TRANSFERS, findings};
+use super::{Bucket, BucketFault, Buckets, Fetched, Listed, Replica, Stored, TRANSFERS, findings};
 use crate::{
-    Error, Progress, Result,
-    archive::{Job, objects},
-    health::ports::KeyAtRisk,
+    Error, Job, OnProgress, Progress, Result,
+    archive::{Risk, objects, ports::KeyAtRisk},
 };
 
 /// How often a running request looks whether its target is still selected.
 const SELECTION_POLL: Duration = Duration::from_millis(250);
 
 pub struct Remote {
-    pub job: Job,
+    pub job: Job<Replica>,
     pub target: Target,
     /// The target need not be in the settings, as during a test upload.
     on_trial: bool,
-    replica: OnceCell<Arc<dyn Replica>>,
+    buckets: Arc<dyn Buckets>,
+    on_progress: Arc<OnProgress>,
+    bucket: OnceCell<Arc<dyn Bucket>>,
     was_read: AtomicBool,
 }
 
 impl Remote {
     /// The selected target. Once the settings select another or none, in this process or any other,
     /// running requests end and no new one starts.
-    pub async fn selected(job: &Job) -> Result<Self> {
-        let target =
-            job.run(|run| run.settings.selected_target().cloned().ok_or(Error::NotSelected));
-        Ok(Self { on_trial: false, ..Self::on_trial(job, target.await?) })
+    pub async fn selected(job: &Job<Replica>) -> Result<Self> {
+        let target = job.run(|replica| {
+            replica.task.settings.selected_target().cloned().ok_or(Error::NotSelected)
+        });
+        Ok(Self { on_trial: false, ..Self::on_trial(job, target.await?).await? })
     }
 
-    pub fn on_trial(job: &Job, target: Target) -> Self {
-        Self {
+    /// A target that is not selected yet, for a test upload.
+    pub async fn on_trial(job: &Job<Replica>, target: Target) -> Result<Self> {
+        let (buckets, on_progress) = job
+            .run(|replica| Ok((replica.buckets.clone(), replica.task.on_progress.clone())))
+            .await?;
+        Ok(Self {
             job: job.clone(),
             target,
             on_trial: true,
-            replica: OnceCell::new(),
+            buckets,
+            on_progress,
+            bucket: OnceCell::new(),
             was_read: false.into(),
-        }
+        })
     }
 
     pub fn is_on_trial(&self) -> bool {
@@ -70,7 +78,7 @@ impl Remote {
             let work = work(item);
             counted.push(async move {
                 let result = work.await?;
-                (self.job.on_progress)(Progress {
+                (self.on_progress)(Progress {
                     done: done.fetch_add(1, Ordering::Relaxed) + 1,
                     total,
                 });
@@ -84,27 +92,27 @@ impl Remote {
     }
 
     pub async fn create(&self, key: &str, bytes: Vec<u8>) -> Result<Option<Stored>> {
-        self.while_selected(self.replica().await?.create(key, bytes)).await
+        self.while_selected(self.bucket().await?.create(key, bytes)).await
     }
 
     pub async fn overwrite(&self, key: &str, bytes: Vec<u8>) -> Result<Stored> {
-        self.while_selected(self.replica().await?.overwrite(key, bytes)).await
+        self.while_selected(self.bucket().await?.overwrite(key, bytes)).await
     }
 
     pub async fn head(&self, key: &str) -> Result<Option<Stored>> {
-        self.while_selected(self.replica().await?.head(key)).await
+        self.while_selected(self.bucket().await?.head(key)).await
     }
 
     pub async fn probe(&self, key: &str) -> Result<Option<(Stored, Option<Risk>)>> {
-        self.reading(self.replica().await?.probe(key)).await
+        self.reading(self.bucket().await?.probe(key)).await
     }
 
     pub async fn get(&self, key: &str, limit: u64) -> Result<Option<Fetched>> {
-        self.reading(self.replica().await?.get(key, limit)).await
+        self.reading(self.bucket().await?.get(key, limit)).await
     }
 
     pub async fn list(&self, prefix: &str) -> Result<Vec<Listed>> {
-        self.reading(self.replica().await?.list(prefix)).await
+        self.reading(self.bucket().await?.list(prefix)).await
     }
 
     /// Downloads an object and checks its decoded bytes, since its gzip form may be anyone's.
@@ -115,7 +123,9 @@ impl Remote {
     /// Checks the bucket's copy of an object, which must also be there to stay if it is the only one.
     pub async fn check_object(&self, segment: Segment) -> Result<()> {
         let (RemoteObject { key, .. }, _, expires) = self.fetch_checked(segment).await?;
-        match expires && !self.job.run(move |run| run.has_object(segment.digest)).await? {
+        match expires
+            && !self.job.run(move |replica| replica.archive.objects.has(segment.digest)).await?
+        {
             true => Err(Error::RemoteExpires { key }),
             false => Ok(()),
         }
@@ -128,7 +138,7 @@ impl Remote {
         let Some(Fetched { bytes, stored, expires }) = self.get(&key, limit).await? else {
             return Err(Error::RemoteMissing { key });
         };
-        let checked = self.job.run(move |run| {
+        let checked = self.job.run(move |replica| {
             if stored.bytes > limit {
                 let reason = "it is longer than its content can be".into();
                 return Err(Error::ObjectCorrupt { digest: segment.digest, reason });
@@ -137,7 +147,7 @@ impl Remote {
                 &*bytes,
                 segment.digest,
                 Some(segment.bytes),
-                &run.cancel,
+                &replica.task.cancel,
                 &mut |_| Ok(()),
             )?;
             Ok((stored, bytes))
@@ -158,12 +168,12 @@ impl Remote {
 
     /// Puts downloaded gzip bytes in the archive as they are, and gives the object that they are.
     pub async fn keep(&self, digest: Digest, gzip: Vec<u8>) -> Result<Segment> {
-        let keep = self.job.run(move |run| {
-            let mut draft = run.objects.draft()?;
+        let keep = self.job.run(move |replica| {
+            let mut draft = replica.archive.objects.store.draft()?;
             draft.write_all(&gzip)?;
-            let object = objects::check(draft, digest, &run.cancel)?;
+            let object = objects::check(draft, digest, &replica.task.cancel)?;
             let segment = object.segment();
-            objects::publish(&*run.objects, vec![object]).map(|()| segment)
+            objects::publish(&*replica.archive.objects.store, vec![object]).map(|()| segment)
         });
         keep.await
     }
@@ -213,10 +223,12 @@ impl Remote {
             objects,
             verified_at: SystemTime::now().into(),
         };
-        let write = self.job.run(move |run| {
-            run.receipts.add(&session, &receipt)?;
+        let write = self.job.run(move |replica| {
+            replica.archive.objects.receipts.add(&session, &receipt)?;
             let mut settled = receipt.objects.iter().map(|object| object.digest).chain([record]);
-            settled.try_for_each(|it| run.receipts.set_requeued(target.location().id(), it, false))
+            settled.try_for_each(|it| {
+                replica.archive.objects.receipts.set_requeued(target.location().id(), it, false)
+            })
         });
         write.await
     }
@@ -224,7 +236,11 @@ impl Remote {
     /// Stops trusting the receipts for an object or a record, so that the next sync uploads it.
     pub async fn requeue(&self, digest: Digest) -> Result<()> {
         let location = self.target.location().id();
-        self.job.run(move |run| run.receipts.set_requeued(location, digest, true)).await
+        self.job
+            .run(move |replica| {
+                replica.archive.objects.receipts.set_requeued(location, digest, true)
+            })
+            .await
     }
 
     /// Splits what is wrong with `digest` in the bucket, which is remembered, from a failed request.
@@ -243,8 +259,8 @@ impl Remote {
             Ok(_) => None,
         };
         let location = self.target.location().id();
-        let note = self.job.run(move |run| {
-            run.findings.set_risk(location, digest, risk.as_ref());
+        let note = self.job.run(move |replica| {
+            replica.archive.objects.findings.set_risk(location, digest, risk.as_ref());
             Ok(())
         });
         note.await.map(|()| result)
@@ -269,9 +285,9 @@ impl Remote {
         result
     }
 
-    async fn replica(&self) -> Result<&dyn Replica> {
-        let open = || self.job.archive.buckets.open(&self.target);
-        Ok(&**self.replica.get_or_try_init(open).await?)
+    async fn bucket(&self) -> Result<&dyn Bucket> {
+        let open = || self.buckets.open(&self.target);
+        Ok(&**self.bucket.get_or_try_init(open).await?)
     }
 
     async fn while_selected<T>(&self, request: impl Future<Output = Result<T>>) -> Result<T> {
@@ -291,7 +307,8 @@ impl Remote {
     async fn check_selected(&self) -> Result<()> {
         let (target, on_trial) = (self.target.clone(), self.on_trial);
         let check = move |selected: Option<&Target>| on_trial || selected == Some(&target);
-        let selected = self.job.run(move |run| Ok(check(run.settings.selected_target()))).await?;
+        let selected =
+            self.job.run(move |replica| Ok(check(replica.task.settings.selected_target()))).await?;
         if selected { Ok(()) } else { Err(Error::NotSelected) }
     }
 }

@@ -7,10 +7,10 @@ use std::{
 
 use hoarder_domain::archive::{Catalog, Revision, Segment};
 
-use super::Remote;
+use super::{Remote, Replica};
 use crate::{
-    Error, Result,
-    archive::{self, Ancestry, Job, Run},
+    Error, Job, Result,
+    archive::{self, Ancestry},
 };
 
 /// What is about to be read.
@@ -29,12 +29,12 @@ pub enum Retrieval {
 ///
 /// What the bucket lacks too is left for the reader to report. Above the user's limit it fails with
 /// [`Error::LargeDownload`], unless the download is `confirmed`.
-pub async fn retrieve(job: &Job, retrieval: Retrieval, confirmed: bool) -> Result<()> {
+pub async fn retrieve(job: &Job<Replica>, retrieval: Retrieval, confirmed: bool) -> Result<()> {
     let (retrieval, mut tried) = (Arc::new(retrieval), BTreeSet::new());
     // A file's header names the one before it, so each download may show that more is needed.
     loop {
         let wanted = retrieval.clone();
-        let mut needed = job.run(move |run| Needed::of(run, &wanted)).await?;
+        let mut needed = job.run(move |replica| Needed::of(replica, &wanted)).await?;
         needed.0.retain(|segment, _| tried.insert(*segment));
         if needed.0.is_empty() {
             return Ok(());
@@ -55,27 +55,29 @@ fn whole(catalog: &Catalog, revision: &Revision) -> Vec<Segment> {
 pub(super) struct Needed(BTreeMap<Segment, u64>, Option<Box<dyn Send + Sync>>);
 
 impl Needed {
-    fn of(run: &Run, retrieval: &Retrieval) -> Result<Self> {
+    fn of(replica: &Replica, retrieval: &Retrieval) -> Result<Self> {
         let mut needed = Self::default();
         match retrieval {
-            _ if run.settings.selected_target().is_none() => {}
+            _ if replica.task.settings.selected_target().is_none() => {}
             Retrieval::Text(catalog, number) | Retrieval::Session(catalog, number) => {
                 let revision = archive::choose(catalog, *number)?.0;
                 let own = match retrieval {
                     Retrieval::Text(..) => catalog.content(revision).segments,
                     _ => whole(catalog, revision),
                 };
-                needed.add(run, catalog, own)?;
-                for ancestor in Ancestry::of(run, catalog, revision)?.ancestors {
+                needed.add(replica, catalog, own)?;
+                for ancestor in Ancestry::of(&replica.archive, catalog, revision)?.ancestors {
                     let text = ancestor.catalog.content(ancestor.revision()).segments;
-                    needed.add(run, &ancestor.catalog, text)?;
+                    needed.add(replica, &ancestor.catalog, text)?;
                 }
             }
-            Retrieval::Objects(catalog, segments) => needed.add(run, catalog, segments.clone())?,
+            Retrieval::Objects(catalog, segments) => {
+                needed.add(replica, catalog, segments.clone())?
+            }
             Retrieval::All => {
-                for catalog in run.readable_catalogs()? {
+                for catalog in replica.archive.readable_catalogs()? {
                     for tip in catalog.openable_tips() {
-                        needed.add(run, &catalog, whole(&catalog, tip))?;
+                        needed.add(replica, &catalog, whole(&catalog, tip))?;
                     }
                 }
             }
@@ -84,22 +86,29 @@ impl Needed {
     }
 
     /// Adds those of a session's objects that are not here.
-    fn add(&mut self, run: &Run, catalog: &Catalog, segments: Vec<Segment>) -> Result<()> {
+    fn add(&mut self, replica: &Replica, catalog: &Catalog, segments: Vec<Segment>) -> Result<()> {
         let mut absent = Vec::new();
         for segment in segments {
-            absent.extend((!run.has_object(segment.digest)?).then_some(segment));
+            absent.extend((!replica.archive.objects.has(segment.digest)?).then_some(segment));
         }
-        self.want(run, catalog, &absent)
+        self.want(replica, catalog, &absent)
     }
 
-    pub fn want(&mut self, run: &Run, catalog: &Catalog, segments: &[Segment]) -> Result<()> {
-        let target = run.settings.selected_target().filter(|_| !segments.is_empty());
-        let Some(ledger) = target.map(|it| run.ledger(it, catalog.key())).transpose()? else {
+    pub fn want(
+        &mut self,
+        replica: &Replica,
+        catalog: &Catalog,
+        segments: &[Segment],
+    ) -> Result<()> {
+        let target = replica.task.settings.selected_target().filter(|_| !segments.is_empty());
+        let Some(ledger) =
+            target.map(|it| replica.archive.objects.ledger(it, catalog.key())).transpose()?
+        else {
             return Ok(());
         };
-        self.1 = Some(run.hold_off_purges()?);
+        self.1 = Some(replica.archive.purges.hold_off()?);
         // A Git catalog still names the objects of a purged session.
-        if run.is_blocked(catalog.key(), None)? {
+        if replica.archive.is_blocked(catalog.key(), None)? {
             return Err(Error::Refused(format!("session {} was purged", catalog.session().id)));
         }
         let length =
@@ -108,13 +117,14 @@ impl Needed {
         Ok(())
     }
 
-    pub async fn fetch(self, job: &Job, confirmed: bool) -> Result<()> {
+    pub async fn fetch(self, job: &Job<Replica>, confirmed: bool) -> Result<()> {
         if self.0.is_empty() {
             return Ok(());
         }
         let bytes = self.0.values().sum();
         if !confirmed
-            && bytes > job.run(|run| Ok(run.settings.retrieval_confirmation_bytes)).await?
+            && bytes
+                > job.run(|replica| Ok(replica.task.settings.retrieval_confirmation_bytes)).await?
         {
             return Err(Error::LargeDownload { bytes });
         }

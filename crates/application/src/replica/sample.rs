@@ -8,14 +8,11 @@ use std::{
 use hoarder_domain::{Digest, Time, replica::Target};
 
 use super::{
-    Remote,
+    Remote, Replica,
     audit::{Claim, Claims, check},
     findings,
 };
-use crate::{
-    Result,
-    archive::{Job, Run},
-};
+use crate::{Job, Result};
 
 const INTERVAL_MILLIS: i64 = 24 * 60 * 60 * 1000;
 /// How many pruned objects are downloaded, and how many other keys.
@@ -25,11 +22,11 @@ const SAMPLE_BYTES: u64 = 16_000_000;
 
 /// Compares a listing with the receipts, and downloads and checks a few keys, unless that was done
 /// within a day or all was uploaded after `since`. What is wrong is noted as by any other command.
-pub async fn sample(job: &Job, since: Time) -> Result<()> {
+pub async fn sample(job: &Job<Replica>, since: Time) -> Result<()> {
     let remote = Remote::selected(job).await?;
     let target = remote.target.clone();
     // The receipts come before the listing, as each is written after its keys.
-    let Some(plan) = job.run(move |run| Plan::of(run, &target, since)).await? else {
+    let Some(plan) = job.run(move |replica| Plan::of(replica, &target, since)).await? else {
         return Ok(());
     };
     compare(&remote, plan).await?;
@@ -44,24 +41,28 @@ struct Plan {
 }
 
 impl Plan {
-    fn of(run: &Run, target: &Target, since: Time) -> Result<Option<Self>> {
+    fn of(replica: &Replica, target: &Target, since: Time) -> Result<Option<Self>> {
         let now = Time::from(SystemTime::now());
-        let found = run.findings.bucket(target.location().id());
+        let found = replica.findings.bucket(target.location().id());
         let is_due = match found.checked_at {
             _ if found.check_failure.is_some() => true,
             Some(last) => (now.millis() - last.millis()).abs() >= INTERVAL_MILLIS,
-            None => {
-                run.receipts.all()?.iter().any(|it| it.is_for(target) && it.verified_at < since)
-            }
+            None => replica
+                .archive
+                .objects
+                .receipts
+                .all()?
+                .iter()
+                .any(|it| it.is_for(target) && it.verified_at < since),
         };
         if !is_due {
             return Ok(None);
         }
-        let requeued = run.requeued(target)?;
-        let all = Claims::of(run, target)?.claims.into_values().map(|(claim, _)| claim);
+        let requeued = replica.archive.objects.requeued(target)?;
+        let all = Claims::of(replica, target)?.claims.into_values().map(|(claim, _)| claim);
         let mut all: Vec<_> = all.filter(|claim| !requeued.contains(&claim.digest())).collect();
         // What was at risk comes first, as it may be mended by now. The rest is in random order.
-        let risks = run.risks()?;
+        let risks = replica.archive.objects.risks()?;
         all.sort_by_cached_key(|claim| {
             (!risks.contains_key(&claim.digest()), Digest::of(format!("{now} {}", claim.digest())))
         });
@@ -69,7 +70,8 @@ impl Plan {
         // The bucket's copy of a pruned object is the only one, so those get a sample of their own.
         let (mut chosen, mut room) = (HashSet::new(), [(SAMPLE, SAMPLE_BYTES); 2]);
         for claim in &all {
-            let is_pruned = matches!(claim, Claim::Object(it) if !run.has_object(it.digest)?);
+            let is_pruned =
+                matches!(claim, Claim::Object(it) if !replica.archive.objects.has(it.digest)?);
             let (keys, bytes) = &mut room[usize::from(is_pruned)];
             if *keys > 0 && claim.bytes() <= *bytes {
                 (*keys, *bytes) = (*keys - 1, *bytes - claim.bytes());

@@ -14,17 +14,14 @@ use hoarder_domain::{
 };
 
 use super::{
-    LocalSource, MemoryTransfer, Remote, Scope,
+    Consent, LocalSource, MemoryTransfer, Remote, Replica, Scope,
     backlog::{Plan, Waiting},
-    memory, plan,
+    notes, plan,
 };
 use crate::{
-    Error, Result,
-    archive::{
-        Job, objects,
-        ports::{Consent, Failure},
-    },
-    worktree,
+    Error, Job, Result,
+    archive::{objects, ports::Failure},
+    git_catalog,
 };
 
 /// Above this size, asking whether an object is there costs less than sending it to find out.
@@ -55,11 +52,13 @@ pub struct Upload {
 }
 
 /// Uploads every revision of every source that may go up. With nothing new, it makes no request.
-pub async fn sync(job: &Job) -> Result<Upload> {
+pub async fn sync(job: &Job<Replica>) -> Result<Upload> {
     let remote = Remote::selected(job).await?;
     let target = remote.target.clone();
     let plan = job
-        .run(move |run| plan(run, &target, &Scope::All)?.with_memory(run, &target, true))
+        .run(move |replica| {
+            plan(replica, &target, &Scope::All)?.with_memory(replica, &target, true)
+        })
         .await?;
     let upload = upload(&remote, plan, || async {}).await?;
     if upload.failure().is_none() {
@@ -89,7 +88,7 @@ pub async fn upload<F: Future<Output = ()>>(
             all.failures.extend(one.failures);
             all.warnings.extend(one.warnings);
         }
-        Ok(Upload { memory: memory::send(remote, plan.memory).await?, ..all })
+        Ok(Upload { memory: notes::send(remote, plan.memory).await?, ..all })
     };
     let result = result.await;
 
@@ -99,7 +98,7 @@ pub async fn upload<F: Future<Output = ()>>(
         Err(error) => (Some(error), false),
     };
     if !remote.is_on_trial() && (error.is_some() || published) {
-        let earlier = remote.job.run(|run| Ok(run.notes.upload_failure())).await?;
+        let earlier = remote.job.run(|replica| Ok(replica.findings.upload_failure())).await?;
         let failure =
             error.map(|it| Failure::after(earlier, Path::new(&remote.target.to_string()), it));
         note_failure(&remote.job, failure).await?;
@@ -107,9 +106,9 @@ pub async fn upload<F: Future<Output = ()>>(
     result
 }
 
-async fn note_failure(job: &Job, failure: Option<Failure>) -> Result<()> {
-    job.run(move |run| {
-        run.notes.set_upload_failure(failure.as_ref());
+async fn note_failure(job: &Job<Replica>, failure: Option<Failure>) -> Result<()> {
+    job.run(move |replica| {
+        replica.findings.set_upload_failure(failure.as_ref());
         Ok(())
     })
     .await
@@ -127,9 +126,9 @@ async fn session<F: Future<Output = ()>>(
         turn().await;
         let (key, source) = (catalog.key().clone(), catalog.session().provider.clone());
         let (target, on_trial) = (remote.target.clone(), remote.is_on_trial());
-        let go_on = remote.job.run(move |run| {
-            let withdrawn = !on_trial && !Consent::of(run, &target)?.permits(&source);
-            if withdrawn { Ok(None) } else { run.unless_purged(&key) }
+        let go_on = remote.job.run(move |replica| {
+            let withdrawn = !on_trial && !Consent::of(replica, &target)?.permits(&source);
+            if withdrawn { Ok(None) } else { replica.archive.purges.unless_purged(&key) }
         });
         // A purge waits for this revision's receipt, from which it tells the user what to delete.
         let Some(_no_purge) = go_on.await? else { return Ok(upload) };
@@ -155,7 +154,8 @@ async fn session<F: Future<Output = ()>>(
         }
     }
     if let Some(cwd) = cwd.filter(|_| upload.revisions > 0) {
-        let record = remote.job.run(move |run| worktree::record_upload(run, &catalog, &cwd));
+        let record =
+            remote.job.run(move |replica| git_catalog::record_upload(&replica.git, &catalog, &cwd));
         upload.warnings.extend(record.await.err());
     }
     Ok(upload)
@@ -237,11 +237,23 @@ async fn send(remote: &Remote, segment: Segment, upload: &mut Upload) -> Result<
 
 /// A local object's stored bytes, which have just been decoded and re-hashed.
 pub(super) async fn checked_gzip(remote: &Remote, segment: Segment) -> Result<Vec<u8>> {
-    let read = remote.job.run(move |run| {
+    let read = remote.job.run(move |replica| {
         let mut gzip = Vec::new();
-        run.objects.open(segment.digest).map_err(|it| run.locate(it))?.read_to_end(&mut gzip)?;
-        objects::decode(&*gzip, segment.digest, Some(segment.bytes), &run.cancel, &mut |_| Ok(()))
-            .map_err(|error| run.locate(error))?;
+        replica
+            .archive
+            .objects
+            .store
+            .open(segment.digest)
+            .map_err(|it| replica.archive.objects.locate(it))?
+            .read_to_end(&mut gzip)?;
+        objects::decode(
+            &*gzip,
+            segment.digest,
+            Some(segment.bytes),
+            &replica.task.cancel,
+            &mut |_| Ok(()),
+        )
+        .map_err(|error| replica.archive.objects.locate(error))?;
         Ok(gzip)
     });
     read.await

@@ -10,8 +10,10 @@ use hoarder_domain::{Time, archive::Provider};
 use super::{Hit, Search, Totals, hits, ranking, scope::Scope, stats::total, with_index};
 use crate::{
     Result,
-    archive::Run,
-    index::ports::{IndexReader, IndexedSession},
+    index::{
+        Indexer,
+        ports::{IndexReader, IndexedSession},
+    },
 };
 
 /// How many of a query's best sessions are sorted by date or cost.
@@ -88,14 +90,14 @@ pub struct Facets {
 }
 
 /// One page of sessions. Those that the user deleted are left out, as in a search.
-pub fn browse(run: &Run, browse: &Browse) -> Result<Browsed> {
-    let (page, incomplete) = with_index(run, |index| page(run, index, browse))?;
+pub fn browse(indexer: &Indexer, browse: &Browse) -> Result<Browsed> {
+    let (page, incomplete) = with_index(indexer, |index| page(indexer, index, browse))?;
     Ok(Browsed { incomplete, ..page })
 }
 
 /// The values that the filters of [`Browse`] can take.
-pub fn facets(run: &Run) -> Result<Facets> {
-    let facets = with_index(run, |index| {
+pub fn facets(indexer: &Indexer) -> Result<Facets> {
+    let facets = with_index(indexer, |index| {
         let mut facets = Facets { models: index.models()?, ..Facets::default() };
         for (_, IndexedSession { session, opening, .. }) in index.sessions()? {
             facets.providers.insert(session.provider);
@@ -106,17 +108,19 @@ pub fn facets(run: &Run) -> Result<Facets> {
     Ok(facets?.0)
 }
 
-fn page(run: &Run, index: &dyn IndexReader, browse: &Browse) -> Result<Browsed> {
+fn page(indexer: &Indexer, index: &dyn IndexReader, browse: &Browse) -> Result<Browsed> {
     let mut sessions = passing(index, browse)?;
     let (has_query, end) =
         (!browse.query.trim().is_empty(), browse.offset.saturating_add(browse.limit));
     let is_ranked = has_query && browse.order == Order::Relevance;
     let limit = if is_ranked { end.saturating_add(1) } else { MAX_SORTED_MATCHES };
     let search = Search { sessions: true, limit, ..Search::for_text(&browse.query) };
-    let scope = Scope::among(run, index, &search, Some(sessions.keys().copied().collect()))?;
+    let scope =
+        Scope::among(&indexer.archive, index, &search, Some(sessions.keys().copied().collect()))?;
     sessions.retain(|number, _| scope.has_session(*number));
 
-    let mut ranked = has_query.then(|| ranking::rank(run, index, &search, &scope)).transpose()?;
+    let mut ranked =
+        has_query.then(|| ranking::rank(&indexer.archive, index, &search, &scope)).transpose()?;
     let session_of = |match_: &ranking::Candidate| match_.scored.posting.entry().session();
     let mut numbers: Vec<_> = match &ranked {
         Some(ranked) => ranked.page.iter().map(session_of).collect(),
@@ -136,7 +140,7 @@ fn page(run: &Run, index: &dyn IndexReader, browse: &Browse) -> Result<Browsed> 
     if let Some(ranked) = &mut ranked {
         ranked.page.retain(|it| shown.contains(&session_of(it)));
         hits.extend(
-            hits::describe(run, index, ranked, &scope)?
+            hits::describe(&indexer.archive, index, ranked, &scope)?
                 .into_iter()
                 .map(|it| (it.session.key.clone(), it)),
         );

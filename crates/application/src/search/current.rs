@@ -2,39 +2,38 @@
 
 use crate::{
     Error, Result,
-    archive::Run,
-    index::{self, PARSER, ports::IndexReader},
+    index::{self, Indexer, PARSER, ports::IndexReader},
 };
 
 /// What `read` makes of an index that is as current as it can be made, and whether that is incomplete.
 pub fn with_index<T: Default>(
-    run: &Run,
+    indexer: &Indexer,
     read: impl Fn(&dyn IndexReader) -> Result<T>,
 ) -> Result<(T, bool)> {
-    read_index(run, false, read)
+    read_index(indexer, false, read)
 }
 
 /// The same, but an `impatient` reader takes the index as it is, if there is one.
 pub fn read_index<T: Default>(
-    run: &Run,
+    indexer: &Indexer,
     impatient: bool,
     read: impl Fn(&dyn IndexReader) -> Result<T>,
 ) -> Result<(T, bool)> {
-    match read_own(run, impatient, &read) {
-        Err(Error::IndexUnwritable(_)) => read_spare(run, &read),
+    match read_own(indexer, impatient, &read) {
+        Err(Error::IndexUnwritable(_)) => read_fallback(indexer, &read),
         answer => answer,
     }
 }
 
 fn read_own<T: Default>(
-    run: &Run,
+    indexer: &Indexer,
     impatient: bool,
     read: impl Fn(&dyn IndexReader) -> Result<T>,
 ) -> Result<(T, bool)> {
     let attempt = |wanted: Wanted| {
-        let Some(index) = run.index.reader()? else { return Ok(None) };
+        let Some(index) = indexer.store.reader()? else { return Ok(None) };
         let built = index.parser()?.is_some_and(|parser| parser >= PARSER);
-        let current = built && !index::is_behind(run);
+        let current = built && !index::is_behind(indexer);
         let will_do = match wanted {
             Wanted::Current => current,
             Wanted::Built => built,
@@ -44,24 +43,28 @@ fn read_own<T: Default>(
     };
     match attempt(if impatient { Wanted::Any } else { Wanted::Current }) {
         Ok(Some(answer)) => return Ok(answer),
-        Ok(None) if run.catalogs.keys()?.is_empty() => return Ok((T::default(), false)),
+        Ok(None) if indexer.archive.catalogs.keys()?.is_empty() => {
+            return Ok((T::default(), false));
+        }
         Ok(None) => {}
-        Err(Error::IndexCorrupt(_)) => run.index.reset()?,
+        Err(Error::IndexCorrupt(_)) => indexer.store.reset()?,
         Err(error) => return Err(error),
     }
     // What is there can still be searched if the index is locked or the disk is full.
-    let built = if run.turns.try_take("index").is_ok_and(|turn| turn.is_none()) {
+    let built = if indexer.locks.try_lock("index").is_ok_and(|turn| turn.is_none()) {
         Ok(())
     } else {
-        index::catch_up(run).map(drop)
+        index::catch_up(indexer).map(drop)
     };
     let is_stuck = matches!(built, Err(Error::IndexUnwritable(_)));
     let wanted = if is_stuck { Wanted::Built } else { Wanted::Any };
     let answer = match attempt(wanted) {
         // Catching up need not have touched the part that is corrupt.
-        Err(Error::IndexCorrupt(_)) => {
-            run.index.reset().and_then(|()| index::catch_up(run)).and_then(|_| attempt(wanted))
-        }
+        Err(Error::IndexCorrupt(_)) => indexer
+            .store
+            .reset()
+            .and_then(|()| index::catch_up(indexer))
+            .and_then(|_| attempt(wanted)),
         answer => answer,
     };
     match answer? {
@@ -80,12 +83,11 @@ enum Wanted {
 }
 
 /// Indexes the whole archive in memory. A pruned session without a file cannot be read for that.
-fn read_spare<T: Default>(
-    run: &Run,
+fn read_fallback<T: Default>(
+    indexer: &Indexer,
     read: impl Fn(&dyn IndexReader) -> Result<T>,
 ) -> Result<(T, bool)> {
-    let run = run.on_spare_index()?;
-    let incomplete = !index::catch_up(&run)?.unread.is_empty();
-    let answer = run.index.reader()?.map(|index| read(&*index)).transpose()?;
+    let incomplete = !index::build_fallback(indexer)?.unread.is_empty();
+    let answer = indexer.fallback.reader()?.map(|index| read(&*index)).transpose()?;
     Ok((answer.unwrap_or_default(), incomplete))
 }

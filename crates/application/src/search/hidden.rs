@@ -1,38 +1,42 @@
 //! What the index says must be kept from a model.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
-use hoarder_domain::{archive::CatalogKey, conversation::ModelView, search::EntryKey};
+use hoarder_domain::{
+    archive::{Catalog, CatalogKey},
+    conversation::ModelView,
+    search::EntryKey,
+};
 
 use super::with_index;
-use crate::{Result, archive::Run, conversation::Step, index::ports::IndexReader};
+use crate::{
+    Error, Result,
+    conversation::{self, Export, Hidden, Viewed},
+    index::{Indexer, ports::IndexReader},
+};
 
-/// The entries of one session that a model may not see, because of it or of another session that
-/// holds the same entries.
-#[derive(Clone, Debug, Default)]
-pub struct Hidden {
-    /// The ids of private commands, and of what a context edit hides or replaces.
-    pub veiled: BTreeSet<String>,
-    /// The ids of those that a rewrite removed, by fingerprint, since an edited entry keeps its id.
-    pub removed: BTreeMap<i64, String>,
+/// Reads a session as a model may see it. It downloads nothing.
+pub fn view(indexer: &Indexer, catalog: &Catalog) -> Result<Viewed> {
+    Ok(Viewed::of(
+        conversation::load(&indexer.archive, catalog)?,
+        hidden_in(indexer, catalog.key())?,
+    ))
 }
 
-impl Hidden {
-    /// Whether a rewrite removed the entry, here or where it was copied.
-    pub fn is_removed(&self, step: &Step) -> bool {
-        step.standing.is_removed()
-            || (!self.removed.is_empty() && self.removed.contains_key(&step.entry.fingerprint()))
-    }
-
-    /// Whether any entry with this id is hidden.
-    pub fn has_id(&self, id: &str) -> bool {
-        self.veiled.contains(id) || self.removed.values().any(|removed| removed == id)
-    }
+/// Exports the branch that is resumed, or `all_branches`. It downloads nothing.
+pub fn export(indexer: &Indexer, catalog: &Catalog, all_branches: bool) -> Result<Export> {
+    let session = conversation::load(&indexer.archive, catalog)?;
+    let (hidden, unchecked) = match hidden_in(indexer, catalog.key()) {
+        Ok(hidden) => (hidden, None),
+        Err(Error::Cancelled) => return Err(Error::Cancelled),
+        Err(error) => (Hidden::default(), Some(error)),
+    };
+    Ok(conversation::export(session, &hidden, unchecked, all_branches))
 }
 
 /// What is hidden of one session.
-pub fn hidden_in(run: &Run, session: &CatalogKey) -> Result<Hidden> {
-    let hidden = with_index(run, |index| {
+fn hidden_in(indexer: &Indexer, session: &CatalogKey) -> Result<Hidden> {
+    let hidden = with_index(indexer, |index| {
         let numbers = index.numbers(Some(session), None, false)?;
         let by_session = by_session(index, |number| numbers.contains(&number))?;
         Ok(by_session.into_values().next().unwrap_or_default())

@@ -20,13 +20,14 @@ use super::{
 };
 use crate::{
     Result,
-    archive::{Input, Run, objects::Sink, ports::Agent},
-    conversation::{Bytes, Item, read_sidecar},
+    archive::{Archive, Input, objects::Sink},
+    conversation::{Bytes, Origin, read_sidecar},
     index::{
         MAX_SIDECAR_TEXT_BYTES,
         ports::{IndexReader, IndexedEntry, IndexedSession},
         revision_of,
     },
+    sources::{Agent, Item},
 };
 
 /// One result.
@@ -52,24 +53,8 @@ pub struct Hit {
     pub snippet: Snippet,
 }
 
-/// Which text of an entry matches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Origin {
-    /// What was said.
-    Conversation,
-    /// A tool's arguments or result, or a command's output.
-    Output,
-    /// The full output in its sidecar.
-    Sidecar,
-    /// A model's reasoning, which a search leaves out.
-    Reasoning,
-    /// Any other text in the session's file, which a search leaves out too: system prompts, the
-    /// details of a result, extensions' data, and lines that are no entry.
-    Other,
-}
-
 pub fn describe(
-    run: &Run,
+    archive: &Archive,
     index: &dyn IndexReader,
     ranked: &Ranked,
     scope: &Scope,
@@ -87,7 +72,7 @@ pub fn describe(
     }
     let hit = |(candidate, session, entry, progress): &(_, _, _, Option<String>)| {
         hit(
-            run,
+            archive,
             candidate,
             session,
             entry,
@@ -97,14 +82,17 @@ pub fn describe(
         )
     };
     let on_disk = found.iter().any(|it| it.3.is_some());
-    let hits =
-        if on_disk { run.each_of_few(&found, hit)? } else { found.iter().map(hit).collect() };
+    let hits = if on_disk {
+        archive.task.each_on_two_threads(&found, hit)?
+    } else {
+        found.iter().map(hit).collect()
+    };
     Ok(hits.into_iter().flatten().collect())
 }
 
 /// For a model, there is none if all that matched was a secret.
 fn hit(
-    run: &Run,
+    archive: &Archive,
     candidate: &Candidate,
     session: &IndexedSession,
     entry: &IndexedEntry,
@@ -118,7 +106,7 @@ fn hit(
         Table::Output => Origin::Output,
     };
     let text = match progress {
-        Some(progress) => output(run, session, entry, progress, origin, for_model),
+        Some(progress) => output(archive, session, entry, progress, origin, for_model),
         None => entry.text.clone(),
     };
     let shown = text
@@ -143,7 +131,7 @@ fn hit(
 }
 
 fn output(
-    run: &Run,
+    archive: &Archive,
     session: &IndexedSession,
     row: &IndexedEntry,
     progress: &str,
@@ -158,25 +146,25 @@ fn output(
             Ok(())
         })
         .ok()?;
-        entry_on(run.agents.named(&session.session.provider).ok()?, &line, row)
+        entry_on(archive.sources.named(&session.session.provider).ok()?, &line, row)
     };
-    let catalog = || run.catalog(&session.key).ok();
+    let catalog = || archive.catalog(&session.key).ok();
     let in_file = session.file.as_ref().and_then(|path| {
-        parse(&|sink| Input::session(run, Path::new(path))?.read(range.clone(), sink))
+        parse(&|sink| Input::session(archive, Path::new(path))?.read(range.clone(), sink))
     });
     let mut entry = in_file.or_else(|| {
         let catalog = catalog()?;
         let bytes = Bytes::of(
-            run,
+            archive,
             &catalog,
             catalog.with_digest(revision_of(progress, row.file)?)?,
             range.start,
         )
         .ok()?;
-        parse(&|sink| bytes.read(run, range.clone(), sink))
+        parse(&|sink| bytes.read(archive, range.clone(), sink))
     })?;
     if origin == Origin::Sidecar {
-        return sidecar(run, &catalog()?, &entry);
+        return sidecar(archive, &catalog()?, &entry);
     }
     // The text lacks the names of a call's arguments, by which some secrets are known.
     if for_model && entry.calls().next().is_some() {
@@ -200,10 +188,10 @@ fn entry_on(agent: &dyn Agent, line: &[u8], row: &IndexedEntry) -> Option<Entry>
     found
 }
 
-fn sidecar(run: &Run, catalog: &Catalog, entry: &Entry) -> Option<String> {
+fn sidecar(archive: &Archive, catalog: &Catalog, entry: &Entry) -> Option<String> {
     let name = entry.sidecar()?;
     let capture = catalog.captures().rfind(|capture| capture.captures(name, Some(&entry.id)))?;
-    let mut text = read_sidecar(run, &capture.content, MAX_SIDECAR_TEXT_BYTES).ok()?;
+    let mut text = read_sidecar(archive, &capture.content, MAX_SIDECAR_TEXT_BYTES).ok()?;
     if capture.content.bytes() > MAX_SIDECAR_TEXT_BYTES {
         // A word that the limit cut could be half a secret.
         text.truncate(text.rfind(char::is_whitespace).unwrap_or(text.len()));

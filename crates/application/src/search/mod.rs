@@ -13,8 +13,9 @@ mod stats;
 use std::path::PathBuf;
 
 pub use browse::{Browse, Browsed, Facets, Listed, Order, browse, facets};
-pub(crate) use hidden::{Hidden, hidden_in};
-pub use hits::{Hit, Origin};
+pub use hidden::export;
+pub(crate) use hidden::view;
+pub use hits::Hit;
 use hoarder_domain::archive::{CatalogKey, Provider};
 pub(crate) use overview::{Overview, overview};
 pub use stages::Fit;
@@ -23,8 +24,10 @@ pub use stats::{Activity, GroupBy, Stats, Totals, activity, session_details, sta
 use self::current::{read_index, with_index};
 use crate::{
     Error, Result,
-    archive::Run,
-    index::ports::{EntryFilter, IndexedSession},
+    index::{
+        Indexer,
+        ports::{EntryFilter, IndexedSession},
+    },
 };
 
 /// What to look for, and where.
@@ -108,16 +111,19 @@ pub struct Found {
 
 /// Searches. An index that is missing, outdated or corrupt is built first, unless another process is
 /// at it; then the results say that they are incomplete.
-pub fn search(run: &Run, search: &Search) -> Result<Found> {
-    let (found, incomplete) = read_index(run, search.impatient, |index| {
-        let scope = scope::Scope::of(run, index, search)?;
-        let ranked = match ranking::rank(run, index, search, &scope) {
-            Err(Error::QuerySyntax(_)) if search.forgiving => {
-                ranking::rank(run, index, &Search { fts: false, ..search.clone() }, &scope)?
-            }
+pub fn search(indexer: &Indexer, search: &Search) -> Result<Found> {
+    let (found, incomplete) = read_index(indexer, search.impatient, |index| {
+        let scope = scope::Scope::of(&indexer.archive, index, search)?;
+        let ranked = match ranking::rank(&indexer.archive, index, search, &scope) {
+            Err(Error::QuerySyntax(_)) if search.forgiving => ranking::rank(
+                &indexer.archive,
+                index,
+                &Search { fts: false, ..search.clone() },
+                &scope,
+            )?,
             ranked => ranked?,
         };
-        let hits = hits::describe(run, index, &ranked, &scope)?;
+        let hits = hits::describe(&indexer.archive, index, &ranked, &scope)?;
         Ok(Found { hits, more: ranked.more, incomplete: false, opted_out: scope.opted_out })
     })?;
     Ok(Found { incomplete, ..found })
@@ -126,14 +132,14 @@ pub fn search(run: &Run, search: &Search) -> Result<Found> {
 /// The sessions that `within` names, last written first, with titles for a model or for a person,
 /// and whether the index is still being built.
 pub fn recent(
-    run: &Run,
+    indexer: &Indexer,
     within: &Within,
     for_model: bool,
     limit: usize,
 ) -> Result<(Vec<IndexedSession>, bool)> {
     let search = Search { within: within.clone(), for_model, ..Search::for_text("") };
-    with_index(run, |index| {
-        let scope = scope::Scope::of(run, index, &search)?;
+    with_index(indexer, |index| {
+        let scope = scope::Scope::of(&indexer.archive, index, &search)?;
         let mut outlines = index.outlines()?;
         outlines.retain(|outline| scope.has_session(outline.number));
         outlines.sort_by_key(|outline| std::cmp::Reverse(outline.updated_at));
@@ -146,6 +152,6 @@ pub fn recent(
 }
 
 /// Does what a search does before it reads.
-pub fn catch_up(run: &Run) -> Result<()> {
-    with_index(run, |_| Ok(())).map(drop)
+pub fn catch_up(indexer: &Indexer) -> Result<()> {
+    with_index(indexer, |_| Ok(())).map(drop)
 }

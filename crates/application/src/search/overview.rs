@@ -4,8 +4,12 @@ use std::{collections::HashMap, path::Path};
 
 use hoarder_domain::archive::CatalogKey;
 
-use super::{Hidden, Within, hidden, scope, with_index};
-use crate::{Result, archive::Run, index::ports::IndexedSession};
+use super::{Within, hidden, scope, with_index};
+use crate::{
+    Result,
+    conversation::Hidden,
+    index::{Indexer, ports::IndexedSession},
+};
 
 /// Some sessions, and what a model may not see of them.
 #[derive(Default)]
@@ -17,10 +21,10 @@ pub struct Overview {
 }
 
 /// The sessions of the project that a folder belongs to, or all.
-pub fn overview(run: &Run, project: Option<&Path>) -> Result<Overview> {
+pub fn overview(indexer: &Indexer, project: Option<&Path>) -> Result<Overview> {
     let within = Within { project: project.map(Into::into), ..Within::default() };
-    let (overview, incomplete) = with_index(run, |index| {
-        let sessions = scope::sessions_within(run, index, &within)?;
+    let (overview, incomplete) = with_index(indexer, |index| {
+        let sessions = scope::sessions_within(&indexer.archive, index, &within)?;
         let hidden = hidden::by_session(index, |number| sessions.contains_key(&number))?;
         let hidden = hidden.into_iter().map(|(it, hidden)| (sessions[&it].key.clone(), hidden));
         let hidden = hidden.collect();

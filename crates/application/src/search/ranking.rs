@@ -15,7 +15,7 @@ use super::{
     scope::Scope,
     stages::{Matcher, STAGES},
 };
-use crate::{Error, Result, archive::Run, index::ports::IndexReader};
+use crate::{Error, Result, archive::Archive, index::ports::IndexReader};
 
 /// How many of a stage's best results are read to see which have the query just as it was typed.
 const LITERAL_CHECKS: usize = 500;
@@ -34,7 +34,12 @@ pub struct Ranked {
     pub highlighter: Highlighter,
 }
 
-pub fn rank(run: &Run, index: &dyn IndexReader, search: &Search, scope: &Scope) -> Result<Ranked> {
+pub fn rank(
+    archive: &Archive,
+    index: &dyn IndexReader,
+    search: &Search,
+    scope: &Scope,
+) -> Result<Ranked> {
     let outlines = index.outlines()?;
     let corpus: Corpus = outlines.iter().map(|it| (it.number, it.size)).collect();
     let updated = outlines.iter().map(|it| (it.number, it.updated_at)).collect();
@@ -64,7 +69,7 @@ pub fn rank(run: &Run, index: &dyn IndexReader, search: &Search, scope: &Scope) 
         return results.finish(matcher.highlighter);
     }
     for (table, fit) in STAGES.into_iter().filter(|(table, _)| searched(*table)) {
-        run.cancel.check()?;
+        archive.task.cancel.check()?;
         let several = query.terms.len() > 1;
         let due = match fit {
             Fit::Spread => several && search.sessions && (search.by_date || !results.is_full()),

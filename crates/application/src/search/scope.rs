@@ -10,12 +10,11 @@ use hoarder_domain::{
 use super::{Search, Within, hidden};
 use crate::{
     Result,
-    archive::{Run, project_ids},
+    archive::Archive,
     index::{
         self, Titles,
         ports::{EntryFilter, IndexReader, IndexedSession},
     },
-    project,
 };
 
 pub struct Scope {
@@ -34,31 +33,31 @@ pub struct Scope {
 }
 
 impl Scope {
-    pub fn of(run: &Run, index: &dyn IndexReader, search: &Search) -> Result<Self> {
+    pub fn of(archive: &Archive, index: &dyn IndexReader, search: &Search) -> Result<Self> {
         let within = &search.within;
         let sessions = match within {
             _ if *within == Within::default() => None,
             Within { project: None, provider: None, session, cwd, own_only, .. } => {
                 Some(index.numbers(session.as_ref(), cwd.as_deref(), *own_only)?)
             }
-            _ => Some(sessions_within(run, index, within)?.into_keys().collect()),
+            _ => Some(sessions_within(archive, index, within)?.into_keys().collect()),
         };
-        Self::among(run, index, search, sessions)
+        Self::among(archive, index, search, sessions)
     }
 
     /// The same among these sessions, whatever `search` says of sessions.
     pub fn among(
-        run: &Run,
+        archive: &Archive,
         index: &dyn IndexReader,
         search: &Search,
         sessions: Option<HashSet<i64>>,
     ) -> Result<Self> {
         let within = &search.within;
-        let (mut excluded, mut keys) = (HashSet::new(), run.decisions.deleted()?);
+        let (mut excluded, mut keys) = (HashSet::new(), archive.decisions.deleted()?);
         keys.retain(|key| within.session.as_ref() != Some(key));
         if search.for_model {
-            excluded = opted_out(run, index, sessions.as_ref())?;
-            keys.extend(index::rewritten_since(run));
+            excluded = opted_out(archive, index, sessions.as_ref())?;
+            keys.extend(index::rewritten_since(archive));
         }
         let opted_out = excluded.len();
         for key in &keys {
@@ -89,7 +88,7 @@ impl Scope {
             for_model: search.for_model,
             opted_out,
             titles,
-            intermediate: run.settings.search.index_intermediate,
+            intermediate: archive.task.settings.search.index_intermediate,
         };
         let mut copies: Vec<_> = copies.into_iter().filter(|(copy, _)| scope.has(*copy)).collect();
         copies.sort_unstable();
@@ -119,26 +118,26 @@ impl Scope {
 
 /// Those of the `sessions`, or of all, whose projects have opted out.
 fn opted_out(
-    run: &Run,
+    archive: &Archive,
     index: &dyn IndexReader,
     sessions: Option<&HashSet<i64>>,
 ) -> Result<HashSet<i64>> {
     let mut folders = index.folders()?;
     folders.retain(|(number, _)| sessions.is_none_or(|sessions| sessions.contains(number)));
     let by_folder = folders.chunk_by(|a, b| a.1 == b.1);
-    let closed = by_folder.filter(|sessions| !project::is_collected(run, Some(&sessions[0].1)));
+    let closed = by_folder.filter(|sessions| !archive.projects.collects(Some(&sessions[0].1)));
     Ok(closed.flatten().map(|(number, _)| *number).collect())
 }
 
 /// The sessions that `within` names, by number.
 pub fn sessions_within(
-    run: &Run,
+    archive: &Archive,
     index: &dyn IndexReader,
     within: &Within,
 ) -> Result<HashMap<i64, IndexedSession>> {
     let mut sessions = index.sessions()?;
     if let Some(folder) = &within.project {
-        let ids = project_ids(run, folder)?;
+        let ids = archive.projects.ids(folder)?;
         let by_id = |it: &IndexedSession| {
             ids.contains(&it.key.repository())
                 || it.opening.cwd.as_ref().is_some_and(|cwd| ids.contains(&Digest::of(cwd)))

@@ -10,9 +10,8 @@ use hoarder_domain::{
 use super::{Within, scope::sessions_within, with_index};
 use crate::{
     Result,
-    archive::Run,
     index::{
-        Titles,
+        Indexer, Titles,
         ports::{IndexedSession, Tally},
     },
 };
@@ -127,9 +126,9 @@ impl Activity {
 }
 
 /// What happened in the sessions that `within` names.
-pub fn activity(run: &Run, within: &Within) -> Result<Activity> {
-    let (activity, incomplete) = with_index(run, |index| {
-        let sessions = sessions_within(run, index, within)?;
+pub fn activity(indexer: &Indexer, within: &Within) -> Result<Activity> {
+    let (activity, incomplete) = with_index(indexer, |index| {
+        let sessions = sessions_within(&indexer.archive, index, within)?;
         let mut tallies = index.tallies(None)?;
         tallies.retain(|tally| sessions.contains_key(&tally.session));
         Ok(Activity { sessions, tallies, incomplete: false })
@@ -138,21 +137,21 @@ pub fn activity(run: &Run, within: &Within) -> Result<Activity> {
 }
 
 /// The totals of the sessions that `within` names.
-pub fn stats(run: &Run, within: &Within, by: Option<GroupBy>) -> Result<Stats> {
-    let activity = activity(run, within)?;
+pub fn stats(indexer: &Indexer, within: &Within, by: Option<GroupBy>) -> Result<Stats> {
+    let activity = activity(indexer, within)?;
     Ok(Stats {
         totals: activity.totals(),
         groups: by.map(|by| activity.by(by)).unwrap_or_default(),
         session_bytes: activity.sessions.values().map(|it| it.bytes).sum(),
-        archive_bytes: run.object_sizes()?.values().sum(),
-        index_bytes: run.index.bytes(),
+        archive_bytes: indexer.archive.objects.sizes()?.values().sum(),
+        index_bytes: indexer.store.bytes(),
         incomplete: activity.incomplete,
     })
 }
 
 /// What the index knows about each session, with its totals.
-pub fn session_details(run: &Run) -> Result<HashMap<CatalogKey, (IndexedSession, Totals)>> {
-    let details = with_index(run, |index| {
+pub fn session_details(indexer: &Indexer) -> Result<HashMap<CatalogKey, (IndexedSession, Totals)>> {
+    let details = with_index(indexer, |index| {
         let mut tallies = HashMap::<_, Vec<_>>::new();
         for tally in index.tallies(None)? {
             tallies.entry(tally.session).or_default().push(tally);

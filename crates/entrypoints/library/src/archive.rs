@@ -5,11 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use hoarder_application::{
-    archive, index, project,
-    replica::{self, Retrieval},
-    worktree,
-};
+use hoarder_application::{archive, git_catalog, replica::Retrieval, workflows};
 
 use crate::{
     Catalog, Checkpoint, Copies, Error, Hoarder, Import, ImportOptions, Listing, Notice,
@@ -22,37 +18,29 @@ impl Hoarder {
     /// Archives one session file as it is now, with its sidecars, whatever sources are enabled.
     pub async fn checkpoint(&self, path: impl AsRef<Path>) -> Result<Checkpoint> {
         let path = self.environment.absolute(path);
-        self.job
-            .run(move |run| {
-                let mut checkpoint = archive::checkpoint_named(run, &path)?;
-                worktree::record(run, &mut checkpoint);
-                index::record(run, &mut checkpoint);
-                drop(project::keep_current_inside_agent(run, [path.as_path()]));
-                Ok(checkpoint)
-            })
-            .await
+        self.job.run(move |app| workflows::checkpoint(app, &path)).await
     }
 
     /// Archives every session of the enabled sources, or any agent's in the paths that `options` names.
     pub async fn import(&self, mut options: ImportOptions) -> Result<Import> {
         options.paths = options.paths.iter().map(|path| self.environment.absolute(path)).collect();
-        self.job.run(move |run| archive::import(run, &options)).await
+        self.job.run(move |app| workflows::import(app, &options)).await
     }
 
     /// What the archive holds, what it should hold but does not, and what is known to be damaged.
     pub async fn status(&self) -> Result<Status> {
-        self.job.run(archive::status).await
+        self.job.run(workflows::status).await
     }
 
     /// The archived sessions that pass `filter`.
     pub async fn sessions(&self, mut filter: SessionFilter) -> Result<Listing> {
         filter.project = filter.project.map(|folder| self.environment.absolute(folder));
-        self.job.run(move |run| archive::list(run, &filter)).await
+        self.job.run(move |app| archive::list(&app.archive, &filter)).await
     }
 
     /// The archived sessions of which no file is left, last written first.
     pub async fn lost_sessions(&self) -> Result<Vec<SessionSummary>> {
-        self.job.run(archive::lost).await
+        self.job.run(|app| archive::lost(&app.archive)).await
     }
 
     /// A session's revisions.
@@ -63,7 +51,7 @@ impl Hoarder {
     /// Where each of a session's revisions is kept, oldest first. It makes no request.
     pub async fn copies(&self, session: &Catalog) -> Result<Vec<Copies>> {
         let catalog = session.clone();
-        self.job.run(move |run| archive::copies(run, &catalog)).await
+        self.job.run(move |app| archive::copies(&app.archive, &catalog)).await
     }
 
     /// Writes the exact bytes of a revision to `out`, or nothing if they are damaged.
@@ -78,8 +66,8 @@ impl Hoarder {
     ) -> Result<(W, Vec<Notice>)> {
         let (catalog, revision) = self.find(session, revision).await?;
         let needs = Retrieval::Text(catalog.clone(), revision);
-        self.with_objects(needs, move |run| {
-            archive::cat(run, &catalog, revision, &mut out).map(|notices| (out, notices))
+        self.with_objects(needs, move |app| {
+            archive::cat(&app.archive, &catalog, revision, &mut out).map(|notices| (out, notices))
         })
         .await
     }
@@ -95,15 +83,18 @@ impl Hoarder {
         let options = self.resolved(options);
         let (catalog, revision) = self.find(session, revision).await?;
         let needs = Retrieval::Session(catalog.clone(), revision);
-        self.with_objects(needs, move |run| archive::restore(run, &catalog, revision, &options))
-            .await
+        self.with_objects(needs, move |app| {
+            archive::restore(&app.archive, &catalog, revision, &options)
+        })
+        .await
     }
 
     /// Restores the latest revision of every session, and of each version of one that has diverged.
     pub async fn restore_all(&self, options: RestoreOptions) -> Result<Restoration> {
         let options = self.resolved(options);
         let unfetched = self.retrieve(Retrieval::All).await?;
-        let restoration = self.job.run(move |run| archive::restore_all(run, &options)).await?;
+        let restoration =
+            self.job.run(move |app| archive::restore_all(&app.archive, &options)).await?;
         let is_told = |error: &Error| {
             restoration.failures.iter().any(|(_, told)| told.to_string() == error.to_string())
         };
@@ -115,17 +106,17 @@ impl Hoarder {
     pub async fn delete(&self, session: &str, open: Option<&Path>) -> Result<Vec<PathBuf>> {
         let catalog = self.catalog(session).await?;
         let open = open.map(|it| self.environment.absolute(it));
-        self.job.run(move |run| archive::delete(run, &catalog, open.as_deref())).await
+        self.job.run(move |app| archive::delete(&app.archive, &catalog, open.as_deref())).await
     }
 
     /// Re-hashes everything, and names what is damaged with the sessions that it affects.
     pub async fn verify(&self) -> Result<Verification> {
-        self.job.run(archive::verify).await
+        self.job.run(workflows::verify).await
     }
 
     /// Verifies, heals what the history logs, the source files and the bucket allow, and verifies again.
     pub async fn repair(&self) -> Result<Verification> {
-        replica::repair(&self.job, false, self.large_downloads).await
+        workflows::repair(&self.job, false, self.large_downloads).await
     }
 
     /// Turns on or off the catalogs in the Git worktree around `folder`, as this user's own
@@ -136,7 +127,7 @@ impl Hoarder {
         enabled: bool,
     ) -> Result<PathBuf> {
         let folder = self.environment.absolute(folder);
-        self.job.run(move |run| worktree::set_git_catalog(run, &folder, enabled)).await
+        self.job.run(move |app| git_catalog::set_git_catalog(&app.git, &folder, enabled)).await
     }
 
     fn resolved(&self, options: RestoreOptions) -> RestoreOptions {
@@ -152,9 +143,9 @@ impl Hoarder {
     ) -> Result<(Catalog, Option<u32>)> {
         let (query, path) = (session.to_owned(), self.environment.absolute(session));
         self.job
-            .run(move |run| match worktree::named_by(run, &path)? {
+            .run(move |app| match git_catalog::named_by(&app.git, &path)? {
                 Some((catalog, named)) => Ok((catalog, revision.or(Some(named)))),
-                None => Ok((archive::find(run, &query, &path)?, revision)),
+                None => Ok((archive::find(&app.archive, &query, &path)?, revision)),
             })
             .await
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use hoarder_adapters::filesystem::FsSettings;
-use hoarder_application::{Result, archive::ports::SettingsFile};
+use hoarder_application::{Result, workflows::ports::SettingsFile};
 use hoarder_domain::{
     replica::Target,
     settings::{Edit, Settings},
@@ -83,7 +83,7 @@ mod without_s3 {
 
     use hoarder_application::{
         Error, Result,
-        replica::{Buckets, Replica},
+        replica::{Bucket, Buckets},
     };
     use hoarder_domain::replica::Target;
 
@@ -95,7 +95,7 @@ mod without_s3 {
 
     #[async_trait::async_trait]
     impl Buckets for Absent {
-        async fn open(&self, _: &Target) -> Result<Arc<dyn Replica>> {
+        async fn open(&self, _: &Target) -> Result<Arc<dyn Bucket>> {
             Err(Error::Store(std::io::Error::other(
                 "this program was built without the feature `s3`",
             )))

@@ -3,23 +3,21 @@
 use std::sync::Arc;
 
 use hoarder_adapters::{
-    claude::Claude,
-    codex::Codex,
     filesystem::{
-        self, Disk, FsCatalogs, FsDecisions, FsEvents, FsFiles, FsLocation, FsMemories, FsNotes,
-        FsObjects, FsOptOuts, FsPurges, FsReceipts, FsSettings, FsTurns,
+        self, Disk, FsCache, FsCatalogs, FsDecisions, FsEvents, FsFiles, FsLocation, FsLocks,
+        FsMemories, FsObjects, FsOptOuts, FsPurges, FsReceipts, FsSettings,
     },
     git::GitProjects,
-    pi::Pi,
+    predecessors::LocalPredecessors,
+    sources::{claude::Claude, codex::Codex, pi::Pi},
     sqlite::{MemoryIndex, SqliteIndex, SqliteProjects},
 };
 use hoarder_application::{
     Result,
-    archive::{
-        Agents, Archive,
-        ports::{Catalogs, ObjectStore, SettingsFile},
-    },
+    archive::ports::{Catalogs, ObjectStore},
     replica::{Buckets, pin_consents},
+    sources::Registry,
+    workflows::{Ports, ports::SettingsFile},
 };
 use hoarder_domain::replica::Target;
 use hoarder_failpoints::Failpoints;
@@ -111,7 +109,7 @@ impl Builder {
         let root = filesystem::storage_root(&settings, environment.home.as_deref())?;
         let location = FsLocation::new(&root, &settings);
         let disk = Disk::new(location.clone(), self.failpoints);
-        let archive = Archive {
+        let ports = Ports {
             settings_file,
             location: Arc::new(location),
             buckets: self.buckets,
@@ -119,32 +117,41 @@ impl Builder {
             catalogs: self.catalogs.unwrap_or_else(|| Arc::new(FsCatalogs(disk.clone()))),
             receipts: Arc::new(FsReceipts(disk.clone())),
             index: Arc::new(SqliteIndex(disk.clone())),
-            spare_index: Arc::new(MemoryIndex::default()),
-            memories: Arc::new(FsMemories(disk.clone())),
-            project_databases: Arc::new(SqliteProjects { temp_dir: environment.temp_dir.clone() }),
-            notes: Arc::new(FsNotes(disk.clone())),
-            findings: Arc::new(FsNotes(disk.clone())),
+            fallback_index: Arc::new(MemoryIndex::default()),
+            learned: Arc::new(FsMemories(disk.clone())),
+            notes: Arc::new(FsMemories(disk.clone())),
+            project_databases: Arc::new(SqliteProjects),
+            predecessors: Arc::new(LocalPredecessors {
+                agent_dir: environment.agent_dir.clone(),
+                current_dir: environment.current_dir.clone(),
+                temp_dir: environment.temp_dir.clone(),
+            }),
+            file_cache: Arc::new(FsCache(disk.clone())),
+            new_revisions: Arc::new(FsCache(disk.clone())),
+            replica_findings: Arc::new(FsCache(disk.clone())),
+            consents: Arc::new(FsDecisions(disk.clone())),
+            findings: Arc::new(FsCache(disk.clone())),
             opt_outs: Arc::new(FsOptOuts(disk.clone())),
             decisions: Arc::new(FsDecisions(disk.clone())),
             purges: Arc::new(FsPurges(disk.clone())),
-            turns: Arc::new(FsTurns(disk.clone())),
+            locks: Arc::new(FsLocks(disk.clone())),
             worktrees: Arc::new(GitProjects),
             files: Arc::new(FsFiles::new(disk, &environment.temp_dir)),
             file_events: Arc::new(FsEvents),
-            projects: Arc::new(GitProjects),
-            agents: agents(&environment),
+            project_folders: Arc::new(GitProjects),
+            sources: agents(&environment),
             host: Arc::new(pi(&environment)),
         };
-        let hoarder = Hoarder::new(archive, settings, environment, root);
+        let hoarder = Hoarder::new(ports, settings, environment, root);
         // An archive that cannot be written still opens, and then its sources cannot be changed.
-        drop(hoarder.job.run_here(pin_consents));
+        drop(hoarder.job.run_here(|app| pin_consents(&app.replica)));
         Ok(hoarder)
     }
 }
 
 /// Every supported agent. Another one needs only a line here.
-pub(crate) fn agents(environment: &Environment) -> Agents {
-    Agents::new(pi(environment))
+pub(crate) fn agents(environment: &Environment) -> Registry {
+    Registry::new(pi(environment))
         .with(Claude { dir: environment.claude_dir.clone() })
         .with(Codex { dir: environment.codex_dir.clone() })
 }

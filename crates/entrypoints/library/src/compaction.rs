@@ -17,11 +17,13 @@ impl Hoarder {
             // A Git catalog is a file too, and names a revision.
             Ok((catalog, Some(_))) => catalog,
             _ if path.is_file() => {
-                self.job.run(move |run| compaction::archived(run, &path)).await?
+                self.job.run(move |app| compaction::archived(&app.archive, &path)).await?
             }
             found => found?.0,
         };
-        self.with_text(catalog, move |run, catalog| compaction::compact(run, catalog, &options))
-            .await
+        self.with_text(catalog, move |app, catalog| {
+            compaction::compact(&app.indexer, catalog, &options)
+        })
+        .await
     }
 }

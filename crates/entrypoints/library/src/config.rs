@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use hoarder_adapters::filesystem::FsSettings;
-use hoarder_application::{archive::ports::SettingsFile, replica::pin_consents};
+use hoarder_application::{replica::pin_consents, workflows::ports::SettingsFile};
 use hoarder_domain::settings::{Assignment, Edit};
 
 use crate::{Environment, Error, Hoarder, Result, Settings};
@@ -42,7 +42,7 @@ impl Config {
         if key == "sources"
             && let Ok(hoarder) = Hoarder::builder(self.environment.clone()).open()
         {
-            hoarder.job.run_here(pin_consents)?;
+            hoarder.job.run_here(|app| pin_consents(&app.replica))?;
         }
         self.file.edit(&Edit::Set(assignment))
     }

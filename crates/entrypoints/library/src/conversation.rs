@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use hoarder_application::{conversation, replica::Retrieval};
+use hoarder_application::{conversation, replica::Retrieval, search, workflows::App};
 
 use crate::{
     Catalog, Conversation, Error, Export, Grep, Grepped, Hoarder, ImageRef, Result, Round, Secrets,
@@ -14,15 +14,15 @@ impl Hoarder {
     /// Reads a whole session. One that was pruned is read from its file, or else fetched.
     pub async fn conversation(&self, session: &str) -> Result<Conversation> {
         let catalog = self.catalog(session).await?;
-        self.with_text(catalog, conversation::load).await
+        self.with_text(catalog, |app, catalog| conversation::load(&app.archive, catalog)).await
     }
 
     /// The same in a form that can be shared: the branch that is resumed, or `all_branches`, with
     /// recognisable secrets masked and without the text that a rewrite removed.
     pub async fn export(&self, session: &str, all_branches: bool) -> Result<Export> {
         let catalog = self.catalog(session).await?;
-        self.with_text(catalog, move |run, catalog| {
-            conversation::export(run, catalog, all_branches)
+        self.with_text(catalog, move |app, catalog| {
+            search::export(&app.indexer, catalog, all_branches)
         })
         .await
     }
@@ -30,8 +30,8 @@ impl Hoarder {
     /// The round that an entry belongs to. It downloads nothing.
     pub async fn round(&self, session: &str, entry: String) -> Result<Round> {
         let catalog = self.catalog(session).await?;
-        let round = self.job.run(move |run| {
-            let round = conversation::load(run, &catalog)?.round(&entry);
+        let round = self.job.run(move |app| {
+            let round = conversation::load(&app.archive, &catalog)?.round(&entry);
             round.ok_or(Error::UnknownEntry { session: catalog.session().id.clone(), entry })
         });
         round.await
@@ -43,7 +43,7 @@ impl Hoarder {
         let catalog = self.catalog(session).await?;
         let read = || {
             let (catalog, ids) = (catalog.clone(), ids.to_vec());
-            move |run: &_| conversation::entries(run, &catalog, &ids)
+            move |app: &App| conversation::entries(&app.archive, &catalog, &ids)
         };
         let entries = match self.job.run(read()).await {
             // The entry may be in an earlier revision that was pruned.
@@ -66,8 +66,8 @@ impl Hoarder {
         mut out: W,
     ) -> Result<W> {
         let needs = Retrieval::Objects(session.clone(), sidecar.content.segments.clone());
-        self.with_objects(needs, move |run| {
-            conversation::write_sidecar(run, &sidecar, &mut out).map(|()| out)
+        self.with_objects(needs, move |app| {
+            conversation::write_sidecar(&app.archive, &sidecar, &mut out).map(|()| out)
         })
         .await
     }
@@ -76,25 +76,25 @@ impl Hoarder {
     /// the session gives them. It downloads nothing.
     pub async fn image(&self, session: &Catalog, image: ImageRef) -> Result<Option<Vec<u8>>> {
         let catalog = session.clone();
-        self.job.run(move |run| conversation::read_image(run, &catalog, image)).await
+        self.job.run(move |app| conversation::read_image(&app.archive, &catalog, image)).await
     }
 
     /// Finds the lines that match a glob pattern, in all the text of every revision. It downloads nothing.
     pub async fn grep(&self, grep: Grep) -> Result<Grepped> {
         let grep = Grep { filter: self.absolute_filter(grep.filter), ..grep };
-        self.job.run(move |run| conversation::grep(run, &grep)).await
+        self.job.run(move |app| conversation::grep(&app.archive, &grep)).await
     }
 
     /// The same for a regular expression, in the syntax of the `regex` crate.
     pub async fn grep_regex(&self, grep: Grep) -> Result<Grepped> {
         let grep = Grep { filter: self.absolute_filter(grep.filter), ..grep };
-        self.job.run(move |run| conversation::grep_regex(run, &grep)).await
+        self.job.run(move |app| conversation::grep_regex(&app.archive, &grep)).await
     }
 
     /// Lists where recognisable secrets sit, in all the text of every revision. It downloads nothing.
     pub async fn secrets(&self, filter: SessionFilter) -> Result<Secrets> {
         let filter = self.absolute_filter(filter);
-        self.job.run(move |run| conversation::secrets(run, &filter)).await
+        self.job.run(move |app| conversation::secrets(&app.archive, &filter)).await
     }
 
     fn absolute_filter(&self, filter: SessionFilter) -> SessionFilter {

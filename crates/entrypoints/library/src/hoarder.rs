@@ -7,8 +7,8 @@ use std::{
 };
 
 use hoarder_application::{
-    archive::{Archive, Job, Run},
     replica::{self, Retrieval},
+    workflows::{App, Jobs, Ports},
 };
 
 use crate::{Builder, Catalog, Environment, Error, Progress, Result, Settings};
@@ -25,7 +25,7 @@ use crate::{Builder, Catalog, Environment, Error, Progress, Result, Settings};
 /// file, even one that is gone. The path of a Git catalog names a session and one of its revisions.
 #[derive(Clone)]
 pub struct Hoarder {
-    pub(crate) job: Job,
+    pub(crate) job: Jobs,
     /// Whether a download above the user's limit has been agreed to.
     pub(crate) large_downloads: bool,
     settings: Arc<Settings>,
@@ -45,14 +45,14 @@ impl Hoarder {
     }
 
     pub(crate) fn new(
-        archive: Archive,
+        ports: Ports,
         settings: Settings,
         environment: Environment,
         root: PathBuf,
     ) -> Self {
         let (settings, environment) = (Arc::new(settings), Arc::new(environment));
         Self {
-            job: Job::on(archive),
+            job: Jobs::new(ports),
             large_downloads: false,
             settings,
             environment,
@@ -79,7 +79,7 @@ impl Hoarder {
 
     /// The user's settings as they are now.
     pub async fn current_settings(&self) -> Result<Settings> {
-        self.job.run(|run| Ok(run.settings.clone())).await
+        self.job.run(|app| Ok(app.task.settings.clone())).await
     }
 
     /// An archive at the place that pi-session-hoarder used even when `PI_CODING_AGENT_DIR` was
@@ -94,7 +94,7 @@ impl Hoarder {
     /// Fetches what is only in the bucket, and gives the reason if that fails: what is here may
     /// still be enough.
     pub(crate) async fn retrieve(&self, needs: Retrieval) -> Result<Option<Error>> {
-        match replica::retrieve(&self.job, needs, self.large_downloads).await {
+        match replica::retrieve(&self.job.replica(), needs, self.large_downloads).await {
             Err(ask @ Error::LargeDownload { .. }) => Err(ask),
             fetched => Ok(fetched.err()),
         }
@@ -104,10 +104,10 @@ impl Hoarder {
     pub(crate) async fn with_text<T: Send + 'static>(
         &self,
         catalog: Catalog,
-        read: impl Fn(&Run, &Catalog) -> Result<T> + Clone + Send + 'static,
+        read: impl Fn(&App, &Catalog) -> Result<T> + Clone + Send + 'static,
     ) -> Result<T> {
         let needs = Retrieval::Text(catalog.clone(), None);
-        let read = move |run: &Run| read(run, &catalog);
+        let read = move |app: &App| read(app, &catalog);
         match self.job.run(read.clone()).await {
             Err(Error::ObjectRemote { .. }) => self.with_objects(needs, read).await,
             result => result,
@@ -117,7 +117,7 @@ impl Hoarder {
     pub(crate) async fn with_objects<T: Send + 'static>(
         &self,
         needs: Retrieval,
-        read: impl FnOnce(&Run) -> Result<T> + Send + 'static,
+        read: impl FnOnce(&App) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let unfetched = self.retrieve(needs).await?;
         self.job.run(read).await.map_err(|error| match error {

@@ -59,7 +59,6 @@ mod compaction;
 mod config;
 mod conversation;
 mod environment;
-mod history;
 mod hoarder;
 mod live;
 mod memory;
@@ -68,6 +67,7 @@ mod replica;
 mod resume;
 mod search;
 mod sources;
+mod tools;
 
 pub use builder::Builder;
 pub use config::Config;
@@ -78,38 +78,40 @@ pub use hoarder_adapters::s3::object_store;
 pub use hoarder_application::{
     Candidate, Error, Progress, Result,
     archive::{
-        Advice, Affected, Checkpoint, Copies, Damage, Gap, Import, ImportOptions, Listing, Notice,
-        Outcome, Placement, Purge, PurgePreview, Remains, Restoration, RestoreOptions, Restored,
-        Resume, ResumePlan, Resumption, Saved, SessionFilter, SessionSummary, Skip, SourceStatus,
-        Status, Verification, Warning,
-        ports::{BucketKey, Failure, OptOut, Refusal, SidecarRef},
+        Advice, Affected, BucketAudit, Checkpoint, Copies, Damage, Gap, KnownDamage, Listing,
+        Notice, Outcome, Placement, Restoration, RestoreOptions, Restored, Resume, ResumePlan,
+        Resumption, Risk, Saved, SessionFilter, SessionSummary, Skip, Verification, Warning,
+        ports::{BucketKey, Failure},
     },
     compaction::{CompactOptions, Compaction},
     conversation::{
-        Conversation, Export, FoundSecret, Grep, GrepLine, Grepped, ImageRef,
-        Problem as LineProblem, Round, Secrets, Span, Step, WholeEntry,
+        Caller, Conversation, Export, FoundSecret, Grep, GrepLine, Grepped, ImageRef, Origin,
+        Round, Secrets, Span, Step, WholeEntry,
     },
-    health::KnownDamage,
-    history::{Ask, Caller, Reranking, SessionChoice, ToolAnswer},
+    git_catalog::GitCatalogs,
     index::{
         Glance, IndexReport, Rebuild,
         ports::{EntryFilter, IndexedSession},
     },
-    live::{Following, Level, LiveEvent, LiveSession, LiveState, LiveStatus, Sweep},
     memory::{Forgetting, Learning, MemoryStatus, Recall, Recollection, Remember},
-    project::ProjectReport,
+    project_database::ProjectReport,
+    projects::ports::OptOut,
     replica::{
-        Agreement, Backlog, BucketAudit, BucketError, BucketFault, ConsentChange, Dialog,
-        KeptObjects, LocalSource, MemoryTransfer, PrunePreview, Pruned, Pull, ReplicaStatus, Risk,
-        Setup, SetupOptions, Upload,
+        Backlog, BucketError, BucketFault, ConsentChange, KeptObjects, LocalSource, MemoryTransfer,
+        PrunePreview, Pruned, ReplicaStatus, Upload,
     },
     search::{
-        Activity, Browse, Browsed, Facets, Fit, Found, GroupBy, Hit, Listed, Order, Origin, Search,
-        Stats, Totals, Within,
+        Activity, Browse, Browsed, Facets, Fit, Found, GroupBy, Hit, Listed, Order, Search, Stats,
+        Totals, Within,
     },
-    watch::WatchEvent,
+    sources::{LineProblem, Refusal, SidecarRef},
+    tools::{Ask, Reranking, SessionChoice, ToolAnswer},
     words,
-    worktree::GitCatalogs,
+    workflows::{
+        Agreement, Dialog, Following, Import, ImportOptions, Level, LiveEvent, LiveSession,
+        LiveState, LiveStatus, Pull, Purge, PurgePreview, Remains, Setup, SetupOptions,
+        SourceStatus, Status, Sweep, WatchEvent,
+    },
 };
 pub use hoarder_domain::{
     Digest, Time,

@@ -1,6 +1,6 @@
 //! The handle's methods that go on archiving as sessions are written.
 
-use hoarder_application::watch;
+use hoarder_application::workflows;
 
 use crate::{Following, Hoarder, LiveEvent, LiveSession, Result, WatchEvent};
 
@@ -30,6 +30,6 @@ impl Hoarder {
         stop: impl Future<Output = ()>,
         on_event: impl Fn(WatchEvent) + Send + Sync + 'static,
     ) -> Result<()> {
-        watch::watch(&self.job, stop, on_event).await
+        workflows::watch(&self.job, stop, on_event).await
     }
 }

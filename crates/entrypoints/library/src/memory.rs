@@ -14,42 +14,42 @@ impl Hoarder {
     /// fetched. Fails with [`Error::OptedOut`](crate::Error::OptedOut) if its project has opted out.
     pub async fn learn(&self, session: &str) -> Result<Learning> {
         let catalog = self.catalog(session).await?;
-        self.with_text(catalog, memory::learn).await
+        self.with_text(catalog, |app, catalog| memory::learn(&app.memories, catalog)).await
     }
 
     /// Learns from every session of the user's own that has changed. It downloads nothing.
     pub async fn learn_all(&self) -> Result<Learning> {
-        self.job.run(memory::learn_all).await
+        self.job.run(|app| memory::learn_all(&app.memories)).await
     }
 
     /// Finds memories, or with an empty query lists them, each with all of its sources.
     pub async fn recall(&self, mut recall: Recall) -> Result<Recollection> {
         recall.project = recall.project.map(|folder| self.environment.absolute(folder));
-        self.job.run(move |run| memory::recall(run, &recall)).await
+        self.job.run(move |app| memory::recall(&app.memories, &recall)).await
     }
 
     /// Stores a note of the user's own. The agent's go through [`Ask::Remember`](crate::Ask::Remember).
     pub async fn remember(&self, mut note: Remember) -> Result<Held> {
         note.project = self.environment.absolute(note.project);
-        self.job.run(move |run| memory::remember(run, &note, None)).await
+        self.job.run(move |app| memory::remember(&app.memories, &note, None)).await
     }
 
     /// Forgets for good the memory with this hash or unique start of one, or all that the session
     /// `provider:id` holds so far.
     pub async fn forget(&self, target: &str) -> Result<Forgetting> {
         let target = target.to_owned();
-        self.job.run(move |run| memory::forget(run, &target)).await
+        self.job.run(move |app| memory::forget(&app.memories, &target)).await
     }
 
     /// How much is remembered, in all and in the project of a folder, and whether it is up to date.
     pub async fn memory_status(&self, project: Option<&Path>) -> Result<MemoryStatus> {
         let project = project.map(|folder| self.environment.absolute(folder));
-        self.job.run(move |run| memory::status(run, project.as_deref())).await
+        self.job.run(move |app| memory::status(&app.memories, project.as_deref())).await
     }
 
     /// Whether the project that `folder` belongs to has any session or note.
     pub async fn knows_project(&self, folder: impl AsRef<Path>) -> Result<bool> {
         let folder = self.environment.absolute(folder);
-        self.job.run(move |run| memory::knows_project(run, &folder)).await
+        self.job.run(move |app| memory::knows_project(&app.memories, &folder)).await
     }
 }

@@ -1,6 +1,6 @@
 //! The handle's methods for erasing a session.
 
-use hoarder_application::{archive, index};
+use hoarder_application::workflows;
 
 use crate::{BucketKey, Hoarder, Purge, PurgePreview, Result, SessionId};
 
@@ -14,7 +14,7 @@ impl Hoarder {
     pub async fn preview_purge(&self, session: &str) -> Result<PurgePreview> {
         let (query, path) = (session.to_owned(), self.environment.absolute(session));
         let folder = self.environment.absolute(".");
-        self.job.run(move |run| archive::preview_purge(run, &query, &path, &folder)).await
+        self.job.run(move |app| workflows::preview_purge(app, &query, &path, &folder)).await
     }
 
     /// Erases the previewed session from the archive, the index, the memories and the project
@@ -23,21 +23,13 @@ impl Hoarder {
     /// Its own files and what a bucket has are left, and listed. If this fails or is dropped, the
     /// archive still verifies, and another preview and purge finish the work.
     pub async fn purge(&self, preview: PurgePreview) -> Result<Purge> {
-        let purge = move |run: &archive::Run| {
-            let purge = archive::purge(run, preview)?;
-            if !purge.remains.dependents.is_empty() {
-                // Their rows went too. If this fails, the next search makes them.
-                drop(index::catch_up(run));
-            }
-            Ok(purge)
-        };
-        self.job.run(purge).await
+        self.job.run(move |app| workflows::purge(app, preview)).await
     }
 
     /// Lets a purged session be archived and pulled again. Gives it, and the keys that it had in
     /// buckets: unless those are deleted, a pull brings back what was erased.
     pub async fn unblock(&self, session: &str) -> Result<(SessionId, Vec<BucketKey>)> {
         let (query, path) = (session.to_owned(), self.environment.absolute(session));
-        self.job.run(move |run| archive::unblock(run, &query, &path)).await
+        self.job.run(move |app| workflows::unblock(app, &query, &path)).await
     }
 }

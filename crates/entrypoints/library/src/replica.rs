@@ -1,6 +1,6 @@
 //! The handle's methods for the archive's copy in a bucket.
 
-use hoarder_application::{index, memory, replica};
+use hoarder_application::{replica, workflows};
 
 use crate::{
     Agreement, ConsentChange, Dialog, Hoarder, Provider, PrunePreview, Pruned, Pull, Result, Setup,
@@ -37,7 +37,7 @@ impl Hoarder {
         mut options: SetupOptions,
     ) -> Result<Option<Setup>> {
         options.live = options.live.map(|path| self.environment.absolute(path));
-        replica::set_up(&self.job, dialog, options, agreement).await
+        workflows::set_up(&self.job, dialog, options, agreement).await
     }
 
     /// Agrees to upload the sessions of `sources` to the configured bucket. Without `allow` it
@@ -47,24 +47,24 @@ impl Hoarder {
         sources: Vec<Provider>,
         allow: bool,
     ) -> Result<ConsentChange> {
-        self.job.run(move |run| replica::allow_uploads(run, sources, allow)).await
+        self.job.run(move |app| replica::allow_uploads(&app.replica, sources, allow)).await
     }
 
     /// Whether the user has confirmed the bucket in the settings. [`Hoarder::sources`] tells whose
     /// sessions go to it.
     pub async fn has_upload_consent(&self) -> Result<bool> {
-        self.job.run(replica::has_consent).await
+        self.job.run(|app| replica::has_consent(&app.replica)).await
     }
 
     /// Selects local storage. Queued and running uploads end, in every process.
     pub async fn select_local(&self) -> Result<()> {
-        self.job.run(replica::select_local).await
+        self.job.run(workflows::select_local).await
     }
 
     /// Uploads every archived revision that the bucket lacks, but for the sources that stay
     /// [local](Upload::local). With none, it makes no request.
     pub async fn upload(&self) -> Result<Upload> {
-        replica::sync(&self.job).await
+        replica::sync(&self.job.replica()).await
     }
 
     /// Brings every revision and object in the bucket into the archive, and then indexes and learns
@@ -73,37 +73,28 @@ impl Hoarder {
     /// A line of history stops before a revision whose objects the bucket has lost. With `partial`
     /// it goes on, so that a partial restore can save what is left.
     pub async fn pull(&self, partial: bool) -> Result<Pull> {
-        let mut pull = replica::pull(&self.job, partial).await?;
-        // If this fails, the next search catches up.
-        drop(self.job.run(index::catch_up).await);
-        if pull.found > pull.purged {
-            match self.job.run(memory::learn_all).await {
-                Ok(learning) => pull.learning = learning,
-                Err(error) => pull.learning_failure = Some(error),
-            }
-        }
-        Ok(pull)
+        workflows::pull(&self.job, partial).await
     }
 
     /// What [`Hoarder::prune`] would remove, going by the receipts. It makes no request.
     pub async fn preview_prune(&self) -> Result<PrunePreview> {
-        self.job.run(replica::preview_prune).await
+        self.job.run(|app| replica::preview_prune(&app.replica)).await
     }
 
     /// Removes those of the previewed local objects that the bucket is shown to hold right now,
     /// unless their copy there is in cold storage, will expire or cannot be read.
     pub async fn prune(&self, preview: PrunePreview) -> Result<Pruned> {
-        replica::prune(&self.job, preview).await
+        replica::prune(&self.job.replica(), preview).await
     }
 
     /// Verifies the archive, and downloads and checks all that was uploaded from it. What is
     /// missing is queued for the next upload.
     pub async fn verify_remote(&self) -> Result<Verification> {
-        replica::verify(&self.job).await
+        workflows::verify_with_bucket(&self.job).await
     }
 
     /// Repairs the archive and the bucket from each other and from the source files.
     pub async fn repair_remote(&self) -> Result<Verification> {
-        replica::repair(&self.job, true, self.large_downloads).await
+        workflows::repair(&self.job, true, self.large_downloads).await
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hoarder_application::{archive, replica::Retrieval};
+use hoarder_application::{archive, replica::Retrieval, workflows::App};
 
 use crate::{Catalog, Hoarder, Result, Resume, ResumePlan, Resumption};
 
@@ -14,7 +14,7 @@ impl Hoarder {
         let (catalog, cwd) =
             (self.catalog(session).await?, cwd.map(|it| self.environment.absolute(it)));
         let needs = Retrieval::Text(catalog.clone(), None);
-        let plan = move |run: &archive::Run| archive::plan_resume(run, &catalog, cwd.as_deref());
+        let plan = move |app: &App| archive::plan_resume(&app.archive, &catalog, cwd.as_deref());
         match self.job.run(plan.clone()).await? {
             plan if plan.knows_own_folder() => Ok(plan),
             _ => self.with_objects(needs, plan).await,
@@ -25,12 +25,12 @@ impl Hoarder {
     /// commands that start its agent.
     pub async fn resume(&self, mut plan: ResumePlan) -> Result<Resume> {
         let in_place =
-            self.job.run(move |run| Ok((archive::resume_in_place(run, &mut plan)?, plan)));
+            self.job.run(move |app| Ok((archive::resume_in_place(&app.archive, &mut plan)?, plan)));
         match in_place.await? {
             (Some(resume), _) => Ok(resume),
             (None, plan) => {
                 let needs = Retrieval::Session(plan.catalog.clone(), None);
-                self.with_objects(needs, move |run| archive::resume(run, &plan)).await
+                self.with_objects(needs, move |app| archive::resume(&app.archive, &plan)).await
             }
         }
     }
@@ -48,6 +48,6 @@ impl Hoarder {
     /// How to go on with a session. Unlike [`Hoarder::resume_command`], it restores nothing.
     pub async fn resumption(&self, session: &Catalog) -> Result<Option<Resumption>> {
         let catalog = session.clone();
-        self.job.run(move |run| archive::resumption(run, &catalog)).await
+        self.job.run(move |app| archive::resumption(&app.archive, &catalog)).await
     }
 }

@@ -1,6 +1,6 @@
 //! The handle's methods for the agents that it collects from.
 
-use hoarder_application::archive::{self, ports::Agent};
+use hoarder_application::{sources::Agent, workflows};
 
 use crate::{
     Environment, Hoarder, Import, ImportOptions, Provider, Result, SourceStatus, Sources, builder,
@@ -15,17 +15,17 @@ impl Hoarder {
 
     /// Every supported agent, and whether it is installed and collected from.
     pub async fn sources(&self) -> Result<Vec<SourceStatus>> {
-        self.job.run(|run| Ok(archive::sources(run))).await
+        self.job.run(|app| Ok(workflows::sources(app))).await
     }
 
     /// Replaces the choice of sources in the user's settings.
     pub async fn set_sources(&self, sources: Sources) -> Result<()> {
-        self.job.run(move |run| archive::set_sources(run, sources)).await
+        self.job.run(move |app| workflows::set_sources(app, sources)).await
     }
 
     /// Switches some sources on or off. That leaves a list, unless it adds to [`Sources::Auto`].
     pub async fn switch_sources(&self, names: Vec<Provider>, on: bool) -> Result<()> {
-        self.job.run(move |run| archive::switch_sources(run, names, on)).await
+        self.job.run(move |app| workflows::switch_sources(app, names, on)).await
     }
 
     /// A handle for Pi's extension, which collects only from Pi unless the user has set `sources`.

@@ -1,7 +1,6 @@
 //! Databases in pi-archive's layout.
 
 mod rows;
-mod snapshot;
 
 use std::{
     fmt::Display,
@@ -14,7 +13,7 @@ use std::{
 
 use hoarder_application::{
     Cancel, Error, Result,
-    project::ports::{ProjectDatabase, ProjectDatabases, SessionRows, Snapshot},
+    project_database::ports::{ProjectDatabase, ProjectDatabases, SessionRows},
 };
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 
@@ -27,14 +26,11 @@ const APPLICATION_ID: [u8; 4] = *b"Hord";
 
 /// Closing any descriptor of a file drops all of this process's locks on it. So a header is read,
 /// or a file copied, only while no project database is open here.
-static TURN: Mutex<()> = Mutex::new(());
+static OPEN: Mutex<()> = Mutex::new(());
 
-/// Project databases, and copies of them in `temp_dir`.
+/// The databases that Hoarder writes in projects.
 #[derive(Debug)]
-pub struct SqliteProjects {
-    /// Where a database is copied to be read.
-    pub temp_dir: PathBuf,
-}
+pub struct SqliteProjects;
 
 impl ProjectDatabases for SqliteProjects {
     fn open(
@@ -43,7 +39,7 @@ impl ProjectDatabases for SqliteProjects {
         cancel: &Cancel,
         prepare: &dyn Fn() -> Result<()>,
     ) -> Result<Box<dyn ProjectDatabase>> {
-        let turn = take_turn(cancel)?;
+        let lock = lock(cancel)?;
         let found = is_there(path)?;
         prepare()?;
         if !found {
@@ -52,11 +48,11 @@ impl ProjectDatabases for SqliteProjects {
         }
         let connection = connect(path).map_err(failed(path))?;
         connection.execute_batch("PRAGMA synchronous = NORMAL").map_err(failed(path))?;
-        Ok(Box::new(Database { connection, path: path.into(), _turn: turn }))
+        Ok(Box::new(Database { connection, path: path.into(), _lock: lock }))
     }
 
     fn erase(&self, path: &Path, id: &str, cancel: &Cancel) -> Result<()> {
-        let _turn = take_turn(cancel)?;
+        let _lock = lock(cancel)?;
         if !is_there(path)? {
             return Ok(());
         }
@@ -72,24 +68,13 @@ impl ProjectDatabases for SqliteProjects {
         };
         erase().map_err(failed(path))
     }
-
-    fn snapshot(&self, path: &Path, cancel: &Cancel) -> Result<Option<Box<dyn Snapshot>>> {
-        if !fs::metadata(path).is_ok_and(|it| it.is_file()) {
-            return Ok(None);
-        }
-        let _turn = take_turn(cancel)?;
-        if !header(path).is_ok_and(|it| it.starts_with(MAGIC)) {
-            return Ok(None);
-        }
-        Ok(Some(Box::new(snapshot::Copied::of(path, &self.temp_dir)?)))
-    }
 }
 
 struct Database {
     connection: Connection,
     path: PathBuf,
     /// After the connection, so that it outlasts it.
-    _turn: MutexGuard<'static, ()>,
+    _lock: MutexGuard<'static, ()>,
 }
 
 impl ProjectDatabase for Database {
@@ -126,14 +111,19 @@ fn connect(path: &Path) -> rusqlite::Result<Connection> {
     Connection::open_with_flags(path, flags)
 }
 
-fn take_turn(cancel: &Cancel) -> Result<MutexGuard<'static, ()>> {
+pub(crate) fn lock(cancel: &Cancel) -> Result<MutexGuard<'static, ()>> {
     loop {
-        match TURN.try_lock() {
-            Ok(turn) => return Ok(turn),
-            Err(TryLockError::Poisoned(turn)) => return Ok(turn.into_inner()),
+        match OPEN.try_lock() {
+            Ok(lock) => return Ok(lock),
+            Err(TryLockError::Poisoned(lock)) => return Ok(lock.into_inner()),
             Err(TryLockError::WouldBlock) => cancel.sleep(Duration::from_millis(10))?,
         }
     }
+}
+
+/// Whether the file at `path` is an SQLite database. Call it with the [`lock`].
+pub(crate) fn is_database(path: &Path) -> bool {
+    header(path).is_ok_and(|header| header.starts_with(MAGIC))
 }
 
 fn header(path: &Path) -> Result<Vec<u8>> {
@@ -176,12 +166,12 @@ fn create(path: &Path) -> Result<()> {
     }
 }
 
-fn beside(path: &Path, suffix: &str) -> PathBuf {
+pub(crate) fn beside(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(suffix);
     name.into()
 }
 
-fn failed<E: Display>(path: &Path) -> impl Fn(E) -> Error {
+pub(crate) fn failed<E: Display>(path: &Path) -> impl Fn(E) -> Error {
     move |error| Error::ProjectDatabase { path: path.into(), reason: error.to_string() }
 }

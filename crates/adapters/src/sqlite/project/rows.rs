@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hoarder_application::{Result, project::ports::SessionRows};
+use hoarder_application::{Result, project_database::ports::SessionRows};
 use hoarder_domain::conversation::{Body, Entry, Kept, Opening};
 use rusqlite::{OptionalExtension, ToSql, Transaction, params, params_from_iter};
 

@@ -9,7 +9,7 @@ use hoarder_domain::{
 
 use crate::{
     Result,
-    archive::{Run, input::Input, objects},
+    archive::{Archive, input::Input},
 };
 
 pub enum Relation<'a> {
@@ -28,7 +28,7 @@ pub enum Relation<'a> {
 ///
 /// A file that its agent has set aside never continues the session's own, nor that such a file.
 pub fn relation<'a>(
-    run: &Run,
+    archive: &Archive,
     input: &mut Input<'_>,
     catalog: &'a Catalog,
     last: Option<&'a Revision>,
@@ -64,7 +64,7 @@ pub fn relation<'a>(
         _ => {
             input.hash_to(length, &mut hasher)?;
             for end in catalog.ends().into_iter().rev().filter(|end| longer.contains(end)) {
-                if begins_with(run, catalog, end, &hasher)? {
+                if begins_with(archive, catalog, end, &hasher)? {
                     return Ok(Relation::PartOf(end));
                 }
             }
@@ -86,19 +86,18 @@ fn set_aside(catalog: &Catalog) -> HashSet<u32> {
 }
 
 /// Whether the stored `revision` begins with what `file` has seen. Unreadable objects prove nothing.
-fn begins_with(run: &Run, catalog: &Catalog, revision: &Revision, file: &Hasher) -> Result<bool> {
+fn begins_with(
+    archive: &Archive,
+    catalog: &Catalog,
+    revision: &Revision,
+    file: &Hasher,
+) -> Result<bool> {
     let content = catalog.content(revision);
     let mut hasher = Hasher::default();
-    let read = objects::peek_start(
-        &*run.objects,
-        &content.segments,
-        file.bytes(),
-        &run.cancel,
-        &mut |bytes| {
-            hasher.update(bytes);
-            Ok(())
-        },
-    );
-    run.cancel.check()?;
+    let read = archive.objects.peek_start(&content.segments, file.bytes(), &mut |bytes| {
+        hasher.update(bytes);
+        Ok(())
+    });
+    archive.task.cancel.check()?;
     Ok(read && hasher.digest() == file.digest())
 }

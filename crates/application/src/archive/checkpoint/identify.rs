@@ -11,11 +11,13 @@ use super::Skip;
 use crate::{
     Result,
     archive::{
-        Run,
+        Archive,
         input::Input,
-        ports::{Agent, Beginning, Header, OptOut, Recognition, SourceNote},
+        ports::{Beginning, CachedFile},
         sessions::stored_header,
     },
+    projects::ports::OptOut,
+    sources::{Agent, Header, Recognition},
 };
 
 /// A file that holds a session.
@@ -31,16 +33,17 @@ pub struct Subject<'a> {
 impl<'a> Subject<'a> {
     /// Reads the start of the file. A path that held a session keeps it, whatever is there now.
     pub fn of(
-        run: &'a Run,
+        archive: &'a Archive,
         path: &'a Path,
-        note: Option<&SourceNote>,
+        cached: Option<&CachedFile>,
     ) -> Result<Result<Self, Skip>> {
-        let archived = note.and_then(|note| note.archived.as_ref());
-        let before = archived.and_then(|it| run.agents.filed_under(&it.key, &it.id));
-        let mut input = Input::start_of(run, path)?;
-        let likely = before.unwrap_or_else(|| run.agent_at(path));
-        let (agent, recognition) = run.agents.recognise(likely, |agent| input.recognise(agent))?;
-        let cwd = note.and_then(|note| note.cwd.clone());
+        let archived = cached.and_then(|cached| cached.archived.as_ref());
+        let before = archived.and_then(|it| archive.sources.filed_under(&it.key, &it.id));
+        let mut input = Input::start_of(archive, path)?;
+        let likely = before.unwrap_or_else(|| archive.sources.at(path));
+        let (agent, recognition) =
+            archive.sources.recognise(likely, |agent| input.recognise(agent))?;
+        let cwd = cached.and_then(|cached| cached.cwd.clone());
         let header = match (&recognition, archived.filter(|_| before.is_some())) {
             (Recognition::Session(header), _) => {
                 Header { id: agent.id_at(path, header), ..header.clone() }
@@ -51,7 +54,7 @@ impl<'a> Subject<'a> {
             (Recognition::Foreign(reason), None) => return Ok(Err(Skip::NoSession(reason))),
             (Recognition::Headerless, None) => match agent.header_from_path(path) {
                 Some(header) => match cwd.or(header.cwd.clone()) {
-                    None => Header { cwd: opted_out_folder(run, agent, path)?, ..header },
+                    None => Header { cwd: opted_out_folder(archive, agent, path)?, ..header },
                     cwd => Header { cwd, ..header },
                 },
                 None => {
@@ -75,14 +78,15 @@ impl<'a> Subject<'a> {
     /// What to record about the file's origin, if `known` does not already say it.
     pub fn source(
         &self,
-        run: &Run,
+        archive: &Archive,
         known: Option<&Source>,
         moved_to: Option<&str>,
     ) -> Result<Option<Source>> {
         let (file, cwd_digest) = (self.agent.file_name(self.path), self.cwd_digest());
         // A session that has once been the user's own stays so.
         let foreign = known.is_none_or(|known| known.root.is_some());
-        let root = run
+        let root = archive
+            .task
             .settings
             .search
             .root_of(self.path)
@@ -94,12 +98,12 @@ impl<'a> Subject<'a> {
                 Source { file, root, started_at: self.header.started_at, ..known.clone() }
             }
             _ => {
-                let project = self.repository(run)?.name;
+                let project = self.repository(archive)?.name;
                 Source { file, project, root, cwd_digest, started_at: self.header.started_at }
             }
         };
         if let Some(folder) = moved_to {
-            source.project.clone_from(&run.repository(folder)?.name);
+            source.project.clone_from(&archive.projects.repository(folder)?.name);
         }
         Ok((known != Some(&source)).then_some(source))
     }
@@ -121,15 +125,15 @@ impl<'a> Subject<'a> {
         self.header.cwd.as_ref().map(Digest::of)
     }
 
-    fn repository(&self, run: &Run) -> Result<Repository> {
+    fn repository(&self, archive: &Archive) -> Result<Repository> {
         Ok(match &self.header.cwd {
-            Some(cwd) => Repository::clone(&*run.repository(cwd)?),
+            Some(cwd) => Repository::clone(&*archive.projects.repository(cwd)?),
             None => Repository::outside_git("unknown"),
         })
     }
 
     /// Whether `catalog` began with this very session, whatever its project is called today.
-    fn began(&self, run: &Run, catalog: &Catalog) -> Result<bool> {
+    fn began(&self, archive: &Archive, catalog: &Catalog) -> Result<bool> {
         let file = self.agent.file_name(self.path);
         let same = |source: &Source| {
             if self.is_headerless() {
@@ -146,10 +150,10 @@ impl<'a> Subject<'a> {
         }
         // pi-session-hoarder recorded nothing about the source, so only the bytes can tell: the
         // stored header or, where that object is gone, the digest.
-        if let Some(stored) = stored_header(run, catalog, first) {
+        if let Some(stored) = stored_header(archive, catalog, first) {
             return Ok(stored.cwd == self.header.cwd && stored.started_at == self.header.started_at);
         }
-        let mut input = Input::session(run, self.path)?;
+        let mut input = Input::session(archive, self.path)?;
         if first.bytes > input.length {
             return Ok(false);
         }
@@ -160,44 +164,48 @@ impl<'a> Subject<'a> {
 }
 
 /// With its header and its working folder both gone, only a file's path ties it to an opt-out.
-fn opted_out_folder(run: &Run, agent: &dyn Agent, path: &Path) -> Result<Option<String>> {
+fn opted_out_folder(archive: &Archive, agent: &dyn Agent, path: &Path) -> Result<Option<String>> {
     let covers = |opt_out: &&OptOut| opt_out.folders().any(|it| agent.may_fall_under(path, it));
-    let opt_out = run.known_opt_outs()?.iter().find(covers);
+    let opt_out = archive.projects.known_opt_outs()?.iter().find(covers);
     Ok(opt_out.map(|it| it.folder.to_string_lossy().into_owned()))
 }
 
 /// The key of the session's catalog, which may be yet to be made.
-pub fn key(run: &Run, subject: &Subject<'_>, note: Option<&SourceNote>) -> Result<CatalogKey> {
-    match known_key(run, subject, note)? {
+pub fn key(
+    archive: &Archive,
+    subject: &Subject<'_>,
+    cached: Option<&CachedFile>,
+) -> Result<CatalogKey> {
+    match known_key(archive, subject, cached)? {
         Some(key) => Ok(key),
-        None => Ok(CatalogKey::new(subject.repository(run)?.id, &subject.session)),
+        None => Ok(CatalogKey::new(subject.repository(archive)?.id, &subject.session)),
     }
 }
 
 /// The key of the catalog that the session already has.
 pub fn known_key(
-    run: &Run,
+    archive: &Archive,
     subject: &Subject<'_>,
-    note: Option<&SourceNote>,
+    cached: Option<&CachedFile>,
 ) -> Result<Option<CatalogKey>> {
-    let archived = note.and_then(|note| note.archived.as_ref());
+    let archived = cached.and_then(|cached| cached.archived.as_ref());
     if let Some(archived) =
         archived.filter(|it| it.id == subject.session.id && it.key.fits(&subject.session))
     {
         return Ok(Some(archived.key.clone()));
     }
-    let candidates = run.last_written_first(run.keys_of(&subject.session)?);
+    let candidates = archive.last_written_first(archive.keys_of(&subject.session)?);
     if candidates.is_empty() {
         return Ok(None);
     }
     for key in &candidates {
-        if let Ok(catalog) = run.catalog(key)
-            && subject.began(run, &catalog)?
+        if let Ok(catalog) = archive.catalog(key)
+            && subject.began(archive, &catalog)?
         {
             return Ok(Some(key.clone()));
         }
     }
-    let repository = subject.repository(run)?.id;
+    let repository = subject.repository(archive)?.id;
     let only_one = subject.is_headerless() && candidates.len() == 1;
     Ok(candidates.into_iter().find(|key| only_one || key.repository() == repository))
 }

@@ -13,82 +13,85 @@ use std::path::Path;
 use hoarder_domain::settings::{Effect, Problem};
 pub(super) use identify::{Subject, known_key};
 pub use report::{Checkpoint, Outcome, Saved, Skip, Warning};
-pub(super) use unchanged::unchanged;
+use unchanged::unchanged;
 
-use super::{Policy, Run, ports::SourceNote};
-use crate::{Error, Result};
+use super::{Archive, ports::CachedFile};
+use crate::{
+    Error, Result,
+    sources::{Agent, Collecting},
+};
 
 /// How often a file may be rewritten under a checkpoint before it gives up.
 const ATTEMPTS: usize = 3;
 
 /// Archives the file at the absolute `path`, if its agent is a source. A failure is remembered
 /// until the next success.
-pub fn checkpoint(run: &Run, path: &Path) -> Result<Checkpoint> {
-    patiently(run, path, false)
+pub fn checkpoint(archive: &Archive, path: &Path) -> Result<Checkpoint> {
+    with_retries(archive, path, false)
 }
 
 /// The same for a file that the user has named, whatever sources are enabled.
-pub fn checkpoint_named(run: &Run, path: &Path) -> Result<Checkpoint> {
-    patiently(run, path, true)
+pub fn checkpoint_named(archive: &Archive, path: &Path) -> Result<Checkpoint> {
+    with_retries(archive, path, true)
 }
 
-fn patiently(run: &Run, path: &Path, named: bool) -> Result<Checkpoint> {
-    Policy::check_global(&run.settings)?;
-    let mut result = attempt(run, path, named);
+fn with_retries(archive: &Archive, path: &Path, named: bool) -> Result<Checkpoint> {
+    archive.projects.check_enabled()?;
+    let mut result = attempt(archive, path, named);
     for _ in 1..ATTEMPTS {
         if matches!(result, Err(Error::SourceChanged(_) | Error::Conflict(_))) {
-            result = attempt(run, path, named);
+            result = attempt(archive, path, named);
         }
     }
     match &result {
-        Ok(_) => run.notes.set_failure(path, None),
-        Err(error) => run.note_failure(path, error),
+        Ok(_) => archive.cache.set_failure(path, None),
+        Err(error) => archive.record_failure(path, error),
     }
     result
 }
 
-fn attempt(run: &Run, path: &Path, named: bool) -> Result<Checkpoint> {
+fn attempt(archive: &Archive, path: &Path, named: bool) -> Result<Checkpoint> {
     let report = |outcome, warnings| {
         if matches!(outcome, Outcome::Unchanged(_)) {
-            run.sync_found_objects()?;
+            archive.objects.sync_found()?;
         }
         Ok(Checkpoint { path: path.to_owned(), outcome, warnings })
     };
-    let note = run.notes.source(path);
+    let cached = archive.cache.file(path);
 
-    if let Some(note) = &note
-        && let Some(saved) = unchanged(run, note)?
+    if let Some(cached) = &cached
+        && let Some(saved) = unchanged(archive, cached)?
     {
-        let agent = run.agents.named(&saved.session.provider)?;
-        if let Some(skip) = run.leaves_out(agent, named) {
+        let agent = archive.sources.named(&saved.session.provider)?;
+        if let Some(skip) = skip_reason(archive, agent, named) {
             return report(Outcome::Skipped(skip), Vec::new());
         }
-        let (skip, warnings) = consult_project(run, note.folders())?;
+        let (skip, warnings) = consult_project(archive, cached.folders())?;
         return report(skip.map_or(Outcome::Unchanged(saved), Outcome::Skipped), warnings);
     }
 
-    let subject = match Subject::of(run, path, note.as_ref())? {
+    let subject = match Subject::of(archive, path, cached.as_ref())? {
         Ok(subject) => subject,
         Err(skip) => return report(Outcome::Skipped(skip), Vec::new()),
     };
-    if let Some(skip) = run.leaves_out(subject.agent, named) {
+    if let Some(skip) = skip_reason(archive, subject.agent, named) {
         return report(Outcome::Skipped(skip), Vec::new());
     }
     // It may be in an extra root that allows no uploads, and would pass for the user's own for good.
-    if let Some(problem) = run.settings.search.unknown_roots.clone()
+    if let Some(problem) = archive.task.settings.search.unknown_roots.clone()
         && named
         && !subject.is_in_agents_folders()
     {
         return Err(Error::Settings(Problem { effect: Effect::StopsCollection, ..problem }));
     }
-    let placed_in = note.as_ref().and_then(|note| note.placed_in.as_deref());
+    let placed_in = cached.as_ref().and_then(|cached| cached.placed_in.as_deref());
     let folders = subject.header.cwd.as_deref().into_iter().chain(placed_in);
-    let (skip, mut warnings) = consult_project(run, folders)?;
+    let (skip, mut warnings) = consult_project(archive, folders)?;
     if let Some(skip) = skip {
-        if note.is_none() {
+        if cached.is_none() {
             // Should the file lose its header, its project is still known.
             let cwd = subject.header.cwd;
-            run.notes.set_source(&SourceNote {
+            archive.cache.set_file(&CachedFile {
                 path: path.to_owned(),
                 cwd,
                 placed_in: None,
@@ -98,33 +101,59 @@ fn attempt(run: &Run, path: &Path, named: bool) -> Result<Checkpoint> {
         return report(Outcome::Skipped(skip), warnings);
     }
 
-    let key = identify::key(run, &subject, note.as_ref())?;
-    let _no_purge = run.hold_off_purges()?;
-    if run.is_blocked(&key, subject.beginning())? {
+    let key = identify::key(archive, &subject, cached.as_ref())?;
+    let _no_purge = archive.purges.hold_off()?;
+    if archive.is_blocked(&key, subject.beginning())? {
         return report(Outcome::Skipped(Skip::Purged), warnings);
     }
-    let outcome = save::save(run, &subject, &key, &mut warnings)?;
+    let outcome = save::save(archive, &subject, &key, &mut warnings)?;
     report(outcome, warnings)
 }
 
+/// Whether a file waits for a checkpoint, and what is wrong in its project's settings.
+pub(crate) fn file_state(archive: &Archive, path: &Path) -> Result<(bool, Vec<Problem>)> {
+    let cached = archive.cache.file(path);
+    let (changed, cwd) = match &cached {
+        Some(cached) if unchanged(archive, cached)?.is_some() => (false, cached.cwd.clone()),
+        _ => match Subject::of(archive, path, cached.as_ref())? {
+            Ok(subject) if !archive.sources.collects(subject.agent) => (false, None),
+            Ok(subject) => (!is_blocked(archive, &subject, cached.as_ref())?, subject.header.cwd),
+            Err(_) => (false, None),
+        },
+    };
+    let policy = archive.projects.policy(cwd.as_deref())?;
+    Ok((changed && policy.opted_out.is_none(), policy.problems.clone()))
+}
+
+/// Why the sessions of `agent` are left out, if they are. A file that the user has `named` is
+/// archived even if its source is off.
+pub(crate) fn skip_reason(archive: &Archive, agent: &dyn Agent, named: bool) -> Option<Skip> {
+    match &archive.sources.collecting {
+        _ if archive.sources.collects(agent) => None,
+        Collecting::Only(_) => Some(Skip::NoSession("it is another agent's session")),
+        _ => (!named).then(|| Skip::SourceOff(agent.provider())),
+    }
+}
+
 /// Whether a checkpoint would leave the file out because its session was purged.
-pub(super) fn is_blocked(
-    run: &Run,
+fn is_blocked(
+    archive: &Archive,
     subject: &Subject<'_>,
-    note: Option<&SourceNote>,
+    cached: Option<&CachedFile>,
 ) -> Result<bool> {
-    let was_purged = run.purges.read(&subject.session.safe_name())?.is_some();
-    Ok(was_purged && run.is_blocked(&identify::key(run, subject, note)?, subject.beginning())?)
+    let was_purged = archive.purges.records.read(&subject.session.safe_name())?.is_some();
+    Ok(was_purged
+        && archive.is_blocked(&identify::key(archive, subject, cached)?, subject.beginning())?)
 }
 
 /// A session is left out if any of the folders that it works in has opted out.
 fn consult_project<'a>(
-    run: &Run,
+    archive: &Archive,
     folders: impl IntoIterator<Item = &'a str>,
 ) -> Result<(Option<Skip>, Vec<Warning>)> {
     let mut warnings = Vec::new();
     for folder in folders {
-        let policy = run.policy(Some(folder))?;
+        let policy = archive.projects.policy(Some(folder))?;
         warnings.extend(policy.problems.iter().cloned().map(Warning::Settings));
         match &policy.opted_out {
             Some(folder) => return Ok((Some(Skip::OptedOut(folder.clone())), warnings)),

@@ -10,10 +10,7 @@ use hoarder_domain::{
     settings::Problem,
 };
 
-use crate::{
-    archive::ports::{Refusal, SidecarRef},
-    conversation,
-};
+use crate::sources::{LineProblem, Refusal, SidecarRef};
 
 /// What became of one file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -136,7 +133,7 @@ pub enum Warning {
     /// The catalog in the project's worktree could not be written, for the reason given.
     GitCatalog(String),
     /// A line could not be read as it should. Its bytes are archived like all others.
-    Line(conversation::Problem),
+    Line(LineProblem),
     /// The search index could not be brought up to date, for the reason given.
     Index(String),
     /// The project's settings have a fault.

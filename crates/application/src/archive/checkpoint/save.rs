@@ -16,11 +16,12 @@ use super::{
 use crate::{
     Error, Result,
     archive::{
-        Run,
+        Archive,
         input::Input,
         objects::Verified,
-        ports::{Archived, Decision, Flaw, Scan, SourceNote},
+        ports::{Archived, CachedFile, Flaw, Scan},
     },
+    decisions::Decision,
 };
 
 /// How long a writer gets to finish its line.
@@ -33,41 +34,42 @@ const RESUMED_MILLIS: i64 = 3_600_000;
 const FILE_CLOCK_LAG_MILLIS: i64 = 10;
 
 pub fn save(
-    run: &Run,
+    archive: &Archive,
     subject: &Subject<'_>,
     key: &CatalogKey,
     warnings: &mut Vec<Warning>,
 ) -> Result<Outcome> {
     // The lock comes before the look at the file, so that revisions follow the file's own order.
-    let mut work = run.catalogs.begin(key, &*run.objects, &run.cancel)?;
+    let mut work = archive.catalogs.begin(key, &*archive.objects.store, &archive.task.cancel)?;
     let found = work.found().clone();
     let catalog = found.catalog.as_ref();
-    let note = run.notes.source(subject.path);
-    let (placed_in, noted) = note.map_or((None, None), |note| (note.placed_in, note.archived));
-    let noted = noted.filter(|noted| noted.key == *key && noted.exact);
-    let mut input = Input::session(run, subject.path)?;
-    outlast_tick(run, &mut input)?;
-    settle(run, &mut input)?;
+    let cached = archive.cache.file(subject.path);
+    let (placed_in, last_saved) =
+        cached.map_or((None, None), |cached| (cached.placed_in, cached.archived));
+    let last_saved = last_saved.filter(|last_saved| last_saved.key == *key && last_saved.exact);
+    let mut input = Input::session(archive, subject.path)?;
+    wait_for_stable_mtime(archive, &mut input)?;
+    wait_for_whole_line(archive, &mut input)?;
     let racy = !input.stamp.racy_for(SystemTime::now()).is_zero();
 
-    let last = catalog.and_then(|catalog| last_state(subject, catalog, noted.as_ref()));
+    let last = catalog.and_then(|catalog| last_state(subject, catalog, last_saved.as_ref()));
     let relation = match catalog {
         Some(catalog) => {
             let is_set_aside = subject.agent.file_name(subject.path).is_set_aside();
-            let relation = change::relation(run, &mut input, catalog, last, is_set_aside)?;
+            let relation = change::relation(archive, &mut input, catalog, last, is_set_aside)?;
             match last {
-                None => after_move(run, subject, &input, catalog, relation)?,
+                None => after_move(archive, subject, &input, catalog, relation)?,
                 Some(_) => relation,
             }
         }
         None => Relation::New,
     };
-    let mut scan = resumable_scan(catalog, &relation, noted)
+    let mut scan = resumable_scan(catalog, &relation, last_saved)
         .filter(|scan| scan.version == subject.agent.scan_version())
         .unwrap_or_default();
     let seen = scan.sidecars.len();
     scan::extend(subject.agent, &mut input, &mut scan, warnings)?;
-    if let (Some(skip), _) = consult_project(run, scan.moved_to.as_deref())? {
+    if let (Some(skip), _) = consult_project(archive, scan.moved_to.as_deref())? {
         return Ok(Outcome::Skipped(skip));
     }
 
@@ -75,8 +77,9 @@ pub fn save(
         (Some(catalog), Relation::Continues(base, _)) => {
             let grows = base.bytes < input.length;
             input.store_again(&catalog.content(base), |segment| {
-                let reread = grows && is_worth_rereading(run, base, segment);
-                Ok(run.is_lost(key, segment)? || (reread && run.is_corrupt(segment)?))
+                let reread = grows && is_worth_rereading(archive, base, segment);
+                Ok(archive.objects.is_lost(key, segment)?
+                    || (reread && archive.objects.is_corrupt(segment)?))
             })?
         }
         _ => Vec::new(),
@@ -84,20 +87,21 @@ pub fn save(
     let step = Step::take(&mut input, catalog, relation)?;
     let owner = Owner { key, catalog, parent: step.parent, forked: subject.header.forked };
     let references = scan::all_sidecars(subject.agent, subject.path, &scan);
-    let mut captured = sidecars::capture(run, &owner, &references, seen, warnings)?;
+    let mut captured = sidecars::capture(archive, &owner, &references, seen, warnings)?;
     stored_again.append(&mut captured.stored_again);
     if input.recognise(subject.agent)? != subject.recognition {
         return Err(Error::SourceChanged(subject.path.to_owned()));
     }
 
     let known = catalog.zip(step.parent).and_then(|(catalog, parent)| catalog.source(parent));
-    let project = scan.moved_to.as_deref().map(|folder| run.repository(folder)).transpose()?;
+    let project =
+        scan.moved_to.as_deref().map(|folder| archive.projects.repository(folder)).transpose()?;
     let is_relocated = |known: &Source| project.is_some_and(|it| it.name != known.project);
     let moved = known.is_some_and(|known| subject.was_moved_from(known) || is_relocated(known))
         && step.parent.is_some_and(|parent| parent.bytes == input.length);
     let source = match step.state {
         State::Held(..) if known.is_some() && !moved => None,
-        _ => subject.source(run, known, scan.moved_to.as_deref())?,
+        _ => subject.source(archive, known, scan.moved_to.as_deref())?,
     };
     let revision = match &step.state {
         State::Held(..) if captured.sidecars.is_empty() && !moved => None,
@@ -127,17 +131,17 @@ pub fn save(
     objects.for_each(|object| work.stage(object));
     if added {
         // Should this process die before it has indexed the revision, the next search must know.
-        run.notes.set_unindexed(key, next.head().number, true);
+        archive.new_revisions.set(key, next.head().number, true);
     }
     // Even with nothing new: the process that wrote the last revision may have died before its sync.
     work.commit(&next)?;
     if added && catalog.is_some() {
         // A deleted session that goes on is wanted again.
-        run.decisions.set(&Decision::Deleted(key.clone()), false)?;
+        archive.decisions.set(&Decision::Deleted(key.clone()), false)?;
     }
 
     let (key, id, stamp) = (key.clone(), subject.session.id.clone(), input.stamp);
-    run.notes.set_source(&SourceNote {
+    archive.cache.set_file(&CachedFile {
         path: subject.path.to_owned(),
         cwd: subject.header.cwd.clone(),
         placed_in,
@@ -152,15 +156,15 @@ pub fn save(
 /// A new revision is only as good as the objects that it builds on. Reading them all at each
 /// checkpoint would cost more than the rest of it, so that is done when the session is resumed, and
 /// otherwise for an object that something has written to since.
-fn is_worth_rereading(run: &Run, base: &Revision, segment: Segment) -> bool {
+fn is_worth_rereading(archive: &Archive, base: &Revision, segment: Segment) -> bool {
     let saved = base.captured_at.millis();
     let is_touched = |written: Time| written.millis() >= saved - FILE_CLOCK_LAG_MILLIS;
     Time::from(SystemTime::now()).millis() - saved >= RESUMED_MILLIS
-        || run.objects.written_at(segment.digest).is_some_and(is_touched)
+        || archive.objects.store.written_at(segment.digest).is_some_and(is_touched)
 }
 
 /// Fixes the boundary. If the file stops in the middle of a line, its writer gets one more moment.
-fn settle(run: &Run, input: &mut Input<'_>) -> Result<()> {
+fn wait_for_whole_line(archive: &Archive, input: &mut Input<'_>) -> Result<()> {
     let age = Time::from(SystemTime::now()).millis() - input.stamp.modified_at().millis();
     let mut whole = false;
     input.read(input.length.saturating_sub(1)..input.length, &mut |last| {
@@ -168,7 +172,7 @@ fn settle(run: &Run, input: &mut Input<'_>) -> Result<()> {
         Ok(())
     })?;
     if !whole && age.abs() < QUIET_MILLIS {
-        run.cancel.sleep(MOMENT)?;
+        archive.task.cancel.sleep(MOMENT)?;
         input.look_again()?;
     }
     Ok(())
@@ -176,10 +180,10 @@ fn settle(run: &Run, input: &mut Input<'_>) -> Result<()> {
 
 /// Waits, if a moment is enough, until any further write would change the file's stamp. Only
 /// then does the stamp vouch for what is read next.
-fn outlast_tick(run: &Run, input: &mut Input<'_>) -> Result<()> {
+fn wait_for_stable_mtime(archive: &Archive, input: &mut Input<'_>) -> Result<()> {
     let left = input.stamp.racy_for(SystemTime::now());
     if !left.is_zero() && left <= MOMENT {
-        run.cancel.sleep(left)?;
+        archive.task.cancel.sleep(left)?;
         input.look_again()?;
     }
     Ok(())
@@ -189,10 +193,10 @@ fn outlast_tick(run: &Run, input: &mut Input<'_>) -> Result<()> {
 fn last_state<'a>(
     subject: &Subject<'_>,
     catalog: &'a Catalog,
-    noted: Option<&Archived>,
+    last_saved: Option<&Archived>,
 ) -> Option<&'a Revision> {
-    if let Some(noted) = noted {
-        return catalog.with_digest(noted.digest);
+    if let Some(last_saved) = last_saved {
+        return catalog.with_digest(last_saved.digest);
     }
     // A file with a header and no note may be a second copy. One without a header is not.
     let file = subject.agent.file_name(subject.path);
@@ -203,7 +207,7 @@ fn last_state<'a>(
 /// A file that would start another line of history, while its older namesake has gone from the
 /// agent's folders, is that one: moved and edited.
 fn after_move<'a>(
-    run: &Run,
+    archive: &Archive,
     subject: &Subject<'_>,
     input: &Input<'_>,
     catalog: &'a Catalog,
@@ -218,11 +222,11 @@ fn after_move<'a>(
     if !forks || !subject.is_in_agents_folders() {
         return Ok(relation);
     }
-    let notes = run.notes_of(catalog.key())?;
-    let gone = notes.iter().filter(|note| {
-        note.path.file_name() == subject.path.file_name() && !run.exists(&note.path)
+    let cached_files = archive.files_of(catalog.key())?;
+    let gone = cached_files.iter().filter(|cached| {
+        cached.path.file_name() == subject.path.file_name() && !archive.sources.exists(&cached.path)
     });
-    let before = gone.filter_map(|note| note.archived.as_ref().filter(|it| it.exact));
+    let before = gone.filter_map(|cached| cached.archived.as_ref().filter(|it| it.exact));
     let mut before = before.filter_map(|it| catalog.with_digest(it.digest));
     let last = before.find(|it| {
         catalog.furthest(it).digest == it.digest && it.modified_at < input.stamp.modified_at()
@@ -234,11 +238,11 @@ fn after_move<'a>(
 fn resumable_scan(
     catalog: Option<&Catalog>,
     relation: &Relation<'_>,
-    noted: Option<Archived>,
+    last_saved: Option<Archived>,
 ) -> Option<Scan> {
-    let (noted, Relation::Continues(base, _)) = (noted?, relation) else { return None };
-    let covered = catalog?.prefixes(base).find(|each| each.digest == noted.digest)?;
-    (noted.scan.offset <= covered.bytes).then_some(noted.scan)
+    let (last_saved, Relation::Continues(base, _)) = (last_saved?, relation) else { return None };
+    let covered = catalog?.prefixes(base).find(|each| each.digest == last_saved.digest)?;
+    (last_saved.scan.offset <= covered.bytes).then_some(last_saved.scan)
 }
 
 /// What the session's own bytes add to the catalog.

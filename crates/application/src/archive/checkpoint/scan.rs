@@ -5,11 +5,9 @@ use std::{collections::HashSet, path::Path};
 use super::Warning;
 use crate::{
     Result,
-    archive::{
-        input::Input,
-        ports::{Agent, MAX_LINE_BYTES, Scan, SidecarRef},
-    },
+    archive::{input::Input, ports::Scan},
     lines::Lines,
+    sources::{Agent, MAX_LINE_BYTES, SidecarRef},
 };
 
 /// Carries `scan` on to the end of the file, holding at most one line in memory.

@@ -8,12 +8,8 @@ use hoarder_domain::{
 use super::Warning;
 use crate::{
     Error, Result,
-    archive::{
-        Run,
-        input::Input,
-        objects::Verified,
-        ports::{Captures, Refusal, SidecarRef},
-    },
+    archive::{Archive, input::Input, objects::Verified},
+    sources::{Captures, Refusal, SidecarRef},
 };
 
 /// The session whose sidecars are wanted.
@@ -37,7 +33,7 @@ pub struct Captured {
 /// Captures what is new or has grown. The first `seen` references were met by an earlier
 /// checkpoint, which has already warned about them.
 pub fn capture(
-    run: &Run,
+    archive: &Archive,
     owner: &Owner<'_>,
     references: &[SidecarRef],
     seen: usize,
@@ -51,13 +47,13 @@ pub fn capture(
         let is_new = index >= seen;
         let own = held.best(reference);
         let inherited = if own.is_none() && is_new {
-            inherit(run, owner, &of_any_line, reference)?
+            inherit(archive, owner, &of_any_line, reference)?
         } else {
             None
         };
         let known = own.or(inherited).map(|capture| &capture.content);
 
-        let fresh = match read(run, owner.key, reference, known, &mut captured) {
+        let fresh = match read(archive, owner.key, reference, known, &mut captured) {
             Ok(Ok(fresh)) => fresh,
             Ok(Err(refusal)) => {
                 if is_new && (known.is_none() || refusal == Refusal::TooLarge) {
@@ -86,20 +82,20 @@ pub fn capture(
 
 /// Stores the file if it is longer than `known`, and otherwise only what `known` has lost.
 fn read(
-    run: &Run,
+    archive: &Archive,
     key: &CatalogKey,
     reference: &SidecarRef,
     known: Option<&Content>,
     captured: &mut Captured,
 ) -> Result<Result<Option<Content>, Refusal>> {
-    let mut input = match Input::sidecar(run, reference) {
+    let mut input = match Input::sidecar(archive, reference) {
         Ok(input) => input,
         Err(refusal) => return Ok(Err(refusal)),
     };
     if let Some(known) = known.filter(|known| known.bytes() >= input.length) {
         captured
             .stored_again
-            .extend(input.store_again(known, |segment| run.is_lost(key, segment))?);
+            .extend(input.store_again(known, |segment| archive.objects.is_lost(key, segment))?);
         return Ok(Ok(None));
     }
     let mut hasher = Hasher::default();
@@ -111,18 +107,19 @@ fn read(
 
 /// A capture from another line of this session or, for a fork, from the sessions before it.
 fn inherit<'a>(
-    run: &'a Run,
+    archive: &'a Archive,
     owner: &Owner<'_>,
     of_any_line: &Captures<'a>,
     reference: &SidecarRef,
 ) -> Result<Option<&'a Sidecar>> {
     let is_temp = reference.within.is_none();
-    if is_temp && !run.agents.is_spill_name(reference.name()) {
+    if is_temp && !archive.sources.is_spill_name(reference.name()) {
         return Ok(None);
     }
     // A fork of Claude Code's does not say that it is one, but names its parent's files.
-    let may_be_copied = if is_temp { owner.forked } else { run.sidecar_bytes(reference).is_err() };
-    let others = if may_be_copied { run.captures(reference)? } else { Vec::new() };
+    let may_be_copied =
+        if is_temp { owner.forked } else { archive.sources.sidecar_bytes(reference).is_err() };
+    let others = if may_be_copied { archive.captures(reference)? } else { Vec::new() };
     // A spill file's name is unique, but the entry id of a nameless capture is only nearly so.
     let others = others.into_iter().filter(|(project, capture)| {
         (is_temp && capture.name.is_some()) || *project == owner.key.repository()
@@ -130,7 +127,7 @@ fn inherit<'a>(
     let own = of_any_line.best(reference).into_iter();
     match reference.best_of(own.chain(others.map(|(_, capture)| capture))) {
         // The job may have read the parent's catalog before a purge.
-        Some(capture) if run.is_erased(owner.key, &capture.content)? => Ok(None),
+        Some(capture) if archive.is_erased(owner.key, &capture.content)? => Ok(None),
         best => Ok(best),
     }
 }

@@ -5,37 +5,35 @@ use hoarder_domain::archive::{CatalogKey, Content};
 use super::{Saved, scan};
 use crate::{
     Result,
-    archive::{
-        Run,
-        ports::{Captures, SourceNote},
-    },
+    archive::{Archive, ports::CachedFile},
+    sources::Captures,
 };
 
 /// The revision that still holds the noted file and its sidecars, if one does.
 ///
 /// A note is never believed alone: the catalog must have the revision, and the store its objects.
-pub fn unchanged(run: &Run, note: &SourceNote) -> Result<Option<Saved>> {
-    let Some(archived) = &note.archived else { return Ok(None) };
-    if archived.racy || run.files.stamp(&note.path)? != Some(archived.stamp) {
+pub fn unchanged(archive: &Archive, cached: &CachedFile) -> Result<Option<Saved>> {
+    let Some(archived) = &cached.archived else { return Ok(None) };
+    if archived.racy || archive.sources.stamp(&cached.path)? != Some(archived.stamp) {
         return Ok(None);
     }
-    let Ok(Some(catalog)) = run.catalogs.read(&archived.key) else { return Ok(None) };
+    let Ok(Some(catalog)) = archive.catalogs.read(&archived.key) else { return Ok(None) };
     let Some(revision) = catalog.with_digest(archived.digest) else { return Ok(None) };
-    let Ok(agent) = run.agents.named(&catalog.session().provider) else { return Ok(None) };
+    let Ok(agent) = archive.sources.named(&catalog.session().provider) else { return Ok(None) };
     if !archived.salvaged && archived.scan.version < agent.scan_version() {
         return Ok(None);
     }
-    if !archived.salvaged && is_incomplete(run, &archived.key, &catalog.content(revision))? {
+    if !archived.salvaged && is_incomplete(archive, &archived.key, &catalog.content(revision))? {
         return Ok(None);
     }
 
     let captures = Captures::of(catalog.sidecars(catalog.furthest(revision)));
-    for reference in &scan::all_sidecars(agent, &note.path, &archived.scan) {
-        let Ok(bytes) = run.sidecar_bytes(reference) else { continue };
+    for reference in &scan::all_sidecars(agent, &cached.path, &archived.scan) {
+        let Ok(bytes) = archive.sources.sidecar_bytes(reference) else { continue };
         let Some(capture) = captures.best(reference) else { return Ok(None) };
         let captured = capture.content.bytes();
         if bytes > captured
-            || (bytes == captured && is_incomplete(run, &archived.key, &capture.content)?)
+            || (bytes == captured && is_incomplete(archive, &archived.key, &capture.content)?)
         {
             return Ok(None);
         }
@@ -43,6 +41,9 @@ pub fn unchanged(run: &Run, note: &SourceNote) -> Result<Option<Saved>> {
     Ok(Some(Saved::new(&catalog, revision)))
 }
 
-fn is_incomplete(run: &Run, key: &CatalogKey, content: &Content) -> Result<bool> {
-    content.segments.iter().try_fold(false, |lost, segment| Ok(lost || run.is_lost(key, *segment)?))
+fn is_incomplete(archive: &Archive, key: &CatalogKey, content: &Content) -> Result<bool> {
+    content
+        .segments
+        .iter()
+        .try_fold(false, |lost, segment| Ok(lost || archive.objects.is_lost(key, *segment)?))
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::Result;
 
 /// The sessions that the user has purged, kept durably. Each is filed under its id's safe name.
-pub trait Purges: Send + Sync {
+pub trait PurgeRecords: Send + Sync {
     /// The names of all records.
     fn names(&self) -> Result<Vec<String>>;
 

@@ -4,10 +4,7 @@ use std::{path::PathBuf, time::SystemTime};
 
 use hoarder_domain::Time;
 
-use crate::{
-    Result,
-    archive::{Run, ports::Agent},
-};
+use crate::{Result, archive::Archive, sources::Agent};
 
 /// Agents go on with the session that was written last, so a file keeps its time. If its agent
 /// would delete it for that, it gets one second of age for each day, which keeps the order.
@@ -20,14 +17,14 @@ pub fn time_to_keep(agent: &dyn Agent, written: Time) -> Time {
 }
 
 /// Has an agent that deletes old files keep these, which a restore found in place.
-pub fn keep(run: &Run, agent: &dyn Agent, files: &[PathBuf]) -> Result<()> {
+pub fn keep(archive: &Archive, agent: &dyn Agent, files: &[PathBuf]) -> Result<()> {
     for path in files.iter().filter(|_| agent.habits().deletes_old_files) {
-        let Some(written) = run.files.stamp(path)?.map(|stamp| stamp.modified_at()) else {
+        let Some(written) = archive.sources.stamp(path)?.map(|stamp| stamp.modified_at()) else {
             continue;
         };
         // A day's difference is no matter, and the file may be in use.
         if time_to_keep(agent, written).millis() - written.millis() > 86_400_000 {
-            run.files.set_modified(path, time_to_keep(agent, written))?;
+            archive.sources.files.set_modified(path, time_to_keep(agent, written))?;
         }
     }
     Ok(())

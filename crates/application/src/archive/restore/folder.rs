@@ -13,14 +13,10 @@ use hoarder_domain::{
 
 use crate::{
     Error, Result,
-    archive::{
-        Run,
-        memo::Once,
-        objects,
-        ports::{Agent, MAX_LINE_BYTES},
-        stored_header,
-    },
+    archive::{Archive, stored_header},
     lines::Lines,
+    memo::Once,
+    sources::{Agent, MAX_LINE_BYTES},
 };
 
 /// How many folders of a path from another machine are looked at.
@@ -54,14 +50,17 @@ pub struct Folders {
 }
 
 impl Folders {
-    pub fn new(run: &Run, chosen: Option<&Path>) -> Result<Self> {
-        if let Some(folder) = chosen.filter(|folder| !run.projects.exists(folder)) {
+    pub fn new(archive: &Archive, chosen: Option<&Path>) -> Result<Self> {
+        if let Some(folder) = chosen.filter(|folder| !archive.projects.folders.exists(folder)) {
             return Err(Error::Refused(format!(
                 "{} is not a folder; name the one in which the session should go on",
                 folder.display()
             )));
         }
-        Ok(Self { chosen: chosen.map(|folder| run.projects.real_path(folder)), ..Self::default() })
+        Ok(Self {
+            chosen: chosen.map(|folder| archive.projects.folders.real_path(folder)),
+            ..Self::default()
+        })
     }
 
     pub fn is_chosen(&self) -> bool {
@@ -69,21 +68,22 @@ impl Folders {
     }
 
     /// The chosen folder, the one chosen earlier, the session's own, or a clone of its repository.
-    pub fn of(&self, run: &Run, catalog: &Catalog, revision: &Revision) -> Result<Folder> {
-        let agent = run.agents.named(&catalog.session().provider)?;
-        let notes = run.notes_of(catalog.key())?;
-        let own = match moved_to(run, agent, catalog, revision)? {
+    pub fn of(&self, archive: &Archive, catalog: &Catalog, revision: &Revision) -> Result<Folder> {
+        let agent = archive.sources.named(&catalog.session().provider)?;
+        let cached_files = archive.files_of(catalog.key())?;
+        let own = match moved_to(archive, agent, catalog, revision)? {
             Some(folder) => Some(folder),
-            None => match stored_header(run, catalog, catalog.last_openable(revision)) {
+            None => match stored_header(archive, catalog, catalog.last_openable(revision)) {
                 Some(header) => header.cwd,
-                None => run.cwd_of(catalog)?,
+                None => archive.cwd_of(catalog)?,
             },
         };
-        let earlier = notes.iter().filter_map(|note| note.placed_in.as_ref());
+        let earlier = cached_files.iter().filter_map(|cached| cached.placed_in.as_ref());
         let mut known = earlier.chain(&own).map(PathBuf::from);
-        let exists = |folder: &PathBuf| folder.is_absolute() && run.projects.exists(folder);
+        let exists =
+            |folder: &PathBuf| folder.is_absolute() && archive.projects.folders.exists(folder);
         let here = match (self.chosen.clone().or_else(|| known.find(exists)), &own) {
-            (None, Some(own)) => self.in_clone(run, catalog.key().repository(), own)?,
+            (None, Some(own)) => self.in_clone(archive, catalog.key().repository(), own)?,
             (here, _) => here,
         };
         let own_exists = own.as_ref().is_some_and(|own| exists(&own.into()));
@@ -92,20 +92,30 @@ impl Folders {
 
     /// The folder that matches `own` in a clone: the one that the user is in, one at the same path
     /// below the home, or one that another session has worked in.
-    fn in_clone(&self, run: &Run, repository: Digest, own: &str) -> Result<Option<PathBuf>> {
+    fn in_clone(
+        &self,
+        archive: &Archive,
+        repository: Digest,
+        own: &str,
+    ) -> Result<Option<PathBuf>> {
         let parts = own.split(['/', '\\']).filter(|part| !matches!(*part, "" | "." | ".."));
         let parts: Vec<_> = parts.filter(|part| !part.contains(':')).take(MAX_DEPTH).collect();
         let ends = || (0..=parts.len()).map(|start| parts[start..].iter().collect::<PathBuf>());
-        let at_home = run.host.home().into_iter().flat_map(|home| ends().map(|end| home.join(end)));
+        let at_home = archive
+            .projects
+            .host
+            .home()
+            .into_iter()
+            .flat_map(|home| ends().map(|end| home.join(end)));
         let mut root = None;
-        for folder in [run.host.current_dir().to_owned()].into_iter().chain(at_home) {
+        for folder in [archive.projects.host.current_dir().to_owned()].into_iter().chain(at_home) {
             if root.is_none() {
-                root = repository_at(run, &folder)?.filter(|(id, _)| *id == repository);
+                root = repository_at(archive, &folder)?.filter(|(id, _)| *id == repository);
             }
         }
         let root = match root {
             Some((_, root)) => root,
-            None => match self.clones(run)?.get(&repository).and_then(|roots| roots.first()) {
+            None => match self.clones(archive)?.get(&repository).and_then(|roots| roots.first()) {
                 Some(root) => root.clone(),
                 None => return Ok(None),
             },
@@ -115,24 +125,31 @@ impl Folders {
         let first = (0..parts.len()).find(is_named_alike).map_or(0, |at| at + 1);
         let mut inside =
             ends().skip(first).map(|end| root.join(end).components().collect::<PathBuf>());
-        Ok(inside.find(|folder| run.projects.exists(folder)))
+        Ok(inside.find(|folder| archive.projects.folders.exists(folder)))
     }
 
-    fn clones(&self, run: &Run) -> Result<&HashMap<Digest, Vec<PathBuf>>> {
+    fn clones(&self, archive: &Archive) -> Result<&HashMap<Digest, Vec<PathBuf>>> {
         self.clones.get(|| {
-            let mut notes = run.notes.sources();
-            notes.sort_by_key(|note| Reverse(note.archived.as_ref().map(|it| it.stamp.modified)));
+            let mut cached_files = archive.cache.files();
+            cached_files.sort_by_key(|cached| {
+                Reverse(cached.archived.as_ref().map(|it| it.stamp.modified))
+            });
             let mut clones = HashMap::<_, Vec<_>>::new();
             let mut seen = HashSet::new();
-            for folder in notes.iter().flat_map(|note| note.folders()).filter(|it| seen.insert(*it))
+            for folder in cached_files
+                .iter()
+                .flat_map(|cached| cached.folders())
+                .filter(|it| seen.insert(*it))
             {
-                if let Some((id, root)) = repository_at(run, Path::new(folder))? {
+                if let Some((id, root)) = repository_at(archive, Path::new(folder))? {
                     clones.entry(id).or_default().push(root);
                 }
             }
             // A linked worktree is often an agent's, and soon gone.
             for roots in clones.values_mut() {
-                roots.sort_by_cached_key(|root| !run.projects.exists(&root.join(".git")));
+                roots.sort_by_cached_key(|root| {
+                    !archive.projects.folders.exists(&root.join(".git"))
+                });
             }
             Ok(clones)
         })
@@ -140,17 +157,18 @@ impl Folders {
 }
 
 /// The id and the top level of the repository in or above `folder`.
-fn repository_at(run: &Run, folder: &Path) -> Result<Option<(Digest, PathBuf)>> {
-    let real = Some(folder).filter(|it| it.is_absolute()).map(|it| run.projects.real_path(it));
-    let Some(root) = real.and_then(|real| run.projects.worktree_root(&real)) else {
+fn repository_at(archive: &Archive, folder: &Path) -> Result<Option<(Digest, PathBuf)>> {
+    let real =
+        Some(folder).filter(|it| it.is_absolute()).map(|it| archive.projects.folders.real_path(it));
+    let Some(root) = real.and_then(|real| archive.projects.folders.worktree_root(&real)) else {
         return Ok(None);
     };
-    Ok(Some((run.repository(&root.to_string_lossy())?.id, root)))
+    Ok(Some((archive.projects.repository(&root.to_string_lossy())?.id, root)))
 }
 
 /// The last folder to which a line of the session has moved it.
 pub fn moved_to(
-    run: &Run,
+    archive: &Archive,
     agent: &dyn Agent,
     catalog: &Catalog,
     revision: &Revision,
@@ -158,7 +176,8 @@ pub fn moved_to(
     if !agent.habits().moves_sessions {
         return Ok(None);
     }
-    let mut scanned = run.notes_of(catalog.key())?.iter().filter_map(|note| note.archived.as_ref());
+    let mut scanned =
+        archive.files_of(catalog.key())?.iter().filter_map(|cached| cached.archived.as_ref());
     let same =
         scanned.find(|it| it.digest == revision.digest && it.scan.version == agent.scan_version());
     if let Some(archived) = same {
@@ -167,17 +186,11 @@ pub fn moved_to(
     let (content, mut lines, mut folder) =
         (catalog.content(revision), Lines::up_to(MAX_LINE_BYTES), None);
     // Damage is for the restore itself to report.
-    objects::peek_start(
-        &*run.objects,
-        &content.segments,
-        revision.bytes,
-        &run.cancel,
-        &mut |bytes| {
-            lines.feed(bytes, |line, _| {
-                folder = line.and_then(|line| agent.moved_to(line)).or(folder.take());
-                Ok(())
-            })
-        },
-    );
-    run.cancel.check().map(|()| folder)
+    archive.objects.peek_start(&content.segments, revision.bytes, &mut |bytes| {
+        lines.feed(bytes, |line, _| {
+            folder = line.and_then(|line| agent.moved_to(line)).or(folder.take());
+            Ok(())
+        })
+    });
+    archive.task.cancel.check().map(|()| folder)
 }

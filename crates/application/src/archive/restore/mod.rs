@@ -16,10 +16,10 @@ use place::Places;
 use put::Put;
 
 use super::{
-    Notice, Run, SessionFilter, SessionSummary, checkpoint, delete::live_files, list,
-    ports::Decision, stored_header,
+    Archive, Notice, SessionFilter, SessionSummary, checkpoint, delete::live_files, list,
+    stored_header,
 };
-use crate::{Error, Result};
+use crate::{Error, Result, decisions::Decision};
 
 /// What to restore, and where.
 #[derive(Clone, Debug, Default)]
@@ -106,15 +106,15 @@ pub struct Restoration {
 
 /// Writes a revision's exact bytes to `out`, and nothing at all if they are damaged.
 pub fn cat(
-    run: &Run,
+    archive: &Archive,
     catalog: &Catalog,
     number: Option<u32>,
     out: &mut dyn Write,
 ) -> Result<Vec<Notice>> {
     let (revision, notices) = choose(catalog, number)?;
     let content = catalog.content(revision);
-    write::stream(run, &content, &mut |_| Ok(()))?;
-    write::stream(run, &content, &mut |bytes| out.write_all(bytes).map_err(Error::Output))?;
+    write::stream(archive, &content, &mut |_| Ok(()))?;
+    write::stream(archive, &content, &mut |bytes| out.write_all(bytes).map_err(Error::Output))?;
     out.flush().map_err(Error::Output)?;
     Ok(notices)
 }
@@ -122,40 +122,40 @@ pub fn cat(
 /// Restores one revision, by default the last that the agent can open, with its sidecars and the
 /// files that it goes on from.
 pub fn restore(
-    run: &Run,
+    archive: &Archive,
     catalog: &Catalog,
     number: Option<u32>,
     options: &RestoreOptions,
 ) -> Result<Restored> {
-    let (places, partial) = (&Places::for_one(run, options)?, options.partial);
+    let (places, partial) = (&Places::for_one(archive, options)?, options.partial);
     // What moves to another folder must have the turns that are only in its file here.
-    let fresh = options.cwd.as_ref().map(|_| with_files_here(run, catalog)).transpose()?;
+    let fresh = options.cwd.as_ref().map(|_| with_files_here(archive, catalog)).transpose()?;
     let catalog = fresh.as_ref().unwrap_or(catalog);
     let (revision, notices) = choose(catalog, number)?;
     let restored =
-        Put { run, places, catalog, revision, partial, is_exact: number.is_some() }.all()?;
+        Put { archive, places, catalog, revision, partial, is_exact: number.is_some() }.all()?;
     if places.is_for_agents() {
         let files = [std::slice::from_ref(&restored.path), &restored.sidecars].concat();
-        age::keep(run, run.agents.named(&catalog.session().provider)?, &files)?;
-        run.decisions.set(&Decision::Deleted(catalog.key().clone()), false)?;
+        age::keep(archive, archive.sources.named(&catalog.session().provider)?, &files)?;
+        archive.decisions.set(&Decision::Deleted(catalog.key().clone()), false)?;
     }
     Ok(Restored { notices, ..restored })
 }
 
 /// Archives the session's files on this machine, and gives its catalog after that.
-pub(super) fn with_files_here(run: &Run, catalog: &Catalog) -> Result<Catalog> {
-    for path in live_files(run, catalog)? {
+pub(super) fn with_files_here(archive: &Archive, catalog: &Catalog) -> Result<Catalog> {
+    for path in live_files(archive, catalog)? {
         // What cannot be archived, as in a project that opted out, can still be resumed.
-        drop(checkpoint(run, &path));
+        drop(checkpoint(archive, &path));
     }
     // One that only a Git catalog names is not in the archive.
-    Ok(run.catalog(catalog.key()).unwrap_or_else(|_| catalog.clone()))
+    Ok(archive.catalog(catalog.key()).unwrap_or_else(|_| catalog.clone()))
 }
 
 /// Restores the latest revision of every session, and of each version of one that has diverged.
-pub fn restore_all(run: &Run, options: &RestoreOptions) -> Result<Restoration> {
-    let places = Places::for_all(run, options)?;
-    let (mut keys, deleted) = (run.keys()?, run.decisions.deleted()?);
+pub fn restore_all(archive: &Archive, options: &RestoreOptions) -> Result<Restoration> {
+    let places = Places::for_all(archive, options)?;
+    let (mut keys, deleted) = (archive.keys()?, archive.decisions.deleted()?);
     keys.retain(|key| !deleted.contains(key));
     keys.sort_by(|a, b| a.name().cmp(b.name()));
     // Catalogs of one id may want one path, and the one that was written last should get it.
@@ -163,20 +163,20 @@ pub fn restore_all(run: &Run, options: &RestoreOptions) -> Result<Restoration> {
     // Some go where another session is, or need its file, and so wait for the second round.
     let round = |is_first: bool, keys: &&[CatalogKey]| {
         let mut results = Vec::new();
-        for key in run.last_written_first(keys.to_vec()) {
-            match run.catalog(&key) {
-                Ok(catalog) if is_first && follows_another(run, &catalog) => return None,
+        for key in archive.last_written_first(keys.to_vec()) {
+            match archive.catalog(&key) {
+                Ok(catalog) if is_first && follows_another(archive, &catalog) => return None,
                 Ok(catalog) => {
-                    results.push((key, restore_lines(run, &places, &catalog, options.partial)));
+                    results.push((key, restore_lines(archive, &places, &catalog, options.partial)));
                 }
                 Err(error) => results.push((key, vec![Err(error)])),
             }
         }
         Some(results)
     };
-    let mut results = run.each(&namesakes, |keys| round(true, keys))?;
+    let mut results = archive.task.each(&namesakes, |keys| round(true, keys))?;
     for (keys, result) in namesakes.iter().zip(&mut results).filter(|(_, it)| it.is_none()) {
-        run.cancel.check()?;
+        archive.task.cancel.check()?;
         *result = round(false, keys);
     }
     let mut restoration = Restoration::default();
@@ -192,27 +192,30 @@ pub fn restore_all(run: &Run, options: &RestoreOptions) -> Result<Restoration> {
 }
 
 /// Whether it is a subagent, which goes beside its parent, or needs an earlier file.
-fn follows_another(run: &Run, catalog: &Catalog) -> bool {
+fn follows_another(archive: &Archive, catalog: &Catalog) -> bool {
     let is_nested =
         catalog.source(catalog.current()).is_some_and(|it| it.file.as_str().contains('/'));
-    is_nested || stored_header(run, catalog, catalog.current()).is_some_and(|it| it.base.is_some())
+    is_nested
+        || stored_header(archive, catalog, catalog.current()).is_some_and(|it| it.base.is_some())
 }
 
 /// The sessions of which no file is left, though the user did not delete them, last written first.
-pub fn lost(run: &Run) -> Result<Vec<SessionSummary>> {
-    let notes = run.notes.sources().into_iter().filter(|note| !run.is_gone(&note.path));
-    let present = notes.filter_map(|note| Some(note.archived?.key));
-    let present: HashSet<_> = present.chain(run.decisions.deleted()?).collect();
-    let places = Places::for_one(run, &RestoreOptions::default())?;
-    let mut sessions = list(run, &SessionFilter::default())?.sessions;
+pub fn lost(archive: &Archive) -> Result<Vec<SessionSummary>> {
+    let cached_files =
+        archive.cache.files().into_iter().filter(|cached| !archive.sources.is_gone(&cached.path));
+    let present = cached_files.filter_map(|cached| Some(cached.archived?.key));
+    let present: HashSet<_> = present.chain(archive.decisions.deleted()?).collect();
+    let places = Places::for_one(archive, &RestoreOptions::default())?;
+    let mut sessions = list(archive, &SessionFilter::default())?.sessions;
     // Without a note, as in an adopted archive, the file would be where a restore puts it.
     let in_place = |catalog: Catalog| {
         let revision = catalog.current();
-        let own = stored_header(run, &catalog, revision).and_then(|header| header.cwd);
-        let place = places.of(run, &catalog, revision, &Folder { own, ..Folder::default() });
-        place.is_ok_and(|place| !run.is_gone(&place.path))
+        let own = stored_header(archive, &catalog, revision).and_then(|header| header.cwd);
+        let place = places.of(archive, &catalog, revision, &Folder { own, ..Folder::default() });
+        place.is_ok_and(|place| !archive.sources.is_gone(&place.path))
     };
-    sessions.retain(|it| !present.contains(&it.key) && !run.catalog(&it.key).is_ok_and(in_place));
+    sessions
+        .retain(|it| !present.contains(&it.key) && !archive.catalog(&it.key).is_ok_and(in_place));
     Ok(sessions)
 }
 
@@ -228,7 +231,7 @@ pub(crate) fn choose(catalog: &Catalog, number: Option<u32>) -> Result<(&Revisio
 
 /// The line that was written last goes first, so that it gets the file's own name.
 fn restore_lines(
-    run: &Run,
+    archive: &Archive,
     places: &Places,
     catalog: &Catalog,
     partial: bool,
@@ -244,7 +247,7 @@ fn restore_lines(
         covered.extend(catalog.prefixes(revision).map(|each| each.digest));
         let mut notices = Notice::all(catalog, revision);
         notices.retain(|notice| !matches!(notice, Notice::OtherLine(_)));
-        let restored = Put { run, places, catalog, revision, partial, is_exact: false }.all();
+        let restored = Put { archive, places, catalog, revision, partial, is_exact: false }.all();
         results.push(restored.map(|restored| Restored { notices, ..restored }));
     }
     results

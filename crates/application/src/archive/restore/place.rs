@@ -15,11 +15,8 @@ use super::{
 };
 use crate::{
     Error, Result,
-    archive::{
-        RestoreOptions, Run,
-        ports::{Agent, Header, SessionFolder},
-        stored_header,
-    },
+    archive::{Archive, RestoreOptions, stored_header},
+    sources::{Agent, Header, SessionFolder},
 };
 
 /// Where one restore puts things.
@@ -49,30 +46,37 @@ impl Destination {
 }
 
 impl Places {
-    pub fn for_one(run: &Run, options: &RestoreOptions) -> Result<Self> {
+    pub fn for_one(archive: &Archive, options: &RestoreOptions) -> Result<Self> {
         if options.to.is_some() && options.cwd.is_some() {
             let reason =
                 "a session goes either into a folder of your choice or to its agent, not both";
             return Err(Error::Refused(reason.into()));
         }
-        let mut strays: HashSet<_> = run.notes.strays().into_iter().collect();
-        strays.retain(|path| path.parent().is_some_and(|folder| run.projects.exists(folder)));
+        let mut strays: HashSet<_> = archive.cache.strays().into_iter().collect();
+        strays.retain(|path| {
+            path.parent().is_some_and(|folder| archive.projects.folders.exists(folder))
+        });
         Ok(Self {
             to: options.to.clone(),
             by_project: false,
-            folders: Folders::new(run, options.cwd.as_deref())?,
-            live: run.agents.all().flat_map(Agent::folders).filter(|folder| folder.live).collect(),
+            folders: Folders::new(archive, options.cwd.as_deref())?,
+            live: archive
+                .sources
+                .all()
+                .flat_map(Agent::folders)
+                .filter(|folder| folder.live)
+                .collect(),
             strays,
         })
     }
 
-    pub fn for_all(run: &Run, options: &RestoreOptions) -> Result<Self> {
+    pub fn for_all(archive: &Archive, options: &RestoreOptions) -> Result<Self> {
         if options.cwd.is_some() {
             return Err(Error::Refused(
                 "a working folder can be given only for one session".into(),
             ));
         }
-        Ok(Self { by_project: true, ..Self::for_one(run, options)? })
+        Ok(Self { by_project: true, ..Self::for_one(archive, options)? })
     }
 
     /// Whether the files go where their agents find them.
@@ -83,21 +87,23 @@ impl Places {
     /// A file that is here stays where it is, unless the user has chosen another working folder.
     pub fn of(
         &self,
-        run: &Run,
+        archive: &Archive,
         catalog: &Catalog,
         revision: &Revision,
         folder: &Folder,
     ) -> Result<Destination> {
-        let agent = run.agents.named(&catalog.session().provider)?;
+        let agent = archive.sources.named(&catalog.session().provider)?;
         let recorded = catalog.source(revision).map(|source| source.file.unmarked());
         let by_default = || {
-            let header = stored_header(run, catalog, catalog.last_openable(revision));
+            let header = stored_header(archive, catalog, catalog.last_openable(revision));
             let bare = Header { id: catalog.session().id.clone(), ..Header::default() };
             agent.default_file_name(&header.unwrap_or(bare))
         };
         let file = recorded.clone().unwrap_or_else(by_default);
-        let notes = run.notes_of(catalog.key())?;
-        let seen = notes.iter().filter_map(|note| Some((&note.path, note.archived.as_ref()?)));
+        let cached_files = archive.files_of(catalog.key())?;
+        let seen = cached_files
+            .iter()
+            .filter_map(|cached| Some((&cached.path, cached.archived.as_ref()?)));
         if let Some(to) = &self.to {
             let project = agent.project_folder(folder.own.as_deref());
             let below = if self.by_project { to.join(project.as_str()) } else { to.clone() };
@@ -118,7 +124,11 @@ impl Places {
             seen.filter(|(path, _)| is_it(&agent.file_name(path).unmarked())).collect();
         let end = catalog.furthest(revision).digest;
         seen.sort_by_key(|(path, it)| {
-            (!run.exists(path) || **path != usual, it.digest != end, Reverse(it.stamp.changed))
+            (
+                !archive.sources.exists(path) || **path != usual,
+                it.digest != end,
+                Reverse(it.stamp.changed),
+            )
         });
         let for_copy = agent.place_for_copy(&usual);
         let (copies, homes): (Vec<_>, Vec<_>) =
@@ -139,7 +149,7 @@ impl Places {
             homes.retain(|path| !is_misplaced(path));
         }
         let places = homes.iter().chain([&usual]).cloned().chain(agent.other_places(&usual));
-        let path = { places }.find(|path| run.exists(path)).unwrap_or_else(|| {
+        let path = { places }.find(|path| archive.sources.exists(path)).unwrap_or_else(|| {
             unpacked(homes.iter().find(|path| !is_misplaced(path)).unwrap_or(&usual))
         });
         let others = homes.into_iter().chain(copies).filter(|other| {

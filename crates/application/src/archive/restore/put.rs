@@ -14,15 +14,16 @@ use super::{
 use crate::{
     Result,
     archive::{
-        Ancestry, Input, Run,
-        ports::{Agent, Archived, Base, Scan, SourceNote, WorksIn},
+        Ancestry, Archive, Input,
+        ports::{Archived, CachedFile, Scan},
         shell, stored_header,
     },
+    sources::{Agent, Base, WorksIn},
 };
 
 /// One session's restore.
 pub struct Put<'a> {
-    pub run: &'a Run,
+    pub archive: &'a Archive,
     pub places: &'a Places,
     pub catalog: &'a Catalog,
     pub revision: &'a Revision,
@@ -33,16 +34,17 @@ pub struct Put<'a> {
 
 impl Put<'_> {
     pub fn all(&self) -> Result<Restored> {
-        let Self { run, places, catalog, revision, .. } = *self;
-        let (agent, folder) = (self.agent()?, places.folders.of(run, catalog, revision)?);
-        let Ancestry { ancestors: earlier, missing, .. } = Ancestry::of(run, catalog, revision)?;
+        let Self { archive, places, catalog, revision, .. } = *self;
+        let (agent, folder) = (self.agent()?, places.folders.of(archive, catalog, revision)?);
+        let Ancestry { ancestors: earlier, missing, .. } =
+            Ancestry::of(archive, catalog, revision)?;
         // They come first, so that the agent never finds a file that it cannot resume.
         let (mut ancestors, mut advice) = (Vec::new(), Vec::new());
         for ancestor in earlier.iter().rev() {
             let (catalog, revision) = (&*ancestor.catalog, ancestor.revision());
             let put = Put { catalog, revision, is_exact: false, ..*self };
-            let own = places.of(run, catalog, revision, &Folder::default())?.path;
-            if ancestor.is_in(run, &own) {
+            let own = places.of(archive, catalog, revision, &Folder::default())?.path;
+            if ancestor.is_in(archive, &own) {
                 ancestors.push(own);
                 continue;
             }
@@ -53,7 +55,7 @@ impl Put<'_> {
             }
             ancestors.push(path);
         }
-        advice.extend(missing.and_then(|base| missing_ancestor(run, agent, base)));
+        advice.extend(missing.and_then(|base| missing_ancestor(archive, agent, base)));
 
         let Written { path, placement, gaps } = self.file(&folder)?;
         let works_in = match agent.habits().works_in {
@@ -83,22 +85,22 @@ impl Put<'_> {
     }
 
     fn agent(&self) -> Result<&dyn Agent> {
-        self.run.agents.named(&self.catalog.session().provider)
+        self.archive.sources.named(&self.catalog.session().provider)
     }
 
     fn file(&self, folder: &Folder) -> Result<Written> {
-        let Self { run, places, catalog, revision, .. } = *self;
+        let Self { archive, places, catalog, revision, .. } = *self;
         let content = catalog.content(revision);
-        let to = places.of(run, catalog, revision, folder)?;
+        let to = places.of(archive, catalog, revision, folder)?;
         let written = Wanted {
             may_be_ahead: !self.is_exact,
             // Each revision that is asked for into a folder gets a file of its own.
             may_append: !self.is_exact || places.is_for_agents(),
             ..self.wanted(to, &content)?
         }
-        .write(run)?;
+        .write(archive)?;
         if matches!(written.placement, Placement::Present | Placement::Ahead) {
-            place(run, &written.path, folder);
+            place(archive, &written.path, folder);
         } else {
             self.note(&written, folder)?;
         }
@@ -124,12 +126,12 @@ impl Put<'_> {
 
     /// Tells the next import that the file is a copy, and not a change to the session.
     fn note(&self, written: &Written, folder: &Folder) -> Result<()> {
-        let Self { run, catalog, revision, .. } = *self;
-        let header = stored_header(run, catalog, catalog.last_openable(revision));
+        let Self { archive, catalog, revision, .. } = *self;
+        let header = stored_header(archive, catalog, catalog.last_openable(revision));
         let (cwd, agent) = (header.and_then(|header| header.cwd), self.agent()?);
         let moved_to =
             folder.own.clone().filter(|_| agent.habits().moves_sessions && folder.own != cwd);
-        let (exact, stamp) = (written.gaps.is_empty(), run.files.stamp(&written.path)?);
+        let (exact, stamp) = (written.gaps.is_empty(), archive.sources.stamp(&written.path)?);
         let archived =
             stamp.filter(|stamp| !exact || stamp.bytes == revision.bytes).map(|stamp| Archived {
                 key: catalog.key().clone(),
@@ -142,7 +144,7 @@ impl Put<'_> {
                 salvaged: !exact,
                 scan: Scan { moved_to, version: agent.scan_version(), ..Scan::default() },
             });
-        run.notes.set_source(&SourceNote {
+        archive.cache.set_file(&CachedFile {
             path: written.path.clone(),
             cwd,
             placed_in: folder.other().filter(|_| self.places.is_for_agents()).map(Into::into),
@@ -165,7 +167,7 @@ impl Put<'_> {
             || sidecar_folder(&restored.path).join(FileName::from_parts([name.as_str()]).as_str());
         let to = Destination::at(own.unwrap_or_else(beside));
         let wanted = Wanted { may_be_ahead: true, ..self.wanted(to, &sidecar.content)? };
-        let gaps = match wanted.write(self.run) {
+        let gaps = match wanted.write(self.archive) {
             Ok(written) => {
                 restored.sidecars.push(written.path);
                 written.gaps
@@ -182,10 +184,10 @@ impl Put<'_> {
     }
 
     fn advice(&self, restored: &Restored, folder: &Folder) -> Result<Vec<Advice>> {
-        let Self { run, places, catalog, revision, .. } = *self;
+        let Self { archive, places, catalog, revision, .. } = *self;
         let (agent, name) = (self.agent()?, shell::name_of(catalog));
         let mut advice = Vec::new();
-        let own = places.of(run, catalog, revision, folder)?.path;
+        let own = places.of(archive, catalog, revision, folder)?.path;
         let is_copy = is_copy(agent, &restored.path);
         let opens_copy = agent.habits().opens_any_file;
         // Pi can open an earlier revision that was asked for, so that needs no word.
@@ -207,11 +209,11 @@ impl Put<'_> {
             }
         }
         if places.folders.is_chosen() && restored.placement == Placement::Written {
-            let seen = run.notes_of(catalog.key())?.iter().map(|note| &note.path);
+            let seen = archive.files_of(catalog.key())?.iter().map(|cached| &cached.path);
             for path in seen.filter(|path| **path != restored.path) {
                 let is_same = agent.file_name(path) == agent.file_name(&restored.path);
-                if let Some(stamp) = run.files.stamp(path)?.filter(|_| is_same) {
-                    let archived = run.notes.source(path).and_then(|note| note.archived);
+                if let Some(stamp) = archive.sources.stamp(path)?.filter(|_| is_same) {
+                    let archived = archive.cache.file(path).and_then(|cached| cached.archived);
                     let is_archived = archived.is_some_and(|it| it.stamp == stamp);
                     advice.push(Advice::OldFile { left: path.clone(), is_archived });
                 }
@@ -261,23 +263,26 @@ pub fn before_resuming(
 }
 
 /// A file that was never archived may be here all the same.
-pub fn missing_ancestor(run: &Run, agent: &dyn Agent, base: Base) -> Option<Advice> {
+pub fn missing_ancestor(archive: &Archive, agent: &dyn Agent, base: Base) -> Option<Advice> {
     let is_it = |path: &PathBuf| {
         agent.file_id(&agent.file_name(path)) == Some(&base.file_id)
-            && Input::session(run, path).is_ok_and(|input| input.length >= base.bytes)
+            && Input::session(archive, path).is_ok_and(|input| input.length >= base.bytes)
     };
     let folders = agent.folders();
-    let is_here =
-        folders.iter().flat_map(|folder| run.files.walk(folder)).flatten().any(|it| is_it(&it));
+    let is_here = folders
+        .iter()
+        .flat_map(|folder| archive.sources.files.walk(folder))
+        .flatten()
+        .any(|it| is_it(&it));
     (!is_here).then_some(Advice::MissingAncestor { file_id: base.file_id })
 }
 
 /// Remembers that the file at `path` goes on in another folder than its own.
-pub fn place(run: &Run, path: &Path, folder: &Folder) {
-    if let Some(note) = run.notes.source(path).filter(|_| folder.here.is_some()) {
+pub fn place(archive: &Archive, path: &Path, folder: &Folder) {
+    if let Some(cached) = archive.cache.file(path).filter(|_| folder.here.is_some()) {
         let placed_in = folder.other().map(str::to_owned);
-        if placed_in != note.placed_in {
-            run.notes.set_source(&SourceNote { placed_in, ..note });
+        if placed_in != cached.placed_in {
+            archive.cache.set_file(&CachedFile { placed_in, ..cached });
         }
     }
 }

@@ -10,12 +10,8 @@ use hoarder_domain::{Digest, Hasher, Time, archive::Content};
 use super::{Gap, Placement, place::Destination};
 use crate::{
     Error, Result,
-    archive::{
-        Run,
-        input::Input,
-        objects::{self, Sink},
-        ports::Stamp,
-    },
+    archive::{Archive, input::Input, objects::Sink},
+    sources::Stamp,
 };
 
 /// A file to be restored.
@@ -39,17 +35,18 @@ pub struct Written {
 }
 
 impl Wanted<'_> {
-    pub fn write(&self, run: &Run) -> Result<Written> {
+    pub fn write(&self, archive: &Archive) -> Result<Written> {
         let expected = (self.content.digest, self.content.bytes());
         let whole = |path, placement| Ok(Written { path, placement, gaps: Vec::new() });
         // While its own name is free, no other file stands in for it.
-        let taken = self.names(None).take_while(|path| run.exists(path));
-        let others = self.to.others.iter().filter(|_| run.exists(&self.to.path)).cloned();
+        let taken = self.names(None).take_while(|path| archive.sources.exists(path));
+        let others =
+            self.to.others.iter().filter(|_| archive.sources.exists(&self.to.path)).cloned();
         for path in taken.chain(others) {
-            if let Some(placement) = self.holding(run, &path, expected) {
+            if let Some(placement) = self.holding(archive, &path, expected) {
                 return whole(path, placement);
             }
-            match self.complete(run, &path) {
+            match self.complete(archive, &path) {
                 Ok(Some(completed)) => return whole(completed, Placement::Appended),
                 Err(error) if !error.is_unavailable() => return Err(error),
                 // A later name may hold it all the same, and otherwise the damage shows below.
@@ -57,47 +54,48 @@ impl Wanted<'_> {
             }
         }
         // Nothing is created, not even a folder, for a file of which nothing can be saved.
-        self.create(run, self.gaps(run)?)
+        self.create(archive, self.gaps(archive)?)
     }
 
-    fn create(&self, run: &Run, gaps: Vec<Gap>) -> Result<Written> {
+    fn create(&self, archive: &Archive, gaps: Vec<Gap>) -> Result<Written> {
         let mark = (!gaps.is_empty()).then_some("partial");
         let own = self.names(mark).next().unwrap_or_default();
-        let first_free = self.names(mark).find(|path| !run.exists(path)).unwrap_or_default();
+        let first_free =
+            self.names(mark).find(|path| !archive.sources.exists(path)).unwrap_or_default();
         let folder = first_free.parent().unwrap_or(&first_free);
-        let (mut file, mut whole) = (run.files.create(folder)?, Hasher::default());
+        let (mut file, mut whole) = (archive.sources.files.create(folder)?, Hasher::default());
         let mut sink = |bytes: &[u8]| {
             whole.update(bytes);
             file.write_all(bytes).map_err(Error::io("write in", folder))
         };
         match mark {
-            None => stream(run, self.content, &mut sink)?,
-            Some(_) => stream_around(run, self.content, &gaps, &mut sink)?,
+            None => stream(archive, self.content, &mut sink)?,
+            Some(_) => stream_around(archive, self.content, &gaps, &mut sink)?,
         }
 
         for path in self.names(mark) {
-            if !run.exists(&path) && file.publish(&path, self.modified_at)? {
+            if !archive.sources.exists(&path) && file.publish(&path, self.modified_at)? {
                 let placement =
                     if path == own { Placement::Written } else { Placement::Beside(own) };
                 return Ok(Written { path, placement, gaps });
             }
-            if let Some(placement) = self.holding(run, &path, (whole.digest(), whole.bytes())) {
+            if let Some(placement) = self.holding(archive, &path, (whole.digest(), whole.bytes())) {
                 return Ok(Written { path, placement, gaps });
             }
-            run.cancel.check()?;
+            archive.task.cancel.check()?;
         }
         unreachable!("the names never run out")
     }
 
     /// If the file at `path` is the start of the content, gives it the rest, and says where that is.
     /// A compressed file stays as it is, and its agent prefers the plain one beside it.
-    fn complete(&self, run: &Run, path: &Path) -> Result<Option<PathBuf>> {
-        let Some((start, stamp)) = self.shorter(run, path) else { return Ok(None) };
+    fn complete(&self, archive: &Archive, path: &Path) -> Result<Option<PathBuf>> {
+        let Some((start, stamp)) = self.shorter(archive, path) else { return Ok(None) };
         let (plain, folder) = (unpacked(path), path.parent().unwrap_or(path));
         let skipped = if plain == path { start.bytes() } else { 0 };
-        let (mut rest, mut stored) = (run.files.create(folder)?, Hasher::default());
+        let (mut rest, mut stored) = (archive.sources.files.create(folder)?, Hasher::default());
         let mut offset = 0u64;
-        stream(run, self.content, &mut |bytes| {
+        stream(archive, self.content, &mut |bytes| {
             let before = |end: u64| end.saturating_sub(offset).min(bytes.len() as u64) as usize;
             stored.update(&bytes[..before(start.bytes())]);
             rest.write_all(&bytes[before(skipped)..]).map_err(Error::io("write in", folder))?;
@@ -113,8 +111,8 @@ impl Wanted<'_> {
     }
 
     /// The hash and the state of the file at `path`, if it is shorter than the content.
-    fn shorter(&self, run: &Run, path: &Path) -> Option<(Hasher, Stamp)> {
-        let mut input = Input::session(run, path).ok()?;
+    fn shorter(&self, archive: &Archive, path: &Path) -> Option<(Hasher, Stamp)> {
+        let mut input = Input::session(archive, path).ok()?;
         let mut hasher = Hasher::default();
         (self.may_append && input.length < self.content.bytes()).then_some(())?;
         input.hash_to(input.length, &mut hasher).ok()?;
@@ -136,21 +134,21 @@ impl Wanted<'_> {
         })
     }
 
-    fn holding(&self, run: &Run, path: &Path, content: (Digest, u64)) -> Option<Placement> {
-        holding(run, path, content).filter(|it| self.may_be_ahead || *it == Placement::Present)
+    fn holding(&self, archive: &Archive, path: &Path, content: (Digest, u64)) -> Option<Placement> {
+        holding(archive, path, content).filter(|it| self.may_be_ahead || *it == Placement::Present)
     }
 
     /// The parts that a partial restore leaves out. For any other, a missing object is an error.
-    fn gaps(&self, run: &Run) -> Result<Vec<Gap>> {
+    fn gaps(&self, archive: &Archive) -> Result<Vec<Gap>> {
         let mut gaps = Vec::new();
         for (segment, bytes) in self.content.ranges() {
             let checked = match self.partial {
-                true => objects::read(&*run.objects, segment, &run.cancel, &mut |_| Ok(())),
-                false => run.objects.open(segment.digest).map(drop),
+                true => archive.objects.check(segment),
+                false => archive.objects.store.open(segment.digest).map(drop),
             };
             let explained = checked.map_err(|error| match error {
-                Error::ObjectMissing(digest) => run.why_absent(digest),
-                error => run.locate_object(segment.digest, error),
+                Error::ObjectMissing(digest) => archive.objects.why_absent(digest),
+                error => archive.objects.locate_object(segment.digest, error),
             });
             match explained {
                 Ok(()) => {}
@@ -168,8 +166,12 @@ impl Wanted<'_> {
 }
 
 /// How the file at `path` holds the bytes with this digest and length, if it does.
-pub fn holding(run: &Run, path: &Path, (digest, bytes): (Digest, u64)) -> Option<Placement> {
-    let (mut input, mut hasher) = (Input::session(run, path).ok()?, Hasher::default());
+pub fn holding(
+    archive: &Archive,
+    path: &Path,
+    (digest, bytes): (Digest, u64),
+) -> Option<Placement> {
+    let (mut input, mut hasher) = (Input::session(archive, path).ok()?, Hasher::default());
     (input.length >= bytes).then_some(())?;
     input.hash_to(bytes, &mut hasher).ok()?;
     let placement = if input.length == bytes { Placement::Present } else { Placement::Ahead };
@@ -183,25 +185,25 @@ pub fn unpacked(path: &Path) -> PathBuf {
 }
 
 /// Streams a whole file, and then checks its digest.
-pub fn stream(run: &Run, content: &Content, sink: Sink<'_>) -> Result<()> {
+pub fn stream(archive: &Archive, content: &Content, sink: Sink<'_>) -> Result<()> {
     let mut hasher = Hasher::default();
     for segment in &content.segments {
-        let read = objects::read(&*run.objects, *segment, &run.cancel, &mut |bytes| {
+        let read = archive.objects.read(*segment, &mut |bytes| {
             hasher.update(bytes);
             sink(bytes)
         });
-        read.map_err(|error| run.locate_object(segment.digest, error))?;
+        read.map_err(|error| archive.objects.locate_object(segment.digest, error))?;
     }
     let right = hasher.digest() == content.digest;
-    if right { Ok(()) } else { Err(run.locate(Error::ContentMismatch(content.digest))) }
+    if right { Ok(()) } else { Err(archive.objects.locate(Error::ContentMismatch(content.digest))) }
 }
 
 /// Streams the intact segments. A gap ends the line before it, so that no two entries are joined.
-fn stream_around(run: &Run, content: &Content, gaps: &[Gap], sink: Sink<'_>) -> Result<()> {
+fn stream_around(archive: &Archive, content: &Content, gaps: &[Gap], sink: Sink<'_>) -> Result<()> {
     let mut mid_line = false;
     for (segment, range) in content.ranges() {
         if !gaps.iter().any(|gap| gap.bytes == range) {
-            objects::read(&*run.objects, segment, &run.cancel, &mut |bytes| {
+            archive.objects.read(segment, &mut |bytes| {
                 mid_line = !bytes.ends_with(b"\n");
                 sink(bytes)
             })?;

@@ -1,0 +1,142 @@
+use std::{
+    fs::File,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::SystemTime,
+};
+
+use hoarder_application::archive::ports::{CachedFile, Failure, FileCache, NewRevisions};
+use hoarder_domain::{
+    Digest, Time,
+    archive::{CatalogKey, Provider},
+};
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::Disk;
+
+const FILES: &str = "cache/sources";
+const FAILURES: &str = "cache/failures";
+const LAST_FAILURE: &str = "cache/last-failure.json";
+const NEW_REVISIONS: &str = "cache/unindexed";
+const IMPORTS: &str = "cache/imports";
+const STRAYS: &str = "cache/strays";
+
+/// The cache, as one small file each under `cache/`, named by the digest of the path that they are about.
+#[derive(Debug)]
+pub struct FsCache(pub Arc<Disk>);
+
+/// The file in `folder` that holds the record about `subject`.
+pub(super) fn file_about(disk: &Disk, folder: &str, subject: &Path) -> PathBuf {
+    disk.path(folder).join(format!("{}.json", Digest::of(subject.as_os_str().as_encoded_bytes())))
+}
+
+impl FsCache {
+    pub(super) fn read<T: DeserializeOwned>(&self, file: &Path) -> Option<T> {
+        serde_json::from_slice(&self.0.read(file).ok()??).ok()
+    }
+
+    fn read_all<T: DeserializeOwned>(&self, folder: &str) -> Vec<T> {
+        let folder = self.0.path(folder);
+        let names = self.0.list(&folder, "").unwrap_or_default();
+        names.iter().filter_map(|name| self.read(&folder.join(name))).collect()
+    }
+
+    pub(super) fn write(&self, file: &Path, value: &impl Serialize) {
+        if let Ok(json) = serde_json::to_vec(value) {
+            drop(self.0.replace_lazily(file, &json));
+        }
+    }
+
+    pub(super) fn write_failure(&self, file: &Path, failure: Option<&Failure>) {
+        let Some(failure) = failure else { return drop(self.0.remove(file)) };
+        self.write(file, failure);
+        self.write(&self.0.path(LAST_FAILURE), failure);
+    }
+}
+
+impl FileCache for FsCache {
+    fn file(&self, path: &Path) -> Option<CachedFile> {
+        self.read(&file_about(&self.0, FILES, path))
+    }
+
+    fn files(&self) -> Vec<CachedFile> {
+        self.read_all(FILES)
+    }
+
+    fn set_file(&self, file: &CachedFile) {
+        self.write(&file_about(&self.0, FILES, &file.path), file);
+    }
+
+    fn forget(&self, path: &Path) {
+        for folder in [FILES, FAILURES] {
+            drop(self.0.remove(&file_about(&self.0, folder, path)));
+        }
+    }
+
+    fn failure(&self, path: &Path) -> Option<Failure> {
+        self.read(&file_about(&self.0, FAILURES, path))
+    }
+
+    fn failures(&self) -> Vec<Failure> {
+        self.read_all(FAILURES)
+    }
+
+    fn set_failure(&self, path: &Path, failure: Option<&Failure>) {
+        self.write_failure(&file_about(&self.0, FAILURES, path), failure);
+    }
+
+    fn last_failure(&self) -> Option<Failure> {
+        self.read(&self.0.path(LAST_FAILURE))
+    }
+
+    fn strays(&self) -> Vec<PathBuf> {
+        self.read_all(STRAYS)
+    }
+
+    fn add_stray(&self, path: &Path) {
+        self.write(&file_about(&self.0, STRAYS, path), &path);
+    }
+
+    fn expire_stray(&self, path: &Path, unused_since: SystemTime) {
+        let file = file_about(&self.0, STRAYS, path);
+        if file.metadata().and_then(|it| it.modified()).is_ok_and(|used| used < unused_since) {
+            drop(self.0.remove(&file));
+        }
+    }
+
+    fn last_import(&self, source: &Provider) -> Option<Time> {
+        let file = self.0.path(IMPORTS).join(source.as_str());
+        file.metadata().and_then(|it| it.modified()).ok().map(Time::from)
+    }
+
+    /// The time is that of an empty file, so that an import which finds nothing new writes no data.
+    fn mark_import(&self, source: &Provider) {
+        let file = self.0.path(IMPORTS).join(source.as_str());
+        drop(self.0.touch(&file));
+        drop(
+            File::options()
+                .write(true)
+                .open(file)
+                .and_then(|it| it.set_modified(SystemTime::now())),
+        );
+    }
+}
+
+impl NewRevisions for FsCache {
+    fn all(&self) -> Vec<(CatalogKey, u32)> {
+        let parse = |name: &String| {
+            let (repository, rest) = name.split_once('.')?;
+            let (revision, name) = rest.split_once('.')?;
+            Some((CatalogKey::found(repository.parse().ok()?, name).ok()?, revision.parse().ok()?))
+        };
+        let names = self.0.list(&self.0.path(NEW_REVISIONS), "").unwrap_or_default();
+        names.iter().filter_map(parse).collect()
+    }
+
+    /// The name says it all: a file without data is much quicker to make and to remove.
+    fn set(&self, key: &CatalogKey, revision: u32, is_new: bool) {
+        let name = format!("{}.{revision}.{}", key.repository(), key.name());
+        let file = self.0.path(NEW_REVISIONS).join(name);
+        if is_new { drop(self.0.touch(&file)) } else { drop(self.0.remove(&file)) }
+    }
+}

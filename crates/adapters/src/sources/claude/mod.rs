@@ -1,0 +1,152 @@
+//! Claude Code: its folders and its transcripts.
+
+mod content;
+mod header;
+mod names;
+mod reader;
+mod sidecars;
+mod titles;
+mod usage;
+mod user;
+
+use std::{
+    fs,
+    io::{self, BufRead},
+    path::{Path, PathBuf},
+};
+
+use hoarder_application::sources::{
+    Agent, Habits, Header, LineReader, Recognition, SessionFolder, SidecarRef, WorksIn,
+};
+use hoarder_domain::archive::{FileName, Provider};
+
+use crate::sources::jsonl::{Object, id_in_name, resume};
+
+/// One installation of Claude Code.
+#[derive(Clone, Debug)]
+pub struct Claude {
+    /// Its folder, which is usually `~/.claude`.
+    pub dir: PathBuf,
+}
+
+impl Claude {
+    fn projects(&self) -> PathBuf {
+        self.dir.join("projects")
+    }
+
+    /// The folder in which a subagent's parent is. The two need not have worked in the same place.
+    fn folder_of_parent(&self, file: &FileName) -> Option<PathBuf> {
+        let parent = format!("{}.jsonl", file.as_str().split_once('/')?.0);
+        let folders = fs::read_dir(self.projects()).ok()?.flatten().map(|entry| entry.path());
+        folders.filter(|folder| folder.join(&parent).is_file()).min()
+    }
+}
+
+impl Agent for Claude {
+    fn provider(&self) -> Provider {
+        "claude".to_owned().try_into().expect("the name is plain")
+    }
+
+    fn title(&self) -> &'static str {
+        "Claude Code"
+    }
+
+    fn is_installed(&self) -> bool {
+        self.projects().is_dir()
+    }
+
+    fn folders(&self) -> Vec<SessionFolder> {
+        vec![SessionFolder { path: self.projects(), nested: true, live: true }]
+    }
+
+    fn may_be_session(&self, path: &Path) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        name.ends_with(".jsonl") || name.contains(".jsonl.superseded-")
+    }
+
+    fn recognise(&self, file: &mut dyn BufRead) -> io::Result<Recognition> {
+        header::recognise(file)
+    }
+
+    /// A resumed or copied session can begin with lines that have the old one's id.
+    fn id_at(&self, path: &Path, header: &Header) -> String {
+        names::id_in(path).unwrap_or(&header.id).to_owned()
+    }
+
+    fn header_from_path(&self, path: &Path) -> Option<Header> {
+        Some(Header {
+            id: names::id_in(path)?.into(),
+            cwd: None,
+            started_at: None,
+            forked: false,
+            base: None,
+        })
+    }
+
+    fn file_name(&self, path: &Path) -> FileName {
+        names::below_project_folder(path)
+    }
+
+    fn default_file_name(&self, header: &Header) -> FileName {
+        FileName::from_parts([format!("{}.jsonl", id_in_name(&header.id)).as_str()])
+    }
+
+    fn would_find(&self, file: &FileName) -> bool {
+        let id = names::id_in(Path::new(file.as_str()));
+        id.is_some() && id == file.base_name().strip_suffix(".jsonl")
+    }
+
+    fn project_folder(&self, cwd: Option<&str>) -> FileName {
+        names::project_folder(cwd.unwrap_or("unknown"))
+    }
+
+    fn place_for(&self, cwd: Option<&str>, file: &FileName) -> PathBuf {
+        let own = || self.projects().join(self.project_folder(cwd).as_str());
+        self.folder_of_parent(file).unwrap_or_else(own).join(file.as_str())
+    }
+
+    /// It deletes what has not been written for `cleanupPeriodDays`, which is 30 by default.
+    fn habits(&self) -> Habits {
+        Habits {
+            opens_any_file: false,
+            deletes_old_files: true,
+            moves_sessions: true,
+            works_in: WorksIn::StartFolder,
+        }
+    }
+
+    fn resume_command(&self, id: &str, _file: &Path) -> Option<Vec<String>> {
+        (!names::is_subagent(id)).then(|| ["claude", "--resume", id].map(Into::into).into())
+    }
+
+    fn reader(&self, state: Option<&str>) -> Box<dyn LineReader> {
+        resume::<reader::Reader>(state)
+    }
+
+    fn moved_to(&self, line: &[u8]) -> Option<String> {
+        // Such a line holds little but a path.
+        let line = Some(line).filter(|line| line.len() < 10_000)?;
+        memchr::memmem::find(line, b"relocatedCwd")?;
+        header::relocation(&Object::parse(str::from_utf8(line).ok()?)?)
+    }
+
+    fn sidecars_in(&self, path: &Path, line: &[u8], number: u64) -> Vec<SidecarRef> {
+        sidecars::named_in(path, line, number)
+    }
+
+    fn sidecars_beside(&self, path: &Path) -> Vec<SidecarRef> {
+        sidecars::beside(path)
+    }
+
+    fn sidecar_place(&self, path: &Path, name: &FileName) -> Option<PathBuf> {
+        sidecars::place(path, name)
+    }
+
+    fn is_sidecar(&self, path: &Path) -> bool {
+        sidecars::is_sidecar(path)
+    }
+
+    fn scan_version(&self) -> u32 {
+        1
+    }
+}

@@ -1,0 +1,278 @@
+//! Reads the lines of a transcript.
+//!
+//! By their `parentUuid`, parallel calls and progress reports make side branches, a compaction makes
+//! a new root, and a parent can be late or missing. So entries follow one another as in the file,
+//! and a branch begins only where two turns have the same parent, which is what a rewind leaves.
+
+use hoarder_application::sources::{Item, LineReader};
+use hoarder_domain::{
+    Digest,
+    conversation::{
+        Block, Body, Entry, Link, Model, ModelView, Opening, PARENT_AGENT, Reply, Usage, title_from,
+    },
+};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    content::{blocks, blocks_of},
+    header, sidecars,
+    titles::Titles,
+    usage::Meter,
+    user::{self, Said},
+};
+use crate::sources::jsonl::{self, Chain, Object, Recent};
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Reader {
+    /// Whether the file is a subagent's, once it has opened.
+    of_subagent: Option<bool>,
+    /// What it opened with, which a move to another folder changes.
+    #[serde(default)]
+    opening: Opening,
+    chain: Chain,
+    /// The last turns, by the parent that the file gives them.
+    turns: Recent<Turn, 256>,
+    /// The tools whose results are due, by call.
+    calls: Recent<String, 256>,
+    /// The user's command whose output is due.
+    command: Option<String>,
+    /// The size of the context that the next summary stands for.
+    tokens_before: Option<u64>,
+    meter: Meter,
+    titles: Titles,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Turn {
+    id: String,
+    follows: Option<String>,
+}
+
+/// One of the entries on a line.
+struct Part {
+    body: Body,
+    origin: Digest,
+    usage: Option<Usage>,
+}
+
+impl Part {
+    /// A part that is known in a copy by its line's id and its `content`.
+    fn of(line: &Object<'_>, content: &str, body: Body) -> Self {
+        let copied = line.object("forkedFrom").string("messageUuid");
+        let id = copied.or_else(|| line.string("uuid")).unwrap_or_default();
+        let origin = match &body {
+            // The command is on an earlier line, and an edit to it makes this another entry too.
+            Body::Command { command, .. } => Digest::of_pair(&format!("{id} {command}"), content),
+            _ => Digest::of_pair(&id, content),
+        };
+        Self { body, origin, usage: None }
+    }
+}
+
+impl Reader {
+    fn object(&mut self, line: &Object<'_>, raw: &str, out: &mut dyn FnMut(Item<'_>)) {
+        if line.kind().is_empty() {
+            return out(Item::Problem("this entry has no type, and is passed over".into()));
+        }
+        let is_sidechain = line.flag("isSidechain");
+        let mut title = self.titles.after(line);
+        if self.of_subagent.is_none()
+            && let Some(opening) = header::opening(line)
+        {
+            self.of_subagent = Some(is_sidechain);
+            if is_sidechain {
+                // Once it is cut, a secret can no longer be recognised.
+                let text = Block::text_of(&blocks(&line.object("message"), "content"));
+                title = title_from(&ModelView::masked(&text));
+            }
+            self.opening =
+                Opening { cwd: self.opening.cwd.take().or(opening.cwd.clone()), ..opening };
+            out(Item::Opening(self.opening.clone()));
+        }
+        if let Some(folder) = header::relocation(line) {
+            self.opening.cwd = Some(folder);
+            out(Item::Opening(self.opening.clone()));
+        }
+
+        let mut give = |id, id_is_made, parent, Part { body, origin, usage }| {
+            let (kind, at, origin) = (line.kind().into(), line.time("timestamp"), Some(origin));
+            out(Item::Entry(Entry { id, id_is_made, origin, parent, kind, at, usage, body }, raw));
+        };
+        if let Some(uuid) = line.name("uuid") {
+            // Early versions wrote their subagents' lines among the session's own.
+            let is_aside = is_sidechain && self.of_subagent == Some(false);
+            for (index, part) in self.parts(line, &uuid).into_iter().enumerate() {
+                let id = if index == 0 { uuid.clone() } else { format!("{uuid}.{index}") };
+                let parent = match (is_aside, index) {
+                    (false, _) => self.chain.add(&id),
+                    (true, 0) => {
+                        self.chain.go_back_to(self.chain.end());
+                        line.name("parentUuid").map_or(Link::Root, Link::Id)
+                    }
+                    (true, _) => Link::Previous,
+                };
+                give(id, false, parent, part);
+            }
+        }
+        if let Some(name) = title {
+            let origin = Digest::of_pair(&self.chain.end().unwrap_or_else(|| raw.into()), &name);
+            let (id, body) = (format!("{origin:.12}"), Body::Name { name: Some(name) });
+            let parent = self.chain.add(&id);
+            give(id, true, parent, Part { body, origin, usage: None });
+        }
+    }
+
+    fn parts(&mut self, line: &Object<'_>, uuid: &str) -> Vec<Part> {
+        let part = match &*line.kind() {
+            "user" => return self.user(line, uuid),
+            "assistant" => Some(self.reply(line)),
+            "attachment" => {
+                // What the user typed while the model was at work.
+                let it = line.object("attachment");
+                let injected = it.text("commandMode").is_some_and(|mode| mode != "prompt");
+                let queued = (it.kind() == "queued_command")
+                    .then(|| Said::of(blocks(&it, "prompt"), injected || is_injected(&it)));
+                let body = queued.and_then(|said| self.body(line, said));
+                body.map(|body| Part::of(line, &it.compact("prompt"), body))
+            }
+            "system" => self.system(line),
+            "progress" => None,
+            kind => Some(Part::of(line, kind, Body::Unknown { role: None })),
+        };
+        part.into_iter().collect()
+    }
+
+    fn system(&mut self, line: &Object<'_>) -> Option<Part> {
+        if line.text("subtype").is_some_and(|it| it == "compact_boundary") {
+            self.tokens_before = line.object("compactMetadata").count("preTokens");
+            return None;
+        }
+        let content = vec![Block::Text { text: line.string("content")? }];
+        let body = match Said::of(content.clone(), false) {
+            Said::Slash(body) => body,
+            _ => user::remark(content),
+        };
+        Some(Part::of(line, &line.compact("content"), body))
+    }
+
+    fn reply(&mut self, line: &Object<'_>) -> Part {
+        let message = line.object("message");
+        let (mut content, mut error) = (blocks(&message, "content"), None);
+        let (mut model, spelled) = (message.name("model"), &*message.compact("content"));
+        let is_synthetic = model.take_if(|it| it == "<synthetic>").is_some();
+        if line.flag("isApiErrorMessage") {
+            error = Some(Block::text_of(&std::mem::take(&mut content)));
+        } else if is_synthetic {
+            return Part::of(line, spelled, user::remark(content));
+        }
+        for block in &content {
+            if let Block::ToolCall(call) = block
+                && let Some(id) = &call.id
+            {
+                self.calls.put(id.clone(), call.name.clone());
+            }
+        }
+        let body = Body::Reply(Reply {
+            content,
+            model: model.map(|id| Model { provider: None, id }),
+            response_model: None,
+            effort: line.name("effort"),
+            stop_reason: message.name("stop_reason"),
+            error,
+            continues: self.meter.has_seen(&message),
+        });
+        let usage = self.meter.added_by(line, &message);
+        match message.name("id") {
+            Some(id) => Part { body, origin: Digest::of_pair(&id, spelled), usage },
+            None => Part { usage, ..Part::of(line, spelled, body) },
+        }
+    }
+
+    fn user(&mut self, line: &Object<'_>, uuid: &str) -> Vec<Part> {
+        let message = line.object("message");
+        let (results, rest): (Vec<_>, Vec<_>) =
+            message.list("content").into_iter().partition(|it| it.kind() == "tool_result");
+        let mut parts: Vec<_> = results.iter().map(|it| self.result(line, it)).collect();
+        let content = match message.string("content") {
+            Some(text) => vec![Block::Text { text }],
+            None if rest.is_empty() => return parts,
+            None => blocks_of(&rest),
+        };
+        let body = if line.flag("isCompactSummary") {
+            let summary = user::summary(&Block::text_of(&content));
+            let tokens_before = self.tokens_before.take();
+            Some(Body::Compaction { summary, first_kept: None, tokens_before })
+        } else {
+            let said = Said::of(content, is_injected(line));
+            if said.begins_turn() && parts.is_empty() && !line.flag("isSidechain") {
+                self.begin_turn(uuid, line.name("parentUuid").unwrap_or_default());
+            }
+            self.body(line, said)
+        };
+        parts.extend(body.map(|body| Part::of(line, &message.compact("content"), body)));
+        parts
+    }
+
+    fn result(&mut self, line: &Object<'_>, result: &Object<'_>) -> Part {
+        let call_id = result.name("tool_use_id");
+        let call = call_id.as_deref().unwrap_or_default();
+        let (origin, tool) =
+            (Digest::of_pair(call, &result.compact("content")), self.calls.take(call));
+        let content = user::without_additions(blocks(result, "content"));
+        let is_error = Some(result.flag("is_error"));
+        let sidecar = sidecars::name_for(line, result);
+        let body = Body::ToolResult { call_id, tool, content, is_error, sidecar };
+        Part { body, origin, usage: None }
+    }
+
+    fn body(&mut self, line: &Object<'_>, said: Said) -> Option<Body> {
+        Some(match said {
+            Said::Prompt(content) if line.flag("isSidechain") => {
+                user::note(PARENT_AGENT, content, true)
+            }
+            Said::Prompt(content) => Body::Prompt { content },
+            Said::Slash(body) | Said::Injected(body) => body,
+            Said::Command(command) => {
+                self.command = Some(command);
+                return None;
+            }
+            Said::Output(output) => Body::Command {
+                command: self.command.take().unwrap_or_default(),
+                output,
+                exit_code: None,
+                cancelled: false,
+                private: false,
+                sidecar: None,
+            },
+        })
+    }
+
+    fn begin_turn(&mut self, id: &str, parent: String) {
+        // A line that is written again is no rewind.
+        if self.turns.values().any(|turn| turn.id == id) {
+            return;
+        }
+        if let Some(sibling) = self.turns.get(&parent) {
+            self.chain.go_back_to(sibling.follows.clone());
+        }
+        self.turns.put(parent, Turn { id: id.into(), follows: self.chain.end() });
+    }
+}
+
+/// Whether Claude Code has marked a message as not being the user's.
+fn is_injected(line: &Object<'_>) -> bool {
+    line.flag("isMeta") || line.object("origin").text("kind").is_some_and(|it| it != "human")
+}
+
+impl LineReader for Reader {
+    fn line(&mut self, line: &[u8], out: &mut dyn FnMut(Item<'_>)) {
+        jsonl::read_line(line, header::START, out, |raw, is_first, out| {
+            let line = Object::parse(raw).filter(|it| is_first || it.raw("type").is_some());
+            line.map(|line| self.object(&line, raw, out)).is_some()
+        });
+    }
+
+    fn state(&self) -> String {
+        serde_json::json!(self).to_string()
+    }
+}

@@ -1,0 +1,107 @@
+//! Tells what the user typed from all else that Claude Code files under the role `user`.
+
+use hoarder_domain::conversation::{Block, Body, SLASH_COMMAND};
+
+use crate::sources::jsonl::tags;
+
+/// What is added before or after the user's words, or a tool's.
+const ADDED: [&str; 4] = ["system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics"];
+/// What makes up a whole message.
+const INJECTED: [&str; 9] = [
+    "task-notification",
+    "bash-notification",
+    "agent-notification",
+    "teammate-message",
+    "local-command-stdout",
+    "local-command-stderr",
+    "user-prompt-submit-hook",
+    "session-start-hook",
+    "tick",
+];
+const CLAUDE_CODE: &str = "Claude Code";
+
+/// What a message in the user's name is.
+pub enum Said {
+    /// The user's own words.
+    Prompt(Vec<Block>),
+    /// A slash command, or the warning that comes before one.
+    Slash(Body),
+    /// A command after `!`, whose output is the next message.
+    Command(String),
+    /// That output.
+    Output(String),
+    /// Claude Code's own text.
+    Injected(Body),
+}
+
+impl Said {
+    /// A message that is `injected` was marked as not being the user's.
+    pub fn of(content: Vec<Block>, injected: bool) -> Self {
+        let own = without_additions(content.clone());
+        let text = Block::text_of(&own);
+        let inside = |tag| tags::inside(&text, tag).unwrap_or_default().trim();
+        match tags::opening(&text) {
+            Some("local-command-caveat") => Self::Slash(note(CLAUDE_CODE, content, false)),
+            _ if injected => Self::Injected(note(CLAUDE_CODE, content, false)),
+            Some("bash-input") => Self::Command(inside("bash-input").into()),
+            Some("bash-stdout" | "bash-stderr") => Self::Output(
+                format!("{}\n{}", inside("bash-stdout"), inside("bash-stderr")).trim().into(),
+            ),
+            Some(first @ ("command-name" | "command-message")) => {
+                let arguments = inside("command-args");
+                let text = format!("{} {arguments}", inside("command-name")).trim().into();
+                // Only commands that go to the model have their message first.
+                if first == "command-message" && !arguments.is_empty() {
+                    return Self::Prompt(vec![Block::Text { text }]);
+                }
+                Self::Slash(note(SLASH_COMMAND, vec![Block::Text { text }], true))
+            }
+            Some(tag) if INJECTED.contains(&tag) => Self::Injected(note(CLAUDE_CODE, own, true)),
+            _ if text.starts_with("[Request interrupted by user") => {
+                Self::Injected(note(CLAUDE_CODE, own, true))
+            }
+            _ if own.is_empty() => Self::Injected(note(CLAUDE_CODE, content, false)),
+            _ => Self::Prompt(own),
+        }
+    }
+
+    /// Whether the user can go back to just before it.
+    pub fn begins_turn(&self) -> bool {
+        matches!(self, Self::Prompt(_) | Self::Slash(_) | Self::Command(_))
+    }
+}
+
+pub fn note(source: &str, content: Vec<Block>, shown: bool) -> Body {
+    Body::Note { source: Some(source.into()), content, shown }
+}
+
+/// Text that Claude Code wrote itself.
+pub fn remark(content: Vec<Block>) -> Body {
+    note(CLAUDE_CODE, content, true)
+}
+
+/// `content` without reminders and the editor's context.
+pub fn without_additions(mut content: Vec<Block>) -> Vec<Block> {
+    content.retain_mut(|block| {
+        let Block::Text { text } = block else { return true };
+        let own = tags::without(text, &ADDED);
+        if own.len() < text.len() {
+            *text = own.to_owned();
+        }
+        !text.trim().is_empty()
+    });
+    content
+}
+
+/// A compaction's summary, without the instructions around it.
+pub fn summary(text: &str) -> String {
+    const CLOSINGS: [&str; 3] = [
+        "\nIf you need specific details from before compaction",
+        "\nPlease continue the conversation from where we left",
+        "\nContinue the conversation from where it left off",
+    ];
+    let opened = text.strip_prefix("This session is being continued");
+    let text = opened.and_then(|it| it.split_once('\n')).map_or(text, |(_, rest)| rest);
+    let end = CLOSINGS.iter().filter_map(|closing| text.rfind(closing)).min();
+    text[..end.unwrap_or(text.len())].trim().to_owned()
+}

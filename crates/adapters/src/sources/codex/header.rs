@@ -1,0 +1,75 @@
+//! Tells a rollout from other files by its first line.
+
+use std::io::{self, BufRead};
+
+use hoarder_application::sources::{Base, Header, Recognition};
+use hoarder_domain::conversation::Opening;
+
+use crate::sources::jsonl::{Object, first_of, folder};
+
+/// How a line begins.
+pub const START: &str = r#"{"timestamp":"#;
+
+pub fn recognise(file: &mut dyn BufRead) -> io::Result<Recognition> {
+    first_of(file, START, |object| {
+        let line = Object::parse(object)?;
+        Some(match (Meta::of(&line), &*line.kind()) {
+            (Some(Meta { id, opening: Opening { cwd, started_at, parent, .. }, base, .. }), _) => {
+                Recognition::Session(Header { id, cwd, started_at, forked: parent.is_some(), base })
+            }
+            (None, "session_meta") => {
+                Recognition::Foreign("its header has no id of at most 1,024 bytes")
+            }
+            // Its working folder is unknown, and may have opted out.
+            (None, "response_item" | "event_msg" | "turn_context" | "compacted") => {
+                Recognition::Foreign("it is a Codex rollout that has lost its header")
+            }
+            _ => Recognition::Foreign("its first entry is not the header of a Codex rollout"),
+        })
+    })
+}
+
+/// A rollout's header.
+pub struct Meta {
+    pub id: String,
+    pub opening: Opening,
+    /// Who serves its models.
+    pub provider: Option<String>,
+    /// Whether another agent started it, as a spawned thread or for a review.
+    pub is_subagent: bool,
+    /// The rollout that holds its earlier turns.
+    pub base: Option<Base>,
+}
+
+impl Meta {
+    pub fn of(line: &Object<'_>) -> Option<Self> {
+        match &*line.kind() {
+            "session_meta" => Self::from_fields(&line.object("payload")),
+            // The first format has the same fields with nothing around them.
+            "" if line.has("instructions") && line.has("timestamp") => Self::from_fields(line),
+            _ => None,
+        }
+    }
+
+    fn from_fields(meta: &Object<'_>) -> Option<Self> {
+        let spawn = meta.object("source").object("subagent").object("thread_spawn");
+        let parent = meta.name("forked_from_id").or(meta.name("parent_thread_id"));
+        let opening = Opening {
+            cwd: meta.text("cwd").map(folder),
+            started_at: meta.time("timestamp"),
+            parent: parent.or(spawn.name("parent_thread_id")),
+            ..Opening::default()
+        };
+        let is_subagent = meta.object("source").has("subagent");
+        // Despite its name, `thread_id` is the id of a rollout.
+        let base = meta.object("history_base");
+        let base = base.name("thread_id").zip(base.count("end_byte_offset"));
+        Some(Self {
+            base: base.map(|(file_id, bytes)| Base { file_id, bytes }),
+            id: meta.name("id")?,
+            opening,
+            provider: meta.name("model_provider"),
+            is_subagent,
+        })
+    }
+}

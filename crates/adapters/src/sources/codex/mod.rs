@@ -1,0 +1,151 @@
+//! OpenAI's Codex: its folders, and its session files, which it calls rollouts.
+
+mod calls;
+mod header;
+mod message;
+mod names;
+mod output;
+mod reader;
+mod threads;
+mod usage;
+
+use std::{
+    io::{self, BufRead},
+    path::{Path, PathBuf},
+};
+
+use hoarder_application::sources::{
+    Agent, Habits, Header, LineReader, Recognition, SessionFolder, WorksIn,
+};
+use hoarder_domain::archive::{FileName, Provider};
+
+use crate::sources::jsonl::resume;
+
+const ARCHIVED: &str = "archived_sessions";
+
+/// One installation of Codex.
+#[derive(Clone, Debug)]
+pub struct Codex {
+    /// Its folder, which is usually `~/.codex`.
+    pub dir: PathBuf,
+}
+
+impl Codex {
+    /// Where the rollout `name` is while its thread is in use, and once that is archived.
+    fn places(&self, name: &str) -> [PathBuf; 2] {
+        let day = names::day_folder(name).unwrap_or_default();
+        [self.dir.join("sessions").join(day).join(name), self.dir.join(ARCHIVED).join(name)]
+    }
+}
+
+impl Agent for Codex {
+    fn provider(&self) -> Provider {
+        "codex".to_owned().try_into().expect("the name is plain")
+    }
+
+    fn title(&self) -> &'static str {
+        "Codex"
+    }
+
+    fn is_installed(&self) -> bool {
+        self.folders().iter().any(|folder| folder.path.is_dir())
+    }
+
+    fn folders(&self) -> Vec<SessionFolder> {
+        let folder = |name| SessionFolder { path: self.dir.join(name), nested: true, live: true };
+        vec![folder("sessions"), folder(ARCHIVED)]
+    }
+
+    fn may_be_session(&self, path: &Path) -> bool {
+        let name = path.to_string_lossy();
+        name.ends_with(".jsonl") || name.ends_with(".jsonl.zst")
+    }
+
+    fn recognise(&self, file: &mut dyn BufRead) -> io::Result<Recognition> {
+        header::recognise(file)
+    }
+
+    fn header_from_path(&self, path: &Path) -> Option<Header> {
+        let id = names::id_in(path.file_name()?.to_str()?)?.into();
+        Some(Header { id, cwd: None, started_at: None, forked: false, base: None })
+    }
+
+    fn file_name(&self, path: &Path) -> FileName {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let folder = is_archived(path).then_some(ARCHIVED);
+        FileName::from_parts(folder.into_iter().chain([name.strip_suffix(".zst").unwrap_or(&name)]))
+    }
+
+    fn default_file_name(&self, header: &Header) -> FileName {
+        names::default_file_name(header)
+    }
+
+    fn would_find(&self, file: &FileName) -> bool {
+        let name = file.base_name();
+        names::id_in(name).is_some() && name.split_once('.').is_some_and(|(_, end)| end == "jsonl")
+    }
+
+    /// Codex has one folder for all projects.
+    fn project_folder(&self, _cwd: Option<&str>) -> FileName {
+        FileName::from_parts(["codex"])
+    }
+
+    fn place_for(&self, _cwd: Option<&str>, file: &FileName) -> PathBuf {
+        let [live, archived] = self.places(file.base_name());
+        if is_archived(Path::new(file.as_str())) { archived } else { live }
+    }
+
+    /// Codex moves a thread when it is archived, and compresses one that is not in use.
+    fn other_places(&self, path: &Path) -> Vec<PathBuf> {
+        let plain = self.places(self.file_name(path).base_name());
+        let compressed = plain.clone().map(|path| path.with_added_extension("zst"));
+        plain.into_iter().chain(compressed).collect()
+    }
+
+    /// A rollout with a marked name among its own keeps Codex from resuming the thread at all.
+    fn place_for_copy(&self, path: &Path) -> PathBuf {
+        self.dir.join("restored_copies").join(self.file_name(path).base_name())
+    }
+
+    fn registered_file(&self, id: &str) -> Option<PathBuf> {
+        threads::rollout_of(&self.dir, id)
+    }
+
+    fn file_id<'a>(&self, file: &'a FileName) -> Option<&'a str> {
+        names::rollout_id(file.base_name())
+    }
+
+    /// Without `-C` it goes by the folder of the latest turn, which may be another machine's.
+    fn habits(&self) -> Habits {
+        Habits {
+            opens_any_file: false,
+            deletes_old_files: false,
+            moves_sessions: false,
+            works_in: WorksIn::Option("-C"),
+        }
+    }
+
+    fn before_resume(&self, id: &str, file: &Path) -> Option<Vec<String>> {
+        is_archived(file).then(|| ["codex", "unarchive", id].map(Into::into).into())
+    }
+
+    fn delete_command(&self, id: &str) -> Option<Vec<String>> {
+        Some(["codex", "delete", id].map(Into::into).into())
+    }
+
+    fn resume_command(&self, id: &str, _file: &Path) -> Option<Vec<String>> {
+        Some(["codex", "resume", id].map(Into::into).into())
+    }
+
+    fn reader(&self, state: Option<&str>) -> Box<dyn LineReader> {
+        resume::<reader::Reader>(state)
+    }
+
+    fn scan_version(&self) -> u32 {
+        1
+    }
+}
+
+fn is_archived(path: &Path) -> bool {
+    path.parent().is_some_and(|folder| folder.ends_with(ARCHIVED))
+}

@@ -1,0 +1,68 @@
+//! Finds the entries on a line, whatever a crash or an editor has done to it.
+
+use std::io::{self, BufRead, Read};
+
+use hoarder_application::{
+    conversation::MAX_ENTRY_BYTES,
+    sources::{Item, Recognition},
+};
+
+use super::json::{lossy, mend_surrogates, objects_in};
+
+/// Offers `take` each object on a line, and reports what is wrong with the line. Entries begin with
+/// `start`.
+///
+/// `take` is told whether the object begins the line, since any other may be a part of a torn entry.
+/// It says whether it has read the object as an entry.
+pub fn read_line(
+    line: &[u8],
+    start: &str,
+    out: &mut dyn FnMut(Item<'_>),
+    mut take: impl FnMut(&str, bool, &mut dyn FnMut(Item<'_>)) -> bool,
+) {
+    let line = lossy(line);
+    let line = mend_surrogates(line.trim_matches(['\u{feff}', '\0', ' ', '\t', '\r']));
+    if line.is_empty() || (line.starts_with('{') && take(&line, true, out)) {
+        return;
+    }
+    let (mut whole, mut covered) = (0, 0);
+    for object in objects_in(&line, start).map(|object| object.get()) {
+        if take(object, object.as_ptr() == line.as_ptr(), out) {
+            whole += 1;
+            covered += object.len();
+        }
+    }
+    let torn = covered < line.len() - line.matches(['\0', '\r']).count();
+    let problem = match (whole, torn) {
+        (0, _) => "the line is torn or is not a JSON object, and is passed over",
+        (_, true) => "a torn entry shares the line with a whole one, which is read",
+        (1, false) => return,
+        (_, false) => "several entries share the line, and all are read",
+    };
+    out(Item::Problem(problem.into()));
+}
+
+/// What the first object that `classify` has an answer for shows. Lines that do not parse are passed
+/// over. It may be as long as any entry, since Claude Code's first is a prompt with its images.
+pub fn first_of(
+    file: &mut dyn BufRead,
+    start: &str,
+    mut classify: impl FnMut(&str) -> Option<Recognition>,
+) -> io::Result<Recognition> {
+    let (mut head, mut line, mut has_objects) = (file.take(MAX_ENTRY_BYTES), Vec::new(), false);
+    while head.read_until(b'\n', &mut line)? > 0 {
+        for object in objects_in(&String::from_utf8_lossy(&line), start) {
+            has_objects = true;
+            if let Some(recognition) = classify(object.get()) {
+                return Ok(recognition);
+            }
+        }
+        line.clear();
+    }
+    Ok(Recognition::Foreign(match head.limit() {
+        MAX_ENTRY_BYTES => "it is empty",
+        0 => "it has no entry in its first 64 MB",
+        _ if has_objects => "it has no message yet",
+        _ => "it has no line that is a JSON object",
+    }))
+}

@@ -1,0 +1,6 @@
+//! One folder for each source. `jsonl` has what their readers share.
+
+pub mod claude;
+pub mod codex;
+mod jsonl;
+pub mod pi;

@@ -1,0 +1,62 @@
+//! Tells a Pi session from other files by its first entry.
+
+use std::io::{self, BufRead};
+
+use hoarder_application::sources::{Header, Recognition};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use crate::sources::jsonl::{MAX_ID_BYTES, first_of, folder, text};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct First<'a> {
+    #[serde(borrow)]
+    r#type: Option<&'a RawValue>,
+    kind: Option<&'a RawValue>,
+    id: Option<&'a RawValue>,
+    cwd: Option<&'a RawValue>,
+    timestamp: Option<&'a RawValue>,
+    parent_session: Option<&'a RawValue>,
+    branched_from: Option<&'a RawValue>,
+}
+
+/// As in Pi, lines that do not parse are passed over, and the first one that does decides.
+pub fn recognise(file: &mut dyn BufRead) -> io::Result<Recognition> {
+    first_of(file, r#"{"type":"session""#, |it| Some(classify(&serde_json::from_str(it).ok()?)))
+}
+
+fn classify(first: &First<'_>) -> Recognition {
+    let id = text(first.id);
+    match (text(first.r#type).as_deref(), id) {
+        (Some("session"), Some(id)) if id.len() <= MAX_ID_BYTES => Recognition::Session(Header {
+            base: None,
+            id: id.into_owned(),
+            cwd: text(first.cwd).map(folder),
+            started_at: text(first.timestamp).and_then(|time| time.parse().ok()),
+            forked: first.parent_session.or(first.branched_from).is_some(),
+        }),
+        (Some("session"), _) => Recognition::Foreign("its header has no id of at most 1,024 bytes"),
+        (Some("title"), _) => Recognition::Foreign("it is in oh-my-pi's format, which is not Pi's"),
+        (
+            Some(
+                "message"
+                | "model_change"
+                | "thinking_level_change"
+                | "compaction"
+                | "branch_summary"
+                | "label"
+                | "session_info"
+                | "custom"
+                | "custom_message"
+                | "usage"
+                | "context_edit",
+            ),
+            _,
+        ) if first.timestamp.is_some() => Recognition::Headerless,
+        _ if text(first.kind).as_deref() == Some("header") => {
+            Recognition::Foreign("it is in pi-agent-core's library format, which Pi does not open")
+        }
+        _ => Recognition::Foreign("its first entry is not a Pi session header"),
+    }
+}

@@ -1,0 +1,85 @@
+//! Pi's paths: `sessions/--<cwd>--/<start>_<id>.jsonl`.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use hoarder_application::sources::Header;
+use hoarder_domain::{
+    Digest,
+    archive::{FileName, SessionId},
+};
+
+/// The longest name that common file systems take.
+const MAX_NAME_BYTES: usize = 255;
+
+pub fn project_folder(cwd: &str) -> FileName {
+    let encoded = encode_cwd(cwd);
+    let name = match encoded.len() + 4 {
+        ..=MAX_NAME_BYTES => format!("--{encoded}--"),
+        _ => format!("--{}--", Digest::of(cwd)),
+    };
+    FileName::from_parts([name.as_str()])
+}
+
+pub fn default_file_name(header: &Header) -> FileName {
+    let start = header.started_at.map(|time| time.to_string().replace([':', '.'], "-") + "_");
+    let id = SessionId::pi(&header.id).safe_name();
+    FileName::from_parts([format!("{}{id}.jsonl", start.unwrap_or_default()).as_str()])
+}
+
+/// The part of `path` after its project folder, or just the file's name if it is in none.
+pub fn below_project_folder(path: &Path) -> FileName {
+    let mut parts = Vec::new();
+    for part in path {
+        if part == ".." { drop(parts.pop()) } else { parts.push(part.to_string_lossy()) }
+    }
+    let last = parts.len().saturating_sub(1);
+    let start = parts[..last].iter().rposition(|part| encoded_cwd(part).is_some());
+    FileName::from_parts(parts[start.map_or(last, |index| index + 1)..].iter().map(AsRef::as_ref))
+}
+
+pub fn header_from_path(path: &Path) -> Option<Header> {
+    let (start, id) = path.file_stem()?.to_str()?.split_once('_')?;
+    // A restore may have marked the name, as in `<id>.partial.revision-3.jsonl`.
+    let id = id.split(".revision-").next()?.trim_end_matches(".partial");
+    let (day, time) = start.split_once('T')?;
+    let started_at =
+        format!("{day}T{}", time.replacen('-', ":", 2).replace('-', ".")).parse().ok()?;
+    let cwd = encoded_cwd_of(path).and_then(|encoded| existing_folder(Path::new("/"), encoded));
+    let cwd = cwd.and_then(|cwd| cwd.into_os_string().into_string().ok());
+    Some(Header { id: id.into(), cwd, started_at: Some(started_at), forked: false, base: None })
+}
+
+/// A subfolder is encoded like a neighbour with a longer name, so both count.
+pub fn may_fall_under(path: &Path, folder: &Path) -> bool {
+    let folder = encode_cwd(&folder.to_string_lossy());
+    let rest = encoded_cwd_of(path).and_then(|own| own.strip_prefix(&folder));
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('-'))
+}
+
+fn encode_cwd(cwd: &str) -> String {
+    encode(cwd.strip_prefix(['/', '\\']).unwrap_or(cwd))
+}
+
+fn encode(path: &str) -> String {
+    path.replace(['/', '\\', ':'], "-")
+}
+
+fn encoded_cwd_of(path: &Path) -> Option<&str> {
+    encoded_cwd(path.parent()?.file_name()?.to_str()?)
+}
+
+fn encoded_cwd(name: &str) -> Option<&str> {
+    name.strip_prefix("--")?.strip_suffix("--")
+}
+
+/// The encoding loses which dashes were slashes, so only the disk can say what it stood for.
+fn existing_folder(above: &Path, encoded: &str) -> Option<PathBuf> {
+    fs::read_dir(above).ok()?.flatten().find_map(|entry| {
+        let rest = encoded.strip_prefix(&encode(entry.file_name().to_str()?))?;
+        let path = Some(entry.path()).filter(|path| path.is_dir())?;
+        if rest.is_empty() { Some(path) } else { existing_folder(&path, rest.strip_prefix('-')?) }
+    })
+}

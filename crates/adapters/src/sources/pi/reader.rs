@@ -1,0 +1,82 @@
+//! Reads the lines of a Pi session in any of its five formats: three linear ones and two trees.
+
+use hoarder_application::sources::{Item, LineReader};
+use hoarder_domain::{
+    Digest,
+    conversation::{Entry, Link},
+};
+use serde::{Deserialize, Serialize};
+
+use super::wire::{Wire, entry_id};
+use crate::sources::jsonl::{self, text};
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Reader {
+    /// Whether the header says that entries have ids, once there has been one.
+    tree: Option<bool>,
+    began: bool,
+    told_mixed: bool,
+}
+
+impl Reader {
+    fn object(&mut self, wire: &Wire<'_>, raw: &str, out: &mut dyn FnMut(Item<'_>)) {
+        let Some(kind) = text(wire.r#type) else {
+            return out(Item::Problem("this entry has no type, and is passed over".into()));
+        };
+        let began = std::mem::replace(&mut self.began, true);
+        if kind == "session" {
+            if self.tree.is_some() {
+                return out(Item::Problem("the header is repeated".into()));
+            }
+            let opening = wire.opening();
+            self.tree = Some(opening.version.is_some_and(|version| version >= 2));
+            return out(Item::Opening(opening));
+        }
+        if !began {
+            out(Item::Problem("there is no header before the first entry".into()));
+        }
+
+        let id = entry_id(wire.id).filter(|id| !id.is_empty());
+        let mixed = self.tree.is_some_and(|tree| tree != id.is_some());
+        if mixed && !std::mem::replace(&mut self.told_mixed, true) {
+            out(Item::Problem(
+                "the file mixes linear and tree entries, and is read in order".into(),
+            ));
+        }
+        let parent = match wire.parent_id.0.filter(|_| id.is_some()) {
+            None => Link::Previous,
+            given => entry_id(given).map_or(Link::Root, Link::Id),
+        };
+        let (body, usage) = wire.body(&kind, raw);
+        let at = text(wire.timestamp).and_then(|time| time.parse().ok());
+        // Pi's own ids for these are random, and differ each time that it migrates the file.
+        let (id_is_made, id) = (id.is_none(), id.unwrap_or_else(|| Digest::of(raw).short()));
+        out(Item::Entry(
+            Entry {
+                id,
+                id_is_made,
+                origin: None,
+                parent,
+                kind: kind.into_owned(),
+                at,
+                usage,
+                body,
+            },
+            raw,
+        ));
+    }
+}
+
+impl LineReader for Reader {
+    fn line(&mut self, line: &[u8], out: &mut dyn FnMut(Item<'_>)) {
+        jsonl::read_line(line, r#"{"type":""#, out, |raw, is_first, out| {
+            // Inside a torn entry there are other objects with a type, but none with a time.
+            let wire = Wire::lenient(raw).filter(|it| is_first || text(it.timestamp).is_some());
+            wire.map(|wire| self.object(&wire, raw, out)).is_some()
+        });
+    }
+
+    fn state(&self) -> String {
+        serde_json::json!(self).to_string()
+    }
+}

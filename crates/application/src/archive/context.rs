@@ -1,0 +1,171 @@
+//! The archive's context, and the lookups that all of its use cases share.
+
+use std::{cmp::Reverse, collections::HashMap, path::Path, sync::Arc};
+
+use hoarder_domain::{
+    Digest,
+    archive::{Catalog, CatalogKey, SessionId, Sidecar},
+};
+
+use super::{
+    Objects, Purges,
+    ancestors::FilesById,
+    ports::{CachedFile, Catalogs, FileCache, Flaw, NewRevisions},
+    stored_header, suspect_name,
+};
+use crate::{
+    Error, Result, Task,
+    decisions::Decisions,
+    memo::Once,
+    projects::Projects,
+    sources::{SidecarRef, Sources},
+};
+
+/// The archive, as one task sees it.
+pub struct Archive {
+    pub(crate) task: Arc<Task>,
+    pub(crate) sources: Sources,
+    pub(crate) projects: Projects,
+    pub(crate) objects: Objects,
+    pub(crate) purges: Purges,
+    pub(crate) catalogs: Arc<dyn Catalogs>,
+    pub(crate) cache: Arc<dyn FileCache>,
+    pub(crate) new_revisions: Arc<dyn NewRevisions>,
+    pub(crate) decisions: Arc<dyn Decisions>,
+    pub(crate) lookups: Lookups,
+}
+
+/// Tables that take a pass over the whole archive, and so are built at most once for a task.
+#[derive(Default)]
+pub(crate) struct Lookups {
+    keys_by_name: Once<HashMap<String, Vec<CatalogKey>>>,
+    files_by_key: Once<HashMap<CatalogKey, Vec<CachedFile>>>,
+    pub(super) files_by_id: Once<FilesById>,
+    captures: Once<HashMap<String, Vec<(Digest, Sidecar)>>>,
+}
+
+impl Archive {
+    /// The keys of all sessions, in order.
+    pub(crate) fn keys(&self) -> Result<Vec<CatalogKey>> {
+        let mut keys = self.catalogs.keys()?;
+        keys.sort();
+        Ok(keys)
+    }
+
+    /// The keys under which `session` was filed before this task, in any project.
+    pub(crate) fn keys_of(&self, session: &SessionId) -> Result<Vec<CatalogKey>> {
+        let by_name = self.lookups.keys_by_name.get(|| {
+            let mut by_name = HashMap::<_, Vec<_>>::new();
+            for key in self.keys()? {
+                by_name.entry(key.name().to_owned()).or_default().push(key);
+            }
+            Ok(by_name)
+        })?;
+        let mut names = vec![session.safe_name(), session.id.clone()];
+        names.dedup();
+        let keys = names.iter().filter_map(|name| by_name.get(name)).flatten();
+        Ok(keys.filter(|key| key.fits(session)).cloned().collect())
+    }
+
+    /// Orders the keys of one id. pi-session-hoarder began another catalog for a session whenever
+    /// its project's id had changed, and went on only with that one.
+    pub(super) fn last_written_first(&self, mut keys: Vec<CatalogKey>) -> Vec<CatalogKey> {
+        if keys.len() > 1 {
+            let written = |key: &_| self.catalog(key).ok().map(|it| it.current().modified_at);
+            keys.sort_by_cached_key(|key| Reverse(written(key)));
+        }
+        keys
+    }
+
+    /// A catalog, read from its spare copy if need be.
+    pub(crate) fn catalog(&self, key: &CatalogKey) -> Result<Catalog> {
+        match self.catalogs.read(key) {
+            Ok(Some(catalog)) => return Ok(catalog),
+            Ok(None) | Err(Error::CatalogDamaged { .. }) => {}
+            Err(error) => return Err(error),
+        }
+        let inspection = self.catalogs.inspect(key)?;
+        if matches!(inspection.flaw, Some(Flaw::Damaged(_))) {
+            self.objects.add_suspect(suspect_name(key));
+        }
+        inspection.catalog.ok_or_else(|| match inspection.flaw {
+            Some(Flaw::Damaged(reason)) => Error::CatalogDamaged { key: key.clone(), reason },
+            _ => Error::UnknownSession(key.name().into()),
+        })
+    }
+
+    /// The catalogs that can be read, one at a time and in order.
+    pub(crate) fn readable_catalogs(&self) -> Result<impl Iterator<Item = Catalog>> {
+        Ok(self.keys()?.into_iter().filter_map(|key| self.catalog(&key).ok()))
+    }
+
+    /// The catalog that the file at `path` was last saved in.
+    pub(crate) fn key_of_file(&self, path: &Path) -> Option<CatalogKey> {
+        Some(self.cache.file(path)?.archived?.key)
+    }
+
+    /// The working folder of an archived session, from its header or, if that is pruned, from the cache.
+    pub(crate) fn cwd_of(&self, catalog: &Catalog) -> Result<Option<String>> {
+        if let Some(header) = stored_header(self, catalog, catalog.current()) {
+            return Ok(header.cwd);
+        }
+        Ok(self.files_of(catalog.key())?.iter().find_map(|file| file.cwd.clone()))
+    }
+
+    /// Whether a session's project allows it to be used.
+    pub(crate) fn is_collected(&self, catalog: &Catalog) -> bool {
+        self.cwd_of(catalog).is_ok_and(|cwd| self.projects.collects(cwd.as_deref()))
+    }
+
+    /// Whether a session whose working folder was not found may have one, which may have opted out.
+    pub(crate) fn may_have_opted_out(&self, catalog: &Catalog) -> Result<bool> {
+        Ok(match catalog.source(catalog.current()) {
+            Some(source) => source.cwd_digest.is_some(),
+            // An adopted revision is one object, so without its header none of its text is here.
+            None => {
+                stored_header(self, catalog, catalog.current()).is_none()
+                    && !self.projects.opt_outs.all()?.is_empty()
+            }
+        })
+    }
+
+    /// A session's files in the cache, as they were when first asked for, last written first.
+    pub(crate) fn files_of(&self, key: &CatalogKey) -> Result<&[CachedFile]> {
+        let by_key = self.lookups.files_by_key.get(|| {
+            let mut cached_files = self.cache.files();
+            cached_files.sort_by_key(|cached| {
+                Reverse(cached.archived.as_ref().map(|it| it.stamp.modified))
+            });
+            let mut by_key = HashMap::<_, Vec<_>>::new();
+            for (key, cached) in cached_files
+                .into_iter()
+                .filter_map(|it| Some((it.archived.as_ref()?.key.clone(), it)))
+            {
+                by_key.entry(key).or_default().push(cached);
+            }
+            Ok(by_key)
+        })?;
+        Ok(by_key.get(key).map_or(&[], Vec::as_slice))
+    }
+
+    /// The captures in any session that may be of `reference`, each with its project's id.
+    pub(super) fn captures(&self, reference: &SidecarRef) -> Result<Vec<&(Digest, Sidecar)>> {
+        let captures = self.lookups.captures.get(|| {
+            let mut captures = HashMap::<_, Vec<_>>::new();
+            for key in self.keys()? {
+                self.task.cancel.check()?;
+                let Ok(catalog) = self.catalog(&key) else { continue };
+                for sidecar in catalog.captures() {
+                    let alike = captures.entry(sidecar.label().to_owned()).or_default();
+                    // Every fork repeats its parent's captures.
+                    let capture = (key.repository(), sidecar.clone());
+                    if !alike.contains(&capture) {
+                        alike.push(capture);
+                    }
+                }
+            }
+            Ok(captures)
+        })?;
+        Ok(reference.labels().filter_map(|label| captures.get(label)).flatten().collect())
+    }
+}

@@ -1,0 +1,121 @@
+//! Finds what is missing, and reads the suspects again. It reads no other object and makes no request.
+
+use std::{
+    collections::{HashMap, HashSet},
+    sync::{Mutex, PoisonError},
+};
+
+use hoarder_domain::{
+    Digest,
+    archive::{Catalog, Segment},
+};
+
+use super::{Archive, Damage, KnownDamage, REPAIR, suspect_name};
+use crate::{Error, Result, archive};
+
+/// All damage that can be told without verifying, with the catalogs that cannot be read.
+pub fn known_damage(archive: &Archive) -> Result<Vec<KnownDamage>> {
+    let (examination, keys) = (Examination::begin(archive)?, archive.keys()?);
+    let unreadable = archive.task.each(&keys, |key| match archive.catalog(key) {
+        Ok(catalog) => {
+            examination.look_at(&catalog);
+            None
+        }
+        Err(Error::UnknownSession(_)) => None,
+        Err(error) => Some(KnownDamage::new(Some(key), &error, REPAIR)),
+    })?;
+    Ok(unreadable.into_iter().flatten().chain(examination.finish()?.damage).collect())
+}
+
+/// One look at the whole archive, by a caller that reads every catalog anyway.
+pub struct Examination<'a> {
+    archive: &'a Archive,
+    /// The space that each object here took when it began.
+    pub sizes: HashMap<Digest, u64>,
+    found: Mutex<Found>,
+}
+
+#[derive(Default)]
+pub struct Found {
+    pub damage: Vec<KnownDamage>,
+    /// The objects that are only in a bucket.
+    pub remote: HashSet<Digest>,
+    /// The suspects that belong to a damaged session and failed again.
+    confirmed: HashSet<Digest>,
+}
+
+impl<'a> Examination<'a> {
+    pub fn begin(archive: &'a Archive) -> Result<Self> {
+        Ok(Self { archive, sizes: archive.objects.sizes()?, found: Mutex::default() })
+    }
+
+    pub fn look_at(&self, catalog: &Catalog) {
+        let (mut errors, mut own) = (Vec::new(), Found::default());
+        let objects = catalog.objects();
+        for segment in &objects {
+            match self.check(*segment) {
+                Ok(()) => {}
+                Err(Error::ObjectRemote { digest, .. }) => drop(own.remote.insert(digest)),
+                Err(error) => {
+                    own.confirmed.insert(segment.digest);
+                    errors.push(error);
+                }
+            }
+        }
+
+        let files = catalog.revisions().iter().map(|revision| revision.digest);
+        let sidecars = catalog.captures().map(|sidecar| sidecar.content.digest);
+        let doubts = files.chain(sidecars).chain([suspect_name(catalog.key())]);
+        let is_object = |digest: &Digest| objects.iter().any(|it| it.digest == *digest);
+        let doubts: Vec<_> = doubts
+            .filter(|digest| self.archive.objects.is_suspect(*digest) && !is_object(digest))
+            .collect();
+        if !doubts.is_empty() {
+            if errors.is_empty() {
+                errors = archive::faults_of(self.archive, catalog.key());
+            }
+            own.confirmed.extend(doubts.into_iter().filter(|_| !errors.is_empty()));
+        }
+
+        // A purge may have removed the objects since the catalog was read.
+        if !errors.is_empty() && self.archive.purges.is_purged(catalog.key()).unwrap_or(false) {
+            return;
+        }
+        let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
+        found.damage.extend(KnownDamage::of_session(catalog, &errors));
+        found.remote.extend(own.remote);
+        found.confirmed.extend(own.confirmed);
+    }
+
+    fn check(&self, segment: Segment) -> Result<()> {
+        let (archive, digest) = (self.archive, segment.digest);
+        if self.sizes.get(&digest).is_some_and(|size| *size > 0) || archive.objects.has(digest)? {
+            let read = || archive.objects.check(segment);
+            return if archive.objects.is_suspect(digest) { read() } else { Ok(()) };
+        }
+        Err(archive.objects.why_absent(digest))
+    }
+
+    /// Adds what concerns no session here, and clears the suspects that are mended.
+    pub fn finish(self) -> Result<Found> {
+        let archive = self.archive;
+        archive.task.cancel.check()?;
+        let mut found = self.found.into_inner().unwrap_or_else(PoisonError::into_inner);
+        found.damage.sort_by(|a, b| a.key.cmp(&b.key));
+
+        for digest in archive.objects.suspects().difference(&found.confirmed) {
+            match archive::check_unnamed(archive, *digest) {
+                Ok(_) | Err(Error::ObjectMissing(_)) => {
+                    archive.objects.findings.set_suspect(*digest, false)
+                }
+                Err(Error::Cancelled) => return Err(Error::Cancelled),
+                Err(error) => found.damage.push(KnownDamage::of_unnamed(&error)),
+            }
+        }
+        for Damage { error, affects } in archive::lost_catalogs(archive)? {
+            let lost = affects.iter().map(|it| KnownDamage::of_lost_catalog(&it.key, &error));
+            found.damage.extend(lost);
+        }
+        Ok(found)
+    }
+}

@@ -1,0 +1,164 @@
+//! Tells an object that was pruned from one that is lost, by the receipts alone.
+
+use std::{
+    collections::{HashMap, HashSet},
+    sync::{Mutex, PoisonError},
+};
+
+use hoarder_domain::{
+    Digest,
+    archive::{CatalogKey, Segment},
+    replica::{Ledger, Target},
+};
+
+use super::Objects;
+use crate::{
+    Error, Result,
+    archive::ports::KeyAtRisk,
+    memo::{Memo, Once},
+};
+
+/// What a task has read of the receipts. Nothing is read until an object is found missing.
+#[derive(Default)]
+pub(super) struct ReceiptCache {
+    sessions: Memo<CatalogKey, Ledger>,
+    all: Mutex<Places>,
+    requeued: Memo<Digest, HashSet<Digest>>,
+    risks: Once<HashMap<Digest, KeyAtRisk>>,
+}
+
+#[derive(Default)]
+struct Places {
+    by_digest: HashMap<Digest, Place>,
+    /// An object is truly lost. Many may be, so the receipts are not read again for each.
+    is_final: bool,
+}
+
+/// Where a receipt says that an object is.
+#[derive(Clone)]
+struct Place {
+    target: String,
+    address: String,
+    /// It is the target that the settings name.
+    configured: bool,
+}
+
+impl Objects {
+    /// What one session's receipts say about `target`.
+    pub(crate) fn ledger(&self, target: &Target, key: &CatalogKey) -> Result<Ledger> {
+        Ok(Ledger::new(target, self.receipts.of(key)?, &*self.requeued(target)?))
+    }
+
+    /// The objects and records that were found missing or changed in `target`.
+    pub(crate) fn requeued(&self, target: &Target) -> Result<std::sync::Arc<HashSet<Digest>>> {
+        let location = target.location().id();
+        self.pruned.requeued.get(location, || self.receipts.requeued(location))
+    }
+
+    /// Whether an object is here. An empty file, as a disk repair can leave, is not one.
+    pub(crate) fn has(&self, digest: Digest) -> Result<bool> {
+        Ok(self.store.stored_bytes(digest)?.is_some_and(|stored| stored > 0))
+    }
+
+    /// Whether an object of the session `key` is neither here nor in the configured bucket, or is
+    /// here and known to be corrupt.
+    pub(crate) fn is_lost(&self, key: &CatalogKey, segment: Segment) -> Result<bool> {
+        if self.has(segment.digest)? {
+            return Ok(self.is_suspect(segment.digest) && self.is_corrupt(segment)?);
+        }
+        Ok(!self.is_pruned(key, segment.digest)?)
+    }
+
+    /// Reads an object, and says whether it is here and corrupt.
+    pub(crate) fn is_corrupt(&self, segment: Segment) -> Result<bool> {
+        match self.check(segment) {
+            Ok(()) | Err(Error::ObjectMissing(_)) => Ok(false),
+            // A file that cannot be opened is replaced like one that is corrupt.
+            Err(Error::ObjectCorrupt { .. } | Error::Io { .. }) => {
+                self.add_suspect(segment.digest);
+                Ok(true)
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Whether the configured bucket has an object that is not here.
+    fn is_pruned(&self, key: &CatalogKey, digest: Digest) -> Result<bool> {
+        let Some(target) = &self.task.settings.target else { return Ok(false) };
+        let ledger = self.pruned.sessions.get(key.clone(), || self.ledger(target, key))?;
+        // An object that two sessions share may have been pruned on the other one's receipt.
+        Ok(ledger.claimed(digest).is_some() || self.place(digest)?.is_some_and(|it| it.configured))
+    }
+
+    /// The keys in the configured bucket that were found cold, denied or about to expire.
+    pub(crate) fn risks(&self) -> Result<&HashMap<Digest, KeyAtRisk>> {
+        let location = self.task.settings.target.as_ref().map(|target| target.location().id());
+        self.pruned.risks.get(|| Ok(location.map(|it| self.findings.risks(it)).unwrap_or_default()))
+    }
+
+    /// What to say of an object that is not here. If the bucket's copy is at risk, that is it.
+    pub(crate) fn why_absent(&self, digest: Digest) -> Error {
+        match self.risks().ok().and_then(|risks| risks.get(&digest).cloned()) {
+            Some(KeyAtRisk { key, risk }) => risk.error(key),
+            None => self.locate(Error::ObjectMissing(digest)),
+        }
+    }
+
+    /// The same as [`Self::locate`] for a caller that knows the object, which a refusal to open it
+    /// does not name.
+    pub(crate) fn locate_object(&self, digest: Digest, error: Error) -> Error {
+        if matches!(error, Error::Io { .. }) {
+            self.add_suspect(digest);
+        }
+        self.locate(error)
+    }
+
+    /// Takes an error from reading an object. Corruption is remembered, and an error about a missing
+    /// object becomes one that says where it is, if a receipt does.
+    pub(crate) fn locate(&self, error: Error) -> Error {
+        if let Error::ObjectCorrupt { digest, .. } | Error::ContentMismatch(digest) = error {
+            self.add_suspect(digest);
+        }
+        let Error::ObjectMissing(digest) = error else { return error };
+        match self.place(digest) {
+            Ok(None) => error,
+            Ok(Some(Place { target, address, .. })) => {
+                Error::ObjectRemote { digest, target, place: address }
+            }
+            Err(other) => other,
+        }
+    }
+
+    /// Another process may have uploaded and pruned the object since the receipts were last read.
+    fn place(&self, digest: Digest) -> Result<Option<Place>> {
+        let mut places = self.pruned.all.lock().unwrap_or_else(PoisonError::into_inner);
+        if !places.is_final && !places.by_digest.contains_key(&digest) {
+            let by_digest = self.read_places()?;
+            *places = Places { is_final: !by_digest.contains_key(&digest), by_digest };
+        }
+        Ok(places.by_digest.get(&digest).cloned())
+    }
+
+    fn read_places(&self) -> Result<HashMap<Digest, Place>> {
+        let mut places = HashMap::new();
+        for receipt in self.receipts.all()? {
+            let target = self.task.settings.target.as_ref().filter(|target| receipt.is_for(target));
+            let location =
+                receipt.publication.map(|it| it.location).or(target.map(Target::location));
+            let requeued = location
+                .as_ref()
+                .map(|it| it.id())
+                .map(|id| self.pruned.requeued.get(id, || self.receipts.requeued(id)));
+            let requeued = requeued.transpose()?.unwrap_or_default();
+            let bucket = location.map(|it| format!("s3://{}/", it.bucket)).unwrap_or_default();
+            for object in receipt.objects.iter().filter(|it| !requeued.contains(&it.digest)) {
+                let (address, configured) = (format!("{bucket}{}", object.key), target.is_some());
+                if configured || !places.contains_key(&object.digest) {
+                    let target = receipt.target_id.clone();
+                    places.insert(object.digest, Place { target, address, configured });
+                }
+            }
+        }
+        Ok(places)
+    }
+}

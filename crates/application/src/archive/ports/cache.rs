@@ -1,0 +1,165 @@
+use std::{
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
+
+use hoarder_domain::{
+    Digest, Time,
+    archive::{CatalogKey, Provider},
+};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Error,
+    sources::{SidecarRef, Stamp},
+};
+
+/// Caches what is known about this machine's session files.
+///
+/// It only saves work and explains failures, and losing it loses no data. So nothing here can fail:
+/// what cannot be read is absent, and what cannot be written is dropped.
+pub trait FileCache: Send + Sync {
+    /// What is known about the file at `path`.
+    fn file(&self, path: &Path) -> Option<CachedFile>;
+
+    /// The same for all files.
+    fn files(&self) -> Vec<CachedFile>;
+
+    /// Replaces what is known about a file.
+    fn set_file(&self, file: &CachedFile);
+
+    /// Removes what is known about a file, and its failure.
+    fn forget(&self, path: &Path);
+
+    /// Why the last checkpoint of the file at `path` failed, if it did.
+    fn failure(&self, path: &Path) -> Option<Failure>;
+
+    /// The failures of all files.
+    fn failures(&self) -> Vec<Failure>;
+
+    /// Replaces or clears the failure of the file at `path`.
+    fn set_failure(&self, path: &Path, failure: Option<&Failure>);
+
+    /// The latest failure of any kind, even one that has since been cleared.
+    fn last_failure(&self) -> Option<Failure>;
+
+    /// The files that the agent has worked in outside the folders that it always searches.
+    fn strays(&self) -> Vec<PathBuf>;
+
+    /// Adds one, or notes that it is still in use.
+    fn add_stray(&self, path: &Path);
+
+    /// Removes one, unless it was in use at `unused_since` or later.
+    fn expire_stray(&self, path: &Path, unused_since: SystemTime);
+
+    /// When a source was last imported from.
+    fn last_import(&self, source: &Provider) -> Option<Time>;
+
+    /// Sets that to now.
+    fn mark_import(&self, source: &Provider);
+}
+
+/// Lists new revisions, so that whatever is derived from the archive can catch up after a crash.
+/// Like [`FileCache`], it cannot fail.
+pub trait NewRevisions: Send + Sync {
+    /// The revisions, by session and number, that were about to be committed and that no reader
+    /// has dealt with since.
+    fn all(&self) -> Vec<(CatalogKey, u32)>;
+
+    /// Adds or removes one.
+    fn set(&self, key: &CatalogKey, revision: u32, is_new: bool);
+}
+
+/// What is known about one session file.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CachedFile {
+    /// Where it is.
+    pub path: PathBuf,
+    /// The working folder that its header named.
+    pub cwd: Option<String>,
+    /// The folder on this machine for which it was restored or resumed, if that is another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub placed_in: Option<String>,
+    /// Its last checkpoint. A file whose project opted out has none.
+    pub archived: Option<Archived>,
+}
+
+impl CachedFile {
+    /// Every folder that its session is known to work in.
+    pub(crate) fn folders(&self) -> impl Iterator<Item = &str> {
+        let moved_to = self.archived.as_ref().and_then(|archived| archived.scan.moved_to.as_ref());
+        [self.cwd.as_ref(), moved_to, self.placed_in.as_ref()]
+            .into_iter()
+            .flatten()
+            .map(String::as_str)
+    }
+}
+
+/// A file's state at its last checkpoint.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Archived {
+    /// Its session's catalog.
+    pub key: CatalogKey,
+    /// Its session's id.
+    pub id: String,
+    /// The file's state before it was read.
+    pub stamp: Stamp,
+    /// It was read while a write could still have left that stamp as it is.
+    #[serde(default)]
+    pub racy: bool,
+    /// The digest of the revision that holds its bytes.
+    pub digest: Digest,
+    /// The file was that whole revision, and not just a part of it.
+    pub exact: bool,
+    /// The file is what a partial restore saved, so objects of that revision are known to be lost.
+    #[serde(default)]
+    pub salvaged: bool,
+    /// How far it was searched for sidecars.
+    pub scan: Scan,
+}
+
+/// The result of searching a file for sidecars, from which the next search goes on.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Scan {
+    /// The offset after the last line feed.
+    pub offset: u64,
+    /// The line feeds up to there.
+    pub lines: u64,
+    /// The first reference to each path.
+    pub sidecars: Vec<SidecarRef>,
+    /// The last working folder to which a line moved the session.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub moved_to: Option<String>,
+    /// The agent's [`scan_version`](crate::sources::Agent::scan_version) at the time.
+    #[serde(default)]
+    pub version: u32,
+}
+
+/// An unbroken run of failed checkpoints of one file, or of failed uploads.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Failure {
+    /// The file, or the bucket's address.
+    pub path: PathBuf,
+    /// The last error, with its hint.
+    pub message: String,
+    /// When the first attempt failed.
+    pub since: Time,
+    /// When the last attempt failed.
+    pub last_at: Time,
+    /// How many failed.
+    pub attempts: u32,
+}
+
+impl Failure {
+    /// The run of failures that `error` begins, or adds to.
+    pub(crate) fn after(earlier: Option<Self>, path: &Path, error: &Error) -> Self {
+        let now = SystemTime::now().into();
+        Self {
+            path: path.to_owned(),
+            message: error.explained(),
+            since: earlier.as_ref().map_or(now, |earlier| earlier.since),
+            last_at: now,
+            attempts: earlier.map_or(1, |earlier| earlier.attempts.saturating_add(1)),
+        }
+    }
+}

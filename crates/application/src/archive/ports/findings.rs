@@ -1,0 +1,93 @@
+use std::collections::{HashMap, HashSet};
+
+use hoarder_domain::{Digest, Time};
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+/// What commands have found wrong, and when they last looked.
+///
+/// This is a cache, so nothing here can fail. Once it is lost, the archive counts as never verified.
+pub trait Findings: Send + Sync {
+    /// The objects, file contents and catalogs that failed a check, each by a digest.
+    fn suspects(&self) -> HashSet<Digest>;
+
+    /// Adds or removes one.
+    fn set_suspect(&self, digest: Digest, suspect: bool);
+
+    /// The objects and records whose copy cannot be counted on in the bucket with this location id.
+    fn risks(&self, location: Digest) -> HashMap<Digest, KeyAtRisk>;
+
+    /// Replaces or clears one.
+    fn set_risk(&self, location: Digest, digest: Digest, risk: Option<&KeyAtRisk>);
+
+    /// How far the archive has been verified.
+    fn coverage(&self) -> Option<Coverage>;
+
+    /// Replaces that.
+    fn set_coverage(&self, coverage: &Coverage);
+}
+
+/// A key that a bucket has, and will not give back or will not keep.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct KeyAtRisk {
+    /// The key.
+    pub key: String,
+    /// What is wrong.
+    pub risk: Risk,
+}
+
+/// How far the archive has been verified.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Coverage {
+    /// When the last complete pass began.
+    pub verified_at: Option<Time>,
+    /// When the background check began its present pass.
+    pub began: Time,
+    /// The share of that pass which is done, from 0 up to 2^32.
+    pub done: u64,
+}
+
+impl Coverage {
+    /// After a complete pass that `began` then and has just ended.
+    pub(crate) fn after_pass(began: Time, now: Time) -> Self {
+        Self { verified_at: Some(began), began: now, done: 0 }
+    }
+}
+
+/// Why a bucket's copy of an object cannot be counted on.
+#[derive(
+    Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, thiserror::Error,
+)]
+#[serde(rename_all = "camelCase")]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Risk {
+    #[error("the bucket's copy is in cold storage, where it cannot be read at once")]
+    Cold,
+    #[error("a lifecycle rule will delete the bucket's copy")]
+    Expires,
+    #[error("the bucket refuses to read its copy ({0})")]
+    Refused(String),
+}
+
+impl Risk {
+    /// The risk that an error tells of, with its key.
+    pub(crate) fn of(error: &Error) -> Option<(String, Self)> {
+        Some(match error {
+            Error::RemoteCold { key } => (key.clone(), Self::Cold),
+            Error::RemoteExpires { key } => (key.clone(), Self::Expires),
+            Error::RemoteRefused { key, reply } => (key.clone(), Self::Refused(reply.clone())),
+            _ => return None,
+        })
+    }
+
+    /// The same the other way.
+    pub(crate) fn error(self, key: String) -> Error {
+        match self {
+            Self::Cold => Error::RemoteCold { key },
+            Self::Expires => Error::RemoteExpires { key },
+            Self::Refused(reply) => Error::RemoteRefused { key, reply },
+        }
+    }
+}

@@ -1,0 +1,28 @@
+use std::collections::HashSet;
+
+use hoarder_domain::{Digest, archive::CatalogKey, replica::Receipt};
+
+use crate::Result;
+
+/// The local record of what has reached a bucket. Calls may block.
+///
+/// A receipt that cannot be read proves nothing, and is passed over.
+pub trait Receipts: Send + Sync {
+    /// One session's receipts, for any target.
+    fn of(&self, session: &CatalogKey) -> Result<Vec<Receipt>>;
+
+    /// Every receipt.
+    fn all(&self) -> Result<Vec<Receipt>>;
+
+    /// Adds one durably, and replaces none.
+    fn add(&self, session: &CatalogKey, receipt: &Receipt) -> Result<()>;
+
+    /// Removes one session's receipts, durably. Only a purge calls this.
+    fn erase(&self, session: &CatalogKey) -> Result<()>;
+
+    /// The objects and records whose receipts no longer hold at the location with this id.
+    fn requeued(&self, location: Digest) -> Result<HashSet<Digest>>;
+
+    /// Adds an object or a record to those, durably, or takes it out.
+    fn set_requeued(&self, location: Digest, digest: Digest, requeued: bool) -> Result<()>;
+}

@@ -1,0 +1,126 @@
+//! Keeps a purged session out, and keeps a purge from removing what others are about to name.
+//!
+//! Whatever stores a session's data first holds off purges, and then asks whether the session is
+//! purged. A purge writes its record and then waits for all of them, so each has either seen the
+//! record or finished before the purge looks at the archive.
+
+use std::{collections::HashSet, sync::Arc};
+
+use hoarder_domain::{
+    Digest,
+    archive::{Catalog, CatalogKey, Content, SessionId, Source},
+};
+
+use super::{
+    Archive,
+    ports::{Beginning, PurgeRecord, PurgeRecords},
+    stored_header,
+};
+use crate::{Lock, Locks, Result, Task, sources::Header};
+
+/// Shared by whatever commits a catalog or downloads an object.
+const LOCK: &str = "purge";
+
+/// Shared by whatever copies from the catalog `key`. There are 256 of these, so that a long upload
+/// of other sessions seldom delays a purge.
+fn lock_of(key: &CatalogKey) -> String {
+    format!("{LOCK}-{:.2}", Digest::of(key.name()))
+}
+
+/// The purged sessions, and the locks between a purge and all other work.
+pub(crate) struct Purges {
+    pub task: Arc<Task>,
+    pub records: Arc<dyn PurgeRecords>,
+    pub locks: Arc<dyn Locks>,
+}
+
+impl Purges {
+    /// No purge removes anything until the lock is dropped.
+    pub(crate) fn hold_off(&self) -> Result<Lock> {
+        self.locks.lock_shared(LOCK, &self.task.cancel)
+    }
+
+    /// Keeps the catalog `key` from being erased until the lock is dropped. Gives `None` if it has
+    /// been purged.
+    pub(crate) fn unless_purged(&self, key: &CatalogKey) -> Result<Option<Lock>> {
+        let lock = self.locks.lock_shared(&lock_of(key), &self.task.cancel)?;
+        Ok((!self.is_purged(key)?).then_some(lock))
+    }
+
+    /// For a purge: waits for all work that began before `record` was written, and holds up the rest.
+    pub(crate) fn lock_out_others(&self, record: &PurgeRecord) -> Result<Lock> {
+        for key in &record.catalogs {
+            drop(self.locks.lock(&lock_of(key), &self.task.cancel)?);
+        }
+        self.locks.lock(LOCK, &self.task.cancel)
+    }
+
+    /// Whether the catalog `key` has been purged, or is being purged.
+    pub(crate) fn is_purged(&self, key: &CatalogKey) -> Result<bool> {
+        Ok(self.record_for(key)?.is_some_and(|record| record.catalogs.contains(key)))
+    }
+
+    /// The objects of all purged sessions, including those that other sessions still need.
+    pub(crate) fn objects(&self) -> Result<HashSet<Digest>> {
+        let records =
+            self.records.names()?.into_iter().filter_map(|it| self.records.read(&it).ok()?);
+        Ok(records.flat_map(|record| record.objects).collect())
+    }
+
+    /// pi-session-hoarder named a catalog by its id, even where that is not a safe name.
+    fn record_for(&self, key: &CatalogKey) -> Result<Option<PurgeRecord>> {
+        let mut names = vec![key.name().to_owned(), SessionId::pi(key.name()).safe_name()];
+        names.dedup();
+        for name in names {
+            if let Some(record) = self.records.read(&name)?.filter(|it| key.fits(&it.session())) {
+                return Ok(Some(record));
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Archive {
+    /// Whether what would be filed under `key` is a purged session. Its project may have another id
+    /// by now or on another machine, so a new catalog of that id must show that it is of another.
+    pub(crate) fn is_blocked(&self, key: &CatalogKey, began: Option<Beginning>) -> Result<bool> {
+        let Some(record) = self.purges.record_for(key)? else { return Ok(false) };
+        Ok(record.catalogs.contains(key)
+            || (record.may_have_begun(began) && self.catalogs.inspect(key)?.catalog.is_none()))
+    }
+
+    /// Whether a purge has removed an object of `content`.
+    pub(super) fn is_erased(&self, key: &CatalogKey, content: &Content) -> Result<bool> {
+        for segment in &content.segments {
+            if self.objects.is_lost(key, *segment)? {
+                return Ok(self.purges.objects()?.contains(&segment.digest));
+            }
+        }
+        Ok(false)
+    }
+}
+
+impl PurgeRecord {
+    /// Whether a session with the same id may be this one.
+    pub(crate) fn may_have_begun(&self, began: Option<Beginning>) -> bool {
+        self.beginnings.is_empty() || began.is_none_or(|it| self.beginnings.contains(&it))
+    }
+}
+
+impl Beginning {
+    pub(crate) fn of_header(header: &Header) -> Self {
+        Self { cwd_digest: header.cwd.as_ref().map(Digest::of), started_at: header.started_at }
+    }
+
+    pub(crate) fn of_source(source: &Source) -> Self {
+        Self { cwd_digest: source.cwd_digest, started_at: source.started_at }
+    }
+
+    /// What each header of an archived session said. That of a pruned, adopted one is unknown.
+    pub(crate) fn all(archive: &Archive, catalog: &Catalog) -> Vec<Self> {
+        let headed = catalog.revisions().iter().filter(|it| !it.headerless);
+        let recorded = headed.filter_map(|it| it.source.as_ref()).map(Self::of_source);
+        let first = stored_header(archive, catalog, &catalog.revisions()[0]);
+        recorded.chain(first.as_ref().map(Self::of_header)).collect()
+    }
+}

@@ -1,0 +1,59 @@
+//! Verifies the archive a few sessions at a time, so that all of it is read about once a month.
+
+use std::time::SystemTime;
+
+use hoarder_domain::{Time, archive::CatalogKey};
+
+use super::{Archive, ports::Coverage, suspect_name};
+use crate::{Result, archive};
+
+const PASS_MILLIS: i64 = 30 * 24 * 60 * 60 * 1000;
+/// The length of a pass, in the units of [`place`].
+const WHOLE: u64 = 1 << 32;
+/// How many sessions an interruption can cause to be read again.
+const BATCH: usize = 16;
+
+/// Reads the sessions that are due. What it finds is among the suspects afterwards.
+pub fn scrub(archive: &Archive) -> Result<()> {
+    let mut keys = archive.keys()?;
+    if keys.is_empty() {
+        return Ok(());
+    }
+    let now = Time::from(SystemTime::now());
+    let known = archive.objects.findings.coverage().filter(|coverage| coverage.began <= now);
+    let mut coverage = known.unwrap_or(Coverage { verified_at: None, began: now, done: 0 });
+    let due = due(&coverage, now);
+    keys.retain(|key| (coverage.done..due).contains(&place(key)));
+    keys.sort_by_cached_key(place);
+    for batch in keys.chunks(BATCH) {
+        for key in batch {
+            archive::faults_of(archive, key);
+            archive.task.cancel.check()?;
+            coverage.done = place(key);
+        }
+        archive.objects.findings.set_coverage(&coverage);
+    }
+    if due == WHOLE {
+        archive
+            .objects
+            .findings
+            .set_coverage(&Coverage::after_pass(coverage.began, SystemTime::now().into()));
+    } else if !keys.is_empty() {
+        archive.objects.findings.set_coverage(&Coverage { done: due, ..coverage });
+    }
+    Ok(())
+}
+
+/// How far the pass should be by `now`. An archive that was never verified does not wait.
+fn due(coverage: &Coverage, now: Time) -> u64 {
+    let elapsed = (now.millis() - coverage.began.millis()).clamp(0, PASS_MILLIS).cast_unsigned();
+    match coverage.verified_at {
+        Some(_) => elapsed * WHOLE / PASS_MILLIS.cast_unsigned(),
+        None => WHOLE,
+    }
+}
+
+/// Where in a pass a session comes. It stays there as others come and go.
+fn place(key: &CatalogKey) -> u64 {
+    suspect_name(key).number().cast_unsigned() >> 32
+}

@@ -1,0 +1,32 @@
+//! What the user has decided. It is stored durably, outside the index.
+
+use std::path::PathBuf;
+
+use hoarder_domain::{Digest, archive::CatalogKey};
+
+use crate::Result;
+
+/// What this user has agreed to, kept durably and out of any project's reach.
+pub trait Decisions: Send + Sync {
+    /// Whether the decision stands.
+    fn holds(&self, decision: &Decision) -> Result<bool>;
+
+    /// Makes it stand, or takes it back.
+    fn set(&self, decision: &Decision, holds: bool) -> Result<()>;
+
+    /// The sessions for which [`Decision::Deleted`] stands.
+    fn deleted(&self) -> Result<Vec<CatalogKey>>;
+}
+
+/// One thing that a user can agree to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Decision {
+    /// Catalogs may be written in the worktrees of the repository with this Git folder.
+    GitCatalog(PathBuf),
+    /// This session was opened while the bucket with this location id was selected.
+    Upload(Digest, CatalogKey),
+    /// The user deleted this session's file. The archive keeps it, but offers it only by name.
+    Deleted(CatalogKey),
+    /// The user has been told about this, and need not be again.
+    Told(String),
+}

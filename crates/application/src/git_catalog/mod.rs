@@ -1,0 +1,172 @@
+//! Catalogs in a project's worktree, which tie a commit to the session that produced it.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use hoarder_domain::{
+    archive::{Catalog, Revision, SessionId},
+    replica::Record,
+    settings::Edit,
+    worktree::{GitCatalog, GitState},
+};
+
+use crate::{
+    Error, Result,
+    archive::{Archive, Checkpoint, Warning},
+    decisions::Decision,
+};
+
+/// Git worktrees. Nothing here touches their index, hooks or commits, or follows a symlink out.
+pub trait Worktrees: Send + Sync {
+    /// The Git folder that all worktrees of this one's repository share.
+    fn git_folder(&self, root: &Path) -> Option<PathBuf>;
+
+    /// Where the worktree stands.
+    fn state(&self, root: &Path) -> Option<GitState>;
+
+    /// Changes Hoarder's settings in `folder` of the worktree, and gives their file.
+    fn edit_settings(&self, root: &Path, folder: &Path, edit: &Edit) -> Result<PathBuf>;
+
+    /// Where a session's catalog goes.
+    fn catalog_path(&self, root: &Path, session: &SessionId) -> PathBuf;
+
+    /// The catalog in a file, if there is such a file and it claims to be one.
+    fn read_catalog(&self, path: &Path) -> Result<Option<GitCatalog>>;
+
+    /// Writes a session's catalog in one step.
+    fn write_catalog(&self, root: &Path, catalog: &GitCatalog) -> Result<()>;
+
+    /// Where the project's database goes. The project need not be in Git.
+    fn database_path(&self, root: &Path) -> Result<PathBuf>;
+
+    /// Makes the database's folder, and has Git ignore the database. Fails if Git tracks it.
+    fn ignore_database(&self, root: &Path) -> Result<()>;
+}
+
+/// What writing and reading Git catalogs needs.
+pub struct GitCatalogWriter {
+    pub(crate) archive: Arc<Archive>,
+    pub(crate) worktrees: Arc<dyn Worktrees>,
+}
+
+/// Turns catalogs on or off in the worktree around `folder`, and gives its settings file.
+pub fn set_git_catalog(git: &GitCatalogWriter, folder: &Path, enabled: bool) -> Result<PathBuf> {
+    let folder = git.archive.projects.folders.real_path(folder);
+    let root = git.archive.projects.folders.worktree_root(&folder);
+    let found = root.and_then(|root| Some((git.worktrees.git_folder(&root)?, root)));
+    let (git_folder, root) = found.ok_or_else(|| Error::NoWorktree(folder.clone()))?;
+    if enabled && git.archive.projects.host.trusts(&folder) == Some(false) {
+        return Err(Error::Untrusted(root));
+    }
+    let edit = Edit::GitCatalog(enabled);
+    let file = git.worktrees.edit_settings(&root, &root, &edit)?;
+    // The folder's own settings would overrule the root's.
+    if git.archive.projects.folders.settings(&folder).git_catalog == Some(!enabled) {
+        git.worktrees.edit_settings(&root, &folder, &edit)?;
+    }
+    git.archive.decisions.set(&Decision::GitCatalog(git_folder), enabled)?;
+    Ok(file)
+}
+
+/// Whether catalogs are written for sessions in `cwd`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum GitCatalogs {
+    /// The project does not ask for them.
+    Off,
+    /// The project asks for them, but this user has neither trusted it nor enabled them.
+    Unconfirmed,
+    /// They are written in this worktree.
+    On(PathBuf),
+}
+
+impl GitCatalogs {
+    /// Pi calls a fresh clone trusted without asking, so a committed setting is not enough.
+    pub(crate) fn of(git: &GitCatalogWriter, cwd: &str) -> Result<Self> {
+        let Some(root) = git.archive.projects.policy(Some(cwd))?.git_catalog.clone() else {
+            return Ok(Self::Off);
+        };
+        let confirmed = git
+            .archive
+            .projects
+            .host
+            .trusts(&git.archive.projects.folders.real_path(Path::new(cwd)))
+            == Some(true)
+            || match git.worktrees.git_folder(&root) {
+                Some(git_folder) => {
+                    git.archive.decisions.holds(&Decision::GitCatalog(git_folder))?
+                }
+                None => false,
+            };
+        Ok(if confirmed { Self::On(root) } else { Self::Unconfirmed })
+    }
+}
+
+/// Writes the catalog of a finished checkpoint, if its project wants one. A failure is a warning.
+pub fn record(git: &GitCatalogWriter, checkpoint: &mut Checkpoint) {
+    let cwd = git.archive.cache.file(&checkpoint.path).and_then(|cached| cached.cwd);
+    let Some((saved, cwd)) = checkpoint.saved().zip(cwd) else { return };
+    let write = || {
+        let GitCatalogs::On(root) = GitCatalogs::of(git, &cwd)? else { return Ok(()) };
+        let catalog = git.archive.catalog(&saved.key)?;
+        catalog.revision(saved.revision).map_or(Ok(()), |it| write(git, &root, &catalog, it))
+    };
+    if let Err(error) = write() {
+        checkpoint.warnings.push(Warning::GitCatalog(error.explained()));
+    }
+}
+
+/// Writes the catalog of a session that has just been uploaded, if its project wants one.
+pub(crate) fn record_upload(git: &GitCatalogWriter, catalog: &Catalog, cwd: &str) -> Result<()> {
+    let GitCatalogs::On(root) = GitCatalogs::of(git, cwd)? else { return Ok(()) };
+    write(git, &root, catalog, catalog.current())
+}
+
+/// While S3 is selected, only a revision that is in the bucket is named, with its location.
+fn write(
+    git: &GitCatalogWriter,
+    root: &Path,
+    catalog: &Catalog,
+    revision: &Revision,
+) -> Result<()> {
+    let mut new = GitCatalog::of(catalog, revision);
+    if let Some(target) = git.archive.task.settings.selected_target() {
+        if !git
+            .archive
+            .objects
+            .ledger(target, catalog.key())?
+            .has(&Record::of(catalog, revision), revision)
+        {
+            return Ok(());
+        }
+        new.s3 = Some(target.into());
+    }
+    match git.worktrees.read_catalog(&git.worktrees.catalog_path(root, &new.session)) {
+        Ok(Some(old)) if !new.supersedes(&old) => Ok(()),
+        Err(newer @ Error::NewerFormat { .. }) => Err(newer),
+        _ => {
+            git.worktrees.write_catalog(root, &GitCatalog { git: git.worktrees.state(root), ..new })
+        }
+    }
+}
+
+/// The session and the revision that the catalog file at `path` names, if it is one.
+///
+/// Revisions are matched by digest, since another machine numbers them in its own way.
+pub fn named_by(git: &GitCatalogWriter, path: &Path) -> Result<Option<(Catalog, u32)>> {
+    let Some(named) = git.worktrees.read_catalog(path)? else { return Ok(None) };
+    for catalog in
+        git.archive.keys_of(&named.session)?.iter().filter_map(|key| git.archive.catalog(key).ok())
+    {
+        let same_text = catalog.revisions().iter().filter(|it| it.digest == named.content.digest);
+        if let Some(revision) = same_text.max_by_key(|it| it.captured_at == named.captured_at) {
+            let number = revision.number;
+            return Ok(Some((catalog, number)));
+        }
+    }
+    let number = named.revision;
+    let catalog = named.standalone();
+    let invalid = |reason| Error::NoCatalog { path: path.to_owned(), reason: format!("{reason}") };
+    Ok(Some((catalog.map_err(invalid)?, number)))
+}

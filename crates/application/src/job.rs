@@ -1,0 +1,51 @@
+//! The bridge from async callers to the blocking use cases.
+
+use std::sync::Arc;
+
+use tokio::task::JoinError;
+
+use crate::{Cancel, Error, Result};
+
+/// Runs blocking work, each time with a new context `C` and the settings as they are then.
+pub struct Job<C>(Arc<dyn Fn(Cancel) -> Result<C> + Send + Sync>);
+
+impl<C> Clone for Job<C> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<C: 'static> Job<C> {
+    pub(crate) fn new(make_context: impl Fn(Cancel) -> Result<C> + Send + Sync + 'static) -> Self {
+        Self(Arc::new(make_context))
+    }
+
+    /// Does `work` on a blocking thread.
+    ///
+    /// Dropping the future cancels it, and a panic in it comes back as [`Error::Bug`].
+    pub async fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&C) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let guard = CancelOnDrop(Cancel::default());
+        let (make_context, cancel) = (self.0.clone(), guard.0.clone());
+        tokio::task::spawn_blocking(move || work(&make_context(cancel)?)).await?
+    }
+}
+
+struct CancelOnDrop(Cancel);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.raise();
+    }
+}
+
+impl From<JoinError> for Error {
+    fn from(error: JoinError) -> Self {
+        // The error's own text names the task, so the same bug would read as a new one each time.
+        let Ok(panic) = error.try_into_panic() else { return Self::Cancelled };
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        Self::Bug(text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic").into())
+    }
+}

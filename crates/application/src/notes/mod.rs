@@ -1,0 +1,95 @@
+//! The durable part of memory: notes that were stored on request, and tombstones for what was forgotten.
+
+use std::collections::HashSet;
+
+use hoarder_domain::{
+    Digest,
+    format::{self, FormatError},
+    memory::{Forgotten, MemoryRecord, Note},
+};
+
+use crate::{Error, Result};
+
+/// Keeps notes and tombstones. Any number of processes use it at once, and each change is made in
+/// one step. Calls may block.
+pub trait NoteStore: Send + Sync {
+    /// The name and the unchecked bytes of every note and tombstone.
+    fn records(&self) -> Result<Vec<(Digest, Vec<u8>)>>;
+
+    /// Stores one durably under its digest.
+    fn add_record(&self, json: &[u8]) -> Result<()>;
+
+    /// Removes one for good, if it is there.
+    fn remove_record(&self, id: Digest) -> Result<()>;
+
+    /// The records that have reached the bucket with this location id.
+    fn sent(&self, location: Digest) -> Result<HashSet<Digest>>;
+
+    /// Adds one to those, or takes it out.
+    fn set_sent(&self, location: Digest, id: Digest, sent: bool) -> Result<()>;
+}
+
+/// Every note and tombstone, checked.
+#[derive(Default)]
+pub(crate) struct Records {
+    /// Those that are not forgotten.
+    pub notes: Vec<(Digest, Note)>,
+    /// The notes that are, and that a crash or a race has left behind.
+    forgotten_notes: Vec<(Digest, Note)>,
+    pub tombstones: Vec<Digest>,
+    pub forgotten: Forgotten,
+    /// Those that are damaged, or from a newer Hoarder.
+    pub unreadable: Vec<(Digest, Error)>,
+}
+
+impl Records {
+    /// Fails on a record from a newer Hoarder, as that may forget what would be shown.
+    pub fn read(store: &dyn NoteStore) -> Result<Self> {
+        let mut records = Self::of(&store.records()?);
+        match records.unreadable.iter().position(|(_, error)| !error.is_damage()) {
+            Some(newer) => Err(records.unreadable.swap_remove(newer).1),
+            None => Ok(records),
+        }
+    }
+
+    pub fn of(stored: &[(Digest, Vec<u8>)]) -> Self {
+        let (mut all, mut notes) = (Self::default(), Vec::new());
+        for (id, json) in stored {
+            match format::memory::decode(*id, json) {
+                Ok(MemoryRecord::Note(note)) => notes.push((*id, note)),
+                Ok(MemoryRecord::Tombstone(tombstone)) => {
+                    all.tombstones.push(*id);
+                    all.forgotten.add(&tombstone);
+                }
+                Err(FormatError::Newer(version)) => {
+                    let what = format!("memory record {id}");
+                    all.unreadable.push((*id, Error::NewerFormat { what, version }));
+                }
+                Err(FormatError::Invalid(reason)) => {
+                    all.unreadable.push((*id, Error::MemoryDamaged { id: *id, reason }));
+                }
+            }
+        }
+        notes.sort_by_key(|(id, note)| (note.at, *id));
+        (all.forgotten_notes, all.notes) =
+            notes.into_iter().partition(|(_, note)| all.forgotten.covers_note(note));
+        all
+    }
+
+    /// Stores a record, and gives its name.
+    pub fn add(store: &dyn NoteStore, record: &MemoryRecord) -> Result<Digest> {
+        let json = format::memory::encode(record);
+        store.add_record(&json).map(|()| Digest::of(&json))
+    }
+
+    /// Every note whose file is here, forgotten or not.
+    pub fn stored_notes(&self) -> impl Iterator<Item = &(Digest, Note)> {
+        self.notes.iter().chain(&self.forgotten_notes)
+    }
+
+    /// Removes the notes that are forgotten, so that their text is gone.
+    pub fn erase_forgotten(store: &dyn NoteStore) -> Result<()> {
+        let forgotten_notes = Self::of(&store.records()?).forgotten_notes;
+        forgotten_notes.iter().try_for_each(|(id, _)| store.remove_record(*id))
+    }
+}

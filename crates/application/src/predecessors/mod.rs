@@ -1,0 +1,39 @@
+//! Imports the data of the five tools that Hoarder replaces: pi-session-hoarder, pi-archive, Hansard,
+//! pi-session-search and pi-goosedump.
+
+mod pi_archive;
+mod pi_session_hoarder;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use pi_archive::import_database;
+pub(crate) use pi_session_hoarder::import_bucket;
+
+use crate::{Cancel, Result, sources::Header};
+
+/// What the replaced tools have left on this machine.
+pub trait Predecessors: Send + Sync {
+    /// Those that are still installed in Pi.
+    fn installed(&self) -> Vec<ReplacedTool>;
+
+    /// A private copy of the file at `path`, if it is a database. The file is only read.
+    fn snapshot(&self, path: &Path, cancel: &Cancel) -> Result<Option<Box<dyn Snapshot>>>;
+}
+
+/// An installed tool that Hoarder replaces.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ReplacedTool {
+    /// Its name.
+    pub name: &'static str,
+    /// How to remove it, as a phrase such as "run `pi remove npm:x`".
+    pub removal: String,
+}
+
+/// A copy of a pi-archive database. Dropping it removes it, with the files that were made from it.
+pub trait Snapshot {
+    /// Each session, with the file that it was read from.
+    fn sessions(&self) -> Result<Vec<(Header, Option<PathBuf>)>>;
+
+    /// Makes a session's file again under this name, dated by its last entry, if it has entries.
+    fn extract(&self, id: &str, name: &str) -> Result<Option<PathBuf>>;
+}

@@ -1,0 +1,139 @@
+//! Recovers sessions from a bucket that pi-session-hoarder wrote, which has objects and no records.
+//!
+//! Each of its session objects is a whole file, so its header tells whose it is. Nothing ties its
+//! sidecars to their entries, and they stay in the bucket.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    io::BufReader,
+};
+
+use flate2::read::MultiGzDecoder;
+use hoarder_domain::{
+    Digest,
+    archive::{CatalogKey, Change, Content, Revision, SessionId},
+};
+
+use crate::{
+    Error, Result,
+    archive::ports::Beginning,
+    replica::{Downloads, Listed, Remote, commit},
+    sources::Recognition,
+};
+
+/// Enough gzip for any header.
+const START_BYTES: u64 = 64_000;
+
+pub async fn import_bucket(remote: &Remote) -> Result<Downloads> {
+    let known = remote.job.run(|replica| {
+        let catalogs = replica.archive.readable_catalogs()?;
+        let named = catalogs.flat_map(|catalog| catalog.objects()).map(|segment| segment.digest);
+        let receipted = replica
+            .archive
+            .objects
+            .receipts
+            .all()?
+            .into_iter()
+            .flat_map(|it| it.objects)
+            .map(|it| it.digest);
+        let purged = replica.archive.purges.objects()?;
+        Ok(named.chain(receipted).chain(purged).collect::<HashSet<_>>())
+    });
+    let known = known.await?;
+    let listed = remote.list(&remote.target.objects_prefix()).await?.into_iter();
+    let objects = listed.filter_map(|it| Some((remote.target.object_at(&it.key)?, it)));
+    let unnamed: Vec<_> = objects.filter(|(digest, _)| !known.contains(digest)).collect();
+
+    let start = |(digest, listed)| async move {
+        match header(remote, digest, listed).await {
+            Err(error) if !error.is_damage() => Err(error),
+            read => Ok(read),
+        }
+    };
+    let (mut all, mut starts) = (Downloads::default(), Vec::new());
+    for read in remote.each(unnamed, start).await? {
+        match read {
+            Ok(orphan) => starts.extend(orphan),
+            Err(error) => all.unreadable.push(error),
+        }
+    }
+    let _no_purge = remote.job.run(|replica| replica.archive.purges.hold_off()).await?;
+    let sessions = remote.job.run(|replica| {
+        let mut sessions = BTreeMap::<_, Vec<_>>::new();
+        for Orphan { session, cwd, began, digest, listed } in starts {
+            if replica.archive.keys_of(&session)?.is_empty() {
+                let key = CatalogKey::new(replica.archive.projects.repository(&cwd)?.id, &session);
+                if !replica.archive.is_blocked(&key, Some(began))? {
+                    sessions.entry((key, session)).or_default().push((digest, listed));
+                }
+            }
+        }
+        Ok(sessions.into_iter().collect::<Vec<_>>())
+    });
+    let work = |((key, session), objects)| take(remote, key, session, objects);
+    for one in remote.each(sessions.await?, work).await? {
+        all.add(one);
+    }
+    Ok(all)
+}
+
+struct Orphan {
+    session: SessionId,
+    cwd: String,
+    began: Beginning,
+    digest: Digest,
+    listed: Listed,
+}
+
+async fn header(remote: &Remote, digest: Digest, listed: Listed) -> Result<Option<Orphan>> {
+    let Some(start) = remote.get(&listed.key, START_BYTES).await? else { return Ok(None) };
+    let read = remote.job.run(move |replica| {
+        let mut start = BufReader::new(MultiGzDecoder::new(&*start.bytes));
+        let recognition = replica.archive.sources.pi().recognise(&mut start);
+        let Ok(Recognition::Session(header)) = recognition else { return Ok(None) };
+        let began = Beginning::of_header(&header);
+        let session = SessionId::pi(header.id);
+        Ok(Some(Orphan { session, cwd: header.cwd.unwrap_or_default(), began, digest, listed }))
+    });
+    read.await
+}
+
+/// Takes the latest copy of a session, after the largest one if that is another.
+async fn take(
+    remote: &Remote,
+    key: CatalogKey,
+    session: SessionId,
+    objects: Vec<(Digest, Listed)>,
+) -> Result<Downloads> {
+    let largest = objects.iter().max_by_key(|(_, it)| (it.bytes, it.modified_at));
+    let latest = objects.iter().max_by_key(|(_, it)| (it.modified_at, it.bytes));
+    let mut chosen: Vec<_> = largest.into_iter().chain(latest).collect();
+    chosen.dedup();
+
+    let mut report = Downloads { found: 1, ..Downloads::default() };
+    let mut revisions: Vec<(SessionId, Revision)> = Vec::new();
+    for (digest, listed) in chosen {
+        let Some(fetched) = remote.get(&listed.key, listed.bytes).await? else { continue };
+        let segment = match remote.keep(*digest, fetched.bytes).await {
+            Err(Error::ObjectCorrupt { reason, .. }) => {
+                report
+                    .failures
+                    .push((key.clone(), Error::RemoteCorrupt { key: listed.key.clone(), reason }));
+                continue;
+            }
+            segment => segment?,
+        };
+        report.objects += 1;
+        report.bytes += listed.bytes;
+        let content = Content { digest: *digest, segments: vec![segment] };
+        let change =
+            revisions.last().map_or(Change::Created, |(_, it)| Change::Rewritten(it.digest));
+        let number = revisions.len() as u32 + 1;
+        let revision =
+            Revision { change, ..Revision::adopted(number, content, vec![], listed.modified_at) };
+        revisions.push((session.clone(), revision));
+    }
+    let added =
+        remote.job.run(move |replica| commit(replica, &key, &revisions, &mut Vec::new())).await?.1;
+    Ok(Downloads { sessions: usize::from(added > 0), revisions: added, ..report })
+}

@@ -1,0 +1,107 @@
+//! Which project a folder belongs to, and what that project's settings and opt-outs allow.
+
+mod opt_outs;
+mod policy;
+pub mod ports;
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use hoarder_domain::{Digest, Repository, settings::ProjectSettings};
+pub use policy::Policy;
+use ports::{Checkouts, Host, OptOut, OptOuts, ProjectFolders};
+
+use crate::{
+    Error, Result, Task,
+    memo::{Memo, Once},
+};
+
+/// The projects, as one task sees them. Each folder is looked at only once.
+pub struct Projects {
+    task: Arc<Task>,
+    pub(crate) folders: Arc<dyn ProjectFolders>,
+    pub(crate) opt_outs: Arc<dyn OptOuts>,
+    pub(crate) host: Arc<dyn Host>,
+    known_opt_outs: Once<Vec<OptOut>>,
+    repositories: Memo<String, Repository>,
+    checkouts: Memo<PathBuf, Option<Checkouts>>,
+    settings: Memo<PathBuf, ProjectSettings>,
+    policies: Memo<Option<String>, Policy>,
+}
+
+impl Projects {
+    pub(crate) fn new(
+        task: Arc<Task>,
+        folders: Arc<dyn ProjectFolders>,
+        opt_outs: Arc<dyn OptOuts>,
+        host: Arc<dyn Host>,
+    ) -> Self {
+        let (known_opt_outs, repositories, checkouts, settings, policies) = Default::default();
+        Self {
+            task,
+            folders,
+            opt_outs,
+            host,
+            known_opt_outs,
+            repositories,
+            checkouts,
+            settings,
+            policies,
+        }
+    }
+
+    /// Fails if the user's own settings stop archiving in every project.
+    pub(crate) fn check_enabled(&self) -> Result<()> {
+        let settings = &self.task.settings;
+        policy::blocker(&settings.problems)?;
+        if settings.enabled { Ok(()) } else { Err(Error::Disabled(settings.file.clone())) }
+    }
+
+    /// The rules for sessions whose working folder is `cwd`.
+    pub(crate) fn policy(&self, cwd: Option<&str>) -> Result<Arc<Policy>> {
+        self.policies.get(cwd.map(Into::into), || Policy::of(self, cwd))
+    }
+
+    /// Whether the project of `cwd` allows its sessions to be used. Unreadable settings do not.
+    pub(crate) fn collects(&self, cwd: Option<&str>) -> bool {
+        self.policy(cwd).is_ok_and(|policy| policy.collects())
+    }
+
+    pub(crate) fn repository(&self, cwd: &str) -> Result<Arc<Repository>> {
+        self.repositories.get(cwd.into(), || Ok(self.folders.repository(cwd)))
+    }
+
+    /// The top level of the worktree around `folder`, or else `folder` itself.
+    pub(crate) fn root_of(&self, folder: &Path) -> PathBuf {
+        let folder = self.folders.real_path(folder);
+        self.folders.worktree_root(&folder).unwrap_or(folder)
+    }
+
+    /// Every digest by which a session could be tied to the project in `folder`, now or in the past.
+    pub(crate) fn ids(&self, folder: &Path) -> Result<Vec<Digest>> {
+        let real = self.folders.real_path(folder);
+        let root = self.folders.worktree_root(&real);
+        let mut ids = vec![self.repository(&real.to_string_lossy())?.id];
+        for path in [folder, &real].into_iter().chain(root.as_deref()) {
+            let path = path.to_string_lossy();
+            ids.extend([Digest::of(&*path), Repository::at_root(&path).id]);
+            ids.push(Repository::outside_git(&path).id);
+        }
+        Ok(ids)
+    }
+
+    /// The opt-outs that were remembered before this task.
+    pub(crate) fn known_opt_outs(&self) -> Result<&[OptOut]> {
+        self.known_opt_outs.get(|| self.opt_outs.all()).map(Vec::as_slice)
+    }
+
+    fn checkouts(&self, folder: &Path) -> Result<Arc<Option<Checkouts>>> {
+        self.checkouts.get(folder.into(), || Ok(self.folders.checkouts(folder)))
+    }
+
+    fn project_settings(&self, folder: &Path) -> Result<Arc<ProjectSettings>> {
+        self.settings.get(folder.into(), || opt_outs::settings_in(self, folder))
+    }
+}

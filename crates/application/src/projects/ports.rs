@@ -1,0 +1,83 @@
+//! What projects need from the world.
+
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
+
+use hoarder_domain::{Repository, settings::ProjectSettings};
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+
+/// The folders in which people work.
+pub trait ProjectFolders: Send + Sync {
+    /// The project of the working folder `cwd`, which need not exist.
+    fn repository(&self, cwd: &str) -> Repository;
+
+    /// `folder` with the symlinks in its existing part resolved.
+    fn real_path(&self, folder: &Path) -> PathBuf;
+
+    /// Whether `folder` is still there.
+    fn exists(&self, folder: &Path) -> bool;
+
+    /// The top level of the Git worktree in or above `folder`.
+    fn worktree_root(&self, folder: &Path) -> Option<PathBuf>;
+
+    /// All worktrees of the repository, if `folder` is the top level of one.
+    fn checkouts(&self, folder: &Path) -> Option<Checkouts>;
+
+    /// Hoarder's settings in exactly this folder.
+    fn settings(&self, folder: &Path) -> ProjectSettings;
+}
+
+/// Where a Git repository is on this machine. All paths are real ones.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Checkouts {
+    /// The Git folder that its worktrees share.
+    pub git_folder: PathBuf,
+    /// The top level of each worktree.
+    pub worktrees: Vec<PathBuf>,
+}
+
+/// The projects that said `enabled: false`, kept durably so that it outlasts their folders.
+pub trait OptOuts: Send + Sync {
+    /// All of them.
+    fn all(&self) -> Result<Vec<OptOut>>;
+
+    /// Adds one, or replaces that of the same folder.
+    fn remember(&self, opt_out: &OptOut) -> Result<()>;
+
+    /// Removes that of `folder`.
+    fn forget(&self, folder: &Path) -> Result<()>;
+}
+
+/// A folder in and below which no session is to be archived.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct OptOut {
+    /// Its real path.
+    pub folder: PathBuf,
+    /// The folders in other worktrees that it has been seen to cover, which may be gone by now.
+    #[serde(default)]
+    pub also: BTreeSet<PathBuf>,
+}
+
+impl OptOut {
+    /// Its own folder and all others that it has been seen to cover.
+    pub(crate) fn folders(&self) -> impl Iterator<Item = &Path> {
+        [&self.folder].into_iter().chain(&self.also).map(PathBuf::as_path)
+    }
+}
+
+/// Where Hoarder runs: the user's folders, and Pi's decisions about trust.
+pub trait Host: Send + Sync {
+    /// The user's saved decision whether to trust the project in `folder`.
+    fn trusts(&self, folder: &Path) -> Option<bool>;
+
+    /// The folder that the user is in.
+    fn current_dir(&self) -> &Path;
+
+    /// The user's home folder.
+    fn home(&self) -> Option<&Path>;
+}

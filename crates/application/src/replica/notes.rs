@@ -1,0 +1,216 @@
+//! Uploads and pulls notes and tombstones. Each is one small record under its own digest.
+
+use std::collections::HashSet;
+
+use hoarder_domain::{
+    Digest,
+    archive::Provider,
+    format,
+    memory::{MemoryRecord, Note, Tombstone},
+    replica::Target,
+};
+
+use super::{Consent, Remote, Replica};
+use crate::{Error, Result, decisions::Decision, notes::Records};
+
+/// A record's name and its bytes.
+pub type Stored = (Digest, Vec<u8>);
+
+/// What became of notes and tombstones in an upload or a pull.
+#[derive(Debug, Default)]
+pub struct MemoryTransfer {
+    /// How many went up, or were new here.
+    pub records: usize,
+    /// What is wrong with those in the bucket. None of it stopped the rest.
+    pub failures: Vec<Error>,
+}
+
+/// The records that the bucket lacks and may have unless they are [`kept_by`] a source, tombstones
+/// first.
+///
+/// Unless the user has `asked` for everything or confirmed the bucket, a note goes only with its
+/// session, and a tombstone only to a bucket that already has something.
+pub fn waiting(
+    replica: &Replica,
+    target: &Target,
+    consent: &Consent,
+    asked: bool,
+) -> Result<Vec<Stored>> {
+    let (mut stored, location) = (replica.notes.records()?, target.location().id());
+    if stored.is_empty() {
+        return Ok(stored);
+    }
+    let sent = held_by(replica, location)?;
+    if stored.iter().all(|(id, _)| sent.contains(id)) {
+        return Ok(Vec::new());
+    }
+    let Records { notes, mut tombstones, .. } = Records::of(&stored);
+    let all_agreed = asked || consent.confirmed;
+    tombstones.retain(|id| !sent.contains(id));
+    if !all_agreed && !tombstones.is_empty() && sent.is_empty() {
+        let in_use = replica
+            .archive
+            .objects
+            .receipts
+            .all()?
+            .iter()
+            .any(|receipt| receipt.target_id == target.id);
+        tombstones.retain(|_| in_use);
+    }
+    let mut wanted: HashSet<_> = tombstones.iter().copied().collect();
+    for (id, note) in notes.iter().filter(|(id, _)| !sent.contains(id)) {
+        let withheld = !replica.archive.projects.policy(Some(&note.folder))?.collects()
+            || is_purged(replica, note);
+        if !withheld && (all_agreed || goes_with_its_session(replica, target, consent, note)?) {
+            wanted.insert(*id);
+        }
+    }
+    stored.retain(|(id, _)| wanted.contains(id));
+    stored.sort_by_key(|(id, _)| !tombstones.contains(id));
+    Ok(stored)
+}
+
+/// The source that keeps a record local, if one does: that of the record's session.
+///
+/// A tombstone tells a bucket that already has the session nothing new of it, and other machines
+/// need it in order to forget.
+pub fn kept_by(
+    replica: &Replica,
+    target: &Target,
+    consent: &Consent,
+    (id, json): &Stored,
+) -> Result<Option<Provider>> {
+    let source = match format::memory::decode(*id, json) {
+        Ok(MemoryRecord::Note(note)) => note.session.map(|(_, session)| session.provider),
+        Ok(MemoryRecord::Tombstone(Tombstone { session: Some(key), .. }))
+            if !replica.archive.objects.ledger(target, &key)?.has_receipts() =>
+        {
+            let archived = || Some(replica.archive.catalog(&key).ok()?.session().clone());
+            Some(key.hashed_session().or_else(archived).map_or_else(Provider::pi, |it| it.provider))
+        }
+        _ => None,
+    };
+    Ok(source.filter(|source| !consent.permits(source)))
+}
+
+/// In doubt it is, as when the record of a purge cannot be read.
+fn is_purged(replica: &Replica, note: &Note) -> bool {
+    note.session
+        .as_ref()
+        .is_some_and(|(key, _)| replica.archive.is_blocked(key, None).unwrap_or(true))
+}
+
+fn held_by(replica: &Replica, location: Digest) -> Result<HashSet<Digest>> {
+    Ok(&replica.notes.sent(location)? - &replica.archive.objects.receipts.requeued(location)?)
+}
+
+fn goes_with_its_session(
+    replica: &Replica,
+    target: &Target,
+    consent: &Consent,
+    note: &Note,
+) -> Result<bool> {
+    let Some((key, session)) = &note.session else { return Ok(false) };
+    Ok(consent.allowed.contains(&session.provider)
+        || replica
+            .archive
+            .decisions
+            .holds(&Decision::Upload(target.location().id(), key.clone()))?
+        || replica.archive.objects.ledger(target, key)?.has_receipts())
+}
+
+/// The intact records here that were uploaded, or whose key an upload found spoiled.
+pub fn claimed(replica: &Replica, target: &Target) -> Result<Vec<Stored>> {
+    let location = target.location().id();
+    let claimed =
+        &replica.notes.sent(location)? | &replica.archive.objects.receipts.requeued(location)?;
+    let mut stored = replica.notes.records()?;
+    stored.retain(|(id, json)| claimed.contains(id) && Digest::of(json) == *id);
+    Ok(stored)
+}
+
+pub async fn send(remote: &Remote, records: Vec<Stored>) -> Result<MemoryTransfer> {
+    let one = |record: Stored| async move {
+        // The user may have withdrawn their consent since the plan was made.
+        let target = remote.target.clone();
+        let allowed = remote.job.run(move |replica| {
+            let kept = kept_by(replica, &target, &Consent::of(replica, &target)?, &record)?;
+            Ok(kept.is_none().then_some(record))
+        });
+        let Some((id, json)) = allowed.await? else { return Ok(None) };
+        let published = match remote.create(&remote.target.memory_key(id), json).await? {
+            Some(_) => Ok(()),
+            None => remote.fetch_memory(id).await.map(drop),
+        };
+        let published = remote.judged(id, published).await?;
+        if published.is_ok() {
+            let location = remote.target.location().id();
+            remote.job.run(move |replica| settle(replica, location, id)).await?;
+        }
+        Ok(Some(published))
+    };
+    let mut transfer = MemoryTransfer::default();
+    for published in remote.each(records, one).await?.into_iter().flatten() {
+        match published {
+            Ok(()) => transfer.records += 1,
+            Err(damage) => transfer.failures.push(damage),
+        }
+    }
+    Ok(transfer)
+}
+
+fn settle(replica: &Replica, location: Digest, id: Digest) -> Result<()> {
+    replica.notes.set_sent(location, id, true)?;
+    replica.archive.objects.receipts.set_requeued(location, id, false)
+}
+
+/// Takes every record that is not here and intact, except the notes that are forgotten.
+pub async fn pull(remote: &Remote) -> Result<MemoryTransfer> {
+    let listed = remote.list(&remote.target.memory_prefix()).await?;
+    let mut here = remote.job.run(|replica| replica.notes.records()).await?;
+    here.retain(|(id, json)| Digest::of(json) == *id);
+    let held: HashSet<_> = here.iter().map(|(id, _)| *id).collect();
+    let ids = listed.iter().filter_map(|it| remote.target.memory_at(&it.key));
+    let fetch = |id| async move {
+        match remote.fetch_memory(id).await {
+            Err(error) if !error.is_damage() => Err(error),
+            fetched => Ok(fetched.map(|json| (id, json))),
+        }
+    };
+    let (mut transfer, mut incoming) = (MemoryTransfer::default(), Vec::new());
+    for fetched in remote.each(ids.filter(|id| !held.contains(id)).collect(), fetch).await? {
+        match fetched {
+            Ok(record) => incoming.push(record),
+            Err(damage) => transfer.failures.push(damage),
+        }
+    }
+    let target = remote.target.clone();
+    remote.job.run(move |replica| keep(replica, &target, &here, &incoming, transfer)).await
+}
+
+fn keep(
+    replica: &Replica,
+    target: &Target,
+    here: &[Stored],
+    incoming: &[Stored],
+    mut transfer: MemoryTransfer,
+) -> Result<MemoryTransfer> {
+    let Records { notes, tombstones, unreadable, .. } = Records::of(&[here, incoming].concat());
+    let new = |id: Digest| incoming.iter().find(|(other, _)| *other == id);
+    for (id, error) in unreadable.into_iter().filter(|(id, _)| new(*id).is_some()) {
+        transfer.failures.push(match error {
+            Error::MemoryDamaged { reason, .. } => {
+                Error::RemoteCorrupt { key: target.memory_key(id), reason }
+            }
+            error => error,
+        });
+    }
+    let notes = notes.into_iter().filter(|(_, note)| !is_purged(replica, note));
+    let wanted = tombstones.into_iter().chain(notes.map(|(id, _)| id));
+    for (id, json) in wanted.filter_map(new) {
+        replica.notes.add_record(json)?;
+        settle(replica, target.location().id(), *id)?;
+        transfer.records += 1;
+    }
+    Records::erase_forgotten(&*replica.notes).map(|()| transfer)
+}

@@ -1,0 +1,190 @@
+//! The tools that look across sessions.
+
+use std::fmt::Write;
+
+use hoarder_domain::archive::Provider;
+
+use super::{
+    OPTED_OUT, ToolAnswer, Tools,
+    quote::{PAGE, heading, minute},
+};
+use crate::{
+    Result,
+    conversation::Caller,
+    index::ports::IndexedSession,
+    search::{self, Fit, Found, Hit, Search, Within},
+};
+
+/// How many sessions a model is given to rank, and how many passages of each.
+const CANDIDATES: usize = 20;
+const PASSAGES: usize = 3;
+
+pub fn paged(query: &str, page: usize) -> Search {
+    Search { for_model: true, offset: (page - 1) * PAGE, limit: PAGE, ..Search::for_text(query) }
+}
+
+pub fn overview(hit: &Hit) -> String {
+    let partial = if hit.fit == Fit::Partial { " (only some of the words)" } else { "" };
+    let heading = heading(&hit.entry_id, hit.at, &hit.role, hit.tool.as_deref(), hit.standing);
+    format!("{heading}{partial}\n{}", hit.snippet.marked(">>>", "<<<"))
+}
+
+pub fn listed(
+    found: &Found,
+    item: impl Fn(&Hit) -> String,
+    noun: &str,
+    page: usize,
+    advice: &str,
+) -> ToolAnswer {
+    let caveat = if found.incomplete {
+        " The index is still being built, so this is incomplete."
+    } else {
+        ""
+    };
+    let opted_out = if found.opted_out > 0 { OPTED_OUT } else { "" };
+    let items: Vec<_> = found.hits.iter().map(item).collect();
+    ToolAnswer::listing(
+        &items,
+        noun,
+        page,
+        found.more,
+        format!("{advice}{caveat}{opted_out}").trim(),
+    )
+}
+
+fn about(session: &IndexedSession) -> String {
+    let (project, title) = (
+        session.project.as_deref().unwrap_or("no project"),
+        session.title.as_deref().unwrap_or_default(),
+    );
+    let own = &session.session;
+    let name = if own.provider == Provider::pi() { own.id.clone() } else { own.to_string() };
+    format!("session {name:.140} ({project:.60}) {title}")
+}
+
+pub fn messages(
+    cx: &Tools,
+    caller: &Caller,
+    query: &str,
+    all_projects: bool,
+    page: usize,
+) -> Result<ToolAnswer> {
+    let within =
+        Within { project: (!all_projects).then(|| caller.cwd.clone()), ..Within::default() };
+    let search = Search { fts: true, forgiving: true, by_date: true, within, ..paged(query, page) };
+    let found = search::search(&cx.indexer, &search)?;
+    let advice = match (found.hits.is_empty(), all_projects) {
+        (false, _) => "goose_get with a session and entry ids gives whole entries.",
+        (true, false) => "Try fewer words, or allProjects.",
+        (true, true) => "Try fewer words.",
+    };
+    Ok(listed(
+        &found,
+        |hit| format!("{}\n{}", about(&hit.session), overview(hit)),
+        "result",
+        page,
+        advice,
+    ))
+}
+
+pub fn sessions(cx: &Tools, query: &str, page: usize) -> Result<ToolAnswer> {
+    let found = search::search(&cx.indexer, &Search { sessions: true, ..paged(query, page) })?;
+    let item = |hit: &Hit| {
+        let there = |file: &&String| cx.archive.sources.exists(file.as_ref());
+        let file =
+            hit.session.file.as_ref().filter(there).map_or("(only in the archive)", String::as_str);
+        format!("{}\nfile: {file:.400}\n{}", about(&hit.session), overview(hit))
+    };
+    let advice = if found.hits.is_empty() {
+        "Try other words."
+    } else {
+        "goose_search with a session looks inside it."
+    };
+    Ok(listed(&found, item, "session", page, advice))
+}
+
+pub fn list(cx: &Tools, caller: &Caller, page: usize) -> Result<ToolAnswer> {
+    let within = Within {
+        cwd: Some(caller.cwd.to_string_lossy().into_owned()),
+        own_only: true,
+        ..Within::default()
+    };
+    let (sessions, _) = search::recent(&cx.indexer, &within, true, page * PAGE + 1)?;
+    let own = caller.file.as_ref().and_then(|file| cx.archive.key_of_file(file));
+    let item = |it: &IndexedSession| {
+        let active = if own.as_ref() == Some(&it.key) { ", active" } else { "" };
+        format!(
+            "{}\n{}, {} entries{active}",
+            about(it),
+            it.updated_at.map(minute).unwrap_or_default(),
+            it.entries
+        )
+    };
+    let items: Vec<_> = sessions.iter().skip((page - 1) * PAGE).take(PAGE).map(item).collect();
+    let advice = if cx.archive.projects.collects(within.cwd.as_deref()) { "" } else { OPTED_OUT };
+    Ok(ToolAnswer::listing(&items, "session", page, sessions.len() > page * PAGE, advice.trim()))
+}
+
+/// Sessions for a model to put in order.
+#[derive(Clone, Debug, Default)]
+pub struct Reranking {
+    /// The best by the plain ranking, which stands if the model fails.
+    pub candidates: Vec<Hit>,
+    /// What to ask the model.
+    pub prompt: String,
+}
+
+impl Reranking {
+    /// How many the user is shown.
+    pub const SHOWN: usize = 5;
+
+    /// The candidates that the model's answer names, by their place, each with its reason.
+    pub fn read(answer: &str, candidates: usize) -> Vec<(usize, String)> {
+        let pick = |line: &str| {
+            let line = line.trim_start_matches(|c: char| !c.is_alphanumeric());
+            let (number, reason) = line.split_at(line.find(|c: char| !c.is_ascii_digit())?);
+            let place =
+                number.parse::<usize>().ok()?.checked_sub(1).filter(|place| *place < candidates)?;
+            Some((
+                place,
+                format!(
+                    "{:.200}",
+                    reason.trim_start_matches([':', '.', ')', ']', '*', '-', ' ']).trim()
+                ),
+            ))
+        };
+        let mut picks = Vec::<(usize, String)>::new();
+        for (place, reason) in answer.lines().filter_map(pick) {
+            if picks.len() < Self::SHOWN && picks.iter().all(|(taken, _)| *taken != place) {
+                picks.push((place, reason));
+            }
+        }
+        picks
+    }
+}
+
+/// The top sessions for `topic`, and the question that has a model rank them.
+pub fn reranking(cx: &Tools, topic: &str) -> Result<Reranking> {
+    let top = Search { sessions: true, limit: CANDIDATES, ..paged(topic, 1) };
+    let candidates = search::search(&cx.indexer, &top)?.hits;
+    let mut body = String::new();
+    for (number, hit) in (1..).zip(&candidates) {
+        let within = Within { session: Some(hit.session.key.clone()), ..Within::default() };
+        let passages =
+            search::search(&cx.indexer, &Search { within, limit: PASSAGES, ..paged(topic, 1) })?
+                .hits;
+        let passages: String =
+            passages.iter().map(|it| format!("\n  {}: {}", it.role, it.snippet.text)).collect();
+        let title = hit.session.title.as_deref().unwrap_or_default();
+        let _ = writeln!(body, "{number}. {title}{passages}");
+    }
+    let task = format!(
+        "Which of these sessions are most about: {topic}\nAnswer with up to {} lines, best first, each as \
+         `number: a one-line reason`, and nothing else.",
+        Reranking::SHOWN
+    );
+    Ok(Reranking {
+        candidates,
+        prompt: ToolAnswer::quoting(body.trim_end(), String::new(), 1, false, &task).text,
+    })
+}

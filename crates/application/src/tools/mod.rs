@@ -1,0 +1,166 @@
+//! The agent's tools for its own history. Every answer is within a budget, is framed as a
+//! quotation, and is made only of what [`ModelView`](hoarder_domain::conversation::ModelView) shows.
+
+mod across;
+mod memory;
+mod quote;
+mod within;
+
+use std::sync::Arc;
+
+pub use across::{Reranking, reranking};
+use hoarder_domain::{
+    archive::{Catalog, Provider},
+    memory::MemoryKind,
+    settings::{Settings, ToolGroup},
+};
+pub use quote::ToolAnswer;
+
+use crate::{
+    Error, Result, Task,
+    archive::{self, Archive},
+    conversation::Caller,
+    decisions::Decision,
+    index::Indexer,
+    memory::{Memories, Recall},
+    predecessors::ReplacedTool,
+};
+
+/// Each tool with its group, and the replaced tool that has one of the same name.
+const TOOLS: [(&str, ToolGroup, &str); 11] = [
+    ("search_archive", ToolGroup::Search, "pi-archive"),
+    ("search_sessions", ToolGroup::Search, "pi-session-search"),
+    ("goose_search", ToolGroup::History, "pi-goosedump"),
+    ("goose_grep", ToolGroup::History, "pi-goosedump"),
+    ("goose_get", ToolGroup::History, "pi-goosedump"),
+    ("goose_sessions", ToolGroup::Sessions, "pi-goosedump"),
+    ("goose_compact", ToolGroup::Compaction, "pi-goosedump"),
+    ("goose_recall", ToolGroup::Memory, "pi-goosedump"),
+    ("goose_remember", ToolGroup::Memory, "pi-goosedump"),
+    ("goose_forget", ToolGroup::Memory, "pi-goosedump"),
+    ("goose_memory_status", ToolGroup::Memory, "pi-goosedump"),
+];
+
+/// What an answer says if it may lack something for that reason.
+const OPTED_OUT: &str = " Projects that have opted out are left out.";
+
+/// What answering a tool needs.
+pub struct Tools {
+    pub(crate) task: Arc<Task>,
+    pub(crate) archive: Arc<Archive>,
+    pub(crate) indexer: Arc<Indexer>,
+    pub(crate) memories: Arc<Memories>,
+}
+
+/// The session that a tool is to look in. The default is the caller's branch of its own.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct SessionChoice {
+    /// Its agent.
+    pub provider: Option<String>,
+    /// Its id.
+    pub session: Option<String>,
+    /// Look in every branch.
+    pub all_branches: bool,
+}
+
+/// One call of a tool.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "each variant's text covers its fields")]
+pub enum Ask {
+    /// Messages of this project or of all, newest first. What is not FTS5 syntax is taken as text.
+    SearchArchive { query: String, all_projects: bool },
+    /// The best sessions.
+    SearchSessions { query: String },
+    /// The sessions of the caller's working folder.
+    ListSessions,
+    /// The best entries of one session.
+    Search { choice: SessionChoice, query: String },
+    /// The entries of one session that match a glob.
+    Grep { choice: SessionChoice, pattern: String },
+    /// Whole entries of one session, with their full output.
+    Get { choice: SessionChoice, ids: Vec<String> },
+    /// Memories of this project or of all. An empty query gives the latest.
+    Recall { query: String, kind: Option<MemoryKind>, all_projects: bool },
+    /// Stores a note as the agent's, by default as a fact.
+    Remember { text: String, kind: Option<MemoryKind> },
+    /// Forgets a memory by its hash or a unique start of it, or a session's by `provider:id`.
+    Forget { target: String },
+    /// How much is remembered, and whether that is up to date.
+    MemoryStatus,
+}
+
+/// The tools to give the agent: not those that are switched off, nor those whose name is still taken.
+pub fn tool_names(settings: &Settings, installed: &[ReplacedTool]) -> Vec<&'static str> {
+    let wanted = TOOLS.into_iter().filter(|(_, group, owner)| {
+        settings.enabled
+            && !settings.disabled_tools.contains(group)
+            && installed.iter().all(|it| it.name != *owner)
+    });
+    wanted.map(|(name, ..)| name).collect()
+}
+
+/// One page of a tool's answer, counted from 1. It downloads nothing.
+pub fn answer(cx: &Tools, caller: &Caller, ask: &Ask, page: usize) -> Result<ToolAnswer> {
+    let page = page.clamp(1, 100_000);
+    match ask {
+        Ask::SearchArchive { query, all_projects } => {
+            across::messages(cx, caller, query, *all_projects, page)
+        }
+        Ask::SearchSessions { query } => across::sessions(cx, query, page),
+        Ask::ListSessions => across::list(cx, caller, page),
+        Ask::Search { choice, query } => {
+            within::search(cx, &Chosen::of(cx, caller, choice)?, query, page)
+        }
+        Ask::Grep { choice, pattern } => {
+            within::grep(cx, &Chosen::of(cx, caller, choice)?, pattern, page)
+        }
+        Ask::Get { choice, ids } => within::get(cx, &Chosen::of(cx, caller, choice)?, ids, page),
+        Ask::Recall { query, kind, all_projects } => {
+            let project = (!all_projects).then(|| caller.cwd.clone());
+            memory::recall(cx, Recall { kind: *kind, project, ..Recall::of(query) }, page)
+        }
+        Ask::Remember { text, kind } => memory::remember(cx, caller, text, *kind),
+        Ask::Forget { target } => memory::forget(cx, target),
+        Ask::MemoryStatus => memory::status(cx, caller),
+    }
+}
+
+/// One session, and which of its branches: that up to an entry, the resumed one, or all.
+struct Chosen {
+    catalog: Catalog,
+    branch: Option<Option<String>>,
+}
+
+impl Chosen {
+    fn of(cx: &Tools, caller: &Caller, choice: &SessionChoice) -> Result<Self> {
+        let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
+        let own = caller.file.as_ref().and_then(|file| cx.archive.key_of_file(file));
+        let provider = given(&choice.provider).filter(|it| it != Provider::pi().as_str());
+        let catalog = match (given(&choice.session), provider, &own) {
+            (Some(id), None, _) => archive::find(&cx.archive, &id, &caller.cwd.join(&id))?,
+            (Some(id), Some(provider), _) => {
+                let id = id.strip_prefix(&format!("{provider}:")).unwrap_or(&id);
+                archive::find(&cx.archive, &format!("{provider}:{id}"), &caller.cwd)?
+            }
+            (None, Some(provider), _) => {
+                return Err(Error::Refused(format!("provider {provider:?} needs a session id")));
+            }
+            (None, None, Some(key)) => cx.archive.catalog(key)?,
+            (None, None, None) => {
+                return Err(Error::Refused(
+                    "this session is not archived, so it has no history to read".into(),
+                ));
+            }
+        };
+        if cx.archive.decisions.holds(&Decision::Deleted(catalog.key().clone()))? {
+            return Err(Error::Refused("the user has deleted that session".into()));
+        }
+        if !cx.archive.is_collected(&catalog) {
+            return Err(Error::Refused(
+                "that session's project has opted out, so its history is not available".into(),
+            ));
+        }
+        let leaf = caller.leaf.clone().filter(|_| own.as_ref() == Some(catalog.key()));
+        Ok(Self { catalog, branch: (!choice.all_branches).then_some(leaf) })
+    }
+}

@@ -1,0 +1,168 @@
+//! Gives each subject the ports that it uses.
+
+use std::sync::Arc;
+
+use super::ports::{FileEvents, Location, SettingsFile};
+use crate::{
+    Locks, Task,
+    archive::{
+        Archive, Objects, Purges,
+        ports::{Catalogs, FileCache, Findings, NewRevisions, ObjectStore, PurgeRecords, Receipts},
+    },
+    decisions::Decisions,
+    git_catalog::{GitCatalogWriter, Worktrees},
+    index::{Indexer, ports::IndexStore},
+    memory::{Memories, ports::LearnedStore},
+    notes::NoteStore,
+    predecessors::Predecessors,
+    project_database::{Databases, ports::ProjectDatabases},
+    projects::{
+        Projects,
+        ports::{Host, OptOuts, ProjectFolders},
+    },
+    replica::{Buckets, Consents, Replica, ReplicaFindings},
+    sources::{Collecting, Files, Registry, Sources},
+    tools::Tools,
+};
+
+/// An adapter for every port. No use case gets all of these.
+#[allow(missing_docs, reason = "each field's type documents it")]
+pub struct Ports {
+    pub settings_file: Arc<dyn SettingsFile>,
+    pub location: Arc<dyn Location>,
+    pub locks: Arc<dyn Locks>,
+    pub decisions: Arc<dyn Decisions>,
+    pub file_events: Arc<dyn FileEvents>,
+    pub predecessors: Arc<dyn Predecessors>,
+
+    pub sources: Registry,
+    pub files: Arc<dyn Files>,
+
+    pub project_folders: Arc<dyn ProjectFolders>,
+    pub opt_outs: Arc<dyn OptOuts>,
+    pub host: Arc<dyn Host>,
+    pub worktrees: Arc<dyn Worktrees>,
+    pub project_databases: Arc<dyn ProjectDatabases>,
+
+    pub objects: Arc<dyn ObjectStore>,
+    pub catalogs: Arc<dyn Catalogs>,
+    pub receipts: Arc<dyn Receipts>,
+    pub purges: Arc<dyn PurgeRecords>,
+    pub findings: Arc<dyn Findings>,
+    pub file_cache: Arc<dyn FileCache>,
+    pub new_revisions: Arc<dyn NewRevisions>,
+
+    pub buckets: Arc<dyn Buckets>,
+    pub consents: Arc<dyn Consents>,
+    pub replica_findings: Arc<dyn ReplicaFindings>,
+
+    pub index: Arc<dyn IndexStore>,
+    pub fallback_index: Arc<dyn IndexStore>,
+    pub notes: Arc<dyn NoteStore>,
+    pub learned: Arc<dyn LearnedStore>,
+}
+
+/// The context of every subject, for one task. Only a workflow takes it whole.
+#[allow(missing_docs, reason = "each field's type documents it")]
+pub struct App {
+    pub task: Arc<Task>,
+    pub archive: Arc<Archive>,
+    pub git: Arc<GitCatalogWriter>,
+    pub replica: Replica,
+    pub indexer: Arc<Indexer>,
+    pub memories: Arc<Memories>,
+    pub databases: Databases,
+    pub tools: Tools,
+    pub(super) settings_file: Arc<dyn SettingsFile>,
+    pub(super) predecessors: Arc<dyn Predecessors>,
+    pub(super) locks: Arc<dyn Locks>,
+}
+
+impl App {
+    pub(super) fn new(ports: &Ports, task: Task, collecting: Collecting) -> Self {
+        let task = Arc::new(task);
+        let archive = Arc::new(archive(ports, &task, collecting));
+        let git = Arc::new(GitCatalogWriter {
+            archive: archive.clone(),
+            worktrees: ports.worktrees.clone(),
+        });
+        let replica = Replica {
+            task: task.clone(),
+            archive: archive.clone(),
+            git: git.clone(),
+            notes: ports.notes.clone(),
+            buckets: ports.buckets.clone(),
+            consents: ports.consents.clone(),
+            findings: ports.replica_findings.clone(),
+            locks: ports.locks.clone(),
+        };
+        let indexer = Arc::new(Indexer {
+            task: task.clone(),
+            archive: archive.clone(),
+            store: ports.index.clone(),
+            fallback: ports.fallback_index.clone(),
+            locks: ports.locks.clone(),
+        });
+        let memories = Arc::new(Memories {
+            task: task.clone(),
+            archive: archive.clone(),
+            indexer: indexer.clone(),
+            notes: ports.notes.clone(),
+            learned: ports.learned.clone(),
+        });
+        let databases = Databases {
+            task: task.clone(),
+            archive: archive.clone(),
+            store: ports.project_databases.clone(),
+            worktrees: ports.worktrees.clone(),
+        };
+        let tools = Tools {
+            task: task.clone(),
+            archive: archive.clone(),
+            indexer: indexer.clone(),
+            memories: memories.clone(),
+        };
+        Self {
+            task,
+            archive,
+            git,
+            replica,
+            indexer,
+            memories,
+            databases,
+            tools,
+            settings_file: ports.settings_file.clone(),
+            predecessors: ports.predecessors.clone(),
+            locks: ports.locks.clone(),
+        }
+    }
+}
+
+fn archive(ports: &Ports, task: &Arc<Task>, collecting: Collecting) -> Archive {
+    Archive {
+        task: task.clone(),
+        sources: Sources::new(task.clone(), ports.sources.clone(), ports.files.clone(), collecting),
+        projects: Projects::new(
+            task.clone(),
+            ports.project_folders.clone(),
+            ports.opt_outs.clone(),
+            ports.host.clone(),
+        ),
+        objects: Objects::new(
+            task.clone(),
+            ports.objects.clone(),
+            ports.receipts.clone(),
+            ports.findings.clone(),
+        ),
+        purges: Purges {
+            task: task.clone(),
+            records: ports.purges.clone(),
+            locks: ports.locks.clone(),
+        },
+        catalogs: ports.catalogs.clone(),
+        cache: ports.file_cache.clone(),
+        new_revisions: ports.new_revisions.clone(),
+        decisions: ports.decisions.clone(),
+        lookups: Default::default(),
+    }
+}

@@ -1,0 +1,160 @@
+//! Keeps the archive current while an agent runs: its live session first, then all the others.
+
+mod board;
+mod checkpoints;
+mod health;
+mod index;
+mod status;
+mod sweep;
+mod upload;
+
+use std::{
+    path::PathBuf,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use board::Board;
+pub use board::{Level, LiveEvent, LiveState};
+pub use status::LiveStatus;
+pub use sweep::Sweep;
+use tokio::{
+    sync::{Notify, mpsc, oneshot},
+    task::JoinSet,
+};
+
+use self::checkpoints::{Follower, Request};
+use super::Jobs;
+use crate::{
+    Error, Result,
+    archive::Checkpoint,
+    replica::{Upload, is_off},
+};
+
+/// The session that an agent has open.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Following {
+    /// Its file, which need not exist yet. A session that is not persisted has none.
+    pub file: Option<PathBuf>,
+    /// Its working folder.
+    pub cwd: PathBuf,
+    /// Whether the agent trusts the project in this run. If not, the project sets no timings and
+    /// gets no catalog. Its opt-out follows the one rule for all archiving.
+    pub trusted: bool,
+}
+
+/// Archives one session as it changes, in the background. Dropping it stops all of its work.
+pub struct LiveSession {
+    shared: Arc<Shared>,
+    requests: mpsc::UnboundedSender<Request>,
+    /// The live session's own tasks outlive the others by its last checkpoint and upload.
+    follower: Mutex<JoinSet<()>>,
+    others: Mutex<JoinSet<()>>,
+}
+
+/// What the tasks of one live session share.
+struct Shared {
+    job: Jobs,
+    following: Following,
+    board: Board,
+    /// Lets the sweep begin, or try again.
+    sweep_now: Notify,
+    /// Has the live session indexed.
+    index_now: Notify,
+    /// Lets the health check begin, or look again.
+    check_now: Notify,
+    uploads: upload::Uploads,
+    /// Cuts short the pause after a failed upload.
+    hurry: Notify,
+}
+
+impl LiveSession {
+    /// Starts with a checkpoint, which recovers what a crash left unsaved, and then sweeps up the
+    /// other sessions. It returns at once, and needs a Tokio runtime with timers.
+    pub fn start(
+        job: &Jobs,
+        following: Following,
+        on_event: impl Fn(LiveEvent) + Send + Sync + 'static,
+    ) -> Self {
+        let board = Board::new(Box::new(on_event));
+        let (job, sweep_now) = (job.inside_pi(), Notify::new());
+        let shared = Arc::new(Shared {
+            job,
+            following,
+            board,
+            sweep_now,
+            uploads: Default::default(),
+            index_now: Notify::new(),
+            check_now: Notify::new(),
+            hurry: Notify::new(),
+        });
+        let (requests, inbox) = mpsc::unbounded_channel();
+        let (mut follower, mut others) = (JoinSet::new(), JoinSet::new());
+        follower.spawn(Follower::new(shared.clone()).run(inbox));
+        follower.spawn(upload::run_live(shared.clone()));
+        others.spawn(index::run(shared.clone()));
+        others.spawn(upload::run_backlog(shared.clone()));
+        others.spawn(health::run(shared.clone()));
+        others.spawn(sweep::run(shared.clone()));
+        Self { shared, requests, follower: Mutex::new(follower), others: Mutex::new(others) }
+    }
+
+    /// Says that the file may have changed. Changes are also found without this, within a second.
+    pub fn touch(&self) {
+        drop(self.requests.send(Request::Look));
+    }
+
+    /// Asks for a checkpoint now, without waiting for it.
+    pub fn save(&self) {
+        drop(self.requests.send(Request::Save(None)));
+    }
+
+    /// Makes a checkpoint now, unless the session has no file yet, and retries what has failed.
+    pub async fn sync(&self) -> Result<Option<Checkpoint>> {
+        let result = self.checkpoint().await;
+        self.shared.sweep_now.notify_one();
+        self.shared.hurry.notify_waiters();
+        result
+    }
+
+    /// Archives and indexes what has just been said, so that a search finds it. A failure shows in
+    /// the state, and the search goes on with what there is.
+    pub async fn refresh(&self) {
+        drop(self.checkpoint().await);
+        drop(index::live(&self.shared).await);
+    }
+
+    /// Uploads this session's revisions now. Gives `None` if the settings allow no upload.
+    pub async fn upload(&self) -> Result<Option<Upload>> {
+        match upload::live(&self.shared).await {
+            Err(error) if is_off(&error) => Ok(None),
+            result => result.map(Some),
+        }
+    }
+
+    /// How the session and the archive stand.
+    pub async fn status(&self) -> Result<LiveStatus> {
+        self.shared.board.started().await;
+        let shared = self.shared.clone();
+        self.shared.job.run(move |app| LiveStatus::of(app, &shared)).await
+    }
+
+    /// Stops the sweep and makes a last checkpoint and upload, which are cancelled at the shutdown
+    /// timeout. Whatever that leaves undone, the next live session picks up.
+    pub async fn close(&self) {
+        let take = |tasks: &Mutex<JoinSet<()>>| {
+            std::mem::take(&mut *tasks.lock().unwrap_or_else(PoisonError::into_inner))
+        };
+        drop(take(&self.others));
+        let _follower = take(&self.follower);
+        tokio::select! {
+            _ = async { (self.checkpoint().await, tokio::join!(self.upload(), index::live(&self.shared))) } => {}
+            () = self.shared.board.shutdown_timeout() => {}
+        }
+    }
+
+    async fn checkpoint(&self) -> Result<Option<Checkpoint>> {
+        let (reply, result) = oneshot::channel();
+        drop(self.requests.send(Request::Save(Some(reply))));
+        result.await.unwrap_or(Err(Error::Cancelled))
+    }
+}

@@ -1,0 +1,110 @@
+//! What `/hoarder status` tells. It makes no request.
+
+use std::path::PathBuf;
+
+use hoarder_domain::{Time, replica::Record, settings::Problem};
+
+use super::{LiveState, Shared, Sweep};
+use crate::{
+    Result,
+    archive::{KnownDamage, SessionSummary, ports::Failure},
+    git_catalog::GitCatalogs,
+    replica::ReplicaStatus,
+    workflows::{App, health},
+};
+
+/// How a live session and its archive stand.
+#[derive(Clone, Debug)]
+pub struct LiveStatus {
+    /// What the footer shows.
+    pub state: LiveState,
+    /// Why the session's archiving is off or failing.
+    pub reason: Option<String>,
+    /// The session's file.
+    pub file: Option<PathBuf>,
+    /// The session as archived, once it is.
+    pub session: Option<SessionSummary>,
+    /// The space that its objects take here, over all revisions.
+    pub stored_bytes: u64,
+    /// How many of the sidecars that it names could not be captured.
+    pub uncaptured_sidecars: usize,
+    /// Whether its project gets catalogs.
+    pub git_catalogs: GitCatalogs,
+    /// How many sessions the archive holds.
+    pub sessions: usize,
+    /// How the bucket stands, if one is configured.
+    pub replica: Option<ReplicaStatus>,
+    /// The session's latest revision that is in the bucket.
+    pub uploaded_revision: Option<u32>,
+    /// How the archiving of the other sessions stands.
+    pub sweep: Sweep,
+    /// What is damaged in the whole archive, as [`Status::damage`](crate::archive::Status::damage).
+    pub damage: Vec<KnownDamage>,
+    /// Every session that was here at this time has been verified since.
+    pub verified_at: Option<Time>,
+    /// The files and folders that could not be archived, longest failing first.
+    pub failures: Vec<Failure>,
+    /// The latest failure, even if a checkpoint has since succeeded.
+    pub last_failure: Option<Failure>,
+    /// What is wrong in the user's and this project's settings.
+    pub problems: Vec<Problem>,
+}
+
+impl LiveStatus {
+    pub(super) fn of(app: &App, shared: &Shared) -> Result<Self> {
+        if let Ok(damage) = health::known_damage(app) {
+            shared.board.post(|posts| posts.damage = damage);
+        }
+        let (posts, following) = (shared.board.read(), &shared.following);
+        let cwd = following.cwd.to_string_lossy();
+        let mut status = Self {
+            state: posts.state().unwrap_or(LiveState::Running),
+            reason: posts.reason.clone().or(posts.upload_failure().cloned()),
+            replica: ReplicaStatus::of(&app.replica).unwrap_or_default(),
+            uploaded_revision: None,
+            file: following.file.clone(),
+            session: None,
+            stored_bytes: 0,
+            uncaptured_sidecars: 0,
+            git_catalogs: GitCatalogs::Off,
+            // An archive that cannot be read is just when the reason matters most.
+            sessions: app.archive.keys().map_or(0, |keys| keys.len()),
+            sweep: posts.sweep,
+            damage: posts.damage,
+            verified_at: app
+                .archive
+                .objects
+                .findings
+                .coverage()
+                .and_then(|coverage| coverage.verified_at),
+            failures: app.archive.failures(),
+            last_failure: app.archive.cache.last_failure(),
+            problems: app.task.settings.problems.clone(),
+        };
+        if let Ok(policy) = app.archive.projects.policy(Some(&cwd)) {
+            status.problems.extend(policy.problems.iter().cloned());
+        }
+        if following.trusted {
+            status.git_catalogs = GitCatalogs::of(&app.git, &cwd).unwrap_or(GitCatalogs::Off);
+        }
+
+        let cached = following.file.as_ref().and_then(|file| app.archive.cache.file(file));
+        let Some(archived) = cached.and_then(|cached| cached.archived) else { return Ok(status) };
+        let Ok(catalog) = app.archive.catalog(&archived.key) else { return Ok(status) };
+        for segment in catalog.objects() {
+            status.stored_bytes +=
+                app.archive.objects.store.stored_bytes(segment.digest)?.unwrap_or(0);
+        }
+        if let Some(target) = &app.task.settings.target {
+            let ledger = app.archive.objects.ledger(target, catalog.key())?;
+            let uploaded =
+                catalog.revisions().iter().rfind(|it| ledger.has(&Record::of(&catalog, it), it));
+            status.uploaded_revision = uploaded.map(|revision| revision.number);
+        }
+        let uncaptured =
+            archived.scan.sidecars.iter().filter(|it| it.best_of(catalog.captures()).is_none());
+        status.uncaptured_sidecars = uncaptured.count();
+        status.session = Some(SessionSummary::of(&app.archive, &catalog));
+        Ok(status)
+    }
+}

@@ -1,0 +1,192 @@
+//! Archives every session in a set of folders.
+
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
+
+use hoarder_domain::{Time, archive::Provider};
+
+use super::App;
+use crate::{
+    Error, Result,
+    archive::{
+        Checkpoint, Outcome, Skip, checkpoint, checkpoint_named,
+        discover::{collect, named_folder, usual_folders},
+    },
+    git_catalog,
+    index::{self, IndexReport},
+    predecessors, project_database,
+};
+
+/// What to import.
+#[derive(Clone, Debug, Default)]
+pub struct ImportOptions {
+    /// Files and folders to read in place of the sources' own folders.
+    pub paths: Vec<PathBuf>,
+    /// Leave out files that were last written before this time.
+    pub since: Option<Time>,
+}
+
+/// What became of each file.
+#[derive(Debug, Default)]
+pub struct Import {
+    /// The files and folders that were searched.
+    pub searched: Vec<PathBuf>,
+    /// The files that were archived, unchanged or skipped.
+    pub checkpoints: Vec<Checkpoint>,
+    /// The files and folders that could not be archived. None of them stopped the others.
+    pub failures: Vec<(PathBuf, Error)>,
+    /// What was added to the search index.
+    pub index: IndexReport,
+    /// Why the index could not be brought up to date. The sessions are archived all the same.
+    pub index_failure: Option<Error>,
+    /// Why projects' databases could not be brought up to date.
+    pub project_failures: Vec<Error>,
+}
+
+impl Import {
+    /// What cannot be searched in Pi's folders is a failure, and in another agent's a skip.
+    fn skip_unreadable(&mut self, app: &App) {
+        self.failures.retain(|(path, error)| {
+            let Error::Source { cause, .. } = error else { return true };
+            if app.archive.sources.at(path).provider() == Provider::pi() {
+                return true;
+            }
+            self.checkpoints.push(Checkpoint::skipped(path, Skip::Unreadable(cause.to_string())));
+            false
+        });
+    }
+
+    /// The files whose sessions are now in the archive.
+    pub(crate) fn saved_files(&self) -> impl Iterator<Item = &Path> {
+        self.checkpoints.iter().filter(|it| it.saved().is_some()).map(|it| it.path.as_path())
+    }
+}
+
+/// Archives what `options` names, whose paths must be absolute.
+pub fn import(app: &App, options: &ImportOptions) -> Result<Import> {
+    let import = import_except(app, options, None)?;
+    Ok(Import {
+        project_failures: project_database::keep_current(&app.databases, import.saved_files()),
+        ..import
+    })
+}
+
+/// The same, leaving one file to whoever is following it, and project databases to the caller.
+pub(crate) fn import_except(
+    app: &App,
+    options: &ImportOptions,
+    except: Option<&Path>,
+) -> Result<Import> {
+    app.archive.projects.check_enabled()?;
+    let mut import = Import::default();
+    let [own, extra] = match options.paths.as_slice() {
+        [] => usual_folders(&app.archive),
+        paths => [paths.iter().map(|path| named_folder(path)).collect(), Vec::new()],
+    };
+    import.searched = own.iter().chain(&extra).map(|folder| folder.path.clone()).collect();
+    let given: BTreeSet<_> = import.searched.iter().cloned().collect();
+    let [mut own, mut extra] =
+        [own, extra].map(|it| collect(&app.archive, &it, &mut import.failures));
+    if options.paths.is_empty() {
+        import.skip_unreadable(app);
+    }
+    extra.retain(|path| own.binary_search(path).is_err() && Some(path.as_path()) != except);
+    own.retain(|path| Some(path.as_path()) != except);
+    // Even the index's lock would make a folder for an archive that has nothing to hold.
+    if own.is_empty()
+        && extra.is_empty()
+        && app.indexer.store.bytes() == 0
+        && app.archive.keys().is_ok_and(|it| it.is_empty())
+    {
+        drop(app.archive.objects.store.tidy());
+        return Ok(import);
+    }
+
+    let mut databases = Vec::new();
+    own.retain(|path| {
+        let snapshot =
+            given.contains(path).then(|| app.predecessors.snapshot(path, &app.task.cancel));
+        let Some(snapshot) = snapshot.and_then(Result::transpose) else { return true };
+        databases.push((path.clone(), snapshot));
+        false
+    });
+    let mut adopted = Vec::new();
+
+    // Leftovers take space that this import may need, but cannot stop it.
+    drop(app.archive.objects.store.tidy());
+    let (results, indexed) = index::alongside(&app.indexer, |announce| {
+        let save = |path: &Path| match passed_over(app, options, path, given.contains(path))? {
+            Some(skip) => Ok(Checkpoint::skipped(path, skip)),
+            None if options.paths.is_empty() => checkpoint(&app.archive, path),
+            None => checkpoint_named(&app.archive, path),
+        };
+        let one = |path: &PathBuf, is_own: bool| {
+            let mut checkpoint = save(path)?;
+            if let Outcome::Archived(saved) = &checkpoint.outcome {
+                announce(saved.key.clone(), path.clone());
+                if is_own
+                    && options.paths.is_empty()
+                    && !app.archive.sources.at(path).always_finds(path)
+                {
+                    app.archive.cache.add_stray(path);
+                }
+                if is_own {
+                    git_catalog::record(&app.git, &mut checkpoint);
+                }
+            }
+            Ok(checkpoint)
+        };
+        // The user's own go first, so that a backup of one in an extra root does not pass for a stranger's.
+        let mut results = app.task.each(&own, |path| one(path, true))?;
+        if !extra.is_empty() {
+            results.extend(app.task.each(&extra, |path| one(path, false))?);
+        }
+        // These go last, as they only add what no file has.
+        for (path, snapshot) in databases {
+            let all = snapshot.and_then(|it| {
+                predecessors::import_database(&app.archive, &path, &*it, |it| one(it, false), save)
+            });
+            let all = all.unwrap_or_else(|error| vec![Err(error)]);
+            match all.iter().find_map(|result| result.as_ref().err()) {
+                Some(error) => app.archive.record_failure(&path, error),
+                None => app.archive.cache.set_failure(&path, None),
+            }
+            adopted.extend(all.into_iter().map(|result| (path.clone(), result)));
+        }
+        Ok::<_, Error>(results)
+    });
+    for (path, result) in own.into_iter().chain(extra).zip(results?).chain(adopted) {
+        match result {
+            Ok(checkpoint) => import.checkpoints.push(checkpoint),
+            Err(error) => import.failures.push((path, error)),
+        }
+    }
+    match indexed {
+        Ok(report) => import.index = report,
+        Err(error) => import.index_failure = Some(error),
+    }
+    app.task.cancel.check()?;
+    app.archive.record_import(&import.checkpoints, options.paths.is_empty());
+    Ok(import)
+}
+
+/// Why a file is not even opened.
+fn passed_over(
+    app: &App,
+    options: &ImportOptions,
+    path: &Path,
+    given: bool,
+) -> Result<Option<Skip>> {
+    if !given && !app.archive.sources.may_be_session(path) {
+        return Ok(Some(Skip::NoSession("it is not named like a session file")));
+    }
+    let Some(since) = options.since else { return Ok(None) };
+    Ok(app
+        .archive
+        .sources
+        .stamp(path)?
+        .filter(|stamp| stamp.modified_at() < since)
+        .map(|_| Skip::TooOld))
+}

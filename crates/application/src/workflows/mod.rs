@@ -1,0 +1,30 @@
+//! Whatever spans subjects, and the one place where their contexts are put together.
+
+pub mod ports;
+
+mod app;
+mod checkpoint;
+mod follow;
+mod health;
+mod import;
+mod jobs;
+mod pull;
+mod purge;
+mod select_bucket;
+mod sources;
+mod status;
+mod verify;
+mod watch;
+
+pub use app::{App, Ports};
+pub use checkpoint::checkpoint;
+pub use follow::{Following, Level, LiveEvent, LiveSession, LiveState, LiveStatus, Sweep};
+pub use import::{Import, ImportOptions, import};
+pub use jobs::Jobs;
+pub use pull::{Pull, pull};
+pub use purge::{Purge, PurgePreview, Remains, preview_purge, purge, unblock};
+pub use select_bucket::{Agreement, Dialog, Setup, SetupOptions, select_local, set_up};
+pub use sources::{SourceStatus, set_sources, sources, switch_sources};
+pub use status::{Status, status};
+pub use verify::{repair, verify, verify_with_bucket};
+pub use watch::{WatchEvent, watch};

@@ -1,0 +1,37 @@
+//! What only the workflows need from the world.
+
+use std::path::Path;
+
+use hoarder_domain::settings::{Edit, Settings};
+
+use crate::{Error, Result, sources::SessionFolder};
+
+/// The user's own settings file.
+pub trait SettingsFile: Send + Sync {
+    /// The settings as they are now.
+    fn read(&self) -> Result<Settings>;
+
+    /// Where the file is, or would be.
+    fn path(&self) -> &Path;
+
+    /// Changes the file in one step.
+    fn edit(&self, edit: &Edit) -> Result<()>;
+}
+
+/// Where the archive is kept.
+pub trait Location: Send + Sync {
+    /// Fails with [`Error::ArchiveMissing`] if an archive was there and is now gone, as when its disk
+    /// is not mounted. Otherwise it remembers that there is one.
+    fn check(&self) -> Result<()>;
+}
+
+/// Tells of writes to files.
+pub trait FileEvents: Send + Sync {
+    /// Calls `on_change` from any thread after a write in `folders`, until the first value is dropped.
+    /// The second has an error for each folder that gives no events.
+    fn follow(
+        &self,
+        folders: &[SessionFolder],
+        on_change: Box<dyn Fn() + Send>,
+    ) -> (Box<dyn Send>, Vec<Error>);
+}

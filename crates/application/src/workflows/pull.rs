@@ -1,0 +1,87 @@
+//! Brings everything in the bucket into the archive, and then indexes it and learns from it.
+
+use std::collections::HashSet;
+
+use hoarder_domain::archive::CatalogKey;
+
+use super::Jobs;
+use crate::{
+    Error, Result, index,
+    memory::{self, Learning},
+    predecessors,
+    replica::{self, Downloads, MemoryTransfer, Remote},
+};
+
+/// What a pull did.
+#[derive(Debug, Default)]
+pub struct Pull {
+    /// How many sessions the bucket has.
+    pub found: usize,
+    /// How many of them gained revisions here.
+    pub sessions: usize,
+    /// How many revisions they gained.
+    pub revisions: usize,
+    /// How many objects were downloaded.
+    pub objects: usize,
+    /// Their length as stored.
+    pub bytes: u64,
+    /// How many sessions were left in the bucket because they have been purged here.
+    pub purged: usize,
+    /// What could not be taken, by session. None of it stopped the rest.
+    pub failures: Vec<(CatalogKey, Error)>,
+    /// Why some objects could not be read, which no record that was read names.
+    pub unreadable: Vec<Error>,
+    /// The notes and tombstones.
+    pub memory: MemoryTransfer,
+    /// What was then learned from the sessions. Its failures are no failures of the pull.
+    pub learning: Learning,
+    /// Why nothing could be learned at all.
+    pub learning_failure: Option<Error>,
+}
+
+/// Pulls. A session stops before a revision whose objects the bucket has lost, unless `partial`.
+pub async fn pull(jobs: &Jobs, partial: bool) -> Result<Pull> {
+    let remote = Remote::selected(&jobs.replica()).await?;
+    let mut downloads = replica::pull(&remote, partial).await?;
+    let mut adopted = predecessors::import_bucket(&remote).await?;
+    // No catalog names the objects of a session that failed, so they were tried a second time.
+    let reported: HashSet<_> =
+        downloads.failures.iter().map(|(_, error)| error.to_string()).collect();
+    adopted.unreadable.retain(|error| !reported.contains(&error.to_string()));
+    downloads.add(adopted);
+    replica::record_pull(&remote, &downloads).await?;
+
+    // If this fails, the next search catches up.
+    drop(jobs.run(|app| index::catch_up(&app.indexer)).await);
+    let Downloads {
+        found,
+        sessions,
+        revisions,
+        objects,
+        bytes,
+        purged,
+        failures,
+        unreadable,
+        memory,
+    } = downloads;
+    let (mut learning, mut learning_failure) = Default::default();
+    if found > purged {
+        match jobs.run(|app| memory::learn_all(&app.memories)).await {
+            Ok(learned) => learning = learned,
+            Err(error) => learning_failure = Some(error),
+        }
+    }
+    Ok(Pull {
+        found,
+        sessions,
+        revisions,
+        objects,
+        bytes,
+        purged,
+        failures,
+        unreadable,
+        memory,
+        learning,
+        learning_failure,
+    })
+}

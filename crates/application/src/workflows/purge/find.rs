@@ -1,0 +1,140 @@
+//! Finds the session to purge among the archived ones and those that were purged before.
+
+use std::path::Path;
+
+use hoarder_domain::archive::Catalog;
+
+use crate::{
+    Candidate, Error, Result,
+    archive::{
+        find::{find, is_part, names},
+        lost_catalogs,
+        ports::{Beginning, PurgeRecord},
+    },
+    git_catalog,
+    workflows::App,
+};
+
+/// The record of the session that `query` names, with all of its catalogs.
+///
+/// A name that once meant a purged session never comes to mean another that merely starts with it.
+pub fn subject(app: &App, query: &str, path: &Path) -> Result<PurgeRecord> {
+    let named = git_catalog::named_by(&app.git, path)?.map(|(catalog, _)| catalog);
+    let records = records(app)?;
+    let by_path = |it: &&PurgeRecord| it.files.contains(path);
+    if let Some(record) = records.iter().find(by_path) {
+        return Ok(record.clone());
+    }
+    let catalogs = match named {
+        Some(catalog) => Ok(vec![catalog]),
+        None => archived(app, query, path),
+    };
+    let is_exact = |it: &Catalog| names(query, it.key(), it.session(), &|id, text| id == text);
+    let exact = matching(&records, query, &|id, text| id == text);
+    let purged = if exact.is_empty() { matching(&records, query, &is_part) } else { exact.clone() };
+    match (catalogs, purged.as_slice()) {
+        (Err(unknown @ Error::UnknownSession(_)), []) => {
+            of_lost_catalog(app, query)?.ok_or(unknown)
+        }
+        (catalogs, []) => of_catalogs(app, query, &catalogs?),
+        // Another session with the same id must not take the place of one that is half purged.
+        (_, [record]) if !record.finished && !exact.is_empty() => Ok((*record).clone()),
+        (Ok(catalogs), _) if catalogs.iter().all(is_exact) => of_catalogs(app, query, &catalogs),
+        (_, [record]) if !exact.is_empty() => Ok((*record).clone()),
+        (Ok(catalogs), [record])
+            if catalogs.iter().all(|it| record.catalogs.contains(it.key())) =>
+        {
+            Ok((*record).clone())
+        }
+        (Err(Error::UnknownSession(_) | Error::CatalogDamaged { .. }), [record]) => {
+            Ok((*record).clone())
+        }
+        (catalogs, _) => {
+            let archived = catalogs.iter().flatten().map(|it| &it.session().id);
+            Err(ambiguous(query, purged.iter().map(|it| &it.session_id).chain(archived)))
+        }
+    }
+}
+
+/// The record of the purged session that `query` names.
+pub fn purged(app: &App, query: &str, path: &Path) -> Result<PurgeRecord> {
+    let records = records(app)?;
+    let by_path = records.iter().filter(|it| it.files.contains(path)).collect();
+    let ways = [
+        by_path,
+        matching(&records, query, &|id, text| id == text),
+        matching(&records, query, &is_part),
+    ];
+    match ways.iter().find(|found| !found.is_empty()).map(Vec::as_slice) {
+        None => Err(Error::Refused(format!("no purged session matches {query:?}"))),
+        Some([record]) => Ok((*record).clone()),
+        Some(all) => Err(ambiguous(query, all.iter().map(|it| &it.session_id))),
+    }
+}
+
+fn records(app: &App) -> Result<Vec<PurgeRecord>> {
+    app.archive
+        .purges
+        .records
+        .names()?
+        .iter()
+        .filter_map(|name| app.archive.purges.records.read(name).transpose())
+        .collect()
+}
+
+fn matching<'a>(
+    records: &'a [PurgeRecord],
+    query: &str,
+    test: &dyn Fn(&str, &str) -> bool,
+) -> Vec<&'a PurgeRecord> {
+    let fits =
+        |it: &&PurgeRecord| it.catalogs.iter().any(|key| names(query, key, &it.session(), test));
+    records.iter().filter(fits).collect()
+}
+
+fn ambiguous<'a>(query: &str, ids: impl Iterator<Item = &'a String>) -> Error {
+    let candidates = ids.map(|id| Candidate { name: id.clone(), project: None }).collect();
+    Error::AmbiguousSession { query: query.into(), candidates }
+}
+
+/// The catalogs that `query` names. Several will do if they are all of one session.
+fn archived(app: &App, query: &str, path: &Path) -> Result<Vec<Catalog>> {
+    match find(&app.archive, query, path) {
+        Err(Error::AmbiguousSession { query, candidates }) => {
+            let each = candidates.iter().map(|it| find(&app.archive, &it.name, Path::new("")).ok());
+            let twins = each.collect::<Option<Vec<_>>>().filter(|all| {
+                all.iter().all(|one| all.iter().all(|other| are_twins(app, one, other)))
+            });
+            twins.ok_or(Error::AmbiguousSession { query, candidates })
+        }
+        found => Ok(vec![found?]),
+    }
+}
+
+/// Whether two catalogs are of one session, as pi-session-hoarder left them when a project's id changed.
+fn are_twins(app: &App, one: &Catalog, other: &Catalog) -> bool {
+    let (ours, theirs) = (Beginning::all(&app.archive, one), Beginning::all(&app.archive, other));
+    one.session() == other.session()
+        && (ours.is_empty() || theirs.is_empty() || ours.iter().any(|it| theirs.contains(it)))
+}
+
+fn of_catalogs(app: &App, query: &str, catalogs: &[Catalog]) -> Result<PurgeRecord> {
+    let named = catalogs.first().ok_or_else(|| Error::UnknownSession(query.into()))?;
+    let session = named.session();
+    let earlier = app.archive.purges.records.read(&session.safe_name())?;
+    let mut record = earlier.unwrap_or_else(|| PurgeRecord::new(session.clone()));
+    let namesakes =
+        app.archive.keys_of(session)?.into_iter().filter_map(|key| app.archive.catalog(&key).ok());
+    for catalog in namesakes.filter(|it| are_twins(app, named, it)).chain(catalogs.to_vec()) {
+        record.catalogs.insert(catalog.key().clone());
+        record.beginnings.extend(Beginning::all(&app.archive, &catalog));
+    }
+    Ok(record)
+}
+
+/// The record of the session with exactly this id, if its catalog is gone.
+fn of_lost_catalog(app: &App, query: &str) -> Result<Option<PurgeRecord>> {
+    let mut lost = lost_catalogs(&app.archive)?.into_iter().flat_map(|damage| damage.affects);
+    let lost = lost.find(|it| names(query, &it.key, &it.session, &|id, text| id == text));
+    Ok(lost.map(|it| PurgeRecord { catalogs: [it.key].into(), ..PurgeRecord::new(it.session) }))
+}

@@ -1,0 +1,183 @@
+//! Erases one session from the archive and from all that was made from it, and keeps it out.
+//!
+//! The record comes first, as it blocks the session and names all that a second run must find.
+//! Then things go in the reverse of the order in which they were written: a catalog before its
+//! objects, and both before what is derived from them.
+
+mod erase;
+mod find;
+mod objects;
+mod places;
+mod unnamed;
+
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
+
+use hoarder_domain::{
+    Digest,
+    archive::{CatalogKey, SessionId},
+};
+
+use self::objects::SessionObjects;
+use super::App;
+use crate::{
+    Error, Result,
+    archive::ports::{BucketKey, PurgeRecord},
+    index,
+};
+
+/// What a purge would do.
+#[derive(Debug)]
+pub struct PurgePreview {
+    /// What would go and what would stay, as things are now.
+    pub purge: Purge,
+    record: PurgeRecord,
+}
+
+/// What a purge erases, and what it leaves.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Purge {
+    /// The session.
+    pub session: SessionId,
+    /// How many catalogs. pi-session-hoarder made several for some sessions.
+    pub catalogs: usize,
+    /// How many revisions they have.
+    pub revisions: usize,
+    /// How many objects.
+    pub objects: usize,
+    /// The space that they take.
+    pub bytes: u64,
+    /// How many memories that were learned from it, and notes that were stored in it.
+    pub memories: usize,
+    /// What only the user can delete.
+    pub remains: Remains,
+}
+
+/// What may still hold a purged session's text, or tell of it.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Remains {
+    /// Its session files.
+    pub files: Vec<PathBuf>,
+    /// Its sidecars in temp folders or its agent's, and those that a restore wrote.
+    pub sidecars: Vec<PathBuf>,
+    /// Its subagents, and the archived sessions that have entries in common with it: its forks, and
+    /// its parent.
+    pub forks: Vec<CatalogKey>,
+    /// Those of them that go on from its turns without a copy. They lose those turns, and cannot be
+    /// resumed once its files are gone.
+    pub dependents: Vec<CatalogKey>,
+    /// Why there may be more forks.
+    pub forks_unknown: Option<Error>,
+    /// Its objects that other sessions name too, with those sessions.
+    pub shared_objects: Vec<(Digest, Vec<CatalogKey>)>,
+    /// Objects that no catalog names and whose session cannot be told.
+    pub unnamed_objects: Vec<Digest>,
+    /// Its catalogs in Git worktrees.
+    pub git_catalogs: Vec<PathBuf>,
+    /// The project databases from which it could not be erased, and why. A preview has none.
+    pub databases: Vec<(PathBuf, Error)>,
+    /// Its records in buckets, and its objects there that no other session here needs.
+    pub bucket_keys: Vec<BucketKey>,
+    ids: HashMap<CatalogKey, String>,
+}
+
+impl Remains {
+    /// The id of one of the sessions that are listed here.
+    pub fn id_of<'a>(&'a self, key: &'a CatalogKey) -> &'a str {
+        self.ids.get(key).map_or(key.name(), String::as_str)
+    }
+}
+
+/// Finds the session that `query` names, even if it has been purged before, and erases nothing.
+/// `path` is the query as an absolute path, and `folder` is where the user is.
+pub fn preview_purge(app: &App, query: &str, path: &Path, folder: &Path) -> Result<PurgePreview> {
+    let mut record = find::subject(app, query, path)?;
+    places::note_files(app, &mut record);
+    let holdings = SessionObjects::of(app, &mut record)?;
+    let forks_unknown = places::note_relatives(app, &mut record, &holdings.catalogs, folder)?;
+    let mut purge = Purge::of(app, &record, &holdings)?;
+    purge.remains.forks_unknown = forks_unknown;
+    Ok(PurgePreview { purge, record })
+}
+
+/// Erases the previewed session as it is by now. If this is interrupted, the archive verifies, and
+/// a second purge finishes the work.
+pub fn purge(app: &App, preview: PurgePreview) -> Result<Purge> {
+    let mut record = PurgeRecord { finished: false, ..preview.record };
+    let name = record.session().safe_name();
+    let earlier = app.archive.purges.records.read(&name)?;
+    app.archive.purges.records.write(&record)?;
+    match erase::all(app, &mut record) {
+        Ok(mut purge) => {
+            purge.remains.forks_unknown = preview.purge.remains.forks_unknown;
+            if !purge.remains.dependents.is_empty() {
+                // Their rows went too. If this fails, the next search makes them.
+                drop(index::catch_up(&app.indexer));
+            }
+            Ok(purge)
+        }
+        // These come before anything is erased, and must not leave a session that is no longer saved.
+        Err(refusal @ (Error::CannotErase | Error::SharingUnknown(_))) => {
+            earlier.map_or_else(
+                || app.archive.purges.records.remove(&name),
+                |it| app.archive.purges.records.write(&it),
+            )?;
+            Err(refusal)
+        }
+        Err(cause) => {
+            Err(Error::PurgeUnfinished { session: record.session_id, cause: cause.into() })
+        }
+    }
+}
+
+/// Lets a purged session be archived and pulled again. Gives it, and the keys in buckets from which
+/// a pull would bring back what was erased, unless the user has deleted them.
+pub fn unblock(app: &App, query: &str, path: &Path) -> Result<(SessionId, Vec<BucketKey>)> {
+    let record = find::purged(app, query, path)?;
+    if !record.finished {
+        let id = record.session_id;
+        return Err(Error::Refused(format!(
+            "the purge of {id} is not finished; run it again first"
+        )));
+    }
+    app.archive.purges.records.remove(&record.session().safe_name())?;
+    Ok((record.session(), record.bucket_keys.into_iter().collect()))
+}
+
+impl Purge {
+    fn of(app: &App, record: &PurgeRecord, holdings: &SessionObjects) -> Result<Self> {
+        let (mut objects, mut bytes) = (0, 0);
+        for digest in &holdings.unshared {
+            if let Some(stored) = app.archive.objects.store.stored_bytes(*digest)? {
+                (objects, bytes) = (objects + 1, bytes + stored);
+            }
+        }
+        let exists = |path: &PathBuf| !app.archive.sources.is_gone(path);
+        let session = record.session();
+        let git_catalogs =
+            record.projects.iter().map(|it| app.git.worktrees.catalog_path(it, &session));
+        let listed = record.forks.iter().chain(holdings.shared.values().flatten());
+        let id = |key: &CatalogKey| {
+            Some((key.clone(), app.archive.catalog(key).ok()?.session().id.clone()))
+        };
+        let remains = Remains {
+            ids: listed.filter_map(id).collect(),
+            files: record.files.iter().filter(|it| exists(it)).cloned().collect(),
+            sidecars: record.sidecars.iter().filter(|it| exists(it)).cloned().collect(),
+            forks: record.forks.intersection(&holdings.others).cloned().collect(),
+            dependents: record.dependents.intersection(&holdings.others).cloned().collect(),
+            shared_objects: holdings.shared.clone().into_iter().collect(),
+            unnamed_objects: holdings.unnamed.clone(),
+            git_catalogs: git_catalogs.filter(exists).collect(),
+            bucket_keys: holdings.unshared_keys(record).cloned().collect(),
+            ..Remains::default()
+        };
+        let revisions = holdings.catalogs.iter().map(|it| it.revisions().len()).sum();
+        let (catalogs, memories) = (holdings.catalogs.len(), holdings.memories);
+        Ok(Self { session, catalogs, revisions, objects, bytes, memories, remains })
+    }
+}

@@ -1,0 +1,129 @@
+//! Tells which objects are a session's own, and which of them other sessions need.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use hoarder_domain::{
+    Digest,
+    archive::{Catalog, CatalogKey},
+    replica::{Location, Receipt, Target},
+};
+
+use super::unnamed;
+use crate::{
+    Error, Result,
+    archive::ports::{BucketKey, Flaw, Inspection, PurgeRecord},
+    memory::{self, Erasable},
+    workflows::App,
+};
+
+/// What the archive has of one session.
+#[derive(Default)]
+pub struct SessionObjects {
+    /// Its catalogs that are still there.
+    pub catalogs: Vec<Catalog>,
+    pub receipts: Vec<Receipt>,
+    /// How many memories were learned from it or stored in it.
+    pub memories: usize,
+    /// Its objects that no other catalog names.
+    pub unshared: BTreeSet<Digest>,
+    /// The rest, with the catalogs that name them.
+    pub shared: BTreeMap<Digest, Vec<CatalogKey>>,
+    /// Objects that nothing names, and that are not known to be of any session.
+    pub unnamed: Vec<Digest>,
+    /// All other sessions.
+    pub others: BTreeSet<CatalogKey>,
+}
+
+impl SessionObjects {
+    /// Reads every catalog, and adds the session's objects and bucket keys to `record`.
+    pub fn of(app: &App, record: &mut PurgeRecord) -> Result<Self> {
+        let mut holdings = Self::default();
+        let mut named = HashMap::<_, Vec<_>>::new();
+        for key in app.archive.keys()? {
+            app.task.cancel.check()?;
+            if record.catalogs.contains(&key) {
+                holdings.catalogs.extend(app.archive.catalogs.inspect(&key)?.catalog);
+                continue;
+            }
+            let catalog = whole(app, &key).map_err(|it| Error::SharingUnknown(it.into()))?;
+            for segment in catalog.iter().flat_map(Catalog::objects) {
+                named.entry(segment.digest).or_default().push(key.clone());
+            }
+            holdings.others.insert(key);
+        }
+        record
+            .objects
+            .extend(holdings.catalogs.iter().flat_map(Catalog::objects).map(|it| it.digest));
+
+        // Receipts also name the objects of revisions that pi-session-hoarder's catalog forgot.
+        for key in &record.catalogs {
+            for receipt in app.archive.objects.receipts.of(key)? {
+                record.objects.extend(receipt.objects.iter().map(|it| it.digest));
+                record.bucket_keys.extend(bucket_keys(app, key, &receipt));
+                holdings.receipts.push(receipt);
+            }
+            let Erasable { learned, notes, bucket_keys } = memory::erasable(&app.memories, key)?;
+            holdings.memories += learned + notes;
+            if let Some(target) = &app.task.settings.target {
+                let location = target.location();
+                let at = |key| BucketKey::at(&target.id, Some(&location), key, None);
+                record.bucket_keys.extend(bucket_keys.into_iter().map(at));
+            }
+        }
+        let mut loose = app.archive.objects.store.list()?;
+        loose.retain(|it| !named.contains_key(it) && !record.objects.contains(it));
+        loose.sort();
+        holdings.unnamed = unnamed::claim(app, record, &holdings.catalogs, loose)?;
+
+        for digest in &record.objects {
+            match named.remove(digest) {
+                Some(keys) => drop(holdings.shared.insert(*digest, keys)),
+                None => drop(holdings.unshared.insert(*digest)),
+            }
+        }
+        Ok(holdings)
+    }
+
+    /// The keys in buckets that no other session needs.
+    pub fn unshared_keys<'a>(
+        &self,
+        record: &'a PurgeRecord,
+    ) -> impl Iterator<Item = &'a BucketKey> {
+        record
+            .bucket_keys
+            .iter()
+            .filter(|it| it.object.is_none_or(|it| self.unshared.contains(&it)))
+    }
+}
+
+/// A damaged catalog will not do, since its spare copy may lack the last revision.
+fn whole(app: &App, key: &CatalogKey) -> Result<Option<Catalog>> {
+    match app.archive.catalogs.inspect(key)? {
+        Inspection { flaw: Some(Flaw::Damaged(reason)), .. } => {
+            Err(Error::CatalogDamaged { key: key.clone(), reason })
+        }
+        Inspection { catalog, .. } => Ok(catalog),
+    }
+}
+
+fn bucket_keys(app: &App, session: &CatalogKey, receipt: &Receipt) -> Vec<BucketKey> {
+    let configured = app.task.settings.target.as_ref().filter(|it| receipt.is_for(it));
+    let published = receipt.publication.as_ref();
+    let location = published.map(|it| it.location.clone()).or(configured.map(Target::location));
+    let at = |key, object| BucketKey::at(&receipt.target_id, location.as_ref(), key, object);
+    let record = published.map(|it| at(it.location.record_key(session, it.record), None));
+    receipt.objects.iter().map(|it| at(it.key.clone(), Some(it.digest))).chain(record).collect()
+}
+
+impl BucketKey {
+    fn at(
+        target_id: &str,
+        location: Option<&Location>,
+        key: String,
+        object: Option<Digest>,
+    ) -> Self {
+        let endpoint = location.and_then(|it| it.endpoint.clone());
+        let bucket = location.map(|it| it.bucket.clone());
+        Self { target_id: target_id.into(), endpoint, bucket, key, object }
+    }
+}

@@ -1,0 +1,80 @@
+//! Finds a session's text in objects that no catalog names.
+//!
+//! pi-session-hoarder left one for each earlier revision, and a checkpoint that is killed just
+//! before its commit leaves one too.
+
+use std::{
+    collections::HashSet,
+    io::{BufRead, BufReader, Read},
+};
+
+use hoarder_domain::{
+    Digest,
+    archive::{Catalog, Segment, SessionId},
+};
+
+use crate::{
+    Result,
+    archive::ports::{Beginning, PurgeRecord},
+    sources::{MAX_LINE_BYTES, Recognition},
+    workflows::App,
+};
+
+/// Adds to `record` the objects that begin with its session's header or with one of its entries.
+/// Gives those that begin with neither, nor with another session's header.
+pub fn claim(
+    app: &App,
+    record: &mut PurgeRecord,
+    catalogs: &[Catalog],
+    objects: Vec<Digest>,
+) -> Result<Vec<Digest>> {
+    let (mut unknown, mut own_lines) = (Vec::new(), None);
+    for digest in objects {
+        app.task.cancel.check()?;
+        let whole = [Segment { digest, bytes: u64::MAX }];
+        let open = || app.archive.objects.peek(&whole);
+        let start = app
+            .archive
+            .sources
+            .recognise(app.archive.sources.pi(), |agent| agent.recognise(&mut open()));
+        let mut is_known = false;
+        if let Ok((agent, Recognition::Session(header))) = start {
+            let began = Some(Beginning::of_header(&header));
+            if (SessionId { provider: agent.provider(), id: header.id }) != record.session() {
+                continue;
+            }
+            if record.may_have_begun(began) {
+                record.objects.insert(digest);
+                continue;
+            }
+            // Where every entry names its session, a later segment seems to begin at another time.
+            is_known = true;
+        }
+        let own = own_lines.get_or_insert_with(|| entries_of(app, record, catalogs));
+        let first = entries(open().take(MAX_LINE_BYTES)).next();
+        if first.is_some_and(|line| own.contains(&line)) {
+            record.objects.insert(digest);
+        } else if !is_known {
+            unknown.push(digest);
+        }
+    }
+    Ok(unknown)
+}
+
+/// The session's entries, as far as they can be read from its objects and its files.
+fn entries_of(app: &App, record: &PurgeRecord, catalogs: &[Catalog]) -> HashSet<Digest> {
+    let mut all = HashSet::new();
+    for revision in catalogs.iter().flat_map(Catalog::revisions) {
+        all.extend(entries(app.archive.objects.peek(&revision.segments)));
+    }
+    for file in record.files.iter().filter_map(|path| app.archive.sources.files.open(path).ok()) {
+        all.extend(entries(BufReader::new(file)));
+    }
+    all
+}
+
+/// The digest of each line that is a JSON object. Any other line may be in anybody's text.
+fn entries(text: impl BufRead) -> impl Iterator<Item = Digest> {
+    let lines = text.split(b'\n').map_while(Result::ok);
+    lines.filter(|line| line.starts_with(b"{\"")).map(Digest::of)
+}

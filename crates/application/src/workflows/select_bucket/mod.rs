@@ -1,0 +1,274 @@
+//! Chooses the storage. One wizard serves the CLI and Pi, which supply only its dialogs.
+
+mod proposal;
+
+use std::path::PathBuf;
+
+use async_trait::async_trait;
+use hoarder_domain::{
+    Digest,
+    archive::{CatalogKey, Provider, Segment},
+    replica::Target,
+    settings::{Edit, TargetDraft},
+};
+
+use self::proposal::Proposal;
+use super::{App, Jobs};
+use crate::{
+    Error, Result,
+    replica::{Consent, Remote, Scope, backlog::plan_under, consent, upload},
+};
+
+/// A way to talk to the user. A question answers `None` when they cancel.
+#[async_trait]
+pub trait Dialog: Send + Sync {
+    /// Asks for one of `options`, and gives its place. The question may have several lines.
+    async fn choose(&self, question: &str, options: &[&str]) -> Option<usize>;
+
+    /// Asks for a line of text, showing what an empty answer stands for.
+    async fn ask(&self, question: &str, default: Option<&str>) -> Option<String>;
+
+    /// Says something that needs no answer.
+    async fn tell(&self, text: &str);
+}
+
+/// What the user has already said.
+#[derive(Clone, Debug, Default)]
+pub struct SetupOptions {
+    /// Values that take the place of the configured ones. An empty endpoint or profile clears it.
+    pub draft: TargetDraft,
+    /// The session file that is open. By default the last one written serves for the test upload.
+    pub live: Option<PathBuf>,
+    /// Ask nothing: go by `draft` and the settings, and make a test upload or not.
+    pub unattended: Option<bool>,
+}
+
+/// Whose sessions the user agrees to upload by selecting a bucket.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Agreement {
+    /// Those agreed to before, and the sources that the settings name, or Pi if they name none. A
+    /// source that the user has denied stays so. A wizard that may ask adds none but Pi unasked.
+    #[default]
+    Usual,
+    /// Only those agreed to before.
+    Unchanged,
+    /// These. All others are denied.
+    Only(Vec<Provider>),
+}
+
+/// The bucket that is now selected.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Setup {
+    /// The bucket.
+    pub target: Target,
+    /// Whether a test upload to it was verified.
+    pub tested: bool,
+    /// The sources whose sessions go to it.
+    pub sources: Vec<Provider>,
+    /// For each source that is in use here and stays local, a sentence with what changes that.
+    pub local: Vec<String>,
+}
+
+/// Selects local storage, which ends the uploads of every process and touches nothing else.
+pub fn select_local(app: &App) -> Result<()> {
+    app.settings_file.edit(&Edit::SelectLocal)
+}
+
+/// Selects a bucket, as the user's agreement to upload some sources' sessions to it. Gives `None`
+/// if they cancel, and then changes no setting.
+pub async fn set_up(
+    job: &Jobs,
+    dialog: &dyn Dialog,
+    options: SetupOptions,
+    agreement: Agreement,
+) -> Result<Option<Setup>> {
+    // A fault in one value must not drop the others: without its endpoint, a bucket is Amazon's.
+    let configured = job.run(|app| {
+        if let Some(stray) = app.task.settings.stray_target_keys.first() {
+            return Err(Error::Refused(format!("{stray}; correct or remove that key first")));
+        }
+        let valid = app.task.settings.target.as_ref().map(TargetDraft::from);
+        Ok(valid.unwrap_or_else(|| app.task.settings.written_target.clone()))
+    });
+    let mut draft = merged(options.draft.clone(), configured.await?);
+    let mut must_ask = options.unattended.is_none() && draft.finish().is_err();
+    let mut answers = Vec::new();
+    loop {
+        if std::mem::take(&mut must_ask) && ask_for_target(dialog, &mut draft).await.is_none() {
+            return Ok(None);
+        }
+        let target = draft.finish().map_err(|faults| Error::InvalidTarget(faults.join("; ")))?;
+        let (asked, said) = (target.clone(), options.clone());
+        let (agreed, given) = (agreement.clone(), answers.clone());
+        let proposal = job.run(move |app| Proposal::of(app, asked, &said, agreed, given));
+        let proposal = proposal.await?;
+        if options.unattended.is_none() && !proposal.undecided().is_empty() {
+            let Some(more) = proposal.ask(dialog, proposal.undecided()).await else {
+                return Ok(None);
+            };
+            answers.extend(more);
+            continue;
+        }
+        let summary = proposal.summary();
+
+        let tested = if let Some(test) = options.unattended {
+            dialog.tell(&summary).await;
+            test
+        } else {
+            let mut endings =
+                vec!["Test the upload, then save", "Save without a test", "Change the target"];
+            endings.extend(proposal.has_choice().then_some("Choose the sources"));
+            endings.push("Cancel");
+            match dialog.choose(&summary, &endings).await {
+                Some(ending @ (0 | 1)) => ending == 0,
+                Some(2) => {
+                    must_ask = true;
+                    continue;
+                }
+                Some(3) if proposal.has_choice() => {
+                    let Some(more) = proposal.ask(dialog, proposal.all()).await else {
+                        return Ok(None);
+                    };
+                    answers.extend(more);
+                    continue;
+                }
+                _ => return Ok(None),
+            }
+        };
+        if tested
+            && let Err(error) = test(job, &target, &proposal.consent, proposal.sample.clone()).await
+        {
+            if options.unattended.is_some() {
+                return Err(error);
+            }
+            dialog
+                .tell(&format!("The test failed, and nothing was saved: {}", error.explained()))
+                .await;
+            continue;
+        }
+        let save = job.run(move |app| {
+            consent::store(&app.replica, &target, &proposal.consent)?;
+            app.settings_file.edit(&Edit::SelectS3(target.clone()))?;
+            let (sources, local) =
+                (proposal.consent.sources(&app.replica), proposal.local_notices());
+            Ok(Some(Setup { target, tested, sources, local }))
+        });
+        return save.await;
+    }
+}
+
+fn merged(given: TargetDraft, kept: TargetDraft) -> TargetDraft {
+    let unless_cleared = |value: String| Some(value).filter(|it| !it.is_empty());
+    let endpoint = given.endpoint.map_or_else(|| kept.endpoint.clone(), unless_cleared);
+    TargetDraft {
+        target_id: given.target_id.or(kept.target_id),
+        bucket: given.bucket.or(kept.bucket),
+        region: given.region.or(kept.region),
+        prefix: given.prefix.or(kept.prefix),
+        profile: given.profile.map_or(kept.profile, unless_cleared),
+        // Nearly every S3-compatible service takes path style, and many take nothing else.
+        force_path_style: given
+            .force_path_style
+            .or(kept.force_path_style.filter(|_| endpoint == kept.endpoint))
+            .or(endpoint.as_ref().map(|_| true)),
+        endpoint,
+    }
+}
+
+type Field = fn(&mut TargetDraft) -> &mut Option<String>;
+
+/// No question is for a secret: the credential chain supplies those.
+async fn ask_for_target(dialog: &dyn Dialog, draft: &mut TargetDraft) -> Option<()> {
+    let services = ["Amazon S3", "An S3-compatible service, such as MinIO"];
+    if dialog.choose("Where is the bucket?", &services).await? == 0 {
+        (draft.endpoint, draft.force_path_style) = (None, None);
+    } else {
+        ask(dialog, draft, "Endpoint URL", None, |it| &mut it.endpoint).await?;
+        let styles = ["In the path (host/bucket)", "In the host name (bucket.host)"];
+        draft.force_path_style =
+            Some(dialog.choose("Where does it expect the bucket's name?", &styles).await? == 0);
+    }
+    ask(dialog, draft, "Bucket", None, |it| &mut it.bucket).await?;
+    ask(dialog, draft, "Region", Some("us-east-1"), |it| &mut it.region).await?;
+    let sources = [
+        "The standard AWS chain (environment, default profile, role)",
+        "A named profile (keys, SSO, credential_process)",
+    ];
+    match dialog.choose("Where do the credentials come from?", &sources).await? {
+        0 => draft.profile = None,
+        _ => ask(dialog, draft, "Profile name", None, |it| &mut it.profile).await?,
+    }
+    ask(dialog, draft, "A name for this target", Some("backup"), |it| &mut it.target_id).await?;
+    ask(dialog, draft, "Key prefix, or / for none", Some("session-hoarder"), |it| &mut it.prefix)
+        .await
+}
+
+/// Asks until the answer is valid for its key.
+async fn ask(
+    dialog: &dyn Dialog,
+    draft: &mut TargetDraft,
+    question: &str,
+    usual: Option<&str>,
+    field: Field,
+) -> Option<()> {
+    let check = |value: &str| {
+        let mut alone = TargetDraft {
+            bucket: Some("b".into()),
+            region: Some("r".into()),
+            ..Default::default()
+        };
+        *field(&mut alone) = Some(value.into());
+        alone.finish().map(drop)
+    };
+    let default = field(draft).clone().filter(|it| check(it).is_ok()).or(usual.map(Into::into));
+    loop {
+        let answer = dialog.ask(question, default.as_deref()).await?;
+        let answer = Some(answer.trim())
+            .filter(|it| !it.is_empty())
+            .or(default.as_deref())
+            .unwrap_or_default();
+        match check(answer) {
+            Ok(()) => {
+                *field(draft) = Some(answer.into());
+                return Some(());
+            }
+            Err(faults) => dialog.tell(&faults.join("; ")).await,
+        }
+    }
+}
+
+/// Publishes a session and reads it back. Its receipts stay, so none of it is uploaded again.
+/// With no session to send, the empty object stands in.
+async fn test(
+    job: &Jobs,
+    target: &Target,
+    consent: &Consent,
+    sample: Option<CatalogKey>,
+) -> Result<()> {
+    let remote = Remote::on_trial(&job.replica(), target.clone()).await?;
+    let mut segments = Vec::new();
+    if let Some(key) = sample {
+        let (target, consent) = (target.clone(), consent.clone());
+        let plan = job
+            .run(move |app| plan_under(&app.replica, &target, &Scope::One(key, None), &consent))
+            .await?;
+        let revisions = plan.waiting.iter().flat_map(|waiting| &waiting.revisions);
+        segments.extend(revisions.flat_map(|(revision, _)| revision.objects()));
+        if let Some((_, error)) =
+            upload(&remote, plan, || async {}).await?.failures.into_iter().next()
+        {
+            return Err(error);
+        }
+    } else {
+        let empty = Segment { digest: Digest::of(""), bytes: 0 };
+        let gzip =
+            flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default()).finish()?;
+        remote.create(&target.object_key(empty.digest), gzip).await?;
+        segments.push(empty);
+    }
+    let remote = &remote;
+    let read_back = |it: Segment| async move {
+        remote.judged(it.digest, remote.fetch_object(it).await.map(drop)).await?
+    };
+    remote.each(segments, read_back).await.map(drop)
+}

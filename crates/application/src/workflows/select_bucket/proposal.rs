@@ -1,0 +1,199 @@
+//! What the wizard asks the user to agree to: a bucket, and the sources with their sizes.
+
+use std::collections::BTreeSet;
+
+use hoarder_domain::{
+    archive::{CatalogKey, Provider},
+    replica::Target,
+};
+
+use super::{Agreement, Dialog, SetupOptions};
+use crate::{
+    Error, Result,
+    replica::{
+        Backlog, Consent, Scope,
+        backlog::{Waiting, plan_under},
+        consent::chosen_sources,
+        stays_local,
+    },
+    sources::Agent,
+    words::{count, size},
+    workflows::{App, ImportOptions, import::import},
+};
+
+/// A source, and whether the user wants it uploaded.
+pub type Answer = (Provider, bool);
+
+pub struct Proposal {
+    target: Target,
+    /// What saving it stores.
+    pub consent: Consent,
+    /// The sources that are on, or that have sessions to upload.
+    shares: Vec<Share>,
+    /// The session for the test upload.
+    pub sample: Option<CatalogKey>,
+    sample_is_live: bool,
+    of_sample: Backlog,
+    of_all: Backlog,
+}
+
+/// What the bucket lacks of one source.
+pub struct Share {
+    source: Provider,
+    title: &'static str,
+    backlog: Backlog,
+}
+
+impl Proposal {
+    /// Archives all sessions first, so that the size is that of all that the user is agreeing to.
+    pub fn of(
+        app: &App,
+        target: Target,
+        options: &SetupOptions,
+        agreement: Agreement,
+        answers: Vec<Answer>,
+    ) -> Result<Self> {
+        let mut consent = consent_by(app, &target, agreement, options.unattended.is_none())?;
+        answers.into_iter().for_each(|(source, allow)| consent.decide(source, allow));
+        match import(app, &ImportOptions::default()) {
+            Ok(_) | Err(Error::Disabled(_)) => {}
+            Err(error) => return Err(error),
+        }
+        let plan = plan_under(&app.replica, &target, &Scope::All, &consent)?;
+        let mut shares = Vec::new();
+        for agent in app.archive.sources.all() {
+            let source = agent.provider();
+            let backlog = match plan.local.iter().find(|it| it.provider == source) {
+                Some(local) => local.backlog,
+                None => Backlog::of(
+                    &app.replica,
+                    plan.waiting.iter().filter(|it| *it.source() == source),
+                )?,
+            };
+            if backlog.sessions > 0
+                || app.archive.sources.collects(agent)
+                || consent.permits(&source)
+            {
+                shares.push(Share { source, title: agent.title(), backlog });
+            }
+        }
+        let live = options.live.as_deref();
+        let live_key = live.and_then(|path| app.archive.key_of_file(path));
+        let is_sample =
+            |it: &&Waiting| live.is_none() || live_key.as_ref() == Some(it.catalog.key());
+        let sample = plan.waiting.iter().find(is_sample);
+        Ok(Self {
+            target,
+            consent,
+            shares,
+            sample: sample.map(|it| it.catalog.key().clone()),
+            sample_is_live: live.is_some(),
+            of_sample: Backlog::of(&app.replica, sample)?,
+            of_all: Backlog::of(&app.replica, &plan.waiting)?,
+        })
+    }
+
+    pub fn all(&self) -> Vec<&Share> {
+        self.shares.iter().collect()
+    }
+
+    /// The sources that the user has neither allowed nor denied.
+    pub fn undecided(&self) -> Vec<&Share> {
+        self.local().filter(|share| !self.consent.denied.contains(&share.source)).collect()
+    }
+
+    /// Whether there is more to choose from than one source that goes up.
+    pub fn has_choice(&self) -> bool {
+        self.shares.len() > 1 || self.local().next().is_some()
+    }
+
+    pub fn local_notices(&self) -> Vec<String> {
+        self.local().map(|share| stays_local(share.title, &share.source)).collect()
+    }
+
+    fn local(&self) -> impl Iterator<Item = &Share> {
+        self.shares.iter().filter(|share| !self.consent.permits(&share.source))
+    }
+
+    /// Asks about each of `shares`. Gives `None` if the user cancels.
+    pub async fn ask(&self, dialog: &dyn Dialog, shares: Vec<&Share>) -> Option<Vec<Answer>> {
+        let mut answers = Vec::new();
+        for Share { source, title, backlog } in shares {
+            let question = format!(
+                "Upload the sessions of {title} to {}, now and from now on? That is {} so far",
+                self.target,
+                amount(backlog)
+            );
+            let answer = dialog.choose(&question, &["Keep them local", "Upload them"]).await?;
+            answers.push((source.clone(), answer == 1));
+        }
+        Some(answers)
+    }
+
+    pub fn summary(&self) -> String {
+        let (target, all) = (&self.target, self.of_all);
+        let exact = |bytes: u64| format!("{} ({})", size(bytes), count(bytes, "byte"));
+        let style = if target.force_path_style { "path style" } else { "virtual-hosted style" };
+        let service =
+            target.endpoint.as_ref().map_or("Amazon S3".into(), |url| format!("{url} ({style})"));
+        let credentials = target
+            .profile
+            .as_ref()
+            .map_or("the standard AWS chain".into(), |it| format!("profile {it}"));
+        let sample = if self.sample_is_live { "This session" } else { "Last session" };
+        let mut rows = vec![
+            ("Target", format!("{target}, named {}", target.id)),
+            ("Service", format!("{service}, region {}", target.region)),
+            ("Credentials", credentials),
+            (sample, format!("{} to upload, which is the test", exact(self.of_sample.bytes))),
+            (
+                "Whole history",
+                format!(
+                    "{} to upload, in {}",
+                    exact(all.bytes),
+                    count(all.sessions as u64, "session")
+                ),
+            ),
+        ];
+        rows.extend(self.shares.iter().map(|Share { source, title, backlog }| {
+            let fate = if self.consent.permits(source) { "is uploaded" } else { "stays local" };
+            (*title, format!("{fate}: {}", amount(backlog)))
+        }));
+        let mut lines: Vec<_> =
+            rows.iter().map(|(label, value)| format!("{label:<15}{value}")).collect();
+        lines.push("Private bytes will leave this machine: prompts, code, command output and any secrets in them.".into());
+        lines.push("Hoarder does not encrypt them; the bucket's own encryption applies.".into());
+        lines.join("\n")
+    }
+}
+
+fn amount(backlog: &Backlog) -> String {
+    format!("{} ({})", count(backlog.sessions as u64, "session"), size(backlog.bytes))
+}
+
+fn consent_by(app: &App, target: &Target, agreement: Agreement, can_ask: bool) -> Result<Consent> {
+    let mut consent = Consent::of(&app.replica, target)?;
+    match agreement {
+        Agreement::Unchanged => {}
+        Agreement::Usual => {
+            // What was kept out of one bucket does not slip into the next.
+            if let Some(before) = &app.task.settings.target {
+                consent
+                    .denied
+                    .extend(&Consent::of(&app.replica, before)?.denied - &consent.allowed);
+            }
+            let mut unasked = chosen_sources(&app.replica);
+            // A bucket that is confirmed gains another agent only by name.
+            unasked.retain(|source| !(can_ask || consent.confirmed) || *source == Provider::pi());
+            consent = consent.confirm(unasked);
+        }
+        Agreement::Only(sources) => {
+            let sources: Result<_> =
+                sources.iter().map(|it| Ok(app.archive.sources.named(it)?.provider())).collect();
+            consent.allowed = sources?;
+            consent.denied = &BTreeSet::from_iter(app.archive.sources.all().map(Agent::provider))
+                - &consent.allowed;
+        }
+    }
+    Ok(Consent { confirmed: true, ..consent })
+}

@@ -1,0 +1,81 @@
+//! The agents whose sessions are collected.
+
+use std::path::PathBuf;
+
+use hoarder_domain::{
+    Time,
+    archive::Provider,
+    settings::{Edit, Sources},
+};
+
+use super::App;
+use crate::{
+    Result,
+    replica::{self, Consent},
+    sources::Agent,
+};
+
+/// A supported agent, and how it stands on this machine.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SourceStatus {
+    /// Its name, as people type it.
+    pub provider: Provider,
+    /// Its name in a sentence.
+    pub title: &'static str,
+    /// Whether it has been used here.
+    pub installed: bool,
+    /// Whether its sessions are collected.
+    pub enabled: bool,
+    /// Whether they go to the bucket: `None` unless S3 is selected.
+    pub uploaded: Option<bool>,
+    /// Where they are looked for.
+    pub folders: Vec<PathBuf>,
+    /// When an import, a sweep or the watcher last went through those, or read one of its sessions.
+    pub last_import: Option<Time>,
+}
+
+impl SourceStatus {
+    /// If S3 is selected and its sessions stay local, a sentence on that and what changes it.
+    pub fn local_notice(&self) -> Option<String> {
+        (self.uploaded == Some(false)).then(|| replica::stays_local(self.title, &self.provider))
+    }
+}
+
+/// Every supported agent.
+pub fn sources(app: &App) -> Vec<SourceStatus> {
+    // No import may fail for this. What cannot be read lets nothing go up.
+    let nothing = Consent { confirmed: true, ..Consent::default() };
+    let consent = Consent::selected(&app.replica).unwrap_or(Some(nothing));
+    let status = |agent: &dyn Agent| SourceStatus {
+        provider: agent.provider(),
+        title: agent.title(),
+        installed: agent.is_installed(),
+        enabled: app.archive.sources.collects(agent),
+        uploaded: consent.as_ref().map(|it| it.permits(&agent.provider())),
+        folders: agent.folders().into_iter().map(|folder| folder.path).collect(),
+        last_import: app.archive.cache.last_import(&agent.provider()),
+    };
+    app.archive.sources.all().map(status).collect()
+}
+
+/// Replaces the choice of sources.
+pub fn set_sources(app: &App, sources: Sources) -> Result<()> {
+    if let Sources::Listed(names) = &sources {
+        names.iter().try_for_each(|name| app.archive.sources.named(name).map(drop))?;
+    }
+    edit_sources(app, &Edit::Sources(sources))
+}
+
+/// Switches some sources on or off, and leaves the others as they are.
+pub fn switch_sources(app: &App, names: Vec<Provider>, on: bool) -> Result<()> {
+    names.iter().try_for_each(|name| app.archive.sources.named(name).map(drop))?;
+    let installed =
+        app.archive.sources.all().filter(|it| it.is_installed()).map(Agent::provider).collect();
+    edit_sources(app, &Edit::SwitchSources { names, on, installed })
+}
+
+fn edit_sources(app: &App, edit: &Edit) -> Result<()> {
+    replica::pin_consents(&app.replica)?;
+    app.settings_file.edit(edit)
+}

@@ -1,0 +1,132 @@
+//! The state of the whole archive, and of the files that should be in it.
+
+use std::path::PathBuf;
+
+use hoarder_domain::{
+    Time,
+    archive::Provider,
+    settings::{Effect, Problem},
+};
+
+use super::{App, health::with_other_damage};
+use crate::{
+    Result,
+    archive::{
+        Examination, KnownDamage, Listing, SessionFilter,
+        discover::{agent_folders, discover},
+        file_state, list_visiting,
+        ports::Failure,
+    },
+    projects::ports::OptOut,
+    replica::ReplicaStatus,
+    sources::Agent,
+};
+
+/// What the archive holds, and what it should hold but does not.
+#[derive(Debug)]
+pub struct Status {
+    /// Every session.
+    pub listing: Listing,
+    /// How many objects are stored here.
+    pub objects: usize,
+    /// The space that they take.
+    pub stored_bytes: u64,
+    /// How many objects are only in a bucket, by their receipts.
+    pub remote_objects: usize,
+    /// What is missing, and what any command has found damaged and is not mended yet.
+    pub damage: Vec<KnownDamage>,
+    /// Every session that was here at this time has been verified since. Corruption that came later
+    /// is not among `damage` until something reads it.
+    pub verified_at: Option<Time>,
+    /// The agents whose sessions are collected: none while archiving is off.
+    pub sources: Vec<Provider>,
+    /// The space that the search index takes.
+    pub index_bytes: u64,
+    /// Session files that are new or changed since their last checkpoint, with when they were
+    /// last written.
+    pub pending: Vec<(PathBuf, Time)>,
+    /// Files and folders that could not be archived, longest failing first.
+    pub failures: Vec<Failure>,
+    /// How the bucket stands, if one is configured.
+    pub replica: Option<ReplicaStatus>,
+    /// Projects whose sessions are left out.
+    pub opt_outs: Vec<OptOut>,
+    /// What is wrong in the user's and the projects' settings.
+    pub problems: Vec<Problem>,
+}
+
+impl Status {
+    /// Whether something is damaged, failing or switched off. Files that only wait do not count.
+    pub fn needs_attention(&self) -> bool {
+        !(self.damage.is_empty() && self.failures.is_empty() && self.listing.unreadable.is_empty())
+            || self.sources.is_empty()
+            || self.problems.iter().any(|problem| problem.effect != Effect::Ignored)
+            || self.replica.as_ref().is_some_and(|replica| replica.failure.is_some())
+    }
+}
+
+/// Looks at the archive and at the sources' folders, and archives nothing.
+pub fn status(app: &App) -> Result<Status> {
+    let examination = Examination::begin(&app.archive)?;
+    let listing =
+        list_visiting(&app.archive, &SessionFilter::default(), |it| examination.look_at(it))?;
+    let (objects, stored_bytes) = (examination.sizes.len(), examination.sizes.values().sum());
+    let found = examination.finish()?;
+
+    let mut unread = Vec::new();
+    let mut files = discover(&app.archive, &agent_folders(&app.archive), &mut unread);
+    files.retain(|path| app.archive.sources.may_be_session(path));
+    let mut problems = app.task.settings.problems.clone();
+    let mut pending = Vec::new();
+    for (path, state) in
+        files.iter().zip(app.task.each(&files, |path| file_state(&app.archive, path))?)
+    {
+        let (waiting, own_problems) = state.unwrap_or((true, Vec::new()));
+        problems.extend(own_problems);
+        if waiting && let Ok(Some(stamp)) = app.archive.sources.stamp(path) {
+            pending.push((path.clone(), stamp.modified_at()));
+        }
+    }
+    problems.sort();
+    problems.dedup();
+
+    let mut failures = app.archive.failures();
+    unread.retain(|(path, _)| failures.iter().all(|failure| failure.path != *path));
+    failures.extend(unread.iter().map(|(path, error)| Failure::after(None, path, error)));
+    // A full or read-only disk takes no note of the failures that it causes.
+    if let Some((path, _)) = pending.first().filter(|_| failures.is_empty() && objects > 0)
+        && let Err(error) =
+            app.archive.objects.store.draft().and_then(|mut draft| Ok(draft.write_all(b"test")?))
+    {
+        failures.push(Failure::after(None, path, &error));
+    }
+    let sources = app
+        .archive
+        .sources
+        .all()
+        .filter(|agent| app.task.settings.enabled && app.archive.sources.collects(*agent));
+    let mut opt_outs = app.archive.projects.opt_outs.all()?;
+    opt_outs.sort_by(|a, b| a.folder.cmp(&b.folder));
+    let replica = ReplicaStatus::of(&app.replica)?;
+    let index_bytes = app.indexer.store.bytes();
+    Ok(Status {
+        replica,
+        listing,
+        objects,
+        stored_bytes,
+        remote_objects: found.remote.len(),
+        damage: with_other_damage(app, found.damage)?,
+        verified_at: app
+            .archive
+            .objects
+            .findings
+            .coverage()
+            .and_then(|coverage| coverage.verified_at),
+        sources: sources.map(Agent::provider).collect(),
+        index_bytes,
+        pending,
+        failures,
+        opt_outs,
+        problems,
+    })
+}
