@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use hoarder_application::sources::{Agent, Recognition, Item, LineReader};
+use hoarder_application::sources::{Item, LineReader, Recognition, Source};
 use hoarder_domain::{
     archive::FileName,
     compaction::{Branch, Cut, DEFAULT_BUDGET, MIN_BUDGET, cut, estimate_tokens, summarise},
@@ -15,14 +15,14 @@ use hoarder_domain::{
 
 use crate::secret;
 
-/// Checks `agent` on the bytes of one file.
-pub fn check(agent: &dyn Agent, input: &[u8]) {
+/// Checks `source` on the bytes of one file.
+pub fn check(source: &dyn Source, input: &[u8]) {
     if secret::shows(&String::from_utf8_lossy(input)) {
         return;
     }
     let file = secret::plant(input, r"\n");
-    let cwd = header(agent, &file);
-    let (tree, entries, leaf) = tree(&entries(agent, &file));
+    let cwd = header(source, &file);
+    let (tree, entries, leaf) = tree(&entries(source, &file));
     index(&entries);
 
     let view = ModelView::new(entries.iter().filter_map(|it| Some((&*it.id, Veil::of(it)?))));
@@ -43,11 +43,14 @@ pub fn check(agent: &dyn Agent, input: &[u8]) {
 }
 
 /// Gives the working folder. The header yields safe names, and stays as the file grows.
-fn header(agent: &dyn Agent, file: &[u8]) -> Option<String> {
-    let recognise = |mut file: &[u8]| agent.recognise(&mut file).unwrap();
+fn header(source: &dyn Source, file: &[u8]) -> Option<String> {
+    let recognise = |mut file: &[u8]| source.format().recognise(&mut file).unwrap();
     let Recognition::Session(header) = recognise(file) else { return None };
     assert_eq!(recognise(&[file, file].join(&b'\n')), Recognition::Session(header.clone()));
-    for name in [agent.default_file_name(&header), agent.project_folder(header.cwd.as_deref())] {
+    for name in [
+        source.layout().default_file_name(&header),
+        source.layout().project_folder(header.cwd.as_deref()),
+    ] {
         let name = name.as_str().to_owned();
         assert!(name.len() <= 255 && !name.contains('/'), "{name:?} is no file's name");
         FileName::try_from(name).unwrap();
@@ -56,23 +59,24 @@ fn header(agent: &dyn Agent, file: &[u8]) -> Option<String> {
 }
 
 /// A reader that is resumed at every line reads the same as one that is not.
-fn entries(agent: &dyn Agent, file: &[u8]) -> Vec<Entry> {
-    let (mut reader, mut all) = (agent.reader(None), Vec::new());
+fn entries(source: &dyn Source, file: &[u8]) -> Vec<Entry> {
+    let (mut reader, mut all) = (source.format().reader(None), Vec::new());
     for (line, number) in file.split(|byte| *byte == b'\n').zip(1..) {
-        let mut resumed = agent.reader(Some(&reader.state()));
+        let mut resumed = source.format().reader(Some(&reader.state()));
         let (entries, has_problem) = read(&mut *reader, line);
         assert_eq!(read(&mut *resumed, line), (entries.clone(), has_problem));
 
         // The index keeps no output, so a snippet comes from the line alone.
         let has_output = |it: &&Entry| !Searchable::of(it, &Effect::default()).output.is_empty();
         for entry in entries.iter().filter(|it| !has_problem && has_output(it)) {
-            let (alone, _) = read(&mut *agent.reader(None), line);
+            let (alone, _) = read(&mut *source.format().reader(None), line);
             assert!(alone.iter().any(|it| it.fingerprint() == entry.fingerprint()), "{entry:?}");
         }
-        for sidecar in agent.sidecars_in(std::path::Path::new("/projects/p/s.jsonl"), line, number)
+        for sidecar in
+            source.format().sidecars_in(std::path::Path::new("/projects/p/s.jsonl"), line, number)
         {
             assert!(sidecar.line == number && (1..=4096).contains(&sidecar.path.len()));
-            if sidecar.within.is_some() || agent.is_spill_name(sidecar.name()) {
+            if sidecar.within.is_some() || source.layout().is_spill_name(sidecar.name()) {
                 FileName::try_from(sidecar.name().to_owned()).unwrap();
             }
         }

@@ -1,6 +1,6 @@
 //! The promises that Session Hoarder's adapters must keep, as tests.
 //!
-//! Each function in [`object_store`], [`unit_of_work`], [`replica`] and [`agent`] checks one
+//! Each function in [`object_store`], [`unit_of_work`], [`replica`] and [`source`] checks one
 //! promise on empty stores, and panics if it is broken. A macro for each suite makes a module with
 //! one `#[test]` for each:
 //!
@@ -13,17 +13,17 @@
 //!     (MyCatalogs::new(folder), MyObjects::new(folder))
 //! });
 //! hoarder_test_contracts::replica_contract!(my_bucket, |_| MyReplica::new());
-//! hoarder_test_contracts::agent_contract!(my_agent, |folder| {
-//!     (MyAgent::new(folder.join("agent")), Sample { text, id, cwd, prompt })
+//! hoarder_test_contracts::source_contract!(my_source, |folder| {
+//!     (MySource::new(folder.join("agent")), Sample { text, id, cwd, prompt })
 //! });
 //! ```
 //!
 //! Each test gives the closure an empty folder of its own, and removes it afterwards. What a store
 //! holds after a power cut cannot be seen from here, and is yours to test.
 
-pub mod agent;
 pub mod object_store;
 pub mod replica;
+pub mod source;
 pub mod unit_of_work;
 
 use std::path::Path;
@@ -108,13 +108,13 @@ macro_rules! replica_contract {
     };
 }
 
-/// Makes the module `$name`, which tests the agent that `$open` builds, with its sample session.
+/// Makes the module `$name`, which tests the source that `$open` builds, with its sample session.
 ///
-/// The agent's own folder must be inside the scratch folder, and not be made yet.
+/// The source's own folder must be inside the scratch folder, and not be made yet.
 #[macro_export]
-macro_rules! agent_contract {
+macro_rules! source_contract {
     ($name:ident, $open:expr $(,)?) => {
-        $crate::suite! { $name, $open, agent:
+        $crate::suite! { $name, $open, source:
             it_is_installed_once_it_has_a_session
             it_recognises_its_own_session
             it_takes_no_other_file_for_a_session

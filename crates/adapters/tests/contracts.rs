@@ -11,7 +11,7 @@ use hoarder_adapters::{
 };
 use hoarder_failpoints::Failpoints;
 use hoarder_test_contracts::{
-    agent::Sample, agent_contract, erasing_contract, object_store_contract, unit_of_work_contract,
+    erasing_contract, object_store_contract, source::Sample, source_contract, unit_of_work_contract,
 };
 
 fn disk(folder: &Path) -> Arc<Disk> {
@@ -27,7 +27,7 @@ unit_of_work_contract!(memory_work, |_| (MemoryCatalogs::default(), MemoryObject
 erasing_contract!(filesystem_erasing, |it| (FsCatalogs(disk(it)), FsObjects(disk(it))));
 erasing_contract!(memory_erasing, |_| (MemoryCatalogs::default(), MemoryObjects::default()));
 
-agent_contract!(pi, |folder| {
+source_contract!(pi, |folder| {
     let (agent_dir, current_dir) = (folder.join("agent"), folder.to_owned());
     let text = r#"{"type":"session","version":3,"id":"s1","timestamp":"2026-01-02T03:04:05.000Z","cwd":"/work/widget"}
 {"type":"message","id":"a","parentId":null,"timestamp":"2026-01-02T03:04:06.000Z","message":{"role":"user","content":"Fix the lock"}}
@@ -37,13 +37,13 @@ agent_contract!(pi, |folder| {
     (Pi { agent_dir, home: None, session_dir: None, current_dir }, sample)
 });
 
-agent_contract!(claude, |folder| {
+source_contract!(claude, |folder| {
     let (text, id) = (include_str!("agents/claude.jsonl"), "11111111-1111-4111-8111-111111111111");
     let sample = Sample { text, id, cwd: "/work/my_app", prompt: "Fix the lock" };
     (Claude { dir: folder.join("claude") }, sample)
 });
 
-agent_contract!(codex, |folder| {
+source_contract!(codex, |folder| {
     let (text, id) = (include_str!("agents/codex.jsonl"), "22222222-2222-4222-8222-222222222222");
     let sample = Sample { text, id, cwd: "/work/my_app", prompt: "Fix the lock" };
     (Codex { dir: folder.join("codex") }, sample)

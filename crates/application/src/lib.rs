@@ -51,7 +51,7 @@ mod memo;
 mod task;
 
 pub use cancel::Cancel;
-pub use error::{Candidate, Error, Result};
+pub use error::{CommonError, Error, Result};
 pub use job::Job;
 pub use locks::{Lock, Locks};
 pub use task::{OnProgress, Progress, Task};

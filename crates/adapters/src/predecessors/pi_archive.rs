@@ -8,7 +8,9 @@ use std::{
     time::{Duration, UNIX_EPOCH},
 };
 
-use hoarder_application::{Error, Result, predecessors::Snapshot, sources::Header};
+use hoarder_application::{
+    Error, Result, predecessors::Snapshot, project_database::DatabaseError, sources::Header,
+};
 use hoarder_domain::Time;
 use rusqlite::{Connection, Row};
 use serde_json::{Value, json};
@@ -95,7 +97,7 @@ impl Copied {
 }
 
 impl Snapshot for Copied {
-    fn sessions(&self) -> Result<Vec<(Header, Option<PathBuf>)>> {
+    fn sessions(&self) -> Result<Vec<(Header, Option<PathBuf>)>, DatabaseError> {
         let session = |row: &Row<'_>| {
             let (id, cwd, forked) = (row.get(0)?, row.get(1)?, row.get(3)?);
             let file = row.get::<_, Option<String>>(4)?.map(Into::into);
@@ -108,7 +110,7 @@ impl Snapshot for Copied {
         all.map_err(failed(&self.original))
     }
 
-    fn extract(&self, id: &str, name: &str) -> Result<Option<PathBuf>> {
+    fn extract(&self, id: &str, name: &str) -> Result<Option<PathBuf>, DatabaseError> {
         let path = self.folder.path().join(name);
         Ok(self.write_session(id, &path).map_err(failed(&self.original))?.then_some(path))
     }

@@ -14,7 +14,7 @@ use hoarder_domain::{
 use super::{Archive, Input, restore::write::holding, stored_header};
 use crate::{
     Error, Result,
-    sources::{Agent, Base, Header, Recognition},
+    sources::{Base, Header, Recognition, Source},
 };
 
 /// The longest chain of files that is followed.
@@ -63,21 +63,21 @@ pub(crate) struct Ancestry {
 impl Ancestry {
     /// It downloads nothing.
     pub fn of(archive: &Archive, catalog: &Catalog, revision: &Revision) -> Result<Self> {
-        let (agent, mut all) =
+        let (source, mut all) =
             (archive.sources.named(&catalog.session().provider)?, Self::default());
-        let Some(own) = file_id(agent, catalog, revision) else { return Ok(all) };
+        let Some(own) = file_id(source, catalog, revision) else { return Ok(all) };
         let (mut seen, mut read) = (HashSet::from([own.to_owned()]), HashMap::new());
         loop {
             let last = all.ancestors.last();
             let (catalog, revision) =
                 last.map_or((catalog, revision), |it| (&*it.catalog, it.revision()));
-            let base = match header(archive, agent, catalog, revision) {
+            let base = match header(archive, source, catalog, revision) {
                 Ok(header) => header.and_then(|header| header.base),
                 Err(error) => return Ok(Self { unreadable: Some(error), ..all }),
             };
             let Some(base) = base else { return Ok(all) };
             let is_new = seen.len() <= MAX_ANCESTORS && seen.insert(base.file_id.clone());
-            match if is_new { find(archive, agent, catalog, &base, &mut read)? } else { None } {
+            match if is_new { find(archive, source, catalog, &base, &mut read)? } else { None } {
                 Some(ancestor) => all.ancestors.push(ancestor),
                 None => return Ok(Self { missing: Some(base), ..all }),
             }
@@ -87,17 +87,17 @@ impl Ancestry {
 
 /// The id by which other files name that of `revision`.
 pub(super) fn file_id<'a>(
-    agent: &dyn Agent,
+    source: &dyn Source,
     catalog: &'a Catalog,
     revision: &'a Revision,
 ) -> Option<&'a str> {
-    agent.file_id(&catalog.source(revision)?.file)
+    source.layout().file_id(&catalog.source(revision)?.file)
 }
 
 /// From the archive or, if that part is pruned, from the file.
 fn header(
     archive: &Archive,
-    agent: &dyn Agent,
+    source: &dyn Source,
     catalog: &Catalog,
     revision: &Revision,
 ) -> Result<Option<Header>> {
@@ -109,9 +109,10 @@ fn header(
         return Ok(None);
     }
     for cached in archive.files_of(catalog.key())? {
-        if agent.file_id(&agent.file_name(&cached.path)) == file_id(agent, catalog, revision)
+        if source.layout().file_id(&source.layout().file_name(&cached.path))
+            == file_id(source, catalog, revision)
             && let Ok(Recognition::Session(header)) =
-                Input::start_of(archive, &cached.path).and_then(|mut input| input.recognise(agent))
+                Input::start_of(archive, &cached.path).and_then(|mut input| input.recognise(source))
         {
             return Ok(Some(header));
         }
@@ -141,7 +142,7 @@ type Read = HashMap<CatalogKey, Option<(Rc<Catalog>, Vec<u32>)>>;
 /// The file's id is its session's, unless it took over from another file of that session.
 fn find(
     archive: &Archive,
-    agent: &dyn Agent,
+    source: &dyn Source,
     child: &Catalog,
     base: &Base,
     read: &mut Read,
@@ -158,7 +159,7 @@ fn find(
         let (catalog, tips) = read.as_ref()?;
         let mut lines: Vec<_> = tips.iter().filter_map(|it| catalog.revision(*it)).collect();
         lines.retain(|tip| {
-            tip.bytes >= base.bytes && file_id(agent, catalog, tip) == Some(&base.file_id)
+            tip.bytes >= base.bytes && file_id(source, catalog, tip) == Some(&base.file_id)
         });
         // Of two versions of that file, the child left the one in which a line ends just there.
         // One that is only in the bucket may be it, and is looked at once it has been fetched.
@@ -177,7 +178,7 @@ fn find(
             bytes: base.bytes,
         })
     };
-    let session = SessionId { provider: agent.provider(), id: base.file_id.clone() };
+    let session = SessionId { provider: source.name(), id: base.file_id.clone() };
     let likely = [CatalogKey::new(child.key().repository(), &session), child.key().clone()];
     if let Some(ancestor) = likely.iter().find_map(&mut holder) {
         return Ok(Some(ancestor));
@@ -186,8 +187,8 @@ fn find(
         let mut all = FilesById::new();
         for catalog in archive.readable_catalogs()? {
             let provider = &catalog.session().provider;
-            let Ok(agent) = archive.sources.named(provider) else { continue };
-            for id in catalog.tips().into_iter().filter_map(|tip| file_id(agent, &catalog, tip)) {
+            let Ok(source) = archive.sources.named(provider) else { continue };
+            for id in catalog.tips().into_iter().filter_map(|tip| file_id(source, &catalog, tip)) {
                 all.entry((provider.clone(), id.into())).or_default().push(catalog.key().clone());
             }
         }

@@ -27,13 +27,14 @@ pub(super) fn live_files(archive: &Archive, catalog: &Catalog) -> Result<Vec<Pat
 
 /// Another session whose file here goes on from one of `paths`.
 fn dependent(archive: &Archive, catalog: &Catalog, paths: &[PathBuf]) -> Result<Option<String>> {
-    let agent = archive.sources.named(&catalog.session().provider)?;
-    let id_of = |path: &Path| agent.file_id(&agent.file_name(path)).map(str::to_owned);
+    let source = archive.sources.named(&catalog.session().provider)?;
+    let id_of =
+        |path: &Path| source.layout().file_id(&source.layout().file_name(path)).map(str::to_owned);
     let own: Vec<_> = paths.iter().filter_map(|path| id_of(path)).collect();
-    let folders = if own.is_empty() { Vec::new() } else { agent.folders() };
+    let folders = if own.is_empty() { Vec::new() } else { source.folders() };
     let mut others = folders.iter().flat_map(|folder| archive.sources.files.walk(folder)).flatten();
     Ok(others.find_map(|path| {
-        let start = Input::start_of(archive, &path).and_then(|mut input| input.recognise(agent));
+        let start = Input::start_of(archive, &path).and_then(|mut input| input.recognise(source));
         let Ok(Recognition::Session(Header { id, base: Some(base), .. })) = start else {
             return None;
         };
@@ -50,6 +51,12 @@ pub fn delete(archive: &Archive, catalog: &Catalog, open: Option<&Path>) -> Resu
     }) {
         return Err(Error::Refused(format!(
             "session {id} is the one that is open, and cannot be deleted"
+        )));
+    }
+    if let Some(path) = paths.iter().find(|path| archive.sources.is_contained(path)) {
+        return Err(Error::Refused(format!(
+            "session {id} is inside {}, which Hoarder never changes; delete it in its own program",
+            path.parent().unwrap_or(path).display()
         )));
     }
     if let Some(other) = dependent(archive, catalog, &paths)? {

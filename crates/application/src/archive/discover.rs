@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     Error,
-    sources::{Agent, SessionFolder, SidecarRef},
+    sources::{SessionFolder, SidecarRef, Source},
 };
 
 /// A file or folder that the user has named.
@@ -26,11 +26,11 @@ pub(crate) fn named_folder(path: &Path) -> SessionFolder {
 pub(crate) fn usual_folders(archive: &Archive) -> [Vec<SessionFolder>; 2] {
     let roots =
         archive.task.settings.search.extra_roots.iter().map(|root| named_folder(&root.path));
-    [agent_folders(archive), roots.filter(|root| !archive.sources.is_gone(&root.path)).collect()]
+    [source_folders(archive), roots.filter(|root| !archive.sources.is_gone(&root.path)).collect()]
 }
 
 /// The sources' session folders and Pi's stray files that exist, or that cannot be shown not to.
-pub(crate) fn agent_folders(archive: &Archive) -> Vec<SessionFolder> {
+pub(crate) fn source_folders(archive: &Archive) -> Vec<SessionFolder> {
     let strays = if archive.sources.collects(archive.sources.pi()) {
         archive.cache.strays()
     } else {
@@ -40,8 +40,8 @@ pub(crate) fn agent_folders(archive: &Archive) -> Vec<SessionFolder> {
     let folders = archive
         .sources
         .all()
-        .filter(|agent| archive.sources.collects(*agent))
-        .flat_map(Agent::folders);
+        .filter(|source| archive.sources.collects(*source))
+        .flat_map(Source::folders);
     folders.chain(strays).filter(|it| !archive.sources.is_gone(&it.path)).collect()
 }
 
@@ -66,7 +66,7 @@ pub(crate) fn discover(
 ) -> Vec<PathBuf> {
     let mut files = BTreeSet::new();
     for folder in folders {
-        for found in archive.sources.files.walk(folder) {
+        for found in archive.sources.list(folder) {
             match found {
                 Ok(path) if path != folder.path && is_sidecar(archive, &path) => {}
                 Ok(path) => drop(files.insert(path)),
@@ -85,7 +85,7 @@ pub(crate) fn discover(
 fn is_sidecar(archive: &Archive, path: &Path) -> bool {
     let is_restored = path.parent().and_then(Path::extension).is_some_and(|it| it == "sidecars");
     (is_restored && !archive.sources.may_be_session(path))
-        || archive.sources.all().any(|it| it.is_sidecar(path))
+        || archive.sources.all().any(|it| it.layout().is_sidecar(path))
 }
 
 /// Where each session has been seen: in the notes, or in the agent's folders today.
@@ -98,7 +98,7 @@ pub(crate) fn files_by_session(archive: &Archive) -> BTreeMap<CatalogKey, BTreeS
             files.entry(archived.key).or_default().insert(cached.path);
         }
     }
-    for path in discover(archive, &agent_folders(archive), &mut Vec::new()) {
+    for path in discover(archive, &source_folders(archive), &mut Vec::new()) {
         if !last_saved.contains(&path)
             && archive.sources.may_be_session(&path)
             && let Ok(Ok(subject)) = Subject::of(archive, &path, None)

@@ -5,10 +5,10 @@ use std::path::Path;
 use hoarder_domain::archive::{Catalog, CatalogKey, SessionId};
 
 use super::{
-    Archive, SessionSummary,
+    Archive, Candidate, SessionSummary,
     checkpoint::{Subject, known_key},
 };
-use crate::{Candidate, Error, Result};
+use crate::{Error, Result};
 
 /// The session that `query` names: an id, `provider:id`, a unique start or end of an id, or the
 /// path of its file, which `path` gives in absolute form. `@` and the start of a repository id
@@ -55,8 +55,8 @@ pub fn find(archive: &Archive, query: &str, path: &Path) -> Result<Catalog> {
 
 /// Pi's keys are named by their id. Any other has to be read, unless its id is `guess`.
 fn session_of(archive: &Archive, key: &CatalogKey, guess: &str) -> SessionId {
-    if let Some(agent) = archive.sources.filed_under(key, guess) {
-        return SessionId { provider: agent.provider(), id: guess.into() };
+    if let Some(source) = archive.sources.filed_under(key, guess) {
+        return SessionId { provider: source.name(), id: guess.into() };
     }
     let catalog = key.name().contains('~').then(|| archive.catalog(key).ok()).flatten();
     catalog.map_or_else(|| SessionId::pi(key.name()), |catalog| catalog.session().clone())
@@ -89,9 +89,9 @@ fn key_of_file(archive: &Archive, path: &Path) -> Option<CatalogKey> {
         return known_key(archive, &subject, cached.as_ref()).ok()?;
     }
     cached.and_then(|cached| cached.archived).map(|archived| archived.key).or_else(|| {
-        let agent = archive.sources.at(path);
-        let id = agent.header_from_path(path)?.id;
-        let mut keys = archive.keys_of(&SessionId { provider: agent.provider(), id }).ok()?;
+        let source = archive.sources.at(path);
+        let id = source.layout().header_from_path(path)?.id;
+        let mut keys = archive.keys_of(&SessionId { provider: source.name(), id }).ok()?;
         keys.pop().filter(|_| keys.is_empty())
     })
 }

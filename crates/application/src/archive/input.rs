@@ -8,16 +8,17 @@ use std::{
 
 use hoarder_domain::{
     Hasher,
-    archive::{Content, MAX_SEGMENT_BYTES, Segment},
+    archive::{Catalog, Content, MAX_SEGMENT_BYTES, Segment},
 };
 
 use super::{
     Archive,
     objects::{self, Sink, Verified},
+    restore::write::stream,
 };
 use crate::{
     Error, Result,
-    sources::{Agent, Recognition, Refusal, SidecarRef, SourceFile, Stamp},
+    sources::{Recognition, Refusal, SidecarRef, Source, SourceFile, Stamp},
 };
 
 /// An open session file or sidecar.
@@ -33,14 +34,27 @@ pub(crate) struct Input<'a> {
 
 impl<'a> Input<'a> {
     pub fn session(archive: &'a Archive, path: &'a Path) -> Result<Self> {
-        let mut input = Self::start_of(archive, path)?;
+        Self::following(archive, path, None)
+    }
+
+    /// The same for a checkpoint. A session in a container is given as the next state of `catalog`.
+    pub fn following(
+        archive: &'a Archive,
+        path: &'a Path,
+        catalog: Option<&Catalog>,
+    ) -> Result<Self> {
+        let archived = || catalog.map_or(Ok(Vec::new()), |catalog| latest_bytes(archive, catalog));
+        let mut input = Self::of(archive, path, archive.sources.open(path, archived)?)?;
         input.length = input.file.length(input.stamp).map_err(Error::source(path))?;
         Ok(input)
     }
 
     /// For a caller that only recognises it, which need not unpack a whole file to learn its length.
     pub fn start_of(archive: &'a Archive, path: &'a Path) -> Result<Self> {
-        let file = archive.sources.files.open(path)?;
+        Self::of(archive, path, archive.sources.open(path, || Ok(Vec::new()))?)
+    }
+
+    fn of(archive: &'a Archive, path: &'a Path, file: Box<dyn SourceFile>) -> Result<Self> {
         let stamp = file.stamp().map_err(Error::source(path))?;
         Ok(Self { archive, path, file, stamp, length: 0 })
     }
@@ -59,10 +73,10 @@ impl<'a> Input<'a> {
         Ok(())
     }
 
-    pub fn recognise(&mut self, agent: &dyn Agent) -> Result<Recognition> {
+    pub fn recognise(&mut self, source: &dyn Source) -> Result<Recognition> {
         self.file.rewind().map_err(Error::source(self.path))?;
         let mut start = BufReader::new(&mut self.file);
-        agent.recognise(&mut start).map_err(Error::source(self.path))
+        source.format().recognise(&mut start).map_err(Error::source(self.path))
     }
 
     /// Streams exactly `range`.
@@ -131,5 +145,18 @@ impl<'a> Input<'a> {
             }
         }
         Ok(stored)
+    }
+}
+
+/// Empty if they are damaged or only in the bucket. The next revision is then stored whole.
+fn latest_bytes(archive: &Archive, catalog: &Catalog) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = stream(archive, &catalog.content(catalog.current()), &mut |piece| {
+        bytes.extend_from_slice(piece);
+        Ok(())
+    });
+    match read {
+        Err(error) if error.is_unavailable() => Ok(Vec::new()),
+        read => read.map(|()| bytes),
     }
 }

@@ -10,6 +10,7 @@ mod copies;
 mod damage;
 mod delete;
 pub(crate) mod discover;
+pub(crate) mod error;
 mod examine;
 mod failures;
 pub(crate) mod find;
@@ -29,6 +30,7 @@ pub use context::Archive;
 pub use copies::{Copies, copies};
 pub use damage::KnownDamage;
 pub use delete::delete;
+pub use error::{ArchiveError, Candidate};
 pub use find::find;
 pub use ports::Risk;
 pub use restore::{

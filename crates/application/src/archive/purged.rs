@@ -8,7 +8,7 @@ use std::{collections::HashSet, sync::Arc};
 
 use hoarder_domain::{
     Digest,
-    archive::{Catalog, CatalogKey, Content, SessionId, Source},
+    archive::{Catalog, CatalogKey, Content, FileInfo, SessionId},
 };
 
 use super::{
@@ -112,14 +112,14 @@ impl Beginning {
         Self { cwd_digest: header.cwd.as_ref().map(Digest::of), started_at: header.started_at }
     }
 
-    pub(crate) fn of_source(source: &Source) -> Self {
+    pub(crate) fn of_file_info(source: &FileInfo) -> Self {
         Self { cwd_digest: source.cwd_digest, started_at: source.started_at }
     }
 
     /// What each header of an archived session said. That of a pruned, adopted one is unknown.
     pub(crate) fn all(archive: &Archive, catalog: &Catalog) -> Vec<Self> {
         let headed = catalog.revisions().iter().filter(|it| !it.headerless);
-        let recorded = headed.filter_map(|it| it.source.as_ref()).map(Self::of_source);
+        let recorded = headed.filter_map(|it| it.source.as_ref()).map(Self::of_file_info);
         let first = stored_header(archive, catalog, &catalog.revisions()[0]);
         recorded.chain(first.as_ref().map(Self::of_header)).collect()
     }

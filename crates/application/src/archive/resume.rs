@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    sources::{Agent, Recognition, WorksIn},
+    sources::{Recognition, Source, WorksIn},
 };
 
 /// The next step for someone who wants to go on with a session, as a line for a shell.
@@ -87,10 +87,11 @@ impl Resume {
 
 /// Finds the agent and the folder, by default as a restore does.
 pub fn plan_resume(archive: &Archive, catalog: &Catalog, cwd: Option<&Path>) -> Result<ResumePlan> {
-    let (agent, id) = (archive.sources.named(&catalog.session().provider)?, &catalog.session().id);
-    let command = agent.resume_command(id, Path::new("")).filter(|_| !id.starts_with('-'));
+    let (source, id) = (archive.sources.named(&catalog.session().provider)?, &catalog.session().id);
+    let command =
+        source.resumer().resume_command(id, Path::new("")).filter(|_| !id.starts_with('-'));
     let Some(program) = command.and_then(|words| words.into_iter().next()) else {
-        let title = agent.title();
+        let title = source.title();
         return Err(Error::Refused(format!(
             "{title} cannot resume {id} by itself; if it is a subagent, resume its parent"
         )));
@@ -105,15 +106,16 @@ pub fn plan_resume(archive: &Archive, catalog: &Catalog, cwd: Option<&Path>) -> 
 pub fn resume_in_place(archive: &Archive, plan: &mut ResumePlan) -> Result<Option<Resume>> {
     plan.catalog = restore::with_files_here(archive, &plan.catalog)?;
     let Some(path) = ready_file(archive, plan)? else { return Ok(None) };
-    let agent = archive.sources.named(&plan.catalog.session().provider)?;
+    let source = archive.sources.named(&plan.catalog.session().provider)?;
     let sidecars = plan.catalog.sidecars(plan.catalog.current()).into_iter();
-    let sidecars = sidecars.filter_map(|it| agent.sidecar_place(&path, it.name.as_ref()?));
+    let sidecars =
+        sidecars.filter_map(|it| source.layout().sidecar_place(&path, it.name.as_ref()?));
     let files: Vec<_> = sidecars.chain([path.clone()]).collect();
     if !files.iter().all(|file| archive.sources.exists(file)) {
         return Ok(None);
     }
     put::place(archive, &path, &plan.folder);
-    restore::age::keep(archive, agent, &files)?;
+    restore::age::keep(archive, source, &files)?;
     way_on(archive, plan, path, Vec::new()).map(Some)
 }
 
@@ -173,13 +175,18 @@ pub fn resumption(archive: &Archive, catalog: &Catalog) -> Result<Option<Resumpt
 
 /// The file that the agent would open, if it has all that the archive does and its ancestors are here.
 fn ready_file(archive: &Archive, plan: &ResumePlan) -> Result<Option<PathBuf>> {
+    let mut here = live_files(archive, &plan.catalog)?.into_iter();
+    if let Some(path) = here.find(|path| archive.sources.is_contained(path)) {
+        return Ok(Some(path));
+    }
     let (catalog, places) = (&plan.catalog, Places::for_one(archive, &RestoreOptions::default())?);
-    let (agent, current) = (archive.sources.named(&catalog.session().provider)?, catalog.current());
+    let (source, current) =
+        (archive.sources.named(&catalog.session().provider)?, catalog.current());
     let to = places.of(archive, catalog, current, &plan.folder)?;
-    let copies = if agent.habits().opens_any_file { to.others } else { Vec::new() };
+    let copies = if source.resumer().habits().opens_any_file { to.others } else { Vec::new() };
     let is_current = |path: &PathBuf| {
         holding(archive, path, (current.digest, current.bytes)).is_some()
-            && opens(archive, agent, path)
+            && opens(archive, source, path)
     };
     let Some(path) = [to.path].into_iter().chain(copies).find(is_current) else { return Ok(None) };
 
@@ -191,12 +198,12 @@ fn ready_file(archive: &Archive, plan: &ResumePlan) -> Result<Option<PathBuf>> {
             return Ok(None);
         }
     }
-    let lacks_one = missing.and_then(|base| put::missing_ancestor(archive, agent, base)).is_some();
+    let lacks_one = missing.and_then(|base| put::missing_ancestor(archive, source, base)).is_some();
     Ok((!lacks_one && unreadable.is_none()).then_some(path))
 }
 
-fn opens(archive: &Archive, agent: &dyn Agent, path: &Path) -> bool {
-    let start = Input::start_of(archive, path).and_then(|mut input| input.recognise(agent));
+fn opens(archive: &Archive, source: &dyn Source, path: &Path) -> bool {
+    let start = Input::start_of(archive, path).and_then(|mut input| input.recognise(source));
     matches!(start, Ok(Recognition::Session(_)))
 }
 
@@ -207,8 +214,8 @@ fn way_on(
     mut advice: Vec<Advice>,
 ) -> Result<Resume> {
     let (catalog, folder) = (&plan.catalog, plan.folder.here.clone());
-    let (agent, id) = (archive.sources.named(&catalog.session().provider)?, &catalog.session().id);
-    advice.extend(before_resuming(agent, catalog, &path, &plan.folder));
+    let (source, id) = (archive.sources.named(&catalog.session().provider)?, &catalog.session().id);
+    advice.extend(before_resuming(source, catalog, &path, &plan.folder));
     if let Some(obstacle) = advice.iter().find(|advice| advice.prevents_resuming()) {
         return Err(Error::Refused(obstacle.to_string()));
     }
@@ -222,11 +229,12 @@ fn way_on(
         );
     }
 
-    let unusable = || Error::Refused(format!("{} cannot resume {}", agent.title(), path.display()));
-    let mut start = agent.resume_command(id, &path).ok_or_else(unusable)?;
-    if let (WorksIn::Option(option), Some(folder)) = (agent.habits().works_in, &folder) {
+    let unusable =
+        || Error::Refused(format!("{} cannot resume {}", source.title(), path.display()));
+    let mut start = source.resumer().resume_command(id, &path).ok_or_else(unusable)?;
+    if let (WorksIn::Option(option), Some(folder)) = (source.resumer().habits().works_in, &folder) {
         start.extend([option.into(), folder.to_string_lossy().into_owned()]);
     }
-    let commands = agent.before_resume(id, &path).into_iter().chain([start]).collect();
+    let commands = source.resumer().before_resume(id, &path).into_iter().chain([start]).collect();
     Ok(Resume { path, folder, commands, advice })
 }

@@ -133,7 +133,7 @@ impl SessionSummary {
             let repository =
                 header.cwd.as_ref().and_then(|cwd| archive.projects.repository(cwd).ok());
             summary.project = repository.map(|repository| repository.name.clone());
-            summary.file = Some(archive.sources.pi().default_file_name(&header));
+            summary.file = Some(archive.sources.pi().layout().default_file_name(&header));
             summary.started_at = header.started_at;
             summary.cwd_digest = header.cwd.map(Digest::of);
         }
@@ -148,8 +148,8 @@ pub(crate) fn stored_header(
     revision: &Revision,
 ) -> Option<Header> {
     let content = catalog.content(revision);
-    let agent = archive.sources.named(&catalog.session().provider).ok()?;
-    match agent.recognise(&mut archive.objects.peek(&content.segments)) {
+    let source = archive.sources.named(&catalog.session().provider).ok()?;
+    match source.format().recognise(&mut archive.objects.peek(&content.segments)) {
         Ok(Recognition::Session(header)) => Some(header),
         _ => None,
     }
@@ -192,9 +192,9 @@ pub(crate) fn list_visiting(
     // A session that its agent moved has the new project's name, and the old one's digests.
     let was_moved_in = |it: &SessionSummary, ids: &[Digest]| {
         wanted.as_ref().filter(|wanted| it.project.as_ref() == Some(&wanted.name))?;
-        let (catalog, agent) =
+        let (catalog, source) =
             (archive.catalog(&it.key).ok()?, archive.sources.named(&it.session.provider).ok()?);
-        let folder = moved_to(archive, agent, &catalog, catalog.current()).ok()??;
+        let folder = moved_to(archive, source, &catalog, catalog.current()).ok()??;
         Some(ids.contains(&archive.projects.repository(&folder).ok()?.id))
     };
     sessions.retain(|it| {

@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{Archive, Checkpoint};
-use crate::sources::Agent;
+use crate::sources::Source;
 
 /// Pi names its file before it writes it, and a disk may be unplugged for a while.
 const GRACE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -21,7 +21,7 @@ impl Archive {
             .sources
             .all()
             .filter(|it| whole && self.sources.collects(*it) && it.is_installed());
-        for source in read.chain(searched.map(Agent::provider)).collect::<BTreeSet<_>>() {
+        for source in read.chain(searched.map(Source::name)).collect::<BTreeSet<_>>() {
             self.cache.mark_import(&source);
         }
         if whole {

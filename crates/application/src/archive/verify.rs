@@ -145,8 +145,7 @@ pub(crate) fn lost_catalogs(archive: &Archive) -> Result<Vec<Damage>> {
     archive.catalogs.keys()?.iter().for_each(|key| drop(last_saved.remove(key)));
     last_saved.retain(|key, _| !archive.purges.is_purged(key).unwrap_or(false));
     let lost = |(key, id): (CatalogKey, String)| {
-        let session =
-            SessionId { provider: archive.sources.filed_under(&key, &id)?.provider(), id };
+        let session = SessionId { provider: archive.sources.filed_under(&key, &id)?.name(), id };
         let reason = "it is gone, and so is its history log".into();
         let error = Error::CatalogDamaged { key: key.clone(), reason };
         let affected = Affected { key, session, revisions: Vec::new(), sidecar: false };

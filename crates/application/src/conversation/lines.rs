@@ -66,7 +66,8 @@ pub fn read_from(
     from: &Cursor,
     listener: &mut dyn Listener,
 ) -> Result<Cursor> {
-    let mut reader = archive.sources.named(&bytes.provider)?.reader(from.reader.as_deref());
+    let mut reader =
+        archive.sources.named(&bytes.provider)?.format().reader(from.reader.as_deref());
     let (mut offset, mut count) = (from.offset, from.lines);
     let mut state = None;
     let mut read = |line: Option<&[u8]>, length: u64, whole: bool| {

@@ -12,7 +12,7 @@ use hoarder_domain::conversation::Standing;
 
 use super::{
     Origin,
-    texts::{Read, Source, Text},
+    texts::{Read, Text, TextPlace},
 };
 
 /// Something that was found.
@@ -20,7 +20,7 @@ pub struct Match<T> {
     pub value: T,
     pub origin: Origin,
     /// Where it was last seen.
-    pub source: Source,
+    pub source: TextPlace,
 }
 
 /// The matches in one session.

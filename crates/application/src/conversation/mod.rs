@@ -1,6 +1,7 @@
 //! Reads archived sessions as conversations.
 
 mod bytes;
+pub(crate) mod error;
 mod export;
 mod files;
 mod get;
@@ -19,6 +20,7 @@ mod texts;
 mod viewed;
 
 pub(crate) use bytes::{Bytes, read_sidecar};
+pub use error::EntryError;
 pub use export::Export;
 pub(crate) use export::export;
 pub(crate) use files::files;

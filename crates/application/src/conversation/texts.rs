@@ -33,7 +33,7 @@ pub struct Text<'a> {
     pub lead: &'a str,
     /// The number of its first line within the entry's text or the sidecar.
     pub first_line: u64,
-    pub source: &'a Source,
+    pub source: &'a TextPlace,
 }
 
 /// Which text of an entry matches.
@@ -54,9 +54,9 @@ pub enum Origin {
 
 /// The line of the session's file that a text is on, or that names its sidecar.
 #[derive(Clone, Debug, Default)]
-pub struct Source {
+pub struct TextPlace {
     /// The entry on that line, if it has one.
-    pub entry: Option<SourceEntry>,
+    pub entry: Option<TextEntry>,
     /// When it was written, or else the entry before it.
     pub at: Option<Time>,
     /// A revision that has the line, and the line's number there.
@@ -67,7 +67,7 @@ pub struct Source {
 }
 
 #[derive(Clone, Debug)]
-pub struct SourceEntry {
+pub struct TextEntry {
     pub id: String,
     /// Who speaks in it, or else its type.
     pub role: String,
@@ -86,7 +86,7 @@ pub struct Read {
 
 impl Read {
     /// Where a text stands that was last seen at `source`.
-    pub fn standing(&self, source: &Source) -> Standing {
+    pub fn standing(&self, source: &TextPlace) -> Standing {
         let file = source.file as usize;
         let node = source.entry.as_ref().map(|entry| self.tree.nodes()[entry.position]);
         match (node, self.living[file]) {
@@ -109,7 +109,7 @@ pub fn each_text(
 ) -> Result<Read> {
     let (mut unread, mut by_label) = (None, HashMap::new());
     let (tree, _) = tree_of(catalog, |end, tree, walk| {
-        let source = Source { revision: end.number, file: walk.file, ..Source::default() };
+        let source = TextPlace { revision: end.number, file: walk.file, ..TextPlace::default() };
         let mut reader =
             FileReader { take, tree, walk, source, by_label: &mut by_label, too_long: None };
         let read = read_file(archive, catalog, end, &mut reader);
@@ -121,7 +121,7 @@ pub fn each_text(
     })?;
     let living: Vec<_> = files(catalog).into_iter().map(|(_, lives)| lives).collect();
     for sidecar in Sidecars::of(catalog).distinct() {
-        let unnamed = Source::default();
+        let unnamed = TextPlace::default();
         let source = by_label.get(sidecar.label()).unwrap_or(&unnamed);
         unread = unread.or(read_sidecar(archive, catalog, sidecar, source, take).err());
     }
@@ -139,9 +139,9 @@ struct FileReader<'a> {
     take: &'a mut dyn FnMut(&Text<'_>),
     tree: &'a mut Tree,
     walk: &'a mut Walk,
-    source: Source,
+    source: TextPlace,
     /// The lines that name a sidecar, by each label that it can have.
-    by_label: &'a mut HashMap<String, Source>,
+    by_label: &'a mut HashMap<String, TextPlace>,
     /// The first line that could not be read.
     too_long: Option<u64>,
 }
@@ -152,7 +152,7 @@ impl Listener for FileReader<'_> {
         let Some(placed) = self.tree.add(self.walk, &entry) else { return };
         let source = &mut self.source;
         (source.at, source.line) = (entry.at.or(source.at), place.line);
-        source.entry = Some(SourceEntry {
+        source.entry = Some(TextEntry {
             id: entry.id.clone(),
             role: entry.role().unwrap_or(&entry.kind).into(),
             position: placed.position,
@@ -203,7 +203,7 @@ fn read_sidecar(
     archive: &Archive,
     catalog: &Catalog,
     sidecar: &Sidecar,
-    source: &Source,
+    source: &TextPlace,
     take: &mut dyn FnMut(&Text<'_>),
 ) -> Result<()> {
     let (mut chunk, mut first_line, mut count, mut is_whole) = (Vec::new(), 1, 0, true);

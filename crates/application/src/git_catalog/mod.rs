@@ -1,5 +1,7 @@
 //! Catalogs in a project's worktree, which tie a commit to the session that produced it.
 
+pub(crate) mod error;
+
 use std::{
     path::{Path, PathBuf},
     sync::Arc,
@@ -17,6 +19,7 @@ use crate::{
     archive::{Archive, Checkpoint, Warning},
     decisions::Decision,
 };
+pub use error::WorktreeError;
 
 /// Git worktrees. Nothing here touches their index, hooks or commits, or follows a symlink out.
 pub trait Worktrees: Send + Sync {

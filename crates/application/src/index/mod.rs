@@ -5,6 +5,7 @@
 
 pub mod ports;
 
+pub(crate) mod error;
 mod glance;
 mod pass;
 mod progress;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 
 use crate::{Locks, Task, archive::Archive};
 
+pub use error::IndexError;
 pub use glance::{Glance, glance};
 pub use pass::{IndexReport, Rebuild, catch_up, rebuild, record};
 pub(crate) use {

@@ -13,7 +13,7 @@ use hoarder_domain::{
     memory::{Held, MemoryRecord, Recaller, Speaker, Tombstone},
 };
 
-use super::{Memories, learn, recall::gather};
+use super::{Memories, MemoryError, learn, recall::gather};
 use crate::{
     Error, Result, archive,
     notes::Records,
@@ -77,7 +77,7 @@ fn by_hash(cx: &Memories, records: &Records, start: &str) -> Result<Forgetting> 
     let fitting: BTreeSet<_> = held.iter().map(|it| it.said.hash).filter(fits).collect();
     match Vec::from_iter(fitting).as_slice() {
         [] if records.forgotten.hashes().any(|hash| fits(&hash)) => Ok(Forgetting::default()),
-        [] => Err(Error::UnknownMemory(start.into())),
+        [] => Err(MemoryError::UnknownMemory(start.into()).into()),
         [hash] => {
             let sayings = Recaller::new(&held, false).sayings(*hash);
             let hashes: BTreeSet<_> = sayings.iter().map(|it| it.said.hash).collect();
@@ -88,7 +88,7 @@ fn by_hash(cx: &Memories, records: &Records, start: &str) -> Result<Forgetting> 
         }
         several => {
             let hashes = several.iter().take(5).map(Digest::short).collect();
-            Err(Error::AmbiguousMemory { start: start.into(), hashes })
+            Err(MemoryError::AmbiguousMemory { start: start.into(), hashes }.into())
         }
     }
 }

@@ -7,6 +7,7 @@
 pub mod ports;
 
 mod erase;
+pub(crate) mod error;
 mod forget;
 mod learn;
 mod recall;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 use crate::{Task, archive::Archive, index::Indexer, notes::NoteStore};
 
 pub(crate) use erase::{Erasable, erasable, erase};
+pub use error::MemoryError;
 pub use forget::{Forgetting, forget};
 pub use learn::{Learning, learn, learn_all, relearn};
 pub use recall::{Recall, Recollection, knows_project, recall};

@@ -1,5 +1,7 @@
 //! The durable part of memory: notes that were stored on request, and tombstones for what was forgotten.
 
+pub(crate) mod error;
+
 use std::collections::HashSet;
 
 use hoarder_domain::{
@@ -9,6 +11,7 @@ use hoarder_domain::{
 };
 
 use crate::{Error, Result};
+pub use error::NoteError;
 
 /// Keeps notes and tombstones. Any number of processes use it at once, and each change is made in
 /// one step. Calls may block.

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use pi_archive::import_database;
 pub(crate) use pi_session_hoarder::import_bucket;
 
-use crate::{Cancel, Result, sources::Header};
+use crate::{Cancel, Result, project_database::DatabaseError, sources::Header};
 
 /// What the replaced tools have left on this machine.
 pub trait Predecessors: Send + Sync {
@@ -32,8 +32,8 @@ pub struct ReplacedTool {
 /// A copy of a pi-archive database. Dropping it removes it, with the files that were made from it.
 pub trait Snapshot {
     /// Each session, with the file that it was read from.
-    fn sessions(&self) -> Result<Vec<(Header, Option<PathBuf>)>>;
+    fn sessions(&self) -> Result<Vec<(Header, Option<PathBuf>)>, DatabaseError>;
 
     /// Makes a session's file again under this name, dated by its last entry, if it has entries.
-    fn extract(&self, id: &str, name: &str) -> Result<Option<PathBuf>>;
+    fn extract(&self, id: &str, name: &str) -> Result<Option<PathBuf>, DatabaseError>;
 }

@@ -36,9 +36,10 @@ pub fn import_database(
             let catalog = archive.catalog(key)?;
             return report(Outcome::Unchanged(Saved::new(&catalog, catalog.current())));
         }
-        match snapshot
-            .extract(&header.id, archive.sources.pi().default_file_name(&header).as_str())?
-        {
+        match snapshot.extract(
+            &header.id,
+            archive.sources.pi().layout().default_file_name(&header).as_str(),
+        )? {
             Some(file) => {
                 let rescued = rescue(&file);
                 archive.cache.forget(&file);

@@ -89,7 +89,7 @@ async fn header(remote: &Remote, digest: Digest, listed: Listed) -> Result<Optio
     let Some(start) = remote.get(&listed.key, START_BYTES).await? else { return Ok(None) };
     let read = remote.job.run(move |replica| {
         let mut start = BufReader::new(MultiGzDecoder::new(&*start.bytes));
-        let recognition = replica.archive.sources.pi().recognise(&mut start);
+        let recognition = replica.archive.sources.pi().format().recognise(&mut start);
         let Ok(Recognition::Session(header)) = recognition else { return Ok(None) };
         let began = Beginning::of_header(&header);
         let session = SessionId::pi(header.id);

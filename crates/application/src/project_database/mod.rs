@@ -1,5 +1,6 @@
 //! Keeps `.pi/archive.db` in step with the archive, reading only the bytes that are new.
 
+pub(crate) mod error;
 pub mod ports;
 
 use std::{
@@ -24,6 +25,7 @@ use crate::{
     index::PARSER,
     sources::Item,
 };
+pub use error::DatabaseError;
 
 /// The projects' databases, as one task sees them.
 pub struct Databases {

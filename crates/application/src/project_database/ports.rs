@@ -4,6 +4,7 @@ use std::path::Path;
 
 use hoarder_domain::conversation::{Entry, Opening};
 
+use super::DatabaseError;
 use crate::{Cancel, Result};
 
 /// Databases in pi-archive's layout.
@@ -25,28 +26,28 @@ pub trait ProjectDatabases: Send + Sync {
 /// Our database in one project.
 pub trait ProjectDatabase {
     /// Whether it has once been given all of the project's sessions.
-    fn is_filled(&self) -> Result<bool>;
+    fn is_filled(&self) -> Result<bool, DatabaseError>;
 
     /// Records that it has.
-    fn set_filled(&self) -> Result<()>;
+    fn set_filled(&self) -> Result<(), DatabaseError>;
 
     /// Removes what its files still hold of deleted rows.
-    fn scrub(&self) -> Result<()>;
+    fn scrub(&self) -> Result<(), DatabaseError>;
 
     /// Starts a transaction on one session. Dropping it rolls back.
-    fn session<'a>(&'a self, id: &'a str) -> Result<Box<dyn SessionRows + 'a>>;
+    fn session<'a>(&'a self, id: &'a str) -> Result<Box<dyn SessionRows + 'a>, DatabaseError>;
 }
 
 /// One session's rows, while no other process can write.
 pub trait SessionRows {
     /// What the last commit left for the next.
-    fn progress(&self) -> Result<Option<String>>;
+    fn progress(&self) -> Result<Option<String>, DatabaseError>;
 
     /// Removes its entries.
-    fn clear(&self) -> Result<()>;
+    fn clear(&self) -> Result<(), DatabaseError>;
 
     /// Adds an entry, and says whether its id was new.
-    fn add(&self, entry: &Entry, parent: Option<&str>, raw: &str) -> Result<bool>;
+    fn add(&self, entry: &Entry, parent: Option<&str>, raw: &str) -> Result<bool, DatabaseError>;
 
     /// Describes the session, and makes it all visible.
     fn commit(
@@ -55,5 +56,5 @@ pub trait SessionRows {
         file: &str,
         bytes: u64,
         progress: &str,
-    ) -> Result<()>;
+    ) -> Result<(), DatabaseError>;
 }

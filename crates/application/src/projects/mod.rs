@@ -1,5 +1,6 @@
 //! Which project a folder belongs to, and what that project's settings and opt-outs allow.
 
+pub(crate) mod error;
 mod opt_outs;
 mod policy;
 pub mod ports;
@@ -9,12 +10,13 @@ use std::{
     sync::Arc,
 };
 
+pub use error::ProjectError;
 use hoarder_domain::{Digest, Repository, settings::ProjectSettings};
 pub use policy::Policy;
 use ports::{Checkouts, Host, OptOut, OptOuts, ProjectFolders};
 
 use crate::{
-    Error, Result, Task,
+    Result, Task,
     memo::{Memo, Once},
 };
 
@@ -53,10 +55,10 @@ impl Projects {
     }
 
     /// Fails if the user's own settings stop archiving in every project.
-    pub(crate) fn check_enabled(&self) -> Result<()> {
+    pub(crate) fn check_enabled(&self) -> Result<(), ProjectError> {
         let settings = &self.task.settings;
         policy::blocker(&settings.problems)?;
-        if settings.enabled { Ok(()) } else { Err(Error::Disabled(settings.file.clone())) }
+        if settings.enabled { Ok(()) } else { Err(ProjectError::Disabled(settings.file.clone())) }
     }
 
     /// The rules for sessions whose working folder is `cwd`.

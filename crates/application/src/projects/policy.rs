@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use hoarder_domain::settings::{Effect, Problem, Timings};
 
-use super::{Projects, opt_outs};
-use crate::{Error, Result};
+use super::{ProjectError, Projects, opt_outs};
+use crate::Result;
 
 /// The user's and the project's settings together, for one working folder.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,14 +54,14 @@ impl Policy {
     }
 
     /// Fails if a fault in the project's settings stops its sessions from being archived.
-    pub fn check(&self) -> Result<()> {
+    pub fn check(&self) -> Result<(), ProjectError> {
         blocker(&self.problems)
     }
 
     /// Fails on such a fault, or else if the project has opted out.
-    pub(crate) fn check_collects(&self) -> Result<()> {
+    pub(crate) fn check_collects(&self) -> Result<(), ProjectError> {
         self.check()?;
-        self.opted_out.clone().map_or(Ok(()), |folder| Err(Error::OptedOut(folder)))
+        self.opted_out.clone().map_or(Ok(()), |folder| Err(ProjectError::OptedOut(folder)))
     }
 
     /// Whether the project's sessions may be archived, uploaded and learned from.
@@ -70,7 +70,7 @@ impl Policy {
     }
 }
 
-pub(super) fn blocker(problems: &[Problem]) -> Result<()> {
+pub(super) fn blocker(problems: &[Problem]) -> Result<(), ProjectError> {
     let blocker = problems.iter().find(|problem| problem.effect == Effect::StopsCollection);
-    blocker.map_or(Ok(()), |problem| Err(Error::Settings(problem.clone())))
+    blocker.map_or(Ok(()), |problem| Err(ProjectError::Settings(problem.clone())))
 }

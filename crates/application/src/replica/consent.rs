@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use hoarder_domain::{archive::Provider, replica::Target, settings::Sources};
 
 use super::{Consent, Replica};
-use crate::{Error, Result, sources::Agent};
+use crate::{Error, Result, sources::Source};
 
 impl Consent {
     /// The consent to `target`. A program that chose the bucket itself has nobody to ask.
@@ -42,7 +42,7 @@ impl Consent {
             .archive
             .sources
             .all()
-            .map(Agent::provider)
+            .map(Source::name)
             .filter(|source| self.permits(source))
             .collect()
     }
@@ -82,12 +82,12 @@ const BLANKET_SOURCES: [&str; 3] = ["pi", "claude", "codex"];
 /// The sources that are on by the user's own choice, or else Pi. An agent that is collected only by
 /// default is never uploaded without being named.
 pub(crate) fn chosen_sources(replica: &Replica) -> BTreeSet<Provider> {
-    let is_chosen = |agent: &&dyn Agent| match &replica.task.settings.sources {
-        Sources::Listed(names) => names.contains(&agent.provider()),
-        Sources::Auto if agent.is_installed() => true,
-        Sources::Auto | Sources::Unset => agent.provider() == Provider::pi(),
+    let is_chosen = |source: &&dyn Source| match &replica.task.settings.sources {
+        Sources::Listed(names) => names.contains(&source.name()),
+        Sources::Auto if source.is_installed() => true,
+        Sources::Auto | Sources::Unset => source.name() == Provider::pi(),
     };
-    replica.archive.sources.all().filter(is_chosen).map(Agent::provider).collect()
+    replica.archive.sources.all().filter(is_chosen).map(Source::name).collect()
 }
 
 /// Whether the user has confirmed the configured bucket.

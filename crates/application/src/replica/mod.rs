@@ -6,6 +6,7 @@
 mod audit;
 pub(crate) mod backlog;
 pub(crate) mod consent;
+pub(crate) mod error;
 mod findings;
 mod local;
 mod notes;
@@ -25,6 +26,7 @@ pub(crate) use audit::{repair, verify};
 pub use backlog::{Backlog, ReplicaStatus};
 pub(crate) use backlog::{Scope, plan, plan_agreed};
 pub use consent::{ConsentChange, allow_uploads, has_consent, pin_consents};
+pub use error::ReplicaError;
 pub(crate) use findings::{known_damage, record_pull};
 pub use local::LocalSource;
 pub(crate) use local::stays_local;

@@ -119,7 +119,7 @@ async fn session(
     incoming.sort_by_key(|(_, revision)| (revision.number, revision.captured_at));
     if local.is_none() {
         let headed = incoming.iter().map(|it| &it.1).filter(|it| !it.headerless);
-        let began = headed.filter_map(|it| it.source.as_ref()).map(Beginning::of_source).next();
+        let began = headed.filter_map(|it| it.source.as_ref()).map(Beginning::of_file_info).next();
         let own = puller.key.clone();
         if remote.job.run(move |replica| replica.archive.is_blocked(&own, began)).await? {
             return Ok(Downloads::of_purged());

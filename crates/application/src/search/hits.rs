@@ -27,7 +27,7 @@ use crate::{
         ports::{IndexReader, IndexedEntry, IndexedSession},
         revision_of,
     },
-    sources::{Agent, Item},
+    sources::{Item, Source},
 };
 
 /// One result.
@@ -174,14 +174,14 @@ fn output(
 }
 
 /// The entry on a line, if it is the one that was indexed.
-fn entry_on(agent: &dyn Agent, line: &[u8], row: &IndexedEntry) -> Option<Entry> {
+fn entry_on(source: &dyn Source, line: &[u8], row: &IndexedEntry) -> Option<Entry> {
     let is_indexed = |entry: &Entry| match &entry.body {
         // Read alone, a line of output can lack its command, and so have another fingerprint.
         Body::Command { command, .. } if command.is_empty() => entry.id == row.id,
         _ => entry.fingerprint() == row.fingerprint,
     };
     let mut found = None;
-    agent.reader(None).line(line, &mut |item| match item {
+    source.format().reader(None).line(line, &mut |item| match item {
         Item::Entry(entry, _) if is_indexed(&entry) => found = Some(entry),
         _ => {}
     });

@@ -81,6 +81,13 @@ impl Stamp {
     /// FAT keeps even seconds, and HFS+ whole ones.
     const COARSE_TICK: i64 = 2_000_000_000 + Self::TICK;
 
+    /// The version of a session in a container. `version` is any number that changes with it, such
+    /// as its count of rows or a hash of their times.
+    pub fn of_version(modified_at: Time, version: u64) -> Self {
+        let modified = modified_at.millis().saturating_mul(1_000_000);
+        Self { bytes: 0, modified, changed: modified, inode: version }
+    }
+
     /// For how long after `now` a write could still get these very times, and so go unnoticed.
     pub fn racy_for(&self, now: SystemTime) -> Duration {
         let now = now.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_nanos();

@@ -1,26 +1,41 @@
 //! Where sessions come from: the supported sources, which of them are on, and their files.
 
+mod container;
+pub(crate) mod error;
 mod files;
+mod format;
+mod layout;
 mod port;
 mod reader;
 mod registry;
+mod resumer;
+mod sessions;
+mod sidecar;
 
 use std::{
-    path::Path,
+    collections::BTreeMap,
+    path::{Path, PathBuf},
     sync::{Arc, OnceLock},
 };
 
+pub use container::Container;
+pub use error::SourceError;
 pub use files::{Files, NewFile, Refusal, SourceFile, Stamp};
+pub(crate) use format::MAX_LINE_BYTES;
+pub use format::{Base, Format, Header, Recognition};
 use hoarder_domain::{
     archive::{CatalogKey, Provider, SessionId},
     settings,
 };
-pub use port::{Agent, Base, Habits, Header, Recognition, SessionFolder, SidecarRef, WorksIn};
-pub(crate) use port::{Captures, MAX_LINE_BYTES};
+pub use layout::Layout;
+pub use port::{SessionFolder, Source};
 pub use reader::{Item, LineProblem, LineReader};
 pub use registry::Registry;
+pub use resumer::{Habits, Resumer, WorksIn};
+pub(crate) use sidecar::Captures;
+pub use sidecar::SidecarRef;
 
-use crate::{Result, Task};
+use crate::{Result, Task, memo::Memo};
 
 /// The largest sidecar that is captured.
 const MAX_SIDECAR_BYTES: u64 = 4_000_000_000;
@@ -44,6 +59,8 @@ pub struct Sources {
     pub(crate) collecting: Collecting,
     /// Each source's folders, in the registry's order.
     folders: OnceLock<Vec<Vec<SessionFolder>>>,
+    /// The sessions in each container that has been listed.
+    versions: Memo<PathBuf, BTreeMap<String, Stamp>>,
 }
 
 impl Sources {
@@ -53,42 +70,49 @@ impl Sources {
         files: Arc<dyn Files>,
         collecting: Collecting,
     ) -> Self {
-        Self { task, registry, files, collecting, folders: OnceLock::new() }
+        Self {
+            task,
+            registry,
+            files,
+            collecting,
+            folders: OnceLock::new(),
+            versions: Memo::default(),
+        }
     }
 
-    pub(crate) fn all(&self) -> impl Iterator<Item = &dyn Agent> {
+    pub(crate) fn all(&self) -> impl Iterator<Item = &dyn Source> {
         self.registry.all()
     }
 
     /// The agent of all that the replaced tools stored.
-    pub(crate) fn pi(&self) -> &dyn Agent {
+    pub(crate) fn pi(&self) -> &dyn Source {
         self.registry.pi()
     }
 
-    pub(crate) fn named(&self, provider: &Provider) -> Result<&dyn Agent> {
-        self.registry.named(provider)
+    pub(crate) fn named(&self, provider: &Provider) -> Result<&dyn Source> {
+        Ok(self.registry.named(provider)?)
     }
 
     /// The agent whose session `id` is filed under `key`.
-    pub(crate) fn filed_under(&self, key: &CatalogKey, id: &str) -> Option<&dyn Agent> {
-        self.all().find(|agent| key.fits(&SessionId { provider: agent.provider(), id: id.into() }))
+    pub(crate) fn filed_under(&self, key: &CatalogKey, id: &str) -> Option<&dyn Source> {
+        self.all().find(|source| key.fits(&SessionId { provider: source.name(), id: id.into() }))
     }
 
     /// Whether some agent gives its spill files such a name.
     pub(crate) fn is_spill_name(&self, name: &str) -> bool {
-        self.all().any(|agent| agent.is_spill_name(name))
+        self.all().any(|source| source.layout().is_spill_name(name))
     }
 
     /// The agent to whom `look` shows a session, starting with `likely`. If there is none, what it
     /// shows to `likely`.
     pub(crate) fn recognise<'a, E>(
         &'a self,
-        likely: &'a dyn Agent,
-        mut look: impl FnMut(&dyn Agent) -> Result<Recognition, E>,
-    ) -> Result<(&'a dyn Agent, Recognition), E> {
+        likely: &'a dyn Source,
+        mut look: impl FnMut(&dyn Source) -> Result<Recognition, E>,
+    ) -> Result<(&'a dyn Source, Recognition), E> {
         let first = look(likely)?;
         if let Recognition::Foreign(_) = first {
-            for other in self.all().filter(|agent| agent.provider() != likely.provider()) {
+            for other in self.all().filter(|source| source.name() != likely.name()) {
                 if let session @ Recognition::Session(_) = look(other)? {
                     return Ok((other, session));
                 }
@@ -97,51 +121,48 @@ impl Sources {
         Ok((likely, first))
     }
 
-    /// The agent with the innermost folder around `path`, or else Pi.
-    pub(crate) fn at(&self, path: &Path) -> &dyn Agent {
-        let folders = self.folders.get_or_init(|| self.all().map(Agent::folders).collect());
-        let inside = self.all().zip(folders).filter_map(|(agent, folders)| {
+    /// The agent with the container or the innermost folder around `path`, or else Pi.
+    pub(crate) fn at(&self, path: &Path) -> &dyn Source {
+        if let Some((source, _)) = path.parent().and_then(|file| self.container_at(file)) {
+            return source;
+        }
+        let folders = self.folders.get_or_init(|| self.all().map(Source::folders).collect());
+        let inside = self.all().zip(folders).filter_map(|(source, folders)| {
             let around = folders.iter().filter(|folder| folder.holds(path));
-            Some((around.map(|folder| folder.path.components().count()).max()?, agent))
+            Some((around.map(|folder| folder.path.components().count()).max()?, source))
         });
-        inside.max_by_key(|(depth, _)| *depth).map_or(self.pi(), |(_, agent)| agent)
+        inside.max_by_key(|(depth, _)| *depth).map_or(self.pi(), |(_, source)| source)
     }
 
     /// Whether a file is named like the sessions of the folder that it is in.
     pub(crate) fn may_be_session(&self, path: &Path) -> bool {
-        self.at(path).may_be_session(path)
+        self.is_contained(path) || self.at(path).layout().may_be_session(path)
     }
 
-    /// Whether sessions are collected from `agent`.
-    pub(crate) fn collects(&self, agent: &dyn Agent) -> bool {
+    /// Whether a search of the folders of `source` can miss the file at `path`.
+    pub(crate) fn is_stray(&self, source: &dyn Source, path: &Path) -> bool {
+        let is_in_folders = source.folders().iter().any(|folder| folder.holds(path));
+        !self.is_contained(path)
+            && (!is_in_folders
+                || !source.layout().may_be_session(path)
+                || source.layout().needs_remembering(path))
+    }
+
+    /// Whether sessions are collected from `source`.
+    pub(crate) fn collects(&self, source: &dyn Source) -> bool {
         use settings::Sources::{Auto, Listed, Unset};
         match (&self.collecting, &self.task.settings.sources) {
-            (Collecting::Only(only), _) => *only == agent.provider(),
-            (_, Listed(names)) => names.contains(&agent.provider()),
-            (_, Unset) if agent.provider() == Provider::pi() => true,
+            (Collecting::Only(only), _) => *only == source.name(),
+            (_, Listed(names)) => names.contains(&source.name()),
+            (_, Unset) if source.name() == Provider::pi() => true,
             (Collecting::InsidePi, Unset) => false,
-            (_, Unset | Auto) => agent.is_installed(),
+            (_, Unset | Auto) => source.is_installed(),
         }
     }
 
     /// The name of `source` in a sentence, even if only a newer Hoarder knows it.
     pub(crate) fn title_of(&self, source: &Provider) -> String {
-        self.named(source).map_or(source.as_str(), |agent| agent.title()).into()
-    }
-
-    /// The version of what is at `path`, found without opening it.
-    pub(crate) fn stamp(&self, path: &Path) -> Result<Option<Stamp>> {
-        self.files.stamp(path)
-    }
-
-    /// Whether something is known to be at `path`.
-    pub(crate) fn exists(&self, path: &Path) -> bool {
-        matches!(self.stamp(path), Ok(Some(_)))
-    }
-
-    /// Whether nothing is at `path`. If it cannot be looked at, it neither exists nor is gone.
-    pub(crate) fn is_gone(&self, path: &Path) -> bool {
-        matches!(self.stamp(path), Ok(None))
+        self.named(source).map_or(source.as_str(), |source| source.title()).into()
     }
 
     /// The length of a sidecar, if it may be read.

@@ -2,41 +2,41 @@ use std::sync::Arc;
 
 use hoarder_domain::archive::Provider;
 
-use super::Agent;
-use crate::{Error, Result};
+use super::{Source, SourceError};
+use crate::Result;
 
 /// Every agent whose sessions can be read, whether or not it is collected from.
 #[derive(Clone)]
-pub struct Registry(Vec<Arc<dyn Agent>>);
+pub struct Registry(Vec<Arc<dyn Source>>);
 
 impl Registry {
     /// Starts with Pi, which is also asked about a file that nothing ties to another agent.
-    pub fn new(pi: impl Agent + 'static) -> Self {
+    pub fn new(pi: impl Source + 'static) -> Self {
         Self(vec![Arc::new(pi)])
     }
 
     /// Adds an agent.
     #[must_use]
-    pub fn with(mut self, agent: impl Agent + 'static) -> Self {
-        self.0.push(Arc::new(agent));
+    pub fn with(mut self, source: Arc<dyn Source>) -> Self {
+        self.0.push(source);
         self
     }
 
     /// All of them, in the order in which they were added.
-    pub fn all(&self) -> impl Iterator<Item = &dyn Agent> {
-        self.0.iter().map(|agent| &**agent)
+    pub fn all(&self) -> impl Iterator<Item = &dyn Source> {
+        self.0.iter().map(|source| &**source)
     }
 
-    pub(super) fn pi(&self) -> &dyn Agent {
+    pub(super) fn pi(&self) -> &dyn Source {
         &*self.0[0]
     }
 
     /// The agent with this name. A newer Hoarder may have archived one that this does not know.
-    pub(crate) fn named(&self, provider: &Provider) -> Result<&dyn Agent> {
-        let found = self.all().find(|agent| agent.provider() == *provider);
-        found.ok_or_else(|| Error::UnknownSource {
+    pub(crate) fn named(&self, provider: &Provider) -> Result<&dyn Source, SourceError> {
+        let found = self.all().find(|source| source.name() == *provider);
+        found.ok_or_else(|| SourceError::UnknownSource {
             name: provider.as_str().into(),
-            known: self.all().map(|agent| agent.provider().as_str().into()).collect(),
+            known: self.all().map(|source| source.name().as_str().into()).collect(),
         })
     }
 }

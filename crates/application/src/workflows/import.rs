@@ -50,7 +50,7 @@ impl Import {
     fn skip_unreadable(&mut self, app: &App) {
         self.failures.retain(|(path, error)| {
             let Error::Source { cause, .. } = error else { return true };
-            if app.archive.sources.at(path).provider() == Provider::pi() {
+            if app.archive.sources.at(path).name() == Provider::pi() {
                 return true;
             }
             self.checkpoints.push(Checkpoint::skipped(path, Skip::Unreadable(cause.to_string())));
@@ -128,7 +128,7 @@ pub(crate) fn import_except(
                 announce(saved.key.clone(), path.clone());
                 if is_own
                     && options.paths.is_empty()
-                    && !app.archive.sources.at(path).always_finds(path)
+                    && app.archive.sources.is_stray(app.archive.sources.at(path), path)
                 {
                     app.archive.cache.add_stray(path);
                 }

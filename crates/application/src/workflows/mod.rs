@@ -4,6 +4,7 @@ pub mod ports;
 
 mod app;
 mod checkpoint;
+pub(crate) mod error;
 mod follow;
 mod health;
 mod import;
@@ -18,6 +19,7 @@ mod watch;
 
 pub use app::{App, Ports};
 pub use checkpoint::checkpoint;
+pub use error::WorkflowError;
 pub use follow::{Following, Level, LiveEvent, LiveSession, LiveState, LiveStatus, Sweep};
 pub use import::{Import, ImportOptions, import};
 pub use jobs::Jobs;

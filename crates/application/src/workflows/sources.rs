@@ -12,7 +12,7 @@ use super::App;
 use crate::{
     Result,
     replica::{self, Consent},
-    sources::Agent,
+    sources::Source,
 };
 
 /// A supported agent, and how it stands on this machine.
@@ -47,14 +47,14 @@ pub fn sources(app: &App) -> Vec<SourceStatus> {
     // No import may fail for this. What cannot be read lets nothing go up.
     let nothing = Consent { confirmed: true, ..Consent::default() };
     let consent = Consent::selected(&app.replica).unwrap_or(Some(nothing));
-    let status = |agent: &dyn Agent| SourceStatus {
-        provider: agent.provider(),
-        title: agent.title(),
-        installed: agent.is_installed(),
-        enabled: app.archive.sources.collects(agent),
-        uploaded: consent.as_ref().map(|it| it.permits(&agent.provider())),
-        folders: agent.folders().into_iter().map(|folder| folder.path).collect(),
-        last_import: app.archive.cache.last_import(&agent.provider()),
+    let status = |source: &dyn Source| SourceStatus {
+        provider: source.name(),
+        title: source.title(),
+        installed: source.is_installed(),
+        enabled: app.archive.sources.collects(source),
+        uploaded: consent.as_ref().map(|it| it.permits(&source.name())),
+        folders: source.folders().into_iter().map(|folder| folder.path).collect(),
+        last_import: app.archive.cache.last_import(&source.name()),
     };
     app.archive.sources.all().map(status).collect()
 }
@@ -71,7 +71,7 @@ pub fn set_sources(app: &App, sources: Sources) -> Result<()> {
 pub fn switch_sources(app: &App, names: Vec<Provider>, on: bool) -> Result<()> {
     names.iter().try_for_each(|name| app.archive.sources.named(name).map(drop))?;
     let installed =
-        app.archive.sources.all().filter(|it| it.is_installed()).map(Agent::provider).collect();
+        app.archive.sources.all().filter(|it| it.is_installed()).map(Source::name).collect();
     edit_sources(app, &Edit::SwitchSources { names, on, installed })
 }
 

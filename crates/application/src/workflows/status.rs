@@ -13,13 +13,13 @@ use crate::{
     Result,
     archive::{
         Examination, KnownDamage, Listing, SessionFilter,
-        discover::{agent_folders, discover},
+        discover::{discover, source_folders},
         file_state, list_visiting,
         ports::Failure,
     },
     projects::ports::OptOut,
     replica::ReplicaStatus,
-    sources::Agent,
+    sources::Source,
 };
 
 /// What the archive holds, and what it should hold but does not.
@@ -74,7 +74,7 @@ pub fn status(app: &App) -> Result<Status> {
     let found = examination.finish()?;
 
     let mut unread = Vec::new();
-    let mut files = discover(&app.archive, &agent_folders(&app.archive), &mut unread);
+    let mut files = discover(&app.archive, &source_folders(&app.archive), &mut unread);
     files.retain(|path| app.archive.sources.may_be_session(path));
     let mut problems = app.task.settings.problems.clone();
     let mut pending = Vec::new();
@@ -104,7 +104,7 @@ pub fn status(app: &App) -> Result<Status> {
         .archive
         .sources
         .all()
-        .filter(|agent| app.task.settings.enabled && app.archive.sources.collects(*agent));
+        .filter(|source| app.task.settings.enabled && app.archive.sources.collects(*source));
     let mut opt_outs = app.archive.projects.opt_outs.all()?;
     opt_outs.sort_by(|a, b| a.folder.cmp(&b.folder));
     let replica = ReplicaStatus::of(&app.replica)?;
@@ -122,7 +122,7 @@ pub fn status(app: &App) -> Result<Status> {
             .findings
             .coverage()
             .and_then(|coverage| coverage.verified_at),
-        sources: sources.map(Agent::provider).collect(),
+        sources: sources.map(Source::name).collect(),
         index_bytes,
         pending,
         failures,

@@ -1,6 +1,6 @@
 //! What the stored name of a session's file says about its place among the session's other files.
 
-use super::{FileName, Source};
+use super::{FileInfo, FileName};
 use crate::Time;
 
 /// How far a file is the one that its agent goes on with. The greater one is.
@@ -14,7 +14,7 @@ pub enum Precedence {
     Successor(Option<Time>),
 }
 
-impl Source {
+impl FileInfo {
     /// See [`Precedence`].
     pub fn precedence(&self) -> Precedence {
         let name = self.file.base_name();

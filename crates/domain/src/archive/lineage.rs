@@ -6,7 +6,7 @@ use std::{
     iter,
 };
 
-use super::{Catalog, Change, Content, Precedence, Revision, Sidecar, Source};
+use super::{Catalog, Change, Content, FileInfo, Precedence, Revision, Sidecar};
 
 impl Catalog {
     /// `revision` and its ancestors, newest first.
@@ -38,13 +38,13 @@ impl Catalog {
     }
 
     /// Where the file of `revision` came from. Unknown for pi-session-hoarder's revisions.
-    pub fn source<'a>(&'a self, revision: &'a Revision) -> Option<&'a Source> {
+    pub fn source<'a>(&'a self, revision: &'a Revision) -> Option<&'a FileInfo> {
         self.lineage(revision).find_map(|each| each.source.as_ref())
     }
 
     /// How far the file of `revision` is the one that its agent goes on with.
     pub fn precedence(&self, revision: &Revision) -> Precedence {
-        self.source(revision).map_or(Precedence::Own, Source::precedence)
+        self.source(revision).map_or(Precedence::Own, FileInfo::precedence)
     }
 
     /// The newest revision of each line of history, oldest first.

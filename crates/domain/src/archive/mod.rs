@@ -11,4 +11,4 @@ pub use catalog::{BrokenRevision, Catalog};
 pub use content::{Content, MAX_SEGMENT_BYTES, Segment};
 pub use file_names::Precedence;
 pub use identity::{CatalogKey, FileName, InvalidName, Provider, SessionId};
-pub use revision::{Change, Revision, Sidecar, SidecarField, Source};
+pub use revision::{Change, FileInfo, Revision, Sidecar, SidecarField};

@@ -25,7 +25,7 @@ pub struct Revision {
     /// The sidecars that it adds.
     pub sidecars: Vec<Sidecar>,
     /// Where the file came from, if that differs from the parent.
-    pub source: Option<Source>,
+    pub source: Option<FileInfo>,
     /// When the file was last written.
     pub modified_at: Time,
     /// When the revision was made.
@@ -100,7 +100,7 @@ impl Change {
 
 /// Where a session file came from, told without any absolute path.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Source {
+pub struct FileInfo {
     /// The file's name below its project folder.
     pub file: FileName,
     /// The project's readable name.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{FormatError, line};
 use crate::{
     Digest, Time,
-    archive::{Change, Content, FileName, Revision, Segment, Sidecar, SidecarField, Source},
+    archive::{Change, Content, FileInfo, FileName, Revision, Segment, Sidecar, SidecarField},
 };
 
 #[derive(Serialize, Deserialize)]
@@ -151,7 +151,7 @@ impl TryFrom<RevisionJson> for Revision {
                 .into_iter()
                 .map(TryInto::try_into)
                 .collect::<Result<_, _>>()?,
-            source: json.source.map(|source| Source {
+            source: json.source.map(|source| FileInfo {
                 file: source.file,
                 project: source.project,
                 root: source.root,

@@ -1,8 +1,8 @@
 use hoarder_domain::{
     Digest, Time,
     archive::{
-        Catalog, CatalogKey, Content, FileName, Revision, Segment, SessionId, Sidecar,
-        SidecarField, Source,
+        Catalog, CatalogKey, Content, FileInfo, FileName, Revision, Segment, SessionId, Sidecar,
+        SidecarField,
     },
     format::{self, FormatError, history},
     memory::{MAX_NOTE_BYTES, MemoryRecord},
@@ -13,7 +13,7 @@ use crate::{appended, catalog, created, key, rewritten, segment};
 
 /// A catalog that uses every field.
 fn sample() -> Catalog {
-    let source = Source {
+    let source = FileInfo {
         root: None,
         file: FileName::from_parts(["run-0", "session.jsonl"]),
         project: "acme/wídget".into(),

@@ -16,7 +16,7 @@ use hoarder_application::{
     Result,
     archive::ports::{Catalogs, ObjectStore},
     replica::{Buckets, pin_consents},
-    sources::Registry,
+    sources::{Registry, Source},
     workflows::{Ports, ports::SettingsFile},
 };
 use hoarder_domain::replica::Target;
@@ -33,6 +33,7 @@ pub struct Builder {
     buckets: Arc<dyn Buckets>,
     /// The target of a replica that the program chose.
     fixed_target: Option<Target>,
+    more_sources: Vec<Arc<dyn Source>>,
     failpoints: Failpoints,
 }
 
@@ -44,6 +45,7 @@ impl Builder {
             catalogs: None,
             buckets: buckets::usual(),
             fixed_target: None,
+            more_sources: Vec::new(),
             failpoints: Failpoints::default(),
         }
     }
@@ -85,6 +87,13 @@ impl Builder {
             |it| buckets::of_store(it, false, patience),
         );
         Self { buckets, ..self }
+    }
+
+    /// Lets a test add a source.
+    #[doc(hidden)]
+    pub fn source_for_tests(mut self, source: Arc<dyn Source>) -> Self {
+        self.more_sources.push(source);
+        self
     }
 
     /// Lets a test fail the archive's I/O.
@@ -139,7 +148,7 @@ impl Builder {
             files: Arc::new(FsFiles::new(disk, &environment.temp_dir)),
             file_events: Arc::new(FsEvents),
             project_folders: Arc::new(GitProjects),
-            sources: agents(&environment),
+            sources: self.more_sources.into_iter().fold(sources(&environment), Registry::with),
             host: Arc::new(pi(&environment)),
         };
         let hoarder = Hoarder::new(ports, settings, environment, root);
@@ -149,11 +158,11 @@ impl Builder {
     }
 }
 
-/// Every supported agent. Another one needs only a line here.
-pub(crate) fn agents(environment: &Environment) -> Registry {
+/// Every supported source. Another one needs only a line here.
+pub(crate) fn sources(environment: &Environment) -> Registry {
     Registry::new(pi(environment))
-        .with(Claude { dir: environment.claude_dir.clone() })
-        .with(Codex { dir: environment.codex_dir.clone() })
+        .with(Arc::new(Claude { dir: environment.claude_dir.clone() }))
+        .with(Arc::new(Codex { dir: environment.codex_dir.clone() }))
 }
 
 fn pi(environment: &Environment) -> Pi {

@@ -76,11 +76,12 @@ pub use hoarder::Hoarder;
 #[cfg(feature = "s3")]
 pub use hoarder_adapters::s3::object_store;
 pub use hoarder_application::{
-    Candidate, Error, Progress, Result,
+    Error, Progress, Result,
     archive::{
-        Advice, Affected, BucketAudit, Checkpoint, Copies, Damage, Gap, KnownDamage, Listing,
-        Notice, Outcome, Placement, Restoration, RestoreOptions, Restored, Resume, ResumePlan,
-        Resumption, Risk, Saved, SessionFilter, SessionSummary, Skip, Verification, Warning,
+        Advice, Affected, BucketAudit, Candidate, Checkpoint, Copies, Damage, Gap, KnownDamage,
+        Listing, Notice, Outcome, Placement, Restoration, RestoreOptions, Restored, Resume,
+        ResumePlan, Resumption, Risk, Saved, SessionFilter, SessionSummary, Skip, Verification,
+        Warning,
         ports::{BucketKey, Failure},
     },
     compaction::{CompactOptions, Compaction},
@@ -116,8 +117,8 @@ pub use hoarder_application::{
 pub use hoarder_domain::{
     Digest, Time,
     archive::{
-        Catalog, CatalogKey, Change, Content, FileName, Provider, Revision, Segment, SessionId,
-        Sidecar, SidecarField, Source,
+        Catalog, CatalogKey, Change, Content, FileInfo as Source, FileName, Provider, Revision,
+        Segment, SessionId, Sidecar, SidecarField,
     },
     compaction::Cut,
     conversation::{

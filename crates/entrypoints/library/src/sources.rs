@@ -1,6 +1,6 @@
 //! The handle's methods for the agents that it collects from.
 
-use hoarder_application::{sources::Agent, workflows};
+use hoarder_application::{sources::Source, workflows};
 
 use crate::{
     Environment, Hoarder, Import, ImportOptions, Provider, Result, SourceStatus, Sources, builder,
@@ -10,7 +10,7 @@ use crate::{
 impl Hoarder {
     /// The names of the supported agents.
     pub fn providers() -> Vec<Provider> {
-        builder::agents(&Environment::at("/")).all().map(Agent::provider).collect()
+        builder::sources(&Environment::at("/")).all().map(Source::name).collect()
     }
 
     /// Every supported agent, and whether it is installed and collected from.

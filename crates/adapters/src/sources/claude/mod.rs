@@ -16,7 +16,8 @@ use std::{
 };
 
 use hoarder_application::sources::{
-    Agent, Habits, Header, LineReader, Recognition, SessionFolder, SidecarRef, WorksIn,
+    Format, Habits, Header, Layout, LineReader, Recognition, Resumer, SessionFolder, SidecarRef,
+    Source, WorksIn,
 };
 use hoarder_domain::archive::{FileName, Provider};
 
@@ -42,8 +43,8 @@ impl Claude {
     }
 }
 
-impl Agent for Claude {
-    fn provider(&self) -> Provider {
+impl Source for Claude {
+    fn name(&self) -> Provider {
         "claude".to_owned().try_into().expect("the name is plain")
     }
 
@@ -59,64 +60,24 @@ impl Agent for Claude {
         vec![SessionFolder { path: self.projects(), nested: true, live: true }]
     }
 
-    fn may_be_session(&self, path: &Path) -> bool {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        name.ends_with(".jsonl") || name.contains(".jsonl.superseded-")
+    fn format(&self) -> &dyn Format {
+        &ClaudeFormat
     }
 
+    fn layout(&self) -> &dyn Layout {
+        self
+    }
+
+    fn resumer(&self) -> &dyn Resumer {
+        self
+    }
+}
+
+struct ClaudeFormat;
+
+impl Format for ClaudeFormat {
     fn recognise(&self, file: &mut dyn BufRead) -> io::Result<Recognition> {
         header::recognise(file)
-    }
-
-    /// A resumed or copied session can begin with lines that have the old one's id.
-    fn id_at(&self, path: &Path, header: &Header) -> String {
-        names::id_in(path).unwrap_or(&header.id).to_owned()
-    }
-
-    fn header_from_path(&self, path: &Path) -> Option<Header> {
-        Some(Header {
-            id: names::id_in(path)?.into(),
-            cwd: None,
-            started_at: None,
-            forked: false,
-            base: None,
-        })
-    }
-
-    fn file_name(&self, path: &Path) -> FileName {
-        names::below_project_folder(path)
-    }
-
-    fn default_file_name(&self, header: &Header) -> FileName {
-        FileName::from_parts([format!("{}.jsonl", id_in_name(&header.id)).as_str()])
-    }
-
-    fn would_find(&self, file: &FileName) -> bool {
-        let id = names::id_in(Path::new(file.as_str()));
-        id.is_some() && id == file.base_name().strip_suffix(".jsonl")
-    }
-
-    fn project_folder(&self, cwd: Option<&str>) -> FileName {
-        names::project_folder(cwd.unwrap_or("unknown"))
-    }
-
-    fn place_for(&self, cwd: Option<&str>, file: &FileName) -> PathBuf {
-        let own = || self.projects().join(self.project_folder(cwd).as_str());
-        self.folder_of_parent(file).unwrap_or_else(own).join(file.as_str())
-    }
-
-    /// It deletes what has not been written for `cleanupPeriodDays`, which is 30 by default.
-    fn habits(&self) -> Habits {
-        Habits {
-            opens_any_file: false,
-            deletes_old_files: true,
-            moves_sessions: true,
-            works_in: WorksIn::StartFolder,
-        }
-    }
-
-    fn resume_command(&self, id: &str, _file: &Path) -> Option<Vec<String>> {
-        (!names::is_subagent(id)).then(|| ["claude", "--resume", id].map(Into::into).into())
     }
 
     fn reader(&self, state: Option<&str>) -> Box<dyn LineReader> {
@@ -134,6 +95,54 @@ impl Agent for Claude {
         sidecars::named_in(path, line, number)
     }
 
+    fn scan_version(&self) -> u32 {
+        1
+    }
+}
+
+impl Layout for Claude {
+    fn file_name(&self, path: &Path) -> FileName {
+        names::below_project_folder(path)
+    }
+
+    fn default_file_name(&self, header: &Header) -> FileName {
+        FileName::from_parts([format!("{}.jsonl", id_in_name(&header.id)).as_str()])
+    }
+
+    fn project_folder(&self, cwd: Option<&str>) -> FileName {
+        names::project_folder(cwd.unwrap_or("unknown"))
+    }
+
+    fn place_for(&self, cwd: Option<&str>, file: &FileName) -> PathBuf {
+        let own = || self.projects().join(self.project_folder(cwd).as_str());
+        self.folder_of_parent(file).unwrap_or_else(own).join(file.as_str())
+    }
+
+    fn may_be_session(&self, path: &Path) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        name.ends_with(".jsonl") || name.contains(".jsonl.superseded-")
+    }
+
+    /// A resumed or copied session can begin with lines that have the old one's id.
+    fn id_at(&self, path: &Path, header: &Header) -> String {
+        names::id_in(path).unwrap_or(&header.id).to_owned()
+    }
+
+    fn header_from_path(&self, path: &Path) -> Option<Header> {
+        Some(Header {
+            id: names::id_in(path)?.into(),
+            cwd: None,
+            started_at: None,
+            forked: false,
+            base: None,
+        })
+    }
+
+    fn would_find(&self, file: &FileName) -> bool {
+        let id = names::id_in(Path::new(file.as_str()));
+        id.is_some() && id == file.base_name().strip_suffix(".jsonl")
+    }
+
     fn sidecars_beside(&self, path: &Path) -> Vec<SidecarRef> {
         sidecars::beside(path)
     }
@@ -145,8 +154,20 @@ impl Agent for Claude {
     fn is_sidecar(&self, path: &Path) -> bool {
         sidecars::is_sidecar(path)
     }
+}
 
-    fn scan_version(&self) -> u32 {
-        1
+impl Resumer for Claude {
+    fn resume_command(&self, id: &str, _file: &Path) -> Option<Vec<String>> {
+        (!names::is_subagent(id)).then(|| ["claude", "--resume", id].map(Into::into).into())
+    }
+
+    /// It deletes what has not been written for `cleanupPeriodDays`, which is 30 by default.
+    fn habits(&self) -> Habits {
+        Habits {
+            opens_any_file: false,
+            deletes_old_files: true,
+            moves_sessions: true,
+            works_in: WorksIn::StartFolder,
+        }
     }
 }

@@ -15,7 +15,8 @@ use std::{
 };
 
 use hoarder_application::sources::{
-    Agent, Habits, Header, LineReader, Recognition, SessionFolder, WorksIn,
+    Format, Habits, Header, Layout, LineReader, Recognition, Resumer, SessionFolder, Source,
+    WorksIn,
 };
 use hoarder_domain::archive::{FileName, Provider};
 
@@ -38,8 +39,8 @@ impl Codex {
     }
 }
 
-impl Agent for Codex {
-    fn provider(&self) -> Provider {
+impl Source for Codex {
+    fn name(&self) -> Provider {
         "codex".to_owned().try_into().expect("the name is plain")
     }
 
@@ -56,20 +57,36 @@ impl Agent for Codex {
         vec![folder("sessions"), folder(ARCHIVED)]
     }
 
-    fn may_be_session(&self, path: &Path) -> bool {
-        let name = path.to_string_lossy();
-        name.ends_with(".jsonl") || name.ends_with(".jsonl.zst")
+    fn format(&self) -> &dyn Format {
+        &CodexFormat
     }
 
+    fn layout(&self) -> &dyn Layout {
+        self
+    }
+
+    fn resumer(&self) -> &dyn Resumer {
+        self
+    }
+}
+
+struct CodexFormat;
+
+impl Format for CodexFormat {
     fn recognise(&self, file: &mut dyn BufRead) -> io::Result<Recognition> {
         header::recognise(file)
     }
 
-    fn header_from_path(&self, path: &Path) -> Option<Header> {
-        let id = names::id_in(path.file_name()?.to_str()?)?.into();
-        Some(Header { id, cwd: None, started_at: None, forked: false, base: None })
+    fn reader(&self, state: Option<&str>) -> Box<dyn LineReader> {
+        resume::<reader::Reader>(state)
     }
 
+    fn scan_version(&self) -> u32 {
+        1
+    }
+}
+
+impl Layout for Codex {
     fn file_name(&self, path: &Path) -> FileName {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let folder = is_archived(path).then_some(ARCHIVED);
@@ -80,11 +97,6 @@ impl Agent for Codex {
         names::default_file_name(header)
     }
 
-    fn would_find(&self, file: &FileName) -> bool {
-        let name = file.base_name();
-        names::id_in(name).is_some() && name.split_once('.').is_some_and(|(_, end)| end == "jsonl")
-    }
-
     /// Codex has one folder for all projects.
     fn project_folder(&self, _cwd: Option<&str>) -> FileName {
         FileName::from_parts(["codex"])
@@ -93,6 +105,21 @@ impl Agent for Codex {
     fn place_for(&self, _cwd: Option<&str>, file: &FileName) -> PathBuf {
         let [live, archived] = self.places(file.base_name());
         if is_archived(Path::new(file.as_str())) { archived } else { live }
+    }
+
+    fn may_be_session(&self, path: &Path) -> bool {
+        let name = path.to_string_lossy();
+        name.ends_with(".jsonl") || name.ends_with(".jsonl.zst")
+    }
+
+    fn header_from_path(&self, path: &Path) -> Option<Header> {
+        let id = names::id_in(path.file_name()?.to_str()?)?.into();
+        Some(Header { id, cwd: None, started_at: None, forked: false, base: None })
+    }
+
+    fn would_find(&self, file: &FileName) -> bool {
+        let name = file.base_name();
+        names::id_in(name).is_some() && name.split_once('.').is_some_and(|(_, end)| end == "jsonl")
     }
 
     /// Codex moves a thread when it is archived, and compresses one that is not in use.
@@ -114,15 +141,11 @@ impl Agent for Codex {
     fn file_id<'a>(&self, file: &'a FileName) -> Option<&'a str> {
         names::rollout_id(file.base_name())
     }
+}
 
-    /// Without `-C` it goes by the folder of the latest turn, which may be another machine's.
-    fn habits(&self) -> Habits {
-        Habits {
-            opens_any_file: false,
-            deletes_old_files: false,
-            moves_sessions: false,
-            works_in: WorksIn::Option("-C"),
-        }
+impl Resumer for Codex {
+    fn resume_command(&self, id: &str, _file: &Path) -> Option<Vec<String>> {
+        Some(["codex", "resume", id].map(Into::into).into())
     }
 
     fn before_resume(&self, id: &str, file: &Path) -> Option<Vec<String>> {
@@ -133,16 +156,14 @@ impl Agent for Codex {
         Some(["codex", "delete", id].map(Into::into).into())
     }
 
-    fn resume_command(&self, id: &str, _file: &Path) -> Option<Vec<String>> {
-        Some(["codex", "resume", id].map(Into::into).into())
-    }
-
-    fn reader(&self, state: Option<&str>) -> Box<dyn LineReader> {
-        resume::<reader::Reader>(state)
-    }
-
-    fn scan_version(&self) -> u32 {
-        1
+    /// Without `-C` it goes by the folder of the latest turn, which may be another machine's.
+    fn habits(&self) -> Habits {
+        Habits {
+            opens_any_file: false,
+            deletes_old_files: false,
+            moves_sessions: false,
+            works_in: WorksIn::Option("-C"),
+        }
     }
 }
 

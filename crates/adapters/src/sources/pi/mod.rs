@@ -14,7 +14,10 @@ use std::{
 
 use hoarder_application::{
     projects::ports::Host,
-    sources::{Agent, Habits, Header, LineReader, Recognition, SessionFolder, SidecarRef, WorksIn},
+    sources::{
+        Format, Habits, Header, Layout, LineReader, Recognition, Resumer, SessionFolder,
+        SidecarRef, Source, WorksIn,
+    },
 };
 use hoarder_domain::{
     archive::{FileName, Provider},
@@ -55,8 +58,8 @@ impl Pi {
     }
 }
 
-impl Agent for Pi {
-    fn provider(&self) -> Provider {
+impl Source for Pi {
+    fn name(&self) -> Provider {
         Provider::pi()
     }
 
@@ -90,28 +93,36 @@ impl Agent for Pi {
         folders
     }
 
-    fn always_finds(&self, path: &Path) -> bool {
-        let elsewhere =
-            Self { session_dir: None, current_dir: self.agent_dir.clone(), ..self.clone() };
-        elsewhere.folders().iter().any(|folder| folder.holds(path)) && self.may_be_session(path)
+    fn format(&self) -> &dyn Format {
+        &PiFormat
     }
 
-    fn may_be_session(&self, path: &Path) -> bool {
-        path.extension().is_some_and(|extension| extension == "jsonl" || extension == "json")
+    fn layout(&self) -> &dyn Layout {
+        self
     }
 
+    fn resumer(&self) -> &dyn Resumer {
+        self
+    }
+}
+
+struct PiFormat;
+
+impl Format for PiFormat {
     fn recognise(&self, file: &mut dyn BufRead) -> io::Result<Recognition> {
         header::recognise(file)
     }
 
-    fn header_from_path(&self, path: &Path) -> Option<Header> {
-        names::header_from_path(path)
+    fn reader(&self, state: Option<&str>) -> Box<dyn LineReader> {
+        resume::<reader::Reader>(state)
     }
 
-    fn may_fall_under(&self, path: &Path, folder: &Path) -> bool {
-        names::may_fall_under(path, folder)
+    fn sidecars_in(&self, _path: &Path, line: &[u8], number: u64) -> Vec<SidecarRef> {
+        sidecars::named_in(line, number)
     }
+}
 
+impl Layout for Pi {
     fn file_name(&self, path: &Path) -> FileName {
         names::below_project_folder(path)
     }
@@ -136,6 +147,34 @@ impl Agent for Pi {
         }
     }
 
+    fn may_be_session(&self, path: &Path) -> bool {
+        path.extension().is_some_and(|extension| extension == "jsonl" || extension == "json")
+    }
+
+    fn header_from_path(&self, path: &Path) -> Option<Header> {
+        names::header_from_path(path)
+    }
+
+    fn may_fall_under(&self, path: &Path, folder: &Path) -> bool {
+        names::may_fall_under(path, folder)
+    }
+
+    fn is_spill_name(&self, name: &str) -> bool {
+        sidecars::is_spill_name(name)
+    }
+
+    fn needs_remembering(&self, path: &Path) -> bool {
+        let elsewhere =
+            Self { session_dir: None, current_dir: self.agent_dir.clone(), ..self.clone() };
+        !elsewhere.folders().iter().any(|folder| folder.holds(path))
+    }
+}
+
+impl Resumer for Pi {
+    fn resume_command(&self, _id: &str, file: &Path) -> Option<Vec<String>> {
+        Some(vec!["pi".into(), "--session".into(), file.to_str()?.into()])
+    }
+
     fn habits(&self) -> Habits {
         Habits {
             opens_any_file: true,
@@ -143,22 +182,6 @@ impl Agent for Pi {
             moves_sessions: false,
             works_in: WorksIn::HeaderFolder,
         }
-    }
-
-    fn resume_command(&self, _id: &str, file: &Path) -> Option<Vec<String>> {
-        Some(vec!["pi".into(), "--session".into(), file.to_str()?.into()])
-    }
-
-    fn reader(&self, state: Option<&str>) -> Box<dyn LineReader> {
-        resume::<reader::Reader>(state)
-    }
-
-    fn sidecars_in(&self, _path: &Path, line: &[u8], number: u64) -> Vec<SidecarRef> {
-        sidecars::named_in(line, number)
-    }
-
-    fn is_spill_name(&self, name: &str) -> bool {
-        sidecars::is_spill_name(name)
     }
 }
 

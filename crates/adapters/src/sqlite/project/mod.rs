@@ -13,7 +13,10 @@ use std::{
 
 use hoarder_application::{
     Cancel, Error, Result,
-    project_database::ports::{ProjectDatabase, ProjectDatabases, SessionRows},
+    project_database::{
+        DatabaseError,
+        ports::{ProjectDatabase, ProjectDatabases, SessionRows},
+    },
 };
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
 
@@ -66,7 +69,7 @@ impl ProjectDatabases for SqliteProjects {
             transaction.commit()?;
             scrub_deleted(&connection)
         };
-        erase().map_err(failed(path))
+        Ok(erase().map_err(failed(path))?)
     }
 }
 
@@ -78,21 +81,21 @@ struct Database {
 }
 
 impl ProjectDatabase for Database {
-    fn is_filled(&self) -> Result<bool> {
+    fn is_filled(&self) -> Result<bool, DatabaseError> {
         let sql = "SELECT count(*) FROM hoarder_filled";
         self.connection.query_one(sql, [], |row| row.get(0)).map_err(failed(&self.path))
     }
 
-    fn set_filled(&self) -> Result<()> {
+    fn set_filled(&self) -> Result<(), DatabaseError> {
         let sql = "INSERT OR IGNORE INTO hoarder_filled VALUES (1)";
         self.connection.execute_batch(sql).map_err(failed(&self.path))
     }
 
-    fn scrub(&self) -> Result<()> {
+    fn scrub(&self) -> Result<(), DatabaseError> {
         scrub_deleted(&self.connection).map_err(failed(&self.path))
     }
 
-    fn session<'a>(&'a self, id: &'a str) -> Result<Box<dyn SessionRows + 'a>> {
+    fn session<'a>(&'a self, id: &'a str) -> Result<Box<dyn SessionRows + 'a>, DatabaseError> {
         let transaction =
             Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)
                 .map_err(failed(&self.path))?;
@@ -172,6 +175,6 @@ pub(crate) fn beside(path: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
-pub(crate) fn failed<E: Display>(path: &Path) -> impl Fn(E) -> Error {
-    move |error| Error::ProjectDatabase { path: path.into(), reason: error.to_string() }
+pub(crate) fn failed<E: Display>(path: &Path) -> impl Fn(E) -> DatabaseError {
+    move |error| DatabaseError::ProjectDatabase { path: path.into(), reason: error.to_string() }
 }

@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use hoarder_application::{Result, project_database::ports::SessionRows};
+use hoarder_application::{
+    Result,
+    project_database::{DatabaseError, ports::SessionRows},
+};
 use hoarder_domain::conversation::{Body, Entry, Kept, Opening};
 use rusqlite::{OptionalExtension, ToSql, Transaction, params, params_from_iter};
 
@@ -15,18 +18,18 @@ pub struct Rows<'a> {
 }
 
 impl SessionRows for Rows<'_> {
-    fn progress(&self) -> Result<Option<String>> {
+    fn progress(&self) -> Result<Option<String>, DatabaseError> {
         let sql = "SELECT state FROM hoarder_progress WHERE session_id = ?";
         let state = self.transaction.query_one(sql, [self.id], |row| row.get(0));
         state.optional().map_err(failed(self.path))
     }
 
-    fn clear(&self) -> Result<()> {
+    fn clear(&self) -> Result<(), DatabaseError> {
         let sql = "DELETE FROM entries WHERE session_id = ?";
         self.transaction.execute(sql, [self.id]).map(drop).map_err(failed(self.path))
     }
 
-    fn add(&self, entry: &Entry, parent: Option<&str>, raw: &str) -> Result<bool> {
+    fn add(&self, entry: &Entry, parent: Option<&str>, raw: &str) -> Result<bool, DatabaseError> {
         let (time, role) = (entry.at.map(String::from), entry.role());
         let role = role.filter(|_| entry.kind == "message");
         let text = Some(entry.text()).filter(|text| !text.is_empty());
@@ -55,7 +58,7 @@ impl SessionRows for Rows<'_> {
         file: &str,
         bytes: u64,
         progress: &str,
-    ) -> Result<()> {
+    ) -> Result<(), DatabaseError> {
         let Self { transaction, id, path } = *self;
         let Opening { version, cwd, started_at, parent, .. } = opening;
         let sql = "INSERT OR REPLACE INTO sessions VALUES (?1, ?2, ?3, ?4, ?5, ?6, \

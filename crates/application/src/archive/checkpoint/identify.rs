@@ -4,7 +4,7 @@ use std::path::Path;
 
 use hoarder_domain::{
     Digest, Hasher, Repository,
-    archive::{Catalog, CatalogKey, SessionId, Source},
+    archive::{Catalog, CatalogKey, FileInfo, SessionId},
 };
 
 use super::Skip;
@@ -17,13 +17,13 @@ use crate::{
         sessions::stored_header,
     },
     projects::ports::OptOut,
-    sources::{Agent, Header, Recognition},
+    sources::{Header, Recognition, Source},
 };
 
 /// A file that holds a session.
 pub struct Subject<'a> {
     pub path: &'a Path,
-    pub agent: &'a dyn Agent,
+    pub source: &'a dyn Source,
     pub session: SessionId,
     /// Its own header, or what is known in place of a lost one.
     pub header: Header,
@@ -41,20 +41,20 @@ impl<'a> Subject<'a> {
         let before = archived.and_then(|it| archive.sources.filed_under(&it.key, &it.id));
         let mut input = Input::start_of(archive, path)?;
         let likely = before.unwrap_or_else(|| archive.sources.at(path));
-        let (agent, recognition) =
-            archive.sources.recognise(likely, |agent| input.recognise(agent))?;
+        let (source, recognition) =
+            archive.sources.recognise(likely, |source| input.recognise(source))?;
         let cwd = cached.and_then(|cached| cached.cwd.clone());
         let header = match (&recognition, archived.filter(|_| before.is_some())) {
             (Recognition::Session(header), _) => {
-                Header { id: agent.id_at(path, header), ..header.clone() }
+                Header { id: source.layout().id_at(path, header), ..header.clone() }
             }
             (_, Some(archived)) => {
                 Header { id: archived.id.clone(), cwd, started_at: None, forked: false, base: None }
             }
             (Recognition::Foreign(reason), None) => return Ok(Err(Skip::NoSession(reason))),
-            (Recognition::Headerless, None) => match agent.header_from_path(path) {
+            (Recognition::Headerless, None) => match source.layout().header_from_path(path) {
                 Some(header) => match cwd.or(header.cwd.clone()) {
-                    None => Header { cwd: opted_out_folder(archive, agent, path)?, ..header },
+                    None => Header { cwd: opted_out_folder(archive, source, path)?, ..header },
                     cwd => Header { cwd, ..header },
                 },
                 None => {
@@ -62,8 +62,8 @@ impl<'a> Subject<'a> {
                 }
             },
         };
-        let session = SessionId { provider: agent.provider(), id: header.id.clone() };
-        Ok(Ok(Self { path, agent, session, header, recognition }))
+        let session = SessionId { provider: source.name(), id: header.id.clone() };
+        Ok(Ok(Self { path, source, session, header, recognition }))
     }
 
     pub fn is_headerless(&self) -> bool {
@@ -76,13 +76,13 @@ impl<'a> Subject<'a> {
     }
 
     /// What to record about the file's origin, if `known` does not already say it.
-    pub fn source(
+    pub fn file_info(
         &self,
         archive: &Archive,
-        known: Option<&Source>,
+        known: Option<&FileInfo>,
         moved_to: Option<&str>,
-    ) -> Result<Option<Source>> {
-        let (file, cwd_digest) = (self.agent.file_name(self.path), self.cwd_digest());
+    ) -> Result<Option<FileInfo>> {
+        let (file, cwd_digest) = (self.source.layout().file_name(self.path), self.cwd_digest());
         // A session that has once been the user's own stays so.
         let foreign = known.is_none_or(|known| known.root.is_some());
         let root = archive
@@ -90,35 +90,35 @@ impl<'a> Subject<'a> {
             .settings
             .search
             .root_of(self.path)
-            .filter(|_| foreign && !self.is_in_agents_folders());
+            .filter(|_| foreign && !self.is_in_source_folders());
         let root = root.map(|root| root.label.clone());
-        let mut source = match known {
-            Some(known) if self.is_headerless() => Source { file, root, ..known.clone() },
+        let mut info = match known {
+            Some(known) if self.is_headerless() => FileInfo { file, root, ..known.clone() },
             Some(known) if known.cwd_digest == cwd_digest => {
-                Source { file, root, started_at: self.header.started_at, ..known.clone() }
+                FileInfo { file, root, started_at: self.header.started_at, ..known.clone() }
             }
             _ => {
                 let project = self.repository(archive)?.name;
-                Source { file, project, root, cwd_digest, started_at: self.header.started_at }
+                FileInfo { file, project, root, cwd_digest, started_at: self.header.started_at }
             }
         };
         if let Some(folder) = moved_to {
-            source.project.clone_from(&archive.projects.repository(folder)?.name);
+            info.project.clone_from(&archive.projects.repository(folder)?.name);
         }
-        Ok((known != Some(&source)).then_some(source))
+        Ok((known != Some(&info)).then_some(info))
     }
 
     /// Whether the agent has moved the file of `known` to another of its folders, as Codex does
     /// when it archives a thread.
-    pub fn was_moved_from(&self, known: &Source) -> bool {
-        let file = self.agent.file_name(self.path);
+    pub fn was_moved_from(&self, known: &FileInfo) -> bool {
+        let file = self.source.layout().file_name(self.path);
         file != known.file
             && file.base_name() == known.file.base_name()
-            && self.is_in_agents_folders()
+            && self.is_in_source_folders()
     }
 
-    pub fn is_in_agents_folders(&self) -> bool {
-        self.agent.folders().iter().any(|folder| folder.holds(self.path))
+    pub fn is_in_source_folders(&self) -> bool {
+        self.source.folders().iter().any(|folder| folder.holds(self.path))
     }
 
     fn cwd_digest(&self) -> Option<Digest> {
@@ -134,12 +134,12 @@ impl<'a> Subject<'a> {
 
     /// Whether `catalog` began with this very session, whatever its project is called today.
     fn began(&self, archive: &Archive, catalog: &Catalog) -> Result<bool> {
-        let file = self.agent.file_name(self.path);
-        let same = |source: &Source| {
+        let file = self.source.layout().file_name(self.path);
+        let same = |info: &FileInfo| {
             if self.is_headerless() {
-                return source.file == file;
+                return info.file == file;
             }
-            source.cwd_digest == self.cwd_digest() && source.started_at == self.header.started_at
+            info.cwd_digest == self.cwd_digest() && info.started_at == self.header.started_at
         };
         if catalog.revisions().iter().filter_map(|each| each.source.as_ref()).any(same) {
             return Ok(true);
@@ -164,8 +164,9 @@ impl<'a> Subject<'a> {
 }
 
 /// With its header and its working folder both gone, only a file's path ties it to an opt-out.
-fn opted_out_folder(archive: &Archive, agent: &dyn Agent, path: &Path) -> Result<Option<String>> {
-    let covers = |opt_out: &&OptOut| opt_out.folders().any(|it| agent.may_fall_under(path, it));
+fn opted_out_folder(archive: &Archive, source: &dyn Source, path: &Path) -> Result<Option<String>> {
+    let covers =
+        |opt_out: &&OptOut| opt_out.folders().any(|it| source.layout().may_fall_under(path, it));
     let opt_out = archive.projects.known_opt_outs()?.iter().find(covers);
     Ok(opt_out.map(|it| it.folder.to_string_lossy().into_owned()))
 }

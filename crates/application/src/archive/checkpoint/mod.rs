@@ -18,7 +18,7 @@ use unchanged::unchanged;
 use super::{Archive, ports::CachedFile};
 use crate::{
     Error, Result,
-    sources::{Agent, Collecting},
+    sources::{Collecting, Source},
 };
 
 /// How often a file may be rewritten under a checkpoint before it gives up.
@@ -62,8 +62,8 @@ fn attempt(archive: &Archive, path: &Path, named: bool) -> Result<Checkpoint> {
     if let Some(cached) = &cached
         && let Some(saved) = unchanged(archive, cached)?
     {
-        let agent = archive.sources.named(&saved.session.provider)?;
-        if let Some(skip) = skip_reason(archive, agent, named) {
+        let source = archive.sources.named(&saved.session.provider)?;
+        if let Some(skip) = skip_reason(archive, source, named) {
             return report(Outcome::Skipped(skip), Vec::new());
         }
         let (skip, warnings) = consult_project(archive, cached.folders())?;
@@ -74,13 +74,13 @@ fn attempt(archive: &Archive, path: &Path, named: bool) -> Result<Checkpoint> {
         Ok(subject) => subject,
         Err(skip) => return report(Outcome::Skipped(skip), Vec::new()),
     };
-    if let Some(skip) = skip_reason(archive, subject.agent, named) {
+    if let Some(skip) = skip_reason(archive, subject.source, named) {
         return report(Outcome::Skipped(skip), Vec::new());
     }
     // It may be in an extra root that allows no uploads, and would pass for the user's own for good.
     if let Some(problem) = archive.task.settings.search.unknown_roots.clone()
         && named
-        && !subject.is_in_agents_folders()
+        && !subject.is_in_source_folders()
     {
         return Err(Error::Settings(Problem { effect: Effect::StopsCollection, ..problem }));
     }
@@ -116,7 +116,7 @@ pub(crate) fn file_state(archive: &Archive, path: &Path) -> Result<(bool, Vec<Pr
     let (changed, cwd) = match &cached {
         Some(cached) if unchanged(archive, cached)?.is_some() => (false, cached.cwd.clone()),
         _ => match Subject::of(archive, path, cached.as_ref())? {
-            Ok(subject) if !archive.sources.collects(subject.agent) => (false, None),
+            Ok(subject) if !archive.sources.collects(subject.source) => (false, None),
             Ok(subject) => (!is_blocked(archive, &subject, cached.as_ref())?, subject.header.cwd),
             Err(_) => (false, None),
         },
@@ -125,13 +125,13 @@ pub(crate) fn file_state(archive: &Archive, path: &Path) -> Result<(bool, Vec<Pr
     Ok((changed && policy.opted_out.is_none(), policy.problems.clone()))
 }
 
-/// Why the sessions of `agent` are left out, if they are. A file that the user has `named` is
+/// Why the sessions of `source` are left out, if they are. A file that the user has `named` is
 /// archived even if its source is off.
-pub(crate) fn skip_reason(archive: &Archive, agent: &dyn Agent, named: bool) -> Option<Skip> {
+pub(crate) fn skip_reason(archive: &Archive, source: &dyn Source, named: bool) -> Option<Skip> {
     match &archive.sources.collecting {
-        _ if archive.sources.collects(agent) => None,
+        _ if archive.sources.collects(source) => None,
         Collecting::Only(_) => Some(Skip::NoSession("it is another agent's session")),
-        _ => (!named).then(|| Skip::SourceOff(agent.provider())),
+        _ => (!named).then(|| Skip::SourceOff(source.name())),
     }
 }
 

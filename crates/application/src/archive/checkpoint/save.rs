@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use hoarder_domain::{
     Hasher, Time,
-    archive::{Catalog, CatalogKey, Change, Revision, Segment, Source},
+    archive::{Catalog, CatalogKey, Change, FileInfo, Revision, Segment},
 };
 
 use super::{
@@ -47,7 +47,7 @@ pub fn save(
     let (placed_in, last_saved) =
         cached.map_or((None, None), |cached| (cached.placed_in, cached.archived));
     let last_saved = last_saved.filter(|last_saved| last_saved.key == *key && last_saved.exact);
-    let mut input = Input::session(archive, subject.path)?;
+    let mut input = Input::following(archive, subject.path, catalog)?;
     wait_for_stable_mtime(archive, &mut input)?;
     wait_for_whole_line(archive, &mut input)?;
     let racy = !input.stamp.racy_for(SystemTime::now()).is_zero();
@@ -55,7 +55,7 @@ pub fn save(
     let last = catalog.and_then(|catalog| last_state(subject, catalog, last_saved.as_ref()));
     let relation = match catalog {
         Some(catalog) => {
-            let is_set_aside = subject.agent.file_name(subject.path).is_set_aside();
+            let is_set_aside = subject.source.layout().file_name(subject.path).is_set_aside();
             let relation = change::relation(archive, &mut input, catalog, last, is_set_aside)?;
             match last {
                 None => after_move(archive, subject, &input, catalog, relation)?,
@@ -65,10 +65,10 @@ pub fn save(
         None => Relation::New,
     };
     let mut scan = resumable_scan(catalog, &relation, last_saved)
-        .filter(|scan| scan.version == subject.agent.scan_version())
+        .filter(|scan| scan.version == subject.source.format().scan_version())
         .unwrap_or_default();
     let seen = scan.sidecars.len();
-    scan::extend(subject.agent, &mut input, &mut scan, warnings)?;
+    scan::extend(subject.source, &mut input, &mut scan, warnings)?;
     if let (Some(skip), _) = consult_project(archive, scan.moved_to.as_deref())? {
         return Ok(Outcome::Skipped(skip));
     }
@@ -86,22 +86,22 @@ pub fn save(
     };
     let step = Step::take(&mut input, catalog, relation)?;
     let owner = Owner { key, catalog, parent: step.parent, forked: subject.header.forked };
-    let references = scan::all_sidecars(subject.agent, subject.path, &scan);
+    let references = scan::all_sidecars(subject.source, subject.path, &scan);
     let mut captured = sidecars::capture(archive, &owner, &references, seen, warnings)?;
     stored_again.append(&mut captured.stored_again);
-    if input.recognise(subject.agent)? != subject.recognition {
+    if input.recognise(subject.source)? != subject.recognition {
         return Err(Error::SourceChanged(subject.path.to_owned()));
     }
 
     let known = catalog.zip(step.parent).and_then(|(catalog, parent)| catalog.source(parent));
     let project =
         scan.moved_to.as_deref().map(|folder| archive.projects.repository(folder)).transpose()?;
-    let is_relocated = |known: &Source| project.is_some_and(|it| it.name != known.project);
+    let is_relocated = |known: &FileInfo| project.is_some_and(|it| it.name != known.project);
     let moved = known.is_some_and(|known| subject.was_moved_from(known) || is_relocated(known))
         && step.parent.is_some_and(|parent| parent.bytes == input.length);
     let source = match step.state {
         State::Held(..) if known.is_some() && !moved => None,
-        _ => subject.source(archive, known, scan.moved_to.as_deref())?,
+        _ => subject.file_info(archive, known, scan.moved_to.as_deref())?,
     };
     let revision = match &step.state {
         State::Held(..) if captured.sidecars.is_empty() && !moved => None,
@@ -199,7 +199,7 @@ fn last_state<'a>(
         return catalog.with_digest(last_saved.digest);
     }
     // A file with a header and no note may be a second copy. One without a header is not.
-    let file = subject.agent.file_name(subject.path);
+    let file = subject.source.layout().file_name(subject.path);
     let same_file = |tip: &&Revision| catalog.source(tip).is_none_or(|source| source.file == file);
     subject.is_headerless().then(|| catalog.tips().into_iter().rfind(same_file))?
 }
@@ -219,7 +219,7 @@ fn after_move<'a>(
         }
         other => matches!(other, Relation::New),
     };
-    if !forks || !subject.is_in_agents_folders() {
+    if !forks || !subject.is_in_source_folders() {
         return Ok(relation);
     }
     let cached_files = archive.files_of(catalog.key())?;

@@ -7,23 +7,23 @@ use crate::{
     Result,
     archive::{input::Input, ports::Scan},
     lines::Lines,
-    sources::{Agent, MAX_LINE_BYTES, SidecarRef},
+    sources::{MAX_LINE_BYTES, SidecarRef, Source},
 };
 
 /// Carries `scan` on to the end of the file, holding at most one line in memory.
 pub fn extend(
-    agent: &dyn Agent,
+    source: &dyn Source,
     input: &mut Input<'_>,
     scan: &mut Scan,
     warnings: &mut Vec<Warning>,
 ) -> Result<()> {
     let (Scan { offset, lines, sidecars, moved_to, version }, path) = (scan, input.path);
-    *version = agent.scan_version();
+    *version = source.format().scan_version();
     let mut seen: HashSet<_> = sidecars.iter().map(|reference| reference.path.clone()).collect();
     let mut look_into = |line: Option<&[u8]>, number| match line {
         Some(line) => {
-            *moved_to = agent.moved_to(line).or(moved_to.take());
-            let named = agent.sidecars_in(path, line, number).into_iter();
+            *moved_to = source.format().moved_to(line).or(moved_to.take());
+            let named = source.format().sidecars_in(path, line, number).into_iter();
             sidecars.extend(named.filter(|reference| seen.insert(reference.path.clone())));
         }
         None => warnings.push(Warning::LongLine(number)),
@@ -43,8 +43,9 @@ pub fn extend(
 }
 
 /// The sidecars that the file at `path` names, and then the others that lie beside it.
-pub fn all_sidecars(agent: &dyn Agent, path: &Path, scan: &Scan) -> Vec<SidecarRef> {
+pub fn all_sidecars(source: &dyn Source, path: &Path, scan: &Scan) -> Vec<SidecarRef> {
     let named: HashSet<_> = scan.sidecars.iter().map(|reference| &reference.path).collect();
-    let others = agent.sidecars_beside(path).into_iter().filter(|it| !named.contains(&it.path));
+    let others =
+        source.layout().sidecars_beside(path).into_iter().filter(|it| !named.contains(&it.path));
     scan.sidecars.iter().cloned().chain(others).collect()
 }

@@ -19,8 +19,8 @@ pub fn unchanged(archive: &Archive, cached: &CachedFile) -> Result<Option<Saved>
     }
     let Ok(Some(catalog)) = archive.catalogs.read(&archived.key) else { return Ok(None) };
     let Some(revision) = catalog.with_digest(archived.digest) else { return Ok(None) };
-    let Ok(agent) = archive.sources.named(&catalog.session().provider) else { return Ok(None) };
-    if !archived.salvaged && archived.scan.version < agent.scan_version() {
+    let Ok(source) = archive.sources.named(&catalog.session().provider) else { return Ok(None) };
+    if !archived.salvaged && archived.scan.version < source.format().scan_version() {
         return Ok(None);
     }
     if !archived.salvaged && is_incomplete(archive, &archived.key, &catalog.content(revision))? {
@@ -28,7 +28,7 @@ pub fn unchanged(archive: &Archive, cached: &CachedFile) -> Result<Option<Saved>
     }
 
     let captures = Captures::of(catalog.sidecars(catalog.furthest(revision)));
-    for reference in &scan::all_sidecars(agent, &cached.path, &archived.scan) {
+    for reference in &scan::all_sidecars(source, &cached.path, &archived.scan) {
         let Ok(bytes) = archive.sources.sidecar_bytes(reference) else { continue };
         let Some(capture) = captures.best(reference) else { return Ok(None) };
         let captured = capture.content.bytes();

@@ -130,7 +130,7 @@ pub struct Scan {
     /// The last working folder to which a line moved the session.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub moved_to: Option<String>,
-    /// The agent's [`scan_version`](crate::sources::Agent::scan_version) at the time.
+    /// The agent's [`scan_version`](crate::sources::Format::scan_version) at the time.
     #[serde(default)]
     pub version: u32,
 }

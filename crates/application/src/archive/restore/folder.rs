@@ -16,7 +16,7 @@ use crate::{
     archive::{Archive, stored_header},
     lines::Lines,
     memo::Once,
-    sources::{Agent, MAX_LINE_BYTES},
+    sources::{MAX_LINE_BYTES, Source},
 };
 
 /// How many folders of a path from another machine are looked at.
@@ -69,9 +69,9 @@ impl Folders {
 
     /// The chosen folder, the one chosen earlier, the session's own, or a clone of its repository.
     pub fn of(&self, archive: &Archive, catalog: &Catalog, revision: &Revision) -> Result<Folder> {
-        let agent = archive.sources.named(&catalog.session().provider)?;
+        let source = archive.sources.named(&catalog.session().provider)?;
         let cached_files = archive.files_of(catalog.key())?;
-        let own = match moved_to(archive, agent, catalog, revision)? {
+        let own = match moved_to(archive, source, catalog, revision)? {
             Some(folder) => Some(folder),
             None => match stored_header(archive, catalog, catalog.last_openable(revision)) {
                 Some(header) => header.cwd,
@@ -169,17 +169,18 @@ fn repository_at(archive: &Archive, folder: &Path) -> Result<Option<(Digest, Pat
 /// The last folder to which a line of the session has moved it.
 pub fn moved_to(
     archive: &Archive,
-    agent: &dyn Agent,
+    source: &dyn Source,
     catalog: &Catalog,
     revision: &Revision,
 ) -> Result<Option<String>> {
-    if !agent.habits().moves_sessions {
+    if !source.resumer().habits().moves_sessions {
         return Ok(None);
     }
     let mut scanned =
         archive.files_of(catalog.key())?.iter().filter_map(|cached| cached.archived.as_ref());
-    let same =
-        scanned.find(|it| it.digest == revision.digest && it.scan.version == agent.scan_version());
+    let same = scanned.find(|it| {
+        it.digest == revision.digest && it.scan.version == source.format().scan_version()
+    });
     if let Some(archived) = same {
         return Ok(archived.scan.moved_to.clone());
     }
@@ -188,7 +189,7 @@ pub fn moved_to(
     // Damage is for the restore itself to report.
     archive.objects.peek_start(&content.segments, revision.bytes, &mut |bytes| {
         lines.feed(bytes, |line, _| {
-            folder = line.and_then(|line| agent.moved_to(line)).or(folder.take());
+            folder = line.and_then(|line| source.format().moved_to(line)).or(folder.take());
             Ok(())
         })
     });

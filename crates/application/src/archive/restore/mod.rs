@@ -16,8 +16,8 @@ use place::Places;
 use put::Put;
 
 use super::{
-    Archive, Notice, SessionFilter, SessionSummary, checkpoint, delete::live_files, list,
-    stored_header,
+    Archive, ArchiveError, Notice, SessionFilter, SessionSummary, checkpoint, delete::live_files,
+    list, stored_header,
 };
 use crate::{Error, Result, decisions::Decision};
 
@@ -219,13 +219,18 @@ pub fn lost(archive: &Archive) -> Result<Vec<SessionSummary>> {
     Ok(sessions)
 }
 
-pub(crate) fn choose(catalog: &Catalog, number: Option<u32>) -> Result<(&Revision, Vec<Notice>)> {
+pub(crate) fn choose(
+    catalog: &Catalog,
+    number: Option<u32>,
+) -> Result<(&Revision, Vec<Notice>), ArchiveError> {
     let Some(number) = number else {
         let revision = catalog.current();
         return Ok((revision, Notice::all(catalog, revision)));
     };
-    let unknown =
-        || Error::UnknownRevision { session: catalog.session().id.clone(), revision: number };
+    let unknown = || ArchiveError::UnknownRevision {
+        session: catalog.session().id.clone(),
+        revision: number,
+    };
     Ok((catalog.revision(number).ok_or_else(unknown)?, Vec::new()))
 }
 

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     Error, Result,
     archive::{Archive, RestoreOptions, stored_header},
-    sources::{Agent, Header, SessionFolder},
+    sources::{Header, SessionFolder, Source},
 };
 
 /// Where one restore puts things.
@@ -63,7 +63,7 @@ impl Places {
             live: archive
                 .sources
                 .all()
-                .flat_map(Agent::folders)
+                .flat_map(Source::folders)
                 .filter(|folder| folder.live)
                 .collect(),
             strays,
@@ -92,20 +92,21 @@ impl Places {
         revision: &Revision,
         folder: &Folder,
     ) -> Result<Destination> {
-        let agent = archive.sources.named(&catalog.session().provider)?;
+        let source = archive.sources.named(&catalog.session().provider)?;
         let recorded = catalog.source(revision).map(|source| source.file.unmarked());
         let by_default = || {
             let header = stored_header(archive, catalog, catalog.last_openable(revision));
             let bare = Header { id: catalog.session().id.clone(), ..Header::default() };
-            agent.default_file_name(&header.unwrap_or(bare))
+            source.layout().default_file_name(&header.unwrap_or(bare))
         };
         let file = recorded.clone().unwrap_or_else(by_default);
         let cached_files = archive.files_of(catalog.key())?;
         let seen = cached_files
             .iter()
             .filter_map(|cached| Some((&cached.path, cached.archived.as_ref()?)));
+        let seen = seen.filter(|(path, _)| !archive.sources.is_contained(path));
         if let Some(to) = &self.to {
-            let project = agent.project_folder(folder.own.as_deref());
+            let project = source.layout().project_folder(folder.own.as_deref());
             let below = if self.by_project { to.join(project.as_str()) } else { to.clone() };
             let path = below.join(file.as_str());
             let others =
@@ -113,15 +114,15 @@ impl Places {
             return Ok(Destination { others: others.collect(), ..Destination::at(path) });
         }
 
-        let file = if agent.would_find(&file) { file } else { by_default() };
-        let usual = agent.place_for(folder.other().or(folder.own.as_deref()), &file);
+        let file = if source.layout().would_find(&file) { file } else { by_default() };
+        let usual = source.layout().place_for(folder.other().or(folder.own.as_deref()), &file);
         let is_it = |name: &FileName| {
             let known = [Some(&file), recorded.as_ref().filter(|it| !it.is_set_aside())];
             recorded.is_none()
                 || known.iter().flatten().any(|it| it.base_name() == name.base_name())
         };
         let mut seen: Vec<_> =
-            seen.filter(|(path, _)| is_it(&agent.file_name(path).unmarked())).collect();
+            seen.filter(|(path, _)| is_it(&source.layout().file_name(path).unmarked())).collect();
         let end = catalog.furthest(revision).digest;
         seen.sort_by_key(|(path, it)| {
             (
@@ -130,32 +131,37 @@ impl Places {
                 Reverse(it.stamp.changed),
             )
         });
-        let for_copy = agent.place_for_copy(&usual);
+        let for_copy = source.layout().place_for_copy(&usual);
         let (copies, homes): (Vec<_>, Vec<_>) =
-            seen.into_iter().map(|(path, _)| path.clone()).partition(|path| is_copy(agent, path));
+            seen.into_iter().map(|(path, _)| path.clone()).partition(|path| is_copy(source, path));
 
-        let registered = agent.registered_file(&catalog.session().id);
-        let registered =
-            registered.filter(|path| agent.file_name(path).base_name() == file.base_name());
+        let registered = source.layout().registered_file(&catalog.session().id);
+        let registered = registered
+            .filter(|path| source.layout().file_name(path).base_name() == file.base_name());
         let mut homes: Vec<_> =
             registered.into_iter().chain(homes).filter(|it| self.is_live(it)).collect();
         let is_misplaced = |path: &PathBuf| {
             let (old, new) = (folder.own.as_deref(), folder.other());
             new.is_some()
-                && agent.project_folder(old) != agent.project_folder(new)
+                && source.layout().project_folder(old) != source.layout().project_folder(new)
                 && *path != usual
         };
         if self.folders.is_chosen() {
             homes.retain(|path| !is_misplaced(path));
         }
-        let places = homes.iter().chain([&usual]).cloned().chain(agent.other_places(&usual));
+        let places =
+            homes.iter().chain([&usual]).cloned().chain(source.layout().other_places(&usual));
         let path = { places }.find(|path| archive.sources.exists(path)).unwrap_or_else(|| {
             unpacked(homes.iter().find(|path| !is_misplaced(path)).unwrap_or(&usual))
         });
         let others = homes.into_iter().chain(copies).filter(|other| {
             *other != path && (self.is_live(other) || other.parent() == for_copy.parent())
         });
-        Ok(Destination { others: others.collect(), for_copy: agent.place_for_copy(&path), path })
+        Ok(Destination {
+            others: others.collect(),
+            for_copy: source.layout().place_for_copy(&path),
+            path,
+        })
     }
 
     fn is_live(&self, path: &Path) -> bool {

@@ -18,7 +18,7 @@ use crate::{
         ports::{Archived, CachedFile, Scan},
         shell, stored_header,
     },
-    sources::{Agent, Base, WorksIn},
+    sources::{Base, Source, WorksIn},
 };
 
 /// One session's restore.
@@ -35,7 +35,7 @@ pub struct Put<'a> {
 impl Put<'_> {
     pub fn all(&self) -> Result<Restored> {
         let Self { archive, places, catalog, revision, .. } = *self;
-        let (agent, folder) = (self.agent()?, places.folders.of(archive, catalog, revision)?);
+        let (source, folder) = (self.source()?, places.folders.of(archive, catalog, revision)?);
         let Ancestry { ancestors: earlier, missing, .. } =
             Ancestry::of(archive, catalog, revision)?;
         // They come first, so that the agent never finds a file that it cannot resume.
@@ -49,16 +49,16 @@ impl Put<'_> {
                 continue;
             }
             let Written { path, gaps, .. } = put.file(&Folder::default())?;
-            if places.is_for_agents() && gaps.is_empty() && is_copy(agent, &path) {
+            if places.is_for_agents() && gaps.is_empty() && is_copy(source, &path) {
                 let (name, revision) = (shell::name_of(catalog), revision.number);
                 advice.push(Advice::AncestorDiffers { name, revision, own });
             }
             ancestors.push(path);
         }
-        advice.extend(missing.and_then(|base| missing_ancestor(archive, agent, base)));
+        advice.extend(missing.and_then(|base| missing_ancestor(archive, source, base)));
 
         let Written { path, placement, gaps } = self.file(&folder)?;
-        let works_in = match agent.habits().works_in {
+        let works_in = match source.resumer().habits().works_in {
             WorksIn::HeaderFolder if folder.own_exists => folder.own.as_ref().map(PathBuf::from),
             _ => folder.here.clone(),
         };
@@ -84,7 +84,7 @@ impl Put<'_> {
         Ok(restored)
     }
 
-    fn agent(&self) -> Result<&dyn Agent> {
+    fn source(&self) -> Result<&dyn Source> {
         self.archive.sources.named(&self.catalog.session().provider)
     }
 
@@ -109,7 +109,7 @@ impl Put<'_> {
 
     fn wanted<'a>(&self, to: Destination, content: &'a Content) -> Result<Wanted<'a>> {
         let modified_at = match self.places.is_for_agents() {
-            true => time_to_keep(self.agent()?, self.revision.modified_at),
+            true => time_to_keep(self.source()?, self.revision.modified_at),
             false => self.revision.modified_at,
         };
         let (number, partial) = (self.revision.number, self.partial);
@@ -128,9 +128,11 @@ impl Put<'_> {
     fn note(&self, written: &Written, folder: &Folder) -> Result<()> {
         let Self { archive, catalog, revision, .. } = *self;
         let header = stored_header(archive, catalog, catalog.last_openable(revision));
-        let (cwd, agent) = (header.and_then(|header| header.cwd), self.agent()?);
-        let moved_to =
-            folder.own.clone().filter(|_| agent.habits().moves_sessions && folder.own != cwd);
+        let (cwd, source) = (header.and_then(|header| header.cwd), self.source()?);
+        let moved_to = folder
+            .own
+            .clone()
+            .filter(|_| source.resumer().habits().moves_sessions && folder.own != cwd);
         let (exact, stamp) = (written.gaps.is_empty(), archive.sources.stamp(&written.path)?);
         let archived =
             stamp.filter(|stamp| !exact || stamp.bytes == revision.bytes).map(|stamp| Archived {
@@ -142,7 +144,7 @@ impl Put<'_> {
                 digest: revision.digest,
                 exact,
                 salvaged: !exact,
-                scan: Scan { moved_to, version: agent.scan_version(), ..Scan::default() },
+                scan: Scan { moved_to, version: source.format().scan_version(), ..Scan::default() },
             });
         archive.cache.set_file(&CachedFile {
             path: written.path.clone(),
@@ -162,7 +164,7 @@ impl Put<'_> {
         let own = sidecar
             .name
             .as_ref()
-            .and_then(|name| self.agent().ok()?.sidecar_place(&restored.path, name));
+            .and_then(|name| self.source().ok()?.layout().sidecar_place(&restored.path, name));
         let beside =
             || sidecar_folder(&restored.path).join(FileName::from_parts([name.as_str()]).as_str());
         let to = Destination::at(own.unwrap_or_else(beside));
@@ -185,11 +187,11 @@ impl Put<'_> {
 
     fn advice(&self, restored: &Restored, folder: &Folder) -> Result<Vec<Advice>> {
         let Self { archive, places, catalog, revision, .. } = *self;
-        let (agent, name) = (self.agent()?, shell::name_of(catalog));
+        let (source, name) = (self.source()?, shell::name_of(catalog));
         let mut advice = Vec::new();
         let own = places.of(archive, catalog, revision, folder)?.path;
-        let is_copy = is_copy(agent, &restored.path);
-        let opens_copy = agent.habits().opens_any_file;
+        let is_copy = is_copy(source, &restored.path);
+        let opens_copy = source.resumer().habits().opens_any_file;
         // Pi can open an earlier revision that was asked for, so that needs no word.
         if is_copy && restored.gaps.is_empty() && !(self.is_exact && opens_copy) {
             let (name, copy) = (name.clone(), restored.path.clone());
@@ -201,17 +203,18 @@ impl Put<'_> {
                 opens_copy,
             });
         } else if !is_copy && revision.number == catalog.current().number {
-            advice.extend(before_resuming(agent, catalog, &restored.path, folder));
+            advice.extend(before_resuming(source, catalog, &restored.path, folder));
             let was_elsewhere =
                 folder.other().is_some() || restored.placement == Placement::Appended;
-            if was_elsewhere && matches!(agent.habits().works_in, WorksIn::Option(_)) {
-                advice.push(Advice::NeedsFolder { name, agent: agent.title() });
+            if was_elsewhere && matches!(source.resumer().habits().works_in, WorksIn::Option(_)) {
+                advice.push(Advice::NeedsFolder { name, agent: source.title() });
             }
         }
         if places.folders.is_chosen() && restored.placement == Placement::Written {
             let seen = archive.files_of(catalog.key())?.iter().map(|cached| &cached.path);
             for path in seen.filter(|path| **path != restored.path) {
-                let is_same = agent.file_name(path) == agent.file_name(&restored.path);
+                let is_same =
+                    source.layout().file_name(path) == source.layout().file_name(&restored.path);
                 if let Some(stamp) = archive.sources.stamp(path)?.filter(|_| is_same) {
                     let archived = archive.cache.file(path).and_then(|cached| cached.archived);
                     let is_archived = archived.is_some_and(|it| it.stamp == stamp);
@@ -224,32 +227,33 @@ impl Put<'_> {
 }
 
 /// Whether the name of a file marks it as a second version.
-pub fn is_copy(agent: &dyn Agent, path: &Path) -> bool {
-    agent.file_name(path).unmarked() != agent.file_name(path)
+pub fn is_copy(source: &dyn Source, path: &Path) -> bool {
+    source.layout().file_name(path).unmarked() != source.layout().file_name(path)
 }
 
 /// What stands between the file at `path` and going on with it in `folder`.
 pub fn before_resuming(
-    agent: &dyn Agent,
+    source: &dyn Source,
     catalog: &Catalog,
     path: &Path,
     folder: &Folder,
 ) -> Vec<Advice> {
-    let (id, name, title) = (&catalog.session().id, shell::name_of(catalog), agent.title());
+    let (id, name, title) = (&catalog.session().id, shell::name_of(catalog), source.title());
     let mut advice = Vec::new();
-    if agent.resume_command(id, path).is_none() {
+    if source.resumer().resume_command(id, path).is_none() {
         return advice;
     }
-    let is_another =
-        |file: &PathBuf| agent.file_name(file).base_name() != agent.file_name(path).base_name();
-    if agent.registered_file(id).is_some_and(|file| is_another(&file))
-        && let Some(command) = agent.delete_command(id).as_deref().and_then(shell::line)
+    let is_another = |file: &PathBuf| {
+        source.layout().file_name(file).base_name() != source.layout().file_name(path).base_name()
+    };
+    if source.layout().registered_file(id).is_some_and(|file| is_another(&file))
+        && let Some(command) = source.resumer().delete_command(id).as_deref().and_then(shell::line)
     {
         advice.push(Advice::OlderFileRegistered { name: name.clone(), agent: title, command });
     }
-    let first = agent.before_resume(id, path).as_deref().and_then(shell::line);
+    let first = source.resumer().before_resume(id, path).as_deref().and_then(shell::line);
     advice.extend(first.map(|command| Advice::RunFirst { command }));
-    match (&folder.own, &folder.here, agent.habits().works_in) {
+    match (&folder.own, &folder.here, source.resumer().habits().works_in) {
         (Some(own), None, _) => advice.push(Advice::NoFolder { name, folder: own.clone() }),
         (Some(own), Some(here), WorksIn::HeaderFolder) if folder.other().is_some() => {
             advice.push(match folder.own_exists {
@@ -263,12 +267,12 @@ pub fn before_resuming(
 }
 
 /// A file that was never archived may be here all the same.
-pub fn missing_ancestor(archive: &Archive, agent: &dyn Agent, base: Base) -> Option<Advice> {
+pub fn missing_ancestor(archive: &Archive, source: &dyn Source, base: Base) -> Option<Advice> {
     let is_it = |path: &PathBuf| {
-        agent.file_id(&agent.file_name(path)) == Some(&base.file_id)
+        source.layout().file_id(&source.layout().file_name(path)) == Some(&base.file_id)
             && Input::session(archive, path).is_ok_and(|input| input.length >= base.bytes)
     };
-    let folders = agent.folders();
+    let folders = source.folders();
     let is_here = folders
         .iter()
         .flat_map(|folder| archive.sources.files.walk(folder))

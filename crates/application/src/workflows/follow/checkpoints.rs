@@ -158,14 +158,14 @@ fn checkpoint(app: &App, shared: &Shared) -> Result<Option<Checkpoint>> {
     app.archive.projects.check_enabled()?;
 
     let Some(path) = &following.file else { return Ok(None) };
-    if !app.archive.sources.pi().always_finds(path) {
+    if app.archive.sources.is_stray(app.archive.sources.pi(), path) {
         app.archive.cache.add_stray(path);
     }
     let off = archive::skip_reason(&app.archive, app.archive.sources.pi(), false);
     if off.is_some() || app.archive.sources.stamp(path)?.is_none() {
         return match off.or(policy.opted_out.clone().map(Skip::OptedOut)) {
             Some(skip) => Ok(Some(Checkpoint::skipped(path, skip))),
-            None => policy.check().map(|()| None),
+            None => Ok(policy.check().map(|()| None)?),
         };
     }
 

@@ -5,8 +5,9 @@ use std::path::Path;
 use hoarder_domain::archive::Catalog;
 
 use crate::{
-    Candidate, Error, Result,
+    Error, Result,
     archive::{
+        Candidate,
         find::{find, is_part, names},
         lost_catalogs,
         ports::{Beginning, PurgeRecord},

@@ -33,9 +33,9 @@ pub fn note_files(app: &App, record: &mut PurgeRecord) {
     }
     // A restore into another folder puts them beside the file, where no agent looks for them.
     for catalog in record.catalogs.iter().filter_map(|key| app.archive.catalog(key).ok()) {
-        let Ok(agent) = app.archive.sources.named(&catalog.session().provider) else { continue };
+        let Ok(source) = app.archive.sources.named(&catalog.session().provider) else { continue };
         for name in catalog.captures().filter_map(|it| it.name.as_ref()) {
-            let places = files.iter().filter_map(|file| agent.sidecar_place(file, name));
+            let places = files.iter().filter_map(|file| source.layout().sidecar_place(file, name));
             record.sidecars.extend(
                 places.filter(|it| app.archive.sources.exists(it)).map(|it| recordable(&it)),
             );

@@ -36,11 +36,11 @@ pub fn claim(
         let start = app
             .archive
             .sources
-            .recognise(app.archive.sources.pi(), |agent| agent.recognise(&mut open()));
+            .recognise(app.archive.sources.pi(), |source| source.format().recognise(&mut open()));
         let mut is_known = false;
-        if let Ok((agent, Recognition::Session(header))) = start {
+        if let Ok((source, Recognition::Session(header))) = start {
             let began = Some(Beginning::of_header(&header));
-            if (SessionId { provider: agent.provider(), id: header.id }) != record.session() {
+            if (SessionId { provider: source.name(), id: header.id }) != record.session() {
                 continue;
             }
             if record.may_have_begun(began) {

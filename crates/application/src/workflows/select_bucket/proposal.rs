@@ -16,7 +16,7 @@ use crate::{
         consent::chosen_sources,
         stays_local,
     },
-    sources::Agent,
+    sources::Source,
     words::{count, size},
     workflows::{App, ImportOptions, import::import},
 };
@@ -61,8 +61,9 @@ impl Proposal {
         }
         let plan = plan_under(&app.replica, &target, &Scope::All, &consent)?;
         let mut shares = Vec::new();
-        for agent in app.archive.sources.all() {
-            let source = agent.provider();
+        for source in app.archive.sources.all() {
+            let (title, is_on) = (source.title(), app.archive.sources.collects(source));
+            let source = source.name();
             let backlog = match plan.local.iter().find(|it| it.provider == source) {
                 Some(local) => local.backlog,
                 None => Backlog::of(
@@ -70,11 +71,8 @@ impl Proposal {
                     plan.waiting.iter().filter(|it| *it.source() == source),
                 )?,
             };
-            if backlog.sessions > 0
-                || app.archive.sources.collects(agent)
-                || consent.permits(&source)
-            {
-                shares.push(Share { source, title: agent.title(), backlog });
+            if backlog.sessions > 0 || is_on || consent.permits(&source) {
+                shares.push(Share { source, title, backlog });
             }
         }
         let live = options.live.as_deref();
@@ -189,9 +187,9 @@ fn consent_by(app: &App, target: &Target, agreement: Agreement, can_ask: bool) -
         }
         Agreement::Only(sources) => {
             let sources: Result<_> =
-                sources.iter().map(|it| Ok(app.archive.sources.named(it)?.provider())).collect();
+                sources.iter().map(|it| Ok(app.archive.sources.named(it)?.name())).collect();
             consent.allowed = sources?;
-            consent.denied = &BTreeSet::from_iter(app.archive.sources.all().map(Agent::provider))
+            consent.denied = &BTreeSet::from_iter(app.archive.sources.all().map(Source::name))
                 - &consent.allowed;
         }
     }

@@ -1,11 +1,11 @@
-//! What the archive relies on in an [`Agent`].
+//! What the archive relies on in an [`Source`].
 
 use std::{
     fs,
     path::{Path, PathBuf},
 };
 
-use hoarder_application::sources::{Agent, Header, Item, LineReader, Recognition};
+use hoarder_application::sources::{Header, Item, LineReader, Recognition, Source};
 use hoarder_domain::conversation::Entry;
 
 /// A session as its agent writes it.
@@ -38,45 +38,45 @@ const OPENINGS: [(&str, &str); 3] = [
 ];
 
 /// Checks one promise on the agent that `open` builds in a scratch folder.
-pub fn run<A: Agent>(open: impl FnOnce(&Path) -> (A, Sample), promise: fn(&dyn Agent, Sample)) {
+pub fn run<A: Source>(open: impl FnOnce(&Path) -> (A, Sample), promise: fn(&dyn Source, Sample)) {
     crate::in_scratch_folder(|folder| {
-        let (agent, sample) = open(folder);
-        assert!(agent.folders().iter().all(|it| it.path.starts_with(folder)));
-        promise(&agent, sample);
+        let (source, sample) = open(folder);
+        assert!(source.folders().iter().all(|it| it.path.starts_with(folder)));
+        promise(&source, sample);
     });
 }
 
 /// `auto` follows an agent from its first session on.
-pub fn it_is_installed_once_it_has_a_session(agent: &dyn Agent, sample: Sample) {
-    assert!(!agent.is_installed());
-    let path = place(agent, &header(agent, sample.text));
+pub fn it_is_installed_once_it_has_a_session(source: &dyn Source, sample: Sample) {
+    assert!(!source.is_installed());
+    let path = place(source, &header(source, sample.text));
     fs::create_dir_all(path.parent().expect("a file has a folder")).expect("it can be made");
     fs::write(path, sample.text).expect("it can be written");
-    assert!(agent.is_installed());
+    assert!(source.is_installed());
 }
 
 /// The header has the id that files the session, and the folder that may have opted out.
-pub fn it_recognises_its_own_session(agent: &dyn Agent, sample: Sample) {
-    let header = header(agent, sample.text);
+pub fn it_recognises_its_own_session(source: &dyn Source, sample: Sample) {
+    let header = header(source, sample.text);
     assert_eq!((header.id.as_str(), header.cwd.as_deref()), (sample.id, Some(sample.cwd)));
     assert!(header.started_at.is_some());
 }
 
 /// A file outside every agent's folders is told by its content alone.
-pub fn it_takes_no_other_file_for_a_session(agent: &dyn Agent, _: Sample) {
-    let others = OPENINGS.into_iter().filter(|(name, _)| *name != agent.provider().as_str());
+pub fn it_takes_no_other_file_for_a_session(source: &dyn Source, _: Sample) {
+    let others = OPENINGS.into_iter().filter(|(name, _)| *name != source.name().as_str());
     for text in others.map(|(_, text)| text).chain(["", "\n", "notes", "{}", "[1]", "\0\u{1}{"]) {
-        let recognition = recognise(agent, format!("{text}\n").as_bytes());
+        let recognition = recognise(source, format!("{text}\n").as_bytes());
         assert!(matches!(recognition, Recognition::Foreign(_)), "{text}: {recognition:?}");
     }
 }
 
 /// A checkpoint can come at any byte.
-pub fn a_header_does_not_change_as_the_file_grows(agent: &dyn Agent, sample: Sample) {
-    let (whole, mut seen) = (header(agent, sample.text), false);
+pub fn a_header_does_not_change_as_the_file_grows(source: &dyn Source, sample: Sample) {
+    let (whole, mut seen) = (header(source, sample.text), false);
     let ends = sample.text.match_indices('\n').map(|(end, _)| end);
     for end in ends.flat_map(|end| [end.saturating_sub(5), end, end + 1]) {
-        match recognise(agent, &sample.text.as_bytes()[..end]) {
+        match recognise(source, &sample.text.as_bytes()[..end]) {
             Recognition::Session(header) => {
                 assert_eq!(header, whole, "at byte {end}");
                 seen = true;
@@ -87,39 +87,45 @@ pub fn a_header_does_not_change_as_the_file_grows(agent: &dyn Agent, sample: Sam
 }
 
 /// What is restored can be resumed, and is not archived again under another name.
-pub fn a_placed_session_is_found_again_under_its_name(agent: &dyn Agent, sample: Sample) {
-    let header = header(agent, sample.text);
-    let path = place(agent, &header);
-    assert!(agent.folders().iter().any(|it| it.live && it.holds(&path)), "{path:?}");
-    assert!(agent.may_be_session(&path) && agent.always_finds(&path), "{path:?}");
-    assert_eq!(agent.place_for(header.cwd.as_deref(), &agent.file_name(&path)), path);
-    assert!(agent.header_from_path(&path).is_none_or(|it| it.id == header.id));
+pub fn a_placed_session_is_found_again_under_its_name(source: &dyn Source, sample: Sample) {
+    let header = header(source, sample.text);
+    let path = place(source, &header);
+    assert!(source.folders().iter().any(|it| it.live && it.holds(&path)), "{path:?}");
+    assert!(
+        source.layout().may_be_session(&path) && !source.layout().needs_remembering(&path),
+        "{path:?}"
+    );
+    assert_eq!(
+        source.layout().place_for(header.cwd.as_deref(), &source.layout().file_name(&path)),
+        path
+    );
+    assert!(source.layout().header_from_path(&path).is_none_or(|it| it.id == header.id));
 }
 
 /// Anyone may have written a header.
-pub fn no_header_leads_out_of_its_folders(agent: &dyn Agent, _: Sample) {
+pub fn no_header_leads_out_of_its_folders(source: &dyn Source, _: Sample) {
     for text in ["..", "../../x", "/etc/x", r"..\x", "", "a\0b", &"x".repeat(1000)] {
         for cwd in [None, Some(text.to_owned())] {
             let path = place(
-                agent,
+                source,
                 &Header { id: text.into(), cwd, started_at: None, forked: false, base: None },
             );
-            assert!(agent.folders().iter().any(|folder| folder.holds(&path)), "{path:?}");
+            assert!(source.folders().iter().any(|folder| folder.holds(&path)), "{path:?}");
             assert!(path.iter().all(|part| part.len() <= 255), "{path:?}");
         }
     }
 }
 
 /// The command names the session by its id or by its file.
-pub fn a_session_can_be_resumed(agent: &dyn Agent, sample: Sample) {
-    let path = place(agent, &header(agent, sample.text));
-    let command = agent.resume_command(sample.id, &path).expect("there is a command");
+pub fn a_session_can_be_resumed(source: &dyn Source, sample: Sample) {
+    let path = place(source, &header(source, sample.text));
+    let command = source.resumer().resume_command(sample.id, &path).expect("there is a command");
     assert!(command[1..].iter().any(|it| it == sample.id || Path::new(it) == path), "{command:?}");
 }
 
 /// The index takes a session's project from the reader's header.
-pub fn its_reader_gives_the_header_and_the_prompt(agent: &dyn Agent, sample: Sample) {
-    let items = read(&mut *agent.reader(None), sample.text.lines());
+pub fn its_reader_gives_the_header_and_the_prompt(source: &dyn Source, sample: Sample) {
+    let items = read(&mut *source.format().reader(None), sample.text.lines());
     let opens =
         |it: &Item<'_>| matches!(it, Item::Opening(it) if it.cwd.as_deref() == Some(sample.cwd));
     assert!(items.iter().any(opens), "{items:?}");
@@ -128,39 +134,42 @@ pub fn its_reader_gives_the_header_and_the_prompt(agent: &dyn Agent, sample: Sam
 }
 
 /// The index reads only what was appended, and must come to the same entries and usage.
-pub fn a_reader_can_go_on_from_any_line(agent: &dyn Agent, sample: Sample) {
-    let whole = read(&mut *agent.reader(None), sample.text.lines());
+pub fn a_reader_can_go_on_from_any_line(source: &dyn Source, sample: Sample) {
+    let whole = read(&mut *source.format().reader(None), sample.text.lines());
     for cut in 0..sample.text.lines().count() {
-        let mut first = agent.reader(None);
+        let mut first = source.format().reader(None);
         let mut items = read(&mut *first, sample.text.lines().take(cut));
-        items.extend(read(&mut *agent.reader(Some(&first.state())), sample.text.lines().skip(cut)));
+        items.extend(read(
+            &mut *source.format().reader(Some(&first.state())),
+            sample.text.lines().skip(cut),
+        ));
         assert_eq!(items, whole, "after line {cut}");
     }
 }
 
 /// A reader reports what it cannot read, and goes on.
-pub fn a_broken_line_hides_no_other(agent: &dyn Agent, sample: Sample) {
+pub fn a_broken_line_hides_no_other(source: &dyn Source, sample: Sample) {
     let texts = |items| entries(items).iter().map(|it| it.text().to_string()).collect::<Vec<_>>();
-    let whole = read(&mut *agent.reader(None), sample.text.lines());
+    let whole = read(&mut *source.format().reader(None), sample.text.lines());
     let broken = sample.text.lines().flat_map(|line| [line, r#"{"type":"user","mess"#]);
-    let items = read(&mut *agent.reader(None), broken);
+    let items = read(&mut *source.format().reader(None), broken);
     assert!(items.iter().any(|it| matches!(it, Item::Problem(_))));
     assert_eq!(texts(items), texts(whole));
 }
 
-fn recognise(agent: &dyn Agent, mut bytes: &[u8]) -> Recognition {
-    agent.recognise(&mut bytes).expect("bytes in memory can be read")
+fn recognise(source: &dyn Source, mut bytes: &[u8]) -> Recognition {
+    source.format().recognise(&mut bytes).expect("bytes in memory can be read")
 }
 
-fn header(agent: &dyn Agent, text: &str) -> Header {
-    match recognise(agent, text.as_bytes()) {
+fn header(source: &dyn Source, text: &str) -> Header {
+    match recognise(source, text.as_bytes()) {
         Recognition::Session(header) => header,
         other => panic!("the sample is {other:?}"),
     }
 }
 
-fn place(agent: &dyn Agent, header: &Header) -> PathBuf {
-    agent.place_for(header.cwd.as_deref(), &agent.default_file_name(header))
+fn place(source: &dyn Source, header: &Header) -> PathBuf {
+    source.layout().place_for(header.cwd.as_deref(), &source.layout().default_file_name(header))
 }
 
 fn read<'a>(

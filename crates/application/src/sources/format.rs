@@ -1,0 +1,75 @@
+//! The little of a source's format that saving needs, and the way to its reader.
+
+use std::{
+    io::{self, BufRead},
+    path::Path,
+};
+
+use hoarder_domain::Time;
+
+use super::{LineReader, SidecarRef};
+
+/// The longest line that a checkpoint looks into. Longer ones are archived like any other bytes.
+pub const MAX_LINE_BYTES: u64 = 16_000_000;
+
+/// How a session's bytes are read. Sources with the same dialect can share one.
+pub trait Format: Send + Sync {
+    /// Reads the start of a file to tell what it is. Another source's session is `Foreign`.
+    ///
+    /// A header must not change as the file grows: its id files the session, and its working
+    /// folder decides whether the project has opted out.
+    fn recognise(&self, file: &mut dyn BufRead) -> io::Result<Recognition>;
+
+    /// A reader for one file's lines, from its start or from another reader's state.
+    fn reader(&self, state: Option<&str>) -> Box<dyn LineReader>;
+
+    /// The working folder to which a line moves its session.
+    fn moved_to(&self, _line: &[u8]) -> Option<String> {
+        None
+    }
+
+    /// The sidecars that the entries on one line of the file at `path` name.
+    fn sidecars_in(&self, _path: &Path, _line: &[u8], _number: u64) -> Vec<SidecarRef> {
+        Vec::new()
+    }
+
+    /// Increase this when a checkpoint should take more from a file, so that all are scanned again.
+    fn scan_version(&self) -> u32 {
+        0
+    }
+}
+
+/// What the start of a file shows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Recognition {
+    /// A session.
+    Session(Header),
+    /// The agent's entries, with no header before them.
+    Headerless,
+    /// Something else, for the reason given.
+    Foreign(&'static str),
+}
+
+/// What a session says about itself.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Header {
+    /// Its id.
+    pub id: String,
+    /// The working folder, which may be on another machine.
+    pub cwd: Option<String>,
+    /// When it began.
+    pub started_at: Option<Time>,
+    /// It began as a copy of another session.
+    pub forked: bool,
+    /// The file that holds its earlier turns, if it does not itself.
+    pub base: Option<Base>,
+}
+
+/// The start of another file, which a session goes on from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Base {
+    /// That file's [id](super::Layout::file_id).
+    pub file_id: String,
+    /// How much of it.
+    pub bytes: u64,
+}

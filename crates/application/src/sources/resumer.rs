@@ -1,0 +1,47 @@
+//! How a source's own program continues a session.
+
+use std::path::Path;
+
+/// The commands that resume a session, and what else a restore must allow for.
+pub trait Resumer: Send + Sync {
+    /// The program and arguments that, in its working folder, resume the session `id` in `file`.
+    /// A session that cannot be resumed has none.
+    fn resume_command(&self, id: &str, file: &Path) -> Option<Vec<String>>;
+
+    /// The command that has to run before the session `id` in `file` can be resumed.
+    fn before_resume(&self, _id: &str, _file: &Path) -> Option<Vec<String>> {
+        None
+    }
+
+    /// The command that has the agent drop the session `id` with its files and its records of them.
+    fn delete_command(&self, _id: &str) -> Option<Vec<String>> {
+        None
+    }
+
+    /// What a restore and a resume have to allow for.
+    fn habits(&self) -> Habits;
+}
+
+/// How an agent treats the sessions that it finds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Habits {
+    /// It resumes a file by its path, and so under any name.
+    pub opens_any_file: bool,
+    /// It deletes the files that have not been written for some weeks.
+    pub deletes_old_files: bool,
+    /// A line can move a session to another working folder.
+    pub moves_sessions: bool,
+    /// Where a resumed session works.
+    pub works_in: WorksIn,
+}
+
+/// Where a resumed session works.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WorksIn {
+    /// The folder that the agent is started in.
+    StartFolder,
+    /// The folder that follows this option.
+    Option(&'static str),
+    /// The folder in its header. If that is gone, the agent offers the one that it is started in.
+    HeaderFolder,
+}
