@@ -59,6 +59,7 @@ pub fn compact(
     catalog: &Catalog,
     options: &CompactOptions,
 ) -> Result<Option<Compaction>> {
+    let _span = tracing::debug_span!("compact").entered();
     let budget = options.budget.unwrap_or(DEFAULT_BUDGET);
     if budget < MIN_BUDGET {
         return Err(Error::Refused(format!(

@@ -29,7 +29,10 @@ impl<C: 'static> Job<C> {
     ) -> Result<T> {
         let guard = CancelOnDrop(Cancel::default());
         let (make_context, cancel) = (self.0.clone(), guard.0.clone());
-        tokio::task::spawn_blocking(move || work(&make_context(cancel)?)).await?
+        tokio::task::spawn_blocking(move || work(&make_context(cancel)?))
+            .await
+            .map_err(Error::from)
+            .inspect_err(|error| error.log("finish a job"))?
     }
 }
 

@@ -47,6 +47,7 @@ mod error;
 mod job;
 mod lines;
 mod locks;
+mod log;
 mod memo;
 mod task;
 
@@ -54,4 +55,5 @@ pub use cancel::Cancel;
 pub use error::{CommonError, Error, Result};
 pub use job::Job;
 pub use locks::{Lock, Locks};
+pub use log::OrLog;
 pub use task::{OnProgress, Progress, Task};

@@ -15,6 +15,7 @@ pub mod worktree;
 
 mod digest;
 mod language;
+mod predecessors;
 mod repository;
 mod schedule;
 mod time;

@@ -5,7 +5,10 @@ use std::{
     time::SystemTime,
 };
 
-use hoarder_application::archive::ports::{CachedFile, Failure, FileCache, NewRevisions};
+use hoarder_application::{
+    OrLog,
+    archive::ports::{CachedFile, Failure, FileCache, NewRevisions},
+};
 use hoarder_domain::{
     Digest, Time,
     archive::{CatalogKey, Provider},
@@ -32,23 +35,23 @@ pub(super) fn file_about(disk: &Disk, folder: &str, subject: &Path) -> PathBuf {
 
 impl FsCache {
     pub(super) fn read<T: DeserializeOwned>(&self, file: &Path) -> Option<T> {
-        serde_json::from_slice(&self.0.read(file).ok()??).ok()
+        serde_json::from_slice(&self.0.read(file).or_log("read the cache")??).ok()
     }
 
     fn read_all<T: DeserializeOwned>(&self, folder: &str) -> Vec<T> {
         let folder = self.0.path(folder);
-        let names = self.0.list(&folder, "").unwrap_or_default();
+        let names = self.0.list(&folder, "").or_log("read the cache").unwrap_or_default();
         names.iter().filter_map(|name| self.read(&folder.join(name))).collect()
     }
 
     pub(super) fn write(&self, file: &Path, value: &impl Serialize) {
         if let Ok(json) = serde_json::to_vec(value) {
-            drop(self.0.replace_lazily(file, &json));
+            self.0.replace_lazily(file, &json).or_log("write the cache");
         }
     }
 
     pub(super) fn write_failure(&self, file: &Path, failure: Option<&Failure>) {
-        let Some(failure) = failure else { return drop(self.0.remove(file)) };
+        let Some(failure) = failure else { return self.0.set_flag(file, false) };
         self.write(file, failure);
         self.write(&self.0.path(LAST_FAILURE), failure);
     }
@@ -69,7 +72,7 @@ impl FileCache for FsCache {
 
     fn forget(&self, path: &Path) {
         for folder in [FILES, FAILURES] {
-            drop(self.0.remove(&file_about(&self.0, folder, path)));
+            self.0.set_flag(&file_about(&self.0, folder, path), false);
         }
     }
 
@@ -100,7 +103,7 @@ impl FileCache for FsCache {
     fn expire_stray(&self, path: &Path, unused_since: SystemTime) {
         let file = file_about(&self.0, STRAYS, path);
         if file.metadata().and_then(|it| it.modified()).is_ok_and(|used| used < unused_since) {
-            drop(self.0.remove(&file));
+            self.0.set_flag(&file, false);
         }
     }
 
@@ -112,7 +115,7 @@ impl FileCache for FsCache {
     /// The time is that of an empty file, so that an import which finds nothing new writes no data.
     fn mark_import(&self, source: &Provider) {
         let file = self.0.path(IMPORTS).join(source.as_str());
-        drop(self.0.touch(&file));
+        self.0.set_flag(&file, true);
         drop(
             File::options()
                 .write(true)
@@ -129,7 +132,11 @@ impl NewRevisions for FsCache {
             let (revision, name) = rest.split_once('.')?;
             Some((CatalogKey::found(repository.parse().ok()?, name).ok()?, revision.parse().ok()?))
         };
-        let names = self.0.list(&self.0.path(NEW_REVISIONS), "").unwrap_or_default();
+        let names = self
+            .0
+            .list(&self.0.path(NEW_REVISIONS), "")
+            .or_log("read the cache")
+            .unwrap_or_default();
         names.iter().filter_map(parse).collect()
     }
 
@@ -137,6 +144,6 @@ impl NewRevisions for FsCache {
     fn set(&self, key: &CatalogKey, revision: u32, is_new: bool) {
         let name = format!("{}.{revision}.{}", key.repository(), key.name());
         let file = self.0.path(NEW_REVISIONS).join(name);
-        if is_new { drop(self.0.touch(&file)) } else { drop(self.0.remove(&file)) }
+        self.0.set_flag(&file, is_new);
     }
 }

@@ -89,7 +89,10 @@ impl Consents for FsDecisions {
             Ok(ConsentJson { confirmed, allowed, denied, .. }) => {
                 Consent { confirmed, allowed, denied }
             }
-            Err(_) => Consent { confirmed: true, ..Consent::default() },
+            Err(_) => {
+                tracing::warn!("a consent to uploads is not valid, so it allows none");
+                Consent { confirmed: true, ..Consent::default() }
+            }
         };
         Ok(self.0.read(&self.file("consent", &location.to_string()))?.map(decode))
     }

@@ -9,7 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use hoarder_application::{Cancel, Error, Result, workflows::ports::Location};
+use hoarder_application::{Cancel, Error, OrLog, Result, workflows::ports::Location};
 use hoarder_domain::Digest;
 use hoarder_failpoints::Failpoints;
 
@@ -125,8 +125,14 @@ impl Disk {
         }
     }
 
+    /// Creates or removes an empty file in the cache. That often works even on a full disk.
+    pub(crate) fn set_flag(&self, path: &Path, is_set: bool) {
+        let result = if is_set { self.touch(path) } else { self.remove(path).map(drop) };
+        result.or_log("write the cache");
+    }
+
     /// Removes the file at `path`, and says whether there was one.
-    pub(crate) fn remove(&self, path: &Path) -> Result<bool> {
+    pub(super) fn remove(&self, path: &Path) -> Result<bool> {
         self.step("remove", path, || Ok(if_found(fs::remove_file(path))?.is_some()))
     }
 

@@ -4,6 +4,7 @@ use std::{
 };
 
 use hoarder_application::{
+    OrLog,
     archive::ports::{Coverage, Failure, Findings, KeyAtRisk},
     replica::{BucketFindings, ReplicaFindings},
 };
@@ -22,18 +23,18 @@ impl FsCache {
 /// Findings as small files under `cache/health/`.
 impl Findings for FsCache {
     fn suspects(&self) -> HashSet<Digest> {
-        self.0.digests(&self.finding("suspects"), "").unwrap_or_default()
+        self.0.digests(&self.finding("suspects"), "").or_log("read the cache").unwrap_or_default()
     }
 
-    /// A file without data can often be made even on a full disk.
     fn set_suspect(&self, digest: Digest, suspect: bool) {
         let file = self.finding(&format!("suspects/{digest}"));
-        if suspect { drop(self.0.touch(&file)) } else { drop(self.0.remove(&file)) }
+        self.0.set_flag(&file, suspect);
     }
 
     fn risks(&self, location: Digest) -> HashMap<Digest, KeyAtRisk> {
         let folder = self.finding(&format!("at-risk/{location}"));
-        let digests: Vec<_> = self.0.digests(&folder, ".json").unwrap_or_default();
+        let digests: Vec<_> =
+            self.0.digests(&folder, ".json").or_log("read the cache").unwrap_or_default();
         let read = |digest| Some((digest, self.read(&folder.join(format!("{digest}.json")))?));
         digests.into_iter().filter_map(read).collect()
     }
@@ -42,7 +43,7 @@ impl Findings for FsCache {
         let file = self.finding(&format!("at-risk/{location}/{digest}.json"));
         match risk {
             Some(risk) => self.write(&file, risk),
-            None => drop(self.0.remove(&file)),
+            None => self.0.set_flag(&file, false),
         }
     }
 

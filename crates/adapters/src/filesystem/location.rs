@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hoarder_application::{Error, Result, workflows::ports::Location};
+use hoarder_application::{Error, OrLog, Result, workflows::ports::Location};
 use hoarder_domain::{Digest, settings::Settings};
 
 use super::{disk::parent, replace_file};
@@ -48,7 +48,8 @@ impl Location for FsLocation {
         }
         if is_there && !recorded {
             // Settings on a read-only disk must not stop the archive. The next job tries again.
-            drop(replace_file(record, format!("{}\n", self.root.display()).as_bytes()));
+            replace_file(record, format!("{}\n", self.root.display()).as_bytes())
+                .or_log("record where the archive is");
         }
         Ok(())
     }

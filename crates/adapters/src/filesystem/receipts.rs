@@ -18,8 +18,11 @@ impl FsReceipts {
     fn read(&self, files: impl IntoIterator<Item = PathBuf>) -> Result<Vec<Receipt>> {
         let mut receipts = Vec::new();
         for file in files {
-            receipts
-                .extend(self.0.read(&file)?.and_then(|json| format::receipt::decode(&json).ok()));
+            receipts.extend(self.0.read(&file)?.and_then(|json| {
+                format::receipt::decode(&json)
+                    .inspect_err(|_| tracing::warn!(?file, "a receipt is not valid"))
+                    .ok()
+            }));
         }
         Ok(receipts)
     }

@@ -29,8 +29,13 @@ pub fn answer(folder: &Path, arguments: &[&str]) -> Option<String> {
         command.env_remove(name);
     }
     command.arg("-C").arg(folder).args(arguments);
-    let mut child =
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
+    let mut child = command
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .inspect_err(|error| tracing::debug!(%error, "could not start git"))
+        .ok()?;
 
     let (mut stdout, (sender, receiver)) = (child.stdout.take()?, mpsc::channel());
     thread::spawn(move || {
@@ -40,6 +45,7 @@ pub fn answer(folder: &Path, arguments: &[&str]) -> Option<String> {
     });
     let output = receiver.recv_timeout(TIMEOUT).ok().and_then(Result::ok);
     if output.is_none() {
+        tracing::warn!(?folder, "git gave no answer in time");
         drop(child.kill());
     }
     child.wait().ok().filter(|status| status.success())?;

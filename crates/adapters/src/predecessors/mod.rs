@@ -3,7 +3,10 @@
 mod installed;
 mod pi_archive;
 
-use std::path::{Path, PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use hoarder_application::{
     Cancel, Result,
@@ -38,4 +41,11 @@ impl Predecessors for LocalPredecessors {
         }
         Ok(Some(Box::new(pi_archive::Copied::of(path, &self.temp_dir)?)))
     }
+}
+
+/// The archive where pi-session-hoarder always kept it, if there is one and it is not `in_use`.
+pub fn old_archive(home: &Path, in_use: &Path) -> Option<PathBuf> {
+    let old = home.join(".pi/agent/session-hoarder");
+    let is_in_use = fs::canonicalize(&old).ok() == fs::canonicalize(in_use).ok();
+    (!is_in_use && old.join("catalog").is_dir()).then_some(old)
 }

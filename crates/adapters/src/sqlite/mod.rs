@@ -116,7 +116,7 @@ impl IndexStore for SqliteIndex {
 
     fn set_behind(&self, behind: bool) {
         let file = self.0.path(BEHIND);
-        if behind { drop(self.0.touch(&file)) } else { drop(self.0.remove(&file)) }
+        self.0.set_flag(&file, behind);
     }
 }
 

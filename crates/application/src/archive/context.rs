@@ -77,8 +77,17 @@ impl Archive {
         keys
     }
 
-    /// A catalog, read from its spare copy if need be.
+    /// A catalog, read from its spare copy if need be. A failure is logged here, since many callers
+    /// skip the session.
     pub(crate) fn catalog(&self, key: &CatalogKey) -> Result<Catalog> {
+        self.read_catalog(key).inspect_err(|error| {
+            if !matches!(error, Error::UnknownSession(_)) {
+                error.log("read a catalog");
+            }
+        })
+    }
+
+    fn read_catalog(&self, key: &CatalogKey) -> Result<Catalog> {
         match self.catalogs.read(key) {
             Ok(Some(catalog)) => return Ok(catalog),
             Ok(None) | Err(Error::CatalogDamaged { .. }) => {}
@@ -121,7 +130,8 @@ impl Archive {
     pub(crate) fn may_have_opted_out(&self, catalog: &Catalog) -> Result<bool> {
         Ok(match catalog.source(catalog.current()) {
             Some(source) => source.cwd_digest.is_some(),
-            // An adopted revision is one object, so without its header none of its text is here.
+            // pi-session-hoarder recorded no folder. A session that it pruned is held back only if some
+            // opt-out is on record.
             None => {
                 stored_header(self, catalog, catalog.current()).is_none()
                     && !self.projects.opt_outs.all()?.is_empty()

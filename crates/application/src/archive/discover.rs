@@ -13,7 +13,7 @@ use super::{
     ports::Scan,
 };
 use crate::{
-    Error,
+    Error, OrLog,
     sources::{SessionFolder, SidecarRef, Source},
 };
 
@@ -116,7 +116,8 @@ pub(crate) fn sidecars_of(archive: &Archive, path: &Path) -> Vec<SidecarRef> {
     let sidecars = last_saved.map(|archived| archived.scan.sidecars).unwrap_or_default();
     let mut found = Scan { sidecars, ..Scan::default() };
     if let Ok(mut input) = Input::session(archive, path) {
-        drop(scan::extend(archive.sources.at(path), &mut input, &mut found, &mut Vec::new()));
+        scan::extend(archive.sources.at(path), &mut input, &mut found, &mut Vec::new())
+            .or_log("look for the sidecars of a session");
     }
     scan::all_sidecars(archive.sources.at(path), path, &found)
 }

@@ -19,6 +19,7 @@ impl Archive {
     /// Adds an attempt to the failures of `path`.
     pub(crate) fn record_failure(&self, path: &Path, error: &Error) {
         if !matches!(error, Error::Cancelled) {
+            tracing::warn!(?path, error = ?error.redacted(), "could not archive");
             let failure = Failure::after(self.cache.failure(path), path, error);
             self.cache.set_failure(path, Some(&failure));
         }

@@ -16,7 +16,7 @@ use super::{
     ports::{Beginning, PurgeRecord, PurgeRecords},
     stored_header,
 };
-use crate::{Lock, Locks, Result, Task, sources::Header};
+use crate::{Lock, Locks, OrLog, Result, Task, sources::Header};
 
 /// Shared by whatever commits a catalog or downloads an object.
 const LOCK: &str = "purge";
@@ -62,8 +62,11 @@ impl Purges {
 
     /// The objects of all purged sessions, including those that other sessions still need.
     pub(crate) fn objects(&self) -> Result<HashSet<Digest>> {
-        let records =
-            self.records.names()?.into_iter().filter_map(|it| self.records.read(&it).ok()?);
+        let records = self
+            .records
+            .names()?
+            .into_iter()
+            .filter_map(|it| self.records.read(&it).or_log("read the record of a purge")?);
         Ok(records.flat_map(|record| record.objects).collect())
     }
 

@@ -17,11 +17,11 @@ use super::{
     objects::Verified,
     verify,
 };
-use crate::{Error, Result, sources::SidecarRef};
+use crate::{Error, OrLog, Result, sources::SidecarRef};
 
 /// Verifies, mends what it can, and verifies again.
 pub fn repair(archive: &Archive) -> Result<Verification> {
-    drop(archive.objects.store.tidy());
+    archive.objects.store.tidy().or_log("remove leftover temp files");
     let before = verify(archive)?;
     if before.objects > 0 {
         archive.objects.sync_found()?;

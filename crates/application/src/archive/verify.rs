@@ -167,6 +167,7 @@ pub(crate) fn check_unnamed(archive: &Archive, digest: Digest) -> Result<u64> {
 
 /// Checks every catalog, every object and the digest of every revision.
 pub fn verify(archive: &Archive) -> Result<Verification> {
+    let _span = tracing::debug_span!("verify").entered();
     let (mut report, began) = (Verification::default(), SystemTime::now().into());
     let mut intact = HashMap::new();
     let mut remote = HashSet::new();

@@ -98,6 +98,7 @@ pub fn grep_regex(archive: &Archive, grep: &Grep) -> Result<Grepped> {
 
 /// Reads sessions a few at a time, until it has enough. An entry that a fork copied counts once.
 fn find(archive: &Archive, grep: &Grep, pattern: Pattern<'_>) -> Result<Grepped> {
+    let _span = tracing::debug_span!("grep").entered();
     let mut listing = archive::list(archive, &grep.filter)?;
     if let Some(key) = &grep.session {
         listing.sessions.retain(|it| it.key == *key);

@@ -60,6 +60,13 @@ macro_rules! error_enum {
         }
 
         impl $name {
+            /// The name of its variant.
+            pub fn name(&self) -> &'static str {
+                match self {
+                    $(Self::$variant { .. } => stringify!($variant),)*
+                }
+            }
+
             /// What to do next.
             #[allow(unused_variables, reason = "few hints depend on a field")]
             pub fn hint(&self) -> Option<&'static str> {

@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::mpsc, thread, time::Duration};
 use hoarder_domain::{archive::CatalogKey, conversation::Usage};
 
 use super::{Indexer, Titles, ports::IndexReader};
-use crate::Result;
+use crate::{OrLog, Result};
 
 /// How long a locked index is waited for.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -26,9 +26,9 @@ pub fn glance(indexer: &Indexer) -> HashMap<CatalogKey, Glance> {
     let (index, (opened, wait)) = (indexer.store.clone(), mpsc::channel());
     // The wait for a lock cannot be cancelled, so it is left to a thread that nothing joins.
     let reading = thread::spawn(move || {
-        let reader = index.reader().ok()??;
+        let reader = index.reader().or_log("open the index")??;
         opened.send(()).ok()?;
-        read(&*reader).ok()
+        read(&*reader).or_log("read the index")
     });
     wait.recv_timeout(PATIENCE).ok().and_then(|()| reading.join().ok()?).unwrap_or_default()
 }

@@ -72,6 +72,7 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// Indexes what a checkpoint of the file at `path` has added.
 pub fn update(indexer: &Indexer, key: &CatalogKey, path: &Path) -> Result<IndexReport> {
+    let _span = tracing::debug_span!("index").entered();
     let result = indexer.store.writer(&indexer.task.cancel).and_then(|writer| {
         let (shared, mut report) = (Shared(Mutex::new(writer)), IndexReport::default());
         let catalog = indexer.archive.catalog(key)?;
@@ -86,7 +87,8 @@ pub fn update(indexer: &Indexer, key: &CatalogKey, path: &Path) -> Result<IndexR
         mark_indexed(indexer, indexer.archive.new_revisions.all().into_iter().filter(read));
         Ok(report)
     });
-    if result.is_err() {
+    if let Err(error) = &result {
+        error.log("index a checkpoint");
         indexer.store.set_behind(true);
     }
     result
@@ -207,10 +209,11 @@ fn resetting_if_corrupt(
 ) -> Result<IndexReport> {
     let mut result = pass();
     if matches!(result, Err(Error::IndexCorrupt(_))) {
+        tracing::warn!("the index is corrupt, and is being rebuilt");
         result = indexer.store.reset().and_then(|()| pass());
     }
     indexer.store.set_behind(result.is_err());
-    result
+    result.inspect_err(|error| error.log("update the index"))
 }
 
 fn pass<T>(
@@ -218,6 +221,7 @@ fn pass<T>(
     afresh: &HashSet<CatalogKey>,
     work: impl FnOnce(Announce<'_>) -> T,
 ) -> (T, Result<IndexReport>) {
+    let _span = tracing::debug_span!("index_all").entered();
     let pass = Pass::new(indexer, afresh);
     let queue = Queue::new(READERS.min(indexer.task.workers / 2));
     let noted = AtomicBool::new(false);

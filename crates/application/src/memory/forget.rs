@@ -15,7 +15,7 @@ use hoarder_domain::{
 
 use super::{Memories, MemoryError, learn, recall::gather};
 use crate::{
-    Error, Result, archive,
+    Error, OrLog, Result, archive,
     notes::Records,
     search,
     words::{memories, number},
@@ -99,7 +99,7 @@ fn by_session(cx: &Memories, records: &Records, catalog: &Catalog) -> Result<For
     let (own, others): (Vec<_>, Vec<_>) = held.iter().partition(|it| it.key() == Some(key));
 
     // What it has said since it was last learned must not come back through a fork either.
-    let viewed = search::view(&cx.indexer, catalog).ok();
+    let viewed = search::view(&cx.indexer, catalog).or_log("read the session to forget");
     cx.task.cancel.check()?;
     let unlearned = viewed.as_ref().map(learn::said_in).unwrap_or_default();
     let unlearned = unlearned.iter().filter(|it| !records.forgotten.covers(it.hash, key, it.at));

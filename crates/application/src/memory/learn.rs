@@ -9,7 +9,7 @@ use hoarder_domain::{
 
 use super::{LEARNER, Memories, ports::Learned};
 use crate::{
-    Error, Result,
+    Error, OrLog, Result,
     conversation::{self, Hidden, Viewed},
     decisions::Decision,
     notes::Records,
@@ -49,6 +49,7 @@ pub fn learn(cx: &Memories, catalog: &Catalog) -> Result<Learning> {
 
 /// Learns from every session of the user's own. It downloads nothing.
 pub fn learn_all(cx: &Memories) -> Result<Learning> {
+    let _span = tracing::debug_span!("learn_all").entered();
     cx.archive.projects.check_enabled()?;
     let (keys, overview) = (cx.archive.keys()?, search::overview(&cx.indexer, None)?);
     let deleted: HashSet<_> = cx.archive.decisions.deleted()?.into_iter().collect();
@@ -132,7 +133,7 @@ fn again(
         }
     };
     // On a full disk, recall still answers.
-    drop(store(cx, key, &learned));
+    store(cx, key, &learned).or_log("store what was learned");
     learned
 }
 

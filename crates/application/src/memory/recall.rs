@@ -62,6 +62,7 @@ pub struct Recollection {
 
 /// Finds memories. It downloads nothing.
 pub fn recall(cx: &Memories, recall: &Recall) -> Result<Recollection> {
+    let _span = tracing::debug_span!("recall").entered();
     let (records, project) = (Records::read(&*cx.notes)?, recall.project.as_deref());
     let overview = search::overview(&cx.indexer, project)?;
     let (held, opted_out) = visible(cx, &records, &overview, project)?;

@@ -6,7 +6,7 @@ mod pi_session_hoarder;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use pi_archive::import_database;
+pub(crate) use pi_archive::PiArchives;
 pub(crate) use pi_session_hoarder::import_bucket;
 
 use crate::{Cancel, Result, project_database::DatabaseError, sources::Header};

@@ -1,19 +1,64 @@
 //! Archives the sessions of which a pi-archive database has the only copy.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use hoarder_domain::archive::SessionId;
 
-use super::Snapshot;
+use super::{Predecessors, Snapshot};
 use crate::{
-    Result,
+    Cancel, Result,
     archive::{Archive, Checkpoint, Input, Outcome, Saved, Skip},
     sources::{Header, Recognition},
 };
 
-/// What became of each session in the database at `path`. `import` imports one file, and
-/// `rescue` one that was made from the database and is about to be deleted.
-pub fn import_database(
+/// The pi-archive databases among the files of one import.
+pub struct PiArchives(Vec<(PathBuf, Result<Box<dyn Snapshot>>)>);
+
+impl PiArchives {
+    /// Takes the databases out of `files`. Only a file that the user has `named` can be one.
+    pub fn take_from(
+        files: &mut Vec<PathBuf>,
+        named: &BTreeSet<PathBuf>,
+        predecessors: &dyn Predecessors,
+        cancel: &Cancel,
+    ) -> Self {
+        let mut databases = Vec::new();
+        files.retain(|path| {
+            let snapshot = named.contains(path).then(|| predecessors.snapshot(path, cancel));
+            let Some(snapshot) = snapshot.and_then(Result::transpose) else { return true };
+            databases.push((path.clone(), snapshot));
+            false
+        });
+        Self(databases)
+    }
+
+    /// Gives the result for each session, with its database. `import` archives a session's own file,
+    /// and `rescue` a temp file that was made from the database's rows.
+    pub fn import(
+        self,
+        archive: &Archive,
+        import: impl Fn(&PathBuf) -> Result<Checkpoint>,
+        rescue: impl Fn(&Path) -> Result<Checkpoint>,
+    ) -> Vec<(PathBuf, Result<Checkpoint>)> {
+        let mut results = Vec::new();
+        for (path, snapshot) in self.0 {
+            let sessions = snapshot
+                .and_then(|snapshot| import_database(archive, &path, &*snapshot, &import, &rescue));
+            let sessions = sessions.unwrap_or_else(|error| vec![Err(error)]);
+            match sessions.iter().find_map(|result| result.as_ref().err()) {
+                Some(error) => archive.record_failure(&path, error),
+                None => archive.cache.set_failure(&path, None),
+            }
+            results.extend(sessions.into_iter().map(|result| (path.clone(), result)));
+        }
+        results
+    }
+}
+
+fn import_database(
     archive: &Archive,
     path: &Path,
     snapshot: &dyn Snapshot,

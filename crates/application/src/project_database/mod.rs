@@ -98,7 +98,11 @@ pub fn keep_current<'a>(cx: &Databases, files: impl IntoIterator<Item = &'a Path
             by_root.entry(cx.archive.projects.root_of(folder)).or_default().extend(keys);
         }
     }
-    by_root.into_iter().filter_map(|(root, keys)| update(cx, &root, Some(keys)).err()).collect()
+    by_root
+        .into_iter()
+        .filter_map(|(root, keys)| update(cx, &root, Some(keys)).err())
+        .inspect(|error| error.log("update a project database"))
+        .collect()
 }
 
 /// The layout is pi-archive's, whose rows are the user's own Pi entries and have no provider.

@@ -15,7 +15,7 @@ use super::{
     upload::{self, checked_gzip},
 };
 use crate::{
-    Error, Job, Result,
+    Error, Job, OrLog, Result,
     archive::{self, Affected, BucketAudit, Damage, Verification},
 };
 
@@ -95,7 +95,9 @@ async fn mend(remote: &Remote, faults: &[(Claim, Damage)]) -> Result<Vec<Provide
         }
         if let Error::RemoteCorrupt { key, .. } = &damage.error {
             let good = match claim.clone() {
-                Claim::Object(segment) => checked_gzip(remote, segment).await.ok(),
+                Claim::Object(segment) => {
+                    checked_gzip(remote, segment).await.or_log("read the local copy of an object")
+                }
                 Claim::Record(_, record) => Some(record.json),
                 Claim::Memory((_, json)) => Some(json),
             };

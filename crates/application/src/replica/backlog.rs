@@ -200,6 +200,7 @@ pub fn plan_under(
             .catalog
             .extra_root()
             .is_some_and(|it| !replica.task.settings.search.uploads(it));
+        // Without its folder, an opt-out cannot be ruled out. It waits until a pull brings its header back.
         let doubtful =
             waiting.cwd.is_none() && replica.archive.may_have_opted_out(&waiting.catalog)?;
         if stranger || doubtful || !policy.collects() {

@@ -92,26 +92,32 @@ impl Remote {
     }
 
     pub async fn create(&self, key: &str, bytes: Vec<u8>) -> Result<Option<Stored>> {
+        tracing::debug!(key, "create");
         self.while_selected(self.bucket().await?.create(key, bytes)).await
     }
 
     pub async fn overwrite(&self, key: &str, bytes: Vec<u8>) -> Result<Stored> {
+        tracing::debug!(key, "overwrite");
         self.while_selected(self.bucket().await?.overwrite(key, bytes)).await
     }
 
     pub async fn head(&self, key: &str) -> Result<Option<Stored>> {
+        tracing::debug!(key, "head");
         self.while_selected(self.bucket().await?.head(key)).await
     }
 
     pub async fn probe(&self, key: &str) -> Result<Option<(Stored, Option<Risk>)>> {
+        tracing::debug!(key, "probe");
         self.reading(self.bucket().await?.probe(key)).await
     }
 
     pub async fn get(&self, key: &str, limit: u64) -> Result<Option<Fetched>> {
+        tracing::debug!(key, "get");
         self.reading(self.bucket().await?.get(key, limit)).await
     }
 
     pub async fn list(&self, prefix: &str) -> Result<Vec<Listed>> {
+        tracing::debug!(prefix, "list");
         self.reading(self.bucket().await?.list(prefix)).await
     }
 

@@ -97,6 +97,12 @@ pub async fn upload<F: Future<Output = ()>>(
         Err(Error::NotSelected | Error::Cancelled) => (None, false),
         Err(error) => (Some(error), false),
     };
+    error.inspect(|error| error.log("upload"));
+    if let Ok(Upload { sessions, revisions, bytes, .. }) = &result
+        && published
+    {
+        tracing::info!(sessions, revisions, bytes, "uploaded");
+    }
     if !remote.is_on_trial() && (error.is_some() || published) {
         let earlier = remote.job.run(|replica| Ok(replica.findings.upload_failure())).await?;
         let failure =

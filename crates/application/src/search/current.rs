@@ -87,6 +87,7 @@ fn read_fallback<T: Default>(
     indexer: &Indexer,
     read: impl Fn(&dyn IndexReader) -> Result<T>,
 ) -> Result<(T, bool)> {
+    tracing::warn!("the index cannot be written, so one is built in memory");
     let incomplete = !index::build_fallback(indexer)?.unread.is_empty();
     let answer = indexer.fallback.reader()?.map(|index| read(&*index)).transpose()?;
     Ok((answer.unwrap_or_default(), incomplete))

@@ -112,6 +112,7 @@ pub struct Found {
 /// Searches. An index that is missing, outdated or corrupt is built first, unless another process is
 /// at it; then the results say that they are incomplete.
 pub fn search(indexer: &Indexer, search: &Search) -> Result<Found> {
+    let _span = tracing::debug_span!("search").entered();
     let (found, incomplete) = read_index(indexer, search.impatient, |index| {
         let scope = scope::Scope::of(&indexer.archive, index, search)?;
         let ranked = match ranking::rank(&indexer.archive, index, search, &scope) {

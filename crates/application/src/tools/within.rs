@@ -13,7 +13,7 @@ use super::{
     quote::{BUDGET, PAGE, heading},
 };
 use crate::{
-    Result,
+    OrLog, Result,
     conversation::{Step, Viewed, read_sidecar},
     index::MAX_SIDECAR_TEXT_BYTES,
     search::{self, Search, Within},
@@ -157,7 +157,7 @@ impl<'a> Scoped<'a> {
     fn text(&self, step: &Step, limit: u64) -> Option<String> {
         let sidecar = || {
             let content = &self.viewed.sidecar(step)?.content;
-            let start = read_sidecar(&self.cx.archive, content, limit).ok()?;
+            let start = read_sidecar(&self.cx.archive, content, limit).or_log("read a sidecar")?;
             if content.bytes() <= limit {
                 return Some(start);
             }

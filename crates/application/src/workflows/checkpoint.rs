@@ -14,7 +14,7 @@ pub fn checkpoint(app: &App, path: &Path) -> Result<Checkpoint> {
     let mut checkpoint = archive::checkpoint_named(&app.archive, path)?;
     git_catalog::record(&app.git, &mut checkpoint);
     index::record(&app.indexer, &mut checkpoint);
-    drop(update_databases_inside_pi(app, [path]));
+    update_databases_inside_pi(app, [path]);
     Ok(checkpoint)
 }
 

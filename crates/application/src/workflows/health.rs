@@ -14,7 +14,7 @@ use tokio::{
 
 use super::{App, Jobs};
 use crate::{
-    Result,
+    OrLog, Result,
     archive::{self, KnownDamage, REPAIR, scrub},
     notes::Records,
     replica::{self, BucketFindings},
@@ -48,14 +48,19 @@ pub async fn keep_checking(job: &Jobs, now: &Notify, mut tell: impl FnMut(Findin
         let heal = is_round || signs != seen;
         if heal || asked || recheck_at.is_some_and(|at| Instant::now() >= at) {
             seen = signs;
-            if let Ok((healed, damage)) = job.run(move |app| look(app, heal)).await {
+            if let Some((healed, damage)) =
+                job.run(move |app| look(app, heal)).await.or_log("look for damage")
+            {
                 recheck_at = (!damage.is_empty()).then(|| Instant::now() + RECHECK);
                 healed.into_iter().map(Finding::Healed).for_each(&mut tell);
                 tell(Finding::Damage(damage));
             }
         }
         if is_round {
-            drop(round(job, last_round).await);
+            match round(job, last_round).await {
+                Err(error) if !replica::is_off(&error) => error.log("finish the background check"),
+                _ => {}
+            }
             (last_round, round_at, asked) =
                 (SystemTime::now().into(), Instant::now() + ROUND, false);
         } else {

@@ -9,14 +9,15 @@ use hoarder_domain::{Time, archive::Provider};
 
 use super::App;
 use crate::{
-    Error, Result,
+    Error, OrLog, Result,
     archive::{
         Checkpoint, Outcome, Skip, checkpoint, checkpoint_named,
         discover::{collect, named_folder, usual_folders},
     },
     git_catalog,
     index::{self, IndexReport},
-    predecessors, project_database,
+    predecessors::PiArchives,
+    project_database,
 };
 
 /// What to import.
@@ -79,6 +80,7 @@ pub(crate) fn import_except(
     options: &ImportOptions,
     except: Option<&Path>,
 ) -> Result<Import> {
+    let _span = tracing::debug_span!("import").entered();
     app.archive.projects.check_enabled()?;
     let mut import = Import::default();
     let [own, extra] = match options.paths.as_slice() {
@@ -100,22 +102,15 @@ pub(crate) fn import_except(
         && app.indexer.store.bytes() == 0
         && app.archive.keys().is_ok_and(|it| it.is_empty())
     {
-        drop(app.archive.objects.store.tidy());
+        app.archive.objects.store.tidy().or_log("remove leftover temp files");
         return Ok(import);
     }
 
-    let mut databases = Vec::new();
-    own.retain(|path| {
-        let snapshot =
-            given.contains(path).then(|| app.predecessors.snapshot(path, &app.task.cancel));
-        let Some(snapshot) = snapshot.and_then(Result::transpose) else { return true };
-        databases.push((path.clone(), snapshot));
-        false
-    });
-    let mut adopted = Vec::new();
+    let databases = PiArchives::take_from(&mut own, &given, &*app.predecessors, &app.task.cancel);
+    let mut from_databases = Vec::new();
 
     // Leftovers take space that this import may need, but cannot stop it.
-    drop(app.archive.objects.store.tidy());
+    app.archive.objects.store.tidy().or_log("remove leftover temp files");
     let (results, indexed) = index::alongside(&app.indexer, |announce| {
         let save = |path: &Path| match passed_over(app, options, path, given.contains(path))? {
             Some(skip) => Ok(Checkpoint::skipped(path, skip)),
@@ -144,20 +139,10 @@ pub(crate) fn import_except(
             results.extend(app.task.each(&extra, |path| one(path, false))?);
         }
         // These go last, as they only add what no file has.
-        for (path, snapshot) in databases {
-            let all = snapshot.and_then(|it| {
-                predecessors::import_database(&app.archive, &path, &*it, |it| one(it, false), save)
-            });
-            let all = all.unwrap_or_else(|error| vec![Err(error)]);
-            match all.iter().find_map(|result| result.as_ref().err()) {
-                Some(error) => app.archive.record_failure(&path, error),
-                None => app.archive.cache.set_failure(&path, None),
-            }
-            adopted.extend(all.into_iter().map(|result| (path.clone(), result)));
-        }
+        from_databases = databases.import(&app.archive, |path| one(path, false), save);
         Ok::<_, Error>(results)
     });
-    for (path, result) in own.into_iter().chain(extra).zip(results?).chain(adopted) {
+    for (path, result) in own.into_iter().chain(extra).zip(results?).chain(from_databases) {
         match result {
             Ok(checkpoint) => import.checkpoints.push(checkpoint),
             Err(error) => import.failures.push((path, error)),
@@ -168,6 +153,16 @@ pub(crate) fn import_except(
         Err(error) => import.index_failure = Some(error),
     }
     app.task.cancel.check()?;
+    let archived =
+        import.checkpoints.iter().filter(|it| matches!(it.outcome, Outcome::Archived(_))).count();
+    if archived > 0 || !import.failures.is_empty() {
+        tracing::info!(
+            files = import.checkpoints.len(),
+            archived,
+            failed = import.failures.len(),
+            "imported"
+        );
+    }
     app.archive.record_import(&import.checkpoints, options.paths.is_empty());
     Ok(import)
 }

@@ -6,7 +6,7 @@ use hoarder_domain::archive::CatalogKey;
 
 use super::Jobs;
 use crate::{
-    Error, Result, index,
+    Error, OrLog, Result, index,
     memory::{self, Learning},
     predecessors,
     replica::{self, Downloads, MemoryTransfer, Remote},
@@ -52,7 +52,7 @@ pub async fn pull(jobs: &Jobs, partial: bool) -> Result<Pull> {
     replica::record_pull(&remote, &downloads).await?;
 
     // If this fails, the next search catches up.
-    drop(jobs.run(|app| index::catch_up(&app.indexer)).await);
+    jobs.run(|app| index::catch_up(&app.indexer)).await.or_log("index what was pulled");
     let Downloads {
         found,
         sessions,
@@ -64,6 +64,7 @@ pub async fn pull(jobs: &Jobs, partial: bool) -> Result<Pull> {
         unreadable,
         memory,
     } = downloads;
+    tracing::info!(sessions, revisions, bytes, failed = failures.len(), "pulled");
     let (mut learning, mut learning_failure) = Default::default();
     if found > purged {
         match jobs.run(|app| memory::learn_all(&app.memories)).await {

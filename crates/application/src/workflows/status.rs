@@ -67,6 +67,7 @@ impl Status {
 
 /// Looks at the archive and at the sources' folders, and archives nothing.
 pub fn status(app: &App) -> Result<Status> {
+    let _span = tracing::debug_span!("status").entered();
     let examination = Examination::begin(&app.archive)?;
     let listing =
         list_visiting(&app.archive, &SessionFilter::default(), |it| examination.look_at(it))?;

@@ -3,13 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    FormatError, VERSION, adopted, line,
+    FormatError, VERSION, line,
     revision::{ContentJson, RevisionJson},
     version_of, without_bom,
 };
 use crate::{
     Digest,
     archive::{Catalog, CatalogKey, Provider, SessionId},
+    predecessors::pi_session_hoarder,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -42,7 +43,7 @@ pub fn encode(catalog: &Catalog) -> Vec<u8> {
 pub fn decode(key: &CatalogKey, json: &[u8]) -> Result<Catalog, FormatError> {
     let json = without_bom(json);
     if version_of(json, VERSION)? < VERSION {
-        return adopted::decode_catalog(key, json);
+        return pi_session_hoarder::decode_catalog(key, json);
     }
     let stored: CatalogJson = serde_json::from_slice(json)?;
     let session = SessionId { provider: stored.provider, id: stored.session_id };
@@ -61,7 +62,7 @@ pub fn decode(key: &CatalogKey, json: &[u8]) -> Result<Catalog, FormatError> {
     Ok(catalog)
 }
 
-pub(super) fn check_place(
+pub(crate) fn check_place(
     key: &CatalogKey,
     repository: Digest,
     session: &SessionId,

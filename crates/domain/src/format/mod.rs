@@ -9,7 +9,6 @@ pub mod memory;
 pub mod receipt;
 pub mod worktree;
 
-mod adopted;
 mod revision;
 
 use serde::{Deserialize, Serialize};
@@ -35,7 +34,7 @@ impl FormatError {
         Self::Invalid(reason.to_string())
     }
 
-    fn unless(valid: bool, reason: &str) -> Result<(), Self> {
+    pub(crate) fn unless(valid: bool, reason: &str) -> Result<(), Self> {
         if valid { Ok(()) } else { Err(Self::invalid(reason)) }
     }
 }

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{FormatError, adopted, line, version_of};
+use super::{FormatError, line, version_of};
 use crate::{
     Digest, Time,
+    predecessors::pi_session_hoarder,
     replica::{Location, Publication, Receipt, RemoteObject},
 };
 
@@ -28,22 +29,6 @@ struct ObjectJson {
     digest: Digest,
     key: String,
     stored_bytes: u64,
-    etag: Option<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct AdoptedJson {
-    target_id: String,
-    revision: u32,
-    objects: Vec<AdoptedObjectJson>,
-    verified_at: Time,
-}
-
-#[derive(Deserialize)]
-struct AdoptedObjectJson {
-    object: adopted::ObjectJson,
-    key: String,
     etag: Option<String>,
 }
 
@@ -72,16 +57,7 @@ pub fn encode(receipt: &Receipt) -> Vec<u8> {
 /// Reads a receipt.
 pub fn decode(json: &[u8]) -> Result<Receipt, FormatError> {
     if version_of(json, VERSION)? < VERSION {
-        let AdoptedJson { target_id, revision, objects, verified_at } =
-            serde_json::from_slice(json)?;
-        let object = |AdoptedObjectJson { object, key, etag }| RemoteObject {
-            digest: object.digest,
-            key,
-            stored_bytes: object.stored_bytes,
-            etag,
-        };
-        let objects = objects.into_iter().map(object).collect();
-        return Ok(Receipt { target_id, revision, publication: None, objects, verified_at });
+        return pi_session_hoarder::decode_receipt(json);
     }
     let stored: ReceiptJson = serde_json::from_slice(json)?;
     let object = |ObjectJson { digest, key, stored_bytes, etag }| RemoteObject {

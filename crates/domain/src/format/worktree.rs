@@ -3,13 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    FormatError, adopted,
+    FormatError,
     revision::{ArtifactJson, ContentJson},
     version_of, without_bom,
 };
 use crate::{
     Digest, Time,
     archive::{Provider, SessionId},
+    predecessors::pi_session_hoarder,
     worktree::{GitCatalog, GitState, S3Location},
 };
 
@@ -33,7 +34,7 @@ struct CatalogJson {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct GitJson {
+pub(crate) struct GitJson {
     #[serde(skip_serializing_if = "Option::is_none")]
     head: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -42,23 +43,17 @@ struct GitJson {
     dirty: bool,
 }
 
+impl From<GitJson> for GitState {
+    fn from(git: GitJson) -> Self {
+        Self { head: git.head, branch: git.branch, dirty: git.dirty }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case", rename_all_fields = "camelCase")]
 enum LocationJson {
     LocalCas,
     S3 { target_id: String, bucket: String, region: String, key_prefix: String },
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct AdoptedJson {
-    repository_id: Digest,
-    session_id: String,
-    revision: u32,
-    captured_at: Time,
-    git: GitJson,
-    session_object: adopted::ObjectJson,
-    artifacts: Vec<adopted::ArtifactJson>,
 }
 
 /// The file's text, indented so that its changes read well in a diff.
@@ -91,19 +86,8 @@ pub fn encode(catalog: &GitCatalog) -> Vec<u8> {
 /// Reads the file's text.
 pub fn decode(json: &[u8]) -> Result<GitCatalog, FormatError> {
     let json = without_bom(json);
-    let state = |git: GitJson| GitState { head: git.head, branch: git.branch, dirty: git.dirty };
     if version_of(json, VERSION)? < VERSION {
-        let stored: AdoptedJson = serde_json::from_slice(json)?;
-        return Ok(GitCatalog {
-            repository: stored.repository_id,
-            session: SessionId::pi(stored.session_id),
-            revision: stored.revision,
-            captured_at: stored.captured_at,
-            content: stored.session_object.content(),
-            sidecars: stored.artifacts.into_iter().filter_map(|it| it.sidecar()).collect(),
-            git: Some(state(stored.git)),
-            s3: None,
-        });
+        return pi_session_hoarder::decode_git_catalog(json);
     }
     let stored: CatalogJson = serde_json::from_slice(json)?;
     Ok(GitCatalog {
@@ -113,7 +97,7 @@ pub fn decode(json: &[u8]) -> Result<GitCatalog, FormatError> {
         captured_at: stored.captured_at,
         content: stored.session_object.try_into()?,
         sidecars: stored.artifacts.into_iter().map(TryInto::try_into).collect::<Result<_, _>>()?,
-        git: stored.git.map(state),
+        git: stored.git.map(Into::into),
         s3: stored.locations.into_iter().find_map(|location| match location {
             LocationJson::LocalCas => None,
             LocationJson::S3 { target_id, bucket, region, key_prefix } => {

@@ -41,6 +41,7 @@ impl From<&Error> for Exit {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
+    session_hoarder::log_to_stderr();
     let output = Output::new(cli.json);
     let exit = run(cli, &output).unwrap_or_else(|error| match error {
         Error::Output(cause) if cause.kind() == ErrorKind::BrokenPipe => Exit::Done,

@@ -13,7 +13,7 @@ use hoarder_adapters::{
     sqlite::{MemoryIndex, SqliteIndex, SqliteProjects},
 };
 use hoarder_application::{
-    Result,
+    OrLog, Result,
     archive::ports::{Catalogs, ObjectStore},
     replica::{Buckets, pin_consents},
     sources::{Registry, Source},
@@ -153,7 +153,10 @@ impl Builder {
         };
         let hoarder = Hoarder::new(ports, settings, environment, root);
         // An archive that cannot be written still opens, and then its sources cannot be changed.
-        drop(hoarder.job.run_here(|app| pin_consents(&app.replica)));
+        hoarder
+            .job
+            .run_here(|app| pin_consents(&app.replica))
+            .or_log("limit an old consent to the sources that are on");
         Ok(hoarder)
     }
 }

@@ -1,11 +1,12 @@
 //! The handle, and how it fetches what a read needs. Its other methods are in the module of their subject.
 
 use std::{
-    fmt, fs,
+    fmt,
     path::{Path, PathBuf},
     sync::Arc,
 };
 
+use hoarder_adapters::predecessors;
 use hoarder_application::{
     replica::{self, Retrieval},
     workflows::{App, Jobs, Ports},
@@ -85,10 +86,9 @@ impl Hoarder {
     /// An archive at the place that pi-session-hoarder used even when `PI_CODING_AGENT_DIR` was
     /// set, if this handle uses another by default. Setting `storageRoot` to it adopts it.
     pub fn archive_at_old_place(&self) -> Option<PathBuf> {
-        let old = self.environment.home.as_ref()?.join(".pi/agent/session-hoarder");
-        let same = fs::canonicalize(&old).ok() == fs::canonicalize(&self.root).ok();
-        let unchosen = self.settings().storage_root.is_none();
-        (unchosen && !same && old.join("catalog").is_dir()).then_some(old)
+        let home =
+            self.environment.home.as_ref().filter(|_| self.settings.storage_root.is_none())?;
+        predecessors::old_archive(home, &self.root)
     }
 
     /// Fetches what is only in the bucket, and gives the reason if that fails: what is here may

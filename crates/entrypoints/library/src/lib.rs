@@ -46,6 +46,7 @@
 //! | Keep a copy in a bucket | [`select_s3`](Hoarder::select_s3), [`upload`](Hoarder::upload), [`pull`](Hoarder::pull), [`prune`](Hoarder::prune) |
 //! | Erase a session | [`preview_purge`](Hoarder::preview_purge), then [`purge`](Hoarder::purge) |
 //! | Change settings | [`Config`] |
+//! | See what it does | Any `tracing` subscriber, [`log_to_stderr`] or [`log_to_file`](Hoarder::log_to_file) |
 //!
 //! # Features
 //!
@@ -61,6 +62,7 @@ mod conversation;
 mod environment;
 mod hoarder;
 mod live;
+mod log;
 mod memory;
 mod purge;
 mod replica;
@@ -129,6 +131,7 @@ pub use hoarder_domain::{
     search::{Closeness, Snippet},
     settings::{Effect, Problem, Settings, Sources, TargetDraft, Timings},
 };
+pub use log::log_to_stderr;
 
 /// What you implement to keep the archive somewhere else, and in-memory examples of it.
 ///

@@ -47,6 +47,7 @@ impl Hoarder {
     /// Reads the settings to find the archive.
     #[napi(factory, catch_unwind)]
     pub async fn open(options: Option<OpenOptions>) -> Result<Self> {
+        core::log_to_stderr();
         let open = move || options.unwrap_or_default().open();
         let opened = tokio::task::spawn_blocking(open).await.map_err(|it| thrown(it.into()))?;
         Ok(Self {

@@ -28,6 +28,7 @@ impl Hoarder {
         following: Following,
         on_event: Function<'_, LiveEvent, napi::Unknown<'static>>,
     ) -> Result<LiveSession> {
+        self.core.log_to_file();
         LiveSession::start(self, following, &on_event)
     }
 }

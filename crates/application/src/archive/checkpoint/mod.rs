@@ -37,6 +37,7 @@ pub fn checkpoint_named(archive: &Archive, path: &Path) -> Result<Checkpoint> {
 
 fn with_retries(archive: &Archive, path: &Path, named: bool) -> Result<Checkpoint> {
     archive.projects.check_enabled()?;
+    let _span = tracing::debug_span!("checkpoint", ?path).entered();
     let mut result = attempt(archive, path, named);
     for _ in 1..ATTEMPTS {
         if matches!(result, Err(Error::SourceChanged(_) | Error::Conflict(_))) {

@@ -119,6 +119,7 @@ pub fn save(
     };
 
     if !stored_again.is_empty() {
+        tracing::info!(session = ?subject.session.id, objects = stored_again.len(), "stored damaged objects again");
         warnings.push(Warning::StoredAgain(stored_again.len()));
     }
     if let Some(Flaw::Damaged(reason)) = &found.flaw {
@@ -135,6 +136,10 @@ pub fn save(
     }
     // Even with nothing new: the process that wrote the last revision may have died before its sync.
     work.commit(&next)?;
+    if added {
+        let Revision { number, bytes, .. } = next.head();
+        tracing::debug!(session = ?subject.session.id, revision = number, bytes, "archived");
+    }
     if added && catalog.is_some() {
         // A deleted session that goes on is wanted again.
         archive.decisions.set(&Decision::Deleted(key.clone()), false)?;

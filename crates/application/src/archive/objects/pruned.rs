@@ -13,7 +13,7 @@ use hoarder_domain::{
 
 use super::Objects;
 use crate::{
-    Error, Result,
+    Error, OrLog, Result,
     archive::ports::KeyAtRisk,
     memo::{Memo, Once},
 };
@@ -98,7 +98,11 @@ impl Objects {
 
     /// What to say of an object that is not here. If the bucket's copy is at risk, that is it.
     pub(crate) fn why_absent(&self, digest: Digest) -> Error {
-        match self.risks().ok().and_then(|risks| risks.get(&digest).cloned()) {
+        match self
+            .risks()
+            .or_log("read what is at risk in the bucket")
+            .and_then(|risks| risks.get(&digest).cloned())
+        {
             Some(KeyAtRisk { key, risk }) => risk.error(key),
             None => self.locate(Error::ObjectMissing(digest)),
         }

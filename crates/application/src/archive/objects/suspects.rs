@@ -29,6 +29,7 @@ impl Objects {
 
     pub(crate) fn add_suspect(&self, digest: Digest) {
         if self.locked_suspects().insert(digest) {
+            tracing::warn!(%digest, "an object or a catalog failed its check");
             self.findings.set_suspect(digest, true);
         }
     }

@@ -105,14 +105,12 @@ pub struct Archived {
     /// The file's state before it was read.
     pub stamp: Stamp,
     /// It was read while a write could still have left that stamp as it is.
-    #[serde(default)]
     pub racy: bool,
     /// The digest of the revision that holds its bytes.
     pub digest: Digest,
     /// The file was that whole revision, and not just a part of it.
     pub exact: bool,
     /// The file is what a partial restore saved, so objects of that revision are known to be lost.
-    #[serde(default)]
     pub salvaged: bool,
     /// How far it was searched for sidecars.
     pub scan: Scan,

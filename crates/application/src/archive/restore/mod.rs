@@ -127,6 +127,7 @@ pub fn restore(
     number: Option<u32>,
     options: &RestoreOptions,
 ) -> Result<Restored> {
+    let _span = tracing::debug_span!("restore").entered();
     let (places, partial) = (&Places::for_one(archive, options)?, options.partial);
     // What moves to another folder must have the turns that are only in its file here.
     let fresh = options.cwd.as_ref().map(|_| with_files_here(archive, catalog)).transpose()?;
@@ -135,6 +136,7 @@ pub fn restore(
     let restored =
         Put { archive, places, catalog, revision, partial, is_exact: number.is_some() }.all()?;
     if places.is_for_agents() {
+        // A file that was already in place gets a recent time too.
         let files = [std::slice::from_ref(&restored.path), &restored.sidecars].concat();
         age::keep(archive, archive.sources.named(&catalog.session().provider)?, &files)?;
         archive.decisions.set(&Decision::Deleted(catalog.key().clone()), false)?;
@@ -154,6 +156,7 @@ pub(super) fn with_files_here(archive: &Archive, catalog: &Catalog) -> Result<Ca
 
 /// Restores the latest revision of every session, and of each version of one that has diverged.
 pub fn restore_all(archive: &Archive, options: &RestoreOptions) -> Result<Restoration> {
+    let _span = tracing::debug_span!("restore_all").entered();
     let places = Places::for_all(archive, options)?;
     let (mut keys, deleted) = (archive.keys()?, archive.decisions.deleted()?);
     keys.retain(|key| !deleted.contains(key));

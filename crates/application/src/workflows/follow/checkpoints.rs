@@ -11,7 +11,7 @@ use tokio::sync::{mpsc, oneshot};
 
 use super::{Level, LiveState, Shared};
 use crate::{
-    Error, Result,
+    Error, OrLog, Result,
     archive::{self, Checkpoint, Outcome, Skip, Warning},
     decisions::Decision,
     git_catalog,
@@ -46,7 +46,11 @@ impl Follower {
         self.shared.board.post(|posts| posts.started = true);
         self.shared.sweep_now.notify_one();
         let shared = self.shared.clone();
-        drop(self.shared.job.run(move |app| name_replaced_tools(app, &shared)).await);
+        self.shared
+            .job
+            .run(move |app| name_replaced_tools(app, &shared))
+            .await
+            .or_log("name the replaced tools");
 
         loop {
             let until_due = self.due().map(|due| due.saturating_duration_since(Instant::now()));
@@ -197,7 +201,9 @@ fn checkpoint(app: &App, shared: &Shared) -> Result<Option<Checkpoint>> {
 
 /// Says, once for each, that a tool which Hoarder replaces should be removed.
 fn name_replaced_tools(app: &App, shared: &Shared) -> Result<()> {
-    app.archive.projects.check_enabled()?;
+    if app.archive.projects.check_enabled().is_err() {
+        return Ok(());
+    }
     for tool in app.predecessors.installed() {
         let told = Decision::Told(tool.name.into());
         if !app.archive.decisions.holds(&told)? {

@@ -3,14 +3,19 @@
 use std::sync::Arc;
 
 use super::{Level, Shared};
-use crate::{Error, Result, index, workflows::checkpoint::update_databases_inside_pi};
+use crate::{Error, OrLog, Result, index, workflows::checkpoint::update_databases_inside_pi};
 
 pub async fn run(shared: Arc<Shared>) {
     loop {
         shared.index_now.notified().await;
         // A failure is noted for the next search, which says so if it cannot catch up either.
         if let Err(Error::IndexCorrupt(_)) = live(&shared).await {
-            drop(shared.job.in_background().run(|app| index::catch_up(&app.indexer)).await);
+            shared
+                .job
+                .in_background()
+                .run(|app| index::catch_up(&app.indexer))
+                .await
+                .or_log("rebuild the index");
         }
     }
 }

@@ -75,6 +75,7 @@ impl LiveSession {
         following: Following,
         on_event: impl Fn(LiveEvent) + Send + Sync + 'static,
     ) -> Self {
+        tracing::info!(file = ?following.file, "following a session");
         let board = Board::new(Box::new(on_event));
         let (job, sweep_now) = (job.inside_pi(), Notify::new());
         let shared = Arc::new(Shared {
@@ -148,7 +149,7 @@ impl LiveSession {
         let _follower = take(&self.follower);
         tokio::select! {
             _ = async { (self.checkpoint().await, tokio::join!(self.upload(), index::live(&self.shared))) } => {}
-            () = self.shared.board.shutdown_timeout() => {}
+            () = self.shared.board.shutdown_timeout() => tracing::warn!("the last checkpoint or upload did not finish within the shutdown timeout"),
         }
     }
 

@@ -6,7 +6,7 @@ use hoarder_domain::{Time, replica::Record, settings::Problem};
 
 use super::{LiveState, Shared, Sweep};
 use crate::{
-    Result,
+    OrLog, Result,
     archive::{KnownDamage, SessionSummary, ports::Failure},
     git_catalog::GitCatalogs,
     replica::ReplicaStatus,
@@ -52,7 +52,7 @@ pub struct LiveStatus {
 
 impl LiveStatus {
     pub(super) fn of(app: &App, shared: &Shared) -> Result<Self> {
-        if let Ok(damage) = health::known_damage(app) {
+        if let Some(damage) = health::known_damage(app).or_log("look for damage") {
             shared.board.post(|posts| posts.damage = damage);
         }
         let (posts, following) = (shared.board.read(), &shared.following);
@@ -60,7 +60,7 @@ impl LiveStatus {
         let mut status = Self {
             state: posts.state().unwrap_or(LiveState::Running),
             reason: posts.reason.clone().or(posts.upload_failure().cloned()),
-            replica: ReplicaStatus::of(&app.replica).unwrap_or_default(),
+            replica: ReplicaStatus::of(&app.replica).or_log("tell what waits for upload").flatten(),
             uploaded_revision: None,
             file: following.file.clone(),
             session: None,

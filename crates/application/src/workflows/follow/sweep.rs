@@ -69,7 +69,7 @@ fn sweep(app: &App, shared: &Shared) -> Result<Sweep> {
     let import = import_except(app, &ImportOptions::default(), live)?;
     // A failure is told when a session of that project is live.
     if shared.following.trusted {
-        drop(update_databases_inside_pi(app, import.saved_files()));
+        update_databases_inside_pi(app, import.saved_files());
     }
     // A fault in another project's settings stops archiving there, and is reported there.
     let failures = import.failures.iter().filter(|(_, it)| !matches!(it, Error::Settings(_)));

@@ -23,7 +23,7 @@ use hoarder_domain::{
 use self::objects::SessionObjects;
 use super::App;
 use crate::{
-    Error, Result,
+    Error, OrLog, Result,
     archive::ports::{BucketKey, PurgeRecord},
     index,
 };
@@ -107,6 +107,7 @@ pub fn preview_purge(app: &App, query: &str, path: &Path, folder: &Path) -> Resu
 /// Erases the previewed session as it is by now. If this is interrupted, the archive verifies, and
 /// a second purge finishes the work.
 pub fn purge(app: &App, preview: PurgePreview) -> Result<Purge> {
+    let _span = tracing::debug_span!("purge").entered();
     let mut record = PurgeRecord { finished: false, ..preview.record };
     let name = record.session().safe_name();
     let earlier = app.archive.purges.records.read(&name)?;
@@ -116,7 +117,7 @@ pub fn purge(app: &App, preview: PurgePreview) -> Result<Purge> {
             purge.remains.forks_unknown = preview.purge.remains.forks_unknown;
             if !purge.remains.dependents.is_empty() {
                 // Their rows went too. If this fails, the next search makes them.
-                drop(index::catch_up(&app.indexer));
+                index::catch_up(&app.indexer).or_log("index the forks of a purged session");
             }
             Ok(purge)
         }

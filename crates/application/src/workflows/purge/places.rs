@@ -8,7 +8,7 @@ use std::{
 use hoarder_domain::archive::{Catalog, CatalogKey, SessionId};
 
 use crate::{
-    Error, Result,
+    Error, OrLog, Result,
     archive::{
         Ancestry,
         discover::{files_by_session, sidecars_of},
@@ -93,7 +93,7 @@ fn projects(app: &App, own: &BTreeSet<CatalogKey>, here: &Path) -> Result<BTreeS
 
 /// Only the index still knows the working folder of a pruned session that has no file.
 fn indexed_cwd(app: &App, key: &CatalogKey) -> Option<String> {
-    let index = app.indexer.store.reader().ok()??;
+    let index = app.indexer.store.reader().or_log("open the index")??;
     let number = index.numbers(Some(key), None, false).ok()?.into_iter().next()?;
     index.session(number).ok()?.opening.cwd
 }
@@ -120,13 +120,16 @@ fn forks(app: &App, catalogs: &[Catalog]) -> Result<Vec<CatalogKey>> {
 
 /// Whether a session reads its earlier turns from one of `own`. In doubt it does.
 fn depends_on(app: &App, fork: &CatalogKey, own: &BTreeSet<CatalogKey>) -> bool {
-    let Ok(catalog) = app.archive.catalog(fork) else { return false };
-    let mut all =
-        catalog.ends().into_iter().filter_map(|end| Ancestry::of(&app.archive, &catalog, end).ok());
+    let reads_from_own = |ancestry: Ancestry| {
+        ancestry.unreadable.is_some()
+            || ancestry.ancestors.iter().any(|it| own.contains(it.catalog.key()))
+    };
     !own.contains(fork)
-        && all.any(|ancestry| {
-            ancestry.unreadable.is_some()
-                || ancestry.ancestors.iter().any(|it| own.contains(it.catalog.key()))
+        && app.archive.catalog(fork).map_or(true, |catalog| {
+            catalog
+                .ends()
+                .into_iter()
+                .any(|end| Ancestry::of(&app.archive, &catalog, end).map_or(true, reads_from_own))
         })
 }
 

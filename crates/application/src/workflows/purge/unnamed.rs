@@ -14,7 +14,7 @@ use hoarder_domain::{
 };
 
 use crate::{
-    Result,
+    OrLog, Result,
     archive::ports::{Beginning, PurgeRecord},
     sources::{MAX_LINE_BYTES, Recognition},
     workflows::App,
@@ -67,7 +67,9 @@ fn entries_of(app: &App, record: &PurgeRecord, catalogs: &[Catalog]) -> HashSet<
     for revision in catalogs.iter().flat_map(Catalog::revisions) {
         all.extend(entries(app.archive.objects.peek(&revision.segments)));
     }
-    for file in record.files.iter().filter_map(|path| app.archive.sources.files.open(path).ok()) {
+    for file in record.files.iter().filter_map(|path| {
+        app.archive.sources.files.open(path).or_log("open a purged session's file")
+    }) {
         all.extend(entries(BufReader::new(file)));
     }
     all

@@ -80,6 +80,7 @@ pub async fn watch(
         .run(|app| Ok((app.locks.try_lock("watch")?, app.task.settings.timings.shutdown_timeout)));
     let (turn, patience) = start.await?;
     let _lock = turn.ok_or(Error::AlreadyWatched)?;
+    tracing::info!("the watcher started");
     let (job, on_event) = (job.in_background(), Arc::new(on_event));
     let teller = || Teller { on_event: on_event.clone(), told: HashSet::new() };
     let (mut saver, mut upload_teller) =
@@ -105,7 +106,8 @@ pub async fn watch(
         saver.save(false).await;
         upload::once(&job, &mut upload_teller).await
     };
-    drop(timeout(patience, last).await);
+    let finished = timeout(patience, last).await.is_ok();
+    tracing::info!(finished, "the watcher stopped");
     Ok(())
 }
 
@@ -166,6 +168,7 @@ impl Saver<'_> {
         let (events, failures) =
             self.job.ports.file_events.follow(folders, Box::new(move || written.notify_one()));
         for failure in failures {
+            failure.log("watch a folder");
             (self.teller.on_event)(WatchEvent::Trouble(format!(
                 "{failure}. Changes there are found within 30 s"
             )));
@@ -184,6 +187,7 @@ impl Saver<'_> {
         self.teller.troubles(troubles);
         let any = !saved.is_empty();
         if any {
+            tracing::info!(revisions = saved.len(), "archived");
             (self.teller.on_event)(WatchEvent::Archived(saved));
         }
         any

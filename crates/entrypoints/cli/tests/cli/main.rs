@@ -8,6 +8,7 @@ mod git;
 mod grep;
 mod import;
 mod layouts;
+mod logging;
 mod memory;
 mod project;
 mod purge;

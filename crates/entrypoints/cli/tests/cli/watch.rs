@@ -3,6 +3,7 @@
 use std::{
     fs::{self, File},
     io::Write,
+    os::unix::fs::PermissionsExt,
     process::{Child, Stdio},
     thread,
     time::Duration,
@@ -129,4 +130,23 @@ fn a_source_that_is_enabled_later_is_followed_from_then_on() {
     world.hoarder(&["search", "emu"]).exits(1);
     world.hoarder(&["config", "sources", "enable", "claude"]).exits(0);
     watcher.until_found("emu");
+}
+
+#[test]
+fn the_watcher_logs_its_work_and_its_failures_without_any_text() {
+    let world = World::new();
+    say(&world, "a", "aardvark");
+    let watcher = Watcher::start(&world, 0);
+    let log = world.path("agent/session-hoarder/logs/hoarder.log");
+    let logged = |words: &str| fs::read_to_string(&log).is_ok_and(|text| text.contains(words));
+
+    world.write("project/.pi/session-hoarder.json", r#"{"enabled": "buffalo"}"#);
+    let header = json!({ "type": "session", "id": "b", "cwd": world.path("project") });
+    world.write("agent/sessions/--b--/b.jsonl", format!("{header}\n"));
+    watcher.until(|| logged("WARN") && logged("--b--/b.jsonl"));
+    assert_eq!(watcher.stop(Signal::TERM), Some(0));
+
+    assert!(logged("the watcher started") && logged("imported") && logged("the watcher stopped"));
+    assert!(!logged("aardvark") && !logged("buffalo"));
+    assert_eq!(fs::metadata(&log).unwrap().permissions().mode() & 0o777, 0o600);
 }

@@ -6,6 +6,7 @@ mod support;
 
 mod adoption;
 mod checkpoints;
+mod containers;
 mod health;
 mod helpers;
 mod lookup;

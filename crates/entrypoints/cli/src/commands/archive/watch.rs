@@ -34,6 +34,7 @@ pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
         WatchEvent::Trouble(reason) => log(format_args!("warning: {reason}")),
         _ => {}
     };
+    hoarder.log_to_file();
     hoarder.watch(signals::stop()?, tell).await?;
     output.report(|| json!({ "stopped": true }), || vec!["Stopped".into()])?;
     Ok(Exit::Done)

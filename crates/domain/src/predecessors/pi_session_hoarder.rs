@@ -1,14 +1,16 @@
-//! The catalogs of pi-session-hoarder (versions 1 and 3), which name only the latest revision.
+//! The catalogs, upload receipts and Git catalogs of pi-session-hoarder.
 
 use serde::{
     Deserialize, Deserializer,
     de::{Error, IgnoredAny},
 };
 
-use super::{FormatError, catalog::check_place};
 use crate::{
     Digest, Time,
     archive::{Catalog, CatalogKey, Content, Revision, Segment, SessionId, Sidecar, SidecarField},
+    format::{FormatError, catalog::check_place, worktree::GitJson},
+    replica::{Receipt, RemoteObject},
+    worktree::GitCatalog,
 };
 
 #[derive(Deserialize)]
@@ -38,11 +40,11 @@ struct SourceJson {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct ObjectJson {
-    pub digest: Digest,
+struct ObjectJson {
+    digest: Digest,
     #[serde(deserialize_with = "length")]
-    pub logical_bytes: u64,
-    pub stored_bytes: u64,
+    logical_bytes: u64,
+    stored_bytes: u64,
 }
 
 /// JavaScript wrote it, so a length beyond its whole numbers is damage.
@@ -54,21 +56,21 @@ fn length<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
 /// In both versions an artifact has an object exactly when it was captured.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct ArtifactJson {
+struct ArtifactJson {
     source_entry_id: String,
     source_field: SidecarField,
     object: Option<ObjectJson>,
 }
 
 impl ObjectJson {
-    pub fn content(&self) -> Content {
+    fn content(&self) -> Content {
         let segments = vec![Segment { digest: self.digest, bytes: self.logical_bytes }];
         Content { digest: self.digest, segments }
     }
 }
 
 impl ArtifactJson {
-    pub fn sidecar(self) -> Option<Sidecar> {
+    fn sidecar(self) -> Option<Sidecar> {
         Some(Sidecar {
             name: None,
             entry_id: Some(self.source_entry_id),
@@ -79,7 +81,8 @@ impl ArtifactJson {
     }
 }
 
-pub(super) fn decode_catalog(key: &CatalogKey, json: &[u8]) -> Result<Catalog, FormatError> {
+/// Versions 1 and 3, which name only the latest revision.
+pub fn decode_catalog(key: &CatalogKey, json: &[u8]) -> Result<Catalog, FormatError> {
     let stored: CatalogJson = serde_json::from_slice(json)?;
     FormatError::unless(matches!(stored.schema_version, 1 | 3), "its version is unknown")?;
     let session = SessionId::pi(stored.session_id);
@@ -94,4 +97,60 @@ pub(super) fn decode_catalog(key: &CatalogKey, json: &[u8]) -> Result<Catalog, F
         ..Revision::adopted(stored.revision, content, sidecars, stored.captured_at)
     };
     Ok(Catalog::new(key.clone(), session, revision)?)
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ReceiptJson {
+    target_id: String,
+    revision: u32,
+    objects: Vec<UploadedJson>,
+    verified_at: Time,
+}
+
+#[derive(Deserialize)]
+struct UploadedJson {
+    object: ObjectJson,
+    key: String,
+    etag: Option<String>,
+}
+
+/// Version 1.
+pub fn decode_receipt(json: &[u8]) -> Result<Receipt, FormatError> {
+    let ReceiptJson { target_id, revision, objects, verified_at } = serde_json::from_slice(json)?;
+    let object = |UploadedJson { object, key, etag }| RemoteObject {
+        digest: object.digest,
+        key,
+        stored_bytes: object.stored_bytes,
+        etag,
+    };
+    let objects = objects.into_iter().map(object).collect();
+    Ok(Receipt { target_id, revision, publication: None, objects, verified_at })
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct GitCatalogJson {
+    repository_id: Digest,
+    session_id: String,
+    revision: u32,
+    captured_at: Time,
+    git: GitJson,
+    session_object: ObjectJson,
+    artifacts: Vec<ArtifactJson>,
+}
+
+/// Version 2.
+pub fn decode_git_catalog(json: &[u8]) -> Result<GitCatalog, FormatError> {
+    let stored: GitCatalogJson = serde_json::from_slice(json)?;
+    Ok(GitCatalog {
+        repository: stored.repository_id,
+        session: SessionId::pi(stored.session_id),
+        revision: stored.revision,
+        captured_at: stored.captured_at,
+        content: stored.session_object.content(),
+        sidecars: stored.artifacts.into_iter().filter_map(ArtifactJson::sidecar).collect(),
+        git: Some(stored.git.into()),
+        s3: None,
+    })
 }
