@@ -13,7 +13,11 @@ fn source(relative: &str) -> PathBuf {
 }
 
 fn captures(pattern: &str, text: &str) -> Vec<String> {
-    Regex::new(pattern).unwrap().captures_iter(text).map(|found| found[1].to_owned()).collect()
+    let ascii = regex::bytes::RegexBuilder::new(pattern).unicode(false).build().unwrap();
+    ascii
+        .captures_iter(text.as_bytes())
+        .map(|found| String::from_utf8_lossy(&found[1]).into())
+        .collect()
 }
 
 /// The order is that of the table in the crate's own documentation.

@@ -39,13 +39,14 @@ fn the_fullest_log_has_no_session_text_query_or_credential() {
     let select =
         ["storage", "s3", "--yes", "--bucket", "bucket", "--region", "r", "--endpoint", &endpoint];
 
-    let commands: [&[&str]; 6] = [
+    let commands: [&[&str]; 7] = [
         &["import"],
         &["search", "aardvark"],
         &["grep", "aardvark"],
         &["memory", "recall", "aardvark"],
         &["verify"],
         &select,
+        &["sync"],
     ];
     let log = commands.map(|args| stderr_with_log(&world, "trace", args)).concat();
     let events: Vec<_> = log.lines().filter(|line| line.starts_with("20")).collect();
