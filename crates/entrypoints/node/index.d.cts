@@ -199,6 +199,8 @@ export interface Hit {
   /** When the entry was written, or for a listed session its last one. */
   at?: string
   entryId?: string
+  speaker?: 'person' | 'command' | 'model' | 'tool' | 'agent' | 'software' | 'system'
+  /** What to call the speaker. For a tool's result, it is the tool's name. */
   role?: string
   /** The snippet in pieces, of which every second one matches. */
   snippet: Array<string>

@@ -10,7 +10,7 @@ use hoarder_application::{
 use hoarder_domain::{
     Time,
     archive::CatalogKey,
-    conversation::{Usage, Veil},
+    conversation::{EntrySpeaker, Usage, Veil},
     search::{EntryKey, Posting, SessionSize, Table},
 };
 use rusqlite::{Connection, Params, Row, params};
@@ -203,13 +203,18 @@ impl IndexReader for Reader {
     }
 
     fn entry(&self, key: EntryKey) -> Result<IndexedEntry> {
-        let sql = "SELECT id, type, role, tools, at, standing, content, fingerprint, file, line, offset, length
+        let sql = "SELECT id, type, role, tools, at, standing, content, fingerprint, file, line, offset, length,
+                detail ->> 'source'
             FROM entry LEFT JOIN text USING (key) WHERE key = ?";
         self.one(sql, [key.0], |row| {
+            let (role, source): (Option<String>, Option<String>) = (row.get(2)?, row.get(12)?);
             Ok(IndexedEntry {
                 id: row.get(0)?,
                 kind: row.get(1)?,
-                role: row.get(2)?,
+                speaker: role
+                    .as_deref()
+                    .and_then(|role| EntrySpeaker::from_role(role, source.as_deref())),
+                role,
                 tool: row.get(3)?,
                 at: rows::time(row, 4)?,
                 standing: rows::standing(row, 5)?,

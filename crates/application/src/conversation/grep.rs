@@ -8,18 +8,19 @@ use std::{
 use hoarder_domain::{
     Time,
     archive::CatalogKey,
-    conversation::Standing,
+    conversation::{EntrySpeaker, Standing},
     search::{Expression, Glob, Snippet},
 };
 
 use super::{
     Origin,
     matches::{Match, Matches},
-    texts::{Text, each_text},
+    texts::each_text,
 };
 use crate::{
     Error, Result,
     archive::{self, Archive, SessionFilter, SessionSummary},
+    sources::{FieldKind, LineString},
 };
 
 /// What to look for, and where.
@@ -60,7 +61,9 @@ pub struct GrepLine {
     pub session: SessionSummary,
     /// Its entry's id. It is empty on a line of the file that is no entry.
     pub entry_id: String,
-    /// Who speaks in the entry, or else its type.
+    /// Who speaks in the entry.
+    pub speaker: Option<EntrySpeaker>,
+    /// That speaker's name in JSON and SQL, or else the entry's type.
     pub role: String,
     /// When the entry was written.
     pub at: Option<Time>,
@@ -160,8 +163,9 @@ fn in_session(
         if at.zip(grep.filter.since).is_some_and(|(at, since)| at < since) {
             return;
         }
-        for (line, number) in text.text.lines().zip(text.first_line..) {
-            if let Some(found) = pattern(line).filter(|it| !line.is_empty() && !is_chance(text, it))
+        for (line, number) in text.string.text.lines().zip(text.first_line..) {
+            if let Some(found) =
+                pattern(line).filter(|it| !line.is_empty() && !is_noise(text.string, it))
             {
                 // A copy can lack what stood before it, such as a line number.
                 let words = (&line[found.clone()], &line[found.start..]);
@@ -173,10 +177,12 @@ fn in_session(
     let line = |(found, standing): (Match<_>, _)| {
         let Match { value: (line, snippet), origin, source } = found;
         let fingerprint = source.entry.as_ref().map(|entry| entry.fingerprint);
+        let speaker = source.entry.as_ref().and_then(|entry| entry.speaker);
         let (entry_id, role) = source.entry.map(|it| (it.id, it.role)).unwrap_or_default();
         GrepLine {
             session: session.clone(),
             entry_id,
+            speaker,
             role,
             at: source.at,
             standing,
@@ -191,12 +197,9 @@ fn in_session(
 }
 
 /// Whether a match is in a time or a type, or a short one in an id or a number. Every line has those.
-fn is_chance(text: &Text<'_>, found: &Range<usize>) -> bool {
-    let Some(field) = text.field.filter(|_| !text.text.contains(char::is_whitespace)) else {
-        return false;
-    };
-    let is_id = matches!(field, "id" | "uuid")
-        || ["Id", "ID", "_id", "Uuid", "UUID"].iter().any(|end| field.ends_with(end));
-    matches!(field, "type" | "role" | "timestamp")
-        || (found.len() < 6 && (is_id || text.text.bytes().all(|c| c.is_ascii_digit())))
+fn is_noise(LineString { text, field, kind, .. }: LineString<'_>, found: &Range<usize>) -> bool {
+    let is_id = kind == FieldKind::Id || text.bytes().all(|c| c.is_ascii_digit());
+    field.is_some()
+        && !text.contains(char::is_whitespace)
+        && (kind == FieldKind::Structure || (found.len() < 6 && is_id))
 }

@@ -3,7 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Bytes, MAX_ENTRY_BYTES};
-use crate::{Result, archive::Archive, lines::Lines, sources::Item};
+use crate::{
+    Result,
+    archive::Archive,
+    lines::Lines,
+    sources::{Item, LineReader},
+};
 
 /// The end of the last whole line that has been read.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,7 +50,7 @@ pub trait Listener {
     fn item(&mut self, item: Item<'_>, place: Place);
 
     /// Called after the items of each line, with its bytes unless it is too long to be read.
-    fn line(&mut self, _bytes: Option<&[u8]>, _place: Place) {}
+    fn line(&mut self, _reader: &dyn LineReader, _bytes: Option<&[u8]>, _place: Place) {}
 
     /// Called after each whole line. `cursor` gives the point from which a reading could go on.
     fn between_lines(&mut self, _cursor: &dyn Fn() -> Cursor) -> Result<()> {
@@ -85,7 +90,7 @@ pub fn read_from(
             None => listener
                 .item(Item::Problem("the line is over 64 MB, and is passed over".into()), place),
         }
-        listener.line(line, place);
+        listener.line(&*reader, line, place);
         if !whole {
             return Ok(());
         }

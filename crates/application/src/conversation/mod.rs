@@ -15,7 +15,6 @@ mod round;
 mod scan;
 mod secrets;
 mod sidecars;
-mod strings;
 mod texts;
 mod viewed;
 

@@ -8,7 +8,7 @@ use std::{
 use hoarder_domain::{
     Time,
     archive::SessionId,
-    conversation::{Inspected, Masker, ModelView, Standing},
+    conversation::{EntrySpeaker, Inspected, Masker, ModelView, Standing},
 };
 
 use super::{
@@ -19,6 +19,7 @@ use super::{
 use crate::{
     Error, Result,
     archive::{self, Archive, SessionFilter, SessionSummary},
+    sources::LineString,
 };
 
 /// The secrets in some sessions. It holds none of them, only their places.
@@ -41,7 +42,9 @@ pub struct FoundSecret {
     pub session: SessionSummary,
     /// Its entry's id. There is none on a line of the file that is no entry.
     pub entry_id: Option<String>,
-    /// Who speaks in the entry, or else its type.
+    /// Who speaks in the entry.
+    pub speaker: Option<EntrySpeaker>,
+    /// That speaker's name in JSON and SQL, or else the entry's type.
     pub role: Option<String>,
     /// When the entry was written.
     pub at: Option<Time>,
@@ -90,12 +93,13 @@ fn in_session(archive: &Archive, session: &SessionSummary) -> Result<InSession> 
         (Matches::up_to(usize::MAX), RandomState::new(), HashSet::new());
     let mut read = each_text(archive, &archive.catalog(&session.key)?, &mut |text| {
         // Most text comes two or three times, and hashing it is far quicker than inspecting it.
-        let field = text.field.filter(|_| !text.text.contains('\n'));
-        let hash = hasher.hash_one((field, text.lead, text.text));
-        if text.text.is_empty() || harmless.contains(&hash) {
+        let LineString { text: string, field, lead, .. } = text.string;
+        let field = field.filter(|_| !string.contains('\n'));
+        let hash = hasher.hash_one((field, lead, string));
+        if string.is_empty() || harmless.contains(&hash) {
             return;
         }
-        let inspected = Inspected::in_json(field, text.lead, text.text);
+        let inspected = Inspected::in_json(field, lead, string);
         harmless.extend(inspected.secrets.is_empty().then_some(hash));
         for (index, value) in inspected.values().enumerate() {
             matches.add(text, (), (value, value), || {
@@ -109,10 +113,12 @@ fn in_session(archive: &Archive, session: &SessionSummary) -> Result<InSession> 
     session.project.as_mut().map(|name| Masker::default().text(name));
     let secret = |(found, standing): (Match<_>, _)| {
         let Match { value: (value, kind, preview), origin, source } = found;
+        let speaker = source.entry.as_ref().and_then(|entry| entry.speaker);
         let (entry_id, role) = source.entry.map(|entry| (entry.id, entry.role)).unzip();
         let secret = FoundSecret {
             session: session.clone(),
             entry_id,
+            speaker,
             role,
             at: source.at,
             standing,

@@ -6,7 +6,7 @@ use std::{collections::HashMap, mem};
 use hoarder_domain::{
     Time,
     archive::{Catalog, Sidecar},
-    conversation::{Block, Entry, Standing, Tree, Walk},
+    conversation::{Block, Entry, EntrySpeaker, Standing, Tree, Walk},
     search::Searchable,
 };
 
@@ -15,9 +15,13 @@ use super::{
     bytes::read_range,
     files::{files, read_file, tree_of},
     sidecars::Sidecars,
-    strings::each_string,
 };
-use crate::{Error, Result, archive::Archive, lines::Lines, sources::Item};
+use crate::{
+    Error, Result,
+    archive::Archive,
+    lines::Lines,
+    sources::{Item, LineReader, LineString},
+};
 
 /// About how much of a sidecar is given at a time. A private key takes many lines.
 const CHUNK_BYTES: usize = 1_000_000;
@@ -25,12 +29,9 @@ const CHUNK_BYTES: usize = 1_000_000;
 /// A piece of a session's text. Each revision that has it gives it again, and an entry's text comes
 /// again as [`Origin::Other`], among the strings of its line.
 pub struct Text<'a> {
-    pub text: &'a str,
+    /// It has a field only if it is [`Origin::Other`].
+    pub string: LineString<'a>,
     pub origin: Origin,
-    /// The JSON field that has it, if it is [`Origin::Other`].
-    pub field: Option<&'a str>,
-    /// What the values before it there tell of it.
-    pub lead: &'a str,
     /// The number of its first line within the entry's text or the sidecar.
     pub first_line: u64,
     pub source: &'a TextPlace,
@@ -71,6 +72,7 @@ pub struct TextEntry {
     pub id: String,
     /// Who speaks in it, or else its type.
     pub role: String,
+    pub speaker: Option<EntrySpeaker>,
     pub position: usize,
     pub fingerprint: i64,
 }
@@ -155,6 +157,7 @@ impl Listener for FileReader<'_> {
         source.entry = Some(TextEntry {
             id: entry.id.clone(),
             role: entry.role().unwrap_or(&entry.kind).into(),
+            speaker: entry.speaker(),
             position: placed.position,
             fingerprint: self.tree.nodes()[placed.position].fingerprint,
         });
@@ -167,23 +170,16 @@ impl Listener for FileReader<'_> {
             (Origin::Conversation, conversation),
             (Origin::Output, output),
         ] {
-            (self.take)(&Text {
-                text: &text,
-                origin,
-                field: None,
-                lead: "",
-                first_line: 1,
-                source,
-            });
+            (self.take)(&Text { string: LineString::bare(&text), origin, first_line: 1, source });
         }
     }
 
-    fn line(&mut self, bytes: Option<&[u8]>, place: Place) {
+    fn line(&mut self, reader: &dyn LineReader, bytes: Option<&[u8]>, place: Place) {
         self.source.line = place.line;
         let (take, source) = (&mut self.take, &self.source);
         match bytes {
-            Some(bytes) => each_string(bytes, &mut |field, lead, text| {
-                take(&Text { text, origin: Origin::Other, field, lead, first_line: 1, source });
+            Some(bytes) => reader.strings(bytes, &mut |string| {
+                take(&Text { string, origin: Origin::Other, first_line: 1, source });
             }),
             None => self.too_long = self.too_long.or(Some(place.line)),
         }
@@ -214,14 +210,8 @@ fn read_sidecar(
         if is_last || chunk.len() >= CHUNK_BYTES {
             let (text, first_line) =
                 (String::from_utf8_lossy(&chunk), mem::replace(&mut first_line, count + 1));
-            take(&Text {
-                text: &text,
-                origin: Origin::Sidecar,
-                field: None,
-                lead: "",
-                first_line,
-                source,
-            });
+            let string = LineString::bare(&text);
+            take(&Text { string, origin: Origin::Sidecar, first_line, source });
             chunk.clear();
         }
         Ok(())

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use hoarder_domain::{
     Digest, Time,
     archive::{CatalogKey, SessionId},
-    conversation::{Entry, Fact, Node, Opening, Setting, Standing, Usage, Veil},
+    conversation::{Entry, EntrySpeaker, Fact, Node, Opening, Setting, Standing, Usage, Veil},
     search::{Document, EntryKey, Posting, SessionSize, Table},
 };
 use serde::{Deserialize, Serialize};
@@ -299,6 +299,8 @@ pub struct IndexedEntry {
     /// Its type.
     pub kind: String,
     /// Who speaks in it.
+    pub speaker: Option<EntrySpeaker>,
+    /// See [`Entry::role`].
     pub role: Option<String>,
     /// The tool whose result it is, or the tools that it calls.
     pub tool: Option<String>,

@@ -8,7 +8,7 @@ use std::path::Path;
 use hoarder_domain::{
     Time,
     archive::Catalog,
-    conversation::{Body, Effect, Entry, Masker, ModelView, Standing},
+    conversation::{Body, Effect, Entry, EntrySpeaker, Masker, ModelView, Standing},
     search::{Highlighter, Searchable, Snippet, Table},
     secrets::MASK,
 };
@@ -37,7 +37,9 @@ pub struct Hit {
     pub session: IndexedSession,
     /// Its entry's id.
     pub entry_id: String,
-    /// Who speaks in the entry, or else its type.
+    /// Who speaks in the entry.
+    pub speaker: Option<EntrySpeaker>,
+    /// That speaker's name in JSON and SQL, or else the entry's type.
     pub role: String,
     /// The tool whose result it is, or the tools that it calls.
     pub tool: Option<String>,
@@ -51,6 +53,14 @@ pub struct Hit {
     pub fit: Fit,
     /// The match in its surroundings. Empty if that text is only in a bucket.
     pub snippet: Snippet,
+}
+
+impl Hit {
+    /// The tool's name for a tool's result, or else the [`role`](Self::role).
+    pub fn label(&self) -> &str {
+        let is_result = self.speaker == Some(EntrySpeaker::Tool);
+        self.tool.as_deref().filter(|_| is_result).unwrap_or(&self.role)
+    }
 }
 
 pub fn describe(
@@ -120,6 +130,7 @@ fn hit(
     Some(Hit {
         session: session.clone(),
         entry_id: entry.id.clone(),
+        speaker: entry.speaker,
         role: entry.role.clone().unwrap_or_else(|| entry.kind.clone()),
         tool: entry.tool.clone(),
         at: entry.at,

@@ -29,7 +29,7 @@ use hoarder_domain::{
 };
 pub use layout::Layout;
 pub use port::{SessionFolder, Source};
-pub use reader::{Item, LineProblem, LineReader};
+pub use reader::{FieldKind, Item, LineProblem, LineReader, LineString};
 pub use registry::Registry;
 pub use resumer::{Habits, Resumer, WorksIn};
 pub(crate) use sidecar::Captures;

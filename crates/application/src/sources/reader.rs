@@ -10,6 +10,45 @@ pub trait LineReader {
 
     /// What a later reader needs in order to go on from here.
     fn state(&self) -> String;
+
+    /// Gives `take` all the text on a line, whether or not it is part of an entry. Encoded images,
+    /// signatures and encrypted reasoning are left out.
+    fn strings(&self, line: &[u8], take: &mut dyn FnMut(LineString<'_>));
+
+    /// The bytes of the image with this `index` among the line's image blocks, if the line has them.
+    fn image(&self, line: &[u8], index: usize) -> Option<Vec<u8>>;
+}
+
+/// A string or a number on a line.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LineString<'a> {
+    /// Its text.
+    pub text: &'a str,
+    /// The name of the field that has it.
+    pub field: Option<&'a str>,
+    /// What that field is for.
+    pub kind: FieldKind,
+    /// See [`Siblings::lead`](hoarder_domain::conversation::Siblings::lead).
+    pub lead: &'a str,
+}
+
+impl<'a> LineString<'a> {
+    /// A text that is in no field.
+    pub fn bare(text: &'a str) -> Self {
+        Self { text, ..Self::default() }
+    }
+}
+
+/// What a field on a line is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FieldKind {
+    /// A type, a role or a time, which every line has.
+    Structure,
+    /// An id.
+    Id,
+    /// Anything else.
+    #[default]
+    Content,
 }
 
 /// Something on a line.

@@ -1,10 +1,10 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Usage, UsageKind};
+use super::{ToolCall, Usage, UsageKind};
 use crate::{Digest, Hasher, Time};
 
-/// What a session says about itself before its first entry.
+/// A session's header.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Opening {
     /// The version of its format, if it gives one.
@@ -28,8 +28,8 @@ pub struct Entry {
     pub id: String,
     /// The file gave it no id, so this one was made from its bytes.
     pub id_is_made: bool,
-    /// What it shares with its copies and with nothing else, for an agent that gives copies new
-    /// times, or whose lines cannot be read in full without those before them.
+    /// A digest that only it and its copies share. A reader sets it if the agent gives copies new
+    /// times, or if a line cannot be read in full without the lines before it.
     pub origin: Option<Digest>,
     /// What it follows.
     pub parent: Link,
@@ -87,9 +87,9 @@ pub enum Body {
         tools_added: Vec<ToolDefinition>,
         tools_removed: Vec<String>,
     },
-    /// An extension's message to the model, which the user may not be `shown`.
+    /// A message to the model from software or another agent. The user sees it if it is `shown`.
     Note { source: Option<String>, content: Vec<Block>, shown: bool },
-    /// A summary that stands for all before the first entry that it keeps.
+    /// A summary that replaces everything before the first entry that it keeps.
     Compaction { summary: String, first_kept: Option<Kept>, tokens_before: Option<u64> },
     /// A summary of a branch that was left.
     BranchSummary { summary: String, from: Option<String> },
@@ -127,7 +127,7 @@ pub struct Reply {
     pub stop_reason: Option<String>,
     /// What went wrong.
     pub error: Option<String>,
-    /// It is a further part of a reply that began in an earlier entry, and no message of its own.
+    /// It continues a reply that began in an earlier entry, so it does not count as a message.
     #[serde(skip)]
     pub continues: bool,
 }
@@ -168,17 +168,6 @@ pub enum Block {
     Other { kind: Option<String> },
 }
 
-/// A model's call to a tool.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct ToolCall {
-    /// What its result refers to.
-    pub id: Option<String>,
-    /// The tool.
-    pub name: String,
-    /// What it was given.
-    pub arguments: Value,
-}
-
 /// A tool as the model was told of it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct ToolDefinition {
@@ -188,44 +177,7 @@ pub struct ToolDefinition {
     pub definition: Value,
 }
 
-impl ToolCall {
-    /// The argument in which a reader names the running command that a call waits for. The model
-    /// did not write it, so it is no part of the call's text.
-    pub const AWAITED: &str = "awaitedCommand";
-
-    /// Every string among its arguments, one to a line.
-    pub fn text(&self) -> String {
-        let (mut lines, mut pending) = (Vec::new(), vec![&self.arguments]);
-        while let Some(value) = pending.pop() {
-            match value {
-                Value::String(text) => lines.push(text.as_str()),
-                Value::Array(items) => pending.extend(items.iter().rev()),
-                Value::Object(fields) => {
-                    let written = fields.iter().filter(|(key, _)| *key != Self::AWAITED);
-                    pending.extend(written.map(|(_, value)| value).rev());
-                }
-                _ => {}
-            }
-        }
-        lines.join("\n")
-    }
-}
-
 impl Entry {
-    /// Who speaks in it, by the names that Pi and pi-archive use.
-    pub fn role(&self) -> Option<&str> {
-        Some(match &self.body {
-            Body::Prompt { .. } => "user",
-            Body::Reply(_) => "assistant",
-            Body::ToolResult { .. } => "toolResult",
-            Body::Command { .. } => "bashExecution",
-            Body::System { .. } => "system",
-            Body::Note { .. } => "custom",
-            Body::Unknown { role } => role.as_deref()?,
-            _ => return None,
-        })
-    }
-
     /// The parts of its message, if it is one.
     pub fn content(&self) -> &[Block] {
         match &self.body {
@@ -307,7 +259,7 @@ impl Entry {
 
     /// Whether it only holds what a reply cost, which some agents record on a line of its own.
     pub fn is_usage_of_reply(&self) -> bool {
-        matches!(&self.body, Body::Spending { purpose: Some(it), .. } if it == UsageKind::Reply.name())
+        matches!(&self.body, Body::Spending { purpose: Some(name), .. } if name == UsageKind::Reply.name())
     }
 
     /// The same for an entry and for its copy in a fork or a migrated file, which may have another

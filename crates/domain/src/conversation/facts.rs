@@ -1,33 +1,18 @@
 //! What a session did: the files that it read and changed, and its commits.
 //!
-//! An edit is known by its arguments and a result that is no error, and a commit by Git's own output,
-//! so that this works for any agent and any custom tool.
+//! A read or an edit counts once its result is not an error. A commit is known by Git's own output.
 
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Body, Entry, ToolCall};
+use super::{Action, Body, Entry};
 use crate::work::only_looks;
 
 /// How many calls may wait for their results. Those of an aborted reply never get one.
 const MAX_WAITING: usize = 256;
 
-const PATHS: [&str; 6] = ["path", "file_path", "filePath", "file", "filename", "notebook_path"];
-const CHANGES: [&str; 11] = [
-    "content",
-    "edits",
-    "oldText",
-    "newText",
-    "old_string",
-    "new_string",
-    "old_str",
-    "new_str",
-    "new_source",
-    "patch",
-    "diff",
-];
-/// The tools and commands through which an agent reads this very archive.
+/// The tools and commands through which an agent asks Hoarder.
 const OWN_TOOLS: [&str; 3] = ["search_archive", "search_sessions", "goose_"];
 const OWN_COMMANDS: [&str; 10] =
     ["search", "grep", "secrets", "get", "show", "export", "cat", "sessions", "compact", "memory"];
@@ -45,10 +30,10 @@ pub enum Fact {
     Commit { hash: String, subject: String },
 }
 
-/// What one entry amounts to.
+/// What follows from one entry.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Effect {
-    /// What it shows was done.
+    /// What was done.
     pub facts: Vec<Fact>,
     /// Its output only repeats this archive, and must not be found as if it were new.
     pub is_echo: bool,
@@ -58,6 +43,7 @@ pub struct Effect {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tracker(VecDeque<(String, Purpose)>);
 
+/// What the result of a call will mean. The index stores this, so the names must stay.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 enum Purpose {
     Read(String),
@@ -70,18 +56,19 @@ impl Tracker {
     /// Takes in a file's next entry.
     pub fn follow(&mut self, entry: &Entry) -> Effect {
         for call in entry.calls() {
-            self.0.extend(call.id.clone().zip(purpose(call)));
+            self.0.extend(call.id.clone().zip(purpose(call.action())));
         }
         self.0.drain(..self.0.len().saturating_sub(MAX_WAITING));
 
         let (purpose, failed) = match &entry.body {
-            Body::Command { command, .. } => (purpose_of_command(command), false),
-            Body::ToolResult { tool: Some(tool), .. } if is_own_tool(tool) => {
+            Body::Command { command, .. } => (purpose(Action::of_command(command)), false),
+            Body::ToolResult { tool: Some(tool), .. } if is_hoarder_tool(tool) => {
                 (Some(Purpose::Echo), false)
             }
             Body::ToolResult { call_id, is_error, .. } => {
                 let waiting = self.0.iter().rposition(|(id, _)| Some(id) == call_id.as_ref());
-                (waiting.and_then(|it| self.0.remove(it)).map(|it| it.1), *is_error == Some(true))
+                let call = waiting.and_then(|position| self.0.remove(position));
+                (call.map(|(_, purpose)| purpose), *is_error == Some(true))
             }
             _ => return Effect::default(),
         };
@@ -98,49 +85,28 @@ impl Tracker {
     }
 }
 
-impl ToolCall {
-    /// Whether it asks this very archive for something.
-    pub fn is_echo(&self) -> bool {
-        purpose(self) == Some(Purpose::Echo)
-    }
-
-    /// The file that it names.
-    pub fn path(&self) -> Option<&str> {
-        PATHS.iter().find_map(|key| self.arguments.get(key)?.as_str())
-    }
-
-    /// Whether its arguments are those of an edit.
-    pub fn changes_a_file(&self) -> bool {
-        matches!(purpose(self), Some(Purpose::Change(paths)) if !paths.is_empty())
-    }
-
-    /// The shell command that it runs.
-    pub fn command(&self) -> Option<&str> {
-        ["command", "cmd", Self::AWAITED].iter().find_map(|key| self.arguments.get(key)?.as_str())
+impl Action {
+    /// What a shell command does.
+    pub fn of_command(command: &str) -> Self {
+        let (purpose, command) = (purpose_of_command(command), command.to_owned());
+        match purpose {
+            Some(Purpose::Echo) => Self::AskHoarder,
+            Some(Purpose::Commit) => Self::Commit { command },
+            other => Self::Run { command, only_looks: other.is_some() },
+        }
     }
 }
 
-fn purpose(call: &ToolCall) -> Option<Purpose> {
-    if is_own_tool(&call.name) {
-        return Some(Purpose::Echo);
-    }
-    let path = call.path().map(str::to_owned);
-    let changes = CHANGES.iter().any(|key| call.arguments.get(key).is_some());
-    let name = call.name.to_lowercase();
-    match path {
-        Some(path) if changes => Some(Purpose::Change(vec![path])),
-        Some(path) if name.contains("read") || name.contains("view") => Some(Purpose::Read(path)),
-        _ => call.command().and_then(purpose_of_command).or_else(|| patched(call)),
-    }
-}
-
-/// The files that a patch in the `*** Update File:` form names.
-fn patched(call: &ToolCall) -> Option<Purpose> {
-    let text = Some(call.text()).filter(|text| text.trim_start().starts_with("*** Begin Patch"))?;
-    let marks = ["*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Move to: "];
-    let paths =
-        text.lines().filter_map(|line| marks.iter().find_map(|mark| line.strip_prefix(mark)));
-    Some(Purpose::Change(paths.map(|path| path.trim().to_owned()).collect()))
+fn purpose(action: Action) -> Option<Purpose> {
+    Some(match action {
+        Action::Read { path } => Purpose::Read(path),
+        Action::Edit { paths } => Purpose::Change(paths),
+        // A commit in the output of such a command was not made by it.
+        Action::Run { only_looks: true, .. } => Purpose::Change(Vec::new()),
+        Action::Commit { .. } => Purpose::Commit,
+        Action::AskHoarder => Purpose::Echo,
+        Action::Run { .. } | Action::Other => return None,
+    })
 }
 
 fn purpose_of_command(command: &str) -> Option<Purpose> {
@@ -160,7 +126,8 @@ fn purpose_of_command(command: &str) -> Option<Purpose> {
     (command.contains("git") && command.contains("commit")).then_some(Purpose::Commit)
 }
 
-fn is_own_tool(name: &str) -> bool {
+/// Whether a tool with this name is one of Hoarder's own.
+pub fn is_hoarder_tool(name: &str) -> bool {
     OWN_TOOLS.iter().any(|own| name.starts_with(own))
 }
 
@@ -172,8 +139,9 @@ fn commits(output: &str, expected: bool) -> Vec<Fact> {
         let (branch, hash) = inside.rsplit_once(' ')?;
         let is_hash = (7..=64).contains(&hash.len())
             && hash.bytes().all(|c| matches!(c, b'0'..=b'9' | b'a'..=b'f'));
-        let summarised =
-            next.strip_prefix(' ').is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()));
+        let summarised = next
+            .strip_prefix(' ')
+            .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
         let real = is_hash && !branch.is_empty() && (expected || summarised);
         real.then(|| Fact::Commit { hash: hash.into(), subject: subject.trim().into() })
     };

@@ -9,7 +9,7 @@ use crate::{
 
 /// The longest value that is a secret just because of its field's name.
 const MAX_VALUE_BYTES: usize = 4096;
-/// The longest string that tells of the one after it.
+/// A longer string is not used as context for the next one.
 const MAX_SIBLING_BYTES: usize = 100;
 /// How many characters of its line stand before and after the mask in a preview.
 const PREVIEW: (usize, usize) = (50, 30);
@@ -31,7 +31,8 @@ pub struct Siblings(String);
 impl Siblings {
     /// Adds a string, with its name if it is in an object.
     pub fn add(&mut self, name: Option<&str>, text: &str) {
-        let is_one_of = |name: &str| ["name", "key"].iter().any(|it| name.eq_ignore_ascii_case(it));
+        let is_one_of =
+            |name: &str| ["name", "key"].iter().any(|key| name.eq_ignore_ascii_case(key));
         match name {
             _ if text.len() > MAX_SIBLING_BYTES => self.0.clear(),
             Some(name) if is_one_of(name) => self.0 = format!("\"{text}\": "),
@@ -46,7 +47,7 @@ impl Siblings {
         self.0.drain(..start);
     }
 
-    /// Them as the text that would lead up to the next value, which has this name in an object.
+    /// The siblings as text that leads up to the next value. `name` is its name in an object.
     pub fn lead(&self, name: Option<&str>) -> &str {
         if name.is_none_or(|name| name.eq_ignore_ascii_case("value")) { &self.0 } else { "" }
     }
@@ -73,16 +74,16 @@ impl<'a> Inspected<'a> {
         inspected
     }
 
-    /// What leads up to a value can tell only of a secret that starts it.
+    /// Adds a secret at the start of the text that only its `lead` reveals.
     fn add_after(&mut self, lead: &str) {
         let Self { text, secrets } = self;
         let quote = if text.starts_with('-') && !lead.ends_with(": ") { "" } else { "\"" };
         let start = lead.len() + quote.len();
         let found = secrets::find(&format!("{lead}{quote}{text}{quote}"));
-        let Some(named) = found.into_iter().find(|it| it.range.end > start) else { return };
+        let Some(named) = found.into_iter().find(|secret| secret.range.end > start) else { return };
         let within = |at: usize| at.saturating_sub(start).min(text.len());
         let mut range = within(named.range.start)..within(named.range.end);
-        let overlapped = secrets.iter().take_while(|it| it.range.start < range.end).count();
+        let overlapped = secrets.iter().take_while(|secret| secret.range.start < range.end).count();
         for Secret { range: other, .. } in secrets.drain(..overlapped) {
             range = range.start.min(other.start)..range.end.max(other.end);
         }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{Block, Body, Entry, Inspected, Model, Opening, Reply, Siblings, ToolCall};
 use crate::secrets::MASK;
 
-/// The shortest secret that is also masked where nothing tells that it is one.
+/// A secret this long is also masked wherever it is repeated without its context.
 const MIN_REPEATED_BYTES: usize = 6;
 
 /// Masks texts in place. Each method gives the number of masks, and a text without any stays as it is.
@@ -31,7 +31,7 @@ impl Masker {
         }
     }
 
-    /// A masker of the secrets that this one has met, wherever they stand. There may be none.
+    /// A masker for every repeat of the secrets that this one has found, if it found any.
     pub fn repeats(self) -> Option<Self> {
         let mut builder = AhoCorasick::builder();
         let repeats = builder.match_kind(MatchKind::LeftmostLongest).build(&self.found).ok();
@@ -45,7 +45,7 @@ impl Masker {
 
     /// Masks a model's name, which can be an address.
     pub fn model(&mut self, model: &mut Option<Model>) -> usize {
-        model.as_mut().map_or(0, |it| self.each(&mut it.provider) + self.text(&mut it.id))
+        model.as_mut().map_or(0, |model| self.each(&mut model.provider) + self.text(&mut model.id))
     }
 
     /// Masks a session's header.
@@ -69,7 +69,7 @@ impl Masker {
             Body::Command { command, output, .. } => self.each([command, output]),
             Body::System { content, sections, tools_added, .. } => {
                 let tools =
-                    tools_added.iter_mut().map(|it| self.json(None, "", &mut it.definition));
+                    tools_added.iter_mut().map(|tool| self.json(None, "", &mut tool.definition));
                 tools.sum::<usize>()
                     + self.blocks(content)
                     + self.each(sections.iter_mut().flat_map(|(_, text)| text))
@@ -78,7 +78,7 @@ impl Masker {
                 self.text(summary)
             }
             Body::ContextEdit { replacement, .. } => {
-                replacement.as_deref_mut().map_or(0, |it| self.blocks(it))
+                replacement.as_deref_mut().map_or(0, |blocks| self.blocks(blocks))
             }
             Body::ModelChange { model } => self.model(model),
             Body::Spending { purpose, model } => self.each(purpose) + self.model(model),

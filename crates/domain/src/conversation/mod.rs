@@ -1,19 +1,23 @@
 //! What a session says, in a form that does not depend on the agent that wrote it.
 
+mod call;
 mod entry;
 mod facts;
 mod inspected;
 mod masking;
+mod speaker;
 mod title;
 mod tree;
 mod usage;
 mod view;
 
-pub use entry::{Block, Body, Entry, Kept, Link, Model, Opening, Reply, ToolCall, ToolDefinition};
-pub use facts::{Effect, Fact, Tracker};
+pub use call::{Action, Argument, CallFormat, DiffPart, FileChange, ToolCall};
+pub use entry::{Block, Body, Entry, Kept, Link, Model, Opening, Reply, ToolDefinition};
+pub use facts::{Effect, Fact, Tracker, is_hoarder_tool};
 pub use inspected::{Inspected, Siblings};
 pub use masking::Masker;
-pub use title::{PARENT_AGENT, SLASH_COMMAND, Title, title_from};
+pub use speaker::{EntrySpeaker, PARENT_AGENT};
+pub use title::{SLASH_COMMAND, Title, title_from};
 pub(crate) use tree::MAX_ENTRIES;
 pub use tree::{Node, Novelty, Placed, Setting, Standing, Tree, Walk};
 pub use usage::{Usage, UsageKind};

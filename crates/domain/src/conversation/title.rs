@@ -2,12 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Body, Entry, ModelView};
+use super::{Body, Entry, EntrySpeaker, ModelView};
 
 /// The source of a note that is a slash command.
 pub const SLASH_COMMAND: &str = "a slash command";
-/// The source of a note that instructs a subagent.
-pub const PARENT_AGENT: &str = "the parent agent";
 
 /// The first line of a prompt, cut to the length of a title.
 pub fn title_from(prompt: &str) -> Option<String> {
@@ -18,19 +16,20 @@ pub fn title_from(prompt: &str) -> Option<String> {
     })
 }
 
-/// The title that one of a session's files gives it: its last name, or else the start of its first
-/// prompt, or of what stands in for one.
+/// The title that one file gives its session: the last name, or else the start of the first prompt,
+/// or else that of a slash command or a parent agent's instruction.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Title {
     name: Option<String>,
     first_prompt: Option<String>,
-    stand_in: StandIn,
+    #[serde(rename = "stand_in")]
+    fallback: Fallback,
 }
 
 /// The first slash command or instruction that the model answered, or else the last one.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct StandIn {
+struct Fallback {
     title: Option<String>,
     answered: bool,
 }
@@ -38,19 +37,20 @@ struct StandIn {
 impl Title {
     /// Takes the file's next entry.
     pub fn follow(&mut self, entry: &Entry) {
-        let stand_in = &mut self.stand_in;
+        let fallback = &mut self.fallback;
         match &entry.body {
             Body::Name { name } => self.name.clone_from(name),
             Body::Prompt { .. } if self.first_prompt.is_none() => {
                 self.first_prompt = title_from(&entry.text());
             }
-            Body::Reply(_) => stand_in.answered = stand_in.title.is_some(),
+            Body::Reply(_) => fallback.answered = fallback.title.is_some(),
             Body::Note { source: Some(source), .. }
-                if !stand_in.answered
-                    && [SLASH_COMMAND, PARENT_AGENT].contains(&source.as_str()) =>
+                if !fallback.answered
+                    && (source == SLASH_COMMAND
+                        || entry.speaker() == Some(EntrySpeaker::Agent)) =>
             {
                 // Once it is cut, a secret can no longer be recognised.
-                stand_in.title = title_from(&ModelView::masked(&entry.text()));
+                fallback.title = title_from(&ModelView::masked(&entry.text()));
             }
             _ => {}
         }
@@ -58,11 +58,11 @@ impl Title {
 
     /// Takes over all but the name from a title that has followed the same entries.
     pub fn continue_from(&mut self, other: &Self) {
-        (self.first_prompt, self.stand_in) = (other.first_prompt.clone(), other.stand_in.clone());
+        (self.first_prompt, self.fallback) = (other.first_prompt.clone(), other.fallback.clone());
     }
 
     /// The title so far.
     pub fn text(&self) -> Option<String> {
-        self.name.as_ref().or(self.first_prompt.as_ref()).or(self.stand_in.title.as_ref()).cloned()
+        self.name.as_ref().or(self.first_prompt.as_ref()).or(self.fallback.title.as_ref()).cloned()
     }
 }

@@ -1,4 +1,4 @@
-//! How a session's entries hang together, across all the files that it has been.
+//! The tree of a session's entries, across all the files that the session has had.
 //!
 //! The tree keeps a few numbers for each entry and none of its text, so that a session of any size
 //! can be added to. Entries are never removed: one that a rewrite dropped is only marked.
@@ -88,7 +88,7 @@ pub struct Walk {
     pub leaf: Option<String>,
 }
 
-/// Where an entry has gone in the tree.
+/// Where an entry was added to the tree.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Placed {
     /// Its place, counted from 0 in the order of first sight.
@@ -121,17 +121,18 @@ pub struct Tree {
     settings: Vec<Setting>,
     /// As in Pi, the last entry with an id is the one that others follow.
     by_id: HashMap<i64, u32>,
-    /// Those that share their id with a later one.
+    /// The entries that share their id with a later one.
     shadowed: HashMap<(i64, i64), u32>,
     /// The last with each fingerprint. A migration gives an entry another id than its made one.
-    alike: HashMap<i64, u32>,
+    by_fingerprint: HashMap<i64, u32>,
 }
 
 impl Tree {
     /// The tree that had these nodes and settings.
     pub fn new(nodes: Vec<Node>, settings: Vec<Setting>) -> Self {
         let table = || HashMap::with_capacity(nodes.len());
-        let mut tree = Self { by_id: table(), alike: table(), nodes, settings, ..Self::default() };
+        let mut tree =
+            Self { by_id: table(), by_fingerprint: table(), nodes, settings, ..Self::default() };
         // Files are numbered in the order in which they were read.
         let mut positions: Vec<_> = (0..tree.nodes.len()).collect();
         positions.sort_by_key(|&position| tree.nodes[position].file);
@@ -163,11 +164,12 @@ impl Tree {
             Link::Previous => walk.leaf.clone(),
         };
         let parent_number = parent.as_deref().map(Node::number);
-        let above =
-            parent_number.and_then(|it| self.by_id.get(&it)).map(|&it| &self.nodes[it as usize]);
+        let above = parent_number
+            .and_then(|key| self.by_id.get(&key))
+            .map(|&key| &self.nodes[key as usize]);
         let orphan = parent.is_some() && above.is_none_or(|node| node.file != walk.file);
         let setting = after(
-            above.and_then(|it| self.settings.get(it.setting as usize)).unwrap_or(&walk.start),
+            above.and_then(|node| self.settings.get(node.setting as usize)).unwrap_or(&walk.start),
             entry,
         );
 
@@ -190,7 +192,7 @@ impl Tree {
                 id_is_made: entry.id_is_made,
                 file: walk.file,
                 setting: self.intern(&setting),
-                standing: known.map_or(Standing::Active, |it| self.nodes[it].standing),
+                standing: known.map_or(Standing::Active, |at| self.nodes[at].standing),
             };
             self.put(position, node);
         }
@@ -201,12 +203,12 @@ impl Tree {
     pub fn branch(&self, leaf: Option<&str>) -> Vec<usize> {
         let (mut branch, mut seen) = (Vec::new(), vec![false; self.nodes.len()]);
         let mut next = leaf.and_then(|leaf| self.find(leaf));
-        while let Some(position) = next.filter(|&it| !std::mem::replace(&mut seen[it], true)) {
+        while let Some(position) = next.filter(|&at| !std::mem::replace(&mut seen[at], true)) {
             branch.push(position);
             next = self.nodes[position]
                 .parent
-                .and_then(|it| self.by_id.get(&it))
-                .map(|&it| it as usize);
+                .and_then(|parent| self.by_id.get(&parent))
+                .map(|&at| at as usize);
         }
         branch
     }
@@ -216,12 +218,12 @@ impl Tree {
     pub fn settle(&mut self, leaf: Option<&str>, living: &HashSet<u32>) -> Vec<usize> {
         let mut active = vec![false; self.nodes.len()];
         let is_there = |position: &usize| living.contains(&self.nodes[*position].file);
-        self.branch(leaf).into_iter().take_while(is_there).for_each(|it| active[it] = true);
+        self.branch(leaf).into_iter().take_while(is_there).for_each(|at| active[at] = true);
         let mut changed = Vec::new();
         for (position, on_branch) in active.into_iter().enumerate() {
             let node = self.nodes[position];
             let holder =
-                self.by_id.get(&node.id).map_or(node.file, |&it| self.nodes[it as usize].file);
+                self.by_id.get(&node.id).map_or(node.file, |&at| self.nodes[at as usize].file);
             let standing = match (living.contains(&node.file), on_branch) {
                 (true, true) => Standing::Active,
                 (true, false) => Standing::Abandoned,
@@ -238,14 +240,15 @@ impl Tree {
 
     fn known(&self, walk: &Walk, id: i64, fingerprint: i64, id_is_made: bool) -> Option<usize> {
         let node = |position: &&u32| self.nodes[**position as usize];
-        let same = self.by_id.get(&id).filter(|it| node(it).fingerprint == fingerprint);
+        let same = self.by_id.get(&id).filter(|at| node(at).fingerprint == fingerprint);
         let migrated = || {
-            let elsewhere = self.alike.get(&fingerprint).filter(|it| node(it).file != walk.file);
-            elsewhere.filter(|it| id_is_made || node(it).id_is_made)
+            let elsewhere =
+                self.by_fingerprint.get(&fingerprint).filter(|at| node(at).file != walk.file);
+            elsewhere.filter(|at| id_is_made || node(at).id_is_made)
         };
         same.or_else(|| self.shadowed.get(&(id, fingerprint)))
             .or_else(migrated)
-            .map(|&it| it as usize)
+            .map(|&at| at as usize)
     }
 
     fn put(&mut self, position: usize, node: Node) {
@@ -264,16 +267,16 @@ impl Tree {
 
     fn register(&mut self, position: usize) {
         let (node, position) = (self.nodes[position], position as u32);
-        if let Some(earlier) = self.by_id.insert(node.id, position).filter(|it| *it != position) {
+        if let Some(earlier) = self.by_id.insert(node.id, position).filter(|at| *at != position) {
             self.shadowed.insert((node.id, self.nodes[earlier as usize].fingerprint), earlier);
         }
-        self.alike.insert(node.fingerprint, position);
+        self.by_fingerprint.insert(node.fingerprint, position);
     }
 
     /// A session has only a few, and uses the latest most.
     fn intern(&mut self, setting: &Setting) -> u32 {
         let recent = self.settings.iter().enumerate().rev().take(256);
-        let known = recent.filter(|(_, it)| *it == setting).map(|(index, _)| index).next();
+        let known = recent.filter(|(_, known)| *known == setting).map(|(index, _)| index).next();
         known.unwrap_or_else(|| {
             self.settings.push(setting.clone());
             self.settings.len() - 1

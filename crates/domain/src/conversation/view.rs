@@ -139,7 +139,7 @@ impl Seen<'_> {
     /// Whether a reply ends here without calling a tool. Some agents give each part of a reply an
     /// entry, so that depends on the `next` one.
     pub(crate) fn is_report(&self, next: Option<&Self>) -> bool {
-        let calls = |it: &Self| it.0.calls().next().is_some();
+        let calls = |seen: &Self| seen.0.calls().next().is_some();
         !calls(self) && !next.is_some_and(calls)
     }
 

@@ -124,7 +124,8 @@ pub use hoarder_domain::{
     },
     compaction::Cut,
     conversation::{
-        Block, Body, Entry, Fact, Kept, Model, Opening, Reply, Standing, ToolCall, Usage, UsageKind,
+        Action, Argument, Block, Body, CallFormat, DiffPart, Entry, EntrySpeaker, Fact, FileChange,
+        Kept, Model, Opening, Reply, Standing, ToolCall, Usage, UsageKind,
     },
     memory::{Held, MemoryKind, MemorySource, Recalled, Said, Speaker},
     replica::Target,

@@ -160,3 +160,43 @@ fn rust_files(folder: &Path) -> Vec<PathBuf> {
     }
     files
 }
+
+/// All other code asks for an entry's `speaker` and a call's `action`.
+#[test]
+fn only_the_readers_know_role_strings_and_the_agents_keys() {
+    let roles = ["toolResult", "bashExecution", "branch_summary"];
+    let arguments = ["cmd", "file_path", "filePath", "notebook_path", "oldText", "old_string"];
+    let fields = ["tool_use", "image_url", "input_image", "encrypted_content", "thinkingSignature"];
+    let quoted: Vec<_> =
+        roles.iter().chain(&arguments).chain(&fields).map(|word| format!("\"{word}\"")).collect();
+    let code = ["*** Begin Patch", "*** Update File", ".arguments[", ".arguments.get("];
+    // Messages and word lists have these too, so only a comparison counts.
+    let comparisons: Vec<_> = ["user", "assistant"]
+        .iter()
+        .flat_map(|role| {
+            [format!("= \"{role}\""), format!("\"{role}\" =>"), format!("Some(\"{role}\")")]
+        })
+        .collect();
+    let forbidden = || quoted.iter().chain(&comparisons).map(String::as_str).chain(code);
+
+    let crates = folder(package(DOMAIN)).parent().unwrap();
+    let entry_points = fs::read_dir(crates.join("entrypoints")).unwrap();
+    let folders = entry_points.map(|entry| entry.unwrap().path());
+    let mut pending: Vec<_> = folders
+        .chain(["domain", "application"].map(|name| crates.join(name)))
+        .map(|folder| folder.join("src"))
+        .collect();
+    while let Some(path) = pending.pop() {
+        if path.is_dir() {
+            pending.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
+        } else if !path.ends_with("domain/src/conversation/speaker.rs") {
+            let source = fs::read_to_string(&path).unwrap();
+            let shipped = source.lines().take_while(|line| *line != "#[cfg(test)]");
+            // Pi hands its extension messages with Pi's own roles.
+            for line in shipped.filter(|line| !line.contains("message.role")) {
+                let found = forbidden().find(|text| line.contains(text));
+                assert_eq!(found, None, "{}: {line}", path.display());
+            }
+        }
+    }
+}

@@ -139,6 +139,9 @@ pub struct Hit {
     /// When the entry was written, or for a listed session its last one.
     pub at: Option<String>,
     pub entry_id: Option<String>,
+    #[napi(ts_type = "'person' | 'command' | 'model' | 'tool' | 'agent' | 'software' | 'system'")]
+    pub speaker: Option<String>,
+    /// What to call the speaker. For a tool's result, it is the tool's name.
     pub role: Option<String>,
     /// The snippet in pieces, of which every second one matches.
     pub snippet: Vec<String>,
@@ -160,6 +163,7 @@ impl From<core::IndexedSession> for Hit {
             file: session.file,
             at: session.updated_at.map(Into::into),
             entry_id: None,
+            speaker: None,
             role: None,
             snippet: Vec::new(),
             partial: false,
@@ -179,8 +183,9 @@ impl From<core::Hit> for Hit {
         Self {
             snippet: cuts.windows(2).map(|cut| text[cut[0]..cut[1]].to_owned()).collect(),
             at: hit.at.map(Into::into),
+            speaker: hit.speaker.map(|speaker| speaker.name().into()),
+            role: Some(hit.label().into()),
             entry_id: Some(hit.entry_id),
-            role: Some(hit.tool.filter(|_| hit.role == "toolResult").unwrap_or(hit.role)),
             partial: hit.fit == Fit::Partial,
             abandoned: hit.standing != Standing::Active,
             ..hit.session.into()

@@ -1,8 +1,8 @@
 //! The blocks of a message, which are those of Anthropic's Messages API.
 
-use hoarder_domain::conversation::{Block, ToolCall};
+use hoarder_domain::conversation::Block;
 
-use crate::sources::jsonl::{Object, tree_among};
+use crate::sources::jsonl::{Object, tool_call, tree_among};
 
 /// The content in the field `key`: a string, or a list of blocks.
 pub fn blocks(holder: &Object<'_>, key: &str) -> Vec<Block> {
@@ -16,7 +16,7 @@ pub fn blocks_of(parts: &[Object<'_>]) -> Vec<Block> {
     parts.iter().map(|part| block(part, parts.len())).collect()
 }
 
-fn block(part: &Object<'_>, among: usize) -> Block {
+fn block(part: &Object<'_>, block_count: usize) -> Block {
     let string = |key| part.string(key).unwrap_or_default();
     match &*part.kind() {
         "text" => Block::Text { text: string("text") },
@@ -24,11 +24,11 @@ fn block(part: &Object<'_>, among: usize) -> Block {
         "image" | "document" => {
             Block::Image { media_type: part.object("source").string("media_type") }
         }
-        "tool_use" | "server_tool_use" => Block::ToolCall(ToolCall {
-            id: part.name("id"),
-            name: string("name"),
-            arguments: tree_among(among, part.json("input")),
-        }),
+        "tool_use" | "server_tool_use" => Block::ToolCall(tool_call(
+            part.name("id"),
+            string("name"),
+            tree_among(block_count, part.json("input")),
+        )),
         _ => Block::Other { kind: part.string("type") },
     }
 }

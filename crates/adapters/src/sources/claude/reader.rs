@@ -4,7 +4,7 @@
 //! a new root, and a parent can be late or missing. So entries follow one another as in the file,
 //! and a branch begins only where two turns have the same parent, which is what a rewind leaves.
 
-use hoarder_application::sources::{Item, LineReader};
+use hoarder_application::sources::Item;
 use hoarder_domain::{
     Digest,
     conversation::{
@@ -18,9 +18,9 @@ use super::{
     header, sidecars,
     titles::Titles,
     usage::Meter,
-    user::{self, Said},
+    user::{self, UserMessage},
 };
-use crate::sources::jsonl::{self, Chain, Object, Recent};
+use crate::sources::jsonl::{self, Chain, EntryReader, Object, Recent};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Reader {
@@ -56,7 +56,7 @@ struct Part {
 }
 
 impl Part {
-    /// A part that is known in a copy by its line's id and its `content`.
+    /// A part whose copies are recognised by its line's id and its `content`.
     fn of(line: &Object<'_>, content: &str, body: Body) -> Self {
         let copied = line.object("forkedFrom").string("messageUuid");
         let id = copied.or_else(|| line.string("uuid")).unwrap_or_default();
@@ -100,10 +100,10 @@ impl Reader {
         };
         if let Some(uuid) = line.name("uuid") {
             // Early versions wrote their subagents' lines among the session's own.
-            let is_aside = is_sidechain && self.of_subagent == Some(false);
+            let is_inline_subagent = is_sidechain && self.of_subagent == Some(false);
             for (index, part) in self.parts(line, &uuid).into_iter().enumerate() {
                 let id = if index == 0 { uuid.clone() } else { format!("{uuid}.{index}") };
-                let parent = match (is_aside, index) {
+                let parent = match (is_inline_subagent, index) {
                     (false, _) => self.chain.add(&id),
                     (true, 0) => {
                         self.chain.go_back_to(self.chain.end());
@@ -128,12 +128,16 @@ impl Reader {
             "assistant" => Some(self.reply(line)),
             "attachment" => {
                 // What the user typed while the model was at work.
-                let it = line.object("attachment");
-                let injected = it.text("commandMode").is_some_and(|mode| mode != "prompt");
-                let queued = (it.kind() == "queued_command")
-                    .then(|| Said::of(blocks(&it, "prompt"), injected || is_injected(&it)));
-                let body = queued.and_then(|said| self.body(line, said));
-                body.map(|body| Part::of(line, &it.compact("prompt"), body))
+                let attachment = line.object("attachment");
+                let injected = attachment.text("commandMode").is_some_and(|mode| mode != "prompt");
+                let queued = (attachment.kind() == "queued_command").then(|| {
+                    UserMessage::of(
+                        blocks(&attachment, "prompt"),
+                        injected || is_injected(&attachment),
+                    )
+                });
+                let body = queued.and_then(|user_message| self.body(line, user_message));
+                body.map(|body| Part::of(line, &attachment.compact("prompt"), body))
             }
             "system" => self.system(line),
             "progress" => None,
@@ -143,14 +147,14 @@ impl Reader {
     }
 
     fn system(&mut self, line: &Object<'_>) -> Option<Part> {
-        if line.text("subtype").is_some_and(|it| it == "compact_boundary") {
+        if line.text("subtype").is_some_and(|subtype| subtype == "compact_boundary") {
             self.tokens_before = line.object("compactMetadata").count("preTokens");
             return None;
         }
         let content = vec![Block::Text { text: line.string("content")? }];
-        let body = match Said::of(content.clone(), false) {
-            Said::Slash(body) => body,
-            _ => user::remark(content),
+        let body = match UserMessage::of(content.clone(), false) {
+            UserMessage::Slash(body) => body,
+            _ => user::own_note(content),
         };
         Some(Part::of(line, &line.compact("content"), body))
     }
@@ -158,12 +162,12 @@ impl Reader {
     fn reply(&mut self, line: &Object<'_>) -> Part {
         let message = line.object("message");
         let (mut content, mut error) = (blocks(&message, "content"), None);
-        let (mut model, spelled) = (message.name("model"), &*message.compact("content"));
-        let is_synthetic = model.take_if(|it| it == "<synthetic>").is_some();
+        let (mut model, json) = (message.name("model"), &*message.compact("content"));
+        let is_synthetic = model.take_if(|model| model == "<synthetic>").is_some();
         if line.flag("isApiErrorMessage") {
             error = Some(Block::text_of(&std::mem::take(&mut content)));
         } else if is_synthetic {
-            return Part::of(line, spelled, user::remark(content));
+            return Part::of(line, json, user::own_note(content));
         }
         for block in &content {
             if let Block::ToolCall(call) = block
@@ -183,16 +187,16 @@ impl Reader {
         });
         let usage = self.meter.added_by(line, &message);
         match message.name("id") {
-            Some(id) => Part { body, origin: Digest::of_pair(&id, spelled), usage },
-            None => Part { usage, ..Part::of(line, spelled, body) },
+            Some(id) => Part { body, origin: Digest::of_pair(&id, json), usage },
+            None => Part { usage, ..Part::of(line, json, body) },
         }
     }
 
     fn user(&mut self, line: &Object<'_>, uuid: &str) -> Vec<Part> {
         let message = line.object("message");
         let (results, rest): (Vec<_>, Vec<_>) =
-            message.list("content").into_iter().partition(|it| it.kind() == "tool_result");
-        let mut parts: Vec<_> = results.iter().map(|it| self.result(line, it)).collect();
+            message.list("content").into_iter().partition(|block| block.kind() == "tool_result");
+        let mut parts: Vec<_> = results.iter().map(|result| self.result(line, result)).collect();
         let content = match message.string("content") {
             Some(text) => vec![Block::Text { text }],
             None if rest.is_empty() => return parts,
@@ -203,11 +207,11 @@ impl Reader {
             let tokens_before = self.tokens_before.take();
             Some(Body::Compaction { summary, first_kept: None, tokens_before })
         } else {
-            let said = Said::of(content, is_injected(line));
-            if said.begins_turn() && parts.is_empty() && !line.flag("isSidechain") {
+            let user_message = UserMessage::of(content, is_injected(line));
+            if user_message.begins_turn() && parts.is_empty() && !line.flag("isSidechain") {
                 self.begin_turn(uuid, line.name("parentUuid").unwrap_or_default());
             }
-            self.body(line, said)
+            self.body(line, user_message)
         };
         parts.extend(body.map(|body| Part::of(line, &message.compact("content"), body)));
         parts
@@ -225,18 +229,18 @@ impl Reader {
         Part { body, origin, usage: None }
     }
 
-    fn body(&mut self, line: &Object<'_>, said: Said) -> Option<Body> {
-        Some(match said {
-            Said::Prompt(content) if line.flag("isSidechain") => {
+    fn body(&mut self, line: &Object<'_>, user_message: UserMessage) -> Option<Body> {
+        Some(match user_message {
+            UserMessage::Prompt(content) if line.flag("isSidechain") => {
                 user::note(PARENT_AGENT, content, true)
             }
-            Said::Prompt(content) => Body::Prompt { content },
-            Said::Slash(body) | Said::Injected(body) => body,
-            Said::Command(command) => {
+            UserMessage::Prompt(content) => Body::Prompt { content },
+            UserMessage::Slash(body) | UserMessage::Injected(body) => body,
+            UserMessage::Command(command) => {
                 self.command = Some(command);
                 return None;
             }
-            Said::Output(output) => Body::Command {
+            UserMessage::Output(output) => Body::Command {
                 command: self.command.take().unwrap_or_default(),
                 output,
                 exit_code: None,
@@ -261,18 +265,14 @@ impl Reader {
 
 /// Whether Claude Code has marked a message as not being the user's.
 fn is_injected(line: &Object<'_>) -> bool {
-    line.flag("isMeta") || line.object("origin").text("kind").is_some_and(|it| it != "human")
+    line.flag("isMeta") || line.object("origin").text("kind").is_some_and(|kind| kind != "human")
 }
 
-impl LineReader for Reader {
+impl EntryReader for Reader {
     fn line(&mut self, line: &[u8], out: &mut dyn FnMut(Item<'_>)) {
         jsonl::read_line(line, header::START, out, |raw, is_first, out| {
-            let line = Object::parse(raw).filter(|it| is_first || it.raw("type").is_some());
+            let line = Object::parse(raw).filter(|line| is_first || line.raw("type").is_some());
             line.map(|line| self.object(&line, raw, out)).is_some()
         });
-    }
-
-    fn state(&self) -> String {
-        serde_json::json!(self).to_string()
     }
 }

@@ -4,9 +4,9 @@ use hoarder_domain::conversation::{Block, Body, SLASH_COMMAND};
 
 use crate::sources::jsonl::tags;
 
-/// What is added before or after the user's words, or a tool's.
+/// The tags that Claude Code adds before or after a prompt or a tool's result.
 const ADDED: [&str; 4] = ["system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics"];
-/// What makes up a whole message.
+/// The tags that start a message which Claude Code wrote itself.
 const INJECTED: [&str; 9] = [
     "task-notification",
     "bash-notification",
@@ -20,8 +20,8 @@ const INJECTED: [&str; 9] = [
 ];
 const CLAUDE_CODE: &str = "Claude Code";
 
-/// What a message in the user's name is.
-pub enum Said {
+/// What a message with the role `user` really is.
+pub enum UserMessage {
     /// The user's own words.
     Prompt(Vec<Block>),
     /// A slash command, or the warning that comes before one.
@@ -34,7 +34,7 @@ pub enum Said {
     Injected(Body),
 }
 
-impl Said {
+impl UserMessage {
     /// A message that is `injected` was marked as not being the user's.
     pub fn of(content: Vec<Block>, injected: bool) -> Self {
         let own = without_additions(content.clone());
@@ -76,7 +76,7 @@ pub fn note(source: &str, content: Vec<Block>, shown: bool) -> Body {
 }
 
 /// Text that Claude Code wrote itself.
-pub fn remark(content: Vec<Block>) -> Body {
+pub fn own_note(content: Vec<Block>) -> Body {
     note(CLAUDE_CODE, content, true)
 }
 
@@ -101,7 +101,7 @@ pub fn summary(text: &str) -> String {
         "\nContinue the conversation from where it left off",
     ];
     let opened = text.strip_prefix("This session is being continued");
-    let text = opened.and_then(|it| it.split_once('\n')).map_or(text, |(_, rest)| rest);
+    let text = opened.and_then(|rest| rest.split_once('\n')).map_or(text, |(_, rest)| rest);
     let end = CLOSINGS.iter().filter_map(|closing| text.rfind(closing)).min();
     text[..end.unwrap_or(text.len())].trim().to_owned()
 }

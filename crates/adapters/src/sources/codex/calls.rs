@@ -1,9 +1,13 @@
-//! Puts Codex's calls in the shapes that commands and edits are known by.
+//! Gives Codex's commands and patches the argument keys that other agents use.
 
 use hoarder_domain::conversation::ToolCall;
 use serde_json::{Value, json};
 
-use crate::sources::jsonl::{Object, tree};
+use crate::sources::jsonl::{
+    Object,
+    patch::{BEGIN, END},
+    tool_call, tree,
+};
 
 pub fn call(item: &Object<'_>) -> ToolCall {
     let kind = item.kind();
@@ -14,7 +18,7 @@ pub fn call(item: &Object<'_>) -> ToolCall {
         (None, None) => item
             .raw("action")
             .or(item.raw("arguments"))
-            .map(|it| tree(it.get()))
+            .map(|raw| tree(raw.get()))
             .unwrap_or_default(),
     };
     if let Some(command) = arguments.get_mut("command")
@@ -22,9 +26,9 @@ pub fn call(item: &Object<'_>) -> ToolCall {
     {
         *command = script(&words.iter().filter_map(Value::as_str).collect::<Vec<_>>()).into();
     }
-    let call = ToolCall { id: item.name("call_id"), name, arguments };
+    let call = tool_call(item.name("call_id"), name, arguments);
     match patch(&call) {
-        Some(arguments) => ToolCall { id: call.id, name: "apply_patch".into(), arguments },
+        Some(arguments) => tool_call(call.id, "apply_patch".into(), arguments),
         None => call,
     }
 }
@@ -45,15 +49,14 @@ fn script(words: &[&str]) -> String {
 /// The arguments of a call that applies a patch, as a tool or through the shell. Its first file says
 /// what it is about.
 fn patch(call: &ToolCall) -> Option<Value> {
-    const END: &str = "*** End Patch";
     let text = match call.command() {
         Some(command) => command.trim_start().strip_prefix("apply_patch")?,
         None if call.name == "apply_patch" => call.arguments.get("input")?.as_str()?,
         None => return None,
     };
-    let text = &text[text.find("*** Begin Patch")?..];
+    let text = &text[text.find(BEGIN)?..];
     let text = text.rfind(END).map_or(text, |at| &text[..at + END.len()]);
-    let path = text.lines().find_map(|it| it.strip_prefix("*** ")?.split_once(" File: "));
+    let path = text.lines().find_map(|line| line.strip_prefix("*** ")?.split_once(" File: "));
     Some(json!({ "input": text, "path": path.map(|(_, path)| path.trim()) }))
 }
 

@@ -4,7 +4,7 @@ use hoarder_domain::conversation::{Block, Body};
 
 use crate::sources::jsonl::{Object, tags};
 
-/// What sets the scene, and is much the same in every session.
+/// The tags of context that is much the same in every session.
 const CONTEXT: [&str; 6] = [
     "environment_context",
     "user_instructions",
@@ -13,8 +13,8 @@ const CONTEXT: [&str; 6] = [
     "goal_context",
     "codex_internal_context",
 ];
-/// What tells the model of something that happened.
-const NEWS: [&str; 4] = ["turn_aborted", "subagent_notification", "hook_prompt", "user_action"];
+/// The tags that tell the model of an event.
+const EVENTS: [&str; 4] = ["turn_aborted", "subagent_notification", "hook_prompt", "user_action"];
 const WARNINGS: [&str; 2] =
     ["Warning: apply_patch was requested via", "Warning: The maximum number of unified exec"];
 
@@ -54,18 +54,19 @@ pub fn of_user(content: Vec<Block>) -> Body {
     })
 }
 
-/// As much of a block as is the user's own.
+/// The part of a block that the user typed.
 fn typed(block: &Block) -> Option<Block> {
     let Block::Text { text } = block else { return Some(block.clone()) };
-    let is_added = |tag| NEWS.contains(&tag) || tag == "user_shell_command";
+    let is_added = |tag| EVENTS.contains(&tag) || tag == "user_shell_command";
     let labels_image = matches!(tags::opening(text), Some("image" | "/image"))
         && text.find('>') == Some(text.len() - 1);
-    let is_warning = WARNINGS.iter().any(|it| text.starts_with(it));
+    let is_warning = WARNINGS.iter().any(|start| text.starts_with(start));
     if is_context(text) || tags::opening(text).is_some_and(is_added) || labels_image || is_warning {
         return None;
     }
     // An editor puts its open files before the request.
-    let request = text.split_once("## My request for Codex:").map(|(_, it)| it.trim_start());
+    let request =
+        text.split_once("## My request for Codex:").map(|(_, request)| request.trim_start());
     Some(Block::Text { text: request.unwrap_or(text).into() })
 }
 
@@ -82,7 +83,7 @@ fn command(text: &str) -> Option<Body> {
     Some(Body::Command {
         command: command.trim().into(),
         output: output.trim_matches('\n').into(),
-        exit_code: status.lines().find_map(|it| it.strip_prefix("Exit code: ")?.parse().ok()),
+        exit_code: status.lines().find_map(|line| line.strip_prefix("Exit code: ")?.parse().ok()),
         cancelled: false,
         private: false,
         sidecar: None,
@@ -93,5 +94,5 @@ fn command(text: &str) -> Option<Body> {
 /// and empty here.
 pub fn summary(text: &str) -> String {
     let introduced = text.strip_prefix("Another language model started to solve this problem");
-    introduced.and_then(|it| it.split_once('\n')).map_or(text, |(_, rest)| rest).trim().into()
+    introduced.and_then(|rest| rest.split_once('\n')).map_or(text, |(_, rest)| rest).trim().into()
 }

@@ -29,7 +29,7 @@ impl Output {
     pub fn of(text: &str) -> Self {
         from_json(text).or_else(|| from_headings(text)).unwrap_or_else(|| Self {
             text: text.into(),
-            failed: FAILURES.iter().any(|it| text.starts_with(it)).then_some(true),
+            failed: FAILURES.iter().any(|start| text.starts_with(start)).then_some(true),
             running: None,
         })
     }
@@ -46,7 +46,7 @@ fn from_json(text: &str) -> Option<Output> {
 }
 
 fn from_headings(text: &str) -> Option<Output> {
-    HEADINGS.iter().find(|it| text.starts_with(**it))?;
+    HEADINGS.iter().find(|start| text.starts_with(**start))?;
     let (headings, output) = text.split_once("\nOutput:")?;
     let output = output.strip_prefix('\n').unwrap_or(output);
     let value = |name: &str| headings.lines().rev().find_map(|line| line.strip_prefix(name));

@@ -3,7 +3,7 @@
 //! The conversation is in the `response_item` lines. Of the events, which repeat it for the screen,
 //! only usage, names and rollbacks are read.
 
-use hoarder_application::sources::{Item, LineReader};
+use hoarder_application::sources::Item;
 use hoarder_domain::{
     Digest, Time,
     conversation::{Block, Body, Entry, Model, PARENT_AGENT, Reply, ToolCall, Usage, UsageKind},
@@ -17,7 +17,7 @@ use super::{
     output::Output,
     usage::Meter,
 };
-use crate::sources::jsonl::{self, Chain, Object, Recent};
+use crate::sources::jsonl::{self, Chain, EntryReader, Object, Recent};
 
 /// How many prompts a rollback can undo.
 const MAX_TURNS: usize = 256;
@@ -57,7 +57,7 @@ pub struct Reader {
     meter: Meter,
 }
 
-/// What a line says, and how it is known in a copy.
+/// What a line says, and the digest by which its copies are recognised.
 struct Part {
     body: Body,
     origin: Option<Digest>,
@@ -102,7 +102,7 @@ impl Reader {
         let Some(Part { body, origin, usage }) = part else { return };
         self.in_reply = matches!(body, Body::Reply(_));
         // In a fork's copy, two turns with the same words can have the same time too.
-        let id = Digest::of_pair(raw, &origin.map(|it| it.to_string()).unwrap_or_default());
+        let id = Digest::of_pair(raw, &origin.map(|origin| origin.to_string()).unwrap_or_default());
         let (id, at) = (format!("{id:.12}"), line.time("timestamp"));
         let (parent, kind) = (self.chain.add(&id), payload.name("type").unwrap_or(kind.into()));
         out(Item::Entry(
@@ -112,7 +112,7 @@ impl Reader {
     }
 
     fn enter(&mut self, scope: Option<String>) {
-        if let Some(scope) = scope.filter(|it| *it != self.scope) {
+        if let Some(scope) = scope.filter(|scope| *scope != self.scope) {
             (self.scope, self.round, self.replied) = (scope, 0, false);
         }
     }
@@ -279,15 +279,11 @@ fn start_of(command: &str) -> String {
     start.trim_end_matches(|c: char| !c.is_whitespace()).into()
 }
 
-impl LineReader for Reader {
+impl EntryReader for Reader {
     fn line(&mut self, line: &[u8], out: &mut dyn FnMut(Item<'_>)) {
         jsonl::read_line(line, header::START, out, |raw, is_first, out| {
-            let line = Object::parse(raw).filter(|it| is_first || it.has("payload"));
+            let line = Object::parse(raw).filter(|line| is_first || line.has("payload"));
             line.map(|line| self.object(&line, raw, out)).is_some()
         });
-    }
-
-    fn state(&self) -> String {
-        serde_json::json!(self).to_string()
     }
 }

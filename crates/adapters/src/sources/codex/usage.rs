@@ -43,5 +43,5 @@ impl Meter {
 
 fn counts(info: &Object<'_>, key: &str) -> Option<Counts> {
     let usage = info.object(key);
-    Some(COUNTS.map(|key| usage.count(key))).filter(|it| it.iter().any(Option::is_some))
+    Some(COUNTS.map(|key| usage.count(key))).filter(|counts| counts.iter().any(Option::is_some))
 }

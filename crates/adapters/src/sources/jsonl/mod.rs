@@ -1,22 +1,27 @@
 //! What the agents' formats have in common: one JSON object to a line, and tags within text.
 
 mod bounded;
+mod calls;
 mod chain;
+mod images;
 mod json;
 mod line;
 mod object;
+pub mod patch;
 mod recent;
+mod strings;
 pub mod tags;
 
 pub use bounded::{list, tree, tree_among};
+pub use calls::tool_call;
 pub use chain::Chain;
-use hoarder_application::sources::LineReader;
+use hoarder_application::sources::{Item, LineReader, LineString};
 use hoarder_domain::Digest;
 pub use json::{Text, cost, count, field, objects_in, text};
 pub use line::{first_of, read_line};
 pub use object::Object;
 pub use recent::Recent;
-use serde::de::DeserializeOwned;
+use serde::{Serialize, de::DeserializeOwned};
 
 /// Longer ids are no agent's, and would be copied into every record.
 pub const MAX_ID_BYTES: usize = 1024;
@@ -24,11 +29,36 @@ pub const MAX_ID_BYTES: usize = 1024;
 /// No system takes a longer path, and every folder in one is looked into for settings.
 const MAX_FOLDER_BYTES: usize = 32_768;
 
-/// A reader that goes on from its saved `state`, or that starts afresh without one that it can read.
-pub fn resume<R: LineReader + Default + DeserializeOwned + 'static>(
-    state: Option<&str>,
-) -> Box<dyn LineReader> {
-    Box::new(state.and_then(|state| serde_json::from_str::<R>(state).ok()).unwrap_or_default())
+/// One agent's part of a [`LineReader`]. Its serialised form is the reader's state.
+pub trait EntryReader: Default + Serialize + DeserializeOwned + 'static {
+    /// See [`LineReader::line`].
+    fn line(&mut self, line: &[u8], out: &mut dyn FnMut(Item<'_>));
+}
+
+/// A reader that goes on from its saved `state`. It starts afresh if that is missing or unreadable.
+pub fn resume<R: EntryReader>(state: Option<&str>) -> Box<dyn LineReader> {
+    let saved = state.and_then(|state| serde_json::from_str::<R>(state).ok());
+    Box::new(JsonLines(saved.unwrap_or_default()))
+}
+
+struct JsonLines<R>(R);
+
+impl<R: EntryReader> LineReader for JsonLines<R> {
+    fn line(&mut self, line: &[u8], out: &mut dyn FnMut(Item<'_>)) {
+        self.0.line(line, out);
+    }
+
+    fn state(&self) -> String {
+        serde_json::json!(self.0).to_string()
+    }
+
+    fn strings(&self, line: &[u8], take: &mut dyn FnMut(LineString<'_>)) {
+        strings::each_string(line, take);
+    }
+
+    fn image(&self, line: &[u8], index: usize) -> Option<Vec<u8>> {
+        images::image(line, index)
+    }
 }
 
 /// As much of a working folder as can be real.

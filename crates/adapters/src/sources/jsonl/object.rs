@@ -22,7 +22,7 @@ impl<'a> Object<'a> {
 
     /// A field that is there and not null.
     pub fn raw(&self, key: &str) -> Option<&'a RawValue> {
-        self.0.get(key).copied().filter(|it| it.get() != "null")
+        self.0.get(key).copied().filter(|raw| raw.get() != "null")
     }
 
     /// A field as the file spells it, or nothing.
@@ -34,8 +34,8 @@ impl<'a> Object<'a> {
     /// escapes of its own.
     pub fn compact(&self, key: &str) -> Cow<'a, str> {
         let json = self.json(key);
-        let is_spaced =
-            !json.starts_with('"') && json.split(':').nth(1).is_some_and(|it| it.starts_with(' '));
+        let is_spaced = !json.starts_with('"')
+            && json.split(':').nth(1).is_some_and(|rest| rest.starts_with(' '));
         let value = (is_spaced || json.contains("\\u"))
             .then(|| serde_json::from_str::<serde_json::Value>(json));
         value.and_then(Result::ok).map_or(json.into(), |value| value.to_string().into())
@@ -46,7 +46,7 @@ impl<'a> Object<'a> {
     }
 
     pub fn text(&self, key: &str) -> Option<Cow<'a, str>> {
-        text(self.raw(key).filter(|it| it.get().starts_with('"')))
+        text(self.raw(key).filter(|raw| raw.get().starts_with('"')))
     }
 
     pub fn string(&self, key: &str) -> Option<String> {
@@ -55,7 +55,7 @@ impl<'a> Object<'a> {
 
     /// A string that is neither empty nor too long to keep.
     pub fn name(&self, key: &str) -> Option<String> {
-        self.string(key).filter(|it| (1..=MAX_ID_BYTES).contains(&it.len()))
+        self.string(key).filter(|name| (1..=MAX_ID_BYTES).contains(&name.len()))
     }
 
     /// The field `type`, or nothing.
@@ -83,6 +83,6 @@ impl<'a> Object<'a> {
     /// The objects in a list.
     pub fn list(&self, key: &str) -> Vec<Self> {
         let items = list::<&RawValue>(self.raw(key)).into_iter().flatten();
-        items.filter_map(|it| Self::parse(it.get())).collect()
+        items.filter_map(|item| Self::parse(item.get())).collect()
     }
 }

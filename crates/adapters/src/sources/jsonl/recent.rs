@@ -23,16 +23,16 @@ impl<V, const N: usize> Recent<V, N> {
     }
 
     pub fn get(&self, key: &str) -> Option<&V> {
-        self.0.iter().rfind(|it| it.0 == key).map(|it| &it.1)
+        self.0.iter().rfind(|pair| pair.0 == key).map(|pair| &pair.1)
     }
 
     pub fn take(&mut self, key: &str) -> Option<V> {
-        let at = self.0.iter().rposition(|it| it.0 == key)?;
-        self.0.remove(at).map(|it| it.1)
+        let at = self.0.iter().rposition(|pair| pair.0 == key)?;
+        self.0.remove(at).map(|pair| pair.1)
     }
 
     /// The values, oldest first.
     pub fn values(&self) -> impl Iterator<Item = &V> {
-        self.0.iter().map(|it| &it.1)
+        self.0.iter().map(|pair| &pair.1)
     }
 }

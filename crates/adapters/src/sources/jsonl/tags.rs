@@ -21,7 +21,7 @@ pub fn without<'a>(mut text: &'a str, tags: &[&str]) -> &'a str {
     };
     let before_last = |text: &'a str| {
         let (rest, tag) = text.trim_end().strip_suffix('>')?.rsplit_once("</")?;
-        let tag = tags.iter().find(|it| **it == tag)?;
+        let tag = tags.iter().find(|known| **known == tag)?;
         Some(rest.rsplit_once(&format!("\n<{tag}>"))?.0.trim_end())
     };
     while let Some(rest) = after_first(text) {

@@ -1,6 +1,6 @@
 //! Reads the lines of a Pi session in any of its five formats: three linear ones and two trees.
 
-use hoarder_application::sources::{Item, LineReader};
+use hoarder_application::sources::Item;
 use hoarder_domain::{
     Digest,
     conversation::{Entry, Link},
@@ -8,7 +8,7 @@ use hoarder_domain::{
 use serde::{Deserialize, Serialize};
 
 use super::wire::{Wire, entry_id};
-use crate::sources::jsonl::{self, text};
+use crate::sources::jsonl::{self, EntryReader, text};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Reader {
@@ -67,16 +67,12 @@ impl Reader {
     }
 }
 
-impl LineReader for Reader {
+impl EntryReader for Reader {
     fn line(&mut self, line: &[u8], out: &mut dyn FnMut(Item<'_>)) {
         jsonl::read_line(line, r#"{"type":""#, out, |raw, is_first, out| {
             // Inside a torn entry there are other objects with a type, but none with a time.
-            let wire = Wire::lenient(raw).filter(|it| is_first || text(it.timestamp).is_some());
+            let wire = Wire::lenient(raw).filter(|wire| is_first || text(wire.timestamp).is_some());
             wire.map(|wire| self.object(&wire, raw, out)).is_some()
         });
-    }
-
-    fn state(&self) -> String {
-        serde_json::json!(self).to_string()
     }
 }

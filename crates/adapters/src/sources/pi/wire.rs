@@ -6,14 +6,14 @@ use std::{borrow::Cow, collections::BTreeMap};
 
 use hoarder_domain::{
     Digest,
-    conversation::{Block, Body, Kept, Model, Opening, Reply, ToolCall, ToolDefinition, Usage},
+    conversation::{Block, Body, Kept, Model, Opening, Reply, ToolDefinition, Usage},
 };
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, value::RawValue};
 
 use super::sidecars;
 use crate::sources::jsonl::{
-    MAX_ID_BYTES, Text, cost, count, field, folder, list, text, tree, tree_among,
+    MAX_ID_BYTES, Text, cost, count, field, folder, list, text, tool_call, tree, tree_among,
 };
 
 type Raw<'a> = Option<&'a RawValue>;
@@ -176,7 +176,7 @@ impl<'a> Wire<'a> {
             },
             ("context_edit", _) => Body::ContextEdit {
                 target: entry_id(self.target_id),
-                replacement: field::<Self>(self.replacement).map(|it| blocks(it.content)),
+                replacement: field::<Self>(self.replacement).map(|message| blocks(message.content)),
             },
             _ => return (Body::Unknown { role: None }, None),
         };
@@ -202,7 +202,8 @@ impl Message<'_> {
         match text(self.role).as_deref() {
             Some("user") => {
                 let attached = list::<Part<'_>>(self.attachments).into_iter().flatten();
-                let attached = attached.map(|it| Block::Image { media_type: string(it.mime_type) });
+                let attached =
+                    attached.map(|part| Block::Image { media_type: string(part.mime_type) });
                 let mut content = blocks(self.content);
                 content.extend(attached);
                 Body::Prompt { content }
@@ -238,12 +239,12 @@ impl Message<'_> {
     }
 
     fn system(&self) -> Body {
-        let sections = self.sections.map(|it| tree(it.get())).unwrap_or_default();
+        let sections = self.sections.map(|raw| tree(raw.get())).unwrap_or_default();
         let sections = sections.as_object().into_iter().flatten();
         let tools = |tools| {
             let tools = list::<&RawValue>(tools).unwrap_or_default();
             let count = tools.len();
-            tools.into_iter().map(move |it| tree_among(count, it.get()))
+            tools.into_iter().map(move |raw| tree_among(count, raw.get()))
         };
         let name =
             |tool: &Value| tool.as_str().or(tool["name"].as_str()).unwrap_or_default().to_owned();
@@ -253,7 +254,7 @@ impl Message<'_> {
                 .map(|(name, text)| (name.clone(), text.as_str().map(Into::into)))
                 .collect(),
             tools_added: tools(self.tools_added)
-                .map(|it| ToolDefinition { name: name(&it), definition: it })
+                .map(|tool| ToolDefinition { name: name(&tool), definition: tool })
                 .collect(),
             tools_removed: tools(self.tools_removed).map(|tool| name(&tool)).collect(),
         }
@@ -272,28 +273,29 @@ fn note(source: Raw<'_>, content: Raw<'_>, display: Raw<'_>) -> Body {
 fn blocks(content: Raw<'_>) -> Vec<Block> {
     if content.is_some_and(|raw| raw.get().starts_with('"')) {
         return string(content)
-            .filter(|it| !it.is_empty())
+            .filter(|text| !text.is_empty())
             .map(|text| Block::Text { text })
             .into_iter()
             .collect();
     }
-    let one_by_one = || Some(list(content)?.into_iter().filter_map(|it| field(Some(it))).collect());
+    let one_by_one =
+        || Some(list(content)?.into_iter().filter_map(|raw| field(Some(raw))).collect());
     let parts = list::<Part<'_>>(content).or_else(one_by_one).unwrap_or_default();
     let count = parts.len();
     parts.into_iter().map(|part| block(part, count)).collect()
 }
 
-fn block(part: Part<'_>, among: usize) -> Block {
-    let owned = |text: Option<Text<'_>>| text.map(|it| it.0.into_owned()).unwrap_or_default();
+fn block(part: Part<'_>, block_count: usize) -> Block {
+    let owned = |text: Option<Text<'_>>| text.map(|text| text.0.into_owned()).unwrap_or_default();
     match text(part.r#type).as_deref() {
         Some("text") => Block::Text { text: owned(part.text) },
         Some("thinking") => Block::Thinking { text: owned(part.thinking) },
         Some("image") => Block::Image { media_type: string(part.mime_type) },
-        Some("toolCall") => Block::ToolCall(ToolCall {
-            id: string(part.id),
-            name: string(part.name).unwrap_or_default(),
-            arguments: part.arguments.map(|it| tree_among(among, it.get())).unwrap_or_default(),
-        }),
+        Some("toolCall") => Block::ToolCall(tool_call(
+            string(part.id),
+            string(part.name).unwrap_or_default(),
+            part.arguments.map(|raw| tree_among(block_count, raw.get())).unwrap_or_default(),
+        )),
         kind => Block::Other { kind: kind.map(Into::into) },
     }
 }
@@ -310,7 +312,7 @@ fn usage(usage: Raw<'_>) -> Option<Usage> {
         cache_read: count(counts.cache_read),
         cache_write: count(counts.cache_write),
         reasoning: count(counts.reasoning),
-        cost: field::<Cost<'_>>(counts.cost).and_then(|it| cost(it.total)),
+        cost: field::<Cost<'_>>(counts.cost).and_then(|costs| cost(costs.total)),
     })
 }
 

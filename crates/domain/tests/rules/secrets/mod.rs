@@ -8,7 +8,9 @@ mod vendors;
 
 use hoarder_domain::{
     compaction::{Branch, DEFAULT_BUDGET, summarise},
-    conversation::{Block, Body, Entry, Link, ModelView, ToolCall},
+    conversation::{
+        Action, Argument, Block, Body, CallFormat, DiffPart, Entry, Link, ModelView, ToolCall,
+    },
     secrets,
 };
 
@@ -45,11 +47,33 @@ fn a_terminal_code_does_not_split_a_secret() {
     assert_eq!(ModelView::masked(&text), "[secret]\n");
 }
 
+#[derive(Debug)]
+struct UnknownTool;
+
+impl CallFormat for UnknownTool {
+    fn action(&self, _: &ToolCall) -> Action {
+        Action::Other
+    }
+
+    fn argument<'a>(&self, _: &'a ToolCall, _: Argument) -> Option<&'a str> {
+        None
+    }
+
+    fn diff(&self, _: &ToolCall) -> Vec<DiffPart> {
+        Vec::new()
+    }
+}
+
 /// A model that garbles a call can put its arguments into the tool's name.
 #[test]
 fn a_summary_masks_a_tools_name() {
     let (id, name) = (Some("call".to_owned()), format!("deploy ghp_{}", filler(36)));
-    let call = Block::ToolCall(ToolCall { id: id.clone(), name, arguments: "".into() });
+    let call = Block::ToolCall(ToolCall {
+        id: id.clone(),
+        name,
+        arguments: "".into(),
+        format: &UnknownTool,
+    });
     let entry = |body| Entry {
         id: "e".into(),
         id_is_made: false,

@@ -1,7 +1,7 @@
 //! Narrowing, ordering and paging.
 
 use serde_json::json;
-use session_hoarder::{EntryFilter, Search, Within};
+use session_hoarder::{EntryFilter, EntrySpeaker, Search, Within};
 
 use crate::{
     helpers::{git, remove},
@@ -34,6 +34,36 @@ async fn entries_are_filtered_by_time_role_tool_and_model() {
     ] {
         assert_eq!(sorted(&world, Search { entries, ..Search::for_text("otter") }).await, expected);
     }
+}
+
+#[tokio::test]
+async fn a_hit_has_its_entrys_speaker() {
+    let note =
+        |source| json!({ "type": "custom_message", "customType": source, "content": "otter" });
+    let world = World::of(&[
+        user("otter"),
+        reply("otter"),
+        result("read", "otter"),
+        message(json!({ "role": "bashExecution", "command": "otter" })),
+        note("the parent agent"),
+        note("an extension"),
+        json!({ "type": "compaction", "summary": "otter" }),
+    ])
+    .await;
+    let mut hits = world.hits("otter").await;
+    hits.sort_by_key(|hit| hit.at);
+    assert_eq!(
+        hits.iter().map(|hit| (hit.speaker, hit.label())).collect::<Vec<_>>(),
+        [
+            (Some(EntrySpeaker::Person), "user"),
+            (Some(EntrySpeaker::Model), "assistant"),
+            (Some(EntrySpeaker::Tool), "read"),
+            (Some(EntrySpeaker::Command), "bashExecution"),
+            (Some(EntrySpeaker::Agent), "custom"),
+            (Some(EntrySpeaker::Software), "custom"),
+            (None, "compaction"),
+        ]
+    );
 }
 
 #[tokio::test]

@@ -95,7 +95,7 @@ function preview(state: PickerState, room: number, { theme, width }: Canvas): st
   const own = round.text.trim();
   const parts = [
     ["you", round.prompt?.trim() === own ? undefined : round.prompt],
-    [hit.role === "user" ? "you" : (hit.role ?? ""), fromMatch(own, hit.snippet[1])],
+    [hit.speaker === "person" ? "you" : (hit.role ?? ""), fromMatch(own, hit.snippet[1])],
     ["answer", own.startsWith(round.answer?.trim() ?? "") ? undefined : round.answer],
   ].filter((part): part is [string, string] => Boolean(part[1]));
   const share = Math.max(Math.floor((room - 1) / Math.max(parts.length, 1)), 1);

@@ -1,6 +1,6 @@
 //! How `grep` and `secrets` say where something was found, and what they could not read.
 
-use session_hoarder::{Error, Origin, SessionSummary, Standing};
+use session_hoarder::{EntrySpeaker, Error, Origin, SessionSummary, Standing};
 
 use crate::{
     Exit,
@@ -15,20 +15,20 @@ pub fn heading(session: &SessionSummary) -> Line {
 
 /// An entry's id and which of its texts is meant. What `get` does not print has its line in the file.
 pub fn place(
-    (entry_id, role): (&str, &str),
+    (entry_id, speaker, role): (&str, Option<EntrySpeaker>, &str),
     origin: Origin,
     (revision, line): (u32, u64),
     standing: Standing,
 ) -> String {
     let in_file = format!("revision {revision}, line {line}");
-    let text = match (origin, role) {
+    let text = match (origin, speaker) {
         (Origin::Sidecar, _) => "full output",
         (Origin::Reasoning, _) => "reasoning",
         (Origin::Other, _) => &in_file,
-        (Origin::Output, "assistant") => "tool call",
-        (_, "toolResult") => "tool result",
-        (_, "bashExecution") => "command",
-        (_, role) => role,
+        (Origin::Output, Some(EntrySpeaker::Model)) => "tool call",
+        (_, Some(EntrySpeaker::Tool)) => "tool result",
+        (_, Some(EntrySpeaker::Command)) => "command",
+        _ => role,
     };
     let mark = if standing == Standing::Active { "" } else { &format!("({})", standing.name()) };
     let parts = [entry_id, text, mark].into_iter().filter(|part| !part.is_empty());

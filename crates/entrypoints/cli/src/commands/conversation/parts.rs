@@ -77,15 +77,15 @@ fn model(model: &Model) -> String {
 pub fn speaker(entry: &Entry) -> String {
     let or = |text: &Option<String>, absent: &str| text.clone().unwrap_or_else(|| absent.into());
     match &entry.body {
-        Body::Prompt { .. } => "user".into(),
-        Body::Reply(_) => "assistant".into(),
+        Body::Prompt { .. } | Body::Reply(_) | Body::System { .. } => {
+            entry.role().unwrap_or_default().into()
+        }
         Body::ToolResult { tool, is_error: Some(true), .. } => {
             format!("{} failed", or(tool, "tool"))
         }
         Body::ToolResult { tool, .. } => format!("{} result", or(tool, "tool")),
         Body::Command { private: true, .. } => "command, kept from the model".into(),
         Body::Command { .. } => "command".into(),
-        Body::System { .. } => "system".into(),
         Body::Note { source, .. } => format!("message from {}", or(source, "an extension")),
         Body::Compaction { .. } => "compaction".into(),
         Body::BranchSummary { .. } => "branch summary".into(),

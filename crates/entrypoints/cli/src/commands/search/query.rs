@@ -3,8 +3,8 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use serde_json::{Value, json};
 use session_hoarder::{
-    Closeness, EntryFilter, Fit, Found, Hit, Hoarder, Origin, Provider, Result, Search, Standing,
-    Within,
+    Closeness, EntryFilter, EntrySpeaker, Fit, Found, Hit, Hoarder, Origin, Provider, Result,
+    Search, Standing, Within,
 };
 
 use crate::{
@@ -66,10 +66,10 @@ enum Sort {
 enum Role {
     User,
     Assistant,
-    #[value(alias = "toolResult")]
+    #[value(alias = EntrySpeaker::Tool.role())]
     Tool,
     /// The user's own `!` commands
-    #[value(alias = "bashExecution")]
+    #[value(alias = EntrySpeaker::Command.role())]
     Command,
     /// Compactions and branch summaries
     Summary,
@@ -78,15 +78,16 @@ enum Role {
 }
 
 impl Role {
-    fn names(self) -> &'static [&'static str] {
-        match self {
-            Self::User => &["user"],
-            Self::Assistant => &["assistant"],
-            Self::Tool => &["toolResult"],
-            Self::Command => &["bashExecution"],
-            Self::Summary => &["compaction", "branch_summary"],
-            Self::Custom => &["custom"],
-        }
+    fn names(self) -> Vec<&'static str> {
+        let speaker = match self {
+            Self::User => EntrySpeaker::Person,
+            Self::Assistant => EntrySpeaker::Model,
+            Self::Tool => EntrySpeaker::Tool,
+            Self::Command => EntrySpeaker::Command,
+            Self::Custom => EntrySpeaker::Software,
+            Self::Summary => return EntrySpeaker::SUMMARY_ROLES.into(),
+        };
+        vec![speaker.role()]
     }
 }
 
@@ -208,14 +209,16 @@ fn caveat(fit: Fit) -> Option<&'static str> {
 }
 
 fn speaker(hit: &Hit) -> String {
-    match (hit.origin, hit.role.as_str(), &hit.tool) {
+    match (hit.origin, hit.speaker, &hit.tool) {
         (Origin::Sidecar, _, tool) => {
             format!("full output of {}", tool.as_deref().unwrap_or("a command"))
         }
-        (Origin::Output, "assistant", Some(tools)) => format!("call to {tools}"),
-        (_, "toolResult", tool) => format!("result of {}", tool.as_deref().unwrap_or("a tool")),
-        (_, "bashExecution", _) => "command".into(),
-        (_, role, _) => role.replace('_', " "),
+        (Origin::Output, Some(EntrySpeaker::Model), Some(tools)) => format!("call to {tools}"),
+        (_, Some(EntrySpeaker::Tool), tool) => {
+            format!("result of {}", tool.as_deref().unwrap_or("a tool"))
+        }
+        (_, Some(EntrySpeaker::Command), _) => "command".into(),
+        _ => hit.role.replace('_', " "),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use serde_json::Value;
-use session_hoarder::{Block, Body, Entry, ToolCall, words::size};
+use session_hoarder::{Action, Argument, Block, Body, Entry, ToolCall, words::size};
 
 use super::{
     folds::{self, Fold},
@@ -10,8 +10,6 @@ use super::{
     view::{Part, View},
 };
 
-/// The arguments that say best what a call is about, if it has no command.
-const TOPICS: [&str; 5] = ["pattern", "query", "url", "description", "subject"];
 const MAX_ARGUMENTS: usize = 30;
 /// A larger full output is only linked to.
 pub const MAX_OUTPUT_BYTES: u64 = 2_000_000;
@@ -19,10 +17,8 @@ pub const MAX_OUTPUT_BYTES: u64 = 2_000_000;
 pub fn fold(view: &View, part: Part, call: &ToolCall) -> Fold {
     let diff = Diff::of(call);
     let files: Vec<_> = diff.iter().flat_map(Diff::files).map(|it| view.short(it)).collect();
-    let topic = call
-        .command()
-        .map(|it| without_cd(view, it))
-        .or_else(|| TOPICS.iter().find_map(|key| call.arguments[key].as_str()));
+    let topic =
+        call.command().map(|it| without_cd(view, it)).or_else(|| call.argument(Argument::Topic));
     let about = match topic.or(call.path().map(|it| view.short(it))) {
         _ if !files.is_empty() => files.join(", "),
         Some(about) => about.into(),
@@ -52,17 +48,20 @@ pub fn outcome(result: &Entry) -> Markup {
 }
 
 pub fn inside(view: &View, part: Part, call: &ToolCall, painter: &Painter) -> Markup {
-    let path = call.path().unwrap_or_default();
     let failed =
         |at| matches!(view.step(at).entry.body, Body::ToolResult { is_error: Some(true), .. });
-    let reads = call.name.eq_ignore_ascii_case("read") && !part.result.is_some_and(failed);
+    // The path tells in which language to highlight the file.
+    let language = match call.action() {
+        Action::Read { path } if !part.result.is_some_and(failed) => path,
+        _ => String::new(),
+    };
     html! {
         @match Diff::of(call).map(|it| it.show(&view.budget)) {
             Some((diff, is_whole)) => { (diff) @if !is_whole { (folds::rest(view, part)) } },
             None => (arguments(view, part, call, painter)),
         }
         @match part.result {
-            Some(at) => (output(view, at, if reads { path } else { "" }, painter)),
+            Some(at) => (output(view, at, &language, painter)),
             None => p.cut { "No result goes with this call here." },
         }
     }
@@ -72,8 +71,7 @@ pub fn inside(view: &View, part: Part, call: &ToolCall, painter: &Painter) -> Ma
 fn arguments(view: &View, part: Part, call: &ToolCall, painter: &Painter) -> Markup {
     let code = |text: &str, language| folds::code(view, part, text, language, painter);
     let Value::Object(fields) = &call.arguments else { return code(&spelled(&call.arguments), "") };
-    let written =
-        call.path().zip(call.arguments["content"].as_str()).map(|(path, text)| (text, path));
+    let written = call.argument(Argument::Content).zip(call.path());
     let main = call.command().map(|it| (it, "sh")).or(written);
     let others: Vec<_> =
         fields.iter().filter(|(_, it)| main.is_none_or(|(text, _)| *it != text)).collect();

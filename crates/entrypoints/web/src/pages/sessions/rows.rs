@@ -66,10 +66,9 @@ fn last_part(project: &str) -> &str {
 fn excerpt(hit: &Hit) -> Markup {
     let Snippet { text, highlights } = &hit.snippet;
     let ends = [0].into_iter().chain(highlights.iter().map(|it| it.end));
-    let speaker = hit.tool.as_ref().filter(|_| hit.role == "toolResult").unwrap_or(&hit.role);
     html! {
         span.snippet {
-            bdi.speaker { (clipped(speaker)) }
+            bdi.speaker { (clipped(hit.label())) }
             @for (end, next) in ends.zip(highlights.iter().map(Some).chain([None])) {
                 (&text[end..next.map_or(text.len(), |it| it.start)])
                 @if let Some(next) = next { mark { (&text[next.clone()]) } }

@@ -1,4 +1,4 @@
-//! The edits in a tool call, in the forms that Pi, Claude Code and Codex give them.
+//! Shows the edits of a tool call as a diff.
 
 use std::{
     sync::{
@@ -9,14 +9,11 @@ use std::{
 };
 
 use maud::{Markup, html};
-use serde_json::Value;
-use session_hoarder::ToolCall;
+use session_hoarder::{DiffPart, FileChange, ToolCall};
 use similar::{ChangeTag, TextDiff};
 
 use super::{clip, gist, plain};
 
-const PAIRS: [(&str, &str); 3] =
-    [("oldText", "newText"), ("old_string", "new_string"), ("old_str", "new_str")];
 const MAX_ROWS: usize = 3000;
 const MAX_ROW_BYTES: usize = 2000;
 /// Of either side of one change.
@@ -43,32 +40,25 @@ impl Budget {
 }
 
 /// What a call changes.
-pub struct Diff(Vec<Piece>);
-
-enum Piece {
-    /// What is done to which file.
-    File(&'static str, String),
-    Change(String, String),
-}
+pub struct Diff(Vec<DiffPart>);
 
 impl Diff {
     pub fn of(call: &ToolCall) -> Option<Self> {
-        let pieces = Some(replacements(&call.arguments)).filter(|it| !it.is_empty());
-        pieces.or_else(|| patch(call)).filter(|it| !it.is_empty()).map(Self)
+        Some(call.diff()).filter(|parts| !parts.is_empty()).map(Self)
     }
 
     /// The files that a patch names.
     pub fn files(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().filter_map(|piece| match piece {
-            Piece::File(_, path) => Some(path.as_str()),
-            Piece::Change(..) => None,
+        self.0.iter().filter_map(|part| match part {
+            DiffPart::File { path, .. } => Some(path.as_str()),
+            DiffPart::Replacement { .. } => None,
         })
     }
 
     fn changes(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().filter_map(|piece| match piece {
-            Piece::Change(old, new) => Some((old.as_str(), new.as_str())),
-            Piece::File(..) => None,
+        self.0.iter().filter_map(|part| match part {
+            DiffPart::Replacement { old, new } => Some((old.as_str(), new.as_str())),
+            DiffPart::File { .. } => None,
         })
     }
 
@@ -91,13 +81,19 @@ impl Diff {
         let deadline = *budget.deadline.get_or_init(|| Instant::now() + PATIENCE);
         let (mut rows, mut is_whole) = (Vec::new(), true);
         let mut is_first = true;
-        for piece in &self.0 {
+        for part in &self.0 {
             if rows.len() > MAX_ROWS {
                 break;
             }
-            let (old, new) = match piece {
-                Piece::Change(old, new) => (old, new),
-                Piece::File(action, path) => {
+            let (old, new) = match part {
+                DiffPart::Replacement { old, new } => (old, new),
+                DiffPart::File { change, path } => {
+                    let action = match change {
+                        FileChange::Updated => "Changed",
+                        FileChange::Added => "Added",
+                        FileChange::Deleted => "Deleted",
+                        FileChange::MovedTo => "Moved to",
+                    };
                     rows.push(html! { div.file { span.faint { (action) } " " (gist(path)) } });
                     is_first = true;
                     continue;
@@ -148,66 +144,16 @@ fn whole_lines(text: &str) -> String {
     plain(clip(text, MAX_BYTES)).lines().flat_map(|line| [line, "\n"]).collect()
 }
 
-fn replacements(arguments: &Value) -> Vec<Piece> {
-    // Some models send the list as a string.
-    let spelled: Option<Value> =
-        arguments["edits"].as_str().and_then(|it| serde_json::from_str(it).ok());
-    let edits = spelled.as_ref().unwrap_or(&arguments["edits"]).as_array().into_iter().flatten();
-    let change = |edit: &Value| {
-        PAIRS.iter().find_map(|(old, new)| {
-            Some(Piece::Change(edit[old].as_str()?.into(), edit[new].as_str()?.into()))
-        })
-    };
-    [arguments].into_iter().chain(edits).filter_map(change).collect()
-}
-
-/// A patch in the `*** Update File:` form, by itself or as the input of `apply_patch` in a shell.
-fn patch(call: &ToolCall) -> Option<Vec<Piece>> {
-    let text = call.text();
-    let (before, patch) = text.split_once("*** Begin Patch")?;
-    let (patch, after) = patch.rsplit_once("*** End Patch").unwrap_or((patch, ""));
-    // A command that does more than that is shown as it is.
-    let is_alone = before.trim().is_empty() || before.trim_start().starts_with("apply_patch");
-    if !is_alone || before.trim().lines().count() > 1 || after.trim().lines().count() > 2 {
-        return None;
-    }
-    let marks = [
-        ("*** Update File: ", "Changed"),
-        ("*** Add File: ", "Added"),
-        ("*** Delete File: ", "Deleted"),
-        ("*** Move to: ", "Moved to"),
-    ];
-    let mut pieces = Vec::new();
-    for line in patch.lines().skip(1).filter(|line| *line != "*** End of File") {
-        let file =
-            marks.iter().find_map(|(mark, action)| Some((*action, line.strip_prefix(mark)?)));
-        if let Some((action, path)) = file {
-            pieces.push(Piece::File(action, path.trim().into()));
-            continue;
-        }
-        if line.starts_with("@@") || !matches!(pieces.last(), Some(Piece::Change(..))) {
-            pieces.push(Piece::Change(String::new(), String::new()));
-        }
-        if let Some(Piece::Change(old, new)) = pieces.last_mut().filter(|_| !line.starts_with("@@"))
-        {
-            let text = line.strip_prefix(['+', '-', ' ']).unwrap_or(line);
-            for (side, other) in [(old, '+'), (new, '-')] {
-                if !line.starts_with(other) {
-                    side.extend([text, "\n"]);
-                }
-            }
-        }
-    }
-    Some(pieces)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn once_an_answer_is_out_of_time_a_change_is_shown_whole() {
-        let diff = Diff(vec![Piece::Change("a\nsame\nb".into(), "c\nsame\nd".into())]);
+        let diff = Diff(vec![DiffPart::Replacement {
+            old: "a\nsame\nb".into(),
+            new: "c\nsame\nd".into(),
+        }]);
         let removed = |deadline: Instant| {
             let budget = Budget { deadline: deadline.into(), ..Budget::default() };
             diff.show(&budget).0.0.matches("<del>").count()

@@ -1,18 +1,15 @@
-//! The strings on a line of JSON, whatever agent wrote it. No tree is built, as that can take dozens
-//! of times the line's size.
+//! The strings on a line of JSON. No tree is built, as that can take dozens of times the line's size.
 
 use std::fmt;
 
+use hoarder_application::sources::{FieldKind, LineString};
 use hoarder_domain::conversation::Siblings;
 use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
-
-use super::images::is_encoded;
 
 /// A name in JSON that is this long and has a digit is data, such as a token, and no field's name.
 const MIN_DATA_NAME_BYTES: usize = 16;
 
-/// Takes a field's name, the [`lead`](Siblings::lead) and the text.
-type Take<'a> = &'a mut dyn FnMut(Option<&str>, &str, &str);
+type Take<'a> = &'a mut dyn FnMut(LineString<'_>);
 
 /// Gives `take` each string that is text and each whole number from 1,000 up. A line that is not valid JSON is
 /// also given as it stands.
@@ -20,7 +17,34 @@ pub fn each_string(line: &[u8], take: Take<'_>) {
     let mut json = serde_json::Deserializer::from_slice(line);
     let strings = Strings { field: None, name: None, siblings: &mut Siblings::default(), take };
     if strings.deserialize(&mut json).and_then(|()| json.end()).is_err() {
-        take(None, "", &String::from_utf8_lossy(line));
+        take(LineString::bare(&String::from_utf8_lossy(line)));
+    }
+}
+
+fn kind_of(field: &str) -> FieldKind {
+    let names_an_id = |end| field.ends_with(end);
+    match field {
+        "type" | "role" | "timestamp" => FieldKind::Structure,
+        "id" | "uuid" => FieldKind::Id,
+        _ if ["Id", "ID", "_id", "Uuid", "UUID"].into_iter().any(names_an_id) => FieldKind::Id,
+        _ => FieldKind::Content,
+    }
+}
+
+/// Whether the string in a JSON `field` is an image, a signature or encrypted reasoning.
+fn is_encoded(field: &str, value: &str) -> bool {
+    let is_base64 = || {
+        let data = value.strip_prefix("data:").and_then(|url| url.split_once(";base64,"));
+        let data = data.map_or(value, |(_, data)| data);
+        data.len() >= 64
+            && data.bytes().all(|c| c.is_ascii_alphanumeric() || b"+/=".contains(&c))
+            && !data.bytes().all(|c| c.is_ascii_hexdigit())
+    };
+    match field {
+        "signature" | "thinkingSignature" | "textSignature" | "thoughtSignature"
+        | "encrypted_content" => !value.contains(' ') || value.starts_with('{'),
+        "data" | "base64" | "image_url" | "content" => is_base64(),
+        _ => false,
     }
 }
 
@@ -31,6 +55,18 @@ struct Strings<'a> {
     name: Option<&'a str>,
     siblings: &'a mut Siblings,
     take: Take<'a>,
+}
+
+impl Strings<'_> {
+    fn give(&mut self, text: &str) {
+        let kind = self.field.map_or(FieldKind::Content, kind_of);
+        (self.take)(LineString {
+            text,
+            field: self.field,
+            kind,
+            lead: self.siblings.lead(self.name),
+        });
+    }
 }
 
 impl<'de> DeserializeSeed<'de> for Strings<'_> {
@@ -48,9 +84,9 @@ impl<'de> Visitor<'de> for Strings<'_> {
         f.write_str("any JSON")
     }
 
-    fn visit_str<E>(self, text: &str) -> Result<(), E> {
+    fn visit_str<E>(mut self, text: &str) -> Result<(), E> {
         if !self.field.is_some_and(|field| is_encoded(field, text)) {
-            (self.take)(self.field, self.siblings.lead(self.name), text);
+            self.give(text);
         }
         self.siblings.add(self.name, text);
         Ok(())
@@ -66,7 +102,7 @@ impl<'de> Visitor<'de> for Strings<'_> {
         let (take, siblings) = (self.take, &mut Siblings::default());
         while let Some(name) = fields.next_key::<String>()? {
             if name.len() >= MIN_DATA_NAME_BYTES && name.contains(|c: char| c.is_ascii_digit()) {
-                take(None, "", &name);
+                take(LineString::bare(&name));
             }
             let name = Some(name.as_str());
             fields.next_value_seed(Strings { field: name, name, siblings, take })?;
@@ -82,9 +118,9 @@ impl<'de> Visitor<'de> for Strings<'_> {
         Ok(())
     }
 
-    fn visit_u64<E>(self, number: u64) -> Result<(), E> {
+    fn visit_u64<E>(mut self, number: u64) -> Result<(), E> {
         if number >= 1000 {
-            (self.take)(self.field, self.siblings.lead(self.name), &number.to_string());
+            self.give(&number.to_string());
         }
         Ok(())
     }
