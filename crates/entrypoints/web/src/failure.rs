@@ -10,7 +10,7 @@ use maud::html;
 use session_hoarder::Error;
 
 use crate::{
-    layout::{Frame, is_for_script, with_code},
+    layout::{Frame, is_fetch, with_code},
     site::{Link, Site},
 };
 
@@ -21,7 +21,7 @@ pub struct Failure {
     status: StatusCode,
     cause: String,
     hint: Option<String>,
-    /// A button that goes on, and where to.
+    /// The label and link of a button that offers a next step.
     offer: Option<(&'static str, Link)>,
 }
 
@@ -30,8 +30,8 @@ impl Failure {
         Self { status: StatusCode::NOT_FOUND, cause: cause.into(), hint: None, offer: None }
     }
 
-    /// Something that is only done if the user follows `link`.
-    pub fn asking(cause: String, button: &'static str, link: Link) -> Self {
+    /// Asks the user to confirm by following `link`.
+    pub fn confirm(cause: String, button: &'static str, link: Link) -> Self {
         Self { status: StatusCode::CONFLICT, cause, hint: None, offer: Some((button, link)) }
     }
 
@@ -56,7 +56,7 @@ impl From<Error> for Failure {
     }
 }
 
-/// Only [`explain`] has what it takes to make a page of it.
+/// The response only carries the failure. [`explain`] has the `Site` that is needed to render it.
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
         (self.status, axum::Extension(self)).into_response()
@@ -67,16 +67,16 @@ pub async fn no_such_page() -> Failure {
     Failure::not_found("there is no page at this address")
 }
 
-/// Puts a failure into words: as a page, or as a part of one if a script asked.
+/// Renders a failure as a page, or as a fragment for a script.
 pub async fn explain(State(site): State<Site>, request: Request, next: Next) -> Response {
-    let is_for_script = is_for_script(request.headers());
+    let is_fetch = is_fetch(request.headers());
     let mut response = next.run(request).await;
     let Some(Failure { status, cause, hint, offer }) = response.extensions_mut().remove() else {
         return response;
     };
     let title = match status {
         StatusCode::NOT_FOUND => "Not found",
-        StatusCode::CONFLICT => "Go on?",
+        StatusCode::CONFLICT => "Continue?",
         _ => "That did not work",
     };
     let content = html! {
@@ -91,5 +91,5 @@ pub async fn explain(State(site): State<Site>, request: Request, next: Next) -> 
         }
     };
     let frame = Frame { title, tab: "", script: None };
-    (status, if is_for_script { content } else { frame.around(&site, &content) }).into_response()
+    (status, if is_fetch { content } else { frame.wrap(&site, &content) }).into_response()
 }

@@ -1,4 +1,4 @@
-//! Keeps everyone but the user who started the viewer out, and every page to itself.
+//! Admits only the user who started the viewer, and sets the headers that isolate its pages.
 //!
 //! The token is in each address and never in a cookie, which a browser would also send to any other
 //! server on this host.
@@ -62,7 +62,8 @@ impl Guard {
 
     /// The answer to a request that is not let in.
     fn refusal(&self, request: &Request) -> Option<Response> {
-        let said = |name| request.headers().get(name).map(|it| it.to_str().unwrap_or_default());
+        let header_text =
+            |name| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
         let has = |key: &str, secret: &str| {
             let mut pairs =
                 url::form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
@@ -70,13 +71,13 @@ impl Guard {
                 name == key && bool::from(value.as_bytes().ct_eq(secret.as_bytes()))
             })
         };
-        // Another name may be a stranger's that resolves to this machine.
-        let host = said(header::HOST).filter(|host| {
+        // Any other name could be an attacker's that resolves to this machine (DNS rebinding).
+        let host = header_text(header::HOST).filter(|host| {
             let (name, port) = host.split_once(':').unwrap_or((host, "80"));
             ["127.0.0.1", "localhost"].contains(&name) && port == self.port.to_string()
         });
-        let is_foreign =
-            said(header::ORIGIN).is_some_and(|origin| origin.strip_prefix("http://") != host);
+        let is_foreign = header_text(header::ORIGIN)
+            .is_some_and(|origin| origin.strip_prefix("http://") != host);
         Some(match () {
             () if host.is_none() || is_foreign => (
                 StatusCode::FORBIDDEN,

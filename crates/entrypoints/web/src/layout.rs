@@ -19,7 +19,7 @@ pub struct Frame<'a> {
 }
 
 impl Frame<'_> {
-    pub fn around(&self, site: &Site, content: &Markup) -> Markup {
+    pub fn wrap(&self, site: &Site, content: &Markup) -> Markup {
         let asset = |name: &str| site.link(&format!("/assets/{name}"));
         html! {
             (DOCTYPE)
@@ -54,13 +54,13 @@ impl Frame<'_> {
     }
 }
 
-/// Whether a script asks, which wants a part of a page without the frame.
-pub fn is_for_script(headers: &HeaderMap) -> bool {
-    headers.get("sec-fetch-dest").is_some_and(|it| it == "empty")
+/// Whether the request is from a script, which wants a fragment without the frame.
+pub fn is_fetch(headers: &HeaderMap) -> bool {
+    headers.get("sec-fetch-dest").is_some_and(|destination| destination == "empty")
 }
 
-/// What stands where there is nothing to show: why, and what to do.
-pub fn blank(title: &str, advice: &Markup) -> Markup {
+/// Says why there is nothing to show, and what to do.
+pub fn empty_state(title: &str, advice: &Markup) -> Markup {
     html! { div.blank { h2 { (title) } p { (advice) } } }
 }
 
@@ -68,7 +68,7 @@ pub fn source_badge(provider: &Provider) -> Markup {
     html! { span.badge data-source=(provider.as_str()) { (provider.as_str()) } }
 }
 
-/// A message of the library's, with what it puts in backticks as code.
+/// A message with its backticked parts shown as code.
 pub fn with_code(message: &str) -> Markup {
     html! {
         @for (index, part) in message.split('`').enumerate() {
@@ -77,8 +77,8 @@ pub fn with_code(message: &str) -> Markup {
     }
 }
 
-/// A list of at most `most` cases, and where the rest is to be found.
-pub fn first_of(cases: &[Markup], most: usize, rest: &str) -> Markup {
+/// Lists the first `most` cases. `rest` says where to find the others.
+pub fn limited_list(cases: &[Markup], most: usize, rest: &str) -> Markup {
     html! {
         ul.cases {
             @for case in cases.iter().take(most) { li { (case) } }

@@ -40,7 +40,7 @@ impl Viewer {
         self.guard.address()
     }
 
-    /// An address that leads there once. It is for a browser's command line, which others can read.
+    /// An address that works only once, for a browser's command line, which other users can read.
     pub fn invitation(&self) -> String {
         self.guard.invitation()
     }

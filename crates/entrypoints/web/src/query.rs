@@ -1,11 +1,11 @@
-//! Gives a parameter that an address repeats one meaning on every page.
+//! Removes repeated query parameters, so that every page reads them alike.
 
 use std::collections::BTreeMap;
 
 use axum::extract::Request;
 use url::form_urlencoded::{Serializer, parse};
 
-/// Keeps only the last value of each, so that what is added to an address takes effect.
+/// Keeps the last value of each, so that a parameter added to an address takes effect.
 pub async fn last_values(mut request: Request) -> Request {
     let uri = request.uri();
     let values: BTreeMap<_, _> = parse(uri.query().unwrap_or_default().as_bytes()).collect();

@@ -21,8 +21,8 @@ impl Site {
         Self { hoarder, token: token.into() }
     }
 
-    /// Waits a moment for an index that has to be built, and then leaves that to go on. What is read
-    /// meanwhile says that it is incomplete.
+    /// Updates the index, and waits up to a second for that. A longer update continues in the
+    /// background, and results are marked incomplete until it ends.
     pub async fn prepare_index(&self) {
         let hoarder = self.hoarder.clone();
         let built = tokio::spawn(async move { hoarder.catch_up().await });
@@ -39,18 +39,18 @@ impl Site {
         link.with("entry", entry.map_or("", entry_name))
     }
 
-    /// What a form that is sent with GET needs, since that replaces the query of its address.
+    /// The token as a hidden field, since a GET form replaces the query of its address.
     pub fn token_field(&self) -> Markup {
         html! { input type="hidden" name="token" value=(self.token); }
     }
 }
 
-/// Whether the list can be filtered by a model or a folder, which takes its whole name in an address.
-pub fn fits_an_address(name: &str) -> bool {
+/// Whether a model's or a folder's name is short enough to be a filter in an address.
+pub fn fits_in_url(name: &str) -> bool {
     name.len() <= 4096
 }
 
-/// An entry's id as addresses have it. One entry can have hundreds of them, and its id any length.
+/// An entry's id, cut short for addresses. An id can be of any length, and be in hundreds of links.
 pub fn entry_name(id: &str) -> &str {
     &id[..id.floor_char_boundary(1024)]
 }

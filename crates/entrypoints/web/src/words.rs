@@ -9,7 +9,7 @@ use session_hoarder::Time;
 const MAX_NAME_BYTES: usize = 256;
 
 /// `842`, `12.4k`, `3.1M`.
-pub fn brief(number: u64) -> String {
+pub fn abbreviate(number: u64) -> String {
     match [(1e9, "B"), (1e6, "M"), (1e3, "k")]
         .into_iter()
         .find(|(unit, _)| number as f64 >= unit * 0.99995)
@@ -19,7 +19,7 @@ pub fn brief(number: u64) -> String {
     }
 }
 
-/// As short as is clear today, in the local time zone, and in full on hovering.
+/// A local time, shorter the more recent it is. The tooltip has it in full.
 pub fn when(time: Time) -> Markup {
     let (then, now) =
         (Timestamp::from(time).to_zoned_datetime(TimeZone::system()), ZonedDateTime::now());
@@ -31,13 +31,13 @@ pub fn when(time: Time) -> Markup {
     html! { time datetime=(time) title=(then.strftime("%F %T %Z")) { (then.strftime(format)) } }
 }
 
-/// With the time of day in any year, for the steps of one session.
+/// A local date and time of day, for the entries of one session.
 pub fn moment(time: Time) -> Markup {
     let then = Timestamp::from(time).to_zoned_datetime(TimeZone::system());
     html! { time datetime=(time) title=(then.strftime("%F %T %Z")) { (then.strftime("%b %-d, %H:%M")) } }
 }
 
-/// A name that a session gave, such as a model's or a folder's, at a length that a page can bear.
+/// A name from a session, such as a model's or a folder's, cut short if it is very long.
 pub fn clipped(name: &str) -> Cow<'_, str> {
     match &name[..name.floor_char_boundary(MAX_NAME_BYTES)] {
         start if start.len() < name.len() => format!("{start}…").into(),

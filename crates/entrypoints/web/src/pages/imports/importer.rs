@@ -1,4 +1,4 @@
-//! The one import that the viewer runs at a time, which outlives the request that starts it.
+//! Runs one import at a time, in the background.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 

@@ -1,4 +1,4 @@
-//! The sources, the choice among them, and imports on request.
+//! The page on which the user chooses sources and starts imports.
 
 mod importer;
 mod report;
@@ -33,7 +33,7 @@ pub fn routes() -> Router<Site> {
 }
 
 #[derive(Deserialize)]
-struct Arrival {
+struct PageQuery {
     /// The choice of sources has just been saved.
     saved: Option<String>,
 }
@@ -41,7 +41,7 @@ struct Arrival {
 async fn page(
     State(site): State<Site>,
     Extension(importer): Extension<Importer>,
-    Query(arrival): Query<Arrival>,
+    Query(query): Query<PageQuery>,
 ) -> Result<Markup> {
     // Read first, so that the counts beside a finished import are from after it.
     let stage = importer.stage();
@@ -65,12 +65,12 @@ async fn page(
             }
             @for problem in &settings.problems { p.notice { (with_code(&problem.to_string())) } }
             div #progress aria-live="polite" data-from=(site.link("/imports/progress")) { (progress(&stage)) }
-            (sources::form(&site, &settings, &sources, &listing, is_running, arrival.saved.is_some()))
-            p.aside { (with_code("`hoarder watch` keeps the enabled sources current. So does Pi’s extension, which keeps to Pi until you save a selection. `hoarder import PATH` reads any other folder.")) }
+            (sources::form(&site, &settings, &sources, &listing, is_running, query.saved.is_some()))
+            p.aside { (with_code("`hoarder watch` keeps the enabled sources current. So does Pi’s extension, but it archives only Pi’s sessions until you save a selection. `hoarder import PATH` reads any other folder.")) }
         }
     };
     Ok(Frame { title: "Imports", tab: "/imports", script: Some("imports.js") }
-        .around(&site, &content))
+        .wrap(&site, &content))
 }
 
 #[derive(Deserialize)]
@@ -99,14 +99,14 @@ fn progress(stage: &Stage) -> Markup {
                     span.figure.soft aria-hidden="true" {
                         @match progress {
                             None => "Looking for sessions",
-                            Some(it) if it.done == it.total => "Indexing",
-                            Some(it) => { (number(it.done)) " of " (number(it.total)) },
+                            Some(files) if files.done == files.total => "Indexing",
+                            Some(files) => { (number(files.done)) " of " (number(files.total)) },
                         }
                     }
                 }
-                @let counted = progress.filter(|it| it.done < it.total);
-                progress aria-label="Import" value=[counted.map(|it| it.done)] max=[counted.map(|it| it.total)] {}
-                p.aside { "It goes on if you close this page." noscript { " Reload to see how far it is." } }
+                @let counted = progress.filter(|files| files.done < files.total);
+                progress aria-label="Import" value=[counted.map(|files| files.done)] max=[counted.map(|files| files.total)] {}
+                p.aside { "It continues if you close this page." noscript { " Reload to see its progress." } }
             },
         }
     }

@@ -13,7 +13,7 @@ use session_hoarder::{
 };
 
 use crate::{
-    layout::{first_of, with_code},
+    layout::{limited_list, with_code},
     site::Site,
     words::when,
 };
@@ -51,7 +51,7 @@ pub fn finished(site: &Site, import: &Import) -> Markup {
     }
     let skipped = skips.values().map(Vec::len).sum();
     let failures: Vec<_> =
-        import.failures.iter().map(|(path, it)| about(path, &it.explained())).collect();
+        import.failures.iter().map(|(path, error)| about(path, &error.explained())).collect();
     let warnings = warnings(import);
     let title = match (archived, unchanged, failures.len()) {
         (0, 0, 0) => "No sessions found".into(),
@@ -79,19 +79,19 @@ pub fn finished(site: &Site, import: &Import) -> Markup {
             @if !failures.is_empty() {
                 details open {
                     summary { (count(failures.len() as u64, "file")) " failed. Remove the cause and import again" }
-                    (first_of(&failures, SHOWN, "`hoarder import` lists all"))
+                    (limited_list(&failures, SHOWN, "`hoarder import` lists all"))
                 }
             }
             @for (reason, files) in &skips {
                 details {
                     summary { (count(files.len() as u64, "file")) " skipped: " (with_code(reason)) }
-                    (first_of(files, SHOWN, "`hoarder import --explain-skips` lists all"))
+                    (limited_list(files, SHOWN, "`hoarder import --explain-skips` lists all"))
                 }
             }
             @if !warnings.is_empty() {
                 details {
                     summary { (count(warnings.len() as u64, "warning")) }
-                    (first_of(&warnings, SHOWN, "None of them kept a session out of the archive"))
+                    (limited_list(&warnings, SHOWN, "None of them kept a session out of the archive"))
                 }
             }
         }
@@ -108,13 +108,13 @@ fn warnings(import: &Import) -> Vec<Markup> {
         )
     });
     let of_files = import.checkpoints.iter().flat_map(|checkpoint| {
-        checkpoint.warnings.iter().map(|it| about(&checkpoint.path, &it.to_string()))
+        checkpoint.warnings.iter().map(|warning| about(&checkpoint.path, &warning.to_string()))
     });
     let of_lines = import.index.problems.iter().map(|(key, problem)| {
         about(Path::new(&key.label()), &format!("line {}: {}", problem.line, problem.text))
     });
     general
-        .map(|it| with_code(&it.explained()))
+        .map(|error| with_code(&error.explained()))
         .chain(unread)
         .chain(of_files)
         .chain(of_lines)

@@ -1,4 +1,4 @@
-//! The supported agents, and the form that chooses which are collected from.
+//! The supported agents, and the form that chooses which to archive.
 
 use axum::{Form, extract::State, response::Redirect};
 use maud::{Markup, html};
@@ -34,14 +34,14 @@ pub fn form(
             }
             ul { @for source in sources { (row(site, source, listing, is_importing)) } }
             @if let Some(target) = settings.selected_target() {
-                @let uploaded: Vec<_> = sources.iter().filter(|it| it.uploaded == Some(true)).map(|it| it.title).collect();
+                @let uploaded: Vec<_> = sources.iter().filter(|source| source.uploaded == Some(true)).map(|source| source.title).collect();
                 p.notice #uploads {
                     "S3 is selected. "
                     @if !uploaded.is_empty() {
                         "The sessions of " (uploaded.join(" and ")) " are uploaded to " code { (target) } ". "
                     }
-                    "Enabling or importing a source is no agreement to upload it."
-                    @for notice in sources.iter().filter(|it| it.installed || it.enabled).filter_map(SourceStatus::local_notice) {
+                    "Enabling or importing a source does not allow uploading it."
+                    @for notice in sources.iter().filter(|source| source.installed || source.enabled).filter_map(SourceStatus::local_notice) {
                         br; (with_code(&notice)) "."
                     }
                 }
@@ -49,7 +49,7 @@ pub fn form(
             footer {
                 button aria-describedby=[settings.selected_target().map(|_| "uploads")] { "Save selection" }
                 span #saving .soft role="status" {
-                    @if was_saved { "Saved. " } "What is archived stays when you switch a source off."
+                    @if was_saved { "Saved. " } "Switching a source off keeps its archived sessions."
                 }
             }
         }
@@ -58,8 +58,11 @@ pub fn form(
 
 fn row(site: &Site, source: &SourceStatus, listing: &Listing, is_importing: bool) -> Markup {
     let name = source.provider.as_str();
-    let sessions =
-        listing.sessions.iter().filter(|it| it.session.provider == source.provider).count();
+    let sessions = listing
+        .sessions
+        .iter()
+        .filter(|summary| summary.session.provider == source.provider)
+        .count();
     html! {
         li.source {
             span.agent {
@@ -94,8 +97,9 @@ pub async fn choose(
     State(site): State<Site>,
     Form(fields): Form<Vec<(String, String)>>,
 ) -> Result<Redirect> {
-    let values = |name| fields.iter().filter(move |it| it.0 == name).map(|it| it.1.as_str());
-    let ticked = |it: &Provider| values("source").any(|name| name == it.as_str());
+    let values =
+        |name| fields.iter().filter(move |field| field.0 == name).map(|field| field.1.as_str());
+    let ticked = |provider: &Provider| values("source").any(|name| name == provider.as_str());
     let (on, off) = Hoarder::providers().into_iter().partition(ticked);
     let hoarder = &site.hoarder;
     match (values("mode").next(), hoarder.current_settings().await?.sources) {

@@ -10,9 +10,9 @@ use session_hoarder::{
 use super::{chart, measure::Measure, periods::Timeline, ranking, view::View};
 use crate::{
     failure::Result,
-    layout::blank,
-    site::{Site, fits_an_address},
-    words::{brief, clipped, model_name},
+    layout::empty_state,
+    site::{Site, fits_in_url},
+    words::{abbreviate, clipped, model_name},
 };
 
 const RANGES: [(Option<u16>, &str); 5] = [
@@ -33,7 +33,7 @@ pub async fn part(site: &Site, view: &View) -> Result<Markup> {
         let advice = html! {
             a href=(site.link("/imports")) { "Import your sessions" } ", or run " code { "hoarder import" } "."
         };
-        return Ok(blank("Nothing to chart yet", &advice));
+        return Ok(empty_state("Nothing to chart yet", &advice));
     }
 
     let today = ZonedDateTime::now().date();
@@ -56,7 +56,7 @@ pub async fn part(site: &Site, view: &View) -> Result<Markup> {
             (rankings(site, view, &activity))
         } @else if !activity.incomplete {
             @let all = View { days: String::new(), ..view.clone() };
-            (blank("No activity in this time", &html! { a data-state="all" href=(all.link(site)) { "Show all time" } "." }))
+            (empty_state("No activity in this time", &html! { a data-state="all" href=(all.link(site)) { "Show all time" } "." }))
         }
     })
 }
@@ -83,8 +83,9 @@ fn tiles(site: &Site, view: &View, activity: &Activity) -> Markup {
         Measure::Messages => "prompts and replies".into(),
         Measure::Tokens => {
             let parts = [(totals.usage.output, "output"), (totals.usage.cache_read, "from cache")];
-            let parts =
-                parts.into_iter().filter_map(|(n, what)| Some(format!("{} {what}", brief(n?))));
+            let parts = parts
+                .into_iter()
+                .filter_map(|(n, what)| Some(format!("{} {what}", abbreviate(n?))));
             parts.collect::<Vec<_>>().join(", ")
         }
         Measure::Cost => match activity.unpriced_sessions() {
@@ -119,7 +120,7 @@ fn rankings(site: &Site, view: &View, activity: &Activity) -> Markup {
     models.retain(|(_, totals)| totals.messages > 0 || view.measure() != Measure::Messages);
     let model = |model: Option<&str>| match model {
         Some(model) => {
-            let sessions = fits_an_address(model)
+            let sessions = fits_in_url(model)
                 .then(|| site.link("/").with("model", model).with("days", &view.days));
             let provider =
                 model.strip_suffix(model_name(model)).unwrap_or_default().trim_end_matches('/');

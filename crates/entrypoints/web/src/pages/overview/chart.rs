@@ -60,7 +60,7 @@ pub fn card(timeline: &Timeline, measure: Measure) -> Markup {
             @if columns.iter().any(|(_, totals)| totals.sessions > 0 && measure.of(totals).is_none()) {
                 p.aside { "A grey mark is a " (period.name()) " with activity for which this was not recorded." }
             }
-            @if let Some(outside) = outside { p.aside { "Not drawn, having no date or one in the future: " (in_words(outside)) } }
+            @if let Some(outside) = outside { p.aside { "Not drawn, because the date is missing or in the future: " (in_words(outside)) } }
             (table(timeline))
         }
     }
@@ -70,7 +70,9 @@ pub fn card(timeline: &Timeline, measure: Measure) -> Markup {
 fn round_step(least: f64, unit: f64) -> f64 {
     let least = (least / unit).max(1.0);
     let power = 10_f64.powf(least.log10().floor());
-    [1.0, 2.0, 5.0].into_iter().find(|it| it * power >= least).unwrap_or(10.0) * power * unit
+    [1.0, 2.0, 5.0].into_iter().find(|factor| factor * power >= least).unwrap_or(10.0)
+        * power
+        * unit
 }
 
 fn table(Timeline { period, columns, .. }: &Timeline) -> Markup {

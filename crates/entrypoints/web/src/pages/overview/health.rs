@@ -1,4 +1,4 @@
-//! What `hoarder status` knows to be amiss, each with the next step.
+//! The problems that `hoarder status` reports, each with the next step.
 
 use maud::{Markup, html};
 use session_hoarder::{
@@ -7,7 +7,7 @@ use session_hoarder::{
 };
 
 use crate::{
-    layout::{first_of, with_code},
+    layout::{limited_list, with_code},
     site::Site,
     words::when,
 };
@@ -47,13 +47,15 @@ impl Level {
 
 pub fn card(site: &Site, status: &Status, settings: &Settings, sources: &[SourceStatus]) -> Markup {
     let mut findings = local(site, status, settings);
-    findings.extend(sources.iter().filter(|it| it.installed && !it.enabled).map(|it| {
-        let next = html! { a href=(site.link("/imports")) { "Choose your sources" } "." };
-        Level::Note.of(format!("{} is installed but not collected", it.title), next)
-    }));
+    findings.extend(sources.iter().filter(|source| source.installed && !source.enabled).map(
+        |source| {
+            let next = html! { a href=(site.link("/imports")) { "Choose your sources" } "." };
+            Level::Note.of(format!("{} is installed but not collected", source.title), next)
+        },
+    ));
     findings.extend(bucket(status.replica.as_ref(), !status.damage.is_empty()));
-    findings.sort_by_key(|it| it.level);
-    let worst = findings.first().map_or(Level::Good, |it| it.level);
+    findings.sort_by_key(|finding| finding.level);
+    let worst = findings.first().map_or(Level::Good, |finding| finding.level);
     let verdict = match worst {
         Level::Bad => "Needs attention",
         Level::Warn => "Behind",
@@ -71,7 +73,7 @@ pub fn card(site: &Site, status: &Status, settings: &Settings, sources: &[Source
                         @if !cases.is_empty() {
                             details open[*level == Level::Bad && cases.len() <= 3] {
                                 summary { "Details" }
-                                (first_of(cases, SHOWN, "`hoarder status --json` lists all"))
+                                (limited_list(cases, SHOWN, "`hoarder status --json` lists all"))
                             }
                         }
                     }
@@ -92,8 +94,9 @@ fn local(site: &Site, status: &Status, settings: &Settings) -> Vec<Finding> {
     let import = html! { a href=(site.link("/imports")) { "Import now" } };
 
     let damage = status.damage.iter().map(|damage| damaged(site, status, damage));
-    let next =
-        with_code(&status.damage.first().map(|it| format!("{}.", it.hint)).unwrap_or_default());
+    let next = with_code(
+        &status.damage.first().map(|damage| format!("{}.", damage.hint)).unwrap_or_default(),
+    );
     add(Level::Bad, "fault", "in what is stored", next, damage.collect());
 
     let next = html! { "Remove the cause, then " (import) "." };
@@ -105,7 +108,7 @@ fn local(site: &Site, status: &Status, settings: &Settings) -> Vec<Finding> {
         status.failures.iter().map(failure).collect(),
     );
 
-    let unreadable = status.listing.unreadable.iter().map(|it| with_code(&it.explained()));
+    let unreadable = status.listing.unreadable.iter().map(|error| with_code(&error.explained()));
     add(
         Level::Bad,
         "catalog",
@@ -114,19 +117,22 @@ fn local(site: &Site, status: &Status, settings: &Settings) -> Vec<Finding> {
         unreadable.collect(),
     );
 
-    let stops = status.problems.iter().any(|it| it.effect != Effect::Ignored);
-    let problems = status.problems.iter().map(|it| with_code(&it.to_string())).collect();
+    let stops = status.problems.iter().any(|problem| problem.effect != Effect::Ignored);
+    let problems = status.problems.iter().map(|problem| with_code(&problem.to_string())).collect();
     let level = if stops { Level::Bad } else { Level::Note };
-    add(level, "fault", "in the settings", html! { "Correct the file that is named." }, problems);
+    add(level, "fault", "in the settings", html! { "Correct the file named below." }, problems);
 
-    let pending =
-        status.pending.iter().filter(|(path, _)| status.failures.iter().all(|it| it.path != *path));
+    let pending = status
+        .pending
+        .iter()
+        .filter(|(path, _)| status.failures.iter().all(|failure| failure.path != *path));
     let pending =
         pending.map(|(path, at)| html! { code { (path.display()) } " last written " (when(*at)) });
     let next = html! { (import) ", or keep " code { "hoarder watch" } " running." };
     add(Level::Warn, "file", "not archived yet", next, pending.collect());
 
-    let opt_outs = status.opt_outs.iter().map(|it| html! { code { (it.folder.display()) } });
+    let opt_outs =
+        status.opt_outs.iter().map(|opt_out| html! { code { (opt_out.folder.display()) } });
     add(
         Level::Note,
         "project",
@@ -135,10 +141,10 @@ fn local(site: &Site, status: &Status, settings: &Settings) -> Vec<Finding> {
         opt_outs.collect(),
     );
 
-    let noticed = status.listing.sessions.iter().filter(|it| !it.notices.is_empty()).map(|it| {
+    let noticed = status.listing.sessions.iter().filter(|session| !session.notices.is_empty()).map(|session| {
         html! {
-            a href=(site.session(&it.key, &it.session, None)) { bdi { (it.session.id) } }
-            @for notice in &it.notices { br; (notice) }
+            a href=(site.session(&session.key, &session.session, None)) { bdi { (session.session.id) } }
+            @for notice in &session.notices { br; (notice) }
         }
     });
     add(
@@ -161,7 +167,7 @@ fn local(site: &Site, status: &Status, settings: &Settings) -> Vec<Finding> {
             html! { "To use it, set " code { "storageRoot" } " to " code { (old.display()) } "." };
         findings.push(Level::Note.of("There is another archive", next));
     }
-    if findings.iter().all(|it| it.level == Level::Note) {
+    if findings.iter().all(|finding| finding.level == Level::Note) {
         findings.push(match status.listing.sessions.len() {
             0 => Level::Note
                 .of("Nothing is archived yet", html! { "Choose your sources, then " (import) "." }),
@@ -180,12 +186,13 @@ fn local(site: &Site, status: &Status, settings: &Settings) -> Vec<Finding> {
     findings
 }
 
-/// The first one's hint stands above them all, so only a hint that differs is repeated.
+/// The first fault's hint is shown above the list, so a hint is repeated only if it differs.
 fn damaged(site: &Site, status: &Status, damage: &KnownDamage) -> Markup {
-    let session = status.listing.sessions.iter().find(|it| damage.key.as_ref() == Some(&it.key));
+    let session =
+        status.listing.sessions.iter().find(|session| damage.key.as_ref() == Some(&session.key));
     html! {
         @match (session, &damage.id) {
-            (Some(it), _) => { a href=(site.session(&it.key, &it.session, None)) { bdi { (it.session.id) } } br; }
+            (Some(session), _) => { a href=(site.session(&session.key, &session.session, None)) { bdi { (session.session.id) } } br; }
             (None, Some(id)) => { bdi { (id) } br; }
             (None, None) => {}
         }
@@ -205,22 +212,24 @@ fn bucket(replica: Option<&ReplicaStatus>, is_damaged: bool) -> Vec<Finding> {
         failure: failed,
         checked_at,
         ..
-    }) = replica.filter(|it| it.selected)
+    }) = replica.filter(|replica| replica.selected)
     else {
         return vec![Level::Note.of(
             "S3 is not selected",
             with_code("`hoarder storage s3` keeps a copy in a bucket."),
         )];
     };
-    let amount = |it: &Backlog| {
-        let (revisions, sessions) =
-            (count(it.revisions as u64, "revision"), count(it.sessions as u64, "session"));
-        format!("{revisions} of {sessions} ({})", size(it.bytes))
+    let amount = |backlog: &Backlog| {
+        let (revisions, sessions) = (
+            count(backlog.revisions as u64, "revision"),
+            count(backlog.sessions as u64, "session"),
+        );
+        format!("{revisions} of {sessions} ({})", size(backlog.bytes))
     };
     let sync = html! { code { "hoarder sync" } " uploads to " code { (target) } };
     let findings = [
-        failed.as_ref().map(|it| Finding {
-            cases: vec![failure(it)],
+        failed.as_ref().map(|failed| Finding {
+            cases: vec![failure(failed)],
             ..Level::Bad
                 .of("Uploads are failing", with_code("Remove the cause, then run `hoarder sync`."))
         }),
@@ -245,7 +254,7 @@ fn bucket(replica: Option<&ReplicaStatus>, is_damaged: bool) -> Vec<Finding> {
                 let next = html! {
                     @match checked_at {
                         Some(at) => { "Last checked: " (when(*at)) ". " }
-                        None => { "This goes by the receipts alone. " }
+                        None => { "This is based on local receipts only. " }
                     }
                     code { "hoarder verify --remote" } " checks the copy in " code { (target) } "."
                 };
@@ -264,9 +273,9 @@ fn bucket(replica: Option<&ReplicaStatus>, is_damaged: bool) -> Vec<Finding> {
             )
         }),
     ];
-    let local = local.iter().map(|it| {
-        let level = if it.denied { Level::Note } else { Level::Warn };
-        level.of(it.what(), with_code(&format!("{}.", it.hint())))
+    let local = local.iter().map(|source| {
+        let level = if source.denied { Level::Note } else { Level::Warn };
+        level.of(source.what(), with_code(&format!("{}.", source.hint())))
     });
     findings.into_iter().flatten().chain(local).collect()
 }

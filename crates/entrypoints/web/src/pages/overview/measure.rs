@@ -5,7 +5,7 @@ use session_hoarder::{
     words::{count, dollars, number},
 };
 
-use crate::words::brief;
+use crate::words::abbreviate;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Measure {
@@ -47,10 +47,10 @@ impl Measure {
         }
     }
 
-    /// As short as a glance needs.
+    /// The value, with tokens abbreviated.
     pub fn brief(self, totals: &Totals) -> Option<String> {
         match self {
-            Self::Tokens => totals.usage.tokens().map(brief),
+            Self::Tokens => totals.usage.tokens().map(abbreviate),
             _ => self.exact(totals),
         }
     }
@@ -66,7 +66,7 @@ impl Measure {
 
     /// A round value on an axis.
     pub fn tick(self, value: f64) -> String {
-        let short = brief(value as u64).replace(".0", "");
+        let short = abbreviate(value as u64).replace(".0", "");
         match self {
             Self::Cost if value.fract() == 0.0 => format!("${short}"),
             Self::Cost => format!("${value:.2}"),
@@ -86,7 +86,7 @@ pub fn in_words(totals: &Totals) -> String {
         return "no activity".into();
     }
     let tokens =
-        totals.usage.tokens().map_or("tokens not recorded".into(), |it| count(it, "token"));
+        totals.usage.tokens().map_or("tokens not recorded".into(), |tokens| count(tokens, "token"));
     let cost = Measure::Cost.exact(totals).unwrap_or("cost not recorded".into());
     [count(totals.sessions as u64, "session"), count(totals.messages, "message"), tokens, cost]
         .join(" · ")

@@ -1,4 +1,4 @@
-//! What is remembered, latest or best first, each with the way to where it was said.
+//! The list of memories, each with a link to the entry that it came from.
 
 use maud::{Markup, html};
 use session_hoarder::{Held, MemoryKind, Recall, Recalled, Recollection};
@@ -6,13 +6,13 @@ use session_hoarder::{Held, MemoryKind, Recall, Recalled, Recollection};
 use super::view::View;
 use crate::{
     failure::Result,
-    layout::{blank, with_code},
+    layout::{empty_state, with_code},
     site::{Link, Site},
     words::{clipped, when},
 };
 
 const PAGE: usize = 10;
-/// How many of a memory's other sayings are linked.
+/// How many repeats of a memory are linked.
 const REPEATS_SHOWN: usize = 3;
 
 pub fn form(site: &Site, view: &View) -> Markup {
@@ -57,13 +57,13 @@ pub async fn part(site: &Site, view: &View) -> Result<Markup> {
 
 fn nothing(found: &Recollection) -> Markup {
     match found.is_blank {
-        true => blank(
+        true => empty_state(
             "No memories yet",
             &with_code(
                 "`hoarder memory learn --all` learns from your sessions, and `hoarder memory remember` stores a note.",
             ),
         ),
-        false => blank("No memory matches", &html! { "Try other words, or all types." }),
+        false => empty_state("No memory matches", &html! { "Try other words, or all types." }),
     }
 }
 
@@ -72,7 +72,7 @@ fn row(site: &Site, Recalled { memory, repeats, reversed_by }: &Recalled) -> Mar
     let is_command = said.kind == MemoryKind::Procedure && !memory.is_note();
     // A shell's backticks and a lone one are part of the quote.
     let has_code = !is_command && said.text.matches('`').count().is_multiple_of(2);
-    let others: Vec<_> = repeats.iter().filter_map(|it| origin(site, it)).collect();
+    let others: Vec<_> = repeats.iter().filter_map(|repeat| origin(site, repeat)).collect();
     html! {
         li.stale[reversed_by.is_some()] {
             span.badge { (said.kind.name()) }

@@ -62,7 +62,7 @@ async fn page(State(site): State<Site>, Query(view): Query<View>) -> Result<Mark
         }
     };
     Ok(Frame { title: "Overview", tab: "/overview", script: Some("overview.js") }
-        .around(&site, &content))
+        .wrap(&site, &content))
 }
 
 async fn archive(site: &Site) -> Result<Markup> {

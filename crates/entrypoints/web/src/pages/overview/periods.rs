@@ -13,7 +13,7 @@ pub enum Period {
 
 pub struct Timeline {
     pub period: Period,
-    /// Every period by its first day that is in range, even those in which nothing happened.
+    /// Each period, even an empty one, by its first day within the range.
     pub columns: Vec<(Date, Totals)>,
     /// What has no date, or one after today.
     pub outside: Option<Totals>,

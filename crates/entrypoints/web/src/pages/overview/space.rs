@@ -11,7 +11,7 @@ use crate::site::Site;
 pub fn card(site: &Site, status: &Status) -> Markup {
     let sum =
         |part: fn(&SessionSummary) -> u64| status.listing.sessions.iter().map(part).sum::<u64>();
-    let (files, stored) = (sum(|it| it.bytes), status.stored_bytes);
+    let (files, stored) = (sum(|session| session.bytes), status.stored_bytes);
     let rows =
         [("Session files", files), ("Archive", stored), ("Search index", status.index_bytes)];
     let most = files.max(stored).max(status.index_bytes).max(1);
@@ -37,8 +37,8 @@ pub fn card(site: &Site, status: &Status) -> Markup {
                 }
             }
             p.aside {
-                (count(sum(|_| 1), "session")) ", " (count(sum(|it| it.revisions as u64), "revision")) " and "
-                (count(sum(|it| it.sidecars as u64), "sidecar")) " in " code { (site.hoarder.root().display()) } ". "
+                (count(sum(|_| 1), "session")) ", " (count(sum(|session| session.revisions as u64), "revision")) " and "
+                (count(sum(|session| session.sidecars as u64), "sidecar")) " in " code { (site.hoarder.root().display()) } ". "
                 @if is_whole { "The saving leaves out the index, which can be rebuilt." }
                 @if status.remote_objects > 0 { " What was pruned takes no space here." }
             }

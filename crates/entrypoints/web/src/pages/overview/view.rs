@@ -21,20 +21,23 @@ pub struct View {
 }
 
 impl View {
-    /// How many days are shown, today included, unless all are.
+    /// How many days are shown, today included. `None` shows all.
     pub fn days(&self) -> Option<u16> {
         self.days.parse().ok().filter(|days| *days > 0)
     }
 
     pub fn measure(&self) -> Measure {
-        Measure::ALL.into_iter().find(|it| it.key() == self.measure).unwrap_or(Measure::Messages)
+        Measure::ALL
+            .into_iter()
+            .find(|measure| measure.key() == self.measure)
+            .unwrap_or(Measure::Messages)
     }
 
     pub fn kind(&self) -> Option<MemoryKind> {
         MemoryKind::named(&self.kind)
     }
 
-    /// Of memories, counted from 1.
+    /// The page of memories, counted from 1.
     pub fn page(&self) -> usize {
         self.page.parse::<u16>().map_or(1, usize::from).max(1)
     }
@@ -51,7 +54,7 @@ impl View {
             .with("whole", &self.whole)
     }
 
-    /// What the form of the memories passes on when it is sent without a script.
+    /// The state that the memory search form must keep when it is sent without a script.
     pub fn hidden_fields(&self) -> Markup {
         html! {
             @for (name, value) in [("days", &self.days), ("measure", &self.measure), ("whole", &self.whole)] {

@@ -1,4 +1,4 @@
-//! What stands above and beside a conversation.
+//! The heading and the sidebar of a conversation.
 
 use maud::{Markup, html};
 use session_hoarder::{
@@ -9,24 +9,23 @@ use session_hoarder::{
 use super::{
     branches::Branch,
     entries::full_name,
-    text::{gist, plain},
+    text::{one_line, plain},
     view::View,
     window,
 };
 use crate::{
     layout::source_badge,
-    words::{brief, when},
+    words::{abbreviate, when},
 };
 
-/// The longest that a list gets.
 const MAX_ROWS: usize = 500;
-/// A longer one is closed at first.
+/// A longer list starts closed.
 const SHORT: usize = 12;
 
 pub fn heading(view: &View, title: &str) -> Markup {
-    let all = view.all();
+    let all = view.conversation();
     let started = all.opening.started_at.or(all.summary.started_at);
-    let branches = view.session.forks.count();
+    let branches = view.session.tree.count();
     html! {
         header.heading {
             h1 { bdi { (title) } }
@@ -35,23 +34,22 @@ pub fn heading(view: &View, title: &str) -> Markup {
                 @if let Some(time) = started { span { (when(time)) } }
                 span { (number(all.steps.len())) @if all.steps.len() == 1 { " entry" } @else { " entries" } }
                 @if branches > 1 { span { (number(branches)) " branches" } }
-                @if let Some(folder) = all.opening.cwd.as_ref().or(all.summary.project.as_ref()) { bdi.folder title=(gist(folder)) { (gist(folder)) } }
+                @if let Some(folder) = all.opening.cwd.as_ref().or(all.summary.project.as_ref()) { bdi.folder title=(one_line(folder)) { (one_line(folder)) } }
             }
         }
     }
 }
 
 pub fn aside(view: &View, branch: &Branch, resumption: Option<&Resumption>) -> Markup {
-    let (all, page) = (view.all(), window::link(view, branch, "/session"));
+    let (all, page) = (view.conversation(), window::link(view, branch, "/session"));
     let steps = || branch.items.iter().map(|&at| (at, &view.step(at).entry));
     let prompts = steps().filter(|(_, entry)| matches!(entry.body, Body::Prompt { .. }));
     let prompts = prompts.map(|(at, entry)| html! {
-        a href=(view.link_to(at)) { bdi { (Some(gist(&entry.text())).filter(|it| !it.is_empty()).unwrap_or("An attachment".into())) } }
+        a href=(view.link_to(at)) { bdi { (Some(one_line(&entry.text())).filter(|line| !line.is_empty()).unwrap_or("An attachment".into())) } }
     });
-    let problems = all
-        .problems
-        .iter()
-        .map(|it| html! { span.faint { "Line " (it.line) ": " } (gist(&it.text)) });
+    let problems = all.problems.iter().map(
+        |problem| html! { span.faint { "Line " (problem.line) ": " } (one_line(&problem.text)) },
+    );
     html! {
         div.side {
             nav.jump aria-label="Conversation" {
@@ -94,13 +92,13 @@ fn resume(resumption: &Resumption) -> Markup {
 }
 
 fn usage(view: &View) -> Markup {
-    let kinds = view.all().usage();
+    let kinds = view.conversation().usage();
     let mut total = Usage::default();
-    kinds.values().for_each(|it| total += *it);
+    kinds.values().for_each(|usage| total += *usage);
     let rows = [
         ("Input", total.input),
         ("Output", total.output),
-        ("of which reasoning", total.reasoning.filter(|it| *it > 0)),
+        ("of which reasoning", total.reasoning.filter(|tokens| *tokens > 0)),
         ("Cache read", total.cache_read),
         ("Cache write", total.cache_write),
         ("For summaries", kinds.get(&UsageKind::Summary).and_then(Usage::tokens)),
@@ -110,7 +108,7 @@ fn usage(view: &View) -> Markup {
             h2 title="On all branches" { "Tokens and cost" }
             dl {
                 @for (name, tokens) in rows {
-                    @if let Some(tokens) = tokens { dt { (name) } dd title=(count(tokens, "token")) { (brief(tokens)) } }
+                    @if let Some(tokens) = tokens { dt { (name) } dd title=(count(tokens, "token")) { (abbreviate(tokens)) } }
                 }
                 dt { "Estimated cost" }
                 dd { @match total.cost { Some(cost) => b { (dollars(cost)) }, None => span.faint { "not recorded" } } }
@@ -119,13 +117,14 @@ fn usage(view: &View) -> Markup {
     }
 }
 
-/// Each that was asked, on whatever branch, with what it used.
+/// Every model that was used on any branch, with its tokens and cost.
 fn models(view: &View) -> Vec<Markup> {
     let mut models = Vec::<(_, Usage)>::new();
-    for step in view.all().steps.iter().filter(|it| it.standing != Standing::Replaced) {
+    for step in view.conversation().steps.iter().filter(|step| step.standing != Standing::Replaced)
+    {
         let Some(model) = step.entry.model() else { continue };
         let usage = step.entry.usage.unwrap_or_default();
-        match models.iter().position(|(it, _)| *it == model) {
+        match models.iter().position(|(known, _)| *known == model) {
             Some(index) => models[index].1 += usage,
             None if models.len() < MAX_ROWS => models.push((model, usage)),
             None => {}
@@ -133,9 +132,9 @@ fn models(view: &View) -> Vec<Markup> {
     }
     let row = |(model, usage): (&session_hoarder::Model, Usage)| {
         html! {
-            bdi title=(full_name(model)) { (gist(&model.id)) }
+            bdi title=(full_name(model)) { (one_line(&model.id)) }
             span.figure.soft {
-                (usage.tokens().map(brief).unwrap_or_default())
+                (usage.tokens().map(abbreviate).unwrap_or_default())
                 @if let Some(cost) = usage.cost { " · " (dollars(cost)) }
             }
         }
@@ -150,13 +149,13 @@ fn facts(view: &View, branch: &Branch) -> Markup {
     let mut seen = std::collections::HashSet::new();
     let (mut changed, mut read, mut commits) = (Vec::new(), Vec::new(), Vec::new());
     for at in steps {
-        for fact in view.step(at).effect.facts.iter().filter(|it| seen.insert(*it)) {
-            let file = |path: &str| html! { a href=(view.link_to(at)) title=(gist(path)) { bdi { (gist(view.short(path))) } } };
+        for fact in view.step(at).effect.facts.iter().filter(|fact| seen.insert(*fact)) {
+            let file = |path: &str| html! { a href=(view.link_to(at)) title=(one_line(path)) { bdi { (one_line(view.relative(path))) } } };
             match fact {
                 Fact::Changed { path } => changed.push(file(path)),
                 Fact::Read { path } => read.push(file(path)),
                 Fact::Commit { hash, subject } => commits.push(html! {
-                    a href=(view.link_to(at)) title=(gist(subject)) { code { (hash.get(..7).unwrap_or(hash)) } " " bdi { (gist(subject)) } }
+                    a href=(view.link_to(at)) title=(one_line(subject)) { code { (hash.get(..7).unwrap_or(hash)) } " " bdi { (one_line(subject)) } }
                 }),
             }
         }
@@ -168,7 +167,7 @@ fn facts(view: &View, branch: &Branch) -> Markup {
     }
 }
 
-/// Nothing if it has no rows, and open if it has at most `short`.
+/// A collapsible list, open if it has at most `short` rows. An empty one is left out.
 fn list(title: &str, class: &str, rows: Vec<Markup>, short: usize) -> Markup {
     let length = rows.len();
     html! {

@@ -1,35 +1,35 @@
-//! The ways through a session's tree, and the switch between them.
+//! A session's branches, and the control that switches between them.
 
 use std::collections::{HashMap, HashSet};
 
 use maud::{Markup, html};
 use session_hoarder::{Block, Body, Conversation, Standing};
 
-use super::{shelf::Session, text::gist, view::View};
+use super::{cache::Session, text::one_line, view::View};
 
-/// How many ways a switch offers on either side of the one that is shown.
+/// How many branches a switcher offers on either side of the one that is shown.
 const NEIGHBOURS: usize = 5;
 
-/// How the steps hang together, by their places.
-pub struct Forks {
+/// The parents and children of the steps, by position.
+pub struct Tree {
     parents: Vec<Option<usize>>,
     /// The roots are under `None`.
     children: HashMap<Option<usize>, Vec<usize>>,
-    /// What stood under an entry's id before it.
+    /// The earlier versions of each entry that was replaced.
     earlier: HashMap<usize, Vec<usize>>,
 }
 
-impl Forks {
+impl Tree {
     pub fn of(all: &Conversation) -> Self {
         let parents = all.steps.iter().map(|step| all.position(step.parent.as_deref()?)).collect();
-        let mut forks = Self { parents, children: HashMap::new(), earlier: HashMap::new() };
+        let mut tree = Self { parents, children: HashMap::new(), earlier: HashMap::new() };
         for (at, step) in all.steps.iter().enumerate() {
             match all.position(&step.entry.id).filter(|holder| *holder != at) {
-                Some(holder) => forks.earlier.entry(holder).or_default().push(at),
-                None => forks.children.entry(forks.parents[at]).or_default().push(at),
+                Some(holder) => tree.earlier.entry(holder).or_default().push(at),
+                None => tree.children.entry(tree.parents[at]).or_default().push(at),
             }
         }
-        forks
+        tree
     }
 
     pub fn children(&self, parent: Option<usize>) -> &[usize] {
@@ -45,25 +45,25 @@ impl Forks {
         self.earlier.get(&at).map_or(&[], Vec::as_slice)
     }
 
-    /// How many ways there are from a root to an end.
+    /// The number of branches.
     pub fn count(&self) -> usize {
-        1 + self.children.values().map(|it| it.len() - 1).sum::<usize>()
+        1 + self.children.values().map(|children| children.len() - 1).sum::<usize>()
     }
 
-    /// From an entry down: to where the agent resumes if that is below it, or else the latest way.
-    fn descent<'a>(&'a self, all: &'a Conversation, from: usize) -> impl Iterator<Item = usize> {
+    /// The steps from an entry down, along the resumed branch if possible, or else the latest.
+    fn descend<'a>(&'a self, all: &'a Conversation, from: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(from), move |&at| {
             let is_leaf = all.leaf.as_ref() == Some(&all.steps[at].entry.id);
             let children = self.children(Some(at)).iter().copied().filter(|_| !is_leaf);
-            children.max_by_key(|&it| all.steps[it].standing == Standing::Active)
+            children.max_by_key(|&child| all.steps[child].standing == Standing::Active)
         })
     }
 }
 
-/// One way from a root to an end.
+/// The steps from a root to a leaf.
 #[derive(Default)]
 pub struct Branch {
-    /// The steps that stand by themselves, which a result does not if it has its call.
+    /// The steps that are shown on their own. A result is shown inside its call instead.
     pub items: Vec<usize>,
     /// The result of each call, by the call's step and block.
     pub results: HashMap<(usize, usize), usize>,
@@ -72,17 +72,20 @@ pub struct Branch {
 }
 
 impl Branch {
-    /// By default the one that the agent resumes. It ends even if its entries are in a cycle.
-    pub fn through(Session { all, forks, .. }: &Session, entry: Option<usize>) -> Self {
+    /// The branch through `entry`, or else the one that the agent resumes. It stops at a cycle.
+    pub fn through(
+        Session { conversation: all, tree, .. }: &Session,
+        entry: Option<usize>,
+    ) -> Self {
         let resumed = || all.position(all.leaf.as_deref()?);
-        let Some(entry) = entry.or_else(resumed).or(forks.children(None).last().copied()) else {
+        let Some(entry) = entry.or_else(resumed).or(tree.children(None).last().copied()) else {
             return Self::default();
         };
         let mut seen = HashSet::new();
-        let ascent = std::iter::successors(Some(entry), |&at| forks.parents[at]);
+        let ascent = std::iter::successors(Some(entry), |&at| tree.parents[at]);
         let mut path: Vec<_> = ascent.take_while(|at| seen.insert(*at)).collect();
         path.reverse();
-        path.extend(forks.descent(all, entry).skip(1).take_while(|at| seen.insert(*at)));
+        path.extend(tree.descend(all, entry).skip(1).take_while(|at| seen.insert(*at)));
 
         let mut branch = Self { end: path.last().copied(), ..Self::default() };
         let mut waiting = HashMap::new();
@@ -93,7 +96,7 @@ impl Branch {
                     waiting.extend(call.id.as_ref().map(|id| (id, (at, index))));
                 }
             }
-            let is_alone = forks.siblings(at).len() < 2 && forks.earlier(at).is_empty();
+            let is_alone = tree.siblings(at).len() < 2 && tree.earlier(at).is_empty();
             match &entry.body {
                 Body::ToolResult { call_id: Some(id), .. }
                     if is_alone && waiting.contains_key(id) =>
@@ -107,27 +110,27 @@ impl Branch {
         branch
     }
 
-    /// The place among the items of the one that shows the step `at`.
+    /// The index of the item that shows the step `at`.
     pub fn item_of(&self, at: usize) -> Option<usize> {
         let call = self.results.iter().find(|(_, result)| **result == at);
         let shown = call.map_or(at, |((call, _), _)| *call);
-        self.items.iter().position(|it| *it == shown)
+        self.items.iter().position(|item| *item == shown)
     }
 }
 
-/// The ways that go on from one entry, of which `shown` is taken.
-pub fn switch(view: &View, ways: &[usize], shown: Option<usize>) -> Markup {
-    let taken = ways.iter().position(|it| Some(*it) == shown);
+/// Links to the `branches` that start after one entry. `shown` is the current one.
+pub fn switcher(view: &View, branches: &[usize], shown: Option<usize>) -> Markup {
+    let taken = branches.iter().position(|first| Some(*first) == shown);
     let first = taken.unwrap_or(0).saturating_sub(NEIGHBOURS);
     html! {
         nav.fork aria-label="Branches" {
             span.faint {
                 @match taken {
-                    Some(index) => { "Branch " (index + 1) " of " (ways.len()) },
+                    Some(index) => { "Branch " (index + 1) " of " (branches.len()) },
                     None => "The agent resumes here. Other entries once followed",
                 }
             }
-            @for &at in ways.iter().skip(first).take(2 * NEIGHBOURS + 1) {
+            @for &at in branches.iter().skip(first).take(2 * NEIGHBOURS + 1) {
                 a data-stop href=(view.link_to(at)) aria-current=[(Some(at) == shown).then_some("true")] {
                     bdi { (opening_words(view, at)) }
                     (standing(view.step(at).standing))
@@ -138,11 +141,12 @@ pub fn switch(view: &View, ways: &[usize], shown: Option<usize>) -> Markup {
 }
 
 fn opening_words(view: &View, at: usize) -> String {
-    let steps = view.session.forks.descent(view.all(), at).take(8).map(|at| &view.step(at).entry);
+    let steps =
+        view.session.tree.descend(view.conversation(), at).take(8).map(|at| &view.step(at).entry);
     let mut said = steps
-        .filter(|it| !matches!(it.body, Body::BranchSummary { .. }))
-        .map(|it| gist(&it.text()));
-    said.find(|it| !it.is_empty()).unwrap_or_else(|| gist(&view.step(at).entry.kind))
+        .filter(|entry| !matches!(entry.body, Body::BranchSummary { .. }))
+        .map(|entry| one_line(&entry.text()));
+    said.find(|line| !line.is_empty()).unwrap_or_else(|| one_line(&view.step(at).entry.kind))
 }
 
 pub fn standing(standing: Standing) -> Markup {

@@ -1,4 +1,4 @@
-//! What is sent as it was archived: a revision, an image, a command's full output, an entry's text.
+//! Archived content that is sent unchanged: a revision, an image, a command's full output, an entry's text.
 
 use std::io::{self, Write};
 
@@ -15,40 +15,43 @@ use tokio::sync::mpsc;
 use super::{
     folds::IMAGE_TYPES,
     no_such,
-    text::{Painter, plain},
-    tools::{MAX_OUTPUT_BYTES, spelled},
-    view::{Archived, View},
+    text::{Highlighter, plain},
+    tools::{MAX_OUTPUT_BYTES, value_text},
+    view::{SessionRequest, View},
 };
 use crate::failure::Result;
 
 const PLAIN: &str = "text/plain; charset=utf-8";
 
 /// The exact bytes of a revision. It does not read the conversation, so it works where that fails.
-pub async fn revision(archived: Archived) -> Result<impl IntoResponse> {
-    let (hoarder, name) = (archived.hoarder(), archived.address.id.clone());
+pub async fn revision(request: SessionRequest) -> Result<impl IntoResponse> {
+    let (hoarder, name) = (request.hoarder(), request.address.id.clone());
     let catalog = hoarder.catalog(&name).await?;
-    let revision = archived.address.revision.and_then(|it| catalog.revision(it));
-    let (number, bytes) =
-        revision.map(|it| (it.number, it.bytes)).ok_or_else(|| no_such("revision"))?;
+    let revision = request.address.revision.and_then(|number| catalog.revision(number));
+    let (number, bytes) = revision
+        .map(|revision| (revision.number, revision.bytes))
+        .ok_or_else(|| no_such("revision"))?;
     let body = streamed(|out| async move { hoarder.cat(&name, Some(number), out).await.map(drop) });
-    let body = body.await.map_err(|error| archived.failure(error))?;
+    let body = body.await.map_err(|error| request.failure(error))?;
     let id = catalog.session().id.chars().take(100);
     let id: String =
         id.map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' }).collect();
     let headers = [
         (CONTENT_TYPE, "application/octet-stream".into()),
         (CONTENT_DISPOSITION, format!("attachment; filename=\"{id}-r{number}.jsonl\"")),
-        // By this a browser knows a download that broke off.
+        // This lets a browser detect an interrupted download.
         (CONTENT_LENGTH, bytes.to_string()),
     ];
     Ok((headers, body))
 }
 
-/// Only what starts as a PNG, JPEG, GIF or WebP does, and as that, whatever the session calls it.
+/// Serves only PNG, JPEG, GIF and WebP. The type comes from the bytes, not from the session.
 pub async fn image(view: View) -> Result<impl IntoResponse> {
     let part = view.part()?;
-    let image =
-        part.block.and_then(|it| view.all().image(part.at, it)).ok_or_else(|| no_such("image"))?;
+    let image = part
+        .block
+        .and_then(|block| view.conversation().image(part.at, block))
+        .ok_or_else(|| no_such("image"))?;
     let bytes = view.site.hoarder.image(&view.session.catalog, image).await?.unwrap_or_default();
     let [png, jpeg, gif, webp] = IMAGE_TYPES;
     let kind = match bytes[..] {
@@ -74,25 +77,29 @@ pub async fn output(view: View) -> Result<impl IntoResponse> {
 
 /// A sidecar as part of a page.
 pub async fn full_output(view: View) -> Result<Markup> {
-    let sidecar = Some(sidecar(&view)?).filter(|it| it.content.bytes() <= MAX_OUTPUT_BYTES);
+    let sidecar =
+        Some(sidecar(&view)?).filter(|sidecar| sidecar.content.bytes() <= MAX_OUTPUT_BYTES);
     let sidecar = sidecar.ok_or_else(|| no_such("output"))?;
     let bytes = view.site.hoarder.write_sidecar(&view.session.catalog, sidecar, Vec::new()).await;
     let bytes = bytes.map_err(|error| view.failure(error))?;
-    view.render(move |_| Ok(Painter::idle().code(&plain(&String::from_utf8_lossy(&bytes)), "")))
+    view.render(move |_| Ok(Highlighter::off().code(&plain(&String::from_utf8_lossy(&bytes)), "")))
         .await
 }
 
 fn sidecar(view: &View) -> Result<Sidecar> {
-    view.all().sidecar(&view.step(view.part()?.at).entry).cloned().ok_or_else(|| no_such("output"))
+    view.conversation()
+        .sidecar(&view.step(view.part()?.at).entry)
+        .cloned()
+        .ok_or_else(|| no_such("output"))
 }
 
-/// All of something that a page cuts short.
+/// The full text of something that a page cuts short.
 pub async fn text(view: View) -> Result<impl IntoResponse> {
     view.render(|view| {
         let part = view.part()?;
         let step = view.step(part.at);
         let blocks = step.entry.content().iter().enumerate();
-        let blocks = blocks.filter(|(index, _)| part.block.is_none_or(|it| it == *index));
+        let blocks = blocks.filter(|(index, _)| part.block.is_none_or(|wanted| wanted == *index));
         let mut texts: Vec<_> = blocks.filter_map(|(_, block)| text_of(block)).collect();
         match &step.entry.body {
             Body::System { sections, .. } => {
@@ -115,16 +122,17 @@ fn text_of(block: &Block) -> Option<String> {
     Some(match block {
         Block::Text { text } | Block::Thinking { text } => text.clone(),
         Block::ToolCall(call) => match call.arguments.as_object() {
-            Some(fields) => {
-                fields.iter().map(|(name, it)| format!("{name}:\n{}\n\n", spelled(it))).collect()
-            }
-            None => spelled(&call.arguments),
+            Some(fields) => fields
+                .iter()
+                .map(|(name, value)| format!("{name}:\n{}\n\n", value_text(value)))
+                .collect(),
+            None => value_text(&call.arguments),
         },
         _ => return None,
     })
 }
 
-/// What `write` writes, as it is written. If it fails before its first byte, that is the answer.
+/// Streams what `write` writes. A failure before the first byte is returned as an error.
 async fn streamed<F>(write: impl FnOnce(Pipe) -> F) -> session_hoarder::Result<Stream>
 where
     F: Future<Output = session_hoarder::Result<()>> + Send + 'static,
@@ -141,7 +149,7 @@ where
     Ok(Stream::from_stream(stream::iter(first.map(Ok)).chain(rest)))
 }
 
-/// Waits for the browser, so it must be written to off the serving thread.
+/// Blocks until the browser reads, so write to it only from a blocking thread.
 struct Pipe(mpsc::Sender<std::result::Result<Vec<u8>, Error>>);
 
 impl Write for Pipe {

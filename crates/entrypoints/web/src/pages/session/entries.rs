@@ -1,18 +1,18 @@
-//! Each kind of entry as it stands in the conversation.
+//! Renders each kind of entry.
 
 use maud::{Markup, html};
 use session_hoarder::{Block, Body, Model, Reply, Standing, Step};
 
 use super::{
-    branches::{Branch, standing, switch},
+    branches::{Branch, standing, switcher},
     folds::{self, Fold},
-    text::{Painter, clip, gist, plain},
+    text::{Highlighter, clip, one_line, plain},
     tools,
     view::{Part, View},
 };
-use crate::words::{brief, moment};
+use crate::words::{abbreviate, moment};
 
-/// A reply with more is cut short.
+/// A reply with more blocks is cut short.
 const MAX_BLOCKS: usize = 200;
 const MAX_VERSIONS: usize = 10;
 
@@ -27,9 +27,9 @@ impl Entries<'_> {
     /// The branch's item number `index`.
     pub fn item(&self, index: usize) -> Markup {
         let (view, at) = (self.view, self.branch.items[index]);
-        let (step, forks) = (view.step(at), &view.session.forks);
+        let (step, tree) = (view.step(at), &view.session.tree);
         let is_lost = step.standing == Standing::Lost;
-        let is_fork = forks.siblings(at).len() > 1;
+        let is_fork = tree.siblings(at).len() > 1;
         let goes_on =
             !is_fork && index > 0 && is_same_turn(view.step(self.branch.items[index - 1]), step);
         let kind = match step.entry.body {
@@ -39,8 +39,8 @@ impl Entries<'_> {
             _ => "other",
         };
         html! {
-            @if is_fork { (switch(view, forks.siblings(at), Some(at))) }
-            article.entry.(kind).lost[is_lost].target[self.target == Some(at)] data-entry=(gist(&step.entry.id)) {
+            @if is_fork { (switcher(view, tree.siblings(at), Some(at))) }
+            article.entry.(kind).lost[is_lost].target[self.target == Some(at)] data-entry=(one_line(&step.entry.id)) {
                 @match &step.entry.body {
                     Body::Prompt { .. } => { (self.header(at, "You")) (self.blocks(at)) },
                     Body::Reply(reply) => {
@@ -50,7 +50,7 @@ impl Entries<'_> {
                     },
                     _ => (self.other(at)),
                 }
-                @for &earlier in forks.earlier(at).iter().rev().take(MAX_VERSIONS) {
+                @for &earlier in tree.earlier(at).iter().rev().take(MAX_VERSIONS) {
                     (Fold::new(Part::whole(earlier), "Earlier version", &view.step(earlier).entry.text()).show(view, false))
                 }
             }
@@ -62,7 +62,7 @@ impl Entries<'_> {
         html! {
             header data-stop tabindex="-1" {
                 bdi.who { (speaker) }
-                @if let Some(effort) = step.effort() { bdi title="Reasoning effort" { (gist(effort)) } }
+                @if let Some(effort) = step.effort() { bdi title="Reasoning effort" { (one_line(effort)) } }
                 @if step.standing == Standing::Lost { (standing(step.standing)) }
                 a href=(self.view.link_to(at)) title="A link to this entry" {
                     @match step.entry.at { Some(time) => (moment(time)), None => "#" }
@@ -82,32 +82,32 @@ impl Entries<'_> {
                     Block::Text { text } => {
                         @let has_code = text.contains("```") || text.contains("~~~");
                         div data-load=[has_code.then(|| view.link_for("/session/part", part))] {
-                            (folds::inside(view, part, &Painter::idle()))
+                            (folds::inside(view, part, &Highlighter::off()))
                         }
                     },
                     Block::Thinking { text } => {
-                        (Fold { class: "thinking", ..Fold::new(part, "Thinking", &gist(text).replace("**", "")) }.show(view, is_target))
+                        (Fold { class: "thinking", ..Fold::new(part, "Thinking", &one_line(text).replace("**", "")) }.show(view, is_target))
                     },
                     Block::ToolCall(call) => {
                         @let result = self.branch.results.get(&(at, index)).copied();
                         @let is_hit = result.is_some() && result == self.target;
                         div.target[is_hit] { (tools::fold(view, Part { result, ..part }, call).show(view, is_target || is_hit)) }
                     },
-                    Block::Image { .. } | Block::Other { .. } => (folds::inside(view, part, &Painter::idle())),
+                    Block::Image { .. } | Block::Other { .. } => (folds::inside(view, part, &Highlighter::off())),
                 }
             }
-            @if content.len() > MAX_BLOCKS { (folds::rest(view, Part::whole(at))) }
+            @if content.len() > MAX_BLOCKS { (folds::link_to_rest(view, Part::whole(at))) }
         }
     }
 
-    /// What is not said by the user or the model: a line, or a fold.
+    /// An entry that is neither a prompt nor a reply, as one line or a fold.
     fn other(&self, at: usize) -> Markup {
         let (view, entry) = (self.view, &self.view.step(at).entry);
         let fold = |label: &str, about: &str| Fold::new(Part::whole(at), label, about);
-        let or = |text: &Option<String>, absent: &str| gist(text.as_deref().unwrap_or(absent));
-        let pointing = |words: &str, target: &Option<String>| match target
+        let or = |text: &Option<String>, absent: &str| one_line(text.as_deref().unwrap_or(absent));
+        let link_to_entry = |words: &str, target: &Option<String>| match target
             .as_deref()
-            .and_then(|id| view.all().position(id))
+            .and_then(|id| view.conversation().position(id))
         {
             Some(at) => html! { a href=(view.link_to(at)) { (words) } },
             None => html! { (words) },
@@ -126,11 +126,14 @@ impl Entries<'_> {
             Body::Name { name: None } => return event(html! { "Name removed" }, ""),
             Body::Name { name } => return event(html! { "Session named" }, &or(name, "")),
             Body::Label { target, label: None } => {
-                return event(html! { "Label removed from " (pointing("an entry", target)) }, "");
+                return event(
+                    html! { "Label removed from " (link_to_entry("an entry", target)) },
+                    "",
+                );
             }
             Body::Label { target, label } => {
                 return event(
-                    html! { "Label on " (pointing("an entry", target)) ":" },
+                    html! { "Label on " (link_to_entry("an entry", target)) ":" },
                     &or(label, ""),
                 );
             }
@@ -139,21 +142,22 @@ impl Entries<'_> {
             }
             Body::ContextEdit { target, replacement: None } => {
                 return event(
-                    html! { (pointing("An entry", target)) " was hidden from the model" },
+                    html! { (link_to_entry("An entry", target)) " was hidden from the model" },
                     "",
                 );
             }
             Body::ContextEdit { target, .. } => Fold {
-                marks: pointing("original", target),
+                marks: link_to_entry("original", target),
                 ..fold("Context edit", "The model sees this in place of an earlier entry")
             },
             Body::Compaction { tokens_before, .. } => {
-                let about = tokens_before
-                    .map(|it| format!("{} tokens of context were summarised", brief(it)));
+                let about = tokens_before.map(|tokens| {
+                    format!("{} tokens of context were summarised", abbreviate(tokens))
+                });
                 fold("Compaction", about.as_deref().unwrap_or("The context was summarised"))
             }
             Body::BranchSummary { from, .. } => Fold {
-                marks: pointing("that branch", from),
+                marks: link_to_entry("that branch", from),
                 ..fold("Branch summary", "What was tried on a branch that was left")
             },
             Body::Command { command, exit_code, cancelled, private, .. } => Fold {
@@ -161,7 +165,7 @@ impl Entries<'_> {
                 marks: html! {
                     @if *private { span.badge { "kept from the model" } }
                     @if *cancelled { span.badge.warn { "cancelled" } }
-                    @if let Some(code) = exit_code.filter(|it| *it != 0) { span.badge.bad { "exit " (code) } }
+                    @if let Some(code) = exit_code.filter(|code| *code != 0) { span.badge.bad { "exit " (code) } }
                 },
                 ..fold("You ran", command)
             },
@@ -190,7 +194,7 @@ fn is_same_turn(before: &Step, step: &Step) -> bool {
 
 fn speaker(reply: &Reply) -> String {
     let asked = reply.model.as_ref().map(|model| model.id.as_str());
-    gist(reply.response_model.as_deref().or(asked).unwrap_or("Assistant"))
+    one_line(reply.response_model.as_deref().or(asked).unwrap_or("Assistant"))
 }
 
 fn ending(reply: &Reply) -> Markup {
@@ -205,5 +209,10 @@ fn ending(reply: &Reply) -> Markup {
 }
 
 pub fn full_name(model: &Model) -> String {
-    gist(&model.provider.as_ref().map_or(model.id.clone(), |it| format!("{it}/{}", model.id)))
+    one_line(
+        &model
+            .provider
+            .as_ref()
+            .map_or(model.id.clone(), |provider| format!("{provider}/{}", model.id)),
+    )
 }

@@ -1,10 +1,10 @@
-//! What is one line until it is opened, and what is inside.
+//! Folds: one-line summaries that open to show their content.
 
 use maud::{Markup, html};
 use session_hoarder::{Block, Body};
 
 use super::{
-    text::{Painter, clip, gist, markdown, plain},
+    text::{Highlighter, clip, markdown, one_line, plain},
     tools,
     view::{Part, View},
 };
@@ -20,13 +20,19 @@ pub struct Fold {
     pub class: &'static str,
     pub label: String,
     pub about: String,
-    /// What stands at the end of its line.
+    /// The badges at the end of its line.
     pub marks: Markup,
 }
 
 impl Fold {
     pub fn new(part: Part, label: &str, about: &str) -> Self {
-        Self { part, class: "note", label: gist(label), about: gist(about), marks: html! {} }
+        Self {
+            part,
+            class: "note",
+            label: one_line(label),
+            about: one_line(about),
+            marks: html! {},
+        }
     }
 
     pub fn show(&self, view: &View, is_open: bool) -> Markup {
@@ -34,7 +40,7 @@ impl Fold {
             details.fold.(self.class) open[is_open] {
                 summary data-stop { bdi.label { (self.label) } bdi.about { (self.about) } (self.marks) }
                 div.inside data-load=(view.link_for("/session/part", self.part)) {
-                    @if is_open { (inside(view, self.part, &Painter::idle())) }
+                    @if is_open { (inside(view, self.part, &Highlighter::off())) }
                     @else { a.pending href=(view.link_to(self.part.at)) { "Show" } }
                 }
             }
@@ -42,16 +48,16 @@ impl Fold {
     }
 }
 
-pub fn inside(view: &View, part: Part, painter: &Painter) -> Markup {
+pub fn inside(view: &View, part: Part, highlighter: &Highlighter) -> Markup {
     let step = view.step(part.at);
     let prose = |text: &str| {
-        bounded(view, part, text, |it| html! { div.prose { (markdown(it, painter)) } })
+        truncated(view, part, text, |text| html! { div.prose { (markdown(text, highlighter)) } })
     };
-    let code = |text: &str, language| code(view, part, text, language, painter);
+    let code = |text: &str, language| code(view, part, text, language, highlighter);
     if let Some(index) = part.block {
         return match step.entry.content().get(index) {
             Some(Block::Text { text } | Block::Thinking { text }) => prose(text),
-            Some(Block::ToolCall(call)) => tools::inside(view, part, call, painter),
+            Some(Block::ToolCall(call)) => tools::inside(view, part, call, highlighter),
             Some(block) => attachment(view, part, block),
             None => html! {},
         };
@@ -62,13 +68,13 @@ pub fn inside(view: &View, part: Part, painter: &Painter) -> Markup {
                 @if summary.trim().is_empty() { p.faint { "The agent kept no summary that can be read." } }
                 @else { (prose(summary)) }
             },
-            Body::ToolResult { .. } => (tools::output(view, part.at, "", painter)),
-            Body::Command { command, .. } => { (code(command, "sh")) (tools::output(view, part.at, "", painter)) },
+            Body::ToolResult { .. } => (tools::output(view, part.at, "", highlighter)),
+            Body::Command { command, .. } => { (code(command, "sh")) (tools::output(view, part.at, "", highlighter)) },
             Body::ContextEdit { replacement, .. } => (code(&Block::text_of(replacement.as_deref().unwrap_or_default()), "")),
             Body::System { sections, tools_added, tools_removed, .. } => {
                 (code(&step.entry.text(), ""))
                 @for (name, text) in sections.iter().take(MAX_PIECES) {
-                    p.faint { "Section " bdi { (gist(name)) } @if text.is_none() { " was cleared" } }
+                    p.faint { "Section " bdi { (one_line(name)) } @if text.is_none() { " was cleared" } }
                     (code(text.as_deref().unwrap_or_default(), ""))
                 }
                 @let added = tools_added.iter().map(|tool| tool.name.clone()).collect();
@@ -84,30 +90,36 @@ pub fn inside(view: &View, part: Part, painter: &Painter) -> Markup {
 
 fn indented(json: &str) -> String {
     let parsed = Some(json)
-        .filter(|it| it.len() <= MAX_BYTES)
+        .filter(|json| json.len() <= MAX_BYTES)
         .map(serde_json::from_str::<serde_json::Value>);
-    parsed.and_then(Result::ok).map_or_else(|| json.into(), |it| format!("{it:#}"))
+    parsed.and_then(Result::ok).map_or_else(|| json.into(), |value| format!("{value:#}"))
 }
 
-pub fn code(view: &View, part: Part, text: &str, language: &str, painter: &Painter) -> Markup {
-    bounded(view, part, text, |it| painter.code(&plain(it), language))
+pub fn code(
+    view: &View,
+    part: Part,
+    text: &str,
+    language: &str,
+    highlighter: &Highlighter,
+) -> Markup {
+    truncated(view, part, text, |text| highlighter.code(&plain(text), language))
 }
 
-fn bounded(view: &View, part: Part, text: &str, show: impl FnOnce(&str) -> Markup) -> Markup {
+fn truncated(view: &View, part: Part, text: &str, show: impl FnOnce(&str) -> Markup) -> Markup {
     html! {
         @if !text.trim().is_empty() { (show(clip(text, MAX_BYTES))) }
-        @if text.len() > MAX_BYTES { (rest(view, part)) }
+        @if text.len() > MAX_BYTES { (link_to_rest(view, part)) }
     }
 }
 
-/// What follows something that was cut short.
-pub fn rest(view: &View, part: Part) -> Markup {
+/// The link that follows a text that was cut short.
+pub fn link_to_rest(view: &View, part: Part) -> Markup {
     html! {
         p.cut { "This is too long to show in full. " a href=(view.link_for("/session/text", part)) { "Open all of it as plain text" } }
     }
 }
 
-/// All in an entry that is not text.
+/// An entry's images and other attachments.
 pub fn attachments(view: &View, at: usize) -> Markup {
     let blocks = view.step(at).entry.content().iter().enumerate().take(MAX_PIECES);
     html! { @for (index, block) in blocks { (attachment(view, Part::block(at, index), block)) } }
@@ -121,7 +133,7 @@ fn attachment(view: &View, part: Part, block: &Block) -> Markup {
                 a.picture href=(link) { img src=(link) alt="An image in this entry" loading="lazy"; }
             },
             Block::Image { media_type: kind } | Block::Other { kind } => p.cut {
-                "An attachment that is not shown" @if let Some(kind) = kind { ": " bdi { (gist(kind)) } }
+                "An attachment that is not shown" @if let Some(kind) = kind { ": " bdi { (one_line(kind)) } }
             },
             _ => {},
         }

@@ -1,15 +1,15 @@
 //! One conversation.
 //!
-//! A page has a window of one branch's entries, with code plain and folds empty, so that it takes
-//! no longer for a long session than to read it. Its script asks for the rest as it comes into view.
+//! To keep long sessions fast, a page has only a window of one branch's entries, with code not
+//! highlighted and folds empty. Its script fetches the rest as it scrolls into view.
 
 mod about;
 mod branches;
+mod cache;
 mod downloads;
 mod entries;
 mod folds;
 mod revisions;
-mod shelf;
 mod text;
 mod tools;
 mod view;
@@ -20,12 +20,12 @@ use std::sync::Arc;
 use axum::{Extension, Router, routing::get};
 use branches::Branch;
 use maud::{Markup, html};
-use text::{Painter, gist};
+use text::{Highlighter, one_line};
 use view::View;
 
 use crate::{
     failure::{Failure, Result},
-    layout::{Frame, blank},
+    layout::{Frame, empty_state},
     site::Site,
 };
 
@@ -40,25 +40,25 @@ pub fn routes() -> Router<Site> {
         .route("/session/image", get(downloads::image))
         .route("/session/output", get(downloads::output))
         .route("/session/text", get(downloads::text))
-        .layer(Extension(Arc::new(shelf::Shelf::default())))
+        .layer(Extension(Arc::new(cache::SessionCache::default())))
 }
 
 async fn page(view: View) -> Result<Markup> {
     let resumption = view.site.hoarder.resumption(&view.session.catalog).await.ok().flatten();
     view.render(move |view| {
-        let (all, asked) = (view.all(), view.address.entry.as_deref());
-        let target = asked.and_then(|id| view.named(id));
-        let branch = Branch::through(&view.session, target.or_else(|| view.named_branch()));
-        let title = all.title().map_or("Untitled".into(), |it| gist(&it));
+        let (all, asked) = (view.conversation(), view.address.entry.as_deref());
+        let target = asked.and_then(|id| view.position_of(id));
+        let branch = Branch::through(&view.session, target.or_else(|| view.branch_position()));
+        let title = all.title().map_or("Untitled".into(), |title| one_line(&title));
         let content = html! {
             div.session {
                 (about::heading(view, &title))
                 div.reading {
                     @if let Some(id) = asked.filter(|_| target.is_none()) {
-                        p.notice { "This session has no entry " code { (gist(id)) } " here, so it is shown from its start." }
+                        p.notice { "This session has no entry " code { (one_line(id)) } " here, so it is shown from its start." }
                     }
                     @if branch.items.is_empty() {
-                        (blank("Nothing was said in this session", &html! { "It has no entry that can be read. Its exact file is among its revisions." }))
+                        (empty_state("Nothing was said in this session", &html! { "It has no entry that can be read. Its exact file is among its revisions." }))
                     } @else {
                         (window::first(view, &branch, target))
                     }
@@ -66,23 +66,23 @@ async fn page(view: View) -> Result<Markup> {
                 (about::aside(view, &branch, resumption.as_ref()))
             }
         };
-        Ok(Frame { title: &title, tab: "/", script: Some("session.js") }.around(&view.site, &content))
+        Ok(Frame { title: &title, tab: "/", script: Some("session.js") }.wrap(&view.site, &content))
     })
     .await
 }
 
-/// The entries next to those that a page has.
+/// The entries before or after those that a page has.
 async fn more(view: View) -> Result<Markup> {
     view.render(|view| {
-        let end = view.named_branch().ok_or_else(view::changed)?;
+        let end = view.branch_position().ok_or_else(view::changed)?;
         Ok(window::more(view, &Branch::through(&view.session, Some(end))))
     })
     .await
 }
 
-/// What is in a fold, or a text with its code coloured.
+/// The content of a fold, or a text with its code highlighted.
 async fn part(view: View) -> Result<Markup> {
-    view.render(|view| Ok(folds::inside(view, view.part()?, &Painter::new()))).await
+    view.render(|view| Ok(folds::inside(view, view.part()?, &Highlighter::new()))).await
 }
 
 fn no_such(what: &str) -> Failure {

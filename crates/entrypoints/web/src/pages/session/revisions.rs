@@ -7,10 +7,10 @@ use session_hoarder::{
     words::{number, size},
 };
 
-use super::{text::gist, view::Archived};
+use super::{text::one_line, view::SessionRequest};
 use crate::{
     failure::Result,
-    layout::{Frame, is_for_script},
+    layout::{Frame, is_fetch},
     words::when,
 };
 
@@ -18,43 +18,43 @@ use crate::{
 const FIRST: usize = 5;
 const MORE: usize = 100;
 
-/// The latest first. It is asked for by the script, since a long session has many receipts.
+/// Lists revisions, latest first. The script fetches it separately, as reading receipts can be slow.
 ///
 /// It does not read the conversation, so as a page of its own it works for a damaged session.
-pub async fn list(headers: HeaderMap, archived: Archived) -> Result<Markup> {
-    let (hoarder, address) = (&archived.site.hoarder, &archived.address);
+pub async fn list(headers: HeaderMap, request: SessionRequest) -> Result<Markup> {
+    let (hoarder, address) = (&request.site.hoarder, &request.address);
     let catalog = hoarder.catalog(&address.id).await?;
     let copies = hoarder.copies(&catalog).await?;
     let end = address.to.unwrap_or(usize::MAX).min(copies.len());
     let start = end.saturating_sub(if address.to.is_some() { MORE } else { FIRST });
-    let older = archived.link("/session/revisions").with("to", start);
+    let older = request.link("/session/revisions").with("to", start);
     let rows = html! {
         @for (revision, copies) in catalog.revisions()[start..end].iter().zip(&copies[start..end]).rev() {
-            (row(&archived, revision, *copies))
+            (row(&request, revision, *copies))
         }
         @if start > 0 { a.older href=(older) data-more=(older) { "Show older (" (number(start)) ")" } }
     };
-    if is_for_script(&headers) {
+    if is_fetch(&headers) {
         return Ok(rows);
     }
     let content = html! {
         div.revisions {
-            h1 { "Revisions of " bdi { (gist(&catalog.session().id)) } }
+            h1 { "Revisions of " bdi { (one_line(&catalog.session().id)) } }
             p.soft { "A download is exact, with any secrets, and is verified first. " code { "hoarder restore --revision N" } " puts one where its agent finds it." }
             (rows)
         }
     };
-    Ok(Frame { title: "Revisions", tab: "/", script: None }.around(&archived.site, &content))
+    Ok(Frame { title: "Revisions", tab: "/", script: None }.wrap(&request.site, &content))
 }
 
-fn row(archived: &Archived, revision: &Revision, Copies { local, remote }: Copies) -> Markup {
+fn row(request: &SessionRequest, revision: &Revision, Copies { local, remote }: Copies) -> Markup {
     let change = match revision.change {
         Change::Created => "created",
         Change::Appended(_) if revision.segments.is_empty() => "output added",
         Change::Appended(_) => "appended",
         Change::Rewritten(_) => "rewritten",
     };
-    let link = archived.link("/session/download").with("revision", revision.number);
+    let link = request.link("/session/download").with("revision", revision.number);
     html! {
         div.revision {
             span { b { (revision.number) } " " (change) @if revision.headerless { ", no header" } }

@@ -10,8 +10,8 @@ use serde::Deserialize;
 use session_hoarder::{Conversation, Error, Hoarder, Step, words::size};
 
 use super::{
-    shelf::{Session, Shelf},
-    text::Budget,
+    cache::{Session, SessionCache},
+    text::DiffBudget,
 };
 use crate::{
     failure::{Failure, Result},
@@ -36,14 +36,14 @@ pub struct Address {
     fetch: Option<String>,
 }
 
-/// Something in an entry that has an address of its own.
+/// An entry, or one of its blocks, that can be linked to.
 #[derive(Clone, Copy)]
 pub struct Part {
-    /// The entry's place among the steps. Its id does not tell it from one that it replaced.
+    /// The entry's position among the steps. Its id may be shared with an entry that it replaced.
     pub at: usize,
-    /// One block of it, in place of all.
+    /// The block, unless the whole entry is meant.
     pub block: Option<usize>,
-    /// The place of the result, if that block is a call.
+    /// The position of the result, if that block is a call.
     pub result: Option<usize>,
 }
 
@@ -57,15 +57,15 @@ impl Part {
     }
 }
 
-/// A request about a session, which has not been read.
-pub struct Archived {
+/// A request about a session, before the session is parsed.
+pub struct SessionRequest {
     pub site: Site,
     pub address: Address,
-    /// The request's own address, with leave to download.
+    /// The request's own address, with the download confirmed.
     confirmed: Link,
 }
 
-impl FromRequestParts<Site> for Archived {
+impl FromRequestParts<Site> for SessionRequest {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<Self> {
@@ -80,12 +80,12 @@ impl FromRequestParts<Site> for Archived {
     }
 }
 
-impl Archived {
+impl SessionRequest {
     pub fn link(&self, path: &str) -> Link {
         self.site.link(path).with("id", &self.address.id)
     }
 
-    /// The handle for what may have to be fetched.
+    /// The handle, allowing large downloads if the user has agreed.
     pub fn hoarder(&self) -> Hoarder {
         match self.address.fetch {
             Some(_) => self.site.hoarder.allowing_large_downloads(),
@@ -98,7 +98,7 @@ impl Archived {
         match &error {
             Error::LargeDownload { bytes } => {
                 let cause = format!("{PRUNED}, and takes a download of {}", size(*bytes));
-                Failure::asking(cause, "Fetch it from S3", self.confirmed.clone())
+                Failure::confirm(cause, "Fetch it from S3", self.confirmed.clone())
             }
             Error::ObjectRemote { target, .. } => {
                 let cause = format!("{PRUNED}, and is only in the S3 target {target:?}");
@@ -112,18 +112,18 @@ impl Archived {
     }
 }
 
-/// The same, with the session read.
+/// A request together with its parsed session.
 pub struct View {
-    archived: Archived,
+    request: SessionRequest,
     pub session: Arc<Session>,
-    pub budget: Budget,
+    pub diff_budget: DiffBudget,
 }
 
 impl Deref for View {
-    type Target = Archived;
+    type Target = SessionRequest;
 
-    fn deref(&self) -> &Archived {
-        &self.archived
+    fn deref(&self) -> &SessionRequest {
+        &self.request
     }
 }
 
@@ -131,16 +131,16 @@ impl FromRequestParts<Site> for View {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<Self> {
-        let archived = Archived::from_request_parts(parts, site).await?;
-        let shelf = parts.extensions.get::<Arc<Shelf>>().expect("the routes have a shelf");
-        let session = shelf.get(&archived.hoarder(), &archived.address.id).await;
-        let session = session.map_err(|error| archived.failure(error))?;
-        Ok(Self { archived, session, budget: Budget::default() })
+        let request = SessionRequest::from_request_parts(parts, site).await?;
+        let cache = parts.extensions.get::<Arc<SessionCache>>().expect("the routes have a cache");
+        let session = cache.get(&request.hoarder(), &request.address.id).await;
+        let session = session.map_err(|error| request.failure(error))?;
+        Ok(Self { request, session, diff_budget: DiffBudget::default() })
     }
 }
 
 impl View {
-    /// Makes an answer off the thread that serves the others.
+    /// Renders a response on a blocking thread, so that other requests do not wait.
     pub async fn render<T: Send + 'static>(
         self,
         make: impl FnOnce(&Self) -> Result<T> + Send + 'static,
@@ -149,36 +149,37 @@ impl View {
         made.map_err(|panic| Error::Bug(panic.to_string()))?
     }
 
-    pub fn all(&self) -> &Conversation {
-        &self.session.all
+    pub fn conversation(&self) -> &Conversation {
+        &self.session.conversation
     }
 
     pub fn step(&self, at: usize) -> &Step {
-        &self.all().steps[at]
+        &self.conversation().steps[at]
     }
 
-    /// What an address calls the step `at`.
+    /// The name of the step `at` in addresses.
     pub fn name_of(&self, at: usize) -> &str {
         entry_name(&self.step(at).entry.id)
     }
 
-    /// The place of the entry that an address calls `name`.
-    pub fn named(&self, name: &str) -> Option<usize> {
-        let shortened = || (0..self.all().steps.len()).rfind(|&at| self.name_of(at) == name);
-        self.all().position(name).or_else(shortened)
+    /// The position of the entry with this name.
+    pub fn position_of(&self, name: &str) -> Option<usize> {
+        let shortened =
+            || (0..self.conversation().steps.len()).rfind(|&at| self.name_of(at) == name);
+        self.conversation().position(name).or_else(shortened)
     }
 
-    pub fn named_branch(&self) -> Option<usize> {
-        self.named(self.address.branch.as_deref()?)
+    pub fn branch_position(&self) -> Option<usize> {
+        self.position_of(self.address.branch.as_deref()?)
     }
 
     /// The part that the address names. A rewrite of the session can move an entry.
     pub fn part(&self) -> Result<Part> {
         let Address { at, block, result, entry, .. } = &self.address;
-        let steps = &self.all().steps;
+        let steps = &self.conversation().steps;
         let at = at.filter(|at| *at < steps.len() && entry.as_deref() == Some(self.name_of(*at)));
         let part = at.map(|at| Part { at, block: *block, result: *result });
-        part.filter(|it| it.at.max(it.result.unwrap_or(0)) < steps.len()).ok_or_else(changed)
+        part.filter(|part| part.at.max(part.result.unwrap_or(0)) < steps.len()).ok_or_else(changed)
     }
 
     /// The page, opened at an entry.
@@ -187,15 +188,16 @@ impl View {
     }
 
     pub fn link_for(&self, path: &str, Part { at, block, result }: Part) -> Link {
-        let text = |number: Option<usize>| number.map(|it| it.to_string()).unwrap_or_default();
+        let text =
+            |number: Option<usize>| number.map(|number| number.to_string()).unwrap_or_default();
         let link = self.link(path).with("entry", self.name_of(at)).with("at", at);
         link.with("block", text(block)).with("result", text(result))
     }
 
-    /// A path without the session's working folder.
-    pub fn short<'a>(&self, path: &'a str) -> &'a str {
-        let below = self.all().opening.cwd.as_ref().and_then(|cwd| path.strip_prefix(cwd));
-        below.and_then(|it| it.strip_prefix(['/', '\\'])).unwrap_or(path)
+    /// A path relative to the session's working folder.
+    pub fn relative<'a>(&self, path: &'a str) -> &'a str {
+        let below = self.conversation().opening.cwd.as_ref().and_then(|cwd| path.strip_prefix(cwd));
+        below.and_then(|rest| rest.strip_prefix(['/', '\\'])).unwrap_or(path)
     }
 }
 

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use session_hoarder::{Standing, words::number};
 
 use super::{
-    branches::{Branch, switch},
+    branches::{Branch, switcher},
     entries::Entries,
     view::View,
 };
@@ -37,7 +37,7 @@ pub fn first(view: &View, branch: &Branch, target: Option<usize>) -> Markup {
     }
 }
 
-/// What takes the place of one of the links at a window's ends.
+/// The entries that replace a "Show earlier" or "Show later" link.
 pub fn more(view: &View, branch: &Branch) -> Markup {
     let entries = Entries { view, branch, target: None };
     match view.address.to {
@@ -49,7 +49,7 @@ pub fn more(view: &View, branch: &Branch) -> Markup {
 fn forward(entries: &Entries<'_>, from: usize, count: usize) -> Markup {
     let Entries { view, branch, .. } = entries;
     let shown = take(entries, (from..branch.items.len()).take(count));
-    let (next, following) = (from + shown.len(), view.session.forks.children(branch.end));
+    let (next, following) = (from + shown.len(), view.session.tree.children(branch.end));
     let link = |path| link(view, branch, path).with("from", next);
     html! {
         @for item in shown { (item) }
@@ -58,7 +58,7 @@ fn forward(entries: &Entries<'_>, from: usize, count: usize) -> Markup {
                 "Show later entries (" (number(branch.items.len() - next)) ")"
             }
         } @else {
-            @if !following.is_empty() { (switch(view, following, None)) }
+            @if !following.is_empty() { (switcher(view, following, None)) }
             p #end .faint { "End of the conversation" }
         }
     }

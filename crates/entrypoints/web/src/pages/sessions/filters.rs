@@ -7,7 +7,7 @@ use serde::Deserialize;
 use session_hoarder::{Browse, Facets, Order, Provider};
 
 use crate::{
-    site::{Link, Site, fits_an_address},
+    site::{Link, Site, fits_in_url},
     words::clipped,
 };
 
@@ -53,7 +53,7 @@ impl Filters {
     }
 
     pub fn narrows(&self) -> bool {
-        [&self.source, &self.days, &self.folder, &self.model].iter().any(|it| !it.is_empty())
+        [&self.source, &self.days, &self.folder, &self.model].iter().any(|value| !value.is_empty())
     }
 
     /// Counted from 1.
@@ -85,10 +85,10 @@ impl Filters {
                 (site.token_field())
                 input type="search" name="q" value=(self.q) placeholder="Search every session" aria-label="Search"
                     aria-keyshortcuts="/" autocomplete="off" spellcheck="false" maxlength="1000";
-                (select("source", "Source", "All sources", &self.source, facets.providers.iter().map(|it| named(it.as_str()))))
+                (select("source", "Source", "All sources", &self.source, facets.providers.iter().map(|provider| named(provider.as_str()))))
                 (select("days", "Time", "Any time", &self.days, TIMES.into_iter().map(owned)))
                 (select("folder", "Folder", "All folders", &self.folder, folders))
-                (select("model", "Model", "All models", &self.model, facets.models.iter().map(|it| named(it))))
+                (select("model", "Model", "All models", &self.model, facets.models.iter().map(|model| named(model))))
                 (select("sort", "Sort", "By relevance", &self.sort, [("date", "By date"), ("cost", "By cost")].into_iter().map(owned)))
             }
         }
@@ -103,7 +103,7 @@ fn select(
     chosen: &str,
     options: impl Iterator<Item = (String, String)>,
 ) -> Markup {
-    let options = options.filter(|(value, _)| fits_an_address(value));
+    let options = options.filter(|(value, _)| fits_in_url(value));
     let mut options: Vec<_> =
         [(String::new(), any.to_owned())].into_iter().chain(options).collect();
     if options.iter().all(|(value, _)| value != chosen) {

@@ -10,7 +10,7 @@ use session_hoarder::{Browsed, Facets, words::count};
 
 use crate::{
     failure::Result,
-    layout::{Frame, blank},
+    layout::{Frame, empty_state},
     site::Site,
 };
 
@@ -21,7 +21,7 @@ pub async fn page(State(site): State<Site>, Query(filters): Query<Filters>) -> R
         (filters.form(&site, &Facets::default()))
         div #list { (list) }
     };
-    Ok(Frame { title: "Sessions", tab: "/", script: Some("sessions.js") }.around(&site, &content))
+    Ok(Frame { title: "Sessions", tab: "/", script: Some("sessions.js") }.wrap(&site, &content))
 }
 
 /// The form with all of its options, which take longer to find than the list.
@@ -48,20 +48,22 @@ pub async fn list(State(site): State<Site>, Query(filters): Query<Filters>) -> R
 fn nothing(site: &Site, filters: &Filters) -> Markup {
     let all = html! { a href=(site.link("/")) { "show all sessions" } };
     match (filters.q.trim(), filters.narrows()) {
-        ("", false) if filters.offset() == 0 => blank(
+        ("", false) if filters.offset() == 0 => empty_state(
             "No sessions yet",
             &html! {
                 a href=(site.link("/imports")) { "Import your sessions" } ", or run " code { "hoarder import" } "."
             },
         ),
-        ("", _) => blank("No session fits these filters", &html! { "Widen them, or " (all) "." }),
-        (query, true) => blank(
+        ("", _) => {
+            empty_state("No session fits these filters", &html! { "Widen them, or " (all) "." })
+        }
+        (query, true) => empty_state(
             &format!("Nothing matches “{query}” with these filters"),
             &html! {
                 a href=(site.link("/").with("q", query)) { "Search without the filters" } ", or " (all) "."
             },
         ),
-        (query, false) => blank(
+        (query, false) => empty_state(
             &format!("Nothing matches “{query}”"),
             &html! { "Try fewer or other words, or " (all) "." },
         ),

@@ -11,7 +11,7 @@ use session_hoarder::{
 use crate::{
     layout::source_badge,
     site::Site,
-    words::{brief, clipped, model_name, when},
+    words::{abbreviate, clipped, model_name, when},
 };
 
 pub fn table(site: &Site, sessions: &[Listed]) -> Markup {
@@ -29,12 +29,13 @@ pub fn table(site: &Site, sessions: &[Listed]) -> Markup {
 fn row(site: &Site, Listed { session, totals, models, hit }: &Listed) -> Markup {
     let entry = hit.as_ref().map(|hit| hit.entry_id.as_str());
     let found = hit.iter().flat_map(|Hit { snippet, .. }| {
-        snippet.highlights.iter().map(|it| &snippet.text[it.clone()])
+        snippet.highlights.iter().map(|range| &snippet.text[range.clone()])
     });
     let found: BTreeSet<_> = found.collect();
-    let link =
-        found.into_iter().fold(site.session(&session.key, &session.session, entry), |link, it| {
-            link.with("mark", it)
+    let link = found
+        .into_iter()
+        .fold(site.session(&session.key, &session.session, entry), |link, word| {
+            link.with("mark", word)
         });
     html! {
         a.row data-stop href=(link) {
@@ -46,12 +47,12 @@ fn row(site: &Site, Listed { session, totals, models, hit }: &Listed) -> Markup 
                 }
             }
             bdi.project title=[session.opening.cwd.as_deref().map(clipped)] { (clipped(session.project.as_deref().map(last_part).unwrap_or_default())) }
-            span.model title=(models.iter().map(|it| clipped(it)).collect::<Vec<_>>().join("\n")) {
-                bdi { (models.first().map(|it| clipped(model_name(it))).unwrap_or_default()) }
+            span.model title=(models.iter().map(|model| clipped(model)).collect::<Vec<_>>().join("\n")) {
+                bdi { (models.first().map(|model| clipped(model_name(model))).unwrap_or_default()) }
                 @if models.len() > 1 { " +" (models.len() - 1) }
             }
             span.figure.messages { (number(totals.messages as usize)) }
-            span.figure.tokens { (totals.usage.tokens().map(brief).unwrap_or_default()) }
+            span.figure.tokens { (totals.usage.tokens().map(abbreviate).unwrap_or_default()) }
             span.figure.cost { (totals.usage.cost.map(dollars).unwrap_or_default()) }
             span.figure.date { @if let Some(time) = session.updated_at { (when(time)) } }
             @if let Some(hit) = hit { (excerpt(hit)) }
@@ -65,12 +66,12 @@ fn last_part(project: &str) -> &str {
 
 fn excerpt(hit: &Hit) -> Markup {
     let Snippet { text, highlights } = &hit.snippet;
-    let ends = [0].into_iter().chain(highlights.iter().map(|it| it.end));
+    let ends = [0].into_iter().chain(highlights.iter().map(|range| range.end));
     html! {
         span.snippet {
             bdi.speaker { (clipped(hit.label())) }
             @for (end, next) in ends.zip(highlights.iter().map(Some).chain([None])) {
-                (&text[end..next.map_or(text.len(), |it| it.start)])
+                (&text[end..next.map_or(text.len(), |range| range.start)])
                 @if let Some(next) = next { mark { (&text[next.clone()]) } }
             }
         }

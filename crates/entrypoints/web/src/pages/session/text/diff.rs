@@ -12,27 +12,27 @@ use maud::{Markup, html};
 use session_hoarder::{DiffPart, FileChange, ToolCall};
 use similar::{ChangeTag, TextDiff};
 
-use super::{clip, gist, plain};
+use super::{clip, one_line, plain};
 
 const MAX_ROWS: usize = 3000;
 const MAX_ROW_BYTES: usize = 2000;
-/// Of either side of one change.
+/// The limit for the old and for the new text of one replacement.
 const MAX_BYTES: usize = 500_000;
-/// After this, what is left is shown as removed and added whole.
-const PATIENCE: Duration = Duration::from_millis(500);
-/// Counting takes up to the square of an edit's lines. This is the most for one answer.
+/// After this, the remaining changes are shown as wholly removed and added.
+const TIME_LIMIT: Duration = Duration::from_millis(500);
+/// Counting takes up to the square of an edit's lines. This is the limit for one response.
 const MAX_STEPS: usize = 4_000_000;
 /// An edit with no more lines is always counted.
 const FEW_LINES: usize = 40;
 
-/// The work that all the diffs of one answer share.
+/// The work that all the diffs of one response share.
 #[derive(Default)]
-pub struct Budget {
+pub struct DiffBudget {
     steps: AtomicUsize,
     deadline: OnceLock<Instant>,
 }
 
-impl Budget {
+impl DiffBudget {
     fn allows_counting(&self, lines: usize) -> bool {
         lines <= FEW_LINES
             || lines <= 1000 && self.steps.fetch_add(lines * lines, Relaxed) < MAX_STEPS
@@ -63,22 +63,22 @@ impl Diff {
     }
 
     /// The lines that it adds and removes, if they are quickly counted.
-    pub fn counts(&self, budget: &Budget) -> Option<(usize, usize)> {
+    pub fn counts(&self, diff_budget: &DiffBudget) -> Option<(usize, usize)> {
         let lines: usize =
             self.changes().map(|(old, new)| old.lines().count() + new.lines().count()).sum();
-        budget.allows_counting(lines).then(|| {
+        diff_budget.allows_counting(lines).then(|| {
             self.changes().fold((0, 0), |(added, removed), (old, new)| {
                 let (old, new) = (whole_lines(old), whole_lines(new));
                 let diff = TextDiff::from_lines(&old, &new);
-                let count = |tag| diff.iter_all_changes().filter(|it| it.tag() == tag).count();
+                let count = |tag| diff.iter_all_changes().filter(|line| line.tag() == tag).count();
                 (added + count(ChangeTag::Insert), removed + count(ChangeTag::Delete))
             })
         })
     }
 
-    /// Its rows, and whether they are all of it.
-    pub fn show(&self, budget: &Budget) -> (Markup, bool) {
-        let deadline = *budget.deadline.get_or_init(|| Instant::now() + PATIENCE);
+    /// Its rows, and whether they are complete.
+    pub fn show(&self, diff_budget: &DiffBudget) -> (Markup, bool) {
+        let deadline = *diff_budget.deadline.get_or_init(|| Instant::now() + TIME_LIMIT);
         let (mut rows, mut is_whole) = (Vec::new(), true);
         let mut is_first = true;
         for part in &self.0 {
@@ -94,7 +94,7 @@ impl Diff {
                         FileChange::Deleted => "Deleted",
                         FileChange::MovedTo => "Moved to",
                     };
-                    rows.push(html! { div.file { span.faint { (action) } " " (gist(path)) } });
+                    rows.push(html! { div.file { span.faint { (action) } " " (one_line(path)) } });
                     is_first = true;
                     continue;
                 }
@@ -125,7 +125,7 @@ impl Diff {
     }
 }
 
-/// A row's text with what changed in it set off, and whether that is all of it.
+/// A row's text with the changed words in bold, and whether it is complete.
 fn words(parts: &[(bool, &str)]) -> (Markup, bool) {
     let mut room = MAX_ROW_BYTES;
     let mut take = |text| {
@@ -139,7 +139,7 @@ fn words(parts: &[(bool, &str)]) -> (Markup, bool) {
     (text, room > 0)
 }
 
-/// So that a last line does not differ by its line feed alone.
+/// Ends every line with a line feed, so that a last line does not differ by that alone.
 fn whole_lines(text: &str) -> String {
     plain(clip(text, MAX_BYTES)).lines().flat_map(|line| [line, "\n"]).collect()
 }
@@ -155,10 +155,10 @@ mod tests {
             new: "c\nsame\nd".into(),
         }]);
         let removed = |deadline: Instant| {
-            let budget = Budget { deadline: deadline.into(), ..Budget::default() };
-            diff.show(&budget).0.0.matches("<del>").count()
+            let diff_budget = DiffBudget { deadline: deadline.into(), ..DiffBudget::default() };
+            diff.show(&diff_budget).0.0.matches("<del>").count()
         };
         assert_eq!(removed(Instant::now() + Duration::from_hours(1)), 2);
-        assert_eq!(removed(Instant::now().checked_sub(PATIENCE).unwrap()), 3);
+        assert_eq!(removed(Instant::now().checked_sub(TIME_LIMIT).unwrap()), 3);
     }
 }

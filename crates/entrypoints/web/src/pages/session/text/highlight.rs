@@ -13,11 +13,11 @@ use syntect::{
 
 /// A longer line is data or minified, and can take a grammar seconds.
 const MAX_LINE_BYTES: usize = 1000;
-/// For all the code in one answer. What is left by then stays plain.
-const PATIENCE: Duration = Duration::from_secs(2);
+/// For all the code in one response. The code that is left is not highlighted.
+const TIME_LIMIT: Duration = Duration::from_secs(2);
 
 static SYNTAXES: LazyLock<SyntaxSet> = LazyLock::new(two_face::syntax::extra_newlines);
-/// The first that fits a scope counts.
+/// The first class that matches a scope is used.
 static CLASSES: LazyLock<Vec<(Scope, &str)>> = LazyLock::new(|| {
     let classes = [
         ("comment", "comment"),
@@ -41,18 +41,18 @@ static CLASSES: LazyLock<Vec<(Scope, &str)>> = LazyLock::new(|| {
         .collect()
 });
 
-/// Colours the code of one answer, for as long as it has time.
-pub struct Painter {
+/// Highlights the code of one response until its time runs out.
+pub struct Highlighter {
     until: Option<Instant>,
 }
 
-impl Painter {
+impl Highlighter {
     pub fn new() -> Self {
-        Self { until: Some(Instant::now() + PATIENCE) }
+        Self { until: Some(Instant::now() + TIME_LIMIT) }
     }
 
-    /// Leaves all code plain, for what must be shown at once.
-    pub fn idle() -> Self {
+    /// Highlights nothing, for a page that must appear at once.
+    pub fn off() -> Self {
         Self { until: None }
     }
 
@@ -60,8 +60,9 @@ impl Painter {
     pub fn code(&self, code: &str, language: &str) -> Markup {
         let has_time = || self.until.is_some_and(|until| Instant::now() < until);
         let name =
-            language.rsplit(['/', '\\', '.']).next().filter(|it| !it.is_empty() && has_time());
-        let mut parser = name.and_then(|it| SYNTAXES.find_syntax_by_token(it)).map(ParseState::new);
+            language.rsplit(['/', '\\', '.']).next().filter(|name| !name.is_empty() && has_time());
+        let mut parser =
+            name.and_then(|name| SYNTAXES.find_syntax_by_token(name)).map(ParseState::new);
         let mut scopes = ScopeStack::new();
         html! {
             pre { code {

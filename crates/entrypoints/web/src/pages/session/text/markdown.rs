@@ -4,12 +4,12 @@ use maud::{Markup, PreEscaped, Render};
 use pulldown_cmark::{Alignment, Event, LinkType, Options, Parser, Tag, TagEnd, html::push_html};
 use url::Url;
 
-use super::{Painter, plain};
+use super::{Highlighter, plain};
 
-/// What is nested deeper keeps its text and loses its form.
+/// Deeper elements are shown as plain text.
 const MAX_DEPTH: usize = 16;
 
-pub fn markdown(text: &str, painter: &Painter) -> Markup {
+pub fn markdown(text: &str, highlighter: &Highlighter) -> Markup {
     let options =
         Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
     let text = plain(text);
@@ -26,12 +26,12 @@ pub fn markdown(text: &str, painter: &Painter) -> Markup {
                     Event::Text(text) => Some(text.into_string()),
                     _ => None,
                 });
-                raw(painter.code(&lines.collect::<String>(), language).into_string())
+                raw(highlighter.code(&lines.collect::<String>(), language).into_string())
             }
             Event::Start(tag) => writer.open(tag),
             Event::End(_) => writer.closers.pop().unwrap_or(raw("")),
             Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
-            // In a chat, a new line is meant.
+            // In a chat, a line break is intended.
             Event::SoftBreak => Event::HardBreak,
             other => other,
         })
@@ -91,10 +91,10 @@ impl<'a> Writer<'a> {
     }
 }
 
-/// What goes around a link's text. Where it may not lead, its address is only shown on hovering.
+/// The tags around a link's text. An address that is not allowed becomes a tooltip.
 fn link(address: &str, class: &str) -> (Event<'static>, Event<'static>) {
     let url =
-        Url::parse(address).ok().filter(|it| ["http", "https", "mailto"].contains(&it.scheme()));
+        Url::parse(address).ok().filter(|url| ["http", "https", "mailto"].contains(&url.scheme()));
     let escaped = url.as_ref().map_or(address, Url::as_str).render().into_string();
     let attributes = format!(r#"class="{class}" title="{escaped}""#);
     match url {

@@ -1,11 +1,11 @@
-//! Turns text that anyone may have written into markup, with a bound on the work.
+//! Turns untrusted text into markup, within limits of time and size.
 
 mod diff;
 mod highlight;
 mod markdown;
 mod plain;
 
-pub use diff::{Budget, Diff};
-pub use highlight::Painter;
+pub use diff::{Diff, DiffBudget};
+pub use highlight::Highlighter;
 pub use markdown::markdown;
-pub use plain::{clip, gist, plain};
+pub use plain::{clip, one_line, plain};

@@ -1,8 +1,8 @@
-//! Text without what only a terminal understands, and at a length that a page can bear.
+//! Removes terminal codes from text, and shortens it.
 
 use std::borrow::Cow;
 
-/// `text` without terminal codes. The marks that reorder the text around them are spelled out.
+/// `text` without terminal codes. Bidirectional controls are shown as escapes.
 pub fn plain(text: &str) -> Cow<'_, str> {
     let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     let acts = |c: char| reorders(c) || c.is_control() && !matches!(c, '\n' | '\t');
@@ -40,7 +40,7 @@ pub fn clip(text: &str, bytes: usize) -> &str {
 }
 
 /// The start of `text`, as one line.
-pub fn gist(text: &str) -> String {
+pub fn one_line(text: &str) -> String {
     let start = plain(clip(text.trim_start(), 1000));
     let line = start.split_whitespace().collect::<Vec<_>>().join(" ");
     match clip(&line, 200) {
