@@ -7,7 +7,8 @@ use hoarder_domain::{
     archive::FileName,
     compaction::{Branch, Cut, DEFAULT_BUDGET, MIN_BUDGET, cut, estimate_tokens, summarise},
     conversation::{
-        Body, Effect, Entry, ModelView, Novelty, Seen, Standing, Tracker, Tree, Usage, Veil, Walk,
+        Body, Effect, Entry, Exclusion, ModelView, Novelty, Seen, Standing, Tracker, Tree, Usage,
+        Walk,
     },
     memory::{Memory, learn},
     search::{Document, Searchable},
@@ -25,7 +26,7 @@ pub fn check(source: &dyn Source, input: &[u8]) {
     let (tree, entries, leaf) = tree(&entries(source, &file));
     index(&entries);
 
-    let view = ModelView::new(entries.iter().filter_map(|it| Some((&*it.id, Veil::of(it)?))));
+    let view = ModelView::new(entries.iter().filter_map(|it| Some((&*it.id, Exclusion::of(it)?))));
     let see = |entry| view.see(entry, |id| tree.find(id).map(|at| &entries[at]));
     for entry in entries.iter().filter(|it| matches!(it.body, Body::Command { private: true, .. }))
     {

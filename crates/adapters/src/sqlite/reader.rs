@@ -10,7 +10,7 @@ use hoarder_application::{
 use hoarder_domain::{
     Time,
     archive::CatalogKey,
-    conversation::{EntrySpeaker, Usage, Veil},
+    conversation::{EntrySpeaker, Exclusion, Usage},
     search::{EntryKey, Posting, SessionSize, Table},
 };
 use rusqlite::{Connection, Params, Row, params};
@@ -104,7 +104,7 @@ impl IndexReader for Reader {
         Ok(upwards.take(entries.len()).map(|(key, ..)| *key).collect())
     }
 
-    fn veils(&self) -> Result<Vec<(EntryKey, String, Veil)>> {
+    fn exclusions(&self) -> Result<Vec<(EntryKey, String, Exclusion)>> {
         let sql = "SELECT key, id, detail FROM entry INDEXED BY entry_veil
             WHERE type = 'context_edit' OR (role = 'bashExecution' AND detail IS NOT NULL) ORDER BY key";
         self.all(sql, [], |row| Ok((key(row)?, row.get(1)?, rows::from_json(row, 2)?)))

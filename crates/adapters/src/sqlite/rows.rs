@@ -7,7 +7,7 @@ use hoarder_application::index::ports::{Batch, IndexedSession, Row};
 use hoarder_domain::{
     Time,
     archive::{CatalogKey, SessionId},
-    conversation::{Body, Entry, Fact, Kept, Standing, Veil},
+    conversation::{Body, Entry, Exclusion, Fact, Kept, Standing},
     search::{EntryKey, SessionSize},
 };
 use rusqlite::{Connection, Result, params, types::Type};
@@ -160,7 +160,7 @@ fn detail(entry: &Entry) -> Option<String> {
             json!({ "firstKept": first_kept, "tokensBefore": tokens_before })
         }
         Body::Reply(reply) if reply.continues => json!({ "continues": true }),
-        _ => json!(Veil::of(entry)?),
+        _ => json!(Exclusion::of(entry)?),
     };
     Some(detail.to_string())
 }

@@ -7,7 +7,7 @@ use std::{
 
 use hoarder_domain::{
     archive::Sidecar,
-    conversation::{ModelView, Seen, Veil},
+    conversation::{Exclusion, ModelView, Seen},
 };
 
 use super::{Conversation, Step};
@@ -28,7 +28,7 @@ pub struct Caller {
 #[derive(Clone, Debug, Default)]
 pub struct Hidden {
     /// The ids of private commands, and of what a context edit hides or replaces.
-    pub veiled: BTreeSet<String>,
+    pub excluded: BTreeSet<String>,
     /// The ids of those that a rewrite removed, by fingerprint, since an edited entry keeps its id.
     pub removed: BTreeMap<i64, String>,
 }
@@ -42,7 +42,7 @@ impl Hidden {
 
     /// Whether any entry with this id is hidden.
     pub fn has_id(&self, id: &str) -> bool {
-        self.veiled.contains(id) || self.removed.values().any(|removed| removed == id)
+        self.excluded.contains(id) || self.removed.values().any(|removed| removed == id)
     }
 }
 
@@ -60,9 +60,10 @@ impl Viewed {
     /// `hidden` comes from the index, since it depends on other sessions too.
     pub(crate) fn of(conversation: Conversation, hidden: Hidden) -> Self {
         let entries = conversation.steps.iter().map(|step| &step.entry);
-        let view =
-            ModelView::new(entries.filter_map(|entry| Some((entry.id.as_str(), Veil::of(entry)?))))
-                .hiding(hidden.veiled.iter().cloned());
+        let view = ModelView::new(
+            entries.filter_map(|entry| Some((entry.id.as_str(), Exclusion::of(entry)?))),
+        )
+        .hiding(hidden.excluded.iter().cloned());
         let removed = conversation.steps.iter().filter(|step| hidden.is_removed(step));
         let removed_sidecars = removed.filter_map(|step| step.entry.sidecar()).map(Into::into);
         Self { removed_sidecars: removed_sidecars.collect(), conversation, view, hidden }

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use hoarder_domain::{
     Digest, Time,
     archive::{CatalogKey, SessionId},
-    conversation::{Entry, EntrySpeaker, Fact, Node, Opening, Setting, Standing, Usage, Veil},
+    conversation::{Entry, EntrySpeaker, Exclusion, Fact, Node, Opening, Setting, Standing, Usage},
     search::{Document, EntryKey, Posting, SessionSize, Table},
 };
 use serde::{Deserialize, Serialize};
@@ -207,7 +207,7 @@ pub trait IndexReader {
     fn branch(&self, session: i64, leaf: Option<&str>) -> Result<HashSet<EntryKey>>;
 
     /// Every entry that keeps something from a model, with its id, in order.
-    fn veils(&self) -> Result<Vec<(EntryKey, String, Veil)>>;
+    fn exclusions(&self) -> Result<Vec<(EntryKey, String, Exclusion)>>;
 
     /// A session's entries with this id.
     fn named(&self, session: i64, id: &str) -> Result<Vec<EntryKey>>;

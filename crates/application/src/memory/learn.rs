@@ -94,7 +94,7 @@ fn holds(cx: &Memories, learned: &Learned, key: &CatalogKey, overview: &Overview
 /// rewrite even if the index is behind, or could not read what was replaced.
 fn is_safe(cx: &Memories, learned: &Learned, key: &CatalogKey, overview: &Overview) -> bool {
     let is_known = |hidden: &Hidden| {
-        hidden.veiled.is_subset(&learned.veiled)
+        hidden.excluded.is_subset(&learned.excluded)
             && hidden.removed.keys().all(|entry| learned.removed.contains(entry))
     };
     let is_rewritten = |catalog: Catalog| {
@@ -108,8 +108,8 @@ fn is_safe(cx: &Memories, learned: &Learned, key: &CatalogKey, overview: &Overvi
 
 /// No memories, learned with these entries hidden.
 fn blank(hidden: &Hidden) -> Learned {
-    let (veiled, removed) = (hidden.veiled.clone(), hidden.removed.keys().copied().collect());
-    Learned { learner: LEARNER, veiled, removed, ..Learned::default() }
+    let (excluded, removed) = (hidden.excluded.clone(), hidden.removed.keys().copied().collect());
+    Learned { learner: LEARNER, excluded, removed, ..Learned::default() }
 }
 
 fn hidden(key: &CatalogKey, overview: &Overview) -> Hidden {

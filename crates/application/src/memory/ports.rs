@@ -32,7 +32,8 @@ pub struct Learned {
     /// The digest of the catalog's head when it was read.
     pub head: Option<Digest>,
     /// The entries that a model could not see then.
-    pub veiled: BTreeSet<String>,
+    #[serde(rename = "veiled")]
+    pub excluded: BTreeSet<String>,
     /// The fingerprints of the entries that a rewrite had removed by then.
     #[serde(default)]
     pub removed: BTreeSet<i64>,

@@ -50,8 +50,8 @@ pub fn by_session(
     wanted: impl Fn(i64) -> bool,
 ) -> Result<HashMap<i64, Hidden>> {
     let mut all = HashMap::<_, Hidden>::new();
-    for key in veiled(index, &index.copies()?)?.into_iter().filter(|key| wanted(key.session())) {
-        all.entry(key.session()).or_default().veiled.insert(index.entry(key)?.id);
+    for key in excluded(index, &index.copies()?)?.into_iter().filter(|key| wanted(key.session())) {
+        all.entry(key.session()).or_default().excluded.insert(index.entry(key)?.id);
     }
     for key in index.removed()?.into_iter().filter(|key| wanted(key.session())) {
         let entry = index.entry(key)?;
@@ -60,23 +60,25 @@ pub fn by_session(
     Ok(all)
 }
 
-/// The entries whose own text is veiled, in their session or as a copy in any other.
-pub fn veiled(
+/// The entries whose own text is excluded, in their session or as a copy in any other.
+pub fn excluded(
     index: &dyn IndexReader,
     copies: &HashMap<EntryKey, EntryKey>,
 ) -> Result<HashSet<EntryKey>> {
-    let mut veiled = HashSet::new();
-    for of_session in index.veils()?.chunk_by(|a, b| a.0.session() == b.0.session()) {
-        let view =
-            ModelView::new(of_session.iter().map(|(_, id, veil)| (id.as_str(), veil.clone())));
-        for id in view.veiled() {
-            veiled.extend(index.named(of_session[0].0.session(), id)?);
+    let mut excluded = HashSet::new();
+    for of_session in index.exclusions()?.chunk_by(|a, b| a.0.session() == b.0.session()) {
+        let view = ModelView::new(
+            of_session.iter().map(|(_, id, exclusion)| (id.as_str(), exclusion.clone())),
+        );
+        for id in view.excluded() {
+            excluded.extend(index.named(of_session[0].0.session(), id)?);
         }
     }
-    let originals: HashSet<_> = veiled.iter().map(|key| *copies.get(key).unwrap_or(key)).collect();
-    veiled.extend(
+    let originals: HashSet<_> =
+        excluded.iter().map(|key| *copies.get(key).unwrap_or(key)).collect();
+    excluded.extend(
         copies.iter().filter(|(_, original)| originals.contains(original)).map(|(copy, _)| *copy),
     );
-    veiled.extend(originals);
-    Ok(veiled)
+    excluded.extend(originals);
+    Ok(excluded)
 }

@@ -75,7 +75,7 @@ impl Scope {
 
         let copies = index.copies()?;
         let (left_out, titles) = if search.for_model {
-            let hidden = &hidden::veiled(index, &copies)? | &index.removed()?;
+            let hidden = &hidden::excluded(index, &copies)? | &index.removed()?;
             (hidden.clone(), Titles::for_model(hidden))
         } else {
             (HashSet::new(), Titles::for_person(index)?)

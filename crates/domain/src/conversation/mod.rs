@@ -21,4 +21,4 @@ pub use title::{SLASH_COMMAND, Title, title_from};
 pub(crate) use tree::MAX_ENTRIES;
 pub use tree::{Node, Novelty, Placed, Setting, Standing, Tree, Walk};
 pub use usage::{Usage, UsageKind};
-pub use view::{ModelView, Seen, Veil};
+pub use view::{Exclusion, ModelView, Seen};

@@ -11,14 +11,14 @@ use super::{Block, Body, Entry, Inspected, Masker, Reply};
 /// How an entry keeps something from a model.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub enum Veil {
+pub enum Exclusion {
     /// It is a command that the user ran with `!!`.
     Private,
     /// It hides the entry with this id, or puts its own text in that one's place.
     Edit(String),
 }
 
-impl Veil {
+impl Exclusion {
     /// What `entry` keeps from a model, if anything.
     pub fn of(entry: &Entry) -> Option<Self> {
         match &entry.body {
@@ -41,13 +41,13 @@ pub struct ModelView {
 }
 
 impl ModelView {
-    /// The view that a session's veils make, given in order with their entries' ids.
-    pub fn new<'a>(veils: impl IntoIterator<Item = (&'a str, Veil)>) -> Self {
+    /// The view that a session's exclusions make, given in order with their entries' ids.
+    pub fn new<'a>(exclusions: impl IntoIterator<Item = (&'a str, Exclusion)>) -> Self {
         let mut view = Self::default();
-        for (id, veil) in veils {
-            view.hidden.extend(match veil {
-                Veil::Private => Some(id.to_owned()),
-                Veil::Edit(target) => {
+        for (id, exclusion) in exclusions {
+            view.hidden.extend(match exclusion {
+                Exclusion::Private => Some(id.to_owned()),
+                Exclusion::Edit(target) => {
                     view.edits.insert(target, id.to_owned()).filter(|earlier| earlier != id)
                 }
             });
@@ -55,7 +55,7 @@ impl ModelView {
         view
     }
 
-    /// Also hides what another session that holds the same entries has veiled. An edit of this
+    /// Also hides what another session that holds the same entries has excluded. An edit of this
     /// session's own still gives its replacement.
     pub fn hiding(mut self, ids: impl IntoIterator<Item = String>) -> Self {
         self.hidden.extend(ids.into_iter().filter(|id| !self.edits.contains_key(id)));
@@ -63,7 +63,7 @@ impl ModelView {
     }
 
     /// The ids of the entries whose own text, and sidecar, a model may not see.
-    pub fn veiled(&self) -> impl Iterator<Item = &str> {
+    pub fn excluded(&self) -> impl Iterator<Item = &str> {
         self.hidden.iter().chain(self.edits.keys()).map(String::as_str)
     }
 
@@ -90,7 +90,7 @@ impl ModelView {
         Some(Seen(Cow::Owned(Entry { body, ..entry.clone() })))
     }
 
-    /// Text that is not veiled, with no recognisable secret and no terminal code. Cut it only
+    /// Masks the secrets in a text that a model may see, and removes terminal codes. Cut it only
     /// afterwards: half a secret is not recognisable.
     pub fn masked(text: &str) -> String {
         Inspected::of(text).masked()
