@@ -106,7 +106,7 @@ impl<'a> Examination<'a> {
         for digest in archive.objects.suspects().difference(&found.confirmed) {
             match archive::check_unnamed(archive, *digest) {
                 Ok(_) | Err(Error::ObjectMissing(_)) => {
-                    archive.objects.findings.set_suspect(*digest, false)
+                    archive.objects.findings.set_suspect(*digest, false);
                 }
                 Err(Error::Cancelled) => return Err(Error::Cancelled),
                 Err(error) => found.damage.push(KnownDamage::of_unnamed(&error)),

@@ -4,7 +4,7 @@ use std::{
     collections::{BTreeMap, HashMap, HashSet},
     path::{Path, PathBuf},
     sync::{
-        Mutex, MutexGuard, PoisonError,
+        Arc, Mutex, MutexGuard, PoisonError,
         atomic::{AtomicBool, Ordering},
     },
     thread,
@@ -13,7 +13,7 @@ use std::{
 
 use hoarder_domain::{
     Time,
-    archive::{CatalogKey, Change, Provider},
+    archive::{Catalog, CatalogKey, Change, Provider},
 };
 
 use super::{
@@ -24,7 +24,7 @@ use super::{
     session::{self, Indexed, Mode},
 };
 use crate::{
-    Error, Result,
+    Error, Lock, Result,
     archive::{Archive, Checkpoint, Warning},
     sources::LineProblem,
 };
@@ -79,7 +79,7 @@ pub fn update(indexer: &Indexer, key: &CatalogKey, path: &Path) -> Result<IndexR
         report.add(
             indexer,
             key,
-            session::index(&indexer.archive, &shared, &catalog, Some(path), Mode::Update),
+            index_unless_purged(indexer, &shared, &catalog, Some(path), Mode::Update),
         )?;
         shared.with(|writer| writer.commit())?;
         let read =
@@ -92,6 +92,23 @@ pub fn update(indexer: &Indexer, key: &CatalogKey, path: &Path) -> Result<IndexR
         indexer.store.set_behind(true);
     }
     result
+}
+
+fn index_unless_purged(
+    indexer: &Indexer,
+    shared: &Shared,
+    catalog: &Catalog,
+    path: Option<&Path>,
+    mode: Mode,
+) -> Result<Indexed> {
+    let (purges, key) = (&indexer.archive.purges, catalog.key());
+    // The fallback stores nothing that a purge must erase, and its disk cannot take a lock file.
+    let lock = match Arc::ptr_eq(&indexer.store, &indexer.fallback) {
+        true => (!purges.is_purged(key)?).then(|| Box::new(()) as Lock),
+        false => purges.unless_purged(key)?,
+    };
+    let Some(_lock) = lock else { return Ok(Indexed::default()) };
+    session::index(&indexer.archive, shared, catalog, path, mode)
 }
 
 /// Whether the archive may have something that the index lacks.
@@ -247,7 +264,7 @@ struct Pass<'a> {
     indexer: &'a Indexer,
     afresh: &'a HashSet<CatalogKey>,
     /// Opened at the first need, so that an empty archive gets no index.
-    shared: Mutex<Option<std::sync::Arc<Shared>>>,
+    shared: Mutex<Option<Arc<Shared>>>,
     report: Mutex<IndexReport>,
     /// What ended the pass.
     failure: Mutex<Option<Error>>,
@@ -259,7 +276,7 @@ impl<'a> Pass<'a> {
         Self { indexer, afresh, shared, report, failure }
     }
 
-    fn shared(&self) -> Result<std::sync::Arc<Shared>> {
+    fn shared(&self) -> Result<Arc<Shared>> {
         let mut shared = locked(&self.shared);
         if shared.is_none() {
             *shared = Some(
@@ -304,7 +321,7 @@ impl<'a> Pass<'a> {
                 (_, Some(_), [_]) => Mode::First,
                 _ => Mode::Update,
             };
-            session::index(&self.indexer.archive, &*self.shared()?, &catalog, path, mode)
+            index_unless_purged(self.indexer, &*self.shared()?, &catalog, path, mode)
         });
         let mut report = locked(&self.report);
         // A fork that was read before its ancestor came has now been read again.

@@ -54,7 +54,7 @@ pub enum Mode {
     Afresh,
 }
 
-/// Brings a session's rows up to date. `path` is its file.
+/// Brings a session's rows up to date. `path` is its file. The caller holds off purges.
 pub fn index(
     archive: &Archive,
     shared: &Shared,
@@ -62,9 +62,6 @@ pub fn index(
     path: Option<&Path>,
     mode: Mode,
 ) -> Result<Indexed> {
-    let Some(_no_purge) = archive.purges.unless_purged(catalog.key())? else {
-        return Ok(Indexed::default());
-    };
     // Another process may be at the same session. Whoever is second starts from what the first did.
     for attempt in 0..8 {
         let stored = match (mode, attempt) {

@@ -72,7 +72,7 @@ impl Needed {
                 }
             }
             Retrieval::Objects(catalog, segments) => {
-                needed.add(replica, catalog, segments.clone())?
+                needed.add(replica, catalog, segments.clone())?;
             }
             Retrieval::All => {
                 for catalog in replica.archive.readable_catalogs()? {
