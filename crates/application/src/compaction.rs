@@ -1,4 +1,4 @@
-//! Summarises an archived session, so that all that the summary drops can be had again.
+//! Summarises a session once it is archived, so that whatever the summary drops can be recovered.
 
 use std::path::Path;
 
@@ -16,25 +16,25 @@ use crate::{
     search,
 };
 
-/// What to summarise. The default is the resumed branch, but for as much as Pi keeps.
+/// What to summarise. By default: the resumed branch, except the recent part that Pi keeps.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CompactOptions {
     /// What stays word for word.
     pub cut: Cut,
     /// The id of the entry at which the branch ends.
     pub leaf: Option<String>,
-    /// The most tokens of the summary: 4,096 by default, and at least 256.
+    /// The summary's token limit: 4,096 by default, and at least 256.
     pub budget: Option<usize>,
 }
 
-/// A summary, and what it stands for. The session is not changed.
+/// A summary, and what it replaces. The session is not changed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Compaction {
     /// The summary, in Markdown.
     pub summary: String,
     /// The id of the first entry that stays, if any does.
     pub first_kept: Option<String>,
-    /// How many entries it stands for.
+    /// How many entries it replaces.
     pub entries: usize,
     /// An estimate of its size.
     pub tokens: usize,
@@ -53,7 +53,7 @@ pub fn archived(archive: &Archive, file: &Path) -> Result<Catalog> {
     }
 }
 
-/// Gives `None` if nothing comes before the cut that an earlier compaction has not dropped.
+/// Returns `None` if an earlier compaction has already dropped everything before the cut.
 pub fn compact(
     indexer: &Indexer,
     catalog: &Catalog,

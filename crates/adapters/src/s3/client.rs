@@ -19,12 +19,13 @@ pub async fn connect(target: &Target) -> Result<Arc<dyn ObjectStore>> {
     let (endpoint, virtual_hosted) = address(target);
     let options = ClientOptions::new()
         .with_allow_http(endpoint.starts_with("http://"))
-        // The default covers the whole request, which a slow uplink cannot meet. The replica has its own.
+        // The default covers the whole request, too short for a slow uplink. `StoreBucket` sets its
+        // own.
         .with_timeout_disabled()
         .with_connect_timeout(Duration::from_secs(10))
         .with_content_type_for_suffix("gz", "application/gzip")
         .with_content_type_for_suffix("json", "application/json");
-    // A longer outage is the caller's to wait out, so that the user hears of it.
+    // The caller retries after a longer outage, so that the user hears of it.
     let retry = RetryConfig {
         max_retries: 3,
         retry_timeout: Duration::from_secs(15),

@@ -1,4 +1,4 @@
-//! The usual HTTP client, which also does what `object_store` leaves undone with a reply.
+//! Wraps the default HTTP client to read lifecycle headers and to filter listings.
 
 use async_trait::async_trait;
 use object_store::{

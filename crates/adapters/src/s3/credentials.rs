@@ -18,9 +18,9 @@ use tokio::sync::Mutex;
 
 /// Credentials are renewed this long before they expire, and those that never do are read again
 /// this often, so that a rotated key is picked up.
-const MARGIN: Duration = Duration::from_secs(300);
-/// Those that are about to expire still serve for this long, or every request would renew them.
-const SHORTEST: Duration = Duration::from_secs(10);
+const RENEW_MARGIN: Duration = Duration::from_secs(300);
+/// Credentials that are about to expire are cached this long, or every request would renew them.
+const MIN_CACHE_TIME: Duration = Duration::from_secs(10);
 
 pub struct Credentials {
     region: Region,
@@ -29,7 +29,7 @@ pub struct Credentials {
     cached: Mutex<Option<(SystemTime, Arc<AwsCredential>)>>,
 }
 
-/// Why there are none. The chain's own message is left out: it can quote a helper program's output.
+/// Why no credentials loaded. It omits the chain's message, which can quote a program's output.
 #[derive(Debug)]
 pub struct NoCredentials(String);
 
@@ -85,8 +85,9 @@ impl CredentialProvider for Credentials {
             source: Box::new(self.explain(&error)),
         };
         let loaded = self.load().await.map_err(failed)?;
-        let until =
-            loaded.expiry().map_or(now + MARGIN, |expiry| (expiry - MARGIN).max(now + SHORTEST));
+        let until = loaded
+            .expiry()
+            .map_or(now + RENEW_MARGIN, |expiry| (expiry - RENEW_MARGIN).max(now + MIN_CACHE_TIME));
         let credential = AwsCredential {
             key_id: loaded.access_key_id().into(),
             secret_key: loaded.secret_access_key().into(),

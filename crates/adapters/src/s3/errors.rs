@@ -62,8 +62,8 @@ pub fn explain(action: &'static str, target: &str, error: &object_store::Error) 
     failed(action, target, fault, detail)
 }
 
-/// The error for a download that was refused for this key's sake, so that others may still work.
-/// Credentials that are wrong or expired have codes of their own.
+/// The error for a refusal that concerns only this key, so that other downloads may still work.
+/// Wrong or expired credentials have their own codes.
 pub fn about_key(key: &str, error: &object_store::Error) -> Option<Error> {
     let (text, key) = (error.to_string(), key.to_owned());
     let (status, code) = status_and_code(&text);
@@ -80,7 +80,7 @@ fn status_and_code(text: &str) -> (Option<&str>, Option<&str>) {
     (between(text, "status code: ", " "), between(text, "<Code>", "</Code>"))
 }
 
-/// Whether a "not found" is about the key. One about the bucket says so, except in reply to a HEAD.
+/// Whether a "not found" means the key. A missing bucket has its own code, except after a HEAD.
 pub fn is_missing_key(error: &object_store::Error) -> bool {
     matches!(error, object_store::Error::NotFound { .. })
         && !error.to_string().contains("<Code>NoSuchBucket<")

@@ -1,4 +1,4 @@
-//! Takes the keys that `object_store` cannot represent out of a listing, before it reads that.
+//! Removes the keys that `object_store` cannot represent from a listing, before it parses the page.
 //!
 //! It would fail the whole page over one of them, and Hoarder writes none.
 

@@ -1,16 +1,17 @@
-//! Buckets through the `object_store` crate: Amazon S3, its look-alikes, and any other store.
+//! Buckets through the `object_store` crate: Amazon S3, compatible services, and any other store.
 
+mod bucket;
 mod client;
 mod connector;
 mod credentials;
 mod errors;
 mod lifecycle;
 mod listing;
-mod replica;
 
 use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
+pub use bucket::StoreBucket;
 use hoarder_application::{
     Result,
     replica::{Bucket, Buckets},
@@ -18,10 +19,9 @@ use hoarder_application::{
 use hoarder_domain::replica::Target;
 pub use object_store;
 use object_store::ObjectStore;
-pub use replica::StoreReplica;
 use tokio::sync::Mutex;
 
-/// How long a server may say nothing.
+/// How long a server may stay silent before a request times out.
 pub const PATIENCE: Duration = Duration::from_secs(30);
 
 /// The buckets that settings name. The latest client is kept, with its connections and credentials.
@@ -31,7 +31,7 @@ pub struct S3Buckets {
 }
 
 impl S3Buckets {
-    /// Buckets whose servers may say nothing for `patience`.
+    /// Buckets whose requests time out after `patience` of silence.
     pub fn new(patience: Duration) -> Self {
         Self { patience, latest: Mutex::default() }
     }
@@ -41,20 +41,20 @@ impl S3Buckets {
 impl Buckets for S3Buckets {
     async fn open(&self, target: &Target) -> Result<Arc<dyn Bucket>> {
         let mut latest = self.latest.lock().await;
-        if let Some((_, replica)) = latest.as_ref().filter(|(known, _)| known == target) {
-            return Ok(replica.clone());
+        if let Some((_, bucket)) = latest.as_ref().filter(|(known, _)| known == target) {
+            return Ok(bucket.clone());
         }
-        let replica =
-            Arc::new(StoreReplica::new(client::connect(target).await?, target, self.patience));
-        Ok(latest.insert((target.clone(), replica)).1.clone())
+        let bucket =
+            Arc::new(StoreBucket::new(client::connect(target).await?, target, self.patience));
+        Ok(latest.insert((target.clone(), bucket)).1.clone())
     }
 }
 
-/// One store that stands for whatever target is opened.
+/// One store that serves as the bucket for every target.
 pub struct StoreBuckets {
     /// The store.
     pub store: Arc<dyn ObjectStore>,
-    /// How long it may say nothing.
+    /// How long it may stay silent before a request times out.
     pub patience: Duration,
     /// Whether the program chose it, and not the user's settings.
     pub fixed: bool,
@@ -63,7 +63,7 @@ pub struct StoreBuckets {
 #[async_trait]
 impl Buckets for StoreBuckets {
     async fn open(&self, target: &Target) -> Result<Arc<dyn Bucket>> {
-        Ok(Arc::new(StoreReplica::new(self.store.clone(), target, self.patience)))
+        Ok(Arc::new(StoreBucket::new(self.store.clone(), target, self.patience)))
     }
 
     fn is_fixed(&self) -> bool {

@@ -34,6 +34,6 @@ pub trait Snapshot {
     /// Each session, with the file that it was read from.
     fn sessions(&self) -> Result<Vec<(Header, Option<PathBuf>)>, DatabaseError>;
 
-    /// Makes a session's file again under this name, dated by its last entry, if it has entries.
+    /// Rebuilds a session's file under this name, dated by its last entry, if it has entries.
     fn extract(&self, id: &str, name: &str) -> Result<Option<PathBuf>, DatabaseError>;
 }

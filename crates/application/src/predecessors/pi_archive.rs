@@ -35,8 +35,8 @@ impl PiArchives {
         Self(databases)
     }
 
-    /// Gives the result for each session, with its database. `import` archives a session's own file,
-    /// and `rescue` a temp file that was made from the database's rows.
+    /// Returns the result for each session, with its database's path. `import` archives a session's
+    /// own file, and `rescue` archives a temp file made from the database's rows.
     pub fn import(
         self,
         archive: &Archive,
@@ -73,7 +73,7 @@ fn import_database(
             return report(Outcome::Skipped(Skip::OptedOut(folder.clone())));
         }
         // The file has the exact bytes, which the database may not.
-        if let Some(file) = file.filter(|file| holds(archive, file, &header)) {
+        if let Some(file) = file.filter(|file| is_file_of(archive, file, &header)) {
             return import(&file);
         }
         let session = SessionId::pi(&header.id);
@@ -96,7 +96,7 @@ fn import_database(
     Ok(snapshot.sessions()?.into_iter().map(one).collect())
 }
 
-fn holds(archive: &Archive, file: &Path, header: &Header) -> bool {
+fn is_file_of(archive: &Archive, file: &Path, header: &Header) -> bool {
     let recognise = || Input::session(archive, file)?.recognise(archive.sources.pi());
     file.is_absolute() && matches!(recognise(), Ok(Recognition::Session(it)) if it.id == header.id)
 }

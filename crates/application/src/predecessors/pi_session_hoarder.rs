@@ -1,7 +1,7 @@
 //! Recovers sessions from a bucket that pi-session-hoarder wrote, which has objects and no records.
 //!
-//! Each of its session objects is a whole file, so its header tells whose it is. Nothing ties its
-//! sidecars to their entries, and they stay in the bucket.
+//! Each of its session objects is a whole file, so the header identifies the session. Nothing links
+//! its sidecars to their entries, so they stay in the bucket.
 
 use std::{
     collections::{BTreeMap, HashSet},
@@ -34,14 +34,14 @@ pub async fn import_bucket(remote: &Remote) -> Result<Downloads> {
             .receipts
             .all()?
             .into_iter()
-            .flat_map(|it| it.objects)
+            .flat_map(|receipt| receipt.objects)
             .map(|it| it.digest);
         let purged = replica.archive.purges.objects()?;
         Ok(named.chain(receipted).chain(purged).collect::<HashSet<_>>())
     });
     let known = known.await?;
     let listed = remote.list(&remote.target.objects_prefix()).await?.into_iter();
-    let objects = listed.filter_map(|it| Some((remote.target.object_at(&it.key)?, it)));
+    let objects = listed.filter_map(|listed| Some((remote.target.object_at(&listed.key)?, listed)));
     let unnamed: Vec<_> = objects.filter(|(digest, _)| !known.contains(digest)).collect();
 
     let start = |(digest, listed)| async move {
@@ -70,7 +70,7 @@ pub async fn import_bucket(remote: &Remote) -> Result<Downloads> {
         }
         Ok(sessions.into_iter().collect::<Vec<_>>())
     });
-    let work = |((key, session), objects)| take(remote, key, session, objects);
+    let work = |((key, session), objects)| import_session(remote, key, session, objects);
     for one in remote.each(sessions.await?, work).await? {
         all.add(one);
     }
@@ -98,15 +98,15 @@ async fn header(remote: &Remote, digest: Digest, listed: Listed) -> Result<Optio
     read.await
 }
 
-/// Takes the latest copy of a session, after the largest one if that is another.
-async fn take(
+/// Imports the latest copy of a session. If another copy is larger, that one is imported first.
+async fn import_session(
     remote: &Remote,
     key: CatalogKey,
     session: SessionId,
     objects: Vec<(Digest, Listed)>,
 ) -> Result<Downloads> {
-    let largest = objects.iter().max_by_key(|(_, it)| (it.bytes, it.modified_at));
-    let latest = objects.iter().max_by_key(|(_, it)| (it.modified_at, it.bytes));
+    let largest = objects.iter().max_by_key(|(_, listed)| (listed.bytes, listed.modified_at));
+    let latest = objects.iter().max_by_key(|(_, listed)| (listed.modified_at, listed.bytes));
     let mut chosen: Vec<_> = largest.into_iter().chain(latest).collect();
     chosen.dedup();
 
@@ -114,7 +114,7 @@ async fn take(
     let mut revisions: Vec<(SessionId, Revision)> = Vec::new();
     for (digest, listed) in chosen {
         let Some(fetched) = remote.get(&listed.key, listed.bytes).await? else { continue };
-        let segment = match remote.keep(*digest, fetched.bytes).await {
+        let segment = match remote.store_locally(*digest, fetched.bytes).await {
             Err(Error::ObjectCorrupt { reason, .. }) => {
                 report
                     .failures
@@ -126,8 +126,9 @@ async fn take(
         report.objects += 1;
         report.bytes += listed.bytes;
         let content = Content { digest: *digest, segments: vec![segment] };
-        let change =
-            revisions.last().map_or(Change::Created, |(_, it)| Change::Rewritten(it.digest));
+        let change = revisions
+            .last()
+            .map_or(Change::Created, |(_, previous)| Change::Rewritten(previous.digest));
         let number = revisions.len() as u32 + 1;
         let revision =
             Revision { change, ..Revision::adopted(number, content, vec![], listed.modified_at) };

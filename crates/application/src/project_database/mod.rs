@@ -72,8 +72,8 @@ pub fn write(cx: &Databases, folder: &Path) -> Result<ProjectReport> {
     update(cx, &cx.archive.projects.root_of(folder), None)
 }
 
-/// If the settings ask for it, adds these files' sessions to their projects' databases. Gives what
-/// went wrong, which is no failure of a checkpoint.
+/// If the settings ask for it, adds these files' sessions to their projects' databases. Returns the
+/// errors, which do not fail a checkpoint.
 pub fn keep_current<'a>(cx: &Databases, files: impl IntoIterator<Item = &'a Path>) -> Vec<Error> {
     if !cx.task.settings.project_database {
         return Vec::new();
@@ -81,7 +81,7 @@ pub fn keep_current<'a>(cx: &Databases, files: impl IntoIterator<Item = &'a Path
     let mut by_folder = BTreeMap::<_, Vec<_>>::new();
     for cached in files.into_iter().filter_map(|file| cx.archive.cache.file(file)) {
         if let Some((cwd, archived)) = cached.cwd.zip(cached.archived)
-            && cx.archive.catalog(&archived.key).is_ok_and(|it| belongs(&it))
+            && cx.archive.catalog(&archived.key).is_ok_and(|catalog| belongs(&catalog))
         {
             by_folder.entry(cwd).or_default().push(archived.key);
         }
@@ -105,12 +105,12 @@ pub fn keep_current<'a>(cx: &Databases, files: impl IntoIterator<Item = &'a Path
         .collect()
 }
 
-/// The layout is pi-archive's, whose rows are the user's own Pi entries and have no provider.
+/// Only the user's own Pi sessions belong, as pi-archive's layout has no provider column.
 fn belongs(catalog: &Catalog) -> bool {
     catalog.extra_root().is_none() && catalog.session().provider == Provider::pi()
 }
 
-/// A database that has had all sessions once needs `only` those that have changed.
+/// Writes `only` the given sessions if the database has been filled before, or else all of them.
 fn update(cx: &Databases, root: &Path, only: Option<Vec<CatalogKey>>) -> Result<ProjectReport> {
     let path = cx.worktrees.database_path(root)?;
     let database = cx.store.open(&path, &cx.task.cancel, &|| cx.worktrees.ignore_database(root))?;
@@ -118,7 +118,10 @@ fn update(cx: &Databases, root: &Path, only: Option<Vec<CatalogKey>>) -> Result<
         Some(keys) if database.is_filled()? => keys,
         only => {
             let filter = SessionFilter { project: Some(root.into()), ..SessionFilter::default() };
-            let listed = archive::list(&cx.archive, &filter)?.sessions.into_iter().map(|it| it.key);
+            let listed = archive::list(&cx.archive, &filter)?
+                .sessions
+                .into_iter()
+                .map(|session| session.key);
             listed.chain(only.into_iter().flatten()).collect()
         }
     };
@@ -130,7 +133,7 @@ fn update(cx: &Databases, root: &Path, only: Option<Vec<CatalogKey>>) -> Result<
             let wanted = belongs(&catalog)
                 && cx.archive.is_collected(&catalog)
                 && ids.insert(catalog.session().id.clone());
-            wanted.then(|| session(cx, &*database, &catalog)).transpose()
+            wanted.then(|| write_session(cx, &*database, &catalog)).transpose()
         });
         match written {
             Ok(added) => {
@@ -145,15 +148,15 @@ fn update(cx: &Databases, root: &Path, only: Option<Vec<CatalogKey>>) -> Result<
     Ok(report)
 }
 
-/// Makes a session's rows those of its file as it was last archived, and counts the new ones.
-fn session(cx: &Databases, database: &dyn ProjectDatabase, catalog: &Catalog) -> Result<u64> {
+/// Updates a session's rows to match its last archived file, and counts the new rows.
+fn write_session(cx: &Databases, database: &dyn ProjectDatabase, catalog: &Catalog) -> Result<u64> {
     let Some(_no_purge) = cx.archive.purges.unless_purged(catalog.key())? else { return Ok(0) };
     let revision = catalog.furthest(catalog.current());
     let rows = database.session(&catalog.session().id)?;
-    let stored = rows.progress()?.and_then(|it| serde_json::from_str::<Progress>(&it).ok());
-    let grew_from = |digest| catalog.prefixes(revision).any(|it| Some(it.digest) == digest);
-    let is_rewritten = stored.as_ref().is_some_and(|it| !grew_from(it.digest));
-    let continues = |it: &Progress| it.parser == PARSER && grew_from(it.digest);
+    let stored = rows.progress()?.and_then(|json| serde_json::from_str::<Progress>(&json).ok());
+    let grew_from = |digest| catalog.prefixes(revision).any(|prefix| Some(prefix.digest) == digest);
+    let is_rewritten = stored.as_ref().is_some_and(|stored| !grew_from(stored.digest));
+    let continues = |stored: &Progress| stored.parser == PARSER && grew_from(stored.digest);
     let mut progress = stored.filter(continues).unwrap_or_default();
     match progress.digest {
         Some(digest) if digest == revision.digest => return Ok(0),
@@ -182,7 +185,8 @@ fn session(cx: &Databases, database: &dyn ProjectDatabase, catalog: &Catalog) ->
     outcome?;
 
     let progress = Progress { parser: PARSER, digest: Some(revision.digest), cursor, ..progress };
-    let seen = cx.archive.files_of(catalog.key())?.first().map(|it| it.path.to_string_lossy());
+    let seen =
+        cx.archive.files_of(catalog.key())?.first().map(|cached| cached.path.to_string_lossy());
     let named = catalog.source(revision).map(|source| source.file.as_str().into());
     let (file, state) = (seen.or(named).unwrap_or_default(), serde_json::json!(progress));
     rows.commit(&progress.opening, &file, revision.bytes, &state.to_string())?;

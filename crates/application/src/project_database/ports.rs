@@ -9,8 +9,8 @@ use crate::{Cancel, Result};
 
 /// Databases in pi-archive's layout.
 pub trait ProjectDatabases: Send + Sync {
-    /// Opens ours at `path`, or creates it. `prepare` runs first, once it is clear that nobody
-    /// else's is there.
+    /// Opens or creates Hoarder's database at `path`. `prepare` runs first, once it is clear that
+    /// no other program's database is there.
     fn open(
         &self,
         path: &Path,
@@ -18,20 +18,20 @@ pub trait ProjectDatabases: Send + Sync {
         prepare: &dyn Fn() -> Result<()>,
     ) -> Result<Box<dyn ProjectDatabase>>;
 
-    /// Removes every trace of the session `id` from ours at `path`, if there is a database. Fails
-    /// if that is somebody else's.
+    /// Removes every trace of the session `id` from the database at `path`, if there is one. Fails
+    /// if another program wrote it.
     fn erase(&self, path: &Path, id: &str, cancel: &Cancel) -> Result<()>;
 }
 
-/// Our database in one project.
+/// Hoarder's database in one project.
 pub trait ProjectDatabase {
-    /// Whether it has once been given all of the project's sessions.
+    /// Whether all of the project's sessions have been written to it at least once.
     fn is_filled(&self) -> Result<bool, DatabaseError>;
 
-    /// Records that it has.
+    /// Records that all sessions have been written.
     fn set_filled(&self) -> Result<(), DatabaseError>;
 
-    /// Removes what its files still hold of deleted rows.
+    /// Erases the remains of deleted rows from its files.
     fn scrub(&self) -> Result<(), DatabaseError>;
 
     /// Starts a transaction on one session. Dropping it rolls back.
@@ -40,7 +40,7 @@ pub trait ProjectDatabase {
 
 /// One session's rows, while no other process can write.
 pub trait SessionRows {
-    /// What the last commit left for the next.
+    /// The progress that the last commit stored.
     fn progress(&self) -> Result<Option<String>, DatabaseError>;
 
     /// Removes its entries.
@@ -49,7 +49,7 @@ pub trait SessionRows {
     /// Adds an entry, and says whether its id was new.
     fn add(&self, entry: &Entry, parent: Option<&str>, raw: &str) -> Result<bool, DatabaseError>;
 
-    /// Describes the session, and makes it all visible.
+    /// Writes the session's own row, and commits.
     fn commit(
         self: Box<Self>,
         opening: &Opening,

@@ -19,7 +19,7 @@ use crate::{
     archive::{self, Affected, BucketAudit, Damage, Verification},
 };
 
-/// Something that a receipt says is in the bucket, or whose key an upload found spoiled.
+/// Something that a receipt says is in the bucket, or that an upload found damaged there.
 #[derive(Clone)]
 pub(super) enum Claim {
     Object(Segment),
@@ -38,10 +38,10 @@ pub async fn verify(job: &Job<Replica>) -> Result<Verification> {
     Ok(report)
 }
 
-/// Heals the archive from its sources and then from the bucket, if one is selected.
+/// Repairs the archive from the session files and then from the bucket, if one is selected.
 ///
-/// With `bucket`, it heals that too. Only here is anything in it overwritten, and only what has
-/// just been downloaded and found corrupt.
+/// With `bucket`, it repairs the bucket too. This is the only code that overwrites a key, and only
+/// one that has just been downloaded and found corrupt.
 pub async fn repair(job: &Job<Replica>, bucket: bool, confirmed: bool) -> Result<Verification> {
     let remote = if bucket { Some(Remote::selected(job).await?) } else { None };
     let mut faults = match &remote {
@@ -51,10 +51,10 @@ pub async fn repair(job: &Job<Replica>, bucket: bool, confirmed: bool) -> Result
     let mut report = repair_archive(job, confirmed).await?;
     let Some(remote) = remote else { return Ok(report) };
 
-    // A revision that was held back by one spoiled key may run into another.
+    // A revision that one damaged key held back may run into another.
     let (mut tried, mut local) = (0, BTreeSet::new());
     let (audit, left) = loop {
-        local.extend(mend(&remote, &faults[tried..]).await?);
+        local.extend(repair_bucket(&remote, &faults[tried..]).await?);
         tried = faults.len();
         let (audit, left) = audit(&remote).await?;
         let known: HashSet<_> = faults.iter().map(|(claim, _)| claim.digest()).collect();
@@ -73,22 +73,23 @@ pub async fn repair(job: &Job<Replica>, bucket: bool, confirmed: bool) -> Result
         let why = stays_local(&replica.archive.sources.title_of(&source), &source);
         Error::Refused(format!("not all was repaired in the bucket. {why}"))
     };
-    let refusals = job
-        .run(move |replica| Ok(Vec::from_iter(local.into_iter().map(|it| refusal(replica, it)))));
+    let refusals = job.run(move |replica| {
+        Ok(Vec::from_iter(local.into_iter().map(|source| refusal(replica, source))))
+    });
     report.unchecked.extend(refusals.await?);
     Ok(report)
 }
 
-/// Overwrites what is corrupt with a good copy, and uploads what the affected sessions lack. Gives
-/// the sources for which it did neither, as they stay local.
-async fn mend(remote: &Remote, faults: &[(Claim, Damage)]) -> Result<Vec<Provider>> {
+/// Overwrites corrupt keys with good copies, and uploads what the affected sessions lack. Returns
+/// the sources that it skipped for lack of consent.
+async fn repair_bucket(remote: &Remote, faults: &[(Claim, Damage)]) -> Result<Vec<Provider>> {
     let (mut sessions, mut local) = (HashSet::new(), Vec::new());
     for (claim, damage) in faults {
         let keys: Vec<_> = damage.affects.iter().map(|affected| affected.key.clone()).collect();
         sessions.extend(keys.clone());
-        let (asked, target) = (claim.clone(), remote.target.clone());
+        let (owned, target) = (claim.clone(), remote.target.clone());
         if let Some(source) =
-            remote.job.run(move |replica| asked.kept_by(replica, &target, &keys)).await?
+            remote.job.run(move |replica| owned.blocking_source(replica, &target, &keys)).await?
         {
             local.push(source);
             continue;
@@ -118,15 +119,17 @@ async fn mend(remote: &Remote, faults: &[(Claim, Damage)]) -> Result<Vec<Provide
 
 async fn repair_archive(job: &Job<Replica>, confirmed: bool) -> Result<Verification> {
     let report = job.run(|replica| archive::repair(&replica.archive)).await?;
-    let damaged =
-        report.damage.iter().filter_map(|it| Some((it.object()?, it.affects.first()?.key.clone())));
+    let damaged = report
+        .damage
+        .iter()
+        .filter_map(|damage| Some((damage.object()?, damage.affects.first()?.key.clone())));
     let damaged: Vec<_> = damaged.collect();
     let needed = job.run(move |replica| {
         let mut needed = Needed::default();
         for (digest, key) in damaged.iter().filter(|_| replica.task.settings.s3_selected) {
             let catalog = replica.archive.catalog(key)?;
             let segments: Vec<_> =
-                catalog.objects().into_iter().filter(|it| it.digest == *digest).collect();
+                catalog.objects().into_iter().filter(|segment| segment.digest == *digest).collect();
             needed.want(replica, &catalog, &segments)?;
         }
         Ok((replica.task.settings.s3_selected && !damaged.is_empty()).then_some(needed))
@@ -143,11 +146,11 @@ async fn repair_archive(job: &Job<Replica>, confirmed: bool) -> Result<Verificat
 
 async fn audit(remote: &Remote) -> Result<(BucketAudit, Vec<(Claim, Damage)>)> {
     let target = remote.target.clone();
-    let Claims { claims, held, waiting } =
+    let Claims { claims, local_records, waiting } =
         remote.job.run(move |replica| Claims::of(replica, &target)).await?;
     let listed = remote.list(&remote.target.records_prefix()).await?;
     let records = listed.iter().filter_map(|listed| remote.target.record_at(&listed.key));
-    let foreign = records.filter(|(_, id)| !held.contains(id)).count();
+    let foreign = records.filter(|(_, id)| !local_records.contains(id)).count();
 
     let mut audit = BucketAudit { waiting, foreign, ..BucketAudit::default() };
     let mut faults = Vec::new();
@@ -159,7 +162,7 @@ async fn audit(remote: &Remote) -> Result<(BucketAudit, Vec<(Claim, Damage)>)> {
             (None, Claim::Record(..) | Claim::Memory(_)) => audit.records += 1,
         }
     }
-    findings::note_check(remote).await?;
+    findings::record_check(remote).await?;
     Ok((audit, faults))
 }
 
@@ -174,7 +177,7 @@ pub(super) async fn check(
         Claim::Memory((id, _)) => remote.fetch_memory(*id).await.map(drop),
     };
     let digest = claim.digest();
-    let Err(error) = remote.judged(digest, fetched).await? else { return Ok((claim, None)) };
+    let Err(error) = remote.record_damage(digest, fetched).await? else { return Ok((claim, None)) };
     let affected = move |replica: &Replica| {
         sessions
             .iter()
@@ -185,8 +188,8 @@ pub(super) async fn check(
 }
 
 impl Claim {
-    /// A source that keeps it from being sent again, unless one of `sessions` may go up.
-    fn kept_by(
+    /// The source whose lack of consent blocks a new upload, unless one of `sessions` is permitted.
+    fn blocking_source(
         &self,
         replica: &Replica,
         target: &Target,
@@ -194,11 +197,11 @@ impl Claim {
     ) -> Result<Option<Provider>> {
         let consent = Consent::of(replica, target)?;
         if let Self::Memory(record) = self {
-            return notes::kept_by(replica, target, &consent, record);
+            return notes::blocking_source(replica, target, &consent, record);
         }
         let source = |key| Ok(replica.archive.catalog(key)?.session().provider.clone());
         let mut sources = sessions.iter().map(source).collect::<Result<Vec<_>>>()?;
-        Ok(if sources.iter().any(|it| consent.permits(it)) { None } else { sources.pop() })
+        Ok(if sources.iter().any(|source| consent.permits(source)) { None } else { sources.pop() })
     }
 
     pub fn key(&self, target: &Target) -> String {
@@ -228,15 +231,15 @@ impl Claim {
 
 #[derive(Default)]
 pub(super) struct Claims {
-    /// Each with the sessions that make it.
+    /// Each claim, with the sessions that make it.
     pub claims: BTreeMap<Digest, (Claim, Vec<CatalogKey>)>,
     /// The records of all revisions here.
-    held: HashSet<Digest>,
+    local_records: HashSet<Digest>,
     waiting: usize,
 }
 
 impl Claims {
-    /// What is already queued again counts too, so that damage is reported until it is mended.
+    /// Includes requeued keys, so that damage is reported until it is repaired.
     pub fn of(replica: &Replica, target: &Target) -> Result<Self> {
         let (mut all, requeued) = (Self::default(), replica.archive.objects.requeued(target)?);
         for catalog in replica.archive.readable_catalogs()? {
@@ -245,10 +248,12 @@ impl Claims {
                 Ledger::new(target, replica.archive.objects.receipts.of(key)?, &HashSet::new());
             let is_claimed =
                 |digest| ledger.claimed(digest).is_some() || requeued.contains(&digest);
-            let objects = catalog.objects().into_iter().filter(|it| is_claimed(it.digest));
+            let objects =
+                catalog.objects().into_iter().filter(|segment| is_claimed(segment.digest));
             let mut claims: Vec<_> = objects.map(Claim::Object).collect();
-            for record in catalog.revisions().iter().map(|it| Record::of(&catalog, it)) {
-                all.held.insert(record.id);
+            for record in catalog.revisions().iter().map(|revision| Record::of(&catalog, revision))
+            {
+                all.local_records.insert(record.id);
                 match ledger.has_record(record.id) || requeued.contains(&record.id) {
                     true => claims.push(Claim::Record(key.clone(), record)),
                     false => all.waiting += 1,

@@ -39,26 +39,26 @@ impl Waiting {
 pub struct Plan {
     /// Last written first.
     pub waiting: Vec<Waiting>,
-    /// Pi's sessions that are outside the scope until the user confirms the bucket.
-    pub unagreed: Vec<Waiting>,
-    /// What stays here whatever the scope.
+    /// Pi sessions that wait for the user to confirm the bucket.
+    pub unconfirmed: Vec<Waiting>,
+    /// Sources that lack consent, and so stay local in any scope.
     pub local: Vec<LocalSource>,
     /// How many sessions stay here because their project has opted out since they were archived,
     /// or may have.
     pub withheld: usize,
     pub unreadable: Vec<(CatalogKey, Error)>,
-    /// The notes and tombstones that go up after the sessions.
+    /// The notes and tombstones, which are uploaded after the sessions.
     pub memory: Vec<notes::Stored>,
 }
 
 impl Plan {
-    /// With the notes and tombstones that the user has agreed to upload, or has `asked` to.
+    /// Adds the notes and tombstones that the user has agreed to upload, or has `asked` to.
     pub fn with_memory(mut self, replica: &Replica, target: &Target, asked: bool) -> Result<Self> {
         let consent = Consent::of(replica, target)?;
         for record in notes::waiting(replica, target, &consent, asked)? {
-            match notes::kept_by(replica, target, &consent, &record)? {
+            match notes::blocking_source(replica, target, &consent, &record)? {
                 Some(source) => {
-                    LocalSource::among(&mut self.local, replica, &consent, &source)
+                    LocalSource::entry(&mut self.local, replica, &consent, &source)
                         .memory_records += 1;
                 }
                 None => self.memory.push(record),
@@ -103,7 +103,7 @@ impl Backlog {
     }
 }
 
-/// How the configured bucket stands.
+/// The state of the configured bucket.
 #[derive(Clone, Debug)]
 pub struct ReplicaStatus {
     /// The bucket.
@@ -112,11 +112,11 @@ pub struct ReplicaStatus {
     pub selected: bool,
     /// The sources whose sessions may go to it.
     pub sources: Vec<Provider>,
-    /// What it lacks of the other sources. Not even a sync uploads that.
+    /// What the bucket lacks of the other sources. Even a sync does not upload these.
     pub local: Vec<LocalSource>,
-    /// What waits, and goes up in the background.
+    /// What is waiting to be uploaded in the background.
     pub waiting: Backlog,
-    /// What goes up only when the user confirms the target or runs a sync.
+    /// What is uploaded only when the user confirms the bucket or runs a sync.
     pub unconfirmed: Backlog,
     /// How many notes and tombstones a sync would upload.
     pub memory_records: usize,
@@ -124,7 +124,7 @@ pub struct ReplicaStatus {
     pub withheld: usize,
     /// Why the last upload failed, if it did.
     pub failure: Option<Failure>,
-    /// When the bucket was last compared with the receipts, from which all else here is told.
+    /// When the bucket was last compared with the receipts. The other fields rely on receipts.
     pub checked_at: Option<Time>,
 }
 
@@ -145,7 +145,7 @@ impl ReplicaStatus {
             memory_records: plan.memory.len(),
             selected,
             waiting: Backlog::of(replica, &plan.waiting)?,
-            unconfirmed: Backlog::of(replica, &plan.unagreed)?,
+            unconfirmed: Backlog::of(replica, &plan.unconfirmed)?,
             local: plan.local,
             withheld: plan.withheld,
             failure: replica.findings.upload_failure().filter(|_| selected),
@@ -153,23 +153,23 @@ impl ReplicaStatus {
     }
 }
 
-/// The plan for an upload in the background, of all that the user has agreed to but the `live`
-/// session. One process at a time has the turn that comes with it, and the others are told `Busy`.
+/// Plans a background upload of every agreed session except the `live` one. Also returns the upload
+/// lock, or fails with `Busy` if another process holds it.
 pub fn plan_agreed(
     replica: &Replica,
     target: &Target,
     live: Option<CatalogKey>,
 ) -> Result<(Box<dyn Send + Sync>, Plan)> {
     replica.archive.projects.check_enabled()?;
-    let turn = replica.locks.try_lock("upload")?.ok_or(Error::Busy("the uploads".into()))?;
-    Ok((turn, plan(replica, target, &Scope::Agreed(live))?.with_memory(replica, target, false)?))
+    let lock = replica.locks.try_lock("upload")?.ok_or(Error::Busy("the uploads".into()))?;
+    Ok((lock, plan(replica, target, &Scope::Agreed(live))?.with_memory(replica, target, false)?))
 }
 
 pub fn plan(replica: &Replica, target: &Target, scope: &Scope) -> Result<Plan> {
     plan_under(replica, target, scope, &Consent::of(replica, target)?)
 }
 
-/// The plan if `consent` were the user's.
+/// The plan under `consent` instead of the stored consent.
 pub fn plan_under(
     replica: &Replica,
     target: &Target,
@@ -196,14 +196,14 @@ pub fn plan_under(
             }
         };
         let policy = replica.archive.projects.policy(waiting.cwd.as_deref())?;
-        let stranger = waiting
+        let from_unshared_root = waiting
             .catalog
             .extra_root()
-            .is_some_and(|it| !replica.task.settings.search.uploads(it));
-        // Without its folder, an opt-out cannot be ruled out. It waits until a pull brings its header back.
-        let doubtful =
+            .is_some_and(|root| !replica.task.settings.search.uploads(root));
+        // Without the folder we cannot rule out an opt-out. Wait until a pull restores the header.
+        let may_be_opted_out =
             waiting.cwd.is_none() && replica.archive.may_have_opted_out(&waiting.catalog)?;
-        if stranger || doubtful || !policy.collects() {
+        if from_unshared_root || may_be_opted_out || !policy.collects() {
             plan.withheld += 1;
         } else if !consent.permits(waiting.source()) {
             local.entry(waiting.source().clone()).or_default().push(waiting);
@@ -214,14 +214,14 @@ pub fn plan_under(
         {
             plan.waiting.push(waiting);
         } else {
-            plan.unagreed.push(waiting);
+            plan.unconfirmed.push(waiting);
         }
     }
     for (source, waiting) in &local {
-        LocalSource::among(&mut plan.local, replica, consent, source).backlog =
+        LocalSource::entry(&mut plan.local, replica, consent, source).backlog =
             Backlog::of(replica, waiting)?;
     }
-    plan.waiting.sort_by_key(|it| std::cmp::Reverse(it.catalog.head().modified_at));
+    plan.waiting.sort_by_key(|waiting| std::cmp::Reverse(waiting.catalog.head().modified_at));
     Ok(plan)
 }
 

@@ -1,4 +1,4 @@
-//! Whose sessions the user has agreed to upload, for each bucket.
+//! Which sources the user has agreed to upload, for each bucket.
 
 use std::collections::BTreeSet;
 
@@ -36,7 +36,7 @@ impl Consent {
             || (!self.confirmed && *source == Provider::pi() && !self.denied.contains(source))
     }
 
-    /// The supported agents that it permits.
+    /// The permitted sources.
     pub(crate) fn sources(&self, replica: &Replica) -> Vec<Provider> {
         replica
             .archive
@@ -47,7 +47,7 @@ impl Consent {
             .collect()
     }
 
-    /// With the bucket confirmed, and those of `sources` allowed that the user has not denied.
+    /// Confirms the bucket, and allows those of `sources` that the user has not denied.
     pub(crate) fn confirm(mut self, sources: BTreeSet<Provider>) -> Self {
         self.allowed.extend(sources.into_iter().filter(|source| !self.denied.contains(source)));
         Self { confirmed: true, ..self }
@@ -62,25 +62,25 @@ impl Consent {
         to.insert(source);
     }
 
-    /// What a blanket consent stands for: the sources that the release which stored it had on.
-    /// Under `auto`, an agent that has never been read may have been installed since.
+    /// Converts a blanket consent to the sources that were on in the release that stored it. Under
+    /// `auto`, a source that has never been imported may have been installed since.
     fn from_blanket(replica: &Replica) -> Self {
         let mut sources = chosen_sources(replica);
         if replica.task.settings.sources == Sources::Auto {
-            sources.retain(|it| {
-                *it == Provider::pi() || replica.archive.cache.last_import(it).is_some()
+            sources.retain(|source| {
+                *source == Provider::pi() || replica.archive.cache.last_import(source).is_some()
             });
         }
-        sources.retain(|it| BLANKET_SOURCES.contains(&it.as_str()));
+        sources.retain(|source| BLANKET_SOURCES.contains(&source.as_str()));
         Self::default().confirm(sources)
     }
 }
 
-/// All that the releases which stored a blanket consent could collect.
+/// The sources known to the releases that stored blanket consents.
 const BLANKET_SOURCES: [&str; 3] = ["pi", "claude", "codex"];
 
-/// The sources that are on by the user's own choice, or else Pi. An agent that is collected only by
-/// default is never uploaded without being named.
+/// The sources that the user turned on, or else Pi. A source that is collected only by default is
+/// never uploaded unless the user names it.
 pub(crate) fn chosen_sources(replica: &Replica) -> BTreeSet<Provider> {
     let is_chosen = |source: &&dyn Source| match &replica.task.settings.sources {
         Sources::Listed(names) => names.contains(&source.name()),
@@ -96,7 +96,7 @@ pub fn has_consent(replica: &Replica) -> Result<bool> {
     replica.task.settings.target.as_ref().map_or(Ok(false), confirmed)
 }
 
-/// How the configured bucket stands after the user has allowed or denied some sources.
+/// The state of the configured bucket after the user has allowed or denied some sources.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ConsentChange {
@@ -121,7 +121,7 @@ pub fn allow_uploads(
     let none = "no valid bucket is configured, so nothing is uploaded; `hoarder storage s3` selects \
                 one and asks which sources go to it";
     let target = replica.task.settings.target.clone().ok_or_else(|| Error::Refused(none.into()))?;
-    let _turn = replica.locks.lock(LOCK, &replica.task.cancel)?;
+    let _lock = replica.locks.lock(LOCK, &replica.task.cancel)?;
     let mut consent = Consent::of(replica, &target)?;
     sources.into_iter().for_each(|source| consent.decide(source, allow));
     replica.consents.set_consent(target.location().id(), &consent)?;
@@ -135,7 +135,7 @@ pub fn allow_uploads(
     }];
     if allow && !selected {
         lines.push(
-            "Storage is local, so nothing goes up until `hoarder storage s3` selects it".into(),
+            "Storage is local, so nothing is uploaded until `hoarder storage s3` selects it".into(),
         );
     }
     Ok(ConsentChange { sources: consent.sources(replica), target, selected, lines })
@@ -143,14 +143,14 @@ pub fn allow_uploads(
 
 /// Replaces the consent to `target`.
 pub(crate) fn store(replica: &Replica, target: &Target, consent: &Consent) -> Result<()> {
-    let _turn = replica.locks.lock(LOCK, &replica.task.cancel)?;
+    let _lock = replica.locks.lock(LOCK, &replica.task.cancel)?;
     replica.consents.set_consent(target.location().id(), consent)
 }
 
-/// Turns each blanket consent into one for the sources that are on, so that it cannot grow.
+/// Converts each blanket consent to a list of the sources now on, so that it covers no later ones.
 pub fn pin_consents(replica: &Replica) -> Result<()> {
     for location in replica.consents.blanket_consents()? {
-        let _turn = replica.locks.lock(LOCK, &replica.task.cancel)?;
+        let _lock = replica.locks.lock(LOCK, &replica.task.cancel)?;
         let consent = replica.consents.consent(location)?;
         let consent = consent.unwrap_or_else(|| Consent::from_blanket(replica));
         replica.consents.set_consent(location, &consent)?;

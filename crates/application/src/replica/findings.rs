@@ -28,7 +28,7 @@ pub fn known_damage(replica: &Replica) -> Result<Vec<KnownDamage>> {
     let risks = replica.archive.objects.risks()?;
     if !risks.is_empty() {
         for (digest, (_, sessions)) in Claims::of(replica, target)?.claims {
-            // An expiry harms only an object that is not here, which its session reports.
+            // Expiry only matters for a pruned object, and its session reports that.
             let Some(KeyAtRisk { key, risk }) = risks.get(&digest).cloned() else { continue };
             let Some(error) = (risk != Risk::Expires).then(|| risk.error(key)) else { continue };
             damage.extend(sessions.iter().map(|key| KnownDamage::new(Some(key), &error, VERIFY)));
@@ -37,22 +37,25 @@ pub fn known_damage(replica: &Replica) -> Result<Vec<KnownDamage>> {
     }
     let BucketFindings { check_failure, mut pull_failures, .. } =
         replica.findings.bucket(target.location().id());
-    pull_failures.retain(|it| {
-        it.key.as_ref().is_none_or(|key| !replica.archive.purges.is_purged(key).unwrap_or(false))
+    pull_failures.retain(|failure| {
+        failure
+            .key
+            .as_ref()
+            .is_none_or(|key| !replica.archive.purges.is_purged(key).unwrap_or(false))
     });
     Ok(damage.into_iter().chain(pull_failures).chain(check_failure).collect())
 }
 
-/// Notes that the bucket has just been compared with the receipts.
-pub(super) async fn note_check(remote: &Remote) -> Result<()> {
+/// Records that the bucket has just been compared with the receipts.
+pub(super) async fn record_check(remote: &Remote) -> Result<()> {
     change(remote, |findings| findings.checked_at = Some(SystemTime::now().into())).await
 }
 
-/// Notes that the bucket can be read, or why it cannot.
-pub(super) async fn note_readable(remote: &Remote, failure: Option<&Error>) -> Result<()> {
+/// Records that the bucket can be read, or why it cannot.
+pub(super) async fn record_readable(remote: &Remote, failure: Option<&Error>) -> Result<()> {
     let failure = failure.map(|error| KnownDamage::new(None, error, VERIFY));
     change(remote, move |findings| {
-        // It may have been made again, and be empty.
+        // The bucket may have been recreated empty, so it needs a new check.
         if findings.check_failure.is_some() && failure.is_none() {
             findings.checked_at = None;
         }
@@ -61,7 +64,7 @@ pub(super) async fn note_readable(remote: &Remote, failure: Option<&Error>) -> R
     .await
 }
 
-/// A pull tries everything, so its failures replace those of the one before.
+/// A pull tries everything, so its failures replace those of the previous pull.
 pub async fn record_pull(remote: &Remote, pull: &Downloads) -> Result<()> {
     let of_sessions = pull.failures.iter().map(|(key, error)| (Some(key), error));
     let others = pull.memory.failures.iter().chain(&pull.unreadable).map(|error| (None, error));

@@ -1,4 +1,4 @@
-//! What stays on this machine for lack of consent, and the words that every report has for it.
+//! What stays local for lack of consent, and how every report words it.
 
 use std::fmt;
 
@@ -25,7 +25,7 @@ pub struct LocalSource {
 
 impl LocalSource {
     /// The entry of `list` for `source`, which is added if it is missing.
-    pub(super) fn among<'a>(
+    pub(super) fn entry<'a>(
         list: &'a mut Vec<Self>,
         replica: &Replica,
         consent: &Consent,
@@ -57,7 +57,7 @@ impl LocalSource {
         format!("{} of {} {verb} local", parts.join(" and "), self.title)
     }
 
-    /// The command that changes it, in a sentence.
+    /// A sentence with the command that allows the upload.
     pub fn hint(&self) -> String {
         hint(&self.provider)
     }
@@ -69,7 +69,7 @@ impl fmt::Display for LocalSource {
     }
 }
 
-/// The same without amounts.
+/// Says that a source's sessions stay local, without amounts.
 pub fn stays_local(title: &str, source: &Provider) -> String {
     format!("The sessions of {title} stay local; {}", hint(source))
 }

@@ -1,7 +1,7 @@
 //! The archive's copy in a bucket: uploading to it, pruning against it and recovering from it.
 //!
-//! These use cases are async, as they wait for the network. Whatever touches the local archive they
-//! hand to a blocking [`Job`](crate::Job), and they hold no session's lock across a request.
+//! These use cases are async because they wait for the network. They run all local archive work in
+//! a blocking [`Job`](crate::Job), and never hold a session's lock across a request.
 
 mod audit;
 pub(crate) mod backlog;

@@ -16,17 +16,17 @@ use crate::{Error, Result, decisions::Decision, notes::Records};
 /// A record's name and its bytes.
 pub type Stored = (Digest, Vec<u8>);
 
-/// What became of notes and tombstones in an upload or a pull.
+/// What an upload or a pull did with notes and tombstones.
 #[derive(Debug, Default)]
 pub struct MemoryTransfer {
-    /// How many went up, or were new here.
+    /// How many were uploaded, or were new here.
     pub records: usize,
     /// What is wrong with those in the bucket. None of it stopped the rest.
     pub failures: Vec<Error>,
 }
 
-/// The records that the bucket lacks and may have unless they are [`kept_by`] a source, tombstones
-/// first.
+/// The records that the bucket lacks, tombstones first. The caller must still check each one's
+/// [`blocking_source`].
 ///
 /// Unless the user has `asked` for everything or confirmed the bucket, a note goes only with its
 /// session, and a tombstone only to a bucket that already has something.
@@ -40,7 +40,7 @@ pub fn waiting(
     if stored.is_empty() {
         return Ok(stored);
     }
-    let sent = held_by(replica, location)?;
+    let sent = in_bucket(replica, location)?;
     if stored.iter().all(|(id, _)| sent.contains(id)) {
         return Ok(Vec::new());
     }
@@ -70,11 +70,11 @@ pub fn waiting(
     Ok(stored)
 }
 
-/// The source that keeps a record local, if one does: that of the record's session.
+/// The source of the record's session, if the user has not agreed to upload that source.
 ///
-/// A tombstone tells a bucket that already has the session nothing new of it, and other machines
-/// need it in order to forget.
-pub fn kept_by(
+/// A tombstone is not blocked if the bucket already has its session: it reveals nothing new, and
+/// other machines need it in order to forget.
+pub fn blocking_source(
     replica: &Replica,
     target: &Target,
     consent: &Consent,
@@ -86,21 +86,25 @@ pub fn kept_by(
             if !replica.archive.objects.ledger(target, &key)?.has_receipts() =>
         {
             let archived = || Some(replica.archive.catalog(&key).ok()?.session().clone());
-            Some(key.hashed_session().or_else(archived).map_or_else(Provider::pi, |it| it.provider))
+            Some(
+                key.hashed_session()
+                    .or_else(archived)
+                    .map_or_else(Provider::pi, |session| session.provider),
+            )
         }
         _ => None,
     };
     Ok(source.filter(|source| !consent.permits(source)))
 }
 
-/// In doubt it is, as when the record of a purge cannot be read.
+/// Assumes so when in doubt, as when the purge record cannot be read.
 fn is_purged(replica: &Replica, note: &Note) -> bool {
     note.session
         .as_ref()
         .is_some_and(|(key, _)| replica.archive.is_blocked(key, None).unwrap_or(true))
 }
 
-fn held_by(replica: &Replica, location: Digest) -> Result<HashSet<Digest>> {
+fn in_bucket(replica: &Replica, location: Digest) -> Result<HashSet<Digest>> {
     Ok(&replica.notes.sent(location)? - &replica.archive.objects.receipts.requeued(location)?)
 }
 
@@ -119,7 +123,7 @@ fn goes_with_its_session(
         || replica.archive.objects.ledger(target, key)?.has_receipts())
 }
 
-/// The intact records here that were uploaded, or whose key an upload found spoiled.
+/// The intact local records that were uploaded, or that an upload found damaged in the bucket.
 pub fn claimed(replica: &Replica, target: &Target) -> Result<Vec<Stored>> {
     let location = target.location().id();
     let claimed =
@@ -134,18 +138,19 @@ pub async fn send(remote: &Remote, records: Vec<Stored>) -> Result<MemoryTransfe
         // The user may have withdrawn their consent since the plan was made.
         let target = remote.target.clone();
         let allowed = remote.job.run(move |replica| {
-            let kept = kept_by(replica, &target, &Consent::of(replica, &target)?, &record)?;
-            Ok(kept.is_none().then_some(record))
+            let blocked =
+                blocking_source(replica, &target, &Consent::of(replica, &target)?, &record)?;
+            Ok(blocked.is_none().then_some(record))
         });
         let Some((id, json)) = allowed.await? else { return Ok(None) };
         let published = match remote.create(&remote.target.memory_key(id), json).await? {
             Some(_) => Ok(()),
             None => remote.fetch_memory(id).await.map(drop),
         };
-        let published = remote.judged(id, published).await?;
+        let published = remote.record_damage(id, published).await?;
         if published.is_ok() {
             let location = remote.target.location().id();
-            remote.job.run(move |replica| settle(replica, location, id)).await?;
+            remote.job.run(move |replica| mark_uploaded(replica, location, id)).await?;
         }
         Ok(Some(published))
     };
@@ -159,18 +164,18 @@ pub async fn send(remote: &Remote, records: Vec<Stored>) -> Result<MemoryTransfe
     Ok(transfer)
 }
 
-fn settle(replica: &Replica, location: Digest, id: Digest) -> Result<()> {
+fn mark_uploaded(replica: &Replica, location: Digest, id: Digest) -> Result<()> {
     replica.notes.set_sent(location, id, true)?;
     replica.archive.objects.receipts.set_requeued(location, id, false)
 }
 
-/// Takes every record that is not here and intact, except the notes that are forgotten.
+/// Downloads every record that is missing or damaged here, except forgotten notes.
 pub async fn pull(remote: &Remote) -> Result<MemoryTransfer> {
     let listed = remote.list(&remote.target.memory_prefix()).await?;
     let mut here = remote.job.run(|replica| replica.notes.records()).await?;
     here.retain(|(id, json)| Digest::of(json) == *id);
     let held: HashSet<_> = here.iter().map(|(id, _)| *id).collect();
-    let ids = listed.iter().filter_map(|it| remote.target.memory_at(&it.key));
+    let ids = listed.iter().filter_map(|listed| remote.target.memory_at(&listed.key));
     let fetch = |id| async move {
         match remote.fetch_memory(id).await {
             Err(error) if !error.is_damage() => Err(error),
@@ -185,10 +190,10 @@ pub async fn pull(remote: &Remote) -> Result<MemoryTransfer> {
         }
     }
     let target = remote.target.clone();
-    remote.job.run(move |replica| keep(replica, &target, &here, &incoming, transfer)).await
+    remote.job.run(move |replica| store_pulled(replica, &target, &here, &incoming, transfer)).await
 }
 
-fn keep(
+fn store_pulled(
     replica: &Replica,
     target: &Target,
     here: &[Stored],
@@ -209,7 +214,7 @@ fn keep(
     let wanted = tombstones.into_iter().chain(notes.map(|(id, _)| id));
     for (id, json) in wanted.filter_map(new) {
         replica.notes.add_record(json)?;
-        settle(replica, target.location().id(), *id)?;
+        mark_uploaded(replica, target.location().id(), *id)?;
         transfer.records += 1;
     }
     Records::erase_forgotten(&*replica.notes).map(|()| transfer)

@@ -1,4 +1,4 @@
-//! What replication needs from the world.
+//! The ports that replication uses.
 
 use std::{collections::BTreeSet, sync::Arc};
 
@@ -12,7 +12,7 @@ use crate::{
     archive::{KnownDamage, Risk, ports::Failure},
 };
 
-/// The way to a target.
+/// Opens buckets.
 #[async_trait]
 pub trait Buckets: Send + Sync {
     /// A client for `target`. This makes no request.
@@ -26,26 +26,26 @@ pub trait Buckets: Send + Sync {
 
 /// A bucket. There is no way here to delete anything from it.
 ///
-/// An adapter retries what may pass, gives up on a request that hangs, and fails with a
+/// An adapter retries temporary failures, times out a request that hangs, and fails with a
 /// [`BucketError`]. If only one key cannot be read, it fails with
 /// [`RemoteCold`](crate::Error::RemoteCold) or [`RemoteRefused`](crate::Error::RemoteRefused).
 #[async_trait]
 pub trait Bucket: Send + Sync {
-    /// Stores `bytes`, under a checksum, unless the key is taken. Then it answers `None`, which
-    /// says nothing about what is there.
+    /// Stores `bytes` with a checksum. If the key exists, returns `None` without checking what is
+    /// stored there.
     async fn create(&self, key: &str, bytes: Vec<u8>) -> Result<Option<Stored>>;
 
     /// Stores `bytes` in place of whatever is there.
     async fn overwrite(&self, key: &str, bytes: Vec<u8>) -> Result<Stored>;
 
-    /// What is under the key, without its bytes.
+    /// The key's metadata, if it exists.
     async fn head(&self, key: &str) -> Result<Option<Stored>>;
 
-    /// The same, and why it should not be the only copy, if the bucket gives a reason. If it gives
-    /// none, the first byte has just been read.
+    /// Like `head`, plus any reason why this should not be the only copy. If there is no such
+    /// reason, the first byte has just been read successfully.
     async fn probe(&self, key: &str) -> Result<Option<(Stored, Option<Risk>)>>;
 
-    /// What is under the key, with no more than its first `limit` bytes.
+    /// Downloads at most the first `limit` bytes of a key.
     async fn get(&self, key: &str, limit: u64) -> Result<Option<Fetched>>;
 
     /// Every key that starts with `prefix`, which ends in a slash.
@@ -66,7 +66,7 @@ pub struct Stored {
 pub struct Fetched {
     /// The bytes, up to the limit.
     pub bytes: Vec<u8>,
-    /// What the bucket says about all of them.
+    /// The metadata of the whole key.
     pub stored: Stored,
     /// Whether a lifecycle rule will delete them.
     pub expires: bool,
@@ -102,7 +102,7 @@ pub struct BucketError {
 pub enum BucketFault {
     /// The server cannot be reached, hangs, or has a fault of its own.
     Unavailable,
-    /// No credentials could be had.
+    /// No credentials could be loaded.
     Credentials,
     /// The credentials are not accepted, or do not allow this.
     Denied,
@@ -137,10 +137,10 @@ impl BucketFault {
 
 /// Stores what the user has agreed to upload, durably and out of any project's reach.
 pub trait Consents: Send + Sync {
-    /// The consent to the bucket with this location id. One that cannot be understood allows nothing.
+    /// The consent for the bucket with this location id. An unparsable one allows nothing.
     fn consent(&self, location: Digest) -> Result<Option<Consent>>;
 
-    /// Stores it in one step, and then removes any blanket consent to that bucket.
+    /// Stores the consent atomically, then removes any blanket consent for that bucket.
     fn set_consent(&self, location: Digest, consent: &Consent) -> Result<()>;
 
     /// Whether the bucket has a blanket consent: one of release 0.1.0, which names no sources.
@@ -155,24 +155,24 @@ pub trait Consents: Send + Sync {
 pub struct Consent {
     /// Whether they selected it with the wizard, and did not only write it into the settings.
     pub confirmed: bool,
-    /// The sources whose sessions all go up.
+    /// The sources whose sessions are all uploaded.
     pub allowed: BTreeSet<Provider>,
-    /// Those that they keep local. They have yet to decide on a source that is in neither.
+    /// The sources that stay local. A source in neither set is undecided.
     pub denied: BTreeSet<Provider>,
 }
 
-/// Caches what went wrong with buckets. What cannot be read is absent, so nothing here can fail.
+/// Caches the problems found in buckets. An unreadable record counts as absent, so nothing fails.
 pub trait ReplicaFindings: Send + Sync {
     /// What was found in the bucket with this location id.
     fn bucket(&self, location: Digest) -> BucketFindings;
 
-    /// Replaces that.
+    /// Replaces the findings for that bucket.
     fn set_bucket(&self, location: Digest, findings: &BucketFindings);
 
     /// Why the last upload failed, if it did.
     fn upload_failure(&self) -> Option<Failure>;
 
-    /// Replaces or clears that.
+    /// Replaces or clears the last upload failure.
     fn set_upload_failure(&self, failure: Option<&Failure>);
 }
 
@@ -184,6 +184,6 @@ pub struct BucketFindings {
     pub checked_at: Option<Time>,
     /// Why it could not be read when that was last tried.
     pub check_failure: Option<KnownDamage>,
-    /// What the last pull could not take.
+    /// What the last pull could not download.
     pub pull_failures: Vec<KnownDamage>,
 }

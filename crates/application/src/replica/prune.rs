@@ -1,4 +1,4 @@
-//! Frees the local objects that the bucket is shown to hold, right now, with their records.
+//! Deletes local objects after checking that the bucket has them and their records right now.
 
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
@@ -14,7 +14,7 @@ use hoarder_domain::{
 use super::{Remote, Replica};
 use crate::{Error, Job, Result, archive::Risk, words::count};
 
-/// What a prune would remove, going by the receipts. The bucket may yet show that it must not.
+/// What a prune would remove, according to the receipts. Checking the bucket may rule some out.
 #[derive(Debug)]
 pub struct PrunePreview {
     /// The bucket.
@@ -70,8 +70,10 @@ pub fn preview_prune(replica: &Replica) -> Result<PrunePreview> {
     for catalog in replica.archive.readable_catalogs()? {
         replica.task.cancel.check()?;
         let ledger = replica.archive.objects.ledger(&target, catalog.key())?;
-        let published =
-            catalog.revisions().iter().filter(|it| ledger.has(&Record::of(&catalog, it), it));
+        let published = catalog
+            .revisions()
+            .iter()
+            .filter(|revision| ledger.has(&Record::of(&catalog, revision), revision));
         let mut objects = HashMap::new();
         for digest in published.flat_map(|revision| revision.objects()).map(|it| it.digest) {
             if let Some(stored) =
@@ -82,30 +84,34 @@ pub fn preview_prune(replica: &Replica) -> Result<PrunePreview> {
         }
         sessions.extend((!objects.is_empty()).then_some(Candidates { catalog, ledger, objects }));
     }
-    let bytes = sessions.iter().flat_map(|it| it.objects.values()).sum();
+    let bytes = sessions.iter().flat_map(|session| session.objects.values()).sum();
     Ok(PrunePreview { target, objects: seen.len(), bytes, sessions })
 }
 
-/// Removes those of the previewed objects that the bucket will go on giving back, and no others.
+/// Removes the previewed objects that will stay readable in the bucket, and no others.
 ///
-/// It needs no lock. A checkpoint that counts on an object as it goes finds it by its receipt.
+/// It needs no lock. A checkpoint that reuses an object as it is removed finds its receipt.
 pub async fn prune(job: &Job<Replica>, preview: PrunePreview) -> Result<Pruned> {
     let remote = Remote::selected(job).await?;
     if remote.target != preview.target {
         return Err(Error::NotSelected);
     }
     let (mut all, mut kept) = (Pruned::default(), BTreeMap::<_, usize>::new());
-    for one in remote.each(preview.sessions, |candidates| session(&remote, candidates)).await? {
+    for one in
+        remote.each(preview.sessions, |candidates| prune_session(&remote, candidates)).await?
+    {
         all.objects += one.objects;
         all.bytes += one.bytes;
         all.requeued.extend(one.requeued);
-        one.kept.into_iter().for_each(|it| *kept.entry(it.risk).or_default() += it.objects);
+        one.kept
+            .into_iter()
+            .for_each(|group| *kept.entry(group.risk).or_default() += group.objects);
     }
     all.kept = kept.into_iter().map(|(risk, objects)| KeptObjects { objects, risk }).collect();
     Ok(all)
 }
 
-async fn session(remote: &Remote, candidates: Candidates) -> Result<Pruned> {
+async fn prune_session(remote: &Remote, candidates: Candidates) -> Result<Pruned> {
     let Candidates { catalog, ledger, mut objects } = candidates;
     let mut pruned = Pruned::default();
     // A record is of use only with those of its ancestors, so those are checked too.
@@ -116,7 +122,7 @@ async fn session(remote: &Remote, candidates: Candidates) -> Result<Pruned> {
             continue;
         }
         let fetched = remote.fetch_record(catalog.key(), record.id).await.map(|_| None);
-        let own = judge(remote, record.id, fetched, &mut pruned).await?;
+        let own = verdict(remote, record.id, fetched, &mut pruned).await?;
         let of_parent = catalog.parent(revision).map_or(Verdict::Safe, |parent| {
             records.get(&parent.number).cloned().unwrap_or(Verdict::Lacking)
         });
@@ -136,7 +142,7 @@ async fn session(remote: &Remote, candidates: Candidates) -> Result<Pruned> {
                 Some(_) => Err(Error::RemoteChanged { key }),
                 None => Err(Error::RemoteMissing { key }),
             });
-            match judge(remote, digest, probed, &mut pruned).await?.and(of_records.clone()) {
+            match verdict(remote, digest, probed, &mut pruned).await?.and(of_records.clone()) {
                 Verdict::Safe => {
                     remote
                         .job
@@ -154,7 +160,7 @@ async fn session(remote: &Remote, candidates: Candidates) -> Result<Pruned> {
     Ok(pruned)
 }
 
-/// How the bucket's copy of an object or a record stands.
+/// The state of the bucket's copy of an object or a record.
 #[derive(Clone)]
 enum Verdict {
     Safe,
@@ -168,13 +174,13 @@ impl Verdict {
     }
 }
 
-async fn judge(
+async fn verdict(
     remote: &Remote,
     digest: Digest,
     found: Result<Option<Risk>>,
     pruned: &mut Pruned,
 ) -> Result<Verdict> {
-    Ok(match remote.judged(digest, found).await? {
+    Ok(match remote.record_damage(digest, found).await? {
         Ok(risk) => risk.map_or(Verdict::Safe, Verdict::AtRisk),
         Err(damage) => match Risk::of(&damage) {
             Some((_, risk)) => Verdict::AtRisk(risk),

@@ -1,4 +1,4 @@
-//! Rebuilds catalogs and objects from the bucket alone. Nothing in a bucket is believed unchecked.
+//! Rebuilds catalogs and objects from the bucket alone, checking everything that it downloads.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
@@ -48,8 +48,8 @@ impl Downloads {
 
 /// Adds every revision that the bucket has, and fetches every object that is not here.
 ///
-/// A line of history stops before a revision whose objects the bucket cannot give. With `partial` it
-/// goes on, so that a partial restore can save what is left.
+/// A version of a session stops before the first revision whose objects the bucket has lost. With
+/// `partial` it continues, so that a partial restore can save what is left.
 pub async fn pull(remote: &Remote, partial: bool) -> Result<Downloads> {
     let mut sessions = BTreeMap::<_, BTreeSet<_>>::new();
     for listed in remote.list(&remote.target.records_prefix()).await? {
@@ -59,7 +59,7 @@ pub async fn pull(remote: &Remote, partial: bool) -> Result<Downloads> {
     }
     // Tombstones come before the sessions that they are about.
     let mut all = Downloads { memory: notes::pull(remote).await?, ..Downloads::default() };
-    let work = |(key, records)| session(remote, key, records, partial);
+    let work = |(key, records)| pull_session(remote, key, records, partial);
     for one in remote.each(sessions.into_iter().collect(), work).await? {
         all.add(one);
     }
@@ -71,14 +71,14 @@ struct Puller<'a> {
     remote: &'a Remote,
     key: CatalogKey,
     ledger: Ledger,
-    /// The objects that are now both here and verified in the bucket, or known not to be.
+    /// For each object tried so far, whether there is now a good local copy.
     obtained: HashMap<Segment, bool>,
-    /// The proven length of each object, against which a record's word counts for nothing.
+    /// The verified length of each object. A record that states another length is rejected.
     lengths: HashMap<Digest, u64>,
     report: Downloads,
 }
 
-async fn session(
+async fn pull_session(
     remote: &Remote,
     key: CatalogKey,
     records: BTreeSet<Digest>,
@@ -107,7 +107,11 @@ async fn session(
         local => local?,
     };
     let report = Downloads { found: 1, ..Downloads::default() };
-    let lengths = local.iter().flat_map(Catalog::objects).map(|it| (it.digest, it.bytes)).collect();
+    let lengths = local
+        .iter()
+        .flat_map(Catalog::objects)
+        .map(|segment| (segment.digest, segment.bytes))
+        .collect();
     let mut puller = Puller { remote, key, ledger, obtained: HashMap::new(), lengths, report };
 
     let held: HashSet<_> = local.iter().flat_map(records_of).map(|(_, record)| record.id).collect();
@@ -118,21 +122,30 @@ async fn session(
     // A parent's number is below its child's on every machine.
     incoming.sort_by_key(|(_, revision)| (revision.number, revision.captured_at));
     if local.is_none() {
-        let headed = incoming.iter().map(|it| &it.1).filter(|it| !it.headerless);
-        let began = headed.filter_map(|it| it.source.as_ref()).map(Beginning::of_file_info).next();
+        let headed =
+            incoming.iter().map(|(_, revision)| revision).filter(|revision| !revision.headerless);
+        let began = headed
+            .filter_map(|revision| revision.source.as_ref())
+            .map(Beginning::of_file_info)
+            .next();
         let own = puller.key.clone();
         if remote.job.run(move |replica| replica.archive.is_blocked(&own, began)).await? {
             return Ok(Downloads::of_purged());
         }
     }
 
-    let in_bucket = local.iter().flat_map(records_of).filter(|(_, it)| records.contains(&it.id));
-    let revisions = in_bucket.map(|(revision, _)| revision).chain(incoming.iter().map(|it| &it.1));
+    let in_bucket =
+        local.iter().flat_map(records_of).filter(|(_, record)| records.contains(&record.id));
+    let revisions = in_bucket
+        .map(|(revision, _)| revision)
+        .chain(incoming.iter().map(|(_, revision)| revision));
     for segment in revisions.flat_map(Revision::objects).copied().collect::<Vec<_>>() {
         puller.obtain(segment).await?;
     }
-    let whole = |revision: &Revision| revision.objects().all(|it| puller.obtained[it]);
-    incoming.retain(|(_, revision)| !revision.objects().any(|it| puller.is_misstated(*it)));
+    let whole = |revision: &Revision| revision.objects().all(|segment| puller.obtained[segment]);
+    incoming.retain(|(_, revision)| {
+        !revision.objects().any(|segment| puller.has_wrong_length(*segment))
+    });
     incoming.retain(|(_, revision)| partial || whole(revision));
 
     let catalog = match incoming.is_empty() {
@@ -176,7 +189,7 @@ impl Puller<'_> {
         if self.obtained.contains_key(&segment) {
             return Ok(());
         }
-        if self.is_misstated(segment) {
+        if self.has_wrong_length(segment) {
             let reason = format!("a record gives another length for object {digest}");
             self.fail(corrupt_history(&self.key, reason));
             self.obtained.insert(segment, false);
@@ -185,7 +198,7 @@ impl Puller<'_> {
         let here = self.remote.job.run(move |replica| replica.archive.objects.has(digest)).await?;
         let mut obtained = true;
         if !here || self.ledger.verified(digest).is_none() {
-            match self.remote.judged(digest, self.remote.download(segment).await).await? {
+            match self.remote.record_damage(digest, self.remote.download(segment).await).await? {
                 Ok(object) => {
                     self.report.objects += 1;
                     self.report.bytes += object.stored_bytes;
@@ -206,11 +219,11 @@ impl Puller<'_> {
         Ok(())
     }
 
-    fn is_misstated(&self, segment: Segment) -> bool {
+    fn has_wrong_length(&self, segment: Segment) -> bool {
         self.lengths.get(&segment.digest).is_some_and(|bytes| *bytes != segment.bytes)
     }
 
-    /// Commits the revisions whose objects add up to their digests, and gives the new catalog.
+    /// Commits the revisions whose objects match their digests, and returns the new catalog.
     async fn merge(
         &mut self,
         local: Option<Catalog>,
@@ -228,15 +241,16 @@ impl Puller<'_> {
             let wrong = |digest| {
                 failures
                     .iter()
-                    .any(|it| matches!(it, Error::ContentMismatch(bad) if *bad == digest))
+                    .any(|error| matches!(error, Error::ContentMismatch(bad) if *bad == digest))
             };
-            incoming.retain(|(_, it)| {
-                !wrong(it.digest) && !it.sidecars.iter().any(|it| wrong(it.content.digest))
+            incoming.retain(|(_, revision)| {
+                !wrong(revision.digest)
+                    && !revision.sidecars.iter().any(|sidecar| wrong(sidecar.content.digest))
             });
             commit(replica, &key, &incoming, &mut failures).map(|merged| (merged, failures))
         });
         let ((catalog, added), failures) = merge.await?;
-        // What follows from a failure already told is not told again.
+        // If a failure has already been reported, these are only its consequences.
         if self.report.failures.is_empty() {
             failures.into_iter().take(1).for_each(|error| self.fail(error));
         }
@@ -245,10 +259,11 @@ impl Puller<'_> {
         Ok(catalog)
     }
 
-    /// What came from the bucket need not go back to it, and can be pruned.
+    /// Writes receipts for what came from the bucket, so that it is not uploaded and can be pruned.
     async fn write_receipts(&self, catalog: &Catalog, in_bucket: &BTreeSet<Digest>) -> Result<()> {
         for (revision, record) in records_of(catalog) {
-            let objects = revision.objects().map(|it| self.ledger.verified(it.digest).cloned());
+            let objects =
+                revision.objects().map(|segment| self.ledger.verified(segment.digest).cloned());
             if let Some(objects) = objects.collect::<Option<Vec<_>>>()
                 && in_bucket.contains(&record.id)
                 && !self.ledger.has_record(record.id)
@@ -260,7 +275,7 @@ impl Puller<'_> {
     }
 }
 
-/// Adds revisions, whose objects are in place, to the stored catalog. Gives it, and how many were new.
+/// Adds revisions, whose objects are in place, to the catalog. Returns it, and how many were new.
 pub fn commit(
     replica: &Replica,
     key: &CatalogKey,
@@ -275,11 +290,11 @@ pub fn commit(
     let found = work.found().catalog.clone();
     let before = found.as_ref().map_or(0, |catalog| catalog.revisions().len());
     let Some(catalog) = absorb(key, found, incoming, failures) else { return Ok((None, 0)) };
-    // An object that was only found here may not be durable yet.
+    // An object that was already here may not be durable yet.
     replica.archive.objects.store.sync()?;
     let added = catalog.revisions().len() - before;
     if added > 0 {
-        // Should the pull end before it has indexed them, the next search must know.
+        // Tell the next search, in case the pull ends before it has indexed them.
         replica.archive.new_revisions.set(key, catalog.head().number, true);
     }
     work.commit(&catalog)?;

@@ -23,14 +23,14 @@ use crate::{
     archive::{Risk, objects, ports::KeyAtRisk},
 };
 
-/// How often a running request looks whether its target is still selected.
+/// How often a running request checks that its target is still selected.
 const SELECTION_POLL: Duration = Duration::from_millis(250);
 
 pub struct Remote {
     pub job: Job<Replica>,
     pub target: Target,
     /// The target need not be in the settings, as during a test upload.
-    on_trial: bool,
+    is_test: bool,
     buckets: Arc<dyn Buckets>,
     on_progress: Arc<OnProgress>,
     bucket: OnceCell<Arc<dyn Bucket>>,
@@ -44,18 +44,18 @@ impl Remote {
         let target = job.run(|replica| {
             replica.task.settings.selected_target().cloned().ok_or(Error::NotSelected)
         });
-        Ok(Self { on_trial: false, ..Self::on_trial(job, target.await?).await? })
+        Ok(Self { is_test: false, ..Self::for_test(job, target.await?).await? })
     }
 
     /// A target that is not selected yet, for a test upload.
-    pub async fn on_trial(job: &Job<Replica>, target: Target) -> Result<Self> {
+    pub async fn for_test(job: &Job<Replica>, target: Target) -> Result<Self> {
         let (buckets, on_progress) = job
             .run(|replica| Ok((replica.buckets.clone(), replica.task.on_progress.clone())))
             .await?;
         Ok(Self {
             job: job.clone(),
             target,
-            on_trial: true,
+            is_test: true,
             buckets,
             on_progress,
             bucket: OnceCell::new(),
@@ -63,8 +63,8 @@ impl Remote {
         })
     }
 
-    pub fn is_on_trial(&self) -> bool {
-        self.on_trial
+    pub fn is_test(&self) -> bool {
+        self.is_test
     }
 
     /// The result of `work` for each item, a few at a time. The first error ends them all.
@@ -126,7 +126,7 @@ impl Remote {
         self.fetch_checked(segment).await.map(|(object, gzip, _)| (object, gzip))
     }
 
-    /// Checks the bucket's copy of an object, which must also be there to stay if it is the only one.
+    /// Checks the bucket's copy of an object. If it is the only copy, it must not be set to expire.
     pub async fn check_object(&self, segment: Segment) -> Result<()> {
         let (RemoteObject { key, .. }, _, expires) = self.fetch_checked(segment).await?;
         match expires
@@ -165,23 +165,24 @@ impl Remote {
         }
     }
 
-    /// The same, and puts it in the archive in place of any local copy.
+    /// Downloads and checks an object, and stores it in the archive in place of any local copy.
     pub async fn download(&self, segment: Segment) -> Result<RemoteObject> {
         let (object, gzip) = self.fetch_object(segment).await?;
-        self.keep(segment.digest, gzip).await?;
+        self.store_locally(segment.digest, gzip).await?;
         Ok(object)
     }
 
-    /// Puts downloaded gzip bytes in the archive as they are, and gives the object that they are.
-    pub async fn keep(&self, digest: Digest, gzip: Vec<u8>) -> Result<Segment> {
-        let keep = self.job.run(move |replica| {
+    /// Checks downloaded gzip bytes, stores them unchanged in the archive, and returns their
+    /// segment.
+    pub async fn store_locally(&self, digest: Digest, gzip: Vec<u8>) -> Result<Segment> {
+        let store = self.job.run(move |replica| {
             let mut draft = replica.archive.objects.store.draft()?;
             draft.write_all(&gzip)?;
             let object = objects::check(draft, digest, &replica.task.cancel)?;
             let segment = object.segment();
             objects::publish(&*replica.archive.objects.store, vec![object]).map(|()| segment)
         });
-        keep.await
+        store.await
     }
 
     /// Downloads a record and checks it against its name.
@@ -190,7 +191,7 @@ impl Remote {
         Ok(Record { id, json })
     }
 
-    /// The same for a note or a tombstone.
+    /// Downloads a note or a tombstone and checks it against its name.
     pub async fn fetch_memory(&self, id: Digest) -> Result<Vec<u8>> {
         self.fetch_named(self.target.memory_key(id), id).await
     }
@@ -213,7 +214,7 @@ impl Remote {
         RemoteObject { digest, key, stored_bytes: stored.bytes, etag: stored.etag }
     }
 
-    /// Notes that a revision's objects and record are in the bucket, which takes them off the queue.
+    /// Records that the bucket has a revision's objects and record, and clears their requeue marks.
     pub async fn write_receipt(
         &self,
         session: &CatalogKey,
@@ -232,8 +233,8 @@ impl Remote {
         let write = self.job.run(move |replica| {
             replica.archive.objects.receipts.add(&session, &receipt)?;
             let mut settled = receipt.objects.iter().map(|object| object.digest).chain([record]);
-            settled.try_for_each(|it| {
-                replica.archive.objects.receipts.set_requeued(target.location().id(), it, false)
+            settled.try_for_each(|digest| {
+                replica.archive.objects.receipts.set_requeued(target.location().id(), digest, false)
             })
         });
         write.await
@@ -249,15 +250,16 @@ impl Remote {
             .await
     }
 
-    /// Splits what is wrong with `digest` in the bucket, which is remembered, from a failed request.
-    pub async fn judged<T>(&self, digest: Digest, result: Result<T>) -> Result<Result<T>> {
+    /// Records any damage to `digest` that `result` shows. Damage is returned as the inner error,
+    /// and a failed request as the outer one.
+    pub async fn record_damage<T>(&self, digest: Digest, result: Result<T>) -> Result<Result<T>> {
         let risk = match &result {
             Err(
                 Error::RemoteMissing { .. }
                 | Error::RemoteCorrupt { .. }
                 | Error::RemoteChanged { .. },
             ) => self.requeue(digest).await.map(|()| None)?,
-            // The key is taken, so another upload would not help.
+            // The key exists, so another upload would not help.
             Err(error) => match Risk::of(error) {
                 Some((key, risk)) => Some(KeyAtRisk { key, risk }),
                 None => return result.map(Ok),
@@ -265,26 +267,26 @@ impl Remote {
             Ok(_) => None,
         };
         let location = self.target.location().id();
-        let note = self.job.run(move |replica| {
+        let record = self.job.run(move |replica| {
             replica.archive.objects.findings.set_risk(location, digest, risk.as_ref());
             Ok(())
         });
-        note.await.map(|()| result)
+        record.await.map(|()| result)
     }
 
-    /// Makes a request that reads. Unless it is on trial, a bucket that cannot be read is remembered.
+    /// Makes a read request, and records whether the bucket is readable, except in a test upload.
     async fn reading<T>(&self, request: impl Future<Output = Result<T>>) -> Result<T> {
         let result = self.while_selected(request).await;
         match &result {
-            _ if self.on_trial => {}
+            _ if self.is_test => {}
             Ok(_) if !self.was_read.swap(true, Ordering::Relaxed) => {
-                findings::note_readable(self, None).await?;
+                findings::record_readable(self, None).await?;
             }
-            // A laptop is often offline or logged out. The time of the last check shows that.
+            // A laptop is often offline or logged out, which only shows as an older last check.
             Err(error @ Error::Bucket(cause))
                 if !matches!(cause.fault, BucketFault::Unavailable | BucketFault::Credentials) =>
             {
-                findings::note_readable(self, Some(error)).await?;
+                findings::record_readable(self, Some(error)).await?;
             }
             _ => {}
         }
@@ -311,8 +313,8 @@ impl Remote {
     }
 
     async fn check_selected(&self) -> Result<()> {
-        let (target, on_trial) = (self.target.clone(), self.on_trial);
-        let check = move |selected: Option<&Target>| on_trial || selected == Some(&target);
+        let (target, is_test) = (self.target.clone(), self.is_test);
+        let check = move |selected: Option<&Target>| is_test || selected == Some(&target);
         let selected =
             self.job.run(move |replica| Ok(check(replica.task.settings.selected_target()))).await?;
         if selected { Ok(()) } else { Err(Error::NotSelected) }

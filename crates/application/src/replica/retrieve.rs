@@ -1,4 +1,4 @@
-//! Brings back the objects that a restore needs and that are only in the bucket.
+//! Downloads the objects that a restore needs and that only the bucket has.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -15,13 +15,13 @@ use crate::{
 
 /// What is about to be read.
 pub enum Retrieval {
-    /// The text of one revision, by default the current one, and of the files that it goes on from.
+    /// The text of one revision, by default the current one, and of the files that it continues.
     Text(Catalog, Option<u32>),
     /// The same with its sidecars.
     Session(Catalog, Option<u32>),
     /// Some of a session's objects.
     Objects(Catalog, Vec<Segment>),
-    /// The end of every line of every session, with sidecars.
+    /// The latest revision of every version of every session, with sidecars.
     All,
 }
 
@@ -43,14 +43,14 @@ pub async fn retrieve(job: &Job<Replica>, retrieval: Retrieval, confirmed: bool)
     }
 }
 
-fn whole(catalog: &Catalog, revision: &Revision) -> Vec<Segment> {
+fn with_sidecars(catalog: &Catalog, revision: &Revision) -> Vec<Segment> {
     let sidecars =
-        catalog.sidecars(revision).into_iter().flat_map(|it| it.content.segments.clone());
+        catalog.sidecars(revision).into_iter().flat_map(|sidecar| sidecar.content.segments.clone());
     catalog.content(revision).segments.into_iter().chain(sidecars).collect()
 }
 
-/// Objects to download, each with its stored length, or its whole length if no receipt gives that.
-/// While there are any, it holds off purges.
+/// Objects to download, each with its stored size, or its full size if no receipt has that. The
+/// second field is a guard that blocks purges while there are any.
 #[derive(Default)]
 pub(super) struct Needed(BTreeMap<Segment, u64>, Option<Box<dyn Send + Sync>>);
 
@@ -63,7 +63,7 @@ impl Needed {
                 let revision = archive::choose(catalog, *number)?.0;
                 let own = match retrieval {
                     Retrieval::Text(..) => catalog.content(revision).segments,
-                    _ => whole(catalog, revision),
+                    _ => with_sidecars(catalog, revision),
                 };
                 needed.add(replica, catalog, own)?;
                 for ancestor in Ancestry::of(&replica.archive, catalog, revision)?.ancestors {
@@ -77,7 +77,7 @@ impl Needed {
             Retrieval::All => {
                 for catalog in replica.archive.readable_catalogs()? {
                     for tip in catalog.openable_tips() {
-                        needed.add(replica, &catalog, whole(&catalog, tip))?;
+                        needed.add(replica, &catalog, with_sidecars(&catalog, tip))?;
                     }
                 }
             }
@@ -101,8 +101,9 @@ impl Needed {
         segments: &[Segment],
     ) -> Result<()> {
         let target = replica.task.settings.selected_target().filter(|_| !segments.is_empty());
-        let Some(ledger) =
-            target.map(|it| replica.archive.objects.ledger(it, catalog.key())).transpose()?
+        let Some(ledger) = target
+            .map(|target| replica.archive.objects.ledger(target, catalog.key()))
+            .transpose()?
         else {
             return Ok(());
         };
@@ -111,8 +112,9 @@ impl Needed {
         if replica.archive.is_blocked(catalog.key(), None)? {
             return Err(Error::Refused(format!("session {} was purged", catalog.session().id)));
         }
-        let length =
-            |it: &Segment| ledger.claimed(it.digest).map_or(it.bytes, |it| it.stored_bytes);
+        let length = |segment: &Segment| {
+            ledger.claimed(segment.digest).map_or(segment.bytes, |remote| remote.stored_bytes)
+        };
         self.0.extend(segments.iter().map(|segment| (*segment, length(segment))));
         Ok(())
     }
@@ -129,12 +131,13 @@ impl Needed {
             return Err(Error::LargeDownload { bytes });
         }
         let remote = &Remote::selected(job).await?;
-        let fetch =
-            |it: Segment| async move { remote.judged(it.digest, remote.download(it).await).await };
-        // The reader can tell by itself only that an object is missing.
-        let untold =
+        let fetch = |segment: Segment| async move {
+            remote.record_damage(segment.digest, remote.download(segment).await).await
+        };
+        // The reader reports missing objects itself. Any other error has to come from here.
+        let must_report =
             |result: &Result<_>| !matches!(result, Ok(_) | Err(Error::RemoteMissing { .. }));
         let results = remote.each(self.0.into_keys().collect(), fetch).await?;
-        results.into_iter().find(untold).transpose().map(drop)
+        results.into_iter().find(must_report).transpose().map(drop)
     }
 }

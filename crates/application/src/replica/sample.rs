@@ -1,4 +1,4 @@
-//! The daily look at the bucket, which finds what a lifecycle rule or a person has done to it.
+//! The daily spot check of the bucket, which finds keys that a lifecycle rule or a person changed.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -20,17 +20,17 @@ const SAMPLE: usize = 8;
 /// The most that either of those samples holds, before gzip.
 const SAMPLE_BYTES: u64 = 16_000_000;
 
-/// Compares a listing with the receipts, and downloads and checks a few keys, unless that was done
-/// within a day or all was uploaded after `since`. What is wrong is noted as by any other command.
+/// Compares a listing with the receipts, and downloads and checks a few keys, recording any damage.
+/// Skipped if that was done within a day, or if everything was uploaded after `since`.
 pub async fn sample(job: &Job<Replica>, since: Time) -> Result<()> {
     let remote = Remote::selected(job).await?;
     let target = remote.target.clone();
-    // The receipts come before the listing, as each is written after its keys.
+    // Read the receipts before listing, because each is written after its keys.
     let Some(plan) = job.run(move |replica| Plan::of(replica, &target, since)).await? else {
         return Ok(());
     };
     compare(&remote, plan).await?;
-    findings::note_check(&remote).await
+    findings::record_check(&remote).await
 }
 
 struct Plan {
@@ -53,7 +53,7 @@ impl Plan {
                 .receipts
                 .all()?
                 .iter()
-                .any(|it| it.is_for(target) && it.verified_at < since),
+                .any(|receipt| receipt.is_for(target) && receipt.verified_at < since),
         };
         if !is_due {
             return Ok(None);
@@ -61,7 +61,7 @@ impl Plan {
         let requeued = replica.archive.objects.requeued(target)?;
         let all = Claims::of(replica, target)?.claims.into_values().map(|(claim, _)| claim);
         let mut all: Vec<_> = all.filter(|claim| !requeued.contains(&claim.digest())).collect();
-        // What was at risk comes first, as it may be mended by now. The rest is in random order.
+        // Keys at risk come first, as they may be fixed by now. The rest are in random order.
         let risks = replica.archive.objects.risks()?;
         all.sort_by_cached_key(|claim| {
             (!risks.contains_key(&claim.digest()), Digest::of(format!("{now} {}", claim.digest())))
@@ -70,8 +70,7 @@ impl Plan {
         // The bucket's copy of a pruned object is the only one, so those get a sample of their own.
         let (mut chosen, mut room) = (HashSet::new(), [(SAMPLE, SAMPLE_BYTES); 2]);
         for claim in &all {
-            let is_pruned =
-                matches!(claim, Claim::Object(it) if !replica.archive.objects.has(it.digest)?);
+            let is_pruned = matches!(claim, Claim::Object(segment) if !replica.archive.objects.has(segment.digest)?);
             let (keys, bytes) = &mut room[usize::from(is_pruned)];
             if *keys > 0 && claim.bytes() <= *bytes {
                 (*keys, *bytes) = (*keys - 1, *bytes - claim.bytes());
@@ -92,7 +91,7 @@ async fn compare(remote: &Remote, Plan { mut claims, chosen }: Plan) -> Result<(
             }
         }
     }
-    // Some services list a key late, so one that seems to be gone is asked for too.
+    // Some services list a new key late, so each unlisted key is requested too.
     let work = |claim| check(remote, claim, Vec::new());
     remote.each(claims.into_values().collect(), work).await.map(drop)
 }

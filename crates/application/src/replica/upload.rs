@@ -24,7 +24,7 @@ use crate::{
     git_catalog,
 };
 
-/// Above this size, asking whether an object is there costs less than sending it to find out.
+/// Above this size, a HEAD request is cheaper than an upload that may prove needless.
 const WORTH_ASKING_BYTES: u64 = 1_000_000;
 
 /// The pause after a failure in the background. New checkpoints do not bring the retry forward.
@@ -37,7 +37,7 @@ pub struct Upload {
     pub sessions: usize,
     /// How many revisions were published.
     pub revisions: usize,
-    /// The bytes that the bucket took.
+    /// The bytes uploaded.
     pub bytes: u64,
     /// How many sessions stay here because their project has opted out.
     pub withheld: usize,
@@ -51,7 +51,7 @@ pub struct Upload {
     pub memory: MemoryTransfer,
 }
 
-/// Uploads every revision of every source that may go up. With nothing new, it makes no request.
+/// Uploads every revision of every permitted source. With nothing new, it makes no request.
 pub async fn sync(job: &Job<Replica>) -> Result<Upload> {
     let remote = Remote::selected(job).await?;
     let target = remote.target.clone();
@@ -62,17 +62,17 @@ pub async fn sync(job: &Job<Replica>) -> Result<Upload> {
         .await?;
     let upload = upload(&remote, plan, || async {}).await?;
     if upload.failure().is_none() {
-        note_failure(job, None).await?;
+        record_failure(job, None).await?;
     }
     Ok(upload)
 }
 
-/// Carries out `plan`, waiting for `turn` before each revision, and remembers a failure. A failed
-/// request ends it, since the next would fail too.
+/// Carries out `plan`, awaiting `before_revision` each time, and records any failure. A failed
+/// request ends the upload, since the next would fail too.
 pub async fn upload<F: Future<Output = ()>>(
     remote: &Remote,
     plan: Plan,
-    turn: impl Fn() -> F,
+    before_revision: impl Fn() -> F,
 ) -> Result<Upload> {
     let mut all = Upload {
         withheld: plan.withheld,
@@ -81,7 +81,10 @@ pub async fn upload<F: Future<Output = ()>>(
         ..Upload::default()
     };
     let result = async {
-        for one in remote.each(plan.waiting, |waiting| session(remote, waiting, &turn)).await? {
+        for one in remote
+            .each(plan.waiting, |waiting| upload_session(remote, waiting, &before_revision))
+            .await?
+        {
             all.sessions += usize::from(one.revisions > 0);
             all.revisions += one.revisions;
             all.bytes += one.bytes;
@@ -103,16 +106,16 @@ pub async fn upload<F: Future<Output = ()>>(
     {
         tracing::info!(sessions, revisions, bytes, "uploaded");
     }
-    if !remote.is_on_trial() && (error.is_some() || published) {
+    if !remote.is_test() && (error.is_some() || published) {
         let earlier = remote.job.run(|replica| Ok(replica.findings.upload_failure())).await?;
-        let failure =
-            error.map(|it| Failure::after(earlier, Path::new(&remote.target.to_string()), it));
-        note_failure(&remote.job, failure).await?;
+        let failure = error
+            .map(|error| Failure::after(earlier, Path::new(&remote.target.to_string()), error));
+        record_failure(&remote.job, failure).await?;
     }
     result
 }
 
-async fn note_failure(job: &Job<Replica>, failure: Option<Failure>) -> Result<()> {
+async fn record_failure(job: &Job<Replica>, failure: Option<Failure>) -> Result<()> {
     job.run(move |replica| {
         replica.findings.set_upload_failure(failure.as_ref());
         Ok(())
@@ -120,38 +123,39 @@ async fn note_failure(job: &Job<Replica>, failure: Option<Failure>) -> Result<()
     .await
 }
 
-async fn session<F: Future<Output = ()>>(
+async fn upload_session<F: Future<Output = ()>>(
     remote: &Remote,
     waiting: Waiting,
-    turn: &impl Fn() -> F,
+    before_revision: &impl Fn() -> F,
 ) -> Result<Upload> {
     let Waiting { catalog, cwd, mut ledger, revisions } = waiting;
     let mut upload = Upload::default();
     let mut held_back = HashSet::new();
     for (revision, record) in revisions {
-        turn().await;
+        before_revision().await;
         let (key, source) = (catalog.key().clone(), catalog.session().provider.clone());
-        let (target, on_trial) = (remote.target.clone(), remote.is_on_trial());
-        let go_on = remote.job.run(move |replica| {
-            let withdrawn = !on_trial && !Consent::of(replica, &target)?.permits(&source);
+        let (target, is_test) = (remote.target.clone(), remote.is_test());
+        let purge_guard = remote.job.run(move |replica| {
+            let withdrawn = !is_test && !Consent::of(replica, &target)?.permits(&source);
             if withdrawn { Ok(None) } else { replica.archive.purges.unless_purged(&key) }
         });
-        // A purge waits for this revision's receipt, from which it tells the user what to delete.
-        let Some(_no_purge) = go_on.await? else { return Ok(upload) };
-        // After damage the later objects still go up, but no record names what the bucket lacks.
-        let orphaned = catalog.parent(&revision).is_some_and(|it| held_back.contains(&it.number));
+        // A purge waits for this revision's receipt, to tell the user which keys to delete.
+        let Some(_no_purge) = purge_guard.await? else { return Ok(upload) };
+        // After damage, later objects are still uploaded, but no record that names a missing one.
+        let orphaned =
+            catalog.parent(&revision).is_some_and(|parent| held_back.contains(&parent.number));
         let mut objects = Vec::new();
         let segments: BTreeSet<_> = revision.objects().copied().collect();
         for segment in &segments {
-            let result = object(remote, *segment, &mut ledger, &mut upload).await;
-            let result = remote.judged(segment.digest, result).await.flatten();
+            let result = ensure_object(remote, *segment, &mut ledger, &mut upload).await;
+            let result = remote.record_damage(segment.digest, result).await.flatten();
             objects.extend(upload.unless_damaged(&catalog, result)?);
         }
         let mut published = None;
         if !orphaned && objects.len() == segments.len() {
             let id = record.id;
             let result = publish(remote, &catalog, &revision, record, objects, &mut upload).await;
-            let result = remote.judged(id, result).await.flatten();
+            let result = remote.record_damage(id, result).await.flatten();
             published = upload.unless_damaged(&catalog, result)?;
         }
         match published {
@@ -173,7 +177,7 @@ impl Upload {
         self.failures.first().map(|(_, error)| error).or(self.memory.failures.first())
     }
 
-    /// Notes what is wrong with this session's data, and passes on any other error.
+    /// Records damage to this session's data as a failure, and returns any other error.
     fn unless_damaged<T>(&mut self, catalog: &Catalog, result: Result<T>) -> Result<Option<T>> {
         match result {
             Err(error) if error.is_unavailable() || matches!(error, Error::RecordTooLarge(_)) => {
@@ -186,7 +190,7 @@ impl Upload {
 }
 
 /// Makes sure that the bucket has an object.
-async fn object(
+async fn ensure_object(
     remote: &Remote,
     segment: Segment,
     ledger: &mut Ledger,
@@ -236,7 +240,7 @@ async fn send(remote: &Remote, segment: Segment, upload: &mut Upload) -> Result<
             upload.bytes += stored.bytes;
             Ok(remote.object(segment.digest, stored))
         }
-        // Another machine's, or our own after a lost reply.
+        // Another machine uploaded it, or we did and the reply was lost.
         None => Ok(remote.fetch_object(segment).await?.0),
     }
 }
@@ -250,7 +254,7 @@ pub(super) async fn checked_gzip(remote: &Remote, segment: Segment) -> Result<Ve
             .objects
             .store
             .open(segment.digest)
-            .map_err(|it| replica.archive.objects.locate(it))?
+            .map_err(|error| replica.archive.objects.locate(error))?
             .read_to_end(&mut gzip)?;
         objects::decode(
             &*gzip,
@@ -273,7 +277,7 @@ async fn publish(
     objects: Vec<RemoteObject>,
     upload: &mut Upload,
 ) -> Result<()> {
-    // No pull would read it, so a receipt would let `prune` delete what nothing can bring back.
+    // Pulls reject such a record, so a receipt would let `prune` delete unrecoverable data.
     if record.json.len() as u64 > MAX_RECORD_BYTES {
         return Err(Error::RecordTooLarge(revision.number));
     }
@@ -284,7 +288,7 @@ async fn publish(
     remote.write_receipt(catalog.key(), revision, record.id, objects).await
 }
 
-/// Not a failure of the upload: the settings allow none.
+/// Whether the error only means that the settings allow no upload.
 pub fn is_off(error: &Error) -> bool {
     matches!(error, Error::NotSelected | Error::Disabled(_) | Error::Settings(_))
 }

@@ -1,4 +1,4 @@
-//! The task that checks and heals beside a running Pi or watcher.
+//! The task that checks and repairs the archive while Pi or a watcher runs.
 
 use std::{
     collections::HashSet,
@@ -20,49 +20,49 @@ use crate::{
     replica::{self, BucketFindings},
 };
 
-/// How often it looks whether another command has found or mended something.
+/// How often to poll for damage that another command has found or repaired.
 const POLL: Duration = Duration::from_secs(5);
-/// How often known damage is looked at again. An object that is put back by hand leaves no clue.
+/// How often to recheck known damage, since an object that is put back by hand leaves no sign.
 const RECHECK: Duration = Duration::from_secs(60);
 /// How often the sessions that are due are verified.
-const ROUND: Duration = Duration::from_secs(3600);
+const VERIFY_INTERVAL: Duration = Duration::from_secs(3600);
 
-/// What the task has to say.
+/// What the task reports.
 pub enum Finding {
-    /// This is all the damage that is known now. What the bucket has lost waits to be uploaded.
+    /// All damage that is known now. What the bucket has lost is queued for upload.
     Damage(Vec<KnownDamage>),
-    /// A sentence about damage that it has just healed.
+    /// A sentence about damage that it has just repaired.
     Healed(String),
 }
 
-/// Starts at the first call of `now`, looks again at each later one, and never ends.
+/// Starts when `now` is first notified, checks again at each later notification, and never ends.
 ///
-/// A failure here is one of reading the archive at all, which the checkpoints report.
-pub async fn keep_checking(job: &Jobs, now: &Notify, mut tell: impl FnMut(Finding)) {
-    let mut last_round = Time::from(SystemTime::now());
+/// Failures are only logged: they mean that the archive is unreadable, which checkpoints report.
+pub async fn keep_checking(job: &Jobs, now: &Notify, mut report: impl FnMut(Finding)) {
+    let mut last_verify = Time::from(SystemTime::now());
     now.notified().await;
-    let (mut seen, mut asked, mut round_at, mut recheck_at) = (None, true, Instant::now(), None);
+    let (mut seen, mut asked, mut verify_at, mut recheck_at) = (None, true, Instant::now(), None);
     loop {
         let signs = job.run(DamageSigns::of).await.ok();
-        let is_round = Instant::now() >= round_at;
-        let heal = is_round || signs != seen;
+        let is_verify_due = Instant::now() >= verify_at;
+        let heal = is_verify_due || signs != seen;
         if heal || asked || recheck_at.is_some_and(|at| Instant::now() >= at) {
             seen = signs;
             if let Some((healed, damage)) =
-                job.run(move |app| look(app, heal)).await.or_log("look for damage")
+                job.run(move |app| check_damage(app, heal)).await.or_log("look for damage")
             {
                 recheck_at = (!damage.is_empty()).then(|| Instant::now() + RECHECK);
-                healed.into_iter().map(Finding::Healed).for_each(&mut tell);
-                tell(Finding::Damage(damage));
+                healed.into_iter().map(Finding::Healed).for_each(&mut report);
+                report(Finding::Damage(damage));
             }
         }
-        if is_round {
-            match round(job, last_round).await {
+        if is_verify_due {
+            match verify_due(job, last_verify).await {
                 Err(error) if !replica::is_off(&error) => error.log("finish the background check"),
                 _ => {}
             }
-            (last_round, round_at, asked) =
-                (SystemTime::now().into(), Instant::now() + ROUND, false);
+            (last_verify, verify_at, asked) =
+                (SystemTime::now().into(), Instant::now() + VERIFY_INTERVAL, false);
         } else {
             asked = timeout(POLL, now.notified()).await.is_ok();
         }
@@ -84,7 +84,7 @@ pub fn with_other_damage(app: &App, mut damage: Vec<KnownDamage>) -> Result<Vec<
     Ok(damage)
 }
 
-/// What changes whenever a command finds damage, and is quick to read.
+/// Cheap-to-read state that changes whenever a command finds damage.
 #[derive(PartialEq)]
 struct DamageSigns {
     suspects: HashSet<Digest>,
@@ -107,15 +107,15 @@ impl DamageSigns {
     }
 }
 
-/// What was healed from the source files, if it may `heal`, and the damage that is left.
-fn look(app: &App, heal: bool) -> Result<(Vec<String>, Vec<KnownDamage>)> {
+/// Repairs from session files if `heal` is set. Returns what was repaired, and the damage left.
+fn check_damage(app: &App, heal: bool) -> Result<(Vec<String>, Vec<KnownDamage>)> {
     let mut before = known_damage(app)?;
     let is_local = |damage: &KnownDamage| damage.command == REPAIR;
     if !heal || !before.iter().any(is_local) || app.archive.projects.check_enabled().is_err() {
         return Ok((Vec::new(), before));
     }
     before.retain(is_local);
-    // A session that cannot be mended stays among the damage.
+    // A session that cannot be repaired stays in the list of damage.
     archive::mend_all(&app.archive, before.iter().filter_map(|damage| damage.key.as_ref()))?;
     let after = known_damage(app)?;
     let left: HashSet<_> = after.iter().map(|damage| &damage.key).collect();
@@ -127,14 +127,14 @@ fn look(app: &App, heal: bool) -> Result<(Vec<String>, Vec<KnownDamage>)> {
 }
 
 /// One process at a time verifies what is due, here and in the bucket.
-async fn round(job: &Jobs, last_round: Time) -> Result<()> {
-    let turn = job.run(|app| {
+async fn verify_due(job: &Jobs, last_verify: Time) -> Result<()> {
+    let lock = job.run(|app| {
         app.archive.projects.check_enabled()?;
-        // Even the lock would make a folder for an archive that has nothing to hold.
-        let turn =
+        // Do not take the lock for an empty archive, as that would create its folder.
+        let lock =
             if app.archive.keys()?.is_empty() { None } else { app.locks.try_lock("check")? };
-        turn.map(|turn| scrub(&app.archive).map(|()| turn)).transpose()
+        lock.map(|lock| scrub(&app.archive).map(|()| lock)).transpose()
     });
-    let Some(_lock) = turn.await? else { return Ok(()) };
-    replica::sample(&job.replica(), last_round).await
+    let Some(_lock) = lock.await? else { return Ok(()) };
+    replica::sample(&job.replica(), last_verify).await
 }

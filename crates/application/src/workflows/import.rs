@@ -29,7 +29,7 @@ pub struct ImportOptions {
     pub since: Option<Time>,
 }
 
-/// What became of each file.
+/// What happened to each file.
 #[derive(Debug, Default)]
 pub struct Import {
     /// The files and folders that were searched.
@@ -47,7 +47,7 @@ pub struct Import {
 }
 
 impl Import {
-    /// What cannot be searched in Pi's folders is a failure, and in another agent's a skip.
+    /// Turns unreadable paths into skips, except in Pi's folders, where they stay failures.
     fn skip_unreadable(&mut self, app: &App) {
         self.failures.retain(|(path, error)| {
             let Error::Source { cause, .. } = error else { return true };
@@ -61,7 +61,10 @@ impl Import {
 
     /// The files whose sessions are now in the archive.
     pub(crate) fn saved_files(&self) -> impl Iterator<Item = &Path> {
-        self.checkpoints.iter().filter(|it| it.saved().is_some()).map(|it| it.path.as_path())
+        self.checkpoints
+            .iter()
+            .filter(|checkpoint| checkpoint.saved().is_some())
+            .map(|checkpoint| checkpoint.path.as_path())
     }
 }
 
@@ -74,7 +77,7 @@ pub fn import(app: &App, options: &ImportOptions) -> Result<Import> {
     })
 }
 
-/// The same, leaving one file to whoever is following it, and project databases to the caller.
+/// Like `import`, but leaves out the live session's file and does not update project databases.
 pub(crate) fn import_except(
     app: &App,
     options: &ImportOptions,
@@ -90,13 +93,14 @@ pub(crate) fn import_except(
     import.searched = own.iter().chain(&extra).map(|folder| folder.path.clone()).collect();
     let given: BTreeSet<_> = import.searched.iter().cloned().collect();
     let [mut own, mut extra] =
-        [own, extra].map(|it| collect(&app.archive, &it, &mut import.failures));
+        [own, extra].map(|folders| collect(&app.archive, &folders, &mut import.failures));
     if options.paths.is_empty() {
         import.skip_unreadable(app);
     }
     extra.retain(|path| own.binary_search(path).is_err() && Some(path.as_path()) != except);
     own.retain(|path| Some(path.as_path()) != except);
-    // Even the index's lock would make a folder for an archive that has nothing to hold.
+    // Return early if there is nothing to do: even the index's lock would create the archive
+    // folder.
     if own.is_empty()
         && extra.is_empty()
         && app.indexer.store.bytes() == 0
@@ -109,10 +113,10 @@ pub(crate) fn import_except(
     let databases = PiArchives::take_from(&mut own, &given, &*app.predecessors, &app.task.cancel);
     let mut from_databases = Vec::new();
 
-    // Leftovers take space that this import may need, but cannot stop it.
+    // Temp files take space that this import may need. Failing to remove them does not stop it.
     app.archive.objects.store.tidy().or_log("remove leftover temp files");
     let (results, indexed) = index::alongside(&app.indexer, |announce| {
-        let save = |path: &Path| match passed_over(app, options, path, given.contains(path))? {
+        let save = |path: &Path| match skip_unopened(app, options, path, given.contains(path))? {
             Some(skip) => Ok(Checkpoint::skipped(path, skip)),
             None if options.paths.is_empty() => checkpoint(&app.archive, path),
             None => checkpoint_named(&app.archive, path),
@@ -133,7 +137,8 @@ pub(crate) fn import_except(
             }
             Ok(checkpoint)
         };
-        // The user's own go first, so that a backup of one in an extra root does not pass for a stranger's.
+        // The user's own files go first, so that a backup in an extra root is not taken for someone
+        // else's.
         let mut results = app.task.each(&own, |path| one(path, true))?;
         if !extra.is_empty() {
             results.extend(app.task.each(&extra, |path| one(path, false))?);
@@ -153,8 +158,11 @@ pub(crate) fn import_except(
         Err(error) => import.index_failure = Some(error),
     }
     app.task.cancel.check()?;
-    let archived =
-        import.checkpoints.iter().filter(|it| matches!(it.outcome, Outcome::Archived(_))).count();
+    let archived = import
+        .checkpoints
+        .iter()
+        .filter(|checkpoint| matches!(checkpoint.outcome, Outcome::Archived(_)))
+        .count();
     if archived > 0 || !import.failures.is_empty() {
         tracing::info!(
             files = import.checkpoints.len(),
@@ -167,8 +175,8 @@ pub(crate) fn import_except(
     Ok(import)
 }
 
-/// Why a file is not even opened.
-fn passed_over(
+/// Why a file is skipped without being opened.
+fn skip_unopened(
     app: &App,
     options: &ImportOptions,
     path: &Path,

@@ -10,7 +10,7 @@ use crate::{Cancel, Job, OnProgress, Result, Task, replica::Replica, sources::Co
 /// The ports of one archive, and how to run work on them. It is cheap to clone.
 #[derive(Clone)]
 pub struct Jobs {
-    /// For the little that a caller does without a job.
+    /// For the few calls that need no job.
     pub ports: Arc<Ports>,
     on_progress: Arc<OnProgress>,
     workers: usize,
@@ -65,7 +65,7 @@ impl Jobs {
         work(&self.start(Cancel::default())?)
     }
 
-    /// For the replica's use cases, which go back and forth between the network and the disk.
+    /// A job for the replica's use cases, which alternate between the network and the disk.
     pub fn replica(&self) -> Job<Replica> {
         let jobs = self.clone();
         Job::new(move |cancel| Ok(jobs.start(cancel)?.replica))

@@ -1,4 +1,4 @@
-//! Whatever spans subjects, and the one place where their contexts are put together.
+//! Use cases that span several subjects, and the wiring of the subjects' contexts.
 
 pub mod ports;
 

@@ -1,4 +1,4 @@
-//! What only the workflows need from the world.
+//! The ports that only the workflows use.
 
 use std::path::Path;
 
@@ -14,7 +14,7 @@ pub trait SettingsFile: Send + Sync {
     /// Where the file is, or would be.
     fn path(&self) -> &Path;
 
-    /// Changes the file in one step.
+    /// Changes the file atomically.
     fn edit(&self, edit: &Edit) -> Result<()>;
 }
 
@@ -25,10 +25,10 @@ pub trait Location: Send + Sync {
     fn check(&self) -> Result<()>;
 }
 
-/// Tells of writes to files.
+/// Reports writes to files.
 pub trait FileEvents: Send + Sync {
-    /// Calls `on_change` from any thread after a write in `folders`, until the first value is dropped.
-    /// The second has an error for each folder that gives no events.
+    /// Calls `on_change` from any thread after a write in `folders`, until the returned guard is
+    /// dropped. Also returns an error for each folder that cannot be watched.
     fn follow(
         &self,
         folders: &[SessionFolder],

@@ -27,13 +27,13 @@ pub struct Pull {
     pub bytes: u64,
     /// How many sessions were left in the bucket because they have been purged here.
     pub purged: usize,
-    /// What could not be taken, by session. None of it stopped the rest.
+    /// What could not be downloaded, by session. None of it stopped the rest.
     pub failures: Vec<(CatalogKey, Error)>,
-    /// Why some objects could not be read, which no record that was read names.
+    /// Read errors for objects that no readable record names.
     pub unreadable: Vec<Error>,
     /// The notes and tombstones.
     pub memory: MemoryTransfer,
-    /// What was then learned from the sessions. Its failures are no failures of the pull.
+    /// What was then learned from the sessions. Its failures do not fail the pull.
     pub learning: Learning,
     /// Why nothing could be learned at all.
     pub learning_failure: Option<Error>,

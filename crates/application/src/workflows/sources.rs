@@ -1,4 +1,4 @@
-//! The agents whose sessions are collected.
+//! Lists the sources, and switches them on and off.
 
 use std::path::PathBuf;
 
@@ -15,7 +15,7 @@ use crate::{
     sources::Source,
 };
 
-/// A supported agent, and how it stands on this machine.
+/// A supported source, and its state on this machine.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SourceStatus {
@@ -31,20 +31,20 @@ pub struct SourceStatus {
     pub uploaded: Option<bool>,
     /// Where they are looked for.
     pub folders: Vec<PathBuf>,
-    /// When an import, a sweep or the watcher last went through those, or read one of its sessions.
+    /// When an import, a sweep or the watcher last scanned its folders or read one of its sessions.
     pub last_import: Option<Time>,
 }
 
 impl SourceStatus {
-    /// If S3 is selected and its sessions stay local, a sentence on that and what changes it.
+    /// If S3 is selected but its sessions stay local, a sentence that says how to upload them.
     pub fn local_notice(&self) -> Option<String> {
         (self.uploaded == Some(false)).then(|| replica::stays_local(self.title, &self.provider))
     }
 }
 
-/// Every supported agent.
+/// Every supported source.
 pub fn sources(app: &App) -> Vec<SourceStatus> {
-    // No import may fail for this. What cannot be read lets nothing go up.
+    // An unreadable consent must not fail an import, so it counts as allowing nothing.
     let nothing = Consent { confirmed: true, ..Consent::default() };
     let consent = Consent::selected(&app.replica).unwrap_or(Some(nothing));
     let status = |source: &dyn Source| SourceStatus {
@@ -52,7 +52,7 @@ pub fn sources(app: &App) -> Vec<SourceStatus> {
         title: source.title(),
         installed: source.is_installed(),
         enabled: app.archive.sources.collects(source),
-        uploaded: consent.as_ref().map(|it| it.permits(&source.name())),
+        uploaded: consent.as_ref().map(|consent| consent.permits(&source.name())),
         folders: source.folders().into_iter().map(|folder| folder.path).collect(),
         last_import: app.archive.cache.last_import(&source.name()),
     };
@@ -70,8 +70,13 @@ pub fn set_sources(app: &App, sources: Sources) -> Result<()> {
 /// Switches some sources on or off, and leaves the others as they are.
 pub fn switch_sources(app: &App, names: Vec<Provider>, on: bool) -> Result<()> {
     names.iter().try_for_each(|name| app.archive.sources.named(name).map(drop))?;
-    let installed =
-        app.archive.sources.all().filter(|it| it.is_installed()).map(Source::name).collect();
+    let installed = app
+        .archive
+        .sources
+        .all()
+        .filter(|source| source.is_installed())
+        .map(Source::name)
+        .collect();
     edit_sources(app, &Edit::SwitchSources { names, on, installed })
 }
 

@@ -33,12 +33,12 @@ pub struct Status {
     pub stored_bytes: u64,
     /// How many objects are only in a bucket, by their receipts.
     pub remote_objects: usize,
-    /// What is missing, and what any command has found damaged and is not mended yet.
+    /// What is missing, and what any command has found damaged and is not repaired yet.
     pub damage: Vec<KnownDamage>,
     /// Every session that was here at this time has been verified since. Corruption that came later
     /// is not among `damage` until something reads it.
     pub verified_at: Option<Time>,
-    /// The agents whose sessions are collected: none while archiving is off.
+    /// The sources whose sessions are collected: none while archiving is off.
     pub sources: Vec<Provider>,
     /// The space that the search index takes.
     pub index_bytes: u64,
@@ -47,7 +47,7 @@ pub struct Status {
     pub pending: Vec<(PathBuf, Time)>,
     /// Files and folders that could not be archived, longest failing first.
     pub failures: Vec<Failure>,
-    /// How the bucket stands, if one is configured.
+    /// The state of the bucket, if one is configured.
     pub replica: Option<ReplicaStatus>,
     /// Projects whose sessions are left out.
     pub opt_outs: Vec<OptOut>,
@@ -56,7 +56,7 @@ pub struct Status {
 }
 
 impl Status {
-    /// Whether something is damaged, failing or switched off. Files that only wait do not count.
+    /// Whether something is damaged, failing or switched off. Pending files do not count.
     pub fn needs_attention(&self) -> bool {
         !(self.damage.is_empty() && self.failures.is_empty() && self.listing.unreadable.is_empty())
             || self.sources.is_empty()
@@ -94,7 +94,7 @@ pub fn status(app: &App) -> Result<Status> {
     let mut failures = app.archive.failures();
     unread.retain(|(path, _)| failures.iter().all(|failure| failure.path != *path));
     failures.extend(unread.iter().map(|(path, error)| Failure::after(None, path, error)));
-    // A full or read-only disk takes no note of the failures that it causes.
+    // A full or read-only disk cannot record the failures that it causes, so try a write.
     if let Some((path, _)) = pending.first().filter(|_| failures.is_empty() && objects > 0)
         && let Err(error) =
             app.archive.objects.store.draft().and_then(|mut draft| Ok(draft.write_all(b"test")?))

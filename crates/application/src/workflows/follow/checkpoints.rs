@@ -9,7 +9,7 @@ use std::{
 use hoarder_domain::{Schedule, settings::Effect};
 use tokio::sync::{mpsc, oneshot};
 
-use super::{Level, LiveState, Shared};
+use super::{Level, LiveContext, LiveState};
 use crate::{
     Error, OrLog, Result,
     archive::{self, Checkpoint, Outcome, Skip, Warning},
@@ -19,7 +19,7 @@ use crate::{
     workflows::App,
 };
 
-/// How often the file is looked at. Pi has no event for a `!` command's result or for a label.
+/// How often to poll the file. Pi has no event for a `!` command's result or for a label.
 const POLL: Duration = Duration::from_secs(1);
 
 pub enum Request {
@@ -28,27 +28,27 @@ pub enum Request {
 }
 
 pub struct Follower {
-    shared: Arc<Shared>,
+    cx: Arc<LiveContext>,
     schedule: Schedule,
-    /// The file's state when it was last looked at.
+    /// The file's stamp at the last poll.
     seen: Option<Stamp>,
     /// The same for the user's settings, which another process may change.
     settings_seen: Option<Stamp>,
 }
 
 impl Follower {
-    pub fn new(shared: Arc<Shared>) -> Self {
-        Self { shared, schedule: Schedule::default(), seen: None, settings_seen: None }
+    pub fn new(cx: Arc<LiveContext>) -> Self {
+        Self { cx, schedule: Schedule::default(), seen: None, settings_seen: None }
     }
 
     pub async fn run(mut self, mut inbox: mpsc::UnboundedReceiver<Request>) {
         drop(self.save().await);
-        self.shared.board.post(|posts| posts.started = true);
-        self.shared.sweep_now.notify_one();
-        let shared = self.shared.clone();
-        self.shared
+        self.cx.tracker.update(|states| states.started = true);
+        self.cx.sweep_now.notify_one();
+        let cx = self.cx.clone();
+        self.cx
             .job
-            .run(move |app| name_replaced_tools(app, &shared))
+            .run(move |app| warn_of_replaced_tools(app, &cx))
             .await
             .or_log("name the replaced tools");
 
@@ -63,7 +63,7 @@ impl Follower {
                     }
                 }
                 Ok(Some(Request::Look)) | Err(_) => {
-                    self.look().await;
+                    self.poll().await;
                     if self.due().is_some_and(|due| due <= Instant::now()) {
                         drop(self.save().await);
                     }
@@ -73,34 +73,34 @@ impl Follower {
     }
 
     fn due(&self) -> Option<Instant> {
-        self.schedule.due(self.shared.board.read().timings.unwrap_or_default().debounce)
+        self.schedule.due(self.cx.tracker.read().timings.unwrap_or_default().debounce)
     }
 
-    /// Looks at both files, and says whether each has changed.
+    /// Whether the session file and the settings file have changed.
     async fn changes(&mut self) -> (bool, bool) {
-        let shared = self.shared.clone();
-        let look = move || {
-            let ports = &shared.job.ports;
+        let cx = self.cx.clone();
+        let poll = move || {
+            let ports = &cx.job.ports;
             let stamp = |path| ports.files.stamp(path).ok().flatten();
-            (shared.following.file.as_deref().and_then(stamp), stamp(ports.settings_file.path()))
+            (cx.following.file.as_deref().and_then(stamp), stamp(ports.settings_file.path()))
         };
-        let (file, settings) = tokio::task::spawn_blocking(look).await.unwrap_or_default();
+        let (file, settings) = tokio::task::spawn_blocking(poll).await.unwrap_or_default();
         (
             replace(&mut self.seen, file) != file,
             replace(&mut self.settings_seen, settings) != settings,
         )
     }
 
-    async fn look(&mut self) {
+    async fn poll(&mut self) {
         let (file_changed, settings_changed) = self.changes().await;
         if settings_changed {
             drop(self.save().await);
             self.follow_settings();
         } else if file_changed {
             self.schedule.changed(Instant::now());
-            self.shared.board.post(|posts| {
-                if posts.own == Some(LiveState::Current) {
-                    posts.own = Some(LiveState::Pending);
+            self.cx.tracker.update(|states| {
+                if states.own == Some(LiveState::Current) {
+                    states.own = Some(LiveState::Pending);
                 }
             });
         }
@@ -108,30 +108,30 @@ impl Follower {
 
     /// Lets the other tasks see new settings, such as a bucket that is selected again.
     fn follow_settings(&self) {
-        self.shared.hurry.notify_waiters();
-        self.shared.sweep_now.notify_one();
+        self.cx.retry_now.notify_waiters();
+        self.cx.sweep_now.notify_one();
     }
 
     async fn save(&mut self) -> Result<Option<Checkpoint>> {
         // Before the checkpoint, so that a write during it counts as a change.
         let (_, settings_changed) = self.changes().await;
-        let shared = self.shared.clone();
-        let result = self.shared.job.run(move |app| checkpoint(app, &shared)).await;
+        let cx = self.cx.clone();
+        let result = self.cx.job.run(move |app| checkpoint(app, &cx)).await;
 
-        let board = &self.shared.board;
+        let tracker = &self.cx.tracker;
         let (state, reason) = match &result {
             Ok(Some(Checkpoint {
                 outcome:
                     Outcome::Skipped(skip @ (Skip::OptedOut(_) | Skip::Purged | Skip::SourceOff(_))),
                 ..
             })) => (LiveState::Off, Some(skip.to_string())),
-            Ok(None) if self.shared.following.file.is_none() => {
+            Ok(None) if self.cx.following.file.is_none() => {
                 (LiveState::Off, Some("this session is not saved to a file".into()))
             }
             Ok(_) => (LiveState::Current, None),
             Err(off @ Error::Disabled(_)) => (LiveState::Off, Some(off.to_string())),
             Err(error) => {
-                board.say(Level::Error, error.explained());
+                tracker.show_once(Level::Error, error.explained());
                 (LiveState::Failed, Some(error.explained()))
             }
         };
@@ -139,25 +139,25 @@ impl Follower {
             LiveState::Failed => self.schedule.failed(Instant::now()),
             _ => self.schedule.saved(),
         }
-        board.post(|posts| (posts.own, posts.reason) = (Some(state), reason));
-        self.shared.uploads.live_now.notify_one();
-        self.shared.index_now.notify_one();
-        if settings_changed && board.read().started {
+        tracker.update(|states| (states.own, states.reason) = (Some(state), reason));
+        self.cx.uploads.live_now.notify_one();
+        self.cx.index_now.notify_one();
+        if settings_changed && tracker.read().started {
             self.follow_settings();
         }
         result
     }
 }
 
-/// Reads the settings afresh, and archives the file if there is one.
-fn checkpoint(app: &App, shared: &Shared) -> Result<Option<Checkpoint>> {
-    let Shared { following, board, .. } = shared;
+/// Applies the current settings, and archives the file if there is one.
+fn checkpoint(app: &App, cx: &LiveContext) -> Result<Option<Checkpoint>> {
+    let LiveContext { following, tracker, .. } = cx;
     let policy = app.archive.projects.policy(following.cwd.to_str())?;
     let timings = if following.trusted { policy.timings } else { app.task.settings.timings };
-    board.post(|posts| posts.timings = Some(timings));
+    tracker.update(|states| states.timings = Some(timings));
     let problems = app.task.settings.problems.iter().chain(&policy.problems);
     for problem in problems.filter(|problem| problem.effect != Effect::StopsCollection) {
-        board.say(Level::Warning, problem.to_string());
+        tracker.show_once(Level::Warning, problem.to_string());
     }
     app.archive.projects.check_enabled()?;
 
@@ -174,7 +174,7 @@ fn checkpoint(app: &App, shared: &Shared) -> Result<Option<Checkpoint>> {
     }
 
     if policy.opted_out.is_none() {
-        board.post(|posts| posts.own = Some(LiveState::Running));
+        tracker.update(|states| states.own = Some(LiveState::Running));
     }
     let mut checkpoint = archive::checkpoint(&app.archive, path)?;
     if following.trusted {
@@ -182,25 +182,28 @@ fn checkpoint(app: &App, shared: &Shared) -> Result<Option<Checkpoint>> {
     }
     if let Outcome::Unchanged(saved) = &checkpoint.outcome
         && let Ok(catalog) = app.archive.catalog(&saved.key)
-        && catalog.revision(saved.revision).is_some_and(|it| catalog.furthest(it).bytes > it.bytes)
+        && catalog
+            .revision(saved.revision)
+            .is_some_and(|revision| catalog.furthest(revision).bytes > revision.bytes)
     {
         let text = format!(
             "this session was continued on another machine, and this file lacks that part. \
              Run `/hoarder restore {}` before you go on",
             saved.session.id
         );
-        board.say(Level::Warning, text);
+        tracker.show_once(Level::Warning, text);
     }
     // Sidecars that a reboot removed are too common to interrupt for. The status counts them.
-    let loud = |it: &&Warning| !matches!(it, Warning::Sidecar(..) | Warning::Settings(_));
-    for warning in checkpoint.warnings.iter().filter(loud) {
-        board.say(Level::Warning, format!("this session: {warning}"));
+    let is_shown =
+        |warning: &&Warning| !matches!(warning, Warning::Sidecar(..) | Warning::Settings(_));
+    for warning in checkpoint.warnings.iter().filter(is_shown) {
+        tracker.show_once(Level::Warning, format!("this session: {warning}"));
     }
     Ok(Some(checkpoint))
 }
 
-/// Says, once for each, that a tool which Hoarder replaces should be removed.
-fn name_replaced_tools(app: &App, shared: &Shared) -> Result<()> {
+/// Warns, once for each, about installed tools that Hoarder replaces.
+fn warn_of_replaced_tools(app: &App, cx: &LiveContext) -> Result<()> {
     if app.archive.projects.check_enabled().is_err() {
         return Ok(());
     }
@@ -209,7 +212,7 @@ fn name_replaced_tools(app: &App, shared: &Shared) -> Result<()> {
         if !app.archive.decisions.holds(&told)? {
             let (name, removal) = (tool.name, tool.removal);
             let text = format!("{name} is still installed and should be removed: {removal}");
-            shared.board.say(Level::Warning, text);
+            cx.tracker.show_once(Level::Warning, text);
             app.archive.decisions.set(&told, true)?;
         }
     }

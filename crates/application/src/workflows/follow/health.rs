@@ -1,21 +1,21 @@
-//! The task that checks the archive while the agent runs, and keeps its damage on the board.
+//! The task that checks the archive while the agent runs, and shows any damage.
 
 use std::sync::Arc;
 
-use super::{Level, Shared};
+use super::{Level, LiveContext};
 use crate::workflows::health::{Finding, keep_checking};
 
-pub async fn run(shared: Arc<Shared>) {
-    let tell = |finding| match finding {
-        Finding::Healed(text) => shared.board.say(Level::Warning, text),
+pub async fn run(cx: Arc<LiveContext>) {
+    let report = |finding| match finding {
+        Finding::Healed(text) => cx.tracker.show_once(Level::Warning, text),
         Finding::Damage(damage) => {
             if let Some(first) = damage.first() {
-                shared.board.say(Level::Error, first.explained());
-                shared.uploads.live_now.notify_one();
-                shared.uploads.backlog_now.notify_one();
+                cx.tracker.show_once(Level::Error, first.explained());
+                cx.uploads.live_now.notify_one();
+                cx.uploads.backlog_now.notify_one();
             }
-            shared.board.post(|posts| posts.damage = damage);
+            cx.tracker.update(|states| states.damage = damage);
         }
     };
-    keep_checking(&shared.job.in_background(), &shared.check_now, tell).await;
+    keep_checking(&cx.job.in_background(), &cx.check_now, report).await;
 }

@@ -1,17 +1,16 @@
-//! The task that indexes the live session, apart from the follower so that it delays no checkpoint.
+//! The task that indexes the live session. It runs apart from checkpoints, so that it delays none.
 
 use std::sync::Arc;
 
-use super::{Level, Shared};
+use super::{Level, LiveContext};
 use crate::{Error, OrLog, Result, index, workflows::checkpoint::update_databases_inside_pi};
 
-pub async fn run(shared: Arc<Shared>) {
+pub async fn run(cx: Arc<LiveContext>) {
     loop {
-        shared.index_now.notified().await;
-        // A failure is noted for the next search, which says so if it cannot catch up either.
-        if let Err(Error::IndexCorrupt(_)) = live(&shared).await {
-            shared
-                .job
+        cx.index_now.notified().await;
+        // A failure is recorded for the next search, which warns if it cannot catch up either.
+        if let Err(Error::IndexCorrupt(_)) = live(&cx).await {
+            cx.job
                 .in_background()
                 .run(|app| index::catch_up(&app.indexer))
                 .await
@@ -21,18 +20,18 @@ pub async fn run(shared: Arc<Shared>) {
 }
 
 /// Indexes what the live session's checkpoints have added.
-pub async fn live(shared: &Shared) -> Result<()> {
-    let Some(path) = shared.following.file.clone() else { return Ok(()) };
-    let trusted = shared.following.trusted;
-    let update = shared.job.run(move |app| {
+pub async fn live(cx: &LiveContext) -> Result<()> {
+    let Some(path) = cx.following.file.clone() else { return Ok(()) };
+    let trusted = cx.following.trusted;
+    let update = cx.job.run(move |app| {
         app.archive.projects.check_enabled()?;
         let key = app.archive.key_of_file(&path);
         let indexed = key.map_or(Ok(()), |key| index::update(&app.indexer, &key, &path).map(drop));
         Ok((indexed, update_databases_inside_pi(app, trusted.then_some(&*path))))
     });
     let (indexed, failures) = update.await?;
-    for failure in failures.iter().filter(|it| !matches!(it, Error::Cancelled)) {
-        shared.board.say(Level::Warning, failure.explained());
+    for failure in failures.iter().filter(|error| !matches!(error, Error::Cancelled)) {
+        cx.tracker.show_once(Level::Warning, failure.explained());
     }
     indexed
 }

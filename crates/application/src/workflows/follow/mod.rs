@@ -1,11 +1,11 @@
 //! Keeps the archive current while an agent runs: its live session first, then all the others.
 
-mod board;
 mod checkpoints;
 mod health;
 mod index;
 mod status;
 mod sweep;
+mod tracker;
 mod upload;
 
 use std::{
@@ -13,14 +13,14 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use board::Board;
-pub use board::{Level, LiveEvent, LiveState};
 pub use status::LiveStatus;
 pub use sweep::Sweep;
 use tokio::{
     sync::{Notify, mpsc, oneshot},
     task::JoinSet,
 };
+use tracker::Tracker;
+pub use tracker::{Level, LiveEvent, LiveState};
 
 use self::checkpoints::{Follower, Request};
 use super::Jobs;
@@ -37,34 +37,34 @@ pub struct Following {
     pub file: Option<PathBuf>,
     /// Its working folder.
     pub cwd: PathBuf,
-    /// Whether the agent trusts the project in this run. If not, the project sets no timings and
-    /// gets no catalog. Its opt-out follows the one rule for all archiving.
+    /// Whether the agent trusts the project in this run. If not, the project's timings are ignored
+    /// and it gets no Git catalog. Its opt-out is handled as in any other archiving.
     pub trusted: bool,
 }
 
 /// Archives one session as it changes, in the background. Dropping it stops all of its work.
 pub struct LiveSession {
-    shared: Arc<Shared>,
+    cx: Arc<LiveContext>,
     requests: mpsc::UnboundedSender<Request>,
-    /// The live session's own tasks outlive the others by its last checkpoint and upload.
+    /// The live session's own tasks. They outlive the others, for the last checkpoint and upload.
     follower: Mutex<JoinSet<()>>,
     others: Mutex<JoinSet<()>>,
 }
 
 /// What the tasks of one live session share.
-struct Shared {
+struct LiveContext {
     job: Jobs,
     following: Following,
-    board: Board,
-    /// Lets the sweep begin, or try again.
+    tracker: Tracker,
+    /// Starts or retries the sweep.
     sweep_now: Notify,
-    /// Has the live session indexed.
+    /// Starts indexing the live session.
     index_now: Notify,
-    /// Lets the health check begin, or look again.
+    /// Starts or repeats the health check.
     check_now: Notify,
     uploads: upload::Uploads,
     /// Cuts short the pause after a failed upload.
-    hurry: Notify,
+    retry_now: Notify,
 }
 
 impl LiveSession {
@@ -76,27 +76,27 @@ impl LiveSession {
         on_event: impl Fn(LiveEvent) + Send + Sync + 'static,
     ) -> Self {
         tracing::info!(file = ?following.file, "following a session");
-        let board = Board::new(Box::new(on_event));
+        let tracker = Tracker::new(Box::new(on_event));
         let (job, sweep_now) = (job.inside_pi(), Notify::new());
-        let shared = Arc::new(Shared {
+        let cx = Arc::new(LiveContext {
             job,
             following,
-            board,
+            tracker,
             sweep_now,
             uploads: Default::default(),
             index_now: Notify::new(),
             check_now: Notify::new(),
-            hurry: Notify::new(),
+            retry_now: Notify::new(),
         });
         let (requests, inbox) = mpsc::unbounded_channel();
         let (mut follower, mut others) = (JoinSet::new(), JoinSet::new());
-        follower.spawn(Follower::new(shared.clone()).run(inbox));
-        follower.spawn(upload::run_live(shared.clone()));
-        others.spawn(index::run(shared.clone()));
-        others.spawn(upload::run_backlog(shared.clone()));
-        others.spawn(health::run(shared.clone()));
-        others.spawn(sweep::run(shared.clone()));
-        Self { shared, requests, follower: Mutex::new(follower), others: Mutex::new(others) }
+        follower.spawn(Follower::new(cx.clone()).run(inbox));
+        follower.spawn(upload::run_live(cx.clone()));
+        others.spawn(index::run(cx.clone()));
+        others.spawn(upload::run_backlog(cx.clone()));
+        others.spawn(health::run(cx.clone()));
+        others.spawn(sweep::run(cx.clone()));
+        Self { cx, requests, follower: Mutex::new(follower), others: Mutex::new(others) }
     }
 
     /// Says that the file may have changed. Changes are also found without this, within a second.
@@ -112,8 +112,8 @@ impl LiveSession {
     /// Makes a checkpoint now, unless the session has no file yet, and retries what has failed.
     pub async fn sync(&self) -> Result<Option<Checkpoint>> {
         let result = self.checkpoint().await;
-        self.shared.sweep_now.notify_one();
-        self.shared.hurry.notify_waiters();
+        self.cx.sweep_now.notify_one();
+        self.cx.retry_now.notify_waiters();
         result
     }
 
@@ -121,22 +121,22 @@ impl LiveSession {
     /// the state, and the search goes on with what there is.
     pub async fn refresh(&self) {
         drop(self.checkpoint().await);
-        drop(index::live(&self.shared).await);
+        drop(index::live(&self.cx).await);
     }
 
-    /// Uploads this session's revisions now. Gives `None` if the settings allow no upload.
+    /// Uploads this session's revisions now. Returns `None` if the settings allow no upload.
     pub async fn upload(&self) -> Result<Option<Upload>> {
-        match upload::live(&self.shared).await {
+        match upload::live(&self.cx).await {
             Err(error) if is_off(&error) => Ok(None),
             result => result.map(Some),
         }
     }
 
-    /// How the session and the archive stand.
+    /// The state of the session and the archive.
     pub async fn status(&self) -> Result<LiveStatus> {
-        self.shared.board.started().await;
-        let shared = self.shared.clone();
-        self.shared.job.run(move |app| LiveStatus::of(app, &shared)).await
+        self.cx.tracker.started().await;
+        let cx = self.cx.clone();
+        self.cx.job.run(move |app| LiveStatus::of(app, &cx)).await
     }
 
     /// Stops the sweep and makes a last checkpoint and upload, which are cancelled at the shutdown
@@ -148,8 +148,8 @@ impl LiveSession {
         drop(take(&self.others));
         let _follower = take(&self.follower);
         tokio::select! {
-            _ = async { (self.checkpoint().await, tokio::join!(self.upload(), index::live(&self.shared))) } => {}
-            () = self.shared.board.shutdown_timeout() => tracing::warn!("the last checkpoint or upload did not finish within the shutdown timeout"),
+            _ = async { (self.checkpoint().await, tokio::join!(self.upload(), index::live(&self.cx))) } => {}
+            () = self.cx.tracker.shutdown_timeout() => tracing::warn!("the last checkpoint or upload did not finish within the shutdown timeout"),
         }
     }
 

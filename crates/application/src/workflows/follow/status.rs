@@ -1,10 +1,10 @@
-//! What `/hoarder status` tells. It makes no request.
+//! The data for `/hoarder status`. Gathering it makes no request.
 
 use std::path::PathBuf;
 
 use hoarder_domain::{Time, replica::Record, settings::Problem};
 
-use super::{LiveState, Shared, Sweep};
+use super::{LiveContext, LiveState, Sweep};
 use crate::{
     OrLog, Result,
     archive::{KnownDamage, SessionSummary, ports::Failure},
@@ -13,7 +13,7 @@ use crate::{
     workflows::{App, health},
 };
 
-/// How a live session and its archive stand.
+/// The state of a live session and its archive.
 #[derive(Clone, Debug)]
 pub struct LiveStatus {
     /// What the footer shows.
@@ -32,11 +32,11 @@ pub struct LiveStatus {
     pub git_catalogs: GitCatalogs,
     /// How many sessions the archive holds.
     pub sessions: usize,
-    /// How the bucket stands, if one is configured.
+    /// The state of the bucket, if one is configured.
     pub replica: Option<ReplicaStatus>,
     /// The session's latest revision that is in the bucket.
     pub uploaded_revision: Option<u32>,
-    /// How the archiving of the other sessions stands.
+    /// The state of the archiving of the other sessions.
     pub sweep: Sweep,
     /// What is damaged in the whole archive, as [`Status::damage`](crate::archive::Status::damage).
     pub damage: Vec<KnownDamage>,
@@ -51,26 +51,26 @@ pub struct LiveStatus {
 }
 
 impl LiveStatus {
-    pub(super) fn of(app: &App, shared: &Shared) -> Result<Self> {
+    pub(super) fn of(app: &App, cx: &LiveContext) -> Result<Self> {
         if let Some(damage) = health::known_damage(app).or_log("look for damage") {
-            shared.board.post(|posts| posts.damage = damage);
+            cx.tracker.update(|states| states.damage = damage);
         }
-        let (posts, following) = (shared.board.read(), &shared.following);
+        let (states, following) = (cx.tracker.read(), &cx.following);
         let cwd = following.cwd.to_string_lossy();
         let mut status = Self {
-            state: posts.state().unwrap_or(LiveState::Running),
-            reason: posts.reason.clone().or(posts.upload_failure().cloned()),
-            replica: ReplicaStatus::of(&app.replica).or_log("tell what waits for upload").flatten(),
+            state: states.state().unwrap_or(LiveState::Running),
+            reason: states.reason.clone().or(states.upload_failure().cloned()),
+            replica: ReplicaStatus::of(&app.replica).or_log("read the upload backlog").flatten(),
             uploaded_revision: None,
             file: following.file.clone(),
             session: None,
             stored_bytes: 0,
             uncaptured_sidecars: 0,
             git_catalogs: GitCatalogs::Off,
-            // An archive that cannot be read is just when the reason matters most.
+            // Do not fail if the archive is unreadable: that is when `reason` matters most.
             sessions: app.archive.keys().map_or(0, |keys| keys.len()),
-            sweep: posts.sweep,
-            damage: posts.damage,
+            sweep: states.sweep,
+            damage: states.damage,
             verified_at: app
                 .archive
                 .objects
@@ -97,12 +97,17 @@ impl LiveStatus {
         }
         if let Some(target) = &app.task.settings.target {
             let ledger = app.archive.objects.ledger(target, catalog.key())?;
-            let uploaded =
-                catalog.revisions().iter().rfind(|it| ledger.has(&Record::of(&catalog, it), it));
+            let uploaded = catalog
+                .revisions()
+                .iter()
+                .rfind(|revision| ledger.has(&Record::of(&catalog, revision), revision));
             status.uploaded_revision = uploaded.map(|revision| revision.number);
         }
-        let uncaptured =
-            archived.scan.sidecars.iter().filter(|it| it.best_of(catalog.captures()).is_none());
+        let uncaptured = archived
+            .scan
+            .sidecars
+            .iter()
+            .filter(|sidecar| sidecar.best_of(catalog.captures()).is_none());
         status.uncaptured_sidecars = uncaptured.count();
         status.session = Some(SessionSummary::of(&app.archive, &catalog));
         Ok(status)

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use hoarder_domain::Backoff;
 
-use super::{Level, Shared};
+use super::{Level, LiveContext};
 use crate::{
     Error, Progress, Result,
     archive::{Outcome, Skip},
@@ -13,7 +13,7 @@ use crate::{
     },
 };
 
-/// How the sweep stands.
+/// The state of the sweep, which archives the sessions that are not open.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Sweep {
     /// It has not begun, or archiving is off.
@@ -23,59 +23,59 @@ pub enum Sweep {
     Elsewhere,
     /// It is running.
     Running(Progress),
-    /// Every session that should be archived is.
+    /// Every session that should be archived has been.
     Done,
-    /// Some are not, for this reason among others. It is tried again.
+    /// Some sessions are not archived. This is one of the reasons. The sweep will be retried.
     Failed(String),
 }
 
-pub async fn run(shared: Arc<Shared>) {
-    let progress = shared.clone();
-    let job = shared.job.in_background().reporting(Arc::new(move |now| {
-        progress.board.post(|posts| {
-            if !matches!(posts.sweep, Sweep::Failed(_)) {
-                posts.sweep = Sweep::Running(now);
+pub async fn run(cx: Arc<LiveContext>) {
+    let progress = cx.clone();
+    let job = cx.job.in_background().reporting(Arc::new(move |now| {
+        progress.tracker.update(|states| {
+            if !matches!(states.sweep, Sweep::Failed(_)) {
+                states.sweep = Sweep::Running(now);
             }
         });
     }));
     let mut backoff = Backoff::new(Duration::from_secs(5), Duration::from_secs(1800));
 
-    shared.sweep_now.notified().await;
+    cx.sweep_now.notified().await;
     loop {
-        let own = shared.clone();
+        let own = cx.clone();
         let sweep = match job.run(move |app| sweep(app, &own)).await {
             Ok(sweep) => sweep,
-            // The follower reports what the user's settings stop.
+            // The checkpoint task reports what the settings turn off.
             Err(Error::Disabled(_) | Error::Settings(_)) => Sweep::Idle,
             Err(error) => Sweep::Failed(error.explained()),
         };
         if let Sweep::Failed(reason) = &sweep
-            && shared.board.read().reason.is_none()
+            && cx.tracker.read().reason.is_none()
         {
-            shared.board.say(Level::Error, reason.clone());
+            cx.tracker.show_once(Level::Error, reason.clone());
         }
         let again = if sweep == Sweep::Done { Duration::MAX } else { backoff.fail() };
-        shared.board.post(|posts| posts.sweep = sweep);
-        shared.uploads.backlog_now.notify_one();
-        shared.check_now.notify_one();
-        drop(tokio::time::timeout(again, shared.sweep_now.notified()).await);
+        cx.tracker.update(|states| states.sweep = sweep);
+        cx.uploads.backlog_now.notify_one();
+        cx.check_now.notify_one();
+        drop(tokio::time::timeout(again, cx.sweep_now.notified()).await);
     }
 }
 
-fn sweep(app: &App, shared: &Shared) -> Result<Sweep> {
+fn sweep(app: &App, cx: &LiveContext) -> Result<Sweep> {
     app.archive.projects.check_enabled()?;
     let Some(_lock) = app.locks.try_lock("sweep")? else { return Ok(Sweep::Elsewhere) };
-    let live = shared.following.file.as_deref();
+    let live = cx.following.file.as_deref();
     let import = import_except(app, &ImportOptions::default(), live)?;
-    // A failure is told when a session of that project is live.
-    if shared.following.trusted {
+    // A failure here is reported when a session of that project is live.
+    if cx.following.trusted {
         update_databases_inside_pi(app, import.saved_files());
     }
-    // A fault in another project's settings stops archiving there, and is reported there.
-    let failures = import.failures.iter().filter(|(_, it)| !matches!(it, Error::Settings(_)));
-    let unread = import.checkpoints.iter().filter_map(|it| match &it.outcome {
+    // Invalid settings in another project stop archiving there, and are reported there.
+    let failures = import.failures.iter().filter(|(_, error)| !matches!(error, Error::Settings(_)));
+    let unread = import.checkpoints.iter().filter_map(|checkpoint| match &checkpoint.outcome {
         Outcome::Skipped(why @ Skip::Unreadable(_)) => {
-            Some(format!("{}: {why}", it.path.display()))
+            Some(format!("{}: {why}", checkpoint.path.display()))
         }
         _ => None,
     });

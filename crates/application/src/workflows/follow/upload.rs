@@ -1,13 +1,13 @@
 //! The tasks that keep the bucket current: one for the live session, and one for all the others.
 //!
-//! They share nothing with the follower but the board, so no server can delay a checkpoint.
+//! They share only the tracker with the checkpoint task, so no server can delay a checkpoint.
 
 use std::sync::Arc;
 
 use hoarder_domain::archive::CatalogKey;
 use tokio::sync::{Mutex, Notify};
 
-use super::{Level, Shared};
+use super::{Level, LiveContext};
 use crate::{
     Error, Result,
     decisions::Decision,
@@ -16,7 +16,7 @@ use crate::{
     workflows::App,
 };
 
-/// How one of the two uploads stands.
+/// The state of one of the two uploads.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Transfer {
     #[default]
@@ -29,24 +29,21 @@ pub enum Transfer {
 pub struct Uploads {
     pub live_now: Notify,
     pub backlog_now: Notify,
-    /// Held while the live session goes up, which the backlog waits for.
-    live_turn: Mutex<()>,
+    /// Held while the live session is uploaded. The backlog waits for it.
+    live_lock: Mutex<()>,
 }
 
-pub async fn run_live(shared: Arc<Shared>) {
-    retry(&shared, &shared.uploads.live_now, || async {
-        Ok(live(&shared).await?.failure().is_none())
-    })
-    .await;
+pub async fn run_live(cx: Arc<LiveContext>) {
+    retry(&cx, &cx.uploads.live_now, || async { Ok(live(&cx).await?.failure().is_none()) }).await;
 }
 
-pub async fn run_backlog(shared: Arc<Shared>) {
-    retry(&shared, &shared.uploads.backlog_now, || backlog(&shared)).await;
+pub async fn run_backlog(cx: Arc<LiveContext>) {
+    retry(&cx, &cx.uploads.backlog_now, || backlog(&cx)).await;
 }
 
-/// Makes an attempt at each call of `now`, and goes on until one says that it has finished.
+/// Each time `now` is notified, repeats `attempt` with backoff until it returns true.
 async fn retry<F: Future<Output = Result<bool>>>(
-    shared: &Shared,
+    cx: &LiveContext,
     now: &Notify,
     attempt: impl Fn() -> F,
 ) {
@@ -54,25 +51,25 @@ async fn retry<F: Future<Output = Result<bool>>>(
     loop {
         now.notified().await;
         while !attempt().await.unwrap_or_else(|error| is_off(&error)) {
-            drop(tokio::time::timeout(backoff.fail(), shared.hurry.notified()).await);
+            drop(tokio::time::timeout(backoff.fail(), cx.retry_now.notified()).await);
         }
         backoff.reset();
     }
 }
 
-fn live_session(app: &App, shared: &Shared) -> Option<(CatalogKey, Option<String>)> {
-    let cached = app.archive.cache.file(shared.following.file.as_ref()?)?;
+fn live_session(app: &App, cx: &LiveContext) -> Option<(CatalogKey, Option<String>)> {
+    let cached = app.archive.cache.file(cx.following.file.as_ref()?)?;
     Some((cached.archived?.key, cached.cwd))
 }
 
 /// Uploads what the live session's checkpoints have made.
-pub async fn live(shared: &Arc<Shared>) -> Result<Upload> {
-    let _lock = shared.uploads.live_turn.lock().await;
-    let post = |transfer| shared.board.post(|posts| posts.live_upload = transfer);
+pub async fn live(cx: &Arc<LiveContext>) -> Result<Upload> {
+    let _lock = cx.uploads.live_lock.lock().await;
+    let set_state = |transfer| cx.tracker.update(|states| states.live_upload = transfer);
     let result = async {
-        let remote = Remote::selected(&shared.job.replica()).await?;
-        let (own, target) = (shared.clone(), remote.target.clone());
-        let plan = shared.job.run(move |app| {
+        let remote = Remote::selected(&cx.job.replica()).await?;
+        let (own, target) = (cx.clone(), remote.target.clone());
+        let plan = cx.job.run(move |app| {
             app.archive.projects.check_enabled()?;
             let Some((key, cwd)) = live_session(app, &own) else { return Ok(Default::default()) };
             // Remembered, so that another Pi finishes the upload if this one cannot.
@@ -89,63 +86,68 @@ pub async fn live(shared: &Arc<Shared>) -> Result<Upload> {
             Ok(plan)
         });
         let plan = plan.await?;
-        if !plan.waiting.is_empty() && shared.board.read().live_upload == Transfer::Idle {
-            post(Transfer::Running);
+        if !plan.waiting.is_empty() && cx.tracker.read().live_upload == Transfer::Idle {
+            set_state(Transfer::Running);
         }
         replica::upload(&remote, plan, || async {}).await
     };
     let result = result.await;
-    post(outcome(shared, &result));
+    set_state(outcome(cx, &result));
     result
 }
 
-/// Uploads the other sessions that the user has agreed to, unless another process is at it.
-async fn backlog(shared: &Arc<Shared>) -> Result<bool> {
-    let post = |transfer| shared.board.post(|posts| posts.backlog_upload = transfer);
+/// Uploads the other sessions that the user has agreed to, unless another process is doing so.
+async fn backlog(cx: &Arc<LiveContext>) -> Result<bool> {
+    let set_state = |transfer| cx.tracker.update(|states| states.backlog_upload = transfer);
     let result = async {
-        let remote = Remote::selected(&shared.job.replica()).await?;
-        let (own, target) = (shared.clone(), remote.target.clone());
-        let plan = shared.job.run(move |app| {
+        let remote = Remote::selected(&cx.job.replica()).await?;
+        let (own, target) = (cx.clone(), remote.target.clone());
+        let plan = cx.job.run(move |app| {
             let live = live_session(app, &own).map(|(key, _)| key);
-            let (turn, plan) = replica::plan_agreed(&app.replica, &target, live)?;
-            let (location, say) = (target.location().id(), |text| own.board.say(Level::Info, text));
-            if !plan.unagreed.is_empty() && is_news(app, format!("backlog of {location}"))? {
-                say(offer(Backlog::of(&app.replica, &plan.unagreed)?));
+            let (lock, plan) = replica::plan_agreed(&app.replica, &target, live)?;
+            let (location, say) =
+                (target.location().id(), |text| own.tracker.show_once(Level::Info, text));
+            if !plan.unconfirmed.is_empty()
+                && is_first_notice(app, format!("backlog of {location}"))?
+            {
+                say(backlog_notice(Backlog::of(&app.replica, &plan.unconfirmed)?));
             }
             for local in plan.local.iter().filter(|local| !local.denied) {
-                if is_news(app, format!("{} is not in {location}", local.provider.as_str()))? {
+                if is_first_notice(
+                    app,
+                    format!("{} is not in {location}", local.provider.as_str()),
+                )? {
                     say(local.to_string().replace("`hoarder ", "`/hoarder "));
                 }
             }
-            Ok((turn, plan))
+            Ok((lock, plan))
         });
         let (_lock, plan) = plan.await?;
-        if !plan.waiting.is_empty() && shared.board.read().backlog_upload == Transfer::Idle {
-            post(Transfer::Running);
+        if !plan.waiting.is_empty() && cx.tracker.read().backlog_upload == Transfer::Idle {
+            set_state(Transfer::Running);
         }
-        replica::upload(&remote, plan, || async { drop(shared.uploads.live_turn.lock().await) })
-            .await
+        replica::upload(&remote, plan, || async { drop(cx.uploads.live_lock.lock().await) }).await
     };
     match result.await {
         Err(Error::Busy(_)) => {
-            post(Transfer::Idle);
+            set_state(Transfer::Idle);
             Ok(false)
         }
         result => {
-            post(outcome(shared, &result));
+            set_state(outcome(cx, &result));
             result.map(|upload| upload.failure().is_none())
         }
     }
 }
 
 /// True only the first time for each `subject`, in any process.
-fn is_news(app: &App, subject: String) -> Result<bool> {
+fn is_first_notice(app: &App, subject: String) -> Result<bool> {
     let told = Decision::Told(subject);
     Ok(!app.archive.decisions.holds(&told)?
         && app.archive.decisions.set(&told, true).map(|()| true)?)
 }
 
-fn offer(backlog: Backlog) -> String {
+fn backlog_notice(backlog: Backlog) -> String {
     format!(
         "{} ({}) not in S3, as only the sessions that you open are uploaded. \
          `/hoarder storage s3` uploads them too",
@@ -154,11 +156,11 @@ fn offer(backlog: Backlog) -> String {
     )
 }
 
-fn outcome(shared: &Shared, result: &Result<Upload>) -> Transfer {
+fn outcome(cx: &LiveContext, result: &Result<Upload>) -> Transfer {
     let error = match result {
         Ok(upload) => {
             for warning in &upload.warnings {
-                shared.board.say(
+                cx.tracker.show_once(
                     Level::Warning,
                     format!("a Git catalog was not written: {}", warning.explained()),
                 );
@@ -168,7 +170,7 @@ fn outcome(shared: &Shared, result: &Result<Upload>) -> Transfer {
         Err(error) => Some(error).filter(|error| !is_off(error)),
     };
     error.map(Error::explained).map_or(Transfer::Idle, |reason| {
-        shared.board.say(Level::Warning, reason.clone());
+        cx.tracker.show_once(Level::Warning, reason.clone());
         Transfer::Failed(reason)
     })
 }

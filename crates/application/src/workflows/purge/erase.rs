@@ -11,40 +11,40 @@ use crate::{
 
 /// Erases the session of a `record` that is already stored.
 pub fn all(app: &App, record: &mut PurgeRecord) -> Result<Purge> {
-    // Checkpoints wait for this part, so it waits for no database.
-    let alone = app.archive.purges.lock_out_others(record)?;
-    let holdings = SessionObjects::of(app, record)?;
-    let mut purge = Purge::of(app, record, &holdings)?;
+    // Checkpoints wait for this part, so it must not wait for any database.
+    let lock = app.archive.purges.lock_out_others(record)?;
+    let stored = SessionObjects::of(app, record)?;
+    let mut purge = Purge::of(app, record, &stored)?;
     app.archive.purges.records.write(record)?;
-    archived(app, record, &holdings)?;
-    drop(alone);
+    erase_archived(app, record, &stored)?;
+    drop(lock);
 
-    cached_files(app, record)?;
+    erase_cached(app, record)?;
     record.catalogs.iter().try_for_each(|key| memory::erase(&app.memories, key))?;
-    // What these took from the session is in their rows and memories too, which are made again.
+    // Dependents' index rows and memories hold the session's text too, so they are rebuilt.
     record.dependents.iter().try_for_each(|key| app.memories.learned.set_learned(key, None))?;
-    purge.remains.databases = project_databases(app, record)?;
-    index(app, record)?;
-    record.bucket_keys = holdings.unshared_keys(record).cloned().collect();
+    purge.remains.databases = erase_from_databases(app, record)?;
+    erase_from_index(app, record)?;
+    record.bucket_keys = stored.unshared_keys(record).cloned().collect();
     record.finished = true;
     app.archive.purges.records.write(record)?;
     Ok(purge)
 }
 
-fn archived(app: &App, record: &PurgeRecord, holdings: &SessionObjects) -> Result<()> {
+fn erase_archived(app: &App, record: &PurgeRecord, stored: &SessionObjects) -> Result<()> {
     for key in &record.catalogs {
         app.archive.catalogs.begin(key, &*app.archive.objects.store, &app.task.cancel)?.erase()?;
     }
-    holdings.unshared.iter().try_for_each(|digest| app.archive.objects.store.remove(*digest))?;
+    stored.unshared.iter().try_for_each(|digest| app.archive.objects.store.remove(*digest))?;
     app.archive.objects.store.sync()?;
     app.archive.objects.store.tidy()?;
 
-    for receipt in &holdings.receipts {
-        hand_over(app, receipt, holdings)?;
+    for receipt in &stored.receipts {
+        transfer_receipt(app, receipt, stored)?;
         let Some(publication) = &receipt.publication else { continue };
         let objects = receipt.objects.iter().map(|it| it.digest);
         for digest in
-            objects.filter(|it| holdings.unshared.contains(it)).chain([publication.record])
+            objects.filter(|digest| stored.unshared.contains(digest)).chain([publication.record])
         {
             app.archive.objects.receipts.set_requeued(publication.location.id(), digest, false)?;
         }
@@ -52,29 +52,37 @@ fn archived(app: &App, record: &PurgeRecord, holdings: &SessionObjects) -> Resul
     record.catalogs.iter().try_for_each(|key| app.archive.objects.receipts.erase(key))
 }
 
-/// A shared object may have been pruned on this receipt alone. It would count as lost without it.
-fn hand_over(app: &App, receipt: &Receipt, holdings: &SessionObjects) -> Result<()> {
+/// Copies the receipts of pruned, shared objects to another session, or they would count as lost.
+fn transfer_receipt(app: &App, receipt: &Receipt, stored: &SessionObjects) -> Result<()> {
     for object in &receipt.objects {
-        let Some(heir) = holdings.shared.get(&object.digest).and_then(|it| it.first()) else {
+        let Some(new_owner) = stored.shared.get(&object.digest).and_then(|keys| keys.first())
+        else {
             continue;
         };
         if !app.archive.objects.has(object.digest)?
-            && !app.archive.objects.receipts.of(heir)?.iter().any(|it| it.objects.contains(object))
+            && !app
+                .archive
+                .objects
+                .receipts
+                .of(new_owner)?
+                .iter()
+                .any(|other| other.objects.contains(object))
         {
             let objects = vec![object.clone()];
             app.archive
                 .objects
                 .receipts
-                .add(heir, &Receipt { publication: None, objects, ..receipt.clone() })?;
+                .add(new_owner, &Receipt { publication: None, objects, ..receipt.clone() })?;
         }
     }
     Ok(())
 }
 
-fn cached_files(app: &App, record: &PurgeRecord) -> Result<()> {
+fn erase_cached(app: &App, record: &PurgeRecord) -> Result<()> {
     let last_saved = app.archive.cache.files().into_iter();
-    let own = last_saved
-        .filter(|it| it.archived.as_ref().is_some_and(|it| record.catalogs.contains(&it.key)));
+    let own = last_saved.filter(|cached| {
+        cached.archived.as_ref().is_some_and(|saved| record.catalogs.contains(&saved.key))
+    });
     for path in own.map(|cached| cached.path).chain(record.files.iter().cloned()) {
         app.archive.cache.forget(&path);
     }
@@ -86,11 +94,11 @@ fn cached_files(app: &App, record: &PurgeRecord) -> Result<()> {
     record
         .catalogs
         .iter()
-        .try_for_each(|it| app.archive.decisions.set(&Decision::Deleted(it.clone()), false))
+        .try_for_each(|key| app.archive.decisions.set(&Decision::Deleted(key.clone()), false))
 }
 
-/// Gives those that may still have the session.
-fn project_databases(app: &App, record: &PurgeRecord) -> Result<Vec<(PathBuf, Error)>> {
+/// Returns the databases that may still have the session.
+fn erase_from_databases(app: &App, record: &PurgeRecord) -> Result<Vec<(PathBuf, Error)>> {
     let mut left = Vec::new();
     for root in &record.projects {
         // Hoarder writes no database where the path leads out of the worktree.
@@ -103,7 +111,7 @@ fn project_databases(app: &App, record: &PurgeRecord) -> Result<Vec<(PathBuf, Er
     Ok(left)
 }
 
-fn index(app: &App, record: &PurgeRecord) -> Result<()> {
+fn erase_from_index(app: &App, record: &PurgeRecord) -> Result<()> {
     let keys: Vec<_> = record.catalogs.union(&record.dependents).cloned().collect();
     if !record.dependents.is_empty() {
         app.indexer.store.set_behind(true);

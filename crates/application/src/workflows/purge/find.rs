@@ -18,11 +18,11 @@ use crate::{
 
 /// The record of the session that `query` names, with all of its catalogs.
 ///
-/// A name that once meant a purged session never comes to mean another that merely starts with it.
-pub fn subject(app: &App, query: &str, path: &Path) -> Result<PurgeRecord> {
+/// The name of a purged session never resolves to another session whose id merely starts with it.
+pub fn to_purge(app: &App, query: &str, path: &Path) -> Result<PurgeRecord> {
     let named = git_catalog::named_by(&app.git, path)?.map(|(catalog, _)| catalog);
     let records = records(app)?;
-    let by_path = |it: &&PurgeRecord| it.files.contains(path);
+    let by_path = |record: &&PurgeRecord| record.files.contains(path);
     if let Some(record) = records.iter().find(by_path) {
         return Ok(record.clone());
     }
@@ -30,7 +30,8 @@ pub fn subject(app: &App, query: &str, path: &Path) -> Result<PurgeRecord> {
         Some(catalog) => Ok(vec![catalog]),
         None => archived(app, query, path),
     };
-    let is_exact = |it: &Catalog| names(query, it.key(), it.session(), &|id, text| id == text);
+    let is_exact =
+        |catalog: &Catalog| names(query, catalog.key(), catalog.session(), &|id, text| id == text);
     let exact = matching(&records, query, &|id, text| id == text);
     let purged = if exact.is_empty() { matching(&records, query, &is_part) } else { exact.clone() };
     match (catalogs, purged.as_slice()) {
@@ -43,7 +44,7 @@ pub fn subject(app: &App, query: &str, path: &Path) -> Result<PurgeRecord> {
         (Ok(catalogs), _) if catalogs.iter().all(is_exact) => of_catalogs(app, query, &catalogs),
         (_, [record]) if !exact.is_empty() => Ok((*record).clone()),
         (Ok(catalogs), [record])
-            if catalogs.iter().all(|it| record.catalogs.contains(it.key())) =>
+            if catalogs.iter().all(|catalog| record.catalogs.contains(catalog.key())) =>
         {
             Ok((*record).clone())
         }
@@ -51,8 +52,8 @@ pub fn subject(app: &App, query: &str, path: &Path) -> Result<PurgeRecord> {
             Ok((*record).clone())
         }
         (catalogs, _) => {
-            let archived = catalogs.iter().flatten().map(|it| &it.session().id);
-            Err(ambiguous(query, purged.iter().map(|it| &it.session_id).chain(archived)))
+            let archived = catalogs.iter().flatten().map(|catalog| &catalog.session().id);
+            Err(ambiguous(query, purged.iter().map(|record| &record.session_id).chain(archived)))
         }
     }
 }
@@ -60,7 +61,7 @@ pub fn subject(app: &App, query: &str, path: &Path) -> Result<PurgeRecord> {
 /// The record of the purged session that `query` names.
 pub fn purged(app: &App, query: &str, path: &Path) -> Result<PurgeRecord> {
     let records = records(app)?;
-    let by_path = records.iter().filter(|it| it.files.contains(path)).collect();
+    let by_path = records.iter().filter(|record| record.files.contains(path)).collect();
     let ways = [
         by_path,
         matching(&records, query, &|id, text| id == text),
@@ -69,7 +70,7 @@ pub fn purged(app: &App, query: &str, path: &Path) -> Result<PurgeRecord> {
     match ways.iter().find(|found| !found.is_empty()).map(Vec::as_slice) {
         None => Err(Error::Refused(format!("no purged session matches {query:?}"))),
         Some([record]) => Ok((*record).clone()),
-        Some(all) => Err(ambiguous(query, all.iter().map(|it| &it.session_id))),
+        Some(all) => Err(ambiguous(query, all.iter().map(|record| &record.session_id))),
     }
 }
 
@@ -88,8 +89,9 @@ fn matching<'a>(
     query: &str,
     test: &dyn Fn(&str, &str) -> bool,
 ) -> Vec<&'a PurgeRecord> {
-    let fits =
-        |it: &&PurgeRecord| it.catalogs.iter().any(|key| names(query, key, &it.session(), test));
+    let fits = |record: &&PurgeRecord| {
+        record.catalogs.iter().any(|key| names(query, key, &record.session(), test))
+    };
     records.iter().filter(fits).collect()
 }
 
@@ -98,22 +100,24 @@ fn ambiguous<'a>(query: &str, ids: impl Iterator<Item = &'a String>) -> Error {
     Error::AmbiguousSession { query: query.into(), candidates }
 }
 
-/// The catalogs that `query` names. Several will do if they are all of one session.
+/// The catalogs that `query` names. Several are accepted if they all belong to one session.
 fn archived(app: &App, query: &str, path: &Path) -> Result<Vec<Catalog>> {
     match find(&app.archive, query, path) {
         Err(Error::AmbiguousSession { query, candidates }) => {
-            let each = candidates.iter().map(|it| find(&app.archive, &it.name, Path::new("")).ok());
-            let twins = each.collect::<Option<Vec<_>>>().filter(|all| {
-                all.iter().all(|one| all.iter().all(|other| are_twins(app, one, other)))
+            let each = candidates
+                .iter()
+                .map(|candidate| find(&app.archive, &candidate.name, Path::new("")).ok());
+            let catalogs = each.collect::<Option<Vec<_>>>().filter(|all| {
+                all.iter().all(|one| all.iter().all(|other| same_session(app, one, other)))
             });
-            twins.ok_or(Error::AmbiguousSession { query, candidates })
+            catalogs.ok_or(Error::AmbiguousSession { query, candidates })
         }
         found => Ok(vec![found?]),
     }
 }
 
-/// Whether two catalogs are of one session, as pi-session-hoarder left them when a project's id changed.
-fn are_twins(app: &App, one: &Catalog, other: &Catalog) -> bool {
+/// Whether two catalogs hold one session. pi-session-hoarder made a second if a project id changed.
+fn same_session(app: &App, one: &Catalog, other: &Catalog) -> bool {
     let (ours, theirs) = (Beginning::all(&app.archive, one), Beginning::all(&app.archive, other));
     one.session() == other.session()
         && (ours.is_empty() || theirs.is_empty() || ours.iter().any(|it| theirs.contains(it)))
@@ -124,9 +128,9 @@ fn of_catalogs(app: &App, query: &str, catalogs: &[Catalog]) -> Result<PurgeReco
     let session = named.session();
     let earlier = app.archive.purges.records.read(&session.safe_name())?;
     let mut record = earlier.unwrap_or_else(|| PurgeRecord::new(session.clone()));
-    let namesakes =
+    let same_id =
         app.archive.keys_of(session)?.into_iter().filter_map(|key| app.archive.catalog(&key).ok());
-    for catalog in namesakes.filter(|it| are_twins(app, named, it)).chain(catalogs.to_vec()) {
+    for catalog in same_id.filter(|it| same_session(app, named, it)).chain(catalogs.to_vec()) {
         record.catalogs.insert(catalog.key().clone());
         record.beginnings.extend(Beginning::all(&app.archive, &catalog));
     }
@@ -136,6 +140,10 @@ fn of_catalogs(app: &App, query: &str, catalogs: &[Catalog]) -> Result<PurgeReco
 /// The record of the session with exactly this id, if its catalog is gone.
 fn of_lost_catalog(app: &App, query: &str) -> Result<Option<PurgeRecord>> {
     let mut lost = lost_catalogs(&app.archive)?.into_iter().flat_map(|damage| damage.affects);
-    let lost = lost.find(|it| names(query, &it.key, &it.session, &|id, text| id == text));
-    Ok(lost.map(|it| PurgeRecord { catalogs: [it.key].into(), ..PurgeRecord::new(it.session) }))
+    let lost = lost
+        .find(|affected| names(query, &affected.key, &affected.session, &|id, text| id == text));
+    Ok(lost.map(|affected| PurgeRecord {
+        catalogs: [affected.key].into(),
+        ..PurgeRecord::new(affected.session)
+    }))
 }

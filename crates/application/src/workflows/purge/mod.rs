@@ -1,8 +1,8 @@
-//! Erases one session from the archive and from all that was made from it, and keeps it out.
+//! Erases one session from the archive and from all derived data, and blocks it from returning.
 //!
-//! The record comes first, as it blocks the session and names all that a second run must find.
-//! Then things go in the reverse of the order in which they were written: a catalog before its
-//! objects, and both before what is derived from them.
+//! The purge record is written first: it blocks the session and lists everything that a retry must
+//! find. Data is then erased in the reverse of its write order: a catalog before its objects, and
+//! both before what is derived from them.
 
 mod erase;
 mod find;
@@ -31,7 +31,7 @@ use crate::{
 /// What a purge would do.
 #[derive(Debug)]
 pub struct PurgePreview {
-    /// What would go and what would stay, as things are now.
+    /// What would be erased and what would stay, as of now.
     pub purge: Purge,
     record: PurgeRecord,
 }
@@ -56,25 +56,25 @@ pub struct Purge {
     pub remains: Remains,
 }
 
-/// What may still hold a purged session's text, or tell of it.
+/// What may still hold a purged session's text, or refer to it.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Remains {
     /// Its session files.
     pub files: Vec<PathBuf>,
-    /// Its sidecars in temp folders or its agent's, and those that a restore wrote.
+    /// Its sidecars in temp folders or in its agent's folders, and those that a restore wrote.
     pub sidecars: Vec<PathBuf>,
     /// Its subagents, and the archived sessions that have entries in common with it: its forks, and
     /// its parent.
     pub forks: Vec<CatalogKey>,
-    /// Those of them that go on from its turns without a copy. They lose those turns, and cannot be
-    /// resumed once its files are gone.
+    /// The forks that continue from its turns without a copy of them. They lose those turns, and
+    /// cannot be resumed once its files are gone.
     pub dependents: Vec<CatalogKey>,
-    /// Why there may be more forks.
+    /// Why the list of forks may be incomplete.
     pub forks_unknown: Option<Error>,
     /// Its objects that other sessions name too, with those sessions.
     pub shared_objects: Vec<(Digest, Vec<CatalogKey>)>,
-    /// Objects that no catalog names and whose session cannot be told.
+    /// Objects that no catalog names and whose session is unknown.
     pub unnamed_objects: Vec<Digest>,
     /// Its catalogs in Git worktrees.
     pub git_catalogs: Vec<PathBuf>,
@@ -95,17 +95,17 @@ impl Remains {
 /// Finds the session that `query` names, even if it has been purged before, and erases nothing.
 /// `path` is the query as an absolute path, and `folder` is where the user is.
 pub fn preview_purge(app: &App, query: &str, path: &Path, folder: &Path) -> Result<PurgePreview> {
-    let mut record = find::subject(app, query, path)?;
-    places::note_files(app, &mut record);
-    let holdings = SessionObjects::of(app, &mut record)?;
-    let forks_unknown = places::note_relatives(app, &mut record, &holdings.catalogs, folder)?;
-    let mut purge = Purge::of(app, &record, &holdings)?;
+    let mut record = find::to_purge(app, query, path)?;
+    places::add_files(app, &mut record);
+    let stored_objects = SessionObjects::of(app, &mut record)?;
+    let forks_unknown = places::add_relatives(app, &mut record, &stored_objects.catalogs, folder)?;
+    let mut purge = Purge::of(app, &record, &stored_objects)?;
     purge.remains.forks_unknown = forks_unknown;
     Ok(PurgePreview { purge, record })
 }
 
-/// Erases the previewed session as it is by now. If this is interrupted, the archive verifies, and
-/// a second purge finishes the work.
+/// Erases the previewed session, including anything added since. If this is interrupted, the
+/// archive still verifies, and a second purge finishes the work.
 pub fn purge(app: &App, preview: PurgePreview) -> Result<Purge> {
     let _span = tracing::debug_span!("purge").entered();
     let mut record = PurgeRecord { finished: false, ..preview.record };
@@ -116,16 +116,16 @@ pub fn purge(app: &App, preview: PurgePreview) -> Result<Purge> {
         Ok(mut purge) => {
             purge.remains.forks_unknown = preview.purge.remains.forks_unknown;
             if !purge.remains.dependents.is_empty() {
-                // Their rows went too. If this fails, the next search makes them.
+                // Their index rows were erased too. If this fails, the next search rebuilds them.
                 index::catch_up(&app.indexer).or_log("index the forks of a purged session");
             }
             Ok(purge)
         }
-        // These come before anything is erased, and must not leave a session that is no longer saved.
+        // Nothing has been erased yet, so undo the record, which would block the session.
         Err(refusal @ (Error::CannotErase | Error::SharingUnknown(_))) => {
             earlier.map_or_else(
                 || app.archive.purges.records.remove(&name),
-                |it| app.archive.purges.records.write(&it),
+                |earlier| app.archive.purges.records.write(&earlier),
             )?;
             Err(refusal)
         }
@@ -135,8 +135,8 @@ pub fn purge(app: &App, preview: PurgePreview) -> Result<Purge> {
     }
 }
 
-/// Lets a purged session be archived and pulled again. Gives it, and the keys in buckets from which
-/// a pull would bring back what was erased, unless the user has deleted them.
+/// Lets a purged session be archived and pulled again. Returns it, and the bucket keys from which a
+/// pull would restore it unless the user has deleted them.
 pub fn unblock(app: &App, query: &str, path: &Path) -> Result<(SessionId, Vec<BucketKey>)> {
     let record = find::purged(app, query, path)?;
     if !record.finished {
@@ -150,9 +150,9 @@ pub fn unblock(app: &App, query: &str, path: &Path) -> Result<(SessionId, Vec<Bu
 }
 
 impl Purge {
-    fn of(app: &App, record: &PurgeRecord, holdings: &SessionObjects) -> Result<Self> {
+    fn of(app: &App, record: &PurgeRecord, stored_objects: &SessionObjects) -> Result<Self> {
         let (mut objects, mut bytes) = (0, 0);
-        for digest in &holdings.unshared {
+        for digest in &stored_objects.unshared {
             if let Some(stored) = app.archive.objects.store.stored_bytes(*digest)? {
                 (objects, bytes) = (objects + 1, bytes + stored);
             }
@@ -160,25 +160,25 @@ impl Purge {
         let exists = |path: &PathBuf| !app.archive.sources.is_gone(path);
         let session = record.session();
         let git_catalogs =
-            record.projects.iter().map(|it| app.git.worktrees.catalog_path(it, &session));
-        let listed = record.forks.iter().chain(holdings.shared.values().flatten());
+            record.projects.iter().map(|root| app.git.worktrees.catalog_path(root, &session));
+        let listed = record.forks.iter().chain(stored_objects.shared.values().flatten());
         let id = |key: &CatalogKey| {
             Some((key.clone(), app.archive.catalog(key).ok()?.session().id.clone()))
         };
         let remains = Remains {
             ids: listed.filter_map(id).collect(),
-            files: record.files.iter().filter(|it| exists(it)).cloned().collect(),
-            sidecars: record.sidecars.iter().filter(|it| exists(it)).cloned().collect(),
-            forks: record.forks.intersection(&holdings.others).cloned().collect(),
-            dependents: record.dependents.intersection(&holdings.others).cloned().collect(),
-            shared_objects: holdings.shared.clone().into_iter().collect(),
-            unnamed_objects: holdings.unnamed.clone(),
+            files: record.files.iter().filter(|path| exists(path)).cloned().collect(),
+            sidecars: record.sidecars.iter().filter(|path| exists(path)).cloned().collect(),
+            forks: record.forks.intersection(&stored_objects.others).cloned().collect(),
+            dependents: record.dependents.intersection(&stored_objects.others).cloned().collect(),
+            shared_objects: stored_objects.shared.clone().into_iter().collect(),
+            unnamed_objects: stored_objects.unnamed.clone(),
             git_catalogs: git_catalogs.filter(exists).collect(),
-            bucket_keys: holdings.unshared_keys(record).cloned().collect(),
+            bucket_keys: stored_objects.unshared_keys(record).cloned().collect(),
             ..Remains::default()
         };
-        let revisions = holdings.catalogs.iter().map(|it| it.revisions().len()).sum();
-        let (catalogs, memories) = (holdings.catalogs.len(), holdings.memories);
+        let revisions = stored_objects.catalogs.iter().map(|it| it.revisions().len()).sum();
+        let (catalogs, memories) = (stored_objects.catalogs.len(), stored_objects.memories);
         Ok(Self { session, catalogs, revisions, objects, bytes, memories, remains })
     }
 }

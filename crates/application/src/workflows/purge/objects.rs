@@ -1,4 +1,4 @@
-//! Tells which objects are a session's own, and which of them other sessions need.
+//! Works out which objects belong to a session, and which of them other sessions need.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -37,33 +37,34 @@ pub struct SessionObjects {
 impl SessionObjects {
     /// Reads every catalog, and adds the session's objects and bucket keys to `record`.
     pub fn of(app: &App, record: &mut PurgeRecord) -> Result<Self> {
-        let mut holdings = Self::default();
+        let mut objects = Self::default();
         let mut named = HashMap::<_, Vec<_>>::new();
         for key in app.archive.keys()? {
             app.task.cancel.check()?;
             if record.catalogs.contains(&key) {
-                holdings.catalogs.extend(app.archive.catalogs.inspect(&key)?.catalog);
+                objects.catalogs.extend(app.archive.catalogs.inspect(&key)?.catalog);
                 continue;
             }
-            let catalog = whole(app, &key).map_err(|it| Error::SharingUnknown(it.into()))?;
+            let catalog =
+                intact_catalog(app, &key).map_err(|error| Error::SharingUnknown(error.into()))?;
             for segment in catalog.iter().flat_map(Catalog::objects) {
                 named.entry(segment.digest).or_default().push(key.clone());
             }
-            holdings.others.insert(key);
+            objects.others.insert(key);
         }
         record
             .objects
-            .extend(holdings.catalogs.iter().flat_map(Catalog::objects).map(|it| it.digest));
+            .extend(objects.catalogs.iter().flat_map(Catalog::objects).map(|it| it.digest));
 
         // Receipts also name the objects of revisions that pi-session-hoarder's catalog forgot.
         for key in &record.catalogs {
             for receipt in app.archive.objects.receipts.of(key)? {
-                record.objects.extend(receipt.objects.iter().map(|it| it.digest));
+                record.objects.extend(receipt.objects.iter().map(|object| object.digest));
                 record.bucket_keys.extend(bucket_keys(app, key, &receipt));
-                holdings.receipts.push(receipt);
+                objects.receipts.push(receipt);
             }
             let Erasable { learned, notes, bucket_keys } = memory::erasable(&app.memories, key)?;
-            holdings.memories += learned + notes;
+            objects.memories += learned + notes;
             if let Some(target) = &app.task.settings.target {
                 let location = target.location();
                 let at = |key| BucketKey::at(&target.id, Some(&location), key, None);
@@ -71,17 +72,17 @@ impl SessionObjects {
             }
         }
         let mut loose = app.archive.objects.store.list()?;
-        loose.retain(|it| !named.contains_key(it) && !record.objects.contains(it));
+        loose.retain(|digest| !named.contains_key(digest) && !record.objects.contains(digest));
         loose.sort();
-        holdings.unnamed = unnamed::claim(app, record, &holdings.catalogs, loose)?;
+        objects.unnamed = unnamed::claim(app, record, &objects.catalogs, loose)?;
 
         for digest in &record.objects {
             match named.remove(digest) {
-                Some(keys) => drop(holdings.shared.insert(*digest, keys)),
-                None => drop(holdings.unshared.insert(*digest)),
+                Some(keys) => drop(objects.shared.insert(*digest, keys)),
+                None => drop(objects.unshared.insert(*digest)),
             }
         }
-        Ok(holdings)
+        Ok(objects)
     }
 
     /// The keys in buckets that no other session needs.
@@ -92,12 +93,12 @@ impl SessionObjects {
         record
             .bucket_keys
             .iter()
-            .filter(|it| it.object.is_none_or(|it| self.unshared.contains(&it)))
+            .filter(|key| key.object.is_none_or(|digest| self.unshared.contains(&digest)))
     }
 }
 
-/// A damaged catalog will not do, since its spare copy may lack the last revision.
-fn whole(app: &App, key: &CatalogKey) -> Result<Option<Catalog>> {
+/// Refuses a damaged catalog, since its spare copy may lack the last revision.
+fn intact_catalog(app: &App, key: &CatalogKey) -> Result<Option<Catalog>> {
     match app.archive.catalogs.inspect(key)? {
         Inspection { flaw: Some(Flaw::Damaged(reason)), .. } => {
             Err(Error::CatalogDamaged { key: key.clone(), reason })
@@ -107,12 +108,20 @@ fn whole(app: &App, key: &CatalogKey) -> Result<Option<Catalog>> {
 }
 
 fn bucket_keys(app: &App, session: &CatalogKey, receipt: &Receipt) -> Vec<BucketKey> {
-    let configured = app.task.settings.target.as_ref().filter(|it| receipt.is_for(it));
+    let configured = app.task.settings.target.as_ref().filter(|target| receipt.is_for(target));
     let published = receipt.publication.as_ref();
-    let location = published.map(|it| it.location.clone()).or(configured.map(Target::location));
+    let location = published
+        .map(|publication| publication.location.clone())
+        .or(configured.map(Target::location));
     let at = |key, object| BucketKey::at(&receipt.target_id, location.as_ref(), key, object);
-    let record = published.map(|it| at(it.location.record_key(session, it.record), None));
-    receipt.objects.iter().map(|it| at(it.key.clone(), Some(it.digest))).chain(record).collect()
+    let record = published
+        .map(|publication| at(publication.location.record_key(session, publication.record), None));
+    receipt
+        .objects
+        .iter()
+        .map(|object| at(object.key.clone(), Some(object.digest)))
+        .chain(record)
+        .collect()
 }
 
 impl BucketKey {

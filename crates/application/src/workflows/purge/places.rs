@@ -1,4 +1,4 @@
-//! Finds where else a session's text is, while its catalog, notes and index rows can still tell.
+//! Finds the other places that hold a session's text, before its catalog and index rows are erased.
 
 use std::{
     collections::{BTreeSet, HashSet},
@@ -20,39 +20,42 @@ use crate::{
 };
 
 /// Adds the session's files and sidecars to `record`.
-pub fn note_files(app: &App, record: &mut PurgeRecord) {
+pub fn add_files(app: &App, record: &mut PurgeRecord) {
     let mut seen = files_by_session(&app.archive);
-    let files: Vec<_> = record.catalogs.iter().filter_map(|it| seen.remove(it)).flatten().collect();
+    let files: Vec<_> =
+        record.catalogs.iter().filter_map(|key| seen.remove(key)).flatten().collect();
     for file in &files {
         // A session's text can name any path, and the user is about to be told to delete these.
         let spilled = sidecars_of(&app.archive, file).into_iter();
         let spilled = spilled
-            .filter(|it| app.archive.sources.sidecar_bytes(it).is_ok())
-            .map(|it| it.path.into());
+            .filter(|sidecar| app.archive.sources.sidecar_bytes(sidecar).is_ok())
+            .map(|sidecar| sidecar.path.into());
         record.sidecars.extend(spilled.chain([recordable(&sidecar_folder(file))]));
     }
-    // A restore into another folder puts them beside the file, where no agent looks for them.
+    // A restore into another folder puts sidecars beside the file, where no agent looks for them.
     for catalog in record.catalogs.iter().filter_map(|key| app.archive.catalog(key).ok()) {
         let Ok(source) = app.archive.sources.named(&catalog.session().provider) else { continue };
-        for name in catalog.captures().filter_map(|it| it.name.as_ref()) {
+        for name in catalog.captures().filter_map(|capture| capture.name.as_ref()) {
             let places = files.iter().filter_map(|file| source.layout().sidecar_place(file, name));
             record.sidecars.extend(
-                places.filter(|it| app.archive.sources.exists(it)).map(|it| recordable(&it)),
+                places
+                    .filter(|path| app.archive.sources.exists(path))
+                    .map(|path| recordable(&path)),
             );
         }
     }
-    record.files.extend(files.iter().map(|it| recordable(it)));
+    record.files.extend(files.iter().map(|path| recordable(path)));
 }
 
-/// Adds its projects, forks and subagents. Gives the reason if there may be more forks.
-pub fn note_relatives(
+/// Adds the session's projects, forks and subagents. Returns the error if forks may be missing.
+pub fn add_relatives(
     app: &App,
     record: &mut PurgeRecord,
     catalogs: &[Catalog],
     folder: &Path,
 ) -> Result<Option<Error>> {
     let roots = projects(app, &record.catalogs, folder)?;
-    record.projects.extend(roots.iter().map(|it| recordable(it)));
+    record.projects.extend(roots.iter().map(|path| recordable(path)));
     if catalogs.is_empty() {
         return Ok(None);
     }
@@ -67,15 +70,15 @@ pub fn note_relatives(
     }
 }
 
-/// Every worktree of the session's project that is known, since the database of each has all of the
-/// project's sessions.
+/// Every known worktree of the session's project. Each one's database has all of the project's
+/// sessions.
 fn projects(app: &App, own: &BTreeSet<CatalogKey>, here: &Path) -> Result<BTreeSet<PathBuf>> {
     let ids: HashSet<_> = own.iter().map(CatalogKey::repository).collect();
     let (mut folders, mut seen) = (BTreeSet::new(), HashSet::new());
     for key in app.archive.keys()?.iter().filter(|key| ids.contains(&key.repository())) {
         let Ok(catalog) = app.archive.catalog(key) else { continue };
-        let cwd = catalog.source(catalog.current()).and_then(|it| it.cwd_digest);
-        if own.contains(key) || cwd.is_none_or(|it| seen.insert(it)) {
+        let cwd = catalog.source(catalog.current()).and_then(|file| file.cwd_digest);
+        if own.contains(key) || cwd.is_none_or(|cwd| seen.insert(cwd)) {
             folders.extend(
                 app.archive.cwd_of(&catalog)?.or_else(|| indexed_cwd(app, key)).map(PathBuf::from),
             );
@@ -86,8 +89,8 @@ fn projects(app: &App, own: &BTreeSet<CatalogKey>, here: &Path) -> Result<BTreeS
     }
     Ok(folders
         .iter()
-        .filter(|it| it.is_absolute())
-        .map(|it| app.archive.projects.root_of(it))
+        .filter(|folder| folder.is_absolute())
+        .map(|folder| app.archive.projects.root_of(folder))
         .collect())
 }
 
@@ -104,12 +107,12 @@ fn forks(app: &App, catalogs: &[Catalog]) -> Result<Vec<CatalogKey>> {
     if let Some(index) = app.indexer.store.reader()? {
         let sessions = index.sessions()?;
         for catalog in catalogs {
-            // A subagent has no entry in common with its parent, but may have been told anything.
+            // A subagent shares no entry with its parent, but its prompt may quote any of it.
             let SessionId { provider, id } = catalog.session();
-            let children = sessions.iter().map(|(_, it)| it).filter(|it| {
-                it.session.provider == *provider && it.opening.parent.as_ref() == Some(id)
+            let children = sessions.iter().map(|(_, session)| session).filter(|session| {
+                session.session.provider == *provider && session.opening.parent.as_ref() == Some(id)
             });
-            forks.extend(children.map(|it| it.key.clone()));
+            forks.extend(children.map(|child| child.key.clone()));
             for number in index.numbers(Some(catalog.key()), None, false)? {
                 forks.extend(index.relatives(number)?);
             }
@@ -118,11 +121,11 @@ fn forks(app: &App, catalogs: &[Catalog]) -> Result<Vec<CatalogKey>> {
     Ok(forks)
 }
 
-/// Whether a session reads its earlier turns from one of `own`. In doubt it does.
+/// Whether a fork reads its earlier turns from one of `own`. Assumes so when in doubt.
 fn depends_on(app: &App, fork: &CatalogKey, own: &BTreeSet<CatalogKey>) -> bool {
     let reads_from_own = |ancestry: Ancestry| {
         ancestry.unreadable.is_some()
-            || ancestry.ancestors.iter().any(|it| own.contains(it.catalog.key()))
+            || ancestry.ancestors.iter().any(|ancestor| own.contains(ancestor.catalog.key()))
     };
     !own.contains(fork)
         && app.archive.catalog(fork).map_or(true, |catalog| {

@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// Adds to `record` the objects that begin with its session's header or with one of its entries.
-/// Gives those that begin with neither, nor with another session's header.
+/// Returns the objects that could not be attributed to any session.
 pub fn claim(
     app: &App,
     record: &mut PurgeRecord,
@@ -47,7 +47,8 @@ pub fn claim(
                 record.objects.insert(digest);
                 continue;
             }
-            // Where every entry names its session, a later segment seems to begin at another time.
+            // If every entry names its session, a later segment looks like a header with a new
+            // time.
             is_known = true;
         }
         let own = own_lines.get_or_insert_with(|| entries_of(app, record, catalogs));
@@ -75,7 +76,7 @@ fn entries_of(app: &App, record: &PurgeRecord, catalogs: &[Catalog]) -> HashSet<
     all
 }
 
-/// The digest of each line that is a JSON object. Any other line may be in anybody's text.
+/// The digest of each line that is a JSON object. Other lines could occur in any session.
 fn entries(text: impl BufRead) -> impl Iterator<Item = Digest> {
     let lines = text.split(b'\n').map_while(Result::ok);
     lines.filter(|line| line.starts_with(b"{\"")).map(Digest::of)

@@ -22,7 +22,7 @@ use crate::{
 /// A way to talk to the user. A question answers `None` when they cancel.
 #[async_trait]
 pub trait Dialog: Send + Sync {
-    /// Asks for one of `options`, and gives its place. The question may have several lines.
+    /// Asks for one of `options`, and returns its index. The question may have several lines.
     async fn choose(&self, question: &str, options: &[&str]) -> Option<usize>;
 
     /// Asks for a line of text, showing what an empty answer stands for.
@@ -32,22 +32,22 @@ pub trait Dialog: Send + Sync {
     async fn tell(&self, text: &str);
 }
 
-/// What the user has already said.
+/// What the user has already specified.
 #[derive(Clone, Debug, Default)]
 pub struct SetupOptions {
     /// Values that take the place of the configured ones. An empty endpoint or profile clears it.
     pub draft: TargetDraft,
     /// The session file that is open. By default the last one written serves for the test upload.
     pub live: Option<PathBuf>,
-    /// Ask nothing: go by `draft` and the settings, and make a test upload or not.
+    /// If set, ask nothing and use `draft` and the settings. True also makes a test upload.
     pub unattended: Option<bool>,
 }
 
-/// Whose sessions the user agrees to upload by selecting a bucket.
+/// Which sources the user agrees to upload by selecting a bucket.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Agreement {
     /// Those agreed to before, and the sources that the settings name, or Pi if they name none. A
-    /// source that the user has denied stays so. A wizard that may ask adds none but Pi unasked.
+    /// denied source stays denied. An interactive wizard asks before it adds any source but Pi.
     #[default]
     Usual,
     /// Only those agreed to before.
@@ -65,7 +65,7 @@ pub struct Setup {
     pub tested: bool,
     /// The sources whose sessions go to it.
     pub sources: Vec<Provider>,
-    /// For each source that is in use here and stays local, a sentence with what changes that.
+    /// For each source in use here that stays local, a sentence that says how to upload it.
     pub local: Vec<String>,
 }
 
@@ -74,15 +74,15 @@ pub fn select_local(app: &App) -> Result<()> {
     app.settings_file.edit(&Edit::SelectLocal)
 }
 
-/// Selects a bucket, as the user's agreement to upload some sources' sessions to it. Gives `None`
-/// if they cancel, and then changes no setting.
+/// Selects a bucket, and stores the user's consent to upload some sources to it. Returns `None`,
+/// and changes no setting, if they cancel.
 pub async fn set_up(
     job: &Jobs,
     dialog: &dyn Dialog,
     options: SetupOptions,
     agreement: Agreement,
 ) -> Result<Option<Setup>> {
-    // A fault in one value must not drop the others: without its endpoint, a bucket is Amazon's.
+    // One invalid value must not discard the others: a bucket without its endpoint means Amazon S3.
     let configured = job.run(|app| {
         if let Some(stray) = app.task.settings.stray_target_keys.first() {
             return Err(Error::Refused(format!("{stray}; correct or remove that key first")));
@@ -115,12 +115,12 @@ pub async fn set_up(
             dialog.tell(&summary).await;
             test
         } else {
-            let mut endings =
+            let mut choices =
                 vec!["Test the upload, then save", "Save without a test", "Change the target"];
-            endings.extend(proposal.has_choice().then_some("Choose the sources"));
-            endings.push("Cancel");
-            match dialog.choose(&summary, &endings).await {
-                Some(ending @ (0 | 1)) => ending == 0,
+            choices.extend(proposal.has_choice().then_some("Choose the sources"));
+            choices.push("Cancel");
+            match dialog.choose(&summary, &choices).await {
+                Some(choice @ (0 | 1)) => choice == 0,
                 Some(2) => {
                     must_ask = true;
                     continue;
@@ -157,19 +157,19 @@ pub async fn set_up(
     }
 }
 
-fn merged(given: TargetDraft, kept: TargetDraft) -> TargetDraft {
+fn merged(given: TargetDraft, configured: TargetDraft) -> TargetDraft {
     let unless_cleared = |value: String| Some(value).filter(|it| !it.is_empty());
-    let endpoint = given.endpoint.map_or_else(|| kept.endpoint.clone(), unless_cleared);
+    let endpoint = given.endpoint.map_or_else(|| configured.endpoint.clone(), unless_cleared);
     TargetDraft {
-        target_id: given.target_id.or(kept.target_id),
-        bucket: given.bucket.or(kept.bucket),
-        region: given.region.or(kept.region),
-        prefix: given.prefix.or(kept.prefix),
-        profile: given.profile.map_or(kept.profile, unless_cleared),
+        target_id: given.target_id.or(configured.target_id),
+        bucket: given.bucket.or(configured.bucket),
+        region: given.region.or(configured.region),
+        prefix: given.prefix.or(configured.prefix),
+        profile: given.profile.map_or(configured.profile, unless_cleared),
         // Nearly every S3-compatible service takes path style, and many take nothing else.
         force_path_style: given
             .force_path_style
-            .or(kept.force_path_style.filter(|_| endpoint == kept.endpoint))
+            .or(configured.force_path_style.filter(|_| endpoint == configured.endpoint))
             .or(endpoint.as_ref().map(|_| true)),
         endpoint,
     }
@@ -177,30 +177,33 @@ fn merged(given: TargetDraft, kept: TargetDraft) -> TargetDraft {
 
 type Field = fn(&mut TargetDraft) -> &mut Option<String>;
 
-/// No question is for a secret: the credential chain supplies those.
+/// Never asks for a secret: the credential chain supplies those.
 async fn ask_for_target(dialog: &dyn Dialog, draft: &mut TargetDraft) -> Option<()> {
     let services = ["Amazon S3", "An S3-compatible service, such as MinIO"];
     if dialog.choose("Where is the bucket?", &services).await? == 0 {
         (draft.endpoint, draft.force_path_style) = (None, None);
     } else {
-        ask(dialog, draft, "Endpoint URL", None, |it| &mut it.endpoint).await?;
+        ask(dialog, draft, "Endpoint URL", None, |draft| &mut draft.endpoint).await?;
         let styles = ["In the path (host/bucket)", "In the host name (bucket.host)"];
         draft.force_path_style =
             Some(dialog.choose("Where does it expect the bucket's name?", &styles).await? == 0);
     }
-    ask(dialog, draft, "Bucket", None, |it| &mut it.bucket).await?;
-    ask(dialog, draft, "Region", Some("us-east-1"), |it| &mut it.region).await?;
+    ask(dialog, draft, "Bucket", None, |draft| &mut draft.bucket).await?;
+    ask(dialog, draft, "Region", Some("us-east-1"), |draft| &mut draft.region).await?;
     let sources = [
         "The standard AWS chain (environment, default profile, role)",
         "A named profile (keys, SSO, credential_process)",
     ];
     match dialog.choose("Where do the credentials come from?", &sources).await? {
         0 => draft.profile = None,
-        _ => ask(dialog, draft, "Profile name", None, |it| &mut it.profile).await?,
+        _ => ask(dialog, draft, "Profile name", None, |draft| &mut draft.profile).await?,
     }
-    ask(dialog, draft, "A name for this target", Some("backup"), |it| &mut it.target_id).await?;
-    ask(dialog, draft, "Key prefix, or / for none", Some("session-hoarder"), |it| &mut it.prefix)
-        .await
+    ask(dialog, draft, "A name for this target", Some("backup"), |draft| &mut draft.target_id)
+        .await?;
+    ask(dialog, draft, "Key prefix, or / for none", Some("session-hoarder"), |draft| {
+        &mut draft.prefix
+    })
+    .await
 }
 
 /// Asks until the answer is valid for its key.
@@ -245,7 +248,7 @@ async fn test(
     consent: &Consent,
     sample: Option<CatalogKey>,
 ) -> Result<()> {
-    let remote = Remote::on_trial(&job.replica(), target.clone()).await?;
+    let remote = Remote::for_test(&job.replica(), target.clone()).await?;
     let mut segments = Vec::new();
     if let Some(key) = sample {
         let (target, consent) = (target.clone(), consent.clone());
@@ -267,8 +270,8 @@ async fn test(
         segments.push(empty);
     }
     let remote = &remote;
-    let read_back = |it: Segment| async move {
-        remote.judged(it.digest, remote.fetch_object(it).await.map(drop)).await?
+    let read_back = |segment: Segment| async move {
+        remote.record_damage(segment.digest, remote.fetch_object(segment).await.map(drop)).await?
     };
     remote.each(segments, read_back).await.map(drop)
 }

@@ -26,10 +26,10 @@ pub type Answer = (Provider, bool);
 
 pub struct Proposal {
     target: Target,
-    /// What saving it stores.
+    /// The consent that is stored if the user accepts.
     pub consent: Consent,
     /// The sources that are on, or that have sessions to upload.
-    shares: Vec<Share>,
+    backlogs: Vec<SourceBacklog>,
     /// The session for the test upload.
     pub sample: Option<CatalogKey>,
     sample_is_live: bool,
@@ -38,14 +38,14 @@ pub struct Proposal {
 }
 
 /// What the bucket lacks of one source.
-pub struct Share {
+pub struct SourceBacklog {
     source: Provider,
     title: &'static str,
     backlog: Backlog,
 }
 
 impl Proposal {
-    /// Archives all sessions first, so that the size is that of all that the user is agreeing to.
+    /// Archives all sessions first, so that the sizes cover everything that the user agrees to.
     pub fn of(
         app: &App,
         target: Target,
@@ -60,63 +60,67 @@ impl Proposal {
             Err(error) => return Err(error),
         }
         let plan = plan_under(&app.replica, &target, &Scope::All, &consent)?;
-        let mut shares = Vec::new();
+        let mut backlogs = Vec::new();
         for source in app.archive.sources.all() {
             let (title, is_on) = (source.title(), app.archive.sources.collects(source));
             let source = source.name();
-            let backlog = match plan.local.iter().find(|it| it.provider == source) {
+            let backlog = match plan.local.iter().find(|local| local.provider == source) {
                 Some(local) => local.backlog,
                 None => Backlog::of(
                     &app.replica,
-                    plan.waiting.iter().filter(|it| *it.source() == source),
+                    plan.waiting.iter().filter(|waiting| *waiting.source() == source),
                 )?,
             };
             if backlog.sessions > 0 || is_on || consent.permits(&source) {
-                shares.push(Share { source, title, backlog });
+                backlogs.push(SourceBacklog { source, title, backlog });
             }
         }
         let live = options.live.as_deref();
         let live_key = live.and_then(|path| app.archive.key_of_file(path));
         let is_sample =
-            |it: &&Waiting| live.is_none() || live_key.as_ref() == Some(it.catalog.key());
+            |waiting: &&Waiting| live.is_none() || live_key.as_ref() == Some(waiting.catalog.key());
         let sample = plan.waiting.iter().find(is_sample);
         Ok(Self {
             target,
             consent,
-            shares,
-            sample: sample.map(|it| it.catalog.key().clone()),
+            backlogs,
+            sample: sample.map(|waiting| waiting.catalog.key().clone()),
             sample_is_live: live.is_some(),
             of_sample: Backlog::of(&app.replica, sample)?,
             of_all: Backlog::of(&app.replica, &plan.waiting)?,
         })
     }
 
-    pub fn all(&self) -> Vec<&Share> {
-        self.shares.iter().collect()
+    pub fn all(&self) -> Vec<&SourceBacklog> {
+        self.backlogs.iter().collect()
     }
 
     /// The sources that the user has neither allowed nor denied.
-    pub fn undecided(&self) -> Vec<&Share> {
-        self.local().filter(|share| !self.consent.denied.contains(&share.source)).collect()
+    pub fn undecided(&self) -> Vec<&SourceBacklog> {
+        self.local().filter(|lacking| !self.consent.denied.contains(&lacking.source)).collect()
     }
 
-    /// Whether there is more to choose from than one source that goes up.
+    /// Whether there is a choice of sources: several of them, or one that stays local.
     pub fn has_choice(&self) -> bool {
-        self.shares.len() > 1 || self.local().next().is_some()
+        self.backlogs.len() > 1 || self.local().next().is_some()
     }
 
     pub fn local_notices(&self) -> Vec<String> {
-        self.local().map(|share| stays_local(share.title, &share.source)).collect()
+        self.local().map(|lacking| stays_local(lacking.title, &lacking.source)).collect()
     }
 
-    fn local(&self) -> impl Iterator<Item = &Share> {
-        self.shares.iter().filter(|share| !self.consent.permits(&share.source))
+    fn local(&self) -> impl Iterator<Item = &SourceBacklog> {
+        self.backlogs.iter().filter(|lacking| !self.consent.permits(&lacking.source))
     }
 
-    /// Asks about each of `shares`. Gives `None` if the user cancels.
-    pub async fn ask(&self, dialog: &dyn Dialog, shares: Vec<&Share>) -> Option<Vec<Answer>> {
+    /// Asks whether to upload each source. Returns `None` if the user cancels.
+    pub async fn ask(
+        &self,
+        dialog: &dyn Dialog,
+        backlogs: Vec<&SourceBacklog>,
+    ) -> Option<Vec<Answer>> {
         let mut answers = Vec::new();
-        for Share { source, title, backlog } in shares {
+        for SourceBacklog { source, title, backlog } in backlogs {
             let question = format!(
                 "Upload the sessions of {title} to {}, now and from now on? That is {} so far",
                 self.target,
@@ -153,7 +157,7 @@ impl Proposal {
                 ),
             ),
         ];
-        rows.extend(self.shares.iter().map(|Share { source, title, backlog }| {
+        rows.extend(self.backlogs.iter().map(|SourceBacklog { source, title, backlog }| {
             let fate = if self.consent.permits(source) { "is uploaded" } else { "stays local" };
             (*title, format!("{fate}: {}", amount(backlog)))
         }));
@@ -174,20 +178,20 @@ fn consent_by(app: &App, target: &Target, agreement: Agreement, can_ask: bool) -
     match agreement {
         Agreement::Unchanged => {}
         Agreement::Usual => {
-            // What was kept out of one bucket does not slip into the next.
+            // A source that was denied for the previous bucket stays denied for this one.
             if let Some(before) = &app.task.settings.target {
                 consent
                     .denied
                     .extend(&Consent::of(&app.replica, before)?.denied - &consent.allowed);
             }
             let mut unasked = chosen_sources(&app.replica);
-            // A bucket that is confirmed gains another agent only by name.
+            // Add a source other than Pi only if we cannot ask and the bucket is not yet confirmed.
             unasked.retain(|source| !(can_ask || consent.confirmed) || *source == Provider::pi());
             consent = consent.confirm(unasked);
         }
         Agreement::Only(sources) => {
             let sources: Result<_> =
-                sources.iter().map(|it| Ok(app.archive.sources.named(it)?.name())).collect();
+                sources.iter().map(|name| Ok(app.archive.sources.named(name)?.name())).collect();
             consent.allowed = sources?;
             consent.denied = &BTreeSet::from_iter(app.archive.sources.all().map(Source::name))
                 - &consent.allowed;

@@ -1,9 +1,9 @@
-//! Keeps archive, index and bucket current with no agent's help.
+//! Keeps the archive, index and bucket current without any agent's help.
 //!
-//! A file event only says when to look. What has changed is always found by comparing every file's
-//! stamp with the last one, so a lost event costs time and never a change.
+//! A file event only triggers a scan. Changes are always found by comparing every file's stamp with
+//! its last one, so a lost event delays a change but never loses it.
 
-mod round;
+mod scan;
 mod upload;
 
 use std::{
@@ -13,7 +13,7 @@ use std::{
     time::Duration,
 };
 
-use round::{Outlook, Stamps};
+use scan::{Stamps, WatchConfig};
 use tokio::{
     sync::Notify,
     time::{Instant, sleep_until, timeout},
@@ -29,16 +29,16 @@ use crate::{
     sources::SessionFolder,
 };
 
-/// How often the settings are read, and the folders looked for that do not exist yet.
+/// How often to reread the settings and look for folders that do not exist yet.
 const TICK: Duration = Duration::from_secs(1);
-/// How often the stamps are compared though no event came, as on a network disk.
+/// How often to scan when no event comes, as on a network disk.
 const RESCAN: Duration = Duration::from_secs(30);
-/// How often a whole import runs, which also finds grown sidecars and what others left undone.
+/// How often a full import runs, which also finds grown sidecars and others' unfinished work.
 const IMPORT: Duration = Duration::from_secs(900);
-/// The least time between two looks, whatever `debounceMs` says.
+/// The least time between two scans, whatever `debounceMs` says.
 const MIN_DEBOUNCE: Duration = Duration::from_millis(200);
 
-/// What a watcher has to say.
+/// What a watcher reports.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum WatchEvent {
@@ -46,23 +46,23 @@ pub enum WatchEvent {
     Watching(Vec<PathBuf>),
     /// It made these revisions, which searches now find.
     Archived(Vec<Saved>),
-    /// It uploaded so many revisions.
+    /// It uploaded this many revisions.
     Uploaded(usize),
-    /// Something failed or was found damaged. Each reason is told once for as long as it lasts.
+    /// Something failed or was found damaged. Each reason is reported once while it lasts.
     Trouble(String),
 }
 
-/// Passes events on, but no trouble that the last round of the same work had too.
-struct Teller {
+/// Forwards events, leaving out any trouble that the previous report had too.
+struct Reporter {
     on_event: Arc<dyn Fn(WatchEvent) + Send + Sync>,
-    told: HashSet<String>,
+    reported: HashSet<String>,
 }
 
-impl Teller {
-    fn troubles(&mut self, reasons: impl IntoIterator<Item = String>) {
-        let told = std::mem::take(&mut self.told);
+impl Reporter {
+    fn report(&mut self, reasons: impl IntoIterator<Item = String>) {
+        let previous = std::mem::take(&mut self.reported);
         for reason in reasons {
-            if self.told.insert(reason.clone()) && !told.contains(&reason) {
+            if self.reported.insert(reason.clone()) && !previous.contains(&reason) {
                 (self.on_event)(WatchEvent::Trouble(reason));
             }
         }
@@ -78,19 +78,19 @@ pub async fn watch(
 ) -> Result<()> {
     let start = job
         .run(|app| Ok((app.locks.try_lock("watch")?, app.task.settings.timings.shutdown_timeout)));
-    let (turn, patience) = start.await?;
-    let _lock = turn.ok_or(Error::AlreadyWatched)?;
+    let (lock, shutdown_timeout) = start.await?;
+    let _lock = lock.ok_or(Error::AlreadyWatched)?;
     tracing::info!("the watcher started");
     let (job, on_event) = (job.in_background(), Arc::new(on_event));
-    let teller = || Teller { on_event: on_event.clone(), told: HashSet::new() };
-    let (mut saver, mut upload_teller) =
-        (Saver { job: &job, teller: teller(), stamps: Arc::default() }, teller());
+    let reporter = || Reporter { on_event: on_event.clone(), reported: HashSet::new() };
+    let (mut saver, mut upload_reporter) =
+        (Saver { job: &job, reporter: reporter(), stamps: Arc::default() }, reporter());
     let (upload_now, check_now) = (Notify::new(), Notify::new());
-    let mut check_teller = teller();
+    let mut check_reporter = reporter();
     let found = |finding| match finding {
         Finding::Healed(text) => on_event(WatchEvent::Trouble(text)),
         Finding::Damage(damage) => {
-            check_teller.troubles(damage.iter().map(KnownDamage::explained));
+            check_reporter.report(damage.iter().map(KnownDamage::explained));
             if !damage.is_empty() {
                 upload_now.notify_one();
             }
@@ -100,65 +100,68 @@ pub async fn watch(
         () = stop => {}
         () = saver.run(&upload_now, &check_now) => {}
         () = keep_checking(&job, &check_now, found) => {}
-        () = upload::run(&job, &upload_now, &mut upload_teller) => {}
+        () = upload::run(&job, &upload_now, &mut upload_reporter) => {}
     }
     let last = async {
         saver.save(false).await;
-        upload::once(&job, &mut upload_teller).await
+        upload::once(&job, &mut upload_reporter).await
     };
-    let finished = timeout(patience, last).await.is_ok();
+    let finished = timeout(shutdown_timeout, last).await.is_ok();
     tracing::info!(finished, "the watcher stopped");
     Ok(())
 }
 
 struct Saver<'a> {
     job: &'a Jobs,
-    teller: Teller,
+    reporter: Reporter,
     stamps: Arc<Mutex<Stamps>>,
 }
 
 impl Saver<'_> {
     async fn run(&mut self, upload_now: &Notify, check_now: &Notify) {
         let written = Arc::new(Notify::new());
-        let (mut outlook, mut events) = (Outlook::default(), None);
-        let [mut look, mut import] = [Instant::now(); 2];
+        let (mut config, mut events) = (WatchConfig::default(), None);
+        let [mut next_scan, mut next_import] = [Instant::now(); 2];
         loop {
-            let (now, mut moved) = (Instant::now(), false);
-            match self.job.run(|app| Ok(Outlook::of(app))).await {
+            let (now, mut folders_changed) = (Instant::now(), false);
+            match self.job.run(|app| Ok(WatchConfig::of(app))).await {
                 Ok(fresh) => {
-                    moved = events.is_none() || fresh.folders != outlook.folders;
-                    if moved || fresh.roots != outlook.roots {
+                    folders_changed = events.is_none() || fresh.folders != config.folders;
+                    if folders_changed || fresh.roots != config.roots {
                         events = Some(self.follow(&fresh.folders, written.clone()));
                         written.notify_one();
                     }
-                    let decided =
-                        fresh.settings != outlook.settings || fresh.consent != outlook.consent;
-                    import = if moved || decided { now } else { import };
-                    outlook = fresh;
+                    let settings_changed =
+                        fresh.settings != config.settings || fresh.consent != config.consent;
+                    next_import =
+                        if folders_changed || settings_changed { now } else { next_import };
+                    config = fresh;
                 }
-                Err(error) => self.teller.troubles([error.explained()]),
+                Err(error) => self.reporter.report([error.explained()]),
             }
-            let debounce = outlook.debounce.clamp(MIN_DEBOUNCE, IMPORT);
-            if now >= look.min(import) {
-                let whole = now >= import;
-                (look, import) =
-                    (now + RESCAN.max(debounce), if whole { now + IMPORT } else { import });
-                if self.save(whole).await || whole {
+            let debounce = config.debounce.clamp(MIN_DEBOUNCE, IMPORT);
+            if now >= next_scan.min(next_import) {
+                let full_import = now >= next_import;
+                (next_scan, next_import) = (
+                    now + RESCAN.max(debounce),
+                    if full_import { now + IMPORT } else { next_import },
+                );
+                if self.save(full_import).await || full_import {
                     upload_now.notify_one();
                 }
-                if whole {
+                if full_import {
                     check_now.notify_one();
                 }
             }
-            if moved {
-                let paths = outlook.folders.iter().map(|folder| folder.path.clone());
-                (self.teller.on_event)(WatchEvent::Watching(paths.collect()));
+            if folders_changed {
+                let paths = config.folders.iter().map(|folder| folder.path.clone());
+                (self.reporter.on_event)(WatchEvent::Watching(paths.collect()));
             }
-            // Only the first write after a look can bring the next one forward.
+            // Only the first write after a scan can bring the next scan forward.
             tokio::select! {
-                () = sleep_until(look.min(Instant::now() + TICK)) => {}
-                () = written.notified(), if Instant::now() + debounce < look => {
-                    look = look.min(Instant::now() + debounce);
+                () = sleep_until(next_scan.min(Instant::now() + TICK)) => {}
+                () = written.notified(), if Instant::now() + debounce < next_scan => {
+                    next_scan = next_scan.min(Instant::now() + debounce);
                 }
             }
         }
@@ -169,26 +172,26 @@ impl Saver<'_> {
             self.job.ports.file_events.follow(folders, Box::new(move || written.notify_one()));
         for failure in failures {
             failure.log("watch a folder");
-            (self.teller.on_event)(WatchEvent::Trouble(format!(
+            (self.reporter.on_event)(WatchEvent::Trouble(format!(
                 "{failure}. Changes there are found within 30 s"
             )));
         }
         events
     }
 
-    /// Archives what has changed, and says whether anything had.
-    async fn save(&mut self, whole: bool) -> bool {
+    /// Archives what has changed, and returns whether anything had.
+    async fn save(&mut self, full_import: bool) -> bool {
         let stamps = self.stamps.clone();
-        let round = self.job.run(move |app| {
-            round::save(app, &mut stamps.lock().unwrap_or_else(PoisonError::into_inner), whole)
+        let scanned = self.job.run(move |app| {
+            scan::save(app, &mut stamps.lock().unwrap_or_else(PoisonError::into_inner), full_import)
         });
         let (saved, troubles) =
-            round.await.unwrap_or_else(|error| (Vec::new(), vec![error.explained()]));
-        self.teller.troubles(troubles);
+            scanned.await.unwrap_or_else(|error| (Vec::new(), vec![error.explained()]));
+        self.reporter.report(troubles);
         let any = !saved.is_empty();
         if any {
             tracing::info!(revisions = saved.len(), "archived");
-            (self.teller.on_event)(WatchEvent::Archived(saved));
+            (self.reporter.on_event)(WatchEvent::Archived(saved));
         }
         any
     }

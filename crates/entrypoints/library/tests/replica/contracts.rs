@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hoarder_adapters::s3::StoreReplica;
+use hoarder_adapters::s3::StoreBucket;
 use hoarder_test_contracts::replica_contract;
 use session_hoarder::{
     TargetDraft,
@@ -11,10 +11,10 @@ use session_hoarder::{
 
 use crate::{agent::PATIENCE, bucket::empty_store};
 
-fn replica(store: Arc<dyn ObjectStore>) -> StoreReplica {
+fn replica(store: Arc<dyn ObjectStore>) -> StoreBucket {
     let draft =
         TargetDraft { bucket: Some("b".into()), region: Some("r".into()), ..Default::default() };
-    StoreReplica::new(store, &draft.finish().unwrap(), PATIENCE)
+    StoreBucket::new(store, &draft.finish().unwrap(), PATIENCE)
 }
 
 replica_contract!(in_memory, |_| replica(Arc::new(InMemory::new())));

@@ -1,4 +1,4 @@
-//! One look at the agents' folders.
+//! One scan of the sources' folders.
 
 use std::{
     collections::HashMap,
@@ -16,27 +16,31 @@ use crate::{
 };
 
 /// With more changed files than this, an import is quicker than checkpoints one by one.
-const MANY: usize = 50;
+const MAX_SINGLE_CHECKPOINTS: usize = 50;
 
-/// What the watcher works from.
+/// The folders and settings that the watcher works from.
 #[derive(Debug, Default)]
-pub struct Outlook {
+pub struct WatchConfig {
     pub folders: Vec<SessionFolder>,
     pub debounce: Duration,
-    /// Of the settings file.
+    /// The stamp of the settings file.
     pub settings: Option<Stamp>,
-    /// To the selected bucket.
+    /// The consent for the selected bucket.
     pub consent: Option<Consent>,
-    /// Of the folders themselves. One that is deleted and made again gives no more events.
+    /// The stamps of the folders. One that is deleted and recreated sends no more events.
     pub roots: Vec<Stamp>,
 }
 
-impl Outlook {
+impl WatchConfig {
     pub fn of(app: &App) -> Self {
         let stamp = |path: &Path| app.archive.sources.stamp(path).ok().flatten();
         let folders = archive::usual_folders(&app.archive).concat();
         Self {
-            roots: folders.iter().filter(|it| it.nested).filter_map(|it| stamp(&it.path)).collect(),
+            roots: folders
+                .iter()
+                .filter(|folder| folder.nested)
+                .filter_map(|folder| stamp(&folder.path))
+                .collect(),
             folders,
             debounce: app.task.settings.timings.debounce,
             settings: stamp(&app.task.settings.file),
@@ -45,12 +49,16 @@ impl Outlook {
     }
 }
 
-/// How each file was just before it was last dealt with.
+/// Each file's stamp just before it was last handled.
 pub type Stamps = HashMap<PathBuf, Stamp>;
 
-/// Archives and indexes the files that have changed, or with `whole` imports all. Gives the new
-/// revisions, and what went wrong. A file that failed counts as changed the next time.
-pub fn save(app: &App, stamps: &mut Stamps, whole: bool) -> Result<(Vec<Saved>, Vec<String>)> {
+/// Archives and indexes the changed files, or runs a `full_import`. Returns the new revisions and
+/// the problems. A file that failed counts as changed the next time.
+pub fn save(
+    app: &App,
+    stamps: &mut Stamps,
+    full_import: bool,
+) -> Result<(Vec<Saved>, Vec<String>)> {
     app.archive.projects.check_enabled()?;
     let [own, extra] = archive::usual_folders(&app.archive);
     let mut failures = Vec::new();
@@ -63,27 +71,29 @@ pub fn save(app: &App, stamps: &mut Stamps, whole: bool) -> Result<(Vec<Saved>, 
     let changed: Vec<_> = now
         .iter()
         .filter(|(path, stamp)| stamps.get(*path) != Some(stamp))
-        .map(|it| it.0)
+        .map(|(path, _)| path)
         .collect();
 
-    let mut troubles = Vec::new();
+    let mut problems = Vec::new();
     let mut checkpoints = Vec::new();
-    if whole || changed.len() > MANY {
+    if full_import || changed.len() > MAX_SINGLE_CHECKPOINTS {
         let import = import(app, &ImportOptions::default())?;
-        troubles.extend(
+        problems.extend(
             import.index_failure.iter().chain(&import.project_failures).map(Error::explained),
         );
         (checkpoints, failures) = (import.checkpoints, import.failures);
     } else {
         for path in changed {
-            match one(app, path, own.iter().any(|folder| folder.holds(path))) {
+            match save_file(app, path, own.iter().any(|folder| folder.holds(path))) {
                 Ok(checkpoint) => checkpoints.push(checkpoint),
                 Err(error) => failures.push((path.clone(), error)),
             }
         }
-        let saved =
-            checkpoints.iter().filter(|it| it.saved().is_some()).map(|it| it.path.as_path());
-        troubles.extend(
+        let saved = checkpoints
+            .iter()
+            .filter(|checkpoint| checkpoint.saved().is_some())
+            .map(|checkpoint| checkpoint.path.as_path());
+        problems.extend(
             project_database::keep_current(&app.databases, saved).iter().map(Error::explained),
         );
         app.archive.record_import(&checkpoints, false);
@@ -91,23 +101,26 @@ pub fn save(app: &App, stamps: &mut Stamps, whole: bool) -> Result<(Vec<Saved>, 
     app.task.cancel.check()?;
 
     for (path, error) in failures {
-        troubles.push(format!("{} is not archived: {}", path.display(), error.explained()));
+        problems.push(format!("{} is not archived: {}", path.display(), error.explained()));
         now.remove(&path);
     }
     *stamps = now;
     let mut saved = Vec::new();
     for Checkpoint { outcome, warnings, .. } in checkpoints {
-        troubles.extend(
-            warnings.iter().filter(|it| matches!(it, Warning::Index(_))).map(Warning::to_string),
+        problems.extend(
+            warnings
+                .iter()
+                .filter(|warning| matches!(warning, Warning::Index(_)))
+                .map(Warning::to_string),
         );
         if let Outcome::Archived(new) = outcome {
             saved.push(new);
         }
     }
-    Ok((saved, troubles))
+    Ok((saved, problems))
 }
 
-fn one(app: &App, path: &Path, is_own: bool) -> Result<Checkpoint> {
+fn save_file(app: &App, path: &Path, is_own: bool) -> Result<Checkpoint> {
     let mut checkpoint = archive::checkpoint(&app.archive, path)?;
     if is_own {
         git_catalog::record(&app.git, &mut checkpoint);

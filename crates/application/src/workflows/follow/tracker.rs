@@ -1,4 +1,4 @@
-//! Where the tasks of a live session post their state, from which one state is made for the user.
+//! Combines the states of a live session's tasks into the one state that the user sees.
 
 use std::{collections::HashSet, time::Duration};
 
@@ -29,9 +29,9 @@ pub enum LiveState {
 pub enum LiveEvent {
     /// The state has changed.
     State(LiveState),
-    /// What is damaged and the command that mends it, in a few words, or that nothing is any more.
+    /// A short description of the damage and its repair command, or `None` once it is gone.
     Damage(Option<String>),
-    /// The user should hear this. Each text comes once.
+    /// A message for the user. Each text is sent once.
     Message(Level, String),
 }
 
@@ -40,22 +40,22 @@ pub enum LiveEvent {
 pub enum Level {
     /// Nothing is wrong.
     Info,
-    /// Archiving goes on.
+    /// Archiving continues.
     Warning,
     /// Something is not archived.
     Error,
 }
 
-pub struct Board {
-    posts: watch::Sender<Posts>,
+pub struct Tracker {
+    states: watch::Sender<TaskStates>,
     on_event: Box<dyn Fn(LiveEvent) + Send + Sync>,
 }
 
 #[derive(Clone, Default)]
-pub struct Posts {
-    /// The state of the live session alone, once it has been looked at.
+pub struct TaskStates {
+    /// The state of the live session alone, once it is known.
     pub own: Option<LiveState>,
-    /// Why its last checkpoint failed, or why it is off. A full disk may keep this out of the notes.
+    /// Why its last checkpoint failed, or why it is off. On a full disk the cache may lack this.
     pub reason: Option<String>,
     pub timings: Option<Timings>,
     pub sweep: Sweep,
@@ -64,10 +64,10 @@ pub struct Posts {
     pub damage: Vec<KnownDamage>,
     /// The first checkpoint is over.
     pub started: bool,
-    said: HashSet<String>,
+    sent_messages: HashSet<String>,
 }
 
-impl Posts {
+impl TaskStates {
     pub fn state(&self) -> Option<LiveState> {
         let others_fail = matches!(self.sweep, Sweep::Failed(_))
             || self.upload_failure().is_some()
@@ -96,48 +96,51 @@ impl Posts {
     }
 }
 
-impl Board {
+impl Tracker {
     pub fn new(on_event: Box<dyn Fn(LiveEvent) + Send + Sync>) -> Self {
-        Self { posts: watch::Sender::default(), on_event }
+        Self { states: watch::Sender::default(), on_event }
     }
 
-    pub fn read(&self) -> Posts {
-        self.posts.borrow().clone()
+    pub fn read(&self) -> TaskStates {
+        self.states.borrow().clone()
     }
 
-    /// The event is sent under the lock, so that states arrive in the order in which they held.
-    pub fn post(&self, change: impl FnOnce(&mut Posts)) {
-        self.posts.send_modify(|posts| {
-            let (before, damage) = (posts.state(), posts.brief_damage());
-            change(posts);
-            if posts.brief_damage() != damage {
-                (self.on_event)(LiveEvent::Damage(posts.brief_damage()));
+    /// Events are sent under the lock, so that states arrive in order.
+    pub fn update(&self, change: impl FnOnce(&mut TaskStates)) {
+        self.states.send_modify(|states| {
+            let (before, damage) = (states.state(), states.brief_damage());
+            change(states);
+            if states.brief_damage() != damage {
+                (self.on_event)(LiveEvent::Damage(states.brief_damage()));
             }
-            if let Some(state) = posts.state().filter(|state| Some(*state) != before) {
+            if let Some(state) = states.state().filter(|state| Some(*state) != before) {
                 (self.on_event)(LiveEvent::State(state));
             }
         });
     }
 
-    pub fn say(&self, level: Level, text: String) {
-        if self.posts.send_if_modified(|posts| posts.said.insert(text.clone())) {
+    pub fn show_once(&self, level: Level, text: String) {
+        if self.states.send_if_modified(|states| states.sent_messages.insert(text.clone())) {
             (self.on_event)(LiveEvent::Message(level, text));
         }
     }
 
-    /// Waits for the end of the first checkpoint, but not for that of a long one.
+    /// Waits up to a second for the first checkpoint to end.
     pub async fn started(&self) {
-        let mut posts = self.posts.subscribe();
-        drop(tokio::time::timeout(Duration::from_secs(1), posts.wait_for(|it| it.started)).await);
+        let mut states = self.states.subscribe();
+        drop(
+            tokio::time::timeout(Duration::from_secs(1), states.wait_for(|state| state.started))
+                .await,
+        );
     }
 
-    /// Ends when the shutdown timeout has passed, which may not be known yet when it begins.
+    /// Waits for the shutdown timeout, whose value may only become known during the wait.
     pub async fn shutdown_timeout(&self) {
-        let (start, mut posts) = (Instant::now(), self.posts.subscribe());
+        let (start, mut states) = (Instant::now(), self.states.subscribe());
         loop {
-            let timeout = posts.borrow_and_update().timings.unwrap_or_default().shutdown_timeout;
+            let timeout = states.borrow_and_update().timings.unwrap_or_default().shutdown_timeout;
             let left = timeout.saturating_sub(start.elapsed());
-            if tokio::time::timeout(left, posts.changed()).await.is_err() {
+            if tokio::time::timeout(left, states.changed()).await.is_err() {
                 return;
             }
         }

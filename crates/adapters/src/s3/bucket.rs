@@ -18,28 +18,28 @@ const SLOWEST_BYTES_PER_SECOND: u64 = 8000;
 const UPLOAD: &str = "upload to";
 const READ: &str = "read from";
 
-/// Any `object_store` store as a replica. It must support conditional creation.
-pub struct StoreReplica {
+/// Any `object_store` store as a bucket. It must support conditional creation.
+pub struct StoreBucket {
     store: Arc<dyn ObjectStore>,
     address: String,
-    patience: Duration,
+    idle_timeout: Duration,
 }
 
-impl StoreReplica {
-    /// A replica that gives up when `store` says nothing for `patience`. An upload, whose progress
-    /// cannot be seen, gets time for its size on top.
-    pub fn new(store: Arc<dyn ObjectStore>, target: &Target, patience: Duration) -> Self {
-        Self { store, address: target.to_string(), patience }
+impl StoreBucket {
+    /// Requests time out when `store` is silent for `idle_timeout`. An upload, whose progress
+    /// cannot be seen, gets extra time for its size.
+    pub fn new(store: Arc<dyn ObjectStore>, target: &Target, idle_timeout: Duration) -> Self {
+        Self { store, address: target.to_string(), idle_timeout }
     }
 
-    /// The store's own result, unless it takes too long over sending `bytes` and answering.
+    /// Runs `request` with a timeout that allows for sending `bytes`.
     async fn timed<T>(
         &self,
         action: &'static str,
         bytes: u64,
         request: impl Future<Output = T>,
     ) -> Result<T> {
-        let limit = self.patience + Duration::from_secs(bytes / SLOWEST_BYTES_PER_SECOND);
+        let limit = self.idle_timeout + Duration::from_secs(bytes / SLOWEST_BYTES_PER_SECOND);
         let silent = |_| {
             errors::failed(
                 action,
@@ -55,7 +55,7 @@ impl StoreReplica {
         result.map_err(|error| errors::explain(action, &self.address, &error))
     }
 
-    /// The reply to a GET or a HEAD, unless the key is free.
+    /// The reply to a GET or a HEAD, or `None` if the key does not exist.
     async fn read(&self, key: &str, options: GetOptions) -> Result<Option<GetResult>> {
         match self.timed(READ, 0, self.store.get_opts(&self.path(READ, key)?, options)).await? {
             Ok(reply) => Ok(Some(reply)),
@@ -89,7 +89,7 @@ fn stored(meta: &ObjectMeta) -> Stored {
 }
 
 #[async_trait]
-impl Bucket for StoreReplica {
+impl Bucket for StoreBucket {
     async fn create(&self, key: &str, bytes: Vec<u8>) -> Result<Option<Stored>> {
         match self.put(key, bytes, PutMode::Create).await? {
             Err(object_store::Error::AlreadyExists { .. }) => Ok(None),
