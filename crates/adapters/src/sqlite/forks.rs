@@ -1,9 +1,9 @@
 //! Marks the entries that a fork copied, so that they give one hit and are costed once.
 //!
-//! Of the entries with one fingerprint, the original is the one in a session that is no fork, or
+//! Of the entries with one fingerprint, the original is the one in a session that is not a fork, or
 //! else in the fork that began first. So the result does not depend on the order of indexing, and
-//! needs no parent file. Only Pi always says that a session is a fork, so any session of another
-//! agent may hold copies.
+//! needs no parent file. Only Pi always marks its forks, so any session of another source may hold
+//! copies.
 
 use hoarder_domain::search::EntryKey;
 use rusqlite::{Connection, Result, params};
@@ -12,7 +12,7 @@ pub fn exist(db: &Connection) -> Result<bool> {
     db.prepare_cached("SELECT 1 FROM session WHERE is_fork")?.exists([])
 }
 
-/// Settles which of the entries with this fingerprint are copies.
+/// Decides which of the entries with this fingerprint are copies.
 pub fn settle(db: &Connection, fingerprint: i64) -> Result<()> {
     let mut count = db.prepare_cached(
         "SELECT count(*) FROM (SELECT 1 FROM entry WHERE fingerprint = ? LIMIT 2)",
@@ -20,7 +20,7 @@ pub fn settle(db: &Connection, fingerprint: i64) -> Result<()> {
     if count.query_one([fingerprint], |row| row.get::<_, i64>(0))? < 2 {
         return Ok(());
     }
-    // Among the known copies there is nothing to decide, unless their original changes.
+    // Known copies need no decision, unless their original changes.
     let sql =
         "SELECT key, is_fork OR source != 'pi' FROM entry JOIN session ON number = key / 4194304
         WHERE fingerprint = ? AND copy_of IS NULL ORDER BY is_fork, started_at, catalog, key";
@@ -41,7 +41,7 @@ pub fn settle(db: &Connection, fingerprint: i64) -> Result<()> {
     Ok(())
 }
 
-/// Frees the copies of the entries between two keys, and gives the fingerprints to settle again.
+/// Unmarks the copies of the entries between two keys. Returns the fingerprints to settle again.
 pub fn release(db: &Connection, (first, last): (i64, i64)) -> Result<Vec<i64>> {
     let mut freed = db.prepare_cached(
         "UPDATE entry SET copy_of = NULL WHERE copy_of BETWEEN ? AND ? RETURNING fingerprint",

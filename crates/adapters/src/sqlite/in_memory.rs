@@ -1,4 +1,4 @@
-//! An index that lasts as long as its handle, for an archive on whose disk none can be built.
+//! An in-memory index, for an archive whose disk cannot be written. It lasts as long as its handle.
 
 use std::sync::{
     Mutex, MutexGuard, PoisonError,
@@ -14,7 +14,7 @@ use rusqlite::{Connection, OpenFlags};
 
 use super::{failed, open, reader_of, writer_of};
 
-/// An index in memory, of at most 1 GB. It takes none until it is used.
+/// An index in memory, of at most 1 GB. It allocates nothing until it is used.
 #[derive(Debug, Default)]
 pub struct MemoryIndex(Mutex<Option<Database>>);
 

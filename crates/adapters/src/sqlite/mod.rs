@@ -29,7 +29,7 @@ use crate::filesystem::Disk;
 
 const FILE: &str = "index.db";
 const BEHIND: &str = "cache/index-behind";
-/// Increased when the tables change. An older index is then made again, and a newer one left alone.
+/// Increase this when the tables change. An older index is rebuilt, and a newer one left alone.
 const SCHEMA: u32 = 2;
 /// How long to wait for another writer. Ours commit every second.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
@@ -66,7 +66,7 @@ impl IndexStore for SqliteIndex {
         })?;
         let connection = self.open()?;
         connection.busy_timeout(Duration::from_millis(2)).map_err(failed)?;
-        // A power cut may lose the last transactions, which the next pass makes again. The page size
+        // A power cut may lose the last transactions, which the next pass redoes. The page size
         // applies only to a new file.
         let settings = "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; \
                         PRAGMA cache_size = -8000; PRAGMA journal_size_limit = 4000000";
@@ -74,13 +74,14 @@ impl IndexStore for SqliteIndex {
         writer_of(connection, cancel)
     }
 
-    /// Deleting the file would not be safe while another process has it open. This takes its locks.
+    /// Resets through SQLite, with its locks. Deleting the file is unsafe while others have it
+    /// open.
     fn reset(&self) -> Result<()> {
         if !self.path().exists() {
             return Ok(());
         }
         let connection = self.open()?;
-        // Reading first keeps the file in WAL mode, where that can still be told.
+        // Reading first keeps the file in WAL mode, if its header is still readable.
         if let Err(newer @ Error::NewerFormat { .. }) = has_tables(&connection) {
             return Err(newer);
         }
@@ -139,7 +140,7 @@ fn writer_of(connection: Connection, cancel: &Cancel) -> Result<Box<dyn IndexWri
     Ok(Box::new(writer))
 }
 
-/// Whether the database has this version's tables, and not none at all.
+/// True if the database has this version's tables, and false if it has none.
 fn has_tables(connection: &Connection) -> Result<bool> {
     let query =
         "SELECT user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version";
@@ -153,7 +154,7 @@ fn has_tables(connection: &Connection) -> Result<bool> {
     }
 }
 
-/// Tries again for as long as another process holds the lock, within limits.
+/// Retries while another process holds the lock, up to the busy timeout.
 fn while_busy<T>(cancel: &Cancel, mut attempt: impl FnMut() -> rusqlite::Result<T>) -> Result<T> {
     let start = Instant::now();
     loop {

@@ -1,7 +1,7 @@
 //! Sessions and entries as rows.
 //!
-//! Writes say `OR FAIL`. A statement that might have to undo its own half takes a savepoint, at which
-//! FTS5 writes out all that it holds in memory; and any failure rolls back the whole transaction anyway.
+//! Writes use `OR FAIL`. Otherwise SQLite takes a savepoint to undo a half-done statement, which
+//! makes FTS5 flush its memory. Any failure rolls back the whole transaction anyway.
 
 use hoarder_application::index::ports::{Batch, IndexedSession, Row};
 use hoarder_domain::{
@@ -16,14 +16,14 @@ use serde_json::json;
 
 pub const SESSION_COLUMNS: &str = "number, catalog, source, id, project, root, file, opening, title, updated_at, entries, bytes, texts, words";
 
-/// Writes a batch's session, as a new one if it has no `number`, and gives its number.
+/// Writes a batch's session, as a new one if it has no `number`, and returns its number.
 pub fn put_session(
     db: &Connection,
     batch: &Batch,
     number: Option<i64>,
     batches: i64,
 ) -> Result<i64> {
-    let it = &batch.session;
+    let indexed = &batch.session;
     let sql = match number {
         None => "INSERT OR FAIL INTO session VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
         Some(_) => "UPDATE OR FAIL session SET
@@ -32,21 +32,21 @@ pub fn put_session(
     };
     db.prepare_cached(sql)?.execute(params![
         number,
-        it.key.to_string(),
-        it.session.provider.as_str(),
-        it.session.id,
-        it.project,
-        it.root,
-        it.file,
-        json!(it.opening).to_string(),
-        it.title,
-        it.entries,
-        it.bytes,
-        it.opening.parent.is_some(),
-        it.opening.started_at.map(Time::millis),
-        it.updated_at.map(Time::millis),
-        it.size.texts,
-        it.size.words,
+        indexed.key.to_string(),
+        indexed.session.provider.as_str(),
+        indexed.session.id,
+        indexed.project,
+        indexed.root,
+        indexed.file,
+        json!(indexed.opening).to_string(),
+        indexed.title,
+        indexed.entries,
+        indexed.bytes,
+        indexed.opening.parent.is_some(),
+        indexed.opening.started_at.map(Time::millis),
+        indexed.updated_at.map(Time::millis),
+        indexed.size.texts,
+        indexed.size.words,
         batches,
         json!(batch.mark).to_string(),
     ])?;

@@ -1,4 +1,4 @@
-//! Removes what a database's files still hold of deleted rows.
+//! Erases the remains of deleted rows from a database's files.
 
 use rusqlite::{Connection, Result, ffi};
 
@@ -14,12 +14,12 @@ pub fn words(db: &Connection) -> Result<()> {
     transaction.commit()
 }
 
-/// Writes the file anew, without free pages or old bytes inside pages.
+/// Rewrites the file without free pages or old bytes inside pages.
 pub fn pages(db: &Connection) -> Result<()> {
     db.execute_batch("PRAGMA synchronous = FULL; VACUUM")
 }
 
-/// Moves the WAL into the file and empties it. It is busy while anybody reads an earlier state.
+/// Checkpoints and empties the WAL. Fails as busy while anyone reads an earlier state.
 pub fn log(db: &Connection) -> Result<()> {
     if db.query_one("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
         let reason = "another process is still reading it".into();

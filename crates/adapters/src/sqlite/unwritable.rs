@@ -1,7 +1,7 @@
 //! Reads the index on a disk that is full or read-only.
 //!
-//! Even a reader of a WAL database has to write its `-shm` file. These connections do without, and
-//! so without locks, which is safe for as long as no other process can write there either.
+//! Even a reader of a WAL database has to write its `-shm` file. These connections skip that file,
+//! and so take no locks, which is safe as long as no other process can write there either.
 
 use std::path::Path;
 
@@ -25,7 +25,7 @@ pub fn open(path: &Path) -> Result<Connection> {
     }));
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
     let connection = super::open(uri.as_str(), flags)?;
-    // Believing itself alone, it would otherwise fold the WAL in and delete it as it closes.
+    // Without locks, SQLite would otherwise checkpoint and delete the WAL when it closes.
     let no_checkpoint = rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
     connection.set_db_config(no_checkpoint, true).map_err(failed)?;
     let settings = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA temp_store = MEMORY";

@@ -8,7 +8,7 @@ use std::{
 
 use hoarder_application::{
     Cancel, Result,
-    index::ports::{Batch, IndexWriter, Mark, Row, Stored, Version},
+    index::ports::{Batch, IndexWriter, Row, Stored, Version, Watermark},
 };
 use hoarder_domain::{
     archive::CatalogKey,
@@ -21,9 +21,9 @@ use super::{SCHEMA, failed, forks, has_tables, reader::fts_name, rows, while_bus
 
 /// How long a transaction lasts. Each one writes a segment of the full-text tables, so shorter ones
 /// cost merging, and longer ones keep other processes waiting.
-const TRANSACTION: Duration = Duration::from_millis(1000);
-/// The gap after one, in which a waiting process gets its turn.
-const COURTESY: Duration = Duration::from_millis(4);
+const MAX_TRANSACTION: Duration = Duration::from_millis(1000);
+/// The pause after a transaction, in which a waiting process can take the lock.
+const YIELD_PAUSE: Duration = Duration::from_millis(4);
 
 pub struct Writer {
     db: Connection,
@@ -65,27 +65,30 @@ impl Writer {
         Ok(())
     }
 
-    /// Runs `change` in the current transaction, all of which a failure undoes.
+    /// Runs `change` in the current transaction. A failure rolls the whole transaction back.
     fn change<T>(&mut self, change: impl FnOnce(&mut Self) -> rusqlite::Result<T>) -> Result<T> {
         let result = self.begin().and_then(|()| change(self).map_err(failed));
         if result.is_err() {
             self.began = None;
             drop(self.db.execute_batch("ROLLBACK"));
-        } else if self.began.is_some_and(|began| began.elapsed() > TRANSACTION) {
+        } else if self.began.is_some_and(|began| began.elapsed() > MAX_TRANSACTION) {
             self.commit()?;
-            self.cancel.sleep(COURTESY)?;
+            self.cancel.sleep(YIELD_PAUSE)?;
         }
         result
     }
 
-    /// Runs `read` on one view of the index, or gives the default if it has just been reset.
+    /// Runs `read` on one snapshot of the index, or returns the default if it has just been reset.
     fn read<T: Default>(&self, read: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
         let view = self.began.is_none().then(|| self.db.unchecked_transaction());
         let _view = view.transpose().map_err(failed)?;
         if has_tables(&self.db)? { read(&self.db).map_err(failed) } else { Ok(T::default()) }
     }
 
-    fn version(db: &Connection, key: &CatalogKey) -> rusqlite::Result<Option<(Version, Mark)>> {
+    fn version(
+        db: &Connection,
+        key: &CatalogKey,
+    ) -> rusqlite::Result<Option<(Version, Watermark)>> {
         let mut query =
             db.prepare_cached("SELECT number, batches, mark FROM session WHERE catalog = ?")?;
         let read = |row: &rusqlite::Row<'_>| {
@@ -99,11 +102,11 @@ impl Writer {
         if found != batch.expected {
             return Ok(None);
         }
-        if let Some(old) = found.filter(|_| batch.afresh) {
+        if let Some(old) = found.filter(|_| batch.from_scratch) {
             self.drop_session(old.number)?;
         }
-        let kept = found.filter(|_| !batch.afresh);
-        // A reset gives out the same numbers again, so the count starts where no earlier one did.
+        let kept = found.filter(|_| !batch.from_scratch);
+        // A reset reuses session numbers, so a random start keeps old versions from matching.
         let first = || i64::from(RandomState::new().hash_one(()) as u32);
         let batches = kept.map_or_else(first, |version| version.batches + 1);
         let number =
@@ -221,7 +224,9 @@ impl Writer {
         for place in ["problem WHERE session", "progress WHERE session", "session WHERE number"] {
             self.db.execute(&format!("DELETE FROM {place} = ?"), [number])?;
         }
-        forks::release(&self.db, keys)?.into_iter().try_for_each(|it| forks::settle(&self.db, it))
+        forks::release(&self.db, keys)?
+            .into_iter()
+            .try_for_each(|fingerprint| forks::settle(&self.db, fingerprint))
     }
 
     fn end(&mut self) -> rusqlite::Result<()> {
@@ -234,7 +239,7 @@ impl Writer {
 }
 
 impl IndexWriter for Writer {
-    fn marks(&mut self) -> Result<HashMap<CatalogKey, Mark>> {
+    fn marks(&mut self) -> Result<HashMap<CatalogKey, Watermark>> {
         self.read(|db| {
             let mut query = db.prepare("SELECT catalog, mark FROM session")?;
             query
@@ -270,7 +275,8 @@ impl IndexWriter for Writer {
 
     fn remove(&mut self, key: &CatalogKey) -> Result<()> {
         self.change(|writer| {
-            Self::version(&writer.db, key)?.map_or(Ok(()), |(it, _)| writer.drop_session(it.number))
+            Self::version(&writer.db, key)?
+                .map_or(Ok(()), |(version, _)| writer.drop_session(version.number))
         })
     }
 
@@ -279,7 +285,7 @@ impl IndexWriter for Writer {
         if self.read(|db| db.prepare("SELECT 1 FROM pass WHERE parser >= ?")?.exists([parser]))? {
             return Ok(());
         }
-        // In the schema it would need a new version, at which pruned sessions lose their rows.
+        // Not in the schema: a new schema version would drop the rows of pruned sessions.
         let removed = "CREATE INDEX IF NOT EXISTS entry_removed ON entry (key) WHERE standing >= 2";
         self.change(|writer| {
             writer.db.execute(removed, [])?;

@@ -1,4 +1,4 @@
-//! A revision's bytes without any download: from the archive, or else from a file that still has them.
+//! Reads a revision's bytes without a download: from the archive, or else from a session file.
 
 use std::{ops::Range, path::PathBuf};
 
@@ -12,23 +12,24 @@ use crate::{
     archive::{Ancestor, Ancestry, Archive, Input, objects::Sink},
 };
 
-/// A session's own bytes have their offsets in its file. Those of its n-th ancestor have n times this
-/// added, so that each line keeps its offset whichever ancestors are there.
+/// A session's own bytes keep their file offsets. Its n-th ancestor's are shifted by n times this,
+/// so that each line keeps its offset whichever ancestors are present.
 pub(super) const ANCESTOR_OFFSET: u64 = 1 << 40;
 
 /// Where one revision, or the start of one of its ancestors, can be read.
 pub struct Bytes {
-    /// The agent whose format they have.
+    /// The source whose format they have.
     pub provider: Provider,
     content: Content,
-    /// A session file that has been shown to begin with it, if its objects are not all here.
+    /// A session file verified to start with this content, used if some objects are not here.
     file: Option<PathBuf>,
-    /// The offsets that it has.
+    /// The offsets that it covers.
     pub(super) range: Range<u64>,
 }
 
 impl Bytes {
-    /// A way to read `revision` from the offset `from` on. Fails with where the missing object is.
+    /// Prepares to read `revision` from offset `from`. If an object is missing, the error says
+    /// where it is.
     pub fn of(
         archive: &Archive,
         catalog: &Catalog,
@@ -48,10 +49,11 @@ impl Bytes {
         )
     }
 
-    /// What a session needs of its ancestor with this index.
+    /// The part of the ancestor at `index` that the session inherits.
     pub fn of_ancestor(archive: &Archive, ancestor: &Ancestor, index: u64) -> Result<Self> {
         let (catalog, start) = (&ancestor.catalog, (index + 1) * ANCESTOR_OFFSET);
-        let enough = catalog.prefixes(ancestor.revision()).filter(|it| it.bytes >= ancestor.bytes);
+        let enough =
+            catalog.prefixes(ancestor.revision()).filter(|prefix| prefix.bytes >= ancestor.bytes);
         let whole =
             Self::of_file(archive, catalog, enough.last().unwrap_or(ancestor.revision()), 0)?;
         Ok(Self { range: start..start + ancestor.bytes, ..whole })
@@ -76,7 +78,7 @@ impl Bytes {
         let begins_with_it = |path: &&PathBuf| {
             let mut hasher = Hasher::default();
             let hashed = Input::session(archive, path)
-                .and_then(|mut it| it.hash_to(revision.bytes, &mut hasher));
+                .and_then(|mut input| input.hash_to(revision.bytes, &mut hasher));
             hashed.is_ok() && hasher.digest() == revision.digest
         };
         let file = archive
@@ -123,7 +125,7 @@ pub(super) fn read_range(
     sink: Sink<'_>,
 ) -> Result<()> {
     for (segment, held) in
-        content.ranges().filter(|(_, it)| it.end > wanted.start && it.start < wanted.end)
+        content.ranges().filter(|(_, range)| range.end > wanted.start && range.start < wanted.end)
     {
         let mut at = held.start;
         let mut pass = |piece: &[u8]| {

@@ -8,13 +8,13 @@ use crate::Error;
 /// A session without recognisable secrets, and without the text that a rewrite removed.
 #[derive(Debug)]
 pub struct Export {
-    /// The session. An entry that was removed keeps its place in it, and says nothing.
+    /// The session. A removed entry keeps its place, with no content.
     pub conversation: Conversation,
     /// How many secrets were masked in its header and its [`steps`](Self::steps).
     pub masked: usize,
     /// How many of the entries that were asked for are left out, as a rewrite removed them.
     pub removed: usize,
-    /// Why the index could not tell what was removed from a session that holds the same entries.
+    /// Why the index could not be checked for entries that were removed from related sessions.
     pub unchecked: Option<Error>,
     positions: Vec<usize>,
 }
@@ -45,7 +45,8 @@ pub fn export(
     conversation.steps.iter_mut().filter(|step| hidden.is_removed(step)).for_each(erase);
     let mut masker = Masker::default();
     let mut masked = mask(&mut masker, &mut conversation, &positions);
-    masked += masker.repeats().map_or(0, |mut it| mask(&mut it, &mut conversation, &positions));
+    masked +=
+        masker.repeats().map_or(0, |mut repeats| mask(&mut repeats, &mut conversation, &positions));
     Export { conversation, masked, removed: asked - positions.len(), unchecked, positions }
 }
 
@@ -72,10 +73,11 @@ fn mask(masker: &mut Masker, conversation: &mut Conversation, positions: &[usize
             | Fact::Commit { subject: text, .. }) = fact;
             masker.text(text);
         }
-        counts
-            .push(masker.entry(&mut step.entry) + step.raw.as_mut().map_or(0, |it| masker.raw(it)));
+        counts.push(
+            masker.entry(&mut step.entry) + step.raw.as_mut().map_or(0, |raw| masker.raw(raw)),
+        );
     }
     conversation.summary.project.as_mut().map(|name| masker.text(name));
     masker.opening(&mut conversation.opening)
-        + positions.iter().map(|it| counts[*it]).sum::<usize>()
+        + positions.iter().map(|position| counts[*position]).sum::<usize>()
 }

@@ -1,4 +1,4 @@
-//! The files that a session has been, which are read one after another into one tree.
+//! The versions of a session's file, which are read one after another into one tree.
 
 use std::collections::HashSet;
 
@@ -10,8 +10,8 @@ use hoarder_domain::{
 use super::{Cursor, Listener, read_revision};
 use crate::{Result, archive::Archive};
 
-/// The revisions that hold all of a session's text between them, each with whether it is still the
-/// end of a line of history. The one that a plain restore gives comes last.
+/// The revisions that together hold all of a session's text, each with whether it is the latest of
+/// its version (not replaced by a rewrite). The one that a plain restore returns comes last.
 pub fn files(catalog: &Catalog) -> Vec<(&Revision, bool)> {
     let current = catalog.furthest(catalog.current()).number;
     let tips =
@@ -23,8 +23,8 @@ pub fn files(catalog: &Catalog) -> Vec<(&Revision, bool)> {
     ends
 }
 
-/// Has `read` add each file's entries to a tree. Gives that, settled, and the id of the entry at
-/// which the agent resumes. Only the last file has to be readable.
+/// Calls `read` to add each file's entries to a tree. Returns the settled tree, and the id of the
+/// entry at which the agent resumes. Only the last file has to be readable.
 pub fn tree_of(
     catalog: &Catalog,
     mut read: impl FnMut(&Revision, &mut Tree, &mut Walk) -> Result<()>,
@@ -44,7 +44,7 @@ pub fn tree_of(
     Ok((tree, leaf))
 }
 
-/// Reads the whole file at `end`, after the turns that it goes on from, with no download.
+/// Reads the whole file at `end`, after its inherited turns, with no download.
 pub fn read_file(
     archive: &Archive,
     catalog: &Catalog,

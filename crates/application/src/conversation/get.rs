@@ -1,4 +1,4 @@
-//! Single entries, whole.
+//! Reads single entries in full.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -33,8 +33,8 @@ pub struct WholeEntry {
     pub sidecar: Option<Sidecar>,
 }
 
-/// The entries with these ids or unique starts of ids, in that order. Where a rewrite put other
-/// content under an id, each version is given.
+/// The entries with these ids or unique id prefixes, in that order. If a rewrite changed an entry's
+/// content, every version is returned.
 pub fn entries(archive: &Archive, catalog: &Catalog, names: &[String]) -> Result<Vec<WholeEntry>> {
     let mut matches = vec![(BTreeSet::new(), BTreeMap::new()); names.len()];
     let sidecars = Sidecars::of(catalog);
@@ -64,14 +64,14 @@ pub fn entries(archive: &Archive, catalog: &Catalog, names: &[String]) -> Result
     for (name, (ids, mut kept)) in names.iter().zip(matches) {
         let entry = name.clone();
         if ids.contains(name) {
-            kept.retain(|_, it| it.entry.id == *name);
+            kept.retain(|_, whole| whole.entry.id == *name);
         } else if ids.is_empty() {
             return Err(Error::UnknownEntry { session: catalog.session().id.clone(), entry });
         } else if ids.len() > 1 {
             return Err(Error::AmbiguousEntry { entry, ids: ids.into_iter().collect() });
         }
         let settled =
-            |(at, it): (usize, _)| WholeEntry { standing: tree.nodes()[at].standing, ..it };
+            |(at, whole): (usize, _)| WholeEntry { standing: tree.nodes()[at].standing, ..whole };
         found.extend(kept.into_iter().map(settled));
     }
     Ok(found)

@@ -1,4 +1,4 @@
-//! Reads a session that goes on from earlier files as one conversation.
+//! Reads a session and the earlier files that it continues as one conversation.
 
 use hoarder_domain::archive::{Catalog, Revision};
 
@@ -9,8 +9,8 @@ use crate::{
     sources::Item,
 };
 
-/// Reads all that follows `from`: what `end` needs of each ancestor, oldest first, and then its own
-/// file. Gives the new cursor, and whether the archive lacks an ancestor.
+/// Reads everything after `from`: the inherited part of each ancestor, oldest first, then the file
+/// itself. Returns the new cursor, and whether the archive lacks an ancestor.
 pub fn read_revision(
     archive: &Archive,
     catalog: &Catalog,
@@ -43,7 +43,7 @@ pub fn read_revision(
     Ok((cursor, ancestry.missing.is_some()))
 }
 
-/// What is wrong in an ancestor's file is told of that one.
+/// Drops an ancestor's problems, which are reported for the ancestor's own session.
 struct WithoutProblems<'a>(&'a mut dyn Listener);
 
 impl Listener for WithoutProblems<'_> {

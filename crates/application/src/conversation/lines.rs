@@ -1,4 +1,4 @@
-//! Feeds a file to its agent's reader, from where an earlier reading stopped.
+//! Feeds a file to its source's reader, from where an earlier read stopped.
 
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +20,7 @@ pub struct Cursor {
     unfinished: bool,
 }
 
-/// Where something stands in its file.
+/// The position of a line in its file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Place {
     /// Its line, counted from 1.
@@ -45,14 +45,14 @@ impl Cursor {
     }
 }
 
-/// Takes what a file holds.
+/// Receives the items of a file.
 pub trait Listener {
     fn item(&mut self, item: Item<'_>, place: Place);
 
     /// Called after the items of each line, with its bytes unless it is too long to be read.
     fn line(&mut self, _reader: &dyn LineReader, _bytes: Option<&[u8]>, _place: Place) {}
 
-    /// Called after each whole line. `cursor` gives the point from which a reading could go on.
+    /// Called after each whole line. `cursor` returns the point from which a read could resume.
     fn between_lines(&mut self, _cursor: &dyn Fn() -> Cursor) -> Result<()> {
         Ok(())
     }
@@ -64,7 +64,7 @@ impl<F: FnMut(Item<'_>, Place)> Listener for F {
     }
 }
 
-/// Reads all that follows `from`, and gives the new cursor.
+/// Reads everything after `from`, and returns the new cursor.
 pub fn read_from(
     archive: &Archive,
     bytes: &Bytes,

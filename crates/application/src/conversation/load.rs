@@ -24,14 +24,14 @@ use crate::{
     sources::{Item, LineProblem},
 };
 
-/// All that a session has ever said.
+/// Everything that a session has ever contained.
 #[derive(Debug)]
 pub struct Conversation {
     /// The session in the archive.
     pub summary: SessionSummary,
     /// Its header.
     pub opening: Opening,
-    /// Its entries in the order of first sight, on whatever branch and in whichever revision.
+    /// Its entries in the order first seen, from every branch and revision.
     pub steps: Vec<Step>,
     /// What is wrong with its file.
     pub problems: Vec<LineProblem>,
@@ -50,9 +50,9 @@ pub struct Step {
     pub parent: Option<String>,
     /// Whether it is on the branch that is resumed.
     pub standing: Standing,
-    /// What the user had selected at it.
+    /// The model and effort that were selected when it was written.
     pub setting: Setting,
-    /// What it did.
+    /// What it did, such as the files that it read or changed.
     pub effect: Effect,
     /// Its line in its file.
     pub line: u64,
@@ -82,7 +82,7 @@ impl LineProblem {
     /// The most that are kept for one file.
     pub(crate) const LIMIT: usize = 1000;
 
-    /// What is wrong with where an entry went, or with there being no room for it.
+    /// The problem with how an entry was placed in the tree, or with the tree being full.
     pub(crate) fn of(placed: Option<&Placed>, place: Place) -> Option<Self> {
         let text = match placed {
             None => "the session has more than 4,194,304 entries, and this one is passed over",
@@ -144,7 +144,7 @@ impl Conversation {
                 let placed = tree.add(walk, &entry);
                 let problem = LineProblem::of(placed.as_ref(), place);
                 if let Some(Placed { position, parent, setting, .. }) =
-                    placed.filter(|it| it.novelty != Novelty::Repeated)
+                    placed.filter(|placed| placed.novelty != Novelty::Repeated)
                 {
                     let (effect, standing) = (tracker.follow(&entry), Standing::Active);
                     let opaque = matches!(entry.body, Body::Unknown { .. } | Body::Data { .. });
@@ -166,9 +166,9 @@ impl Conversation {
     pub fn branch(&self, leaf: Option<&str>) -> Vec<&Step> {
         let leaf = leaf.or(self.leaf.as_deref());
         let in_file = |step: &&Step| !step.standing.is_removed();
-        let steps: Vec<_> = self.tree.branch(leaf).into_iter().map(|it| &self.steps[it]).collect();
+        let steps: Vec<_> = self.tree.branch(leaf).into_iter().map(|at| &self.steps[at]).collect();
         let kept = if steps.first().is_some_and(in_file) {
-            steps.iter().take_while(|it| in_file(it)).count()
+            steps.iter().take_while(|step| in_file(step)).count()
         } else {
             steps.len()
         };
@@ -180,7 +180,7 @@ impl Conversation {
         self.position(id).map(|position| &self.steps[position])
     }
 
-    /// The place among the steps of the entry with this id.
+    /// The index in `steps` of the entry with this id.
     pub fn position(&self, id: &str) -> Option<usize> {
         self.tree.find(id)
     }
@@ -213,7 +213,7 @@ impl Conversation {
         self.branch(None)
             .into_iter()
             .flat_map(|step| &step.effect.facts)
-            .filter(|it| seen.insert(*it))
+            .filter(|fact| seen.insert(*fact))
             .collect()
     }
 

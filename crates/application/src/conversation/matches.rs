@@ -25,14 +25,14 @@ pub struct Match<T> {
 
 /// The matches in one session.
 pub struct Matches<T> {
-    /// The most that are kept, of the entries' own texts and of the others.
+    /// The most matches to keep in `own`, and separately in `others`.
     limit: usize,
     hasher: RandomState,
-    /// Those in the entries' own texts and in sidecars, by their place. Each has its number.
+    /// Matches in entries' own texts and in sidecars, by position, each with its sequence number.
     own: HashMap<u64, (usize, Match<T>)>,
-    /// Those in other texts, by their wording.
+    /// Matches in other texts, by wording.
     others: HashMap<u64, (usize, Match<T>)>,
-    /// The wordings of the former, and what they matched on each line of the file.
+    /// Hashes of the wordings in `own`, and of what each matched on its line of the file.
     known: HashSet<u64>,
     count: usize,
 }
@@ -43,8 +43,8 @@ impl<T> Matches<T> {
         Self { limit, hasher, own, others, known, count: 0 }
     }
 
-    /// Adds that `matched` was found in `text`. `place` tells it from the entry's other matches, and
-    /// a copy of it anywhere in the session has the same `wording`.
+    /// Records that `matched` was found in `text`. `place` distinguishes it from the entry's other
+    /// matches. A copy of it anywhere in the session has the same `wording`.
     pub fn add(
         &mut self,
         text: &Text<'_>,

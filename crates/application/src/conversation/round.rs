@@ -1,4 +1,4 @@
-//! One prompt and all that answers it.
+//! One prompt and everything that answers it.
 
 use std::collections::HashMap;
 
@@ -11,11 +11,11 @@ use super::{Conversation, Step};
 pub struct Round {
     /// The user's prompt.
     pub prompt: Option<String>,
-    /// The last thing that the model said to it.
+    /// The model's last reply to the prompt.
     pub answer: Option<String>,
     /// The entry itself.
     pub matched: Step,
-    /// Its last message, from which the conversation would go on.
+    /// The round's last message, from which the conversation would continue.
     pub last: Step,
 }
 

@@ -11,8 +11,8 @@ use super::{
 };
 use crate::{Result, archive::Archive, sources::Item};
 
-/// Gives `take` each entry of each file that the session has been, with its text in the file. One
-/// that is in several files comes once for each. Earlier revisions that are not here are left out.
+/// Calls `take` with each entry of each version of the session's file, and its raw text. An entry
+/// in several versions comes once for each. Earlier revisions that are not here are left out.
 pub fn scan(
     archive: &Archive,
     catalog: &Catalog,

@@ -16,7 +16,7 @@ impl Sidecars {
         Self(all)
     }
 
-    /// The captures that hold all the text between them: those that the next one does not continue.
+    /// The captures that together hold all the text: those that the next capture does not extend.
     pub fn distinct(&self) -> impl Iterator<Item = &Sidecar> {
         let is_continued = |index: usize| {
             let (capture, next) = (&self.0[index], self.0.get(index + 1));
@@ -32,10 +32,12 @@ impl Sidecars {
     pub fn fullest(&self, entry: &Entry) -> Option<&Sidecar> {
         let name = entry.sidecar()?;
         let labelled = |label: &str| {
-            let from = &self.0[self.0.partition_point(|it| it.label() < label)..];
-            &from[..from.partition_point(|it| it.label() == label)]
+            let from = &self.0[self.0.partition_point(|capture| capture.label() < label)..];
+            &from[..from.partition_point(|capture| capture.label() == label)]
         };
         let captures = labelled(&entry.id).iter().chain(labelled(name));
-        captures.filter(|it| it.captures(name, Some(&entry.id))).max_by_key(|it| it.content.bytes())
+        captures
+            .filter(|capture| capture.captures(name, Some(&entry.id)))
+            .max_by_key(|capture| capture.content.bytes())
     }
 }

@@ -26,8 +26,8 @@ use crate::{
 /// About how much of a sidecar is given at a time. A private key takes many lines.
 const CHUNK_BYTES: usize = 1_000_000;
 
-/// A piece of a session's text. Each revision that has it gives it again, and an entry's text comes
-/// again as [`Origin::Other`], among the strings of its line.
+/// A piece of a session's text. It is visited once for each revision that has it, and an entry's
+/// text is visited again as [`Origin::Other`], among the strings of its line.
 pub struct Text<'a> {
     /// It has a field only if it is [`Origin::Other`].
     pub string: LineString<'a>,
@@ -87,7 +87,7 @@ pub struct Read {
 }
 
 impl Read {
-    /// Where a text stands that was last seen at `source`.
+    /// The standing of a text that was last seen at `source`.
     pub fn standing(&self, source: &TextPlace) -> Standing {
         let file = source.file as usize;
         let node = source.entry.as_ref().map(|entry| self.tree.nodes()[entry.position]);
@@ -103,7 +103,7 @@ impl Read {
     }
 }
 
-/// Gives `take` every text. What cannot be read does not stop the rest.
+/// Calls `take` with every text. What cannot be read does not stop the rest.
 pub fn each_text(
     archive: &Archive,
     catalog: &Catalog,

@@ -19,7 +19,7 @@ pub struct Caller {
     pub cwd: PathBuf,
     /// Its file.
     pub file: Option<PathBuf>,
-    /// The id of the entry at which it stands, which need not be the file's last.
+    /// The id of its current entry, which need not be the file's last.
     pub leaf: Option<String>,
 }
 
@@ -46,9 +46,9 @@ impl Hidden {
     }
 }
 
-/// A session, and what of it is kept from a model, here or in a fork that holds the same entries.
+/// A session, with what is hidden from a model in it or in a fork that holds the same entries.
 pub struct Viewed {
-    /// All of it, which is not for a model.
+    /// The whole session, which must not go to a model.
     pub conversation: Conversation,
     view: ModelView,
     hidden: Hidden,
@@ -69,13 +69,13 @@ impl Viewed {
         Self { removed_sidecars: removed_sidecars.collect(), conversation, view, hidden }
     }
 
-    /// What is seen of one entry.
+    /// What a model may see of one entry.
     pub fn see<'a>(&'a self, step: &'a Step) -> Option<Seen<'a>> {
         let kept = |step: &'a Step| (!self.hidden.is_removed(step)).then_some(&step.entry);
         self.view.see(kept(step)?, |id| kept(self.conversation.step(id)?))
     }
 
-    /// What is seen of [`Conversation::branch`].
+    /// What a model may see of [`Conversation::branch`].
     pub fn branch(&self, leaf: Option<&str>) -> Vec<Seen<'_>> {
         self.conversation.branch(leaf).into_iter().filter_map(|step| self.see(step)).collect()
     }

@@ -7,8 +7,8 @@ use hoarder_domain::{archive::CatalogKey, conversation::Usage};
 use super::{Indexer, Titles, ports::IndexReader};
 use crate::{OrLog, Result};
 
-/// How long a locked index is waited for.
-const PATIENCE: Duration = Duration::from_millis(500);
+/// How long to wait for a locked index.
+const LOCK_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// A session at a glance. What a fork copied counts for its parent.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,7 +21,7 @@ pub struct Glance {
     pub usage: Usage,
 }
 
-/// Never builds or repairs the index: one that is missing, locked or broken gives nothing.
+/// Never builds or repairs the index. If that is missing, locked or broken, the result is empty.
 pub fn glance(indexer: &Indexer) -> HashMap<CatalogKey, Glance> {
     let (index, (opened, wait)) = (indexer.store.clone(), mpsc::channel());
     // The wait for a lock cannot be cancelled, so it is left to a thread that nothing joins.
@@ -30,7 +30,7 @@ pub fn glance(indexer: &Indexer) -> HashMap<CatalogKey, Glance> {
         opened.send(()).ok()?;
         read(&*reader).or_log("read the index")
     });
-    wait.recv_timeout(PATIENCE).ok().and_then(|()| reading.join().ok()?).unwrap_or_default()
+    wait.recv_timeout(LOCK_TIMEOUT).ok().and_then(|()| reading.join().ok()?).unwrap_or_default()
 }
 
 fn read(index: &dyn IndexReader) -> Result<HashMap<CatalogKey, Glance>> {
@@ -40,8 +40,12 @@ fn read(index: &dyn IndexReader) -> Result<HashMap<CatalogKey, Glance>> {
         total.messages += tally.messages;
         total.usage += tally.usage;
     }
-    let sessions = Titles::for_person(index)?.sessions(index)?.into_iter().map(|(number, it)| {
-        (it.key, Glance { title: it.title, ..totals.remove(&number).unwrap_or_default() })
-    });
+    let sessions =
+        Titles::for_person(index)?.sessions(index)?.into_iter().map(|(number, session)| {
+            (
+                session.key,
+                Glance { title: session.title, ..totals.remove(&number).unwrap_or_default() },
+            )
+        });
     Ok(sessions.collect())
 }

@@ -1,7 +1,7 @@
 //! Keeps the search index in step with the archive, reading only the bytes that are new.
 //!
-//! The index is derived: losing it loses nothing, and nothing that goes wrong with it fails a
-//! checkpoint. What it then lacks is noted, and the next import, sweep or search catches up.
+//! The index is derived data: losing it loses nothing, and no failure of it fails a checkpoint.
+//! What it then lacks is recorded, and the next import, sweep or search catches up.
 
 pub mod ports;
 
@@ -21,12 +21,12 @@ pub use error::IndexError;
 pub use glance::{Glance, glance};
 pub use pass::{IndexReport, Rebuild, catch_up, rebuild, record};
 pub(crate) use {
-    pass::{alongside, build_fallback, is_behind, rewritten_since, update},
+    pass::{build_fallback, index_during, is_behind, rewritten_since, update},
     progress::revision_of,
     titles::Titles,
 };
 
-/// Increased whenever the reader or the tokens change, which has every session read again.
+/// Increase this when a reader or the tokens change, so that every session is read again.
 pub(crate) const PARSER: u32 = 5;
 
 /// How much of the start of each sidecar is searchable. Its end is in the session itself.

@@ -18,7 +18,7 @@ use hoarder_domain::{
 
 use super::{
     Indexer, PARSER,
-    ports::{IndexWriter, Mark},
+    ports::{IndexWriter, Watermark},
     progress,
     queue::{Next, Queue},
     session::{self, Indexed, Mode},
@@ -29,10 +29,10 @@ use crate::{
     sources::LineProblem,
 };
 
-/// How long a reader with nothing to do keeps other processes from writing.
+/// How long an idle reader waits before it commits, which lets other processes write.
 const IDLE: Duration = Duration::from_millis(50);
 
-/// SQLite has one writer, and it takes this many readers for one always to be ready.
+/// SQLite has one writer, and this many readers keep it busy.
 const READERS: usize = 3;
 
 /// What indexing did.
@@ -51,16 +51,16 @@ pub struct IndexReport {
 /// Which sessions to read again. The default is all.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Rebuild {
-    /// Only this agent's.
+    /// Only this source's.
     pub provider: Option<Provider>,
     /// Only those last written at or after this time.
     pub since: Option<Time>,
 }
 
-/// The one writer of a pass, which its readers take turns at.
-pub struct Shared(Mutex<Box<dyn IndexWriter>>);
+/// The one writer of a pass, which its reader threads share.
+pub struct SharedWriter(Mutex<Box<dyn IndexWriter>>);
 
-impl Shared {
+impl SharedWriter {
     pub fn with<T>(&self, work: impl FnOnce(&mut dyn IndexWriter) -> T) -> T {
         work(&mut **locked(&self.0))
     }
@@ -74,7 +74,7 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 pub fn update(indexer: &Indexer, key: &CatalogKey, path: &Path) -> Result<IndexReport> {
     let _span = tracing::debug_span!("index").entered();
     let result = indexer.store.writer(&indexer.task.cancel).and_then(|writer| {
-        let (shared, mut report) = (Shared(Mutex::new(writer)), IndexReport::default());
+        let (shared, mut report) = (SharedWriter(Mutex::new(writer)), IndexReport::default());
         let catalog = indexer.archive.catalog(key)?;
         report.add(
             indexer,
@@ -96,7 +96,7 @@ pub fn update(indexer: &Indexer, key: &CatalogKey, path: &Path) -> Result<IndexR
 
 fn index_unless_purged(
     indexer: &Indexer,
-    shared: &Shared,
+    shared: &SharedWriter,
     catalog: &Catalog,
     path: Option<&Path>,
     mode: Mode,
@@ -121,17 +121,18 @@ pub fn is_behind(indexer: &Indexer) -> bool {
 pub fn rewritten_since(archive: &Archive) -> impl Iterator<Item = CatalogKey> {
     let is_rewritten = |(key, number): &(CatalogKey, u32)| {
         archive.catalog(key).is_ok_and(|catalog| {
-            let mut later = catalog.revisions().iter().filter(|it| it.number >= *number);
+            let mut later =
+                catalog.revisions().iter().filter(|revision| revision.number >= *number);
             later.any(|revision| matches!(revision.change, Change::Rewritten(_)))
         })
     };
     archive.new_revisions.all().into_iter().filter(is_rewritten).map(|(key, _)| key)
 }
 
-/// The revisions that wait to be indexed. One is noted before its commit, which may never come.
+/// Revisions waiting to be indexed. Each is recorded before its commit, which may never happen.
 fn pending(indexer: &Indexer) -> impl Iterator<Item = (CatalogKey, u32)> {
     let committed = |(key, number): &(_, u32)| {
-        indexer.archive.catalog(key).is_ok_and(|it| it.head().number >= *number)
+        indexer.archive.catalog(key).is_ok_and(|catalog| catalog.head().number >= *number)
     };
     indexer.archive.new_revisions.all().into_iter().filter(committed)
 }
@@ -156,7 +157,7 @@ pub fn record(indexer: &Indexer, checkpoint: &mut Checkpoint) {
 
 /// Indexes whatever the archive has and the index lacks.
 pub fn catch_up(indexer: &Indexer) -> Result<IndexReport> {
-    alongside(indexer, |_| ()).1
+    index_during(indexer, |_| ()).1
 }
 
 /// Indexes the whole archive in memory. What the real index lacks stays pending.
@@ -165,13 +166,14 @@ pub fn build_fallback(indexer: &Indexer) -> Result<IndexReport> {
     Pass::new(&in_memory, &HashSet::new()).finish()
 }
 
-/// Makes the rows of sessions again, from the archive alone. Searches can go on meanwhile.
+/// Rebuilds sessions' rows from the archive alone. Searches can run meanwhile.
 pub fn rebuild(indexer: &Indexer, which: &Rebuild) -> Result<IndexReport> {
-    let _turn = indexer.locks.try_lock("index")?;
+    let _lock = indexer.locks.try_lock("index")?;
     let check = |key: &CatalogKey| {
         let catalog = indexer.archive.catalog(key).ok()?;
-        let wanted = which.provider.as_ref().is_none_or(|it| *it == catalog.session().provider)
-            && which.since.is_none_or(|since| catalog.current().modified_at >= since);
+        let wanted =
+            which.provider.as_ref().is_none_or(|provider| *provider == catalog.session().provider)
+                && which.since.is_none_or(|since| catalog.current().modified_at >= since);
         wanted.then(|| (key.clone(), progress::check_readable(&indexer.archive, &catalog)))
     };
     let (mut chosen, mut kept) = (HashSet::new(), BTreeMap::new());
@@ -200,13 +202,13 @@ pub fn rebuild(indexer: &Indexer, which: &Rebuild) -> Result<IndexReport> {
     Ok(report)
 }
 
-/// Runs `work`, indexing each session that it announces while it goes on, and then all the others.
-/// At least half of the workers always go on, so a slow or locked index holds up no checkpoint.
-pub fn alongside<T>(
+/// Runs `work` while indexing each session that it announces, and then indexes all the others. At
+/// least half of the workers keep running, so a slow or locked index blocks no checkpoint.
+pub fn index_during<T>(
     indexer: &Indexer,
     work: impl FnOnce(Announce<'_>) -> T,
 ) -> (T, Result<IndexReport>) {
-    let _turn = indexer.locks.try_lock("index");
+    let _lock = indexer.locks.try_lock("index");
     let (result, first) = pass(indexer, &HashSet::new(), work);
     let mut first = Some(first);
     (
@@ -217,7 +219,7 @@ pub fn alongside<T>(
     )
 }
 
-/// Tells of a session that has a new revision, and of its file.
+/// Reports a session that has a new revision, and its file.
 pub type Announce<'a> = &'a (dyn Fn(CatalogKey, PathBuf) + Sync);
 
 fn resetting_if_corrupt(
@@ -235,52 +237,53 @@ fn resetting_if_corrupt(
 
 fn pass<T>(
     indexer: &Indexer,
-    afresh: &HashSet<CatalogKey>,
+    from_scratch: &HashSet<CatalogKey>,
     work: impl FnOnce(Announce<'_>) -> T,
 ) -> (T, Result<IndexReport>) {
     let _span = tracing::debug_span!("index_all").entered();
-    let pass = Pass::new(indexer, afresh);
+    let pass = Pass::new(indexer, from_scratch);
     let queue = Queue::new(READERS.min(indexer.task.workers / 2));
-    let noted = AtomicBool::new(false);
+    let flagged = AtomicBool::new(false);
     let result = thread::scope(|scope| {
         let _open = queue.open();
         for _ in 0..READERS.min(indexer.task.workers) {
             scope.spawn(|| pass.serve(&queue));
         }
         work(&|key, path| {
-            // Should this process die, the next search must know to catch up.
-            if !noted.swap(true, Ordering::Relaxed) {
+            // If this process dies, the next search must know to catch up.
+            if !flagged.swap(true, Ordering::Relaxed) {
                 indexer.store.set_behind(true);
             }
             queue.push(key, path);
         })
     });
-    // What is committed from now on may come too late for this pass.
+    // Revisions committed after this point may be missed by this pass, so they stay pending.
     let pending: Vec<_> = pending(indexer).collect();
     (result, pass.finish().inspect(|_| mark_indexed(indexer, pending)))
 }
 
 struct Pass<'a> {
     indexer: &'a Indexer,
-    afresh: &'a HashSet<CatalogKey>,
-    /// Opened at the first need, so that an empty archive gets no index.
-    shared: Mutex<Option<Arc<Shared>>>,
+    from_scratch: &'a HashSet<CatalogKey>,
+    /// Opened on first use, so that an empty archive gets no index.
+    shared: Mutex<Option<Arc<SharedWriter>>>,
     report: Mutex<IndexReport>,
     /// What ended the pass.
     failure: Mutex<Option<Error>>,
 }
 
 impl<'a> Pass<'a> {
-    fn new(indexer: &'a Indexer, afresh: &'a HashSet<CatalogKey>) -> Self {
+    fn new(indexer: &'a Indexer, from_scratch: &'a HashSet<CatalogKey>) -> Self {
         let (shared, report, failure) = Default::default();
-        Self { indexer, afresh, shared, report, failure }
+        Self { indexer, from_scratch, shared, report, failure }
     }
 
-    fn shared(&self) -> Result<Arc<Shared>> {
+    fn shared(&self) -> Result<Arc<SharedWriter>> {
         let mut shared = locked(&self.shared);
         if shared.is_none() {
             *shared = Some(
-                Shared(Mutex::new(self.indexer.store.writer(&self.indexer.task.cancel)?)).into(),
+                SharedWriter(Mutex::new(self.indexer.store.writer(&self.indexer.task.cancel)?))
+                    .into(),
             );
         }
         shared.clone().ok_or(Error::Cancelled)
@@ -292,7 +295,9 @@ impl<'a> Pass<'a> {
                 Next::Session(key, path) => self.attempt(|| self.session(&key, Some(&path), None)),
                 Next::Idle => {
                     let shared = locked(&self.shared).clone();
-                    self.attempt(|| shared.map_or(Ok(()), |it| it.with(|writer| writer.commit())));
+                    self.attempt(|| {
+                        shared.map_or(Ok(()), |shared| shared.with(|writer| writer.commit()))
+                    });
                 }
                 Next::Closed => return,
             }
@@ -307,25 +312,33 @@ impl<'a> Pass<'a> {
         }
     }
 
-    fn session(&self, key: &CatalogKey, path: Option<&Path>, mark: Option<&Mark>) -> Result<()> {
-        let afresh = self.afresh.contains(key);
+    fn session(
+        &self,
+        key: &CatalogKey,
+        path: Option<&Path>,
+        mark: Option<&Watermark>,
+    ) -> Result<()> {
+        let from_scratch = self.from_scratch.contains(key);
         let indexed = self.indexer.archive.catalog(key).and_then(|catalog| {
-            let current = mark
-                .is_some_and(|it| it.head == progress::mark(&catalog).head && it.parser >= PARSER);
-            // A session of several files is read once, when all of them have come.
-            if (current && !afresh) || (path.is_some() && catalog.ends().len() > 1) {
+            let current = mark.is_some_and(|mark| {
+                mark.head == progress::mark(&catalog).head && mark.parser >= PARSER
+            });
+            // A session with several files is read once, in `finish`, when all have arrived.
+            if (current && !from_scratch) || (path.is_some() && catalog.ends().len() > 1) {
                 return Ok(Indexed::default());
             }
-            let mode = match (afresh, path, catalog.revisions()) {
-                (true, ..) => Mode::Afresh,
+            let mode = match (from_scratch, path, catalog.revisions()) {
+                (true, ..) => Mode::FromScratch,
                 (_, Some(_), [_]) => Mode::First,
                 _ => Mode::Update,
             };
             index_unless_purged(self.indexer, &*self.shared()?, &catalog, path, mode)
         });
         let mut report = locked(&self.report);
-        // A fork that was read before its ancestor came has now been read again.
-        if mark.is_some_and(|it| it.parser == 0) && indexed.as_ref().is_ok_and(|it| it.changed) {
+        // Drop the problems of a fork that was first read before its ancestor arrived.
+        if mark.is_some_and(|mark| mark.parser == 0)
+            && indexed.as_ref().is_ok_and(|done| done.changed)
+        {
             report.problems.retain(|(own, _)| own != key);
         }
         report.add(self.indexer, key, indexed)
@@ -343,7 +356,7 @@ impl<'a> Pass<'a> {
             let one = |key: &CatalogKey| self.attempt(|| self.session(key, None, marks.get(key)));
             self.indexer.task.each_on_two_threads(&keys, one)?;
 
-            // A session that another process has added meanwhile is in the second list.
+            // List the keys again, to keep a session that another process has added meanwhile.
             for key in self.indexer.archive.keys()? {
                 marks.remove(&key);
             }
@@ -361,7 +374,7 @@ impl<'a> Pass<'a> {
 }
 
 impl IndexReport {
-    /// Notes what became of a session, and passes on an error that is the index's own.
+    /// Records a session's result. An error of the index itself is returned.
     fn add(&mut self, indexer: &Indexer, key: &CatalogKey, indexed: Result<Indexed>) -> Result<()> {
         match indexed {
             Ok(Indexed { changed, problems, lacks_ancestor, unread }) => {

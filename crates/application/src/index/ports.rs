@@ -24,7 +24,7 @@ pub trait IndexStore: Send + Sync {
     /// Empties it, even if it is corrupt and others have it open.
     fn reset(&self) -> Result<()>;
 
-    /// Removes these sessions, and every trace in its files of what it no longer has.
+    /// Removes these sessions, and every trace of deleted rows from its files.
     fn erase(&self, keys: &[CatalogKey], cancel: &Cancel) -> Result<()>;
 
     /// The space that it takes.
@@ -33,19 +33,19 @@ pub trait IndexStore: Send + Sync {
     /// Whether it is marked as lacking something that the archive has.
     fn is_behind(&self) -> bool;
 
-    /// Sets or clears that mark. It is kept apart, so that this works while the index is locked.
+    /// Sets or clears that flag. It is stored separately, so this works while the index is locked.
     fn set_behind(&self, behind: bool);
 }
 
 /// Adds to the index. It commits now and then by itself, and only whole batches.
 pub trait IndexWriter: Send {
     /// How far each session has been indexed.
-    fn marks(&mut self) -> Result<HashMap<CatalogKey, Mark>>;
+    fn marks(&mut self) -> Result<HashMap<CatalogKey, Watermark>>;
 
-    /// What is needed to go on with a session.
+    /// The stored state from which indexing of a session resumes.
     fn load(&mut self, key: &CatalogKey) -> Result<Option<Stored>>;
 
-    /// Adds a batch and gives the session's new version, unless another writer got there first.
+    /// Adds a batch and returns the session's new version, unless another writer got there first.
     fn apply(&mut self, batch: &Batch) -> Result<Option<Version>>;
 
     /// Removes a session.
@@ -60,10 +60,10 @@ pub trait IndexWriter: Send {
 
 /// How far a session has been indexed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Mark {
+pub struct Watermark {
     /// The parser that read it.
     pub parser: u32,
-    /// The number and digest of the catalog's head, once all up to there is in.
+    /// The number and digest of the catalog's head, once everything up to it is indexed.
     pub head: Option<(u32, Digest)>,
 }
 
@@ -82,8 +82,8 @@ pub struct Stored {
     /// The state of its rows.
     pub version: Version,
     /// How far it has been indexed.
-    pub mark: Mark,
-    /// What the indexer left for itself.
+    pub mark: Watermark,
+    /// The indexer's own saved state.
     pub progress: String,
     /// Its entries, by position.
     pub nodes: Vec<Node>,
@@ -119,14 +119,14 @@ pub struct IndexedSession {
 /// Part of one session, to be added as a whole or not at all.
 #[derive(Debug)]
 pub struct Batch {
-    /// The session after it.
+    /// The session as it is after this batch.
     pub session: IndexedSession,
-    /// The rows that it was made against, if there were any.
+    /// The version of the rows that the batch builds on, if there were any.
     pub expected: Option<Version>,
-    /// Those rows are to be dropped first.
-    pub afresh: bool,
-    /// How far it takes the session.
-    pub mark: Mark,
+    /// Drop the existing rows first.
+    pub from_scratch: bool,
+    /// How far the session is indexed after this batch.
+    pub mark: Watermark,
     /// See [`Stored::progress`].
     pub progress: String,
     /// What it adds and changes.
@@ -142,7 +142,7 @@ pub struct Changes {
     pub sidecars: Vec<SidecarText>,
     /// The entries whose standing has changed, by position.
     pub standings: Vec<(usize, Standing)>,
-    /// The file and the line from which earlier problems no longer hold.
+    /// Each file that was read again, and the line from which its old problems are dropped.
     pub reread: Vec<(u32, u64)>,
     /// New problems, by file.
     pub problems: Vec<(u32, LineProblem)>,
@@ -161,7 +161,7 @@ pub struct Row {
     pub parent: Option<String>,
     /// What the tree keeps of it.
     pub node: Node,
-    /// What the user had selected at it.
+    /// The model and effort that were selected when it was written.
     pub setting: Setting,
     /// Where it is in its file.
     pub place: Place,
@@ -186,7 +186,7 @@ pub struct SidecarText {
 
 /// One unchanging view of the index.
 pub trait IndexReader {
-    /// The parser that has read every session, or tried to. None has until the first pass is over.
+    /// The parser that has read every session, or tried to. `None` until the first pass ends.
     fn parser(&self) -> Result<Option<u32>>;
 
     /// Every session, with what filters and ranking need.
@@ -249,7 +249,7 @@ pub trait IndexReader {
     /// One entry.
     fn entry(&self, key: EntryKey) -> Result<IndexedEntry>;
 
-    /// What the indexer left for itself about a session.
+    /// The indexer's saved state for a session.
     fn progress(&self, number: i64) -> Result<String>;
 
     /// Totals for one session or each, by day, model and kind of usage. Copied entries count once.

@@ -1,4 +1,4 @@
-//! How far a session has been indexed, and whether the indexer can go on from there.
+//! How far a session has been indexed, and whether the indexer can resume from there.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     PARSER,
-    ports::{Mark, Stored},
+    ports::{Stored, Watermark},
 };
 use crate::{
     Error, Result,
@@ -19,7 +19,7 @@ use crate::{
     conversation::{self, Bytes, Cursor},
 };
 
-/// What the indexer leaves for itself.
+/// The indexer's saved state for one session.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Progress {
     pub files: Vec<File>,
@@ -29,7 +29,7 @@ pub struct Progress {
     /// By name: the position and id of the entry that names it, and the capture that is indexed.
     pub sidecars: BTreeMap<String, (usize, String, Option<Digest>)>,
     pub updated_at: Option<Time>,
-    /// The parser that read it, if the archive lacked a file that it goes on from.
+    /// The parser that read it, if the archive then lacked an earlier file that it continues.
     #[serde(default)]
     pub lacks_ancestor: Option<u32>,
     pub texts: u64,
@@ -37,8 +37,8 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// Up to parser 4, the first prompt was kept for the whole session and not for each file. Rows
-    /// that cannot be made again go on with it, unless a rewrite may have removed it.
+    /// Up to parser 4, the title was stored for the session and not for each file. Rows that cannot
+    /// be rebuilt keep that title, unless a rewrite may have removed it.
     fn parse(stored: &str, nodes: &[Node]) -> Option<Self> {
         let mut progress: Self = serde_json::from_str(stored).ok()?;
         let of_session: Title = serde_json::from_str(stored).ok()?;
@@ -48,21 +48,21 @@ impl Progress {
         Some(progress)
     }
 
-    /// Whether going on gives what reading from the start would. An entry belongs to the last file
-    /// that has it, so that needs the files in their old order, with only the last one grown.
-    fn leads_to(&self, catalog: &Catalog) -> bool {
+    /// Whether resuming matches reading from the start. An entry belongs to the last file that has
+    /// it, so the files must be in their old order, and only the last one may have grown.
+    fn can_resume(&self, catalog: &Catalog) -> bool {
         let Some((last, earlier)) = self.files.split_last() else { return true };
         let ends = conversation::files(catalog);
-        let begins = |end| catalog.prefixes(end).any(|it| last.digest == Some(it.digest));
+        let begins = |end| catalog.prefixes(end).any(|prefix| last.digest == Some(prefix.digest));
         ends.get(earlier.len()).is_some_and(|(end, _)| begins(end))
             && earlier
                 .iter()
                 .zip(&ends)
-                .all(|(it, (end, _))| it.read && it.digest == Some(end.digest))
+                .all(|(file, (end, _))| file.read && file.digest == Some(end.digest))
     }
 }
 
-/// One of the files that a session has been.
+/// One version of the session's file.
 #[derive(Default, Serialize, Deserialize)]
 pub struct File {
     /// The revision that it has been read in.
@@ -87,57 +87,64 @@ pub fn revision_of(progress: &str, file: u32) -> Option<Digest> {
 pub struct Start {
     pub progress: Progress,
     pub nodes: Vec<Node>,
-    /// Any rows that the session has are to be replaced.
-    pub afresh: bool,
-    /// The parser that its rows will count as being from.
+    /// Replace any rows that the session has.
+    pub from_scratch: bool,
+    /// The parser version to record for its rows.
     pub parser: u32,
 }
 
 impl Start {
-    /// Gives `None` if the rows are up to date. With `afresh`, or for rows from an older parser, they
-    /// are made again if they can be.
+    /// Returns `None` if the rows are up to date. With `from_scratch`, or for rows from an older
+    /// parser, they are rebuilt if possible.
     pub fn of(
         archive: &Archive,
         catalog: &Catalog,
         stored: Option<Stored>,
-        afresh: bool,
+        from_scratch: bool,
     ) -> Option<Self> {
-        let anew =
-            || Self { progress: Progress::default(), nodes: vec![], afresh: true, parser: PARSER };
+        let fresh = || Self {
+            progress: Progress::default(),
+            nodes: vec![],
+            from_scratch: true,
+            parser: PARSER,
+        };
         let readable = || check_readable(archive, catalog).is_ok();
-        let Some(Stored { mark: old, progress, nodes, .. }) = stored else { return Some(anew()) };
+        let Some(Stored { mark: old, progress, nodes, .. }) = stored else { return Some(fresh()) };
         let still_lacks_ancestor = || {
-            let lacks =
-                |end| Ancestry::of(archive, catalog, end).is_ok_and(|it| it.missing.is_some());
+            let lacks = |end| {
+                Ancestry::of(archive, catalog, end).is_ok_and(|ancestry| ancestry.missing.is_some())
+            };
             serde_json::from_str::<Progress>(&progress)
-                .is_ok_and(|it| it.lacks_ancestor == Some(PARSER))
+                .is_ok_and(|progress| progress.lacks_ancestor == Some(PARSER))
                 && catalog.ends().into_iter().any(lacks)
         };
-        if (afresh || (old.parser < PARSER && !still_lacks_ancestor())) && readable() {
-            return Some(anew());
+        if (from_scratch || (old.parser < PARSER && !still_lacks_ancestor())) && readable() {
+            return Some(fresh());
         } else if old.head == mark(catalog).head {
             return None;
         }
         Some(match Progress::parse(&progress, &nodes) {
-            Some(progress) if progress.leads_to(catalog) => {
-                Self { progress, nodes, afresh: false, parser: old.parser }
+            Some(progress) if progress.can_resume(catalog) => {
+                Self { progress, nodes, from_scratch: false, parser: old.parser }
             }
-            // Rows that go on only for want of pruned bytes count as outdated, and so are made again.
-            Some(progress) if !readable() => Self { progress, nodes, afresh: false, parser: 0 },
-            _ => anew(),
+            // Pruned bytes prevent a rebuild, so resume, and mark the rows as outdated.
+            Some(progress) if !readable() => {
+                Self { progress, nodes, from_scratch: false, parser: 0 }
+            }
+            _ => fresh(),
         })
     }
 }
 
-pub fn mark(catalog: &Catalog) -> Mark {
-    Mark { parser: PARSER, head: Some((catalog.head().number, catalog.head().digest)) }
+pub fn mark(catalog: &Catalog) -> Watermark {
+    Watermark { parser: PARSER, head: Some((catalog.head().number, catalog.head().digest)) }
 }
 
-/// Fails unless all of a session is intact and needs no download, so that its rows can be made again.
+/// Fails unless the whole session is intact and local, which rebuilding its rows requires.
 pub fn check_readable(archive: &Archive, catalog: &Catalog) -> Result<()> {
-    // What is absent shows at once, so that comes before any reading.
+    // Missing objects are quick to find, so check for them before reading anything.
     let sidecars: Vec<_> =
-        catalog.captures().filter_map(|it| it.content.segments.first()).collect();
+        catalog.captures().filter_map(|capture| capture.content.segments.first()).collect();
     for segment in &sidecars {
         if !archive.objects.has(segment.digest)? {
             return Err(archive.objects.locate(Error::ObjectMissing(segment.digest)));
@@ -154,6 +161,6 @@ pub fn check_readable(archive: &Archive, catalog: &Catalog) -> Result<()> {
     for bytes in ends.collect::<Result<Vec<_>>>()? {
         bytes.read(archive, 0..bytes.length(), &mut |_| Ok(()))?;
     }
-    let read = |it: &Segment| archive.objects.check(*it);
+    let read = |segment: &Segment| archive.objects.check(*segment);
     sidecars.into_iter().try_for_each(read).map_err(|error| archive.objects.locate(error))
 }

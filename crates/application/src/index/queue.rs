@@ -10,24 +10,24 @@ use std::{
 use hoarder_domain::archive::CatalogKey;
 
 /// With more waiting than this, the index is behind.
-const LEAD: usize = 32;
-/// The longest that a worker rests, so that a locked index holds up nothing.
-const REST: Duration = Duration::from_millis(250);
+const MAX_WAITING: usize = 32;
+/// The longest that a worker pauses, so that a locked index blocks nothing.
+const MAX_PAUSE: Duration = Duration::from_millis(250);
 
-/// SQLite writes on one thread. If that got only an even share of a few cores, it would be left to
-/// finish alone, with the other cores idle. So while the index is behind, some workers rest.
+/// SQLite writes on one thread. With only an even share of a few cores, it would be left to finish
+/// alone while the other cores idle. So some workers pause while the index is behind.
 pub struct Queue {
     state: Mutex<State>,
     filled: Condvar,
     caught_up: Condvar,
-    /// How many workers may rest at once.
-    spare: usize,
+    /// How many workers may pause at once.
+    max_paused: usize,
 }
 
 #[derive(Default)]
 struct State {
     waiting: VecDeque<(CatalogKey, PathBuf)>,
-    resting: usize,
+    paused: usize,
     closed: bool,
 }
 
@@ -39,8 +39,13 @@ pub enum Next {
 }
 
 impl Queue {
-    pub fn new(spare: usize) -> Self {
-        Self { state: Mutex::default(), filled: Condvar::new(), caught_up: Condvar::new(), spare }
+    pub fn new(max_paused: usize) -> Self {
+        Self {
+            state: Mutex::default(),
+            filled: Condvar::new(),
+            caught_up: Condvar::new(),
+            max_paused,
+        }
     }
 
     /// Called after a checkpoint's commit, and with none of its locks.
@@ -48,19 +53,20 @@ impl Queue {
         let mut state = self.state();
         state.waiting.push_back((key, path));
         self.filled.notify_one();
-        if state.resting < self.spare {
-            state.resting += 1;
-            let rested =
-                self.caught_up.wait_timeout_while(state, REST, |it| it.waiting.len() > LEAD);
-            rested.unwrap_or_else(PoisonError::into_inner).0.resting -= 1;
+        if state.paused < self.max_paused {
+            state.paused += 1;
+            let waited = self
+                .caught_up
+                .wait_timeout_while(state, MAX_PAUSE, |state| state.waiting.len() > MAX_WAITING);
+            waited.unwrap_or_else(PoisonError::into_inner).0.paused -= 1;
         }
     }
 
-    pub fn next(&self, patience: Duration) -> Next {
-        let is_idle = |it: &mut State| it.waiting.is_empty() && !it.closed;
-        let waited = self.filled.wait_timeout_while(self.state(), patience, is_idle);
+    pub fn next(&self, timeout: Duration) -> Next {
+        let is_idle = |state: &mut State| state.waiting.is_empty() && !state.closed;
+        let waited = self.filled.wait_timeout_while(self.state(), timeout, is_idle);
         let mut state = waited.unwrap_or_else(PoisonError::into_inner).0;
-        if state.waiting.len() <= LEAD {
+        if state.waiting.len() <= MAX_WAITING {
             self.caught_up.notify_one();
         }
         match state.waiting.pop_front() {
@@ -70,7 +76,7 @@ impl Queue {
         }
     }
 
-    /// The readers end once this is dropped, by a panic too, and they have taken all that waits.
+    /// Returns a guard that closes the queue, even on a panic. The readers then drain it and end.
     pub fn open(&self) -> impl Drop {
         struct Open<'a>(&'a Queue);
         impl Drop for Open<'_> {

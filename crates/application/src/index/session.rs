@@ -15,8 +15,8 @@ use hoarder_domain::{
 
 use super::{
     MAX_SIDECAR_TEXT_BYTES, PARSER,
-    pass::Shared,
-    ports::{Batch, Changes, IndexedSession, Mark, Row, SidecarText, Stored, Version},
+    pass::SharedWriter,
+    ports::{Batch, Changes, IndexedSession, Row, SidecarText, Stored, Version, Watermark},
     progress::{File, Progress, Start, mark},
 };
 use crate::{
@@ -26,13 +26,13 @@ use crate::{
     sources::{Item, LineProblem},
 };
 
-/// How much memory one batch may hold. Nearly every session should fit: FTS5 writes a segment each
-/// time that row ids go back, as they do when a session goes on after another was begun.
+/// How much memory one batch may hold. Nearly every session should fit, because FTS5 writes a
+/// segment whenever row ids decrease, as they do when batches of two sessions interleave.
 const BATCH_BYTES: usize = 3_000_000;
 /// About what a row holds beside its text.
 const ROW_BYTES: usize = 1000;
 
-/// What became of a session.
+/// The result of indexing a session.
 #[derive(Default)]
 pub struct Indexed {
     pub changed: bool,
@@ -46,37 +46,42 @@ pub struct Indexed {
 /// What to do about the rows that a session has.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
-    /// Go on from them.
+    /// Resume from them.
     Update,
-    /// The same, but it was only just archived, so do not wait for the writer to look for any.
+    /// Like `Update`, for a newly archived session: skip the lookup, which waits for the writer.
     First,
-    /// Make them again.
-    Afresh,
+    /// Rebuild them.
+    FromScratch,
 }
 
 /// Brings a session's rows up to date. `path` is its file. The caller holds off purges.
 pub fn index(
     archive: &Archive,
-    shared: &Shared,
+    shared: &SharedWriter,
     catalog: &Catalog,
     path: Option<&Path>,
     mode: Mode,
 ) -> Result<Indexed> {
-    // Another process may be at the same session. Whoever is second starts from what the first did.
+    // Another process may be indexing this session. The loser retries from the winner's rows.
     for attempt in 0..8 {
         let stored = match (mode, attempt) {
             (Mode::First, 0) => None,
             _ => shared.with(|writer| writer.load(catalog.key()))?,
         };
-        // Rows may be of a later revision than the catalog had when it was read, and must not go back.
-        let not_ahead = |it: &Stored| it.mark.head.is_some_and(|it| it.0 <= catalog.head().number);
-        let later =
-            stored.as_ref().filter(|it| !not_ahead(it)).map(|_| archive.catalog(catalog.key()));
+        // The rows may be newer than our copy of the catalog. Reload it, so that they never go
+        // back.
+        let not_ahead = |stored: &Stored| {
+            stored.mark.head.is_some_and(|(number, _)| number <= catalog.head().number)
+        };
+        let later = stored
+            .as_ref()
+            .filter(|stored| !not_ahead(stored))
+            .map(|_| archive.catalog(catalog.key()));
         let later = later.transpose()?;
         let catalog = later.as_ref().unwrap_or(catalog);
-        let expected = stored.as_ref().map(|it| it.version);
-        let Some(Start { mut progress, nodes, afresh, parser }) =
-            Start::of(archive, catalog, stored, mode == Mode::Afresh)
+        let expected = stored.as_ref().map(|stored| stored.version);
+        let Some(Start { mut progress, nodes, from_scratch, parser }) =
+            Start::of(archive, catalog, stored, mode == Mode::FromScratch)
         else {
             return Ok(Indexed::default());
         };
@@ -97,7 +102,7 @@ pub fn index(
             changes: Changes::default(),
             pending_bytes: 0,
             expected,
-            afresh,
+            from_scratch,
             parser,
             indexed: Indexed::default(),
         };
@@ -111,7 +116,7 @@ pub fn index(
 
 struct SessionIndexer<'a> {
     archive: &'a Archive,
-    shared: &'a Shared,
+    shared: &'a SharedWriter,
     catalog: &'a Catalog,
     summary: SessionSummary,
     path: Option<String>,
@@ -124,7 +129,7 @@ struct SessionIndexer<'a> {
     changes: Changes,
     pending_bytes: usize,
     expected: Option<Version>,
-    afresh: bool,
+    from_scratch: bool,
     parser: u32,
     indexed: Indexed,
 }
@@ -152,7 +157,7 @@ impl SessionIndexer<'_> {
         let leaf = self.progress.files[self.progress.current].walk.leaf.as_deref();
         let living = self.living.iter().map(|file| *file as u32).collect();
         let changed = self.tree.settle(leaf, &living).into_iter();
-        self.changes.standings = changed.map(|it| (it, self.tree.nodes()[it].standing)).collect();
+        self.changes.standings = changed.map(|at| (at, self.tree.nodes()[at].standing)).collect();
         self.flush(mark(self.catalog).head.filter(|_| self.indexed.unread.is_none()))
     }
 
@@ -171,7 +176,7 @@ impl SessionIndexer<'_> {
         let files = &mut self.progress.files;
         let mut prefixes = self.catalog.prefixes(end).map(|revision| Some(revision.digest));
         let free =
-            |digest| (0..files.len()).find(|it| files[*it].digest == digest && !taken.contains(it));
+            |digest| (0..files.len()).find(|at| files[*at].digest == digest && !taken.contains(at));
         prefixes.find_map(free).or_else(|| free(None)).unwrap_or_else(|| {
             files.push(File {
                 walk: Walk { file: files.len() as u32, ..Walk::default() },
@@ -193,7 +198,7 @@ impl SessionIndexer<'_> {
         self.changes.reread.push((self.file as u32, from.lines + 1));
         let (cursor, lacks_ancestor) = read_revision(self.archive, self.catalog, end, &from, self)?;
         if lacks_ancestor {
-            // The rows count as outdated, so that each pass looks whether it has come.
+            // Mark the rows as outdated, so that each pass checks whether the ancestor has arrived.
             (self.progress.lacks_ancestor, self.parser) = (Some(PARSER), 0);
             self.indexed.lacks_ancestor = true;
         }
@@ -211,8 +216,12 @@ impl SessionIndexer<'_> {
         for (name, (position, id, indexed)) in &self.progress.sidecars {
             let capture = captures.get(name.as_str()).or_else(|| captures.get(id.as_str()));
             let is_text = [".log", ".txt", ".json"].iter().any(|end| name.ends_with(end));
-            let capture = capture.filter(|it| is_text && Some(it.content.digest) != *indexed);
-            due.extend(capture.map(|it| (*position, name.clone(), indexed.is_some(), &it.content)));
+            let capture =
+                capture.filter(|capture| is_text && Some(capture.content.digest) != *indexed);
+            due.extend(
+                capture
+                    .map(|capture| (*position, name.clone(), indexed.is_some(), &capture.content)),
+            );
         }
         due.sort_by_key(|(position, ..)| *position);
         for (position, name, replaces, content) in due {
@@ -222,7 +231,10 @@ impl SessionIndexer<'_> {
                 replaces,
                 document,
             }));
-            self.progress.sidecars.entry(name).and_modify(|it| it.2 = Some(content.digest));
+            self.progress
+                .sidecars
+                .entry(name)
+                .and_modify(|(.., indexed)| *indexed = Some(content.digest));
             self.pending_bytes += text.len();
             if self.pending_bytes >= BATCH_BYTES {
                 self.flush(None)?;
@@ -251,8 +263,8 @@ impl SessionIndexer<'_> {
         let batch = Batch {
             session,
             expected: self.expected,
-            afresh: mem::take(&mut self.afresh),
-            mark: Mark { parser: self.parser, head },
+            from_scratch: mem::take(&mut self.from_scratch),
+            mark: Watermark { parser: self.parser, head },
             progress: serde_json::to_string(progress).map_err(std::io::Error::other)?,
             changes: mem::take(&mut self.changes),
         };
@@ -303,7 +315,7 @@ impl Listener for SessionIndexer<'_> {
                 if is_new { Searchable::of(&entry, &effect) } else { Searchable::default() };
             let tokens = Document::of(&conversation);
             *texts += u64::from(tokens.is_some());
-            *words += tokens.as_ref().map_or(0, |it| u64::from(it.length));
+            *words += tokens.as_ref().map_or(0, |document| u64::from(document.length));
             self.pending_bytes += ROW_BYTES + 2 * conversation.len() + output.len();
             self.changes.rows.push(Row {
                 position: placed.position,

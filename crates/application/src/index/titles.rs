@@ -1,7 +1,8 @@
-//! Gives sessions the titles that their reader may see.
+//! Chooses session titles that their reader, a person or a model, may see.
 //!
-//! A stored title follows from one session alone. It can be an entry that was since removed from
-//! the session that this one copied, and for a model it must be masked before it is cut.
+//! A stored title is computed from one session alone, so it may quote an entry that was since
+//! removed from the session that this one copied. For a model it must also be masked before it is
+//! cut.
 
 use std::collections::HashSet;
 
@@ -14,7 +15,7 @@ use super::ports::{IndexReader, IndexedSession};
 use crate::Result;
 
 pub struct Titles {
-    /// The entries that give no title, and their sessions.
+    /// The entries that must not be used as a title, and their sessions.
     left_out: HashSet<EntryKey>,
     sessions: HashSet<i64>,
     for_model: bool,

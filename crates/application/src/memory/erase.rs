@@ -24,7 +24,7 @@ pub struct Erasable {
 /// What [`erase`] would erase.
 pub fn erasable(cx: &Memories, key: &CatalogKey) -> Result<Erasable> {
     let notes = notes_of(cx, key)?;
-    let learned = cx.learned.learned(key).map_or(0, |it| it.memories.len());
+    let learned = cx.learned.learned(key).map_or(0, |learned| learned.memories.len());
     let mut bucket_keys = Vec::new();
     if let Some(target) = &cx.task.settings.target {
         let sent = cx.notes.sent(target.location().id())?;
@@ -36,7 +36,7 @@ pub fn erasable(cx: &Memories, key: &CatalogKey) -> Result<Erasable> {
 
 fn notes_of(cx: &Memories, key: &CatalogKey) -> Result<Vec<(Digest, Note)>> {
     let records = Records::of(&cx.notes.records()?);
-    let is_own = |note: &Note| note.session.as_ref().is_some_and(|it| it.0 == *key);
+    let is_own = |note: &Note| note.session.as_ref().is_some_and(|(own, _)| *own == *key);
     Ok(records.stored_notes().filter(|(_, note)| is_own(note)).cloned().collect())
 }
 
@@ -47,7 +47,8 @@ fn notes_of(cx: &Memories, key: &CatalogKey) -> Result<Vec<(Digest, Note)>> {
 pub fn erase(cx: &Memories, key: &CatalogKey) -> Result<()> {
     let notes = notes_of(cx, key)?;
     if !notes.is_empty() {
-        // It keeps a pull from bringing them back. Even a hash could give a short secret away.
+        // The tombstone stops a pull restoring them. It has no hashes, which could reveal a short
+        // secret.
         let at = after(notes.iter().map(|(_, note)| Some(note.at)));
         let tombstone = Tombstone { hashes: BTreeSet::new(), session: Some(key.clone()), at };
         Records::add(&*cx.notes, &MemoryRecord::Tombstone(tombstone))?;

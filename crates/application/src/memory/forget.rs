@@ -21,7 +21,7 @@ use crate::{
     words::{memories, number},
 };
 
-/// A shorter start of a hash is too easily a slip.
+/// A shorter hash prefix is too likely to be a typo.
 const MIN_HASH_DIGITS: usize = 4;
 
 /// What was forgotten.
@@ -52,8 +52,8 @@ impl fmt::Display for Forgetting {
     }
 }
 
-/// Forgets the memory with this hash or unique start of one, in all of its wordings, or all that
-/// the session `provider:id` holds so far.
+/// Forgets the memory with this hash or unique hash prefix, in all of its wordings, or everything
+/// that the session `provider:id` holds so far.
 pub fn forget(cx: &Memories, target: &str) -> Result<Forgetting> {
     let (target, records) = (target.trim(), Records::read(&*cx.notes)?);
     let is_hash = target.bytes().all(|digit| digit.is_ascii_hexdigit());

@@ -32,7 +32,7 @@ pub struct Learning {
 }
 
 /// One session's memories before and after.
-struct Lesson {
+struct Update {
     before: Vec<Said>,
     after: Vec<Said>,
 }
@@ -43,8 +43,8 @@ pub fn learn(cx: &Memories, catalog: &Catalog) -> Result<Learning> {
     if cx.archive.decisions.holds(&Decision::Deleted(catalog.key().clone()))? {
         return Err(Error::Refused("that session was deleted; restore it first".into()));
     }
-    let lesson = lesson(cx, catalog, &search::overview(&cx.indexer, None)?)?;
-    report(cx, vec![(catalog.key(), Ok(Some(lesson)))])
+    let update = update_session(cx, catalog, &search::overview(&cx.indexer, None)?)?;
+    report(cx, vec![(catalog.key(), Ok(Some(update)))])
 }
 
 /// Learns from every session of the user's own. It downloads nothing.
@@ -58,9 +58,9 @@ pub fn learn_all(cx: &Memories) -> Result<Learning> {
         if deleted.contains(key) || catalog.extra_root().is_some() {
             return Ok(None);
         }
-        match lesson(cx, &catalog, &overview) {
+        match update_session(cx, &catalog, &overview) {
             Err(Error::OptedOut(_) | Error::Settings(_)) => Ok(None),
-            lesson => lesson.map(Some),
+            update => update.map(Some),
         }
     };
     report(cx, keys.iter().zip(cx.task.each_on_two_threads(&keys, one)?).collect())
@@ -72,26 +72,26 @@ pub fn relearn(cx: &Memories) -> Result<()> {
     if !marked.is_empty() {
         let overview = search::overview(&cx.indexer, None)?;
         cx.task.each_on_two_threads(&marked, |key| {
-            again(cx, key, cx.learned.learned(key), &overview)
+            learn_again(cx, key, cx.learned.learned(key), &overview)
         })?;
     }
     Ok(())
 }
 
-/// What was learned from a marked session, after learning it again if that no longer holds.
+/// A marked session's memories, learned again first if they are outdated.
 pub(super) fn current(cx: &Memories, key: &CatalogKey, overview: &Overview) -> Learned {
     match cx.learned.learned(key) {
-        Some(learned) if holds(cx, &learned, key, overview) => learned,
-        outdated => again(cx, key, outdated, overview),
+        Some(learned) if is_current(cx, &learned, key, overview) => learned,
+        outdated => learn_again(cx, key, outdated, overview),
     }
 }
 
-fn holds(cx: &Memories, learned: &Learned, key: &CatalogKey, overview: &Overview) -> bool {
+fn is_current(cx: &Memories, learned: &Learned, key: &CatalogKey, overview: &Overview) -> bool {
     learned.learner >= LEARNER && is_safe(cx, learned, key, overview)
 }
 
-/// Whether nothing that it may quote has since been hidden or removed. The catalog tells of a
-/// rewrite even if the index is behind, or could not read what was replaced.
+/// Whether nothing that the memories may quote has since been hidden or removed. The catalog shows
+/// a rewrite even if the index is behind, or could not read what was replaced.
 fn is_safe(cx: &Memories, learned: &Learned, key: &CatalogKey, overview: &Overview) -> bool {
     let is_known = |hidden: &Hidden| {
         hidden.excluded.is_subset(&learned.excluded)
@@ -99,14 +99,14 @@ fn is_safe(cx: &Memories, learned: &Learned, key: &CatalogKey, overview: &Overvi
     };
     let is_rewritten = |catalog: Catalog| {
         let newest_first = catalog.revisions().iter().rev();
-        let mut later = newest_first.take_while(|it| Some(it.digest) != learned.head);
+        let mut later = newest_first.take_while(|revision| Some(revision.digest) != learned.head);
         later.any(|revision| matches!(revision.change, Change::Rewritten(_)))
     };
     overview.hidden.get(key).is_none_or(is_known)
         && (learned.memories.is_empty() || !cx.archive.catalog(key).is_ok_and(is_rewritten))
 }
 
-/// No memories, learned with these entries hidden.
+/// An empty result that records which entries were hidden.
 fn blank(hidden: &Hidden) -> Learned {
     let (excluded, removed) = (hidden.excluded.clone(), hidden.removed.keys().copied().collect());
     Learned { learner: LEARNER, excluded, removed, ..Learned::default() }
@@ -116,7 +116,7 @@ fn hidden(key: &CatalogKey, overview: &Overview) -> Hidden {
     overview.hidden.get(key).cloned().unwrap_or_default()
 }
 
-fn again(
+fn learn_again(
     cx: &Memories,
     key: &CatalogKey,
     earlier: Option<Learned>,
@@ -126,8 +126,8 @@ fn again(
         Ok(learned) => learned,
         Err(Error::Cancelled) => return Learned::default(),
         Err(error) => {
-            // A memory may quote several entries, so after an edit none can be vouched for.
-            let kept = earlier.filter(|it| is_safe(cx, it, key, overview));
+            // A memory may quote several entries, so after an edit none is known to be safe.
+            let kept = earlier.filter(|learned| is_safe(cx, learned, key, overview));
             let kept = kept.unwrap_or_else(|| blank(&hidden(key, overview)));
             Learned { learner: LEARNER, failure: Some(error.to_string()), ..kept }
         }
@@ -137,20 +137,20 @@ fn again(
     learned
 }
 
-fn lesson(cx: &Memories, catalog: &Catalog, overview: &Overview) -> Result<Lesson> {
+fn update_session(cx: &Memories, catalog: &Catalog, overview: &Overview) -> Result<Update> {
     let key = catalog.key();
     check_policy(cx, catalog)?;
     let earlier = cx.learned.learned(key).unwrap_or_default();
     let unchanged = earlier.head == Some(catalog.head().digest)
         && earlier.failure.is_none()
-        && holds(cx, &earlier, key, overview);
+        && is_current(cx, &earlier, key, overview);
     let learned = if unchanged { None } else { Some(read(cx, catalog, overview)?) };
     cx.learned.set_marked(key, true)?;
     if let Some(learned) = &learned {
         store(cx, key, learned)?;
     }
-    let after = learned.map_or_else(|| earlier.memories.clone(), |it| it.memories);
-    Ok(Lesson { before: earlier.memories, after })
+    let after = learned.map_or_else(|| earlier.memories.clone(), |learned| learned.memories);
+    Ok(Update { before: earlier.memories, after })
 }
 
 fn check_policy(cx: &Memories, catalog: &Catalog) -> Result<()> {
@@ -179,16 +179,17 @@ fn store(cx: &Memories, key: &CatalogKey, learned: &Learned) -> Result<()> {
     Ok(())
 }
 
-fn report(cx: &Memories, lessons: Vec<(&CatalogKey, Result<Option<Lesson>>)>) -> Result<Learning> {
+fn report(cx: &Memories, updates: Vec<(&CatalogKey, Result<Option<Update>>)>) -> Result<Learning> {
     let forgotten = Records::read(&*cx.notes)?.forgotten;
     let (mut report, mut before, mut after) = (Learning::default(), HashSet::new(), HashSet::new());
-    for (key, lesson) in lessons {
-        match lesson {
-            Ok(Some(lesson)) => {
+    for (key, update) in updates {
+        match update {
+            Ok(Some(update)) => {
                 report.sessions += 1;
-                before.extend(lesson.before.iter().map(|it| it.hash));
-                let kept = lesson.after.iter().filter(|it| !forgotten.covers(it.hash, key, it.at));
-                after.extend(kept.map(|it| it.hash));
+                before.extend(update.before.iter().map(|said| said.hash));
+                let kept =
+                    update.after.iter().filter(|said| !forgotten.covers(said.hash, key, said.at));
+                after.extend(kept.map(|said| said.hash));
             }
             Ok(None) => report.skipped += 1,
             Err(Error::Cancelled) => return Err(Error::Cancelled),

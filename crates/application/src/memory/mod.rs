@@ -1,8 +1,8 @@
 //! What is remembered across sessions: memories learned from them, and notes stored on request.
 //!
-//! Notes and tombstones are durable records. What was learned is only a cache of each session that
-//! is marked as learned, and is learned again when it is lost, or a context edit or a rewrite
-//! outdates it.
+//! Notes and tombstones are durable records. Learned memories are only a cache. A session that is
+//! marked as learned is learned again when its cache is lost, or outdated by a context edit or a
+//! rewrite.
 
 pub mod ports;
 
@@ -26,7 +26,7 @@ pub use recall::{Recall, Recollection, knows_project, recall};
 pub use remember::{Remember, remember};
 pub use status::{MemoryStatus, status};
 
-/// Raised whenever what is learned or its stems change, which has every session learned again.
+/// Increase this when the rules or the stems change, so that every session is learned again.
 const LEARNER: u32 = 3;
 
 /// Memory, as one task sees it.

@@ -30,9 +30,9 @@ pub struct Recall {
     pub kind: Option<MemoryKind>,
     /// Only the project that this folder belongs to, in all of its worktrees and clones.
     pub project: Option<PathBuf>,
-    /// How many memories to pass over.
+    /// How many memories to skip.
     pub offset: usize,
-    /// How many to give at most.
+    /// The most to return.
     pub limit: usize,
 }
 
@@ -83,7 +83,7 @@ pub fn recall(cx: &Memories, recall: &Recall) -> Result<Recollection> {
 /// Whether the project of `folder` has any session or note.
 pub fn knows_project(cx: &Memories, folder: &Path) -> Result<bool> {
     let (ids, notes) = (cx.archive.projects.ids(folder)?, Records::read(&*cx.notes)?.notes);
-    Ok(notes.iter().any(|(_, note)| is_of(note, &ids))
+    Ok(notes.iter().any(|(_, note)| in_project(note, &ids))
         || !search::overview(&cx.indexer, Some(folder))?.sessions.is_empty())
 }
 
@@ -108,7 +108,7 @@ pub(super) fn gather(
     let of_session = |key: &CatalogKey| {
         let source = Arc::new(source(cx, key, overview)?);
         let memories = learn::current(cx, key, overview).memories.into_iter();
-        let kept = memories.filter(|it| !records.forgotten.covers(it.hash, key, it.at));
+        let kept = memories.filter(|said| !records.forgotten.covers(said.hash, key, said.at));
         Some(kept.map(|said| Held { said, source: source.clone() }).collect::<Vec<_>>())
     };
     let mut held: Vec<_> =
@@ -116,14 +116,14 @@ pub(super) fn gather(
     cx.task.cancel.check()?;
 
     let notes = records.notes.iter().filter(|(_, note)| {
-        ids.as_ref().is_none_or(|ids| is_of(note, ids))
+        ids.as_ref().is_none_or(|ids| in_project(note, ids))
             || note.session.as_ref().is_some_and(|(key, _)| overview.sessions.contains_key(key))
     });
     held.extend(notes.map(|(id, note)| Held::of_note(*id, note.clone())));
     Ok(held)
 }
 
-/// The index lacks a session that was pruned before it was built.
+/// Falls back to the catalog, as the index lacks sessions that were pruned before it was built.
 fn source(cx: &Memories, key: &CatalogKey, overview: &Overview) -> Option<MemorySource> {
     let (session, project) = match overview.sessions.get(key) {
         Some(indexed) => (indexed.session.clone(), indexed.project.clone()),
@@ -136,8 +136,8 @@ fn source(cx: &Memories, key: &CatalogKey, overview: &Overview) -> Option<Memory
     Some(MemorySource { session, repository: key.repository(), project, note: None })
 }
 
-/// The memories that may be shown, and whether an opt-out kept any back. Those of a deleted session
-/// are left out too, and the notes whose entry is hidden.
+/// The memories that may be shown, and whether an opt-out excluded any. A deleted session's
+/// memories are left out too, as are notes whose entry is hidden.
 pub(super) fn visible(
     cx: &Memories,
     records: &Records,
@@ -150,12 +150,15 @@ pub(super) fn visible(
         opted_out.set(opted_out.get() || !collected);
         collected
     };
-    let is_open = |key: &CatalogKey| {
+    let is_allowed = |key: &CatalogKey| {
         !deleted.contains(key)
             && allows(match overview.sessions.get(key) {
                 Some(session) => cx.archive.projects.collects(session.opening.cwd.as_deref()),
-                // Without a catalog it gives no memories anyway.
-                None => cx.archive.catalog(key).map_or(true, |it| cx.archive.is_collected(&it)),
+                // Without a catalog it has no memories anyway.
+                None => cx
+                    .archive
+                    .catalog(key)
+                    .map_or(true, |catalog| cx.archive.is_collected(&catalog)),
             })
     };
     let is_shown = |note: &Note| {
@@ -167,11 +170,11 @@ pub(super) fn visible(
             && allows(cx.archive.projects.collects(Some(&note.folder)))
     };
     let notes: HashMap<_, _> = records.notes.iter().map(|(id, note)| (*id, note)).collect();
-    let mut held = gather(cx, records, overview, project, is_open)?;
+    let mut held = gather(cx, records, overview, project, is_allowed)?;
     held.retain(|memory| memory.source.note.is_none_or(|id| is_shown(notes[&id])));
     Ok((held, opted_out.get()))
 }
 
-fn is_of(note: &Note, project_ids: &[Digest]) -> bool {
+fn in_project(note: &Note, project_ids: &[Digest]) -> bool {
     project_ids.contains(&note.repository) || project_ids.contains(&Digest::of(&note.folder))
 }

@@ -22,7 +22,7 @@ pub struct Remember {
     pub project: PathBuf,
 }
 
-/// Stores a note as the user's, or as the agent's if that is the `caller`. It counts even if the
+/// Stores a note as the user's, or as the agent's if there is a `caller`. It is kept even if the
 /// same text was forgotten before.
 pub fn remember(cx: &Memories, remember: &Remember, caller: Option<&Caller>) -> Result<Held> {
     cx.archive.projects.check_enabled()?;
@@ -37,7 +37,7 @@ pub fn remember(cx: &Memories, remember: &Remember, caller: Option<&Caller>) -> 
         )));
     }
 
-    let key = caller.and_then(|it| cx.archive.key_of_file(it.file.as_ref()?));
+    let key = caller.and_then(|caller| cx.archive.key_of_file(caller.file.as_ref()?));
     let catalog = key.and_then(|key| cx.archive.catalog(&key).ok());
     let repository = cx.archive.projects.repository(&folder)?;
     let mut note = Note {
@@ -47,11 +47,11 @@ pub fn remember(cx: &Memories, remember: &Remember, caller: Option<&Caller>) -> 
         folder,
         repository: repository.id,
         project: repository.name.clone(),
-        entry: catalog.as_ref().and(caller).and_then(|it| it.leaf.clone()),
-        session: catalog.map(|it| (it.key().clone(), it.session().clone())),
+        entry: catalog.as_ref().and(caller).and_then(|caller| caller.leaf.clone()),
+        session: catalog.map(|catalog| (catalog.key().clone(), catalog.session().clone())),
         at: SystemTime::now().into(),
     };
-    // Another machine's clock may be ahead.
+    // Date the note after its tombstone, whose machine's clock may be ahead.
     if let Some(forgotten) = Records::read(&*cx.notes)?.forgotten.last(&note) {
         note.at = note.at.max(Time::from_millis(forgotten.millis() + 1));
     }

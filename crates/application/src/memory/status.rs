@@ -18,7 +18,7 @@ use crate::{
     words::{count, number},
 };
 
-/// How memory stands. The same text counts once, wherever it was said.
+/// The state of memory. The same text counts once, wherever it was said.
 #[derive(Debug, Default)]
 pub struct MemoryStatus {
     /// How many memories can be recalled, notes included.
@@ -56,13 +56,14 @@ pub fn status(cx: &Memories, project: Option<&Path>) -> Result<MemoryStatus> {
         Ok::<_, Error>((held, overview.incomplete, opted_out))
     };
     let (held, indexing, opted_out) = held_in(None)?;
-    let kinds: HashMap<_, _> = held.iter().map(|it| (it.said.hash, it.said.kind)).collect();
+    let kinds: HashMap<_, _> =
+        held.iter().map(|memory| (memory.said.hash, memory.said.kind)).collect();
     let of_kind = |kind| (kind, kinds.values().filter(|it| **it == kind).count());
     let keys = cx.archive.keys()?;
     let mut status = MemoryStatus {
         memories: kinds.len(),
         by_kind: MemoryKind::ALL.map(of_kind).into(),
-        notes: different(held.iter().filter(|it| it.is_note())),
+        notes: count_distinct(held.iter().filter(|memory| memory.is_note())),
         forgotten: records.forgotten.hashes().len(),
         sessions: keys.len(),
         indexing,
@@ -70,11 +71,11 @@ pub fn status(cx: &Memories, project: Option<&Path>) -> Result<MemoryStatus> {
         ..MemoryStatus::default()
     };
     if project.is_some() {
-        status.in_project = Some(different(held_in(project)?.0.iter()));
+        status.in_project = Some(count_distinct(held_in(project)?.0.iter()));
     }
     for key in cx.learned.marked()?.into_iter().filter(|key| keys.binary_search(key).is_ok()) {
         let learned = cx.learned.learned(&key).unwrap_or_default();
-        let head = cx.archive.catalog(&key).ok().map(|it| it.head().digest);
+        let head = cx.archive.catalog(&key).ok().map(|catalog| catalog.head().digest);
         status.learned += 1;
         match learned.failure {
             Some(reason) => status.unread.push((key, reason)),
@@ -87,7 +88,7 @@ pub fn status(cx: &Memories, project: Option<&Path>) -> Result<MemoryStatus> {
 }
 
 fn different<'a>(held: impl Iterator<Item = &'a Held>) -> usize {
-    held.map(|it| it.said.hash).collect::<HashSet<_>>().len()
+    held.map(|memory| memory.said.hash).collect::<HashSet<_>>().len()
 }
 
 impl MemoryStatus {

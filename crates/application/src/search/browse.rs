@@ -22,9 +22,9 @@ const MAX_SORTED_MATCHES: usize = 10_000;
 /// Which sessions to list. A filter that is `None` passes all.
 #[derive(Clone, Debug, Default)]
 pub struct Browse {
-    /// Plain text that they match. With none, all do.
+    /// Plain text to search for. If it is empty, every session matches.
     pub query: String,
-    /// Their agent.
+    /// Their source.
     pub provider: Option<Provider>,
     /// The time at or after which they were last written.
     pub since: Option<Time>,
@@ -34,9 +34,9 @@ pub struct Browse {
     pub model: Option<String>,
     /// What comes first.
     pub order: Order,
-    /// How many to pass over.
+    /// How many to skip.
     pub offset: usize,
-    /// The most to give.
+    /// The most to return.
     pub limit: usize,
 }
 
@@ -81,7 +81,7 @@ pub struct Listed {
 /// What the list can be filtered by.
 #[derive(Clone, Debug, Default)]
 pub struct Facets {
-    /// The agents that have sessions.
+    /// The sources that have sessions.
     pub providers: BTreeSet<Provider>,
     /// The working folders, with how many sessions each has.
     pub folders: BTreeMap<String, usize>,
@@ -138,18 +138,19 @@ fn page(indexer: &Indexer, index: &dyn IndexReader, browse: &Browse) -> Result<B
 
     let mut hits = HashMap::new();
     if let Some(ranked) = &mut ranked {
-        ranked.page.retain(|it| shown.contains(&session_of(it)));
+        ranked.page.retain(|candidate| shown.contains(&session_of(candidate)));
         hits.extend(
             hits::describe(&indexer.archive, index, ranked, &scope)?
                 .into_iter()
-                .map(|it| (it.session.key.clone(), it)),
+                .map(|hit| (hit.session.key.clone(), hit)),
         );
     }
     let listed = |number: &i64| {
         let (session, tallies) =
             (scope.titles.session(index, *number)?, index.tallies(Some(*number))?);
         let mut replies = BTreeMap::<_, u64>::new();
-        for (model, tally) in tallies.iter().filter_map(|it| Some((it.model.clone()?, it))) {
+        for (model, tally) in tallies.iter().filter_map(|tally| Some((tally.model.clone()?, tally)))
+        {
             *replies.entry(model).or_default() += tally.messages;
         }
         let mut models: Vec<_> = replies.keys().cloned().collect();
@@ -167,14 +168,14 @@ fn page(indexer: &Indexer, index: &dyn IndexReader, browse: &Browse) -> Result<B
 /// The sessions that pass the filters, each with the time of its last entry.
 fn passing(index: &dyn IndexReader, browse: &Browse) -> Result<HashMap<i64, Option<Time>>> {
     let mut sessions: HashMap<_, _> =
-        index.outlines()?.into_iter().map(|it| (it.number, it.updated_at)).collect();
+        index.outlines()?.into_iter().map(|outline| (outline.number, outline.updated_at)).collect();
     sessions.retain(|_, updated_at| *updated_at >= browse.since);
     let in_folder = browse.folder.as_deref().map(|folder| index.numbers(None, Some(folder), false));
     let using = browse.model.as_deref().map(|model| index.using(model));
     let of_provider = browse.provider.as_ref().map(|provider| {
         let all = index.sessions()?.into_iter();
         Ok(all
-            .filter(|(_, it)| it.session.provider == *provider)
+            .filter(|(_, session)| session.session.provider == *provider)
             .map(|(number, _)| number)
             .collect())
     });

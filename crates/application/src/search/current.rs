@@ -5,7 +5,7 @@ use crate::{
     index::{self, Indexer, PARSER, ports::IndexReader},
 };
 
-/// What `read` makes of an index that is as current as it can be made, and whether that is incomplete.
+/// Updates the index if possible, and runs `read` on it. Also returns whether it is incomplete.
 pub fn with_index<T: Default>(
     indexer: &Indexer,
     read: impl Fn(&dyn IndexReader) -> Result<T>,
@@ -13,19 +13,19 @@ pub fn with_index<T: Default>(
     read_index(indexer, false, read)
 }
 
-/// The same, but an `impatient` reader takes the index as it is, if there is one.
+/// Like `with_index`, but `impatient` skips the update if an index exists.
 pub fn read_index<T: Default>(
     indexer: &Indexer,
     impatient: bool,
     read: impl Fn(&dyn IndexReader) -> Result<T>,
 ) -> Result<(T, bool)> {
-    match read_own(indexer, impatient, &read) {
+    match read_on_disk(indexer, impatient, &read) {
         Err(Error::IndexUnwritable(_)) => read_fallback(indexer, &read),
         answer => answer,
     }
 }
 
-fn read_own<T: Default>(
+fn read_on_disk<T: Default>(
     indexer: &Indexer,
     impatient: bool,
     read: impl Fn(&dyn IndexReader) -> Result<T>,
@@ -34,12 +34,12 @@ fn read_own<T: Default>(
         let Some(index) = indexer.store.reader()? else { return Ok(None) };
         let built = index.parser()?.is_some_and(|parser| parser >= PARSER);
         let current = built && !index::is_behind(indexer);
-        let will_do = match wanted {
+        let is_enough = match wanted {
             Wanted::Current => current,
             Wanted::Built => built,
             Wanted::Any => true,
         };
-        if will_do { Ok(Some((read(&*index)?, !current))) } else { Ok(None) }
+        if is_enough { Ok(Some((read(&*index)?, !current))) } else { Ok(None) }
     };
     match attempt(if impatient { Wanted::Any } else { Wanted::Current }) {
         Ok(Some(answer)) => return Ok(answer),
@@ -51,7 +51,7 @@ fn read_own<T: Default>(
         Err(error) => return Err(error),
     }
     // What is there can still be searched if the index is locked or the disk is full.
-    let built = if indexer.locks.try_lock("index").is_ok_and(|turn| turn.is_none()) {
+    let built = if indexer.locks.try_lock("index").is_ok_and(|lock| lock.is_none()) {
         Ok(())
     } else {
         index::catch_up(indexer).map(drop)

@@ -100,7 +100,7 @@ pub fn describe(
     Ok(hits.into_iter().flatten().collect())
 }
 
-/// For a model, there is none if all that matched was a secret.
+/// Returns `None` if the hit is for a model and only a secret matched.
 fn hit(
     archive: &Archive,
     candidate: &Candidate,
@@ -177,7 +177,7 @@ fn output(
     if origin == Origin::Sidecar {
         return sidecar(archive, &catalog()?, &entry);
     }
-    // The text lacks the names of a call's arguments, by which some secrets are known.
+    // Mask first: some secrets are recognised by argument names, which the text leaves out.
     if for_model && entry.calls().next().is_some() {
         Masker::default().entry(&mut entry);
     }

@@ -39,9 +39,9 @@ pub struct Search {
     pub fts: bool,
     /// With `fts`, a query that is not valid syntax is taken as plain text.
     pub forgiving: bool,
-    /// Give each session once, with its best match.
+    /// Return each session once, with its best match.
     pub sessions: bool,
-    /// Give the newest first, and not the best.
+    /// Sort by date, newest first, instead of by relevance.
     pub by_date: bool,
     /// Leave out tool arguments, tool results and sidecars.
     pub conversation_only: bool,
@@ -53,9 +53,9 @@ pub struct Search {
     pub within: Within,
     /// Which of their entries to look in.
     pub entries: EntryFilter,
-    /// How many results to pass over.
+    /// How many results to skip.
     pub offset: usize,
-    /// The most results to give.
+    /// The most results to return.
     pub limit: usize,
 }
 
@@ -90,7 +90,7 @@ pub struct Within {
     pub cwd: Option<String>,
     /// Only those of the project that this folder belongs to, in any of its worktrees and clones.
     pub project: Option<PathBuf>,
-    /// Only this agent's.
+    /// Only this source's.
     pub provider: Option<Provider>,
     /// Leave out those from extra roots.
     pub own_only: bool,
@@ -109,8 +109,8 @@ pub struct Found {
     pub opted_out: usize,
 }
 
-/// Searches. An index that is missing, outdated or corrupt is built first, unless another process is
-/// at it; then the results say that they are incomplete.
+/// Searches. An index that is missing, outdated or corrupt is built first. If another process is
+/// building it, the results are marked as incomplete.
 pub fn search(indexer: &Indexer, search: &Search) -> Result<Found> {
     let _span = tracing::debug_span!("search").entered();
     let (found, incomplete) = read_index(indexer, search.impatient, |index| {
@@ -152,7 +152,7 @@ pub fn recent(
     })
 }
 
-/// Does what a search does before it reads.
+/// Brings the index up to date, as a search does first.
 pub fn catch_up(indexer: &Indexer) -> Result<()> {
     with_index(indexer, |_| Ok(())).map(drop)
 }

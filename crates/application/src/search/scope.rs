@@ -28,7 +28,7 @@ pub struct Scope {
     /// How many sessions are excluded because their projects have opted out.
     pub opted_out: usize,
     pub titles: Titles,
-    /// What a model says between its tool calls is searched.
+    /// Whether to search what a model says between its tool calls.
     pub intermediate: bool,
 }
 
@@ -45,7 +45,7 @@ impl Scope {
         Self::among(archive, index, search, sessions)
     }
 
-    /// The same among these sessions, whatever `search` says of sessions.
+    /// The scope among `sessions`, ignoring the session filters of `search`.
     pub fn among(
         archive: &Archive,
         index: &dyn IndexReader,
@@ -92,7 +92,7 @@ impl Scope {
         };
         let mut copies: Vec<_> = copies.into_iter().filter(|(copy, _)| scope.has(*copy)).collect();
         copies.sort_unstable();
-        // Where the original is out of scope, its first copy stands for it.
+        // If the original is out of scope, its first copy is found instead.
         let mut stood_for = HashSet::new();
         copies.retain(|(_, original)| scope.has(*original) || !stood_for.insert(*original));
         scope.left_out.extend(copies.into_iter().map(|(copy, _)| copy));
@@ -138,25 +138,26 @@ pub fn sessions_within(
     let mut sessions = index.sessions()?;
     if let Some(folder) = &within.project {
         let ids = archive.projects.ids(folder)?;
-        let by_id = |it: &IndexedSession| {
-            ids.contains(&it.key.repository())
-                || it.opening.cwd.as_ref().is_some_and(|cwd| ids.contains(&Digest::of(cwd)))
+        let by_id = |session: &IndexedSession| {
+            ids.contains(&session.key.repository())
+                || session.opening.cwd.as_ref().is_some_and(|cwd| ids.contains(&Digest::of(cwd)))
         };
-        // A session first archived after its folder had gone is tied to the project by the others there.
+        // A session first archived after its folder was deleted is matched by that folder's other
+        // sessions.
         let folders: HashSet<_> = sessions
             .iter()
-            .filter(|(_, it)| by_id(it))
-            .filter_map(|(_, it)| it.opening.cwd.clone())
+            .filter(|(_, session)| by_id(session))
+            .filter_map(|(_, session)| session.opening.cwd.clone())
             .collect();
-        sessions.retain(|(_, it)| {
-            by_id(it) || it.opening.cwd.as_ref().is_some_and(|cwd| folders.contains(cwd))
+        sessions.retain(|(_, session)| {
+            by_id(session) || session.opening.cwd.as_ref().is_some_and(|cwd| folders.contains(cwd))
         });
     }
-    sessions.retain(|(_, it)| {
-        within.session.as_ref().is_none_or(|key| *key == it.key)
-            && within.provider.as_ref().is_none_or(|provider| *provider == it.session.provider)
-            && within.cwd.as_ref().is_none_or(|cwd| it.opening.cwd.as_ref() == Some(cwd))
-            && !(within.own_only && it.root.is_some())
+    sessions.retain(|(_, session)| {
+        within.session.as_ref().is_none_or(|key| *key == session.key)
+            && within.provider.as_ref().is_none_or(|provider| *provider == session.session.provider)
+            && within.cwd.as_ref().is_none_or(|cwd| session.opening.cwd.as_ref() == Some(cwd))
+            && !(within.own_only && session.root.is_some())
     });
     Ok(sessions.into_iter().collect())
 }

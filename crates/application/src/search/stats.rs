@@ -36,7 +36,7 @@ pub struct Totals {
     pub messages: u64,
     /// What they cost in all.
     pub usage: Usage,
-    /// The part of that which went on summaries.
+    /// The part of `usage` that was spent on summaries.
     pub summaries: Usage,
 }
 
@@ -45,8 +45,8 @@ pub struct Totals {
 pub struct Stats {
     /// Everything.
     pub totals: Totals,
-    /// The same by day in order, or by model or project with the costliest first. What has no such
-    /// thing, as a summary has no model, is under `None`.
+    /// The totals by day in order, or by model or project with the costliest first. Entries without
+    /// one, such as a summary with no model, are under `None`.
     pub groups: Vec<(Option<String>, Totals)>,
     /// The length of the sessions' files.
     pub session_bytes: u64,
@@ -58,7 +58,7 @@ pub struct Stats {
     pub incomplete: bool,
 }
 
-/// One reading of the index, which can be summed up in several ways.
+/// A snapshot of the index's totals, which can be grouped in several ways.
 #[derive(Debug, Default)]
 pub struct Activity {
     sessions: HashMap<i64, IndexedSession>,
@@ -112,8 +112,9 @@ impl Activity {
 
     /// How many sessions have replies whose cost was not recorded.
     pub fn unpriced_sessions(&self) -> usize {
-        let replies = self.tallies.iter().filter(|it| it.model.is_some() && it.messages > 0);
-        total(replies.filter(|it| it.usage.cost.is_none())).sessions
+        let replies =
+            self.tallies.iter().filter(|tally| tally.model.is_some() && tally.messages > 0);
+        total(replies.filter(|tally| tally.usage.cost.is_none())).sessions
     }
 
     fn grouped<K: Ord>(&self, group: impl Fn(&Tally) -> Option<K>) -> BTreeMap<K, Totals> {
@@ -142,7 +143,7 @@ pub fn stats(indexer: &Indexer, within: &Within, by: Option<GroupBy>) -> Result<
     Ok(Stats {
         totals: activity.totals(),
         groups: by.map(|by| activity.by(by)).unwrap_or_default(),
-        session_bytes: activity.sessions.values().map(|it| it.bytes).sum(),
+        session_bytes: activity.sessions.values().map(|session| session.bytes).sum(),
         archive_bytes: indexer.archive.objects.sizes()?.values().sum(),
         index_bytes: indexer.store.bytes(),
         incomplete: activity.incomplete,
@@ -156,8 +157,8 @@ pub fn session_details(indexer: &Indexer) -> Result<HashMap<CatalogKey, (Indexed
         for tally in index.tallies(None)? {
             tallies.entry(tally.session).or_default().push(tally);
         }
-        let detail = |(number, it): (i64, IndexedSession)| {
-            (it.key.clone(), (it, total(tallies.get(&number).into_iter().flatten())))
+        let detail = |(number, session): (i64, IndexedSession)| {
+            (session.key.clone(), (session, total(tallies.get(&number).into_iter().flatten())))
         };
         Ok(Titles::for_person(index)?.sessions(index)?.into_iter().map(detail).collect())
     });

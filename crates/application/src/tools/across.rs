@@ -111,13 +111,13 @@ pub fn list(cx: &Tools, caller: &Caller, page: usize) -> Result<ToolAnswer> {
     };
     let (sessions, _) = search::recent(&cx.indexer, &within, true, page * PAGE + 1)?;
     let own = caller.file.as_ref().and_then(|file| cx.archive.key_of_file(file));
-    let item = |it: &IndexedSession| {
-        let active = if own.as_ref() == Some(&it.key) { ", active" } else { "" };
+    let item = |session: &IndexedSession| {
+        let active = if own.as_ref() == Some(&session.key) { ", active" } else { "" };
         format!(
             "{}\n{}, {} entries{active}",
-            about(it),
-            it.updated_at.map(minute).unwrap_or_default(),
-            it.entries
+            about(session),
+            session.updated_at.map(minute).unwrap_or_default(),
+            session.entries
         )
     };
     let items: Vec<_> = sessions.iter().skip((page - 1) * PAGE).take(PAGE).map(item).collect();
@@ -128,7 +128,7 @@ pub fn list(cx: &Tools, caller: &Caller, page: usize) -> Result<ToolAnswer> {
 /// Sessions for a model to put in order.
 #[derive(Clone, Debug, Default)]
 pub struct Reranking {
-    /// The best by the plain ranking, which stands if the model fails.
+    /// The best by the plain ranking, which is used if the model fails.
     pub candidates: Vec<Hit>,
     /// What to ask the model.
     pub prompt: String,
@@ -138,7 +138,7 @@ impl Reranking {
     /// How many the user is shown.
     pub const SHOWN: usize = 5;
 
-    /// The candidates that the model's answer names, by their place, each with its reason.
+    /// The indexes of the candidates that the model's answer names, each with its reason.
     pub fn read(answer: &str, candidates: usize) -> Vec<(usize, String)> {
         let pick = |line: &str| {
             let line = line.trim_start_matches(|c: char| !c.is_alphanumeric());
@@ -163,7 +163,7 @@ impl Reranking {
     }
 }
 
-/// The top sessions for `topic`, and the question that has a model rank them.
+/// The top sessions for `topic`, and the prompt that asks a model to rank them.
 pub fn reranking(cx: &Tools, topic: &str) -> Result<Reranking> {
     let top = Search { sessions: true, limit: CANDIDATES, ..paged(topic, 1) };
     let candidates = search::search(&cx.indexer, &top)?.hits;
@@ -174,7 +174,7 @@ pub fn reranking(cx: &Tools, topic: &str) -> Result<Reranking> {
             search::search(&cx.indexer, &Search { within, limit: PASSAGES, ..paged(topic, 1) })?
                 .hits;
         let passages: String =
-            passages.iter().map(|it| format!("\n  {}: {}", it.role, it.snippet.text)).collect();
+            passages.iter().map(|hit| format!("\n  {}: {}", hit.role, hit.snippet.text)).collect();
         let title = hit.session.title.as_deref().unwrap_or_default();
         let _ = writeln!(body, "{number}. {title}{passages}");
     }

@@ -10,11 +10,11 @@ use crate::{
     words::memories,
 };
 
-/// The most bytes in an answer of recall, frame and all.
+/// The most bytes in a recall answer, including its frame.
 const BUDGET: usize = 4_096;
 /// The most memories on a page.
 const PAGE: usize = 10;
-/// Each page has to rank all before it.
+/// A limit, because each page has to rank all the pages before it.
 const MAX_PAGES: usize = 50;
 
 pub fn recall(cx: &Tools, mut recall: Recall, page: usize) -> Result<ToolAnswer> {
@@ -34,7 +34,7 @@ pub fn recall(cx: &Tools, mut recall: Recall, page: usize) -> Result<ToolAnswer>
     let advice = format!("{advice}{}", if found.incomplete { caveat } else { "" });
     let advice = format!("{advice}{}", if found.opted_out { OPTED_OUT } else { "" });
     let items: Vec<_> =
-        found.memories.iter().map(|it| item(it, recall.project.is_none())).collect();
+        found.memories.iter().map(|recalled| item(recalled, recall.project.is_none())).collect();
 
     let answer = |items: &[String], page, more| {
         let summary = match items.len() {
@@ -43,7 +43,7 @@ pub fn recall(cx: &Tools, mut recall: Recall, page: usize) -> Result<ToolAnswer>
         };
         ToolAnswer::quoting(&items.join("\n\n"), summary, page, more, &advice)
     };
-    // A page ends where the next memory would not fit. Any one memory does.
+    // A page ends where the next memory would not fit. A single memory always fits.
     let take = |rest: &[String]| {
         let fits = |count: &usize| answer(&rest[..*count], MAX_PAGES, true).text.len() <= BUDGET;
         (2..=rest.len().min(PAGE)).take_while(fits).last().unwrap_or(rest.len().min(1))
@@ -63,13 +63,15 @@ fn item(recalled: &Recalled, with_project: bool) -> String {
         Some(format!("[{}] {}", said.hash.short(), said.kind.name())),
         Some(memory.author().to_owned()),
         said.at.map(|at| format!("{:.10}", at.to_string())),
-        memory.session().map(|it| format!("session {}:{}", it.provider.as_str(), cut(&it.id, 100))),
+        memory.session().map(|session| {
+            format!("session {}:{}", session.provider.as_str(), cut(&session.id, 100))
+        }),
         said.entry.as_ref().map(|entry| format!("entry {}", cut(entry, 64))),
         source
             .project
             .as_ref()
             .filter(|_| with_project)
-            .map(|it| format!("project {}", cut(it, 60))),
+            .map(|name| format!("project {}", cut(name, 60))),
     ];
     let heading = parts.into_iter().flatten().collect::<Vec<_>>().join(", ");
     let reversal = reversed_by.as_ref().map(|later| {
@@ -111,7 +113,8 @@ pub fn forget(cx: &Tools, target: &str) -> Result<ToolAnswer> {
 
 pub fn status(cx: &Tools, caller: &Caller) -> Result<ToolAnswer> {
     let status = memory::status(&cx.memories, Some(&caller.cwd))?;
-    let lines: Vec<_> = status.lines().iter().map(|(label, it)| format!("{label}: {it}")).collect();
+    let lines: Vec<_> =
+        status.lines().iter().map(|(label, value)| format!("{label}: {value}")).collect();
     let body = lines.join("\n");
     Ok(ToolAnswer { text: body.clone(), body, summary: memories(status.memories), more: false })
 }

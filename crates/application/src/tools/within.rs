@@ -153,7 +153,8 @@ impl<'a> Scoped<'a> {
         }
     }
 
-    /// With up to `limit` bytes of its sidecar, and then its own end if there is more.
+    /// An entry's text, with up to `limit` bytes of its sidecar. If that cuts it, the entry
+    /// follows.
     fn text(&self, step: &Step, limit: u64) -> Option<String> {
         let sidecar = || {
             let content = &self.viewed.sidecar(step)?.content;

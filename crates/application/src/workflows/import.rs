@@ -115,7 +115,7 @@ pub(crate) fn import_except(
 
     // Temp files take space that this import may need. Failing to remove them does not stop it.
     app.archive.objects.store.tidy().or_log("remove leftover temp files");
-    let (results, indexed) = index::alongside(&app.indexer, |announce| {
+    let (results, indexed) = index::index_during(&app.indexer, |announce| {
         let save = |path: &Path| match skip_unopened(app, options, path, given.contains(path))? {
             Some(skip) => Ok(Checkpoint::skipped(path, skip)),
             None if options.paths.is_empty() => checkpoint(&app.archive, path),

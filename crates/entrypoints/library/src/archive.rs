@@ -21,7 +21,7 @@ impl Hoarder {
         self.job.run(move |app| workflows::checkpoint(app, &path)).await
     }
 
-    /// Archives every session of the enabled sources, or any agent's in the paths that `options` names.
+    /// Archives every session of the enabled sources, or of any source in the paths of `options`.
     pub async fn import(&self, mut options: ImportOptions) -> Result<Import> {
         options.paths = options.paths.iter().map(|path| self.environment.absolute(path)).collect();
         self.job.run(move |app| workflows::import(app, &options)).await
@@ -56,8 +56,8 @@ impl Hoarder {
 
     /// Writes the exact bytes of a revision to `out`, or nothing if they are damaged.
     ///
-    /// The default is the last revision that its agent can open. Gives back `out`, and the other revisions
-    /// that hold something more.
+    /// The default is the last revision that its agent can open. Returns `out`, and notices about
+    /// other revisions that hold more.
     pub async fn cat<W: Write + Send + 'static>(
         &self,
         session: &str,
@@ -72,8 +72,9 @@ impl Hoarder {
         .await
     }
 
-    /// Puts a revision where its agent finds it, with its sidecars and the files that it goes on
-    /// from. It never replaces a file, but adds to one that is the start of the revision. The default is the last revision that its agent can open.
+    /// Puts a revision where its agent finds it, with its sidecars and the earlier files that it
+    /// continues. It never replaces a file, but appends to one that is a prefix of the revision.
+    /// The default is the last revision that its agent can open.
     pub async fn restore(
         &self,
         session: &str,
@@ -95,10 +96,10 @@ impl Hoarder {
         let unfetched = self.retrieve(Retrieval::All).await?;
         let restoration =
             self.job.run(move |app| archive::restore_all(&app.archive, &options)).await?;
-        let is_told = |error: &Error| {
-            restoration.failures.iter().any(|(_, told)| told.to_string() == error.to_string())
+        let is_reported = |error: &Error| {
+            restoration.failures.iter().any(|(_, other)| other.to_string() == error.to_string())
         };
-        Ok(Restoration { unfetched: unfetched.filter(|error| !is_told(error)), ..restoration })
+        Ok(Restoration { unfetched: unfetched.filter(|error| !is_reported(error)), ..restoration })
     }
 
     /// Deletes a session's files after a verified checkpoint, unless one is the file that is `open`.
@@ -114,13 +115,13 @@ impl Hoarder {
         self.job.run(workflows::verify).await
     }
 
-    /// Verifies, heals what the history logs, the source files and the bucket allow, and verifies again.
+    /// Verifies, repairs from the history logs, session files and bucket, and verifies again.
     pub async fn repair(&self) -> Result<Verification> {
         workflows::repair(&self.job, false, self.large_downloads).await
     }
 
-    /// Turns on or off the catalogs in the Git worktree around `folder`, as this user's own
-    /// decision. Gives the project's settings file, which it has changed.
+    /// Turns Git catalogs on or off for the worktree around `folder`, as this user's own decision.
+    /// Returns the path of the project's settings file, which it has changed.
     pub async fn set_git_catalog(
         &self,
         folder: impl AsRef<Path>,

@@ -5,8 +5,8 @@ use hoarder_application::compaction;
 use crate::{CompactOptions, Compaction, Hoarder, Result};
 
 impl Hoarder {
-    /// Summarises a session without a model, from what a model may see of it. Gives `None` if
-    /// nothing comes before the cut. If `session` is the path of a session file, that is archived first.
+    /// Summarises a session without a model, from what a model may see of it. Returns `None` if
+    /// nothing comes before the cut. If `session` is a session file's path, it is archived first.
     pub async fn compact(
         &self,
         session: &str,

@@ -8,8 +8,8 @@ use hoarder_domain::settings::{Assignment, Edit};
 
 use crate::{Environment, Error, Hoarder, Result, Settings};
 
-/// The user's settings file. It needs no archive, so it can correct a `storageRoot` with which none
-/// opens. Its methods read and write one small file on the calling thread.
+/// The user's settings file. It needs no archive, so it can correct a `storageRoot` that keeps the
+/// archive from opening. Its methods read and write one small file on the calling thread.
 #[derive(Debug)]
 pub struct Config {
     file: FsSettings,
@@ -35,7 +35,7 @@ impl Config {
         self.file.read()
     }
 
-    /// Sets one key in one step, and keeps all others. `value` is JSON, or bare text where the key
+    /// Sets one key atomically, and keeps all others. `value` is JSON, or bare text where the key
     /// takes text. Only [`Hoarder::select_s3`](crate::Hoarder::select_s3) chooses a bucket.
     pub fn set(&self, key: &str, value: &str) -> Result<()> {
         let assignment = Assignment::parse(key, value).map_err(Error::Refused)?;

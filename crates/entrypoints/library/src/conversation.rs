@@ -17,7 +17,7 @@ impl Hoarder {
         self.with_text(catalog, |app, catalog| conversation::load(&app.archive, catalog)).await
     }
 
-    /// The same in a form that can be shared: the branch that is resumed, or `all_branches`, with
+    /// Reads a session in a form that can be shared: the resumed branch, or `all_branches`, with
     /// recognisable secrets masked and without the text that a rewrite removed.
     pub async fn export(&self, session: &str, all_branches: bool) -> Result<Export> {
         let catalog = self.catalog(session).await?;
@@ -37,7 +37,7 @@ impl Hoarder {
         round.await
     }
 
-    /// Whole entries, by their ids or unique starts of them. Their sidecars are fetched if they are
+    /// Whole entries, by their ids or unique id prefixes. Their sidecars are fetched if they are
     /// only in the bucket, and so is the session if no file has it either.
     pub async fn entries(&self, session: &str, ids: &[String]) -> Result<Vec<WholeEntry>> {
         let catalog = self.catalog(session).await?;
@@ -48,17 +48,18 @@ impl Hoarder {
         let entries = match self.job.run(read()).await {
             // The entry may be in an earlier revision that was pruned.
             Err(Error::ObjectRemote { .. } | Error::UnknownEntry { .. }) => {
-                let text = catalog.revisions().iter().flat_map(|it| it.segments.clone());
+                let text =
+                    catalog.revisions().iter().flat_map(|revision| revision.segments.clone());
                 self.with_objects(Retrieval::Objects(catalog.clone(), text.collect()), read()).await
             }
             result => result,
         }?;
-        let sidecars = entries.iter().flat_map(|it| &it.sidecar);
-        let segments = sidecars.flat_map(|it| it.content.segments.clone()).collect();
+        let sidecars = entries.iter().flat_map(|entry| &entry.sidecar);
+        let segments = sidecars.flat_map(|sidecar| sidecar.content.segments.clone()).collect();
         self.with_objects(Retrieval::Objects(catalog, segments), |_| Ok(entries)).await
     }
 
-    /// Streams one of a session's sidecars to `out`, and gives `out` back.
+    /// Streams one of a session's sidecars to `out`, and returns `out`.
     pub async fn write_sidecar<W: Write + Send + 'static>(
         &self,
         session: &Catalog,
@@ -72,8 +73,8 @@ impl Hoarder {
         .await
     }
 
-    /// The bytes of an image, unless the session only names it. They may be anything, whatever type
-    /// the session gives them. It downloads nothing.
+    /// The bytes of an image, unless the session only links to it. They may be anything, whatever
+    /// type the session declares. It downloads nothing.
     pub async fn image(&self, session: &Catalog, image: ImageRef) -> Result<Option<Vec<u8>>> {
         let catalog = session.clone();
         self.job.run(move |app| conversation::read_image(&app.archive, &catalog, image)).await
@@ -85,7 +86,7 @@ impl Hoarder {
         self.job.run(move |app| conversation::grep(&app.archive, &grep)).await
     }
 
-    /// The same for a regular expression, in the syntax of the `regex` crate.
+    /// Like [`Hoarder::grep`], for a regular expression in the syntax of the `regex` crate.
     pub async fn grep_regex(&self, grep: Grep) -> Result<Grepped> {
         let grep = Grep { filter: self.absolute_filter(grep.filter), ..grep };
         self.job.run(move |app| conversation::grep_regex(&app.archive, &grep)).await

@@ -33,7 +33,7 @@ impl Environment {
         Self::from_variables(|name| env::var_os(name))
     }
 
-    /// The same, for a host that keeps its environment variables apart from the process's.
+    /// Like `from_process`, for a host that keeps its own environment variables.
     pub fn from_variables(lookup: impl Fn(&str) -> Option<OsString>) -> Result<Self> {
         let variable = |name| lookup(name).filter(|value| !value.is_empty());
         let home = variable(if cfg!(windows) { "USERPROFILE" } else { "HOME" });
@@ -42,7 +42,7 @@ impl Environment {
         let agent_dir = variable("PI_CODING_AGENT_DIR").unwrap_or_else(|| "~/.pi/agent".into());
         let mut environment = Self::at(expand(agent_dir).ok_or(Error::NoHome)?);
         environment.session_dir = variable("PI_CODING_AGENT_SESSION_DIR").and_then(expand);
-        // Pi follows Node, which knows two more names for it than Rust does.
+        // Pi follows Node, which reads two more variables for this than Rust does.
         let temp_dir = ["TMPDIR", "TMP", "TEMP"].into_iter().find_map(variable);
         environment.temp_dir = temp_dir.map_or(environment.temp_dir, Into::into);
         environment.current_dir = env::current_dir().unwrap_or(environment.current_dir);
@@ -73,7 +73,7 @@ impl Environment {
         }
     }
 
-    /// `path` from the current folder, spelled as a search of its folder would spell it.
+    /// Makes `path` absolute, normalised to match the paths that a folder scan returns.
     pub(crate) fn absolute(&self, path: impl AsRef<Path>) -> PathBuf {
         self.current_dir.join(path).components().collect()
     }

@@ -40,7 +40,7 @@ impl Hoarder {
         Self::builder(Environment::from_process()?).open()
     }
 
-    /// Starts on a handle with folders or stores of your choice.
+    /// Starts building a handle with folders or stores of your choice.
     pub fn builder(environment: Environment) -> Builder {
         Builder::new(environment)
     }
@@ -72,8 +72,8 @@ impl Hoarder {
         &self.root
     }
 
-    /// The user's settings, as they were when the handle was opened. Each job reads them afresh,
-    /// but the archive's folder stays the same.
+    /// The user's settings, as they were when the handle was opened. Each job rereads them, but the
+    /// archive's folder stays the same.
     pub fn settings(&self) -> &Settings {
         &self.settings
     }
@@ -91,8 +91,8 @@ impl Hoarder {
         predecessors::old_archive(home, &self.root)
     }
 
-    /// Fetches what is only in the bucket, and gives the reason if that fails: what is here may
-    /// still be enough.
+    /// Fetches what is only in the bucket. A failure is returned as a value, because the local
+    /// objects may still be enough.
     pub(crate) async fn retrieve(&self, needs: Retrieval) -> Result<Option<Error>> {
         match replica::retrieve(&self.job.replica(), needs, self.large_downloads).await {
             Err(ask @ Error::LargeDownload { .. }) => Err(ask),
@@ -100,7 +100,7 @@ impl Hoarder {
         }
     }
 
-    /// Reads a session as it is here, and only if that fails for a pruned object, after a download.
+    /// Reads a session locally. If an object was pruned, downloads it and reads again.
     pub(crate) async fn with_text<T: Send + 'static>(
         &self,
         catalog: Catalog,

@@ -38,8 +38,8 @@
 //! | Archive | [`import`](Hoarder::import), [`checkpoint`](Hoarder::checkpoint), or all the time [`watch`](Hoarder::watch) and [`follow`](Hoarder::follow) |
 //! | See what is there | [`status`](Hoarder::status), [`sessions`](Hoarder::sessions), [`catalog`](Hoarder::catalog), [`stats`](Hoarder::stats) |
 //! | Get the bytes back | [`cat`](Hoarder::cat), [`restore`](Hoarder::restore), [`restore_all`](Hoarder::restore_all) |
-//! | Go on in the agent | [`plan_resume`](Hoarder::plan_resume), then [`resume`](Hoarder::resume) |
-//! | Check and heal | [`verify`](Hoarder::verify), [`repair`](Hoarder::repair) |
+//! | Resume in the agent | [`plan_resume`](Hoarder::plan_resume), then [`resume`](Hoarder::resume) |
+//! | Check and repair | [`verify`](Hoarder::verify), [`repair`](Hoarder::repair) |
 //! | Read and search | [`conversation`](Hoarder::conversation), [`search`](Hoarder::search), [`grep`](Hoarder::grep) |
 //! | Share, and find leaks | [`export`](Hoarder::export), [`secrets`](Hoarder::secrets) |
 //! | Summarise and remember | [`compact`](Hoarder::compact), [`learn`](Hoarder::learn), [`recall`](Hoarder::recall) |

@@ -1,14 +1,14 @@
-//! The handle's methods that go on archiving as sessions are written.
+//! The handle's methods that keep archiving as sessions are written.
 
 use hoarder_application::workflows;
 
 use crate::{Following, Hoarder, LiveEvent, LiveSession, Result, WatchEvent};
 
-/// Archiving all the time.
+/// Continuous archiving.
 impl Hoarder {
     /// Archives a session as its agent writes it, and sweeps up all others, in the background.
     ///
-    /// The sweep keeps to Pi unless the user has set `sources`.
+    /// The sweep covers only Pi unless the user has set `sources`.
     ///
     /// It returns at once. `on_event` is called from any thread, and must not block.
     pub fn follow(

@@ -22,7 +22,7 @@ impl Hoarder {
         self.job.run(|app| memory::learn_all(&app.memories)).await
     }
 
-    /// Finds memories, or with an empty query lists them, each with all of its sources.
+    /// Finds memories, or with an empty query lists them, each with everywhere that it was said.
     pub async fn recall(&self, mut recall: Recall) -> Result<Recollection> {
         recall.project = recall.project.map(|folder| self.environment.absolute(folder));
         self.job.run(move |app| memory::recall(&app.memories, &recall)).await
@@ -34,8 +34,8 @@ impl Hoarder {
         self.job.run(move |app| memory::remember(&app.memories, &note, None)).await
     }
 
-    /// Forgets for good the memory with this hash or unique start of one, or all that the session
-    /// `provider:id` holds so far.
+    /// Forgets for good the memory with this hash or unique hash prefix, or everything that the
+    /// session `provider:id` holds so far.
     pub async fn forget(&self, target: &str) -> Result<Forgetting> {
         let target = target.to_owned();
         self.job.run(move |app| memory::forget(&app.memories, &target)).await

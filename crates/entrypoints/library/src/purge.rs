@@ -6,7 +6,7 @@ use crate::{BucketKey, Hoarder, Purge, PurgePreview, Result, SessionId};
 
 /// Erasing a session, as for a secret that was pasted into it. None of these makes a request.
 impl Hoarder {
-    /// Tells what [`Hoarder::purge`] would erase and what it would leave. The session may be one
+    /// Reports what [`Hoarder::purge`] would erase and what it would leave. The session may be one
     /// that was purged before, or whose purge was interrupted.
     ///
     /// Fails with [`Error::SharingUnknown`](crate::Error::SharingUnknown) while another session's
@@ -26,7 +26,7 @@ impl Hoarder {
         self.job.run(move |app| workflows::purge(app, preview)).await
     }
 
-    /// Lets a purged session be archived and pulled again. Gives it, and the keys that it had in
+    /// Lets a purged session be archived and pulled again. Returns it, and the keys that it had in
     /// buckets: unless those are deleted, a pull brings back what was erased.
     pub async fn unblock(&self, session: &str) -> Result<(SessionId, Vec<BucketKey>)> {
         let (query, path) = (session.to_owned(), self.environment.absolute(session));

@@ -19,8 +19,8 @@ impl Hoarder {
         hoarder
     }
 
-    /// Runs the wizard that selects a bucket, which is also the user's [agreement](Agreement::Usual)
-    /// to upload to it. Gives `None` if they cancel.
+    /// Runs the wizard that selects a bucket, which is also the user's
+    /// [agreement](Agreement::Usual) to upload to it. Returns `None` if they cancel.
     pub async fn select_s3(
         &self,
         dialog: &dyn Dialog,
@@ -29,7 +29,7 @@ impl Hoarder {
         self.select_s3_for(Agreement::Usual, dialog, options).await
     }
 
-    /// The same, for the sources of `agreement`.
+    /// Like [`Hoarder::select_s3`], for the sources of `agreement`.
     pub async fn select_s3_for(
         &self,
         agreement: Agreement,
@@ -40,8 +40,8 @@ impl Hoarder {
         workflows::set_up(&self.job, dialog, options, agreement).await
     }
 
-    /// Agrees to upload the sessions of `sources` to the configured bucket. Without `allow` it
-    /// takes that back, and running uploads of theirs end after the present revision.
+    /// Allows or denies uploading the sessions of `sources` to the configured bucket. After a
+    /// denial, their running uploads end with the current revision.
     pub async fn allow_uploads(
         &self,
         sources: Vec<Provider>,
@@ -61,8 +61,8 @@ impl Hoarder {
         self.job.run(workflows::select_local).await
     }
 
-    /// Uploads every archived revision that the bucket lacks, but for the sources that stay
-    /// [local](Upload::local). With none, it makes no request.
+    /// Uploads every archived revision that the bucket lacks, except for the sources that stay
+    /// [local](Upload::local). With nothing to upload, it makes no request.
     pub async fn upload(&self) -> Result<Upload> {
         replica::sync(&self.job.replica()).await
     }
@@ -70,8 +70,8 @@ impl Hoarder {
     /// Brings every revision and object in the bucket into the archive, and then indexes and learns
     /// from all sessions, since a bucket holds neither the index nor what was learned.
     ///
-    /// A line of history stops before a revision whose objects the bucket has lost. With `partial`
-    /// it goes on, so that a partial restore can save what is left.
+    /// A version of a session stops before the first revision whose objects the bucket has lost.
+    /// With `partial` it continues, so that a partial restore can save what is left.
     pub async fn pull(&self, partial: bool) -> Result<Pull> {
         workflows::pull(&self.job, partial).await
     }

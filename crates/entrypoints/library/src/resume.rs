@@ -1,4 +1,4 @@
-//! The handle's methods for going on with a session in its own agent.
+//! The handle's methods for resuming a session in its own agent.
 
 use std::path::{Path, PathBuf};
 
@@ -21,7 +21,7 @@ impl Hoarder {
         }
     }
 
-    /// Archives the session's files here, fetches and restores what they lack, and gives the
+    /// Archives the session's files here, fetches and restores what they lack, and returns the
     /// commands that start its agent.
     pub async fn resume(&self, mut plan: ResumePlan) -> Result<Resume> {
         let in_place =
@@ -40,12 +40,12 @@ impl Hoarder {
         Ok(self.resume(self.plan_resume(session, None).await?).await?.path)
     }
 
-    /// Its commands as one line for a shell, safely quoted.
+    /// The commands of [`Hoarder::resume`] as one safely quoted shell line.
     pub async fn resume_command(&self, session: &str) -> Result<String> {
         self.resume(self.plan_resume(session, None).await?).await?.line()
     }
 
-    /// How to go on with a session. Unlike [`Hoarder::resume_command`], it restores nothing.
+    /// How to resume a session. Unlike [`Hoarder::resume_command`], it restores nothing.
     pub async fn resumption(&self, session: &Catalog) -> Result<Option<Resumption>> {
         let catalog = session.clone();
         self.job.run(move |app| archive::resumption(&app.archive, &catalog)).await

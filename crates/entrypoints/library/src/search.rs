@@ -17,7 +17,7 @@ impl Hoarder {
         self.job.run(move |app| search::search(&app.indexer, &search)).await
     }
 
-    /// Brings the index up to date, as any search would first do, unless another process is at it.
+    /// Brings the index up to date, as a search does first, unless another process is doing so.
     pub async fn catch_up(&self) -> Result<()> {
         self.job.run(|app| search::catch_up(&app.indexer)).await
     }
@@ -37,7 +37,7 @@ impl Hoarder {
         self.job.run(move |app| search::browse(&app.indexer, &browse)).await
     }
 
-    /// The agents, folders and models that the list can be filtered by.
+    /// The sources, folders and models that the list can be filtered by.
     pub async fn facets(&self) -> Result<Facets> {
         self.job.run(|app| search::facets(&app.indexer)).await
     }
@@ -60,12 +60,12 @@ impl Hoarder {
     }
 
     /// What the index already has of [`Hoarder::session_details`]. It neither builds the index nor
-    /// waits for it, so one that is missing, locked or broken gives nothing.
+    /// waits for it, so the result is empty if that is missing, locked or broken.
     pub async fn sessions_at_a_glance(&self) -> Result<HashMap<CatalogKey, Glance>> {
         self.job.run(|app| Ok(index::glance(&app.indexer))).await
     }
 
-    /// Makes the index again from the archive alone. It downloads nothing, so sessions that are only
+    /// Rebuilds the index from the archive alone. It downloads nothing, so sessions that are only
     /// in a bucket keep the rows that they have. Sessions that were learned are learned again.
     pub async fn rebuild_index(&self, which: Rebuild) -> Result<IndexReport> {
         let rebuild = self.job.run(move |app| {

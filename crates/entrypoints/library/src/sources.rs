@@ -1,4 +1,4 @@
-//! The handle's methods for the agents that it collects from.
+//! The handle's methods for listing and choosing sources.
 
 use hoarder_application::{sources::Source, workflows};
 
@@ -6,14 +6,14 @@ use crate::{
     Environment, Hoarder, Import, ImportOptions, Provider, Result, SourceStatus, Sources, builder,
 };
 
-/// The sources. Collecting from one is no agreement to [upload](Hoarder::allow_uploads) it.
+/// The sources. Collecting from one is not consent to [upload](Hoarder::allow_uploads) it.
 impl Hoarder {
-    /// The names of the supported agents.
+    /// The names of the supported sources.
     pub fn providers() -> Vec<Provider> {
         builder::sources(&Environment::at("/")).all().map(Source::name).collect()
     }
 
-    /// Every supported agent, and whether it is installed and collected from.
+    /// Every supported source, and whether it is installed and collected from.
     pub async fn sources(&self) -> Result<Vec<SourceStatus>> {
         self.job.run(|app| Ok(workflows::sources(app))).await
     }
@@ -23,7 +23,8 @@ impl Hoarder {
         self.job.run(move |app| workflows::set_sources(app, sources)).await
     }
 
-    /// Switches some sources on or off. That leaves a list, unless it adds to [`Sources::Auto`].
+    /// Switches some sources on or off. The setting becomes a list, unless this only adds to
+    /// [`Sources::Auto`].
     pub async fn switch_sources(&self, names: Vec<Provider>, on: bool) -> Result<()> {
         self.job.run(move |app| workflows::switch_sources(app, names, on)).await
     }
@@ -36,7 +37,7 @@ impl Hoarder {
         hoarder
     }
 
-    /// Like [`Hoarder::import`] for one agent's sessions alone, even if that source is off.
+    /// Like [`Hoarder::import`] for one source alone, even if that source is off.
     pub async fn import_source(&self, source: Provider, options: ImportOptions) -> Result<Import> {
         let mut only = self.clone();
         only.job = self.job.collecting_only(source)?;

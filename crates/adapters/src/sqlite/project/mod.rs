@@ -43,11 +43,11 @@ impl ProjectDatabases for SqliteProjects {
         prepare: &dyn Fn() -> Result<()>,
     ) -> Result<Box<dyn ProjectDatabase>> {
         let lock = lock(cancel)?;
-        let found = is_there(path)?;
+        let found = ours_exists(path)?;
         prepare()?;
         if !found {
             create(path)?;
-            is_there(path)?;
+            ours_exists(path)?;
         }
         let connection = connect(path).map_err(failed(path))?;
         connection.execute_batch("PRAGMA synchronous = NORMAL").map_err(failed(path))?;
@@ -56,7 +56,7 @@ impl ProjectDatabases for SqliteProjects {
 
     fn erase(&self, path: &Path, id: &str, cancel: &Cancel) -> Result<()> {
         let _lock = lock(cancel)?;
-        if !is_there(path)? {
+        if !ours_exists(path)? {
             return Ok(());
         }
         let erase = || {
@@ -76,7 +76,7 @@ impl ProjectDatabases for SqliteProjects {
 struct Database {
     connection: Connection,
     path: PathBuf,
-    /// After the connection, so that it outlasts it.
+    /// Declared after the connection, so that it is dropped after it.
     _lock: MutexGuard<'static, ()>,
 }
 
@@ -135,10 +135,11 @@ fn header(path: &Path) -> Result<Vec<u8>> {
     read.map(|_| header).map_err(Error::source(path))
 }
 
-/// Whether our database is at `path`. Fails if anything else is, which SQLite must not open: it
-/// would move that database's WAL into it.
-fn is_there(path: &Path) -> Result<bool> {
-    let is_ours = |it: Vec<u8>| it.starts_with(MAGIC) && it.get(68..72) == Some(&APPLICATION_ID);
+/// Whether our database is at `path`. Fails if another file is there: opening another program's
+/// database would checkpoint its WAL.
+fn ours_exists(path: &Path) -> Result<bool> {
+    let is_ours =
+        |header: Vec<u8>| header.starts_with(MAGIC) && header.get(68..72) == Some(&APPLICATION_ID);
     match fs::symlink_metadata(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
         Err(error) => Err(Error::source(path)(error)),
@@ -147,7 +148,7 @@ fn is_there(path: &Path) -> Result<bool> {
     }
 }
 
-/// It gets its name only when its header says that it is ours. A temp file has mode 0600.
+/// Builds it in a temp file (mode 0600), so that `path` never has a header that is not ours.
 fn create(path: &Path) -> Result<()> {
     let folder = path.parent().unwrap_or(path);
     let draft = tempfile::Builder::new().prefix("archive.db-new").tempfile_in(folder);
