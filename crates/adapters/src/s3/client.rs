@@ -19,8 +19,7 @@ pub async fn connect(target: &Target) -> Result<Arc<dyn ObjectStore>> {
     let (endpoint, virtual_hosted) = address(target);
     let options = ClientOptions::new()
         .with_allow_http(endpoint.starts_with("http://"))
-        // The default covers the whole request, too short for a slow uplink. `StoreBucket` sets its
-        // own.
+        // The default covers the whole request, too short for a slow uplink. We time out ourselves.
         .with_timeout_disabled()
         .with_connect_timeout(Duration::from_secs(10))
         .with_content_type_for_suffix("gz", "application/gzip")

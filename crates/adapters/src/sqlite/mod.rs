@@ -74,8 +74,7 @@ impl IndexStore for SqliteIndex {
         writer_of(connection, cancel)
     }
 
-    /// Resets through SQLite, with its locks. Deleting the file is unsafe while others have it
-    /// open.
+    /// Resets through SQLite and its locks: deleting the file is unsafe while others have it open.
     fn reset(&self) -> Result<()> {
         if !self.path().exists() {
             return Ok(());

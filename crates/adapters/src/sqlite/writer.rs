@@ -224,9 +224,7 @@ impl Writer {
         for place in ["problem WHERE session", "progress WHERE session", "session WHERE number"] {
             self.db.execute(&format!("DELETE FROM {place} = ?"), [number])?;
         }
-        forks::release(&self.db, keys)?
-            .into_iter()
-            .try_for_each(|fingerprint| forks::settle(&self.db, fingerprint))
+        forks::release(&self.db, keys)?.into_iter().try_for_each(|it| forks::settle(&self.db, it))
     }
 
     fn end(&mut self) -> rusqlite::Result<()> {
@@ -275,8 +273,7 @@ impl IndexWriter for Writer {
 
     fn remove(&mut self, key: &CatalogKey) -> Result<()> {
         self.change(|writer| {
-            Self::version(&writer.db, key)?
-                .map_or(Ok(()), |(version, _)| writer.drop_session(version.number))
+            Self::version(&writer.db, key)?.map_or(Ok(()), |(it, _)| writer.drop_session(it.number))
         })
     }
 

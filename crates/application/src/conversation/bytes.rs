@@ -28,8 +28,7 @@ pub struct Bytes {
 }
 
 impl Bytes {
-    /// Prepares to read `revision` from offset `from`. If an object is missing, the error says
-    /// where it is.
+    /// Prepares to read `revision` from offset `from`. The error locates any missing object.
     pub fn of(
         archive: &Archive,
         catalog: &Catalog,
@@ -52,8 +51,7 @@ impl Bytes {
     /// The part of the ancestor at `index` that the session inherits.
     pub fn of_ancestor(archive: &Archive, ancestor: &Ancestor, index: u64) -> Result<Self> {
         let (catalog, start) = (&ancestor.catalog, (index + 1) * ANCESTOR_OFFSET);
-        let enough =
-            catalog.prefixes(ancestor.revision()).filter(|prefix| prefix.bytes >= ancestor.bytes);
+        let enough = catalog.prefixes(ancestor.revision()).filter(|it| it.bytes >= ancestor.bytes);
         let whole =
             Self::of_file(archive, catalog, enough.last().unwrap_or(ancestor.revision()), 0)?;
         Ok(Self { range: start..start + ancestor.bytes, ..whole })

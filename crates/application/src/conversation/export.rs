@@ -45,8 +45,7 @@ pub fn export(
     conversation.steps.iter_mut().filter(|step| hidden.is_removed(step)).for_each(erase);
     let mut masker = Masker::default();
     let mut masked = mask(&mut masker, &mut conversation, &positions);
-    masked +=
-        masker.repeats().map_or(0, |mut repeats| mask(&mut repeats, &mut conversation, &positions));
+    masked += masker.repeats().map_or(0, |mut it| mask(&mut it, &mut conversation, &positions));
     Export { conversation, masked, removed: asked - positions.len(), unchecked, positions }
 }
 
@@ -73,9 +72,8 @@ fn mask(masker: &mut Masker, conversation: &mut Conversation, positions: &[usize
             | Fact::Commit { subject: text, .. }) = fact;
             masker.text(text);
         }
-        counts.push(
-            masker.entry(&mut step.entry) + step.raw.as_mut().map_or(0, |raw| masker.raw(raw)),
-        );
+        counts
+            .push(masker.entry(&mut step.entry) + step.raw.as_mut().map_or(0, |it| masker.raw(it)));
     }
     conversation.summary.project.as_mut().map(|name| masker.text(name));
     masker.opening(&mut conversation.opening)

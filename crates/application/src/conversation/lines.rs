@@ -34,7 +34,6 @@ pub struct Place {
 }
 
 impl Cursor {
-    /// Whether nothing has been read yet.
     pub(super) fn is_start(&self) -> bool {
         self.offset == 0 && self.reader.is_none()
     }

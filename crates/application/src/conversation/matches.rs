@@ -15,7 +15,6 @@ use super::{
     texts::{Read, Text, TextPlace},
 };
 
-/// Something that was found.
 pub struct Match<T> {
     pub value: T,
     pub origin: Origin,
@@ -23,7 +22,6 @@ pub struct Match<T> {
     pub source: TextPlace,
 }
 
-/// The matches in one session.
 pub struct Matches<T> {
     /// The most matches to keep in `own`, and separately in `others`.
     limit: usize,

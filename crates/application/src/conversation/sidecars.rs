@@ -36,8 +36,6 @@ impl Sidecars {
             &from[..from.partition_point(|capture| capture.label() == label)]
         };
         let captures = labelled(&entry.id).iter().chain(labelled(name));
-        captures
-            .filter(|capture| capture.captures(name, Some(&entry.id)))
-            .max_by_key(|capture| capture.content.bytes())
+        captures.filter(|it| it.captures(name, Some(&entry.id))).max_by_key(|it| it.content.bytes())
     }
 }

@@ -40,12 +40,8 @@ fn read(index: &dyn IndexReader) -> Result<HashMap<CatalogKey, Glance>> {
         total.messages += tally.messages;
         total.usage += tally.usage;
     }
-    let sessions =
-        Titles::for_person(index)?.sessions(index)?.into_iter().map(|(number, session)| {
-            (
-                session.key,
-                Glance { title: session.title, ..totals.remove(&number).unwrap_or_default() },
-            )
-        });
+    let sessions = Titles::for_person(index)?.sessions(index)?.into_iter().map(|(number, it)| {
+        (it.key, Glance { title: it.title, ..totals.remove(&number).unwrap_or_default() })
+    });
     Ok(sessions.collect())
 }

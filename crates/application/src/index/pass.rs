@@ -121,8 +121,7 @@ pub fn is_behind(indexer: &Indexer) -> bool {
 pub fn rewritten_since(archive: &Archive) -> impl Iterator<Item = CatalogKey> {
     let is_rewritten = |(key, number): &(CatalogKey, u32)| {
         archive.catalog(key).is_ok_and(|catalog| {
-            let mut later =
-                catalog.revisions().iter().filter(|revision| revision.number >= *number);
+            let mut later = catalog.revisions().iter().filter(|it| it.number >= *number);
             later.any(|revision| matches!(revision.change, Change::Rewritten(_)))
         })
     };
@@ -171,9 +170,8 @@ pub fn rebuild(indexer: &Indexer, which: &Rebuild) -> Result<IndexReport> {
     let _lock = indexer.locks.try_lock("index")?;
     let check = |key: &CatalogKey| {
         let catalog = indexer.archive.catalog(key).ok()?;
-        let wanted =
-            which.provider.as_ref().is_none_or(|provider| *provider == catalog.session().provider)
-                && which.since.is_none_or(|since| catalog.current().modified_at >= since);
+        let wanted = which.provider.as_ref().is_none_or(|it| *it == catalog.session().provider)
+            && which.since.is_none_or(|since| catalog.current().modified_at >= since);
         wanted.then(|| (key.clone(), progress::check_readable(&indexer.archive, &catalog)))
     };
     let (mut chosen, mut kept) = (HashSet::new(), BTreeMap::new());
@@ -295,9 +293,7 @@ impl<'a> Pass<'a> {
                 Next::Session(key, path) => self.attempt(|| self.session(&key, Some(&path), None)),
                 Next::Idle => {
                     let shared = locked(&self.shared).clone();
-                    self.attempt(|| {
-                        shared.map_or(Ok(()), |shared| shared.with(|writer| writer.commit()))
-                    });
+                    self.attempt(|| shared.map_or(Ok(()), |it| it.with(|writer| writer.commit())));
                 }
                 Next::Closed => return,
             }

@@ -111,9 +111,8 @@ impl Start {
         let readable = || check_readable(archive, catalog).is_ok();
         let Some(Stored { mark: old, progress, nodes, .. }) = stored else { return Some(fresh()) };
         let still_lacks_ancestor = || {
-            let lacks = |end| {
-                Ancestry::of(archive, catalog, end).is_ok_and(|ancestry| ancestry.missing.is_some())
-            };
+            let lacks =
+                |end| Ancestry::of(archive, catalog, end).is_ok_and(|it| it.missing.is_some());
             serde_json::from_str::<Progress>(&progress)
                 .is_ok_and(|progress| progress.lacks_ancestor == Some(PARSER))
                 && catalog.ends().into_iter().any(lacks)

@@ -21,7 +21,7 @@ pub struct Queue {
     filled: Condvar,
     caught_up: Condvar,
     /// How many workers may pause at once.
-    max_paused: usize,
+    spare: usize,
 }
 
 #[derive(Default)]
@@ -39,13 +39,8 @@ pub enum Next {
 }
 
 impl Queue {
-    pub fn new(max_paused: usize) -> Self {
-        Self {
-            state: Mutex::default(),
-            filled: Condvar::new(),
-            caught_up: Condvar::new(),
-            max_paused,
-        }
+    pub fn new(spare: usize) -> Self {
+        Self { state: Mutex::default(), filled: Condvar::new(), caught_up: Condvar::new(), spare }
     }
 
     /// Called after a checkpoint's commit, and with none of its locks.
@@ -53,11 +48,11 @@ impl Queue {
         let mut state = self.state();
         state.waiting.push_back((key, path));
         self.filled.notify_one();
-        if state.paused < self.max_paused {
+        if state.paused < self.spare {
             state.paused += 1;
             let waited = self
                 .caught_up
-                .wait_timeout_while(state, MAX_PAUSE, |state| state.waiting.len() > MAX_WAITING);
+                .wait_timeout_while(state, MAX_PAUSE, |it| it.waiting.len() > MAX_WAITING);
             waited.unwrap_or_else(PoisonError::into_inner).0.paused -= 1;
         }
     }

@@ -32,7 +32,6 @@ const BATCH_BYTES: usize = 3_000_000;
 /// About what a row holds beside its text.
 const ROW_BYTES: usize = 1000;
 
-/// The result of indexing a session.
 #[derive(Default)]
 pub struct Indexed {
     pub changed: bool,
@@ -68,15 +67,12 @@ pub fn index(
             (Mode::First, 0) => None,
             _ => shared.with(|writer| writer.load(catalog.key()))?,
         };
-        // The rows may be newer than our copy of the catalog. Reload it, so that they never go
-        // back.
+        // The rows may be newer than our copy of the catalog. Reload it, or they would regress.
         let not_ahead = |stored: &Stored| {
             stored.mark.head.is_some_and(|(number, _)| number <= catalog.head().number)
         };
-        let later = stored
-            .as_ref()
-            .filter(|stored| !not_ahead(stored))
-            .map(|_| archive.catalog(catalog.key()));
+        let later =
+            stored.as_ref().filter(|it| !not_ahead(it)).map(|_| archive.catalog(catalog.key()));
         let later = later.transpose()?;
         let catalog = later.as_ref().unwrap_or(catalog);
         let expected = stored.as_ref().map(|stored| stored.version);
@@ -122,7 +118,6 @@ struct SessionIndexer<'a> {
     path: Option<String>,
     tree: Tree,
     progress: Progress,
-    /// The file that is being read.
     file: usize,
     /// The files so far that no rewrite has replaced, in the order of reading.
     living: Vec<usize>,
@@ -216,12 +211,8 @@ impl SessionIndexer<'_> {
         for (name, (position, id, indexed)) in &self.progress.sidecars {
             let capture = captures.get(name.as_str()).or_else(|| captures.get(id.as_str()));
             let is_text = [".log", ".txt", ".json"].iter().any(|end| name.ends_with(end));
-            let capture =
-                capture.filter(|capture| is_text && Some(capture.content.digest) != *indexed);
-            due.extend(
-                capture
-                    .map(|capture| (*position, name.clone(), indexed.is_some(), &capture.content)),
-            );
+            let capture = capture.filter(|it| is_text && Some(it.content.digest) != *indexed);
+            due.extend(capture.map(|it| (*position, name.clone(), indexed.is_some(), &it.content)));
         }
         due.sort_by_key(|(position, ..)| *position);
         for (position, name, replaces, content) in due {
@@ -231,10 +222,7 @@ impl SessionIndexer<'_> {
                 replaces,
                 document,
             }));
-            self.progress
-                .sidecars
-                .entry(name)
-                .and_modify(|(.., indexed)| *indexed = Some(content.digest));
+            self.progress.sidecars.entry(name).and_modify(|it| it.2 = Some(content.digest));
             self.pending_bytes += text.len();
             if self.pending_bytes >= BATCH_BYTES {
                 self.flush(None)?;

@@ -1,8 +1,7 @@
 //! Chooses session titles that their reader, a person or a model, may see.
 //!
 //! A stored title is computed from one session alone, so it may quote an entry that was since
-//! removed from the session that this one copied. For a model it must also be masked before it is
-//! cut.
+//! removed from the session that this one copied. For a model it is masked before it is cut.
 
 use std::collections::HashSet;
 
@@ -32,12 +31,10 @@ impl Titles {
         Self { left_out: hidden, sessions, for_model: true }
     }
 
-    /// The session with this number.
     pub fn session(&self, index: &dyn IndexReader, number: i64) -> Result<IndexedSession> {
         self.retitled(index, number, index.session(number)?)
     }
 
-    /// Every session, with its number.
     pub fn sessions(&self, index: &dyn IndexReader) -> Result<Vec<(i64, IndexedSession)>> {
         let retitled = |(number, session)| Ok((number, self.retitled(index, number, session)?));
         index.sessions()?.into_iter().map(retitled).collect()

@@ -21,7 +21,6 @@ pub struct Erasable {
     pub bucket_keys: Vec<String>,
 }
 
-/// What [`erase`] would erase.
 pub fn erasable(cx: &Memories, key: &CatalogKey) -> Result<Erasable> {
     let notes = notes_of(cx, key)?;
     let learned = cx.learned.learned(key).map_or(0, |learned| learned.memories.len());
@@ -47,8 +46,7 @@ fn notes_of(cx: &Memories, key: &CatalogKey) -> Result<Vec<(Digest, Note)>> {
 pub fn erase(cx: &Memories, key: &CatalogKey) -> Result<()> {
     let notes = notes_of(cx, key)?;
     if !notes.is_empty() {
-        // The tombstone stops a pull restoring them. It has no hashes, which could reveal a short
-        // secret.
+        // Stops a pull from restoring them. It holds no hashes, which could reveal a short secret.
         let at = after(notes.iter().map(|(_, note)| Some(note.at)));
         let tombstone = Tombstone { hashes: BTreeSet::new(), session: Some(key.clone()), at };
         Records::add(&*cx.notes, &MemoryRecord::Tombstone(tombstone))?;

@@ -56,8 +56,7 @@ pub fn status(cx: &Memories, project: Option<&Path>) -> Result<MemoryStatus> {
         Ok::<_, Error>((held, overview.incomplete, opted_out))
     };
     let (held, indexing, opted_out) = held_in(None)?;
-    let kinds: HashMap<_, _> =
-        held.iter().map(|memory| (memory.said.hash, memory.said.kind)).collect();
+    let kinds: HashMap<_, _> = held.iter().map(|it| (it.said.hash, it.said.kind)).collect();
     let of_kind = |kind| (kind, kinds.values().filter(|it| **it == kind).count());
     let keys = cx.archive.keys()?;
     let mut status = MemoryStatus {
@@ -87,7 +86,7 @@ pub fn status(cx: &Memories, project: Option<&Path>) -> Result<MemoryStatus> {
     Ok(status)
 }
 
-fn different<'a>(held: impl Iterator<Item = &'a Held>) -> usize {
+fn count_distinct<'a>(held: impl Iterator<Item = &'a Held>) -> usize {
     held.map(|memory| memory.said.hash).collect::<HashSet<_>>().len()
 }
 

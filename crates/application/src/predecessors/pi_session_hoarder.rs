@@ -126,9 +126,8 @@ async fn import_session(
         report.objects += 1;
         report.bytes += listed.bytes;
         let content = Content { digest: *digest, segments: vec![segment] };
-        let change = revisions
-            .last()
-            .map_or(Change::Created, |(_, previous)| Change::Rewritten(previous.digest));
+        let change =
+            revisions.last().map_or(Change::Created, |(_, it)| Change::Rewritten(it.digest));
         let number = revisions.len() as u32 + 1;
         let revision =
             Revision { change, ..Revision::adopted(number, content, vec![], listed.modified_at) };

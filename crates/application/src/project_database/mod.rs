@@ -118,10 +118,7 @@ fn update(cx: &Databases, root: &Path, only: Option<Vec<CatalogKey>>) -> Result<
         Some(keys) if database.is_filled()? => keys,
         only => {
             let filter = SessionFilter { project: Some(root.into()), ..SessionFilter::default() };
-            let listed = archive::list(&cx.archive, &filter)?
-                .sessions
-                .into_iter()
-                .map(|session| session.key);
+            let listed = archive::list(&cx.archive, &filter)?.sessions.into_iter().map(|it| it.key);
             listed.chain(only.into_iter().flatten()).collect()
         }
     };
@@ -185,8 +182,7 @@ fn write_session(cx: &Databases, database: &dyn ProjectDatabase, catalog: &Catal
     outcome?;
 
     let progress = Progress { parser: PARSER, digest: Some(revision.digest), cursor, ..progress };
-    let seen =
-        cx.archive.files_of(catalog.key())?.first().map(|cached| cached.path.to_string_lossy());
+    let seen = cx.archive.files_of(catalog.key())?.first().map(|it| it.path.to_string_lossy());
     let named = catalog.source(revision).map(|source| source.file.as_str().into());
     let (file, state) = (seen.or(named).unwrap_or_default(), serde_json::json!(progress));
     rows.commit(&progress.opening, &file, revision.bytes, &state.to_string())?;

@@ -71,11 +71,10 @@ pub async fn repair(job: &Job<Replica>, bucket: bool, confirmed: bool) -> Result
     report.bucket = Some(audit);
     let refusal = |replica: &Replica, source| {
         let why = stays_local(&replica.archive.sources.title_of(&source), &source);
-        Error::Refused(format!("not all was repaired in the bucket. {why}"))
+        Error::Refused(format!("some damage in the bucket was not repaired. {why}"))
     };
-    let refusals = job.run(move |replica| {
-        Ok(Vec::from_iter(local.into_iter().map(|source| refusal(replica, source))))
-    });
+    let refusals = job
+        .run(move |replica| Ok(Vec::from_iter(local.into_iter().map(|it| refusal(replica, it)))));
     report.unchecked.extend(refusals.await?);
     Ok(report)
 }
@@ -119,10 +118,8 @@ async fn repair_bucket(remote: &Remote, faults: &[(Claim, Damage)]) -> Result<Ve
 
 async fn repair_archive(job: &Job<Replica>, confirmed: bool) -> Result<Verification> {
     let report = job.run(|replica| archive::repair(&replica.archive)).await?;
-    let damaged = report
-        .damage
-        .iter()
-        .filter_map(|damage| Some((damage.object()?, damage.affects.first()?.key.clone())));
+    let damaged =
+        report.damage.iter().filter_map(|it| Some((it.object()?, it.affects.first()?.key.clone())));
     let damaged: Vec<_> = damaged.collect();
     let needed = job.run(move |replica| {
         let mut needed = Needed::default();
@@ -248,11 +245,9 @@ impl Claims {
                 Ledger::new(target, replica.archive.objects.receipts.of(key)?, &HashSet::new());
             let is_claimed =
                 |digest| ledger.claimed(digest).is_some() || requeued.contains(&digest);
-            let objects =
-                catalog.objects().into_iter().filter(|segment| is_claimed(segment.digest));
+            let objects = catalog.objects().into_iter().filter(|it| is_claimed(it.digest));
             let mut claims: Vec<_> = objects.map(Claim::Object).collect();
-            for record in catalog.revisions().iter().map(|revision| Record::of(&catalog, revision))
-            {
+            for record in catalog.revisions().iter().map(|it| Record::of(&catalog, it)) {
                 all.local_records.insert(record.id);
                 match ledger.has_record(record.id) || requeued.contains(&record.id) {
                     true => claims.push(Claim::Record(key.clone(), record)),

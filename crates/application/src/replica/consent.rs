@@ -36,7 +36,6 @@ impl Consent {
             || (!self.confirmed && *source == Provider::pi() && !self.denied.contains(source))
     }
 
-    /// The permitted sources.
     pub(crate) fn sources(&self, replica: &Replica) -> Vec<Provider> {
         replica
             .archive
@@ -141,7 +140,6 @@ pub fn allow_uploads(
     Ok(ConsentChange { sources: consent.sources(replica), target, selected, lines })
 }
 
-/// Replaces the consent to `target`.
 pub(crate) fn store(replica: &Replica, target: &Target, consent: &Consent) -> Result<()> {
     let _lock = replica.locks.lock(LOCK, &replica.task.cancel)?;
     replica.consents.set_consent(target.location().id(), consent)

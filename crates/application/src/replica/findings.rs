@@ -37,11 +37,8 @@ pub fn known_damage(replica: &Replica) -> Result<Vec<KnownDamage>> {
     }
     let BucketFindings { check_failure, mut pull_failures, .. } =
         replica.findings.bucket(target.location().id());
-    pull_failures.retain(|failure| {
-        failure
-            .key
-            .as_ref()
-            .is_none_or(|key| !replica.archive.purges.is_purged(key).unwrap_or(false))
+    pull_failures.retain(|it| {
+        it.key.as_ref().is_none_or(|key| !replica.archive.purges.is_purged(key).unwrap_or(false))
     });
     Ok(damage.into_iter().chain(pull_failures).chain(check_failure).collect())
 }

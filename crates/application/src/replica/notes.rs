@@ -86,11 +86,7 @@ pub fn blocking_source(
             if !replica.archive.objects.ledger(target, &key)?.has_receipts() =>
         {
             let archived = || Some(replica.archive.catalog(&key).ok()?.session().clone());
-            Some(
-                key.hashed_session()
-                    .or_else(archived)
-                    .map_or_else(Provider::pi, |session| session.provider),
-            )
+            Some(key.hashed_session().or_else(archived).map_or_else(Provider::pi, |it| it.provider))
         }
         _ => None,
     };

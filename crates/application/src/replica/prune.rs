@@ -70,10 +70,8 @@ pub fn preview_prune(replica: &Replica) -> Result<PrunePreview> {
     for catalog in replica.archive.readable_catalogs()? {
         replica.task.cancel.check()?;
         let ledger = replica.archive.objects.ledger(&target, catalog.key())?;
-        let published = catalog
-            .revisions()
-            .iter()
-            .filter(|revision| ledger.has(&Record::of(&catalog, revision), revision));
+        let published =
+            catalog.revisions().iter().filter(|it| ledger.has(&Record::of(&catalog, it), it));
         let mut objects = HashMap::new();
         for digest in published.flat_map(|revision| revision.objects()).map(|it| it.digest) {
             if let Some(stored) =
@@ -97,21 +95,17 @@ pub async fn prune(job: &Job<Replica>, preview: PrunePreview) -> Result<Pruned> 
         return Err(Error::NotSelected);
     }
     let (mut all, mut kept) = (Pruned::default(), BTreeMap::<_, usize>::new());
-    for one in
-        remote.each(preview.sessions, |candidates| prune_session(&remote, candidates)).await?
-    {
+    for one in remote.each(preview.sessions, |candidates| session(&remote, candidates)).await? {
         all.objects += one.objects;
         all.bytes += one.bytes;
         all.requeued.extend(one.requeued);
-        one.kept
-            .into_iter()
-            .for_each(|group| *kept.entry(group.risk).or_default() += group.objects);
+        one.kept.into_iter().for_each(|it| *kept.entry(it.risk).or_default() += it.objects);
     }
     all.kept = kept.into_iter().map(|(risk, objects)| KeptObjects { objects, risk }).collect();
     Ok(all)
 }
 
-async fn prune_session(remote: &Remote, candidates: Candidates) -> Result<Pruned> {
+async fn session(remote: &Remote, candidates: Candidates) -> Result<Pruned> {
     let Candidates { catalog, ledger, mut objects } = candidates;
     let mut pruned = Pruned::default();
     // A record is of use only with those of its ancestors, so those are checked too.

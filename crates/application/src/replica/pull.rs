@@ -107,11 +107,7 @@ async fn pull_session(
         local => local?,
     };
     let report = Downloads { found: 1, ..Downloads::default() };
-    let lengths = local
-        .iter()
-        .flat_map(Catalog::objects)
-        .map(|segment| (segment.digest, segment.bytes))
-        .collect();
+    let lengths = local.iter().flat_map(Catalog::objects).map(|it| (it.digest, it.bytes)).collect();
     let mut puller = Puller { remote, key, ledger, obtained: HashMap::new(), lengths, report };
 
     let held: HashSet<_> = local.iter().flat_map(records_of).map(|(_, record)| record.id).collect();
@@ -124,10 +120,7 @@ async fn pull_session(
     if local.is_none() {
         let headed =
             incoming.iter().map(|(_, revision)| revision).filter(|revision| !revision.headerless);
-        let began = headed
-            .filter_map(|revision| revision.source.as_ref())
-            .map(Beginning::of_file_info)
-            .next();
+        let began = headed.filter_map(|it| it.source.as_ref()).map(Beginning::of_file_info).next();
         let own = puller.key.clone();
         if remote.job.run(move |replica| replica.archive.is_blocked(&own, began)).await? {
             return Ok(Downloads::of_purged());
@@ -143,9 +136,7 @@ async fn pull_session(
         puller.obtain(segment).await?;
     }
     let whole = |revision: &Revision| revision.objects().all(|segment| puller.obtained[segment]);
-    incoming.retain(|(_, revision)| {
-        !revision.objects().any(|segment| puller.has_wrong_length(*segment))
-    });
+    incoming.retain(|(_, revision)| !revision.objects().any(|it| puller.has_wrong_length(*it)));
     incoming.retain(|(_, revision)| partial || whole(revision));
 
     let catalog = match incoming.is_empty() {
@@ -243,9 +234,8 @@ impl Puller<'_> {
                     .iter()
                     .any(|error| matches!(error, Error::ContentMismatch(bad) if *bad == digest))
             };
-            incoming.retain(|(_, revision)| {
-                !wrong(revision.digest)
-                    && !revision.sidecars.iter().any(|sidecar| wrong(sidecar.content.digest))
+            incoming.retain(|(_, it)| {
+                !wrong(it.digest) && !it.sidecars.iter().any(|it| wrong(it.content.digest))
             });
             commit(replica, &key, &incoming, &mut failures).map(|merged| (merged, failures))
         });
@@ -262,8 +252,7 @@ impl Puller<'_> {
     /// Writes receipts for what came from the bucket, so that it is not uploaded and can be pruned.
     async fn write_receipts(&self, catalog: &Catalog, in_bucket: &BTreeSet<Digest>) -> Result<()> {
         for (revision, record) in records_of(catalog) {
-            let objects =
-                revision.objects().map(|segment| self.ledger.verified(segment.digest).cloned());
+            let objects = revision.objects().map(|it| self.ledger.verified(it.digest).cloned());
             if let Some(objects) = objects.collect::<Option<Vec<_>>>()
                 && in_bucket.contains(&record.id)
                 && !self.ledger.has_record(record.id)

@@ -172,8 +172,7 @@ impl Remote {
         Ok(object)
     }
 
-    /// Checks downloaded gzip bytes, stores them unchanged in the archive, and returns their
-    /// segment.
+    /// Checks downloaded gzip bytes, stores them unchanged, and returns their segment.
     pub async fn store_locally(&self, digest: Digest, gzip: Vec<u8>) -> Result<Segment> {
         let store = self.job.run(move |replica| {
             let mut draft = replica.archive.objects.store.draft()?;

@@ -101,9 +101,8 @@ impl Needed {
         segments: &[Segment],
     ) -> Result<()> {
         let target = replica.task.settings.selected_target().filter(|_| !segments.is_empty());
-        let Some(ledger) = target
-            .map(|target| replica.archive.objects.ledger(target, catalog.key()))
-            .transpose()?
+        let Some(ledger) =
+            target.map(|it| replica.archive.objects.ledger(it, catalog.key())).transpose()?
         else {
             return Ok(());
         };
@@ -112,9 +111,8 @@ impl Needed {
         if replica.archive.is_blocked(catalog.key(), None)? {
             return Err(Error::Refused(format!("session {} was purged", catalog.session().id)));
         }
-        let length = |segment: &Segment| {
-            ledger.claimed(segment.digest).map_or(segment.bytes, |remote| remote.stored_bytes)
-        };
+        let length =
+            |it: &Segment| ledger.claimed(it.digest).map_or(it.bytes, |it| it.stored_bytes);
         self.0.extend(segments.iter().map(|segment| (*segment, length(segment))));
         Ok(())
     }

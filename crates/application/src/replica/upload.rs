@@ -67,12 +67,12 @@ pub async fn sync(job: &Job<Replica>) -> Result<Upload> {
     Ok(upload)
 }
 
-/// Carries out `plan`, awaiting `before_revision` each time, and records any failure. A failed
+/// Carries out `plan`, awaiting `before_each` each time, and records any failure. A failed
 /// request ends the upload, since the next would fail too.
 pub async fn upload<F: Future<Output = ()>>(
     remote: &Remote,
     plan: Plan,
-    before_revision: impl Fn() -> F,
+    before_each: impl Fn() -> F,
 ) -> Result<Upload> {
     let mut all = Upload {
         withheld: plan.withheld,
@@ -81,9 +81,8 @@ pub async fn upload<F: Future<Output = ()>>(
         ..Upload::default()
     };
     let result = async {
-        for one in remote
-            .each(plan.waiting, |waiting| upload_session(remote, waiting, &before_revision))
-            .await?
+        for one in
+            remote.each(plan.waiting, |waiting| session(remote, waiting, &before_each)).await?
         {
             all.sessions += usize::from(one.revisions > 0);
             all.revisions += one.revisions;
@@ -123,16 +122,16 @@ async fn record_failure(job: &Job<Replica>, failure: Option<Failure>) -> Result<
     .await
 }
 
-async fn upload_session<F: Future<Output = ()>>(
+async fn session<F: Future<Output = ()>>(
     remote: &Remote,
     waiting: Waiting,
-    before_revision: &impl Fn() -> F,
+    before_each: &impl Fn() -> F,
 ) -> Result<Upload> {
     let Waiting { catalog, cwd, mut ledger, revisions } = waiting;
     let mut upload = Upload::default();
     let mut held_back = HashSet::new();
     for (revision, record) in revisions {
-        before_revision().await;
+        before_each().await;
         let (key, source) = (catalog.key().clone(), catalog.session().provider.clone());
         let (target, is_test) = (remote.target.clone(), remote.is_test());
         let purge_guard = remote.job.run(move |replica| {
@@ -141,7 +140,7 @@ async fn upload_session<F: Future<Output = ()>>(
         });
         // A purge waits for this revision's receipt, to tell the user which keys to delete.
         let Some(_no_purge) = purge_guard.await? else { return Ok(upload) };
-        // After damage, later objects are still uploaded, but no record that names a missing one.
+        // After damage, still upload later objects, but no record that names a missing one.
         let orphaned =
             catalog.parent(&revision).is_some_and(|parent| held_back.contains(&parent.number));
         let mut objects = Vec::new();
@@ -189,7 +188,6 @@ impl Upload {
     }
 }
 
-/// Makes sure that the bucket has an object.
 async fn ensure_object(
     remote: &Remote,
     segment: Segment,

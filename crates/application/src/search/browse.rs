@@ -149,8 +149,7 @@ fn page(indexer: &Indexer, index: &dyn IndexReader, browse: &Browse) -> Result<B
         let (session, tallies) =
             (scope.titles.session(index, *number)?, index.tallies(Some(*number))?);
         let mut replies = BTreeMap::<_, u64>::new();
-        for (model, tally) in tallies.iter().filter_map(|tally| Some((tally.model.clone()?, tally)))
-        {
+        for (model, tally) in tallies.iter().filter_map(|it| Some((it.model.clone()?, it))) {
             *replies.entry(model).or_default() += tally.messages;
         }
         let mut models: Vec<_> = replies.keys().cloned().collect();

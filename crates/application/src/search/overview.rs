@@ -26,11 +26,9 @@ pub fn overview(indexer: &Indexer, project: Option<&Path>) -> Result<Overview> {
     let (overview, incomplete) = with_index(indexer, |index| {
         let sessions = scope::sessions_within(&indexer.archive, index, &within)?;
         let hidden = hidden::by_session(index, |number| sessions.contains_key(&number))?;
-        let hidden =
-            hidden.into_iter().map(|(number, hidden)| (sessions[&number].key.clone(), hidden));
+        let hidden = hidden.into_iter().map(|(it, hidden)| (sessions[&it].key.clone(), hidden));
         let hidden = hidden.collect();
-        let sessions =
-            sessions.into_values().map(|session| (session.key.clone(), session)).collect();
+        let sessions = sessions.into_values().map(|it| (it.key.clone(), it)).collect();
         Ok(Overview { sessions, hidden, incomplete: false })
     })?;
     Ok(Overview { incomplete, ..overview })

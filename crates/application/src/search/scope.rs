@@ -142,8 +142,7 @@ pub fn sessions_within(
             ids.contains(&session.key.repository())
                 || session.opening.cwd.as_ref().is_some_and(|cwd| ids.contains(&Digest::of(cwd)))
         };
-        // A session first archived after its folder was deleted is matched by that folder's other
-        // sessions.
+        // A session archived after its folder was deleted matches through others in that folder.
         let folders: HashSet<_> = sessions
             .iter()
             .filter(|(_, session)| by_id(session))

@@ -112,9 +112,8 @@ impl Activity {
 
     /// How many sessions have replies whose cost was not recorded.
     pub fn unpriced_sessions(&self) -> usize {
-        let replies =
-            self.tallies.iter().filter(|tally| tally.model.is_some() && tally.messages > 0);
-        total(replies.filter(|tally| tally.usage.cost.is_none())).sessions
+        let replies = self.tallies.iter().filter(|it| it.model.is_some() && it.messages > 0);
+        total(replies.filter(|it| it.usage.cost.is_none())).sessions
     }
 
     fn grouped<K: Ord>(&self, group: impl Fn(&Tally) -> Option<K>) -> BTreeMap<K, Totals> {

@@ -63,9 +63,7 @@ fn item(recalled: &Recalled, with_project: bool) -> String {
         Some(format!("[{}] {}", said.hash.short(), said.kind.name())),
         Some(memory.author().to_owned()),
         said.at.map(|at| format!("{:.10}", at.to_string())),
-        memory.session().map(|session| {
-            format!("session {}:{}", session.provider.as_str(), cut(&session.id, 100))
-        }),
+        memory.session().map(|it| format!("session {}:{}", it.provider.as_str(), cut(&it.id, 100))),
         said.entry.as_ref().map(|entry| format!("entry {}", cut(entry, 64))),
         source
             .project
@@ -113,8 +111,7 @@ pub fn forget(cx: &Tools, target: &str) -> Result<ToolAnswer> {
 
 pub fn status(cx: &Tools, caller: &Caller) -> Result<ToolAnswer> {
     let status = memory::status(&cx.memories, Some(&caller.cwd))?;
-    let lines: Vec<_> =
-        status.lines().iter().map(|(label, value)| format!("{label}: {value}")).collect();
+    let lines: Vec<_> = status.lines().iter().map(|(label, it)| format!("{label}: {it}")).collect();
     let body = lines.join("\n");
     Ok(ToolAnswer { text: body.clone(), body, summary: memories(status.memories), more: false })
 }

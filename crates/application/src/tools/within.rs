@@ -153,8 +153,7 @@ impl<'a> Scoped<'a> {
         }
     }
 
-    /// An entry's text, with up to `limit` bytes of its sidecar. If that cuts it, the entry
-    /// follows.
+    /// An entry's text, with up to `limit` bytes of its sidecar. If cut, its own text follows.
     fn text(&self, step: &Step, limit: u64) -> Option<String> {
         let sidecar = || {
             let content = &self.viewed.sidecar(step)?.content;

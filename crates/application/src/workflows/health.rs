@@ -27,7 +27,6 @@ const RECHECK: Duration = Duration::from_secs(60);
 /// How often the sessions that are due are verified.
 const VERIFY_INTERVAL: Duration = Duration::from_secs(3600);
 
-/// What the task reports.
 pub enum Finding {
     /// All damage that is known now. What the bucket has lost is queued for upload.
     Damage(Vec<KnownDamage>),

@@ -61,10 +61,7 @@ impl Import {
 
     /// The files whose sessions are now in the archive.
     pub(crate) fn saved_files(&self) -> impl Iterator<Item = &Path> {
-        self.checkpoints
-            .iter()
-            .filter(|checkpoint| checkpoint.saved().is_some())
-            .map(|checkpoint| checkpoint.path.as_path())
+        self.checkpoints.iter().filter(|it| it.saved().is_some()).map(|it| it.path.as_path())
     }
 }
 
@@ -99,8 +96,7 @@ pub(crate) fn import_except(
     }
     extra.retain(|path| own.binary_search(path).is_err() && Some(path.as_path()) != except);
     own.retain(|path| Some(path.as_path()) != except);
-    // Return early if there is nothing to do: even the index's lock would create the archive
-    // folder.
+    // With nothing to do, return before the index's lock creates the archive's folder.
     if own.is_empty()
         && extra.is_empty()
         && app.indexer.store.bytes() == 0
@@ -137,8 +133,7 @@ pub(crate) fn import_except(
             }
             Ok(checkpoint)
         };
-        // The user's own files go first, so that a backup in an extra root is not taken for someone
-        // else's.
+        // The user's own files go first, or their backup in an extra root would count as foreign.
         let mut results = app.task.each(&own, |path| one(path, true))?;
         if !extra.is_empty() {
             results.extend(app.task.each(&extra, |path| one(path, false))?);
@@ -158,11 +153,8 @@ pub(crate) fn import_except(
         Err(error) => import.index_failure = Some(error),
     }
     app.task.cancel.check()?;
-    let archived = import
-        .checkpoints
-        .iter()
-        .filter(|checkpoint| matches!(checkpoint.outcome, Outcome::Archived(_)))
-        .count();
+    let archived =
+        import.checkpoints.iter().filter(|it| matches!(it.outcome, Outcome::Archived(_))).count();
     if archived > 0 || !import.failures.is_empty() {
         tracing::info!(
             files = import.checkpoints.len(),

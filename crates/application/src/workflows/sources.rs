@@ -70,13 +70,8 @@ pub fn set_sources(app: &App, sources: Sources) -> Result<()> {
 /// Switches some sources on or off, and leaves the others as they are.
 pub fn switch_sources(app: &App, names: Vec<Provider>, on: bool) -> Result<()> {
     names.iter().try_for_each(|name| app.archive.sources.named(name).map(drop))?;
-    let installed = app
-        .archive
-        .sources
-        .all()
-        .filter(|source| source.is_installed())
-        .map(Source::name)
-        .collect();
+    let installed =
+        app.archive.sources.all().filter(|it| it.is_installed()).map(Source::name).collect();
     edit_sources(app, &Edit::SwitchSources { names, on, installed })
 }
 

@@ -48,8 +48,7 @@ impl Hoarder {
         let entries = match self.job.run(read()).await {
             // The entry may be in an earlier revision that was pruned.
             Err(Error::ObjectRemote { .. } | Error::UnknownEntry { .. }) => {
-                let text =
-                    catalog.revisions().iter().flat_map(|revision| revision.segments.clone());
+                let text = catalog.revisions().iter().flat_map(|it| it.segments.clone());
                 self.with_objects(Retrieval::Objects(catalog.clone(), text.collect()), read()).await
             }
             result => result,

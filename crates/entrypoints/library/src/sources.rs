@@ -23,8 +23,7 @@ impl Hoarder {
         self.job.run(move |app| workflows::set_sources(app, sources)).await
     }
 
-    /// Switches some sources on or off. The setting becomes a list, unless this only adds to
-    /// [`Sources::Auto`].
+    /// Switches some sources on or off. This stores a list, unless it adds to [`Sources::Auto`].
     pub async fn switch_sources(&self, names: Vec<Provider>, on: bool) -> Result<()> {
         self.job.run(move |app| workflows::switch_sources(app, names, on)).await
     }

@@ -182,9 +182,7 @@ fn checkpoint(app: &App, cx: &LiveContext) -> Result<Option<Checkpoint>> {
     }
     if let Outcome::Unchanged(saved) = &checkpoint.outcome
         && let Ok(catalog) = app.archive.catalog(&saved.key)
-        && catalog
-            .revision(saved.revision)
-            .is_some_and(|revision| catalog.furthest(revision).bytes > revision.bytes)
+        && catalog.revision(saved.revision).is_some_and(|it| catalog.furthest(it).bytes > it.bytes)
     {
         let text = format!(
             "this session was continued on another machine, and this file lacks that part. \

@@ -97,17 +97,12 @@ impl LiveStatus {
         }
         if let Some(target) = &app.task.settings.target {
             let ledger = app.archive.objects.ledger(target, catalog.key())?;
-            let uploaded = catalog
-                .revisions()
-                .iter()
-                .rfind(|revision| ledger.has(&Record::of(&catalog, revision), revision));
+            let uploaded =
+                catalog.revisions().iter().rfind(|it| ledger.has(&Record::of(&catalog, it), it));
             status.uploaded_revision = uploaded.map(|revision| revision.number);
         }
-        let uncaptured = archived
-            .scan
-            .sidecars
-            .iter()
-            .filter(|sidecar| sidecar.best_of(catalog.captures()).is_none());
+        let uncaptured =
+            archived.scan.sidecars.iter().filter(|it| it.best_of(catalog.captures()).is_none());
         status.uncaptured_sidecars = uncaptured.count();
         status.session = Some(SessionSummary::of(&app.archive, &catalog));
         Ok(status)

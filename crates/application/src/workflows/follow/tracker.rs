@@ -128,10 +128,7 @@ impl Tracker {
     /// Waits up to a second for the first checkpoint to end.
     pub async fn started(&self) {
         let mut states = self.states.subscribe();
-        drop(
-            tokio::time::timeout(Duration::from_secs(1), states.wait_for(|state| state.started))
-                .await,
-        );
+        drop(tokio::time::timeout(Duration::from_secs(1), states.wait_for(|it| it.started)).await);
     }
 
     /// Waits for the shutdown timeout, whose value may only become known during the wait.

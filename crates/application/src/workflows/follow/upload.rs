@@ -107,16 +107,11 @@ async fn backlog(cx: &Arc<LiveContext>) -> Result<bool> {
             let (lock, plan) = replica::plan_agreed(&app.replica, &target, live)?;
             let (location, say) =
                 (target.location().id(), |text| own.tracker.show_once(Level::Info, text));
-            if !plan.unconfirmed.is_empty()
-                && is_first_notice(app, format!("backlog of {location}"))?
-            {
+            if !plan.unconfirmed.is_empty() && first_time(app, format!("backlog of {location}"))? {
                 say(backlog_notice(Backlog::of(&app.replica, &plan.unconfirmed)?));
             }
             for local in plan.local.iter().filter(|local| !local.denied) {
-                if is_first_notice(
-                    app,
-                    format!("{} is not in {location}", local.provider.as_str()),
-                )? {
+                if first_time(app, format!("{} is not in {location}", local.provider.as_str()))? {
                     say(local.to_string().replace("`hoarder ", "`/hoarder "));
                 }
             }
@@ -141,7 +136,7 @@ async fn backlog(cx: &Arc<LiveContext>) -> Result<bool> {
 }
 
 /// True only the first time for each `subject`, in any process.
-fn is_first_notice(app: &App, subject: String) -> Result<bool> {
+fn first_time(app: &App, subject: String) -> Result<bool> {
     let told = Decision::Told(subject);
     Ok(!app.archive.decisions.holds(&told)?
         && app.archive.decisions.set(&told, true).map(|()| true)?)

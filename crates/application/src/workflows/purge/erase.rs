@@ -55,24 +55,17 @@ fn erase_archived(app: &App, record: &PurgeRecord, stored: &SessionObjects) -> R
 /// Copies the receipts of pruned, shared objects to another session, or they would count as lost.
 fn transfer_receipt(app: &App, receipt: &Receipt, stored: &SessionObjects) -> Result<()> {
     for object in &receipt.objects {
-        let Some(new_owner) = stored.shared.get(&object.digest).and_then(|keys| keys.first())
-        else {
+        let Some(owner) = stored.shared.get(&object.digest).and_then(|keys| keys.first()) else {
             continue;
         };
         if !app.archive.objects.has(object.digest)?
-            && !app
-                .archive
-                .objects
-                .receipts
-                .of(new_owner)?
-                .iter()
-                .any(|other| other.objects.contains(object))
+            && !app.archive.objects.receipts.of(owner)?.iter().any(|it| it.objects.contains(object))
         {
             let objects = vec![object.clone()];
             app.archive
                 .objects
                 .receipts
-                .add(new_owner, &Receipt { publication: None, objects, ..receipt.clone() })?;
+                .add(owner, &Receipt { publication: None, objects, ..receipt.clone() })?;
         }
     }
     Ok(())
@@ -80,9 +73,8 @@ fn transfer_receipt(app: &App, receipt: &Receipt, stored: &SessionObjects) -> Re
 
 fn erase_cached(app: &App, record: &PurgeRecord) -> Result<()> {
     let last_saved = app.archive.cache.files().into_iter();
-    let own = last_saved.filter(|cached| {
-        cached.archived.as_ref().is_some_and(|saved| record.catalogs.contains(&saved.key))
-    });
+    let own = last_saved
+        .filter(|it| it.archived.as_ref().is_some_and(|it| record.catalogs.contains(&it.key)));
     for path in own.map(|cached| cached.path).chain(record.files.iter().cloned()) {
         app.archive.cache.forget(&path);
     }

@@ -30,8 +30,7 @@ pub fn to_purge(app: &App, query: &str, path: &Path) -> Result<PurgeRecord> {
         Some(catalog) => Ok(vec![catalog]),
         None => archived(app, query, path),
     };
-    let is_exact =
-        |catalog: &Catalog| names(query, catalog.key(), catalog.session(), &|id, text| id == text);
+    let is_exact = |it: &Catalog| names(query, it.key(), it.session(), &|id, text| id == text);
     let exact = matching(&records, query, &|id, text| id == text);
     let purged = if exact.is_empty() { matching(&records, query, &is_part) } else { exact.clone() };
     match (catalogs, purged.as_slice()) {
@@ -89,9 +88,8 @@ fn matching<'a>(
     query: &str,
     test: &dyn Fn(&str, &str) -> bool,
 ) -> Vec<&'a PurgeRecord> {
-    let fits = |record: &&PurgeRecord| {
-        record.catalogs.iter().any(|key| names(query, key, &record.session(), test))
-    };
+    let fits =
+        |it: &&PurgeRecord| it.catalogs.iter().any(|key| names(query, key, &it.session(), test));
     records.iter().filter(fits).collect()
 }
 
@@ -104,9 +102,7 @@ fn ambiguous<'a>(query: &str, ids: impl Iterator<Item = &'a String>) -> Error {
 fn archived(app: &App, query: &str, path: &Path) -> Result<Vec<Catalog>> {
     match find(&app.archive, query, path) {
         Err(Error::AmbiguousSession { query, candidates }) => {
-            let each = candidates
-                .iter()
-                .map(|candidate| find(&app.archive, &candidate.name, Path::new("")).ok());
+            let each = candidates.iter().map(|it| find(&app.archive, &it.name, Path::new("")).ok());
             let catalogs = each.collect::<Option<Vec<_>>>().filter(|all| {
                 all.iter().all(|one| all.iter().all(|other| same_session(app, one, other)))
             });
@@ -140,10 +136,6 @@ fn of_catalogs(app: &App, query: &str, catalogs: &[Catalog]) -> Result<PurgeReco
 /// The record of the session with exactly this id, if its catalog is gone.
 fn of_lost_catalog(app: &App, query: &str) -> Result<Option<PurgeRecord>> {
     let mut lost = lost_catalogs(&app.archive)?.into_iter().flat_map(|damage| damage.affects);
-    let lost = lost
-        .find(|affected| names(query, &affected.key, &affected.session, &|id, text| id == text));
-    Ok(lost.map(|affected| PurgeRecord {
-        catalogs: [affected.key].into(),
-        ..PurgeRecord::new(affected.session)
-    }))
+    let lost = lost.find(|it| names(query, &it.key, &it.session, &|id, text| id == text));
+    Ok(lost.map(|it| PurgeRecord { catalogs: [it.key].into(), ..PurgeRecord::new(it.session) }))
 }

@@ -110,18 +110,10 @@ fn intact_catalog(app: &App, key: &CatalogKey) -> Result<Option<Catalog>> {
 fn bucket_keys(app: &App, session: &CatalogKey, receipt: &Receipt) -> Vec<BucketKey> {
     let configured = app.task.settings.target.as_ref().filter(|target| receipt.is_for(target));
     let published = receipt.publication.as_ref();
-    let location = published
-        .map(|publication| publication.location.clone())
-        .or(configured.map(Target::location));
+    let location = published.map(|it| it.location.clone()).or(configured.map(Target::location));
     let at = |key, object| BucketKey::at(&receipt.target_id, location.as_ref(), key, object);
-    let record = published
-        .map(|publication| at(publication.location.record_key(session, publication.record), None));
-    receipt
-        .objects
-        .iter()
-        .map(|object| at(object.key.clone(), Some(object.digest)))
-        .chain(record)
-        .collect()
+    let record = published.map(|it| at(it.location.record_key(session, it.record), None));
+    receipt.objects.iter().map(|it| at(it.key.clone(), Some(it.digest))).chain(record).collect()
 }
 
 impl BucketKey {

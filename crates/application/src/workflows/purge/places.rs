@@ -22,8 +22,7 @@ use crate::{
 /// Adds the session's files and sidecars to `record`.
 pub fn add_files(app: &App, record: &mut PurgeRecord) {
     let mut seen = files_by_session(&app.archive);
-    let files: Vec<_> =
-        record.catalogs.iter().filter_map(|key| seen.remove(key)).flatten().collect();
+    let files: Vec<_> = record.catalogs.iter().filter_map(|it| seen.remove(it)).flatten().collect();
     for file in &files {
         // A session's text can name any path, and the user is about to be told to delete these.
         let spilled = sidecars_of(&app.archive, file).into_iter();
@@ -38,9 +37,7 @@ pub fn add_files(app: &App, record: &mut PurgeRecord) {
         for name in catalog.captures().filter_map(|capture| capture.name.as_ref()) {
             let places = files.iter().filter_map(|file| source.layout().sidecar_place(file, name));
             record.sidecars.extend(
-                places
-                    .filter(|path| app.archive.sources.exists(path))
-                    .map(|path| recordable(&path)),
+                places.filter(|it| app.archive.sources.exists(it)).map(|it| recordable(&it)),
             );
         }
     }

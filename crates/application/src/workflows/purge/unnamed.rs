@@ -47,8 +47,7 @@ pub fn claim(
                 record.objects.insert(digest);
                 continue;
             }
-            // If every entry names its session, a later segment looks like a header with a new
-            // time.
+            // If every entry names its session, later segments look like headers with new times.
             is_known = true;
         }
         let own = own_lines.get_or_insert_with(|| entries_of(app, record, catalogs));

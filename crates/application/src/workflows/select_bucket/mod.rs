@@ -198,12 +198,9 @@ async fn ask_for_target(dialog: &dyn Dialog, draft: &mut TargetDraft) -> Option<
         0 => draft.profile = None,
         _ => ask(dialog, draft, "Profile name", None, |draft| &mut draft.profile).await?,
     }
-    ask(dialog, draft, "A name for this target", Some("backup"), |draft| &mut draft.target_id)
-        .await?;
-    ask(dialog, draft, "Key prefix, or / for none", Some("session-hoarder"), |draft| {
-        &mut draft.prefix
-    })
-    .await
+    ask(dialog, draft, "A name for this target", Some("backup"), |it| &mut it.target_id).await?;
+    ask(dialog, draft, "Key prefix, or / for none", Some("session-hoarder"), |it| &mut it.prefix)
+        .await
 }
 
 /// Asks until the answer is valid for its key.

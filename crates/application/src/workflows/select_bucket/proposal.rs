@@ -29,7 +29,7 @@ pub struct Proposal {
     /// The consent that is stored if the user accepts.
     pub consent: Consent,
     /// The sources that are on, or that have sessions to upload.
-    backlogs: Vec<SourceBacklog>,
+    backlogs: Vec<Unsent>,
     /// The session for the test upload.
     pub sample: Option<CatalogKey>,
     sample_is_live: bool,
@@ -38,7 +38,7 @@ pub struct Proposal {
 }
 
 /// What the bucket lacks of one source.
-pub struct SourceBacklog {
+pub struct Unsent {
     source: Provider,
     title: &'static str,
     backlog: Backlog,
@@ -72,7 +72,7 @@ impl Proposal {
                 )?,
             };
             if backlog.sessions > 0 || is_on || consent.permits(&source) {
-                backlogs.push(SourceBacklog { source, title, backlog });
+                backlogs.push(Unsent { source, title, backlog });
             }
         }
         let live = options.live.as_deref();
@@ -91,12 +91,12 @@ impl Proposal {
         })
     }
 
-    pub fn all(&self) -> Vec<&SourceBacklog> {
+    pub fn all(&self) -> Vec<&Unsent> {
         self.backlogs.iter().collect()
     }
 
     /// The sources that the user has neither allowed nor denied.
-    pub fn undecided(&self) -> Vec<&SourceBacklog> {
+    pub fn undecided(&self) -> Vec<&Unsent> {
         self.local().filter(|lacking| !self.consent.denied.contains(&lacking.source)).collect()
     }
 
@@ -109,18 +109,14 @@ impl Proposal {
         self.local().map(|lacking| stays_local(lacking.title, &lacking.source)).collect()
     }
 
-    fn local(&self) -> impl Iterator<Item = &SourceBacklog> {
+    fn local(&self) -> impl Iterator<Item = &Unsent> {
         self.backlogs.iter().filter(|lacking| !self.consent.permits(&lacking.source))
     }
 
     /// Asks whether to upload each source. Returns `None` if the user cancels.
-    pub async fn ask(
-        &self,
-        dialog: &dyn Dialog,
-        backlogs: Vec<&SourceBacklog>,
-    ) -> Option<Vec<Answer>> {
+    pub async fn ask(&self, dialog: &dyn Dialog, backlogs: Vec<&Unsent>) -> Option<Vec<Answer>> {
         let mut answers = Vec::new();
-        for SourceBacklog { source, title, backlog } in backlogs {
+        for Unsent { source, title, backlog } in backlogs {
             let question = format!(
                 "Upload the sessions of {title} to {}, now and from now on? That is {} so far",
                 self.target,
@@ -157,7 +153,7 @@ impl Proposal {
                 ),
             ),
         ];
-        rows.extend(self.backlogs.iter().map(|SourceBacklog { source, title, backlog }| {
+        rows.extend(self.backlogs.iter().map(|Unsent { source, title, backlog }| {
             let fate = if self.consent.permits(source) { "is uploaded" } else { "stays local" };
             (*title, format!("{fate}: {}", amount(backlog)))
         }));

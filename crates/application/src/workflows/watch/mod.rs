@@ -141,15 +141,13 @@ impl Saver<'_> {
             }
             let debounce = config.debounce.clamp(MIN_DEBOUNCE, IMPORT);
             if now >= next_scan.min(next_import) {
-                let full_import = now >= next_import;
-                (next_scan, next_import) = (
-                    now + RESCAN.max(debounce),
-                    if full_import { now + IMPORT } else { next_import },
-                );
-                if self.save(full_import).await || full_import {
+                let full = now >= next_import;
+                (next_scan, next_import) =
+                    (now + RESCAN.max(debounce), if full { now + IMPORT } else { next_import });
+                if self.save(full).await || full {
                     upload_now.notify_one();
                 }
-                if full_import {
+                if full {
                     check_now.notify_one();
                 }
             }
@@ -180,10 +178,10 @@ impl Saver<'_> {
     }
 
     /// Archives what has changed, and returns whether anything had.
-    async fn save(&mut self, full_import: bool) -> bool {
+    async fn save(&mut self, full: bool) -> bool {
         let stamps = self.stamps.clone();
         let scanned = self.job.run(move |app| {
-            scan::save(app, &mut stamps.lock().unwrap_or_else(PoisonError::into_inner), full_import)
+            scan::save(app, &mut stamps.lock().unwrap_or_else(PoisonError::into_inner), full)
         });
         let (saved, troubles) =
             scanned.await.unwrap_or_else(|error| (Vec::new(), vec![error.explained()]));

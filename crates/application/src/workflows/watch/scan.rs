@@ -36,11 +36,7 @@ impl WatchConfig {
         let stamp = |path: &Path| app.archive.sources.stamp(path).ok().flatten();
         let folders = archive::usual_folders(&app.archive).concat();
         Self {
-            roots: folders
-                .iter()
-                .filter(|folder| folder.nested)
-                .filter_map(|folder| stamp(&folder.path))
-                .collect(),
+            roots: folders.iter().filter(|it| it.nested).filter_map(|it| stamp(&it.path)).collect(),
             folders,
             debounce: app.task.settings.timings.debounce,
             settings: stamp(&app.task.settings.file),
@@ -52,13 +48,9 @@ impl WatchConfig {
 /// Each file's stamp just before it was last handled.
 pub type Stamps = HashMap<PathBuf, Stamp>;
 
-/// Archives and indexes the changed files, or runs a `full_import`. Returns the new revisions and
+/// Archives and indexes the changed files, or imports all if `full`. Returns the new revisions and
 /// the problems. A file that failed counts as changed the next time.
-pub fn save(
-    app: &App,
-    stamps: &mut Stamps,
-    full_import: bool,
-) -> Result<(Vec<Saved>, Vec<String>)> {
+pub fn save(app: &App, stamps: &mut Stamps, full: bool) -> Result<(Vec<Saved>, Vec<String>)> {
     app.archive.projects.check_enabled()?;
     let [own, extra] = archive::usual_folders(&app.archive);
     let mut failures = Vec::new();
@@ -76,7 +68,7 @@ pub fn save(
 
     let mut problems = Vec::new();
     let mut checkpoints = Vec::new();
-    if full_import || changed.len() > MAX_SINGLE_CHECKPOINTS {
+    if full || changed.len() > MAX_SINGLE_CHECKPOINTS {
         let import = import(app, &ImportOptions::default())?;
         problems.extend(
             import.index_failure.iter().chain(&import.project_failures).map(Error::explained),
@@ -89,10 +81,8 @@ pub fn save(
                 Err(error) => failures.push((path.clone(), error)),
             }
         }
-        let saved = checkpoints
-            .iter()
-            .filter(|checkpoint| checkpoint.saved().is_some())
-            .map(|checkpoint| checkpoint.path.as_path());
+        let saved =
+            checkpoints.iter().filter(|it| it.saved().is_some()).map(|it| it.path.as_path());
         problems.extend(
             project_database::keep_current(&app.databases, saved).iter().map(Error::explained),
         );
@@ -108,10 +98,7 @@ pub fn save(
     let mut saved = Vec::new();
     for Checkpoint { outcome, warnings, .. } in checkpoints {
         problems.extend(
-            warnings
-                .iter()
-                .filter(|warning| matches!(warning, Warning::Index(_)))
-                .map(Warning::to_string),
+            warnings.iter().filter(|it| matches!(it, Warning::Index(_))).map(Warning::to_string),
         );
         if let Outcome::Archived(new) = outcome {
             saved.push(new);
