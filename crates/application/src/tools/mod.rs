@@ -55,7 +55,7 @@ pub struct Tools {
 /// The session that a tool is to look in. The default is the caller's branch of its own.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SessionChoice {
-    /// Its agent.
+    /// Its source.
     pub provider: Option<String>,
     /// Its id.
     pub session: Option<String>,
