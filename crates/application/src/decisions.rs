@@ -8,13 +8,13 @@ use crate::Result;
 
 /// What this user has agreed to, kept durably and out of any project's reach.
 pub trait Decisions: Send + Sync {
-    /// Whether the decision stands.
+    /// Whether the decision is in force.
     fn holds(&self, decision: &Decision) -> Result<bool>;
 
-    /// Makes it stand, or takes it back.
+    /// Records the decision, or withdraws it.
     fn set(&self, decision: &Decision, holds: bool) -> Result<()>;
 
-    /// The sessions for which [`Decision::Deleted`] stands.
+    /// The sessions marked [`Decision::Deleted`].
     fn deleted(&self) -> Result<Vec<CatalogKey>>;
 }
 
@@ -27,6 +27,6 @@ pub enum Decision {
     Upload(Digest, CatalogKey),
     /// The user deleted this session's file. The archive keeps it, but offers it only by name.
     Deleted(CatalogKey),
-    /// The user has been told about this, and need not be again.
+    /// The user has seen this notice, so it is not shown again.
     Told(String),
 }

@@ -46,7 +46,7 @@ impl Drop for CancelOnDrop {
 
 impl From<JoinError> for Error {
     fn from(error: JoinError) -> Self {
-        // The error's own text names the task, so the same bug would read as a new one each time.
+        // The error's text includes a task id, which would make each repeat look like a new bug.
         let Ok(panic) = error.try_into_panic() else { return Self::Cancelled };
         let text = panic.downcast_ref::<String>().map(String::as_str);
         Self::Bug(text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic").into())

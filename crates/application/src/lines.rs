@@ -14,7 +14,7 @@ impl Lines {
         Self { limit, begun: Vec::new(), length: 0 }
     }
 
-    /// Calls `each` with every line that `bytes` ends, or `None` if that is too long, and its length.
+    /// Calls `each` with every completed line (`None` if it is too long) and its length.
     pub fn feed(
         &mut self,
         mut bytes: &[u8],

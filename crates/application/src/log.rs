@@ -5,9 +5,9 @@
 
 use crate::Error;
 
-/// For an error that must not stop the work in hand.
+/// For an error that must not stop the current task.
 pub trait OrLog<T> {
-    /// Gives the value, or logs a warning that Hoarder could not do `what`.
+    /// Returns the value, or logs a warning that Hoarder could not do `what`.
     fn or_log(self, what: &str) -> Option<T>;
 }
 

@@ -1,4 +1,4 @@
-//! Values that a job works out once, whichever of its threads asks first.
+//! Values that a task computes once, whichever of its threads asks first.
 
 use std::{
     collections::HashMap,

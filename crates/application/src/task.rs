@@ -1,4 +1,4 @@
-//! What every subject needs to know about the work in hand.
+//! What every subject needs to know about the current task.
 
 use std::{
     num::NonZero,
@@ -14,7 +14,7 @@ use hoarder_domain::settings::Settings;
 
 use crate::{Cancel, Error, Result};
 
-/// How far a long job has come.
+/// The progress of a long task.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Progress {
     /// The items that are finished.
@@ -41,7 +41,7 @@ pub struct Task {
 }
 
 impl Task {
-    /// Does `work` for each item in parallel, and gives the results in the items' order.
+    /// Does `work` for each item in parallel, and returns the results in the items' order.
     pub(crate) fn each<T: Sync, R: Send>(
         &self,
         items: &[T],
@@ -50,7 +50,7 @@ impl Task {
         self.map(items, self.workers, work)
     }
 
-    /// The same for work that never waits for the disk, and so gains nothing from more threads.
+    /// Like [`Self::each`] for work that never waits for the disk, and so needs no more threads.
     pub(crate) fn each_on_two_threads<T: Sync, R: Send>(
         &self,
         items: &[T],

@@ -72,7 +72,7 @@ impl fmt::Debug for Digest {
     }
 }
 
-/// Hashes a stream, and can tell the digest of what it has seen at any point.
+/// Hashes a stream, and can return the digest so far at any point.
 #[derive(Clone, Default)]
 pub struct Hasher {
     state: Sha256,

@@ -16,7 +16,7 @@ impl Backoff {
         Self { first, longest, failures: 0 }
     }
 
-    /// Counts a failure, and gives the pause before the next attempt.
+    /// Counts a failure, and returns the pause before the next attempt.
     pub fn fail(&mut self) -> Duration {
         let pause = self.first.saturating_mul(2u32.saturating_pow(self.failures));
         self.failures = self.failures.saturating_add(1);
@@ -64,7 +64,7 @@ impl Schedule {
         self.retry_at = Some(now + self.backoff.fail());
     }
 
-    /// When the next checkpoint is due, if one is within the reach of the clock.
+    /// When the next checkpoint is due. `None` if there are no changes, or the time overflows.
     pub fn due(&self, debounce: Duration) -> Option<Instant> {
         self.retry_at.or_else(|| {
             let (first, latest) = self.changes?;

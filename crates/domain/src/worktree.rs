@@ -27,7 +27,7 @@ pub struct GitCatalog {
     pub s3: Option<S3Location>,
 }
 
-/// Where a worktree stands.
+/// A worktree's Git state.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct GitState {
     /// The commit. There is none before the first.

@@ -24,7 +24,7 @@ const NEW_REVISIONS: &str = "cache/unindexed";
 const IMPORTS: &str = "cache/imports";
 const STRAYS: &str = "cache/strays";
 
-/// The cache, as one small file each under `cache/`, named by the digest of the path that they are about.
+/// The file cache: one small record under `cache/` per path, named by the path's digest.
 #[derive(Debug)]
 pub struct FsCache(pub Arc<Disk>);
 
@@ -112,7 +112,7 @@ impl FileCache for FsCache {
         file.metadata().and_then(|it| it.modified()).ok().map(Time::from)
     }
 
-    /// The time is that of an empty file, so that an import which finds nothing new writes no data.
+    /// The time is an empty file's mtime, so an import that finds nothing new writes no data.
     fn mark_import(&self, source: &Provider) {
         let file = self.0.path(IMPORTS).join(source.as_str());
         self.0.set_flag(&file, true);
@@ -140,7 +140,7 @@ impl NewRevisions for FsCache {
         names.iter().filter_map(parse).collect()
     }
 
-    /// The name says it all: a file without data is much quicker to make and to remove.
+    /// All data is in the file's name, as an empty file is much quicker to create and remove.
     fn set(&self, key: &CatalogKey, revision: u32, is_new: bool) {
         let name = format!("{}.{revision}.{}", key.repository(), key.name());
         let file = self.0.path(NEW_REVISIONS).join(name);

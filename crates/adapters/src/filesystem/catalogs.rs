@@ -30,7 +30,7 @@ use super::{Disk, disk::parent};
 #[derive(Debug)]
 pub struct FsCatalogs(pub Arc<Disk>);
 
-/// The two copies of a catalog, each as its folder and the end of its name.
+/// The folder and file suffix of each of a catalog's two copies.
 const CATALOG: (&str, &str) = ("catalog", ".json");
 const HISTORY: (&str, &str) = ("history", ".jsonl");
 
@@ -39,7 +39,7 @@ impl FsCatalogs {
         self.0.path(folder).join(format!("{key}{suffix}"))
     }
 
-    /// The log is read first: it is written last, so it then holds nothing that the catalog lacks.
+    /// The log is written last, so reading it first keeps it from being ahead of the catalog.
     fn copies(&self, key: &CatalogKey) -> Result<Copies> {
         let history = self.0.read(&self.path(HISTORY, key))?.unwrap_or_default();
         Ok(Copies { history, catalog: self.0.read(&self.path(CATALOG, key))? })
@@ -182,7 +182,7 @@ impl UnitOfWork for FsWork<'_> {
         disk.replace(&path, &log)
     }
 
-    /// The log goes before the catalog, since a log on its own is damage.
+    /// The log is removed first, since a log without its catalog counts as damage.
     fn erase(&mut self) -> Result<()> {
         let (disk, name) = (&self.store.0, self.key.name());
         let folder = |name| disk.path(name).join(self.key.repository().to_string());
@@ -197,7 +197,7 @@ impl UnitOfWork for FsWork<'_> {
 }
 
 impl FsWork<'_> {
-    /// Keeps the bytes of a copy that is about to be replaced, under a name of their own.
+    /// Saves a damaged copy under `damaged/` before it is replaced.
     fn set_aside(&self, path: &Path, bytes: &[u8]) -> Result<()> {
         let extension = path.extension().unwrap_or_default().display();
         let name = format!("damaged/{}.{}.{extension}", self.key, Digest::of(bytes).short());

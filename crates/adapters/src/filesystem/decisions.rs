@@ -18,8 +18,8 @@ use serde_json::json;
 
 use super::{Disk, cache::file_about};
 
-/// Decisions as one durable file each under `decisions/`. Its existence is the decision, and its
-/// text says what it is about. Only the file of a consent to uploads holds more.
+/// Decisions as one durable file each under `decisions/`. A decision holds while its file exists.
+/// The file names only the subject, except for a consent, which also lists sources.
 #[derive(Debug)]
 pub struct FsDecisions(pub Arc<Disk>);
 
@@ -36,7 +36,7 @@ impl FsDecisions {
         file_about(&self.0, &format!("decisions/{kind}"), Path::new(subject))
     }
 
-    /// What the readable decisions of one kind are about.
+    /// The subject of each readable decision of one kind.
     fn subjects(&self, kind: &str) -> Result<Vec<String>> {
         let (folder, mut subjects) = (self.0.path("decisions").join(kind), Vec::new());
         for name in self.0.list(&folder, ".json")? {
@@ -102,7 +102,7 @@ impl Consents for FsDecisions {
             (consent.clone(), location.to_string());
         let json = json!(ConsentJson { about: location, confirmed, allowed, denied });
         self.0.replace(&self.file("consent", &name), format!("{json}\n").as_bytes())?;
-        // An older Hoarder that is still running would upload every source by it.
+        // An older Hoarder that is still running would take that file as consent for every source.
         if self.has_blanket_consent(location)? {
             self.0.remove_durably(&self.file("upload", &name))?;
         }
@@ -114,7 +114,7 @@ impl Consents for FsDecisions {
     }
 
     fn blanket_consents(&self) -> Result<Vec<Digest>> {
-        // Every handle asks this as it opens, and few archives have the folder.
+        // This runs whenever a handle opens, and few archives have the folder.
         if !self.0.path("decisions/upload").exists() {
             return Ok(Vec::new());
         }

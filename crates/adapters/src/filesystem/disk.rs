@@ -1,4 +1,4 @@
-//! Every change to the archive's folder goes through here, so that each can be made to fail.
+//! Every change to the archive's folder goes through here, so that tests can make each one fail.
 
 use std::{
     collections::HashSet,
@@ -26,9 +26,9 @@ type Attempt = fn(&File) -> Result<(), TryLockError>;
 pub struct Disk {
     location: FsLocation,
     pub(super) failpoints: Failpoints,
-    /// The folders whose own names this process has made durable.
+    /// The folders whose entry in their parent this process has synced.
     durable: Mutex<HashSet<PathBuf>>,
-    /// Held, shared, for as long as this process has a temp file.
+    /// A shared lock, held for as long as this process has a temp file.
     pub(super) temp_lock: Mutex<Weak<File>>,
 }
 
@@ -72,7 +72,7 @@ impl Disk {
         })
     }
 
-    /// Those of the names that are digests.
+    /// The names from [`Self::list`] that parse as digests.
     pub(super) fn digests<C: FromIterator<Digest>>(
         &self,
         folder: &Path,
@@ -81,7 +81,7 @@ impl Disk {
         Ok(self.list(folder, suffix)?.iter().filter_map(|name| name.parse().ok()).collect())
     }
 
-    /// Puts `bytes` at `path` in one step, durably.
+    /// Writes `bytes` to `path` atomically and durably.
     pub(super) fn replace(self: &Arc<Self>, path: &Path, bytes: &[u8]) -> Result<()> {
         let mut temp = Temp::new(self)?;
         temp.write_all(bytes)?;
@@ -91,7 +91,7 @@ impl Disk {
         self.sync_folder(parent(path))
     }
 
-    /// Puts `bytes` at `path` in one step. A power cut may leave anything there.
+    /// Writes `bytes` to `path` atomically, without a sync. A power cut may leave anything there.
     pub(super) fn replace_lazily(self: &Arc<Self>, path: &Path, bytes: &[u8]) -> Result<()> {
         let mut temp = Temp::new(self)?;
         temp.write_all(bytes)?;
@@ -109,8 +109,8 @@ impl Disk {
         self.sync_folder(parent(path))
     }
 
-    /// Makes an empty private file, unless one is there. That one is not opened: closing it would
-    /// drop every lock that SQLite has on it in this process.
+    /// Creates an empty private file if there is none. An existing file is not opened, because
+    /// closing it would drop every lock that SQLite has on it in this process.
     pub(crate) fn touch(&self, path: &Path) -> Result<()> {
         static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
         let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
@@ -172,7 +172,8 @@ impl Disk {
         if folder.is_dir() {
             return Ok(());
         }
-        // The disk may have gone since the job began, and this may be the archive's first folder.
+        // The disk may have been unmounted during the task, and this may be the archive's first
+        // folder.
         self.location.check()?;
         self.step("create the folder", folder, || create_private_folder(folder))?;
         self.location.check()?;
@@ -227,7 +228,7 @@ impl Disk {
         self.wait_for(name, File::try_lock, cancel)
     }
 
-    /// The same for a lock that others may share.
+    /// Like [`Self::lock`], but takes a shared lock.
     pub(super) fn lock_shared(&self, name: &str, cancel: &Cancel) -> Result<File> {
         self.wait_for(name, File::try_lock_shared, cancel)
     }

@@ -13,7 +13,7 @@ impl FileEvents for FsEvents {
         folders: &[SessionFolder],
         on_change: Box<dyn Fn() + Send>,
     ) -> (Box<dyn Send>, Vec<Error>) {
-        // Reading is an event too, and a look would set off the next. An error may stand for lost events.
+        // Ignore reads, or each scan would trigger the next. An error may mean lost events.
         let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
             if !event.is_ok_and(|event| event.kind.is_access()) {
                 on_change();

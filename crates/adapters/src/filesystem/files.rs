@@ -24,7 +24,7 @@ use super::{
 /// How deep a folder of sessions is searched.
 const MAX_DEPTH: usize = 32;
 
-/// The files of agents on this machine.
+/// The sources' files on this machine.
 #[derive(Debug)]
 pub struct FsFiles {
     archive: Arc<Disk>,
@@ -65,7 +65,7 @@ impl Files for FsFiles {
             Err(error) => {
                 let (path, below) =
                     (error.path().unwrap_or(&folder.path).to_owned(), error.depth() > 0);
-                // A link that loops or leads nowhere, or a file deleted just now, hides no session.
+                // A looping or dangling link, or a file deleted just now, hides no session.
                 let cause = error.into_io_error()?;
                 let harmless = below && cause.kind() == io::ErrorKind::NotFound;
                 (!harmless).then(|| Err(Error::source(&path)(cause)))
@@ -160,7 +160,7 @@ pub(super) fn stamp(metadata: &Metadata) -> Stamp {
     }
 }
 
-/// The time of creation stands in for the inode's: it too changes when a file is replaced.
+/// The creation time replaces the inode's change time: both change when a file is replaced.
 #[cfg(not(unix))]
 pub(super) fn stamp(metadata: &Metadata) -> Stamp {
     let nanos = |time: io::Result<std::time::SystemTime>| {

@@ -1,4 +1,4 @@
-//! Tells an archive whose disk is not mounted from one that has yet to be made.
+//! Distinguishes an archive on an unmounted disk from one that has not been created yet.
 
 use std::path::{Path, PathBuf};
 
@@ -14,7 +14,7 @@ const CONTENTS: [&str; 5] = ["catalog", "history", "objects", "memory", "opt-out
 #[derive(Clone, Debug)]
 pub struct FsLocation {
     pub(super) root: PathBuf,
-    /// A folder inside the agent's own needs none, as it cannot be away while that is here.
+    /// `None` for an archive inside Pi's folder, which cannot be unmounted separately.
     record: Option<PathBuf>,
 }
 
@@ -37,7 +37,7 @@ impl From<PathBuf> for FsLocation {
 impl Location for FsLocation {
     fn check(&self) -> Result<()> {
         let Some(record) = &self.record else { return Ok(()) };
-        // The record is written second, so it is looked for first.
+        // The record is written after the archive, so it is checked first.
         let recorded = record.exists();
         let mut is_there = false;
         for folder in CONTENTS.map(|name| self.root.join(name)) {
@@ -47,7 +47,7 @@ impl Location for FsLocation {
             return Err(Error::ArchiveMissing { root: self.root.clone(), record: record.clone() });
         }
         if is_there && !recorded {
-            // Settings on a read-only disk must not stop the archive. The next job tries again.
+            // Settings on a read-only disk must not stop the archive. The next task tries again.
             replace_file(record, format!("{}\n", self.root.display()).as_bytes())
                 .or_log("record where the archive is");
         }

@@ -15,7 +15,7 @@ pub fn log_path(root: &Path) -> PathBuf {
     root.join("logs/hoarder.log")
 }
 
-/// Opens the log for one line. A full one first becomes `hoarder.log.1`, replacing the older one.
+/// Opens the log to write one line. A full log is first rotated to `hoarder.log.1`.
 ///
 /// It never creates `root`, which may be on a disk that is not mounted.
 pub fn open_log(root: &Path) -> io::Result<File> {

@@ -1,4 +1,4 @@
-//! The archive in a local folder, laid out as `docs/storage.md` says, and the files of agents.
+//! The archive in a local folder, laid out as `docs/storage.md` says, and the sources' files.
 
 mod cache;
 mod catalogs;

@@ -14,7 +14,7 @@ const FOLDER: &str = "opt-outs";
 pub struct FsOptOuts(pub Arc<Disk>);
 
 impl OptOuts for FsOptOuts {
-    /// A record that cannot be read is an error, since passing over it could archive a private project.
+    /// An unreadable record is an error, since skipping it could archive a private project.
     fn all(&self) -> Result<Vec<OptOut>> {
         let folder = self.0.path(FOLDER);
         let mut all = Vec::new();

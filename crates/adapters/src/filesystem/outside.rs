@@ -23,7 +23,7 @@ use super::{
 };
 
 const PREFIX: &str = ".hoarder-";
-/// A work file that has not been written for this long was left by a process that was killed.
+/// A temp file that has not been written for this long was left by a process that was killed.
 const ABANDONED: Duration = Duration::from_secs(3600);
 
 #[derive(Debug, Default)]
@@ -46,7 +46,7 @@ impl Restorer {
     }
 }
 
-/// Puts `bytes` in a file of the user's, in one step. A file that was there keeps its mode.
+/// Atomically writes one of the user's files. An existing file keeps its mode.
 pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
     let replace = || {
         fs::create_dir_all(parent(path))?;
@@ -77,7 +77,7 @@ fn tidy(folder: &Path) {
     }
 }
 
-/// Holds its work file until that is published.
+/// A file being restored, which is a temp file until it is published.
 struct Restoring(Option<NamedTempFile>);
 
 impl Write for Restoring {
@@ -114,7 +114,7 @@ impl NewFile for Restoring {
         let mut append = || {
             let end = self.0.as_mut().ok_or(ErrorKind::BrokenPipe)?;
             let mut file = File::options().append(true).open(path)?;
-            // Two restores must not both find it unchanged. No agent takes this lock.
+            // The lock keeps two restores from both appending. Agents do not take it.
             if matches!(file.try_lock(), Err(TryLockError::WouldBlock))
                 || stamp(&file.metadata()?) != seen
             {

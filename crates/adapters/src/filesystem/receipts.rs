@@ -10,7 +10,7 @@ const RECEIPTS: &str = "replicas";
 const REQUEUED: &str = "requeued";
 
 /// Receipts as `replicas/<target-id>/<repo-id>/<name>/<revision>.json`, and an empty file at
-/// `requeued/<location-id>/<digest>` for each object or record that must go up again.
+/// `requeued/<location-id>/<digest>` for each object or record that must be uploaded again.
 #[derive(Debug)]
 pub struct FsReceipts(pub Arc<Disk>);
 
@@ -27,7 +27,7 @@ impl FsReceipts {
         Ok(receipts)
     }
 
-    /// The test upload of pi-session-hoarder's wizard names a target that no setting does.
+    /// Each target's folder, except those from the test upload of pi-session-hoarder's wizard.
     fn targets(&self) -> Result<Vec<PathBuf>> {
         let root = self.0.path(RECEIPTS);
         let real = |name: &&String| !(name.starts_with("setup-") && name.len() == 38);

@@ -44,9 +44,9 @@ impl SettingsFile for FsSettings {
         &self.0
     }
 
-    /// A file that is a symlink, as into a repository of dotfiles, stays one.
+    /// If the file is a symlink, such as into a dotfiles repository, the link is kept.
     fn edit(&self, edit: &Edit) -> Result<()> {
-        // Two edits at once must not lose one. The file is replaced, so its folder takes the lock.
+        // Keeps concurrent edits from losing one. The file gets replaced, so lock its folder.
         let _turn = File::open(parent(&self.0)).and_then(|folder| folder.lock().map(|()| folder));
         let text = read_small(&self.0).map_err(Error::io("read", &self.0))?;
         let text = edit.apply(&self.0, text.as_deref()).map_err(Error::Settings)?;
@@ -68,7 +68,7 @@ pub fn expand_home(path: impl AsRef<Path>, home: Option<&Path>) -> Option<PathBu
     }
 }
 
-/// A settings file's bytes, if it exists. A project can put anything under such a name.
+/// A settings file's bytes, if it exists. A project may supply any kind or size of file.
 pub(crate) fn read_small(path: &Path) -> io::Result<Option<Vec<u8>>> {
     let file = match open_regular(path) {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {

@@ -1,4 +1,4 @@
-//! The guard between a path in a session's text and a read of that path.
+//! Checks a path from a session's text before it is read.
 
 use std::{
     fs::{self, File, Metadata},
@@ -8,7 +8,7 @@ use std::{
 
 use hoarder_application::sources::{Refusal, SidecarRef};
 
-/// The folders in which agents put spill files.
+/// The temp folders in which agents save long command output.
 #[derive(Debug)]
 pub struct TempFolders {
     /// As named, and with their symlinks resolved.
@@ -48,7 +48,7 @@ impl TempFolders {
         Ok((path, bytes))
     }
 
-    /// Vets the file again once it is open, since its name may have been given to another meanwhile.
+    /// Checks the file again once it is open, since it may have been swapped in between.
     pub fn open(&self, sidecar: &SidecarRef) -> Result<File, Refusal> {
         let mut options = File::options();
         #[cfg(unix)]

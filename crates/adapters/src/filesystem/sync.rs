@@ -8,12 +8,12 @@ pub fn file(file: &File) -> io::Result<()> {
     unless_refused(file.sync_all(), || fsync(file))
 }
 
-/// Some disks sync no folder at all, and Windows cannot open one.
+/// Best effort: some disks cannot sync a folder, and Windows cannot open one.
 pub fn folder(folder: &Path) -> io::Result<()> {
     if cfg!(unix) { unless_refused(file(&File::open(folder)?), || Ok(())) } else { Ok(()) }
 }
 
-/// A real failure is never tried again: the system may have dropped the data, and report no more.
+/// A real failure is never retried: the system may have dropped the data, yet report success.
 fn unless_refused(
     synced: io::Result<()>,
     instead: impl FnOnce() -> io::Result<()>,

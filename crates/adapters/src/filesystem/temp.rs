@@ -1,7 +1,7 @@
-//! Work files in `tmp/`.
+//! Temp files in `tmp/`.
 //!
-//! Whoever has one holds a shared lock. Under the exclusive lock, therefore, every file there was
-//! left by a crash, whatever its age.
+//! A process holds a shared lock while it has a temp file. So once the exclusive lock is taken,
+//! every file there was left by a crash, whatever its age.
 
 use std::{
     fs::{self, File},
@@ -37,7 +37,7 @@ impl Temp {
         Ok(Self { disk: Arc::clone(disk), path, file: Some(file), renamed: false, _in_use: in_use })
     }
 
-    /// Ends the writing, with the bytes on the disk.
+    /// Syncs and closes the file.
     pub fn sync(&mut self) -> Result<()> {
         self.file.take().map_or(Ok(()), |file| self.disk.sync_file(&file, &self.path))
     }
@@ -101,7 +101,7 @@ pub fn tidy(disk: &Disk) -> Result<()> {
     if !names.is_empty()
         && let Some(_alone) = disk.try_lock(FOLDER)?
     {
-        // One that cannot be removed must not keep the others there for ever.
+        // A file that cannot be removed must not stop the removal of the others.
         let remove = |name| disk.remove(&folder.join(format!("{name}.tmp"))).map(drop);
         return names.iter().map(remove).fold(Ok(()), Result::and);
     }

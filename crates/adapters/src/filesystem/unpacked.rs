@@ -1,4 +1,4 @@
-//! A session that its agent has compressed, read as the lines that it was.
+//! Decompresses a session that its agent has compressed.
 
 use std::{
     fs::File,
@@ -13,7 +13,7 @@ use super::files::stamp;
 /// The most that a file may unpack to.
 const MAX_BYTES: u64 = 4_000_000_000;
 
-/// Going back unpacks it again from its start, so it needs neither memory nor a temp file.
+/// Seeking backwards decompresses again from the start, so no buffer or temp file is needed.
 pub struct Unpacked {
     file: File,
     decoder: Decoder<'static, BufReader<File>>,

@@ -1,6 +1,6 @@
 //! Finds a repository's worktrees from the files that gitrepository-layout(5) describes.
 //!
-//! It does not ask `git`, so that an opt-out holds even where that is missing or refuses to run.
+//! It does not run `git`, so that opt-outs work even if `git` is missing or refuses to run.
 
 use std::{
     fs,
@@ -26,7 +26,7 @@ pub fn of(root: &Path) -> Option<Checkouts> {
     Some(Checkouts { git_folder, worktrees })
 }
 
-/// A submodule's is named by `core.worktree`. A bare repository has none.
+/// A submodule names its worktree in `core.worktree`. A bare repository has none.
 fn main_worktree(git_folder: &Path) -> Option<PathBuf> {
     if git_folder.ends_with(".git") {
         return git_folder.parent().map(Path::to_owned);

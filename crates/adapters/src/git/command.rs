@@ -22,7 +22,7 @@ const REDIRECTING: [&str; 6] = [
     "GIT_NAMESPACE",
 ];
 
-/// The start of what `git` prints in `folder`. A failure, a hang and an empty answer all count as none.
+/// The start of what `git` prints in `folder`, or `None` if it fails, hangs or prints nothing.
 pub fn answer(folder: &Path, arguments: &[&str]) -> Option<String> {
     let mut command = Command::new("git");
     for name in REDIRECTING {

@@ -49,7 +49,7 @@ impl ProjectFolders for GitProjects {
         folder.is_dir()
     }
 
-    /// Found without `git`, so that an opt-out holds even where that is missing or refuses to run.
+    /// Does not run `git`, so that opt-outs work even if `git` is missing or refuses to run.
     fn worktree_root(&self, folder: &Path) -> Option<PathBuf> {
         folder.ancestors().find(|above| above.join(".git").exists()).map(Path::to_owned)
     }
@@ -66,7 +66,7 @@ impl ProjectFolders for GitProjects {
             Ok(None) => "it is a link to nothing".to_owned(),
             Err(error) => error.to_string(),
         };
-        // A folder of another user's gives no sign that it has any settings at all.
+        // Another user's folder is unreadable too, and is no evidence that settings exist.
         let doubtful = folder.join(".pi").symlink_metadata().is_ok();
         let message = format!("it cannot be read ({cause})");
         let problem = Problem { file, message, effect: Effect::StopsCollection };
@@ -74,7 +74,7 @@ impl ProjectFolders for GitProjects {
     }
 }
 
-/// A header's folder may be from another kind of machine, and then means nothing here.
+/// A header's folder may be a path from another operating system, which means nothing here.
 fn is_local(cwd: &&str) -> bool {
     Path::new(cwd).is_absolute()
 }

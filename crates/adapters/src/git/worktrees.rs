@@ -101,7 +101,7 @@ impl Worktrees for GitProjects {
         if file.is_symlink() {
             return Err(Error::LeavesWorktree(file));
         }
-        // One that we make ignores itself, which leaves the worktree clean.
+        // A `.gitignore` that Hoarder creates ignores itself, which leaves the worktree clean.
         let known = read_small(&file).map_err(Error::io("read", &file))?;
         let mut text = known.unwrap_or_else(|| b"/.gitignore\n".into());
         if String::from_utf8_lossy(&text).lines().any(|line| line == IGNORE_DATABASE) {

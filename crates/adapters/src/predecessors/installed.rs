@@ -34,7 +34,8 @@ pub fn installed(agent_dir: &Path, project_dir: &Path) -> Vec<ReplacedTool> {
     tools
 }
 
-/// An entry is a source, or an object with one. A project's could hide a command in the advice.
+/// Each entry is a string or an object with a `source`. Only plain ones are kept, since a project's
+/// entry could inject a command into the removal advice.
 fn sources(list: &Value) -> impl Iterator<Item = &str> {
     let entries = list.as_array().into_iter().flatten();
     let plain =
@@ -42,7 +43,7 @@ fn sources(list: &Value) -> impl Iterator<Item = &str> {
     entries.filter_map(|entry| entry.as_str().or(entry["source"].as_str())).filter(plain)
 }
 
-/// The tool that `npm:@scope/name@1.0`, `git:host/owner/name.git` or `/path/name/index.ts` is.
+/// The tool named by `npm:@scope/name@1.0`, `git:host/owner/name.git` or `/path/name/index.ts`.
 fn name_in(source: &str) -> Option<&'static str> {
     NAMES.into_iter().find(|name| source.split([':', '/', '@', '.']).any(|part| part == *name))
 }

@@ -1,5 +1,5 @@
-//! Reads a pi-archive database from a copy. Even a read-only connection writes beside a file in WAL
-//! mode, and one that is told that the file is immutable misses what is only in the WAL.
+//! Reads a pi-archive database from a copy. In WAL mode even a read-only connection creates files
+//! beside the database, and an `immutable` connection misses what is only in the WAL.
 
 use std::{
     fs::{self, File},
@@ -21,7 +21,7 @@ use crate::{
     sqlite::project::{beside, failed},
 };
 
-/// How often the database may change under the copying.
+/// How many times to try if the database changes while it is being copied.
 const ATTEMPTS: usize = 3;
 
 pub struct Copied {
@@ -74,7 +74,7 @@ impl Copied {
         })
     }
 
-    /// Gives whether there was any entry.
+    /// Returns whether the session had any entries.
     fn write_session(&self, id: &str, path: &Path) -> Result<bool, Box<dyn std::error::Error>> {
         let mut out = BufWriter::new(File::create(path)?);
         writeln!(out, "{}", self.header_line(id)?)?;

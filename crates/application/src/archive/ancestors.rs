@@ -1,4 +1,4 @@
-//! The earlier files that a session goes on from, as a Codex fork or an edited prompt does.
+//! The earlier files that hold a session's first turns, as after a Codex fork or an edited prompt.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -23,7 +23,7 @@ const MAX_ANCESTORS: usize = 1000;
 /// The catalogs that hold a file with each id.
 pub(super) type FilesById = HashMap<(Provider, String), Vec<CatalogKey>>;
 
-/// An archived file of which a session needs the start.
+/// An archived file whose first bytes a session needs.
 pub(crate) struct Ancestor {
     pub catalog: Rc<Catalog>,
     /// The number of the revision that holds all of that file.
@@ -50,18 +50,18 @@ impl Ancestor {
     }
 }
 
-/// A session's ancestors, nearest first, as far as they can be told.
+/// A session's ancestors, nearest first, as far as they can be traced.
 #[derive(Default)]
 pub(crate) struct Ancestry {
     pub ancestors: Vec<Ancestor>,
-    /// What the last of them goes on from, if the archive lacks that.
+    /// The next ancestor, if the archive lacks it.
     pub missing: Option<Base>,
-    /// Why the header of the last of them cannot be read.
+    /// Why the last ancestor's header cannot be read.
     pub unreadable: Option<Error>,
 }
 
 impl Ancestry {
-    /// It downloads nothing.
+    /// Traces the ancestors without downloading anything.
     pub fn of(archive: &Archive, catalog: &Catalog, revision: &Revision) -> Result<Self> {
         let (source, mut all) =
             (archive.sources.named(&catalog.session().provider)?, Self::default());
@@ -85,7 +85,7 @@ impl Ancestry {
     }
 }
 
-/// The id by which other files name that of `revision`.
+/// The id by which other files refer to the file of `revision`.
 pub(super) fn file_id<'a>(
     source: &dyn Source,
     catalog: &'a Catalog,
@@ -94,7 +94,7 @@ pub(super) fn file_id<'a>(
     source.layout().file_id(&catalog.source(revision)?.file)
 }
 
-/// From the archive or, if that part is pruned, from the file.
+/// Reads the header from the archive or, if that object is pruned, from the session's file.
 fn header(
     archive: &Archive,
     source: &dyn Source,
@@ -120,7 +120,7 @@ fn header(
     Err(archive.objects.locate(Error::ObjectMissing(first.digest)))
 }
 
-/// The first `bytes` of a revision, hashed, and the last of them. It downloads nothing.
+/// Hashes a revision's first `bytes`, and also returns the last byte. It downloads nothing.
 fn start_of(
     archive: &Archive,
     catalog: &Catalog,
@@ -136,10 +136,10 @@ fn start_of(
     read.then_some((hasher, last))
 }
 
-/// The catalogs that one chain has met, each with the ends of its lines of history.
+/// The catalogs read so far for one chain, each with the numbers of its tips.
 type Read = HashMap<CatalogKey, Option<(Rc<Catalog>, Vec<u32>)>>;
 
-/// The file's id is its session's, unless it took over from another file of that session.
+/// Finds `base` in the archive. A file has its session's id, unless it replaced an earlier file.
 fn find(
     archive: &Archive,
     source: &dyn Source,
@@ -161,8 +161,8 @@ fn find(
         lines.retain(|tip| {
             tip.bytes >= base.bytes && file_id(source, catalog, tip) == Some(&base.file_id)
         });
-        // Of two versions of that file, the child left the one in which a line ends just there.
-        // One that is only in the bucket may be it, and is looked at once it has been fetched.
+        // If the file has diverged, prefer the version with a line ending at the child's offset. A
+        // version that is only in the bucket may match, and is checked once it is downloaded.
         lines.sort_by_cached_key(|tip| {
             let was_saved_so = catalog.prefixes(tip).any(|it| it.bytes == base.bytes);
             match (!was_saved_so).then(|| start_of(archive, catalog, tip, base.bytes)) {

@@ -67,8 +67,8 @@ impl Archive {
         Ok(keys.filter(|key| key.fits(session)).cloned().collect())
     }
 
-    /// Orders the keys of one id. pi-session-hoarder began another catalog for a session whenever
-    /// its project's id had changed, and went on only with that one.
+    /// Sorts the keys of one session id. pi-session-hoarder began a new catalog for a session
+    /// whenever its project's id changed, and then updated only the new one.
     pub(super) fn last_written_first(&self, mut keys: Vec<CatalogKey>) -> Vec<CatalogKey> {
         if keys.len() > 1 {
             let written = |key: &_| self.catalog(key).ok().map(|it| it.current().modified_at);
@@ -77,8 +77,8 @@ impl Archive {
         keys
     }
 
-    /// A catalog, read from its spare copy if need be. A failure is logged here, since many callers
-    /// skip the session.
+    /// Reads a catalog, from its history log if need be. A failure is logged here, since many
+    /// callers skip the session.
     pub(crate) fn catalog(&self, key: &CatalogKey) -> Result<Catalog> {
         self.read_catalog(key).inspect_err(|error| {
             if !matches!(error, Error::UnknownSession(_)) {
@@ -126,12 +126,12 @@ impl Archive {
         self.cwd_of(catalog).is_ok_and(|cwd| self.projects.collects(cwd.as_deref()))
     }
 
-    /// Whether a session whose working folder was not found may have one, which may have opted out.
+    /// For a session whose working folder is unknown, whether that folder could have opted out.
     pub(crate) fn may_have_opted_out(&self, catalog: &Catalog) -> Result<bool> {
         Ok(match catalog.source(catalog.current()) {
             Some(source) => source.cwd_digest.is_some(),
-            // pi-session-hoarder recorded no folder. A session that it pruned is held back only if some
-            // opt-out is on record.
+            // pi-session-hoarder recorded no folder. If it pruned the header too, the session is
+            // excluded only while some opt-out is on record.
             None => {
                 stored_header(self, catalog, catalog.current()).is_none()
                     && !self.projects.opt_outs.all()?.is_empty()
@@ -139,7 +139,7 @@ impl Archive {
         })
     }
 
-    /// A session's files in the cache, as they were when first asked for, last written first.
+    /// A session's cached files, last written first. The cache is read once per task.
     pub(crate) fn files_of(&self, key: &CatalogKey) -> Result<&[CachedFile]> {
         let by_key = self.lookups.files_by_key.get(|| {
             let mut cached_files = self.cache.files();

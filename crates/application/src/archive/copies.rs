@@ -10,9 +10,9 @@ use crate::Result;
 /// The places that have all of one revision's text, and the sidecars that it adds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Copies {
-    /// Whether this machine does. The objects are looked for, not read.
+    /// Whether this machine has them. The objects are looked for, not read.
     pub local: bool,
-    /// Whether the receipts say that the configured bucket does, if there is one.
+    /// Whether the receipts say that the bucket has them. `None` if no bucket is configured.
     pub remote: Option<bool>,
 }
 

@@ -1,4 +1,4 @@
-//! Damage as a person is told of it.
+//! Describes damage to the user.
 
 use std::fmt;
 
@@ -10,7 +10,7 @@ use crate::Error;
 
 pub(crate) const REPAIR: &str = "hoarder verify --repair";
 
-/// Something damaged that has not been mended. A session has at most one.
+/// Something damaged that has not been repaired. A session has at most one.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct KnownDamage {
     /// The catalog of the session that it affects, if it affects one.
@@ -21,12 +21,12 @@ pub struct KnownDamage {
     pub message: String,
     /// What to do.
     pub hint: String,
-    /// The command that mends it, or that shows it to be mended.
+    /// The command that repairs it, or that confirms the repair.
     pub command: String,
 }
 
 impl KnownDamage {
-    /// An error with its own hint, which `command` meets again until it is mended.
+    /// Uses the error's own hint. `command` reports the error again until it is repaired.
     pub(crate) fn new(key: Option<&CatalogKey>, error: &Error, command: &str) -> Self {
         let hint = match error.hint() {
             Some(hint) if hint.contains(command) => hint.to_owned(),
@@ -73,7 +73,7 @@ impl KnownDamage {
         Self { hint, ..Self::new(None, error, "hoarder verify") }
     }
 
-    /// A session of which the bucket has lost something that is still here.
+    /// A session that is intact here, but partly missing or changed in the bucket.
     pub(crate) fn of_lost_upload(catalog: &Catalog) -> Self {
         Self {
             key: Some(catalog.key().clone()),
@@ -93,7 +93,7 @@ impl KnownDamage {
 
     /// A few words for a status bar.
     pub fn brief(&self) -> String {
-        // The end of an id tells more than its start, which is often a time.
+        // The end of an id is more distinctive than its start, which is often a time.
         let end = |id: &String| id.chars().skip(id.chars().count().saturating_sub(8)).collect();
         let what: String = self.id.as_ref().map_or("archive".into(), end);
         format!("{what} damaged: {}", self.command)

@@ -1,4 +1,4 @@
-//! The one way in which Hoarder removes an agent's file: on request, after a verified checkpoint.
+//! The only place where Hoarder deletes a source's file: on request, after a verified checkpoint.
 
 use std::{
     io,
@@ -14,7 +14,7 @@ use crate::{
     sources::{Header, Recognition},
 };
 
-/// A session's files that its agent works in, last written first.
+/// The session's files that its agent still manages, last written first.
 pub(super) fn live_files(archive: &Archive, catalog: &Catalog) -> Result<Vec<PathBuf>> {
     let (folders, strays) =
         (archive.sources.named(&catalog.session().provider)?.folders(), archive.cache.strays());
@@ -25,7 +25,7 @@ pub(super) fn live_files(archive: &Archive, catalog: &Catalog) -> Result<Vec<Pat
     Ok(paths.filter(|path| archive.sources.exists(path)).cloned().collect())
 }
 
-/// Another session whose file here goes on from one of `paths`.
+/// The id of another session on this machine that has one of `paths` as an ancestor.
 fn dependent(archive: &Archive, catalog: &Catalog, paths: &[PathBuf]) -> Result<Option<String>> {
     let source = archive.sources.named(&catalog.session().provider)?;
     let id_of =
@@ -42,8 +42,8 @@ fn dependent(archive: &Archive, catalog: &Catalog, paths: &[PathBuf]) -> Result<
     }))
 }
 
-/// Deletes a session's files, unless one is `open`, and gives their paths. The session then leaves
-/// searches and `restore --all`, until it is restored by name.
+/// Deletes a session's files, unless one is `open`, and returns their paths. Searches and `restore
+/// --all` then skip the session, until it is restored by name.
 pub fn delete(archive: &Archive, catalog: &Catalog, open: Option<&Path>) -> Result<Vec<PathBuf>> {
     let (paths, id) = (live_files(archive, catalog)?, &catalog.session().id);
     if open.is_some_and(|open| {

@@ -22,14 +22,14 @@ pub(crate) fn named_folder(path: &Path) -> SessionFolder {
     SessionFolder { path: path.into(), nested: true, live: false }
 }
 
-/// Where an import looks unless it is told: in the agents' folders, and in the extra roots.
+/// Where an import looks by default: the sources' folders, and the extra roots.
 pub(crate) fn usual_folders(archive: &Archive) -> [Vec<SessionFolder>; 2] {
     let roots =
         archive.task.settings.search.extra_roots.iter().map(|root| named_folder(&root.path));
     [source_folders(archive), roots.filter(|root| !archive.sources.is_gone(&root.path)).collect()]
 }
 
-/// The sources' session folders and Pi's stray files that exist, or that cannot be shown not to.
+/// The sources' session folders and Pi's stray files, except those known to be gone.
 pub(crate) fn source_folders(archive: &Archive) -> Vec<SessionFolder> {
     let strays = if archive.sources.collects(archive.sources.pi()) {
         archive.cache.strays()
@@ -45,7 +45,7 @@ pub(crate) fn source_folders(archive: &Archive) -> Vec<SessionFolder> {
     folders.chain(strays).filter(|it| !archive.sources.is_gone(&it.path)).collect()
 }
 
-/// The same as [`discover`] for a caller that archives them, so what cannot be read is remembered.
+/// Like [`discover`], but also records what cannot be read as a failure to archive.
 pub(crate) fn collect(
     archive: &Archive,
     folders: &[SessionFolder],
@@ -81,14 +81,14 @@ pub(crate) fn discover(
     files.into_iter().collect()
 }
 
-/// What an agent or a restore put beside a session is not worth reporting as skipped at every import.
+/// Sidecars are left out, so that they are not reported as skipped at every import.
 fn is_sidecar(archive: &Archive, path: &Path) -> bool {
     let is_restored = path.parent().and_then(Path::extension).is_some_and(|it| it == "sidecars");
     (is_restored && !archive.sources.may_be_session(path))
         || archive.sources.all().any(|it| it.layout().is_sidecar(path))
 }
 
-/// Where each session has been seen: in the notes, or in the agent's folders today.
+/// Each session's files, from the cache and from a search of the sources' folders.
 pub(crate) fn files_by_session(archive: &Archive) -> BTreeMap<CatalogKey, BTreeSet<PathBuf>> {
     let mut files = BTreeMap::<_, BTreeSet<_>>::new();
     let mut last_saved = HashSet::new();

@@ -1,4 +1,4 @@
-//! Finds what is missing, and reads the suspects again. It reads no other object and makes no request.
+//! A quick check for missing objects. It reads only the suspects, and makes no request.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -13,7 +13,7 @@ use hoarder_domain::{
 use super::{Archive, Damage, KnownDamage, REPAIR, suspect_name};
 use crate::{Error, Result, archive};
 
-/// All damage that can be told without verifying, with the catalogs that cannot be read.
+/// All damage that can be found without a full verification, including unreadable catalogs.
 pub fn known_damage(archive: &Archive) -> Result<Vec<KnownDamage>> {
     let (examination, keys) = (Examination::begin(archive)?, archive.keys()?);
     let unreadable = archive.task.each(&keys, |key| match archive.catalog(key) {
@@ -27,10 +27,10 @@ pub fn known_damage(archive: &Archive) -> Result<Vec<KnownDamage>> {
     Ok(unreadable.into_iter().flatten().chain(examination.finish()?.damage).collect())
 }
 
-/// One look at the whole archive, by a caller that reads every catalog anyway.
+/// One quick check of the whole archive, for a caller that reads every catalog anyway.
 pub struct Examination<'a> {
     archive: &'a Archive,
-    /// The space that each object here took when it began.
+    /// The stored size of each local object when the check began.
     pub sizes: HashMap<Digest, u64>,
     found: Mutex<Found>,
 }
@@ -96,7 +96,7 @@ impl<'a> Examination<'a> {
         Err(archive.objects.why_absent(digest))
     }
 
-    /// Adds what concerns no session here, and clears the suspects that are mended.
+    /// Adds damage outside the sessions seen, and clears the suspects that are intact again.
     pub fn finish(self) -> Result<Found> {
         let archive = self.archive;
         archive.task.cancel.check()?;

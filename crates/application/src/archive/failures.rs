@@ -25,8 +25,8 @@ impl Archive {
         }
     }
 
-    /// Remembers what a search of `folders` could not read, and forgets what it now could. Each of
-    /// the sorted files that it `found` is left to its checkpoint.
+    /// Records the paths that a search of `folders` could not read, and clears those that it now
+    /// could. The failures of the files in `found`, which is sorted, are left to their checkpoints.
     pub(super) fn record_search(
         &self,
         folders: &[SessionFolder],

@@ -10,11 +10,11 @@ use super::{
 };
 use crate::{Error, Result};
 
-/// The session that `query` names: an id, `provider:id`, a unique start or end of an id, or the
-/// path of its file, which `path` gives in absolute form. `@` and the start of a repository id
-/// tell apart sessions with one id. A catalog's name, as some errors give it, will do too.
+/// The session that `query` names: an id, `provider:id`, a unique start or end of an id, or its
+/// file (`path` is the query as an absolute path). Adding `@` and the start of a repository id
+/// picks among sessions with one id. A catalog's name, which some errors show, works too.
 pub fn find(archive: &Archive, query: &str, path: &Path) -> Result<Catalog> {
-    // However the query is read, the id has this in it. So few catalogs need to be opened.
+    // Every form of query contains part of the id, so few catalogs need to be opened.
     let unscoped = query.rsplit_once('@').map_or(query, |(text, _)| text);
     let core = unscoped.split_once(':').map_or(unscoped, |(_, id)| id);
     let mut keys = archive.catalogs.keys()?;
@@ -53,7 +53,7 @@ pub fn find(archive: &Archive, query: &str, path: &Path) -> Result<Catalog> {
     }
 }
 
-/// Pi's keys are named by their id. Any other has to be read, unless its id is `guess`.
+/// A Pi key's name is its id. For other sources the catalog is read, unless the id is `guess`.
 fn session_of(archive: &Archive, key: &CatalogKey, guess: &str) -> SessionId {
     if let Some(source) = archive.sources.filed_under(key, guess) {
         return SessionId { provider: source.name(), id: guess.into() };
@@ -67,7 +67,7 @@ pub(crate) fn is_part(id: &str, text: &str) -> bool {
     !text.is_empty() && (id.starts_with(text) || id.ends_with(text))
 }
 
-/// Whether `query` names the session, where `test` says whether a text stands for an id.
+/// Whether `query` names the session. `test` says whether an id matches a text.
 pub(crate) fn names(
     query: &str,
     key: &CatalogKey,

@@ -1,4 +1,4 @@
-//! Reading a file that someone else writes, into objects.
+//! Reads a file that another process may be writing, and stores it as objects.
 
 use std::{
     io::{BufReader, Seek, SeekFrom},
@@ -28,7 +28,7 @@ pub(crate) struct Input<'a> {
     file: Box<dyn SourceFile>,
     /// Its state when last looked at.
     pub stamp: Stamp,
-    /// What it held then. Nothing past that is read.
+    /// Its length at that time. Nothing past that is read.
     pub length: u64,
 }
 
@@ -37,7 +37,7 @@ impl<'a> Input<'a> {
         Self::following(archive, path, None)
     }
 
-    /// The same for a checkpoint. A session in a container is given as the next state of `catalog`.
+    /// Opens a session for a checkpoint. One in a container is read as an update to `catalog`.
     pub fn following(
         archive: &'a Archive,
         path: &'a Path,
@@ -49,7 +49,8 @@ impl<'a> Input<'a> {
         Ok(input)
     }
 
-    /// For a caller that only recognises it, which need not unpack a whole file to learn its length.
+    /// Opens a session only to read its header, so a compressed file is not unpacked for its
+    /// length.
     pub fn start_of(archive: &'a Archive, path: &'a Path) -> Result<Self> {
         Self::of(archive, path, archive.sources.open(path, || Ok(Vec::new()))?)
     }
@@ -91,7 +92,7 @@ impl<'a> Input<'a> {
         Ok(())
     }
 
-    /// Feeds `hasher` from where it stands up to `end`.
+    /// Feeds `hasher` the bytes from its current length up to `end`.
     pub fn hash_to(&mut self, end: u64, hasher: &mut Hasher) -> Result<()> {
         self.read(hasher.bytes()..end, &mut |bytes| {
             hasher.update(bytes);
@@ -101,8 +102,8 @@ impl<'a> Input<'a> {
 
     /// Makes objects of all that `hasher` has not seen yet.
     ///
-    /// The hasher takes in the very bytes that are stored, so its digest is true of the objects
-    /// even if the file is rewritten meanwhile.
+    /// The hasher gets exactly the bytes that are stored, so its digest matches the objects even if
+    /// the file is rewritten meanwhile.
     pub fn store_rest(&mut self, hasher: &mut Hasher) -> Result<Vec<Verified>> {
         let archive = self.archive;
         let mut stored = Vec::new();
@@ -148,7 +149,7 @@ impl<'a> Input<'a> {
     }
 }
 
-/// Empty if they are damaged or only in the bucket. The next revision is then stored whole.
+/// Empty if the bytes are damaged or only in the bucket. The next revision is then stored whole.
 fn latest_bytes(archive: &Archive, catalog: &Catalog) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let read = stream(archive, &catalog.content(catalog.current()), &mut |piece| {

@@ -1,4 +1,4 @@
-//! The local archive: saving sessions, finding them, proving them intact and bringing them back.
+//! The local archive: saving, finding, verifying and restoring sessions.
 
 pub mod objects;
 pub mod ports;

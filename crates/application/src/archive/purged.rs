@@ -1,7 +1,7 @@
-//! Keeps a purged session out, and keeps a purge from removing what others are about to name.
+//! Blocks purged sessions, and keeps a purge from removing objects that a commit is about to use.
 //!
-//! Whatever stores a session's data first holds off purges, and then asks whether the session is
-//! purged. A purge writes its record and then waits for all of them, so each has either seen the
+//! A writer first takes a shared lock, and then checks whether its session is purged. A purge
+//! writes its record and then takes the lock exclusively. So every writer has either seen the
 //! record or finished before the purge looks at the archive.
 
 use std::{collections::HashSet, sync::Arc};
@@ -40,14 +40,14 @@ impl Purges {
         self.locks.lock_shared(LOCK, &self.task.cancel)
     }
 
-    /// Keeps the catalog `key` from being erased until the lock is dropped. Gives `None` if it has
-    /// been purged.
+    /// Keeps the catalog `key` from being erased until the lock is dropped. Returns `None` if it
+    /// has been purged.
     pub(crate) fn unless_purged(&self, key: &CatalogKey) -> Result<Option<Lock>> {
         let lock = self.locks.lock_shared(&lock_of(key), &self.task.cancel)?;
         Ok((!self.is_purged(key)?).then_some(lock))
     }
 
-    /// For a purge: waits for all work that began before `record` was written, and holds up the rest.
+    /// For a purge: waits for all work that began before `record` was written, and blocks new work.
     pub(crate) fn lock_out_others(&self, record: &PurgeRecord) -> Result<Lock> {
         for key in &record.catalogs {
             drop(self.locks.lock(&lock_of(key), &self.task.cancel)?);
@@ -84,8 +84,9 @@ impl Purges {
 }
 
 impl Archive {
-    /// Whether what would be filed under `key` is a purged session. Its project may have another id
-    /// by now or on another machine, so a new catalog of that id must show that it is of another.
+    /// Whether `key` is for a purged session. Its project's id may have changed, or differ on
+    /// another machine, so a new catalog with that session id is blocked unless it `began`
+    /// differently.
     pub(crate) fn is_blocked(&self, key: &CatalogKey, began: Option<Beginning>) -> Result<bool> {
         let Some(record) = self.purges.record_for(key)? else { return Ok(false) };
         Ok(record.catalogs.contains(key)
@@ -104,7 +105,7 @@ impl Archive {
 }
 
 impl PurgeRecord {
-    /// Whether a session with the same id may be this one.
+    /// Whether a session with the same id and this beginning may be the purged one.
     pub(crate) fn may_have_begun(&self, began: Option<Beginning>) -> bool {
         self.beginnings.is_empty() || began.is_none_or(|it| self.beginnings.contains(&it))
     }
@@ -119,7 +120,7 @@ impl Beginning {
         Self { cwd_digest: source.cwd_digest, started_at: source.started_at }
     }
 
-    /// What each header of an archived session said. That of a pruned, adopted one is unknown.
+    /// The beginning in each of a session's headers. Unknown if it is both adopted and pruned.
     pub(crate) fn all(archive: &Archive, catalog: &Catalog) -> Vec<Self> {
         let headed = catalog.revisions().iter().filter(|it| !it.headerless);
         let recorded = headed.filter_map(|it| it.source.as_ref()).map(Self::of_file_info);

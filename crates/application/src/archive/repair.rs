@@ -1,4 +1,4 @@
-//! Heals damage from the spare copies of catalogs and from the files that still exist.
+//! Repairs damage from the history logs and from the session files that still exist.
 
 use std::{
     collections::{BTreeSet, HashSet},
@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{Error, OrLog, Result, sources::SidecarRef};
 
-/// Verifies, mends what it can, and verifies again.
+/// Verifies, repairs what it can, and verifies again.
 pub fn repair(archive: &Archive) -> Result<Verification> {
     archive.objects.store.tidy().or_log("remove leftover temp files");
     let before = verify(archive)?;
@@ -40,7 +40,7 @@ pub fn repair(archive: &Archive) -> Result<Verification> {
 }
 
 /// Stores the missing and the suspect objects of these sessions again, and rewrites their catalogs.
-/// Gives the errors, none of which stopped the others.
+/// A failure does not stop the other sessions, and all failures are returned.
 pub fn mend_all<'a>(
     archive: &Archive,
     keys: impl IntoIterator<Item = &'a CatalogKey>,

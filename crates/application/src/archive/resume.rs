@@ -1,4 +1,4 @@
-//! Gets a session ready to go on in its own agent, and gives the commands that start that.
+//! Prepares a session to be resumed in its own agent, and builds the commands for that.
 
 use std::path::{Path, PathBuf};
 
@@ -21,7 +21,7 @@ use crate::{
     sources::{Recognition, Source, WorksIn},
 };
 
-/// The next step for someone who wants to go on with a session, as a line for a shell.
+/// The shell command that resumes a session.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Resumption {
     /// Its file is there and up to date, and this resumes it.
@@ -41,7 +41,7 @@ pub struct ResumePlan {
     chosen: Option<PathBuf>,
 }
 
-/// A session that is ready to go on.
+/// A session that is ready to be resumed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Resume {
@@ -51,7 +51,7 @@ pub struct Resume {
     pub folder: Option<PathBuf>,
     /// The programs to run there in turn, each with its arguments. The last one is the agent.
     pub commands: Vec<Vec<String>>,
-    /// What to know before it goes on.
+    /// What to know before resuming it.
     pub advice: Vec<Advice>,
 }
 
@@ -61,7 +61,7 @@ impl ResumePlan {
         self.folder.own.is_some()
     }
 
-    /// The folder here in which it goes on. Fails with what to do if there is none.
+    /// The folder on this machine to resume it in. If there is none, the error says what to do.
     pub fn folder(&self) -> Result<&Path> {
         self.folder.here.as_deref().ok_or_else(|| {
             let own = self.folder.own.as_deref().unwrap_or("unknown");
@@ -102,7 +102,7 @@ pub fn plan_resume(archive: &Archive, catalog: &Catalog, cwd: Option<&Path>) -> 
     Ok(ResumePlan { catalog: catalog.clone(), program, folder, chosen: options.cwd })
 }
 
-/// Archives the session's files here, and gives the way on if they lack nothing.
+/// Archives the session's local files, and returns how to resume it if no restore is needed.
 pub fn resume_in_place(archive: &Archive, plan: &mut ResumePlan) -> Result<Option<Resume>> {
     plan.catalog = restore::with_files_here(archive, &plan.catalog)?;
     let Some(path) = ready_file(archive, plan)? else { return Ok(None) };
@@ -119,7 +119,7 @@ pub fn resume_in_place(archive: &Archive, plan: &mut ResumePlan) -> Result<Optio
     way_on(archive, plan, path, Vec::new()).map(Some)
 }
 
-/// Restores what is missing or stale, and gives the way on.
+/// Restores what is missing or stale, and returns how to resume the session.
 pub fn resume(archive: &Archive, plan: &ResumePlan) -> Result<Resume> {
     // A file that is here is brought up to date where it is, whichever folder was chosen.
     let cwd = plan
@@ -152,7 +152,7 @@ pub fn resume(archive: &Archive, plan: &ResumePlan) -> Result<Resume> {
     way_on(archive, plan, path, advice)
 }
 
-/// How to go on with a session, unless no line can say so. Nothing is restored.
+/// The command that resumes a session, if there is one. Nothing is restored.
 pub fn resumption(archive: &Archive, catalog: &Catalog) -> Result<Option<Resumption>> {
     let name = shell::quoted(&catalog.key().handle(catalog.session()));
     let by_hoarder = |command| {

@@ -8,12 +8,12 @@ use super::{Archive, ports::Coverage, suspect_name};
 use crate::{Result, archive};
 
 const PASS_MILLIS: i64 = 30 * 24 * 60 * 60 * 1000;
-/// The length of a pass, in the units of [`place`].
+/// The length of a pass, in the units of [`position_in_pass`].
 const WHOLE: u64 = 1 << 32;
 /// How many sessions an interruption can cause to be read again.
 const BATCH: usize = 16;
 
-/// Reads the sessions that are due. What it finds is among the suspects afterwards.
+/// Verifies the sessions that are due, and records any damage as suspects.
 pub fn scrub(archive: &Archive) -> Result<()> {
     let mut keys = archive.keys()?;
     if keys.is_empty() {
@@ -53,7 +53,7 @@ fn due(coverage: &Coverage, now: Time) -> u64 {
     }
 }
 
-/// Where in a pass a session comes. It stays there as others come and go.
+/// A session's position in a pass, which does not change as others are added or removed.
 fn place(key: &CatalogKey) -> u64 {
     suspect_name(key).number().cast_unsigned() >> 32
 }

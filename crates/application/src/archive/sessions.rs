@@ -16,7 +16,7 @@ use crate::{
 /// Which sessions to list. The default lists all.
 #[derive(Clone, Debug, Default)]
 pub struct SessionFilter {
-    /// Only this agent's.
+    /// Only this source's.
     pub provider: Option<Provider>,
     /// Only those last written at or after this time.
     pub since: Option<Time>,
@@ -80,10 +80,10 @@ impl Notice {
         }
     }
 
-    /// What `catalog` holds beside `given`.
+    /// The revisions of `catalog` that hold something which `given` lacks.
     pub(super) fn all(catalog: &Catalog, given: &Revision) -> Vec<Self> {
         let fuller = catalog.fuller(given).into_iter().filter(|each| !each.headerless);
-        // The files that an agent itself has left behind are no other version of the session.
+        // A file that the agent has superseded does not count as another version.
         let is_rival = |tip: &&Revision| {
             tip.number != given.number && catalog.precedence(tip) >= catalog.precedence(given)
         };
@@ -160,7 +160,7 @@ pub fn list(archive: &Archive, filter: &SessionFilter) -> Result<Listing> {
     list_visiting(archive, filter, |_| {})
 }
 
-/// The same, showing every catalog that can be read to `visit`.
+/// Like [`list`], but also passes every readable catalog to `visit`.
 pub(crate) fn list_visiting(
     archive: &Archive,
     filter: &SessionFilter,

@@ -1,20 +1,20 @@
-//! Commands as lines for a POSIX shell or fish. An id or a folder in one comes from a session's text,
-//! so anyone may have written it.
+//! Quotes commands for a POSIX shell or fish. Ids and folders come from a session's text, so they
+//! are untrusted.
 
 use hoarder_domain::archive::Catalog;
 
-/// A program and its arguments, unless a terminal would not show one as it is.
+/// A program and its arguments as one line, or `None` if a word cannot be [`quoted`].
 pub fn line(words: &[String]) -> Option<String> {
     Some(words.iter().map(|word| quoted(word)).collect::<Option<Vec<_>>>()?.join(" "))
 }
 
-/// A word that names the session to `hoarder`.
+/// The session's id as an argument for `hoarder`, or a placeholder if it cannot be one.
 pub fn name_of(catalog: &Catalog) -> String {
     let id = Some(&catalog.session().id).filter(|id| !id.starts_with('-'));
     id.and_then(|id| quoted(id)).unwrap_or_else(|| "SESSION".into())
 }
 
-/// `word` as one argument, unless a terminal would not show it as it is.
+/// `word` as one argument, or `None` if it has control or bidirectional characters.
 pub fn quoted(word: &str) -> Option<String> {
     let hides =
         |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');

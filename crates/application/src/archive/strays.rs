@@ -30,7 +30,7 @@ impl Archive {
     }
 }
 
-/// Keeps a stray file that exists, or whose session a restore would put back there.
+/// Forgets the stray files that are gone, unless a restore would put their session back there.
 fn expire(archive: &Archive) {
     for path in archive.cache.strays().iter().filter(|path| archive.sources.is_gone(path)) {
         let archived = archive.cache.file(path).is_some_and(|cached| cached.archived.is_some());

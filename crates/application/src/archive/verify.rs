@@ -1,4 +1,4 @@
-//! Re-hashes everything in the archive, trusting no note.
+//! Re-hashes everything in the archive, without trusting the cache.
 
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
@@ -40,7 +40,7 @@ pub struct Verification {
     pub repaired: Vec<Damage>,
     /// What could not be checked, such as a catalog from a newer Hoarder.
     pub unchecked: Vec<Error>,
-    /// The catalogs whose spare copy a crash left behind.
+    /// The catalogs whose history log lacks the newest revisions after a crash.
     pub(super) behind: Vec<CatalogKey>,
 }
 
@@ -50,7 +50,7 @@ impl Verification {
         self.damage.is_empty() && self.unchecked.is_empty()
     }
 
-    /// This report, with all that `before` found damaged and this did not as repaired.
+    /// Lists as repaired all that was damaged in `before` and is not in this report.
     pub(crate) fn after(mut self, before: Self) -> Self {
         let remaining: HashSet<_> = self.damage.iter().map(|it| it.error.to_string()).collect();
         let healed =
@@ -126,7 +126,7 @@ pub(crate) fn damage_in(archive: &Archive, catalog: &Catalog) -> Result<Vec<Dama
     Ok(audit.damage.into_iter().chain(audit.bad.into_values()).collect())
 }
 
-/// Verifies one session, and gives what is wrong with it or kept it from being checked.
+/// Verifies one session, and returns its damage or the error that stopped the check.
 pub(crate) fn faults_of(archive: &Archive, key: &CatalogKey) -> Vec<Error> {
     match Audit::of(archive, key) {
         Ok(Audit { damage, bad, .. }) => {
@@ -138,7 +138,7 @@ pub(crate) fn faults_of(archive: &Archive, key: &CatalogKey) -> Vec<Error> {
 
 /// The sessions that this machine has archived, and of whose catalog no copy is left.
 pub(crate) fn lost_catalogs(archive: &Archive) -> Result<Vec<Damage>> {
-    // A note is written after its catalog, so the notes are read first.
+    // A cache record is written after its catalog, so the cache is read first.
     let last_saved = archive.cache.files().into_iter().filter_map(|cached| cached.archived);
     let mut last_saved: BTreeMap<_, _> =
         last_saved.map(|archived| (archived.key, archived.id)).collect();
@@ -154,7 +154,7 @@ pub(crate) fn lost_catalogs(archive: &Archive) -> Result<Vec<Damage>> {
     Ok(last_saved.into_iter().filter_map(lost).collect())
 }
 
-/// Checks an object whose length no catalog gives, and returns that.
+/// Checks an object that no catalog names, and returns its length.
 pub(crate) fn check_unnamed(archive: &Archive, digest: Digest) -> Result<u64> {
     objects::decode(
         archive.objects.store.open(digest)?,
@@ -173,7 +173,7 @@ pub fn verify(archive: &Archive) -> Result<Verification> {
     let mut remote = HashSet::new();
     let mut bad = BTreeMap::<Digest, Damage>::new();
 
-    // Catalogs are read before objects are listed, against the order in which they are written.
+    // Catalogs are read before objects are listed, the reverse of the order of writing.
     for audit in archive.task.each(&archive.keys()?, |key| Audit::of(archive, key))? {
         let audit = match audit {
             Ok(audit) => audit,
@@ -236,7 +236,7 @@ struct Audit {
 }
 
 impl Audit {
-    /// Corrupt objects become suspects as they are read, and the session for anything else.
+    /// Corrupt objects become suspects as they are read. Any other fault makes the session one.
     fn of(archive: &Archive, key: &CatalogKey) -> Result<Self> {
         let audit = Self::of_stored(archive, key);
         archive.task.cancel.check()?;
@@ -296,8 +296,8 @@ impl Audit {
         Ok(())
     }
 
-    /// Checks each object of a file. If all are here and intact, gives the file's digest up to
-    /// the end of each, by length.
+    /// Checks each object of a file. If all are here and intact, returns a map from the offset at
+    /// which each ends to the file's digest up to there.
     fn read(
         &mut self,
         archive: &Archive,

@@ -26,10 +26,10 @@ pub trait Worktrees: Send + Sync {
     /// The Git folder that all worktrees of this one's repository share.
     fn git_folder(&self, root: &Path) -> Option<PathBuf>;
 
-    /// Where the worktree stands.
+    /// The worktree's commit, branch and dirty flag.
     fn state(&self, root: &Path) -> Option<GitState>;
 
-    /// Changes Hoarder's settings in `folder` of the worktree, and gives their file.
+    /// Changes Hoarder's settings in `folder` of the worktree, and returns the file's path.
     fn edit_settings(&self, root: &Path, folder: &Path, edit: &Edit) -> Result<PathBuf>;
 
     /// Where a session's catalog goes.
@@ -54,7 +54,7 @@ pub struct GitCatalogWriter {
     pub(crate) worktrees: Arc<dyn Worktrees>,
 }
 
-/// Turns catalogs on or off in the worktree around `folder`, and gives its settings file.
+/// Turns catalogs on or off in the worktree around `folder`, and returns its settings file.
 pub fn set_git_catalog(git: &GitCatalogWriter, folder: &Path, enabled: bool) -> Result<PathBuf> {
     let folder = git.archive.projects.folders.real_path(folder);
     let root = git.archive.projects.folders.worktree_root(&folder);
@@ -126,7 +126,7 @@ pub(crate) fn record_upload(git: &GitCatalogWriter, catalog: &Catalog, cwd: &str
     write(git, &root, catalog, catalog.current())
 }
 
-/// While S3 is selected, only a revision that is in the bucket is named, with its location.
+/// While S3 is selected, the catalog is written only once the revision is in the bucket.
 fn write(
     git: &GitCatalogWriter,
     root: &Path,

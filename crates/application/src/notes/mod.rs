@@ -28,25 +28,25 @@ pub trait NoteStore: Send + Sync {
     /// The records that have reached the bucket with this location id.
     fn sent(&self, location: Digest) -> Result<HashSet<Digest>>;
 
-    /// Adds one to those, or takes it out.
+    /// Records whether a record has reached that bucket.
     fn set_sent(&self, location: Digest, id: Digest, sent: bool) -> Result<()>;
 }
 
 /// Every note and tombstone, checked.
 #[derive(Default)]
 pub(crate) struct Records {
-    /// Those that are not forgotten.
+    /// The notes that are not forgotten.
     pub notes: Vec<(Digest, Note)>,
-    /// The notes that are, and that a crash or a race has left behind.
+    /// Forgotten notes whose files a crash or a race has left behind.
     forgotten_notes: Vec<(Digest, Note)>,
     pub tombstones: Vec<Digest>,
     pub forgotten: Forgotten,
-    /// Those that are damaged, or from a newer Hoarder.
+    /// The records that are damaged, or from a newer Hoarder.
     pub unreadable: Vec<(Digest, Error)>,
 }
 
 impl Records {
-    /// Fails on a record from a newer Hoarder, as that may forget what would be shown.
+    /// Fails on a record from a newer Hoarder, since it may be a tombstone that hides a memory.
     pub fn read(store: &dyn NoteStore) -> Result<Self> {
         let mut records = Self::of(&store.records()?);
         match records.unreadable.iter().position(|(_, error)| !error.is_damage()) {
@@ -79,7 +79,7 @@ impl Records {
         all
     }
 
-    /// Stores a record, and gives its name.
+    /// Stores a record, and returns its digest.
     pub fn add(store: &dyn NoteStore, record: &MemoryRecord) -> Result<Digest> {
         let json = format::memory::encode(record);
         store.add_record(&json).map(|()| Digest::of(&json))

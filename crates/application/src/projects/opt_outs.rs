@@ -10,8 +10,8 @@ use hoarder_domain::settings::ProjectSettings;
 use super::{Projects, ports::OptOut};
 use crate::Result;
 
-/// The folders whose opt-out covers `cwd`, whose real path is `real`: itself and all above it, the same folders
-/// in each other worktree of a repository, and all above that repository's Git folder.
+/// The folders whose opt-out covers `cwd` (real path `real`): `cwd` and its parents, the same
+/// folders in the repository's other worktrees, and the parents of its Git folder.
 pub(super) fn covering(projects: &Projects, cwd: &Path, real: &Path) -> Result<BTreeSet<PathBuf>> {
     // A link can lead out of the project that it is in.
     let as_named =
@@ -30,8 +30,8 @@ pub(super) fn covering(projects: &Projects, cwd: &Path, real: &Path) -> Result<B
         }
     }
     folders.extend(as_named.iter().map(|folder| projects.folders.real_path(folder)));
-    // Git forgets a worktree that is removed, as agents remove theirs. And from a linked worktree,
-    // a main one whose Git folder is elsewhere cannot be found.
+    // Use remembered worktrees too: Git forgets a removed one, and agents often remove theirs.
+    // Also, a linked worktree cannot find a main one whose Git folder is elsewhere.
     for opt_out in projects.known_opt_outs()? {
         for other in opt_out.also.iter().filter(|other| cwd.starts_with(other)) {
             if !projects.folders.exists(other)
@@ -55,7 +55,7 @@ fn down_to(projects: &Projects, top: &Path, below: &Path) -> Result<BTreeSet<Pat
     Ok(existing.chain(known).map(Path::to_owned).collect())
 }
 
-/// The settings in `folder`. An opt-out is remembered, and stands for them once the folder is gone.
+/// The settings in `folder`. An opt-out is remembered, and still applies once the folder is gone.
 pub(super) fn settings_in(projects: &Projects, folder: &Path) -> Result<ProjectSettings> {
     let known = projects.known_opt_outs()?.iter().find(|opt_out| opt_out.folder == folder);
     if !projects.folders.exists(folder) {
@@ -64,7 +64,7 @@ pub(super) fn settings_in(projects: &Projects, folder: &Path) -> Result<ProjectS
         return Ok(settings);
     }
     let settings = projects.folders.settings(folder);
-    // A mistyped opt-out stops collection as a fault, and must go on doing so once it is gone.
+    // A mistyped opt-out stops archiving too, and must still do so once its folder is gone.
     let stored = if settings.opted_out || settings.doubtful {
         let mut also = in_other_worktrees(projects, folder)?;
         also.extend(known.iter().flat_map(|opt_out| opt_out.also.clone()));
@@ -76,7 +76,7 @@ pub(super) fn settings_in(projects: &Projects, folder: &Path) -> Result<ProjectS
         Ok(())
     };
     match stored {
-        // Reading must work on such a disk, and the next job tries again.
+        // Reading must work on a full or read-only disk. The next task tries again.
         Err(error) if error.is_unwritable() => Ok(settings),
         stored => stored.map(|()| settings),
     }

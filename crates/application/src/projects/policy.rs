@@ -58,7 +58,7 @@ impl Policy {
         blocker(&self.problems)
     }
 
-    /// Fails on such a fault, or else if the project has opted out.
+    /// Like [`Self::check`], but also fails if the project has opted out.
     pub(crate) fn check_collects(&self) -> Result<(), ProjectError> {
         self.check()?;
         self.opted_out.clone().map_or(Ok(()), |folder| Err(ProjectError::OptedOut(folder)))

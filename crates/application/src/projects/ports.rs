@@ -45,10 +45,10 @@ pub trait OptOuts: Send + Sync {
     /// All of them.
     fn all(&self) -> Result<Vec<OptOut>>;
 
-    /// Adds one, or replaces that of the same folder.
+    /// Adds an opt-out, replacing any for the same folder.
     fn remember(&self, opt_out: &OptOut) -> Result<()>;
 
-    /// Removes that of `folder`.
+    /// Removes the opt-out of `folder`.
     fn forget(&self, folder: &Path) -> Result<()>;
 }
 

@@ -14,7 +14,7 @@ use super::{SourceFile, Stamp};
 /// whole file, which may hold login tokens. It never writes to the file: a restore makes a new one
 /// at [`Layout::place_for`](super::Layout::place_for).
 pub trait Container: Send + Sync {
-    /// Whether the file at `path` is one of these. It is asked of every file, so go by its name.
+    /// Whether `path` is such a container. This runs for every file, so check only the name.
     fn is_container(&self, path: &Path) -> bool;
 
     /// The version of each session in it, by a name that is valid for a file.
@@ -22,9 +22,9 @@ pub trait Container: Send + Sync {
 
     /// One session as JSON lines, read in one transaction.
     ///
-    /// `archived` is its latest revision, or empty if there is none at hand. Records that can change
-    /// are given as a log: those bytes, and then a line for each record that is new, edited or
-    /// deleted since. Only the added lines are stored. An export gives its exact bytes instead.
+    /// `archived` is its latest revision, or empty if that is unavailable. If records can change,
+    /// return a log: `archived`, then a line for each record added, edited or deleted since. Only
+    /// the added lines are stored. An export returns its exact bytes instead.
     fn read(&self, path: &Path, name: &str, archived: &[u8]) -> io::Result<Vec<u8>>;
 }
 

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{SessionFolder, SidecarRef};
 use crate::Result;
 
-/// The files of agents. There is no way here to replace one, or to change a byte that it has.
+/// The sources' files. Nothing here can replace a file or change its existing bytes.
 pub trait Files: Send + Sync {
     /// The files in `folder`, or `folder` itself if it is a file, with an error for each part
     /// that cannot be read.
@@ -25,8 +25,8 @@ pub trait Files: Send + Sync {
     /// The length of a file that [`Files::open_sidecar`] would open.
     fn sidecar_bytes(&self, sidecar: &SidecarRef) -> Result<u64, Refusal>;
 
-    /// Opens a regular file of this user that is not a link, and is directly in a temp folder or,
-    /// through no link, below the folder that it must be within.
+    /// Opens a regular file that this user owns and that is not a link. It must be directly in a
+    /// temp folder, or below `sidecar.within` with no link on the way.
     fn open_sidecar(&self, sidecar: &SidecarRef) -> Result<Box<dyn SourceFile>, Refusal>;
 
     /// Sets the time at which a file was last written.
@@ -52,11 +52,11 @@ pub trait SourceFile: Read + Seek {
 
 /// A file being restored. Dropping it leaves nothing behind.
 pub trait NewFile: Write {
-    /// Makes it durable at `path`, in its folder. Answers false if that name is taken.
+    /// Makes it durable at `path`, in its folder. Returns false if that name is taken.
     fn publish(&mut self, path: &Path, modified_at: Time) -> Result<bool>;
 
-    /// Adds it durably to the end of the file at `path`. Answers false, and writes nothing, unless
-    /// that is still as `seen`. An interruption leaves a part of it there.
+    /// Durably appends it to the file at `path`. Returns false, and writes nothing, if that file's
+    /// stamp is no longer `seen`. An interruption can leave it partly appended.
     fn append_to(&mut self, path: &Path, seen: Stamp, modified_at: Time) -> Result<bool>;
 }
 

@@ -1,4 +1,4 @@
-//! The little of a source's format that saving needs, and the way to its reader.
+//! The parts of a source's format that a checkpoint needs, and access to its line reader.
 
 use std::{
     io::{self, BufRead},
@@ -16,7 +16,7 @@ pub const MAX_LINE_BYTES: u64 = 16_000_000;
 pub trait Format: Send + Sync {
     /// Reads the start of a file to tell what it is. Another source's session is `Foreign`.
     ///
-    /// A header must not change as the file grows: its id files the session, and its working
+    /// A header must not change as the file grows: its id selects the catalog, and its working
     /// folder decides whether the project has opted out.
     fn recognise(&self, file: &mut dyn BufRead) -> io::Result<Recognition>;
 
@@ -44,7 +44,7 @@ pub trait Format: Send + Sync {
 pub enum Recognition {
     /// A session.
     Session(Header),
-    /// The agent's entries, with no header before them.
+    /// The source's entries, with no header before them.
     Headerless,
     /// Something else, for the reason given.
     Foreign(&'static str),
@@ -65,7 +65,7 @@ pub struct Header {
     pub base: Option<Base>,
 }
 
-/// The start of another file, which a session goes on from.
+/// The first part of another file, which holds a session's earlier turns.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Base {
     /// That file's [id](super::Layout::file_id).

@@ -31,7 +31,7 @@ pub trait Layout: Send + Sync {
         false
     }
 
-    /// The id of the session at `path`, for an agent that goes by a file's name and not its header.
+    /// The id of the session at `path`, for a source that takes it from the file's name.
     fn id_at(&self, _path: &Path, header: &Header) -> String {
         header.id.clone()
     }
@@ -86,7 +86,7 @@ pub trait Layout: Send + Sync {
         false
     }
 
-    /// Whether the agent gives its spill files in a temp folder such a name.
+    /// Whether the agent uses such a name for the long output that it saves in a temp folder.
     fn is_spill_name(&self, _name: &str) -> bool {
         false
     }

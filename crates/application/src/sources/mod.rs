@@ -84,7 +84,7 @@ impl Sources {
         self.registry.all()
     }
 
-    /// The agent of all that the replaced tools stored.
+    /// Pi, which is also the source of every session that the replaced tools stored.
     pub(crate) fn pi(&self) -> &dyn Source {
         self.registry.pi()
     }
@@ -93,18 +93,18 @@ impl Sources {
         Ok(self.registry.named(provider)?)
     }
 
-    /// The agent whose session `id` is filed under `key`.
+    /// The source whose session `id` is filed under `key`.
     pub(crate) fn filed_under(&self, key: &CatalogKey, id: &str) -> Option<&dyn Source> {
         self.all().find(|source| key.fits(&SessionId { provider: source.name(), id: id.into() }))
     }
 
-    /// Whether some agent gives its spill files such a name.
+    /// Whether any source uses such a name for long output in a temp folder.
     pub(crate) fn is_spill_name(&self, name: &str) -> bool {
         self.all().any(|source| source.layout().is_spill_name(name))
     }
 
-    /// The agent to whom `look` shows a session, starting with `likely`. If there is none, what it
-    /// shows to `likely`.
+    /// The first source for which `look` finds a session, trying `likely` first. If there is none,
+    /// the result for `likely`.
     pub(crate) fn recognise<'a, E>(
         &'a self,
         likely: &'a dyn Source,
@@ -121,7 +121,7 @@ impl Sources {
         Ok((likely, first))
     }
 
-    /// The agent with the container or the innermost folder around `path`, or else Pi.
+    /// The source with the container or the innermost folder around `path`, or else Pi.
     pub(crate) fn at(&self, path: &Path) -> &dyn Source {
         if let Some((source, _)) = path.parent().and_then(|file| self.container_at(file)) {
             return source;

@@ -8,7 +8,7 @@ pub trait LineReader {
     /// Reads a line, without its line feed.
     fn line(&mut self, line: &[u8], out: &mut dyn FnMut(Item<'_>));
 
-    /// What a later reader needs in order to go on from here.
+    /// What a later reader needs in order to continue from here.
     fn state(&self) -> String;
 
     /// Gives `take` all the text on a line, whether or not it is part of an entry. Encoded images,

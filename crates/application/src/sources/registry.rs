@@ -5,17 +5,17 @@ use hoarder_domain::archive::Provider;
 use super::{Source, SourceError};
 use crate::Result;
 
-/// Every agent whose sessions can be read, whether or not it is collected from.
+/// Every source whose sessions can be read, whether or not it is enabled.
 #[derive(Clone)]
 pub struct Registry(Vec<Arc<dyn Source>>);
 
 impl Registry {
-    /// Starts with Pi, which is also asked about a file that nothing ties to another agent.
+    /// Starts with Pi, which is also the default for a file that belongs to no other source.
     pub fn new(pi: impl Source + 'static) -> Self {
         Self(vec![Arc::new(pi)])
     }
 
-    /// Adds an agent.
+    /// Adds a source.
     #[must_use]
     pub fn with(mut self, source: Arc<dyn Source>) -> Self {
         self.0.push(source);
@@ -31,7 +31,7 @@ impl Registry {
         &*self.0[0]
     }
 
-    /// The agent with this name. A newer Hoarder may have archived one that this does not know.
+    /// The source with this name. A newer Hoarder may have archived one that is unknown here.
     pub(crate) fn named(&self, provider: &Provider) -> Result<&dyn Source, SourceError> {
         let found = self.all().find(|source| source.name() == *provider);
         found.ok_or_else(|| SourceError::UnknownSource {

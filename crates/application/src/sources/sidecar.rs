@@ -8,7 +8,7 @@ use std::{
 use hoarder_domain::archive::{Sidecar, SidecarField};
 use serde::{Deserialize, Serialize};
 
-/// An entry's claim that its full output is in a file. Anyone may have written the path.
+/// An entry's reference to the file that holds its full output. The path is untrusted.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SidecarRef {
     /// The path as the entry gives it, or one below `within`.

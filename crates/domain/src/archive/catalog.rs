@@ -68,7 +68,7 @@ impl Catalog {
 
     /// Adds a revision from another copy of this history, unless it is already here.
     ///
-    /// It keeps its number if that is still ahead, and takes the next one otherwise.
+    /// It keeps its number if that is above the head's, and takes the next one otherwise.
     pub fn absorb(&mut self, revision: &Revision) -> Result<(), BrokenRevision> {
         if self.holds(revision) {
             return Ok(());
@@ -137,7 +137,7 @@ impl Catalog {
         labels.filter(|_| !self.revisions[0].is_adopted())?.pop()
     }
 
-    /// Every capture of a sidecar, on any line of history, oldest first.
+    /// Every capture of a sidecar, in any version of the session, oldest first.
     pub fn captures(&self) -> impl DoubleEndedIterator<Item = &Sidecar> {
         self.revisions.iter().flat_map(|revision| &revision.sidecars)
     }

@@ -1,12 +1,12 @@
-//! What the stored name of a session's file says about its place among the session's other files.
+//! What a file's name says about its rank among a session's files.
 
 use super::{FileInfo, FileName};
 use crate::Time;
 
-/// How far a file is the one that its agent goes on with. The greater one is.
+/// Ranks a session's files. The agent resumes the one with the greatest precedence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Precedence {
-    /// An earlier state that the agent has set aside, as Claude Code does.
+    /// An earlier state that the agent has superseded, as Claude Code does.
     SetAside,
     /// The session's own file, or a copy of it.
     Own,
@@ -34,7 +34,7 @@ impl FileName {
         self.as_str().rsplit('/').next().unwrap_or_default()
     }
 
-    /// Whether it is that of an earlier state of a session.
+    /// Whether the name marks an earlier state of a session, which the agent has superseded.
     pub fn is_set_aside(&self) -> bool {
         [".orphaned-", ".jsonl.superseded-"].iter().any(|mark| self.base_name().contains(mark))
     }

@@ -11,7 +11,7 @@ use crate::Digest;
 #[error("{0:?} is not a valid name")]
 pub struct InvalidName(String);
 
-/// The coding agent that wrote a session, such as `pi`.
+/// The name of a source, such as `pi`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Provider(String);
@@ -40,7 +40,7 @@ impl TryFrom<String> for Provider {
 /// What an agent calls a session. The id is any text, and is never used as a path.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SessionId {
-    /// The agent that gave the id.
+    /// The session's source.
     pub provider: Provider,
     /// The id as the agent wrote it.
     pub id: String,
@@ -133,12 +133,12 @@ impl CatalogKey {
         })
     }
 
-    /// The session's id as far as the key tells it, or else the catalog's name.
+    /// The session's id if the key shows all of it, or else the catalog's name.
     pub fn id(&self) -> String {
         self.hashed_session().map_or_else(|| self.name().into(), |session| session.id)
     }
 
-    /// The same for a message, with the agent unless that is Pi.
+    /// Like [`Self::id`], but with the source in front unless that is Pi. For messages.
     pub fn label(&self) -> String {
         self.hashed_session().map_or_else(|| self.name().into(), |session| session.to_string())
     }

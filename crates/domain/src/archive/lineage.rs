@@ -27,7 +27,7 @@ impl Catalog {
         Content { digest: revision.digest, segments }
     }
 
-    /// The sidecars at `revision`: the latest capture of each along its line.
+    /// The sidecars at `revision`: the latest capture of each in its lineage.
     pub fn sidecars<'a>(&'a self, revision: &'a Revision) -> Vec<&'a Sidecar> {
         let mut latest = BTreeMap::new();
         for sidecar in self.lineage(revision).flat_map(|each| &each.sidecars) {
@@ -42,12 +42,12 @@ impl Catalog {
         self.lineage(revision).find_map(|each| each.source.as_ref())
     }
 
-    /// How far the file of `revision` is the one that its agent goes on with.
+    /// The [`Precedence`] of the file that `revision` came from.
     pub fn precedence(&self, revision: &Revision) -> Precedence {
         self.source(revision).map_or(Precedence::Own, FileInfo::precedence)
     }
 
-    /// The newest revision of each line of history, oldest first.
+    /// The newest revision of each version of the session, oldest first.
     pub fn tips(&self) -> Vec<&Revision> {
         let grown = self.revisions().iter().filter_map(|child| {
             self.appended_to(child).filter(|parent| parent.bytes < child.bytes)
@@ -56,8 +56,8 @@ impl Catalog {
         let texts: HashSet<_> = grown.iter().map(|parent| self.last_text(parent).number).collect();
         let grown: HashSet<_> = grown.iter().map(|parent| parent.digest).collect();
         let mut tips = self.without(|child| self.parent(child));
-        // Another machine's first look at an old copy of the file is no line of its own, and nor is
-        // its note of a new sidecar or name for it.
+        // When another machine archives an old copy of the file, or records only a new sidecar or
+        // name for it, that is not a separate version.
         let stale = |tip: &&Revision| match tip.change {
             Change::Created => grown.contains(&tip.digest),
             _ => texts.contains(&self.last_text(tip).number),
@@ -92,7 +92,7 @@ impl Catalog {
         self.lineage(revision).chain(others).find(|each| !each.headerless).unwrap_or(revision)
     }
 
-    /// The last openable revision of each line of history: by precedence, then last written first.
+    /// The last openable revision of each version: by precedence, then last written first.
     ///
     /// The order of capture only breaks ties, since an old copy may be archived late.
     pub fn openable_tips(&self) -> Vec<&Revision> {

@@ -48,7 +48,7 @@ impl Revision {
         }
     }
 
-    /// Whether two records tell of the same checkpoint, whatever number each has now.
+    /// Whether two revisions are from the same checkpoint, whatever number each has now.
     pub fn is_same_checkpoint(&self, other: &Self) -> bool {
         self.digest == other.digest && self.as_made() == other.as_made()
     }
@@ -80,7 +80,7 @@ impl Revision {
 /// How a revision follows its parent, which it names by the digest of the whole session.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change {
-    /// It starts a line of history, and its segments hold the whole file.
+    /// It starts a new version of the session, and its segments hold the whole file.
     Created,
     /// The parent's bytes come first, then its segments. With none, it only adds sidecars.
     Appended(Digest),
@@ -98,7 +98,7 @@ impl Change {
     }
 }
 
-/// Where a session file came from, told without any absolute path.
+/// Where a session file came from. It holds no absolute path.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FileInfo {
     /// The file's name below its project folder.
@@ -116,7 +116,7 @@ pub struct FileInfo {
 /// The full output of a command, which the agent kept in a file outside the session.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sidecar {
-    /// The spill file's name. pi-session-hoarder did not record it.
+    /// The file's name. pi-session-hoarder did not record it.
     pub name: Option<FileName>,
     /// The id of the entry that names it. Entries of old linear sessions have none.
     pub entry_id: Option<String>,
@@ -134,7 +134,7 @@ impl Sidecar {
         self.name.as_ref().map(FileName::as_str).or(self.entry_id.as_deref()).unwrap_or_default()
     }
 
-    /// Whether this is a capture of the spill file `name`, which the entry `entry_id` refers to.
+    /// Whether this is a capture of the file `name`, which the entry `entry_id` refers to.
     pub fn captures(&self, name: &str, entry_id: Option<&str>) -> bool {
         match &self.name {
             Some(own) => own.as_str() == name,

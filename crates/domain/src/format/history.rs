@@ -32,8 +32,8 @@ pub fn encode(catalog: &Catalog) -> Vec<u8> {
     catalog.revisions().iter().flat_map(|revision| encode_record(catalog, revision)).collect()
 }
 
-/// One line of the log. With the number that the revision was made with, it is also the
-/// revision's record in a bucket.
+/// One line of the log. With the revision's original number, it is also the revision's record in a
+/// bucket.
 pub fn encode_record(catalog: &Catalog, revision: &Revision) -> Vec<u8> {
     line(&RecordJson {
         schema_version: VERSION,

@@ -108,7 +108,7 @@ fn read_note(note: NoteJson, at: Time) -> Result<Note, FormatError> {
         FormatError::unless(key.fits(&session), "its catalog is another session's")?;
         Ok::<_, FormatError>((key, session))
     };
-    // It may come from a release that knew fewer secrets, and a mask can be the longer of the two.
+    // An older release may have masked fewer secrets. Masking can lengthen the text.
     let mut text = ModelView::masked(&note.text);
     text.truncate(text.floor_char_boundary(MAX_NOTE_BYTES));
     FormatError::unless(!text.trim().is_empty(), "it has no printable text")?;

@@ -47,7 +47,7 @@ struct ObjectJson {
     stored_bytes: u64,
 }
 
-/// JavaScript wrote it, so a length beyond its whole numbers is damage.
+/// JavaScript wrote this, so a length above its largest safe integer is damage.
 fn length<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
     let length = Some(u64::deserialize(deserializer)?).filter(|length| *length < 1 << 53);
     length.ok_or_else(|| D::Error::custom("no object is that long"))

@@ -10,7 +10,7 @@ pub struct Receipt {
     pub target_id: String,
     /// The revision's number on this machine.
     pub revision: u32,
-    /// Where they went, and the record that followed them. pi-session-hoarder noted neither.
+    /// Where they went, and the revision's record. pi-session-hoarder recorded neither.
     pub publication: Option<Publication>,
     /// The objects.
     pub objects: Vec<RemoteObject>,
@@ -41,8 +41,8 @@ pub struct RemoteObject {
 }
 
 impl RemoteObject {
-    /// Whether an object of this length and tag is still the one that was verified. Without a tag
-    /// there is no telling.
+    /// Whether an object with this length and ETag is still the one that was verified. False if
+    /// either ETag is unknown.
     pub fn is_unchanged(&self, stored_bytes: u64, etag: Option<&str>) -> bool {
         let tags = self.etag.as_deref().zip(etag);
         self.stored_bytes == stored_bytes
@@ -51,7 +51,7 @@ impl RemoteObject {
 }
 
 impl Receipt {
-    /// Whether it speaks of `target`. For pi-session-hoarder's, only the name and prefix can tell.
+    /// Whether it is for `target`. pi-session-hoarder's are matched only by name and prefix.
     pub fn is_for(&self, target: &Target) -> bool {
         match &self.publication {
             Some(publication) => publication.location == target.location(),
@@ -111,7 +111,8 @@ impl Ledger {
         self.verified.get(&digest)
     }
 
-    /// The same, or else one that pi-session-hoarder put in a target of this name.
+    /// Like [`Self::verified`], or else an object that pi-session-hoarder put in a target of this
+    /// name.
     pub fn claimed(&self, digest: Digest) -> Option<&RemoteObject> {
         self.verified(digest).or_else(|| self.adopted.get(&digest))
     }

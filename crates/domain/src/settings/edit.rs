@@ -36,7 +36,7 @@ impl Edit {
             Self::Sources(Sources::Unset) => drop(values.shift_remove("sources")),
             Self::Sources(sources) => set("sources", sources.json()),
             Self::SwitchSources { names, on, installed } => {
-                // In place of a faulty list, the default could switch on what that left out.
+                // Refuse an invalid list: the default could enable a source that it left out.
                 let sources = Sources::take(&mut keys);
                 keys.problems.pop().map_or(Ok(()), Err)?;
                 set("sources", sources.switched(names, *on, installed).json());

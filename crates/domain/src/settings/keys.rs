@@ -1,4 +1,4 @@
-//! Takes typed values out of a JSON object, and notes what is wrong with the rest.
+//! Takes typed values out of a JSON object, and records what is wrong with the rest.
 
 use std::{path::Path, time::Duration};
 
@@ -71,7 +71,7 @@ impl<'a> Keys<'a> {
         }
     }
 
-    /// Takes out the keys that look like a slip for the setting `meant`, and says whether there
+    /// Removes the keys that look like a typo of the setting `meant`, and returns whether there
     /// were any.
     pub fn take_misspelled(&mut self, meant: &str) -> bool {
         self.take_slips(meant, |key, _| resembles(key, meant))
@@ -128,7 +128,7 @@ impl<'a> Keys<'a> {
     }
 }
 
-/// Whether two typing errors, apart from case and punctuation, make `key` of `meant`.
+/// Whether `key` is within two typos of `meant`, ignoring case and punctuation.
 fn resembles(key: &str, meant: &str) -> bool {
     let letters = key.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
     letters.len().abs_diff(meant.len()) <= 2

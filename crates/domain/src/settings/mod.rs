@@ -36,7 +36,7 @@ pub struct Settings {
     pub file: PathBuf,
     /// The master switch, which is also off if it cannot be understood. No project can turn it on.
     pub enabled: bool,
-    /// The agents whose sessions are collected.
+    /// The sources whose sessions are archived.
     pub sources: Sources,
     /// When checkpoints happen.
     pub timings: Timings,
@@ -78,9 +78,9 @@ impl Default for Timings {
 }
 
 impl Settings {
-    /// Reads the text of `file`, or gives the defaults if there is none.
+    /// Reads the text of `file`, or returns the defaults if there is none.
     ///
-    /// Fails only when the archive's place cannot be told. Other faults are in `problems`.
+    /// Fails only if the archive's folder cannot be determined. Other faults are in `problems`.
     pub fn parse(file: &Path, text: Option<&[u8]>) -> Result<Self, Problem> {
         let mut keys = Keys::parse(file, text)?;
         let storage_root = keys.text("storageRoot", "a path", |path| {
@@ -155,7 +155,7 @@ pub enum Effect {
     StopsUploads,
     /// The agent is given none of Hoarder's tools.
     DisablesTools,
-    /// The key is passed over.
+    /// The key is ignored.
     Ignored,
 }
 

@@ -1,4 +1,4 @@
-//! Tells how a file relates to its catalog. It counts as new until hashes show that it continues.
+//! Compares a file with its catalog. A file counts as new unless hashes match it to a revision.
 
 use std::collections::HashSet;
 
@@ -19,14 +19,14 @@ pub enum Relation<'a> {
     PartOf(&'a Revision),
     /// The file was this revision, and no longer begins with it.
     Replaces(&'a Revision),
-    /// The file starts a line of history.
+    /// The file starts a new version of the session.
     New,
 }
 
-/// Compares the file with `last`, the revision that it was before, and with all later ones.
+/// Compares the file with `last`, the revision that it last matched, and with all later ones.
 /// Earlier ones do not count: a file that went back to one of those has changed.
 ///
-/// A file that its agent has set aside never continues the session's own, nor that such a file.
+/// A file that its agent has superseded never continues the session's main file, or vice versa.
 pub fn relation<'a>(
     archive: &Archive,
     input: &mut Input<'_>,
@@ -73,7 +73,7 @@ pub fn relation<'a>(
     Ok(longest.map_or(Relation::New, |(revision, hasher)| Relation::Continues(revision, hasher)))
 }
 
-/// The numbers of the revisions whose file was set aside.
+/// The numbers of the revisions that came from a superseded file.
 fn set_aside(catalog: &Catalog) -> HashSet<u32> {
     let mut numbers = HashSet::new();
     for revision in catalog.revisions() {
@@ -85,7 +85,7 @@ fn set_aside(catalog: &Catalog) -> HashSet<u32> {
     numbers
 }
 
-/// Whether the stored `revision` begins with what `file` has seen. Unreadable objects prove nothing.
+/// Whether `revision` begins with the bytes hashed in `file`. False if it cannot be read.
 fn begins_with(
     archive: &Archive,
     catalog: &Catalog,

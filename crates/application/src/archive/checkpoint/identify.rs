@@ -1,4 +1,4 @@
-//! Tells which session a file belongs to.
+//! Works out which session a file belongs to.
 
 use std::path::Path;
 
@@ -31,7 +31,7 @@ pub struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    /// Reads the start of the file. A path that held a session keeps it, whatever is there now.
+    /// Reads the start of the file. If it has lost its header, the cache identifies its session.
     pub fn of(
         archive: &'a Archive,
         path: &'a Path,
@@ -75,7 +75,7 @@ impl<'a> Subject<'a> {
         (!self.is_headerless()).then(|| Beginning::of_header(&self.header))
     }
 
-    /// What to record about the file's origin, if `known` does not already say it.
+    /// The file's origin, or `None` if it equals `known`.
     pub fn file_info(
         &self,
         archive: &Archive,
@@ -83,7 +83,7 @@ impl<'a> Subject<'a> {
         moved_to: Option<&str>,
     ) -> Result<Option<FileInfo>> {
         let (file, cwd_digest) = (self.source.layout().file_name(self.path), self.cwd_digest());
-        // A session that has once been the user's own stays so.
+        // Once seen outside the extra roots, a session stays the user's own.
         let foreign = known.is_none_or(|known| known.root.is_some());
         let root = archive
             .task
@@ -132,7 +132,7 @@ impl<'a> Subject<'a> {
         })
     }
 
-    /// Whether `catalog` began with this very session, whatever its project is called today.
+    /// Whether `catalog` is this session's, even if its project's id has changed since.
     fn began(&self, archive: &Archive, catalog: &Catalog) -> Result<bool> {
         let file = self.source.layout().file_name(self.path);
         let same = |info: &FileInfo| {
@@ -171,7 +171,7 @@ fn opted_out_folder(archive: &Archive, source: &dyn Source, path: &Path) -> Resu
     Ok(opt_out.map(|it| it.folder.to_string_lossy().into_owned()))
 }
 
-/// The key of the session's catalog, which may be yet to be made.
+/// The key of the session's catalog, which may not exist yet.
 pub fn key(
     archive: &Archive,
     subject: &Subject<'_>,

@@ -21,16 +21,16 @@ use crate::{
     sources::{Collecting, Source},
 };
 
-/// How often a file may be rewritten under a checkpoint before it gives up.
+/// How many times to try if the file is rewritten during the checkpoint.
 const ATTEMPTS: usize = 3;
 
-/// Archives the file at the absolute `path`, if its agent is a source. A failure is remembered
+/// Archives the file at the absolute `path`, if its source is enabled. A failure is remembered
 /// until the next success.
 pub fn checkpoint(archive: &Archive, path: &Path) -> Result<Checkpoint> {
     with_retries(archive, path, false)
 }
 
-/// The same for a file that the user has named, whatever sources are enabled.
+/// Like [`checkpoint`] for a file that the user has named, even if its source is off.
 pub fn checkpoint_named(archive: &Archive, path: &Path) -> Result<Checkpoint> {
     with_retries(archive, path, true)
 }
@@ -78,7 +78,7 @@ fn attempt(archive: &Archive, path: &Path, named: bool) -> Result<Checkpoint> {
     if let Some(skip) = skip_reason(archive, subject.source, named) {
         return report(Outcome::Skipped(skip), Vec::new());
     }
-    // It may be in an extra root that allows no uploads, and would pass for the user's own for good.
+    // It may be in an extra root that forbids uploads, and would be recorded as the user's own.
     if let Some(problem) = archive.task.settings.search.unknown_roots.clone()
         && named
         && !subject.is_in_source_folders()
@@ -90,7 +90,7 @@ fn attempt(archive: &Archive, path: &Path, named: bool) -> Result<Checkpoint> {
     let (skip, mut warnings) = consult_project(archive, folders)?;
     if let Some(skip) = skip {
         if cached.is_none() {
-            // Should the file lose its header, its project is still known.
+            // Cache its folder, so that its project is known even if it loses its header.
             let cwd = subject.header.cwd;
             archive.cache.set_file(&CachedFile {
                 path: path.to_owned(),
@@ -111,7 +111,7 @@ fn attempt(archive: &Archive, path: &Path, named: bool) -> Result<Checkpoint> {
     report(outcome, warnings)
 }
 
-/// Whether a file waits for a checkpoint, and what is wrong in its project's settings.
+/// Whether a file needs a checkpoint, and what is wrong in its project's settings.
 pub(crate) fn file_state(archive: &Archive, path: &Path) -> Result<(bool, Vec<Problem>)> {
     let cached = archive.cache.file(path);
     let (changed, cwd) = match &cached {

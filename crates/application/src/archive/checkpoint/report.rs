@@ -1,4 +1,4 @@
-//! What a checkpoint tells its caller.
+//! The result of a checkpoint.
 
 use std::{
     fmt,
@@ -89,9 +89,9 @@ pub enum Skip {
     TooOld,
     /// The user purged its session.
     Purged,
-    /// Its agent is not an enabled source.
+    /// Its source is not enabled.
     SourceOff(Provider),
-    /// It is in the folders of an agent other than Pi and cannot be searched, for the reason given.
+    /// It is in the folders of a source other than Pi and cannot be read, for the reason given.
     Unreadable(String),
 }
 
@@ -126,7 +126,7 @@ pub enum Warning {
     Headerless,
     /// The file was rewritten with less than this revision holds.
     Shrunk(u32),
-    /// So many missing or corrupt objects were stored again.
+    /// This many missing or corrupt objects were stored again.
     StoredAgain(usize),
     /// The catalog was damaged, for the reason given, and has been rebuilt.
     CatalogRebuilt(String),

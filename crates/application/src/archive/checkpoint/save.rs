@@ -28,9 +28,9 @@ use crate::{
 const MOMENT: Duration = Duration::from_millis(100);
 /// A file that has not been written for this long has no writer in the middle of a line.
 const QUIET_MILLIS: i64 = 5000;
-/// A session that goes on after a pause this long counts as resumed.
+/// A session that continues after a pause this long counts as resumed.
 const RESUMED_MILLIS: i64 = 3_600_000;
-/// How far the time of a file can be behind the clock.
+/// How far a file's mtime can lag behind the clock.
 const FILE_CLOCK_LAG_MILLIS: i64 = 10;
 
 pub fn save(
@@ -39,7 +39,7 @@ pub fn save(
     key: &CatalogKey,
     warnings: &mut Vec<Warning>,
 ) -> Result<Outcome> {
-    // The lock comes before the look at the file, so that revisions follow the file's own order.
+    // Lock before reading the file, so that revisions are in the order of the file's changes.
     let mut work = archive.catalogs.begin(key, &*archive.objects.store, &archive.task.cancel)?;
     let found = work.found().clone();
     let catalog = found.catalog.as_ref();
@@ -131,17 +131,17 @@ pub fn save(
     let objects = step.objects.into_iter().chain(captured.objects).chain(stored_again);
     objects.for_each(|object| work.stage(object));
     if added {
-        // Should this process die before it has indexed the revision, the next search must know.
+        // If this process dies before indexing the revision, the next search catches up.
         archive.new_revisions.set(key, next.head().number, true);
     }
-    // Even with nothing new: the process that wrote the last revision may have died before its sync.
+    // Commit even with nothing new: the last writer may have died before it synced.
     work.commit(&next)?;
     if added {
         let Revision { number, bytes, .. } = next.head();
         tracing::debug!(session = ?subject.session.id, revision = number, bytes, "archived");
     }
     if added && catalog.is_some() {
-        // A deleted session that goes on is wanted again.
+        // A deleted session that is continued no longer counts as deleted.
         archive.decisions.set(&Decision::Deleted(key.clone()), false)?;
     }
 
@@ -158,9 +158,9 @@ pub fn save(
     })
 }
 
-/// A new revision is only as good as the objects that it builds on. Reading them all at each
-/// checkpoint would cost more than the rest of it, so that is done when the session is resumed, and
-/// otherwise for an object that something has written to since.
+/// Whether to check an object that a new revision builds on. Checking all of them every time would
+/// dominate a checkpoint's cost, so that happens only when the session is resumed. Otherwise an
+/// object is checked only if it was written to since the last revision.
 fn is_worth_rereading(archive: &Archive, base: &Revision, segment: Segment) -> bool {
     let saved = base.captured_at.millis();
     let is_touched = |written: Time| written.millis() >= saved - FILE_CLOCK_LAG_MILLIS;
@@ -168,7 +168,7 @@ fn is_worth_rereading(archive: &Archive, base: &Revision, segment: Segment) -> b
         || archive.objects.store.written_at(segment.digest).is_some_and(is_touched)
 }
 
-/// Fixes the boundary. If the file stops in the middle of a line, its writer gets one more moment.
+/// If the file ends in the middle of a line, waits briefly for its writer to finish.
 fn wait_for_whole_line(archive: &Archive, input: &mut Input<'_>) -> Result<()> {
     let age = Time::from(SystemTime::now()).millis() - input.stamp.modified_at().millis();
     let mut whole = false;
@@ -183,8 +183,8 @@ fn wait_for_whole_line(archive: &Archive, input: &mut Input<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Waits, if a moment is enough, until any further write would change the file's stamp. Only
-/// then does the stamp vouch for what is read next.
+/// Waits, if the wait is short, until any further write would change the file's stamp. Only then
+/// does an unchanged stamp prove that the content is unchanged.
 fn wait_for_stable_mtime(archive: &Archive, input: &mut Input<'_>) -> Result<()> {
     let left = input.stamp.racy_for(SystemTime::now());
     if !left.is_zero() && left <= MOMENT {
@@ -194,7 +194,7 @@ fn wait_for_stable_mtime(archive: &Archive, input: &mut Input<'_>) -> Result<()>
     Ok(())
 }
 
-/// The revision that this very file was before, if that can be told.
+/// The revision that this file last matched, if that is known.
 fn last_state<'a>(
     subject: &Subject<'_>,
     catalog: &'a Catalog,
@@ -203,14 +203,14 @@ fn last_state<'a>(
     if let Some(last_saved) = last_saved {
         return catalog.with_digest(last_saved.digest);
     }
-    // A file with a header and no note may be a second copy. One without a header is not.
+    // An uncached file with a header may be a second copy. One without a header is not.
     let file = subject.source.layout().file_name(subject.path);
     let same_file = |tip: &&Revision| catalog.source(tip).is_none_or(|source| source.file == file);
     subject.is_headerless().then(|| catalog.tips().into_iter().rfind(same_file))?
 }
 
-/// A file that would start another line of history, while its older namesake has gone from the
-/// agent's folders, is that one: moved and edited.
+/// Detects a file that was moved and then edited: it would start a new version, and an older file
+/// with the same name is gone from the source's folders.
 fn after_move<'a>(
     archive: &Archive,
     subject: &Subject<'_>,
@@ -239,7 +239,7 @@ fn after_move<'a>(
     Ok(last.map_or(relation, Relation::Replaces))
 }
 
-/// The noted scan, if the file still begins with the bytes that it covers.
+/// The cached scan, if the file still begins with the bytes that it covers.
 fn resumable_scan(
     catalog: Option<&Catalog>,
     relation: &Relation<'_>,
@@ -253,13 +253,13 @@ fn resumable_scan(
 /// What the session's own bytes add to the catalog.
 struct Step<'a> {
     state: State<'a>,
-    /// What a new revision would follow.
+    /// The parent of the new revision, if one is made.
     parent: Option<&'a Revision>,
     objects: Vec<Verified>,
 }
 
 enum State<'a> {
-    /// This revision already holds the file, and is exactly the file or not.
+    /// This revision already holds the file. The flag says whether the two are equal.
     Held(&'a Revision, bool),
     /// The file has new bytes, and the hasher has seen all of it.
     Stored(Change, Box<Hasher>),
@@ -271,7 +271,7 @@ impl<'a> Step<'a> {
         catalog: Option<&'a Catalog>,
         relation: Relation<'a>,
     ) -> Result<Self> {
-        // New sidecars go at the end of the line, so that an old copy never becomes the head.
+        // New sidecars go on the latest revision, so that an old copy never becomes the head.
         let held = |revision, exact| Self {
             state: State::Held(revision, exact),
             parent: catalog.map(|catalog| catalog.furthest(revision)),
@@ -349,7 +349,7 @@ fn extended(
     next.map_err(|broken| Error::CatalogDamaged { key: key.clone(), reason: broken.to_string() })
 }
 
-/// What the newest revision lost against its parent.
+/// Warnings about what the newest revision lacks compared with its parent.
 fn losses(catalog: &Catalog) -> impl Iterator<Item = Warning> {
     let head = catalog.head();
     let parent = catalog.parent(head);

@@ -10,7 +10,7 @@ use crate::{
     sources::{MAX_LINE_BYTES, SidecarRef, Source},
 };
 
-/// Carries `scan` on to the end of the file, holding at most one line in memory.
+/// Continues `scan` to the end of the file, holding at most one line in memory.
 pub fn extend(
     source: &dyn Source,
     input: &mut Input<'_>,

@@ -80,7 +80,7 @@ pub fn capture(
     Ok(captured)
 }
 
-/// Stores the file if it is longer than `known`, and otherwise only what `known` has lost.
+/// Stores the file if it is longer than `known`, and otherwise only the lost objects of `known`.
 fn read(
     archive: &Archive,
     key: &CatalogKey,
@@ -105,7 +105,7 @@ fn read(
     Ok(Ok(Some(Content { digest: hasher.digest(), segments })))
 }
 
-/// A capture from another line of this session or, for a fork, from the sessions before it.
+/// A capture from another version of this session or, for a fork, from an earlier session.
 fn inherit<'a>(
     archive: &'a Archive,
     owner: &Owner<'_>,
@@ -116,17 +116,17 @@ fn inherit<'a>(
     if is_temp && !archive.sources.is_spill_name(reference.name()) {
         return Ok(None);
     }
-    // A fork of Claude Code's does not say that it is one, but names its parent's files.
+    // A Claude Code fork is not marked as a fork, but refers to its parent's files.
     let may_be_copied =
         if is_temp { owner.forked } else { archive.sources.sidecar_bytes(reference).is_err() };
     let others = if may_be_copied { archive.captures(reference)? } else { Vec::new() };
-    // A spill file's name is unique, but the entry id of a nameless capture is only nearly so.
+    // A temp file's name is unique, but a nameless capture's entry id may repeat elsewhere.
     let others = others.into_iter().filter(|(project, capture)| {
         (is_temp && capture.name.is_some()) || *project == owner.key.repository()
     });
     let own = of_any_line.best(reference).into_iter();
     match reference.best_of(own.chain(others.map(|(_, capture)| capture))) {
-        // The job may have read the parent's catalog before a purge.
+        // The task may have read the parent's catalog before a purge.
         Some(capture) if archive.is_erased(owner.key, &capture.content)? => Ok(None),
         best => Ok(best),
     }

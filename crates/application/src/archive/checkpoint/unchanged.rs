@@ -9,9 +9,9 @@ use crate::{
     sources::Captures,
 };
 
-/// The revision that still holds the noted file and its sidecars, if one does.
+/// The revision that still holds the cached file and its sidecars, if one does.
 ///
-/// A note is never believed alone: the catalog must have the revision, and the store its objects.
+/// The cache alone is not trusted: the catalog must have the revision, and the store its objects.
 pub fn unchanged(archive: &Archive, cached: &CachedFile) -> Result<Option<Saved>> {
     let Some(archived) = &cached.archived else { return Ok(None) };
     if archived.racy || archive.sources.stamp(&cached.path)? != Some(archived.stamp) {

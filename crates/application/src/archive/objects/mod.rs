@@ -80,7 +80,7 @@ impl Objects {
         .map(drop)
     }
 
-    /// Gives `sink` the first `bytes` of a file's segments, unchecked. Says whether all could be read.
+    /// Streams a file's first `bytes` to `sink`, unchecked. Returns whether all could be read.
     pub(crate) fn peek_start(&self, segments: &[Segment], bytes: u64, sink: Sink<'_>) -> bool {
         pump(self.peek(segments), bytes, &self.task.cancel, Error::Store, sink)
             .is_ok_and(|read| read == bytes)
@@ -100,7 +100,7 @@ impl Objects {
         self.read(segment, &mut |_| Ok(()))
     }
 
-    /// The space that each object here takes.
+    /// The stored size of each local object.
     pub(crate) fn sizes(&self) -> Result<HashMap<Digest, u64>> {
         let size =
             |digest: &Digest| Ok(self.store.stored_bytes(*digest)?.map(|bytes| (*digest, bytes)));
@@ -118,7 +118,7 @@ impl Objects {
     }
 }
 
-/// Makes one object of all that `produce` feeds to its sink. Also gives the hasher of those bytes.
+/// Makes one object of all that `produce` feeds to its sink. Also returns their hasher.
 pub fn encode(
     store: &dyn ObjectStore,
     cancel: &Cancel,
@@ -133,7 +133,7 @@ pub fn encode(
     let mut draft = encoder.finish()?;
     let segment = Segment { digest: hasher.digest(), bytes: hasher.bytes() };
 
-    // The same bytes have many gzip forms, and a receipt may describe the one that is there.
+    // Keep an intact object: gzip output can vary, and a receipt may describe the stored one.
     if read(store, segment, cancel, &mut |_| Ok(())).is_ok() {
         return Ok((Verified { segment, draft: None }, hasher));
     }
@@ -172,8 +172,8 @@ pub fn publish(store: &dyn ObjectStore, objects: Vec<Verified>) -> Result<()> {
     store.sync()
 }
 
-/// Streams the bytes in `gzip`, checks them against their digest and any known length, and
-/// returns their length. Of an unknown length, no more is unpacked than any object may hold.
+/// Decompresses `gzip` into `sink`, checks the digest and any known length, and returns the length.
+/// If the length is unknown, it stops at the most that any object may hold.
 pub(crate) fn decode(
     gzip: impl Read,
     digest: Digest,
@@ -188,7 +188,7 @@ pub(crate) fn decode(
         ErrorKind::InvalidData | ErrorKind::InvalidInput | ErrorKind::UnexpectedEof => {
             corrupt(format!("its gzip does not decode ({error})"))
         }
-        // A bad sector is mended like any other corruption.
+        // A bad sector is repaired like any other corruption.
         _ if error.raw_os_error().is_some() => corrupt(format!("it cannot be read ({error})")),
         _ => Error::Store(error),
     };

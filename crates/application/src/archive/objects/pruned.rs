@@ -1,4 +1,4 @@
-//! Tells an object that was pruned from one that is lost, by the receipts alone.
+//! Uses the receipts to distinguish a pruned object from a lost one.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -30,7 +30,7 @@ pub(super) struct ReceiptCache {
 #[derive(Default)]
 struct Places {
     by_digest: HashMap<Digest, Place>,
-    /// An object is truly lost. Many may be, so the receipts are not read again for each.
+    /// Set once an object proves lost. Many may be, so the receipts are not reread for each.
     is_final: bool,
 }
 
@@ -90,13 +90,13 @@ impl Objects {
         Ok(ledger.claimed(digest).is_some() || self.place(digest)?.is_some_and(|it| it.configured))
     }
 
-    /// The keys in the configured bucket that were found cold, denied or about to expire.
+    /// The keys in the configured bucket that are in cold storage, denied or about to expire.
     pub(crate) fn risks(&self) -> Result<&HashMap<Digest, KeyAtRisk>> {
         let location = self.task.settings.target.as_ref().map(|target| target.location().id());
         self.pruned.risks.get(|| Ok(location.map(|it| self.findings.risks(it)).unwrap_or_default()))
     }
 
-    /// What to say of an object that is not here. If the bucket's copy is at risk, that is it.
+    /// The error for an object that is not here. A risk to the bucket's copy takes priority.
     pub(crate) fn why_absent(&self, digest: Digest) -> Error {
         match self
             .risks()
@@ -108,8 +108,8 @@ impl Objects {
         }
     }
 
-    /// The same as [`Self::locate`] for a caller that knows the object, which a refusal to open it
-    /// does not name.
+    /// Like [`Self::locate`], but an I/O error, which names no object, also makes `digest` a
+    /// suspect.
     pub(crate) fn locate_object(&self, digest: Digest, error: Error) -> Error {
         if matches!(error, Error::Io { .. }) {
             self.add_suspect(digest);
@@ -117,8 +117,8 @@ impl Objects {
         self.locate(error)
     }
 
-    /// Takes an error from reading an object. Corruption is remembered, and an error about a missing
-    /// object becomes one that says where it is, if a receipt does.
+    /// Refines an error from reading an object. A corrupt object becomes a suspect, and a missing
+    /// one is reported with its place in the bucket if a receipt has that.
     pub(crate) fn locate(&self, error: Error) -> Error {
         if let Error::ObjectCorrupt { digest, .. } | Error::ContentMismatch(digest) = error {
             self.add_suspect(digest);

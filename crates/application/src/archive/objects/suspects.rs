@@ -1,4 +1,4 @@
-//! Remembers what has failed a check, so that reports and checkpoints look at it again.
+//! Suspects are whatever has failed a check. Reports and checkpoints check them again.
 
 use std::{
     collections::HashSet,
@@ -9,11 +9,11 @@ use hoarder_domain::{Digest, archive::CatalogKey};
 
 use super::Objects;
 
-/// Those that were noted before the task first asked, and its own, which a full disk cannot lose.
+/// The stored suspects and this task's new ones, kept in memory in case the disk is full.
 #[derive(Default)]
 pub(super) struct Suspects(OnceLock<Mutex<HashSet<Digest>>>);
 
-/// What stands among the suspects for a session as a whole.
+/// The digest under which a whole session is listed as a suspect.
 pub(crate) fn suspect_name(key: &CatalogKey) -> Digest {
     Digest::of(key.to_string())
 }

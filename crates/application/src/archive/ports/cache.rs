@@ -22,7 +22,7 @@ pub trait FileCache: Send + Sync {
     /// What is known about the file at `path`.
     fn file(&self, path: &Path) -> Option<CachedFile>;
 
-    /// The same for all files.
+    /// What is known about every file.
     fn files(&self) -> Vec<CachedFile>;
 
     /// Replaces what is known about a file.
@@ -43,19 +43,19 @@ pub trait FileCache: Send + Sync {
     /// The latest failure of any kind, even one that has since been cleared.
     fn last_failure(&self) -> Option<Failure>;
 
-    /// The files that the agent has worked in outside the folders that it always searches.
+    /// The stray files: sessions that an agent has used outside its usual folders.
     fn strays(&self) -> Vec<PathBuf>;
 
-    /// Adds one, or notes that it is still in use.
+    /// Adds a stray file, or records that it is still in use.
     fn add_stray(&self, path: &Path);
 
-    /// Removes one, unless it was in use at `unused_since` or later.
+    /// Removes a stray file, unless it was in use at `unused_since` or later.
     fn expire_stray(&self, path: &Path, unused_since: SystemTime);
 
     /// When a source was last imported from.
     fn last_import(&self, source: &Provider) -> Option<Time>;
 
-    /// Sets that to now.
+    /// Records that a source was imported from just now.
     fn mark_import(&self, source: &Provider);
 }
 
@@ -77,7 +77,7 @@ pub struct CachedFile {
     pub path: PathBuf,
     /// The working folder that its header named.
     pub cwd: Option<String>,
-    /// The folder on this machine for which it was restored or resumed, if that is another.
+    /// The folder for which it was restored or resumed, if that differs from its own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub placed_in: Option<String>,
     /// Its last checkpoint. A file whose project opted out has none.
@@ -104,7 +104,7 @@ pub struct Archived {
     pub id: String,
     /// The file's state before it was read.
     pub stamp: Stamp,
-    /// It was read while a write could still have left that stamp as it is.
+    /// It was read so soon after a write that another write might not have changed the stamp.
     pub racy: bool,
     /// The digest of the revision that holds its bytes.
     pub digest: Digest,
@@ -116,7 +116,7 @@ pub struct Archived {
     pub scan: Scan,
 }
 
-/// The result of searching a file for sidecars, from which the next search goes on.
+/// The result of searching a file for sidecars. The next search continues from it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Scan {
     /// The offset after the last line feed.
@@ -128,12 +128,12 @@ pub struct Scan {
     /// The last working folder to which a line moved the session.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub moved_to: Option<String>,
-    /// The agent's [`scan_version`](crate::sources::Format::scan_version) at the time.
+    /// The source's [`scan_version`](crate::sources::Format::scan_version) at the time.
     #[serde(default)]
     pub version: u32,
 }
 
-/// An unbroken run of failed checkpoints of one file, or of failed uploads.
+/// Consecutive failed checkpoints of one file, or consecutive failed uploads.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Failure {
     /// The file, or the bucket's address.
@@ -149,7 +149,7 @@ pub struct Failure {
 }
 
 impl Failure {
-    /// The run of failures that `error` begins, or adds to.
+    /// Adds `error` to the `earlier` failures, if there are any.
     pub(crate) fn after(earlier: Option<Self>, path: &Path, error: &Error) -> Self {
         let now = SystemTime::now().into();
         Self {

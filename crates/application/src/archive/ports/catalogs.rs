@@ -11,7 +11,7 @@ pub trait Catalogs: Send + Sync {
     /// The last committed catalog. It never waits for a unit of work.
     fn read(&self, key: &CatalogKey) -> Result<Option<Catalog>>;
 
-    /// Reads every copy that the store keeps of a catalog, and tells what is wrong with them.
+    /// Reads every copy that the store keeps of a catalog, and reports what is wrong with them.
     fn inspect(&self, key: &CatalogKey) -> Result<Inspection> {
         Ok(Inspection { catalog: self.read(key)?, flaw: None })
     }
@@ -34,7 +34,7 @@ pub trait UnitOfWork {
     fn stage(&mut self, object: Verified);
 
     /// Publishes the staged objects with [`publish`](crate::archive::objects::publish), and only
-    /// then stores `catalog`, which mends any flaw. All of it is durable on return.
+    /// then stores `catalog`, which repairs any flaw. All of it is durable on return.
     ///
     /// Fails with [`Error::Conflict`] unless the stored catalog is still
     /// the one that was found, and `catalog` begins with all of its revisions. The lock is held
@@ -55,7 +55,7 @@ pub trait UnitOfWork {
 pub struct Inspection {
     /// Every revision that could be read.
     pub catalog: Option<Catalog>,
-    /// What the next commit would mend.
+    /// What the next commit would repair.
     pub flaw: Option<Flaw>,
 }
 

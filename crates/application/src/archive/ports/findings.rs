@@ -15,7 +15,7 @@ pub trait Findings: Send + Sync {
     /// Adds or removes one.
     fn set_suspect(&self, digest: Digest, suspect: bool);
 
-    /// The objects and records whose copy cannot be counted on in the bucket with this location id.
+    /// The objects and records that are at risk in the bucket with this location id.
     fn risks(&self, location: Digest) -> HashMap<Digest, KeyAtRisk>;
 
     /// Replaces or clears one.
@@ -24,11 +24,11 @@ pub trait Findings: Send + Sync {
     /// How far the archive has been verified.
     fn coverage(&self) -> Option<Coverage>;
 
-    /// Replaces that.
+    /// Records how far the archive has been verified.
     fn set_coverage(&self, coverage: &Coverage);
 }
 
-/// A key that a bucket has, and will not give back or will not keep.
+/// A key that a bucket has, but will not serve or is going to delete.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct KeyAtRisk {
     /// The key.
@@ -50,7 +50,7 @@ pub struct Coverage {
 }
 
 impl Coverage {
-    /// After a complete pass that `began` then and has just ended.
+    /// The coverage at the end of a complete pass that started at `began`.
     pub(crate) fn after_pass(began: Time, now: Time) -> Self {
         Self { verified_at: Some(began), began: now, done: 0 }
     }
@@ -72,7 +72,7 @@ pub enum Risk {
 }
 
 impl Risk {
-    /// The risk that an error tells of, with its key.
+    /// The key and the risk that an error reports.
     pub(crate) fn of(error: &Error) -> Option<(String, Self)> {
         Some(match error {
             Error::RemoteCold { key } => (key.clone(), Self::Cold),
@@ -82,7 +82,7 @@ impl Risk {
         })
     }
 
-    /// The same the other way.
+    /// The inverse of [`Self::of`].
     pub(crate) fn error(self, key: String) -> Error {
         match self {
             Self::Cold => Error::RemoteCold { key },

@@ -23,20 +23,20 @@ pub trait PurgeRecords: Send + Sync {
     fn remove(&self, name: &str) -> Result<()>;
 }
 
-/// What keeps a purged session out, and lets a purge go on once the catalog is gone. It holds none
-/// of the session's text.
+/// Blocks a purged session, and lets an interrupted purge finish once the catalog is gone. It holds
+/// none of the session's text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PurgeRecord {
-    /// The session's agent.
+    /// The session's source.
     pub provider: Provider,
     /// The session's id.
     pub session_id: String,
-    /// All that Hoarder erases is gone.
+    /// Whether the purge has erased all that it can.
     pub finished: bool,
     /// Its catalogs.
     pub catalogs: BTreeSet<CatalogKey>,
-    /// What its headers said, which tells it from another session with the same id.
+    /// What its headers said, which distinguishes it from another session with the same id.
     pub beginnings: BTreeSet<Beginning>,
     /// Its objects, including those that other sessions need.
     pub objects: BTreeSet<Digest>,
@@ -48,10 +48,10 @@ pub struct PurgeRecord {
     pub projects: BTreeSet<PathBuf>,
     /// The sessions that have entries in common with it.
     pub forks: BTreeSet<CatalogKey>,
-    /// Those of them that hold no copy of its turns, and read them from it.
+    /// The forks that have no copy of its turns, and read them from its file.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub dependents: BTreeSet<CatalogKey>,
-    /// What its receipts said that buckets have.
+    /// The bucket keys that its receipts named.
     pub bucket_keys: BTreeSet<BucketKey>,
 }
 
@@ -82,7 +82,7 @@ pub struct BucketKey {
 }
 
 impl PurgeRecord {
-    /// A record that knows nothing yet of where the session is.
+    /// A record that lists none of the session's data yet.
     pub(crate) fn new(session: SessionId) -> Self {
         Self {
             provider: session.provider,

@@ -6,7 +6,7 @@ use crate::Result;
 
 /// The local record of what has reached a bucket. Calls may block.
 ///
-/// A receipt that cannot be read proves nothing, and is passed over.
+/// A receipt that cannot be read proves nothing, and is skipped.
 pub trait Receipts: Send + Sync {
     /// One session's receipts, for any target.
     fn of(&self, session: &CatalogKey) -> Result<Vec<Receipt>>;
@@ -20,9 +20,9 @@ pub trait Receipts: Send + Sync {
     /// Removes one session's receipts, durably. Only a purge calls this.
     fn erase(&self, session: &CatalogKey) -> Result<()>;
 
-    /// The objects and records whose receipts no longer hold at the location with this id.
+    /// The objects and records that must be uploaded again to the location with this id.
     fn requeued(&self, location: Digest) -> Result<HashSet<Digest>>;
 
-    /// Adds an object or a record to those, durably, or takes it out.
+    /// Durably adds an object or a record to that set, or removes it.
     fn set_requeued(&self, location: Digest, digest: Digest, requeued: bool) -> Result<()>;
 }

@@ -1,9 +1,9 @@
-//! What a person has to know, or do, before a restored session goes on.
+//! What the user has to know, or do, before resuming a restored session.
 
 use std::{fmt, path::PathBuf};
 
-/// Something about a restored session, in words that say what to do. `name` is a word for a shell
-/// that names the session.
+/// Advice about a restored session. In each variant, `name` is the session's id, quoted for a
+/// shell.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's text covers its fields")]
@@ -12,7 +12,7 @@ pub enum Advice {
     NoFolder { name: String, folder: String },
     /// This machine's file is another version, and keeps its name. The `revision` is in `copy`.
     Diverged { name: String, revision: u32, own: PathBuf, copy: PathBuf, opens_copy: bool },
-    /// This `revision` is the end of another version than the one that goes on.
+    /// This `revision` is the latest of another version than the one being resumed.
     OtherVersion { name: String, revision: u32 },
     /// Another file of it is `left` in its old place.
     OldFile { left: PathBuf, is_archived: bool },
@@ -20,13 +20,13 @@ pub enum Advice {
     RunFirst { command: String },
     /// The agent's own records name an earlier file of it, until this `command` drops them.
     OlderFileRegistered { name: String, agent: &'static str, command: String },
-    /// The earlier file with this id, which it goes on from, is neither archived nor here.
+    /// Its ancestor, the earlier file with this id, is neither archived nor here.
     MissingAncestor { file_id: String },
-    /// It goes on from this `revision` of the session `name`, whose file here is another version.
+    /// It continues this `revision` of the session `name`, whose file here is another version.
     AncestorDiffers { name: String, revision: u32, own: PathBuf },
     /// The agent works in the header's `folder` for as long as that exists.
     KeepsFolder { agent: &'static str, folder: String },
-    /// The agent by itself goes on in the folder of its last turn, which may be another machine's.
+    /// Unless given a folder, the agent resumes in that of its last turn, maybe another machine's.
     NeedsFolder { name: String, agent: &'static str },
     /// The agent will find its folder gone, and offer this one.
     AsksForFolder { agent: &'static str, folder: PathBuf },

@@ -1,4 +1,4 @@
-//! Finds the folder on this machine in which a session goes on.
+//! Finds the folder on this machine in which to resume a session.
 
 use std::{
     cmp::Reverse,
@@ -25,11 +25,11 @@ const MAX_DEPTH: usize = 64;
 /// A session's working folder.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Folder {
-    /// As the session gives it.
+    /// The folder that the session records.
     pub own: Option<String>,
     /// Whether that is on this machine.
     pub own_exists: bool,
-    /// The folder that stands for it here, which exists.
+    /// The existing folder on this machine to use for it.
     pub here: Option<PathBuf>,
 }
 
@@ -120,7 +120,7 @@ impl Folders {
                 None => return Ok(None),
             },
         };
-        // Where the other clone has this one's name, that tells which part of the path is inside it.
+        // If the path contains the clone's name, only the part after that is inside the clone.
         let is_named_alike = |at: &usize| root.file_name().is_some_and(|name| name == parts[*at]);
         let first = (0..parts.len()).find(is_named_alike).map_or(0, |at| at + 1);
         let mut inside =
@@ -145,7 +145,7 @@ impl Folders {
                     clones.entry(id).or_default().push(root);
                 }
             }
-            // A linked worktree is often an agent's, and soon gone.
+            // Sort linked worktrees last: they are often an agent's, and soon gone.
             for roots in clones.values_mut() {
                 roots.sort_by_cached_key(|root| {
                     !archive.projects.folders.exists(&root.join(".git"))

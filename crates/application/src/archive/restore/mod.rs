@@ -26,7 +26,7 @@ use crate::{Error, Result, decisions::Decision};
 pub struct RestoreOptions {
     /// A folder to use in place of the one where the agent finds the session.
     pub to: Option<PathBuf>,
-    /// The folder on this machine in which one session is to go on, in place of its own.
+    /// The folder on this machine in which to resume one session, in place of its own.
     pub cwd: Option<PathBuf>,
     /// Save what is intact of a damaged session, and name the gaps.
     pub partial: bool,
@@ -47,11 +47,11 @@ pub struct Restored {
     pub openable: bool,
     /// Where its sidecars are.
     pub sidecars: Vec<PathBuf>,
-    /// Where the earlier files are that it goes on from, oldest first.
+    /// The earlier files that hold its first turns, oldest first.
     pub ancestors: Vec<PathBuf>,
-    /// The folder on this machine in which it goes on, if one is known.
+    /// The folder on this machine in which it will be resumed, if one is known.
     pub folder: Option<PathBuf>,
-    /// What to know or do before it goes on.
+    /// What to know or do before resuming it.
     pub advice: Vec<Advice>,
     /// What could not be restored.
     pub gaps: Vec<Gap>,
@@ -66,7 +66,7 @@ pub enum Placement {
     Written,
     /// It was written beside this different file, which has its name.
     Beside(PathBuf),
-    /// Its start was there, and has been given the rest.
+    /// Its first part was there, and the rest was appended.
     Appended,
     /// It was there already.
     Present,
@@ -96,7 +96,7 @@ impl fmt::Display for Gap {
 /// The result of restoring every session.
 #[derive(Debug, Default)]
 pub struct Restoration {
-    /// One file for each line of history.
+    /// One file for each version of each session.
     pub restored: Vec<Restored>,
     /// The sessions that could not be restored. None of them stopped the others.
     pub failures: Vec<(CatalogKey, Error)>,
@@ -119,8 +119,8 @@ pub fn cat(
     Ok(notices)
 }
 
-/// Restores one revision, by default the last that the agent can open, with its sidecars and the
-/// files that it goes on from.
+/// Restores one revision, by default the last that the agent can open, with its sidecars and its
+/// ancestors.
 pub fn restore(
     archive: &Archive,
     catalog: &Catalog,
@@ -129,7 +129,7 @@ pub fn restore(
 ) -> Result<Restored> {
     let _span = tracing::debug_span!("restore").entered();
     let (places, partial) = (&Places::for_one(archive, options)?, options.partial);
-    // What moves to another folder must have the turns that are only in its file here.
+    // Before a move to another folder, archive any turns that are only in the local file.
     let fresh = options.cwd.as_ref().map(|_| with_files_here(archive, catalog)).transpose()?;
     let catalog = fresh.as_ref().unwrap_or(catalog);
     let (revision, notices) = choose(catalog, number)?;
@@ -144,13 +144,13 @@ pub fn restore(
     Ok(Restored { notices, ..restored })
 }
 
-/// Archives the session's files on this machine, and gives its catalog after that.
+/// Archives the session's files on this machine, and returns its updated catalog.
 pub(super) fn with_files_here(archive: &Archive, catalog: &Catalog) -> Result<Catalog> {
     for path in live_files(archive, catalog)? {
         // What cannot be archived, as in a project that opted out, can still be resumed.
         drop(checkpoint(archive, &path));
     }
-    // One that only a Git catalog names is not in the archive.
+    // A session known only from a Git catalog is not in the archive.
     Ok(archive.catalog(catalog.key()).unwrap_or_else(|_| catalog.clone()))
 }
 
@@ -163,7 +163,7 @@ pub fn restore_all(archive: &Archive, options: &RestoreOptions) -> Result<Restor
     keys.sort_by(|a, b| a.name().cmp(b.name()));
     // Catalogs of one id may want one path, and the one that was written last should get it.
     let namesakes: Vec<_> = keys.chunk_by(|a, b| a.name() == b.name()).collect();
-    // Some go where another session is, or need its file, and so wait for the second round.
+    // Subagents and sessions with ancestors depend on other files, so they wait for round two.
     let round = |is_first: bool, keys: &&[CatalogKey]| {
         let mut results = Vec::new();
         for key in archive.last_written_first(keys.to_vec()) {
@@ -210,7 +210,7 @@ pub fn lost(archive: &Archive) -> Result<Vec<SessionSummary>> {
     let present: HashSet<_> = present.chain(archive.decisions.deleted()?).collect();
     let places = Places::for_one(archive, &RestoreOptions::default())?;
     let mut sessions = list(archive, &SessionFilter::default())?.sessions;
-    // Without a note, as in an adopted archive, the file would be where a restore puts it.
+    // With no cache record, as in an adopted archive, look where a restore would put the file.
     let in_place = |catalog: Catalog| {
         let revision = catalog.current();
         let own = stored_header(archive, &catalog, revision).and_then(|header| header.cwd);
@@ -237,7 +237,7 @@ pub(crate) fn choose(
     Ok((catalog.revision(number).ok_or_else(unknown)?, Vec::new()))
 }
 
-/// The line that was written last goes first, so that it gets the file's own name.
+/// The version that was written last goes first, so that it gets the file's own name.
 fn restore_lines(
     archive: &Archive,
     places: &Places,

@@ -33,9 +33,9 @@ pub struct Places {
 pub struct Destination {
     /// Where its agent finds it.
     pub path: PathBuf,
-    /// The other files here that may be it, or a stale state of it.
+    /// Other local files that may hold the same content, or an earlier state of it.
     pub others: Vec<PathBuf>,
-    /// What a second version's marked name is made from.
+    /// The path to which `.revision-N` or `.partial` is added for a second version.
     pub for_copy: PathBuf,
 }
 

@@ -1,4 +1,4 @@
-//! Puts one revision in its place, with its sidecars and the files that it goes on from.
+//! Restores one revision, with its sidecars and its ancestors.
 
 use std::path::{Path, PathBuf};
 
@@ -21,7 +21,7 @@ use crate::{
     sources::{Base, Source, WorksIn},
 };
 
-/// One session's restore.
+/// The restore of one revision.
 pub struct Put<'a> {
     pub archive: &'a Archive,
     pub places: &'a Places,
@@ -38,7 +38,7 @@ impl Put<'_> {
         let (source, folder) = (self.source()?, places.folders.of(archive, catalog, revision)?);
         let Ancestry { ancestors: earlier, missing, .. } =
             Ancestry::of(archive, catalog, revision)?;
-        // They come first, so that the agent never finds a file that it cannot resume.
+        // Ancestors come first, so that the agent never finds a file that it cannot resume.
         let (mut ancestors, mut advice) = (Vec::new(), Vec::new());
         for ancestor in earlier.iter().rev() {
             let (catalog, revision) = (&*ancestor.catalog, ancestor.revision());
@@ -94,7 +94,7 @@ impl Put<'_> {
         let to = places.of(archive, catalog, revision, folder)?;
         let written = Wanted {
             may_be_ahead: !self.is_exact,
-            // Each revision that is asked for into a folder gets a file of its own.
+            // With `--to`, each requested revision gets a file of its own.
             may_append: !self.is_exact || places.is_for_agents(),
             ..self.wanted(to, &content)?
         }
@@ -124,7 +124,7 @@ impl Put<'_> {
         })
     }
 
-    /// Tells the next import that the file is a copy, and not a change to the session.
+    /// Caches the file, so that the next import sees a copy and not a change to the session.
     fn note(&self, written: &Written, folder: &Folder) -> Result<()> {
         let Self { archive, catalog, revision, .. } = *self;
         let header = stored_header(archive, catalog, catalog.last_openable(revision));
@@ -139,7 +139,7 @@ impl Put<'_> {
                 key: catalog.key().clone(),
                 id: catalog.session().id.clone(),
                 stamp,
-                // Its time of writing was set back, so any write changes that.
+                // Its mtime was set to the past, so any write changes the stamp.
                 racy: false,
                 digest: revision.digest,
                 exact,
@@ -155,7 +155,7 @@ impl Put<'_> {
         Ok(())
     }
 
-    /// A damaged sidecar is a gap, and does not stop its session from coming back.
+    /// A damaged sidecar is reported as a gap, and does not fail the restore.
     fn sidecar(&self, sidecar: &Sidecar, restored: &mut Restored) -> Result<()> {
         let name = match &sidecar.name {
             Some(name) => name.as_str().to_owned(),
@@ -192,7 +192,7 @@ impl Put<'_> {
         let own = places.of(archive, catalog, revision, folder)?.path;
         let is_copy = is_copy(source, &restored.path);
         let opens_copy = source.resumer().habits().opens_any_file;
-        // Pi can open an earlier revision that was asked for, so that needs no word.
+        // Pi can open an earlier revision that was asked for, so that needs no advice.
         if is_copy && restored.gaps.is_empty() && !(self.is_exact && opens_copy) {
             let (name, copy) = (name.clone(), restored.path.clone());
             advice.push(Advice::Diverged {
@@ -231,7 +231,7 @@ pub fn is_copy(source: &dyn Source, path: &Path) -> bool {
     source.layout().file_name(path).unmarked() != source.layout().file_name(path)
 }
 
-/// What stands between the file at `path` and going on with it in `folder`.
+/// What to know or do before resuming the file at `path` in `folder`.
 pub fn before_resuming(
     source: &dyn Source,
     catalog: &Catalog,
@@ -266,7 +266,7 @@ pub fn before_resuming(
     advice
 }
 
-/// A file that was never archived may be here all the same.
+/// Advice about an ancestor that the archive lacks, unless its file is on this machine.
 pub fn missing_ancestor(archive: &Archive, source: &dyn Source, base: Base) -> Option<Advice> {
     let is_it = |path: &PathBuf| {
         source.layout().file_id(&source.layout().file_name(path)) == Some(&base.file_id)
@@ -281,7 +281,7 @@ pub fn missing_ancestor(archive: &Archive, source: &dyn Source, base: Base) -> O
     (!is_here).then_some(Advice::MissingAncestor { file_id: base.file_id })
 }
 
-/// Remembers that the file at `path` goes on in another folder than its own.
+/// Caches the folder in which the file at `path` is resumed, if that is not its own.
 pub fn place(archive: &Archive, path: &Path, folder: &Folder) {
     if let Some(cached) = archive.cache.file(path).filter(|_| folder.here.is_some()) {
         let placed_in = folder.other().map(str::to_owned);

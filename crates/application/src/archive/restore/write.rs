@@ -1,4 +1,4 @@
-//! Writes one checked file: onto the end of a stale state of it, or under the first name that is free.
+//! Writes one verified file, by appending to an earlier state of it or under the first free name.
 
 use std::{
     io::Write,
@@ -22,9 +22,9 @@ pub struct Wanted<'a> {
     pub number: u32,
     pub modified_at: Time,
     pub partial: bool,
-    /// A file that begins with the content is the same one, still growing, and not in the way.
+    /// Accept an existing file that begins with the content, as the same file grown longer.
     pub may_be_ahead: bool,
-    /// A file that is the start of the content gets the rest.
+    /// Allow appending to an existing file that is a prefix of the content.
     pub may_append: bool,
 }
 
@@ -38,7 +38,7 @@ impl Wanted<'_> {
     pub fn write(&self, archive: &Archive) -> Result<Written> {
         let expected = (self.content.digest, self.content.bytes());
         let whole = |path, placement| Ok(Written { path, placement, gaps: Vec::new() });
-        // While its own name is free, no other file stands in for it.
+        // Other files are considered only if the usual name is taken.
         let taken = self.names(None).take_while(|path| archive.sources.exists(path));
         let others =
             self.to.others.iter().filter(|_| archive.sources.exists(&self.to.path)).cloned();
@@ -49,7 +49,7 @@ impl Wanted<'_> {
             match self.complete(archive, &path) {
                 Ok(Some(completed)) => return whole(completed, Placement::Appended),
                 Err(error) if !error.is_unavailable() => return Err(error),
-                // A later name may hold it all the same, and otherwise the damage shows below.
+                // A later name may still hold it. Otherwise the damage is reported below.
                 Ok(None) | Err(_) => {}
             }
         }
@@ -87,8 +87,8 @@ impl Wanted<'_> {
         unreachable!("the names never run out")
     }
 
-    /// If the file at `path` is the start of the content, gives it the rest, and says where that is.
-    /// A compressed file stays as it is, and its agent prefers the plain one beside it.
+    /// If the file at `path` is a prefix of the content, appends the rest and returns its path. A
+    /// compressed file is left alone: a plain one is written beside it, which the agent prefers.
     fn complete(&self, archive: &Archive, path: &Path) -> Result<Option<PathBuf>> {
         let Some((start, stamp)) = self.shorter(archive, path) else { return Ok(None) };
         let (plain, folder) = (unpacked(path), path.parent().unwrap_or(path));
@@ -138,7 +138,7 @@ impl Wanted<'_> {
         holding(archive, path, content).filter(|it| self.may_be_ahead || *it == Placement::Present)
     }
 
-    /// The parts that a partial restore leaves out. For any other, a missing object is an error.
+    /// The parts that a partial restore leaves out. Otherwise a missing object is an error.
     fn gaps(&self, archive: &Archive) -> Result<Vec<Gap>> {
         let mut gaps = Vec::new();
         for (segment, bytes) in self.content.ranges() {
@@ -165,7 +165,7 @@ impl Wanted<'_> {
     }
 }
 
-/// How the file at `path` holds the bytes with this digest and length, if it does.
+/// Whether the file at `path` equals, or begins with, the bytes with this digest and length.
 pub fn holding(
     archive: &Archive,
     path: &Path,
@@ -198,7 +198,7 @@ pub fn stream(archive: &Archive, content: &Content, sink: Sink<'_>) -> Result<()
     if right { Ok(()) } else { Err(archive.objects.locate(Error::ContentMismatch(content.digest))) }
 }
 
-/// Streams the intact segments. A gap ends the line before it, so that no two entries are joined.
+/// Streams the intact segments. A line cut by a gap is ended, so that no two entries are joined.
 fn stream_around(archive: &Archive, content: &Content, gaps: &[Gap], sink: Sink<'_>) -> Result<()> {
     let mut mid_line = false;
     for (segment, range) in content.ranges() {
