@@ -89,7 +89,7 @@ pub fn compact(
         entries: at,
         tokens: estimate_tokens(&summary),
         tokens_before: earlier_tokens
-            + entries[start..].iter().map(|it| it.tokens()).sum::<usize>(),
+            + entries[start..].iter().map(|entry| entry.tokens()).sum::<usize>(),
         summary,
     }))
 }
@@ -99,8 +99,8 @@ fn context(conversation: &Conversation, branch: &[&Step]) -> (usize, usize) {
     let last = branch.iter().enumerate().rev().find_map(|(at, step)| {
         let Body::Compaction { summary, first_kept, .. } = &step.entry.body else { return None };
         let kept = first_kept.as_ref().and_then(|kept| conversation.first_kept(kept));
-        let start =
-            kept.and_then(|kept| branch[..at].iter().position(|it| it.entry.id == kept.entry.id));
+        let start = kept
+            .and_then(|kept| branch[..at].iter().position(|step| step.entry.id == kept.entry.id));
         Some((start.unwrap_or(at), estimate_tokens(summary)))
     });
     last.unwrap_or_default()

@@ -5,7 +5,7 @@
 //!
 //! | Subject | Job |
 //! |---|---|
-//! | [`sources`] | Finds and opens the sessions of each agent |
+//! | [`sources`] | Finds and opens the sessions of each source |
 //! | [`projects`] | Identifies a folder's project, and applies its settings and opt-outs |
 //! | [`archive`] | Saves, lists, verifies, repairs and restores exact bytes |
 //! | [`git_catalog`] | Names a session's revision in its project's worktree |

@@ -20,7 +20,7 @@ impl<T> Default for Once<T> {
 
 impl<T> Once<T> {
     pub fn get(&self, compute: impl FnOnce() -> Result<T>) -> Result<&T> {
-        let _turn = self.1.lock().unwrap_or_else(PoisonError::into_inner);
+        let _lock = self.1.lock().unwrap_or_else(PoisonError::into_inner);
         match self.0.get() {
             Some(value) => Ok(value),
             None => compute().map(|value| self.0.get_or_init(|| value)),

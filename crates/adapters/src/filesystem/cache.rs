@@ -29,7 +29,7 @@ const STRAYS: &str = "cache/strays";
 pub struct FsCache(pub Arc<Disk>);
 
 /// The file in `folder` that holds the record about `subject`.
-pub(super) fn file_about(disk: &Disk, folder: &str, subject: &Path) -> PathBuf {
+pub(super) fn record_path(disk: &Disk, folder: &str, subject: &Path) -> PathBuf {
     disk.path(folder).join(format!("{}.json", Digest::of(subject.as_os_str().as_encoded_bytes())))
 }
 
@@ -46,7 +46,7 @@ impl FsCache {
 
     pub(super) fn write(&self, file: &Path, value: &impl Serialize) {
         if let Ok(json) = serde_json::to_vec(value) {
-            self.0.replace_lazily(file, &json).or_log("write the cache");
+            self.0.replace_unsynced(file, &json).or_log("write the cache");
         }
     }
 
@@ -59,7 +59,7 @@ impl FsCache {
 
 impl FileCache for FsCache {
     fn file(&self, path: &Path) -> Option<CachedFile> {
-        self.read(&file_about(&self.0, FILES, path))
+        self.read(&record_path(&self.0, FILES, path))
     }
 
     fn files(&self) -> Vec<CachedFile> {
@@ -67,17 +67,17 @@ impl FileCache for FsCache {
     }
 
     fn set_file(&self, file: &CachedFile) {
-        self.write(&file_about(&self.0, FILES, &file.path), file);
+        self.write(&record_path(&self.0, FILES, &file.path), file);
     }
 
     fn forget(&self, path: &Path) {
         for folder in [FILES, FAILURES] {
-            self.0.set_flag(&file_about(&self.0, folder, path), false);
+            self.0.set_flag(&record_path(&self.0, folder, path), false);
         }
     }
 
     fn failure(&self, path: &Path) -> Option<Failure> {
-        self.read(&file_about(&self.0, FAILURES, path))
+        self.read(&record_path(&self.0, FAILURES, path))
     }
 
     fn failures(&self) -> Vec<Failure> {
@@ -85,7 +85,7 @@ impl FileCache for FsCache {
     }
 
     fn set_failure(&self, path: &Path, failure: Option<&Failure>) {
-        self.write_failure(&file_about(&self.0, FAILURES, path), failure);
+        self.write_failure(&record_path(&self.0, FAILURES, path), failure);
     }
 
     fn last_failure(&self) -> Option<Failure> {
@@ -97,11 +97,11 @@ impl FileCache for FsCache {
     }
 
     fn add_stray(&self, path: &Path) {
-        self.write(&file_about(&self.0, STRAYS, path), &path);
+        self.write(&record_path(&self.0, STRAYS, path), &path);
     }
 
     fn expire_stray(&self, path: &Path, unused_since: SystemTime) {
-        let file = file_about(&self.0, STRAYS, path);
+        let file = record_path(&self.0, STRAYS, path);
         if file.metadata().and_then(|it| it.modified()).is_ok_and(|used| used < unused_since) {
             self.0.set_flag(&file, false);
         }

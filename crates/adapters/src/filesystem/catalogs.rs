@@ -62,11 +62,11 @@ impl Catalogs for FsCatalogs {
 
     fn read(&self, key: &CatalogKey) -> Result<Option<Catalog>> {
         let json = self.0.read(&self.path(CATALOG, key))?;
-        json.map(|json| format::catalog::decode(key, &json).map_err(refused(key))).transpose()
+        json.map(|json| format::catalog::decode(key, &json).map_err(format_error(key))).transpose()
     }
 
     fn inspect(&self, key: &CatalogKey) -> Result<Inspection> {
-        self.copies(key)?.inspect(key).map_err(refused(key))
+        self.copies(key)?.inspect(key).map_err(format_error(key))
     }
 
     fn begin<'a>(
@@ -77,13 +77,13 @@ impl Catalogs for FsCatalogs {
     ) -> Result<Box<dyn UnitOfWork + 'a>> {
         let lock = self.0.lock(&format!("{}-{}", key.repository().short(), key.name()), cancel)?;
         let copies = self.copies(key)?;
-        let found = copies.inspect(key).map_err(refused(key))?;
+        let found = copies.inspect(key).map_err(format_error(key))?;
         let (key, staged) = (key.clone(), Vec::new());
         Ok(Box::new(FsWork { store: self, objects, key, copies, found, staged, _lock: lock }))
     }
 }
 
-fn refused(key: &CatalogKey) -> impl Fn(FormatError) -> Error {
+fn format_error(key: &CatalogKey) -> impl Fn(FormatError) -> Error {
     move |error| match error {
         FormatError::Newer(version) => {
             Error::NewerFormat { what: format!("catalog {key}"), version }
@@ -118,7 +118,7 @@ impl Copies {
             History { catalog: Some(mut logged), .. }
                 if !logged.revisions().iter().all(|revision| catalog.holds(revision)) =>
             {
-                catalog.revisions().iter().try_for_each(|it| logged.absorb(it))?;
+                catalog.revisions().iter().try_for_each(|revision| logged.absorb(revision))?;
                 damaged(Some(logged), "it lacks revisions that its history log has".into())
             }
             History { damage: Some(damage), .. } => {
@@ -162,7 +162,7 @@ impl UnitOfWork for FsWork<'_> {
         if damaged || self.found.catalog.as_ref() != Some(catalog) {
             let json = format::catalog::encode(catalog);
             if let Some(old) = self.copies.catalog.as_ref().filter(|old| damaged && **old != json) {
-                self.set_aside(&path, old)?;
+                self.save_damaged(&path, old)?;
             }
             disk.replace(&path, &json)?;
         } else if catalog.is_adopted() && self.copies.history.is_empty() {
@@ -177,7 +177,7 @@ impl UnitOfWork for FsWork<'_> {
             return disk.append(&path, rest);
         }
         if damaged {
-            self.set_aside(&path, &self.copies.history)?;
+            self.save_damaged(&path, &self.copies.history)?;
         }
         disk.replace(&path, &log)
     }
@@ -186,9 +186,9 @@ impl UnitOfWork for FsWork<'_> {
     fn erase(&mut self) -> Result<()> {
         let (disk, name) = (&self.store.0, self.key.name());
         let folder = |name| disk.path(name).join(self.key.repository().to_string());
-        let mut set_aside = disk.list(&folder("damaged"), "")?;
-        set_aside.retain(|file| file.rsplitn(3, '.').nth(2) == Some(name));
-        disk.erase(&folder("damaged"), set_aside)?;
+        let mut damaged_copies = disk.list(&folder("damaged"), "")?;
+        damaged_copies.retain(|file| file.rsplitn(3, '.').nth(2) == Some(name));
+        disk.erase(&folder("damaged"), damaged_copies)?;
         for (kind, suffix) in [HISTORY, CATALOG] {
             disk.erase(&folder(kind), [format!("{name}{suffix}")])?;
         }
@@ -198,7 +198,7 @@ impl UnitOfWork for FsWork<'_> {
 
 impl FsWork<'_> {
     /// Saves a damaged copy under `damaged/` before it is replaced.
-    fn set_aside(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+    fn save_damaged(&self, path: &Path, bytes: &[u8]) -> Result<()> {
         let extension = path.extension().unwrap_or_default().display();
         let name = format!("damaged/{}.{}.{extension}", self.key, Digest::of(bytes).short());
         self.store.0.replace(&self.store.0.path(name), bytes)

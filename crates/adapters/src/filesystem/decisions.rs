@@ -16,7 +16,7 @@ use hoarder_domain::{
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Disk, cache::file_about};
+use super::{Disk, cache::record_path};
 
 /// Decisions as one durable file each under `decisions/`. A decision holds while its file exists.
 /// The file names only the subject, except for a consent, which also lists sources.
@@ -33,7 +33,7 @@ struct ConsentJson {
 
 impl FsDecisions {
     fn file(&self, kind: &str, subject: &str) -> PathBuf {
-        file_about(&self.0, &format!("decisions/{kind}"), Path::new(subject))
+        record_path(&self.0, &format!("decisions/{kind}"), Path::new(subject))
     }
 
     /// The subject of each readable decision of one kind.

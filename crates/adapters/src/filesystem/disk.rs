@@ -16,7 +16,7 @@ use hoarder_failpoints::Failpoints;
 use super::{FsLocation, sync, temp::Temp};
 
 /// How long to wait for a lock. Only a stopped process holds one for longer.
-const PATIENCE: Duration = Duration::from_secs(300);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(300);
 
 /// One way to take a lock without waiting.
 type Attempt = fn(&File) -> Result<(), TryLockError>;
@@ -92,7 +92,7 @@ impl Disk {
     }
 
     /// Writes `bytes` to `path` atomically, without a sync. A power cut may leave anything there.
-    pub(super) fn replace_lazily(self: &Arc<Self>, path: &Path, bytes: &[u8]) -> Result<()> {
+    pub(super) fn replace_unsynced(self: &Arc<Self>, path: &Path, bytes: &[u8]) -> Result<()> {
         let mut temp = Temp::new(self)?;
         temp.write_all(bytes)?;
         self.ensure_folder(parent(path))?;
@@ -113,7 +113,7 @@ impl Disk {
     /// closing it would drop every lock that SQLite has on it in this process.
     pub(crate) fn touch(&self, path: &Path) -> Result<()> {
         static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
-        let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+        let _lock = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
         self.location.check()?;
         let create = || {
             create_private_folder(parent(path))?;
@@ -172,8 +172,7 @@ impl Disk {
         if folder.is_dir() {
             return Ok(());
         }
-        // The disk may have been unmounted during the task, and this may be the archive's first
-        // folder.
+        // This may be the archive's first folder, on a disk that has since been unmounted.
         self.location.check()?;
         self.step("create the folder", folder, || create_private_folder(folder))?;
         self.location.check()?;
@@ -239,7 +238,7 @@ impl Disk {
             if let Some(file) = self.try_lock_by(name, attempt)? {
                 return Ok(file);
             }
-            if start.elapsed() > PATIENCE {
+            if start.elapsed() > LOCK_TIMEOUT {
                 return Err(Error::Busy(format!("the lock {name}")));
             }
             let pause =

@@ -62,7 +62,7 @@ impl LearnedStore for FsMemories {
     fn set_learned(&self, session: &CatalogKey, learned: Option<&Learned>) -> Result<()> {
         let Some(learned) = learned else { return self.0.remove_durably(&self.cache(session)) };
         let json = serde_json::to_vec(learned).map_err(std::io::Error::from)?;
-        self.0.replace_lazily(&self.cache(session), &json)
+        self.0.replace_unsynced(&self.cache(session), &json)
     }
 }
 

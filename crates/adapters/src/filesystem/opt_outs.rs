@@ -5,7 +5,7 @@ use hoarder_application::{
     projects::ports::{OptOut, OptOuts},
 };
 
-use super::{Disk, cache::file_about};
+use super::{Disk, cache::record_path};
 
 const FOLDER: &str = "opt-outs";
 
@@ -32,10 +32,10 @@ impl OptOuts for FsOptOuts {
 
     fn remember(&self, opt_out: &OptOut) -> Result<()> {
         let json = serde_json::to_vec(opt_out).map_err(io::Error::other)?;
-        self.0.replace(&file_about(&self.0, FOLDER, &opt_out.folder), &json)
+        self.0.replace(&record_path(&self.0, FOLDER, &opt_out.folder), &json)
     }
 
     fn forget(&self, folder: &Path) -> Result<()> {
-        self.0.remove(&file_about(&self.0, FOLDER, folder)).map(drop)
+        self.0.remove(&record_path(&self.0, FOLDER, folder)).map(drop)
     }
 }

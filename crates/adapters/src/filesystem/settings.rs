@@ -47,7 +47,7 @@ impl SettingsFile for FsSettings {
     /// If the file is a symlink, such as into a dotfiles repository, the link is kept.
     fn edit(&self, edit: &Edit) -> Result<()> {
         // Keeps concurrent edits from losing one. The file gets replaced, so lock its folder.
-        let _turn = File::open(parent(&self.0)).and_then(|folder| folder.lock().map(|()| folder));
+        let _lock = File::open(parent(&self.0)).and_then(|folder| folder.lock().map(|()| folder));
         let text = read_small(&self.0).map_err(Error::io("read", &self.0))?;
         let text = edit.apply(&self.0, text.as_deref()).map_err(Error::Settings)?;
         replace_file(&dunce::canonicalize(&self.0).unwrap_or_else(|_| self.0.clone()), &text)

@@ -44,7 +44,7 @@ impl TempFolders {
             return Err(Refusal::Folder);
         }
         let path = real.join(name);
-        let bytes = vet(&fs::symlink_metadata(&path).map_err(refusal)?)?;
+        let bytes = check_metadata(&fs::symlink_metadata(&path).map_err(refusal)?)?;
         Ok((path, bytes))
     }
 
@@ -57,7 +57,7 @@ impl TempFolders {
             (rustix::fs::OFlags::NONBLOCK | rustix::fs::OFlags::NOFOLLOW).bits().cast_signed(),
         );
         let file = options.read(true).open(self.admit(sidecar)?.0).map_err(refusal)?;
-        vet(&file.metadata().map_err(refusal)?)?;
+        check_metadata(&file.metadata().map_err(refusal)?)?;
         Ok(file)
     }
 
@@ -69,7 +69,7 @@ impl TempFolders {
     }
 }
 
-fn vet(metadata: &Metadata) -> Result<u64, Refusal> {
+fn check_metadata(metadata: &Metadata) -> Result<u64, Refusal> {
     if metadata.is_symlink() {
         return Err(Refusal::Link);
     }

@@ -63,8 +63,8 @@ impl Write for Temp {
         let file = self.file.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
         let written = self.disk.failpoints.step("write").and_then(|()| file.write(bytes));
         let folder = self.disk.path(FOLDER);
-        written.map_err(|it| {
-            io::Error::new(it.kind(), format!("cannot write in {}: {it}", folder.display()))
+        written.map_err(|error| {
+            io::Error::new(error.kind(), format!("cannot write in {}: {error}", folder.display()))
         })
     }
 

@@ -35,7 +35,9 @@ impl Copied {
         // The WAL of a database behind a symlink is beside the real file.
         let real = dunce::canonicalize(path).map_err(Error::source(path))?;
         let suffixes = ["", "-wal", "-journal"];
-        let stamp = |it| fs::metadata(beside(&real, it)).map(|it| (it.len(), it.modified().ok()));
+        let stamp = |suffix| {
+            fs::metadata(beside(&real, suffix)).map(|file| (file.len(), file.modified().ok()))
+        };
         let stamps = || suffixes.map(|suffix| stamp(suffix).ok());
         for _ in 0..ATTEMPTS {
             let folder = private_folder(temp_dir).map_err(Error::io("write in", temp_dir))?;
@@ -49,8 +51,9 @@ impl Copied {
                 copied.map_err(Error::io("copy", path))?;
                 let connection = Connection::open(copy).map_err(failed(path))?;
                 let known = connection.prepare("SELECT raw_json FROM entries").map(drop);
-                known
-                    .map_err(|it| failed(path)(format!("it is not one of pi-archive's ({it})")))?;
+                known.map_err(|error| {
+                    failed(path)(format!("it is not a pi-archive database ({error})"))
+                })?;
                 return Ok(Self { connection, original: path.into(), folder });
             }
         }
@@ -105,8 +108,10 @@ impl Snapshot for Copied {
         };
         let sql = "SELECT session_id, cwd, created_at, parent_session IS NOT NULL, session_file \
                    FROM sessions ORDER BY created_at";
-        let all =
-            self.connection.prepare(sql).and_then(|mut it| it.query_map([], session)?.collect());
+        let all = self
+            .connection
+            .prepare(sql)
+            .and_then(|mut statement| statement.query_map([], session)?.collect());
         all.map_err(failed(&self.original))
     }
 

@@ -11,7 +11,7 @@ use hoarder_domain::{
     archive::{Catalog, CatalogKey, Provider, Revision, SessionId},
 };
 
-use super::{Archive, Input, restore::write::holding, stored_header};
+use super::{Archive, Input, restore::write::match_file, stored_header};
 use crate::{
     Error, Result,
     sources::{Base, Header, Recognition, Source},
@@ -39,14 +39,16 @@ impl Ancestor {
 
     /// Whether the file at `path` starts with the part that is needed.
     pub fn is_in(&self, archive: &Archive, path: &Path) -> bool {
-        let needed = match start_of(archive, &self.catalog, self.revision(), self.bytes) {
+        let needed = match hash_prefix(archive, &self.catalog, self.revision(), self.bytes) {
             Some((hasher, _)) => Some((hasher.digest(), self.bytes)),
             None => {
                 let all = self.catalog.prefixes(self.revision());
-                all.filter(|it| it.bytes >= self.bytes).last().map(|it| (it.digest, it.bytes))
+                all.filter(|prefix| prefix.bytes >= self.bytes)
+                    .last()
+                    .map(|prefix| (prefix.digest, prefix.bytes))
             }
         };
-        needed.is_some_and(|needed| holding(archive, path, needed).is_some())
+        needed.is_some_and(|needed| match_file(archive, path, needed).is_some())
     }
 }
 
@@ -70,7 +72,7 @@ impl Ancestry {
         loop {
             let last = all.ancestors.last();
             let (catalog, revision) =
-                last.map_or((catalog, revision), |it| (&*it.catalog, it.revision()));
+                last.map_or((catalog, revision), |last| (&*last.catalog, last.revision()));
             let base = match header(archive, source, catalog, revision) {
                 Ok(header) => header.and_then(|header| header.base),
                 Err(error) => return Ok(Self { unreadable: Some(error), ..all }),
@@ -121,7 +123,7 @@ fn header(
 }
 
 /// Hashes a revision's first `bytes`, and also returns the last byte. It downloads nothing.
-fn start_of(
+fn hash_prefix(
     archive: &Archive,
     catalog: &Catalog,
     end: &Revision,
@@ -137,7 +139,7 @@ fn start_of(
 }
 
 /// The catalogs read so far for one chain, each with the numbers of its tips.
-type Read = HashMap<CatalogKey, Option<(Rc<Catalog>, Vec<u32>)>>;
+type CatalogsRead = HashMap<CatalogKey, Option<(Rc<Catalog>, Vec<u32>)>>;
 
 /// Finds `base` in the archive. A file has its session's id, unless it replaced an earlier file.
 fn find(
@@ -145,9 +147,9 @@ fn find(
     source: &dyn Source,
     child: &Catalog,
     base: &Base,
-    read: &mut Read,
+    read: &mut CatalogsRead,
 ) -> Result<Option<Ancestor>> {
-    let mut holder = |key: &CatalogKey| {
+    let mut ancestor_in = |key: &CatalogKey| {
         let read = read.entry(key.clone()).or_insert_with(|| {
             let catalog = archive
                 .catalog(key)
@@ -157,15 +159,16 @@ fn find(
             Some((Rc::new(catalog), tips))
         });
         let (catalog, tips) = read.as_ref()?;
-        let mut lines: Vec<_> = tips.iter().filter_map(|it| catalog.revision(*it)).collect();
-        lines.retain(|tip| {
+        let mut versions: Vec<_> =
+            tips.iter().filter_map(|number| catalog.revision(*number)).collect();
+        versions.retain(|tip| {
             tip.bytes >= base.bytes && file_id(source, catalog, tip) == Some(&base.file_id)
         });
         // If the file has diverged, prefer the version with a line ending at the child's offset. A
         // version that is only in the bucket may match, and is checked once it is downloaded.
-        lines.sort_by_cached_key(|tip| {
-            let was_saved_so = catalog.prefixes(tip).any(|it| it.bytes == base.bytes);
-            match (!was_saved_so).then(|| start_of(archive, catalog, tip, base.bytes)) {
+        versions.sort_by_cached_key(|tip| {
+            let has_exact_prefix = catalog.prefixes(tip).any(|prefix| prefix.bytes == base.bytes);
+            match (!has_exact_prefix).then(|| hash_prefix(archive, catalog, tip, base.bytes)) {
                 None => 0,
                 Some(Some((_, b'\n'))) => 1,
                 Some(None) => 2,
@@ -173,14 +176,14 @@ fn find(
             }
         });
         Some(Ancestor {
-            number: lines.first()?.number,
+            number: versions.first()?.number,
             catalog: catalog.clone(),
             bytes: base.bytes,
         })
     };
     let session = SessionId { provider: source.name(), id: base.file_id.clone() };
     let likely = [CatalogKey::new(child.key().repository(), &session), child.key().clone()];
-    if let Some(ancestor) = likely.iter().find_map(&mut holder) {
+    if let Some(ancestor) = likely.iter().find_map(&mut ancestor_in) {
         return Ok(Some(ancestor));
     }
     let all = archive.lookups.files_by_id.get(|| {
@@ -194,5 +197,5 @@ fn find(
         }
         Ok(all)
     })?;
-    Ok(all.get(&(session.provider, session.id)).into_iter().flatten().find_map(holder))
+    Ok(all.get(&(session.provider, session.id)).into_iter().flatten().find_map(ancestor_in))
 }

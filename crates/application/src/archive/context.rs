@@ -11,7 +11,7 @@ use super::{
     Objects, Purges,
     ancestors::FilesById,
     ports::{CachedFile, Catalogs, FileCache, Flaw, NewRevisions},
-    stored_header, suspect_name,
+    stored_header, suspect_digest,
 };
 use crate::{
     Error, Result, Task,
@@ -71,7 +71,8 @@ impl Archive {
     /// whenever its project's id changed, and then updated only the new one.
     pub(super) fn last_written_first(&self, mut keys: Vec<CatalogKey>) -> Vec<CatalogKey> {
         if keys.len() > 1 {
-            let written = |key: &_| self.catalog(key).ok().map(|it| it.current().modified_at);
+            let written =
+                |key: &_| self.catalog(key).ok().map(|catalog| catalog.current().modified_at);
             keys.sort_by_cached_key(|key| Reverse(written(key)));
         }
         keys
@@ -95,7 +96,7 @@ impl Archive {
         }
         let inspection = self.catalogs.inspect(key)?;
         if matches!(inspection.flaw, Some(Flaw::Damaged(_))) {
-            self.objects.add_suspect(suspect_name(key));
+            self.objects.add_suspect(suspect_digest(key));
         }
         inspection.catalog.ok_or_else(|| match inspection.flaw {
             Some(Flaw::Damaged(reason)) => Error::CatalogDamaged { key: key.clone(), reason },
@@ -144,12 +145,12 @@ impl Archive {
         let by_key = self.lookups.files_by_key.get(|| {
             let mut cached_files = self.cache.files();
             cached_files.sort_by_key(|cached| {
-                Reverse(cached.archived.as_ref().map(|it| it.stamp.modified))
+                Reverse(cached.archived.as_ref().map(|archived| archived.stamp.modified))
             });
             let mut by_key = HashMap::<_, Vec<_>>::new();
             for (key, cached) in cached_files
                 .into_iter()
-                .filter_map(|it| Some((it.archived.as_ref()?.key.clone(), it)))
+                .filter_map(|file| Some((file.archived.as_ref()?.key.clone(), file)))
             {
                 by_key.entry(key).or_default().push(cached);
             }

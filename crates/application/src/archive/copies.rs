@@ -20,17 +20,17 @@ pub struct Copies {
 pub fn copies(archive: &Archive, catalog: &Catalog) -> Result<Vec<Copies>> {
     let target = archive.task.settings.target.as_ref();
     let ledger = target.map(|target| archive.objects.ledger(target, catalog.key())).transpose()?;
-    let is_remote = |digest| ledger.as_ref().is_some_and(|it| it.claimed(digest).is_some());
+    let is_remote = |digest| ledger.as_ref().is_some_and(|ledger| ledger.claimed(digest).is_some());
     let (mut all, mut texts) = (Vec::new(), HashMap::new());
     for revision in catalog.revisions() {
         let extended = catalog.appended_to(revision);
-        let (mut local, mut remote) = extended.map_or((true, true), |it| texts[&it.number]);
+        let (mut local, mut remote) = extended.map_or((true, true), |base| texts[&base.number]);
         for segment in &revision.segments {
             local = local && archive.objects.has(segment.digest)?;
             remote &= is_remote(segment.digest);
         }
         texts.insert(revision.number, (local, remote));
-        for segment in revision.sidecars.iter().flat_map(|it| &it.content.segments) {
+        for segment in revision.sidecars.iter().flat_map(|sidecar| &sidecar.content.segments) {
             local = local && archive.objects.has(segment.digest)?;
             remote &= is_remote(segment.digest);
         }

@@ -19,7 +19,7 @@ pub(super) fn live_files(archive: &Archive, catalog: &Catalog) -> Result<Vec<Pat
     let (folders, strays) =
         (archive.sources.named(&catalog.session().provider)?.folders(), archive.cache.strays());
     let is_live = |path: &&PathBuf| {
-        strays.contains(path) || folders.iter().any(|it| it.live && it.holds(path))
+        strays.contains(path) || folders.iter().any(|folder| folder.live && folder.holds(path))
     };
     let paths = archive.files_of(catalog.key())?.iter().map(|cached| &cached.path).filter(is_live);
     Ok(paths.filter(|path| archive.sources.exists(path)).cloned().collect())
@@ -47,11 +47,11 @@ fn dependent(archive: &Archive, catalog: &Catalog, paths: &[PathBuf]) -> Result<
 pub fn delete(archive: &Archive, catalog: &Catalog, open: Option<&Path>) -> Result<Vec<PathBuf>> {
     let (paths, id) = (live_files(archive, catalog)?, &catalog.session().id);
     if open.is_some_and(|open| {
-        archive.files_of(catalog.key()).is_ok_and(|it| it.iter().any(|cached| cached.path == open))
+        archive
+            .files_of(catalog.key())
+            .is_ok_and(|files| files.iter().any(|cached| cached.path == open))
     }) {
-        return Err(Error::Refused(format!(
-            "session {id} is the one that is open, and cannot be deleted"
-        )));
+        return Err(Error::Refused(format!("session {id} is open, so it cannot be deleted")));
     }
     if let Some(path) = paths.iter().find(|path| archive.sources.is_contained(path)) {
         return Err(Error::Refused(format!(
@@ -61,7 +61,7 @@ pub fn delete(archive: &Archive, catalog: &Catalog, open: Option<&Path>) -> Resu
     }
     if let Some(other) = dependent(archive, catalog, &paths)? {
         return Err(Error::Refused(format!(
-            "session {other} goes on from {id}, and could not be resumed without it; delete that first"
+            "session {other} continues {id} and cannot be resumed without it; delete {other} first"
         )));
     }
     let mut stamps = Vec::new();
@@ -70,7 +70,10 @@ pub fn delete(archive: &Archive, catalog: &Catalog, open: Option<&Path>) -> Resu
         let checkpoint = checkpoint_named(archive, path)?;
         let saved = checkpoint.saved().filter(|saved| saved.key == *catalog.key());
         let saved = saved.ok_or_else(|| {
-            Error::Refused(format!("{} is not archived as it is now, so it stays", path.display()))
+            Error::Refused(format!(
+                "{} is not archived as it is now, so it was not deleted",
+                path.display()
+            ))
         })?;
         cat(archive, &archive.catalog(&saved.key)?, Some(saved.revision), &mut io::sink())?;
     }

@@ -9,7 +9,7 @@ use hoarder_domain::archive::CatalogKey;
 
 use super::{
     Archive, Input,
-    checkpoint::{Subject, known_key, scan},
+    checkpoint::{SessionFile, known_key, scan},
     ports::Scan,
 };
 use crate::{
@@ -42,7 +42,7 @@ pub(crate) fn source_folders(archive: &Archive) -> Vec<SessionFolder> {
         .all()
         .filter(|source| archive.sources.collects(*source))
         .flat_map(Source::folders);
-    folders.chain(strays).filter(|it| !archive.sources.is_gone(&it.path)).collect()
+    folders.chain(strays).filter(|folder| !archive.sources.is_gone(&folder.path)).collect()
 }
 
 /// Like [`discover`], but also records what cannot be read as a failure to archive.
@@ -85,24 +85,24 @@ pub(crate) fn discover(
 fn is_sidecar(archive: &Archive, path: &Path) -> bool {
     let is_restored = path.parent().and_then(Path::extension).is_some_and(|it| it == "sidecars");
     (is_restored && !archive.sources.may_be_session(path))
-        || archive.sources.all().any(|it| it.layout().is_sidecar(path))
+        || archive.sources.all().any(|source| source.layout().is_sidecar(path))
 }
 
 /// Each session's files, from the cache and from a search of the sources' folders.
 pub(crate) fn files_by_session(archive: &Archive) -> BTreeMap<CatalogKey, BTreeSet<PathBuf>> {
     let mut files = BTreeMap::<_, BTreeSet<_>>::new();
-    let mut last_saved = HashSet::new();
+    let mut cached_paths = HashSet::new();
     for cached in archive.cache.files() {
         if let Some(archived) = cached.archived {
-            last_saved.insert(cached.path.clone());
+            cached_paths.insert(cached.path.clone());
             files.entry(archived.key).or_default().insert(cached.path);
         }
     }
     for path in discover(archive, &source_folders(archive), &mut Vec::new()) {
-        if !last_saved.contains(&path)
+        if !cached_paths.contains(&path)
             && archive.sources.may_be_session(&path)
-            && let Ok(Ok(subject)) = Subject::of(archive, &path, None)
-            && let Ok(Some(key)) = known_key(archive, &subject, None)
+            && let Ok(Ok(session_file)) = SessionFile::of(archive, &path, None)
+            && let Ok(Some(key)) = known_key(archive, &session_file, None)
         {
             files.entry(key).or_default().insert(path);
         }

@@ -10,7 +10,7 @@ use hoarder_domain::{
     archive::{Catalog, Segment},
 };
 
-use super::{Archive, Damage, KnownDamage, REPAIR, suspect_name};
+use super::{Archive, Damage, KnownDamage, REPAIR, suspect_digest};
 use crate::{Error, Result, archive};
 
 /// All damage that can be found without a full verification, including unreadable catalogs.
@@ -65,16 +65,16 @@ impl<'a> Examination<'a> {
 
         let files = catalog.revisions().iter().map(|revision| revision.digest);
         let sidecars = catalog.captures().map(|sidecar| sidecar.content.digest);
-        let doubts = files.chain(sidecars).chain([suspect_name(catalog.key())]);
-        let is_object = |digest: &Digest| objects.iter().any(|it| it.digest == *digest);
-        let doubts: Vec<_> = doubts
+        let suspects = files.chain(sidecars).chain([suspect_digest(catalog.key())]);
+        let is_object = |digest: &Digest| objects.iter().any(|segment| segment.digest == *digest);
+        let suspects: Vec<_> = suspects
             .filter(|digest| self.archive.objects.is_suspect(*digest) && !is_object(digest))
             .collect();
-        if !doubts.is_empty() {
+        if !suspects.is_empty() {
             if errors.is_empty() {
-                errors = archive::faults_of(self.archive, catalog.key());
+                errors = archive::verify_session(self.archive, catalog.key());
             }
-            own.confirmed.extend(doubts.into_iter().filter(|_| !errors.is_empty()));
+            own.confirmed.extend(suspects.into_iter().filter(|_| !errors.is_empty()));
         }
 
         // A purge may have removed the objects since the catalog was read.
@@ -93,7 +93,7 @@ impl<'a> Examination<'a> {
             let read = || archive.objects.check(segment);
             return if archive.objects.is_suspect(digest) { read() } else { Ok(()) };
         }
-        Err(archive.objects.why_absent(digest))
+        Err(archive.objects.absence_error(digest))
     }
 
     /// Adds damage outside the sessions seen, and clears the suspects that are intact again.
@@ -113,7 +113,8 @@ impl<'a> Examination<'a> {
             }
         }
         for Damage { error, affects } in archive::lost_catalogs(archive)? {
-            let lost = affects.iter().map(|it| KnownDamage::of_lost_catalog(&it.key, &error));
+            let lost =
+                affects.iter().map(|session| KnownDamage::of_lost_catalog(&session.key, &error));
             found.damage.extend(lost);
         }
         Ok(found)

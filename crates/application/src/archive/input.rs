@@ -34,11 +34,11 @@ pub(crate) struct Input<'a> {
 
 impl<'a> Input<'a> {
     pub fn session(archive: &'a Archive, path: &'a Path) -> Result<Self> {
-        Self::following(archive, path, None)
+        Self::for_checkpoint(archive, path, None)
     }
 
     /// Opens a session for a checkpoint. One in a container is read as an update to `catalog`.
-    pub fn following(
+    pub fn for_checkpoint(
         archive: &'a Archive,
         path: &'a Path,
         catalog: Option<&Catalog>,
@@ -49,8 +49,7 @@ impl<'a> Input<'a> {
         Ok(input)
     }
 
-    /// Opens a session only to read its header, so a compressed file is not unpacked for its
-    /// length.
+    /// Opens a session only for its header, without unpacking a compressed file to get its length.
     pub fn start_of(archive: &'a Archive, path: &'a Path) -> Result<Self> {
         Self::of(archive, path, archive.sources.open(path, || Ok(Vec::new()))?)
     }
@@ -68,7 +67,7 @@ impl<'a> Input<'a> {
         Ok(Self { archive, path, file, stamp, length: stamp.bytes })
     }
 
-    pub fn look_again(&mut self) -> Result<()> {
+    pub fn refresh_stamp(&mut self) -> Result<()> {
         self.stamp = self.file.stamp().map_err(Error::source(self.path))?;
         self.length = self.file.length(self.stamp).map_err(Error::source(self.path))?;
         Ok(())

@@ -36,7 +36,7 @@ pub(crate) struct Purges {
 
 impl Purges {
     /// No purge removes anything until the lock is dropped.
-    pub(crate) fn hold_off(&self) -> Result<Lock> {
+    pub(crate) fn lock_shared(&self) -> Result<Lock> {
         self.locks.lock_shared(LOCK, &self.task.cancel)
     }
 
@@ -62,11 +62,10 @@ impl Purges {
 
     /// The objects of all purged sessions, including those that other sessions still need.
     pub(crate) fn objects(&self) -> Result<HashSet<Digest>> {
-        let records = self
-            .records
-            .names()?
-            .into_iter()
-            .filter_map(|it| self.records.read(&it).or_log("read the record of a purge")?);
+        let records =
+            self.records.names()?.into_iter().filter_map(|name| {
+                self.records.read(&name).or_log("read the record of a purge")?
+            });
         Ok(records.flat_map(|record| record.objects).collect())
     }
 
@@ -75,7 +74,9 @@ impl Purges {
         let mut names = vec![key.name().to_owned(), SessionId::pi(key.name()).safe_name()];
         names.dedup();
         for name in names {
-            if let Some(record) = self.records.read(&name)?.filter(|it| key.fits(&it.session())) {
+            if let Some(record) =
+                self.records.read(&name)?.filter(|record| key.fits(&record.session()))
+            {
                 return Ok(Some(record));
             }
         }
@@ -107,7 +108,7 @@ impl Archive {
 impl PurgeRecord {
     /// Whether a session with the same id and this beginning may be the purged one.
     pub(crate) fn may_have_begun(&self, began: Option<Beginning>) -> bool {
-        self.beginnings.is_empty() || began.is_none_or(|it| self.beginnings.contains(&it))
+        self.beginnings.is_empty() || began.is_none_or(|began| self.beginnings.contains(&began))
     }
 }
 
@@ -122,8 +123,9 @@ impl Beginning {
 
     /// The beginning in each of a session's headers. Unknown if it is both adopted and pruned.
     pub(crate) fn all(archive: &Archive, catalog: &Catalog) -> Vec<Self> {
-        let headed = catalog.revisions().iter().filter(|it| !it.headerless);
-        let recorded = headed.filter_map(|it| it.source.as_ref()).map(Self::of_file_info);
+        let headed = catalog.revisions().iter().filter(|revision| !revision.headerless);
+        let recorded =
+            headed.filter_map(|revision| revision.source.as_ref()).map(Self::of_file_info);
         let first = stored_header(archive, catalog, &catalog.revisions()[0]);
         recorded.chain(first.as_ref().map(Self::of_header)).collect()
     }

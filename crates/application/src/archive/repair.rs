@@ -27,34 +27,38 @@ pub fn repair(archive: &Archive) -> Result<Verification> {
         archive.objects.sync_found()?;
     }
     let affected = before.damage.iter().flat_map(|damage| &damage.affects);
-    let keys: BTreeSet<_> = affected.map(|it| &it.key).chain(&before.behind).collect();
+    let keys: BTreeSet<_> = affected.map(|session| &session.key).chain(&before.behind).collect();
     if keys.is_empty() {
         return Ok(before);
     }
 
-    let failures = mend_all(archive, keys)?;
+    let failures = repair_sessions(archive, keys)?;
     let mut after = verify(archive)?.after(before);
-    let told: HashSet<_> = after.unchecked.iter().map(Error::to_string).collect();
-    after.unchecked.extend(failures.into_iter().filter(|it| !told.contains(&it.to_string())));
+    let reported: HashSet<_> = after.unchecked.iter().map(Error::to_string).collect();
+    after
+        .unchecked
+        .extend(failures.into_iter().filter(|error| !reported.contains(&error.to_string())));
     Ok(after)
 }
 
 /// Stores the missing and the suspect objects of these sessions again, and rewrites their catalogs.
 /// A failure does not stop the other sessions, and all failures are returned.
-pub fn mend_all<'a>(
+pub fn repair_sessions<'a>(
     archive: &Archive,
     keys: impl IntoIterator<Item = &'a CatalogKey>,
 ) -> Result<Vec<Error>> {
     let (files, mut failures) = (files_by_session(archive), Vec::new());
     for key in keys {
-        failures.extend(mend(archive, key, &files.get(key).cloned().unwrap_or_default()).err());
+        failures.extend(
+            repair_session(archive, key, &files.get(key).cloned().unwrap_or_default()).err(),
+        );
         archive.task.cancel.check()?;
     }
     Ok(failures)
 }
 
-fn mend(archive: &Archive, key: &CatalogKey, paths: &BTreeSet<PathBuf>) -> Result<()> {
-    let _no_purge = archive.purges.hold_off()?;
+fn repair_session(archive: &Archive, key: &CatalogKey, paths: &BTreeSet<PathBuf>) -> Result<()> {
+    let _no_purge = archive.purges.lock_shared()?;
     let mut work = archive.catalogs.begin(key, &*archive.objects.store, &archive.task.cancel)?;
     let Some(catalog) = work.found().catalog.clone() else {
         // No copy of the catalog is left, so the session starts again from its files.
@@ -63,14 +67,14 @@ fn mend(archive: &Archive, key: &CatalogKey, paths: &BTreeSet<PathBuf>) -> Resul
         return existing.try_for_each(|path| checkpoint_named(archive, path).map(drop));
     };
 
-    let mut wanted = HashSet::new();
+    let mut lost = HashSet::new();
     for segment in catalog.objects() {
-        wanted.extend(archive.objects.is_lost(key, segment)?.then_some(segment.digest));
+        lost.extend(archive.objects.is_lost(key, segment)?.then_some(segment.digest));
     }
-    let mut keep = |objects: Result<Vec<Verified>>, wanted: &mut HashSet<Digest>| match objects {
+    let mut keep = |objects: Result<Vec<Verified>>, lost: &mut HashSet<Digest>| match objects {
         Ok(objects) => {
             for object in objects {
-                wanted.remove(&object.segment().digest);
+                lost.remove(&object.segment().digest);
                 work.stage(object);
             }
             Ok(())
@@ -83,14 +87,14 @@ fn mend(archive: &Archive, key: &CatalogKey, paths: &BTreeSet<PathBuf>) -> Resul
             for end in catalog.ends() {
                 let content = catalog.content(end);
                 keep(
-                    input.store_again(&content, |it| Ok(wanted.contains(&it.digest))),
-                    &mut wanted,
+                    input.store_again(&content, |segment| Ok(lost.contains(&segment.digest))),
+                    &mut lost,
                 )?;
             }
         }
         for reference in sidecars_of(archive, path) {
-            let objects = sidecar_again(archive, &catalog, &reference, &wanted);
-            keep(objects, &mut wanted)?;
+            let objects = sidecar_again(archive, &catalog, &reference, &lost);
+            keep(objects, &mut lost)?;
         }
     }
     work.commit(&catalog)
@@ -100,13 +104,15 @@ fn sidecar_again(
     archive: &Archive,
     catalog: &Catalog,
     reference: &SidecarRef,
-    wanted: &HashSet<Digest>,
+    lost: &HashSet<Digest>,
 ) -> Result<Vec<Verified>> {
     let Ok(mut input) = Input::sidecar(archive, reference) else { return Ok(Vec::new()) };
     let (name, entry_id) = (reference.name(), reference.entry_id.as_deref());
     let mut objects = Vec::new();
-    for capture in catalog.captures().filter(|it| it.captures(name, entry_id)) {
-        objects.extend(input.store_again(&capture.content, |it| Ok(wanted.contains(&it.digest)))?);
+    for capture in catalog.captures().filter(|capture| capture.captures(name, entry_id)) {
+        objects.extend(
+            input.store_again(&capture.content, |segment| Ok(lost.contains(&segment.digest)))?,
+        );
     }
     Ok(objects)
 }

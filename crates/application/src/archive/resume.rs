@@ -11,8 +11,8 @@ use super::{
         self,
         folder::Folder,
         place::Places,
-        put::{self, before_resuming},
-        write::holding,
+        put::{self, resume_advice},
+        write::match_file,
     },
     shell,
 };
@@ -80,7 +80,7 @@ impl Resume {
         let commands = self.commands.iter().map(|command| shell::line(command));
         let lines = folder.map(|folder| Some(format!("cd {folder}"))).into_iter().chain(commands);
         let unprintable =
-            || Error::Refused(format!("no command line can name {}", self.path.display()));
+            || Error::Refused(format!("cannot print a shell command for {}", self.path.display()));
         Ok(lines.collect::<Option<Vec<_>>>().ok_or_else(unprintable)?.join(" && "))
     }
 }
@@ -104,19 +104,19 @@ pub fn plan_resume(archive: &Archive, catalog: &Catalog, cwd: Option<&Path>) -> 
 
 /// Archives the session's local files, and returns how to resume it if no restore is needed.
 pub fn resume_in_place(archive: &Archive, plan: &mut ResumePlan) -> Result<Option<Resume>> {
-    plan.catalog = restore::with_files_here(archive, &plan.catalog)?;
+    plan.catalog = restore::checkpoint_live_files(archive, &plan.catalog)?;
     let Some(path) = ready_file(archive, plan)? else { return Ok(None) };
     let source = archive.sources.named(&plan.catalog.session().provider)?;
     let sidecars = plan.catalog.sidecars(plan.catalog.current()).into_iter();
     let sidecars =
-        sidecars.filter_map(|it| source.layout().sidecar_place(&path, it.name.as_ref()?));
+        sidecars.filter_map(|sidecar| source.layout().sidecar_place(&path, sidecar.name.as_ref()?));
     let files: Vec<_> = sidecars.chain([path.clone()]).collect();
     if !files.iter().all(|file| archive.sources.exists(file)) {
         return Ok(None);
     }
-    put::place(archive, &path, &plan.folder);
-    restore::age::keep(archive, source, &files)?;
-    way_on(archive, plan, path, Vec::new()).map(Some)
+    put::remember_folder(archive, &path, &plan.folder);
+    restore::age::refresh_mtimes(archive, source, &files)?;
+    resume_commands(archive, plan, path, Vec::new()).map(Some)
 }
 
 /// Restores what is missing or stale, and returns how to resume the session.
@@ -125,7 +125,7 @@ pub fn resume(archive: &Archive, plan: &ResumePlan) -> Result<Resume> {
     let cwd = plan
         .chosen
         .clone()
-        .filter(|_| live_files(archive, &plan.catalog).is_ok_and(|it| it.is_empty()));
+        .filter(|_| live_files(archive, &plan.catalog).is_ok_and(|files| files.is_empty()));
     let restored = restore::restore(
         archive,
         &plan.catalog,
@@ -137,9 +137,9 @@ pub fn resume(archive: &Archive, plan: &ResumePlan) -> Result<Resume> {
         return Err(Error::Refused(format!("{path} has no header, so its agent cannot open it")));
     }
     let (mut path, mut advice) = (restored.path, restored.advice);
-    advice.retain(|it| {
+    advice.retain(|advice| {
         matches!(
-            it,
+            advice,
             Advice::Diverged { .. }
                 | Advice::MissingAncestor { .. }
                 | Advice::AncestorDiffers { .. }
@@ -148,8 +148,8 @@ pub fn resume(archive: &Archive, plan: &ResumePlan) -> Result<Resume> {
     if let Some(Advice::Diverged { own, opens_copy: false, .. }) = advice.last() {
         path.clone_from(own);
     }
-    put::place(archive, &path, &plan.folder);
-    way_on(archive, plan, path, advice)
+    put::remember_folder(archive, &path, &plan.folder);
+    resume_commands(archive, plan, path, advice)
 }
 
 /// The command that resumes a session, if there is one. Nothing is restored.
@@ -165,8 +165,8 @@ pub fn resumption(archive: &Archive, catalog: &Catalog) -> Result<Option<Resumpt
         Err(Error::Refused(_)) => return Ok(None),
         plan => plan?,
     };
-    let line =
-        ready_file(archive, &plan)?.map(|path| way_on(archive, &plan, path, Vec::new())?.line());
+    let line = ready_file(archive, &plan)?
+        .map(|path| resume_commands(archive, &plan, path, Vec::new())?.line());
     Ok(match line {
         Some(Ok(line)) => Some(Resumption::Resume(line)),
         Some(Err(_)) | None => by_hoarder("resume"),
@@ -185,8 +185,8 @@ fn ready_file(archive: &Archive, plan: &ResumePlan) -> Result<Option<PathBuf>> {
     let to = places.of(archive, catalog, current, &plan.folder)?;
     let copies = if source.resumer().habits().opens_any_file { to.others } else { Vec::new() };
     let is_current = |path: &PathBuf| {
-        holding(archive, path, (current.digest, current.bytes)).is_some()
-            && opens(archive, source, path)
+        match_file(archive, path, (current.digest, current.bytes)).is_some()
+            && has_header(archive, source, path)
     };
     let Some(path) = [to.path].into_iter().chain(copies).find(is_current) else { return Ok(None) };
 
@@ -202,12 +202,12 @@ fn ready_file(archive: &Archive, plan: &ResumePlan) -> Result<Option<PathBuf>> {
     Ok((!lacks_one && unreadable.is_none()).then_some(path))
 }
 
-fn opens(archive: &Archive, source: &dyn Source, path: &Path) -> bool {
+fn has_header(archive: &Archive, source: &dyn Source, path: &Path) -> bool {
     let start = Input::start_of(archive, path).and_then(|mut input| input.recognise(source));
     matches!(start, Ok(Recognition::Session(_)))
 }
 
-fn way_on(
+fn resume_commands(
     archive: &Archive,
     plan: &ResumePlan,
     path: PathBuf,
@@ -215,7 +215,7 @@ fn way_on(
 ) -> Result<Resume> {
     let (catalog, folder) = (&plan.catalog, plan.folder.here.clone());
     let (source, id) = (archive.sources.named(&catalog.session().provider)?, &catalog.session().id);
-    advice.extend(before_resuming(source, catalog, &path, &plan.folder));
+    advice.extend(resume_advice(source, catalog, &path, &plan.folder));
     if let Some(obstacle) = advice.iter().find(|advice| advice.prevents_resuming()) {
         return Err(Error::Refused(obstacle.to_string()));
     }
@@ -225,7 +225,10 @@ fn way_on(
         let others = others.filter(|notice| matches!(notice, Notice::OtherLine(_)));
         let name = shell::name_of(catalog);
         advice.extend(
-            others.map(|it| Advice::OtherVersion { name: name.clone(), revision: it.revision() }),
+            others.map(|other| Advice::OtherVersion {
+                name: name.clone(),
+                revision: other.revision(),
+            }),
         );
     }
 

@@ -4,7 +4,7 @@ use std::time::SystemTime;
 
 use hoarder_domain::{Time, archive::CatalogKey};
 
-use super::{Archive, ports::Coverage, suspect_name};
+use super::{Archive, ports::Coverage, suspect_digest};
 use crate::{Result, archive};
 
 const PASS_MILLIS: i64 = 30 * 24 * 60 * 60 * 1000;
@@ -23,13 +23,13 @@ pub fn scrub(archive: &Archive) -> Result<()> {
     let known = archive.objects.findings.coverage().filter(|coverage| coverage.began <= now);
     let mut coverage = known.unwrap_or(Coverage { verified_at: None, began: now, done: 0 });
     let due = due(&coverage, now);
-    keys.retain(|key| (coverage.done..due).contains(&place(key)));
-    keys.sort_by_cached_key(place);
+    keys.retain(|key| (coverage.done..due).contains(&position_in_pass(key)));
+    keys.sort_by_cached_key(position_in_pass);
     for batch in keys.chunks(BATCH) {
         for key in batch {
-            archive::faults_of(archive, key);
+            archive::verify_session(archive, key);
             archive.task.cancel.check()?;
-            coverage.done = place(key);
+            coverage.done = position_in_pass(key);
         }
         archive.objects.findings.set_coverage(&coverage);
     }
@@ -54,6 +54,6 @@ fn due(coverage: &Coverage, now: Time) -> u64 {
 }
 
 /// A session's position in a pass, which does not change as others are added or removed.
-fn place(key: &CatalogKey) -> u64 {
-    suspect_name(key).number().cast_unsigned() >> 32
+fn position_in_pass(key: &CatalogKey) -> u64 {
+    suspect_digest(key).number().cast_unsigned() >> 32
 }

@@ -179,7 +179,8 @@ pub(crate) fn list_visiting(
         }
     }
     let sessions = &mut listing.sessions;
-    let named = |it: &SessionSummary| Some((it.key.repository(), it.project.clone()?));
+    let named =
+        |summary: &SessionSummary| Some((summary.key.repository(), summary.project.clone()?));
     let names: HashMap<_, _> = sessions.iter().filter_map(named).collect();
     for summary in sessions.iter_mut().filter(|summary| summary.project.is_none()) {
         summary.project = names.get(&summary.key.repository()).cloned();
@@ -190,21 +191,23 @@ pub(crate) fn list_visiting(
     let wanted =
         real.map(|folder| archive.projects.repository(&folder.to_string_lossy())).transpose()?;
     // A session that its agent moved has the new project's name, and the old one's digests.
-    let was_moved_in = |it: &SessionSummary, ids: &[Digest]| {
-        wanted.as_ref().filter(|wanted| it.project.as_ref() == Some(&wanted.name))?;
-        let (catalog, source) =
-            (archive.catalog(&it.key).ok()?, archive.sources.named(&it.session.provider).ok()?);
+    let was_moved_in = |summary: &SessionSummary, ids: &[Digest]| {
+        wanted.as_ref().filter(|wanted| summary.project.as_ref() == Some(&wanted.name))?;
+        let (catalog, source) = (
+            archive.catalog(&summary.key).ok()?,
+            archive.sources.named(&summary.session.provider).ok()?,
+        );
         let folder = moved_to(archive, source, &catalog, catalog.current()).ok()??;
         Some(ids.contains(&archive.projects.repository(&folder).ok()?.id))
     };
-    sessions.retain(|it| {
+    sessions.retain(|summary| {
         let in_project = |ids: &Vec<Digest>| {
-            ids.contains(&it.key.repository())
-                || it.cwd_digest.is_some_and(|cwd| ids.contains(&cwd))
-                || was_moved_in(it, ids) == Some(true)
+            ids.contains(&summary.key.repository())
+                || summary.cwd_digest.is_some_and(|cwd| ids.contains(&cwd))
+                || was_moved_in(summary, ids) == Some(true)
         };
-        filter.provider.as_ref().is_none_or(|provider| *provider == it.session.provider)
-            && filter.since.is_none_or(|since| it.modified_at >= since)
+        filter.provider.as_ref().is_none_or(|provider| *provider == summary.session.provider)
+            && filter.since.is_none_or(|since| summary.modified_at >= since)
             && project.as_ref().is_none_or(in_project)
     });
     sessions.sort_by_key(|summary| std::cmp::Reverse(summary.modified_at));

@@ -16,11 +16,13 @@ impl Archive {
     /// Records that an import has just read these files. If it was `whole`, it has also searched
     /// every installed source and every stray file.
     pub(crate) fn record_import(&self, checkpoints: &[Checkpoint], whole: bool) {
-        let read = checkpoints.iter().filter_map(|it| Some(it.saved()?.session.provider.clone()));
+        let read = checkpoints
+            .iter()
+            .filter_map(|checkpoint| Some(checkpoint.saved()?.session.provider.clone()));
         let searched = self
             .sources
             .all()
-            .filter(|it| whole && self.sources.collects(*it) && it.is_installed());
+            .filter(|source| whole && self.sources.collects(*source) && source.is_installed());
         for source in read.chain(searched.map(Source::name)).collect::<BTreeSet<_>>() {
             self.cache.mark_import(&source);
         }

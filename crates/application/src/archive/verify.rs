@@ -13,7 +13,7 @@ use hoarder_domain::{
 use super::{
     Archive, objects,
     ports::{Coverage, Flaw},
-    suspect_name,
+    suspect_digest,
 };
 use crate::{Error, Result};
 
@@ -52,10 +52,13 @@ impl Verification {
 
     /// Lists as repaired all that was damaged in `before` and is not in this report.
     pub(crate) fn after(mut self, before: Self) -> Self {
-        let remaining: HashSet<_> = self.damage.iter().map(|it| it.error.to_string()).collect();
-        let healed =
-            before.damage.into_iter().filter(|it| !remaining.contains(&it.error.to_string()));
-        self.repaired = before.repaired.into_iter().chain(healed).collect();
+        let remaining: HashSet<_> =
+            self.damage.iter().map(|damage| damage.error.to_string()).collect();
+        let repaired = before
+            .damage
+            .into_iter()
+            .filter(|damage| !remaining.contains(&damage.error.to_string()));
+        self.repaired = before.repaired.into_iter().chain(repaired).collect();
         self
     }
 }
@@ -113,8 +116,10 @@ impl Affected {
 
     /// What a session loses without one object.
     pub(crate) fn by_object(catalog: &Catalog, object: Digest) -> Self {
-        let sidecar =
-            catalog.captures().flat_map(|it| &it.content.segments).any(|it| it.digest == object);
+        let sidecar = catalog
+            .captures()
+            .flat_map(|capture| &capture.content.segments)
+            .any(|segment| segment.digest == object);
         Self { revisions: revisions_needing(catalog, object), sidecar, ..Self::session(catalog) }
     }
 }
@@ -127,10 +132,10 @@ pub(crate) fn damage_in(archive: &Archive, catalog: &Catalog) -> Result<Vec<Dama
 }
 
 /// Verifies one session, and returns its damage or the error that stopped the check.
-pub(crate) fn faults_of(archive: &Archive, key: &CatalogKey) -> Vec<Error> {
+pub(crate) fn verify_session(archive: &Archive, key: &CatalogKey) -> Vec<Error> {
     match Audit::of(archive, key) {
         Ok(Audit { damage, bad, .. }) => {
-            damage.into_iter().chain(bad.into_values()).map(|it| it.error).collect()
+            damage.into_iter().chain(bad.into_values()).map(|damage| damage.error).collect()
         }
         Err(error) => vec![error],
     }
@@ -241,7 +246,7 @@ impl Audit {
         let audit = Self::of_stored(archive, key);
         archive.task.cancel.check()?;
         if !audit.as_ref().is_ok_and(|audit| audit.damage.is_empty()) {
-            archive.objects.add_suspect(suspect_name(key));
+            archive.objects.add_suspect(suspect_digest(key));
         }
         audit
     }
@@ -252,7 +257,9 @@ impl Audit {
         let catalog = inspection.catalog.as_ref();
         match inspection.flaw.clone() {
             Some(Flaw::Damaged(reason)) => {
-                let known = catalog.map(|it| it.session().clone()).or_else(|| key.hashed_session());
+                let known = catalog
+                    .map(|catalog| catalog.session().clone())
+                    .or_else(|| key.hashed_session());
                 let session = known.unwrap_or_else(|| SessionId::pi(key.name()));
                 let affected =
                     Affected { key: key.clone(), session, revisions: Vec::new(), sidecar: false };
@@ -279,13 +286,16 @@ impl Audit {
         };
         for end in catalog.ends() {
             let Some(digests) = self.read(archive, &catalog.content(end))? else { continue };
-            let wrong =
-                catalog.prefixes(end).filter(|it| digests.get(&it.bytes) != Some(&it.digest));
-            self.damage.extend(wrong.map(|it| mismatch(it.digest, vec![it.number], false)));
+            let wrong = catalog
+                .prefixes(end)
+                .filter(|prefix| digests.get(&prefix.bytes) != Some(&prefix.digest));
+            self.damage
+                .extend(wrong.map(|prefix| mismatch(prefix.digest, vec![prefix.number], false)));
         }
         for content in catalog.captures().map(|sidecar| &sidecar.content) {
             let digests = self.read(archive, content)?;
-            if digests.is_some_and(|it| it.get(&content.bytes()) != Some(&content.digest)) {
+            if digests.is_some_and(|digests| digests.get(&content.bytes()) != Some(&content.digest))
+            {
                 self.damage.push(mismatch(content.digest, Vec::new(), true));
             }
         }
@@ -332,7 +342,7 @@ fn revisions_needing(catalog: &Catalog, object: Digest) -> Vec<u32> {
     for revision in catalog.revisions() {
         let inherits = catalog
             .appended_to(revision)
-            .is_some_and(|it| numbers.binary_search(&it.number).is_ok());
+            .is_some_and(|parent| numbers.binary_search(&parent.number).is_ok());
         if inherits || revision.segments.iter().any(|segment| segment.digest == object) {
             numbers.push(revision.number);
         }

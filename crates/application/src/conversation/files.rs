@@ -15,7 +15,7 @@ use crate::{Result, archive::Archive};
 pub fn files(catalog: &Catalog) -> Vec<(&Revision, bool)> {
     let current = catalog.furthest(catalog.current()).number;
     let tips =
-        catalog.tips().into_iter().filter(|tip| catalog.precedence(tip) > Precedence::SetAside);
+        catalog.tips().into_iter().filter(|tip| catalog.precedence(tip) > Precedence::Superseded);
     let living: HashSet<_> = tips.map(|tip| tip.number).chain([current]).collect();
     let mut ends: Vec<_> =
         catalog.ends().into_iter().map(|end| (end, living.contains(&end.number))).collect();

@@ -113,7 +113,9 @@ pub fn record(git: &GitCatalogWriter, checkpoint: &mut Checkpoint) {
     let write = || {
         let GitCatalogs::On(root) = GitCatalogs::of(git, &cwd)? else { return Ok(()) };
         let catalog = git.archive.catalog(&saved.key)?;
-        catalog.revision(saved.revision).map_or(Ok(()), |it| write(git, &root, &catalog, it))
+        catalog
+            .revision(saved.revision)
+            .map_or(Ok(()), |revision| write(git, &root, &catalog, revision))
     };
     if let Err(error) = write() {
         checkpoint.warnings.push(Warning::GitCatalog(error.explained()));
@@ -162,8 +164,11 @@ pub fn named_by(git: &GitCatalogWriter, path: &Path) -> Result<Option<(Catalog, 
     for catalog in
         git.archive.keys_of(&named.session)?.iter().filter_map(|key| git.archive.catalog(key).ok())
     {
-        let same_text = catalog.revisions().iter().filter(|it| it.digest == named.content.digest);
-        if let Some(revision) = same_text.max_by_key(|it| it.captured_at == named.captured_at) {
+        let same_text =
+            catalog.revisions().iter().filter(|revision| revision.digest == named.content.digest);
+        if let Some(revision) =
+            same_text.max_by_key(|revision| revision.captured_at == named.captured_at)
+        {
             let number = revision.number;
             return Ok(Some((catalog, number)));
         }

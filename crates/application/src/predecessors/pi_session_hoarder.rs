@@ -57,7 +57,7 @@ pub async fn import_bucket(remote: &Remote) -> Result<Downloads> {
             Err(error) => all.unreadable.push(error),
         }
     }
-    let _no_purge = remote.job.run(|replica| replica.archive.purges.hold_off()).await?;
+    let _no_purge = remote.job.run(|replica| replica.archive.purges.lock_shared()).await?;
     let sessions = remote.job.run(|replica| {
         let mut sessions = BTreeMap::<_, Vec<_>>::new();
         for Orphan { session, cwd, began, digest, listed } in starts {

@@ -57,7 +57,7 @@ impl Projects {
     /// Fails if the user's own settings stop archiving in every project.
     pub(crate) fn check_enabled(&self) -> Result<(), ProjectError> {
         let settings = &self.task.settings;
-        policy::blocker(&settings.problems)?;
+        policy::check_problems(&settings.problems)?;
         if settings.enabled { Ok(()) } else { Err(ProjectError::Disabled(settings.file.clone())) }
     }
 

@@ -70,7 +70,7 @@ pub(super) fn settings_in(projects: &Projects, folder: &Path) -> Result<ProjectS
         also.extend(known.iter().flat_map(|opt_out| opt_out.also.clone()));
         let opt_out = OptOut { folder: folder.to_owned(), also };
         if known == Some(&opt_out) { Ok(()) } else { projects.opt_outs.remember(&opt_out) }
-    } else if known.is_some() && super::policy::blocker(&settings.problems).is_ok() {
+    } else if known.is_some() && super::policy::check_problems(&settings.problems).is_ok() {
         projects.opt_outs.forget(folder)
     } else {
         Ok(())

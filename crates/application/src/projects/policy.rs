@@ -55,7 +55,7 @@ impl Policy {
 
     /// Fails if a fault in the project's settings stops its sessions from being archived.
     pub fn check(&self) -> Result<(), ProjectError> {
-        blocker(&self.problems)
+        check_problems(&self.problems)
     }
 
     /// Like [`Self::check`], but also fails if the project has opted out.
@@ -70,7 +70,7 @@ impl Policy {
     }
 }
 
-pub(super) fn blocker(problems: &[Problem]) -> Result<(), ProjectError> {
-    let blocker = problems.iter().find(|problem| problem.effect == Effect::StopsCollection);
-    blocker.map_or(Ok(()), |problem| Err(ProjectError::Settings(problem.clone())))
+pub(super) fn check_problems(problems: &[Problem]) -> Result<(), ProjectError> {
+    let fatal = problems.iter().find(|problem| problem.effect == Effect::StopsCollection);
+    fatal.map_or(Ok(()), |problem| Err(ProjectError::Settings(problem.clone())))
 }

@@ -86,7 +86,7 @@ async fn pull_session(
 ) -> Result<Downloads> {
     let own = key.clone();
     let held = remote.job.run(move |replica| {
-        Ok((replica.archive.purges.hold_off()?, replica.archive.purges.is_purged(&own)?))
+        Ok((replica.archive.purges.lock_shared()?, replica.archive.purges.is_purged(&own)?))
     });
     let (_no_purge, false) = held.await? else { return Ok(Downloads::of_purged()) };
     let (target, own) = (remote.target.clone(), key.clone());

@@ -106,7 +106,7 @@ impl Needed {
         else {
             return Ok(());
         };
-        self.1 = Some(replica.archive.purges.hold_off()?);
+        self.1 = Some(replica.archive.purges.lock_shared()?);
         // A Git catalog still names the objects of a purged session.
         if replica.archive.is_blocked(catalog.key(), None)? {
             return Err(Error::Refused(format!("session {} was purged", catalog.session().id)));

@@ -27,7 +27,8 @@ pub struct SidecarRef {
 impl SidecarRef {
     /// The path below `within`, or else its last part.
     pub fn name(&self) -> &str {
-        let below = self.within.as_ref().and_then(|it| Path::new(&self.path).strip_prefix(it).ok());
+        let below =
+            self.within.as_ref().and_then(|folder| Path::new(&self.path).strip_prefix(folder).ok());
         let last = || self.path.rsplit(['/', '\\']).next();
         below.and_then(Path::to_str).or_else(last).unwrap_or_default()
     }
@@ -40,7 +41,9 @@ impl SidecarRef {
     /// The fullest capture of this sidecar among `captures`.
     pub fn best_of<'a>(&self, captures: impl Iterator<Item = &'a Sidecar>) -> Option<&'a Sidecar> {
         let (name, entry_id) = (self.name(), self.entry_id.as_deref());
-        captures.filter(|it| it.captures(name, entry_id)).max_by_key(|it| it.content.bytes())
+        captures
+            .filter(|capture| capture.captures(name, entry_id))
+            .max_by_key(|capture| capture.content.bytes())
     }
 }
 

@@ -115,7 +115,7 @@ fn check_damage(app: &App, heal: bool) -> Result<(Vec<String>, Vec<KnownDamage>)
     }
     before.retain(is_local);
     // A session that cannot be repaired stays in the list of damage.
-    archive::mend_all(&app.archive, before.iter().filter_map(|damage| damage.key.as_ref()))?;
+    archive::repair_sessions(&app.archive, before.iter().filter_map(|damage| damage.key.as_ref()))?;
     let after = known_damage(app)?;
     let left: HashSet<_> = after.iter().map(|damage| &damage.key).collect();
     let healed = before.iter().filter(|damage| !left.contains(&damage.key));

@@ -7,7 +7,7 @@ use crate::Time;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Precedence {
     /// An earlier state that the agent has superseded, as Claude Code does.
-    SetAside,
+    Superseded,
     /// The session's own file, or a copy of it.
     Own,
     /// A file that took over at this time, as Codex makes one when a prompt is edited.
@@ -18,8 +18,8 @@ impl FileInfo {
     /// See [`Precedence`].
     pub fn precedence(&self) -> Precedence {
         let name = self.file.base_name();
-        if self.file.is_set_aside() {
-            Precedence::SetAside
+        if self.file.is_superseded() {
+            Precedence::Superseded
         } else if name.starts_with("rollout-") && name.contains('_') {
             Precedence::Successor(self.started_at)
         } else {
@@ -35,7 +35,7 @@ impl FileName {
     }
 
     /// Whether the name marks an earlier state of a session, which the agent has superseded.
-    pub fn is_set_aside(&self) -> bool {
+    pub fn is_superseded(&self) -> bool {
         [".orphaned-", ".jsonl.superseded-"].iter().any(|mark| self.base_name().contains(mark))
     }
 

@@ -256,8 +256,8 @@ mod tests {
     fn a_file_name_cannot_leave_its_folder() {
         for name in ["", "/etc/x", "../x", "a/../x", "a//b", r"..\x", "C:x", "a\0b", "a/"] {
             assert!(FileName::try_from(name.to_owned()).is_err(), "{name}");
-            let mended = FileName::from_parts(name.split('/'));
-            assert!(FileName::try_from(mended.0).is_ok(), "{name}");
+            let safe = FileName::from_parts(name.split('/'));
+            assert!(FileName::try_from(safe.0).is_ok(), "{name}");
         }
         assert!(FileName::try_from("s/run-0/session.jsonl".to_owned()).is_ok());
     }

@@ -78,7 +78,7 @@ pub fn encode(record: &MemoryRecord) -> Vec<u8> {
             (Some(json), None, note.at)
         }
         MemoryRecord::Tombstone(Tombstone { hashes, session, at }) => {
-            (None, Some(TombstoneJson { hashes, catalog: session.map(|it| it.to_string()) }), at)
+            (None, Some(TombstoneJson { hashes, catalog: session.map(|key| key.to_string()) }), at)
         }
     };
     line(&RecordJson { schema_version: VERSION, note, tombstone, at })

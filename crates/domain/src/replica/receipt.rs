@@ -57,7 +57,10 @@ impl Receipt {
             Some(publication) => publication.location == target.location(),
             None => {
                 self.target_id == target.id
-                    && self.objects.iter().all(|it| it.key == target.object_key(it.digest))
+                    && self
+                        .objects
+                        .iter()
+                        .all(|object| object.key == target.object_key(object.digest))
             }
         }
     }
@@ -103,7 +106,7 @@ impl Ledger {
     /// Whether the bucket has a revision's record and every object that the revision adds.
     pub fn has(&self, record: &Record, revision: &Revision) -> bool {
         self.has_record(record.id)
-            && revision.objects().all(|it| self.verified(it.digest).is_some())
+            && revision.objects().all(|segment| self.verified(segment.digest).is_some())
     }
 
     /// An object that was verified at this very endpoint, bucket and prefix.
@@ -111,8 +114,7 @@ impl Ledger {
         self.verified.get(&digest)
     }
 
-    /// Like [`Self::verified`], or else an object that pi-session-hoarder put in a target of this
-    /// name.
+    /// A verified object, or else one that pi-session-hoarder put in a target of this name.
     pub fn claimed(&self, digest: Digest) -> Option<&RemoteObject> {
         self.verified(digest).or_else(|| self.adopted.get(&digest))
     }

@@ -18,7 +18,7 @@ pub enum Edit {
     SelectS3(Target),
     /// Replaces the choice of sources.
     Sources(Sources),
-    /// Switches some sources, given the agents that are installed.
+    /// Switches some sources, given those that are installed.
     #[allow(missing_docs, reason = "the variant's text covers its fields")]
     SwitchSources { names: Vec<Provider>, on: bool, installed: Vec<Provider> },
     /// Sets one key.

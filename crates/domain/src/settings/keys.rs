@@ -61,20 +61,20 @@ impl<'a> Keys<'a> {
 
     pub fn require(&mut self, key: &str) {
         if !self.values.contains_key(key) {
-            self.note(key, self.effect, "is missing");
+            self.report(key, self.effect, "is missing");
         }
     }
 
     pub fn refuse(&mut self, key: &str, effect: Effect, why: &str) {
         if self.values.shift_remove(key).is_some() {
-            self.note(key, effect, why);
+            self.report(key, effect, why);
         }
     }
 
     /// Removes the keys that look like a typo of the setting `meant`, and returns whether there
     /// were any.
     pub fn take_misspelled(&mut self, meant: &str) -> bool {
-        self.take_slips(meant, |key, _| resembles(key, meant))
+        self.take_typos(meant, |key, _| resembles(key, meant))
     }
 
     /// What `enabled` says, or `None` if it cannot be understood.
@@ -86,25 +86,25 @@ impl<'a> Keys<'a> {
             }
             None => resembles(key, "enabled") && *value != true,
         };
-        let misspelled = self.take_slips("enabled", may_disable);
+        let misspelled = self.take_typos("enabled", may_disable);
         let given = self.values.contains_key("enabled");
         let enabled = if given { self.flag("enabled")? } else { true };
         (!enabled || !misspelled).then_some(enabled)
     }
 
-    fn take_slips(&mut self, meant: &str, is_slip: impl Fn(&str, &Value) -> bool) -> bool {
-        let slips = self.values.iter().filter(|(key, value)| *key != meant && is_slip(key, value));
-        let slips: Vec<_> = slips.map(|(key, _)| key.clone()).collect();
-        for key in &slips {
+    fn take_typos(&mut self, meant: &str, is_typo: impl Fn(&str, &Value) -> bool) -> bool {
+        let typos = self.values.iter().filter(|(key, value)| *key != meant && is_typo(key, value));
+        let typos: Vec<_> = typos.map(|(key, _)| key.clone()).collect();
+        for key in &typos {
             self.refuse(key, self.effect, &format!("is not a setting (did you mean {meant:?}?)"));
         }
-        !slips.is_empty()
+        !typos.is_empty()
     }
 
     /// All problems, with one for each key that nobody asked for.
     pub fn finish(mut self) -> Vec<Problem> {
         for (key, _) in std::mem::take(&mut self.values) {
-            self.note(&key, Effect::Ignored, "is not a setting");
+            self.report(&key, Effect::Ignored, "is not a setting");
         }
         self.problems
     }
@@ -117,12 +117,12 @@ impl<'a> Keys<'a> {
     ) -> Option<T> {
         let value = read(self.values.shift_remove(key)?);
         if value.is_none() {
-            self.note(key, self.effect, &format!("must be {rule}"));
+            self.report(key, self.effect, &format!("must be {rule}"));
         }
         value
     }
 
-    pub fn note(&mut self, key: &str, effect: Effect, what: &str) {
+    pub fn report(&mut self, key: &str, effect: Effect, what: &str) {
         let message = format!("{:?} {what}", format!("{}{key}", self.scope));
         self.problems.push(Problem { file: self.file.to_owned(), message, effect });
     }

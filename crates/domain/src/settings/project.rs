@@ -4,7 +4,7 @@ use std::{ops::RangeInclusive, path::Path, time::Duration};
 
 use super::{Effect, Problem, Timings, keys::Keys};
 
-/// A project can neither make checkpoints spin nor put them off for long.
+/// A project cannot make checkpoints run constantly, or delay them for long.
 const PROJECT_DEBOUNCE: RangeInclusive<Duration> =
     Duration::from_secs(1)..=Duration::from_secs(300);
 /// A project can neither skip the last checkpoint nor keep the agent from exiting.
@@ -32,7 +32,7 @@ impl ProjectSettings {
             Ok(keys) => keys,
             Err(problem) => return Self::unreadable(problem, may_opt_out(text)),
         };
-        // Whoever wrote one of these wanted the data elsewhere, so carrying on could betray them.
+        // Whoever wrote one of these wanted the data elsewhere, so it must not be archived here.
         for key in ["storageRoot", "storageTarget", "s3", "retrievalConfirmationBytes"] {
             keys.refuse(key, Effect::StopsCollection, "can be set only in the global settings");
         }
@@ -50,7 +50,7 @@ impl ProjectSettings {
         }
     }
 
-    /// The settings of a file that says nothing because of `problem`.
+    /// The settings for a file that cannot be used because of `problem`.
     pub fn unreadable(problem: Problem, doubtful: bool) -> Self {
         Self { doubtful, problems: vec![problem], ..Self::default() }
     }

@@ -11,7 +11,7 @@ use super::{Effect, Problem, keys::Keys};
 pub struct SearchSettings {
     /// More folders of sessions.
     pub extra_roots: Vec<ExtraRoot>,
-    /// Why the extra roots cannot be told, if they cannot.
+    /// Why the extra roots could not be read, if so.
     pub unknown_roots: Option<Problem>,
     /// Whether what a model says between its tool calls is searched.
     pub index_intermediate: bool,
@@ -35,7 +35,7 @@ impl Default for SearchSettings {
 }
 
 impl SearchSettings {
-    /// Reads the text of `file`. No fault in it stops the archiving of the agents' own folders.
+    /// Reads the text of `file`. No fault in it stops the archiving of the sources' own folders.
     pub fn parse(file: &Path, text: Option<&[u8]>) -> (Self, Vec<Problem>) {
         let mut keys = match Keys::parse(file, text) {
             Ok(keys) => keys,
@@ -51,7 +51,7 @@ impl SearchSettings {
         (Self { extra_roots, unknown_roots, index_intermediate }, keys.finish())
     }
 
-    /// The settings of a file that says nothing because of `problem`.
+    /// The settings for a file that cannot be used because of `problem`.
     pub fn unreadable(problem: Problem) -> (Self, Vec<Problem>) {
         let problem = Problem { effect: Effect::Ignored, ..problem };
         (Self { unknown_roots: Some(problem.clone()), ..Self::default() }, vec![problem])

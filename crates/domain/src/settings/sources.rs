@@ -1,25 +1,25 @@
-//! Which agents' sessions are collected.
+//! Which sources are enabled.
 
 use serde_json::Value;
 
 use super::keys::Keys;
 use crate::archive::Provider;
 
-/// The agents whose sessions are collected. What is already archived does not depend on it.
+/// The sources whose sessions are archived. It does not affect what is already in the archive.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Sources {
-    /// The user has not chosen: Pi and every other agent that is installed, but inside Pi only Pi.
+    /// The user has not chosen: Pi and every installed source, but inside Pi only Pi.
     #[default]
     Unset,
-    /// Every supported agent that is installed.
+    /// Every installed source.
     Auto,
     /// These. A name that only a newer Hoarder knows is kept, and has no effect.
     Listed(Vec<Provider>),
 }
 
 impl Sources {
-    /// Takes the key `sources`. One that cannot be understood may have been meant to leave agents
-    /// out, so it is a problem and never stands for the default.
+    /// Takes the key `sources`. An invalid value may have been meant to leave sources out, so it is
+    /// a problem and never falls back to the default.
     pub(super) fn take(keys: &mut Keys<'_>) -> Self {
         if !keys.take_misspelled("sources") && !keys.values.contains_key("sources") {
             return Self::Unset;
@@ -28,7 +28,7 @@ impl Sources {
         keys.take("sources", rule, Self::read).unwrap_or_else(|| Self::Listed(vec![Provider::pi()]))
     }
 
-    /// Whether an agent is collected from as soon as it is installed.
+    /// Whether a source is enabled as soon as it is installed.
     pub fn is_automatic(&self) -> bool {
         !matches!(self, Self::Listed(_))
     }
@@ -57,8 +57,8 @@ impl Sources {
         }
     }
 
-    /// With `names` switched on or off. Where that takes a list, it starts with those that are on,
-    /// given the `installed` agents.
+    /// With `names` switched on or off. If that needs an explicit list, the list starts from the
+    /// sources that are on now, given the `installed` ones.
     pub(super) fn switched(self, names: &[Provider], on: bool, installed: &[Provider]) -> Self {
         let mut listed = match self {
             Self::Auto if on => return Self::Auto,

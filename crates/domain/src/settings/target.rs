@@ -13,7 +13,7 @@ use crate::replica::Target;
 const KEYS: [&str; 7] =
     ["targetId", "bucket", "region", "prefix", "endpoint", "profile", "forcePathStyle"];
 
-/// A bucket as a person has given it so far.
+/// A bucket's settings as entered so far, not yet validated.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[allow(missing_docs, reason = "the fields are those of Target")]
@@ -33,8 +33,8 @@ impl TargetDraft {
     pub fn finish(&self) -> Result<Target, Vec<String>> {
         let target_id = self.target_id.clone().or(Some("backup".into()));
         let text = Self { target_id, ..self.clone() }.json().to_string();
-        let mut keys =
-            Keys::parse(Path::new(""), Some(text.as_bytes())).map_err(|it| vec![it.message])?;
+        let mut keys = Keys::parse(Path::new(""), Some(text.as_bytes()))
+            .map_err(|problem| vec![problem.message])?;
         let target = read_target(&mut keys).filter(|_| keys.problems.is_empty());
         target.ok_or_else(|| keys.finish().into_iter().map(|problem| problem.message).collect())
     }
@@ -62,11 +62,11 @@ impl From<&Target> for TargetDraft {
     }
 }
 
-/// What the file says about the bucket, valid or not. A value that is no text becomes an empty one,
-/// which is not valid either.
+/// What the file says about the bucket, valid or not. A value that is not a string becomes an empty
+/// one, which is not valid either.
 pub(super) fn as_written(keys: &Keys<'_>) -> TargetDraft {
     let value = |key| keys.values.get("s3")?.get(key);
-    let text = |key| value(key).map(|it| it.as_str().unwrap_or_default().to_owned());
+    let text = |key| value(key).map(|value| value.as_str().unwrap_or_default().to_owned());
     TargetDraft {
         target_id: text("targetId"),
         bucket: text("bucket"),
@@ -78,16 +78,16 @@ pub(super) fn as_written(keys: &Keys<'_>) -> TargetDraft {
     }
 }
 
-/// Takes out the keys that seem meant for the bucket but would not be read, and gives the fault of
-/// each. Without its mistyped or misplaced endpoint, a bucket would be Amazon's.
+/// Removes the keys that seem meant for the bucket but would not be read, and returns a problem for
+/// each. Ignoring a mistyped or misplaced endpoint would send the data to Amazon.
 pub(super) fn take_strays(keys: &mut Keys<'_>) -> Vec<Problem> {
     let before = keys.problems.len();
     if let Some(Value::Object(s3)) = keys.values.get_mut("s3") {
         let unknown: Vec<_> =
-            s3.keys().filter(|it| !KEYS.contains(&it.as_str())).cloned().collect();
+            s3.keys().filter(|key| !KEYS.contains(&key.as_str())).cloned().collect();
         s3.retain(|key, _| KEYS.contains(&key.as_str()));
         for key in unknown {
-            keys.note(&format!("s3.{key}"), Effect::StopsUploads, "is not a setting");
+            keys.report(&format!("s3.{key}"), Effect::StopsUploads, "is not a setting");
         }
         for key in KEYS.into_iter().flat_map(|key| [key.to_owned(), format!("s3.{key}")]) {
             keys.refuse(&key, Effect::StopsUploads, r#"belongs inside the "s3" object"#);
@@ -148,7 +148,7 @@ fn parts(prefix: &str) -> impl Iterator<Item = &str> {
     prefix.split('/').map(str::trim).filter(|part| !part.is_empty())
 }
 
-/// Starts with a letter or digit, and goes on with those or with `marks`.
+/// Starts with a letter or digit, and continues with those or with `marks`.
 fn is_word(text: &str, longest: usize, marks: &str) -> bool {
     text.len() <= longest
         && text.starts_with(|c: char| c.is_ascii_alphanumeric())

@@ -12,7 +12,7 @@ use crate::{
     archive::{Archive, input::Input},
 };
 
-pub enum Relation<'a> {
+pub enum Comparison<'a> {
     /// The file is this revision, or begins with it. The hasher has seen those bytes.
     Continues(&'a Revision, Box<Hasher>),
     /// The file is another copy that holds only the first part of this revision.
@@ -27,23 +27,23 @@ pub enum Relation<'a> {
 /// Earlier ones do not count: a file that went back to one of those has changed.
 ///
 /// A file that its agent has superseded never continues the session's main file, or vice versa.
-pub fn relation<'a>(
+pub fn compare<'a>(
     archive: &Archive,
     input: &mut Input<'_>,
     catalog: &'a Catalog,
     last: Option<&'a Revision>,
-    is_set_aside: bool,
-) -> Result<Relation<'a>> {
+    is_superseded: bool,
+) -> Result<Comparison<'a>> {
     let length = input.length;
-    let aside = set_aside(catalog);
+    let superseded = superseded_revisions(catalog);
     let from = last.map_or(0, |last| last.number);
     let (mut within, longer): (Vec<_>, Vec<_>) = catalog
         .revisions()
         .iter()
         .filter(|each| each.number >= from && (each.bytes > 0 || each.number == from))
-        .filter(|each| match is_set_aside {
-            true => aside.contains(&each.number) || each.bytes >= length,
-            false => !aside.contains(&each.number) || each.number == from,
+        .filter(|each| match is_superseded {
+            true => superseded.contains(&each.number) || each.bytes >= length,
+            false => !superseded.contains(&each.number) || each.number == from,
         })
         .partition(|each| each.bytes <= length);
 
@@ -58,27 +58,29 @@ pub fn relation<'a>(
     }
 
     match (&longest, last) {
-        (None, Some(last)) => return Ok(Relation::Replaces(last)),
+        (None, Some(last)) => return Ok(Comparison::Replaces(last)),
         (Some((revision, _)), _) if revision.bytes == length => {}
         _ if longer.is_empty() => {}
         _ => {
             input.hash_to(length, &mut hasher)?;
             for end in catalog.ends().into_iter().rev().filter(|end| longer.contains(end)) {
                 if begins_with(archive, catalog, end, &hasher)? {
-                    return Ok(Relation::PartOf(end));
+                    return Ok(Comparison::PartOf(end));
                 }
             }
         }
     }
-    Ok(longest.map_or(Relation::New, |(revision, hasher)| Relation::Continues(revision, hasher)))
+    Ok(longest
+        .map_or(Comparison::New, |(revision, hasher)| Comparison::Continues(revision, hasher)))
 }
 
 /// The numbers of the revisions that came from a superseded file.
-fn set_aside(catalog: &Catalog) -> HashSet<u32> {
+fn superseded_revisions(catalog: &Catalog) -> HashSet<u32> {
     let mut numbers = HashSet::new();
     for revision in catalog.revisions() {
-        let of_parent = || catalog.parent(revision).is_some_and(|it| numbers.contains(&it.number));
-        if revision.source.as_ref().map_or_else(of_parent, |source| source.file.is_set_aside()) {
+        let of_parent =
+            || catalog.parent(revision).is_some_and(|parent| numbers.contains(&parent.number));
+        if revision.source.as_ref().map_or_else(of_parent, |source| source.file.is_superseded()) {
             numbers.insert(revision.number);
         }
     }

@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// A file that holds a session.
-pub struct Subject<'a> {
+pub struct SessionFile<'a> {
     pub path: &'a Path,
     pub source: &'a dyn Source,
     pub session: SessionId,
@@ -30,7 +30,7 @@ pub struct Subject<'a> {
     pub recognition: Recognition,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> SessionFile<'a> {
     /// Reads the start of the file. If it has lost its header, the cache identifies its session.
     pub fn of(
         archive: &'a Archive,
@@ -38,7 +38,7 @@ impl<'a> Subject<'a> {
         cached: Option<&CachedFile>,
     ) -> Result<Result<Self, Skip>> {
         let archived = cached.and_then(|cached| cached.archived.as_ref());
-        let before = archived.and_then(|it| archive.sources.filed_under(&it.key, &it.id));
+        let before = archived.and_then(|saved| archive.sources.filed_under(&saved.key, &saved.id));
         let mut input = Input::start_of(archive, path)?;
         let likely = before.unwrap_or_else(|| archive.sources.at(path));
         let (source, recognition) =
@@ -133,7 +133,7 @@ impl<'a> Subject<'a> {
     }
 
     /// Whether `catalog` is this session's, even if its project's id has changed since.
-    fn began(&self, archive: &Archive, catalog: &Catalog) -> Result<bool> {
+    fn belongs_to(&self, archive: &Archive, catalog: &Catalog) -> Result<bool> {
         let file = self.source.layout().file_name(self.path);
         let same = |info: &FileInfo| {
             if self.is_headerless() {
@@ -165,48 +165,49 @@ impl<'a> Subject<'a> {
 
 /// With its header and its working folder both gone, only a file's path ties it to an opt-out.
 fn opted_out_folder(archive: &Archive, source: &dyn Source, path: &Path) -> Result<Option<String>> {
-    let covers =
-        |opt_out: &&OptOut| opt_out.folders().any(|it| source.layout().may_fall_under(path, it));
+    let covers = |opt_out: &&OptOut| {
+        opt_out.folders().any(|folder| source.layout().may_fall_under(path, folder))
+    };
     let opt_out = archive.projects.known_opt_outs()?.iter().find(covers);
-    Ok(opt_out.map(|it| it.folder.to_string_lossy().into_owned()))
+    Ok(opt_out.map(|opt_out| opt_out.folder.to_string_lossy().into_owned()))
 }
 
 /// The key of the session's catalog, which may not exist yet.
 pub fn key(
     archive: &Archive,
-    subject: &Subject<'_>,
+    session_file: &SessionFile<'_>,
     cached: Option<&CachedFile>,
 ) -> Result<CatalogKey> {
-    match known_key(archive, subject, cached)? {
+    match known_key(archive, session_file, cached)? {
         Some(key) => Ok(key),
-        None => Ok(CatalogKey::new(subject.repository(archive)?.id, &subject.session)),
+        None => Ok(CatalogKey::new(session_file.repository(archive)?.id, &session_file.session)),
     }
 }
 
 /// The key of the catalog that the session already has.
 pub fn known_key(
     archive: &Archive,
-    subject: &Subject<'_>,
+    session_file: &SessionFile<'_>,
     cached: Option<&CachedFile>,
 ) -> Result<Option<CatalogKey>> {
     let archived = cached.and_then(|cached| cached.archived.as_ref());
-    if let Some(archived) =
-        archived.filter(|it| it.id == subject.session.id && it.key.fits(&subject.session))
-    {
+    if let Some(archived) = archived.filter(|saved| {
+        saved.id == session_file.session.id && saved.key.fits(&session_file.session)
+    }) {
         return Ok(Some(archived.key.clone()));
     }
-    let candidates = archive.last_written_first(archive.keys_of(&subject.session)?);
+    let candidates = archive.last_written_first(archive.keys_of(&session_file.session)?);
     if candidates.is_empty() {
         return Ok(None);
     }
     for key in &candidates {
         if let Ok(catalog) = archive.catalog(key)
-            && subject.began(archive, &catalog)?
+            && session_file.belongs_to(archive, &catalog)?
         {
             return Ok(Some(key.clone()));
         }
     }
-    let repository = subject.repository(archive)?.id;
-    let only_one = subject.is_headerless() && candidates.len() == 1;
+    let repository = session_file.repository(archive)?.id;
+    let only_one = session_file.is_headerless() && candidates.len() == 1;
     Ok(candidates.into_iter().find(|key| only_one || key.repository() == repository))
 }

@@ -11,7 +11,7 @@ mod unchanged;
 use std::path::Path;
 
 use hoarder_domain::settings::{Effect, Problem};
-pub(super) use identify::{Subject, known_key};
+pub(super) use identify::{SessionFile, known_key};
 pub use report::{Checkpoint, Outcome, Saved, Skip, Warning};
 use unchanged::unchanged;
 
@@ -67,31 +67,31 @@ fn attempt(archive: &Archive, path: &Path, named: bool) -> Result<Checkpoint> {
         if let Some(skip) = skip_reason(archive, source, named) {
             return report(Outcome::Skipped(skip), Vec::new());
         }
-        let (skip, warnings) = consult_project(archive, cached.folders())?;
+        let (skip, warnings) = check_opt_outs(archive, cached.folders())?;
         return report(skip.map_or(Outcome::Unchanged(saved), Outcome::Skipped), warnings);
     }
 
-    let subject = match Subject::of(archive, path, cached.as_ref())? {
-        Ok(subject) => subject,
+    let session_file = match SessionFile::of(archive, path, cached.as_ref())? {
+        Ok(session_file) => session_file,
         Err(skip) => return report(Outcome::Skipped(skip), Vec::new()),
     };
-    if let Some(skip) = skip_reason(archive, subject.source, named) {
+    if let Some(skip) = skip_reason(archive, session_file.source, named) {
         return report(Outcome::Skipped(skip), Vec::new());
     }
     // It may be in an extra root that forbids uploads, and would be recorded as the user's own.
     if let Some(problem) = archive.task.settings.search.unknown_roots.clone()
         && named
-        && !subject.is_in_source_folders()
+        && !session_file.is_in_source_folders()
     {
         return Err(Error::Settings(Problem { effect: Effect::StopsCollection, ..problem }));
     }
     let placed_in = cached.as_ref().and_then(|cached| cached.placed_in.as_deref());
-    let folders = subject.header.cwd.as_deref().into_iter().chain(placed_in);
-    let (skip, mut warnings) = consult_project(archive, folders)?;
+    let folders = session_file.header.cwd.as_deref().into_iter().chain(placed_in);
+    let (skip, mut warnings) = check_opt_outs(archive, folders)?;
     if let Some(skip) = skip {
         if cached.is_none() {
             // Cache its folder, so that its project is known even if it loses its header.
-            let cwd = subject.header.cwd;
+            let cwd = session_file.header.cwd;
             archive.cache.set_file(&CachedFile {
                 path: path.to_owned(),
                 cwd,
@@ -102,12 +102,12 @@ fn attempt(archive: &Archive, path: &Path, named: bool) -> Result<Checkpoint> {
         return report(Outcome::Skipped(skip), warnings);
     }
 
-    let key = identify::key(archive, &subject, cached.as_ref())?;
-    let _no_purge = archive.purges.hold_off()?;
-    if archive.is_blocked(&key, subject.beginning())? {
+    let key = identify::key(archive, &session_file, cached.as_ref())?;
+    let _no_purge = archive.purges.lock_shared()?;
+    if archive.is_blocked(&key, session_file.beginning())? {
         return report(Outcome::Skipped(Skip::Purged), warnings);
     }
-    let outcome = save::save(archive, &subject, &key, &mut warnings)?;
+    let outcome = save::save(archive, &session_file, &key, &mut warnings)?;
     report(outcome, warnings)
 }
 
@@ -116,9 +116,11 @@ pub(crate) fn file_state(archive: &Archive, path: &Path) -> Result<(bool, Vec<Pr
     let cached = archive.cache.file(path);
     let (changed, cwd) = match &cached {
         Some(cached) if unchanged(archive, cached)?.is_some() => (false, cached.cwd.clone()),
-        _ => match Subject::of(archive, path, cached.as_ref())? {
-            Ok(subject) if !archive.sources.collects(subject.source) => (false, None),
-            Ok(subject) => (!is_blocked(archive, &subject, cached.as_ref())?, subject.header.cwd),
+        _ => match SessionFile::of(archive, path, cached.as_ref())? {
+            Ok(session_file) if !archive.sources.collects(session_file.source) => (false, None),
+            Ok(session_file) => {
+                (!is_blocked(archive, &session_file, cached.as_ref())?, session_file.header.cwd)
+            }
             Err(_) => (false, None),
         },
     };
@@ -139,16 +141,17 @@ pub(crate) fn skip_reason(archive: &Archive, source: &dyn Source, named: bool) -
 /// Whether a checkpoint would leave the file out because its session was purged.
 fn is_blocked(
     archive: &Archive,
-    subject: &Subject<'_>,
+    session_file: &SessionFile<'_>,
     cached: Option<&CachedFile>,
 ) -> Result<bool> {
-    let was_purged = archive.purges.records.read(&subject.session.safe_name())?.is_some();
+    let was_purged = archive.purges.records.read(&session_file.session.safe_name())?.is_some();
     Ok(was_purged
-        && archive.is_blocked(&identify::key(archive, subject, cached)?, subject.beginning())?)
+        && archive
+            .is_blocked(&identify::key(archive, session_file, cached)?, session_file.beginning())?)
 }
 
 /// A session is left out if any of the folders that it works in has opted out.
-fn consult_project<'a>(
+fn check_opt_outs<'a>(
     archive: &Archive,
     folders: impl IntoIterator<Item = &'a str>,
 ) -> Result<(Option<Skip>, Vec<Warning>)> {

@@ -8,9 +8,9 @@ use hoarder_domain::{
 };
 
 use super::{
-    Outcome, Saved, Subject, Warning,
-    change::{self, Relation},
-    consult_project, scan,
+    Outcome, Saved, SessionFile, Warning,
+    change::{self, Comparison},
+    check_opt_outs, scan,
     sidecars::{self, Owner},
 };
 use crate::{
@@ -25,7 +25,7 @@ use crate::{
 };
 
 /// How long a writer gets to finish its line.
-const MOMENT: Duration = Duration::from_millis(100);
+const WRITER_WAIT: Duration = Duration::from_millis(100);
 /// A file that has not been written for this long has no writer in the middle of a line.
 const QUIET_MILLIS: i64 = 5000;
 /// A session that continues after a pause this long counts as resumed.
@@ -35,7 +35,7 @@ const FILE_CLOCK_LAG_MILLIS: i64 = 10;
 
 pub fn save(
     archive: &Archive,
-    subject: &Subject<'_>,
+    session_file: &SessionFile<'_>,
     key: &CatalogKey,
     warnings: &mut Vec<Warning>,
 ) -> Result<Outcome> {
@@ -43,38 +43,39 @@ pub fn save(
     let mut work = archive.catalogs.begin(key, &*archive.objects.store, &archive.task.cancel)?;
     let found = work.found().clone();
     let catalog = found.catalog.as_ref();
-    let cached = archive.cache.file(subject.path);
+    let cached = archive.cache.file(session_file.path);
     let (placed_in, last_saved) =
         cached.map_or((None, None), |cached| (cached.placed_in, cached.archived));
     let last_saved = last_saved.filter(|last_saved| last_saved.key == *key && last_saved.exact);
-    let mut input = Input::following(archive, subject.path, catalog)?;
+    let mut input = Input::for_checkpoint(archive, session_file.path, catalog)?;
     wait_for_stable_mtime(archive, &mut input)?;
     wait_for_whole_line(archive, &mut input)?;
     let racy = !input.stamp.racy_for(SystemTime::now()).is_zero();
 
-    let last = catalog.and_then(|catalog| last_state(subject, catalog, last_saved.as_ref()));
-    let relation = match catalog {
+    let last = catalog.and_then(|catalog| last_matched(session_file, catalog, last_saved.as_ref()));
+    let comparison = match catalog {
         Some(catalog) => {
-            let is_set_aside = subject.source.layout().file_name(subject.path).is_set_aside();
-            let relation = change::relation(archive, &mut input, catalog, last, is_set_aside)?;
+            let is_superseded =
+                session_file.source.layout().file_name(session_file.path).is_superseded();
+            let comparison = change::compare(archive, &mut input, catalog, last, is_superseded)?;
             match last {
-                None => after_move(archive, subject, &input, catalog, relation)?,
-                Some(_) => relation,
+                None => after_move(archive, session_file, &input, catalog, comparison)?,
+                Some(_) => comparison,
             }
         }
-        None => Relation::New,
+        None => Comparison::New,
     };
-    let mut scan = resumable_scan(catalog, &relation, last_saved)
-        .filter(|scan| scan.version == subject.source.format().scan_version())
+    let mut scan = resumable_scan(catalog, &comparison, last_saved)
+        .filter(|scan| scan.version == session_file.source.format().scan_version())
         .unwrap_or_default();
     let seen = scan.sidecars.len();
-    scan::extend(subject.source, &mut input, &mut scan, warnings)?;
-    if let (Some(skip), _) = consult_project(archive, scan.moved_to.as_deref())? {
+    scan::extend(session_file.source, &mut input, &mut scan, warnings)?;
+    if let (Some(skip), _) = check_opt_outs(archive, scan.moved_to.as_deref())? {
         return Ok(Outcome::Skipped(skip));
     }
 
-    let mut stored_again = match (catalog, &relation) {
-        (Some(catalog), Relation::Continues(base, _)) => {
+    let mut stored_again = match (catalog, &comparison) {
+        (Some(catalog), Comparison::Continues(base, _)) => {
             let grows = base.bytes < input.length;
             input.store_again(&catalog.content(base), |segment| {
                 let reread = grows && is_worth_rereading(archive, base, segment);
@@ -84,49 +85,51 @@ pub fn save(
         }
         _ => Vec::new(),
     };
-    let step = Step::take(&mut input, catalog, relation)?;
-    let owner = Owner { key, catalog, parent: step.parent, forked: subject.header.forked };
-    let references = scan::all_sidecars(subject.source, subject.path, &scan);
+    let step = Step::take(&mut input, catalog, comparison)?;
+    let owner = Owner { key, catalog, parent: step.parent, forked: session_file.header.forked };
+    let references = scan::all_sidecars(session_file.source, session_file.path, &scan);
     let mut captured = sidecars::capture(archive, &owner, &references, seen, warnings)?;
     stored_again.append(&mut captured.stored_again);
-    if input.recognise(subject.source)? != subject.recognition {
-        return Err(Error::SourceChanged(subject.path.to_owned()));
+    if input.recognise(session_file.source)? != session_file.recognition {
+        return Err(Error::SourceChanged(session_file.path.to_owned()));
     }
 
     let known = catalog.zip(step.parent).and_then(|(catalog, parent)| catalog.source(parent));
     let project =
         scan.moved_to.as_deref().map(|folder| archive.projects.repository(folder)).transpose()?;
-    let is_relocated = |known: &FileInfo| project.is_some_and(|it| it.name != known.project);
-    let moved = known.is_some_and(|known| subject.was_moved_from(known) || is_relocated(known))
+    let is_relocated =
+        |known: &FileInfo| project.is_some_and(|project| project.name != known.project);
+    let moved = known
+        .is_some_and(|known| session_file.was_moved_from(known) || is_relocated(known))
         && step.parent.is_some_and(|parent| parent.bytes == input.length);
     let source = match step.state {
-        State::Held(..) if known.is_some() && !moved => None,
-        _ => subject.file_info(archive, known, scan.moved_to.as_deref())?,
+        State::Existing(..) if known.is_some() && !moved => None,
+        _ => session_file.file_info(archive, known, scan.moved_to.as_deref())?,
     };
     let revision = match &step.state {
-        State::Held(..) if captured.sidecars.is_empty() && !moved => None,
+        State::Existing(..) if captured.sidecars.is_empty() && !moved => None,
         _ => Some(Revision {
             sidecars: captured.sidecars,
             source,
-            ..step.revision(subject, &input, catalog, scan.lines)
+            ..step.revision(session_file, &input, catalog, scan.lines)
         }),
     };
     let added = revision.is_some();
-    let next = extended(catalog, key, subject, revision)?;
+    let next = with_revision(catalog, key, session_file, revision)?;
     let (digest, exact) = match step.state {
-        State::Held(revision, exact) => (revision.digest, exact),
+        State::Existing(revision, exact) => (revision.digest, exact),
         State::Stored(..) => (next.head().digest, true),
     };
 
     if !stored_again.is_empty() {
-        tracing::info!(session = ?subject.session.id, objects = stored_again.len(), "stored damaged objects again");
+        tracing::info!(session = ?session_file.session.id, objects = stored_again.len(), "stored damaged objects again");
         warnings.push(Warning::StoredAgain(stored_again.len()));
     }
     if let Some(Flaw::Damaged(reason)) = &found.flaw {
         warnings.push(Warning::CatalogRebuilt(reason.clone()));
     }
     if added {
-        warnings.extend(losses(&next));
+        warnings.extend(loss_warnings(&next));
     }
     let objects = step.objects.into_iter().chain(captured.objects).chain(stored_again);
     objects.for_each(|object| work.stage(object));
@@ -138,17 +141,17 @@ pub fn save(
     work.commit(&next)?;
     if added {
         let Revision { number, bytes, .. } = next.head();
-        tracing::debug!(session = ?subject.session.id, revision = number, bytes, "archived");
+        tracing::debug!(session = ?session_file.session.id, revision = number, bytes, "archived");
     }
     if added && catalog.is_some() {
         // A deleted session that is continued no longer counts as deleted.
         archive.decisions.set(&Decision::Deleted(key.clone()), false)?;
     }
 
-    let (key, id, stamp) = (key.clone(), subject.session.id.clone(), input.stamp);
+    let (key, id, stamp) = (key.clone(), session_file.session.id.clone(), input.stamp);
     archive.cache.set_file(&CachedFile {
-        path: subject.path.to_owned(),
-        cwd: subject.header.cwd.clone(),
+        path: session_file.path.to_owned(),
+        cwd: session_file.header.cwd.clone(),
         placed_in,
         archived: Some(Archived { key, id, stamp, racy, digest, exact, salvaged: false, scan }),
     });
@@ -177,8 +180,8 @@ fn wait_for_whole_line(archive: &Archive, input: &mut Input<'_>) -> Result<()> {
         Ok(())
     })?;
     if !whole && age.abs() < QUIET_MILLIS {
-        archive.task.cancel.sleep(MOMENT)?;
-        input.look_again()?;
+        archive.task.cancel.sleep(WRITER_WAIT)?;
+        input.refresh_stamp()?;
     }
     Ok(())
 }
@@ -187,16 +190,16 @@ fn wait_for_whole_line(archive: &Archive, input: &mut Input<'_>) -> Result<()> {
 /// does an unchanged stamp prove that the content is unchanged.
 fn wait_for_stable_mtime(archive: &Archive, input: &mut Input<'_>) -> Result<()> {
     let left = input.stamp.racy_for(SystemTime::now());
-    if !left.is_zero() && left <= MOMENT {
+    if !left.is_zero() && left <= WRITER_WAIT {
         archive.task.cancel.sleep(left)?;
-        input.look_again()?;
+        input.refresh_stamp()?;
     }
     Ok(())
 }
 
 /// The revision that this file last matched, if that is known.
-fn last_state<'a>(
-    subject: &Subject<'_>,
+fn last_matched<'a>(
+    session_file: &SessionFile<'_>,
     catalog: &'a Catalog,
     last_saved: Option<&Archived>,
 ) -> Option<&'a Revision> {
@@ -204,48 +207,52 @@ fn last_state<'a>(
         return catalog.with_digest(last_saved.digest);
     }
     // An uncached file with a header may be a second copy. One without a header is not.
-    let file = subject.source.layout().file_name(subject.path);
+    let file = session_file.source.layout().file_name(session_file.path);
     let same_file = |tip: &&Revision| catalog.source(tip).is_none_or(|source| source.file == file);
-    subject.is_headerless().then(|| catalog.tips().into_iter().rfind(same_file))?
+    session_file.is_headerless().then(|| catalog.tips().into_iter().rfind(same_file))?
 }
 
 /// Detects a file that was moved and then edited: it would start a new version, and an older file
 /// with the same name is gone from the source's folders.
 fn after_move<'a>(
     archive: &Archive,
-    subject: &Subject<'_>,
+    session_file: &SessionFile<'_>,
     input: &Input<'_>,
     catalog: &'a Catalog,
-    relation: Relation<'a>,
-) -> Result<Relation<'a>> {
-    let forks = match &relation {
-        Relation::Continues(base, _) => {
+    comparison: Comparison<'a>,
+) -> Result<Comparison<'a>> {
+    let forks = match &comparison {
+        Comparison::Continues(base, _) => {
             base.bytes < input.length && base.bytes < catalog.furthest(base).bytes
         }
-        other => matches!(other, Relation::New),
+        other => matches!(other, Comparison::New),
     };
-    if !forks || !subject.is_in_source_folders() {
-        return Ok(relation);
+    if !forks || !session_file.is_in_source_folders() {
+        return Ok(comparison);
     }
     let cached_files = archive.files_of(catalog.key())?;
     let gone = cached_files.iter().filter(|cached| {
-        cached.path.file_name() == subject.path.file_name() && !archive.sources.exists(&cached.path)
+        cached.path.file_name() == session_file.path.file_name()
+            && !archive.sources.exists(&cached.path)
     });
-    let before = gone.filter_map(|cached| cached.archived.as_ref().filter(|it| it.exact));
-    let mut before = before.filter_map(|it| catalog.with_digest(it.digest));
-    let last = before.find(|it| {
-        catalog.furthest(it).digest == it.digest && it.modified_at < input.stamp.modified_at()
+    let before = gone.filter_map(|cached| cached.archived.as_ref().filter(|saved| saved.exact));
+    let mut before = before.filter_map(|saved| catalog.with_digest(saved.digest));
+    let last = before.find(|revision| {
+        catalog.furthest(revision).digest == revision.digest
+            && revision.modified_at < input.stamp.modified_at()
     });
-    Ok(last.map_or(relation, Relation::Replaces))
+    Ok(last.map_or(comparison, Comparison::Replaces))
 }
 
 /// The cached scan, if the file still begins with the bytes that it covers.
 fn resumable_scan(
     catalog: Option<&Catalog>,
-    relation: &Relation<'_>,
+    comparison: &Comparison<'_>,
     last_saved: Option<Archived>,
 ) -> Option<Scan> {
-    let (last_saved, Relation::Continues(base, _)) = (last_saved?, relation) else { return None };
+    let (last_saved, Comparison::Continues(base, _)) = (last_saved?, comparison) else {
+        return None;
+    };
     let covered = catalog?.prefixes(base).find(|each| each.digest == last_saved.digest)?;
     (last_saved.scan.offset <= covered.bytes).then_some(last_saved.scan)
 }
@@ -260,7 +267,7 @@ struct Step<'a> {
 
 enum State<'a> {
     /// This revision already holds the file. The flag says whether the two are equal.
-    Held(&'a Revision, bool),
+    Existing(&'a Revision, bool),
     /// The file has new bytes, and the hasher has seen all of it.
     Stored(Change, Box<Hasher>),
 }
@@ -269,26 +276,26 @@ impl<'a> Step<'a> {
     fn take(
         input: &mut Input<'_>,
         catalog: Option<&'a Catalog>,
-        relation: Relation<'a>,
+        comparison: Comparison<'a>,
     ) -> Result<Self> {
         // New sidecars go on the latest revision, so that an old copy never becomes the head.
-        let held = |revision, exact| Self {
-            state: State::Held(revision, exact),
+        let existing = |revision, exact| Self {
+            state: State::Existing(revision, exact),
             parent: catalog.map(|catalog| catalog.furthest(revision)),
             objects: Vec::new(),
         };
-        let (change, parent, mut hasher) = match relation {
-            Relation::PartOf(revision) => return Ok(held(revision, false)),
-            Relation::Continues(base, _) if base.bytes == input.length => {
-                return Ok(held(base, true));
+        let (change, parent, mut hasher) = match comparison {
+            Comparison::PartOf(revision) => return Ok(existing(revision, false)),
+            Comparison::Continues(base, _) if base.bytes == input.length => {
+                return Ok(existing(base, true));
             }
-            Relation::Continues(base, hasher) => {
+            Comparison::Continues(base, hasher) => {
                 (Change::Appended(base.digest), Some(base), hasher)
             }
-            Relation::Replaces(last) => {
+            Comparison::Replaces(last) => {
                 (Change::Rewritten(last.digest), Some(last), Box::default())
             }
-            Relation::New => (Change::Created, None, Box::default()),
+            Comparison::New => (Change::Created, None, Box::default()),
         };
         let objects = input.store_rest(&mut hasher)?;
         Ok(Self { state: State::Stored(change, hasher), parent, objects })
@@ -297,7 +304,7 @@ impl<'a> Step<'a> {
     /// The revision that this step makes, without its sidecars and its source.
     fn revision(
         &self,
-        subject: &Subject<'_>,
+        session_file: &SessionFile<'_>,
         input: &Input<'_>,
         catalog: Option<&Catalog>,
         lines: u64,
@@ -312,15 +319,15 @@ impl<'a> Step<'a> {
                 digest: hasher.digest(),
                 bytes: hasher.bytes(),
                 lines: Some(lines),
-                headerless: subject.is_headerless(),
+                headerless: session_file.is_headerless(),
                 segments: self.objects.iter().map(Verified::segment).collect(),
                 sidecars: Vec::new(),
                 source: None,
                 modified_at: input.stamp.modified_at(),
                 captured_at,
             },
-            State::Held(held, _) => {
-                let same = self.parent.unwrap_or(held);
+            State::Existing(existing, _) => {
+                let same = self.parent.unwrap_or(existing);
                 Revision {
                     number,
                     first_number: None,
@@ -334,23 +341,23 @@ impl<'a> Step<'a> {
     }
 }
 
-fn extended(
+fn with_revision(
     catalog: Option<&Catalog>,
     key: &CatalogKey,
-    subject: &Subject<'_>,
+    session_file: &SessionFile<'_>,
     revision: Option<Revision>,
 ) -> Result<Catalog> {
     let next = match (catalog.cloned(), revision) {
         (Some(catalog), None) => Ok(catalog),
         (Some(mut catalog), Some(revision)) => catalog.push(revision).map(|()| catalog),
-        (None, Some(first)) => Catalog::new(key.clone(), subject.session.clone(), first),
+        (None, Some(first)) => Catalog::new(key.clone(), session_file.session.clone(), first),
         (None, None) => unreachable!("only a catalog can already hold a file"),
     };
     next.map_err(|broken| Error::CatalogDamaged { key: key.clone(), reason: broken.to_string() })
 }
 
 /// Warnings about what the newest revision lacks compared with its parent.
-fn losses(catalog: &Catalog) -> impl Iterator<Item = Warning> {
+fn loss_warnings(catalog: &Catalog) -> impl Iterator<Item = Warning> {
     let head = catalog.head();
     let parent = catalog.parent(head);
     let lost_header = head.headerless && parent.is_none_or(|parent| !parent.headerless);

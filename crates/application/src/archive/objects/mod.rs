@@ -9,7 +9,7 @@ use std::{
     sync::Arc,
 };
 
-pub(crate) use suspects::suspect_name;
+pub(crate) use suspects::suspect_digest;
 
 use flate2::{Compression, read::MultiGzDecoder, write::GzEncoder};
 use hoarder_domain::{Digest, Hasher, archive::Segment, replica::MAX_ADOPTED_BYTES};

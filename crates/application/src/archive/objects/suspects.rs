@@ -14,7 +14,7 @@ use super::Objects;
 pub(super) struct Suspects(OnceLock<Mutex<HashSet<Digest>>>);
 
 /// The digest under which a whole session is listed as a suspect.
-pub(crate) fn suspect_name(key: &CatalogKey) -> Digest {
+pub(crate) fn suspect_digest(key: &CatalogKey) -> Digest {
     Digest::of(key.to_string())
 }
 

@@ -49,8 +49,8 @@ impl fmt::Display for Advice {
         match self {
             Self::NoFolder { name, folder } => write!(
                 f,
-                "its folder {folder:.300} is not on this machine, so its agent lists it nowhere. \
-                 `hoarder resume {name} --cwd DIR` goes on in DIR, and `hoarder restore {name} \
+                "its folder {folder:.300} is not on this machine, so its agent will not list it. \
+                 `hoarder resume {name} --cwd DIR` resumes it in DIR, and `hoarder restore {name} \
                  --cwd DIR` places it there"
             ),
             Self::Diverged { name, revision, own, copy, opens_copy } => {
@@ -64,7 +64,7 @@ impl fmt::Display for Advice {
                     true => f.write_str("Its agent opens either by its path, and `hoarder resume` takes the one that was written last"),
                     false => write!(
                         f,
-                        "Its agent resumes yours. To go on with the other, run `hoarder import`, \
+                        "Its agent resumes yours. To resume the other, run `hoarder import`, \
                          delete yours, and run `hoarder restore {name} --revision {revision}`"
                     ),
                 }
@@ -84,7 +84,7 @@ impl fmt::Display for Advice {
             Self::RunFirst { command } => write!(f, "run `{command}` before you resume it"),
             Self::OlderFileRegistered { name, agent, command } => write!(
                 f,
-                "a prompt was edited on another machine, and {agent} here still goes by the version \
+                "a prompt was edited on another machine, and {agent} here still uses the version \
                  before that. Run `hoarder import`, `{command}` and then `hoarder resume {name}`"
             ),
             Self::MissingAncestor { file_id } => write!(
@@ -95,17 +95,17 @@ impl fmt::Display for Advice {
             ),
             Self::AncestorDiffers { name, revision, own } => write!(
                 f,
-                "it goes on from another version of session {name} than the one here. To swap them, \
+                "it continues another version of session {name} than the one here. To swap them, \
                  run `hoarder import`, delete {}, and run `hoarder restore {name} --revision {revision}`",
                 own.display()
             ),
             Self::KeepsFolder { agent, folder } => write!(
                 f,
-                "{agent} goes on in {folder:.300} for as long as that exists. Fork the session there to move it"
+                "{agent} keeps working in {folder:.300} while that folder exists. Fork the session there to move it"
             ),
             Self::NeedsFolder { name, agent } => write!(
                 f,
-                "start it with `hoarder resume {name}`, since {agent} by itself goes on in the folder of its last turn"
+                "start it with `hoarder resume {name}`, since {agent} would otherwise work in the folder of its last turn"
             ),
             Self::AsksForFolder { agent, folder } => write!(
                 f,

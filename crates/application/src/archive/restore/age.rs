@@ -8,7 +8,7 @@ use crate::{Result, archive::Archive, sources::Source};
 
 /// The mtime for a restored file. Agents resume the newest session, so this is normally the
 /// original. If the agent deletes old files, each day of age becomes a second, which keeps order.
-pub fn time_to_keep(source: &dyn Source, written: Time) -> Time {
+pub fn restored_mtime(source: &dyn Source, written: Time) -> Time {
     let now = Time::from(SystemTime::now()).millis();
     match source.resumer().habits().deletes_old_files {
         true => Time::from_millis(now - 1000 - (now - written.millis()).max(0) / 86_400),
@@ -17,14 +17,14 @@ pub fn time_to_keep(source: &dyn Source, written: Time) -> Time {
 }
 
 /// Updates the mtime of files that a restore found in place, if their agent deletes old files.
-pub fn keep(archive: &Archive, source: &dyn Source, files: &[PathBuf]) -> Result<()> {
+pub fn refresh_mtimes(archive: &Archive, source: &dyn Source, files: &[PathBuf]) -> Result<()> {
     for path in files.iter().filter(|_| source.resumer().habits().deletes_old_files) {
         let Some(written) = archive.sources.stamp(path)?.map(|stamp| stamp.modified_at()) else {
             continue;
         };
         // Ignore a difference of up to a day, since the file may be in use.
-        if time_to_keep(source, written).millis() - written.millis() > 86_400_000 {
-            archive.sources.files.set_modified(path, time_to_keep(source, written))?;
+        if restored_mtime(source, written).millis() - written.millis() > 86_400_000 {
+            archive.sources.files.set_modified(path, restored_mtime(source, written))?;
         }
     }
     Ok(())

@@ -53,7 +53,7 @@ impl Folders {
     pub fn new(archive: &Archive, chosen: Option<&Path>) -> Result<Self> {
         if let Some(folder) = chosen.filter(|folder| !archive.projects.folders.exists(folder)) {
             return Err(Error::Refused(format!(
-                "{} is not a folder; name the one in which the session should go on",
+                "{} is not a folder; name the folder in which to resume the session",
                 folder.display()
             )));
         }
@@ -132,14 +132,14 @@ impl Folders {
         self.clones.get(|| {
             let mut cached_files = archive.cache.files();
             cached_files.sort_by_key(|cached| {
-                Reverse(cached.archived.as_ref().map(|it| it.stamp.modified))
+                Reverse(cached.archived.as_ref().map(|archived| archived.stamp.modified))
             });
             let mut clones = HashMap::<_, Vec<_>>::new();
             let mut seen = HashSet::new();
             for folder in cached_files
                 .iter()
                 .flat_map(|cached| cached.folders())
-                .filter(|it| seen.insert(*it))
+                .filter(|folder| seen.insert(*folder))
             {
                 if let Some((id, root)) = repository_at(archive, Path::new(folder))? {
                     clones.entry(id).or_default().push(root);
@@ -178,8 +178,9 @@ pub fn moved_to(
     }
     let mut scanned =
         archive.files_of(catalog.key())?.iter().filter_map(|cached| cached.archived.as_ref());
-    let same = scanned.find(|it| {
-        it.digest == revision.digest && it.scan.version == source.format().scan_version()
+    let same = scanned.find(|archived| {
+        archived.digest == revision.digest
+            && archived.scan.version == source.format().scan_version()
     });
     if let Some(archived) = same {
         return Ok(archived.scan.moved_to.clone());

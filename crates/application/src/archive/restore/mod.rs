@@ -13,7 +13,7 @@ pub use advice::Advice;
 use folder::Folder;
 use hoarder_domain::archive::{Catalog, CatalogKey, Precedence, Revision, SessionId};
 use place::Places;
-use put::Put;
+use put::RevisionRestore;
 
 use super::{
     Archive, ArchiveError, Notice, SessionFilter, SessionSummary, checkpoint, delete::live_files,
@@ -130,22 +130,24 @@ pub fn restore(
     let _span = tracing::debug_span!("restore").entered();
     let (places, partial) = (&Places::for_one(archive, options)?, options.partial);
     // Before a move to another folder, archive any turns that are only in the local file.
-    let fresh = options.cwd.as_ref().map(|_| with_files_here(archive, catalog)).transpose()?;
+    let fresh =
+        options.cwd.as_ref().map(|_| checkpoint_live_files(archive, catalog)).transpose()?;
     let catalog = fresh.as_ref().unwrap_or(catalog);
     let (revision, notices) = choose(catalog, number)?;
     let restored =
-        Put { archive, places, catalog, revision, partial, is_exact: number.is_some() }.all()?;
+        RevisionRestore { archive, places, catalog, revision, partial, is_exact: number.is_some() }
+            .run()?;
     if places.is_for_agents() {
         // A file that was already in place gets a recent time too.
         let files = [std::slice::from_ref(&restored.path), &restored.sidecars].concat();
-        age::keep(archive, archive.sources.named(&catalog.session().provider)?, &files)?;
+        age::refresh_mtimes(archive, archive.sources.named(&catalog.session().provider)?, &files)?;
         archive.decisions.set(&Decision::Deleted(catalog.key().clone()), false)?;
     }
     Ok(Restored { notices, ..restored })
 }
 
 /// Archives the session's files on this machine, and returns its updated catalog.
-pub(super) fn with_files_here(archive: &Archive, catalog: &Catalog) -> Result<Catalog> {
+pub(super) fn checkpoint_live_files(archive: &Archive, catalog: &Catalog) -> Result<Catalog> {
     for path in live_files(archive, catalog)? {
         // What cannot be archived, as in a project that opted out, can still be resumed.
         drop(checkpoint(archive, &path));
@@ -168,9 +170,10 @@ pub fn restore_all(archive: &Archive, options: &RestoreOptions) -> Result<Restor
         let mut results = Vec::new();
         for key in archive.last_written_first(keys.to_vec()) {
             match archive.catalog(&key) {
-                Ok(catalog) if is_first && follows_another(archive, &catalog) => return None,
+                Ok(catalog) if is_first && depends_on_another(archive, &catalog) => return None,
                 Ok(catalog) => {
-                    results.push((key, restore_lines(archive, &places, &catalog, options.partial)));
+                    results
+                        .push((key, restore_versions(archive, &places, &catalog, options.partial)));
                 }
                 Err(error) => results.push((key, vec![Err(error)])),
             }
@@ -178,7 +181,8 @@ pub fn restore_all(archive: &Archive, options: &RestoreOptions) -> Result<Restor
         Some(results)
     };
     let mut results = archive.task.each(&namesakes, |keys| round(true, keys))?;
-    for (keys, result) in namesakes.iter().zip(&mut results).filter(|(_, it)| it.is_none()) {
+    for (keys, result) in namesakes.iter().zip(&mut results).filter(|(_, result)| result.is_none())
+    {
         archive.task.cancel.check()?;
         *result = round(false, keys);
     }
@@ -195,11 +199,12 @@ pub fn restore_all(archive: &Archive, options: &RestoreOptions) -> Result<Restor
 }
 
 /// Whether it is a subagent, which goes beside its parent, or needs an earlier file.
-fn follows_another(archive: &Archive, catalog: &Catalog) -> bool {
+fn depends_on_another(archive: &Archive, catalog: &Catalog) -> bool {
     let is_nested =
-        catalog.source(catalog.current()).is_some_and(|it| it.file.as_str().contains('/'));
+        catalog.source(catalog.current()).is_some_and(|info| info.file.as_str().contains('/'));
     is_nested
-        || stored_header(archive, catalog, catalog.current()).is_some_and(|it| it.base.is_some())
+        || stored_header(archive, catalog, catalog.current())
+            .is_some_and(|header| header.base.is_some())
 }
 
 /// The sessions of which no file is left, though the user did not delete them, last written first.
@@ -217,8 +222,9 @@ pub fn lost(archive: &Archive) -> Result<Vec<SessionSummary>> {
         let place = places.of(archive, &catalog, revision, &Folder { own, ..Folder::default() });
         place.is_ok_and(|place| !archive.sources.is_gone(&place.path))
     };
-    sessions
-        .retain(|it| !present.contains(&it.key) && !archive.catalog(&it.key).is_ok_and(in_place));
+    sessions.retain(|summary| {
+        !present.contains(&summary.key) && !archive.catalog(&summary.key).is_ok_and(in_place)
+    });
     Ok(sessions)
 }
 
@@ -238,7 +244,7 @@ pub(crate) fn choose(
 }
 
 /// The version that was written last goes first, so that it gets the file's own name.
-fn restore_lines(
+fn restore_versions(
     archive: &Archive,
     places: &Places,
     catalog: &Catalog,
@@ -247,15 +253,16 @@ fn restore_lines(
     let mut covered = HashSet::new();
     let mut results = Vec::new();
     for revision in catalog.openable_tips() {
-        let is_set_aside =
-            !results.is_empty() && catalog.precedence(revision) == Precedence::SetAside;
-        if is_set_aside || covered.contains(&revision.digest) {
+        let is_superseded =
+            !results.is_empty() && catalog.precedence(revision) == Precedence::Superseded;
+        if is_superseded || covered.contains(&revision.digest) {
             continue;
         }
         covered.extend(catalog.prefixes(revision).map(|each| each.digest));
         let mut notices = Notice::all(catalog, revision);
         notices.retain(|notice| !matches!(notice, Notice::OtherLine(_)));
-        let restored = Put { archive, places, catalog, revision, partial, is_exact: false }.all();
+        let restored =
+            RevisionRestore { archive, places, catalog, revision, partial, is_exact: false }.run();
         results.push(restored.map(|restored| Restored { notices, ..restored }));
     }
     results

@@ -110,25 +110,26 @@ impl Places {
             let below = if self.by_project { to.join(project.as_str()) } else { to.clone() };
             let path = below.join(file.as_str());
             let others =
-                seen.map(|(path, _)| path.clone()).filter(|it| it.parent() == path.parent());
+                seen.map(|(path, _)| path.clone()).filter(|other| other.parent() == path.parent());
             return Ok(Destination { others: others.collect(), ..Destination::at(path) });
         }
 
         let file = if source.layout().would_find(&file) { file } else { by_default() };
         let usual = source.layout().place_for(folder.other().or(folder.own.as_deref()), &file);
-        let is_it = |name: &FileName| {
-            let known = [Some(&file), recorded.as_ref().filter(|it| !it.is_set_aside())];
+        let is_match = |name: &FileName| {
+            let known = [Some(&file), recorded.as_ref().filter(|name| !name.is_superseded())];
             recorded.is_none()
-                || known.iter().flatten().any(|it| it.base_name() == name.base_name())
+                || known.iter().flatten().any(|own| own.base_name() == name.base_name())
         };
-        let mut seen: Vec<_> =
-            seen.filter(|(path, _)| is_it(&source.layout().file_name(path).unmarked())).collect();
+        let mut seen: Vec<_> = seen
+            .filter(|(path, _)| is_match(&source.layout().file_name(path).unmarked()))
+            .collect();
         let end = catalog.furthest(revision).digest;
-        seen.sort_by_key(|(path, it)| {
+        seen.sort_by_key(|(path, archived)| {
             (
                 !archive.sources.exists(path) || **path != usual,
-                it.digest != end,
-                Reverse(it.stamp.changed),
+                archived.digest != end,
+                Reverse(archived.stamp.changed),
             )
         });
         let for_copy = source.layout().place_for_copy(&usual);
@@ -139,7 +140,7 @@ impl Places {
         let registered = registered
             .filter(|path| source.layout().file_name(path).base_name() == file.base_name());
         let mut homes: Vec<_> =
-            registered.into_iter().chain(homes).filter(|it| self.is_live(it)).collect();
+            registered.into_iter().chain(homes).filter(|home| self.is_live(home)).collect();
         let is_misplaced = |path: &PathBuf| {
             let (old, new) = (folder.own.as_deref(), folder.other());
             new.is_some()

@@ -6,10 +6,10 @@ use hoarder_domain::archive::{Catalog, Content, FileName, Revision, Sidecar};
 
 use super::{
     Advice, Gap, Placement, Restored,
-    age::time_to_keep,
+    age::restored_mtime,
     folder::Folder,
     place::{Destination, Places},
-    write::{Wanted, Written},
+    write::{FileRestore, Written},
 };
 use crate::{
     Result,
@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// The restore of one revision.
-pub struct Put<'a> {
+pub struct RevisionRestore<'a> {
     pub archive: &'a Archive,
     pub places: &'a Places,
     pub catalog: &'a Catalog,
@@ -32,8 +32,8 @@ pub struct Put<'a> {
     pub is_exact: bool,
 }
 
-impl Put<'_> {
-    pub fn all(&self) -> Result<Restored> {
+impl RevisionRestore<'_> {
+    pub fn run(&self) -> Result<Restored> {
         let Self { archive, places, catalog, revision, .. } = *self;
         let (source, folder) = (self.source()?, places.folders.of(archive, catalog, revision)?);
         let Ancestry { ancestors: earlier, missing, .. } =
@@ -42,13 +42,13 @@ impl Put<'_> {
         let (mut ancestors, mut advice) = (Vec::new(), Vec::new());
         for ancestor in earlier.iter().rev() {
             let (catalog, revision) = (&*ancestor.catalog, ancestor.revision());
-            let put = Put { catalog, revision, is_exact: false, ..*self };
+            let restore = RevisionRestore { catalog, revision, is_exact: false, ..*self };
             let own = places.of(archive, catalog, revision, &Folder::default())?.path;
             if ancestor.is_in(archive, &own) {
                 ancestors.push(own);
                 continue;
             }
-            let Written { path, gaps, .. } = put.file(&Folder::default())?;
+            let Written { path, gaps, .. } = restore.file(&Folder::default())?;
             if places.is_for_agents() && gaps.is_empty() && is_copy(source, &path) {
                 let (name, revision) = (shell::name_of(catalog), revision.number);
                 advice.push(Advice::AncestorDiffers { name, revision, own });
@@ -92,28 +92,28 @@ impl Put<'_> {
         let Self { archive, places, catalog, revision, .. } = *self;
         let content = catalog.content(revision);
         let to = places.of(archive, catalog, revision, folder)?;
-        let written = Wanted {
+        let written = FileRestore {
             may_be_ahead: !self.is_exact,
             // With `--to`, each requested revision gets a file of its own.
             may_append: !self.is_exact || places.is_for_agents(),
-            ..self.wanted(to, &content)?
+            ..self.file_restore(to, &content)?
         }
         .write(archive)?;
         if matches!(written.placement, Placement::Present | Placement::Ahead) {
-            place(archive, &written.path, folder);
+            remember_folder(archive, &written.path, folder);
         } else {
-            self.note(&written, folder)?;
+            self.cache_file(&written, folder)?;
         }
         Ok(written)
     }
 
-    fn wanted<'a>(&self, to: Destination, content: &'a Content) -> Result<Wanted<'a>> {
+    fn file_restore<'a>(&self, to: Destination, content: &'a Content) -> Result<FileRestore<'a>> {
         let modified_at = match self.places.is_for_agents() {
-            true => time_to_keep(self.source()?, self.revision.modified_at),
+            true => restored_mtime(self.source()?, self.revision.modified_at),
             false => self.revision.modified_at,
         };
         let (number, partial) = (self.revision.number, self.partial);
-        Ok(Wanted {
+        Ok(FileRestore {
             to,
             content,
             number,
@@ -125,7 +125,7 @@ impl Put<'_> {
     }
 
     /// Caches the file, so that the next import sees a copy and not a change to the session.
-    fn note(&self, written: &Written, folder: &Folder) -> Result<()> {
+    fn cache_file(&self, written: &Written, folder: &Folder) -> Result<()> {
         let Self { archive, catalog, revision, .. } = *self;
         let header = stored_header(archive, catalog, catalog.last_openable(revision));
         let (cwd, source) = (header.and_then(|header| header.cwd), self.source()?);
@@ -168,8 +168,9 @@ impl Put<'_> {
         let beside =
             || sidecar_folder(&restored.path).join(FileName::from_parts([name.as_str()]).as_str());
         let to = Destination::at(own.unwrap_or_else(beside));
-        let wanted = Wanted { may_be_ahead: true, ..self.wanted(to, &sidecar.content)? };
-        let gaps = match wanted.write(self.archive) {
+        let file_restore =
+            FileRestore { may_be_ahead: true, ..self.file_restore(to, &sidecar.content)? };
+        let gaps = match file_restore.write(self.archive) {
             Ok(written) => {
                 restored.sidecars.push(written.path);
                 written.gaps
@@ -203,7 +204,7 @@ impl Put<'_> {
                 opens_copy,
             });
         } else if !is_copy && revision.number == catalog.current().number {
-            advice.extend(before_resuming(source, catalog, &restored.path, folder));
+            advice.extend(resume_advice(source, catalog, &restored.path, folder));
             let was_elsewhere =
                 folder.other().is_some() || restored.placement == Placement::Appended;
             if was_elsewhere && matches!(source.resumer().habits().works_in, WorksIn::Option(_)) {
@@ -217,7 +218,7 @@ impl Put<'_> {
                     source.layout().file_name(path) == source.layout().file_name(&restored.path);
                 if let Some(stamp) = archive.sources.stamp(path)?.filter(|_| is_same) {
                     let archived = archive.cache.file(path).and_then(|cached| cached.archived);
-                    let is_archived = archived.is_some_and(|it| it.stamp == stamp);
+                    let is_archived = archived.is_some_and(|saved| saved.stamp == stamp);
                     advice.push(Advice::OldFile { left: path.clone(), is_archived });
                 }
             }
@@ -232,7 +233,7 @@ pub fn is_copy(source: &dyn Source, path: &Path) -> bool {
 }
 
 /// What to know or do before resuming the file at `path` in `folder`.
-pub fn before_resuming(
+pub fn resume_advice(
     source: &dyn Source,
     catalog: &Catalog,
     path: &Path,
@@ -268,7 +269,7 @@ pub fn before_resuming(
 
 /// Advice about an ancestor that the archive lacks, unless its file is on this machine.
 pub fn missing_ancestor(archive: &Archive, source: &dyn Source, base: Base) -> Option<Advice> {
-    let is_it = |path: &PathBuf| {
+    let is_match = |path: &PathBuf| {
         source.layout().file_id(&source.layout().file_name(path)) == Some(&base.file_id)
             && Input::session(archive, path).is_ok_and(|input| input.length >= base.bytes)
     };
@@ -277,12 +278,12 @@ pub fn missing_ancestor(archive: &Archive, source: &dyn Source, base: Base) -> O
         .iter()
         .flat_map(|folder| archive.sources.files.walk(folder))
         .flatten()
-        .any(|it| is_it(&it));
+        .any(|path| is_match(&path));
     (!is_here).then_some(Advice::MissingAncestor { file_id: base.file_id })
 }
 
 /// Caches the folder in which the file at `path` is resumed, if that is not its own.
-pub fn place(archive: &Archive, path: &Path, folder: &Folder) {
+pub fn remember_folder(archive: &Archive, path: &Path, folder: &Folder) {
     if let Some(cached) = archive.cache.file(path).filter(|_| folder.here.is_some()) {
         let placed_in = folder.other().map(str::to_owned);
         if placed_in != cached.placed_in {

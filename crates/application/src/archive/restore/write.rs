@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// A file to be restored.
-pub struct Wanted<'a> {
+pub struct FileRestore<'a> {
     pub to: Destination,
     pub content: &'a Content,
     /// The number of its revision, which marks the name of a copy.
@@ -34,7 +34,7 @@ pub struct Written {
     pub gaps: Vec<Gap>,
 }
 
-impl Wanted<'_> {
+impl FileRestore<'_> {
     pub fn write(&self, archive: &Archive) -> Result<Written> {
         let expected = (self.content.digest, self.content.bytes());
         let whole = |path, placement| Ok(Written { path, placement, gaps: Vec::new() });
@@ -43,10 +43,10 @@ impl Wanted<'_> {
         let others =
             self.to.others.iter().filter(|_| archive.sources.exists(&self.to.path)).cloned();
         for path in taken.chain(others) {
-            if let Some(placement) = self.holding(archive, &path, expected) {
+            if let Some(placement) = self.match_file(archive, &path, expected) {
                 return whole(path, placement);
             }
-            match self.complete(archive, &path) {
+            match self.append_rest(archive, &path) {
                 Ok(Some(completed)) => return whole(completed, Placement::Appended),
                 Err(error) if !error.is_unavailable() => return Err(error),
                 // A later name may still hold it. Otherwise the damage is reported below.
@@ -79,7 +79,9 @@ impl Wanted<'_> {
                     if path == own { Placement::Written } else { Placement::Beside(own) };
                 return Ok(Written { path, placement, gaps });
             }
-            if let Some(placement) = self.holding(archive, &path, (whole.digest(), whole.bytes())) {
+            if let Some(placement) =
+                self.match_file(archive, &path, (whole.digest(), whole.bytes()))
+            {
                 return Ok(Written { path, placement, gaps });
             }
             archive.task.cancel.check()?;
@@ -89,8 +91,8 @@ impl Wanted<'_> {
 
     /// If the file at `path` is a prefix of the content, appends the rest and returns its path. A
     /// compressed file is left alone: a plain one is written beside it, which the agent prefers.
-    fn complete(&self, archive: &Archive, path: &Path) -> Result<Option<PathBuf>> {
-        let Some((start, stamp)) = self.shorter(archive, path) else { return Ok(None) };
+    fn append_rest(&self, archive: &Archive, path: &Path) -> Result<Option<PathBuf>> {
+        let Some((start, stamp)) = self.hash_if_shorter(archive, path) else { return Ok(None) };
         let (plain, folder) = (unpacked(path), path.parent().unwrap_or(path));
         let skipped = if plain == path { start.bytes() } else { 0 };
         let (mut rest, mut stored) = (archive.sources.files.create(folder)?, Hasher::default());
@@ -111,7 +113,7 @@ impl Wanted<'_> {
     }
 
     /// The hash and the state of the file at `path`, if it is shorter than the content.
-    fn shorter(&self, archive: &Archive, path: &Path) -> Option<(Hasher, Stamp)> {
+    fn hash_if_shorter(&self, archive: &Archive, path: &Path) -> Option<(Hasher, Stamp)> {
         let mut input = Input::session(archive, path).ok()?;
         let mut hasher = Hasher::default();
         (self.may_append && input.length < self.content.bytes()).then_some(())?;
@@ -134,8 +136,14 @@ impl Wanted<'_> {
         })
     }
 
-    fn holding(&self, archive: &Archive, path: &Path, content: (Digest, u64)) -> Option<Placement> {
-        holding(archive, path, content).filter(|it| self.may_be_ahead || *it == Placement::Present)
+    fn match_file(
+        &self,
+        archive: &Archive,
+        path: &Path,
+        content: (Digest, u64),
+    ) -> Option<Placement> {
+        match_file(archive, path, content)
+            .filter(|found| self.may_be_ahead || *found == Placement::Present)
     }
 
     /// The parts that a partial restore leaves out. Otherwise a missing object is an error.
@@ -147,7 +155,7 @@ impl Wanted<'_> {
                 false => archive.objects.store.open(segment.digest).map(drop),
             };
             let explained = checked.map_err(|error| match error {
-                Error::ObjectMissing(digest) => archive.objects.why_absent(digest),
+                Error::ObjectMissing(digest) => archive.objects.absence_error(digest),
                 error => archive.objects.locate_object(segment.digest, error),
             });
             match explained {
@@ -166,7 +174,7 @@ impl Wanted<'_> {
 }
 
 /// Whether the file at `path` equals, or begins with, the bytes with this digest and length.
-pub fn holding(
+pub fn match_file(
     archive: &Archive,
     path: &Path,
     (digest, bytes): (Digest, u64),

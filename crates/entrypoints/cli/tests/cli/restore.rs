@@ -16,7 +16,7 @@ fn a_deleted_session_returns_to_where_pi_finds_it() {
     assert_snapshot!(world.hoarder(&["restore", "one"]), @r"
     Restored revision 1 to $WORLD/agent/sessions/--projects-widget--/one.jsonl
     [stderr]
-    note: its folder /projects/widget is not on this machine, so its agent lists it nowhere. `hoarder resume one --cwd DIR` goes on in DIR, and `hoarder restore one --cwd DIR` places it there
+    note: its folder /projects/widget is not on this machine, so its agent will not list it. `hoarder resume one --cwd DIR` resumes it in DIR, and `hoarder restore one --cwd DIR` places it there
     [exit status: 0]
     ");
     assert_eq!(world.read(file("one")), text);
@@ -31,13 +31,13 @@ fn a_deleted_session_returns_to_where_pi_finds_it() {
       "ancestors": [],
       "folder": null,
       "advice": [
-        "its folder /projects/widget is not on this machine, so its agent lists it nowhere. `hoarder resume one --cwd DIR` goes on in DIR, and `hoarder restore one --cwd DIR` places it there"
+        "its folder /projects/widget is not on this machine, so its agent will not list it. `hoarder resume one --cwd DIR` resumes it in DIR, and `hoarder restore one --cwd DIR` places it there"
       ],
       "gaps": [],
       "notices": []
     }
     [stderr]
-    note: its folder /projects/widget is not on this machine, so its agent lists it nowhere. `hoarder resume one --cwd DIR` goes on in DIR, and `hoarder restore one --cwd DIR` places it there
+    note: its folder /projects/widget is not on this machine, so its agent will not list it. `hoarder resume one --cwd DIR` resumes it in DIR, and `hoarder restore one --cwd DIR` places it there
     [exit status: 0]
     "#);
 }

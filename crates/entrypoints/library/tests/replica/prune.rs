@@ -271,7 +271,7 @@ async fn a_pruned_fork_comes_back_with_the_thread_that_it_goes_on_from() {
     machine.upload().await;
 
     let refusal = machine.hoarder().delete(&id(1), None).await.unwrap_err().to_string();
-    assert!(refusal.contains(&format!("session {} goes on from", id(2))), "{refusal}");
+    assert!(refusal.contains(&format!("session {} continues", id(2))), "{refusal}");
     files.iter().for_each(|(path, _)| remove(path));
     assert_eq!(machine.prune().await.objects, 2);
     assert_eq!(machine.hoarder().conversation(&id(2)).await.unwrap().steps.len(), 2);
