@@ -167,7 +167,6 @@ impl Disk {
         Ok(())
     }
 
-    /// Creates `folder` and those above it.
     pub(super) fn ensure_folder(&self, folder: &Path) -> Result<()> {
         if folder.is_dir() {
             return Ok(());

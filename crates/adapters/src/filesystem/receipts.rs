@@ -41,10 +41,7 @@ impl Receipts for FsReceipts {
         let mut files = Vec::new();
         for folder in self.targets()?.iter().map(|target| target.join(session.to_string())) {
             files.extend(
-                self.0
-                    .list(&folder, ".json")?
-                    .iter()
-                    .map(|name| folder.join(format!("{name}.json"))),
+                self.0.list(&folder, ".json")?.iter().map(|it| folder.join(format!("{it}.json"))),
             );
             // Some builds of pi-session-hoarder kept only a session's latest receipt, in this file.
             files.push(folder.with_added_extension("json"));
@@ -53,16 +50,9 @@ impl Receipts for FsReceipts {
     }
 
     fn all(&self) -> Result<Vec<Receipt>> {
-        let entries = self
-            .targets()?
-            .into_iter()
-            .flat_map(|target| WalkDir::new(target).min_depth(2).max_depth(3));
-        self.read(
-            entries
-                .flatten()
-                .filter(|entry| entry.file_type().is_file())
-                .map(|entry| entry.into_path()),
-        )
+        let entries =
+            self.targets()?.into_iter().flat_map(|it| WalkDir::new(it).min_depth(2).max_depth(3));
+        self.read(entries.flatten().filter(|it| it.file_type().is_file()).map(|it| it.into_path()))
     }
 
     /// A second receipt for a revision, as after a change of bucket, has its digest in its name.

@@ -35,9 +35,8 @@ impl Copied {
         // The WAL of a database behind a symlink is beside the real file.
         let real = dunce::canonicalize(path).map_err(Error::source(path))?;
         let suffixes = ["", "-wal", "-journal"];
-        let stamp = |suffix| {
-            fs::metadata(beside(&real, suffix)).map(|file| (file.len(), file.modified().ok()))
-        };
+        let stamp =
+            |suffix| fs::metadata(beside(&real, suffix)).map(|it| (it.len(), it.modified().ok()));
         let stamps = || suffixes.map(|suffix| stamp(suffix).ok());
         for _ in 0..ATTEMPTS {
             let folder = private_folder(temp_dir).map_err(Error::io("write in", temp_dir))?;
@@ -108,10 +107,8 @@ impl Snapshot for Copied {
         };
         let sql = "SELECT session_id, cwd, created_at, parent_session IS NOT NULL, session_file \
                    FROM sessions ORDER BY created_at";
-        let all = self
-            .connection
-            .prepare(sql)
-            .and_then(|mut statement| statement.query_map([], session)?.collect());
+        let all =
+            self.connection.prepare(sql).and_then(|mut it| it.query_map([], session)?.collect());
         all.map_err(failed(&self.original))
     }
 

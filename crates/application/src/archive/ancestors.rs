@@ -159,8 +159,7 @@ fn find(
             Some((Rc::new(catalog), tips))
         });
         let (catalog, tips) = read.as_ref()?;
-        let mut versions: Vec<_> =
-            tips.iter().filter_map(|number| catalog.revision(*number)).collect();
+        let mut versions: Vec<_> = tips.iter().filter_map(|it| catalog.revision(*it)).collect();
         versions.retain(|tip| {
             tip.bytes >= base.bytes && file_id(source, catalog, tip) == Some(&base.file_id)
         });

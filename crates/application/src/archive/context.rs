@@ -71,8 +71,7 @@ impl Archive {
     /// whenever its project's id changed, and then updated only the new one.
     pub(super) fn last_written_first(&self, mut keys: Vec<CatalogKey>) -> Vec<CatalogKey> {
         if keys.len() > 1 {
-            let written =
-                |key: &_| self.catalog(key).ok().map(|catalog| catalog.current().modified_at);
+            let written = |key: &_| self.catalog(key).ok().map(|it| it.current().modified_at);
             keys.sort_by_cached_key(|key| Reverse(written(key)));
         }
         keys

@@ -47,9 +47,7 @@ fn dependent(archive: &Archive, catalog: &Catalog, paths: &[PathBuf]) -> Result<
 pub fn delete(archive: &Archive, catalog: &Catalog, open: Option<&Path>) -> Result<Vec<PathBuf>> {
     let (paths, id) = (live_files(archive, catalog)?, &catalog.session().id);
     if open.is_some_and(|open| {
-        archive
-            .files_of(catalog.key())
-            .is_ok_and(|files| files.iter().any(|cached| cached.path == open))
+        archive.files_of(catalog.key()).is_ok_and(|it| it.iter().any(|cached| cached.path == open))
     }) {
         return Err(Error::Refused(format!("session {id} is open, so it cannot be deleted")));
     }
@@ -70,10 +68,7 @@ pub fn delete(archive: &Archive, catalog: &Catalog, open: Option<&Path>) -> Resu
         let checkpoint = checkpoint_named(archive, path)?;
         let saved = checkpoint.saved().filter(|saved| saved.key == *catalog.key());
         let saved = saved.ok_or_else(|| {
-            Error::Refused(format!(
-                "{} is not archived as it is now, so it was not deleted",
-                path.display()
-            ))
+            Error::Refused(format!("{} is not fully archived, so it was kept", path.display()))
         })?;
         cat(archive, &archive.catalog(&saved.key)?, Some(saved.revision), &mut io::sink())?;
     }

@@ -101,8 +101,8 @@ pub(crate) fn files_by_session(archive: &Archive) -> BTreeMap<CatalogKey, BTreeS
     for path in discover(archive, &source_folders(archive), &mut Vec::new()) {
         if !cached_paths.contains(&path)
             && archive.sources.may_be_session(&path)
-            && let Ok(Ok(session_file)) = SessionFile::of(archive, &path, None)
-            && let Ok(Some(key)) = known_key(archive, &session_file, None)
+            && let Ok(Ok(file)) = SessionFile::of(archive, &path, None)
+            && let Ok(Some(key)) = known_key(archive, &file, None)
         {
             files.entry(key).or_default().insert(path);
         }

@@ -44,8 +44,7 @@ pub fn find(archive: &Archive, query: &str, path: &Path) -> Result<Catalog> {
                 let catalog = archive.catalog(key).ok();
                 Candidate {
                     name: format!("{name}{}", if shared { &suffix } else { "" }),
-                    project: catalog
-                        .and_then(|catalog| SessionSummary::of(archive, &catalog).project),
+                    project: catalog.and_then(|it| SessionSummary::of(archive, &it).project),
                 }
             };
             let candidates = matches.iter().map(candidate).collect();
@@ -86,8 +85,8 @@ pub(crate) fn names(
 /// The catalog of the file at `path`, even if the file is gone.
 fn key_of_file(archive: &Archive, path: &Path) -> Option<CatalogKey> {
     let cached = archive.cache.file(path);
-    if let Ok(Ok(session_file)) = SessionFile::of(archive, path, cached.as_ref()) {
-        return known_key(archive, &session_file, cached.as_ref()).ok()?;
+    if let Ok(Ok(file)) = SessionFile::of(archive, path, cached.as_ref()) {
+        return known_key(archive, &file, cached.as_ref()).ok()?;
     }
     cached.and_then(|cached| cached.archived).map(|archived| archived.key).or_else(|| {
         let source = archive.sources.at(path);

@@ -74,9 +74,7 @@ impl Purges {
         let mut names = vec![key.name().to_owned(), SessionId::pi(key.name()).safe_name()];
         names.dedup();
         for name in names {
-            if let Some(record) =
-                self.records.read(&name)?.filter(|record| key.fits(&record.session()))
-            {
+            if let Some(record) = self.records.read(&name)?.filter(|it| key.fits(&it.session())) {
                 return Ok(Some(record));
             }
         }
@@ -85,9 +83,8 @@ impl Purges {
 }
 
 impl Archive {
-    /// Whether `key` is for a purged session. Its project's id may have changed, or differ on
-    /// another machine, so a new catalog with that session id is blocked unless it `began`
-    /// differently.
+    /// Whether `key` is for a purged session. A project's id can change or differ between machines,
+    /// so a new catalog with that session id is blocked too, unless it `began` differently.
     pub(crate) fn is_blocked(&self, key: &CatalogKey, began: Option<Beginning>) -> Result<bool> {
         let Some(record) = self.purges.record_for(key)? else { return Ok(false) };
         Ok(record.catalogs.contains(key)
@@ -124,8 +121,7 @@ impl Beginning {
     /// The beginning in each of a session's headers. Unknown if it is both adopted and pruned.
     pub(crate) fn all(archive: &Archive, catalog: &Catalog) -> Vec<Self> {
         let headed = catalog.revisions().iter().filter(|revision| !revision.headerless);
-        let recorded =
-            headed.filter_map(|revision| revision.source.as_ref()).map(Self::of_file_info);
+        let recorded = headed.filter_map(|it| it.source.as_ref()).map(Self::of_file_info);
         let first = stored_header(archive, catalog, &catalog.revisions()[0]);
         recorded.chain(first.as_ref().map(Self::of_header)).collect()
     }

@@ -35,9 +35,7 @@ pub fn repair(archive: &Archive) -> Result<Verification> {
     let failures = repair_sessions(archive, keys)?;
     let mut after = verify(archive)?.after(before);
     let reported: HashSet<_> = after.unchecked.iter().map(Error::to_string).collect();
-    after
-        .unchecked
-        .extend(failures.into_iter().filter(|error| !reported.contains(&error.to_string())));
+    after.unchecked.extend(failures.into_iter().filter(|it| !reported.contains(&it.to_string())));
     Ok(after)
 }
 

@@ -225,10 +225,7 @@ fn resume_commands(
         let others = others.filter(|notice| matches!(notice, Notice::OtherLine(_)));
         let name = shell::name_of(catalog);
         advice.extend(
-            others.map(|other| Advice::OtherVersion {
-                name: name.clone(),
-                revision: other.revision(),
-            }),
+            others.map(|it| Advice::OtherVersion { name: name.clone(), revision: it.revision() }),
         );
     }
 

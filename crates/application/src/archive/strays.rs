@@ -16,9 +16,7 @@ impl Archive {
     /// Records that an import has just read these files. If it was `whole`, it has also searched
     /// every installed source and every stray file.
     pub(crate) fn record_import(&self, checkpoints: &[Checkpoint], whole: bool) {
-        let read = checkpoints
-            .iter()
-            .filter_map(|checkpoint| Some(checkpoint.saved()?.session.provider.clone()));
+        let read = checkpoints.iter().filter_map(|it| Some(it.saved()?.session.provider.clone()));
         let searched = self
             .sources
             .all()

@@ -52,12 +52,9 @@ impl Verification {
 
     /// Lists as repaired all that was damaged in `before` and is not in this report.
     pub(crate) fn after(mut self, before: Self) -> Self {
-        let remaining: HashSet<_> =
-            self.damage.iter().map(|damage| damage.error.to_string()).collect();
-        let repaired = before
-            .damage
-            .into_iter()
-            .filter(|damage| !remaining.contains(&damage.error.to_string()));
+        let remaining: HashSet<_> = self.damage.iter().map(|it| it.error.to_string()).collect();
+        let repaired =
+            before.damage.into_iter().filter(|it| !remaining.contains(&it.error.to_string()));
         self.repaired = before.repaired.into_iter().chain(repaired).collect();
         self
     }
@@ -116,10 +113,8 @@ impl Affected {
 
     /// What a session loses without one object.
     pub(crate) fn by_object(catalog: &Catalog, object: Digest) -> Self {
-        let sidecar = catalog
-            .captures()
-            .flat_map(|capture| &capture.content.segments)
-            .any(|segment| segment.digest == object);
+        let sidecar =
+            catalog.captures().flat_map(|it| &it.content.segments).any(|it| it.digest == object);
         Self { revisions: revisions_needing(catalog, object), sidecar, ..Self::session(catalog) }
     }
 }
@@ -257,9 +252,7 @@ impl Audit {
         let catalog = inspection.catalog.as_ref();
         match inspection.flaw.clone() {
             Some(Flaw::Damaged(reason)) => {
-                let known = catalog
-                    .map(|catalog| catalog.session().clone())
-                    .or_else(|| key.hashed_session());
+                let known = catalog.map(|it| it.session().clone()).or_else(|| key.hashed_session());
                 let session = known.unwrap_or_else(|| SessionId::pi(key.name()));
                 let affected =
                     Affected { key: key.clone(), session, revisions: Vec::new(), sidecar: false };
@@ -286,16 +279,14 @@ impl Audit {
         };
         for end in catalog.ends() {
             let Some(digests) = self.read(archive, &catalog.content(end))? else { continue };
-            let wrong = catalog
-                .prefixes(end)
-                .filter(|prefix| digests.get(&prefix.bytes) != Some(&prefix.digest));
+            let wrong =
+                catalog.prefixes(end).filter(|it| digests.get(&it.bytes) != Some(&it.digest));
             self.damage
                 .extend(wrong.map(|prefix| mismatch(prefix.digest, vec![prefix.number], false)));
         }
         for content in catalog.captures().map(|sidecar| &sidecar.content) {
             let digests = self.read(archive, content)?;
-            if digests.is_some_and(|digests| digests.get(&content.bytes()) != Some(&content.digest))
-            {
+            if digests.is_some_and(|it| it.get(&content.bytes()) != Some(&content.digest)) {
                 self.damage.push(mismatch(content.digest, Vec::new(), true));
             }
         }

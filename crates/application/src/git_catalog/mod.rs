@@ -113,9 +113,7 @@ pub fn record(git: &GitCatalogWriter, checkpoint: &mut Checkpoint) {
     let write = || {
         let GitCatalogs::On(root) = GitCatalogs::of(git, &cwd)? else { return Ok(()) };
         let catalog = git.archive.catalog(&saved.key)?;
-        catalog
-            .revision(saved.revision)
-            .map_or(Ok(()), |revision| write(git, &root, &catalog, revision))
+        catalog.revision(saved.revision).map_or(Ok(()), |it| write(git, &root, &catalog, it))
     };
     if let Err(error) = write() {
         checkpoint.warnings.push(Warning::GitCatalog(error.explained()));
@@ -164,8 +162,7 @@ pub fn named_by(git: &GitCatalogWriter, path: &Path) -> Result<Option<(Catalog, 
     for catalog in
         git.archive.keys_of(&named.session)?.iter().filter_map(|key| git.archive.catalog(key).ok())
     {
-        let same_text =
-            catalog.revisions().iter().filter(|revision| revision.digest == named.content.digest);
+        let same_text = catalog.revisions().iter().filter(|it| it.digest == named.content.digest);
         if let Some(revision) =
             same_text.max_by_key(|revision| revision.captured_at == named.captured_at)
         {

@@ -41,9 +41,7 @@ impl SidecarRef {
     /// The fullest capture of this sidecar among `captures`.
     pub fn best_of<'a>(&self, captures: impl Iterator<Item = &'a Sidecar>) -> Option<&'a Sidecar> {
         let (name, entry_id) = (self.name(), self.entry_id.as_deref());
-        captures
-            .filter(|capture| capture.captures(name, entry_id))
-            .max_by_key(|capture| capture.content.bytes())
+        captures.filter(|it| it.captures(name, entry_id)).max_by_key(|it| it.content.bytes())
     }
 }
 

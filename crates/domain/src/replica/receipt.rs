@@ -57,10 +57,7 @@ impl Receipt {
             Some(publication) => publication.location == target.location(),
             None => {
                 self.target_id == target.id
-                    && self
-                        .objects
-                        .iter()
-                        .all(|object| object.key == target.object_key(object.digest))
+                    && self.objects.iter().all(|it| it.key == target.object_key(it.digest))
             }
         }
     }

@@ -45,9 +45,8 @@ impl Assignment {
     /// Reads what a person types: JSON, or the bare text where the key takes text. Fails with the
     /// reason.
     pub fn parse(key: &str, text: &str) -> Result<Self, String> {
-        let read = |text: &[u8]| {
-            Settings::parse(Path::new(""), Some(text)).map_err(|problem| problem.message)
-        };
+        let read =
+            |text: &[u8]| Settings::parse(Path::new(""), Some(text)).map_err(|it| it.message);
         let usual = read(b"")?.value(key).ok_or_else(|| format!("{key:?} is not a setting"))?;
         if key == "s3" || key.starts_with("s3.") || (key == "storageTarget" && text != "local") {
             return Err(format!(

@@ -78,8 +78,7 @@ pub fn compare<'a>(
 fn superseded_revisions(catalog: &Catalog) -> HashSet<u32> {
     let mut numbers = HashSet::new();
     for revision in catalog.revisions() {
-        let of_parent =
-            || catalog.parent(revision).is_some_and(|parent| numbers.contains(&parent.number));
+        let of_parent = || catalog.parent(revision).is_some_and(|it| numbers.contains(&it.number));
         if revision.source.as_ref().map_or_else(of_parent, |source| source.file.is_superseded()) {
             numbers.insert(revision.number);
         }

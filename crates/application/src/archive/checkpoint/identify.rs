@@ -165,9 +165,8 @@ impl<'a> SessionFile<'a> {
 
 /// With its header and its working folder both gone, only a file's path ties it to an opt-out.
 fn opted_out_folder(archive: &Archive, source: &dyn Source, path: &Path) -> Result<Option<String>> {
-    let covers = |opt_out: &&OptOut| {
-        opt_out.folders().any(|folder| source.layout().may_fall_under(path, folder))
-    };
+    let covers =
+        |opt_out: &&OptOut| opt_out.folders().any(|it| source.layout().may_fall_under(path, it));
     let opt_out = archive.projects.known_opt_outs()?.iter().find(covers);
     Ok(opt_out.map(|opt_out| opt_out.folder.to_string_lossy().into_owned()))
 }
@@ -175,39 +174,39 @@ fn opted_out_folder(archive: &Archive, source: &dyn Source, path: &Path) -> Resu
 /// The key of the session's catalog, which may not exist yet.
 pub fn key(
     archive: &Archive,
-    session_file: &SessionFile<'_>,
+    file: &SessionFile<'_>,
     cached: Option<&CachedFile>,
 ) -> Result<CatalogKey> {
-    match known_key(archive, session_file, cached)? {
+    match known_key(archive, file, cached)? {
         Some(key) => Ok(key),
-        None => Ok(CatalogKey::new(session_file.repository(archive)?.id, &session_file.session)),
+        None => Ok(CatalogKey::new(file.repository(archive)?.id, &file.session)),
     }
 }
 
 /// The key of the catalog that the session already has.
 pub fn known_key(
     archive: &Archive,
-    session_file: &SessionFile<'_>,
+    file: &SessionFile<'_>,
     cached: Option<&CachedFile>,
 ) -> Result<Option<CatalogKey>> {
     let archived = cached.and_then(|cached| cached.archived.as_ref());
-    if let Some(archived) = archived.filter(|saved| {
-        saved.id == session_file.session.id && saved.key.fits(&session_file.session)
-    }) {
+    if let Some(archived) =
+        archived.filter(|saved| saved.id == file.session.id && saved.key.fits(&file.session))
+    {
         return Ok(Some(archived.key.clone()));
     }
-    let candidates = archive.last_written_first(archive.keys_of(&session_file.session)?);
+    let candidates = archive.last_written_first(archive.keys_of(&file.session)?);
     if candidates.is_empty() {
         return Ok(None);
     }
     for key in &candidates {
         if let Ok(catalog) = archive.catalog(key)
-            && session_file.belongs_to(archive, &catalog)?
+            && file.belongs_to(archive, &catalog)?
         {
             return Ok(Some(key.clone()));
         }
     }
-    let repository = session_file.repository(archive)?.id;
-    let only_one = session_file.is_headerless() && candidates.len() == 1;
+    let repository = file.repository(archive)?.id;
+    let only_one = file.is_headerless() && candidates.len() == 1;
     Ok(candidates.into_iter().find(|key| only_one || key.repository() == repository))
 }

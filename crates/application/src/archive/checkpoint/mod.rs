@@ -71,27 +71,27 @@ fn attempt(archive: &Archive, path: &Path, named: bool) -> Result<Checkpoint> {
         return report(skip.map_or(Outcome::Unchanged(saved), Outcome::Skipped), warnings);
     }
 
-    let session_file = match SessionFile::of(archive, path, cached.as_ref())? {
-        Ok(session_file) => session_file,
+    let file = match SessionFile::of(archive, path, cached.as_ref())? {
+        Ok(file) => file,
         Err(skip) => return report(Outcome::Skipped(skip), Vec::new()),
     };
-    if let Some(skip) = skip_reason(archive, session_file.source, named) {
+    if let Some(skip) = skip_reason(archive, file.source, named) {
         return report(Outcome::Skipped(skip), Vec::new());
     }
     // It may be in an extra root that forbids uploads, and would be recorded as the user's own.
     if let Some(problem) = archive.task.settings.search.unknown_roots.clone()
         && named
-        && !session_file.is_in_source_folders()
+        && !file.is_in_source_folders()
     {
         return Err(Error::Settings(Problem { effect: Effect::StopsCollection, ..problem }));
     }
     let placed_in = cached.as_ref().and_then(|cached| cached.placed_in.as_deref());
-    let folders = session_file.header.cwd.as_deref().into_iter().chain(placed_in);
+    let folders = file.header.cwd.as_deref().into_iter().chain(placed_in);
     let (skip, mut warnings) = check_opt_outs(archive, folders)?;
     if let Some(skip) = skip {
         if cached.is_none() {
             // Cache its folder, so that its project is known even if it loses its header.
-            let cwd = session_file.header.cwd;
+            let cwd = file.header.cwd;
             archive.cache.set_file(&CachedFile {
                 path: path.to_owned(),
                 cwd,
@@ -102,12 +102,12 @@ fn attempt(archive: &Archive, path: &Path, named: bool) -> Result<Checkpoint> {
         return report(Outcome::Skipped(skip), warnings);
     }
 
-    let key = identify::key(archive, &session_file, cached.as_ref())?;
+    let key = identify::key(archive, &file, cached.as_ref())?;
     let _no_purge = archive.purges.lock_shared()?;
-    if archive.is_blocked(&key, session_file.beginning())? {
+    if archive.is_blocked(&key, file.beginning())? {
         return report(Outcome::Skipped(Skip::Purged), warnings);
     }
-    let outcome = save::save(archive, &session_file, &key, &mut warnings)?;
+    let outcome = save::save(archive, &file, &key, &mut warnings)?;
     report(outcome, warnings)
 }
 
@@ -117,10 +117,8 @@ pub(crate) fn file_state(archive: &Archive, path: &Path) -> Result<(bool, Vec<Pr
     let (changed, cwd) = match &cached {
         Some(cached) if unchanged(archive, cached)?.is_some() => (false, cached.cwd.clone()),
         _ => match SessionFile::of(archive, path, cached.as_ref())? {
-            Ok(session_file) if !archive.sources.collects(session_file.source) => (false, None),
-            Ok(session_file) => {
-                (!is_blocked(archive, &session_file, cached.as_ref())?, session_file.header.cwd)
-            }
+            Ok(file) if !archive.sources.collects(file.source) => (false, None),
+            Ok(file) => (!is_blocked(archive, &file, cached.as_ref())?, file.header.cwd),
             Err(_) => (false, None),
         },
     };
@@ -141,13 +139,12 @@ pub(crate) fn skip_reason(archive: &Archive, source: &dyn Source, named: bool) -
 /// Whether a checkpoint would leave the file out because its session was purged.
 fn is_blocked(
     archive: &Archive,
-    session_file: &SessionFile<'_>,
+    file: &SessionFile<'_>,
     cached: Option<&CachedFile>,
 ) -> Result<bool> {
-    let was_purged = archive.purges.records.read(&session_file.session.safe_name())?.is_some();
+    let was_purged = archive.purges.records.read(&file.session.safe_name())?.is_some();
     Ok(was_purged
-        && archive
-            .is_blocked(&identify::key(archive, session_file, cached)?, session_file.beginning())?)
+        && archive.is_blocked(&identify::key(archive, file, cached)?, file.beginning())?)
 }
 
 /// A session is left out if any of the folders that it works in has opted out.

@@ -35,7 +35,7 @@ const FILE_CLOCK_LAG_MILLIS: i64 = 10;
 
 pub fn save(
     archive: &Archive,
-    session_file: &SessionFile<'_>,
+    file: &SessionFile<'_>,
     key: &CatalogKey,
     warnings: &mut Vec<Warning>,
 ) -> Result<Outcome> {
@@ -43,33 +43,32 @@ pub fn save(
     let mut work = archive.catalogs.begin(key, &*archive.objects.store, &archive.task.cancel)?;
     let found = work.found().clone();
     let catalog = found.catalog.as_ref();
-    let cached = archive.cache.file(session_file.path);
+    let cached = archive.cache.file(file.path);
     let (placed_in, last_saved) =
         cached.map_or((None, None), |cached| (cached.placed_in, cached.archived));
     let last_saved = last_saved.filter(|last_saved| last_saved.key == *key && last_saved.exact);
-    let mut input = Input::for_checkpoint(archive, session_file.path, catalog)?;
+    let mut input = Input::for_checkpoint(archive, file.path, catalog)?;
     wait_for_stable_mtime(archive, &mut input)?;
     wait_for_whole_line(archive, &mut input)?;
     let racy = !input.stamp.racy_for(SystemTime::now()).is_zero();
 
-    let last = catalog.and_then(|catalog| last_matched(session_file, catalog, last_saved.as_ref()));
+    let last = catalog.and_then(|catalog| last_matched(file, catalog, last_saved.as_ref()));
     let comparison = match catalog {
         Some(catalog) => {
-            let is_superseded =
-                session_file.source.layout().file_name(session_file.path).is_superseded();
+            let is_superseded = file.source.layout().file_name(file.path).is_superseded();
             let comparison = change::compare(archive, &mut input, catalog, last, is_superseded)?;
             match last {
-                None => after_move(archive, session_file, &input, catalog, comparison)?,
+                None => after_move(archive, file, &input, catalog, comparison)?,
                 Some(_) => comparison,
             }
         }
         None => Comparison::New,
     };
     let mut scan = resumable_scan(catalog, &comparison, last_saved)
-        .filter(|scan| scan.version == session_file.source.format().scan_version())
+        .filter(|scan| scan.version == file.source.format().scan_version())
         .unwrap_or_default();
     let seen = scan.sidecars.len();
-    scan::extend(session_file.source, &mut input, &mut scan, warnings)?;
+    scan::extend(file.source, &mut input, &mut scan, warnings)?;
     if let (Some(skip), _) = check_opt_outs(archive, scan.moved_to.as_deref())? {
         return Ok(Outcome::Skipped(skip));
     }
@@ -86,43 +85,41 @@ pub fn save(
         _ => Vec::new(),
     };
     let step = Step::take(&mut input, catalog, comparison)?;
-    let owner = Owner { key, catalog, parent: step.parent, forked: session_file.header.forked };
-    let references = scan::all_sidecars(session_file.source, session_file.path, &scan);
+    let owner = Owner { key, catalog, parent: step.parent, forked: file.header.forked };
+    let references = scan::all_sidecars(file.source, file.path, &scan);
     let mut captured = sidecars::capture(archive, &owner, &references, seen, warnings)?;
     stored_again.append(&mut captured.stored_again);
-    if input.recognise(session_file.source)? != session_file.recognition {
-        return Err(Error::SourceChanged(session_file.path.to_owned()));
+    if input.recognise(file.source)? != file.recognition {
+        return Err(Error::SourceChanged(file.path.to_owned()));
     }
 
     let known = catalog.zip(step.parent).and_then(|(catalog, parent)| catalog.source(parent));
     let project =
         scan.moved_to.as_deref().map(|folder| archive.projects.repository(folder)).transpose()?;
-    let is_relocated =
-        |known: &FileInfo| project.is_some_and(|project| project.name != known.project);
-    let moved = known
-        .is_some_and(|known| session_file.was_moved_from(known) || is_relocated(known))
+    let is_relocated = |known: &FileInfo| project.is_some_and(|it| it.name != known.project);
+    let moved = known.is_some_and(|known| file.was_moved_from(known) || is_relocated(known))
         && step.parent.is_some_and(|parent| parent.bytes == input.length);
     let source = match step.state {
         State::Existing(..) if known.is_some() && !moved => None,
-        _ => session_file.file_info(archive, known, scan.moved_to.as_deref())?,
+        _ => file.file_info(archive, known, scan.moved_to.as_deref())?,
     };
     let revision = match &step.state {
         State::Existing(..) if captured.sidecars.is_empty() && !moved => None,
         _ => Some(Revision {
             sidecars: captured.sidecars,
             source,
-            ..step.revision(session_file, &input, catalog, scan.lines)
+            ..step.revision(file, &input, catalog, scan.lines)
         }),
     };
     let added = revision.is_some();
-    let next = with_revision(catalog, key, session_file, revision)?;
+    let next = with_revision(catalog, key, file, revision)?;
     let (digest, exact) = match step.state {
         State::Existing(revision, exact) => (revision.digest, exact),
         State::Stored(..) => (next.head().digest, true),
     };
 
     if !stored_again.is_empty() {
-        tracing::info!(session = ?session_file.session.id, objects = stored_again.len(), "stored damaged objects again");
+        tracing::info!(session = ?file.session.id, objects = stored_again.len(), "stored damaged objects again");
         warnings.push(Warning::StoredAgain(stored_again.len()));
     }
     if let Some(Flaw::Damaged(reason)) = &found.flaw {
@@ -141,17 +138,17 @@ pub fn save(
     work.commit(&next)?;
     if added {
         let Revision { number, bytes, .. } = next.head();
-        tracing::debug!(session = ?session_file.session.id, revision = number, bytes, "archived");
+        tracing::debug!(session = ?file.session.id, revision = number, bytes, "archived");
     }
     if added && catalog.is_some() {
         // A deleted session that is continued no longer counts as deleted.
         archive.decisions.set(&Decision::Deleted(key.clone()), false)?;
     }
 
-    let (key, id, stamp) = (key.clone(), session_file.session.id.clone(), input.stamp);
+    let (key, id, stamp) = (key.clone(), file.session.id.clone(), input.stamp);
     archive.cache.set_file(&CachedFile {
-        path: session_file.path.to_owned(),
-        cwd: session_file.header.cwd.clone(),
+        path: file.path.to_owned(),
+        cwd: file.header.cwd.clone(),
         placed_in,
         archived: Some(Archived { key, id, stamp, racy, digest, exact, salvaged: false, scan }),
     });
@@ -199,7 +196,7 @@ fn wait_for_stable_mtime(archive: &Archive, input: &mut Input<'_>) -> Result<()>
 
 /// The revision that this file last matched, if that is known.
 fn last_matched<'a>(
-    session_file: &SessionFile<'_>,
+    file: &SessionFile<'_>,
     catalog: &'a Catalog,
     last_saved: Option<&Archived>,
 ) -> Option<&'a Revision> {
@@ -207,16 +204,16 @@ fn last_matched<'a>(
         return catalog.with_digest(last_saved.digest);
     }
     // An uncached file with a header may be a second copy. One without a header is not.
-    let file = session_file.source.layout().file_name(session_file.path);
-    let same_file = |tip: &&Revision| catalog.source(tip).is_none_or(|source| source.file == file);
-    session_file.is_headerless().then(|| catalog.tips().into_iter().rfind(same_file))?
+    let name = file.source.layout().file_name(file.path);
+    let same_file = |tip: &&Revision| catalog.source(tip).is_none_or(|source| source.file == name);
+    file.is_headerless().then(|| catalog.tips().into_iter().rfind(same_file))?
 }
 
 /// Detects a file that was moved and then edited: it would start a new version, and an older file
 /// with the same name is gone from the source's folders.
 fn after_move<'a>(
     archive: &Archive,
-    session_file: &SessionFile<'_>,
+    file: &SessionFile<'_>,
     input: &Input<'_>,
     catalog: &'a Catalog,
     comparison: Comparison<'a>,
@@ -227,13 +224,12 @@ fn after_move<'a>(
         }
         other => matches!(other, Comparison::New),
     };
-    if !forks || !session_file.is_in_source_folders() {
+    if !forks || !file.is_in_source_folders() {
         return Ok(comparison);
     }
     let cached_files = archive.files_of(catalog.key())?;
     let gone = cached_files.iter().filter(|cached| {
-        cached.path.file_name() == session_file.path.file_name()
-            && !archive.sources.exists(&cached.path)
+        cached.path.file_name() == file.path.file_name() && !archive.sources.exists(&cached.path)
     });
     let before = gone.filter_map(|cached| cached.archived.as_ref().filter(|saved| saved.exact));
     let mut before = before.filter_map(|saved| catalog.with_digest(saved.digest));
@@ -304,7 +300,7 @@ impl<'a> Step<'a> {
     /// The revision that this step makes, without its sidecars and its source.
     fn revision(
         &self,
-        session_file: &SessionFile<'_>,
+        file: &SessionFile<'_>,
         input: &Input<'_>,
         catalog: Option<&Catalog>,
         lines: u64,
@@ -319,7 +315,7 @@ impl<'a> Step<'a> {
                 digest: hasher.digest(),
                 bytes: hasher.bytes(),
                 lines: Some(lines),
-                headerless: session_file.is_headerless(),
+                headerless: file.is_headerless(),
                 segments: self.objects.iter().map(Verified::segment).collect(),
                 sidecars: Vec::new(),
                 source: None,
@@ -344,13 +340,13 @@ impl<'a> Step<'a> {
 fn with_revision(
     catalog: Option<&Catalog>,
     key: &CatalogKey,
-    session_file: &SessionFile<'_>,
+    file: &SessionFile<'_>,
     revision: Option<Revision>,
 ) -> Result<Catalog> {
     let next = match (catalog.cloned(), revision) {
         (Some(catalog), None) => Ok(catalog),
         (Some(mut catalog), Some(revision)) => catalog.push(revision).map(|()| catalog),
-        (None, Some(first)) => Catalog::new(key.clone(), session_file.session.clone(), first),
+        (None, Some(first)) => Catalog::new(key.clone(), file.session.clone(), first),
         (None, None) => unreachable!("only a catalog can already hold a file"),
     };
     next.map_err(|broken| Error::CatalogDamaged { key: key.clone(), reason: broken.to_string() })

@@ -45,10 +45,7 @@ pub fn extend(
 /// The sidecars that the file at `path` names, and then the others that lie beside it.
 pub fn all_sidecars(source: &dyn Source, path: &Path, scan: &Scan) -> Vec<SidecarRef> {
     let named: HashSet<_> = scan.sidecars.iter().map(|reference| &reference.path).collect();
-    let others = source
-        .layout()
-        .sidecars_beside(path)
-        .into_iter()
-        .filter(|file| !named.contains(&file.path));
+    let others =
+        source.layout().sidecars_beside(path).into_iter().filter(|it| !named.contains(&it.path));
     scan.sidecars.iter().cloned().chain(others).collect()
 }

@@ -87,8 +87,7 @@ impl Objects {
         let Some(target) = &self.task.settings.target else { return Ok(false) };
         let ledger = self.pruned.sessions.get(key.clone(), || self.ledger(target, key))?;
         // An object that two sessions share may have been pruned on the other one's receipt.
-        Ok(ledger.claimed(digest).is_some()
-            || self.place(digest)?.is_some_and(|place| place.configured))
+        Ok(ledger.claimed(digest).is_some() || self.place(digest)?.is_some_and(|it| it.configured))
     }
 
     /// The keys in the configured bucket that are in cold storage, denied or about to expire.
@@ -148,18 +147,15 @@ impl Objects {
         let mut places = HashMap::new();
         for receipt in self.receipts.all()? {
             let target = self.task.settings.target.as_ref().filter(|target| receipt.is_for(target));
-            let location = receipt
-                .publication
-                .map(|publication| publication.location)
-                .or(target.map(Target::location));
+            let location =
+                receipt.publication.map(|it| it.location).or(target.map(Target::location));
             let requeued = location
                 .as_ref()
                 .map(|it| it.id())
                 .map(|id| self.pruned.requeued.get(id, || self.receipts.requeued(id)));
             let requeued = requeued.transpose()?.unwrap_or_default();
             let bucket = location.map(|it| format!("s3://{}/", it.bucket)).unwrap_or_default();
-            for object in receipt.objects.iter().filter(|object| !requeued.contains(&object.digest))
-            {
+            for object in receipt.objects.iter().filter(|it| !requeued.contains(&it.digest)) {
                 let (address, configured) = (format!("{bucket}{}", object.key), target.is_some());
                 if configured || !places.contains_key(&object.digest) {
                     let target = receipt.target_id.clone();

@@ -181,8 +181,7 @@ pub fn restore_all(archive: &Archive, options: &RestoreOptions) -> Result<Restor
         Some(results)
     };
     let mut results = archive.task.each(&namesakes, |keys| round(true, keys))?;
-    for (keys, result) in namesakes.iter().zip(&mut results).filter(|(_, result)| result.is_none())
-    {
+    for (keys, result) in namesakes.iter().zip(&mut results).filter(|(_, it)| it.is_none()) {
         archive.task.cancel.check()?;
         *result = round(false, keys);
     }
@@ -203,8 +202,7 @@ fn depends_on_another(archive: &Archive, catalog: &Catalog) -> bool {
     let is_nested =
         catalog.source(catalog.current()).is_some_and(|info| info.file.as_str().contains('/'));
     is_nested
-        || stored_header(archive, catalog, catalog.current())
-            .is_some_and(|header| header.base.is_some())
+        || stored_header(archive, catalog, catalog.current()).is_some_and(|it| it.base.is_some())
 }
 
 /// The sessions of which no file is left, though the user did not delete them, last written first.

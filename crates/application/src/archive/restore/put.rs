@@ -168,9 +168,9 @@ impl RevisionRestore<'_> {
         let beside =
             || sidecar_folder(&restored.path).join(FileName::from_parts([name.as_str()]).as_str());
         let to = Destination::at(own.unwrap_or_else(beside));
-        let file_restore =
+        let restore =
             FileRestore { may_be_ahead: true, ..self.file_restore(to, &sidecar.content)? };
-        let gaps = match file_restore.write(self.archive) {
+        let gaps = match restore.write(self.archive) {
             Ok(written) => {
                 restored.sidecars.push(written.path);
                 written.gaps

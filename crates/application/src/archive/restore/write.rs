@@ -43,7 +43,7 @@ impl FileRestore<'_> {
         let others =
             self.to.others.iter().filter(|_| archive.sources.exists(&self.to.path)).cloned();
         for path in taken.chain(others) {
-            if let Some(placement) = self.match_file(archive, &path, expected) {
+            if let Some(placement) = self.accepts(archive, &path, expected) {
                 return whole(path, placement);
             }
             match self.append_rest(archive, &path) {
@@ -79,9 +79,7 @@ impl FileRestore<'_> {
                     if path == own { Placement::Written } else { Placement::Beside(own) };
                 return Ok(Written { path, placement, gaps });
             }
-            if let Some(placement) =
-                self.match_file(archive, &path, (whole.digest(), whole.bytes()))
-            {
+            if let Some(placement) = self.accepts(archive, &path, (whole.digest(), whole.bytes())) {
                 return Ok(Written { path, placement, gaps });
             }
             archive.task.cancel.check()?;
@@ -136,14 +134,9 @@ impl FileRestore<'_> {
         })
     }
 
-    fn match_file(
-        &self,
-        archive: &Archive,
-        path: &Path,
-        content: (Digest, u64),
-    ) -> Option<Placement> {
+    fn accepts(&self, archive: &Archive, path: &Path, content: (Digest, u64)) -> Option<Placement> {
         match_file(archive, path, content)
-            .filter(|found| self.may_be_ahead || *found == Placement::Present)
+            .filter(|it| self.may_be_ahead || *it == Placement::Present)
     }
 
     /// The parts that a partial restore leaves out. Otherwise a missing object is an error.
