@@ -53,7 +53,6 @@ impl Disk {
         self.failpoints.step(action).and_then(|()| call()).map_err(Error::io(action, path))
     }
 
-    /// A file's bytes, if it exists.
     pub(super) fn read(&self, path: &Path) -> Result<Option<Vec<u8>>> {
         self.step("read", path, || if_found(fs::read(path)))
     }
@@ -226,7 +225,6 @@ impl Disk {
         self.wait_for(name, File::try_lock, cancel)
     }
 
-    /// Like [`Self::lock`], but takes a shared lock.
     pub(super) fn lock_shared(&self, name: &str, cancel: &Cancel) -> Result<File> {
         self.wait_for(name, File::try_lock_shared, cancel)
     }

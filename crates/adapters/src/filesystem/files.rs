@@ -21,7 +21,6 @@ use super::{
     unpacked::Unpacked,
 };
 
-/// How deep a folder of sessions is searched.
 const MAX_DEPTH: usize = 32;
 
 /// The sources' files on this machine.

@@ -10,7 +10,6 @@ use zstd::Decoder;
 
 use super::files::stamp;
 
-/// The most that a file may unpack to.
 const MAX_BYTES: u64 = 4_000_000_000;
 
 /// Seeking backwards decompresses again from the start, so no buffer or temp file is needed.

@@ -17,7 +17,6 @@ use crate::{
     sources::{Base, Header, Recognition, Source},
 };
 
-/// The longest chain of files that is followed.
 const MAX_ANCESTORS: usize = 1000;
 
 /// The catalogs that hold a file with each id.

@@ -17,7 +17,6 @@ use crate::{
     sources::{SessionFolder, SidecarRef, Source},
 };
 
-/// A file or folder that the user has named.
 pub(crate) fn named_folder(path: &Path) -> SessionFolder {
     SessionFolder { path: path.into(), nested: true, live: false }
 }

@@ -16,7 +16,6 @@ impl Archive {
         failures
     }
 
-    /// Adds an attempt to the failures of `path`.
     pub(crate) fn record_failure(&self, path: &Path, error: &Error) {
         if !matches!(error, Error::Cancelled) {
             tracing::warn!(?path, error = ?error.redacted(), "could not archive");

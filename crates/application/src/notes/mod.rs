@@ -79,7 +79,6 @@ impl Records {
         all
     }
 
-    /// Stores a record, and returns its digest.
     pub fn add(store: &dyn NoteStore, record: &MemoryRecord) -> Result<Digest> {
         let json = format::memory::encode(record);
         store.add_record(&json).map(|()| Digest::of(&json))

@@ -37,10 +37,8 @@ pub use sidecar::SidecarRef;
 
 use crate::{Result, Task, memo::Memo};
 
-/// The largest sidecar that is captured.
 const MAX_SIDECAR_BYTES: u64 = 4_000_000_000;
 
-/// Which sources are collected from.
 #[derive(Clone)]
 pub(crate) enum Collecting {
     /// Those that the settings name, or else all that are installed.
@@ -148,7 +146,6 @@ impl Sources {
                 || source.layout().needs_remembering(path))
     }
 
-    /// Whether sessions are collected from `source`.
     pub(crate) fn collects(&self, source: &dyn Source) -> bool {
         use settings::Sources::{Auto, Listed, Unset};
         match (&self.collecting, &self.task.settings.sources) {

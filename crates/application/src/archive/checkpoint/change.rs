@@ -74,7 +74,6 @@ pub fn compare<'a>(
         .map_or(Comparison::New, |(revision, hasher)| Comparison::Continues(revision, hasher)))
 }
 
-/// The numbers of the revisions that came from a superseded file.
 fn superseded_revisions(catalog: &Catalog) -> HashSet<u32> {
     let mut numbers = HashSet::new();
     for revision in catalog.revisions() {

@@ -20,7 +20,6 @@ use crate::{
     sources::{Header, Recognition, Source},
 };
 
-/// A file that holds a session.
 pub struct SessionFile<'a> {
     pub path: &'a Path,
     pub source: &'a dyn Source,

@@ -95,7 +95,6 @@ impl Objects {
         })
     }
 
-    /// Reads an object only to check it.
     pub(crate) fn check(&self, segment: Segment) -> Result<()> {
         self.read(segment, &mut |_| Ok(()))
     }

@@ -22,7 +22,6 @@ use crate::{
 /// How many folders of a path from another machine are looked at.
 const MAX_DEPTH: usize = 64;
 
-/// A session's working folder.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Folder {
     /// The folder that the session records.
@@ -43,7 +42,6 @@ impl Folder {
 /// What one restore knows of the folders here.
 #[derive(Default)]
 pub struct Folders {
-    /// The one that the user chose.
     chosen: Option<PathBuf>,
     /// The worktrees that sessions here have worked in, by repository, the likeliest first.
     clones: Once<HashMap<Digest, Vec<PathBuf>>>,

@@ -19,7 +19,6 @@ use crate::{
     sources::{Header, SessionFolder, Source},
 };
 
-/// Where one restore puts things.
 pub struct Places {
     to: Option<PathBuf>,
     /// Under `to`, each project gets its own folder, as in the agent's tree.
@@ -29,7 +28,6 @@ pub struct Places {
     strays: HashSet<PathBuf>,
 }
 
-/// Where one file goes.
 pub struct Destination {
     /// Where its agent finds it.
     pub path: PathBuf,

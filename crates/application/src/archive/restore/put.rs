@@ -21,7 +21,6 @@ use crate::{
     sources::{Base, Source, WorksIn},
 };
 
-/// The restore of one revision.
 pub struct RevisionRestore<'a> {
     pub archive: &'a Archive,
     pub places: &'a Places,

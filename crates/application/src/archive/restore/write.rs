@@ -14,7 +14,6 @@ use crate::{
     sources::Stamp,
 };
 
-/// A file to be restored.
 pub struct FileRestore<'a> {
     pub to: Destination,
     pub content: &'a Content,
