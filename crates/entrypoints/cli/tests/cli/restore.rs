@@ -108,7 +108,7 @@ fn a_damaged_session_is_refused_unless_partial_is_given() {
     assert_snapshot!(world.hoarder(&["restore", "one", "--to", "out"]), @r"
     [stderr]
     error: object 4dc7075b8c7838d44874f5d91264bd6f55e1800fbf69e550a662f73bedab6928 is missing
-    hint: `hoarder verify --repair` heals it if the source still exists; otherwise `hoarder restore --partial` saves any part that is intact
+    hint: `hoarder verify --repair` repairs it if the session's file still exists; otherwise `hoarder restore --partial` saves any part that is intact
     [exit status: 1]
     ");
     assert!(!world.path("out").exists());
