@@ -1,7 +1,8 @@
 //! A first line as a plain query, an FTS5 query and a glob pattern, and the rest as what is searched.
 #![no_main]
 
-use hoarder_domain::search::{Document, FtsQuery, Glob, Highlighter, Query, Snippet};
+use hoarder_adapters::sqlite::fts5::{FtsQuery, expression};
+use hoarder_domain::search::{Document, Glob, Highlighter, Query, Snippet};
 use libfuzzer_sys::fuzz_target;
 use rusqlite::Connection;
 
@@ -39,12 +40,12 @@ fn plain(sqlite: &Connection, typed: &str, text: &str) {
     let (query, mut highlighter) = (Query::parse(typed), Highlighter::default());
     assert!(query.terms.len() <= 32);
     for (number, term) in query.terms.iter().chain(&query.phrase).enumerate() {
-        for expression in [term.exact(), term.prefix()] {
+        for expression in [term.exact(), term.prefix()].iter().map(expression) {
             // A terminal code can have a space in it, at which a query is split.
             let is_found = finds(sqlite, &expression).unwrap() || typed.contains('\x1b');
             assert!(is_found, "{expression} misses {typed:?}");
         }
-        term.split().map(|parts| finds(sqlite, &parts)).transpose().unwrap();
+        term.split().map(|parts| finds(sqlite, &expression(&parts))).transpose().unwrap();
         highlighter.add_term(number, term, number % 2 == 0);
     }
     is_printable(&highlighter.snippet(text));
@@ -60,7 +61,7 @@ fn fts(sqlite: &Connection, typed: &str, text: &str) {
     }
     let mut highlighter = Highlighter::default();
     for (number, (term, starred)) in query.phrases.iter().enumerate() {
-        finds(sqlite, &if *starred { term.prefix() } else { term.exact() }).unwrap();
+        finds(sqlite, &expression(&if *starred { term.prefix() } else { term.exact() })).unwrap();
         highlighter.add_term(number, term, *starred);
     }
     is_printable(&highlighter.snippet(text));

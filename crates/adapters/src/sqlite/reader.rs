@@ -5,17 +5,23 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use hoarder_application::{
     Error, Result,
     conversation::Place,
-    index::ports::{EntryFilter, IndexReader, IndexedEntry, IndexedSession, Outline, Tally},
+    index::ports::{
+        EntryFilter, IndexReader, IndexedEntry, IndexedSession, Outline, SyntaxMatches, Tally,
+    },
 };
 use hoarder_domain::{
     Time,
     archive::CatalogKey,
     conversation::{EntrySpeaker, Exclusion, Usage},
-    search::{EntryKey, Posting, SessionSize, Table},
+    search::{EntryKey, IndexQuery, Posting, SessionSize, Table, WordQuery},
 };
 use rusqlite::{Connection, Params, Row, params};
 
-use super::{failed, rows};
+use super::{
+    failed,
+    fts5::{self, FtsQuery},
+    rows,
+};
 
 pub struct Reader(pub Connection);
 
@@ -49,6 +55,16 @@ impl Reader {
             .prepare_cached(sql)
             .and_then(|mut query| query.query_one(values, read))
             .map_err(failed)
+    }
+
+    fn postings(&self, table: Table, expression: &str) -> Result<Vec<Posting>> {
+        let sql = format!("SELECT rowid FROM {}(?)", fts_name(table));
+        self.all(&sql, [expression], |row| row.get(0).map(Posting)).map_err(|error| match error {
+            Error::Index(text) if text.starts_with("fts5") => Error::QuerySyntax(
+                text.trim_start_matches("fts5: ").replace("near \"\"", "at its end"),
+            ),
+            error => error,
+        })
     }
 }
 
@@ -147,17 +163,22 @@ impl IndexReader for Reader {
         Ok(self.one(&sql, [number], rows::session)?.1)
     }
 
-    fn matching(&self, table: Table, expression: &str) -> Result<Vec<Posting>> {
-        let sql = format!("SELECT rowid FROM {}(?)", fts_name(table));
-        self.all(&sql, [expression], |row| row.get(0).map(Posting)).map_err(|error| match error {
-            Error::Index(text) if text.starts_with("fts5") => Error::QuerySyntax(
-                text.trim_start_matches("fts5: ").replace("near \"\"", "at its end"),
-            ),
-            error => error,
-        })
+    fn matching(&self, table: Table, query: &IndexQuery) -> Result<Vec<Posting>> {
+        self.postings(table, &fts5::expression(query))
     }
 
-    fn words(&self, pattern: &str, limit: usize) -> Result<Vec<String>> {
+    fn matching_syntax(&self, table: Table, query: &str) -> Result<SyntaxMatches> {
+        let FtsQuery { expression, phrases } =
+            FtsQuery::parse(query).map_err(|reason| Error::QuerySyntax(reason.into()))?;
+        Ok(SyntaxMatches { postings: self.postings(table, &expression)?, phrases })
+    }
+
+    fn words(&self, query: WordQuery<'_>, limit: usize) -> Result<Vec<String>> {
+        let pattern = match query {
+            WordQuery::Prefix(start) => format!("{start}*"),
+            WordQuery::Substring(part) => format!("?*{part}*"),
+            WordQuery::Subsequence(letters) => letters.chars().flat_map(|c| [c, '*']).collect(),
+        };
         // The range lets SQLite read only the words with the pattern's plain start.
         let start = pattern.split(['*', '?']).next().unwrap_or_default();
         let sql = "SELECT word FROM word WHERE word >= ?1 AND word < ?1 || char(1114111) AND +word GLOB ?2 ORDER BY length(word), word LIMIT ?3";

@@ -6,7 +6,7 @@ use hoarder_domain::{
     Digest, Time,
     archive::{CatalogKey, SessionId},
     conversation::{Entry, EntrySpeaker, Exclusion, Fact, Node, Opening, Setting, Standing, Usage},
-    search::{Document, EntryKey, Posting, SessionSize, Table},
+    search::{Document, EntryKey, IndexQuery, Posting, SessionSize, Table, Term, WordQuery},
 };
 use serde::{Deserialize, Serialize};
 
@@ -224,11 +224,15 @@ pub trait IndexReader {
     /// One session.
     fn session(&self, number: i64) -> Result<IndexedSession>;
 
-    /// The documents that match an FTS5 expression, in order.
-    fn matching(&self, table: Table, expression: &str) -> Result<Vec<Posting>>;
+    /// The documents that match, in order.
+    fn matching(&self, table: Table, query: &IndexQuery) -> Result<Vec<Posting>>;
 
-    /// The conversation's words that fit a glob pattern, shortest first.
-    fn words(&self, pattern: &str, limit: usize) -> Result<Vec<String>>;
+    /// The same for a query that a user wrote in the index's own syntax. Fails with
+    /// [`Error::QuerySyntax`](crate::Error::QuerySyntax) if it is not valid.
+    fn matching_syntax(&self, table: Table, query: &str) -> Result<SyntaxMatches>;
+
+    /// The conversation's words that match, shortest first.
+    fn words(&self, query: WordQuery<'_>, limit: usize) -> Result<Vec<String>>;
 
     /// The entries whose conversation text has `text` in it, as it is. Those that call a tool
     /// count only with `intermediate`.
@@ -263,6 +267,15 @@ pub trait IndexReader {
 
     /// The sessions in which one of those replied.
     fn using(&self, model: &str) -> Result<HashSet<i64>>;
+}
+
+/// What a query in the index's own syntax found.
+#[derive(Clone, Debug)]
+pub struct SyntaxMatches {
+    /// The documents, in order.
+    pub postings: Vec<Posting>,
+    /// The query's phrases, for ranking and highlighting, each with whether it is a prefix.
+    pub phrases: Vec<(Term, bool)>,
 }
 
 /// What filters and ranking need of a session.

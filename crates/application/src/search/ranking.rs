@@ -7,7 +7,7 @@ use std::{
 
 use hoarder_domain::{
     Time,
-    search::{Closeness, Corpus, FtsQuery, Highlighter, Query, Scored, Table},
+    search::{Closeness, Corpus, Highlighter, Query, Scored, Table},
 };
 
 use super::{
@@ -15,7 +15,7 @@ use super::{
     scope::Scope,
     stages::{Matcher, STAGES},
 };
-use crate::{Error, Result, archive::Archive, index::ports::IndexReader};
+use crate::{Result, archive::Archive, index::ports::IndexReader};
 
 /// How many of a stage's best results are read to see which have the query just as it was typed.
 const LITERAL_CHECKS: usize = 500;
@@ -49,13 +49,11 @@ pub fn rank(
     let exact = Fit::Words(Closeness::Exact);
 
     if search.fts {
-        let query =
-            FtsQuery::parse(&search.query).map_err(|reason| Error::QuerySyntax(reason.into()))?;
         for table in
             [Table::Conversation, Table::Output].into_iter().filter(|table| searched(*table))
         {
             if search.by_date || !results.is_full() {
-                results.add(matcher.fts(&query, table)?, table, exact, None)?;
+                results.add(matcher.syntax(&search.query, table)?, table, exact, None)?;
             }
         }
         return results.finish(matcher.highlighter);

@@ -6,15 +6,20 @@
 use std::collections::{HashMap, HashSet};
 
 use hoarder_domain::search::{
-    Closeness, Corpus, FtsQuery, Highlighter, Matches, Posting, Query, Scored, Table, Term,
-    same_stem, stem_start,
+    Closeness, Corpus, Highlighter, IndexQuery, Matches, Posting, Query, Scored, Table, Term,
+    WordQuery, same_stem, stem_start,
 };
 
 use super::scope::Scope;
-use crate::{Result, index::ports::IndexReader};
+use crate::{
+    Result,
+    index::ports::{IndexReader, SyntaxMatches},
+};
 
 /// How many words of the conversations one term may stand for.
-const MAX_STAND_INS: usize = 64;
+const MAX_SIMILAR_WORDS: usize = 64;
+/// How many words that start like a term are checked for being other forms of it.
+const MAX_STEM_CANDIDATES: usize = 2000;
 
 /// How a result matches the query.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,23 +70,23 @@ pub struct Matcher<'a> {
     scope: &'a Scope,
     corpus: &'a Corpus,
     pub highlighter: Highlighter,
-    /// For each term and closeness, the expression that finds it so.
-    expressions: HashMap<(usize, Closeness), Option<String>>,
+    /// For each term and closeness, what [`Self::alternatives`] gave.
+    alternatives: HashMap<(usize, Closeness), Vec<IndexQuery>>,
     /// The conversation's matches, up to the closeness that has been looked for, and their scores.
     found: Option<(Closeness, Matches, Vec<Scored>)>,
-    /// For each term, whether the conversations have it at all so far.
+    /// The terms that have been found in the conversations so far.
     known: HashSet<usize>,
 }
 
 impl<'a> Matcher<'a> {
     pub fn new(index: &'a dyn IndexReader, scope: &'a Scope, corpus: &'a Corpus) -> Self {
-        let (highlighter, expressions, known) = Default::default();
-        Self { index, scope, corpus, highlighter, expressions, found: None, known }
+        let (highlighter, alternatives, known) = Default::default();
+        Self { index, scope, corpus, highlighter, alternatives, found: None, known }
     }
 
     pub fn stage(&mut self, query: &Query, table: Table, fit: Fit) -> Result<Vec<Scored>> {
         let only = |scored: &[Scored], keep: &dyn Fn(&Scored) -> bool| {
-            scored.iter().filter(|it| keep(it)).copied().collect()
+            scored.iter().filter(|entry| keep(entry)).copied().collect()
         };
         Ok(match (table, fit) {
             (_, Fit::Phrase) => {
@@ -89,29 +94,29 @@ impl<'a> Matcher<'a> {
                 let postings = self.matching(table, &phrase.exact())?;
                 match table {
                     _ if postings.is_empty() => Vec::new(),
-                    Table::Output => self.alike(&postings),
+                    Table::Output => self.score_as_one_term(&postings),
                     Table::Conversation => {
-                        only(self.conversation(query, Closeness::Exact)?, &|it| {
-                            postings.binary_search(&it.posting).is_ok()
+                        only(self.conversation(query, Closeness::Exact)?, &|entry| {
+                            postings.binary_search(&entry.posting).is_ok()
                         })
                     }
                 }
             }
             (Table::Conversation, Fit::Words(closeness)) => {
-                only(self.conversation(query, closeness)?, &|it| {
-                    it.whole.is_some_and(|it| it <= closeness)
+                only(self.conversation(query, closeness)?, &|entry| {
+                    entry.whole.is_some_and(|worst| worst <= closeness)
                 })
             }
             (Table::Conversation, Fit::Spread) => {
-                only(self.conversation(query, Closeness::Prefix)?, &|it| it.whole_session)
+                only(self.conversation(query, Closeness::Prefix)?, &|entry| entry.whole_session)
             }
             (Table::Conversation, _) => self.conversation(query, Closeness::Prefix)?.to_vec(),
             (Table::Output, Fit::Words(closeness)) => {
                 let each: Result<Vec<_>> = (0..query.terms.len())
                     .map(|term| self.any_of(query, term, closeness))
                     .collect();
-                let postings = self.matching(table, &each?.join(" AND "))?;
-                self.alike(&postings)
+                let postings = self.matching(table, &IndexQuery::And(each?))?;
+                self.score_as_one_term(&postings)
             }
             (Table::Output, _) => {
                 let mut matches = Matches::for_terms(query.terms.len());
@@ -123,22 +128,23 @@ impl<'a> Matcher<'a> {
         })
     }
 
-    /// The one stage of an FTS5 query in a table.
-    pub fn fts(&mut self, query: &FtsQuery, table: Table) -> Result<Vec<Scored>> {
-        let postings = self.matching(table, &query.expression)?;
-        for (number, (term, starred)) in query.phrases.iter().enumerate() {
-            self.highlighter.add_term(number, term, *starred);
+    /// The only stage, in one table, of a query in the index's own syntax.
+    pub fn syntax(&mut self, query: &str, table: Table) -> Result<Vec<Scored>> {
+        let SyntaxMatches { mut postings, phrases } = self.index.matching_syntax(table, query)?;
+        postings.retain(|posting| self.scope.admits(table, *posting));
+        for (number, (term, is_prefix)) in phrases.iter().enumerate() {
+            self.highlighter.add_term(number, term, *is_prefix);
         }
-        if table == Table::Output || postings.is_empty() || query.phrases.len() > 64 {
-            return Ok(self.alike(&postings));
+        if table == Table::Output || postings.is_empty() || phrases.len() > Matches::MAX_TERMS {
+            return Ok(self.score_as_one_term(&postings));
         }
-        let mut matches = Matches::for_terms(query.phrases.len());
-        for (number, (term, starred)) in query.phrases.iter().enumerate() {
-            let expression = if *starred { term.prefix() } else { term.exact() };
-            matches.add(number, Closeness::Exact, &self.matching(table, &expression)?);
+        let mut matches = Matches::for_terms(phrases.len());
+        for (number, (term, is_prefix)) in phrases.iter().enumerate() {
+            let query = if *is_prefix { term.prefix() } else { term.exact() };
+            matches.add(number, Closeness::Exact, &self.matching(table, &query)?);
         }
         let mut scored = matches.score(self.corpus);
-        scored.retain(|it| postings.binary_search(&it.posting).is_ok());
+        scored.retain(|entry| postings.binary_search(&entry.posting).is_ok());
         Ok(scored)
     }
 
@@ -149,17 +155,17 @@ impl<'a> Matcher<'a> {
             .containing(literal, self.scope.intermediate)?
             .into_iter()
             .filter(|key| self.scope.has(*key));
-        Ok(self.alike(&keys.map(|key| Posting::new(key, false, 1)).collect::<Vec<_>>()))
+        Ok(self.score_as_one_term(&keys.map(|key| Posting::new(key, false, 1)).collect::<Vec<_>>()))
     }
 
-    fn matching(&self, table: Table, expression: &str) -> Result<Vec<Posting>> {
-        let mut postings = self.index.matching(table, expression)?;
+    fn matching(&self, table: Table, query: &IndexQuery) -> Result<Vec<Posting>> {
+        let mut postings = self.index.matching(table, query)?;
         postings.retain(|posting| self.scope.admits(table, *posting));
         Ok(postings)
     }
 
-    /// Scores documents that all match alike: the shorter, and the more of them together, the better.
-    fn alike(&self, postings: &[Posting]) -> Vec<Scored> {
+    /// Scores documents that match equally well. Short ones and those near others score higher.
+    fn score_as_one_term(&self, postings: &[Posting]) -> Vec<Scored> {
         let mut matches = Matches::for_terms(1);
         matches.add(0, Closeness::Exact, postings);
         matches.score(self.corpus)
@@ -176,10 +182,14 @@ impl<'a> Matcher<'a> {
             None => (None, Matches::for_terms(query.terms.len()), Vec::new()),
         };
         let mut added = false;
-        for closeness in levels.into_iter().filter(|it| Some(*it) > done && *it <= wanted) {
+        for closeness in levels.into_iter().filter(|level| Some(*level) > done && *level <= wanted)
+        {
             for term in 0..query.terms.len() {
-                let Some(expression) = self.expression(query, term, closeness)? else { continue };
-                let postings = self.matching(Table::Conversation, &expression)?;
+                let alternatives = self.alternatives(query, term, closeness)?;
+                if alternatives.is_empty() {
+                    continue;
+                }
+                let postings = self.matching(Table::Conversation, &IndexQuery::Or(alternatives))?;
                 self.known.extend((!postings.is_empty()).then_some(term));
                 added |= !postings.is_empty();
                 matches.add(term, closeness, &postings);
@@ -188,28 +198,26 @@ impl<'a> Matcher<'a> {
         if added {
             scored = matches.score(self.corpus);
         }
-        Ok(&self.found.insert((done.map_or(wanted, |it| it.max(wanted)), matches, scored)).2)
+        Ok(&self.found.insert((done.map_or(wanted, |done| done.max(wanted)), matches, scored)).2)
     }
 
-    /// The expression that finds a term at least this closely.
-    fn any_of(&mut self, query: &Query, term: usize, closeness: Closeness) -> Result<String> {
-        let exact = self.expression(query, term, Closeness::Exact)?;
-        let looser = if closeness == Closeness::Exact {
-            None
-        } else {
-            self.expression(query, term, closeness)?
-        };
-        Ok(format!("({})", exact.into_iter().chain(looser).collect::<Vec<_>>().join(" OR ")))
+    /// Finds a term as it was typed, or with this closeness.
+    fn any_of(&mut self, query: &Query, term: usize, closeness: Closeness) -> Result<IndexQuery> {
+        let mut alternatives = self.alternatives(query, term, Closeness::Exact)?;
+        if closeness != Closeness::Exact {
+            alternatives.extend(self.alternatives(query, term, closeness)?);
+        }
+        Ok(IndexQuery::Or(alternatives))
     }
 
-    /// The expression that finds a term with just this closeness, if it has one.
-    fn expression(
+    /// The ways to find a term with just this closeness. There may be none.
+    fn alternatives(
         &mut self,
         query: &Query,
         number: usize,
         closeness: Closeness,
-    ) -> Result<Option<String>> {
-        if let Some(known) = self.expressions.get(&(number, closeness)) {
+    ) -> Result<Vec<IndexQuery>> {
+        if let Some(known) = self.alternatives.get(&(number, closeness)) {
             return Ok(known.clone());
         }
         let term = &query.terms[number];
@@ -223,35 +231,38 @@ impl<'a> Matcher<'a> {
                 let as_start = (loose || typing) && !term.is_open();
                 ways.extend(as_start.then(|| term.prefix()).into_iter().chain(term.split()));
             }
-            _ if !loose => return Ok(None),
+            _ if !loose => return Ok(ways),
             _ => {}
         }
         self.highlighter.add_term(number, term, ways.contains(&term.prefix()));
-        let words = self.stand_ins(term, closeness)?;
-        ways.extend(words.iter().map(|word| format!("\"{word}\"")));
+        let words = self.similar_words(term, closeness)?;
+        ways.extend(words.iter().map(|word| IndexQuery::Phrase(vec![word.clone()])));
         self.highlighter.add_words(number, words);
-
-        let expression = (!ways.is_empty()).then(|| ways.join(" OR "));
-        self.expressions.insert((number, closeness), expression.clone());
-        Ok(expression)
+        self.alternatives.insert((number, closeness), ways.clone());
+        Ok(ways)
     }
 
     /// The words of the conversations that a term stands for with this closeness.
-    fn stand_ins(&self, term: &Term, closeness: Closeness) -> Result<Vec<String>> {
+    fn similar_words(&self, term: &Term, closeness: Closeness) -> Result<Vec<String>> {
         let Some(word) = term.word().filter(|word| word.chars().count() >= 3) else {
             return Ok(Vec::new());
         };
         Ok(match closeness {
             Closeness::Exact => Vec::new(),
             Closeness::Prefix => match stem_start(word) {
-                Some(start) => same_stem(word, self.index.words(&format!("{start}*"), 2000)?),
+                Some(start) => same_stem(
+                    word,
+                    self.index.words(WordQuery::Prefix(&start), MAX_STEM_CANDIDATES)?,
+                ),
                 None => Vec::new(),
             },
-            Closeness::Substring => self.index.words(&format!("?*{word}*"), MAX_STAND_INS)?,
+            Closeness::Substring => {
+                self.index.words(WordQuery::Substring(word), MAX_SIMILAR_WORDS)?
+            }
             // An abbreviation starts as its word does, and keeps a fair part of it.
             Closeness::Subsequence => {
-                let pattern: String = word.chars().flat_map(|letter| [letter, '*']).collect();
-                let mut words = self.index.words(&pattern, MAX_STAND_INS)?;
+                let mut words =
+                    self.index.words(WordQuery::Subsequence(word), MAX_SIMILAR_WORDS)?;
                 words.retain(|other| other.len() <= 4 * word.len());
                 words
             }

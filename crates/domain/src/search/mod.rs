@@ -2,7 +2,6 @@
 
 mod document;
 mod expression;
-mod fts;
 mod glob;
 mod query;
 mod rank;
@@ -13,9 +12,8 @@ mod tokens;
 
 pub use document::{Document, EntryKey, Posting, Searchable, Table};
 pub use expression::Expression;
-pub use fts::FtsQuery;
 pub use glob::Glob;
-pub use query::{Closeness, Query, Term, same_stem, stem_start};
+pub use query::{Closeness, IndexQuery, Query, Term, WordQuery, same_stem, stem_start};
 pub use rank::{Corpus, Matches, Scored, SessionSize};
 pub use snippet::{Highlighter, Snippet};
 pub use tokens::fold;

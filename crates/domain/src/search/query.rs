@@ -72,25 +72,44 @@ impl Term {
         self.open
     }
 
-    /// The FTS5 expression for it as typed.
-    pub fn exact(&self) -> String {
-        if self.open { self.prefix() } else { quoted(&self.tokens) }
+    /// Finds it as it was typed.
+    pub fn exact(&self) -> IndexQuery {
+        if self.open { self.prefix() } else { IndexQuery::Phrase(self.tokens.clone()) }
     }
 
-    /// The FTS5 expression for it as the start of something.
-    pub fn prefix(&self) -> String {
-        format!("{} *", quoted(&self.tokens))
+    /// Finds whatever starts with it.
+    pub fn prefix(&self) -> IndexQuery {
+        IndexQuery::Prefix(self.tokens.clone())
     }
 
-    /// The FTS5 expression for its parts in a row, if it has parts.
-    pub fn split(&self) -> Option<String> {
-        (!self.parts.is_empty()).then(|| quoted(&self.parts))
+    /// Finds its parts in a row, if it has parts.
+    pub fn split(&self) -> Option<IndexQuery> {
+        (!self.parts.is_empty()).then(|| IndexQuery::Phrase(self.parts.clone()))
     }
 }
 
-/// Tokens hold only letters and digits, so nothing in them needs escaping.
-fn quoted(tokens: &[String]) -> String {
-    format!("\"{}\"", tokens.join(" "))
+/// Asks the index for documents. None of its lists is empty.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum IndexQuery {
+    /// These tokens in a row.
+    Phrase(Vec<String>),
+    /// These tokens in a row, where the last may be the start of a longer one.
+    Prefix(Vec<String>),
+    /// All of these.
+    And(Vec<IndexQuery>),
+    /// Any of these.
+    Or(Vec<IndexQuery>),
+}
+
+/// Asks the index for the words that resemble a token.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WordQuery<'a> {
+    /// Those that start with it.
+    Prefix(&'a str),
+    /// Those that have it anywhere after their first letter.
+    Substring(&'a str),
+    /// Those that start with its first letter, and have its other letters in order.
+    Subsequence(&'a str),
 }
 
 /// A plain query.

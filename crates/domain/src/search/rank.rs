@@ -64,9 +64,12 @@ pub struct Matches {
 }
 
 impl Matches {
-    /// No matches yet for so many terms, of which there are at most 64.
+    /// Terms beyond this many are ignored.
+    pub const MAX_TERMS: usize = 64;
+
+    /// No matches yet, for a query with this many terms.
     pub fn for_terms(terms: usize) -> Self {
-        Self { terms: terms.min(64), found: Vec::new() }
+        Self { terms: terms.min(Self::MAX_TERMS), found: Vec::new() }
     }
 
     /// Adds the documents that have a term with this closeness or better.

@@ -1,6 +1,6 @@
-//! Tokens, snippets, glob patterns and FTS5 queries.
+//! Tokens, snippets and patterns.
 
-use hoarder_domain::search::{Document, Expression, FtsQuery, Glob, Highlighter, Query, fold};
+use hoarder_domain::search::{Document, Expression, Glob, Highlighter, Query, fold};
 
 fn tokens(text: &str) -> [String; 2] {
     let document = Document::of(text).unwrap_or_default();
@@ -92,24 +92,5 @@ fn a_regular_expression_is_told_from_a_glob() {
     }
     for pattern in ["main.rs", "*.rs", "v[0-9]", "c++", "f(x)", "$HOME", "(a|"] {
         assert!(!Expression::is_likely(pattern), "{pattern}");
-    }
-}
-
-#[test]
-fn fts5_keeps_its_operators_and_gets_the_indexs_tokens() {
-    for (query, expected) in [
-        ("Café OR (main.ts NOT pre*)", r#""cafe" OR ( "main ts" NOT "pre" * )"#),
-        (r#""say ""hi""" and"#, r#""say hi" "and""#),
-        ("NEAR(a b, 3)", r#"NEAR ( "a" "b" , 3 )"#),
-        ("words:x", r#""words x""#),
-    ] {
-        assert_eq!(FtsQuery::parse(query).unwrap().expression.trim_end(), expected);
-    }
-}
-
-#[test]
-fn fts5_that_cannot_be_searched_for_is_refused() {
-    for query in ["", "AND", "\"open", "*a", "NEAR(a b, c)", &"a ".repeat(129)] {
-        assert!(FtsQuery::parse(query).is_err(), "{query}");
     }
 }

@@ -1,15 +1,31 @@
-//! A query in FTS5's syntax, with its words turned into the index's tokens.
+//! Writes the index's queries in FTS5's syntax, and reads those that a user writes in it.
 
-use super::Term;
+use hoarder_domain::search::{IndexQuery, Term};
 
 /// Far more than a person writes, and less than SQLite refuses.
 const MAX_PHRASES: usize = 128;
 
-/// Phrases, `AND`, `OR`, `NOT`, `NEAR`, brackets and `prefix*`. A word such as `main.ts`, which FTS5
-/// itself would refuse, is taken as a phrase.
+/// The FTS5 expression for `query`.
+pub fn expression(query: &IndexQuery) -> String {
+    let group = |queries: &[IndexQuery], operator| {
+        format!("({})", queries.iter().map(expression).collect::<Vec<_>>().join(operator))
+    };
+    match query {
+        // Tokens hold only letters and digits, so nothing in them needs escaping.
+        IndexQuery::Phrase(tokens) => format!("\"{}\"", tokens.join(" ")),
+        IndexQuery::Prefix(tokens) => format!("\"{}\" *", tokens.join(" ")),
+        IndexQuery::And(queries) => group(queries, " AND "),
+        IndexQuery::Or(queries) => group(queries, " OR "),
+    }
+}
+
+/// A user's query, with its words turned into the index's tokens.
+///
+/// It may have phrases, `AND`, `OR`, `NOT`, `NEAR`, brackets and `prefix*`. A word such as
+/// `main.ts`, which FTS5 itself would refuse, is taken as a phrase.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FtsQuery {
-    /// The expression for SQLite, which is the judge of how its operators are put together.
+    /// The expression for SQLite, which checks that its operators fit together.
     pub expression: String,
     /// Its phrases, each with whether it ends in `*`.
     pub phrases: Vec<(Term, bool)>,
@@ -61,7 +77,7 @@ impl FtsQuery {
 
     fn add_phrase(&mut self, text: &str, starred: bool) {
         let Some(term) = Term::of(text) else { return self.expression.push_str("\"\"") };
-        let exact = term.exact();
+        let exact = expression(&term.exact());
         self.expression.push_str(if starred { exact.trim_end_matches('*') } else { &exact });
         self.phrases.push((term, starred));
     }
@@ -74,6 +90,38 @@ fn closing_quote(text: &str) -> Option<usize> {
         end += 1 + text[end + 1..].find('"')? + 1;
         if !text[end..].starts_with('"') {
             return Some(end);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_typed_query_is_written_with_its_grouping() {
+        let term = |text| Term::of(text).unwrap();
+        let either = IndexQuery::Or(vec![term("main.ts").exact(), term("OR").prefix()]);
+        let query = IndexQuery::And(vec![either, term("库").exact()]);
+        assert_eq!(expression(&query), r#"(("main ts" OR "or" *) AND "库" *)"#);
+    }
+
+    #[test]
+    fn fts5_keeps_its_operators_and_gets_the_indexs_tokens() {
+        for (query, expected) in [
+            ("Café OR (main.ts NOT pre*)", r#""cafe" OR ( "main ts" NOT "pre" * )"#),
+            (r#""say ""hi""" and"#, r#""say hi" "and""#),
+            ("NEAR(a b, 3)", r#"NEAR ( "a" "b" , 3 )"#),
+            ("words:x", r#""words x""#),
+        ] {
+            assert_eq!(FtsQuery::parse(query).unwrap().expression.trim_end(), expected);
+        }
+    }
+
+    #[test]
+    fn fts5_that_cannot_be_searched_for_is_refused() {
+        for query in ["", "AND", "\"open", "*a", "NEAR(a b, c)", &"a ".repeat(129)] {
+            assert!(FtsQuery::parse(query).is_err(), "{query}");
         }
     }
 }
