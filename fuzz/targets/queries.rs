@@ -2,7 +2,7 @@
 #![no_main]
 
 use hoarder_adapters::sqlite::fts5::{FtsQuery, expression};
-use hoarder_domain::search::{Document, Glob, Highlighter, Query, Snippet};
+use hoarder_domain::search::{Document, Highlighter, Pattern, Query, Snippet};
 use libfuzzer_sys::fuzz_target;
 use rusqlite::Connection;
 
@@ -75,9 +75,9 @@ fn is_printable(snippet: &Snippet) {
 /// A line matches itself once its marks are escaped, and a match matches again alone.
 fn glob(pattern: &str, line: &str) {
     let escaped: String = line.chars().flat_map(|c| ['\\', c]).collect();
-    assert_eq!(Glob::new(&escaped).find(line), Some(0..line.len()));
+    assert_eq!(Pattern::glob(&escaped).find(line), Some(0..line.len()));
 
-    let glob = Glob::new(pattern);
+    let glob = Pattern::glob(pattern);
     let Some(found) = glob.find(line) else { return };
     assert_eq!(glob.find(&line[found.clone()]), Some(0..found.len()));
     let snippet = Snippet::of_line(line, found);

@@ -9,7 +9,7 @@ use hoarder_domain::{
     Time,
     archive::CatalogKey,
     conversation::{EntrySpeaker, Standing},
-    search::{Expression, Glob, Snippet},
+    search::{Pattern, Snippet},
 };
 
 use super::{
@@ -39,7 +39,7 @@ pub struct Grep {
 impl Grep {
     /// Whether its pattern, if it finds nothing as a glob, was probably meant as a regular expression.
     pub fn looks_like_regex(&self) -> bool {
-        Expression::is_likely(&self.pattern)
+        Pattern::looks_like_regex(&self.pattern)
     }
 }
 
@@ -80,27 +80,23 @@ pub struct GrepLine {
     fingerprint: Option<i64>,
 }
 
-/// Gives the bytes of a line that match.
-type Pattern<'a> = &'a (dyn Fn(&str) -> Option<Range<usize>> + Sync);
-
 /// Finds the lines that match a glob.
 pub fn grep(archive: &Archive, grep: &Grep) -> Result<Grepped> {
-    let glob = Glob::new(&grep.pattern);
-    find(archive, grep, &|line| glob.find(line))
+    find(archive, grep, &Pattern::glob(&grep.pattern))
 }
 
 /// Finds the lines that match a regular expression.
 pub fn grep_regex(archive: &Archive, grep: &Grep) -> Result<Grepped> {
-    let expression = Expression::new(&grep.pattern).map_err(|reason| {
+    let pattern = Pattern::regex(&grep.pattern).map_err(|reason| {
         Error::Refused(format!(
             "the pattern is not a valid regular expression: {reason}. Without --regex it is taken as plain text or a glob"
         ))
     })?;
-    find(archive, grep, &|line| expression.find(line))
+    find(archive, grep, &pattern)
 }
 
 /// Reads sessions a few at a time, until it has enough. An entry that a fork copied counts once.
-fn find(archive: &Archive, grep: &Grep, pattern: Pattern<'_>) -> Result<Grepped> {
+fn find(archive: &Archive, grep: &Grep, pattern: &Pattern) -> Result<Grepped> {
     let _span = tracing::debug_span!("grep").entered();
     let mut listing = archive::list(archive, &grep.filter)?;
     if let Some(key) = &grep.session {
@@ -153,9 +149,11 @@ type LineKey = (i64, Origin, u64, String);
 fn in_session(
     archive: &Archive,
     grep: &Grep,
-    pattern: Pattern<'_>,
+    pattern: &Pattern,
     session: &SessionSummary,
 ) -> Result<(Vec<GrepLine>, Option<Error>)> {
+    // Threads that share one pattern would take a lock for every line.
+    let pattern = pattern.clone();
     // One line over the limit shows that there are more.
     let mut matches = Matches::up_to(grep.limit.saturating_add(1));
     let mut read = each_text(archive, &archive.catalog(&session.key)?, &mut |text| {
@@ -165,7 +163,7 @@ fn in_session(
         }
         for (line, number) in text.string.text.lines().zip(text.first_line..) {
             if let Some(found) =
-                pattern(line).filter(|it| !line.is_empty() && !is_noise(text.string, it))
+                pattern.find(line).filter(|it| !line.is_empty() && !is_noise(text.string, it))
             {
                 // A copy can lack what stood before it, such as a line number.
                 let words = (&line[found.clone()], &line[found.start..]);

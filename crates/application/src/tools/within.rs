@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use hoarder_domain::{
     conversation::Body,
-    search::{Expression, Glob, Snippet},
+    search::{Pattern, Snippet},
 };
 
 use super::{
@@ -38,7 +38,7 @@ pub fn search(cx: &Tools, chosen: &Chosen, query: &str, page: usize) -> Result<T
 }
 
 pub fn grep(cx: &Tools, chosen: &Chosen, pattern: &str, page: usize) -> Result<ToolAnswer> {
-    let (seen, glob) = (Scoped::of(cx, chosen)?, Glob::new(pattern));
+    let (seen, glob) = (Scoped::of(cx, chosen)?, Pattern::glob(pattern));
     let item = |step: &Step| {
         cx.task.cancel.check().ok().filter(|()| !step.effect.is_echo)?;
         let text = seen.text(step, MAX_SIDECAR_TEXT_BYTES)?;
@@ -66,7 +66,7 @@ pub fn grep(cx: &Tools, chosen: &Chosen, pattern: &str, page: usize) -> Result<T
     let more = items.len() > PAGE;
     items.truncate(PAGE);
     let advice = match items.is_empty() {
-        true if Expression::is_likely(pattern) => NO_REGEX,
+        true if Pattern::looks_like_regex(pattern) => NO_REGEX,
         true => WIDEN,
         false => EXPAND,
     };

@@ -1,8 +1,7 @@
 //! How text is cut into words, what a query means, and how matches are ranked and shown.
 
 mod document;
-mod expression;
-mod glob;
+mod pattern;
 mod query;
 mod rank;
 mod snippet;
@@ -11,8 +10,7 @@ mod stop_words;
 mod tokens;
 
 pub use document::{Document, EntryKey, Posting, Searchable, Table};
-pub use expression::Expression;
-pub use glob::Glob;
+pub use pattern::Pattern;
 pub use query::{Closeness, IndexQuery, Query, Term, WordQuery, same_stem, stem_start};
 pub use rank::{Corpus, Matches, Scored, SessionSize};
 pub use snippet::{Highlighter, Snippet};

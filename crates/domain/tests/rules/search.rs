@@ -1,6 +1,6 @@
 //! Tokens, snippets and patterns.
 
-use hoarder_domain::search::{Document, Expression, Glob, Highlighter, Query, fold};
+use hoarder_domain::search::{Document, Highlighter, Pattern, Query, fold};
 
 fn tokens(text: &str) -> [String; 2] {
     let document = Document::of(text).unwrap_or_default();
@@ -79,18 +79,23 @@ fn a_glob_matches_anywhere_in_a_line_without_case() {
         ("[&^\\-]", "a-", Some("-")),
         ("[z-a]", "abz", None),
         ("[!z-a]", "b", Some("b")),
+        ("**a**b**", "xaybz", Some("ayb")),
+        ("a\\*", "a*", Some("a*")),
+        ("[A-z][~~]", "B~", Some("B~")),
+        ("[[:alpha:]]", "b a]", Some("a]")),
+        (&"?".repeat(20_000), "short", None),
         (&"a*".repeat(50), &"a".repeat(49), None),
     ] {
-        assert_eq!(Glob::new(pattern).find(line).map(|it| &line[it]), expected, "{pattern}");
+        assert_eq!(Pattern::glob(pattern).find(line).map(|it| &line[it]), expected, "{pattern}");
     }
 }
 
 #[test]
 fn a_regular_expression_is_told_from_a_glob() {
     for pattern in ["a|b", "a.*b", r"\d+", "^a", "a$", "[0-9]+", "a{3}", "(?i)a"] {
-        assert!(Expression::is_likely(pattern), "{pattern}");
+        assert!(Pattern::looks_like_regex(pattern), "{pattern}");
     }
     for pattern in ["main.rs", "*.rs", "v[0-9]", "c++", "f(x)", "$HOME", "(a|"] {
-        assert!(!Expression::is_likely(pattern), "{pattern}");
+        assert!(!Pattern::looks_like_regex(pattern), "{pattern}");
     }
 }

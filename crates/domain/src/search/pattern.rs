@@ -1,0 +1,87 @@
+//! What `grep` looks for: a glob or a regular expression.
+
+use std::{ops::Range, sync::LazyLock};
+
+use regex::{Regex, RegexBuilder, escape};
+
+/// What is common in a regular expression, and plain text in a glob.
+static REGEX_SYNTAX: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^\^|\$$|\||\.[*+]|[\])]\+|\\[bdswBDSW]|\{[0-9]+,?[0-9]*\}|\(\?")
+        .expect("the pattern is valid")
+});
+
+/// Matches anywhere in a line, and ignores case.
+#[derive(Clone, Debug)]
+pub struct Pattern(Regex);
+
+impl Pattern {
+    /// `*` stands for any characters, `?` for one, and `[a-z]` or `[!a-z]` for one of a set. A
+    /// backslash makes the next character plain, and a bracket that is not closed is plain too.
+    pub fn glob(glob: &str) -> Self {
+        // The translation grows only in step with the glob, so it needs no limit.
+        let mut builder = RegexBuilder::new(&glob_to_regex(glob));
+        builder.case_insensitive(true).dot_matches_new_line(true).size_limit(usize::MAX);
+        Self(builder.build().expect("every glob translates to a valid expression"))
+    }
+
+    /// Fails with what is wrong in the expression, on one line.
+    pub fn regex(expression: &str) -> Result<Self, String> {
+        let built = RegexBuilder::new(expression).case_insensitive(true).build();
+        built.map(Self).map_err(|error| {
+            let message = error.to_string();
+            let reason = message.lines().last().unwrap_or_default();
+            reason.trim_start_matches("error: ").trim_end_matches('.').to_owned()
+        })
+    }
+
+    /// Whether text that was taken as a glob was probably meant as a regular expression.
+    pub fn looks_like_regex(text: &str) -> bool {
+        REGEX_SYNTAX.is_match(text) && Self::regex(text).is_ok()
+    }
+
+    /// The bytes of `line` that it first matches.
+    pub fn find(&self, line: &str) -> Option<Range<usize>> {
+        self.0.find(line).map(|found| found.range())
+    }
+}
+
+/// A star matches as little as it can, and those at either end match nothing.
+fn glob_to_regex(glob: &str) -> String {
+    let characters: Vec<_> = glob.trim_start_matches('*').chars().collect();
+    let after_last_bracket = characters.iter().rev().take_while(|c| **c != ']').count();
+    let (mut regex, mut rest) = (String::new(), characters.as_slice());
+    while let [first, after @ ..] = rest {
+        let translated = match (first, after) {
+            ('*', [] | ['*', ..]) => Some((String::new(), after)),
+            ('*', _) => Some((".*?".into(), after)),
+            ('?', _) => Some((".".into(), after)),
+            ('\\', [escaped, after @ ..]) => Some((plain(*escaped), after)),
+            ('[', _) if after.len() > after_last_bracket => set(after),
+            _ => None,
+        };
+        let (piece, next) = translated.unwrap_or_else(|| (plain(*first), after));
+        regex += &piece;
+        rest = next;
+    }
+    regex
+}
+
+/// The class for the set whose `[` came just before `glob`, and what follows its `]`.
+fn set(glob: &[char]) -> Option<(String, &[char])> {
+    let negated = matches!(glob.first()?, '!' | '^');
+    let glob = &glob[usize::from(negated)..];
+    let end = 1 + glob.get(1..)?.iter().position(|c| *c == ']')?;
+    // `a&&b` is empty. It keeps the class valid if all of its ranges run backwards.
+    let (mut class, mut members) =
+        (format!("[{}[a&&b]", if negated { "^" } else { "" }), &glob[..end]);
+    while let [low, '-', high, rest @ ..] | [low @ high, rest @ ..] = members {
+        let [low, high] = [low, high].map(|c| c.to_lowercase().next().unwrap_or(*c));
+        class.extend((low <= high).then(|| format!("{}-{}", plain(low), plain(high))));
+        members = rest;
+    }
+    Some((class + "]", &glob[end + 1..]))
+}
+
+fn plain(character: char) -> String {
+    escape(character.encode_utf8(&mut [0; 4]))
+}
