@@ -10,13 +10,21 @@ use super::{Held, MemoryKind, Speaker};
 use crate::{
     Digest, Time,
     language::{ALTERNATIVES, Stance},
-    search::{is_open_stem, stems, wanted_stems},
+    search::{Bm25, is_open_stem, rarity, stems, wanted_stems},
 };
 
 /// How many different texts, of those most like a memory, may repeat or reverse it.
 const NEIGHBOURS: usize = 100;
 /// A match that scores less than this share of the best one is left out.
 const CUT_OFF: f32 = 0.25;
+/// A memory's length is the bytes of its stems.
+const BM25: Bm25 = Bm25 { length_penalty: 0.18, usual_length: 100.0 };
+/// How much of an occurrence a word is that only starts with the wanted one.
+const PREFIX_FREQUENCY: f32 = 0.35;
+/// What a memory gains if the query names its kind.
+const KIND_BONUS: f32 = 0.2;
+/// The share by which each level of authority raises a score.
+const AUTHORITY_BONUS: f32 = 0.15;
 
 /// The stems of things that take each other's place. "Switch to pnpm" has no word of "Use npm".
 static RIVALS: LazyLock<Vec<String>> = LazyLock::new(|| ALTERNATIVES.map(stems).into());
@@ -101,9 +109,7 @@ impl<'a> Recaller<'a> {
         };
         let weighed = |(first, score): (usize, f32)| {
             let best = self.same(first).filter(fits).max_by_key(|index| self.standing(*index))?;
-            let Held { said, .. } = &self.held[best];
-            let length = 0.8 + said.stems.len() as f32 / 500.0;
-            let weight = (1.0 + 0.15 * f32::from(self.held[best].authority())) / length.sqrt();
+            let weight = 1.0 + AUTHORITY_BONUS * f32::from(self.held[best].authority());
             Some((best, if query.trim().is_empty() { score } else { score * weight }))
         };
         let mut ranked: Vec<_> = scores.into_iter().filter_map(weighed).collect();
@@ -114,42 +120,45 @@ impl<'a> Recaller<'a> {
     }
 
     fn scores(&self, query: &str) -> HashMap<usize, f32> {
-        let mut scores = HashMap::new();
+        let mut terms = HashMap::<usize, Vec<_>>::new();
         for term in wanted_stems(query) {
             let each = term.iter().map(|stem| self.matching(stem));
             let all = each.reduce(|mut all, next| {
                 all.retain(|index, _| next.contains_key(index));
                 all
             });
-            let mut matches = all.unwrap_or_default();
+            let matches = all.unwrap_or_default();
             let rarity = self.rarity(matches.len());
-            matches.values_mut().for_each(|closeness| *closeness *= rarity);
+            for (index, frequency) in matches {
+                terms.entry(index).or_default().push((rarity, frequency));
+            }
             // "Preferences" asks for those, though none has the word.
             let names = |kind: &MemoryKind| term == wanted_stems(kind.name())[0];
             if let Some(kind) = MemoryKind::ALL.into_iter().find(names) {
                 for first in self.with_hash.values().map(|same| same[0]) {
                     if self.held[first].said.kind == kind {
-                        *matches.entry(first).or_default() += 0.2;
+                        terms.entry(first).or_default().push((KIND_BONUS, 1.0));
                     }
                 }
             }
-            for (index, score) in matches {
-                *scores.entry(index).or_default() += score;
-            }
         }
-        scores
+        let length = |index: usize| self.held[index].said.stems.len() as f32;
+        terms.into_iter().map(|(index, terms)| (index, BM25.score(length(index), terms))).collect()
     }
 
-    /// The texts that have `wanted`, and for half the score those with a word that starts with it.
+    /// The texts that have `wanted` or a word that starts with it, and how much that counts.
     fn matching(&self, wanted: &str) -> HashMap<usize, f32> {
         let longer = self.with_stem.iter().filter(|(stem, _)| stem.starts_with(wanted));
-        let longer = longer.filter(|_| is_open_stem(wanted)).map(|(_, texts)| (texts, 0.5));
+        let longer =
+            longer.filter(|_| is_open_stem(wanted)).map(|(_, texts)| (texts, PREFIX_FREQUENCY));
         let all = longer.chain(self.with_stem.get(wanted).map(|texts| (texts, 1.0)));
-        all.flat_map(|(texts, close)| texts.iter().map(move |it| (*it as usize, close))).collect()
+        all.flat_map(|(texts, frequency)| texts.iter().map(move |text| (*text as usize, frequency)))
+            .collect()
     }
 
+    /// A project may have only a few memories, so even a word that all of them have must count.
     fn rarity(&self, texts: usize) -> f32 {
-        (1.0 + self.with_hash.len() as f32 / texts.max(1) as f32).ln()
+        rarity(texts as u64, self.with_hash.len() as u64)
     }
 
     fn group(&self, index: usize) -> Group {

@@ -1,5 +1,6 @@
 //! How text is cut into words, what a query means, and how matches are ranked and shown.
 
+mod bm25;
 mod document;
 mod pattern;
 mod query;
@@ -16,6 +17,7 @@ pub use rank::{Corpus, Matches, Scored, SessionSize};
 pub use snippet::{Highlighter, Snippet};
 pub use tokens::fold;
 pub(crate) use {
+    bm25::{Bm25, rarity},
     stems::{is_open_stem, stems, wanted_stems},
     stop_words::is_stop_word,
     tokens::{escape_length, is_unspaced},

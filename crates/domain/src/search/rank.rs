@@ -1,20 +1,21 @@
 //! Scores entries and sessions from lists of postings.
 //!
-//! An entry scores as in BM25, with each term counted once. To that come the terms in the entries
-//! around it, since an answer seldom repeats its question, and those in its whole session.
+//! An entry is scored by BM25, with each term counted once. Terms in the entries around it count
+//! too, since an answer seldom repeats its question, and so do those in its whole session.
 
 use std::collections::HashMap;
 
-use super::{Closeness, EntryKey, Posting};
+use super::{Bm25, Closeness, EntryKey, Posting, rarity};
 
-const SATURATION: f32 = 1.2;
-/// How much a text's length counts against it.
-const ENTRY_LENGTH: f32 = 0.3;
-const SESSION_LENGTH: f32 = 0.75;
-/// How many entries on each side count, and for how much.
-const REACH: i64 = 2;
-const NEIGHBOURS: f32 = 0.5;
-const SESSION: f32 = 0.6;
+const ENTRY_LENGTH_PENALTY: f32 = 0.3;
+const SESSION_LENGTH_PENALTY: f32 = 0.75;
+/// How many entries on each side count, and how much the nearest does.
+const NEIGHBOURS: i64 = 2;
+const NEIGHBOUR_WEIGHT: f32 = 0.5;
+/// How much of a session's score each of its entries gets.
+const SESSION_WEIGHT: f32 = 0.6;
+/// How much a match counts, for each [`Closeness`].
+const CLOSENESS_WEIGHTS: [f32; 4] = [1.0, 0.9, 0.5, 0.25];
 
 /// How much conversation text a session has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,7 +38,7 @@ impl FromIterator<(i64, SessionSize)> for Corpus {
         let sessions: HashMap<_, _> = sessions.into_iter().collect();
         let sum = |part: fn(&SessionSize) -> u64| sessions.values().map(part).sum();
         Self {
-            total: SessionSize { texts: sum(|it| it.texts), words: sum(|it| it.words) },
+            total: SessionSize { texts: sum(|size| size.texts), words: sum(|size| size.words) },
             sessions,
         }
     }
@@ -83,30 +84,25 @@ impl Matches {
     pub fn score(&mut self, corpus: &Corpus) -> Vec<Scored> {
         self.found.sort();
         self.found.dedup_by_key(|(posting, term, _)| (*posting, *term));
-        let sessions =
+        let by_session =
             || self.found.chunk_by(|a, b| a.0.entry().session() == b.0.entry().session());
 
         let (mut in_entries, mut in_sessions) = (vec![0; self.terms], vec![0; self.terms]);
-        for session in sessions() {
+        for session in by_session() {
             for (term, count) in self.counts(session).into_iter().enumerate() {
                 in_entries[term] += count;
                 in_sessions[term] += u64::from(count > 0);
             }
         }
-        let weights = Weights {
-            entry: in_entries.iter().map(|&count| rarity(count, corpus.total.texts)).collect(),
-            session: in_sessions
-                .iter()
-                .map(|&count| rarity(count, corpus.sessions.len() as u64))
-                .collect(),
-            usual_entry: corpus.total.words.max(1) as f32 / corpus.total.texts.max(1) as f32,
-            usual_session: corpus.total.words.max(1) as f32 / corpus.sessions.len().max(1) as f32,
-        };
+        let SessionSize { texts, words } = corpus.total;
+        let entries = Scorer::new(&in_entries, texts, words, ENTRY_LENGTH_PENALTY);
+        let sessions =
+            Scorer::new(&in_sessions, corpus.sessions.len() as u64, words, SESSION_LENGTH_PENALTY);
         let mut scored = Vec::new();
-        for session in sessions() {
+        for session in by_session() {
             let size =
                 corpus.sessions.get(&session[0].0.entry().session()).copied().unwrap_or_default();
-            self.score_session(session, size, &weights, &mut scored);
+            self.score_session(session, size, [&entries, &sessions], &mut scored);
         }
         scored
     }
@@ -121,43 +117,39 @@ impl Matches {
         &self,
         session: &[(Posting, u8, Closeness)],
         size: SessionSize,
-        weights: &Weights,
+        [entries, sessions]: [&Scorer; 2],
         scored: &mut Vec<Scored>,
     ) {
         let counts = self.counts(session);
-        let length = size.words as f32 / weights.usual_session;
-        let term_score =
-            |(count, weight): (&u64, &f32)| weight * bm25(*count as f32, length, SESSION_LENGTH);
-        let of_session: f32 = counts.iter().zip(&weights.session).map(term_score).sum();
+        let frequencies = counts.iter().map(|count| *count as f32);
+        let of_session = sessions.score(size.words as f32, frequencies);
         let whole_session = counts.iter().all(|count| *count > 0);
 
         let documents: Vec<_> = session.chunk_by(|a, b| a.0 == b.0).collect();
-        let mut amounts = vec![0.0; self.terms];
+        let mut frequencies = vec![0.0; self.terms];
         for (index, document) in documents.iter().enumerate() {
             let posting = document[0].0;
             let EntryKey(own) = posting.entry();
-            let around = &documents[index.saturating_sub(REACH as usize)
-                ..documents.len().min(index + REACH as usize + 1)];
-            amounts.fill(0.0);
+            let around = &documents[index.saturating_sub(NEIGHBOURS as usize)
+                ..documents.len().min(index + NEIGHBOURS as usize + 1)];
+            frequencies.fill(0.0);
             for (other, term, closeness) in around.iter().copied().flatten() {
                 let share = match (other.entry().0 - own).abs() {
                     0 => 1.0,
-                    distance @ 1..=REACH => NEIGHBOURS / distance as f32,
+                    distance @ 1..=NEIGHBOURS => NEIGHBOUR_WEIGHT / distance as f32,
                     _ => 0.0,
                 };
-                amounts[usize::from(*term)] += share * [1.0, 0.9, 0.5, 0.25][*closeness as usize];
+                frequencies[usize::from(*term)] += share * CLOSENESS_WEIGHTS[*closeness as usize];
             }
-            let length = posting.length() / weights.usual_entry;
-            let own: f32 = amounts
+            let own = entries.score(posting.length(), frequencies.iter().copied());
+            let whole = document
                 .iter()
-                .zip(&weights.entry)
-                .map(|(amount, weight)| weight * bm25(*amount, length, ENTRY_LENGTH))
-                .sum();
-            let whole =
-                document.iter().map(|it| it.2).max().filter(|_| document.len() == self.terms);
+                .map(|(.., closeness)| *closeness)
+                .max()
+                .filter(|_| document.len() == self.terms);
             scored.push(Scored {
                 posting,
-                score: own + SESSION * of_session,
+                score: own + SESSION_WEIGHT * of_session,
                 whole,
                 whole_session,
             });
@@ -165,19 +157,21 @@ impl Matches {
     }
 }
 
-struct Weights {
-    entry: Vec<f32>,
-    session: Vec<f32>,
-    usual_entry: f32,
-    usual_session: f32,
+/// Scores one kind of text for the terms of one query.
+struct Scorer {
+    bm25: Bm25,
+    rarities: Vec<f32>,
 }
 
-fn rarity(having: u64, of: u64) -> f32 {
-    (1.0 + (of.saturating_sub(having) as f32 + 0.5) / (having as f32 + 0.5)).ln()
-}
+impl Scorer {
+    /// `having` tells for each term how many of the `texts` have it.
+    fn new(having: &[u64], texts: u64, words: u64, length_penalty: f32) -> Self {
+        let usual_length = words.max(1) as f32 / texts.max(1) as f32;
+        let rarities = having.iter().map(|&count| rarity(count, texts.saturating_sub(count)));
+        Self { bm25: Bm25 { length_penalty, usual_length }, rarities: rarities.collect() }
+    }
 
-/// `length` is relative to the usual one.
-fn bm25(amount: f32, length: f32, length_weight: f32) -> f32 {
-    amount * (SATURATION + 1.0)
-        / (amount + SATURATION * (1.0 - length_weight + length_weight * length))
+    fn score(&self, length: f32, frequencies: impl Iterator<Item = f32>) -> f32 {
+        self.bm25.score(length, self.rarities.iter().copied().zip(frequencies))
+    }
 }
