@@ -1,7 +1,10 @@
 //! Finds the proposals that the user said yes to.
 
 use super::{Cue, Stance, sentences};
-use crate::conversation::{Body, Seen};
+use crate::{
+    conversation::{Body, Seen},
+    search::whole_words,
+};
 
 /// A longer prompt is a request of its own.
 const MAX_APPROVAL_BYTES: usize = 400;
@@ -39,8 +42,7 @@ pub fn approvals(branch: &[Seen<'_>]) -> Vec<Approval> {
 
 /// Whether a short prompt such as "B" or "go with option 2" ends in a label that the reply has.
 fn chooses(prompt: &str, reply: &str) -> bool {
-    let words: Vec<_> =
-        prompt.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).take(6).collect();
+    let words = if prompt.len() <= MAX_APPROVAL_BYTES { whole_words(prompt) } else { Vec::new() };
     let Some(label) =
         words.last().filter(|it| it.len() == 1 && words.len() < 6 && !prompt.contains('?'))
     else {
@@ -48,8 +50,7 @@ fn chooses(prompt: &str, reply: &str) -> bool {
     };
     reply.to_lowercase().lines().any(|line| {
         let line = line.trim_start_matches(['#', '*', '-', '(', ' ']).trim_start_matches("option ");
-        line.strip_prefix(&label.to_lowercase())
-            .is_some_and(|rest| rest.starts_with([')', '.', ':']))
+        line.strip_prefix(label).is_some_and(|rest| rest.starts_with([')', '.', ':']))
     })
 }
 

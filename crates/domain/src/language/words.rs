@@ -1,16 +1,16 @@
-//! Cuts a sentence into cues and the words that carry its subject.
+//! Sorts the tokens of a sentence into cues and the words that carry its subject.
 
 use std::{collections::HashMap, sync::LazyLock};
 
-use rust_stemmers::{Algorithm, Stemmer};
-
 use super::cues::{Cue, PHRASES};
-use crate::search::{fold, is_stop_word, is_unspaced};
+use crate::search::{Kind, english_stem, is_stop_word, is_unspaced, tokenize};
 
 /// The most units in a phrase.
 const MAX_PHRASE: usize = 6;
 /// Words that begin alike count as one, which stands in for the grammar of other languages.
 const STEM_LETTERS: usize = 6;
+/// Marks that end a clause even with no space after them.
+const CLAUSE_MARKS: [char; 9] = ['，', '、', '；', '：', '。', '—', '–', '(', ')'];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Word {
@@ -26,9 +26,10 @@ pub enum Word {
     Break,
 }
 
-/// A word, or one character of a script without spaces. One of code is never a cue.
+/// A token, several that marks join as in `main.rs`, or one character of a script without spaces.
 struct Unit {
     text: String,
+    /// Code is never a cue.
     is_code: bool,
 }
 
@@ -76,7 +77,7 @@ pub fn stem(word: &str) -> String {
     if !word.chars().all(char::is_alphabetic) {
         return word.into();
     }
-    match &*Stemmer::create(Algorithm::English).stem(word) {
+    match &*english_stem(word) {
         "touch" | "chang" | "modifi" | "alter" => "edit".into(),
         "ad" => "add".into(),
         stem => stem.chars().take(STEM_LETTERS).collect(),
@@ -94,30 +95,71 @@ fn longest_cue(units: &[Unit]) -> Option<(Word, usize)> {
 }
 
 fn units(sentence: &str) -> Vec<Unit> {
-    let mut spaced = String::new();
-    for c in sentence.chars() {
-        match c {
-            '\'' | '’' | '*' => {}
-            '，' | '、' | '；' | '：' | '。' | '—' | '–' | '(' | ')' => {
-                spaced.push_str(" , ");
+    let text = sentence.replace(['\'', '’', '*'], "").replace(CLAUSE_MARKS, " , ");
+    let (mut reader, mut end) = (UnitReader::default(), 0);
+    tokenize(&text, |token, kind, range| {
+        let (token, length) = match kind {
+            Kind::Part => return,
+            Kind::Word => (token, range.len()),
+            // Pairs overlap, so their first characters make up the text.
+            Kind::Pair | Kind::Last => {
+                (&token[..token.ceil_char_boundary(1)], token.ceil_char_boundary(1))
             }
-            _ if is_unspaced(c) => spaced.extend([' ', c, ' ']),
-            _ => spaced.push(c),
+        };
+        reader.add(&text[end..range.start], token, kind == Kind::Word);
+        end = range.start + length;
+    });
+    reader.end_unit(&text[end..]);
+    reader.units
+}
+
+#[derive(Default)]
+struct UnitReader {
+    units: Vec<Unit>,
+    /// A backtick is open.
+    in_code: bool,
+    /// The last unit is a word that the next token may continue.
+    in_word: bool,
+}
+
+impl UnitReader {
+    /// Takes a token, and the marks and spaces before it.
+    fn add(&mut self, marks: &str, token: &str, is_word: bool) {
+        let (closing, opening) = match marks.rsplit_once(char::is_whitespace) {
+            _ if !is_word => (marks, ""),
+            Some(sides) => sides,
+            None => ("", marks),
+        };
+        match self.units.last_mut() {
+            Some(unit) if self.in_word && is_word && opening == marks => {
+                unit.text.extend([marks, token]);
+                unit.is_code |= marks.contains(|c: char| c.is_ascii_punctuation());
+            }
+            _ => {
+                self.end_unit(closing);
+                let is_code = self.in_code || opening.starts_with(['`', '-']);
+                self.units.push(Unit { text: token.into(), is_code });
+            }
+        }
+        self.in_code ^= opening.matches('`').count() % 2 == 1;
+        self.in_word = is_word;
+    }
+
+    /// Splits a compound such as `well-known`, and adds the ends of clauses that are among `marks`.
+    fn end_unit(&mut self, marks: &str) {
+        let is_compound = |unit: &mut Unit| {
+            unit.text.contains('-') && unit.text.chars().all(|c| c.is_alphabetic() || c == '-')
+        };
+        if let Some(Unit { text, is_code }) = self.units.pop_if(is_compound) {
+            let words = text.split('-').filter(|word| !word.is_empty());
+            self.units.extend(words.map(|word| Unit { text: word.into(), is_code }));
+        }
+        for (index, marks) in marks.split(char::is_whitespace).enumerate() {
+            self.in_code ^= marks.matches('`').count() % 2 == 1;
+            let is_dash = marks == "-" && (index > 0 || !self.in_word);
+            if !self.in_code && (is_dash || marks.ends_with([',', ';', ':', '.', '!'])) {
+                self.units.push(Unit { text: ",".into(), is_code: true });
+            }
         }
     }
-    let (mut units, mut in_code) = (Vec::new(), false);
-    for chunk in fold(&spaced).split_whitespace() {
-        let word = chunk.trim_matches(|c: char| !c.is_alphanumeric() && !is_unspaced(c));
-        let is_code = in_code
-            || chunk.starts_with(['`', '-'])
-            || word.contains(|c: char| c.is_ascii_punctuation());
-        in_code ^= chunk.matches('`').count() % 2 == 1;
-        let is_compound = word.chars().all(|c| c.is_alphabetic() || c == '-');
-        let pieces = word.split(|c| c == '-' && is_compound).filter(|it| !it.is_empty());
-        units.extend(pieces.map(|text| Unit { text: text.into(), is_code }));
-        if !in_code && (chunk == "-" || chunk.ends_with([',', ';', ':', '.', '!'])) {
-            units.push(Unit { text: ",".into(), is_code: true });
-        }
-    }
-    units
 }

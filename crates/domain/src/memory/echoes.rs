@@ -6,7 +6,7 @@ use super::learn::Candidate;
 use crate::{
     conversation::{Body, Seen},
     language::sentences,
-    search::{fold, is_stop_word},
+    search::{is_stop_word, whole_words},
 };
 
 /// Drops each candidate of which four words in five stand on one line of earlier output, unless the
@@ -60,11 +60,10 @@ fn by_rare_words(quotes: &[HashSet<String>]) -> HashMap<&String, Vec<usize>> {
 fn words(text: &str) -> HashSet<String> {
     const FRAMING: [&str; 8] =
         ["decid", "decis", "recom", "sugge", "propo", "user", "says", "said"];
-    let text = fold(text);
-    let words =
-        text.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty() && !is_stop_word(it));
-    words
-        .map(|word| word.chars().take(5).collect::<String>())
-        .filter(|it| !FRAMING.contains(&it.as_str()))
-        .collect()
+    let mut words = whole_words(text);
+    words.retain(|word| !is_stop_word(word));
+    for word in &mut words {
+        word.truncate(word.char_indices().nth(5).map_or(word.len(), |(at, _)| at));
+    }
+    words.into_iter().filter(|start| !FRAMING.contains(&start.as_str())).collect()
 }

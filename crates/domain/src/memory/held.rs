@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Memory, MemoryKind, Note, Speaker};
+use super::{Memory, MemoryKind, Note, Speaker, stems::stems};
 use crate::{
     Digest, Time,
     archive::{CatalogKey, SessionId},
-    search::stems,
 };
 
 /// One saying of a memory, and where it comes from.

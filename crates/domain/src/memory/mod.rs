@@ -8,6 +8,7 @@ mod quote;
 mod recall;
 mod record;
 mod statements;
+mod stems;
 
 pub use held::{Held, MemorySource, Said};
 pub use learn::{learn, repeats, reverses};

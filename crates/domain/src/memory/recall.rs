@@ -6,11 +6,14 @@ use std::{
     sync::LazyLock,
 };
 
-use super::{Held, MemoryKind, Speaker};
+use super::{
+    Held, MemoryKind, Speaker,
+    stems::{is_open_stem, stems, wanted_stems},
+};
 use crate::{
     Digest, Time,
     language::{ALTERNATIVES, Stance},
-    search::{Bm25, is_open_stem, rarity, stems, wanted_stems},
+    search::{Bm25, rarity},
 };
 
 /// How many different texts, of those most like a memory, may repeat or reverse it.

@@ -1,6 +1,6 @@
 //! What the full-text tables hold for an entry, and the numbers under which they hold it.
 
-use super::tokens::{Kind, tokenize};
+use super::tokenizer::{Kind, tokenize};
 use crate::conversation::{Block, Body, Effect, Entry, MAX_ENTRIES, ToolCall};
 
 /// Conversation text is a twentieth of the bytes, so it has a table of its own that stays quick.

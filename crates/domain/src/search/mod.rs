@@ -6,19 +6,17 @@ mod pattern;
 mod query;
 mod rank;
 mod snippet;
-mod stems;
 mod stop_words;
-mod tokens;
+mod tokenizer;
 
 pub use document::{Document, EntryKey, Posting, Searchable, Table};
 pub use pattern::Pattern;
 pub use query::{Closeness, IndexQuery, Query, Term, WordQuery, same_stem, stem_start};
 pub use rank::{Corpus, Matches, Scored, SessionSize};
 pub use snippet::{Highlighter, Snippet};
-pub use tokens::fold;
+pub use tokenizer::fold;
 pub(crate) use {
     bm25::{Bm25, rarity},
-    stems::{is_open_stem, stems, wanted_stems},
     stop_words::is_stop_word,
-    tokens::{escape_length, is_unspaced},
+    tokenizer::{Kind, english_stem, escape_length, is_unspaced, tokenize, whole_words},
 };

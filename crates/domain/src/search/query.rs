@@ -1,10 +1,8 @@
 //! A plain query: any text at all, with no syntax to get wrong.
 
-use rust_stemmers::{Algorithm, Stemmer};
-
 use super::{
     stop_words::is_stop_word,
-    tokens::{Kind, tokenize},
+    tokenizer::{Kind, english_stem, tokenize},
 };
 
 /// The words after so many add time and nothing else.
@@ -174,16 +172,15 @@ pub fn stem_start(word: &str) -> Option<String> {
         return None;
     }
     // A stem can end in a letter that some forms lack: `studi` of `study`, `make` of `making`.
-    let stem = Stemmer::create(Algorithm::English).stem(word).into_owned();
+    let stem = english_stem(word);
     Some(stem.strip_suffix(['i', 'e']).filter(|start| start.len() > 1).unwrap_or(&stem).to_owned())
 }
 
 /// Those of `candidates` that are other English forms of `word`.
 pub fn same_stem(word: &str, mut candidates: Vec<String>) -> Vec<String> {
-    let stemmer = Stemmer::create(Algorithm::English);
-    let stem = stemmer.stem(word);
+    let stem = english_stem(word);
     candidates.retain(|other| {
-        other != word && other.len() <= stem.len() + 8 && stemmer.stem(other) == stem
+        other != word && other.len() <= stem.len() + 8 && english_stem(other) == stem
     });
     candidates
 }

@@ -4,7 +4,7 @@ use std::{collections::HashMap, ops::Range};
 
 use super::{
     Term,
-    tokens::{escape_length, tokenize},
+    tokenizer::{escape_length, tokenize},
 };
 
 /// About how many bytes a snippet has.

@@ -1,4 +1,6 @@
 //! Splits names and values into words, and tells words from random characters.
+//!
+//! The index's tokenizer cannot do this. It drops case, and leaves random text in one piece.
 
 use std::{iter::from_fn, ops::Range};
 

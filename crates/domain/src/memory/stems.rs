@@ -1,12 +1,6 @@
 //! Short texts as sets of stems, by which memories are matched without a database.
 
-use rust_stemmers::{Algorithm, Stemmer};
-
-use super::{
-    Query,
-    stop_words::is_stop_word,
-    tokens::{is_unspaced, tokenize},
-};
+use crate::search::{Query, english_stem, is_stop_word, is_unspaced, tokenize};
 
 /// The stems of `text`, each once, with a space between them.
 pub fn stems(text: &str) -> String {
@@ -41,7 +35,7 @@ pub fn is_open_stem(stem: &str) -> bool {
 
 fn stem(token: &str) -> String {
     match token.bytes().all(|byte| byte.is_ascii_lowercase()) && !is_stop_word(token) {
-        true => Stemmer::create(Algorithm::English).stem(token).into_owned(),
+        true => english_stem(token).into_owned(),
         false => token.to_owned(),
     }
 }

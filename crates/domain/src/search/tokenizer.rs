@@ -1,13 +1,14 @@
-//! Cuts text into words, in the same way for the index, for queries and for highlights.
+//! Cuts text into words, in the same way for the index, queries, highlights, memories and summaries.
 //!
 //! Case and accents are dropped. An identifier such as `parseConfig` is a word, and its halves are
 //! parts. Scripts that use no spaces are cut into overlapping pairs of characters.
 
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
+use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
-/// A longer word is known by its start.
+/// A longer word is cut off here.
 const MAX_WORD_BYTES: usize = 64;
 /// A word with more parts is encoded data, not a name.
 const MAX_PARTS: usize = 8;
@@ -61,6 +62,18 @@ pub fn tokenize(text: &str, mut each: impl FnMut(&str, Kind, Range<usize>)) {
             at += first.len_utf8();
         }
     }
+}
+
+/// The tokens of `text`, without the parts of its identifiers.
+pub fn whole_words(text: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    tokenize(text, |token, kind, _| words.extend((kind != Kind::Part).then(|| token.to_owned())));
+    words
+}
+
+/// What the English forms of a token have in common.
+pub fn english_stem(token: &str) -> Cow<'_, str> {
+    Stemmer::create(Algorithm::English).stem(token)
 }
 
 /// `text` without case and accents.
