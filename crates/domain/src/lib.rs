@@ -18,6 +18,7 @@ mod language;
 mod predecessors;
 mod repository;
 mod schedule;
+mod shell;
 mod time;
 mod work;
 

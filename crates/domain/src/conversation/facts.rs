@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::{Action, Body, Entry};
-use crate::work::only_looks;
+use crate::{shell, work::only_looks};
 
 /// How many calls may wait for their results. Those of an aborted reply never get one.
 const MAX_WAITING: usize = 256;
@@ -112,11 +112,11 @@ fn purpose(action: Action) -> Option<Purpose> {
 fn purpose_of_command(command: &str) -> Option<Purpose> {
     let asks_archive = |part: &str| {
         let mut words =
-            part.split_whitespace().filter(|word| !word.starts_with('-') && !word.contains('='));
+            shell::words(part).filter(|word| !word.starts_with('-') && !word.contains('='));
         words.next().is_some_and(|program| program.rsplit('/').next() == Some("hoarder"))
-            && words.next().is_some_and(|name| OWN_COMMANDS.contains(&name))
+            && words.next().is_some_and(|name| OWN_COMMANDS.contains(&name.as_str()))
     };
-    if command.split(['|', ';', '&', '(', '\n']).any(asks_archive) {
+    if command.contains("hoarder") && shell::possible_steps(command).any(asks_archive) {
         return Some(Purpose::Echo);
     }
     // What such a command prints was not done by it.

@@ -244,6 +244,9 @@ impl Place {
 }
 
 /// The arguments from `at` to the end of the command, as a shell or a list of strings has them.
+///
+/// [`crate::shell`] cannot do this. A mask needs byte ranges, the command may stand in JSON that
+/// was escaped several times, and a bare `;` or `|` may be part of a password.
 fn arguments(text: &[u8], mut at: usize) -> impl Iterator<Item = Value> {
     let is_list = after_quote(text, at).inspect(|&end| at = end).is_some();
     from_fn(move || {

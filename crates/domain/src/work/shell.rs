@@ -1,7 +1,7 @@
 //! Reduces a shell command to what it does, so that two spellings of it count as the same.
 
 use super::relative;
-use crate::{Digest, language::one_line};
+use crate::{Digest, language::one_line, shell};
 
 /// A longer folder would be copied into every step, so it counts as one outside the project.
 const MAX_FOLDER_BYTES: usize = 256;
@@ -56,7 +56,7 @@ impl Shell {
         };
         let (mut folder, command) =
             (".".to_owned(), command.replace("2>&1", "").replace("2>/dev/null", ""));
-        for (joint, step) in split(&command) {
+        for (operator, step) in shell::steps(&command) {
             let mut step = one_line(step);
             let purpose = purpose(&step);
             if let Some(path) = step.strip_prefix("cd ") {
@@ -65,7 +65,8 @@ impl Shell {
                 if folder.len() > MAX_FOLDER_BYTES {
                     folder = format!("/{}", Digest::of(&folder).short());
                 }
-            } else if purpose == Purpose::Look && shell.purpose > Purpose::Look && joint != "&&" {
+            } else if purpose == Purpose::Look && shell.purpose > Purpose::Look && operator != "&&"
+            {
                 shell.hides_status = true;
                 continue;
             } else if purpose > Purpose::Look {
@@ -83,7 +84,7 @@ impl Shell {
             }
             if step != "cd ." {
                 shell.text +=
-                    &if shell.text.is_empty() { step } else { format!(" {joint} {step}") };
+                    &if shell.text.is_empty() { step } else { format!(" {operator} {step}") };
             }
         }
         shell
@@ -92,38 +93,10 @@ impl Shell {
 
 /// Whether no step of a command does more than look.
 pub fn only_looks(command: &str) -> bool {
-    split(command).into_iter().all(|(_, step)| purpose(step.trim()) == Purpose::Look)
+    shell::steps(command).into_iter().all(|(_, step)| purpose(step.trim()) == Purpose::Look)
 }
 
-/// The steps of a command, each with the operator before it. A here-document stays with its step.
-fn split(command: &str) -> Vec<(&str, &str)> {
-    let (bytes, mut steps) = (command.as_bytes(), Vec::new());
-    let (mut start, mut at, mut joint, mut quote) = (0, 0, "", None);
-    while let Some(&byte) = bytes.get(at) {
-        let operator = match (byte, bytes.get(at + 1)) {
-            (b'&', Some(b'&')) | (b'|', Some(b'|')) => Some(&command[at..at + 2]),
-            (b'|' | b';' | b'\n', _) => Some(&command[at..=at]),
-            _ => None,
-        };
-        match (quote, operator) {
-            _ if byte == b'\\' => at += 1,
-            (Some(open), _) => quote = Some(open).filter(|open| *open != byte),
-            (None, Some(operator)) => {
-                steps.push((joint, &command[start..at]));
-                joint = if operator == "\n" { ";" } else { operator };
-                start = at + operator.len();
-                at = start - 1;
-            }
-            (None, None) if bytes[at..].starts_with(b"<<") => break,
-            (None, None) => quote = Some(byte).filter(|it| b"\"'".contains(it)),
-        }
-        at += 1;
-    }
-    steps.push((joint, &command[start..]));
-    steps.retain(|(_, step)| !step.trim().is_empty() && !step.trim_start().starts_with('#'));
-    steps
-}
-
+/// Only bare words count as paths, since a quoted one is more often a script or a text.
 fn changed(step: &str) -> impl Iterator<Item = &str> {
     let (start, document) = step.split_once("<<").unwrap_or((step, ""));
     let words: Vec<_> =
@@ -155,16 +128,16 @@ fn changed(step: &str) -> impl Iterator<Item = &str> {
 fn purpose(step: &str) -> Purpose {
     let among =
         |list: &str, word: &str| list.contains(word) && list.split(' ').any(|it| it == word);
-    let is_prefix = |word: &&str| {
+    let is_prefix = |word: &String| {
         word.contains('=')
             || among("sudo time timeout", word)
             || word.starts_with(|c: char| c.is_ascii_digit())
     };
-    let mut words = step.split_ascii_whitespace().skip_while(is_prefix);
-    let path = words.next().unwrap_or("true");
+    let mut words = shell::words(step).skip_while(is_prefix);
+    let path = words.next().unwrap_or_else(|| "true".into());
     let (program, arguments): (_, Vec<_>) =
-        (path.rsplit('/').next().unwrap_or(path), words.take(3).collect());
-    let first = arguments.first().copied().unwrap_or_default();
+        (path.rsplit('/').next().unwrap_or(&path), words.take(3).collect());
+    let first = arguments.first().map_or("", String::as_str);
     let writes = step.contains(" > ")
         || step.contains(" >> ")
         || (program == "sed" && first.starts_with("-i"));
@@ -182,8 +155,11 @@ fn purpose(step: &str) -> Purpose {
         return Purpose::Other;
     }
     let says = |list| {
-        let names =
-            arguments.iter().chain([&program]).map(|it| it.rsplit('/').next().unwrap_or(it));
+        let names = arguments
+            .iter()
+            .map(String::as_str)
+            .chain([program])
+            .map(|it| it.rsplit('/').next().unwrap_or(it));
         names.flat_map(|it| it.split([':', '.', '_', '-'])).any(|it| among(list, it))
     };
     match () {

@@ -59,6 +59,7 @@ fn the_domain_uses_no_async_runtime_and_no_crate_for_io() {
         "serde",
         "serde_json",
         "sha2",
+        "shlex",
         "strsim",
         "thiserror",
         "unicode-normalization",
