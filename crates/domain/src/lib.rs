@@ -20,7 +20,7 @@ mod repository;
 mod schedule;
 mod shell;
 mod time;
-mod work;
+mod tool_runs;
 
 pub use digest::{Digest, Hasher, InvalidDigest};
 pub use repository::Repository;

@@ -79,9 +79,9 @@ fn by_hash(cx: &Memories, records: &Records, start: &str) -> Result<Forgetting> 
         [] if records.forgotten.hashes().any(|hash| fits(&hash)) => Ok(Forgetting::default()),
         [] => Err(MemoryError::UnknownMemory(start.into()).into()),
         [hash] => {
-            let sayings = Recaller::new(&held, false).sayings(*hash);
-            let hashes: BTreeSet<_> = sayings.iter().map(|it| it.said.hash).collect();
-            let at = after(sayings.iter().filter(|it| it.is_note()).map(|it| it.said.at));
+            let occurrences = Recaller::new(&held, false).occurrences(*hash);
+            let hashes: BTreeSet<_> = occurrences.iter().map(|it| it.said.hash).collect();
+            let at = after(occurrences.iter().filter(|it| it.is_note()).map(|it| it.said.at));
             let tombstone = Tombstone { hashes: hashes.clone(), session: None, at };
             Records::add(&*cx.notes, &MemoryRecord::Tombstone(tombstone))?;
             Ok(Forgetting { hashes: hashes.into_iter().collect(), ..Forgetting::default() })

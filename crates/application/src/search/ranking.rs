@@ -41,8 +41,8 @@ pub fn rank(
     scope: &Scope,
 ) -> Result<Ranked> {
     let outlines = index.outlines()?;
-    let corpus: Corpus = outlines.iter().map(|it| (it.number, it.size)).collect();
-    let updated = outlines.iter().map(|it| (it.number, it.updated_at)).collect();
+    let corpus: Corpus = outlines.iter().map(|outline| (outline.number, outline.size)).collect();
+    let updated = outlines.iter().map(|outline| (outline.number, outline.updated_at)).collect();
     let mut results = Results { index, search, updated, taken: HashSet::new(), list: Vec::new() };
     let mut matcher = Matcher::new(index, scope, &corpus);
     let searched = |table| table == Table::Conversation || !search.conversation_only;
@@ -121,7 +121,8 @@ impl Results<'_> {
         fit: Fit,
         literal: Option<&Highlighter>,
     ) -> Result<()> {
-        let mut keyed: Vec<_> = scored.into_iter().map(|it| (self.updated(&it), it)).collect();
+        let mut keyed: Vec<_> =
+            scored.into_iter().map(|entry| (self.updated(&entry), entry)).collect();
         keyed.sort_unstable_by(|(a_time, a), (b_time, b)| {
             b.score.total_cmp(&a.score).then(b_time.cmp(a_time)).then(b.posting.cmp(&a.posting))
         });
@@ -131,7 +132,7 @@ impl Results<'_> {
                 let text = self.index.entry(posting.entry())?.text.unwrap_or_default();
                 lacking.extend(highlighter.literal_in(&text).is_none().then_some(posting.0));
             }
-            keyed[..best].sort_by_key(|(_, it)| lacking.contains(&it.posting.0));
+            keyed[..best].sort_by_key(|(_, entry)| lacking.contains(&entry.posting.0));
         }
         for (_, scored) in keyed {
             let entry = scored.posting.entry();
@@ -156,8 +157,12 @@ impl Results<'_> {
 
     /// No entry is newer than its session, so only the newest sessions' times need to be read.
     fn newest(&self) -> Result<Vec<Candidate>> {
-        let mut list: Vec<_> = self.list.iter().map(|it| (self.updated(&it.scored), *it)).collect();
-        list.sort_by_key(|(updated, it)| Reverse((*updated, it.scored.posting)));
+        let mut list: Vec<_> = self
+            .list
+            .iter()
+            .map(|candidate| (self.updated(&candidate.scored), *candidate))
+            .collect();
+        list.sort_by_key(|(updated, candidate)| Reverse((*updated, candidate.scored.posting)));
         if !self.search.sessions {
             let mut timed = Vec::new();
             for group in list.chunk_by(|a, b| a.0 == b.0) {

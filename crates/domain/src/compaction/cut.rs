@@ -23,15 +23,20 @@ impl Default for Cut {
     }
 }
 
-/// How many entries of `branch` go, or `None` if no message would that is still in the context,
-/// which begins at `start`. A call and its result are never parted.
+/// How many entries of `branch` the summary replaces. It is `None` if they include no message of
+/// the context, which begins at `start`. A call always stays with its result.
 pub fn cut(branch: &[&Entry], start: usize, cut: &Cut) -> Option<usize> {
     let from_end = || branch.iter().enumerate().rev();
     let mut at = match cut {
         Cut::Before(id) => from_end().find(|(_, entry)| entry.id == *id)?.0,
-        Cut::KeepTurns(0) => return branch.iter().any(|it| is_message(it)).then_some(branch.len()),
+        Cut::KeepTurns(0) => {
+            return branch.iter().any(|entry| is_message(entry)).then_some(branch.len());
+        }
         Cut::KeepTurns(turns) => {
-            from_end().filter(|(_, it)| matches!(it.body, Body::Prompt { .. })).nth(turns - 1)?.0
+            from_end()
+                .filter(|(_, entry)| matches!(entry.body, Body::Prompt { .. }))
+                .nth(turns - 1)?
+                .0
         }
         Cut::KeepTokens(limit) => {
             let mut kept = 0;
@@ -39,7 +44,7 @@ pub fn cut(branch: &[&Entry], start: usize, cut: &Cut) -> Option<usize> {
                 kept += entry.tokens();
                 kept >= *limit
             };
-            from_end().filter(|(_, it)| is_message(it)).find(fills)?.0
+            from_end().filter(|(_, entry)| is_message(entry)).find(fills)?.0
         }
     };
 
@@ -54,7 +59,7 @@ pub fn cut(branch: &[&Entry], start: usize, cut: &Cut) -> Option<usize> {
     for (call, result) in pairs.into_iter().rev() {
         at = if result >= at { at.min(call) } else { at };
     }
-    branch.get(start..at)?.iter().any(|it| is_message(it)).then_some(at)
+    branch.get(start..at)?.iter().any(|entry| is_message(entry)).then_some(at)
 }
 
 fn is_message(entry: &Entry) -> bool {

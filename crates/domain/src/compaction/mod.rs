@@ -3,17 +3,17 @@
 //! A summary is made of quotes, each with the id of its entry. It is built from the entries every
 //! time, never from the summary before it, so nothing fades.
 
-mod budget;
 mod cut;
-mod done;
+mod from_messages;
+mod from_runs;
+mod page;
 mod part;
-mod said;
-mod tokens;
+mod size;
 
-use budget::Page;
 pub use cut::{Cut, cut};
+use page::Page;
 use part::{Item, Part};
-pub use tokens::estimate_tokens;
+pub use size::estimate_tokens;
 
 use crate::conversation::{Body, Seen};
 
@@ -37,13 +37,13 @@ pub struct Branch<'a> {
 
 /// A summary of at most `budget` tokens by [`estimate_tokens`], or [`MIN_BUDGET`] if that is more.
 pub fn summarise(branch: Branch<'_>, budget: usize) -> String {
-    let mut items = said::items(branch);
-    items.extend(done::items(branch));
+    let mut items = from_messages::items(branch);
+    items.extend(from_runs::items(branch));
     Page::new(branch.entries, items).fit(budget.max(MIN_BUDGET))
 }
 
 /// The text of a summary that Pi or another extension wrote.
-pub(crate) fn foreign_summary(seen: &Seen<'_>) -> Option<String> {
+pub(crate) fn summary_by_others(seen: &Seen<'_>) -> Option<String> {
     match &seen.entry().body {
         Body::Compaction { summary, .. } if summary.starts_with(TITLE) => None,
         Body::Compaction { .. } | Body::BranchSummary { .. } => Some(seen.words()),

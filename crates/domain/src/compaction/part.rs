@@ -46,8 +46,8 @@ impl Item {
 }
 
 impl Part {
-    /// The percentage of the room that it is given before the rest goes by priority, so that every
-    /// part can say a little. The user's goal and constraints take theirs before the others are reckoned.
+    /// Its percentage of the budget. What no part uses is then given out by priority. The goal and
+    /// the constraints come first, and the other shares are of what those two leave.
     pub fn share(self) -> usize {
         match self {
             Self::Constraints => 75,

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::{Action, Body, Entry};
-use crate::{shell, work::only_looks};
+use crate::{shell, tool_runs::only_looks};
 
 /// How many calls may wait for their results. Those of an aborted reply never get one.
 const MAX_WAITING: usize = 256;

@@ -1,6 +1,6 @@
 //! Finds the proposals that the user said yes to.
 
-use super::{Cue, Stance, sentences};
+use super::{Cue, Intent, sentences};
 use crate::{
     conversation::{Body, Seen},
     search::whole_words,
@@ -25,9 +25,10 @@ pub fn approvals(branch: &[Seen<'_>]) -> Vec<Approval> {
             Body::Reply(_) if !seen.entry().text().trim().is_empty() => last_reply = Some(position),
             Body::Prompt { .. } => {
                 let Some(proposal) = last_reply.take() else { continue };
-                let next =
-                    branch[position..].iter().find(|it| matches!(it.entry().body, Body::Reply(_)));
-                let acted = next.is_some_and(|it| it.entry().calls().next().is_some());
+                let next = branch[position..]
+                    .iter()
+                    .find(|later| matches!(later.entry().body, Body::Reply(_)));
+                let acted = next.is_some_and(|reply| reply.entry().calls().next().is_some());
                 let (prompt, reply) = (seen.entry().text(), branch[proposal].entry().text());
                 let is_choice = chooses(&prompt, &reply);
                 if is_choice || approves(&prompt, &reply, acted) {
@@ -44,7 +45,7 @@ pub fn approvals(branch: &[Seen<'_>]) -> Vec<Approval> {
 fn chooses(prompt: &str, reply: &str) -> bool {
     let words = if prompt.len() <= MAX_APPROVAL_BYTES { whole_words(prompt) } else { Vec::new() };
     let Some(label) =
-        words.last().filter(|it| it.len() == 1 && words.len() < 6 && !prompt.contains('?'))
+        words.last().filter(|word| word.len() == 1 && words.len() < 6 && !prompt.contains('?'))
     else {
         return false;
     };
@@ -60,20 +61,22 @@ fn approves(prompt: &str, reply: &str, acted: bool) -> bool {
     else {
         return false;
     };
-    let stance = Stance::of(first);
-    let refuses = stance.has(&[Cue::Not, Cue::Dont, Cue::Never]) && !stance.begins_with(Cue::Yes);
-    if stance.is_question || refuses {
+    let intent = Intent::of(first);
+    let refuses = intent.has(&[Cue::Not, Cue::Dont, Cue::Never]) && !intent.begins_with(Cue::Yes);
+    if intent.is_question || refuses {
         return false;
     }
     let asks = reply.trim_end().lines().rev().take(3).any(|line| line.contains(['?', '？']));
-    let only_nods = stance.subject().next().is_none() && stance.has(&[Cue::Okay]);
-    let is_yes = sentences(prompt).map(Stance::of).any(|it| it.has(&[Cue::Yes]) && !it.is_question);
+    let only_says_okay = intent.subject().next().is_none() && intent.has(&[Cue::Okay]);
+    let is_yes = sentences(prompt)
+        .map(Intent::of)
+        .any(|intent| intent.has(&[Cue::Yes]) && !intent.is_question);
     let proposes = || {
         let is_step =
             |line: &&str| line.trim_start().starts_with(|c: char| c.is_ascii_digit() || c == '-');
         reply.lines().filter(is_step).count() > 1
-            || sentences(reply).any(|it| Stance::of(it).has(&[Cue::Propose]))
+            || sentences(reply).any(|sentence| Intent::of(sentence).has(&[Cue::Propose]))
             || reply.to_lowercase().contains("plan")
     };
-    (is_yes || only_nods) && (asks || ((is_yes || acted) && proposes()))
+    (is_yes || only_says_okay) && (asks || ((is_yes || acted) && proposes()))
 }

@@ -15,8 +15,8 @@ pub enum Cue {
     Not,
     /// "must".
     Must,
-    /// Sets a bound: "at most".
-    Bound,
+    /// Sets a limit: "at most".
+    Limit,
     /// Only wishes: "should".
     Should,
     /// Demands, if it opens an order: "make sure".
@@ -28,7 +28,7 @@ pub enum Cue {
     /// The same, if it opens its clause.
     Actually,
     /// Negates the rest of its clause as a change: "instead of".
-    Over,
+    InsteadOf,
     /// Begins another clause: "but".
     But,
     /// Negates the clause before it and begins another, as in Japanese.
@@ -44,18 +44,18 @@ pub enum Cue {
     /// Limits where a rule holds: "for".
     Scope,
     /// Limits it to the moment: "for now".
-    Passing,
+    Temporary,
     /// Approves: "go ahead".
     Yes,
     /// Approves only if nothing else is said: "ok".
     Okay,
     /// Points at something, perhaps in the same sentence: "it".
-    Pointer,
+    Pronoun,
     /// Points at something outside the sentence: "this".
-    Yonder,
+    OutsideReference,
     /// Is unsure: "maybe".
     Hedge,
-    /// Hands over a fact: "note that".
+    /// Introduces a fact: "note that".
     Note,
     /// Says how something is: "lives in".
     States,
@@ -146,14 +146,14 @@ pub const PHRASES: [(Cue, &str, &str); 31] = [
          やっぱり, やはり, 代わりに, 이제",
     ),
     (
-        Cue::Over,
+        Cue::InsteadOf,
         "instead of, rather than, in place of, no longer, stop using, away from, drop",
         "statt, anstatt, anstelle, in plaats van, au lieu de, au lieu des, plutôt que, en vez de, en lugar de, \
          em vez de, invece di, zamiast, вместо, замість, 而不是, 而非, 代替",
     ),
     (Cue::Actually, "actually", ""),
     (
-        Cue::Bound,
+        Cue::Limit,
         "at most, at least, no more than",
         "höchstens, mindestens, au plus, como máximo, не более, 最多",
     ),
@@ -199,7 +199,7 @@ pub const PHRASES: [(Cue, &str, &str); 31] = [
          перед, без",
     ),
     (
-        Cue::Passing,
+        Cue::Temporary,
         "for now, right now, yet, this time, just this once, for the moment, today, let me",
         "vorerst, diesmal, noch nicht, pour l'instant, por ahora, por enquanto, per ora, пока, 暂时, 这次, 今回, とりあえず",
     ),
@@ -216,9 +216,9 @@ pub const PHRASES: [(Cue, &str, &str); 31] = [
         "ok, okay, alright, sure, fine, good, great, perfect, y, go, continue",
         "gut, vale, хорошо, ладно, 好, 行",
     ),
-    (Cue::Pointer, "that, it, it's, its, them, they, there, both", ""),
+    (Cue::Pronoun, "that, it, it's, its, them, they, there, both", ""),
     (
-        Cue::Yonder,
+        Cue::OutsideReference,
         "this, these, those, that's, here's, here is, here are, above, below, the same, the other, any other, something, the first one, \
          the second one, option",
         "dies, dieses, ça, cela, esto, eso, isso, questo, это, этого, 这个, 那个, それ, これ",

@@ -1,20 +1,20 @@
-//! Reads what people and models say, without a model: which sentences are rules, which rule
+//! Finds, without a model, which sentences are rules, which rule
 //! overturns which, and what was approved.
 //!
 //! It goes by the cue words of a dozen languages, so it errs. A caller keeps a way back to the entry.
 
 mod approvals;
 mod cues;
+mod intent;
 mod names;
 mod rules;
 mod sentences;
-mod stance;
 mod words;
 
 pub use approvals::approvals;
 pub use cues::ALTERNATIVES;
 pub use cues::Cue;
+pub use intent::{Firmness, Intent};
 pub use names::names;
 pub use rules::{Rule, Rules};
 pub use sentences::{one_line, prose, sentences, without_markup};
-pub use stance::{Force, Stance};

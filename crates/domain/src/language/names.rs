@@ -27,6 +27,6 @@ fn is_identifier(word: &str) -> bool {
             || (pair[0].is_ascii_alphabetic() && pair[1] == b'_')
     };
     bytes.len() >= 5
-        && bytes.iter().filter(|it| it.is_ascii_digit()).count() <= 3
+        && bytes.iter().filter(|byte| byte.is_ascii_digit()).count() <= 3
         && bytes.windows(2).any(joins)
 }

@@ -1,11 +1,11 @@
-//! What the user has laid down on a branch, and which of it still stands.
+//! The rules that the user gave on a branch, and which of them still hold.
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Cue, Force, Stance, sentences, stance::rivals};
+use super::{Cue, Firmness, Intent, intent::alternatives, sentences};
 use crate::conversation::{Body, Seen};
 
-/// How many earlier rules with a word in common a sentence is held against, for each word.
+/// How many earlier rules a sentence is compared with, for each of its words.
 const MAX_COMPARED: usize = 200;
 /// How many for all its words together. The rarest words come first.
 const MAX_COMPARED_IN_ALL: usize = 600;
@@ -15,8 +15,8 @@ const MAX_COMPARED_IN_ALL: usize = 600;
 pub struct Rule {
     pub text: String,
     /// The sentence before it in its prompt.
-    pub lead: Option<String>,
-    pub stance: Stance,
+    pub previous_sentence: Option<String>,
+    pub intent: Intent,
     /// The place of its entry on the branch.
     pub position: usize,
     /// The rule that overturned it.
@@ -44,72 +44,78 @@ impl Rules {
             if !matches!(seen.entry().body, Body::Prompt { .. }) {
                 continue;
             }
-            let (text, mut lead, mut announced) = (seen.words(), None::<&str>, false);
+            let (text, mut previous_sentence, mut announced) = (seen.words(), None::<&str>, false);
             for sentence in sentences(&text) {
-                let mut stance = Stance::of(sentence);
-                let is_bare = stance.subject().next().is_none();
+                let mut intent = Intent::of(sentence);
+                let is_bare = intent.subject().next().is_none();
                 if std::mem::take(&mut announced) {
-                    stance = Stance::of(&format!("actually, {sentence}"));
+                    intent = Intent::of(&format!("actually, {sentence}"));
                 }
                 // "Change of plan. Use Y." is one thought.
-                announced = is_bare && stance.has(&[Cue::Change, Cue::Retract]);
-                let takes_back = is_bare && stance.has(&[Cue::Retract]);
-                if stance.force > Force::None {
-                    let lead = lead.map(str::to_owned);
+                announced = is_bare && intent.has(&[Cue::Change, Cue::Retract]);
+                let takes_back = is_bare && intent.has(&[Cue::Retract]);
+                if intent.firmness > Firmness::None {
+                    let previous_sentence = previous_sentence.map(str::to_owned);
                     let text = sentence.to_owned();
-                    let rule =
-                        Rule { text, lead, stance, position, reversed_by: None, repeated: false };
+                    let rule = Rule {
+                        text,
+                        previous_sentence,
+                        intent,
+                        position,
+                        reversed_by: None,
+                        repeated: false,
+                    };
                     rules.add(rule, takes_back.then_some(last_prompt));
                 }
-                lead = Some(sentence);
+                previous_sentence = Some(sentence);
             }
             last_prompt = position;
         }
         rules
     }
 
-    /// `takes_back` is where the prompt stands whose last rule this one withdraws unnamed.
+    /// `takes_back` is set for a bare "scratch that": the position of the prompt that it withdraws.
     fn add(&mut self, mut rule: Rule, takes_back: Option<usize>) {
         let number = self.all.len();
         if let Some(last) =
-            self.all.last_mut().filter(|it| takes_back.is_some_and(|at| it.position >= at))
+            self.all.last_mut().filter(|last| takes_back.is_some_and(|at| last.position >= at))
         {
             last.reversed_by = Some(number);
         }
-        let mut force = rule.stance.force;
-        for earlier in self.sharing_a_word(&rule.stance) {
+        let mut firmness = rule.intent.firmness;
+        for earlier in self.sharing_a_word(&rule.intent) {
             let earlier = &mut self.all[earlier];
             // A passing wish overturns no standing rule, unless it says that it is a change.
-            let weighs = rule.stance.force >= earlier.stance.force.min(Force::Order)
-                || rule.stance.has(&[Cue::Change, Cue::Over, Cue::May, Cue::Retract]);
+            let weighs = rule.intent.firmness >= earlier.intent.firmness.min(Firmness::Order)
+                || rule.intent.has(&[Cue::Change, Cue::InsteadOf, Cue::May, Cue::Retract]);
             if earlier.reversed_by.is_some() || !weighs {
                 continue;
             }
-            if rule.stance.repeats(&earlier.stance) {
-                earlier.repeated = rule.stance.force >= earlier.stance.force;
-            } else if earlier.position < rule.position && rule.stance.reverses(&earlier.stance) {
+            if rule.intent.repeats(&earlier.intent) {
+                earlier.repeated = rule.intent.firmness >= earlier.intent.firmness;
+            } else if earlier.position < rule.position && rule.intent.reverses(&earlier.intent) {
                 earlier.reversed_by = Some(number);
                 // It matters as much as what it overturns.
-                force = force.max(earlier.stance.force);
+                firmness = firmness.max(earlier.intent.firmness);
             }
         }
-        rule.stance.force = force;
-        for word in rule.stance.subject() {
+        rule.intent.firmness = firmness;
+        for word in rule.intent.subject() {
             self.by_word.entry(word.clone()).or_default().push(number);
         }
         self.all.push(rule);
     }
 
-    /// Whether a line of a model's says what the user has since overturned.
-    pub fn outdate(&self, line: &str) -> bool {
-        let stance = Stance::of(line);
-        let related = || self.sharing_a_word(&stance).into_iter().map(|it| &self.all[it]);
-        related().any(|rule| rule.reversed_by.is_some() && stance.echoes(&rule.stance))
-            && !related().any(|rule| rule.stands() && stance.echoes(&rule.stance))
+    /// Whether a line that a model wrote says what the user has since overturned.
+    pub fn is_outdated(&self, line: &str) -> bool {
+        let intent = Intent::of(line);
+        let related = || self.sharing_a_word(&intent).into_iter().map(|number| &self.all[number]);
+        related().any(|rule| rule.reversed_by.is_some() && intent.restates(&rule.intent))
+            && !related().any(|rule| rule.stands() && intent.restates(&rule.intent))
     }
 
-    fn sharing_a_word(&self, stance: &Stance) -> BTreeSet<usize> {
-        let words = stance.subject().flat_map(|word| rivals(word).chain([word]));
+    fn sharing_a_word(&self, intent: &Intent) -> BTreeSet<usize> {
+        let words = intent.subject().flat_map(|word| alternatives(word).chain([word]));
         let words: BTreeSet<_> = words.collect();
         let mut lists: Vec<_> = words.iter().filter_map(|word| self.by_word.get(*word)).collect();
         lists.sort_by_key(|list| list.len());

@@ -82,7 +82,8 @@ fn split(line: &str) -> Vec<&str> {
             '。' | '！' | '？' | '।' => true,
             '.' | '!' | '?' => {
                 let shortened = ["e.g", "i.e", "etc", " vs", ".", "z.B"];
-                line[end..].starts_with(' ') && !shortened.iter().any(|it| line[..at].ends_with(it))
+                line[end..].starts_with(' ')
+                    && !shortened.iter().any(|short| line[..at].ends_with(short))
             }
             _ => false,
         };

@@ -37,7 +37,7 @@ static CUES: LazyLock<HashMap<String, Word>> = LazyLock::new(|| {
     let mut cues = HashMap::new();
     for (cue, english, others) in PHRASES {
         for (phrases, english) in [(others, false), (english, true)] {
-            for phrase in phrases.split(',').filter(|it| !it.is_empty()) {
+            for phrase in phrases.split(',').filter(|phrase| !phrase.is_empty()) {
                 let key: Vec<_> = units(phrase).into_iter().map(|unit| unit.text).collect();
                 cues.insert(key.join(" "), Word::Cue { cue, english });
             }
@@ -60,7 +60,9 @@ pub fn words(sentence: &str) -> Vec<Word> {
             run = Some((&unit.text, run.is_some()));
             continue;
         }
-        words.extend(run.take().filter(|it| !it.1).map(|(alone, _)| Word::Subject(alone.into())));
+        words.extend(
+            run.take().filter(|(_, paired)| !paired).map(|(alone, _)| Word::Subject(alone.into())),
+        );
         words.extend(match cue {
             Some((cue, _)) => Some(cue),
             None if is_grammar => None,
@@ -69,7 +71,7 @@ pub fn words(sentence: &str) -> Vec<Word> {
             None => Some(Word::Subject(stem(&unit.text))),
         });
     }
-    words.extend(run.filter(|it| !it.1).map(|(alone, _)| Word::Subject(alone.into())));
+    words.extend(run.filter(|(_, paired)| !paired).map(|(alone, _)| Word::Subject(alone.into())));
     words
 }
 
@@ -86,7 +88,8 @@ pub fn stem(word: &str) -> String {
 
 fn longest_cue(units: &[Unit]) -> Option<(Word, usize)> {
     let (mut key, mut found) = (String::new(), None);
-    for (index, unit) in units.iter().take(MAX_PHRASE).take_while(|it| !it.is_code).enumerate() {
+    for (index, unit) in units.iter().take(MAX_PHRASE).take_while(|unit| !unit.is_code).enumerate()
+    {
         key.extend((index > 0).then_some(' '));
         key.push_str(&unit.text);
         found = CUES.get(&key).map(|cue| (cue.clone(), index + 1)).or(found);

@@ -1,4 +1,4 @@
-//! A memory as recall holds it, whether it was learned or stored as a note.
+//! A memory with its source, whether it was learned or stored as a note.
 
 use std::sync::Arc;
 
@@ -10,7 +10,7 @@ use crate::{
     archive::{CatalogKey, SessionId},
 };
 
-/// One saying of a memory, and where it comes from.
+/// One occurrence of a memory, and where it comes from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Held {
     /// What was said.
@@ -19,7 +19,7 @@ pub struct Held {
     pub source: Arc<MemorySource>,
 }
 
-/// A quote with what is costly to work out from it. Only a cache stores this form.
+/// A quote with its hash and stems, which are slow to compute. Only a cache stores this form.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Said {
     /// See [`Memory::hash_of`].

@@ -2,10 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::{Memory, MemoryKind, Speaker, echoes::without_echoes, experience, statements};
+use super::{
+    Memory, MemoryKind, Speaker, copied_output::without_copied_output, from_messages, from_runs,
+};
 use crate::{
     conversation::Seen,
-    language::{Rules, Stance},
+    language::{Intent, Rules},
 };
 
 /// A memory before it is given its entry.
@@ -21,10 +23,10 @@ pub(super) struct Candidate {
 /// later is among them: see [`reverses`]. Paths are given from the folder `cwd`.
 pub fn learn(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<Memory> {
     let rules = Rules::of(branch);
-    let mut candidates = statements::of_user(branch, &rules);
-    candidates.extend(without_echoes(statements::of_models(branch, &rules), branch));
-    candidates.extend(experience::of(branch, cwd));
-    candidates.sort_by_key(|it| it.position);
+    let mut candidates = from_messages::of_user(branch, &rules);
+    candidates.extend(without_copied_output(from_messages::of_models(branch, &rules), branch));
+    candidates.extend(from_runs::of(branch, cwd));
+    candidates.sort_by_key(|candidate| candidate.position);
 
     // The last of several is kept: it may bring back what was overturned in between.
     let mut kept = HashSet::new();
@@ -32,18 +34,22 @@ pub fn learn(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<Memory> {
         let entry = branch[position].entry();
         Memory { kind, text, speaker, entry: entry.id.clone(), at: entry.at }
     };
-    let mut memories: Vec<_> =
-        candidates.into_iter().rev().map(memory).filter(|it| kept.insert(it.hash())).collect();
+    let mut memories: Vec<_> = candidates
+        .into_iter()
+        .rev()
+        .map(memory)
+        .filter(|memory| kept.insert(memory.hash()))
+        .collect();
     memories.reverse();
     memories
 }
 
 /// Whether the quote `later` overturns the quote `earlier`. In doubt it does not.
 pub fn reverses(later: &str, earlier: &str) -> bool {
-    Stance::of(later).reverses(&Stance::of(earlier))
+    Intent::of(later).reverses(&Intent::of(earlier))
 }
 
 /// Whether two quotes say the same in much the same words.
 pub fn repeats(one: &str, other: &str) -> bool {
-    Stance::of(one).repeats(&Stance::of(other))
+    Intent::of(one).repeats(&Intent::of(other))
 }

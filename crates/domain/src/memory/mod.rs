@@ -1,13 +1,13 @@
 //! What is worth keeping from a session, as quotes that make sense alone.
 
-mod echoes;
-mod experience;
+mod copied_output;
+mod from_messages;
+mod from_runs;
 mod held;
 mod learn;
 mod quote;
 mod recall;
 mod record;
-mod statements;
 mod stems;
 
 pub use held::{Held, MemorySource, Said};

@@ -16,11 +16,16 @@ pub fn wanted_stems(query: &str) -> Vec<Vec<String>> {
     let mut terms = Vec::new();
     for term in Query::parse(query).terms {
         // Nothing marks where a word ends in unspaced text, so each pair counts by itself.
-        let (pairs, words): (Vec<_>, Vec<_>) =
-            term.tokens.iter().map(|it| stem(it)).partition(|it| it.starts_with(is_unspaced));
+        let (pairs, words): (Vec<_>, Vec<_>) = term
+            .tokens
+            .iter()
+            .map(|token| stem(token))
+            .partition(|token| token.starts_with(is_unspaced));
         let is_lone = |pair: &String| pair.chars().count() == 1;
         let only_lone = pairs.iter().all(is_lone);
-        terms.extend(pairs.into_iter().filter(|it| only_lone || !is_lone(it)).map(|it| vec![it]));
+        terms.extend(
+            pairs.into_iter().filter(|pair| only_lone || !is_lone(pair)).map(|pair| vec![pair]),
+        );
         terms.extend((!words.is_empty()).then_some(words));
     }
     terms.sort_unstable();
@@ -29,7 +34,7 @@ pub fn wanted_stems(query: &str) -> Vec<Vec<String>> {
 }
 
 /// Whether a stem that is asked for also finds those that start with it.
-pub fn is_open_stem(stem: &str) -> bool {
+pub fn matches_as_prefix(stem: &str) -> bool {
     stem.chars().count() >= 4 || stem.starts_with(is_unspaced)
 }
 

@@ -64,7 +64,7 @@ impl Searchable {
 pub struct Document {
     /// Its words in order.
     pub words: String,
-    /// The parts of its identifiers in order. Kept apart, they leave phrases of words whole.
+    /// The parts of its identifiers in order. They are kept apart so that they break no phrase.
     pub parts: String,
     /// How many words it has.
     pub length: u32,

@@ -5,7 +5,7 @@ use super::{
     tokenizer::{Kind, english_stem, tokenize},
 };
 
-/// The words after so many add time and nothing else.
+/// More terms would only make a search slower.
 const MAX_TERMS: usize = 32;
 const MAX_TOKENS: usize = 64;
 
@@ -121,7 +121,7 @@ pub struct Query {
     pub is_question: bool,
     /// Its last word may be only the start of one.
     pub is_unfinished: bool,
-    /// It as typed, if it has marks that tokens do not keep, as `--force` and `c++` have.
+    /// The query as typed, if it has marks that tokens drop, as in `--force` and `c++`.
     pub literal: Option<String>,
 }
 
@@ -131,12 +131,12 @@ impl Query {
         let text = text.trim();
         let words: Vec<_> = text
             .split_whitespace()
-            .filter_map(|it| Term::of(without_clitic(it)))
+            .filter_map(|word| Term::of(without_contraction(word)))
             .take(4 * MAX_TERMS)
             .collect();
-        let fills = |term: &Term| term.word().is_some_and(is_stop_word);
+        let is_filler = |term: &Term| term.word().is_some_and(is_stop_word);
         let mut terms = Vec::<Term>::new();
-        for term in words.iter().filter(|term| !fills(term) || words.iter().all(fills)) {
+        for term in words.iter().filter(|term| !is_filler(term) || words.iter().all(is_filler)) {
             if terms.len() < MAX_TERMS && !terms.iter().any(|known| known.tokens == term.tokens) {
                 terms.push(term.clone());
             }
@@ -154,16 +154,16 @@ impl Query {
 }
 
 /// `Ada's` and `didn't` as `Ada` and `didn`.
-fn without_clitic(word: &str) -> &str {
-    let clitic = |end: &str| {
+fn without_contraction(word: &str) -> &str {
+    let is_contraction = |end: &str| {
         matches!(
             end.trim_end_matches(['?', '.', ',', '!']),
             "s" | "t" | "d" | "m" | "ll" | "re" | "ve"
         )
     };
     word.rsplit_once(['\'', '’'])
-        .filter(|(start, end)| !start.is_empty() && clitic(end))
-        .map_or(word, |it| it.0)
+        .filter(|(start, end)| !start.is_empty() && is_contraction(end))
+        .map_or(word, |(start, _)| start)
 }
 
 /// What all the English forms of `word` start with, if it can have others.

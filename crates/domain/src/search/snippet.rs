@@ -9,7 +9,7 @@ use super::{
 
 /// About how many bytes a snippet has.
 const WIDTH: usize = 180;
-/// So many matches are enough to choose from.
+/// A snippet is chosen from at most this many matches.
 const MAX_MATCHES: usize = 2000;
 
 /// One line of text, free of control codes, with its matches.
@@ -43,7 +43,7 @@ impl Snippet {
             start += text[start..first].find(char::is_whitespace).unwrap_or(0);
         }
         let last =
-            matches.iter().map(|range| range.end).rfind(|it| *it <= end).unwrap_or(end).max(start);
+            matches.iter().map(|range| range.end).rfind(|at| *at <= end).unwrap_or(end).max(start);
         if end < text.len() {
             end = text[last..end].rfind(char::is_whitespace).map_or(end, |space| last + space);
         }
@@ -66,7 +66,11 @@ impl Snippet {
         }
         snippet.push(&text[at..end]);
         snippet.text.truncate(
-            snippet.text.trim_end().len().max(snippet.highlights.last().map_or(0, |it| it.end)),
+            snippet
+                .text
+                .trim_end()
+                .len()
+                .max(snippet.highlights.last().map_or(0, |range| range.end)),
         );
         snippet.text.extend((!text[end..].trim_start().is_empty()).then_some('…'));
         snippet
@@ -75,13 +79,14 @@ impl Snippet {
     /// What was `found` in `line` with what surrounds it, cut to a few hundred characters.
     pub fn of_line(line: &str, found: Range<usize>) -> Self {
         let indent = (line.len() - line.trim_start().len()).min(found.start);
-        let start = line[..found.start].char_indices().rev().nth(80).map_or(0, |it| it.0);
+        let start = line[..found.start].char_indices().rev().nth(80).map_or(0, |(at, _)| at);
         let (start, rest) = (start.max(indent), &line[found.start..]);
-        let end = found.start + rest.char_indices().nth(240).map_or(rest.len(), |it| it.0);
+        let end = found.start + rest.char_indices().nth(240).map_or(rest.len(), |(at, _)| at);
         let mark = |cut| if cut { "…" } else { "" };
         let (before, after) = (mark(start > indent), mark(end < line.len()));
         let moved = |at: usize| at.min(end) - start + before.len();
-        let highlight = Some(moved(found.start)..moved(found.end)).filter(|it| !it.is_empty());
+        let highlight =
+            Some(moved(found.start)..moved(found.end)).filter(|range| !range.is_empty());
         let text = format!("{before}{}{after}", &line[start..end]);
         Self { text, highlights: highlight.into_iter().collect() }
     }
@@ -149,7 +154,7 @@ impl Highlighter {
         let terms_from = |index: usize| {
             let near = matches[index..]
                 .iter()
-                .take_while(|(it, _)| it.end <= matches[index].0.start + WIDTH * 3 / 4);
+                .take_while(|(range, _)| range.end <= matches[index].0.start + WIDTH * 3 / 4);
             near.fold(0u64, |terms, (_, term)| terms | 1 << (term % 64)).count_ones()
         };
         let best = (0..matches.len()).rev().max_by_key(|&index| terms_from(index)).unwrap_or(0);
@@ -167,8 +172,9 @@ impl Highlighter {
             if matches.len() >= MAX_MATCHES {
                 return;
             }
-            let start =
-                || self.starts.iter().find(|(start, _)| token.starts_with(start)).map(|it| &it.1);
+            let start = || {
+                self.starts.iter().find(|(start, _)| token.starts_with(start)).map(|(_, term)| term)
+            };
             matches.extend(self.words.get(token).or_else(start).map(|term| (range.clone(), *term)));
             for ((tokens, term), begun) in self.phrases.iter().zip(&mut begun) {
                 begun.push((range.start, range.end, 0));

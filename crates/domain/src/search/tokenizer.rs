@@ -34,9 +34,10 @@ pub fn tokenize(text: &str, mut each: impl FnMut(&str, Kind, Range<usize>)) {
         }
         let start = at;
         // Most words are tokens as they stand.
-        let plain = bytes[at..].iter().take_while(|it| matches!(it, b'a'..=b'z' | b'0'..=b'9'));
+        let plain = bytes[at..].iter().take_while(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'));
         let end = at + plain.count();
-        let goes_on = bytes.get(end).is_some_and(|it| it.is_ascii_uppercase() || !it.is_ascii());
+        let goes_on =
+            bytes.get(end).is_some_and(|byte| byte.is_ascii_uppercase() || !byte.is_ascii());
         if !goes_on && end - start <= MAX_WORD_BYTES {
             at = end;
             each(&text[start..end], Kind::Word, start..end);
@@ -98,7 +99,7 @@ fn fold_into(word: &str, out: &mut String) {
     for c in word.chars() {
         decompose_compatible(c, |base| {
             for lower in
-                base.to_lowercase().filter(|it| it.is_alphanumeric() && !is_combining_mark(*it))
+                base.to_lowercase().filter(|c| c.is_alphanumeric() && !is_combining_mark(*c))
             {
                 match lower {
                     'ß' => out.push_str("ss"),
@@ -175,5 +176,5 @@ pub fn escape_length(bytes: &[u8]) -> usize {
     }
     let parameters = bytes[2..].iter().take_while(|byte| matches!(byte, 0x20..=0x3f)).count();
     2 + parameters
-        + usize::from(bytes.get(2 + parameters).is_some_and(|it| matches!(it, 0x40..=0x7e)))
+        + usize::from(bytes.get(2 + parameters).is_some_and(|byte| matches!(byte, 0x40..=0x7e)))
 }

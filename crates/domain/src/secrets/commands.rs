@@ -170,7 +170,7 @@ pub fn read(text: &[u8], start: usize, program: &Program, found: &mut Vec<Secret
 
 /// The password that the `echo` which ends at `at` pipes to a program that reads one.
 pub fn piped_password(text: &[u8], at: usize) -> Option<Secret> {
-    let text = within(text, at, values::JUDGED * 2);
+    let text = within(text, at, values::JUDGED_BYTES * 2);
     let last = arguments(text, at).take(3).last()?;
     let pipe = after(text, skip_blanks(text, last.end), "|")?;
     let reader = &text[pipe..line_end(text, pipe)];

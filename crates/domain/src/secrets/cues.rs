@@ -10,12 +10,12 @@ use super::{
 #[derive(Clone, Copy)]
 pub struct Cue {
     pub text: &'static str,
-    pub sign: Sign,
+    pub kind: CueKind,
 }
 
-/// What a cue is a sign of.
+/// What to look for at a cue.
 #[derive(Clone, Copy)]
-pub enum Sign {
+pub enum CueKind {
     /// The only cues that match in either case.
     Name,
     Token(&'static Format),
@@ -28,14 +28,14 @@ pub enum Sign {
     Kubernetes,
 }
 
-const OTHERS: &[(&[&str], Sign)] = &[
-    (names::CUES, Sign::Name),
-    (&["echo ", "printf "], Sign::Pipe),
-    (&["://", ":\\/\\/"], Sign::Url),
-    (&["@tcp(", "@unix("], Sign::BareUrl),
-    (&[":5432:", ":5433:", ":6432:", ":*:"], Sign::Pgpass),
-    (&[private_keys::PEM, private_keys::PUTTY], Sign::PrivateKey),
-    (&kubernetes::KINDS, Sign::Kubernetes),
+const OTHERS: &[(&[&str], CueKind)] = &[
+    (names::CUES, CueKind::Name),
+    (&["echo ", "printf "], CueKind::Pipe),
+    (&["://", ":\\/\\/"], CueKind::Url),
+    (&["@tcp(", "@unix("], CueKind::BareUrl),
+    (&[":5432:", ":5433:", ":6432:", ":*:"], CueKind::Pgpass),
+    (&[private_keys::PEM, private_keys::PUTTY], CueKind::PrivateKey),
+    (&kubernetes::KINDS, CueKind::Kubernetes),
 ];
 
 /// Calls `visit` with each cue in `text` and its start, in order. None is looked for in the
@@ -56,9 +56,9 @@ fn visit_at(text: &[u8], at: usize, visit: &mut impl FnMut(usize, &Cue)) {
     let mut link = TABLE.first[list(text[at], text[at + 1])];
     while let Some((cue, next)) = &TABLE.cues[usize::from(link)] {
         let (wanted, found) = (cue.text.as_bytes(), text.get(at..at + cue.text.len()));
-        let matches = found.is_some_and(|found| match cue.sign {
+        let matches = found.is_some_and(|found| match cue.kind {
             _ if bit(found[found.len() - 1]) != bit(wanted[wanted.len() - 1]) => false,
-            Sign::Name => found.eq_ignore_ascii_case(wanted),
+            CueKind::Name => found.eq_ignore_ascii_case(wanted),
             _ => found == wanted,
         });
         if matches {
@@ -100,28 +100,28 @@ static TABLE: Table = {
     let mut index = FORMATS.len();
     while index > 0 {
         index -= 1;
-        table.add(FORMATS[index].marks, Sign::Token(&FORMATS[index]));
+        table.add(FORMATS[index].marks, CueKind::Token(&FORMATS[index]));
     }
     while index < PROGRAMS.len() {
-        table.add(&[PROGRAMS[index].name], Sign::Command(&PROGRAMS[index]));
+        table.add(&[PROGRAMS[index].name], CueKind::Command(&PROGRAMS[index]));
         index += 1;
     }
     let mut others = OTHERS;
-    while let [(texts, sign), rest @ ..] = others {
-        table.add(texts, *sign);
+    while let [(texts, kind), rest @ ..] = others {
+        table.add(texts, *kind);
         others = rest;
     }
     table
 };
 
 impl Table {
-    const fn add(&mut self, mut texts: &[&'static str], sign: Sign) {
+    const fn add(&mut self, mut texts: &[&'static str], kind: CueKind) {
         while let [text, rest @ ..] = texts {
             let bytes = text.as_bytes();
             let (first, second) = (bytes[0], bytes[1]);
             let thirds = if bytes.len() > 2 { bit(bytes[2]) } else { u32::MAX };
             self.thirds[pair(first, second)] |= thirds;
-            if matches!(sign, Sign::Name) {
+            if matches!(kind, CueKind::Name) {
                 let capital = first.to_ascii_uppercase();
                 self.thirds[pair(capital, second)] |= thirds;
                 self.thirds[pair(capital, second.to_ascii_uppercase())] |= thirds;
@@ -130,7 +130,7 @@ impl Table {
                 if bytes.len() > 3 { bit(bytes[3]) } else { u32::MAX };
             self.count += 1;
             let start = &mut self.first[list(first, second)];
-            self.cues[self.count as usize] = Some((Cue { text, sign }, *start));
+            self.cues[self.count as usize] = Some((Cue { text, kind }, *start));
             *start = self.count;
             texts = rest;
         }

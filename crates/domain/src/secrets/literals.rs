@@ -7,7 +7,7 @@ use super::{
     words::{has_one_of, is_one_of, is_random, words},
 };
 
-/// How surely the place of a value makes it data.
+/// Where a value stands, which tells how likely it is to be data and not code.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Syntax {
     /// Only data can stand here: in an env file, a URL or a command's argument.
@@ -46,7 +46,7 @@ const PROSE: &[&str] = &[
     "parameter",
 ];
 
-/// A value of plain words with one of these speaks of a secret, and is none.
+/// A value of plain words with one of these describes a secret, and is not one.
 #[rustfmt::skip]
 const LABELS: &[&str] = &[
     "password", "passwd", "passphrase", "pass", "pwd", "pw", "secret", "secrets", "token", "key",
@@ -134,7 +134,7 @@ pub fn password_after_user(value: &[u8]) -> Option<usize> {
     .then_some(end + 1)
 }
 
-/// Whether `value` is long, and ends as few words do that could describe a password.
+/// Whether `value` is long, and does not end like a word that describes a password.
 fn is_odd_word(value: &[u8]) -> bool {
     #[rustfmt::skip]
     const ENDINGS: &[&str] = &[

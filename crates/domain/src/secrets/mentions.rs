@@ -24,10 +24,10 @@ pub fn read(text: &[u8], cue: Range<usize>, found: &mut Vec<Secret>) -> usize {
     }
     let count = found.len();
     if tables::may_be_heading(text, &name)
-        && let Some(promise) = names::judge(text, &name)
-        && promise.strength >= Strength::Token
+        && let Some(meaning) = names::judge(text, &name)
+        && meaning.strength >= Strength::Token
     {
-        tables::read(text, &name, promise, found);
+        tables::read(text, &name, meaning, found);
     }
     if found.len() == count {
         settings::read(text, name.clone(), found);

@@ -1,7 +1,7 @@
 //! Finds and masks secrets: by their own shape, or by the name, command or URL that carries them.
 //!
-//! No pattern is compiled at run time. Time is linear, because a reader looks only a
-//! bounded way ahead until it has decided, and what it then takes is not read again.
+//! No pattern is compiled at run time. One pass finds the cues, and at each a reader decides from
+//! a bounded number of bytes. A secret that it takes is not read again, so time is linear.
 
 mod commands;
 mod cookies;
@@ -24,7 +24,7 @@ mod words;
 
 use std::ops::Range;
 
-use cues::Sign;
+use cues::CueKind;
 
 /// What stands in place of a secret.
 pub const MASK: &str = "[secret]";
@@ -71,28 +71,28 @@ pub fn mask(text: &str, secrets: &[Secret]) -> String {
 
 fn scan(text: &str) -> Vec<Secret> {
     let bytes = text.as_bytes();
-    let (mut found, mut carried) = (Vec::<Secret>::new(), Vec::new());
+    let (mut found, mut from_context) = (Vec::<Secret>::new(), Vec::new());
     let (mut mentions_end, mut has_key, mut has_manifest) = (0, false, false);
     cues::each(bytes, |start, cue| {
         let end = start + cue.text.len();
-        match cue.sign {
-            Sign::Token(_) if found.last().is_some_and(|token| start < token.range.end) => {}
-            Sign::Token(format) => found.extend(tokens::read(bytes, start..end, format)),
-            Sign::Name if start < mentions_end => {}
-            Sign::Name => mentions_end = mentions::read(bytes, start..end, &mut carried),
-            Sign::Command(program) => commands::read(bytes, start, program, &mut carried),
-            Sign::Pipe => carried.extend(commands::piped_password(bytes, end - 1)),
-            Sign::Url => urls::read(bytes, end, &mut carried),
-            Sign::BareUrl => carried.extend(urls::password_before(bytes, start)),
-            Sign::Pgpass => carried.extend(urls::pgpass_password(bytes, start, end)),
-            Sign::PrivateKey => has_key = true,
-            Sign::Kubernetes => has_manifest = true,
+        match cue.kind {
+            CueKind::Token(_) if found.last().is_some_and(|token| start < token.range.end) => {}
+            CueKind::Token(format) => found.extend(tokens::read(bytes, start..end, format)),
+            CueKind::Name if start < mentions_end => {}
+            CueKind::Name => mentions_end = mentions::read(bytes, start..end, &mut from_context),
+            CueKind::Command(program) => commands::read(bytes, start, program, &mut from_context),
+            CueKind::Pipe => from_context.extend(commands::piped_password(bytes, end - 1)),
+            CueKind::Url => urls::read(bytes, end, &mut from_context),
+            CueKind::BareUrl => from_context.extend(urls::password_before(bytes, start)),
+            CueKind::Pgpass => from_context.extend(urls::pgpass_password(bytes, start, end)),
+            CueKind::PrivateKey => has_key = true,
+            CueKind::Kubernetes => has_manifest = true,
         }
     });
     if has_key {
         private_keys::find(text, &mut found);
     }
-    found.append(&mut carried);
+    found.append(&mut from_context);
     if has_manifest {
         kubernetes::find(text, &mut found);
     }

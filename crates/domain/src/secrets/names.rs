@@ -1,4 +1,4 @@
-//! Judges a name by its words: does it promise a secret, and how firmly?
+//! Judges a name by its words: does it name a secret, and how surely?
 
 use std::{ops::Range, sync::LazyLock};
 
@@ -6,7 +6,7 @@ use super::text::skip_back;
 
 use super::words::{has_one_of, is_one_of, is_random, words};
 
-/// How firmly a name promises a secret. The firmer, the plainer the value may be.
+/// How surely a name is that of a secret. The surer, the more ordinary the value may look.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Strength {
     /// Often no secret, like `key`. The value must be long and random.
@@ -19,16 +19,16 @@ pub enum Strength {
     Password,
 }
 
-/// What a name promises.
+/// What a name says about its value.
 #[derive(Clone, Copy)]
-pub struct Promise {
+pub struct SecretName {
     pub strength: Strength,
     pub kind: &'static str,
 }
 
-pub const PASSWORD: Promise = Promise { strength: Strength::Password, kind: "password" };
+pub const PASSWORD: SecretName = SecretName { strength: Strength::Password, kind: "password" };
 
-/// Every name that can promise a secret has one of these at the end of a word. Those with
+/// Every name of a secret has one of these at the end of a word. Those with
 /// a `=` are frequent, and carry secrets only in that form.
 #[rustfmt::skip]
 pub const CUES: &[&str] = &[
@@ -39,7 +39,7 @@ pub const CUES: &[&str] = &[
     "identified", "code", "bundle", "hmac", "license", "licence", "otp", "community", "appid=",
 ];
 
-/// Words that promise a secret also as the end of a longer word, as in `PGPASSWORD`.
+/// Words that name a secret even at the end of a longer word, as in `PGPASSWORD`.
 const ENDINGS: &[(&[&str], Strength, &str)] = &[
     (
         &["password", "passwd", "passphrase", "passcode", "requirepass"],
@@ -57,7 +57,7 @@ const ENDINGS: &[(&[&str], Strength, &str)] = &[
     (&["key"], Strength::Weak, "key"),
 ];
 
-/// Words that promise a secret only when they stand apart.
+/// Words that name a secret only when they stand apart.
 const WORDS: &[(&[&str], Strength, &str)] = &[
     (&["psk", "passwords"], Strength::Secret, "password"),
     (&["passin", "passout"], Strength::Password, "password"),
@@ -71,7 +71,7 @@ const WORDS: &[(&[&str], Strength, &str)] = &[
     (&["keys", "license", "licence"], Strength::Weak, "key"),
 ];
 
-/// Two words that together promise more than the second alone.
+/// Two words that together name a secret more surely than the second alone.
 #[rustfmt::skip]
 const PAIRS: &[(&[&str], &str, Strength, &str)] = &[
     (&["api", "app", "application", "subscription"], "key", Strength::Token, "api-key"),
@@ -89,7 +89,7 @@ const PAIRS: &[(&[&str], &str, Strength, &str)] = &[
     (&["snmp", "ro", "rw"], "community", Strength::Secret, "password"),
 ];
 
-/// After the secret's word, these make the name one of something about the secret.
+/// After the secret's word, these name a property of the secret, not the secret itself.
 #[rustfmt::skip]
 const ATTRIBUTES: &[&str] = &[
     "id", "ids", "name", "names", "file", "path", "dir", "url", "uri", "endpoint", "type", "kind",
@@ -117,25 +117,25 @@ const OTHER_MEANINGS: &[&str] = &[
     "render", "first", "second", "has", "is", "no", "gpg", "issue", "project", "bos", "eos", "pad",
 ];
 
-/// What `name` promises. The word before it counts too, as in "API key".
-pub fn judge(text: &[u8], name: &Range<usize>) -> Option<Promise> {
+/// What `name` says about its value. The word before it counts too, as in "API key".
+pub fn judge(text: &[u8], name: &Range<usize>) -> Option<SecretName> {
     let (before, name) = (word_before(text, name.start), &text[name.clone()]);
     // Bundler keeps a server's credentials under its host, with two underscores for each dot.
     if name.starts_with(b"BUNDLE_") && name.windows(2).filter(|pair| pair == b"__").count() > 1 {
-        return Some(Promise { strength: Strength::Token, kind: "credentials" });
+        return Some(SecretName { strength: Strength::Token, kind: "credentials" });
     }
-    let (mut promise, mut before) = (None::<Promise>, before);
+    let (mut meaning, mut before) = (None::<SecretName>, before);
     for word in words(name).filter(|word| !word[0].is_ascii_digit()) {
-        promise = match (judge_word(word, before), promise) {
-            (Some(promise), _) => promise,
+        meaning = match (judge_word(word, before), meaning) {
+            (Some(meaning), _) => meaning,
             (None, None) => None,
-            (None, _) if is_one_of(word, VARIANTS) => promise,
+            (None, _) if is_one_of(word, VARIANTS) => meaning,
             // `API_KEY_TEST` is a key, and `token_test.go` a file.
-            (None, _) if word == b"TEST" => promise,
+            (None, _) if word == b"TEST" => meaning,
             (None, _) if is_one_of(word, ATTRIBUTES) => None,
-            (None, Some(Promise { strength, kind })) => {
+            (None, Some(SecretName { strength, kind })) => {
                 let is_firm = strength >= Strength::Secret && is_in_capitals(name);
-                Some(Promise {
+                Some(SecretName {
                     strength: if is_firm { Strength::Token } else { Strength::Weak },
                     kind,
                 })
@@ -143,17 +143,17 @@ pub fn judge(text: &[u8], name: &Range<usize>) -> Option<Promise> {
         };
         before = word;
     }
-    match promise {
+    match meaning {
         // Base64 has short words in it by chance.
         Some(_) if name.len() >= 32 && is_random(name) => None,
-        Some(promise)
-            if promise.kind == "key"
+        Some(meaning)
+            if meaning.kind == "key"
                 && has_one_of(name, &["secret"])
                 && has_one_of(name, &["access"]) =>
         {
-            Some(Promise { kind: "aws-secret-key", ..promise })
+            Some(SecretName { kind: "aws-secret-key", ..meaning })
         }
-        _ => promise,
+        _ => meaning,
     }
 }
 
@@ -163,12 +163,12 @@ pub fn is_in_capitals(name: &[u8]) -> bool {
 }
 
 /// `None` for an ordinary word, and `Some(None)` for a secret's word in another meaning.
-fn judge_word(word: &[u8], before: &[u8]) -> Option<Option<Promise>> {
+fn judge_word(word: &[u8], before: &[u8]) -> Option<Option<SecretName>> {
     // In small letters it is mostly a verb or a type.
     if word == b"PIN" {
-        return Some(Some(Promise { strength: Strength::Secret, kind: "password" }));
+        return Some(Some(SecretName { strength: Strength::Secret, kind: "password" }));
     }
-    if !may_promise(word) {
+    if !may_name_secret(word) {
         return None;
     }
     let ending = ENDINGS.iter().find_map(|&(endings, strength, kind)| {
@@ -176,23 +176,23 @@ fn judge_word(word: &[u8], before: &[u8]) -> Option<Option<Promise>> {
             let (start, end) = word.split_at(word.len().checked_sub(ending.len())?);
             end.eq_ignore_ascii_case(ending.as_bytes()).then_some((start, end))
         })?;
-        Some((if start.is_empty() { before } else { start }, end, Promise { strength, kind }))
+        Some((if start.is_empty() { before } else { start }, end, SecretName { strength, kind }))
     });
     let (before, word) = ending.map_or((before, word), |(before, end, _)| (before, end));
     let pair = PAIRS.iter().find(|pair| is_one_of(word, &[pair.1]) && is_one_of(before, pair.0));
     if let Some(&(_, _, strength, kind)) = pair {
-        return Some(Some(Promise { strength, kind }));
+        return Some(Some(SecretName { strength, kind }));
     }
-    let promise = ending.map(|(.., promise)| promise).or_else(|| {
+    let meaning = ending.map(|(.., meaning)| meaning).or_else(|| {
         let &(_, strength, kind) = WORDS.iter().find(|listed| is_one_of(word, listed.0))?;
-        Some(Promise { strength, kind })
+        Some(SecretName { strength, kind })
     })?;
-    let is_other = promise.strength < Strength::Password && is_one_of(before, OTHER_MEANINGS);
-    Some((!is_other).then_some(promise))
+    let is_other = meaning.strength < Strength::Password && is_one_of(before, OTHER_MEANINGS);
+    Some((!is_other).then_some(meaning))
 }
 
 /// A quick test, by the last two letters, that spares most words the search through the lists.
-fn may_promise(word: &[u8]) -> bool {
+fn may_name_secret(word: &[u8]) -> bool {
     static LAST_LETTERS: LazyLock<[u32; 32]> = LazyLock::new(|| {
         let single = ENDINGS.iter().chain(WORDS).flat_map(|listed| listed.0);
         let mut letters = [0; 32];
@@ -213,7 +213,7 @@ fn last_letters(word: &[u8]) -> (usize, u32) {
     }
 }
 
-/// The word that a space parts from the name at `start`.
+/// The word before the space before the name at `start`.
 fn word_before(text: &[u8], start: usize) -> &[u8] {
     match text[..start] {
         [.., b' '] => {

@@ -5,11 +5,11 @@ use std::ops::Range;
 use super::{
     Secret,
     literals::{Syntax, is_secret, password_after_user},
-    names::{self, PASSWORD, Promise, Strength},
+    names::{self, PASSWORD, SecretName, Strength},
     text::{
         after_any, after_quote, byte, ends_line, line_end, next_line, skip, skip_blanks, within,
     },
-    values::{self, JUDGED},
+    values::{self, JUDGED_BYTES},
     words::{is_one_of, is_random},
 };
 
@@ -25,13 +25,13 @@ const LOGINS: &[&str] = &["credentials", "creds", "login", "auth"];
 
 /// The first secret in the sentence that goes on from `name`.
 pub fn secret_after(text: &[u8], name: &Range<usize>) -> Option<Secret> {
-    let (near, noun) = (within(text, name.end, 2 * JUDGED), &text[name.clone()]);
+    let (near, noun) = (within(text, name.end, 2 * JUDGED_BYTES), &text[name.clone()]);
     let mut end = after_any(near, name.end, &[",", ":"]).unwrap_or(name.end);
     let is_login = byte(near, end) == b' ' && is_one_of(noun, LOGINS);
     if !is_login && (byte(near, end) != b' ' || !is_one_of(noun, NOUNS)) {
         return None;
     }
-    let mut promise = names::judge(text, name)?;
+    let mut meaning = names::judge(text, name)?;
     let mut is_announced = false;
     for _ in 0..MOST_WORDS {
         let mut at = skip_blanks(near, end);
@@ -54,7 +54,7 @@ pub fn secret_after(text: &[u8], name: &Range<usize>) -> Option<Secret> {
                 kind: PASSWORD.kind,
             });
         }
-        let Promise { strength, kind } = promise;
+        let SecretName { strength, kind } = meaning;
         if stands_out(
             word,
             strength,
@@ -66,7 +66,7 @@ pub fn secret_after(text: &[u8], name: &Range<usize>) -> Option<Secret> {
         // Cisco puts a 0 or a 7 before a password, for how it is encoded.
         is_announced = word.ends_with(b":") || matches!(word, b"is" | b"/" | b"0" | b"7");
         if word == b"/" && is_login {
-            promise = PASSWORD;
+            meaning = PASSWORD;
         }
         end = value.end;
         if word.iter().any(|byte| b"={}();".contains(byte)) || text[end - 1] == b'.' {
@@ -78,8 +78,8 @@ pub fn secret_after(text: &[u8], name: &Range<usize>) -> Option<Secret> {
 
 /// The random value that is alone on the line after `name`, as when a command prints a secret.
 pub fn answer(text: &[u8], name: &Range<usize>) -> Option<Secret> {
-    let Promise { kind, .. } = names::judge(text, name)?;
-    let near = within(text, name.end, REST_OF_LINE + JUDGED);
+    let SecretName { kind, .. } = names::judge(text, name)?;
+    let near = within(text, name.end, REST_OF_LINE + JUDGED_BYTES);
     let mut start = next_line(near, line_end(within(text, name.end, REST_OF_LINE), name.end))?;
     start = next_line(near, start).unwrap_or(start);
     start = after_any(near, start, &["value: ", "new value: "]).unwrap_or(start);

@@ -6,13 +6,13 @@ use std::ops::Range;
 use super::{
     Secret, cookies,
     literals::{Syntax, is_passphrase, is_secret, password_after_user},
-    names::{self, Promise, Strength, is_in_capitals},
+    names::{self, SecretName, Strength, is_in_capitals},
     separators::{self, Separator},
     text::{
         after, after_any, after_quote, byte, byte_before, ends_line, is_base64, is_quote, line_end,
         next_line, position, skip, skip_blanks, starts_line, within,
     },
-    values::{self, JUDGED, Value},
+    values::{self, JUDGED_BYTES, Value},
     words::{has_one_of, is_one_of, is_random, words},
 };
 
@@ -34,7 +34,7 @@ struct Setting<'a> {
     text: &'a [u8],
     name: Range<usize>,
     separator: Separator,
-    promise: Promise,
+    meaning: SecretName,
 }
 
 /// Adds the secrets in the value of `name`.
@@ -48,9 +48,9 @@ impl<'a> Setting<'a> {
     /// The setting of this name, and where its value starts, if it can be a secret.
     fn new(text: &'a [u8], name: Range<usize>) -> Option<(Self, usize)> {
         if is_one_of(&text[name.clone()], &["identified"]) {
-            let (separator, promise) = (Separator::Element, names::PASSWORD);
+            let (separator, meaning) = (Separator::Element, names::PASSWORD);
             let at = sql_password(text, name.end)?;
-            return Some((Self { text, name, separator, promise }, at));
+            return Some((Self { text, name, separator, meaning }, at));
         }
         let (separator, at) = separators::read(text, name.clone())?;
         // Nearly every name in code or prose is followed by a short word, or by none.
@@ -58,8 +58,8 @@ impl<'a> Setting<'a> {
             return None;
         }
         let spelled = &text[name.clone()];
-        let weak = |kind| Some(Promise { strength: Strength::Weak, kind });
-        let promise = names::judge(text, &name).or_else(|| {
+        let weak = |kind| Some(SecretName { strength: Strength::Weak, kind });
+        let meaning = names::judge(text, &name).or_else(|| {
             let last = spelled.rsplit(|byte| !byte.is_ascii_alphabetic()).next()?;
             match (separator, byte_before(text, name.start)) {
                 (Separator::Equals, b'?' | b'&' | b';') if is_one_of(last, IN_QUERIES) => {
@@ -71,7 +71,7 @@ impl<'a> Setting<'a> {
                 _ => None,
             }
         })?;
-        Some((Self { text, name, separator, promise }, at))
+        Some((Self { text, name, separator, meaning }, at))
     }
 
     fn name(&self) -> &'a [u8] {
@@ -86,13 +86,13 @@ impl<'a> Setting<'a> {
     fn read_value(&self, at: usize, found: &mut Vec<Secret>) {
         let text = self.text;
         if has_one_of(self.name(), &["cookie", "cookies", "headers"])
-            && cookies::read(text, at, self.promise.kind, found)
+            && cookies::read(text, at, self.meaning.kind, found)
         {
             return;
         }
         let range = self.passphrase(at).or_else(|| self.single(at));
         match range {
-            Some(range) => found.push(Secret { range, kind: self.promise.kind }),
+            Some(range) => found.push(Secret { range, kind: self.meaning.kind }),
             None => self.read_arguments(at, found),
         }
     }
@@ -106,13 +106,13 @@ impl<'a> Setting<'a> {
         let head = values::head(text, at, stops);
         let value = &text[head.range.clone()];
         let syntax = if scheme.is_some() { Syntax::Quoted } else { self.syntax(&head)? };
-        if self.promise.kind == "credentials"
+        if self.meaning.kind == "credentials"
             && syntax != Syntax::Code
             && let Some(password) = password_after_user(value)
         {
             return Some(head.range.start + password..values::read(text, at, stops).range.end);
         }
-        if self.is_id(value) || !is_secret(value, self.promise.strength, syntax) {
+        if self.is_id(value) || !is_secret(value, self.meaning.strength, syntax) {
             return None;
         }
         let mut range = values::read(text, at, stops).range;
@@ -151,7 +151,7 @@ impl<'a> Setting<'a> {
     }
 
     fn quoted_syntax(&self, quote: u8) -> Syntax {
-        let is_password = self.promise.strength == Strength::Password && quote != b'`';
+        let is_password = self.meaning.strength == Strength::Password && quote != b'`';
         match self.separator {
             Separator::Equals if is_in_capitals(self.name()) || self.is_flag() => Syntax::Data,
             Separator::Element => Syntax::Data,
@@ -192,7 +192,7 @@ impl<'a> Setting<'a> {
             Separator::Colon if name == b"PASS" => return None,
             Separator::ValueField => Syntax::Line,
             _ if is_line => Syntax::Line,
-            Separator::Colon if is_last && self.promise.strength == Strength::Password => {
+            Separator::Colon if is_last && self.meaning.strength == Strength::Password => {
                 Syntax::Said
             }
             _ => Syntax::Code,
@@ -218,12 +218,12 @@ impl<'a> Setting<'a> {
     /// Whether a hash or a UUID is the likelier reading. Those key maps and name sessions.
     fn is_id(&self, value: &[u8]) -> bool {
         let is_hex = value.iter().all(|byte| byte.is_ascii_hexdigit() || *byte == b'-');
-        let is_setting = self.promise.kind != "cookie"
+        let is_setting = self.meaning.kind != "cookie"
             && (is_in_capitals(self.name())
                 || matches!(self.separator, Separator::Equals | Separator::Assignment)
                 || self.name().ends_with(b"_key")
                 || self.name().ends_with(b"-Key"));
-        self.promise.strength == Strength::Weak
+        self.meaning.strength == Strength::Weak
             && is_hex
             && matches!(value.len(), 36 | 40 | 64)
             && !is_setting
@@ -232,10 +232,10 @@ impl<'a> Setting<'a> {
     /// Several bare words that fill the rest of the line.
     fn passphrase(&self, at: usize) -> Option<Range<usize>> {
         let is_setting = !matches!(self.separator, Separator::Space | Separator::Operand);
-        if self.promise.strength < Strength::Secret || !is_setting {
+        if self.meaning.strength < Strength::Secret || !is_setting {
             return None;
         }
-        let end = line_end(within(self.text, at, JUDGED + 20), at).max(at);
+        let end = line_end(within(self.text, at, JUDGED_BYTES + 20), at).max(at);
         let end = skip(&self.text[..end], at, |next| !matches!(next, b'<' | b'"' | b'\\'));
         let line = self.text[at..end].trim_ascii_end();
         let is_words = line.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b' ');
@@ -249,7 +249,7 @@ impl<'a> Setting<'a> {
         if matches!(self.separator, Separator::Space | Separator::Loose) {
             return;
         }
-        let text = within(self.text, at, JUDGED);
+        let text = within(self.text, at, JUDGED_BYTES);
         let is_call = self.separator == Separator::Operand && byte(text, self.name.end) == b'(';
         let callee = after_any(text, at, &["new ", "[]"]).unwrap_or(at);
         let open =
@@ -267,17 +267,17 @@ impl<'a> Setting<'a> {
         for index in 0..8 {
             let start = next_line(text, at).unwrap_or_else(|| skip_blanks(text, at));
             let mut value = values::head(text, start, b",");
-            let promise = if is_login && index == 1 { names::PASSWORD } else { self.promise };
+            let meaning = if is_login && index == 1 { names::PASSWORD } else { self.meaning };
             let is_plain =
                 is_call && is_login && has_user && index == 1 && byte(text, value.end) == b')';
             let syntax = if is_plain { Syntax::Quoted } else { Syntax::Near };
             let string = &text[value.range.clone()];
             if value.quote.is_some()
                 && !self.is_id(string)
-                && is_secret(string, promise.strength, syntax)
+                && is_secret(string, meaning.strength, syntax)
             {
                 value = values::read(text, start, b",");
-                found.push(Secret { range: value.range, kind: promise.kind });
+                found.push(Secret { range: value.range, kind: meaning.kind });
             }
             let Some(next) = after(text, value.end, ",") else { return };
             at = next;

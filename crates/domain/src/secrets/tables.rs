@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{
     Secret,
     literals::{Syntax, is_secret},
-    names::Promise,
+    names::SecretName,
     text::{
         after, after_any, after_line_break, after_quote, byte, follows_escape, line_end, skip,
         skip_blanks, within,
@@ -16,7 +16,7 @@ use super::{
 const WIDEST_ROW: usize = 400;
 
 /// Adds the secrets under `name`, if it heads a column.
-pub fn read(text: &[u8], name: &Range<usize>, promise: Promise, found: &mut Vec<Secret>) {
+pub fn read(text: &[u8], name: &Range<usize>, meaning: SecretName, found: &mut Vec<Secret>) {
     let start = (name.start.saturating_sub(WIDEST_ROW)..=name.start).rfind(|&at| {
         at == 0
             || matches!(text[at - 1], b'\n' | b'(')
@@ -29,8 +29,8 @@ pub fn read(text: &[u8], name: &Range<usize>, promise: Promise, found: &mut Vec<
         let fills_cell =
             skip_blanks(text, value.end) >= cell.end || after_quote(text, value.end).is_some();
         let is_found =
-            fills_cell && is_secret(&text[value.range.clone()], promise.strength, syntax);
-        found.extend(is_found.then_some(Secret { range: value.range, kind: promise.kind }));
+            fills_cell && is_secret(&text[value.range.clone()], meaning.strength, syntax);
+        found.extend(is_found.then_some(Secret { range: value.range, kind: meaning.kind }));
         is_found
     };
     if start > 0 && text[start - 1] == b'(' {

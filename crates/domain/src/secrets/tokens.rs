@@ -11,7 +11,7 @@ use super::{
 };
 
 /// A token's last part is judged by this many of its first bytes.
-const JUDGED: usize = 64;
+const JUDGED_BYTES: usize = 64;
 
 /// The token of this format whose `mark` has been found.
 pub fn read(text: &[u8], mark: Range<usize>, format: &Format) -> Option<Secret> {
@@ -65,7 +65,7 @@ fn end_of_part(text: &[u8], at: usize, part: &Part, is_last: bool) -> Option<usi
             (end == at + count && !goes_on).then_some(end)
         }
         Part::AtLeast(alphabet, count) => {
-            let text = if is_last { within(text, at, count.max(JUDGED)) } else { text };
+            let text = if is_last { within(text, at, count.max(JUDGED_BYTES)) } else { text };
             Some(skip(text, at, |next| alphabet.has(next))).filter(|end| end - at >= count)
         }
     }

@@ -62,7 +62,7 @@ fn is_host(text: &[u8]) -> bool {
 
 /// The password in Go's `user:password@tcp(host)`, whose `@` is at `end`.
 pub fn password_before(text: &[u8], end: usize) -> Option<Secret> {
-    let start = skip_back(text, end, values::JUDGED, |before| {
+    let start = skip_back(text, end, values::JUDGED_BYTES, |before| {
         before > b' ' && before != b'\\' && !is_quote(before)
     });
     let colon = start + text[start..end].iter().position(|&byte| byte == b':')?;

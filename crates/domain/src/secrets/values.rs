@@ -1,11 +1,11 @@
-//! Reads a value by its carrier's quoting.
+//! Reads a value, with or without quotes.
 
 use std::ops::Range;
 
 use super::text::{after_quote, byte, ends_line, escaped, is_quote, skip, within};
 
 /// A value is judged by this many of its first bytes.
-pub const JUDGED: usize = 200;
+pub const JUDGED_BYTES: usize = 200;
 
 /// A value in a text.
 pub struct Value {
@@ -24,7 +24,7 @@ pub fn read(text: &[u8], at: usize, stops: &[u8]) -> Value {
 
 /// The first bytes of the value at `at`, which are enough to judge it.
 pub fn head(text: &[u8], at: usize, stops: &[u8]) -> Value {
-    read(within(text, at, JUDGED), at, stops)
+    read(within(text, at, JUDGED_BYTES), at, stops)
 }
 
 /// The string that opens at `at`. If it was cut off, it ends with the line.

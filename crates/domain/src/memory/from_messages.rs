@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use super::{MemoryKind, Speaker, learn::Candidate};
 use crate::{
-    compaction::foreign_summary,
+    compaction::summary_by_others,
     conversation::{Body, Seen},
     language::{
-        Cue, Force, Rules, Stance, approvals, names, one_line, prose, sentences, without_markup,
+        Cue, Firmness, Intent, Rules, approvals, names, one_line, prose, sentences, without_markup,
     },
 };
 
@@ -23,11 +23,14 @@ pub fn of_user(branch: &[Seen<'_>], rules: &Rules) -> Vec<Candidate> {
         text.len() > MAX_MESSAGE_BYTES
             && prose(&text).any(|line| line.starts_with("# ") || line.starts_with("##"))
     };
-    let prompts =
-        branch.iter().enumerate().filter(|(_, it)| matches!(it.entry().body, Body::Prompt { .. }));
+    let prompts = branch
+        .iter()
+        .enumerate()
+        .filter(|(_, seen)| matches!(seen.entry().body, Body::Prompt { .. }));
     let prompts: Vec<_> = prompts.filter(|(_, seen)| !is_document(seen)).collect();
     let is_long = |seen: &Seen<'_>| seen.entry().text().len() > MAX_MESSAGE_BYTES;
-    let long: HashSet<_> = prompts.iter().filter(|it| is_long(it.1)).map(|it| it.0).collect();
+    let long: HashSet<_> =
+        prompts.iter().filter(|(_, seen)| is_long(seen)).map(|(at, _)| *at).collect();
     let mut add = |kind, position, text: &str| {
         if prompts.binary_search_by_key(&position, |(at, _)| *at).is_err() {
             return;
@@ -40,25 +43,26 @@ pub fn of_user(branch: &[Seen<'_>], rules: &Rules) -> Vec<Candidate> {
         // A long prompt is often pasted: its "must" is about one task, and its lines are wrapped.
         let is_deliberate = || {
             let is_firm =
-                rule.stance.has(&[Cue::Dont, Cue::Decide]) && rule.text.ends_with(['.', '!', '。']);
-            !long.contains(&rule.position) || rule.stance.force == Force::Standing || is_firm
+                rule.intent.has(&[Cue::Dont, Cue::Decide]) && rule.text.ends_with(['.', '!', '。']);
+            !long.contains(&rule.position) || rule.intent.firmness == Firmness::Standing || is_firm
         };
-        let own = kind_of_rule(&rule.stance)
-            .filter(|_| stands_alone(&rule.text, &rule.stance) && is_deliberate());
+        let own = kind_of_rule(&rule.intent)
+            .filter(|_| stands_alone(&rule.text, &rule.intent) && is_deliberate());
         let Some(kind) = own.or(inherited[number]) else { continue };
-        let successor = rule.reversed_by.map(|by| (by, &rules.all[by].stance));
+        let successor = rule.reversed_by.map(|by| (by, &rules.all[by].intent));
         successor.into_iter().for_each(|(by, _)| inherited[by] = Some(kind));
         // "Scratch that" would mean nothing later, so the rule and its withdrawal both go.
-        let is_withdrawn = successor.is_some_and(|(_, by)| !by.reverses(&rule.stance));
-        if !is_withdrawn && rule.stance.subject().next().is_some() {
+        let is_withdrawn = successor.is_some_and(|(_, by)| !by.reverses(&rule.intent));
+        if !is_withdrawn && rule.intent.subject().next().is_some() {
             add(kind, rule.position, &rule.text);
         }
     }
     for &(position, seen) in &prompts {
         for sentence in sentences(&seen.words()) {
-            let stance = Stance::of(sentence);
-            let informs = stance.has(&[Cue::Note, Cue::States]) && stance.force < Force::Order;
-            if informs && stance.subject().count() >= 3 && stands_alone(sentence, &stance) {
+            let intent = Intent::of(sentence);
+            let informs =
+                intent.has(&[Cue::Note, Cue::States]) && intent.firmness < Firmness::Order;
+            if informs && intent.subject().count() >= 3 && stands_alone(sentence, &intent) {
                 add(MemoryKind::Fact, position, sentence);
             }
         }
@@ -66,22 +70,23 @@ pub fn of_user(branch: &[Seen<'_>], rules: &Rules) -> Vec<Candidate> {
     candidates
 }
 
-fn kind_of_rule(stance: &Stance) -> Option<MemoryKind> {
-    let subject = stance.subject().count();
-    match stance.force {
-        Force::Standing => Some(MemoryKind::Preference),
-        Force::Order if stance.has(&[Cue::Decide]) => Some(MemoryKind::Decision),
+fn kind_of_rule(intent: &Intent) -> Option<MemoryKind> {
+    let subject = intent.subject().count();
+    match intent.firmness {
+        Firmness::Standing => Some(MemoryKind::Preference),
+        Firmness::Order if intent.has(&[Cue::Decide]) => Some(MemoryKind::Decision),
         // A long order is a task.
-        Force::Order if !(2..=10).contains(&subject) => None,
-        Force::Order
-            if stance.has(&[Cue::Use]) && stance.has(&[Cue::Over, Cue::NotBut, Cue::Change]) =>
+        Firmness::Order if !(2..=10).contains(&subject) => None,
+        Firmness::Order
+            if intent.has(&[Cue::Use])
+                && intent.has(&[Cue::InsteadOf, Cue::NotBut, Cue::Change]) =>
         {
             Some(MemoryKind::Decision)
         }
-        Force::Order if stance.has(&[Cue::Must]) || stance.begins_with(Cue::Dont) => {
+        Firmness::Order if intent.has(&[Cue::Must]) || intent.begins_with(Cue::Dont) => {
             Some(MemoryKind::Preference)
         }
-        Force::Order if stance.begins_with(Cue::Use) && stance.has(&[Cue::Scope, Cue::Not]) => {
+        Firmness::Order if intent.begins_with(Cue::Use) && intent.has(&[Cue::Scope, Cue::Not]) => {
             Some(MemoryKind::Decision)
         }
         _ => None,
@@ -91,10 +96,13 @@ fn kind_of_rule(stance: &Stance) -> Option<MemoryKind> {
 /// What the agent proposed and found out, and what summaries list. None is a preference.
 pub fn of_models(branch: &[Seen<'_>], rules: &Rules) -> Vec<Candidate> {
     let mut candidates = Vec::new();
-    let approved: Vec<_> =
-        approvals(branch).iter().filter(|it| !it.is_choice).map(|it| it.proposal).collect();
+    let approved: Vec<_> = approvals(branch)
+        .iter()
+        .filter(|approval| !approval.is_choice)
+        .map(|approval| approval.proposal)
+        .collect();
     for (position, seen) in branch.iter().enumerate() {
-        if let Some(summary) = foreign_summary(seen) {
+        if let Some(summary) = summary_by_others(seen) {
             let listed = listed_in(&summary).into_iter();
             candidates.extend(listed.map(|(kind, text)| Candidate {
                 kind,
@@ -114,7 +122,7 @@ pub fn of_models(branch: &[Seen<'_>], rules: &Rules) -> Vec<Candidate> {
             }));
         }
     }
-    candidates.retain(|it| !rules.outdate(&it.text));
+    candidates.retain(|candidate| !rules.is_outdated(&candidate.text));
     candidates
 }
 
@@ -122,29 +130,29 @@ pub fn of_models(branch: &[Seen<'_>], rules: &Rules) -> Vec<Candidate> {
 fn said_in(reply: &str, is_approved: bool, is_report: bool) -> Vec<(MemoryKind, String)> {
     let mut found: Vec<(MemoryKind, String)> = Vec::new();
     for sentence in sentences(reply).map(without_markup) {
-        let stance = Stance::of(&sentence);
-        let is_specific = stance.subject().count() >= 4
+        let intent = Intent::of(&sentence);
+        let is_specific = intent.subject().count() >= 4
             && (sentence.contains('`') || names(&sentence).next().is_some());
         let kind = match () {
             () if is_approved
-                && stance.has(&[Cue::Propose, Cue::Decide])
-                && stance.subject().count() >= 2 =>
+                && intent.has(&[Cue::Propose, Cue::Decide])
+                && intent.subject().count() >= 2 =>
             {
                 MemoryKind::Decision
             }
-            () if stance.has(&[Cue::Decide]) && stance.has(&[Cue::Because, Cue::Over]) => {
+            () if intent.has(&[Cue::Decide]) && intent.has(&[Cue::Because, Cue::InsteadOf]) => {
                 MemoryKind::Decision
             }
             () if is_report
                 && is_specific
-                && stance.has(&[Cue::Cause, Cue::States])
-                && stance.force < Force::Order =>
+                && intent.has(&[Cue::Cause, Cue::States])
+                && intent.firmness < Firmness::Order =>
             {
                 MemoryKind::Fact
             }
             () => continue,
         };
-        if stands_alone(&sentence, &stance) && found.iter().all(|(known, _)| *known != kind) {
+        if stands_alone(&sentence, &intent) && found.iter().all(|(known, _)| *known != kind) {
             found.push((kind, one_line(&sentence)));
         }
     }
@@ -173,13 +181,13 @@ fn listed_in(summary: &str) -> Vec<(MemoryKind, String)> {
 }
 
 fn kind_of_item(heading: &str, text: &str) -> Option<MemoryKind> {
-    let stance = Stance::of(text);
-    let (subject, has_name) = (stance.subject().count(), names(text).next().is_some());
+    let intent = Intent::of(text);
+    let (subject, has_name) = (intent.subject().count(), names(text).next().is_some());
     let is_whole =
         !text.ends_with(':') && !text.starts_with('(') && text.chars().count() <= MAX_QUOTE_CHARS;
     let is_about_itself = text.contains("conversation") && text.contains("summary");
     // Among the constraints, a model also lists the tasks that it was given.
-    let binds = stance.force > Force::None
+    let binds = intent.firmness > Firmness::None
         || has_name
         || text.contains('`')
         || text.to_lowercase().contains("prefer");
@@ -195,14 +203,14 @@ fn kind_of_item(heading: &str, text: &str) -> Option<MemoryKind> {
 }
 
 /// Whether a sentence means the same to someone who has not read the conversation.
-pub fn stands_alone(sentence: &str, stance: &Stance) -> bool {
-    !stance.is_question
-        && !stance.leans
-        && !stance.begins_with(Cue::But)
-        && !stance.has(&[Cue::Hedge, Cue::Passing])
+pub fn stands_alone(sentence: &str, intent: &Intent) -> bool {
+    !intent.is_question
+        && !intent.needs_context
+        && !intent.begins_with(Cue::But)
+        && !intent.has(&[Cue::Hedge, Cue::Temporary])
         && ![" the", " a", " an", " and", " of", ","].iter().any(|cut| sentence.ends_with(cut))
         && !sentence.starts_with('#')
         && !sentence.ends_with([':', '：'])
         && sentence.chars().count() <= MAX_QUOTE_CHARS
-        && stance.subject().next().is_some()
+        && intent.subject().next().is_some()
 }

@@ -9,12 +9,12 @@ use crate::{
     search::{is_stop_word, whole_words},
 };
 
-/// Drops each candidate of which four words in five stand on one line of earlier output, unless the
-/// user said as much before.
-pub fn without_echoes(candidates: Vec<Candidate>, branch: &[Seen<'_>]) -> Vec<Candidate> {
-    let quotes: Vec<_> = candidates.iter().map(|it| words(&it.text)).collect();
+/// Drops a candidate if four in five of its words are on one line of earlier output, unless the
+/// user said the same before.
+pub fn without_copied_output(candidates: Vec<Candidate>, branch: &[Seen<'_>]) -> Vec<Candidate> {
+    let quotes: Vec<_> = candidates.iter().map(|candidate| words(&candidate.text)).collect();
     let holders = by_rare_words(&quotes);
-    let end = candidates.iter().map(|it| it.position).max().unwrap_or(0);
+    let end = candidates.iter().map(|candidate| candidate.position).max().unwrap_or(0);
     let (mut in_output, mut by_user) = (HashSet::<usize>::new(), HashSet::new());
     for (position, entry) in branch[..end].iter().map(Seen::entry).enumerate() {
         let text = entry.text();
@@ -27,13 +27,13 @@ pub fn without_echoes(candidates: Vec<Candidate>, branch: &[Seen<'_>]) -> Vec<Ca
         };
         for line in lines {
             let line = words(line);
-            let is_echo = |number: &&usize| {
+            let is_copy = |number: &&usize| {
                 let quote = &quotes[**number];
                 position < candidates[**number].position
                     && quote.intersection(&line).count() * 5 >= quote.len() * 4
             };
             let near = line.iter().filter_map(|word| holders.get(word)).flatten();
-            found.extend(near.filter(is_echo));
+            found.extend(near.filter(is_copy));
         }
     }
     let is_own =
@@ -41,7 +41,7 @@ pub fn without_echoes(candidates: Vec<Candidate>, branch: &[Seen<'_>]) -> Vec<Ca
     candidates.into_iter().enumerate().filter(is_own).map(|(_, candidate)| candidate).collect()
 }
 
-/// The quotes by their rarest words, of which a line must have one if it lacks at most one in five.
+/// Indexes each quote by its rarest words, taking enough of them that any copy must have one.
 fn by_rare_words(quotes: &[HashSet<String>]) -> HashMap<&String, Vec<usize>> {
     let mut counts = HashMap::<_, usize>::new();
     quotes.iter().flatten().for_each(|word| *counts.entry(word).or_default() += 1);
@@ -56,7 +56,7 @@ fn by_rare_words(quotes: &[HashSet<String>]) -> HashMap<&String, Vec<usize>> {
     holders
 }
 
-/// The starts of the words that carry meaning, less those with which a model frames a quote.
+/// The starts of the words that carry meaning, without those that only introduce a quote.
 fn words(text: &str) -> HashSet<String> {
     const FRAMING: [&str; 8] =
         ["decid", "decis", "recom", "sugge", "propo", "user", "says", "said"];

@@ -14,7 +14,7 @@ type Words = BTreeSet<String>;
 
 /// How firmly a sentence tells the agent how to work.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Force {
+pub enum Firmness {
     /// It asks, tells or chats.
     #[default]
     None,
@@ -27,76 +27,79 @@ pub enum Force {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Stance {
-    pub force: Force,
+pub struct Intent {
+    pub firmness: Firmness,
     pub is_question: bool,
-    /// It points at something before it has named anything, or at something that is not in it.
-    pub leans: bool,
+    /// It refers to something that it does not name, as "do it like this" does.
+    pub needs_context: bool,
     wanted: Words,
     unwanted: Words,
     /// Where it holds: the words after "for" or "when".
     scope: Words,
-    /// Those three together.
+    /// `wanted`, `unwanted` and `scope` together.
     all: Words,
     cues: Vec<Cue>,
 }
 
-impl Stance {
+impl Intent {
     pub fn of(sentence: &str) -> Self {
-        let (words, mut stance) = (words(sentence), Self::default());
+        let (words, mut intent) = (words(sentence), Self::default());
         let mut negative = false;
         let ends = |word: &Word| *word == Word::Break || is(word, &[Cue::But, Cue::NotBut]);
         for clause in words.split_inclusive(ends) {
-            negative = stance.take(clause, negative);
+            negative = intent.read_clause(clause, negative);
         }
-        stance.all = stance.subject().cloned().collect();
+        intent.all = intent.subject().cloned().collect();
         let has_stop_word = words.contains(&Word::Stop);
         let is_english = has_stop_word
-            || words.iter().any(|it| matches!(it, Word::Cue { english: true, .. }))
-            || (sentence.is_ascii() && stance.subject().count() < 4);
-        let floor = match stance.has(&[Cue::Change]) {
-            true if stance.has(&[Cue::Use, Cue::Should, Cue::Insist, Cue::May]) => Force::Order,
-            true => Force::Wish,
-            false if !is_english && stance.subject().count() > 1 => Force::Wish,
-            false => Force::None,
+            || words.iter().any(|word| matches!(word, Word::Cue { english: true, .. }))
+            || (sentence.is_ascii() && intent.subject().count() < 4);
+        let floor = match intent.has(&[Cue::Change]) {
+            true if intent.has(&[Cue::Use, Cue::Should, Cue::Insist, Cue::May]) => Firmness::Order,
+            true => Firmness::Wish,
+            false if !is_english && intent.subject().count() > 1 => Firmness::Wish,
+            false => Firmness::None,
         };
-        stance.force = stance.force.max(floor);
-        stance.is_question = sentence.trim_end_matches(['!', ' ', ')']).ends_with(['?', '？']);
+        intent.firmness = intent.firmness.max(floor);
+        intent.is_question = sentence.trim_end_matches(['!', ' ', ')']).ends_with(['?', '？']);
         let is_done = |word: &str| word.ends_with("ed") || word == "found";
         // "No tests found" forbids nothing.
-        let reports = stance.force == Force::Order
+        let reports = intent.firmness == Firmness::Order
             && sentence
                 .split(|c: char| !c.is_alphabetic())
-                .skip_while(|it| !it.eq_ignore_ascii_case("no"))
+                .skip_while(|word| !word.eq_ignore_ascii_case("no"))
                 .skip(2)
                 .take(2)
-                .any(|it| is_done(it) && it != "allowed")
-            && !stance.has(&[Cue::Must, Cue::Use, Cue::Insist]);
-        if stance.is_question || reports || stance.has(&[Cue::Passing]) {
-            stance.force = stance.force.min(Force::Wish);
+                .any(|word| is_done(word) && word != "allowed")
+            && !intent.has(&[Cue::Must, Cue::Use, Cue::Insist]);
+        if intent.is_question || reports || intent.has(&[Cue::Temporary]) {
+            intent.firmness = intent.firmness.min(Firmness::Wish);
         }
-        stance
+        intent
     }
 
     /// Reads one clause, and says whether a list after it would be unwanted.
-    fn take(&mut self, clause: &[Word], after_negative: bool) -> bool {
+    fn read_clause(&mut self, clause: &[Word], after_negative: bool) -> bool {
         let is_subject = |word: &Word| matches!(word, Word::Subject(_));
-        let negation = clause.iter().position(|it| is(it, &[Cue::Never, Cue::Dont, Cue::Not]));
+        let negation = clause.iter().position(|word| is(word, &[Cue::Never, Cue::Dont, Cue::Not]));
         // "Use tabs not spaces" turns midway, but "tabs are not allowed" is against tabs.
         let turn = negation.map(|at| {
             let (before, after) = clause.split_at(at);
-            let picks = before.iter().any(|it| is(it, &[Cue::Use, Cue::Decide]));
+            let picks = before.iter().any(|word| is(word, &[Cue::Use, Cue::Decide]));
             if picks && after.iter().any(is_subject) { at } else { 0 }
         });
-        let turn = turn.or_else(|| clause.iter().position(|it| is(it, &[Cue::Over])));
-        let only_lists = clause.iter().filter(|it| is_subject(it)).count() <= 3
-            && clause.iter().all(|it| !matches!(it, Word::Cue { cue, .. } if *cue != Cue::Filler));
+        let turn = turn.or_else(|| clause.iter().position(|word| is(word, &[Cue::InsteadOf])));
+        let only_lists = clause.iter().filter(|word| is_subject(word)).count() <= 3
+            && clause
+                .iter()
+                .all(|word| !matches!(word, Word::Cue { cue, .. } if *cue != Cue::Filler));
         let wholly =
-            (after_negative && only_lists) || clause.iter().any(|it| is(it, &[Cue::NotBut]));
+            (after_negative && only_lists) || clause.iter().any(|word| is(word, &[Cue::NotBut]));
         let turn = if wholly { Some(0) } else { turn };
 
-        let last_object =
-            clause.iter().rposition(|it| is_subject(it) || is(it, &[Cue::Pointer, Cue::Yonder]));
+        let last_object = clause
+            .iter()
+            .rposition(|word| is_subject(word) || is(word, &[Cue::Pronoun, Cue::OutsideReference]));
         let (mut opens, mut in_scope) = (true, false);
         for (at, word) in clause.iter().enumerate() {
             match word {
@@ -107,13 +110,17 @@ impl Stance {
                 Word::Subject(word) => drop(self.wanted.insert(word.clone())),
                 Word::Cue { cue, english } => {
                     let has_object = last_object >= Some(at);
-                    self.force =
-                        self.force.max(force(*cue, (opens && has_object) || !english, *english));
+                    self.firmness = self.firmness.max(firmness(
+                        *cue,
+                        (opens && has_object) || !english,
+                        *english,
+                    ));
                     in_scope = *cue == Cue::Scope
-                        || (in_scope && matches!(cue, Cue::Filler | Cue::Pointer | Cue::Yonder));
-                    self.leans |= *cue == Cue::Yonder
+                        || (in_scope
+                            && matches!(cue, Cue::Filler | Cue::Pronoun | Cue::OutsideReference));
+                    self.needs_context |= *cue == Cue::OutsideReference
                         || (*cue == Cue::States && self.subject().next().is_none())
-                        || (*cue == Cue::Pointer && (opens || self.subject().nth(1).is_none()));
+                        || (*cue == Cue::Pronoun && (opens || self.subject().nth(1).is_none()));
                     self.cues.push(if *cue == Cue::Actually && opens { Cue::Change } else { *cue });
                 }
                 Word::Stop | Word::Break => {}
@@ -155,7 +162,7 @@ impl Stance {
     }
 
     /// Whether it says what `rule` says, and perhaps more.
-    pub fn echoes(&self, rule: &Self) -> bool {
+    pub fn restates(&self, rule: &Self) -> bool {
         let wanted: Words = self.wanted.union(&self.scope).cloned().collect();
         match rule.wanted.is_empty() {
             true => within(&rule.unwanted, &self.unwanted),
@@ -168,7 +175,7 @@ impl Stance {
         let elsewhere = !self.scope.is_empty()
             && !earlier.scope.is_empty()
             && self.scope.is_disjoint(&earlier.scope);
-        if elsewhere || self.is_question || self.has(&[Cue::Passing]) || self.repeats(earlier) {
+        if elsewhere || self.is_question || self.has(&[Cue::Temporary]) || self.repeats(earlier) {
             return false;
         }
         let (now, then) = (&self.all, &earlier.all);
@@ -176,7 +183,7 @@ impl Stance {
         if self.has(&[Cue::Retract]) && shared > 0 && shared * 3 >= smaller * 2 {
             return true;
         }
-        let announced = self.has(&[Cue::Change, Cue::Over, Cue::NotBut, Cue::Retract]);
+        let announced = self.has(&[Cue::Change, Cue::InsteadOf, Cue::NotBut, Cue::Retract]);
         // An exception leaves the rule standing.
         if !announced && !self.scope.is_empty() && earlier.scope.is_empty() {
             return false;
@@ -192,34 +199,36 @@ impl Stance {
 
     /// Whether it wants something else in the same place. Prohibitions add up, and replace nothing.
     fn replaces(&self, earlier: &Self, announced: bool, shared: usize, smaller: usize) -> bool {
-        let has_rivals = || self.wanted.iter().any(|word| rivals(word).next().is_some());
-        if !announced && self.wanted.len() > shared + 1 && !has_rivals() {
+        let has_alternatives =
+            || self.wanted.iter().any(|word| alternatives(word).next().is_some());
+        if !announced && self.wanted.len() > shared + 1 && !has_alternatives() {
             return false;
         }
         let new: Vec<_> = self.wanted.difference(&earlier.wanted).collect();
         let old: Vec<_> = earlier
             .wanted
             .iter()
-            .filter(|it| !self.wanted.contains(*it) && !self.scope.contains(*it))
+            .filter(|word| !self.wanted.contains(*word) && !self.scope.contains(*word))
             .collect();
         if new.is_empty() || old.is_empty() {
             return false;
         }
         let both_pick =
-            [self, earlier].iter().all(|it| it.has(&[Cue::Use, Cue::Decide, Cue::Change]));
+            [self, earlier].iter().all(|intent| intent.has(&[Cue::Use, Cue::Decide, Cue::Change]));
         let one_for_one = new.len() == 1 && old.len() == 1 && self.scope == earlier.scope;
         let is_number = |word: &&String| word.starts_with(|c: char| c.is_ascii_digit());
-        let rivals = new.iter().any(|new| rivals(new).any(|rival| old.contains(&rival)));
+        let alternatives =
+            new.iter().any(|new| alternatives(new).any(|alternative| old.contains(&alternative)));
         let same_place = shared >= 2 || (shared == 1 && (both_pick || !earlier.scope.is_empty()));
-        (rivals && self.has(&[Cue::Standing]))
-            || (announced && (rivals || (same_place && shared * 2 >= smaller)))
-            || (one_for_one && rivals)
+        (alternatives && self.has(&[Cue::Standing]))
+            || (announced && (alternatives || (same_place && shared * 2 >= smaller)))
+            || (one_for_one && alternatives)
             || (one_for_one && shared > 0 && new.iter().chain(&old).all(is_number))
     }
 }
 
 /// The words that name an alternative to `word`.
-pub fn rivals(word: &String) -> impl Iterator<Item = &String> {
+pub fn alternatives(word: &String) -> impl Iterator<Item = &String> {
     static FAMILIES: LazyLock<HashMap<String, Vec<String>>> = LazyLock::new(|| {
         let stems = |family: &'static str| family.split(' ').map(stem);
         let members = |family| stems(family).map(move |word| (word, stems(family).collect()));
@@ -228,23 +237,25 @@ pub fn rivals(word: &String) -> impl Iterator<Item = &String> {
     FAMILIES.get(word).into_iter().flatten()
 }
 
-fn force(cue: Cue, opens_order: bool, english: bool) -> Force {
+fn firmness(cue: Cue, opens_order: bool, english: bool) -> Firmness {
     match cue {
-        Cue::Standing => Force::Standing,
-        Cue::Always | Cue::Never if opens_order => Force::Standing,
-        Cue::Dont | Cue::Use | Cue::Insist | Cue::Over | Cue::May | Cue::Retract if opens_order => {
-            Force::Order
+        Cue::Standing => Firmness::Standing,
+        Cue::Always | Cue::Never if opens_order => Firmness::Standing,
+        Cue::Dont | Cue::Use | Cue::Insist | Cue::InsteadOf | Cue::May | Cue::Retract
+            if opens_order =>
+        {
+            Firmness::Order
         }
-        Cue::Must | Cue::Bound | Cue::Decide | Cue::NotBut => Force::Order,
+        Cue::Must | Cue::Limit | Cue::Decide | Cue::NotBut => Firmness::Order,
         Cue::Should
         | Cue::Insist
-        | Cue::Over
+        | Cue::InsteadOf
         | Cue::May
         | Cue::Note
         | Cue::Retract
-        | Cue::Never => Force::Wish,
-        Cue::Not if !english => Force::Wish,
-        _ => Force::None,
+        | Cue::Never => Firmness::Wish,
+        Cue::Not if !english => Firmness::Wish,
+        _ => Firmness::None,
     }
 }
 
@@ -252,7 +263,7 @@ fn is(word: &Word, cues: &[Cue]) -> bool {
     matches!(word, Word::Cue { cue, .. } if cues.contains(cue))
 }
 
-/// Whether `whole` has the words of `part`, but for one in four.
+/// Whether `whole` has at least three in four of the words of `part`.
 fn within(part: &Words, whole: &Words) -> bool {
     !part.is_empty() && part.difference(whole).count() <= part.len() / 4
 }

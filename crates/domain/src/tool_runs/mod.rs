@@ -1,12 +1,12 @@
-//! Reads what was run on a branch, and how it went.
+//! The commands and tool calls of a branch: what each was for, and whether it passed.
 
+mod command;
 mod output;
 mod runs;
-mod shell;
 
-pub use output::{error_line, named_error, tally};
-pub use runs::{Action, Outcome, Run, open_failures, runs};
-pub use shell::{Purpose, only_looks};
+pub use command::{Purpose, ShellCommand, only_looks};
+pub use output::{error_line, named_error, test_counts};
+pub use runs::{Invocation, Outcome, ToolRun, open_failures, runs};
 
 /// `path` from the working folder `cwd`, if it is below that.
 pub fn relative<'a>(path: &'a str, cwd: Option<&str>) -> &'a str {

@@ -1,6 +1,6 @@
-//! Counts tokens without a tokenizer, erring on the high side.
+//! Estimates how many of a model's tokens a text takes, erring on the high side.
 
-/// The parts of a token in which sizes are added up.
+/// The size of one token. Sizes are whole numbers, so they count twelfths of a token.
 pub const UNIT: usize = 12;
 
 /// About as many tokens as a model needs for `text`, and never fewer than Pi's four characters to one.
@@ -12,7 +12,7 @@ pub fn size(text: &str) -> usize {
     text.bytes().map(|byte| usize::from(size_of(byte))).sum()
 }
 
-/// The first byte of a character bears all of its size.
+/// The first byte of a character counts for all of it.
 fn size_of(byte: u8) -> u8 {
     const SIZES: [u8; 256] = {
         let (mut sizes, mut byte) = ([0; 256], 0);

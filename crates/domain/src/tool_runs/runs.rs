@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Purpose, output::shows_error, relative, shell::Shell};
+use super::{Purpose, command::ShellCommand, output::shows_error, relative};
 use crate::{
     conversation::{Body, Fact, ModelView, Seen, ToolCall, Tracker},
     language::one_line,
@@ -10,18 +10,18 @@ use crate::{
 
 /// A call or a command of the user's, with its result. Its texts are masked.
 #[derive(Debug)]
-pub struct Run {
+pub struct ToolRun {
     /// The place of the result on the branch.
     pub position: usize,
-    pub action: Action,
+    pub invocation: Invocation,
     pub outcome: Outcome,
     /// The files that it changed, from the working folder, and its commits.
     pub facts: Vec<Fact>,
 }
 
 #[derive(Debug)]
-pub enum Action {
-    Shell(Shell),
+pub enum Invocation {
+    Shell(ShellCommand),
     /// Another tool, and the file or else the arguments that it was given.
     Tool {
         name: String,
@@ -38,38 +38,42 @@ pub enum Outcome {
     Unknown,
 }
 
-impl Run {
+impl ToolRun {
     pub fn purpose(&self) -> Purpose {
-        match &self.action {
-            Action::Shell(Shell { purpose, .. }) | Action::Tool { purpose, .. } => *purpose,
+        match &self.invocation {
+            Invocation::Shell(ShellCommand { purpose, .. }) | Invocation::Tool { purpose, .. } => {
+                *purpose
+            }
         }
     }
 
     pub fn text(&self) -> String {
-        match &self.action {
-            Action::Shell(shell) => shell.text.clone(),
-            Action::Tool { name, target, .. } => format!("{name} {target}").trim_end().to_owned(),
+        match &self.invocation {
+            Invocation::Shell(shell) => shell.text.clone(),
+            Invocation::Tool { name, target, .. } => {
+                format!("{name} {target}").trim_end().to_owned()
+            }
         }
     }
 
     /// What has to pass for its failure to be over. For an edit, any edit of the same file will do.
     pub fn steps(&self) -> Vec<String> {
-        match &self.action {
-            Action::Shell(shell) => shell.steps.clone(),
-            Action::Tool { target, purpose: Purpose::Other, .. } => vec![target.clone()],
-            Action::Tool { .. } => vec![self.text()],
+        match &self.invocation {
+            Invocation::Shell(shell) => shell.steps.clone(),
+            Invocation::Tool { target, purpose: Purpose::Other, .. } => vec![target.clone()],
+            Invocation::Tool { .. } => vec![self.text()],
         }
     }
 }
 
-pub fn runs(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<Run> {
+pub fn runs(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<ToolRun> {
     let (mut runs, mut tracker) = (Vec::new(), Tracker::default());
     let mut waiting = HashMap::<&str, &ToolCall>::new();
     for (position, entry) in branch.iter().map(Seen::entry).enumerate() {
         waiting.extend(entry.calls().filter_map(|call| Some((call.id.as_deref()?, call))));
         let effect = tracker.follow(entry);
-        let shell = |command| Action::Shell(Shell::of(&ModelView::masked(command), cwd));
-        let (action, failed) = match &entry.body {
+        let shell = |command| Invocation::Shell(ShellCommand::of(&ModelView::masked(command), cwd));
+        let (invocation, failed) = match &entry.body {
             Body::Command { command, exit_code, cancelled, .. } => {
                 (shell(command), exit_code.filter(|_| !cancelled).map(|code| code != 0))
             }
@@ -85,14 +89,14 @@ pub fn runs(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<Run> {
         if effect.is_echo {
             continue;
         }
-        let outcome = match (&action, failed) {
-            (Action::Shell(shell), Some(failed)) => shell_outcome(shell, failed, &entry.text()),
+        let outcome = match (&invocation, failed) {
+            (Invocation::Shell(shell), Some(failed)) => shell_outcome(shell, failed, &entry.text()),
             (_, Some(true)) if !was_stopped(&entry.text()) => Outcome::Failed,
             (_, Some(false)) => Outcome::Passed,
             _ => Outcome::Unknown,
         };
-        let by_shell = match &action {
-            Action::Shell(shell) if outcome == Outcome::Passed => &shell.changed[..],
+        let by_shell = match &invocation {
+            Invocation::Shell(shell) if outcome == Outcome::Passed => &shell.changed[..],
             _ => &[],
         };
         let by_shell: Vec<_> =
@@ -106,19 +110,19 @@ pub fn runs(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<Run> {
             }
             Fact::Read { .. } => None,
         });
-        runs.push(Run { position, action, outcome, facts: facts.collect() });
+        runs.push(ToolRun { position, invocation, outcome, facts: facts.collect() });
     }
     runs
 }
 
 /// The last failure of each thing that has not passed since, oldest first.
-pub fn open_failures(runs: &[Run]) -> Vec<&Run> {
+pub fn open_failures(runs: &[ToolRun]) -> Vec<&ToolRun> {
     let (mut passed, mut listed, mut open) = (HashSet::new(), HashSet::new(), Vec::new());
     for run in runs.iter().rev().filter(|run| run.purpose() > Purpose::Look) {
         let steps = run.steps();
         match run.outcome {
             Outcome::Passed => passed.extend(steps),
-            Outcome::Failed if !steps.iter().all(|it| passed.contains(it)) => {
+            Outcome::Failed if !steps.iter().all(|step| passed.contains(step)) => {
                 open.extend(listed.insert(steps).then_some(run));
             }
             _ => {}
@@ -128,24 +132,26 @@ pub fn open_failures(runs: &[Run]) -> Vec<&Run> {
     open
 }
 
-fn tool(call: &ToolCall, cwd: Option<&str>) -> Action {
+fn tool(call: &ToolCall, cwd: Option<&str>) -> Invocation {
     let name = call.name.to_lowercase();
     let looks = ["read", "view", "grep", "glob", "find", "ls", "list", "search"];
     let purpose = match call.path() {
         _ if call.changes_a_file() => Purpose::Other,
-        _ if looks.iter().any(|it| name.starts_with(it) || name.ends_with(it)) => Purpose::Look,
+        _ if looks.iter().any(|verb| name.starts_with(verb) || name.ends_with(verb)) => {
+            Purpose::Look
+        }
         _ if name.contains("test") => Purpose::Test,
         _ => Purpose::Tool,
     };
     let target = call.path().map_or_else(|| call.text(), |path| relative(path, cwd).to_owned());
-    Action::Tool {
+    Invocation::Tool {
         name: one_line(&ModelView::masked(&call.name)),
         target: one_line(&ModelView::masked(&target)),
         purpose,
     }
 }
 
-fn shell_outcome(shell: &Shell, failed: bool, output: &str) -> Outcome {
+fn shell_outcome(shell: &ShellCommand, failed: bool, output: &str) -> Outcome {
     // Old versions of Pi gave the status only in the text.
     let last_line = output.trim_end().lines().next_back().unwrap_or_default();
     let failed = failed
@@ -179,6 +185,6 @@ fn was_stopped(output: &str) -> bool {
         "aborted by user",
         "exec command rejected by user",
     ];
-    ENDS.iter().any(|it| output.trim_end().ends_with(it))
-        || STARTS.iter().any(|it| output.starts_with(it))
+    ENDS.iter().any(|end| output.trim_end().ends_with(end))
+        || STARTS.iter().any(|start| output.starts_with(start))
 }

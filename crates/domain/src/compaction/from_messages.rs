@@ -2,18 +2,18 @@
 
 use std::collections::HashMap;
 
-use super::{Branch, Item, Part, foreign_summary};
+use super::{Branch, Item, Part, summary_by_others};
 use crate::{
     conversation::Body,
     language::{
-        Cue, Force, Rule, Rules, Stance, approvals, one_line, prose, sentences, without_markup,
+        Cue, Firmness, Intent, Rule, Rules, approvals, one_line, prose, sentences, without_markup,
     },
 };
 
 /// A longer prompt is quoted without what was pasted into it.
 const WHOLE_PROMPT_BYTES: usize = 400;
 /// A reply such as "Understood." says nothing of the work.
-const MAX_NOD_BYTES: usize = 12;
+const MAX_ACKNOWLEDGEMENT_BYTES: usize = 12;
 /// More than any summary quotes of one prompt.
 const MAX_PROMPT_BYTES: usize = 4000;
 
@@ -27,34 +27,42 @@ pub fn items(branch: Branch<'_>) -> Vec<Item> {
 }
 
 fn is_constraint(rule: &Rule) -> bool {
-    rule.stance.force >= Force::Order
+    rule.intent.firmness >= Firmness::Order
 }
 
 fn constraints(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
     let overturned: HashMap<_, _> =
         rules.all.iter().filter_map(|rule| Some((rule.reversed_by?, rule.position))).collect();
     let item = |(number, rule): (usize, &Rule)| {
-        let mut text = match &rule.lead {
-            Some(lead) if rule.stance.leans && lead.len() < 160 && !rules.outdate(lead) => {
-                format!("{lead} {}", rule.text)
+        let mut text = match &rule.previous_sentence {
+            Some(previous_sentence)
+                if rule.intent.needs_context
+                    && previous_sentence.len() < 160
+                    && !rules.is_outdated(previous_sentence) =>
+            {
+                format!("{previous_sentence} {}", rule.text)
             }
             _ => rule.text.clone(),
         };
         if let Some(position) = overturned.get(&number) {
             text += &format!(" (replaces [{}])", branch.entries[*position].id());
         }
-        let part = if rule.stance.force == Force::Standing {
+        let part = if rule.intent.firmness == Firmness::Standing {
             Part::Constraints
         } else {
             Part::Corrections
         };
-        let is_firm = rule.stance.has(&[Cue::Must, Cue::Dont, Cue::Decide, Cue::Over, Cue::Use]);
+        let is_firm =
+            rule.intent.has(&[Cue::Must, Cue::Dont, Cue::Decide, Cue::InsteadOf, Cue::Use]);
         let rank = usize::from(is_firm)
-            + usize::from(!rule.stance.leans && !rule.stance.has(&[Cue::Hedge]));
+            + usize::from(!rule.intent.needs_context && !rule.intent.has(&[Cue::Hedge]));
         Item::new(part, rule.position, one_line(&text)).ranked(rank)
     };
-    let standing =
-        rules.all.iter().enumerate().filter(|(_, it)| it.position < branch.dropped && it.stands());
+    let standing = rules
+        .all
+        .iter()
+        .enumerate()
+        .filter(|(_, rule)| rule.position < branch.dropped && rule.stands());
     standing.filter(|(_, rule)| is_constraint(rule)).map(item).collect()
 }
 
@@ -69,7 +77,7 @@ fn requests(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
         let own = sentences(&whole).collect::<Vec<_>>().join(" ");
         let text = if whole.len() > WHOLE_PROMPT_BYTES && !own.is_empty() { own } else { whole };
         let mut text = text[..text.floor_char_boundary(MAX_PROMPT_BYTES)].to_owned();
-        let mut news = text.clone();
+        let mut without_rules = text.clone();
         let first = rules.all.partition_point(|rule| rule.position < position);
         let mut wishes = false;
         for rule in rules.all[first..].iter().take_while(|rule| rule.position == position) {
@@ -77,11 +85,12 @@ fn requests(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
                 text = text.replacen(&rule.text, "…", 1);
             }
             match is_constraint(rule) || rule.reversed_by.is_some() {
-                true => news = news.replacen(&rule.text, "", 1),
-                false => wishes |= !rule.stance.is_question,
+                true => without_rules = without_rules.replacen(&rule.text, "", 1),
+                false => wishes |= !rule.intent.is_question,
             }
         }
-        let subject = Stance::of(&news[..news.floor_char_boundary(200)]).subject().count();
+        let subject =
+            Intent::of(&without_rules[..without_rules.floor_char_boundary(200)]).subject().count();
         if subject > 1 || (subject > 0 && items.is_empty() && !text.starts_with('/')) {
             let item = Item::new(Part::Requests, position, one_line(&text));
             items.push(item.ranked(wishes.into()).clipped_at(100));
@@ -101,7 +110,7 @@ fn requests(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
 fn replies(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
     let condensed = |position: usize| condense(&branch.entries[position].words(), rules);
     let mut approved = approvals(branch.entries);
-    approved.retain(|it| it.proposal < branch.dropped);
+    approved.retain(|approval| approval.proposal < branch.dropped);
     let mut items = Vec::new();
     for (approval, most) in approved.iter().rev().zip([500, 80, 80]) {
         let answer = &branch.entries[approval.prompt];
@@ -118,18 +127,20 @@ fn replies(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
     let latest = (0..branch.dropped)
         .rev()
         .filter(is_reply)
-        .filter(|at| items.iter().all(|it| it.position != *at));
+        .filter(|at| items.iter().all(|item| item.position != *at));
     let mut latest = latest
         .map(|at| Item::new(Part::Progress, at, condensed(at)))
-        .filter(|it| it.text.len() > MAX_NOD_BYTES);
+        .filter(|item| item.text.len() > MAX_ACKNOWLEDGEMENT_BYTES);
     // The last words may be an aside, so the last report of some length comes with them.
     let is_report = |item: &Item| {
         item.text.len() > 160
             && branch.entries[item.position].is_report(branch.entries.get(item.position + 1))
     };
     let last = latest.next();
-    let report =
-        last.as_ref().filter(|it| !is_report(it)).and_then(|_| latest.take(100).find(is_report));
+    let report = last
+        .as_ref()
+        .filter(|item| !is_report(item))
+        .and_then(|_| latest.take(100).find(is_report));
     items.extend(last.into_iter().chain(report).map(|item| item.clipped_at(300)));
     items
 }
@@ -140,7 +151,7 @@ fn earlier_summaries(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
     for (position, seen) in branch.entries.iter().enumerate().rev() {
         let is_compaction = matches!(seen.entry().body, Body::Compaction { .. });
         let is_lost = if is_compaction { !has_compaction } else { position < branch.dropped };
-        if let Some(summary) = foreign_summary(seen).filter(|_| is_lost) {
+        if let Some(summary) = summary_by_others(seen).filter(|_| is_lost) {
             has_compaction |= is_compaction;
             let item = Item::new(Part::Earlier, position, condense(&summary, rules));
             items.push(item.ranked(is_compaction.into()).clipped_at(if is_compaction {
@@ -161,7 +172,8 @@ fn condense(text: &str, rules: &Rules) -> String {
         if is_heading && !words.ends_with(':') { format!("{words}:") } else { words }
     });
     let kept = lines.filter(|line| {
-        line.contains(char::is_alphanumeric) && !sentences(line).any(|it| rules.outdate(it))
+        line.contains(char::is_alphanumeric)
+            && !sentences(line).any(|sentence| rules.is_outdated(sentence))
     });
     kept.collect::<Vec<_>>().join("\n  ")
 }

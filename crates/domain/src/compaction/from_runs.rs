@@ -2,17 +2,17 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Branch, Item, Part, tokens};
+use super::{Branch, Item, Part, size};
 use crate::{
     conversation::{Body, Entry, Fact},
     language::names,
-    work::{Outcome, Purpose, Run, error_line, open_failures, runs, tally},
+    tool_runs::{Outcome, Purpose, ToolRun, error_line, open_failures, runs, test_counts},
 };
 
 /// Names are taken from this many of the last prompts and replies, each counting a little less than
 /// the one after it.
 const NAMING_ENTRIES: usize = 200;
-const FADE: f64 = 0.98;
+const AGE_DECAY: f64 = 0.98;
 const MAX_NAMES: usize = 150;
 const MAX_ATTEMPTS: usize = 8;
 
@@ -22,31 +22,32 @@ pub fn items(branch: Branch<'_>) -> Vec<Item> {
     let open: HashSet<_> = open_failures(&all).iter().map(|run| run.position).collect();
 
     let failed = dropped.iter().rev().filter(|run| run.outcome == Outcome::Failed);
-    let (still, over): (Vec<_>, Vec<_>) = failed.partition(|run| open.contains(&run.position));
-    let mut listed: HashSet<_> = still.iter().map(|run| run.text()).collect();
-    let is_telling =
-        |run: &&Run| !branch.entries[run.position].entry().text().starts_with("(no output)");
-    let attempts = over.into_iter().filter(is_telling).filter(|run| listed.insert(run.text()));
+    let (unresolved, resolved): (Vec<_>, Vec<_>) =
+        failed.partition(|run| open.contains(&run.position));
+    let mut listed: HashSet<_> = unresolved.iter().map(|run| run.text()).collect();
+    let has_output =
+        |run: &&ToolRun| !branch.entries[run.position].entry().text().starts_with("(no output)");
+    let attempts = resolved.into_iter().filter(has_output).filter(|run| listed.insert(run.text()));
     let last = |purpose| {
         dropped.iter().rev().find(|run| run.purpose() == purpose && run.outcome != Outcome::Unknown)
     };
 
     let mut items = facts(dropped);
-    items.extend(still.into_iter().map(|run| result(branch, run, Part::Failures)));
+    items.extend(unresolved.into_iter().map(|run| result(branch, run, Part::Failures)));
     items.extend(attempts.take(MAX_ATTEMPTS).map(|run| result(branch, run, Part::Attempts)));
     items.extend(last(Purpose::Test).map(|run| result(branch, run, Part::Tests).ranked(1)));
     items.extend(last(Purpose::Check).map(|run| result(branch, run, Part::Tests)));
-    items.extend(names_in_play(branch));
+    items.extend(recent_names(branch));
     items
 }
 
-fn result(branch: Branch<'_>, run: &Run, part: Part) -> Item {
+fn result(branch: Branch<'_>, run: &ToolRun, part: Part) -> Item {
     let (output, failed) = (branch.entries[run.position].words(), run.outcome == Outcome::Failed);
     let line = match part {
-        Part::Tests => tally(&output).or_else(|| error_line(&output).filter(|_| failed)),
+        Part::Tests => test_counts(&output).or_else(|| error_line(&output).filter(|_| failed)),
         _ => error_line(&output),
     };
-    let clip = |text: &str, most| tokens::clip(text, most * tokens::UNIT);
+    let clip = |text: &str, most| size::clip(text, most * size::UNIT);
     let quote = line.map(|line| format!(": “{}”", clip(&line, 60))).unwrap_or_default();
     let text =
         format!("`{}` {}{quote}", clip(&run.text(), 40), if failed { "failed" } else { "passed" });
@@ -54,14 +55,14 @@ fn result(branch: Branch<'_>, run: &Run, part: Part) -> Item {
 }
 
 /// Each file at its last change, and each commit.
-fn facts(runs: &[Run]) -> Vec<Item> {
+fn facts(runs: &[ToolRun]) -> Vec<Item> {
     let mut listed = HashSet::new();
     let facts = runs.iter().rev().flat_map(|run| run.facts.iter().map(|fact| (run.position, fact)));
     let item = |(position, fact): (usize, &Fact)| match fact {
         Fact::Commit { hash, subject } => Item::new(
             Part::Commits,
             position,
-            format!("{hash} {}", tokens::clip(subject, 18 * tokens::UNIT)),
+            format!("{hash} {}", size::clip(subject, 18 * size::UNIT)),
         ),
         Fact::Changed { path } | Fact::Read { path } => {
             Item::new(Part::Files, position, path.clone())
@@ -70,31 +71,31 @@ fn facts(runs: &[Run]) -> Vec<Item> {
     facts.filter(|(_, fact)| listed.insert(*fact)).map(item).collect()
 }
 
-/// The names that the user and the agent used most of late.
-fn names_in_play(branch: Branch<'_>) -> Vec<Item> {
-    let said = branch.entries[..branch.dropped].iter().enumerate().rev();
-    let said =
-        said.filter(|(_, it)| matches!(it.entry().body, Body::Prompt { .. } | Body::Reply(_)));
+/// The names that the user and the agent used most in recent messages.
+fn recent_names(branch: Branch<'_>) -> Vec<Item> {
+    let messages = branch.entries[..branch.dropped].iter().enumerate().rev();
+    let messages = messages
+        .filter(|(_, seen)| matches!(seen.entry().body, Body::Prompt { .. } | Body::Reply(_)));
     let unmasked =
         |entry: &Entry| entry.calls().fold(entry.text(), |text, call| text + "\n" + &call.text());
     let texts: Vec<_> =
-        said.take(NAMING_ENTRIES).map(|(at, it)| (at, unmasked(it.entry()))).collect();
-    let held: Vec<(usize, HashSet<&str>)> =
+        messages.take(NAMING_ENTRIES).map(|(at, seen)| (at, unmasked(seen.entry()))).collect();
+    let names_by_entry: Vec<(usize, HashSet<&str>)> =
         texts.iter().map(|(at, text)| (*at, names(text).collect())).collect();
 
     let (mut scores, mut weight) = (HashMap::<&str, f64>::new(), 1.0);
-    for (_, names) in &held {
+    for (_, names) in &names_by_entry {
         names.iter().for_each(|name| *scores.entry(name).or_default() += weight);
-        weight *= FADE;
+        weight *= AGE_DECAY;
     }
     let mut best: Vec<_> = scores.into_iter().collect();
     best.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(b.0)));
     best.truncate(MAX_NAMES);
 
     // A citation costs as much as two names, so each name cites the entry that holds most of them.
-    let mut holders: Vec<_> = held.iter().collect();
+    let mut holders: Vec<_> = names_by_entry.iter().collect();
     holders.sort_by_cached_key(|(_, names)| {
-        usize::MAX - best.iter().filter(|it| names.contains(it.0)).count()
+        usize::MAX - best.iter().filter(|(name, _)| names.contains(name)).count()
     });
     // Masking is slow, so only the entries that are cited are masked.
     let mut masked = HashMap::new();

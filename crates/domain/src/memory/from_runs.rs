@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::{MemoryKind, Speaker, learn::Candidate};
 use crate::{
     conversation::{Body, Fact, Seen},
-    work::{Action, Outcome, Purpose, Run, named_error, runs},
+    tool_runs::{Invocation, Outcome, Purpose, ShellCommand, ToolRun, named_error, runs},
 };
 
 /// A longer command was made for one occasion.
@@ -17,27 +17,35 @@ const MAX_EPISODES_OF_A_COMMAND: usize = 2;
 
 pub fn of(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<Candidate> {
     let runs = runs(branch, cwd);
-    let candidate = |kind, run: &Run, text| {
+    let candidate = |kind, run: &ToolRun, text| {
         let by_user = matches!(branch[run.position].entry().body, Body::Command { .. });
         let speaker = if by_user { Speaker::User } else { Speaker::Assistant };
         Candidate { kind, speaker, position: run.position, text }
     };
-    let is_short_command = |run: &Run| matches!(&run.action, Action::Shell(it) if it.text.len() <= MAX_COMMAND_BYTES && !it.text.ends_with(" --help"));
+    let is_short_command = |run: &ToolRun| {
+        let Invocation::Shell(ShellCommand { text, .. }) = &run.invocation else { return false };
+        text.len() <= MAX_COMMAND_BYTES && !text.ends_with(" --help")
+    };
     let passes = runs
         .iter()
         .enumerate()
-        .filter(|(_, it)| it.outcome == Outcome::Passed && is_short_command(it));
+        .filter(|(_, run)| run.outcome == Outcome::Passed && is_short_command(run));
 
-    let alone: HashSet<_> =
-        passes.clone().map(|(_, run)| run.steps()).filter(|it| it.len() == 1).flatten().collect();
-    let only_chains =
-        |run: &Run| run.steps().len() > 1 && run.steps().iter().any(|step| alone.contains(step));
+    let alone: HashSet<_> = passes
+        .clone()
+        .map(|(_, run)| run.steps())
+        .filter(|steps| steps.len() == 1)
+        .flatten()
+        .collect();
+    let only_chains = |run: &ToolRun| {
+        run.steps().len() > 1 && run.steps().iter().any(|step| alone.contains(step))
+    };
 
     let (mut candidates, mut counts) = (Vec::new(), HashMap::<_, (usize, usize)>::new());
     // Where the compiler or linter complains again and again, no one complaint is worth keeping.
     let is_routine = runs
         .iter()
-        .filter(|it| it.purpose() == Purpose::Check && it.outcome == Outcome::Failed)
+        .filter(|run| run.purpose() == Purpose::Check && run.outcome == Outcome::Failed)
         .count()
         > 1;
     for (index, pass) in passes.rev() {
@@ -65,28 +73,32 @@ pub fn of(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<Candidate> {
 }
 
 /// The last failure of the command that `pass` ran, with what was done between the two.
-fn episode(branch: &[Seen<'_>], before: &[Run], pass: &Run) -> Option<String> {
+fn episode(branch: &[Seen<'_>], before: &[ToolRun], pass: &ToolRun) -> Option<String> {
     let steps = Some(pass.steps()).filter(|_| pass.purpose() >= Purpose::Tool)?;
     let at =
         before.iter().rposition(|run| run.steps() == steps && run.outcome != Outcome::Unknown)?;
     let (failure, between) =
-        before[at..].split_first().filter(|it| it.0.outcome == Outcome::Failed)?;
-    let error = named_error(&branch[failure.position].words()).filter(|it| it.len() <= 240)?;
+        before[at..].split_first().filter(|(run, _)| run.outcome == Outcome::Failed)?;
+    let error = named_error(&branch[failure.position].words()).filter(|line| line.len() <= 240)?;
 
     let files = between.iter().flat_map(|run| &run.facts).filter_map(|fact| match fact {
         Fact::Changed { path } => Some(path.as_str()),
         _ => None,
     });
     let files: Vec<_> = files.collect::<BTreeSet<_>>().into_iter().collect();
-    let acts = |run: &&Run| {
-        matches!(run.action, Action::Shell(_))
+    let acts = |run: &&ToolRun| {
+        matches!(run.invocation, Invocation::Shell(_))
             && run.purpose() > Purpose::Look
             && run.outcome == Outcome::Passed
     };
     let fix = match files.len() {
         0 => format!(
             "running `{}`",
-            between.iter().rfind(acts).map(Run::text).filter(|it| it.len() <= MAX_COMMAND_BYTES)?
+            between
+                .iter()
+                .rfind(acts)
+                .map(ToolRun::text)
+                .filter(|command| command.len() <= MAX_COMMAND_BYTES)?
         ),
         1..=3 => format!("a change to {}", files.join(", ")),
         _ => return None,

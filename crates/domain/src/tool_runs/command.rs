@@ -6,7 +6,7 @@ use crate::{Digest, language::one_line, shell};
 /// A longer folder would be copied into every step, so it counts as one outside the project.
 const MAX_FOLDER_BYTES: usize = 256;
 
-/// Programs whose failure only means that something was not found.
+/// Programs that only read. If one fails, it merely found nothing.
 const LOOKING: &str = "[ awk cat cut diff du echo env fd file find grep head jq less ls lsof nl pgrep printf \
     ps pwd rg sed sleep sort stat tail test tree true type uniq wc which xargs";
 const LOOKING_IN_GIT: &str = "blame branch diff grep log ls-files remote rev-parse show status";
@@ -19,7 +19,7 @@ const TESTING: &str =
 const CHECKING: &str =
     "build check ci clippy compile eslint lint mypy ruff tsc tsgo typecheck verify vet";
 
-/// What a command is for. One with several steps is for the last of these that any has.
+/// What a command is for. Of several steps, the one that is latest in this list decides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Purpose {
     /// It only looks.
@@ -33,7 +33,7 @@ pub enum Purpose {
 }
 
 #[derive(Clone, Debug)]
-pub struct Shell {
+pub struct ShellCommand {
     /// Without a change into the working folder, redirections of errors, or filters of its output.
     pub text: String,
     /// Its steps that do more than look, each with its folder.
@@ -45,7 +45,7 @@ pub struct Shell {
     pub hides_status: bool,
 }
 
-impl Shell {
+impl ShellCommand {
     pub fn of(command: &str, cwd: Option<&str>) -> Self {
         let mut shell = Self {
             text: String::new(),
@@ -80,7 +80,7 @@ impl Shell {
                 };
                 shell
                     .changed
-                    .extend(changed(&step).map(from_cwd).filter(|it| !it.starts_with('/')));
+                    .extend(changed(&step).map(from_cwd).filter(|path| !path.starts_with('/')));
             }
             if step != "cd ." {
                 shell.text +=
@@ -111,13 +111,13 @@ fn changed(step: &str) -> impl Iterator<Item = &str> {
             .copied()
             .rev()
             .take_while(is_plain)
-            .filter(|it| !it.starts_with("s/"))
+            .filter(|word| !word.starts_with("s/"))
             .collect(),
         ["cat" | "echo" | "printf", ..] => words
             .windows(2)
             .rev()
-            .find(|it| matches!(it[0], ">" | ">>"))
-            .map(|it| it[1])
+            .find(|pair| matches!(pair[0], ">" | ">>"))
+            .map(|pair| pair[1])
             .into_iter()
             .collect(),
         _ => Vec::new(),
@@ -126,8 +126,9 @@ fn changed(step: &str) -> impl Iterator<Item = &str> {
 }
 
 fn purpose(step: &str) -> Purpose {
-    let among =
-        |list: &str, word: &str| list.contains(word) && list.split(' ').any(|it| it == word);
+    let among = |list: &str, word: &str| {
+        list.contains(word) && list.split(' ').any(|listed| listed == word)
+    };
     let is_prefix = |word: &String| {
         word.contains('=')
             || among("sudo time timeout", word)
@@ -159,8 +160,8 @@ fn purpose(step: &str) -> Purpose {
             .iter()
             .map(String::as_str)
             .chain([program])
-            .map(|it| it.rsplit('/').next().unwrap_or(it));
-        names.flat_map(|it| it.split([':', '.', '_', '-'])).any(|it| among(list, it))
+            .map(|path| path.rsplit('/').next().unwrap_or(path));
+        names.flat_map(|word| word.split([':', '.', '_', '-'])).any(|word| among(list, word))
     };
     match () {
         () if among("add i info install ls view", first) => Purpose::Other,
