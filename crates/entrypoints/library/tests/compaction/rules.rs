@@ -52,6 +52,9 @@ fn a_change_of_mind_is_told_from_another_rule() {
         COMPATIBLE.iter().filter(|(earlier, later)| reverses(later, earlier)).collect();
     assert_eq!((missed, imagined), (vec![], vec![]));
     assert!(repeats("Please always use pnpm!", "Always use pnpm."));
+    assert!(repeats("Always use \x1b[1mpnpm\x1b[0m.", "Always use pnpm."));
+    assert!(repeats("Always use short-lived ports.", "Always use short lived ports."));
+    assert!(!repeats("Always use `main.rs`.", "Always use `rs.main`."));
     assert!(!repeats("Never use pnpm.", "Always use pnpm."));
 }
 
