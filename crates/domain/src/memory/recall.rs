@@ -122,15 +122,16 @@ impl<'a> Recaller<'a> {
         let latest = |index: usize| Reverse(self.moment(index));
         ranked.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(latest(a.0).cmp(&latest(b.0))));
         let least = ranked.first().map_or(0.0, |(_, best)| best * CUT_OFF);
-        ranked
-            .into_iter()
-            .take_while(|(_, score)| *score >= least)
-            .map(|(index, _)| index)
-            .collect()
+        ranked.retain(|(_, score)| *score >= least);
+        ranked.into_iter().map(|(index, _)| index).collect()
     }
 
     fn scores(&self, query: &str) -> HashMap<usize, f32> {
-        let mut terms = HashMap::<usize, Vec<_>>::new();
+        let mut scores = HashMap::new();
+        let mut add = |index: usize, rarity, frequency| {
+            let length = self.memories[index].said.stems.len() as f32;
+            *scores.entry(index).or_default() += BM25.score(length, [(rarity, frequency)]);
+        };
         for term in wanted_stems(query) {
             let each = term.iter().map(|stem| self.matching(stem));
             let all = each.reduce(|mut all, next| {
@@ -139,21 +140,18 @@ impl<'a> Recaller<'a> {
             });
             let matches = all.unwrap_or_default();
             let rarity = self.rarity(matches.len());
-            for (index, frequency) in matches {
-                terms.entry(index).or_default().push((rarity, frequency));
-            }
+            matches.into_iter().for_each(|(index, frequency)| add(index, rarity, frequency));
             // "Preferences" asks for those, though none has the word.
             let names = |kind: &MemoryKind| term == wanted_stems(kind.name())[0];
             if let Some(kind) = MemoryKind::ALL.into_iter().find(names) {
                 for first in self.with_hash.values().map(|indices| indices[0]) {
                     if self.memories[first].said.kind == kind {
-                        terms.entry(first).or_default().push((KIND_BONUS, 1.0));
+                        add(first, KIND_BONUS, 1.0);
                     }
                 }
             }
         }
-        let length = |index: usize| self.memories[index].said.stems.len() as f32;
-        terms.into_iter().map(|(index, terms)| (index, BM25.score(length(index), terms))).collect()
+        scores
     }
 
     /// The texts that have `wanted` or a word that starts with it, and how much that counts.
