@@ -25,7 +25,7 @@ fn an_invalid_value_stops_collection_but_not_reading() {
     assert_snapshot!(world.hoarder(&["import"]), @r#"
     [stderr]
     error: $WORLD/agent/session-hoarder.json: "enabled" must be true or false
-    hint: Correct the file. Nothing is archived where it applies until then
+    hint: Correct the file. Until then, the sessions that it applies to are not archived
     [exit status: 2]
     "#);
     world.hoarder(&["status"]).exits(1);
@@ -77,7 +77,7 @@ fn a_project_that_names_a_storage_root_stops_only_its_own_sessions() {
     1 file failed
     [stderr]
     error: $WORLD/private/.pi/session-hoarder.json: "storageRoot" can be set only in the global settings
-    hint: Correct the file. Nothing is archived where it applies until then
+    hint: Correct the file. Until then, the sessions that it applies to are not archived
     [exit status: 2]
     "#);
     assert_eq!(world.hoarder(&["status", "--json"]).exits(1).json()["failures"][0]["attempts"], 1);
