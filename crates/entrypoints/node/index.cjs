@@ -22,4 +22,5 @@ exports.Hoarder = addon.Hoarder;
 exports.LiveSession = addon.LiveSession;
 exports.replacedTools = addon.replacedTools;
 exports.toolNames = addon.toolNames;
+exports.tools = addon.tools;
 exports.version = addon.version;

@@ -16,17 +16,17 @@ export declare class Hoarder {
    * Puts a session where Pi finds it. It never replaces a file.
    * A large download from S3 is first put to `ask`, and fails without it.
    */
-  restore(session: string, options?: RestoreOptions | undefined | null, ask?: (question: Question) => Promise<string | undefined>): Promise<Restored>
+  restore(session: string, options?: RestoreOptions | undefined | null, ask?: Ask | undefined | null): Promise<Restored>
   /** Restores the end of every line of history of every session, in the same way. */
-  restoreAll(ask?: (question: Question) => Promise<string | undefined>): Promise<Restoration>
+  restoreAll(ask?: Ask | undefined | null): Promise<Restoration>
   /** A file in which Pi can resume a session, which is first restored or brought up to date. */
-  fileToResume(session: string, ask?: (question: Question) => Promise<string | undefined>): Promise<string>
+  fileToResume(session: string, ask?: Ask | undefined | null): Promise<string>
   /** A shell command that resumes a session in its own agent. It is restored first if need be. */
-  resumeCommand(session: string, ask?: (question: Question) => Promise<string | undefined>): Promise<string>
+  resumeCommand(session: string, ask?: Ask | undefined | null): Promise<string>
   /** Deletes a session's files after a verified checkpoint, unless one is `open`. Gives their paths. */
   delete(session: string, open?: string | undefined | null): Promise<Array<string>>
   /** Re-hashes the whole archive, and with `repair` heals what still has a source. */
-  verify(repair?: boolean | undefined | null, ask?: (question: Question) => Promise<string | undefined>): Promise<Verification>
+  verify(repair?: boolean | undefined | null, ask?: Ask | undefined | null): Promise<Verification>
   /** Turns the catalogs in the Git worktree around `folder` on or off. Gives its settings file. */
   setGitCatalog(folder: string, enabled: boolean): Promise<string>
   /**
@@ -34,12 +34,6 @@ export declare class Hoarder {
    * A file is archived first, and is not changed.
    */
   compact(session: string, cut?: Cut | undefined | null, leaf?: string | undefined | null): Promise<Compaction | null>
-  /** A tool's answer, with only what a model may see. */
-  answer(call: ToolCall): Promise<ToolAnswer>
-  /** The top sessions for a topic, and the question that has a model rank them. */
-  reranking(topic: string): Promise<Reranking>
-  /** The candidates that the model's answer to that question names. */
-  readRanking(answer: string, candidates: number): Array<Ranked>
   /** Reads the settings to find the archive. */
   static open(options?: OpenOptions | undefined | null): Promise<Hoarder>
   /** The archive's folder. */
@@ -65,7 +59,7 @@ export declare class Hoarder {
   /** How much is remembered, in all and in the project that a folder belongs to. */
   memoryStatus(project?: string | undefined | null): Promise<MemoryStatus>
   /** Runs the wizard that selects a bucket. Gives null if the user cancels. */
-  selectS3(ask: (question: Question) => Promise<string | undefined>, liveFile?: string | undefined | null): Promise<Setup | null>
+  selectS3(ask: Ask, liveFile?: string | undefined | null): Promise<Setup | null>
   /** Agrees to upload the sessions of `sources` to the configured bucket, or takes that back. */
   allowUploads(sources: Array<string>, allow: boolean): Promise<ConsentChange>
   /** The names of the supported agents. */
@@ -80,12 +74,21 @@ export declare class Hoarder {
    * Frees the local objects that the bucket is shown to hold, if `ask` agrees to the preview.
    * Without `ask`, it gives only the preview.
    */
-  prune(ask?: (question: Question) => Promise<string | undefined>): Promise<Prune>
+  prune(ask?: Ask | undefined | null): Promise<Prune>
   /** Searches, for a person. */
   search(search: Search): Promise<Found>
+  /** The one session that `name` matches among those begun in the folder `cwd`. */
+  sessionInFolder(name: string, cwd: string): Promise<Hit>
+  /** The prompt and the answer around an entry. */
   round(session: string, entry: string): Promise<Round>
   /** The totals of the project that a folder belongs to, or of all. */
   stats(project?: string | undefined | null): Promise<Stats>
+  /** A tool's answer, with only what a model may see. */
+  answer(call: ToolCall): Promise<ToolAnswer>
+  /** The top sessions for a topic, and a prompt that asks a model to rank them. */
+  reranking(topic: string): Promise<Reranking>
+  /** The candidates that the model chose in its answer to that prompt. */
+  readRanking(answer: string, candidates: number): Array<Ranked>
 }
 
 /** Archives one session as it changes. */
@@ -105,37 +108,8 @@ export declare class LiveSession {
   close(): Promise<void>
 }
 
-export interface Backlog {
-  sessions: number
-  bytes: number
-}
-
-/** What became of one file. */
-export interface Checkpoint {
-  path: string
-  outcome: 'archived' | 'unchanged' | 'skipped'
-  /** The revision that holds the file's bytes, unless it was skipped. */
-  revision?: number
-  /** Why it was skipped. */
-  reason?: string
-  warnings: Array<string>
-}
-
-export interface Compaction {
-  summary: string
-  /** Without it, nothing is kept. */
-  firstKept?: string
-  /** The summary's estimated size. */
-  tokens: number
-}
-
-/** How the bucket stands after some sources were allowed or denied. */
-export interface ConsentChange {
-  /** All sources whose sessions may go to it now. */
-  sources: Array<string>
-  /** What follows from the change, in sentences. */
-  lines: Array<string>
-}
+/** Puts a question to the user. */
+export type Ask = ((arg: Question) => Promise<string | undefined | null>)
 
 /** What stays as it is. The first field that is given counts; with none, it is 20,000 tokens. */
 export interface Cut {
@@ -147,21 +121,6 @@ export interface Cut {
   keepTokens?: number
 }
 
-export interface Damage {
-  message: string
-  /** The ids of the sessions that it affects. */
-  sessions: Array<string>
-}
-
-/** An unbroken run of failed attempts. */
-export interface Failure {
-  path: string
-  message: string
-  since: string
-  lastAt: string
-  attempts: number
-}
-
 /** The session that Pi has open. */
 export interface Following {
   /** Its file, which need not exist yet. A session that is not persisted has none. */
@@ -169,118 +128,6 @@ export interface Following {
   cwd: string
   /** Whether Pi trusts the project in this run. */
   trusted: boolean
-}
-
-export interface Forgetting {
-  /** Those that got a tombstone. */
-  hashes: Array<string>
-  /** What happened, in words. */
-  text: string
-}
-
-export interface Found {
-  hits: Array<Hit>
-  more: boolean
-  /** The index is still being built. */
-  incomplete: boolean
-}
-
-export interface Hit {
-  id: string
-  /** A name that matches only this session. */
-  handle: string
-  /** Its agent. */
-  provider: string
-  title?: string
-  project?: string
-  /** The label of the extra root that it came from. */
-  root?: string
-  file?: string
-  /** When the entry was written, or for a listed session its last one. */
-  at?: string
-  entryId?: string
-  speaker?: 'person' | 'command' | 'model' | 'tool' | 'agent' | 'software' | 'system'
-  /** What to call the speaker. For a tool's result, it is the tool's name. */
-  role?: string
-  /** The snippet in pieces, of which every second one matches. */
-  snippet: Array<string>
-  /** It has only some of the words. */
-  partial: boolean
-  /** It is not on the branch that Pi resumes. */
-  abandoned: boolean
-}
-
-export interface Import {
-  checkpoints: Array<Checkpoint>
-  /** Why each file that could not be archived was not. */
-  failures: Array<string>
-}
-
-/** Something damaged that has not been mended. */
-export interface KnownDamage {
-  /** The session that it affects, if it affects one. */
-  id?: string
-  message: string
-  hint: string
-}
-
-export interface Learning {
-  memories: number
-  /** How many of them the session did not hold before. */
-  added: number
-}
-
-/** Something to show: a new state, a few words on what is damaged, or a message that comes only once. */
-export type LiveEvent =
-  | { type: 'state'; state: 'current' | 'pending' | 'running' | 'failed' | 'off' }
-  | { type: 'damage'; text?: string }
-  | { type: 'message'; level: 'info' | 'warning' | 'error'; text: string }
-
-/** How a live session and its archive stand. */
-export interface LiveStatus {
-  state: 'current' | 'pending' | 'running' | 'failed' | 'off'
-  /** Why the session's archiving is off or failing. */
-  reason?: string
-  file?: string
-  /** The session as archived, once it is. */
-  session?: Session
-  storedBytes: number
-  uncapturedSidecars: number
-  gitCatalogs: 'on' | 'off' | 'unconfirmed'
-  archive: string
-  /** An archive that pi-session-hoarder left at its fixed place. */
-  oldArchive?: string
-  sessions: number
-  /** How the bucket stands, if one is configured. */
-  replica?: Replica
-  /** The session's latest revision that is in the bucket. */
-  uploadedRevision?: number
-  sweep: Sweep
-  /** What is missing or known to be damaged in the whole archive. */
-  damage: Array<KnownDamage>
-  /** Every session that was here at this time has been verified since. */
-  verifiedAt?: string
-  /** The files and folders that could not be archived, longest failing first. */
-  failures: Array<Failure>
-  /** The latest failure, even if a checkpoint has since succeeded. */
-  lastFailure?: Failure
-  settingsProblems: Array<string>
-}
-
-export interface Memory {
-  hash: string
-  kind: string
-  text: string
-}
-
-export interface MemoryStatus {
-  memories: number
-  notes: number
-  forgotten: number
-  /** These and the rest in words, each as a label and its text. */
-  lines: Array<Array<string>>
-  /** What cannot be read. */
-  faults: Array<string>
 }
 
 /** Where the archive and the sessions are. What is left out is found as Pi finds it. */
@@ -293,31 +140,6 @@ export interface OpenOptions {
   sessionDir?: string
 }
 
-export interface Prune {
-  /** Whether it was carried out. If not, the numbers are those of the preview. */
-  pruned: boolean
-  target: string
-  objects: number
-  bytes: number
-  /** What the bucket turned out to lack, and the next sync uploads again. */
-  requeued: Array<string>
-  /** A sentence for each reason why objects stay although the bucket has them. */
-  kept: Array<string>
-}
-
-export interface Pull {
-  /** How many sessions the bucket has. */
-  found: number
-  /** How many revisions were new here. */
-  revisions: number
-  bytes: number
-  /** How many notes and tombstones were new here. */
-  memoryRecords: number
-  /** How many new memories were learned from the sessions. */
-  learned: number
-  failures: Array<string>
-}
-
 /** Something to put to the user. An answer of `undefined`, or a throw, cancels. */
 export type Question =
   | { type: 'choose'; text: string; options: Array<string> }
@@ -325,65 +147,8 @@ export type Question =
   | { type: 'confirm'; text: string }
   | { type: 'tell'; text: string }
 
-/** A candidate that the model chose. */
-export interface Ranked {
-  place: number
-  reason: string
-}
-
 /** The extensions that Hoarder replaces and that are still installed. It reads a few small files on this thread. */
 export declare function replacedTools(options: OpenOptions): Array<string>
-
-/** How the configured bucket stands. */
-export interface Replica {
-  /** Its address, as `s3://bucket/prefix`. */
-  target: string
-  targetId: string
-  selected: boolean
-  /** The sources whose sessions may go to it. */
-  sources: Array<string>
-  /** A sentence for each other source of which it lacks something. */
-  local: Array<string>
-  /** What goes up in the background. */
-  waiting: Backlog
-  /** What goes up only when the user confirms the target. */
-  unconfirmed: Backlog
-  /** How many notes and tombstones the bucket lacks. */
-  memoryRecords: number
-  failure?: Failure
-  /** When the bucket was last compared with the receipts. */
-  checkedAt?: string
-}
-
-export interface Reranking {
-  candidates: Array<Hit>
-  /** What to ask the model. */
-  prompt: string
-}
-
-export interface Restoration {
-  /** One file for each line of history. */
-  restored: Array<Restored>
-  /** Why each session that could not be restored was not. */
-  failures: Array<string>
-}
-
-export interface Restored {
-  id: string
-  provider: string
-  revision: number
-  path: string
-  placement: 'written' | 'beside' | 'appended' | 'present'
-  /** Whether its agent can open the file. */
-  openable: boolean
-  sidecars: Array<string>
-  /** What to know or do before it goes on. */
-  advice: Array<string>
-  /** What could not be restored. */
-  gaps: Array<string>
-  /** Other revisions that hold something this one lacks. */
-  notices: Array<string>
-}
 
 export interface RestoreOptions {
   /** By default, the last revision that Pi can open. */
@@ -394,27 +159,6 @@ export interface RestoreOptions {
   cwd?: string
   /** Save what is intact of a damaged session. */
   partial?: boolean
-}
-
-export interface Revision {
-  revision: number
-  digest: string
-  bytes: number
-  capturedAt: string
-  /** Pi cannot open it. */
-  headerless: boolean
-}
-
-/** The round that an entry belongs to. */
-export interface Round {
-  prompt?: string
-  answer?: string
-  /** The entry's own text. */
-  text: string
-  /** The round's last message. In an old linear file Pi gives it another id, and its time tells. */
-  lastId: string
-  lastAt?: string
-  lastRole?: string
 }
 
 /** What to look for, and where. An empty query lists the latest sessions. */
@@ -440,15 +184,421 @@ export interface Search {
   typing?: boolean
 }
 
+/** The names of those tools. */
+export declare function toolNames(options: OpenOptions): Array<string>
+
+/** The tools that the agent is to be given. It reads a few small files on this thread. */
+export declare function tools(options: OpenOptions): Array<ToolDefinition>
+
+/** The addon's version. A host keeps an addon loaded even after its file has been replaced. */
+export declare function version(): string
+
+export interface Affected {
+  id: string
+  provider: string
+  revisions: Array<number>
+  sidecar: boolean
+}
+
+/** An amount to upload. */
+export interface Backlog {
+  /** How many sessions. */
+  sessions: number
+  /** How many revisions. */
+  revisions: number
+  /** The bytes of their objects, as stored, and of their records. */
+  bytes: number
+}
+
+/** What was downloaded from the bucket and found intact. */
+export interface BucketAudit {
+  /** How many objects. */
+  objects: number
+  /** How many records of revisions, notes and tombstones. */
+  records: number
+  /** How many revisions here have not been uploaded. */
+  waiting: number
+  /** How many revisions in the bucket are not here, and so were not checked. */
+  foreign: number
+}
+
+/** What happened to one file. */
+export interface Checkpoint {
+  path: string
+  outcome: 'archived' | 'unchanged' | 'skipped'
+  /** The revision that holds the file's bytes, unless it was skipped. */
+  revision?: number
+  /** Why it was skipped. */
+  reason?: string
+  warnings: Array<string>
+}
+
+export interface Compaction {
+  summary: string
+  /** Missing if nothing is kept. */
+  firstKeptEntryId?: string
+  entries: number
+  /** The summary's estimated size. */
+  tokens: number
+  tokensBefore: number
+  /** The same as `firstKeptEntryId`. */
+  firstKept?: string
+}
+
+/** The state of the bucket after some sources were allowed or denied. */
+export interface ConsentChange {
+  storageTarget: string
+  s3: TargetDraft
+  /** All sources whose sessions may now be uploaded to it. */
+  sources: Array<string>
+  /** The effects of the change, in sentences. */
+  lines: Array<string>
+}
+
+export interface Damage {
+  object?: string
+  message: string
+  affects: Array<Affected>
+  /** The ids of the sessions that it affects. */
+  sessions: Array<string>
+}
+
+/** Attempts that have failed one after another. */
+export interface Failure {
+  path: string
+  message: string
+  since: string
+  lastAt: string
+  attempts: number
+}
+
+/** An error, and what to do about it. */
+export interface Fault {
+  message: string
+  hint?: string
+}
+
+export interface FileMessage {
+  path: string
+  message: string
+}
+
+export interface Forgetting {
+  /** The memories that got a tombstone. */
+  hashes: Array<string>
+  sessionId?: string
+  kept: number
+  /** What happened, in words. */
+  text: string
+}
+
+export interface Found {
+  hits: Array<Hit>
+  more: boolean
+  /** The index is still being built. */
+  incomplete: boolean
+}
+
+export interface Group {
+  sessions: number
+  messages: number
+  totalTokens?: number
+  /** The agent's estimate, in dollars. */
+  totalCost?: number
+  usage: Usage
+  summaryUsage: Usage
+  name?: string
+}
+
+/** An entry that matches. In a list of the latest sessions, it is a session with no entry. */
+export interface Hit {
+  sessionId: string
+  entryId?: string
+  /** The snippet in pieces, of which every second one matches. */
+  snippet: Array<string>
+  /** The start and end of each match, in characters. */
+  highlights?: Array<Array<number>>
+  match?: string
+  in?: 'conversation' | 'output' | 'sidecar' | 'reasoning' | 'other'
+  /** For a tool's result, this is the tool's name. */
+  role?: string
+  tool?: string
+  timestamp?: string
+  standing?: 'active' | 'abandoned' | 'lost' | 'replaced'
+  provider: string
+  project?: string
+  title?: string
+  file?: string
+  /** The label of the extra root that it came from. */
+  root?: string
+  /** The same as `sessionId`. */
+  id: string
+  /** A name that matches only this session. */
+  handle: string
+  /** When the entry was written, or with no entry, when the session last was. */
+  at?: string
+  /** It has only some of the words. */
+  partial: boolean
+  /** It is not on the branch that its agent resumes. */
+  abandoned: boolean
+}
+
+export interface Import {
+  archive: string
+  archived: number
+  unchanged: number
+  skipped: number
+  failed: number
+  addedBytes: number
+  addedSidecars: number
+  revisions: Array<NewRevision>
+  skips: Array<FileMessage>
+  warnings: Array<FileMessage>
+  index: Index
+  projectFailures: Array<string>
+  /** The files that could not be archived, and why. */
+  failures: Array<string>
+  checkpoints: Array<Checkpoint>
+}
+
+export interface Index {
+  sessions: number
+  kept: number
+  problems: Array<IndexProblem>
+  unread: Array<SessionMessage>
+  failure?: string
+}
+
+export interface IndexProblem {
+  id: string
+  line: number
+  message: string
+}
+
+/** Damage that has been found and not repaired. */
+export interface KnownDamage {
+  /** The session that it affects, if it affects one. */
+  id?: string
+  message: string
+  hint: string
+  command: string
+}
+
+export interface Learning {
+  sessions: number
+  memories: number
+  /** How many of the memories had not been learned before. */
+  new: number
+  skipped: number
+  failures: Array<SessionMessage>
+  /** The same as `new`. */
+  added: number
+}
+
+/** Something to show: a new state, a few words on what is damaged, or a message that is sent once. */
+export type LiveEvent =
+  | { type: 'state'; state: 'current' | 'pending' | 'running' | 'failed' | 'off' }
+  | { type: 'damage'; text?: string }
+  | { type: 'message'; level: 'info' | 'warning' | 'error'; text: string }
+
+/** The state of a live session and its archive. */
+export interface LiveStatus {
+  state: 'current' | 'pending' | 'running' | 'failed' | 'off'
+  /** Why the session's archiving is off or failing. */
+  reason?: string
+  file?: string
+  /** The session as archived, once it is. */
+  session?: Session
+  storedBytes: number
+  uncapturedSidecars: number
+  gitCatalogs: 'on' | 'off' | 'unconfirmed'
+  archive: string
+  /** Another archive, in the folder that pi-session-hoarder always used. */
+  oldArchive?: string
+  sessions: number
+  /** The state of the bucket, if one is configured. */
+  replica?: Replica
+  /** The session's latest revision that is in the bucket. */
+  uploadedRevision?: number
+  sweep: Sweep
+  /** What is missing or known to be damaged in the whole archive. */
+  damage: Array<KnownDamage>
+  /** Every session that was here at this time has been verified since. */
+  verifiedAt?: string
+  /** The files and folders that could not be archived, longest failing first. */
+  failures: Array<Failure>
+  /** The latest failure, even if a checkpoint has since succeeded. */
+  lastFailure?: Failure
+  settingsProblems: Array<string>
+}
+
+export interface Memory {
+  hash: string
+  type: 'decision' | 'preference' | 'fact' | 'procedure' | 'episode'
+  text: string
+  speaker: 'user' | 'assistant' | 'summary'
+  note: boolean
+  provider?: string
+  sessionId?: string
+  entryId?: string
+  timestamp?: string
+  project?: string
+  /** The same as `type`. */
+  kind: string
+}
+
+export interface MemoryStatus {
+  memories: number
+  byType: Record<string, number>
+  inProject?: number
+  notes: number
+  forgotten: number
+  sessions: number
+  learned: number
+  behind: number
+  indexing: boolean
+  unread: Array<SessionMessage>
+  damaged: Array<string>
+  /** The status in words. Each line is a label and its text. */
+  lines: Array<Array<string>>
+  /** What cannot be read. */
+  faults: Array<string>
+}
+
+export interface NewRevision {
+  path: string
+  id: string
+  provider: string
+  revision: number
+  addedBytes: number
+}
+
+export interface Prune {
+  /** Whether anything was done. If not, the numbers are those of the preview. */
+  pruned: boolean
+  objects: number
+  bytes: number
+  /** What the bucket turned out to lack. The next sync uploads it again. */
+  requeued: Array<string>
+  /** Why some objects were kept although the bucket has them. */
+  kept: Array<string>
+  target: string
+}
+
+export interface Pull {
+  /** How many sessions the bucket has. */
+  found: number
+  sessions: number
+  /** How many revisions were new here. */
+  revisions: number
+  objects: number
+  bytes: number
+  /** How many notes and tombstones were new here. */
+  memoryRecords: number
+  /** How many new memories were learned from the sessions. */
+  learned: number
+  purged: number
+  failures: Array<string>
+  unreadable: Array<Fault>
+}
+
+/** A candidate that the model chose. */
+export interface Ranked {
+  place: number
+  reason: string
+}
+
+/** The state of the configured bucket. */
+export interface Replica {
+  /** Its address, as `s3://bucket/prefix`. */
+  target: string
+  /** The sources whose sessions may be uploaded to it. */
+  sources: Array<string>
+  /** The other sources that have sessions which it lacks. */
+  local: Array<string>
+  /** What will be uploaded in the background. */
+  waiting: Backlog
+  /** What is uploaded only after the user confirms the target. */
+  unconfirmed: Backlog
+  /** How many notes and tombstones the bucket lacks. */
+  memoryRecords: number
+  withheld: number
+  /** When the bucket was last compared with the receipts. */
+  checkedAt?: string
+  failure?: Failure
+  targetId: string
+  selected: boolean
+}
+
+export interface Reranking {
+  candidates: Array<Hit>
+  /** What to ask the model. */
+  prompt: string
+}
+
+export interface Restoration {
+  /** One file for each session, or one for each version of a session that diverged. */
+  restored: Array<Restored>
+  /** The sessions that could not be restored, and why. */
+  failures: Array<string>
+}
+
+export interface Restored {
+  id: string
+  provider: string
+  revision: number
+  path: string
+  placement: 'written' | 'beside' | 'appended' | 'present'
+  sidecars: Array<string>
+  ancestors: Array<string>
+  folder?: string
+  /** What to know or do before resuming it. */
+  advice: Array<string>
+  /** What could not be restored. */
+  gaps: Array<string>
+  /** Other revisions that hold something this one lacks. */
+  notices: Array<string>
+  /** Whether its agent can open the file. */
+  openable: boolean
+}
+
+export interface Revision {
+  revision: number
+  digest: string
+  bytes: number
+  change: string
+  parent?: number
+  /** Its agent cannot open it. */
+  headerless: boolean
+  modifiedAt: string
+  capturedAt: string
+  addedSidecars: Array<Sidecar>
+}
+
+/** The prompt and the answer around an entry. */
+export interface Round {
+  prompt?: string
+  answer?: string
+  /** The entry's own text. */
+  text: string
+  /** The round's last message. In an old linear file Pi gives it a new id, so find it by `lastAt`. */
+  lastId: string
+  lastAt?: string
+  lastRole?: string
+}
+
 /** One session, at the revision that a plain restore gives. */
 export interface Session {
   id: string
-  /** A name that matches only this session, even if another project has the same id. */
-  handle: string
   provider: string
   project?: string
-  /** Absent if it has none, or the index does not have it yet. */
+  /** Missing if the session has no title, or is not indexed yet. */
   title?: string
+  messages?: number
+  estimatedCost?: number
+  repositoryId: string
+  file?: string
+  startedAt?: string
   modifiedAt: string
   revision: number
   revisions: number
@@ -456,32 +606,57 @@ export interface Session {
   sidecars: number
   /** Other revisions that hold something this one lacks. */
   notices: Array<string>
+  /** A name that matches only this session, even if another project has the same id. */
+  handle: string
+}
+
+export interface SessionMessage {
+  id: string
+  message: string
 }
 
 /** The bucket that is now selected. */
 export interface Setup {
-  target: string
+  storageTarget: string
+  s3: TargetDraft
   /** Whether a test upload to it was verified. */
   tested: boolean
-  /** The sources whose sessions go to it. */
+  /** The sources whose sessions are uploaded to it. */
   sources: Array<string>
+  target: string
   /** A sentence for each source that stays local. */
   local: Array<string>
+}
+
+export interface Sidecar {
+  name?: string
+  entryId?: string
+  line?: number
+  digest: string
+  bytes: number
 }
 
 export interface Stats {
   sessions: number
   messages: number
-  tokens?: number
-  /** Pi's estimate, in dollars. */
-  cost?: number
+  totalTokens?: number
+  /** The agent's estimate, in dollars. */
+  totalCost?: number
+  usage: Usage
+  summaryUsage: Usage
+  costIsEstimate: boolean
+  groups: Array<Group>
   sessionBytes: number
   archiveBytes: number
   indexBytes: number
   incomplete: boolean
+  /** The same as `totalTokens`. */
+  tokens?: number
+  /** The same as `totalCost`. */
+  cost?: number
 }
 
-/** How the archiving of the other sessions stands. */
+/** How far the archiving of the other sessions has got. */
 export type Sweep =
   | { type: 'idle' }
   | { type: 'elsewhere' }
@@ -489,6 +664,18 @@ export type Sweep =
   | { type: 'done' }
   | { type: 'failed'; reason: string }
 
+/** A bucket as a person has given it so far. */
+export interface TargetDraft {
+  targetId?: string
+  bucket?: string
+  region?: string
+  prefix?: string
+  endpoint?: string
+  profile?: string
+  forcePathStyle?: boolean
+}
+
+/** What a tool gives back. */
 export interface ToolAnswer {
   /** What the model reads. */
   text: string
@@ -496,38 +683,68 @@ export interface ToolAnswer {
   body: string
   /** A few words for the person who watches. */
   summary: string
+  /** There is another page. */
   more: boolean
 }
 
 /** One call of a tool, from the session in `file` that stands at the entry `leaf`. */
 export interface ToolCall {
-  tool: 'search_archive' | 'search_sessions' | 'goose_search' | 'goose_grep' | 'goose_get' | 'goose_sessions' | 'goose_recall' | 'goose_remember' | 'goose_forget' | 'goose_memory_status'
+  tool: 'search_archive' | 'search_sessions' | 'goose_search' | 'goose_grep' | 'goose_get' | 'goose_sessions' | 'goose_compact' | 'goose_recall' | 'goose_remember' | 'goose_forget' | 'goose_memory_status'
   cwd: string
   file?: string
   leaf?: string
   query?: string
+  allProjects?: boolean
+  page?: number
+  session?: string
+  provider?: string
+  scope?: string
   pattern?: string
   ids?: Array<string>
-  allProjects?: boolean
-  provider?: string
-  session?: string
-  scope?: string
-  page?: number
-  /** A type of memory. */
+  action?: string
+  keep?: number
   type?: string
   text?: string
   hash?: string
 }
 
-/** The tools that the agent is to be given. It reads a few small files on this thread. */
-export declare function toolNames(options: OpenOptions): Array<string>
+/** A tool, as a model is told of it. */
+export interface ToolDefinition {
+  name: 'search_archive' | 'search_sessions' | 'goose_search' | 'goose_grep' | 'goose_get' | 'goose_sessions' | 'goose_compact' | 'goose_recall' | 'goose_remember' | 'goose_forget' | 'goose_memory_status'
+  description: string
+  /** The JSON Schema of its arguments. */
+  parameters: Record<string, unknown>
+  /** A line for the system prompt's list of tools. */
+  snippet?: string
+  /** A line for the system prompt's guidelines. */
+  guideline?: string
+}
 
 export interface Upload {
+  sessions: number
   revisions: number
   bytes: number
-  /** A sentence for each source of which something stays local. */
-  local: Array<string>
+  withheld: number
+  memoryRecords: number
   failures: Array<string>
+  /** A sentence for each source that has sessions which stay local. */
+  local: Array<string>
+}
+
+/** Tokens and cost. What an agent did not record is `None`, which is not the same as zero. */
+export interface Usage {
+  /** Input tokens, not counting those read from a cache. */
+  input?: number
+  /** Output tokens, reasoning included. */
+  output?: number
+  /** Tokens read from a cache. */
+  cacheRead?: number
+  /** Tokens written to a cache. */
+  cacheWrite?: number
+  /** The part of the output that was reasoning. */
+  reasoning?: number
+  /** The agent's estimate in dollars, from the rates that it was configured with. */
+  cost?: number
 }
 
 export interface Verification {
@@ -539,11 +756,10 @@ export interface Verification {
   bytes: number
   /** Objects that are only in S3, and so were not checked. */
   remoteObjects: number
+  unnamedObjects: number
+  bucket?: BucketAudit
   damage: Array<Damage>
   repaired: Array<Damage>
   /** What could not be checked. */
   unchecked: Array<string>
 }
-
-/** The addon's version. A host keeps an addon loaded even after its file has been replaced. */
-export declare function version(): string

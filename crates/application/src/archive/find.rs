@@ -62,6 +62,11 @@ fn session_of(archive: &Archive, key: &CatalogKey, guess: &str) -> SessionId {
     catalog.map_or_else(|| SessionId::pi(key.name()), |catalog| catalog.session().clone())
 }
 
+/// Whether `query` names the session by its whole id, or else with `partly` by its start or end.
+pub(crate) fn is_named(query: &str, key: &CatalogKey, session: &SessionId, partly: bool) -> bool {
+    names(query, key, session, &|id, text| id == text || (partly && is_part(id, text)))
+}
+
 /// Whether `text` is the start or the end of `id`.
 pub(crate) fn is_part(id: &str, text: &str) -> bool {
     !text.is_empty() && (id.starts_with(text) || id.ends_with(text))

@@ -32,6 +32,7 @@ pub use damage::KnownDamage;
 pub use delete::delete;
 pub use error::{ArchiveError, Candidate};
 pub use find::find;
+pub(crate) use find::is_named;
 pub use ports::Risk;
 pub use restore::{
     Advice, Gap, Placement, Restoration, RestoreOptions, Restored, cat, lost, restore, restore_all,

@@ -9,6 +9,8 @@ use hoarder_domain::{
     Digest, Hasher,
     archive::{Catalog, CatalogKey, Content, SessionId},
 };
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use super::{
     Archive, objects,
@@ -61,7 +63,7 @@ impl Verification {
 }
 
 /// What was downloaded from the bucket and found intact.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct BucketAudit {
     /// How many objects.
     pub objects: usize,

@@ -9,6 +9,8 @@ use hoarder_domain::{
     conversation::{Block, Entry, EntrySpeaker, Standing, Tree, Walk},
     search::Searchable,
 };
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use super::{
     Listener, MAX_ENTRY_BYTES, Place,
@@ -38,7 +40,8 @@ pub struct Text<'a> {
 }
 
 /// Which text of an entry matches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub enum Origin {
     /// What was said.
     Conversation,

@@ -13,6 +13,7 @@ use hoarder_domain::{
     settings::Edit,
     worktree::{GitCatalog, GitState},
 };
+use serde::Serialize;
 
 use crate::{
     Error, Result,
@@ -74,14 +75,15 @@ pub fn set_git_catalog(git: &GitCatalogWriter, folder: &Path, enabled: bool) -> 
 }
 
 /// Whether catalogs are written for sessions in `cwd`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub enum GitCatalogs {
     /// The project does not ask for them.
     Off,
     /// The project asks for them, but this user has neither trusted it nor enabled them.
     Unconfirmed,
     /// They are written in this worktree.
-    On(PathBuf),
+    On(#[serde(skip)] PathBuf),
 }
 
 impl GitCatalogs {

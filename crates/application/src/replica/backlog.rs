@@ -7,6 +7,8 @@ use hoarder_domain::{
     archive::{Catalog, CatalogKey, Provider, Revision},
     replica::{Ledger, Record, Target},
 };
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use super::{Consent, LocalSource, Replica, notes};
 use crate::{Error, Result, archive::ports::Failure, decisions::Decision};
@@ -69,7 +71,7 @@ impl Plan {
 }
 
 /// An amount to upload.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Backlog {
     /// How many sessions.
     pub sessions: usize,

@@ -24,6 +24,7 @@ pub use stats::{Activity, GroupBy, Stats, Totals, activity, session_details, sta
 use self::current::{read_index, with_index};
 use crate::{
     Error, Result,
+    archive::is_named,
     index::{
         Indexer,
         ports::{EntryFilter, IndexedSession},
@@ -128,6 +129,19 @@ pub fn search(indexer: &Indexer, search: &Search) -> Result<Found> {
         Ok(Found { hits, more: ranked.more, incomplete: false, opted_out: scope.opted_out })
     })?;
     Ok(Found { incomplete, ..found })
+}
+
+/// The one session that `name` matches among those begun in the folder `cwd`.
+pub fn session_in_folder(indexer: &Indexer, name: &str, cwd: String) -> Result<IndexedSession> {
+    let within = Within { cwd: Some(cwd), own_only: true, ..Within::default() };
+    let (sessions, _) = recent(indexer, &within, false, usize::MAX)?;
+    let named = |partly| -> Vec<_> {
+        sessions.iter().filter(|one| is_named(name, &one.key, &one.session, partly)).collect()
+    };
+    match (&named(false)[..], &named(true)[..]) {
+        ([session], _) | ([], [session]) => Ok((*session).clone()),
+        _ => Err(Error::Refused("name exactly one of this directory's sessions by its id".into())),
+    }
 }
 
 /// The sessions that `within` names, last written first, with titles for a model or for a person,

@@ -4,6 +4,7 @@
 mod across;
 mod memory;
 mod quote;
+mod registry;
 mod within;
 
 use std::sync::Arc;
@@ -12,9 +13,10 @@ pub use across::{Reranking, reranking};
 use hoarder_domain::{
     archive::{Catalog, Provider},
     memory::MemoryKind,
-    settings::{Settings, ToolGroup},
+    settings::Settings,
 };
 pub use quote::ToolAnswer;
+pub use registry::Tool;
 
 use crate::{
     Error, Result, Task,
@@ -25,21 +27,6 @@ use crate::{
     memory::{Memories, Recall},
     predecessors::ReplacedTool,
 };
-
-/// Each tool with its group, and the replaced tool that has one of the same name.
-const TOOLS: [(&str, ToolGroup, &str); 11] = [
-    ("search_archive", ToolGroup::Search, "pi-archive"),
-    ("search_sessions", ToolGroup::Search, "pi-session-search"),
-    ("goose_search", ToolGroup::History, "pi-goosedump"),
-    ("goose_grep", ToolGroup::History, "pi-goosedump"),
-    ("goose_get", ToolGroup::History, "pi-goosedump"),
-    ("goose_sessions", ToolGroup::Sessions, "pi-goosedump"),
-    ("goose_compact", ToolGroup::Compaction, "pi-goosedump"),
-    ("goose_recall", ToolGroup::Memory, "pi-goosedump"),
-    ("goose_remember", ToolGroup::Memory, "pi-goosedump"),
-    ("goose_forget", ToolGroup::Memory, "pi-goosedump"),
-    ("goose_memory_status", ToolGroup::Memory, "pi-goosedump"),
-];
 
 /// What an answer says if it may lack something for that reason.
 const OPTED_OUT: &str = " Projects that have opted out are left out.";
@@ -89,14 +76,15 @@ pub enum Ask {
     MemoryStatus,
 }
 
-/// The tools to give the agent: not those that are switched off, nor those whose name is still taken.
-pub fn tool_names(settings: &Settings, installed: &[ReplacedTool]) -> Vec<&'static str> {
-    let wanted = TOOLS.into_iter().filter(|(_, group, owner)| {
+/// The tools to give the agent. It leaves out those that the settings switch off, and those of a
+/// replaced extension that is still installed.
+pub fn enabled(settings: &Settings, installed: &[ReplacedTool]) -> Vec<&'static Tool> {
+    let wanted = Tool::all().iter().filter(|tool| {
         settings.enabled
-            && !settings.disabled_tools.contains(group)
-            && installed.iter().all(|it| it.name != *owner)
+            && !settings.disabled_tools.contains(&tool.group)
+            && installed.iter().all(|extension| extension.name != tool.replaces)
     });
-    wanted.map(|(name, ..)| name).collect()
+    wanted.collect()
 }
 
 /// One page of a tool's answer, counted from 1. It downloads nothing.

@@ -11,7 +11,7 @@ use super::App;
 use crate::{
     Error, OrLog, Result,
     archive::{
-        Checkpoint, Outcome, Skip, checkpoint, checkpoint_named,
+        Checkpoint, Outcome, Saved, Skip, Warning, checkpoint, checkpoint_named,
         discover::{collect, named_folder, usual_folders},
     },
     git_catalog,
@@ -47,6 +47,29 @@ pub struct Import {
 }
 
 impl Import {
+    /// The files that got a new revision.
+    pub fn archived(&self) -> impl Iterator<Item = (&Path, &Saved)> {
+        self.checkpoints.iter().filter_map(|checkpoint| match &checkpoint.outcome {
+            Outcome::Archived(saved) => Some((&*checkpoint.path, saved)),
+            _ => None,
+        })
+    }
+
+    /// The files that were left out, each with the reason.
+    pub fn skipped(&self) -> impl Iterator<Item = (&Path, &Skip)> {
+        self.checkpoints.iter().filter_map(|checkpoint| match &checkpoint.outcome {
+            Outcome::Skipped(skip) => Some((&*checkpoint.path, skip)),
+            _ => None,
+        })
+    }
+
+    /// Every warning, with the file that it is about.
+    pub fn warnings(&self) -> impl Iterator<Item = (&Path, &Warning)> {
+        self.checkpoints.iter().flat_map(|checkpoint| {
+            checkpoint.warnings.iter().map(|warning| (&*checkpoint.path, warning))
+        })
+    }
+
     /// Turns unreadable paths into skips, except in Pi's folders, where they stay failures.
     fn skip_unreadable(&mut self, app: &App) {
         self.failures.retain(|(path, error)| {

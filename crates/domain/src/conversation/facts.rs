@@ -4,6 +4,7 @@
 
 use std::collections::VecDeque;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Action, Body, Entry};
@@ -18,7 +19,7 @@ const OWN_COMMANDS: [&str; 10] =
     ["search", "grep", "secrets", "get", "show", "export", "cat", "sessions", "compact", "memory"];
 
 /// Something that a session did.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "camelCase")]
 #[allow(missing_docs, reason = "each variant's text covers its fields")]
 pub enum Fact {

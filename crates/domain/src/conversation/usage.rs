@@ -1,9 +1,10 @@
 use std::ops::{Add, AddAssign};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// Tokens and cost. What an agent did not record is `None`, which is not the same as zero.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Usage {
     /// Input tokens, not counting those read from a cache.

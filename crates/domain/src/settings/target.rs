@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 use url::Url;
@@ -14,7 +15,7 @@ const KEYS: [&str; 7] =
     ["targetId", "bucket", "region", "prefix", "endpoint", "profile", "forcePathStyle"];
 
 /// A bucket's settings as entered so far, not yet validated.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[allow(missing_docs, reason = "the fields are those of Target")]
 pub struct TargetDraft {

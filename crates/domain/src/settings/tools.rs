@@ -1,9 +1,11 @@
 //! Which of the agent's tools are switched off.
 
+use schemars::JsonSchema;
+
 use super::{Effect, keys::Keys};
 
 /// Tools for the agent that are switched off together. Each costs context on every request.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub enum ToolGroup {
     /// Those that search across sessions.

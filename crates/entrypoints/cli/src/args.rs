@@ -1,10 +1,10 @@
 //! The list of commands and the arguments that several share. Help and completions are made from it too.
 
-use std::sync::LazyLock;
+use std::{path::PathBuf, sync::LazyLock};
 
 use clap::{Args, Parser, Subcommand, ValueEnum, builder::PossibleValue};
 use jiff::{Span, Timestamp, ZonedDateTime, civil::DateTime, tz::TimeZone};
-use session_hoarder::{Hoarder, Provider, Time};
+use session_hoarder::{Hoarder, Provider, SessionFilter, Time};
 
 use crate::commands::{archive, compact, config, conversation, memory, replica, search, serve};
 
@@ -35,7 +35,7 @@ pub enum Command {
     /// Show what the archive holds and what needs attention
     Status,
     /// List the archived sessions, last written first
-    Sessions(archive::sessions::Args),
+    Sessions(Filter),
     /// Search every session, even those whose files are gone
     Search(Box<search::query::Args>),
     /// Browse, search and read sessions in a local page
@@ -43,7 +43,7 @@ pub enum Command {
     /// Find the lines that match a glob or a regular expression
     Grep(conversation::grep::Args),
     /// List where secrets sit in the archive, without printing them
-    Secrets(conversation::secrets::Args),
+    Secrets(Filter),
     /// Show a session, with tool calls and results shortened
     Show(conversation::Selection),
     /// Print whole entries, with their full output
@@ -110,6 +110,21 @@ pub struct Scope {
     /// Only sessions written since: all, an age such as 30d or 12h, or a date
     #[arg(long, value_name = "TIME", default_value = "all", value_parser = parse_since)]
     pub since: Since,
+}
+
+#[derive(Args)]
+pub struct Filter {
+    /// Only the project that contains this folder
+    #[arg(long, value_name = "DIR")]
+    pub project: Option<PathBuf>,
+    #[command(flatten)]
+    pub scope: Scope,
+}
+
+impl From<Filter> for SessionFilter {
+    fn from(Filter { project, scope }: Filter) -> Self {
+        Self { provider: scope.source.map(Into::into), since: scope.since.0, project }
+    }
 }
 
 #[derive(Args, Clone, Copy)]

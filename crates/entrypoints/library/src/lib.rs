@@ -45,6 +45,8 @@
 //! | Summarise and remember | [`compact`](Hoarder::compact), [`learn`](Hoarder::learn), [`recall`](Hoarder::recall) |
 //! | Keep a copy in a bucket | [`select_s3`](Hoarder::select_s3), [`upload`](Hoarder::upload), [`pull`](Hoarder::pull), [`prune`](Hoarder::prune) |
 //! | Erase a session | [`preview_purge`](Hoarder::preview_purge), then [`purge`](Hoarder::purge) |
+//! | Give an agent its tools | [`tools`](Hoarder::tools), then [`call_tool`](Hoarder::call_tool) |
+//! | Turn an answer into JSON | [`report`] |
 //! | Change settings | [`Config`] |
 //! | See what it does | Any `tracing` subscriber, [`log_to_stderr`] or [`log_to_file`](Hoarder::log_to_file) |
 //!
@@ -70,6 +72,8 @@ mod resume;
 mod search;
 mod sources;
 mod tools;
+
+pub mod report;
 
 pub use builder::Builder;
 pub use config::Config;
@@ -108,7 +112,7 @@ pub use hoarder_application::{
         Totals, Within,
     },
     sources::{LineProblem, Refusal, SidecarRef},
-    tools::{Ask, Reranking, SessionChoice, ToolAnswer},
+    tools::{Ask, Reranking, SessionChoice, Tool, ToolAnswer},
     words,
     workflows::{
         Agreement, Dialog, Following, Import, ImportOptions, Level, LiveEvent, LiveSession,
@@ -130,7 +134,7 @@ pub use hoarder_domain::{
     memory::{Held, MemoryKind, MemorySource, Recalled, Said, Speaker},
     replica::Target,
     search::{Closeness, Snippet},
-    settings::{Effect, Problem, Settings, Sources, TargetDraft, Timings},
+    settings::{Effect, Problem, Settings, Sources, TargetDraft, Timings, ToolGroup},
 };
 pub use log::log_to_stderr;
 

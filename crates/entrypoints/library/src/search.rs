@@ -32,6 +32,13 @@ impl Hoarder {
         self.job.run(move |app| search::recent(&app.indexer, &within, false, limit)).await
     }
 
+    /// The one session that `name` matches among those begun in the folder `cwd`. The name is an
+    /// id, `provider:id`, or a unique start or end of an id. Extra roots are left out.
+    pub async fn session_in_folder(&self, name: &str, cwd: &str) -> Result<IndexedSession> {
+        let (name, cwd) = (name.to_owned(), cwd.to_owned());
+        self.job.run(move |app| search::session_in_folder(&app.indexer, &name, cwd)).await
+    }
+
     /// One page of the list of sessions, searched, filtered and sorted.
     pub async fn browse(&self, browse: Browse) -> Result<Browsed> {
         self.job.run(move |app| search::browse(&app.indexer, &browse)).await

@@ -2,15 +2,32 @@
 
 use hoarder_application::tools;
 
-use crate::{Ask, Caller, Hoarder, Reranking, Result, ToolAnswer};
+use crate::{Ask, Caller, Hoarder, Reranking, Result, Tool, ToolAnswer};
 
 /// For an agent. What goes to a model has context edits applied, private commands left out and
 /// recognisable secrets masked.
 impl Hoarder {
-    /// The names of the tools that the agent is to be given. It reads a few small files.
-    pub fn tool_names(&self) -> Result<Vec<&'static str>> {
+    /// The tools that the agent is to be given. It reads a few small files.
+    pub fn tools(&self) -> Result<Vec<&'static Tool>> {
         let ports = &self.job.ports;
-        Ok(tools::tool_names(&ports.settings_file.read()?, &ports.predecessors.installed()))
+        Ok(tools::enabled(&ports.settings_file.read()?, &ports.predecessors.installed()))
+    }
+
+    /// The names of those tools.
+    pub fn tool_names(&self) -> Result<Vec<&'static str>> {
+        Ok(self.tools()?.iter().map(|tool| tool.name).collect())
+    }
+
+    /// Answers a call of one of [`Tool::all`], with JSON arguments as its schema describes them.
+    /// It does not check that the settings switch the tool on.
+    pub async fn call_tool(
+        &self,
+        caller: Caller,
+        name: &str,
+        arguments: serde_json::Value,
+    ) -> Result<ToolAnswer> {
+        let (ask, page) = Tool::named(name)?.parse(arguments)?;
+        self.answer(caller, ask, page).await
     }
 
     /// The extensions that Hoarder replaces and that are still installed. It reads a few small files.

@@ -56,6 +56,7 @@ fn the_domain_uses_no_async_runtime_and_no_crate_for_io() {
         "jiff",
         "regex",
         "rust-stemmers",
+        "schemars",
         "serde",
         "serde_json",
         "sha2",

@@ -2,9 +2,12 @@
 
 use napi::Result;
 use napi_derive::napi;
-use session_hoarder::{self as core, CompactOptions};
+use session_hoarder::{self as core, CompactOptions, report::Compaction};
 
-use crate::{hoarder::Hoarder, values::number};
+use crate::{
+    hoarder::Hoarder,
+    json::{Json, json},
+};
 
 /// What stays as it is. The first field that is given counts; with none, it is 20,000 tokens.
 #[napi(object)]
@@ -26,15 +29,6 @@ impl From<Cut> for core::Cut {
     }
 }
 
-#[napi(object)]
-pub struct Compaction {
-    pub summary: String,
-    /// Without it, nothing is kept.
-    pub first_kept: Option<String>,
-    /// The summary's estimated size.
-    pub tokens: f64,
-}
-
 #[napi]
 impl Hoarder {
     /// Summarises the branch up to `leaf`, less what `cut` keeps. Gives null if nothing is before that.
@@ -45,13 +39,9 @@ impl Hoarder {
         session: String,
         cut: Option<Cut>,
         leaf: Option<String>,
-    ) -> Result<Option<Compaction>> {
+    ) -> Result<Option<Json<Compaction>>> {
         let options = CompactOptions { cut: cut.unwrap_or_default().into(), leaf, budget: None };
         let made = self.gate.pass(self.core.compact(&session, options)).await?;
-        Ok(made.map(|it| Compaction {
-            summary: it.summary,
-            first_kept: it.first_kept,
-            tokens: number(it.tokens),
-        }))
+        made.as_ref().map(Compaction::of).map(json).transpose()
     }
 }

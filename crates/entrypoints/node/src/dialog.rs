@@ -18,6 +18,8 @@ pub enum Question {
     Tell { text: String },
 }
 
+/// Puts a question to the user.
+#[napi]
 pub type Ask = ThreadsafeFunction<Question, Promise<Option<String>>, Question, Status, false>;
 
 pub struct JsDialog(pub Ask);

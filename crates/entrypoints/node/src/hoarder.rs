@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use napi::Result;
 use napi_derive::napi;
-use session_hoarder::{self as core, Environment};
+use session_hoarder::{self as core, Environment, report::path_text};
 use tokio::sync::watch;
 
-use crate::{thrown, values::text};
+use crate::thrown;
 
 /// Where the archive and the sessions are. What is left out is found as Pi finds it.
 #[napi(object)]
@@ -60,13 +60,13 @@ impl Hoarder {
     /// The archive's folder.
     #[napi(getter, catch_unwind)]
     pub fn root(&self) -> String {
-        text(self.core.root())
+        path_text(self.core.root())
     }
 
     /// The user's settings file, which need not exist.
     #[napi(getter, catch_unwind)]
     pub fn settings_file(&self) -> String {
-        text(&self.core.settings().file)
+        path_text(&self.core.settings().file)
     }
 
     /// Cancels every call that is still running, and fails all later ones, so that none of them

@@ -2,22 +2,19 @@
 //!
 //! It only translates. Nothing here blocks JavaScript's thread or can end its process: work runs on
 //! the addon's own threads, and every failure, a panic included, is a rejected promise or a throw.
-#![allow(
-    missing_docs,
-    reason = "napi generates undocumented items, and fields mirror the library's"
-)]
+#![allow(missing_docs, reason = "napi generates undocumented items")]
 #![allow(clippy::needless_pass_by_value, reason = "JavaScript's arguments arrive by value")]
 
 pub mod archive;
 pub mod compaction;
 mod dialog;
-pub mod history;
 mod hoarder;
+pub mod json;
 pub mod live;
 pub mod memory;
 pub mod replica;
 pub mod search;
-mod values;
+pub mod tools;
 
 use napi_derive::napi;
 

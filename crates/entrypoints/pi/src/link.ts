@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 
-import { type Following, type Hoarder, type LiveEvent, type LiveSession, loadAddon, type OpenOptions } from "./addon.ts";
+import { type Following, type Hoarder, type LiveEvent, type LiveSession, loadAddon, type OpenOptions, type Tool } from "./addon.ts";
 import { Footer } from "./footer.ts";
 import { messageOf, Screen } from "./screen.ts";
 
@@ -54,10 +54,10 @@ export class Link {
     return core;
   }
 
-  /** The tools that the agent is to have. If that cannot be told, the session's start says why. */
-  toolNames(): string[] {
+  /** The tools that the agent is to have. If the addon fails there are none, and the error is shown when the session starts. */
+  tools(): Tool[] {
     try {
-      return loadAddon().toolNames({ cwd: process.cwd(), env: variables() });
+      return loadAddon().tools({ cwd: process.cwd(), env: variables() });
     } catch {
       return [];
     }

@@ -9,6 +9,7 @@ use hoarder_domain::{
     archive::{Catalog, CatalogKey, Provider, Revision, SessionId},
     settings::Problem,
 };
+use serde::Serialize;
 
 use crate::sources::{LineProblem, Refusal, SidecarRef};
 
@@ -38,14 +39,15 @@ impl Checkpoint {
 }
 
 /// Whether a file is in the archive.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub enum Outcome {
     /// It made a new revision.
-    Archived(Saved),
+    Archived(#[serde(skip)] Saved),
     /// The archive already held all of it.
-    Unchanged(Saved),
+    Unchanged(#[serde(skip)] Saved),
     /// It was left out.
-    Skipped(Skip),
+    Skipped(#[serde(skip)] Skip),
 }
 
 /// The revision that holds a file's bytes.

@@ -4,6 +4,7 @@ use hoarder_domain::{
     Digest, Time,
     archive::{CatalogKey, Provider, SessionId},
 };
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
@@ -66,7 +67,7 @@ pub struct Beginning {
 }
 
 /// A key that a session was uploaded to.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct BucketKey {
     /// The target's name.

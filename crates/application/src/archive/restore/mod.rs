@@ -14,6 +14,7 @@ use folder::Folder;
 use hoarder_domain::archive::{Catalog, CatalogKey, Precedence, Revision, SessionId};
 use place::Places;
 use put::RevisionRestore;
+use serde::Serialize;
 
 use super::{
     Archive, ArchiveError, Notice, SessionFilter, SessionSummary, checkpoint, delete::live_files,
@@ -60,12 +61,13 @@ pub struct Restored {
 }
 
 /// How a restored file came to be at its path.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub enum Placement {
     /// It was written under its own name.
     Written,
     /// It was written beside this different file, which has its name.
-    Beside(PathBuf),
+    Beside(#[serde(skip)] PathBuf),
     /// Its first part was there, and the rest was appended.
     Appended,
     /// It was there already.

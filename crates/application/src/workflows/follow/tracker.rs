@@ -3,13 +3,16 @@
 use std::{collections::HashSet, time::Duration};
 
 use hoarder_domain::settings::Timings;
+use schemars::JsonSchema;
+use serde::Serialize;
 use tokio::{sync::watch, time::Instant};
 
 use super::{Sweep, upload::Transfer};
 use crate::archive::KnownDamage;
 
 /// What the footer shows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub enum LiveState {
     /// The archive has everything.
     Current,
@@ -36,7 +39,8 @@ pub enum LiveEvent {
 }
 
 /// How much a message matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub enum Level {
     /// Nothing is wrong.
     Info,

@@ -1,5 +1,5 @@
 use serde_json::json;
-use session_hoarder::{CompactOptions, Cut, Hoarder, Result};
+use session_hoarder::{CompactOptions, Cut, Hoarder, Result, report};
 
 use super::downloading;
 use crate::{Exit, args::Download, output::Output};
@@ -32,15 +32,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         output.report(|| json!({ "summary": null, "firstKeptEntryId": null }), Vec::new)?;
         return Ok(Exit::Negative);
     };
-    let json = || {
-        json!({
-            "summary": done.summary,
-            "firstKeptEntryId": done.first_kept,
-            "entries": done.entries,
-            "tokens": done.tokens,
-            "tokensBefore": done.tokens_before,
-        })
-    };
+    let json = || report::Compaction::of(&done);
     output.report(json, || done.summary.lines().map(str::to_owned).collect())?;
     Ok(Exit::Done)
 }

@@ -1,8 +1,8 @@
 use clap::Subcommand;
 use serde_json::{Value, json};
-use session_hoarder::{Config, Environment, Error, Result, Sources};
+use session_hoarder::{Config, Environment, Error, Result, Sources, report::path_text};
 
-use super::{open, path_json, sources};
+use super::{open, sources};
 use crate::{Exit, output::Output};
 
 #[derive(Subcommand)]
@@ -43,7 +43,7 @@ pub async fn run(args: Args, output: &Output) -> Result<Exit> {
         }
         Args::Set { key, value } => set(&config, &key, &value, output)?,
         Args::Path => output.report(
-            || json!({ "path": path_json(config.path()) }),
+            || json!({ "path": path_text(config.path()) }),
             || vec![config.path().display().to_string()],
         )?,
     }

@@ -4,13 +4,12 @@ use clap::{
     Subcommand,
     builder::{PossibleValuesParser, TypedValueParser},
 };
-use serde_json::{Map, Value, json};
 use session_hoarder::{
-    Error, Held, Hoarder, Learning, MemoryKind, Recall, Recalled, Recollection, Remember, Result,
+    Error, Held, Hoarder, Learning, MemoryKind, Recall, Recollection, Remember, Result, report,
     words::{memories, number},
 };
 
-use super::{downloading, session_failures, worst};
+use super::{downloading, print_failures, worst};
 use crate::{
     Exit,
     args::Download,
@@ -100,14 +99,13 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
                 return Err(Error::Refused(format!("{} is not a folder", project.display())));
             }
             let note = hoarder.remember(Remember { text: text.join(" "), kind, project }).await?;
-            output.report_styled(|| to_json(&note), || to_text(&note, None))?;
+            output.report_styled(|| report::Memory::of(&note), || to_text(&note, None))?;
             Ok(Exit::Done)
         }
         Args::Forget { target } => {
-            let it = hoarder.forget(&target).await?;
-            let session = it.session.as_ref().map(|session| &session.id);
-            let json = json!({ "hashes": it.hashes, "sessionId": session, "kept": it.kept });
-            output.report(|| json, || vec![it.to_string()])?;
+            let forgetting = hoarder.forget(&target).await?;
+            output
+                .report(|| report::Forgetting::of(&forgetting), || vec![forgetting.to_string()])?;
             Ok(Exit::Done)
         }
         Args::Status => status(hoarder, output).await,
@@ -116,7 +114,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
 
 fn learned(learning: &Learning, output: &Output) -> Result<Exit> {
     let Learning { sessions, memories: all, new, skipped, .. } = *learning;
-    let failures = session_failures(&learning.failures, output);
+    print_failures(&learning.failures, output);
     let mut lines = vec![format!(
         "Learned {} from {} ({} new)",
         memories(all),
@@ -129,8 +127,7 @@ fn learned(learning: &Learning, output: &Output) -> Result<Exit> {
             count(skipped, "session")
         ));
     }
-    let json = json!({ "sessions": sessions, "memories": all, "new": new, "skipped": skipped, "failures": failures });
-    output.report(|| json, || lines)?;
+    output.report(|| report::Learning::of(learning), || lines)?;
     let exit = worst(learning.failures.iter().map(|(_, error)| error));
     Ok(if sessions == 0 { exit.max(Exit::Negative) } else { exit })
 }
@@ -153,7 +150,7 @@ async fn recall(hoarder: &Hoarder, args: RecallArgs, output: &Output) -> Result<
         let each = memories.iter().map(|it| to_text(&it.memory, it.reversed_by.as_ref()));
         each.collect::<Vec<_>>().join(&Line::default())
     };
-    output.report_styled(|| memories.iter().map(recalled_json).collect(), text)?;
+    output.report_styled(|| report::each(&memories, report::Recalled::of), text)?;
 
     if incomplete {
         output.warn("some memories could not be read; see `hoarder memory status`");
@@ -205,31 +202,6 @@ fn to_text(memory: &Held, reversed_by: Option<&Held>) -> Vec<Line> {
     lines
 }
 
-fn to_json(memory: &Held) -> Value {
-    let Held { said, source } = memory;
-    json!({
-        "hash": said.hash,
-        "type": said.kind,
-        "text": said.text,
-        "speaker": said.speaker,
-        "note": memory.is_note(),
-        "provider": memory.session().map(|it| &it.provider),
-        "sessionId": memory.session().map(|it| &it.id),
-        "entryId": said.entry,
-        "timestamp": said.at,
-        "project": source.project,
-    })
-}
-
-fn recalled_json(recalled: &Recalled) -> Value {
-    let repeat = |it: &Held| json!({ "hash": it.said.hash, "sessionId": it.session().map(|it| &it.id), "entryId": it.said.entry, "timestamp": it.said.at });
-    let mut json = to_json(&recalled.memory);
-    json["current"] = recalled.reversed_by.is_none().into();
-    json["reversedBy"] = json!(recalled.reversed_by.as_ref().map(|it| it.said.hash));
-    json["repeats"] = recalled.repeats.iter().map(repeat).collect();
-    json
-}
-
 async fn status(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
     let status = output.with_progress(hoarder, "Counting", async |it| {
         let project = it.knows_project(".").await?.then_some(Path::new("."));
@@ -243,22 +215,7 @@ async fn status(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
         output.note("`hoarder memory learn SESSION` tries again, and fetches what is only in S3");
     }
     output.errors(&status.damaged);
-    let by_type = status.by_kind.iter().map(|(kind, count)| (kind.name().into(), json!(count)));
-    let unread = status.unread.iter().map(|(key, it)| json!({ "id": key.id(), "message": it }));
-    let json = json!({
-        "memories": status.memories,
-        "byType": by_type.collect::<Map<_, _>>(),
-        "inProject": status.in_project,
-        "notes": status.notes,
-        "forgotten": status.forgotten,
-        "sessions": status.sessions,
-        "learned": status.learned,
-        "behind": status.behind,
-        "indexing": status.indexing,
-        "unread": unread.collect::<Value>(),
-        "damaged": status.damaged.iter().map(ToString::to_string).collect::<Value>(),
-    });
     let lines = status.lines().into_iter().map(|(label, value)| format!("{label:<13} {value}"));
-    output.report(|| json, || lines.collect())?;
+    output.report(|| report::MemoryStatus::of(&status), || lines.collect())?;
     Ok(worst(&status.damaged))
 }

@@ -1,4 +1,4 @@
-//! One module for each command: its arguments, its call to the library, its JSON and its text.
+//! One module for each command: its arguments, its call to the library and its text.
 
 pub mod archive;
 pub mod compact;
@@ -13,8 +13,7 @@ mod sources;
 use std::io::{self, Write};
 
 use clap::CommandFactory;
-use serde_json::{Value, json};
-use session_hoarder::{CatalogKey, Effect, Error, Hoarder, Notice, Origin, Result};
+use session_hoarder::{CatalogKey, Effect, Error, Hoarder, Result};
 
 use crate::{
     Exit,
@@ -93,10 +92,10 @@ async fn key_of(hoarder: &Hoarder, session: Option<&str>) -> Result<Option<Catal
     Ok(Some(hoarder.catalog(session).await?.key().clone()))
 }
 
-/// Reports what went wrong with single sessions, and gives the same as JSON.
-fn session_failures(failures: &[(CatalogKey, Error)], output: &Output) -> Value {
-    output.errors_as(failures.iter().map(|(key, it)| (format!("{}: {it}", key.label()), it)));
-    failures.iter().map(|(key, it)| json!({ "id": key.id(), "message": it.explained() })).collect()
+/// Prints the errors of single sessions.
+fn print_failures(failures: &[(CatalogKey, Error)], output: &Output) {
+    let named = failures.iter().map(|(key, error)| (format!("{}: {error}", key.label()), error));
+    output.errors_as(named);
 }
 
 /// What to say about an archive that pi-session-hoarder left at its fixed place.
@@ -106,33 +105,6 @@ fn old_archive(hoarder: &Hoarder) -> Option<String> {
         "there is another archive at {}. To use it, set \"storageRoot\" to that path in {file}",
         old.display()
     ))
-}
-
-fn notices_json(notices: &[Notice]) -> Value {
-    let one = |notice: &Notice| {
-        let kind = match notice {
-            Notice::Fuller(_) => "fuller",
-            Notice::Headerless(_) => "headerless",
-            Notice::OtherLine(_) => "otherLine",
-        };
-        json!({ "kind": kind, "revision": notice.revision(), "message": notice.to_string() })
-    };
-    notices.iter().map(one).collect()
-}
-
-fn origin_json(origin: Origin) -> &'static str {
-    match origin {
-        Origin::Conversation => "conversation",
-        Origin::Output => "output",
-        Origin::Sidecar => "sidecar",
-        Origin::Reasoning => "reasoning",
-        Origin::Other => "other",
-    }
-}
-
-/// A path in JSON. Bytes that are not UTF-8 become U+FFFD.
-fn path_json(path: &std::path::Path) -> Value {
-    path.to_string_lossy().into()
 }
 
 /// The worst outcome among errors that did not stop a command.

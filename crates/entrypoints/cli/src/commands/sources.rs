@@ -1,8 +1,8 @@
 use clap::Subcommand;
-use serde_json::{Value, json};
-use session_hoarder::{Config, Effect, Environment, Hoarder, Result, SourceStatus, Sources};
+use session_hoarder::{
+    Config, Effect, Environment, Hoarder, Result, SourceStatus, Sources, report,
+};
 
-use super::path_json;
 use crate::{
     args::Source,
     output::{Align::Left, Output, table},
@@ -28,20 +28,20 @@ pub enum Action {
 
 pub async fn run(hoarder: &Hoarder, action: Action, output: &Output) -> Result<()> {
     let (sources, on) = match action {
-        Action::List => return report(hoarder, &hoarder.sources().await?, output).await,
+        Action::List => return print(hoarder, &hoarder.sources().await?, output).await,
         Action::Auto => return set(hoarder, Sources::Auto, output).await,
         Action::Enable { sources } => (sources, true),
         Action::Disable { sources } => (sources, false),
     };
     let before = hoarder.sources().await?;
     hoarder.switch_sources(sources.into_iter().map(Into::into).collect(), on).await?;
-    report(hoarder, &before, output).await
+    print(hoarder, &before, output).await
 }
 
 pub async fn set(hoarder: &Hoarder, sources: Sources, output: &Output) -> Result<()> {
     let before = hoarder.sources().await?;
     hoarder.set_sources(sources).await?;
-    report(hoarder, &before, output).await
+    print(hoarder, &before, output).await
 }
 
 /// What to say before sessions of an agent that was not collected from enter the archive.
@@ -54,7 +54,7 @@ pub fn upload_notice(hoarder: &Hoarder, source: &SourceStatus) -> Option<String>
 }
 
 /// How the sources stand, and what follows from their change since `before`.
-async fn report(hoarder: &Hoarder, before: &[SourceStatus], output: &Output) -> Result<()> {
+async fn print(hoarder: &Hoarder, before: &[SourceStatus], output: &Output) -> Result<()> {
     let settings = Config::of(&Environment::from_process()?).read()?;
     let (now, auto) = (hoarder.sources().await?, settings.sources.is_automatic());
     let stops = settings.problems.iter().filter(|it| it.effect == Effect::StopsCollection);
@@ -101,17 +101,5 @@ async fn report(hoarder: &Hoarder, before: &[SourceStatus], output: &Output) -> 
         upload_notice(hoarder, source).inspect(|notice| output.warn(notice));
     }
 
-    let sources: Value = now.iter().map(to_json).collect();
-    output.report(|| json!({ "auto": auto, "sources": sources }), || lines)
-}
-
-fn to_json(source: &SourceStatus) -> Value {
-    json!({
-        "provider": source.provider,
-        "title": source.title,
-        "enabled": source.enabled,
-        "uploaded": source.uploaded,
-        "installed": source.installed,
-        "folders": source.folders.iter().map(|folder| path_json(folder)).collect::<Value>(),
-    })
+    output.report(|| report::Sources::of(auto, &now), || lines)
 }

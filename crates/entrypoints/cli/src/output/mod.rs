@@ -17,8 +17,9 @@ use std::{
 pub use fit::width;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 pub use safe::{SafeWriter, safe};
-use serde_json::{Value, json};
-use session_hoarder::{Error, Hoarder, Result};
+use serde::Serialize;
+use serde_json::json;
+use session_hoarder::{Error, Hoarder, Result, report};
 pub use style::{Line, Style};
 pub use table::{Align, table};
 
@@ -34,9 +35,9 @@ impl Output {
     }
 
     /// Prints the command's answer, as JSON or as lines.
-    pub fn report(
+    pub fn report<R: Serialize>(
         &self,
-        json: impl FnOnce() -> Value,
+        json: impl FnOnce() -> R,
         lines: impl FnOnce() -> Vec<String>,
     ) -> Result<()> {
         let plain = |text| Line::default().with(Style::Plain, text);
@@ -44,15 +45,15 @@ impl Output {
     }
 
     /// The same for lines with styled parts.
-    pub fn report_styled(
+    pub fn report_styled<R: Serialize>(
         &self,
-        json: impl FnOnce() -> Value,
+        json: impl FnOnce() -> R,
         lines: impl FnOnce() -> Vec<Line>,
     ) -> Result<()> {
         self.reported.set(true);
         let colour = style::is_wanted();
         let lines = match self.json {
-            true => vec![safe::json(&json())],
+            true => vec![safe::json(&json()).map_err(|cause| Error::Output(cause.into()))?],
             false => lines().iter().map(|line| line.render(colour)).collect(),
         };
         let mut stdout = io::BufWriter::new(io::stdout().lock());
@@ -100,16 +101,14 @@ impl Output {
     /// Reports the error that ended the command.
     pub fn fatal(&self, error: &Error) {
         self.errors([error]);
-        let mut document = error_json(error);
         if let Error::AmbiguousSession { candidates, .. } = error {
             for candidate in candidates {
                 let project = candidate.project.as_deref().unwrap_or_default();
                 drop(writeln!(io::stderr(), "  {}  {}", safe(&candidate.name), safe(project)));
             }
-            document["candidates"] = candidates.iter().map(|it| it.name.clone()).collect();
         }
         if self.json && !self.reported.get() {
-            drop(self.report(|| json!({ "error": document }), Vec::new));
+            drop(self.report(|| json!({ "error": report::Fatal::of(error) }), Vec::new));
         }
     }
 
@@ -137,10 +136,6 @@ impl Output {
         bar.finish_and_clear();
         result
     }
-}
-
-pub fn error_json(error: &Error) -> Value {
-    json!({ "message": error.to_string(), "hint": error.hint() })
 }
 
 /// Tells, with the local time, of something that a long-running command has done.

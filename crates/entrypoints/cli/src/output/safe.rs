@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use serde_json::Value;
+use serde::Serialize;
 
 /// Control codes, and the marks that reorder the text around them.
 fn acts(c: char) -> bool {
@@ -27,8 +27,8 @@ pub fn safe(text: &str) -> String {
 }
 
 /// The same document to a JSON parser, as the escapes are JSON's own.
-pub fn json(document: &Value) -> String {
-    escaping(&format!("{document:#}"), |c| c == '\n')
+pub fn json(document: &impl Serialize) -> serde_json::Result<String> {
+    Ok(escaping(&serde_json::to_string_pretty(document)?, |c| c == '\n'))
 }
 
 /// Passes a stream on to a terminal, a line at a time.
@@ -86,8 +86,8 @@ mod tests {
     #[test]
     fn escaped_json_parses_to_the_same_document() {
         let document = serde_json::json!({ "id": "a\u{9b}\u{202e}\n\u{7f}" });
-        let text = json(&document);
+        let text = json(&document).unwrap();
         assert!(text.chars().all(|c| c == '\n' || !acts(c)));
-        assert_eq!(serde_json::from_str::<Value>(&text).unwrap(), document);
+        assert_eq!(serde_json::from_str::<serde_json::Value>(&text).unwrap(), document);
     }
 }

@@ -18,5 +18,7 @@ mod learning;
 mod notes;
 mod opt_outs;
 mod recalling;
+mod registry;
 mod removed;
+mod reports;
 mod tools;

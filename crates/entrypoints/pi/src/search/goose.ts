@@ -3,7 +3,7 @@
 import type { Hit } from "../addon.ts";
 import type { Call } from "../commands/command.ts";
 import { pick } from "../commands/pick.ts";
-import { deleteSession, sessionsHere } from "../delete.ts";
+import { deleteSession } from "../delete.ts";
 import { when } from "../words.ts";
 import { caveats, INCOMPLETE, marked, nameOf, title } from "./rows.ts";
 
@@ -35,7 +35,7 @@ export async function gooseSessions(call: Call): Promise<void> {
   const remove = async (name: string): Promise<void> => screen.answer("info", [await deleteSession(call, ctx, name)]);
   if (words[0] === "delete" && words.length > 1) return remove(words.slice(1).join(" "));
 
-  const sessions = await sessionsHere(call, ctx.cwd);
+  const { hits: sessions } = await call.hoarder.search({ query: "", cwd: ctx.cwd, ownOnly: true, limit: 100_000 });
   const active = ({ id }: Hit): string => (id === ctx.sessionManager.getSessionId() ? " (active)" : "");
   const items = sessions.map((hit) => ({ hit, label: `${hit.at ? when(hit.at) : ""}  ${nameOf(hit)}${active(hit)}  ${title(hit)}` }));
   if (items.length === 0) return screen.answer("info", ["This directory has no sessions"], []);

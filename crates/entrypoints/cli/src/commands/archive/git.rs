@@ -1,7 +1,7 @@
 use serde_json::json;
-use session_hoarder::{Hoarder, Result};
+use session_hoarder::{Hoarder, Result, report::path_text};
 
-use crate::{Exit, commands::path_json, output::Output};
+use crate::{Exit, output::Output};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Switch {
@@ -17,7 +17,7 @@ pub async fn run(hoarder: &Hoarder, switch: Switch, output: &Output) -> Result<E
         Switch::Disable => ("off", "Those already written stay as they are"),
     };
     output.report(
-        || json!({ "gitCatalogEnabled": enabled, "settings": path_json(&file) }),
+        || json!({ "gitCatalogEnabled": enabled, "settings": path_text(&file) }),
         || vec![format!("Git catalogs are {state} in {}", file.display()), effect.into()],
     )?;
     Ok(Exit::Done)

@@ -3,16 +3,15 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use serde_json::{Value, json};
 use session_hoarder::{
-    Checkpoint, Error, Hoarder, Import, ImportOptions, Outcome, Provider, Refusal, Result, Saved,
-    Skip, SourceStatus, Warning,
+    Checkpoint, Error, Hoarder, Import, ImportOptions, Provider, Refusal, Result, Skip,
+    SourceStatus, Warning, report,
 };
 
 use crate::{
     Exit,
     args::Scope,
-    commands::{old_archive, path_json, search::index, sources::upload_notice},
+    commands::{old_archive, search::index, sources::upload_notice},
     output::{
         Output,
         words::{count, size},
@@ -43,9 +42,8 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     }
 
     let options = ImportOptions { paths: args.paths, since: args.scope.since.0 };
-    let Report { mut json, mut lines, exit, grown } =
+    let Imported { import, mut lines, exit } =
         import(hoarder, only.clone(), options, args.explain_skips, output).await?;
-    json["sourcesOff"] = off.iter().map(|it| it.provider.as_str()).collect();
     lines.extend(off.iter().map(|it| {
         let (title, enable) =
             (it.title, format!("`hoarder config sources enable {}`", it.provider.as_str()));
@@ -54,19 +52,19 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
             None => format!("{title} is installed but not collected; {enable} adds it"),
         }
     }));
+    let grown: BTreeSet<_> = import.archived().map(|(_, saved)| &saved.session.provider).collect();
     let grown = sources.iter().filter(|it| grown.contains(&it.provider));
     lines.extend(grown.filter_map(SourceStatus::local_notice));
-    output.report(|| json, || lines)?;
+    let json = || report::ImportAndSources::of(report::Import::of(hoarder, &import), &off);
+    output.report(json, || lines)?;
     Ok(exit)
 }
 
-/// What is left to print after an import has given its warnings.
-pub struct Report {
-    pub json: Value,
+/// An import whose warnings and errors have been printed.
+pub struct Imported {
+    pub import: Import,
     pub lines: Vec<String>,
     pub exit: Exit,
-    /// The sources that got a revision.
-    pub grown: BTreeSet<Provider>,
 }
 
 pub async fn import(
@@ -75,18 +73,17 @@ pub async fn import(
     options: ImportOptions,
     explain_skips: bool,
     output: &Output,
-) -> Result<Report> {
+) -> Result<Imported> {
     let job = async |it: Hoarder| match only {
         Some(source) => it.import_source(source, options).await,
         None => it.import(options).await,
     };
     let import = output.with_progress(hoarder, "Archiving", job).await?;
-    let tally = Tally::of(&import);
 
     warn(&import, output);
-    index::warn(&import.index, import.index_failure.as_ref(), &tally.archived, output);
+    index::warn(&import.index, import.index_failure.as_ref(), import.archived(), output);
     import.project_failures.iter().for_each(|error| output.warn(error.explained()));
-    explain(&tally, explain_skips, output);
+    explain(&import, explain_skips, output);
     let mut failures: Vec<_> =
         import.failures.iter().map(|(path, it)| (failure(path, it), it)).collect();
     failures.sort_by(|a, b| a.0.cmp(&b.0));
@@ -94,56 +91,20 @@ pub async fn import(
     output.errors_as(failures);
     old_archive(hoarder).inspect(|text| output.note(text));
 
-    let passed_over = tally.skipped.iter().any(|(_, skip)| !matches!(skip, Skip::NoSession(_)));
+    let passed_over = import.skipped().any(|(_, skip)| !matches!(skip, Skip::NoSession(_)));
     let exit = if !import.failures.is_empty() {
         Exit::Failed
-    } else if tally.archived.len() + tally.unchanged == 0 && !passed_over {
+    } else if import.checkpoints.iter().all(|file| file.saved().is_none()) && !passed_over {
         Exit::Negative
     } else {
         Exit::Done
     };
-    // It lists every file, which takes much memory.
-    let json = if output.is_json() { to_json(hoarder, &import, &tally) } else { json!({}) };
-    let grown = tally.archived.iter().map(|(_, saved)| saved.session.provider.clone()).collect();
-    Ok(Report { json, lines: summary(hoarder, &import, &tally, explain_skips), exit, grown })
-}
-
-#[derive(Default)]
-struct Tally<'a> {
-    archived: Vec<(&'a Path, &'a Saved)>,
-    unchanged: usize,
-    skipped: Vec<(&'a Path, &'a Skip)>,
-}
-
-impl<'a> Tally<'a> {
-    fn of(import: &'a Import) -> Self {
-        let mut tally = Self::default();
-        for Checkpoint { path, outcome, .. } in &import.checkpoints {
-            match outcome {
-                Outcome::Archived(saved) => tally.archived.push((path, saved)),
-                Outcome::Unchanged(_) => tally.unchanged += 1,
-                Outcome::Skipped(skip) => tally.skipped.push((path, skip)),
-            }
-        }
-        tally
-    }
-
-    fn added_bytes(&self) -> u64 {
-        self.archived.iter().map(|(_, saved)| saved.added_bytes).sum()
-    }
-
-    fn added_sidecars(&self) -> usize {
-        self.archived.iter().map(|(_, saved)| saved.added_sidecars).sum()
-    }
-}
-
-fn warnings(import: &Import) -> impl Iterator<Item = (&Path, &Warning)> {
-    import.checkpoints.iter().flat_map(|it| it.warnings.iter().map(|warning| (&*it.path, warning)))
+    Ok(Imported { lines: summary(hoarder, &import, explain_skips), import, exit })
 }
 
 fn warn(import: &Import, output: &Output) {
     let (mut missing, mut problems) = (0, BTreeSet::new());
-    for (path, warning) in warnings(import) {
+    for (path, warning) in import.warnings() {
         match warning {
             Warning::Settings(problem) => drop(problems.insert(problem)),
             Warning::Sidecar(_, Refusal::Missing) if missing >= MISSING_SIDECARS_SHOWN => {
@@ -165,9 +126,9 @@ fn warn(import: &Import, output: &Output) {
 }
 
 /// An opt-out, a purge or a folder that cannot be read is always reported, and other skips on request.
-fn explain(tally: &Tally<'_>, each_file: bool, output: &Output) {
+fn explain(import: &Import, each_file: bool, output: &Output) {
     let mut opted_out = BTreeMap::<_, usize>::new();
-    for (path, skip) in &tally.skipped {
+    for (path, skip) in import.skipped() {
         if each_file || matches!(skip, Skip::Unreadable(_)) {
             output.note(format_args!("skipped {}: {skip}", path.display()));
         } else if matches!(skip, Skip::OptedOut(_) | Skip::Purged) {
@@ -187,19 +148,20 @@ fn failure(path: &Path, error: &Error) -> String {
     }
 }
 
-fn summary(hoarder: &Hoarder, import: &Import, tally: &Tally<'_>, explained: bool) -> Vec<String> {
+fn summary(hoarder: &Hoarder, import: &Import, explained: bool) -> Vec<String> {
     // A session can have several files.
-    let archived: BTreeSet<_> = tally.archived.iter().map(|(_, saved)| &saved.key).collect();
+    let archived: BTreeSet<_> = import.archived().map(|(_, saved)| &saved.key).collect();
     let saved = import.checkpoints.iter().filter_map(Checkpoint::saved);
     let unchanged = saved.map(|it| &it.key).collect::<BTreeSet<_>>().len() - archived.len();
     let mut lines = Vec::new();
-    if !tally.archived.is_empty() {
-        let sidecars = Some(tally.added_sidecars()).filter(|&added| added > 0);
+    if !archived.is_empty() {
+        let sidecars = import.archived().map(|(_, saved)| saved.added_sidecars).sum();
+        let sidecars = Some(sidecars).filter(|&added| added > 0);
         lines.push(format!(
             "Archived {}{} ({} new) in {}",
             count(archived.len(), "session"),
             sidecars.map(|added| format!(" and {}", count(added, "sidecar"))).unwrap_or_default(),
-            size(tally.added_bytes()),
+            size(import.archived().map(|(_, saved)| saved.added_bytes).sum()),
             hoarder.root().display()
         ));
     }
@@ -209,7 +171,7 @@ fn summary(hoarder: &Hoarder, import: &Import, tally: &Tally<'_>, explained: boo
     if !import.failures.is_empty() {
         lines.push(format!("{} failed", count(import.failures.len(), "file")));
     }
-    if lines.is_empty() && tally.skipped.iter().all(|(_, it)| matches!(it, Skip::NoSession(_))) {
+    if lines.is_empty() && import.skipped().all(|(_, it)| matches!(it, Skip::NoSession(_))) {
         let searched: Vec<_> = import.searched.iter().map(|it| it.display().to_string()).collect();
         lines.push(match searched.as_slice() {
             [] => {
@@ -219,38 +181,10 @@ fn summary(hoarder: &Hoarder, import: &Import, tally: &Tally<'_>, explained: boo
             searched => format!("No sessions found in {}", searched.join(", ")),
         });
     }
-    if !tally.skipped.is_empty() {
+    let skipped = import.skipped().count();
+    if skipped > 0 {
         let hint = if explained { "" } else { " (--explain-skips says why)" };
-        lines.push(format!("{} skipped{hint}", count(tally.skipped.len(), "file")));
+        lines.push(format!("{} skipped{hint}", count(skipped, "file")));
     }
     lines
-}
-
-fn to_json(hoarder: &Hoarder, import: &Import, tally: &Tally<'_>) -> Value {
-    let revision = |(path, saved): &(&Path, &Saved)| {
-        json!({
-            "path": path_json(path),
-            "id": saved.session.id,
-            "provider": saved.session.provider,
-            "revision": saved.revision,
-            "addedBytes": saved.added_bytes,
-        })
-    };
-    let about =
-        |path: &Path, message: String| json!({ "path": path_json(path), "message": message });
-    json!({
-        "archive": path_json(hoarder.root()),
-        "archived": tally.archived.len(),
-        "unchanged": tally.unchanged,
-        "skipped": tally.skipped.len(),
-        "failed": import.failures.len(),
-        "addedBytes": tally.added_bytes(),
-        "addedSidecars": tally.added_sidecars(),
-        "revisions": tally.archived.iter().map(revision).collect::<Value>(),
-        "skips": tally.skipped.iter().map(|(path, it)| about(path, it.to_string())).collect::<Value>(),
-        "warnings": warnings(import).map(|(path, it)| about(path, it.to_string())).collect::<Value>(),
-        "index": index::to_json(&import.index, import.index_failure.as_ref()),
-        "projectFailures": import.project_failures.iter().map(Error::explained).collect::<Value>(),
-        "failures": import.failures.iter().map(|(path, it)| about(path, it.explained())).collect::<Value>(),
-    })
 }

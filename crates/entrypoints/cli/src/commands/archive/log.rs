@@ -1,5 +1,4 @@
-use serde_json::{Value, json};
-use session_hoarder::{Catalog, Change, Hoarder, Result, Revision};
+use session_hoarder::{Catalog, Change, Hoarder, Result, Revision, report};
 
 use crate::{
     Exit,
@@ -25,7 +24,7 @@ pub async fn run(hoarder: &Hoarder, session: &str, output: &Output) -> Result<Ex
         ("CHANGE", Left),
     ];
     output.report(
-        || revisions().map(|revision| to_json(&catalog, revision)).collect(),
+        || report::each(revisions(), |revision| report::Revision::of(&catalog, revision)),
         || table(columns, revisions().map(row)),
     )?;
     Ok(Exit::Done)
@@ -52,31 +51,4 @@ fn describe(catalog: &Catalog, revision: &Revision) -> String {
         parts.push("no header".into());
     }
     parts.join(", ")
-}
-
-fn to_json(catalog: &Catalog, revision: &Revision) -> Value {
-    let sidecars = revision.sidecars.iter().map(|it| {
-        json!({
-            "name": it.name,
-            "entryId": it.entry_id,
-            "line": it.line,
-            "digest": it.content.digest,
-            "bytes": it.content.bytes(),
-        })
-    });
-    json!({
-        "revision": revision.number,
-        "digest": revision.digest,
-        "bytes": revision.bytes,
-        "change": match revision.change {
-            Change::Created => "created",
-            Change::Appended(_) => "appended",
-            Change::Rewritten(_) => "rewritten",
-        },
-        "parent": catalog.parent(revision).map(|parent| parent.number),
-        "headerless": revision.headerless,
-        "modifiedAt": revision.modified_at,
-        "capturedAt": revision.captured_at,
-        "addedSidecars": sidecars.collect::<Value>(),
-    })
 }

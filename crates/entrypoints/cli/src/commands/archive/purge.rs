@@ -1,11 +1,11 @@
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
-use session_hoarder::{BucketKey, CatalogKey, Dialog, Error, Hoarder, Purge, Remains, Result};
+use session_hoarder::{
+    BucketKey, CatalogKey, Dialog, Error, Hoarder, Purge, Remains, Result, report,
+};
 
 use crate::{
     Exit,
-    commands::path_json,
     output::{
         Output, prompt,
         words::{count, size},
@@ -40,8 +40,9 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         None => format!("Session {} is already out of the archive", preview.purge.session.id),
     }];
     offer.extend(remains(&preview.purge.remains, hoarder));
-    let stop =
-        |lines, exit| output.report(|| to_json(&preview.purge, false), || lines).map(|()| exit);
+    let stop = |lines, exit| {
+        output.report(|| report::Purge::of(&preview.purge, false), || lines).map(|()| exit)
+    };
     if args.dry_run {
         return stop(offer, Exit::Done);
     }
@@ -69,7 +70,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         "It is not archived, uploaded or pulled until `hoarder purge --unblock {id}`"
     ));
     lines.push("If it held a secret, rotate that too".into());
-    output.report(|| to_json(&purge, true), || lines)?;
+    output.report(|| report::Purge::of(&purge, true), || lines)?;
     let failed = |(_, error): &(_, Error)| !matches!(error, Error::ForeignDatabase(_));
     Ok(if purge.remains.databases.iter().any(failed) { Exit::Failed } else { Exit::Done })
 }
@@ -83,8 +84,7 @@ async fn unblock(hoarder: &Hoarder, session: &str, output: &Output) -> Result<Ex
             .push("Unless you have deleted these, `hoarder pull` brings the old text back:".into());
         lines.extend(keys.iter().map(|key| format!("  {}", address(key))));
     }
-    let json = || json!({ "unblocked": true, "id": session.id, "provider": session.provider, "bucketKeys": keys });
-    output.report(json, || lines)?;
+    output.report(|| report::Unblocked::of(&session, &keys), || lines)?;
     Ok(Exit::Done)
 }
 
@@ -150,40 +150,4 @@ fn address(BucketKey { target_id, endpoint, bucket, key, .. }: &BucketKey) -> St
         (Some(bucket), None) => format!("s3://{bucket}/{key}"),
         (None, _) => format!("{key} in the target {target_id:?}"),
     }
-}
-
-fn to_json(purge: &Purge, purged: bool) -> Value {
-    let Purge { session, catalogs, revisions, objects, bytes, remains, .. } = purge;
-    let paths = |paths: &[PathBuf]| paths.iter().map(|it| path_json(it)).collect::<Value>();
-    let one =
-        |key: &CatalogKey| json!({ "id": remains.id_of(key), "repositoryId": key.repository() });
-    let sessions = |keys: &[CatalogKey]| keys.iter().map(one).collect::<Value>();
-    let shared = remains.shared_objects.iter();
-    let shared =
-        shared.map(|(digest, keys)| json!({ "digest": digest, "sessions": sessions(keys) }));
-    let databases = remains.databases.iter();
-    let databases =
-        databases.map(|(path, it)| json!({ "path": path_json(path), "message": it.to_string() }));
-    json!({
-        "purged": purged,
-        "id": session.id,
-        "provider": session.provider,
-        "catalogs": catalogs,
-        "revisions": revisions,
-        "objects": objects,
-        "bytes": bytes,
-        "memories": purge.memories,
-        "remains": {
-            "files": paths(&remains.files),
-            "sidecars": paths(&remains.sidecars),
-            "forks": sessions(&remains.forks),
-            "dependents": sessions(&remains.dependents),
-            "forksUnknown": remains.forks_unknown.as_ref().map(Error::explained),
-            "sharedObjects": shared.collect::<Value>(),
-            "unnamedObjects": remains.unnamed_objects,
-            "gitCatalogs": paths(&remains.git_catalogs),
-            "databases": databases.collect::<Value>(),
-            "bucketKeys": remains.bucket_keys,
-        },
-    })
 }

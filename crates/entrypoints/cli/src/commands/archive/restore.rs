@@ -1,14 +1,13 @@
 use std::{collections::HashSet, path::PathBuf};
 
-use serde_json::{Value, json};
 use session_hoarder::{
-    Advice, Gap, Hoarder, Placement, Restoration, RestoreOptions, Restored, Result,
+    Advice, Hoarder, Placement, Restoration, RestoreOptions, Restored, Result, report,
 };
 
 use crate::{
     Exit,
     args::Download,
-    commands::{downloading, notices_json, path_json, session_failures, worst},
+    commands::{downloading, print_failures, worst},
     output::{Output, words::count},
 };
 
@@ -47,17 +46,16 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     let restored = downloading(hoarder, args.download, one).await?;
     remark(&restored, output);
     restored.advice.iter().for_each(|advice| output.note(advice));
-    output.report(|| to_json(&restored), || describe(&restored))?;
+    output.report(|| report::Restored::of(&restored), || describe(&restored))?;
     Ok(if is_complete(&restored) { Exit::Done } else { Exit::Negative })
 }
 
 fn report_all(all: &Restoration, output: &Output) -> Result<Exit> {
     all.restored.iter().for_each(|restored| remark(restored, output));
     advise_all(all, output);
-    let failures = session_failures(&all.failures, output);
+    print_failures(&all.failures, output);
     output.errors(&all.unfetched);
-    let restored: Value = all.restored.iter().map(to_json).collect();
-    output.report(|| json!({ "restored": restored, "failures": failures }), || summary(all))?;
+    output.report(|| report::Restoration::of(all), || summary(all))?;
     let negative = all.restored.is_empty() || !all.restored.iter().all(is_complete);
     let exit = worst(all.failures.iter().map(|(_, error)| error));
     Ok(exit.max(if negative { Exit::Negative } else { Exit::Done }))
@@ -147,29 +145,4 @@ fn describe(restored: &Restored) -> Vec<String> {
         ));
     }
     lines
-}
-
-fn to_json(restored: &Restored) -> Value {
-    let gaps = restored.gaps.iter().map(|Gap { sidecar, bytes, error }| {
-        json!({ "sidecar": sidecar, "start": bytes.start, "end": bytes.end, "message": error.to_string() })
-    });
-    json!({
-        "id": restored.session.id,
-        "provider": restored.session.provider,
-        "revision": restored.revision,
-        "path": path_json(&restored.path),
-        "placement": match restored.placement {
-            Placement::Written => "written",
-            Placement::Beside(_) => "beside",
-            Placement::Appended => "appended",
-            Placement::Present => "present",
-            Placement::Ahead => "ahead",
-        },
-        "sidecars": restored.sidecars.iter().map(|path| path_json(path)).collect::<Value>(),
-        "ancestors": restored.ancestors.iter().map(|path| path_json(path)).collect::<Value>(),
-        "folder": restored.folder.as_deref().map(path_json),
-        "advice": restored.advice.iter().map(ToString::to_string).collect::<Value>(),
-        "gaps": gaps.collect::<Value>(),
-        "notices": notices_json(&restored.notices),
-    })
 }

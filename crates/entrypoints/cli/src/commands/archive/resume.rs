@@ -4,15 +4,9 @@ use std::{
     process::Command,
 };
 
-use serde_json::{Value, json};
-use session_hoarder::{Error, Hoarder, Result, Resume};
+use session_hoarder::{Error, Hoarder, Result, Resume, report};
 
-use crate::{
-    Exit,
-    args::Download,
-    commands::{downloading, path_json},
-    output::Output,
-};
+use crate::{Exit, args::Download, commands::downloading, output::Output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -46,13 +40,8 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         return start(&program, &resume);
     }
     let line = resume.line()?;
-    let json = json!({
-        "command": line,
-        "folder": resume.folder.as_deref().map(path_json),
-        "path": path_json(&resume.path),
-        "advice": resume.advice.iter().map(ToString::to_string).collect::<Value>(),
-    });
-    output.report(|| json, || vec![line]).map(|()| Exit::Done)
+    output.report(|| report::Resume::of(&resume, line.clone()), || vec![line.clone()])?;
+    Ok(Exit::Done)
 }
 
 fn find(program: &str) -> Result<PathBuf> {

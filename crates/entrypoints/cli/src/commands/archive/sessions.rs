@@ -1,12 +1,11 @@
-use std::{collections::HashMap, path::PathBuf};
+use std::collections::HashMap;
 
-use serde_json::{Value, json};
-use session_hoarder::{Glance, Hoarder, Provider, Result, SessionFilter, SessionSummary};
+use session_hoarder::{Hoarder, Provider, Result, SessionSummary, report};
 
 use crate::{
     Exit,
-    args::Scope,
-    commands::{notices_json, old_archive, worst},
+    args::Filter,
+    commands::{old_archive, worst},
     output::{
         Align::{Left, Right},
         Line, Output, Style, table, width,
@@ -14,19 +13,8 @@ use crate::{
     },
 };
 
-#[derive(clap::Args)]
-pub struct Args {
-    #[command(flatten)]
-    scope: Scope,
-    /// Only the project that this folder belongs to
-    #[arg(long, value_name = "DIR")]
-    project: Option<PathBuf>,
-}
-
-pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
-    let provider = args.scope.source.map(Into::into);
-    let filter = SessionFilter { provider, since: args.scope.since.0, project: args.project };
-    let listing = hoarder.sessions(filter).await?;
+pub async fn run(hoarder: &Hoarder, filter: Filter, output: &Output) -> Result<Exit> {
+    let listing = hoarder.sessions(filter.into()).await?;
     let sessions = || listing.sessions.iter();
 
     let glances = hoarder.sessions_at_a_glance().await?;
@@ -62,7 +50,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     ];
     let fitted = |text| Line::default().with(Style::Plain, text).clipped(width);
     output.report_styled(
-        || sessions().map(|it| to_json(it, glance(it))).collect(),
+        || report::each(sessions(), |session| report::Session::of(session, glance(session))),
         || table(columns, sessions().map(row)).into_iter().map(fitted).collect(),
     )?;
     if sessions().any(|it| glance(it).is_none()) {
@@ -77,24 +65,4 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         return Ok(worst(&listing.unreadable).max(Exit::Negative));
     }
     Ok(worst(&listing.unreadable))
-}
-
-fn to_json(summary: &SessionSummary, glance: Option<&Glance>) -> Value {
-    json!({
-        "id": summary.session.id,
-        "provider": summary.session.provider,
-        "project": summary.project,
-        "title": glance.map(|it| &it.title),
-        "messages": glance.map(|it| it.messages),
-        "estimatedCost": glance.map(|it| it.usage.cost),
-        "repositoryId": summary.key.repository(),
-        "file": summary.file,
-        "startedAt": summary.started_at,
-        "modifiedAt": summary.modified_at,
-        "revision": summary.revision,
-        "revisions": summary.revisions,
-        "bytes": summary.bytes,
-        "sidecars": summary.sidecars,
-        "notices": notices_json(&summary.notices),
-    })
 }

@@ -1,14 +1,12 @@
-use serde_json::{Value, json};
 use session_hoarder::{
-    Backlog, Failure, Hoarder, KnownDamage, LocalSource, Notice, ReplicaStatus, Result,
-    SessionSummary, Status,
+    Backlog, Failure, Hoarder, Notice, ReplicaStatus, Result, SessionSummary, Status, report,
 };
 
 use crate::{
     Exit,
-    commands::{notices_json, old_archive, path_json, replica::storage::target_json, worst},
+    commands::{old_archive, worst},
     output::{
-        Output, error_json,
+        Output,
         words::{count, size, when},
     },
 };
@@ -18,20 +16,13 @@ const SHOWN: usize = 10;
 
 pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
     let status = hoarder.status().await?;
-    output.report(|| to_json(hoarder, &status), || to_text(hoarder, &status))?;
+    let report = report::Status::of(hoarder, &status);
+    output.report(|| &report, || to_text(hoarder, &status, &report))?;
     let exit = if status.needs_attention() { Exit::Negative } else { Exit::Done };
     Ok(worst(&status.listing.unreadable).max(exit))
 }
 
-fn total(status: &Status, part: impl Fn(&SessionSummary) -> usize) -> usize {
-    status.listing.sessions.iter().map(part).sum()
-}
-
-fn session_bytes(status: &Status) -> u64 {
-    status.listing.sessions.iter().map(|session| session.bytes).sum()
-}
-
-fn to_text(hoarder: &Hoarder, status: &Status) -> Vec<String> {
+fn to_text(hoarder: &Hoarder, status: &Status, totals: &report::Status) -> Vec<String> {
     let mut lines = Vec::new();
     let mut section = |label: &str, items: Vec<String>| {
         let more =
@@ -46,11 +37,11 @@ fn to_text(hoarder: &Hoarder, status: &Status) -> Vec<String> {
     let holds = format!(
         "{}, {}, {}",
         count(sessions.len(), "session"),
-        count(total(status, |it| it.revisions), "revision"),
-        count(total(status, |it| it.sidecars), "sidecar"),
+        count(totals.revisions, "revision"),
+        count(totals.sidecars, "sidecar"),
     );
     section("Holds", vec![holds]);
-    let (bytes, stored) = (size(session_bytes(status)), size(status.stored_bytes));
+    let (bytes, stored) = (size(totals.bytes), size(status.stored_bytes));
     let mut sizes =
         format!("{bytes} of sessions; {stored} on disk in {}", count(status.objects, "object"));
     if status.remote_objects > 0 {
@@ -114,41 +105,6 @@ fn sources_line(hoarder: &Hoarder, status: &Status) -> String {
     }
 }
 
-fn to_json(hoarder: &Hoarder, status: &Status) -> Value {
-    let failures = status.failures.iter().map(failure_json);
-    let noticed = status.listing.sessions.iter().filter(|session| !session.notices.is_empty());
-    let notices =
-        noticed.map(|it| json!({ "id": it.session.id, "notices": notices_json(&it.notices) }));
-    json!({
-        "archive": path_json(hoarder.root()),
-        "enabled": hoarder.settings().enabled,
-        "sessions": status.listing.sessions.len(),
-        "revisions": total(status, |it| it.revisions),
-        "sidecars": total(status, |it| it.sidecars),
-        "bytes": session_bytes(status),
-        "objects": status.objects,
-        "storedBytes": status.stored_bytes,
-        "remoteObjects": status.remote_objects,
-        "ok": !status.needs_attention(),
-        "verifiedAt": status.verified_at,
-        "damage": status.damage.iter().map(damage_json).collect::<Value>(),
-        "sources": status.sources,
-        "pending": status.pending.iter().map(|(path, _)| path_json(path)).collect::<Value>(),
-        "storageTarget": if hoarder.settings().s3_selected { "s3" } else { "local" },
-        "s3": status.replica.as_ref().map(replica_json),
-        "failures": failures.collect::<Value>(),
-        "unreadable": status.listing.unreadable.iter().map(error_json).collect::<Value>(),
-        "settingsProblems": status.problems.iter().map(ToString::to_string).collect::<Value>(),
-        "optedOut": status.opt_outs.iter().map(|it| path_json(&it.folder)).collect::<Value>(),
-        "history": notices.collect::<Value>(),
-        "oldArchive": hoarder.archive_at_old_place().as_deref().map(path_json),
-    })
-}
-
-fn damage_json(KnownDamage { id, message, hint, command, .. }: &KnownDamage) -> Value {
-    json!({ "id": id, "message": message, "hint": hint, "command": command })
-}
-
 fn failure_line(failure: &Failure) -> String {
     format!("{} {}", failure.path.display(), failing_since(failure))
 }
@@ -156,16 +112,6 @@ fn failure_line(failure: &Failure) -> String {
 fn failing_since(failure: &Failure) -> String {
     let attempts = count(failure.attempts as usize, "attempt");
     format!("since {} ({attempts}): {}", when(failure.since), failure.message)
-}
-
-fn failure_json(failure: &Failure) -> Value {
-    json!({
-        "path": path_json(&failure.path),
-        "message": failure.message,
-        "since": failure.since,
-        "lastAt": failure.last_at,
-        "attempts": failure.attempts,
-    })
 }
 
 fn replica_lines(replica: &ReplicaStatus, is_damaged: bool) -> Vec<String> {
@@ -212,33 +158,4 @@ fn replica_lines(replica: &ReplicaStatus, is_damaged: bool) -> Vec<String> {
         }),
     ];
     first.chain(lines.into_iter().flatten()).collect()
-}
-
-pub fn local_json(local: &[LocalSource]) -> Value {
-    let one = |it: &LocalSource| {
-        json!({
-            "provider": it.provider,
-            "denied": it.denied,
-            "sessions": it.backlog.sessions,
-            "revisions": it.backlog.revisions,
-            "bytes": it.backlog.bytes,
-            "memoryRecords": it.memory_records,
-        })
-    };
-    local.iter().map(one).collect()
-}
-
-fn replica_json(replica: &ReplicaStatus) -> Value {
-    let amount = |it: Backlog| json!({ "sessions": it.sessions, "revisions": it.revisions, "bytes": it.bytes });
-    json!({
-        "target": target_json(&replica.target),
-        "sources": replica.sources,
-        "local": local_json(&replica.local),
-        "waiting": amount(replica.waiting),
-        "unconfirmed": amount(replica.unconfirmed),
-        "memoryRecords": replica.memory_records,
-        "withheld": replica.withheld,
-        "checkedAt": replica.checked_at,
-        "failure": replica.failure.as_ref().map(failure_json),
-    })
 }

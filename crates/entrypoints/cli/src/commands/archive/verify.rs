@@ -1,12 +1,13 @@
-use serde_json::{Value, json};
-use session_hoarder::{Affected, BucketAudit, Damage, Error, Hoarder, Result, Verification};
+use session_hoarder::{
+    Affected, BucketAudit, Damage, Error, Hoarder, Result, Verification, report,
+};
 
 use crate::{
     Exit,
     args::Download,
     commands::downloading,
     output::{
-        Output, error_json,
+        Output,
         words::{count, revisions, size},
     },
 };
@@ -33,7 +34,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     let job = async |it| output.with_progress(&it, "Verifying", job).await;
     let report = downloading(hoarder, args.download, job).await?;
     output.errors(&report.unchecked);
-    output.report(|| to_json(&report), || to_text(&report, args.repair))?;
+    output.report(|| report::Verification::of(&report), || to_text(&report, args.repair))?;
     Ok(match &report {
         report if !report.unchecked.is_empty() => Exit::Failed,
         report if !report.damage.is_empty() => Exit::Negative,
@@ -122,32 +123,4 @@ fn affected(affected: &Affected) -> String {
         text.into_iter().chain(affected.sidecar.then(|| "a sidecar".into())).collect();
     let colon = if parts.is_empty() { "" } else { ": " };
     format!("  affects {}{colon}{}", affected.session.id, parts.join(" and "))
-}
-
-fn to_json(report: &Verification) -> Value {
-    let damage = |damage: &Damage| {
-        let affects = damage.affects.iter().map(|it| {
-            json!({
-                "id": it.session.id,
-                "provider": it.session.provider,
-                "revisions": it.revisions,
-                "sidecar": it.sidecar,
-            })
-        });
-        let affects: Value = affects.collect();
-        json!({ "object": damage.object(), "message": damage.error.to_string(), "affects": affects })
-    };
-    json!({
-        "ok": report.is_sound(),
-        "sessions": report.sessions,
-        "revisions": report.revisions,
-        "objects": report.objects,
-        "bytes": report.bytes,
-        "remoteObjects": report.remote_objects,
-        "unnamedObjects": report.unnamed_objects,
-        "bucket": report.bucket.map(|it| json!({ "objects": it.objects, "records": it.records, "waiting": it.waiting, "foreign": it.foreign })),
-        "damage": report.damage.iter().map(damage).collect::<Value>(),
-        "repaired": report.repaired.iter().map(damage).collect::<Value>(),
-        "unchecked": report.unchecked.iter().map(error_json).collect::<Value>(),
-    })
 }

@@ -1,9 +1,9 @@
 use std::io::Write;
 
-use session_hoarder::{Conversation, Error, Export, Hoarder, Result, Step, words};
+use session_hoarder::{Conversation, Error, Export, Hoarder, Result, Step, report, words};
 
 use super::{
-    Selection, json,
+    Selection,
     parts::{Part, labels, overview, speaker, with_edits},
 };
 use crate::{
@@ -68,9 +68,7 @@ fn write(
     output: &Output,
 ) -> Result<()> {
     if format == Format::Json {
-        let mut document = json::conversation(all, steps);
-        document["maskedSecrets"] = export.map(|export| export.masked).into();
-        document["removedEntries"] = export.map(|export| export.removed).into();
+        let document = report::Export::of(report::Conversation::of(all, steps), export);
         return Output::new(true).report(|| document, Vec::new);
     }
     let (mut out, text) = (output.stream(), markdown(all, steps));

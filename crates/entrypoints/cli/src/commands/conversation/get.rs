@@ -1,12 +1,9 @@
 use std::io::{self, Write};
 
 use serde_json::json;
-use session_hoarder::{Catalog, Error, Hoarder, Result, WholeEntry};
+use session_hoarder::{Catalog, Error, Hoarder, Result, WholeEntry, report};
 
-use super::{
-    json,
-    parts::{Part, labels, parts, speaker},
-};
+use super::parts::{Part, labels, parts, speaker};
 use crate::{
     Exit,
     args::Download,
@@ -87,19 +84,7 @@ async fn as_json(
     output: &Output,
 ) -> Result<Option<Error>> {
     let entry = &whole.entry;
-    let fields = json!({
-        "sessionId": catalog.session().id,
-        "entryId": entry.id,
-        "parentId": whole.parent,
-        "type": entry.kind,
-        "role": entry.role(),
-        "timestamp": entry.at,
-        "line": whole.line,
-        "standing": whole.standing,
-        "text": entry.text(),
-        "raw": json::raw(&whole.raw),
-    })
-    .to_string();
+    let fields = json!(report::WholeEntry::of(catalog, whole)).to_string();
     print(output, &format!("{},\"sidecar\":", &fields[..fields.len() - 1]))?;
     let Some(sidecar) = whole.sidecar.clone() else { return print(output, "null}").map(|()| None) };
     let (name, bytes) = (json!(entry.sidecar()), sidecar.content.bytes());

@@ -1,13 +1,10 @@
-use std::path::PathBuf;
-
-use serde_json::{Value, json};
-use session_hoarder::{Grep, GrepLine, Grepped, Hoarder, Result, SessionFilter};
+use session_hoarder::{Grep, GrepLine, Grepped, Hoarder, Result, report};
 
 use super::found::{heading, place, report_unread};
 use crate::{
     Exit,
-    args::Scope,
-    commands::{key_of, origin_json},
+    args::Filter,
+    commands::key_of,
     output::{Line, Output, Style, width},
 };
 
@@ -21,11 +18,8 @@ pub struct Args {
     /// Only this session
     #[arg(long)]
     session: Option<String>,
-    /// Only the project that this folder belongs to
-    #[arg(long, value_name = "DIR")]
-    project: Option<PathBuf>,
     #[command(flatten)]
-    scope: Scope,
+    filter: Filter,
     /// The most lines to show
     #[arg(long, short = 'n', value_name = "N", default_value = "100", value_parser = clap::value_parser!(u32).range(1..))]
     limit: u32,
@@ -33,13 +27,12 @@ pub struct Args {
 
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
     let session = key_of(hoarder, args.session.as_deref()).await?;
-    let provider = args.scope.source.map(Into::into);
-    let filter = SessionFilter { provider, since: args.scope.since.0, project: args.project };
+    let filter = args.filter.into();
     let grep = Grep { pattern: args.pattern, session, filter, limit: args.limit as usize };
     let is_mistaken = !args.regex && grep.looks_like_regex();
     let Grepped { lines, more, unread } =
         if args.regex { hoarder.grep_regex(grep).await } else { hoarder.grep(grep).await }?;
-    output.report_styled(|| lines.iter().map(to_json).collect(), || to_text(&lines))?;
+    output.report_styled(|| report::each(&lines, report::GrepLine::of), || to_text(&lines))?;
 
     let exit = report_unread(unread.iter().map(|error| (error.to_string(), error)), output);
     if more {
@@ -77,21 +70,4 @@ fn to_text(found: &[GrepLine]) -> Vec<Line> {
         }
     }
     lines
-}
-
-fn to_json(line: &GrepLine) -> Value {
-    json!({
-        "sessionId": line.session.session.id,
-        "entryId": Some(&line.entry_id).filter(|id| !id.is_empty()),
-        "snippet": line.snippet.text,
-        "in": origin_json(line.origin),
-        "line": line.line,
-        "revision": line.in_file.0,
-        "fileLine": line.in_file.1,
-        "role": Some(&line.role).filter(|role| !role.is_empty()),
-        "timestamp": line.at,
-        "standing": line.standing,
-        "provider": line.session.session.provider,
-        "project": line.session.project,
-    })
 }

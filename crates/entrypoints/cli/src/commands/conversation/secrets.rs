@@ -1,33 +1,19 @@
-use std::{collections::HashMap, path::PathBuf};
+use std::collections::HashMap;
 
-use serde_json::{Value, json};
-use session_hoarder::{
-    Error, FoundSecret, Hoarder, Result, Secrets, SessionFilter, SessionId, words,
-};
+use session_hoarder::{Error, FoundSecret, Hoarder, Result, Secrets, SessionId, report, words};
 
 use super::found::{heading, place, report_unread};
 use crate::{
     Exit,
-    args::Scope,
-    commands::origin_json,
+    args::Filter,
     output::{Line, Output, Style, width, words::count},
 };
 
-#[derive(clap::Args)]
-pub struct Args {
-    /// Only the project that this folder belongs to
-    #[arg(long, value_name = "DIR")]
-    project: Option<PathBuf>,
-    #[command(flatten)]
-    scope: Scope,
-}
-
-pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
-    let provider = args.scope.source.map(Into::into);
-    let filter = SessionFilter { provider, since: args.scope.since.0, project: args.project };
-    let looking = output.with_progress(hoarder, "Looking", async |it| it.secrets(filter).await);
+pub async fn run(hoarder: &Hoarder, filter: Filter, output: &Output) -> Result<Exit> {
+    let looking =
+        output.with_progress(hoarder, "Looking", async |it| it.secrets(filter.into()).await);
     let Secrets { found, different, sessions, unread } = looking.await?;
-    output.report_styled(|| found.iter().map(to_json).collect(), || to_text(&found))?;
+    output.report_styled(|| report::each(&found, report::Secret::of), || to_text(&found))?;
 
     let named = |(session, error): &(Option<SessionId>, Error)| match session {
         Some(session) => format!("{} was not wholly read: {error}", session.id),
@@ -80,22 +66,4 @@ fn to_text(found: &[FoundSecret]) -> Vec<Line> {
         }
     }
     lines
-}
-
-fn to_json(secret: &FoundSecret) -> Value {
-    json!({
-        "sessionId": secret.session.session.id,
-        "entryId": secret.entry_id,
-        "kind": secret.kind,
-        "preview": secret.preview,
-        "number": secret.number,
-        "in": origin_json(secret.origin),
-        "revision": secret.in_file.0,
-        "fileLine": secret.in_file.1,
-        "role": secret.role,
-        "timestamp": secret.at,
-        "standing": secret.standing,
-        "provider": secret.session.session.provider,
-        "project": secret.session.project,
-    })
 }

@@ -1,7 +1,7 @@
-use session_hoarder::{Body, Conversation, Hoarder, Result, Step, ToolCall};
+use session_hoarder::{Body, Conversation, Hoarder, Result, Step, ToolCall, report};
 
 use super::{
-    Selection, json,
+    Selection,
     parts::{Part, labels, overview, speaker, with_edits},
 };
 use crate::{
@@ -22,7 +22,7 @@ const VALUES: usize = 12;
 pub async fn run(hoarder: &Hoarder, args: Selection, output: &Output) -> Result<Exit> {
     let all = args.load(hoarder).await?;
     let steps = args.steps(&all);
-    output.report_styled(|| json::conversation(&all, &steps), || to_text(&all, &steps))?;
+    output.report_styled(|| report::Conversation::of(&all, &steps), || to_text(&all, &steps))?;
     if steps.len() < all.steps.len() {
         let others = all.steps.len() - steps.len();
         output.note(format_args!("--all adds what is not on this branch: {others} more"));

@@ -1,10 +1,9 @@
-use serde_json::{Value, json};
-use session_hoarder::{Hoarder, Pruned, Result};
+use session_hoarder::{Hoarder, Pruned, Result, report};
 
 use crate::{
     Exit,
     output::{
-        Output, error_json, prompt,
+        Output, prompt,
         words::{count, size},
     },
 };
@@ -21,7 +20,7 @@ pub struct Args {
 
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
     let preview = hoarder.preview_prune().await?;
-    let (target, objects, bytes) = (preview.target.to_string(), preview.objects, preview.bytes);
+    let (target, objects, bytes) = (preview.target.clone(), preview.objects, preview.bytes);
     let offer = match objects {
         0 => format!("Nothing to prune: no local object has a receipt for {target}"),
         _ => format!(
@@ -30,10 +29,8 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
             size(bytes)
         ),
     };
-    let stop = |lines, exit| {
-        let json = json!({ "pruned": false, "objects": objects, "bytes": bytes, "requeued": [], "kept": [] });
-        output.report(|| json, || lines).map(|()| exit)
-    };
+    let stop =
+        |lines, exit| output.report(|| report::Prune::preview(&preview), || lines).map(|()| exit);
     if objects == 0 || args.dry_run {
         return stop(vec![offer], Exit::Done);
     }
@@ -47,11 +44,13 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
 
     let pruned =
         output.with_progress(hoarder, "Pruning", async |it| it.prune(preview).await).await?;
-    let Pruned { objects: removed, bytes, requeued, kept } = pruned;
+    let Pruned { objects: removed, bytes, requeued, kept } = &pruned;
     requeued.iter().for_each(|error| output.warn(error));
-    let mut lines = vec![match removed {
+    let mut lines = vec![match *removed {
         0 => "Nothing was removed".into(),
-        _ => format!("Removed {} ({}), which {target} has", count(removed, "object"), size(bytes)),
+        _ => {
+            format!("Removed {} ({}), which {target} has", count(*removed, "object"), size(*bytes))
+        }
     }];
     lines.extend(kept.iter().map(ToString::to_string));
     let at_risk: usize = kept.iter().map(|it| it.objects).sum();
@@ -61,13 +60,6 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
             count(objects - removed - at_risk, "object")
         ));
     }
-    let faults: Value = requeued.iter().map(error_json).collect();
-    let reasons =
-        kept.iter().map(|it| json!({ "objects": it.objects, "reason": it.risk.to_string() }));
-    let reasons: Value = reasons.collect();
-    output.report(
-        || json!({ "pruned": true, "objects": removed, "bytes": bytes, "requeued": faults, "kept": reasons }),
-        || lines,
-    )?;
+    output.report(|| report::Prune::of(&target, &pruned, true), || lines)?;
     Ok(if requeued.is_empty() && kept.is_empty() { Exit::Done } else { Exit::Negative })
 }

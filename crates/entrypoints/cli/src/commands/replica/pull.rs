@@ -1,11 +1,10 @@
-use serde_json::{Value, json};
-use session_hoarder::{Hoarder, Pull, Result, words::memories};
+use session_hoarder::{Hoarder, Pull, Result, report, words::memories};
 
 use crate::{
     Exit,
-    commands::{session_failures, worst},
+    commands::{print_failures, worst},
     output::{
-        Output, error_json,
+        Output,
         words::{count, size},
     },
 };
@@ -20,7 +19,7 @@ pub struct Args {
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
     let pull =
         output.with_progress(hoarder, "Pulling", async |it| it.pull(args.partial).await).await?;
-    let failures = session_failures(&pull.failures, output);
+    print_failures(&pull.failures, output);
     let Pull { found, sessions, revisions, objects, bytes, purged, .. } = pull;
     let others = || pull.memory.failures.iter().chain(&pull.unreadable);
     output.errors(others());
@@ -64,7 +63,6 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     if revisions > 0 {
         lines.push("`hoarder restore --all` puts the sessions where their agents find them".into());
     }
-    let json = json!({ "found": found, "sessions": sessions, "revisions": revisions, "objects": objects, "bytes": bytes, "memoryRecords": records, "learned": learned, "purged": purged, "failures": failures, "unreadable": pull.unreadable.iter().map(error_json).collect::<Value>() });
-    output.report(|| json, || lines)?;
+    output.report(|| report::Pull::of(&pull), || lines)?;
     Ok(if found + records == 0 { Exit::Negative } else { exit }.max(worst(others())))
 }

@@ -1,7 +1,7 @@
 use clap::{Subcommand, builder::NonEmptyStringValueParser};
-use serde_json::{Value, json};
+use serde_json::json;
 use session_hoarder::{
-    Agreement, Error, Hoarder, Provider, Result, Setup, SetupOptions, Target, TargetDraft,
+    Agreement, Error, Hoarder, Provider, Result, SetupOptions, TargetDraft, report,
 };
 
 use crate::{
@@ -76,7 +76,10 @@ pub async fn run(hoarder: &Hoarder, choice: Args, output: &Output) -> Result<Exi
         Args::Local => {
             hoarder.select_local().await?;
             let text = "Storage is local: nothing is uploaded, and any bucket stays as it is";
-            output.report(|| json!({ "storageTarget": "local" }), || vec![text.into()])?;
+            output.report(
+                || json!({ "storageTarget": report::storage_target(false) }),
+                || vec![text.into()],
+            )?;
         }
     }
     Ok(Exit::Done)
@@ -92,29 +95,12 @@ async fn decide(
     let change = hoarder.allow_uploads(names, allow).await?;
     let mut lines = change.lines.clone();
     lines.extend((allow && change.selected).then(|| "`hoarder sync` uploads them now".into()));
-    let storage = if change.selected { "s3" } else { "local" };
-    output.report(
-        || json!({ "storageTarget": storage, "s3": target_json(&change.target), "sources": change.sources }),
-        || lines,
-    )
+    output.report(|| report::ConsentChange::of(&change), || lines)
 }
 
 async fn select_s3(hoarder: &Hoarder, args: S3, output: &Output) -> Result<Exit> {
-    let S3 {
-        bucket,
-        region,
-        profile,
-        no_profile,
-        target_id,
-        prefix,
-        endpoint,
-        no_endpoint,
-        path_style,
-        sources,
-        test,
-        yes,
-    } = args;
-    let names_a_place = no_endpoint || [&bucket, &endpoint, &prefix].iter().any(|it| it.is_some());
+    let S3 { bucket, prefix, endpoint, no_endpoint, sources, test, yes, .. } = args;
+    let names_a_place = no_endpoint || bucket.is_some() || endpoint.is_some() || prefix.is_some();
     let agreement = if !sources.is_empty() {
         Agreement::Only(sources.into_iter().map(Into::into).collect())
     } else if yes || test || names_a_place || prompt::is_possible() {
@@ -124,35 +110,32 @@ async fn select_s3(hoarder: &Hoarder, args: S3, output: &Output) -> Result<Exit>
         Agreement::Unchanged
     };
     let draft = TargetDraft {
-        target_id,
+        target_id: args.target_id,
         bucket,
-        region,
+        region: args.region,
         prefix,
         endpoint: no_endpoint.then(String::new).or(endpoint),
-        profile: no_profile.then(String::new).or(profile),
-        force_path_style: path_style,
+        profile: args.no_profile.then(String::new).or(args.profile),
+        force_path_style: args.path_style,
     };
     let unattended = (yes || test || !prompt::is_possible()).then_some(test);
     let options = SetupOptions { draft, live: None, unattended };
     let setup = hoarder.select_s3_for(agreement, &prompt::Terminal, options).await?;
-    let Some(Setup { target, tested, sources, local }) = setup else {
+    let Some(setup) = setup else {
         output.report(
             || json!({ "cancelled": true }),
             || vec!["Cancelled: the settings are as they were".into()],
         )?;
         return Ok(Exit::Negative);
     };
-    let proof = if tested { ", and the test upload was verified" } else { "" };
-    output.report(
-        || json!({ "storageTarget": "s3", "s3": target_json(&target), "tested": tested, "sources": sources }),
-        || {
-            let next = [
-                "Pi and `hoarder watch` upload in the background; `hoarder sync` uploads now".into(),
-                "If the bucket has sessions of another machine, `hoarder pull` fetches them".into(),
-            ];
-            [format!("Storage is {target}{proof}")].into_iter().chain(local).chain(next).collect()
-        },
-    )?;
+    let proof = if setup.tested { ", and the test upload was verified" } else { "" };
+    let mut lines = vec![format!("Storage is {}{proof}", setup.target)];
+    lines.extend(setup.local.iter().cloned());
+    lines.extend([
+        "Pi and `hoarder watch` upload in the background; `hoarder sync` uploads now".into(),
+        "If the bucket has sessions of another machine, `hoarder pull` fetches them".into(),
+    ]);
+    output.report(|| report::Setup::of(&setup), || lines)?;
     Ok(Exit::Done)
 }
 
@@ -168,8 +151,4 @@ async fn check_consent(hoarder: &Hoarder) -> Result<()> {
          --yes agrees to that",
         settings.file.display()
     )))
-}
-
-pub fn target_json(target: &Target) -> Value {
-    json!(TargetDraft::from(target))
 }

@@ -1,12 +1,8 @@
-use serde_json::{Value, json};
-use session_hoarder::{Effect, Error, Hoarder, ImportOptions, Result, Upload};
+use session_hoarder::{Effect, Error, Hoarder, ImportOptions, Result, Upload, report};
 
 use crate::{
     Exit,
-    commands::{
-        archive::{import, status::local_json},
-        session_failures,
-    },
+    commands::{archive::import, print_failures},
     output::{
         Output,
         words::{count, size},
@@ -14,24 +10,21 @@ use crate::{
 };
 
 pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
-    let import::Report { mut json, mut lines, exit, .. } =
+    let import::Imported { import, mut lines, exit } =
         import::import(hoarder, None, ImportOptions::default(), false, output).await?;
     // Having no session file is no failure of a sync: the archive may still have work for it.
     let mut exit = if exit == Exit::Failed { exit } else { Exit::Done };
-    (json["upload"], json["local"]) = (Value::Null, Value::Null);
 
-    match output.with_progress(hoarder, "Uploading", async |it| it.upload().await).await {
+    let upload = output.with_progress(hoarder, "Uploading", async |it| it.upload().await).await;
+    match &upload {
         Ok(upload) => {
             upload
                 .warnings
                 .iter()
                 .for_each(|it| output.warn(format_args!("a Git catalog was not written: {it}")));
-            let failures = session_failures(&upload.failures, output);
+            print_failures(&upload.failures, output);
             output.errors(&upload.memory.failures);
-            let Upload { sessions, revisions, bytes, withheld, .. } = upload;
-            json["upload"] = json!({ "sessions": sessions, "revisions": revisions, "bytes": bytes, "withheld": withheld, "memoryRecords": upload.memory.records, "failures": failures });
-            json["local"] = local_json(&upload.local);
-            lines.extend(describe(hoarder, &upload));
+            lines.extend(describe(hoarder, upload));
             exit = if upload.failure().is_none() { exit } else { Exit::Failed };
         }
         Err(Error::NotSelected) if uploads_are_stopped(hoarder) => {
@@ -43,12 +36,14 @@ pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
                 .into(),
         ),
         Err(error) => {
-            output.errors([&error]);
-            json["error"] = crate::output::error_json(&error);
+            output.errors([error]);
             exit = Exit::Failed;
         }
     }
-    output.report(|| json, || lines)?;
+    let error = upload.as_ref().err().filter(|error| !matches!(error, Error::NotSelected));
+    let json =
+        || report::Synced::of(report::Import::of(hoarder, &import), upload.as_ref().ok(), error);
+    output.report(json, || lines)?;
     Ok(exit)
 }
 

@@ -3,13 +3,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use serde_json::{Value, json};
-use session_hoarder::{Error, Hoarder, IndexReport, Result, Saved};
+use session_hoarder::{Error, Hoarder, IndexReport, Result, Saved, report};
 
 use crate::{
     Exit,
     args::{Since, Source, parse_since},
-    commands::{path_json, session_failures, worst},
+    commands::{print_failures, worst},
     output::{Output, words::count},
 };
 
@@ -51,11 +50,17 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
 async fn project(hoarder: &Hoarder, folder: &Path, output: &Output) -> Result<Exit> {
     let write = async |it: Hoarder| it.write_project_database(folder).await;
     let report = output.with_progress(hoarder, "Writing", write).await?;
-    let unread = session_failures(&report.unread, output);
+    print_failures(&report.unread, output);
     let (path, sessions, added) = (&report.path, report.sessions, report.added);
     output.report(
-        || json!({ "path": path_json(path), "sessions": sessions, "addedEntries": added, "unread": unread }),
-        || vec![format!("{} has {}; new entries: {added}", path.display(), count(sessions, "session"))],
+        || report::ProjectDatabase::of(&report),
+        || {
+            vec![format!(
+                "{} has {}; new entries: {added}",
+                path.display(),
+                count(sessions, "session")
+            )]
+        },
     )?;
     if sessions == 0 && report.unread.is_empty() {
         output.note("no session of this project is archived; `hoarder import` adds new ones");
@@ -69,14 +74,14 @@ async fn rebuild(hoarder: &Hoarder, args: Rebuild, output: &Output) -> Result<Ex
     let which = session_hoarder::Rebuild { provider: provider.map(Into::into), since: since.0 };
     let report =
         output.with_progress(hoarder, "Indexing", async |it| it.rebuild_index(which).await).await?;
-    warn(&report, None, &[], output);
+    warn(&report, None, [], output);
     let kept = (report.kept > 0)
         .then(|| format!("{} kept as they were, being only in S3", count(report.kept, "session")));
     let lines = [format!("Indexed {}", count(report.sessions, "session"))]
         .into_iter()
         .chain(kept)
         .collect();
-    output.report(|| to_json(&report, None), || lines)?;
+    output.report(|| report::Index::of(&report, None), || lines)?;
     Ok(if report.unread.iter().any(|(_, error)| error.is_damage()) {
         Exit::Negative
     } else {
@@ -85,14 +90,16 @@ async fn rebuild(hoarder: &Hoarder, args: Rebuild, output: &Output) -> Result<Ex
 }
 
 /// Tells what indexing met, by file where `archived` knows it and else by session.
-pub fn warn(
+pub fn warn<'a>(
     report: &IndexReport,
     failure: Option<&Error>,
-    archived: &[(&Path, &Saved)],
+    archived: impl IntoIterator<Item = (&'a Path, &'a Saved)>,
     output: &Output,
 ) {
-    let files: HashMap<_, _> =
-        archived.iter().map(|(path, saved)| (&saved.key, path.display().to_string())).collect();
+    let files: HashMap<_, _> = archived
+        .into_iter()
+        .map(|(path, saved)| (&saved.key, path.display().to_string()))
+        .collect();
     let mut problems: Vec<_> = report.problems.iter().collect();
     problems.sort_by_key(|(key, _)| key);
     for of_session in problems.chunk_by(|a, b| a.0 == b.0) {
@@ -122,20 +129,4 @@ pub fn warn(
         output.note(format_args!("{sessions} not wholly searchable, being only in S3; `hoarder pull` fetches what is missing"));
     }
     failure.inspect(|error| output.warn(error.explained()));
-}
-
-pub fn to_json(report: &IndexReport, failure: Option<&Error>) -> Value {
-    let problems = report
-        .problems
-        .iter()
-        .map(|(key, it)| json!({ "id": key.id(), "line": it.line, "message": it.text }));
-    let unread =
-        report.unread.iter().map(|(key, it)| json!({ "id": key.id(), "message": it.explained() }));
-    json!({
-        "sessions": report.sessions,
-        "kept": report.kept,
-        "problems": problems.collect::<Value>(),
-        "unread": unread.collect::<Value>(),
-        "failure": failure.map(Error::explained),
-    })
 }

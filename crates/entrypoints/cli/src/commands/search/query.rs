@@ -1,16 +1,13 @@
-use std::path::PathBuf;
-
 use clap::ValueEnum;
-use serde_json::{Value, json};
 use session_hoarder::{
-    Closeness, EntryFilter, EntrySpeaker, Fit, Found, Hit, Hoarder, Origin, Provider, Result,
-    Search, Standing, Within,
+    Closeness, EntryFilter, EntrySpeaker, Fit, Found, Hit, Hoarder, Origin, Provider, Result, Search, Standing,
+    Within, report,
 };
 
 use crate::{
     Exit,
-    args::{Scope, Since, parse_since},
-    commands::{key_of, origin_json},
+    args::{Filter, Since, parse_since},
+    commands::key_of,
     output::{Line, Output, Style, width, words::when},
 };
 
@@ -31,11 +28,8 @@ pub struct Args {
     /// Only this session
     #[arg(long)]
     session: Option<String>,
-    /// Only the project that this folder belongs to
-    #[arg(long, value_name = "DIR")]
-    project: Option<PathBuf>,
     #[command(flatten)]
-    scope: Scope,
+    filter: Filter,
     /// Only what was written before: an age such as 30d, or a date
     #[arg(long, value_name = "TIME", value_parser = parse_since)]
     until: Option<Since>,
@@ -99,12 +93,12 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         by_date: args.sort == Sort::Date,
         within: Within {
             session,
-            project: args.project,
-            provider: args.scope.source.map(Into::into),
+            project: args.filter.project,
+            provider: args.filter.scope.source.map(Into::into),
             ..Within::default()
         },
         entries: EntryFilter {
-            since: args.scope.since.0,
+            since: args.filter.scope.since.0,
             until: args.until.and_then(|until| until.0),
             roles: args
                 .role
@@ -122,7 +116,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     let Found { hits, more, incomplete, .. } =
         output.with_progress(hoarder, "Indexing", async |it| it.search(search).await).await?;
     output.report_styled(
-        || hits.iter().map(|hit| to_json(hit, incomplete)).collect(),
+        || report::each(&hits, |hit| report::Hit::of(&hit.session, Some(hit), Some(incomplete))),
         || to_text(&hits),
     )?;
 
@@ -189,15 +183,13 @@ fn to_text(hits: &[Hit]) -> Vec<Line> {
                 .clipped(width),
         );
         let snippet = match hit.snippet.text.as_str() {
-            "" => Line::default().with(Style::Dim, format!("    {UNAVAILABLE}")),
+            "" => Line::default().with(Style::Dim, format!("    {}", report::SNIPPET_UNAVAILABLE)),
             _ => Line::default().with(Style::Plain, "    ").with_snippet(&hit.snippet),
         };
         lines.extend(snippet.wrapped(width));
     }
     lines
 }
-
-const UNAVAILABLE: &str = "(this output is not on this machine; `hoarder get` fetches it)";
 
 /// What to say above results that lack some of the query as it was typed.
 fn caveat(fit: Fit) -> Option<&'static str> {
@@ -220,27 +212,4 @@ fn speaker(hit: &Hit) -> String {
         (_, Some(EntrySpeaker::Command), _) => "command".into(),
         _ => hit.role.replace('_', " "),
     }
-}
-
-fn to_json(hit: &Hit, incomplete: bool) -> Value {
-    let (session, text) = (&hit.session, &hit.snippet.text);
-    let characters = |end: usize| text[..end].chars().count();
-    json!({
-        "sessionId": session.session.id,
-        "entryId": hit.entry_id,
-        "snippet": if text.is_empty() { UNAVAILABLE } else { text },
-        "highlights": hit.snippet.highlights.iter().map(|it| json!([characters(it.start), characters(it.end)])).collect::<Value>(),
-        "match": hit.fit.name(),
-        "in": origin_json(hit.origin),
-        "role": hit.role,
-        "tool": hit.tool,
-        "timestamp": hit.at,
-        "standing": hit.standing,
-        "provider": session.session.provider,
-        "project": session.project,
-        "title": session.title,
-        "file": session.file,
-        "root": session.root,
-        "incomplete": incomplete,
-    })
 }

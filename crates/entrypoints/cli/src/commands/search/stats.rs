@@ -1,8 +1,7 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use serde_json::{Value, json};
-use session_hoarder::{GroupBy, Hoarder, Result, Stats, Totals, Within, words};
+use session_hoarder::{GroupBy, Hoarder, Result, Stats, Totals, Within, report, words};
 use unicode_width::UnicodeWidthStr;
 
 use crate::{
@@ -49,7 +48,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     };
     let stats =
         output.with_progress(hoarder, "Indexing", async |it| it.stats(within, by).await).await?;
-    output.report_styled(|| to_json(&stats), || to_text(&stats, heading, unnamed))?;
+    output.report_styled(|| report::Stats::of(&stats), || to_text(&stats, heading, unnamed))?;
     if stats.incomplete {
         output.warn(
             "the index is still being built or cannot be written, so these totals are incomplete",
@@ -122,31 +121,4 @@ fn to_text(stats: &Stats, heading: &str, unnamed: &str) -> Vec<Line> {
         format!("{sessions} of sessions; the archive takes {archive}, and the index {index}"),
     ]);
     lines.into_iter().flat_map(|it| Line::default().with(Style::Plain, it).wrapped(width)).collect()
-}
-
-fn totals_json(totals: &Totals) -> Value {
-    json!({
-        "sessions": totals.sessions,
-        "messages": totals.messages,
-        "totalTokens": totals.usage.tokens(),
-        "totalCost": totals.usage.cost,
-        "usage": totals.usage,
-        "summaryUsage": totals.summaries,
-    })
-}
-
-fn to_json(stats: &Stats) -> Value {
-    let group = |(name, totals): &(Option<String>, Totals)| {
-        let mut group = totals_json(totals);
-        group["name"] = json!(name);
-        group
-    };
-    let mut document = totals_json(&stats.totals);
-    document["costIsEstimate"] = true.into();
-    document["groups"] = stats.groups.iter().map(group).collect();
-    document["sessionBytes"] = stats.session_bytes.into();
-    document["archiveBytes"] = stats.archive_bytes.into();
-    document["indexBytes"] = stats.index_bytes.into();
-    document["incomplete"] = stats.incomplete.into();
-    document
 }

@@ -1,0 +1,249 @@
+//! Every tool, defined once: its name, its description, its arguments and what it asks for.
+
+use std::num::NonZeroUsize;
+
+use hoarder_domain::{memory::MemoryKind, settings::ToolGroup};
+use schemars::{JsonSchema, generate::SchemaSettings};
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::{Map, Value, json};
+
+use super::{Ask, SessionChoice};
+use crate::{Error, Result};
+
+/// Builds the list of tools. Each is `name(arguments) in Group`, its texts, and then `=>` and the
+/// [`Ask`] that answers it. The arguments become a struct, which gives the schema and the parser.
+macro_rules! tools {
+    ($(
+        $name:ident($($(#[$meta:meta])* $argument:ident: $type:ty),*) in $group:ident,
+        $($field:ident: $text:expr),* => $ask:expr;
+    )*) => {&[$({
+        #[derive(Deserialize, JsonSchema)]
+        #[serde(rename_all = "camelCase")]
+        struct Arguments { $($(#[$meta])* $argument: $type),* }
+
+        #[allow(unused_variables, reason = "`page` is read apart, and Pi reads some others")]
+        fn parse(json: Value) -> Result<Ask> {
+            let invalid = |why| format!("invalid arguments for {}: {why}", stringify!($name));
+            let Arguments { $($argument),* } =
+                serde_json::from_value(json).map_err(|why| Error::Refused(invalid(why)))?;
+            $ask
+        }
+
+        let base = Tool::new(stringify!($name), ToolGroup::$group, schema_of::<Arguments>, parse);
+        Tool { $($field: $text,)* ..base }
+    }),*]};
+}
+
+/// The texts here, and the doc comments of the arguments, go to the model with every request.
+/// Keep them short.
+static TOOLS: &[Tool] = tools! {
+    search_archive(query: String, all_projects: Option<bool>, page: Page) in Search,
+        description: "Search messages of past and current sessions in this project, newest first. \
+            FTS5 syntax: \"a phrase\", AND, OR, NOT, prefix*.",
+        snippet: Some("Search past conversations"),
+        guideline: Some("When the user refers to past work or an earlier conversation, use \
+            search_archive before asking them."),
+        replaces: "pi-archive"
+        => Ok(Ask::SearchArchive { query, all_projects: all_projects == Some(true) });
+
+    search_sessions(query: String, page: Page) in Search,
+        description: "Find the sessions, in any project, that best match some words. Gives \
+            snippets and file paths, and never switches session.",
+        replaces: "pi-session-search"
+        => Ok(Ask::SearchSessions { query });
+
+    goose_search(query: String, #[serde(flatten)] within: InSession, page: Page) in History,
+        description: "Rank one session's entries, compacted ones too. Gives overviews with entry ids."
+        => Ok(Ask::Search { choice: within.into(), query });
+
+    goose_grep(pattern: String, #[serde(flatten)] within: InSession, page: Page) in History,
+        description: "List one session's entries that have a line matching a glob, such as *timeout*."
+        => Ok(Ask::Grep { choice: within.into(), pattern });
+
+    goose_get(ids: Vec<String>, #[serde(flatten)] within: InSession, page: Page) in History,
+        description: "Expand entry ids to their whole text, with full Bash output.",
+        snippet: Some("Read whole entries of a session's history")
+        => Ok(Ask::Get { choice: within.into(), ids });
+
+    goose_sessions(action: Option<Action>, session: Option<String>, page: Page) in Sessions,
+        description: "List this directory's sessions, or delete one if the user confirms."
+        => match action {
+            Some(Action::Delete) => only_in_pi("delete a session"),
+            Some(Action::List) | None => Ok(Ask::ListSessions),
+        };
+
+    goose_compact(
+        /// Last user turns to keep verbatim
+        keep: Option<NonZeroUsize>
+    ) in Compaction,
+        description: "Compact this session after your final reply. goose_get still reads what is dropped."
+        => only_in_pi("compact the open session");
+
+    goose_recall(query: String, r#type: Option<MemoryKind>, all_projects: Option<bool>, page: Page) in Memory,
+        description: "Search this project's durable memory of earlier sessions. Gives quotes with \
+            hashes and sources.",
+        snippet: Some("Recall earlier decisions, preferences and fixes")
+        => Ok(Ask::Recall { query, kind: r#type, all_projects: all_projects == Some(true) });
+
+    goose_remember(text: String, r#type: Option<MemoryKind>) in Memory,
+        description: "Store a short note that makes sense alone, for later sessions of this project."
+        => Ok(Ask::Remember { text, kind: r#type });
+
+    goose_forget(hash: Option<String>, session: Option<String>, #[schemars(skip)] provider: Option<String>) in Memory,
+        description: "If the user asks, forget for good one memory by its hash, or all of a \
+            session (provider:id)."
+        => forget(hash, session, provider);
+
+    goose_memory_status() in Memory,
+        description: "Count memories and check their index."
+        => Ok(Ask::MemoryStatus);
+};
+
+/// A tool for an agent. It serialises as its definition, with the schema as `parameters`.
+#[derive(Serialize, JsonSchema)]
+pub struct Tool {
+    /// The name that the model calls.
+    pub name: &'static str,
+    /// The group under which `disabledTools` switches it off.
+    pub group: ToolGroup,
+    /// What the model is told about it.
+    pub description: &'static str,
+    /// A line for the system prompt's list of tools.
+    pub snippet: Option<&'static str>,
+    /// A line for the system prompt's guidelines.
+    pub guideline: Option<&'static str>,
+    /// The JSON Schema of its arguments.
+    #[serde(serialize_with = "generated")]
+    #[schemars(with = "Map<String, Value>")]
+    parameters: fn() -> Value,
+    /// The Pi extension that has a tool of the same name.
+    #[serde(skip)]
+    pub(super) replaces: &'static str,
+    #[serde(skip)]
+    parse: fn(Value) -> Result<Ask>,
+}
+
+impl Tool {
+    /// Every tool, whether or not the settings switch it on.
+    pub fn all() -> &'static [Self] {
+        TOOLS
+    }
+
+    /// The tool with this name.
+    pub fn named(name: &str) -> Result<&'static Self> {
+        let tool = TOOLS.iter().find(|tool| tool.name == name);
+        tool.ok_or_else(|| Error::Refused(format!("there is no tool {name:?}")))
+    }
+
+    /// The JSON Schema of its arguments.
+    pub fn parameters(&self) -> Value {
+        (self.parameters)()
+    }
+
+    /// What a call with these arguments asks for, and which page of the answer.
+    pub fn parse(&self, arguments: Value) -> Result<(Ask, usize)> {
+        let page = arguments["page"].as_u64().unwrap_or(1) as usize;
+        Ok(((self.parse)(arguments)?, page))
+    }
+
+    const fn new(
+        name: &'static str,
+        group: ToolGroup,
+        parameters: fn() -> Value,
+        parse: fn(Value) -> Result<Ask>,
+    ) -> Self {
+        let (description, replaces) = ("", "pi-goosedump");
+        Self {
+            name,
+            group,
+            description,
+            snippet: None,
+            guideline: None,
+            parameters,
+            replaces,
+            parse,
+        }
+    }
+}
+
+type Page = Option<NonZeroUsize>;
+
+#[derive(Deserialize, JsonSchema)]
+struct InSession {
+    /// Default: this one
+    session: Option<String>,
+    /// Default: pi
+    provider: Option<String>,
+    /// Default: lineage, this branch
+    scope: Option<Scope>,
+}
+
+#[derive(PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+enum Scope {
+    Lineage,
+    All,
+}
+
+impl From<InSession> for SessionChoice {
+    fn from(InSession { session, provider, scope }: InSession) -> Self {
+        Self { provider, session, all_branches: scope == Some(Scope::All) }
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+enum Action {
+    List,
+    Delete,
+}
+
+/// A session is always given its source, so that its id is never taken for a hash.
+fn forget(hash: Option<String>, session: Option<String>, source: Option<String>) -> Result<Ask> {
+    let given = |text: Option<String>| text.filter(|text| !text.is_empty());
+    let target = match (given(hash), given(session)) {
+        (Some(hash), None) => hash,
+        (None, Some(session)) if session.contains(':') => session,
+        (None, Some(id)) => format!("{}:{id}", given(source).as_deref().unwrap_or("pi")),
+        _ => return Err(Error::Refused("give either a hash or a session".into())),
+    };
+    Ok(Ask::Forget { target })
+}
+
+/// The extension handles these calls itself, because they need Pi's dialogs or its open session.
+fn only_in_pi(what: &str) -> Result<Ask> {
+    Err(Error::Refused(format!("only the Pi extension can {what}")))
+}
+
+fn generated<S: Serializer>(schema: &fn() -> Value, serializer: S) -> Result<S::Ok, S::Error> {
+    schema().serialize(serializer)
+}
+
+fn schema_of<A: JsonSchema>() -> Value {
+    let settings = SchemaSettings::default().with(|settings| settings.inline_subschemas = true);
+    let schema = settings.into_generator().into_root_schema_for::<A>().to_value();
+    let fields = schema["properties"].as_object().into_iter().flatten();
+    let properties: Map<_, _> = fields.map(|(name, field)| (name.clone(), lean(field))).collect();
+    let required = schema["required"].as_array().cloned().unwrap_or_default();
+    json!({ "type": "object", "properties": properties, "required": required })
+}
+
+/// An argument's schema with only what a model needs. Formats and `null` would cost tokens.
+fn lean(schema: &Value) -> Value {
+    // An optional enum whose variants have doc comments.
+    if let Some(variants) = schema["anyOf"][0]["oneOf"].as_array() {
+        let names: Vec<_> = variants.iter().map(|variant| &variant["const"]).collect();
+        return json!({ "type": "string", "enum": names });
+    }
+    let keyword = |name: &str| {
+        let value = match (name, schema.get(name)?) {
+            ("type", Value::Array(types)) => types.first()?.clone(),
+            ("enum", Value::Array(values)) => {
+                json!(Vec::from_iter(values.iter().flat_map(Value::as_str)))
+            }
+            (_, value) => value.clone(),
+        };
+        Some((name.to_owned(), value))
+    };
+    ["type", "items", "enum", "minimum", "description"].into_iter().filter_map(keyword).collect()
+}

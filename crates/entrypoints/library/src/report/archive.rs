@@ -1,0 +1,157 @@
+//! Listing, restoring and verifying.
+
+use super::{
+    Dual, Fault, SessionMessage, Worded, each,
+    errors::{explained, labelled, session_failures},
+    path_text, texts, worded,
+};
+use crate::{
+    BucketAudit, Catalog, Change, Digest, FileName, Glance, Placement, Provider, SessionSummary,
+    Time,
+};
+
+reports! {
+    /// One session, at the revision that a plain restore gives.
+    struct Session(summary: &SessionSummary, glance: Option<&Glance>) {
+        id: String = summary.session.id.clone(),
+        provider: Provider = summary.session.provider.clone(),
+        project: Option<String> = summary.project.clone(),
+        /// Missing if the session has no title, or is not indexed yet.
+        title: Option<String> = glance.and_then(|glance| glance.title.clone()),
+        messages: Option<u64> = glance.map(|glance| glance.messages),
+        estimated_cost: Option<f64> = glance.and_then(|glance| glance.usage.cost),
+        repository_id: Digest = summary.key.repository(),
+        file: Option<FileName> = summary.file.clone(),
+        started_at: Option<Time> = summary.started_at,
+        modified_at: Time = summary.modified_at,
+        revision: u32 = summary.revision,
+        revisions: usize = summary.revisions,
+        bytes: u64 = summary.bytes,
+        sidecars: usize = summary.sidecars,
+        /// Other revisions that hold something this one lacks.
+        notices: Worded<Notice> = worded(&summary.notices, Notice::of),
+    } node {
+        /// A name that matches only this session, even if another project has the same id.
+        handle: String = summary.key.handle(&summary.session),
+    }
+
+    struct Notice(notice: &crate::Notice) {
+        kind: &'static str = match notice {
+            crate::Notice::Fuller(_) => "fuller",
+            crate::Notice::Headerless(_) => "headerless",
+            crate::Notice::OtherLine(_) => "otherLine",
+        },
+        revision: u32 = notice.revision(),
+        message: String = notice.to_string(),
+    }
+
+    struct Revision(catalog: &Catalog, revision: &crate::Revision) {
+        revision: u32 = revision.number,
+        digest: Digest = revision.digest,
+        bytes: u64 = revision.bytes,
+        change: &'static str = match revision.change {
+            Change::Created => "created",
+            Change::Appended(_) => "appended",
+            Change::Rewritten(_) => "rewritten",
+        },
+        parent: Option<u32> = catalog.parent(revision).map(|parent| parent.number),
+        /// Its agent cannot open it.
+        headerless: bool = revision.headerless,
+        modified_at: Time = revision.modified_at,
+        captured_at: Time = revision.captured_at,
+        added_sidecars: Vec<Sidecar> = each(&revision.sidecars, Sidecar::of),
+    }
+
+    struct Sidecar(sidecar: &crate::Sidecar) {
+        name: Option<FileName> = sidecar.name.clone(),
+        entry_id: Option<String> = sidecar.entry_id.clone(),
+        line: Option<u64> = sidecar.line,
+        digest: Digest = sidecar.content.digest,
+        bytes: u64 = sidecar.content.bytes(),
+    }
+
+    struct Restored(restored: &crate::Restored) {
+        id: String = restored.session.id.clone(),
+        provider: Provider = restored.session.provider.clone(),
+        revision: u32 = restored.revision,
+        path: String = path_text(&restored.path),
+        #[schemars(with = "String", extend("enum" = ["written", "beside", "appended", "present"]))]
+        placement: Dual<Placement, Placement> = Dual {
+            json: restored.placement.clone(),
+            node: match &restored.placement {
+                Placement::Ahead => Placement::Present,
+                other => other.clone(),
+            },
+        },
+        sidecars: Vec<String> = each(&restored.sidecars, path_text),
+        ancestors: Vec<String> = each(&restored.ancestors, path_text),
+        folder: Option<String> = restored.folder.as_ref().map(path_text),
+        /// What to know or do before resuming it.
+        advice: Vec<String> = texts(&restored.advice),
+        /// What could not be restored.
+        gaps: Worded<Gap> = worded(&restored.gaps, Gap::of),
+        /// Other revisions that hold something this one lacks.
+        notices: Worded<Notice> = worded(&restored.notices, Notice::of),
+    } node {
+        /// Whether its agent can open the file.
+        openable: bool = restored.openable,
+    }
+
+    struct Gap(gap: &crate::Gap) {
+        sidecar: Option<String> = gap.sidecar.clone(),
+        start: u64 = gap.bytes.start,
+        end: u64 = gap.bytes.end,
+        message: String = gap.error.to_string(),
+    }
+
+    struct Restoration(all: &crate::Restoration) {
+        /// One file for each session, or one for each version of a session that diverged.
+        restored: Vec<Restored> = each(&all.restored, Restored::of),
+        /// The sessions that could not be restored, and why.
+        failures: Worded<SessionMessage> = Dual {
+            json: session_failures(&all.failures),
+            node: [explained(all.unfetched.as_slice()), labelled(&all.failures)].concat(),
+        },
+    }
+
+    struct Resume(resume: &crate::Resume, command: String) {
+        command: String = command,
+        folder: Option<String> = resume.folder.as_ref().map(path_text),
+        path: String = path_text(&resume.path),
+        advice: Vec<String> = texts(&resume.advice),
+    }
+
+    struct Verification(report: &crate::Verification) {
+        /// Whether everything was checked and found intact.
+        ok: bool = report.is_sound(),
+        sessions: usize = report.sessions,
+        revisions: usize = report.revisions,
+        objects: usize = report.objects,
+        bytes: u64 = report.bytes,
+        /// Objects that are only in S3, and so were not checked.
+        remote_objects: usize = report.remote_objects,
+        unnamed_objects: usize = report.unnamed_objects,
+        bucket: Option<BucketAudit> = report.bucket,
+        damage: Vec<Damage> = each(&report.damage, Damage::of),
+        repaired: Vec<Damage> = each(&report.repaired, Damage::of),
+        /// What could not be checked.
+        unchecked: Worded<Fault> =
+            Dual { json: each(&report.unchecked, Fault::of), node: explained(&report.unchecked) },
+    }
+
+    struct Damage(damage: &crate::Damage) {
+        object: Option<Digest> = damage.object(),
+        message: String = damage.error.to_string(),
+        affects: Vec<Affected> = each(&damage.affects, Affected::of),
+    } node {
+        /// The ids of the sessions that it affects.
+        sessions: Vec<String> = each(&damage.affects, |affected| affected.session.id.clone()),
+    }
+
+    struct Affected(affected: &crate::Affected) {
+        id: String = affected.session.id.clone(),
+        provider: Provider = affected.session.provider.clone(),
+        revisions: Vec<u32> = affected.revisions.clone(),
+        sidecar: bool = affected.sidecar,
+    }
+}
