@@ -69,9 +69,9 @@ impl Hoarder {
             cwd: cwd.map(Into::into),
             partial: partial == Some(true),
         };
-        let restore = |it: core::Hoarder| {
+        let restore = |hoarder: core::Hoarder| {
             let (session, options) = (session.clone(), options.clone());
-            async move { it.restore(&session, revision, options).await }
+            async move { hoarder.restore(&session, revision, options).await }
         };
         json(Restored::of(&self.gate.pass(downloading(&self.core, ask, restore)).await?))
     }
@@ -79,7 +79,8 @@ impl Hoarder {
     /// Restores the end of every line of history of every session, in the same way.
     #[napi(catch_unwind)]
     pub async fn restore_all(&self, ask: Option<Ask>) -> Result<Json<Restoration>> {
-        let restore = |it: core::Hoarder| async move { it.restore_all(Default::default()).await };
+        let restore =
+            |hoarder: core::Hoarder| async move { hoarder.restore_all(Default::default()).await };
         json(Restoration::of(&self.gate.pass(downloading(&self.core, ask, restore)).await?))
     }
 
@@ -87,7 +88,7 @@ impl Hoarder {
     #[napi(catch_unwind)]
     pub async fn file_to_resume(&self, session: String, ask: Option<Ask>) -> Result<String> {
         let session = &session;
-        let locate = |it: core::Hoarder| async move { it.file_to_resume(session).await };
+        let locate = |hoarder: core::Hoarder| async move { hoarder.file_to_resume(session).await };
         Ok(path_text(self.gate.pass(downloading(&self.core, ask, locate)).await?))
     }
 
@@ -95,7 +96,7 @@ impl Hoarder {
     #[napi(catch_unwind)]
     pub async fn resume_command(&self, session: String, ask: Option<Ask>) -> Result<String> {
         let session = &session;
-        let command = |it: core::Hoarder| async move { it.resume_command(session).await };
+        let command = |hoarder: core::Hoarder| async move { hoarder.resume_command(session).await };
         self.gate.pass(downloading(&self.core, ask, command)).await
     }
 
@@ -114,8 +115,8 @@ impl Hoarder {
         repair: Option<bool>,
         ask: Option<Ask>,
     ) -> Result<Json<Verification>> {
-        let verify = |it: core::Hoarder| async move {
-            if repair == Some(true) { it.repair().await } else { it.verify().await }
+        let verify = |hoarder: core::Hoarder| async move {
+            if repair == Some(true) { hoarder.repair().await } else { hoarder.verify().await }
         };
         json(Verification::of(&self.gate.pass(downloading(&self.core, ask, verify)).await?))
     }

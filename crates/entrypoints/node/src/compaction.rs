@@ -23,8 +23,8 @@ pub struct Cut {
 
 impl From<Cut> for core::Cut {
     fn from(cut: Cut) -> Self {
-        let turns = cut.keep_turns.map(|it| Self::KeepTurns(it as usize));
-        let tokens = cut.keep_tokens.map(|it| Self::KeepTokens(it as usize));
+        let turns = cut.keep_turns.map(|turns| Self::KeepTurns(turns as usize));
+        let tokens = cut.keep_tokens.map(|tokens| Self::KeepTokens(tokens as usize));
         cut.before.map(Self::Before).or(turns).or(tokens).unwrap_or_default()
     }
 }

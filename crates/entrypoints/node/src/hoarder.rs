@@ -49,7 +49,8 @@ impl Hoarder {
     pub async fn open(options: Option<OpenOptions>) -> Result<Self> {
         core::log_to_stderr();
         let open = move || options.unwrap_or_default().open();
-        let opened = tokio::task::spawn_blocking(open).await.map_err(|it| thrown(it.into()))?;
+        let opened =
+            tokio::task::spawn_blocking(open).await.map_err(|error| thrown(error.into()))?;
         Ok(Self {
             core: opened.map_err(thrown)?,
             gate: Gate::default(),

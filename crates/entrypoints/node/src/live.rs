@@ -30,7 +30,18 @@ impl Hoarder {
         on_event: Function<'_, Json<LiveEvent>, napi::Unknown<'static>>,
     ) -> Result<LiveSession> {
         self.core.log_to_file();
-        LiveSession::start(self, following, &on_event)
+        let on_event = on_event.build_threadsafe_function().weak::<true>().build()?;
+        let send = move |event: core::LiveEvent| {
+            // Taking the result makes a throw ours to drop, and not an uncaught exception.
+            let mode = ThreadsafeFunctionCallMode::NonBlocking;
+            if let Ok(event) = json(LiveEvent::of(event)) {
+                on_event.call_with_return_value(event, mode, |_, _| Ok(()));
+            }
+        };
+        let Following { file, cwd, trusted } = following;
+        let following = core::Following { file: file.map(Into::into), cwd: cwd.into(), trusted };
+        let core = within_runtime_if_available(|| self.core.follow(following, send));
+        Ok(LiveSession { core, hoarder: self.core.clone(), gate: self.gate.clone() })
     }
 }
 
@@ -50,27 +61,6 @@ pub struct LiveSession {
     core: core::LiveSession,
     hoarder: core::Hoarder,
     gate: Gate,
-}
-
-impl LiveSession {
-    fn start(
-        hoarder: &Hoarder,
-        following: Following,
-        on_event: &Function<'_, Json<LiveEvent>, napi::Unknown<'static>>,
-    ) -> Result<Self> {
-        let on_event = on_event.build_threadsafe_function().weak::<true>().build()?;
-        let send = move |event: core::LiveEvent| {
-            // Taking the result makes a throw ours to drop, and not an uncaught exception.
-            let mode = ThreadsafeFunctionCallMode::NonBlocking;
-            if let Ok(event) = json(LiveEvent::of(event)) {
-                on_event.call_with_return_value(event, mode, |_, _| Ok(()));
-            }
-        };
-        let Following { file, cwd, trusted } = following;
-        let following = core::Following { file: file.map(Into::into), cwd: cwd.into(), trusted };
-        let core = within_runtime_if_available(|| hoarder.core.follow(following, send));
-        Ok(Self { core, hoarder: hoarder.core.clone(), gate: hoarder.gate.clone() })
-    }
 }
 
 #[napi]

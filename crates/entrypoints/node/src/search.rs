@@ -42,7 +42,7 @@ impl Hoarder {
     /// The one session that `name` matches among those begun in the folder `cwd`.
     #[napi(catch_unwind)]
     pub async fn session_in_folder(&self, name: String, cwd: String) -> Result<Json<Hit>> {
-        json(Hit::from(&self.gate.pass(self.core.session_in_folder(&name, &cwd)).await?))
+        json(Hit::of(&self.gate.pass(self.core.session_in_folder(&name, &cwd)).await?, None, None))
     }
 
     /// The prompt and the answer around an entry.
@@ -71,7 +71,7 @@ async fn find(hoarder: &core::Hoarder, search: Search) -> core::Result<Found> {
     );
     if search.query.trim().is_empty() {
         let (sessions, incomplete) = hoarder.recent(within, limit + 1).await?;
-        let hits = each(sessions.iter().take(limit), Hit::from);
+        let hits = each(sessions.iter().take(limit), |session| Hit::of(session, None, None));
         return Ok(Found::of(hits, sessions.len() > limit, incomplete));
     }
     let found = hoarder.search(core::Search {

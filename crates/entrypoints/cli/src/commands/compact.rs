@@ -21,7 +21,7 @@ pub struct Args {
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
     let options =
         CompactOptions { cut: Cut::KeepTurns(args.keep), leaf: None, budget: args.budget };
-    let compact = async |it: Hoarder| it.compact(&args.session, options.clone()).await;
+    let compact = async |hoarder: Hoarder| hoarder.compact(&args.session, options.clone()).await;
     let Some(done) = downloading(hoarder, args.download, compact).await? else {
         output.note(match args.keep {
             0 => "nothing to compact: the session has no messages",

@@ -55,7 +55,8 @@ fn get(config: &Config, key: Option<&str>, output: &Output) -> Result<Exit> {
     settings.problems.iter().for_each(|problem| output.warn(problem));
     let Some(key) = key else {
         let all = settings.values();
-        let lines = all.as_object().into_iter().flatten().map(|(key, it)| format!("{key} = {it}"));
+        let lines =
+            all.as_object().into_iter().flatten().map(|(key, value)| format!("{key} = {value}"));
         output.report(|| all.clone(), || lines.collect())?;
         return Ok(Exit::Done);
     };

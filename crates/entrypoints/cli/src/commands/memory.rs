@@ -13,10 +13,7 @@ use super::{downloading, print_failures, worst};
 use crate::{
     Exit,
     args::Download,
-    output::{
-        Line, Output, Style, width,
-        words::{count, when},
-    },
+    output::{Line, Output, Style, count, when, width},
 };
 
 #[derive(Subcommand)]
@@ -85,11 +82,12 @@ fn kinds() -> impl TypedValueParser<Value = MemoryKind> {
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
     match args {
         Args::Learn { session: Some(session), download, .. } => learned(
-            &downloading(hoarder, download, async |it| it.learn(&session).await).await?,
+            &downloading(hoarder, download, async |hoarder| hoarder.learn(&session).await).await?,
             output,
         ),
         Args::Learn { .. } => {
-            let all = output.with_progress(hoarder, "Learning", async |it| it.learn_all().await);
+            let all = output
+                .with_progress(hoarder, "Learning", async |hoarder| hoarder.learn_all().await);
             learned(&all.await?, output)
         }
         Args::Recall(args) => recall(hoarder, args, output).await,
@@ -114,7 +112,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
 
 fn learned(learning: &Learning, output: &Output) -> Result<Exit> {
     let Learning { sessions, memories: all, new, skipped, .. } = *learning;
-    print_failures(&learning.failures, output);
+    let exit = print_failures(&learning.failures, output);
     let mut lines = vec![format!(
         "Learned {} from {} ({} new)",
         memories(all),
@@ -128,13 +126,13 @@ fn learned(learning: &Learning, output: &Output) -> Result<Exit> {
         ));
     }
     output.report(|| report::Learning::of(learning), || lines)?;
-    let exit = worst(learning.failures.iter().map(|(_, error)| error));
     Ok(if sessions == 0 { exit.max(Exit::Negative) } else { exit })
 }
 
 async fn recall(hoarder: &Hoarder, args: RecallArgs, output: &Output) -> Result<Exit> {
-    let found = output.with_progress(hoarder, "Recalling", async |it| {
-        let here = args.project.is_none() && !args.all_projects && it.knows_project(".").await?;
+    let found = output.with_progress(hoarder, "Recalling", async |hoarder| {
+        let here =
+            args.project.is_none() && !args.all_projects && hoarder.knows_project(".").await?;
         let recall = Recall {
             kind: args.kind,
             project: args.project.or(here.then(|| ".".into())),
@@ -142,12 +140,14 @@ async fn recall(hoarder: &Hoarder, args: RecallArgs, output: &Output) -> Result<
             limit: args.limit as usize,
             ..Recall::of(args.query.join(" "))
         };
-        it.recall(recall).await.map(|found| (found, here))
+        hoarder.recall(recall).await.map(|found| (found, here))
     });
     let (Recollection { memories, more, is_blank, is_unlearned, incomplete, opted_out }, here) =
         found.await?;
     let text = || {
-        let each = memories.iter().map(|it| to_text(&it.memory, it.reversed_by.as_ref()));
+        let each = memories
+            .iter()
+            .map(|recalled| to_text(&recalled.memory, recalled.reversed_by.as_ref()));
         each.collect::<Vec<_>>().join(&Line::default())
     };
     output.report_styled(|| report::each(&memories, report::Recalled::of), text)?;
@@ -184,7 +184,7 @@ fn to_text(memory: &Held, reversed_by: Option<&Held>) -> Vec<Line> {
         .with(Style::Bold, format!("  {}", said.kind.name()))
         .with(
             Style::Dim,
-            about.into_iter().flatten().map(|it| format!("  {it}")).collect::<String>(),
+            about.into_iter().flatten().map(|label| format!("  {label}")).collect::<String>(),
         );
     let mut lines = vec![heading.clipped(width)];
     lines.extend(reversed_by.map(|later| {
@@ -203,9 +203,9 @@ fn to_text(memory: &Held, reversed_by: Option<&Held>) -> Vec<Line> {
 }
 
 async fn status(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
-    let status = output.with_progress(hoarder, "Counting", async |it| {
-        let project = it.knows_project(".").await?.then_some(Path::new("."));
-        it.memory_status(project).await
+    let status = output.with_progress(hoarder, "Counting", async |hoarder| {
+        let project = hoarder.knows_project(".").await?.then_some(Path::new("."));
+        hoarder.memory_status(project).await
     });
     let status = status.await?;
     for (key, reason) in &status.unread {

@@ -18,7 +18,7 @@ use session_hoarder::{CatalogKey, Effect, Error, Hoarder, Result};
 use crate::{
     Exit,
     args::{Cli, Command, Download},
-    output::{Output, prompt, words::size},
+    output::{Output, prompt, size},
 };
 
 pub async fn run(command: Command, output: &Output) -> Result<Exit> {
@@ -66,7 +66,9 @@ pub async fn run(command: Command, output: &Output) -> Result<Exit> {
 fn open(output: &Output) -> Result<Hoarder> {
     let hoarder = Hoarder::open()?;
     let problems = hoarder.settings().problems.iter();
-    problems.filter(|it| it.effect != Effect::StopsCollection).for_each(|it| output.warn(it));
+    problems
+        .filter(|problem| problem.effect != Effect::StopsCollection)
+        .for_each(|problem| output.warn(problem));
     Ok(hoarder)
 }
 
@@ -92,10 +94,11 @@ async fn key_of(hoarder: &Hoarder, session: Option<&str>) -> Result<Option<Catal
     Ok(Some(hoarder.catalog(session).await?.key().clone()))
 }
 
-/// Prints the errors of single sessions.
-fn print_failures(failures: &[(CatalogKey, Error)], output: &Output) {
+/// Prints the errors of single sessions, and gives the worst outcome among them.
+fn print_failures(failures: &[(CatalogKey, Error)], output: &Output) -> Exit {
     let named = failures.iter().map(|(key, error)| (format!("{}: {error}", key.label()), error));
     output.errors_as(named);
+    worst(failures.iter().map(|(_, error)| error))
 }
 
 /// What to say about an archive that pi-session-hoarder left at its fixed place.

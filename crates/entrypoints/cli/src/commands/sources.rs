@@ -57,20 +57,21 @@ pub fn upload_notice(hoarder: &Hoarder, source: &SourceStatus) -> Option<String>
 async fn print(hoarder: &Hoarder, before: &[SourceStatus], output: &Output) -> Result<()> {
     let settings = Config::of(&Environment::from_process()?).read()?;
     let (now, auto) = (hoarder.sources().await?, settings.sources.is_automatic());
-    let stops = settings.problems.iter().filter(|it| it.effect == Effect::StopsCollection);
+    let stops =
+        settings.problems.iter().filter(|problem| problem.effect == Effect::StopsCollection);
     stops.for_each(|problem| output.warn(problem));
     if let Sources::Listed(names) = &settings.sources {
-        for name in names.iter().filter(|name| now.iter().all(|it| it.provider != **name)) {
+        for name in names.iter().filter(|name| now.iter().all(|source| source.provider != **name)) {
             output.warn(format_args!("this Hoarder knows no source {:?}", name.as_str()));
         }
     }
 
-    let row = |it: &SourceStatus| {
+    let row = |source: &SourceStatus| {
         [
-            it.provider.as_str().to_owned(),
-            if it.enabled { "on" } else { "off" }.into(),
-            if it.installed { "yes" } else { "no" }.into(),
-            it.folders.first().map(|folder| folder.display().to_string()).unwrap_or_default(),
+            source.provider.as_str().to_owned(),
+            if source.enabled { "on" } else { "off" }.into(),
+            if source.installed { "yes" } else { "no" }.into(),
+            source.folders.first().map(|folder| folder.display().to_string()).unwrap_or_default(),
         ]
     };
     let columns = [("SOURCE", Left), ("STATE", Left), ("INSTALLED", Left), ("FOLDER", Left)];
@@ -87,17 +88,20 @@ async fn print(hoarder: &Hoarder, before: &[SourceStatus], output: &Output) -> R
     });
 
     let turned = |on| {
-        let changed =
-            now.iter().zip(before).filter(|(it, old)| it.enabled == on && old.enabled != on);
-        Some(changed.map(|(it, _)| it.title).collect::<Vec<_>>().join(" and "))
-            .filter(|it| !it.is_empty())
+        let changed = now
+            .iter()
+            .zip(before)
+            .filter(|(source, old)| source.enabled == on && old.enabled != on);
+        Some(changed.map(|(source, _)| source.title).collect::<Vec<_>>().join(" and "))
+            .filter(|titles| !titles.is_empty())
     };
     lines.extend(
         turned(true).map(|who| format!("`hoarder import` archives the sessions of {who} now")),
     );
     lines.extend(turned(false).map(|who| format!("What is archived of {who} stays readable")));
-    lines.extend(now.iter().filter(|it| it.enabled).filter_map(SourceStatus::local_notice));
-    for (source, _) in now.iter().zip(before).filter(|(it, old)| it.enabled && !old.enabled) {
+    lines.extend(now.iter().filter(|source| source.enabled).filter_map(SourceStatus::local_notice));
+    for (source, _) in now.iter().zip(before).filter(|(source, old)| source.enabled && !old.enabled)
+    {
         upload_notice(hoarder, source).inspect(|notice| output.warn(notice));
     }
 

@@ -68,7 +68,7 @@ impl Line {
         let (mut rest, mut rows) = (&cells[indent..], Vec::new());
         while !rest.is_empty() {
             let room = fitting(rest, width - indent).max(1);
-            let space = rest.get(..=room).and_then(|it| it.iter().rposition(|(_, c)| *c == ' '));
+            let space = rest.get(..=room).and_then(|row| row.iter().rposition(|(_, c)| *c == ' '));
             let (end, next) = space.filter(|at| *at > 0).map_or((room, room), |at| (at, at + 1));
             let row = Self::default().with(Style::Plain, " ".repeat(indent));
             rows.push(row.with_cells(&rest[..end]));
@@ -86,7 +86,7 @@ mod tests {
     fn wide_characters_and_spelled_out_codes_count_as_printed() {
         let line = Line::default().with(Style::Plain, "  日本語日本語 ab \u{1b}cdefghijk");
         let rows: Vec<_> =
-            line.clone().wrapped(Some(12)).iter().map(|it| it.render(false)).collect();
+            line.clone().wrapped(Some(12)).iter().map(|row| row.render(false)).collect();
         assert_eq!(rows, ["  日本語日本", "  語 ab", "  \\u001bcdef", "  ghijk"]);
         assert_eq!(line.clipped(Some(8)).render(false), "  日本…");
     }

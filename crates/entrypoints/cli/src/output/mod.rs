@@ -5,7 +5,7 @@ pub mod prompt;
 mod safe;
 mod style;
 mod table;
-pub mod words;
+mod words;
 
 use std::{
     cell::Cell,
@@ -22,6 +22,7 @@ use serde_json::json;
 use session_hoarder::{Error, Hoarder, Result, report};
 pub use style::{Line, Style};
 pub use table::{Align, table};
+pub use words::{count, dollars, revisions, size, when};
 
 pub struct Output {
     json: bool,

@@ -34,7 +34,7 @@ impl Dialog for Terminal {
         loop {
             let typed = line(&format!("Choose 1-{}: ", options.len())).await?;
             if let Some(number) =
-                typed.parse::<usize>().ok().filter(|it| (1..=options.len()).contains(it))
+                typed.parse::<usize>().ok().filter(|number| (1..=options.len()).contains(number))
             {
                 return Some(number - 1);
             }
@@ -42,8 +42,11 @@ impl Dialog for Terminal {
     }
 
     async fn ask(&self, question: &str, default: Option<&str>) -> Option<String> {
-        line(&format!("{question}{}: ", default.map(|it| format!(" [{it}]")).unwrap_or_default()))
-            .await
+        line(&format!(
+            "{question}{}: ",
+            default.map(|usual| format!(" [{usual}]")).unwrap_or_default()
+        ))
+        .await
     }
 
     async fn tell(&self, text: &str) {

@@ -23,8 +23,8 @@ pub struct Line(pub(super) Vec<(Style, String)>);
 
 /// Whether stdout shows colours, and the user has not turned them off.
 pub fn is_wanted() -> bool {
-    let off = env::var_os("NO_COLOR").is_some_and(|it| !it.is_empty())
-        || env::var_os("TERM").is_none_or(|it| it == "dumb");
+    let off = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+        || env::var_os("TERM").is_none_or(|name| name == "dumb");
     io::stdout().is_terminal() && !off
 }
 

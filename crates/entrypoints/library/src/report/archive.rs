@@ -1,10 +1,6 @@
 //! Listing, restoring and verifying.
 
-use super::{
-    Dual, Fault, SessionMessage, Worded, each,
-    errors::{explained, labelled, session_failures},
-    path_text, texts, worded,
-};
+use super::*;
 use crate::{
     BucketAudit, Catalog, Change, Digest, FileName, Glance, Placement, Provider, SessionSummary,
     Time,

@@ -1,8 +1,6 @@
 //! What sessions say. What was not recorded is null, and never zero.
 
-use serde_json::{Map, Value, json};
-
-use super::each;
+use super::*;
 use crate::{
     Body, Catalog, Fact, LineProblem, Model, Origin, Provider, Standing, Step, Time, Usage,
 };

@@ -1,6 +1,6 @@
 //! What went wrong, as part of a report.
 
-use super::{each, path_text};
+use super::*;
 use crate::{CatalogKey, Error, Time};
 
 reports! {
@@ -29,7 +29,7 @@ reports! {
         message: String = message,
     }
 
-    struct FileMessage(path: &std::path::Path, message: String) {
+    struct FileMessage(path: &Path, message: String) {
         path: String = path_text(path),
         message: String = message,
     }

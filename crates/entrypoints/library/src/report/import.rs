@@ -1,8 +1,6 @@
 //! Archiving, and the sources that are archived.
 
-use std::path::Path;
-
-use super::{Dual, FileMessage, Index, Worded, each, errors::explained, path_text, texts};
+use super::*;
 use crate::{Hoarder, Outcome, Provider, Saved, SourceStatus};
 
 reports! {

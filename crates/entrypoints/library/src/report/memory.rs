@@ -1,12 +1,6 @@
 //! Memories and summaries.
 
-use serde_json::{Map, Value};
-
-use super::{
-    SessionMessage, each,
-    errors::{explained, session_failures},
-    texts,
-};
+use super::*;
 use crate::{Digest, Held, MemoryKind, Provider, Speaker, Time};
 
 reports! {

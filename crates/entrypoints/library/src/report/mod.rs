@@ -22,7 +22,7 @@ macro_rules! reports {
             $($(#[$node_meta:meta])* $node_field:ident: $node_type:ty = $node_value:expr,)*
         })?
     )*) => {$(
-        #[derive(Debug, serde::Serialize, schemars::JsonSchema)]
+        #[derive(Debug, Serialize, JsonSchema)]
         #[serde(rename_all = "camelCase")]
         #[non_exhaustive]
         $(#[$meta])*
@@ -30,7 +30,7 @@ macro_rules! reports {
             $($(#[$field_meta])* pub $field: $type,)*
             $($(
                 $(#[$node_meta])*
-                #[serde(skip_serializing_if = "super::is_left_to_node")]
+                #[serde(skip_serializing_if = "is_hidden")]
                 $node_field: $node_type,
             )*)?
         }
@@ -65,7 +65,7 @@ pub use replica::*;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 pub use search::*;
 use serde::{Serialize, Serializer};
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 pub use status::*;
 
 thread_local! {
@@ -94,7 +94,8 @@ fn remove_null_fields(json: &mut Value) {
     }
 }
 
-fn is_left_to_node<T>(_field: &T) -> bool {
+/// Whether to leave out a field of a `node` block.
+fn is_hidden<T>(_field: &T) -> bool {
     !FOR_NODE.get()
 }
 

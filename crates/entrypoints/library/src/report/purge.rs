@@ -1,6 +1,6 @@
 //! Erasing a session.
 
-use super::{FileMessage, each, path_text};
+use super::*;
 use crate::{BucketKey, CatalogKey, Digest, Error, Provider, SessionId};
 
 reports! {

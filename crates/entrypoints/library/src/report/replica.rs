@@ -1,10 +1,6 @@
 //! The archive's copy in a bucket.
 
-use super::{
-    Dual, Failure, Fault, Import, SessionMessage, Worded, each,
-    errors::{explained, labelled, session_failures},
-    texts, worded,
-};
+use super::*;
 use crate::{Backlog, Error, KeptObjects, Provider, Pruned, Target, TargetDraft, Time};
 
 reports! {

@@ -1,6 +1,6 @@
 //! Searching, totals and the index.
 
-use super::{Dual, SessionMessage, each, errors::session_failures, path_text};
+use super::*;
 use crate::{
     CatalogKey, Error, Fit, IndexReport, IndexedSession, LineProblem, Origin, ProjectReport,
     Provider, Snippet, Standing, Time, Usage,
@@ -132,12 +132,6 @@ reports! {
 impl From<&crate::Hit> for Hit {
     fn from(hit: &crate::Hit) -> Self {
         Self::of(&hit.session, Some(hit), None)
-    }
-}
-
-impl From<&IndexedSession> for Hit {
-    fn from(session: &IndexedSession) -> Self {
-        Self::of(session, None, None)
     }
 }
 

@@ -1,9 +1,6 @@
 //! The state of the archive, and of the session that Pi has open.
 
-use schemars::JsonSchema;
-use serde::Serialize;
-
-use super::{Failure, Fault, Notice, Replica, Session, each, path_text, storage_target, texts};
+use super::*;
 use crate::{GitCatalogs, Hoarder, Level, LiveState, Provider, SessionSummary, Time};
 
 reports! {

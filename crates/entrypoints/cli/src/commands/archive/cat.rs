@@ -27,7 +27,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
             pipe => Box::new(pipe),
         }
     };
-    let cat = async |it: Hoarder| it.cat(&args.session, args.revision, out()).await;
+    let cat = async |hoarder: Hoarder| hoarder.cat(&args.session, args.revision, out()).await;
     let (_, notices) = downloading(hoarder, args.download, cat).await?;
     notices.iter().for_each(|notice| output.note(notice));
     Ok(Exit::Done)

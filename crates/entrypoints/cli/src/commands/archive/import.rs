@@ -12,10 +12,7 @@ use crate::{
     Exit,
     args::Scope,
     commands::{old_archive, search::index, sources::upload_notice},
-    output::{
-        Output,
-        words::{count, size},
-    },
+    output::{Output, count, size},
 };
 
 /// A first import meets many sidecars that a reboot has long since removed.
@@ -35,8 +32,11 @@ pub struct Args {
 
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
     let (only, sources) = (args.scope.source.map(Provider::from), hoarder.sources().await?);
-    let mut off: Vec<_> = sources.iter().filter(|it| it.installed && !it.enabled).collect();
-    off.retain(|it| args.paths.is_empty() && only.as_ref().is_none_or(|only| *only == it.provider));
+    let mut off: Vec<_> =
+        sources.iter().filter(|source| source.installed && !source.enabled).collect();
+    off.retain(|source| {
+        args.paths.is_empty() && only.as_ref().is_none_or(|only| *only == source.provider)
+    });
     if let (Some(_), [source]) = (&only, off.as_slice()) {
         upload_notice(hoarder, source).inspect(|notice| output.warn(notice));
     }
@@ -44,16 +44,16 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     let options = ImportOptions { paths: args.paths, since: args.scope.since.0 };
     let Imported { import, mut lines, exit } =
         import(hoarder, only.clone(), options, args.explain_skips, output).await?;
-    lines.extend(off.iter().map(|it| {
+    lines.extend(off.iter().map(|source| {
         let (title, enable) =
-            (it.title, format!("`hoarder config sources enable {}`", it.provider.as_str()));
+            (source.title, format!("`hoarder config sources enable {}`", source.provider.as_str()));
         match only {
             Some(_) => format!("{title} was read only this once; {enable} keeps it current"),
             None => format!("{title} is installed but not collected; {enable} adds it"),
         }
     }));
     let grown: BTreeSet<_> = import.archived().map(|(_, saved)| &saved.session.provider).collect();
-    let grown = sources.iter().filter(|it| grown.contains(&it.provider));
+    let grown = sources.iter().filter(|source| grown.contains(&source.provider));
     lines.extend(grown.filter_map(SourceStatus::local_notice));
     let json = || report::ImportAndSources::of(report::Import::of(hoarder, &import), &off);
     output.report(json, || lines)?;
@@ -74,9 +74,9 @@ pub async fn import(
     explain_skips: bool,
     output: &Output,
 ) -> Result<Imported> {
-    let job = async |it: Hoarder| match only {
-        Some(source) => it.import_source(source, options).await,
-        None => it.import(options).await,
+    let job = async |hoarder: Hoarder| match only {
+        Some(source) => hoarder.import_source(source, options).await,
+        None => hoarder.import(options).await,
     };
     let import = output.with_progress(hoarder, "Archiving", job).await?;
 
@@ -85,7 +85,7 @@ pub async fn import(
     import.project_failures.iter().for_each(|error| output.warn(error.explained()));
     explain(&import, explain_skips, output);
     let mut failures: Vec<_> =
-        import.failures.iter().map(|(path, it)| (failure(path, it), it)).collect();
+        import.failures.iter().map(|(path, error)| (failure(path, error), error)).collect();
     failures.sort_by(|a, b| a.0.cmp(&b.0));
     failures.dedup_by(|a, b| a.0 == b.0);
     output.errors_as(failures);
@@ -152,7 +152,7 @@ fn summary(hoarder: &Hoarder, import: &Import, explained: bool) -> Vec<String> {
     // A session can have several files.
     let archived: BTreeSet<_> = import.archived().map(|(_, saved)| &saved.key).collect();
     let saved = import.checkpoints.iter().filter_map(Checkpoint::saved);
-    let unchanged = saved.map(|it| &it.key).collect::<BTreeSet<_>>().len() - archived.len();
+    let unchanged = saved.map(|saved| &saved.key).collect::<BTreeSet<_>>().len() - archived.len();
     let mut lines = Vec::new();
     if !archived.is_empty() {
         let sidecars = import.archived().map(|(_, saved)| saved.added_sidecars).sum();
@@ -171,8 +171,9 @@ fn summary(hoarder: &Hoarder, import: &Import, explained: bool) -> Vec<String> {
     if !import.failures.is_empty() {
         lines.push(format!("{} failed", count(import.failures.len(), "file")));
     }
-    if lines.is_empty() && import.skipped().all(|(_, it)| matches!(it, Skip::NoSession(_))) {
-        let searched: Vec<_> = import.searched.iter().map(|it| it.display().to_string()).collect();
+    if lines.is_empty() && import.skipped().all(|(_, skip)| matches!(skip, Skip::NoSession(_))) {
+        let searched: Vec<_> =
+            import.searched.iter().map(|path| path.display().to_string()).collect();
         lines.push(match searched.as_slice() {
             [] => {
                 "No sessions found: no source has a session folder yet. To read another folder, name it"

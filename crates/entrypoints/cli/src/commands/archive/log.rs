@@ -4,17 +4,22 @@ use crate::{
     Exit,
     output::{
         Align::{Left, Right},
-        Output, table,
-        words::{count, size, when},
+        Output, count, size, table, when,
     },
 };
 
 pub async fn run(hoarder: &Hoarder, session: &str, output: &Output) -> Result<Exit> {
     let catalog = hoarder.catalog(session).await?;
     let revisions = || catalog.revisions().iter();
-    let row = |it: &Revision| {
-        let change = describe(&catalog, it);
-        [it.number.to_string(), when(it.captured_at), size(it.bytes), it.digest.short(), change]
+    let row = |revision: &Revision| {
+        let change = describe(&catalog, revision);
+        [
+            revision.number.to_string(),
+            when(revision.captured_at),
+            size(revision.bytes),
+            revision.digest.short(),
+            change,
+        ]
     };
     let columns = [
         ("REVISION", Right),

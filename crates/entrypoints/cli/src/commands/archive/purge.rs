@@ -6,10 +6,7 @@ use session_hoarder::{
 
 use crate::{
     Exit,
-    output::{
-        Output, prompt,
-        words::{count, size},
-    },
+    output::{Output, count, prompt, size},
 };
 
 /// How many unnamed objects the text lists. An archive of pi-session-hoarder can have thousands.
@@ -98,15 +95,17 @@ fn amount(purge: &Purge) -> Option<String> {
 }
 
 fn remains(remains: &Remains, hoarder: &Hoarder) -> Vec<String> {
-    let paths = |paths: &[PathBuf]| paths.iter().map(|it| it.display().to_string()).collect();
+    let paths = |paths: &[PathBuf]| paths.iter().map(|path| path.display().to_string()).collect();
     let names = |keys: &[CatalogKey]| {
-        keys.iter().map(|it| remains.id_of(it).to_owned()).collect::<Vec<_>>()
+        keys.iter().map(|key| remains.id_of(key).to_owned()).collect::<Vec<_>>()
     };
     let mut forks = names(&remains.forks);
-    forks.extend(remains.forks_unknown.iter().map(|it| format!("perhaps others, as {it}")));
+    forks.extend(remains.forks_unknown.iter().map(|error| format!("perhaps others, as {error}")));
     let shared = remains.shared_objects.iter();
-    let shared = shared.map(|(it, keys)| format!("{}, of {}", it.short(), names(keys).join(", ")));
-    let object = |it| hoarder.root().join(format!("objects/sha256/{it}.gz")).display().to_string();
+    let shared =
+        shared.map(|(digest, keys)| format!("{}, of {}", digest.short(), names(keys).join(", ")));
+    let object =
+        |digest| hoarder.root().join(format!("objects/sha256/{digest}.gz")).display().to_string();
     let mut unnamed: Vec<_> = remains.unnamed_objects.iter().take(SHOWN).map(object).collect();
     let more = remains.unnamed_objects.len() - unnamed.len();
     unnamed.extend((more > 0).then(|| format!("and {more} more, which --json lists")));
@@ -121,7 +120,10 @@ fn remains(remains: &Remains, hoarder: &Hoarder) -> Vec<String> {
         ("Objects that other sessions need, which go when those are purged", shared.collect()),
         ("Objects of no known session", unnamed),
         ("Git catalogs, which hold no text", paths(&remains.git_catalogs)),
-        ("Project databases", remains.databases.iter().map(|(_, it)| it.to_string()).collect()),
+        (
+            "Project databases",
+            remains.databases.iter().map(|(_, error)| error.to_string()).collect(),
+        ),
         (
             "Bucket keys, with any earlier versions",
             remains.bucket_keys.iter().map(address).collect(),

@@ -7,8 +7,8 @@ use session_hoarder::{
 use crate::{
     Exit,
     args::Download,
-    commands::{downloading, print_failures, worst},
-    output::{Output, words::count},
+    commands::{downloading, print_failures},
+    output::{Output, count},
 };
 
 #[derive(clap::Args)]
@@ -38,11 +38,12 @@ pub struct Args {
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
     let options = RestoreOptions { to: args.to, cwd: args.cwd, partial: args.partial };
     let Some(session) = args.session else {
-        let all = async |it: Hoarder| it.restore_all(options.clone()).await;
-        let all = async |it| output.with_progress(&it, "Restoring", all).await;
+        let all = async |hoarder: Hoarder| hoarder.restore_all(options.clone()).await;
+        let all = async |hoarder| output.with_progress(&hoarder, "Restoring", all).await;
         return report_all(&downloading(hoarder, args.download, all).await?, output);
     };
-    let one = async |it: Hoarder| it.restore(&session, args.revision, options.clone()).await;
+    let one =
+        async |hoarder: Hoarder| hoarder.restore(&session, args.revision, options.clone()).await;
     let restored = downloading(hoarder, args.download, one).await?;
     remark(&restored, output);
     restored.advice.iter().for_each(|advice| output.note(advice));
@@ -53,11 +54,10 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
 fn report_all(all: &Restoration, output: &Output) -> Result<Exit> {
     all.restored.iter().for_each(|restored| remark(restored, output));
     advise_all(all, output);
-    print_failures(&all.failures, output);
+    let exit = print_failures(&all.failures, output);
     output.errors(&all.unfetched);
     output.report(|| report::Restoration::of(all), || summary(all))?;
     let negative = all.restored.is_empty() || !all.restored.iter().all(is_complete);
-    let exit = worst(all.failures.iter().map(|(_, error)| error));
     Ok(exit.max(if negative { Exit::Negative } else { Exit::Done }))
 }
 
@@ -96,10 +96,11 @@ fn is_new(restored: &&Restored) -> bool {
 
 fn summary(all: &Restoration) -> Vec<String> {
     let written: Vec<_> = all.restored.iter().filter(is_new).collect();
-    let mut lines: Vec<_> = written.iter().map(|it| it.path.display().to_string()).collect();
+    let mut lines: Vec<_> =
+        written.iter().map(|restored| restored.path.display().to_string()).collect();
     // A session that has gone two ways has two files.
-    let new: HashSet<_> = written.iter().map(|it| &it.session).collect();
-    let sessions: HashSet<_> = all.restored.iter().map(|it| &it.session).collect();
+    let new: HashSet<_> = written.iter().map(|restored| &restored.session).collect();
+    let sessions: HashSet<_> = all.restored.iter().map(|restored| &restored.session).collect();
     let mut parts = vec![format!("Restored {}", count(new.len(), "session"))];
     let others = [(sessions.len() - new.len(), "already there"), (all.failures.len(), "failed")];
     parts.extend(others.iter().filter(|(n, _)| *n > 0).map(|(n, what)| format!("{n} {what}")));
@@ -136,7 +137,9 @@ fn describe(restored: &Restored) -> Vec<String> {
             format!("Revision {revision} is already at {path}")
         }
     }];
-    lines.extend(restored.ancestors.iter().map(|it| format!("It goes on from {}", it.display())));
+    lines.extend(
+        restored.ancestors.iter().map(|path| format!("It goes on from {}", path.display())),
+    );
     if let Some(folder) = restored.sidecars.first().and_then(|sidecar| sidecar.parent()) {
         lines.push(format!(
             "{} in {}",

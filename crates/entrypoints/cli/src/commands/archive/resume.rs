@@ -26,12 +26,12 @@ pub struct Args {
 }
 
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
-    let prepare = async |it: Hoarder| {
-        let plan = it.plan_resume(&args.session, args.cwd.as_deref()).await?;
+    let prepare = async |hoarder: Hoarder| {
+        let plan = hoarder.plan_resume(&args.session, args.cwd.as_deref()).await?;
         plan.folder()?;
         // Looked up from here, since the session's folder may hold a program of that name.
         let program = (!args.print).then(|| find(&plan.program)).transpose()?;
-        Ok((it.resume(plan).await?, program))
+        Ok((hoarder.resume(plan).await?, program))
     };
     let (mut resume, program) = downloading(hoarder, args.download, prepare).await?;
     resume.commands.last_mut().into_iter().for_each(|agent| agent.extend(args.rest.clone()));

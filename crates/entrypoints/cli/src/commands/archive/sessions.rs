@@ -8,8 +8,7 @@ use crate::{
     commands::{old_archive, worst},
     output::{
         Align::{Left, Right},
-        Line, Output, Style, table, width,
-        words::{dollars, when},
+        Line, Output, Style, dollars, table, when, width,
     },
 };
 
@@ -18,25 +17,25 @@ pub async fn run(hoarder: &Hoarder, filter: Filter, output: &Output) -> Result<E
     let sessions = || listing.sessions.iter();
 
     let glances = hoarder.sessions_at_a_glance().await?;
-    let (width, glance) = (width(), |it: &SessionSummary| glances.get(&it.key));
+    let (width, glance) = (width(), |summary: &SessionSummary| glances.get(&summary.key));
 
     // A narrow terminal has room for titles only beside the ends of the ids, which name them too.
     let narrow = width.is_some_and(|width| width < 140);
     let end = |id: &str| id.chars().skip(id.chars().count().saturating_sub(8)).collect::<String>();
     let mut ends = HashMap::<_, usize>::new();
-    sessions().for_each(|it| *ends.entry(end(&it.session.id)).or_default() += 1);
+    sessions().for_each(|summary| *ends.entry(end(&summary.session.id)).or_default() += 1);
     // Someone who uses only Pi needs no column for it.
-    let mixed = sessions().any(|it| it.session.provider != Provider::pi());
-    let row = |it: &SessionSummary| {
-        let (id, glance) = (&it.session.id, glance(it));
+    let mixed = sessions().any(|summary| summary.session.provider != Provider::pi());
+    let row = |summary: &SessionSummary| {
+        let (id, glance) = (&summary.session.id, glance(summary));
         [
             if narrow && id.len() > 16 && ends[&end(id)] == 1 { end(id) } else { id.clone() },
-            if mixed { it.session.provider.as_str().into() } else { String::new() },
-            when(it.modified_at),
-            glance.map_or("-".into(), |it| it.messages.to_string()),
-            glance.and_then(|it| it.usage.cost).map_or("-".into(), dollars),
-            it.project.clone().unwrap_or_else(|| it.key.repository().short()),
-            glance.and_then(|it| it.title.clone()).unwrap_or_default(),
+            if mixed { summary.session.provider.as_str().into() } else { String::new() },
+            when(summary.modified_at),
+            glance.map_or("-".into(), |glance| glance.messages.to_string()),
+            glance.and_then(|glance| glance.usage.cost).map_or("-".into(), dollars),
+            summary.project.clone().unwrap_or_else(|| summary.key.repository().short()),
+            glance.and_then(|glance| glance.title.clone()).unwrap_or_default(),
         ]
     };
     let columns = [
@@ -53,7 +52,7 @@ pub async fn run(hoarder: &Hoarder, filter: Filter, output: &Output) -> Result<E
         || report::each(sessions(), |session| report::Session::of(session, glance(session))),
         || table(columns, sessions().map(row)).into_iter().map(fitted).collect(),
     )?;
-    if sessions().any(|it| glance(it).is_none()) {
+    if sessions().any(|summary| glance(summary).is_none()) {
         output.note(
             "the index has no title or totals for some sessions; `hoarder import` updates it",
         );

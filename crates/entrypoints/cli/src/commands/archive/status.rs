@@ -5,10 +5,7 @@ use session_hoarder::{
 use crate::{
     Exit,
     commands::{old_archive, worst},
-    output::{
-        Output,
-        words::{count, size, when},
-    },
+    output::{Output, count, size, when},
 };
 
 /// How many lines of one kind the text shows. The JSON has all.
@@ -65,7 +62,10 @@ fn to_text(hoarder: &Hoarder, status: &Status, totals: &report::Status) -> Vec<S
         }],
     );
     let is_damaged = !status.damage.is_empty();
-    section("S3", status.replica.iter().flat_map(|it| replica_lines(it, is_damaged)).collect());
+    section(
+        "S3",
+        status.replica.iter().flat_map(|replica| replica_lines(replica, is_damaged)).collect(),
+    );
 
     section("Damaged", status.damage.iter().map(ToString::to_string).collect());
     let mut hints: Vec<_> = status.damage.iter().map(|damage| damage.hint.clone()).collect();
@@ -73,16 +73,20 @@ fn to_text(hoarder: &Hoarder, status: &Status, totals: &report::Status) -> Vec<S
     hints.dedup();
     section("To mend", hints);
     section("Failing", status.failures.iter().map(failure_line).collect());
-    section("Unreadable", status.listing.unreadable.iter().map(|it| it.explained()).collect());
+    section(
+        "Unreadable",
+        status.listing.unreadable.iter().map(|error| error.explained()).collect(),
+    );
     section("Settings", status.problems.iter().map(ToString::to_string).collect());
     section(
         "Opted out",
-        status.opt_outs.iter().map(|it| it.folder.display().to_string()).collect(),
+        status.opt_outs.iter().map(|opt_out| opt_out.folder.display().to_string()).collect(),
     );
-    let notices = |it: &SessionSummary| {
-        it.notices
+    let notices = |summary: &SessionSummary| {
+        summary
+            .notices
             .iter()
-            .map(|notice: &Notice| format!("{}: {notice}", it.session.id))
+            .map(|notice: &Notice| format!("{}: {notice}", summary.session.id))
             .collect::<Vec<_>>()
     };
     section("History", sessions.iter().flat_map(notices).collect());
@@ -116,12 +120,12 @@ fn failing_since(failure: &Failure) -> String {
 
 fn replica_lines(replica: &ReplicaStatus, is_damaged: bool) -> Vec<String> {
     let ReplicaStatus { target, waiting, unconfirmed, memory_records, withheld, .. } = replica;
-    let amount = |it: &Backlog| {
+    let amount = |backlog: &Backlog| {
         format!(
             "{} of {} ({})",
-            count(it.revisions, "revision"),
-            count(it.sessions, "session"),
-            size(it.bytes)
+            count(backlog.revisions, "revision"),
+            count(backlog.sessions, "session"),
+            size(backlog.bytes)
         )
     };
     let state = match (replica.selected, waiting.sessions + unconfirmed.sessions + memory_records) {

@@ -6,10 +6,7 @@ use crate::{
     Exit,
     args::Download,
     commands::downloading,
-    output::{
-        Output,
-        words::{count, revisions, size},
-    },
+    output::{Output, count, revisions, size},
 };
 
 #[derive(clap::Args)]
@@ -25,13 +22,13 @@ pub struct Args {
 }
 
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
-    let job = async |it: Hoarder| match (args.repair, args.remote) {
-        (false, false) => it.verify().await,
-        (false, true) => it.verify_remote().await,
-        (true, false) => it.repair().await,
-        (true, true) => it.repair_remote().await,
+    let job = async |hoarder: Hoarder| match (args.repair, args.remote) {
+        (false, false) => hoarder.verify().await,
+        (false, true) => hoarder.verify_remote().await,
+        (true, false) => hoarder.repair().await,
+        (true, true) => hoarder.repair_remote().await,
     };
-    let job = async |it| output.with_progress(&it, "Verifying", job).await;
+    let job = async |hoarder| output.with_progress(&hoarder, "Verifying", job).await;
     let report = downloading(hoarder, args.download, job).await?;
     output.errors(&report.unchecked);
     output.report(|| report::Verification::of(&report), || to_text(&report, args.repair))?;
@@ -44,7 +41,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
 
 fn to_text(report: &Verification, repaired: bool) -> Vec<String> {
     let mut lines: Vec<_> =
-        report.repaired.iter().map(|it| format!("Repaired: {}", it.error)).collect();
+        report.repaired.iter().map(|damage| format!("Repaired: {}", damage.error)).collect();
     for damage in &report.damage {
         lines.push(format!("Damaged: {}", damage.error));
         lines.extend(damage.affects.iter().map(affected));
@@ -93,7 +90,8 @@ fn to_text(report: &Verification, repaired: bool) -> Vec<String> {
             Error::RemoteCold { .. } | Error::RemoteExpires { .. } | Error::RemoteRefused { .. }
         )
     };
-    let withheld: Vec<_> = report.damage.iter().map(|it| &it.error).filter(is_withheld).collect();
+    let withheld: Vec<_> =
+        report.damage.iter().map(|damage| &damage.error).filter(is_withheld).collect();
     let faults = count(report.damage.len(), "fault");
     lines.push(match report.damage.len() {
         1.. if withheld.len() == report.damage.len() => {

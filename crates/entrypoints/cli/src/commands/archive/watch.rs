@@ -3,10 +3,7 @@ use session_hoarder::{Hoarder, Result, WatchEvent};
 
 use crate::{
     Exit,
-    output::{
-        Output, log,
-        words::{count, size},
-    },
+    output::{Output, count, log, size},
     signals,
 };
 
@@ -16,10 +13,10 @@ pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
             log("Waiting for an agent's first session");
         }
         WatchEvent::Watching(folders) => {
-            folders.iter().for_each(|it| log(format_args!("Watching {}", it.display())));
+            folders.iter().for_each(|folder| log(format_args!("Watching {}", folder.display())));
         }
         WatchEvent::Archived(saved) => {
-            let added = size(saved.iter().map(|it| it.added_bytes).sum());
+            let added = size(saved.iter().map(|saved| saved.added_bytes).sum());
             match &saved[..] {
                 [one] => log(format_args!(
                     "Archived revision {} of {} ({added} new)",

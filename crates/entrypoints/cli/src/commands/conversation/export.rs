@@ -9,7 +9,7 @@ use super::{
 use crate::{
     Exit,
     commands::downloading,
-    output::{Output, words::count},
+    output::{Output, count},
 };
 
 #[derive(clap::Args)]
@@ -39,7 +39,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         write(&all, &selection.steps(&all), None, format, output)?;
         return Ok(Exit::Done);
     }
-    let export = async |it: Hoarder| it.export(&selection.session, selection.all).await;
+    let export = async |hoarder: Hoarder| hoarder.export(&selection.session, selection.all).await;
     let export = downloading(hoarder, selection.download, export).await?;
     write(&export.conversation, &export.steps(), Some(&export), format, output)?;
 

@@ -5,7 +5,7 @@ use session_hoarder::{EntrySpeaker, Error, Origin, SessionSummary, Standing};
 use crate::{
     Exit,
     commands::worst,
-    output::{Line, Output, Style, words::count},
+    output::{Line, Output, Style, count},
 };
 
 pub fn heading(session: &SessionSummary) -> Line {

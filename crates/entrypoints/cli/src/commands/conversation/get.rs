@@ -8,7 +8,7 @@ use crate::{
     Exit,
     args::Download,
     commands::{downloading, worst},
-    output::{Output, safe, words::size},
+    output::{Output, safe, size},
 };
 
 #[derive(clap::Args)]
@@ -23,7 +23,7 @@ pub struct Args {
 }
 
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
-    let get = async |it: Hoarder| it.entries(&args.session, &args.entries).await;
+    let get = async |hoarder: Hoarder| hoarder.entries(&args.session, &args.entries).await;
     let entries = downloading(hoarder, args.download, get).await?;
     let (catalog, mut errors) = (hoarder.catalog(&args.session).await?, Vec::new());
     for (index, whole) in entries.iter().enumerate() {

@@ -54,8 +54,8 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
 
 fn to_text(found: &[GrepLine]) -> Vec<Line> {
     let (mut lines, width) = (Vec::new(), width());
-    let place = |it: &GrepLine| {
-        place((&it.entry_id, it.speaker, &it.role), it.origin, it.in_file, it.standing)
+    let place = |line: &GrepLine| {
+        place((&line.entry_id, line.speaker, &line.role), line.origin, line.in_file, line.standing)
     };
     for of_session in found.chunk_by(|a, b| a.session.key == b.session.key) {
         lines.extend((!lines.is_empty()).then(Line::default));

@@ -28,7 +28,7 @@ pub struct Selection {
 
 impl Selection {
     async fn load(&self, hoarder: &Hoarder) -> Result<Conversation> {
-        let load = async |it: Hoarder| it.conversation(&self.session).await;
+        let load = async |hoarder: Hoarder| hoarder.conversation(&self.session).await;
         downloading(hoarder, self.download, load).await
     }
 

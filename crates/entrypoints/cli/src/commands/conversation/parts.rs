@@ -7,7 +7,7 @@ use session_hoarder::{
     words,
 };
 
-use crate::output::words::{dollars, when};
+use crate::output::{dollars, when};
 
 /// A piece of an entry.
 pub enum Part<'a> {
@@ -22,20 +22,20 @@ pub enum Part<'a> {
 /// Labelled facts about a session. A label is repeated for each of its values.
 pub fn overview(all: &Conversation) -> Vec<(&'static str, String)> {
     let mut rows = vec![("Session", all.summary.session.id.clone())];
-    rows.extend(all.summary.project.clone().map(|it| ("Project", it)));
-    rows.extend(all.opening.cwd.clone().map(|it| ("Folder", it)));
-    rows.extend(all.opening.started_at.map(|it| ("Started", when(it))));
-    rows.extend(all.opening.parent.clone().map(|it| ("Parent", it)));
+    rows.extend(all.summary.project.clone().map(|project| ("Project", project)));
+    rows.extend(all.opening.cwd.clone().map(|cwd| ("Folder", cwd)));
+    rows.extend(all.opening.started_at.map(|time| ("Started", when(time))));
+    rows.extend(all.opening.parent.clone().map(|parent| ("Parent", parent)));
     for name in all.steps.iter().filter_map(|step| step.entry.model()).map(model) {
         let row = ("Models", name);
         if !rows.contains(&row) {
             rows.push(row);
         }
     }
-    rows.extend(all.usage().into_iter().map(|(kind, it)| match kind {
-        UsageKind::Reply => ("Replies", usage(&it)),
-        UsageKind::Summary => ("Summaries", usage(&it)),
-        UsageKind::Other => ("Other use", usage(&it)),
+    rows.extend(all.usage().into_iter().map(|(kind, total)| match kind {
+        UsageKind::Reply => ("Replies", usage(&total)),
+        UsageKind::Summary => ("Summaries", usage(&total)),
+        UsageKind::Other => ("Other use", usage(&total)),
     }));
     let inside = all.opening.cwd.as_ref().map(|cwd| format!("{cwd}/")).unwrap_or_default();
     let short = |path: &str| path.strip_prefix(&inside).unwrap_or(path).to_owned();
@@ -48,7 +48,9 @@ pub fn overview(all: &Conversation) -> Vec<(&'static str, String)> {
     facts.sort_by_key(|fact| fact.0);
     rows.extend(facts.into_iter().map(|(_, label, value)| (label, value)));
     rows.extend(
-        all.problems.iter().map(|it| ("Problems", format!("line {}: {}", it.line, it.text))),
+        all.problems
+            .iter()
+            .map(|problem| ("Problems", format!("line {}: {}", problem.line, problem.text))),
     );
     rows
 }
@@ -64,13 +66,14 @@ fn usage(usage: &Usage) -> String {
         Some(format!("{} {name}", words::number(number? as usize)))
     };
     let tokens = counts.into_iter().filter_map(tokens).collect::<Vec<_>>().join(", ");
-    let cost =
-        usage.cost.map_or("no cost recorded".into(), |it| format!("{} (estimate)", dollars(it)));
+    let cost = usage
+        .cost
+        .map_or("no cost recorded".into(), |cost| format!("{} (estimate)", dollars(cost)));
     if tokens.is_empty() { cost } else { format!("{cost}; tokens: {tokens}") }
 }
 
 fn model(model: &Model) -> String {
-    model.provider.as_ref().map_or(model.id.clone(), |it| format!("{it}/{}", model.id))
+    model.provider.as_ref().map_or(model.id.clone(), |provider| format!("{provider}/{}", model.id))
 }
 
 /// Who speaks, or what happened.
@@ -113,16 +116,17 @@ pub fn labels(entry: &Entry, standing: Standing) -> String {
 
 pub fn parts(entry: &Entry) -> Vec<Part<'_>> {
     let spoken = matches!(entry.body, Body::Prompt { .. } | Body::Reply(_));
-    let mut parts: Vec<_> = entry.content().iter().map(|it| block(it, spoken)).collect();
+    let mut parts: Vec<_> = entry.content().iter().map(|content| block(content, spoken)).collect();
     match &entry.body {
         Body::Reply(reply) => {
             parts.extend(
-                reply.error.as_ref().map(|it| Part::Bulk(Some("error".into()), it.clone())),
+                reply.error.as_ref().map(|error| Part::Bulk(Some("error".into()), error.clone())),
             );
         }
         Body::Command { command, output, exit_code, cancelled, .. } => {
             parts.extend([Part::Speech(format!("$ {command}")), Part::Bulk(None, output.clone())]);
-            let failed = exit_code.filter(|code| *code != 0).map(|it| format!("exit status {it}"));
+            let failed =
+                exit_code.filter(|code| *code != 0).map(|code| format!("exit status {code}"));
             parts.extend(cancelled.then(|| "cancelled".into()).or(failed).map(Part::Remark));
         }
         Body::System { sections, tools_added, tools_removed, .. } => {
@@ -144,7 +148,7 @@ pub fn parts(entry: &Entry) -> Vec<Part<'_>> {
         _ => {}
     }
     parts.retain(
-        |it| !matches!(it, Part::Speech(text) | Part::Bulk(_, text) if text.trim().is_empty()),
+        |part| !matches!(part, Part::Speech(text) | Part::Bulk(_, text) if text.trim().is_empty()),
     );
     parts
 }
@@ -179,7 +183,7 @@ pub fn with_edits<'a>(steps: &[&'a Step]) -> impl Iterator<Item = (&'a Step, Vec
     }
     steps.iter().map(move |&step| {
         let mut parts = parts(&step.entry);
-        parts.extend(edits.get(&step.entry.id).map(|it| edit(*it)));
+        parts.extend(edits.get(&step.entry.id).map(|replacement| edit(*replacement)));
         (step, parts)
     })
 }

@@ -6,12 +6,12 @@ use super::found::{heading, place, report_unread};
 use crate::{
     Exit,
     args::Filter,
-    output::{Line, Output, Style, width, words::count},
+    output::{Line, Output, Style, count, width},
 };
 
 pub async fn run(hoarder: &Hoarder, filter: Filter, output: &Output) -> Result<Exit> {
-    let looking =
-        output.with_progress(hoarder, "Looking", async |it| it.secrets(filter.into()).await);
+    let looking = output
+        .with_progress(hoarder, "Looking", async |hoarder| hoarder.secrets(filter.into()).await);
     let Secrets { found, different, sessions, unread } = looking.await?;
     output.report_styled(|| report::each(&found, report::Secret::of), || to_text(&found))?;
 
@@ -19,7 +19,7 @@ pub async fn run(hoarder: &Hoarder, filter: Filter, output: &Output) -> Result<E
         Some(session) => format!("{} was not wholly read: {error}", session.id),
         None => error.to_string(),
     };
-    let exit = report_unread(unread.iter().map(|it| (named(it), &it.1)), output);
+    let exit = report_unread(unread.iter().map(|failure| (named(failure), &failure.1)), output);
     if found.is_empty() {
         let sessions = count(sessions, "session");
         let rest = if unread.is_empty() { "" } else { ", nor in what was read of the others" };
@@ -51,9 +51,9 @@ fn to_text(found: &[FoundSecret]) -> Vec<Line> {
         of_session.iter().for_each(|secret| *places.entry(secret.number).or_default() += 1);
         for secret in of_session {
             let Some(places) = places.remove(&secret.number) else { continue };
-            let [id, role] = [&secret.entry_id, &secret.role].map(|it| it.as_deref().unwrap_or(""));
-            let mut labels =
-                place((id, secret.speaker, role), secret.origin, secret.in_file, secret.standing);
+            let [id, role] =
+                [&secret.entry_id, &secret.role].map(|text| text.as_deref().unwrap_or(""));
+            let mut labels = place((id, secret.speaker, role), secret.origin, secret.in_file, secret.standing);
             if places > 1 {
                 labels += &format!(", and {}", count(places - 1, "more place"));
             }

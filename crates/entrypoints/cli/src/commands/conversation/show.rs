@@ -6,10 +6,7 @@ use super::{
 };
 use crate::{
     Exit,
-    output::{
-        Line, Output, Style, width,
-        words::{count, size},
-    },
+    output::{Line, Output, Style, count, size, width},
 };
 
 /// How many lines of a result, or of other bulk, are shown.
@@ -37,7 +34,7 @@ fn to_text(all: &Conversation, steps: &[&Step]) -> Vec<Line> {
         let shown = if rows[0].0 == "Problems" { rows.len() } else { VALUES };
         let more = (rows.len() > shown).then(|| format!("and {} more", rows.len() - shown));
         let values = rows.iter().take(shown).map(|row| row.1.clone()).chain(more);
-        let rows_of = |value| styled(Style::Plain, value).wrapped(width.map(|it| it - 11));
+        let rows_of = |value| styled(Style::Plain, value).wrapped(width.map(|width| width - 11));
         for (index, row) in values.flat_map(rows_of).enumerate() {
             let label = if index == 0 { rows[0].0 } else { "" };
             lines.push(styled(Style::Dim, format!("{label:11}")).followed_by(row));
@@ -54,8 +51,8 @@ fn to_text(all: &Conversation, steps: &[&Step]) -> Vec<Line> {
         let heading = styled(style, format!("{indent}{}", speaker(&step.entry)));
         let labels = format!("  {}", labels(&step.entry, step.standing));
         lines.extend(heading.with(Style::Dim, labels).wrapped(width));
-        let sidecar = all.sidecar(&step.entry).map(|it| size(it.content.bytes()));
-        let sidecar = sidecar.map(|it| Part::Remark(format!("`hoarder get` has all {it}")));
+        let sidecar = all.sidecar(&step.entry).map(|sidecar| size(sidecar.content.bytes()));
+        let sidecar = sidecar.map(|size| Part::Remark(format!("`hoarder get` has all {size}")));
         for part in parts.into_iter().chain(sidecar) {
             lines.extend(shortened(&part, &format!("{indent}  "), width));
         }
@@ -73,16 +70,16 @@ fn shortened(part: &Part<'_>, indent: &str, width: Option<usize>) -> Vec<Line> {
     match part {
         Part::Speech(text) => {
             let lines = text.trim_matches('\n').lines();
-            lines.flat_map(|it| row(Style::Plain, it).wrapped(width)).collect()
+            lines.flat_map(|line| row(Style::Plain, line).wrapped(width)).collect()
         }
         Part::Bulk(label, text) => {
             let mut rest = text.lines().filter(|line| !line.trim().is_empty());
-            let mut rows: Vec<_> = label.iter().map(|it| format!("[{it}]")).collect();
-            let start = |it: &str| format!("│ {}", it.chars().take(1000).collect::<String>());
+            let mut rows: Vec<_> = label.iter().map(|label| format!("[{label}]")).collect();
+            let start = |line: &str| format!("│ {}", line.chars().take(1000).collect::<String>());
             rows.extend(rest.by_ref().take(BULK_LINES).map(start));
             let more = Some(rest.count()).filter(|more| *more > 0);
-            rows.extend(more.map(|it| format!("│ … {}", count(it, "more line"))));
-            rows.iter().map(|it| row(Style::Dim, it).clipped(cut)).collect()
+            rows.extend(more.map(|more| format!("│ … {}", count(more, "more line"))));
+            rows.iter().map(|text| row(Style::Dim, text).clipped(cut)).collect()
         }
         Part::Call(call) => {
             let name = row(Style::Bold, &format!("→ {} ", call.name));

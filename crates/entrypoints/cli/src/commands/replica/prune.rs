@@ -2,10 +2,7 @@ use session_hoarder::{Hoarder, Pruned, Result, report};
 
 use crate::{
     Exit,
-    output::{
-        Output, prompt,
-        words::{count, size},
-    },
+    output::{Output, count, prompt, size},
 };
 
 #[derive(clap::Args)]
@@ -42,8 +39,9 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         return stop(vec!["Nothing was removed".into()], Exit::Negative);
     }
 
-    let pruned =
-        output.with_progress(hoarder, "Pruning", async |it| it.prune(preview).await).await?;
+    let pruned = output
+        .with_progress(hoarder, "Pruning", async |hoarder| hoarder.prune(preview).await)
+        .await?;
     let Pruned { objects: removed, bytes, requeued, kept } = &pruned;
     requeued.iter().for_each(|error| output.warn(error));
     let mut lines = vec![match *removed {
@@ -53,7 +51,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         }
     }];
     lines.extend(kept.iter().map(ToString::to_string));
-    let at_risk: usize = kept.iter().map(|it| it.objects).sum();
+    let at_risk: usize = kept.iter().map(|kept| kept.objects).sum();
     if !requeued.is_empty() {
         lines.push(format!(
             "Kept {}; `hoarder sync` uploads again what the bucket lacks",

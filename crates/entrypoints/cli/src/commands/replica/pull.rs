@@ -3,10 +3,7 @@ use session_hoarder::{Hoarder, Pull, Result, report, words::memories};
 use crate::{
     Exit,
     commands::{print_failures, worst},
-    output::{
-        Output,
-        words::{count, size},
-    },
+    output::{Output, count, size},
 };
 
 #[derive(clap::Args)]
@@ -17,13 +14,13 @@ pub struct Args {
 }
 
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
-    let pull =
-        output.with_progress(hoarder, "Pulling", async |it| it.pull(args.partial).await).await?;
-    print_failures(&pull.failures, output);
+    let pull = output
+        .with_progress(hoarder, "Pulling", async |hoarder| hoarder.pull(args.partial).await)
+        .await?;
+    let exit = print_failures(&pull.failures, output);
     let Pull { found, sessions, revisions, objects, bytes, purged, .. } = pull;
     let others = || pull.memory.failures.iter().chain(&pull.unreadable);
     output.errors(others());
-    let exit = worst(pull.failures.iter().map(|(_, error)| error));
 
     let mut lines = vec![match (found, revisions + objects) {
         (0, _) if !pull.unreadable.is_empty() => "No session in the bucket could be read".into(),

@@ -3,10 +3,7 @@ use session_hoarder::{Effect, Error, Hoarder, ImportOptions, Result, Upload, rep
 use crate::{
     Exit,
     commands::{archive::import, print_failures},
-    output::{
-        Output,
-        words::{count, size},
-    },
+    output::{Output, count, size},
 };
 
 pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
@@ -15,13 +12,13 @@ pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
     // Having no session file is no failure of a sync: the archive may still have work for it.
     let mut exit = if exit == Exit::Failed { exit } else { Exit::Done };
 
-    let upload = output.with_progress(hoarder, "Uploading", async |it| it.upload().await).await;
+    let upload =
+        output.with_progress(hoarder, "Uploading", async |hoarder| hoarder.upload().await).await;
     match &upload {
         Ok(upload) => {
-            upload
-                .warnings
-                .iter()
-                .for_each(|it| output.warn(format_args!("a Git catalog was not written: {it}")));
+            upload.warnings.iter().for_each(|error| {
+                output.warn(format_args!("a Git catalog was not written: {error}"))
+            });
             print_failures(&upload.failures, output);
             output.errors(&upload.memory.failures);
             lines.extend(describe(hoarder, upload));

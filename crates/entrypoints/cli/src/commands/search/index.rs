@@ -8,8 +8,8 @@ use session_hoarder::{Error, Hoarder, IndexReport, Result, Saved, report};
 use crate::{
     Exit,
     args::{Since, Source, parse_since},
-    commands::{print_failures, worst},
-    output::{Output, words::count},
+    commands::print_failures,
+    output::{Output, count},
 };
 
 /// How many problems of one file the text shows. The JSON and `hoarder show` have more.
@@ -48,9 +48,9 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
 }
 
 async fn project(hoarder: &Hoarder, folder: &Path, output: &Output) -> Result<Exit> {
-    let write = async |it: Hoarder| it.write_project_database(folder).await;
+    let write = async |hoarder: Hoarder| hoarder.write_project_database(folder).await;
     let report = output.with_progress(hoarder, "Writing", write).await?;
-    print_failures(&report.unread, output);
+    let exit = print_failures(&report.unread, output);
     let (path, sessions, added) = (&report.path, report.sessions, report.added);
     output.report(
         || report::ProjectDatabase::of(&report),
@@ -66,27 +66,24 @@ async fn project(hoarder: &Hoarder, folder: &Path, output: &Output) -> Result<Ex
         output.note("no session of this project is archived; `hoarder import` adds new ones");
         return Ok(Exit::Negative);
     }
-    Ok(worst(report.unread.iter().map(|(_, error)| error)))
+    Ok(exit)
 }
 
 async fn rebuild(hoarder: &Hoarder, args: Rebuild, output: &Output) -> Result<Exit> {
     let Rebuild { provider, since, .. } = args;
     let which = session_hoarder::Rebuild { provider: provider.map(Into::into), since: since.0 };
-    let report =
-        output.with_progress(hoarder, "Indexing", async |it| it.rebuild_index(which).await).await?;
+    let report = output
+        .with_progress(hoarder, "Indexing", async |hoarder| hoarder.rebuild_index(which).await)
+        .await?;
     warn(&report, None, [], output);
-    let kept = (report.kept > 0)
-        .then(|| format!("{} kept as they were, being only in S3", count(report.kept, "session")));
-    let lines = [format!("Indexed {}", count(report.sessions, "session"))]
-        .into_iter()
-        .chain(kept)
-        .collect();
+    let mut lines = vec![format!("Indexed {}", count(report.sessions, "session"))];
+    if report.kept > 0 {
+        lines
+            .push(format!("{} kept as they were, being only in S3", count(report.kept, "session")));
+    }
     output.report(|| report::Index::of(&report, None), || lines)?;
-    Ok(if report.unread.iter().any(|(_, error)| error.is_damage()) {
-        Exit::Negative
-    } else {
-        Exit::Done
-    })
+    let is_damaged = report.unread.iter().any(|(_, error)| error.is_damage());
+    Ok(if is_damaged { Exit::Negative } else { Exit::Done })
 }
 
 /// Tells what indexing met, by file where `archived` knows it and else by session.
@@ -116,7 +113,7 @@ pub fn warn<'a>(
     }
 
     let (remote, others): (Vec<_>, Vec<_>) =
-        report.unread.iter().partition(|(_, it)| matches!(it, Error::ObjectRemote { .. }));
+        report.unread.iter().partition(|(_, error)| matches!(error, Error::ObjectRemote { .. }));
     for (key, error) in others {
         output.warn(format_args!(
             "{} may not be wholly searchable: {}",

@@ -1,14 +1,14 @@
 use clap::ValueEnum;
 use session_hoarder::{
-    Closeness, EntryFilter, EntrySpeaker, Fit, Found, Hit, Hoarder, Origin, Provider, Result, Search, Standing,
-    Within, report,
+    Closeness, EntryFilter, EntrySpeaker, Fit, Found, Hit, Hoarder, IndexedSession, Origin, Provider, Result,
+    Search, Standing, Within, report,
 };
 
 use crate::{
     Exit,
     args::{Filter, Since, parse_since},
     commands::key_of,
-    output::{Line, Output, Style, width, words::when},
+    output::{Line, Output, Style, when, width},
 };
 
 #[derive(clap::Args)]
@@ -113,8 +113,9 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         limit: args.limit as usize,
         ..Search::for_text(args.query.join(" "))
     };
-    let Found { hits, more, incomplete, .. } =
-        output.with_progress(hoarder, "Indexing", async |it| it.search(search).await).await?;
+    let Found { hits, more, incomplete, .. } = output
+        .with_progress(hoarder, "Indexing", async |hoarder| hoarder.search(search).await)
+        .await?;
     output.report_styled(
         || report::each(&hits, |hit| report::Hit::of(&hit.session, Some(hit), Some(incomplete))),
         || to_text(&hits),
@@ -140,33 +141,16 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
 fn to_text(hits: &[Hit]) -> Vec<Line> {
     let (mut lines, width) = (Vec::new(), width());
     for (index, hit) in hits.iter().enumerate() {
-        let previous = index.checked_sub(1).map(|it| &hits[it]);
-        let heading = caveat(hit.fit)
-            .filter(|it| previous.is_none_or(|before| caveat(before.fit) != Some(it)));
-        if heading.is_some() || previous.is_none_or(|before| before.session.key != hit.session.key)
-        {
+        let previous = hits[..index].last();
+        let new_caveat = caveat(hit.fit)
+            .filter(|text| previous.is_none_or(|before| caveat(before.fit) != Some(text)));
+        let is_new_session = previous.is_none_or(|before| before.session.key != hit.session.key);
+        if new_caveat.is_some() || is_new_session {
             lines.extend(previous.map(|_| Line::default()));
-            lines.extend(
-                heading
-                    .into_iter()
-                    .flat_map(|it| [Line::default().with(Style::Bold, it), Line::default()]),
-            );
-            let session = &hit.session;
-            let root =
-                session.root.as_ref().map(|label| format!(" in {label}")).unwrap_or_default();
-            let title =
-                session.title.as_ref().map(|title| format!("  {title}")).unwrap_or_default();
-            let source = Some(&session.session.provider).filter(|it| **it != Provider::pi());
-            let source = source.map(|it| format!("  {}", it.as_str())).unwrap_or_default();
-            let project =
-                format!("{source}  {}{root}", session.project.as_deref().unwrap_or("no project"));
-            lines.push(
-                Line::default()
-                    .with(Style::Name, &session.session.id)
-                    .with(Style::Dim, project)
-                    .with(Style::Bold, title)
-                    .clipped(width),
-            );
+            if let Some(text) = new_caveat {
+                lines.extend([Line::default().with(Style::Bold, text), Line::default()]);
+            }
+            lines.push(heading(&hit.session).clipped(width));
         }
         let labels = [
             Some(hit.entry_id.clone()),
@@ -174,14 +158,8 @@ fn to_text(hits: &[Hit]) -> Vec<Line> {
             Some(speaker(hit)),
             (hit.standing != Standing::Active).then(|| format!("({})", hit.standing.name())),
         ];
-        lines.push(
-            Line::default()
-                .with(
-                    Style::Dim,
-                    format!("  {}", labels.into_iter().flatten().collect::<Vec<_>>().join("  ")),
-                )
-                .clipped(width),
-        );
+        let labels: String = labels.iter().flatten().map(|label| format!("  {label}")).collect();
+        lines.push(Line::default().with(Style::Dim, labels).clipped(width));
         let snippet = match hit.snippet.text.as_str() {
             "" => Line::default().with(Style::Dim, format!("    {}", report::SNIPPET_UNAVAILABLE)),
             _ => Line::default().with(Style::Plain, "    ").with_snippet(&hit.snippet),
@@ -189,6 +167,17 @@ fn to_text(hits: &[Hit]) -> Vec<Line> {
         lines.extend(snippet.wrapped(width));
     }
     lines
+}
+
+fn heading(IndexedSession { session, project, root, title, .. }: &IndexedSession) -> Line {
+    let source = Some(&session.provider).filter(|source| **source != Provider::pi());
+    let source = source.map(|source| format!("  {}", source.as_str())).unwrap_or_default();
+    let project = project.as_deref().unwrap_or("no project");
+    let root = root.as_ref().map(|label| format!(" in {label}")).unwrap_or_default();
+    Line::default()
+        .with(Style::Name, &session.id)
+        .with(Style::Dim, format!("{source}  {project}{root}"))
+        .with(Style::Bold, title.as_ref().map(|title| format!("  {title}")).unwrap_or_default())
 }
 
 /// What to say above results that lack some of the query as it was typed.

@@ -9,8 +9,7 @@ use crate::{
     args::Source,
     output::{
         Align::{Left, Right},
-        Line, Output, Style, table, width,
-        words::{dollars, size},
+        Line, Output, Style, dollars, size, table, width,
     },
 };
 
@@ -46,8 +45,9 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         provider: args.source.map(Into::into),
         ..Within::default()
     };
-    let stats =
-        output.with_progress(hoarder, "Indexing", async |it| it.stats(within, by).await).await?;
+    let stats = output
+        .with_progress(hoarder, "Indexing", async |hoarder| hoarder.stats(within, by).await)
+        .await?;
     output.report_styled(|| report::Stats::of(&stats), || to_text(&stats, heading, unnamed))?;
     if stats.incomplete {
         output.warn(
@@ -63,7 +63,8 @@ fn cost(cost: Option<f64>) -> String {
 }
 
 fn to_text(stats: &Stats, heading: &str, unnamed: &str) -> Vec<Line> {
-    let number = |it: Option<u64>| it.map_or("-".into(), |it| words::number(it as usize));
+    let number =
+        |count: Option<u64>| count.map_or("-".into(), |count| words::number(count as usize));
     let row = |name: &str, Totals { sessions, messages, usage, .. }: &Totals| {
         let counts = [
             Some(*sessions as u64),
@@ -109,7 +110,7 @@ fn to_text(stats: &Stats, heading: &str, unnamed: &str) -> Vec<Line> {
         .totals
         .summaries
         .cost
-        .map(|it| format!("; {} of it went on summaries", cost(Some(it))));
+        .map(|spent| format!("; {} of it went on summaries", cost(Some(spent))));
     let [sessions, archive, index] =
         [stats.session_bytes, stats.archive_bytes, stats.index_bytes].map(size);
     lines.extend([
@@ -120,5 +121,8 @@ fn to_text(stats: &Stats, heading: &str, unnamed: &str) -> Vec<Line> {
         ),
         format!("{sessions} of sessions; the archive takes {archive}, and the index {index}"),
     ]);
-    lines.into_iter().flat_map(|it| Line::default().with(Style::Plain, it).wrapped(width)).collect()
+    lines
+        .into_iter()
+        .flat_map(|text| Line::default().with(Style::Plain, text).wrapped(width))
+        .collect()
 }
