@@ -10,12 +10,12 @@ use crate::commands::{archive, compact, config, conversation, memory, replica, s
 
 const AFTER_HELP: &str = "\
 SESSION is an id, provider:id, a unique start or end of an id, or a session file's path.
-The path of a Git catalog names a session and one of its revisions.
+It can also be the path of a Git catalog, which selects a revision too.
 PI_CODING_AGENT_DIR selects Pi's folder, and with it the settings, sessions and archive.
 CLAUDE_CONFIG_DIR and CODEX_HOME select the folders of those agents.
 Exit status: 0 done, 1 nothing found or damage found, 2 error.";
 
-/// Keeps every coding-agent session, provably intact, and brings it back byte for byte.
+/// Archive, search and restore the sessions of your coding agents.
 #[derive(Parser)]
 #[command(name = "hoarder", version, after_help = AFTER_HELP)]
 pub struct Cli {
@@ -28,21 +28,21 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Archive what is new in the sessions of the enabled sources
+    /// Archive new and changed sessions
     Import(archive::import::Args),
-    /// Keep the archive, the index and the bucket current until stopped
+    /// Archive, index and upload continuously, until stopped
     Watch,
     /// Show what the archive holds and what needs attention
     Status,
-    /// List the archived sessions, last written first
+    /// List the archived sessions, most recently written first
     Sessions(Filter),
-    /// Search every session, even those whose files are gone
+    /// Search all sessions, even those whose files were deleted
     Search(Box<search::query::Args>),
-    /// Browse, search and read sessions in a local page
+    /// Browse, search and read sessions in your web browser
     Serve(serve::Args),
     /// Find the lines that match a glob or a regular expression
     Grep(conversation::grep::Args),
-    /// List where secrets sit in the archive, without printing them
+    /// List the secrets in the archive, with their values masked
     Secrets(Filter),
     /// Show a session, with tool calls and results shortened
     Show(conversation::Selection),
@@ -50,14 +50,14 @@ pub enum Command {
     Get(conversation::get::Args),
     /// Print a session as Markdown or JSON, with secrets masked
     Export(conversation::export::Args),
-    /// Summarise a session without a model, leaving it as it is
+    /// Print a summary of a session, made without a model
     Compact(compact::Args),
-    /// Sum up sessions, messages, tokens and cost
+    /// Count sessions, messages, tokens and cost
     Stats(search::stats::Args),
-    /// Learn, recall and forget what is worth keeping across sessions
+    /// Learn, recall and forget decisions, preferences and facts
     #[command(subcommand)]
     Memory(memory::Args),
-    /// Look after the search index
+    /// Rebuild the search index, or write a project's database
     #[command(subcommand)]
     Index(search::index::Args),
     /// The same as `index rebuild`
@@ -65,34 +65,34 @@ pub enum Command {
     Rebuild(search::index::Rebuild),
     /// List a session's revisions
     Log {
-        /// The session's id, a unique start or end of it, or its file's path
+        /// A session id, a unique start or end of one, or a session file
         session: String,
     },
     /// Print a session's exact bytes
     Cat(archive::cat::Args),
-    /// Put sessions back where their agents find them, never replacing a file
+    /// Write sessions back to their agents' folders, never overwriting a file
     Restore(archive::restore::Args),
-    /// Restore what a session needs, and start its agent in its folder
+    /// Continue a session in its agent, restoring it first if needed
     Resume(archive::resume::Args),
-    /// Re-hash the whole archive and name what is damaged
+    /// Check the whole archive for damage
     Verify(archive::verify::Args),
     /// Choose whether sessions are also uploaded to S3
     #[command(subcommand)]
     Storage(replica::storage::Args),
-    /// Archive what is new, and upload the sources that you have agreed to
+    /// Archive new and changed sessions, then upload to S3
     Sync,
-    /// Bring every session from S3 into this archive
+    /// Download all sessions from S3 into this archive
     Pull(replica::pull::Args),
-    /// Free the local objects that S3 is shown to hold
+    /// Free disk space by removing local data that is safely in S3
     Prune(replica::prune::Args),
-    /// Erase a session from the archive for good, and keep it out
+    /// Erase a session from the archive permanently, and stop archiving it
     Purge(archive::purge::Args),
-    /// Keep a catalog of each session in this Git worktree, to commit with its code
+    /// Write a catalog of each session into this Git worktree, for you to commit
     Git {
-        /// Whether to write them
+        /// Whether to write the catalogs
         switch: archive::git::Switch,
     },
-    /// Read and change the settings, and choose the agents to collect from
+    /// Read and change the settings, and choose which agents to archive
     #[command(subcommand)]
     Config(config::Args),
     /// Print a completion script for a shell
@@ -107,7 +107,7 @@ pub struct Scope {
     /// Only this agent's sessions
     #[arg(long)]
     pub source: Option<Source>,
-    /// Only sessions written since: all, an age such as 30d or 12h, or a date
+    /// Only sessions written since TIME: an age such as 30d or 12h, a date, or all
     #[arg(long, value_name = "TIME", default_value = "all", value_parser = parse_since)]
     pub since: Since,
 }
@@ -129,7 +129,7 @@ impl From<Filter> for SessionFilter {
 
 #[derive(Args, Clone, Copy)]
 pub struct Download {
-    /// Download from S3 without asking, however much it is
+    /// Do not ask before a large download from S3
     #[arg(long, short)]
     pub yes: bool,
 }

@@ -108,7 +108,7 @@ impl Hoarder {
         Ok(each(deleted, path_text))
     }
 
-    /// Re-hashes the whole archive, and with `repair` heals what still has a source.
+    /// Re-hashes the whole archive, and with `repair` repairs what it can.
     #[napi(catch_unwind)]
     pub async fn verify(
         &self,

@@ -102,7 +102,7 @@ pub struct Search {
     pub conversation_only: Option<bool>,
     /// Only sessions begun in exactly this folder.
     pub cwd: Option<String>,
-    /// Only the project that this folder belongs to.
+    /// Only the project that contains this folder.
     pub project: Option<String>,
     /// Only this session.
     pub session: Option<String>,

@@ -130,7 +130,7 @@ test("the footer and the status name a damaged session, and the command that men
   rmSync(join(box.agent, "session-hoarder/objects"), { recursive: true });
   const pi = await box.rpc();
   await pi.footer("!hoard older damaged: /hoarder verify --repair");
-  assert.match(await pi.command("/hoarder status"), /^Damaged +session older: object \w+ is missing\nTo mend +Run `\/hoarder verify --repair`/m);
+  assert.match(await pi.command("/hoarder status"), /^Damaged +session older: object \w+ is missing\nTo repair +Run `\/hoarder verify --repair`/m);
 
   box.write(file, kept);
   assert.match(await pi.command("/hoarder verify --repair"), /Everything is intact/);

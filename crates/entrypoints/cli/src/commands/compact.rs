@@ -6,12 +6,12 @@ use crate::{Exit, args::Download, output::Output};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The session's id, a unique start or end of it, or its file's path
+    /// A session id, a unique start or end of one, or a session file
     session: String,
-    /// Leave the last N user turns out of the summary, to be kept word for word
+    /// Leave the last N user turns out of the summary
     #[arg(long, value_name = "N", default_value_t = 0)]
     keep: usize,
-    /// The most tokens that the summary may take [default: 4096]
+    /// The summary's maximum size [default: 4096]
     #[arg(long, value_name = "TOKENS")]
     budget: Option<usize>,
     #[command(flatten)]
@@ -24,10 +24,8 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     let compact = async |hoarder: Hoarder| hoarder.compact(&args.session, options.clone()).await;
     let Some(done) = downloading(hoarder, args.download, compact).await? else {
         output.note(match args.keep {
-            0 => "nothing to compact: the session has no messages",
-            _ => {
-                "nothing to compact: the turns to keep are all that is still in the context. Try a lower --keep"
-            }
+            0 => "nothing to compact: the session has no messages".into(),
+            keep => format!("nothing to compact: --keep {keep} covers the whole conversation"),
         });
         output.report(|| json!({ "summary": null, "firstKeptEntryId": null }), Vec::new)?;
         return Ok(Exit::Negative);

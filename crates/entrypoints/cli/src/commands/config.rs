@@ -7,25 +7,25 @@ use crate::{Exit, output::Output};
 
 #[derive(Subcommand)]
 pub enum Args {
-    /// Choose the agents whose sessions are collected
+    /// Choose which agents' sessions are archived
     Sources {
         #[command(subcommand)]
         action: Option<sources::Action>,
     },
-    /// Print the value in force for one key, or for all
+    /// Print the current value of one setting, or of all
     Get {
         /// A key, such as debounceMs or s3.bucket
         key: Option<String>,
     },
-    /// Set one key, and keep all others
+    /// Change one setting
     Set {
         /// A key, such as debounceMs
         key: String,
-        /// JSON, or the bare text where the key takes text
+        /// The value as JSON. Text needs no quotes
         #[arg(allow_negative_numbers = true)]
         value: String,
     },
-    /// Print where the settings file is, or would be
+    /// Print the path of the settings file
     Path,
 }
 
@@ -77,7 +77,7 @@ fn set(config: &Config, key: &str, value: &str, output: &Output) -> Result<()> {
     let settings = config.read()?;
     settings.problems.iter().for_each(|problem| output.warn(problem));
     if key == "storageRoot" {
-        output.note("nothing was moved. A relative path starts at the settings file's folder");
+        output.note("the existing archive was not moved. A relative path starts at the settings file's folder");
     }
     let value = settings.value(key).unwrap_or_default();
     output.report(|| json!({ "key": key, "value": value }), || vec![format!("{key} = {value}")])

@@ -20,7 +20,7 @@ use crate::{
 pub enum Args {
     /// Learn decisions, preferences, facts, procedures and episodes from sessions
     Learn {
-        /// The session's id, a unique start or end of it, or its file's path
+        /// A session id, a unique start or end of one, or a session file
         #[arg(required_unless_present = "all")]
         session: Option<String>,
         /// Learn from every session
@@ -29,21 +29,21 @@ pub enum Args {
         #[command(flatten)]
         download: Download,
     },
-    /// Find memories, in this folder's project if Hoarder knows it and otherwise in all
+    /// Search this project's memories. Outside a known project, search all
     Recall(RecallArgs),
     /// Store a note
     Remember {
         /// What to remember. Recognisable secrets are masked
         #[arg(required = true)]
         text: Vec<String>,
-        /// What sort of thing it says
+        /// The type of memory
         #[arg(long = "type", value_name = "TYPE", default_value = "fact", value_parser = kinds())]
         kind: MemoryKind,
-        /// A folder of the project that it is about
+        /// A folder in the project that the note is about
         #[arg(long, value_name = "DIR", default_value = ".")]
         project: PathBuf,
     },
-    /// Forget a memory, or all of a session's, for good
+    /// Permanently forget one memory, or all memories of a session
     Forget {
         /// A memory's hash or a unique start of it, or a session as provider:id
         #[arg(value_name = "HASH|SESSION")]
@@ -55,18 +55,18 @@ pub enum Args {
 
 #[derive(clap::Args)]
 pub struct RecallArgs {
-    /// Words or a question. With none, the latest memories are listed
+    /// Words or a question. Leave it out to list the latest memories
     query: Vec<String>,
     /// Only memories of this type
     #[arg(long = "type", value_name = "TYPE", value_parser = kinds())]
     kind: Option<MemoryKind>,
-    /// Only the project that this folder belongs to
+    /// Only the project that contains this folder
     #[arg(long, value_name = "DIR")]
     project: Option<PathBuf>,
-    /// Every project
+    /// Search all projects
     #[arg(long, conflicts_with = "project")]
     all_projects: bool,
-    /// The most memories to show
+    /// How many memories to show
     #[arg(long, short = 'n', value_name = "N", default_value = "20", value_parser = clap::value_parser!(u32).range(1..))]
     limit: u32,
     /// Which page of memories to show
@@ -121,7 +121,7 @@ fn learned(learning: &Learning, output: &Output) -> Result<Exit> {
     )];
     if skipped > 0 {
         lines.push(format!(
-            "Left out {}: deleted, from an extra root, or stopped by the project's settings",
+            "Left out {}: deleted, from an extra root, or excluded by the project's settings",
             count(skipped, "session")
         ));
     }
@@ -156,7 +156,7 @@ async fn recall(hoarder: &Hoarder, args: RecallArgs, output: &Output) -> Result<
         output.warn("some memories could not be read; see `hoarder memory status`");
     }
     if opted_out {
-        output.note("projects that have opted out are left out");
+        output.note("projects that have opted out were not searched");
     }
     if more {
         let next = args.page.saturating_add(1);
@@ -168,8 +168,8 @@ async fn recall(hoarder: &Hoarder, args: RecallArgs, output: &Output) -> Result<
         output.note(format_args!("there is no page {}", args.page));
     } else if memories.is_empty() {
         output.note(match (is_blank, here) {
-            (true, _) => "nothing is remembered here; `hoarder memory learn --all` learns",
-            (false, true) => "no memory of this project matches; --all-projects looks in all",
+            (true, _) => "there are no memories yet; run `hoarder memory learn --all`",
+            (false, true) => "no memory of this project matches; try --all-projects",
             (false, false) => "no memory matches",
         });
     }

@@ -6,10 +6,10 @@ use crate::{Exit, output::Output, signals};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The port on 127.0.0.1, in place of any free one
+    /// The port on 127.0.0.1 [default: any free port]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
-    /// Only print the address, and open no browser
+    /// Print the address without opening a browser
     #[arg(long)]
     no_open: bool,
 }

@@ -10,19 +10,19 @@ use crate::{
 
 #[derive(Subcommand)]
 pub enum Action {
-    /// Show each supported agent, and whether it is collected from
+    /// List the supported agents, and whether each is archived
     List,
-    /// Collect these agents' sessions. `storage allow` lets them be uploaded
+    /// Archive these agents' sessions. To upload them too, run `hoarder storage allow`
     Enable {
         #[arg(required = true, value_name = "SOURCE")]
         sources: Vec<Source>,
     },
-    /// Stop collecting these agents' sessions. What is archived stays
+    /// Stop archiving these agents' sessions. Those already archived are kept
     Disable {
         #[arg(required = true, value_name = "SOURCE")]
         sources: Vec<Source>,
     },
-    /// Collect from every supported agent that is installed, now or later
+    /// Archive every supported agent that is installed, now or later
     Auto,
 }
 
@@ -62,7 +62,10 @@ async fn print(hoarder: &Hoarder, before: &[SourceStatus], output: &Output) -> R
     stops.for_each(|problem| output.warn(problem));
     if let Sources::Listed(names) = &settings.sources {
         for name in names.iter().filter(|name| now.iter().all(|source| source.provider != **name)) {
-            output.warn(format_args!("this Hoarder knows no source {:?}", name.as_str()));
+            output.warn(format_args!(
+                "this version of Hoarder does not know the source {:?}",
+                name.as_str()
+            ));
         }
     }
 
@@ -98,7 +101,7 @@ async fn print(hoarder: &Hoarder, before: &[SourceStatus], output: &Output) -> R
     lines.extend(
         turned(true).map(|who| format!("`hoarder import` archives the sessions of {who} now")),
     );
-    lines.extend(turned(false).map(|who| format!("What is archived of {who} stays readable")));
+    lines.extend(turned(false).map(|who| format!("The archived sessions of {who} stay readable")));
     lines.extend(now.iter().filter(|source| source.enabled).filter_map(SourceStatus::local_notice));
     for (source, _) in now.iter().zip(before).filter(|(source, old)| source.enabled && !old.enabled)
     {

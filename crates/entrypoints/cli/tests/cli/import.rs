@@ -28,7 +28,7 @@ fn the_first_import_needs_no_set_up_and_the_second_adds_nothing() {
 fn finding_no_session_exits_with_1_and_creates_nothing() {
     let world = World::new();
     assert_snapshot!(world.hoarder(&["import"]), @r"
-    No sessions found: no source has a session folder yet. To read another folder, name it
+    No sessions found: no agent has a session folder yet. To import another folder, run `hoarder import PATH`
     [exit status: 1]
     ");
     assert_eq!(world.path("agent").read_dir().unwrap().count(), 0);

@@ -36,7 +36,7 @@ fn memories_are_learned_recalled_counted_and_forgotten() {
     let memory = |args: &[&str]| world.hoarder(&[&["memory"], args].concat());
     assert_snapshot!(memory(&["recall", "pnpm"]), @r"
     [stderr]
-    note: nothing is remembered here; `hoarder memory learn --all` learns
+    note: there are no memories yet; run `hoarder memory learn --all`
     [exit status: 1]
     ");
     assert_snapshot!(memory(&["learn", "--all"]), @r"

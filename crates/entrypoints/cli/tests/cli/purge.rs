@@ -32,8 +32,8 @@ fn it_erases_blocks_and_unblocks() {
     Left for you to delete or clean:
       Session files:
         $WORLD/agent/sessions/--projects-widget--/one.jsonl
-    It is not archived, uploaded or pulled until `hoarder purge --unblock one`
-    If it held a secret, rotate that too
+    It will not be archived, uploaded or pulled again until you run `hoarder purge --unblock one`
+    If it contained a secret, rotate that secret
     [exit status: 0]
     ");
     assert_snapshot!(world.hoarder(&["import"]), @"
@@ -47,7 +47,7 @@ fn it_erases_blocks_and_unblocks() {
 
     world.add("one", &["cleaned"]);
     assert_snapshot!(world.hoarder(&["purge", "--unblock", "one"]), @"
-    The next import archives session one as its file is then
+    The next import archives session one again, with whatever its file contains
     [exit status: 0]
     ");
     world.json(&["import"]);

@@ -113,7 +113,7 @@ fn a_damaged_session_is_refused_unless_partial_is_given() {
     ");
     assert!(!world.path("out").exists());
     assert_snapshot!(world.hoarder(&["restore", "one", "--to", "out", "--partial"]), @r"
-    Saved what is intact of revision 2 to $WORLD/out/one.partial.jsonl
+    Saved the intact parts of revision 2 to $WORLD/out/one.partial.jsonl
     [stderr]
     warning: one: gap in the session, bytes 165-223: object 4dc7075b8c7838d44874f5d91264bd6f55e1800fbf69e550a662f73bedab6928 is missing
     [exit status: 1]

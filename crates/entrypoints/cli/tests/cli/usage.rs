@@ -7,38 +7,38 @@ use crate::world::World;
 #[test]
 fn help_lists_the_commands() {
     assert_snapshot!(World::new().hoarder(&["--help"]), @r"
-    Keeps every coding-agent session, provably intact, and brings it back byte for byte
+    Archive, search and restore the sessions of your coding agents
 
     Usage: hoarder [OPTIONS] <COMMAND>
 
     Commands:
-      import       Archive what is new in the sessions of the enabled sources
-      watch        Keep the archive, the index and the bucket current until stopped
+      import       Archive new and changed sessions
+      watch        Archive, index and upload continuously, until stopped
       status       Show what the archive holds and what needs attention
-      sessions     List the archived sessions, last written first
-      search       Search every session, even those whose files are gone
-      serve        Browse, search and read sessions in a local page
+      sessions     List the archived sessions, most recently written first
+      search       Search all sessions, even those whose files were deleted
+      serve        Browse, search and read sessions in your web browser
       grep         Find the lines that match a glob or a regular expression
-      secrets      List where secrets sit in the archive, without printing them
+      secrets      List the secrets in the archive, with their values masked
       show         Show a session, with tool calls and results shortened
       get          Print whole entries, with their full output
       export       Print a session as Markdown or JSON, with secrets masked
-      compact      Summarise a session without a model, leaving it as it is
-      stats        Sum up sessions, messages, tokens and cost
-      memory       Learn, recall and forget what is worth keeping across sessions
-      index        Look after the search index
+      compact      Print a summary of a session, made without a model
+      stats        Count sessions, messages, tokens and cost
+      memory       Learn, recall and forget decisions, preferences and facts
+      index        Rebuild the search index, or write a project's database
       log          List a session's revisions
       cat          Print a session's exact bytes
-      restore      Put sessions back where their agents find them, never replacing a file
-      resume       Restore what a session needs, and start its agent in its folder
-      verify       Re-hash the whole archive and name what is damaged
+      restore      Write sessions back to their agents' folders, never overwriting a file
+      resume       Continue a session in its agent, restoring it first if needed
+      verify       Check the whole archive for damage
       storage      Choose whether sessions are also uploaded to S3
-      sync         Archive what is new, and upload the sources that you have agreed to
-      pull         Bring every session from S3 into this archive
-      prune        Free the local objects that S3 is shown to hold
-      purge        Erase a session from the archive for good, and keep it out
-      git          Keep a catalog of each session in this Git worktree, to commit with its code
-      config       Read and change the settings, and choose the agents to collect from
+      sync         Archive new and changed sessions, then upload to S3
+      pull         Download all sessions from S3 into this archive
+      prune        Free disk space by removing local data that is safely in S3
+      purge        Erase a session from the archive permanently, and stop archiving it
+      git          Write a catalog of each session into this Git worktree, for you to commit
+      config       Read and change the settings, and choose which agents to archive
       completions  Print a completion script for a shell
       help         Print this message or the help of the given subcommand(s)
 
@@ -48,7 +48,7 @@ fn help_lists_the_commands() {
       -V, --version  Print version
 
     SESSION is an id, provider:id, a unique start or end of an id, or a session file's path.
-    The path of a Git catalog names a session and one of its revisions.
+    It can also be the path of a Git catalog, which selects a revision too.
     PI_CODING_AGENT_DIR selects Pi's folder, and with it the settings, sessions and archive.
     CLAUDE_CONFIG_DIR and CODEX_HOME select the folders of those agents.
     Exit status: 0 done, 1 nothing found or damage found, 2 error.

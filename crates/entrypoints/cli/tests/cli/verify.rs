@@ -51,7 +51,7 @@ fn damage_is_named_with_the_revisions_that_it_affects() {
     Damaged: object 4dc7075b8c7838d44874f5d91264bd6f55e1800fbf69e550a662f73bedab6928 is missing
       affects one: revision 2
     Checked 1 session, 2 revisions and 2 objects (165 B)
-    1 fault found; `hoarder verify --repair` heals what still has a source
+    1 fault found; `hoarder verify --repair` repairs what it can
     [exit status: 1]
     ");
     let report = world.hoarder(&["verify", "--json"]).exits(1).json();
@@ -78,7 +78,7 @@ fn repair_without_a_source_says_what_is_left_to_do() {
     Damaged: object 4dc7075b8c7838d44874f5d91264bd6f55e1800fbf69e550a662f73bedab6928 is missing
       affects one: revision 2
     Checked 1 session, 2 revisions and 2 objects (165 B)
-    1 fault with no source left; `hoarder restore --partial` saves what is intact
+    1 fault could not be repaired; `hoarder restore --partial` saves the intact parts
     [exit status: 1]
     ");
 }

@@ -14,9 +14,9 @@ export const gitEnable: Command = {
 
 export const gitDisable: Command = {
   name: "git disable",
-  description: "Stop writing those catalogs",
+  description: "Stop writing session catalogs",
   async run({ hoarder, ctx, screen }): Promise<void> {
     const settings = await hoarder.setGitCatalog(ctx.cwd, false);
-    screen.answer("info", [`Git catalogs are off in ${settings}`, "Those already written stay as they are"], { settings });
+    screen.answer("info", [`Git catalogs are off in ${settings}`, "Existing catalogs are kept"], { settings });
   },
 };

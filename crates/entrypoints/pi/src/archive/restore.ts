@@ -17,7 +17,7 @@ interface Choice {
 export const restore: Command = {
   name: "restore",
   takes: "[session] [revision]",
-  description: "Bring back a session or a revision",
+  description: "Restore a session or a revision",
 
   async run(call): Promise<void> {
     const choice = call.words.length > 0 ? named(call.words) : await choose(call);
@@ -34,7 +34,7 @@ export const restore: Command = {
 
 export const restoreAll: Command = {
   name: "restore --all",
-  description: "Bring back every session",
+  description: "Restore every session",
 
   async run(call): Promise<void> {
     call.screen.busy("Restoring");
@@ -44,7 +44,7 @@ export const restoreAll: Command = {
     const faults = [...all.failures, ...all.restored.flatMap(({ id, gaps }): string[] => gaps.map((gap): string => `${id}: ${gap}`))];
     const lines = [
       `Restored ${count(all.restored.length - present, "session")}${present > 0 ? `; ${present} already there` : ""}`,
-      ...(beside > 0 ? [`${beside} of them beside a different file of the same name, which was left as it is`] : []),
+      ...(beside > 0 ? [`${beside} of them under a new name, because a different file has the usual one`] : []),
       ...firstFaults(faults, "hoarder restore --all"),
     ];
     call.screen.answer(faults.length > 0 ? "warning" : "info", lines, all);
@@ -111,7 +111,7 @@ function describe({ revision, path, placement, sidecars, gaps, notices, advice }
   };
   return [
     done[placement],
-    ...(placement === "beside" && advice.length === 0 ? ["A different file has its name, and was left as it is"] : []),
+    ...(placement === "beside" && advice.length === 0 ? ["It got a new name, because a different file has the usual one"] : []),
     ...(sidecars.length > 0 ? [`${count(sidecars.length, "sidecar")} in a folder beside it`] : []),
     ...gaps,
     ...notices,

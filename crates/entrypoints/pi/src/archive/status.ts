@@ -15,7 +15,7 @@ const STATES: Record<LiveStatus["state"], string> = {
 
 export const status: Command = {
   name: "status",
-  description: "Show how this session stands",
+  description: "Show the state of this session and the archive",
   async run({ live, screen }): Promise<void> {
     const now = await live.status();
     const lines = rows(now).flatMap(([label, values]): string[] =>
@@ -32,7 +32,7 @@ function rows(now: LiveStatus): [label: string, values: string[]][] {
   const own = now.reason && now.reason === now.replica?.failure?.message ? "uploads" : now.reason;
   const reason = own ?? (now.state === "failed" && now.damage.length > 0 ? "the archive is damaged" : undefined);
   const more = failures.length - FAILURES_SHOWN;
-  const git = { on: ["on"], off: [], unconfirmed: ["asked for by the project; `/hoarder git enable` allows them"] };
+  const git = { on: ["on"], off: [], unconfirmed: ["requested by the project; `/hoarder git enable` allows them"] };
   return [
     ["Hoarder", [STATES[now.state] + (reason ? `: ${reason}` : "")]],
     ["Session", [session ? `${session.id} (${session.project ?? "no project"})` : "not archived yet"]],
@@ -43,7 +43,7 @@ function rows(now: LiveStatus): [label: string, values: string[]][] {
     ["Archive", [now.archive, `${count(now.sessions, "session")}${sweepNote(now.sweep)}`]],
     ["Verified", now.sessions > 0 ? [now.verifiedAt ? when(now.verifiedAt) : "never; run `/hoarder verify`"] : []],
     ["Damaged", firstFaults(now.damage.map(damaged), "hoarder status --json")],
-    ["To mend", [...new Set(now.damage.map(({ hint }): string => spelledForPi(hint)))]],
+    ["To repair", [...new Set(now.damage.map(({ hint }): string => spelledForPi(hint)))]],
     ["Git catalog", git[now.gitCatalogs]],
     ["Settings", now.settingsProblems],
     ["Failing", [...failures.slice(0, FAILURES_SHOWN).map(failing), ...(more > 0 ? [`and ${more} more`] : [])]],

@@ -5,13 +5,13 @@ import { count, firstFaults, size } from "../words.ts";
 
 export const verify: Command = {
   name: "verify",
-  description: "Re-hash the whole archive",
+  description: "Check the whole archive for damage",
   run: (call): Promise<void> => check(call, false),
 };
 
 export const repair: Command = {
   name: "verify repair",
-  description: "Verify, and heal what can be healed",
+  description: "Check the archive, and repair what can be repaired",
   run: (call): Promise<void> => check(call, true),
 };
 
@@ -39,7 +39,7 @@ function verdict({ ok, damage, remoteObjects }: Verification, healed: boolean): 
   if (ok) return remoteObjects > 0 ? "Everything on this machine is intact" : "Everything is intact";
   if (damage.length === 0) return "No damage found, but not everything could be checked";
   const next = healed
-    ? "with no source left; `hoarder restore --partial` saves what is intact"
-    : "found; `/hoarder verify repair` heals what still has a source";
+    ? "could not be repaired; `hoarder restore --partial` saves the intact parts"
+    : "found; `/hoarder verify repair` repairs what it can";
   return `${count(damage.length, "fault")} ${next}`;
 }

@@ -96,7 +96,7 @@ export class Compactor {
     if (!asked && this.#isShort(ctx)) return undefined;
     try {
       const made = await this.#summarise(ctx, asked ?? { keepTokens: this.#keptByPi(ctx) });
-      if (!made && asked) new Screen(ctx).alert("info", "nothing was compacted, as there is nothing before what is kept");
+      if (!made && asked) new Screen(ctx).alert("info", "nothing was compacted: the turns to keep cover the whole conversation");
       if (!made) return undefined;
       return { entries: [...event.entries, { type: "compaction", summary: made.summary, firstKeptEntryId: made.firstKept ?? null }] };
     } catch (error) {
@@ -117,7 +117,7 @@ export class Compactor {
   async #summarise({ sessionManager }: ExtensionContext, cut: Cut): Promise<Compaction | null> {
     const [file, leaf] = [sessionManager.getSessionFile(), sessionManager.getLeafId()];
     if (!sessionManager.getBranch().some((it): boolean => it.type === "message" && it.message.role === "user") || !leaf) return null;
-    if (!file) throw new Error("this session is not saved, so what is dropped could not be read again");
+    if (!file) throw new Error("this session is not saved to a file, so the compacted turns would be lost");
     return (await this.#link.core()).hoarder.compact(file, cut, leaf);
   }
 

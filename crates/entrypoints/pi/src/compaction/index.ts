@@ -62,8 +62,8 @@ async function compact(line: string, ctx: ExtensionContext, screen: Screen, comp
   const answers: Record<Outcome, string> = {
     done: "Compacted",
     cancelled: "Compaction was cancelled",
-    nothing: keep ? "Compaction was cancelled, as there is nothing before what is kept" : "Nothing to compact: Pi keeps all of a session this short. Try keep:N",
-    queued: idle ? "Pi cannot compact this session by itself now, so that happens after the next reply" : "The session is compacted when the agent has finished",
+    nothing: keep ? "Compaction was cancelled: keep:N covers the whole conversation" : "Nothing to compact: Pi keeps all of a session this short. Try keep:N",
+    queued: idle ? "Pi cannot compact this session now. It will be compacted after the next reply" : "The session will be compacted when the agent has finished",
   };
   // The terminal shows Pi's own word for these two.
   if (screen.mode !== "tui" || (outcome !== "done" && outcome !== "cancelled")) screen.answer("info", [answers[outcome]], { outcome });

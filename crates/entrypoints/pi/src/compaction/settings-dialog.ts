@@ -22,7 +22,7 @@ const UNSET: Record<Scope, string> = { global: "not set (off)", project: "as glo
 export async function editSettings(ctx: ExtensionContext, screen: Screen, load: () => Settings): Promise<void> {
   const trusted = ctx.isProjectTrusted();
   const scopes: Scope[] = trusted ? ["global", "project"] : ["global"];
-  const caveat = trusted ? [] : ["Pi does not trust this project, so only the global ones count"];
+  const caveat = trusted ? [] : ["Pi does not trust this project, so only the global settings apply"];
   for (;;) {
     const settings = load();
     const rows = scopes.flatMap((scope): Row[] => rowsOf(scope, settings));
@@ -55,7 +55,7 @@ async function askTurns(ctx: ExtensionContext, row: Row, mistake = ""): Promise<
   const typed = (await ctx.ui.input(title))?.trim();
   if (typed === undefined) return undefined;
   if (typed === "") return {};
-  return /^\d+$/.test(typed) && Number(typed) <= MOST_TURNS ? { value: Number(typed) } : askTurns(ctx, row, "That is not such a number\n");
+  return /^\d+$/.test(typed) && Number(typed) <= MOST_TURNS ? { value: Number(typed) } : askTurns(ctx, row, "That is not a valid number\n");
 }
 
 async function askReplace(ctx: ExtensionContext, { scope, key }: Row): Promise<{ value?: boolean } | undefined> {

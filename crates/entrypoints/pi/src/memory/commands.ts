@@ -31,7 +31,7 @@ async function choose(call: Call): Promise<string | undefined> {
   if (memories.length === 0) return void screen.answer("info", ["Nothing is remembered about this project"]);
   const picked = await pick(call, "This project's latest memories; choose one to forget it", memories.map((it) => ({ ...it, label: label(it) })));
   if (!picked) return undefined;
-  return (await ctx.ui.confirm("Forget this for good?", picked.text.split("\n").map(plain).join("\n"))) ? picked.hash : undefined;
+  return (await ctx.ui.confirm("Forget this permanently?", picked.text.split("\n").map(plain).join("\n"))) ? picked.hash : undefined;
 }
 
 function label({ hash, kind, text }: Memory): string {

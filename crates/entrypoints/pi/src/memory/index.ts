@@ -23,11 +23,11 @@ export function learnAfterCompaction(pi: ExtensionAPI, link: Link): void {
 
 export function addMemoryCommands(pi: ExtensionAPI, link: Link): void {
   pi.registerCommand("goose-forget", {
-    description: "Forget a memory by its hash, or a session's by provider:id",
+    description: "Forget one memory by its hash, or a session's memories by provider:id",
     handler: async (line, ctx): Promise<void> => (await import("./commands.ts")).run("forget", line, ctx, link),
   });
   pi.registerCommand("goose-memory-status", {
-    description: "Count the memories, and show how their index stands",
+    description: "Count the memories, and show whether they are up to date",
     handler: async (line, ctx): Promise<void> => (await import("./commands.ts")).run("status", line, ctx, link),
   });
 }

@@ -6,7 +6,7 @@ import { count, firstFaults, size } from "../words.ts";
 export const prune: Command = {
   name: "prune",
   takes: "[yes]",
-  description: "Free the local objects that S3 holds",
+  description: "Remove local data that is safely in S3",
   async run(call): Promise<void> {
     const agreed = /^(--)?yes$/.test(call.words.join(" "));
     call.screen.busy("Checking what S3 holds");
@@ -17,8 +17,8 @@ export const prune: Command = {
 
 function describe({ pruned, target, objects, bytes, requeued, kept }: Prune): string[] {
   const amount = `${count(objects, "object")} (${size(bytes)})`;
-  if (!pruned && objects === 0) return [`Nothing to prune: no local object has a receipt for ${target}`];
+  if (!pruned && objects === 0) return [`Nothing to prune: no local object has been uploaded to ${target}`];
   if (!pruned) return [`Nothing was removed. \`/hoarder prune yes\` frees ${amount}, which ${target} has`];
-  const lacking = requeued.length > 0 ? [...firstFaults(requeued), "Their local copies stay, and are uploaded again"] : [];
+  const lacking = requeued.length > 0 ? [...firstFaults(requeued), "Their local copies were kept, and will be uploaded again"] : [];
   return [`Removed ${amount}, which ${target} has`, ...kept, ...lacking];
 }

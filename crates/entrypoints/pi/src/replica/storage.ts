@@ -16,7 +16,7 @@ export const storageS3: Command = {
     // The wizard shows exact sizes, so it must see what was just said.
     await live.sync().catch((): null => null);
     const setup = await hoarder.selectS3(ask, ctx.sessionManager.getSessionFile());
-    if (!setup) return screen.answer("info", ["Cancelled: the settings are as they were"]);
+    if (!setup) return screen.answer("info", ["Cancelled: the settings were not changed"]);
     live.save();
     const proof = setup.tested ? ", and the test upload was verified" : "";
     const next = [
@@ -28,7 +28,7 @@ export const storageS3: Command = {
   },
 };
 
-export const storageAllow = deciding("allow", "Agree to upload these agents' sessions");
+export const storageAllow = deciding("allow", "Allow uploading these agents' sessions");
 
 export const storageDeny = deciding("deny", "Keep these agents' sessions local");
 

@@ -9,7 +9,7 @@ const LISTED = 20;
 
 export async function archive({ ctx, hoarder, screen, words }: Call): Promise<void> {
   const query = words.join(" ");
-  if (!query) return screen.answer("info", ["/archive <query>  searches this project's messages, newest first", "/archive stats    sums them up"]);
+  if (!query) return screen.answer("info", ["/archive <query>  searches this project's messages, newest first", "/archive stats    counts sessions, messages, tokens and cost"]);
   if (query !== "stats") {
     const found = await hoarder.search({ query, syntax: true, byDate: true, project: ctx.cwd, limit: LISTED });
     return screen.answer("info", [...listing(found), ...(found.more ? ["There are more; `hoarder search` pages through them"] : [])], found);

@@ -27,7 +27,7 @@ export async function deep(call: Call, pi: ExtensionAPI): Promise<void> {
     ranked = hoarder.readRanking(await cancellable(call, (signal) => ask(call, pi, prompt, signal)), candidates.length);
     if (ranked.length === 0) throw new Error("its answer named no session");
   } catch (error) {
-    heading = `Plain ranking, as the model gave none: ${messageOf(error)}`;
+    heading = `Search order, because the model gave no ranking: ${messageOf(error)}`;
     ranked = candidates.slice(0, SHOWN).map((hit, place): Ranked => ({ place, reason: marked(hit) }));
   }
   const items = ranked.flatMap(({ place, reason }, index): { hit: Hit; label: string }[] => {

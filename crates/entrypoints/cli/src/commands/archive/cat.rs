@@ -11,9 +11,9 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The session's id, a unique start or end of it, or its file's path
+    /// A session id, a unique start or end of one, or a session file
     session: String,
-    /// The revision, in place of the last one that its agent can open
+    /// Use this revision [default: the latest that its agent can open]
     #[arg(long, value_name = "N")]
     revision: Option<u32>,
     #[command(flatten)]

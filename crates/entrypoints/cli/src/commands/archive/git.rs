@@ -14,7 +14,7 @@ pub async fn run(hoarder: &Hoarder, switch: Switch, output: &Output) -> Result<E
     let file = hoarder.set_git_catalog(".", enabled).await?;
     let (state, effect) = match switch {
         Switch::Enable => ("on", "Each checkpoint writes one to .pi/session-hoarder/catalog/"),
-        Switch::Disable => ("off", "Those already written stay as they are"),
+        Switch::Disable => ("off", "Existing catalogs are kept"),
     };
     output.report(
         || json!({ "gitCatalogEnabled": enabled, "settings": path_text(&file) }),

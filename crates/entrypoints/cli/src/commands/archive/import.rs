@@ -20,12 +20,12 @@ const MISSING_SIDECARS_SHOWN: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files, folders and pi-archive databases to read in place of the sources' own folders
+    /// Files, folders or pi-archive databases to import [default: the agents' session folders]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
     scope: Scope,
-    /// Name each file that was left out, with the reason
+    /// List each skipped file, with the reason
     #[arg(long)]
     explain_skips: bool,
 }
@@ -48,8 +48,8 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         let (title, enable) =
             (source.title, format!("`hoarder config sources enable {}`", source.provider.as_str()));
         match only {
-            Some(_) => format!("{title} was read only this once; {enable} keeps it current"),
-            None => format!("{title} is installed but not collected; {enable} adds it"),
+            Some(_) => format!("{title} was imported once. To keep archiving it, run {enable}"),
+            None => format!("{title} is installed but not archived. To add it, run {enable}"),
         }
     }));
     let grown: BTreeSet<_> = import.archived().map(|(_, saved)| &saved.session.provider).collect();
@@ -118,7 +118,7 @@ fn warn(import: &Import, output: &Output) {
     }
     if missing > MISSING_SIDECARS_SHOWN {
         output.warn(format_args!(
-            "in all, {} had gone; --json lists them",
+            "{} in all were deleted before they could be archived; --json lists them",
             count(missing, "sidecar")
         ));
     }
@@ -176,7 +176,7 @@ fn summary(hoarder: &Hoarder, import: &Import, explained: bool) -> Vec<String> {
             import.searched.iter().map(|path| path.display().to_string()).collect();
         lines.push(match searched.as_slice() {
             [] => {
-                "No sessions found: no source has a session folder yet. To read another folder, name it"
+                "No sessions found: no agent has a session folder yet. To import another folder, run `hoarder import PATH`"
                     .into()
             }
             searched => format!("No sessions found in {}", searched.join(", ")),

@@ -14,15 +14,15 @@ const SHOWN: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The session's id, a unique start or end of it, or its file's path
+    /// A session id, a unique start or end of one, or a session file
     session: String,
-    /// Show what would go and what would stay
+    /// Show what would be erased and what would remain
     #[arg(long)]
     dry_run: bool,
-    /// Do not ask
+    /// Do not ask for confirmation
     #[arg(long, short)]
     yes: bool,
-    /// Let a purged session be archived and pulled again, once you have cleaned its file
+    /// Allow a purged session to be archived and pulled again. Clean its file first
     #[arg(long, conflicts_with = "dry_run")]
     unblock: bool,
 }
@@ -34,7 +34,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     let preview = hoarder.preview_purge(&args.session).await?;
     let mut offer = vec![match amount(&preview.purge) {
         Some(amount) => format!("This erases {amount}, with its index rows and memories"),
-        None => format!("Session {} is already out of the archive", preview.purge.session.id),
+        None => format!("Session {} is no longer in the archive", preview.purge.session.id),
     }];
     offer.extend(remains(&preview.purge.remains, hoarder));
     let stop = |lines, exit| {
@@ -64,9 +64,9 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     }];
     lines.extend(remains(&purge.remains, hoarder));
     lines.push(format!(
-        "It is not archived, uploaded or pulled until `hoarder purge --unblock {id}`"
+        "It will not be archived, uploaded or pulled again until you run `hoarder purge --unblock {id}`"
     ));
-    lines.push("If it held a secret, rotate that too".into());
+    lines.push("If it contained a secret, rotate that secret".into());
     output.report(|| report::Purge::of(&purge, true), || lines)?;
     let failed = |(_, error): &(_, Error)| !matches!(error, Error::ForeignDatabase(_));
     Ok(if purge.remains.databases.iter().any(failed) { Exit::Failed } else { Exit::Done })
@@ -74,8 +74,10 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
 
 async fn unblock(hoarder: &Hoarder, session: &str, output: &Output) -> Result<Exit> {
     let (session, keys) = hoarder.unblock(session).await?;
-    let mut lines =
-        vec![format!("The next import archives session {} as its file is then", session.id)];
+    let mut lines = vec![format!(
+        "The next import archives session {} again, with whatever its file contains",
+        session.id
+    )];
     if !keys.is_empty() {
         lines
             .push("Unless you have deleted these, `hoarder pull` brings the old text back:".into());
@@ -113,12 +115,9 @@ fn remains(remains: &Remains, hoarder: &Hoarder) -> Vec<String> {
     let groups: [(_, Vec<String>); 8] = [
         ("Session files", paths(&remains.files)),
         ("Sidecars", paths(&remains.sidecars)),
-        (
-            "Subagents and sessions with some of the same entries, each to be purged on its own",
-            forks,
-        ),
-        ("Objects that other sessions need, which go when those are purged", shared.collect()),
-        ("Objects of no known session", unnamed),
+        ("Subagents, and sessions that share entries with it (purge each separately)", forks),
+        ("Objects that other sessions also use (purge those to erase them)", shared.collect()),
+        ("Objects that belong to no known session", unnamed),
         ("Git catalogs, which hold no text", paths(&remains.git_catalogs)),
         (
             "Project databases",
@@ -139,7 +138,7 @@ fn remains(remains: &Remains, hoarder: &Hoarder) -> Vec<String> {
     }
     if !remains.dependents.is_empty() {
         lines.push(
-            "These go on from its turns. They lose them, and need its files to be resumed:".into(),
+            "These sessions continue from it. They lose its turns, and cannot be resumed without its files:".into(),
         );
         lines.extend(names(&remains.dependents).iter().map(|name| format!("  {name}")));
     }

@@ -13,22 +13,22 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The session's id, a unique start or end of it, or its file's path
+    /// A session id, a unique start or end of one, or a session file
     #[arg(required_unless_present = "all")]
     session: Option<String>,
     /// Restore every session
     #[arg(long, conflicts_with_all = ["session", "revision"])]
     all: bool,
-    /// The revision, in place of the last one that its agent can open
+    /// Use this revision [default: the latest that its agent can open]
     #[arg(long, value_name = "N")]
     revision: Option<u32>,
     /// Write into this folder
     #[arg(long, value_name = "DIR")]
     to: Option<PathBuf>,
-    /// Place the session for this working folder, in place of its own
+    /// Restore it so that it can be resumed in this working folder
     #[arg(long, value_name = "DIR", conflicts_with_all = ["all", "to"])]
     cwd: Option<PathBuf>,
-    /// Save what is intact of a damaged session, and name the gaps
+    /// Restore the intact parts of a damaged session, and list the gaps
     #[arg(long)]
     partial: bool,
     #[command(flatten)]
@@ -128,7 +128,7 @@ fn describe(restored: &Restored) -> Vec<String> {
     let (revision, path) = (restored.revision, restored.path.display());
     let partly = restored.gaps.iter().any(|gap| gap.sidecar.is_none());
     let mut lines = vec![match restored.placement {
-        _ if partly => format!("Saved what is intact of revision {revision} to {path}"),
+        _ if partly => format!("Saved the intact parts of revision {revision} to {path}"),
         Placement::Written | Placement::Beside(_) => {
             format!("Restored revision {revision} to {path}")
         }
@@ -138,7 +138,7 @@ fn describe(restored: &Restored) -> Vec<String> {
         }
     }];
     lines.extend(
-        restored.ancestors.iter().map(|path| format!("It goes on from {}", path.display())),
+        restored.ancestors.iter().map(|path| format!("It continues from {}", path.display())),
     );
     if let Some(folder) = restored.sidecars.first().and_then(|sidecar| sidecar.parent()) {
         lines.push(format!(

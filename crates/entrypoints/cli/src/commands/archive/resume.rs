@@ -10,12 +10,12 @@ use crate::{Exit, args::Download, commands::downloading, output::Output};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The session's id, a unique start or end of it, or its file's path
+    /// A session id, a unique start or end of one, or a session file
     session: String,
-    /// Go on in this working folder, in place of its own
+    /// Continue in this working folder [default: the session's own]
     #[arg(long, value_name = "DIR")]
     cwd: Option<PathBuf>,
-    /// Get it ready, and print the command in place of running it
+    /// Restore the session if needed, then print the command without running it
     #[arg(long)]
     print: bool,
     #[command(flatten)]

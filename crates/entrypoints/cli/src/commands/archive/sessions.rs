@@ -54,7 +54,7 @@ pub async fn run(hoarder: &Hoarder, filter: Filter, output: &Output) -> Result<E
     )?;
     if sessions().any(|summary| glance(summary).is_none()) {
         output.note(
-            "the index has no title or totals for some sessions; `hoarder import` updates it",
+            "some sessions have no title or totals, because they are not indexed yet; run `hoarder import`",
         );
     }
     output.errors(&listing.unreadable);

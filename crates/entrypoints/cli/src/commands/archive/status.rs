@@ -51,9 +51,9 @@ fn to_text(hoarder: &Hoarder, status: &Status, totals: &report::Status) -> Vec<S
     section(
         "Waiting",
         vec![match status.pending.iter().map(|(_, written)| *written).min() {
-            None if status.sources.is_empty() => "unknown, as no source is on".into(),
+            None if status.sources.is_empty() => "unknown, because no source is enabled".into(),
             None if status.failures.is_empty() => "nothing".into(),
-            None => "nothing but what is failing".into(),
+            None => "only the files listed under Failing".into(),
             Some(oldest) => format!(
                 "{}, the oldest last written {}; run `hoarder import`",
                 count(status.pending.len(), "file"),
@@ -71,7 +71,7 @@ fn to_text(hoarder: &Hoarder, status: &Status, totals: &report::Status) -> Vec<S
     let mut hints: Vec<_> = status.damage.iter().map(|damage| damage.hint.clone()).collect();
     hints.sort();
     hints.dedup();
-    section("To mend", hints);
+    section("To repair", hints);
     section("Failing", status.failures.iter().map(failure_line).collect());
     section(
         "Unreadable",
@@ -131,9 +131,9 @@ fn replica_lines(replica: &ReplicaStatus, is_damaged: bool) -> Vec<String> {
     let state = match (replica.selected, waiting.sessions + unconfirmed.sessions + memory_records) {
         (false, _) => "is not selected",
         (true, 0) if is_damaged => "has nothing waiting",
-        (true, 0) if !replica.local.is_empty() => "has all that may be uploaded",
+        (true, 0) if !replica.local.is_empty() => "has everything that you allow to be uploaded",
         (true, 0) => "is up to date",
-        (true, _) => "is behind; `hoarder sync` uploads what waits",
+        (true, _) => "is behind; run `hoarder sync`",
     };
     let names: Vec<_> = replica.sources.iter().map(|source| source.as_str()).collect();
     let first = format!("{target} ({}) {state}", target.id);
@@ -141,7 +141,10 @@ fn replica_lines(replica: &ReplicaStatus, is_damaged: bool) -> Vec<String> {
     let lines = [
         (waiting.sessions > 0).then(|| format!("{} waiting", amount(waiting))),
         (unconfirmed.sessions > 0).then(|| {
-            format!("{} that Pi uploads only after `hoarder storage s3`", amount(unconfirmed))
+            format!(
+                "{} that Pi will not upload until you confirm with `hoarder storage s3`",
+                amount(unconfirmed)
+            )
         }),
         (*memory_records > 0)
             .then(|| format!("{} waiting", count(*memory_records, "memory record"))),

@@ -11,7 +11,7 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Heal damage from the history logs, from source files and from S3
+    /// Repair damage, using the history logs, the agents' files and S3
     #[arg(long)]
     repair: bool,
     /// Also download and check what was uploaded to S3
@@ -66,7 +66,7 @@ fn to_text(report: &Verification, repaired: bool) -> Vec<String> {
         ));
         lines.extend((waiting > 0).then(|| {
             format!(
-                "{} not uploaded yet; run `hoarder sync`, which names any that stay local",
+                "{} not uploaded yet; run `hoarder sync`, which also lists any that must stay local",
                 count(waiting, "revision")
             )
         }));
@@ -106,11 +106,9 @@ fn to_text(report: &Verification, repaired: bool) -> Vec<String> {
         0 if report.unchecked.is_empty() => "Everything is intact".into(),
         0 => "No damage found, but not everything could be checked".into(),
         _ if repaired => format!(
-            "{faults} with no source left; `hoarder restore --partial` saves what is intact"
+            "{faults} could not be repaired; `hoarder restore --partial` saves the intact parts"
         ),
-        _ => format!(
-            "{faults} found; `hoarder verify{remote} --repair` heals what still has a source"
-        ),
+        _ => format!("{faults} found; `hoarder verify{remote} --repair` repairs what it can"),
     });
     lines
 }

@@ -16,10 +16,10 @@ use crate::{
 pub struct Args {
     #[command(flatten)]
     selection: Selection,
-    /// What to write
+    /// The output format
     #[arg(long, default_value = "markdown")]
     format: Format,
-    /// Keep the secrets, and the text that a rewrite removed
+    /// Include secrets, and text that was later removed from the session's file
     #[arg(long)]
     unmasked: bool,
 }
@@ -55,7 +55,9 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         ));
     }
     if let Some(error) = &export.unchecked {
-        output.warn(format_args!("cannot tell what was removed from its parent or forks: {error}"));
+        output.warn(format_args!(
+            "cannot check whether text was removed from its parent or its forks: {error}"
+        ));
     }
     Ok(Exit::Done)
 }

@@ -47,7 +47,7 @@ pub fn report_unread<'a>(
     if !remote.is_empty() {
         let sessions = count(remote.len(), "session");
         output.note(format_args!(
-            "{sessions} not wholly read, being only in S3; `hoarder pull` fetches what is missing"
+            "{sessions} not fully read, because some data is only in S3; `hoarder pull` fetches what is missing"
         ));
     }
     exit

@@ -13,7 +13,7 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The session's id, a unique start or end of it, or its file's path
+    /// A session id, a unique start or end of one, or a session file
     session: String,
     /// The entries' ids, or unique starts of them
     #[arg(required = true, value_name = "ENTRY")]
@@ -68,7 +68,9 @@ async fn as_text(
     }));
     lines.extend(match &whole.sidecar {
         Some(sidecar) => Some(format!("── full output, {}", size(sidecar.content.bytes()))),
-        None => entry.sidecar().map(|_| "[its full output had gone before it was archived]".into()),
+        None => entry
+            .sidecar()
+            .map(|_| "[its full output was deleted before it could be archived]".into()),
     });
     print(output, &(lines.join("\n").replace("\r\n", "\n") + "\n"))?;
     let Some(sidecar) = whole.sidecar.clone() else { return Ok(None) };

@@ -10,9 +10,9 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Text to find anywhere in a line, in any case, with *, ? and sets in brackets
+    /// A glob to find anywhere in a line, ignoring case. It can use *, ? and [a-z]
     pattern: String,
-    /// Take the pattern as a regular expression; (?-i) makes case count
+    /// Treat the pattern as a regular expression. Start it with (?-i) to match case
     #[arg(long, short = 'E')]
     regex: bool,
     /// Only this session
@@ -20,7 +20,7 @@ pub struct Args {
     session: Option<String>,
     #[command(flatten)]
     filter: Filter,
-    /// The most lines to show
+    /// How many lines to show
     #[arg(long, short = 'n', value_name = "N", default_value = "100", value_parser = clap::value_parser!(u32).range(1..))]
     limit: u32,
 }
@@ -44,7 +44,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     output.note(if unread.is_empty() {
         "nothing matches"
     } else {
-        "nothing matches in what was read"
+        "nothing matches in the parts that could be read"
     });
     if is_mistaken {
         output.note("the pattern was taken as a glob; add --regex if it is a regular expression");

@@ -17,9 +17,9 @@ use crate::args::Download;
 /// A session, and how much of it.
 #[derive(clap::Args)]
 pub struct Selection {
-    /// The session's id, a unique start or end of it, or its file's path
+    /// A session id, a unique start or end of one, or a session file
     session: String,
-    /// Add the entries that are not on the branch that the agent resumes
+    /// Include abandoned branches and other entries that the agent would not resume
     #[arg(long)]
     all: bool,
     #[command(flatten)]

@@ -87,7 +87,7 @@ pub fn speaker(entry: &Entry) -> String {
             format!("{} failed", or(tool, "tool"))
         }
         Body::ToolResult { tool, .. } => format!("{} result", or(tool, "tool")),
-        Body::Command { private: true, .. } => "command, kept from the model".into(),
+        Body::Command { private: true, .. } => "command, hidden from the model".into(),
         Body::Command { .. } => "command".into(),
         Body::Note { source, .. } => format!("message from {}", or(source, "an extension")),
         Body::Compaction { .. } => "compaction".into(),

@@ -16,13 +16,13 @@ pub async fn run(hoarder: &Hoarder, filter: Filter, output: &Output) -> Result<E
     output.report_styled(|| report::each(&found, report::Secret::of), || to_text(&found))?;
 
     let named = |(session, error): &(Option<SessionId>, Error)| match session {
-        Some(session) => format!("{} was not wholly read: {error}", session.id),
+        Some(session) => format!("{} was not fully read: {error}", session.id),
         None => error.to_string(),
     };
     let exit = report_unread(unread.iter().map(|failure| (named(failure), &failure.1)), output);
     if found.is_empty() {
         let sessions = count(sessions, "session");
-        let rest = if unread.is_empty() { "" } else { ", nor in what was read of the others" };
+        let rest = if unread.is_empty() { "" } else { ", nor in the readable parts of the others" };
         output.note(format_args!("no recognisable secret in {sessions}{rest}"));
         return Ok(exit);
     }

@@ -22,7 +22,7 @@ pub async fn run(hoarder: &Hoarder, args: Selection, output: &Output) -> Result<
     output.report_styled(|| report::Conversation::of(&all, &steps), || to_text(&all, &steps))?;
     if steps.len() < all.steps.len() {
         let others = all.steps.len() - steps.len();
-        output.note(format_args!("--all adds what is not on this branch: {others} more"));
+        output.note(format_args!("entries on other branches: {others}; --all shows them"));
     }
     Ok(Exit::Done)
 }

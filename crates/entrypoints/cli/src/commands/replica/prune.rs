@@ -7,10 +7,10 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Show what would go, and make no request
+    /// Show what would be removed, without contacting S3
     #[arg(long)]
     dry_run: bool,
-    /// Do not ask
+    /// Do not ask for confirmation
     #[arg(long, short)]
     yes: bool,
 }
@@ -19,9 +19,9 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     let preview = hoarder.preview_prune().await?;
     let (target, objects, bytes) = (preview.target.clone(), preview.objects, preview.bytes);
     let offer = match objects {
-        0 => format!("Nothing to prune: no local object has a receipt for {target}"),
+        0 => format!("Nothing to prune: no local object has been uploaded to {target}"),
         _ => format!(
-            "{} ({}) can go from this machine, as {target} has them",
+            "{} ({}) can be removed from this machine, because {target} has them",
             count(objects, "object"),
             size(bytes)
         ),

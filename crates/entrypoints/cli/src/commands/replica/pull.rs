@@ -8,7 +8,7 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Also take revisions whose objects the bucket has lost, for `restore --partial`
+    /// Also pull revisions that are damaged in the bucket, for `restore --partial`
     #[arg(long)]
     partial: bool,
 }
@@ -41,7 +41,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         lines.push(format!("Left out {} that you purged", count(purged, "session")));
     }
     if exit == Exit::Negative && !args.partial {
-        lines.push("Some history stops at damage in the bucket; `hoarder pull --partial` takes what follows it".into());
+        lines.push("Some revisions are damaged in the bucket; `hoarder pull --partial` pulls them and the later ones anyway".into());
     }
     let records = pull.memory.records;
     if records > 0 {

@@ -14,14 +14,14 @@ use crate::{
 pub enum Args {
     /// Stop uploading. The bucket and its settings stay as they are
     Local,
-    /// Upload to a bucket. What is not given stays as configured, or is asked for on a terminal
+    /// Upload to a bucket. Options that you leave out keep their saved values, or are asked for
     S3(Box<S3>),
-    /// Agree to upload these agents' sessions to the bucket, old and new
+    /// Allow uploading these agents' sessions, old and new
     Allow {
         #[arg(required = true, value_name = "SOURCE", value_delimiter = ',')]
         sources: Vec<Source>,
     },
-    /// Keep these agents' sessions local. What the bucket has stays there
+    /// Stop uploading these agents' sessions. Those already uploaded stay in the bucket
     Deny {
         #[arg(required = true, value_name = "SOURCE", value_delimiter = ',')]
         sources: Vec<Source>,
@@ -36,7 +36,7 @@ pub struct S3 {
     /// The bucket's region
     #[arg(long)]
     region: Option<String>,
-    /// An AWS profile, in place of the standard credential chain
+    /// An AWS profile to use instead of the standard credential chain
     #[arg(long, value_parser = NonEmptyStringValueParser::new())]
     profile: Option<String>,
     /// Drop the configured profile, and use the standard credential chain
@@ -45,7 +45,7 @@ pub struct S3 {
     /// Your name for this target [default: backup]
     #[arg(long, value_name = "NAME")]
     target_id: Option<String>,
-    /// What every key starts with, or / for nothing [default: session-hoarder]
+    /// The prefix of every key, or / for none [default: session-hoarder]
     #[arg(long)]
     prefix: Option<String>,
     /// The address of an S3-compatible service
@@ -57,13 +57,13 @@ pub struct S3 {
     /// Put the bucket's name in the path and not the host name [default: true with --endpoint]
     #[arg(long, alias = "force-path-style", value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
     path_style: Option<bool>,
-    /// Upload these agents' sessions and no others, as in pi,claude
+    /// Upload only these agents' sessions, such as pi,claude
     #[arg(long, alias = "source", value_name = "LIST", value_delimiter = ',')]
     sources: Vec<Source>,
-    /// Ask nothing, and save only after a verified test upload
+    /// Ask no questions, and save the settings only if a test upload succeeds
     #[arg(long)]
     test: bool,
-    /// Ask nothing. Without --sources, this agrees to those that your settings name, or else to Pi
+    /// Ask no questions. Without --sources, upload the agents listed in your settings, or only Pi if none are
     #[arg(long, short)]
     yes: bool,
 }
@@ -124,7 +124,7 @@ async fn select_s3(hoarder: &Hoarder, args: S3, output: &Output) -> Result<Exit>
     let Some(setup) = setup else {
         output.report(
             || json!({ "cancelled": true }),
-            || vec!["Cancelled: the settings are as they were".into()],
+            || vec!["Cancelled: the settings were not changed".into()],
         )?;
         return Ok(Exit::Negative);
     };

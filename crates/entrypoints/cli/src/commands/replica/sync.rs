@@ -25,11 +25,11 @@ pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
             exit = if upload.failure().is_none() { exit } else { Exit::Failed };
         }
         Err(Error::NotSelected) if uploads_are_stopped(hoarder) => {
-            lines.push("Nothing was uploaded, as the S3 settings have a fault".into());
+            lines.push("Nothing was uploaded, because the S3 settings are invalid".into());
             exit = Exit::Failed;
         }
         Err(Error::NotSelected) => lines.push(
-            "Nothing was uploaded, as storage is local; `hoarder storage s3` selects a bucket"
+            "Nothing was uploaded, because storage is local; `hoarder storage s3` selects a bucket"
                 .into(),
         ),
         Err(error) => {
@@ -64,14 +64,17 @@ fn describe(hoarder: &Hoarder, upload: &Upload) -> Vec<String> {
         lines.push(format!("Uploaded {records} to {target}"));
     }
     if lines.is_empty() && upload.failure().is_none() {
-        let state =
-            if upload.local.is_empty() { "is up to date" } else { "has all that may be uploaded" };
+        let state = if upload.local.is_empty() {
+            "is up to date"
+        } else {
+            "has everything that you allow to be uploaded"
+        };
         lines.push(format!("{target} {state}"));
     }
     lines.extend(upload.local.iter().map(ToString::to_string));
     if upload.withheld > 0 {
         lines.push(format!(
-            "{} not uploaded, as the project's settings stop it",
+            "{} not uploaded, because the project's settings do not allow it",
             count(upload.withheld, "session")
         ));
     }

@@ -17,7 +17,7 @@ const PROBLEMS_SHOWN: usize = 10;
 
 #[derive(clap::Subcommand)]
 pub enum Args {
-    /// Make the index again from the archive alone
+    /// Rebuild the search index from the archive
     Rebuild(Rebuild),
     /// Write a project's sessions to its .pi/archive.db, in pi-archive's layout
     Project {
@@ -32,10 +32,10 @@ pub struct Rebuild {
     /// Only this agent's sessions
     #[arg(long, alias = "source")]
     provider: Option<Source>,
-    /// Only sessions written since: all, an age such as 30d or 12h, or a date
+    /// Only sessions written since TIME: an age such as 30d or 12h, a date, or all
     #[arg(long, value_name = "TIME", default_value = "all", value_parser = parse_since)]
     since: Since,
-    /// Every rebuild is from the archived bytes; Hansard has a flag for that
+    /// Accepted for Hansard's users. It has no effect: a rebuild always reads the archived bytes
     #[arg(long, hide = true)]
     from_raw: bool,
 }
@@ -78,8 +78,10 @@ async fn rebuild(hoarder: &Hoarder, args: Rebuild, output: &Output) -> Result<Ex
     warn(&report, None, [], output);
     let mut lines = vec![format!("Indexed {}", count(report.sessions, "session"))];
     if report.kept > 0 {
-        lines
-            .push(format!("{} kept as they were, being only in S3", count(report.kept, "session")));
+        lines.push(format!(
+            "{} not indexed again, because their data is only in S3",
+            count(report.kept, "session")
+        ));
     }
     output.report(|| report::Index::of(&report, None), || lines)?;
     let is_damaged = report.unread.iter().any(|(_, error)| error.is_damage());
@@ -116,14 +118,14 @@ pub fn warn<'a>(
         report.unread.iter().partition(|(_, error)| matches!(error, Error::ObjectRemote { .. }));
     for (key, error) in others {
         output.warn(format_args!(
-            "{} may not be wholly searchable: {}",
+            "{} may not be fully searchable: {}",
             key.label(),
             error.explained()
         ));
     }
     if !remote.is_empty() {
         let sessions = count(remote.len(), "session");
-        output.note(format_args!("{sessions} not wholly searchable, being only in S3; `hoarder pull` fetches what is missing"));
+        output.note(format_args!("{sessions} not fully searchable, because some data is only in S3; `hoarder pull` fetches what is missing"));
     }
     failure.inspect(|error| output.warn(error.explained()));
 }

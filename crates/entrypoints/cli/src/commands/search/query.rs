@@ -16,10 +16,10 @@ pub struct Args {
     /// Words, a path, error text or a whole question
     #[arg(required = true)]
     query: Vec<String>,
-    /// Give each session once, with its best match
+    /// Show each session once, with its best match
     #[arg(long)]
     sessions: bool,
-    /// Take the query as FTS5 syntax: "a phrase", AND, OR, NOT, NEAR, prefix*
+    /// Treat the query as FTS5 syntax: "a phrase", AND, OR, NOT, NEAR, prefix*
     #[arg(long)]
     fts: bool,
     /// The order of the results
@@ -30,7 +30,7 @@ pub struct Args {
     session: Option<String>,
     #[command(flatten)]
     filter: Filter,
-    /// Only what was written before: an age such as 30d, or a date
+    /// Only entries written before TIME: an age such as 30d, or a date
     #[arg(long, value_name = "TIME", value_parser = parse_since)]
     until: Option<Since>,
     /// Only these speakers
@@ -39,10 +39,10 @@ pub struct Args {
     /// Only the calls and results of this tool
     #[arg(long)]
     tool: Option<String>,
-    /// Only work with a model whose name has this in it
+    /// Only entries made with a model whose name contains this text
     #[arg(long)]
     model: Option<String>,
-    /// The most results to show
+    /// How many results to show
     #[arg(long, short = 'n', value_name = "N", default_value = "20", value_parser = clap::value_parser!(u32).range(1..))]
     limit: u32,
     /// Which page of results to show

@@ -15,10 +15,10 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Break the totals down
+    /// Group the totals
     #[arg(long)]
     by: Option<By>,
-    /// Only the project that this folder belongs to
+    /// Only the project that contains this folder
     #[arg(long, value_name = "DIR")]
     project: Option<PathBuf>,
     /// Only this agent's sessions
@@ -110,7 +110,7 @@ fn to_text(stats: &Stats, heading: &str, unnamed: &str) -> Vec<Line> {
         .totals
         .summaries
         .cost
-        .map(|spent| format!("; {} of it went on summaries", cost(Some(spent))));
+        .map(|spent| format!("; {} of it was spent on summaries", cost(Some(spent))));
     let [sessions, archive, index] =
         [stats.session_bytes, stats.archive_bytes, stats.index_bytes].map(size);
     lines.extend([
