@@ -13,7 +13,7 @@ use super::{downloading, print_failures, worst};
 use crate::{
     Exit,
     args::Download,
-    output::{Line, Output, Style, count, when, width},
+    output::{Line, Output, Style, count, when, width, with_progress},
 };
 
 #[derive(Subcommand)]
@@ -86,9 +86,8 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
             output,
         ),
         Args::Learn { .. } => {
-            let all = output
-                .with_progress(hoarder, "Learning", async |hoarder| hoarder.learn_all().await);
-            learned(&all.await?, output)
+            let all = with_progress(hoarder, "Learning").learn_all().await?;
+            learned(&all, output)
         }
         Args::Recall(args) => recall(hoarder, args, output).await,
         Args::Remember { text, kind, project } => {
@@ -130,20 +129,17 @@ fn learned(learning: &Learning, output: &Output) -> Result<Exit> {
 }
 
 async fn recall(hoarder: &Hoarder, args: RecallArgs, output: &Output) -> Result<Exit> {
-    let found = output.with_progress(hoarder, "Recalling", async |hoarder| {
-        let here =
-            args.project.is_none() && !args.all_projects && hoarder.knows_project(".").await?;
-        let recall = Recall {
-            kind: args.kind,
-            project: args.project.or(here.then(|| ".".into())),
-            offset: (args.page as usize - 1).saturating_mul(args.limit as usize),
-            limit: args.limit as usize,
-            ..Recall::of(args.query.join(" "))
-        };
-        hoarder.recall(recall).await.map(|found| (found, here))
-    });
-    let (Recollection { memories, more, is_blank, is_unlearned, incomplete, opted_out }, here) =
-        found.await?;
+    let here = args.project.is_none() && !args.all_projects;
+    let here = here && with_progress(hoarder, "Recalling").knows_project(".").await?;
+    let recall = Recall {
+        kind: args.kind,
+        project: args.project.or(here.then(|| ".".into())),
+        offset: (args.page as usize - 1).saturating_mul(args.limit as usize),
+        limit: args.limit as usize,
+        ..Recall::of(args.query.join(" "))
+    };
+    let Recollection { memories, more, is_blank, is_unlearned, incomplete, opted_out } =
+        with_progress(hoarder, "Recalling").recall(recall).await?;
     let text = || {
         let each = memories
             .iter()
@@ -203,11 +199,8 @@ fn to_text(memory: &Held, reversed_by: Option<&Held>) -> Vec<Line> {
 }
 
 async fn status(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
-    let status = output.with_progress(hoarder, "Counting", async |hoarder| {
-        let project = hoarder.knows_project(".").await?.then_some(Path::new("."));
-        hoarder.memory_status(project).await
-    });
-    let status = status.await?;
+    let here = with_progress(hoarder, "Counting").knows_project(".").await?.then_some(".");
+    let status = with_progress(hoarder, "Counting").memory_status(here.map(Path::new)).await?;
     for (key, reason) in &status.unread {
         output.warn(format_args!("{} could not be learned again: {reason}", key.label()));
     }

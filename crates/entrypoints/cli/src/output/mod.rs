@@ -1,6 +1,7 @@
 //! Reports go to stdout, and progress and warnings to stderr. All text is made safe on its way out.
 
 mod fit;
+mod progress;
 pub mod prompt;
 mod safe;
 mod style;
@@ -11,15 +12,14 @@ use std::{
     cell::Cell,
     fmt::Display,
     io::{self, ErrorKind, Write},
-    time::Duration,
 };
 
 pub use fit::width;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+pub use progress::with_progress;
 pub use safe::{SafeWriter, safe};
 use serde::Serialize;
 use serde_json::json;
-use session_hoarder::{Error, Hoarder, Result, report};
+use session_hoarder::{Error, Result, report};
 pub use style::{Line, Style};
 pub use table::{Align, table};
 pub use words::{count, dollars, revisions, size, when};
@@ -111,31 +111,6 @@ impl Output {
         if self.json && !self.reported.get() {
             drop(self.report(|| json!({ "error": report::Fatal::of(error) }), Vec::new));
         }
-    }
-
-    /// Runs a job under a progress bar, which shows only on a terminal.
-    pub async fn with_progress<T>(
-        &self,
-        hoarder: &Hoarder,
-        label: &'static str,
-        job: impl AsyncFnOnce(Hoarder) -> T,
-    ) -> T {
-        let style =
-            ProgressStyle::with_template("{spinner} {msg} {wide_bar} {human_pos}/{human_len}");
-        let bar = ProgressBar::no_length()
-            .with_style(style.expect("the template is valid"))
-            .with_message(label)
-            .with_finish(ProgressFinish::AndClear);
-        // One large file can take many seconds, in which the count stands still.
-        bar.enable_steady_tick(Duration::from_millis(100));
-        let shown = bar.clone();
-        let result = job(hoarder.with_progress(move |progress| {
-            shown.set_length(progress.total as u64);
-            shown.set_position(progress.done as u64);
-        }))
-        .await;
-        bar.finish_and_clear();
-        result
     }
 }
 

@@ -28,7 +28,7 @@ export const restore: Command = {
   },
 
   async complete({ hoarder }): Promise<Completion[]> {
-    return (await hoarder.lostSessions()).map((it): Completion => ({ value: it.id, description: about(it) }));
+    return (await hoarder.lostSessions()).map((lost): Completion => ({ value: lost.id, description: about(lost) }));
   },
 };
 
@@ -68,7 +68,7 @@ async function choose(call: Call): Promise<Choice | undefined> {
   }
   if (!ctx.hasUI) {
     const all = [...lost, ...earlier];
-    const lines = all.map((it): string => `/hoarder restore ${it.session}${it.revision ? ` ${it.revision}` : ""}  ${it.label}`);
+    const lines = all.map((item): string => `/hoarder restore ${item.session}${item.revision ? ` ${item.revision}` : ""}  ${item.label}`);
     screen.answer("info", lines, all);
     return undefined;
   }
@@ -82,7 +82,7 @@ async function choose(call: Call): Promise<Choice | undefined> {
 
 async function lostSessions({ hoarder }: Core): Promise<Choice[]> {
   const sessions = await hoarder.lostSessions();
-  return sessions.map((it): Choice => ({ session: it.handle, label: `${about(it)}  ${it.id}` }));
+  return sessions.map((lost): Choice => ({ session: lost.handle, label: `${about(lost)}  ${lost.id}` }));
 }
 
 async function earlierRevisions({ hoarder, live }: Core): Promise<Choice[]> {
@@ -94,7 +94,7 @@ async function earlierRevisions({ hoarder, live }: Core): Promise<Choice[]> {
     revision,
     label: `revision ${revision}  ${when(capturedAt)}  ${size(bytes)}`,
   });
-  return revisions.filter((it): boolean => it.revision !== session.revision && !it.headerless).toReversed().map(choice);
+  return revisions.filter((other): boolean => other.revision !== session.revision && !other.headerless).toReversed().map(choice);
 }
 
 function about(session: Session): string {

@@ -28,7 +28,7 @@ export const status: Command = {
 function rows(now: LiveStatus): [label: string, values: string[]][] {
   const { session, lastFailure, failures } = now;
   const missed = now.uncapturedSidecars > 0 ? `, ${now.uncapturedSidecars} not captured` : "";
-  const stillFailing = [...failures, now.replica?.failure].some((it): boolean => it?.path === lastFailure?.path);
+  const stillFailing = [...failures, now.replica?.failure].some((failure): boolean => failure?.path === lastFailure?.path);
   const own = now.reason && now.reason === now.replica?.failure?.message ? "uploads" : now.reason;
   const reason = own ?? (now.state === "failed" && now.damage.length > 0 ? "the archive is damaged" : undefined);
   const more = failures.length - FAILURES_SHOWN;
@@ -61,7 +61,7 @@ function target({ replica, session, uploadedRevision }: LiveStatus): string[] {
     ...local.map(spelledForPi),
     ...(waiting.sessions > 0 ? [`${amount(waiting)} waiting to be uploaded`] : []),
     ...(unconfirmed.sessions > 0 ? [`${amount(unconfirmed)} left out until \`/hoarder storage s3\` confirms them`] : []),
-    ...(memoryRecords > 0 ? [`${count(memoryRecords, "memory record")} not uploaded yet; all go up once \`/hoarder storage s3\` has confirmed the bucket`] : []),
+    ...(memoryRecords > 0 ? [`${count(memoryRecords, "memory record")} not uploaded yet; confirm the bucket with \`/hoarder storage s3\` to upload them all`] : []),
     ...(failure ? [`failing ${failing(failure)}`] : []),
     sources.length > 0 ? `the sessions of ${sources.join(", ")} may be uploaded` : "no agent's sessions may be uploaded",
     checkedAt ? `last checked ${when(checkedAt)}` : "never checked",

@@ -19,14 +19,14 @@ const COMMANDS: readonly Command[] = [status, sync, restore, restoreAll, verify,
 export async function run(line: string, ctx: ExtensionCommandContext, link: Link): Promise<void> {
   // The core's hints spell a repair as the `hoarder` command does.
   const typed = line.trim().split(/\s+/).join(" ").replace(/^verify --repair$/, repair.name) || status.name;
-  const command = COMMANDS.find((it): boolean => typed === it.name) ?? COMMANDS.find((it): boolean => follows(typed, it));
+  const command = COMMANDS.find((known): boolean => typed === known.name) ?? COMMANDS.find((known): boolean => follows(typed, known));
   if (!command) return new Screen(ctx).answer(typed === "help" ? "info" : "error", usage(typed));
   const words = typed.slice(command.name.length).split(" ").filter(Boolean);
   return answering(ctx, async (screen): Promise<void> => command.run({ ...(await link.core()), ctx, screen, words }));
 }
 
 export async function complete(typed: string, link: Link): Promise<(Completion & { label: string })[] | null> {
-  const parent = COMMANDS.find((it): boolean => follows(typed, it));
+  const parent = COMMANDS.find((known): boolean => follows(typed, known));
   const choices = parent
     ? await ownChoices(parent, link)
     : COMMANDS.map(({ name, description }): Completion => ({ value: name, description }));

@@ -116,7 +116,7 @@ export class Compactor {
 
   async #summarise({ sessionManager }: ExtensionContext, cut: Cut): Promise<Compaction | null> {
     const [file, leaf] = [sessionManager.getSessionFile(), sessionManager.getLeafId()];
-    if (!sessionManager.getBranch().some((it): boolean => it.type === "message" && it.message.role === "user") || !leaf) return null;
+    if (!sessionManager.getBranch().some((entry): boolean => entry.type === "message" && entry.message.role === "user") || !leaf) return null;
     if (!file) throw new Error("this session is not saved to a file, so the compacted turns would be lost");
     return (await this.#link.core()).hoarder.compact(file, cut, leaf);
   }

@@ -37,7 +37,7 @@ export async function writeSetting<K extends keyof Values>(ctx: ExtensionContext
   const file = fileOf(scope, ctx);
   await editJson(file, (settings): object => {
     const values = { ...(isObject(settings.goosedump) ? settings.goosedump : {}), [key]: value };
-    return { ...settings, goosedump: Object.values(values).some((it): boolean => it !== undefined) ? values : undefined };
+    return { ...settings, goosedump: Object.values(values).some((given): boolean => given !== undefined) ? values : undefined };
   });
   return file;
 }

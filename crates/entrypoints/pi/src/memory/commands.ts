@@ -29,7 +29,7 @@ async function choose(call: Call): Promise<string | undefined> {
   if (!ctx.hasUI) throw new Error("say what to forget: /goose-forget <hash|provider:id>");
   const memories = await hoarder.recall("", ctx.cwd, LISTED);
   if (memories.length === 0) return void screen.answer("info", ["Nothing is remembered about this project"]);
-  const picked = await pick(call, "This project's latest memories; choose one to forget it", memories.map((it) => ({ ...it, label: label(it) })));
+  const picked = await pick(call, "This project's latest memories; choose one to forget it", memories.map((memory) => ({ ...memory, label: label(memory) })));
   if (!picked) return undefined;
   return (await ctx.ui.confirm("Forget this permanently?", picked.text.split("\n").map(plain).join("\n"))) ? picked.hash : undefined;
 }

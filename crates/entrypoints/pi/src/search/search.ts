@@ -53,7 +53,7 @@ async function jumpTo(ctx: ExtensionCommandContext, { lastId, lastAt, lastRole }
     // Opening an old linear file gives its entries new ids, and leaves their times.
     const sameMoment = ctx.sessionManager
       .getEntries()
-      .findLast((it): boolean => it.timestamp === lastAt && (it.type !== "message" || it.message.role === lastRole));
+      .findLast((entry): boolean => entry.timestamp === lastAt && (entry.type !== "message" || entry.message.role === lastRole));
     const target = ctx.sessionManager.getEntry(lastId) ?? sameMoment;
     if (!target) throw new Error("that round is not in the session's file; `hoarder show --all` has it");
     await ctx.navigateTree(target.id);

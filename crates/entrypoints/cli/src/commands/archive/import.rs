@@ -12,7 +12,7 @@ use crate::{
     Exit,
     args::Scope,
     commands::{old_archive, search::index, sources::upload_notice},
-    output::{Output, count, size},
+    output::{Output, count, size, with_progress},
 };
 
 /// A first import meets many sidecars that a reboot has long since removed.
@@ -74,11 +74,10 @@ pub async fn import(
     explain_skips: bool,
     output: &Output,
 ) -> Result<Imported> {
-    let job = async |hoarder: Hoarder| match only {
-        Some(source) => hoarder.import_source(source, options).await,
-        None => hoarder.import(options).await,
+    let import = match only {
+        Some(source) => with_progress(hoarder, "Archiving").import_source(source, options).await?,
+        None => with_progress(hoarder, "Archiving").import(options).await?,
     };
-    let import = output.with_progress(hoarder, "Archiving", job).await?;
 
     warn(&import, output);
     index::warn(&import.index, import.index_failure.as_ref(), import.archived(), output);

@@ -8,7 +8,7 @@ use crate::{
     Exit,
     args::Download,
     commands::{downloading, print_failures},
-    output::{Output, count},
+    output::{Output, count, with_progress},
 };
 
 #[derive(clap::Args)]
@@ -38,8 +38,8 @@ pub struct Args {
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
     let options = RestoreOptions { to: args.to, cwd: args.cwd, partial: args.partial };
     let Some(session) = args.session else {
-        let all = async |hoarder: Hoarder| hoarder.restore_all(options.clone()).await;
-        let all = async |hoarder| output.with_progress(&hoarder, "Restoring", all).await;
+        let all =
+            async |hoarder| with_progress(&hoarder, "Restoring").restore_all(options.clone()).await;
         return report_all(&downloading(hoarder, args.download, all).await?, output);
     };
     let one =

@@ -6,7 +6,7 @@ use crate::{
     Exit,
     args::Download,
     commands::downloading,
-    output::{Output, count, revisions, size},
+    output::{Output, count, revisions, size, with_progress},
 };
 
 #[derive(clap::Args)]
@@ -22,13 +22,15 @@ pub struct Args {
 }
 
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
-    let job = async |hoarder: Hoarder| match (args.repair, args.remote) {
-        (false, false) => hoarder.verify().await,
-        (false, true) => hoarder.verify_remote().await,
-        (true, false) => hoarder.repair().await,
-        (true, true) => hoarder.repair_remote().await,
+    let job = async |hoarder| {
+        let hoarder = with_progress(&hoarder, "Verifying");
+        match (args.repair, args.remote) {
+            (false, false) => hoarder.verify().await,
+            (false, true) => hoarder.verify_remote().await,
+            (true, false) => hoarder.repair().await,
+            (true, true) => hoarder.repair_remote().await,
+        }
     };
-    let job = async |hoarder| output.with_progress(&hoarder, "Verifying", job).await;
     let report = downloading(hoarder, args.download, job).await?;
     output.errors(&report.unchecked);
     output.report(|| report::Verification::of(&report), || to_text(&report, args.repair))?;

@@ -6,13 +6,12 @@ use super::found::{heading, place, report_unread};
 use crate::{
     Exit,
     args::Filter,
-    output::{Line, Output, Style, count, width},
+    output::{Line, Output, Style, count, width, with_progress},
 };
 
 pub async fn run(hoarder: &Hoarder, filter: Filter, output: &Output) -> Result<Exit> {
-    let looking = output
-        .with_progress(hoarder, "Looking", async |hoarder| hoarder.secrets(filter.into()).await);
-    let Secrets { found, different, sessions, unread } = looking.await?;
+    let looking = with_progress(hoarder, "Looking").secrets(filter.into()).await;
+    let Secrets { found, different, sessions, unread } = looking?;
     output.report_styled(|| report::each(&found, report::Secret::of), || to_text(&found))?;
 
     let named = |(session, error): &(Option<SessionId>, Error)| match session {

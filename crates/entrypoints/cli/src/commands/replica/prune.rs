@@ -2,7 +2,7 @@ use session_hoarder::{Hoarder, Pruned, Result, report};
 
 use crate::{
     Exit,
-    output::{Output, count, prompt, size},
+    output::{Output, count, prompt, size, with_progress},
 };
 
 #[derive(clap::Args)]
@@ -39,9 +39,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         return stop(vec!["Nothing was removed".into()], Exit::Negative);
     }
 
-    let pruned = output
-        .with_progress(hoarder, "Pruning", async |hoarder| hoarder.prune(preview).await)
-        .await?;
+    let pruned = with_progress(hoarder, "Pruning").prune(preview).await?;
     let Pruned { objects: removed, bytes, requeued, kept } = &pruned;
     requeued.iter().for_each(|error| output.warn(error));
     let mut lines = vec![match *removed {

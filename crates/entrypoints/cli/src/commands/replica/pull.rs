@@ -3,7 +3,7 @@ use session_hoarder::{Hoarder, Pull, Result, report, words::memories};
 use crate::{
     Exit,
     commands::{print_failures, worst},
-    output::{Output, count, size},
+    output::{Output, count, size, with_progress},
 };
 
 #[derive(clap::Args)]
@@ -14,9 +14,7 @@ pub struct Args {
 }
 
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
-    let pull = output
-        .with_progress(hoarder, "Pulling", async |hoarder| hoarder.pull(args.partial).await)
-        .await?;
+    let pull = with_progress(hoarder, "Pulling").pull(args.partial).await?;
     let exit = print_failures(&pull.failures, output);
     let Pull { found, sessions, revisions, objects, bytes, purged, .. } = pull;
     let others = || pull.memory.failures.iter().chain(&pull.unreadable);

@@ -3,7 +3,7 @@ use session_hoarder::{Effect, Error, Hoarder, ImportOptions, Result, Upload, rep
 use crate::{
     Exit,
     commands::{archive::import, print_failures},
-    output::{Output, count, size},
+    output::{Output, count, size, with_progress},
 };
 
 pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
@@ -12,8 +12,7 @@ pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
     // Having no session file is no failure of a sync: the archive may still have work for it.
     let mut exit = if exit == Exit::Failed { exit } else { Exit::Done };
 
-    let upload =
-        output.with_progress(hoarder, "Uploading", async |hoarder| hoarder.upload().await).await;
+    let upload = with_progress(hoarder, "Uploading").upload().await;
     match &upload {
         Ok(upload) => {
             upload.warnings.iter().for_each(|error| {

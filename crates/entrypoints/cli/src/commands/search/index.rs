@@ -9,7 +9,7 @@ use crate::{
     Exit,
     args::{Since, Source, parse_since},
     commands::print_failures,
-    output::{Output, count},
+    output::{Output, count, with_progress},
 };
 
 /// How many problems of one file the text shows. The JSON and `hoarder show` have more.
@@ -48,8 +48,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
 }
 
 async fn project(hoarder: &Hoarder, folder: &Path, output: &Output) -> Result<Exit> {
-    let write = async |hoarder: Hoarder| hoarder.write_project_database(folder).await;
-    let report = output.with_progress(hoarder, "Writing", write).await?;
+    let report = with_progress(hoarder, "Writing").write_project_database(folder).await?;
     let exit = print_failures(&report.unread, output);
     let (path, sessions, added) = (&report.path, report.sessions, report.added);
     output.report(
@@ -72,9 +71,7 @@ async fn project(hoarder: &Hoarder, folder: &Path, output: &Output) -> Result<Ex
 async fn rebuild(hoarder: &Hoarder, args: Rebuild, output: &Output) -> Result<Exit> {
     let Rebuild { provider, since, .. } = args;
     let which = session_hoarder::Rebuild { provider: provider.map(Into::into), since: since.0 };
-    let report = output
-        .with_progress(hoarder, "Indexing", async |hoarder| hoarder.rebuild_index(which).await)
-        .await?;
+    let report = with_progress(hoarder, "Indexing").rebuild_index(which).await?;
     warn(&report, None, [], output);
     let mut lines = vec![format!("Indexed {}", count(report.sessions, "session"))];
     if report.kept > 0 {

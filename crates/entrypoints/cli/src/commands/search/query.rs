@@ -8,7 +8,7 @@ use crate::{
     Exit,
     args::{Filter, Since, parse_since},
     commands::key_of,
-    output::{Line, Output, Style, when, width},
+    output::{Line, Output, Style, when, width, with_progress},
 };
 
 #[derive(clap::Args)]
@@ -113,9 +113,8 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         limit: args.limit as usize,
         ..Search::for_text(args.query.join(" "))
     };
-    let Found { hits, more, incomplete, .. } = output
-        .with_progress(hoarder, "Indexing", async |hoarder| hoarder.search(search).await)
-        .await?;
+    let Found { hits, more, incomplete, .. } =
+        with_progress(hoarder, "Indexing").search(search).await?;
     output.report_styled(
         || report::each(&hits, |hit| report::Hit::of(&hit.session, Some(hit), Some(incomplete))),
         || to_text(&hits),

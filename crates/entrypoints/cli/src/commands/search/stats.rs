@@ -9,7 +9,7 @@ use crate::{
     args::Source,
     output::{
         Align::{Left, Right},
-        Line, Output, Style, dollars, size, table, width,
+        Line, Output, Style, dollars, size, table, width, with_progress,
     },
 };
 
@@ -45,9 +45,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         provider: args.source.map(Into::into),
         ..Within::default()
     };
-    let stats = output
-        .with_progress(hoarder, "Indexing", async |hoarder| hoarder.stats(within, by).await)
-        .await?;
+    let stats = with_progress(hoarder, "Indexing").stats(within, by).await?;
     output.report_styled(|| report::Stats::of(&stats), || to_text(&stats, heading, unnamed))?;
     if stats.incomplete {
         output.warn(
