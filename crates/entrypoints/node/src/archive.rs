@@ -25,7 +25,7 @@ impl Hoarder {
         json(Checkpoint::of(&self.gate.pass(self.core.checkpoint(path)).await?))
     }
 
-    /// Archives the sessions of Pi, or of the agents in the setting `sources`, or the given files and folders.
+    /// Archives the given files and folders. By default, the agents in the setting `sources`, or else Pi.
     #[napi(catch_unwind)]
     pub async fn import(&self, paths: Option<Vec<String>>) -> Result<Json<Import>> {
         let paths = paths.into_iter().flatten().map(Into::into).collect();
@@ -41,7 +41,7 @@ impl Hoarder {
         self.titled(listing.sessions).await
     }
 
-    /// The archived sessions of which no file is left, last written first.
+    /// The archived sessions whose files are all gone, last written first.
     #[napi(catch_unwind)]
     pub async fn lost_sessions(&self) -> Result<Json<Vec<Session>>> {
         self.titled(self.gate.pass(self.core.lost_sessions()).await?).await
@@ -55,7 +55,7 @@ impl Hoarder {
     }
 
     /// Puts a session where Pi finds it. It never replaces a file.
-    /// A large download from S3 is first put to `ask`, and fails without it.
+    /// Before a large download from S3 it calls `ask`, and fails if there is none.
     #[napi(catch_unwind)]
     pub async fn restore(
         &self,
@@ -76,7 +76,7 @@ impl Hoarder {
         json(Restored::of(&self.gate.pass(downloading(&self.core, ask, restore)).await?))
     }
 
-    /// Restores the end of every line of history of every session, in the same way.
+    /// Restores the latest revision of every session, or both versions of one that diverged.
     #[napi(catch_unwind)]
     pub async fn restore_all(&self, ask: Option<Ask>) -> Result<Json<Restoration>> {
         let restore =
@@ -108,17 +108,18 @@ impl Hoarder {
         Ok(each(deleted, path_text))
     }
 
-    /// Re-hashes the whole archive, and with `repair` repairs what it can.
+    /// Re-hashes the whole archive, and with `repair` fixes what it can.
     #[napi(catch_unwind)]
     pub async fn verify(
         &self,
         repair: Option<bool>,
         ask: Option<Ask>,
     ) -> Result<Json<Verification>> {
+        let repair = repair == Some(true);
         let verify = |hoarder: core::Hoarder| async move {
-            if repair == Some(true) { hoarder.repair().await } else { hoarder.verify().await }
+            if repair { hoarder.repair().await } else { hoarder.verify().await }
         };
-        json(Verification::of(&self.gate.pass(downloading(&self.core, ask, verify)).await?))
+        json(Verification::of(&self.gate.pass(downloading(&self.core, ask, verify)).await?, repair))
     }
 
     /// Turns the catalogs in the Git worktree around `folder` on or off. Gives its settings file.
@@ -140,10 +141,10 @@ impl Hoarder {
 pub struct RestoreOptions {
     /// By default, the last revision that Pi can open.
     pub revision: Option<u32>,
-    /// A folder to use in place of the one where Pi finds the session.
+    /// Write into this folder, instead of the one where Pi finds the session.
     pub to: Option<String>,
-    /// The folder on this machine in which the session is to go on, in place of its own.
+    /// The working folder in which to resume the session, instead of its own.
     pub cwd: Option<String>,
-    /// Save what is intact of a damaged session.
+    /// Restore the intact parts of a damaged session.
     pub partial: Option<bool>,
 }

@@ -9,13 +9,13 @@ use crate::{
     json::{Json, json},
 };
 
-/// What stays as it is. The first field that is given counts; with none, it is 20,000 tokens.
+/// What to keep out of the summary. The first field that is set applies. The default is 20,000 tokens.
 #[napi(object)]
 #[derive(Default)]
 pub struct Cut {
     /// This entry and all after it.
     pub before: Option<String>,
-    /// The last turns of the user's.
+    /// This many of the user's last turns.
     pub keep_turns: Option<u32>,
     /// About this many tokens.
     pub keep_tokens: Option<u32>,
@@ -31,7 +31,7 @@ impl From<Cut> for core::Cut {
 
 #[napi]
 impl Hoarder {
-    /// Summarises the branch up to `leaf`, less what `cut` keeps. Gives null if nothing is before that.
+    /// Summarises the branch up to `leaf`, except what `cut` keeps. Gives null if `cut` keeps it all.
     /// A file is archived first, and is not changed.
     #[napi(catch_unwind)]
     pub async fn compact(

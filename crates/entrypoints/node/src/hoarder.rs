@@ -13,7 +13,7 @@ use crate::thrown;
 #[napi(object)]
 #[derive(Default)]
 pub struct OpenOptions {
-    /// Environment variables to go by, in place of the process's.
+    /// Environment variables to use instead of the process's.
     pub env: Option<HashMap<String, String>>,
     /// The folder at which relative paths start.
     pub cwd: Option<String>,
@@ -78,7 +78,7 @@ impl Hoarder {
     }
 }
 
-/// Ends the work that passes through it once it is closed.
+/// Cancels running calls, and refuses new ones, once the handle is closed.
 #[derive(Clone, Default)]
 pub struct Gate(watch::Sender<bool>);
 

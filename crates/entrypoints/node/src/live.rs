@@ -18,7 +18,7 @@ use crate::{
 
 #[napi]
 impl Hoarder {
-    /// Archives a session as Pi writes it, and sweeps up all others, in the background.
+    /// Archives a session as Pi writes it, and all other sessions once, in the background.
     /// It does not keep the process alive, and whatever `onEvent` throws is dropped.
     #[napi(
         catch_unwind,

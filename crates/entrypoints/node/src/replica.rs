@@ -55,7 +55,7 @@ impl Hoarder {
         self.gate.pass(self.core.select_local()).await
     }
 
-    /// Uploads every archived revision that the bucket lacks, but for the sources that stay local.
+    /// Uploads every archived revision that the bucket lacks, except those of sources that stay local.
     #[napi(catch_unwind)]
     pub async fn upload(&self) -> Result<Json<Upload>> {
         json(Upload::of(&self.gate.pass(self.core.upload()).await?))
@@ -67,7 +67,7 @@ impl Hoarder {
         json(Pull::of(&self.gate.pass(self.core.pull(false)).await?))
     }
 
-    /// Frees the local objects that the bucket is shown to hold, if `ask` agrees to the preview.
+    /// Removes the local objects that are safely in the bucket, if `ask` agrees to the preview.
     /// Without `ask`, it gives only the preview.
     #[napi(catch_unwind)]
     pub async fn prune(&self, ask: Option<Ask>) -> Result<Json<Prune>> {

@@ -93,7 +93,7 @@ async fn find(hoarder: &core::Hoarder, search: Search) -> core::Result<Found> {
 #[napi(object)]
 pub struct Search {
     pub query: String,
-    /// Take the query as FTS5 syntax, if it is that.
+    /// Treat the query as FTS5 syntax if it is valid, and otherwise as plain text.
     pub syntax: Option<bool>,
     /// Give each session once.
     pub sessions: Option<bool>,

@@ -1,4 +1,4 @@
-/** One Pi session's tie to the Rust core. */
+/** Connects one Pi session to the Rust core. */
 
 import { setTimeout as sleep } from "node:timers/promises";
 
@@ -47,7 +47,7 @@ export class Link {
     return this.#core;
   }
 
-  /** The core, once it has archived and indexed what was just said. */
+  /** The core, once it has archived and indexed the latest messages. */
   async fresh(): Promise<Core> {
     const core = await this.core();
     await Promise.all([core.live.refresh(), this.#learning]);

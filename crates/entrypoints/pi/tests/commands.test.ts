@@ -74,7 +74,7 @@ test("every command answers with a notice in RPC mode, and leaves the session as
   await t.test("verify names damage, and repair heals it", async () => {
     const objects = join(box.agent, "session-hoarder/objects/sha256");
     box.write(join(objects, readdirSync(objects)[0] ?? ""), "rubbish");
-    assert.match(await pi.command("/hoarder verify"), /^Damaged: object .*`\/hoarder verify repair` repairs/s);
+    assert.match(await pi.command("/hoarder verify"), /^Damaged: object .*`\/hoarder verify --repair` repairs/s);
     assert.match(await pi.command("/hoarder verify --repair"), /Repaired 1 fault\nEverything is intact/);
   });
   await pi.quit();

@@ -60,7 +60,7 @@ impl Output {
         let mut stdout = io::BufWriter::new(io::stdout().lock());
         let written = lines.iter().try_for_each(|line| writeln!(stdout, "{line}"));
         match written.and_then(|()| stdout.flush()) {
-            // A reader that has left must not turn damage or a failure into success.
+            // A closed pipe must not replace the exit status for damage or a failure.
             Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(()),
             written => written.map_err(Error::Output),
         }
@@ -89,7 +89,7 @@ impl Output {
         self.errors_as(errors.into_iter().map(|error| (error.to_string(), error)));
     }
 
-    /// The same, each in the words that come with it.
+    /// The same, with a custom text for each error.
     pub fn errors_as<'a>(&self, errors: impl IntoIterator<Item = (String, &'a Error)>) {
         let mut hints = Vec::new();
         for (text, error) in errors {
@@ -114,7 +114,7 @@ impl Output {
     }
 }
 
-/// Tells, with the local time, of something that a long-running command has done.
+/// Prints an event of a long-running command, with the local time.
 pub fn log(text: impl Display) {
     let now = jiff::ZonedDateTime::now().strftime("%F %T").to_string();
     drop(writeln!(io::stderr(), "{now}  {}", safe(&text.to_string())));

@@ -5,14 +5,14 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 /// Control codes, and the marks that reorder the text around them.
-fn acts(c: char) -> bool {
+fn affects_terminal(c: char) -> bool {
     c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 fn escaping(text: &str, keep: impl Fn(char) -> bool) -> String {
     let mut escaped = String::with_capacity(text.len());
     for c in text.chars() {
-        if acts(c) && !keep(c) {
+        if affects_terminal(c) && !keep(c) {
             escaped.push_str(&format!("\\u{:04x}", u32::from(c)));
         } else {
             escaped.push(c);
@@ -21,7 +21,7 @@ fn escaping(text: &str, keep: impl Fn(char) -> bool) -> String {
     escaped
 }
 
-/// One line of text, with whatever would act spelled out.
+/// One line of text, with control codes escaped.
 pub fn safe(text: &str) -> String {
     escaping(text, |_| false)
 }
@@ -87,7 +87,7 @@ mod tests {
     fn escaped_json_parses_to_the_same_document() {
         let document = serde_json::json!({ "id": "a\u{9b}\u{202e}\n\u{7f}" });
         let text = json(&document).unwrap();
-        assert!(text.chars().all(|c| c == '\n' || !acts(c)));
+        assert!(text.chars().all(|c| c == '\n' || !affects_terminal(c)));
         assert_eq!(serde_json::from_str::<serde_json::Value>(&text).unwrap(), document);
     }
 }

@@ -2,8 +2,8 @@
 
 use super::*;
 use crate::{
-    BucketAudit, Catalog, Change, Digest, FileName, Glance, Placement, Provider, SessionSummary,
-    Time,
+    BucketAudit, Catalog, Change, Digest, Error, FileName, Glance, Placement, Provider,
+    SessionSummary, Time, words::count,
 };
 
 reports! {
@@ -91,6 +91,8 @@ reports! {
     } node {
         /// Whether its agent can open the file.
         openable: bool = restored.openable,
+        /// What was done, in one sentence.
+        summary: String = summary(restored),
     }
 
     struct Gap(gap: &crate::Gap) {
@@ -117,7 +119,7 @@ reports! {
         advice: Vec<String> = texts(&resume.advice),
     }
 
-    struct Verification(report: &crate::Verification) {
+    struct Verification(report: &crate::Verification, repaired: bool) {
         /// Whether everything was checked and found intact.
         ok: bool = report.is_sound(),
         sessions: usize = report.sessions,
@@ -133,6 +135,9 @@ reports! {
         /// What could not be checked.
         unchecked: Worded<Fault> =
             Dual { json: each(&report.unchecked, Fault::of), node: explained(&report.unchecked) },
+    } node {
+        /// The result in one sentence, with what to do next.
+        verdict: String = verdict(report, repaired),
     }
 
     struct Damage(damage: &crate::Damage) {
@@ -149,5 +154,41 @@ reports! {
         provider: Provider = affected.session.provider.clone(),
         revisions: Vec<u32> = affected.revisions.clone(),
         sidecar: bool = affected.sidecar,
+    }
+}
+
+fn summary(restored: &crate::Restored) -> String {
+    let (revision, path) = (restored.revision, restored.path.display());
+    let is_partial = restored.gaps.iter().any(|gap| gap.sidecar.is_none());
+    match restored.placement {
+        _ if is_partial => format!("Saved the intact parts of revision {revision} to {path}"),
+        Placement::Appended => format!("Brought {path} up to revision {revision}"),
+        Placement::Present | Placement::Ahead => {
+            format!("Revision {revision} is already at {path}")
+        }
+        _ => format!("Restored revision {revision} to {path}"),
+    }
+}
+
+fn verdict(report: &crate::Verification, repaired: bool) -> String {
+    use Error::{RemoteCold, RemoteExpires, RemoteRefused};
+    // No repair can read what the bucket will not give back.
+    let is_withheld = |damage: &crate::Damage| {
+        matches!(damage.error, RemoteCold { .. } | RemoteExpires { .. } | RemoteRefused { .. })
+    };
+    let faults = count(report.damage.len() as u64, "fault");
+    let remote = if report.bucket.is_some() { " --remote" } else { "" };
+    let is_only_local = report.bucket.is_none() && report.remote_objects > 0;
+    match &report.damage[..] {
+        [] if !report.is_sound() => "No damage found, but not everything could be checked".into(),
+        [] if is_only_local => "Everything on this machine is intact".into(),
+        [] => "Everything is intact".into(),
+        all if all.iter().all(is_withheld) => {
+            format!("{faults} found. {}", all[0].error.hint().unwrap_or_default())
+        }
+        _ if repaired => format!(
+            "{faults} could not be repaired; `hoarder restore --partial` saves the intact parts"
+        ),
+        _ => format!("{faults} found; `hoarder verify{remote} --repair` repairs what it can"),
     }
 }

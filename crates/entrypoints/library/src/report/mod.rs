@@ -31,7 +31,7 @@ macro_rules! reports {
             $($(
                 $(#[$node_meta])*
                 #[serde(skip_serializing_if = "is_hidden")]
-                $node_field: $node_type,
+                pub $node_field: $node_type,
             )*)?
         }
 

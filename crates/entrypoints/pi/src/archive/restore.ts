@@ -102,15 +102,9 @@ function about(session: Session): string {
   return [when(session.modifiedAt), place, ...(session.title ? [clipped(session.title, TITLE_LENGTH)] : []), size(session.bytes)].join("  ");
 }
 
-function describe({ revision, path, placement, sidecars, gaps, notices, advice }: Restored): string[] {
-  const done = {
-    present: `Revision ${revision} is already at ${path}`,
-    appended: `Brought ${path} up to revision ${revision}`,
-    written: `Restored revision ${revision} to ${path}`,
-    beside: `Restored revision ${revision} to ${path}`,
-  };
+function describe({ summary, placement, sidecars, gaps, notices, advice }: Restored): string[] {
   return [
-    done[placement],
+    summary,
     ...(placement === "beside" && advice.length === 0 ? ["It got a new name, because a different file has the usual one"] : []),
     ...(sidecars.length > 0 ? [`${count(sidecars.length, "sidecar")} in a folder beside it`] : []),
     ...gaps,

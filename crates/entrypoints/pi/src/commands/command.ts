@@ -27,7 +27,7 @@ export interface Command {
   readonly complete?: (core: Core) => Promise<Completion[]>;
 }
 
-/** Runs a command that must see what was just said. */
+/** Runs a command once the latest messages are archived and indexed. */
 export function runFresh(line: string, ctx: ExtensionCommandContext, link: Link, run: Command["run"]): Promise<void> {
   const words = line.split(/\s+/).filter(Boolean);
   return answering(ctx, async (screen): Promise<void> => run({ ...(await link.fresh()), ctx, screen, words }));

@@ -29,11 +29,11 @@ const TOO_SHORT = /^(Nothing to compact|Already compacted)/;
 export class Compactor {
   readonly #pi: ExtensionAPI;
   readonly #link: Link;
-  /** While Pi compacts at our request: the summary to give it, or whose it is to ask for. */
+  /** While Pi compacts at our request: the ready summary, or who is to write it. */
   #running: Compaction | "ours" | "pi's" | undefined;
   /** What was asked for when the agent settles. */
   #queued: Cut | undefined;
-  /** Ours failed as the agent settled, so Pi's is to run. */
+  /** Our compaction failed as the agent settled, so Pi's own must run. */
   #owed = false;
 
   constructor(pi: ExtensionAPI, link: Link) {
@@ -79,7 +79,7 @@ export class Compactor {
     try {
       const made = wanted === "ours" ? await this.#summarise(ctx, { before: firstKeptEntryId }) : wanted;
       if (!made) throw new Error("it found nothing before Pi's cut");
-      // Against its type, Pi takes no id as keeping nothing, and records that as it does on the other route.
+      // Pi's type requires an id, but a missing one means that nothing is kept, as on the other route.
       return { compaction: { summary: made.summary, firstKeptEntryId: made.firstKept as string, tokensBefore } };
     } catch (error) {
       return report(ctx, error);

@@ -13,7 +13,7 @@ export function turnsLeft({ turnsBeforeCompact }: Settings, branch: readonly Ses
   return Math.max(turnsBeforeCompact - turns.length, 0);
 }
 
-/** What follows the footer's dot, and the dot's colour. Who has no settings for it gets no mark. */
+/** What follows the footer's dot, and the dot's colour. Without compaction settings there is no mark. */
 export function mark(settings: Settings, branch: readonly SessionEntry[]): { text: string; colour: Colour } | undefined {
   const left = turnsLeft(settings, branch);
   if (left === undefined) return (settings.blocks.global ?? settings.blocks.project) && { text: "GD: --", colour: "dim" };

@@ -32,11 +32,9 @@ pub struct Args {
 
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
     let (only, sources) = (args.scope.source.map(Provider::from), hoarder.sources().await?);
-    let mut off: Vec<_> =
-        sources.iter().filter(|source| source.installed && !source.enabled).collect();
-    off.retain(|source| {
-        args.paths.is_empty() && only.as_ref().is_none_or(|only| *only == source.provider)
-    });
+    let is_asked = |name| args.paths.is_empty() && only.as_ref().is_none_or(|only| only == name);
+    let off = sources.iter().filter(|source| source.installed && !source.enabled);
+    let off: Vec<_> = off.filter(|source| is_asked(&source.provider)).collect();
     if let (Some(_), [source]) = (&only, off.as_slice()) {
         upload_notice(hoarder, source).inspect(|notice| output.warn(notice));
     }
@@ -104,15 +102,12 @@ pub async fn import(
 fn warn(import: &Import, output: &Output) {
     let (mut missing, mut problems) = (0, BTreeSet::new());
     for (path, warning) in import.warnings() {
+        let is_missing = matches!(warning, Warning::Sidecar(_, Refusal::Missing));
+        missing += usize::from(is_missing);
         match warning {
             Warning::Settings(problem) => drop(problems.insert(problem)),
-            Warning::Sidecar(_, Refusal::Missing) if missing >= MISSING_SIDECARS_SHOWN => {
-                missing += 1;
-            }
-            _ => {
-                missing += usize::from(matches!(warning, Warning::Sidecar(_, Refusal::Missing)));
-                output.warn(format_args!("{}: {warning}", path.display()));
-            }
+            _ if is_missing && missing > MISSING_SIDECARS_SHOWN => {}
+            _ => output.warn(format_args!("{}: {warning}", path.display())),
         }
     }
     if missing > MISSING_SIDECARS_SHOWN {
@@ -171,11 +166,10 @@ fn summary(hoarder: &Hoarder, import: &Import, explained: bool) -> Vec<String> {
         lines.push(format!("{} failed", count(import.failures.len(), "file")));
     }
     if lines.is_empty() && import.skipped().all(|(_, skip)| matches!(skip, Skip::NoSession(_))) {
-        let searched: Vec<_> =
-            import.searched.iter().map(|path| path.display().to_string()).collect();
-        lines.push(match searched.as_slice() {
+        lines.push(match report::each(&import.searched, report::path_text).as_slice() {
             [] => {
-                "No sessions found: no agent has a session folder yet. To import another folder, run `hoarder import PATH`"
+                "No sessions found: no agent has a session folder yet. To import another folder, \
+                   run `hoarder import PATH`"
                     .into()
             }
             searched => format!("No sessions found in {}", searched.join(", ")),

@@ -12,14 +12,9 @@ pub async fn run(hoarder: &Hoarder, session: &str, output: &Output) -> Result<Ex
     let catalog = hoarder.catalog(session).await?;
     let revisions = || catalog.revisions().iter();
     let row = |revision: &Revision| {
+        let Revision { number, captured_at, bytes, digest, .. } = *revision;
         let change = describe(&catalog, revision);
-        [
-            revision.number.to_string(),
-            when(revision.captured_at),
-            size(revision.bytes),
-            revision.digest.short(),
-            change,
-        ]
+        [number.to_string(), when(captured_at), size(bytes), digest.short(), change]
     };
     let columns = [
         ("REVISION", Right),

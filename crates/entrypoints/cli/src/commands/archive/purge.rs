@@ -97,12 +97,12 @@ fn amount(purge: &Purge) -> Option<String> {
 }
 
 fn remains(remains: &Remains, hoarder: &Hoarder) -> Vec<String> {
-    let paths = |paths: &[PathBuf]| paths.iter().map(|path| path.display().to_string()).collect();
-    let names = |keys: &[CatalogKey]| {
-        keys.iter().map(|key| remains.id_of(key).to_owned()).collect::<Vec<_>>()
-    };
+    let paths = |paths: &[PathBuf]| report::each(paths, report::path_text);
+    let names = |keys: &[CatalogKey]| report::each(keys, |key| remains.id_of(key).to_owned());
     let mut forks = names(&remains.forks);
-    forks.extend(remains.forks_unknown.iter().map(|error| format!("perhaps others, as {error}")));
+    forks.extend(
+        remains.forks_unknown.iter().map(|error| format!("perhaps others, because {error}")),
+    );
     let shared = remains.shared_objects.iter();
     let shared =
         shared.map(|(digest, keys)| format!("{}, of {}", digest.short(), names(keys).join(", ")));

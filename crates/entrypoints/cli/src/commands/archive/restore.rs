@@ -47,7 +47,8 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     let restored = downloading(hoarder, args.download, one).await?;
     remark(&restored, output);
     restored.advice.iter().for_each(|advice| output.note(advice));
-    output.report(|| report::Restored::of(&restored), || describe(&restored))?;
+    let report = report::Restored::of(&restored);
+    output.report(|| &report, || describe(&restored, &report))?;
     Ok(if is_complete(&restored) { Exit::Done } else { Exit::Negative })
 }
 
@@ -65,14 +66,14 @@ fn is_complete(restored: &Restored) -> bool {
     restored.gaps.is_empty() && !restored.advice.iter().any(Advice::prevents_resuming)
 }
 
-/// What holds for hundreds of sessions on a new machine is said once.
+/// Advice that would repeat for hundreds of sessions on a new machine is printed once.
 fn advise_all(all: &Restoration, output: &Output) {
     let mut without_folder = 0;
     for restored in &all.restored {
         for advice in &restored.advice {
             match advice {
                 Advice::NoFolder { .. } => without_folder += usize::from(is_new(&restored)),
-                // `hoarder resume` sees to these.
+                // `hoarder resume` handles these.
                 Advice::RunFirst { .. }
                 | Advice::NeedsFolder { .. }
                 | Advice::AsksForFolder { .. }
@@ -124,28 +125,12 @@ fn remark(restored: &Restored, output: &Output) {
     restored.gaps.iter().for_each(|gap| output.warn(format_args!("{id}: {gap}")));
 }
 
-fn describe(restored: &Restored) -> Vec<String> {
-    let (revision, path) = (restored.revision, restored.path.display());
-    let partly = restored.gaps.iter().any(|gap| gap.sidecar.is_none());
-    let mut lines = vec![match restored.placement {
-        _ if partly => format!("Saved the intact parts of revision {revision} to {path}"),
-        Placement::Written | Placement::Beside(_) => {
-            format!("Restored revision {revision} to {path}")
-        }
-        Placement::Appended => format!("Brought {path} up to revision {revision}"),
-        Placement::Present | Placement::Ahead => {
-            format!("Revision {revision} is already at {path}")
-        }
-    }];
-    lines.extend(
-        restored.ancestors.iter().map(|path| format!("It continues from {}", path.display())),
-    );
+fn describe(restored: &Restored, report: &report::Restored) -> Vec<String> {
+    let mut lines = vec![report.summary.clone()];
+    lines.extend(report.ancestors.iter().map(|path| format!("It continues from {path}")));
     if let Some(folder) = restored.sidecars.first().and_then(|sidecar| sidecar.parent()) {
-        lines.push(format!(
-            "{} in {}",
-            count(restored.sidecars.len(), "sidecar"),
-            folder.display()
-        ));
+        let sidecars = count(restored.sidecars.len(), "sidecar");
+        lines.push(format!("{sidecars} in {}", folder.display()));
     }
     lines
 }

@@ -1,6 +1,4 @@
-use session_hoarder::{
-    Backlog, Failure, Hoarder, Notice, ReplicaStatus, Result, SessionSummary, Status, report,
-};
+use session_hoarder::{Backlog, Error, Failure, Hoarder, ReplicaStatus, Result, Status, report};
 
 use crate::{
     Exit,
@@ -10,6 +8,8 @@ use crate::{
 
 /// How many lines of one kind the text shows. The JSON has all.
 const SHOWN: usize = 10;
+const UNCONFIRMED: &str = "that Pi will not upload until you confirm with `hoarder storage s3`";
+const WITHHELD: &str = "held back by project settings, or until `hoarder pull` finds the project";
 
 pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
     let status = hoarder.status().await?;
@@ -19,7 +19,7 @@ pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
     Ok(worst(&status.listing.unreadable).max(exit))
 }
 
-fn to_text(hoarder: &Hoarder, status: &Status, totals: &report::Status) -> Vec<String> {
+fn to_text(hoarder: &Hoarder, status: &Status, report: &report::Status) -> Vec<String> {
     let mut lines = Vec::new();
     let mut section = |label: &str, items: Vec<String>| {
         let more =
@@ -28,17 +28,15 @@ fn to_text(hoarder: &Hoarder, status: &Status, totals: &report::Status) -> Vec<S
             lines.push(format!("{:<10} {item}", if index == 0 { label } else { "" }));
         }
     };
-    let sessions = &status.listing.sessions;
 
-    section("Archive", vec![hoarder.root().display().to_string()]);
-    let holds = format!(
-        "{}, {}, {}",
-        count(sessions.len(), "session"),
-        count(totals.revisions, "revision"),
-        count(totals.sidecars, "sidecar"),
-    );
-    section("Holds", vec![holds]);
-    let (bytes, stored) = (size(totals.bytes), size(status.stored_bytes));
+    section("Archive", vec![report.archive.clone()]);
+    let held = [
+        (report.sessions, "session"),
+        (report.revisions, "revision"),
+        (report.sidecars, "sidecar"),
+    ];
+    section("Holds", vec![held.map(|(number, noun)| count(number, noun)).join(", ")]);
+    let (bytes, stored) = (size(report.bytes), size(status.stored_bytes));
     let mut sizes =
         format!("{bytes} of sessions; {stored} on disk in {}", count(status.objects, "object"));
     if status.remote_objects > 0 {
@@ -46,26 +44,12 @@ fn to_text(hoarder: &Hoarder, status: &Status, totals: &report::Status) -> Vec<S
     }
     section("Size", vec![sizes]);
     let verified = status.verified_at.map_or("never; run `hoarder verify`".into(), when);
-    section("Verified", if sessions.is_empty() { Vec::new() } else { vec![verified] });
+    section("Verified", if report.sessions == 0 { Vec::new() } else { vec![verified] });
     section("Sources", vec![sources_line(hoarder, status)]);
-    section(
-        "Waiting",
-        vec![match status.pending.iter().map(|(_, written)| *written).min() {
-            None if status.sources.is_empty() => "unknown, because no source is enabled".into(),
-            None if status.failures.is_empty() => "nothing".into(),
-            None => "only the files listed under Failing".into(),
-            Some(oldest) => format!(
-                "{}, the oldest last written {}; run `hoarder import`",
-                count(status.pending.len(), "file"),
-                when(oldest)
-            ),
-        }],
-    );
-    let is_damaged = !status.damage.is_empty();
-    section(
-        "S3",
-        status.replica.iter().flat_map(|replica| replica_lines(replica, is_damaged)).collect(),
-    );
+    section("Waiting", vec![waiting_line(status)]);
+    if let Some(replica) = &status.replica {
+        section("S3", replica_lines(replica, !status.damage.is_empty()));
+    }
 
     section("Damaged", status.damage.iter().map(ToString::to_string).collect());
     let mut hints: Vec<_> = status.damage.iter().map(|damage| damage.hint.clone()).collect();
@@ -73,37 +57,32 @@ fn to_text(hoarder: &Hoarder, status: &Status, totals: &report::Status) -> Vec<S
     hints.dedup();
     section("To repair", hints);
     section("Failing", status.failures.iter().map(failure_line).collect());
-    section(
-        "Unreadable",
-        status.listing.unreadable.iter().map(|error| error.explained()).collect(),
-    );
-    section("Settings", status.problems.iter().map(ToString::to_string).collect());
-    section(
-        "Opted out",
-        status.opt_outs.iter().map(|opt_out| opt_out.folder.display().to_string()).collect(),
-    );
-    let notices = |summary: &SessionSummary| {
-        summary
-            .notices
-            .iter()
-            .map(|notice: &Notice| format!("{}: {notice}", summary.session.id))
-            .collect::<Vec<_>>()
-    };
-    section("History", sessions.iter().flat_map(notices).collect());
+    section("Unreadable", report::each(&status.listing.unreadable, Error::explained));
+    section("Settings", report.settings_problems.clone());
+    section("Opted out", report.opted_out.clone());
+    let notices = report.history.iter().flat_map(|session| {
+        session.notices.iter().map(|notice| format!("{}: {}", session.id, notice.message))
+    });
+    section("History", notices.collect());
     section("Note", old_archive(hoarder).into_iter().collect());
     lines
 }
 
+fn waiting_line(status: &Status) -> String {
+    let files = count(status.pending.len(), "file");
+    match status.pending.iter().map(|(_, written)| *written).min().map(when) {
+        None if status.sources.is_empty() => "unknown, because no source is enabled".into(),
+        None if status.failures.is_empty() => "nothing".into(),
+        None => "only the files listed under Failing".into(),
+        Some(time) => format!("{files}, the oldest last written {time}; run `hoarder import`"),
+    }
+}
+
 fn sources_line(hoarder: &Hoarder, status: &Status) -> String {
     let names: Vec<_> = status.sources.iter().map(|source| source.as_str()).collect();
-    let settings = hoarder.settings();
+    let (enabled, file) = (hoarder.settings().enabled, hoarder.settings().file.display());
     match &names[..] {
-        [] if !settings.enabled => {
-            format!(
-                "none: archiving is off until {} says \"enabled\": true",
-                settings.file.display()
-            )
-        }
+        [] if !enabled => format!("none: archiving is off until {file} says \"enabled\": true"),
         [] => "none, so nothing is archived; run `hoarder config sources`".into(),
         names => names.join(", "),
     }
@@ -121,12 +100,8 @@ fn failing_since(failure: &Failure) -> String {
 fn replica_lines(replica: &ReplicaStatus, is_damaged: bool) -> Vec<String> {
     let ReplicaStatus { target, waiting, unconfirmed, memory_records, withheld, .. } = replica;
     let amount = |backlog: &Backlog| {
-        format!(
-            "{} of {} ({})",
-            count(backlog.revisions, "revision"),
-            count(backlog.sessions, "session"),
-            size(backlog.bytes)
-        )
+        let revisions = count(backlog.revisions, "revision");
+        format!("{revisions} of {} ({})", count(backlog.sessions, "session"), size(backlog.bytes))
     };
     let state = match (replica.selected, waiting.sessions + unconfirmed.sessions + memory_records) {
         (false, _) => "is not selected",
@@ -140,20 +115,9 @@ fn replica_lines(replica: &ReplicaStatus, is_damaged: bool) -> Vec<String> {
     let first = [first].into_iter().chain(replica.local.iter().map(ToString::to_string));
     let lines = [
         (waiting.sessions > 0).then(|| format!("{} waiting", amount(waiting))),
-        (unconfirmed.sessions > 0).then(|| {
-            format!(
-                "{} that Pi will not upload until you confirm with `hoarder storage s3`",
-                amount(unconfirmed)
-            )
-        }),
-        (*memory_records > 0)
-            .then(|| format!("{} waiting", count(*memory_records, "memory record"))),
-        (*withheld > 0).then(|| {
-            format!(
-                "{} held back by project settings, or until `hoarder pull` finds the project",
-                count(*withheld, "session")
-            )
-        }),
+        (unconfirmed.sessions > 0).then(|| format!("{} {UNCONFIRMED}", amount(unconfirmed))),
+        (*memory_records > 0).then(|| count(*memory_records, "memory record") + " waiting"),
+        (*withheld > 0).then(|| format!("{} {WITHHELD}", count(*withheld, "session"))),
         replica.failure.as_ref().map(|failure| format!("failing {}", failing_since(failure))),
         replica.selected.then(|| match &names[..] {
             [] => "no agent's sessions may be uploaded".into(),

@@ -1,6 +1,4 @@
-use session_hoarder::{
-    Affected, BucketAudit, Damage, Error, Hoarder, Result, Verification, report,
-};
+use session_hoarder::{Affected, BucketAudit, Damage, Hoarder, Result, Verification, report};
 
 use crate::{
     Exit,
@@ -33,7 +31,8 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     };
     let report = downloading(hoarder, args.download, job).await?;
     output.errors(&report.unchecked);
-    output.report(|| report::Verification::of(&report), || to_text(&report, args.repair))?;
+    let json = report::Verification::of(&report, args.repair);
+    output.report(|| &json, || to_text(&report, &json.verdict))?;
     Ok(match &report {
         report if !report.unchecked.is_empty() => Exit::Failed,
         report if !report.damage.is_empty() => Exit::Negative,
@@ -41,7 +40,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     })
 }
 
-fn to_text(report: &Verification, repaired: bool) -> Vec<String> {
+fn to_text(report: &Verification, verdict: &str) -> Vec<String> {
     let mut lines: Vec<_> =
         report.repaired.iter().map(|damage| format!("Repaired: {}", damage.error)).collect();
     for damage in &report.damage {
@@ -61,57 +60,23 @@ fn to_text(report: &Verification, repaired: bool) -> Vec<String> {
         size(report.bytes),
     ));
     if let Some(BucketAudit { objects, records, waiting, foreign }) = report.bucket {
-        lines.push(format!(
-            "In the bucket, {} and {} are intact",
-            count(objects, "object"),
-            count(records, "record")
-        ));
-        lines.extend((waiting > 0).then(|| {
-            format!(
-                "{} not uploaded yet; run `hoarder sync`, which also lists any that must stay local",
-                count(waiting, "revision")
-            )
-        }));
-        lines.extend((foreign > 0).then(|| {
-            format!(
-                "{} only in the bucket, and not checked; run `hoarder pull`",
-                count(foreign, "revision")
-            )
-        }));
+        let (objects, records) = (count(objects, "object"), count(records, "record"));
+        lines.push(format!("In the bucket, {objects} and {records} are intact"));
+        let left_out = [
+            (
+                waiting,
+                "not uploaded yet; run `hoarder sync`, which also lists any that must stay local",
+            ),
+            (foreign, "only in the bucket, and not checked; run `hoarder pull`"),
+        ];
+        for (revisions, why) in left_out.into_iter().filter(|(revisions, _)| *revisions > 0) {
+            lines.push(format!("{} {why}", count(revisions, "revision")));
+        }
     } else if report.remote_objects > 0 {
-        lines.push(format!(
-            "{} only in S3, and not checked",
-            count(report.remote_objects, "object")
-        ));
+        let objects = count(report.remote_objects, "object");
+        lines.push(format!("{objects} only in S3, and not checked"));
     }
-    let remote = if report.bucket.is_some() { " --remote" } else { "" };
-    // No repair can read what the bucket will not give back.
-    let is_withheld = |error: &&Error| {
-        matches!(
-            error,
-            Error::RemoteCold { .. } | Error::RemoteExpires { .. } | Error::RemoteRefused { .. }
-        )
-    };
-    let withheld: Vec<_> =
-        report.damage.iter().map(|damage| &damage.error).filter(is_withheld).collect();
-    let faults = count(report.damage.len(), "fault");
-    lines.push(match report.damage.len() {
-        1.. if withheld.len() == report.damage.len() => {
-            format!("{faults} found. {}", withheld[0].hint().unwrap_or_default())
-        }
-        0 if report.unchecked.is_empty()
-            && report.bucket.is_none()
-            && report.remote_objects > 0 =>
-        {
-            "Everything on this machine is intact".into()
-        }
-        0 if report.unchecked.is_empty() => "Everything is intact".into(),
-        0 => "No damage found, but not everything could be checked".into(),
-        _ if repaired => format!(
-            "{faults} could not be repaired; `hoarder restore --partial` saves the intact parts"
-        ),
-        _ => format!("{faults} found; `hoarder verify{remote} --repair` repairs what it can"),
-    });
+    lines.push(verdict.into());
     lines
 }
 

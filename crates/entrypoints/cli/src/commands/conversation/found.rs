@@ -13,7 +13,7 @@ pub fn heading(session: &SessionSummary) -> Line {
     Line::default().with(Style::Name, &session.session.id).with(Style::Dim, project)
 }
 
-/// An entry's id and which of its texts is meant. What `get` does not print has its line in the file.
+/// An entry's id and which of its texts matched. For text that `get` does not print, the file's line.
 pub fn place(
     (entry_id, speaker, role): (&str, Option<EntrySpeaker>, &str),
     origin: Origin,

@@ -139,8 +139,8 @@ async fn select_s3(hoarder: &Hoarder, args: S3, output: &Output) -> Result<Exit>
     Ok(Exit::Done)
 }
 
-/// Settings alone allow only the sessions that are opened to go up, and the lack of a terminal is
-/// no agreement to more.
+/// Settings alone allow uploading only the sessions that are opened. Uploading older ones needs the
+/// user's consent, and without a terminal that means `--yes`.
 async fn check_consent(hoarder: &Hoarder) -> Result<()> {
     let settings = hoarder.settings();
     if settings.written_target.bucket.is_none() || hoarder.has_upload_consent().await? {

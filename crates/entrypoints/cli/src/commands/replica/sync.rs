@@ -15,9 +15,9 @@ pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
     let upload = with_progress(hoarder, "Uploading").upload().await;
     match &upload {
         Ok(upload) => {
-            upload.warnings.iter().for_each(|error| {
-                output.warn(format_args!("a Git catalog was not written: {error}"))
-            });
+            for error in &upload.warnings {
+                output.warn(format_args!("a Git catalog was not written: {error}"));
+            }
             print_failures(&upload.failures, output);
             output.errors(&upload.memory.failures);
             lines.extend(describe(hoarder, upload));
@@ -51,31 +51,24 @@ fn describe(hoarder: &Hoarder, upload: &Upload) -> Vec<String> {
     let target = hoarder.settings().target.as_ref().map(ToString::to_string).unwrap_or_default();
     let mut lines = Vec::new();
     if upload.revisions > 0 {
-        let (revisions, sessions) =
-            (count(upload.revisions, "revision"), count(upload.sessions, "session"));
-        lines.push(format!(
-            "Uploaded {revisions} of {sessions} ({}) to {target}",
-            size(upload.bytes)
-        ));
+        let (revisions, bytes) = (count(upload.revisions, "revision"), size(upload.bytes));
+        let sessions = count(upload.sessions, "session");
+        lines.push(format!("Uploaded {revisions} of {sessions} ({bytes}) to {target}"));
     }
     if upload.memory.records > 0 {
         let records = count(upload.memory.records, "memory record");
         lines.push(format!("Uploaded {records} to {target}"));
     }
     if lines.is_empty() && upload.failure().is_none() {
-        let state = if upload.local.is_empty() {
-            "is up to date"
-        } else {
-            "has everything that you allow to be uploaded"
-        };
-        lines.push(format!("{target} {state}"));
+        lines.push(match upload.local.is_empty() {
+            true => format!("{target} is up to date"),
+            false => format!("{target} has everything that you allow to be uploaded"),
+        });
     }
     lines.extend(upload.local.iter().map(ToString::to_string));
     if upload.withheld > 0 {
-        lines.push(format!(
-            "{} not uploaded, because the project's settings do not allow it",
-            count(upload.withheld, "session")
-        ));
+        let sessions = count(upload.withheld, "session");
+        lines.push(sessions + " not uploaded, because the project's settings do not allow it");
     }
     lines
 }

@@ -85,7 +85,7 @@ async fn rebuild(hoarder: &Hoarder, args: Rebuild, output: &Output) -> Result<Ex
     Ok(if is_damaged { Exit::Negative } else { Exit::Done })
 }
 
-/// Tells what indexing met, by file where `archived` knows it and else by session.
+/// Prints the problems that indexing found. Each names its file if `archived` has it, or else its session.
 pub fn warn<'a>(
     report: &IndexReport,
     failure: Option<&Error>,
