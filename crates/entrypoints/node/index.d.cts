@@ -4,20 +4,20 @@
 export declare class Hoarder {
   /** Archives one session file as it is now. */
   checkpoint(path: string): Promise<Checkpoint>
-  /** Archives the sessions of Pi, or of the agents in the setting `sources`, or the given files and folders. */
+  /** Archives the given files and folders. By default, the agents in the setting `sources`, or else Pi. */
   import(paths?: Array<string> | undefined | null): Promise<Import>
   /** The archived sessions, last written first. */
   sessions(): Promise<Array<Session>>
-  /** The archived sessions of which no file is left, last written first. */
+  /** The archived sessions whose files are all gone, last written first. */
   lostSessions(): Promise<Array<Session>>
   /** A session's revisions, oldest first. */
   revisions(session: string): Promise<Array<Revision>>
   /**
    * Puts a session where Pi finds it. It never replaces a file.
-   * A large download from S3 is first put to `ask`, and fails without it.
+   * Before a large download from S3 it calls `ask`, and fails if there is none.
    */
   restore(session: string, options?: RestoreOptions | undefined | null, ask?: Ask | undefined | null): Promise<Restored>
-  /** Restores the end of every line of history of every session, in the same way. */
+  /** Restores the latest revision of every session, or both versions of one that diverged. */
   restoreAll(ask?: Ask | undefined | null): Promise<Restoration>
   /** A file in which Pi can resume a session, which is first restored or brought up to date. */
   fileToResume(session: string, ask?: Ask | undefined | null): Promise<string>
@@ -25,12 +25,12 @@ export declare class Hoarder {
   resumeCommand(session: string, ask?: Ask | undefined | null): Promise<string>
   /** Deletes a session's files after a verified checkpoint, unless one is `open`. Gives their paths. */
   delete(session: string, open?: string | undefined | null): Promise<Array<string>>
-  /** Re-hashes the whole archive, and with `repair` heals what still has a source. */
+  /** Re-hashes the whole archive, and with `repair` fixes what it can. */
   verify(repair?: boolean | undefined | null, ask?: Ask | undefined | null): Promise<Verification>
   /** Turns the catalogs in the Git worktree around `folder` on or off. Gives its settings file. */
   setGitCatalog(folder: string, enabled: boolean): Promise<string>
   /**
-   * Summarises the branch up to `leaf`, less what `cut` keeps. Gives null if nothing is before that.
+   * Summarises the branch up to `leaf`, except what `cut` keeps. Gives null if `cut` keeps it all.
    * A file is archived first, and is not changed.
    */
   compact(session: string, cut?: Cut | undefined | null, leaf?: string | undefined | null): Promise<Compaction | null>
@@ -46,7 +46,7 @@ export declare class Hoarder {
    */
   close(): void
   /**
-   * Archives a session as Pi writes it, and sweeps up all others, in the background.
+   * Archives a session as Pi writes it, and all other sessions once, in the background.
    * It does not keep the process alive, and whatever `onEvent` throws is dropped.
    */
   follow(following: Following, onEvent: (event: LiveEvent) => void): LiveSession
@@ -54,7 +54,7 @@ export declare class Hoarder {
   learn(session: string): Promise<Learning>
   /** The best memories of the project that a folder belongs to, or with an empty query the latest. */
   recall(query: string, project: string, limit: number): Promise<Array<Memory>>
-  /** Forgets for good the memory with this hash, or those of the session `provider:id`. */
+  /** Permanently forgets the memory with this hash, or those of the session `provider:id`. */
   forget(target: string): Promise<Forgetting>
   /** How much is remembered, in all and in the project that a folder belongs to. */
   memoryStatus(project?: string | undefined | null): Promise<MemoryStatus>
@@ -66,12 +66,12 @@ export declare class Hoarder {
   providers(): Array<string>
   /** Selects local storage. Queued and running uploads end, in every process. */
   selectLocal(): Promise<void>
-  /** Uploads every archived revision that the bucket lacks, but for the sources that stay local. */
+  /** Uploads every archived revision that the bucket lacks, except those of sources that stay local. */
   upload(): Promise<Upload>
   /** Brings every session in the bucket into the archive, and learns from all sessions. */
   pull(): Promise<Pull>
   /**
-   * Frees the local objects that the bucket is shown to hold, if `ask` agrees to the preview.
+   * Removes the local objects that are safely in the bucket, if `ask` agrees to the preview.
    * Without `ask`, it gives only the preview.
    */
   prune(ask?: Ask | undefined | null): Promise<Prune>
@@ -111,11 +111,11 @@ export declare class LiveSession {
 /** Puts a question to the user. */
 export type Ask = ((arg: Question) => Promise<string | undefined | null>)
 
-/** What stays as it is. The first field that is given counts; with none, it is 20,000 tokens. */
+/** What to keep out of the summary. The first field that is set applies. The default is 20,000 tokens. */
 export interface Cut {
   /** This entry and all after it. */
   before?: string
-  /** The last turns of the user's. */
+  /** This many of the user's last turns. */
   keepTurns?: number
   /** About this many tokens. */
   keepTokens?: number
@@ -132,7 +132,7 @@ export interface Following {
 
 /** Where the archive and the sessions are. What is left out is found as Pi finds it. */
 export interface OpenOptions {
-  /** Environment variables to go by, in place of the process's. */
+  /** Environment variables to use instead of the process's. */
   env?: Record<string, string>
   /** The folder at which relative paths start. */
   cwd?: string
@@ -153,18 +153,18 @@ export declare function replacedTools(options: OpenOptions): Array<string>
 export interface RestoreOptions {
   /** By default, the last revision that Pi can open. */
   revision?: number
-  /** A folder to use in place of the one where Pi finds the session. */
+  /** Write into this folder, instead of the one where Pi finds the session. */
   to?: string
-  /** The folder on this machine in which the session is to go on, in place of its own. */
+  /** The working folder in which to resume the session, instead of its own. */
   cwd?: string
-  /** Save what is intact of a damaged session. */
+  /** Restore the intact parts of a damaged session. */
   partial?: boolean
 }
 
 /** What to look for, and where. An empty query lists the latest sessions. */
 export interface Search {
   query: string
-  /** Take the query as FTS5 syntax, if it is that. */
+  /** Treat the query as FTS5 syntax if it is valid, and otherwise as plain text. */
   syntax?: boolean
   /** Give each session once. */
   sessions?: boolean
@@ -173,7 +173,7 @@ export interface Search {
   conversationOnly?: boolean
   /** Only sessions begun in exactly this folder. */
   cwd?: string
-  /** Only the project that this folder belongs to. */
+  /** Only the project that contains this folder. */
   project?: string
   /** Only this session. */
   session?: string
@@ -188,7 +188,7 @@ export interface Search {
 export declare function toolNames(options: OpenOptions): Array<string>
 
 /** The tools that the agent is to be given. It reads a few small files on this thread. */
-export declare function tools(options: OpenOptions): Array<ToolDefinition>
+export declare function tools(options: OpenOptions): Array<Tool>
 
 /** The addon's version. A host keeps an addon loaded even after its file has been replaced. */
 export declare function version(): string
@@ -560,6 +560,8 @@ export interface Restored {
   notices: Array<string>
   /** Whether its agent can open the file. */
   openable: boolean
+  /** What was done, in one sentence. */
+  summary: string
 }
 
 export interface Revision {
@@ -675,6 +677,22 @@ export interface TargetDraft {
   forcePathStyle?: boolean
 }
 
+/** A tool for an agent. It serialises as its definition, with the schema as `parameters`. */
+export interface Tool {
+  /** The name that the model calls. */
+  name: string
+  /** The group under which `disabledTools` switches it off. */
+  group: 'search' | 'history' | 'sessions' | 'compaction' | 'memory'
+  /** What the model is told about it. */
+  description: string
+  /** A line for the system prompt's list of tools. */
+  snippet?: string
+  /** A line for the system prompt's guidelines. */
+  guideline?: string
+  /** The JSON Schema of its arguments. */
+  parameters: Record<string, unknown>
+}
+
 /** What a tool gives back. */
 export interface ToolAnswer {
   /** What the model reads. */
@@ -706,18 +724,6 @@ export interface ToolCall {
   type?: string
   text?: string
   hash?: string
-}
-
-/** A tool, as a model is told of it. */
-export interface ToolDefinition {
-  name: 'search_archive' | 'search_sessions' | 'goose_search' | 'goose_grep' | 'goose_get' | 'goose_sessions' | 'goose_compact' | 'goose_recall' | 'goose_remember' | 'goose_forget' | 'goose_memory_status'
-  description: string
-  /** The JSON Schema of its arguments. */
-  parameters: Record<string, unknown>
-  /** A line for the system prompt's list of tools. */
-  snippet?: string
-  /** A line for the system prompt's guidelines. */
-  guideline?: string
 }
 
 export interface Upload {
@@ -762,4 +768,6 @@ export interface Verification {
   repaired: Array<Damage>
   /** What could not be checked. */
   unchecked: Array<string>
+  /** The result in one sentence, with what to do next. */
+  verdict: string
 }
