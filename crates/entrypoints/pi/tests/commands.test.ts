@@ -15,7 +15,7 @@ const ANSWERS: readonly (readonly [line: string, answer: RegExp])[] = [
   ["/hoarder restore --all", /^Restored 0 sessions; 2 already there/m],
   ["/hoarder git enable", /^Git catalogs are on in /m],
   ["/hoarder git disable", /^Git catalogs are off in /m],
-  ["/hoarder help", /^\/hoarder restore \[session\] \[revision\] +Bring back/m],
+  ["/hoarder help", /^\/hoarder restore \[session\] \[revision\] +Restore a/m],
 ];
 const LINES = ANSWERS.map(([line]) => line);
 
@@ -109,7 +109,7 @@ test("restore brings back what is picked, and offers to resume it", async (t) =>
   });
   await t.test("an earlier revision goes beside the file, which stays as it is", async () => {
     const said = await pi.command("/hoarder restore", /earlier revision/, new RegExp(`^revision ${revision} `), true);
-    assert.match(said, /was left as it is/);
+    assert.match(said, /a different file has the usual one/);
     assert.equal(await pi.file(), first.replace(/jsonl$/, `revision-${revision}.jsonl`));
     assert.equal(readFileSync(await pi.file(), "utf8"), earlier);
     assert.equal(readFileSync(first, "utf8"), later);
@@ -145,7 +145,7 @@ test("a fresh clone gets catalogs only between git enable and git disable", asyn
   };
   await work();
   assert.ok(!existsSync(catalog));
-  assert.match(await pi.command("/hoarder status"), /^Git catalog +asked for by the project/m);
+  assert.match(await pi.command("/hoarder status"), /^Git catalog +requested by the project/m);
 
   await pi.command("/hoarder git enable");
   assert.ok(existsSync(catalog));

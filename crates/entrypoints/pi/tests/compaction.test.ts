@@ -57,7 +57,7 @@ test("keep:N keeps the last turns as they are", async (t) => {
   const [box, pi] = await worked(t);
   await t.test("a mistake, or nothing earlier, compacts nothing", async () => {
     for (const line of ["keep:", "keep:-1", "keep:1.5", "focus on tests"]) assert.match(await pi.command(`/goose-compact ${line}`), /takes only keep:N/);
-    for (const keep of [3, 999]) assert.match(await pi.command(`/goose-compact keep:${keep}`), /cancelled, as there is nothing before/);
+    for (const keep of [3, 999]) assert.match(await pi.command(`/goose-compact keep:${keep}`), /cancelled: keep:N covers the whole/);
     assert.deepEqual(await pi.compactions(), []);
   });
   await t.test("two turns", async () => {

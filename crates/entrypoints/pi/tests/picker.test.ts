@@ -103,9 +103,9 @@ for (const tuiMode of ["regular", "fullscreen"]) {
       box.model.toolless.push("hang");
       await search("--deep walrus", /esc cancels/);
       await pi.press("Escape");
-      await pi.shows(/Plain ranking[^]*1\. Walrus/);
+      await pi.shows(/Search order[^]*1\. Walrus/);
       await pi.press("Escape");
-      await pi.hides(/Plain ranking/);
+      await pi.hides(/Search order/);
     });
     await t.test("a tool's call and result take a line each", async () => {
       await pi.submit(box.model.script("look", { tool: "search_archive", with: { query: "tusks" } }));

@@ -87,7 +87,7 @@ test("commands work from the keyboard", async (t) => {
 
   await t.test("a subcommand is completed", async () => {
     await pi.type("/hoarder st");
-    await pi.shows(/status +Show how this session/);
+    await pi.shows(/status +Show the state of this/);
     await pi.press("Tab");
     await pi.shows(/^\s*\/hoarder status\s*$/m);
     await pi.press("Enter");

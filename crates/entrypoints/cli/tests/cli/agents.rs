@@ -135,7 +135,7 @@ fn a_claude_code_session_is_shown() {
     assistant  a6  2026-01-02 03:04
       Finished
     [stderr]
-    note: --all adds what is not on this branch: 2 more
+    note: entries on other branches: 2; --all shows them
     [exit status: 0]
     ");
 }
@@ -217,7 +217,7 @@ fn a_codex_session_is_shown() {
     assistant  6975225ffb07  2026-01-02 03:04
       Finished
     [stderr]
-    note: --all adds what is not on this branch: 2 more
+    note: entries on other branches: 2; --all shows them
     [exit status: 0]
     ");
 }

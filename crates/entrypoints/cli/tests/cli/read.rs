@@ -122,7 +122,7 @@ fn show_gives_an_overview_and_the_resumed_branch() {
 
     unknown: novel  x1  2026-03-01 09:07
     [stderr]
-    note: --all adds what is not on this branch: 1 more
+    note: entries on other branches: 1; --all shows them
     [exit status: 0]
     ");
     assert!(world.hoarder(&["show", "one", "--all"]).to_string().contains("user  (abandoned)  u2"));

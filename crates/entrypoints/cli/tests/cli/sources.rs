@@ -97,7 +97,7 @@ fn only_the_listed_sources_are_collected() {
     assert_eq!(providers(&world.json(&["import"])["revisions"]), ["claude"]);
     assert_snapshot!(world.hoarder(&["import"]), @r"
     2 sessions already archived
-    Codex is installed but not collected; `hoarder config sources enable codex` adds it
+    Codex is installed but not archived. To add it, run `hoarder config sources enable codex`
     [exit status: 0]
     ");
     assert_snapshot!(world.hoarder(&["sessions"]), @r"
