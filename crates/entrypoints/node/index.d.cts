@@ -320,7 +320,7 @@ export interface Hit {
   highlights?: Array<Array<number>>
   match?: string
   in?: 'conversation' | 'output' | 'sidecar' | 'reasoning' | 'other'
-  /** For a tool's result, this is the tool's name. */
+  /** What to call the speaker. For a tool's result, it is the tool's name. */
   role?: string
   tool?: string
   timestamp?: string
@@ -337,6 +337,7 @@ export interface Hit {
   handle: string
   /** When the entry was written, or with no entry, when the session last was. */
   at?: string
+  speaker?: 'person' | 'command' | 'model' | 'tool' | 'agent' | 'software' | 'system'
   /** It has only some of the words. */
   partial: boolean
   /** It is not on the branch that its agent resumes. */
@@ -666,7 +667,7 @@ export type Sweep =
   | { type: 'done' }
   | { type: 'failed'; reason: string }
 
-/** A bucket as a person has given it so far. */
+/** A bucket's settings as entered so far, not yet validated. */
 export interface TargetDraft {
   targetId?: string
   bucket?: string

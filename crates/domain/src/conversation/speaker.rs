@@ -1,12 +1,16 @@
 //! Who speaks in an entry, and the role strings that stand for them in JSON, SQL and filters.
 
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use super::{Body, Entry};
 
 /// The source of a note in which one agent instructs another.
 pub const PARENT_AGENT: &str = "the parent agent";
 
 /// Who speaks in an entry. A reader decides it by the [`Body`] that it gives the entry.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub enum EntrySpeaker {
     /// The person, in their own words.
     Person,
@@ -27,11 +31,6 @@ pub enum EntrySpeaker {
 impl EntrySpeaker {
     /// What stands for the role of a summary in a filter. A summary has no speaker.
     pub const SUMMARY_ROLES: [&str; 2] = ["compaction", "branch_summary"];
-
-    /// Its name where it is given as a `speaker`.
-    pub fn name(self) -> &'static str {
-        ["person", "command", "model", "tool", "agent", "software", "system"][self as usize]
-    }
 
     /// Its `role` in JSON, SQL and filters. These are the names that Pi and pi-archive use.
     pub const fn role(self) -> &'static str {

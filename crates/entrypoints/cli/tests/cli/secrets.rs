@@ -141,9 +141,15 @@ fn secrets_and_grep_say_what_they_could_not_read() {
     world.import_entries("one", &[prompt("gone")], "");
     let text = world.hoarder(&["secrets"]).exits(1).to_string();
     assert!(text.contains("one was not fully read: object"), "{text}");
-    assert!(text.contains("no recognisable secret in 0 sessions, nor in the readable parts"), "{text}");
+    assert!(
+        text.contains("no recognisable secret in 0 sessions, nor in the readable parts"),
+        "{text}"
+    );
     let text = world.hoarder(&["grep", MARK]).exits(1).to_string();
-    assert!(text.contains("is missing") && text.contains("in the parts that could be read"), "{text}");
+    assert!(
+        text.contains("is missing") && text.contains("in the parts that could be read"),
+        "{text}"
+    );
 }
 
 #[test]

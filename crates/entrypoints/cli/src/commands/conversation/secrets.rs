@@ -52,7 +52,8 @@ fn to_text(found: &[FoundSecret]) -> Vec<Line> {
             let Some(places) = places.remove(&secret.number) else { continue };
             let [id, role] =
                 [&secret.entry_id, &secret.role].map(|text| text.as_deref().unwrap_or(""));
-            let mut labels = place((id, secret.speaker, role), secret.origin, secret.in_file, secret.standing);
+            let mut labels =
+                place((id, secret.speaker, role), secret.origin, secret.in_file, secret.standing);
             if places > 1 {
                 labels += &format!(", and {}", count(places - 1, "more place"));
             }

@@ -1,7 +1,7 @@
 use clap::ValueEnum;
 use session_hoarder::{
-    Closeness, EntryFilter, EntrySpeaker, Fit, Found, Hit, Hoarder, IndexedSession, Origin, Provider, Result,
-    Search, Standing, Within, report,
+    Closeness, EntryFilter, EntrySpeaker, Fit, Found, Hit, Hoarder, IndexedSession, Origin,
+    Provider, Result, Search, Standing, Within, report,
 };
 
 use crate::{
