@@ -414,6 +414,7 @@ export interface LiveStatus {
   uncapturedSidecars: number
   gitCatalogs: 'on' | 'off' | 'unconfirmed'
   archive: string
+  log: string
   /** Another archive, in the folder that pi-session-hoarder always used. */
   oldArchive?: string
   sessions: number

@@ -25,7 +25,7 @@ mod shell;
 mod strays;
 mod verify;
 
-pub use checkpoint::{Checkpoint, Outcome, Saved, Skip, Warning, checkpoint, checkpoint_named};
+pub use checkpoint::{Checkpoint, Outcome, Saved, Skip, Warning, checkpoint};
 pub use context::Archive;
 pub use copies::{Copies, copies};
 pub use damage::KnownDamage;
@@ -44,7 +44,7 @@ pub use sessions::{Listing, Notice, SessionFilter, SessionSummary, list};
 pub use verify::{Affected, BucketAudit, Damage, Verification, verify};
 pub(crate) use {
     ancestors::{Ancestor, Ancestry},
-    checkpoint::{file_state, skip_reason},
+    checkpoint::{checkpoint_named, file_state, skip_reason},
     damage::REPAIR,
     discover::{collect, usual_folders},
     examine::{Examination, known_damage},

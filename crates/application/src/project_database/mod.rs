@@ -74,7 +74,10 @@ pub fn write(cx: &Databases, folder: &Path) -> Result<ProjectReport> {
 
 /// If the settings ask for it, adds these files' sessions to their projects' databases. Returns the
 /// errors, which do not fail a checkpoint.
-pub fn keep_current<'a>(cx: &Databases, files: impl IntoIterator<Item = &'a Path>) -> Vec<Error> {
+pub(crate) fn keep_current<'a>(
+    cx: &Databases,
+    files: impl IntoIterator<Item = &'a Path>,
+) -> Vec<Error> {
     if !cx.task.settings.project_database {
         return Vec::new();
     }

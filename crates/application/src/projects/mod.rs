@@ -12,7 +12,7 @@ use std::{
 
 pub use error::ProjectError;
 use hoarder_domain::{Digest, Repository, settings::ProjectSettings};
-pub use policy::Policy;
+pub(crate) use policy::Policy;
 use ports::{Checkouts, Host, OptOut, OptOuts, ProjectFolders};
 
 use crate::{
@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// The projects, as one task sees them. Each folder is looked at only once.
-pub struct Projects {
+pub(crate) struct Projects {
     task: Arc<Task>,
     pub(crate) folders: Arc<dyn ProjectFolders>,
     pub(crate) opt_outs: Arc<dyn OptOuts>,

@@ -6,6 +6,7 @@ use jiff::{Timestamp, ZonedDateTime, tz::TimeZone};
 use maud::{Markup, html};
 use session_hoarder::Time;
 
+/// The name of a model or a folder comes from session text, and can have any length.
 const MAX_NAME_BYTES: usize = 256;
 
 /// `842`, `12.4k`, `3.1M`.

@@ -131,7 +131,7 @@ test("an agent that is off is left alone, one that is chosen stays local, and ea
   const line = JSON.stringify({ ...prompt, message: { role: "user", content: "Elsewhere" } });
   viewer.box.write(join(viewer.box.home, ".claude/projects/-gone/d.jsonl"), `${line}\n`);
   const page = await viewer.open("/overview");
-  await page.locator("li", { hasText: "Claude Code is installed but not collected" }).getByRole("link").click();
+  await page.locator("li", { hasText: "Claude Code is installed but not archived" }).getByRole("link").click();
   assert.match(await importNow(page), /^Nothing new to archive/);
   assert.match(await rowOf(page, "claude").innerText(), /No sessions\s+Never/);
 

@@ -251,6 +251,8 @@ impl Reader {
         })
     }
 
+    /// A rewind is noticed only within the last 256 turns. Two processes that write to one session are
+    /// read as one branch.
     fn begin_turn(&mut self, id: &str, parent: String) {
         // A line that is written again is no rewind.
         if self.turns.values().any(|turn| turn.id == id) {

@@ -133,7 +133,7 @@ impl Reader {
     }
 
     /// A part with no id of its own. Search cannot read it again from its line alone, so it must have
-    /// no text that counts as output.
+    /// no text that counts as output. Its id is made without its time, which Codex changes in a fork.
     fn in_scope(&self, content: &str, body: Body) -> Part {
         let origin = Digest::of_pair(&format!("{} {}", self.scope, self.round), content);
         Part { body, origin: Some(origin), usage: None }
@@ -252,6 +252,7 @@ impl Reader {
         Part { body, origin, usage: None }
     }
 
+    /// Consecutive items of the model count as one message.
     fn reply(&mut self, content: Vec<Block>) -> Body {
         self.replied = true;
         Body::Reply(Reply {

@@ -147,6 +147,13 @@ fn the_watcher_logs_its_work_and_its_failures_without_any_text() {
     assert_eq!(watcher.stop(Signal::TERM), Some(0));
 
     assert!(logged("the watcher started") && logged("imported") && logged("the watcher stopped"));
+    assert_eq!(world.hoarder(&["status", "--json"]).json()["log"], json!(log));
+    assert!(
+        world
+            .hoarder(&["status"])
+            .to_string()
+            .contains("Log        $WORLD/agent/session-hoarder/logs/hoarder.log")
+    );
     assert!(!logged("aardvark") && !logged("buffalo"));
     assert_eq!(fs::metadata(&log).unwrap().permissions().mode() & 0o777, 0o600);
 }

@@ -6,6 +6,7 @@ use crate::{GitCatalogs, Hoarder, Level, LiveState, Provider, SessionSummary, Ti
 reports! {
     struct Status(hoarder: &Hoarder, status: &crate::Status) {
         archive: String = path_text(hoarder.root()),
+        log: String = path_text(hoarder.log_file()),
         enabled: bool = hoarder.settings().enabled,
         sessions: usize = sessions(status).count(),
         revisions: usize = sessions(status).map(|session| session.revisions).sum(),
@@ -57,6 +58,7 @@ reports! {
         #[schemars(with = "String", extend("enum" = ["on", "off", "unconfirmed"]))]
         git_catalogs: GitCatalogs = status.git_catalogs.clone(),
         archive: String = path_text(hoarder.root()),
+        log: String = path_text(hoarder.log_file()),
         /// Another archive, in the folder that pi-session-hoarder always used.
         old_archive: Option<String> = hoarder.archive_at_old_place().map(path_text),
         sessions: usize = status.sessions,

@@ -48,6 +48,7 @@ function rows(now: LiveStatus): [label: string, values: string[]][] {
     ["Settings", now.settingsProblems],
     ["Failing", [...failures.slice(0, FAILURES_SHOWN).map(failing), ...(more > 0 ? [`and ${more} more`] : [])]],
     ["Last error", lastFailure && !stillFailing ? [`${when(lastFailure.lastAt)}, since resolved: ${lastFailure.message}`] : []],
+    ["Log", [now.log]],
     ["Note", now.oldArchive ? [`another archive is at ${now.oldArchive}; set "storageRoot" to use it`] : []],
   ];
 }

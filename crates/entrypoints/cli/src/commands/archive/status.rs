@@ -64,6 +64,7 @@ fn to_text(hoarder: &Hoarder, status: &Status, report: &report::Status) -> Vec<S
         session.notices.iter().map(|notice| format!("{}: {}", session.id, notice.message))
     });
     section("History", notices.collect());
+    section("Log", hoarder.log_file().exists().then(|| report.log.clone()).into_iter().collect());
     section("Note", old_archive(hoarder).into_iter().collect());
     lines
 }

@@ -98,6 +98,7 @@ async fn decide(
     output.report(|| report::ConsentChange::of(&change), || lines)
 }
 
+/// A flag replaces one configured value and keeps the others, so that flags can correct the settings.
 async fn select_s3(hoarder: &Hoarder, args: S3, output: &Output) -> Result<Exit> {
     let S3 { bucket, prefix, endpoint, no_endpoint, sources, test, yes, .. } = args;
     let names_a_place = no_endpoint || bucket.is_some() || endpoint.is_some() || prefix.is_some();

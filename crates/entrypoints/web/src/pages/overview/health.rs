@@ -50,7 +50,7 @@ pub fn card(site: &Site, status: &Status, settings: &Settings, sources: &[Source
     findings.extend(sources.iter().filter(|source| source.installed && !source.enabled).map(
         |source| {
             let next = html! { a href=(site.link("/imports")) { "Choose your sources" } "." };
-            Level::Note.of(format!("{} is installed but not collected", source.title), next)
+            Level::Note.of(format!("{} is installed but not archived", source.title), next)
         },
     ));
     findings.extend(bucket(status.replica.as_ref(), !status.damage.is_empty()));
