@@ -1,4 +1,8 @@
-use std::{fmt, str::FromStr, time::SystemTime};
+use std::{
+    fmt,
+    str::FromStr,
+    time::{Duration, SystemTime},
+};
 
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -30,6 +34,12 @@ impl From<SystemTime> for Time {
     fn from(time: SystemTime) -> Self {
         let since_epoch = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
         Self::from_millis(since_epoch.as_millis().try_into().unwrap_or(i64::MAX))
+    }
+}
+
+impl From<Time> for SystemTime {
+    fn from(time: Time) -> Self {
+        Self::UNIX_EPOCH + Duration::from_millis(time.0.unsigned_abs())
     }
 }
 

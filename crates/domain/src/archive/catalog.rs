@@ -29,13 +29,8 @@ impl Catalog {
         session: SessionId,
         first: Revision,
     ) -> Result<Self, BrokenRevision> {
-        let mut catalog = Self {
-            key,
-            session,
-            revisions: Vec::new(),
-            parents: Vec::new(),
-            latest_by_digest: HashMap::new(),
-        };
+        let (revisions, parents, latest_by_digest) = Default::default();
+        let mut catalog = Self { key, session, revisions, parents, latest_by_digest };
         catalog.push(first)?;
         Ok(catalog)
     }

@@ -116,6 +116,12 @@ impl CatalogKey {
         Ok(Self { repository, name: name.to_owned().try_into()? })
     }
 
+    /// The key that is displayed as `text`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let (repository, name) = text.split_once('/')?;
+        Self::found(repository.parse().ok()?, name).ok()
+    }
+
     /// The id of the project in which the session was first seen.
     pub fn repository(&self) -> Digest {
         self.repository
@@ -254,6 +260,15 @@ mod tests {
         assert_eq!(key("my-agent", "a-b").id(), "a-b");
         for unreadable in [key("claude", "A_b"), key("codex", &"x".repeat(41))] {
             assert_eq!(unreadable.label(), unreadable.name());
+        }
+    }
+
+    #[test]
+    fn a_displayed_key_parses_back() {
+        let key = CatalogKey::new(Digest::of(""), &SessionId::pi("a/b"));
+        assert_eq!(CatalogKey::parse(&key.to_string()), Some(key.clone()));
+        for text in [format!("{key}/more"), key.name().into(), "no-digest/name".into()] {
+            assert_eq!(CatalogKey::parse(&text), None, "{text}");
         }
     }
 

@@ -41,11 +41,8 @@ impl Revision {
 
     /// The revision with the number that it was made with, which is the same on every machine.
     pub fn as_made(&self) -> Self {
-        Self {
-            number: self.first_number.unwrap_or(self.number),
-            first_number: None,
-            ..self.clone()
-        }
+        let number = self.first_number.unwrap_or(self.number);
+        Self { number, first_number: None, ..self.clone() }
     }
 
     /// Whether two revisions are from the same checkpoint, whatever number each has now.

@@ -27,17 +27,13 @@ impl Default for Cut {
 /// the context, which begins at `start`. A call always stays with its result.
 pub fn cut(branch: &[&Entry], start: usize, cut: &Cut) -> Option<usize> {
     let from_end = || branch.iter().enumerate().rev();
+    let is_prompt = |(_, entry): &(usize, &&Entry)| matches!(entry.body, Body::Prompt { .. });
     let mut at = match cut {
         Cut::Before(id) => from_end().find(|(_, entry)| entry.id == *id)?.0,
         Cut::KeepTurns(0) => {
             return branch.iter().any(|entry| is_message(entry)).then_some(branch.len());
         }
-        Cut::KeepTurns(turns) => {
-            from_end()
-                .filter(|(_, entry)| matches!(entry.body, Body::Prompt { .. }))
-                .nth(turns - 1)?
-                .0
-        }
+        Cut::KeepTurns(turns) => from_end().filter(is_prompt).nth(turns - 1)?.0,
         Cut::KeepTokens(limit) => {
             let mut kept = 0;
             let fills = |(_, entry): &(usize, &&Entry)| {

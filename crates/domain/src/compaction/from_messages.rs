@@ -34,45 +34,32 @@ fn constraints(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
     let overturned: HashMap<_, _> =
         rules.all.iter().filter_map(|rule| Some((rule.reversed_by?, rule.position))).collect();
     let item = |(number, rule): (usize, &Rule)| {
-        let mut text = match &rule.previous_sentence {
-            Some(previous_sentence)
-                if rule.intent.needs_context
-                    && previous_sentence.len() < 160
-                    && !rules.is_outdated(previous_sentence) =>
-            {
-                format!("{previous_sentence} {}", rule.text)
-            }
-            _ => rule.text.clone(),
-        };
+        let context = rule.previous_sentence.as_ref().filter(|sentence| {
+            rule.intent.needs_context && sentence.len() < 160 && !rules.is_outdated(sentence)
+        });
+        let mut text =
+            context.map_or_else(|| rule.text.clone(), |context| format!("{context} {}", rule.text));
         if let Some(position) = overturned.get(&number) {
             text += &format!(" (replaces [{}])", branch.entries[*position].id());
         }
-        let part = if rule.intent.firmness == Firmness::Standing {
-            Part::Constraints
-        } else {
-            Part::Corrections
-        };
+        let is_standing = rule.intent.firmness == Firmness::Standing;
+        let part = if is_standing { Part::Constraints } else { Part::Corrections };
         let is_firm =
             rule.intent.has(&[Cue::Must, Cue::Dont, Cue::Decide, Cue::InsteadOf, Cue::Use]);
         let rank = usize::from(is_firm)
             + usize::from(!rule.intent.needs_context && !rule.intent.has(&[Cue::Hedge]));
         Item::new(part, rule.position, one_line(&text)).ranked(rank)
     };
-    let standing = rules
-        .all
-        .iter()
-        .enumerate()
-        .filter(|(_, rule)| rule.position < branch.dropped && rule.stands());
-    standing.filter(|(_, rule)| is_constraint(rule)).map(item).collect()
+    let holds =
+        |rule: &Rule| rule.position < branch.dropped && rule.stands() && is_constraint(rule);
+    rules.all.iter().enumerate().filter(|(_, rule)| holds(rule)).map(item).collect()
 }
 
 /// Each prompt without the sentences that no longer hold. One that has only constraints is left out.
 fn requests(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
     let mut items = Vec::new();
-    for (position, seen) in branch.entries[..branch.dropped].iter().enumerate() {
-        if !matches!(seen.entry().body, Body::Prompt { .. }) {
-            continue;
-        }
+    let dropped = branch.entries[..branch.dropped].iter().enumerate();
+    for (position, seen) in dropped.filter(|(_, seen)| seen.is_prompt()) {
         let whole = seen.words();
         let own = sentences(&whole).collect::<Vec<_>>().join(" ");
         let text = if whole.len() > WHOLE_PROMPT_BYTES && !own.is_empty() { own } else { whole };
@@ -123,12 +110,10 @@ fn replies(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
         items.push(Item::new(Part::Plan, approval.proposal, text).clipped_at(most));
     }
 
-    let is_reply = |at: &usize| matches!(branch.entries[*at].entry().body, Body::Reply(_));
-    let latest = (0..branch.dropped)
+    let is_quoted = |at: usize| items.iter().any(|item| item.position == at);
+    let mut latest = (0..branch.dropped)
         .rev()
-        .filter(is_reply)
-        .filter(|at| items.iter().all(|item| item.position != *at));
-    let mut latest = latest
+        .filter(|&at| branch.entries[at].is_reply() && !is_quoted(at))
         .map(|at| Item::new(Part::Progress, at, condensed(at)))
         .filter(|item| item.text.len() > MAX_ACKNOWLEDGEMENT_BYTES);
     // The last words may be an aside, so the last report of some length comes with them.
@@ -137,10 +122,8 @@ fn replies(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
             && branch.entries[item.position].is_report(branch.entries.get(item.position + 1))
     };
     let last = latest.next();
-    let report = last
-        .as_ref()
-        .filter(|item| !is_report(item))
-        .and_then(|_| latest.take(100).find(is_report));
+    let is_aside = last.as_ref().is_some_and(|item| !is_report(item));
+    let report = if is_aside { latest.take(100).find(is_report) } else { None };
     items.extend(last.into_iter().chain(report).map(|item| item.clipped_at(300)));
     items
 }
@@ -154,11 +137,8 @@ fn earlier_summaries(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
         if let Some(summary) = summary_by_others(seen).filter(|_| is_lost) {
             has_compaction |= is_compaction;
             let item = Item::new(Part::Earlier, position, condense(&summary, rules));
-            items.push(item.ranked(is_compaction.into()).clipped_at(if is_compaction {
-                100_000
-            } else {
-                300
-            }));
+            let most = if is_compaction { 100_000 } else { 300 };
+            items.push(item.ranked(is_compaction.into()).clipped_at(most));
         }
     }
     items

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Branch, Item, Part, size};
 use crate::{
-    conversation::{Body, Entry, Fact},
+    conversation::{Entry, Fact},
     language::names,
     tool_runs::{Outcome, Purpose, ToolRun, error_line, open_failures, runs, test_counts},
 };
@@ -59,11 +59,10 @@ fn facts(runs: &[ToolRun]) -> Vec<Item> {
     let mut listed = HashSet::new();
     let facts = runs.iter().rev().flat_map(|run| run.facts.iter().map(|fact| (run.position, fact)));
     let item = |(position, fact): (usize, &Fact)| match fact {
-        Fact::Commit { hash, subject } => Item::new(
-            Part::Commits,
-            position,
-            format!("{hash} {}", size::clip(subject, 18 * size::UNIT)),
-        ),
+        Fact::Commit { hash, subject } => {
+            let subject = size::clip(subject, 18 * size::UNIT);
+            Item::new(Part::Commits, position, format!("{hash} {subject}"))
+        }
         Fact::Changed { path } | Fact::Read { path } => {
             Item::new(Part::Files, position, path.clone())
         }
@@ -74,8 +73,7 @@ fn facts(runs: &[ToolRun]) -> Vec<Item> {
 /// The names that the user and the agent used most in recent messages.
 fn recent_names(branch: Branch<'_>) -> Vec<Item> {
     let messages = branch.entries[..branch.dropped].iter().enumerate().rev();
-    let messages = messages
-        .filter(|(_, seen)| matches!(seen.entry().body, Body::Prompt { .. } | Body::Reply(_)));
+    let messages = messages.filter(|(_, seen)| seen.is_prompt() || seen.is_reply());
     let unmasked =
         |entry: &Entry| entry.calls().fold(entry.text(), |text, call| text + "\n" + &call.text());
     let texts: Vec<_> =
@@ -103,9 +101,8 @@ fn recent_names(branch: Branch<'_>) -> Vec<Item> {
         let (position, _) = holders.iter().find(|(_, names)| names.contains(name))?;
         let text =
             masked.entry(*position).or_insert_with(|| branch.entries[*position].text(|| None));
-        text.as_ref()?.contains(name).then(|| {
-            Item::new(Part::Names, *position, (*name).to_owned()).ranked(MAX_NAMES - place)
-        })
+        let item = Item::new(Part::Names, *position, (*name).to_owned());
+        text.as_ref()?.contains(name).then(|| item.ranked(MAX_NAMES - place))
     };
     best.iter().enumerate().filter_map(item).collect()
 }

@@ -80,18 +80,15 @@ impl<'a> Page<'a> {
             // The first request and the latest get the same room.
             let left = if part == Part::Goal { left / (items.len() - index) } else { left };
             let text = match item.clip_at {
-                Some(most) if left >= MIN_CLIP => Some(clip(&item.text, left.min(most * UNIT))),
+                Some(most) if left >= MIN_CLIP => clip(&item.text, left.min(most * UNIT)),
+                _ if item.text.len() <= left && size(&item.text) <= left => item.text.clone(),
                 _ => {
-                    (item.text.len() <= left && size(&item.text) <= left).then(|| item.text.clone())
+                    filled.left_out.push(item.position);
+                    continue;
                 }
             };
-            match text {
-                Some(text) => {
-                    filled.used += heading + size(&cite) + size(&text) + size("\n");
-                    filled.lines.push((item.position, cite + &text));
-                }
-                None => filled.left_out.push(item.position),
-            }
+            filled.used += heading + size(&cite) + size(&text) + size("\n");
+            filled.lines.push((item.position, cite + &text));
         }
         filled
     }
@@ -112,11 +109,8 @@ impl<'a> Page<'a> {
                 lines.entry(item.position).or_default().push_str(&addition);
             }
         }
-        Filled {
-            used: if lines.is_empty() { 0 } else { used },
-            lines: lines.into_iter().collect(),
-            left_out: Vec::new(),
-        }
+        let used = if lines.is_empty() { 0 } else { used };
+        Filled { used, lines: lines.into_iter().collect(), left_out: Vec::new() }
     }
 
     fn render(&self, filled: &BTreeMap<Part, Filled>) -> String {

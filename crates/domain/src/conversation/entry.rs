@@ -113,7 +113,7 @@ pub enum Body {
 }
 
 /// A model's reply.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Reply {
     /// What it says and does.
@@ -295,6 +295,20 @@ impl Entry {
             _ => {}
         }
         hasher.digest().number()
+    }
+}
+
+impl Body {
+    /// A command of the user's that ran to its end, and whose whole output the model sees.
+    pub fn command(command: String, output: String, exit_code: Option<i64>) -> Self {
+        Self::Command {
+            command,
+            output,
+            exit_code,
+            cancelled: false,
+            private: false,
+            sidecar: None,
+        }
     }
 }
 

@@ -89,12 +89,20 @@ impl Tracker {
 impl Action {
     /// What a shell command does.
     pub fn of_command(command: &str) -> Self {
-        let (purpose, command) = (purpose_of_command(command), command.to_owned());
-        match purpose {
-            Some(Purpose::Echo) => Self::AskHoarder,
-            Some(Purpose::Commit) => Self::Commit { command },
-            other => Self::Run { command, only_looks: other.is_some() },
+        let asks_hoarder = |step: &str| {
+            let mut words =
+                shell::words(step).filter(|word| !word.starts_with('-') && !word.contains('='));
+            words.next().is_some_and(|program| program.rsplit('/').next() == Some("hoarder"))
+                && words.next().is_some_and(|name| OWN_COMMANDS.contains(&name.as_str()))
+        };
+        if command.contains("hoarder") && shell::possible_steps(command).any(asks_hoarder) {
+            return Self::AskHoarder;
         }
+        let only_looks = only_looks(command);
+        if !only_looks && command.contains("git") && command.contains("commit") {
+            return Self::Commit { command: command.into() };
+        }
+        Self::Run { command: command.into(), only_looks }
     }
 }
 
@@ -110,23 +118,6 @@ fn purpose(action: Action) -> Option<Purpose> {
     })
 }
 
-fn purpose_of_command(command: &str) -> Option<Purpose> {
-    let asks_archive = |part: &str| {
-        let mut words =
-            shell::words(part).filter(|word| !word.starts_with('-') && !word.contains('='));
-        words.next().is_some_and(|program| program.rsplit('/').next() == Some("hoarder"))
-            && words.next().is_some_and(|name| OWN_COMMANDS.contains(&name.as_str()))
-    };
-    if command.contains("hoarder") && shell::possible_steps(command).any(asks_archive) {
-        return Some(Purpose::Echo);
-    }
-    // What such a command prints was not done by it.
-    if only_looks(command) {
-        return Some(Purpose::Change(Vec::new()));
-    }
-    (command.contains("git") && command.contains("commit")).then_some(Purpose::Commit)
-}
-
 /// Whether a tool with this name is one of Hoarder's own.
 pub fn is_hoarder_tool(name: &str) -> bool {
     OWN_TOOLS.iter().any(|own| name.starts_with(own))
@@ -140,9 +131,7 @@ fn commits(output: &str, expected: bool) -> Vec<Fact> {
         let (branch, hash) = inside.rsplit_once(' ')?;
         let is_hash = (7..=64).contains(&hash.len())
             && hash.bytes().all(|c| matches!(c, b'0'..=b'9' | b'a'..=b'f'));
-        let summarised = next
-            .strip_prefix(' ')
-            .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+        let summarised = matches!(next.as_bytes(), [b' ', b'0'..=b'9', ..]);
         let real = is_hash && !branch.is_empty() && (expected || summarised);
         real.then(|| Fact::Commit { hash: hash.into(), subject: subject.trim().into() })
     };

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Body, Entry, EntrySpeaker, ModelView};
+use super::{Body, Entry, ModelView, PARENT_AGENT};
 
 /// The source of a note that is a slash command.
 pub const SLASH_COMMAND: &str = "a slash command";
@@ -38,17 +38,14 @@ impl Title {
     /// Takes the file's next entry.
     pub fn follow(&mut self, entry: &Entry) {
         let fallback = &mut self.fallback;
+        let instructs = |source: &str| matches!(source, SLASH_COMMAND | PARENT_AGENT);
         match &entry.body {
             Body::Name { name } => self.name.clone_from(name),
             Body::Prompt { .. } if self.first_prompt.is_none() => {
                 self.first_prompt = title_from(&entry.text());
             }
             Body::Reply(_) => fallback.answered = fallback.title.is_some(),
-            Body::Note { source: Some(source), .. }
-                if !fallback.answered
-                    && (source == SLASH_COMMAND
-                        || entry.speaker() == Some(EntrySpeaker::Agent)) =>
-            {
+            Body::Note { source: Some(source), .. } if !fallback.answered && instructs(source) => {
                 // Once it is cut, a secret can no longer be recognised.
                 fallback.title = title_from(&ModelView::masked(&entry.text()));
             }

@@ -153,7 +153,11 @@ impl Tree {
 
     /// The position of the entry with this id.
     pub fn find(&self, id: &str) -> Option<usize> {
-        self.by_id.get(&Node::number(id)).map(|&position| position as usize)
+        self.position(Node::number(id))
+    }
+
+    fn position(&self, id: i64) -> Option<usize> {
+        self.by_id.get(&id).map(|&position| position as usize)
     }
 
     /// Adds the next entry of a file, unless the tree is full.
@@ -165,14 +169,10 @@ impl Tree {
             Link::Previous => walk.leaf.clone(),
         };
         let parent_number = parent.as_deref().map(Node::number);
-        let above = parent_number
-            .and_then(|key| self.by_id.get(&key))
-            .map(|&key| &self.nodes[key as usize]);
+        let above = parent_number.and_then(|id| self.position(id)).map(|at| &self.nodes[at]);
         let orphan = parent.is_some() && above.is_none_or(|node| node.file != walk.file);
-        let setting = after(
-            above.and_then(|node| self.settings.get(node.setting as usize)).unwrap_or(&walk.start),
-            entry,
-        );
+        let before = above.and_then(|node| self.settings.get(node.setting as usize));
+        let setting = after(before.unwrap_or(&walk.start), entry);
 
         let known = self.known(walk, id, fingerprint, entry.id_is_made);
         let position = known.unwrap_or(self.nodes.len());
@@ -206,10 +206,7 @@ impl Tree {
         let mut next = leaf.and_then(|leaf| self.find(leaf));
         while let Some(position) = next.filter(|&at| !std::mem::replace(&mut seen[at], true)) {
             branch.push(position);
-            next = self.nodes[position]
-                .parent
-                .and_then(|parent| self.by_id.get(&parent))
-                .map(|&at| at as usize);
+            next = self.nodes[position].parent.and_then(|parent| self.position(parent));
         }
         branch
     }
@@ -223,8 +220,7 @@ impl Tree {
         let mut changed = Vec::new();
         for (position, on_branch) in active.into_iter().enumerate() {
             let node = self.nodes[position];
-            let holder =
-                self.by_id.get(&node.id).map_or(node.file, |&at| self.nodes[at as usize].file);
+            let holder = self.position(node.id).map_or(node.file, |at| self.nodes[at].file);
             let standing = match (living.contains(&node.file), on_branch) {
                 (true, true) => Standing::Active,
                 (true, false) => Standing::Abandoned,
@@ -247,9 +243,8 @@ impl Tree {
                 self.by_fingerprint.get(&fingerprint).filter(|at| node(at).file != walk.file);
             elsewhere.filter(|at| id_is_made || node(at).id_is_made)
         };
-        same.or_else(|| self.shadowed.get(&(id, fingerprint)))
-            .or_else(migrated)
-            .map(|&at| at as usize)
+        let shadowed = || self.shadowed.get(&(id, fingerprint));
+        same.or_else(shadowed).or_else(migrated).map(|&at| at as usize)
     }
 
     fn put(&mut self, position: usize, node: Node) {

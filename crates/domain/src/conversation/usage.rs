@@ -57,10 +57,6 @@ pub enum UsageKind {
 impl UsageKind {
     /// Its name in SQL and JSON.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Reply => "reply",
-            Self::Summary => "summary",
-            Self::Other => "other",
-        }
+        ["reply", "summary", "other"][self as usize]
     }
 }

@@ -143,6 +143,14 @@ impl Seen<'_> {
         !calls(self) && !next.is_some_and(calls)
     }
 
+    pub(crate) fn is_prompt(&self) -> bool {
+        matches!(self.0.body, Body::Prompt { .. })
+    }
+
+    pub(crate) fn is_reply(&self) -> bool {
+        matches!(self.0.body, Body::Reply(_))
+    }
+
     /// What it says, without tool calls.
     pub(crate) fn words(&self) -> String {
         ModelView::masked(&self.0.text())

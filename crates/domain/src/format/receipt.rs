@@ -66,13 +66,11 @@ pub fn decode(json: &[u8]) -> Result<Receipt, FormatError> {
         stored_bytes,
         etag,
     };
+    let published = stored.location.zip(stored.record);
     Ok(Receipt {
         target_id: stored.target_id,
         revision: stored.revision,
-        publication: stored
-            .location
-            .zip(stored.record)
-            .map(|(location, record)| Publication { location, record }),
+        publication: published.map(|(location, record)| Publication { location, record }),
         objects: stored.objects.into_iter().map(object).collect(),
         verified_at: stored.verified_at,
     })

@@ -137,6 +137,7 @@ impl TryFrom<RevisionJson> for Revision {
             (ChangeJson::Rewritten, Some(parent)) => Change::Rewritten(parent),
             _ => return Err(invalid("has a parent that contradicts its change")),
         };
+        let sidecars = json.artifacts.into_iter().map(TryInto::try_into);
         Ok(Self {
             number: json.revision,
             first_number: json.first_revision,
@@ -146,11 +147,7 @@ impl TryFrom<RevisionJson> for Revision {
             lines: json.lines,
             headerless: json.headerless,
             segments: json.segments.into_iter().map(Into::into).collect(),
-            sidecars: json
-                .artifacts
-                .into_iter()
-                .map(TryInto::try_into)
-                .collect::<Result<_, _>>()?,
+            sidecars: sidecars.collect::<Result<_, _>>()?,
             source: json.source.map(|source| FileInfo {
                 file: source.file,
                 project: source.project,

@@ -1,10 +1,7 @@
 //! Finds the proposals that the user said yes to.
 
 use super::{Cue, Intent, sentences};
-use crate::{
-    conversation::{Body, Seen},
-    search::whole_words,
-};
+use crate::{conversation::Seen, search::whole_words};
 
 /// A longer prompt is a request of its own.
 const MAX_APPROVAL_BYTES: usize = 400;
@@ -21,21 +18,19 @@ pub struct Approval {
 pub fn approvals(branch: &[Seen<'_>]) -> Vec<Approval> {
     let (mut approvals, mut last_reply) = (Vec::new(), None);
     for (position, seen) in branch.iter().enumerate() {
-        match seen.entry().body {
-            Body::Reply(_) if !seen.entry().text().trim().is_empty() => last_reply = Some(position),
-            Body::Prompt { .. } => {
-                let Some(proposal) = last_reply.take() else { continue };
-                let next = branch[position..]
-                    .iter()
-                    .find(|later| matches!(later.entry().body, Body::Reply(_)));
-                let acted = next.is_some_and(|reply| reply.entry().calls().next().is_some());
-                let (prompt, reply) = (seen.entry().text(), branch[proposal].entry().text());
-                let is_choice = chooses(&prompt, &reply);
-                if is_choice || approves(&prompt, &reply, acted) {
-                    approvals.push(Approval { proposal, prompt: position, is_choice });
-                }
-            }
-            _ => {}
+        if seen.is_reply() && !seen.entry().text().trim().is_empty() {
+            last_reply = Some(position);
+        }
+        let Some(proposal) = last_reply.take_if(|_| seen.is_prompt()) else { continue };
+        let next = branch[position..].iter().find(|later| later.is_reply());
+        let acted = next.is_some_and(|reply| reply.entry().calls().next().is_some());
+        let (prompt, reply) = (seen.entry().text(), branch[proposal].entry().text());
+        if prompt.len() > MAX_APPROVAL_BYTES {
+            continue;
+        }
+        let is_choice = chooses(&prompt, &reply);
+        if is_choice || approves(&prompt, &reply, acted) {
+            approvals.push(Approval { proposal, prompt: position, is_choice });
         }
     }
     approvals
@@ -43,12 +38,9 @@ pub fn approvals(branch: &[Seen<'_>]) -> Vec<Approval> {
 
 /// Whether a short prompt such as "B" or "go with option 2" ends in a label that the reply has.
 fn chooses(prompt: &str, reply: &str) -> bool {
-    let words = if prompt.len() <= MAX_APPROVAL_BYTES { whole_words(prompt) } else { Vec::new() };
-    let Some(label) =
-        words.last().filter(|word| word.len() == 1 && words.len() < 6 && !prompt.contains('?'))
-    else {
-        return false;
-    };
+    let words = whole_words(prompt);
+    let is_label = |word: &&String| word.len() == 1 && words.len() < 6 && !prompt.contains('?');
+    let Some(label) = words.last().filter(is_label) else { return false };
     reply.to_lowercase().lines().any(|line| {
         let line = line.trim_start_matches(['#', '*', '-', '(', ' ']).trim_start_matches("option ");
         line.strip_prefix(label).is_some_and(|rest| rest.starts_with([')', '.', ':']))
@@ -57,11 +49,7 @@ fn chooses(prompt: &str, reply: &str) -> bool {
 
 /// A bare "ok" to a plan that asks nothing is a yes only if the agent then `acted`.
 fn approves(prompt: &str, reply: &str, acted: bool) -> bool {
-    let Some(first) = sentences(prompt).next().filter(|_| prompt.len() <= MAX_APPROVAL_BYTES)
-    else {
-        return false;
-    };
-    let intent = Intent::of(first);
+    let Some(intent) = sentences(prompt).next().map(Intent::of) else { return false };
     let refuses = intent.has(&[Cue::Not, Cue::Dont, Cue::Never]) && !intent.begins_with(Cue::Yes);
     if intent.is_question || refuses {
         return false;

@@ -64,13 +64,10 @@ impl Intent {
         intent.is_question = sentence.trim_end_matches(['!', ' ', ')']).ends_with(['?', '？']);
         let is_done = |word: &str| word.ends_with("ed") || word == "found";
         // "No tests found" forbids nothing.
+        let plain_words = sentence.split(|c: char| !c.is_alphabetic());
+        let from_no = plain_words.skip_while(|word| !word.eq_ignore_ascii_case("no"));
         let reports = intent.firmness == Firmness::Order
-            && sentence
-                .split(|c: char| !c.is_alphabetic())
-                .skip_while(|word| !word.eq_ignore_ascii_case("no"))
-                .skip(2)
-                .take(2)
-                .any(|word| is_done(word) && word != "allowed")
+            && from_no.skip(2).take(2).any(|word| is_done(word) && word != "allowed")
             && !intent.has(&[Cue::Must, Cue::Use, Cue::Insist]);
         if intent.is_question || reports || intent.has(&[Cue::Temporary]) {
             intent.firmness = intent.firmness.min(Firmness::Wish);
@@ -89,17 +86,15 @@ impl Intent {
             if picks && after.iter().any(is_subject) { at } else { 0 }
         });
         let turn = turn.or_else(|| clause.iter().position(|word| is(word, &[Cue::InsteadOf])));
+        let is_cue = |word: &Word| matches!(word, Word::Cue { cue, .. } if *cue != Cue::Filler);
         let only_lists = clause.iter().filter(|word| is_subject(word)).count() <= 3
-            && clause
-                .iter()
-                .all(|word| !matches!(word, Word::Cue { cue, .. } if *cue != Cue::Filler));
+            && !clause.iter().any(is_cue);
         let wholly =
             (after_negative && only_lists) || clause.iter().any(|word| is(word, &[Cue::NotBut]));
         let turn = if wholly { Some(0) } else { turn };
 
-        let last_object = clause
-            .iter()
-            .rposition(|word| is_subject(word) || is(word, &[Cue::Pronoun, Cue::OutsideReference]));
+        let refers = |word: &Word| is(word, &[Cue::Pronoun, Cue::OutsideReference]);
+        let last_object = clause.iter().rposition(|word| is_subject(word) || refers(word));
         let (mut opens, mut in_scope) = (true, false);
         for (at, word) in clause.iter().enumerate() {
             match word {
@@ -109,15 +104,10 @@ impl Intent {
                 }
                 Word::Subject(word) => drop(self.wanted.insert(word.clone())),
                 Word::Cue { cue, english } => {
-                    let has_object = last_object >= Some(at);
-                    self.firmness = self.firmness.max(firmness(
-                        *cue,
-                        (opens && has_object) || !english,
-                        *english,
-                    ));
-                    in_scope = *cue == Cue::Scope
-                        || (in_scope
-                            && matches!(cue, Cue::Filler | Cue::Pronoun | Cue::OutsideReference));
+                    let opens_order = (opens && last_object >= Some(at)) || !english;
+                    self.firmness = self.firmness.max(firmness(*cue, opens_order, *english));
+                    in_scope =
+                        *cue == Cue::Scope || (in_scope && (*cue == Cue::Filler || refers(word)));
                     self.needs_context |= *cue == Cue::OutsideReference
                         || (*cue == Cue::States && self.subject().next().is_none())
                         || (*cue == Cue::Pronoun && (opens || self.subject().nth(1).is_none()));
@@ -125,17 +115,7 @@ impl Intent {
                 }
                 Word::Stop | Word::Break => {}
             }
-            let leads = [
-                Cue::Filler,
-                Cue::Okay,
-                Cue::Yes,
-                Cue::Change,
-                Cue::Actually,
-                Cue::Standing,
-                Cue::Always,
-                Cue::Insist,
-            ];
-            opens = (opens && is(word, &leads)) || is(word, &[Cue::Must, Cue::Should]);
+            opens = (opens && leads(word)) || is(word, &[Cue::Must, Cue::Should]);
         }
         turn.is_some() && clause.iter().any(is_subject) && clause.last() == Some(&Word::Break)
     }
@@ -205,11 +185,8 @@ impl Intent {
             return false;
         }
         let new: Vec<_> = self.wanted.difference(&earlier.wanted).collect();
-        let old: Vec<_> = earlier
-            .wanted
-            .iter()
-            .filter(|word| !self.wanted.contains(*word) && !self.scope.contains(*word))
-            .collect();
+        let dropped = earlier.wanted.difference(&self.wanted);
+        let old: Vec<_> = dropped.filter(|word| !self.scope.contains(*word)).collect();
         if new.is_empty() || old.is_empty() {
             return false;
         }
@@ -241,22 +218,20 @@ fn firmness(cue: Cue, opens_order: bool, english: bool) -> Firmness {
     match cue {
         Cue::Standing => Firmness::Standing,
         Cue::Always | Cue::Never if opens_order => Firmness::Standing,
-        Cue::Dont | Cue::Use | Cue::Insist | Cue::InsteadOf | Cue::May | Cue::Retract
-            if opens_order =>
-        {
-            Firmness::Order
-        }
+        Cue::Insist | Cue::InsteadOf | Cue::May | Cue::Retract if !opens_order => Firmness::Wish,
+        Cue::Insist | Cue::InsteadOf | Cue::May | Cue::Retract => Firmness::Order,
+        Cue::Dont | Cue::Use if opens_order => Firmness::Order,
         Cue::Must | Cue::Limit | Cue::Decide | Cue::NotBut => Firmness::Order,
-        Cue::Should
-        | Cue::Insist
-        | Cue::InsteadOf
-        | Cue::May
-        | Cue::Note
-        | Cue::Retract
-        | Cue::Never => Firmness::Wish,
+        Cue::Should | Cue::Note | Cue::Never => Firmness::Wish,
         Cue::Not if !english => Firmness::Wish,
         _ => Firmness::None,
     }
+}
+
+/// Whether a word may come before the cue that opens an order.
+fn leads(word: &Word) -> bool {
+    is(word, &[Cue::Filler, Cue::Okay, Cue::Yes, Cue::Change, Cue::Actually])
+        || is(word, &[Cue::Standing, Cue::Always, Cue::Insist])
 }
 
 fn is(word: &Word, cues: &[Cue]) -> bool {

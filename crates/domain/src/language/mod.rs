@@ -12,8 +12,7 @@ mod sentences;
 mod words;
 
 pub use approvals::approvals;
-pub use cues::ALTERNATIVES;
-pub use cues::Cue;
+pub use cues::{ALTERNATIVES, Cue};
 pub use intent::{Firmness, Intent};
 pub use names::names;
 pub use rules::{Rule, Rules};

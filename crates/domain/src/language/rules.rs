@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::{Cue, Firmness, Intent, intent::alternatives, sentences};
-use crate::conversation::{Body, Seen};
+use crate::conversation::Seen;
 
 /// How many earlier rules a sentence is compared with, for each of its words.
 const MAX_COMPARED: usize = 200;
@@ -40,10 +40,7 @@ pub struct Rules {
 impl Rules {
     pub fn of(branch: &[Seen<'_>]) -> Self {
         let (mut rules, mut last_prompt) = (Self::default(), 0);
-        for (position, seen) in branch.iter().enumerate() {
-            if !matches!(seen.entry().body, Body::Prompt { .. }) {
-                continue;
-            }
+        for (position, seen) in branch.iter().enumerate().filter(|(_, seen)| seen.is_prompt()) {
             let (text, mut previous_sentence, mut announced) = (seen.words(), None::<&str>, false);
             for sentence in sentences(&text) {
                 let mut intent = Intent::of(sentence);
@@ -55,11 +52,9 @@ impl Rules {
                 announced = is_bare && intent.has(&[Cue::Change, Cue::Retract]);
                 let takes_back = is_bare && intent.has(&[Cue::Retract]);
                 if intent.firmness > Firmness::None {
-                    let previous_sentence = previous_sentence.map(str::to_owned);
-                    let text = sentence.to_owned();
                     let rule = Rule {
-                        text,
-                        previous_sentence,
+                        text: sentence.to_owned(),
+                        previous_sentence: previous_sentence.map(str::to_owned),
                         intent,
                         position,
                         reversed_by: None,
@@ -77,9 +72,8 @@ impl Rules {
     /// `takes_back` is set for a bare "scratch that": the position of the prompt that it withdraws.
     fn add(&mut self, mut rule: Rule, takes_back: Option<usize>) {
         let number = self.all.len();
-        if let Some(last) =
-            self.all.last_mut().filter(|last| takes_back.is_some_and(|at| last.position >= at))
-        {
+        let is_withdrawn = |last: &&mut Rule| takes_back.is_some_and(|at| last.position >= at);
+        if let Some(last) = self.all.last_mut().filter(is_withdrawn) {
             last.reversed_by = Some(number);
         }
         let mut firmness = rule.intent.firmness;

@@ -50,6 +50,9 @@ pub fn words(sentence: &str) -> Vec<Word> {
     let (units, mut words, mut at) = (units(sentence), Vec::new(), 0);
     // The character before this one, and whether a pair has already taken it.
     let mut run: Option<(&str, bool)> = None;
+    let lone = |run: Option<(&str, bool)>| {
+        run.filter(|(_, paired)| !paired).map(|(alone, _)| Word::Subject(alone.into()))
+    };
     while let Some(unit) = units.get(at) {
         let cue = longest_cue(&units[at..]);
         let first = unit.text.chars().next().unwrap_or_default();
@@ -60,9 +63,7 @@ pub fn words(sentence: &str) -> Vec<Word> {
             run = Some((&unit.text, run.is_some()));
             continue;
         }
-        words.extend(
-            run.take().filter(|(_, paired)| !paired).map(|(alone, _)| Word::Subject(alone.into())),
-        );
+        words.extend(lone(run.take()));
         words.extend(match cue {
             Some((cue, _)) => Some(cue),
             None if is_grammar => None,
@@ -71,7 +72,7 @@ pub fn words(sentence: &str) -> Vec<Word> {
             None => Some(Word::Subject(stem(&unit.text))),
         });
     }
-    words.extend(run.filter(|(_, paired)| !paired).map(|(alone, _)| Word::Subject(alone.into())));
+    words.extend(lone(run));
     words
 }
 

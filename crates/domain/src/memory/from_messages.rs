@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{MemoryKind, Speaker, learn::Candidate};
 use crate::{
     compaction::summary_by_others,
-    conversation::{Body, Seen},
+    conversation::Seen,
     language::{
         Cue, Firmness, Intent, Rules, approvals, names, one_line, prose, sentences, without_markup,
     },
@@ -23,10 +23,7 @@ pub fn of_user(branch: &[Seen<'_>], rules: &Rules) -> Vec<Candidate> {
         text.len() > MAX_MESSAGE_BYTES
             && prose(&text).any(|line| line.starts_with("# ") || line.starts_with("##"))
     };
-    let prompts = branch
-        .iter()
-        .enumerate()
-        .filter(|(_, seen)| matches!(seen.entry().body, Body::Prompt { .. }));
+    let prompts = branch.iter().enumerate().filter(|(_, seen)| seen.is_prompt());
     let prompts: Vec<_> = prompts.filter(|(_, seen)| !is_document(seen)).collect();
     let is_long = |seen: &Seen<'_>| seen.entry().text().len() > MAX_MESSAGE_BYTES;
     let long: HashSet<_> =
@@ -72,17 +69,14 @@ pub fn of_user(branch: &[Seen<'_>], rules: &Rules) -> Vec<Candidate> {
 
 fn kind_of_rule(intent: &Intent) -> Option<MemoryKind> {
     let subject = intent.subject().count();
+    let switches =
+        intent.has(&[Cue::Use]) && intent.has(&[Cue::InsteadOf, Cue::NotBut, Cue::Change]);
     match intent.firmness {
         Firmness::Standing => Some(MemoryKind::Preference),
         Firmness::Order if intent.has(&[Cue::Decide]) => Some(MemoryKind::Decision),
         // A long order is a task.
         Firmness::Order if !(2..=10).contains(&subject) => None,
-        Firmness::Order
-            if intent.has(&[Cue::Use])
-                && intent.has(&[Cue::InsteadOf, Cue::NotBut, Cue::Change]) =>
-        {
-            Some(MemoryKind::Decision)
-        }
+        Firmness::Order if switches => Some(MemoryKind::Decision),
         Firmness::Order if intent.has(&[Cue::Must]) || intent.begins_with(Cue::Dont) => {
             Some(MemoryKind::Preference)
         }
@@ -96,31 +90,20 @@ fn kind_of_rule(intent: &Intent) -> Option<MemoryKind> {
 /// What the agent proposed and found out, and what summaries list. None is a preference.
 pub fn of_models(branch: &[Seen<'_>], rules: &Rules) -> Vec<Candidate> {
     let mut candidates = Vec::new();
-    let approved: Vec<_> = approvals(branch)
-        .iter()
-        .filter(|approval| !approval.is_choice)
-        .map(|approval| approval.proposal)
-        .collect();
+    let approved = approvals(branch).into_iter().filter(|approval| !approval.is_choice);
+    let approved: Vec<_> = approved.map(|approval| approval.proposal).collect();
     for (position, seen) in branch.iter().enumerate() {
-        if let Some(summary) = summary_by_others(seen) {
-            let listed = listed_in(&summary).into_iter();
-            candidates.extend(listed.map(|(kind, text)| Candidate {
-                kind,
-                speaker: Speaker::Summary,
-                position,
-                text,
-            }));
-        } else if matches!(seen.entry().body, Body::Reply(_)) {
+        let (speaker, quotes) = if let Some(summary) = summary_by_others(seen) {
+            (Speaker::Summary, listed_in(&summary))
+        } else if seen.is_reply() {
             let is_approved = approved.binary_search(&position).is_ok();
             let is_report = seen.is_report(branch.get(position + 1));
-            let said = said_in(&seen.words(), is_approved, is_report).into_iter();
-            candidates.extend(said.map(|(kind, text)| Candidate {
-                kind,
-                speaker: Speaker::Assistant,
-                position,
-                text,
-            }));
-        }
+            (Speaker::Assistant, said_in(&seen.words(), is_approved, is_report))
+        } else {
+            continue;
+        };
+        let candidate = |(kind, text)| Candidate { kind, speaker, position, text };
+        candidates.extend(quotes.into_iter().map(candidate));
     }
     candidates.retain(|candidate| !rules.is_outdated(&candidate.text));
     candidates
@@ -131,25 +114,15 @@ fn said_in(reply: &str, is_approved: bool, is_report: bool) -> Vec<(MemoryKind, 
     let mut found: Vec<(MemoryKind, String)> = Vec::new();
     for sentence in sentences(reply).map(without_markup) {
         let intent = Intent::of(&sentence);
-        let is_specific = intent.subject().count() >= 4
-            && (sentence.contains('`') || names(&sentence).next().is_some());
+        let subject = intent.subject().count();
+        let is_specific =
+            subject >= 4 && (sentence.contains('`') || names(&sentence).next().is_some());
+        let proposes = intent.has(&[Cue::Propose, Cue::Decide]) && subject >= 2;
+        let decides = intent.has(&[Cue::Decide]) && intent.has(&[Cue::Because, Cue::InsteadOf]);
+        let informs = intent.has(&[Cue::Cause, Cue::States]) && intent.firmness < Firmness::Order;
         let kind = match () {
-            () if is_approved
-                && intent.has(&[Cue::Propose, Cue::Decide])
-                && intent.subject().count() >= 2 =>
-            {
-                MemoryKind::Decision
-            }
-            () if intent.has(&[Cue::Decide]) && intent.has(&[Cue::Because, Cue::InsteadOf]) => {
-                MemoryKind::Decision
-            }
-            () if is_report
-                && is_specific
-                && intent.has(&[Cue::Cause, Cue::States])
-                && intent.firmness < Firmness::Order =>
-            {
-                MemoryKind::Fact
-            }
+            () if (is_approved && proposes) || decides => MemoryKind::Decision,
+            () if is_report && is_specific && informs => MemoryKind::Fact,
             () => continue,
         };
         if stands_alone(&sentence, &intent) && found.iter().all(|(known, _)| *known != kind) {

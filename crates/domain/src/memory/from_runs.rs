@@ -26,45 +26,33 @@ pub fn of(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<Candidate> {
         let Invocation::Shell(ShellCommand { text, .. }) = &run.invocation else { return false };
         text.len() <= MAX_COMMAND_BYTES && !text.ends_with(" --help")
     };
-    let passes = runs
-        .iter()
-        .enumerate()
-        .filter(|(_, run)| run.outcome == Outcome::Passed && is_short_command(run));
+    let passes = runs.iter().enumerate();
+    let passes = passes.filter(|(_, run)| run.outcome == Outcome::Passed && is_short_command(run));
 
-    let alone: HashSet<_> = passes
-        .clone()
-        .map(|(_, run)| run.steps())
-        .filter(|steps| steps.len() == 1)
-        .flatten()
-        .collect();
+    let steps = passes.clone().map(|(_, run)| run.steps());
+    let alone: HashSet<_> = steps.filter(|steps| steps.len() == 1).flatten().collect();
     let only_chains = |run: &ToolRun| {
         run.steps().len() > 1 && run.steps().iter().any(|step| alone.contains(step))
     };
 
     let (mut candidates, mut counts) = (Vec::new(), HashMap::<_, (usize, usize)>::new());
     // Where the compiler or linter complains again and again, no one complaint is worth keeping.
-    let is_routine = runs
-        .iter()
-        .filter(|run| run.purpose() == Purpose::Check && run.outcome == Outcome::Failed)
-        .count()
-        > 1;
+    let checks = runs.iter().filter(|run| run.purpose() == Purpose::Check);
+    let is_routine = checks.filter(|run| run.outcome == Outcome::Failed).count() > 1;
     for (index, pass) in passes.rev() {
         let (passed, episodes) = counts.entry(pass.text()).or_default();
         *passed += 1;
         // A test or a build is worth knowing at once, and another tool when it proves a habit.
-        if !only_chains(pass)
-            && pass.purpose() >= Purpose::Tool
-            && *passed == if pass.purpose() == Purpose::Tool { 2 } else { 1 }
-        {
+        let needed = if pass.purpose() == Purpose::Tool { 2 } else { 1 };
+        if !only_chains(pass) && pass.purpose() >= Purpose::Tool && *passed == needed {
             candidates.push(candidate(MemoryKind::Procedure, pass, pass.text()));
         }
         if is_routine && pass.purpose() == Purpose::Check {
             continue;
         }
         let before = &runs[index.saturating_sub(MAX_FIX_RUNS)..index];
-        if let Some(text) =
-            episode(branch, before, pass).filter(|_| *episodes < MAX_EPISODES_OF_A_COMMAND)
-        {
+        let has_room = *episodes < MAX_EPISODES_OF_A_COMMAND;
+        if has_room && let Some(text) = episode(branch, before, pass) {
             *episodes += 1;
             candidates.push(candidate(MemoryKind::Episode, pass, text));
         }
@@ -91,15 +79,9 @@ fn episode(branch: &[Seen<'_>], before: &[ToolRun], pass: &ToolRun) -> Option<St
             && run.purpose() > Purpose::Look
             && run.outcome == Outcome::Passed
     };
+    let command = between.iter().rfind(acts).map(ToolRun::text);
     let fix = match files.len() {
-        0 => format!(
-            "running `{}`",
-            between
-                .iter()
-                .rfind(acts)
-                .map(ToolRun::text)
-                .filter(|command| command.len() <= MAX_COMMAND_BYTES)?
-        ),
+        0 => format!("running `{}`", command.filter(|text| text.len() <= MAX_COMMAND_BYTES)?),
         1..=3 => format!("a change to {}", files.join(", ")),
         _ => return None,
     };

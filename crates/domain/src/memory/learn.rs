@@ -34,12 +34,8 @@ pub fn learn(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<Memory> {
         let entry = branch[position].entry();
         Memory { kind, text, speaker, entry: entry.id.clone(), at: entry.at }
     };
-    let mut memories: Vec<_> = candidates
-        .into_iter()
-        .rev()
-        .map(memory)
-        .filter(|memory| kept.insert(memory.hash()))
-        .collect();
+    let mut memories: Vec<_> = candidates.into_iter().rev().map(memory).collect();
+    memories.retain(|memory| kept.insert(memory.hash()));
     memories.reverse();
     memories
 }

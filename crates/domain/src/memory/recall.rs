@@ -111,10 +111,8 @@ impl<'a> Recaller<'a> {
             false => self.scores(query),
         };
         let weighed = |(first, score): (usize, f32)| {
-            let best = self
-                .with_same_text(first)
-                .filter(fits)
-                .max_by_key(|index| self.precedence(*index))?;
+            let fitting = self.with_same_text(first).filter(fits);
+            let best = fitting.max_by_key(|index| self.precedence(*index))?;
             let weight = 1.0 + AUTHORITY_BONUS * f32::from(self.memories[best].authority());
             Some((best, if query.trim().is_empty() { score } else { score * weight }))
         };
@@ -220,10 +218,8 @@ impl<'a> Recaller<'a> {
     fn may_reverse(&self, later: usize, earlier: usize) -> bool {
         let (new, old) = (&self.memories[later], &self.memories[earlier]);
         let one_entry = !new.is_note() && new.said.entry == old.said.entry;
-        let after = new.said.at > old.said.at
-            || (new.source == old.source
-                && !one_entry
-                && self.moment(later) > self.moment(earlier));
+        let follows = new.source == old.source && self.moment(later) > self.moment(earlier);
+        let after = new.said.at > old.said.at || (follows && !one_entry);
         let entitled = new.authority() >= old.authority()
             || (new.said.speaker == Speaker::Assistant && old.said.kind != MemoryKind::Preference);
         after
@@ -254,10 +250,7 @@ impl<'a> Recaller<'a> {
         let held = |index: &usize| self.memories[*index].clone();
         let mut repeats: Vec<_> = group.occurrences[1..].iter().map(held).collect();
         repeats.sort_by_key(|repeat| Reverse(repeat.said.at));
-        Recalled {
-            memory: held(&group.occurrences[0]),
-            repeats,
-            reversed_by: group.reverser.as_ref().map(held),
-        }
+        let reversed_by = group.reverser.as_ref().map(held);
+        Recalled { memory: held(&group.occurrences[0]), repeats, reversed_by }
     }
 }

@@ -16,16 +16,12 @@ pub fn wanted_stems(query: &str) -> Vec<Vec<String>> {
     let mut terms = Vec::new();
     for term in Query::parse(query).terms {
         // Nothing marks where a word ends in unspaced text, so each pair counts by itself.
-        let (pairs, words): (Vec<_>, Vec<_>) = term
-            .tokens
-            .iter()
-            .map(|token| stem(token))
-            .partition(|token| token.starts_with(is_unspaced));
+        let stems = term.tokens.iter().map(|token| stem(token));
+        let (pairs, words): (Vec<_>, Vec<_>) = stems.partition(|it| it.starts_with(is_unspaced));
         let is_lone = |pair: &String| pair.chars().count() == 1;
         let only_lone = pairs.iter().all(is_lone);
-        terms.extend(
-            pairs.into_iter().filter(|pair| only_lone || !is_lone(pair)).map(|pair| vec![pair]),
-        );
+        let pairs = pairs.into_iter().filter(|pair| only_lone || !is_lone(pair));
+        terms.extend(pairs.map(|pair| vec![pair]));
         terms.extend((!words.is_empty()).then_some(words));
     }
     terms.sort_unstable();

@@ -83,9 +83,8 @@ impl Ledger {
                 if publication.is_some() { &mut ledger.verified } else { &mut ledger.adopted };
             let trusted = objects.into_iter().filter(|object| !requeued.contains(&object.digest));
             list.extend(trusted.map(|object| (object.digest, object)));
-            ledger
-                .records
-                .extend(publication.map(|it| it.record).filter(|id| !requeued.contains(id)));
+            let record = publication.map(|publication| publication.record);
+            ledger.records.extend(record.filter(|id| !requeued.contains(id)));
         }
         ledger
     }

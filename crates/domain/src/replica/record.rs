@@ -27,21 +27,16 @@ impl Record {
 
     /// The revision in what a bucket holds as this record of the session `key`.
     pub fn read(&self, key: &CatalogKey) -> Result<(SessionId, Revision), FormatError> {
-        let check = |valid, reason: &str| {
-            if valid { Ok(()) } else { Err(FormatError::Invalid(reason.into())) }
-        };
-        check(Digest::of(&self.json) == self.id, "its bytes have another digest")?;
+        FormatError::unless(Digest::of(&self.json) == self.id, "its bytes have another digest")?;
         let (session, revision) = history::decode_record(key, &self.json)?;
         let limit = if revision.is_adopted() { MAX_ADOPTED_BYTES } else { MAX_SEGMENT_BYTES };
         // A fork inherits its sidecars from any session, an adopted one included.
         let small = revision.segments.iter().all(|segment| segment.bytes <= limit)
             && revision.objects().all(|segment| segment.bytes <= MAX_ADOPTED_BYTES);
-        check(small, "it names an object above the size limit")?;
+        FormatError::unless(small, "it names an object above the size limit")?;
         // A number near the top would leave none for the revisions after it.
-        check(
-            revision.first_number.is_none() && revision.number < 1 << 30,
-            "its number is not valid",
-        )?;
+        let is_numbered = revision.first_number.is_none() && revision.number < 1 << 30;
+        FormatError::unless(is_numbered, "its number is not valid")?;
         Ok((session, revision))
     }
 }

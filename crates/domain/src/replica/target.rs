@@ -83,9 +83,8 @@ impl Target {
     /// The session and the record that a key is for.
     pub fn record_at(&self, key: &str) -> Option<(CatalogKey, Digest)> {
         let rest = key.strip_prefix(&self.records_prefix())?.strip_suffix(".json")?;
-        let (repository, rest) = rest.split_once('/')?;
-        let (name, record) = rest.split_once('/')?;
-        Some((CatalogKey::found(repository.parse().ok()?, name).ok()?, record.parse().ok()?))
+        let (session, record) = rest.rsplit_once('/')?;
+        Some((CatalogKey::parse(session)?, record.parse().ok()?))
     }
 
     /// What the key of every note and tombstone starts with.

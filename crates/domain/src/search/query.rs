@@ -129,11 +129,8 @@ impl Query {
     /// Never fails. A query of nothing but marks has no terms, only a literal.
     pub fn parse(text: &str) -> Self {
         let text = text.trim();
-        let words: Vec<_> = text
-            .split_whitespace()
-            .filter_map(|word| Term::of(without_contraction(word)))
-            .take(4 * MAX_TERMS)
-            .collect();
+        let words = text.split_whitespace().map(without_contraction).filter_map(Term::of);
+        let words: Vec<_> = words.take(4 * MAX_TERMS).collect();
         let is_filler = |term: &Term| term.word().is_some_and(is_stop_word);
         let mut terms = Vec::<Term>::new();
         for term in words.iter().filter(|term| !is_filler(term) || words.iter().all(is_filler)) {
@@ -155,12 +152,8 @@ impl Query {
 
 /// `Ada's` and `didn't` as `Ada` and `didn`.
 fn without_contraction(word: &str) -> &str {
-    let is_contraction = |end: &str| {
-        matches!(
-            end.trim_end_matches(['?', '.', ',', '!']),
-            "s" | "t" | "d" | "m" | "ll" | "re" | "ve"
-        )
-    };
+    const ENDINGS: [&str; 7] = ["s", "t", "d", "m", "ll", "re", "ve"];
+    let is_contraction = |end: &str| ENDINGS.contains(&end.trim_end_matches(['?', '.', ',', '!']));
     word.rsplit_once(['\'', '’'])
         .filter(|(start, end)| !start.is_empty() && is_contraction(end))
         .map_or(word, |(start, _)| start)

@@ -37,10 +37,8 @@ impl FromIterator<(i64, SessionSize)> for Corpus {
     fn from_iter<I: IntoIterator<Item = (i64, SessionSize)>>(sessions: I) -> Self {
         let sessions: HashMap<_, _> = sessions.into_iter().collect();
         let sum = |part: fn(&SessionSize) -> u64| sessions.values().map(part).sum();
-        Self {
-            total: SessionSize { texts: sum(|size| size.texts), words: sum(|size| size.words) },
-            sessions,
-        }
+        let total = SessionSize { texts: sum(|size| size.texts), words: sum(|size| size.words) };
+        Self { sessions, total }
     }
 }
 
@@ -142,17 +140,10 @@ impl Matches {
                 frequencies[usize::from(*term)] += share * CLOSENESS_WEIGHTS[*closeness as usize];
             }
             let own = entries.score(posting.length(), frequencies.iter().copied());
-            let whole = document
-                .iter()
-                .map(|(.., closeness)| *closeness)
-                .max()
-                .filter(|_| document.len() == self.terms);
-            scored.push(Scored {
-                posting,
-                score: own + SESSION_WEIGHT * of_session,
-                whole,
-                whole_session,
-            });
+            let score = own + SESSION_WEIGHT * of_session;
+            let worst = document.iter().map(|(.., closeness)| *closeness).max();
+            let whole = worst.filter(|_| document.len() == self.terms);
+            scored.push(Scored { posting, score, whole, whole_session });
         }
     }
 }

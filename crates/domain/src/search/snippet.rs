@@ -35,9 +35,8 @@ impl Snippet {
     /// The part of `text` around the first of `matches`, which are in order.
     pub fn around(text: &str, matches: &[Range<usize>]) -> Self {
         let first = matches.first().map_or(0, |range| range.start);
-        let mut start = text.floor_char_boundary(
-            first.saturating_sub(WIDTH / 4).min(text.len().saturating_sub(WIDTH)),
-        );
+        let start = first.saturating_sub(WIDTH / 4).min(text.len().saturating_sub(WIDTH));
+        let mut start = text.floor_char_boundary(start);
         let mut end = text.ceil_char_boundary(start + WIDTH);
         if start > 0 {
             start += text[start..first].find(char::is_whitespace).unwrap_or(0);
@@ -48,10 +47,8 @@ impl Snippet {
             end = text[last..end].rfind(char::is_whitespace).map_or(end, |space| last + space);
         }
 
-        let mut snippet = Self {
-            text: if start > 0 { "…".into() } else { String::new() },
-            highlights: Vec::new(),
-        };
+        let mut snippet = Self::default();
+        snippet.text.extend((start > 0).then_some('…'));
         let mut at = start;
         for range in matches.iter().filter(|range| range.start < end) {
             let (from, to) = (range.start.max(at), range.end.clamp(at, end));
@@ -65,13 +62,8 @@ impl Snippet {
             at = to;
         }
         snippet.push(&text[at..end]);
-        snippet.text.truncate(
-            snippet
-                .text
-                .trim_end()
-                .len()
-                .max(snippet.highlights.last().map_or(0, |range| range.end)),
-        );
+        let highlighted = snippet.highlights.last().map_or(0, |range| range.end);
+        snippet.text.truncate(snippet.text.trim_end().len().max(highlighted));
         snippet.text.extend((!text[end..].trim_start().is_empty()).then_some('…'));
         snippet
     }
@@ -152,16 +144,13 @@ impl Highlighter {
         }
         let matches = self.matches(text);
         let terms_from = |index: usize| {
-            let near = matches[index..]
-                .iter()
-                .take_while(|(range, _)| range.end <= matches[index].0.start + WIDTH * 3 / 4);
+            let reach = matches[index].0.start + WIDTH * 3 / 4;
+            let near = matches[index..].iter().take_while(|(range, _)| range.end <= reach);
             near.fold(0u64, |terms, (_, term)| terms | 1 << (term % 64)).count_ones()
         };
         let best = (0..matches.len()).rev().max_by_key(|&index| terms_from(index)).unwrap_or(0);
-        Snippet::around(
-            text,
-            &matches[best..].iter().map(|(range, _)| range.clone()).collect::<Vec<_>>(),
-        )
+        let ranges: Vec<_> = matches.into_iter().skip(best).map(|(range, _)| range).collect();
+        Snippet::around(text, &ranges)
     }
 
     fn matches(&self, text: &str) -> Vec<(Range<usize>, usize)> {

@@ -96,11 +96,10 @@ fn fold_into(word: &str, out: &mut String) {
         out.push_str(word);
         return out[start..].make_ascii_lowercase();
     }
+    let is_kept = |c: &char| c.is_alphanumeric() && !is_combining_mark(*c);
     for c in word.chars() {
         decompose_compatible(c, |base| {
-            for lower in
-                base.to_lowercase().filter(|c| c.is_alphanumeric() && !is_combining_mark(*c))
-            {
+            for lower in base.to_lowercase().filter(is_kept) {
                 match lower {
                     'ß' => out.push_str("ss"),
                     'æ' => out.push_str("ae"),

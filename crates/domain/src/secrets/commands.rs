@@ -4,7 +4,7 @@ use std::{iter::from_fn, ops::Range};
 
 use super::{
     Secret, cookies,
-    literals::{Syntax, is_secret, password_after_user},
+    literals::{Syntax, is_secret, password_of_pair},
     names::Strength,
     text::{
         after, after_any, after_quote, byte, ends_line, escaped, line_end, next_line, position,
@@ -176,7 +176,7 @@ pub fn piped_password(text: &[u8], at: usize) -> Option<Secret> {
     let reader = &text[pipe..line_end(text, pipe)];
     let has = |sign: &&str| position(reader, sign).is_some();
     let range = if has(&"base64") && !has(&" -d") && !has(&"--decode") {
-        last.range.start + password_after_user(&text[last.range.clone()])?..last.range.end
+        password_of_pair(text, last.range)?
     } else if has(&"chpasswd") {
         after_byte(text, last.range, b':')?
     } else {
@@ -198,6 +198,8 @@ impl Place {
     fn find(&self, text: &[u8], arguments: &[Value]) -> Option<Range<usize>> {
         let mut ranges = arguments.iter().map(|argument| argument.range.clone());
         let is_flag = |range: &Range<usize>| byte(text, range.start) == b'-';
+        let is_key =
+            |range: &Range<usize>| is_secret(&text[range.clone()], Strength::Weak, Syntax::Data);
         match *self {
             After(flag) | Cookies(flag) => after_flag(text, arguments, flag, true),
             Apart(flag) => {
@@ -209,31 +211,21 @@ impl Place {
                 let password = after_byte(text, pair.clone(), mark)?;
                 let user = pair.start..password.start - 1;
                 // Some APIs take their key as the user's name.
-                let is_key = is_secret(&text[user.clone()], Strength::Weak, Syntax::Data);
-                Some(if is_key && password.len() < 4 { user } else { unquoted(text, password) })
+                let is_user_key = password.len() < 4 && is_key(&user);
+                Some(if is_user_key { user } else { unquoted(text, password) })
             }
             Last(flag) => {
                 let has_letters = |range: Range<usize>| {
                     flag.bytes().all(|letter| text[range.clone()].contains(&letter))
                 };
                 let has_flag = flag.is_empty() || ranges.clone().filter(is_flag).any(has_letters);
-                ranges
-                    .rfind(|range| !is_flag(range) && byte(text, range.start) != b'/')
-                    .filter(|_| has_flag)
+                let last = ranges.rfind(|range| !is_flag(range) && byte(text, range.start) != b'/');
+                last.filter(|_| has_flag)
             }
             Argument(index) => ranges.filter(|range| !is_flag(range)).nth(index),
-            Token => ranges
-                .take(3)
-                .filter(|range| !is_flag(range))
-                .rfind(|range| is_secret(&text[range.clone()], Strength::Weak, Syntax::Data)),
-            Pair => {
-                let pair = ranges.next()?;
-                Some(pair.start + password_after_user(&text[pair.clone()])?..pair.end)
-            }
-            Parameter(index) => arguments
-                .get(index)
-                .filter(|value| value.quote.is_some())
-                .map(|value| value.range.clone()),
+            Token => ranges.take(3).filter(|range| !is_flag(range)).rfind(is_key),
+            Pair => password_of_pair(text, ranges.next()?),
+            Parameter(index) => arguments.get(index)?.quote.and(ranges.nth(index)),
             Oracle => {
                 let rest = after_byte(text, ranges.find(|range| !is_flag(range))?, b'/')?;
                 let host = text[rest.clone()].iter().rposition(|&byte| byte == b'@');
@@ -256,15 +248,11 @@ fn arguments(text: &[u8], mut at: usize) -> impl Iterator<Item = Value> {
         if end > at + 1 && (next < b' ' || (end - 1 - at).is_multiple_of(3)) {
             at = next_line(text, at + 1).unwrap_or(at);
         }
-        if ends_line(text, at)
-            || after_any(text, at, &["| ", "||", "; ", "& ", "&&", "< ", "> "]).is_some()
-        {
-            return None;
-        }
+        let is_operator =
+            after_any(text, at, &["| ", "||", "; ", "& ", "&&", "< ", "> "]).is_some();
         // The string that holds the command may end here.
-        if after_quote(text, at)
-            .is_some_and(|end| text[at - 1] != b' ' && b"}]".contains(&byte(text, end)))
-        {
+        let closes = |end| text[at - 1] != b' ' && b"}]".contains(&byte(text, end));
+        if ends_line(text, at) || is_operator || after_quote(text, at).is_some_and(closes) {
             return None;
         }
         let argument = values::read(text, at, b"");

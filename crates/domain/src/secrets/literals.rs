@@ -1,9 +1,11 @@
 //! Judges a value: is it a secret, or a reference, a placeholder, a message or code?
 
+use std::ops::Range;
+
 use super::{
     MASK,
     names::{Strength, is_in_capitals},
-    text::{after_any, byte, position, skip},
+    text::{after_any, byte, contains_any, position, skip},
     words::{has_one_of, is_one_of, is_random, words},
 };
 
@@ -107,8 +109,9 @@ pub fn is_secret(value: &[u8], strength: Strength, syntax: Syntax) -> bool {
     fits && !is_reference(value) && !is_elided(value) && !is_address(value)
 }
 
-/// Where the password starts, if `value` is `user:password` or `user/password`.
-pub fn password_after_user(value: &[u8]) -> Option<usize> {
+/// The password, if `range` holds `user:password` or `user/password`.
+pub fn password_of_pair(text: &[u8], range: Range<usize>) -> Option<Range<usize>> {
+    let value = &text[range.clone()];
     let end = skip(value, 0, |next| next.is_ascii_alphanumeric() || b"_-.@".contains(&next));
     let (user, password) = (&value[..end], value.get(end + 1..)?);
     // Base64 has slashes too, but among capitals.
@@ -117,7 +120,7 @@ pub fn password_after_user(value: &[u8]) -> Option<usize> {
         b'/' => {
             user.len() < 16
                 && !user.iter().any(u8::is_ascii_uppercase)
-                && !password.iter().any(|byte| b"/.".contains(byte))
+                && !contains_any(password, b"/.")
         }
         _ => false,
     };
@@ -126,12 +129,9 @@ pub fn password_after_user(value: &[u8]) -> Option<usize> {
     // After a file, these are lines.
     let is_place =
         user.contains(&b'.') && byte(password, 0).is_ascii_digit() && !user.contains(&b'@');
-    (is_pair
-        && is_name
-        && !is_place
-        && !password.starts_with(b"pass@")
-        && is_secret(password, Strength::Password, Syntax::Near))
-    .then_some(end + 1)
+    let fits = is_pair && is_name && !is_place && !password.starts_with(b"pass@");
+    (fits && is_secret(password, Strength::Password, Syntax::Near))
+        .then_some(range.start + end + 1..range.end)
 }
 
 /// Whether `value` is long, and does not end like a word that describes a password.
@@ -171,7 +171,7 @@ fn is_number(value: &[u8]) -> bool {
 /// Whether a value that can be read is a secret all the same, like `Summer2024` or `postgres`.
 fn are_secret_words(value: &[u8], strength: Strength, syntax: Syntax) -> bool {
     let digits = value.iter().filter(|byte| byte.is_ascii_digit()).count();
-    let has_symbol = value.iter().any(|byte| b"!@#$%^&*+~".contains(byte));
+    let has_symbol = contains_any(value, b"!@#$%^&*+~");
     let mut named = words(value).filter(|word| !word[0].is_ascii_digit());
     let is_variable = is_in_capitals(value) && value.contains(&b'_');
     if named.all(|word| is_one_of(word, KEYWORDS) || is_one_of(word, PROSE))
@@ -192,11 +192,7 @@ fn are_secret_words(value: &[u8], strength: Strength, syntax: Syntax) -> bool {
             is_mixed
                 || !words(value).all(|word| is_one_of(word, LABELS) || is_one_of(word, KEYWORDS))
         }
-        (_, Syntax::Near)
-            if digits <= 1 && value.iter().any(|byte| b"_:".contains(byte)) && !has_symbol =>
-        {
-            false
-        }
+        (_, Syntax::Near) if digits <= 1 && contains_any(value, b"_:") && !has_symbol => false,
         (_, Syntax::Near) => is_mixed && (strength == Strength::Password || digits >= 2),
         // `password2` is a variable, and `password123` is not.
         (_, Syntax::Code) => has_symbol || digits > usize::from(is_label),
@@ -230,7 +226,7 @@ pub fn is_passphrase(value: &[u8]) -> bool {
     let is_title = !value[0].is_ascii_lowercase() && parts().count() < 4;
     let has_digit = value.iter().any(u8::is_ascii_digit);
     value[0].is_ascii_alphanumeric()
-        && !value.iter().any(|byte| b"(){}[]<>=|:%\\".contains(byte))
+        && !contains_any(value, b"(){}[]<>=|:%\\")
         && (has_digit || !is_title)
         && parts().all(|part| !part.is_empty() && (is_random(part) || !is_listed(part)))
 }
@@ -297,7 +293,7 @@ fn is_expression(value: &[u8], syntax: Syntax) -> bool {
     let is_member = value
         .windows(2)
         .any(|pair| matches!(pair, [b'.', b'a'..=b'z' | b'A'..=b'Z' | b'_'] | b"::" | b"->"));
-    let has_bracket = value.iter().any(|byte| b"([{<|".contains(byte));
+    let has_bracket = contains_any(value, b"([{<|");
     match syntax {
         Syntax::Data | Syntax::Quoted => {
             let is_rule = value.contains(&b'|') && has_one_of(value, KEYWORDS);
@@ -311,7 +307,7 @@ fn is_expression(value: &[u8], syntax: Syntax) -> bool {
 fn is_short_code(value: &[u8]) -> bool {
     let head = skip(value, 0, |byte| byte.is_ascii_lowercase() || b"&*_.".contains(&byte));
     let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"&*_.,:-()[]<>".contains(byte);
-    let is_call = value.iter().any(|byte| b"([<".contains(byte));
+    let is_call = contains_any(value, b"([<");
     let capitals = value.iter().filter(|byte| byte.is_ascii_uppercase()).count();
     value.iter().all(is_plain)
         && (is_call && capitals * 4 <= value.len()

@@ -33,9 +33,8 @@ pub fn read(text: &[u8], cue: Range<usize>, found: &mut Vec<Secret>) -> usize {
         settings::read(text, name.clone(), found);
     }
     if found.len() == count {
-        found.extend(
-            sentences::secret_after(text, &name).or_else(|| sentences::answer(text, &name)),
-        );
+        let in_sentence = sentences::secret_after(text, &name);
+        found.extend(in_sentence.or_else(|| sentences::answer(text, &name)));
     }
     found[count..].last().map_or(name.end, |secret| secret.range.end)
 }

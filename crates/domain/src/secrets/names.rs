@@ -3,7 +3,6 @@
 use std::{ops::Range, sync::LazyLock};
 
 use super::text::skip_back;
-
 use super::words::{has_one_of, is_one_of, is_random, words};
 
 /// How surely a name is that of a secret. The surer, the more ordinary the value may look.
@@ -41,13 +40,10 @@ pub const CUES: &[&str] = &[
 
 /// Words that name a secret even at the end of a longer word, as in `PGPASSWORD`.
 const ENDINGS: &[(&[&str], Strength, &str)] = &[
+    (&["password", "passwd", "passphrase", "passcode"], Strength::Password, "password"),
+    (&["passwort", "kennwort", "senha"], Strength::Password, "password"),
     (
-        &["password", "passwd", "passphrase", "passcode", "requirepass"],
-        Strength::Password,
-        "password",
-    ),
-    (
-        &["passwort", "kennwort", "senha", "masterauth", "rootpw", "bindpw", "storepass"],
+        &["requirepass", "masterauth", "rootpw", "bindpw", "storepass"],
         Strength::Password,
         "password",
     ),
@@ -119,12 +115,12 @@ const OTHER_MEANINGS: &[&str] = &[
 
 /// What `name` says about its value. The word before it counts too, as in "API key".
 pub fn judge(text: &[u8], name: &Range<usize>) -> Option<SecretName> {
-    let (before, name) = (word_before(text, name.start), &text[name.clone()]);
+    let (mut before, name) = (word_before(text, name.start), &text[name.clone()]);
     // Bundler keeps a server's credentials under its host, with two underscores for each dot.
     if name.starts_with(b"BUNDLE_") && name.windows(2).filter(|pair| pair == b"__").count() > 1 {
         return Some(SecretName { strength: Strength::Token, kind: "credentials" });
     }
-    let (mut meaning, mut before) = (None::<SecretName>, before);
+    let mut meaning = None::<SecretName>;
     for word in words(name).filter(|word| !word[0].is_ascii_digit()) {
         meaning = match (judge_word(word, before), meaning) {
             (Some(meaning), _) => meaning,
@@ -135,26 +131,17 @@ pub fn judge(text: &[u8], name: &Range<usize>) -> Option<SecretName> {
             (None, _) if is_one_of(word, ATTRIBUTES) => None,
             (None, Some(SecretName { strength, kind })) => {
                 let is_firm = strength >= Strength::Secret && is_in_capitals(name);
-                Some(SecretName {
-                    strength: if is_firm { Strength::Token } else { Strength::Weak },
-                    kind,
-                })
+                let strength = if is_firm { Strength::Token } else { Strength::Weak };
+                Some(SecretName { strength, kind })
             }
         };
         before = word;
     }
-    match meaning {
-        // Base64 has short words in it by chance.
-        Some(_) if name.len() >= 32 && is_random(name) => None,
-        Some(meaning)
-            if meaning.kind == "key"
-                && has_one_of(name, &["secret"])
-                && has_one_of(name, &["access"]) =>
-        {
-            Some(SecretName { kind: "aws-secret-key", ..meaning })
-        }
-        _ => meaning,
-    }
+    // Base64 has short words in it by chance.
+    let meaning = meaning.filter(|_| name.len() < 32 || !is_random(name))?;
+    let has = |word| has_one_of(name, &[word]);
+    let is_aws = meaning.kind == "key" && has("secret") && has("access");
+    Some(if is_aws { SecretName { kind: "aws-secret-key", ..meaning } } else { meaning })
 }
 
 /// Whether `name` is written like a variable of the environment.

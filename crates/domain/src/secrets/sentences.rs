@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{
     Secret,
-    literals::{Syntax, is_secret, password_after_user},
+    literals::{Syntax, is_secret, password_of_pair},
     names::{self, PASSWORD, SecretName, Strength},
     text::{
         after_any, after_quote, byte, ends_line, line_end, next_line, skip, skip_blanks, within,
@@ -47,20 +47,13 @@ pub fn secret_after(text: &[u8], name: &Range<usize>) -> Option<Secret> {
         }
         if is_login
             && word.contains(&b':')
-            && let Some(password) = password_after_user(word)
+            && let Some(range) = password_of_pair(text, value.range.clone())
         {
-            return Some(Secret {
-                range: value.range.start + password..value.range.end,
-                kind: PASSWORD.kind,
-            });
+            return Some(Secret { range, kind: PASSWORD.kind });
         }
         let SecretName { strength, kind } = meaning;
-        if stands_out(
-            word,
-            strength,
-            is_announced || (start > at && strength == Strength::Password),
-        ) && is_secret(word, strength, Syntax::Near)
-        {
+        let is_expected = is_announced || (start > at && strength == Strength::Password);
+        if stands_out(word, strength, is_expected) && is_secret(word, strength, Syntax::Near) {
             return Some(Secret { range: values::read(text, start, b"").range, kind });
         }
         // Cisco puts a 0 or a 7 before a password, for how it is encoded.
@@ -87,10 +80,8 @@ pub fn answer(text: &[u8], name: &Range<usize>) -> Option<Secret> {
     let end = skip(near, start, is_in_value);
     let is_alone = ends_line(near, end) || after_quote(near, end).is_some();
     let value = &text[start..end];
-    if !is_alone
-        || !value.iter().any(u8::is_ascii_digit)
-        || !is_secret(value, Strength::Weak, Syntax::Near)
-    {
+    let has_digit = value.iter().any(u8::is_ascii_digit);
+    if !is_alone || !has_digit || !is_secret(value, Strength::Weak, Syntax::Near) {
         return None;
     }
     // A diff's mark may stand before it.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::{
     Secret, cookies,
-    literals::{Syntax, is_passphrase, is_secret, password_after_user},
+    literals::{Syntax, is_passphrase, is_secret, password_of_pair},
     names::{self, SecretName, Strength, is_in_capitals},
     separators::{self, Separator},
     text::{
@@ -90,8 +90,7 @@ impl<'a> Setting<'a> {
         {
             return;
         }
-        let range = self.passphrase(at).or_else(|| self.single(at));
-        match range {
+        match self.passphrase(at).or_else(|| self.single(at)) {
             Some(range) => found.push(Secret { range, kind: self.meaning.kind }),
             None => self.read_arguments(at, found),
         }
@@ -108,9 +107,9 @@ impl<'a> Setting<'a> {
         let syntax = if scheme.is_some() { Syntax::Quoted } else { self.syntax(&head)? };
         if self.meaning.kind == "credentials"
             && syntax != Syntax::Code
-            && let Some(password) = password_after_user(value)
+            && let Some(password) = password_of_pair(text, head.range.clone())
         {
-            return Some(head.range.start + password..values::read(text, at, stops).range.end);
+            return Some(password.start..values::read(text, at, stops).range.end);
         }
         if self.is_id(value) || !is_secret(value, self.meaning.strength, syntax) {
             return None;
@@ -272,10 +271,8 @@ impl<'a> Setting<'a> {
                 is_call && is_login && has_user && index == 1 && byte(text, value.end) == b')';
             let syntax = if is_plain { Syntax::Quoted } else { Syntax::Near };
             let string = &text[value.range.clone()];
-            if value.quote.is_some()
-                && !self.is_id(string)
-                && is_secret(string, meaning.strength, syntax)
-            {
+            let may_be_secret = value.quote.is_some() && !self.is_id(string);
+            if may_be_secret && is_secret(string, meaning.strength, syntax) {
                 value = values::read(text, start, b",");
                 found.push(Secret { range: value.range, kind: meaning.kind });
             }
@@ -310,8 +307,6 @@ fn sql_password(text: &[u8], end: usize) -> Option<usize> {
     let plugin = after(text, end, " with ").map(|at| skip(text, at, |next| next > b' '));
     let at = after(text, plugin.unwrap_or(end), " by ")?;
     // "Identified by" is also plain English.
-    (text[at - 2] == b'Y'
-        || byte(text, at) == b'\''
-        || text[values::head(text, at, b"").end - 1] == b';')
-        .then_some(at)
+    let ends_statement = || text[values::head(text, at, b"").end - 1] == b';';
+    (text[at - 2] == b'Y' || byte(text, at) == b'\'' || ends_statement()).then_some(at)
 }

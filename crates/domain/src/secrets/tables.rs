@@ -52,11 +52,8 @@ pub fn read(text: &[u8], name: &Range<usize>, meaning: SecretName, found: &mut V
     let column = header.iter().position(|cell| cell.contains(&name.start));
     let is_spaced_list = delimiter == b','
         && (text[start..end].windows(2).any(|pair| pair == b", ") || text[..end].ends_with(b","));
-    let Some(column) = column
-        .filter(|_| header.len() > 1 && !is_spaced_list && text[start..end].iter().all(is_heading))
-    else {
-        return;
-    };
+    let is_header = header.len() > 1 && !is_spaced_list && text[start..end].iter().all(is_heading);
+    let Some(column) = column.filter(|_| is_header) else { return };
     // A rule, and a row or two without a secret, do not end the table.
     let mut empty_rows = 0;
     while let Some(start) = after_line_break(text, end).filter(|_| empty_rows < 3) {

@@ -62,6 +62,11 @@ pub fn after_any(text: &[u8], at: usize, words: &[&str]) -> Option<usize> {
     words.iter().find_map(|word| after(text, at, word))
 }
 
+/// Whether `text` has one of the `wanted` bytes.
+pub fn contains_any(text: &[u8], wanted: &[u8]) -> bool {
+    text.iter().any(|byte| wanted.contains(byte))
+}
+
 /// Where `part` first stands in `text`.
 pub fn position(text: &[u8], part: &str) -> Option<usize> {
     let part = part.as_bytes();

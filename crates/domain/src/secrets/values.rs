@@ -65,11 +65,8 @@ fn bare(text: &[u8], start: usize, stops: &[u8]) -> Value {
         Some(bracket) => !opened[bracket],
         None => b",;.\\".contains(byte) || **byte == b'*' && value.ends_with(b"**"),
     };
-    let trailing = if value.ends_with(b"...") {
-        0
-    } else {
-        value.iter().rev().take_while(is_trailing).count()
-    };
+    let is_elided = value.ends_with(b"...");
+    let trailing = if is_elided { 0 } else { value.iter().rev().take_while(is_trailing).count() };
     Value { range: start..start + value.len() - trailing, quote: None, end: start + value.len() }
 }
 

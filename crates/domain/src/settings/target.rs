@@ -125,24 +125,14 @@ fn read_target(s3: &mut Keys<'_>) -> Option<Target> {
         let odd = |c: char| c == '\\' || c.is_control();
         !text.is_empty() && !text.contains(odd) && parts(text).all(|it| !matches!(it, "." | ".."))
     });
-    let endpoint = s3.text(
-        "endpoint",
-        "an http(s) URL with no user, password, query or fragment",
-        is_endpoint,
-    );
+    let rule = "an http(s) URL with no user, password, query or fragment";
+    let endpoint = s3.text("endpoint", rule, is_endpoint);
     let profile = s3.text("profile", "an AWS profile's name", |it| is_word(it, 128, "_+=,.@-"));
     let force_path_style = s3.flag("forcePathStyle").unwrap_or(false);
     let prefix =
         parts(prefix.as_deref().unwrap_or("session-hoarder")).collect::<Vec<_>>().join("/");
-    Some(Target {
-        id: id?,
-        bucket: bucket?,
-        region: region?,
-        prefix,
-        endpoint,
-        profile,
-        force_path_style,
-    })
+    let (id, bucket, region) = (id?, bucket?, region?);
+    Some(Target { id, bucket, region, prefix, endpoint, profile, force_path_style })
 }
 
 fn parts(prefix: &str) -> impl Iterator<Item = &str> {

@@ -25,12 +25,8 @@ impl Settings {
 
     /// The value of one key, such as `debounceMs` or `s3.bucket`, if that is a setting.
     pub fn value(&self, key: &str) -> Option<Value> {
-        match key.strip_prefix("s3.") {
-            Some(key) => json!(self.target.as_ref().map(TargetDraft::from).unwrap_or_default())
-                .get(key)
-                .cloned(),
-            None => self.values().get(key).cloned(),
-        }
+        let Some(key) = key.strip_prefix("s3.") else { return self.values().get(key).cloned() };
+        json!(self.target.as_ref().map(TargetDraft::from).unwrap_or_default()).get(key).cloned()
     }
 }
 

@@ -20,9 +20,10 @@ const CHECKING: &str =
     "build check ci clippy compile eslint lint mypy ruff tsc tsgo typecheck verify vet";
 
 /// What a command is for. Of several steps, the one that is latest in this list decides.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Purpose {
     /// It only looks.
+    #[default]
     Look,
     Other,
     /// It runs one of the project's tools or scripts.
@@ -32,7 +33,7 @@ pub enum Purpose {
     Test,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct ShellCommand {
     /// Without a change into the working folder, redirections of errors, or filters of its output.
     pub text: String,
@@ -47,13 +48,7 @@ pub struct ShellCommand {
 
 impl ShellCommand {
     pub fn of(command: &str, cwd: Option<&str>) -> Self {
-        let mut shell = Self {
-            text: String::new(),
-            steps: Vec::new(),
-            changed: Vec::new(),
-            purpose: Purpose::Look,
-            hides_status: false,
-        };
+        let mut shell = Self::default();
         let (mut folder, command) =
             (".".to_owned(), command.replace("2>&1", "").replace("2>/dev/null", ""));
         for (operator, step) in shell::steps(&command) {
@@ -78,9 +73,8 @@ impl ShellCommand {
                     true => format!("{folder}/{path}"),
                     false => relative(path, cwd).to_owned(),
                 };
-                shell
-                    .changed
-                    .extend(changed(&step).map(from_cwd).filter(|path| !path.starts_with('/')));
+                let paths = changed(&step).map(from_cwd);
+                shell.changed.extend(paths.filter(|path| !path.starts_with('/')));
             }
             if step != "cd ." {
                 shell.text +=
@@ -106,20 +100,14 @@ fn changed(step: &str) -> impl Iterator<Item = &str> {
     };
     let paths = match words[..] {
         ["git", "mv" | "rm", ref paths @ ..] => paths.to_vec(),
-        ["sed", flag, ..] if flag.starts_with("-i") => words
-            .iter()
-            .copied()
-            .rev()
-            .take_while(is_plain)
-            .filter(|word| !word.starts_with("s/"))
-            .collect(),
-        ["cat" | "echo" | "printf", ..] => words
-            .windows(2)
-            .rev()
-            .find(|pair| matches!(pair[0], ">" | ">>"))
-            .map(|pair| pair[1])
-            .into_iter()
-            .collect(),
+        ["sed", flag, ..] if flag.starts_with("-i") => {
+            let last_words = words.iter().copied().rev().take_while(is_plain);
+            last_words.filter(|word| !word.starts_with("s/")).collect()
+        }
+        ["cat" | "echo" | "printf", ..] => {
+            let redirection = words.windows(2).rfind(|pair| matches!(pair[0], ">" | ">>"));
+            Vec::from_iter(redirection.map(|pair| pair[1]))
+        }
         _ => Vec::new(),
     };
     paths.into_iter().filter(is_plain)
@@ -156,11 +144,8 @@ fn purpose(step: &str) -> Purpose {
         return Purpose::Other;
     }
     let says = |list| {
-        let names = arguments
-            .iter()
-            .map(String::as_str)
-            .chain([program])
-            .map(|path| path.rsplit('/').next().unwrap_or(path));
+        let paths = arguments.iter().map(String::as_str).chain([program]);
+        let names = paths.map(|path| path.rsplit('/').next().unwrap_or(path));
         names.flat_map(|word| word.split([':', '.', '_', '-'])).any(|word| among(list, word))
     };
     match () {

@@ -19,14 +19,8 @@ pub fn named_error(output: &str) -> Option<String> {
 
 /// The same, or else the last line that says anything.
 pub fn error_line(output: &str) -> Option<String> {
-    let last = || {
-        own_lines(output)
-            .next_back()
-            .into_iter()
-            .chain(lines(output).next_back())
-            .find(is_no_instruction)
-    };
-    named_error(output).or_else(|| last().map(one_line))
+    let mut last_lines = own_lines(output).next_back().into_iter().chain(lines(output).next_back());
+    named_error(output).or_else(|| last_lines.find(is_no_instruction).map(one_line))
 }
 
 /// The command's own lines, without those that the agent adds about its status.

@@ -79,10 +79,8 @@ pub fn runs(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<ToolRun> {
             }
             Body::ToolResult { call_id: Some(id), is_error, .. } => {
                 let Some(call) = waiting.remove(id.as_str()) else { continue };
-                (
-                    call.command().map_or_else(|| tool(call, cwd), shell),
-                    Some(*is_error == Some(true)),
-                )
+                let invocation = call.command().map_or_else(|| tool(call, cwd), shell);
+                (invocation, Some(*is_error == Some(true)))
             }
             _ => continue,
         };
@@ -103,7 +101,7 @@ pub fn runs(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<ToolRun> {
             by_shell.iter().map(|path| Fact::Changed { path: path.clone() }).collect();
         let facts = effect.facts.into_iter().chain(by_shell).filter_map(|fact| match fact {
             Fact::Changed { path } => {
-                Some(Fact::Changed { path: one_line(&ModelView::masked(relative(&path, cwd))) })
+                Some(Fact::Changed { path: masked_line(relative(&path, cwd)) })
             }
             Fact::Commit { hash, subject } => {
                 Some(Fact::Commit { hash, subject: ModelView::masked(&subject) })
@@ -135,20 +133,19 @@ pub fn open_failures(runs: &[ToolRun]) -> Vec<&ToolRun> {
 fn tool(call: &ToolCall, cwd: Option<&str>) -> Invocation {
     let name = call.name.to_lowercase();
     let looks = ["read", "view", "grep", "glob", "find", "ls", "list", "search"];
-    let purpose = match call.path() {
-        _ if call.changes_a_file() => Purpose::Other,
-        _ if looks.iter().any(|verb| name.starts_with(verb) || name.ends_with(verb)) => {
-            Purpose::Look
-        }
-        _ if name.contains("test") => Purpose::Test,
-        _ => Purpose::Tool,
+    let only_looks = looks.iter().any(|verb| name.starts_with(verb) || name.ends_with(verb));
+    let purpose = match () {
+        () if call.changes_a_file() => Purpose::Other,
+        () if only_looks => Purpose::Look,
+        () if name.contains("test") => Purpose::Test,
+        () => Purpose::Tool,
     };
     let target = call.path().map_or_else(|| call.text(), |path| relative(path, cwd).to_owned());
-    Invocation::Tool {
-        name: one_line(&ModelView::masked(&call.name)),
-        target: one_line(&ModelView::masked(&target)),
-        purpose,
-    }
+    Invocation::Tool { name: masked_line(&call.name), target: masked_line(&target), purpose }
+}
+
+fn masked_line(text: &str) -> String {
+    one_line(&ModelView::masked(text))
 }
 
 fn shell_outcome(shell: &ShellCommand, failed: bool, output: &str) -> Outcome {
