@@ -15,7 +15,7 @@ use hoarder_domain::{
 };
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::Disk;
+use super::{Disk, disk::modified_at};
 
 const FILES: &str = "cache/sources";
 const FAILURES: &str = "cache/failures";
@@ -102,26 +102,21 @@ impl FileCache for FsCache {
 
     fn expire_stray(&self, path: &Path, unused_since: SystemTime) {
         let file = record_path(&self.0, STRAYS, path);
-        if file.metadata().and_then(|it| it.modified()).is_ok_and(|used| used < unused_since) {
+        if modified_at(&file).is_some_and(|used| used < unused_since) {
             self.0.set_flag(&file, false);
         }
     }
 
     fn last_import(&self, source: &Provider) -> Option<Time> {
-        let file = self.0.path(IMPORTS).join(source.as_str());
-        file.metadata().and_then(|it| it.modified()).ok().map(Time::from)
+        modified_at(&self.0.path(IMPORTS).join(source.as_str())).map(Time::from)
     }
 
     /// The time is an empty file's mtime, so an import that finds nothing new writes no data.
     fn mark_import(&self, source: &Provider) {
         let file = self.0.path(IMPORTS).join(source.as_str());
         self.0.set_flag(&file, true);
-        drop(
-            File::options()
-                .write(true)
-                .open(file)
-                .and_then(|it| it.set_modified(SystemTime::now())),
-        );
+        let opened = File::options().write(true).open(file);
+        drop(opened.and_then(|file| file.set_modified(SystemTime::now())));
     }
 }
 
@@ -132,18 +127,13 @@ impl NewRevisions for FsCache {
             let (revision, name) = rest.split_once('.')?;
             Some((CatalogKey::found(repository.parse().ok()?, name).ok()?, revision.parse().ok()?))
         };
-        let names = self
-            .0
-            .list(&self.0.path(NEW_REVISIONS), "")
-            .or_log("read the cache")
-            .unwrap_or_default();
-        names.iter().filter_map(parse).collect()
+        let names = self.0.list(&self.0.path(NEW_REVISIONS), "").or_log("read the cache");
+        names.unwrap_or_default().iter().filter_map(parse).collect()
     }
 
     /// All data is in the file's name, as an empty file is much quicker to create and remove.
     fn set(&self, key: &CatalogKey, revision: u32, is_new: bool) {
         let name = format!("{}.{revision}.{}", key.repository(), key.name());
-        let file = self.0.path(NEW_REVISIONS).join(name);
-        self.0.set_flag(&file, is_new);
+        self.0.set_flag(&self.0.path(NEW_REVISIONS).join(name), is_new);
     }
 }

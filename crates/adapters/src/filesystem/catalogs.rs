@@ -188,9 +188,9 @@ impl UnitOfWork for FsWork<'_> {
         let folder = |name| disk.path(name).join(self.key.repository().to_string());
         let mut damaged_copies = disk.list(&folder("damaged"), "")?;
         damaged_copies.retain(|file| file.rsplitn(3, '.').nth(2) == Some(name));
-        disk.erase(&folder("damaged"), damaged_copies)?;
+        disk.erase(&folder("damaged"), &damaged_copies)?;
         for (kind, suffix) in [HISTORY, CATALOG] {
-            disk.erase(&folder(kind), [format!("{name}{suffix}")])?;
+            disk.erase(&folder(kind), &[format!("{name}{suffix}")])?;
         }
         Ok(())
     }

@@ -14,7 +14,7 @@ use hoarder_domain::{
     archive::{CatalogKey, Provider},
 };
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Disk, cache::record_path};
 
@@ -40,11 +40,9 @@ impl FsDecisions {
     fn subjects(&self, kind: &str) -> Result<Vec<String>> {
         let (folder, mut subjects) = (self.0.path("decisions").join(kind), Vec::new());
         for name in self.0.list(&folder, ".json")? {
-            let subject = |json: Vec<u8>| {
-                let record: serde_json::Value = serde_json::from_slice(&json).ok()?;
-                record["about"].as_str().map(str::to_owned)
-            };
-            subjects.extend(self.0.read(&folder.join(format!("{name}.json")))?.and_then(subject));
+            let json = self.0.read(&folder.join(format!("{name}.json")))?.unwrap_or_default();
+            let record: Value = serde_json::from_slice(&json).unwrap_or_default();
+            subjects.extend(record["about"].as_str().map(str::to_owned));
         }
         Ok(subjects)
     }
@@ -66,11 +64,7 @@ impl Decisions for FsDecisions {
     }
 
     fn deleted(&self) -> Result<Vec<CatalogKey>> {
-        let key = |subject: &String| {
-            let (repository, name) = subject.split_once('/')?;
-            CatalogKey::found(repository.parse().ok()?, name).ok()
-        };
-        Ok(self.subjects("deleted")?.iter().filter_map(key).collect())
+        Ok(self.subjects("deleted")?.iter().filter_map(|key| CatalogKey::parse(key)).collect())
     }
 
     fn set(&self, decision: &Decision, holds: bool) -> Result<()> {
@@ -85,16 +79,14 @@ impl Decisions for FsDecisions {
 
 impl Consents for FsDecisions {
     fn consent(&self, location: Digest) -> Result<Option<Consent>> {
-        let decode = |json: Vec<u8>| match serde_json::from_slice(&json) {
-            Ok(ConsentJson { confirmed, allowed, denied, .. }) => {
-                Consent { confirmed, allowed, denied }
-            }
-            Err(_) => {
-                tracing::warn!("a consent to uploads is not valid, so it allows none");
-                Consent { confirmed: true, ..Consent::default() }
-            }
+        let file = self.file("consent", &location.to_string());
+        let Some(json) = self.0.read(&file)? else { return Ok(None) };
+        let Ok(ConsentJson { confirmed, allowed, denied, .. }) = serde_json::from_slice(&json)
+        else {
+            tracing::warn!("a consent to uploads is not valid, so it allows none");
+            return Ok(Some(Consent { confirmed: true, ..Consent::default() }));
         };
-        Ok(self.0.read(&self.file("consent", &location.to_string()))?.map(decode))
+        Ok(Some(Consent { confirmed, allowed, denied }))
     }
 
     fn set_consent(&self, location: Digest, consent: &Consent) -> Result<()> {

@@ -5,8 +5,8 @@ use std::{
     fs::{self, DirBuilder, File, OpenOptions, TryLockError},
     io::{self, ErrorKind, Write},
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError, Weak},
-    time::{Duration, Instant},
+    sync::{Arc, Mutex, Weak},
+    time::{Duration, Instant, SystemTime},
 };
 
 use hoarder_application::{Cancel, Error, OrLog, Result, workflows::ports::Location};
@@ -14,6 +14,7 @@ use hoarder_domain::Digest;
 use hoarder_failpoints::Failpoints;
 
 use super::{FsLocation, sync, temp::Temp};
+use crate::locked;
 
 /// How long to wait for a lock. Only a stopped process holds one for longer.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(300);
@@ -112,7 +113,7 @@ impl Disk {
     /// closing it would drop every lock that SQLite has on it in this process.
     pub(crate) fn touch(&self, path: &Path) -> Result<()> {
         static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
-        let _lock = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+        let _lock = locked(&ONE_AT_A_TIME);
         self.location.check()?;
         let create = || {
             create_private_folder(parent(path))?;
@@ -142,15 +143,11 @@ impl Disk {
 
     /// Removes the files in `folder` that have these names, durably. It syncs even if they are gone,
     /// as the process that removed them may have died before it could.
-    pub(super) fn erase(
-        &self,
-        folder: &Path,
-        names: impl IntoIterator<Item = String>,
-    ) -> Result<()> {
+    pub(super) fn erase(&self, folder: &Path, names: &[String]) -> Result<()> {
         if !folder.is_dir() {
             return Ok(());
         }
-        names.into_iter().try_for_each(|name| self.remove(&folder.join(name)).map(drop))?;
+        names.iter().try_for_each(|name| self.remove(&folder.join(name)).map(drop))?;
         self.sync_folder(folder)
     }
 
@@ -175,15 +172,14 @@ impl Disk {
         self.step("create the folder", folder, || create_private_folder(folder))?;
         self.location.check()?;
         // The folders that were known to be durable may have been deleted along with this one.
-        let mut durable = self.durable.lock().unwrap_or_else(PoisonError::into_inner);
-        durable.retain(|known| !folder.starts_with(known));
+        locked(&self.durable).retain(|known| !folder.starts_with(known));
         Ok(())
     }
 
     /// Creates `folder`, and syncs each folder above it that another process may have left unsynced.
     pub(super) fn ensure_durable_folder(&self, folder: &Path) -> Result<()> {
         self.ensure_folder(folder)?;
-        let known = || self.durable.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = || locked(&self.durable);
         for child in folder.ancestors() {
             let Some(above) = child.parent().filter(|_| !known().contains(child)) else { continue };
             match self.sync_folder(above) {
@@ -243,6 +239,10 @@ impl Disk {
             cancel.sleep(pause)?;
         }
     }
+}
+
+pub(super) fn modified_at(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok()?.modified().ok()
 }
 
 pub(super) fn parent(path: &Path) -> &Path {

@@ -1,8 +1,11 @@
+#[cfg(unix)]
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::{
+    collections::HashSet,
     fs::{self, File, Metadata},
     io::{self, Read, Seek, SeekFrom},
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, Mutex},
 };
 
 use hoarder_application::{
@@ -13,13 +16,7 @@ use hoarder_domain::Time;
 use hoarder_failpoints::Failpoints;
 use walkdir::WalkDir;
 
-use super::{
-    Disk,
-    disk::if_found,
-    outside::{Restorer, set_modified},
-    sidecars::TempFolders,
-    unpacked::Unpacked,
-};
+use super::{Disk, disk::if_found, outside, sidecars::TempFolders, unpacked::Unpacked};
 
 const MAX_DEPTH: usize = 32;
 
@@ -28,17 +25,13 @@ const MAX_DEPTH: usize = 32;
 pub struct FsFiles {
     archive: Arc<Disk>,
     temp_folders: TempFolders,
-    restorer: Restorer,
+    tidied: Mutex<HashSet<PathBuf>>,
 }
 
 impl FsFiles {
     /// Files outside `archive`, with sidecars in `temp_folder` or the platform's usual ones.
     pub fn new(archive: Arc<Disk>, temp_folder: &Path) -> Self {
-        Self {
-            archive,
-            temp_folders: TempFolders::with(temp_folder),
-            restorer: Restorer::default(),
-        }
+        Self { archive, temp_folders: TempFolders::with(temp_folder), tidied: Mutex::default() }
     }
 
     fn source(&self, file: File) -> Box<dyn SourceFile> {
@@ -98,7 +91,7 @@ impl Files for FsFiles {
 
     fn set_modified(&self, path: &Path, modified_at: Time) -> Result<()> {
         let file = File::options().append(true).open(path);
-        file.and_then(|file| set_modified(&file, modified_at))
+        file.and_then(|file| file.set_modified(modified_at.into()))
             .map_err(Error::io("set the time of", path))
     }
 
@@ -107,7 +100,7 @@ impl Files for FsFiles {
     }
 
     fn create(&self, folder: &Path) -> Result<Box<dyn NewFile>> {
-        self.restorer.create(folder)
+        outside::create(folder, &self.tidied)
     }
 }
 
@@ -115,10 +108,7 @@ impl Files for FsFiles {
 pub fn open_regular(path: &Path) -> io::Result<File> {
     let mut options = File::options();
     #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::custom_flags(
-        &mut options,
-        rustix::fs::OFlags::NONBLOCK.bits().cast_signed(),
-    );
+    options.custom_flags(rustix::fs::OFlags::NONBLOCK.bits().cast_signed());
     let file = options.read(true).open(path)?;
     if file.metadata()?.is_file() { Ok(file) } else { Err(io::Error::other("not a regular file")) }
 }
@@ -149,7 +139,6 @@ impl SourceFile for OpenFile {
 
 #[cfg(unix)]
 pub(super) fn stamp(metadata: &Metadata) -> Stamp {
-    use std::os::unix::fs::MetadataExt;
     let nanos = |seconds: i64, nanos| seconds.saturating_mul(1_000_000_000).saturating_add(nanos);
     Stamp {
         bytes: metadata.len(),

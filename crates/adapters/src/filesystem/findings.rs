@@ -27,8 +27,7 @@ impl Findings for FsCache {
     }
 
     fn set_suspect(&self, digest: Digest, suspect: bool) {
-        let file = self.finding(&format!("suspects/{digest}"));
-        self.0.set_flag(&file, suspect);
+        self.0.set_flag(&self.finding(&format!("suspects/{digest}")), suspect);
     }
 
     fn risks(&self, location: Digest) -> HashMap<Digest, KeyAtRisk> {

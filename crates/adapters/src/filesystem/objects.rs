@@ -13,7 +13,7 @@ use hoarder_domain::{Digest, Time};
 
 use super::{
     Disk,
-    disk::if_found,
+    disk::{if_found, modified_at},
     temp::{self, Temp},
 };
 
@@ -51,7 +51,7 @@ impl ObjectStore for FsObjects {
     }
 
     fn written_at(&self, digest: Digest) -> Option<Time> {
-        fs::metadata(path_of(&self.0, digest)).and_then(|it| it.modified()).ok().map(Time::from)
+        modified_at(&path_of(&self.0, digest)).map(Time::from)
     }
 
     fn list(&self) -> Result<Vec<Digest>> {
@@ -74,7 +74,7 @@ impl Draft for Temp {
     }
 
     fn publish(self: Box<Self>, digest: Digest) -> Result<()> {
-        let disk = Arc::clone(self.disk());
+        let disk = Arc::clone(&self.disk);
         disk.ensure_folder(&disk.path(FOLDER))?;
         self.rename(&path_of(&disk, digest))
     }

@@ -5,8 +5,8 @@ use std::{
     fs::{self, File, TryLockError},
     io::{self, ErrorKind, Seek, Write},
     path::{Path, PathBuf},
-    sync::{Mutex, PoisonError},
-    time::{Duration, UNIX_EPOCH},
+    sync::Mutex,
+    time::Duration,
 };
 
 use hoarder_application::{
@@ -21,29 +21,24 @@ use super::{
     files::stamp,
     sync,
 };
+use crate::locked;
 
 const PREFIX: &str = ".hoarder-";
 /// A temp file that has not been written for this long was left by a process that was killed.
 const ABANDONED: Duration = Duration::from_secs(3600);
 
-#[derive(Debug, Default)]
-pub struct Restorer {
-    tidied: Mutex<HashSet<PathBuf>>,
-}
-
-impl Restorer {
-    pub fn create(&self, folder: &Path) -> Result<Box<dyn NewFile>> {
-        let created: Vec<_> = folder.ancestors().take_while(|above| !above.exists()).collect();
-        create_private_folder(folder).map_err(Error::io("create the folder", folder))?;
-        for above in created.into_iter().map(parent) {
-            sync::folder(above).map_err(Error::io("sync the folder", above))?;
-        }
-        if self.tidied.lock().unwrap_or_else(PoisonError::into_inner).insert(folder.to_owned()) {
-            tidy(folder);
-        }
-        let temp = tempfile::Builder::new().prefix(PREFIX).suffix(".tmp").tempfile_in(folder);
-        Ok(Box::new(Restoring(Some(temp.map_err(Error::io("create a file in", folder))?))))
+/// Starts a restored file in `folder`. Each folder is tidied once, and then added to `tidied`.
+pub fn create(folder: &Path, tidied: &Mutex<HashSet<PathBuf>>) -> Result<Box<dyn NewFile>> {
+    let created: Vec<_> = folder.ancestors().take_while(|above| !above.exists()).collect();
+    create_private_folder(folder).map_err(Error::io("create the folder", folder))?;
+    for above in created.into_iter().map(parent) {
+        sync::folder(above).map_err(Error::io("sync the folder", above))?;
     }
+    if locked(tidied).insert(folder.to_owned()) {
+        tidy(folder);
+    }
+    let temp = tempfile::Builder::new().prefix(PREFIX).suffix(".tmp").tempfile_in(folder);
+    Ok(Box::new(Restoring(Some(temp.map_err(Error::io("create a file in", folder))?))))
 }
 
 /// Atomically writes one of the user's files. An existing file keeps its mode.
@@ -97,7 +92,7 @@ impl NewFile for Restoring {
             sync::file(temp.as_file())?;
             match temp.persist_noclobber(path) {
                 Ok(file) => {
-                    set_modified(&file, modified_at)?;
+                    file.set_modified(modified_at.into())?;
                     sync::folder(parent(path)).map(|()| true)
                 }
                 Err(refused) if refused.error.kind() == ErrorKind::AlreadyExists => {
@@ -123,12 +118,8 @@ impl NewFile for Restoring {
             end.rewind()?;
             io::copy(end, &mut file)?;
             sync::file(&file)?;
-            set_modified(&file, modified_at).map(|()| true)
+            file.set_modified(modified_at.into()).map(|()| true)
         };
         append().map_err(Error::io("add to", path))
     }
-}
-
-pub fn set_modified(file: &File, time: Time) -> io::Result<()> {
-    file.set_modified(UNIX_EPOCH + Duration::from_millis(time.millis().unsigned_abs()))
 }

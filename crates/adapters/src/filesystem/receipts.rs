@@ -18,11 +18,11 @@ impl FsReceipts {
     fn read(&self, files: impl IntoIterator<Item = PathBuf>) -> Result<Vec<Receipt>> {
         let mut receipts = Vec::new();
         for file in files {
-            receipts.extend(self.0.read(&file)?.and_then(|json| {
-                format::receipt::decode(&json)
-                    .inspect_err(|_| tracing::warn!(?file, "a receipt is not valid"))
-                    .ok()
-            }));
+            let Some(json) = self.0.read(&file)? else { continue };
+            match format::receipt::decode(&json) {
+                Ok(receipt) => receipts.push(receipt),
+                Err(_) => tracing::warn!(?file, "a receipt is not valid"),
+            }
         }
         Ok(receipts)
     }
@@ -40,9 +40,8 @@ impl Receipts for FsReceipts {
     fn of(&self, session: &CatalogKey) -> Result<Vec<Receipt>> {
         let mut files = Vec::new();
         for folder in self.targets()?.iter().map(|target| target.join(session.to_string())) {
-            files.extend(
-                self.0.list(&folder, ".json")?.iter().map(|it| folder.join(format!("{it}.json"))),
-            );
+            let names = self.0.list(&folder, ".json")?;
+            files.extend(names.iter().map(|name| folder.join(format!("{name}.json"))));
             // Some builds of pi-session-hoarder kept only a session's latest receipt, in this file.
             files.push(folder.with_added_extension("json"));
         }
@@ -69,10 +68,10 @@ impl Receipts for FsReceipts {
         for target in self.0.list(&root, "")? {
             let folder = root.join(target).join(session.to_string());
             if folder.is_dir() {
-                self.0.erase(&folder, self.0.list(&folder, "")?)?;
+                self.0.erase(&folder, &self.0.list(&folder, "")?)?;
                 self.0.step("remove", &folder, || fs::remove_dir(&folder))?;
             }
-            self.0.erase(parent(&folder), [format!("{}.json", session.name())])?;
+            self.0.erase(parent(&folder), &[format!("{}.json", session.name())])?;
         }
         Ok(())
     }

@@ -70,10 +70,9 @@ pub fn expand_home(path: impl AsRef<Path>, home: Option<&Path>) -> Option<PathBu
 
 /// A settings file's bytes, if it exists. A project may supply any kind or size of file.
 pub(crate) fn read_small(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    use ErrorKind::{NotADirectory, NotFound};
     let file = match open_regular(path) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            return Ok(None);
-        }
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory) => return Ok(None),
         file => file?,
     };
     let mut bytes = Vec::new();

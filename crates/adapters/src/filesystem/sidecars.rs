@@ -1,5 +1,7 @@
 //! Checks a path from a session's text before it is read.
 
+#[cfg(unix)]
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::{
     fs::{self, File, Metadata},
     io::{self, ErrorKind},
@@ -7,6 +9,8 @@ use std::{
 };
 
 use hoarder_application::sources::{Refusal, SidecarRef};
+#[cfg(unix)]
+use rustix::fs::OFlags;
 
 /// The temp folders in which agents save long command output.
 #[derive(Debug)]
@@ -52,10 +56,7 @@ impl TempFolders {
     pub fn open(&self, sidecar: &SidecarRef) -> Result<File, Refusal> {
         let mut options = File::options();
         #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::custom_flags(
-            &mut options,
-            (rustix::fs::OFlags::NONBLOCK | rustix::fs::OFlags::NOFOLLOW).bits().cast_signed(),
-        );
+        options.custom_flags((OFlags::NONBLOCK | OFlags::NOFOLLOW).bits().cast_signed());
         let file = options.read(true).open(self.admit(sidecar)?.0).map_err(refusal)?;
         check_metadata(&file.metadata().map_err(refusal)?)?;
         Ok(file)
@@ -77,14 +78,10 @@ fn check_metadata(metadata: &Metadata) -> Result<u64, Refusal> {
         return Err(Refusal::Irregular);
     }
     #[cfg(unix)]
-    {
-        use std::os::unix::fs::MetadataExt;
-        if metadata.uid() != rustix::process::geteuid().as_raw() {
-            return Err(Refusal::Owner);
-        }
-        if metadata.nlink() > 1 {
-            return Err(Refusal::Link);
-        }
+    if metadata.uid() != rustix::process::geteuid().as_raw() {
+        return Err(Refusal::Owner);
+    } else if metadata.nlink() > 1 {
+        return Err(Refusal::Link);
     }
     Ok(metadata.len())
 }

@@ -7,18 +7,19 @@ use std::{
     fs::{self, File},
     io::{self, Write},
     path::{Path, PathBuf},
-    sync::{Arc, PoisonError},
+    sync::Arc,
 };
 
 use hoarder_application::Result;
 
 use super::Disk;
+use crate::locked;
 
 const FOLDER: &str = "tmp";
 
 /// A file that is removed on drop, unless it was renamed.
 pub struct Temp {
-    disk: Arc<Disk>,
+    pub disk: Arc<Disk>,
     path: PathBuf,
     /// Closed by the sync, so that a checkpoint can stage any number of objects.
     file: Option<File>,
@@ -52,10 +53,6 @@ impl Temp {
         self.renamed = true;
         Ok(())
     }
-
-    pub fn disk(&self) -> &Arc<Disk> {
-        &self.disk
-    }
 }
 
 impl Write for Temp {
@@ -83,7 +80,7 @@ impl Drop for Temp {
 }
 
 fn share_lock(disk: &Disk) -> Result<Arc<File>> {
-    let mut shared = disk.temp_lock.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut shared = locked(&disk.temp_lock);
     if let Some(file) = shared.upgrade() {
         return Ok(file);
     }

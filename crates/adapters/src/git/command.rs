@@ -29,13 +29,9 @@ pub fn answer(folder: &Path, arguments: &[&str]) -> Option<String> {
         command.env_remove(name);
     }
     command.arg("-C").arg(folder).args(arguments);
-    let mut child = command
-        .stdin(Stdio::null())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .inspect_err(|error| tracing::debug!(%error, "could not start git"))
-        .ok()?;
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut child =
+        command.spawn().inspect_err(|error| tracing::debug!(%error, "could not start git")).ok()?;
 
     let (mut stdout, (sender, receiver)) = (child.stdout.take()?, mpsc::channel());
     thread::spawn(move || {

@@ -22,10 +22,9 @@ pub struct GitProjects;
 
 impl ProjectFolders for GitProjects {
     fn repository(&self, cwd: &str) -> Repository {
-        let Some(real) = Some(cwd).filter(is_local).and_then(|it| dunce::canonicalize(it).ok())
-        else {
-            return Repository::outside_git(cwd);
-        };
+        // A header's folder may be a path from another operating system, which means nothing here.
+        let real = Path::new(cwd).is_absolute().then(|| dunce::canonicalize(cwd));
+        let Some(Ok(real)) = real else { return Repository::outside_git(cwd) };
         let text = real.to_string_lossy();
         // Unlike `git config`, `remote get-url` applies `insteadOf`, as pi-session-hoarder's ids do.
         if let Some(url) = command::answer(&real, &["remote", "get-url", "origin"]) {
@@ -72,9 +71,4 @@ impl ProjectFolders for GitProjects {
         let problem = Problem { file, message, effect: Effect::StopsCollection };
         ProjectSettings::unreadable(problem, doubtful)
     }
-}
-
-/// A header's folder may be a path from another operating system, which means nothing here.
-fn is_local(cwd: &&str) -> bool {
-    Path::new(cwd).is_absolute()
 }

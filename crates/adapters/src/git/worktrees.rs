@@ -59,9 +59,7 @@ impl Worktrees for GitProjects {
 
     fn read_catalog(&self, path: &Path) -> Result<Option<GitCatalog>> {
         let named_so = path.extension().is_some_and(|extension| extension == "json");
-        let Some(file) = named_so.then(|| open_regular(path).ok()).flatten() else {
-            return Ok(None);
-        };
+        let Some(Ok(file)) = named_so.then(|| open_regular(path)) else { return Ok(None) };
         let mut json = Vec::new();
         file.take(MAX_CATALOG_BYTES).read_to_end(&mut json).map_err(Error::io("read", path))?;
         let in_place = path.parent().is_some_and(|folder| folder.ends_with(CATALOGS));

@@ -14,7 +14,7 @@ use hoarder_application::{
 };
 use hoarder_domain::archive::{Catalog, CatalogKey};
 
-use super::locked;
+use crate::locked;
 
 /// Catalogs in a map. Clones share it.
 #[derive(Clone, Debug, Default)]

@@ -3,11 +3,5 @@
 mod catalogs;
 mod objects;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 pub use catalogs::MemoryCatalogs;
 pub use objects::MemoryObjects;
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

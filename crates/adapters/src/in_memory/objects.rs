@@ -10,7 +10,7 @@ use hoarder_application::{
 };
 use hoarder_domain::Digest;
 
-use super::locked;
+use crate::locked;
 
 /// Objects in a map. Clones share it.
 #[derive(Clone, Debug, Default)]

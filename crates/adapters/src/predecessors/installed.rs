@@ -25,10 +25,8 @@ pub fn installed(agent_dir: &Path, project_dir: &Path) -> Vec<ReplacedTool> {
             found(source, format!("take it out of \"extensions\" in {}", file.display()));
         }
         for entry in fs::read_dir(folder.join("extensions")).into_iter().flatten().flatten() {
-            found(
-                &entry.file_name().to_string_lossy(),
-                format!("delete {}", entry.path().display()),
-            );
+            let removal = format!("delete {}", entry.path().display());
+            found(&entry.file_name().to_string_lossy(), removal);
         }
     }
     tools

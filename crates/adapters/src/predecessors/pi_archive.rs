@@ -5,7 +5,6 @@ use std::{
     fs::{self, File},
     io::{self, BufWriter, Write},
     path::{Path, PathBuf},
-    time::{Duration, UNIX_EPOCH},
 };
 
 use hoarder_application::{
@@ -92,7 +91,7 @@ impl Copied {
         }
         let file = out.into_inner()?;
         if let Some(last) = last {
-            file.set_modified(UNIX_EPOCH + Duration::from_millis(last.millis().unsigned_abs()))?;
+            file.set_modified(last.into())?;
         }
         Ok(any)
     }

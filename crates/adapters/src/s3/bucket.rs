@@ -15,6 +15,9 @@ use super::errors;
 /// The slowest upload that is waited for: a 256 kbit/s uplink, shared by four transfers.
 const SLOWEST_BYTES_PER_SECOND: u64 = 8000;
 
+/// What the store answered.
+type Reply<T> = object_store::Result<T>;
+
 const UPLOAD: &str = "upload to";
 const READ: &str = "read from";
 
@@ -40,18 +43,12 @@ impl StoreBucket {
         request: impl Future<Output = T>,
     ) -> Result<T> {
         let limit = self.idle_timeout + Duration::from_secs(bytes / SLOWEST_BYTES_PER_SECOND);
-        let silent = |_| {
-            errors::failed(
-                action,
-                &self.address,
-                BucketFault::Unavailable,
-                "the server does not answer",
-            )
-        };
-        tokio::time::timeout(limit, request).await.map_err(silent)
+        let silent = "the server does not answer";
+        let reply = tokio::time::timeout(limit, request).await;
+        reply.map_err(|_| errors::failed(action, &self.address, BucketFault::Unavailable, silent))
     }
 
-    fn explained<T>(&self, action: &'static str, result: object_store::Result<T>) -> Result<T> {
+    fn explained<T>(&self, action: &'static str, result: Reply<T>) -> Result<T> {
         result.map_err(|error| errors::explain(action, &self.address, &error))
     }
 
@@ -70,16 +67,10 @@ impl StoreBucket {
         self.explained(action, Path::parse(key).map_err(Into::into))
     }
 
-    async fn put(
-        &self,
-        key: &str,
-        bytes: Vec<u8>,
-        mode: PutMode,
-    ) -> Result<object_store::Result<Stored>> {
+    async fn put(&self, key: &str, bytes: Vec<u8>, mode: PutMode) -> Result<Reply<Stored>> {
         let (path, length) = (self.path(UPLOAD, key)?, bytes.len() as u64);
-        let put = self
-            .timed(UPLOAD, length, self.store.put_opts(&path, bytes.into(), mode.into()))
-            .await?;
+        let request = self.store.put_opts(&path, bytes.into(), mode.into());
+        let put = self.timed(UPLOAD, length, request).await?;
         Ok(put.map(|put| Stored { bytes: length, etag: put.e_tag }))
     }
 }
@@ -136,8 +127,8 @@ impl Bucket for StoreBucket {
     }
 
     async fn list(&self, prefix: &str) -> Result<Vec<Listed>> {
-        let (mut entries, mut listed) =
-            (self.store.list(Some(&self.path(READ, prefix)?)), Vec::new());
+        let mut entries = self.store.list(Some(&self.path(READ, prefix)?));
+        let mut listed = Vec::new();
         while let Some(meta) =
             self.explained("list", self.timed("list", 0, entries.try_next()).await?)?
         {

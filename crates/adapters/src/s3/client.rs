@@ -54,13 +54,12 @@ fn address(target: &Target) -> (String, bool) {
     let service =
         target.location().endpoint.unwrap_or_else(|| format!("https://s3.{region}.{domain}"));
     let label = bucket.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-');
-    let hosted = Url::parse(&service).ok().filter(|_| label && !target.force_path_style).and_then(
-        |mut url| {
-            url.set_host(Some(&format!("{bucket}.{}", url.domain()?))).ok()?;
-            Some(url.as_str().trim_end_matches('/').to_owned())
-        },
-    );
-    hosted.map_or((service, false), |hosted| (hosted, true))
+    let with_bucket = |mut url: Url| {
+        url.set_host(Some(&format!("{bucket}.{}", url.domain()?))).ok()?;
+        Some(url.as_str().trim_end_matches('/').to_owned())
+    };
+    let url = Url::parse(&service).ok().filter(|_| label && !target.force_path_style);
+    url.and_then(with_bucket).map_or((service, false), |hosted| (hosted, true))
 }
 
 #[cfg(test)]

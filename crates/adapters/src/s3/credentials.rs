@@ -30,7 +30,8 @@ pub struct Credentials {
 }
 
 /// Why no credentials loaded. It omits the chain's message, which can quote a program's output.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 pub struct NoCredentials(String);
 
 impl Credentials {
@@ -53,19 +54,15 @@ impl Credentials {
     }
 
     fn explain(&self, error: &CredentialsError) -> NoCredentials {
-        let source = self
-            .profile
-            .as_ref()
-            .map_or("the AWS credential chain".into(), |it| format!("AWS profile {it}"));
-        NoCredentials(match error {
-            CredentialsError::CredentialsNotLoaded(_) => format!("{source} has no credentials"),
-            CredentialsError::InvalidConfiguration(_) => {
-                format!("{source} is missing or not valid")
-            }
-            CredentialsError::ProviderTimedOut(_) => {
-                format!("{source} gave no credentials in time")
-            }
-            _ => format!("{source} failed to give credentials; a login may have expired"),
+        let fault = match error {
+            CredentialsError::CredentialsNotLoaded(_) => "has no credentials",
+            CredentialsError::InvalidConfiguration(_) => "is missing or not valid",
+            CredentialsError::ProviderTimedOut(_) => "gave no credentials in time",
+            _ => "failed to give credentials; a login may have expired",
+        };
+        NoCredentials(match &self.profile {
+            Some(profile) => format!("AWS profile {profile} {fault}"),
+            None => format!("the AWS credential chain {fault}"),
         })
     }
 }
@@ -80,11 +77,9 @@ impl CredentialProvider for Credentials {
         if let Some((_, credential)) = cached.as_ref().filter(|(until, _)| now < *until) {
             return Ok(credential.clone());
         }
-        let failed = |error| object_store::Error::Generic {
-            store: "S3",
-            source: Box::new(self.explain(&error)),
-        };
-        let loaded = self.load().await.map_err(failed)?;
+        let loaded = self.load().await.map_err(|error| Box::new(self.explain(&error)));
+        let loaded =
+            loaded.map_err(|source| object_store::Error::Generic { store: "S3", source })?;
         let until = loaded
             .expiry()
             .map_or(now + RENEW_MARGIN, |expiry| (expiry - RENEW_MARGIN).max(now + MIN_CACHE_TIME));
@@ -102,11 +97,3 @@ impl fmt::Debug for Credentials {
         f.debug_struct("Credentials").field("profile", &self.profile).finish_non_exhaustive()
     }
 }
-
-impl fmt::Display for NoCredentials {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for NoCredentials {}

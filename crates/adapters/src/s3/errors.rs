@@ -35,19 +35,17 @@ pub fn explain(action: &'static str, target: &str, error: &object_store::Error) 
     let reply = [status, code].into_iter().flatten().collect::<Vec<_>>().join(" ");
     let answered = format!("the server answered {reply}");
     let denied = matches!(code, Some("ExpiredToken" | "InvalidToken" | "InvalidAccessKeyId"));
+    let lacks_credentials = causes().any(|cause| cause.is::<NoCredentials>());
+    let lacks_bucket =
+        matches!(error, NotFound { .. }) || (status.is_some() && code == Some("NoSuchBucket"));
 
     let (fault, detail) = match (error, status) {
-        _ if causes().any(|cause| cause.is::<NoCredentials>()) => {
-            (BucketFault::Credentials, root())
-        }
+        _ if lacks_credentials => (BucketFault::Credentials, root()),
         (InvalidPath { source: BadSegment { path, .. } | EmptySegment { path } }, _) => (
             BucketFault::OddKey,
             format!("the key {path:?} has a control character, or an empty, . or .. part"),
         ),
-        (NotFound { .. }, _) => (BucketFault::NoBucket, "the bucket does not exist".into()),
-        (_, Some(_)) if code == Some("NoSuchBucket") => {
-            (BucketFault::NoBucket, "the bucket does not exist".into())
-        }
+        _ if lacks_bucket => (BucketFault::NoBucket, "the bucket does not exist".into()),
         (PermissionDenied { .. } | Unauthenticated { .. }, _) | (_, Some("401" | "403")) => {
             (BucketFault::Denied, format!("access is denied ({reply})").replace(" ()", ""))
         }

@@ -6,7 +6,9 @@
 //! copies.
 
 use hoarder_domain::search::EntryKey;
-use rusqlite::{Connection, Result, params};
+use rusqlite::{Connection, Result};
+
+use super::cached::{all, execute};
 
 pub fn exist(db: &Connection) -> Result<bool> {
     db.prepare_cached("SELECT 1 FROM session WHERE is_fork")?.exists([])
@@ -14,37 +16,29 @@ pub fn exist(db: &Connection) -> Result<bool> {
 
 /// Decides which of the entries with this fingerprint are copies.
 pub fn settle(db: &Connection, fingerprint: i64) -> Result<()> {
-    let mut count = db.prepare_cached(
-        "SELECT count(*) FROM (SELECT 1 FROM entry WHERE fingerprint = ? LIMIT 2)",
-    )?;
-    if count.query_one([fingerprint], |row| row.get::<_, i64>(0))? < 2 {
+    let second = "SELECT 1 FROM entry WHERE fingerprint = ? LIMIT 1 OFFSET 1";
+    if !db.prepare_cached(second)?.exists([fingerprint])? {
         return Ok(());
     }
     // Known copies need no decision, unless their original changes.
     let sql =
         "SELECT key, is_fork OR source != 'pi' FROM entry JOIN session ON number = key / 4194304
         WHERE fingerprint = ? AND copy_of IS NULL ORDER BY is_fork, started_at, catalog, key";
-    let mut open = db.prepare_cached(sql)?;
-    let open: Vec<(i64, bool)> =
-        open.query_map([fingerprint], |row| row.try_into())?.collect::<Result<_>>()?;
+    let open: Vec<(i64, bool)> = all(db, sql, [fingerprint], |row| row.try_into())?;
     let Some(&(original, _)) = open.first() else { return Ok(()) };
     let elsewhere = |key: i64| EntryKey(key).session() != EntryKey(original).session();
     for &(copy, _) in open.iter().filter(|(key, may_copy)| *may_copy && elsewhere(*key)) {
-        let mut of_copy = db.prepare_cached("SELECT key FROM entry WHERE copy_of = ?")?;
-        let of_copy: Vec<i64> =
-            of_copy.query_map([copy], |row| row.get(0))?.collect::<Result<_>>()?;
+        let sql = "SELECT key FROM entry WHERE copy_of = ?";
+        let of_copy: Vec<i64> = all(db, sql, [copy], |row| row.get(0))?;
         for key in of_copy.into_iter().chain([copy]) {
-            db.prepare_cached("UPDATE OR FAIL entry SET copy_of = ? WHERE key = ?")?
-                .execute(params![original, key])?;
+            execute(db, "UPDATE OR FAIL entry SET copy_of = ? WHERE key = ?", [original, key])?;
         }
     }
     Ok(())
 }
 
 /// Unmarks the copies of the entries between two keys. Returns the fingerprints to settle again.
-pub fn release(db: &Connection, (first, last): (i64, i64)) -> Result<Vec<i64>> {
-    let mut freed = db.prepare_cached(
-        "UPDATE entry SET copy_of = NULL WHERE copy_of BETWEEN ? AND ? RETURNING fingerprint",
-    )?;
-    freed.query_map([first, last], |row| row.get(0))?.collect()
+pub fn release(db: &Connection, keys: (i64, i64)) -> Result<Vec<i64>> {
+    let sql = "UPDATE entry SET copy_of = NULL WHERE copy_of BETWEEN ? AND ? RETURNING fingerprint";
+    all(db, sql, keys, |row| row.get(0))
 }

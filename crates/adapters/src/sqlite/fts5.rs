@@ -41,14 +41,12 @@ impl FtsQuery {
             return Err("a * must follow a word");
         }
         while let Some(first) = rest.chars().next() {
+            let ends_word =
+                |c: char| c.is_whitespace() || "\"()*".contains(c) || (in_near && c == ',');
             let length = match first {
                 '"' => closing_quote(rest).ok_or("a quotation mark is not closed")?,
                 '(' | ')' | '*' | '+' | '^' | ',' => 1,
-                _ => rest
-                    .find(|c: char| {
-                        c.is_whitespace() || "\"()*".contains(c) || (in_near && c == ',')
-                    })
-                    .unwrap_or(rest.len()),
+                _ => rest.find(ends_word).unwrap_or(rest.len()),
             };
             let (word, after) = rest.split_at(length);
             let is_distance = in_near && query.expression.ends_with(", ");
@@ -57,10 +55,9 @@ impl FtsQuery {
             }
             let opens_near = word == "NEAR" && after.trim_start().starts_with('(');
             in_near = (in_near || opens_near) && word != ")";
-            if is_distance
-                || opens_near
-                || matches!(word, "AND" | "OR" | "NOT" | "(" | ")" | "*" | "+" | "^" | ",")
-            {
+            let is_operator =
+                matches!(word, "AND" | "OR" | "NOT" | "(" | ")" | "*" | "+" | "^" | ",");
+            if is_distance || opens_near || is_operator {
                 query.expression.push_str(word);
             } else {
                 query.add_phrase(word, after.trim_start().starts_with('*'));

@@ -1,7 +1,7 @@
 //! An in-memory index, for an archive whose disk cannot be written. It lasts as long as its handle.
 
 use std::sync::{
-    Mutex, MutexGuard, PoisonError,
+    Mutex,
     atomic::{AtomicU64, Ordering},
 };
 
@@ -13,6 +13,7 @@ use hoarder_domain::archive::CatalogKey;
 use rusqlite::{Connection, OpenFlags};
 
 use super::{failed, open, reader_of, writer_of};
+use crate::locked;
 
 /// An index in memory, of at most 1 GB. It allocates nothing until it is used.
 #[derive(Debug, Default)]
@@ -26,13 +27,9 @@ struct Database {
 }
 
 impl MemoryIndex {
-    fn database(&self) -> MutexGuard<'_, Option<Database>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn connect(&self) -> Result<Connection> {
         static NEXT: AtomicU64 = AtomicU64::new(0);
-        let mut database = self.database();
+        let mut database = locked(&self.0);
         let Database { uri, .. } = match &mut *database {
             Some(database) => database,
             none => {
@@ -56,7 +53,7 @@ impl IndexStore for MemoryIndex {
     }
 
     fn reset(&self) -> Result<()> {
-        *self.database() = None;
+        *locked(&self.0) = None;
         Ok(())
     }
 

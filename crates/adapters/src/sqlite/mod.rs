@@ -1,5 +1,6 @@
 //! The index as one SQLite database with FTS5, shared by any number of processes through its WAL.
 
+mod cached;
 mod forks;
 pub mod fts5;
 mod in_memory;
@@ -116,8 +117,7 @@ impl IndexStore for SqliteIndex {
     }
 
     fn set_behind(&self, behind: bool) {
-        let file = self.0.path(BEHIND);
-        self.0.set_flag(&file, behind);
+        self.0.set_flag(&self.0.path(BEHIND), behind);
     }
 }
 
@@ -158,50 +158,36 @@ fn has_tables(connection: &Connection) -> Result<bool> {
 fn while_busy<T>(cancel: &Cancel, mut attempt: impl FnMut() -> rusqlite::Result<T>) -> Result<T> {
     let start = Instant::now();
     loop {
-        match attempt() {
-            Err(error)
-                if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
-                    && start.elapsed() < BUSY_TIMEOUT =>
-            {
-                cancel.sleep(Duration::from_millis(1))?;
-            }
-            result => return result.map_err(failed),
+        let result = attempt();
+        let code = result.as_ref().err().and_then(rusqlite::Error::sqlite_error_code);
+        if code != Some(ErrorCode::DatabaseBusy) || start.elapsed() >= BUSY_TIMEOUT {
+            return result.map_err(failed);
         }
+        cancel.sleep(Duration::from_millis(1))?;
     }
 }
 
 #[expect(clippy::needless_pass_by_value, reason = "it is the argument of map_err")]
 fn failed(error: rusqlite::Error) -> Error {
+    use ErrorCode::{
+        CannotOpen, DatabaseCorrupt, DiskFull, NotADatabase, ReadOnly, SystemIoFailure,
+    };
     use rusqlite::Error::{
         FromSqlConversionFailure, IntegralValueOutOfRange, InvalidColumnType, QueryReturnedNoRows,
     };
+    const DAMAGE: [&str; 3] = ["no such table", "vtable constructor", "invalid fts5 file format"];
 
     let text = error.to_string();
-    match (&error, error.sqlite_error_code()) {
-        (_, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
-        | (
-            FromSqlConversionFailure(..)
-            | IntegralValueOutOfRange(..)
-            | InvalidColumnType(..)
-            | QueryReturnedNoRows,
-            _,
-        ) => Error::IndexCorrupt(text),
-        _ if ["no such table", "vtable constructor", "invalid fts5 file format"]
-            .iter()
-            .any(|it| text.contains(it)) =>
-        {
-            Error::IndexCorrupt(text)
-        }
+    let is_wrong_value = matches!(
+        error,
+        FromSqlConversionFailure(..) | IntegralValueOutOfRange(..) | InvalidColumnType(..)
+    );
+    let is_damage = is_wrong_value || DAMAGE.iter().any(|sign| text.contains(sign));
+    match error.sqlite_error_code() {
+        Some(DatabaseCorrupt | NotADatabase) => Error::IndexCorrupt(text),
+        _ if is_damage || error == QueryReturnedNoRows => Error::IndexCorrupt(text),
         // A full disk shows as an I/O error when the WAL's shared memory cannot grow.
-        (
-            _,
-            Some(
-                ErrorCode::ReadOnly
-                | ErrorCode::DiskFull
-                | ErrorCode::CannotOpen
-                | ErrorCode::SystemIoFailure,
-            ),
-        ) => Error::IndexUnwritable(text),
+        Some(ReadOnly | DiskFull | CannotOpen | SystemIoFailure) => Error::IndexUnwritable(text),
         _ => Error::Index(text),
     }
 }

@@ -18,7 +18,7 @@ use hoarder_domain::{
 use rusqlite::{Connection, Params, Row, params};
 
 use super::{
-    failed,
+    cached, failed,
     fts5::{self, FtsQuery},
     rows,
 };
@@ -39,10 +39,7 @@ impl Reader {
         values: impl Params,
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<C> {
-        self.0
-            .prepare_cached(sql)
-            .and_then(|mut query| query.query_map(values, read)?.collect())
-            .map_err(failed)
+        cached::all(&self.0, sql, values, read).map_err(failed)
     }
 
     fn one<T>(
@@ -51,10 +48,7 @@ impl Reader {
         values: impl Params,
         read: impl FnOnce(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<T> {
-        self.0
-            .prepare_cached(sql)
-            .and_then(|mut query| query.query_one(values, read))
-            .map_err(failed)
+        self.0.prepare_cached(sql).map_err(failed)?.query_one(values, read).map_err(failed)
     }
 
     fn postings(&self, table: Table, expression: &str) -> Result<Vec<Posting>> {
@@ -109,11 +103,8 @@ impl IndexReader for Reader {
         let entries: HashMap<String, (EntryKey, Option<String>, bool)> =
             self.all(sql, EntryKey::bounds(session), read)?;
         let Some(leaf) = leaf.and_then(|leaf| entries.get(leaf)) else {
-            return Ok(entries
-                .into_values()
-                .filter(|(.., active)| *active)
-                .map(|(key, ..)| key)
-                .collect());
+            let active = entries.into_values().filter(|(.., active)| *active);
+            return Ok(active.map(|(key, ..)| key).collect());
         };
         let upwards =
             std::iter::successors(Some(leaf), |(_, parent, _)| entries.get(parent.as_ref()?));
@@ -128,11 +119,8 @@ impl IndexReader for Reader {
 
     fn named(&self, session: i64, id: &str) -> Result<Vec<EntryKey>> {
         let (first, last) = EntryKey::bounds(session);
-        self.all(
-            "SELECT key FROM entry WHERE key BETWEEN ? AND ? AND id = ?",
-            params![first, last, id],
-            key,
-        )
+        let sql = "SELECT key FROM entry WHERE key BETWEEN ? AND ? AND id = ?";
+        self.all(sql, (first, last, id), key)
     }
 
     fn removed(&self) -> Result<HashSet<EntryKey>> {
@@ -212,11 +200,7 @@ impl IndexReader for Reader {
             AND (?5 IS NULL OR instr(lower(concat(provider, '/', coalesce(model, selected_model), ' ', response_model)), lower(?5)))";
         let EntryFilter { since, until, roles, tool, model } = filter;
         let roles = (!roles.is_empty()).then(|| format!(" {} ", roles.join(" ")));
-        self.all(
-            sql,
-            params![since.map(Time::millis), until.map(Time::millis), roles, tool, model],
-            key,
-        )
+        self.all(sql, (since.map(Time::millis), until.map(Time::millis), roles, tool, model), key)
     }
 
     fn time(&self, key: EntryKey) -> Result<Option<Time>> {
@@ -229,12 +213,12 @@ impl IndexReader for Reader {
             FROM entry LEFT JOIN text USING (key) WHERE key = ?";
         self.one(sql, [key.0], |row| {
             let (role, source): (Option<String>, Option<String>) = (row.get(2)?, row.get(12)?);
+            let speaker = |role| EntrySpeaker::from_role(role, source.as_deref());
+            let (line, offset, length) = (row.get(9)?, row.get(10)?, row.get(11)?);
             Ok(IndexedEntry {
                 id: row.get(0)?,
                 kind: row.get(1)?,
-                speaker: role
-                    .as_deref()
-                    .and_then(|role| EntrySpeaker::from_role(role, source.as_deref())),
+                speaker: role.as_deref().and_then(speaker),
                 role,
                 tool: row.get(3)?,
                 at: rows::time(row, 4)?,
@@ -242,12 +226,7 @@ impl IndexReader for Reader {
                 text: row.get(6)?,
                 fingerprint: row.get(7)?,
                 file: row.get(8)?,
-                place: Place {
-                    line: row.get(9)?,
-                    offset: row.get(10)?,
-                    length: row.get(11)?,
-                    again: false,
-                },
+                place: Place { line, offset, length, again: false },
             })
         })
     }

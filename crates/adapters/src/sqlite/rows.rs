@@ -14,6 +14,8 @@ use rusqlite::{Connection, Result, params, types::Type};
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
+use super::cached::execute;
+
 pub const SESSION_COLUMNS: &str = "number, catalog, source, id, project, root, file, opening, title, updated_at, entries, bytes, texts, words";
 
 /// Writes a batch's session, as a new one if it has no `number`, and returns its number.
@@ -51,9 +53,8 @@ pub fn put_session(
         json!(batch.mark).to_string(),
     ])?;
     let number = number.unwrap_or_else(|| db.last_insert_rowid());
-    db.prepare_cached("DELETE FROM progress WHERE session = ?")?.execute([number])?;
-    db.prepare_cached("INSERT OR FAIL INTO progress VALUES (?, ?)")?
-        .execute(params![number, batch.progress])?;
+    execute(db, "DELETE FROM progress WHERE session = ?", [number])?;
+    execute(db, "INSERT OR FAIL INTO progress VALUES (?, ?)", (number, &batch.progress))?;
     Ok(number)
 }
 
@@ -84,7 +85,7 @@ pub fn put_entry(db: &Connection, key: EntryKey, row: &Row) -> Result<()> {
         _ => (None, None, None),
     };
     if !row.is_new {
-        db.prepare_cached("DELETE FROM entry WHERE key = ?")?.execute([key.0])?;
+        execute(db, "DELETE FROM entry WHERE key = ?", [key.0])?;
     }
     let usage = entry.usage.unwrap_or_default();
     let sql = "INSERT OR FAIL INTO entry VALUES (?,?,?,?,?,?,?,?,NULL,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)";
@@ -130,9 +131,7 @@ pub fn put_fact(db: &Connection, key: EntryKey, fact: &Fact) -> Result<()> {
         Fact::Changed { path } => ("changed", path, None),
         Fact::Commit { hash, subject } => ("commit", hash, Some(subject)),
     };
-    db.prepare_cached("INSERT OR IGNORE INTO fact VALUES (?, ?, ?, ?)")?
-        .execute(params![key.0, kind, value, subject])
-        .map(drop)
+    execute(db, "INSERT OR IGNORE INTO fact VALUES (?, ?, ?, ?)", (key.0, kind, value, subject))
 }
 
 /// The tool whose result an entry is, or those that it calls, with spaces between.
@@ -166,10 +165,7 @@ fn detail(entry: &Entry) -> Option<String> {
 }
 
 pub fn catalog_key(row: &rusqlite::Row<'_>, column: usize) -> Result<CatalogKey> {
-    let parts = row.get_ref(column)?.as_str()?.split_once('/');
-    parts
-        .and_then(|(repository, name)| CatalogKey::found(repository.parse().ok()?, name).ok())
-        .ok_or(unreadable(column))
+    CatalogKey::parse(row.get_ref(column)?.as_str()?).ok_or(unreadable(column))
 }
 
 pub fn from_json<T: DeserializeOwned>(row: &rusqlite::Row<'_>, column: usize) -> Result<T> {

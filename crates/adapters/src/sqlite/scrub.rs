@@ -1,6 +1,6 @@
 //! Erases the remains of deleted rows from a database's files.
 
-use rusqlite::{Connection, Result, ffi};
+use rusqlite::{Connection, Error, Result, ffi};
 
 /// Deleting from a full-text table only marks its rows, and leaves their words in the list of words.
 pub fn words(db: &Connection) -> Result<()> {
@@ -22,11 +22,8 @@ pub fn pages(db: &Connection) -> Result<()> {
 /// Checkpoints and empties the WAL. Fails as busy while anyone reads an earlier state.
 pub fn log(db: &Connection) -> Result<()> {
     if db.query_one("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
-        let reason = "another process is still reading it".into();
-        return Err(rusqlite::Error::SqliteFailure(
-            ffi::Error::new(ffi::SQLITE_BUSY),
-            Some(reason),
-        ));
+        let reason = Some("another process is still reading it".into());
+        return Err(Error::SqliteFailure(ffi::Error::new(ffi::SQLITE_BUSY), reason));
     }
     Ok(())
 }

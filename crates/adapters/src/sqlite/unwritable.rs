@@ -9,16 +9,15 @@ use hoarder_application::{Error, Result};
 use rusqlite::{Connection, OpenFlags};
 use url::Url;
 
-use super::failed;
+use super::{failed, project::beside};
 
 pub fn open(path: &Path) -> Result<Connection> {
     let mut uri = Url::from_file_path(path)
         .map_err(|()| Error::Index(format!("{} is not an absolute path", path.display())))?;
-    let mut wal = path.as_os_str().to_owned();
-    wal.push("-wal");
+    let has_wal = beside(path, "-wal").metadata().is_ok_and(|wal| wal.len() > 0);
     // An immutable database ignores its WAL, which holds the latest commits after a crash. In
     // exclusive mode SQLite keeps the WAL's index in memory, but needs the WAL to exist.
-    uri.set_query(Some(match Path::new(&wal).metadata().is_ok_and(|wal| wal.len() > 0) {
+    uri.set_query(Some(match has_wal {
         true if cfg!(windows) => "vfs=win32-none",
         true => "vfs=unix-none",
         false => "immutable=1",

@@ -15,9 +15,9 @@ use hoarder_domain::{
     conversation::Node,
     search::{Document, EntryKey, Posting, Table},
 };
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, OptionalExtension};
 
-use super::{SCHEMA, failed, forks, has_tables, reader::fts_name, rows, while_busy};
+use super::{SCHEMA, cached, failed, forks, has_tables, reader::fts_name, rows, while_busy};
 
 /// How long a transaction lasts. Each one writes a segment of the full-text tables, so shorter ones
 /// cost merging, and longer ones keep other processes waiting.
@@ -85,20 +85,12 @@ impl Writer {
         if has_tables(&self.db)? { read(&self.db).map_err(failed) } else { Ok(T::default()) }
     }
 
-    fn version(
-        db: &Connection,
-        key: &CatalogKey,
-    ) -> rusqlite::Result<Option<(Version, Watermark)>> {
-        let mut query =
-            db.prepare_cached("SELECT number, batches, mark FROM session WHERE catalog = ?")?;
-        let read = |row: &rusqlite::Row<'_>| {
-            Ok((Version { number: row.get(0)?, batches: row.get(1)? }, rows::from_json(row, 2)?))
-        };
-        query.query_one([key.to_string()], read).optional()
+    fn execute(&self, sql: &str, values: impl rusqlite::Params) -> rusqlite::Result<()> {
+        cached::execute(&self.db, sql, values)
     }
 
     fn add(&mut self, batch: &Batch) -> rusqlite::Result<Option<Version>> {
-        let found = Self::version(&self.db, &batch.session.key)?.map(|(version, _)| version);
+        let found = version_of(&self.db, &batch.session.key)?.map(|(version, _)| version);
         if found != batch.expected {
             return Ok(None);
         }
@@ -123,42 +115,29 @@ impl Writer {
         for sidecar in &changes.sidecars {
             let key = EntryKey::new(number, sidecar.position);
             if sidecar.replaces {
-                let mut delete =
-                    self.db.prepare_cached("DELETE FROM output_fts WHERE rowid BETWEEN ? AND ?")?;
-                delete
-                    .execute([Posting::new(key, true, 1).0, Posting::new(key, true, u32::MAX).0])?;
+                let postings = [1, u32::MAX].map(|length| Posting::new(key, true, length).0);
+                self.execute("DELETE FROM output_fts WHERE rowid BETWEEN ? AND ?", postings)?;
             }
             self.add_document(Table::Output, key, true, &sidecar.document)?;
         }
-        let run =
-            |sql, values: &[&dyn rusqlite::ToSql]| self.db.prepare_cached(sql)?.execute(values);
-        for (position, standing) in &changes.standings {
-            run(
-                "UPDATE OR FAIL entry SET standing = ? WHERE key = ?",
-                params![*standing as u8, EntryKey::new(number, *position).0],
-            )?;
+        for &(position, standing) in &changes.standings {
+            let sql = "UPDATE OR FAIL entry SET standing = ? WHERE key = ?";
+            self.execute(sql, (standing as u8, EntryKey::new(number, position).0))?;
         }
         if changes.standings.iter().any(|(_, standing)| standing.is_removed())
             || changes.rows.iter().any(|row| row.node.standing.is_removed())
         {
-            let (first, last) = EntryKey::bounds(number);
-            run(
-                "DELETE FROM fact WHERE key IN
-                    (SELECT key FROM entry WHERE key BETWEEN ? AND ? AND standing >= 2)",
-                params![first, last],
-            )?;
+            let sql = "DELETE FROM fact WHERE key IN
+                (SELECT key FROM entry WHERE key BETWEEN ? AND ? AND standing >= 2)";
+            self.execute(sql, EntryKey::bounds(number))?;
         }
         for (file, line) in changes.reread.iter().filter(|_| kept.is_some()) {
-            run(
-                "DELETE FROM problem WHERE session = ? AND file = ? AND line >= ?",
-                params![number, file, line],
-            )?;
+            let sql = "DELETE FROM problem WHERE session = ? AND file = ? AND line >= ?";
+            self.execute(sql, (number, file, line))?;
         }
         for (file, problem) in &changes.problems {
-            run(
-                "INSERT OR IGNORE INTO problem VALUES (?, ?, ?, ?)",
-                params![number, file, problem.line, problem.text],
-            )?;
+            let sql = "INSERT OR IGNORE INTO problem VALUES (?, ?, ?, ?)";
+            self.execute(sql, (number, file, problem.line, &problem.text))?;
         }
         Ok(Some(Version { number, batches }))
     }
@@ -167,23 +146,15 @@ impl Writer {
         rows::put_entry(&self.db, key, row)?;
         // A result's facts come from its call, which a rewrite may have changed.
         if !row.is_new {
-            self.db.prepare_cached("DELETE FROM fact WHERE key = ?")?.execute([key.0])?;
+            self.execute("DELETE FROM fact WHERE key = ?", [key.0])?;
         }
         row.facts.iter().try_for_each(|fact| rows::put_fact(&self.db, key, fact))?;
         if let Some((text, document)) = &row.conversation {
-            self.db
-                .prepare_cached("INSERT OR FAIL INTO text VALUES (?, ?)")?
-                .execute(params![key.0, text])?;
-            if let Some(document) = document {
-                self.add_document(
-                    Table::Conversation,
-                    key,
-                    row.entry.calls().next().is_some(),
-                    document,
-                )?;
-                for word in
-                    document.words.split_terminator(' ').chain(document.parts.split_terminator(' '))
-                {
+            self.execute("INSERT OR FAIL INTO text VALUES (?, ?)", (key.0, text))?;
+            if let Some(document @ Document { words, parts, .. }) = document {
+                let has_calls = row.entry.calls().next().is_some();
+                self.add_document(Table::Conversation, key, has_calls, document)?;
+                for word in words.split_terminator(' ').chain(parts.split_terminator(' ')) {
                     if !self.words.contains(word) {
                         self.words.insert(word.into());
                     }
@@ -192,7 +163,7 @@ impl Writer {
         }
         row.output
             .iter()
-            .try_for_each(|document| self.add_document(Table::Output, key, false, document))
+            .try_for_each(|output| self.add_document(Table::Output, key, false, output))
     }
 
     fn add_document(
@@ -204,19 +175,14 @@ impl Writer {
     ) -> rusqlite::Result<()> {
         let sql = format!("INSERT INTO {} (rowid, words, parts) VALUES (?, ?, ?)", fts_name(table));
         let posting = Posting::new(key, marked, document.length);
-        self.db
-            .prepare_cached(&sql)?
-            .execute(params![posting.0, document.words, document.parts])
-            .map(drop)
+        self.execute(&sql, (posting.0, &document.words, &document.parts))
     }
 
     fn drop_session(&self, number: i64) -> rusqlite::Result<()> {
         let keys = EntryKey::bounds(number);
         for table in [Table::Conversation, Table::Output].map(fts_name) {
-            self.db.execute(
-                &format!("DELETE FROM {table} WHERE rowid BETWEEN ? AND ?"),
-                Posting::bounds(keys),
-            )?;
+            let sql = format!("DELETE FROM {table} WHERE rowid BETWEEN ? AND ?");
+            self.db.execute(&sql, Posting::bounds(keys))?;
         }
         for table in ["entry", "text", "fact"] {
             self.db.execute(&format!("DELETE FROM {table} WHERE key BETWEEN ? AND ?"), keys)?;
@@ -236,19 +202,24 @@ impl Writer {
     }
 }
 
+fn version_of(db: &Connection, key: &CatalogKey) -> rusqlite::Result<Option<(Version, Watermark)>> {
+    let sql = "SELECT number, batches, mark FROM session WHERE catalog = ?";
+    let read = |row: &rusqlite::Row<'_>| {
+        Ok((Version { number: row.get(0)?, batches: row.get(1)? }, rows::from_json(row, 2)?))
+    };
+    db.prepare_cached(sql)?.query_one([key.to_string()], read).optional()
+}
+
 impl IndexWriter for Writer {
     fn marks(&mut self) -> Result<HashMap<CatalogKey, Watermark>> {
-        self.read(|db| {
-            let mut query = db.prepare("SELECT catalog, mark FROM session")?;
-            query
-                .query_map([], |row| Ok((rows::catalog_key(row, 0)?, rows::from_json(row, 1)?)))?
-                .collect()
-        })
+        let mark =
+            |row: &rusqlite::Row<'_>| Ok((rows::catalog_key(row, 0)?, rows::from_json(row, 1)?));
+        self.read(|db| cached::all(db, "SELECT catalog, mark FROM session", [], mark))
     }
 
     fn load(&mut self, key: &CatalogKey) -> Result<Option<Stored>> {
         self.read(|db| {
-            let Some((version, mark)) = Self::version(db, key)? else { return Ok(None) };
+            let Some((version, mark)) = version_of(db, key)? else { return Ok(None) };
             let progress = db.query_one("SELECT state FROM progress WHERE session = ?", [version.number], |row| row.get(0))?;
             let sql = "SELECT id, parent_id, fingerprint, id_is_made, file, setting, standing FROM entry WHERE key BETWEEN ? AND ?";
             let node = |row: &rusqlite::Row<'_>| {
@@ -262,7 +233,7 @@ impl IndexWriter for Writer {
                     standing: rows::standing(row, 6)?,
                 })
             };
-            let nodes = db.prepare_cached(sql)?.query_map(EntryKey::bounds(version.number), node)?.collect::<Result<_, _>>()?;
+            let nodes = cached::all(db, sql, EntryKey::bounds(version.number), node)?;
             Ok(Some(Stored { version, mark, progress, nodes }))
         })
     }
@@ -273,7 +244,7 @@ impl IndexWriter for Writer {
 
     fn remove(&mut self, key: &CatalogKey) -> Result<()> {
         self.change(|writer| {
-            Self::version(&writer.db, key)?.map_or(Ok(()), |(it, _)| writer.drop_session(it.number))
+            version_of(&writer.db, key)?.map_or(Ok(()), |(it, _)| writer.drop_session(it.number))
         })
     }
 

@@ -24,11 +24,10 @@ fn block(part: &Object<'_>, block_count: usize) -> Block {
         "image" | "document" => {
             Block::Image { media_type: part.object("source").string("media_type") }
         }
-        "tool_use" | "server_tool_use" => Block::ToolCall(tool_call(
-            part.name("id"),
-            string("name"),
-            tree_among(block_count, part.json("input")),
-        )),
+        "tool_use" | "server_tool_use" => {
+            let arguments = tree_among(block_count, part.json("input"));
+            Block::ToolCall(tool_call(part.name("id"), string("name"), arguments))
+        }
         _ => Block::Other { kind: part.string("type") },
     }
 }

@@ -129,13 +129,7 @@ impl Layout for Claude {
     }
 
     fn header_from_path(&self, path: &Path) -> Option<Header> {
-        Some(Header {
-            id: names::id_in(path)?.into(),
-            cwd: None,
-            started_at: None,
-            forked: false,
-            base: None,
-        })
+        Some(Header { id: names::id_in(path)?.into(), ..Header::default() })
     }
 
     fn would_find(&self, file: &FileName) -> bool {

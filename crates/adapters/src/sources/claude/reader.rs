@@ -20,7 +20,7 @@ use super::{
     usage::Meter,
     user::{self, UserMessage},
 };
-use crate::sources::jsonl::{self, Chain, EntryReader, Object, Recent};
+use crate::sources::jsonl::{Chain, EntryReader, Object, Recent};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Reader {
@@ -126,24 +126,20 @@ impl Reader {
         let part = match &*line.kind() {
             "user" => return self.user(line, uuid),
             "assistant" => Some(self.reply(line)),
-            "attachment" => {
-                // What the user typed while the model was at work.
-                let attachment = line.object("attachment");
-                let injected = attachment.text("commandMode").is_some_and(|mode| mode != "prompt");
-                let queued = (attachment.kind() == "queued_command").then(|| {
-                    UserMessage::of(
-                        blocks(&attachment, "prompt"),
-                        injected || is_injected(&attachment),
-                    )
-                });
-                let body = queued.and_then(|user_message| self.body(line, user_message));
-                body.map(|body| Part::of(line, &attachment.compact("prompt"), body))
-            }
+            "attachment" => self.queued_prompt(line),
             "system" => self.system(line),
             "progress" => None,
             kind => Some(Part::of(line, kind, Body::Unknown { role: None })),
         };
         part.into_iter().collect()
+    }
+
+    /// What the user typed while the model was at work.
+    fn queued_prompt(&mut self, line: &Object<'_>) -> Option<Part> {
+        let queued = Some(line.object("attachment")).filter(|it| it.kind() == "queued_command")?;
+        let is_other = queued.text("commandMode").is_some_and(|mode| mode != "prompt");
+        let message = UserMessage::of(blocks(&queued, "prompt"), is_other || is_injected(&queued));
+        Some(Part::of(line, &queued.compact("prompt"), self.body(line, message)?))
     }
 
     fn system(&mut self, line: &Object<'_>) -> Option<Part> {
@@ -240,14 +236,9 @@ impl Reader {
                 self.command = Some(command);
                 return None;
             }
-            UserMessage::Output(output) => Body::Command {
-                command: self.command.take().unwrap_or_default(),
-                output,
-                exit_code: None,
-                cancelled: false,
-                private: false,
-                sidecar: None,
-            },
+            UserMessage::Output(output) => {
+                Body::command(self.command.take().unwrap_or_default(), output, None)
+            }
         })
     }
 
@@ -271,10 +262,10 @@ fn is_injected(line: &Object<'_>) -> bool {
 }
 
 impl EntryReader for Reader {
-    fn line(&mut self, line: &[u8], out: &mut dyn FnMut(Item<'_>)) {
-        jsonl::read_line(line, header::START, out, |raw, is_first, out| {
-            let line = Object::parse(raw).filter(|line| is_first || line.raw("type").is_some());
-            line.map(|line| self.object(&line, raw, out)).is_some()
-        });
+    const START: &str = header::START;
+
+    fn read(&mut self, raw: &str, is_first: bool, out: &mut dyn FnMut(Item<'_>)) -> bool {
+        let line = Object::parse(raw).filter(|line| is_first || line.raw("type").is_some());
+        line.map(|line| self.object(&line, raw, out)).is_some()
     }
 }

@@ -12,14 +12,11 @@ use crate::sources::jsonl::{
 pub fn call(item: &Object<'_>) -> ToolCall {
     let kind = item.kind();
     let name = item.name("name").unwrap_or_else(|| kind.trim_end_matches("_call").into());
+    let as_object = item.raw("action").or(item.raw("arguments"));
     let mut arguments = match (item.text("arguments"), item.string("input")) {
         (Some(text), _) => tree(&text),
         (None, Some(input)) => json!({ "input": input }),
-        (None, None) => item
-            .raw("action")
-            .or(item.raw("arguments"))
-            .map(|raw| tree(raw.get()))
-            .unwrap_or_default(),
+        (None, None) => as_object.map(|raw| tree(raw.get())).unwrap_or_default(),
     };
     if let Some(command) = arguments.get_mut("command")
         && let Some(words) = command.as_array()

@@ -80,14 +80,8 @@ fn command(text: &str) -> Option<Body> {
     tags::opening(text).filter(|tag| *tag == "user_shell_command")?;
     let (command, rest) = text.split_once("<command>")?.1.split_once("</command>")?;
     let (status, output) = tags::inside(rest, "result")?.split_once("Output:")?;
-    Some(Body::Command {
-        command: command.trim().into(),
-        output: output.trim_matches('\n').into(),
-        exit_code: status.lines().find_map(|line| line.strip_prefix("Exit code: ")?.parse().ok()),
-        cancelled: false,
-        private: false,
-        sidecar: None,
-    })
+    let exit_code = status.lines().find_map(|line| line.strip_prefix("Exit code: ")?.parse().ok());
+    Some(Body::command(command.trim().into(), output.trim_matches('\n').into(), exit_code))
 }
 
 /// A compaction's summary, without the line that introduces it. One made by the server is encrypted,

@@ -114,7 +114,7 @@ impl Layout for Codex {
 
     fn header_from_path(&self, path: &Path) -> Option<Header> {
         let id = names::id_in(path.file_name()?.to_str()?)?.into();
-        Some(Header { id, cwd: None, started_at: None, forked: false, base: None })
+        Some(Header { id, ..Header::default() })
     }
 
     fn would_find(&self, file: &FileName) -> bool {

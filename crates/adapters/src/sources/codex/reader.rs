@@ -17,7 +17,7 @@ use super::{
     output::Output,
     usage::Meter,
 };
-use crate::sources::jsonl::{self, Chain, EntryReader, Object, Recent};
+use crate::sources::jsonl::{Chain, EntryReader, Object, Recent};
 
 /// How many prompts a rollback can undo.
 const MAX_TURNS: usize = 256;
@@ -105,10 +105,8 @@ impl Reader {
         let id = Digest::of_pair(raw, &origin.map(|origin| origin.to_string()).unwrap_or_default());
         let (id, at) = (format!("{id:.12}"), line.time("timestamp"));
         let (parent, kind) = (self.chain.add(&id), payload.name("type").unwrap_or(kind.into()));
-        out(Item::Entry(
-            Entry { id, id_is_made: true, origin, parent, kind, at, usage, body },
-            raw,
-        ));
+        let entry = Entry { id, id_is_made: true, origin, parent, kind, at, usage, body };
+        out(Item::Entry(entry, raw));
     }
 
     fn enter(&mut self, scope: Option<String>) {
@@ -194,18 +192,13 @@ impl Reader {
             Some("assistant") => self.reply(content),
             _ => message::system(content),
         };
-        match body {
-            Body::Note { .. } | Body::Command { .. } => {
-                return Part { body, origin: None, usage: None };
-            }
-            Body::Prompt { .. } => {
-                self.round += u64::from(std::mem::take(&mut self.replied));
-                self.turns.drain(..self.turns.len().saturating_sub(MAX_TURNS - 1));
-                self.turns.push(self.chain.end());
-            }
-            _ => {}
+        if let Body::Prompt { .. } = body {
+            self.round += u64::from(std::mem::take(&mut self.replied));
+            self.turns.drain(..self.turns.len().saturating_sub(MAX_TURNS - 1));
+            self.turns.push(self.chain.end());
         }
         match body {
+            Body::Note { .. } | Body::Command { .. } => Part { body, origin: None, usage: None },
             Body::Prompt { content } if self.is_instructed() => {
                 let body = Body::Note { source: Some(PARENT_AGENT.into()), content, shown: true };
                 Part { body, origin: None, usage: None }
@@ -255,15 +248,8 @@ impl Reader {
     /// Consecutive items of the model count as one message.
     fn reply(&mut self, content: Vec<Block>) -> Body {
         self.replied = true;
-        Body::Reply(Reply {
-            content,
-            model: self.model(),
-            response_model: None,
-            effort: self.effort.clone(),
-            stop_reason: None,
-            error: None,
-            continues: self.in_reply,
-        })
+        let (model, effort) = (self.model(), self.effort.clone());
+        Body::Reply(Reply { content, model, effort, continues: self.in_reply, ..Reply::default() })
     }
 
     fn model(&self) -> Option<Model> {
@@ -281,10 +267,10 @@ fn start_of(command: &str) -> String {
 }
 
 impl EntryReader for Reader {
-    fn line(&mut self, line: &[u8], out: &mut dyn FnMut(Item<'_>)) {
-        jsonl::read_line(line, header::START, out, |raw, is_first, out| {
-            let line = Object::parse(raw).filter(|line| is_first || line.has("payload"));
-            line.map(|line| self.object(&line, raw, out)).is_some()
-        });
+    const START: &str = header::START;
+
+    fn read(&mut self, raw: &str, is_first: bool, out: &mut dyn FnMut(Item<'_>)) -> bool {
+        let line = Object::parse(raw).filter(|line| is_first || line.has("payload"));
+        line.map(|line| self.object(&line, raw, out)).is_some()
     }
 }

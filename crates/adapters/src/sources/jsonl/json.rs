@@ -93,9 +93,8 @@ pub fn mend_surrogates(json: &str) -> Cow<'_, str> {
         u16::from_str_radix(digits, 16).ok()
     };
     let (mut mended, mut paired) = (Cow::Borrowed(json), None);
-    for at in
-        memmem::find_iter(bytes, b"\\u").filter(|at| matches!(bytes.get(at + 2), Some(b'd' | b'D')))
-    {
+    let may_be_surrogate = |at: &usize| matches!(bytes.get(at + 2), Some(b'd' | b'D'));
+    for at in memmem::find_iter(bytes, b"\\u").filter(may_be_surrogate) {
         let escaped = bytes[..at].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 1;
         match unit(at).filter(|_| !escaped && paired != Some(at)) {
             Some(0xd800..=0xdbff) if matches!(unit(at + 6), Some(0xdc00..=0xdfff)) => {

@@ -7,27 +7,21 @@ use hoarder_application::{
     sources::{Item, Recognition},
 };
 
-use super::json::{lossy, mend_surrogates, objects_in};
+use super::{
+    EntryReader,
+    json::{lossy, mend_surrogates, objects_in},
+};
 
-/// Offers `take` each object on a line, and reports what is wrong with the line. Entries begin with
-/// `start`.
-///
-/// `take` is told whether the object begins the line, since any other may be a part of a torn entry.
-/// It says whether it has read the object as an entry.
-pub fn read_line(
-    line: &[u8],
-    start: &str,
-    out: &mut dyn FnMut(Item<'_>),
-    mut take: impl FnMut(&str, bool, &mut dyn FnMut(Item<'_>)) -> bool,
-) {
+/// Offers `reader` each object on a line, and reports what is wrong with the line.
+pub fn read_line<R: EntryReader>(reader: &mut R, line: &[u8], out: &mut dyn FnMut(Item<'_>)) {
     let line = lossy(line);
     let line = mend_surrogates(line.trim_matches(['\u{feff}', '\0', ' ', '\t', '\r']));
-    if line.is_empty() || (line.starts_with('{') && take(&line, true, out)) {
+    if line.is_empty() || (line.starts_with('{') && reader.read(&line, true, out)) {
         return;
     }
     let (mut whole, mut covered) = (0, 0);
-    for object in objects_in(&line, start).map(|object| object.get()) {
-        if take(object, object.as_ptr() == line.as_ptr(), out) {
+    for object in objects_in(&line, R::START).map(|object| object.get()) {
+        if reader.read(object, object.as_ptr() == line.as_ptr(), out) {
             whole += 1;
             covered += object.len();
         }

@@ -18,7 +18,7 @@ pub use chain::Chain;
 use hoarder_application::sources::{Item, LineReader, LineString};
 use hoarder_domain::Digest;
 pub use json::{Text, cost, count, field, objects_in, text};
-pub use line::{first_of, read_line};
+pub use line::first_of;
 pub use object::Object;
 pub use recent::Recent;
 use serde::{Serialize, de::DeserializeOwned};
@@ -31,8 +31,12 @@ const MAX_FOLDER_BYTES: usize = 32_768;
 
 /// One agent's part of a [`LineReader`]. Its serialised form is the reader's state.
 pub trait EntryReader: Default + Serialize + DeserializeOwned + 'static {
-    /// See [`LineReader::line`].
-    fn line(&mut self, line: &[u8], out: &mut dyn FnMut(Item<'_>));
+    /// How its entries begin.
+    const START: &str;
+
+    /// Reads one object of a line, and says whether it is an entry. One that is not the line's
+    /// first may be a part of a torn entry.
+    fn read(&mut self, raw: &str, is_first: bool, out: &mut dyn FnMut(Item<'_>)) -> bool;
 }
 
 /// A reader that goes on from its saved `state`. It starts afresh if that is missing or unreadable.
@@ -45,7 +49,7 @@ struct JsonLines<R>(R);
 
 impl<R: EntryReader> LineReader for JsonLines<R> {
     fn line(&mut self, line: &[u8], out: &mut dyn FnMut(Item<'_>)) {
-        self.0.line(line, out);
+        line::read_line(&mut self.0, line, out);
     }
 
     fn state(&self) -> String {

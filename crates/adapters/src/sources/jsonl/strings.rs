@@ -60,12 +60,8 @@ struct Strings<'a> {
 impl Strings<'_> {
     fn give(&mut self, text: &str) {
         let kind = self.field.map_or(FieldKind::Content, kind_of);
-        (self.take)(LineString {
-            text,
-            field: self.field,
-            kind,
-            lead: self.siblings.lead(self.name),
-        });
+        let lead = self.siblings.lead(self.name);
+        (self.take)(LineString { text, field: self.field, kind, lead });
     }
 }
 

@@ -8,6 +8,10 @@ use serde_json::value::RawValue;
 
 use crate::sources::jsonl::{MAX_ID_BYTES, first_of, folder, text};
 
+/// The types of all entries but the header.
+const ENTRY_TYPES: &str = "message model_change thinking_level_change compaction branch_summary \
+    label session_info custom custom_message usage context_edit";
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct First<'a> {
@@ -27,8 +31,8 @@ pub fn recognise(file: &mut dyn BufRead) -> io::Result<Recognition> {
 }
 
 fn classify(first: &First<'_>) -> Recognition {
-    let id = text(first.id);
-    match (text(first.r#type).as_deref(), id) {
+    let is_entry = |kind: &str| ENTRY_TYPES.split(' ').any(|known| known == kind);
+    match (text(first.r#type).as_deref(), text(first.id)) {
         (Some("session"), Some(id)) if id.len() <= MAX_ID_BYTES => Recognition::Session(Header {
             base: None,
             id: id.into_owned(),
@@ -38,22 +42,7 @@ fn classify(first: &First<'_>) -> Recognition {
         }),
         (Some("session"), _) => Recognition::Foreign("its header has no id of at most 1,024 bytes"),
         (Some("title"), _) => Recognition::Foreign("it is in oh-my-pi's format, which is not Pi's"),
-        (
-            Some(
-                "message"
-                | "model_change"
-                | "thinking_level_change"
-                | "compaction"
-                | "branch_summary"
-                | "label"
-                | "session_info"
-                | "custom"
-                | "custom_message"
-                | "usage"
-                | "context_edit",
-            ),
-            _,
-        ) if first.timestamp.is_some() => Recognition::Headerless,
+        (Some(kind), _) if is_entry(kind) && first.timestamp.is_some() => Recognition::Headerless,
         _ if text(first.kind).as_deref() == Some("header") => {
             Recognition::Foreign("it is in pi-agent-core's library format, which Pi does not open")
         }

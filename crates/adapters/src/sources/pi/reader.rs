@@ -8,7 +8,7 @@ use hoarder_domain::{
 use serde::{Deserialize, Serialize};
 
 use super::wire::{Wire, entry_id};
-use crate::sources::jsonl::{self, EntryReader, text};
+use crate::sources::jsonl::{EntryReader, text};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Reader {
@@ -39,9 +39,8 @@ impl Reader {
         let id = entry_id(wire.id).filter(|id| !id.is_empty());
         let mixed = self.tree.is_some_and(|tree| tree != id.is_some());
         if mixed && !std::mem::replace(&mut self.told_mixed, true) {
-            out(Item::Problem(
-                "the file mixes linear and tree entries, and is read in order".into(),
-            ));
+            let problem = "the file mixes linear and tree entries, and is read in order";
+            out(Item::Problem(problem.into()));
         }
         let parent = match wire.parent_id.0.filter(|_| id.is_some()) {
             None => Link::Previous,
@@ -51,28 +50,18 @@ impl Reader {
         let at = text(wire.timestamp).and_then(|time| time.parse().ok());
         // Pi's own ids for these are random, and differ each time that it migrates the file.
         let (id_is_made, id) = (id.is_none(), id.unwrap_or_else(|| Digest::of(raw).short()));
-        out(Item::Entry(
-            Entry {
-                id,
-                id_is_made,
-                origin: None,
-                parent,
-                kind: kind.into_owned(),
-                at,
-                usage,
-                body,
-            },
-            raw,
-        ));
+        let kind = kind.into_owned();
+        let entry = Entry { id, id_is_made, origin: None, parent, kind, at, usage, body };
+        out(Item::Entry(entry, raw));
     }
 }
 
 impl EntryReader for Reader {
-    fn line(&mut self, line: &[u8], out: &mut dyn FnMut(Item<'_>)) {
-        jsonl::read_line(line, r#"{"type":""#, out, |raw, is_first, out| {
-            // Inside a torn entry there are other objects with a type, but none with a time.
-            let wire = Wire::lenient(raw).filter(|wire| is_first || text(wire.timestamp).is_some());
-            wire.map(|wire| self.object(&wire, raw, out)).is_some()
-        });
+    const START: &str = r#"{"type":""#;
+
+    fn read(&mut self, raw: &str, is_first: bool, out: &mut dyn FnMut(Item<'_>)) -> bool {
+        // Inside a torn entry there are other objects with a type, but none with a time.
+        let wire = Wire::lenient(raw).filter(|wire| is_first || text(wire.timestamp).is_some());
+        wire.map(|wire| self.object(&wire, raw, out)).is_some()
     }
 }

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use hoarder_application::sources::SidecarRef;
 use hoarder_domain::archive::SidecarField;
 use memchr::memmem::Finder;
+use regex::Regex;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -96,15 +97,10 @@ fn path_in_notice(message: &Message<'_>) -> Option<String> {
 
 /// `<prefix>-<16 hex digits>.<extension>`. Only MCP tools and codemode spill anything but logs.
 pub fn is_spill_name(name: &str) -> bool {
-    let Some((stem, extension)) = name.split_once('.') else { return false };
-    let Some((prefix, random)) = stem.rsplit_once('-') else { return false };
-    let known = match prefix {
-        "pi-bash" | "pi-powershell" | "pi-output" => extension == "log",
-        "pi-mcp" | "pi-codemode" => {
-            (1..=8).contains(&extension.len())
-                && extension.bytes().all(|c| c.is_ascii_alphanumeric())
-        }
-        _ => false,
-    };
-    known && random.len() == 16 && random.bytes().all(|c| matches!(c, b'0'..=b'9' | b'a'..=b'f'))
+    static NAME: LazyLock<Regex> = LazyLock::new(|| {
+        let log = r"(bash|powershell|output)-[0-9a-f]{16}\.log";
+        let other = r"(mcp|codemode)-[0-9a-f]{16}\.[0-9A-Za-z]{1,8}";
+        Regex::new(&format!("^pi-({log}|{other})$")).expect("the pattern is valid")
+    });
+    NAME.is_match(name)
 }

@@ -122,14 +122,9 @@ impl<'a> Wire<'a> {
         serde_json::from_str(object).ok().or_else(|| {
             let fields: BTreeMap<String, &RawValue> = serde_json::from_str(object).ok()?;
             let get = |key: &str| fields.get(key).copied();
+            let (r#type, id, timestamp) = (get("type"), get("id"), get("timestamp"));
             let parent_id = Present(get("parentId"));
-            Some(Self {
-                r#type: get("type"),
-                id: get("id"),
-                parent_id,
-                timestamp: get("timestamp"),
-                ..Self::default()
-            })
+            Some(Self { r#type, id, parent_id, timestamp, ..Self::default() })
         })
     }
 
@@ -201,11 +196,9 @@ impl Message<'_> {
         let flag = |value| field(value) == Some(true);
         match text(self.role).as_deref() {
             Some("user") => {
-                let attached = list::<Part<'_>>(self.attachments).into_iter().flatten();
-                let attached =
-                    attached.map(|part| Block::Image { media_type: string(part.mime_type) });
+                let image = |part: Part<'_>| Block::Image { media_type: string(part.mime_type) };
                 let mut content = blocks(self.content);
-                content.extend(attached);
+                content.extend(list(self.attachments).into_iter().flatten().map(image));
                 Body::Prompt { content }
             }
             Some("assistant") => Body::Reply(Reply {
@@ -248,35 +241,28 @@ impl Message<'_> {
         };
         let name =
             |tool: &Value| tool.as_str().or(tool["name"].as_str()).unwrap_or_default().to_owned();
+        let section =
+            |(name, text): (&String, &Value)| (name.clone(), text.as_str().map(Into::into));
+        let definition = |tool| ToolDefinition { name: name(&tool), definition: tool };
         Body::System {
             content: blocks(self.content),
-            sections: sections
-                .map(|(name, text)| (name.clone(), text.as_str().map(Into::into)))
-                .collect(),
-            tools_added: tools(self.tools_added)
-                .map(|tool| ToolDefinition { name: name(&tool), definition: tool })
-                .collect(),
+            sections: sections.map(section).collect(),
+            tools_added: tools(self.tools_added).map(definition).collect(),
             tools_removed: tools(self.tools_removed).map(|tool| name(&tool)).collect(),
         }
     }
 }
 
 fn note(source: Raw<'_>, content: Raw<'_>, display: Raw<'_>) -> Body {
-    Body::Note {
-        source: string(source),
-        content: blocks(content),
-        shown: field(display) == Some(true),
-    }
+    let shown = field(display) == Some(true);
+    Body::Note { source: string(source), content: blocks(content), shown }
 }
 
 /// Content is a string, a list of blocks, or null.
 fn blocks(content: Raw<'_>) -> Vec<Block> {
     if content.is_some_and(|raw| raw.get().starts_with('"')) {
-        return string(content)
-            .filter(|text| !text.is_empty())
-            .map(|text| Block::Text { text })
-            .into_iter()
-            .collect();
+        let text = string(content).filter(|text| !text.is_empty());
+        return Vec::from_iter(text.map(|text| Block::Text { text }));
     }
     let one_by_one =
         || Some(list(content)?.into_iter().filter_map(|raw| field(Some(raw))).collect());

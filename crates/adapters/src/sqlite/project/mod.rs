@@ -18,7 +18,7 @@ use hoarder_application::{
         ports::{ProjectDatabase, ProjectDatabases, SessionRows},
     },
 };
-use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior};
+use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior::Immediate};
 
 use super::scrub;
 use crate::filesystem::open_regular;
@@ -61,8 +61,7 @@ impl ProjectDatabases for SqliteProjects {
         }
         let erase = || {
             let mut connection = connect(path)?;
-            let transaction =
-                connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let transaction = connection.transaction_with_behavior(Immediate)?;
             for table in ["entries", "sessions", "hoarder_progress"] {
                 transaction.execute(&format!("DELETE FROM {table} WHERE session_id = ?"), [id])?;
             }
@@ -96,9 +95,8 @@ impl ProjectDatabase for Database {
     }
 
     fn session<'a>(&'a self, id: &'a str) -> Result<Box<dyn SessionRows + 'a>, DatabaseError> {
-        let transaction =
-            Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)
-                .map_err(failed(&self.path))?;
+        let begun = Transaction::new_unchecked(&self.connection, Immediate);
+        let transaction = begun.map_err(failed(&self.path))?;
         Ok(Box::new(rows::Rows { transaction, id, path: &self.path }))
     }
 }
