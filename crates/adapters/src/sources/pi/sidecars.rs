@@ -104,3 +104,20 @@ pub fn is_spill_name(name: &str) -> bool {
     });
     NAME.is_match(name)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_pis_own_names_are_spill_names() {
+        let is_spill = |name: &str| is_spill_name(&name.replace('#', "0123456789abcdef"));
+        for name in ["pi-bash-#.log", "pi-output-#.log", "pi-mcp-#.PNG", "pi-codemode-#.mp4"] {
+            assert!(is_spill(name), "{name}");
+        }
+        for name in ["pi-bash-#.txt", "pi-bash-#0.log", "pi-mcp-#.a.b", "api-bash-#.log"] {
+            assert!(!is_spill(name), "{name}");
+        }
+        assert!(!is_spill("pi-bash-#.log\n"));
+    }
+}
