@@ -71,10 +71,8 @@ pub fn compact(
     let before = if let Cut::Before(id) = &options.cut { Some(id) } else { None };
     let is_unknown = |id: &&String| steps.iter().all(|step| step.entry.id != **id);
     if let Some(entry) = options.leaf.iter().chain(before).find(is_unknown) {
-        return Err(Error::UnknownEntry {
-            session: catalog.session().id.clone(),
-            entry: entry.clone(),
-        });
+        let session = catalog.session().id.clone();
+        return Err(Error::UnknownEntry { session, entry: entry.clone() });
     }
 
     let entries: Vec<_> = steps.iter().map(|step| &step.entry).collect();

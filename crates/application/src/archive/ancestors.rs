@@ -14,7 +14,7 @@ use hoarder_domain::{
 use super::{Archive, Input, restore::write::match_file, stored_header};
 use crate::{
     Error, Result,
-    sources::{Base, Header, Recognition, Source},
+    sources::{Base, Header, Source},
 };
 
 const MAX_ANCESTORS: usize = 1000;
@@ -36,18 +36,21 @@ impl Ancestor {
         self.catalog.revision(self.number).expect("it was taken from this catalog")
     }
 
+    /// The shortest revision that has all of the part that is needed.
+    pub fn shortest_revision(&self) -> Option<&Revision> {
+        self.catalog.prefixes(self.revision()).filter(|prefix| prefix.bytes >= self.bytes).last()
+    }
+
     /// Whether the file at `path` starts with the part that is needed.
     pub fn is_in(&self, archive: &Archive, path: &Path) -> bool {
-        let needed = match hash_prefix(archive, &self.catalog, self.revision(), self.bytes) {
-            Some((hasher, _)) => Some((hasher.digest(), self.bytes)),
-            None => {
-                let all = self.catalog.prefixes(self.revision());
-                all.filter(|prefix| prefix.bytes >= self.bytes)
-                    .last()
-                    .map(|prefix| (prefix.digest, prefix.bytes))
-            }
-        };
-        needed.is_some_and(|needed| match_file(archive, path, needed).is_some())
+        if let Some((hasher, _)) = hash_prefix(archive, &self.catalog, self.revision(), self.bytes)
+        {
+            return match_file(archive, path, (hasher.digest(), self.bytes)).is_some();
+        }
+        let enough = self.shortest_revision();
+        enough.is_some_and(|enough| {
+            match_file(archive, path, (enough.digest, enough.bytes)).is_some()
+        })
     }
 }
 
@@ -64,8 +67,7 @@ pub(crate) struct Ancestry {
 impl Ancestry {
     /// Traces the ancestors without downloading anything.
     pub fn of(archive: &Archive, catalog: &Catalog, revision: &Revision) -> Result<Self> {
-        let (source, mut all) =
-            (archive.sources.named(&catalog.session().provider)?, Self::default());
+        let (source, mut all) = (archive.source_of(catalog)?, Self::default());
         let Some(own) = file_id(source, catalog, revision) else { return Ok(all) };
         let (mut seen, mut read) = (HashSet::from([own.to_owned()]), HashMap::new());
         loop {
@@ -95,6 +97,11 @@ pub(super) fn file_id<'a>(
     source.layout().file_id(&catalog.source(revision)?.file)
 }
 
+/// The same for the file at `path`.
+pub(super) fn file_id_at(source: &dyn Source, path: &Path) -> Option<String> {
+    source.layout().file_id(&source.layout().file_name(path)).map(str::to_owned)
+}
+
 /// Reads the header from the archive or, if that object is pruned, from the session's file.
 fn header(
     archive: &Archive,
@@ -110,10 +117,8 @@ fn header(
         return Ok(None);
     }
     for cached in archive.files_of(catalog.key())? {
-        if source.layout().file_id(&source.layout().file_name(&cached.path))
-            == file_id(source, catalog, revision)
-            && let Ok(Recognition::Session(header)) =
-                Input::start_of(archive, &cached.path).and_then(|mut input| input.recognise(source))
+        if file_id_at(source, &cached.path).as_deref() == file_id(source, catalog, revision)
+            && let Some(header) = Input::header(archive, source, &cached.path)
         {
             return Ok(Some(header));
         }
@@ -122,7 +127,7 @@ fn header(
 }
 
 /// Hashes a revision's first `bytes`, and also returns the last byte. It downloads nothing.
-fn hash_prefix(
+pub(super) fn hash_prefix(
     archive: &Archive,
     catalog: &Catalog,
     end: &Revision,
@@ -150,10 +155,8 @@ fn find(
 ) -> Result<Option<Ancestor>> {
     let mut ancestor_in = |key: &CatalogKey| {
         let read = read.entry(key.clone()).or_insert_with(|| {
-            let catalog = archive
-                .catalog(key)
-                .ok()
-                .filter(|_| !archive.purges.is_purged(key).unwrap_or(true))?;
+            let catalog = archive.catalog(key).ok()?;
+            archive.purges.is_purged(key).ok().filter(|is_purged| !is_purged)?;
             let tips = catalog.openable_tips().iter().map(|tip| tip.number).collect();
             Some((Rc::new(catalog), tips))
         });
@@ -173,11 +176,8 @@ fn find(
                 Some(Some(_)) => 3,
             }
         });
-        Some(Ancestor {
-            number: versions.first()?.number,
-            catalog: catalog.clone(),
-            bytes: base.bytes,
-        })
+        let number = versions.first()?.number;
+        Some(Ancestor { catalog: catalog.clone(), number, bytes: base.bytes })
     };
     let session = SessionId { provider: source.name(), id: base.file_id.clone() };
     let likely = [CatalogKey::new(child.key().repository(), &session), child.key().clone()];

@@ -6,11 +6,12 @@ use hoarder_domain::{
     Digest,
     archive::{Catalog, CatalogKey, SessionId, Sidecar},
 };
+use itertools::Itertools;
 
 use super::{
     Objects, Purges,
     ancestors::FilesById,
-    ports::{CachedFile, Catalogs, FileCache, Flaw, NewRevisions},
+    ports::{CachedFile, Catalogs, FileCache, Flaw, NewRevisions, UnitOfWork},
     stored_header, suspect_digest,
 };
 use crate::{
@@ -18,7 +19,7 @@ use crate::{
     decisions::Decisions,
     memo::Once,
     projects::Projects,
-    sources::{SidecarRef, Sources},
+    sources::{SidecarRef, Source, Sources},
 };
 
 /// The archive, as one task sees it.
@@ -45,22 +46,25 @@ pub(crate) struct Lookups {
 }
 
 impl Archive {
+    /// The source that a session came from.
+    pub(crate) fn source_of(&self, catalog: &Catalog) -> Result<&dyn Source> {
+        self.sources.named(&catalog.session().provider)
+    }
+
+    /// Takes a session's lock, and starts a change to its catalog.
+    pub(crate) fn begin(&self, key: &CatalogKey) -> Result<Box<dyn UnitOfWork + '_>> {
+        self.catalogs.begin(key, &*self.objects.store, &self.task.cancel)
+    }
+
     /// The keys of all sessions, in order.
     pub(crate) fn keys(&self) -> Result<Vec<CatalogKey>> {
-        let mut keys = self.catalogs.keys()?;
-        keys.sort();
-        Ok(keys)
+        Ok(self.catalogs.keys()?.into_iter().sorted().collect())
     }
 
     /// The keys under which `session` was filed before this task, in any project.
     pub(crate) fn keys_of(&self, session: &SessionId) -> Result<Vec<CatalogKey>> {
-        let by_name = self.lookups.keys_by_name.get(|| {
-            let mut by_name = HashMap::<_, Vec<_>>::new();
-            for key in self.keys()? {
-                by_name.entry(key.name().to_owned()).or_default().push(key);
-            }
-            Ok(by_name)
-        })?;
+        let group = || Ok(self.keys()?.into_iter().into_group_map_by(|key| key.name().to_owned()));
+        let by_name = self.lookups.keys_by_name.get(group)?;
         let mut names = vec![session.safe_name(), session.id.clone()];
         names.dedup();
         let keys = names.iter().filter_map(|name| by_name.get(name)).flatten();
@@ -139,21 +143,17 @@ impl Archive {
         })
     }
 
+    /// All cached files, last written first.
+    pub(super) fn cached_files(&self) -> impl Iterator<Item = CachedFile> {
+        let written = |file: &CachedFile| Some(file.archived.as_ref()?.stamp.modified);
+        self.cache.files().into_iter().sorted_by_key(|file| Reverse(written(file)))
+    }
+
     /// A session's cached files, last written first. The cache is read once per task.
     pub(crate) fn files_of(&self, key: &CatalogKey) -> Result<&[CachedFile]> {
         let by_key = self.lookups.files_by_key.get(|| {
-            let mut cached_files = self.cache.files();
-            cached_files.sort_by_key(|cached| {
-                Reverse(cached.archived.as_ref().map(|archived| archived.stamp.modified))
-            });
-            let mut by_key = HashMap::<_, Vec<_>>::new();
-            for (key, cached) in cached_files
-                .into_iter()
-                .filter_map(|file| Some((file.archived.as_ref()?.key.clone(), file)))
-            {
-                by_key.entry(key).or_default().push(cached);
-            }
-            Ok(by_key)
+            let keyed = |file: CachedFile| Some((file.archived.as_ref()?.key.clone(), file));
+            Ok(self.cached_files().filter_map(keyed).into_group_map())
         })?;
         Ok(by_key.get(key).map_or(&[], Vec::as_slice))
     }

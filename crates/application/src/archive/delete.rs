@@ -7,17 +7,12 @@ use std::{
 
 use hoarder_domain::archive::Catalog;
 
-use super::{Archive, Input, cat, checkpoint_named};
-use crate::{
-    Error, Result,
-    decisions::Decision,
-    sources::{Header, Recognition},
-};
+use super::{Archive, Input, ancestors::file_id_at, cat, checkpoint_named};
+use crate::{Error, Result, decisions::Decision, sources::Header};
 
 /// The session's files that its agent still manages, last written first.
 pub(super) fn live_files(archive: &Archive, catalog: &Catalog) -> Result<Vec<PathBuf>> {
-    let (folders, strays) =
-        (archive.sources.named(&catalog.session().provider)?.folders(), archive.cache.strays());
+    let (folders, strays) = (archive.source_of(catalog)?.folders(), archive.cache.strays());
     let is_live = |path: &&PathBuf| {
         strays.contains(path) || folders.iter().any(|folder| folder.live && folder.holds(path))
     };
@@ -27,18 +22,14 @@ pub(super) fn live_files(archive: &Archive, catalog: &Catalog) -> Result<Vec<Pat
 
 /// The id of another session on this machine that has one of `paths` as an ancestor.
 fn dependent(archive: &Archive, catalog: &Catalog, paths: &[PathBuf]) -> Result<Option<String>> {
-    let source = archive.sources.named(&catalog.session().provider)?;
-    let id_of =
-        |path: &Path| source.layout().file_id(&source.layout().file_name(path)).map(str::to_owned);
-    let own: Vec<_> = paths.iter().filter_map(|path| id_of(path)).collect();
-    let folders = if own.is_empty() { Vec::new() } else { source.folders() };
-    let mut others = folders.iter().flat_map(|folder| archive.sources.files.walk(folder)).flatten();
-    Ok(others.find_map(|path| {
-        let start = Input::start_of(archive, &path).and_then(|mut input| input.recognise(source));
-        let Ok(Recognition::Session(Header { id, base: Some(base), .. })) = start else {
-            return None;
-        };
-        (id != catalog.session().id && own.contains(&base.file_id)).then_some(id)
+    let source = archive.source_of(catalog)?;
+    let own: Vec<_> = paths.iter().filter_map(|path| file_id_at(source, path)).collect();
+    if own.is_empty() {
+        return Ok(None);
+    }
+    Ok(archive.sources.files_in(source).find_map(|path| {
+        let Header { id, base, .. } = Input::header(archive, source, &path)?;
+        (id != catalog.session().id && own.contains(&base?.file_id)).then_some(id)
     }))
 }
 
@@ -46,9 +37,8 @@ fn dependent(archive: &Archive, catalog: &Catalog, paths: &[PathBuf]) -> Result<
 /// --all` then skip the session, until it is restored by name.
 pub fn delete(archive: &Archive, catalog: &Catalog, open: Option<&Path>) -> Result<Vec<PathBuf>> {
     let (paths, id) = (live_files(archive, catalog)?, &catalog.session().id);
-    if open.is_some_and(|open| {
-        archive.files_of(catalog.key()).is_ok_and(|it| it.iter().any(|cached| cached.path == open))
-    }) {
+    let cached_files = archive.files_of(catalog.key())?;
+    if cached_files.iter().any(|cached| Some(&*cached.path) == open) {
         return Err(Error::Refused(format!("session {id} is open, so it cannot be deleted")));
     }
     if let Some(path) = paths.iter().find(|path| archive.sources.is_contained(path)) {

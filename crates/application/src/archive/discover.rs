@@ -30,18 +30,11 @@ pub(crate) fn usual_folders(archive: &Archive) -> [Vec<SessionFolder>; 2] {
 
 /// The sources' session folders and Pi's stray files, except those known to be gone.
 pub(crate) fn source_folders(archive: &Archive) -> Vec<SessionFolder> {
-    let strays = if archive.sources.collects(archive.sources.pi()) {
-        archive.cache.strays()
-    } else {
-        Vec::new()
-    };
+    let sources = &archive.sources;
+    let strays = if sources.collects(sources.pi()) { archive.cache.strays() } else { Vec::new() };
     let strays = strays.into_iter().map(|path| SessionFolder { path, nested: false, live: true });
-    let folders = archive
-        .sources
-        .all()
-        .filter(|source| archive.sources.collects(*source))
-        .flat_map(Source::folders);
-    folders.chain(strays).filter(|folder| !archive.sources.is_gone(&folder.path)).collect()
+    let folders = sources.collected().flat_map(Source::folders);
+    folders.chain(strays).filter(|folder| !sources.is_gone(&folder.path)).collect()
 }
 
 /// Like [`discover`], but also records what cannot be read as a failure to archive.

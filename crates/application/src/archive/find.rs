@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use hoarder_domain::archive::{Catalog, CatalogKey, SessionId};
+use itertools::Itertools;
 
 use super::{
     Archive, Candidate, SessionSummary,
@@ -17,9 +18,8 @@ pub fn find(archive: &Archive, query: &str, path: &Path) -> Result<Catalog> {
     // Every form of query contains part of the id, so few catalogs need to be opened.
     let unscoped = query.rsplit_once('@').map_or(query, |(text, _)| text);
     let core = unscoped.split_once(':').map_or(unscoped, |(_, id)| id);
-    let mut keys = archive.catalogs.keys()?;
+    let mut keys = archive.keys()?;
     keys.retain(CatalogKey::may_contain(core));
-    keys.sort();
     let ids: Vec<_> = keys.iter().map(|key| (key, session_of(archive, key, core))).collect();
     let matching = |test: &dyn Fn(&str, &str) -> bool| -> Vec<_> {
         ids.iter().filter(|(key, session)| names(query, key, session, test)).collect()
@@ -96,7 +96,7 @@ fn key_of_file(archive: &Archive, path: &Path) -> Option<CatalogKey> {
     cached.and_then(|cached| cached.archived).map(|archived| archived.key).or_else(|| {
         let source = archive.sources.at(path);
         let id = source.layout().header_from_path(path)?.id;
-        let mut keys = archive.keys_of(&SessionId { provider: source.name(), id }).ok()?;
-        keys.pop().filter(|_| keys.is_empty())
+        let keys = archive.keys_of(&SessionId { provider: source.name(), id }).ok()?;
+        keys.into_iter().exactly_one().ok()
     })
 }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use hoarder_domain::{
-    Hasher,
+    Digest, Hasher,
     archive::{Catalog, Content, MAX_SEGMENT_BYTES, Segment},
 };
 
@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    sources::{Recognition, Refusal, SidecarRef, Source, SourceFile, Stamp},
+    sources::{Header, Recognition, Refusal, SidecarRef, Source, SourceFile, Stamp},
 };
 
 /// An open session file or sidecar.
@@ -47,6 +47,11 @@ impl<'a> Input<'a> {
         let mut input = Self::of(archive, path, archive.sources.open(path, archived)?)?;
         input.length = input.file.length(input.stamp).map_err(Error::source(path))?;
         Ok(input)
+    }
+
+    /// The header of the file at `path`, if it is a session of `source` and can be read.
+    pub fn header(archive: &'a Archive, source: &dyn Source, path: &'a Path) -> Option<Header> {
+        Self::start_of(archive, path).ok()?.recognise(source).ok()?.header()
     }
 
     /// Opens a session only for its header, without unpacking a compressed file to get its length.
@@ -99,6 +104,13 @@ impl<'a> Input<'a> {
         })
     }
 
+    /// Whether its first `bytes` have this digest.
+    pub fn starts_with(&mut self, digest: Digest, bytes: u64) -> Result<bool> {
+        let mut hasher = Hasher::default();
+        Ok(bytes <= self.length
+            && self.hash_to(bytes, &mut hasher).map(|()| hasher.digest())? == digest)
+    }
+
     /// Makes objects of all that `hasher` has not seen yet.
     ///
     /// The hasher gets exactly the bytes that are stored, so its digest matches the objects even if
@@ -110,15 +122,14 @@ impl<'a> Input<'a> {
             let range = hasher.bytes()..self.length.min(hasher.bytes() + MAX_SEGMENT_BYTES);
             // An object at the file's start has the file's own digest, so one hashing serves both.
             let is_first = range.start == 0;
-            let (object, own) =
-                objects::encode(&*archive.objects.store, &archive.task.cancel, |sink| {
-                    self.read(range, &mut |bytes| {
-                        if !is_first {
-                            hasher.update(bytes);
-                        }
-                        sink(bytes)
-                    })
-                })?;
+            let (object, own) = archive.objects.encode(|sink| {
+                self.read(range, &mut |bytes| {
+                    if !is_first {
+                        hasher.update(bytes);
+                    }
+                    sink(bytes)
+                })
+            })?;
             if is_first {
                 *hasher = own;
             }
@@ -137,10 +148,7 @@ impl<'a> Input<'a> {
         let mut stored = Vec::new();
         for (segment, range) in content.ranges() {
             if range.end <= self.length && lost(segment)? {
-                let (object, _) =
-                    objects::encode(&*archive.objects.store, &archive.task.cancel, |sink| {
-                        self.read(range, sink)
-                    })?;
+                let (object, _) = archive.objects.encode(|sink| self.read(range, sink))?;
                 stored.extend((object.segment() == segment).then_some(object));
             }
         }
@@ -150,13 +158,8 @@ impl<'a> Input<'a> {
 
 /// Empty if the bytes are damaged or only in the bucket. The next revision is then stored whole.
 fn latest_bytes(archive: &Archive, catalog: &Catalog) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let read = stream(archive, &catalog.content(catalog.current()), &mut |piece| {
-        bytes.extend_from_slice(piece);
-        Ok(())
-    });
-    match read {
+    match objects::read_all(|sink| stream(archive, &catalog.content(catalog.current()), sink)) {
         Err(error) if error.is_unavailable() => Ok(Vec::new()),
-        read => read.map(|()| bytes),
+        read => read,
     }
 }

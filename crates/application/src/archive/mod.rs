@@ -52,7 +52,7 @@ pub(crate) use {
     objects::{Objects, suspect_digest},
     purged::Purges,
     repair::{repair, repair_sessions},
-    restore::{choose, put::sidecar_folder},
+    restore::{choose, put::sidecar_folder, write::match_file},
     scrub::scrub,
     sessions::{list_visiting, stored_header},
     verify::{check_unnamed, damage_in, lost_catalogs, verify_session},

@@ -62,11 +62,8 @@ impl Purges {
 
     /// The objects of all purged sessions, including those that other sessions still need.
     pub(crate) fn objects(&self) -> Result<HashSet<Digest>> {
-        let records =
-            self.records.names()?.into_iter().filter_map(|name| {
-                self.records.read(&name).or_log("read the record of a purge")?
-            });
-        Ok(records.flat_map(|record| record.objects).collect())
+        let read = |name: String| self.records.read(&name).or_log("read the record of a purge")?;
+        Ok(self.records.names()?.into_iter().filter_map(read).flat_map(|it| it.objects).collect())
     }
 
     /// pi-session-hoarder named a catalog by its id, even where that is not a safe name.

@@ -5,19 +5,14 @@ use std::{
     path::PathBuf,
 };
 
-use hoarder_domain::{
-    Digest,
-    archive::{Catalog, CatalogKey},
-};
+use hoarder_domain::archive::{CatalogKey, Content};
 
 use super::{
-    Archive, Verification, checkpoint_named,
+    Archive, Input, Verification, checkpoint_named,
     discover::{files_by_session, sidecars_of},
-    input::Input,
-    objects::Verified,
     verify,
 };
-use crate::{Error, OrLog, Result, sources::SidecarRef};
+use crate::{Error, OrLog, Result};
 
 /// Verifies, repairs what it can, and verifies again.
 pub fn repair(archive: &Archive) -> Result<Verification> {
@@ -47,9 +42,8 @@ pub fn repair_sessions<'a>(
 ) -> Result<Vec<Error>> {
     let (files, mut failures) = (files_by_session(archive), Vec::new());
     for key in keys {
-        failures.extend(
-            repair_session(archive, key, &files.get(key).cloned().unwrap_or_default()).err(),
-        );
+        let paths = files.get(key).cloned().unwrap_or_default();
+        failures.extend(repair_session(archive, key, &paths).err());
         archive.task.cancel.check()?;
     }
     Ok(failures)
@@ -57,7 +51,7 @@ pub fn repair_sessions<'a>(
 
 fn repair_session(archive: &Archive, key: &CatalogKey, paths: &BTreeSet<PathBuf>) -> Result<()> {
     let _no_purge = archive.purges.lock_shared()?;
-    let mut work = archive.catalogs.begin(key, &*archive.objects.store, &archive.task.cancel)?;
+    let mut work = archive.begin(key)?;
     let Some(catalog) = work.found().catalog.clone() else {
         // No copy of the catalog is left, so the session starts again from its files.
         drop(work);
@@ -69,48 +63,31 @@ fn repair_session(archive: &Archive, key: &CatalogKey, paths: &BTreeSet<PathBuf>
     for segment in catalog.objects() {
         lost.extend(archive.objects.is_lost(key, segment)?.then_some(segment.digest));
     }
-    let mut keep = |objects: Result<Vec<Verified>>, lost: &mut HashSet<Digest>| match objects {
-        Ok(objects) => {
-            for object in objects {
-                lost.remove(&object.segment().digest);
-                work.stage(object);
-            }
-            Ok(())
+    let mut store_again = |input: &mut Input<'_>, content: &Content| {
+        let objects = match input.store_again(content, |segment| Ok(lost.contains(&segment.digest)))
+        {
+            Err(Error::Source { .. } | Error::SourceChanged(_)) => return Ok(()),
+            objects => objects?,
+        };
+        for object in objects {
+            lost.remove(&object.segment().digest);
+            work.stage(object);
         }
-        Err(Error::Source { .. } | Error::SourceChanged(_)) => Ok(()),
-        Err(error) => Err(error),
+        Ok::<_, Error>(())
     };
     for path in paths {
         if let Ok(mut input) = Input::session(archive, path) {
             for end in catalog.ends() {
-                let content = catalog.content(end);
-                keep(
-                    input.store_again(&content, |segment| Ok(lost.contains(&segment.digest))),
-                    &mut lost,
-                )?;
+                store_again(&mut input, &catalog.content(end))?;
             }
         }
         for reference in sidecars_of(archive, path) {
-            let objects = sidecar_again(archive, &catalog, &reference, &lost);
-            keep(objects, &mut lost)?;
+            let Ok(mut input) = Input::sidecar(archive, &reference) else { continue };
+            let (name, entry_id) = (reference.name(), reference.entry_id.as_deref());
+            for capture in catalog.captures().filter(|capture| capture.captures(name, entry_id)) {
+                store_again(&mut input, &capture.content)?;
+            }
         }
     }
     work.commit(&catalog)
-}
-
-fn sidecar_again(
-    archive: &Archive,
-    catalog: &Catalog,
-    reference: &SidecarRef,
-    lost: &HashSet<Digest>,
-) -> Result<Vec<Verified>> {
-    let Ok(mut input) = Input::sidecar(archive, reference) else { return Ok(Vec::new()) };
-    let (name, entry_id) = (reference.name(), reference.entry_id.as_deref());
-    let mut objects = Vec::new();
-    for capture in catalog.captures().filter(|capture| capture.captures(name, entry_id)) {
-        objects.extend(
-            input.store_again(&capture.content, |segment| Ok(lost.contains(&segment.digest)))?,
-        );
-    }
-    Ok(objects)
 }

@@ -16,10 +16,7 @@ use super::{
     },
     shell,
 };
-use crate::{
-    Error, Result,
-    sources::{Recognition, Source, WorksIn},
-};
+use crate::{Error, Result, sources::WorksIn};
 
 /// The shell command that resumes a session.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,7 +84,7 @@ impl Resume {
 
 /// Finds the agent and the folder, by default as a restore does.
 pub fn plan_resume(archive: &Archive, catalog: &Catalog, cwd: Option<&Path>) -> Result<ResumePlan> {
-    let (source, id) = (archive.sources.named(&catalog.session().provider)?, &catalog.session().id);
+    let (source, id) = (archive.source_of(catalog)?, &catalog.session().id);
     let command =
         source.resumer().resume_command(id, Path::new("")).filter(|_| !id.starts_with('-'));
     let Some(program) = command.and_then(|words| words.into_iter().next()) else {
@@ -106,7 +103,7 @@ pub fn plan_resume(archive: &Archive, catalog: &Catalog, cwd: Option<&Path>) -> 
 pub fn resume_in_place(archive: &Archive, plan: &mut ResumePlan) -> Result<Option<Resume>> {
     plan.catalog = restore::checkpoint_live_files(archive, &plan.catalog)?;
     let Some(path) = ready_file(archive, plan)? else { return Ok(None) };
-    let source = archive.sources.named(&plan.catalog.session().provider)?;
+    let source = archive.source_of(&plan.catalog)?;
     let sidecars = plan.catalog.sidecars(plan.catalog.current()).into_iter();
     let sidecars =
         sidecars.filter_map(|sidecar| source.layout().sidecar_place(&path, sidecar.name.as_ref()?));
@@ -122,28 +119,18 @@ pub fn resume_in_place(archive: &Archive, plan: &mut ResumePlan) -> Result<Optio
 /// Restores what is missing or stale, and returns how to resume the session.
 pub fn resume(archive: &Archive, plan: &ResumePlan) -> Result<Resume> {
     // A file that is here is brought up to date where it is, whichever folder was chosen.
-    let cwd = plan
-        .chosen
-        .clone()
-        .filter(|_| live_files(archive, &plan.catalog).is_ok_and(|files| files.is_empty()));
-    let restored = restore::restore(
-        archive,
-        &plan.catalog,
-        None,
-        &RestoreOptions { cwd, ..Default::default() },
-    )?;
+    let is_gone = || live_files(archive, &plan.catalog).is_ok_and(|files| files.is_empty());
+    let cwd = plan.chosen.clone().filter(|_| is_gone());
+    let options = RestoreOptions { cwd, ..RestoreOptions::default() };
+    let restored = restore::restore(archive, &plan.catalog, None, &options)?;
     if !restored.openable {
         let path = restored.path.display();
         return Err(Error::Refused(format!("{path} has no header, so its agent cannot open it")));
     }
     let (mut path, mut advice) = (restored.path, restored.advice);
     advice.retain(|advice| {
-        matches!(
-            advice,
-            Advice::Diverged { .. }
-                | Advice::MissingAncestor { .. }
-                | Advice::AncestorDiffers { .. }
-        )
+        use Advice::{AncestorDiffers, Diverged, MissingAncestor};
+        matches!(advice, Diverged { .. } | MissingAncestor { .. } | AncestorDiffers { .. })
     });
     if let Some(Advice::Diverged { own, opens_copy: false, .. }) = advice.last() {
         path.clone_from(own);
@@ -180,13 +167,12 @@ fn ready_file(archive: &Archive, plan: &ResumePlan) -> Result<Option<PathBuf>> {
         return Ok(Some(path));
     }
     let (catalog, places) = (&plan.catalog, Places::for_one(archive, &RestoreOptions::default())?);
-    let (source, current) =
-        (archive.sources.named(&catalog.session().provider)?, catalog.current());
+    let (source, current) = (archive.source_of(catalog)?, catalog.current());
     let to = places.of(archive, catalog, current, &plan.folder)?;
     let copies = if source.resumer().habits().opens_any_file { to.others } else { Vec::new() };
     let is_current = |path: &PathBuf| {
         match_file(archive, path, (current.digest, current.bytes)).is_some()
-            && has_header(archive, source, path)
+            && Input::header(archive, source, path).is_some()
     };
     let Some(path) = [to.path].into_iter().chain(copies).find(is_current) else { return Ok(None) };
 
@@ -202,11 +188,6 @@ fn ready_file(archive: &Archive, plan: &ResumePlan) -> Result<Option<PathBuf>> {
     Ok((!lacks_one && unreadable.is_none()).then_some(path))
 }
 
-fn has_header(archive: &Archive, source: &dyn Source, path: &Path) -> bool {
-    let start = Input::start_of(archive, path).and_then(|mut input| input.recognise(source));
-    matches!(start, Ok(Recognition::Session(_)))
-}
-
 fn resume_commands(
     archive: &Archive,
     plan: &ResumePlan,
@@ -214,7 +195,7 @@ fn resume_commands(
     mut advice: Vec<Advice>,
 ) -> Result<Resume> {
     let (catalog, folder) = (&plan.catalog, plan.folder.here.clone());
-    let (source, id) = (archive.sources.named(&catalog.session().provider)?, &catalog.session().id);
+    let (source, id) = (archive.source_of(catalog)?, &catalog.session().id);
     advice.extend(resume_advice(source, catalog, &path, &plan.folder));
     if let Some(obstacle) = advice.iter().find(|advice| advice.prevents_resuming()) {
         return Err(Error::Refused(obstacle.to_string()));
@@ -224,8 +205,9 @@ fn resume_commands(
         let others = Notice::all(catalog, catalog.current()).into_iter();
         let others = others.filter(|notice| matches!(notice, Notice::OtherLine(_)));
         let name = shell::name_of(catalog);
+        let revisions = others.map(Notice::revision);
         advice.extend(
-            others.map(|it| Advice::OtherVersion { name: name.clone(), revision: it.revision() }),
+            revisions.map(|revision| Advice::OtherVersion { name: name.clone(), revision }),
         );
     }
 

@@ -34,10 +34,7 @@ pub fn scrub(archive: &Archive) -> Result<()> {
         archive.objects.findings.set_coverage(&coverage);
     }
     if due == WHOLE {
-        archive
-            .objects
-            .findings
-            .set_coverage(&Coverage::after_pass(coverage.began, SystemTime::now().into()));
+        archive.objects.findings.set_coverage(&Coverage::after_pass(coverage.began));
     } else if !keys.is_empty() {
         archive.objects.findings.set_coverage(&Coverage { done: due, ..coverage });
     }

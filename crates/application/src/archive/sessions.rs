@@ -6,12 +6,10 @@ use hoarder_domain::{
     Digest, Time,
     archive::{Catalog, CatalogKey, FileName, Provider, Revision, SessionId},
 };
+use itertools::Itertools;
 
 use super::{Archive, restore::folder::moved_to};
-use crate::{
-    Error, Result,
-    sources::{Header, Recognition},
-};
+use crate::{Error, Result, sources::Header};
 
 /// Which sessions to list. The default lists all.
 #[derive(Clone, Debug, Default)]
@@ -148,11 +146,8 @@ pub(crate) fn stored_header(
     revision: &Revision,
 ) -> Option<Header> {
     let content = catalog.content(revision);
-    let source = archive.sources.named(&catalog.session().provider).ok()?;
-    match source.format().recognise(&mut archive.objects.peek(&content.segments)) {
-        Ok(Recognition::Session(header)) => Some(header),
-        _ => None,
-    }
+    let format = archive.source_of(catalog).ok()?.format();
+    format.recognise(&mut archive.objects.peek(&content.segments)).ok()?.header()
 }
 
 /// The sessions that pass `filter`, whose project folder must be absolute.
@@ -166,19 +161,13 @@ pub(crate) fn list_visiting(
     filter: &SessionFilter,
     visit: impl Fn(&Catalog) + Sync,
 ) -> Result<Listing> {
-    let mut listing = Listing::default();
     let summarise = |key: &CatalogKey| {
         let catalog = archive.catalog(key)?;
         visit(&catalog);
         Ok(SessionSummary::of(archive, &catalog))
     };
-    for result in archive.task.each(&archive.keys()?, summarise)? {
-        match result {
-            Ok(summary) => listing.sessions.push(summary),
-            Err(error) => listing.unreadable.push(error),
-        }
-    }
-    let sessions = &mut listing.sessions;
+    let summaries = archive.task.each(&archive.keys()?, summarise)?;
+    let (mut sessions, unreadable): (Vec<_>, _) = summaries.into_iter().partition_result();
     let named =
         |summary: &SessionSummary| Some((summary.key.repository(), summary.project.clone()?));
     let names: HashMap<_, _> = sessions.iter().filter_map(named).collect();
@@ -193,11 +182,8 @@ pub(crate) fn list_visiting(
     // A session that its agent moved has the new project's name, and the old one's digests.
     let was_moved_in = |summary: &SessionSummary, ids: &[Digest]| {
         wanted.as_ref().filter(|wanted| summary.project.as_ref() == Some(&wanted.name))?;
-        let (catalog, source) = (
-            archive.catalog(&summary.key).ok()?,
-            archive.sources.named(&summary.session.provider).ok()?,
-        );
-        let folder = moved_to(archive, source, &catalog, catalog.current()).ok()??;
+        let catalog = archive.catalog(&summary.key).ok()?;
+        let folder = moved_to(archive, &catalog, catalog.current()).ok()??;
         Some(ids.contains(&archive.projects.repository(&folder).ok()?.id))
     };
     sessions.retain(|summary| {
@@ -211,5 +197,5 @@ pub(crate) fn list_visiting(
             && project.as_ref().is_none_or(in_project)
     });
     sessions.sort_by_key(|summary| std::cmp::Reverse(summary.modified_at));
-    Ok(listing)
+    Ok(Listing { sessions, unreadable })
 }

@@ -2,6 +2,7 @@
 //! are untrusted.
 
 use hoarder_domain::archive::Catalog;
+use itertools::Itertools;
 
 /// A program and its arguments as one line, or `None` if a word cannot be [`quoted`].
 pub fn line(words: &[String]) -> Option<String> {
@@ -25,10 +26,8 @@ pub fn quoted(word: &str) -> Option<String> {
         return Some(word.into());
     }
     // In fish a backslash escapes even between single quotes.
-    Some(format!(
-        "'{}'",
-        word.split('\'').map(|it| it.replace('\\', r"'\\'")).collect::<Vec<_>>().join(r"'\''")
-    ))
+    let escaped = word.split('\'').map(|part| part.replace('\\', r"'\\'")).join(r"'\''");
+    Some(format!("'{escaped}'"))
 }
 
 #[cfg(all(test, unix))]

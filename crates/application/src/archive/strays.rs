@@ -1,10 +1,9 @@
 //! Records an import, and forgets stray files that are gone. A stray file is a session outside its
 //! source's usual folders.
 
-use std::{
-    collections::BTreeSet,
-    time::{Duration, SystemTime},
-};
+use std::time::{Duration, SystemTime};
+
+use itertools::Itertools;
 
 use super::{Archive, Checkpoint};
 use crate::sources::Source;
@@ -17,11 +16,8 @@ impl Archive {
     /// every installed source and every stray file.
     pub(crate) fn record_import(&self, checkpoints: &[Checkpoint], whole: bool) {
         let read = checkpoints.iter().filter_map(|it| Some(it.saved()?.session.provider.clone()));
-        let searched = self
-            .sources
-            .all()
-            .filter(|source| whole && self.sources.collects(*source) && source.is_installed());
-        for source in read.chain(searched.map(Source::name)).collect::<BTreeSet<_>>() {
+        let searched = self.sources.collected().filter(|source| whole && source.is_installed());
+        for source in read.chain(searched.map(Source::name)).unique() {
             self.cache.mark_import(&source);
         }
         if whole {

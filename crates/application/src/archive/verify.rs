@@ -9,11 +9,12 @@ use hoarder_domain::{
     Digest, Hasher,
     archive::{Catalog, CatalogKey, Content, SessionId},
 };
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{
-    Archive, objects,
+    Archive,
     ports::{Coverage, Flaw},
     suspect_digest,
 };
@@ -85,6 +86,11 @@ pub struct Damage {
 }
 
 impl Damage {
+    fn of_catalog(key: CatalogKey, session: SessionId, reason: String) -> Self {
+        let error = Error::CatalogDamaged { key: key.clone(), reason };
+        Self { error, affects: vec![Affected { key, session, revisions: vec![], sidecar: false }] }
+    }
+
     /// The object, if it is one that is damaged.
     pub fn object(&self) -> Option<Digest> {
         match self.error {
@@ -148,42 +154,29 @@ pub(crate) fn lost_catalogs(archive: &Archive) -> Result<Vec<Damage>> {
     last_saved.retain(|key, _| !archive.purges.is_purged(key).unwrap_or(false));
     let lost = |(key, id): (CatalogKey, String)| {
         let session = SessionId { provider: archive.sources.filed_under(&key, &id)?.name(), id };
-        let reason = "it is gone, and so is its history log".into();
-        let error = Error::CatalogDamaged { key: key.clone(), reason };
-        let affected = Affected { key, session, revisions: Vec::new(), sidecar: false };
-        Some(Damage { error, affects: vec![affected] })
+        Some(Damage::of_catalog(key, session, "it is gone, and so is its history log".into()))
     };
     Ok(last_saved.into_iter().filter_map(lost).collect())
 }
 
 /// Checks an object that no catalog names, and returns its length.
 pub(crate) fn check_unnamed(archive: &Archive, digest: Digest) -> Result<u64> {
-    objects::decode(
-        archive.objects.store.open(digest)?,
-        digest,
-        None,
-        &archive.task.cancel,
-        &mut |_| Ok(()),
-    )
+    archive.objects.check_gzip(archive.objects.store.open(digest)?, digest, None)
 }
 
 /// Checks every catalog, every object and the digest of every revision.
 pub fn verify(archive: &Archive) -> Result<Verification> {
     let _span = tracing::debug_span!("verify").entered();
-    let (mut report, began) = (Verification::default(), SystemTime::now().into());
+    let began = SystemTime::now().into();
     let mut intact = HashMap::new();
     let mut remote = HashSet::new();
     let mut bad = BTreeMap::<Digest, Damage>::new();
 
     // Catalogs are read before objects are listed, the reverse of the order of writing.
-    for audit in archive.task.each(&archive.keys()?, |key| Audit::of(archive, key))? {
-        let audit = match audit {
-            Ok(audit) => audit,
-            Err(error) => {
-                report.unchecked.push(error);
-                continue;
-            }
-        };
+    let audits = archive.task.each(&archive.keys()?, |key| Audit::of(archive, key))?;
+    let (audits, unchecked): (Vec<_>, _) = audits.into_iter().partition_result();
+    let mut report = Verification { unchecked, ..Verification::default() };
+    for audit in audits {
         report.sessions += 1;
         report.revisions += audit.revisions;
         report.damage.extend(audit.damage);
@@ -218,10 +211,7 @@ pub fn verify(archive: &Archive) -> Result<Verification> {
     report.bytes = intact.values().sum();
     report.remote_objects = remote.len();
     if report.sessions > 0 && report.unchecked.is_empty() {
-        archive
-            .objects
-            .findings
-            .set_coverage(&Coverage::after_pass(began, SystemTime::now().into()));
+        archive.objects.findings.set_coverage(&Coverage::after_pass(began));
     }
     Ok(report)
 }
@@ -256,10 +246,7 @@ impl Audit {
             Some(Flaw::Damaged(reason)) => {
                 let known = catalog.map(|it| it.session().clone()).or_else(|| key.hashed_session());
                 let session = known.unwrap_or_else(|| SessionId::pi(key.name()));
-                let affected =
-                    Affected { key: key.clone(), session, revisions: Vec::new(), sidecar: false };
-                let error = Error::CatalogDamaged { key: key.clone(), reason };
-                audit.damage.push(Damage { error, affects: vec![affected] });
+                audit.damage.push(Damage::of_catalog(key.clone(), session, reason));
             }
             Some(Flaw::SpareBehind) => audit.behind = Some(key.clone()),
             None => {}
@@ -272,12 +259,9 @@ impl Audit {
 
     fn check(&mut self, archive: &Archive, catalog: &Catalog) -> Result<()> {
         self.revisions = catalog.revisions().len();
-        let affected = |revisions, sidecar| {
-            vec![Affected { revisions, sidecar, ..Affected::session(catalog) }]
-        };
-        let mismatch = |digest, revisions, sidecar| {
-            let error = Error::ContentMismatch(digest);
-            Damage { error, affects: affected(revisions, sidecar) }
+        let mismatch = |digest, revisions, sidecar| Damage {
+            error: Error::ContentMismatch(digest),
+            affects: vec![Affected { revisions, sidecar, ..Affected::session(catalog) }],
         };
         for end in catalog.ends() {
             let Some(digests) = self.read(archive, &catalog.content(end))? else { continue };

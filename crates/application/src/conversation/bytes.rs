@@ -2,14 +2,14 @@
 
 use std::{ops::Range, path::PathBuf};
 
-use hoarder_domain::{
-    Hasher,
-    archive::{Catalog, Content, Provider, Revision},
-};
+use hoarder_domain::archive::{Catalog, Content, Provider, Revision};
 
 use crate::{
     Error, Result,
-    archive::{Ancestor, Ancestry, Archive, Input, objects::Sink},
+    archive::{
+        Ancestor, Ancestry, Archive, Input, match_file,
+        objects::{Sink, read_all},
+    },
 };
 
 /// A session's own bytes keep their file offsets. Its n-th ancestor's are shifted by n times this,
@@ -41,19 +41,15 @@ impl Bytes {
         let ancestry = Ancestry::of(archive, catalog, revision)?;
         let gone = || Error::Refused("the file with this entry is not in the archive".into());
         let ancestor = ancestry.ancestors.get(index as usize);
-        Self::of_ancestor(
-            archive,
-            ancestor.ok_or_else(|| ancestry.unreadable.unwrap_or_else(gone))?,
-            index,
-        )
+        let ancestor = ancestor.ok_or_else(|| ancestry.unreadable.unwrap_or_else(gone))?;
+        Self::of_ancestor(archive, ancestor, index)
     }
 
     /// The part of the ancestor at `index` that the session inherits.
     pub fn of_ancestor(archive: &Archive, ancestor: &Ancestor, index: u64) -> Result<Self> {
         let (catalog, start) = (&ancestor.catalog, (index + 1) * ANCESTOR_OFFSET);
-        let enough = catalog.prefixes(ancestor.revision()).filter(|it| it.bytes >= ancestor.bytes);
-        let whole =
-            Self::of_file(archive, catalog, enough.last().unwrap_or(ancestor.revision()), 0)?;
+        let enough = ancestor.shortest_revision().unwrap_or(ancestor.revision());
+        let whole = Self::of_file(archive, catalog, enough, 0)?;
         Ok(Self { range: start..start + ancestor.bytes, ..whole })
     }
 
@@ -73,20 +69,11 @@ impl Bytes {
             }
         }
         let Some(absent) = absent else { return Ok(Self { provider, content, file: None, range }) };
-        let begins_with_it = |path: &&PathBuf| {
-            let mut hasher = Hasher::default();
-            let hashed = Input::session(archive, path)
-                .and_then(|mut input| input.hash_to(revision.bytes, &mut hasher));
-            hashed.is_ok() && hasher.digest() == revision.digest
-        };
-        let file = archive
-            .files_of(catalog.key())?
-            .iter()
-            .map(|cached| &cached.path)
-            .find(begins_with_it)
-            .cloned();
-        match file {
-            Some(_) => Ok(Self { provider, content, file, range }),
+        let mut paths = archive.files_of(catalog.key())?.iter().map(|cached| &cached.path);
+        match paths
+            .find(|path| match_file(archive, path, (revision.digest, revision.bytes)).is_some())
+        {
+            Some(path) => Ok(Self { provider, content, file: Some(path.clone()), range }),
             None => Err(archive.objects.locate(Error::ObjectMissing(absent))),
         }
     }
@@ -107,11 +94,7 @@ impl Bytes {
 
 /// The start of a sidecar, up to `limit` bytes, as text.
 pub fn read_sidecar(archive: &Archive, content: &Content, limit: u64) -> Result<String> {
-    let mut bytes = Vec::new();
-    read_range(archive, content, 0..content.bytes().min(limit), &mut |piece| {
-        bytes.extend_from_slice(piece);
-        Ok(())
-    })?;
+    let bytes = read_all(|sink| read_range(archive, content, 0..content.bytes().min(limit), sink))?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 

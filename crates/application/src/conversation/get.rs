@@ -7,11 +7,16 @@ use std::{
 
 use hoarder_domain::{
     archive::{Catalog, Sidecar},
-    conversation::{Entry, Standing},
+    conversation::{Entry, Novelty, Placed, Standing},
 };
 
-use super::{bytes::read_range, scan::scan, sidecars::Sidecars};
-use crate::{Error, Result, archive::Archive};
+use super::{
+    Place,
+    bytes::read_range,
+    files::{read_file, tree_of},
+    sidecars::Sidecars,
+};
+use crate::{Error, Result, archive::Archive, sources::Item};
 
 /// How many of the ids that share a prefix are named.
 const CANDIDATES: usize = 8;
@@ -38,7 +43,7 @@ pub struct WholeEntry {
 pub fn entries(archive: &Archive, catalog: &Catalog, names: &[String]) -> Result<Vec<WholeEntry>> {
     let mut matches = vec![(BTreeSet::new(), BTreeMap::new()); names.len()];
     let sidecars = Sidecars::of(catalog);
-    let tree = scan(archive, catalog, |entry, raw, placed, place| {
+    let mut take = |entry: Entry, raw: &str, placed: Placed, place: Place| {
         for (name, (ids, kept)) in names.iter().zip(&mut matches) {
             if name.is_empty() || !entry.id.starts_with(name) {
                 continue;
@@ -58,6 +63,17 @@ pub fn entries(archive: &Archive, catalog: &Catalog, names: &[String]) -> Result
                 kept.insert(placed.position, whole);
             }
         }
+    };
+    // Only the entries that match are kept in memory.
+    let (tree, _) = tree_of(catalog, |end, tree, walk| {
+        read_file(archive, catalog, end, &mut |item: Item<'_>, place| {
+            if let Item::Entry(entry, raw) = item
+                && let Some(placed) = tree.add(walk, &entry)
+                && placed.novelty != Novelty::Repeated
+            {
+                take(entry, raw, placed, place);
+            }
+        })
     })?;
 
     let mut found = Vec::new();
@@ -79,8 +95,6 @@ pub fn entries(archive: &Archive, catalog: &Catalog, names: &[String]) -> Result
 
 /// Streams a sidecar to `out`.
 pub fn write_sidecar(archive: &Archive, sidecar: &Sidecar, out: &mut dyn Write) -> Result<()> {
-    let content = &sidecar.content;
-    read_range(archive, content, 0..content.bytes(), &mut |it| {
-        out.write_all(it).map_err(Error::Output)
-    })
+    let mut write = |bytes: &[u8]| out.write_all(bytes).map_err(Error::Output);
+    read_range(archive, &sidecar.content, 0..sidecar.content.bytes(), &mut write)
 }

@@ -3,7 +3,10 @@
 use hoarder_domain::{archive::Catalog, conversation::Block};
 
 use super::{Bytes, Conversation, Span, Step};
-use crate::{Result, archive::Archive};
+use crate::{
+    Result,
+    archive::{Archive, objects::read_all},
+};
 
 /// One of the images on a line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,15 +36,8 @@ pub fn read_image(
 ) -> Result<Option<Vec<u8>>> {
     let Span { revision, offset, length } = image.span;
     let Some(revision) = catalog.revision(revision) else { return Ok(None) };
-    let mut line = Vec::new();
-    Bytes::of(archive, catalog, revision, offset)?.read(
-        archive,
-        offset..offset + length,
-        &mut |piece| {
-            line.extend_from_slice(piece);
-            Ok(())
-        },
-    )?;
-    let reader = archive.sources.named(&catalog.session().provider)?.format().reader(None);
+    let bytes = Bytes::of(archive, catalog, revision, offset)?;
+    let line = read_all(|sink| bytes.read(archive, offset..offset + length, sink))?;
+    let reader = archive.source_of(catalog)?.format().reader(None);
     Ok(reader.image(&line, image.index))
 }

@@ -75,12 +75,8 @@ pub fn read_from(
     let (mut offset, mut count) = (from.offset, from.lines);
     let mut state = None;
     let mut read = |line: Option<&[u8]>, length: u64, whole: bool| {
-        let place = Place {
-            line: count + 1,
-            offset,
-            length,
-            again: from.unfinished && offset == from.offset,
-        };
+        let again = from.unfinished && offset == from.offset;
+        let place = Place { line: count + 1, offset, length, again };
         if !whole {
             state = Some((reader.state(), length > 0));
         }
@@ -94,12 +90,9 @@ pub fn read_from(
             return Ok(());
         }
         (offset, count) = (offset + length + 1, count + 1);
-        listener.between_lines(&|| Cursor {
-            offset,
-            lines: count,
-            reader: Some(reader.state()),
-            unfinished: false,
-        })
+        let cursor =
+            || Cursor { offset, lines: count, reader: Some(reader.state()), unfinished: false };
+        listener.between_lines(&cursor)
     };
     let mut lines = Lines::up_to(MAX_ENTRY_BYTES);
     bytes.read(archive, from.offset..bytes.length(), &mut |piece| {

@@ -1,9 +1,6 @@
 //! A whole session in memory, to be shown, exported or compacted.
 
-use std::{
-    cmp::Reverse,
-    collections::{BTreeMap, HashSet},
-};
+use std::{cmp::Reverse, collections::BTreeMap};
 
 use hoarder_domain::{
     archive::{Catalog, Sidecar},
@@ -12,6 +9,7 @@ use hoarder_domain::{
         Tracker, Tree, Usage, UsageKind, Walk,
     },
 };
+use itertools::Itertools;
 
 use super::{
     Place,
@@ -116,10 +114,9 @@ pub fn load(archive: &Archive, catalog: &Catalog) -> Result<Conversation> {
         read_file(archive, catalog, end, &mut take)
     })?;
     (all.tree, all.leaf) = (tree, leaf);
-    all.steps
-        .iter_mut()
-        .zip(all.tree.nodes())
-        .for_each(|(step, node)| step.standing = node.standing);
+    for (step, node) in all.steps.iter_mut().zip(all.tree.nodes()) {
+        step.standing = node.standing;
+    }
     Ok(all)
 }
 
@@ -166,13 +163,12 @@ impl Conversation {
     pub fn branch(&self, leaf: Option<&str>) -> Vec<&Step> {
         let leaf = leaf.or(self.leaf.as_deref());
         let in_file = |step: &&Step| !step.standing.is_removed();
-        let steps: Vec<_> = self.tree.branch(leaf).into_iter().map(|at| &self.steps[at]).collect();
-        let kept = if steps.first().is_some_and(in_file) {
-            steps.iter().take_while(|step| in_file(step)).count()
-        } else {
-            steps.len()
-        };
-        steps.into_iter().take(kept).rev().collect()
+        let mut steps: Vec<_> =
+            self.tree.branch(leaf).into_iter().map(|at| &self.steps[at]).collect();
+        if steps.first().is_some_and(in_file) {
+            steps.truncate(steps.iter().take_while(|step| in_file(step)).count());
+        }
+        steps.into_iter().rev().collect()
     }
 
     /// The entry with this id.
@@ -209,24 +205,15 @@ impl Conversation {
 
     /// What was done on the resumed branch, each thing once and in order.
     pub fn facts(&self) -> Vec<&Fact> {
-        let mut seen = HashSet::new();
-        self.branch(None)
-            .into_iter()
-            .flat_map(|step| &step.effect.facts)
-            .filter(|fact| seen.insert(*fact))
-            .collect()
+        self.branch(None).into_iter().flat_map(|step| &step.effect.facts).unique().collect()
     }
 
     /// What was spent on every branch, entries copied from a parent session included, as Pi counts it.
     pub fn usage(&self) -> BTreeMap<UsageKind, Usage> {
+        let spent = self.steps.iter().filter(|step| step.standing != Standing::Replaced);
         let mut totals = BTreeMap::<_, Usage>::new();
-        for Step { entry, .. } in
-            self.steps.iter().filter(|step| step.standing != Standing::Replaced)
-        {
-            entry
-                .usage
-                .into_iter()
-                .for_each(|usage| *totals.entry(entry.usage_kind()).or_default() += usage);
+        for (entry, usage) in spent.filter_map(|step| Some((&step.entry, step.entry.usage?))) {
+            *totals.entry(entry.usage_kind()).or_default() += usage;
         }
         totals
     }

@@ -12,7 +12,6 @@ mod lines;
 mod load;
 mod matches;
 mod round;
-mod scan;
 mod secrets;
 mod sidecars;
 mod texts;

@@ -25,9 +25,8 @@ impl Conversation {
     pub fn round(&self, id: &str) -> Option<Round> {
         let is_prompt = |step: &&Step| matches!(step.entry.body, Body::Prompt { .. });
         let mut children = HashMap::<_, &Step>::new();
-        for (parent, step) in
-            self.steps.iter().filter_map(|step| Some((step.parent.as_deref()?, step)))
-        {
+        for step in &self.steps {
+            let Some(parent) = step.parent.as_deref() else { continue };
             if children.get(parent).is_none_or(|known| known.standing != Standing::Active) {
                 children.insert(parent, step);
             }
@@ -39,16 +38,12 @@ impl Conversation {
         let after: Vec<_> =
             std::iter::successors(Some(matched), next).take(self.steps.len()).collect();
         let replies = after.iter().rev().filter(|step| matches!(step.entry.body, Body::Reply(_)));
+        let last = after.iter().copied().rfind(|step| step.entry.role().is_some());
         Some(Round {
             prompt: before.into_iter().rfind(is_prompt).map(|step| step.entry.text()),
             answer: replies.map(|step| step.entry.text()).find(|text| !text.is_empty()),
             matched: matched.clone(),
-            last: after
-                .iter()
-                .rfind(|step| step.entry.role().is_some())
-                .copied()
-                .unwrap_or(matched)
-                .clone(),
+            last: last.unwrap_or(matched).clone(),
         })
     }
 }

@@ -9,6 +9,7 @@ use hoarder_domain::{
     conversation::{Block, Entry, EntrySpeaker, Standing, Tree, Walk},
     search::Searchable,
 };
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -191,11 +192,11 @@ impl Listener for FileReader<'_> {
 }
 
 fn reasoning(entry: &Entry) -> String {
-    let thoughts = entry.content().iter().filter_map(|block| match block {
+    let mut thoughts = entry.content().iter().filter_map(|block| match block {
         Block::Thinking { text } => Some(text.as_str()),
         _ => None,
     });
-    thoughts.collect::<Vec<_>>().join("\n")
+    thoughts.join("\n")
 }
 
 fn read_sidecar(
@@ -224,9 +225,7 @@ fn read_sidecar(
         lines.feed(piece, |line, _| add(line, false))
     });
     add(lines.rest().0, true).and(read)?;
-    if is_whole {
-        Ok(())
-    } else {
-        Err(too_long(catalog, &format!("a line in {}", sidecar.label())))
-    }
+    is_whole
+        .then_some(())
+        .ok_or_else(|| too_long(catalog, &format!("a line in {}", sidecar.label())))
 }

@@ -60,10 +60,8 @@ impl Viewed {
     /// `hidden` comes from the index, since it depends on other sessions too.
     pub(crate) fn of(conversation: Conversation, hidden: Hidden) -> Self {
         let entries = conversation.steps.iter().map(|step| &step.entry);
-        let view = ModelView::new(
-            entries.filter_map(|entry| Some((entry.id.as_str(), Exclusion::of(entry)?))),
-        )
-        .hiding(hidden.excluded.iter().cloned());
+        let exclusions = entries.filter_map(|entry| Some((&*entry.id, Exclusion::of(entry)?)));
+        let view = ModelView::new(exclusions).hiding(hidden.excluded.iter().cloned());
         let removed = conversation.steps.iter().filter(|step| hidden.is_removed(step));
         let removed_sidecars = removed.filter_map(|step| step.entry.sidecar()).map(Into::into);
         Self { removed_sidecars: removed_sidecars.collect(), conversation, view, hidden }

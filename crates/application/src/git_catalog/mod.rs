@@ -92,16 +92,9 @@ impl GitCatalogs {
         let Some(root) = git.archive.projects.policy(Some(cwd))?.git_catalog.clone() else {
             return Ok(Self::Off);
         };
-        let confirmed = git
-            .archive
-            .projects
-            .host
-            .trusts(&git.archive.projects.folders.real_path(Path::new(cwd)))
-            == Some(true)
+        let confirmed = git.archive.projects.is_trusted(Path::new(cwd)) == Some(true)
             || match git.worktrees.git_folder(&root) {
-                Some(git_folder) => {
-                    git.archive.decisions.holds(&Decision::GitCatalog(git_folder))?
-                }
+                Some(folder) => git.archive.decisions.holds(&Decision::GitCatalog(folder))?,
                 None => false,
             };
         Ok(if confirmed { Self::On(root) } else { Self::Unconfirmed })
@@ -137,12 +130,8 @@ fn write(
 ) -> Result<()> {
     let mut new = GitCatalog::of(catalog, revision);
     if let Some(target) = git.archive.task.settings.selected_target() {
-        if !git
-            .archive
-            .objects
-            .ledger(target, catalog.key())?
-            .has(&Record::of(catalog, revision), revision)
-        {
+        let ledger = git.archive.objects.ledger(target, catalog.key())?;
+        if !ledger.has(&Record::of(catalog, revision), revision) {
             return Ok(());
         }
         new.s3 = Some(target.into());
@@ -161,14 +150,11 @@ fn write(
 /// Revisions are matched by digest, since another machine numbers them in its own way.
 pub fn named_by(git: &GitCatalogWriter, path: &Path) -> Result<Option<(Catalog, u32)>> {
     let Some(named) = git.worktrees.read_catalog(path)? else { return Ok(None) };
-    for catalog in
-        git.archive.keys_of(&named.session)?.iter().filter_map(|key| git.archive.catalog(key).ok())
-    {
+    for key in git.archive.keys_of(&named.session)? {
+        let Ok(catalog) = git.archive.catalog(&key) else { continue };
         let same_text = catalog.revisions().iter().filter(|it| it.digest == named.content.digest);
-        if let Some(revision) =
-            same_text.max_by_key(|revision| revision.captured_at == named.captured_at)
-        {
-            let number = revision.number;
+        let best = same_text.max_by_key(|revision| revision.captured_at == named.captured_at);
+        if let Some(number) = best.map(|revision| revision.number) {
             return Ok(Some((catalog, number)));
         }
     }

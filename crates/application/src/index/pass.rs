@@ -15,6 +15,7 @@ use hoarder_domain::{
     Time,
     archive::{Catalog, CatalogKey, Change, Provider},
 };
+use itertools::Itertools;
 
 use super::{
     Indexer, PARSER,
@@ -76,11 +77,8 @@ pub fn update(indexer: &Indexer, key: &CatalogKey, path: &Path) -> Result<IndexR
     let result = indexer.store.writer(&indexer.task.cancel).and_then(|writer| {
         let (shared, mut report) = (SharedWriter(Mutex::new(writer)), IndexReport::default());
         let catalog = indexer.archive.catalog(key)?;
-        report.add(
-            indexer,
-            key,
-            index_unless_purged(indexer, &shared, &catalog, Some(path), Mode::Update),
-        )?;
+        let indexed = index_unless_purged(indexer, &shared, &catalog, Some(path), Mode::Update);
+        report.add(indexer, key, indexed)?;
         shared.with(|writer| writer.commit())?;
         let read =
             |(own, number): &(CatalogKey, u32)| own == key && *number <= catalog.head().number;
@@ -145,13 +143,13 @@ fn mark_indexed(indexer: &Indexer, revisions: impl IntoIterator<Item = (CatalogK
 /// Indexes a finished checkpoint, and adds to its warnings what was wrong.
 pub fn record(indexer: &Indexer, checkpoint: &mut Checkpoint) {
     let Some(saved) = checkpoint.saved() else { return };
-    let warnings: Vec<_> = match update(indexer, &saved.key, &checkpoint.path) {
+    match update(indexer, &saved.key, &checkpoint.path) {
         Ok(report) => {
-            report.problems.into_iter().map(|(_, problem)| Warning::Line(problem)).collect()
+            let problems = report.problems.into_iter();
+            checkpoint.warnings.extend(problems.map(|(_, problem)| Warning::Line(problem)));
         }
-        Err(error) => vec![Warning::Index(error.to_string())],
-    };
-    checkpoint.warnings.extend(warnings);
+        Err(error) => checkpoint.warnings.push(Warning::Index(error.to_string())),
+    }
 }
 
 /// Indexes whatever the archive has and the index lacks.
@@ -172,22 +170,19 @@ pub fn rebuild(indexer: &Indexer, which: &Rebuild) -> Result<IndexReport> {
         let catalog = indexer.archive.catalog(key).ok()?;
         let wanted = which.provider.as_ref().is_none_or(|it| *it == catalog.session().provider)
             && which.since.is_none_or(|since| catalog.current().modified_at >= since);
-        wanted.then(|| (key.clone(), progress::check_readable(&indexer.archive, &catalog)))
+        wanted.then(|| match progress::check_readable(&indexer.archive, &catalog) {
+            Ok(()) => Ok(key.clone()),
+            Err(error) => Err((key.clone(), error)),
+        })
     };
-    let (mut chosen, mut kept) = (HashSet::new(), BTreeMap::new());
-    for (key, readable) in
-        indexer.task.each_on_two_threads(&indexer.archive.keys()?, check)?.into_iter().flatten()
-    {
-        match readable {
-            Ok(()) => drop(chosen.insert(key)),
-            Err(error) => drop(kept.insert(key, error)),
-        }
-    }
+    let checked = indexer.task.each_on_two_threads(&indexer.archive.keys()?, check)?;
+    let (chosen, mut kept): (HashSet<_>, BTreeMap<_, _>) =
+        checked.into_iter().flatten().partition_result();
     indexer.store.set_behind(true);
     if *which == Rebuild::default() && kept.is_empty() {
         indexer.store.reset()?;
     }
-    let mut report = resetting_if_corrupt(indexer, || pass(indexer, &chosen, |_| ()).1)?;
+    let mut report = reset_if_corrupt(indexer, &chosen, pass(indexer, &chosen, |_| ()).1)?;
     for (key, _) in &report.unread {
         kept.remove(key);
     }
@@ -207,27 +202,22 @@ pub fn index_during<T>(
     work: impl FnOnce(Announce<'_>) -> T,
 ) -> (T, Result<IndexReport>) {
     let _lock = indexer.locks.try_lock("index");
-    let (result, first) = pass(indexer, &HashSet::new(), work);
-    let mut first = Some(first);
-    (
-        result,
-        resetting_if_corrupt(indexer, || {
-            first.take().unwrap_or_else(|| pass(indexer, &HashSet::new(), |_| ()).1)
-        }),
-    )
+    let (result, indexed) = pass(indexer, &HashSet::new(), work);
+    (result, reset_if_corrupt(indexer, &HashSet::new(), indexed))
 }
 
 /// Reports a session that has a new revision, and its file.
 pub type Announce<'a> = &'a (dyn Fn(CatalogKey, PathBuf) + Sync);
 
-fn resetting_if_corrupt(
+/// If a pass found the index corrupt, empties it and makes another. Records whether it is behind.
+fn reset_if_corrupt(
     indexer: &Indexer,
-    mut pass: impl FnMut() -> Result<IndexReport>,
+    from_scratch: &HashSet<CatalogKey>,
+    mut result: Result<IndexReport>,
 ) -> Result<IndexReport> {
-    let mut result = pass();
     if matches!(result, Err(Error::IndexCorrupt(_))) {
         tracing::warn!("the index is corrupt, and is being rebuilt");
-        result = indexer.store.reset().and_then(|()| pass());
+        result = indexer.store.reset().and_then(|()| pass(indexer, from_scratch, |_| ()).1);
     }
     indexer.store.set_behind(result.is_err());
     result.inspect_err(|error| error.log("update the index"))
@@ -279,10 +269,8 @@ impl<'a> Pass<'a> {
     fn shared(&self) -> Result<Arc<SharedWriter>> {
         let mut shared = locked(&self.shared);
         if shared.is_none() {
-            *shared = Some(
-                SharedWriter(Mutex::new(self.indexer.store.writer(&self.indexer.task.cancel)?))
-                    .into(),
-            );
+            let writer = self.indexer.store.writer(&self.indexer.task.cancel)?;
+            *shared = Some(Arc::new(SharedWriter(Mutex::new(writer))));
         }
         shared.clone().ok_or(Error::Cancelled)
     }

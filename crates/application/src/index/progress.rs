@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use hoarder_domain::{
     Digest, Time,
-    archive::{Catalog, Segment},
+    archive::{Catalog, Revision, Segment},
     conversation::{Node, Opening, Setting, Title, Tracker, Walk},
 };
 use serde::{Deserialize, Serialize};
@@ -55,10 +55,7 @@ impl Progress {
         let ends = conversation::files(catalog);
         let begins = |end| catalog.prefixes(end).any(|prefix| last.digest == Some(prefix.digest));
         ends.get(earlier.len()).is_some_and(|(end, _)| begins(end))
-            && earlier
-                .iter()
-                .zip(&ends)
-                .all(|(file, (end, _))| file.read && file.digest == Some(end.digest))
+            && earlier.iter().zip(&ends).all(|(file, (end, _))| file.is_read_to(end))
     }
 }
 
@@ -78,12 +75,19 @@ pub struct File {
     pub problems: usize,
 }
 
+impl File {
+    pub fn is_read_to(&self, end: &Revision) -> bool {
+        self.read && self.digest == Some(end.digest)
+    }
+}
+
 /// The digest of a revision that holds the file with this number, by a session's stored progress.
 pub fn revision_of(progress: &str, file: u32) -> Option<Digest> {
     serde_json::from_str::<Progress>(progress).ok()?.files.get(file as usize)?.digest
 }
 
 /// Where the indexer begins.
+#[derive(Default)]
 pub struct Start {
     pub progress: Progress,
     pub nodes: Vec<Node>,
@@ -102,12 +106,7 @@ impl Start {
         stored: Option<Stored>,
         from_scratch: bool,
     ) -> Option<Self> {
-        let fresh = || Self {
-            progress: Progress::default(),
-            nodes: vec![],
-            from_scratch: true,
-            parser: PARSER,
-        };
+        let fresh = || Self { from_scratch: true, parser: PARSER, ..Self::default() };
         let readable = || check_readable(archive, catalog).is_ok();
         let Some(Stored { mark: old, progress, nodes, .. }) = stored else { return Some(fresh()) };
         let still_lacks_ancestor = || {

@@ -8,7 +8,7 @@ use std::{
 
 use hoarder_domain::{
     Digest,
-    archive::{Catalog, Revision, Sidecar},
+    archive::{Catalog, Revision},
     conversation::{Novelty, Setting, Tree, Walk},
     search::{Document, Searchable, SessionSize},
 };
@@ -173,17 +173,15 @@ impl SessionIndexer<'_> {
         let free =
             |digest| (0..files.len()).find(|at| files[*at].digest == digest && !taken.contains(at));
         prefixes.find_map(free).or_else(|| free(None)).unwrap_or_else(|| {
-            files.push(File {
-                walk: Walk { file: files.len() as u32, ..Walk::default() },
-                ..File::default()
-            });
+            let walk = Walk { file: files.len() as u32, ..Walk::default() };
+            files.push(File { walk, ..File::default() });
             files.len() - 1
         })
     }
 
     fn read(&mut self, end: &Revision) -> Result<()> {
         let file = &mut self.progress.files[self.file];
-        if file.read && file.digest == Some(end.digest) {
+        if file.is_read_to(end) {
             return Ok(());
         }
         let from = file.cursor.clone();
@@ -203,10 +201,7 @@ impl SessionIndexer<'_> {
     }
 
     fn read_sidecars(&mut self) -> Result<()> {
-        let mut captures = BTreeMap::<_, &Sidecar>::new();
-        for sidecar in self.catalog.captures() {
-            captures.insert(sidecar.label(), sidecar);
-        }
+        let captures: BTreeMap<_, _> = self.catalog.captures().map(|it| (it.label(), it)).collect();
         let mut due = Vec::new();
         for (name, (position, id, indexed)) in &self.progress.sidecars {
             let capture = captures.get(name.as_str()).or_else(|| captures.get(id.as_str()));
@@ -217,11 +212,9 @@ impl SessionIndexer<'_> {
         due.sort_by_key(|(position, ..)| *position);
         for (position, name, replaces, content) in due {
             let text = read_sidecar(self.archive, content, MAX_SIDECAR_TEXT_BYTES)?;
-            self.changes.sidecars.extend(Document::of(&text).map(|document| SidecarText {
-                position,
-                replaces,
-                document,
-            }));
+            let tokens =
+                Document::of(&text).map(|document| SidecarText { position, replaces, document });
+            self.changes.sidecars.extend(tokens);
             self.progress.sidecars.entry(name).and_modify(|it| it.2 = Some(content.digest));
             self.pending_bytes += text.len();
             if self.pending_bytes >= BATCH_BYTES {
@@ -292,11 +285,8 @@ impl Listener for SessionIndexer<'_> {
             file.title.follow(&entry);
             *updated_at = entry.at.max(*updated_at);
             if let Some(name) = entry.sidecar().filter(|_| !effect.is_echo) {
-                sidecars.entry(name.to_owned()).or_insert((
-                    placed.position,
-                    entry.id.clone(),
-                    None,
-                ));
+                let not_indexed = (placed.position, entry.id.clone(), None);
+                sidecars.entry(name.to_owned()).or_insert(not_indexed);
             }
 
             let Searchable { conversation, output } =

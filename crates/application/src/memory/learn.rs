@@ -71,9 +71,8 @@ pub fn relearn(cx: &Memories) -> Result<()> {
     let marked = cx.learned.marked()?;
     if !marked.is_empty() {
         let overview = search::overview(&cx.indexer, None)?;
-        cx.task.each_on_two_threads(&marked, |key| {
-            learn_again(cx, key, cx.learned.learned(key), &overview)
-        })?;
+        let again = |key: &CatalogKey| learn_again(cx, key, cx.learned.learned(key), &overview);
+        cx.task.each_on_two_threads(&marked, again)?;
     }
     Ok(())
 }

@@ -1,14 +1,12 @@
 //! How much is remembered, and whether that is up to date.
 
-use std::{
-    collections::{HashMap, HashSet},
-    path::Path,
-};
+use std::{collections::HashMap, path::Path};
 
 use hoarder_domain::{
     archive::CatalogKey,
     memory::{Held, MemoryKind},
 };
+use itertools::Itertools;
 
 use super::{Memories, recall::visible};
 use crate::{
@@ -87,17 +85,17 @@ pub fn status(cx: &Memories, project: Option<&Path>) -> Result<MemoryStatus> {
 }
 
 fn count_distinct<'a>(held: impl Iterator<Item = &'a Held>) -> usize {
-    held.map(|memory| memory.said.hash).collect::<HashSet<_>>().len()
+    held.map(|memory| memory.said.hash).unique().count()
 }
 
 impl MemoryStatus {
     /// The counts and the health in words, each with its label. They quote no memory.
     pub fn lines(&self) -> Vec<(&'static str, String)> {
         let kinds = self.by_kind.iter().filter(|(_, n)| *n > 0);
-        let kinds: Vec<_> = kinds.map(|(kind, n)| count(*n as u64, kind.name())).collect();
+        let kinds = kinds.map(|(kind, n)| count(*n as u64, kind.name())).join(", ");
         let mut memories = number(self.memories);
         if !kinds.is_empty() {
-            memories = format!("{memories} ({})", kinds.join(", "));
+            memories = format!("{memories} ({kinds})");
         }
         if self.opted_out {
             memories.push_str(", without projects that have opted out");
@@ -114,7 +112,7 @@ impl MemoryStatus {
         let faults = faults.into_iter().filter(|(n, ..)| *n > 0);
         let faults = faults.map(|(n, noun, what)| format!("{} {what}", count(n as u64, noun)));
         let indexing = self.indexing.then(|| "the index is still being built".to_owned());
-        let health = faults.chain(indexing).collect::<Vec<_>>().join("; ");
+        let health = faults.chain(indexing).join("; ");
 
         let mut lines = vec![("Memories", memories)];
         lines.extend(self.in_project.map(|n| ("This project", number(n))));

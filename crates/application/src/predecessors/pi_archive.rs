@@ -81,10 +81,8 @@ fn import_database(
             let catalog = archive.catalog(key)?;
             return report(Outcome::Unchanged(Saved::new(&catalog, catalog.current())));
         }
-        match snapshot.extract(
-            &header.id,
-            archive.sources.pi().layout().default_file_name(&header).as_str(),
-        )? {
+        let name = archive.sources.pi().layout().default_file_name(&header);
+        match snapshot.extract(&header.id, name.as_str())? {
             Some(file) => {
                 let rescued = rescue(&file);
                 archive.cache.forget(&file);

@@ -28,14 +28,8 @@ pub async fn import_bucket(remote: &Remote) -> Result<Downloads> {
     let known = remote.job.run(|replica| {
         let catalogs = replica.archive.readable_catalogs()?;
         let named = catalogs.flat_map(|catalog| catalog.objects()).map(|segment| segment.digest);
-        let receipted = replica
-            .archive
-            .objects
-            .receipts
-            .all()?
-            .into_iter()
-            .flat_map(|receipt| receipt.objects)
-            .map(|it| it.digest);
+        let receipts = replica.receipts().all()?.into_iter();
+        let receipted = receipts.flat_map(|receipt| receipt.objects).map(|object| object.digest);
         let purged = replica.archive.purges.objects()?;
         Ok(named.chain(receipted).chain(purged).collect::<HashSet<_>>())
     });
@@ -44,23 +38,13 @@ pub async fn import_bucket(remote: &Remote) -> Result<Downloads> {
     let objects = listed.filter_map(|listed| Some((remote.target.object_at(&listed.key)?, listed)));
     let unnamed: Vec<_> = objects.filter(|(digest, _)| !known.contains(digest)).collect();
 
-    let start = |(digest, listed)| async move {
-        match header(remote, digest, listed).await {
-            Err(error) if !error.is_damage() => Err(error),
-            read => Ok(read),
-        }
-    };
-    let (mut all, mut starts) = (Downloads::default(), Vec::new());
-    for read in remote.each(unnamed, start).await? {
-        match read {
-            Ok(orphan) => starts.extend(orphan),
-            Err(error) => all.unreadable.push(error),
-        }
-    }
+    let start = |(digest, listed)| header(remote, digest, listed);
+    let (starts, unreadable) = remote.each_past_damage(unnamed, start).await?;
+    let mut all = Downloads { unreadable, ..Downloads::default() };
     let _no_purge = remote.job.run(|replica| replica.archive.purges.lock_shared()).await?;
     let sessions = remote.job.run(|replica| {
         let mut sessions = BTreeMap::<_, Vec<_>>::new();
-        for Orphan { session, cwd, began, digest, listed } in starts {
+        for Orphan { session, cwd, began, digest, listed } in starts.into_iter().flatten() {
             if replica.archive.keys_of(&session)?.is_empty() {
                 let key = CatalogKey::new(replica.archive.projects.repository(&cwd)?.id, &session);
                 if !replica.archive.is_blocked(&key, Some(began))? {
@@ -116,9 +100,8 @@ async fn import_session(
         let Some(fetched) = remote.get(&listed.key, listed.bytes).await? else { continue };
         let segment = match remote.store_locally(*digest, fetched.bytes).await {
             Err(Error::ObjectCorrupt { reason, .. }) => {
-                report
-                    .failures
-                    .push((key.clone(), Error::RemoteCorrupt { key: listed.key.clone(), reason }));
+                let error = Error::RemoteCorrupt { key: listed.key.clone(), reason };
+                report.failures.push((key.clone(), error));
                 continue;
             }
             segment => segment?,

@@ -94,18 +94,15 @@ pub(crate) fn keep_current<'a>(
         let folder = Path::new(&cwd);
         if folder.is_absolute()
             && cx.archive.projects.folders.exists(folder)
-            && cx.archive.projects.host.trusts(&cx.archive.projects.folders.real_path(folder))
-                != Some(false)
+            && cx.archive.projects.is_trusted(folder) != Some(false)
             && cx.archive.projects.collects(Some(&cwd))
         {
             by_root.entry(cx.archive.projects.root_of(folder)).or_default().extend(keys);
         }
     }
-    by_root
-        .into_iter()
-        .filter_map(|(root, keys)| update(cx, &root, Some(keys)).err())
-        .inspect(|error| error.log("update a project database"))
-        .collect()
+    let failures =
+        by_root.into_iter().filter_map(|(root, keys)| update(cx, &root, Some(keys)).err());
+    failures.inspect(|error| error.log("update a project database")).collect()
 }
 
 /// Only the user's own Pi sessions belong, as pi-archive's layout has no provider column.

@@ -22,11 +22,17 @@ use crate::{
 
 /// The projects, as one task sees them. Each folder is looked at only once.
 pub(crate) struct Projects {
-    task: Arc<Task>,
+    pub(crate) task: Arc<Task>,
     pub(crate) folders: Arc<dyn ProjectFolders>,
     pub(crate) opt_outs: Arc<dyn OptOuts>,
     pub(crate) host: Arc<dyn Host>,
-    known_opt_outs: Once<Vec<OptOut>>,
+    pub(crate) known: Known,
+}
+
+/// What a task has found out so far.
+#[derive(Default)]
+pub(crate) struct Known {
+    opt_outs: Once<Vec<OptOut>>,
     repositories: Memo<String, Repository>,
     checkouts: Memo<PathBuf, Option<Checkouts>>,
     settings: Memo<PathBuf, ProjectSettings>,
@@ -34,26 +40,6 @@ pub(crate) struct Projects {
 }
 
 impl Projects {
-    pub(crate) fn new(
-        task: Arc<Task>,
-        folders: Arc<dyn ProjectFolders>,
-        opt_outs: Arc<dyn OptOuts>,
-        host: Arc<dyn Host>,
-    ) -> Self {
-        let (known_opt_outs, repositories, checkouts, settings, policies) = Default::default();
-        Self {
-            task,
-            folders,
-            opt_outs,
-            host,
-            known_opt_outs,
-            repositories,
-            checkouts,
-            settings,
-            policies,
-        }
-    }
-
     /// Fails if the user's own settings stop archiving in every project.
     pub(crate) fn check_enabled(&self) -> Result<(), ProjectError> {
         let settings = &self.task.settings;
@@ -63,7 +49,7 @@ impl Projects {
 
     /// The rules for sessions whose working folder is `cwd`.
     pub(crate) fn policy(&self, cwd: Option<&str>) -> Result<Arc<Policy>> {
-        self.policies.get(cwd.map(Into::into), || Policy::of(self, cwd))
+        self.known.policies.get(cwd.map(Into::into), || Policy::of(self, cwd))
     }
 
     /// Whether the project of `cwd` allows its sessions to be used. Unreadable settings do not.
@@ -72,7 +58,12 @@ impl Projects {
     }
 
     pub(crate) fn repository(&self, cwd: &str) -> Result<Arc<Repository>> {
-        self.repositories.get(cwd.into(), || Ok(self.folders.repository(cwd)))
+        self.known.repositories.get(cwd.into(), || Ok(self.folders.repository(cwd)))
+    }
+
+    /// The user's saved decision whether to trust the project in `folder`.
+    pub(crate) fn is_trusted(&self, folder: &Path) -> Option<bool> {
+        self.host.trusts(&self.folders.real_path(folder))
     }
 
     /// The top level of the worktree around `folder`, or else `folder` itself.
@@ -96,14 +87,14 @@ impl Projects {
 
     /// The opt-outs that were remembered before this task.
     pub(crate) fn known_opt_outs(&self) -> Result<&[OptOut]> {
-        self.known_opt_outs.get(|| self.opt_outs.all()).map(Vec::as_slice)
+        self.known.opt_outs.get(|| self.opt_outs.all()).map(Vec::as_slice)
     }
 
     fn checkouts(&self, folder: &Path) -> Result<Arc<Option<Checkouts>>> {
-        self.checkouts.get(folder.into(), || Ok(self.folders.checkouts(folder)))
+        self.known.checkouts.get(folder.into(), || Ok(self.folders.checkouts(folder)))
     }
 
     fn project_settings(&self, folder: &Path) -> Result<Arc<ProjectSettings>> {
-        self.settings.get(folder.into(), || opt_outs::settings_in(self, folder))
+        self.known.settings.get(folder.into(), || opt_outs::settings_in(self, folder))
     }
 }

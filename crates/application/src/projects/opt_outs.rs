@@ -14,17 +14,13 @@ use crate::Result;
 /// folders in the repository's other worktrees, and the parents of its Git folder.
 pub(super) fn covering(projects: &Projects, cwd: &Path, real: &Path) -> Result<BTreeSet<PathBuf>> {
     // A link can lead out of the project that it is in.
-    let as_named =
-        if cwd == real { BTreeSet::new() } else { down_to(projects, Path::new(""), cwd)? };
+    let from_top = |folder: &Path| down_to(projects, Path::new(""), folder);
+    let as_named = if cwd == real { BTreeSet::new() } else { from_top(cwd)? };
     let cwd = real;
-    let mut folders = down_to(projects, Path::new(""), cwd)?;
+    let mut folders = from_top(cwd)?;
     for root in folders.clone() {
         let Some(checkouts) = &*projects.checkouts(&root)? else { continue };
-        folders.extend(down_to(
-            projects,
-            Path::new(""),
-            checkouts.git_folder.parent().unwrap_or(&root),
-        )?);
+        folders.extend(from_top(checkouts.git_folder.parent().unwrap_or(&root))?);
         for other in &checkouts.worktrees {
             folders.extend(down_to(projects, other, cwd.strip_prefix(&root).unwrap_or(cwd))?);
         }

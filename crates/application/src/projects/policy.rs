@@ -24,12 +24,8 @@ impl Policy {
     /// Any folder that covers `cwd` can opt out. The other keys count at the worktree's root and
     /// then at `cwd`, unless Pi distrusts the project.
     pub(super) fn of(projects: &Projects, cwd: Option<&str>) -> Result<Self> {
-        let mut policy = Self {
-            opted_out: None,
-            timings: projects.task.settings.timings,
-            git_catalog: None,
-            problems: Vec::new(),
-        };
+        let timings = projects.task.settings.timings;
+        let mut policy = Self { opted_out: None, timings, git_catalog: None, problems: Vec::new() };
         let Some(cwd) = cwd.map(Path::new).filter(|cwd| cwd.is_absolute()) else {
             return Ok(policy);
         };

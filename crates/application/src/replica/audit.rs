@@ -9,7 +9,9 @@ use hoarder_domain::{
 };
 
 use super::{
-    Consent, Remote, Replica, Scope, findings, notes, plan,
+    Consent, Remote, Replica,
+    backlog::plan_all,
+    findings, notes,
     retrieve::Needed,
     stays_local,
     upload::{self, checked_gzip},
@@ -69,13 +71,13 @@ pub async fn repair(job: &Job<Replica>, bucket: bool, confirmed: bool) -> Result
     report.repaired.extend(healed.map(|(_, damage)| damage));
     report.damage.extend(left.into_iter().map(|(_, damage)| damage));
     report.bucket = Some(audit);
-    let refusal = |replica: &Replica, source| {
-        let why = stays_local(&replica.archive.sources.title_of(&source), &source);
-        Error::Refused(format!("some damage in the bucket was not repaired. {why}"))
-    };
-    let refusals = job
-        .run(move |replica| Ok(Vec::from_iter(local.into_iter().map(|it| refusal(replica, it)))));
-    report.unchecked.extend(refusals.await?);
+    for source in local {
+        let why = job.run(move |replica| {
+            Ok(stays_local(&replica.archive.sources.title_of(&source), &source))
+        });
+        let refusal = format!("some damage in the bucket was not repaired. {}", why.await?);
+        report.unchecked.push(Error::Refused(refusal));
+    }
     Ok(report)
 }
 
@@ -86,10 +88,10 @@ async fn repair_bucket(remote: &Remote, faults: &[(Claim, Damage)]) -> Result<Ve
     for (claim, damage) in faults {
         let keys: Vec<_> = damage.affects.iter().map(|affected| affected.key.clone()).collect();
         sessions.extend(keys.clone());
-        let (owned, target) = (claim.clone(), remote.target.clone());
-        if let Some(source) =
-            remote.job.run(move |replica| owned.blocking_source(replica, &target, &keys)).await?
-        {
+        let owned = claim.clone();
+        let blocking =
+            remote.run(move |replica, target| owned.blocking_source(replica, target, &keys));
+        if let Some(source) = blocking.await? {
             local.push(source);
             continue;
         }
@@ -106,11 +108,7 @@ async fn repair_bucket(remote: &Remote, faults: &[(Claim, Damage)]) -> Result<Ve
             }
         }
     }
-    let target = remote.target.clone();
-    let all = move |replica: &Replica| {
-        plan(replica, &target, &Scope::All)?.with_memory(replica, &target, true)
-    };
-    let mut plan = remote.job.run(all).await?;
+    let mut plan = remote.run(plan_all).await?;
     plan.memory.retain(|(id, _)| faults.iter().any(|(claim, _)| claim.digest() == *id));
     plan.waiting.retain(|waiting| sessions.contains(waiting.catalog.key()));
     upload::upload(remote, plan, || async {}).await.map(|_| local)
@@ -142,9 +140,7 @@ async fn repair_archive(job: &Job<Replica>, confirmed: bool) -> Result<Verificat
 }
 
 async fn audit(remote: &Remote) -> Result<(BucketAudit, Vec<(Claim, Damage)>)> {
-    let target = remote.target.clone();
-    let Claims { claims, local_records, waiting } =
-        remote.job.run(move |replica| Claims::of(replica, &target)).await?;
+    let Claims { claims, local_records, waiting } = remote.run(Claims::of).await?;
     let listed = remote.list(&remote.target.records_prefix()).await?;
     let records = listed.iter().filter_map(|listed| remote.target.record_at(&listed.key));
     let foreign = records.filter(|(_, id)| !local_records.contains(id)).count();
@@ -241,8 +237,7 @@ impl Claims {
         let (mut all, requeued) = (Self::default(), replica.archive.objects.requeued(target)?);
         for catalog in replica.archive.readable_catalogs()? {
             let key = catalog.key();
-            let ledger =
-                Ledger::new(target, replica.archive.objects.receipts.of(key)?, &HashSet::new());
+            let ledger = Ledger::new(target, replica.receipts().of(key)?, &HashSet::new());
             let is_claimed =
                 |digest| ledger.claimed(digest).is_some() || requeued.contains(&digest);
             let objects = catalog.objects().into_iter().filter(|it| is_claimed(it.digest));

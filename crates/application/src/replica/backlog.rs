@@ -11,7 +11,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Consent, LocalSource, Replica, notes};
-use crate::{Error, Result, archive::ports::Failure, decisions::Decision};
+use crate::{
+    Error, Lock, Result,
+    archive::ports::Failure,
+    decisions::Decision,
+    words::{count, size},
+};
 
 /// Which sessions to upload, of the sources that may be uploaded at all.
 #[derive(Clone, Debug)]
@@ -59,14 +64,32 @@ impl Plan {
         let consent = Consent::of(replica, target)?;
         for record in notes::waiting(replica, target, &consent, asked)? {
             match notes::blocking_source(replica, target, &consent, &record)? {
-                Some(source) => {
-                    LocalSource::entry(&mut self.local, replica, &consent, &source)
-                        .memory_records += 1;
-                }
+                Some(source) => self.local_source(replica, &consent, &source).memory_records += 1,
                 None => self.memory.push(record),
             }
         }
         Ok(self)
+    }
+
+    /// The entry of `local` for `source`, which is added if it is missing.
+    fn local_source(
+        &mut self,
+        replica: &Replica,
+        consent: &Consent,
+        source: &Provider,
+    ) -> &mut LocalSource {
+        let place = self.local.iter().position(|local| local.provider == *source);
+        let place = place.unwrap_or(self.local.len());
+        if place == self.local.len() {
+            self.local.push(LocalSource {
+                provider: source.clone(),
+                title: replica.archive.sources.title_of(source),
+                denied: consent.denied.contains(source),
+                backlog: Backlog::default(),
+                memory_records: 0,
+            });
+        }
+        &mut self.local[place]
     }
 }
 
@@ -82,6 +105,11 @@ pub struct Backlog {
 }
 
 impl Backlog {
+    /// `2 sessions (3.1 kB)`, for the noun `session`.
+    pub(crate) fn amount(&self, noun: &str) -> String {
+        format!("{} ({})", count(self.sessions as u64, noun), size(self.bytes))
+    }
+
     pub(crate) fn of<'a>(
         replica: &Replica,
         waiting: impl IntoIterator<Item = &'a Waiting>,
@@ -161,7 +189,7 @@ pub fn plan_agreed(
     replica: &Replica,
     target: &Target,
     live: Option<CatalogKey>,
-) -> Result<(Box<dyn Send + Sync>, Plan)> {
+) -> Result<(Lock, Plan)> {
     replica.archive.projects.check_enabled()?;
     let lock = replica.locks.try_lock("upload")?.ok_or(Error::Busy("the uploads".into()))?;
     Ok((lock, plan(replica, target, &Scope::Agreed(live))?.with_memory(replica, target, false)?))
@@ -171,6 +199,11 @@ pub fn plan(replica: &Replica, target: &Target, scope: &Scope) -> Result<Plan> {
     plan_under(replica, target, scope, &Consent::of(replica, target)?)
 }
 
+/// Plans the upload of all that may be uploaded, with the notes and tombstones.
+pub fn plan_all(replica: &Replica, target: &Target) -> Result<Plan> {
+    plan(replica, target, &Scope::All)?.with_memory(replica, target, true)
+}
+
 /// The plan under `consent` instead of the stored consent.
 pub fn plan_under(
     replica: &Replica,
@@ -178,13 +211,11 @@ pub fn plan_under(
     scope: &Scope,
     consent: &Consent,
 ) -> Result<Plan> {
-    let keys = match scope {
+    let mut keys = match scope {
         Scope::One(key, _) => vec![key.clone()],
-        Scope::Agreed(Some(live)) => {
-            replica.archive.keys()?.into_iter().filter(|key| key != live).collect()
-        }
-        Scope::All | Scope::Agreed(None) => replica.archive.keys()?,
+        Scope::All | Scope::Agreed(_) => replica.archive.keys()?,
     };
+    keys.retain(|key| !matches!(scope, Scope::Agreed(Some(live)) if live == key));
     let (mut plan, mut local) = (Plan::default(), BTreeMap::<_, Vec<_>>::new());
     for key in keys {
         replica.task.cancel.check()?;
@@ -198,10 +229,9 @@ pub fn plan_under(
             }
         };
         let policy = replica.archive.projects.policy(waiting.cwd.as_deref())?;
-        let from_unshared_root = waiting
-            .catalog
-            .extra_root()
-            .is_some_and(|root| !replica.task.settings.search.uploads(root));
+        let root = waiting.catalog.extra_root();
+        let from_unshared_root =
+            root.is_some_and(|root| !replica.task.settings.search.uploads(root));
         // Without the folder we cannot rule out an opt-out. Wait until a pull restores the header.
         let may_be_opted_out =
             waiting.cwd.is_none() && replica.archive.may_have_opted_out(&waiting.catalog)?;
@@ -220,8 +250,7 @@ pub fn plan_under(
         }
     }
     for (source, waiting) in &local {
-        LocalSource::entry(&mut plan.local, replica, consent, source).backlog =
-            Backlog::of(replica, waiting)?;
+        plan.local_source(replica, consent, source).backlog = Backlog::of(replica, waiting)?;
     }
     plan.waiting.sort_by_key(|waiting| std::cmp::Reverse(waiting.catalog.head().modified_at));
     Ok(plan)

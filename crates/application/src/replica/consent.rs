@@ -16,11 +16,8 @@ impl Consent {
             None if replica.consents.has_blanket_consent(location)? => Self::from_blanket(replica),
             None => Self::default(),
         };
-        Ok(if replica.buckets.is_fixed() {
-            consent.confirm(chosen_sources(replica))
-        } else {
-            consent
-        })
+        let is_fixed = replica.buckets.is_fixed();
+        Ok(if is_fixed { consent.confirm(chosen_sources(replica)) } else { consent })
     }
 
     /// The same for the selected bucket, if there is one.
@@ -37,13 +34,8 @@ impl Consent {
     }
 
     pub(crate) fn sources(&self, replica: &Replica) -> Vec<Provider> {
-        replica
-            .archive
-            .sources
-            .all()
-            .map(Source::name)
-            .filter(|source| self.permits(source))
-            .collect()
+        let all = replica.archive.sources.all().map(Source::name);
+        all.filter(|source| self.permits(source)).collect()
     }
 
     /// Confirms the bucket, and allows those of `sources` that the user has not denied.

@@ -74,8 +74,8 @@ async fn change(
     remote: &Remote,
     edit: impl FnOnce(&mut BucketFindings) + Send + 'static,
 ) -> Result<()> {
-    let location = remote.target.location().id();
-    let store = remote.job.run(move |replica| {
+    let store = remote.run(move |replica, target| {
+        let location = target.location().id();
         let before = replica.findings.bucket(location);
         let mut after = before.clone();
         edit(&mut after);

@@ -3,9 +3,10 @@
 use std::fmt;
 
 use hoarder_domain::archive::Provider;
+use itertools::Itertools;
 
-use super::{Backlog, Consent, Replica};
-use crate::words::{count, size};
+use super::Backlog;
+use crate::words::count;
 
 /// What the bucket lacks of a source that the user has not agreed to upload.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,37 +25,15 @@ pub struct LocalSource {
 }
 
 impl LocalSource {
-    /// The entry of `list` for `source`, which is added if it is missing.
-    pub(super) fn entry<'a>(
-        list: &'a mut Vec<Self>,
-        replica: &Replica,
-        consent: &Consent,
-        source: &Provider,
-    ) -> &'a mut Self {
-        let place = list.iter().position(|it| it.provider == *source).unwrap_or(list.len());
-        if place == list.len() {
-            list.push(Self {
-                provider: source.clone(),
-                title: replica.archive.sources.title_of(source),
-                denied: consent.denied.contains(source),
-                backlog: Backlog::default(),
-                memory_records: 0,
-            });
-        }
-        &mut list[place]
-    }
-
     /// `2 sessions (3.1 kB) of Codex stay local`.
     pub fn what(&self) -> String {
-        let Backlog { sessions, bytes, .. } = self.backlog;
+        let sessions = self.backlog.sessions;
         let parts = [
-            (sessions > 0)
-                .then(|| format!("{} ({})", count(sessions as u64, "session"), size(bytes))),
+            (sessions > 0).then(|| self.backlog.amount("session")),
             (self.memory_records > 0).then(|| count(self.memory_records as u64, "memory record")),
         ];
-        let parts: Vec<_> = parts.into_iter().flatten().collect();
         let verb = if sessions + self.memory_records == 1 { "stays" } else { "stay" };
-        format!("{} of {} {verb} local", parts.join(" and "), self.title)
+        format!("{} of {} {verb} local", parts.iter().flatten().join(" and "), self.title)
     }
 
     /// A sentence with the command that allows the upload.

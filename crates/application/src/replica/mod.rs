@@ -20,7 +20,12 @@ mod upload;
 
 use std::sync::Arc;
 
-use crate::{Locks, Task, archive::Archive, git_catalog::GitCatalogWriter, notes::NoteStore};
+use crate::{
+    Locks, Task,
+    archive::{Archive, ports::Receipts},
+    git_catalog::GitCatalogWriter,
+    notes::NoteStore,
+};
 
 pub(crate) use audit::{repair, verify};
 pub use backlog::{Backlog, ReplicaStatus};
@@ -56,4 +61,10 @@ pub struct Replica {
     pub(crate) consents: Arc<dyn Consents>,
     pub(crate) findings: Arc<dyn ReplicaFindings>,
     pub(crate) locks: Arc<dyn Locks>,
+}
+
+impl Replica {
+    pub(crate) fn receipts(&self) -> &dyn Receipts {
+        &*self.archive.objects.receipts
+    }
 }

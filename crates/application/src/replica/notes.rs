@@ -9,6 +9,7 @@ use hoarder_domain::{
     memory::{MemoryRecord, Note, Tombstone},
     replica::Target,
 };
+use itertools::Itertools;
 
 use super::{Consent, Remote, Replica};
 use crate::{Error, Result, decisions::Decision, notes::Records};
@@ -48,13 +49,7 @@ pub fn waiting(
     let all_agreed = asked || consent.confirmed;
     tombstones.retain(|id| !sent.contains(id));
     if !all_agreed && !tombstones.is_empty() && sent.is_empty() {
-        let in_use = replica
-            .archive
-            .objects
-            .receipts
-            .all()?
-            .iter()
-            .any(|receipt| receipt.target_id == target.id);
+        let in_use = replica.receipts().all()?.iter().any(|receipt| receipt.target_id == target.id);
         tombstones.retain(|_| in_use);
     }
     let mut wanted: HashSet<_> = tombstones.iter().copied().collect();
@@ -95,13 +90,12 @@ pub fn blocking_source(
 
 /// Assumes so when in doubt, as when the purge record cannot be read.
 fn is_purged(replica: &Replica, note: &Note) -> bool {
-    note.session
-        .as_ref()
-        .is_some_and(|(key, _)| replica.archive.is_blocked(key, None).unwrap_or(true))
+    let is_blocked = |key| replica.archive.is_blocked(key, None).unwrap_or(true);
+    note.session.as_ref().is_some_and(|(key, _)| is_blocked(key))
 }
 
 fn in_bucket(replica: &Replica, location: Digest) -> Result<HashSet<Digest>> {
-    Ok(&replica.notes.sent(location)? - &replica.archive.objects.receipts.requeued(location)?)
+    Ok(&replica.notes.sent(location)? - &replica.receipts().requeued(location)?)
 }
 
 fn goes_with_its_session(
@@ -111,19 +105,16 @@ fn goes_with_its_session(
     note: &Note,
 ) -> Result<bool> {
     let Some((key, session)) = &note.session else { return Ok(false) };
+    let opened = Decision::Upload(target.location().id(), key.clone());
     Ok(consent.allowed.contains(&session.provider)
-        || replica
-            .archive
-            .decisions
-            .holds(&Decision::Upload(target.location().id(), key.clone()))?
+        || replica.archive.decisions.holds(&opened)?
         || replica.archive.objects.ledger(target, key)?.has_receipts())
 }
 
 /// The intact local records that were uploaded, or that an upload found damaged in the bucket.
 pub fn claimed(replica: &Replica, target: &Target) -> Result<Vec<Stored>> {
     let location = target.location().id();
-    let claimed =
-        &replica.notes.sent(location)? | &replica.archive.objects.receipts.requeued(location)?;
+    let claimed = &replica.notes.sent(location)? | &replica.receipts().requeued(location)?;
     let mut stored = replica.notes.records()?;
     stored.retain(|(id, json)| claimed.contains(id) && Digest::of(json) == *id);
     Ok(stored)
@@ -132,10 +123,9 @@ pub fn claimed(replica: &Replica, target: &Target) -> Result<Vec<Stored>> {
 pub async fn send(remote: &Remote, records: Vec<Stored>) -> Result<MemoryTransfer> {
     let one = |record: Stored| async move {
         // The user may have withdrawn their consent since the plan was made.
-        let target = remote.target.clone();
-        let allowed = remote.job.run(move |replica| {
+        let allowed = remote.run(move |replica, target| {
             let blocked =
-                blocking_source(replica, &target, &Consent::of(replica, &target)?, &record)?;
+                blocking_source(replica, target, &Consent::of(replica, target)?, &record)?;
             Ok(blocked.is_none().then_some(record))
         });
         let Some((id, json)) = allowed.await? else { return Ok(None) };
@@ -145,24 +135,19 @@ pub async fn send(remote: &Remote, records: Vec<Stored>) -> Result<MemoryTransfe
         };
         let published = remote.record_damage(id, published).await?;
         if published.is_ok() {
-            let location = remote.target.location().id();
-            remote.job.run(move |replica| mark_uploaded(replica, location, id)).await?;
+            remote.run(move |replica, target| mark_uploaded(replica, target, id)).await?;
         }
         Ok(Some(published))
     };
-    let mut transfer = MemoryTransfer::default();
-    for published in remote.each(records, one).await?.into_iter().flatten() {
-        match published {
-            Ok(()) => transfer.records += 1,
-            Err(damage) => transfer.failures.push(damage),
-        }
-    }
-    Ok(transfer)
+    let results = remote.each(records, one).await?.into_iter().flatten();
+    let (published, failures): (Vec<()>, _) = results.partition_result();
+    Ok(MemoryTransfer { records: published.len(), failures })
 }
 
-fn mark_uploaded(replica: &Replica, location: Digest, id: Digest) -> Result<()> {
+fn mark_uploaded(replica: &Replica, target: &Target, id: Digest) -> Result<()> {
+    let location = target.location().id();
     replica.notes.set_sent(location, id, true)?;
-    replica.archive.objects.receipts.set_requeued(location, id, false)
+    replica.receipts().set_requeued(location, id, false)
 }
 
 /// Downloads every record that is missing or damaged here, except forgotten notes.
@@ -172,21 +157,13 @@ pub async fn pull(remote: &Remote) -> Result<MemoryTransfer> {
     here.retain(|(id, json)| Digest::of(json) == *id);
     let held: HashSet<_> = here.iter().map(|(id, _)| *id).collect();
     let ids = listed.iter().filter_map(|listed| remote.target.memory_at(&listed.key));
-    let fetch = |id| async move {
-        match remote.fetch_memory(id).await {
-            Err(error) if !error.is_damage() => Err(error),
-            fetched => Ok(fetched.map(|json| (id, json))),
-        }
-    };
-    let (mut transfer, mut incoming) = (MemoryTransfer::default(), Vec::new());
-    for fetched in remote.each(ids.filter(|id| !held.contains(id)).collect(), fetch).await? {
-        match fetched {
-            Ok(record) => incoming.push(record),
-            Err(damage) => transfer.failures.push(damage),
-        }
-    }
-    let target = remote.target.clone();
-    remote.job.run(move |replica| store_pulled(replica, &target, &here, &incoming, transfer)).await
+    let new = ids.filter(|id| !held.contains(id)).collect();
+    let fetch = |id| async move { Ok((id, remote.fetch_memory(id).await?)) };
+    let (incoming, failures) = remote.each_past_damage(new, fetch).await?;
+    let transfer = MemoryTransfer { records: 0, failures };
+    remote
+        .run(move |replica, target| store_pulled(replica, target, &here, &incoming, transfer))
+        .await
 }
 
 fn store_pulled(
@@ -210,7 +187,7 @@ fn store_pulled(
     let wanted = tombstones.into_iter().chain(notes.map(|(id, _)| id));
     for (id, json) in wanted.filter_map(new) {
         replica.notes.add_record(json)?;
-        mark_uploaded(replica, target.location().id(), *id)?;
+        mark_uploaded(replica, target, *id)?;
         transfer.records += 1;
     }
     Records::erase_forgotten(&*replica.notes).map(|()| transfer)

@@ -74,11 +74,8 @@ pub fn preview_prune(replica: &Replica) -> Result<PrunePreview> {
             catalog.revisions().iter().filter(|it| ledger.has(&Record::of(&catalog, it), it));
         let mut objects = HashMap::new();
         for digest in published.flat_map(|revision| revision.objects()).map(|it| it.digest) {
-            if let Some(stored) =
-                replica.archive.objects.store.stored_bytes(digest)?.filter(|_| seen.insert(digest))
-            {
-                objects.insert(digest, stored);
-            }
+            let stored = replica.archive.objects.store.stored_bytes(digest)?;
+            objects.extend(stored.filter(|_| seen.insert(digest)).map(|stored| (digest, stored)));
         }
         sessions.extend((!objects.is_empty()).then_some(Candidates { catalog, ledger, objects }));
     }
@@ -138,10 +135,9 @@ async fn session(remote: &Remote, candidates: Candidates) -> Result<Pruned> {
             });
             match verdict(remote, digest, probed, &mut pruned).await?.and(of_records.clone()) {
                 Verdict::Safe => {
-                    remote
-                        .job
-                        .run(move |replica| replica.archive.objects.store.remove(digest))
-                        .await?;
+                    let remove =
+                        move |replica: &Replica| replica.archive.objects.store.remove(digest);
+                    remote.job.run(remove).await?;
                     pruned.objects += 1;
                     pruned.bytes += stored;
                 }

@@ -89,24 +89,17 @@ async fn pull_session(
         Ok((replica.archive.purges.lock_shared()?, replica.archive.purges.is_purged(&own)?))
     });
     let (_no_purge, false) = held.await? else { return Ok(Downloads::of_purged()) };
-    let (target, own) = (remote.target.clone(), key.clone());
-    let local = remote.job.run(move |replica| {
-        Ok((
-            replica.archive.catalogs.inspect(&own)?.catalog,
-            replica.archive.objects.ledger(&target, &own)?,
-        ))
+    let own = key.clone();
+    let local = remote.run(move |Replica { archive, .. }, target| {
+        Ok((archive.catalogs.inspect(&own)?.catalog, archive.objects.ledger(target, &own)?))
     });
+    let report = Downloads { found: 1, ..Downloads::default() };
     let (local, ledger) = match local.await {
         Err(error @ Error::NewerFormat { .. }) => {
-            return Ok(Downloads {
-                found: 1,
-                failures: vec![(key, error)],
-                ..Downloads::default()
-            });
+            return Ok(Downloads { failures: vec![(key, error)], ..report });
         }
         local => local?,
     };
-    let report = Downloads { found: 1, ..Downloads::default() };
     let lengths = local.iter().flat_map(Catalog::objects).map(|it| (it.digest, it.bytes)).collect();
     let mut puller = Puller { remote, key, ledger, obtained: HashMap::new(), lengths, report };
 
@@ -129,9 +122,8 @@ async fn pull_session(
 
     let in_bucket =
         local.iter().flat_map(records_of).filter(|(_, record)| records.contains(&record.id));
-    let revisions = in_bucket
-        .map(|(revision, _)| revision)
-        .chain(incoming.iter().map(|(_, revision)| revision));
+    let new = incoming.iter().map(|(_, revision)| revision);
+    let revisions = in_bucket.map(|(revision, _)| revision).chain(new);
     for segment in revisions.flat_map(Revision::objects).copied().collect::<Vec<_>>() {
         puller.obtain(segment).await?;
     }
@@ -196,11 +188,9 @@ impl Puller<'_> {
                     self.ledger.add(object);
                 }
                 Err(damage) => {
-                    let intact = self
-                        .remote
-                        .job
-                        .run(move |replica| Ok(replica.archive.objects.check(segment).is_ok()));
-                    obtained = intact.await?;
+                    let is_intact =
+                        move |replica: &Replica| Ok(replica.archive.objects.check(segment).is_ok());
+                    obtained = self.remote.job.run(is_intact).await?;
                     self.fail(damage);
                 }
             }
@@ -224,15 +214,14 @@ impl Puller<'_> {
         let merge = self.remote.job.run(move |replica| {
             let mut failures = Vec::new();
             if let Some(trial) = absorb(&key, local, &incoming, &mut Vec::new()) {
-                let damage = archive::damage_in(&replica.archive, &trial)?
-                    .into_iter()
-                    .map(|damage| damage.error);
-                failures.extend(damage.filter(|error| matches!(error, Error::ContentMismatch(_))));
+                let damage = archive::damage_in(&replica.archive, &trial)?;
+                failures.extend(damage.into_iter().map(|damage| damage.error));
+                failures.retain(|error| matches!(error, Error::ContentMismatch(_)));
             }
             let wrong = |digest| {
                 failures
                     .iter()
-                    .any(|error| matches!(error, Error::ContentMismatch(bad) if *bad == digest))
+                    .any(|it| matches!(it, Error::ContentMismatch(bad) if *bad == digest))
             };
             incoming.retain(|(_, it)| {
                 !wrong(it.digest) && !it.sidecars.iter().any(|it| wrong(it.content.digest))
@@ -271,11 +260,7 @@ pub fn commit(
     incoming: &[(SessionId, Revision)],
     failures: &mut Vec<Error>,
 ) -> Result<(Option<Catalog>, usize)> {
-    let mut work = replica.archive.catalogs.begin(
-        key,
-        &*replica.archive.objects.store,
-        &replica.task.cancel,
-    )?;
+    let mut work = replica.archive.begin(key)?;
     let found = work.found().catalog.clone();
     let before = found.as_ref().map_or(0, |catalog| catalog.revisions().len());
     let Some(catalog) = absorb(key, found, incoming, failures) else { return Ok((None, 0)) };

@@ -1,7 +1,6 @@
 //! A connection to the bucket, which checks all that comes from it.
 
 use std::{
-    io::Write,
     sync::{
         Arc,
         atomic::{AtomicBool, AtomicUsize, Ordering},
@@ -9,18 +8,19 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use futures_util::{StreamExt, TryStreamExt, stream};
+use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
 use hoarder_domain::{
     Digest,
     archive::{CatalogKey, Revision, Segment},
     replica::{MAX_RECORD_BYTES, Publication, Receipt, Record, RemoteObject, Target},
 };
+use itertools::Itertools;
 use tokio::sync::OnceCell;
 
 use super::{Bucket, BucketFault, Buckets, Fetched, Listed, Replica, Stored, TRANSFERS, findings};
 use crate::{
     Error, Job, OnProgress, Progress, Result,
-    archive::{Risk, objects, ports::KeyAtRisk},
+    archive::{Risk, ports::KeyAtRisk},
 };
 
 /// How often a running request checks that its target is still selected.
@@ -30,7 +30,7 @@ pub struct Remote {
     pub job: Job<Replica>,
     pub target: Target,
     /// The target need not be in the settings, as during a test upload.
-    is_test: bool,
+    pub is_test: bool,
     buckets: Arc<dyn Buckets>,
     on_progress: Arc<OnProgress>,
     bucket: OnceCell<Arc<dyn Bucket>>,
@@ -41,30 +41,38 @@ impl Remote {
     /// The selected target. Once the settings select another or none, in this process or any other,
     /// running requests end and no new one starts.
     pub async fn selected(job: &Job<Replica>) -> Result<Self> {
-        let target = job.run(|replica| {
-            replica.task.settings.selected_target().cloned().ok_or(Error::NotSelected)
-        });
-        Ok(Self { is_test: false, ..Self::for_test(job, target.await?).await? })
+        Self::connect(job, None).await
     }
 
     /// A target that is not selected yet, for a test upload.
     pub async fn for_test(job: &Job<Replica>, target: Target) -> Result<Self> {
-        let (buckets, on_progress) = job
-            .run(|replica| Ok((replica.buckets.clone(), replica.task.on_progress.clone())))
-            .await?;
-        Ok(Self {
-            job: job.clone(),
-            target,
-            is_test: true,
-            buckets,
-            on_progress,
-            bucket: OnceCell::new(),
-            was_read: false.into(),
-        })
+        Self::connect(job, Some(target)).await
     }
 
-    pub fn is_test(&self) -> bool {
-        self.is_test
+    async fn connect(job: &Job<Replica>, on_test: Option<Target>) -> Result<Self> {
+        let own = job.clone();
+        let connect = move |replica: &Replica| {
+            let selected = || replica.task.settings.selected_target().cloned();
+            Ok(Self {
+                job: own,
+                is_test: on_test.is_some(),
+                target: on_test.or_else(selected).ok_or(Error::NotSelected)?,
+                buckets: replica.buckets.clone(),
+                on_progress: replica.task.on_progress.clone(),
+                bucket: OnceCell::new(),
+                was_read: false.into(),
+            })
+        };
+        job.run(connect).await
+    }
+
+    /// Does blocking `work` that concerns this target.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Replica, &Target) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let target = self.target.clone();
+        self.job.run(move |replica| work(replica, &target)).await
     }
 
     /// The result of `work` for each item, a few at a time. The first error ends them all.
@@ -78,10 +86,8 @@ impl Remote {
             let work = work(item);
             counted.push(async move {
                 let result = work.await?;
-                (self.on_progress)(Progress {
-                    done: done.fetch_add(1, Ordering::Relaxed) + 1,
-                    total,
-                });
+                let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+                (self.on_progress)(Progress { done, total });
                 Ok::<_, Error>((index, result))
             });
         }
@@ -89,6 +95,23 @@ impl Remote {
             stream::iter(counted).buffer_unordered(TRANSFERS).try_collect().await?;
         results.sort_unstable_by_key(|(index, _)| *index);
         Ok(results.into_iter().map(|(_, result)| result).collect())
+    }
+
+    /// Like [`Self::each`], but damage ends nothing, and is returned beside the other results.
+    pub async fn each_past_damage<T, R, F>(
+        &self,
+        items: Vec<T>,
+        mut work: impl FnMut(T) -> F,
+    ) -> Result<(Vec<R>, Vec<Error>)>
+    where
+        F: Future<Output = Result<R>>,
+    {
+        let keep_damage = |result: Result<R>| match result {
+            Err(error) if !error.is_damage() => Err(error),
+            result => Ok(result),
+        };
+        let results = self.each(items, |item| work(item).map(keep_damage)).await?;
+        Ok(results.into_iter().partition_result())
     }
 
     pub async fn create(&self, key: &str, bytes: Vec<u8>) -> Result<Option<Stored>> {
@@ -129,11 +152,11 @@ impl Remote {
     /// Checks the bucket's copy of an object. If it is the only copy, it must not be set to expire.
     pub async fn check_object(&self, segment: Segment) -> Result<()> {
         let (RemoteObject { key, .. }, _, expires) = self.fetch_checked(segment).await?;
-        match expires
-            && !self.job.run(move |replica| replica.archive.objects.has(segment.digest)).await?
-        {
-            true => Err(Error::RemoteExpires { key }),
-            false => Ok(()),
+        let is_here = move |replica: &Replica| replica.archive.objects.has(segment.digest);
+        if expires && !self.job.run(is_here).await? {
+            Err(Error::RemoteExpires { key })
+        } else {
+            Ok(())
         }
     }
 
@@ -149,13 +172,7 @@ impl Remote {
                 let reason = "it is longer than its content can be".into();
                 return Err(Error::ObjectCorrupt { digest: segment.digest, reason });
             }
-            objects::decode(
-                &*bytes,
-                segment.digest,
-                Some(segment.bytes),
-                &replica.task.cancel,
-                &mut |_| Ok(()),
-            )?;
+            replica.archive.objects.check_gzip(&*bytes, segment.digest, Some(segment.bytes))?;
             Ok((stored, bytes))
         });
         match checked.await {
@@ -174,14 +191,7 @@ impl Remote {
 
     /// Checks downloaded gzip bytes, stores them unchanged, and returns their segment.
     pub async fn store_locally(&self, digest: Digest, gzip: Vec<u8>) -> Result<Segment> {
-        let store = self.job.run(move |replica| {
-            let mut draft = replica.archive.objects.store.draft()?;
-            draft.write_all(&gzip)?;
-            let object = objects::check(draft, digest, &replica.task.cancel)?;
-            let segment = object.segment();
-            objects::publish(&*replica.archive.objects.store, vec![object]).map(|()| segment)
-        });
-        store.await
+        self.job.run(move |replica| replica.archive.objects.store_gzip(&gzip, digest)).await
     }
 
     /// Downloads a record and checks it against its name.
@@ -221,7 +231,7 @@ impl Remote {
         record: Digest,
         objects: Vec<RemoteObject>,
     ) -> Result<()> {
-        let (session, target) = (session.clone(), self.target.clone());
+        let (session, target) = (session.clone(), &self.target);
         let receipt = Receipt {
             target_id: target.id.clone(),
             revision: revision.number,
@@ -229,12 +239,11 @@ impl Remote {
             objects,
             verified_at: SystemTime::now().into(),
         };
-        let write = self.job.run(move |replica| {
-            replica.archive.objects.receipts.add(&session, &receipt)?;
+        let write = self.run(move |replica, target| {
+            let (receipts, location) = (replica.receipts(), target.location().id());
+            receipts.add(&session, &receipt)?;
             let mut settled = receipt.objects.iter().map(|object| object.digest).chain([record]);
-            settled.try_for_each(|digest| {
-                replica.archive.objects.receipts.set_requeued(target.location().id(), digest, false)
-            })
+            settled.try_for_each(|digest| receipts.set_requeued(location, digest, false))
         });
         write.await
     }
@@ -242,11 +251,7 @@ impl Remote {
     /// Stops trusting the receipts for an object or a record, so that the next sync uploads it.
     pub async fn requeue(&self, digest: Digest) -> Result<()> {
         let location = self.target.location().id();
-        self.job
-            .run(move |replica| {
-                replica.archive.objects.receipts.set_requeued(location, digest, true)
-            })
-            .await
+        self.job.run(move |replica| replica.receipts().set_requeued(location, digest, true)).await
     }
 
     /// Records any damage to `digest` that `result` shows. Damage is returned as the inner error,
@@ -312,10 +317,8 @@ impl Remote {
     }
 
     async fn check_selected(&self) -> Result<()> {
-        let (target, is_test) = (self.target.clone(), self.is_test);
-        let check = move |selected: Option<&Target>| is_test || selected == Some(&target);
         let selected =
-            self.job.run(move |replica| Ok(check(replica.task.settings.selected_target()))).await?;
-        if selected { Ok(()) } else { Err(Error::NotSelected) }
+            self.run(|replica, target| Ok(replica.task.settings.selected_target() == Some(target)));
+        if selected.await? || self.is_test { Ok(()) } else { Err(Error::NotSelected) }
     }
 }

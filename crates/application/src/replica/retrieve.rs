@@ -9,7 +9,7 @@ use hoarder_domain::archive::{Catalog, Revision, Segment};
 
 use super::{Remote, Replica};
 use crate::{
-    Error, Job, Result,
+    Error, Job, Lock, Result,
     archive::{self, Ancestry},
 };
 
@@ -52,7 +52,7 @@ fn with_sidecars(catalog: &Catalog, revision: &Revision) -> Vec<Segment> {
 /// Objects to download, each with its stored size, or its full size if no receipt has that. The
 /// second field is a guard that blocks purges while there are any.
 #[derive(Default)]
-pub(super) struct Needed(BTreeMap<Segment, u64>, Option<Box<dyn Send + Sync>>);
+pub(super) struct Needed(BTreeMap<Segment, u64>, Option<Lock>);
 
 impl Needed {
     fn of(replica: &Replica, retrieval: &Retrieval) -> Result<Self> {
@@ -101,11 +101,8 @@ impl Needed {
         segments: &[Segment],
     ) -> Result<()> {
         let target = replica.task.settings.selected_target().filter(|_| !segments.is_empty());
-        let Some(ledger) =
-            target.map(|it| replica.archive.objects.ledger(it, catalog.key())).transpose()?
-        else {
-            return Ok(());
-        };
+        let Some(target) = target else { return Ok(()) };
+        let ledger = replica.archive.objects.ledger(target, catalog.key())?;
         self.1 = Some(replica.archive.purges.lock_shared()?);
         // A Git catalog still names the objects of a purged session.
         if replica.archive.is_blocked(catalog.key(), None)? {
@@ -122,10 +119,8 @@ impl Needed {
             return Ok(());
         }
         let bytes = self.0.values().sum();
-        if !confirmed
-            && bytes
-                > job.run(|replica| Ok(replica.task.settings.retrieval_confirmation_bytes)).await?
-        {
+        let limit = |replica: &Replica| Ok(replica.task.settings.retrieval_confirmation_bytes);
+        if !confirmed && bytes > job.run(limit).await? {
             return Err(Error::LargeDownload { bytes });
         }
         let remote = &Remote::selected(job).await?;

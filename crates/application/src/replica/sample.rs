@@ -5,7 +5,10 @@ use std::{
     time::SystemTime,
 };
 
-use hoarder_domain::{Digest, Time, replica::Target};
+use hoarder_domain::{
+    Digest, Time,
+    replica::{Receipt, Target},
+};
 
 use super::{
     Remote, Replica,
@@ -24,9 +27,9 @@ const SAMPLE_BYTES: u64 = 16_000_000;
 /// Skipped if that was done within a day, or if everything was uploaded after `since`.
 pub async fn sample(job: &Job<Replica>, since: Time) -> Result<()> {
     let remote = Remote::selected(job).await?;
-    let target = remote.target.clone();
     // Read the receipts before listing, because each is written after its keys.
-    let Some(plan) = job.run(move |replica| Plan::of(replica, &target, since)).await? else {
+    let Some(plan) = remote.run(move |replica, target| Plan::of(replica, target, since)).await?
+    else {
         return Ok(());
     };
     compare(&remote, plan).await?;
@@ -44,16 +47,11 @@ impl Plan {
     fn of(replica: &Replica, target: &Target, since: Time) -> Result<Option<Self>> {
         let now = Time::from(SystemTime::now());
         let found = replica.findings.bucket(target.location().id());
+        let is_earlier = |receipt: &Receipt| receipt.is_for(target) && receipt.verified_at < since;
         let is_due = match found.checked_at {
             _ if found.check_failure.is_some() => true,
             Some(last) => (now.millis() - last.millis()).abs() >= INTERVAL_MILLIS,
-            None => replica
-                .archive
-                .objects
-                .receipts
-                .all()?
-                .iter()
-                .any(|receipt| receipt.is_for(target) && receipt.verified_at < since),
+            None => replica.receipts().all()?.iter().any(is_earlier),
         };
         if !is_due {
             return Ok(None);

@@ -14,15 +14,11 @@ use hoarder_domain::{
 };
 
 use super::{
-    Consent, LocalSource, MemoryTransfer, Remote, Replica, Scope,
-    backlog::{Plan, Waiting},
-    notes, plan,
+    Consent, LocalSource, MemoryTransfer, Remote, Replica,
+    backlog::{Plan, Waiting, plan_all},
+    notes,
 };
-use crate::{
-    Error, Job, Result,
-    archive::{objects, ports::Failure},
-    git_catalog,
-};
+use crate::{Error, Job, Result, archive::ports::Failure, git_catalog};
 
 /// Above this size, a HEAD request is cheaper than an upload that may prove needless.
 const WORTH_ASKING_BYTES: u64 = 1_000_000;
@@ -54,13 +50,7 @@ pub struct Upload {
 /// Uploads every revision of every permitted source. With nothing new, it makes no request.
 pub async fn sync(job: &Job<Replica>) -> Result<Upload> {
     let remote = Remote::selected(job).await?;
-    let target = remote.target.clone();
-    let plan = job
-        .run(move |replica| {
-            plan(replica, &target, &Scope::All)?.with_memory(replica, &target, true)
-        })
-        .await?;
-    let upload = upload(&remote, plan, || async {}).await?;
+    let upload = upload(&remote, remote.run(plan_all).await?, || async {}).await?;
     if upload.failure().is_none() {
         record_failure(job, None).await?;
     }
@@ -74,23 +64,17 @@ pub async fn upload<F: Future<Output = ()>>(
     plan: Plan,
     before_each: impl Fn() -> F,
 ) -> Result<Upload> {
-    let mut all = Upload {
-        withheld: plan.withheld,
-        local: plan.local,
-        failures: plan.unreadable,
-        ..Upload::default()
-    };
+    let Plan { waiting, withheld, local, unreadable, memory, .. } = plan;
+    let mut all = Upload { withheld, local, failures: unreadable, ..Upload::default() };
     let result = async {
-        for one in
-            remote.each(plan.waiting, |waiting| session(remote, waiting, &before_each)).await?
-        {
+        for one in remote.each(waiting, |waiting| session(remote, waiting, &before_each)).await? {
             all.sessions += usize::from(one.revisions > 0);
             all.revisions += one.revisions;
             all.bytes += one.bytes;
             all.failures.extend(one.failures);
             all.warnings.extend(one.warnings);
         }
-        Ok(Upload { memory: notes::send(remote, plan.memory).await?, ..all })
+        Ok(Upload { memory: notes::send(remote, memory).await?, ..all })
     };
     let result = result.await;
 
@@ -105,7 +89,7 @@ pub async fn upload<F: Future<Output = ()>>(
     {
         tracing::info!(sessions, revisions, bytes, "uploaded");
     }
-    if !remote.is_test() && (error.is_some() || published) {
+    if !remote.is_test && (error.is_some() || published) {
         let earlier = remote.job.run(|replica| Ok(replica.findings.upload_failure())).await?;
         let failure = error
             .map(|error| Failure::after(earlier, Path::new(&remote.target.to_string()), error));
@@ -133,9 +117,9 @@ async fn session<F: Future<Output = ()>>(
     for (revision, record) in revisions {
         before_each().await;
         let (key, source) = (catalog.key().clone(), catalog.session().provider.clone());
-        let (target, is_test) = (remote.target.clone(), remote.is_test());
-        let purge_guard = remote.job.run(move |replica| {
-            let withdrawn = !is_test && !Consent::of(replica, &target)?.permits(&source);
+        let is_test = remote.is_test;
+        let purge_guard = remote.run(move |replica, target| {
+            let withdrawn = !is_test && !Consent::of(replica, target)?.permits(&source);
             if withdrawn { Ok(None) } else { replica.archive.purges.unless_purged(&key) }
         });
         // A purge waits for this revision's receipt, to tell the user which keys to delete.
@@ -246,22 +230,10 @@ async fn send(remote: &Remote, segment: Segment, upload: &mut Upload) -> Result<
 /// A local object's stored bytes, which have just been decoded and re-hashed.
 pub(super) async fn checked_gzip(remote: &Remote, segment: Segment) -> Result<Vec<u8>> {
     let read = remote.job.run(move |replica| {
-        let mut gzip = Vec::new();
-        replica
-            .archive
-            .objects
-            .store
-            .open(segment.digest)
-            .map_err(|error| replica.archive.objects.locate(error))?
-            .read_to_end(&mut gzip)?;
-        objects::decode(
-            &*gzip,
-            segment.digest,
-            Some(segment.bytes),
-            &replica.task.cancel,
-            &mut |_| Ok(()),
-        )
-        .map_err(|error| replica.archive.objects.locate(error))?;
+        let (objects, mut gzip) = (&replica.archive.objects, Vec::new());
+        let locate = |error| objects.locate(error);
+        objects.store.open(segment.digest).map_err(locate)?.read_to_end(&mut gzip)?;
+        objects.check_gzip(&*gzip, segment.digest, Some(segment.bytes)).map_err(locate)?;
         Ok(gzip)
     });
     read.await

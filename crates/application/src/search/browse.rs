@@ -139,11 +139,8 @@ fn page(indexer: &Indexer, index: &dyn IndexReader, browse: &Browse) -> Result<B
     let mut hits = HashMap::new();
     if let Some(ranked) = &mut ranked {
         ranked.page.retain(|candidate| shown.contains(&session_of(candidate)));
-        hits.extend(
-            hits::describe(&indexer.archive, index, ranked, &scope)?
-                .into_iter()
-                .map(|hit| (hit.session.key.clone(), hit)),
-        );
+        let described = hits::describe(&indexer.archive, index, ranked, &scope)?;
+        hits.extend(described.into_iter().map(|hit| (hit.session.key.clone(), hit)));
     }
     let listed = |number: &i64| {
         let (session, tallies) =
@@ -172,11 +169,9 @@ fn passing(index: &dyn IndexReader, browse: &Browse) -> Result<HashMap<i64, Opti
     let in_folder = browse.folder.as_deref().map(|folder| index.numbers(None, Some(folder), false));
     let using = browse.model.as_deref().map(|model| index.using(model));
     let of_provider = browse.provider.as_ref().map(|provider| {
-        let all = index.sessions()?.into_iter();
-        Ok(all
-            .filter(|(_, session)| session.session.provider == *provider)
-            .map(|(number, _)| number)
-            .collect())
+        let mut sessions = index.sessions()?;
+        sessions.retain(|(_, session)| session.session.provider == *provider);
+        Ok(sessions.into_iter().map(|(number, _)| number).collect())
     });
     for numbers in [in_folder, using, of_provider].into_iter().flatten() {
         let numbers = numbers?;

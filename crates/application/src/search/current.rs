@@ -51,26 +51,20 @@ fn read_on_disk<T: Default>(
         Err(error) => return Err(error),
     }
     // What is there can still be searched if the index is locked or the disk is full.
-    let built = if indexer.locks.try_lock("index").is_ok_and(|lock| lock.is_none()) {
-        Ok(())
-    } else {
-        index::catch_up(indexer).map(drop)
-    };
+    let is_being_built = indexer.locks.try_lock("index").is_ok_and(|lock| lock.is_none());
+    let built = if is_being_built { Ok(()) } else { index::catch_up(indexer).map(drop) };
     let is_stuck = matches!(built, Err(Error::IndexUnwritable(_)));
     let wanted = if is_stuck { Wanted::Built } else { Wanted::Any };
     let answer = match attempt(wanted) {
         // Catching up need not have touched the part that is corrupt.
-        Err(Error::IndexCorrupt(_)) => indexer
-            .store
-            .reset()
-            .and_then(|()| index::catch_up(indexer))
-            .and_then(|_| attempt(wanted)),
-        answer => answer,
+        Err(Error::IndexCorrupt(_)) => {
+            indexer.store.reset()?;
+            index::catch_up(indexer)?;
+            attempt(wanted)?
+        }
+        answer => answer?,
     };
-    match answer? {
-        Some(answer) => Ok(answer),
-        None => built.map(|()| (T::default(), true)),
-    }
+    answer.map_or_else(|| built.map(|()| (T::default(), true)), Ok)
 }
 
 /// How good an index has to be.

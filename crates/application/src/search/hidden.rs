@@ -17,10 +17,8 @@ use crate::{
 
 /// Reads a session as a model may see it. It downloads nothing.
 pub fn view(indexer: &Indexer, catalog: &Catalog) -> Result<Viewed> {
-    Ok(Viewed::of(
-        conversation::load(&indexer.archive, catalog)?,
-        hidden_in(indexer, catalog.key())?,
-    ))
+    let session = conversation::load(&indexer.archive, catalog)?;
+    Ok(Viewed::of(session, hidden_in(indexer, catalog.key())?))
 }
 
 /// Exports the branch that is resumed, or `all_branches`. It downloads nothing.
@@ -67,18 +65,14 @@ pub fn excluded(
 ) -> Result<HashSet<EntryKey>> {
     let mut excluded = HashSet::new();
     for of_session in index.exclusions()?.chunk_by(|a, b| a.0.session() == b.0.session()) {
-        let view = ModelView::new(
-            of_session.iter().map(|(_, id, exclusion)| (id.as_str(), exclusion.clone())),
-        );
-        for id in view.excluded() {
+        let exclusions = of_session.iter().map(|(_, id, exclusion)| (&**id, exclusion.clone()));
+        for id in ModelView::new(exclusions).excluded() {
             excluded.extend(index.named(of_session[0].0.session(), id)?);
         }
     }
     let originals: HashSet<_> =
         excluded.iter().map(|key| *copies.get(key).unwrap_or(key)).collect();
-    excluded.extend(
-        copies.iter().filter(|(_, original)| originals.contains(original)).map(|(copy, _)| *copy),
-    );
-    excluded.extend(originals);
+    let copied = copies.iter().filter(|(_, original)| originals.contains(original));
+    excluded.extend(copied.map(|(copy, _)| copy).chain(&originals));
     Ok(excluded)
 }

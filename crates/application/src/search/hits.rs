@@ -20,7 +20,10 @@ use super::{
 };
 use crate::{
     Result,
-    archive::{Archive, Input, objects::Sink},
+    archive::{
+        Archive, Input,
+        objects::{Sink, read_all},
+    },
     conversation::{Bytes, Origin, read_sidecar},
     index::{
         MAX_SIDECAR_TEXT_BYTES,
@@ -73,43 +76,23 @@ pub fn describe(
     for candidate in &ranked.page {
         let key = candidate.scored.posting.entry();
         let progress = (candidate.table == Table::Output).then(|| index.progress(key.session()));
-        found.push((
-            *candidate,
-            scope.titles.session(index, key.session())?,
-            index.entry(key)?,
-            progress.transpose()?,
-        ));
+        let session = scope.titles.session(index, key.session())?;
+        found.push((*candidate, session, index.entry(key)?, progress.transpose()?));
     }
-    let hit = |(candidate, session, entry, progress): &(_, _, _, Option<String>)| {
-        hit(
-            archive,
-            candidate,
-            session,
-            entry,
-            progress.as_deref(),
-            &ranked.highlighter,
-            scope.for_model,
-        )
-    };
-    let on_disk = found.iter().any(|it| it.3.is_some());
-    let hits = if on_disk {
-        archive.task.each_on_two_threads(&found, hit)?
-    } else {
-        found.iter().map(hit).collect()
+    let hit = |row: &Row| hit(archive, row, &ranked.highlighter, scope.for_model);
+    let hits = match found.iter().any(|(.., progress)| progress.is_some()) {
+        true => archive.task.each_on_two_threads(&found, hit)?,
+        false => found.iter().map(hit).collect(),
     };
     Ok(hits.into_iter().flatten().collect())
 }
 
+/// What the index has of a result. For a match in output, that includes its session's progress.
+type Row = (Candidate, IndexedSession, IndexedEntry, Option<String>);
+
 /// Returns `None` if the hit is for a model and only a secret matched.
-fn hit(
-    archive: &Archive,
-    candidate: &Candidate,
-    session: &IndexedSession,
-    entry: &IndexedEntry,
-    progress: Option<&str>,
-    highlighter: &Highlighter,
-    for_model: bool,
-) -> Option<Hit> {
+fn hit(archive: &Archive, row: &Row, highlighter: &Highlighter, for_model: bool) -> Option<Hit> {
+    let (candidate, session, entry, progress) = row;
     let origin = match candidate.table {
         Table::Conversation => Origin::Conversation,
         Table::Output if candidate.scored.posting.is_marked() => Origin::Sidecar,
@@ -119,9 +102,7 @@ fn hit(
         Some(progress) => output(archive, session, entry, progress, origin, for_model),
         None => entry.text.clone(),
     };
-    let shown = text
-        .as_deref()
-        .map(|text| if for_model { ModelView::masked(text) } else { text.to_owned() });
+    let shown = if for_model { text.as_deref().map(ModelView::masked) } else { text.clone() };
     let snippet = shown.as_deref().map(|text| highlighter.snippet(text)).unwrap_or_default();
     let is_altered = || shown != text || text.is_none_or(|text| text.contains(MASK));
     if for_model && snippet.highlights.is_empty() && is_altered() {
@@ -151,12 +132,7 @@ fn output(
 ) -> Option<String> {
     let range = row.place.offset..row.place.offset + row.place.length;
     let parse = |read: &dyn Fn(Sink<'_>) -> Result<()>| {
-        let mut line = Vec::new();
-        read(&mut |piece| {
-            line.extend_from_slice(piece);
-            Ok(())
-        })
-        .ok()?;
+        let line = read_all(read).ok()?;
         entry_on(archive.sources.named(&session.session.provider).ok()?, &line, row)
     };
     let catalog = || archive.catalog(&session.key).ok();
@@ -165,13 +141,8 @@ fn output(
     });
     let mut entry = in_file.or_else(|| {
         let catalog = catalog()?;
-        let bytes = Bytes::of(
-            archive,
-            &catalog,
-            catalog.with_digest(revision_of(progress, row.file)?)?,
-            range.start,
-        )
-        .ok()?;
+        let revision = catalog.with_digest(revision_of(progress, row.file)?)?;
+        let bytes = Bytes::of(archive, &catalog, revision, range.start).ok()?;
         parse(&|sink| bytes.read(archive, range.clone(), sink))
     })?;
     if origin == Origin::Sidecar {

@@ -116,13 +116,11 @@ pub fn search(indexer: &Indexer, search: &Search) -> Result<Found> {
     let _span = tracing::debug_span!("search").entered();
     let (found, incomplete) = read_index(indexer, search.impatient, |index| {
         let scope = scope::Scope::of(&indexer.archive, index, search)?;
-        let ranked = match ranking::rank(&indexer.archive, index, search, &scope) {
-            Err(Error::QuerySyntax(_)) if search.forgiving => ranking::rank(
-                &indexer.archive,
-                index,
-                &Search { fts: false, ..search.clone() },
-                &scope,
-            )?,
+        let rank = |search: &Search| ranking::rank(&indexer.archive, index, search, &scope);
+        let ranked = match rank(search) {
+            Err(Error::QuerySyntax(_)) if search.forgiving => {
+                rank(&Search { fts: false, ..search.clone() })?
+            }
             ranked => ranked?,
         };
         let hits = hits::describe(&indexer.archive, index, &ranked, &scope)?;
@@ -158,11 +156,8 @@ pub fn recent(
         let mut outlines = index.outlines()?;
         outlines.retain(|outline| scope.has_session(outline.number));
         outlines.sort_by_key(|outline| std::cmp::Reverse(outline.updated_at));
-        outlines
-            .iter()
-            .take(limit)
-            .map(|outline| scope.titles.session(index, outline.number))
-            .collect()
+        outlines.truncate(limit);
+        outlines.iter().map(|outline| scope.titles.session(index, outline.number)).collect()
     })
 }
 

@@ -49,10 +49,8 @@ pub fn rank(
     let exact = Fit::Words(Closeness::Exact);
 
     if search.fts {
-        for table in
-            [Table::Conversation, Table::Output].into_iter().filter(|table| searched(*table))
-        {
-            if search.by_date || !results.is_full() {
+        for table in [Table::Conversation, Table::Output] {
+            if searched(table) && (search.by_date || !results.is_full()) {
                 results.add(matcher.syntax(&search.query, table)?, table, exact, None)?;
             }
         }
@@ -157,11 +155,8 @@ impl Results<'_> {
 
     /// No entry is newer than its session, so only the newest sessions' times need to be read.
     fn newest(&self) -> Result<Vec<Candidate>> {
-        let mut list: Vec<_> = self
-            .list
-            .iter()
-            .map(|candidate| (self.updated(&candidate.scored), *candidate))
-            .collect();
+        let dated = |candidate: &Candidate| (self.updated(&candidate.scored), *candidate);
+        let mut list: Vec<_> = self.list.iter().map(dated).collect();
         list.sort_by_key(|(updated, candidate)| Reverse((*updated, candidate.scored.posting)));
         if !self.search.sessions {
             let mut timed = Vec::new();

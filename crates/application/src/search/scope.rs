@@ -143,11 +143,8 @@ pub fn sessions_within(
                 || session.opening.cwd.as_ref().is_some_and(|cwd| ids.contains(&Digest::of(cwd)))
         };
         // A session archived after its folder was deleted matches through others in that folder.
-        let folders: HashSet<_> = sessions
-            .iter()
-            .filter(|(_, session)| by_id(session))
-            .filter_map(|(_, session)| session.opening.cwd.clone())
-            .collect();
+        let own = sessions.iter().map(|(_, session)| session).filter(|session| by_id(session));
+        let folders: HashSet<_> = own.filter_map(|session| session.opening.cwd.clone()).collect();
         sessions.retain(|(_, session)| {
             by_id(session) || session.opening.cwd.as_ref().is_some_and(|cwd| folders.contains(cwd))
         });

@@ -112,10 +112,9 @@ impl<'a> Matcher<'a> {
             }
             (Table::Conversation, _) => self.conversation(query, Closeness::Prefix)?.to_vec(),
             (Table::Output, Fit::Words(closeness)) => {
-                let each: Result<Vec<_>> = (0..query.terms.len())
-                    .map(|term| self.any_of(query, term, closeness))
-                    .collect();
-                let postings = self.matching(table, &IndexQuery::And(each?))?;
+                let each = (0..query.terms.len()).map(|term| self.any_of(query, term, closeness));
+                let all = IndexQuery::And(each.collect::<Result<_>>()?);
+                let postings = self.matching(table, &all)?;
                 self.score_as_one_term(&postings)
             }
             (Table::Output, _) => {
@@ -150,11 +149,8 @@ impl<'a> Matcher<'a> {
 
     /// The stage of a query that has only marks, such as `=>`.
     pub fn marks(&self, literal: &str) -> Result<Vec<Scored>> {
-        let keys = self
-            .index
-            .containing(literal, self.scope.intermediate)?
-            .into_iter()
-            .filter(|key| self.scope.has(*key));
+        let keys = self.index.containing(literal, self.scope.intermediate)?;
+        let keys = keys.into_iter().filter(|key| self.scope.has(*key));
         Ok(self.score_as_one_term(&keys.map(|key| Posting::new(key, false, 1)).collect::<Vec<_>>()))
     }
 
@@ -247,22 +243,19 @@ impl<'a> Matcher<'a> {
         let Some(word) = term.word().filter(|word| word.chars().count() >= 3) else {
             return Ok(Vec::new());
         };
+        let words = |query: WordQuery<'_>, limit| self.index.words(query, limit);
         Ok(match closeness {
             Closeness::Exact => Vec::new(),
             Closeness::Prefix => match stem_start(word) {
-                Some(start) => same_stem(
-                    word,
-                    self.index.words(WordQuery::Prefix(&start), MAX_STEM_CANDIDATES)?,
-                ),
+                Some(start) => {
+                    same_stem(word, words(WordQuery::Prefix(&start), MAX_STEM_CANDIDATES)?)
+                }
                 None => Vec::new(),
             },
-            Closeness::Substring => {
-                self.index.words(WordQuery::Substring(word), MAX_SIMILAR_WORDS)?
-            }
+            Closeness::Substring => words(WordQuery::Substring(word), MAX_SIMILAR_WORDS)?,
             // An abbreviation starts as its word does, and keeps a fair part of it.
             Closeness::Subsequence => {
-                let mut words =
-                    self.index.words(WordQuery::Subsequence(word), MAX_SIMILAR_WORDS)?;
+                let mut words = words(WordQuery::Subsequence(word), MAX_SIMILAR_WORDS)?;
                 words.retain(|other| other.len() <= 4 * word.len());
                 words
             }

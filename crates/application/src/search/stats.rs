@@ -6,6 +6,7 @@ use hoarder_domain::{
     archive::CatalogKey,
     conversation::{Usage, UsageKind},
 };
+use itertools::Itertools;
 
 use super::{Within, scope::sessions_within, with_index};
 use crate::{
@@ -92,9 +93,8 @@ impl Activity {
         });
         let mut groups: Vec<_> = groups.into_iter().collect();
         if by != GroupBy::Day {
-            groups.sort_by(|(_, a), (_, b)| {
-                b.usage.cost.unwrap_or(0.0).total_cmp(&a.usage.cost.unwrap_or(0.0))
-            });
+            let cost = |totals: &Totals| totals.usage.cost.unwrap_or(0.0);
+            groups.sort_by(|(_, a), (_, b)| cost(b).total_cmp(&cost(a)));
         }
         groups
     }
@@ -152,10 +152,7 @@ pub fn stats(indexer: &Indexer, within: &Within, by: Option<GroupBy>) -> Result<
 /// What the index knows about each session, with its totals.
 pub fn session_details(indexer: &Indexer) -> Result<HashMap<CatalogKey, (IndexedSession, Totals)>> {
     let details = with_index(indexer, |index| {
-        let mut tallies = HashMap::<_, Vec<_>>::new();
-        for tally in index.tallies(None)? {
-            tallies.entry(tally.session).or_default().push(tally);
-        }
+        let tallies = index.tallies(None)?.into_iter().into_group_map_by(|tally| tally.session);
         let detail = |(number, session): (i64, IndexedSession)| {
             (session.key.clone(), (session, total(tallies.get(&number).into_iter().flatten())))
         };

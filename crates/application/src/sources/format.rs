@@ -50,6 +50,12 @@ pub enum Recognition {
     Foreign(&'static str),
 }
 
+impl Recognition {
+    pub(crate) fn header(self) -> Option<Header> {
+        if let Self::Session(header) = self { Some(header) } else { None }
+    }
+}
+
 /// What a session says about itself.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Header {

@@ -68,18 +68,22 @@ impl Sources {
         files: Arc<dyn Files>,
         collecting: Collecting,
     ) -> Self {
-        Self {
-            task,
-            registry,
-            files,
-            collecting,
-            folders: OnceLock::new(),
-            versions: Memo::default(),
-        }
+        let (folders, versions) = Default::default();
+        Self { task, registry, files, collecting, folders, versions }
     }
 
     pub(crate) fn all(&self) -> impl Iterator<Item = &dyn Source> {
         self.registry.all()
+    }
+
+    /// Those whose sessions are collected.
+    pub(crate) fn collected(&self) -> impl Iterator<Item = &dyn Source> {
+        self.all().filter(|source| self.collects(*source))
+    }
+
+    /// The files in the folders of `source`, as far as they can be read.
+    pub(crate) fn files_in(&self, source: &dyn Source) -> impl Iterator<Item = PathBuf> {
+        source.folders().into_iter().flat_map(|folder| self.files.walk(&folder)).flatten()
     }
 
     /// Pi, which is also the source of every session that the replaced tools stored.

@@ -6,6 +6,7 @@ use std::{
 };
 
 use hoarder_domain::archive::{Sidecar, SidecarField};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 /// An entry's reference to the file that holds its full output. The path is untrusted.
@@ -50,11 +51,7 @@ pub(crate) struct Captures<'a>(HashMap<&'a str, Vec<&'a Sidecar>>);
 
 impl<'a> Captures<'a> {
     pub fn of(captures: impl IntoIterator<Item = &'a Sidecar>) -> Self {
-        let mut by_label = HashMap::<_, Vec<_>>::new();
-        for capture in captures {
-            by_label.entry(capture.label()).or_default().push(capture);
-        }
-        Self(by_label)
+        Self(captures.into_iter().into_group_map_by(|&capture| capture.label()))
     }
 
     /// The fullest capture of `reference`.

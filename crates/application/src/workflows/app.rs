@@ -142,12 +142,13 @@ fn archive(ports: &Ports, task: &Arc<Task>, collecting: Collecting) -> Archive {
     Archive {
         task: task.clone(),
         sources: Sources::new(task.clone(), ports.sources.clone(), ports.files.clone(), collecting),
-        projects: Projects::new(
-            task.clone(),
-            ports.project_folders.clone(),
-            ports.opt_outs.clone(),
-            ports.host.clone(),
-        ),
+        projects: Projects {
+            task: task.clone(),
+            folders: ports.project_folders.clone(),
+            opt_outs: ports.opt_outs.clone(),
+            host: ports.host.clone(),
+            known: Default::default(),
+        },
         objects: Objects::new(
             task.clone(),
             ports.objects.clone(),

@@ -95,13 +95,10 @@ impl DamageSigns {
     fn of(app: &App) -> Result<Self> {
         let mut bucket = None;
         if let Some(target) = app.task.settings.selected_target() {
-            bucket = Some((
-                app.archive.objects.requeued(target)?,
-                app.replica.findings.bucket(target.location().id()),
-            ));
+            let requeued = app.archive.objects.requeued(target)?;
+            bucket = Some((requeued, app.replica.findings.bucket(target.location().id())));
         }
-        let verified_at =
-            app.archive.objects.findings.coverage().and_then(|coverage| coverage.verified_at);
+        let verified_at = app.archive.objects.verified_at();
         Ok(Self { suspects: app.archive.objects.suspects(), bucket, verified_at })
     }
 }
@@ -119,10 +116,8 @@ fn check_damage(app: &App, heal: bool) -> Result<(Vec<String>, Vec<KnownDamage>)
     let after = known_damage(app)?;
     let left: HashSet<_> = after.iter().map(|damage| &damage.key).collect();
     let healed = before.iter().filter(|damage| !left.contains(&damage.key));
-    Ok((
-        healed.map(|damage| format!("{damage}. It was stored again from its file")).collect(),
-        after,
-    ))
+    let healed = healed.map(|damage| format!("{damage}. It was stored again from its file"));
+    Ok((healed.collect(), after))
 }
 
 /// One process at a time verifies what is due, here and in the bucket.

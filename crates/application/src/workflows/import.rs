@@ -91,10 +91,8 @@ impl Import {
 /// Archives what `options` names, whose paths must be absolute.
 pub fn import(app: &App, options: &ImportOptions) -> Result<Import> {
     let import = import_except(app, options, None)?;
-    Ok(Import {
-        project_failures: project_database::keep_current(&app.databases, import.saved_files()),
-        ..import
-    })
+    let project_failures = project_database::keep_current(&app.databases, import.saved_files());
+    Ok(Import { project_failures, ..import })
 }
 
 /// Like `import`, but leaves out the live session's file and does not update project databases.
@@ -179,12 +177,8 @@ pub(crate) fn import_except(
     let archived =
         import.checkpoints.iter().filter(|it| matches!(it.outcome, Outcome::Archived(_))).count();
     if archived > 0 || !import.failures.is_empty() {
-        tracing::info!(
-            files = import.checkpoints.len(),
-            archived,
-            failed = import.failures.len(),
-            "imported"
-        );
+        let (files, failed) = (import.checkpoints.len(), import.failures.len());
+        tracing::info!(files, archived, failed, "imported");
     }
     app.archive.record_import(&import.checkpoints, options.paths.is_empty());
     Ok(import)
@@ -201,10 +195,6 @@ fn skip_unopened(
         return Ok(Some(Skip::NoSession("it is not named like a session file")));
     }
     let Some(since) = options.since else { return Ok(None) };
-    Ok(app
-        .archive
-        .sources
-        .stamp(path)?
-        .filter(|stamp| stamp.modified_at() < since)
-        .map(|_| Skip::TooOld))
+    let stamp = app.archive.sources.stamp(path)?;
+    Ok(stamp.filter(|stamp| stamp.modified_at() < since).map(|_| Skip::TooOld))
 }

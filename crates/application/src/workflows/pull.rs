@@ -53,7 +53,10 @@ pub async fn pull(jobs: &Jobs, partial: bool) -> Result<Pull> {
 
     // If this fails, the next search catches up.
     jobs.run(|app| index::catch_up(&app.indexer)).await.or_log("index what was pulled");
-    let Downloads {
+    let Downloads { found, sessions, revisions, objects, bytes, purged, .. } = downloads;
+    tracing::info!(sessions, revisions, bytes, failed = downloads.failures.len(), "pulled");
+    let Downloads { failures, unreadable, memory, .. } = downloads;
+    let mut pull = Pull {
         found,
         sessions,
         revisions,
@@ -63,26 +66,13 @@ pub async fn pull(jobs: &Jobs, partial: bool) -> Result<Pull> {
         failures,
         unreadable,
         memory,
-    } = downloads;
-    tracing::info!(sessions, revisions, bytes, failed = failures.len(), "pulled");
-    let (mut learning, mut learning_failure) = Default::default();
+        ..Pull::default()
+    };
     if found > purged {
         match jobs.run(|app| memory::learn_all(&app.memories)).await {
-            Ok(learned) => learning = learned,
-            Err(error) => learning_failure = Some(error),
+            Ok(learning) => pull.learning = learning,
+            Err(error) => pull.learning_failure = Some(error),
         }
     }
-    Ok(Pull {
-        found,
-        sessions,
-        revisions,
-        objects,
-        bytes,
-        purged,
-        failures,
-        unreadable,
-        memory,
-        learning,
-        learning_failure,
-    })
+    Ok(pull)
 }

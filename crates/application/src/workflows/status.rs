@@ -79,9 +79,8 @@ pub fn status(app: &App) -> Result<Status> {
     files.retain(|path| app.archive.sources.may_be_session(path));
     let mut problems = app.task.settings.problems.clone();
     let mut pending = Vec::new();
-    for (path, state) in
-        files.iter().zip(app.task.each(&files, |path| file_state(&app.archive, path))?)
-    {
+    let states = app.task.each(&files, |path| file_state(&app.archive, path))?;
+    for (path, state) in files.iter().zip(states) {
         let (waiting, own_problems) = state.unwrap_or((true, Vec::new()));
         problems.extend(own_problems);
         if waiting && let Ok(Some(stamp)) = app.archive.sources.stamp(path) {
@@ -101,15 +100,10 @@ pub fn status(app: &App) -> Result<Status> {
     {
         failures.push(Failure::after(None, path, &error));
     }
-    let sources = app
-        .archive
-        .sources
-        .all()
-        .filter(|source| app.task.settings.enabled && app.archive.sources.collects(*source));
+    let sources = app.archive.sources.collected().filter(|_| app.task.settings.enabled);
     let mut opt_outs = app.archive.projects.opt_outs.all()?;
     opt_outs.sort_by(|a, b| a.folder.cmp(&b.folder));
     let replica = ReplicaStatus::of(&app.replica)?;
-    let index_bytes = app.indexer.store.bytes();
     Ok(Status {
         replica,
         listing,
@@ -117,14 +111,9 @@ pub fn status(app: &App) -> Result<Status> {
         stored_bytes,
         remote_objects: found.remote.len(),
         damage: with_other_damage(app, found.damage)?,
-        verified_at: app
-            .archive
-            .objects
-            .findings
-            .coverage()
-            .and_then(|coverage| coverage.verified_at),
+        verified_at: app.archive.objects.verified_at(),
         sources: sources.map(Source::name).collect(),
-        index_bytes,
+        index_bytes: app.indexer.store.bytes(),
         pending,
         failures,
         opt_outs,

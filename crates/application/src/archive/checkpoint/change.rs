@@ -9,7 +9,7 @@ use hoarder_domain::{
 
 use crate::{
     Result,
-    archive::{Archive, input::Input},
+    archive::{Archive, Input, ancestors::hash_prefix},
 };
 
 pub enum Comparison<'a> {
@@ -64,7 +64,9 @@ pub fn compare<'a>(
         _ => {
             input.hash_to(length, &mut hasher)?;
             for end in catalog.ends().into_iter().rev().filter(|end| longer.contains(end)) {
-                if begins_with(archive, catalog, end, &hasher)? {
+                let start = hash_prefix(archive, catalog, end, length);
+                archive.task.cancel.check()?;
+                if start.is_some_and(|(start, _)| start.digest() == hasher.digest()) {
                     return Ok(Comparison::PartOf(end));
                 }
             }
@@ -83,21 +85,4 @@ fn superseded_revisions(catalog: &Catalog) -> HashSet<u32> {
         }
     }
     numbers
-}
-
-/// Whether `revision` begins with the bytes hashed in `file`. False if it cannot be read.
-fn begins_with(
-    archive: &Archive,
-    catalog: &Catalog,
-    revision: &Revision,
-    file: &Hasher,
-) -> Result<bool> {
-    let content = catalog.content(revision);
-    let mut hasher = Hasher::default();
-    let read = archive.objects.peek_start(&content.segments, file.bytes(), &mut |bytes| {
-        hasher.update(bytes);
-        Ok(())
-    });
-    archive.task.cancel.check()?;
-    Ok(read && hasher.digest() == file.digest())
 }

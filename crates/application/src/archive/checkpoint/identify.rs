@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use hoarder_domain::{
-    Digest, Hasher, Repository,
+    Digest, Repository,
     archive::{Catalog, CatalogKey, FileInfo, SessionId},
 };
 
@@ -11,10 +11,9 @@ use super::Skip;
 use crate::{
     Result,
     archive::{
-        Archive,
-        input::Input,
-        ports::{Beginning, CachedFile},
-        sessions::stored_header,
+        Archive, Input,
+        ports::{Archived, Beginning, CachedFile},
+        stored_header,
     },
     projects::ports::OptOut,
     sources::{Header, Recognition, Source},
@@ -51,15 +50,15 @@ impl<'a> SessionFile<'a> {
                 Header { id: archived.id.clone(), cwd, started_at: None, forked: false, base: None }
             }
             (Recognition::Foreign(reason), None) => return Ok(Err(Skip::NoSession(reason))),
-            (Recognition::Headerless, None) => match source.layout().header_from_path(path) {
-                Some(header) => match cwd.or(header.cwd.clone()) {
+            (Recognition::Headerless, None) => {
+                let Some(header) = source.layout().header_from_path(path) else {
+                    return Ok(Err(Skip::NoSession("it has no header, and no id in its name")));
+                };
+                match cwd.or(header.cwd.clone()) {
                     None => Header { cwd: opted_out_folder(archive, source, path)?, ..header },
                     cwd => Header { cwd, ..header },
-                },
-                None => {
-                    return Ok(Err(Skip::NoSession("it has no header, and no id in its name")));
                 }
-            },
+            }
         };
         let session = SessionId { provider: source.name(), id: header.id.clone() };
         Ok(Ok(Self { path, source, session, header, recognition }))
@@ -84,13 +83,8 @@ impl<'a> SessionFile<'a> {
         let (file, cwd_digest) = (self.source.layout().file_name(self.path), self.cwd_digest());
         // Once seen outside the extra roots, a session stays the user's own.
         let foreign = known.is_none_or(|known| known.root.is_some());
-        let root = archive
-            .task
-            .settings
-            .search
-            .root_of(self.path)
-            .filter(|_| foreign && !self.is_in_source_folders());
-        let root = root.map(|root| root.label.clone());
+        let root = archive.task.settings.search.root_of(self.path).map(|root| root.label.clone());
+        let root = root.filter(|_| foreign && !self.is_in_source_folders());
         let mut info = match known {
             Some(known) if self.is_headerless() => FileInfo { file, root, ..known.clone() },
             Some(known) if known.cwd_digest == cwd_digest => {
@@ -152,13 +146,7 @@ impl<'a> SessionFile<'a> {
         if let Some(stored) = stored_header(archive, catalog, first) {
             return Ok(stored.cwd == self.header.cwd && stored.started_at == self.header.started_at);
         }
-        let mut input = Input::session(archive, self.path)?;
-        if first.bytes > input.length {
-            return Ok(false);
-        }
-        let mut hasher = Hasher::default();
-        input.hash_to(first.bytes, &mut hasher)?;
-        Ok(hasher.digest() == first.digest)
+        Input::session(archive, self.path)?.starts_with(first.digest, first.bytes)
     }
 }
 
@@ -189,9 +177,8 @@ pub fn known_key(
     cached: Option<&CachedFile>,
 ) -> Result<Option<CatalogKey>> {
     let archived = cached.and_then(|cached| cached.archived.as_ref());
-    if let Some(archived) =
-        archived.filter(|saved| saved.id == file.session.id && saved.key.fits(&file.session))
-    {
+    let is_same = |saved: &&Archived| saved.id == file.session.id && saved.key.fits(&file.session);
+    if let Some(archived) = archived.filter(is_same) {
         return Ok(Some(archived.key.clone()));
     }
     let candidates = archive.last_written_first(archive.keys_of(&file.session)?);

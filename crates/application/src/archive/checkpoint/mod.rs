@@ -91,13 +91,8 @@ fn attempt(archive: &Archive, path: &Path, named: bool) -> Result<Checkpoint> {
     if let Some(skip) = skip {
         if cached.is_none() {
             // Cache its folder, so that its project is known even if it loses its header.
-            let cwd = file.header.cwd;
-            archive.cache.set_file(&CachedFile {
-                path: path.to_owned(),
-                cwd,
-                placed_in: None,
-                archived: None,
-            });
+            let (path, cwd) = (path.to_owned(), file.header.cwd);
+            archive.cache.set_file(&CachedFile { path, cwd, placed_in: None, archived: None });
         }
         return report(Outcome::Skipped(skip), warnings);
     }

@@ -16,9 +16,8 @@ use super::{
 use crate::{
     Error, Result,
     archive::{
-        Archive,
-        input::Input,
-        objects::Verified,
+        Archive, Input,
+        objects::{Verified, read_all},
         ports::{Archived, CachedFile, Flaw, Scan},
     },
     decisions::Decision,
@@ -40,7 +39,7 @@ pub fn save(
     warnings: &mut Vec<Warning>,
 ) -> Result<Outcome> {
     // Lock before reading the file, so that revisions are in the order of the file's changes.
-    let mut work = archive.catalogs.begin(key, &*archive.objects.store, &archive.task.cancel)?;
+    let mut work = archive.begin(key)?;
     let found = work.found().clone();
     let catalog = found.catalog.as_ref();
     let cached = archive.cache.file(file.path);
@@ -171,12 +170,8 @@ fn is_worth_rereading(archive: &Archive, base: &Revision, segment: Segment) -> b
 /// If the file ends in the middle of a line, waits briefly for its writer to finish.
 fn wait_for_whole_line(archive: &Archive, input: &mut Input<'_>) -> Result<()> {
     let age = Time::from(SystemTime::now()).millis() - input.stamp.modified_at().millis();
-    let mut whole = false;
-    input.read(input.length.saturating_sub(1)..input.length, &mut |last| {
-        whole = last == b"\n";
-        Ok(())
-    })?;
-    if !whole && age.abs() < QUIET_MILLIS {
+    let last = read_all(|sink| input.read(input.length.saturating_sub(1)..input.length, sink))?;
+    if last != b"\n" && age.abs() < QUIET_MILLIS {
         archive.task.cancel.sleep(WRITER_WAIT)?;
         input.refresh_stamp()?;
     }

@@ -46,10 +46,9 @@ pub fn capture(
     for (index, reference) in references.iter().enumerate() {
         let is_new = index >= seen;
         let own = held.best(reference);
-        let inherited = if own.is_none() && is_new {
-            inherit(archive, owner, &of_any_line, reference)?
-        } else {
-            None
+        let inherited = match own {
+            None if is_new => inherit(archive, owner, &of_any_line, reference)?,
+            _ => None,
         };
         let known = own.or(inherited).map(|capture| &capture.content);
 
@@ -93,9 +92,8 @@ fn read(
         Err(refusal) => return Ok(Err(refusal)),
     };
     if let Some(known) = known.filter(|known| known.bytes() >= input.length) {
-        captured
-            .stored_again
-            .extend(input.store_again(known, |segment| archive.objects.is_lost(key, segment))?);
+        let objects = input.store_again(known, |segment| archive.objects.is_lost(key, segment))?;
+        captured.stored_again.extend(objects);
         return Ok(Ok(None));
     }
     let mut hasher = Hasher::default();

@@ -1,6 +1,6 @@
 //! Shows that a file needs no checkpoint, without opening it.
 
-use hoarder_domain::archive::{CatalogKey, Content};
+use hoarder_domain::archive::{CatalogKey, Content, Segment};
 
 use super::{Saved, scan};
 use crate::{
@@ -19,7 +19,7 @@ pub fn unchanged(archive: &Archive, cached: &CachedFile) -> Result<Option<Saved>
     }
     let Ok(Some(catalog)) = archive.catalogs.read(&archived.key) else { return Ok(None) };
     let Some(revision) = catalog.with_digest(archived.digest) else { return Ok(None) };
-    let Ok(source) = archive.sources.named(&catalog.session().provider) else { return Ok(None) };
+    let Ok(source) = archive.source_of(&catalog) else { return Ok(None) };
     if !archived.salvaged && archived.scan.version < source.format().scan_version() {
         return Ok(None);
     }
@@ -42,8 +42,6 @@ pub fn unchanged(archive: &Archive, cached: &CachedFile) -> Result<Option<Saved>
 }
 
 fn is_incomplete(archive: &Archive, key: &CatalogKey, content: &Content) -> Result<bool> {
-    content
-        .segments
-        .iter()
-        .try_fold(false, |lost, segment| Ok(lost || archive.objects.is_lost(key, *segment)?))
+    let is_lost = |segment: &Segment| archive.objects.is_lost(key, *segment);
+    content.segments.iter().try_fold(false, |lost, segment| Ok(lost || is_lost(segment)?))
 }

@@ -12,7 +12,8 @@ use std::{
 pub(crate) use suspects::suspect_digest;
 
 use flate2::{Compression, read::MultiGzDecoder, write::GzEncoder};
-use hoarder_domain::{Digest, Hasher, archive::Segment, replica::MAX_ADOPTED_BYTES};
+use hoarder_domain::{Digest, Hasher, Time, archive::Segment, replica::MAX_ADOPTED_BYTES};
+use itertools::Itertools;
 
 use super::ports::{Draft, Findings, ObjectStore, Receipts};
 use crate::{Cancel, Error, Result, Task, memo::Once};
@@ -66,18 +67,10 @@ impl Objects {
 
     /// Streams an object's first bytes, which cannot be checked without the rest.
     pub(crate) fn read_start(&self, segment: Segment, bytes: u64, sink: Sink<'_>) -> Result<()> {
-        let corrupt = |error: io::Error| Error::ObjectCorrupt {
-            digest: segment.digest,
-            reason: error.to_string(),
-        };
-        pump(
-            MultiGzDecoder::new(self.store.open(segment.digest)?),
-            bytes,
-            &self.task.cancel,
-            corrupt,
-            sink,
-        )
-        .map(drop)
+        let digest = segment.digest;
+        let corrupt = |error: io::Error| Error::ObjectCorrupt { digest, reason: error.to_string() };
+        let decoded = MultiGzDecoder::new(self.store.open(digest)?);
+        pump(decoded, bytes, &self.task.cancel, corrupt, sink).map(drop)
     }
 
     /// Streams a file's first `bytes` to `sink`, unchecked. Returns whether all could be read.
@@ -88,26 +81,49 @@ impl Objects {
 
     /// Reads from the start of a file's segments without checking them, opening each when it is reached.
     pub(crate) fn peek<'a>(&'a self, segments: &'a [Segment]) -> BufReader<Peek<'a>> {
-        BufReader::new(Peek {
-            store: &*self.store,
-            rest: segments.iter(),
-            current: Box::new(io::empty()),
-        })
+        let current = Box::new(io::empty());
+        BufReader::new(Peek { store: &*self.store, rest: segments.iter(), current })
     }
 
     pub(crate) fn check(&self, segment: Segment) -> Result<()> {
         self.read(segment, &mut |_| Ok(()))
     }
 
+    /// Checks an object's stored bytes against its digest and any known length. Returns its length.
+    pub(crate) fn check_gzip(
+        &self,
+        gzip: impl Read,
+        digest: Digest,
+        bytes: Option<u64>,
+    ) -> Result<u64> {
+        decode(gzip, digest, bytes, &self.task.cancel, &mut |_| Ok(()))
+    }
+
+    /// Checks ready-made gzip bytes, and stores them unchanged and durably.
+    pub(crate) fn store_gzip(&self, gzip: &[u8], digest: Digest) -> Result<Segment> {
+        let mut draft = self.store.draft()?;
+        draft.write_all(gzip)?;
+        let segment = Segment { digest, bytes: self.check_gzip(draft.seal()?, digest, None)? };
+        publish(&*self.store, vec![Verified { segment, draft: Some(draft) }]).map(|()| segment)
+    }
+
+    pub(crate) fn encode(
+        &self,
+        produce: impl FnOnce(Sink<'_>) -> Result<()>,
+    ) -> Result<(Verified, Hasher)> {
+        encode(&*self.store, &self.task.cancel, produce)
+    }
+
+    /// Every session that was here at this time has been verified since.
+    pub(crate) fn verified_at(&self) -> Option<Time> {
+        self.findings.coverage()?.verified_at
+    }
+
     /// The stored size of each local object.
     pub(crate) fn sizes(&self) -> Result<HashMap<Digest, u64>> {
         let size =
             |digest: &Digest| Ok(self.store.stored_bytes(*digest)?.map(|bytes| (*digest, bytes)));
-        self.task
-            .each(&self.store.list()?, size)?
-            .into_iter()
-            .filter_map(Result::transpose)
-            .collect()
+        self.task.each(&self.store.list()?, size)?.into_iter().flatten_ok().collect()
     }
 
     /// Syncs the objects that this task found in place, before it relies on them. A process that
@@ -150,14 +166,10 @@ pub fn read(
     decode(store.open(segment.digest)?, segment.digest, Some(segment.bytes), cancel, sink).map(drop)
 }
 
-/// Checks a draft that holds ready-made gzip bytes against the digest that they should have.
-pub(crate) fn check(
-    mut draft: Box<dyn Draft>,
-    digest: Digest,
-    cancel: &Cancel,
-) -> Result<Verified> {
-    let bytes = decode(draft.seal()?, digest, None, cancel, &mut |_| Ok(()))?;
-    Ok(Verified { segment: Segment { digest, bytes }, draft: Some(draft) })
+/// All the bytes that `read` streams.
+pub(crate) fn read_all(read: impl FnOnce(Sink<'_>) -> Result<()>) -> Result<Vec<u8>> {
+    let mut all = Vec::new();
+    read(&mut |bytes| Ok(all.write_all(bytes)?)).map(|()| all)
 }
 
 /// Puts objects in place and makes them durable, after which a catalog may name them.
@@ -173,7 +185,7 @@ pub fn publish(store: &dyn ObjectStore, objects: Vec<Verified>) -> Result<()> {
 
 /// Decompresses `gzip` into `sink`, checks the digest and any known length, and returns the length.
 /// If the length is unknown, it stops at the most that any object may hold.
-pub(crate) fn decode(
+fn decode(
     gzip: impl Read,
     digest: Digest,
     bytes: Option<u64>,

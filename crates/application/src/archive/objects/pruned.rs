@@ -2,7 +2,7 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    sync::{Mutex, PoisonError},
+    sync::{Arc, Mutex, PoisonError},
 };
 
 use hoarder_domain::{
@@ -50,8 +50,11 @@ impl Objects {
     }
 
     /// The objects and records that were found missing or changed in `target`.
-    pub(crate) fn requeued(&self, target: &Target) -> Result<std::sync::Arc<HashSet<Digest>>> {
-        let location = target.location().id();
+    pub(crate) fn requeued(&self, target: &Target) -> Result<Arc<HashSet<Digest>>> {
+        self.requeued_at(target.location().id())
+    }
+
+    fn requeued_at(&self, location: Digest) -> Result<Arc<HashSet<Digest>>> {
         self.pruned.requeued.get(location, || self.receipts.requeued(location))
     }
 
@@ -98,11 +101,8 @@ impl Objects {
 
     /// The error for an object that is not here. A risk to the bucket's copy takes priority.
     pub(crate) fn absence_error(&self, digest: Digest) -> Error {
-        match self
-            .risks()
-            .or_log("read what is at risk in the bucket")
-            .and_then(|risks| risks.get(&digest).cloned())
-        {
+        let risks = self.risks().or_log("read what is at risk in the bucket");
+        match risks.and_then(|risks| risks.get(&digest).cloned()) {
             Some(KeyAtRisk { key, risk }) => risk.error(key),
             None => self.locate(Error::ObjectMissing(digest)),
         }
@@ -149,10 +149,7 @@ impl Objects {
             let target = self.task.settings.target.as_ref().filter(|target| receipt.is_for(target));
             let location =
                 receipt.publication.map(|it| it.location).or(target.map(Target::location));
-            let requeued = location
-                .as_ref()
-                .map(|it| it.id())
-                .map(|id| self.pruned.requeued.get(id, || self.receipts.requeued(id)));
+            let requeued = location.as_ref().map(|location| self.requeued_at(location.id()));
             let requeued = requeued.transpose()?.unwrap_or_default();
             let bucket = location.map(|it| format!("s3://{}/", it.bucket)).unwrap_or_default();
             for object in receipt.objects.iter().filter(|it| !requeued.contains(&it.digest)) {

@@ -88,10 +88,7 @@ impl CachedFile {
     /// Every folder that its session is known to work in.
     pub(crate) fn folders(&self) -> impl Iterator<Item = &str> {
         let moved_to = self.archived.as_ref().and_then(|archived| archived.scan.moved_to.as_ref());
-        [self.cwd.as_ref(), moved_to, self.placed_in.as_ref()]
-            .into_iter()
-            .flatten()
-            .map(String::as_str)
+        self.cwd.iter().chain(moved_to).chain(&self.placed_in).map(String::as_str)
     }
 }
 

@@ -1,4 +1,7 @@
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    time::SystemTime,
+};
 
 use hoarder_domain::{Digest, Time};
 use serde::{Deserialize, Serialize};
@@ -51,8 +54,8 @@ pub struct Coverage {
 
 impl Coverage {
     /// The coverage at the end of a complete pass that started at `began`.
-    pub(crate) fn after_pass(began: Time, now: Time) -> Self {
-        Self { verified_at: Some(began), began: now, done: 0 }
+    pub(crate) fn after_pass(began: Time) -> Self {
+        Self { verified_at: Some(began), began: SystemTime::now().into(), done: 0 }
     }
 }
 

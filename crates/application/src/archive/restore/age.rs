@@ -19,9 +19,8 @@ pub fn restored_mtime(source: &dyn Source, written: Time) -> Time {
 /// Updates the mtime of files that a restore found in place, if their agent deletes old files.
 pub fn refresh_mtimes(archive: &Archive, source: &dyn Source, files: &[PathBuf]) -> Result<()> {
     for path in files.iter().filter(|_| source.resumer().habits().deletes_old_files) {
-        let Some(written) = archive.sources.stamp(path)?.map(|stamp| stamp.modified_at()) else {
-            continue;
-        };
+        let Some(stamp) = archive.sources.stamp(path)? else { continue };
+        let written = stamp.modified_at();
         // Ignore a difference of up to a day, since the file may be in use.
         if restored_mtime(source, written).millis() - written.millis() > 86_400_000 {
             archive.sources.files.set_modified(path, restored_mtime(source, written))?;

@@ -1,8 +1,7 @@
 //! Finds the folder on this machine in which to resume a session.
 
 use std::{
-    cmp::Reverse,
-    collections::{HashMap, HashSet},
+    collections::HashMap,
     path::{Path, PathBuf},
 };
 
@@ -10,13 +9,14 @@ use hoarder_domain::{
     Digest,
     archive::{Catalog, Revision},
 };
+use itertools::Itertools;
 
 use crate::{
     Error, Result,
     archive::{Archive, stored_header},
     lines::Lines,
     memo::Once,
-    sources::{MAX_LINE_BYTES, Source},
+    sources::MAX_LINE_BYTES,
 };
 
 /// How many folders of a path from another machine are looked at.
@@ -49,16 +49,14 @@ pub struct Folders {
 
 impl Folders {
     pub fn new(archive: &Archive, chosen: Option<&Path>) -> Result<Self> {
-        if let Some(folder) = chosen.filter(|folder| !archive.projects.folders.exists(folder)) {
+        let folders = &archive.projects.folders;
+        if let Some(folder) = chosen.filter(|folder| !folders.exists(folder)) {
             return Err(Error::Refused(format!(
                 "{} is not a folder; name the folder in which to resume the session",
                 folder.display()
             )));
         }
-        Ok(Self {
-            chosen: chosen.map(|folder| archive.projects.folders.real_path(folder)),
-            ..Self::default()
-        })
+        Ok(Self { chosen: chosen.map(|folder| folders.real_path(folder)), ..Self::default() })
     }
 
     pub fn is_chosen(&self) -> bool {
@@ -67,9 +65,8 @@ impl Folders {
 
     /// The chosen folder, the one chosen earlier, the session's own, or a clone of its repository.
     pub fn of(&self, archive: &Archive, catalog: &Catalog, revision: &Revision) -> Result<Folder> {
-        let source = archive.sources.named(&catalog.session().provider)?;
         let cached_files = archive.files_of(catalog.key())?;
-        let own = match moved_to(archive, source, catalog, revision)? {
+        let own = match moved_to(archive, catalog, revision)? {
             Some(folder) => Some(folder),
             None => match stored_header(archive, catalog, catalog.last_openable(revision)) {
                 Some(header) => header.cwd,
@@ -99,14 +96,10 @@ impl Folders {
         let parts = own.split(['/', '\\']).filter(|part| !matches!(*part, "" | "." | ".."));
         let parts: Vec<_> = parts.filter(|part| !part.contains(':')).take(MAX_DEPTH).collect();
         let ends = || (0..=parts.len()).map(|start| parts[start..].iter().collect::<PathBuf>());
-        let at_home = archive
-            .projects
-            .host
-            .home()
-            .into_iter()
-            .flat_map(|home| ends().map(|end| home.join(end)));
+        let host = &archive.projects.host;
+        let at_home = host.home().into_iter().flat_map(|home| ends().map(|end| home.join(end)));
         let mut root = None;
-        for folder in [archive.projects.host.current_dir().to_owned()].into_iter().chain(at_home) {
+        for folder in [host.current_dir().to_owned()].into_iter().chain(at_home) {
             if root.is_none() {
                 root = repository_at(archive, &folder)?.filter(|(id, _)| *id == repository);
             }
@@ -128,27 +121,16 @@ impl Folders {
 
     fn clones(&self, archive: &Archive) -> Result<&HashMap<Digest, Vec<PathBuf>>> {
         self.clones.get(|| {
-            let mut cached_files = archive.cache.files();
-            cached_files.sort_by_key(|cached| {
-                Reverse(cached.archived.as_ref().map(|archived| archived.stamp.modified))
-            });
+            let cached_files: Vec<_> = archive.cached_files().collect();
             let mut clones = HashMap::<_, Vec<_>>::new();
-            let mut seen = HashSet::new();
-            for folder in cached_files
-                .iter()
-                .flat_map(|cached| cached.folders())
-                .filter(|folder| seen.insert(*folder))
-            {
+            for folder in cached_files.iter().flat_map(|cached| cached.folders()).unique() {
                 if let Some((id, root)) = repository_at(archive, Path::new(folder))? {
                     clones.entry(id).or_default().push(root);
                 }
             }
             // Sort linked worktrees last: they are often an agent's, and soon gone.
-            for roots in clones.values_mut() {
-                roots.sort_by_cached_key(|root| {
-                    !archive.projects.folders.exists(&root.join(".git"))
-                });
-            }
+            let is_linked = |root: &PathBuf| !archive.projects.folders.exists(&root.join(".git"));
+            clones.values_mut().for_each(|roots| roots.sort_by_cached_key(is_linked));
             Ok(clones)
         })
     }
@@ -156,21 +138,19 @@ impl Folders {
 
 /// The id and the top level of the repository in or above `folder`.
 fn repository_at(archive: &Archive, folder: &Path) -> Result<Option<(Digest, PathBuf)>> {
-    let real =
-        Some(folder).filter(|it| it.is_absolute()).map(|it| archive.projects.folders.real_path(it));
-    let Some(root) = real.and_then(|real| archive.projects.folders.worktree_root(&real)) else {
-        return Ok(None);
-    };
+    let folders = &archive.projects.folders;
+    let real = folder.is_absolute().then(|| folders.real_path(folder));
+    let Some(root) = real.and_then(|real| folders.worktree_root(&real)) else { return Ok(None) };
     Ok(Some((archive.projects.repository(&root.to_string_lossy())?.id, root)))
 }
 
 /// The last folder to which a line of the session has moved it.
 pub fn moved_to(
     archive: &Archive,
-    source: &dyn Source,
     catalog: &Catalog,
     revision: &Revision,
 ) -> Result<Option<String>> {
+    let source = archive.source_of(catalog)?;
     if !source.resumer().habits().moves_sessions {
         return Ok(None);
     }

@@ -12,6 +12,7 @@ use std::{collections::HashSet, fmt, io::Write, ops::Range, path::PathBuf};
 pub use advice::Advice;
 use folder::Folder;
 use hoarder_domain::archive::{Catalog, CatalogKey, Precedence, Revision, SessionId};
+use itertools::Itertools;
 use place::Places;
 use put::RevisionRestore;
 use serde::Serialize;
@@ -142,7 +143,7 @@ pub fn restore(
     if places.is_for_agents() {
         // A file that was already in place gets a recent time too.
         let files = [std::slice::from_ref(&restored.path), &restored.sidecars].concat();
-        age::refresh_mtimes(archive, archive.sources.named(&catalog.session().provider)?, &files)?;
+        age::refresh_mtimes(archive, archive.source_of(catalog)?, &files)?;
         archive.decisions.set(&Decision::Deleted(catalog.key().clone()), false)?;
     }
     Ok(Restored { notices, ..restored })
@@ -167,16 +168,14 @@ pub fn restore_all(archive: &Archive, options: &RestoreOptions) -> Result<Restor
     keys.sort_by(|a, b| a.name().cmp(b.name()));
     // Catalogs of one id may want one path, and the one that was written last should get it.
     let namesakes: Vec<_> = keys.chunk_by(|a, b| a.name() == b.name()).collect();
+    let restore = |catalog: &Catalog| restore_versions(archive, &places, catalog, options.partial);
     // Subagents and sessions with ancestors depend on other files, so they wait for round two.
     let round = |is_first: bool, keys: &&[CatalogKey]| {
         let mut results = Vec::new();
         for key in archive.last_written_first(keys.to_vec()) {
             match archive.catalog(&key) {
                 Ok(catalog) if is_first && depends_on_another(archive, &catalog) => return None,
-                Ok(catalog) => {
-                    results
-                        .push((key, restore_versions(archive, &places, &catalog, options.partial)));
-                }
+                Ok(catalog) => results.push((key, restore(&catalog))),
                 Err(error) => results.push((key, vec![Err(error)])),
             }
         }
@@ -187,16 +186,11 @@ pub fn restore_all(archive: &Archive, options: &RestoreOptions) -> Result<Restor
         archive.task.cancel.check()?;
         *result = round(false, keys);
     }
-    let mut restoration = Restoration::default();
-    for (key, results) in results.into_iter().flatten().flatten() {
-        for result in results {
-            match result {
-                Ok(restored) => restoration.restored.push(restored),
-                Err(error) => restoration.failures.push((key.clone(), error)),
-            }
-        }
-    }
-    Ok(restoration)
+    let results = results.into_iter().flatten().flatten().flat_map(|(key, versions)| {
+        versions.into_iter().map(move |version| version.map_err(|error| (key.clone(), error)))
+    });
+    let (restored, failures) = results.partition_result();
+    Ok(Restoration { restored, failures, unfetched: None })
 }
 
 /// Whether it is a subagent, which goes beside its parent, or needs an earlier file.

@@ -54,25 +54,15 @@ impl Places {
         strays.retain(|path| {
             path.parent().is_some_and(|folder| archive.projects.folders.exists(folder))
         });
-        Ok(Self {
-            to: options.to.clone(),
-            by_project: false,
-            folders: Folders::new(archive, options.cwd.as_deref())?,
-            live: archive
-                .sources
-                .all()
-                .flat_map(Source::folders)
-                .filter(|folder| folder.live)
-                .collect(),
-            strays,
-        })
+        let folders = Folders::new(archive, options.cwd.as_deref())?;
+        let live = archive.sources.all().flat_map(Source::folders).filter(|it| it.live).collect();
+        Ok(Self { to: options.to.clone(), by_project: false, folders, live, strays })
     }
 
     pub fn for_all(archive: &Archive, options: &RestoreOptions) -> Result<Self> {
         if options.cwd.is_some() {
-            return Err(Error::Refused(
-                "a working folder can be given only for one session".into(),
-            ));
+            let reason = "a working folder can be given only for one session";
+            return Err(Error::Refused(reason.into()));
         }
         Ok(Self { by_project: true, ..Self::for_one(archive, options)? })
     }
@@ -90,21 +80,21 @@ impl Places {
         revision: &Revision,
         folder: &Folder,
     ) -> Result<Destination> {
-        let source = archive.sources.named(&catalog.session().provider)?;
+        let source = archive.source_of(catalog)?;
+        let layout = source.layout();
         let recorded = catalog.source(revision).map(|source| source.file.unmarked());
         let by_default = || {
             let header = stored_header(archive, catalog, catalog.last_openable(revision));
             let bare = Header { id: catalog.session().id.clone(), ..Header::default() };
-            source.layout().default_file_name(&header.unwrap_or(bare))
+            layout.default_file_name(&header.unwrap_or(bare))
         };
         let file = recorded.clone().unwrap_or_else(by_default);
         let cached_files = archive.files_of(catalog.key())?;
-        let seen = cached_files
-            .iter()
-            .filter_map(|cached| Some((&cached.path, cached.archived.as_ref()?)));
+        let seen =
+            cached_files.iter().filter_map(|file| Some((&file.path, file.archived.as_ref()?)));
         let seen = seen.filter(|(path, _)| !archive.sources.is_contained(path));
         if let Some(to) = &self.to {
-            let project = source.layout().project_folder(folder.own.as_deref());
+            let project = layout.project_folder(folder.own.as_deref());
             let below = if self.by_project { to.join(project.as_str()) } else { to.clone() };
             let path = below.join(file.as_str());
             let others =
@@ -112,55 +102,46 @@ impl Places {
             return Ok(Destination { others: others.collect(), ..Destination::at(path) });
         }
 
-        let file = if source.layout().would_find(&file) { file } else { by_default() };
-        let usual = source.layout().place_for(folder.other().or(folder.own.as_deref()), &file);
+        let file = if layout.would_find(&file) { file } else { by_default() };
+        let usual = layout.place_for(folder.other().or(folder.own.as_deref()), &file);
         let is_match = |name: &FileName| {
             let known = [Some(&file), recorded.as_ref().filter(|name| !name.is_superseded())];
             recorded.is_none()
                 || known.iter().flatten().any(|own| own.base_name() == name.base_name())
         };
-        let mut seen: Vec<_> = seen
-            .filter(|(path, _)| is_match(&source.layout().file_name(path).unmarked()))
-            .collect();
+        let mut seen: Vec<_> =
+            seen.filter(|(path, _)| is_match(&layout.file_name(path).unmarked())).collect();
         let end = catalog.furthest(revision).digest;
         seen.sort_by_key(|(path, archived)| {
-            (
-                !archive.sources.exists(path) || **path != usual,
-                archived.digest != end,
-                Reverse(archived.stamp.changed),
-            )
+            let is_in_usual_place = archive.sources.exists(path) && **path == usual;
+            (!is_in_usual_place, archived.digest != end, Reverse(archived.stamp.changed))
         });
-        let for_copy = source.layout().place_for_copy(&usual);
+        let for_copy = layout.place_for_copy(&usual);
         let (copies, homes): (Vec<_>, Vec<_>) =
             seen.into_iter().map(|(path, _)| path.clone()).partition(|path| is_copy(source, path));
 
-        let registered = source.layout().registered_file(&catalog.session().id);
-        let registered = registered
-            .filter(|path| source.layout().file_name(path).base_name() == file.base_name());
+        let registered = layout.registered_file(&catalog.session().id);
+        let registered =
+            registered.filter(|path| layout.file_name(path).base_name() == file.base_name());
         let mut homes: Vec<_> =
             registered.into_iter().chain(homes).filter(|home| self.is_live(home)).collect();
         let is_misplaced = |path: &PathBuf| {
             let (old, new) = (folder.own.as_deref(), folder.other());
             new.is_some()
-                && source.layout().project_folder(old) != source.layout().project_folder(new)
+                && layout.project_folder(old) != layout.project_folder(new)
                 && *path != usual
         };
         if self.folders.is_chosen() {
             homes.retain(|path| !is_misplaced(path));
         }
-        let places =
-            homes.iter().chain([&usual]).cloned().chain(source.layout().other_places(&usual));
+        let places = homes.iter().chain([&usual]).cloned().chain(layout.other_places(&usual));
         let path = { places }.find(|path| archive.sources.exists(path)).unwrap_or_else(|| {
             unpacked(homes.iter().find(|path| !is_misplaced(path)).unwrap_or(&usual))
         });
         let others = homes.into_iter().chain(copies).filter(|other| {
             *other != path && (self.is_live(other) || other.parent() == for_copy.parent())
         });
-        Ok(Destination {
-            others: others.collect(),
-            for_copy: source.layout().place_for_copy(&path),
-            path,
-        })
+        Ok(Destination { others: others.collect(), for_copy: layout.place_for_copy(&path), path })
     }
 
     fn is_live(&self, path: &Path) -> bool {

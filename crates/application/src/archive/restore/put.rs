@@ -15,6 +15,7 @@ use crate::{
     Result,
     archive::{
         Ancestry, Archive, Input,
+        ancestors::file_id_at,
         ports::{Archived, CachedFile, Scan},
         shell, stored_header,
     },
@@ -84,7 +85,7 @@ impl RevisionRestore<'_> {
     }
 
     fn source(&self) -> Result<&dyn Source> {
-        self.archive.sources.named(&self.catalog.session().provider)
+        self.archive.source_of(self.catalog)
     }
 
     fn file(&self, folder: &Folder) -> Result<Written> {
@@ -112,15 +113,8 @@ impl RevisionRestore<'_> {
             false => self.revision.modified_at,
         };
         let (number, partial) = (self.revision.number, self.partial);
-        Ok(FileRestore {
-            to,
-            content,
-            number,
-            modified_at,
-            partial,
-            may_be_ahead: false,
-            may_append: true,
-        })
+        let (may_be_ahead, may_append) = (true, true);
+        Ok(FileRestore { to, content, number, modified_at, partial, may_be_ahead, may_append })
     }
 
     /// Caches the file, so that the next import sees a copy and not a change to the session.
@@ -128,10 +122,8 @@ impl RevisionRestore<'_> {
         let Self { archive, catalog, revision, .. } = *self;
         let header = stored_header(archive, catalog, catalog.last_openable(revision));
         let (cwd, source) = (header.and_then(|header| header.cwd), self.source()?);
-        let moved_to = folder
-            .own
-            .clone()
-            .filter(|_| source.resumer().habits().moves_sessions && folder.own != cwd);
+        let was_moved = source.resumer().habits().moves_sessions && folder.own != cwd;
+        let moved_to = folder.own.clone().filter(|_| was_moved);
         let (exact, stamp) = (written.gaps.is_empty(), archive.sources.stamp(&written.path)?);
         let archived =
             stamp.filter(|stamp| !exact || stamp.bytes == revision.bytes).map(|stamp| Archived {
@@ -160,16 +152,12 @@ impl RevisionRestore<'_> {
             Some(name) => name.as_str().to_owned(),
             None => format!("entry-{:.64}.log", sidecar.entry_id.as_deref().unwrap_or_default()),
         };
-        let own = sidecar
-            .name
-            .as_ref()
-            .and_then(|name| self.source().ok()?.layout().sidecar_place(&restored.path, name));
+        let layout = self.source()?.layout();
+        let own = sidecar.name.as_ref().and_then(|name| layout.sidecar_place(&restored.path, name));
         let beside =
             || sidecar_folder(&restored.path).join(FileName::from_parts([name.as_str()]).as_str());
         let to = Destination::at(own.unwrap_or_else(beside));
-        let restore =
-            FileRestore { may_be_ahead: true, ..self.file_restore(to, &sidecar.content)? };
-        let gaps = match restore.write(self.archive) {
+        let gaps = match self.file_restore(to, &sidecar.content)?.write(self.archive) {
             Ok(written) => {
                 restored.sidecars.push(written.path);
                 written.gaps
@@ -179,9 +167,8 @@ impl RevisionRestore<'_> {
             }
             Err(error) => return Err(error),
         };
-        restored
-            .gaps
-            .extend(gaps.into_iter().map(|gap| Gap { sidecar: Some(name.clone()), ..gap }));
+        let named = |gap| Gap { sidecar: Some(name.clone()), ..gap };
+        restored.gaps.extend(gaps.into_iter().map(named));
         Ok(())
     }
 
@@ -194,14 +181,8 @@ impl RevisionRestore<'_> {
         let opens_copy = source.resumer().habits().opens_any_file;
         // Pi can open an earlier revision that was asked for, so that needs no advice.
         if is_copy && restored.gaps.is_empty() && !(self.is_exact && opens_copy) {
-            let (name, copy) = (name.clone(), restored.path.clone());
-            advice.push(Advice::Diverged {
-                name,
-                revision: revision.number,
-                own,
-                copy,
-                opens_copy,
-            });
+            let (revision, copy) = (revision.number, restored.path.clone());
+            advice.push(Advice::Diverged { name, revision, own, copy, opens_copy });
         } else if !is_copy && revision.number == catalog.current().number {
             advice.extend(resume_advice(source, catalog, &restored.path, folder));
             let was_elsewhere =
@@ -269,15 +250,10 @@ pub fn resume_advice(
 /// Advice about an ancestor that the archive lacks, unless its file is on this machine.
 pub fn missing_ancestor(archive: &Archive, source: &dyn Source, base: Base) -> Option<Advice> {
     let is_match = |path: &PathBuf| {
-        source.layout().file_id(&source.layout().file_name(path)) == Some(&base.file_id)
+        file_id_at(source, path).as_ref() == Some(&base.file_id)
             && Input::session(archive, path).is_ok_and(|input| input.length >= base.bytes)
     };
-    let folders = source.folders();
-    let is_here = folders
-        .iter()
-        .flat_map(|folder| archive.sources.files.walk(folder))
-        .flatten()
-        .any(|path| is_match(&path));
+    let is_here = archive.sources.files_in(source).any(|path| is_match(&path));
     (!is_here).then_some(Advice::MissingAncestor { file_id: base.file_id })
 }
 

@@ -171,11 +171,9 @@ pub fn match_file(
     path: &Path,
     (digest, bytes): (Digest, u64),
 ) -> Option<Placement> {
-    let (mut input, mut hasher) = (Input::session(archive, path).ok()?, Hasher::default());
-    (input.length >= bytes).then_some(())?;
-    input.hash_to(bytes, &mut hasher).ok()?;
+    let mut input = Input::session(archive, path).ok()?;
     let placement = if input.length == bytes { Placement::Present } else { Placement::Ahead };
-    (hasher.digest() == digest).then_some(placement)
+    input.starts_with(digest, bytes).ok()?.then_some(placement)
 }
 
 /// `x.jsonl.zst` as `x.jsonl`.

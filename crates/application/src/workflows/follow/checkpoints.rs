@@ -46,11 +46,8 @@ impl Follower {
         self.cx.tracker.update(|states| states.started = true);
         self.cx.sweep_now.notify_one();
         let cx = self.cx.clone();
-        self.cx
-            .job
-            .run(move |app| warn_of_replaced_tools(app, &cx))
-            .await
-            .or_log("name the replaced tools");
+        let warn = self.cx.job.run(move |app| warn_of_replaced_tools(app, &cx));
+        warn.await.or_log("name the replaced tools");
 
         loop {
             let until_due = self.due().map(|due| due.saturating_duration_since(Instant::now()));
@@ -85,10 +82,8 @@ impl Follower {
             (cx.following.file.as_deref().and_then(stamp), stamp(ports.settings_file.path()))
         };
         let (file, settings) = tokio::task::spawn_blocking(poll).await.unwrap_or_default();
-        (
-            replace(&mut self.seen, file) != file,
-            replace(&mut self.settings_seen, settings) != settings,
-        )
+        let file_changed = replace(&mut self.seen, file) != file;
+        (file_changed, replace(&mut self.settings_seen, settings) != settings)
     }
 
     async fn poll(&mut self) {

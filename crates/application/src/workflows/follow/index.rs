@@ -10,11 +10,8 @@ pub async fn run(cx: Arc<LiveContext>) {
         cx.index_now.notified().await;
         // A failure is recorded for the next search, which warns if it cannot catch up either.
         if let Err(Error::IndexCorrupt(_)) = live(&cx).await {
-            cx.job
-                .in_background()
-                .run(|app| index::catch_up(&app.indexer))
-                .await
-                .or_log("rebuild the index");
+            let job = cx.job.in_background();
+            job.run(|app| index::catch_up(&app.indexer)).await.or_log("rebuild the index");
         }
     }
 }

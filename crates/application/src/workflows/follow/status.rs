@@ -38,7 +38,7 @@ pub struct LiveStatus {
     pub uploaded_revision: Option<u32>,
     /// The state of the archiving of the other sessions.
     pub sweep: Sweep,
-    /// What is damaged in the whole archive, as [`Status::damage`](crate::archive::Status::damage).
+    /// What is damaged in the whole archive, as [`Status::damage`](crate::workflows::Status::damage).
     pub damage: Vec<KnownDamage>,
     /// Every session that was here at this time has been verified since.
     pub verified_at: Option<Time>,
@@ -71,12 +71,7 @@ impl LiveStatus {
             sessions: app.archive.keys().map_or(0, |keys| keys.len()),
             sweep: states.sweep,
             damage: states.damage,
-            verified_at: app
-                .archive
-                .objects
-                .findings
-                .coverage()
-                .and_then(|coverage| coverage.verified_at),
+            verified_at: app.archive.objects.verified_at(),
             failures: app.archive.failures(),
             last_failure: app.archive.cache.last_failure(),
             problems: app.task.settings.problems.clone(),

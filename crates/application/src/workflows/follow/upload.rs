@@ -12,7 +12,6 @@ use crate::{
     Error, Result,
     decisions::Decision,
     replica::{self, BACKOFF, Backlog, Consent, Remote, Scope, Upload, is_off},
-    words::{count, size},
     workflows::App,
 };
 
@@ -74,10 +73,8 @@ pub async fn live(cx: &Arc<LiveContext>) -> Result<Upload> {
             let Some((key, cwd)) = live_session(app, &own) else { return Ok(Default::default()) };
             // Remembered, so that another Pi finishes the upload if this one cannot.
             let opened = Decision::Upload(target.location().id(), key.clone());
-            if !Consent::of(&app.replica, &target)?.confirmed
-                && !app.archive.decisions.holds(&opened)?
-            {
-                app.archive.decisions.set(&opened, true)?;
+            if !Consent::of(&app.replica, &target)?.confirmed {
+                decide_once(app, &opened)?;
             }
             let mut plan = replica::plan(&app.replica, &target, &Scope::One(key, cwd))?
                 .with_memory(&app.replica, &target, false)?;
@@ -105,13 +102,18 @@ async fn backlog(cx: &Arc<LiveContext>) -> Result<bool> {
         let plan = cx.job.run(move |app| {
             let live = live_session(app, &own).map(|(key, _)| key);
             let (lock, plan) = replica::plan_agreed(&app.replica, &target, live)?;
-            let (location, say) =
-                (target.location().id(), |text| own.tracker.show_once(Level::Info, text));
-            if !plan.unconfirmed.is_empty() && first_time(app, format!("backlog of {location}"))? {
-                say(backlog_notice(Backlog::of(&app.replica, &plan.unconfirmed)?));
+            let location = target.location().id();
+            let first_time = |subject| decide_once(app, &Decision::Told(subject));
+            let say = |text| own.tracker.show_once(Level::Info, text);
+            if !plan.unconfirmed.is_empty() && first_time(format!("backlog of {location}"))? {
+                let amount = Backlog::of(&app.replica, &plan.unconfirmed)?.amount("older session");
+                say(format!(
+                    "{amount} not in S3, as only the sessions that you open are uploaded. \
+                     `/hoarder storage s3` uploads them too"
+                ));
             }
             for local in plan.local.iter().filter(|local| !local.denied) {
-                if first_time(app, format!("{} is not in {location}", local.provider.as_str()))? {
+                if first_time(format!("{} is not in {location}", local.provider.as_str()))? {
                     say(local.to_string().replace("`hoarder ", "`/hoarder "));
                 }
             }
@@ -135,30 +137,18 @@ async fn backlog(cx: &Arc<LiveContext>) -> Result<bool> {
     }
 }
 
-/// True only the first time for each `subject`, in any process.
-fn first_time(app: &App, subject: String) -> Result<bool> {
-    let told = Decision::Told(subject);
-    Ok(!app.archive.decisions.holds(&told)?
-        && app.archive.decisions.set(&told, true).map(|()| true)?)
-}
-
-fn backlog_notice(backlog: Backlog) -> String {
-    format!(
-        "{} ({}) not in S3, as only the sessions that you open are uploaded. \
-         `/hoarder storage s3` uploads them too",
-        count(backlog.sessions as u64, "older session"),
-        size(backlog.bytes)
-    )
+/// Records a decision, and returns whether it is new.
+fn decide_once(app: &App, decision: &Decision) -> Result<bool> {
+    let decisions = &app.archive.decisions;
+    Ok(!decisions.holds(decision)? && decisions.set(decision, true).map(|()| true)?)
 }
 
 fn outcome(cx: &LiveContext, result: &Result<Upload>) -> Transfer {
     let error = match result {
         Ok(upload) => {
             for warning in &upload.warnings {
-                cx.tracker.show_once(
-                    Level::Warning,
-                    format!("a Git catalog was not written: {}", warning.explained()),
-                );
+                let text = format!("a Git catalog was not written: {}", warning.explained());
+                cx.tracker.show_once(Level::Warning, text);
             }
             upload.failure()
         }

@@ -6,7 +6,11 @@ use hoarder_domain::replica::Receipt;
 
 use super::{Purge, SessionObjects};
 use crate::{
-    Error, Result, archive::ports::PurgeRecord, decisions::Decision, memory, workflows::App,
+    Error, Result,
+    archive::{Archive, Objects, ports::PurgeRecord},
+    decisions::Decision,
+    memory,
+    workflows::App,
 };
 
 /// Erases the session of a `record` that is already stored.
@@ -16,10 +20,10 @@ pub fn all(app: &App, record: &mut PurgeRecord) -> Result<Purge> {
     let stored = SessionObjects::of(app, record)?;
     let mut purge = Purge::of(app, record, &stored)?;
     app.archive.purges.records.write(record)?;
-    erase_archived(app, record, &stored)?;
+    erase_archived(&app.archive, record, &stored)?;
     drop(lock);
 
-    erase_cached(app, record)?;
+    erase_cached(&app.archive, record)?;
     record.catalogs.iter().try_for_each(|key| memory::erase(&app.memories, key))?;
     // Dependents' index rows and memories hold the session's text too, so they are rebuilt.
     record.dependents.iter().try_for_each(|key| app.memories.learned.set_learned(key, None))?;
@@ -31,62 +35,53 @@ pub fn all(app: &App, record: &mut PurgeRecord) -> Result<Purge> {
     Ok(purge)
 }
 
-fn erase_archived(app: &App, record: &PurgeRecord, stored: &SessionObjects) -> Result<()> {
-    for key in &record.catalogs {
-        app.archive.catalogs.begin(key, &*app.archive.objects.store, &app.task.cancel)?.erase()?;
-    }
-    stored.unshared.iter().try_for_each(|digest| app.archive.objects.store.remove(*digest))?;
-    app.archive.objects.store.sync()?;
-    app.archive.objects.store.tidy()?;
+fn erase_archived(archive: &Archive, record: &PurgeRecord, stored: &SessionObjects) -> Result<()> {
+    let Objects { store, receipts, .. } = &archive.objects;
+    record.catalogs.iter().try_for_each(|key| archive.begin(key)?.erase())?;
+    stored.unshared.iter().try_for_each(|digest| store.remove(*digest))?;
+    store.sync()?;
+    store.tidy()?;
 
     for receipt in &stored.receipts {
-        transfer_receipt(app, receipt, stored)?;
+        transfer_receipt(&archive.objects, receipt, stored)?;
         let Some(publication) = &receipt.publication else { continue };
-        let objects = receipt.objects.iter().map(|it| it.digest);
-        for digest in
-            objects.filter(|digest| stored.unshared.contains(digest)).chain([publication.record])
-        {
-            app.archive.objects.receipts.set_requeued(publication.location.id(), digest, false)?;
+        let objects = receipt.objects.iter().map(|object| object.digest);
+        let unshared = objects.filter(|digest| stored.unshared.contains(digest));
+        for digest in unshared.chain([publication.record]) {
+            receipts.set_requeued(publication.location.id(), digest, false)?;
         }
     }
-    record.catalogs.iter().try_for_each(|key| app.archive.objects.receipts.erase(key))
+    record.catalogs.iter().try_for_each(|key| receipts.erase(key))
 }
 
 /// Copies the receipts of pruned, shared objects to another session, or they would count as lost.
-fn transfer_receipt(app: &App, receipt: &Receipt, stored: &SessionObjects) -> Result<()> {
+fn transfer_receipt(objects: &Objects, receipt: &Receipt, stored: &SessionObjects) -> Result<()> {
     for object in &receipt.objects {
-        let Some(owner) = stored.shared.get(&object.digest).and_then(|keys| keys.first()) else {
-            continue;
-        };
-        if !app.archive.objects.has(object.digest)?
-            && !app.archive.objects.receipts.of(owner)?.iter().any(|it| it.objects.contains(object))
+        if let Some(owner) = stored.shared.get(&object.digest).and_then(|keys| keys.first())
+            && !objects.has(object.digest)?
+            && !objects.receipts.of(owner)?.iter().any(|it| it.objects.contains(object))
         {
-            let objects = vec![object.clone()];
-            app.archive
-                .objects
-                .receipts
-                .add(owner, &Receipt { publication: None, objects, ..receipt.clone() })?;
+            let copy =
+                Receipt { publication: None, objects: vec![object.clone()], ..receipt.clone() };
+            objects.receipts.add(owner, &copy)?;
         }
     }
     Ok(())
 }
 
-fn erase_cached(app: &App, record: &PurgeRecord) -> Result<()> {
-    let last_saved = app.archive.cache.files().into_iter();
-    let own = last_saved
-        .filter(|it| it.archived.as_ref().is_some_and(|it| record.catalogs.contains(&it.key)));
-    for path in own.map(|cached| cached.path).chain(record.files.iter().cloned()) {
-        app.archive.cache.forget(&path);
+fn erase_cached(archive: &Archive, record: &PurgeRecord) -> Result<()> {
+    let mut own = archive.cache.files();
+    own.retain(|file| file.archived.as_ref().is_some_and(|it| record.catalogs.contains(&it.key)));
+    for path in own.iter().map(|cached| &cached.path).chain(&record.files) {
+        archive.cache.forget(path);
     }
-    for (key, revision) in app.archive.new_revisions.all() {
+    for (key, revision) in archive.new_revisions.all() {
         if record.catalogs.contains(&key) {
-            app.archive.new_revisions.set(&key, revision, false);
+            archive.new_revisions.set(&key, revision, false);
         }
     }
-    record
-        .catalogs
-        .iter()
-        .try_for_each(|key| app.archive.decisions.set(&Decision::Deleted(key.clone()), false))
+    let mut deletions = record.catalogs.iter().cloned().map(Decision::Deleted);
+    deletions.try_for_each(|deletion| archive.decisions.set(&deletion, false))
 }
 
 /// Returns the databases that may still have the session.

@@ -30,8 +30,8 @@ pub fn to_purge(app: &App, query: &str, path: &Path) -> Result<PurgeRecord> {
         Some(catalog) => Ok(vec![catalog]),
         None => archived(app, query, path),
     };
-    let is_exact = |it: &Catalog| names(query, it.key(), it.session(), &|id, text| id == text);
-    let exact = matching(&records, query, &|id, text| id == text);
+    let is_exact = |it: &Catalog| names(query, it.key(), it.session(), &str::eq);
+    let exact = matching(&records, query, &str::eq);
     let purged = if exact.is_empty() { matching(&records, query, &is_part) } else { exact.clone() };
     match (catalogs, purged.as_slice()) {
         (Err(unknown @ Error::UnknownSession(_)), []) => {
@@ -61,11 +61,7 @@ pub fn to_purge(app: &App, query: &str, path: &Path) -> Result<PurgeRecord> {
 pub fn purged(app: &App, query: &str, path: &Path) -> Result<PurgeRecord> {
     let records = records(app)?;
     let by_path = records.iter().filter(|record| record.files.contains(path)).collect();
-    let ways = [
-        by_path,
-        matching(&records, query, &|id, text| id == text),
-        matching(&records, query, &is_part),
-    ];
+    let ways = [by_path, matching(&records, query, &str::eq), matching(&records, query, &is_part)];
     match ways.iter().find(|found| !found.is_empty()).map(Vec::as_slice) {
         None => Err(Error::Refused(format!("no purged session matches {query:?}"))),
         Some([record]) => Ok((*record).clone()),
@@ -74,13 +70,8 @@ pub fn purged(app: &App, query: &str, path: &Path) -> Result<PurgeRecord> {
 }
 
 fn records(app: &App) -> Result<Vec<PurgeRecord>> {
-    app.archive
-        .purges
-        .records
-        .names()?
-        .iter()
-        .filter_map(|name| app.archive.purges.records.read(name).transpose())
-        .collect()
+    let records = &app.archive.purges.records;
+    records.names()?.iter().filter_map(|name| records.read(name).transpose()).collect()
 }
 
 fn matching<'a>(
@@ -136,6 +127,6 @@ fn of_catalogs(app: &App, query: &str, catalogs: &[Catalog]) -> Result<PurgeReco
 /// The record of the session with exactly this id, if its catalog is gone.
 fn of_lost_catalog(app: &App, query: &str) -> Result<Option<PurgeRecord>> {
     let mut lost = lost_catalogs(&app.archive)?.into_iter().flat_map(|damage| damage.affects);
-    let lost = lost.find(|it| names(query, &it.key, &it.session, &|id, text| id == text));
+    let lost = lost.find(|it| names(query, &it.key, &it.session, &str::eq));
     Ok(lost.map(|it| PurgeRecord { catalogs: [it.key].into(), ..PurgeRecord::new(it.session) }))
 }

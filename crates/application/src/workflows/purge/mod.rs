@@ -110,8 +110,9 @@ pub fn purge(app: &App, preview: PurgePreview) -> Result<Purge> {
     let _span = tracing::debug_span!("purge").entered();
     let mut record = PurgeRecord { finished: false, ..preview.record };
     let name = record.session().safe_name();
-    let earlier = app.archive.purges.records.read(&name)?;
-    app.archive.purges.records.write(&record)?;
+    let records = &app.archive.purges.records;
+    let earlier = records.read(&name)?;
+    records.write(&record)?;
     match erase::all(app, &mut record) {
         Ok(mut purge) => {
             purge.remains.forks_unknown = preview.purge.remains.forks_unknown;
@@ -123,10 +124,7 @@ pub fn purge(app: &App, preview: PurgePreview) -> Result<Purge> {
         }
         // Nothing has been erased yet, so undo the record, which would block the session.
         Err(refusal @ (Error::CannotErase | Error::SharingUnknown(_))) => {
-            earlier.map_or_else(
-                || app.archive.purges.records.remove(&name),
-                |earlier| app.archive.purges.records.write(&earlier),
-            )?;
+            earlier.map_or_else(|| records.remove(&name), |earlier| records.write(&earlier))?;
             Err(refusal)
         }
         Err(cause) => {
@@ -140,10 +138,9 @@ pub fn purge(app: &App, preview: PurgePreview) -> Result<Purge> {
 pub fn unblock(app: &App, query: &str, path: &Path) -> Result<(SessionId, Vec<BucketKey>)> {
     let record = find::purged(app, query, path)?;
     if !record.finished {
-        let id = record.session_id;
-        return Err(Error::Refused(format!(
-            "the purge of {id} is not finished; run it again first"
-        )));
+        let reason =
+            format!("the purge of {} is not finished; run it again first", record.session_id);
+        return Err(Error::Refused(reason));
     }
     app.archive.purges.records.remove(&record.session().safe_name())?;
     Ok((record.session(), record.bucket_keys.into_iter().collect()))

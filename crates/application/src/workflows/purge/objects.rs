@@ -52,9 +52,8 @@ impl SessionObjects {
             }
             objects.others.insert(key);
         }
-        record
-            .objects
-            .extend(objects.catalogs.iter().flat_map(Catalog::objects).map(|it| it.digest));
+        let own = objects.catalogs.iter().flat_map(Catalog::objects);
+        record.objects.extend(own.map(|segment| segment.digest));
 
         // Receipts also name the objects of revisions that pi-session-hoarder's catalog forgot.
         for key in &record.catalogs {
@@ -90,10 +89,8 @@ impl SessionObjects {
         &self,
         record: &'a PurgeRecord,
     ) -> impl Iterator<Item = &'a BucketKey> {
-        record
-            .bucket_keys
-            .iter()
-            .filter(|key| key.object.is_none_or(|digest| self.unshared.contains(&digest)))
+        let is_unshared = |digest| self.unshared.contains(&digest);
+        record.bucket_keys.iter().filter(move |key| key.object.is_none_or(is_unshared))
     }
 }
 

@@ -33,12 +33,11 @@ pub fn add_files(app: &App, record: &mut PurgeRecord) {
     }
     // A restore into another folder puts sidecars beside the file, where no agent looks for them.
     for catalog in record.catalogs.iter().filter_map(|key| app.archive.catalog(key).ok()) {
-        let Ok(source) = app.archive.sources.named(&catalog.session().provider) else { continue };
+        let Ok(source) = app.archive.source_of(&catalog) else { continue };
         for name in catalog.captures().filter_map(|capture| capture.name.as_ref()) {
             let places = files.iter().filter_map(|file| source.layout().sidecar_place(file, name));
-            record.sidecars.extend(
-                places.filter(|it| app.archive.sources.exists(it)).map(|it| recordable(&it)),
-            );
+            let places = places.filter(|place| app.archive.sources.exists(place));
+            record.sidecars.extend(places.map(|place| recordable(&place)));
         }
     }
     record.files.extend(files.iter().map(|path| recordable(path)));
@@ -84,11 +83,8 @@ fn projects(app: &App, own: &BTreeSet<CatalogKey>, here: &Path) -> Result<BTreeS
     if app.archive.projects.ids(here)?.iter().any(|id| ids.contains(id)) {
         folders.insert(here.into());
     }
-    Ok(folders
-        .iter()
-        .filter(|folder| folder.is_absolute())
-        .map(|folder| app.archive.projects.root_of(folder))
-        .collect())
+    folders.retain(|folder| folder.is_absolute());
+    Ok(folders.iter().map(|folder| app.archive.projects.root_of(folder)).collect())
 }
 
 /// Only the index still knows the working folder of a pruned session that has no file.
@@ -124,13 +120,12 @@ fn depends_on(app: &App, fork: &CatalogKey, own: &BTreeSet<CatalogKey>) -> bool 
         ancestry.unreadable.is_some()
             || ancestry.ancestors.iter().any(|ancestor| own.contains(ancestor.catalog.key()))
     };
-    !own.contains(fork)
-        && app.archive.catalog(fork).map_or(true, |catalog| {
-            catalog
-                .ends()
-                .into_iter()
-                .any(|end| Ancestry::of(&app.archive, &catalog, end).map_or(true, reads_from_own))
-        })
+    let depends = |catalog: Catalog| {
+        let mut all =
+            catalog.ends().into_iter().map(|end| Ancestry::of(&app.archive, &catalog, end));
+        all.any(|ancestry| ancestry.map_or(true, reads_from_own))
+    };
+    !own.contains(fork) && app.archive.catalog(fork).map_or(true, depends)
 }
 
 /// JSON cannot hold a path that is not UTF-8.

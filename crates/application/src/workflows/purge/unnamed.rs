@@ -33,10 +33,9 @@ pub fn claim(
         app.task.cancel.check()?;
         let whole = [Segment { digest, bytes: u64::MAX }];
         let open = || app.archive.objects.peek(&whole);
-        let start = app
-            .archive
-            .sources
-            .recognise(app.archive.sources.pi(), |source| source.format().recognise(&mut open()));
+        let sources = &app.archive.sources;
+        let start =
+            sources.recognise(sources.pi(), |source| source.format().recognise(&mut open()));
         let mut is_known = false;
         if let Ok((source, Recognition::Session(header))) = start {
             let began = Some(Beginning::of_header(&header));
@@ -67,10 +66,9 @@ fn entries_of(app: &App, record: &PurgeRecord, catalogs: &[Catalog]) -> HashSet<
     for revision in catalogs.iter().flat_map(Catalog::revisions) {
         all.extend(entries(app.archive.objects.peek(&revision.segments)));
     }
-    for file in record.files.iter().filter_map(|path| {
-        app.archive.sources.files.open(path).or_log("open a purged session's file")
-    }) {
-        all.extend(entries(BufReader::new(file)));
+    for path in &record.files {
+        let file = app.archive.sources.files.open(path).or_log("open a purged session's file");
+        all.extend(file.into_iter().flat_map(|file| entries(BufReader::new(file))));
     }
     all
 }

@@ -141,9 +141,8 @@ pub async fn set_up(
             if options.unattended.is_some() {
                 return Err(error);
             }
-            dialog
-                .tell(&format!("The test failed, and nothing was saved: {}", error.explained()))
-                .await;
+            let text = format!("The test failed, and nothing was saved: {}", error.explained());
+            dialog.tell(&text).await;
             continue;
         }
         let save = job.run(move |app| {
@@ -212,21 +211,16 @@ async fn ask(
     field: Field,
 ) -> Option<()> {
     let check = |value: &str| {
-        let mut alone = TargetDraft {
-            bucket: Some("b".into()),
-            region: Some("r".into()),
-            ..Default::default()
-        };
+        let (bucket, region) = (Some("b".into()), Some("r".into()));
+        let mut alone = TargetDraft { bucket, region, ..TargetDraft::default() };
         *field(&mut alone) = Some(value.into());
         alone.finish().map(drop)
     };
     let default = field(draft).clone().filter(|it| check(it).is_ok()).or(usual.map(Into::into));
     loop {
         let answer = dialog.ask(question, default.as_deref()).await?;
-        let answer = Some(answer.trim())
-            .filter(|it| !it.is_empty())
-            .or(default.as_deref())
-            .unwrap_or_default();
+        let typed = Some(answer.trim()).filter(|answer| !answer.is_empty());
+        let answer = typed.or(default.as_deref()).unwrap_or_default();
         match check(answer) {
             Ok(()) => {
                 *field(draft) = Some(answer.into());
@@ -248,15 +242,13 @@ async fn test(
     let remote = Remote::for_test(&job.replica(), target.clone()).await?;
     let mut segments = Vec::new();
     if let Some(key) = sample {
-        let (target, consent) = (target.clone(), consent.clone());
-        let plan = job
-            .run(move |app| plan_under(&app.replica, &target, &Scope::One(key, None), &consent))
-            .await?;
+        let (scope, consent) = (Scope::One(key, None), consent.clone());
+        let plan = remote.run(move |replica, target| plan_under(replica, target, &scope, &consent));
+        let plan = plan.await?;
         let revisions = plan.waiting.iter().flat_map(|waiting| &waiting.revisions);
         segments.extend(revisions.flat_map(|(revision, _)| revision.objects()));
-        if let Some((_, error)) =
-            upload(&remote, plan, || async {}).await?.failures.into_iter().next()
-        {
+        let failures = upload(&remote, plan, || async {}).await?.failures;
+        if let Some((_, error)) = failures.into_iter().next() {
             return Err(error);
         }
     } else {

@@ -64,12 +64,10 @@ impl Proposal {
         for source in app.archive.sources.all() {
             let (title, is_on) = (source.title(), app.archive.sources.collects(source));
             let source = source.name();
+            let waiting = plan.waiting.iter().filter(|waiting| *waiting.source() == source);
             let backlog = match plan.local.iter().find(|local| local.provider == source) {
                 Some(local) => local.backlog,
-                None => Backlog::of(
-                    &app.replica,
-                    plan.waiting.iter().filter(|waiting| *waiting.source() == source),
-                )?,
+                None => Backlog::of(&app.replica, waiting)?,
             };
             if backlog.sessions > 0 || is_on || consent.permits(&source) {
                 backlogs.push(Unsent { source, title, backlog });
@@ -120,7 +118,7 @@ impl Proposal {
             let question = format!(
                 "Upload the sessions of {title} to {}, now and from now on? That is {} so far",
                 self.target,
-                amount(backlog)
+                backlog.amount("session")
             );
             let answer = dialog.choose(&question, &["Keep them local", "Upload them"]).await?;
             answers.push((source.clone(), answer == 1));
@@ -134,28 +132,20 @@ impl Proposal {
         let style = if target.force_path_style { "path style" } else { "virtual-hosted style" };
         let service =
             target.endpoint.as_ref().map_or("Amazon S3".into(), |url| format!("{url} ({style})"));
-        let credentials = target
-            .profile
-            .as_ref()
-            .map_or("the standard AWS chain".into(), |it| format!("profile {it}"));
+        let profile = target.profile.as_ref().map(|name| format!("profile {name}"));
+        let credentials = profile.unwrap_or("the standard AWS chain".into());
+        let sessions = count(all.sessions as u64, "session");
         let sample = if self.sample_is_live { "This session" } else { "Last session" };
         let mut rows = vec![
             ("Target", format!("{target}, named {}", target.id)),
             ("Service", format!("{service}, region {}", target.region)),
             ("Credentials", credentials),
             (sample, format!("{} to upload, which is the test", exact(self.of_sample.bytes))),
-            (
-                "Whole history",
-                format!(
-                    "{} to upload, in {}",
-                    exact(all.bytes),
-                    count(all.sessions as u64, "session")
-                ),
-            ),
+            ("Whole history", format!("{} to upload, in {sessions}", exact(all.bytes))),
         ];
         rows.extend(self.backlogs.iter().map(|Unsent { source, title, backlog }| {
             let fate = if self.consent.permits(source) { "is uploaded" } else { "stays local" };
-            (*title, format!("{fate}: {}", amount(backlog)))
+            (*title, format!("{fate}: {}", backlog.amount("session")))
         }));
         let mut lines: Vec<_> =
             rows.iter().map(|(label, value)| format!("{label:<15}{value}")).collect();
@@ -165,10 +155,6 @@ impl Proposal {
     }
 }
 
-fn amount(backlog: &Backlog) -> String {
-    format!("{} ({})", count(backlog.sessions as u64, "session"), size(backlog.bytes))
-}
-
 fn consent_by(app: &App, target: &Target, agreement: Agreement, can_ask: bool) -> Result<Consent> {
     let mut consent = Consent::of(&app.replica, target)?;
     match agreement {
@@ -176,9 +162,8 @@ fn consent_by(app: &App, target: &Target, agreement: Agreement, can_ask: bool) -
         Agreement::Usual => {
             // A source that was denied for the previous bucket stays denied for this one.
             if let Some(before) = &app.task.settings.target {
-                consent
-                    .denied
-                    .extend(&Consent::of(&app.replica, before)?.denied - &consent.allowed);
+                let denied = Consent::of(&app.replica, before)?.denied;
+                consent.denied.extend(&denied - &consent.allowed);
             }
             let mut unasked = chosen_sources(&app.replica);
             // Add a source other than Pi only if we cannot ask and the bucket is not yet confirmed.

@@ -170,9 +170,8 @@ impl Saver<'_> {
             self.job.ports.file_events.follow(folders, Box::new(move || written.notify_one()));
         for failure in failures {
             failure.log("watch a folder");
-            (self.reporter.on_event)(WatchEvent::Trouble(format!(
-                "{failure}. Changes there are found within 30 s"
-            )));
+            let text = format!("{failure}. Changes there are found within 30 s");
+            (self.reporter.on_event)(WatchEvent::Trouble(text));
         }
         events
     }

@@ -56,23 +56,16 @@ pub fn save(app: &App, stamps: &mut Stamps, full: bool) -> Result<(Vec<Saved>, V
     let mut failures = Vec::new();
     let files = archive::collect(&app.archive, &[&own[..], &extra].concat(), &mut failures);
     let stamped = files.into_iter().filter(|path| app.archive.sources.may_be_session(path));
-    let mut now: Stamps = stamped
-        .filter_map(|path| Some((app.archive.sources.stamp(&path).ok()??, path)))
-        .map(|(stamp, path)| (path, stamp))
-        .collect();
-    let changed: Vec<_> = now
-        .iter()
-        .filter(|(path, stamp)| stamps.get(*path) != Some(stamp))
-        .map(|(path, _)| path)
-        .collect();
+    let stamp = |path: PathBuf| app.archive.sources.stamp(&path).ok()?.map(|stamp| (path, stamp));
+    let mut now: Stamps = stamped.filter_map(stamp).collect();
+    let changed: Vec<_> = now.keys().filter(|path| stamps.get(*path) != now.get(*path)).collect();
 
     let mut problems = Vec::new();
     let mut checkpoints = Vec::new();
     if full || changed.len() > MAX_SINGLE_CHECKPOINTS {
         let import = import(app, &ImportOptions::default())?;
-        problems.extend(
-            import.index_failure.iter().chain(&import.project_failures).map(Error::explained),
-        );
+        let errors = import.index_failure.iter().chain(&import.project_failures);
+        problems.extend(errors.map(Error::explained));
         (checkpoints, failures) = (import.checkpoints, import.failures);
     } else {
         for path in changed {
@@ -83,9 +76,8 @@ pub fn save(app: &App, stamps: &mut Stamps, full: bool) -> Result<(Vec<Saved>, V
         }
         let saved =
             checkpoints.iter().filter(|it| it.saved().is_some()).map(|it| it.path.as_path());
-        problems.extend(
-            project_database::keep_current(&app.databases, saved).iter().map(Error::explained),
-        );
+        let errors = project_database::keep_current(&app.databases, saved);
+        problems.extend(errors.iter().map(Error::explained));
         app.archive.record_import(&checkpoints, false);
     }
     app.task.cancel.check()?;
@@ -97,9 +89,8 @@ pub fn save(app: &App, stamps: &mut Stamps, full: bool) -> Result<(Vec<Saved>, V
     *stamps = now;
     let mut saved = Vec::new();
     for Checkpoint { outcome, warnings, .. } in checkpoints {
-        problems.extend(
-            warnings.iter().filter(|it| matches!(it, Warning::Index(_))).map(Warning::to_string),
-        );
+        let of_index = warnings.iter().filter(|warning| matches!(warning, Warning::Index(_)));
+        problems.extend(of_index.map(Warning::to_string));
         if let Outcome::Archived(new) = outcome {
             saved.push(new);
         }

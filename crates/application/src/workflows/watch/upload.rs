@@ -48,9 +48,8 @@ pub async fn once(job: &Jobs, reporter: &mut Reporter) -> bool {
 
 async fn agreed(job: &Jobs) -> Result<(Upload, bool)> {
     let remote = Remote::selected(&job.replica()).await?;
-    let target = remote.target.clone();
-    let (_lock, plan) =
-        job.run(move |app| replica::plan_agreed(&app.replica, &target, None)).await?;
+    let plan = remote.run(|replica, target| replica::plan_agreed(replica, target, None));
+    let (_lock, plan) = plan.await?;
     let unconfirmed = !plan.unconfirmed.is_empty();
     Ok((replica::upload(&remote, plan, || async {}).await?, unconfirmed))
 }
