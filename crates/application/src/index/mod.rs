@@ -15,7 +15,9 @@ mod titles;
 
 use std::sync::Arc;
 
-use crate::{Locks, Task, archive::Archive};
+use hoarder_domain::archive::CatalogKey;
+
+use crate::{Locks, OrLog, Task, archive::Archive};
 
 pub use error::IndexError;
 pub use glance::{Glance, glance};
@@ -41,4 +43,11 @@ pub struct Indexer {
     /// An index in memory, to search while `store` is unusable and its disk cannot be written.
     pub(crate) fallback: Arc<dyn ports::IndexStore>,
     pub(crate) locks: Arc<dyn Locks>,
+}
+
+/// Only the index still knows the working folder of a pruned session that has no cached file.
+pub(crate) fn cwd_of(store: &dyn ports::IndexStore, key: &CatalogKey) -> Option<String> {
+    let index = store.reader().or_log("open the index")??;
+    let number = index.numbers(Some(key), None, false).ok()?.into_iter().next()?;
+    index.session(number).ok()?.opening.cwd
 }

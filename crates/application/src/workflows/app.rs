@@ -11,7 +11,7 @@ use crate::{
     },
     decisions::Decisions,
     git_catalog::{GitCatalogWriter, Worktrees},
-    index::{Indexer, ports::IndexStore},
+    index::{self, Indexer, ports::IndexStore},
     memory::{Memories, ports::LearnedStore},
     notes::NoteStore,
     predecessors::Predecessors,
@@ -139,6 +139,7 @@ impl App {
 }
 
 fn archive(ports: &Ports, task: &Arc<Task>, collecting: Collecting) -> Archive {
+    let index = ports.index.clone();
     Archive {
         task: task.clone(),
         sources: Sources::new(task.clone(), ports.sources.clone(), ports.files.clone(), collecting),
@@ -164,6 +165,7 @@ fn archive(ports: &Ports, task: &Arc<Task>, collecting: Collecting) -> Archive {
         cache: ports.file_cache.clone(),
         new_revisions: ports.new_revisions.clone(),
         decisions: ports.decisions.clone(),
+        indexed_cwd: Box::new(move |key| index::cwd_of(&*index, key)),
         lookups: Default::default(),
     }
 }

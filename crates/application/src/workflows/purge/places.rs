@@ -8,7 +8,7 @@ use std::{
 use hoarder_domain::archive::{Catalog, CatalogKey, SessionId};
 
 use crate::{
-    Error, OrLog, Result,
+    Error, Result,
     archive::{
         Ancestry,
         discover::{files_by_session, sidecars_of},
@@ -75,9 +75,7 @@ fn projects(app: &App, own: &BTreeSet<CatalogKey>, here: &Path) -> Result<BTreeS
         let Ok(catalog) = app.archive.catalog(key) else { continue };
         let cwd = catalog.source(catalog.current()).and_then(|file| file.cwd_digest);
         if own.contains(key) || cwd.is_none_or(|cwd| seen.insert(cwd)) {
-            folders.extend(
-                app.archive.cwd_of(&catalog)?.or_else(|| indexed_cwd(app, key)).map(PathBuf::from),
-            );
+            folders.extend(app.archive.cwd_of(&catalog)?.map(PathBuf::from));
         }
     }
     if app.archive.projects.ids(here)?.iter().any(|id| ids.contains(id)) {
@@ -85,13 +83,6 @@ fn projects(app: &App, own: &BTreeSet<CatalogKey>, here: &Path) -> Result<BTreeS
     }
     folders.retain(|folder| folder.is_absolute());
     Ok(folders.iter().map(|folder| app.archive.projects.root_of(folder)).collect())
-}
-
-/// Only the index still knows the working folder of a pruned session that has no file.
-fn indexed_cwd(app: &App, key: &CatalogKey) -> Option<String> {
-    let index = app.indexer.store.reader().or_log("open the index")??;
-    let number = index.numbers(Some(key), None, false).ok()?.into_iter().next()?;
-    index.session(number).ok()?.opening.cwd
 }
 
 fn forks(app: &App, catalogs: &[Catalog]) -> Result<Vec<CatalogKey>> {

@@ -1,7 +1,9 @@
 //! Notes and tombstones in the bucket.
 
 use serde_json::json;
-use session_hoarder::{Ask, Caller, Digest, Error, Held, MemoryKind, Rebuild, Recall, Remember};
+use session_hoarder::{
+    Ask, Caller, Digest, Error, Held, MemoryKind, Rebuild, Recall, Remember, SessionChoice,
+};
 
 use crate::{
     agent::Agent,
@@ -171,4 +173,23 @@ async fn a_pruned_session_keeps_its_memories_without_a_download() {
     assert_eq!(machine.hoarder().memory_status(None).await.unwrap().unread.len(), 1);
     machine.hoarder().learn("a").await.unwrap();
     assert_eq!(everything(&machine).await, [RULE]);
+}
+
+#[tokio::test]
+async fn the_tools_respect_the_opt_out_of_a_pruned_session_that_only_the_index_can_place() {
+    let machine = Machine::new();
+    let private = machine.folder("private");
+    let path = machine.session_in(&private, "private");
+    machine.import().await;
+    machine.upload().await;
+    machine.prune().await;
+    write(&private.join(".pi/session-hoarder.json"), r#"{ "enabled": false }"#);
+    remove(&path);
+    machine.lose_cache();
+
+    let choice = SessionChoice { session: Some("private".into()), ..SessionChoice::default() };
+    let caller = Caller { cwd: machine.project(), ..Caller::default() };
+    let answer =
+        machine.hoarder().answer(caller, Ask::Grep { choice, pattern: "*".into() }, 1).await;
+    assert!(matches!(&answer, Err(Error::Refused(why)) if why.contains("opted out")), "{answer:?}");
 }

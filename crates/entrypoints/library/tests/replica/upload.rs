@@ -238,3 +238,18 @@ async fn a_programs_own_store_serves_as_the_replica_without_any_settings() {
     open(&other).pull(false).await.unwrap();
     assert_eq!(other.cat("a", None).await, bytes);
 }
+
+#[tokio::test]
+async fn a_pruned_session_whose_folder_only_the_index_knows_is_still_uploaded() {
+    let machine = Machine::new();
+    let path = machine.session("a");
+    machine.import().await;
+    machine.upload().await;
+    machine.prune().await;
+    append(&path, prompt("later"));
+    machine.checkpoint(&path).await;
+    remove(&path);
+    machine.lose_cache();
+    let upload = machine.upload().await;
+    assert_eq!((upload.sessions, upload.withheld), (1, 0));
+}
