@@ -21,16 +21,16 @@ pub fn find(archive: &Archive, query: &str, path: &Path) -> Result<Catalog> {
     let mut keys = archive.keys()?;
     keys.retain(CatalogKey::may_contain(core));
     let ids: Vec<_> = keys.iter().map(|key| (key, session_of(archive, key, core))).collect();
-    let matching = |test: &dyn Fn(&str, &str) -> bool| -> Vec<_> {
-        ids.iter().filter(|(key, session)| names(query, key, session, test)).collect()
+    let matching = |partly| -> Vec<_> {
+        ids.iter().filter(|(key, session)| is_named(query, key, session, partly)).collect()
     };
 
-    let mut matches = matching(&|id, text| id == text);
+    let mut matches = matching(false);
     if matches.is_empty() {
         if let Some(key) = key_of_file(archive, path) {
             return archive.catalog(&key);
         }
-        matches = matching(&is_part);
+        matches = matching(true);
     }
     match matches.as_slice() {
         [] => Err(Error::UnknownSession(query.into())),
@@ -64,26 +64,14 @@ fn session_of(archive: &Archive, key: &CatalogKey, guess: &str) -> SessionId {
 
 /// Whether `query` names the session by its whole id, or else with `partly` by its start or end.
 pub(crate) fn is_named(query: &str, key: &CatalogKey, session: &SessionId, partly: bool) -> bool {
-    names(query, key, session, &|id, text| id == text || (partly && is_part(id, text)))
-}
-
-/// Whether `text` is the start or the end of `id`.
-pub(crate) fn is_part(id: &str, text: &str) -> bool {
-    !text.is_empty() && (id.starts_with(text) || id.ends_with(text))
-}
-
-/// Whether `query` names the session. `test` says whether an id matches a text.
-pub(crate) fn names(
-    query: &str,
-    key: &CatalogKey,
-    session: &SessionId,
-    test: &dyn Fn(&str, &str) -> bool,
-) -> bool {
+    let id = &session.id;
+    let is_part = |text: &str| !text.is_empty() && (id.starts_with(text) || id.ends_with(text));
+    let fits = |text: &str| id == text || (partly && is_part(text));
     let in_repository = |start: &str| key.repository().to_string().starts_with(start);
     let unscoped = query.rsplit_once('@').filter(|(_, start)| in_repository(start));
     [query].into_iter().chain(unscoped.map(|(text, _)| text)).any(|text| {
         let bare = text.split_once(':').filter(|(name, _)| *name == session.provider.as_str());
-        test(&session.id, text) || bare.is_some_and(|(_, id)| test(&session.id, id))
+        fits(text) || bare.is_some_and(|(_, id)| fits(id))
     })
 }
 

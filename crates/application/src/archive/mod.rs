@@ -13,7 +13,7 @@ pub(crate) mod discover;
 pub(crate) mod error;
 mod examine;
 mod failures;
-pub(crate) mod find;
+mod find;
 mod input;
 mod purged;
 mod repair;

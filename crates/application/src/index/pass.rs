@@ -15,7 +15,7 @@ use hoarder_domain::{
     Time,
     archive::{Catalog, CatalogKey, Change, Provider},
 };
-use itertools::Itertools;
+use itertools::{Either, Itertools};
 
 use super::{
     Indexer, PARSER,
@@ -171,13 +171,13 @@ pub fn rebuild(indexer: &Indexer, which: &Rebuild) -> Result<IndexReport> {
         let wanted = which.provider.as_ref().is_none_or(|it| *it == catalog.session().provider)
             && which.since.is_none_or(|since| catalog.current().modified_at >= since);
         wanted.then(|| match progress::check_readable(&indexer.archive, &catalog) {
-            Ok(()) => Ok(key.clone()),
-            Err(error) => Err((key.clone(), error)),
+            Ok(()) => Either::Left(key.clone()),
+            Err(error) => Either::Right((key.clone(), error)),
         })
     };
     let checked = indexer.task.each_on_two_threads(&indexer.archive.keys()?, check)?;
     let (chosen, mut kept): (HashSet<_>, BTreeMap<_, _>) =
-        checked.into_iter().flatten().partition_result();
+        checked.into_iter().flatten().partition_map(|either| either);
     indexer.store.set_behind(true);
     if *which == Rebuild::default() && kept.is_empty() {
         indexer.store.reset()?;

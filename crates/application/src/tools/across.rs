@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use hoarder_domain::archive::Provider;
+use itertools::Itertools;
 
 use super::{
     OPTED_OUT, ToolAnswer, Tools,
@@ -36,27 +37,17 @@ pub fn listed(
     page: usize,
     advice: &str,
 ) -> ToolAnswer {
-    let caveat = if found.incomplete {
-        " The index is still being built, so this is incomplete."
-    } else {
-        ""
-    };
+    let building = " The index is still being built, so this is incomplete.";
+    let caveat = if found.incomplete { building } else { "" };
     let opted_out = if found.opted_out > 0 { OPTED_OUT } else { "" };
     let items: Vec<_> = found.hits.iter().map(item).collect();
-    ToolAnswer::listing(
-        &items,
-        noun,
-        page,
-        found.more,
-        format!("{advice}{caveat}{opted_out}").trim(),
-    )
+    let advice = format!("{advice}{caveat}{opted_out}");
+    ToolAnswer::listing(&items, noun, page, found.more, advice.trim())
 }
 
 fn about(session: &IndexedSession) -> String {
-    let (project, title) = (
-        session.project.as_deref().unwrap_or("no project"),
-        session.title.as_deref().unwrap_or_default(),
-    );
+    let project = session.project.as_deref().unwrap_or("no project");
+    let title = session.title.as_deref().unwrap_or_default();
     let own = &session.session;
     let name = if own.provider == Provider::pi() { own.id.clone() } else { own.to_string() };
     format!("session {name:.140} ({project:.60}) {title}")
@@ -78,13 +69,8 @@ pub fn messages(
         (true, false) => "Try fewer words, or allProjects.",
         (true, true) => "Try fewer words.",
     };
-    Ok(listed(
-        &found,
-        |hit| format!("{}\n{}", about(&hit.session), overview(hit)),
-        "result",
-        page,
-        advice,
-    ))
+    let item = |hit: &Hit| format!("{}\n{}", about(&hit.session), overview(hit));
+    Ok(listed(&found, item, "result", page, advice))
 }
 
 pub fn sessions(cx: &Tools, query: &str, page: usize) -> Result<ToolAnswer> {
@@ -104,21 +90,14 @@ pub fn sessions(cx: &Tools, query: &str, page: usize) -> Result<ToolAnswer> {
 }
 
 pub fn list(cx: &Tools, caller: &Caller, page: usize) -> Result<ToolAnswer> {
-    let within = Within {
-        cwd: Some(caller.cwd.to_string_lossy().into_owned()),
-        own_only: true,
-        ..Within::default()
-    };
+    let cwd = Some(caller.cwd.to_string_lossy().into_owned());
+    let within = Within { cwd, own_only: true, ..Within::default() };
     let (sessions, _) = search::recent(&cx.indexer, &within, true, page * PAGE + 1)?;
     let own = caller.file.as_ref().and_then(|file| cx.archive.key_of_file(file));
     let item = |session: &IndexedSession| {
         let active = if own.as_ref() == Some(&session.key) { ", active" } else { "" };
-        format!(
-            "{}\n{}, {} entries{active}",
-            about(session),
-            session.updated_at.map(minute).unwrap_or_default(),
-            session.entries
-        )
+        let updated = session.updated_at.map(minute).unwrap_or_default();
+        format!("{}\n{updated}, {} entries{active}", about(session), session.entries)
     };
     let items: Vec<_> = sessions.iter().skip((page - 1) * PAGE).take(PAGE).map(item).collect();
     let advice = if cx.archive.projects.collects(within.cwd.as_deref()) { "" } else { OPTED_OUT };
@@ -145,21 +124,10 @@ impl Reranking {
             let (number, reason) = line.split_at(line.find(|c: char| !c.is_ascii_digit())?);
             let place =
                 number.parse::<usize>().ok()?.checked_sub(1).filter(|place| *place < candidates)?;
-            Some((
-                place,
-                format!(
-                    "{:.200}",
-                    reason.trim_start_matches([':', '.', ')', ']', '*', '-', ' ']).trim()
-                ),
-            ))
+            let reason = reason.trim_start_matches([':', '.', ')', ']', '*', '-', ' ']).trim();
+            Some((place, format!("{reason:.200}")))
         };
-        let mut picks = Vec::<(usize, String)>::new();
-        for (place, reason) in answer.lines().filter_map(pick) {
-            if picks.len() < Self::SHOWN && picks.iter().all(|(taken, _)| *taken != place) {
-                picks.push((place, reason));
-            }
-        }
-        picks
+        answer.lines().filter_map(pick).unique_by(|(place, _)| *place).take(Self::SHOWN).collect()
     }
 }
 
@@ -170,9 +138,8 @@ pub fn reranking(cx: &Tools, topic: &str) -> Result<Reranking> {
     let mut body = String::new();
     for (number, hit) in (1..).zip(&candidates) {
         let within = Within { session: Some(hit.session.key.clone()), ..Within::default() };
-        let passages =
-            search::search(&cx.indexer, &Search { within, limit: PASSAGES, ..paged(topic, 1) })?
-                .hits;
+        let best = Search { within, limit: PASSAGES, ..paged(topic, 1) };
+        let passages = search::search(&cx.indexer, &best)?.hits;
         let passages: String =
             passages.iter().map(|hit| format!("\n  {}: {}", hit.role, hit.snippet.text)).collect();
         let title = hit.session.title.as_deref().unwrap_or_default();
@@ -183,8 +150,6 @@ pub fn reranking(cx: &Tools, topic: &str) -> Result<Reranking> {
          `number: a one-line reason`, and nothing else.",
         Reranking::SHOWN
     );
-    Ok(Reranking {
-        candidates,
-        prompt: ToolAnswer::quoting(body.trim_end(), String::new(), 1, false, &task).text,
-    })
+    let prompt = ToolAnswer::quoting(body.trim_end(), String::new(), 1, false, &task).text;
+    Ok(Reranking { candidates, prompt })
 }

@@ -1,6 +1,7 @@
 //! The tools that recall, store and forget memories.
 
 use hoarder_domain::memory::{Held, MemoryKind, Recalled};
+use itertools::Itertools;
 
 use super::{OPTED_OUT, ToolAnswer, Tools};
 use crate::{
@@ -59,30 +60,23 @@ pub fn recall(cx: &Tools, mut recall: Recall, page: usize) -> Result<ToolAnswer>
 fn item(recalled: &Recalled, with_project: bool) -> String {
     let Recalled { memory, reversed_by, .. } = recalled;
     let Held { said, source } = memory;
+    let project = source.project.as_ref().filter(|_| with_project);
     let parts = [
         Some(format!("[{}] {}", said.hash.short(), said.kind.name())),
         Some(memory.author().to_owned()),
         said.at.map(|at| format!("{:.10}", at.to_string())),
         memory.session().map(|it| format!("session {}:{}", it.provider.as_str(), cut(&it.id, 100))),
         said.entry.as_ref().map(|entry| format!("entry {}", cut(entry, 64))),
-        source
-            .project
-            .as_ref()
-            .filter(|_| with_project)
-            .map(|name| format!("project {}", cut(name, 60))),
+        project.map(|name| format!("project {}", cut(name, 60))),
     ];
-    let heading = parts.into_iter().flatten().collect::<Vec<_>>().join(", ");
+    let heading = parts.into_iter().flatten().join(", ").replace(char::is_control, " ");
     let reversal = reversed_by.as_ref().map(|later| {
         let (hash, text) = (later.said.hash.short(), cut(&later.said.text, 300));
         format!("NO LONGER CURRENT, reversed by [{hash}]: {text}\nIt was: ")
     });
     // Indented, a quote cannot pass for the heading of another memory.
     let text = reversal.unwrap_or_default() + &cut(&said.text, 2_000);
-    format!(
-        "{}\n  {}",
-        heading.replace(char::is_control, " "),
-        cut(&text.replace('\n', "\n  "), 2_800)
-    )
+    format!("{heading}\n  {}", cut(&text.replace('\n', "\n  "), 2_800))
 }
 
 fn cut(text: &str, bytes: usize) -> String {
@@ -111,7 +105,6 @@ pub fn forget(cx: &Tools, target: &str) -> Result<ToolAnswer> {
 
 pub fn status(cx: &Tools, caller: &Caller) -> Result<ToolAnswer> {
     let status = memory::status(&cx.memories, Some(&caller.cwd))?;
-    let lines: Vec<_> = status.lines().iter().map(|(label, it)| format!("{label}: {it}")).collect();
-    let body = lines.join("\n");
+    let body = status.lines().iter().map(|(label, value)| format!("{label}: {value}")).join("\n");
     Ok(ToolAnswer { text: body.clone(), body, summary: memories(status.memories), more: false })
 }

@@ -4,6 +4,7 @@ use hoarder_domain::{
     Time,
     conversation::{ModelView, Standing},
 };
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -38,9 +39,8 @@ impl ToolAnswer {
         advice: &str,
     ) -> Self {
         let next = more.then(|| format!("There is more: call again with page {}.", page + 1));
-        let after: Vec<_> =
-            next.into_iter().chain((!advice.is_empty()).then(|| advice.to_owned())).collect();
-        let after = after.join(" ");
+        let after =
+            next.as_deref().into_iter().chain((!advice.is_empty()).then_some(advice)).join(" ");
         // History must not be able to end its own quotation.
         let text = match body.is_empty() {
             true => format!("{summary}. {after}"),
@@ -63,13 +63,7 @@ impl ToolAnswer {
             0 => format!("No {noun}s{}", if page > 1 { " on this page" } else { "" }),
             count => crate::words::count(count as u64, noun) + if more { ", and more" } else { "" },
         };
-        Self::quoting(
-            &items.iter().map(cut).collect::<Vec<_>>().join("\n\n"),
-            summary,
-            page,
-            more,
-            advice,
-        )
+        Self::quoting(&items.iter().map(cut).join("\n\n"), summary, page, more, advice)
     }
 }
 
@@ -90,7 +84,7 @@ pub fn heading(
         tool.map(|it| format!("{:.60}", ModelView::masked(it))),
         standing,
     ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    parts.into_iter().flatten().join(" ")
 }
 
 pub fn minute(time: Time) -> String {

@@ -152,17 +152,8 @@ impl Tool {
         parameters: fn() -> Value,
         parse: fn(Value) -> Result<Ask>,
     ) -> Self {
-        let (description, replaces) = ("", "pi-goosedump");
-        Self {
-            name,
-            group,
-            description,
-            snippet: None,
-            guideline: None,
-            parameters,
-            replaces,
-            parse,
-        }
+        let (description, snippet, guideline, replaces) = ("", None, None, "pi-goosedump");
+        Self { name, group, description, snippet, guideline, parameters, replaces, parse }
     }
 }
 

@@ -28,11 +28,8 @@ const WIDEN: &str = "Try other words, or scope \"all\".";
 const NO_REGEX: &str = "The pattern is a glob, not a regular expression: use *, ? and [a-z].";
 
 pub fn search(cx: &Tools, chosen: &Chosen, query: &str, page: usize) -> Result<ToolAnswer> {
-    let within = Within {
-        session: Some(chosen.catalog.key().clone()),
-        branch: chosen.branch.clone(),
-        ..Within::default()
-    };
+    let (session, branch) = (Some(chosen.catalog.key().clone()), chosen.branch.clone());
+    let within = Within { session, branch, ..Within::default() };
     let found = search::search(&cx.indexer, &Search { within, ..paged(query, page) })?;
     Ok(listed(&found, overview, "result", page, if found.hits.is_empty() { WIDEN } else { EXPAND }))
 }
@@ -46,20 +43,15 @@ pub fn grep(cx: &Tools, chosen: &Chosen, pattern: &str, page: usize) -> Result<T
         let own_calls: Vec<_> =
             step.entry.calls().filter(|call| call.is_echo()).map(|call| call.text()).collect();
         let own_call = |line: &&str| own_calls.iter().any(|call| call.contains(*line));
-        let mut lines = text
-            .lines()
-            .filter_map(|line| Some((line, glob.find(line)?)))
-            .filter(|(line, _)| !own_call(line));
-        let shown: Vec<_> = lines
-            .by_ref()
-            .take(3)
-            .map(|(line, at)| Snippet::around(line, &[at]).marked(">>>", "<<<"))
-            .collect();
-        let rest = Some(lines.count())
-            .filter(|rest| *rest > 0)
-            .map(|rest| format!("\n({rest} more lines match)"));
-        (!shown.is_empty())
-            .then(|| format!("{}\n{}{}", title(step), shown.join("\n"), rest.unwrap_or_default()))
+        let found = text.lines().filter_map(|line| Some((line, glob.find(line)?)));
+        let mut lines = found.filter(|(line, _)| !own_call(line));
+        let snippet = |(line, at)| Snippet::around(line, &[at]).marked(">>>", "<<<");
+        let shown: Vec<_> = lines.by_ref().take(3).map(snippet).collect();
+        let rest = match lines.count() {
+            0 => String::new(),
+            rest => format!("\n({rest} more lines match)"),
+        };
+        (!shown.is_empty()).then(|| format!("{}\n{}{rest}", title(step), shown.join("\n")))
     };
     let mut items: Vec<_> =
         seen.steps().into_iter().filter_map(item).skip((page - 1) * PAGE).take(PAGE + 1).collect();
@@ -78,12 +70,8 @@ pub fn get(cx: &Tools, chosen: &Chosen, ids: &[String], page: usize) -> Result<T
     let in_scope: HashSet<_> = seen.steps().iter().map(|step| step.entry.id.as_str()).collect();
     let (mut shown, mut found, mut bytes, mut notes) = (String::new(), 0, 0, Vec::new());
     for id in ids.iter().take(MAX_IDS).map(|id| id.trim_matches(['[', ']', ' '])) {
-        match seen
-            .viewed
-            .conversation
-            .step(id)
-            .and_then(|step| Some((step, seen.text(step, MAX_PAGED_BYTES)?)))
-        {
+        let step = seen.viewed.conversation.step(id);
+        match step.and_then(|step| Some((step, seen.text(step, MAX_PAGED_BYTES)?))) {
             Some((step, text)) if in_scope.contains(id) => {
                 // Each entry may be a large sidecar, so only its share of the page is kept.
                 let entry =
@@ -122,13 +110,8 @@ fn title(step: &Step) -> String {
         Body::ToolResult { tool, .. } => tool.clone(),
         _ => None,
     };
-    heading(
-        &entry.id,
-        entry.at,
-        entry.role().unwrap_or(&entry.kind),
-        tool.as_deref(),
-        step.standing,
-    )
+    let role = entry.role().unwrap_or(&entry.kind);
+    heading(&entry.id, entry.at, role, tool.as_deref(), step.standing)
 }
 
 /// The chosen part of a session, as a model may see it.
@@ -144,12 +127,10 @@ impl<'a> Scoped<'a> {
     }
 
     fn steps(&self) -> Vec<&Step> {
+        let session = &self.viewed.conversation;
         match &self.chosen.branch {
-            Some(leaf) => self
-                .viewed
-                .conversation
-                .branch(leaf.as_deref().filter(|it| self.viewed.conversation.step(it).is_some())),
-            None => self.viewed.conversation.steps.iter().collect(),
+            Some(leaf) => session.branch(leaf.as_deref().filter(|id| session.step(id).is_some())),
+            None => session.steps.iter().collect(),
         }
     }
 

@@ -174,8 +174,7 @@ pub(crate) fn import_except(
         Err(error) => import.index_failure = Some(error),
     }
     app.task.cancel.check()?;
-    let archived =
-        import.checkpoints.iter().filter(|it| matches!(it.outcome, Outcome::Archived(_))).count();
+    let archived = import.archived().count();
     if archived > 0 || !import.failures.is_empty() {
         let (files, failed) = (import.checkpoints.len(), import.failures.len());
         tracing::info!(files, archived, failed, "imported");

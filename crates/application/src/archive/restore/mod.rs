@@ -186,11 +186,13 @@ pub fn restore_all(archive: &Archive, options: &RestoreOptions) -> Result<Restor
         archive.task.cancel.check()?;
         *result = round(false, keys);
     }
-    let results = results.into_iter().flatten().flatten().flat_map(|(key, versions)| {
-        versions.into_iter().map(move |version| version.map_err(|error| (key.clone(), error)))
-    });
-    let (restored, failures) = results.partition_result();
-    Ok(Restoration { restored, failures, unfetched: None })
+    let mut all = Restoration::default();
+    for (key, versions) in results.into_iter().flatten().flatten() {
+        let (restored, errors): (Vec<_>, Vec<_>) = versions.into_iter().partition_result();
+        all.restored.extend(restored);
+        all.failures.extend(errors.into_iter().map(|error| (key.clone(), error)));
+    }
+    Ok(all)
 }
 
 /// Whether it is a subagent, which goes beside its parent, or needs an earlier file.

@@ -7,7 +7,7 @@ use hoarder_domain::Backoff;
 use super::{Level, LiveContext};
 use crate::{
     Error, Progress, Result,
-    archive::{Outcome, Skip},
+    archive::Skip,
     workflows::{
         App, ImportOptions, checkpoint::update_databases_inside_pi, import::import_except,
     },
@@ -73,12 +73,8 @@ fn sweep(app: &App, cx: &LiveContext) -> Result<Sweep> {
     }
     // Invalid settings in another project stop archiving there, and are reported there.
     let failures = import.failures.iter().filter(|(_, error)| !matches!(error, Error::Settings(_)));
-    let unread = import.checkpoints.iter().filter_map(|checkpoint| match &checkpoint.outcome {
-        Outcome::Skipped(why @ Skip::Unreadable(_)) => {
-            Some(format!("{}: {why}", checkpoint.path.display()))
-        }
-        _ => None,
-    });
+    let unread = import.skipped().filter(|(_, why)| matches!(why, Skip::Unreadable(_)));
+    let unread = unread.map(|(path, why)| format!("{}: {why}", path.display()));
     let mut reasons = failures.map(|(_, error)| error.explained()).chain(unread);
     Ok(reasons.next().map_or(Sweep::Done, |first| {
         Sweep::Failed(format!("other sessions not archived: {}; {first}", reasons.count() + 1))

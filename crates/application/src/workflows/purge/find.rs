@@ -7,9 +7,7 @@ use hoarder_domain::archive::Catalog;
 use crate::{
     Error, Result,
     archive::{
-        Candidate,
-        find::{find, is_part, names},
-        lost_catalogs,
+        Candidate, find, is_named, lost_catalogs,
         ports::{Beginning, PurgeRecord},
     },
     git_catalog,
@@ -30,9 +28,9 @@ pub fn to_purge(app: &App, query: &str, path: &Path) -> Result<PurgeRecord> {
         Some(catalog) => Ok(vec![catalog]),
         None => archived(app, query, path),
     };
-    let is_exact = |it: &Catalog| names(query, it.key(), it.session(), &str::eq);
-    let exact = matching(&records, query, &str::eq);
-    let purged = if exact.is_empty() { matching(&records, query, &is_part) } else { exact.clone() };
+    let is_exact = |it: &Catalog| is_named(query, it.key(), it.session(), false);
+    let exact = matching(&records, query, false);
+    let purged = if exact.is_empty() { matching(&records, query, true) } else { exact.clone() };
     match (catalogs, purged.as_slice()) {
         (Err(unknown @ Error::UnknownSession(_)), []) => {
             of_lost_catalog(app, query)?.ok_or(unknown)
@@ -61,7 +59,7 @@ pub fn to_purge(app: &App, query: &str, path: &Path) -> Result<PurgeRecord> {
 pub fn purged(app: &App, query: &str, path: &Path) -> Result<PurgeRecord> {
     let records = records(app)?;
     let by_path = records.iter().filter(|record| record.files.contains(path)).collect();
-    let ways = [by_path, matching(&records, query, &str::eq), matching(&records, query, &is_part)];
+    let ways = [by_path, matching(&records, query, false), matching(&records, query, true)];
     match ways.iter().find(|found| !found.is_empty()).map(Vec::as_slice) {
         None => Err(Error::Refused(format!("no purged session matches {query:?}"))),
         Some([record]) => Ok((*record).clone()),
@@ -74,13 +72,10 @@ fn records(app: &App) -> Result<Vec<PurgeRecord>> {
     records.names()?.iter().filter_map(|name| records.read(name).transpose()).collect()
 }
 
-fn matching<'a>(
-    records: &'a [PurgeRecord],
-    query: &str,
-    test: &dyn Fn(&str, &str) -> bool,
-) -> Vec<&'a PurgeRecord> {
-    let fits =
-        |it: &&PurgeRecord| it.catalogs.iter().any(|key| names(query, key, &it.session(), test));
+fn matching<'a>(records: &'a [PurgeRecord], query: &str, partly: bool) -> Vec<&'a PurgeRecord> {
+    let fits = |it: &&PurgeRecord| {
+        it.catalogs.iter().any(|key| is_named(query, key, &it.session(), partly))
+    };
     records.iter().filter(fits).collect()
 }
 
@@ -127,6 +122,6 @@ fn of_catalogs(app: &App, query: &str, catalogs: &[Catalog]) -> Result<PurgeReco
 /// The record of the session with exactly this id, if its catalog is gone.
 fn of_lost_catalog(app: &App, query: &str) -> Result<Option<PurgeRecord>> {
     let mut lost = lost_catalogs(&app.archive)?.into_iter().flat_map(|damage| damage.affects);
-    let lost = lost.find(|it| names(query, &it.key, &it.session, &str::eq));
+    let lost = lost.find(|it| is_named(query, &it.key, &it.session, false));
     Ok(lost.map(|it| PurgeRecord { catalogs: [it.key].into(), ..PurgeRecord::new(it.session) }))
 }
