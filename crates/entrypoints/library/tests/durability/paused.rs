@@ -31,11 +31,14 @@ impl Paused {
         });
         let runtime = Builder::new_current_thread().build().unwrap();
         let mut future = Box::pin(scenario.job(&failpoints));
-        {
+        // A job can run on several threads in turn, and each starts only when the future is polled.
+        let has_arrived = (0..6000).any(|_| {
             let _inside = runtime.enter();
-            assert!(future.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending());
-        }
-        arrived.recv_timeout(std::time::Duration::from_secs(60)).expect("the job takes that step");
+            let poll = future.as_mut().poll(&mut Context::from_waker(Waker::noop()));
+            assert!(poll.is_pending(), "the job ended before step {step}");
+            arrived.recv_timeout(std::time::Duration::from_millis(10)).is_ok()
+        });
+        assert!(has_arrived, "the job takes step {step}");
         Self { future, hold, runtime }
     }
 
