@@ -33,12 +33,8 @@ pub struct Archive {
     pub(crate) cache: Arc<dyn FileCache>,
     pub(crate) new_revisions: Arc<dyn NewRevisions>,
     pub(crate) decisions: Arc<dyn Decisions>,
-    pub(crate) indexed_cwd: Box<IndexedCwd>,
     pub(crate) lookups: Lookups,
 }
-
-/// Looks up the working folder that the index has for a session.
-type IndexedCwd = dyn Fn(&CatalogKey) -> Option<String> + Send + Sync;
 
 /// Tables that take a pass over the whole archive, and so are built at most once for a task.
 #[derive(Default)]
@@ -121,18 +117,12 @@ impl Archive {
         Some(self.cache.file(path)?.archived?.key)
     }
 
-    /// A session's working folder, from its header or, if that is pruned, from the cache or the index.
+    /// A session's working folder, from its header or, if that is pruned, from the cache.
     pub(crate) fn cwd_of(&self, catalog: &Catalog) -> Result<Option<String>> {
         if let Some(header) = stored_header(self, catalog, catalog.current()) {
             return Ok(header.cwd);
         }
-        let cached = self.files_of(catalog.key())?.iter().find_map(|file| file.cwd.clone());
-        Ok(cached.or_else(|| (self.indexed_cwd)(catalog.key())))
-    }
-
-    /// Whether a session's project allows it to be used.
-    pub(crate) fn is_collected(&self, catalog: &Catalog) -> bool {
-        self.cwd_of(catalog).is_ok_and(|cwd| self.projects.collects(cwd.as_deref()))
+        Ok(self.files_of(catalog.key())?.iter().find_map(|file| file.cwd.clone()))
     }
 
     /// For a session whose working folder is unknown, whether that folder could have opted out.

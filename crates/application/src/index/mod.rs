@@ -15,9 +15,9 @@ mod titles;
 
 use std::sync::Arc;
 
-use hoarder_domain::archive::CatalogKey;
+use hoarder_domain::archive::{Catalog, CatalogKey};
 
-use crate::{Locks, OrLog, Task, archive::Archive};
+use crate::{Locks, OrLog, Result, Task, archive::Archive};
 
 pub use error::IndexError;
 pub use glance::{Glance, glance};
@@ -43,6 +43,18 @@ pub struct Indexer {
     /// An index in memory, to search while `store` is unusable and its disk cannot be written.
     pub(crate) fallback: Arc<dyn ports::IndexStore>,
     pub(crate) locks: Arc<dyn Locks>,
+}
+
+impl Indexer {
+    /// A session's working folder, from the archive or else from the index.
+    pub(crate) fn cwd_of(&self, catalog: &Catalog) -> Result<Option<String>> {
+        Ok(self.archive.cwd_of(catalog)?.or_else(|| cwd_of(&*self.store, catalog.key())))
+    }
+
+    /// Whether a session's project allows it to be used.
+    pub(crate) fn is_collected(&self, catalog: &Catalog) -> bool {
+        self.cwd_of(catalog).is_ok_and(|cwd| self.archive.projects.collects(cwd.as_deref()))
+    }
 }
 
 /// Only the index still knows the working folder of a pruned session that has no cached file.

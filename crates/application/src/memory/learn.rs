@@ -153,7 +153,7 @@ fn update_session(cx: &Memories, catalog: &Catalog, overview: &Overview) -> Resu
 }
 
 fn check_policy(cx: &Memories, catalog: &Catalog) -> Result<()> {
-    Ok(cx.archive.projects.policy(cx.archive.cwd_of(catalog)?.as_deref())?.check_collects()?)
+    Ok(cx.archive.projects.policy(cx.indexer.cwd_of(catalog)?.as_deref())?.check_collects()?)
 }
 
 fn read(cx: &Memories, catalog: &Catalog, overview: &Overview) -> Result<Learned> {

@@ -155,7 +155,7 @@ pub(super) fn visible(
             && allows(match overview.sessions.get(key) {
                 Some(session) => cx.archive.projects.collects(session.opening.cwd.as_deref()),
                 // Without a catalog it has no memories anyway.
-                None => cx.archive.catalog(key).map_or(true, |it| cx.archive.is_collected(&it)),
+                None => cx.archive.catalog(key).map_or(true, |it| cx.indexer.is_collected(&it)),
             })
     };
     let is_shown = |note: &Note| {

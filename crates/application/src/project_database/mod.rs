@@ -22,7 +22,7 @@ use crate::{
     archive::{self, Archive, SessionFilter},
     conversation::{Bytes, Cursor, read_from},
     git_catalog::Worktrees,
-    index::PARSER,
+    index::{Indexer, PARSER},
     sources::Item,
 };
 pub use error::DatabaseError;
@@ -31,6 +31,7 @@ pub use error::DatabaseError;
 pub struct Databases {
     pub(crate) task: Arc<Task>,
     pub(crate) archive: Arc<Archive>,
+    pub(crate) indexer: Arc<Indexer>,
     pub(crate) store: Arc<dyn ProjectDatabases>,
     pub(crate) worktrees: Arc<dyn Worktrees>,
 }
@@ -128,7 +129,7 @@ fn update(cx: &Databases, root: &Path, only: Option<Vec<CatalogKey>>) -> Result<
         cx.task.cancel.check()?;
         let written = cx.archive.catalog(&key).and_then(|catalog| {
             let wanted = belongs(&catalog)
-                && cx.archive.is_collected(&catalog)
+                && cx.indexer.is_collected(&catalog)
                 && ids.insert(catalog.session().id.clone());
             wanted.then(|| write_session(cx, &*database, &catalog)).transpose()
         });

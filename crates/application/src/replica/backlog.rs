@@ -272,7 +272,7 @@ fn waiting(
     }
     let cwd = match scope {
         Scope::One(_, Some(cwd)) => Some(cwd.clone()),
-        _ => replica.archive.cwd_of(&catalog)?,
+        _ => replica.archive.cwd_of(&catalog)?.or_else(|| (replica.recall_cwd)(key)),
     };
     Ok(Some(Waiting { catalog, cwd, ledger, revisions }))
 }

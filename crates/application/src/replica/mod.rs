@@ -20,6 +20,8 @@ mod upload;
 
 use std::sync::Arc;
 
+use hoarder_domain::archive::CatalogKey;
+
 use crate::{
     Locks, Task,
     archive::{Archive, ports::Receipts},
@@ -61,7 +63,11 @@ pub struct Replica {
     pub(crate) consents: Arc<dyn Consents>,
     pub(crate) findings: Arc<dyn ReplicaFindings>,
     pub(crate) locks: Arc<dyn Locks>,
+    pub(crate) recall_cwd: Box<RecallCwd>,
 }
+
+/// Finds the working folder of a pruned session, which is needed to rule out an opt-out.
+type RecallCwd = dyn Fn(&CatalogKey) -> Option<String> + Send + Sync;
 
 impl Replica {
     pub(crate) fn receipts(&self) -> &dyn Receipts {

@@ -143,7 +143,7 @@ impl Chosen {
         if cx.archive.decisions.holds(&Decision::Deleted(catalog.key().clone()))? {
             return Err(Error::Refused("the user has deleted that session".into()));
         }
-        if !cx.archive.is_collected(&catalog) {
+        if !cx.indexer.is_collected(&catalog) {
             return Err(Error::Refused(
                 "that session's project has opted out, so its history is not available".into(),
             ));

@@ -86,6 +86,7 @@ impl App {
             archive: archive.clone(),
             worktrees: ports.worktrees.clone(),
         });
+        let index = ports.index.clone();
         let replica = Replica {
             task: task.clone(),
             archive: archive.clone(),
@@ -94,6 +95,7 @@ impl App {
             buckets: ports.buckets.clone(),
             consents: ports.consents.clone(),
             findings: ports.replica_findings.clone(),
+            recall_cwd: Box::new(move |key| index::cwd_of(&*index, key)),
             locks: ports.locks.clone(),
         };
         let indexer = Arc::new(Indexer {
@@ -113,6 +115,7 @@ impl App {
         let databases = Databases {
             task: task.clone(),
             archive: archive.clone(),
+            indexer: indexer.clone(),
             store: ports.project_databases.clone(),
             worktrees: ports.worktrees.clone(),
         };
@@ -139,7 +142,6 @@ impl App {
 }
 
 fn archive(ports: &Ports, task: &Arc<Task>, collecting: Collecting) -> Archive {
-    let index = ports.index.clone();
     Archive {
         task: task.clone(),
         sources: Sources::new(task.clone(), ports.sources.clone(), ports.files.clone(), collecting),
@@ -165,7 +167,6 @@ fn archive(ports: &Ports, task: &Arc<Task>, collecting: Collecting) -> Archive {
         cache: ports.file_cache.clone(),
         new_revisions: ports.new_revisions.clone(),
         decisions: ports.decisions.clone(),
-        indexed_cwd: Box::new(move |key| index::cwd_of(&*index, key)),
         lookups: Default::default(),
     }
 }

@@ -75,7 +75,7 @@ fn projects(app: &App, own: &BTreeSet<CatalogKey>, here: &Path) -> Result<BTreeS
         let Ok(catalog) = app.archive.catalog(key) else { continue };
         let cwd = catalog.source(catalog.current()).and_then(|file| file.cwd_digest);
         if own.contains(key) || cwd.is_none_or(|cwd| seen.insert(cwd)) {
-            folders.extend(app.archive.cwd_of(&catalog)?.map(PathBuf::from));
+            folders.extend(app.indexer.cwd_of(&catalog)?.map(PathBuf::from));
         }
     }
     if app.archive.projects.ids(here)?.iter().any(|id| ids.contains(id)) {
