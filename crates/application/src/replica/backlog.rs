@@ -104,6 +104,15 @@ pub struct Backlog {
     pub bytes: u64,
 }
 
+/// `3 revisions of 2 sessions (2.4 MB)`.
+impl std::fmt::Display for Backlog {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let revisions = count(self.revisions as u64, "revision");
+        let sessions = count(self.sessions as u64, "session");
+        write!(f, "{revisions} of {sessions} ({})", size(self.bytes))
+    }
+}
+
 impl Backlog {
     /// `2 sessions (3.1 kB)`, for the noun `session`.
     pub(crate) fn amount(&self, noun: &str) -> String {

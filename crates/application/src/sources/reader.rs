@@ -71,3 +71,9 @@ pub struct LineProblem {
     /// What is wrong, and what was done about it.
     pub text: String,
 }
+
+impl std::fmt::Display for LineProblem {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "line {}: {}", self.line, self.text)
+    }
+}

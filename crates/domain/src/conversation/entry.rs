@@ -142,6 +142,13 @@ pub struct Model {
     pub id: String,
 }
 
+impl Model {
+    /// `provider/id`, or only the id if the provider is unknown.
+    pub fn full_name(&self) -> String {
+        self.provider.as_ref().map_or(self.id.clone(), |provider| format!("{provider}/{}", self.id))
+    }
+}
+
 /// The first entry that a compaction keeps.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(untagged)]

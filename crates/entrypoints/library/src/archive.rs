@@ -33,8 +33,8 @@ impl Hoarder {
     }
 
     /// The archived sessions that pass `filter`.
-    pub async fn sessions(&self, mut filter: SessionFilter) -> Result<Listing> {
-        filter.project = filter.project.map(|folder| self.environment.absolute(folder));
+    pub async fn sessions(&self, filter: SessionFilter) -> Result<Listing> {
+        let filter = self.absolute_filter(filter);
         self.job.run(move |app| archive::list(&app.archive, &filter)).await
     }
 
@@ -106,7 +106,7 @@ impl Hoarder {
     /// The archive keeps the session, but it leaves searches until it is restored by name.
     pub async fn delete(&self, session: &str, open: Option<&Path>) -> Result<Vec<PathBuf>> {
         let catalog = self.catalog(session).await?;
-        let open = open.map(|it| self.environment.absolute(it));
+        let open = open.map(|file| self.environment.absolute(file));
         self.job.run(move |app| archive::delete(&app.archive, &catalog, open.as_deref())).await
     }
 

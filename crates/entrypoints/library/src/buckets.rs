@@ -21,11 +21,8 @@ pub struct FixedTarget {
 
 impl SettingsFile for FixedTarget {
     fn read(&self) -> Result<Settings> {
-        Ok(Settings {
-            target: Some(self.target.clone()),
-            s3_selected: true,
-            ..self.settings_file.read()?
-        })
+        let target = Some(self.target.clone());
+        Ok(Settings { target, s3_selected: true, ..self.settings_file.read()? })
     }
 
     fn path(&self) -> &Path {
@@ -39,27 +36,14 @@ impl SettingsFile for FixedTarget {
 
 #[cfg(feature = "s3")]
 mod with_s3 {
-    use std::{sync::Arc, time::Duration};
+    use std::sync::Arc;
 
-    pub use hoarder_adapters::s3::PATIENCE;
-    use hoarder_adapters::s3::{S3Buckets, StoreBuckets, object_store::ObjectStore};
+    use hoarder_adapters::s3::{PATIENCE, S3Buckets, object_store::ObjectStore};
     use hoarder_application::replica::Buckets;
     use hoarder_domain::{archive::SessionId, replica::Target};
 
     pub fn usual() -> Arc<dyn Buckets> {
-        of_settings(PATIENCE)
-    }
-
-    pub fn of_settings(patience: Duration) -> Arc<dyn Buckets> {
-        Arc::new(S3Buckets::new(patience))
-    }
-
-    pub fn of_store(
-        store: Arc<dyn ObjectStore>,
-        fixed: bool,
-        patience: Duration,
-    ) -> Arc<dyn Buckets> {
-        Arc::new(StoreBuckets { store, patience, fixed })
+        Arc::new(S3Buckets::new(PATIENCE))
     }
 
     pub fn target_for(name: &str, store: &dyn ObjectStore) -> Target {

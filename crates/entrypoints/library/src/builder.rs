@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+#[cfg(feature = "s3")]
+use hoarder_adapters::s3::{PATIENCE, S3Buckets, StoreBuckets};
 use hoarder_adapters::{
     filesystem::{
         self, Disk, FsCache, FsCatalogs, FsDecisions, FsEvents, FsFiles, FsLocation, FsLocks,
@@ -17,7 +19,7 @@ use hoarder_application::{
     archive::ports::{Catalogs, ObjectStore},
     replica::{Buckets, pin_consents},
     sources::{Registry, Source},
-    workflows::{Ports, ports::SettingsFile},
+    workflows::{Jobs, Ports, ports::SettingsFile},
 };
 use hoarder_domain::replica::Target;
 use hoarder_failpoints::Failpoints;
@@ -71,7 +73,8 @@ impl Builder {
     #[cfg(feature = "s3")]
     pub fn replica(self, name: &str, store: Arc<dyn crate::object_store::ObjectStore>) -> Self {
         let fixed_target = Some(buckets::target_for(name, &*store));
-        Self { buckets: buckets::of_store(store, true, buckets::PATIENCE), fixed_target, ..self }
+        let buckets = Arc::new(StoreBuckets { store, patience: PATIENCE, fixed: true });
+        Self { buckets, fixed_target, ..self }
     }
 
     /// Lets a test stand in for the bucket in the settings, and wait less for a server that hangs.
@@ -82,10 +85,10 @@ impl Builder {
         store: Option<Arc<dyn crate::object_store::ObjectStore>>,
         patience: std::time::Duration,
     ) -> Self {
-        let buckets = store.map_or_else(
-            || buckets::of_settings(patience),
-            |it| buckets::of_store(it, false, patience),
-        );
+        let buckets: Arc<dyn Buckets> = match store {
+            Some(store) => Arc::new(StoreBuckets { store, patience, fixed: false }),
+            None => Arc::new(S3Buckets::new(patience)),
+        };
         Self { buckets, ..self }
     }
 
@@ -151,7 +154,13 @@ impl Builder {
             sources: self.more_sources.into_iter().fold(sources(&environment), Registry::with),
             host: Arc::new(pi(&environment)),
         };
-        let hoarder = Hoarder::new(ports, settings, environment, root);
+        let hoarder = Hoarder {
+            job: Jobs::new(ports),
+            large_downloads: false,
+            settings: settings.into(),
+            environment: environment.into(),
+            root: root.into(),
+        };
         // An archive that cannot be written still opens, and then its sources cannot be changed.
         hoarder
             .job

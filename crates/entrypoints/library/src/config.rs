@@ -19,10 +19,8 @@ pub struct Config {
 impl Config {
     /// The file in the agent folder of `environment`.
     pub fn of(environment: &Environment) -> Self {
-        Self {
-            file: FsSettings::in_folder(&environment.agent_dir),
-            environment: environment.clone(),
-        }
+        let file = FsSettings::in_folder(&environment.agent_dir);
+        Self { file, environment: environment.clone() }
     }
 
     /// Where it is, or would be.

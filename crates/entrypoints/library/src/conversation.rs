@@ -48,7 +48,8 @@ impl Hoarder {
         let entries = match self.job.run(read()).await {
             // The entry may be in an earlier revision that was pruned.
             Err(Error::ObjectRemote { .. } | Error::UnknownEntry { .. }) => {
-                let text = catalog.revisions().iter().flat_map(|it| it.segments.clone());
+                let text =
+                    catalog.revisions().iter().flat_map(|revision| revision.segments.clone());
                 self.with_objects(Retrieval::Objects(catalog.clone(), text.collect()), read()).await
             }
             result => result,
@@ -97,7 +98,7 @@ impl Hoarder {
         self.job.run(move |app| conversation::secrets(&app.archive, &filter)).await
     }
 
-    fn absolute_filter(&self, filter: SessionFilter) -> SessionFilter {
+    pub(crate) fn absolute_filter(&self, filter: SessionFilter) -> SessionFilter {
         let project = filter.project.map(|folder| self.environment.absolute(folder));
         SessionFilter { project, ..filter }
     }

@@ -48,7 +48,7 @@ impl Environment {
         environment.current_dir = env::current_dir().unwrap_or(environment.current_dir);
         let folder = |name, usual: &str| {
             expand(variable(name).unwrap_or_else(|| usual.into()))
-                .map(|it| environment.absolute(it))
+                .map(|path| environment.absolute(path))
         };
         let (claude_dir, codex_dir) =
             (folder("CLAUDE_CONFIG_DIR", "~/.claude"), folder("CODEX_HOME", "~/.codex"));

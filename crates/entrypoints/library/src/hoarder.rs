@@ -9,7 +9,7 @@ use std::{
 use hoarder_adapters::predecessors;
 use hoarder_application::{
     replica::{self, Retrieval},
-    workflows::{App, Jobs, Ports},
+    workflows::{App, Jobs},
 };
 
 use crate::{Builder, Catalog, Environment, Error, Progress, Result, Settings};
@@ -29,9 +29,9 @@ pub struct Hoarder {
     pub(crate) job: Jobs,
     /// Whether a download above the user's limit has been agreed to.
     pub(crate) large_downloads: bool,
-    settings: Arc<Settings>,
+    pub(crate) settings: Arc<Settings>,
     pub(crate) environment: Arc<Environment>,
-    root: Arc<Path>,
+    pub(crate) root: Arc<Path>,
 }
 
 impl Hoarder {
@@ -43,22 +43,6 @@ impl Hoarder {
     /// Starts building a handle with folders or stores of your choice.
     pub fn builder(environment: Environment) -> Builder {
         Builder::new(environment)
-    }
-
-    pub(crate) fn new(
-        ports: Ports,
-        settings: Settings,
-        environment: Environment,
-        root: PathBuf,
-    ) -> Self {
-        let (settings, environment) = (Arc::new(settings), Arc::new(environment));
-        Self {
-            job: Jobs::new(ports),
-            large_downloads: false,
-            settings,
-            environment,
-            root: root.into(),
-        }
     }
 
     /// A handle whose long jobs report to `on_progress`, from any thread.

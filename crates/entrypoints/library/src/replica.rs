@@ -14,9 +14,7 @@ impl Hoarder {
     /// [`Error::LargeDownload`](crate::Error::LargeDownload).
     #[must_use]
     pub fn allowing_large_downloads(&self) -> Self {
-        let mut hoarder = self.clone();
-        hoarder.large_downloads = true;
-        hoarder
+        Self { large_downloads: true, ..self.clone() }
     }
 
     /// Runs the wizard that selects a bucket, which is also the user's

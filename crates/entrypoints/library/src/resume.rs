@@ -11,8 +11,8 @@ impl Hoarder {
     /// Finds a session's agent and its folder on this machine, which is `cwd` if that is given.
     /// It changes none of the agent's files.
     pub async fn plan_resume(&self, session: &str, cwd: Option<&Path>) -> Result<ResumePlan> {
-        let (catalog, cwd) =
-            (self.catalog(session).await?, cwd.map(|it| self.environment.absolute(it)));
+        let catalog = self.catalog(session).await?;
+        let cwd = cwd.map(|folder| self.environment.absolute(folder));
         let needs = Retrieval::Text(catalog.clone(), None);
         let plan = move |app: &App| archive::plan_resume(&app.archive, &catalog, cwd.as_deref());
         match self.job.run(plan.clone()).await? {

@@ -31,15 +31,11 @@ impl Hoarder {
     /// A handle for Pi's extension, which collects only from Pi unless the user has set `sources`.
     #[must_use]
     pub fn inside_pi(&self) -> Self {
-        let mut hoarder = self.clone();
-        hoarder.job = self.job.inside_pi();
-        hoarder
+        Self { job: self.job.inside_pi(), ..self.clone() }
     }
 
     /// Like [`Hoarder::import`] for one source alone, even if that source is off.
     pub async fn import_source(&self, source: Provider, options: ImportOptions) -> Result<Import> {
-        let mut only = self.clone();
-        only.job = self.job.collecting_only(source)?;
-        only.import(options).await
+        Self { job: self.job.collecting_only(source)?, ..self.clone() }.import(options).await
     }
 }

@@ -51,11 +51,8 @@ impl Hoarder {
         let open = move || options.unwrap_or_default().open();
         let opened =
             tokio::task::spawn_blocking(open).await.map_err(|error| thrown(error.into()))?;
-        Ok(Self {
-            core: opened.map_err(thrown)?,
-            gate: Gate::default(),
-            keystrokes: watch::Sender::default(),
-        })
+        let core = opened.map_err(thrown)?;
+        Ok(Self { core, gate: Gate::default(), keystrokes: watch::Sender::default() })
     }
 
     /// The archive's folder.

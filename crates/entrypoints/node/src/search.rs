@@ -65,10 +65,8 @@ async fn find(hoarder: &core::Hoarder, search: Search) -> core::Result<Found> {
         None => None,
     };
     let (own_only, project) = (search.own_only == Some(true), search.project.map(Into::into));
-    let (within, limit) = (
-        Within { session, cwd: search.cwd, project, own_only, ..Within::default() },
-        search.limit as usize,
-    );
+    let within = Within { session, cwd: search.cwd, project, own_only, ..Within::default() };
+    let limit = search.limit as usize;
     if search.query.trim().is_empty() {
         let (sessions, incomplete) = hoarder.recent(within, limit + 1).await?;
         let hits = each(sessions.iter().take(limit), |session| Hit::of(session, None, None));

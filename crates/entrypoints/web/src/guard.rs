@@ -32,44 +32,28 @@ const HEADERS: [(&str, &str); 6] = [
 ];
 
 pub struct Guard {
-    port: u16,
-    token: String,
-    ticket: String,
+    pub port: u16,
+    pub token: String,
+    /// It is exchanged for the token, once.
+    pub ticket: String,
     ticket_is_used: AtomicBool,
 }
 
 impl Guard {
     pub fn new(port: u16) -> io::Result<Self> {
-        Ok(Self {
-            port,
-            token: secret()?,
-            ticket: secret()?,
-            ticket_is_used: AtomicBool::new(false),
-        })
-    }
-
-    pub fn token(&self) -> &str {
-        &self.token
-    }
-
-    pub fn address(&self) -> String {
-        format!("http://127.0.0.1:{}/?token={}", self.port, self.token)
-    }
-
-    pub fn invitation(&self) -> String {
-        format!("http://127.0.0.1:{}/?ticket={}", self.port, self.ticket)
+        let (token, ticket) = (secret()?, secret()?);
+        Ok(Self { port, token, ticket, ticket_is_used: AtomicBool::new(false) })
     }
 
     /// The answer to a request that is not let in.
     fn refusal(&self, request: &Request) -> Option<Response> {
         let header_text =
             |name| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
+        let query =
+            url::form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
         let has = |key: &str, secret: &str| {
-            let mut pairs =
-                url::form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
-            pairs.any(|(name, value)| {
-                name == key && bool::from(value.as_bytes().ct_eq(secret.as_bytes()))
-            })
+            let mut values = query.filter(|(name, _)| name == key);
+            values.any(|(_, value)| value.as_bytes().ct_eq(secret.as_bytes()).into())
         };
         // Any other name could be an attacker's that resolves to this machine (DNS rebinding).
         let host = header_text(header::HOST).filter(|host| {
@@ -78,24 +62,18 @@ impl Guard {
         });
         let is_foreign = header_text(header::ORIGIN)
             .is_some_and(|origin| origin.strip_prefix("http://") != host);
-        Some(match () {
-            () if host.is_none() || is_foreign => (
-                StatusCode::FORBIDDEN,
-                "The viewer answers only its own pages, at 127.0.0.1 or localhost.\n",
-            )
-                .into_response(),
-            () if has("token", &self.token) => return None,
-            () if has("ticket", &self.ticket)
-                && !self.ticket_is_used.swap(true, Ordering::SeqCst) =>
-            {
-                Redirect::to(&format!("/?token={}", self.token)).into_response()
-            }
-            () => {
-                let advice = "This address lacks the viewer's token, which is new at each start.\n\
-                              Open the address that `hoarder serve` printed.\n";
-                (StatusCode::UNAUTHORIZED, advice).into_response()
-            }
-        })
+        if host.is_none() || is_foreign {
+            let rule = "The viewer answers only its own pages, at 127.0.0.1 or localhost.\n";
+            Some((StatusCode::FORBIDDEN, rule).into_response())
+        } else if has("token", &self.token) {
+            None
+        } else if has("ticket", &self.ticket) && !self.ticket_is_used.swap(true, Ordering::SeqCst) {
+            Some(Redirect::to(&format!("/?token={}", self.token)).into_response())
+        } else {
+            let advice = "This address lacks the viewer's token, which is new at each start.\n\
+                          Open the address that `hoarder serve` printed.\n";
+            Some((StatusCode::UNAUTHORIZED, advice).into_response())
+        }
     }
 }
 

@@ -64,6 +64,11 @@ pub fn empty_state(title: &str, advice: &Markup) -> Markup {
     html! { div.blank { h2 { (title) } p { (advice) } } }
 }
 
+/// The next step for an archive without sessions.
+pub fn import_advice(site: &Site) -> Markup {
+    html! { a href=(site.link("/imports")) { "Import your sessions" } ", or run " code { "hoarder import" } "." }
+}
+
 pub fn source_badge(provider: &Provider) -> Markup {
     html! { span.badge data-source=(provider.as_str()) { (provider.as_str()) } }
 }

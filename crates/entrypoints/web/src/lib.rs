@@ -37,17 +37,17 @@ impl Viewer {
 
     /// Its address, with the token that every request needs.
     pub fn address(&self) -> String {
-        self.guard.address()
+        format!("http://127.0.0.1:{}/?token={}", self.guard.port, self.guard.token)
     }
 
     /// An address that works only once, for a browser's command line, which other users can read.
     pub fn invitation(&self) -> String {
-        self.guard.invitation()
+        format!("http://127.0.0.1:{}/?ticket={}", self.guard.port, self.guard.ticket)
     }
 
     /// Answers requests until the future is dropped.
     pub async fn serve(self) -> io::Result<()> {
-        let site = Site::new(self.hoarder, self.guard.token());
+        let site = Site::new(self.hoarder, &self.guard.token);
         let routes = pages::routes()
             .route("/assets/{name}", get(assets::file))
             .fallback(failure::no_such_page)

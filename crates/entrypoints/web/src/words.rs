@@ -11,10 +11,8 @@ const MAX_NAME_BYTES: usize = 256;
 
 /// `842`, `12.4k`, `3.1M`.
 pub fn abbreviate(number: u64) -> String {
-    match [(1e9, "B"), (1e6, "M"), (1e3, "k")]
-        .into_iter()
-        .find(|(unit, _)| number as f64 >= unit * 0.99995)
-    {
+    let units = [(1e9, "B"), (1e6, "M"), (1e3, "k")];
+    match units.into_iter().find(|(unit, _)| number as f64 >= unit * 0.99995) {
         Some((unit, letter)) => format!("{:.1}{letter}", number as f64 / unit),
         None => number.to_string(),
     }

@@ -161,7 +161,7 @@ impl fmt::Display for Warning {
             Self::StoredAgain(count) => write!(f, "damaged objects stored again: {count}"),
             Self::CatalogRebuilt(reason) => write!(f, "its catalog was rebuilt: {reason}"),
             Self::GitCatalog(reason) => write!(f, "its Git catalog was not written: {reason}"),
-            Self::Line(problem) => write!(f, "line {}: {}", problem.line, problem.text),
+            Self::Line(problem) => write!(f, "{problem}"),
             Self::Index(reason) => write!(f, "it is archived, but not yet searchable: {reason}"),
             Self::Settings(problem) => problem.fmt(f),
         }

@@ -27,10 +27,10 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
             0 => "nothing to compact: the session has no messages".into(),
             keep => format!("nothing to compact: --keep {keep} covers the whole conversation"),
         });
-        output.report(|| json!({ "summary": null, "firstKeptEntryId": null }), Vec::new)?;
+        output.report(|| json!({ "summary": null, "firstKeptEntryId": null }), Vec::new())?;
         return Ok(Exit::Negative);
     };
     let json = || report::Compaction::of(&done);
-    output.report(json, || done.summary.lines().map(str::to_owned).collect())?;
+    output.report(json, done.summary.lines().map(str::to_owned).collect())?;
     Ok(Exit::Done)
 }

@@ -42,10 +42,10 @@ pub async fn run(args: Args, output: &Output) -> Result<Exit> {
             sources::set(&open(output)?, chosen, output).await?;
         }
         Args::Set { key, value } => set(&config, &key, &value, output)?,
-        Args::Path => output.report(
-            || json!({ "path": path_text(config.path()) }),
-            || vec![config.path().display().to_string()],
-        )?,
+        Args::Path => {
+            let path = path_text(config.path());
+            output.report(|| json!({ "path": path }), vec![path.clone()])?;
+        }
     }
     Ok(Exit::Done)
 }
@@ -57,7 +57,7 @@ fn get(config: &Config, key: Option<&str>, output: &Output) -> Result<Exit> {
         let all = settings.values();
         let lines =
             all.as_object().into_iter().flatten().map(|(key, value)| format!("{key} = {value}"));
-        output.report(|| all.clone(), || lines.collect())?;
+        output.report(|| all.clone(), lines.collect())?;
         return Ok(Exit::Done);
     };
     let unknown =
@@ -68,7 +68,7 @@ fn get(config: &Config, key: Option<&str>, output: &Output) -> Result<Exit> {
         Value::String(text) => vec![text.clone()],
         other => vec![other.to_string()],
     };
-    output.report(|| value.clone(), || lines)?;
+    output.report(|| value.clone(), lines)?;
     Ok(if value.is_null() { Exit::Negative } else { Exit::Done })
 }
 
@@ -80,5 +80,5 @@ fn set(config: &Config, key: &str, value: &str, output: &Output) -> Result<()> {
         output.note("the existing archive was not moved. A relative path starts at the settings file's folder");
     }
     let value = settings.value(key).unwrap_or_default();
-    output.report(|| json!({ "key": key, "value": value }), || vec![format!("{key} = {value}")])
+    output.report(|| json!({ "key": key, "value": value }), vec![format!("{key} = {value}")])
 }

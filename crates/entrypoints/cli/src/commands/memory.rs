@@ -101,8 +101,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         }
         Args::Forget { target } => {
             let forgetting = hoarder.forget(&target).await?;
-            output
-                .report(|| report::Forgetting::of(&forgetting), || vec![forgetting.to_string()])?;
+            output.report(|| report::Forgetting::of(&forgetting), vec![forgetting.to_string()])?;
             Ok(Exit::Done)
         }
         Args::Status => status(hoarder, output).await,
@@ -112,19 +111,15 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
 fn learned(learning: &Learning, output: &Output) -> Result<Exit> {
     let Learning { sessions, memories: all, new, skipped, .. } = *learning;
     let exit = print_failures(&learning.failures, output);
-    let mut lines = vec![format!(
-        "Learned {} from {} ({} new)",
-        memories(all),
-        count(sessions, "session"),
-        number(new)
-    )];
+    let (all, from, new) = (memories(all), count(sessions, "session"), number(new));
+    let mut lines = vec![format!("Learned {all} from {from} ({new} new)")];
     if skipped > 0 {
         lines.push(format!(
             "Left out {}: deleted, from an extra root, or excluded by the project's settings",
             count(skipped, "session")
         ));
     }
-    output.report(|| report::Learning::of(learning), || lines)?;
+    output.report(|| report::Learning::of(learning), lines)?;
     Ok(if sessions == 0 { exit.max(Exit::Negative) } else { exit })
 }
 
@@ -141,10 +136,8 @@ async fn recall(hoarder: &Hoarder, args: RecallArgs, output: &Output) -> Result<
     let Recollection { memories, more, is_blank, is_unlearned, incomplete, opted_out } =
         with_progress(hoarder, "Recalling").recall(recall).await?;
     let text = || {
-        let each = memories
-            .iter()
-            .map(|recalled| to_text(&recalled.memory, recalled.reversed_by.as_ref()));
-        each.collect::<Vec<_>>().join(&Line::default())
+        let texts = report::each(&memories, |one| to_text(&one.memory, one.reversed_by.as_ref()));
+        texts.join(&Line::default())
     };
     output.report_styled(|| report::each(&memories, report::Recalled::of), text)?;
 
@@ -175,25 +168,22 @@ async fn recall(hoarder: &Hoarder, args: RecallArgs, output: &Output) -> Result<
 fn to_text(memory: &Held, reversed_by: Option<&Held>) -> Vec<Line> {
     let (Held { said, source }, width) = (memory, width());
     let about = [Some(memory.author().to_owned()), said.at.map(when), source.project.clone()];
-    let heading = Line::default()
-        .with(Style::Name, said.hash.short())
+    let about: String = about.into_iter().flatten().map(|label| format!("  {label}")).collect();
+    let heading = Line::new(Style::Name, said.hash.short())
         .with(Style::Bold, format!("  {}", said.kind.name()))
-        .with(
-            Style::Dim,
-            about.into_iter().flatten().map(|label| format!("  {label}")).collect::<String>(),
-        );
+        .with(Style::Dim, about);
     let mut lines = vec![heading.clipped(width)];
     lines.extend(reversed_by.map(|later| {
         let warning = format!("  No longer current: {} reverses it", later.said.hash.short());
-        Line::default().with(Style::Bold, warning)
+        Line::new(Style::Bold, warning)
     }));
     let style = if reversed_by.is_some() { Style::Dim } else { Style::Plain };
     for text in said.text.lines() {
-        lines.extend(Line::default().with(style, format!("  {text}")).wrapped(width));
+        lines.extend(Line::new(style, format!("  {text}")).wrapped(width));
     }
     lines.extend(memory.session().map(|session| {
         let entry = said.entry.as_ref().map(|id| format!(", entry {id}")).unwrap_or_default();
-        Line::default().with(Style::Dim, format!("  session {}{entry}", session.id))
+        Line::new(Style::Dim, format!("  session {}{entry}", session.id))
     }));
     lines
 }
@@ -209,6 +199,6 @@ async fn status(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
     }
     output.errors(&status.damaged);
     let lines = status.lines().into_iter().map(|(label, value)| format!("{label:<13} {value}"));
-    output.report(|| report::MemoryStatus::of(&status), || lines.collect())?;
+    output.report(|| report::MemoryStatus::of(&status), lines.collect())?;
     Ok(worst(&status.damaged))
 }

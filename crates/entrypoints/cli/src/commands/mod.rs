@@ -38,9 +38,7 @@ pub async fn run(command: Command, output: &Output) -> Result<Exit> {
         Command::Stats(args) => search::stats::run(&open(output)?, args, output).await,
         Command::Memory(args) => memory::run(&open(output)?, args, output).await,
         Command::Index(args) => search::index::run(&open(output)?, args, output).await,
-        Command::Rebuild(args) => {
-            search::index::run(&open(output)?, search::index::Args::Rebuild(args), output).await
-        }
+        Command::Rebuild(args) => search::index::rebuild(&open(output)?, args, output).await,
         Command::Log { session } => archive::log::run(&open(output)?, &session, output).await,
         Command::Cat(args) => archive::cat::run(&open(output)?, args, output).await,
         Command::Restore(args) => archive::restore::run(&open(output)?, args, output).await,

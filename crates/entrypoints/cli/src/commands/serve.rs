@@ -17,11 +17,10 @@ pub struct Args {
 pub async fn run(hoarder: Hoarder, args: Args, output: &Output) -> Result<Exit> {
     let (stop, port) = (signals::stop()?, args.port.unwrap_or(0));
     let viewer = Viewer::bind(hoarder, port).await.map_err(|cause| {
-        Error::Refused(format!(
-            "cannot listen on port {port}: {cause}. Choose another, or leave out --port"
-        ))
+        let advice = "Choose another, or leave out --port";
+        Error::Refused(format!("cannot listen on port {port}: {cause}. {advice}"))
     })?;
-    output.report(|| json!({ "url": viewer.address() }), || vec![viewer.address()])?;
+    output.report(|| json!({ "url": viewer.address() }), vec![viewer.address()])?;
     output.note("anyone on this machine who has that address can read your sessions. Ctrl-C stops the viewer");
     if !args.no_open && open::that_detached(viewer.invitation()).is_err() {
         output.note("no browser could be started, so open the address yourself");

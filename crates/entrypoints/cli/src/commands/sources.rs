@@ -47,10 +47,8 @@ pub async fn set(hoarder: &Hoarder, sources: Sources, output: &Output) -> Result
 /// What to say before sessions of an agent that was not collected from enter the archive.
 pub fn upload_notice(hoarder: &Hoarder, source: &SourceStatus) -> Option<String> {
     let target = hoarder.settings().selected_target().filter(|_| source.uploaded == Some(true))?;
-    Some(format!(
-        "S3 is selected, so the sessions of {} are uploaded to {target} too",
-        source.title
-    ))
+    let title = source.title;
+    Some(format!("S3 is selected, so the sessions of {title} are uploaded to {target} too"))
 }
 
 /// How the sources stand, and what follows from their change since `before`.
@@ -62,10 +60,8 @@ async fn print(hoarder: &Hoarder, before: &[SourceStatus], output: &Output) -> R
     stops.for_each(|problem| output.warn(problem));
     if let Sources::Listed(names) = &settings.sources {
         for name in names.iter().filter(|name| now.iter().all(|source| source.provider != **name)) {
-            output.warn(format_args!(
-                "this version of Hoarder does not know the source {:?}",
-                name.as_str()
-            ));
+            let name = name.as_str();
+            output.warn(format_args!("this version of Hoarder does not know the source {name:?}"));
         }
     }
 
@@ -91,22 +87,21 @@ async fn print(hoarder: &Hoarder, before: &[SourceStatus], output: &Output) -> R
     });
 
     let turned = |on| {
-        let changed = now
-            .iter()
-            .zip(before)
-            .filter(|(source, old)| source.enabled == on && old.enabled != on);
-        Some(changed.map(|(source, _)| source.title).collect::<Vec<_>>().join(" and "))
-            .filter(|titles| !titles.is_empty())
+        let pairs = now.iter().zip(before);
+        pairs.filter_map(move |(now, old)| (now.enabled == on && old.enabled != on).then_some(now))
+    };
+    let titles = |on| {
+        let titles = report::each(turned(on), |source| source.title);
+        (!titles.is_empty()).then(|| titles.join(" and "))
     };
     lines.extend(
-        turned(true).map(|who| format!("`hoarder import` archives the sessions of {who} now")),
+        titles(true).map(|who| format!("`hoarder import` archives the sessions of {who} now")),
     );
-    lines.extend(turned(false).map(|who| format!("The archived sessions of {who} stay readable")));
+    lines.extend(titles(false).map(|who| format!("The archived sessions of {who} stay readable")));
     lines.extend(now.iter().filter(|source| source.enabled).filter_map(SourceStatus::local_notice));
-    for (source, _) in now.iter().zip(before).filter(|(source, old)| source.enabled && !old.enabled)
-    {
+    for source in turned(true) {
         upload_notice(hoarder, source).inspect(|notice| output.warn(notice));
     }
 
-    output.report(|| report::Sources::of(auto, &now), || lines)
+    output.report(|| report::Sources::of(auto, &now), lines)
 }

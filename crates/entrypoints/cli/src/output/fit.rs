@@ -70,7 +70,7 @@ impl Line {
             let room = fitting(rest, width - indent).max(1);
             let space = rest.get(..=room).and_then(|row| row.iter().rposition(|(_, c)| *c == ' '));
             let (end, next) = space.filter(|at| *at > 0).map_or((room, room), |at| (at, at + 1));
-            let row = Self::default().with(Style::Plain, " ".repeat(indent));
+            let row = Self::plain(" ".repeat(indent));
             rows.push(row.with_cells(&rest[..end]));
             rest = &rest[next..];
         }
@@ -84,7 +84,7 @@ mod tests {
 
     #[test]
     fn wide_characters_and_spelled_out_codes_count_as_printed() {
-        let line = Line::default().with(Style::Plain, "  日本語日本語 ab \u{1b}cdefghijk");
+        let line = Line::plain("  日本語日本語 ab \u{1b}cdefghijk");
         let rows: Vec<_> =
             line.clone().wrapped(Some(12)).iter().map(|row| row.render(false)).collect();
         assert_eq!(rows, ["  日本語日本", "  語 ab", "  \\u001bcdef", "  ghijk"]);

@@ -36,16 +36,11 @@ impl Output {
     }
 
     /// Prints the command's answer, as JSON or as lines.
-    pub fn report<R: Serialize>(
-        &self,
-        json: impl FnOnce() -> R,
-        lines: impl FnOnce() -> Vec<String>,
-    ) -> Result<()> {
-        let plain = |text| Line::default().with(Style::Plain, text);
-        self.report_styled(json, || lines().into_iter().map(plain).collect())
+    pub fn report<R: Serialize>(&self, json: impl FnOnce() -> R, lines: Vec<String>) -> Result<()> {
+        self.report_styled(json, || lines.into_iter().map(Line::plain).collect())
     }
 
-    /// The same for lines with styled parts.
+    /// The same for lines with styled parts, which are made only if they are printed.
     pub fn report_styled<R: Serialize>(
         &self,
         json: impl FnOnce() -> R,
@@ -74,6 +69,12 @@ impl Output {
     pub fn stream(&self) -> SafeWriter<io::Stdout> {
         self.reported.set(true);
         SafeWriter::new(io::stdout())
+    }
+
+    /// Prints one piece of such an answer.
+    pub fn print(&self, text: &str) -> Result<()> {
+        let mut out = self.stream();
+        out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(Error::Output)
     }
 
     pub fn note(&self, text: impl Display) {
@@ -109,7 +110,7 @@ impl Output {
             }
         }
         if self.json && !self.reported.get() {
-            drop(self.report(|| json!({ "error": report::Fatal::of(error) }), Vec::new));
+            drop(self.report(|| json!({ "error": report::Fatal::of(error) }), Vec::new()));
         }
     }
 }

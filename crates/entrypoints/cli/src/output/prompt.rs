@@ -42,11 +42,8 @@ impl Dialog for Terminal {
     }
 
     async fn ask(&self, question: &str, default: Option<&str>) -> Option<String> {
-        line(&format!(
-            "{question}{}: ",
-            default.map(|usual| format!(" [{usual}]")).unwrap_or_default()
-        ))
-        .await
+        let usual = default.map(|usual| format!(" [{usual}]")).unwrap_or_default();
+        line(&format!("{question}{usual}: ")).await
     }
 
     async fn tell(&self, text: &str) {

@@ -21,15 +21,14 @@ pub fn table<const N: usize>(
     let widths: [usize; N] =
         std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
     let line = |row: &[String; N]| {
-        let cells = row.iter().zip(widths).zip(columns).filter(|((_, width), _)| *width > 0).map(
-            |((cell, width), (_, align))| {
-                let padding = " ".repeat(width - cell.width());
-                match align {
-                    Align::Left => format!("{cell}{padding}"),
-                    Align::Right => format!("{padding}{cell}"),
-                }
-            },
-        );
+        let padded = |column: usize| {
+            let padding = " ".repeat(widths[column] - row[column].width());
+            match columns[column].1 {
+                Align::Left => format!("{}{padding}", row[column]),
+                Align::Right => padding + &row[column],
+            }
+        };
+        let cells = (0..N).filter(|&column| widths[column] > 0).map(padded);
         cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
     };
     rows.iter().map(line).collect()

@@ -11,10 +11,8 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// To the minute, in the local time zone.
 pub fn when(time: Time) -> String {
-    Timestamp::from(time)
-        .to_zoned_datetime(TimeZone::system())
-        .strftime("%Y-%m-%d %H:%M")
-        .to_string()
+    let local = Timestamp::from(time).to_zoned_datetime(TimeZone::system());
+    local.strftime("%Y-%m-%d %H:%M").to_string()
 }
 
 /// `revision 2`, `revisions 1-4, 7`.

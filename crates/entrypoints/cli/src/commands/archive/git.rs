@@ -16,9 +16,8 @@ pub async fn run(hoarder: &Hoarder, switch: Switch, output: &Output) -> Result<E
         Switch::Enable => ("on", "Each checkpoint writes one to .pi/session-hoarder/catalog/"),
         Switch::Disable => ("off", "Existing catalogs are kept"),
     };
-    output.report(
-        || json!({ "gitCatalogEnabled": enabled, "settings": path_text(&file) }),
-        || vec![format!("Git catalogs are {state} in {}", file.display()), effect.into()],
-    )?;
+    let lines = vec![format!("Git catalogs are {state} in {}", file.display()), effect.into()];
+    output
+        .report(|| json!({ "gitCatalogEnabled": enabled, "settings": path_text(&file) }), lines)?;
     Ok(Exit::Done)
 }

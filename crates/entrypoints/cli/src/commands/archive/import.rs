@@ -17,6 +17,8 @@ use crate::{
 
 /// A first import meets many sidecars that a reboot has long since removed.
 const MISSING_SIDECARS_SHOWN: usize = 5;
+const NO_FOLDER: &str = "No sessions found: no agent has a session folder yet. To import another \
+    folder, run `hoarder import PATH`";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -54,7 +56,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     let grown = sources.iter().filter(|source| grown.contains(&source.provider));
     lines.extend(grown.filter_map(SourceStatus::local_notice));
     let json = || report::ImportAndSources::of(report::Import::of(hoarder, &import), &off);
-    output.report(json, || lines)?;
+    output.report(json, lines)?;
     Ok(exit)
 }
 
@@ -111,10 +113,10 @@ fn warn(import: &Import, output: &Output) {
         }
     }
     if missing > MISSING_SIDECARS_SHOWN {
-        output.warn(format_args!(
-            "{} in all were deleted before they could be archived; --json lists them",
-            count(missing, "sidecar")
-        ));
+        let sidecars = count(missing, "sidecar");
+        output.warn(
+            sidecars + " in all were deleted before they could be archived; --json lists them",
+        );
     }
     problems.iter().for_each(|problem| output.warn(problem));
 }
@@ -167,11 +169,7 @@ fn summary(hoarder: &Hoarder, import: &Import, explained: bool) -> Vec<String> {
     }
     if lines.is_empty() && import.skipped().all(|(_, skip)| matches!(skip, Skip::NoSession(_))) {
         lines.push(match report::each(&import.searched, report::path_text).as_slice() {
-            [] => {
-                "No sessions found: no agent has a session folder yet. To import another folder, \
-                   run `hoarder import PATH`"
-                    .into()
-            }
+            [] => NO_FOLDER.into(),
             searched => format!("No sessions found in {}", searched.join(", ")),
         });
     }

@@ -23,10 +23,8 @@ pub async fn run(hoarder: &Hoarder, session: &str, output: &Output) -> Result<Ex
         ("DIGEST", Left),
         ("CHANGE", Left),
     ];
-    output.report(
-        || report::each(revisions(), |revision| report::Revision::of(&catalog, revision)),
-        || table(columns, revisions().map(row)),
-    )?;
+    let json = || report::each(revisions(), |revision| report::Revision::of(&catalog, revision));
+    output.report(json, table(columns, revisions().map(row)))?;
     Ok(Exit::Done)
 }
 

@@ -37,9 +37,8 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         None => format!("Session {} is no longer in the archive", preview.purge.session.id),
     }];
     offer.extend(remains(&preview.purge.remains, hoarder));
-    let stop = |lines, exit| {
-        output.report(|| report::Purge::of(&preview.purge, false), || lines).map(|()| exit)
-    };
+    let json = || report::Purge::of(&preview.purge, false);
+    let stop = |lines, exit| output.report(json, lines).map(|()| exit);
     if args.dry_run {
         return stop(offer, Exit::Done);
     }
@@ -67,7 +66,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         "It will not be archived, uploaded or pulled again until you run `hoarder purge --unblock {id}`"
     ));
     lines.push("If it contained a secret, rotate that secret".into());
-    output.report(|| report::Purge::of(&purge, true), || lines)?;
+    output.report(|| report::Purge::of(&purge, true), lines)?;
     let failed = |(_, error): &(_, Error)| !matches!(error, Error::ForeignDatabase(_));
     Ok(if purge.remains.databases.iter().any(failed) { Exit::Failed } else { Exit::Done })
 }
@@ -83,7 +82,7 @@ async fn unblock(hoarder: &Hoarder, session: &str, output: &Output) -> Result<Ex
             .push("Unless you have deleted these, `hoarder pull` brings the old text back:".into());
         lines.extend(keys.iter().map(|key| format!("  {}", address(key))));
     }
-    output.report(|| report::Unblocked::of(&session, &keys), || lines)?;
+    output.report(|| report::Unblocked::of(&session, &keys), lines)?;
     Ok(Exit::Done)
 }
 
@@ -100,9 +99,8 @@ fn remains(remains: &Remains, hoarder: &Hoarder) -> Vec<String> {
     let paths = |paths: &[PathBuf]| report::each(paths, report::path_text);
     let names = |keys: &[CatalogKey]| report::each(keys, |key| remains.id_of(key).to_owned());
     let mut forks = names(&remains.forks);
-    forks.extend(
-        remains.forks_unknown.iter().map(|error| format!("perhaps others, because {error}")),
-    );
+    forks.extend(remains.forks_unknown.iter().map(|why| format!("perhaps others, because {why}")));
+    let databases = report::each(&remains.databases, |(_, error)| error.to_string());
     let shared = remains.shared_objects.iter();
     let shared =
         shared.map(|(digest, keys)| format!("{}, of {}", digest.short(), names(keys).join(", ")));
@@ -119,14 +117,8 @@ fn remains(remains: &Remains, hoarder: &Hoarder) -> Vec<String> {
         ("Objects that other sessions also use (purge those to erase them)", shared.collect()),
         ("Objects that belong to no known session", unnamed),
         ("Git catalogs, which hold no text", paths(&remains.git_catalogs)),
-        (
-            "Project databases",
-            remains.databases.iter().map(|(_, error)| error.to_string()).collect(),
-        ),
-        (
-            "Bucket keys, with any earlier versions",
-            remains.bucket_keys.iter().map(address).collect(),
-        ),
+        ("Project databases", databases),
+        ("Bucket keys, with any earlier versions", report::each(&remains.bucket_keys, address)),
     ];
     let mut lines = Vec::new();
     for (title, items) in groups.into_iter().filter(|(_, items)| !items.is_empty()) {

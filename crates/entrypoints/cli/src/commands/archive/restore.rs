@@ -48,7 +48,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     remark(&restored, output);
     restored.advice.iter().for_each(|advice| output.note(advice));
     let report = report::Restored::of(&restored);
-    output.report(|| &report, || describe(&restored, &report))?;
+    output.report(|| &report, describe(&restored, &report))?;
     Ok(if is_complete(&restored) { Exit::Done } else { Exit::Negative })
 }
 
@@ -57,7 +57,7 @@ fn report_all(all: &Restoration, output: &Output) -> Result<Exit> {
     advise_all(all, output);
     let exit = print_failures(&all.failures, output);
     output.errors(&all.unfetched);
-    output.report(|| report::Restoration::of(all), || summary(all))?;
+    output.report(|| report::Restoration::of(all), summary(all))?;
     let negative = all.restored.is_empty() || !all.restored.iter().all(is_complete);
     Ok(exit.max(if negative { Exit::Negative } else { Exit::Done }))
 }

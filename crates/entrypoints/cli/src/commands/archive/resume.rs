@@ -40,17 +40,14 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         return start(&program, &resume);
     }
     let line = resume.line()?;
-    output.report(|| report::Resume::of(&resume, line.clone()), || vec![line.clone()])?;
+    output.report(|| report::Resume::of(&resume, line.clone()), vec![line.clone()])?;
     Ok(Exit::Done)
 }
 
 fn find(program: &str) -> Result<PathBuf> {
     let found = which::which(program).ok().and_then(|path| std::path::absolute(path).ok());
-    found.ok_or_else(|| {
-        Error::Refused(format!(
-            "`{program}` is not on PATH. Install it, or use --print to get the command"
-        ))
-    })
+    let advice = "Install it, or use --print to get the command";
+    found.ok_or_else(|| Error::Refused(format!("`{program}` is not on PATH. {advice}")))
 }
 
 /// The agent takes the place of this process, and so gets its terminal, its signals and its exit status.
@@ -64,9 +61,8 @@ fn start(program: &Path, resume: &Resume) -> Result<Exit> {
         }
         #[cfg(unix)]
         if commands.peek().is_none() {
-            return Err(Error::io("start", program)(std::os::unix::process::CommandExt::exec(
-                &mut command,
-            )));
+            let cause = std::os::unix::process::CommandExt::exec(&mut command);
+            return Err(Error::io("start", program)(cause));
         }
         let status = command.status().map_err(Error::io("start", program))?;
         if !status.success() {

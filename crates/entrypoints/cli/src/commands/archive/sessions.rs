@@ -8,7 +8,7 @@ use crate::{
     commands::{old_archive, worst},
     output::{
         Align::{Left, Right},
-        Line, Output, Style, dollars, table, when, width,
+        Line, Output, dollars, table, when, width,
     },
 };
 
@@ -47,7 +47,7 @@ pub async fn run(hoarder: &Hoarder, filter: Filter, output: &Output) -> Result<E
         ("PROJECT", Left),
         ("TITLE", Left),
     ];
-    let fitted = |text| Line::default().with(Style::Plain, text).clipped(width);
+    let fitted = |text| Line::plain(text).clipped(width);
     output.report_styled(
         || report::each(sessions(), |session| report::Session::of(session, glance(session))),
         || table(columns, sessions().map(row)).into_iter().map(fitted).collect(),

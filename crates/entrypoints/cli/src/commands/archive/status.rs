@@ -1,4 +1,4 @@
-use session_hoarder::{Backlog, Error, Failure, Hoarder, ReplicaStatus, Result, Status, report};
+use session_hoarder::{Error, Failure, Hoarder, ReplicaStatus, Result, Status, report};
 
 use crate::{
     Exit,
@@ -14,7 +14,7 @@ const WITHHELD: &str = "held back by project settings, or until `hoarder pull` f
 pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
     let status = hoarder.status().await?;
     let report = report::Status::of(hoarder, &status);
-    output.report(|| &report, || to_text(hoarder, &status, &report))?;
+    output.report(|| &report, to_text(hoarder, &status, &report))?;
     let exit = if status.needs_attention() { Exit::Negative } else { Exit::Done };
     Ok(worst(&status.listing.unreadable).max(exit))
 }
@@ -30,11 +30,8 @@ fn to_text(hoarder: &Hoarder, status: &Status, report: &report::Status) -> Vec<S
     };
 
     section("Archive", vec![report.archive.clone()]);
-    let held = [
-        (report.sessions, "session"),
-        (report.revisions, "revision"),
-        (report.sidecars, "sidecar"),
-    ];
+    let report::Status { sessions, revisions, sidecars, .. } = *report;
+    let held = [(sessions, "session"), (revisions, "revision"), (sidecars, "sidecar")];
     section("Holds", vec![held.map(|(number, noun)| count(number, noun)).join(", ")]);
     let (bytes, stored) = (size(report.bytes), size(status.stored_bytes));
     let mut sizes =
@@ -44,7 +41,7 @@ fn to_text(hoarder: &Hoarder, status: &Status, report: &report::Status) -> Vec<S
     }
     section("Size", vec![sizes]);
     let verified = status.verified_at.map_or("never; run `hoarder verify`".into(), when);
-    section("Verified", if report.sessions == 0 { Vec::new() } else { vec![verified] });
+    section("Verified", if sessions == 0 { Vec::new() } else { vec![verified] });
     section("Sources", vec![sources_line(hoarder, status)]);
     section("Waiting", vec![waiting_line(status)]);
     if let Some(replica) = &status.replica {
@@ -56,7 +53,7 @@ fn to_text(hoarder: &Hoarder, status: &Status, report: &report::Status) -> Vec<S
     hints.sort();
     hints.dedup();
     section("To repair", hints);
-    section("Failing", status.failures.iter().map(failure_line).collect());
+    section("Failing", report::each(&status.failures, failure_line));
     section("Unreadable", report::each(&status.listing.unreadable, Error::explained));
     section("Settings", report.settings_problems.clone());
     section("Opted out", report.opted_out.clone());
@@ -100,10 +97,6 @@ fn failing_since(failure: &Failure) -> String {
 
 fn replica_lines(replica: &ReplicaStatus, is_damaged: bool) -> Vec<String> {
     let ReplicaStatus { target, waiting, unconfirmed, memory_records, withheld, .. } = replica;
-    let amount = |backlog: &Backlog| {
-        let revisions = count(backlog.revisions, "revision");
-        format!("{revisions} of {} ({})", count(backlog.sessions, "session"), size(backlog.bytes))
-    };
     let state = match (replica.selected, waiting.sessions + unconfirmed.sessions + memory_records) {
         (false, _) => "is not selected",
         (true, 0) if is_damaged => "has nothing waiting",
@@ -115,8 +108,8 @@ fn replica_lines(replica: &ReplicaStatus, is_damaged: bool) -> Vec<String> {
     let first = format!("{target} ({}) {state}", target.id);
     let first = [first].into_iter().chain(replica.local.iter().map(ToString::to_string));
     let lines = [
-        (waiting.sessions > 0).then(|| format!("{} waiting", amount(waiting))),
-        (unconfirmed.sessions > 0).then(|| format!("{} {UNCONFIRMED}", amount(unconfirmed))),
+        (waiting.sessions > 0).then(|| format!("{waiting} waiting")),
+        (unconfirmed.sessions > 0).then(|| format!("{unconfirmed} {UNCONFIRMED}")),
         (*memory_records > 0).then(|| count(*memory_records, "memory record") + " waiting"),
         (*withheld > 0).then(|| format!("{} {WITHHELD}", count(*withheld, "session"))),
         replica.failure.as_ref().map(|failure| format!("failing {}", failing_since(failure))),

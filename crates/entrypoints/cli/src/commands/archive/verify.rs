@@ -32,7 +32,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     let report = downloading(hoarder, args.download, job).await?;
     output.errors(&report.unchecked);
     let json = report::Verification::of(&report, args.repair);
-    output.report(|| &json, || to_text(&report, &json.verdict))?;
+    output.report(|| &json, to_text(&report, &json.verdict))?;
     Ok(match &report {
         report if !report.unchecked.is_empty() => Exit::Failed,
         report if !report.damage.is_empty() => Exit::Negative,
@@ -62,15 +62,13 @@ fn to_text(report: &Verification, verdict: &str) -> Vec<String> {
     if let Some(BucketAudit { objects, records, waiting, foreign }) = report.bucket {
         let (objects, records) = (count(objects, "object"), count(records, "record"));
         lines.push(format!("In the bucket, {objects} and {records} are intact"));
-        let left_out = [
-            (
-                waiting,
-                "not uploaded yet; run `hoarder sync`, which also lists any that must stay local",
-            ),
-            (foreign, "only in the bucket, and not checked; run `hoarder pull`"),
-        ];
-        for (revisions, why) in left_out.into_iter().filter(|(revisions, _)| *revisions > 0) {
-            lines.push(format!("{} {why}", count(revisions, "revision")));
+        if waiting > 0 {
+            let advice = "run `hoarder sync`, which also lists any that must stay local";
+            lines.push(format!("{} not uploaded yet; {advice}", count(waiting, "revision")));
+        }
+        if foreign > 0 {
+            let revisions = count(foreign, "revision");
+            lines.push(revisions + " only in the bucket, and not checked; run `hoarder pull`");
         }
     } else if report.remote_objects > 0 {
         let objects = count(report.remote_objects, "object");

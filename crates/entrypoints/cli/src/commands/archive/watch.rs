@@ -17,13 +17,11 @@ pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
         }
         WatchEvent::Archived(saved) => {
             let added = size(saved.iter().map(|saved| saved.added_bytes).sum());
-            match &saved[..] {
-                [one] => log(format_args!(
-                    "Archived revision {} of {} ({added} new)",
-                    one.revision, one.session.id
-                )),
-                all => log(format_args!("Archived {} ({added} new)", count(all.len(), "session"))),
-            }
+            let what = match &saved[..] {
+                [one] => format!("revision {} of {}", one.revision, one.session.id),
+                all => count(all.len(), "session"),
+            };
+            log(format_args!("Archived {what} ({added} new)"));
         }
         WatchEvent::Uploaded(revisions) => {
             log(format_args!("Uploaded {}", count(revisions, "revision")));
@@ -33,6 +31,6 @@ pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
     };
     hoarder.log_to_file();
     hoarder.watch(signals::stop()?, tell).await?;
-    output.report(|| json!({ "stopped": true }), || vec!["Stopped".into()])?;
+    output.report(|| json!({ "stopped": true }), vec!["Stopped".into()])?;
     Ok(Exit::Done)
 }

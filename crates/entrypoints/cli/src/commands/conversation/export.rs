@@ -1,6 +1,4 @@
-use std::io::Write;
-
-use session_hoarder::{Conversation, Error, Export, Hoarder, Result, Step, report, words};
+use session_hoarder::{Conversation, Export, Hoarder, Result, Step, report, words};
 
 use super::{
     Selection,
@@ -71,10 +69,9 @@ fn write(
 ) -> Result<()> {
     if format == Format::Json {
         let document = report::Export::of(report::Conversation::of(all, steps), export);
-        return Output::new(true).report(|| document, Vec::new);
+        return Output::new(true).report(|| document, Vec::new());
     }
-    let (mut out, text) = (output.stream(), markdown(all, steps));
-    out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(Error::Output)
+    output.print(&markdown(all, steps))
 }
 
 /// Whatever comes from the session is fenced or escaped, so none of it becomes markup.
@@ -88,13 +85,13 @@ fn markdown(all: &Conversation, steps: &[&Step]) -> String {
         text += &format!("\n## {}\n\n{}\n", escaped(&speaker), escaped(&labels));
         for part in parts {
             text += &match part {
-                Part::Speech(it) | Part::Bulk(None, it) => fenced("text", &it),
-                Part::Bulk(Some(label), it) => remark(&label) + &fenced("text", &it),
+                Part::Speech(text) | Part::Bulk(None, text) => fenced("text", &text),
+                Part::Bulk(Some(label), text) => remark(&label) + &fenced("text", &text),
                 Part::Call(call) => {
                     remark(&format!("call to {}", call.name))
                         + &fenced("json", &format!("{:#}", call.arguments))
                 }
-                Part::Remark(it) => remark(&it),
+                Part::Remark(text) => remark(&text),
             };
         }
         text.extend(step.raw.as_deref().map(|raw| fenced("json", raw)));

@@ -10,7 +10,7 @@ use crate::{
 
 pub fn heading(session: &SessionSummary) -> Line {
     let project = format!("  {}", session.project.as_deref().unwrap_or("no project"));
-    Line::default().with(Style::Name, &session.session.id).with(Style::Dim, project)
+    Line::new(Style::Name, &session.session.id).with(Style::Dim, project)
 }
 
 /// An entry's id and which of its texts matched. For text that `get` does not print, the file's line.

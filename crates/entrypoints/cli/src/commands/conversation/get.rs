@@ -28,10 +28,10 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     let (catalog, mut errors) = (hoarder.catalog(&args.session).await?, Vec::new());
     for (index, whole) in entries.iter().enumerate() {
         let error = if output.is_json() {
-            print(output, if index == 0 { "[" } else { ",\n" })?;
+            output.print(if index == 0 { "[" } else { ",\n" })?;
             as_json(hoarder, &catalog, whole, output).await?
         } else {
-            print(output, if index == 0 { "" } else { "\n" })?;
+            output.print(if index == 0 { "" } else { "\n" })?;
             as_text(hoarder, &catalog, whole, output).await?
         };
         match error {
@@ -39,14 +39,9 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
             error => errors.extend(error),
         }
     }
-    print(output, if output.is_json() { "]\n" } else { "" })?;
+    output.print(if output.is_json() { "]\n" } else { "" })?;
     output.errors(&errors);
     Ok(worst(&errors))
-}
-
-fn print(output: &Output, text: &str) -> Result<()> {
-    let mut out = output.stream();
-    out.write_all(text.as_bytes()).and_then(|()| out.flush()).map_err(Error::Output)
 }
 
 /// Gives the reason if the sidecar could not be read to its end.
@@ -72,7 +67,7 @@ async fn as_text(
             .sidecar()
             .map(|_| "[its full output was deleted before it could be archived]".into()),
     });
-    print(output, &(lines.join("\n").replace("\r\n", "\n") + "\n"))?;
+    output.print(&(lines.join("\n").replace("\r\n", "\n") + "\n"))?;
     let Some(sidecar) = whole.sidecar.clone() else { return Ok(None) };
     let written = hoarder.write_sidecar(catalog, sidecar, output.stream()).await;
     Ok(written.and_then(|mut out| out.finish_line().map_err(Error::Output)).err())
@@ -87,13 +82,13 @@ async fn as_json(
 ) -> Result<Option<Error>> {
     let entry = &whole.entry;
     let fields = json!(report::WholeEntry::of(catalog, whole)).to_string();
-    print(output, &format!("{},\"sidecar\":", &fields[..fields.len() - 1]))?;
-    let Some(sidecar) = whole.sidecar.clone() else { return print(output, "null}").map(|()| None) };
+    output.print(&format!("{},\"sidecar\":", &fields[..fields.len() - 1]))?;
+    let Some(sidecar) = whole.sidecar.clone() else { return output.print("null}").map(|()| None) };
     let (name, bytes) = (json!(entry.sidecar()), sidecar.content.bytes());
-    print(output, &format!("{{\"name\":{name},\"bytes\":{bytes},\"text\":\""))?;
+    output.print(&format!("{{\"name\":{name},\"bytes\":{bytes},\"text\":\""))?;
     let written = hoarder.write_sidecar(catalog, sidecar, InString(Vec::new())).await;
     let error = written.and_then(|mut out| out.flush().map_err(Error::Output)).err();
-    print(output, &format!("\",\"error\":{}}}}}", json!(error.as_ref().map(Error::explained))))?;
+    output.print(&format!("\",\"error\":{}}}}}", json!(error.as_ref().map(Error::explained))))?;
     Ok(error)
 }
 

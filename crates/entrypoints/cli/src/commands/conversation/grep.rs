@@ -62,9 +62,9 @@ fn to_text(found: &[GrepLine]) -> Vec<Line> {
         lines.push(heading(&of_session[0].session).clipped(width));
         for of_text in of_session.chunk_by(|a, b| place(a) == place(b)) {
             let labels = format!("  {}", place(&of_text[0]));
-            lines.push(Line::default().with(Style::Dim, labels).clipped(width));
+            lines.push(Line::new(Style::Dim, labels).clipped(width));
             for it in of_text {
-                let line = Line::default().with(Style::Dim, format!("    {}: ", it.line));
+                let line = Line::new(Style::Dim, format!("    {}: ", it.line));
                 lines.extend(line.with_snippet(&it.snippet).wrapped(width));
             }
         }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use session_hoarder::{
-    Block, Body, Conversation, Entry, Fact, Model, Standing, Step, ToolCall, Usage, UsageKind,
-    words,
+    Block, Body, Conversation, Entry, Fact, Model, Reply, Standing, Step, ToolCall, Usage,
+    UsageKind, words,
 };
 
 use crate::output::{dollars, when};
@@ -26,7 +26,7 @@ pub fn overview(all: &Conversation) -> Vec<(&'static str, String)> {
     rows.extend(all.opening.cwd.clone().map(|cwd| ("Folder", cwd)));
     rows.extend(all.opening.started_at.map(|time| ("Started", when(time))));
     rows.extend(all.opening.parent.clone().map(|parent| ("Parent", parent)));
-    for name in all.steps.iter().filter_map(|step| step.entry.model()).map(model) {
+    for name in all.steps.iter().filter_map(|step| step.entry.model()).map(Model::full_name) {
         let row = ("Models", name);
         if !rows.contains(&row) {
             rows.push(row);
@@ -47,11 +47,7 @@ pub fn overview(all: &Conversation) -> Vec<(&'static str, String)> {
     let mut facts: Vec<_> = facts.collect();
     facts.sort_by_key(|fact| fact.0);
     rows.extend(facts.into_iter().map(|(_, label, value)| (label, value)));
-    rows.extend(
-        all.problems
-            .iter()
-            .map(|problem| ("Problems", format!("line {}: {}", problem.line, problem.text))),
-    );
+    rows.extend(all.problems.iter().map(|problem| ("Problems", problem.to_string())));
     rows
 }
 
@@ -66,14 +62,8 @@ fn usage(usage: &Usage) -> String {
         Some(format!("{} {name}", words::number(number? as usize)))
     };
     let tokens = counts.into_iter().filter_map(tokens).collect::<Vec<_>>().join(", ");
-    let cost = usage
-        .cost
-        .map_or("no cost recorded".into(), |cost| format!("{} (estimate)", dollars(cost)));
+    let cost = usage.cost.map_or("no cost recorded".into(), |cost| dollars(cost) + " (estimate)");
     if tokens.is_empty() { cost } else { format!("{cost}; tokens: {tokens}") }
-}
-
-fn model(model: &Model) -> String {
-    model.provider.as_ref().map_or(model.id.clone(), |provider| format!("{provider}/{}", model.id))
 }
 
 /// Who speaks, or what happened.
@@ -92,8 +82,8 @@ pub fn speaker(entry: &Entry) -> String {
         Body::Note { source, .. } => format!("message from {}", or(source, "an extension")),
         Body::Compaction { .. } => "compaction".into(),
         Body::BranchSummary { .. } => "branch summary".into(),
-        Body::ModelChange { model: it } => {
-            format!("model: {}", or(&it.as_ref().map(model), "none"))
+        Body::ModelChange { model } => {
+            format!("model: {}", or(&model.as_ref().map(Model::full_name), "none"))
         }
         Body::EffortChange { effort } => format!("effort: {}", or(effort, "none")),
         Body::Label { target, label } => {
@@ -118,10 +108,8 @@ pub fn parts(entry: &Entry) -> Vec<Part<'_>> {
     let spoken = matches!(entry.body, Body::Prompt { .. } | Body::Reply(_));
     let mut parts: Vec<_> = entry.content().iter().map(|content| block(content, spoken)).collect();
     match &entry.body {
-        Body::Reply(reply) => {
-            parts.extend(
-                reply.error.as_ref().map(|error| Part::Bulk(Some("error".into()), error.clone())),
-            );
+        Body::Reply(Reply { error: Some(error), .. }) => {
+            parts.push(Part::Bulk(Some("error".into()), error.clone()));
         }
         Body::Command { command, output, exit_code, cancelled, .. } => {
             parts.extend([Part::Speech(format!("$ {command}")), Part::Bulk(None, output.clone())]);

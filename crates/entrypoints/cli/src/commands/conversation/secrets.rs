@@ -58,11 +58,8 @@ fn to_text(found: &[FoundSecret]) -> Vec<Line> {
                 labels += &format!(", and {}", count(places - 1, "more place"));
             }
             let name = format!("  #{} {}  ", secret.number, secret.kind);
-            lines.extend(
-                Line::default().with(Style::Bold, name).with(Style::Dim, labels).wrapped(width),
-            );
-            let preview = Line::default().with(Style::Plain, format!("    {}", secret.preview));
-            lines.extend(preview.wrapped(width));
+            lines.extend(Line::new(Style::Bold, name).with(Style::Dim, labels).wrapped(width));
+            lines.extend(Line::plain(format!("    {}", secret.preview)).wrapped(width));
         }
     }
     lines

@@ -29,15 +29,15 @@ pub async fn run(hoarder: &Hoarder, args: Selection, output: &Output) -> Result<
 
 fn to_text(all: &Conversation, steps: &[&Step]) -> Vec<Line> {
     let width = width();
-    let mut lines = styled(Style::Bold, all.title().unwrap_or("Untitled".into())).wrapped(width);
+    let mut lines = Line::new(Style::Bold, all.title().unwrap_or("Untitled".into())).wrapped(width);
     for rows in overview(all).chunk_by(|a, b| a.0 == b.0) {
         let shown = if rows[0].0 == "Problems" { rows.len() } else { VALUES };
         let more = (rows.len() > shown).then(|| format!("and {} more", rows.len() - shown));
         let values = rows.iter().take(shown).map(|row| row.1.clone()).chain(more);
-        let rows_of = |value| styled(Style::Plain, value).wrapped(width.map(|width| width - 11));
+        let rows_of = |value| Line::plain(value).wrapped(width.map(|width| width - 11));
         for (index, row) in values.flat_map(rows_of).enumerate() {
             let label = if index == 0 { rows[0].0 } else { "" };
-            lines.push(styled(Style::Dim, format!("{label:11}")).followed_by(row));
+            lines.push(Line::new(Style::Dim, format!("{label:11}")).followed_by(row));
         }
     }
     for (step, parts) in with_edits(steps).filter(|(step, _)| !step.entry.is_usage_of_reply()) {
@@ -48,7 +48,7 @@ fn to_text(all: &Conversation, steps: &[&Step]) -> Vec<Line> {
             _ => (Style::Bold, ""),
         };
         lines.extend(indent.is_empty().then(Line::default));
-        let heading = styled(style, format!("{indent}{}", speaker(&step.entry)));
+        let heading = Line::new(style, format!("{indent}{}", speaker(&step.entry)));
         let labels = format!("  {}", labels(&step.entry, step.standing));
         lines.extend(heading.with(Style::Dim, labels).wrapped(width));
         let sidecar = all.sidecar(&step.entry).map(|sidecar| size(sidecar.content.bytes()));
@@ -60,12 +60,8 @@ fn to_text(all: &Conversation, steps: &[&Step]) -> Vec<Line> {
     lines
 }
 
-fn styled(style: Style, text: String) -> Line {
-    Line::default().with(style, text)
-}
-
 fn shortened(part: &Part<'_>, indent: &str, width: Option<usize>) -> Vec<Line> {
-    let row = |style, text: &str| styled(style, format!("{indent}{text}"));
+    let row = |style, text: &str| Line::new(style, format!("{indent}{text}"));
     let cut = width.or(Some(BULK_WIDTH));
     match part {
         Part::Speech(text) => {

@@ -27,7 +27,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         ),
     };
     let stop =
-        |lines, exit| output.report(|| report::Prune::preview(&preview), || lines).map(|()| exit);
+        |lines, exit| output.report(|| report::Prune::preview(&preview), lines).map(|()| exit);
     if objects == 0 || args.dry_run {
         return stop(vec![offer], Exit::Done);
     }
@@ -51,11 +51,9 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     lines.extend(kept.iter().map(ToString::to_string));
     let at_risk: usize = kept.iter().map(|kept| kept.objects).sum();
     if !requeued.is_empty() {
-        lines.push(format!(
-            "Kept {}; `hoarder sync` uploads again what the bucket lacks",
-            count(objects - removed - at_risk, "object")
-        ));
+        let lacking = count(objects - removed - at_risk, "object");
+        lines.push(format!("Kept {lacking}; `hoarder sync` uploads again what the bucket lacks"));
     }
-    output.report(|| report::Prune::of(&target, &pruned, true), || lines)?;
+    output.report(|| report::Prune::of(&target, &pruned, true), lines)?;
     Ok(if requeued.is_empty() && kept.is_empty() { Exit::Done } else { Exit::Negative })
 }

@@ -58,6 +58,6 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     if revisions > 0 {
         lines.push("`hoarder restore --all` puts the sessions where their agents find them".into());
     }
-    output.report(|| report::Pull::of(&pull), || lines)?;
+    output.report(|| report::Pull::of(&pull), lines)?;
     Ok(if found + records == 0 { Exit::Negative } else { exit }.max(worst(others())))
 }

@@ -1,8 +1,6 @@
 use clap::{Subcommand, builder::NonEmptyStringValueParser};
 use serde_json::json;
-use session_hoarder::{
-    Agreement, Error, Hoarder, Provider, Result, SetupOptions, TargetDraft, report,
-};
+use session_hoarder::{Agreement, Error, Hoarder, Result, SetupOptions, TargetDraft, report};
 
 use crate::{
     Exit,
@@ -76,10 +74,8 @@ pub async fn run(hoarder: &Hoarder, choice: Args, output: &Output) -> Result<Exi
         Args::Local => {
             hoarder.select_local().await?;
             let text = "Storage is local: nothing is uploaded, and any bucket stays as it is";
-            output.report(
-                || json!({ "storageTarget": report::storage_target(false) }),
-                || vec![text.into()],
-            )?;
+            let json = || json!({ "storageTarget": report::storage_target(false) });
+            output.report(json, vec![text.into()])?;
         }
     }
     Ok(Exit::Done)
@@ -91,11 +87,10 @@ async fn decide(
     allow: bool,
     output: &Output,
 ) -> Result<()> {
-    let names: Vec<Provider> = sources.into_iter().map(Into::into).collect();
-    let change = hoarder.allow_uploads(names, allow).await?;
+    let change = hoarder.allow_uploads(report::each(sources, Into::into), allow).await?;
     let mut lines = change.lines.clone();
     lines.extend((allow && change.selected).then(|| "`hoarder sync` uploads them now".into()));
-    output.report(|| report::ConsentChange::of(&change), || lines)
+    output.report(|| report::ConsentChange::of(&change), lines)
 }
 
 /// A flag replaces one configured value and keeps the others, so that flags can correct the settings.
@@ -121,12 +116,9 @@ async fn select_s3(hoarder: &Hoarder, args: S3, output: &Output) -> Result<Exit>
     };
     let unattended = (yes || test || !prompt::is_possible()).then_some(test);
     let options = SetupOptions { draft, live: None, unattended };
-    let setup = hoarder.select_s3_for(agreement, &prompt::Terminal, options).await?;
-    let Some(setup) = setup else {
-        output.report(
-            || json!({ "cancelled": true }),
-            || vec!["Cancelled: the settings were not changed".into()],
-        )?;
+    let Some(setup) = hoarder.select_s3_for(agreement, &prompt::Terminal, options).await? else {
+        let text = "Cancelled: the settings were not changed";
+        output.report(|| json!({ "cancelled": true }), vec![text.into()])?;
         return Ok(Exit::Negative);
     };
     let proof = if setup.tested { ", and the test upload was verified" } else { "" };
@@ -136,7 +128,7 @@ async fn select_s3(hoarder: &Hoarder, args: S3, output: &Output) -> Result<Exit>
         "Pi and `hoarder watch` upload in the background; `hoarder sync` uploads now".into(),
         "If the bucket has sessions of another machine, `hoarder pull` fetches them".into(),
     ]);
-    output.report(|| report::Setup::of(&setup), || lines)?;
+    output.report(|| report::Setup::of(&setup), lines)?;
     Ok(Exit::Done)
 }
 

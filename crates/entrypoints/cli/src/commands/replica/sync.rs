@@ -39,7 +39,7 @@ pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
     let error = upload.as_ref().err().filter(|error| !matches!(error, Error::NotSelected));
     let json =
         || report::Synced::of(report::Import::of(hoarder, &import), upload.as_ref().ok(), error);
-    output.report(json, || lines)?;
+    output.report(json, lines)?;
     Ok(exit)
 }
 

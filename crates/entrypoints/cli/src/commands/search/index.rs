@@ -50,37 +50,27 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
 async fn project(hoarder: &Hoarder, folder: &Path, output: &Output) -> Result<Exit> {
     let report = with_progress(hoarder, "Writing").write_project_database(folder).await?;
     let exit = print_failures(&report.unread, output);
-    let (path, sessions, added) = (&report.path, report.sessions, report.added);
-    output.report(
-        || report::ProjectDatabase::of(&report),
-        || {
-            vec![format!(
-                "{} has {}; new entries: {added}",
-                path.display(),
-                count(sessions, "session")
-            )]
-        },
-    )?;
-    if sessions == 0 && report.unread.is_empty() {
+    let (path, sessions) = (report.path.display(), count(report.sessions, "session"));
+    let text = format!("{path} has {sessions}; new entries: {}", report.added);
+    output.report(|| report::ProjectDatabase::of(&report), vec![text])?;
+    if report.sessions == 0 && report.unread.is_empty() {
         output.note("no session of this project is archived; `hoarder import` adds new ones");
         return Ok(Exit::Negative);
     }
     Ok(exit)
 }
 
-async fn rebuild(hoarder: &Hoarder, args: Rebuild, output: &Output) -> Result<Exit> {
+pub async fn rebuild(hoarder: &Hoarder, args: Rebuild, output: &Output) -> Result<Exit> {
     let Rebuild { provider, since, .. } = args;
     let which = session_hoarder::Rebuild { provider: provider.map(Into::into), since: since.0 };
     let report = with_progress(hoarder, "Indexing").rebuild_index(which).await?;
     warn(&report, None, [], output);
     let mut lines = vec![format!("Indexed {}", count(report.sessions, "session"))];
     if report.kept > 0 {
-        lines.push(format!(
-            "{} not indexed again, because their data is only in S3",
-            count(report.kept, "session")
-        ));
+        let kept = count(report.kept, "session");
+        lines.push(kept + " not indexed again, because their data is only in S3");
     }
-    output.report(|| report::Index::of(&report, None), || lines)?;
+    output.report(|| report::Index::of(&report, None), lines)?;
     let is_damaged = report.unread.iter().any(|(_, error)| error.is_damage());
     Ok(if is_damaged { Exit::Negative } else { Exit::Done })
 }
@@ -92,33 +82,27 @@ pub fn warn<'a>(
     archived: impl IntoIterator<Item = (&'a Path, &'a Saved)>,
     output: &Output,
 ) {
-    let files: HashMap<_, _> = archived
-        .into_iter()
-        .map(|(path, saved)| (&saved.key, path.display().to_string()))
-        .collect();
+    let files: HashMap<_, _> =
+        archived.into_iter().map(|(path, saved)| (&saved.key, path)).collect();
     let mut problems: Vec<_> = report.problems.iter().collect();
     problems.sort_by_key(|(key, _)| key);
     for of_session in problems.chunk_by(|a, b| a.0 == b.0) {
-        let name = files.get(&of_session[0].0).cloned().unwrap_or_else(|| of_session[0].0.label());
+        let key = &of_session[0].0;
+        let name = files.get(key).map_or_else(|| key.label(), report::path_text);
         for (_, problem) in of_session.iter().take(PROBLEMS_SHOWN) {
-            output.warn(format_args!("{name}: line {}: {}", problem.line, problem.text));
+            output.warn(format_args!("{name}: {problem}"));
         }
         if of_session.len() > PROBLEMS_SHOWN {
-            output.warn(format_args!(
-                "{name}: and {} more; --json lists them",
-                of_session.len() - PROBLEMS_SHOWN
-            ));
+            let more = of_session.len() - PROBLEMS_SHOWN;
+            output.warn(format_args!("{name}: and {more} more; --json lists them"));
         }
     }
 
     let (remote, others): (Vec<_>, Vec<_>) =
         report.unread.iter().partition(|(_, error)| matches!(error, Error::ObjectRemote { .. }));
     for (key, error) in others {
-        output.warn(format_args!(
-            "{} may not be fully searchable: {}",
-            key.label(),
-            error.explained()
-        ));
+        let why = error.explained();
+        output.warn(format_args!("{} may not be fully searchable: {why}", key.label()));
     }
     if !remote.is_empty() {
         let sessions = count(remote.len(), "session");

@@ -100,12 +100,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         entries: EntryFilter {
             since: args.filter.scope.since.0,
             until: args.until.and_then(|until| until.0),
-            roles: args
-                .role
-                .iter()
-                .flat_map(|role| role.names())
-                .map(ToString::to_string)
-                .collect(),
+            roles: args.role.into_iter().flat_map(Role::names).map(Into::into).collect(),
             tool: args.tool,
             model: args.model,
         },
@@ -126,10 +121,8 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         );
     }
     if more {
-        output.note(format_args!(
-            "there are more; --page {} shows the next",
-            args.page.saturating_add(1)
-        ));
+        let next = args.page.saturating_add(1);
+        output.note(format_args!("there are more; --page {next} shows the next"));
     }
     if hits.is_empty() {
         output.note("nothing matches");
@@ -147,7 +140,7 @@ fn to_text(hits: &[Hit]) -> Vec<Line> {
         if new_caveat.is_some() || is_new_session {
             lines.extend(previous.map(|_| Line::default()));
             if let Some(text) = new_caveat {
-                lines.extend([Line::default().with(Style::Bold, text), Line::default()]);
+                lines.extend([Line::new(Style::Bold, text), Line::default()]);
             }
             lines.push(heading(&hit.session).clipped(width));
         }
@@ -158,10 +151,10 @@ fn to_text(hits: &[Hit]) -> Vec<Line> {
             (hit.standing != Standing::Active).then(|| format!("({})", hit.standing.name())),
         ];
         let labels: String = labels.iter().flatten().map(|label| format!("  {label}")).collect();
-        lines.push(Line::default().with(Style::Dim, labels).clipped(width));
+        lines.push(Line::new(Style::Dim, labels).clipped(width));
         let snippet = match hit.snippet.text.as_str() {
-            "" => Line::default().with(Style::Dim, format!("    {}", report::SNIPPET_UNAVAILABLE)),
-            _ => Line::default().with(Style::Plain, "    ").with_snippet(&hit.snippet),
+            "" => Line::new(Style::Dim, format!("    {}", report::SNIPPET_UNAVAILABLE)),
+            _ => Line::plain("    ").with_snippet(&hit.snippet),
         };
         lines.extend(snippet.wrapped(width));
     }
@@ -173,8 +166,7 @@ fn heading(IndexedSession { session, project, root, title, .. }: &IndexedSession
     let source = source.map(|source| format!("  {}", source.as_str())).unwrap_or_default();
     let project = project.as_deref().unwrap_or("no project");
     let root = root.as_ref().map(|label| format!(" in {label}")).unwrap_or_default();
-    Line::default()
-        .with(Style::Name, &session.id)
+    Line::new(Style::Name, &session.id)
         .with(Style::Dim, format!("{source}  {project}{root}"))
         .with(Style::Bold, title.as_ref().map(|title| format!("  {title}")).unwrap_or_default())
 }

@@ -9,7 +9,7 @@ use crate::{
     args::Source,
     output::{
         Align::{Left, Right},
-        Line, Output, Style, dollars, size, table, width, with_progress,
+        Line, Output, dollars, size, table, width, with_progress,
     },
 };
 
@@ -40,11 +40,8 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         Some(By::Model) => (Some(GroupBy::Model), "MODEL", "(summaries and tools)"),
         Some(By::Project) => (Some(GroupBy::Project), "PROJECT", "(no project)"),
     };
-    let within = Within {
-        project: args.project,
-        provider: args.source.map(Into::into),
-        ..Within::default()
-    };
+    let provider = args.source.map(Into::into);
+    let within = Within { project: args.project, provider, ..Within::default() };
     let stats = with_progress(hoarder, "Indexing").stats(within, by).await?;
     output.report_styled(|| report::Stats::of(&stats), || to_text(&stats, heading, unnamed))?;
     if stats.incomplete {
@@ -56,47 +53,36 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
 }
 
 /// What was not recorded is a dash.
-fn cost(cost: Option<f64>) -> String {
-    cost.map_or("-".into(), dollars)
-}
-
 fn to_text(stats: &Stats, heading: &str, unnamed: &str) -> Vec<Line> {
     let number =
         |count: Option<u64>| count.map_or("-".into(), |count| words::number(count as usize));
     let row = |name: &str, Totals { sessions, messages, usage, .. }: &Totals| {
-        let counts = [
-            Some(*sessions as u64),
-            Some(*messages),
-            usage.input,
-            usage.output,
-            usage.cache_read,
-            usage.cache_write,
-        ];
-        let [sessions, messages, input, output, read, written] = counts.map(number);
-        [name.to_owned(), sessions, messages, input, output, read, written, cost(usage.cost)]
+        let [sessions, messages] = [Some(*sessions as u64), Some(*messages)].map(number);
+        let [input, output, read, written] =
+            [usage.input, usage.output, usage.cache_read, usage.cache_write].map(number);
+        let cost = usage.cost.map_or("-".into(), dollars);
+        [name.to_owned(), sessions, messages, input, output, read, written, cost]
     };
     let groups =
         stats.groups.iter().map(|(name, totals)| (name.as_deref().unwrap_or(unnamed), totals));
     let groups = groups.chain([("Total", &stats.totals)]);
-    let names = [
-        heading,
-        "SESSIONS",
-        "MESSAGES",
-        "INPUT",
-        "OUTPUT",
-        "CACHE READ",
-        "CACHE WRITE",
-        "EST. COST",
+    let columns = [
+        (heading, Left),
+        ("SESSIONS", Right),
+        ("MESSAGES", Right),
+        ("INPUT", Right),
+        ("OUTPUT", Right),
+        ("CACHE READ", Right),
+        ("CACHE WRITE", Right),
+        ("EST. COST", Right),
     ];
-    let columns =
-        std::array::from_fn(|index| (names[index], if index == 0 { Left } else { Right }));
     let mut lines = table(columns, groups.clone().map(|(name, totals)| row(name, totals)));
     let width = width();
     // A narrow terminal gets the four kinds of tokens as one.
     if let Some(width) = width.filter(|width| lines.iter().any(|line| line.width() > *width)) {
         let row = |(name, totals): (&str, &Totals)| {
-            let name = Line::default().with(Style::Plain, name);
-            let name = name.clipped(Some(width.saturating_sub(44).max(10))).render(false);
+            let name =
+                Line::plain(name).clipped(Some(width.saturating_sub(44).max(10))).render(false);
             let [name, sessions, messages, .., cost] = row(&name, totals);
             [name, sessions, messages, number(totals.usage.tokens()), cost]
         };
@@ -104,11 +90,8 @@ fn to_text(stats: &Stats, heading: &str, unnamed: &str) -> Vec<Line> {
         lines = table(columns, groups.map(row));
     }
 
-    let summaries = stats
-        .totals
-        .summaries
-        .cost
-        .map(|spent| format!("; {} of it was spent on summaries", cost(Some(spent))));
+    let summaries = stats.totals.summaries.cost.map(dollars);
+    let summaries = summaries.map(|cost| format!("; {cost} of it was spent on summaries"));
     let [sessions, archive, index] =
         [stats.session_bytes, stats.archive_bytes, stats.index_bytes].map(size);
     lines.extend([
@@ -119,8 +102,5 @@ fn to_text(stats: &Stats, heading: &str, unnamed: &str) -> Vec<Line> {
         ),
         format!("{sessions} of sessions; the archive takes {archive}, and the index {index}"),
     ]);
-    lines
-        .into_iter()
-        .flat_map(|text| Line::default().with(Style::Plain, text).wrapped(width))
-        .collect()
+    lines.into_iter().flat_map(|text| Line::plain(text).wrapped(width)).collect()
 }

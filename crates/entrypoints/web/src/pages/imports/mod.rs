@@ -22,12 +22,10 @@ use crate::{
 };
 
 pub fn routes() -> Router<Site> {
+    let poll = async |Extension(importer): Extension<Importer>| progress(&importer.stage());
     Router::new()
         .route("/imports", get(page).post(start))
-        .route(
-            "/imports/progress",
-            get(async |Extension(importer): Extension<Importer>| progress(&importer.stage())),
-        )
+        .route("/imports/progress", get(poll))
         .route("/imports/sources", post(sources::choose))
         .layer(Extension(Importer::default()))
 }

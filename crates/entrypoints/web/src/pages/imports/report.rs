@@ -2,13 +2,13 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    path::Path,
+    fmt::Display,
     time::SystemTime,
 };
 
 use maud::{Markup, html};
 use session_hoarder::{
-    Error, Import, Outcome,
+    Error, Import,
     words::{count, number, size},
 };
 
@@ -31,27 +31,19 @@ pub fn stopped(error: &Error) -> Markup {
 }
 
 pub fn finished(site: &Site, import: &Import) -> Markup {
-    let (mut archived, mut bytes, mut unchanged) = (0, 0, 0);
+    let (archived, skipped) = (import.archived().count(), import.skipped().count());
+    let unchanged = import.checkpoints.len() - archived - skipped;
+    let sessions: BTreeSet<_> = import.archived().map(|(_, saved)| &saved.key).collect();
+    let bytes = import.archived().map(|(_, saved)| saved.added_bytes).sum();
     let mut skips = BTreeMap::<_, Vec<_>>::new();
-    let mut sessions = BTreeSet::new();
-    for checkpoint in &import.checkpoints {
-        match &checkpoint.outcome {
-            Outcome::Archived(saved) => {
-                sessions.insert(&saved.key);
-                (archived, bytes) = (archived + 1, bytes + saved.added_bytes);
-            }
-            Outcome::Unchanged(_) => unchanged += 1,
-            Outcome::Skipped(skip) => {
-                skips
-                    .entry(skip.to_string())
-                    .or_default()
-                    .push(html! { code { (checkpoint.path.display()) } });
-            }
-        }
+    for (path, skip) in import.skipped() {
+        skips.entry(skip.to_string()).or_default().push(html! { code { (path.display()) } });
     }
-    let skipped = skips.values().map(Vec::len).sum();
-    let failures: Vec<_> =
-        import.failures.iter().map(|(path, error)| about(path, &error.explained())).collect();
+    let failures: Vec<_> = import
+        .failures
+        .iter()
+        .map(|(path, error)| about(path.display(), &error.explained()))
+        .collect();
     let warnings = warnings(import);
     let title = match (archived, unchanged, failures.len()) {
         (0, 0, 0) => "No sessions found".into(),
@@ -101,26 +93,15 @@ pub fn finished(site: &Site, import: &Import) -> Markup {
 /// Those about the whole import come first.
 fn warnings(import: &Import) -> Vec<Markup> {
     let general = import.index_failure.iter().chain(&import.project_failures);
+    let general = general.map(|error| with_code(&error.explained()));
     let unread = import.index.unread.iter().map(|(key, error)| {
-        about(
-            Path::new(&key.label()),
-            &format!("it may not be wholly searchable: {}", error.explained()),
-        )
+        about(key.label(), &format!("it may not be wholly searchable: {}", error.explained()))
     });
-    let of_files = import.checkpoints.iter().flat_map(|checkpoint| {
-        checkpoint.warnings.iter().map(|warning| about(&checkpoint.path, &warning.to_string()))
-    });
-    let of_lines = import.index.problems.iter().map(|(key, problem)| {
-        about(Path::new(&key.label()), &format!("line {}: {}", problem.line, problem.text))
-    });
-    general
-        .map(|error| with_code(&error.explained()))
-        .chain(unread)
-        .chain(of_files)
-        .chain(of_lines)
-        .collect()
+    let of_files = import.warnings().map(|(path, warning)| about(path.display(), warning));
+    let of_lines = import.index.problems.iter().map(|(key, problem)| about(key.label(), problem));
+    general.chain(unread).chain(of_files).chain(of_lines).collect()
 }
 
-fn about(path: &Path, message: &str) -> Markup {
-    html! { code { (path.display()) } br; (with_code(message)) }
+fn about(subject: impl Display, message: &impl ToString) -> Markup {
+    html! { code { (subject) } br; (with_code(&message.to_string())) }
 }

@@ -58,11 +58,8 @@ pub fn form(
 
 fn row(site: &Site, source: &SourceStatus, listing: &Listing, is_importing: bool) -> Markup {
     let name = source.provider.as_str();
-    let sessions = listing
-        .sessions
-        .iter()
-        .filter(|summary| summary.session.provider == source.provider)
-        .count();
+    let providers = listing.sessions.iter().map(|summary| &summary.session.provider);
+    let sessions = providers.filter(|provider| **provider == source.provider).count();
     html! {
         li.source {
             span.agent {

@@ -10,7 +10,7 @@ use session_hoarder::{
 use super::{chart, measure::Measure, periods::Timeline, ranking, view::View};
 use crate::{
     failure::Result,
-    layout::empty_state,
+    layout::{empty_state, import_advice},
     site::{Site, fits_in_url},
     words::{abbreviate, clipped, model_name},
 };
@@ -30,10 +30,7 @@ pub async fn part(site: &Site, view: &View) -> Result<Markup> {
     site.prepare_index().await;
     let activity = site.hoarder.activity(Within::default()).await?;
     if activity.totals().sessions == 0 && !activity.incomplete {
-        let advice = html! {
-            a href=(site.link("/imports")) { "Import your sessions" } ", or run " code { "hoarder import" } "."
-        };
-        return Ok(empty_state("Nothing to chart yet", &advice));
+        return Ok(empty_state("Nothing to chart yet", &import_advice(site)));
     }
 
     let today = ZonedDateTime::now().date();
@@ -75,6 +72,7 @@ fn ranges(site: &Site, view: &View) -> Markup {
 /// The totals, each of which chooses what the charts show.
 fn tiles(site: &Site, view: &View, activity: &Activity) -> Markup {
     let totals = activity.totals();
+    let sessions = count(totals.sessions as u64, "session");
     let remark = |measure| match measure {
         Measure::Sessions => {
             let projects = activity.by(GroupBy::Project).into_iter().filter_map(|(name, _)| name);
@@ -83,18 +81,12 @@ fn tiles(site: &Site, view: &View, activity: &Activity) -> Markup {
         Measure::Messages => "prompts and replies".into(),
         Measure::Tokens => {
             let parts = [(totals.usage.output, "output"), (totals.usage.cache_read, "from cache")];
-            let parts = parts
-                .into_iter()
-                .filter_map(|(n, what)| Some(format!("{} {what}", abbreviate(n?))));
-            parts.collect::<Vec<_>>().join(", ")
+            let parts = parts.map(|(tokens, what)| Some(format!("{} {what}", abbreviate(tokens?))));
+            parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
         }
         Measure::Cost => match activity.unpriced_sessions() {
             0 => "at the agents’ configured rates".into(),
-            sessions => format!(
-                "missing in {} of {}",
-                number(sessions),
-                count(totals.sessions as u64, "session")
-            ),
+            unpriced => format!("missing in {} of {sessions}", number(unpriced)),
         },
     };
     html! {

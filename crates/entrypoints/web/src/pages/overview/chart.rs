@@ -70,9 +70,8 @@ pub fn card(timeline: &Timeline, measure: Measure) -> Markup {
 fn round_step(least: f64, unit: f64) -> f64 {
     let least = (least / unit).max(1.0);
     let power = 10_f64.powf(least.log10().floor());
-    [1.0, 2.0, 5.0].into_iter().find(|factor| factor * power >= least).unwrap_or(10.0)
-        * power
-        * unit
+    let factor = [1.0, 2.0, 5.0].into_iter().find(|factor| factor * power >= least);
+    factor.unwrap_or(10.0) * power * unit
 }
 
 fn table(Timeline { period, columns, .. }: &Timeline) -> Markup {

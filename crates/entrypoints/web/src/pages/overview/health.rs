@@ -2,8 +2,8 @@
 
 use maud::{Markup, html};
 use session_hoarder::{
-    Backlog, Effect, Failure, KnownDamage, ReplicaStatus, Settings, SourceStatus, Status,
-    words::{count, size},
+    Effect, Failure, KnownDamage, ReplicaStatus, SessionSummary, Settings, SourceStatus, Status,
+    words::count,
 };
 
 use crate::{
@@ -47,13 +47,17 @@ impl Level {
 
 pub fn card(site: &Site, status: &Status, settings: &Settings, sources: &[SourceStatus]) -> Markup {
     let mut findings = local(site, status, settings);
-    findings.extend(sources.iter().filter(|source| source.installed && !source.enabled).map(
-        |source| {
-            let next = html! { a href=(site.link("/imports")) { "Choose your sources" } "." };
-            Level::Note.of(format!("{} is installed but not archived", source.title), next)
-        },
-    ));
-    findings.extend(bucket(status.replica.as_ref(), !status.damage.is_empty()));
+    for source in sources.iter().filter(|source| source.installed && !source.enabled) {
+        let what = format!("{} is installed but not archived", source.title);
+        findings.push(Level::Note.of(what, choose_sources(site)));
+    }
+    match status.replica.as_ref().filter(|replica| replica.selected) {
+        Some(replica) => findings.extend(bucket(replica, !status.damage.is_empty())),
+        None => {
+            let next = with_code("`hoarder storage s3` keeps a copy in a bucket.");
+            findings.push(Level::Note.of("S3 is not selected", next));
+        }
+    }
     findings.sort_by_key(|finding| finding.level);
     let worst = findings.first().map_or(Level::Good, |finding| finding.level);
     let verdict = match worst {
@@ -94,38 +98,24 @@ fn local(site: &Site, status: &Status, settings: &Settings) -> Vec<Finding> {
     let import = html! { a href=(site.link("/imports")) { "Import now" } };
 
     let damage = status.damage.iter().map(|damage| damaged(site, status, damage));
-    let next = with_code(
-        &status.damage.first().map(|damage| format!("{}.", damage.hint)).unwrap_or_default(),
-    );
-    add(Level::Bad, "fault", "in what is stored", next, damage.collect());
+    let hint = status.damage.first().map(|damage| format!("{}.", damage.hint)).unwrap_or_default();
+    add(Level::Bad, "fault", "in what is stored", with_code(&hint), damage.collect());
 
+    let failures = status.failures.iter().map(failure);
     let next = html! { "Remove the cause, then " (import) "." };
-    add(
-        Level::Bad,
-        "path",
-        "could not be archived",
-        next,
-        status.failures.iter().map(failure).collect(),
-    );
+    add(Level::Bad, "path", "could not be archived", next, failures.collect());
 
     let unreadable = status.listing.unreadable.iter().map(|error| with_code(&error.explained()));
-    add(
-        Level::Bad,
-        "catalog",
-        "cannot be read",
-        with_code("Run `hoarder verify --repair`."),
-        unreadable.collect(),
-    );
+    let next = with_code("Run `hoarder verify --repair`.");
+    add(Level::Bad, "catalog", "cannot be read", next, unreadable.collect());
 
     let stops = status.problems.iter().any(|problem| problem.effect != Effect::Ignored);
     let problems = status.problems.iter().map(|problem| with_code(&problem.to_string())).collect();
     let level = if stops { Level::Bad } else { Level::Note };
     add(level, "fault", "in the settings", html! { "Correct the file named below." }, problems);
 
-    let pending = status
-        .pending
-        .iter()
-        .filter(|(path, _)| status.failures.iter().all(|failure| failure.path != *path));
+    let has_failed = |path| status.failures.iter().any(|failure| &failure.path == path);
+    let pending = status.pending.iter().filter(|(path, _)| !has_failed(path));
     let pending =
         pending.map(|(path, at)| html! { code { (path.display()) } " last written " (when(*at)) });
     let next = html! { (import) ", or keep " code { "hoarder watch" } " running." };
@@ -133,34 +123,22 @@ fn local(site: &Site, status: &Status, settings: &Settings) -> Vec<Finding> {
 
     let opt_outs =
         status.opt_outs.iter().map(|opt_out| html! { code { (opt_out.folder.display()) } });
-    add(
-        Level::Note,
-        "project",
-        "opted out",
-        with_code("Nothing is archived where the settings say `\"enabled\": false`."),
-        opt_outs.collect(),
-    );
+    let next = with_code("Nothing is archived where the settings say `\"enabled\": false`.");
+    add(Level::Note, "project", "opted out", next, opt_outs.collect());
 
-    let noticed = status.listing.sessions.iter().filter(|session| !session.notices.is_empty()).map(|session| {
-        html! {
-            a href=(site.session(&session.key, &session.session, None)) { bdi { (session.session.id) } }
-            @for notice in &session.notices { br; (notice) }
-        }
+    let noticed = status.listing.sessions.iter().filter(|session| !session.notices.is_empty());
+    let noticed = noticed.map(|session| {
+        html! { (session_link(site, session)) @for notice in &session.notices { br; (notice) } }
     });
-    add(
-        Level::Note,
-        "session",
-        "with more in another revision",
-        html! { "Its page has every revision to download." },
-        noticed.collect(),
-    );
+    let next = html! { "Its page has every revision to download." };
+    add(Level::Note, "session", "with more in another revision", next, noticed.collect());
 
     if !settings.enabled {
         let next = html! { "Run " code { "hoarder config set enabled true" } "." };
         findings.push(Level::Bad.of("Archiving is off", next));
     } else if status.sources.is_empty() {
-        let next = html! { a href=(site.link("/imports")) { "Choose your sources" } "." };
-        findings.push(Level::Bad.of("No source is on, so nothing new is archived", next));
+        let what = "No source is on, so nothing new is archived";
+        findings.push(Level::Bad.of(what, choose_sources(site)));
     }
     if let Some(old) = site.hoarder.archive_at_old_place() {
         let next =
@@ -186,13 +164,21 @@ fn local(site: &Site, status: &Status, settings: &Settings) -> Vec<Finding> {
     findings
 }
 
+fn choose_sources(site: &Site) -> Markup {
+    html! { a href=(site.link("/imports")) { "Choose your sources" } "." }
+}
+
+fn session_link(site: &Site, SessionSummary { key, session, .. }: &SessionSummary) -> Markup {
+    html! { a href=(site.session(key, session, None)) { bdi { (session.id) } } }
+}
+
 /// The first fault's hint is shown above the list, so a hint is repeated only if it differs.
 fn damaged(site: &Site, status: &Status, damage: &KnownDamage) -> Markup {
     let session =
         status.listing.sessions.iter().find(|session| damage.key.as_ref() == Some(&session.key));
     html! {
         @match (session, &damage.id) {
-            (Some(session), _) => { a href=(site.session(&session.key, &session.session, None)) { bdi { (session.session.id) } } br; }
+            (Some(session), _) => { (session_link(site, session)) br; }
             (None, Some(id)) => { bdi { (id) } br; }
             (None, None) => {}
         }
@@ -201,83 +187,49 @@ fn damaged(site: &Site, status: &Status, damage: &KnownDamage) -> Markup {
     }
 }
 
-fn bucket(replica: Option<&ReplicaStatus>, is_damaged: bool) -> Vec<Finding> {
-    let Some(ReplicaStatus {
-        target,
-        waiting,
-        unconfirmed,
-        memory_records,
-        withheld,
-        local,
-        failure: failed,
-        checked_at,
-        ..
-    }) = replica.filter(|replica| replica.selected)
-    else {
-        return vec![Level::Note.of(
-            "S3 is not selected",
-            with_code("`hoarder storage s3` keeps a copy in a bucket."),
-        )];
-    };
-    let amount = |backlog: &Backlog| {
-        let (revisions, sessions) = (
-            count(backlog.revisions as u64, "revision"),
-            count(backlog.sessions as u64, "session"),
-        );
-        format!("{revisions} of {sessions} ({})", size(backlog.bytes))
-    };
-    let sync = html! { code { "hoarder sync" } " uploads to " code { (target) } };
-    let findings = [
-        failed.as_ref().map(|failed| Finding {
-            cases: vec![failure(failed)],
-            ..Level::Bad
-                .of("Uploads are failing", with_code("Remove the cause, then run `hoarder sync`."))
-        }),
-        (waiting.sessions > 0).then(|| {
-            Level::Warn.of(format!("{} waiting for S3", amount(waiting)), html! { (sync) "." })
-        }),
-        (unconfirmed.sessions > 0).then(|| {
-            let next =
-                html! { (sync) ". Pi does so only after " code { "hoarder storage s3" } "." };
-            Level::Warn.of(format!("{} waiting for your consent", amount(unconfirmed)), next)
-        }),
-        (*memory_records > 0).then(|| {
-            Level::Warn.of(
-                format!("{} waiting for S3", count(*memory_records as u64, "memory record")),
-                html! { (sync) "." },
-            )
-        }),
-        (failed.is_none()
-            && !is_damaged
-            && waiting.sessions + unconfirmed.sessions + memory_records == 0)
-            .then(|| {
-                let next = html! {
-                    @match checked_at {
-                        Some(at) => { "Last checked: " (when(*at)) ". " }
-                        None => { "This is based on local receipts only. " }
-                    }
-                    code { "hoarder verify --remote" } " checks the copy in " code { (target) } "."
-                };
-                let what = if local.is_empty() {
-                    "S3 is up to date"
-                } else {
-                    "S3 has all that may be uploaded"
-                };
-                Level::Good.of(what, next)
-            }),
-        (*withheld > 0).then(|| {
-            let what = format!("{} held back from S3", count(*withheld as u64, "session"));
-            Level::Note.of(
-                what,
-                html! { "The settings of a project or an extra root keep them on this machine. So does a missing header, until " code { "hoarder pull" } " brings it back." },
-            )
-        }),
-    ];
-    let local = local.iter().map(|source| {
+fn bucket(replica: &ReplicaStatus, is_damaged: bool) -> Vec<Finding> {
+    let ReplicaStatus { target, waiting, unconfirmed, memory_records, local, .. } = replica;
+    let sync = html! { code { "hoarder sync" } " uploads to " code { (target) } "." };
+    let mut findings = Vec::new();
+    if let Some(failed) = &replica.failure {
+        let next = with_code("Remove the cause, then run `hoarder sync`.");
+        let failing = Level::Bad.of("Uploads are failing", next);
+        findings.push(Finding { cases: vec![failure(failed)], ..failing });
+    }
+    if waiting.sessions > 0 {
+        findings.push(Level::Warn.of(format!("{waiting} waiting for S3"), sync.clone()));
+    }
+    if unconfirmed.sessions > 0 {
+        let next = html! { (sync) " Pi does so only after " code { "hoarder storage s3" } "." };
+        findings.push(Level::Warn.of(format!("{unconfirmed} waiting for your consent"), next));
+    }
+    if *memory_records > 0 {
+        let records = count(*memory_records as u64, "memory record");
+        findings.push(Level::Warn.of(records + " waiting for S3", sync));
+    }
+    if findings.is_empty() && !is_damaged {
+        let next = html! {
+            @match replica.checked_at {
+                Some(at) => { "Last checked: " (when(at)) ". " }
+                None => { "This is based on local receipts only. " }
+            }
+            code { "hoarder verify --remote" } " checks the copy in " code { (target) } "."
+        };
+        let what =
+            if local.is_empty() { "S3 is up to date" } else { "S3 has all that may be uploaded" };
+        findings.push(Level::Good.of(what, next));
+    }
+    if replica.withheld > 0 {
+        let what = count(replica.withheld as u64, "session") + " held back from S3";
+        let next = "The settings of a project or an extra root keep them on this machine. So does \
+                    a missing header, until `hoarder pull` brings it back.";
+        findings.push(Level::Note.of(what, with_code(next)));
+    }
+    for source in local {
         let level = if source.denied { Level::Note } else { Level::Warn };
-        level.of(source.what(), with_code(&format!("{}.", source.hint())))
-    });
-    findings.into_iter().flatten().chain(local).collect()
+        findings.push(level.of(source.what(), with_code(&format!("{}.", source.hint()))));
+    }
+    findings
 }
 
 fn failure(Failure { path, message, since, attempts, .. }: &Failure) -> Markup {

@@ -56,15 +56,12 @@ pub async fn part(site: &Site, view: &View) -> Result<Markup> {
 }
 
 fn nothing(found: &Recollection) -> Markup {
-    match found.is_blank {
-        true => empty_state(
-            "No memories yet",
-            &with_code(
-                "`hoarder memory learn --all` learns from your sessions, and `hoarder memory remember` stores a note.",
-            ),
-        ),
-        false => empty_state("No memory matches", &html! { "Try other words, or all types." }),
+    if !found.is_blank {
+        return empty_state("No memory matches", &html! { "Try other words, or all types." });
     }
+    let advice = "`hoarder memory learn --all` learns from your sessions, and \
+                  `hoarder memory remember` stores a note.";
+    empty_state("No memories yet", &with_code(advice))
 }
 
 fn row(site: &Site, Recalled { memory, repeats, reversed_by }: &Recalled) -> Markup {

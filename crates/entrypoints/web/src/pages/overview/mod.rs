@@ -21,17 +21,13 @@ use view::View;
 use crate::{failure::Result, layout::Frame, site::Site};
 
 pub fn routes() -> Router<Site> {
+    let activity = async |State(site), Query(view)| activity::part(&site, &view).await;
+    let memories = async |State(site), Query(view)| memories::part(&site, &view).await;
     Router::new()
         .route("/overview", get(page))
-        .route(
-            "/overview/activity",
-            get(async |State(site), Query(view)| activity::part(&site, &view).await),
-        )
+        .route("/overview/activity", get(activity))
         .route("/overview/archive", get(async |State(site)| archive(&site).await))
-        .route(
-            "/overview/memories",
-            get(async |State(site), Query(view)| memories::part(&site, &view).await),
-        )
+        .route("/overview/memories", get(memories))
 }
 
 async fn page(State(site): State<Site>, Query(view): Query<View>) -> Result<Markup> {
@@ -69,7 +65,6 @@ async fn archive(site: &Site) -> Result<Markup> {
     let hoarder = &site.hoarder;
     let (status, settings, sources) =
         tokio::try_join!(hoarder.status(), hoarder.current_settings(), hoarder.sources())?;
-    Ok(
-        html! { div.pair { (health::card(site, &status, &settings, &sources)) (space::card(site, &status)) } },
-    )
+    let health = health::card(site, &status, &settings, &sources);
+    Ok(html! { div.pair { (health) (space::card(site, &status)) } })
 }

@@ -27,10 +27,8 @@ impl View {
     }
 
     pub fn measure(&self) -> Measure {
-        Measure::ALL
-            .into_iter()
-            .find(|measure| measure.key() == self.measure)
-            .unwrap_or(Measure::Messages)
+        let named = Measure::ALL.into_iter().find(|measure| measure.key() == self.measure);
+        named.unwrap_or(Measure::Messages)
     }
 
     pub fn kind(&self) -> Option<MemoryKind> {
@@ -47,11 +45,9 @@ impl View {
     }
 
     pub fn link(&self, site: &Site) -> Link {
-        let link = site.link("/overview").with("days", &self.days).with("measure", &self.measure);
-        link.with("q", &self.q)
-            .with("type", &self.kind)
-            .with("page", &self.page)
-            .with("whole", &self.whole)
+        let Self { days, measure, q, kind, page, whole } = self;
+        let link = site.link("/overview").with("days", days).with("measure", measure);
+        link.with("q", q).with("type", kind).with("page", page).with("whole", whole)
     }
 
     /// The state that the memory search form must keep when it is sent without a script.

@@ -8,7 +8,6 @@ use session_hoarder::{
 
 use super::{
     branches::Branch,
-    entries::full_name,
     text::{one_line, plain},
     view::View,
     window,
@@ -132,7 +131,7 @@ fn models(view: &View) -> Vec<Markup> {
     }
     let row = |(model, usage): (&session_hoarder::Model, Usage)| {
         html! {
-            bdi title=(full_name(model)) { (one_line(&model.id)) }
+            bdi title=(one_line(&model.full_name())) { (one_line(&model.id)) }
             span.figure.soft {
                 (usage.tokens().map(abbreviate).unwrap_or_default())
                 @if let Some(cost) = usage.cost { " · " (dollars(cost)) }

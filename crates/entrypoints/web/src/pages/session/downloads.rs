@@ -9,7 +9,7 @@ use axum::{
 };
 use futures_util::{StreamExt, stream};
 use maud::Markup;
-use session_hoarder::{Block, Body, Error, Sidecar};
+use session_hoarder::{Block, Body, Error, Revision, Sidecar};
 use tokio::sync::mpsc;
 
 use super::{
@@ -28,9 +28,7 @@ pub async fn revision(request: SessionRequest) -> Result<impl IntoResponse> {
     let (hoarder, name) = (request.hoarder(), request.address.id.clone());
     let catalog = hoarder.catalog(&name).await?;
     let revision = request.address.revision.and_then(|number| catalog.revision(number));
-    let (number, bytes) = revision
-        .map(|revision| (revision.number, revision.bytes))
-        .ok_or_else(|| no_such("revision"))?;
+    let &Revision { number, bytes, .. } = revision.ok_or_else(|| no_such("revision"))?;
     let body = streamed(|out| async move { hoarder.cat(&name, Some(number), out).await.map(drop) });
     let body = body.await.map_err(|error| request.failure(error))?;
     let id = catalog.session().id.chars().take(100);
@@ -48,10 +46,8 @@ pub async fn revision(request: SessionRequest) -> Result<impl IntoResponse> {
 /// Serves only PNG, JPEG, GIF and WebP. The type comes from the bytes, not from the session.
 pub async fn image(view: View) -> Result<impl IntoResponse> {
     let part = view.part()?;
-    let image = part
-        .block
-        .and_then(|block| view.conversation().image(part.at, block))
-        .ok_or_else(|| no_such("image"))?;
+    let image = part.block.and_then(|block| view.conversation().image(part.at, block));
+    let image = image.ok_or_else(|| no_such("image"))?;
     let bytes = view.site.hoarder.image(&view.session.catalog, image).await?.unwrap_or_default();
     let [png, jpeg, gif, webp] = IMAGE_TYPES;
     let kind = match bytes[..] {
@@ -87,10 +83,8 @@ pub async fn full_output(view: View) -> Result<Markup> {
 }
 
 fn sidecar(view: &View) -> Result<Sidecar> {
-    view.conversation()
-        .sidecar(&view.step(view.part()?.at).entry)
-        .cloned()
-        .ok_or_else(|| no_such("output"))
+    let entry = &view.step(view.part()?.at).entry;
+    view.conversation().sidecar(entry).cloned().ok_or_else(|| no_such("output"))
 }
 
 /// The full text of something that a page cuts short.
@@ -103,7 +97,7 @@ pub async fn text(view: View) -> Result<impl IntoResponse> {
         let mut texts: Vec<_> = blocks.filter_map(|(_, block)| text_of(block)).collect();
         match &step.entry.body {
             Body::System { sections, .. } => {
-                texts.extend(sections.iter().filter_map(|it| it.1.clone()));
+                texts.extend(sections.iter().filter_map(|(_, text)| text.clone()));
             }
             Body::ContextEdit { replacement, .. } => {
                 texts.extend(replacement.as_deref().map(Block::text_of));

@@ -1,6 +1,6 @@
 //! Renders each kind of entry.
 
-use maud::{Markup, html};
+use maud::{Markup, Render, html};
 use session_hoarder::{Block, Body, Model, Reply, Standing, Step};
 
 use super::{
@@ -105,46 +105,35 @@ impl Entries<'_> {
         let (view, entry) = (self.view, &self.view.step(at).entry);
         let fold = |label: &str, about: &str| Fold::new(Part::whole(at), label, about);
         let or = |text: &Option<String>, absent: &str| one_line(text.as_deref().unwrap_or(absent));
-        let link_to_entry = |words: &str, target: &Option<String>| match target
-            .as_deref()
-            .and_then(|id| view.conversation().position(id))
-        {
-            Some(at) => html! { a href=(view.link_to(at)) { (words) } },
-            None => html! { (words) },
+        let link_to_entry = |words: &str, id: &Option<String>| {
+            let at = id.as_deref().and_then(|id| view.conversation().position(id));
+            html! { @match at { Some(at) => a href=(view.link_to(at)) { (words) }, None => (words) } }
         };
-        let event = |words: Markup, value: &str| html! { p.event { (words) " " bdi { (value) } } };
+
         let fold = match &entry.body {
             Body::ModelChange { model } => {
-                return event(
-                    html! { "Model changed to" },
-                    &model.as_ref().map_or("none".into(), full_name),
-                );
+                let name = model.as_ref().map(Model::full_name);
+                return event("Model changed to", &or(&name, "none"));
             }
             Body::EffortChange { effort } => {
-                return event(html! { "Reasoning effort set to" }, &or(effort, "none"));
+                return event("Reasoning effort set to", &or(effort, "none"));
             }
-            Body::Name { name: None } => return event(html! { "Name removed" }, ""),
-            Body::Name { name } => return event(html! { "Session named" }, &or(name, "")),
+            Body::Name { name: None } => return event("Name removed", ""),
+            Body::Name { name } => return event("Session named", &or(name, "")),
             Body::Label { target, label: None } => {
-                return event(
-                    html! { "Label removed from " (link_to_entry("an entry", target)) },
-                    "",
-                );
+                let entry = link_to_entry("an entry", target);
+                return event(html! { "Label removed from " (entry) }, "");
             }
             Body::Label { target, label } => {
-                return event(
-                    html! { "Label on " (link_to_entry("an entry", target)) ":" },
-                    &or(label, ""),
-                );
+                let entry = link_to_entry("an entry", target);
+                return event(html! { "Label on " (entry) ":" }, &or(label, ""));
             }
             Body::Spending { purpose, .. } => {
-                return event(html! { "Usage recorded:" }, &or(purpose, "other"));
+                return event("Usage recorded:", &or(purpose, "other"));
             }
             Body::ContextEdit { target, replacement: None } => {
-                return event(
-                    html! { (link_to_entry("An entry", target)) " was hidden from the model" },
-                    "",
-                );
+                let entry = link_to_entry("An entry", target);
+                return event(html! { (entry) " was hidden from the model" }, "");
             }
             Body::ContextEdit { target, .. } => Fold {
                 marks: link_to_entry("original", target),
@@ -186,6 +175,10 @@ impl Entries<'_> {
     }
 }
 
+fn event(words: impl Render, value: &str) -> Markup {
+    html! { p.event { (words) " " bdi { (value) } } }
+}
+
 fn is_same_turn(before: &Step, step: &Step) -> bool {
     matches!(before.entry.body, Body::Reply(_))
         && before.entry.model() == step.entry.model()
@@ -206,13 +199,4 @@ fn ending(reply: &Reply) -> Markup {
             _ => {},
         }
     }
-}
-
-pub fn full_name(model: &Model) -> String {
-    one_line(
-        &model
-            .provider
-            .as_ref()
-            .map_or(model.id.clone(), |provider| format!("{provider}/{}", model.id)),
-    )
 }

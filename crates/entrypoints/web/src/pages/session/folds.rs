@@ -26,13 +26,8 @@ pub struct Fold {
 
 impl Fold {
     pub fn new(part: Part, label: &str, about: &str) -> Self {
-        Self {
-            part,
-            class: "note",
-            label: one_line(label),
-            about: one_line(about),
-            marks: html! {},
-        }
+        let (label, about) = (one_line(label), one_line(about));
+        Self { part, class: "note", label, about, marks: html! {} }
     }
 
     pub fn show(&self, view: &View, is_open: bool) -> Markup {
@@ -89,9 +84,7 @@ pub fn inside(view: &View, part: Part, highlighter: &Highlighter) -> Markup {
 }
 
 fn indented(json: &str) -> String {
-    let parsed = Some(json)
-        .filter(|json| json.len() <= MAX_BYTES)
-        .map(serde_json::from_str::<serde_json::Value>);
+    let parsed = (json.len() <= MAX_BYTES).then(|| serde_json::from_str::<serde_json::Value>(json));
     parsed.and_then(Result::ok).map_or_else(|| json.into(), |value| format!("{value:#}"))
 }
 

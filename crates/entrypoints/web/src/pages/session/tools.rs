@@ -17,10 +17,8 @@ pub const MAX_OUTPUT_BYTES: u64 = 2_000_000;
 pub fn fold(view: &View, part: Part, call: &ToolCall) -> Fold {
     let diff = Diff::of(call);
     let files: Vec<_> = diff.iter().flat_map(Diff::files).map(|path| view.relative(path)).collect();
-    let topic = call
-        .command()
-        .map(|command| without_cd(view, command))
-        .or_else(|| call.argument(Argument::Topic));
+    let command = call.command().map(|command| without_cd(view, command));
+    let topic = command.or_else(|| call.argument(Argument::Topic));
     let about = match topic.or(call.path().map(|path| view.relative(path))) {
         _ if !files.is_empty() => files.join(", "),
         Some(about) => about.into(),

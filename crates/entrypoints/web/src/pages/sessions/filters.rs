@@ -66,12 +66,9 @@ impl Filters {
     }
 
     pub fn link(&self, site: &Site, page: usize) -> Link {
-        let link =
-            site.link("/").with("q", &self.q).with("source", &self.source).with("days", &self.days);
-        link.with("folder", &self.folder)
-            .with("model", &self.model)
-            .with("sort", &self.sort)
-            .with("page", page)
+        let Self { q, source, days, folder, model, sort, .. } = self;
+        let link = site.link("/").with("q", q).with("source", source).with("days", days);
+        link.with("folder", folder).with("model", model).with("sort", sort).with("page", page)
     }
 
     pub fn form(&self, site: &Site, facets: &Facets) -> Markup {

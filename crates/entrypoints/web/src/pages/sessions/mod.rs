@@ -10,7 +10,7 @@ use session_hoarder::{Browsed, Facets, words::count};
 
 use crate::{
     failure::Result,
-    layout::{Frame, empty_state},
+    layout::{Frame, empty_state, import_advice},
     site::Site,
 };
 
@@ -47,26 +47,22 @@ pub async fn list(State(site): State<Site>, Query(filters): Query<Filters>) -> R
 
 fn nothing(site: &Site, filters: &Filters) -> Markup {
     let all = html! { a href=(site.link("/")) { "show all sessions" } };
-    match (filters.q.trim(), filters.narrows()) {
-        ("", false) if filters.offset() == 0 => empty_state(
-            "No sessions yet",
-            &html! {
-                a href=(site.link("/imports")) { "Import your sessions" } ", or run " code { "hoarder import" } "."
-            },
-        ),
+    let query = filters.q.trim();
+    match (query, filters.narrows()) {
+        ("", false) if filters.offset() == 0 => {
+            empty_state("No sessions yet", &import_advice(site))
+        }
         ("", _) => {
             empty_state("No session fits these filters", &html! { "Widen them, or " (all) "." })
         }
-        (query, true) => empty_state(
-            &format!("Nothing matches “{query}” with these filters"),
-            &html! {
-                a href=(site.link("/").with("q", query)) { "Search without the filters" } ", or " (all) "."
-            },
-        ),
-        (query, false) => empty_state(
-            &format!("Nothing matches “{query}”"),
-            &html! { "Try fewer or other words, or " (all) "." },
-        ),
+        (_, true) => {
+            let advice = html! { a href=(site.link("/").with("q", query)) { "Search without the filters" } ", or " (all) "." };
+            empty_state(&format!("Nothing matches “{query}” with these filters"), &advice)
+        }
+        (_, false) => {
+            let advice = html! { "Try fewer or other words, or " (all) "." };
+            empty_state(&format!("Nothing matches “{query}”"), &advice)
+        }
     }
 }
 

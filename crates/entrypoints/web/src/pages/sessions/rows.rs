@@ -32,11 +32,8 @@ fn row(site: &Site, Listed { session, totals, models, hit }: &Listed) -> Markup 
         snippet.highlights.iter().map(|range| &snippet.text[range.clone()])
     });
     let found: BTreeSet<_> = found.collect();
-    let link = found
-        .into_iter()
-        .fold(site.session(&session.key, &session.session, entry), |link, word| {
-            link.with("mark", word)
-        });
+    let link = site.session(&session.key, &session.session, entry);
+    let link = found.into_iter().fold(link, |link, word| link.with("mark", word));
     html! {
         a.row data-stop href=(link) {
             span.what {

@@ -35,10 +35,8 @@ static CLASSES: LazyLock<Vec<(Scope, &str)>> = LazyLock::new(|| {
         ("support", "name"),
         ("variable.function", "name"),
     ];
-    classes
-        .into_iter()
-        .filter_map(|(scope, class)| Some((Scope::new(scope).ok()?, class)))
-        .collect()
+    let parsed = |(scope, class)| Some((Scope::new(scope).ok()?, class));
+    classes.into_iter().filter_map(parsed).collect()
 });
 
 /// Highlights the code of one response until its time runs out.
@@ -88,7 +86,7 @@ fn runs(line: &str, parser: &mut ParseState, scopes: &mut ScopeStack) -> Option<
     for (text, change) in ScopeRegionIterator::new(&changes, line) {
         scopes.apply(change).ok()?;
         let class = scopes.as_slice().iter().rev().take(16).find_map(|scope| {
-            CLASSES.iter().find(|(prefix, _)| prefix.is_prefix_of(*scope)).map(|it| it.1)
+            CLASSES.iter().find(|(prefix, _)| prefix.is_prefix_of(*scope)).map(|(_, class)| *class)
         });
         match runs.last_mut() {
             Some((last, run)) if *last == class => run.push_str(text),

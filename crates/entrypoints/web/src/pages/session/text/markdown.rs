@@ -67,10 +67,8 @@ impl<'a> Writer<'a> {
             }
             Tag::TableHead | Tag::TableRow => {
                 self.column = 0;
-                (
-                    raw(if tag == Tag::TableHead { r#"<tr class="head">"# } else { "<tr>" }),
-                    raw("</tr>"),
-                )
+                let start = if tag == Tag::TableHead { r#"<tr class="head">"# } else { "<tr>" };
+                (raw(start), raw("</tr>"))
             }
             Tag::TableCell => {
                 self.column += 1;
