@@ -167,7 +167,7 @@ impl IndexReader for Reader {
             WordQuery::Substring(part) => format!("?*{part}*"),
             WordQuery::Subsequence(letters) => letters.chars().flat_map(|c| [c, '*']).collect(),
         };
-        // The range lets SQLite read only the words with the pattern's plain start.
+        // The range limits SQLite to words that start with the text before the first wildcard.
         let start = pattern.split(['*', '?']).next().unwrap_or_default();
         let sql = "SELECT word FROM word WHERE word >= ?1 AND word < ?1 || char(1114111) AND +word GLOB ?2 ORDER BY length(word), word LIMIT ?3";
         self.all(sql, params![start, pattern, limit], |row| row.get(0))

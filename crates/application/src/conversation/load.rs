@@ -83,7 +83,7 @@ impl LineProblem {
     /// The problem with how an entry was placed in the tree, or with the tree being full.
     pub(crate) fn of(placed: Option<&Placed>, place: Place) -> Option<Self> {
         let text = match placed {
-            None => "the session has more than 4,194,304 entries, and this one is passed over",
+            None => "the session has more than 4,194,304 entries, and this one is skipped",
             Some(placed) if placed.novelty == Novelty::Repeated && !place.again => {
                 "the entry is repeated, and counts once"
             }

@@ -79,7 +79,7 @@ pub struct Version {
 /// A session as the index has it.
 #[derive(Debug)]
 pub struct Stored {
-    /// The state of its rows.
+    /// The version of the session's rows in the index.
     pub version: Version,
     /// How far it has been indexed.
     pub mark: Watermark,

@@ -33,7 +33,7 @@ pub fn remember(cx: &Memories, remember: &Remember, caller: Option<&Caller>) -> 
     if text.is_empty() || text.len() > MAX_NOTE_BYTES {
         let length = text.len();
         return Err(Error::Refused(format!(
-            "a note has from 1 to {MAX_NOTE_BYTES} bytes, and this one has {length}"
+            "a note must be 1 to {MAX_NOTE_BYTES} bytes long, but this one is {length}"
         )));
     }
 

@@ -66,7 +66,7 @@ pub fn messages(
     let found = search::search(&cx.indexer, &search)?;
     let advice = match (found.hits.is_empty(), all_projects) {
         (false, _) => "goose_get with a session and entry ids gives whole entries.",
-        (true, false) => "Try fewer words, or allProjects.",
+        (true, false) => "Try fewer words, or set allProjects to true.",
         (true, true) => "Try fewer words.",
     };
     let item = |hit: &Hit| format!("{}\n{}", about(&hit.session), overview(hit));

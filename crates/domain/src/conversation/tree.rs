@@ -65,7 +65,7 @@ pub struct Node {
     pub id_is_made: bool,
     /// The file in which it was last seen.
     pub file: u32,
-    /// The place of its setting among the tree's.
+    /// The index of its setting in the tree's list of settings.
     pub setting: u32,
     /// Where it stood when the tree was last settled.
     pub standing: Standing,

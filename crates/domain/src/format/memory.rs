@@ -102,7 +102,7 @@ pub fn decode(id: Digest, json: &[u8]) -> Result<MemoryRecord, FormatError> {
 
 fn read_note(note: NoteJson, at: Time) -> Result<Note, FormatError> {
     FormatError::unless(note.text.len() <= MAX_NOTE_BYTES, "its text is too long")?;
-    FormatError::unless(note.speaker != Speaker::Summary, "a summary stores no notes")?;
+    FormatError::unless(note.speaker != Speaker::Summary, "a note's speaker cannot be a summary")?;
     let session = |SessionJson { catalog, provider, id }| {
         let (key, session) = (key(&catalog)?, SessionId { provider, id });
         FormatError::unless(key.fits(&session), "its catalog is another session's")?;

@@ -3,7 +3,7 @@
 use super::tokenizer::{Kind, tokenize};
 use crate::conversation::{Block, Body, Effect, Entry, MAX_ENTRIES, ToolCall};
 
-/// Conversation text is a twentieth of the bytes, so it has a table of its own that stays quick.
+/// A full-text table. Conversation text is only 5% of the bytes, so its own table is fast to search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Table {
     /// Prompts, answers, summaries, names and the user's commands.

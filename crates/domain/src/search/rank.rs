@@ -9,7 +9,7 @@ use super::{Bm25, Closeness, EntryKey, Posting, rarity};
 
 const ENTRY_LENGTH_PENALTY: f32 = 0.3;
 const SESSION_LENGTH_PENALTY: f32 = 0.75;
-/// How many entries on each side count, and how much the nearest does.
+/// How many entries on each side add to an entry's score, and the weight of the nearest one.
 const NEIGHBOURS: i64 = 2;
 const NEIGHBOUR_WEIGHT: f32 = 0.5;
 /// How much of a session's score each of its entries gets.
@@ -49,7 +49,7 @@ pub struct Scored {
     pub posting: Posting,
     /// Higher is better.
     pub score: f32,
-    /// How closely it matches its worst term, if it has them all.
+    /// The closeness of the entry's weakest match, or `None` if it lacks one of the query's terms.
     pub whole: Option<Closeness>,
     /// Its session has every term, in some entry or other.
     pub whole_session: bool,

@@ -15,7 +15,7 @@ use super::{
 
 const MOST_WORDS: usize = 10;
 
-/// How much of a line after a name is passed over, to look at the next one.
+/// How much of a line after a name is skipped, to look at the next one.
 const REST_OF_LINE: usize = 80;
 
 const NOUNS: &[&str] = &["password", "passphrase", "passcode", "pw", "secret", "token", "key"];

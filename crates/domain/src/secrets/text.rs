@@ -1,4 +1,4 @@
-//! Steps through bytes. A line break or a quote may be escaped, as in JSON, any number of times.
+//! Helpers for scanning text. Line breaks and quotes may be JSON-escaped any number of times.
 
 /// The byte at `at`, or 0 past the end.
 pub fn byte(text: &[u8], at: usize) -> u8 {

@@ -18,7 +18,7 @@ pub enum Edit {
     SelectS3(Target),
     /// Replaces the choice of sources.
     Sources(Sources),
-    /// Switches some sources, given those that are installed.
+    /// Turns the sources in `names` on or off. `installed` lists the sources that are installed.
     #[allow(missing_docs, reason = "the variant's text covers its fields")]
     SwitchSources { names: Vec<Provider>, on: bool, installed: Vec<Provider> },
     /// Sets one key.

@@ -4,7 +4,7 @@ use std::{
     env,
     io::{self, Write},
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex, Once, PoisonError},
 };
 
 use hoarder_adapters::filesystem::{log_path, open_log};
@@ -48,10 +48,17 @@ impl Hoarder {
 }
 
 fn subscribe() {
-    let wanted = EnvFilter::builder()
-        .with_env_var(FILTER)
-        .with_default_directive(LevelFilter::OFF.into())
-        .from_env_lossy();
+    static SUBSCRIBED: Once = Once::new();
+    SUBSCRIBED.call_once(install_subscriber);
+}
+
+fn install_subscriber() {
+    let filter =
+        EnvFilter::builder().with_env_var(FILTER).with_default_directive(LevelFilter::OFF.into());
+    let wanted = filter.from_env().unwrap_or_else(|error| {
+        eprintln!("warning: {FILTER} is ignored: {error}. Try {FILTER}=debug");
+        EnvFilter::new("off")
+    });
     let stderr =
         fmt::layer().with_writer(io::stderr).with_span_events(FmtSpan::CLOSE).with_filter(wanted);
     let file =

@@ -41,7 +41,7 @@ impl Hoarder {
         self.job.run(move |app| memory::forget(&app.memories, &target)).await
     }
 
-    /// How much is remembered, in all and in the project of a folder, and whether it is up to date.
+    /// Counts all memories and those of `project`, and says whether they are up to date.
     pub async fn memory_status(&self, project: Option<&Path>) -> Result<MemoryStatus> {
         let project = project.map(|folder| self.environment.absolute(folder));
         self.job.run(move |app| memory::status(&app.memories, project.as_deref())).await

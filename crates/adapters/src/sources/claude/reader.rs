@@ -72,7 +72,7 @@ impl Part {
 impl Reader {
     fn object(&mut self, line: &Object<'_>, raw: &str, out: &mut dyn FnMut(Item<'_>)) {
         if line.kind().is_empty() {
-            return out(Item::Problem("this entry has no type, and is passed over".into()));
+            return out(Item::Problem("this entry has no type, and is skipped".into()));
         }
         let is_sidechain = line.flag("isSidechain");
         let mut title = self.titles.after(line);

@@ -18,7 +18,7 @@ pub fn recognise(file: &mut dyn BufRead) -> io::Result<Recognition> {
                 Recognition::Session(Header { id, cwd, started_at, forked: parent.is_some(), base })
             }
             (None, "session_meta") => {
-                Recognition::Foreign("its header has no id of at most 1,024 bytes")
+                Recognition::Foreign("the id in its header is missing or longer than 1,024 bytes")
             }
             // Its working folder is unknown, and may have opted out.
             (None, "response_item" | "event_msg" | "turn_context" | "compacted") => {

@@ -93,7 +93,7 @@ impl Reader {
                 Some(self.in_scope(&line.compact("payload"), body))
             }
             "" if !line.has("record_type") => {
-                return out(Item::Problem("this entry has no type, and is passed over".into()));
+                return out(Item::Problem("this entry has no type, and is skipped".into()));
             }
             // The first format has items with nothing around them.
             _ if !line.has("payload") => self.item(line),

@@ -28,7 +28,7 @@ pub fn read_line<R: EntryReader>(reader: &mut R, line: &[u8], out: &mut dyn FnMu
     }
     let torn = covered < line.len() - line.matches(['\0', '\r']).count();
     let problem = match (whole, torn) {
-        (0, _) => "the line is torn or is not a JSON object, and is passed over",
+        (0, _) => "the line is torn or is not a JSON object, and is skipped",
         (_, true) => "a torn entry shares the line with a whole one, which is read",
         (1, false) => return,
         (_, false) => "several entries share the line, and all are read",

@@ -25,7 +25,7 @@ struct First<'a> {
     branched_from: Option<&'a RawValue>,
 }
 
-/// As in Pi, lines that do not parse are passed over, and the first one that does decides.
+/// As in Pi, lines that do not parse are skipped, and the first one that does decides.
 pub fn recognise(file: &mut dyn BufRead) -> io::Result<Recognition> {
     first_of(file, r#"{"type":"session""#, |it| Some(classify(&serde_json::from_str(it).ok()?)))
 }
@@ -40,7 +40,9 @@ fn classify(first: &First<'_>) -> Recognition {
             started_at: text(first.timestamp).and_then(|time| time.parse().ok()),
             forked: first.parent_session.or(first.branched_from).is_some(),
         }),
-        (Some("session"), _) => Recognition::Foreign("its header has no id of at most 1,024 bytes"),
+        (Some("session"), _) => {
+            Recognition::Foreign("the id in its header is missing or longer than 1,024 bytes")
+        }
         (Some("title"), _) => Recognition::Foreign("it is in oh-my-pi's format, which is not Pi's"),
         (Some(kind), _) if is_entry(kind) && first.timestamp.is_some() => Recognition::Headerless,
         _ if text(first.kind).as_deref() == Some("header") => {

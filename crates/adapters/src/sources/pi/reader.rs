@@ -21,7 +21,7 @@ pub struct Reader {
 impl Reader {
     fn object(&mut self, wire: &Wire<'_>, raw: &str, out: &mut dyn FnMut(Item<'_>)) {
         let Some(kind) = text(wire.r#type) else {
-            return out(Item::Problem("this entry has no type, and is passed over".into()));
+            return out(Item::Problem("this entry has no type, and is skipped".into()));
         };
         let began = std::mem::replace(&mut self.began, true);
         if kind == "session" {

@@ -156,7 +156,10 @@ impl fmt::Display for Warning {
                 f.write_str("it has no session header: archived, but its agent cannot open it")
             }
             Self::Shrunk(fuller) => {
-                write!(f, "it was rewritten with less in it; revision {fuller} has what it held")
+                write!(
+                    f,
+                    "it was rewritten and is now shorter; revision {fuller} has the earlier content"
+                )
             }
             Self::StoredAgain(count) => write!(f, "damaged objects stored again: {count}"),
             Self::CatalogRebuilt(reason) => write!(f, "its catalog was rebuilt: {reason}"),

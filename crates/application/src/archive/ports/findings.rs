@@ -48,7 +48,7 @@ pub struct Coverage {
     pub verified_at: Option<Time>,
     /// When the background check began its present pass.
     pub began: Time,
-    /// The share of that pass which is done, from 0 up to 2^32.
+    /// How much of that pass is done, as a fraction of 2^32.
     pub done: u64,
 }
 

@@ -17,7 +17,7 @@ use crate::{
 pub struct FileRestore<'a> {
     pub to: Destination,
     pub content: &'a Content,
-    /// The number of its revision, which marks the name of a copy.
+    /// The revision's number, which goes in the file name if it is restored as a copy.
     pub number: u32,
     pub modified_at: Time,
     pub partial: bool,

@@ -47,7 +47,7 @@ impl Follower {
         self.cx.sweep_now.notify_one();
         let cx = self.cx.clone();
         let warn = self.cx.job.run(move |app| warn_of_replaced_tools(app, &cx));
-        warn.await.or_log("name the replaced tools");
+        warn.await.or_log("warn about the tools that Hoarder replaces");
 
         loop {
             let until_due = self.due().map(|due| due.saturating_duration_since(Instant::now()));

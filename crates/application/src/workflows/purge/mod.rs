@@ -50,7 +50,7 @@ pub struct Purge {
     pub objects: usize,
     /// The space that they take.
     pub bytes: u64,
-    /// How many memories that were learned from it, and notes that were stored in it.
+    /// The number of memories learned from the session, plus the notes stored in it.
     pub memories: usize,
     /// What only the user can delete.
     pub remains: Remains,

@@ -26,6 +26,11 @@ fn the_filter_chooses_what_goes_to_stderr() {
         stderr_with_log(&world, "hoarder_application::search=debug", &["search", "aardvark"]);
     assert!(search.contains("search") && search.contains("time.busy"), "{search}");
     assert_eq!(stderr_with_log(&world, "warn", &["search", "aardvark"]), "");
+    let invalid = stderr_with_log(&world, "a=b=c", &["search", "aardvark"]);
+    assert!(
+        invalid.starts_with("warning: HOARDER_LOG is ignored") && invalid.lines().count() == 1,
+        "{invalid}"
+    );
     assert!(!world.path(ARCHIVE).join("logs").exists());
 }
 

@@ -129,7 +129,7 @@ fn a_session_that_shrank_points_to_its_fuller_revision() {
     assert_snapshot!(world.hoarder(&["restore", "one", "--to", "out"]), @r"
     Restored revision 2 to $WORLD/out/one.jsonl
     [stderr]
-    note: one: revision 1 is fuller: the file was later rewritten with less in it (--revision 1 restores it)
+    note: one: revision 1 has more: the file was later rewritten and became shorter (--revision 1 restores it)
     [exit status: 0]
     ");
 }

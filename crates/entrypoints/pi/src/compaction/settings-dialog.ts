@@ -51,7 +51,7 @@ function rowsOf(scope: Scope, { blocks }: Settings): Row[] {
 }
 
 async function askTurns(ctx: ExtensionContext, row: Row, mistake = ""): Promise<{ value?: number } | undefined> {
-  const title = `${mistake}${NAMES[row.key]} (${row.scope}): 1 to ${MOST_TURNS}, 0 for off, or nothing to clear it`;
+  const title = `${mistake}${NAMES[row.key]} (${row.scope}): 1 to ${MOST_TURNS}, 0 for off, or leave empty to clear the setting`;
   const typed = (await ctx.ui.input(title))?.trim();
   if (typed === undefined) return undefined;
   if (typed === "") return {};

@@ -17,7 +17,7 @@ export async function gooseSearch(call: Call): Promise<void> {
   if (query === undefined) return;
   if (!query.trim()) return screen.answer("info", ["Say what to look for: /goose-search <query>"]);
   const { session } = await live.status();
-  if (!session) return screen.answer("info", ["Nothing of this session is archived, so there is nothing to search"]);
+  if (!session) return screen.answer("info", ["This session is not archived, so there is nothing to search"]);
 
   const found = await hoarder.search({ query, session: session.handle, limit: LISTED });
   if (found.hits.length === 0) return screen.answer("info", [found.incomplete ? INCOMPLETE : "Nothing matches in this session"], found);
@@ -26,7 +26,7 @@ export async function gooseSearch(call: Call): Promise<void> {
   const id = (await pick(call, "Expand an entry", items))?.hit.entryId;
   if (!id) return;
   const text = (await hoarder.round(session.handle, id)).text.trim().replaceAll("\t", "  ").split(/\r?\n/);
-  const rest = text.length > MOST_LINES ? [`… \`hoarder get ${session.id} ${id}\` gives all of it`] : [];
+  const rest = text.length > MOST_LINES ? [`… \`hoarder get ${session.id} ${id}\` shows the full text`] : [];
   screen.answer("info", [`Entry ${id}`, ...text.slice(0, MOST_LINES), ...rest]);
 }
 

@@ -50,7 +50,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         lines.push(format!("Learned {} from the sessions", memories(learned)));
     }
     for (key, error) in &pull.learning.failures {
-        output.warn(format_args!("nothing was learned from {}: {error}", key.label()));
+        output.warn(format_args!("could not learn memories from {}: {error}", key.label()));
     }
     if let Some(error) = &pull.learning_failure {
         output.warn(format_args!("nothing was learned: {}", error.explained()));

@@ -95,7 +95,7 @@ fn warnings(import: &Import) -> Vec<Markup> {
     let general = import.index_failure.iter().chain(&import.project_failures);
     let general = general.map(|error| with_code(&error.explained()));
     let unread = import.index.unread.iter().map(|(key, error)| {
-        about(key.label(), &format!("it may not be wholly searchable: {}", error.explained()))
+        about(key.label(), &format!("search may miss parts of it: {}", error.explained()))
     });
     let of_files = import.warnings().map(|(path, warning)| about(path.display(), warning));
     let of_lines = import.index.problems.iter().map(|(key, problem)| about(key.label(), problem));

@@ -152,7 +152,7 @@ impl Entries<'_> {
             Body::Command { command, exit_code, cancelled, private, .. } => Fold {
                 class: "tool",
                 marks: html! {
-                    @if *private { span.badge { "kept from the model" } }
+                    @if *private { span.badge { "hidden from the model" } }
                     @if *cancelled { span.badge.warn { "cancelled" } }
                     @if let Some(code) = exit_code.filter(|code| *code != 0) { span.badge.bad { "exit " (code) } }
                 },

@@ -97,7 +97,7 @@ impl SessionRequest {
         const PRUNED: &str = "this was pruned from this machine";
         match &error {
             Error::LargeDownload { bytes } => {
-                let cause = format!("{PRUNED}, and takes a download of {}", size(*bytes));
+                let cause = format!("{PRUNED}, and reading it means downloading {}", size(*bytes));
                 Failure::confirm(cause, "Fetch it from S3", self.confirmed.clone())
             }
             Error::ObjectRemote { target, .. } => {
