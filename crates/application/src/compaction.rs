@@ -47,7 +47,7 @@ pub fn archived(archive: &Archive, file: &Path) -> Result<Catalog> {
     match archive::checkpoint(archive, file)?.outcome {
         Outcome::Archived(saved) | Outcome::Unchanged(saved) => archive.catalog(&saved.key),
         Outcome::Skipped(why) => Err(Error::Refused(format!(
-            "{} is not archived, so what a summary drops would be lost: {why}",
+            "{} is not archived, so compacting it would lose messages: {why}",
             file.display()
         ))),
     }

@@ -83,7 +83,7 @@ impl Consents for FsDecisions {
         let Some(json) = self.0.read(&file)? else { return Ok(None) };
         let Ok(ConsentJson { confirmed, allowed, denied, .. }) = serde_json::from_slice(&json)
         else {
-            tracing::warn!("a consent to uploads is not valid, so it allows none");
+            tracing::warn!("a saved consent is not valid, so it allows no uploads");
             return Ok(Some(Consent { confirmed: true, ..Consent::default() }));
         };
         Ok(Some(Consent { confirmed, allowed, denied }))

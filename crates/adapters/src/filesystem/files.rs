@@ -47,7 +47,9 @@ impl Files for FsFiles {
         let found = entries.filter_entry(|entry| entry.depth() == 0 || entry.path() != archive);
         let file = |entry: Result<walkdir::DirEntry, walkdir::Error>| match entry {
             Ok(entry) if entry.depth() == MAX_DEPTH && entry.file_type().is_dir() => {
-                let cause = format!("it is more than {MAX_DEPTH} folders deep; import it by name");
+                let cause = format!(
+                    "it is more than {MAX_DEPTH} folders deep; pass its path to `hoarder import`"
+                );
                 Some(Err(Error::source(entry.path())(io::Error::other(cause))))
             }
             Ok(entry) if entry.file_type().is_dir() => None,

@@ -30,7 +30,7 @@ impl Read for Unpacked {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = self.decoder.read(buffer).map_err(|error| match error.raw_os_error() {
             Some(_) => error,
-            None => io::Error::other(format!("it is not a whole Zstandard file ({error})")),
+            None => io::Error::other(format!("it is not a complete Zstandard file ({error})")),
         })?;
         self.position += length as u64;
         Ok(length)

@@ -41,7 +41,7 @@ pub fn answer(folder: &Path, arguments: &[&str]) -> Option<String> {
     });
     let output = receiver.recv_timeout(TIMEOUT).ok().and_then(Result::ok);
     if output.is_none() {
-        tracing::warn!(?folder, "git gave no answer in time");
+        tracing::warn!(?folder, "git timed out");
         drop(child.kill());
     }
     child.wait().ok().filter(|status| status.success())?;

@@ -62,7 +62,7 @@ impl ProjectFolders for GitProjects {
         let cause = match read_small(&file) {
             Ok(Some(text)) => return ProjectSettings::parse(&file, &text),
             Ok(None) if !file.is_symlink() => return ProjectSettings::default(),
-            Ok(None) => "it is a link to nothing".to_owned(),
+            Ok(None) => "it is a broken symlink".to_owned(),
             Err(error) => error.to_string(),
         };
         // Another user's folder is unreadable too, and is no evidence that settings exist.

@@ -57,7 +57,7 @@ impl Credentials {
         let fault = match error {
             CredentialsError::CredentialsNotLoaded(_) => "has no credentials",
             CredentialsError::InvalidConfiguration(_) => "is missing or not valid",
-            CredentialsError::ProviderTimedOut(_) => "gave no credentials in time",
+            CredentialsError::ProviderTimedOut(_) => "timed out before giving credentials",
             _ => "failed to give credentials; a login may have expired",
         };
         NoCredentials(match &self.profile {

@@ -150,7 +150,9 @@ fn has_tables(connection: &Connection) -> Result<bool> {
         (version @ SCHEMA.., _) => {
             Err(Error::NewerFormat { what: "the search index".into(), version: version.into() })
         }
-        (_, 0u32..) => Err(Error::IndexCorrupt("its tables are not this version's".into())),
+        (_, 0u32..) => {
+            Err(Error::IndexCorrupt("its tables are from another version of Hoarder".into()))
+        }
     }
 }
 

@@ -61,8 +61,8 @@ impl KnownDamage {
     /// A session of which both the catalog and the history log are gone.
     pub(super) fn of_lost_catalog(key: &CatalogKey, error: &Error) -> Self {
         let hint = format!(
-            "`{REPAIR}` archives it again if its file exists, and `hoarder pull` if it was \
-             uploaded. Otherwise `hoarder purge` removes what is left"
+            "`{REPAIR}` archives the session again if its file exists. `hoarder pull` fetches it \
+             if it was uploaded. Otherwise `hoarder purge` removes what is left"
         );
         Self { hint, ..Self::new(Some(key), error, REPAIR) }
     }
@@ -78,8 +78,8 @@ impl KnownDamage {
         Self {
             key: Some(catalog.key().clone()),
             id: Some(catalog.session().id.clone()),
-            message: "part of it is missing or changed in the bucket".into(),
-            hint: "`hoarder sync` uploads what is missing again, and \
+            message: "part of the session is missing or changed in the bucket".into(),
+            hint: "`hoarder sync` uploads the missing parts again, and \
                    `hoarder verify --remote --repair` replaces what is corrupt"
                 .into(),
             command: "hoarder sync".into(),

@@ -31,7 +31,8 @@ crate::error::subject_errors! {
 
         ObjectRemote { digest: Digest, target: String, place: String }
             => message("object {digest} is only in the S3 target {target:?}, at {place}"),
-               hint("Select that bucket with `hoarder storage s3`, and Hoarder downloads it");
+               hint("Select that bucket with `hoarder storage s3` so that Hoarder can download \
+                     the object");
 
         RemoteCold { key: String }
             => message("{key} is in cold storage in the bucket, where it cannot be read"),

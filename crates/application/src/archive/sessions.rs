@@ -97,7 +97,7 @@ impl Notice {
 impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let what = match self {
-            Self::Fuller(_) => "has more: the file was later rewritten and became shorter",
+            Self::Fuller(_) => "has more content: the file was later rewritten and became shorter",
             Self::Headerless(_) => "has later entries but no header, so its agent cannot open it",
             Self::OtherLine(_) => "is another version: the session was also continued elsewhere",
         };

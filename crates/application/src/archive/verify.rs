@@ -154,7 +154,7 @@ pub(crate) fn lost_catalogs(archive: &Archive) -> Result<Vec<Damage>> {
     last_saved.retain(|key, _| !archive.purges.is_purged(key).unwrap_or(false));
     let lost = |(key, id): (CatalogKey, String)| {
         let session = SessionId { provider: archive.sources.filed_under(&key, &id)?.name(), id };
-        Some(Damage::of_catalog(key, session, "it is gone, and so is its history log".into()))
+        Some(Damage::of_catalog(key, session, "both it and its history log are missing".into()))
     };
     Ok(last_saved.into_iter().filter_map(lost).collect())
 }

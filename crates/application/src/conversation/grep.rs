@@ -89,7 +89,8 @@ pub fn grep(archive: &Archive, grep: &Grep) -> Result<Grepped> {
 pub fn grep_regex(archive: &Archive, grep: &Grep) -> Result<Grepped> {
     let pattern = Pattern::regex(&grep.pattern).map_err(|reason| {
         Error::Refused(format!(
-            "the pattern is not a valid regular expression: {reason}. Without --regex it is taken as plain text or a glob"
+            "the pattern is not a valid regular expression: {reason}. Without --regex it is \
+             treated as plain text or a glob"
         ))
     })?;
     find(archive, grep, &pattern)

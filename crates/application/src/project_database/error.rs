@@ -8,8 +8,9 @@ crate::error::subject_errors! {
                hint("The archive is not affected");
 
         ForeignDatabase(path: PathBuf)
-            => message("{} is not a database that Hoarder wrote, and is left alone", path.display()),
-               hint("`hoarder import` archives the sessions in a pi-archive database; then move it away");
+            => message("{} is not a database that Hoarder wrote, so it was not changed", path.display()),
+               hint("`hoarder import` archives the sessions in a pi-archive database. After that, \
+                     move the file elsewhere");
 
         TrackedDatabase(path: PathBuf)
             => message("Git tracks {}, so private text in it would be committed", path.display()),

@@ -121,12 +121,12 @@ pub fn allow_uploads(
     let mut lines = vec![match allow {
         true => format!("The sessions of {whose} may be uploaded to {target}"),
         false => {
-            format!("The sessions of {whose} stay local. What {target} has of them stays there")
+            format!("The sessions of {whose} stay local. Those already in {target} stay there")
         }
     }];
     if allow && !selected {
         lines.push(
-            "Storage is local, so nothing is uploaded until `hoarder storage s3` selects it".into(),
+            "Storage is local, so nothing is uploaded until you run `hoarder storage s3`".into(),
         );
     }
     Ok(ConsentChange { sources: consent.sources(replica), target, selected, lines })

@@ -173,7 +173,7 @@ impl Puller<'_> {
             return Ok(());
         }
         if self.has_wrong_length(segment) {
-            let reason = format!("a record gives another length for object {digest}");
+            let reason = format!("a record gives the wrong length for object {digest}");
             self.fail(corrupt_history(&self.key, reason));
             self.obtained.insert(segment, false);
             return Ok(());

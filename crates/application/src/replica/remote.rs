@@ -169,7 +169,7 @@ impl Remote {
         };
         let checked = self.job.run(move |replica| {
             if stored.bytes > limit {
-                let reason = "it is longer than its content can be".into();
+                let reason = "it is too large for the content that it should hold".into();
                 return Err(Error::ObjectCorrupt { digest: segment.digest, reason });
             }
             replica.archive.objects.check_gzip(&*bytes, segment.digest, Some(segment.bytes))?;
@@ -212,9 +212,10 @@ impl Remote {
             Some(fetched) if fetched.stored.bytes > MAX_RECORD_BYTES => {
                 Err(Error::RemoteCorrupt { key, reason: "it is over the limit of 32 MB".into() })
             }
-            Some(_) => {
-                Err(Error::RemoteCorrupt { key, reason: "its bytes have another digest".into() })
-            }
+            Some(_) => Err(Error::RemoteCorrupt {
+                key,
+                reason: "its content does not match its digest".into(),
+            }),
         }
     }
 

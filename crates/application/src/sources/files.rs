@@ -111,7 +111,7 @@ impl Stamp {
 pub enum Refusal {
     #[error("it is gone")]
     Missing,
-    #[error("it does not have the name of a spill file")]
+    #[error("it is not named like an agent's output file")]
     Name,
     #[error("it is not directly in a temp folder")]
     Folder,

@@ -13,6 +13,7 @@ crate::error::subject_errors! {
 
         AlreadyWatched
             => message("this archive already has a watcher"),
-               hint("One is enough. To start another, first stop the `hoarder watch` that is running");
+               hint("Only one watcher is needed. To start another, first stop the `hoarder watch` \
+                     that is running");
     }
 }

@@ -116,7 +116,8 @@ fn check_damage(app: &App, heal: bool) -> Result<(Vec<String>, Vec<KnownDamage>)
     let after = known_damage(app)?;
     let left: HashSet<_> = after.iter().map(|damage| &damage.key).collect();
     let healed = before.iter().filter(|damage| !left.contains(&damage.key));
-    let healed = healed.map(|damage| format!("{damage}. It was stored again from its file"));
+    let healed =
+        healed.map(|damage| format!("{damage}. The session was archived again from its file"));
     Ok((healed.collect(), after))
 }
 

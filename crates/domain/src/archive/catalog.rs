@@ -53,7 +53,7 @@ impl Catalog {
         };
         let bytes = inherited.saturating_add(total_bytes(&revision.segments));
         if bytes != revision.bytes || bytes == u64::MAX {
-            return Err(broken("is not as long as its segments"));
+            return Err(broken("has a length that does not match its segments"));
         }
         self.latest_by_digest.insert(revision.digest, self.revisions.len());
         self.parents.push(parent);

@@ -58,7 +58,7 @@ pub fn decode(key: &CatalogKey, json: &[u8]) -> Result<Catalog, FormatError> {
     let head = catalog.head();
     let agrees =
         stored.revision == head.number && stored.session_object == (&catalog.content(head)).into();
-    FormatError::unless(agrees, "its session object is not that of its last revision")?;
+    FormatError::unless(agrees, "its session object does not match its last revision")?;
     Ok(catalog)
 }
 

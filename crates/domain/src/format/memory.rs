@@ -86,13 +86,16 @@ pub fn encode(record: &MemoryRecord) -> Vec<u8> {
 
 /// Reads what is stored under the name `id`.
 pub fn decode(id: Digest, json: &[u8]) -> Result<MemoryRecord, FormatError> {
-    FormatError::unless(Digest::of(json) == id, "its bytes have another digest")?;
+    FormatError::unless(Digest::of(json) == id, "its content does not match its digest")?;
     FormatError::unless(version_of(json, VERSION)? == VERSION, "its version is not valid")?;
     let RecordJson { note, tombstone, at, .. } = serde_json::from_slice(json)?;
     match (note, tombstone) {
         (Some(note), None) => read_note(note, at).map(MemoryRecord::Note),
         (None, Some(TombstoneJson { hashes, catalog })) => {
-            FormatError::unless(!hashes.is_empty() || catalog.is_some(), "it forgets nothing")?;
+            FormatError::unless(
+                !hashes.is_empty() || catalog.is_some(),
+                "it names no memory or session to forget",
+            )?;
             let session = catalog.as_deref().map(key).transpose()?;
             Ok(MemoryRecord::Tombstone(Tombstone { hashes, session, at }))
         }
@@ -105,7 +108,7 @@ fn read_note(note: NoteJson, at: Time) -> Result<Note, FormatError> {
     FormatError::unless(note.speaker != Speaker::Summary, "a note's speaker cannot be a summary")?;
     let session = |SessionJson { catalog, provider, id }| {
         let (key, session) = (key(&catalog)?, SessionId { provider, id });
-        FormatError::unless(key.fits(&session), "its catalog is another session's")?;
+        FormatError::unless(key.fits(&session), "its catalog belongs to another session")?;
         Ok::<_, FormatError>((key, session))
     };
     // An older release may have masked fewer secrets. Masking can lengthen the text.

@@ -187,7 +187,7 @@ impl TryFrom<ContentJson> for Content {
         let segments = json.segments.into_iter().map(Into::into).collect();
         let content = Self { digest: json.digest, segments };
         let adds_up = content.bytes() == json.logical_bytes && json.logical_bytes < u64::MAX;
-        FormatError::unless(adds_up, "an object is not as long as its segments")?;
+        FormatError::unless(adds_up, "an object's length does not match its segments")?;
         Ok(content)
     }
 }

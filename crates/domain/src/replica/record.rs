@@ -27,7 +27,10 @@ impl Record {
 
     /// The revision in what a bucket holds as this record of the session `key`.
     pub fn read(&self, key: &CatalogKey) -> Result<(SessionId, Revision), FormatError> {
-        FormatError::unless(Digest::of(&self.json) == self.id, "its bytes have another digest")?;
+        FormatError::unless(
+            Digest::of(&self.json) == self.id,
+            "its content does not match its digest",
+        )?;
         let (session, revision) = history::decode_record(key, &self.json)?;
         let limit = if revision.is_adopted() { MAX_ADOPTED_BYTES } else { MAX_SEGMENT_BYTES };
         // A fork inherits its sidecars from any session, an adopted one included.

@@ -104,7 +104,7 @@ impl Settings {
                 false => 104_857_600,
             };
         let project_database = keys.flag("projectDatabase").unwrap_or(false);
-        keys.refuse("gitCatalogEnabled", Effect::Ignored, "counts only in a project's settings");
+        keys.refuse("gitCatalogEnabled", Effect::Ignored, "applies only in a project's settings");
         let disabled_tools = tools::disabled(&mut keys);
         let written_target = target::as_written(&keys);
         let stray_target_keys = target::take_strays(&mut keys);

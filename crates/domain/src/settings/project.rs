@@ -38,7 +38,7 @@ impl ProjectSettings {
         }
         let enabled = keys.enabled();
         for key in ["projectDatabase", "sources"] {
-            keys.refuse(key, Effect::Ignored, "counts only in the global settings");
+            keys.refuse(key, Effect::Ignored, "applies only in the global settings");
         }
         Self {
             opted_out: enabled == Some(false),

@@ -15,7 +15,7 @@ export function loadAddon(): typeof Addon {
     addon = createRequire(import.meta.url)("../../node/index.cjs");
   } catch (cause) {
     const advice = "Run `npm install` in the package's folder, which needs Rust, and restart Pi";
-    throw new Error(`nothing is archived, as the addon did not load: ${messageOf(cause)}. ${advice}`, { cause });
+    throw new Error(`nothing is archived, because the addon did not load: ${messageOf(cause)}. ${advice}`, { cause });
   }
   // `/reload` reads this file again, but keeps the addon that is already loaded.
   const manifest: { version: string } = JSON.parse(readFileSync(new URL("../../../../package.json", import.meta.url), "utf8"));

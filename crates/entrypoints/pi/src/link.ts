@@ -83,7 +83,7 @@ export class Link {
       await live.sync();
       await hoarder.learn(file);
     };
-    const warn = (error: unknown): void => session.screen.alert("warning", `the summary is kept, but nothing was learned: ${messageOf(error)}`);
+    const warn = (error: unknown): void => session.screen.alert("warning", `the summary is kept, but no memories were learned: ${messageOf(error)}`);
     this.#learning = this.#learning.then(work).catch(warn);
   }
 

@@ -109,7 +109,7 @@ test("restore brings back what is picked, and offers to resume it", async (t) =>
   });
   await t.test("an earlier revision goes beside the file, which stays as it is", async () => {
     const said = await pi.command("/hoarder restore", /earlier revision/, new RegExp(`^revision ${revision} `), true);
-    assert.match(said, /a different file has the usual one/);
+    assert.match(said, /a different file already has the original name/);
     assert.equal(await pi.file(), first.replace(/jsonl$/, `revision-${revision}.jsonl`));
     assert.equal(readFileSync(await pi.file(), "utf8"), earlier);
     assert.equal(readFileSync(first, "utf8"), later);

@@ -179,7 +179,7 @@ test("if ours fails, that is reported and Pi's runs", async (t) => {
       // From here on, what would be dropped is not archived.
       box.write(join(box.project, ".pi/session-hoarder.json"), { enabled: false });
       await start(box, pi);
-      assert.deepEqual(pi.notices().filter(({ text }) => text.includes("is left to Pi")).map(({ level }) => level), ["error"]);
+      assert.deepEqual(pi.notices().filter(({ text }) => text.includes("own compaction is used")).map(({ level }) => level), ["error"]);
       await assertPisRan(pi);
       await pi.ask("next");
       assert.match(box.model.context()[0] ?? "", /A summary\./);
@@ -190,7 +190,7 @@ test("if ours fails, that is reported and Pi's runs", async (t) => {
 
 test("a session that is not saved is left to Pi", async (t) => {
   const [box, pi] = await worked(t, {}, { args: ["--no-session"] });
-  assert.match(await pi.command("/goose-compact"), /left to Pi: this session is not saved.*\nCompacted$/);
+  assert.match(await pi.command("/goose-compact"), /own compaction is used: this session is not saved.*\nCompacted$/);
   assert.equal(box.model.summaries, 1);
   await pi.quit();
 });

@@ -53,7 +53,7 @@ test("a failure to learn is a warning, and the summary stays", async (t) => {
   await pi.ask(LAST);
   box.write(join(box.agent, "session-hoarder/memory"), "a file where a folder belongs");
   await pi.command("/goose-compact");
-  assert.equal((await pi.notice(/nothing was learned/)).level, "warning");
+  assert.equal((await pi.notice(/no memories were learned/)).level, "warning");
   await pi.ask("next");
   assert.ok(box.model.context()[0]?.includes((await pi.compactions())[0]?.summary));
   await pi.quit();

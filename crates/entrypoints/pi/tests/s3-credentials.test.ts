@@ -50,7 +50,7 @@ for (const { name, env, profile, prepare } of WORKING) {
     const setUp = await box.hoarder([...bucket.command, "--test", ...(profile ? ["--profile", profile] : [])], env);
     assert.equal(setUp.status, 0, setUp.stderr);
     const pi = await box.print(["hello", "/hoarder sync", "/hoarder status"], { env });
-    assert.match(pi.stdout, /All of it is in S3/);
+    assert.match(pi.stdout, /The whole session is in S3/);
     assertNoKeyIsKept(box, setUp, pi, await box.hoarder(["status", "--json"], env));
   });
 }

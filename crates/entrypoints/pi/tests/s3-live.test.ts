@@ -114,7 +114,7 @@ test("a pruned session goes on growing, and is restored from the bucket", WITH_M
 
   await t.test("sync answers once all of it is in the bucket", async () => {
     await pi.send({ type: "bash", command: "echo by-hand" });
-    assert.match(await pi.command("/hoarder sync"), /^Archived revision \d\nAll of it is in S3$/);
+    assert.match(await pi.command("/hoarder sync"), /^Archived revision \d\nThe whole session is in S3$/);
     assert.ok(await bucket.holds(await pi.file()));
   });
   await t.test("prune removes nothing without a yes", async () => {

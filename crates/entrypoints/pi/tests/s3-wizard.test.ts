@@ -127,7 +127,7 @@ test("a target that was not confirmed gets only opened sessions, until the offer
 
   const pi = await box.rpc();
   await until("the sweep's end", async () => !/checking older/.test(await pi.command("/hoarder status")));
-  assert.match(await pi.command("/hoarder status"), /1 session \(.*\) left out until/);
+  assert.match(await pi.command("/hoarder status"), /1 session \(.*\) not uploaded until/);
   assert.deepEqual(await bucket.ids(), ["opened"]);
   await pi.command("/hoarder storage s3", /^Save without/);
   await bucket.catchesUpWith(closed);

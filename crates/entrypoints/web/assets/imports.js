@@ -34,7 +34,7 @@ async function follow() {
       if (progress.querySelector(".running")) void follow();
     }
   } catch {
-    const textContent = "The viewer does not answer. Run “hoarder serve” again and import once more: what is archived so far stays.";
+    const textContent = "The viewer does not answer. Run “hoarder serve” again and repeat the import. Sessions already archived are kept.";
     progress.replaceChildren(Object.assign(document.createElement("p"), { className: "notice bad", role: "alert", textContent }));
   }
 }

@@ -63,15 +63,16 @@ impl Guard {
         let is_foreign = header_text(header::ORIGIN)
             .is_some_and(|origin| origin.strip_prefix("http://") != host);
         if host.is_none() || is_foreign {
-            let rule = "The viewer answers only its own pages, at 127.0.0.1 or localhost.\n";
+            let rule =
+                "The viewer accepts requests only from its own pages, at 127.0.0.1 or localhost.\n";
             Some((StatusCode::FORBIDDEN, rule).into_response())
         } else if has("token", &self.token) {
             None
         } else if has("ticket", &self.ticket) && !self.ticket_is_used.swap(true, Ordering::SeqCst) {
             Some(Redirect::to(&format!("/?token={}", self.token)).into_response())
         } else {
-            let advice = "This address lacks the viewer's token, which is new at each start.\n\
-                          Open the address that `hoarder serve` printed.\n";
+            let advice = "This address lacks the viewer's token, which changes each time the \
+                          viewer starts.\nOpen the address that `hoarder serve` printed.\n";
             Some((StatusCode::UNAUTHORIZED, advice).into_response())
         }
     }

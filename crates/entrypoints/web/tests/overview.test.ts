@@ -113,7 +113,7 @@ test("health names a damaged session and what mends it, and nothing counts as sa
   const viewer = await Viewer.of(t, { a: [user("walrus ".repeat(10_000))] });
   rmSync(join(viewer.box.agent, "session-hoarder/objects"), { recursive: true });
   const page = await viewer.open("/overview");
-  assert.match((await texts(page, ".health")).join(), /Needs attention 1 fault in what is stored Run hoarder verify --repair.* a object \w+ is missing.*Never verified/);
+  assert.match((await texts(page, ".health")).join(), /Needs attention 1 fault in the archive Run hoarder verify --repair.* a object \w+ is missing.*Never verified/);
   assert.equal(await page.locator(".space .badge").count(), 0);
 
   await viewer.hoarder("verify", "--repair");

@@ -149,7 +149,7 @@ test("without scripts, links lead to later entries and into calls", IN_BROWSER, 
 test("an empty session, an unknown entry or session, and a viewer that has stopped are explained", IN_BROWSER, async (t) => {
   const viewer = await Viewer.of(t, { empty: [], one: [reply([call("a", "bash", { command: "make" })])] });
   const page = await viewer.open("/session?id=empty");
-  await page.getByText("Nothing was said in this session").waitFor();
+  await page.getByText("This session has no messages").waitFor();
   assert.equal((await page.goto(viewer.url("/session?id=nobody")))?.status(), 404);
   await page.getByText("hoarder import").waitFor();
   await page.goto(viewer.url("/session?id=one&entry=e9"));

@@ -104,14 +104,16 @@ impl fmt::Display for Skip {
             Self::OptedOut(folder) => {
                 write!(f, "the project in {} set \"enabled\": false", folder.display())
             }
-            Self::Purged => f.write_str("blocked by a purge, until `hoarder purge --unblock`"),
+            Self::Purged => {
+                f.write_str("blocked by a purge until you run `hoarder purge --unblock`")
+            }
             Self::SourceOff(provider) => write!(
                 f,
-                "the source is off, until `hoarder config sources enable {}`",
+                "the source is off until you run `hoarder config sources enable {}`",
                 provider.as_str()
             ),
             Self::Unreadable(reason) => write!(f, "it cannot be read: {reason}"),
-            Self::TooOld => f.write_str("it was last written before the time asked for"),
+            Self::TooOld => f.write_str("it was last written before the given start time"),
         }
     }
 }

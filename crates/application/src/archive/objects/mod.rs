@@ -208,7 +208,7 @@ fn decode(
         sink(piece)
     })?;
     if hasher.digest() != digest || bytes.is_some_and(|bytes| bytes != hasher.bytes()) {
-        return Err(corrupt("its bytes have another digest".into()));
+        return Err(corrupt("its content does not match its digest".into()));
     }
     Ok(hasher.bytes())
 }

@@ -66,7 +66,7 @@ impl Coverage {
 #[serde(rename_all = "camelCase")]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum Risk {
-    #[error("the bucket's copy is in cold storage, where it cannot be read at once")]
+    #[error("the bucket's copy is in cold storage, where it cannot be read immediately")]
     Cold,
     #[error("a lifecycle rule will delete the bucket's copy")]
     Expires,

@@ -51,20 +51,21 @@ impl fmt::Display for Advice {
                 f,
                 "its folder {folder:.300} is not on this machine, so its agent will not list it. \
                  `hoarder resume {name} --cwd DIR` resumes it in DIR, and `hoarder restore {name} \
-                 --cwd DIR` places it there"
+                 --cwd DIR` restores it for use in DIR"
             ),
             Self::Diverged { name, revision, own, copy, opens_copy } => {
                 let (own, copy) = (own.display(), copy.display());
                 write!(
                     f,
-                    "the file here differs from revision {revision}, as when a session was continued \
-                     on two machines. Both are kept: yours is {own}, and that revision is {copy}. "
+                    "the file here differs from revision {revision}, perhaps because the session \
+                     was continued on two machines. Both are kept: yours is {own}, and that \
+                     revision is {copy}. "
                 )?;
                 match opens_copy {
-                    true => f.write_str("Its agent opens either by its path, and `hoarder resume` takes the one that was written last"),
+                    true => f.write_str("The agent can open either file by its path. `hoarder resume` uses the one that was written last"),
                     false => write!(
                         f,
-                        "Its agent resumes yours. To resume the other, run `hoarder import`, \
+                        "The agent resumes your file. To resume the other, run `hoarder import`, \
                          delete yours, and run `hoarder restore {name} --revision {revision}`"
                     ),
                 }
@@ -75,17 +76,18 @@ impl fmt::Display for Advice {
                  `hoarder restore {name} --revision {revision}` gets that version"
             ),
             Self::OldFile { left, is_archived } => {
-                write!(f, "another file of it is still at {}. ", left.display())?;
+                write!(f, "another file of this session is still at {}. ", left.display())?;
                 f.write_str(match is_archived {
-                    true => "That is archived, so you can delete it",
-                    false => "Keep it, as it has lines that are not archived",
+                    true => "That file is archived, so you can delete it",
+                    false => "Keep that file, because it has lines that are not archived",
                 })
             }
             Self::RunFirst { command } => write!(f, "run `{command}` before you resume it"),
             Self::OlderFileRegistered { name, agent, command } => write!(
                 f,
                 "a prompt was edited on another machine, and {agent} here still uses the version \
-                 before that. Run `hoarder import`, `{command}` and then `hoarder resume {name}`"
+                 from before the edit. Run `hoarder import`, `{command}` and then `hoarder resume \
+                 {name}`"
             ),
             Self::MissingAncestor { file_id } => write!(
                 f,
@@ -95,8 +97,9 @@ impl fmt::Display for Advice {
             ),
             Self::AncestorDiffers { name, revision, own } => write!(
                 f,
-                "it continues another version of session {name} than the one here. To swap them, \
-                 run `hoarder import`, delete {}, and run `hoarder restore {name} --revision {revision}`",
+                "it continues a version of session {name} that differs from the one here. To \
+                 switch versions, run `hoarder import`, delete {}, and run `hoarder restore \
+                 {name} --revision {revision}`",
                 own.display()
             ),
             Self::KeepsFolder { agent, folder } => write!(
@@ -109,7 +112,7 @@ impl fmt::Display for Advice {
             ),
             Self::AsksForFolder { agent, folder } => write!(
                 f,
-                "{agent} will say that its folder is gone: choose to continue in {}",
+                "{agent} will say that the session's folder is gone: choose to continue in {}",
                 folder.display()
             ),
         }

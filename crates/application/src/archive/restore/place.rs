@@ -46,8 +46,8 @@ impl Destination {
 impl Places {
     pub fn for_one(archive: &Archive, options: &RestoreOptions) -> Result<Self> {
         if options.to.is_some() && options.cwd.is_some() {
-            let reason =
-                "a session goes either into a folder of your choice or to its agent, not both";
+            let reason = "a session can be restored to a folder of your choice or to its \
+                          agent's folder, not both";
             return Err(Error::Refused(reason.into()));
         }
         let mut strays: HashSet<_> = archive.cache.strays().into_iter().collect();

@@ -181,7 +181,7 @@ fn checkpoint(app: &App, cx: &LiveContext) -> Result<Option<Checkpoint>> {
     {
         let text = format!(
             "this session was continued on another machine, and this file lacks that part. \
-             Run `/hoarder restore {}` before you go on",
+             Run `/hoarder restore {}` before you continue",
             saved.session.id
         );
         tracker.show_once(Level::Warning, text);

@@ -108,7 +108,7 @@ async fn backlog(cx: &Arc<LiveContext>) -> Result<bool> {
             if !plan.unconfirmed.is_empty() && first_time(format!("backlog of {location}"))? {
                 let amount = Backlog::of(&app.replica, &plan.unconfirmed)?.amount("older session");
                 say(format!(
-                    "{amount} not in S3, as only the sessions that you open are uploaded. \
+                    "{amount} not in S3, because only the sessions that you open are uploaded. \
                      `/hoarder storage s3` uploads them too"
                 ));
             }

@@ -140,7 +140,7 @@ impl Proposal {
             ("Target", format!("{target}, named {}", target.id)),
             ("Service", format!("{service}, region {}", target.region)),
             ("Credentials", credentials),
-            (sample, format!("{} to upload, which is the test", exact(self.of_sample.bytes))),
+            (sample, format!("{} to upload as a test", exact(self.of_sample.bytes))),
             ("Whole history", format!("{} to upload, in {sessions}", exact(all.bytes))),
         ];
         rows.extend(self.backlogs.iter().map(|Unsent { source, title, backlog }| {

@@ -77,7 +77,7 @@ fn set(config: &Config, key: &str, value: &str, output: &Output) -> Result<()> {
     let settings = config.read()?;
     settings.problems.iter().for_each(|problem| output.warn(problem));
     if key == "storageRoot" {
-        output.note("the existing archive was not moved. A relative path starts at the settings file's folder");
+        output.note("the existing archive was not moved. A relative path is resolved from the settings file's folder");
     }
     let value = settings.value(key).unwrap_or_default();
     output.report(|| json!({ "key": key, "value": value }), vec![format!("{key} = {value}")])

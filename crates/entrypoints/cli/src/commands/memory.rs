@@ -149,7 +149,7 @@ async fn recall(hoarder: &Hoarder, args: RecallArgs, output: &Output) -> Result<
     }
     if more {
         let next = args.page.saturating_add(1);
-        output.note(format_args!("there are more; --page {next} shows the next"));
+        output.note(format_args!("there are more; --page {next} shows the next page"));
     }
     if is_unlearned && !is_blank {
         output.note("only notes were searched; `hoarder memory learn --all` learns from sessions");

@@ -77,8 +77,9 @@ async fn print(hoarder: &Hoarder, before: &[SourceStatus], output: &Output) -> R
     let mut lines = table(columns, now.iter().map(row));
     lines.extend(match settings.sources {
         Sources::Unset => Some(
-            "Automatic: every supported agent that is installed is on. Pi's extension collects \
-             only from Pi until you choose, as with `hoarder config sources auto`".into(),
+            "Automatic: every supported agent that is installed is on. Pi's extension archives \
+             only Pi's sessions until you choose sources, for example with `hoarder config \
+             sources auto`".into(),
         ),
         Sources::Auto => Some("Automatic: every supported agent that is installed is on".into()),
         Sources::Listed(_) => hoarder.settings().sources.is_automatic().then(|| {

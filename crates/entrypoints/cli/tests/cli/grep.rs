@@ -141,13 +141,13 @@ fn a_regular_expression_needs_its_flag_and_a_hint_says_so() {
     assert_snapshot!(world.hoarder(&["grep", r"error \d+"]), @r#"
     [stderr]
     note: nothing matches
-    note: the pattern was taken as a glob; add --regex if it is a regular expression
+    note: the pattern was treated as a glob; add --regex if it is a regular expression
     [exit status: 1]
     "#);
     assert!(!world.hoarder(&["grep", "stoat"]).exits(1).to_string().contains("--regex"));
     assert_snapshot!(world.hoarder(&["grep", "--regex", "error ("]), @r#"
     [stderr]
-    error: the pattern is not a valid regular expression: unclosed group. Without --regex it is taken as plain text or a glob
+    error: the pattern is not a valid regular expression: unclosed group. Without --regex it is treated as plain text or a glob
     [exit status: 2]
     "#);
 }

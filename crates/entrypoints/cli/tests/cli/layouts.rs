@@ -182,7 +182,7 @@ fn a_compressed_file_that_is_cut_short_is_an_error_and_stops_no_other() {
     let (name, bytes) = file_ending(&world, "eeee.jsonl");
     world.remove(&name);
     world.write(format!("{name}.zst"), &zstd::encode_all(&*bytes, 3).unwrap()[..40]);
-    assert!(world.hoarder(&["import"]).exits(2).to_string().contains("not a whole Zstandard"));
+    assert!(world.hoarder(&["import"]).exits(2).to_string().contains("not a complete Zstandard"));
     assert_eq!(texts(&world, FORK)[3], "fork");
 }
 
@@ -235,7 +235,7 @@ fn a_fork_goes_with_the_version_of_its_parent_that_it_left() {
     wipe(&world);
     world.write(&name, &other);
     let report = world.hoarder(&["restore", FORK]).exits(1).to_string();
-    assert!(report.contains("another version of session"), "{report}");
+    assert!(report.contains("continues a version of session"), "{report}");
     world.hoarder(&["resume", FORK, "--print", "--cwd", "."]).exits(2);
     world.remove(&name);
     world.json(&["resume", FORK, "--print", "--cwd", "."]);

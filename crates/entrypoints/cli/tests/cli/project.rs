@@ -134,7 +134,7 @@ fn pi_archives_database_is_imported_with_its_wal_and_left_as_it_is() {
     assert_eq!(stdout(&world, "sqlite3", &[&index, fileless]).trim(), "gone");
     assert_eq!(fs::read_dir(world.path(format!("{ARCHIVE}/cache/sources"))).unwrap().count(), 1);
     assert_eq!(world.json(&["status"])["pending"], json!([]));
-    assert!(world.hoarder(WRITE).exits(2).to_string().contains("left alone"));
+    assert!(world.hoarder(WRITE).exits(2).to_string().contains("so it was not changed"));
     assert!(bytes() == before);
     assert_eq!(fs::read_dir(world.path("tmp")).unwrap().count(), 0);
     world.hoarder(&["import", &format!("{ARCHIVE}/index.db")]).exits(2);

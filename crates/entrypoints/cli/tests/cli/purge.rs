@@ -39,7 +39,7 @@ fn it_erases_blocks_and_unblocks() {
     assert_snapshot!(world.hoarder(&["import"]), @"
     1 file skipped (--explain-skips says why)
     [stderr]
-    note: skipped 1 session: blocked by a purge, until `hoarder purge --unblock`
+    note: skipped 1 session: blocked by a purge until you run `hoarder purge --unblock`
     [exit status: 0]
     ");
     world.hoarder(&["search", "hunter2"]).exits(1);

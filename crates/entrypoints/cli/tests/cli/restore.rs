@@ -16,7 +16,7 @@ fn a_deleted_session_returns_to_where_pi_finds_it() {
     assert_snapshot!(world.hoarder(&["restore", "one"]), @r"
     Restored revision 1 to $WORLD/agent/sessions/--projects-widget--/one.jsonl
     [stderr]
-    note: its folder /projects/widget is not on this machine, so its agent will not list it. `hoarder resume one --cwd DIR` resumes it in DIR, and `hoarder restore one --cwd DIR` places it there
+    note: its folder /projects/widget is not on this machine, so its agent will not list it. `hoarder resume one --cwd DIR` resumes it in DIR, and `hoarder restore one --cwd DIR` restores it for use in DIR
     [exit status: 0]
     ");
     assert_eq!(world.read(file("one")), text);
@@ -31,13 +31,13 @@ fn a_deleted_session_returns_to_where_pi_finds_it() {
       "ancestors": [],
       "folder": null,
       "advice": [
-        "its folder /projects/widget is not on this machine, so its agent will not list it. `hoarder resume one --cwd DIR` resumes it in DIR, and `hoarder restore one --cwd DIR` places it there"
+        "its folder /projects/widget is not on this machine, so its agent will not list it. `hoarder resume one --cwd DIR` resumes it in DIR, and `hoarder restore one --cwd DIR` restores it for use in DIR"
       ],
       "gaps": [],
       "notices": []
     }
     [stderr]
-    note: its folder /projects/widget is not on this machine, so its agent will not list it. `hoarder resume one --cwd DIR` resumes it in DIR, and `hoarder restore one --cwd DIR` places it there
+    note: its folder /projects/widget is not on this machine, so its agent will not list it. `hoarder resume one --cwd DIR` resumes it in DIR, and `hoarder restore one --cwd DIR` restores it for use in DIR
     [exit status: 0]
     "#);
 }
@@ -80,7 +80,7 @@ fn all_brings_back_only_what_is_absent() {
     $WORLD/agent/sessions/--projects-widget--/two.jsonl
     Restored 1 session; 1 already there
     [stderr]
-    note: no folder on this machine is known for 1 session. `hoarder resume SESSION --cwd DIR` goes on with one in DIR, and `hoarder restore SESSION --cwd DIR` places it there
+    note: no working folder was found on this machine for 1 session. `hoarder resume SESSION --cwd DIR` resumes a session in DIR, and `hoarder restore SESSION --cwd DIR` restores it for use in DIR
     [exit status: 0]
     ");
     let report = world.json(&["restore", "--all", "--to", "out"]);
@@ -129,7 +129,7 @@ fn a_session_that_shrank_points_to_its_fuller_revision() {
     assert_snapshot!(world.hoarder(&["restore", "one", "--to", "out"]), @r"
     Restored revision 2 to $WORLD/out/one.jsonl
     [stderr]
-    note: one: revision 1 has more: the file was later rewritten and became shorter (--revision 1 restores it)
+    note: one: revision 1 has more content: the file was later rewritten and became shorter (--revision 1 restores it)
     [exit status: 0]
     ");
 }

@@ -142,7 +142,7 @@ fn secrets_and_grep_say_what_they_could_not_read() {
     let text = world.hoarder(&["secrets"]).exits(1).to_string();
     assert!(text.contains("one was not fully read: object"), "{text}");
     assert!(
-        text.contains("no recognisable secret in 0 sessions, nor in the readable parts"),
+        text.contains("no recognisable secret in 0 sessions, or in the readable parts"),
         "{text}"
     );
     let text = world.hoarder(&["grep", MARK]).exits(1).to_string();

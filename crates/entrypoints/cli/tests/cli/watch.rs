@@ -90,7 +90,7 @@ fn a_signal_saves_what_waits_and_frees_the_archive_for_another_watcher() {
     insta::assert_snapshot!(world.hoarder(&["watch"]), @r"
     [stderr]
     error: this archive already has a watcher
-    hint: One is enough. To start another, first stop the `hoarder watch` that is running
+    hint: Only one watcher is needed. To start another, first stop the `hoarder watch` that is running
     [exit status: 2]
     ");
     say(&world, "a", "buffalo");

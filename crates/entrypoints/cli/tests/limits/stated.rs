@@ -111,7 +111,7 @@ fn a_sessions_id_has_up_to_1024_bytes() {
 
 #[test]
 fn an_import_goes_32_folders_deep() {
-    for (below, code, report) in [(31, 0, "Archived 1"), (32, 2, "import it by name")] {
+    for (below, code, report) in [(31, 0, "Archived 1"), (32, 2, "pass its path to")] {
         let world = World::new();
         world.write(format!("agent/sessions/{}s.jsonl", "d/".repeat(below)), session([]));
         assert_has(&world.says(code, &["import"]), report);

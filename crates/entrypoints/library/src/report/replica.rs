@@ -139,7 +139,7 @@ pub fn storage_target(s3_selected: bool) -> &'static str {
 fn all_failures(pull: &crate::Pull) -> Vec<String> {
     let unlearned =
         [labelled(&pull.learning.failures), explained(pull.learning_failure.as_slice())];
-    let unlearned = each(unlearned.concat(), |why| format!("nothing was learned: {why}"));
+    let unlearned = each(unlearned.concat(), |why| format!("no memories were learned: {why}"));
     let unread = [explained(&pull.memory.failures), explained(&pull.unreadable)].concat();
     [labelled(&pull.failures), unread, unlearned].concat()
 }

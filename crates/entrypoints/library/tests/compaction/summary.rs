@@ -232,7 +232,7 @@ async fn what_cannot_be_done_is_refused_with_its_cause() {
     std::fs::write(&file, "{}\n").unwrap();
     let error = world.hoarder().compact(file.to_str().unwrap(), default()).await.unwrap_err();
     assert!(
-        error.to_string().contains("is not archived, so what a summary drops would be lost"),
+        error.to_string().contains("is not archived, so compacting it would lose messages"),
         "{error}"
     );
 }

@@ -186,7 +186,7 @@ async fn a_file_that_lacks_what_another_machine_added_is_warned_of() {
     world.checkpoint(&copy).await;
     let agent = world.follow(&path);
     let is_it = |(level, text): &(_, String)| {
-        *level == Level::Warning && text.contains("`/hoarder restore a` before you go on")
+        *level == Level::Warning && text.contains("`/hoarder restore a` before you continue")
     };
     until("the warning", async || agent.messages().iter().any(is_it)).await;
 }

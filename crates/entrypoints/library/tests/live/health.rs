@@ -21,7 +21,7 @@ async fn the_watcher_finds_and_heals_corruption_that_no_command_has_met() {
     write(&world.segment("a", 2).await, "not gzip");
 
     let events = Arc::new(Mutex::new(Vec::new()));
-    let is_told = |event: &WatchEvent| matches!(event, WatchEvent::Trouble(it) if it.starts_with("session a: object") && it.ends_with("stored again from its file"));
+    let is_told = |event: &WatchEvent| matches!(event, WatchEvent::Trouble(it) if it.starts_with("session a: object") && it.ends_with("archived again from its file"));
     let story = until("the healing", async || events.lock().unwrap().iter().any(is_told));
     let heard = events.clone();
     world.hoarder().watch(story, move |event| heard.lock().unwrap().push(event)).await.unwrap();

@@ -44,7 +44,7 @@ export const restoreAll: Command = {
     const faults = [...all.failures, ...all.restored.flatMap(({ id, gaps }): string[] => gaps.map((gap): string => `${id}: ${gap}`))];
     const lines = [
       `Restored ${count(all.restored.length - present, "session")}${present > 0 ? `; ${present} already there` : ""}`,
-      ...(beside > 0 ? [`${beside} of them under a new name, because a different file has the usual one`] : []),
+      ...(beside > 0 ? [`${beside} of them under a new name, because a different file already has the original name`] : []),
       ...firstFaults(faults, "hoarder restore --all"),
     ];
     call.screen.answer(faults.length > 0 ? "warning" : "info", lines, all);
@@ -105,7 +105,7 @@ function about(session: Session): string {
 function describe({ summary, placement, sidecars, gaps, notices, advice }: Restored): string[] {
   return [
     summary,
-    ...(placement === "beside" && advice.length === 0 ? ["It got a new name, because a different file has the usual one"] : []),
+    ...(placement === "beside" && advice.length === 0 ? ["It got a new name, because a different file already has the original name"] : []),
     ...(sidecars.length > 0 ? [`${count(sidecars.length, "sidecar")} in a folder beside it`] : []),
     ...gaps,
     ...notices,

@@ -61,7 +61,7 @@ function target({ replica, session, uploadedRevision }: LiveStatus): string[] {
     `${replica.target} (${replica.targetId})${session ? ` ${own}` : ""}`,
     ...local.map(spelledForPi),
     ...(waiting.sessions > 0 ? [`${amount(waiting)} waiting to be uploaded`] : []),
-    ...(unconfirmed.sessions > 0 ? [`${amount(unconfirmed)} left out until \`/hoarder storage s3\` confirms them`] : []),
+    ...(unconfirmed.sessions > 0 ? [`${amount(unconfirmed)} not uploaded until you confirm with \`/hoarder storage s3\``] : []),
     ...(memoryRecords > 0 ? [`${count(memoryRecords, "memory record")} not uploaded yet; confirm the bucket with \`/hoarder storage s3\` to upload them all`] : []),
     ...(failure ? [`failing ${failing(failure)}`] : []),
     sources.length > 0 ? `the sessions of ${sources.join(", ")} may be uploaded` : "no agent's sessions may be uploaded",
@@ -80,9 +80,9 @@ function amount({ sessions, bytes }: Backlog): string {
 function sweepNote(sweep: Sweep): string {
   switch (sweep.type) {
     case "running":
-      return `; checking older ones, ${sweep.done} of ${sweep.total}`;
+      return `; checking other sessions, ${sweep.done} of ${sweep.total}`;
     case "elsewhere":
-      return "; another Pi is checking older ones";
+      return "; another Pi is checking other sessions";
     case "failed":
       return `; ${sweep.reason}`;
     default:

@@ -78,7 +78,7 @@ export class Compactor {
     const { firstKeptEntryId, tokensBefore } = event.preparation;
     try {
       const made = wanted === "ours" ? await this.#summarise(ctx, { before: firstKeptEntryId }) : wanted;
-      if (!made) throw new Error("it found nothing before Pi's cut");
+      if (!made) throw new Error("there is nothing to summarise before the messages that Pi keeps");
       // Pi's type requires an id, but a missing one means that nothing is kept, as on the other route.
       return { compaction: { summary: made.summary, firstKeptEntryId: made.firstKept as string, tokensBefore } };
     } catch (error) {
@@ -150,6 +150,6 @@ export class Compactor {
 }
 
 function report(ctx: ExtensionContext, error: unknown): undefined {
-  new Screen(ctx).alert("error", `compaction failed, and is left to Pi: ${messageOf(error)}`);
+  new Screen(ctx).alert("error", `compaction failed, so Pi's own compaction is used: ${messageOf(error)}`);
   return undefined;
 }

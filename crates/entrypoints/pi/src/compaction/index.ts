@@ -56,13 +56,13 @@ export function addCompaction(pi: ExtensionAPI, compactor: Compactor): void {
 
 async function compact(line: string, ctx: ExtensionContext, screen: Screen, compactor: Compactor): Promise<void> {
   const keep = /^keep:\s*(\d{1,9})$/.exec(line)?.[1];
-  if (line && !keep) throw new Error("/goose-compact takes only keep:N, the number of turns to keep. Instructions go to /compact");
+  if (line && !keep) throw new Error("/goose-compact takes only keep:N, the number of turns to keep. To give instructions, use /compact");
   const idle = ctx.isIdle();
   const outcome = await compactor.compact(ctx, keep ? Number(keep) : undefined);
   const answers: Record<Outcome, string> = {
     done: "Compacted",
     cancelled: "Compaction was cancelled",
-    nothing: keep ? "Compaction was cancelled: keep:N covers the whole conversation" : "Nothing to compact: Pi keeps all of a session this short. Try keep:N",
+    nothing: keep ? "Compaction was cancelled: keep:N covers the whole conversation" : "Nothing to compact: Pi keeps the whole session because it is so short. Try keep:N",
     queued: idle ? "Pi cannot compact this session now. It will be compacted after the next reply" : "The session will be compacted when the agent has finished",
   };
   // The terminal shows Pi's own word for these two.

@@ -47,7 +47,7 @@ export function fileOf(scope: Scope, { cwd }: ExtensionContext): string {
 }
 
 function block(file: string, problems: string[]): Values | undefined {
-  const ignore = (key: string, wanted: string): undefined => void problems.push(`${key} in ${file} is ignored, as it is not ${wanted}`);
+  const ignore = (key: string, wanted: string): undefined => void problems.push(`${key} in ${file} is ignored, because it is not ${wanted}`);
   let found: unknown;
   try {
     found = readJson(file).goosedump;

@@ -20,6 +20,6 @@ function describe({ found, revisions, bytes, memoryRecords, learned, failures }:
     ...(memoryRecords > 0 ? [`Pulled ${count(memoryRecords, "memory record")}`] : []),
     ...(learned > 0 ? [`Learned ${count(learned, "memory", "memories")} from the sessions`] : []),
     ...firstFaults(failures, "hoarder pull"),
-    ...(revisions > 0 ? ["`/search` finds them now, and `/hoarder restore --all` puts them where their agents look"] : []),
+    ...(revisions > 0 ? ["`/search` finds them now, and `/hoarder restore --all` restores them to their agents' folders"] : []),
   ];
 }

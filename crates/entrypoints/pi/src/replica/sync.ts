@@ -34,5 +34,5 @@ function outcome(checkpoint: Checkpoint | null): string {
 /** The background upload may have sent some of it, so no count would be the whole truth. */
 function sent({ failures, local }: Upload): string {
   if (local.length > 0) return local.map(spelledForPi).join("; ");
-  return failures.length > 0 ? "Not all of it could be uploaded:" : "All of it is in S3";
+  return failures.length > 0 ? "This session could not be fully uploaded:" : "The whole session is in S3";
 }

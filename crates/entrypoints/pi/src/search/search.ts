@@ -55,7 +55,7 @@ async function jumpTo(ctx: ExtensionCommandContext, { lastId, lastAt, lastRole }
       .getEntries()
       .findLast((entry): boolean => entry.timestamp === lastAt && (entry.type !== "message" || entry.message.role === lastRole));
     const target = ctx.sessionManager.getEntry(lastId) ?? sameMoment;
-    if (!target) throw new Error("that round is not in the session's file; `hoarder show --all` has it");
+    if (!target) throw new Error("that turn is not in the session's file; `hoarder show --all` has it");
     await ctx.navigateTree(target.id);
   } catch (error) {
     new Screen(ctx).answer("warning", [`hoarder: ${messageOf(error)}`]);

@@ -115,7 +115,7 @@ fn warn(import: &Import, output: &Output) {
     if missing > MISSING_SIDECARS_SHOWN {
         let sidecars = count(missing, "sidecar");
         output.warn(
-            sidecars + " in all were deleted before they could be archived; --json lists them",
+            sidecars + " in total were deleted before they could be archived; --json lists them",
         );
     }
     problems.iter().for_each(|problem| output.warn(problem));

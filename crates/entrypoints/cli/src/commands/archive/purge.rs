@@ -78,8 +78,10 @@ async fn unblock(hoarder: &Hoarder, session: &str, output: &Output) -> Result<Ex
         session.id
     )];
     if !keys.is_empty() {
-        lines
-            .push("Unless you have deleted these, `hoarder pull` brings the old text back:".into());
+        lines.push(
+            "Unless you have deleted these bucket keys, `hoarder pull` brings the old text back:"
+                .into(),
+        );
         lines.extend(keys.iter().map(|key| format!("  {}", address(key))));
     }
     output.report(|| report::Unblocked::of(&session, &keys), lines)?;
@@ -130,7 +132,9 @@ fn remains(remains: &Remains, hoarder: &Hoarder) -> Vec<String> {
     }
     if !remains.dependents.is_empty() {
         lines.push(
-            "These sessions continue from it. They lose its turns, and cannot be resumed without its files:".into(),
+            "These sessions continue the purged session. They lose its turns, and cannot be \
+             resumed without its files:"
+                .into(),
         );
         lines.extend(names(&remains.dependents).iter().map(|name| format!("  {name}")));
     }

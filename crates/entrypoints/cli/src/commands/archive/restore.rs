@@ -84,8 +84,9 @@ fn advise_all(all: &Restoration, output: &Output) {
     }
     if without_folder > 0 {
         output.note(format_args!(
-            "no folder on this machine is known for {}. `hoarder resume SESSION --cwd DIR` goes on \
-             with one in DIR, and `hoarder restore SESSION --cwd DIR` places it there",
+            "no working folder was found on this machine for {}. `hoarder resume SESSION --cwd \
+             DIR` resumes a session in DIR, and `hoarder restore SESSION --cwd DIR` restores it \
+             for use in DIR",
             count(without_folder, "session")
         ));
     }

@@ -47,7 +47,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         "nothing matches in the parts that could be read"
     });
     if is_mistaken {
-        output.note("the pattern was taken as a glob; add --regex if it is a regular expression");
+        output.note("the pattern was treated as a glob; add --regex if it is a regular expression");
     }
     Ok(exit.max(Exit::Negative))
 }

@@ -21,7 +21,8 @@ pub async fn run(hoarder: &Hoarder, filter: Filter, output: &Output) -> Result<E
     let exit = report_unread(unread.iter().map(|failure| (named(failure), &failure.1)), output);
     if found.is_empty() {
         let sessions = count(sessions, "session");
-        let rest = if unread.is_empty() { "" } else { ", nor in the readable parts of the others" };
+        let rest =
+            if unread.is_empty() { "" } else { ", or in the readable parts of the other sessions" };
         output.note(format_args!("no recognisable secret in {sessions}{rest}"));
         return Ok(exit);
     }

@@ -52,7 +52,9 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     let at_risk: usize = kept.iter().map(|kept| kept.objects).sum();
     if !requeued.is_empty() {
         let lacking = count(objects - removed - at_risk, "object");
-        lines.push(format!("Kept {lacking}; `hoarder sync` uploads again what the bucket lacks"));
+        lines.push(format!(
+            "Kept {lacking}; `hoarder sync` uploads the data that is missing from the bucket"
+        ));
     }
     output.report(|| report::Prune::of(&target, &pruned, true), lines)?;
     Ok(if requeued.is_empty() && kept.is_empty() { Exit::Done } else { Exit::Negative })

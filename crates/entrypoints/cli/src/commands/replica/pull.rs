@@ -24,7 +24,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         (0, _) if !pull.unreadable.is_empty() => "No session in the bucket could be read".into(),
         (0, _) => "The bucket has no sessions under this prefix".into(),
         (_, 0) if exit != Exit::Done => {
-            format!("Pulled nothing of the bucket's {}", count(found, "session"))
+            format!("Nothing was pulled from the bucket's {}", count(found, "session"))
         }
         (_, 0) => format!("Nothing new among the bucket's {}", count(found, "session")),
         _ => format!(
@@ -53,10 +53,10 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         output.warn(format_args!("could not learn memories from {}: {error}", key.label()));
     }
     if let Some(error) = &pull.learning_failure {
-        output.warn(format_args!("nothing was learned: {}", error.explained()));
+        output.warn(format_args!("no memories were learned: {}", error.explained()));
     }
     if revisions > 0 {
-        lines.push("`hoarder restore --all` puts the sessions where their agents find them".into());
+        lines.push("`hoarder restore --all` restores the sessions to their agents' folders".into());
     }
     output.report(|| report::Pull::of(&pull), lines)?;
     Ok(if found + records == 0 { Exit::Negative } else { exit }.max(worst(others())))

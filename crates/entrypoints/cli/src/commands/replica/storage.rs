@@ -126,7 +126,7 @@ async fn select_s3(hoarder: &Hoarder, args: S3, output: &Output) -> Result<Exit>
     lines.extend(setup.local.iter().cloned());
     lines.extend([
         "Pi and `hoarder watch` upload in the background; `hoarder sync` uploads now".into(),
-        "If the bucket has sessions of another machine, `hoarder pull` fetches them".into(),
+        "If the bucket has sessions from another machine, `hoarder pull` fetches them".into(),
     ]);
     output.report(|| report::Setup::of(&setup), lines)?;
     Ok(Exit::Done)
@@ -140,8 +140,8 @@ async fn check_consent(hoarder: &Hoarder) -> Result<()> {
         return Ok(());
     }
     Err(Error::Refused(format!(
-        "this would upload older sessions to the bucket in {}, and there is no terminal to ask on; \
-         --yes agrees to that",
+        "this would upload older sessions to the bucket in {}, but there is no terminal to ask \
+         for consent; pass --yes to agree",
         settings.file.display()
     )))
 }

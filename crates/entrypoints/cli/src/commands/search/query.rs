@@ -122,7 +122,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     }
     if more {
         let next = args.page.saturating_add(1);
-        output.note(format_args!("there are more; --page {next} shows the next"));
+        output.note(format_args!("there are more; --page {next} shows the next page"));
     }
     if hits.is_empty() {
         output.note("nothing matches");

@@ -83,7 +83,7 @@ pub fn finished(site: &Site, import: &Import) -> Markup {
             @if !warnings.is_empty() {
                 details {
                     summary { (count(warnings.len() as u64, "warning")) }
-                    (limited_list(&warnings, SHOWN, "None of them kept a session out of the archive"))
+                    (limited_list(&warnings, SHOWN, "None of these warnings stopped a session from being archived"))
                 }
             }
         }

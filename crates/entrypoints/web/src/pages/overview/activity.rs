@@ -53,7 +53,7 @@ pub async fn part(site: &Site, view: &View) -> Result<Markup> {
             (rankings(site, view, &activity))
         } @else if !activity.incomplete {
             @let all = View { days: String::new(), ..view.clone() };
-            (empty_state("No activity in this time", &html! { a data-state="all" href=(all.link(site)) { "Show all time" } "." }))
+            (empty_state("No activity in this period", &html! { a data-state="all" href=(all.link(site)) { "Show all time" } "." }))
         }
     })
 }

@@ -58,7 +58,7 @@ pub fn card(timeline: &Timeline, measure: Measure) -> Markup {
                 }
             }
             @if columns.iter().any(|(_, totals)| totals.sessions > 0 && measure.of(totals).is_none()) {
-                p.aside { "A grey mark is a " (period.name()) " with activity for which this was not recorded." }
+                p.aside { "A grey mark is a " (period.name()) " that had activity, but no recorded value." }
             }
             @if let Some(outside) = outside { p.aside { "Not drawn, because the date is missing or in the future: " (in_words(outside)) } }
             (table(timeline))

@@ -99,7 +99,7 @@ fn local(site: &Site, status: &Status, settings: &Settings) -> Vec<Finding> {
 
     let damage = status.damage.iter().map(|damage| damaged(site, status, damage));
     let hint = status.damage.first().map(|damage| format!("{}.", damage.hint)).unwrap_or_default();
-    add(Level::Bad, "fault", "in what is stored", with_code(&hint), damage.collect());
+    add(Level::Bad, "fault", "in the archive", with_code(&hint), damage.collect());
 
     let failures = status.failures.iter().map(failure);
     let next = html! { "Remove the cause, then " (import) "." };
@@ -130,8 +130,8 @@ fn local(site: &Site, status: &Status, settings: &Settings) -> Vec<Finding> {
     let noticed = noticed.map(|session| {
         html! { (session_link(site, session)) @for notice in &session.notices { br; (notice) } }
     });
-    let next = html! { "Its page has every revision to download." };
-    add(Level::Note, "session", "with more in another revision", next, noticed.collect());
+    let next = html! { "You can download every revision from the session's page." };
+    add(Level::Note, "session", "with more content in another revision", next, noticed.collect());
 
     if !settings.enabled {
         let next = html! { "Run " code { "hoarder config set enabled true" } "." };
@@ -200,7 +200,7 @@ fn bucket(replica: &ReplicaStatus, is_damaged: bool) -> Vec<Finding> {
         findings.push(Level::Warn.of(format!("{waiting} waiting for S3"), sync.clone()));
     }
     if unconfirmed.sessions > 0 {
-        let next = html! { (sync) " Pi does so only after " code { "hoarder storage s3" } "." };
+        let next = html! { (sync) " Pi uploads them only after you run " code { "hoarder storage s3" } "." };
         findings.push(Level::Warn.of(format!("{unconfirmed} waiting for your consent"), next));
     }
     if *memory_records > 0 {
@@ -215,14 +215,18 @@ fn bucket(replica: &ReplicaStatus, is_damaged: bool) -> Vec<Finding> {
             }
             code { "hoarder verify --remote" } " checks the copy in " code { (target) } "."
         };
-        let what =
-            if local.is_empty() { "S3 is up to date" } else { "S3 has all that may be uploaded" };
+        let what = if local.is_empty() {
+            "S3 is up to date"
+        } else {
+            "S3 has everything that you allow to be uploaded"
+        };
         findings.push(Level::Good.of(what, next));
     }
     if replica.withheld > 0 {
         let what = count(replica.withheld as u64, "session") + " held back from S3";
-        let next = "The settings of a project or an extra root keep them on this machine. So does \
-                    a missing header, until `hoarder pull` brings it back.";
+        let next = "The settings of a project or an extra root keep these sessions on this \
+                    machine. A session whose header is missing also stays here until \
+                    `hoarder pull` fetches the header.";
         findings.push(Level::Note.of(what, with_code(next)));
     }
     for source in local {

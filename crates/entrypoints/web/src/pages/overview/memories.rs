@@ -43,7 +43,7 @@ pub async fn part(site: &Site, view: &View) -> Result<Markup> {
         }
         @if found.memories.is_empty() { (nothing(&found)) } @else {
             ol { @for memory in &found.memories { (row(site, memory)) } }
-            @if found.is_unlearned { p.aside { (with_code("No session is learned yet. Run `hoarder memory learn --all`.")) } }
+            @if found.is_unlearned { p.aside { (with_code("No memories have been learned from sessions yet. Run `hoarder memory learn --all`.")) } }
         }
         @if page > 1 || found.more {
             nav.pager aria-label="Pages of memories" {
@@ -87,7 +87,7 @@ fn row(site: &Site, Recalled { memory, repeats, reversed_by }: &Recalled) -> Mar
                 span { (memory.author()) }
                 @if let Some(project) = &source.project { bdi { (clipped(project)) } }
                 @if let Some(at) = said.at { (when(at)) }
-                code title="For hoarder memory forget" { (said.hash.short()) }
+                code title="The hash to pass to hoarder memory forget" { (said.hash.short()) }
                 @if let Some(link) = origin(site, memory) { a data-stop href=(link) { "Source" } }
                 @if !others.is_empty() {
                     span {

@@ -46,7 +46,7 @@ pub fn card(
     html! {
         section.card.ranking aria-label={ "By " (noun) } {
             header { h2 { (measure.title()) " by " (noun) } }
-            @if groups.is_empty() { p.soft { "No " (noun) " was recorded in this time." } }
+            @if groups.is_empty() { p.soft { "No " (noun) " was recorded in this period." } }
             (rows(first))
             @if !rest.is_empty() { details { summary { (rest.len()) " more" } (rows(rest)) } }
         }

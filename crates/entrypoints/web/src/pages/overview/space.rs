@@ -39,8 +39,8 @@ pub fn card(site: &Site, status: &Status) -> Markup {
             p.aside {
                 (count(sum(|_| 1), "session")) ", " (count(sum(|session| session.revisions as u64), "revision")) " and "
                 (count(sum(|session| session.sidecars as u64), "sidecar")) " in " code { (site.hoarder.root().display()) } ". "
-                @if is_whole { "The saving leaves out the index, which can be rebuilt." }
-                @if status.remote_objects > 0 { " What was pruned takes no space here." }
+                @if is_whole { "The space saved does not count the index, which can be rebuilt." }
+                @if status.remote_objects > 0 { " Pruned data takes no space on this machine." }
             }
         }
     }

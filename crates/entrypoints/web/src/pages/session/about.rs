@@ -69,7 +69,7 @@ pub fn aside(view: &View, branch: &Branch, resumption: Option<&Resumption>) -> M
                     div data-load=(view.link("/session/revisions")) data-eager {
                         a.pending href=(view.link("/session/revisions")) { "Show" }
                     }
-                    p.soft { "Downloads are exact, with any secrets. To share a session, use " code { "hoarder export" } "." }
+                    p.soft { "Downloads are exact copies, so secrets are not masked. To share a session, use " code { "hoarder export" } "." }
                     @for notice in all.summary.notices.iter().take(SHORT) { p.notice { (notice) } }
                 }
                 p.hints { kbd { "j" } kbd { "k" } " move " kbd { "↵" } " open or close" }
@@ -84,7 +84,7 @@ fn resume(resumption: &Resumption) -> Markup {
         section.resume {
             h2 { "Resume" }
             button #copy hidden aria-keyshortcuts="c" aria-live="polite" { "Copy" }
-            @if matches!(resumption, Resumption::Restore(_)) { p.soft { "Some or all of it is not in the agent's folders. This restores it and starts the agent:" } }
+            @if matches!(resumption, Resumption::Restore(_)) { p.soft { "Some or all of this session is not in the agent's folders. This command restores it and starts the agent:" } }
             code #command { (plain(command)) }
         }
     }

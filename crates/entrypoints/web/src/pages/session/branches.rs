@@ -127,7 +127,7 @@ pub fn switcher(view: &View, branches: &[usize], shown: Option<usize>) -> Markup
             span.faint {
                 @match taken {
                     Some(index) => { "Branch " (index + 1) " of " (branches.len()) },
-                    None => "The agent resumes here. Other entries once followed",
+                    None => "The agent resumes here. Later entries are on other branches",
                 }
             }
             @for &at in branches.iter().skip(first).take(2 * NEIGHBOURS + 1) {
@@ -153,9 +153,9 @@ pub fn standing(standing: Standing) -> Markup {
     html! {
         @match standing {
             Standing::Active => span.badge.good title="The agent resumes on this branch" { "current" },
-            Standing::Abandoned => span.badge title="The session went on along another branch" { "left" },
+            Standing::Abandoned => span.badge title="The session continued on another branch" { "left" },
             Standing::Lost | Standing::Replaced => {
-                span.badge.warn title="A rewrite dropped it from the file. Only the archive has it" { "lost" }
+                span.badge.warn title="This branch was removed when the file was rewritten. Only the archive has it" { "lost" }
             },
         }
     }

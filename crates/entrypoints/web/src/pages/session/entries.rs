@@ -147,7 +147,7 @@ impl Entries<'_> {
             }
             Body::BranchSummary { from, .. } => Fold {
                 marks: link_to_entry("that branch", from),
-                ..fold("Branch summary", "What was tried on a branch that was left")
+                ..fold("Branch summary", "What was tried on an abandoned branch")
             },
             Body::Command { command, exit_code, cancelled, private, .. } => Fold {
                 class: "tool",
@@ -195,7 +195,7 @@ fn ending(reply: &Reply) -> Markup {
         @match (reply.stop_reason.as_deref(), &reply.error) {
             (Some("aborted"), _) => p.event { "Interrupted" },
             (_, Some(error)) => p.notice.bad { (plain(clip(error, 4000))) },
-            (Some("length" | "max_tokens"), _) => p.event { "Cut off at the limit of output tokens" },
+            (Some("length" | "max_tokens"), _) => p.event { "Cut off at the output token limit" },
             _ => {},
         }
     }

@@ -58,7 +58,7 @@ async fn page(view: View) -> Result<Markup> {
                         p.notice { "This session has no entry " code { (one_line(id)) } " here, so it is shown from its start." }
                     }
                     @if branch.items.is_empty() {
-                        (empty_state("Nothing was said in this session", &html! { "It has no entry that can be read. Its exact file is among its revisions." }))
+                        (empty_state("This session has no messages", &html! { "It has no entry that can be read. You can download its original file under Revisions." }))
                     } @else {
                         (window::first(view, &branch, target))
                     }

@@ -40,7 +40,7 @@ pub async fn list(headers: HeaderMap, request: SessionRequest) -> Result<Markup>
     let content = html! {
         div.revisions {
             h1 { "Revisions of " bdi { (one_line(&catalog.session().id)) } }
-            p.soft { "A download is exact, with any secrets, and is verified first. " code { "hoarder restore --revision N" } " puts one where its agent finds it." }
+            p.soft { "A download is a verified, exact copy, so secrets are not masked. " code { "hoarder restore --revision N" } " restores a revision to its agent's folder." }
             (rows)
         }
     };

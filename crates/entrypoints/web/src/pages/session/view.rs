@@ -70,7 +70,7 @@ impl FromRequestParts<Site> for SessionRequest {
 
     async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<Self> {
         let Query(address) = Query::try_from_uri(&parts.uri)
-            .map_err(|_| Failure::not_found("this address names nothing in a session"))?;
+            .map_err(|_| Failure::not_found("this is not a valid address for a session"))?;
         let pairs = url::form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
         let confirmed = pairs
             .filter(|(name, _)| ["id", "entry", "at", "revision"].contains(&&**name))

@@ -53,7 +53,7 @@ fn nothing(site: &Site, filters: &Filters) -> Markup {
             empty_state("No sessions yet", &import_advice(site))
         }
         ("", _) => {
-            empty_state("No session fits these filters", &html! { "Widen them, or " (all) "." })
+            empty_state("No session matches these filters", &html! { "Widen them, or " (all) "." })
         }
         (_, true) => {
             let advice = html! { a href=(site.link("/").with("q", query)) { "Search without the filters" } ", or " (all) "." };
