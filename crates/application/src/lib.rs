@@ -1,7 +1,7 @@
 //! What Session Hoarder does, in one module for each subject.
 //!
-//! A subject has a small context with the ports that it uses, such as [`archive::Archive`], and
-//! functions that take it. It may use only the subjects before it in this list:
+//! A subject takes only the ports that it uses, most often in a small context such as [`archive::Archive`].
+//! It may use only the subjects before it in this list:
 //!
 //! | Subject | Job |
 //! |---|---|
