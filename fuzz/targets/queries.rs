@@ -75,9 +75,9 @@ fn is_printable(snippet: &Snippet) {
 /// A line matches itself once its marks are escaped, and a match matches again alone.
 fn glob(pattern: &str, line: &str) {
     let escaped: String = line.chars().flat_map(|c| ['\\', c]).collect();
-    assert_eq!(Pattern::glob(&escaped).find(line), Some(0..line.len()));
+    let (Ok(escaped), Ok(glob)) = (Pattern::glob(&escaped), Pattern::glob(pattern)) else { return };
+    assert_eq!(escaped.find(line), Some(0..line.len()));
 
-    let glob = Pattern::glob(pattern);
     let Some(found) = glob.find(line) else { return };
     assert_eq!(glob.find(&line[found.clone()]), Some(0..found.len()));
     let snippet = Snippet::of_line(line, found);

@@ -82,7 +82,7 @@ pub struct GrepLine {
 
 /// Finds the lines that match a glob.
 pub fn grep(archive: &Archive, grep: &Grep) -> Result<Grepped> {
-    find(archive, grep, &Pattern::glob(&grep.pattern))
+    find(archive, grep, &Pattern::glob(&grep.pattern).map_err(Error::Refused)?)
 }
 
 /// Finds the lines that match a regular expression.

@@ -83,7 +83,8 @@ pub fn read_from(
         match line {
             Some(line) => reader.line(line, &mut |item| listener.item(item, place)),
             None => {
-                listener.item(Item::Problem("the line is over 64 MB, and is skipped".into()), place)
+                listener
+                    .item(Item::Problem("the line is over 64 MB, and is skipped".into()), place);
             }
         }
         listener.line(&*reader, line, place);

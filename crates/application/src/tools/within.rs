@@ -13,7 +13,7 @@ use super::{
     quote::{BUDGET, PAGE, heading},
 };
 use crate::{
-    OrLog, Result,
+    Error, OrLog, Result,
     conversation::{Step, Viewed, read_sidecar},
     index::MAX_SIDECAR_TEXT_BYTES,
     search::{self, Search, Within},
@@ -35,7 +35,7 @@ pub fn search(cx: &Tools, chosen: &Chosen, query: &str, page: usize) -> Result<T
 }
 
 pub fn grep(cx: &Tools, chosen: &Chosen, pattern: &str, page: usize) -> Result<ToolAnswer> {
-    let (seen, glob) = (Scoped::of(cx, chosen)?, Pattern::glob(pattern));
+    let (seen, glob) = (Scoped::of(cx, chosen)?, Pattern::glob(pattern).map_err(Error::Refused)?);
     let item = |step: &Step| {
         cx.task.cancel.check().ok().filter(|()| !step.effect.is_echo)?;
         let text = seen.text(step, MAX_SIDECAR_TEXT_BYTES)?;

@@ -10,6 +10,9 @@ static REGEX_SYNTAX: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
+/// On repetitive text, the time of a match grows with the square of the glob's length.
+const MAX_GLOB_BYTES: usize = 4096;
+
 /// Matches anywhere in a line, and ignores case.
 #[derive(Clone, Debug)]
 pub struct Pattern(Regex);
@@ -17,11 +20,17 @@ pub struct Pattern(Regex);
 impl Pattern {
     /// `*` stands for any characters, `?` for one, and `[a-z]` or `[!a-z]` for one of a set. A
     /// backslash makes the next character plain, and a bracket that is not closed is plain too.
-    pub fn glob(glob: &str) -> Self {
-        // The translation grows only in step with the glob, so it needs no limit.
+    ///
+    /// Fails with a message if it is too long.
+    pub fn glob(glob: &str) -> Result<Self, String> {
+        if glob.len() > MAX_GLOB_BYTES {
+            return Err(format!(
+                "the pattern is longer than {MAX_GLOB_BYTES} bytes; search for a part of it"
+            ));
+        }
         let mut builder = RegexBuilder::new(&glob_to_regex(glob));
         builder.case_insensitive(true).dot_matches_new_line(true).size_limit(usize::MAX);
-        Self(builder.build().expect("every glob translates to a valid expression"))
+        Ok(Self(builder.build().expect("every glob translates to a valid expression")))
     }
 
     /// Fails with what is wrong in the expression, on one line.

@@ -86,7 +86,11 @@ fn a_glob_matches_anywhere_in_a_line_without_case() {
         (&"?".repeat(20_000), "short", None),
         (&"a*".repeat(50), &"a".repeat(49), None),
     ] {
-        assert_eq!(Pattern::glob(pattern).find(line).map(|it| &line[it]), expected, "{pattern}");
+        assert_eq!(
+            Pattern::glob(pattern).unwrap().find(line).map(|it| &line[it]),
+            expected,
+            "{pattern}"
+        );
     }
 }
 

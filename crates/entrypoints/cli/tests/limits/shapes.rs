@@ -139,8 +139,9 @@ fn a_rule_is_overturned_after_many_that_share_its_common_words() {
 }
 
 #[test]
-fn a_pattern_of_unclosed_brackets_is_plain_text() {
+fn a_pattern_of_unclosed_brackets_is_plain_text_up_to_4096_bytes() {
     let brackets = "[".repeat(130_000);
     let world = World::with(&session([prompt(&*brackets)]));
-    assert_has(&world.says(0, &["grep", &brackets]), "e0");
+    assert_has(&world.says(0, &["grep", &brackets[..4096]]), "e0");
+    assert_has(&world.says(2, &["grep", &brackets[..4097]]), "longer than 4096 bytes");
 }

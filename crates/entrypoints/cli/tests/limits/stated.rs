@@ -102,7 +102,7 @@ fn an_object_is_not_unpacked_beyond_its_length() {
 
 #[test]
 fn a_sessions_id_has_up_to_1024_bytes() {
-    for (bytes, code, report) in [(1024, 0, "Archived 1"), (1025, 1, "at most 1,024 bytes")] {
+    for (bytes, code, report) in [(1024, 0, "Archived 1"), (1025, 1, "longer than 1,024 bytes")] {
         let world = World::new();
         world.write(SESSION, format!("{}\n", with(header(), "id", "i".repeat(bytes))));
         assert_has(&world.says(code, &["import", "--explain-skips"]), report);
@@ -145,14 +145,14 @@ fn a_query_has_32_words_or_128_phrases() {
     assert_has(&fts(2, words[..129].join(" OR ")), "more than 128 phrases");
     let nested = |depth| format!("{}w0031{}", "(".repeat(depth), ")".repeat(depth));
     fts(0, nested(90));
-    assert_has(&fts(2, nested(60_000)), "Without --fts");
+    assert_has(&fts(2, nested(60_000)), "Leave out --fts");
 }
 
 #[test]
 fn a_note_has_up_to_2000_bytes() {
     let world = World::new();
     world.says(0, &["memory", "remember", &"n".repeat(2000)]);
-    assert_has(&world.says(2, &["memory", "remember", &"n".repeat(2001)]), "this one has 2001");
+    assert_has(&world.says(2, &["memory", "remember", &"n".repeat(2001)]), "this one is 2001");
 }
 
 #[test]

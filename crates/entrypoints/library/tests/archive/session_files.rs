@@ -277,7 +277,7 @@ async fn a_file_that_is_no_pi_session_is_skipped_with_the_reason() {
         ("", "empty"),
         ("plain text\n[1]\n", "JSON object"),
         ("{\"level\":\"info\"}\n", "not a Pi session header"),
-        ("{\"type\":\"session\"}\n", "no id"),
+        ("{\"type\":\"session\"}\n", "id in its header is missing"),
         ("{\"kind\":\"header\",\"version\":4}\n", "library format"),
         (&oh_my_pi, "oh-my-pi"),
     ] {
