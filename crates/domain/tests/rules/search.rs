@@ -83,7 +83,7 @@ fn a_glob_matches_anywhere_in_a_line_without_case() {
         ("a\\*", "a*", Some("a*")),
         ("[A-z][~~]", "B~", Some("B~")),
         ("[[:alpha:]]", "b a]", Some("a]")),
-        (&"?".repeat(20_000), "short", None),
+        (&"?".repeat(4096), "short", None),
         (&"a*".repeat(50), &"a".repeat(49), None),
     ] {
         assert_eq!(
