@@ -54,6 +54,8 @@ pub fn measure(report: &mut Report) {
     while !fs::read_to_string(&coverage).is_ok_and(|text| text.contains(r#""verifiedAt":""#)) {
         sleep(Duration::from_millis(100));
     }
+    // Within five seconds the watcher sees that, and looks over the archive once more.
+    sleep(Duration::from_secs(10));
 
     let before = ticks();
     sleep(IDLE);
