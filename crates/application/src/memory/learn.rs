@@ -12,24 +12,9 @@ use crate::{
     Error, OrLog, Result,
     conversation::{self, Hidden, Viewed},
     decisions::Decision,
-    notes::Records,
+    notes::{Learning, Records},
     search::{self, Overview},
 };
-
-/// What learning did.
-#[derive(Debug, Default)]
-pub struct Learning {
-    /// How many sessions are now learned up to their last revision.
-    pub sessions: usize,
-    /// How many different memories they hold, apart from what was forgotten.
-    pub memories: usize,
-    /// How many of those they did not hold before.
-    pub new: usize,
-    /// How many sessions were left out: deleted, of an extra root, or of a project that opted out.
-    pub skipped: usize,
-    /// The sessions that could not be read. None of them stopped the others.
-    pub failures: Vec<(CatalogKey, Error)>,
-}
 
 /// One session's memories before and after.
 struct Update {

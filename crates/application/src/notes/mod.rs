@@ -6,6 +6,7 @@ use std::collections::HashSet;
 
 use hoarder_domain::{
     Digest,
+    archive::CatalogKey,
     format::{self, FormatError},
     memory::{Forgotten, MemoryRecord, Note},
 };
@@ -30,6 +31,21 @@ pub trait NoteStore: Send + Sync {
 
     /// Records whether a record has reached that bucket.
     fn set_sent(&self, location: Digest, id: Digest, sent: bool) -> Result<()>;
+}
+
+/// What learning did. Both learning and a pull report it.
+#[derive(Debug, Default)]
+pub struct Learning {
+    /// How many sessions are now learned up to their last revision.
+    pub sessions: usize,
+    /// How many different memories they hold, apart from what was forgotten.
+    pub memories: usize,
+    /// How many of those they did not hold before.
+    pub new: usize,
+    /// How many sessions were left out: deleted, of an extra root, or of a project that opted out.
+    pub skipped: usize,
+    /// The sessions that could not be read. None of them stopped the others.
+    pub failures: Vec<(CatalogKey, Error)>,
 }
 
 /// Every note and tombstone, checked.

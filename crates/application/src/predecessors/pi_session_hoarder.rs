@@ -17,14 +17,14 @@ use hoarder_domain::{
 use crate::{
     Error, Result,
     archive::ports::Beginning,
-    replica::{Downloads, Listed, Remote, commit},
+    replica::{Listed, Pull, Remote, commit},
     sources::Recognition,
 };
 
 /// Enough gzip for any header.
 const START_BYTES: u64 = 64_000;
 
-pub async fn import_bucket(remote: &Remote) -> Result<Downloads> {
+pub async fn import_bucket(remote: &Remote) -> Result<Pull> {
     let known = remote.job.run(|replica| {
         let catalogs = replica.archive.readable_catalogs()?;
         let named = catalogs.flat_map(|catalog| catalog.objects()).map(|segment| segment.digest);
@@ -40,7 +40,7 @@ pub async fn import_bucket(remote: &Remote) -> Result<Downloads> {
 
     let start = |(digest, listed)| header(remote, digest, listed);
     let (starts, unreadable) = remote.each_past_damage(unnamed, start).await?;
-    let mut all = Downloads { unreadable, ..Downloads::default() };
+    let mut all = Pull { unreadable, ..Pull::default() };
     let _no_purge = remote.job.run(|replica| replica.archive.purges.lock_shared()).await?;
     let sessions = remote.job.run(|replica| {
         let mut sessions = BTreeMap::<_, Vec<_>>::new();
@@ -88,13 +88,13 @@ async fn import_session(
     key: CatalogKey,
     session: SessionId,
     objects: Vec<(Digest, Listed)>,
-) -> Result<Downloads> {
+) -> Result<Pull> {
     let largest = objects.iter().max_by_key(|(_, listed)| (listed.bytes, listed.modified_at));
     let latest = objects.iter().max_by_key(|(_, listed)| (listed.modified_at, listed.bytes));
     let mut chosen: Vec<_> = largest.into_iter().chain(latest).collect();
     chosen.dedup();
 
-    let mut report = Downloads { found: 1, ..Downloads::default() };
+    let mut report = Pull { found: 1, ..Pull::default() };
     let mut revisions: Vec<(SessionId, Revision)> = Vec::new();
     for (digest, listed) in chosen {
         let Some(fetched) = remote.get(&listed.key, listed.bytes).await? else { continue };
@@ -118,5 +118,5 @@ async fn import_session(
     }
     let added =
         remote.job.run(move |replica| commit(replica, &key, &revisions, &mut Vec::new())).await?.1;
-    Ok(Downloads { sessions: usize::from(added > 0), revisions: added, ..report })
+    Ok(Pull { sessions: usize::from(added > 0), revisions: added, ..report })
 }

@@ -4,7 +4,7 @@ use std::time::SystemTime;
 
 use hoarder_domain::{Digest, archive::Revision, replica::Record};
 
-use super::{BucketFindings, Downloads, Remote, Replica, Scope, audit::Claims, plan};
+use super::{BucketFindings, Pull, Remote, Replica, Scope, audit::Claims, plan};
 use crate::{
     Error, Result,
     archive::{KnownDamage, Risk, ports::KeyAtRisk},
@@ -62,7 +62,7 @@ pub(super) async fn record_readable(remote: &Remote, failure: Option<&Error>) ->
 }
 
 /// A pull tries everything, so its failures replace those of the previous pull.
-pub async fn record_pull(remote: &Remote, pull: &Downloads) -> Result<()> {
+pub async fn record_pull(remote: &Remote, pull: &Pull) -> Result<()> {
     let of_sessions = pull.failures.iter().map(|(key, error)| (Some(key), error));
     let others = pull.memory.failures.iter().chain(&pull.unreadable).map(|error| (None, error));
     let all = of_sessions.chain(others);

@@ -43,7 +43,8 @@ pub use ports::{
     ReplicaFindings, Stored,
 };
 pub use prune::{KeptObjects, PrunePreview, Pruned, preview_prune, prune};
-pub(crate) use pull::{Downloads, commit, pull};
+pub use pull::Pull;
+pub(crate) use pull::{commit, pull};
 pub(crate) use remote::Remote;
 pub use retrieve::{Retrieval, retrieve};
 pub(crate) use sample::sample;

@@ -13,28 +13,42 @@ use super::{MemoryTransfer, Remote, Replica, notes};
 use crate::{
     Error, Result,
     archive::{self, ports::Beginning},
+    notes::Learning,
 };
 
-/// What was taken from a bucket, for one session or for all.
+/// What a pull did.
 #[derive(Debug, Default)]
-pub struct Downloads {
+pub struct Pull {
+    /// How many sessions the bucket has.
     pub found: usize,
+    /// How many of them gained revisions here.
     pub sessions: usize,
+    /// How many revisions they gained.
     pub revisions: usize,
+    /// How many objects were downloaded.
     pub objects: usize,
+    /// Their length as stored.
     pub bytes: u64,
+    /// How many sessions were left in the bucket because they have been purged here.
     pub purged: usize,
+    /// What could not be downloaded, by session. None of it stopped the rest.
     pub failures: Vec<(CatalogKey, Error)>,
+    /// Read errors for objects that no readable record names.
     pub unreadable: Vec<Error>,
+    /// The notes and tombstones.
     pub memory: MemoryTransfer,
+    /// What was then learned from the sessions. Its failures do not fail the pull.
+    pub learning: Learning,
+    /// Why nothing could be learned at all.
+    pub learning_failure: Option<Error>,
 }
 
-impl Downloads {
-    pub fn of_purged() -> Self {
+impl Pull {
+    pub(crate) fn of_purged() -> Self {
         Self { found: 1, purged: 1, ..Self::default() }
     }
 
-    pub fn add(&mut self, other: Self) {
+    pub(crate) fn add(&mut self, other: Self) {
         self.found += other.found;
         self.sessions += other.sessions;
         self.revisions += other.revisions;
@@ -50,7 +64,7 @@ impl Downloads {
 ///
 /// A version of a session stops before the first revision whose objects the bucket has lost. With
 /// `partial` it continues, so that a partial restore can save what is left.
-pub async fn pull(remote: &Remote, partial: bool) -> Result<Downloads> {
+pub async fn pull(remote: &Remote, partial: bool) -> Result<Pull> {
     let mut sessions = BTreeMap::<_, BTreeSet<_>>::new();
     for listed in remote.list(&remote.target.records_prefix()).await? {
         if let Some((key, id)) = remote.target.record_at(&listed.key) {
@@ -58,7 +72,7 @@ pub async fn pull(remote: &Remote, partial: bool) -> Result<Downloads> {
         }
     }
     // Tombstones come before the sessions that they are about.
-    let mut all = Downloads { memory: notes::pull(remote).await?, ..Downloads::default() };
+    let mut all = Pull { memory: notes::pull(remote).await?, ..Pull::default() };
     let work = |(key, records)| pull_session(remote, key, records, partial);
     for one in remote.each(sessions.into_iter().collect(), work).await? {
         all.add(one);
@@ -75,7 +89,7 @@ struct Puller<'a> {
     obtained: HashMap<Segment, bool>,
     /// The verified length of each object. A record that states another length is rejected.
     lengths: HashMap<Digest, u64>,
-    report: Downloads,
+    report: Pull,
 }
 
 async fn pull_session(
@@ -83,20 +97,20 @@ async fn pull_session(
     key: CatalogKey,
     records: BTreeSet<Digest>,
     partial: bool,
-) -> Result<Downloads> {
+) -> Result<Pull> {
     let own = key.clone();
     let held = remote.job.run(move |replica| {
         Ok((replica.archive.purges.lock_shared()?, replica.archive.purges.is_purged(&own)?))
     });
-    let (_no_purge, false) = held.await? else { return Ok(Downloads::of_purged()) };
+    let (_no_purge, false) = held.await? else { return Ok(Pull::of_purged()) };
     let own = key.clone();
     let local = remote.run(move |Replica { archive, .. }, target| {
         Ok((archive.catalogs.inspect(&own)?.catalog, archive.objects.ledger(target, &own)?))
     });
-    let report = Downloads { found: 1, ..Downloads::default() };
+    let report = Pull { found: 1, ..Pull::default() };
     let (local, ledger) = match local.await {
         Err(error @ Error::NewerFormat { .. }) => {
-            return Ok(Downloads { failures: vec![(key, error)], ..report });
+            return Ok(Pull { failures: vec![(key, error)], ..report });
         }
         local => local?,
     };
@@ -116,7 +130,7 @@ async fn pull_session(
         let began = headed.filter_map(|it| it.source.as_ref()).map(Beginning::of_file_info).next();
         let own = puller.key.clone();
         if remote.job.run(move |replica| replica.archive.is_blocked(&own, began)).await? {
-            return Ok(Downloads::of_purged());
+            return Ok(Pull::of_purged());
         }
     }
 

@@ -23,7 +23,7 @@ pub use error::WorkflowError;
 pub use follow::{Following, Level, LiveEvent, LiveSession, LiveState, LiveStatus, Sweep};
 pub use import::{Import, ImportOptions, import};
 pub use jobs::Jobs;
-pub use pull::{Pull, pull};
+pub use pull::pull;
 pub use purge::{Purge, PurgePreview, Remains, preview_purge, purge, unblock};
 pub use select_bucket::{Agreement, Dialog, Setup, SetupOptions, select_local, set_up};
 pub use sources::{SourceStatus, set_sources, sources, switch_sources};

@@ -100,12 +100,13 @@ pub use hoarder_application::{
         Glance, IndexReport, Rebuild,
         ports::{EntryFilter, IndexedSession},
     },
-    memory::{Forgetting, Learning, MemoryStatus, Recall, Recollection, Remember},
+    memory::{Forgetting, MemoryStatus, Recall, Recollection, Remember},
+    notes::Learning,
     project_database::ProjectReport,
     projects::ports::OptOut,
     replica::{
         Backlog, BucketError, BucketFault, ConsentChange, KeptObjects, LocalSource, MemoryTransfer,
-        PrunePreview, Pruned, ReplicaStatus, Upload,
+        PrunePreview, Pruned, Pull, ReplicaStatus, Upload,
     },
     search::{
         Activity, Browse, Browsed, Facets, Fit, Found, GroupBy, Hit, Listed, Order, Search, Stats,
@@ -116,8 +117,8 @@ pub use hoarder_application::{
     words,
     workflows::{
         Agreement, Dialog, Following, Import, ImportOptions, Level, LiveEvent, LiveSession,
-        LiveState, LiveStatus, Pull, Purge, PurgePreview, Remains, Setup, SetupOptions,
-        SourceStatus, Status, Sweep, WatchEvent,
+        LiveState, LiveStatus, Purge, PurgePreview, Remains, Setup, SetupOptions, SourceStatus,
+        Status, Sweep, WatchEvent,
     },
 };
 pub use hoarder_domain::{
