@@ -15,7 +15,9 @@ pub fn rollout_of(codex_dir: &Path, thread: &str) -> Option<PathBuf> {
         Some((number, entry.path()))
     };
     let (_, newest) = fs::read_dir(codex_dir).ok()?.flatten().filter_map(version).max()?;
-    let database = Connection::open_with_flags(newest, OpenFlags::SQLITE_OPEN_READ_ONLY).ok()?;
+    let database = Connection::open_with_flags(&newest, OpenFlags::SQLITE_OPEN_READ_ONLY)
+        .inspect_err(|_| tracing::warn!(file = ?newest, "could not open Codex's list of threads"))
+        .ok()?;
     let query = "SELECT rollout_path FROM threads WHERE id = ?";
     database.query_one(query, [thread], |row| row.get::<_, String>(0)).ok().map(PathBuf::from)
 }

@@ -44,7 +44,9 @@ pub fn routes() -> Router<Site> {
 }
 
 async fn page(view: View) -> Result<Markup> {
-    let resumption = view.site.hoarder.resumption(&view.session.catalog).await.ok().flatten();
+    let resumption = view.site.hoarder.resumption(&view.session.catalog).await;
+    let resumption =
+        resumption.inspect_err(|error| error.log("find how to resume a session")).ok().flatten();
     view.render(move |view| {
         let (all, asked) = (view.conversation(), view.address.entry.as_deref());
         let target = asked.and_then(|id| view.position_of(id));
