@@ -12,7 +12,7 @@ crate::error::subject_errors! {
 
         /// Any other failure of a store, including one that you plugged in.
         Store(cause: io::Error)
-            => message("the store failed: {cause}"),
+            => message("cannot read or write Hoarder's data: {cause}"),
                hint(io_hint(cause));
 
         Output(cause: io::Error)

@@ -104,7 +104,7 @@ impl fmt::Display for Advice {
             ),
             Self::KeepsFolder { agent, folder } => write!(
                 f,
-                "{agent} keeps working in {folder:.300} while that folder exists. Fork the session there to move it"
+                "{agent} keeps using the old folder, {folder:.300}, while that folder exists. To work in the new one, fork the session"
             ),
             Self::NeedsFolder { name, agent } => write!(
                 f,

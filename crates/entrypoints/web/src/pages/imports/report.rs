@@ -71,13 +71,13 @@ pub fn finished(site: &Site, import: &Import) -> Markup {
             @if !failures.is_empty() {
                 details open {
                     summary { (count(failures.len() as u64, "file")) " failed. Remove the cause and import again" }
-                    (limited_list(&failures, SHOWN, "`hoarder import` lists all"))
+                    (limited_list(&failures, SHOWN, "`hoarder import` has the full list"))
                 }
             }
             @for (reason, files) in &skips {
                 details {
                     summary { (count(files.len() as u64, "file")) " skipped: " (with_code(reason)) }
-                    (limited_list(files, SHOWN, "`hoarder import --explain-skips` lists all"))
+                    (limited_list(files, SHOWN, "`hoarder import --explain-skips` has the full list"))
                 }
             }
             @if !warnings.is_empty() {

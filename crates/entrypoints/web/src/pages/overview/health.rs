@@ -77,7 +77,7 @@ pub fn card(site: &Site, status: &Status, settings: &Settings, sources: &[Source
                         @if !cases.is_empty() {
                             details open[*level == Level::Bad && cases.len() <= 3] {
                                 summary { "Details" }
-                                (limited_list(cases, SHOWN, "`hoarder status --json` lists all"))
+                                (limited_list(cases, SHOWN, "`hoarder status --json` has the full list"))
                             }
                         }
                     }
