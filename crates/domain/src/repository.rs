@@ -1,9 +1,10 @@
+use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::Digest;
 
 /// The project that a session belongs to. Ids equal those of pi-session-hoarder.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Repository {
     /// Stands for the project in paths and records.
     pub id: Digest,

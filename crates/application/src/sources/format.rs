@@ -33,6 +33,12 @@ pub trait Format: Send + Sync {
         Vec::new()
     }
 
+    /// The title that the sidecar with this name gives its session, if it is such a sidecar. `read`
+    /// returns the sidecar's text.
+    fn title_in(&self, _name: &str, _read: &dyn Fn() -> Option<String>) -> Option<String> {
+        None
+    }
+
     /// Increase this when a checkpoint should take more from a file, so that all are scanned again.
     fn scan_version(&self) -> u32 {
         0

@@ -74,6 +74,6 @@ impl Entry {
     /// About how many tokens it takes up in a model's context.
     pub fn tokens(&self) -> usize {
         let arguments = self.calls().map(|call| estimate_tokens(&call.text())).sum::<usize>();
-        if is_message(self) { estimate_tokens(&self.text()) + arguments } else { 0 }
+        if is_message(self) { estimate_tokens(&self.full_text()) + arguments } else { 0 }
     }
 }

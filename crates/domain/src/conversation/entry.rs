@@ -2,8 +2,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{ToolCall, Usage, UsageKind};
-use crate::{Digest, Hasher, Time};
+use super::{Billing, ToolCall, Usage, UsageKind};
+use crate::{Digest, Hasher, Repository, Time};
 
 /// A session's header.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -14,8 +14,21 @@ pub struct Opening {
     pub cwd: Option<String>,
     /// When it began.
     pub started_at: Option<Time>,
-    /// The file of the session that it was forked from.
+    /// The session that it was forked from, or whose subagent it is, as its file names it: by a
+    /// path or an id.
     pub parent: Option<String>,
+    /// Another agent started it, and not a person.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub subagent: bool,
+    /// The repository that it worked in, if it records a remote.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub remote: Option<Repository>,
+    /// The Git branch that it began on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
+    /// The commit that was checked out when it began.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
     /// The model that was selected at the start.
     pub model: Option<Model>,
     /// The reasoning effort that was selected at the start.
@@ -40,6 +53,8 @@ pub struct Entry {
     pub at: Option<Time>,
     /// What it cost.
     pub usage: Option<Usage>,
+    /// What else the list price of that usage depends on.
+    pub billing: Billing,
     /// What it says.
     pub body: Body,
 }
@@ -166,6 +181,8 @@ pub enum Kept {
 pub enum Block {
     /// Text.
     Text { text: String },
+    /// Text that software put into the person's message, such as a skill or an editor's open files.
+    Injected { text: String },
     /// A model's reasoning.
     Thinking { text: String },
     /// A call to a tool.
@@ -206,7 +223,7 @@ impl Entry {
         })
     }
 
-    /// What it says, without reasoning, tool arguments or images.
+    /// What its speaker says, without injected text, reasoning, tool arguments or images.
     pub fn text(&self) -> String {
         match &self.body {
             Body::Command { command, output, .. } => format!("{command}\n{output}"),
@@ -215,6 +232,31 @@ impl Entry {
             }
             _ => Block::text_of(self.content()),
         }
+    }
+
+    /// The text that software put into it.
+    pub fn injected_text(&self) -> String {
+        let texts = self.content().iter().filter_map(|block| match block {
+            Block::Injected { text } => Some(text.as_str()),
+            _ => None,
+        });
+        texts.collect::<Vec<_>>().join("\n")
+    }
+
+    /// Its [`text`](Self::text) with the injected text in its place, as the model was given it.
+    pub fn full_text(&self) -> String {
+        let Body::Prompt { content } = &self.body else { return self.text() };
+        let texts = content.iter().filter_map(|block| match block {
+            Block::Text { text } | Block::Injected { text } => Some(text.as_str()),
+            _ => None,
+        });
+        texts.collect::<Vec<_>>().join("\n")
+    }
+
+    /// Gives it another body, such as one that tells who said what, and keeps its fingerprint.
+    pub fn reinterpret(&mut self, body: Body) {
+        self.origin = Some(self.digest());
+        self.body = body;
     }
 
     /// The entry without its messages, output and arguments, which are nearly all of its size.
@@ -273,8 +315,12 @@ impl Entry {
     /// The same for an entry and for its copy in a fork or a migrated file, which may have another
     /// id and parent, and be spelled differently.
     pub fn fingerprint(&self) -> i64 {
+        self.digest().number()
+    }
+
+    fn digest(&self) -> Digest {
         if let Some(origin) = self.origin {
-            return origin.number();
+            return origin;
         }
         let mut hasher = Hasher::default();
         let mut add = |text: &str| {
@@ -301,7 +347,7 @@ impl Entry {
             Body::Reply(Reply { error: Some(error), .. }) => add(error),
             _ => {}
         }
-        hasher.digest().number()
+        hasher.digest()
     }
 }
 

@@ -50,8 +50,8 @@ impl Masker {
 
     /// Masks a session's header.
     pub fn opening(&mut self, opening: &mut Opening) -> usize {
-        let Opening { cwd, parent, model, effort, version: _, started_at: _ } = opening;
-        self.each([cwd, parent, effort].into_iter().flatten()) + self.model(model)
+        let Opening { cwd, parent, branch, model, effort, .. } = opening;
+        self.each([cwd, parent, branch, effort].into_iter().flatten()) + self.model(model)
     }
 
     /// Masks all that an entry says. Ids stay as they are.
@@ -113,7 +113,9 @@ impl Masker {
 
     fn blocks(&mut self, blocks: &mut [Block]) -> usize {
         let mask = |block: &mut Block| match block {
-            Block::Text { text } | Block::Thinking { text } => self.text(text),
+            Block::Text { text } | Block::Injected { text } | Block::Thinking { text } => {
+                self.text(text)
+            }
             Block::ToolCall(call) => self.call(call),
             Block::Image { media_type: text } | Block::Other { kind: text } => self.each(text),
         };

@@ -20,5 +20,5 @@ pub use speaker::{EntrySpeaker, PARENT_AGENT};
 pub use title::{SLASH_COMMAND, Title, title_from};
 pub(crate) use tree::MAX_ENTRIES;
 pub use tree::{Node, Novelty, Placed, Setting, Standing, Tree, Walk};
-pub use usage::{Usage, UsageKind};
+pub use usage::{Billing, Usage, UsageKind};
 pub use view::{Exclusion, ModelView, Seen};

@@ -43,6 +43,17 @@ impl AddAssign for Usage {
     }
 }
 
+/// What a request's list price depends on, besides its model, its time and its [`Usage`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Billing {
+    /// All input tokens of the request, if its usage is spread over several entries.
+    pub context: Option<u64>,
+    /// The part of the cache writes that is kept for an hour.
+    pub cache_write_1h: u64,
+    /// It was served in a faster, dearer tier.
+    pub fast: bool,
+}
+
 /// What tokens were spent on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum UsageKind {

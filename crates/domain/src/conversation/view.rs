@@ -127,10 +127,13 @@ impl Seen<'_> {
             }
             Body::ToolResult { .. } => sidecar().unwrap_or_else(|| entry.text()),
             Body::Name { name: text } | Body::Label { label: text, .. } => text.clone()?,
-            Body::Prompt { .. }
-            | Body::Note { .. }
-            | Body::Compaction { .. }
-            | Body::BranchSummary { .. } => entry.text(),
+            Body::Prompt { .. } => match entry.injected_text().as_str() {
+                "" => entry.text(),
+                injected => format!("{}\n[added by software]\n{injected}", entry.text()),
+            },
+            Body::Note { .. } | Body::Compaction { .. } | Body::BranchSummary { .. } => {
+                entry.text()
+            }
             _ => return None,
         };
         Some(ModelView::masked(&text))

@@ -8,7 +8,7 @@ use crate::conversation::{Block, Body, Effect, Entry, MAX_ENTRIES, ToolCall};
 pub enum Table {
     /// Prompts, answers, summaries, names and the user's commands.
     Conversation,
-    /// Tool arguments, tool results, command output, sidecars and extensions' messages.
+    /// Tool arguments, tool results, command output, sidecars and injected text.
     Output,
 }
 
@@ -39,7 +39,7 @@ impl Searchable {
     fn with_calls(entry: &Entry, wanted: fn(&ToolCall) -> bool) -> Self {
         let (conversation, output) = match &entry.body {
             Body::Prompt { .. } | Body::Compaction { .. } | Body::BranchSummary { .. } => {
-                (entry.text(), String::new())
+                (entry.text(), entry.injected_text())
             }
             Body::Reply(reply) => {
                 let calls = entry.calls().filter(|call| wanted(call)).map(|call| call.text());

@@ -122,15 +122,15 @@ pub use hoarder_application::{
     },
 };
 pub use hoarder_domain::{
-    Digest, Time,
+    Digest, Repository, Time,
     archive::{
         Catalog, CatalogKey, Change, Content, FileInfo as Source, FileName, Provider, Revision,
         Segment, SessionId, Sidecar, SidecarField,
     },
     compaction::Cut,
     conversation::{
-        Action, Argument, Block, Body, CallFormat, DiffPart, Entry, EntrySpeaker, Fact, FileChange,
-        Kept, Model, Opening, Reply, Standing, ToolCall, Usage, UsageKind,
+        Action, Argument, Billing, Block, Body, CallFormat, DiffPart, Entry, EntrySpeaker, Fact,
+        FileChange, Kept, Model, Opening, Reply, Standing, ToolCall, Usage, UsageKind,
     },
     memory::{Held, MemoryKind, MemorySource, Recalled, Said, Speaker},
     replica::Target,

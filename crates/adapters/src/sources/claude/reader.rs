@@ -8,7 +8,8 @@ use hoarder_application::sources::Item;
 use hoarder_domain::{
     Digest,
     conversation::{
-        Block, Body, Entry, Link, Model, ModelView, Opening, PARENT_AGENT, Reply, Usage, title_from,
+        Billing, Block, Body, Entry, Link, Model, ModelView, Opening, PARENT_AGENT, Reply, Usage,
+        title_from,
     },
 };
 use serde::{Deserialize, Serialize};
@@ -96,7 +97,20 @@ impl Reader {
 
         let mut give = |id, id_is_made, parent, Part { body, origin, usage }| {
             let (kind, at, origin) = (line.kind().into(), line.time("timestamp"), Some(origin));
-            out(Item::Entry(Entry { id, id_is_made, origin, parent, kind, at, usage, body }, raw));
+            out(Item::Entry(
+                Entry {
+                    id,
+                    id_is_made,
+                    origin,
+                    parent,
+                    kind,
+                    at,
+                    usage,
+                    billing: Billing::default(),
+                    body,
+                },
+                raw,
+            ));
         };
         if let Some(uuid) = line.name("uuid") {
             // Early versions wrote their subagents' lines among the session's own.

@@ -6,7 +6,9 @@
 use hoarder_application::sources::Item;
 use hoarder_domain::{
     Digest, Time,
-    conversation::{Block, Body, Entry, Model, PARENT_AGENT, Reply, ToolCall, Usage, UsageKind},
+    conversation::{
+        Billing, Block, Body, Entry, Model, PARENT_AGENT, Reply, ToolCall, Usage, UsageKind,
+    },
 };
 use serde::{Deserialize, Serialize};
 
@@ -105,7 +107,8 @@ impl Reader {
         let id = Digest::of_pair(raw, &origin.map(|origin| origin.to_string()).unwrap_or_default());
         let (id, at) = (format!("{id:.12}"), line.time("timestamp"));
         let (parent, kind) = (self.chain.add(&id), payload.name("type").unwrap_or(kind.into()));
-        let entry = Entry { id, id_is_made: true, origin, parent, kind, at, usage, body };
+        let billing = Billing::default();
+        let entry = Entry { id, id_is_made: true, origin, parent, kind, at, usage, billing, body };
         out(Item::Entry(entry, raw));
     }
 

@@ -77,7 +77,7 @@ fn replacements(arguments: &Value) -> Vec<DiffPart> {
 
 #[cfg(test)]
 mod tests {
-    use hoarder_domain::conversation::{Block, Body, Entry, FileChange, Link, Masker};
+    use hoarder_domain::conversation::{Billing, Block, Body, Entry, FileChange, Link, Masker};
     use serde_json::json;
 
     use super::*;
@@ -151,6 +151,7 @@ mod tests {
             kind: String::new(),
             at: None,
             usage: None,
+            billing: Billing::default(),
             body: Body::Note { source: None, content, shown: true },
         };
         assert_eq!(Masker::default().entry(&mut entry), 3);

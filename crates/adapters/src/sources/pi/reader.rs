@@ -3,7 +3,7 @@
 use hoarder_application::sources::Item;
 use hoarder_domain::{
     Digest,
-    conversation::{Entry, Link},
+    conversation::{Billing, Entry, Link},
 };
 use serde::{Deserialize, Serialize};
 
@@ -51,7 +51,8 @@ impl Reader {
         // Pi's own ids for these are random, and differ each time that it migrates the file.
         let (id_is_made, id) = (id.is_none(), id.unwrap_or_else(|| Digest::of(raw).short()));
         let kind = kind.into_owned();
-        let entry = Entry { id, id_is_made, origin: None, parent, kind, at, usage, body };
+        let billing = Billing::default();
+        let entry = Entry { id, id_is_made, origin: None, parent, kind, at, usage, billing, body };
         out(Item::Entry(entry, raw));
     }
 }

@@ -136,6 +136,7 @@ impl<'a> Wire<'a> {
             parent: string(self.parent_session).or_else(|| string(self.branched_from)),
             model: self.selected(),
             effort: name(self.thinking_level),
+            ..Opening::default()
         }
     }
 

@@ -32,7 +32,7 @@ impl SessionRows for Rows<'_> {
     fn add(&self, entry: &Entry, parent: Option<&str>, raw: &str) -> Result<bool, DatabaseError> {
         let (time, role) = (entry.at.map(String::from), entry.role());
         let role = role.filter(|_| entry.kind == "message");
-        let text = Some(entry.text()).filter(|text| !text.is_empty());
+        let text = Some(entry.full_text()).filter(|text| !text.is_empty());
         let mut columns: Vec<(&str, &dyn ToSql)> = vec![
             ("session_id", &self.id),
             ("entry_id", &entry.id),

@@ -82,6 +82,7 @@ fn a_summary_masks_a_tools_name() {
         kind: "message".into(),
         at: None,
         usage: None,
+        billing: Default::default(),
         body,
     };
     let (content, is_error) = (Vec::new(), Some(true));

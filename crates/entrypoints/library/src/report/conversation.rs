@@ -74,7 +74,7 @@ reports! {
         timestamp: Option<Time> = whole.entry.at,
         line: u64 = whole.line,
         standing: Standing = whole.standing,
-        text: String = whole.entry.text(),
+        text: String = whole.entry.full_text(),
         raw: Value = parsed(&whole.raw),
     }
 
@@ -144,5 +144,5 @@ fn parsed(raw: &str) -> Value {
 
 fn text_and_calls(entry: &crate::Entry) -> String {
     let calls = entry.calls().map(|call| format!("{}: {}", call.name, call.text()));
-    [entry.text()].into_iter().chain(calls).collect::<Vec<_>>().join("\n")
+    [entry.full_text()].into_iter().chain(calls).collect::<Vec<_>>().join("\n")
 }

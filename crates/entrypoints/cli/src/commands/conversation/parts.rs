@@ -145,6 +145,7 @@ fn block(block: &Block, spoken: bool) -> Part<'_> {
     match block {
         Block::Text { text } if spoken => Part::Speech(text.clone()),
         Block::Text { text } => Part::Bulk(None, text.clone()),
+        Block::Injected { text } => Part::Bulk(Some("added by software".into()), text.clone()),
         Block::Thinking { text } => Part::Bulk(Some("thinking".into()), text.clone()),
         Block::ToolCall(call) => Part::Call(call),
         Block::Image { media_type } => {

@@ -114,7 +114,7 @@ pub async fn text(view: View) -> Result<impl IntoResponse> {
 
 fn text_of(block: &Block) -> Option<String> {
     Some(match block {
-        Block::Text { text } | Block::Thinking { text } => text.clone(),
+        Block::Text { text } | Block::Injected { text } | Block::Thinking { text } => text.clone(),
         Block::ToolCall(call) => match call.arguments.as_object() {
             Some(fields) => fields
                 .iter()

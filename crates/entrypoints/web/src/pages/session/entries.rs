@@ -85,6 +85,7 @@ impl Entries<'_> {
                             (folds::inside(view, part, &Highlighter::off()))
                         }
                     },
+                    Block::Injected { text } => (Fold::new(part, "Added by software", &one_line(text)).show(view, is_target)),
                     Block::Thinking { text } => {
                         (Fold { class: "thinking", ..Fold::new(part, "Thinking", &one_line(text).replace("**", "")) }.show(view, is_target))
                     },

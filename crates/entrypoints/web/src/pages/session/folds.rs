@@ -52,6 +52,7 @@ pub fn inside(view: &View, part: Part, highlighter: &Highlighter) -> Markup {
     if let Some(index) = part.block {
         return match step.entry.content().get(index) {
             Some(Block::Text { text } | Block::Thinking { text }) => prose(text),
+            Some(Block::Injected { text }) => code(text, ""),
             Some(Block::ToolCall(call)) => tools::inside(view, part, call, highlighter),
             Some(block) => attachment(view, part, block),
             None => html! {},
