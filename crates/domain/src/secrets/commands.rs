@@ -1,4 +1,4 @@
-//! Passwords among a command's arguments, where only the program tells what they are.
+//! Finds passwords in the arguments of known programs and functions.
 
 use std::{iter::from_fn, ops::Range};
 
@@ -15,24 +15,24 @@ use super::{
 
 /// A program or a function that takes a password.
 pub struct Program {
-    /// How its name starts.
+    /// The start of the program's name.
     pub name: &'static str,
     places: &'static [Place],
 }
 
-/// Where a password stands.
+/// Where in the arguments a password is.
 enum Place {
     /// After this flag, with or without a space.
     After(&'static str),
-    /// In the argument after this flag, which is also the start of longer flags.
+    /// In the argument after this flag. The flag must match exactly, as longer flags start with it.
     Apart(&'static str),
-    /// Joined to this flag. After a space comes something else.
+    /// Joined to this flag, as in `-pSECRET`. An argument after a space is not the password.
     Joined(&'static str),
-    /// After this flag, a user's name and this byte.
+    /// After this flag, a user name and this separator, as in `-u name:SECRET`.
     AfterUser(&'static str, u8),
     /// Among the cookies after this flag.
     Cookies(&'static str),
-    /// In the last argument that is no flag, if there is a flag with these letters.
+    /// In the last argument that is not a flag, if some flag has these letters.
     Last(&'static str),
     /// In the argument with this index, not counting flags.
     Argument(usize),
@@ -40,7 +40,7 @@ enum Place {
     Token,
     /// In the first argument, as `user:password`.
     Pair,
-    /// In the string that is this argument of a call.
+    /// In the function argument with this index, if it is a string.
     Parameter(usize),
     /// In the first argument, as `user/password@host`.
     Oracle,
@@ -73,7 +73,7 @@ pub const PROGRAMS: &[Program] = &[
     program("7z ", &[Joined("-p")]),
     program("unrar", &[Joined("-p")]),
     program("sshpass", &[After("-p")]),
-    // That of docker, podman, helm, az, oc, cf and others.
+    // The `login` subcommand of docker, podman, helm, az, oc, cf and others.
     program("login", &[After("-p"), Token]),
     program("mongo", &[After("-p")]),
     program("cqlsh", &[After("-p")]),
@@ -136,7 +136,7 @@ pub const PROGRAMS: &[Program] = &[
     program("PlainAuth(", &[Parameter(2)]),
 ];
 
-/// How much of a command is read.
+/// How many bytes of a command are read.
 const REACH: usize = 1024;
 const MOST_ARGUMENTS: usize = 24;
 
@@ -168,7 +168,7 @@ pub fn read(text: &[u8], start: usize, program: &Program, found: &mut Vec<Secret
     }
 }
 
-/// The password that the `echo` which ends at `at` pipes to a program that reads one.
+/// The password in `echo PASSWORD | program`, if the program reads one. `echo` ends at `at`.
 pub fn piped_password(text: &[u8], at: usize) -> Option<Secret> {
     let text = within(text, at, values::JUDGED_BYTES * 2);
     let last = arguments(text, at).take(3).last()?;
@@ -235,15 +235,16 @@ impl Place {
     }
 }
 
-/// The arguments from `at` to the end of the command, as a shell or a list of strings has them.
+/// The arguments from `at` to the end of the command, written for a shell or as a list of strings.
 ///
-/// [`crate::shell`] cannot do this. A mask needs byte ranges, the command may stand in JSON that
+/// [`crate::shell`] cannot do this. Masking needs byte ranges, the command may be inside JSON that
 /// was escaped several times, and a bare `;` or `|` may be part of a password.
 fn arguments(text: &[u8], mut at: usize) -> impl Iterator<Item = Value> {
     let is_list = after_quote(text, at).inspect(|&end| at = end).is_some();
     from_fn(move || {
         at = skip_blanks(text, at + usize::from(is_list && byte(text, at) == b','));
-        // A backslash continues the line. Escaped, it and the break have 3 or 6 backslashes.
+        // A backslash continues the line. JSON-escaped once or twice, it and the line break make a
+        // run of 3 or 6 backslashes.
         let (next, end) = escaped(text, at);
         if end > at + 1 && (next < b' ' || (end - 1 - at).is_multiple_of(3)) {
             at = next_line(text, at + 1).unwrap_or(at);

@@ -1,4 +1,4 @@
-//! A list of cookies or headers, whatever each is called.
+//! Finds secrets in a list of cookies or headers, whatever their names.
 
 use super::{
     Secret,
@@ -9,10 +9,10 @@ use super::{
     words::is_one_of,
 };
 
-/// Browsers keep more, but a limit keeps the time linear.
+/// Browsers allow more cookies, but a limit keeps the time linear.
 const MOST_COOKIES: usize = 50;
 
-/// Adds the secrets in the `name=value; name=value` at `at`. Says whether such a list is there.
+/// Adds the secrets in the `name=value; name=value` list at `at`. Returns whether there is a list.
 pub fn read(text: &[u8], at: usize, kind: &'static str, found: &mut Vec<Secret>) -> bool {
     let mut at = after_quote(text, at).unwrap_or(at);
     for index in 0..MOST_COOKIES {
@@ -21,7 +21,7 @@ pub fn read(text: &[u8], at: usize, kind: &'static str, found: &mut Vec<Secret>)
         let Some(start) = after(text, name.end, "=") else { return index > 0 };
         let mut value = values::head(text, start, b";");
         if index == 0 && value.range.len() < 2 && after(text, value.end, ";").is_none() {
-            // This is the padding of one value in base64.
+            // The `=` is the padding of a base64 value, so this is not a list.
             return false;
         }
         let is_attribute = is_one_of(&text[name], &["path", "domain", "expires", "max-age"]);

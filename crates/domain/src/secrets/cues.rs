@@ -1,4 +1,4 @@
-//! Finds, in one pass, every place where a reader may have work. The compiler builds the tables.
+//! Finds, in one pass, every place where a secret may be. The tables are built at compile time.
 
 use super::{
     commands::{PROGRAMS, Program},
@@ -16,7 +16,7 @@ pub struct Cue {
 /// What to look for at a cue.
 #[derive(Clone, Copy)]
 pub enum CueKind {
-    /// The only cues that match in either case.
+    /// Part of a secret's name. These are the only case-insensitive cues.
     Name,
     Token(&'static Format),
     Command(&'static Program),
@@ -38,8 +38,8 @@ const OTHERS: &[(&[&str], CueKind)] = &[
     (&kubernetes::KINDS, CueKind::Kubernetes),
 ];
 
-/// Calls `visit` with each cue in `text` and its start, in order. None is looked for in the
-/// last three bytes, where no secret could follow it.
+/// Calls `visit` with the offset of each cue in `text` and the cue, in order. The last three bytes
+/// are skipped, because no secret could follow a cue that starts there.
 pub fn each(text: &[u8], mut visit: impl FnMut(usize, &Cue)) {
     for (at, &[first, second, third, fourth]) in text.array_windows().enumerate() {
         if TABLE.thirds[pair(first, second)] & bit(third) != 0
@@ -75,7 +75,7 @@ struct Table {
     fourths: [u32; 1 << 10],
     /// Where in `cues` each [`list`] starts.
     first: [u16; 1 << 10],
-    /// Each cue, and where the next of its list is. Lists end at index 0.
+    /// Each cue, and the index of the next cue in its list. Lists end at index 0.
     cues: [Option<(Cue, u16)>; 512],
     count: u16,
 }
@@ -84,7 +84,7 @@ const fn pair(first: u8, second: u8) -> usize {
     u16::from_le_bytes([first, second]) as usize & 0x7f7f
 }
 
-/// Five bits are the same for both cases of a letter.
+/// Uses the low five bits, which are the same for both cases of a letter.
 const fn bit(byte: u8) -> u32 {
     1 << (byte & 31)
 }
@@ -96,7 +96,7 @@ const fn list(first: u8, second: u8) -> usize {
 static TABLE: Table = {
     let mut table =
         Table { thirds: [0; _], fourths: [0; _], first: [0; _], cues: [None; _], count: 0 };
-    // A list gives the last one added first, and formats must come in their order.
+    // Lists are read last-added first, so add the formats in reverse to keep their order.
     let mut index = FORMATS.len();
     while index > 0 {
         index -= 1;

@@ -1,4 +1,4 @@
-//! The formats of vendors' tokens. Lengths are mostly lower limits, since vendors lengthen them.
+//! The formats of vendors' tokens. Most lengths are minimums, since vendors lengthen their tokens.
 
 use Alphabet::{Base64, Capitals, Crypt, Digits, Dotted, Encoded, Hex, Path, Plain, Url};
 use Part::{AtLeast, Exactly, Text};
@@ -8,7 +8,7 @@ use Start::Before;
 pub struct Format {
     pub kind: &'static str,
     pub start: Start,
-    /// One of these is in every token, mostly as its prefix.
+    /// Every token of this kind contains one of these texts, usually as its prefix.
     pub marks: &'static [&'static str],
     /// What follows the mark.
     pub parts: &'static [Part],
@@ -17,9 +17,9 @@ pub struct Format {
 /// Where a token starts.
 pub enum Start {
     Mark,
-    /// The mark is an address, which stays readable.
+    /// The mark is part of a URL, and is not masked.
     AfterMark,
-    /// At least and at most so many bytes before the mark.
+    /// Between a minimum and a maximum number of bytes before the mark.
     Before(Alphabet, usize, usize),
 }
 
@@ -70,7 +70,7 @@ impl Alphabet {
     }
 }
 
-/// Each has the digits, perhaps all letters, and some other bytes.
+/// Every alphabet has the digits. Listed here: whether it has all letters, and its other bytes.
 const ALPHABETS: &[(Alphabet, bool, &str)] = &[
     (Digits, false, ""),
     (Hex, false, "abcdefABCDEF"),
@@ -100,7 +100,7 @@ const fn marked(kind: &'static str, start: Start, marks: Marks, parts: &'static 
 
 const DOT: Part = Text(".");
 
-/// Where two formats fit a token, the first gives the kind.
+/// If two formats match a token, the first one gives the kind.
 #[rustfmt::skip]
 pub const FORMATS: &[Format] = &[
     token("1password-key", &["A3-"], &[Exactly(Capitals, 6), Text("-"), AtLeast(Url, 29)]),
@@ -217,7 +217,7 @@ pub const FORMATS: &[Format] = &[
     token("api-key", &["sk_"], &[AtLeast(Plain, 32)]),
     token("jwt", &["eyJhbGci", "eyJ0eXAi", "eyJraWQi"], &[AtLeast(Dotted, 40)]),
     token("jwt", &["eyJ"], &[AtLeast(Url, 8), DOT, AtLeast(Url, 8), DOT, AtLeast(Url, 0)]),
-    // What has secrets in it, in base64: a JWT, a private key, a file of credentials.
+    // Secrets encoded in base64: a JWT, a private key, a credentials file.
     token("jwt", &["ZXlK"], &[AtLeast(Base64, 48)]),
     token("private-key", &["LS0tLS1CRUdJTiBQUklWQVRF", "LS0tLS1CRUdJTiBSU0EgUFJJVkFU",
         "LS0tLS1CRUdJTiBFQyBQUklWQVRF", "LS0tLS1CRUdJTiBPUEVOU1NI", "b3BlbnNzaC1rZXktdjE"],
@@ -236,7 +236,7 @@ pub const FORMATS: &[Format] = &[
         "api.netlify.com/build_hooks/"]),
     webhook("api-key", &["infura.io/v3/", "infura.io/ws/v3/", "alchemy.com/v2/",
         "alchemyapi.io/v2/", "quiknode.pro/"]),
-    // It starts with a number in base64.
+    // A Discord token starts with a number in base64.
     token("discord-token", &["MT", "Mj", "Mz", "ND", "NT", "Nj", "Nz", "OD", "OT"],
         &[AtLeast(Plain, 21), DOT, Exactly(Url, 6), DOT, AtLeast(Url, 27)]),
     marked("azure-secret", Before(Dotted, 4, 4), &["Q~"], &[AtLeast(Dotted, 31)]),

@@ -1,4 +1,4 @@
-//! The values of a Kubernetes Secret, whatever they are called.
+//! Finds the values of a Kubernetes Secret, whatever their names.
 
 use std::ops::Range;
 
@@ -10,12 +10,12 @@ use super::{
     values,
 };
 
-/// What marks a Secret.
+/// The text that marks a Secret, in YAML, JSON and escaped JSON.
 pub const KINDS: [&str; 4] =
     ["kind: Secret", r#"kind": "Secret"#, r#"kind\": \"Secret"#, r#"kind\\\": \\\"Secret"#];
 
-/// Adds the values under `data` and `stringData` in each document of that kind: YAML, or JSON
-/// with a field a line.
+/// Adds the values under `data` and `stringData` in each Secret. It reads YAML, or JSON with one
+/// field per line.
 pub fn find(text: &str, found: &mut Vec<Secret>) {
     let mut start = 0;
     for document in text.split_inclusive("---") {
@@ -51,7 +51,7 @@ fn read_document(text: &[u8], mut start: usize, found: &mut Vec<Secret>) {
     }
 }
 
-/// Where the key of a line and its colon are. A line number may stand before them.
+/// The positions of a line's key and colon. A line number may come before them.
 fn key(line: &[u8]) -> Option<(Range<usize>, usize)> {
     let is_in_key = |byte: u8| byte.is_ascii_alphanumeric() || b"._-".contains(&byte);
     (0..line.len())

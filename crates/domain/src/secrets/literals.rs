@@ -9,24 +9,24 @@ use super::{
     words::{has_one_of, is_one_of, is_random, words},
 };
 
-/// Where a value stands, which tells how likely it is to be data and not code.
+/// The context of a value, which tells how likely it is to be data and not code.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Syntax {
-    /// Only data can stand here: in an env file, a URL or a command's argument.
+    /// Where only data can appear: in an env file, a URL or a command's argument.
     Data,
     /// In quotes. Code keeps names and messages there too.
     Quoted,
-    /// Bare, and alone on a line with its name, as in YAML. It may yet be a type or a variable.
+    /// Unquoted and alone on a line with its name, as in YAML. It could be a type or a variable.
     Line,
-    /// Bare, where code can stand.
+    /// Unquoted, where code can appear.
     Code,
-    /// At the end of a sentence that announces it. It may yet be an adjective.
+    /// At the end of a sentence such as "the password is …". It could be an adjective.
     Said,
     /// Merely near the name, as in a sentence or a list.
     Near,
 }
 
-/// Types, constants and states, which stand where a value could.
+/// Types, constants and states that often appear in place of a value.
 #[rustfmt::skip]
 const KEYWORDS: &[&str] = &[
     "string", "str", "text", "bytes", "byte", "bool", "boolean", "int", "uint", "integer", "number",
@@ -48,14 +48,14 @@ const PROSE: &[&str] = &[
     "parameter",
 ];
 
-/// A value of plain words with one of these describes a secret, and is not one.
+/// A readable value that contains one of these words describes a secret, and is not a secret.
 #[rustfmt::skip]
 const LABELS: &[&str] = &[
     "password", "passwd", "passphrase", "pass", "pwd", "pw", "secret", "secrets", "token", "key",
     "apikey", "auth", "bearer", "credential", "credentials", "creds",
 ];
 
-/// A value of plain words with one of these is there to be replaced.
+/// A readable value that contains one of these words is a placeholder.
 #[rustfmt::skip]
 const PLACEHOLDERS: &[&str] = &[
     "your", "yourpassword", "here", "example", "sample", "placeholder", "changeme", "change",
@@ -63,7 +63,7 @@ const PLACEHOLDERS: &[&str] = &[
     "fake", "mock", "todo", "tbd", "fixme", "insert", "foo", "bar", "xxx",
 ];
 
-/// Whether `value`, under a name of this strength and in such a place, is a secret.
+/// Whether `value` is a secret, given the strength of its name and its context.
 pub fn is_secret(value: &[u8], strength: Strength, syntax: Syntax) -> bool {
     let syntax = match syntax {
         Syntax::Said if strength == Strength::Password && is_odd_word(value) => Syntax::Line,
@@ -114,7 +114,7 @@ pub fn password_of_pair(text: &[u8], range: Range<usize>) -> Option<Range<usize>
     let value = &text[range.clone()];
     let end = skip(value, 0, |next| next.is_ascii_alphanumeric() || b"_-.@".contains(&next));
     let (user, password) = (&value[..end], value.get(end + 1..)?);
-    // Base64 has slashes too, but among capitals.
+    // Base64 has slashes too, but it also has capital letters.
     let is_pair = match value[end] {
         b':' => !password.starts_with(b":") && !password.starts_with(b"/"),
         b'/' => {
@@ -126,7 +126,7 @@ pub fn password_of_pair(text: &[u8], range: Range<usize>) -> Option<Range<usize>
     };
     let is_name =
         user.first().is_some_and(u8::is_ascii_alphabetic) && !matches!(user, b"sha256" | b"commit");
-    // After a file, these are lines.
+    // `main.rs:12` is a file and a line number.
     let is_place =
         user.contains(&b'.') && byte(password, 0).is_ascii_digit() && !user.contains(&b'@');
     let fits = is_pair && is_name && !is_place && !password.starts_with(b"pass@");
@@ -134,7 +134,7 @@ pub fn password_of_pair(text: &[u8], range: Range<usize>) -> Option<Range<usize>
         .then_some(range.start + end + 1..range.end)
 }
 
-/// Whether `value` is long, and does not end like a word that describes a password.
+/// Whether `value` is a long word that does not end like an adjective, such as "incorrect".
 fn is_odd_word(value: &[u8]) -> bool {
     #[rustfmt::skip]
     const ENDINGS: &[&str] = &[
@@ -146,7 +146,7 @@ fn is_odd_word(value: &[u8]) -> bool {
         && !ENDINGS.iter().any(|ending| value.ends_with(ending.as_bytes()))
 }
 
-/// Whether random `value` is written as generated keys are, and not as the keys of a cache.
+/// Whether a random `value` looks like a generated key, and not like a cache key.
 fn is_generated(value: &[u8]) -> bool {
     let value = &value[after_any(value, 0, &["base64:", "s%3A", "s:"]).unwrap_or(0)..];
     let named = value.split(|byte| b"-._/".contains(byte)).filter(|part| {
@@ -168,7 +168,7 @@ fn is_number(value: &[u8]) -> bool {
     }
 }
 
-/// Whether a value that can be read is a secret all the same, like `Summer2024` or `postgres`.
+/// Whether a readable value is still a secret, like `Summer2024` or `postgres`.
 fn are_secret_words(value: &[u8], strength: Strength, syntax: Syntax) -> bool {
     let digits = value.iter().filter(|byte| byte.is_ascii_digit()).count();
     let has_symbol = contains_any(value, b"!@#$%^&*+~");

@@ -1,4 +1,4 @@
-//! Takes the name around a cue, and looks for its secret in each place where that can be.
+//! Reads the name around a cue, and looks for its secret in a table, a setting or a sentence.
 
 use std::ops::Range;
 
@@ -11,7 +11,7 @@ use super::{
 
 const LONGEST_NAME: usize = 80;
 
-/// Adds the secrets of the name that has `cue` in it. Returns how far it has read.
+/// Adds the secrets that belong to the name around `cue`. Returns the offset where reading stopped.
 pub fn read(text: &[u8], cue: Range<usize>, found: &mut Vec<Secret>) -> usize {
     let cue = cue.start..cue.end - usize::from(text[cue.end - 1] == b'=');
     if !ends_a_word(text, cue.end) {
@@ -39,12 +39,12 @@ pub fn read(text: &[u8], cue: Range<usize>, found: &mut Vec<Secret>) -> usize {
     found[count..].last().map_or(name.end, |secret| secret.range.end)
 }
 
-/// Most cues are in longer words, such as `path` and `author`, and are dropped here at little cost.
+/// Cheaply rejects the many cues that are inside longer words, such as `path` and `author`.
 fn ends_a_word(text: &[u8], at: usize) -> bool {
     !byte(text, at + usize::from(byte(text, at) == b's')).is_ascii_lowercase()
 }
 
-/// Whether the name that ends at `end` counts a model's tokens, as most lines of a session do.
+/// Whether the name that ends at `end` is a model's token count. Most lines of a session have one.
 fn is_count(text: &[u8], end: usize) -> bool {
     let number = skip(within(text, end, 6), end, |next| b"\\\": ".contains(&next));
     let digits = skip(within(text, number, 12), number, |next| next.is_ascii_digit());

@@ -1,7 +1,8 @@
 //! Finds and masks secrets: by their own shape, or by the name, command or URL that carries them.
 //!
-//! No pattern is compiled at run time. One pass finds the cues, and at each a reader decides from
-//! a bounded number of bytes. A secret that it takes is not read again, so time is linear.
+//! No pattern is compiled at run time. One pass finds the cues: short texts that hint at a secret.
+//! At each cue, a reader examines a bounded number of bytes. A secret that has been found is not
+//! read again, so time is linear.
 
 mod commands;
 mod cookies;
@@ -26,23 +27,23 @@ use std::ops::Range;
 
 use cues::CueKind;
 
-/// What stands in place of a secret.
+/// The text that replaces a secret.
 pub const MASK: &str = "[secret]";
 
-/// Masking one secret can bring another into a reader's reach. Only contrived text does that
-/// again and again, and the limit keeps time linear for it.
+/// Masking one secret can move another close enough to a cue to be found, so the scan is repeated.
+/// Only contrived text needs many rounds, and this limit keeps the time linear.
 const MAX_ROUNDS: usize = 8;
 
 /// A secret in a text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Secret {
-    /// Its bytes in the text.
+    /// The secret's byte range in the text.
     pub range: Range<usize>,
     /// What it is, such as `github-token` or `password`.
     pub kind: &'static str,
 }
 
-/// The secrets in `text`, in order. None overlaps another, and the masked text has none.
+/// The secrets in `text`, in order and without overlaps. Masking them leaves no secret to find.
 pub fn find(text: &str) -> Vec<Secret> {
     let mut found = scan(text);
     if found.is_empty() {
@@ -102,8 +103,8 @@ fn scan(text: &str) -> Vec<Secret> {
     merged(found)
 }
 
-/// Of secrets that start together, the one that was found first gives the kind. That is the one
-/// known by its shape, which names the vendor.
+/// Sorts secrets and merges overlaps. If several start at the same byte, the first one found gives
+/// the kind: that is the one matched by a token format, which names the vendor.
 fn merged(mut found: Vec<Secret>) -> Vec<Secret> {
     found.sort_by_key(|secret| secret.range.start);
     found.dedup_by(|next, first| {
@@ -116,7 +117,7 @@ fn merged(mut found: Vec<Secret>) -> Vec<Secret> {
     found
 }
 
-/// Moves `secrets`, which were found after `masked` were masked, to their places in the original.
+/// Converts the ranges of `secrets` from the text with `masked` masked to the original text.
 fn in_unmasked_text(mut secrets: Vec<Secret>, masked: &[Secret]) -> Vec<Secret> {
     let (mut masked, mut removed, mut added) = (masked.iter().peekable(), 0, 0);
     for Secret { range, .. } in &mut secrets {

@@ -1,18 +1,18 @@
-//! Judges a name by its words: does it name a secret, and how surely?
+//! Decides from a name's words whether it names a secret, and how certain that is.
 
 use std::{ops::Range, sync::LazyLock};
 
 use super::text::skip_back;
 use super::words::{has_one_of, is_one_of, is_random, words};
 
-/// How surely a name is that of a secret. The surer, the more ordinary the value may look.
+/// How certain it is that a name is a secret's. The higher, the less random the value need be.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Strength {
-    /// Often no secret, like `key`. The value must be long and random.
+    /// Often not a secret, like `key`. The value must be long and random.
     Weak,
-    /// A secret that a machine makes, like `token`.
+    /// A machine-generated secret, like `token`.
     Token,
-    /// A secret that a person may choose, under a word with other uses, like `secret` or `pass`.
+    /// A secret that a person may choose, named by an ambiguous word like `secret` or `pass`.
     Secret,
     /// A password.
     Password,
@@ -27,8 +27,8 @@ pub struct SecretName {
 
 pub const PASSWORD: SecretName = SecretName { strength: Strength::Password, kind: "password" };
 
-/// Every name of a secret has one of these at the end of a word. Those with
-/// a `=` are frequent, and carry secrets only in that form.
+/// Every secret's name has one of these at the end of a word. Those that end in `=` are common
+/// words, which mark a secret only when `=` follows.
 #[rustfmt::skip]
 pub const CUES: &[&str] = &[
     "pass", "passwd", "password", "passwort", "kennwort", "senha", "passin", "passout", "headers=",
@@ -53,7 +53,7 @@ const ENDINGS: &[(&[&str], Strength, &str)] = &[
     (&["key"], Strength::Weak, "key"),
 ];
 
-/// Words that name a secret only when they stand apart.
+/// Words that name a secret only as whole words.
 const WORDS: &[(&[&str], Strength, &str)] = &[
     (&["psk", "passwords"], Strength::Secret, "password"),
     (&["passin", "passout"], Strength::Password, "password"),
@@ -96,7 +96,7 @@ const ATTRIBUTES: &[&str] = &[
     "go", "rs", "ts", "js", "py", "md", "test", "error", "message", "var", "stdin", "pub",
 ];
 
-/// After the secret's word, these only say which one it is.
+/// After the secret's word, these only say which secret is meant, as in `TOKEN_PROD`.
 #[rustfmt::skip]
 const VARIANTS: &[&str] = &[
     "prod", "production", "dev", "development", "staging", "stage", "live", "local", "qa", "old",
@@ -104,7 +104,7 @@ const VARIANTS: &[&str] = &[
     "hex", "raw", "plain", "string", "str", "data", "confirmation", "header",
 ];
 
-/// Before the secret's word, these give it another meaning.
+/// Before the secret's word, these give it another meaning, as in `cache_key`.
 #[rustfmt::skip]
 const OTHER_MEANINGS: &[&str] = &[
     "public", "pub", "publishable", "foreign", "cache", "sort", "partition", "idempotency", "row",
@@ -144,14 +144,14 @@ pub fn judge(text: &[u8], name: &Range<usize>) -> Option<SecretName> {
     Some(if is_aws { SecretName { kind: "aws-secret-key", ..meaning } } else { meaning })
 }
 
-/// Whether `name` is written like a variable of the environment.
+/// Whether `name` has no lower-case letter, like an environment variable.
 pub fn is_in_capitals(name: &[u8]) -> bool {
     !name.iter().any(u8::is_ascii_lowercase)
 }
 
-/// `None` for an ordinary word, and `Some(None)` for a secret's word in another meaning.
+/// `None` for an ordinary word, and `Some(None)` for a secret's word that has another meaning here.
 fn judge_word(word: &[u8], before: &[u8]) -> Option<Option<SecretName>> {
-    // In small letters it is mostly a verb or a type.
+    // Lower-case `pin` is usually a verb or a type.
     if word == b"PIN" {
         return Some(Some(SecretName { strength: Strength::Secret, kind: "password" }));
     }
@@ -178,7 +178,7 @@ fn judge_word(word: &[u8], before: &[u8]) -> Option<Option<SecretName>> {
     Some((!is_other).then_some(meaning))
 }
 
-/// A quick test, by the last two letters, that spares most words the search through the lists.
+/// A quick test of the last two letters, so that most words skip the search through the lists.
 fn may_name_secret(word: &[u8]) -> bool {
     static LAST_LETTERS: LazyLock<[u32; 32]> = LazyLock::new(|| {
         let single = ENDINGS.iter().chain(WORDS).flat_map(|listed| listed.0);
@@ -200,7 +200,7 @@ fn last_letters(word: &[u8]) -> (usize, u32) {
     }
 }
 
-/// The word before the space before the name at `start`.
+/// The previous word, if a space separates it from the name at `start`.
 fn word_before(text: &[u8], start: usize) -> &[u8] {
     match text[..start] {
         [.., b' '] => {

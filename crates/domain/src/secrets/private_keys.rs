@@ -8,14 +8,14 @@ use super::{
     words::is_random,
 };
 
-/// What stands before a key in each layout.
+/// The text that comes before a key in each layout.
 pub const PEM: &str = "PRIVATE KEY";
 pub const PUTTY: &str = "Private-Lines: ";
 
-/// A key's lines have 64 to 76 characters. This is short of that, and longer than most names.
+/// A key's lines have 64 to 76 characters. This minimum is below that, and above most names.
 const SHORTEST_LINE: usize = 32;
 
-/// What may lie between two lines: headers, quotes, line numbers, grep's paths.
+/// The most bytes between two lines of a key: room for headers, quotes, line numbers, grep's paths.
 const WIDEST_GAP: usize = 200;
 
 /// A `BEGIN` or `END` line.

@@ -1,4 +1,4 @@
-//! A secret some words after its name, or on the next line, as people and programs announce one.
+//! Finds a secret that comes a few words after its name, or on the next line.
 
 use std::ops::Range;
 
@@ -20,10 +20,10 @@ const REST_OF_LINE: usize = 80;
 
 const NOUNS: &[&str] = &["password", "passphrase", "passcode", "pw", "secret", "token", "key"];
 
-/// After these, a user's name may come with the password.
+/// After these words, the value may be `user:password`.
 const LOGINS: &[&str] = &["credentials", "creds", "login", "auth"];
 
-/// The first secret in the sentence that goes on from `name`.
+/// The first secret in the rest of the sentence after `name`.
 pub fn secret_after(text: &[u8], name: &Range<usize>) -> Option<Secret> {
     let (near, noun) = (within(text, name.end, 2 * JUDGED_BYTES), &text[name.clone()]);
     let mut end = after_any(near, name.end, &[",", ":"]).unwrap_or(name.end);
@@ -35,7 +35,7 @@ pub fn secret_after(text: &[u8], name: &Range<usize>) -> Option<Secret> {
     let mut is_announced = false;
     for _ in 0..MOST_WORDS {
         let mut at = skip_blanks(near, end);
-        // "Here is your password:" may have it on a later line.
+        // After "Here is your password:", the secret may be on a later line.
         while let Some(next) = next_line(near, at).filter(|_| is_announced) {
             at = next;
         }
@@ -84,7 +84,7 @@ pub fn answer(text: &[u8], name: &Range<usize>) -> Option<Secret> {
     if !is_alone || !has_digit || !is_secret(value, Strength::Weak, Syntax::Near) {
         return None;
     }
-    // A diff's mark may stand before it.
+    // In a diff, a `+` or `-` may come before the value.
     let id = value.strip_prefix(b"+").or(value.strip_prefix(b"-")).unwrap_or(value);
     let is_id = matches!(id.len(), 36 | 40)
         && id.iter().all(|byte| byte.is_ascii_hexdigit() || *byte == b'-');
@@ -92,7 +92,7 @@ pub fn answer(text: &[u8], name: &Range<usize>) -> Option<Secret> {
     (!is_id && !is_file).then(|| Secret { range: start..skip(text, end, is_in_value), kind })
 }
 
-/// Whether `word` is like no name, version or hash that a sentence might also have.
+/// Whether `word` is unlike the names, versions and hashes that ordinary sentences contain.
 fn stands_out(word: &[u8], strength: Strength, is_announced: bool) -> bool {
     let has = |wanted: fn(&u8) -> bool| word.iter().any(wanted);
     if word.len() < 8 || !has(|byte| !byte.is_ascii_alphabetic()) && !is_announced {

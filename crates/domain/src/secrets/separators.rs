@@ -1,4 +1,4 @@
-//! Finds where the value of a name starts, in any of the ways that the two are joined.
+//! Finds the separator after a name, and where the name's value starts.
 
 use std::ops::Range;
 
@@ -99,7 +99,7 @@ fn after_name(text: &[u8], end: usize) -> Option<(Separator, usize)> {
     }
 }
 
-/// A string may start on the next line.
+/// Skips to the value. A quoted value may start on the next line.
 fn start_of_value(text: &[u8], at: usize) -> usize {
     let at = skip_blanks(text, at);
     next_line(text, at).filter(|&next| after_quote(text, next).is_some()).unwrap_or(at)
@@ -161,7 +161,7 @@ fn after_space(text: &[u8], at: usize) -> Option<(Separator, usize)> {
     after_type(text, at).or(Some((Separator::Space, at)))
 }
 
-/// What may stand between a name and the field with its value.
+/// The words that may come between a name and the field with its value.
 #[rustfmt::skip]
 const BETWEEN: &[&str] = &[
     "name", "key", "type", "string", "securestring", "password", "hidden", "sensitive", "true", "n",

@@ -1,5 +1,5 @@
-//! A name and its value, in whatever carries them: env files, YAML, JSON, INI, XML, headers,
-//! flags, queries, SQL or code.
+//! Finds secrets written as a name and a value: in env files, YAML, JSON, INI, XML, headers, flags,
+//! queries, SQL or code.
 
 use std::ops::Range;
 
@@ -19,7 +19,7 @@ use super::{
 /// How far from a name the other words of its statement are looked for.
 const REACH: usize = 80;
 
-/// What stands before the credentials in an `Authorization` header, or in openssl's `-passin`.
+/// Prefixes of the credentials in an `Authorization` header, or in openssl's `-passin`.
 #[rustfmt::skip]
 const SCHEMES: &[&str] = &[
     "bearer ", "basic ", "token ", "bot ", "apikey ", "api-key ", "key ", "oauth ", "ssws ",
@@ -45,7 +45,7 @@ pub fn read(text: &[u8], name: Range<usize>, found: &mut Vec<Secret>) {
 }
 
 impl<'a> Setting<'a> {
-    /// The setting of this name, and where its value starts, if it can be a secret.
+    /// The setting `name` and the start of its value. `None` if the value cannot be a secret.
     fn new(text: &'a [u8], name: Range<usize>) -> Option<(Self, usize)> {
         if is_one_of(&text[name.clone()], &["identified"]) {
             let (separator, meaning) = (Separator::Element, names::PASSWORD);
@@ -53,7 +53,7 @@ impl<'a> Setting<'a> {
             return Some((Self { text, name, separator, meaning }, at));
         }
         let (separator, at) = separators::read(text, name.clone())?;
-        // Nearly every name in code or prose is followed by a short word, or by none.
+        // Reject early: in code or prose, nearly every name is followed by a short word or none.
         if !may_be_value(text, at, separator) {
             return None;
         }
@@ -123,7 +123,7 @@ impl<'a> Setting<'a> {
         Some(range)
     }
 
-    /// What ends a bare value, besides a space.
+    /// The bytes that end an unquoted value, besides a space.
     fn stops(&self) -> &'static [u8] {
         match (self.separator, self.before()) {
             (Separator::Equals, b'?' | b'&') => b"&#",
@@ -133,7 +133,7 @@ impl<'a> Setting<'a> {
         }
     }
 
-    /// `None` where no value can stand.
+    /// The context of `value`, or `None` if the text there cannot be a value.
     fn syntax(&self, value: &Value) -> Option<Syntax> {
         let string = &self.text[value.range.clone()];
         let is_closing_tag = self.separator == Separator::Element && self.before() == b'/';
@@ -141,7 +141,7 @@ impl<'a> Setting<'a> {
         match value.quote {
             _ if is_closing_tag || (is_verb && !is_random(string)) => None,
             Some(_) if closes_string(string) => None,
-            // In Markdown these quote code.
+            // In Markdown, backticks quote code.
             Some(b'`') if string.contains(&b' ') => None,
             Some(b'`') if is_verb && string.iter().all(u8::is_ascii_alphabetic) => None,
             Some(quote) => Some(self.quoted_syntax(quote)),
@@ -164,7 +164,7 @@ impl<'a> Setting<'a> {
 
     fn bare_syntax(&self, value: &Value) -> Option<Syntax> {
         let (text, name) = (self.text, self.name());
-        // In code, a comma or a bracket follows.
+        // In code, a comma or a bracket follows the value.
         let is_whole = value.end == value.range.end;
         let rest = skip_blanks(text, value.end);
         let ends_clause = ends_line(text, rest)
@@ -181,13 +181,13 @@ impl<'a> Setting<'a> {
             Separator::Element if byte(text, value.end) == b'<' || ends_clause => Syntax::Data,
             Separator::Space if self.is_directive() => Syntax::Data,
             Separator::Space if self.is_flag() || (is_variable && is_last) => Syntax::Line,
-            // A template's filter, and no table.
+            // This `|` is a template's filter, not a table's column.
             Separator::Loose if byte(text, self.name.end + 1) == b'|' && name.contains(&b'.') => {
                 return None;
             }
             Separator::Loose if ends_clause || !is_whole => Syntax::Said,
             Separator::Space | Separator::Loose | Separator::Element => Syntax::Near,
-            // A test runner's verdict.
+            // `PASS: name` is a test runner's output.
             Separator::Colon if name == b"PASS" => return None,
             Separator::ValueField => Syntax::Line,
             _ if is_line => Syntax::Line,
@@ -214,7 +214,7 @@ impl<'a> Setting<'a> {
                 && starts_line(self.text, self.name.start)
     }
 
-    /// Whether a hash or a UUID is the likelier reading. Those key maps and name sessions.
+    /// Whether `value` is more likely a hash or a UUID, as used for map keys and session ids.
     fn is_id(&self, value: &[u8]) -> bool {
         let is_hex = value.iter().all(|byte| byte.is_ascii_hexdigit() || *byte == b'-');
         let is_setting = self.meaning.kind != "cookie"
@@ -228,7 +228,7 @@ impl<'a> Setting<'a> {
             && !is_setting
     }
 
-    /// Several bare words that fill the rest of the line.
+    /// A passphrase: several unquoted words that fill the rest of the line.
     fn passphrase(&self, at: usize) -> Option<Range<usize>> {
         let is_setting = !matches!(self.separator, Separator::Space | Separator::Operand);
         if self.meaning.strength < Strength::Secret || !is_setting {
@@ -282,19 +282,19 @@ impl<'a> Setting<'a> {
     }
 }
 
-/// A quick test, so that few names need to be judged.
+/// A quick length test, so that few names reach the slower `names::judge`.
 fn may_be_value(text: &[u8], at: usize, separator: Separator) -> bool {
     let length = skip(within(text, at, 4), at, |next| next > b' ') - at;
     length >= if separator == Separator::Space { 4 } else { 1 }
 }
 
-/// Whether the quote before `string` closed another, as in `"Password: " + password + "\n"`.
+/// Whether the quote before `string` closes an earlier string, as in `"Password: " + pw + "\n"`.
 fn closes_string(string: &[u8]) -> bool {
     string.first().is_some_and(|first| b" ,;)]}+.".contains(first))
         && (!is_random(string) || string.iter().any(|&byte| byte == b' ' || is_quote(byte)))
 }
 
-/// The end of the next line, if a block of base64 goes on there.
+/// The end of the next line, if it continues a block of base64.
 fn continued(text: &[u8], end: usize) -> Option<usize> {
     let start = next_line(text, end)?;
     let end = skip(text, start, is_base64);

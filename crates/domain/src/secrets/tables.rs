@@ -1,4 +1,4 @@
-//! A column of secrets: in a table of Markdown or a database's shell, in CSV, or in an `INSERT`.
+//! Finds a column of secrets in a Markdown table, a database shell's output, CSV or an `INSERT`.
 
 use std::ops::Range;
 
@@ -54,7 +54,7 @@ pub fn read(text: &[u8], name: &Range<usize>, meaning: SecretName, found: &mut V
         && (text[start..end].windows(2).any(|pair| pair == b", ") || text[..end].ends_with(b","));
     let is_header = header.len() > 1 && !is_spaced_list && text[start..end].iter().all(is_heading);
     let Some(column) = column.filter(|_| is_header) else { return };
-    // A rule, and a row or two without a secret, do not end the table.
+    // A separator line, or a row or two without a secret, does not end the table.
     let mut empty_rows = 0;
     while let Some(start) = after_line_break(text, end).filter(|_| empty_rows < 3) {
         end = line_end(within(text, start, WIDEST_ROW), start);
@@ -64,7 +64,7 @@ pub fn read(text: &[u8], name: &Range<usize>, meaning: SecretName, found: &mut V
     }
 }
 
-/// Whether `name` stands as the heading of a column does.
+/// Whether the text around `name` looks like a row of column headings.
 pub fn may_be_heading(text: &[u8], name: &Range<usize>) -> bool {
     let next = skip_blanks(text, after_quote(text, name.end).unwrap_or(name.end));
     let before =

@@ -51,13 +51,13 @@ pub fn skip_blanks(text: &[u8], mut at: usize) -> usize {
     }
 }
 
-/// The end of `word`, if it stands at `at` in either case.
+/// The end of `word`, if it is at `at`. Case is ignored.
 pub fn after(text: &[u8], at: usize, word: &str) -> Option<usize> {
     let end = at + word.len();
     text.get(at..end)?.eq_ignore_ascii_case(word.as_bytes()).then_some(end)
 }
 
-/// The end of the first of `words` that stands at `at`.
+/// The end of the first of `words` that is at `at`. Case is ignored.
 pub fn after_any(text: &[u8], at: usize, words: &[&str]) -> Option<usize> {
     words.iter().find_map(|word| after(text, at, word))
 }
@@ -67,15 +67,15 @@ pub fn contains_any(text: &[u8], wanted: &[u8]) -> bool {
     text.iter().any(|byte| wanted.contains(byte))
 }
 
-/// Where `part` first stands in `text`.
+/// The offset of the first `part` in `text`.
 pub fn position(text: &[u8], part: &str) -> Option<usize> {
     let part = part.as_bytes();
     text.windows(part.len()).position(|window| window[0] == part[0] && window == part)
 }
 
-/// The byte after the backslashes at `at`, if there are any, and its end.
+/// Skips any backslashes at `at`, and returns the next byte and the offset after it.
 pub fn escaped(text: &[u8], at: usize) -> (u8, usize) {
-    // Escaping a quote four times takes 15.
+    // A quote that was escaped four times has 15 backslashes.
     let last = skip(within(text, at, 15), at, |next| next == b'\\');
     (byte(text, last), last + 1)
 }
@@ -112,15 +112,15 @@ pub fn follows_escape(text: &[u8], at: usize) -> bool {
     matches!(text[..at], [.., b'\\', b'n' | b'r' | b't'])
 }
 
-/// Whether no letter or digit stands before `at`.
+/// Whether a word starts at `at`: no letter or digit precedes it, except as part of an escape.
 pub fn starts_word(text: &[u8], at: usize) -> bool {
     !byte_before(text, at).is_ascii_alphanumeric()
         || follows_escape(text, at)
         || matches!(text[..at], [.., b'%', b'2' | b'3', b'0'..=b'9' | b'A'..=b'F'])
 }
 
-/// Whether only a margin stands before `at` in its line: indentation, a line number, grep's
-/// `path:`, or the mark of a diff, a list or a comment.
+/// Whether only a margin precedes `at` in its line: indentation, a line number, grep's `path:`, or
+/// the mark of a diff, a list or a comment.
 pub fn starts_line(text: &[u8], at: usize) -> bool {
     let start = skip_back(text, at, 80, |before| !before.is_ascii_alphabetic() && before != b'\n');
     let margin = &text[start..at];

@@ -13,7 +13,7 @@ use super::{
 /// A token's last part is judged by this many of its first bytes.
 const JUDGED_BYTES: usize = 64;
 
-/// The token of this format whose `mark` has been found.
+/// Reads a token of this `format`, whose mark was found at `mark`.
 pub fn read(text: &[u8], mark: Range<usize>, format: &Format) -> Option<Secret> {
     let (start, body) = match format.start {
         Start::Mark | Start::AfterMark if !may_start(text, mark.start, format) => return None,
@@ -38,22 +38,22 @@ pub fn read(text: &[u8], mark: Range<usize>, format: &Format) -> Option<Secret> 
     Some(Secret { range: start..skip_back(text, end, 1, |last| last == b'.'), kind: format.kind })
 }
 
-/// Whether what follows a prefix is only words, as in `sk-learn-compatible-wrapper`. Random
-/// capitals can be pronounced too often to be judged by that.
+/// Whether the text after a prefix is only words, as in `sk-learn-compatible-wrapper`. Text without
+/// lower case never counts, because random capitals too often look like words.
 fn is_name(body: &[u8]) -> bool {
     let digits = body.iter().filter(|byte| byte.is_ascii_digit()).count();
     digits < 5 && body.iter().any(u8::is_ascii_lowercase) && !is_random(body)
 }
 
-/// A format of several parts can fail late. It is not tried again after each dash of a long word,
-/// which keeps the time linear.
+/// Whether a token can start at `at`. A format with several parts may read far before it fails, so
+/// it is not retried after each dash of a long word. That keeps the time linear.
 fn may_start(text: &[u8], at: usize, format: &Format) -> bool {
     let follows_dash = |at| matches!(byte_before(text, at), b'-' | b'_');
     let is_inside = follows_dash(at) && (follows_dash(at - 1) || !starts_word(text, at - 1));
     starts_word(text, at) && !(is_inside && format.parts.len() > 1)
 }
 
-/// Of a last part that has no fixed length, only enough is read to judge it.
+/// Where `part` ends. If it is last and has no fixed length, only enough is read to judge it.
 fn end_of_part(text: &[u8], at: usize, part: &Part, is_last: bool) -> Option<usize> {
     match *part {
         Part::Text(wanted) => {

@@ -1,4 +1,4 @@
-//! The credentials before the host of a URL, and in addresses like it.
+//! Finds the credentials before the host in URLs and similar addresses.
 
 use std::ops::Range;
 
@@ -32,7 +32,8 @@ pub fn read(text: &[u8], start: usize, found: &mut Vec<Secret>) {
     }
 }
 
-/// People paste passwords with `@`, `/` or `#` unescaped, so it ends at the last `@` before a path.
+/// The password at `start`. People leave `@`, `/` or `#` unescaped in passwords, so it ends at the
+/// last `@` before a path.
 fn password(text: &[u8], start: usize) -> Option<Range<usize>> {
     let port = skip(text, start, |next| next.is_ascii_digit());
     if port > start && b"/?,;".contains(&byte(text, port)) {
@@ -91,7 +92,7 @@ pub fn pgpass_password(text: &[u8], start: usize, end: usize) -> Option<Secret> 
     (!has_more_fields).then(|| secret(text, range))?
 }
 
-/// In a URL, a value that is too short to judge can still be nothing but a password.
+/// A value of 1 to 3 characters is too short to judge, but here in a URL it must be a password.
 fn short_secret(text: &[u8], range: &Range<usize>) -> Option<Secret> {
     let value = &text[range.clone()];
     let is_short = (1..4).contains(&value.len()) && value.iter().all(u8::is_ascii_alphanumeric);

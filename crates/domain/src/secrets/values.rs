@@ -9,15 +9,15 @@ pub const JUDGED_BYTES: usize = 200;
 
 /// A value in a text.
 pub struct Value {
-    /// Its bytes, without quotes.
+    /// The value's byte range, without quotes.
     pub range: Range<usize>,
-    /// The quote around it.
+    /// The quote character, if the value is quoted.
     pub quote: Option<u8>,
-    /// Where the text goes on after it.
+    /// The offset after the value and its closing quote or punctuation.
     pub end: usize,
 }
 
-/// The value at `at`. Besides a space, the bytes in `stops` end one that has no quotes.
+/// The value at `at`. An unquoted value ends at a space or at one of the bytes in `stops`.
 pub fn read(text: &[u8], at: usize, stops: &[u8]) -> Value {
     quoted(text, at).unwrap_or_else(|| bare(text, at, stops))
 }

@@ -1,6 +1,6 @@
 //! Splits names and values into words, and tells words from random characters.
 //!
-//! The index's tokenizer cannot do this. It drops case, and leaves random text in one piece.
+//! The index's tokenizer cannot do this: it folds case, and leaves random text in one piece.
 
 use std::{iter::from_fn, ops::Range};
 
@@ -11,9 +11,9 @@ pub fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     ranges(text).map(|range| &text[range])
 }
 
-/// Whether `word` is in `list`, in either case.
+/// Whether `word` is in `list`, ignoring case.
 pub fn is_one_of(word: &[u8], list: &[&str]) -> bool {
-    // One test of length and first letter is far easier for the processor to predict than two.
+    // One combined test of length and first letter causes fewer branch mispredictions than two.
     let outline = |word: &[u8]| word.len() << 5 | usize::from(byte(word, 0) & 31);
     let wanted = outline(word);
     list.iter()
@@ -26,8 +26,8 @@ pub fn has_one_of(text: &[u8], list: &[&str]) -> bool {
     words(text).any(|word| is_one_of(word, list))
 }
 
-/// Whether `text` looks generated: over a third of its letters and digits are in no word, or
-/// digits are strewn all over it.
+/// Whether `text` looks generated: over a third of its letters and digits are outside any word, or
+/// digits are scattered through it.
 pub fn is_random(text: &[u8]) -> bool {
     let is_joint = |byte: u8| byte == 0 || b" ._-/:,()[]<>{}&*?\"'\\".contains(&byte);
     let (mut in_words, mut stray, mut numbers) = (0, 0, 0);
@@ -35,7 +35,7 @@ pub fn is_random(text: &[u8]) -> bool {
         let word = &text[range.clone()];
         let is_apart = is_joint(byte_before(text, range.start)) && is_joint(byte(text, range.end));
         if word[0].is_ascii_digit() {
-            // A number, as in `utf8` or a date, says little.
+            // A short number on its own, as in a date, is no sign of randomness.
             stray += if is_apart && word.len() <= 4 { 0 } else { word.len() };
             numbers += usize::from(!is_apart);
         } else if is_pronounceable(word) || (is_apart && word.len() <= 4) {
