@@ -20,7 +20,7 @@ impl Digest {
         Self::of(format!("{first}\0{second}"))
     }
 
-    /// The first eight bytes, for tables that need a small key and no proof.
+    /// The first eight bytes, for tables that need a small key and can tolerate a collision.
     pub fn number(&self) -> i64 {
         i64::from_be_bytes(std::array::from_fn(|index| self.0[index]))
     }

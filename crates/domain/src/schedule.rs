@@ -31,8 +31,8 @@ impl Backoff {
 
 /// Gathers a file's changes into checkpoints.
 ///
-/// One is due when the file has been quiet for the debounce time, and at the latest twice that time
-/// after the first unsaved change, so that a long busy run is saved too.
+/// A checkpoint is due when the file has been quiet for the debounce time. So that a busy file is
+/// saved too, it is due no later than twice that time after the first unsaved change.
 #[derive(Clone, Copy, Debug)]
 pub struct Schedule {
     /// The first and the latest unsaved change.

@@ -1,4 +1,4 @@
-//! The catalog that a project can commit, to point from its code to the session that produced it.
+//! The Git catalog: a file that a project can commit, to link its code to the session behind it.
 
 use crate::{
     Digest, Time,
@@ -6,14 +6,14 @@ use crate::{
     replica::Target,
 };
 
-/// One revision of one session, named by its objects. It holds no text, path or credential.
+/// One revision of one session, as a list of its objects. It holds no text, path or credential.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GitCatalog {
     /// The id of the project under which the session is archived.
     pub repository: Digest,
     /// The session.
     pub session: SessionId,
-    /// The revision's number on the machine that wrote this.
+    /// The revision's number on the machine that wrote this catalog.
     pub revision: u32,
     /// When the revision was made.
     pub captured_at: Time,
@@ -30,18 +30,18 @@ pub struct GitCatalog {
 /// A worktree's Git state.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct GitState {
-    /// The commit. There is none before the first.
+    /// The current commit. `None` before the first commit.
     pub head: Option<String>,
     /// The branch. There is none when the head is detached.
     pub branch: Option<String>,
-    /// Whether anything but these catalogs is changed or untracked.
+    /// Whether any file other than the Git catalogs is changed or untracked.
     pub dirty: bool,
 }
 
 /// A bucket, without the endpoint and profile through which it is reached.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct S3Location {
-    /// The user's name for it.
+    /// The user's name for the target.
     pub target_id: String,
     /// The bucket's name.
     pub bucket: String,
@@ -77,8 +77,8 @@ impl GitCatalog {
         }
     }
 
-    /// Whether this should take the place of `old`. A commit alone is no reason to: the file would
-    /// otherwise change again each time that it was committed.
+    /// Whether this catalog should replace `old`. A change of Git state alone is not enough, or
+    /// else committing the file would change it again.
     pub fn supersedes(&self, old: &Self) -> bool {
         let same = self.content.digest == old.content.digest && self.sidecars == old.sidecars;
         if same {
@@ -88,7 +88,7 @@ impl GitCatalog {
         }
     }
 
-    /// A catalog with just this revision, for an archive that has its objects but not its record.
+    /// A catalog with only this revision, for an archive that has the objects but not the revision.
     pub fn standalone(self) -> Result<Catalog, BrokenRevision> {
         let revision =
             Revision::adopted(self.revision, self.content, self.sidecars, self.captured_at);

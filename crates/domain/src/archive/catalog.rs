@@ -3,18 +3,18 @@ use std::collections::{BTreeSet, HashMap};
 use super::{CatalogKey, Change, Revision, Segment, SessionId, Sidecar, content::total_bytes};
 use crate::Digest;
 
-/// One session's revisions. It has at least one, and each can be assembled from those before it.
+/// One session's revisions. There is at least one, and every parent comes before its children.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Catalog {
     key: CatalogKey,
     session: SessionId,
     revisions: Vec<Revision>,
-    /// For each revision, its parent's place in `revisions`.
+    /// For each revision, the index of its parent in `revisions`.
     parents: Vec<Option<usize>>,
     latest_by_digest: HashMap<Digest, usize>,
 }
 
-/// A revision that does not follow from those before it.
+/// A revision that is inconsistent with the earlier revisions of its catalog.
 #[derive(Debug, thiserror::Error)]
 #[error("revision {number} {reason}")]
 pub struct BrokenRevision {
@@ -35,7 +35,7 @@ impl Catalog {
         Ok(catalog)
     }
 
-    /// Adds a revision, whose parent is the latest one with the digest that it names.
+    /// Adds a revision. Its parent is the latest revision that has the parent digest it records.
     pub fn push(&mut self, revision: Revision) -> Result<(), BrokenRevision> {
         let broken = |reason| BrokenRevision { number: revision.number, reason };
         if revision.number <= self.revisions.last().map_or(0, |last| last.number) {
@@ -44,7 +44,7 @@ impl Catalog {
         let parent = revision.change.parent().map(|digest| {
             self.latest_by_digest.get(&digest).copied().ok_or(broken("names an unknown parent"))
         });
-        // Two machines that each began with the same bytes have one history, not two.
+        // If two machines each archived the same first bytes, join their histories into one.
         let twin = self.latest_by_digest.get(&revision.digest).copied();
         let parent = parent.transpose()?.or(twin);
         let inherited = match (revision.change, parent) {
@@ -63,7 +63,7 @@ impl Catalog {
 
     /// Adds a revision from another copy of this history, unless it is already here.
     ///
-    /// It keeps its number if that is above the head's, and takes the next one otherwise.
+    /// The revision keeps its number if that is above the head's, or else gets the next number.
     pub fn absorb(&mut self, revision: &Revision) -> Result<(), BrokenRevision> {
         if self.holds(revision) {
             return Ok(());
@@ -80,12 +80,12 @@ impl Catalog {
         })
     }
 
-    /// Where the catalog is filed.
+    /// Where the catalog is stored.
     pub fn key(&self) -> &CatalogKey {
         &self.key
     }
 
-    /// The session that it describes.
+    /// The session that the catalog describes.
     pub fn session(&self) -> &SessionId {
         &self.session
     }
@@ -115,24 +115,24 @@ impl Catalog {
         self.latest_by_digest.get(&digest).map(|&index| &self.revisions[index])
     }
 
-    /// The revision that `revision` follows.
+    /// The parent of `revision`.
     pub fn parent(&self, revision: &Revision) -> Option<&Revision> {
         self.parents[self.position(revision.number)?].map(|index| &self.revisions[index])
     }
 
-    /// Whether pi-session-hoarder wrote it and nothing has been added since.
+    /// Whether pi-session-hoarder wrote the catalog and no revision has been added since.
     pub fn is_adopted(&self) -> bool {
         matches!(self.revisions.as_slice(), [only] if only.is_adopted())
     }
 
-    /// The label of the extra root that the session came from, unless it is also the user's own.
+    /// The label of the session's extra root. `None` if it was ever in the user's own folders.
     pub fn extra_root(&self) -> Option<&str> {
         let sources = self.revisions.iter().filter_map(|revision| revision.source.as_ref());
         let labels: Option<Vec<_>> = sources.map(|source| source.root.as_deref()).collect();
         labels.filter(|_| !self.revisions[0].is_adopted())?.pop()
     }
 
-    /// Every capture of a sidecar, in any version of the session, oldest first.
+    /// Every archived copy of every sidecar, in any version of the session, oldest first.
     pub fn captures(&self) -> impl DoubleEndedIterator<Item = &Sidecar> {
         self.revisions.iter().flat_map(|revision| &revision.sidecars)
     }

@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use crate::Digest;
 
-/// The most that one new object holds before gzip, so that an upload is a single request.
+/// The largest size of a new object before gzip. It keeps each upload to a single request.
 pub const MAX_SEGMENT_BYTES: u64 = 32_000_000;
 
 /// One stored object, as a piece of a session or a sidecar.
@@ -29,7 +29,7 @@ impl Content {
         total_bytes(&self.segments)
     }
 
-    /// Each segment with the bytes of the file that it holds.
+    /// Each segment, with its byte range in the file.
     pub fn ranges(&self) -> impl Iterator<Item = (Segment, Range<u64>)> + '_ {
         self.segments.iter().scan(0, |end, segment| {
             let start = *end;

@@ -1,4 +1,4 @@
-//! What a file's name says about its rank among a session's files.
+//! Ranks a session's files by their names.
 
 use super::{FileInfo, FileName};
 use crate::Time;
@@ -10,7 +10,7 @@ pub enum Precedence {
     Superseded,
     /// The session's own file, or a copy of it.
     Own,
-    /// A file that took over at this time, as Codex makes one when a prompt is edited.
+    /// A file that replaced the session's at this time. Codex makes one when a prompt is edited.
     Successor(Option<Time>),
 }
 
@@ -29,7 +29,7 @@ impl FileInfo {
 }
 
 impl FileName {
-    /// Its last part.
+    /// The part after the last `/`.
     pub fn base_name(&self) -> &str {
         self.as_str().rsplit('/').next().unwrap_or_default()
     }

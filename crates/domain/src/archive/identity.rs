@@ -1,4 +1,4 @@
-//! Names that come from outside, and the forms in which they are safe in a path.
+//! Session ids and other untrusted names, and how they are made safe to use in a path.
 
 use std::fmt;
 
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Digest;
 
-/// A name that could lead out of its folder, or is not of its kind.
+/// A name that could escape its folder, or is otherwise malformed.
 #[derive(Debug, thiserror::Error)]
 #[error("{0:?} is not a valid name")]
 pub struct InvalidName(String);
@@ -40,7 +40,7 @@ impl TryFrom<String> for Provider {
     }
 }
 
-/// What an agent calls a session. The id is any text, and is never used as a path.
+/// The id that an agent gave a session. It can be any text, so it is never used as a path.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SessionId {
     /// The session's source.
@@ -55,9 +55,9 @@ impl SessionId {
         Self { provider: Provider::pi(), id: id.into() }
     }
 
-    /// A file name that no other session has, even where case is ignored.
+    /// A file name that no other session has, even on a case-insensitive file system.
     ///
-    /// An ordinary Pi id is its own name. Any other becomes a readable start, `~` and a hash.
+    /// An ordinary Pi id is used as it is. Any other id becomes a readable prefix, `~` and a hash.
     pub fn safe_name(&self) -> String {
         if self.provider == Provider::pi() && self.id.len() <= 100 && is_plain(&self.id) {
             return self.id.clone();
@@ -75,16 +75,17 @@ impl fmt::Display for SessionId {
     }
 }
 
-/// How much of an id a hashed name shows.
+/// How many characters of the id a hashed name includes.
 const READABLE: usize = 40;
 
-/// What a hashed name shows of `id`.
+/// The readable part of the hashed name for `id`.
 fn readable(id: &str) -> String {
     let shown = id.chars().filter(|c| c.is_ascii_alphanumeric() || *c == '-').take(READABLE);
     shown.map(|c| c.to_ascii_lowercase()).collect()
 }
 
-/// Lower-case letters, digits and `._-`, starting with a letter or digit, and no Windows device.
+/// Whether `name` has only lower-case letters, digits and `._-`, starts with a letter or digit, and
+/// is not a Windows device name.
 fn is_plain(name: &str) -> bool {
     let alphanumeric = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
     let stem = name.split('.').next().unwrap_or_default();
@@ -95,7 +96,7 @@ fn is_plain(name: &str) -> bool {
         && !device
 }
 
-/// Where one session's catalog is filed. It never changes, even if the project's identity does.
+/// Where one session's catalog is stored. The key never changes, even if the project's id does.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct CatalogKey {
     repository: Digest,
@@ -116,7 +117,7 @@ impl CatalogKey {
         Ok(Self { repository, name: name.to_owned().try_into()? })
     }
 
-    /// The key that is displayed as `text`.
+    /// Parses the form that `Display` writes.
     pub fn parse(text: &str) -> Option<Self> {
         let (repository, name) = text.split_once('/')?;
         Self::found(repository.parse().ok()?, name).ok()
@@ -132,7 +133,7 @@ impl CatalogKey {
         self.name.as_str()
     }
 
-    /// The session that a hashed name stands for, if the name shows all of its id.
+    /// The session's id, recovered from a hashed name. `None` unless the name has the whole id.
     pub fn hashed_session(&self) -> Option<SessionId> {
         let (start, _) = self.name().split_once('~')?;
         start.match_indices('-').find_map(|(at, _)| {
@@ -142,7 +143,7 @@ impl CatalogKey {
         })
     }
 
-    /// The session's id if the key shows all of it, or else the catalog's name.
+    /// The session's id if the key includes all of it, or else the catalog's name.
     pub fn id(&self) -> String {
         self.hashed_session().map_or_else(|| self.name().into(), |session| session.id)
     }
@@ -157,13 +158,13 @@ impl CatalogKey {
         format!("{session}@{}", self.repository.short())
     }
 
-    /// Whether this key can hold `session`. pi-session-hoarder used every id as its own name.
+    /// Whether this is a valid key for `session`. pi-session-hoarder used the raw id as the name.
     pub fn fits(&self, session: &SessionId) -> bool {
         (session.provider == Provider::pi() && self.name() == session.id)
             || self.name() == session.safe_name()
     }
 
-    /// A test that passes every key whose session's id contains `text`, and few others.
+    /// A filter that accepts every key whose session id contains `text`, with few false positives.
     pub fn may_contain(text: &str) -> impl Fn(&Self) -> bool {
         let shown = readable(text);
         move |key| {
@@ -188,7 +189,7 @@ impl fmt::Display for CatalogKey {
 pub struct FileName(String);
 
 impl FileName {
-    /// The nearest valid name to the given parts: what cannot stand in a name becomes `_`.
+    /// Joins `parts` into a valid name, replacing anything that is not allowed with `_`.
     pub fn from_parts<'a>(parts: impl IntoIterator<Item = &'a str>) -> Self {
         let safe = |part: &str| match part {
             "" | "." | ".." => "_".to_owned(),

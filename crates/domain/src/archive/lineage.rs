@@ -1,4 +1,4 @@
-//! What follows from the parent links between a catalog's revisions.
+//! Queries over the parent links between a catalog's revisions.
 
 use std::{
     cmp::Reverse,
@@ -14,7 +14,7 @@ impl Catalog {
         iter::successors(Some(revision), |child| self.parent(child))
     }
 
-    /// `revision` and the ancestors whose bytes it begins with, newest first.
+    /// `revision` and the ancestors that are prefixes of it, newest first.
     pub fn prefixes<'a>(&'a self, revision: &'a Revision) -> impl Iterator<Item = &'a Revision> {
         iter::successors(Some(revision), |child| self.appended_to(child))
     }
@@ -27,7 +27,7 @@ impl Catalog {
         Content { digest: revision.digest, segments }
     }
 
-    /// The sidecars at `revision`: the latest capture of each in its lineage.
+    /// The sidecars at `revision`: the latest copy of each in that revision or its ancestors.
     pub fn sidecars<'a>(&'a self, revision: &'a Revision) -> Vec<&'a Sidecar> {
         let mut latest = BTreeMap::new();
         for sidecar in self.lineage(revision).flat_map(|each| &each.sidecars) {
@@ -68,7 +68,7 @@ impl Catalog {
         tips
     }
 
-    /// The revisions that nothing was appended to. Every other one is a prefix of one of these.
+    /// The revisions that nothing was appended to. Every other revision is a prefix of one of them.
     pub fn ends(&self) -> Vec<&Revision> {
         self.without(|child| self.appended_to(child))
     }
@@ -86,15 +86,16 @@ impl Catalog {
         furthest
     }
 
-    /// The last revision up to `revision` that its agent can open, or `revision` if none can be.
+    /// The nearest revision that the agent can open: `revision`, an ancestor, or else the newest
+    /// other revision. Returns `revision` if the agent can open none.
     pub fn last_openable<'a>(&'a self, revision: &'a Revision) -> &'a Revision {
         let others = self.revisions().iter().rev();
         self.lineage(revision).chain(others).find(|each| !each.headerless).unwrap_or(revision)
     }
 
-    /// The last openable revision of each version: by precedence, then last written first.
+    /// The last openable revision of each version, by highest precedence, then newest mtime.
     ///
-    /// The order of capture only breaks ties, since an old copy may be archived late.
+    /// The revision number only breaks ties, since an old copy may be archived late.
     pub fn openable_tips(&self) -> Vec<&Revision> {
         let mut tips: Vec<_> = self.tips().into_iter().map(|tip| self.last_openable(tip)).collect();
         tips.sort_by_cached_key(|tip| Reverse((self.precedence(tip), tip.modified_at, tip.number)));
@@ -102,12 +103,12 @@ impl Catalog {
         tips
     }
 
-    /// The revision that a plain restore gives.
+    /// The revision that a restore uses by default.
     pub fn current(&self) -> &Revision {
         self.openable_tips()[0]
     }
 
-    /// The ancestors of `revision` that a rewrite replaced with less, newest first.
+    /// The ancestors of `revision` that a rewrite replaced with fewer lines or bytes, newest first.
     pub fn fuller<'a>(&'a self, revision: &'a Revision) -> Vec<&'a Revision> {
         let kept: HashSet<_> = self.prefixes(revision).map(|each| each.digest).collect();
         let shrunk = |after: &Revision| {
@@ -125,7 +126,7 @@ impl Catalog {
         self.parent(child).filter(|_| matches!(child.change, Change::Appended(_)))
     }
 
-    /// The latest revision up to `revision` that changed the session's own bytes.
+    /// The latest revision up to `revision` that changed the session file, not just its sidecars.
     fn last_text<'a>(&'a self, revision: &'a Revision) -> &'a Revision {
         self.prefixes(revision).find(|each| !each.segments.is_empty()).unwrap_or(revision)
     }

@@ -8,21 +8,21 @@ use crate::{Digest, Time};
 pub struct Revision {
     /// Counts up within one catalog. Another machine may number the same revision differently.
     pub number: u32,
-    /// The number that it was made with, if it came from another machine and took a new one.
+    /// The revision's original number, if it came from another machine and was renumbered.
     pub first_number: Option<u32>,
-    /// How it follows its parent.
+    /// How the revision relates to its parent.
     pub change: Change,
     /// The digest of the whole session file.
     pub digest: Digest,
     /// The length of the whole session file.
     pub bytes: u64,
-    /// The line feeds in the file. pi-session-hoarder did not count them.
+    /// The number of line feeds in the file. pi-session-hoarder did not count them.
     pub lines: Option<u64>,
     /// The file did not start with a session header, so its agent cannot open it.
     pub headerless: bool,
-    /// The objects that it adds: the appended bytes, or the whole file.
+    /// The objects that this revision adds: the appended bytes, or the whole file.
     pub segments: Vec<Segment>,
-    /// The sidecars that it adds.
+    /// The sidecars that this revision adds.
     pub sidecars: Vec<Sidecar>,
     /// Where the file came from, if that differs from the parent.
     pub source: Option<FileInfo>,
@@ -39,7 +39,7 @@ impl Revision {
         self.segments.iter().chain(sidecars)
     }
 
-    /// The revision with the number that it was made with, which is the same on every machine.
+    /// This revision with its original number, which is the same on every machine.
     pub fn as_made(&self) -> Self {
         let number = self.first_number.unwrap_or(self.number);
         Self { number, first_number: None, ..self.clone() }
@@ -50,7 +50,7 @@ impl Revision {
         self.digest == other.digest && self.as_made() == other.as_made()
     }
 
-    /// Whether pi-session-hoarder made it, and so recorded neither its lines nor its source.
+    /// Whether pi-session-hoarder made the revision. It recorded no line count and no source.
     pub fn is_adopted(&self) -> bool {
         self.source.is_none() && self.lines.is_none()
     }
@@ -74,14 +74,14 @@ impl Revision {
     }
 }
 
-/// How a revision follows its parent, which it names by the digest of the whole session.
+/// How a revision relates to its parent. The digest is that of the parent's whole session file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change {
-    /// It starts a new version of the session, and its segments hold the whole file.
+    /// The revision starts a new version of the session. Its segments hold the whole file.
     Created,
-    /// The parent's bytes come first, then its segments. With none, it only adds sidecars.
+    /// The revision's segments follow the parent's bytes. It has none if it only adds sidecars.
     Appended(Digest),
-    /// It replaced the parent in the same file, and its segments hold the whole file.
+    /// The file was rewritten in place. The revision's segments hold the whole file.
     Rewritten(Digest),
 }
 
@@ -102,7 +102,7 @@ pub struct FileInfo {
     pub file: FileName,
     /// The project's readable name.
     pub project: String,
-    /// The label of the extra root that it was found in, if it is not one of the user's own.
+    /// The label of the extra root that held the file. `None` for the user's own folders.
     pub root: Option<String>,
     /// The digest of the working folder that the header names.
     pub cwd_digest: Option<Digest>,
@@ -115,23 +115,23 @@ pub struct FileInfo {
 pub struct Sidecar {
     /// The file's name. pi-session-hoarder did not record it.
     pub name: Option<FileName>,
-    /// The id of the entry that names it. Entries of old linear sessions have none.
+    /// The id of the entry that refers to the file. Entries of old linear sessions have no id.
     pub entry_id: Option<String>,
-    /// The line of that entry when it was captured, counted from 1.
+    /// That entry's line number when the sidecar was archived, counted from 1.
     pub line: Option<u64>,
-    /// Where in the entry it is named.
+    /// The field of the entry that refers to the file.
     pub field: SidecarField,
     /// What the file held.
     pub content: Content,
 }
 
 impl Sidecar {
-    /// What it is looked up by: its name or, without one, its entry's id.
+    /// The key for looking the sidecar up: its name, or else its entry's id.
     pub fn label(&self) -> &str {
         self.name.as_ref().map(FileName::as_str).or(self.entry_id.as_deref()).unwrap_or_default()
     }
 
-    /// Whether this is a capture of the file `name`, which the entry `entry_id` refers to.
+    /// Whether this is a copy of the file `name`, which the entry `entry_id` refers to.
     pub fn captures(&self, name: &str, entry_id: Option<&str>) -> bool {
         match &self.name {
             Some(own) => own.as_str() == name,
@@ -140,7 +140,7 @@ impl Sidecar {
     }
 }
 
-/// The place in an entry that names a sidecar.
+/// The field of an entry that refers to a sidecar.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum SidecarField {
     /// The details of a tool's result.
@@ -149,7 +149,7 @@ pub enum SidecarField {
     /// A shell command that the user ran with `!`.
     #[serde(rename = "message.fullOutputPath")]
     UserCommand,
-    /// The truncation notice in the text of a result. It also stands for a file that no entry names.
+    /// The truncation notice in a result's text. Also used for a file that no entry refers to.
     #[serde(rename = "message.content")]
     TruncationNotice,
 }

@@ -1,4 +1,4 @@
-//! Where a branch is cut.
+//! Decides where the summary ends and the kept entries begin.
 
 use std::collections::HashMap;
 
@@ -23,8 +23,8 @@ impl Default for Cut {
     }
 }
 
-/// How many entries of `branch` the summary replaces. It is `None` if they include no message of
-/// the context, which begins at `start`. A call always stays with its result.
+/// How many entries of `branch` the summary replaces. A call is never parted from its result.
+/// `None` if it would replace no message of the current context, which begins at index `start`.
 pub fn cut(branch: &[&Entry], start: usize, cut: &Cut) -> Option<usize> {
     let from_end = || branch.iter().enumerate().rev();
     let is_prompt = |(_, entry): &(usize, &&Entry)| matches!(entry.body, Body::Prompt { .. });
@@ -71,7 +71,7 @@ fn is_message(entry: &Entry) -> bool {
 }
 
 impl Entry {
-    /// About how many tokens it takes up in a model's context.
+    /// About how many tokens the entry takes up in a model's context.
     pub fn tokens(&self) -> usize {
         let arguments = self.calls().map(|call| estimate_tokens(&call.text())).sum::<usize>();
         if is_message(self) { estimate_tokens(&self.full_text()) + arguments } else { 0 }

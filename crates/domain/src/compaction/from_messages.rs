@@ -1,4 +1,4 @@
-//! What a summary quotes of the conversation.
+//! The summary's quotes from prompts, replies and earlier summaries.
 
 use std::collections::HashMap;
 
@@ -12,9 +12,9 @@ use crate::{
 
 /// A longer prompt is quoted without what was pasted into it.
 const WHOLE_PROMPT_BYTES: usize = 400;
-/// A reply such as "Understood." says nothing of the work.
+/// A reply this short, such as "Understood.", says nothing about the work.
 const MAX_ACKNOWLEDGEMENT_BYTES: usize = 12;
-/// More than any summary quotes of one prompt.
+/// Prompts are cut to this length, which is more than any summary quotes.
 const MAX_PROMPT_BYTES: usize = 4000;
 
 pub fn items(branch: Branch<'_>) -> Vec<Item> {
@@ -55,7 +55,7 @@ fn constraints(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
     rules.all.iter().enumerate().filter(|(_, rule)| holds(rule)).map(item).collect()
 }
 
-/// Each prompt without the sentences that no longer hold. One that has only constraints is left out.
+/// Each prompt without its overturned sentences. A prompt that has only constraints is left out.
 fn requests(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
     let mut items = Vec::new();
     let dropped = branch.entries[..branch.dropped].iter().enumerate();
@@ -83,7 +83,7 @@ fn requests(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
             items.push(item.ranked(wishes.into()).clipped_at(100));
         }
     }
-    // What was asked last matters most, whatever its words.
+    // The latest requests rank highest, however they are worded.
     items.iter_mut().rev().take(4).for_each(|item| item.rank = 2);
     for at in [0, items.len().saturating_sub(1)] {
         if let Some(item) = items.get_mut(at) {
@@ -93,7 +93,7 @@ fn requests(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
     items
 }
 
-/// The last plans that were approved, and the agent's last words.
+/// The last plans that were approved, and the agent's last reply.
 fn replies(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
     let condensed = |position: usize| condense(&branch.entries[position].words(), rules);
     let mut approved = approvals(branch.entries);
@@ -116,7 +116,7 @@ fn replies(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
         .filter(|&at| branch.entries[at].is_reply() && !is_quoted(at))
         .map(|at| Item::new(Part::Progress, at, condensed(at)))
         .filter(|item| item.text.len() > MAX_ACKNOWLEDGEMENT_BYTES);
-    // The last words may be an aside, so the last report of some length comes with them.
+    // The last reply may be an aside. If it is, also quote the last substantial report.
     let is_report = |item: &Item| {
         item.text.len() > 160
             && branch.entries[item.position].is_report(branch.entries.get(item.position + 1))
@@ -128,7 +128,7 @@ fn replies(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
     items
 }
 
-/// The last summary by a model, which takes in those before it, and the summaries of left branches.
+/// The last summary by a model, which covers the earlier ones, and those of abandoned branches.
 fn earlier_summaries(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
     let (mut items, mut has_compaction) = (Vec::new(), false);
     for (position, seen) in branch.entries.iter().enumerate().rev() {
@@ -144,8 +144,8 @@ fn earlier_summaries(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
     items
 }
 
-/// A model's text without code, markup, or lines that the user has since overturned. Its lines are
-/// indented, so that none can pass for an item.
+/// A model's text without code, markup, or lines that the user has since overturned. The lines are
+/// indented, so that none is mistaken for an item of our summary.
 fn condense(text: &str, rules: &Rules) -> String {
     let lines = prose(text).take(400).map(|line| {
         let (words, is_heading) = (one_line(&without_markup(line)), line.starts_with('#'));

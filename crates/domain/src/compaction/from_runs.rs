@@ -9,8 +9,7 @@ use crate::{
     tool_runs::{Outcome, Purpose, ToolRun, error_line, open_failures, runs, test_counts},
 };
 
-/// Names are taken from this many of the last prompts and replies, each counting a little less than
-/// the one after it.
+/// Names are taken from this many of the last prompts and replies. Older ones weigh a little less.
 const NAMING_ENTRIES: usize = 200;
 const AGE_DECAY: f64 = 0.98;
 const MAX_NAMES: usize = 150;
@@ -54,7 +53,7 @@ fn result(branch: Branch<'_>, run: &ToolRun, part: Part) -> Item {
     Item::new(part, run.position, text).clipped_at(110)
 }
 
-/// Each file at its last change, and each commit.
+/// Each file, cited at its last change, and each commit.
 fn facts(runs: &[ToolRun]) -> Vec<Item> {
     let mut listed = HashSet::new();
     let facts = runs.iter().rev().flat_map(|run| run.facts.iter().map(|fact| (run.position, fact)));
@@ -90,7 +89,7 @@ fn recent_names(branch: Branch<'_>) -> Vec<Item> {
     best.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(b.0)));
     best.truncate(MAX_NAMES);
 
-    // A citation costs as much as two names, so each name cites the entry that holds most of them.
+    // A citation takes as much room as two names, so prefer to cite entries that hold many names.
     let mut holders: Vec<_> = names_by_entry.iter().collect();
     holders.sort_by_cached_key(|(_, names)| {
         usize::MAX - best.iter().filter(|(name, _)| names.contains(name)).count()

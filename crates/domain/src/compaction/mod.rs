@@ -1,7 +1,7 @@
 //! Summarises a branch without a model.
 //!
-//! A summary is made of quotes, each with the id of its entry. It is built from the entries every
-//! time, never from the summary before it, so nothing fades.
+//! A summary is made of quotes, each with the id of its entry. It is always built from the original
+//! entries, never from the previous summary, so repeated compactions lose no more detail.
 
 mod cut;
 mod from_messages;
@@ -19,23 +19,23 @@ use crate::conversation::{Body, Seen};
 
 /// The size of a summary, in tokens, unless another is asked for.
 pub const DEFAULT_BUDGET: usize = 4096;
-/// The least budget, which has room for a goal and for saying what was left out.
+/// The smallest budget. It has room for a goal and for the note on what was left out.
 pub const MIN_BUDGET: usize = 256;
 
 const TITLE: &str = "# Earlier in this session, quoted by Session Hoarder";
 
-/// A branch as a model may see it, and how much of it is to go.
+/// A branch as a model may see it, and how much of it the summary replaces.
 #[derive(Clone, Copy, Debug)]
 pub struct Branch<'a> {
-    /// All of it. What stays is read too, since it can settle a failure or overturn a rule.
+    /// The whole branch. Kept entries are read too, as they can fix a failure or overturn a rule.
     pub entries: &'a [Seen<'a>],
-    /// How many of them the summary stands for.
+    /// How many of the first entries the summary replaces.
     pub dropped: usize,
-    /// The folder that paths are given from.
+    /// The folder that paths are shown relative to.
     pub cwd: Option<&'a str>,
 }
 
-/// A summary of at most `budget` tokens by [`estimate_tokens`], or [`MIN_BUDGET`] if that is more.
+/// A summary of at most `budget` tokens by [`estimate_tokens`]. The least budget is [`MIN_BUDGET`].
 pub fn summarise(branch: Branch<'_>, budget: usize) -> String {
     let mut items = from_messages::items(branch);
     items.extend(from_runs::items(branch));

@@ -22,9 +22,9 @@ pub struct Page<'a> {
 /// What one part shows.
 #[derive(Default)]
 struct Filled {
-    /// By the place of the entry that they cite.
+    /// Each line, with the position of the entry that it cites.
     lines: Vec<(usize, String)>,
-    /// The places of the items that did not fit.
+    /// The positions of the entries whose items did not fit.
     left_out: Vec<usize>,
     used: usize,
 }
@@ -38,7 +38,8 @@ impl<'a> Page<'a> {
         Self { entries, parts }
     }
 
-    /// The note on what is left out takes room too, and its size is known only afterwards.
+    /// Renders the page within `budget` tokens. The note on what was left out takes room too, and
+    /// its size is known only after rendering, so this retries with less room until the page fits.
     pub fn fit(&self, budget: usize) -> String {
         let limit = budget.saturating_mul(UNIT);
         let mut room = limit.saturating_sub(size(TITLE) + size(GUIDE));
@@ -93,7 +94,7 @@ impl<'a> Page<'a> {
         filled
     }
 
-    /// Names that the rest does not mention, several to a line if they cite the same entry.
+    /// Names that no other part mentions. Names that cite the same entry share a line.
     fn fill_names(&self, room: usize, rest: &BTreeMap<Part, Filled>) -> Filled {
         let shown: String =
             rest.values().flat_map(|part| &part.lines).map(|(_, line)| line.as_str()).collect();

@@ -1,4 +1,4 @@
-//! The parts of a summary, and what each may take.
+//! The parts of a summary, and each part's share of the budget.
 
 /// A part of a summary, in order of priority.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,12 +22,12 @@ pub enum Part {
 #[derive(Debug)]
 pub struct Item {
     pub part: Part,
-    /// The place on the branch of the entry that it cites.
+    /// The position in the branch of the entry that the item cites.
     pub position: usize,
     /// Within its part, the highest rank gets room first, and then the latest.
     pub rank: usize,
     pub text: String,
-    /// The most tokens that it may take, if it still makes sense when it is cut short.
+    /// The most tokens that the item may take. `None` if the item must not be shortened.
     pub clip_at: Option<usize>,
 }
 
@@ -46,8 +46,8 @@ impl Item {
 }
 
 impl Part {
-    /// Its percentage of the budget. What no part uses is then given out by priority. The goal and
-    /// the constraints come first, and the other shares are of what those two leave.
+    /// The part's percentage of the budget. The goal and the constraints are served first, and the
+    /// other percentages apply to what is left. Unused room is then given out by priority.
     pub fn share(self) -> usize {
         match self {
             Self::Constraints => 75,
@@ -60,7 +60,7 @@ impl Part {
         }
     }
 
-    /// Its heading, and where that stands on the page.
+    /// The order of the part's heading on the page, and the heading's text.
     pub fn heading(self) -> (usize, &'static str) {
         match self {
             Self::Goal => (0, "The user's first and latest request"),
@@ -80,7 +80,7 @@ impl Part {
         }
     }
 
-    /// What to call its items when some are left out. Nobody misses a name.
+    /// The word for this part's items in the note on what was left out. Names are not reported.
     pub fn noun(self) -> Option<&'static str> {
         Some(match self {
             Self::Goal | Self::Requests => "requests",

@@ -3,7 +3,7 @@
 /// The size of one token. Sizes are whole numbers, so they count twelfths of a token.
 pub const UNIT: usize = 12;
 
-/// About as many tokens as a model needs for `text`, and never fewer than Pi's four characters to one.
+/// Estimates the tokens in `text`. The result is never below Pi's one token per four characters.
 pub fn estimate_tokens(text: &str) -> usize {
     size(text).div_ceil(UNIT)
 }
@@ -12,7 +12,7 @@ pub fn size(text: &str) -> usize {
     text.bytes().map(|byte| usize::from(size_of(byte))).sum()
 }
 
-/// The first byte of a character counts for all of it.
+/// The first byte of a UTF-8 character carries the size of the whole character.
 fn size_of(byte: u8) -> u8 {
     const SIZES: [u8; 256] = {
         let (mut sizes, mut byte) = ([0; 256], 0);

@@ -20,7 +20,7 @@ struct CatalogJson {
     provider: Provider,
     repository_id: Digest,
     session_id: String,
-    /// The head's number and content are spelled out so that `jq` alone can recover it.
+    /// Repeats the last revision's number and content, so that `jq` alone can recover the file.
     revision: u32,
     session_object: ContentJson,
     revisions: Vec<RevisionJson>,

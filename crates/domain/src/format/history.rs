@@ -1,4 +1,4 @@
-//! A session's history log: the second copy of its revisions, one self-contained record a line.
+//! A session's history log: a second copy of its revisions, one self-contained record per line.
 
 use serde::{Deserialize, Serialize};
 
@@ -21,19 +21,18 @@ struct RecordJson {
 /// What could be read from a history log.
 #[derive(Debug)]
 pub struct History {
-    /// The revisions that are intact and follow from one another, if there are any.
+    /// The intact revisions that are consistent with one another, if there are any.
     pub catalog: Option<Catalog>,
     /// What is wrong with the first bad line. A last line cut short by a crash does not count.
     pub damage: Option<String>,
 }
 
-/// The whole log for `catalog`. The log of an earlier state is a prefix of it.
+/// The whole log for `catalog`. The log only grows, so each earlier log is a prefix of this one.
 pub fn encode(catalog: &Catalog) -> Vec<u8> {
     catalog.revisions().iter().flat_map(|revision| encode_record(catalog, revision)).collect()
 }
 
-/// One line of the log. With the revision's original number, it is also the revision's record in a
-/// bucket.
+/// One line of the log. A bucket stores the same record, with the revision's original number.
 pub fn encode_record(catalog: &Catalog, revision: &Revision) -> Vec<u8> {
     line(&RecordJson {
         schema_version: VERSION,

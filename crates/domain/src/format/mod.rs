@@ -1,7 +1,7 @@
 //! The JSON in which records are stored, as `docs/storage.md` describes it.
 //!
-//! These shapes are a promise to every later version, so they are kept apart from the types that
-//! the code works with. Reading is strict: a record is either exactly valid or refused.
+//! Every later release must read these formats, so their types are separate from those that the
+//! code works with. Reading is strict: a record is either fully valid or refused.
 
 pub mod catalog;
 pub mod history;
@@ -21,10 +21,10 @@ const VERSION: u64 = 4;
 /// Why a stored record cannot be read.
 #[derive(Debug, thiserror::Error)]
 pub enum FormatError {
-    /// A later release wrote it. It must not be repaired or rewritten.
+    /// A later release wrote the record, so it must not be repaired or rewritten.
     #[error("it has format version {0}")]
     Newer(u64),
-    /// It is damaged.
+    /// The record is damaged.
     #[error("{0}")]
     Invalid(String),
 }

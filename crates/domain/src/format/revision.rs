@@ -30,7 +30,7 @@ pub(super) struct RevisionJson {
     source: Option<SourceJson>,
     modified_at: Time,
     captured_at: Time,
-    /// Shows damage that still parses, such as one changed digit.
+    /// Detects damage that still parses, such as one changed digit.
     #[serde(skip_serializing_if = "Option::is_none")]
     checksum: Option<String>,
 }
@@ -85,7 +85,7 @@ struct SourceJson {
 }
 
 impl RevisionJson {
-    /// The checksum of the record, which must not hold one yet.
+    /// The checksum of the record. Call it while the `checksum` field is `None`.
     fn checksum(&self) -> String {
         format!("{:.16}", Digest::of(line(self)))
     }

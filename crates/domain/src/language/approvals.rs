@@ -3,10 +3,10 @@
 use super::{Cue, Intent, sentences};
 use crate::{conversation::Seen, search::whole_words};
 
-/// A longer prompt is a request of its own.
+/// A longer prompt is a new request, not an approval.
 const MAX_APPROVAL_BYTES: usize = 400;
 
-/// A reply and the prompt that approved it, by their places on the branch.
+/// A reply and the prompt that approved it, as positions in the branch.
 #[derive(Clone, Copy, Debug)]
 pub struct Approval {
     pub proposal: usize,
@@ -36,7 +36,7 @@ pub fn approvals(branch: &[Seen<'_>]) -> Vec<Approval> {
     approvals
 }
 
-/// Whether a short prompt such as "B" or "go with option 2" ends in a label that the reply has.
+/// Whether a short prompt such as "B" or "go with option 2" picks an option listed in the reply.
 fn chooses(prompt: &str, reply: &str) -> bool {
     let words = whole_words(prompt);
     let is_label = |word: &&String| word.len() == 1 && words.len() < 6 && !prompt.contains('?');
@@ -47,7 +47,8 @@ fn chooses(prompt: &str, reply: &str) -> bool {
     })
 }
 
-/// A bare "ok" to a plan that asks nothing is a yes only if the agent then `acted`.
+/// Whether `prompt` approves `reply`. If the reply is a plan that asks no question, a bare "ok"
+/// counts only if the agent then `acted`.
 fn approves(prompt: &str, reply: &str, acted: bool) -> bool {
     let Some(intent) = sentences(prompt).next().map(Intent::of) else { return false };
     let refuses = intent.has(&[Cue::Not, Cue::Dont, Cue::Never]) && !intent.begins_with(Cue::Yes);

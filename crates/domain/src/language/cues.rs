@@ -1,77 +1,78 @@
-//! The words and phrases that say what a sentence does, whatever it is about.
+//! Cues: words and phrases that show a sentence's purpose, such as a rule or an approval.
 
-/// What a word or phrase does.
+/// What a word or phrase signals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cue {
-    /// Makes a standing rule wherever it stands: "from now on".
+    /// Makes a standing rule, anywhere in the sentence: "from now on".
     Standing,
-    /// Makes one if it opens an order: "always".
+    /// Makes a standing rule if it starts an order: "always".
     Always,
-    /// The same, against what follows: "never".
+    /// Makes a standing prohibition if it starts an order: "never".
     Never,
-    /// Forbids, if it opens an order: "don't".
+    /// Forbids, if it starts an order: "don't".
     Dont,
     /// Only negates: "not".
     Not,
-    /// "must".
+    /// Requires: "must".
     Must,
     /// Sets a limit: "at most".
     Limit,
-    /// Only wishes: "should".
+    /// Expresses a wish: "should".
     Should,
-    /// Demands, if it opens an order: "make sure".
+    /// Demands, if it starts an order: "make sure".
     Insist,
     /// Permits: "you may".
     May,
     /// Says that something changes: "instead".
     Change,
-    /// The same, if it opens its clause.
+    /// Counts as `Change` if it starts its clause: "actually".
     Actually,
-    /// Negates the rest of its clause as a change: "instead of".
+    /// Marks the rest of its clause as the thing replaced: "instead of".
     InsteadOf,
     /// Begins another clause: "but".
     But,
     /// Negates the clause before it and begins another, as in Japanese.
     NotBut,
-    /// Takes back what it names, or the last rule if it names nothing: "forget".
+    /// Withdraws the rule that it names, or the last rule if it names none: "forget".
     Retract,
     /// Picks something: "use".
     Use,
     /// States a choice: "we decided".
     Decide,
-    /// Offers one: "I recommend".
+    /// Suggests a choice: "I recommend".
     Propose,
     /// Limits where a rule holds: "for".
     Scope,
-    /// Limits it to the moment: "for now".
+    /// Limits a rule to the present moment: "for now".
     Temporary,
     /// Approves: "go ahead".
     Yes,
     /// Approves only if nothing else is said: "ok".
     Okay,
-    /// Points at something, perhaps in the same sentence: "it".
+    /// Refers to something, perhaps in the same sentence: "it".
     Pronoun,
-    /// Points at something outside the sentence: "this".
+    /// Refers to something outside the sentence: "this".
     OutsideReference,
-    /// Is unsure: "maybe".
+    /// Expresses doubt: "maybe".
     Hedge,
     /// Introduces a fact: "note that".
     Note,
-    /// Says how something is: "lives in".
+    /// States a fact: "lives in".
     States,
     /// Gives a reason: "because".
     Because,
-    /// Names what was behind a fault: "root cause".
+    /// Names the cause of a fault: "root cause".
     Cause,
-    /// Says nothing, and may come before an order: "please".
+    /// Carries no meaning, and may come before an order: "please".
     Filler,
 }
 
 /// Each cue's phrases in English, and in German, Dutch, Swedish, Finnish, French, Spanish,
 /// Portuguese, Italian, Polish, Turkish, Russian, Ukrainian, Arabic, Hindi, Chinese, Japanese and Korean.
 ///
-/// English puts an order's cue first, which tells "never push" from "it never works". The others
-/// count anywhere. A word that is common in English is no cue in another language.
+/// An English cue makes an order only at the start of its clause, which tells "never push" from "it
+/// never works". Other languages' cues count anywhere, so no word that is common in English may be
+/// listed for them.
 pub const PHRASES: [(Cue, &str, &str); 31] = [
     (
         Cue::Standing,
@@ -259,7 +260,7 @@ pub const PHRASES: [(Cue, &str, &str); 31] = [
     ),
 ];
 
-/// Things of which one uses one at a time, so that choosing another is a change of mind.
+/// Groups of mutually exclusive options. Choosing another from the same group is a change of mind.
 pub const ALTERNATIVES: [&str; 8] = [
     "tabs spaces",
     "npm pnpm yarn bun",

@@ -15,14 +15,14 @@ type Words = BTreeSet<String>;
 /// How firmly a sentence tells the agent how to work.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Firmness {
-    /// It asks, tells or chats.
+    /// The sentence is a question, a statement or small talk.
     #[default]
     None,
-    /// It wishes, or is in a language whose cues are unknown.
+    /// The sentence is a wish, or is in a language whose cues are unknown.
     Wish,
-    /// It chooses, corrects or demands.
+    /// The sentence chooses, corrects or demands.
     Order,
-    /// It is meant to last.
+    /// The sentence is a rule that is meant to last.
     Standing,
 }
 
@@ -30,11 +30,11 @@ pub enum Firmness {
 pub struct Intent {
     pub firmness: Firmness,
     pub is_question: bool,
-    /// It refers to something that it does not name, as "do it like this" does.
+    /// The sentence refers to something that it does not name, as in "do it like this".
     pub needs_context: bool,
     wanted: Words,
     unwanted: Words,
-    /// Where it holds: the words after "for" or "when".
+    /// Where the rule applies: the words after "for" or "when".
     scope: Words,
     /// `wanted`, `unwanted` and `scope` together.
     all: Words,
@@ -75,11 +75,11 @@ impl Intent {
         intent
     }
 
-    /// Reads one clause, and says whether a list after it would be unwanted.
+    /// Reads one clause. Returns whether a list after it is negated too, as in "no tabs, emoji".
     fn read_clause(&mut self, clause: &[Word], after_negative: bool) -> bool {
         let is_subject = |word: &Word| matches!(word, Word::Subject(_));
         let negation = clause.iter().position(|word| is(word, &[Cue::Never, Cue::Dont, Cue::Not]));
-        // "Use tabs not spaces" turns midway, but "tabs are not allowed" is against tabs.
+        // "Use tabs not spaces" negates only its end, but "tabs are not allowed" negates "tabs".
         let turn = negation.map(|at| {
             let (before, after) = clause.split_at(at);
             let picks = before.iter().any(|word| is(word, &[Cue::Use, Cue::Decide]));
@@ -128,12 +128,12 @@ impl Intent {
         self.cues.first() == Some(&cue)
     }
 
-    /// The stems of the words that say what it is about.
+    /// The stems of the words that say what the sentence is about.
     pub fn subject(&self) -> impl Iterator<Item = &String> {
         self.wanted.iter().chain(&self.unwanted).chain(&self.scope)
     }
 
-    /// Whether it says what `other` says, in much the same words.
+    /// Whether this sentence says what `other` says, in much the same words.
     pub fn repeats(&self, other: &Self) -> bool {
         self.subject().next().is_some()
             && self.has(&[Cue::Retract]) == other.has(&[Cue::Retract])
@@ -141,7 +141,7 @@ impl Intent {
                 == (&other.wanted, &other.unwanted, &other.scope)
     }
 
-    /// Whether it says what `rule` says, and perhaps more.
+    /// Whether this sentence says what `rule` says, and perhaps more.
     pub fn restates(&self, rule: &Self) -> bool {
         let wanted: Words = self.wanted.union(&self.scope).cloned().collect();
         match rule.wanted.is_empty() {
@@ -150,7 +150,7 @@ impl Intent {
         }
     }
 
-    /// Whether it overturns what was said `earlier`. In doubt it does not, and both stand.
+    /// Whether this sentence overturns `earlier`. When in doubt, returns false so that both stand.
     pub fn reverses(&self, earlier: &Self) -> bool {
         let elsewhere = !self.scope.is_empty()
             && !earlier.scope.is_empty()
@@ -177,7 +177,7 @@ impl Intent {
             || self.replaces(earlier, announced, shared, smaller)
     }
 
-    /// Whether it wants something else in the same place. Prohibitions add up, and replace nothing.
+    /// Whether this sentence picks a rival to `earlier`'s choice. Prohibitions replace nothing.
     fn replaces(&self, earlier: &Self, announced: bool, shared: usize, smaller: usize) -> bool {
         let has_alternatives =
             || self.wanted.iter().any(|word| alternatives(word).next().is_some());
@@ -228,7 +228,7 @@ fn firmness(cue: Cue, opens_order: bool, english: bool) -> Firmness {
     }
 }
 
-/// Whether a word may come before the cue that opens an order.
+/// Whether a word may come before the cue that starts an order.
 fn leads(word: &Word) -> bool {
     is(word, &[Cue::Filler, Cue::Okay, Cue::Yes, Cue::Change, Cue::Actually])
         || is(word, &[Cue::Standing, Cue::Always, Cue::Insist])
@@ -238,7 +238,7 @@ fn is(word: &Word, cues: &[Cue]) -> bool {
     matches!(word, Word::Cue { cue, .. } if cues.contains(cue))
 }
 
-/// Whether `whole` has at least three in four of the words of `part`.
+/// Whether `whole` has at least three quarters of the words of `part`.
 fn within(part: &Words, whole: &Words) -> bool {
     !part.is_empty() && part.difference(whole).count() <= part.len() / 4
 }

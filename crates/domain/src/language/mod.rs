@@ -1,7 +1,8 @@
 //! Finds, without a model, which sentences are rules, which rule
 //! overturns which, and what was approved.
 //!
-//! It goes by the cue words of a dozen languages, so it errs. A caller keeps a way back to the entry.
+//! It relies on cue words in over a dozen languages, so it makes mistakes. Callers cite the source
+//! entry so that a reader can check.
 
 mod approvals;
 mod cues;

@@ -1,6 +1,6 @@
 //! Finds the names of files and of things in code.
 
-/// The names in `text`: `parseConfig`, `MAX_SIZE`, `main.rs`. A path gives its last part.
+/// The names in `text`: `parseConfig`, `MAX_SIZE`, `main.rs`. Of a path, only the last part counts.
 pub fn names(text: &str) -> impl Iterator<Item = &str> {
     let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '_' | '.' | '-'));
     words.filter(|word| word.len() >= 4).flat_map(|word| {

@@ -7,19 +7,19 @@ use crate::conversation::Seen;
 
 /// How many earlier rules a sentence is compared with, for each of its words.
 const MAX_COMPARED: usize = 200;
-/// How many for all its words together. The rarest words come first.
+/// The same limit for all of a sentence's words together. The rarest words come first.
 const MAX_COMPARED_IN_ALL: usize = 600;
 
-/// One sentence of the user's.
+/// A sentence in which the user tells the agent how to work.
 #[derive(Debug)]
 pub struct Rule {
     pub text: String,
-    /// The sentence before it in its prompt.
+    /// The previous sentence in the same prompt.
     pub previous_sentence: Option<String>,
     pub intent: Intent,
-    /// The place of its entry on the branch.
+    /// The position of the rule's entry in the branch.
     pub position: usize,
-    /// The rule that overturned it.
+    /// The index in `Rules::all` of the rule that overturned this one.
     pub reversed_by: Option<usize>,
     /// A later rule says the same.
     pub repeated: bool,
@@ -48,7 +48,7 @@ impl Rules {
                 if std::mem::take(&mut announced) {
                     intent = Intent::of(&format!("actually, {sentence}"));
                 }
-                // "Change of plan. Use Y." is one thought.
+                // "Change of plan. Use Y." is read as one sentence.
                 announced = is_bare && intent.has(&[Cue::Change, Cue::Retract]);
                 let takes_back = is_bare && intent.has(&[Cue::Retract]);
                 if intent.firmness > Firmness::None {
@@ -79,7 +79,7 @@ impl Rules {
         let mut firmness = rule.intent.firmness;
         for earlier in self.sharing_a_word(&rule.intent) {
             let earlier = &mut self.all[earlier];
-            // A passing wish overturns no standing rule, unless it says that it is a change.
+            // A mere wish cannot overturn a firmer rule, unless it is worded as a change.
             let weighs = rule.intent.firmness >= earlier.intent.firmness.min(Firmness::Order)
                 || rule.intent.has(&[Cue::Change, Cue::InsteadOf, Cue::May, Cue::Retract]);
             if earlier.reversed_by.is_some() || !weighs {
@@ -89,7 +89,7 @@ impl Rules {
                 earlier.repeated = rule.intent.firmness >= earlier.intent.firmness;
             } else if earlier.position < rule.position && rule.intent.reverses(&earlier.intent) {
                 earlier.reversed_by = Some(number);
-                // It matters as much as what it overturns.
+                // A rule becomes as firm as the rule that it overturns.
                 firmness = firmness.max(earlier.intent.firmness);
             }
         }

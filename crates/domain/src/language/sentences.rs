@@ -1,6 +1,6 @@
 //! Tells a speaker's own sentences from the code, logs and files that came with them.
 
-/// A longer sentence was pasted, not said.
+/// A longer sentence is assumed to be pasted text.
 const MAX_SENTENCE_BYTES: usize = 1000;
 
 /// The lines of `text` outside code fences and tagged blocks such as `<file>`.
@@ -26,7 +26,7 @@ fn lines(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// What ends the block that a line such as `<file name="a">` opens.
+/// The closing tag for a line such as `<file name="a">`.
 fn end_tag(line: &str) -> Option<String> {
     let rest = line.strip_prefix('<').filter(|_| line.ends_with('>'))?;
     let name = &rest[..rest.find([' ', '>'])?];
@@ -39,7 +39,7 @@ fn end_tag(line: &str) -> Option<String> {
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
     let mut in_data = false;
     let said = lines(text).filter(move |line| {
-        // A terminal wraps what it shows, so data goes on to the end of its paragraph.
+        // A terminal wraps long lines, so pasted JSON runs to the end of its paragraph.
         in_data = !line.trim().is_empty() && (in_data || (line.contains("{\"") && is_pasted(line)));
         !in_data && !is_pasted(line)
     });

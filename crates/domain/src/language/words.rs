@@ -5,9 +5,9 @@ use std::{collections::HashMap, sync::LazyLock};
 use super::cues::{Cue, PHRASES};
 use crate::search::{Kind, english_stem, is_stop_word, is_unspaced, tokenize};
 
-/// The most units in a phrase.
+/// The most [`Unit`]s in a cue phrase.
 const MAX_PHRASE: usize = 6;
-/// Words that begin alike count as one, which stands in for the grammar of other languages.
+/// Stems are cut to this many letters, as a rough stemmer for languages other than English.
 const STEM_LETTERS: usize = 6;
 /// Marks that end a clause even with no space after them.
 const CLAUSE_MARKS: [char; 9] = ['，', '、', '；', '：', '。', '—', '–', '(', ')'];
@@ -18,15 +18,15 @@ pub enum Word {
         cue: Cue,
         english: bool,
     },
-    /// It only holds an English sentence together.
+    /// An English stop word, such as "the".
     Stop,
-    /// It says what the sentence is about.
+    /// A word that says what the sentence is about.
     Subject(String),
     /// The mark that ends a clause.
     Break,
 }
 
-/// A token, several that marks join as in `main.rs`, or one character of a script without spaces.
+/// One token, several joined by punctuation (`main.rs`), or one character of an unspaced script.
 struct Unit {
     text: String,
     /// Code is never a cue.
@@ -48,7 +48,7 @@ static CUES: LazyLock<HashMap<String, Word>> = LazyLock::new(|| {
 
 pub fn words(sentence: &str) -> Vec<Word> {
     let (units, mut words, mut at) = (units(sentence), Vec::new(), 0);
-    // The character before this one, and whether a pair has already taken it.
+    // In an unspaced script: the previous character, and whether it is already part of a pair.
     let mut run: Option<(&str, bool)> = None;
     let lone = |run: Option<(&str, bool)>| {
         run.filter(|(_, paired)| !paired).map(|(alone, _)| Word::Subject(alone.into()))
@@ -105,7 +105,7 @@ fn units(sentence: &str) -> Vec<Unit> {
         let (token, length) = match kind {
             Kind::Part => return,
             Kind::Word => (token, range.len()),
-            // Pairs overlap, so their first characters make up the text.
+            // Pairs overlap, so taking the first character of each gives the original text.
             Kind::Pair | Kind::Last => {
                 (&token[..token.ceil_char_boundary(1)], token.ceil_char_boundary(1))
             }
@@ -127,7 +127,7 @@ struct UnitReader {
 }
 
 impl UnitReader {
-    /// Takes a token, and the marks and spaces before it.
+    /// Adds a token. `marks` is the punctuation and white space before it.
     fn add(&mut self, marks: &str, token: &str, is_word: bool) {
         let (closing, opening) = match marks.rsplit_once(char::is_whitespace) {
             _ if !is_word => (marks, ""),
@@ -149,7 +149,7 @@ impl UnitReader {
         self.in_word = is_word;
     }
 
-    /// Splits a compound such as `well-known`, and adds the ends of clauses that are among `marks`.
+    /// Splits a compound such as `well-known`, and adds a break for each clause end in `marks`.
     fn end_unit(&mut self, marks: &str) {
         let is_compound = |unit: &mut Unit| {
             unit.text.contains('-') && unit.text.chars().all(|c| c.is_alphabetic() || c == '-')

@@ -9,8 +9,8 @@ use crate::{
     search::{is_stop_word, whole_words},
 };
 
-/// Drops a candidate if four in five of its words are on one line of earlier output, unless the
-/// user said the same before.
+/// Drops a candidate if 80% of its words are on one line of earlier tool output, unless the user
+/// also said it earlier.
 pub fn without_copied_output(candidates: Vec<Candidate>, branch: &[Seen<'_>]) -> Vec<Candidate> {
     let quotes: Vec<_> = candidates.iter().map(|candidate| words(&candidate.text)).collect();
     let holders = by_rare_words(&quotes);
@@ -41,7 +41,7 @@ pub fn without_copied_output(candidates: Vec<Candidate>, branch: &[Seen<'_>]) ->
     candidates.into_iter().enumerate().filter(is_own).map(|(_, candidate)| candidate).collect()
 }
 
-/// Indexes each quote by its rarest words, taking enough of them that any copy must have one.
+/// Indexes each quote by its rarest words: enough of them that any copy must contain at least one.
 fn by_rare_words(quotes: &[HashSet<String>]) -> HashMap<&String, Vec<usize>> {
     let mut counts = HashMap::<_, usize>::new();
     quotes.iter().flatten().for_each(|word| *counts.entry(word).or_default() += 1);
@@ -56,7 +56,7 @@ fn by_rare_words(quotes: &[HashSet<String>]) -> HashMap<&String, Vec<usize>> {
     holders
 }
 
-/// The starts of the words that carry meaning, without those that only introduce a quote.
+/// The first five letters of each word, without stop words and words that only introduce a quote.
 fn words(text: &str) -> HashSet<String> {
     const FRAMING: [&str; 8] =
         ["decid", "decis", "recom", "sugge", "propo", "user", "says", "said"];

@@ -1,4 +1,4 @@
-//! Memories that somebody put into words: preferences, decisions and facts.
+//! Memories from prompts, replies and summaries: preferences, decisions and facts.
 
 use std::collections::HashSet;
 
@@ -11,7 +11,7 @@ use crate::{
     },
 };
 
-/// A longer quote is a passage, not a memory.
+/// A longer quote is too long to be a memory.
 const MAX_QUOTE_CHARS: usize = 320;
 /// A longer prompt with headings is a document, such as a skill, that the user only passed on.
 const MAX_MESSAGE_BYTES: usize = 1000;
@@ -34,10 +34,10 @@ pub fn of_user(branch: &[Seen<'_>], rules: &Rules) -> Vec<Candidate> {
         }
         candidates.push(Candidate { kind, speaker: Speaker::User, position, text: one_line(text) });
     };
-    // What overturns a memory has to be one too, however it is put.
+    // A rule that overturns a memory must become a memory too, however it is worded.
     let mut inherited = vec![None; rules.all.len()];
     for (number, rule) in rules.all.iter().enumerate() {
-        // A long prompt is often pasted: its "must" is about one task, and its lines are wrapped.
+        // A long prompt is often pasted text, with wrapped lines and a "must" for one task only.
         let is_deliberate = || {
             let is_firm =
                 rule.intent.has(&[Cue::Dont, Cue::Decide]) && rule.text.ends_with(['.', '!', '。']);
@@ -48,7 +48,7 @@ pub fn of_user(branch: &[Seen<'_>], rules: &Rules) -> Vec<Candidate> {
         let Some(kind) = own.or(inherited[number]) else { continue };
         let successor = rule.reversed_by.map(|by| (by, &rules.all[by].intent));
         successor.into_iter().for_each(|(by, _)| inherited[by] = Some(kind));
-        // "Scratch that" would mean nothing later, so the rule and its withdrawal both go.
+        // "Scratch that" means nothing out of context, so drop both it and the withdrawn rule.
         let is_withdrawn = successor.is_some_and(|(_, by)| !by.reverses(&rule.intent));
         if !is_withdrawn && rule.intent.subject().next().is_some() {
             add(kind, rule.position, &rule.text);
@@ -87,7 +87,7 @@ fn kind_of_rule(intent: &Intent) -> Option<MemoryKind> {
     }
 }
 
-/// What the agent proposed and found out, and what summaries list. None is a preference.
+/// Memories from the agent's replies and from models' summaries. They are never preferences.
 pub fn of_models(branch: &[Seen<'_>], rules: &Rules) -> Vec<Candidate> {
     let mut candidates = Vec::new();
     let approved = approvals(branch).into_iter().filter(|approval| !approval.is_choice);
@@ -109,7 +109,8 @@ pub fn of_models(branch: &[Seen<'_>], rules: &Rules) -> Vec<Candidate> {
     candidates
 }
 
-/// At most one decision and one fact of a reply. What it says between calls is mostly guesswork.
+/// At most one decision and one fact from a reply. Facts come only from reports, because what the
+/// agent says between tool calls is mostly guesswork.
 fn said_in(reply: &str, is_approved: bool, is_report: bool) -> Vec<(MemoryKind, String)> {
     let mut found: Vec<(MemoryKind, String)> = Vec::new();
     for sentence in sentences(reply).map(without_markup) {
@@ -129,7 +130,7 @@ fn said_in(reply: &str, is_approved: bool, is_report: bool) -> Vec<(MemoryKind, 
             found.push((kind, one_line(&sentence)));
         }
     }
-    // A short plan is a choice as a whole.
+    // A short approved plan is stored whole, as one decision.
     let steps = prose(reply).filter(|line| line.starts_with(|c: char| c.is_ascii_digit())).count();
     let plan =
         one_line(&prose(reply).filter(|line| !line.contains('?')).collect::<Vec<_>>().join(" "));

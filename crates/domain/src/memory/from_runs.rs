@@ -8,9 +8,9 @@ use crate::{
     tool_runs::{Invocation, Outcome, Purpose, ShellCommand, ToolRun, named_error, runs},
 };
 
-/// A longer command was made for one occasion.
+/// A longer command is assumed to be a one-off.
 const MAX_COMMAND_BYTES: usize = 140;
-/// A pass that comes more runs than this after a failure is not known to be its fix.
+/// A pass more than this many runs after a failure is not counted as its fix.
 const MAX_FIX_RUNS: usize = 40;
 /// Only the last episodes of a command are kept.
 const MAX_EPISODES_OF_A_COMMAND: usize = 2;
@@ -36,13 +36,13 @@ pub fn of(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<Candidate> {
     };
 
     let (mut candidates, mut counts) = (Vec::new(), HashMap::<_, (usize, usize)>::new());
-    // Where the compiler or linter complains again and again, no one complaint is worth keeping.
+    // If compiler or linter failures are routine in this session, none is worth keeping.
     let checks = runs.iter().filter(|run| run.purpose() == Purpose::Check);
     let is_routine = checks.filter(|run| run.outcome == Outcome::Failed).count() > 1;
     for (index, pass) in passes.rev() {
         let (passed, episodes) = counts.entry(pass.text()).or_default();
         *passed += 1;
-        // A test or a build is worth knowing at once, and another tool when it proves a habit.
+        // A test or build command is learned after one pass, and another tool's after two.
         let needed = if pass.purpose() == Purpose::Tool { 2 } else { 1 };
         if !only_chains(pass) && pass.purpose() >= Purpose::Tool && *passed == needed {
             candidates.push(candidate(MemoryKind::Procedure, pass, pass.text()));
@@ -60,7 +60,7 @@ pub fn of(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<Candidate> {
     candidates
 }
 
-/// The last failure of the command that `pass` ran, with what was done between the two.
+/// Describes the last failure of the command that `pass` ran, and what was done to fix it.
 fn episode(branch: &[Seen<'_>], before: &[ToolRun], pass: &ToolRun) -> Option<String> {
     let steps = Some(pass.steps()).filter(|_| pass.purpose() >= Purpose::Tool)?;
     let at =

@@ -15,7 +15,7 @@ use crate::{
 pub struct Held {
     /// What was said.
     pub said: Said,
-    /// Where.
+    /// Where it was said.
     pub source: Arc<MemorySource>,
 }
 
@@ -24,11 +24,11 @@ pub struct Held {
 pub struct Said {
     /// See [`Memory::hash_of`].
     pub hash: Digest,
-    /// What sort of thing it says.
+    /// The kind of memory.
     pub kind: MemoryKind,
     /// The quote, with secrets masked.
     pub text: String,
-    /// Whose words they are.
+    /// Who said it.
     pub speaker: Speaker,
     /// The id of its entry. A note from the command line has none.
     pub entry: Option<String>,
@@ -42,11 +42,11 @@ pub struct Said {
 pub struct MemorySource {
     /// The session. A note from the command line has none.
     pub session: Option<(CatalogKey, SessionId)>,
-    /// Its project's id.
+    /// The id of the memory's project.
     pub repository: Digest,
-    /// Its project's name.
+    /// The name of the memory's project.
     pub project: Option<String>,
-    /// The name of the note's record, if it was stored on request and not learned.
+    /// The id of the note's record. `None` for a memory that was learned from a session.
     pub note: Option<Digest>,
 }
 
@@ -59,7 +59,7 @@ impl From<Memory> for Said {
 }
 
 impl Held {
-    /// The note whose record has the name `id`.
+    /// The memory for `note`, whose record has the id `id`.
     pub fn of_note(id: Digest, note: Note) -> Self {
         let Note { kind, text, speaker, repository, project, session, entry, at, .. } = note;
         let memory = Memory { kind, text, speaker, entry: String::new(), at: Some(at) };
@@ -67,22 +67,22 @@ impl Held {
         Self { said: Said { entry, ..memory.into() }, source: Arc::new(source) }
     }
 
-    /// Its session's catalog.
+    /// The catalog key of the memory's session.
     pub fn key(&self) -> Option<&CatalogKey> {
         self.source.session.as_ref().map(|(key, _)| key)
     }
 
-    /// Its session's id.
+    /// The id of the memory's session.
     pub fn session(&self) -> Option<&SessionId> {
         self.source.session.as_ref().map(|(_, session)| session)
     }
 
-    /// Whether it was stored on request.
+    /// Whether the memory was stored on request and not learned.
     pub fn is_note(&self) -> bool {
         self.source.note.is_some()
     }
 
-    /// Who said it, and whether as a note: `user`, `note by the agent`.
+    /// The author as shown in answers, such as `user` or `note by the agent`.
     pub fn author(&self) -> &'static str {
         match (self.is_note(), self.said.speaker) {
             (true, Speaker::User) => "note by the user",
@@ -91,7 +91,7 @@ impl Held {
         }
     }
 
-    /// How much its word counts. A summary may repeat what has long been reversed.
+    /// How far the speaker is trusted. A summary ranks last, as it may repeat a reversed decision.
     pub(super) fn authority(&self) -> u8 {
         match self.said.speaker {
             Speaker::User => 2,

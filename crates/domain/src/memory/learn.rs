@@ -10,17 +10,17 @@ use crate::{
     language::{Intent, Rules},
 };
 
-/// A memory before it is given its entry.
+/// A possible memory, before its entry's id and time are filled in.
 pub(super) struct Candidate {
     pub kind: MemoryKind,
     pub speaker: Speaker,
-    /// The place of its entry on the branch.
+    /// The position of the memory's entry in the branch.
     pub position: usize,
     pub text: String,
 }
 
-/// The memories of a branch in the order in which they were said, each once. One that was overturned
-/// later is among them: see [`reverses`]. Paths are given from the folder `cwd`.
+/// The distinct memories of a branch, in the order in which they were said. Those that were later
+/// overturned are included: see [`reverses`]. Paths are relative to `cwd`.
 pub fn learn(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<Memory> {
     let rules = Rules::of(branch);
     let mut candidates = from_messages::of_user(branch, &rules);
@@ -28,7 +28,7 @@ pub fn learn(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<Memory> {
     candidates.extend(from_runs::of(branch, cwd));
     candidates.sort_by_key(|candidate| candidate.position);
 
-    // The last of several is kept: it may bring back what was overturned in between.
+    // Keep the last of several duplicates, since it may reinstate a rule overturned in between.
     let mut kept = HashSet::new();
     let memory = |Candidate { kind, speaker, position, text }| {
         let entry = branch[position].entry();
@@ -40,7 +40,7 @@ pub fn learn(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<Memory> {
     memories
 }
 
-/// Whether the quote `later` overturns the quote `earlier`. In doubt it does not.
+/// Whether the quote `later` overturns the quote `earlier`. False when in doubt.
 pub fn reverses(later: &str, earlier: &str) -> bool {
     Intent::of(later).reverses(&Intent::of(earlier))
 }

@@ -6,19 +6,19 @@ use crate::{Digest, Time, search::fold};
 /// A quote from a session, with who said it, where and when.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Memory {
-    /// What sort of thing it says.
+    /// The kind of memory.
     pub kind: MemoryKind,
     /// The quote, with secrets masked.
     pub text: String,
-    /// Whose words they are.
+    /// Who said it.
     pub speaker: Speaker,
-    /// The id of the entry that holds them.
+    /// The id of the entry that the quote is from.
     pub entry: String,
     /// When that entry was written.
     pub at: Option<Time>,
 }
 
-/// What sort of thing a memory says.
+/// The kind of a memory.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
 )]
@@ -28,15 +28,15 @@ pub enum MemoryKind {
     Decision,
     /// How the user wants things done.
     Preference,
-    /// How something is.
+    /// A statement about the project or its environment.
     Fact,
     /// A command that succeeded.
     Procedure,
-    /// An error, its fix, and the pass that followed.
+    /// An error, its fix, and the successful run that followed.
     Episode,
 }
 
-/// Whose words a quote is. It is never a tool's.
+/// Who said a quote. A tool's output never becomes a memory.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
 )]
@@ -56,8 +56,8 @@ impl Memory {
         Self::hash_of(&self.text)
     }
 
-    /// Names a text whatever its case, accents, spacing and last punctuation mark. Tombstones store
-    /// it, so it must never change.
+    /// Hashes a text, ignoring case, accents, spacing and final punctuation. Tombstones store this
+    /// hash, so the algorithm must never change.
     pub fn hash_of(text: &str) -> Digest {
         let words = fold(text).split_whitespace().collect::<Vec<_>>().join(" ");
         Digest::of(words.trim_end_matches(['.', '!', '。', '！', ' ']))
@@ -65,23 +65,23 @@ impl Memory {
 }
 
 impl MemoryKind {
-    /// All of them.
+    /// Every kind.
     pub const ALL: [Self; 5] =
         [Self::Decision, Self::Preference, Self::Fact, Self::Procedure, Self::Episode];
 
-    /// Its name in commands, tools and JSON.
+    /// The kind's name in commands, tools and JSON.
     pub fn name(self) -> &'static str {
         ["decision", "preference", "fact", "procedure", "episode"][self as usize]
     }
 
-    /// The one with that name.
+    /// The kind with this name.
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|kind| kind.name() == name)
     }
 }
 
 impl Speaker {
-    /// Its name in answers and JSON.
+    /// The speaker's name in answers and JSON.
     pub fn name(self) -> &'static str {
         ["user", "assistant", "summary"][self as usize]
     }

@@ -1,4 +1,4 @@
-//! Finds the memories that a query asks for, merges their repeats, and tells which are reversed.
+//! Finds the memories that match a query, merges their repeats, and marks those that are reversed.
 
 use std::{
     cmp::Reverse,
@@ -16,50 +16,51 @@ use crate::{
     search::{Bm25, rarity},
 };
 
-/// How many different texts, of those most like a memory, may repeat or reverse it.
+/// Only this many of the most similar texts are checked for repeating or reversing a memory.
 const NEIGHBOURS: usize = 100;
 /// A match that scores less than this share of the best one is left out.
 const CUT_OFF: f32 = 0.25;
-/// A memory's length is the bytes of its stems.
+/// A memory's length is measured as the bytes of its stems.
 const BM25: Bm25 = Bm25 { length_penalty: 0.18, usual_length: 100.0 };
-/// How much of an occurrence a word is that only starts with the wanted one.
+/// The term frequency given to a prefix match. An exact match has 1.
 const PREFIX_FREQUENCY: f32 = 0.35;
 /// What a memory gains if the query names its kind.
 const KIND_BONUS: f32 = 0.2;
-/// The share by which each level of authority raises a score.
+/// The fraction by which each level of authority raises a score.
 const AUTHORITY_BONUS: f32 = 0.15;
 
-/// The stems of things that take each other's place. "Switch to pnpm" has no word of "Use npm".
+/// The stems of each group of alternatives, so that "Switch to pnpm" is compared with "Use npm".
 static ALTERNATIVE_STEMS: LazyLock<Vec<String>> = LazyLock::new(|| ALTERNATIVES.map(stems).into());
 
 /// One memory, however often it was said.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Recalled {
-    /// The occurrence that counts: the latest by whoever has most authority.
+    /// The main occurrence: the latest one by the speaker with the most authority.
     pub memory: Held,
-    /// Its other occurrences, latest first. What a fork copied is among them.
+    /// The other occurrences, latest first, including copies in forks.
     pub repeats: Vec<Held>,
-    /// The later memory that reverses it. It is current only if there is none.
+    /// The later memory that reverses this one. `None` if this one is still current.
     pub reversed_by: Option<Held>,
 }
 
 /// Memories that are searched together.
 pub struct Recaller<'a> {
     memories: &'a [Held],
-    /// They are of one project, whatever ids it has had. Nothing reverses across projects.
+    /// Whether all the memories are from one project, which may have had several ids. A memory
+    /// never reverses one from another project.
     one_project: bool,
     with_stem: HashMap<&'a str, Vec<u32>>,
     with_hash: HashMap<Digest, Vec<usize>>,
 }
 
-/// The occurrences of one memory, the one that counts first, and what reverses them.
+/// The occurrences of one memory, main occurrence first, and the memory that reverses them.
 struct Group {
     occurrences: Vec<usize>,
     reverser: Option<usize>,
 }
 
 impl<'a> Recaller<'a> {
-    /// `memories` has each session's memories in the order in which they were said.
+    /// `memories` must list each session's memories in the order in which they were said.
     pub fn new(memories: &'a [Held], one_project: bool) -> Self {
         let (mut with_stem, mut with_hash) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
         for (index, Held { said, .. }) in memories.iter().enumerate() {
@@ -73,8 +74,8 @@ impl<'a> Recaller<'a> {
         Self { memories, one_project, with_stem, with_hash }
     }
 
-    /// The best `limit` memories, or with an empty query the latest. One that was reversed comes
-    /// after what reverses it, even if the query does not match that.
+    /// The best `limit` memories, or the latest if the query is empty. A reversed memory comes
+    /// after the one that reverses it, which is included even if it does not match the query.
     pub fn recall(&self, query: &str, kind: Option<MemoryKind>, limit: usize) -> Vec<Recalled> {
         let fits = |index: &usize| kind.is_none_or(|kind| self.memories[*index].said.kind == kind);
         let (mut found, mut seen) = (Vec::new(), HashSet::new());
@@ -87,7 +88,7 @@ impl<'a> Recaller<'a> {
                 let mut group = self.group(index);
                 group.occurrences.retain(|occurrence| seen.insert(*occurrence));
                 next = group.reverser;
-                // Under a filter, the memory is shown by an occurrence of that type.
+                // When filtering by kind, show an occurrence of that kind as the main one.
                 if let Some(place) = group.occurrences.iter().position(fits) {
                     group.occurrences[..=place].rotate_right(1);
                     chain.push(self.recalled(&group));
@@ -99,7 +100,7 @@ impl<'a> Recaller<'a> {
         found
     }
 
-    /// Every occurrence of the memory with this hash, also in other words.
+    /// Every occurrence of the memory with this hash, including reworded ones.
     pub fn occurrences(&self, hash: Digest) -> Vec<&'a Held> {
         let group = self.with_hash.get(&hash).map(|indices| self.group(indices[0]).occurrences);
         group.into_iter().flatten().map(|index| &self.memories[index]).collect()
@@ -139,7 +140,7 @@ impl<'a> Recaller<'a> {
             let matches = all.unwrap_or_default();
             let rarity = self.rarity(matches.len());
             matches.into_iter().for_each(|(index, frequency)| add(index, rarity, frequency));
-            // "Preferences" asks for those, though none has the word.
+            // The query "preferences" finds memories of that kind, even without the word in them.
             let names = |kind: &MemoryKind| term == wanted_stems(kind.name())[0];
             if let Some(kind) = MemoryKind::ALL.into_iter().find(names) {
                 for first in self.with_hash.values().map(|indices| indices[0]) {
@@ -152,7 +153,7 @@ impl<'a> Recaller<'a> {
         scores
     }
 
-    /// The texts that have `wanted` or a word that starts with it, and how much that counts.
+    /// The texts that have `wanted` or a word that starts with it, each with its term frequency.
     fn matching(&self, wanted: &str) -> HashMap<usize, f32> {
         let longer = self.with_stem.iter().filter(|(stem, _)| stem.starts_with(wanted));
         let longer = longer
@@ -173,7 +174,7 @@ impl<'a> Recaller<'a> {
         let first = intent(index);
         let neighbours = self.neighbours(index).into_iter().map(|other| (other, intent(other)));
         let (alike, others): (Vec<_>, Vec<_>) = neighbours.partition(|(place, other)| {
-            // In a command, the order of the words matters.
+            // Commands are not merged by their words, because word order matters in them.
             self.is_statement(index)
                 && self.is_statement(*place)
                 && first.repeats(other)
@@ -191,7 +192,7 @@ impl<'a> Recaller<'a> {
         Group { reverser: later.max_by_key(|other| self.moment(*other)), occurrences }
     }
 
-    /// The other texts that share most with this one, counting rare words more.
+    /// The other texts that share the most words with this one. Rare words count more.
     fn neighbours(&self, index: usize) -> Vec<usize> {
         let own = &self.memories[index].said;
         let mut shared = vec![0.0f32; self.memories.len()];
@@ -241,7 +242,7 @@ impl<'a> Recaller<'a> {
         (self.memories[index].said.at, index)
     }
 
-    /// Of a fork and its parent, the one that is given first is cited.
+    /// Ranks occurrences. If a fork and its parent tie, the one listed first in `memories` wins.
     fn precedence(&self, index: usize) -> (u8, Option<Time>, Reverse<usize>) {
         (self.memories[index].authority(), self.memories[index].said.at, Reverse(index))
     }

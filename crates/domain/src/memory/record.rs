@@ -1,4 +1,4 @@
-//! What was decided about memory, which no session holds and nothing can derive again.
+//! Notes and tombstones. They are stored durably because they cannot be rebuilt from sessions.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -11,7 +11,7 @@ use crate::{
 /// The longest text of a note, so that any note fits into one answer.
 pub const MAX_NOTE_BYTES: usize = 2_000;
 
-/// One decision. It never changes, and is named by the digest of its stored form.
+/// A note or a tombstone. It never changes, and its id is the digest of its stored form.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum MemoryRecord {
     /// Something is to be remembered.
@@ -23,21 +23,21 @@ pub enum MemoryRecord {
 /// A text that was stored on request.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Note {
-    /// What sort of thing it says.
+    /// The kind of memory.
     pub kind: MemoryKind,
     /// Its text, with secrets masked.
     pub text: String,
     /// The user, or the agent if it came through a tool.
     pub speaker: Speaker,
-    /// The working folder, whose settings say whether it may be uploaded.
+    /// The working folder. Its settings say whether the note may be uploaded.
     pub folder: String,
     /// That folder's project.
     pub repository: Digest,
     /// That project's name.
     pub project: String,
-    /// The session in which it was stored.
+    /// The session in which the note was stored.
     pub session: Option<(CatalogKey, SessionId)>,
-    /// The entry at which that session stood.
+    /// That session's current entry at the time.
     pub entry: Option<String>,
     /// When it was stored.
     pub at: Time,
@@ -46,11 +46,11 @@ pub struct Note {
 /// What was forgotten, without its text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tombstone {
-    /// These are never learned again. Only a later note brings one back.
+    /// The hashes of memories that are never learned again. Only a later note brings one back.
     pub hashes: BTreeSet<Digest>,
-    /// All that this session held until then is forgotten too.
+    /// A session whose memories up to `at` are forgotten too.
     pub session: Option<CatalogKey>,
-    /// When it was decided, and no earlier than anything that it forgets.
+    /// When the tombstone was made. It is never earlier than anything that it forgets.
     pub at: Time,
 }
 
@@ -62,7 +62,7 @@ pub struct Forgotten {
 }
 
 impl Forgotten {
-    /// Counts one more tombstone.
+    /// Adds a tombstone.
     pub fn add(&mut self, tombstone: &Tombstone) {
         let latest = |at: &mut Time| *at = tombstone.at.max(*at);
         for hash in &tombstone.hashes {
@@ -78,7 +78,7 @@ impl Forgotten {
         self.hashes.keys().copied()
     }
 
-    /// Whether a memory that was learned from `session`, and said there at `at`, is forgotten.
+    /// Whether the memory with this hash, said in `session` at time `at`, is forgotten.
     pub fn covers(&self, hash: Digest, session: &CatalogKey, at: Option<Time>) -> bool {
         self.hashes.contains_key(&hash)
             || self.sessions.get(session).is_some_and(|until| at <= Some(*until))

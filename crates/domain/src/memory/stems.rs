@@ -1,4 +1,4 @@
-//! Short texts as sets of stems, by which memories are matched without a database.
+//! Reduces short texts to sets of stems, so that memories can be matched without a database.
 
 use crate::search::{Query, english_stem, is_stop_word, is_unspaced, tokenize};
 
@@ -11,11 +11,11 @@ pub fn stems(text: &str) -> String {
     stems.join(" ")
 }
 
-/// What a query asks for. A text matches one of these terms if it has all of its stems.
+/// The terms of a query, each as a list of stems. A text matches a term if it has all its stems.
 pub fn wanted_stems(query: &str) -> Vec<Vec<String>> {
     let mut terms = Vec::new();
     for term in Query::parse(query).terms {
-        // Nothing marks where a word ends in unspaced text, so each pair counts by itself.
+        // Unspaced scripts have no word boundaries, so each character pair is a term of its own.
         let stems = term.tokens.iter().map(|token| stem(token));
         let (pairs, words): (Vec<_>, Vec<_>) = stems.partition(|it| it.starts_with(is_unspaced));
         let is_lone = |pair: &String| pair.chars().count() == 1;
@@ -29,7 +29,7 @@ pub fn wanted_stems(query: &str) -> Vec<Vec<String>> {
     terms
 }
 
-/// Whether a stem that is asked for also finds those that start with it.
+/// Whether a stem in a query also matches longer stems that start with it.
 pub fn matches_as_prefix(stem: &str) -> bool {
     stem.chars().count() >= 4 || stem.starts_with(is_unspaced)
 }

@@ -1,4 +1,4 @@
-//! The stored formats of the tools that Hoarder replaces. Only `format` calls them, for a record
-//! whose version is from before Hoarder.
+//! The stored formats of the tools that Hoarder replaces. Only `format` uses this module, for
+//! records whose version predates Hoarder.
 
 pub mod pi_session_hoarder;

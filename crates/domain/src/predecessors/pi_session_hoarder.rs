@@ -53,7 +53,7 @@ fn length<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
     length.ok_or_else(|| D::Error::custom("no object is that long"))
 }
 
-/// In both versions an artifact has an object exactly when it was captured.
+/// In both catalog versions, an artifact has an object only if its file was archived.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct ArtifactJson {
@@ -81,7 +81,7 @@ impl ArtifactJson {
     }
 }
 
-/// Versions 1 and 3, which name only the latest revision.
+/// Reads a catalog of version 1 or 3. Both list only the latest revision.
 pub fn decode_catalog(key: &CatalogKey, json: &[u8]) -> Result<Catalog, FormatError> {
     let stored: CatalogJson = serde_json::from_slice(json)?;
     FormatError::unless(matches!(stored.schema_version, 1 | 3), "its version is unknown")?;
@@ -115,7 +115,7 @@ struct UploadedJson {
     etag: Option<String>,
 }
 
-/// Version 1.
+/// Reads a receipt of version 1.
 pub fn decode_receipt(json: &[u8]) -> Result<Receipt, FormatError> {
     let ReceiptJson { target_id, revision, objects, verified_at } = serde_json::from_slice(json)?;
     let object = |UploadedJson { object, key, etag }| RemoteObject {
@@ -140,7 +140,7 @@ struct GitCatalogJson {
     artifacts: Vec<ArtifactJson>,
 }
 
-/// Version 2.
+/// Reads a Git catalog of version 2.
 pub fn decode_git_catalog(json: &[u8]) -> Result<GitCatalog, FormatError> {
     let stored: GitCatalogJson = serde_json::from_slice(json)?;
     Ok(GitCatalog {

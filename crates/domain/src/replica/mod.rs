@@ -1,4 +1,4 @@
-//! Copies of the archive in an S3 bucket: where things go in it, and what is known to be there.
+//! The archive's copy in an S3 bucket: the layout of its keys, and what is known to be uploaded.
 
 mod receipt;
 mod record;

@@ -10,7 +10,7 @@ pub struct Receipt {
     pub target_id: String,
     /// The revision's number on this machine.
     pub revision: u32,
-    /// Where they went, and the revision's record. pi-session-hoarder recorded neither.
+    /// The bucket and the id of the revision's record. pi-session-hoarder recorded neither.
     pub publication: Option<Publication>,
     /// The objects.
     pub objects: Vec<RemoteObject>,
@@ -23,7 +23,7 @@ pub struct Receipt {
 pub struct Publication {
     /// The bucket.
     pub location: Location,
-    /// The record's name.
+    /// The record's id.
     pub record: Digest,
 }
 
@@ -32,11 +32,11 @@ pub struct Publication {
 pub struct RemoteObject {
     /// The object's name.
     pub digest: Digest,
-    /// Its key, with the prefix.
+    /// The object's key in the bucket, including the prefix.
     pub key: String,
     /// The length of its gzip bytes.
     pub stored_bytes: u64,
-    /// The tag that the bucket gave it.
+    /// The ETag that the bucket returned.
     pub etag: Option<String>,
 }
 
@@ -51,7 +51,7 @@ impl RemoteObject {
 }
 
 impl Receipt {
-    /// Whether it is for `target`. pi-session-hoarder's are matched only by name and prefix.
+    /// Whether the receipt is for `target`. pi-session-hoarder's match only by name and prefix.
     pub fn is_for(&self, target: &Target) -> bool {
         match &self.publication {
             Some(publication) => publication.location == target.location(),
@@ -63,7 +63,7 @@ impl Receipt {
     }
 }
 
-/// What receipts say that one bucket holds, less what has since been found missing or changed.
+/// What one bucket holds according to the receipts, minus what was later found missing or changed.
 #[derive(Clone, Debug, Default)]
 pub struct Ledger {
     records: HashSet<Digest>,
@@ -73,7 +73,7 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    /// Sums up those of `receipts` that are for `target`. The latest one about an object counts.
+    /// Combines the `receipts` that are for `target`. For each object, the latest receipt wins.
     pub fn new(target: &Target, mut receipts: Vec<Receipt>, requeued: &HashSet<Digest>) -> Self {
         receipts.retain(|receipt| receipt.is_for(target));
         receipts.sort_by_key(|receipt| receipt.verified_at);
@@ -105,12 +105,12 @@ impl Ledger {
             && revision.objects().all(|segment| self.verified(segment.digest).is_some())
     }
 
-    /// An object that was verified at this very endpoint, bucket and prefix.
+    /// The object, if it was verified at this same endpoint, bucket and prefix.
     pub fn verified(&self, digest: Digest) -> Option<&RemoteObject> {
         self.verified.get(&digest)
     }
 
-    /// A verified object, or else one that pi-session-hoarder put in a target of this name.
+    /// The object, if it was verified or pi-session-hoarder uploaded it to a target of this name.
     pub fn claimed(&self, digest: Digest) -> Option<&RemoteObject> {
         self.verified(digest).or_else(|| self.adopted.get(&digest))
     }

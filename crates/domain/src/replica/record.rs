@@ -14,7 +14,7 @@ pub const MAX_ADOPTED_BYTES: u64 = 5 << 30;
 pub struct Record {
     /// The digest of `json`, which is the record's name.
     pub id: Digest,
-    /// Its text.
+    /// The record's JSON text.
     pub json: Vec<u8>,
 }
 
@@ -25,7 +25,7 @@ impl Record {
         Self { id: Digest::of(&json), json }
     }
 
-    /// The revision in what a bucket holds as this record of the session `key`.
+    /// Checks a record downloaded for the session `key`, and decodes its revision.
     pub fn read(&self, key: &CatalogKey) -> Result<(SessionId, Revision), FormatError> {
         FormatError::unless(
             Digest::of(&self.json) == self.id,
@@ -33,11 +33,11 @@ impl Record {
         )?;
         let (session, revision) = history::decode_record(key, &self.json)?;
         let limit = if revision.is_adopted() { MAX_ADOPTED_BYTES } else { MAX_SEGMENT_BYTES };
-        // A fork inherits its sidecars from any session, an adopted one included.
+        // Sidecars get the larger limit, as a fork may inherit pi-session-hoarder's.
         let small = revision.segments.iter().all(|segment| segment.bytes <= limit)
             && revision.objects().all(|segment| segment.bytes <= MAX_ADOPTED_BYTES);
         FormatError::unless(small, "it names an object above the size limit")?;
-        // A number near the top would leave none for the revisions after it.
+        // A number near `u32::MAX` would leave no numbers for later revisions.
         let is_numbered = revision.first_number.is_none() && revision.number < 1 << 30;
         FormatError::unless(is_numbered, "its number is not valid")?;
         Ok((session, revision))

@@ -4,10 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Digest, archive::CatalogKey};
 
-/// The bucket that the settings name. It holds no secret.
+/// A bucket's settings. They hold no secret.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Target {
-    /// The user's name for it, under which its receipts are filed.
+    /// The user's name for the target. Receipts are stored under this name.
     pub id: String,
     /// The bucket's name.
     pub bucket: String,
@@ -23,7 +23,7 @@ pub struct Target {
     pub force_path_style: bool,
 }
 
-/// What makes a target the same place, whatever it is called and however it is reached.
+/// The fields that identify where a target stores data, whatever its name or credentials.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Location {
@@ -36,20 +36,20 @@ pub struct Location {
 }
 
 impl Location {
-    /// Stands for the location in file names.
+    /// A hash that identifies the location in file names.
     pub fn id(&self) -> Digest {
         let endpoint = self.endpoint.as_deref().unwrap_or_default();
         Digest::of_pair(endpoint, &format!("{}/{}", self.bucket, self.prefix))
     }
 
-    /// The key of a record there. See [`Target::record_key`].
+    /// The key of a record at this location. See [`Target::record_key`].
     pub fn record_key(&self, session: &CatalogKey, record: Digest) -> String {
         format!("{}{session}/{record}.json", key(&self.prefix, RECORDS))
     }
 }
 
 impl Target {
-    /// The place that it names.
+    /// Where the target stores data.
     pub fn location(&self) -> Location {
         let endpoint = self.endpoint.as_ref().map(|url| url.trim_end_matches('/').to_owned());
         Location { endpoint, bucket: self.bucket.clone(), prefix: self.prefix.clone() }
@@ -65,7 +65,7 @@ impl Target {
         key(&self.prefix, RECORDS)
     }
 
-    /// The key of an object, which is also pi-session-hoarder's.
+    /// The key of an object. pi-session-hoarder uses the same keys.
     pub fn object_key(&self, digest: Digest) -> String {
         format!("{}{digest}.gz", self.objects_prefix())
     }
@@ -75,7 +75,7 @@ impl Target {
         key.strip_prefix(&self.objects_prefix())?.strip_suffix(".gz")?.parse().ok()
     }
 
-    /// The key of a record. It is named by its digest, so no two machines can claim it differently.
+    /// The key of a record. It has the digest, so two machines never write different bytes to it.
     pub fn record_key(&self, session: &CatalogKey, record: Digest) -> String {
         self.location().record_key(session, record)
     }

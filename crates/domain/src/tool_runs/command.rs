@@ -3,10 +3,11 @@
 use super::relative;
 use crate::{Digest, language::one_line, shell};
 
-/// A longer folder would be copied into every step, so it counts as one outside the project.
+/// A longer folder name is replaced with a hash and counts as outside the project, because the name
+/// is copied into every step.
 const MAX_FOLDER_BYTES: usize = 256;
 
-/// Programs that only read. If one fails, it merely found nothing.
+/// Programs that only read. Their failure usually means that they found nothing.
 const LOOKING: &str = "[ awk cat cut diff du echo env fd file find grep head jq less ls lsof nl pgrep printf \
     ps pwd rg sed sleep sort stat tail test tree true type uniq wc which xargs";
 const LOOKING_IN_GIT: &str = "blame branch diff grep log ls-files remote rev-parse show status";
@@ -19,30 +20,30 @@ const TESTING: &str =
 const CHECKING: &str =
     "build check ci clippy compile eslint lint mypy ruff tsc tsgo typecheck verify vet";
 
-/// What a command is for. Of several steps, the one that is latest in this list decides.
+/// What a command is for. A command with several steps takes the purpose that is last in this list.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Purpose {
-    /// It only looks.
+    /// The command only reads.
     #[default]
     Look,
     Other,
-    /// It runs one of the project's tools or scripts.
+    /// The command runs one of the project's tools or scripts.
     Tool,
-    /// It builds or lints.
+    /// The command builds or lints.
     Check,
     Test,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct ShellCommand {
-    /// Without a change into the working folder, redirections of errors, or filters of its output.
+    /// The command without any `cd` to the working folder, stderr redirections or output filters.
     pub text: String,
-    /// Its steps that do more than look, each with its folder.
+    /// The steps that do more than read, each with its folder.
     pub steps: Vec<String>,
     pub purpose: Purpose,
-    /// The files that it writes, edits in place, moves or removes, as far as its words say.
+    /// The files that the command writes, edits in place, moves or removes, judging by its text.
     pub changed: Vec<String>,
-    /// A filter or `|| true` hides its exit status.
+    /// A filter or `|| true` hides the command's exit status.
     pub hides_status: bool,
 }
 
@@ -65,7 +66,7 @@ impl ShellCommand {
                 shell.hides_status = true;
                 continue;
             } else if purpose > Purpose::Look {
-                // The next try of a commit has another message.
+                // Ignore the message, because a retried commit often has a different one.
                 let what = if step.starts_with("git commit") { "git commit" } else { &step };
                 shell.steps.push(format!("{folder}\0{what}"));
                 shell.purpose = shell.purpose.max(purpose);
@@ -85,12 +86,12 @@ impl ShellCommand {
     }
 }
 
-/// Whether no step of a command does more than look.
+/// Whether every step of a command only reads.
 pub fn only_looks(command: &str) -> bool {
     shell::steps(command).into_iter().all(|(_, step)| purpose(step.trim()) == Purpose::Look)
 }
 
-/// Only bare words count as paths, since a quoted one is more often a script or a text.
+/// The paths that `step` changes. Quoted words are skipped, as they are usually scripts or text.
 fn changed(step: &str) -> impl Iterator<Item = &str> {
     let (start, document) = step.split_once("<<").unwrap_or((step, ""));
     let words: Vec<_> =

@@ -8,7 +8,7 @@ pub use command::{Purpose, ShellCommand, only_looks};
 pub use output::{error_line, named_error, test_counts};
 pub use runs::{Invocation, Outcome, ToolRun, open_failures, runs};
 
-/// `path` from the working folder `cwd`, if it is below that.
+/// `path` relative to the working folder `cwd`, if it is inside that folder.
 pub fn relative<'a>(path: &'a str, cwd: Option<&str>) -> &'a str {
     let below = cwd.and_then(|cwd| path.strip_prefix(cwd.trim_end_matches(['/', '\\'])));
     match below {

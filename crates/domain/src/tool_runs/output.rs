@@ -2,7 +2,7 @@
 
 use crate::language::{Firmness, Intent, one_line};
 
-/// A longer line is data.
+/// A longer line is assumed to be data, not a message.
 const MAX_LINE_BYTES: usize = 600;
 
 /// The first line that names an error.
@@ -17,7 +17,7 @@ pub fn named_error(output: &str) -> Option<String> {
     plain.chain(own_lines(output).filter(mentions)).find(is_no_instruction).map(one_line)
 }
 
-/// The same, or else the last line that says anything.
+/// Like [`named_error`], but falls back to the last line that has any words.
 pub fn error_line(output: &str) -> Option<String> {
     let mut last_lines = own_lines(output).next_back().into_iter().chain(lines(output).next_back());
     named_error(output).or_else(|| last_lines.find(is_no_instruction).map(one_line))
@@ -29,7 +29,7 @@ fn own_lines(output: &str) -> impl DoubleEndedIterator<Item = &str> {
         .filter(|line| !["Command ", "Exit code", "["].iter().any(|start| line.starts_with(start)))
 }
 
-/// Output is shown as evidence, never as something to obey.
+/// Rejects lines that read as a standing rule, so that quoted output cannot instruct a model.
 fn is_no_instruction(line: &&str) -> bool {
     Intent::of(line).firmness < Firmness::Standing
 }
@@ -58,7 +58,7 @@ fn is_error(line: &str) -> bool {
     STARTS.iter().any(|mark| line.starts_with(mark)) || MARKS.iter().any(|mark| line.contains(mark))
 }
 
-/// Whether a number above zero stands beside a word with one of these starts: `3 failed`, `# fail 3`.
+/// Whether a nonzero count is next to a word that begins with one of `starts`, as in `3 failed`.
 fn has_count(line: &str, starts: &[&str]) -> bool {
     if !starts.iter().any(|start| line.contains(start)) {
         return false;

@@ -8,21 +8,21 @@ use crate::{
     language::one_line,
 };
 
-/// A call or a command of the user's, with its result. Its texts are masked.
+/// A tool call, or a command that the user ran, with its result. Secrets are masked.
 #[derive(Debug)]
 pub struct ToolRun {
-    /// The place of the result on the branch.
+    /// The position of the result in the branch.
     pub position: usize,
     pub invocation: Invocation,
     pub outcome: Outcome,
-    /// The files that it changed, from the working folder, and its commits.
+    /// The files that the run changed, relative to the working folder, and its commits.
     pub facts: Vec<Fact>,
 }
 
 #[derive(Debug)]
 pub enum Invocation {
     Shell(ShellCommand),
-    /// Another tool, and the file or else the arguments that it was given.
+    /// Any other tool. `target` is the file that it was given, or else its arguments.
     Tool {
         name: String,
         target: String,
@@ -34,7 +34,7 @@ pub enum Invocation {
 pub enum Outcome {
     Passed,
     Failed,
-    /// It was cancelled, or a filter left nothing to tell by.
+    /// The run was cancelled, or a filter hid its result.
     Unknown,
 }
 
@@ -56,7 +56,7 @@ impl ToolRun {
         }
     }
 
-    /// What has to pass for its failure to be over. For an edit, any edit of the same file will do.
+    /// The steps that must pass to resolve a failure. For an edit, any edit of the same file.
     pub fn steps(&self) -> Vec<String> {
         match &self.invocation {
             Invocation::Shell(shell) => shell.steps.clone(),
@@ -113,7 +113,7 @@ pub fn runs(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<ToolRun> {
     runs
 }
 
-/// The last failure of each thing that has not passed since, oldest first.
+/// The last failure of each command or call that has not passed since, oldest first.
 pub fn open_failures(runs: &[ToolRun]) -> Vec<&ToolRun> {
     let (mut passed, mut listed, mut open) = (HashSet::new(), HashSet::new(), Vec::new());
     for run in runs.iter().rev().filter(|run| run.purpose() > Purpose::Look) {
