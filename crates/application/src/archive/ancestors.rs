@@ -19,7 +19,7 @@ use crate::{
 
 const MAX_ANCESTORS: usize = 1000;
 
-/// The catalogs that hold a file with each id.
+/// For each file id, the catalogs that hold such a file.
 pub(super) type FilesById = HashMap<(Provider, String), Vec<CatalogKey>>;
 
 /// An archived file whose first bytes a session needs.
@@ -27,7 +27,7 @@ pub(crate) struct Ancestor {
     pub catalog: Rc<Catalog>,
     /// The number of the revision that holds all of that file.
     number: u32,
-    /// How much of it is needed.
+    /// How many of the file's first bytes are needed.
     pub bytes: u64,
 }
 
@@ -97,7 +97,7 @@ pub(super) fn file_id<'a>(
     source.layout().file_id(&catalog.source(revision)?.file)
 }
 
-/// The same for the file at `path`.
+/// Like [`file_id`], for the file at `path`.
 pub(super) fn file_id_at(source: &dyn Source, path: &Path) -> Option<String> {
     source.layout().file_id(&source.layout().file_name(path)).map(str::to_owned)
 }
@@ -145,7 +145,7 @@ pub(super) fn hash_prefix(
 /// The catalogs read so far for one chain, each with the numbers of its tips.
 type CatalogsRead = HashMap<CatalogKey, Option<(Rc<Catalog>, Vec<u32>)>>;
 
-/// Finds `base` in the archive. A file has its session's id, unless it replaced an earlier file.
+/// Finds `base` in the archive. A file's id is its session's, unless it replaced an earlier file.
 fn find(
     archive: &Archive,
     source: &dyn Source,

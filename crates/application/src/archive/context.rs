@@ -22,7 +22,7 @@ use crate::{
     sources::{SidecarRef, Source, Sources},
 };
 
-/// The archive, as one task sees it.
+/// The ports and lookup tables through which one task uses the archive.
 pub struct Archive {
     pub(crate) task: Arc<Task>,
     pub(crate) sources: Sources,
@@ -61,7 +61,7 @@ impl Archive {
         Ok(self.catalogs.keys()?.into_iter().sorted().collect())
     }
 
-    /// The keys under which `session` was filed before this task, in any project.
+    /// The keys of the catalogs that `session` had before this task, in any project.
     pub(crate) fn keys_of(&self, session: &SessionId) -> Result<Vec<CatalogKey>> {
         let group = || Ok(self.keys()?.into_iter().into_group_map_by(|key| key.name().to_owned()));
         let by_name = self.lookups.keys_by_name.get(group)?;
@@ -71,8 +71,8 @@ impl Archive {
         Ok(keys.filter(|key| key.fits(session)).cloned().collect())
     }
 
-    /// Sorts the keys of one session id. pi-session-hoarder began a new catalog for a session
-    /// whenever its project's id changed, and then updated only the new one.
+    /// Sorts one session id's keys, last written first. pi-session-hoarder began a new catalog
+    /// whenever the project's id changed, and then updated only the new catalog.
     pub(super) fn last_written_first(&self, mut keys: Vec<CatalogKey>) -> Vec<CatalogKey> {
         if keys.len() > 1 {
             let written = |key: &_| self.catalog(key).ok().map(|it| it.current().modified_at);
@@ -153,7 +153,7 @@ impl Archive {
         Ok(by_key.get(key).map_or(&[], Vec::as_slice))
     }
 
-    /// The captures in any session that may be of `reference`, each with its project's id.
+    /// The sidecars in any session that may match `reference`, each with its project's id.
     pub(super) fn captures(&self, reference: &SidecarRef) -> Result<Vec<&(Digest, Sidecar)>> {
         let captures = self.lookups.captures.get(|| {
             let mut captures = HashMap::<_, Vec<_>>::new();

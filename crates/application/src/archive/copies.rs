@@ -7,16 +7,16 @@ use hoarder_domain::archive::Catalog;
 use super::Archive;
 use crate::Result;
 
-/// The places that have all of one revision's text, and the sidecars that it adds.
+/// Which places have one revision's whole session file and the sidecars that it adds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Copies {
-    /// Whether this machine has them. The objects are looked for, not read.
+    /// Whether this machine has all the objects. Only their presence is checked, not their content.
     pub local: bool,
-    /// Whether the receipts say that the bucket has them. `None` if no bucket is configured.
+    /// Whether the receipts say that the bucket has them all. `None` if no bucket is configured.
     pub remote: Option<bool>,
 }
 
-/// One for each revision, oldest first.
+/// Where each revision is kept, oldest first.
 pub fn copies(archive: &Archive, catalog: &Catalog) -> Result<Vec<Copies>> {
     let target = archive.task.settings.target.as_ref();
     let ledger = target.map(|target| archive.objects.ledger(target, catalog.key())).transpose()?;

@@ -10,10 +10,10 @@ use crate::Error;
 
 pub(crate) const REPAIR: &str = "hoarder verify --repair";
 
-/// Something damaged that has not been repaired. A session has at most one.
+/// Damage that has not been repaired. There is at most one of these for each session.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct KnownDamage {
-    /// The catalog of the session that it affects, if it affects one.
+    /// The catalog of the affected session, if there is one.
     pub key: Option<CatalogKey>,
     /// That session's id.
     pub id: Option<String>,
@@ -21,12 +21,12 @@ pub struct KnownDamage {
     pub message: String,
     /// What to do.
     pub hint: String,
-    /// The command that repairs it, or that confirms the repair.
+    /// The command that repairs the damage or confirms its repair.
     pub command: String,
 }
 
 impl KnownDamage {
-    /// Uses the error's own hint. `command` reports the error again until it is repaired.
+    /// Uses the hint of `error`. `command` keeps reporting the error until it is repaired.
     pub(crate) fn new(key: Option<&CatalogKey>, error: &Error, command: &str) -> Self {
         let hint = match error.hint() {
             Some(hint) if hint.contains(command) => hint.to_owned(),
@@ -34,7 +34,7 @@ impl KnownDamage {
             None => format!("Run `{command}`"),
         };
         let (id, key) = (key.map(CatalogKey::id), key.cloned());
-        // It may quote a record that anyone wrote to the bucket.
+        // Limit the length, as the error may quote an untrusted record from the bucket.
         let message = format!("{:.1000}", error.to_string());
         Self { key, id, message, hint, command: command.into() }
     }
@@ -58,7 +58,7 @@ impl KnownDamage {
         Some(damage)
     }
 
-    /// A session of which both the catalog and the history log are gone.
+    /// A session whose catalog and history log are both gone.
     pub(super) fn of_lost_catalog(key: &CatalogKey, error: &Error) -> Self {
         let hint = format!(
             "`{REPAIR}` archives the session again if its file exists. `hoarder pull` fetches it \
@@ -67,7 +67,7 @@ impl KnownDamage {
         Self { hint, ..Self::new(Some(key), error, REPAIR) }
     }
 
-    /// A corrupt object that no catalog names.
+    /// A corrupt object that no catalog refers to.
     pub(super) fn of_unnamed(error: &Error) -> Self {
         let hint = "No session needs it, so delete it from objects/sha256 in the archive".into();
         Self { hint, ..Self::new(None, error, "hoarder verify") }

@@ -73,7 +73,7 @@ pub(crate) fn discover(
     files.into_iter().collect()
 }
 
-/// Sidecars are left out, so that they are not reported as skipped at every import.
+/// Whether `path` is a sidecar. Those are left out so that no import reports them as skipped.
 fn is_sidecar(archive: &Archive, path: &Path) -> bool {
     let is_restored = path.parent().and_then(Path::extension).is_some_and(|it| it == "sidecars");
     (is_restored && !archive.sources.may_be_session(path))
@@ -102,7 +102,7 @@ pub(crate) fn files_by_session(archive: &Archive) -> BTreeMap<CatalogKey, BTreeS
     files
 }
 
-/// The sidecars that the file at `path` names, or named at its last checkpoint.
+/// The sidecars that the file at `path` refers to now, or did at its last checkpoint.
 pub(crate) fn sidecars_of(archive: &Archive, path: &Path) -> Vec<SidecarRef> {
     let last_saved = archive.cache.file(path).and_then(|cached| cached.archived);
     let sidecars = last_saved.map(|archived| archived.scan.sidecars).unwrap_or_default();

@@ -59,8 +59,8 @@ crate::error::subject_errors! {
                hint("Implement `UnitOfWork::erase` for it");
 
         ArchiveMissing { root: PathBuf, record: PathBuf }
-            => message("the archive in {} is not there, perhaps because its disk is not mounted. {} records that there was one", root.display(), record.display()),
-               hint("Mount the disk, or correct \"storageRoot\". To start an empty archive there, delete that record");
+            => message("the archive in {} is not there, perhaps because its disk is not mounted. {} records that an archive was created there", root.display(), record.display()),
+               hint("Mount the disk, or correct \"storageRoot\". To start an empty archive there instead, delete that record file");
     }
 }
 

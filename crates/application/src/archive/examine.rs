@@ -1,4 +1,5 @@
-//! A quick check for missing objects. It reads only the suspects, and makes no request.
+//! A quick check for missing objects. It reads only the suspects (objects that failed an earlier
+//! check), and does not contact the bucket.
 
 use std::{
     collections::{HashMap, HashSet},

@@ -1,4 +1,4 @@
-//! Remembers the files and folders that could not be archived, until they are.
+//! Remembers the files and folders that could not be archived, until an attempt succeeds.
 
 use std::path::{Path, PathBuf};
 
@@ -24,8 +24,8 @@ impl Archive {
         }
     }
 
-    /// Records the paths that a search of `folders` could not read, and clears those that it now
-    /// could. The failures of the files in `found`, which is sorted, are left to their checkpoints.
+    /// Records a failure for each path that a search of `folders` could not read, and clears it for
+    /// paths now readable. Files in `found`, which is sorted, are left to their checkpoints.
     pub(super) fn record_search(
         &self,
         folders: &[SessionFolder],

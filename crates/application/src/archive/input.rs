@@ -26,9 +26,9 @@ pub(crate) struct Input<'a> {
     archive: &'a Archive,
     pub path: &'a Path,
     file: Box<dyn SourceFile>,
-    /// Its state when last looked at.
+    /// The file's metadata when it was last checked.
     pub stamp: Stamp,
-    /// Its length at that time. Nothing past that is read.
+    /// The file's length at that time. Nothing past this length is read.
     pub length: u64,
 }
 
@@ -37,7 +37,7 @@ impl<'a> Input<'a> {
         Self::for_checkpoint(archive, path, None)
     }
 
-    /// Opens a session for a checkpoint. One in a container is read as an update to `catalog`.
+    /// Opens a session for a checkpoint. In a container, it is read as an update to `catalog`.
     pub fn for_checkpoint(
         archive: &'a Archive,
         path: &'a Path,
@@ -104,14 +104,14 @@ impl<'a> Input<'a> {
         })
     }
 
-    /// Whether its first `bytes` have this digest.
+    /// Whether the file's first `bytes` have this digest.
     pub fn starts_with(&mut self, digest: Digest, bytes: u64) -> Result<bool> {
         let mut hasher = Hasher::default();
         Ok(bytes <= self.length
             && self.hash_to(bytes, &mut hasher).map(|()| hasher.digest())? == digest)
     }
 
-    /// Makes objects of all that `hasher` has not seen yet.
+    /// Stores the rest of the file, after what `hasher` has already seen, as objects.
     ///
     /// The hasher gets exactly the bytes that are stored, so its digest matches the objects even if
     /// the file is rewritten meanwhile.
@@ -120,7 +120,7 @@ impl<'a> Input<'a> {
         let mut stored = Vec::new();
         while hasher.bytes() < self.length {
             let range = hasher.bytes()..self.length.min(hasher.bytes() + MAX_SEGMENT_BYTES);
-            // An object at the file's start has the file's own digest, so one hashing serves both.
+            // For the first object, the object's hasher is also the file's, so hash only once.
             let is_first = range.start == 0;
             let (object, own) = archive.objects.encode(|sink| {
                 self.read(range, &mut |bytes| {
@@ -138,7 +138,7 @@ impl<'a> Input<'a> {
         Ok(stored)
     }
 
-    /// Makes the `lost` objects of `content` again, where this file still has their bytes.
+    /// Stores the `lost` objects of `content` again, if this file still has their bytes.
     pub fn store_again(
         &mut self,
         content: &Content,
@@ -156,7 +156,8 @@ impl<'a> Input<'a> {
     }
 }
 
-/// Empty if the bytes are damaged or only in the bucket. The next revision is then stored whole.
+/// The bytes of the current revision. Empty if they are damaged or only in the bucket, in which
+/// case the next revision is stored whole.
 fn latest_bytes(archive: &Archive, catalog: &Catalog) -> Result<Vec<u8>> {
     match objects::read_all(|sink| stream(archive, &catalog.content(catalog.current()), sink)) {
         Err(error) if error.is_unavailable() => Ok(Vec::new()),

@@ -18,11 +18,11 @@ use super::{
 };
 use crate::{Lock, Locks, OrLog, Result, Task, sources::Header};
 
-/// Shared by whatever commits a catalog or downloads an object.
+/// The lock that anything shares while it commits a catalog or downloads an object.
 const LOCK: &str = "purge";
 
-/// Shared by whatever copies from the catalog `key`. There are 256 of these, so that a long upload
-/// of other sessions seldom delays a purge.
+/// The lock that anything shares while it copies from the catalog `key`. Catalogs are spread over
+/// 256 such locks, so that a long upload of other sessions seldom delays a purge.
 fn lock_of(key: &CatalogKey) -> String {
     format!("{LOCK}-{:.2}", Digest::of(key.name()))
 }
@@ -66,7 +66,8 @@ impl Purges {
         Ok(self.records.names()?.into_iter().filter_map(read).flat_map(|it| it.objects).collect())
     }
 
-    /// pi-session-hoarder named a catalog by its id, even where that is not a safe name.
+    /// The record for `key`. Two names are tried, because pi-session-hoarder named a catalog by its
+    /// raw id even where that is not a safe name.
     fn record_for(&self, key: &CatalogKey) -> Result<Option<PurgeRecord>> {
         let mut names = vec![key.name().to_owned(), SessionId::pi(key.name()).safe_name()];
         names.dedup();
@@ -115,7 +116,8 @@ impl Beginning {
         Self { cwd_digest: source.cwd_digest, started_at: source.started_at }
     }
 
-    /// The beginning in each of a session's headers. Unknown if it is both adopted and pruned.
+    /// The beginning in each of a session's headers. Empty if pi-session-hoarder archived the
+    /// session and its header is pruned.
     pub(crate) fn all(archive: &Archive, catalog: &Catalog) -> Vec<Self> {
         let headed = catalog.revisions().iter().filter(|revision| !revision.headerless);
         let recorded = headed.filter_map(|it| it.source.as_ref()).map(Self::of_file_info);

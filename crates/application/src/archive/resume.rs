@@ -21,13 +21,13 @@ use crate::{Error, Result, sources::WorksIn};
 /// The shell command that resumes a session.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Resumption {
-    /// Its file is there and up to date, and this resumes it.
+    /// The session's file is present and up to date. The command resumes it.
     Resume(String),
-    /// Something has to be restored first, and this does that and resumes it.
+    /// Something has to be restored first. The command restores it and resumes the session.
     Restore(String),
 }
 
-/// How a session would be resumed. Making one changes nothing.
+/// How a session would be resumed. Making a plan changes nothing.
 #[derive(Clone, Debug)]
 pub struct ResumePlan {
     /// The session.
@@ -42,23 +42,23 @@ pub struct ResumePlan {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Resume {
-    /// The file that its agent opens.
+    /// The file that the agent opens.
     pub path: PathBuf,
     /// The folder to start the agent in, if one is known.
     pub folder: Option<PathBuf>,
-    /// The programs to run there in turn, each with its arguments. The last one is the agent.
+    /// The programs to run in `folder`, in order, with their arguments. The last is the agent.
     pub commands: Vec<Vec<String>>,
-    /// What to know before resuming it.
+    /// What to know before resuming the session.
     pub advice: Vec<Advice>,
 }
 
 impl ResumePlan {
-    /// Whether its working folder is known at all. That of a pruned session may need a download.
+    /// Whether the session's working folder is known. If it is pruned, that may need a download.
     pub fn knows_own_folder(&self) -> bool {
         self.folder.own.is_some()
     }
 
-    /// The folder on this machine to resume it in. If there is none, the error says what to do.
+    /// The local folder to resume the session in. If there is none, the error says what to do.
     pub fn folder(&self) -> Result<&Path> {
         self.folder.here.as_deref().ok_or_else(|| {
             let own = self.folder.own.as_deref().unwrap_or("unknown");
@@ -71,7 +71,7 @@ impl ResumePlan {
 }
 
 impl Resume {
-    /// All of it as one line for a POSIX shell or fish.
+    /// The `cd` and the commands, as one line for a POSIX shell or fish.
     pub fn line(&self) -> Result<String> {
         let folder = self.folder.as_ref().and_then(|folder| shell::quoted(folder.to_str()?));
         let commands = self.commands.iter().map(|command| shell::line(command));
@@ -82,7 +82,7 @@ impl Resume {
     }
 }
 
-/// Finds the agent and the folder, by default as a restore does.
+/// Finds the agent and the working folder. Without `cwd`, it picks the folder as a restore does.
 pub fn plan_resume(archive: &Archive, catalog: &Catalog, cwd: Option<&Path>) -> Result<ResumePlan> {
     let (source, id) = (archive.source_of(catalog)?, &catalog.session().id);
     let command =
@@ -118,7 +118,7 @@ pub fn resume_in_place(archive: &Archive, plan: &mut ResumePlan) -> Result<Optio
 
 /// Restores what is missing or stale, and returns how to resume the session.
 pub fn resume(archive: &Archive, plan: &ResumePlan) -> Result<Resume> {
-    // A file that is here is brought up to date where it is, whichever folder was chosen.
+    // An existing file is updated where it is, whichever folder was chosen.
     let is_gone = || live_files(archive, &plan.catalog).is_ok_and(|files| files.is_empty());
     let cwd = plan.chosen.clone().filter(|_| is_gone());
     let options = RestoreOptions { cwd, ..RestoreOptions::default() };
@@ -160,7 +160,7 @@ pub fn resumption(archive: &Archive, catalog: &Catalog) -> Result<Option<Resumpt
     })
 }
 
-/// The file that the agent would open, if it has all that the archive does and its ancestors are here.
+/// The file that the agent would open, if it is up to date and its ancestors are on this machine.
 fn ready_file(archive: &Archive, plan: &ResumePlan) -> Result<Option<PathBuf>> {
     let mut here = live_files(archive, &plan.catalog)?.into_iter();
     if let Some(path) = here.find(|path| archive.sources.is_contained(path)) {

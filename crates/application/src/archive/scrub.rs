@@ -10,7 +10,7 @@ use crate::{Result, archive};
 const PASS_MILLIS: i64 = 30 * 24 * 60 * 60 * 1000;
 /// The length of a pass, in the units of [`position_in_pass`].
 const WHOLE: u64 = 1 << 32;
-/// How many sessions an interruption can cause to be read again.
+/// Progress is saved after this many sessions, so an interruption repeats at most that many.
 const BATCH: usize = 16;
 
 /// Verifies the sessions that are due, and records any damage as suspects.
@@ -41,7 +41,7 @@ pub fn scrub(archive: &Archive) -> Result<()> {
     Ok(())
 }
 
-/// How far the pass should be by `now`. An archive that was never verified does not wait.
+/// How far the pass should be by `now`. An archive that was never verified is due in full at once.
 fn due(coverage: &Coverage, now: Time) -> u64 {
     let elapsed = (now.millis() - coverage.began.millis()).clamp(0, PASS_MILLIS).cast_unsigned();
     match coverage.verified_at {

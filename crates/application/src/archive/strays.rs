@@ -8,12 +8,13 @@ use itertools::Itertools;
 use super::{Archive, Checkpoint};
 use crate::sources::Source;
 
-/// Pi names its file before it writes it, and a disk may be unplugged for a while.
+/// How long a missing file is remembered. Pi names a file before writing it, and a disk may be
+/// unplugged for a while.
 const GRACE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 impl Archive {
-    /// Records that an import has just read these files. If it was `whole`, it has also searched
-    /// every installed source and every stray file.
+    /// Records that an import has just read these files. `whole` means that it also searched every
+    /// installed source and every stray file.
     pub(crate) fn record_import(&self, checkpoints: &[Checkpoint], whole: bool) {
         let read = checkpoints.iter().filter_map(|it| Some(it.saved()?.session.provider.clone()));
         let searched = self.sources.collected().filter(|source| whole && source.is_installed());

@@ -29,17 +29,17 @@ pub struct Verification {
     pub revisions: usize,
     /// How many objects are here and intact.
     pub objects: usize,
-    /// The length of those before gzip.
+    /// The total length of those objects before gzip.
     pub bytes: u64,
-    /// How many objects are only in S3, by their receipts, and so were not checked.
+    /// How many objects were not checked because, according to the receipts, they are only in S3.
     pub remote_objects: usize,
-    /// How many of the intact objects no catalog names.
+    /// How many of the intact objects no catalog refers to.
     pub unnamed_objects: usize,
-    /// What was checked in the bucket, if that was asked for.
+    /// What was checked in the bucket, if a bucket check was requested.
     pub bucket: Option<BucketAudit>,
     /// What is damaged.
     pub damage: Vec<Damage>,
-    /// What was damaged until the repair.
+    /// The damage that the repair fixed.
     pub repaired: Vec<Damage>,
     /// What could not be checked, such as a catalog from a newer Hoarder.
     pub unchecked: Vec<Error>,
@@ -53,7 +53,7 @@ impl Verification {
         self.damage.is_empty() && self.unchecked.is_empty()
     }
 
-    /// Lists as repaired all that was damaged in `before` and is not in this report.
+    /// Lists as repaired whatever was damaged in `before` and is not damaged in this report.
     pub(crate) fn after(mut self, before: Self) -> Self {
         let remaining: HashSet<_> = self.damage.iter().map(|it| it.error.to_string()).collect();
         let repaired =
@@ -76,12 +76,12 @@ pub struct BucketAudit {
     pub foreign: usize,
 }
 
-/// One damaged thing.
+/// A damaged object, file, record or catalog.
 #[derive(Debug)]
 pub struct Damage {
     /// What is wrong. Always an error for which [`Error::is_damage`] holds.
     pub error: Error,
-    /// The sessions that need it.
+    /// The sessions that the damage affects.
     pub affects: Vec<Affected>,
 }
 
@@ -91,7 +91,7 @@ impl Damage {
         Self { error, affects: vec![Affected { key, session, revisions: vec![], sidecar: false }] }
     }
 
-    /// The object, if it is one that is damaged.
+    /// The damaged object, if the damage is to an object.
     pub fn object(&self) -> Option<Digest> {
         match self.error {
             Error::ObjectMissing(digest) | Error::ObjectCorrupt { digest, .. } => Some(digest),
@@ -100,16 +100,16 @@ impl Damage {
     }
 }
 
-/// What a session loses through one damaged thing.
+/// What one session loses because of one [`Damage`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Affected {
-    /// Its catalog.
+    /// The key of the session's catalog.
     pub key: CatalogKey,
-    /// Its id.
+    /// The session's id.
     pub session: SessionId,
     /// The revisions that cannot be restored.
     pub revisions: Vec<u32>,
-    /// Whether one of its sidecars cannot be restored.
+    /// Whether one of the session's sidecars cannot be restored.
     pub sidecar: bool,
 }
 
@@ -144,9 +144,9 @@ pub(crate) fn verify_session(archive: &Archive, key: &CatalogKey) -> Vec<Error> 
     }
 }
 
-/// The sessions that this machine has archived, and of whose catalog no copy is left.
+/// The sessions that this machine has archived, but whose catalog and history log are both gone.
 pub(crate) fn lost_catalogs(archive: &Archive) -> Result<Vec<Damage>> {
-    // A cache record is written after its catalog, so the cache is read first.
+    // A checkpoint writes the cache after the catalog, so read the cache first to avoid a race.
     let last_saved = archive.cache.files().into_iter().filter_map(|cached| cached.archived);
     let mut last_saved: BTreeMap<_, _> =
         last_saved.map(|archived| (archived.key, archived.id)).collect();
@@ -159,7 +159,7 @@ pub(crate) fn lost_catalogs(archive: &Archive) -> Result<Vec<Damage>> {
     Ok(last_saved.into_iter().filter_map(lost).collect())
 }
 
-/// Checks an object that no catalog names, and returns its length.
+/// Checks an object that no catalog refers to, and returns its length.
 pub(crate) fn check_unnamed(archive: &Archive, digest: Digest) -> Result<u64> {
     archive.objects.check_gzip(archive.objects.store.open(digest)?, digest, None)
 }
@@ -228,7 +228,8 @@ struct Audit {
 }
 
 impl Audit {
-    /// Corrupt objects become suspects as they are read. Any other fault makes the session one.
+    /// Checks one session. Corrupt objects become suspects as they are read, and any other fault
+    /// makes the whole session a suspect.
     fn of(archive: &Archive, key: &CatalogKey) -> Result<Self> {
         let audit = Self::of_stored(archive, key);
         archive.task.cancel.check()?;
@@ -283,8 +284,8 @@ impl Audit {
         Ok(())
     }
 
-    /// Checks each object of a file. If all are here and intact, returns a map from the offset at
-    /// which each ends to the file's digest up to there.
+    /// Checks each object of a file. If all are present and intact, returns a map from each
+    /// object's end offset to the digest of the file up to that offset.
     fn read(
         &mut self,
         archive: &Archive,

@@ -17,14 +17,14 @@ pub enum Comparison<'a> {
     Continues(&'a Revision, Box<Hasher>),
     /// The file is another copy that holds only the first part of this revision.
     PartOf(&'a Revision),
-    /// The file was this revision, and no longer begins with it.
+    /// The file used to match this revision, but no longer begins with it.
     Replaces(&'a Revision),
     /// The file starts a new version of the session.
     New,
 }
 
-/// Compares the file with `last`, the revision that it last matched, and with all later ones.
-/// Earlier ones do not count: a file that went back to one of those has changed.
+/// Compares the file with `last`, the revision that it last matched, and with all later revisions.
+/// Earlier revisions are ignored, because a file that reverted to one of them has changed.
 ///
 /// A file that its agent has superseded never continues the session's main file, or vice versa.
 pub fn compare<'a>(

@@ -23,7 +23,7 @@ pub struct SessionFile<'a> {
     pub path: &'a Path,
     pub source: &'a dyn Source,
     pub session: SessionId,
-    /// Its own header, or what is known in place of a lost one.
+    /// The file's header. If that is lost, a substitute built from the cache or the path.
     pub header: Header,
     pub recognition: Recognition,
 }
@@ -68,12 +68,12 @@ impl<'a> SessionFile<'a> {
         !matches!(self.recognition, Recognition::Session(_))
     }
 
-    /// Where and when the session began, if the file still says.
+    /// Where and when the session began, if the file still has its header.
     pub fn beginning(&self) -> Option<Beginning> {
         (!self.is_headerless()).then(|| Beginning::of_header(&self.header))
     }
 
-    /// The file's origin, or `None` if it equals `known`.
+    /// Where the file came from, or `None` if that equals `known`.
     pub fn file_info(
         &self,
         archive: &Archive,
@@ -141,8 +141,8 @@ impl<'a> SessionFile<'a> {
         if first.source.is_some() {
             return Ok(false);
         }
-        // pi-session-hoarder recorded nothing about the source, so only the bytes can tell: the
-        // stored header or, where that object is gone, the digest.
+        // pi-session-hoarder did not record where a file came from, so compare the stored header
+        // or, if that object is gone, the digest.
         if let Some(stored) = stored_header(archive, catalog, first) {
             return Ok(stored.cwd == self.header.cwd && stored.started_at == self.header.started_at);
         }
@@ -150,7 +150,8 @@ impl<'a> SessionFile<'a> {
     }
 }
 
-/// With its header and its working folder both gone, only a file's path ties it to an opt-out.
+/// The opted-out folder that `path` may belong to. Used when the header and the working folder are
+/// both lost, so that only the path can link the file to an opt-out.
 fn opted_out_folder(archive: &Archive, source: &dyn Source, path: &Path) -> Result<Option<String>> {
     let covers =
         |opt_out: &&OptOut| opt_out.folders().any(|it| source.layout().may_fall_under(path, it));

@@ -78,7 +78,8 @@ fn attempt(archive: &Archive, path: &Path, named: bool) -> Result<Checkpoint> {
     if let Some(skip) = skip_reason(archive, file.source, named) {
         return report(Outcome::Skipped(skip), Vec::new());
     }
-    // It may be in an extra root that forbids uploads, and would be recorded as the user's own.
+    // The extra roots are unknown. If the file is in one that forbids uploads, it would wrongly be
+    // recorded as the user's own.
     if let Some(problem) = archive.task.settings.search.unknown_roots.clone()
         && named
         && !file.is_in_source_folders()
@@ -90,7 +91,7 @@ fn attempt(archive: &Archive, path: &Path, named: bool) -> Result<Checkpoint> {
     let (skip, mut warnings) = check_opt_outs(archive, folders)?;
     if let Some(skip) = skip {
         if cached.is_none() {
-            // Cache its folder, so that its project is known even if it loses its header.
+            // Cache the working folder, so that the project is known even if the header is lost.
             let (path, cwd) = (path.to_owned(), file.header.cwd);
             archive.cache.set_file(&CachedFile { path, cwd, placed_in: None, archived: None });
         }

@@ -25,7 +25,7 @@ use crate::{
 
 /// How long a writer gets to finish its line.
 const WRITER_WAIT: Duration = Duration::from_millis(100);
-/// A file that has not been written for this long has no writer in the middle of a line.
+/// A file that has not changed for this long is assumed to have no write in progress.
 const QUIET_MILLIS: i64 = 5000;
 /// A session that continues after a pause this long counts as resumed.
 const RESUMED_MILLIS: i64 = 3_600_000;
@@ -140,7 +140,7 @@ pub fn save(
         tracing::debug!(session = ?file.session.id, revision = number, bytes, "archived");
     }
     if added && catalog.is_some() {
-        // A deleted session that is continued no longer counts as deleted.
+        // A session that was marked as deleted and has now grown no longer counts as deleted.
         archive.decisions.set(&Decision::Deleted(key.clone()), false)?;
     }
 
@@ -198,7 +198,8 @@ fn last_matched<'a>(
     if let Some(last_saved) = last_saved {
         return catalog.with_digest(last_saved.digest);
     }
-    // An uncached file with a header may be a second copy. One without a header is not.
+    // If the cache does not know the file, it may be a second copy. But a file that has lost its
+    // header is assumed to be the one last archived under its name.
     let name = file.source.layout().file_name(file.path);
     let same_file = |tip: &&Revision| catalog.source(tip).is_none_or(|source| source.file == name);
     file.is_headerless().then(|| catalog.tips().into_iter().rfind(same_file))?
@@ -248,7 +249,7 @@ fn resumable_scan(
     (last_saved.scan.offset <= covered.bytes).then_some(last_saved.scan)
 }
 
-/// What the session's own bytes add to the catalog.
+/// What the session file adds to the catalog, not counting sidecars.
 struct Step<'a> {
     state: State<'a>,
     /// The parent of the new revision, if one is made.
@@ -259,7 +260,7 @@ struct Step<'a> {
 enum State<'a> {
     /// This revision already holds the file. The flag says whether the two are equal.
     Existing(&'a Revision, bool),
-    /// The file has new bytes, and the hasher has seen all of it.
+    /// The file has new bytes. The hasher has seen the whole file.
     Stored(Change, Box<Hasher>),
 }
 

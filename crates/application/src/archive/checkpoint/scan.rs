@@ -1,4 +1,4 @@
-//! Counts a file's lines, and collects the sidecars and the working folder that they name.
+//! Counts a file's lines, and collects the sidecars and working folder that the lines refer to.
 
 use std::{collections::HashSet, path::Path};
 
@@ -42,7 +42,7 @@ pub fn extend(
     Ok(())
 }
 
-/// The sidecars that the file at `path` names, and then the others that lie beside it.
+/// The sidecars that the file at `path` refers to, followed by any others found next to it.
 pub fn all_sidecars(source: &dyn Source, path: &Path, scan: &Scan) -> Vec<SidecarRef> {
     let named: HashSet<_> = scan.sidecars.iter().map(|reference| &reference.path).collect();
     let others =

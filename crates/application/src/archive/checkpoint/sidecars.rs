@@ -1,4 +1,4 @@
-//! Captures the sidecars that a session names. A good capture is only ever replaced by a longer one.
+//! Archives a session's sidecars. An archived copy (a capture) is replaced only by a longer one.
 
 use hoarder_domain::{
     Hasher,
@@ -30,8 +30,8 @@ pub struct Captured {
     pub stored_again: Vec<Verified>,
 }
 
-/// Captures what is new or has grown. The first `seen` references were met by an earlier
-/// checkpoint, which has already warned about them.
+/// Archives the sidecars that are new or have grown. An earlier checkpoint has already handled, and
+/// warned about, the first `seen` references.
 pub fn capture(
     archive: &Archive,
     owner: &Owner<'_>,
@@ -79,7 +79,7 @@ pub fn capture(
     Ok(captured)
 }
 
-/// Stores the file if it is longer than `known`, and otherwise only the lost objects of `known`.
+/// Stores the file if it is longer than `known`, or else stores the lost objects of `known` again.
 fn read(
     archive: &Archive,
     key: &CatalogKey,
@@ -118,13 +118,13 @@ fn inherit<'a>(
     let may_be_copied =
         if is_temp { owner.forked } else { archive.sources.sidecar_bytes(reference).is_err() };
     let others = if may_be_copied { archive.captures(reference)? } else { Vec::new() };
-    // A temp file's name is unique, but a nameless capture's entry id may repeat elsewhere.
+    // A temp file's name is unique across projects, but an unnamed capture's entry id may not be.
     let others = others.into_iter().filter(|(project, capture)| {
         (is_temp && capture.name.is_some()) || *project == owner.key.repository()
     });
     let own = of_any_line.best(reference).into_iter();
     match reference.best_of(own.chain(others.map(|(_, capture)| capture))) {
-        // The task may have read the parent's catalog before a purge.
+        // A purge may have erased the capture since this task read the parent's catalog.
         Some(capture) if archive.is_erased(owner.key, &capture.content)? => Ok(None),
         best => Ok(best),
     }

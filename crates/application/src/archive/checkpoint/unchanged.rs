@@ -11,7 +11,7 @@ use crate::{
 
 /// The revision that still holds the cached file and its sidecars, if one does.
 ///
-/// The cache alone is not trusted: the catalog must have the revision, and the store its objects.
+/// The cache alone is not trusted: the revision and its objects must also be in the archive.
 pub fn unchanged(archive: &Archive, cached: &CachedFile) -> Result<Option<Saved>> {
     let Some(archived) = &cached.archived else { return Ok(None) };
     if archived.racy || archive.sources.stamp(&cached.path)? != Some(archived.stamp) {

@@ -60,7 +60,7 @@ impl Objects {
         Self { task, store, receipts, findings, suspects, pruned, synced }
     }
 
-    /// Streams an object's bytes. They are right only if this returns `Ok`.
+    /// Streams an object's bytes. Trust them only if this returns `Ok`.
     pub(crate) fn read(&self, segment: Segment, sink: Sink<'_>) -> Result<()> {
         read(&*self.store, segment, &self.task.cancel, sink)
     }
@@ -99,7 +99,7 @@ impl Objects {
         decode(gzip, digest, bytes, &self.task.cancel, &mut |_| Ok(()))
     }
 
-    /// Checks ready-made gzip bytes, and stores them unchanged and durably.
+    /// Checks bytes that are already gzipped, and stores them unchanged and durably.
     pub(crate) fn store_gzip(&self, gzip: &[u8], digest: Digest) -> Result<Segment> {
         let mut draft = self.store.draft()?;
         draft.write_all(gzip)?;
@@ -114,7 +114,7 @@ impl Objects {
         encode(&*self.store, &self.task.cancel, produce)
     }
 
-    /// Every session that was here at this time has been verified since.
+    /// When the last full verification began. It covered every session archived before then.
     pub(crate) fn verified_at(&self) -> Option<Time> {
         self.findings.coverage()?.verified_at
     }
@@ -126,14 +126,14 @@ impl Objects {
         self.task.each(&self.store.list()?, size)?.into_iter().flatten_ok().collect()
     }
 
-    /// Syncs the objects that this task found in place, before it relies on them. A process that
-    /// was storing one again may have died before its own sync.
+    /// Syncs the store before this task relies on objects that were already there, because the
+    /// process that wrote them may have died before its own sync.
     pub(crate) fn sync_found(&self) -> Result<()> {
         self.synced.get(|| self.store.sync()).copied()
     }
 }
 
-/// Makes one object of all that `produce` feeds to its sink. Also returns their hasher.
+/// Makes one object from the bytes that `produce` writes to its sink. Also returns their hasher.
 pub fn encode(
     store: &dyn ObjectStore,
     cancel: &Cancel,
@@ -156,7 +156,7 @@ pub fn encode(
     Ok((Verified { segment, draft: Some(draft) }, hasher))
 }
 
-/// Streams an object's bytes. They are right only if this returns `Ok`.
+/// Streams an object's bytes. Trust them only if this returns `Ok`.
 pub fn read(
     store: &dyn ObjectStore,
     segment: Segment,
@@ -172,7 +172,7 @@ pub(crate) fn read_all(read: impl FnOnce(Sink<'_>) -> Result<()>) -> Result<Vec<
     read(&mut |bytes| Ok(all.write_all(bytes)?)).map(|()| all)
 }
 
-/// Puts objects in place and makes them durable, after which a catalog may name them.
+/// Puts objects in place and makes them durable. Only then may a catalog refer to them.
 pub fn publish(store: &dyn ObjectStore, objects: Vec<Verified>) -> Result<()> {
     if objects.is_empty() {
         return Ok(());
@@ -213,7 +213,7 @@ fn decode(
     Ok(hasher.bytes())
 }
 
-/// Feeds `sink` from `reader` until it ends or `limit` bytes have passed, and says how many did.
+/// Copies up to `limit` bytes from `reader` to `sink`, and returns how many were copied.
 pub(crate) fn pump(
     reader: impl Read,
     limit: u64,

@@ -30,7 +30,7 @@ pub(super) struct ReceiptCache {
 #[derive(Default)]
 struct Places {
     by_digest: HashMap<Digest, Place>,
-    /// Set once an object proves lost. Many may be, so the receipts are not reread for each.
+    /// Set once an object is found lost. Many may be lost, so the receipts are not reread for each.
     is_final: bool,
 }
 
@@ -39,7 +39,7 @@ struct Places {
 struct Place {
     target: String,
     address: String,
-    /// It is the target that the settings name.
+    /// Whether `target` is the one in the current settings.
     configured: bool,
 }
 
@@ -58,7 +58,7 @@ impl Objects {
         self.pruned.requeued.get(location, || self.receipts.requeued(location))
     }
 
-    /// Whether an object is here. An empty file, as a disk repair can leave, is not one.
+    /// Whether an object is stored locally. An empty file, as after a disk repair, does not count.
     pub(crate) fn has(&self, digest: Digest) -> Result<bool> {
         Ok(self.store.stored_bytes(digest)?.is_some_and(|stored| stored > 0))
     }
@@ -89,7 +89,7 @@ impl Objects {
     fn is_pruned(&self, key: &CatalogKey, digest: Digest) -> Result<bool> {
         let Some(target) = &self.task.settings.target else { return Ok(false) };
         let ledger = self.pruned.sessions.get(key.clone(), || self.ledger(target, key))?;
-        // An object that two sessions share may have been pruned on the other one's receipt.
+        // A shared object may have been pruned because of another session's receipt.
         Ok(ledger.claimed(digest).is_some() || self.place(digest)?.is_some_and(|it| it.configured))
     }
 
@@ -99,7 +99,7 @@ impl Objects {
         self.pruned.risks.get(|| Ok(location.map(|id| self.findings.risks(id)).unwrap_or_default()))
     }
 
-    /// The error for an object that is not here. A risk to the bucket's copy takes priority.
+    /// The error for an object that is not stored locally. A risk to the bucket's copy comes first.
     pub(crate) fn absence_error(&self, digest: Digest) -> Error {
         let risks = self.risks().or_log("read what is at risk in the bucket");
         match risks.and_then(|risks| risks.get(&digest).cloned()) {
@@ -108,8 +108,8 @@ impl Objects {
         }
     }
 
-    /// Like [`Self::locate`], but an I/O error, which names no object, also makes `digest` a
-    /// suspect.
+    /// Like [`Self::locate`], but also marks `digest` as a suspect after an I/O error, since such
+    /// an error does not say which object failed.
     pub(crate) fn locate_object(&self, digest: Digest, error: Error) -> Error {
         if matches!(error, Error::Io { .. }) {
             self.add_suspect(digest);
@@ -133,7 +133,8 @@ impl Objects {
         }
     }
 
-    /// Another process may have uploaded and pruned the object since the receipts were last read.
+    /// Where the receipts say that an object is. They are reread on a miss, because another process
+    /// may have uploaded and pruned the object since.
     fn place(&self, digest: Digest) -> Result<Option<Place>> {
         let mut places = self.pruned.all.lock().unwrap_or_else(PoisonError::into_inner);
         if !places.is_final && !places.by_digest.contains_key(&digest) {

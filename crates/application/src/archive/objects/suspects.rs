@@ -1,4 +1,4 @@
-//! Suspects are whatever has failed a check. Reports and checkpoints check them again.
+//! A suspect is an object, file or catalog that failed a check. Reports and checkpoints recheck it.
 
 use std::{
     collections::HashSet,

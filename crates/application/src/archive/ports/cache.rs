@@ -16,8 +16,8 @@ use crate::{
 
 /// Caches what is known about this machine's session files.
 ///
-/// It only saves work and explains failures, and losing it loses no data. So nothing here can fail:
-/// what cannot be read is absent, and what cannot be written is dropped.
+/// It only saves work and explains failures, so losing it loses no data. No method can fail: an
+/// unreadable entry counts as absent, and a failed write is ignored.
 pub trait FileCache: Send + Sync {
     /// What is known about the file at `path`.
     fn file(&self, path: &Path) -> Option<CachedFile>;
@@ -59,33 +59,33 @@ pub trait FileCache: Send + Sync {
     fn mark_import(&self, source: &Provider);
 }
 
-/// Lists new revisions, so that whatever is derived from the archive can catch up after a crash.
-/// Like [`FileCache`], it cannot fail.
+/// Lists new revisions, so that derived data such as the index can catch up after a crash. Like
+/// [`FileCache`], it cannot fail.
 pub trait NewRevisions: Send + Sync {
-    /// The revisions, by session and number, that were about to be committed and that no reader
-    /// has dealt with since.
+    /// The session and number of each revision that no reader has processed yet. A revision is
+    /// listed just before its commit, so it may not exist.
     fn all(&self) -> Vec<(CatalogKey, u32)>;
 
-    /// Adds or removes one.
+    /// Adds a revision to the list, or removes it.
     fn set(&self, key: &CatalogKey, revision: u32, is_new: bool);
 }
 
 /// What is known about one session file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CachedFile {
-    /// Where it is.
+    /// The file's path.
     pub path: PathBuf,
     /// The working folder that its header named.
     pub cwd: Option<String>,
-    /// The folder for which it was restored or resumed, if that differs from its own.
+    /// The folder for which the session was restored or resumed, if that differs from `cwd`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub placed_in: Option<String>,
-    /// Its last checkpoint. A file whose project opted out has none.
+    /// The file's last checkpoint. `None` if its project opted out.
     pub archived: Option<Archived>,
 }
 
 impl CachedFile {
-    /// Every folder that its session is known to work in.
+    /// Every folder that the session is known to work in.
     pub(crate) fn folders(&self) -> impl Iterator<Item = &str> {
         let moved_to = self.archived.as_ref().and_then(|archived| archived.scan.moved_to.as_ref());
         self.cwd.iter().chain(moved_to).chain(&self.placed_in).map(String::as_str)
@@ -95,21 +95,21 @@ impl CachedFile {
 /// A file's state at its last checkpoint.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Archived {
-    /// Its session's catalog.
+    /// The key of the session's catalog.
     pub key: CatalogKey,
-    /// Its session's id.
+    /// The session's id.
     pub id: String,
     /// The file's state before it was read.
     pub stamp: Stamp,
-    /// It was read so soon after a write that another write might not have changed the stamp.
+    /// The file was read so soon after a write that another write might not have changed the stamp.
     pub racy: bool,
-    /// The digest of the revision that holds its bytes.
+    /// The digest of the revision that holds the file's bytes.
     pub digest: Digest,
     /// The file was that whole revision, and not just a part of it.
     pub exact: bool,
-    /// The file is what a partial restore saved, so objects of that revision are known to be lost.
+    /// The file came from a partial restore, so some objects of that revision are known to be lost.
     pub salvaged: bool,
-    /// How far it was searched for sidecars.
+    /// How far the file was searched for sidecars.
     pub scan: Scan,
 }
 
@@ -118,7 +118,7 @@ pub struct Archived {
 pub struct Scan {
     /// The offset after the last line feed.
     pub offset: u64,
-    /// The line feeds up to there.
+    /// The number of line feeds before `offset`.
     pub lines: u64,
     /// The first reference to each path.
     pub sidecars: Vec<SidecarRef>,
@@ -141,7 +141,7 @@ pub struct Failure {
     pub since: Time,
     /// When the last attempt failed.
     pub last_at: Time,
-    /// How many failed.
+    /// How many attempts failed.
     pub attempts: u32,
 }
 

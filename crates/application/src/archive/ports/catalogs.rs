@@ -16,7 +16,7 @@ pub trait Catalogs: Send + Sync {
         Ok(Inspection { catalog: self.read(key)?, flaw: None })
     }
 
-    /// Takes the session's lock, across processes, waiting for it until `cancel` is raised.
+    /// Takes the session's cross-process lock, waiting until it is free or `cancel` is triggered.
     fn begin<'a>(
         &'a self,
         key: &CatalogKey,
@@ -30,19 +30,19 @@ pub trait UnitOfWork {
     /// The catalog as it was when the lock was taken.
     fn found(&self) -> &Inspection;
 
-    /// Adds an object, which stays unseen until the commit.
+    /// Adds an object, which stays invisible until the commit.
     fn stage(&mut self, object: Verified);
 
     /// Publishes the staged objects with [`publish`](crate::archive::objects::publish), and only
     /// then stores `catalog`, which repairs any flaw. All of it is durable on return.
     ///
-    /// Fails with [`Error::Conflict`] unless the stored catalog is still
-    /// the one that was found, and `catalog` begins with all of its revisions. The lock is held
-    /// until the drop, and a unit of work commits only once.
+    /// Fails with [`Error::Conflict`] if the stored catalog has changed since the lock was taken,
+    /// or if `catalog` does not begin with all of its revisions. A unit of work commits only once,
+    /// and holds the lock until it is dropped.
     fn commit(&mut self, catalog: &Catalog) -> Result<()>;
 
-    /// Removes every copy of the catalog, if there is one, and no object. It is durable on return,
-    /// and an interruption leaves the catalog readable or gone. Only a purge calls this.
+    /// Removes every copy of the catalog, but no object. The removal is durable on return, and an
+    /// interruption leaves the catalog either readable or gone. Only a purge calls this.
     ///
     /// By default it fails with [`Error::CannotErase`], and so does a purge.
     fn erase(&mut self) -> Result<()> {
@@ -69,7 +69,7 @@ impl Inspection {
 /// Something wrong with the copies of a catalog.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Flaw {
-    /// The spare copy lacks the newest revisions, as a crash can leave it. This is not damage.
+    /// The spare copy (the history log) lacks the newest revisions after a crash. Not damage.
     SpareBehind,
     /// A copy is corrupt or gone, for the reason given.
     Damaged(String),

@@ -8,20 +8,20 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 
-/// What commands have found wrong, and when they last looked.
+/// The problems that commands have found, and when the archive was last verified.
 ///
-/// This is a cache, so nothing here can fail. Once it is lost, the archive counts as never verified.
+/// This is a cache, so no method can fail. If it is lost, the archive counts as never verified.
 pub trait Findings: Send + Sync {
     /// The objects, file contents and catalogs that failed a check, each by a digest.
     fn suspects(&self) -> HashSet<Digest>;
 
-    /// Adds or removes one.
+    /// Adds or removes a suspect.
     fn set_suspect(&self, digest: Digest, suspect: bool);
 
     /// The objects and records that are at risk in the bucket with this location id.
     fn risks(&self, location: Digest) -> HashMap<Digest, KeyAtRisk>;
 
-    /// Replaces or clears one.
+    /// Replaces or clears the risk of one object or record.
     fn set_risk(&self, location: Digest, digest: Digest, risk: Option<&KeyAtRisk>);
 
     /// How far the archive has been verified.

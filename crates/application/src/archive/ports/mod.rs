@@ -1,4 +1,4 @@
-//! What the archive needs from the world.
+//! The archive's ports: the traits through which it does I/O.
 //!
 //! [`ObjectStore`], [`Catalogs`] and [`UnitOfWork`] hold the archive itself, and you can supply your
 //! own. The crate `hoarder-test-contracts` checks that an adapter keeps their promises.

@@ -8,7 +8,7 @@ use crate::Result;
 ///
 /// A store only keeps bytes: Hoarder compresses, hashes and checks them. Calls may block.
 pub trait ObjectStore: Send + Sync {
-    /// Starts an object that nobody sees until it is published.
+    /// Starts writing an object, which stays invisible until it is published.
     fn draft(&self) -> Result<Box<dyn Draft>>;
 
     /// Makes every publication and removal survive a power cut, whichever process made it.
@@ -42,6 +42,6 @@ pub trait Draft: Write + Send {
     /// Ends the writing and reads back what was stored, so that it can be checked.
     fn seal(&mut self) -> Result<Box<dyn Read + Send>>;
 
-    /// Puts the sealed draft under `digest` in one step, replacing what is there.
+    /// Atomically stores the sealed draft under `digest`, replacing any object there.
     fn publish(self: Box<Self>, digest: Digest) -> Result<()>;
 }

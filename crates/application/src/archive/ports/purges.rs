@@ -9,12 +9,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 
-/// The sessions that the user has purged, kept durably. Each is filed under its id's safe name.
+/// Durable records of the sessions that the user has purged, each under its id's safe name.
 pub trait PurgeRecords: Send + Sync {
     /// The names of all records.
     fn names(&self) -> Result<Vec<String>>;
 
-    /// One record. One that cannot be read is an error, so that its session stays out.
+    /// Reads a record. An unreadable record is an error, so that its session stays blocked.
     fn read(&self, name: &str) -> Result<Option<PurgeRecord>>;
 
     /// Adds or replaces a record.
@@ -35,24 +35,24 @@ pub struct PurgeRecord {
     pub session_id: String,
     /// Whether the purge has erased all that it can.
     pub finished: bool,
-    /// Its catalogs.
+    /// The keys of the session's catalogs.
     pub catalogs: BTreeSet<CatalogKey>,
-    /// What its headers said, which distinguishes it from another session with the same id.
+    /// Where and when the session began, which distinguishes it from others with the same id.
     pub beginnings: BTreeSet<Beginning>,
-    /// Its objects, including those that other sessions need.
+    /// The session's objects, including those that other sessions need.
     pub objects: BTreeSet<Digest>,
-    /// Its files.
+    /// The session's files.
     pub files: BTreeSet<PathBuf>,
-    /// The temp files that it named.
+    /// The temp files that the session referred to.
     pub sidecars: BTreeSet<PathBuf>,
-    /// The worktrees that may have a database or a Git catalog with it.
+    /// The worktrees whose database or Git catalog may include the session.
     pub projects: BTreeSet<PathBuf>,
-    /// The sessions that have entries in common with it.
+    /// The sessions that share entries with this one.
     pub forks: BTreeSet<CatalogKey>,
-    /// The forks that have no copy of its turns, and read them from its file.
+    /// The forks that have no copy of this session's turns, and read them from its file.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub dependents: BTreeSet<CatalogKey>,
-    /// The bucket keys that its receipts named.
+    /// The bucket keys listed in the session's receipts.
     pub bucket_keys: BTreeSet<BucketKey>,
 }
 
@@ -74,11 +74,11 @@ pub struct BucketKey {
     pub target_id: String,
     /// The address of an S3-compatible service.
     pub endpoint: Option<String>,
-    /// The bucket. A receipt of pi-session-hoarder does not name it.
+    /// The bucket's name. pi-session-hoarder's receipts do not record it.
     pub bucket: Option<String>,
     /// The key, with the prefix.
     pub key: String,
-    /// The object that it holds, unless it holds a note or a revision's record.
+    /// The object stored under the key. `None` for a note or a revision's record.
     pub object: Option<Digest>,
 }
 

@@ -14,7 +14,7 @@ pub trait Receipts: Send + Sync {
     /// Every receipt.
     fn all(&self) -> Result<Vec<Receipt>>;
 
-    /// Adds one durably, and replaces none.
+    /// Adds a receipt durably. It never replaces an existing receipt.
     fn add(&self, session: &CatalogKey, receipt: &Receipt) -> Result<()>;
 
     /// Removes one session's receipts, durably. Only a purge calls this.

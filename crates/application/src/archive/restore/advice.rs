@@ -8,32 +8,32 @@ use std::{fmt, path::PathBuf};
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's text covers its fields")]
 pub enum Advice {
-    /// Its working `folder` is not on this machine, and no clone of its repository is known.
+    /// The working `folder` is not on this machine, and no clone of its repository is known.
     NoFolder { name: String, folder: String },
-    /// This machine's file is another version, and keeps its name. The `revision` is in `copy`.
+    /// The local file, `own`, is another version and was kept. `revision` is in `copy`.
     Diverged { name: String, revision: u32, own: PathBuf, copy: PathBuf, opens_copy: bool },
-    /// This `revision` is the latest of another version than the one being resumed.
+    /// `revision` is the latest revision of a version other than the one being resumed.
     OtherVersion { name: String, revision: u32 },
-    /// Another file of it is `left` in its old place.
+    /// Another file of the session is still at its old path, `left`.
     OldFile { left: PathBuf, is_archived: bool },
     /// The agent wants this command run first.
     RunFirst { command: String },
-    /// The agent's own records name an earlier file of it, until this `command` drops them.
+    /// The agent's own records point to an earlier file of the session until `command` is run.
     OlderFileRegistered { name: String, agent: &'static str, command: String },
-    /// Its ancestor, the earlier file with this id, is neither archived nor here.
+    /// An ancestor, the earlier file with this id, is neither archived nor on this machine.
     MissingAncestor { file_id: String },
-    /// It continues this `revision` of the session `name`, whose file here is another version.
+    /// The session continues this `revision` of session `name`, but the local file differs.
     AncestorDiffers { name: String, revision: u32, own: PathBuf },
     /// The agent works in the header's `folder` for as long as that exists.
     KeepsFolder { agent: &'static str, folder: String },
-    /// Unless given a folder, the agent resumes in that of its last turn, maybe another machine's.
+    /// Unless given a folder, the agent resumes in the last turn's, which may be another machine's.
     NeedsFolder { name: String, agent: &'static str },
-    /// The agent will find its folder gone, and offer this one.
+    /// The agent will find the session's folder gone, and offer to use `folder`.
     AsksForFolder { agent: &'static str, folder: PathBuf },
 }
 
 impl Advice {
-    /// Whether the session cannot be resumed as things are.
+    /// Whether the session cannot be resumed until the user acts on this advice.
     pub fn prevents_resuming(&self) -> bool {
         matches!(
             self,

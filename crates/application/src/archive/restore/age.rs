@@ -7,7 +7,8 @@ use hoarder_domain::Time;
 use crate::{Result, archive::Archive, sources::Source};
 
 /// The mtime for a restored file. Agents resume the newest session, so this is normally the
-/// original. If the agent deletes old files, each day of age becomes a second, which keeps order.
+/// original mtime. If the agent deletes old files, each day of age becomes a second, so that the
+/// files look recent but keep their order.
 pub fn restored_mtime(source: &dyn Source, written: Time) -> Time {
     let now = Time::from(SystemTime::now()).millis();
     match source.resumer().habits().deletes_old_files {

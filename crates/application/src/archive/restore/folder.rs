@@ -19,31 +19,31 @@ use crate::{
     sources::MAX_LINE_BYTES,
 };
 
-/// How many folders of a path from another machine are looked at.
+/// The most components of a path from another machine that are examined.
 const MAX_DEPTH: usize = 64;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Folder {
     /// The folder that the session records.
     pub own: Option<String>,
-    /// Whether that is on this machine.
+    /// Whether `own` exists on this machine.
     pub own_exists: bool,
-    /// The existing folder on this machine to use for it.
+    /// The existing folder on this machine in which to resume the session.
     pub here: Option<PathBuf>,
 }
 
 impl Folder {
-    /// The folder here, if it is not the session's own.
+    /// The folder on this machine, if it differs from the one that the session records.
     pub fn other(&self) -> Option<&str> {
         self.here.as_ref()?.to_str().filter(|here| Some(*here) != self.own.as_deref())
     }
 }
 
-/// What one restore knows of the folders here.
+/// What one restore knows about the folders on this machine.
 #[derive(Default)]
 pub struct Folders {
     chosen: Option<PathBuf>,
-    /// The worktrees that sessions here have worked in, by repository, the likeliest first.
+    /// For each repository, the worktrees that local sessions have used, most likely first.
     clones: Once<HashMap<Digest, Vec<PathBuf>>>,
 }
 
@@ -63,7 +63,8 @@ impl Folders {
         self.chosen.is_some()
     }
 
-    /// The chosen folder, the one chosen earlier, the session's own, or a clone of its repository.
+    /// The folder to resume in. It is the first that exists of: the one chosen now, one chosen
+    /// earlier, the session's own, and a clone of its repository.
     pub fn of(&self, archive: &Archive, catalog: &Catalog, revision: &Revision) -> Result<Folder> {
         let cached_files = archive.files_of(catalog.key())?;
         let own = match moved_to(archive, catalog, revision)? {
@@ -85,8 +86,8 @@ impl Folders {
         Ok(Folder { own, own_exists, here })
     }
 
-    /// The folder that matches `own` in a clone: the one that the user is in, one at the same path
-    /// below the home, or one that another session has worked in.
+    /// The folder that matches `own` in a clone of the repository. It tries the current directory,
+    /// then the same path under the home folder, then the worktrees that other sessions have used.
     fn in_clone(
         &self,
         archive: &Archive,
@@ -128,7 +129,7 @@ impl Folders {
                     clones.entry(id).or_default().push(root);
                 }
             }
-            // Sort linked worktrees last: they are often an agent's, and soon gone.
+            // Sort linked worktrees last, as agents often create them and soon remove them.
             let is_linked = |root: &PathBuf| !archive.projects.folders.exists(&root.join(".git"));
             clones.values_mut().for_each(|roots| roots.sort_by_cached_key(is_linked));
             Ok(clones)
@@ -165,7 +166,7 @@ pub fn moved_to(
     }
     let (content, mut lines, mut folder) =
         (catalog.content(revision), Lines::up_to(MAX_LINE_BYTES), None);
-    // Damage is for the restore itself to report.
+    // Ignore damage here. The restore itself reports it.
     archive.objects.peek_start(&content.segments, revision.bytes, &mut |bytes| {
         lines.feed(bytes, |line, _| {
             folder = line.and_then(|line| source.format().moved_to(line)).or(folder.take());

@@ -26,9 +26,9 @@ use crate::{Error, Result, decisions::Decision};
 /// What to restore, and where.
 #[derive(Clone, Debug, Default)]
 pub struct RestoreOptions {
-    /// A folder to use in place of the one where the agent finds the session.
+    /// A folder to restore into, instead of the one where the agent looks for the session.
     pub to: Option<PathBuf>,
-    /// The folder on this machine in which to resume one session, in place of its own.
+    /// The working folder in which to resume the session, instead of its own. For one session only.
     pub cwd: Option<PathBuf>,
     /// Save what is intact of a damaged session, and name the gaps.
     pub partial: bool,
@@ -43,17 +43,17 @@ pub struct Restored {
     pub revision: u32,
     /// Where the file is.
     pub path: PathBuf,
-    /// How it came to be there.
+    /// How the file got there.
     pub placement: Placement,
     /// Whether the file starts with a header, without which its agent cannot open it.
     pub openable: bool,
-    /// Where its sidecars are.
+    /// The paths of the session's sidecars.
     pub sidecars: Vec<PathBuf>,
-    /// The earlier files that hold its first turns, oldest first.
+    /// The earlier files that hold the session's first turns, oldest first.
     pub ancestors: Vec<PathBuf>,
-    /// The folder on this machine in which it will be resumed, if one is known.
+    /// The folder on this machine in which the session will be resumed, if one is known.
     pub folder: Option<PathBuf>,
-    /// What to know or do before resuming it.
+    /// What to know or do before resuming the session.
     pub advice: Vec<Advice>,
     /// What could not be restored.
     pub gaps: Vec<Gap>,
@@ -65,26 +65,26 @@ pub struct Restored {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Placement {
-    /// It was written under its own name.
+    /// The file was written under its own name.
     Written,
-    /// It was written beside this different file, which has its name.
+    /// The file was written under another name, because this different file already has its name.
     Beside(#[serde(skip)] PathBuf),
-    /// Its first part was there, and the rest was appended.
+    /// The file's first part was already there, and the rest was appended.
     Appended,
-    /// It was there already.
+    /// The file was already there.
     Present,
-    /// It was there already, with later entries that are not archived yet.
+    /// The file was already there, with later entries that are not archived yet.
     Ahead,
 }
 
 /// A part that could not be restored.
 #[derive(Debug)]
 pub struct Gap {
-    /// The sidecar that it belongs to, or none for the session file itself.
+    /// The sidecar that has the gap, or `None` for the session file itself.
     pub sidecar: Option<String>,
     /// The bytes of the original file that are absent.
     pub bytes: Range<u64>,
-    /// Why.
+    /// Why the bytes could not be restored.
     pub error: Error,
 }
 
@@ -122,8 +122,8 @@ pub fn cat(
     Ok(notices)
 }
 
-/// Restores one revision, by default the last that the agent can open, with its sidecars and its
-/// ancestors.
+/// Restores one revision with its sidecars and ancestors. The default revision is the latest that
+/// the agent can open.
 pub fn restore(
     archive: &Archive,
     catalog: &Catalog,
@@ -152,7 +152,7 @@ pub fn restore(
 /// Archives the session's files on this machine, and returns its updated catalog.
 pub(super) fn checkpoint_live_files(archive: &Archive, catalog: &Catalog) -> Result<Catalog> {
     for path in live_files(archive, catalog)? {
-        // What cannot be archived, as in a project that opted out, can still be resumed.
+        // Ignore failures: a file that is not archived, as after an opt-out, can still be resumed.
         drop(checkpoint(archive, &path));
     }
     // A session known only from a Git catalog is not in the archive.
@@ -166,7 +166,7 @@ pub fn restore_all(archive: &Archive, options: &RestoreOptions) -> Result<Restor
     let (mut keys, deleted) = (archive.keys()?, archive.decisions.deleted()?);
     keys.retain(|key| !deleted.contains(key));
     keys.sort_by(|a, b| a.name().cmp(b.name()));
-    // Catalogs of one id may want one path, and the one that was written last should get it.
+    // Catalogs with the same id may compete for one path. The last written should get it.
     let namesakes: Vec<_> = keys.chunk_by(|a, b| a.name() == b.name()).collect();
     let restore = |catalog: &Catalog| restore_versions(archive, &places, catalog, options.partial);
     // Subagents and sessions with ancestors depend on other files, so they wait for round two.
@@ -195,7 +195,7 @@ pub fn restore_all(archive: &Archive, options: &RestoreOptions) -> Result<Restor
     Ok(all)
 }
 
-/// Whether it is a subagent, which goes beside its parent, or needs an earlier file.
+/// Whether the session is a subagent, which goes beside its parent, or needs an earlier file.
 fn depends_on_another(archive: &Archive, catalog: &Catalog) -> bool {
     let is_nested =
         catalog.source(catalog.current()).is_some_and(|info| info.file.as_str().contains('/'));
@@ -203,7 +203,7 @@ fn depends_on_another(archive: &Archive, catalog: &Catalog) -> bool {
         || stored_header(archive, catalog, catalog.current()).is_some_and(|it| it.base.is_some())
 }
 
-/// The sessions of which no file is left, though the user did not delete them, last written first.
+/// The sessions whose files are all gone though the user did not delete them, last written first.
 pub fn lost(archive: &Archive) -> Result<Vec<SessionSummary>> {
     let cached_files =
         archive.cache.files().into_iter().filter(|cached| !archive.sources.is_gone(&cached.path));
@@ -239,7 +239,7 @@ pub(crate) fn choose(
     Ok((catalog.revision(number).ok_or_else(unknown)?, Vec::new()))
 }
 
-/// The version that was written last goes first, so that it gets the file's own name.
+/// Restores each version. The last written goes first, so that it gets the file's own name.
 fn restore_versions(
     archive: &Archive,
     places: &Places,

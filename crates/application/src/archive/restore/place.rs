@@ -1,4 +1,4 @@
-//! Chooses the path of a restored session. Session text supplies names, never a folder to write in.
+//! Chooses a restored session's path. Session text may supply names, but never the root folder.
 
 use std::{
     cmp::Reverse,
@@ -29,7 +29,7 @@ pub struct Places {
 }
 
 pub struct Destination {
-    /// Where its agent finds it.
+    /// Where the agent looks for the file.
     pub path: PathBuf,
     /// Other local files that may hold the same content, or an earlier state of it.
     pub others: Vec<PathBuf>,
@@ -72,7 +72,8 @@ impl Places {
         self.to.is_none()
     }
 
-    /// A file that is here stays where it is, unless the user has chosen another working folder.
+    /// Where to restore `revision`. An existing file stays where it is, unless the user has chosen
+    /// another working folder.
     pub fn of(
         &self,
         archive: &Archive,

@@ -28,7 +28,7 @@ pub struct RevisionRestore<'a> {
     pub catalog: &'a Catalog,
     pub revision: &'a Revision,
     pub partial: bool,
-    /// The user asked for this very revision, and not for the session.
+    /// The user asked for this specific revision, and not just for the session.
     pub is_exact: bool,
 }
 
@@ -130,7 +130,7 @@ impl RevisionRestore<'_> {
                 key: catalog.key().clone(),
                 id: catalog.session().id.clone(),
                 stamp,
-                // Its mtime was set to the past, so any write changes the stamp.
+                // The file's mtime was set in the past, so any write changes the stamp.
                 racy: false,
                 digest: revision.digest,
                 exact,
@@ -257,7 +257,7 @@ pub fn missing_ancestor(archive: &Archive, source: &dyn Source, base: Base) -> O
     (!is_here).then_some(Advice::MissingAncestor { file_id: base.file_id })
 }
 
-/// Caches the folder in which the file at `path` is resumed, if that is not its own.
+/// Caches the folder in which the file at `path` is resumed, if that is not the session's own.
 pub fn remember_folder(archive: &Archive, path: &Path, folder: &Folder) {
     if let Some(cached) = archive.cache.file(path).filter(|_| folder.here.is_some()) {
         let placed_in = folder.other().map(str::to_owned);

@@ -1,4 +1,4 @@
-//! Writes one verified file, by appending to an earlier state of it or under the first free name.
+//! Writes one verified file, by appending to an existing prefix or under the first free name.
 
 use std::{
     io::Write,
@@ -21,7 +21,7 @@ pub struct FileRestore<'a> {
     pub number: u32,
     pub modified_at: Time,
     pub partial: bool,
-    /// Accept an existing file that begins with the content, as the same file grown longer.
+    /// Accept an existing file that begins with the content, treating it as a later state.
     pub may_be_ahead: bool,
     /// Allow appending to an existing file that is a prefix of the content.
     pub may_append: bool,
@@ -48,11 +48,11 @@ impl FileRestore<'_> {
             match self.append_rest(archive, &path) {
                 Ok(Some(completed)) => return whole(completed, Placement::Appended),
                 Err(error) if !error.is_unavailable() => return Err(error),
-                // A later name may still hold it. Otherwise the damage is reported below.
+                // A later name may still have the content. If not, the damage is reported below.
                 Ok(None) | Err(_) => {}
             }
         }
-        // Nothing is created, not even a folder, for a file of which nothing can be saved.
+        // Check for gaps first, so that not even a folder is created if nothing can be saved.
         self.create(archive, self.gaps(archive)?)
     }
 
@@ -118,8 +118,8 @@ impl FileRestore<'_> {
         Some((hasher, input.stamp))
     }
 
-    /// Its own name, or that of a copy with `mark`. Then `x.revision-3.jsonl`, `x.revision-3-2.jsonl`
-    /// and so on.
+    /// The names to try: the file's own name (or a copy's, with `mark`), then `x.revision-3.jsonl`,
+    /// `x.revision-3-2.jsonl` and so on.
     fn names(&self, mark: Option<&str>) -> impl Iterator<Item = PathBuf> + use<> {
         let (for_copy, number) = (self.to.for_copy.clone(), self.number);
         let (own, base) = match mark {
@@ -138,7 +138,7 @@ impl FileRestore<'_> {
             .filter(|it| self.may_be_ahead || *it == Placement::Present)
     }
 
-    /// The parts that a partial restore leaves out. Otherwise a missing object is an error.
+    /// The parts that a partial restore leaves out. In a full restore, any gap is an error.
     fn gaps(&self, archive: &Archive) -> Result<Vec<Gap>> {
         let mut gaps = Vec::new();
         for (segment, bytes) in self.content.ranges() {
@@ -176,7 +176,7 @@ pub fn match_file(
     input.starts_with(digest, bytes).ok()?.then_some(placement)
 }
 
-/// `x.jsonl.zst` as `x.jsonl`.
+/// Turns `x.jsonl.zst` into `x.jsonl`.
 pub fn unpacked(path: &Path) -> PathBuf {
     let is_packed = path.as_os_str().as_encoded_bytes().ends_with(b".jsonl.zst");
     if is_packed { path.with_extension("") } else { path.to_owned() }
@@ -196,7 +196,7 @@ pub fn stream(archive: &Archive, content: &Content, sink: Sink<'_>) -> Result<()
     if right { Ok(()) } else { Err(archive.objects.locate(Error::ContentMismatch(content.digest))) }
 }
 
-/// Streams the intact segments. A line cut by a gap is ended, so that no two entries are joined.
+/// Streams the intact segments. A line cut by a gap gets a line feed, so no two entries are joined.
 fn stream_around(archive: &Archive, content: &Content, gaps: &[Gap], sink: Sink<'_>) -> Result<()> {
     let mut mid_line = false;
     for (segment, range) in content.ranges() {
@@ -212,7 +212,7 @@ fn stream_around(archive: &Archive, content: &Content, gaps: &[Gap], sink: Sink<
     Ok(())
 }
 
-/// `x.jsonl` as `x.<mark>.jsonl`.
+/// Turns `x.jsonl` into `x.<mark>.jsonl`.
 fn marked(path: &Path, mark: &str) -> PathBuf {
     path.with_extension(mark).with_added_extension(path.extension().unwrap_or_default())
 }
