@@ -1,4 +1,4 @@
-//! Every tool, defined once: its name, its description, its arguments and what it asks for.
+//! Every tool, defined once: its name, description, arguments and the request that a call makes.
 
 use std::num::NonZeroUsize;
 
@@ -10,8 +10,8 @@ use serde_json::{Map, Value, json};
 use super::{Ask, SessionChoice};
 use crate::{Error, Result};
 
-/// Builds the list of tools. Each is `name(arguments) in Group`, its texts, and then `=>` and the
-/// [`Ask`] that answers it. The arguments become a struct, which gives the schema and the parser.
+/// Builds the list of tools. Each is written as `name(arguments) in Group`, its texts, `=>` and the
+/// [`Ask`] that a call becomes. The arguments become a struct, for the schema and the parser.
 macro_rules! tools {
     ($(
         $name:ident($($(#[$meta:meta])* $argument:ident: $type:ty),*) in $group:ident,
@@ -47,13 +47,13 @@ static TOOLS: &[Tool] = tools! {
         => Ok(Ask::SearchArchive { query, all_projects: all_projects == Some(true) });
 
     search_sessions(query: String, page: Page) in Search,
-        description: "Find the sessions, in any project, that best match some words. Gives \
-            snippets and file paths, and never switches session.",
+        description: "Find the sessions in any project that best match a query. Returns \
+            snippets and file paths. Does not open a session.",
         replaces: "pi-session-search"
         => Ok(Ask::SearchSessions { query });
 
     goose_search(query: String, #[serde(flatten)] within: InSession, page: Page) in History,
-        description: "Rank one session's entries, compacted ones too. Gives overviews with entry ids."
+        description: "Search one session's entries, even compacted ones. Returns overviews and ids."
         => Ok(Ask::Search { choice: within.into(), query });
 
     goose_grep(pattern: String, #[serde(flatten)] within: InSession, page: Page) in History,
@@ -76,21 +76,21 @@ static TOOLS: &[Tool] = tools! {
         /// Last user turns to keep verbatim
         keep: Option<NonZeroUsize>
     ) in Compaction,
-        description: "Compact this session after your final reply. goose_get still reads what is dropped."
+        description: "Compact this session after your final reply. goose_get can still read dropped entries."
         => only_in_pi("compact the open session");
 
     goose_recall(query: String, r#type: Option<MemoryKind>, all_projects: Option<bool>, page: Page) in Memory,
-        description: "Search this project's durable memory of earlier sessions. Gives quotes with \
+        description: "Search this project's memories from earlier sessions. Returns quotes with \
             hashes and sources.",
         snippet: Some("Recall earlier decisions, preferences and fixes")
         => Ok(Ask::Recall { query, kind: r#type, all_projects: all_projects == Some(true) });
 
     goose_remember(text: String, r#type: Option<MemoryKind>) in Memory,
-        description: "Store a short note that makes sense alone, for later sessions of this project."
+        description: "Store a short, self-contained note for later sessions of this project."
         => Ok(Ask::Remember { text, kind: r#type });
 
     goose_forget(hash: Option<String>, session: Option<String>, #[schemars(skip)] provider: Option<String>) in Memory,
-        description: "If the user asks, forget for good one memory by its hash, or all of a \
+        description: "If the user asks, permanently forget one memory (hash) or all memories of a \
             session (provider:id)."
         => forget(hash, session, provider);
 
@@ -104,9 +104,9 @@ static TOOLS: &[Tool] = tools! {
 pub struct Tool {
     /// The name that the model calls.
     pub name: &'static str,
-    /// The group under which `disabledTools` switches it off.
+    /// The group name that switches the tool off in `disabledTools`.
     pub group: ToolGroup,
-    /// What the model is told about it.
+    /// What the model is told about the tool.
     pub description: &'static str,
     /// A line for the system prompt's list of tools.
     pub snippet: Option<&'static str>,
@@ -140,7 +140,7 @@ impl Tool {
         (self.parameters)()
     }
 
-    /// What a call with these arguments asks for, and which page of the answer.
+    /// Parses a call's arguments into a request and the page of the answer that is wanted.
     pub fn parse(&self, arguments: Value) -> Result<(Ask, usize)> {
         let page = arguments["page"].as_u64().unwrap_or(1) as usize;
         Ok(((self.parse)(arguments)?, page))
@@ -189,7 +189,7 @@ enum Action {
     Delete,
 }
 
-/// A session is always given its source, so that its id is never taken for a hash.
+/// A session id is always prefixed with its source, so that it is never mistaken for a hash.
 fn forget(hash: Option<String>, session: Option<String>, source: Option<String>) -> Result<Ask> {
     let given = |text: Option<String>| text.filter(|text| !text.is_empty());
     let target = match (given(hash), given(session)) {
@@ -221,7 +221,7 @@ fn schema_of<A: JsonSchema>() -> Value {
 
 /// An argument's schema with only what a model needs. Formats and `null` would cost tokens.
 fn lean(schema: &Value) -> Value {
-    // An optional enum whose variants have doc comments.
+    // This shape is an optional enum whose variants have doc comments.
     if let Some(variants) = schema["anyOf"][0]["oneOf"].as_array() {
         let names: Vec<_> = variants.iter().map(|variant| &variant["const"]).collect();
         return json!({ "type": "string", "enum": names });
