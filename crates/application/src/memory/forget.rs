@@ -40,13 +40,17 @@ impl fmt::Display for Forgetting {
         match (&self.session, self.hashes.len()) {
             (None, 0) => f.write_str("That memory was already forgotten"),
             (None, 1) => f.write_str("Forgot 1 memory"),
-            (None, wordings) => write!(f, "Forgot 1 memory, in {wordings} wordings"),
+            (None, wordings) => write!(f, "Forgot 1 memory, which was worded in {wordings} ways"),
             (Some(_), count) if self.kept == 0 => {
-                write!(f, "Forgot {} of that session", memories(count))
+                write!(f, "Forgot {} from that session", memories(count))
             }
             (Some(_), count) => {
                 let (forgot, kept) = (memories(count), number(self.kept));
-                write!(f, "Forgot {forgot} of that session, and kept {kept} also said elsewhere")
+                write!(
+                    f,
+                    "Forgot {forgot} from that session. Kept {kept} that another session or \
+                     a note also has"
+                )
             }
         }
     }
@@ -64,8 +68,8 @@ pub fn forget(cx: &Memories, target: &str) -> Result<Forgetting> {
         Err(error) if target.contains(':') => Err(error),
         _ if is_hash && target.len() >= MIN_HASH_DIGITS => by_hash(),
         _ => Err(Error::Refused(format!(
-            "{target:?} is neither a memory's hash, of at least {MIN_HASH_DIGITS} hex digits, \
-             nor a session as provider:id"
+            "cannot forget {target:?}; give a memory's hash (at least {MIN_HASH_DIGITS} hex \
+             digits) or a session as provider:id"
         ))),
     }?;
     Records::erase_forgotten(&*cx.notes).map(|()| forgetting)

@@ -98,16 +98,16 @@ impl MemoryStatus {
             memories = format!("{memories} ({kinds})");
         }
         if self.opted_out {
-            memories.push_str(", without projects that have opted out");
+            memories.push_str(", not counting projects that have opted out");
         }
         let mut learned =
             format!("{} of {}", number(self.learned), count(self.sessions as u64, "session"));
         if self.behind > 0 {
-            learned = format!("{learned}; {} grown since", number(self.behind));
+            learned = format!("{learned}; {} of them changed since", number(self.behind));
         }
         let faults = [
-            (self.unread.len(), "session", "could not be learned again"),
-            (self.damaged.len(), "record", "damaged"),
+            (self.unread.len(), "session", "could not be read"),
+            (self.damaged.len(), "memory record", "damaged"),
         ];
         let faults = faults.into_iter().filter(|(n, ..)| *n > 0);
         let faults = faults.map(|(n, noun, what)| format!("{} {what}", count(n as u64, noun)));

@@ -109,7 +109,7 @@ test("notes are stored, found by project and type, and forgotten", async (t) => 
     await compact();
     assert.match(await recall("pnpm"), /instead of npm/);
     const { sessionId } = await pi.send({ type: "get_state" });
-    assert.match(await call("goose_forget", { session: sessionId }), /^Forgot .* of that session/);
+    assert.match(await call("goose_forget", { session: sessionId }), /^Forgot .* from that session/);
     await compact();
     assert.doesNotMatch(await recall("pnpm"), /instead of npm/);
   });

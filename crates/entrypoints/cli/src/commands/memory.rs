@@ -192,10 +192,10 @@ async fn status(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
     let here = with_progress(hoarder, "Counting").knows_project(".").await?.then_some(".");
     let status = with_progress(hoarder, "Counting").memory_status(here.map(Path::new)).await?;
     for (key, reason) in &status.unread {
-        output.warn(format_args!("{} could not be learned again: {reason}", key.label()));
+        output.warn(format_args!("could not update the memories of {}: {reason}", key.label()));
     }
     if !status.unread.is_empty() {
-        output.note("`hoarder memory learn SESSION` tries again, and fetches what is only in S3");
+        output.note("`hoarder memory learn SESSION` tries again, downloading from S3 if needed");
     }
     output.errors(&status.damaged);
     let lines = status.lines().into_iter().map(|(label, value)| format!("{label:<13} {value}"));

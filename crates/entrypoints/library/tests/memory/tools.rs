@@ -77,7 +77,7 @@ async fn a_note_through_the_tool_is_the_agents_and_belongs_to_its_session() {
     assert!(ask(&world, Ask::MemoryStatus, 1).await.text.starts_with("Memories: 1 (1 fact)\n"));
 
     let forgot = ask(&world, Ask::Forget { target: "pi:a".into() }, 1).await.text;
-    assert_eq!(forgot, "Forgot 1 memory of that session.");
+    assert_eq!(forgot, "Forgot 1 memory from that session.");
     assert_eq!(world.recall("otter").await, []);
 }
 
