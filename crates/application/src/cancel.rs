@@ -10,7 +10,7 @@ use crate::{Error, Result};
 pub struct Cancel(Arc<(Mutex<bool>, Condvar)>);
 
 impl Cancel {
-    /// Raises the signal, for good.
+    /// Raises the signal. It cannot be lowered again.
     pub fn raise(&self) {
         *self.0.0.lock().unwrap_or_else(PoisonError::into_inner) = true;
         self.0.1.notify_all();

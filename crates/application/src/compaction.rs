@@ -32,17 +32,17 @@ pub struct CompactOptions {
 pub struct Compaction {
     /// The summary, in Markdown.
     pub summary: String,
-    /// The id of the first entry that stays, if any does.
+    /// The id of the first entry that is kept, if there is one.
     pub first_kept: Option<String>,
-    /// How many entries it replaces.
+    /// How many entries the summary replaces.
     pub entries: usize,
-    /// An estimate of its size.
+    /// The estimated tokens in the summary.
     pub tokens: usize,
-    /// An estimate of the size of the messages in the context before it.
+    /// The estimated tokens in the context before the compaction.
     pub tokens_before: usize,
 }
 
-/// Archives a session's file as it is now. One that cannot be archived must not be compacted.
+/// Archives a session's file as it is now. If that fails, the session must not be compacted.
 pub fn archived(archive: &Archive, file: &Path) -> Result<Catalog> {
     match archive::checkpoint(archive, file)?.outcome {
         Outcome::Archived(saved) | Outcome::Unchanged(saved) => archive.catalog(&saved.key),

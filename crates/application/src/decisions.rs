@@ -6,7 +6,7 @@ use hoarder_domain::{Digest, archive::CatalogKey};
 
 use crate::Result;
 
-/// What this user has agreed to, kept durably and out of any project's reach.
+/// The user's decisions, stored durably where no project's files can change them.
 pub trait Decisions: Send + Sync {
     /// Whether the decision is in force.
     fn holds(&self, decision: &Decision) -> Result<bool>;
@@ -25,7 +25,8 @@ pub enum Decision {
     GitCatalog(PathBuf),
     /// This session was opened while the bucket with this location id was selected.
     Upload(Digest, CatalogKey),
-    /// The user deleted this session's file. The archive keeps it, but offers it only by name.
+    /// The user deleted this session's file. The archive keeps the session, but searches and
+    /// `restore --all` skip it.
     Deleted(CatalogKey),
     /// The user has seen this notice, so it is not shown again.
     Told(String),

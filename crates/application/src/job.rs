@@ -6,7 +6,7 @@ use tokio::task::JoinError;
 
 use crate::{Cancel, Error, Result};
 
-/// Runs blocking work, each time with a new context `C` and the settings as they are then.
+/// Runs blocking work. Each run gets a new context `C`, built from the current settings.
 pub struct Job<C>(Arc<dyn Fn(Cancel) -> Result<C> + Send + Sync>);
 
 impl<C> Clone for Job<C> {

@@ -4,7 +4,7 @@ use crate::Result;
 
 pub struct Lines {
     limit: u64,
-    /// The start of the current line, of which nothing is kept once it passes the limit.
+    /// The current line so far. It is emptied once the line exceeds the limit.
     begun: Vec<u8>,
     length: u64,
 }
@@ -36,7 +36,7 @@ impl Lines {
         Ok(())
     }
 
-    /// What follows the last line feed.
+    /// The bytes after the last line feed (`None` if they are too long), and their length.
     pub fn rest(&self) -> (Option<&[u8]>, u64) {
         ((self.length <= self.limit).then_some(&self.begun), self.length)
     }

@@ -8,9 +8,9 @@ pub trait Locks: Send + Sync {
     /// Takes the lock if it is free.
     fn try_lock(&self, name: &str) -> Result<Option<Lock>>;
 
-    /// Waits until the lock is free, and takes it. Others can still share it during the wait.
+    /// Waits until the lock is free, and takes it exclusively. Others can still share it meanwhile.
     fn lock(&self, name: &str, cancel: &Cancel) -> Result<Lock>;
 
-    /// Waits until nobody holds the lock alone, and shares it with any number of others.
+    /// Waits until nobody holds the lock exclusively, and takes it shared.
     fn lock_shared(&self, name: &str, cancel: &Cancel) -> Result<Lock>;
 }

@@ -1,7 +1,7 @@
 //! Logs errors without ever logging session text or a credential.
 //!
-//! An event may hold counts, digests, session ids and paths. It takes an error only through
-//! [`Error::redacted`].
+//! A log event may hold counts, digests, session ids and paths. It may include an error only
+//! through [`Error::redacted`].
 
 use crate::Error;
 
@@ -26,7 +26,7 @@ impl Error {
     }
 
     /// The message, if it is known to quote nothing that a user, an agent or a server wrote.
-    /// Otherwise it is only the variant's name, as it is for any variant that is added later.
+    /// Otherwise only the variant's name, which is also the default for new variants.
     pub fn redacted(&self) -> String {
         match self {
             Self::Io { .. }

@@ -8,7 +8,7 @@ use std::{
 
 use crate::Result;
 
-/// A value worked out on first use, by one thread. A failure is not kept.
+/// A value that one thread computes on first use. A failure is not cached.
 #[derive(Debug)]
 pub struct Once<T>(OnceLock<T>, Mutex<()>);
 

@@ -50,7 +50,7 @@ impl Task {
         self.map(items, self.workers, work)
     }
 
-    /// Like [`Self::each`] for work that never waits for the disk, and so needs no more threads.
+    /// Like [`Self::each`], but on at most two threads, for work that does not wait for the disk.
     pub(crate) fn each_on_two_threads<T: Sync, R: Send>(
         &self,
         items: &[T],
@@ -68,7 +68,7 @@ impl Task {
         let Self { cancel, on_progress, .. } = self;
         let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
         on_progress(Progress { done: 0, total: items.len() });
-        // Each result goes straight to its place, so that a long list is held only once.
+        // Each result goes straight into its slot, so that a long list is never held twice.
         let results = Mutex::new(items.iter().map(|_| None).collect::<Vec<_>>());
         let worker = || {
             while cancel.check().is_ok() {

@@ -22,7 +22,7 @@ pub fn memories(count: usize) -> String {
     format!("{} {}", number(count), if count == 1 { "memory" } else { "memories" })
 }
 
-/// To the cent, or finer for what would round to nothing.
+/// A cost to the cent, or to four decimals if it is below $0.10.
 pub fn dollars(cost: f64) -> String {
     if cost > 0.0 && cost < 0.1 { format!("${cost:.4}") } else { format!("${cost:.2}") }
 }

@@ -27,7 +27,7 @@ crate::error::subject_errors! {
             => message("another process has held {what} for too long"),
                hint("Resume or end any stopped `hoarder` or Pi process, then try again");
 
-        /// A tool or command was asked for something that it does not do, for the reason given.
+        /// A tool or command refused the request, for the reason given.
         Refused(reason: String)
             => message("{reason}");
 

@@ -1,9 +1,9 @@
 //! Lets each subject declare its own error type, and joins them all into the library's `Error`.
 //!
-//! That is one flat enum, so that a caller matches `Error::UnknownSession` whichever subject it called.
+//! `Error` is one flat enum, so a caller matches `Error::UnknownSession` for any subject.
 
 /// Declares a subject's error type, with a message and a hint for each variant. It also declares
-/// the macro `$variants`, through which [`join_errors`] gets them.
+/// the macro `$variants`, which passes the variants to [`join_errors`].
 macro_rules! subject_errors {
     ($(#[$doc:meta])* enum $name:ident, $variants:ident $body:tt) => {
         $crate::error::error_enum! { $(#[$doc])* $name $body }
@@ -60,7 +60,7 @@ macro_rules! error_enum {
         }
 
         impl $name {
-            /// The name of its variant.
+            /// The name of the error's variant.
             pub fn name(&self) -> &'static str {
                 match self {
                     $(Self::$variant { .. } => stringify!($variant),)*

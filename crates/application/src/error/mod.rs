@@ -74,7 +74,7 @@ impl Error {
         move |cause| SourceError::reading(path)(cause).into()
     }
 
-    /// Whether stored data is missing or corrupt, or a bucket will not give it back.
+    /// Whether stored data is missing or corrupt, or cannot be read back from a bucket.
     pub fn is_damage(&self) -> bool {
         matches!(
             self,
@@ -97,7 +97,7 @@ impl Error {
         self.is_damage() || matches!(self, Self::ObjectRemote { .. })
     }
 
-    /// Whether it is the index that failed, and not the reading of one session.
+    /// Whether the index itself failed, as opposed to the reading of one session.
     pub(crate) fn is_of_index(&self) -> bool {
         matches!(self, Self::Index(_) | Self::IndexUnwritable(_) | Self::IndexCorrupt(_))
     }

@@ -22,9 +22,9 @@ use crate::{
 };
 pub use error::WorktreeError;
 
-/// Git worktrees. Nothing here touches their index, hooks or commits, or follows a symlink out.
+/// Git worktrees. No method touches Git's index, hooks or commits, or follows a symlink outside.
 pub trait Worktrees: Send + Sync {
-    /// The Git folder that all worktrees of this one's repository share.
+    /// The Git folder that all worktrees of this repository share.
     fn git_folder(&self, root: &Path) -> Option<PathBuf>;
 
     /// The worktree's commit, branch and dirty flag.
@@ -36,10 +36,10 @@ pub trait Worktrees: Send + Sync {
     /// Where a session's catalog goes.
     fn catalog_path(&self, root: &Path, session: &SessionId) -> PathBuf;
 
-    /// The catalog in a file, if there is such a file and it claims to be one.
+    /// Reads a catalog file. `None` if the file is missing or does not look like a catalog.
     fn read_catalog(&self, path: &Path) -> Result<Option<GitCatalog>>;
 
-    /// Writes a session's catalog in one step.
+    /// Writes a session's catalog atomically.
     fn write_catalog(&self, root: &Path, catalog: &GitCatalog) -> Result<()>;
 
     /// Where the project's database goes. The project need not be in Git.
@@ -49,7 +49,7 @@ pub trait Worktrees: Send + Sync {
     fn ignore_database(&self, root: &Path) -> Result<()>;
 }
 
-/// What writing and reading Git catalogs needs.
+/// The ports needed to write and read Git catalogs.
 pub struct GitCatalogWriter {
     pub(crate) archive: Arc<Archive>,
     pub(crate) worktrees: Arc<dyn Worktrees>,
@@ -66,7 +66,7 @@ pub fn set_git_catalog(git: &GitCatalogWriter, folder: &Path, enabled: bool) -> 
     }
     let edit = Edit::GitCatalog(enabled);
     let file = git.worktrees.edit_settings(&root, &root, &edit)?;
-    // The folder's own settings would overrule the root's.
+    // The folder's own settings override the root's, so change them too if they disagree.
     if git.archive.projects.folders.settings(&folder).git_catalog == Some(!enabled) {
         git.worktrees.edit_settings(&root, &folder, &edit)?;
     }
@@ -78,16 +78,17 @@ pub fn set_git_catalog(git: &GitCatalogWriter, folder: &Path, enabled: bool) -> 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum GitCatalogs {
-    /// The project does not ask for them.
+    /// The project does not ask for Git catalogs.
     Off,
-    /// The project asks for them, but this user has neither trusted it nor enabled them.
+    /// The project asks for Git catalogs, but the user has neither trusted it nor enabled them.
     Unconfirmed,
-    /// They are written in this worktree.
+    /// Git catalogs are written in this worktree.
     On(#[serde(skip)] PathBuf),
 }
 
 impl GitCatalogs {
-    /// Pi calls a fresh clone trusted without asking, so a committed setting is not enough.
+    /// The setting alone is not enough: it may be committed in a fresh clone, which Pi reports as
+    /// trusted without asking the user.
     pub(crate) fn of(git: &GitCatalogWriter, cwd: &str) -> Result<Self> {
         let Some(root) = git.archive.projects.policy(Some(cwd))?.git_catalog.clone() else {
             return Ok(Self::Off);
@@ -147,7 +148,7 @@ fn write(
 
 /// The session and the revision that the catalog file at `path` names, if it is one.
 ///
-/// Revisions are matched by digest, since another machine numbers them in its own way.
+/// Revisions are matched by digest, since another machine may number them differently.
 pub fn named_by(git: &GitCatalogWriter, path: &Path) -> Result<Option<(Catalog, u32)>> {
     let Some(named) = git.worktrees.read_catalog(path)? else { return Ok(None) };
     for key in git.archive.keys_of(&named.session)? {

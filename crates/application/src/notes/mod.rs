@@ -14,16 +14,16 @@ use hoarder_domain::{
 use crate::{Error, Result};
 pub use error::NoteError;
 
-/// Keeps notes and tombstones. Any number of processes use it at once, and each change is made in
-/// one step. Calls may block.
+/// Stores notes and tombstones. Several processes may use it at once, so each change must be
+/// atomic. Calls may block.
 pub trait NoteStore: Send + Sync {
-    /// The name and the unchecked bytes of every note and tombstone.
+    /// The id and the unchecked bytes of every note and tombstone.
     fn records(&self) -> Result<Vec<(Digest, Vec<u8>)>>;
 
-    /// Stores one durably under its digest.
+    /// Stores a record durably under its digest.
     fn add_record(&self, json: &[u8]) -> Result<()>;
 
-    /// Removes one for good, if it is there.
+    /// Removes a record permanently, if it exists.
     fn remove_record(&self, id: Digest) -> Result<()>;
 
     /// The records that have reached the bucket with this location id.
@@ -33,16 +33,16 @@ pub trait NoteStore: Send + Sync {
     fn set_sent(&self, location: Digest, id: Digest, sent: bool) -> Result<()>;
 }
 
-/// What learning did. Both learning and a pull report it.
+/// The result of learning memories from sessions. A pull reports it too.
 #[derive(Debug, Default)]
 pub struct Learning {
-    /// How many sessions are now learned up to their last revision.
+    /// How many sessions are now learned up to their latest revision.
     pub sessions: usize,
-    /// How many different memories they hold, apart from what was forgotten.
+    /// How many distinct memories those sessions hold, not counting forgotten ones.
     pub memories: usize,
-    /// How many of those they did not hold before.
+    /// How many of those memories are new.
     pub new: usize,
-    /// How many sessions were left out: deleted, of an extra root, or of a project that opted out.
+    /// How many sessions were left out because they are deleted, in an extra root, or opted out.
     pub skipped: usize,
     /// The sessions that could not be read. None of them stopped the others.
     pub failures: Vec<(CatalogKey, Error)>,
@@ -100,7 +100,7 @@ impl Records {
         store.add_record(&json).map(|()| Digest::of(&json))
     }
 
-    /// Every note whose file is here, forgotten or not.
+    /// Every note that is still stored, even if it is forgotten.
     pub fn stored_notes(&self) -> impl Iterator<Item = &(Digest, Note)> {
         self.notes.iter().chain(&self.forgotten_notes)
     }

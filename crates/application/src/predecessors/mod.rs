@@ -13,7 +13,7 @@ use crate::{Cancel, Result, project_database::DatabaseError, sources::Header};
 
 /// What the replaced tools have left on this machine.
 pub trait Predecessors: Send + Sync {
-    /// Those that are still installed in Pi.
+    /// The replaced tools that are still installed in Pi.
     fn installed(&self) -> Vec<ReplacedTool>;
 
     /// A private copy of the file at `path`, if it is a database. The file is only read.
@@ -23,17 +23,17 @@ pub trait Predecessors: Send + Sync {
 /// An installed tool that Hoarder replaces.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ReplacedTool {
-    /// Its name.
+    /// The tool's name.
     pub name: &'static str,
-    /// How to remove it, as a phrase such as "run `pi remove npm:x`".
+    /// How to remove the tool, as a phrase such as "run `pi remove npm:x`".
     pub removal: String,
 }
 
-/// A copy of a pi-archive database. Dropping it removes it, with the files that were made from it.
+/// A copy of a pi-archive database. Dropping this deletes the copy and the files extracted from it.
 pub trait Snapshot {
     /// Each session, with the file that it was read from.
     fn sessions(&self) -> Result<Vec<(Header, Option<PathBuf>)>, DatabaseError>;
 
-    /// Rebuilds a session's file under this name, dated by its last entry, if it has entries.
+    /// Rebuilds a session's file under `name`, dated by its last entry. `None` if it is empty.
     fn extract(&self, id: &str, name: &str) -> Result<Option<PathBuf>, DatabaseError>;
 }

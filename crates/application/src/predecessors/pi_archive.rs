@@ -1,4 +1,4 @@
-//! Archives the sessions of which a pi-archive database has the only copy.
+//! Archives the sessions whose only copy is in a pi-archive database.
 
 use std::{
     collections::BTreeSet,
@@ -18,7 +18,7 @@ use crate::{
 pub struct PiArchives(Vec<(PathBuf, Result<Box<dyn Snapshot>>)>);
 
 impl PiArchives {
-    /// Takes the databases out of `files`. Only a file that the user has `named` can be one.
+    /// Takes the databases out of `files`. Only files that the user has `named` are considered.
     pub fn take_from(
         files: &mut Vec<PathBuf>,
         named: &BTreeSet<PathBuf>,
@@ -72,7 +72,7 @@ fn import_database(
         if let Some(folder) = &archive.projects.policy(header.cwd.as_deref())?.opted_out {
             return report(Outcome::Skipped(Skip::OptedOut(folder.clone())));
         }
-        // The file has the exact bytes, which the database may not.
+        // Prefer the session's file, since the database may not have its exact bytes.
         if let Some(file) = file.filter(|file| is_file_of(archive, file, &header)) {
             return import(&file);
         }
@@ -88,7 +88,9 @@ fn import_database(
                 archive.cache.forget(&file);
                 rescued.map(|it| Checkpoint { path: path.into(), ..it })
             }
-            None => report(Outcome::Skipped(Skip::NoSession("a session in it has no entries"))),
+            None => report(Outcome::Skipped(Skip::NoSession(
+                "a session in this database has no entries",
+            ))),
         }
     };
     Ok(snapshot.sessions()?.into_iter().map(one).collect())

@@ -1,7 +1,7 @@
 //! Recovers sessions from a bucket that pi-session-hoarder wrote, which has objects and no records.
 //!
-//! Each of its session objects is a whole file, so the header identifies the session. Nothing links
-//! its sidecars to their entries, so they stay in the bucket.
+//! Each of its session objects is a whole file, so the header identifies the session. Its sidecars
+//! cannot be matched to their entries, so they stay in the bucket.
 
 use std::{
     collections::{BTreeMap, HashSet},
@@ -21,7 +21,7 @@ use crate::{
     sources::Recognition,
 };
 
-/// Enough gzip for any header.
+/// Enough compressed bytes to include any header.
 const START_BYTES: u64 = 64_000;
 
 pub async fn import_bucket(remote: &Remote) -> Result<Pull> {
@@ -82,7 +82,7 @@ async fn header(remote: &Remote, digest: Digest, listed: Listed) -> Result<Optio
     read.await
 }
 
-/// Imports the latest copy of a session. If another copy is larger, that one is imported first.
+/// Imports the latest copy of a session. If an older copy is larger, it is imported first.
 async fn import_session(
     remote: &Remote,
     key: CatalogKey,

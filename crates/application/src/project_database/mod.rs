@@ -1,4 +1,4 @@
-//! Keeps `.pi/archive.db` in step with the archive, reading only the bytes that are new.
+//! Keeps `.pi/archive.db` up to date with the archive, reading only the bytes that are new.
 
 pub(crate) mod error;
 pub mod ports;
@@ -27,7 +27,7 @@ use crate::{
 };
 pub use error::DatabaseError;
 
-/// The projects' databases, as one task sees them.
+/// The ports through which one task writes projects' databases.
 pub struct Databases {
     pub(crate) task: Arc<Task>,
     pub(crate) archive: Arc<Archive>,
@@ -39,9 +39,9 @@ pub struct Databases {
 /// What writing a project's database did.
 #[derive(Debug, Default)]
 pub struct ProjectReport {
-    /// The database.
+    /// The database's path.
     pub path: PathBuf,
-    /// How many of the project's sessions are current in it.
+    /// How many of the project's sessions are up to date in the database.
     pub sessions: usize,
     /// How many entries were added.
     pub added: u64,
@@ -111,7 +111,7 @@ fn belongs(catalog: &Catalog) -> bool {
     catalog.extra_root().is_none() && catalog.session().provider == Provider::pi()
 }
 
-/// Writes `only` the given sessions if the database has been filled before, or else all of them.
+/// Writes the sessions in `only`. Writes all sessions if that is `None` or the database is new.
 fn update(cx: &Databases, root: &Path, only: Option<Vec<CatalogKey>>) -> Result<ProjectReport> {
     let path = cx.worktrees.database_path(root)?;
     let database = cx.store.open(&path, &cx.task.cancel, &|| cx.worktrees.ignore_database(root))?;

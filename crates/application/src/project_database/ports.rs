@@ -9,8 +9,8 @@ use crate::{Cancel, Result};
 
 /// Databases in pi-archive's layout.
 pub trait ProjectDatabases: Send + Sync {
-    /// Opens or creates Hoarder's database at `path`. `prepare` runs first, once it is clear that
-    /// no other program's database is there.
+    /// Opens or creates Hoarder's database at `path`. `prepare` runs first, but only after checking
+    /// that no other program's database is there.
     fn open(
         &self,
         path: &Path,
@@ -25,25 +25,25 @@ pub trait ProjectDatabases: Send + Sync {
 
 /// Hoarder's database in one project.
 pub trait ProjectDatabase {
-    /// Whether all of the project's sessions have been written to it at least once.
+    /// Whether all of the project's sessions have been written at least once.
     fn is_filled(&self) -> Result<bool, DatabaseError>;
 
     /// Records that all sessions have been written.
     fn set_filled(&self) -> Result<(), DatabaseError>;
 
-    /// Erases the remains of deleted rows from its files.
+    /// Erases what remains of deleted rows from the database's files.
     fn scrub(&self) -> Result<(), DatabaseError>;
 
     /// Starts a transaction on one session. Dropping it rolls back.
     fn session<'a>(&'a self, id: &'a str) -> Result<Box<dyn SessionRows + 'a>, DatabaseError>;
 }
 
-/// One session's rows, while no other process can write.
+/// A write transaction on one session's rows. No other process can write meanwhile.
 pub trait SessionRows {
     /// The progress that the last commit stored.
     fn progress(&self) -> Result<Option<String>, DatabaseError>;
 
-    /// Removes its entries.
+    /// Removes the session's entries.
     fn clear(&self) -> Result<(), DatabaseError>;
 
     /// Adds an entry, and says whether its id was new.

@@ -1,4 +1,4 @@
-//! Verifies and repairs with the bucket's help, and checks the bucket itself.
+//! Verifies and repairs the archive using the bucket, and checks the bucket itself.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -29,8 +29,8 @@ pub(super) enum Claim {
     Memory(notes::Stored),
 }
 
-/// Checks the archive, and downloads and checks all that its receipts say the bucket has. What is
-/// missing or corrupt there is queued for the next sync.
+/// Checks the archive, then downloads and checks everything that the receipts say is in the bucket.
+/// Whatever is missing or corrupt there is queued for the next sync.
 pub async fn verify(job: &Job<Replica>) -> Result<Verification> {
     let remote = Remote::selected(job).await?;
     let (audit, faults) = audit(&remote).await?;
@@ -42,8 +42,8 @@ pub async fn verify(job: &Job<Replica>) -> Result<Verification> {
 
 /// Repairs the archive from the session files and then from the bucket, if one is selected.
 ///
-/// With `bucket`, it repairs the bucket too. This is the only code that overwrites a key, and only
-/// one that has just been downloaded and found corrupt.
+/// If `bucket` is true, repairs the bucket too. This is the only code that overwrites a key, and it
+/// does so only after downloading the key and finding it corrupt.
 pub async fn repair(job: &Job<Replica>, bucket: bool, confirmed: bool) -> Result<Verification> {
     let remote = if bucket { Some(Remote::selected(job).await?) } else { None };
     let mut faults = match &remote {
@@ -53,7 +53,7 @@ pub async fn repair(job: &Job<Replica>, bucket: bool, confirmed: bool) -> Result
     let mut report = repair_archive(job, confirmed).await?;
     let Some(remote) = remote else { return Ok(report) };
 
-    // A revision that one damaged key held back may run into another.
+    // Repeat, because a repair lets more revisions upload, which may reveal more damaged keys.
     let (mut tried, mut local) = (0, BTreeSet::new());
     let (audit, left) = loop {
         local.extend(repair_bucket(&remote, &faults[tried..]).await?);
@@ -181,7 +181,8 @@ pub(super) async fn check(
 }
 
 impl Claim {
-    /// The source whose lack of consent blocks a new upload, unless one of `sessions` is permitted.
+    /// The source whose lack of consent blocks uploading this again. `None` if any of `sessions`
+    /// may be uploaded.
     fn blocking_source(
         &self,
         replica: &Replica,
@@ -205,7 +206,7 @@ impl Claim {
         }
     }
 
-    /// Its length before gzip.
+    /// The length before gzip.
     pub fn bytes(&self) -> u64 {
         match self {
             Self::Object(segment) => segment.bytes,
@@ -224,7 +225,7 @@ impl Claim {
 
 #[derive(Default)]
 pub(super) struct Claims {
-    /// Each claim, with the sessions that make it.
+    /// Each claim, with the sessions that need it.
     pub claims: BTreeMap<Digest, (Claim, Vec<CatalogKey>)>,
     /// The records of all revisions here.
     local_records: HashSet<Digest>,
@@ -232,7 +233,7 @@ pub(super) struct Claims {
 }
 
 impl Claims {
-    /// Includes requeued keys, so that damage is reported until it is repaired.
+    /// Collects all claims, even requeued ones, so that damage is reported until it is repaired.
     pub fn of(replica: &Replica, target: &Target) -> Result<Self> {
         let (mut all, requeued) = (Self::default(), replica.archive.objects.requeued(target)?);
         for catalog in replica.archive.readable_catalogs()? {

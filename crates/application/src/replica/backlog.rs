@@ -1,4 +1,4 @@
-//! What has yet to be uploaded, worked out from catalogs and receipts without any request.
+//! What has yet to be uploaded, worked out offline from catalogs and receipts.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -18,13 +18,13 @@ use crate::{
     words::{count, size},
 };
 
-/// Which sessions to upload, of the sources that may be uploaded at all.
+/// Which sessions to upload, among the sources that have consent.
 #[derive(Clone, Debug)]
 pub enum Scope {
     All,
     /// One session, whose working folder is known.
     One(CatalogKey, Option<String>),
-    /// Those that the user has agreed to upload, except the live one.
+    /// The sessions that the user has agreed to upload, except this one, which is open in Pi.
     Agreed(Option<CatalogKey>),
 }
 
@@ -50,8 +50,8 @@ pub struct Plan {
     pub unconfirmed: Vec<Waiting>,
     /// Sources that lack consent, and so stay local in any scope.
     pub local: Vec<LocalSource>,
-    /// How many sessions stay here because their project has opted out since they were archived,
-    /// or may have.
+    /// How many sessions stay local because their project has, or may have, opted out since they
+    /// were archived.
     pub withheld: usize,
     pub unreadable: Vec<(CatalogKey, Error)>,
     /// The notes and tombstones, which are uploaded after the sessions.
@@ -59,7 +59,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Adds the notes and tombstones that the user has agreed to upload, or has `asked` to.
+    /// Adds the notes and tombstones that may be uploaded. `asked` means that the user ran a sync.
     pub fn with_memory(mut self, replica: &Replica, target: &Target, asked: bool) -> Result<Self> {
         let consent = Consent::of(replica, target)?;
         for record in notes::waiting(replica, target, &consent, asked)? {
@@ -100,7 +100,7 @@ pub struct Backlog {
     pub sessions: usize,
     /// How many revisions.
     pub revisions: usize,
-    /// The bytes of their objects, as stored, and of their records.
+    /// The stored size of their objects and records, in bytes.
     pub bytes: u64,
 }
 
@@ -114,7 +114,7 @@ impl std::fmt::Display for Backlog {
 }
 
 impl Backlog {
-    /// `2 sessions (3.1 kB)`, for the noun `session`.
+    /// Such as `2 sessions (3.1 kB)`, if `noun` is `session`.
     pub(crate) fn amount(&self, noun: &str) -> String {
         format!("{} ({})", count(self.sessions as u64, noun), size(self.bytes))
     }
@@ -147,11 +147,11 @@ impl Backlog {
 pub struct ReplicaStatus {
     /// The bucket.
     pub target: Target,
-    /// Whether uploads to it are on.
+    /// Whether uploads to the bucket are on.
     pub selected: bool,
-    /// The sources whose sessions may go to it.
+    /// The sources whose sessions may be uploaded.
     pub sources: Vec<Provider>,
-    /// What the bucket lacks of the other sources. Even a sync does not upload these.
+    /// What has not been uploaded from the other sources. Even a sync does not upload it.
     pub local: Vec<LocalSource>,
     /// What is waiting to be uploaded in the background.
     pub waiting: Backlog,
@@ -200,7 +200,7 @@ pub fn plan_agreed(
     live: Option<CatalogKey>,
 ) -> Result<(Lock, Plan)> {
     replica.archive.projects.check_enabled()?;
-    let lock = replica.locks.try_lock("upload")?.ok_or(Error::Busy("the uploads".into()))?;
+    let lock = replica.locks.try_lock("upload")?.ok_or(Error::Busy("the upload lock".into()))?;
     Ok((lock, plan(replica, target, &Scope::Agreed(live))?.with_memory(replica, target, false)?))
 }
 
@@ -213,7 +213,7 @@ pub fn plan_all(replica: &Replica, target: &Target) -> Result<Plan> {
     plan(replica, target, &Scope::All)?.with_memory(replica, target, true)
 }
 
-/// The plan under `consent` instead of the stored consent.
+/// Like [`plan`], but uses `consent` instead of the stored consent.
 pub fn plan_under(
     replica: &Replica,
     target: &Target,

@@ -8,7 +8,7 @@ use super::{Consent, Replica};
 use crate::{Error, Result, sources::Source};
 
 impl Consent {
-    /// The consent to `target`. A program that chose the bucket itself has nobody to ask.
+    /// The consent for `target`. If a program set the bucket in code, that counts as confirmation.
     pub(crate) fn of(replica: &Replica, target: &Target) -> Result<Self> {
         let location = target.location().id();
         let consent = match replica.consents.consent(location)? {
@@ -20,14 +20,14 @@ impl Consent {
         Ok(if is_fixed { consent.confirm(chosen_sources(replica)) } else { consent })
     }
 
-    /// The same for the selected bucket, if there is one.
+    /// The consent for the selected bucket, if there is one.
     pub(crate) fn selected(replica: &Replica) -> Result<Option<Self>> {
         replica.task.settings.selected_target().map(|target| Self::of(replica, target)).transpose()
     }
 
-    /// Whether anything of `source` may be uploaded.
+    /// Whether any data from `source` may be uploaded.
     ///
-    /// Settings written by hand count for Pi alone, as they did for pi-session-hoarder.
+    /// A bucket that was set by hand and never confirmed permits only Pi, as in pi-session-hoarder.
     pub(crate) fn permits(&self, source: &Provider) -> bool {
         self.allowed.contains(source)
             || (!self.confirmed && *source == Provider::pi() && !self.denied.contains(source))
@@ -53,8 +53,9 @@ impl Consent {
         to.insert(source);
     }
 
-    /// Converts a blanket consent to the sources that were on in the release that stored it. Under
-    /// `auto`, a source that has never been imported may have been installed since.
+    /// Converts a blanket consent, which an older release stored without listing sources, to the
+    /// sources that were on then. Under `auto`, a source that was never imported is left out, as it
+    /// may have been installed since.
     fn from_blanket(replica: &Replica) -> Self {
         let mut sources = chosen_sources(replica);
         if replica.task.settings.sources == Sources::Auto {
@@ -93,15 +94,15 @@ pub fn has_consent(replica: &Replica) -> Result<bool> {
 pub struct ConsentChange {
     /// The bucket.
     pub target: Target,
-    /// Whether uploads to it are on.
+    /// Whether uploads to the bucket are on.
     pub selected: bool,
-    /// All sources whose sessions may go to it now.
+    /// All sources whose sessions may now be uploaded.
     pub sources: Vec<Provider>,
-    /// What follows from the change, in sentences.
+    /// Sentences that tell the user what the change means.
     pub lines: Vec<String>,
 }
 
-/// Agrees to upload the sessions of `sources` to the configured bucket, or takes that back.
+/// Gives or withdraws consent to upload the sessions of `sources` to the configured bucket.
 pub fn allow_uploads(
     replica: &Replica,
     sources: Vec<Provider>,
@@ -137,7 +138,7 @@ pub(crate) fn store(replica: &Replica, target: &Target, consent: &Consent) -> Re
     replica.consents.set_consent(target.location().id(), consent)
 }
 
-/// Converts each blanket consent to a list of the sources now on, so that it covers no later ones.
+/// Converts each blanket consent to a list of sources, so that it covers none that is added later.
 pub fn pin_consents(replica: &Replica) -> Result<()> {
     for location in replica.consents.blanket_consents()? {
         let _lock = replica.locks.lock(LOCK, &replica.task.cancel)?;
@@ -148,5 +149,5 @@ pub fn pin_consents(replica: &Replica) -> Result<()> {
     Ok(())
 }
 
-/// Held from reading a consent to storing it, so that no withdrawal is lost.
+/// Held while a consent is read, changed and stored, so that a concurrent withdrawal is not lost.
 const LOCK: &str = "consent";

@@ -31,7 +31,7 @@ crate::error::subject_errors! {
             => message("revision {revision} has too many sidecars to upload: its record would be over 32 MB"),
                hint("It stays in this archive; `hoarder restore --to` makes a copy to keep elsewhere");
 
-        /// Ask the user, and call again on a handle that allows large downloads.
+        /// The caller should ask the user, and then retry on a handle that allows large downloads.
         LargeDownload { bytes: u64 }
             => message("this needs a download of {} from S3", crate::words::size(*bytes)),
                hint("Pass --yes to the `hoarder` command, or raise \"retrievalConfirmationBytes\"");

@@ -12,7 +12,7 @@ use crate::{
 
 const VERIFY: &str = "hoarder verify --remote";
 
-/// What is known to be wrong in the selected bucket. It makes no request.
+/// The known damage in the selected bucket. This does not contact the bucket.
 pub fn known_damage(replica: &Replica) -> Result<Vec<KnownDamage>> {
     let Some(target) = replica.task.settings.selected_target() else { return Ok(Vec::new()) };
     let (requeued, mut damage) = (replica.archive.objects.requeued(target)?, Vec::new());
@@ -28,7 +28,7 @@ pub fn known_damage(replica: &Replica) -> Result<Vec<KnownDamage>> {
     let risks = replica.archive.objects.risks()?;
     if !risks.is_empty() {
         for (digest, (_, sessions)) in Claims::of(replica, target)?.claims {
-            // Expiry only matters for a pruned object, and its session reports that.
+            // Skip expiry. It matters only for a pruned object, whose session reports it.
             let Some(KeyAtRisk { key, risk }) = risks.get(&digest).cloned() else { continue };
             let Some(error) = (risk != Risk::Expires).then(|| risk.error(key)) else { continue };
             damage.extend(sessions.iter().map(|key| KnownDamage::new(Some(key), &error, VERIFY)));

@@ -1,4 +1,4 @@
-//! What stays local for lack of consent, and how every report words it.
+//! What is not uploaded for lack of consent, and the wording that all reports use for it.
 
 use std::fmt;
 
@@ -8,24 +8,24 @@ use itertools::Itertools;
 use super::Backlog;
 use crate::words::count;
 
-/// What the bucket lacks of a source that the user has not agreed to upload.
+/// What has not been uploaded from a source that lacks the user's consent.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LocalSource {
-    /// Its name, as people type it.
+    /// The source's name as people type it, such as `codex`.
     pub provider: Provider,
-    /// Its name in a sentence.
+    /// The source's name in a sentence, such as `Codex`.
     pub title: String,
-    /// Whether the user said no. If not, they have yet to decide.
+    /// Whether the user denied the upload. If false, they have not decided yet.
     pub denied: bool,
-    /// Its sessions.
+    /// The source's sessions that the bucket lacks.
     pub backlog: Backlog,
-    /// How many notes and tombstones belong to its sessions.
+    /// How many notes and tombstones belong to the source's sessions.
     pub memory_records: usize,
 }
 
 impl LocalSource {
-    /// `2 sessions (3.1 kB) of Codex stay local`.
+    /// A phrase such as `2 sessions (3.1 kB) of Codex stay local`.
     pub fn what(&self) -> String {
         let sessions = self.backlog.sessions;
         let parts = [

@@ -1,4 +1,4 @@
-//! The archive's copy in a bucket: uploading to it, pruning against it and recovering from it.
+//! The archive's copy in a bucket: upload, download, recovery, and pruning what the bucket has.
 //!
 //! These use cases are async because they wait for the network. They run all local archive work in
 //! a blocking [`Job`](crate::Job), and never hold a session's lock across a request.
@@ -54,7 +54,7 @@ pub use upload::{Upload, sync};
 /// How many sessions or objects are in transit at once. Each holds at most one object in memory.
 const TRANSFERS: usize = 4;
 
-/// The archive and its bucket, as one task sees them.
+/// The ports through which one task uses the archive and its bucket.
 pub struct Replica {
     pub(crate) task: Arc<Task>,
     pub(crate) archive: Arc<Archive>,

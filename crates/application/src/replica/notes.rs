@@ -14,23 +14,23 @@ use itertools::Itertools;
 use super::{Consent, Remote, Replica};
 use crate::{Error, Result, decisions::Decision, notes::Records};
 
-/// A record's name and its bytes.
+/// A record's id and its bytes.
 pub type Stored = (Digest, Vec<u8>);
 
 /// What an upload or a pull did with notes and tombstones.
 #[derive(Debug, Default)]
 pub struct MemoryTransfer {
-    /// How many were uploaded, or were new here.
+    /// How many records were uploaded, or newly downloaded.
     pub records: usize,
-    /// What is wrong with those in the bucket. None of it stopped the rest.
+    /// The errors for damaged records in the bucket. None of them stopped the other records.
     pub failures: Vec<Error>,
 }
 
 /// The records that the bucket lacks, tombstones first. The caller must still check each one's
 /// [`blocking_source`].
 ///
-/// Unless the user has `asked` for everything or confirmed the bucket, a note goes only with its
-/// session, and a tombstone only to a bucket that already has something.
+/// Unless the user has `asked` for everything or confirmed the bucket, a note is uploaded only if
+/// its session is, and a tombstone only if the bucket already has some of our data.
 pub fn waiting(
     replica: &Replica,
     target: &Target,
@@ -88,7 +88,7 @@ pub fn blocking_source(
     Ok(source.filter(|source| !consent.permits(source)))
 }
 
-/// Assumes so when in doubt, as when the purge record cannot be read.
+/// Whether the note's session was purged. True if the purge record cannot be read.
 fn is_purged(replica: &Replica, note: &Note) -> bool {
     let is_blocked = |key| replica.archive.is_blocked(key, None).unwrap_or(true);
     note.session.as_ref().is_some_and(|(key, _)| is_blocked(key))

@@ -18,13 +18,13 @@ pub trait Buckets: Send + Sync {
     /// A client for `target`. This makes no request.
     async fn open(&self, target: &Target) -> Result<Arc<dyn Bucket>>;
 
-    /// Whether the program chose the bucket itself, so that there is nobody to ask about uploads.
+    /// Whether the embedding program set the bucket in code, so that no consent is asked for.
     fn is_fixed(&self) -> bool {
         false
     }
 }
 
-/// A bucket. There is no way here to delete anything from it.
+/// A bucket. This port deliberately has no way to delete anything.
 ///
 /// An adapter retries temporary failures, times out a request that hangs, and fails with a
 /// [`BucketError`]. If only one key cannot be read, it fails with
@@ -41,8 +41,8 @@ pub trait Bucket: Send + Sync {
     /// The key's metadata, if it exists.
     async fn head(&self, key: &str) -> Result<Option<Stored>>;
 
-    /// Like `head`, plus any reason why this should not be the only copy. If there is no such
-    /// reason, the first byte has just been read successfully.
+    /// Like `head`, but also returns any risk that makes the key unsafe as the only copy. No risk
+    /// means that its first byte has just been read successfully.
     async fn probe(&self, key: &str) -> Result<Option<(Stored, Option<Risk>)>>;
 
     /// Downloads at most the first `limit` bytes of a key.
@@ -55,9 +55,9 @@ pub trait Bucket: Send + Sync {
 /// What a bucket says about one key.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stored {
-    /// The length of its bytes.
+    /// The length of the key's content.
     pub bytes: u64,
-    /// A tag that changes with them.
+    /// The ETag, which changes with the content.
     pub etag: Option<String>,
 }
 
@@ -68,7 +68,7 @@ pub struct Fetched {
     pub bytes: Vec<u8>,
     /// The metadata of the whole key.
     pub stored: Stored,
-    /// Whether a lifecycle rule will delete them.
+    /// Whether a lifecycle rule will delete the key.
     pub expires: bool,
 }
 
@@ -77,13 +77,13 @@ pub struct Fetched {
 pub struct Listed {
     /// The key.
     pub key: String,
-    /// The length of its bytes.
+    /// The length of the key's content.
     pub bytes: u64,
-    /// When it was written.
+    /// When the key was written.
     pub modified_at: Time,
 }
 
-/// A request that failed. It quotes no reply, since a reply can echo credentials.
+/// A request that failed. It never quotes the reply, which could echo credentials.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("cannot {action} {target}: {detail}")]
 pub struct BucketError {
@@ -97,14 +97,14 @@ pub struct BucketError {
     pub detail: String,
 }
 
-/// The kinds of failure that call for different things from the user.
+/// The kinds of failure, each with a different next step for the user.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BucketFault {
-    /// The server cannot be reached, hangs, or has a fault of its own.
+    /// The server cannot be reached, hangs, or reports an internal error.
     Unavailable,
     /// No credentials could be loaded.
     Credentials,
-    /// The credentials are not accepted, or do not allow this.
+    /// The credentials are not accepted, or do not allow this request.
     Denied,
     /// The bucket does not exist.
     NoBucket,
@@ -135,7 +135,7 @@ impl BucketFault {
     }
 }
 
-/// Stores what the user has agreed to upload, durably and out of any project's reach.
+/// Stores what the user has agreed to upload, durably and where no project's files can change it.
 pub trait Consents: Send + Sync {
     /// The consent for the bucket with this location id. An unparsable one allows nothing.
     fn consent(&self, location: Digest) -> Result<Option<Consent>>;
@@ -143,17 +143,17 @@ pub trait Consents: Send + Sync {
     /// Stores the consent atomically, then removes any blanket consent for that bucket.
     fn set_consent(&self, location: Digest, consent: &Consent) -> Result<()>;
 
-    /// Whether the bucket has a blanket consent: one of release 0.1.0, which names no sources.
+    /// Whether the bucket has a blanket consent: one from release 0.1.0, which lists no sources.
     fn has_blanket_consent(&self, location: Digest) -> Result<bool>;
 
-    /// The location ids of all buckets that have one.
+    /// The location ids of all buckets that have a blanket consent.
     fn blanket_consents(&self) -> Result<Vec<Digest>>;
 }
 
 /// What the user has said about uploads to one bucket.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Consent {
-    /// Whether they selected it with the wizard, and did not only write it into the settings.
+    /// Whether the user selected the bucket with the wizard, not just by editing the settings.
     pub confirmed: bool,
     /// The sources whose sessions are all uploaded.
     pub allowed: BTreeSet<Provider>,
@@ -180,9 +180,9 @@ pub trait ReplicaFindings: Send + Sync {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct BucketFindings {
-    /// When it was last compared with the receipts.
+    /// When the bucket was last compared with the receipts.
     pub checked_at: Option<Time>,
-    /// Why it could not be read when that was last tried.
+    /// Why the last attempt to read the bucket failed, if it did.
     pub check_failure: Option<KnownDamage>,
     /// What the last pull could not download.
     pub pull_failures: Vec<KnownDamage>,

@@ -33,18 +33,18 @@ pub struct Pruned {
     pub objects: usize,
     /// The space that they took.
     pub bytes: u64,
-    /// What the bucket turned out to lack. The objects stay, and the next sync uploads it again.
+    /// What the bucket turned out to lack. It is kept locally, and the next sync uploads it.
     pub requeued: Vec<Error>,
-    /// The objects that stay although the bucket has them, by reason.
+    /// The objects that were kept because the bucket's copy is at risk, grouped by risk.
     pub kept: Vec<KeptObjects>,
 }
 
-/// Objects that a prune left for one reason.
+/// Objects that a prune kept for the same reason.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct KeptObjects {
-    /// How many.
+    /// How many objects.
     pub objects: usize,
-    /// Why.
+    /// Why they were kept.
     pub risk: Risk,
 }
 
@@ -62,7 +62,7 @@ struct Candidates {
     objects: HashMap<Digest, u64>,
 }
 
-/// Makes no request and changes nothing.
+/// Works out what a prune would remove. It does not contact the bucket or change anything.
 pub fn preview_prune(replica: &Replica) -> Result<PrunePreview> {
     let target = replica.task.settings.selected_target().ok_or(Error::NotSelected)?.clone();
     let mut sessions = Vec::new();
@@ -85,7 +85,8 @@ pub fn preview_prune(replica: &Replica) -> Result<PrunePreview> {
 
 /// Removes the previewed objects that will stay readable in the bucket, and no others.
 ///
-/// It needs no lock. A checkpoint that reuses an object as it is removed finds its receipt.
+/// No lock is needed. If a checkpoint reuses an object just as it is removed, the receipt shows
+/// that the object is in the bucket.
 pub async fn prune(job: &Job<Replica>, preview: PrunePreview) -> Result<Pruned> {
     let remote = Remote::selected(job).await?;
     if remote.target != preview.target {
@@ -105,7 +106,7 @@ pub async fn prune(job: &Job<Replica>, preview: PrunePreview) -> Result<Pruned> 
 async fn session(remote: &Remote, candidates: Candidates) -> Result<Pruned> {
     let Candidates { catalog, ledger, mut objects } = candidates;
     let mut pruned = Pruned::default();
-    // A record is of use only with those of its ancestors, so those are checked too.
+    // A record is useless without its ancestors' records, so those must be safe too.
     let mut records = HashMap::new();
     for revision in catalog.revisions() {
         let record = Record::of(&catalog, revision);

@@ -21,25 +21,25 @@ use crate::{
 pub struct Pull {
     /// How many sessions the bucket has.
     pub found: usize,
-    /// How many of them gained revisions here.
+    /// How many of those sessions gained revisions here.
     pub sessions: usize,
     /// How many revisions they gained.
     pub revisions: usize,
     /// How many objects were downloaded.
     pub objects: usize,
-    /// Their length as stored.
+    /// The compressed size of those objects.
     pub bytes: u64,
     /// How many sessions were left in the bucket because they have been purged here.
     pub purged: usize,
     /// What could not be downloaded, by session. None of it stopped the rest.
     pub failures: Vec<(CatalogKey, Error)>,
-    /// Read errors for objects that no readable record names.
+    /// Read errors for objects that no readable record refers to.
     pub unreadable: Vec<Error>,
     /// The notes and tombstones.
     pub memory: MemoryTransfer,
     /// What was then learned from the sessions. Its failures do not fail the pull.
     pub learning: Learning,
-    /// Why nothing could be learned at all.
+    /// Why learning failed altogether, if it did.
     pub learning_failure: Option<Error>,
 }
 
@@ -62,8 +62,8 @@ impl Pull {
 
 /// Adds every revision that the bucket has, and fetches every object that is not here.
 ///
-/// A version of a session stops before the first revision whose objects the bucket has lost. With
-/// `partial` it continues, so that a partial restore can save what is left.
+/// A version of a session is pulled only up to the first revision whose objects the bucket has
+/// lost. With `partial`, later revisions are added too, so that a partial restore can save them.
 pub async fn pull(remote: &Remote, partial: bool) -> Result<Pull> {
     let mut sessions = BTreeMap::<_, BTreeSet<_>>::new();
     for listed in remote.list(&remote.target.records_prefix()).await? {
@@ -71,7 +71,7 @@ pub async fn pull(remote: &Remote, partial: bool) -> Result<Pull> {
             sessions.entry(key).or_default().insert(id);
         }
     }
-    // Tombstones come before the sessions that they are about.
+    // Pull tombstones first, so that forgotten memories are not learned from the pulled sessions.
     let mut all = Pull { memory: notes::pull(remote).await?, ..Pull::default() };
     let work = |(key, records)| pull_session(remote, key, records, partial);
     for one in remote.each(sessions.into_iter().collect(), work).await? {
@@ -122,7 +122,7 @@ async fn pull_session(
     for id in records.iter().filter(|id| !held.contains(id)) {
         incoming.extend(puller.read(*id).await?);
     }
-    // A parent's number is below its child's on every machine.
+    // This puts parents first, since a parent's number is below its child's on every machine.
     incoming.sort_by_key(|(_, revision)| (revision.number, revision.captured_at));
     if local.is_none() {
         let headed =
@@ -243,7 +243,7 @@ impl Puller<'_> {
             commit(replica, &key, &incoming, &mut failures).map(|merged| (merged, failures))
         });
         let ((catalog, added), failures) = merge.await?;
-        // If a failure has already been reported, these are only its consequences.
+        // If a failure has already been reported, these failures only follow from it.
         if self.report.failures.is_empty() {
             failures.into_iter().take(1).for_each(|error| self.fail(error));
         }
@@ -267,7 +267,7 @@ impl Puller<'_> {
     }
 }
 
-/// Adds revisions, whose objects are in place, to the catalog. Returns it, and how many were new.
+/// Adds revisions whose objects are already stored. Returns the catalog, and how many were new.
 pub fn commit(
     replica: &Replica,
     key: &CatalogKey,

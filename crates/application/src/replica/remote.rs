@@ -1,4 +1,4 @@
-//! A connection to the bucket, which checks all that comes from it.
+//! A connection to the bucket that checks everything it downloads.
 
 use std::{
     sync::{
@@ -29,7 +29,7 @@ const SELECTION_POLL: Duration = Duration::from_millis(250);
 pub struct Remote {
     pub job: Job<Replica>,
     pub target: Target,
-    /// The target need not be in the settings, as during a test upload.
+    /// Whether this is a test upload, whose target need not be in the settings.
     pub is_test: bool,
     buckets: Arc<dyn Buckets>,
     on_progress: Arc<OnProgress>,
@@ -38,8 +38,8 @@ pub struct Remote {
 }
 
 impl Remote {
-    /// The selected target. Once the settings select another or none, in this process or any other,
-    /// running requests end and no new one starts.
+    /// Connects to the selected target. If any process then selects another target or none, running
+    /// requests are cancelled and new ones fail.
     pub async fn selected(job: &Job<Replica>) -> Result<Self> {
         Self::connect(job, None).await
     }
@@ -97,7 +97,7 @@ impl Remote {
         Ok(results.into_iter().map(|(_, result)| result).collect())
     }
 
-    /// Like [`Self::each`], but damage ends nothing, and is returned beside the other results.
+    /// Like [`Self::each`], but damage does not stop the work, and is returned beside the results.
     pub async fn each_past_damage<T, R, F>(
         &self,
         items: Vec<T>,
@@ -144,7 +144,7 @@ impl Remote {
         self.reading(self.bucket().await?.list(prefix)).await
     }
 
-    /// Downloads an object and checks its decoded bytes, since its gzip form may be anyone's.
+    /// Downloads an object and checks its decoded bytes, as gzip output can vary between machines.
     pub async fn fetch_object(&self, segment: Segment) -> Result<(RemoteObject, Vec<u8>)> {
         self.fetch_checked(segment).await.map(|(object, gzip, _)| (object, gzip))
     }
@@ -162,7 +162,7 @@ impl Remote {
 
     async fn fetch_checked(&self, segment: Segment) -> Result<(RemoteObject, Vec<u8>, bool)> {
         let key = self.target.object_key(segment.digest);
-        // Gzip adds a few bytes to what it cannot compress, and no more.
+        // Gzip makes incompressible data only slightly larger.
         let limit = segment.bytes + segment.bytes / 100 + 1024;
         let Some(Fetched { bytes, stored, expires }) = self.get(&key, limit).await? else {
             return Err(Error::RemoteMissing { key });
@@ -194,13 +194,13 @@ impl Remote {
         self.job.run(move |replica| replica.archive.objects.store_gzip(&gzip, digest)).await
     }
 
-    /// Downloads a record and checks it against its name.
+    /// Downloads a record and checks that its digest is `id`.
     pub async fn fetch_record(&self, session: &CatalogKey, id: Digest) -> Result<Record> {
         let json = self.fetch_named(self.target.record_key(session, id), id).await?;
         Ok(Record { id, json })
     }
 
-    /// Downloads a note or a tombstone and checks it against its name.
+    /// Downloads a note or a tombstone and checks that its digest is `id`.
     pub async fn fetch_memory(&self, id: Digest) -> Result<Vec<u8>> {
         self.fetch_named(self.target.memory_key(id), id).await
     }
@@ -287,7 +287,7 @@ impl Remote {
             Ok(_) if !self.was_read.swap(true, Ordering::Relaxed) => {
                 findings::record_readable(self, None).await?;
             }
-            // A laptop is often offline or logged out, which only shows as an older last check.
+            // A laptop is often offline or logged out, so do not record that as damage.
             Err(error @ Error::Bucket(cause))
                 if !matches!(cause.fault, BucketFault::Unavailable | BucketFault::Credentials) =>
             {

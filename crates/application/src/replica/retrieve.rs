@@ -15,9 +15,9 @@ use crate::{
 
 /// What is about to be read.
 pub enum Retrieval {
-    /// The text of one revision, by default the current one, and of the files that it continues.
+    /// One revision's session file (by default the current one), and the files that it continues.
     Text(Catalog, Option<u32>),
-    /// The same with its sidecars.
+    /// Like `Text`, plus the sidecars.
     Session(Catalog, Option<u32>),
     /// Some of a session's objects.
     Objects(Catalog, Vec<Segment>),
@@ -25,13 +25,13 @@ pub enum Retrieval {
     All,
 }
 
-/// Downloads what is needed and not here. With local storage selected it makes no request.
+/// Downloads the needed objects that are not stored locally. Does nothing unless S3 is selected.
 ///
-/// What the bucket lacks too is left for the reader to report. Above the user's limit it fails with
-/// [`Error::LargeDownload`], unless the download is `confirmed`.
+/// Objects that the bucket lacks too are left for the reader to report. A download above the user's
+/// limit fails with [`Error::LargeDownload`], unless it is `confirmed`.
 pub async fn retrieve(job: &Job<Replica>, retrieval: Retrieval, confirmed: bool) -> Result<()> {
     let (retrieval, mut tried) = (Arc::new(retrieval), BTreeSet::new());
-    // A file's header names the one before it, so each download may show that more is needed.
+    // A file's header refers to its ancestor, so each download may show that more is needed.
     loop {
         let wanted = retrieval.clone();
         let mut needed = job.run(move |replica| Needed::of(replica, &wanted)).await?;

@@ -20,7 +20,7 @@ use crate::{Job, Result};
 const INTERVAL_MILLIS: i64 = 24 * 60 * 60 * 1000;
 /// How many pruned objects are downloaded, and how many other keys.
 const SAMPLE: usize = 8;
-/// The most that either of those samples holds, before gzip.
+/// The size limit of each of those two samples, before gzip.
 const SAMPLE_BYTES: u64 = 16_000_000;
 
 /// Compares a listing with the receipts, and downloads and checks a few keys, recording any damage.
@@ -37,9 +37,9 @@ pub async fn sample(job: &Job<Replica>, since: Time) -> Result<()> {
 }
 
 struct Plan {
-    /// By key, all that the bucket should have and is not known to lack.
+    /// Everything that the bucket should have and is not already known to lack, by key.
     claims: HashMap<String, Claim>,
-    /// The digests of those to download.
+    /// The digests of the claims to download.
     chosen: HashSet<Digest>,
 }
 
@@ -65,7 +65,7 @@ impl Plan {
             (!risks.contains_key(&claim.digest()), Digest::of(format!("{now} {}", claim.digest())))
         });
 
-        // The bucket's copy of a pruned object is the only one, so those get a sample of their own.
+        // Sample pruned objects separately, because the bucket has their only copy.
         let (mut chosen, mut room) = (HashSet::new(), [(SAMPLE, SAMPLE_BYTES); 2]);
         for claim in &all {
             let is_pruned = matches!(claim, Claim::Object(segment) if !replica.archive.objects.has(segment.digest)?);

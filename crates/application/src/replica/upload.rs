@@ -39,7 +39,7 @@ pub struct Upload {
     pub withheld: usize,
     /// What stays here because the user has not agreed to upload its source.
     pub local: Vec<LocalSource>,
-    /// The sessions that could not be published whole. None of them stopped the others.
+    /// The sessions that could not be fully published. None of them stopped the others.
     pub failures: Vec<(CatalogKey, Error)>,
     /// Why a catalog could not be written in a project's worktree.
     pub warnings: Vec<Error>,
@@ -57,8 +57,8 @@ pub async fn sync(job: &Job<Replica>) -> Result<Upload> {
     Ok(upload)
 }
 
-/// Carries out `plan`, awaiting `before_each` each time, and records any failure. A failed
-/// request ends the upload, since the next would fail too.
+/// Carries out `plan`, awaiting `before_each` before each revision, and records any failure. A
+/// failed request ends the upload, since the next would fail too.
 pub async fn upload<F: Future<Output = ()>>(
     remote: &Remote,
     plan: Plan,
@@ -122,9 +122,9 @@ async fn session<F: Future<Output = ()>>(
             let withdrawn = !is_test && !Consent::of(replica, target)?.permits(&source);
             if withdrawn { Ok(None) } else { replica.archive.purges.unless_purged(&key) }
         });
-        // A purge waits for this revision's receipt, to tell the user which keys to delete.
+        // Make a purge wait for this revision's receipt, so that it can list the keys to delete.
         let Some(_no_purge) = purge_guard.await? else { return Ok(upload) };
-        // After damage, still upload later objects, but no record that names a missing one.
+        // After damage, still upload later objects, but no record that depends on a missing object.
         let orphaned =
             catalog.parent(&revision).is_some_and(|parent| held_back.contains(&parent.number));
         let mut objects = Vec::new();
@@ -155,7 +155,7 @@ async fn session<F: Future<Output = ()>>(
 }
 
 impl Upload {
-    /// The first thing that could not be published.
+    /// The first error of the upload, if there was one.
     pub fn failure(&self) -> Option<&Error> {
         self.failures.first().map(|(_, error)| error).or(self.memory.failures.first())
     }
@@ -208,7 +208,7 @@ async fn send(remote: &Remote, segment: Segment, upload: &mut Upload) -> Result<
     let key = remote.target.object_key(segment.digest);
     let gzip = match checked_gzip(remote, segment).await {
         Ok(gzip) => gzip,
-        // It may have been pruned on the receipt of another session that shares it.
+        // It may have been pruned because of the receipt of another session that shares it.
         Err(local) if local.is_unavailable() => {
             return match remote.fetch_object(segment).await {
                 Err(Error::RemoteMissing { .. }) => Err(local),
@@ -258,7 +258,7 @@ async fn publish(
     remote.write_receipt(catalog.key(), revision, record.id, objects).await
 }
 
-/// Whether the error only means that the settings allow no upload.
+/// Whether the error only means that the settings do not allow uploads.
 pub fn is_off(error: &Error) -> bool {
     matches!(error, Error::NotSelected | Error::Disabled(_) | Error::Settings(_))
 }

@@ -18,8 +18,8 @@ pub fn checkpoint(app: &App, path: &Path) -> Result<Checkpoint> {
     Ok(checkpoint)
 }
 
-/// Updates the databases of these files' projects, unless pi-archive may have one open in this
-/// process. With two copies of SQLite, even reading its header would drop the other copy's locks.
+/// Updates the databases of these files' projects, unless pi-archive is installed. It may have one
+/// open in this process with its own SQLite, and even reading the header would drop its locks.
 pub(super) fn update_databases_inside_pi<'a>(
     app: &App,
     files: impl IntoIterator<Item = &'a Path>,

@@ -22,7 +22,7 @@ use crate::{
 
 /// How often to poll for damage that another command has found or repaired.
 const POLL: Duration = Duration::from_secs(5);
-/// How often to recheck known damage, since an object that is put back by hand leaves no sign.
+/// How often to recheck known damage, since nothing signals that a user has put an object back.
 const RECHECK: Duration = Duration::from_secs(60);
 /// How often the sessions that are due are verified.
 const VERIFY_INTERVAL: Duration = Duration::from_secs(3600);
@@ -30,7 +30,7 @@ const VERIFY_INTERVAL: Duration = Duration::from_secs(3600);
 pub enum Finding {
     /// All damage that is known now. What the bucket has lost is queued for upload.
     Damage(Vec<KnownDamage>),
-    /// A sentence about damage that it has just repaired.
+    /// A sentence about damage that has just been repaired.
     Healed(String),
 }
 
@@ -73,7 +73,7 @@ pub fn known_damage(app: &App) -> Result<Vec<KnownDamage>> {
     with_other_damage(app, archive::known_damage(&app.archive)?)
 }
 
-/// Adds the damage of the notes and the bucket to that of the archive. A session is named once.
+/// Adds the damage in the notes and the bucket to the archive's. Each session is listed once.
 pub fn with_other_damage(app: &App, mut damage: Vec<KnownDamage>) -> Result<Vec<KnownDamage>> {
     let records = Records::of(&app.memories.notes.records()?).unreadable;
     damage.extend(records.iter().map(|(_, error)| KnownDamage::new(None, error, "hoarder verify")));
@@ -121,7 +121,7 @@ fn check_damage(app: &App, heal: bool) -> Result<(Vec<String>, Vec<KnownDamage>)
     Ok((healed.collect(), after))
 }
 
-/// One process at a time verifies what is due, here and in the bucket.
+/// Verifies what is due, locally and in the bucket, unless another process is doing so.
 async fn verify_due(job: &Jobs, last_verify: Time) -> Result<()> {
     let lock = job.run(|app| {
         app.archive.projects.check_enabled()?;

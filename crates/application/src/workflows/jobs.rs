@@ -18,7 +18,7 @@ pub struct Jobs {
 }
 
 impl Jobs {
-    /// Work that uses every core and reports no progress.
+    /// Jobs that use every core and report no progress.
     pub fn new(ports: Ports) -> Self {
         Self {
             ports: Arc::new(ports),
@@ -28,25 +28,25 @@ impl Jobs {
         }
     }
 
-    /// The same, reporting to `on_progress`.
+    /// A copy that reports to `on_progress`.
     #[must_use]
     pub fn reporting(&self, on_progress: Arc<OnProgress>) -> Self {
         Self { on_progress, ..self.clone() }
     }
 
-    /// The same, collecting from this one source whatever the settings say.
+    /// A copy that collects only from `source`, whatever the settings say.
     pub fn collecting_only(&self, source: Provider) -> Result<Self> {
         self.ports.sources.named(&source)?;
         Ok(Self { collecting: Collecting::Only(source), ..self.clone() })
     }
 
-    /// The same for Pi's extension, which reads other sources only if the settings name them.
+    /// A copy for Pi's extension, which reads other sources only if the settings name them.
     #[must_use]
     pub fn inside_pi(&self) -> Self {
         Self { collecting: Collecting::InsidePi, ..self.clone() }
     }
 
-    /// The same on one thread, so that it leaves room for other work.
+    /// A copy that uses one thread, to leave room for other work.
     pub(super) fn in_background(&self) -> Self {
         Self { workers: 1, ..self.clone() }
     }

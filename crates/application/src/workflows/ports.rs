@@ -20,8 +20,8 @@ pub trait SettingsFile: Send + Sync {
 
 /// Where the archive is kept.
 pub trait Location: Send + Sync {
-    /// Fails with [`Error::ArchiveMissing`] if an archive was there and is now gone, as when its disk
-    /// is not mounted. Otherwise it remembers that there is one.
+    /// Fails with [`Error::ArchiveMissing`] if an archive was there and is now gone, as when its
+    /// disk is not mounted. If an archive is there, records that for later checks.
     fn check(&self) -> Result<()>;
 }
 

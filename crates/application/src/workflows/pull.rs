@@ -8,12 +8,12 @@ use crate::{
     replica::{self, Pull, Remote},
 };
 
-/// Pulls. A session stops before a revision whose objects the bucket has lost, unless `partial`.
+/// Pulls from the bucket. Unless `partial`, a session stops at a revision that lost objects there.
 pub async fn pull(jobs: &Jobs, partial: bool) -> Result<Pull> {
     let remote = Remote::selected(&jobs.replica()).await?;
     let mut pull = replica::pull(&remote, partial).await?;
     let mut adopted = predecessors::import_bucket(&remote).await?;
-    // No catalog names the objects of a session that failed, so they were tried a second time.
+    // The import retries objects that the pull failed on, so drop the duplicate errors.
     let reported: HashSet<_> = pull.failures.iter().map(|(_, error)| error.to_string()).collect();
     adopted.unreadable.retain(|error| !reported.contains(&error.to_string()));
     pull.add(adopted);

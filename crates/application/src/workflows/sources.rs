@@ -19,17 +19,17 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SourceStatus {
-    /// Its name, as people type it.
+    /// The source's name as people type it, such as `codex`.
     pub provider: Provider,
-    /// Its name in a sentence.
+    /// The source's name in a sentence, such as `Codex`.
     pub title: &'static str,
-    /// Whether it has been used here.
+    /// Whether the source has been used on this machine.
     pub installed: bool,
     /// Whether its sessions are collected.
     pub enabled: bool,
-    /// Whether they go to the bucket: `None` unless S3 is selected.
+    /// Whether its sessions are uploaded to the bucket. `None` unless S3 is selected.
     pub uploaded: Option<bool>,
-    /// Where they are looked for.
+    /// The folders that are searched for its sessions.
     pub folders: Vec<PathBuf>,
     /// When an import, a sweep or the watcher last scanned its folders or read one of its sessions.
     pub last_import: Option<Time>,

@@ -31,12 +31,12 @@ pub struct Status {
     pub objects: usize,
     /// The space that they take.
     pub stored_bytes: u64,
-    /// How many objects are only in a bucket, by their receipts.
+    /// How many objects are only in a bucket, according to the receipts.
     pub remote_objects: usize,
-    /// What is missing, and what any command has found damaged and is not repaired yet.
+    /// Missing objects, and any damage that a command has found and that is not repaired yet.
     pub damage: Vec<KnownDamage>,
-    /// Every session that was here at this time has been verified since. Corruption that came later
-    /// is not among `damage` until something reads it.
+    /// When the last full verification began. It covered every session archived before then. Later
+    /// corruption is not in `damage` until something reads the corrupt data.
     pub verified_at: Option<Time>,
     /// The sources whose sessions are collected: none while archiving is off.
     pub sources: Vec<Provider>,

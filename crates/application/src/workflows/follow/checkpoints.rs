@@ -32,7 +32,7 @@ pub struct Follower {
     schedule: Schedule,
     /// The file's stamp at the last poll.
     seen: Option<Stamp>,
-    /// The same for the user's settings, which another process may change.
+    /// The stamp of the user's settings file, which another process may change.
     settings_seen: Option<Stamp>,
 }
 
@@ -108,7 +108,7 @@ impl Follower {
     }
 
     async fn save(&mut self) -> Result<Option<Checkpoint>> {
-        // Before the checkpoint, so that a write during it counts as a change.
+        // Take the stamps before the checkpoint, so that a write during it counts as a change.
         let (_, settings_changed) = self.changes().await;
         let cx = self.cx.clone();
         let result = self.cx.job.run(move |app| checkpoint(app, &cx)).await;
@@ -186,7 +186,7 @@ fn checkpoint(app: &App, cx: &LiveContext) -> Result<Option<Checkpoint>> {
         );
         tracker.show_once(Level::Warning, text);
     }
-    // Sidecars that a reboot removed are too common to interrupt for. The status counts them.
+    // Missing sidecars are too common after a reboot to warn about. The status counts them.
     let is_shown =
         |warning: &&Warning| !matches!(warning, Warning::Sidecar(..) | Warning::Settings(_));
     for warning in checkpoint.warnings.iter().filter(is_shown) {

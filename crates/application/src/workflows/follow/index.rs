@@ -1,4 +1,4 @@
-//! The task that indexes the live session. It runs apart from checkpoints, so that it delays none.
+//! The task that indexes the live session. It is separate so that it never delays a checkpoint.
 
 use std::sync::Arc;
 

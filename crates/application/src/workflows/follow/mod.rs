@@ -33,12 +33,12 @@ use crate::{
 /// The session that an agent has open.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Following {
-    /// Its file, which need not exist yet. A session that is not persisted has none.
+    /// The session's file, which need not exist yet. `None` if the session is not saved to a file.
     pub file: Option<PathBuf>,
-    /// Its working folder.
+    /// The session's working folder.
     pub cwd: PathBuf,
-    /// Whether the agent trusts the project in this run. If not, the project's timings are ignored
-    /// and it gets no Git catalog. Its opt-out is handled as in any other archiving.
+    /// Whether the agent trusts the project in this run. If not, the project's timing settings are
+    /// ignored and it gets no Git catalog. Its opt-out is handled the same either way.
     pub trusted: bool,
 }
 
@@ -68,8 +68,8 @@ struct LiveContext {
 }
 
 impl LiveSession {
-    /// Starts with a checkpoint, which recovers what a crash left unsaved, and then sweeps up the
-    /// other sessions. It returns at once, and needs a Tokio runtime with timers.
+    /// Makes a checkpoint, which recovers what a crash left unsaved, and then archives the other
+    /// sessions. Returns at once, and needs a Tokio runtime with timers.
     pub fn start(
         job: &Jobs,
         following: Following,
@@ -99,7 +99,7 @@ impl LiveSession {
         Self { cx, requests, follower: Mutex::new(follower), others: Mutex::new(others) }
     }
 
-    /// Says that the file may have changed. Changes are also found without this, within a second.
+    /// Signals that the file may have changed. Without this, polling finds changes within a second.
     pub fn touch(&self) {
         drop(self.requests.send(Request::Look));
     }
@@ -117,8 +117,8 @@ impl LiveSession {
         result
     }
 
-    /// Archives and indexes what has just been said, so that a search finds it. A failure shows in
-    /// the state, and the search goes on with what there is.
+    /// Archives and indexes the latest entries, so that a search finds them. A failure shows in the
+    /// state, and the search then uses what is already indexed.
     pub async fn refresh(&self) {
         drop(self.checkpoint().await);
         drop(index::live(&self.cx).await);
@@ -140,7 +140,7 @@ impl LiveSession {
     }
 
     /// Stops the sweep and makes a last checkpoint and upload, which are cancelled at the shutdown
-    /// timeout. Whatever that leaves undone, the next live session picks up.
+    /// timeout. The next live session finishes whatever is left.
     pub async fn close(&self) {
         let take = |tasks: &Mutex<JoinSet<()>>| {
             std::mem::take(&mut *tasks.lock().unwrap_or_else(PoisonError::into_inner))

@@ -1,4 +1,4 @@
-//! The data for `/hoarder status`. Gathering it makes no request.
+//! The data for `/hoarder status`. Gathering it does not contact the bucket.
 
 use std::path::PathBuf;
 
@@ -22,13 +22,13 @@ pub struct LiveStatus {
     pub reason: Option<String>,
     /// The session's file.
     pub file: Option<PathBuf>,
-    /// The session as archived, once it is.
+    /// The archived session, once it has been archived.
     pub session: Option<SessionSummary>,
-    /// The space that its objects take here, over all revisions.
+    /// The local space that the session's objects take, over all revisions.
     pub stored_bytes: u64,
-    /// How many of the sidecars that it names could not be captured.
+    /// How many of the session's sidecars could not be archived.
     pub uncaptured_sidecars: usize,
-    /// Whether its project gets catalogs.
+    /// Whether the session's project gets Git catalogs.
     pub git_catalogs: GitCatalogs,
     /// How many sessions the archive holds.
     pub sessions: usize,
@@ -38,9 +38,9 @@ pub struct LiveStatus {
     pub uploaded_revision: Option<u32>,
     /// The state of the archiving of the other sessions.
     pub sweep: Sweep,
-    /// What is damaged in the whole archive, as [`Status::damage`](crate::workflows::Status::damage).
+    /// All known damage in the archive, as in [`Status::damage`](crate::workflows::Status::damage).
     pub damage: Vec<KnownDamage>,
-    /// Every session that was here at this time has been verified since.
+    /// When the last full verification began. It covered every session archived before then.
     pub verified_at: Option<Time>,
     /// The files and folders that could not be archived, longest failing first.
     pub failures: Vec<Failure>,

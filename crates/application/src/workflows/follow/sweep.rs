@@ -16,16 +16,16 @@ use crate::{
 /// The state of the sweep, which archives the sessions that are not open.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Sweep {
-    /// It has not begun, or archiving is off.
+    /// The sweep has not begun, or archiving is off.
     #[default]
     Idle,
     /// Another process is sweeping. This one takes over if that one stops.
     Elsewhere,
-    /// It is running.
+    /// The sweep is running.
     Running(Progress),
     /// Every session that should be archived has been.
     Done,
-    /// Some sessions are not archived. This is one of the reasons. The sweep will be retried.
+    /// Some sessions are not archived, with one of the reasons. The sweep will be retried.
     Failed(String),
 }
 
@@ -45,7 +45,7 @@ pub async fn run(cx: Arc<LiveContext>) {
         let own = cx.clone();
         let sweep = match job.run(move |app| sweep(app, &own)).await {
             Ok(sweep) => sweep,
-            // The checkpoint task reports what the settings turn off.
+            // The checkpoint task already reports that the settings have turned archiving off.
             Err(Error::Disabled(_) | Error::Settings(_)) => Sweep::Idle,
             Err(error) => Sweep::Failed(error.explained()),
         };
@@ -67,7 +67,7 @@ fn sweep(app: &App, cx: &LiveContext) -> Result<Sweep> {
     let Some(_lock) = app.locks.try_lock("sweep")? else { return Ok(Sweep::Elsewhere) };
     let live = cx.following.file.as_deref();
     let import = import_except(app, &ImportOptions::default(), live)?;
-    // A failure here is reported when a session of that project is live.
+    // Ignore failures here. They are reported when a session of that project is open.
     if cx.following.trusted {
         update_databases_inside_pi(app, import.saved_files());
     }

@@ -20,10 +20,9 @@ pub enum LiveState {
     Pending,
     /// A checkpoint is running.
     Running,
-    /// Something that should be archived or uploaded is not, and is being retried. Or
-    /// something in the archive is damaged.
+    /// A checkpoint or an upload has failed and is being retried, or the archive is damaged.
     Failed,
-    /// Archiving is off here, or the session is not persisted.
+    /// Archiving is off here, or the session is not saved to a file.
     Off,
 }
 
@@ -59,14 +58,15 @@ pub struct Tracker {
 pub struct TaskStates {
     /// The state of the live session alone, once it is known.
     pub own: Option<LiveState>,
-    /// Why its last checkpoint failed, or why it is off. On a full disk the cache may lack this.
+    /// Why the last checkpoint failed, or why archiving is off. Kept here too, as a full disk
+    /// cannot cache it.
     pub reason: Option<String>,
     pub timings: Option<Timings>,
     pub sweep: Sweep,
     pub live_upload: Transfer,
     pub backlog_upload: Transfer,
     pub damage: Vec<KnownDamage>,
-    /// The first checkpoint is over.
+    /// The first checkpoint has finished.
     pub started: bool,
     sent_messages: HashSet<String>,
 }
@@ -109,7 +109,7 @@ impl Tracker {
         self.states.borrow().clone()
     }
 
-    /// Events are sent under the lock, so that states arrive in order.
+    /// Applies `change`, and sends any events under the lock so that they arrive in order.
     pub fn update(&self, change: impl FnOnce(&mut TaskStates)) {
         self.states.send_modify(|states| {
             let (before, damage) = (states.state(), states.brief_damage());

@@ -61,7 +61,7 @@ fn live_session(app: &App, cx: &LiveContext) -> Option<(CatalogKey, Option<Strin
     Some((cached.archived?.key, cached.cwd))
 }
 
-/// Uploads what the live session's checkpoints have made.
+/// Uploads the live session's new revisions.
 pub async fn live(cx: &Arc<LiveContext>) -> Result<Upload> {
     let _lock = cx.uploads.live_lock.lock().await;
     let set_state = |transfer| cx.tracker.update(|states| states.live_upload = transfer);
@@ -71,14 +71,14 @@ pub async fn live(cx: &Arc<LiveContext>) -> Result<Upload> {
         let plan = cx.job.run(move |app| {
             app.archive.projects.check_enabled()?;
             let Some((key, cwd)) = live_session(app, &own) else { return Ok(Default::default()) };
-            // Remembered, so that another Pi finishes the upload if this one cannot.
+            // Record the decision, so that another Pi finishes the upload if this one cannot.
             let opened = Decision::Upload(target.location().id(), key.clone());
             if !Consent::of(&app.replica, &target)?.confirmed {
                 decide_once(app, &opened)?;
             }
             let mut plan = replica::plan(&app.replica, &target, &Scope::One(key, cwd))?
                 .with_memory(&app.replica, &target, false)?;
-            // Other sessions' notes are not what this upload reports on.
+            // Do not report other sessions' notes as part of this upload.
             plan.local.retain(|local| local.backlog.sessions > 0);
             Ok(plan)
         });

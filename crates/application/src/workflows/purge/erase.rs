@@ -84,11 +84,11 @@ fn erase_cached(archive: &Archive, record: &PurgeRecord) -> Result<()> {
     deletions.try_for_each(|deletion| archive.decisions.set(&deletion, false))
 }
 
-/// Returns the databases that may still have the session.
+/// Erases the session from project databases, and returns those where that failed.
 fn erase_from_databases(app: &App, record: &PurgeRecord) -> Result<Vec<(PathBuf, Error)>> {
     let mut left = Vec::new();
     for root in &record.projects {
-        // Hoarder writes no database where the path leads out of the worktree.
+        // Hoarder never writes a database whose path leads out of the worktree, so skip it.
         let Ok(path) = app.git.worktrees.database_path(root) else { continue };
         if let Err(error) = app.databases.store.erase(&path, &record.session_id, &app.task.cancel) {
             app.task.cancel.check()?;

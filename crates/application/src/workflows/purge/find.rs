@@ -36,7 +36,7 @@ pub fn to_purge(app: &App, query: &str, path: &Path) -> Result<PurgeRecord> {
             of_lost_catalog(app, query)?.ok_or(unknown)
         }
         (catalogs, []) => of_catalogs(app, query, &catalogs?),
-        // Another session with the same id must not take the place of one that is half purged.
+        // Finish a half-done purge, even if another archived session has the same id.
         (_, [record]) if !record.finished && !exact.is_empty() => Ok((*record).clone()),
         (Ok(catalogs), _) if catalogs.iter().all(is_exact) => of_catalogs(app, query, &catalogs),
         (_, [record]) if !exact.is_empty() => Ok((*record).clone()),

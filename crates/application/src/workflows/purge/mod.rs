@@ -1,4 +1,4 @@
-//! Erases one session from the archive and from all derived data, and blocks it from returning.
+//! Erases one session from the archive and all derived data, and blocks it from coming back.
 //!
 //! The purge record is written first: it blocks the session and lists everything that a retry must
 //! find. Data is then erased in the reverse of its write order: a catalog before its objects, and
@@ -60,27 +60,27 @@ pub struct Purge {
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Remains {
-    /// Its session files.
+    /// The session's files.
     pub files: Vec<PathBuf>,
-    /// Its sidecars in temp folders or in its agent's folders, and those that a restore wrote.
+    /// The session's sidecars in temp folders or its agent's folders, and any restored copies.
     pub sidecars: Vec<PathBuf>,
-    /// Its subagents, and the archived sessions that have entries in common with it: its forks, and
+    /// The session's subagents, and the archived sessions that share entries with it: its forks and
     /// its parent.
     pub forks: Vec<CatalogKey>,
-    /// The forks that continue from its turns without a copy of them. They lose those turns, and
-    /// cannot be resumed once its files are gone.
+    /// The forks that continue from the session's turns without a copy of them. They lose those
+    /// turns, and cannot be resumed once the session's files are gone.
     pub dependents: Vec<CatalogKey>,
     /// Why the list of forks may be incomplete.
     pub forks_unknown: Option<Error>,
-    /// Its objects that other sessions name too, with those sessions.
+    /// The session's objects that other sessions also use, each with those sessions.
     pub shared_objects: Vec<(Digest, Vec<CatalogKey>)>,
-    /// Objects that no catalog names and whose session is unknown.
+    /// Objects that no catalog refers to and whose session is unknown.
     pub unnamed_objects: Vec<Digest>,
-    /// Its catalogs in Git worktrees.
+    /// The session's Git catalogs.
     pub git_catalogs: Vec<PathBuf>,
-    /// The project databases from which it could not be erased, and why. A preview has none.
+    /// The project databases that could not be cleared of the session, and why. Empty in a preview.
     pub databases: Vec<(PathBuf, Error)>,
-    /// Its records in buckets, and its objects there that no other session here needs.
+    /// The session's records in buckets, and its objects there that no other local session needs.
     pub bucket_keys: Vec<BucketKey>,
     ids: HashMap<CatalogKey, String>,
 }
@@ -133,8 +133,8 @@ pub fn purge(app: &App, preview: PurgePreview) -> Result<Purge> {
     }
 }
 
-/// Lets a purged session be archived and pulled again. Returns it, and the bucket keys from which a
-/// pull would restore it unless the user has deleted them.
+/// Lets a purged session be archived and pulled again. Returns its id, and the bucket keys from
+/// which a pull would restore it unless the user has deleted them.
 pub fn unblock(app: &App, query: &str, path: &Path) -> Result<(SessionId, Vec<BucketKey>)> {
     let record = find::purged(app, query, path)?;
     if !record.finished {

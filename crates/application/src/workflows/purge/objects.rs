@@ -19,16 +19,16 @@ use crate::{
 /// What the archive has of one session.
 #[derive(Default)]
 pub struct SessionObjects {
-    /// Its catalogs that are still there.
+    /// The session's catalogs that still exist.
     pub catalogs: Vec<Catalog>,
     pub receipts: Vec<Receipt>,
-    /// How many memories were learned from it or stored in it.
+    /// How many memories were learned from the session or stored in it as notes.
     pub memories: usize,
-    /// Its objects that no other catalog names.
+    /// The session's objects that no other catalog refers to.
     pub unshared: BTreeSet<Digest>,
-    /// The rest, with the catalogs that name them.
+    /// The session's other objects, each with the catalogs that also refer to it.
     pub shared: BTreeMap<Digest, Vec<CatalogKey>>,
-    /// Objects that nothing names, and that are not known to be of any session.
+    /// Objects that no catalog refers to and whose session is unknown.
     pub unnamed: Vec<Digest>,
     /// All other sessions.
     pub others: BTreeSet<CatalogKey>,
@@ -55,7 +55,7 @@ impl SessionObjects {
         let own = objects.catalogs.iter().flat_map(Catalog::objects);
         record.objects.extend(own.map(|segment| segment.digest));
 
-        // Receipts also name the objects of revisions that pi-session-hoarder's catalog forgot.
+        // Receipts also list old revisions' objects, which pi-session-hoarder's catalog omits.
         for key in &record.catalogs {
             for receipt in app.archive.objects.receipts.of(key)? {
                 record.objects.extend(receipt.objects.iter().map(|object| object.digest));

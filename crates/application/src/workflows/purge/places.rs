@@ -24,7 +24,7 @@ pub fn add_files(app: &App, record: &mut PurgeRecord) {
     let mut seen = files_by_session(&app.archive);
     let files: Vec<_> = record.catalogs.iter().filter_map(|it| seen.remove(it)).flatten().collect();
     for file in &files {
-        // A session's text can name any path, and the user is about to be told to delete these.
+        // List only real sidecars: a session can name any path, and the user may delete these.
         let spilled = sidecars_of(&app.archive, file).into_iter();
         let spilled = spilled
             .filter(|sidecar| app.archive.sources.sidecar_bytes(sidecar).is_ok())
@@ -66,8 +66,7 @@ pub fn add_relatives(
     }
 }
 
-/// Every known worktree of the session's project. Each one's database has all of the project's
-/// sessions.
+/// Every known worktree of the session's project. Any of their databases may hold the session.
 fn projects(app: &App, own: &BTreeSet<CatalogKey>, here: &Path) -> Result<BTreeSet<PathBuf>> {
     let ids: HashSet<_> = own.iter().map(CatalogKey::repository).collect();
     let (mut folders, mut seen) = (BTreeSet::new(), HashSet::new());
@@ -91,7 +90,7 @@ fn forks(app: &App, catalogs: &[Catalog]) -> Result<Vec<CatalogKey>> {
     if let Some(index) = app.indexer.store.reader()? {
         let sessions = index.sessions()?;
         for catalog in catalogs {
-            // A subagent shares no entry with its parent, but its prompt may quote any of it.
+            // A subagent shares no entry with its parent, but its prompt may quote the parent.
             let SessionId { provider, id } = catalog.session();
             let children = sessions.iter().map(|(_, session)| session).filter(|session| {
                 session.session.provider == *provider && session.opening.parent.as_ref() == Some(id)
@@ -119,7 +118,7 @@ fn depends_on(app: &App, fork: &CatalogKey, own: &BTreeSet<CatalogKey>) -> bool 
     !own.contains(fork) && app.archive.catalog(fork).map_or(true, depends)
 }
 
-/// JSON cannot hold a path that is not UTF-8.
+/// Converts a path lossily to UTF-8, because JSON cannot hold any other.
 fn recordable(path: &Path) -> PathBuf {
     path.to_string_lossy().into_owned().into()
 }

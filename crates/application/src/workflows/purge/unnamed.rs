@@ -1,7 +1,7 @@
-//! Finds a session's text in objects that no catalog names.
+//! Finds a session's text in objects that no catalog refers to.
 //!
-//! pi-session-hoarder left one for each earlier revision, and a checkpoint that is killed just
-//! before its commit leaves one too.
+//! pi-session-hoarder left such an object for each earlier revision. So does a checkpoint that is
+//! killed just before its commit.
 
 use std::{
     collections::HashSet,
@@ -46,7 +46,7 @@ pub fn claim(
                 record.objects.insert(digest);
                 continue;
             }
-            // If every entry names its session, later segments look like headers with new times.
+            // If every entry has the session id, a later segment looks like a new header.
             is_known = true;
         }
         let own = own_lines.get_or_insert_with(|| entries_of(app, record, catalogs));

@@ -19,13 +19,13 @@ use crate::{
     replica::{Consent, Remote, Scope, backlog::plan_under, consent, upload},
 };
 
-/// A way to talk to the user. A question answers `None` when they cancel.
+/// A way to talk to the user. A question returns `None` if the user cancels.
 #[async_trait]
 pub trait Dialog: Send + Sync {
     /// Asks for one of `options`, and returns its index. The question may have several lines.
     async fn choose(&self, question: &str, options: &[&str]) -> Option<usize>;
 
-    /// Asks for a line of text, showing what an empty answer stands for.
+    /// Asks for a line of text, showing the default that an empty answer selects.
     async fn ask(&self, question: &str, default: Option<&str>) -> Option<String>;
 
     /// Says something that needs no answer.
@@ -35,24 +35,24 @@ pub trait Dialog: Send + Sync {
 /// What the user has already specified.
 #[derive(Clone, Debug, Default)]
 pub struct SetupOptions {
-    /// Values that take the place of the configured ones. An empty endpoint or profile clears it.
+    /// Values that override the configured ones. An empty endpoint or profile clears that setting.
     pub draft: TargetDraft,
-    /// The session file that is open. By default the last one written serves for the test upload.
+    /// The open session's file, for the test upload. Defaults to the last session written.
     pub live: Option<PathBuf>,
-    /// If set, ask nothing and use `draft` and the settings. True also makes a test upload.
+    /// If set, ask nothing and use `draft` and the settings. `Some(true)` also makes a test upload.
     pub unattended: Option<bool>,
 }
 
 /// Which sources the user agrees to upload by selecting a bucket.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Agreement {
-    /// Those agreed to before, and the sources that the settings name, or Pi if they name none. A
+    /// The sources agreed to before, plus those that the settings name, or Pi if they name none. A
     /// denied source stays denied. An interactive wizard asks before it adds any source but Pi.
     #[default]
     Usual,
-    /// Only those agreed to before.
+    /// Only the sources agreed to before.
     Unchanged,
-    /// These. All others are denied.
+    /// Only these sources. All others are denied.
     Only(Vec<Provider>),
 }
 
@@ -61,15 +61,15 @@ pub enum Agreement {
 pub struct Setup {
     /// The bucket.
     pub target: Target,
-    /// Whether a test upload to it was verified.
+    /// Whether a test upload to the bucket was verified.
     pub tested: bool,
-    /// The sources whose sessions go to it.
+    /// The sources whose sessions are uploaded to the bucket.
     pub sources: Vec<Provider>,
     /// For each source in use here that stays local, a sentence that says how to upload it.
     pub local: Vec<String>,
 }
 
-/// Selects local storage, which ends the uploads of every process and touches nothing else.
+/// Selects local storage. This stops uploads in every process, and changes nothing else.
 pub fn select_local(app: &App) -> Result<()> {
     app.settings_file.edit(&Edit::SelectLocal)
 }
@@ -165,7 +165,7 @@ fn merged(given: TargetDraft, configured: TargetDraft) -> TargetDraft {
         region: given.region.or(configured.region),
         prefix: given.prefix.or(configured.prefix),
         profile: given.profile.map_or(configured.profile, unless_cleared),
-        // Nearly every S3-compatible service takes path style, and many take nothing else.
+        // Nearly every S3-compatible service accepts path style, and many accept nothing else.
         force_path_style: given
             .force_path_style
             .or(configured.force_path_style.filter(|_| endpoint == configured.endpoint))
@@ -176,7 +176,7 @@ fn merged(given: TargetDraft, configured: TargetDraft) -> TargetDraft {
 
 type Field = fn(&mut TargetDraft) -> &mut Option<String>;
 
-/// Never asks for a secret: the credential chain supplies those.
+/// Asks for the bucket's settings, but never for a secret: the AWS credential chain supplies those.
 async fn ask_for_target(dialog: &dyn Dialog, draft: &mut TargetDraft) -> Option<()> {
     let services = ["Amazon S3", "An S3-compatible service, such as MinIO"];
     if dialog.choose("Where is the bucket?", &services).await? == 0 {
@@ -202,7 +202,7 @@ async fn ask_for_target(dialog: &dyn Dialog, draft: &mut TargetDraft) -> Option<
         .await
 }
 
-/// Asks until the answer is valid for its key.
+/// Asks until the answer is a valid value for `field`.
 async fn ask(
     dialog: &dyn Dialog,
     draft: &mut TargetDraft,
@@ -231,8 +231,8 @@ async fn ask(
     }
 }
 
-/// Publishes a session and reads it back. Its receipts stay, so none of it is uploaded again.
-/// With no session to send, the empty object stands in.
+/// Uploads a session and reads it back. Its receipts are kept, so it is not uploaded again. If
+/// there is no session to send, an empty object is used.
 async fn test(
     job: &Jobs,
     target: &Target,

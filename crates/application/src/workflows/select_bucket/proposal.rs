@@ -37,7 +37,7 @@ pub struct Proposal {
     of_all: Backlog,
 }
 
-/// What the bucket lacks of one source.
+/// What has not been uploaded from one source.
 pub struct Unsent {
     source: Provider,
     title: &'static str,

@@ -33,7 +33,7 @@ use crate::{
 const TICK: Duration = Duration::from_secs(1);
 /// How often to scan when no event comes, as on a network disk.
 const RESCAN: Duration = Duration::from_secs(30);
-/// How often a full import runs, which also finds grown sidecars and others' unfinished work.
+/// How often a full import runs. It also finds grown sidecars and work that other processes left.
 const IMPORT: Duration = Duration::from_secs(900);
 /// The least time between two scans, whatever `debounceMs` says.
 const MIN_DEBOUNCE: Duration = Duration::from_millis(200);
@@ -42,11 +42,11 @@ const MIN_DEBOUNCE: Duration = Duration::from_millis(200);
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum WatchEvent {
-    /// These are now the folders that it watches, and it has caught up with them.
+    /// The watcher now watches these folders, and has caught up with them.
     Watching(Vec<PathBuf>),
-    /// It made these revisions, which searches now find.
+    /// The watcher made these revisions, and searches now find them.
     Archived(Vec<Saved>),
-    /// It uploaded this many revisions.
+    /// The watcher uploaded this many revisions.
     Uploaded(usize),
     /// Something failed or was found damaged. Each reason is reported once while it lasts.
     Trouble(String),
@@ -69,8 +69,8 @@ impl Reporter {
     }
 }
 
-/// Watches until `stop` is ready, and then saves and uploads what waits, within the shutdown timeout.
-/// It fails only at the start, such as when the archive already has a watcher.
+/// Watches until `stop` is ready, then saves and uploads pending changes within the shutdown
+/// timeout. It fails only at the start, such as when the archive already has a watcher.
 pub async fn watch(
     job: &Jobs,
     stop: impl Future<Output = ()>,
@@ -176,7 +176,7 @@ impl Saver<'_> {
         events
     }
 
-    /// Archives what has changed, and returns whether anything had.
+    /// Archives what has changed, and returns whether it made any revision.
     async fn save(&mut self, full: bool) -> bool {
         let stamps = self.stamps.clone();
         let scanned = self.job.run(move |app| {

@@ -27,7 +27,7 @@ pub struct WatchConfig {
     pub settings: Option<Stamp>,
     /// The consent for the selected bucket.
     pub consent: Option<Consent>,
-    /// The stamps of the folders. One that is deleted and recreated sends no more events.
+    /// The stamps of the folders, to detect one that was recreated and so sends no more events.
     pub roots: Vec<Stamp>,
 }
 

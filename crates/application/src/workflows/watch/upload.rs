@@ -1,4 +1,4 @@
-//! The watcher's uploads. They run apart from its checkpoints, so that no server can delay those.
+//! The watcher's uploads. They run in their own task, so that no server can delay a checkpoint.
 
 use tokio::{sync::Notify, time::sleep};
 
@@ -24,7 +24,7 @@ pub async fn run(job: &Jobs, now: &Notify, reporter: &mut Reporter) {
 pub async fn once(job: &Jobs, reporter: &mut Reporter) -> bool {
     let (upload, unconfirmed) = match agreed(job).await {
         Ok(done) => done,
-        // The checkpoint task reports what the settings turn off.
+        // The checkpoint task already reports that the settings have turned archiving off.
         Err(error) if replica::is_off(&error) => return true,
         Err(Error::Busy(_)) => return false,
         Err(error) => {
