@@ -1,7 +1,7 @@
 //! Catalogs and their history logs.
 //!
-//! The rename of the catalog is the commit. The log is appended to afterwards, so a crash can
-//! leave it behind the catalog but never ahead, and the next commit catches it up.
+//! The rename of the catalog is the commit. The log is appended to afterwards, so a crash can leave
+//! the log behind the catalog but never ahead. The next commit brings it up to date.
 
 use std::{
     collections::BTreeSet,
@@ -39,7 +39,7 @@ impl FsCatalogs {
         self.0.path(folder).join(format!("{key}{suffix}"))
     }
 
-    /// The log is written last, so reading it first keeps it from being ahead of the catalog.
+    /// Reads both copies. The log is written last, so it is read first and never seems ahead.
     fn copies(&self, key: &CatalogKey) -> Result<Copies> {
         let history = self.0.read(&self.path(HISTORY, key))?.unwrap_or_default();
         Ok(Copies { history, catalog: self.0.read(&self.path(CATALOG, key))? })

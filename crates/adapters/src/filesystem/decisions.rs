@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 use super::{Disk, cache::record_path};
 
 /// Decisions as one durable file each under `decisions/`. A decision holds while its file exists.
-/// The file names only the subject, except for a consent, which also lists sources.
+/// The file says only what the decision is about, except that a consent also lists sources.
 #[derive(Debug)]
 pub struct FsDecisions(pub Arc<Disk>);
 
@@ -94,7 +94,7 @@ impl Consents for FsDecisions {
             (consent.clone(), location.to_string());
         let json = json!(ConsentJson { about: location, confirmed, allowed, denied });
         self.0.replace(&self.file("consent", &name), format!("{json}\n").as_bytes())?;
-        // An older Hoarder that is still running would take that file as consent for every source.
+        // Remove any blanket consent, which an older Hoarder would apply to every source.
         if self.has_blanket_consent(location)? {
             self.0.remove_durably(&self.file("upload", &name))?;
         }

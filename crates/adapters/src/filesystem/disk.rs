@@ -16,7 +16,7 @@ use hoarder_failpoints::Failpoints;
 use super::{FsLocation, sync, temp::Temp};
 use crate::locked;
 
-/// How long to wait for a lock. Only a stopped process holds one for longer.
+/// How long to wait for a lock. Only a suspended process holds one for longer.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(300);
 
 /// One way to take a lock without waiting.
@@ -27,7 +27,7 @@ type Attempt = fn(&File) -> Result<(), TryLockError>;
 pub struct Disk {
     location: FsLocation,
     pub(super) failpoints: Failpoints,
-    /// The folders whose entry in their parent this process has synced.
+    /// The folders that this process has made durable by syncing their parent.
     durable: Mutex<HashSet<PathBuf>>,
     /// A shared lock, held for as long as this process has a temp file.
     pub(super) temp_lock: Mutex<Weak<File>>,
@@ -64,7 +64,7 @@ impl Disk {
             let mut names = Vec::new();
             for entry in if_found(fs::read_dir(folder))?.into_iter().flatten() {
                 let name = entry?.file_name();
-                // macOS adds a `._` companion to each file that it copies to a foreign disk.
+                // Skip the `._` companion that macOS adds to each file on a non-Apple file system.
                 let name = name.to_str().filter(|name| !name.starts_with("._"));
                 names.extend(name.and_then(|name| name.strip_suffix(suffix)).map(Into::into));
             }
@@ -141,8 +141,8 @@ impl Disk {
         if self.remove(path)? { self.sync_folder(parent(path)) } else { Ok(()) }
     }
 
-    /// Removes the files in `folder` that have these names, durably. It syncs even if they are gone,
-    /// as the process that removed them may have died before it could.
+    /// Durably removes the files in `folder` that have these names. It syncs even if they are
+    /// already gone, as the process that removed them may have died before its own sync.
     pub(super) fn erase(&self, folder: &Path, names: &[String]) -> Result<()> {
         if !folder.is_dir() {
             return Ok(());
@@ -167,7 +167,7 @@ impl Disk {
         if folder.is_dir() {
             return Ok(());
         }
-        // This may be the archive's first folder, on a disk that has since been unmounted.
+        // Do not recreate the archive's folder if its disk has been unmounted.
         self.location.check()?;
         self.step("create the folder", folder, || create_private_folder(folder))?;
         self.location.check()?;
@@ -183,7 +183,7 @@ impl Disk {
         for child in folder.ancestors() {
             let Some(above) = child.parent().filter(|_| !known().contains(child)) else { continue };
             match self.sync_folder(above) {
-                // Above the archive, a folder may well be one that this user cannot open or sync.
+                // Ignore errors above the archive, where the user may lack permission to sync.
                 Err(Error::Io { cause, .. })
                     if !above.starts_with(&self.location.root)
                         && cause.raw_os_error().is_some() => {}
@@ -194,7 +194,7 @@ impl Disk {
         Ok(())
     }
 
-    /// Opens the lock file `name`. The system frees a lock when its process ends, however it ends.
+    /// Opens the lock file `name`. The system frees a lock when its process ends, even in a crash.
     pub(super) fn lock_file(&self, name: &str) -> Result<(File, PathBuf)> {
         let path = self.path("locks").join(format!("{name}.lock"));
         self.ensure_folder(parent(&path))?;

@@ -59,7 +59,7 @@ impl Files for FsFiles {
             Err(error) => {
                 let (path, below) =
                     (error.path().unwrap_or(&folder.path).to_owned(), error.depth() > 0);
-                // A looping or dangling link, or a file deleted just now, hides no session.
+                // Ignore a looping or dangling link, or a file just deleted: no session is missed.
                 let cause = error.into_io_error()?;
                 let harmless = below && cause.kind() == io::ErrorKind::NotFound;
                 (!harmless).then(|| Err(Error::source(&path)(cause)))
@@ -150,7 +150,7 @@ pub(super) fn stamp(metadata: &Metadata) -> Stamp {
     }
 }
 
-/// The creation time replaces the inode's change time: both change when a file is replaced.
+/// Uses the creation time in place of Unix's ctime, as both change when a file is replaced.
 #[cfg(not(unix))]
 pub(super) fn stamp(metadata: &Metadata) -> Stamp {
     let nanos = |time: io::Result<std::time::SystemTime>| {

@@ -7,10 +7,10 @@ use hoarder_domain::{Digest, settings::Settings};
 
 use super::{disk::parent, replace_file};
 
-/// An archive has at least one of these.
+/// An existing archive has at least one of these folders.
 const CONTENTS: [&str; 5] = ["catalog", "history", "objects", "memory", "opt-outs"];
 
-/// An archive's folder, and a record beside the settings that says an archive has been in it.
+/// An archive's folder, and a record beside the settings that says an archive was created there.
 #[derive(Clone, Debug)]
 pub struct FsLocation {
     pub(super) root: PathBuf,
@@ -37,7 +37,7 @@ impl From<PathBuf> for FsLocation {
 impl Location for FsLocation {
     fn check(&self) -> Result<()> {
         let Some(record) = &self.record else { return Ok(()) };
-        // The record is written after the archive, so it is checked first.
+        // The record is written after the archive, so check it first to avoid a race.
         let recorded = record.exists();
         let mut is_there = false;
         for folder in CONTENTS.map(|name| self.root.join(name)) {

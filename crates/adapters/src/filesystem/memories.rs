@@ -18,8 +18,9 @@ const MARKS: &str = "memory/learned";
 const SENT: &str = "memory/sent";
 const LEARNED: &str = "cache/memories";
 
-/// Notes and tombstones as `memory/records/<digest>.json`, marks as empty files beside them, and
-/// what was learned as one file for each session under `cache/memories/`.
+/// Notes and tombstones as `memory/records/<digest>.json`, the marks of learned sessions and sent
+/// records as empty files under `memory/`, and learned memories as one file per session under
+/// `cache/memories/`.
 #[derive(Debug)]
 pub struct FsMemories(pub Arc<Disk>);
 

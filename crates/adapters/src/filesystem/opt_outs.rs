@@ -22,7 +22,7 @@ impl OptOuts for FsOptOuts {
             let path = folder.join(format!("{name}.json"));
             let Some(json) = self.0.read(&path)? else { continue };
             let invalid = |error| {
-                let advice = "Delete it; a project that still exists will opt out again";
+                let advice = "Delete this file; it is written again if the project still opts out";
                 Error::io("read", &path)(io::Error::other(format!("{error}. {advice}")))
             };
             all.push(serde_json::from_slice(&json).map_err(invalid)?);

@@ -27,7 +27,8 @@ const PREFIX: &str = ".hoarder-";
 /// A temp file that has not been written for this long was left by a process that was killed.
 const ABANDONED: Duration = Duration::from_secs(3600);
 
-/// Starts a restored file in `folder`. Each folder is tidied once, and then added to `tidied`.
+/// Starts a restored file in `folder`. Leftover temp files are removed once per folder, which
+/// `tidied` keeps track of.
 pub fn create(folder: &Path, tidied: &Mutex<HashSet<PathBuf>>) -> Result<Box<dyn NewFile>> {
     let created: Vec<_> = folder.ancestors().take_while(|above| !above.exists()).collect();
     create_private_folder(folder).map_err(Error::io("create the folder", folder))?;

@@ -54,7 +54,7 @@ impl Receipts for FsReceipts {
         self.read(entries.flatten().filter(|it| it.file_type().is_file()).map(|it| it.into_path()))
     }
 
-    /// A second receipt for a revision, as after a change of bucket, has its digest in its name.
+    /// A second receipt for a revision, as after a change of bucket, gets a digest in its name.
     fn add(&self, session: &CatalogKey, receipt: &Receipt) -> Result<()> {
         let json = format::receipt::encode(receipt);
         let folder = self.0.path(RECEIPTS).join(&receipt.target_id).join(session.to_string());

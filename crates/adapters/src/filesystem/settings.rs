@@ -46,7 +46,7 @@ impl SettingsFile for FsSettings {
 
     /// If the file is a symlink, such as into a dotfiles repository, the link is kept.
     fn edit(&self, edit: &Edit) -> Result<()> {
-        // Keeps concurrent edits from losing one. The file gets replaced, so lock its folder.
+        // Lock so that no concurrent edit is lost. The file gets replaced, so lock its folder.
         let _lock = File::open(parent(&self.0)).and_then(|folder| folder.lock().map(|()| folder));
         let text = read_small(&self.0).map_err(Error::io("read", &self.0))?;
         let text = edit.apply(&self.0, text.as_deref()).map_err(Error::Settings)?;
@@ -54,13 +54,13 @@ impl SettingsFile for FsSettings {
     }
 }
 
-/// The archive's folder. A relative `storageRoot` starts at the settings file.
+/// The archive's folder. A relative `storageRoot` is resolved from the settings file's folder.
 pub fn storage_root(settings: &Settings, home: Option<&Path>) -> Result<PathBuf> {
     let root = expand_home(settings.storage_root.as_deref().unwrap_or("session-hoarder"), home);
     Ok(parent(&settings.file).join(root.ok_or(Error::NoHome)?).components().collect())
 }
 
-/// `path` with a leading `~` replaced, unless that needs a `home` and there is none.
+/// `path` with a leading `~` replaced by `home`. `None` if it has a `~` and there is no `home`.
 pub fn expand_home(path: impl AsRef<Path>, home: Option<&Path>) -> Option<PathBuf> {
     match path.as_ref().strip_prefix("~") {
         Ok(rest) => home.map(|home| home.join(rest)),
@@ -68,7 +68,7 @@ pub fn expand_home(path: impl AsRef<Path>, home: Option<&Path>) -> Option<PathBu
     }
 }
 
-/// A settings file's bytes, if it exists. A project may supply any kind or size of file.
+/// A settings file's bytes, if it exists. A project's may be of any type or size, so check both.
 pub(crate) fn read_small(path: &Path) -> io::Result<Option<Vec<u8>>> {
     use ErrorKind::{NotADirectory, NotFound};
     let file = match open_regular(path) {

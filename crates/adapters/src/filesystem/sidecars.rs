@@ -15,12 +15,12 @@ use rustix::fs::OFlags;
 /// The temp folders in which agents save long command output.
 #[derive(Debug)]
 pub struct TempFolders {
-    /// As named, and with their symlinks resolved.
+    /// Each folder both as given and with its symlinks resolved.
     folders: Vec<PathBuf>,
 }
 
 impl TempFolders {
-    /// The platform's usual folders, and this process's own.
+    /// The platform's usual temp folders, plus `own`, the one that this process uses.
     pub fn with(own: &Path) -> Self {
         let usual: &[_] = if cfg!(unix) { &["/tmp", "/var/tmp"] } else { &[] };
         let mut folders: Vec<_> = usual.iter().map(PathBuf::from).chain([own.to_owned()]).collect();

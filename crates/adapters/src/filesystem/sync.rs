@@ -13,7 +13,8 @@ pub fn folder(folder: &Path) -> io::Result<()> {
     if cfg!(unix) { unless_refused(file(&File::open(folder)?), || Ok(())) } else { Ok(()) }
 }
 
-/// A real failure is never retried: the system may have dropped the data, yet report success.
+/// Runs `instead` if the disk does not support the sync. A real failure is never retried, because
+/// the system may have dropped the data and would then report success.
 fn unless_refused(
     synced: io::Result<()>,
     instead: impl FnOnce() -> io::Result<()>,

@@ -1,7 +1,7 @@
 //! Temp files in `tmp/`.
 //!
-//! A process holds a shared lock while it has a temp file. So once the exclusive lock is taken,
-//! every file there was left by a crash, whatever its age.
+//! A process holds a shared lock while it has a temp file. So whoever gets the exclusive lock knows
+//! that every file in `tmp/` was left by a crash, whatever its age.
 
 use std::{
     fs::{self, File},
@@ -21,7 +21,7 @@ const FOLDER: &str = "tmp";
 pub struct Temp {
     pub disk: Arc<Disk>,
     path: PathBuf,
-    /// Closed by the sync, so that a checkpoint can stage any number of objects.
+    /// Closed once synced, so that staging many objects does not use up file handles.
     file: Option<File>,
     renamed: bool,
     _in_use: Arc<File>,
@@ -91,7 +91,7 @@ fn share_lock(disk: &Disk) -> Result<Arc<File>> {
     Ok(file)
 }
 
-/// Removes the leftovers, unless someone is writing just now.
+/// Removes leftover temp files, unless any process is using one.
 pub fn tidy(disk: &Disk) -> Result<()> {
     let folder = disk.path(FOLDER);
     let names = disk.list(&folder, ".tmp")?;

@@ -12,7 +12,7 @@ use super::files::stamp;
 
 const MAX_BYTES: u64 = 4_000_000_000;
 
-/// Seeking backwards decompresses again from the start, so no buffer or temp file is needed.
+/// A decompressing reader. Seeking backwards starts again, so no buffer or temp file is needed.
 pub struct Unpacked {
     file: File,
     decoder: Decoder<'static, BufReader<File>>,

@@ -16,7 +16,7 @@ use hoarder_domain::archive::{Catalog, CatalogKey};
 
 use crate::locked;
 
-/// Catalogs in a map. Clones share it.
+/// Catalogs in a map, which clones share.
 #[derive(Clone, Debug, Default)]
 pub struct MemoryCatalogs {
     catalogs: Arc<Mutex<HashMap<CatalogKey, Catalog>>>,

@@ -12,7 +12,7 @@ use hoarder_domain::Digest;
 
 use crate::locked;
 
-/// Objects in a map. Clones share it.
+/// Objects in a map, which clones share.
 #[derive(Clone, Debug, Default)]
 pub struct MemoryObjects(Arc<Mutex<HashMap<Digest, Arc<[u8]>>>>);
 

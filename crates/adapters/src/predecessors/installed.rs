@@ -32,8 +32,8 @@ pub fn installed(agent_dir: &Path, project_dir: &Path) -> Vec<ReplacedTool> {
     tools
 }
 
-/// Each entry is a string or an object with a `source`. Only plain ones are kept, since a project's
-/// entry could inject a command into the removal advice.
+/// The sources in a list of Pi's settings, each a string or an object with a `source`. Those with
+/// shell characters are dropped, since a project could inject a command into the removal advice.
 fn sources(list: &Value) -> impl Iterator<Item = &str> {
     let entries = list.as_array().into_iter().flatten();
     let plain =

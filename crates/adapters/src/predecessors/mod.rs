@@ -43,7 +43,7 @@ impl Predecessors for LocalPredecessors {
     }
 }
 
-/// The archive where pi-session-hoarder always kept it, if there is one and it is not `in_use`.
+/// The archive at pi-session-hoarder's fixed path, if there is one and it is not `in_use`.
 pub fn old_archive(home: &Path, in_use: &Path) -> Option<PathBuf> {
     let old = home.join(".pi/agent/session-hoarder");
     let is_in_use = fs::canonicalize(&old).ok() == fs::canonicalize(in_use).ok();

@@ -12,7 +12,7 @@ use object_store::{GetOptions, GetResult, ObjectMeta, ObjectStore, PutMode, path
 
 use super::errors;
 
-/// The slowest upload that is waited for: a 256 kbit/s uplink, shared by four transfers.
+/// The slowest upload speed that does not time out: a 256 kbit/s uplink shared by four transfers.
 const SLOWEST_BYTES_PER_SECOND: u64 = 8000;
 
 /// What the store answered.

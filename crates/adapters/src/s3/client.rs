@@ -19,12 +19,13 @@ pub async fn connect(target: &Target) -> Result<Arc<dyn ObjectStore>> {
     let (endpoint, virtual_hosted) = address(target);
     let options = ClientOptions::new()
         .with_allow_http(endpoint.starts_with("http://"))
-        // The default covers the whole request, too short for a slow uplink. We time out ourselves.
+        // The default limits the whole request, too short for a slow uplink. See
+        // `StoreBucket::timed`.
         .with_timeout_disabled()
         .with_connect_timeout(Duration::from_secs(10))
         .with_content_type_for_suffix("gz", "application/gzip")
         .with_content_type_for_suffix("json", "application/json");
-    // The caller retries after a longer outage, so that the user hears of it.
+    // Retry only briefly. The caller retries a longer outage, and tells the user about it.
     let retry = RetryConfig {
         max_retries: 3,
         retry_timeout: Duration::from_secs(15),
@@ -47,7 +48,8 @@ pub async fn connect(target: &Target) -> Result<Arc<dyn ObjectStore>> {
 
 /// The endpoint, and whether it has the bucket in its host name.
 ///
-/// As in AWS's own clients, the bucket goes in the path when no host name or certificate could fit it.
+/// As in AWS's own clients, the bucket goes in the path if its name cannot be part of a host name
+/// that matches the certificate.
 fn address(target: &Target) -> (String, bool) {
     let Target { bucket, region, .. } = target;
     let domain = if region.starts_with("cn-") { "amazonaws.com.cn" } else { "amazonaws.com" };

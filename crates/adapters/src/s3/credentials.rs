@@ -1,4 +1,4 @@
-//! The standard AWS credential chain, for a client that knows neither profiles nor SSO.
+//! The standard AWS credential chain, since `object_store` supports neither profiles nor SSO.
 
 use std::{
     fmt,
@@ -16,8 +16,8 @@ use hoarder_domain::replica::Target;
 use object_store::{CredentialProvider, aws::AwsCredential};
 use tokio::sync::Mutex;
 
-/// Credentials are renewed this long before they expire, and those that never do are read again
-/// this often, so that a rotated key is picked up.
+/// Credentials are renewed this long before they expire. Those with no expiry are reloaded at this
+/// interval, so that a rotated key is picked up.
 const RENEW_MARGIN: Duration = Duration::from_secs(300);
 /// Credentials that are about to expire are cached this long, or every request would renew them.
 const MIN_CACHE_TIME: Duration = Duration::from_secs(10);
@@ -46,7 +46,7 @@ impl Credentials {
                 DefaultCredentialsChain::builder().region(self.region.clone()).build().await;
             return chain.provide_credentials().await;
         };
-        // In the chain, keys in the environment would beat the profile that the user chose.
+        // Skip the chain, where keys in the environment would override the chosen profile.
         let config = ProviderConfig::without_region().with_region(Some(self.region.clone()));
         let provider =
             ProfileFileCredentialsProvider::builder().configure(&config).profile_name(profile);

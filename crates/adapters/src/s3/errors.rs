@@ -1,7 +1,7 @@
 //! Says what went wrong with a request, without quoting the reply.
 //!
 //! S3's error replies can echo the access key and the session token, and `object_store` puts the
-//! whole reply in its message. So only the status and the error's code are taken from that.
+//! whole reply in its message. So only the status and the error code are taken from the message.
 
 use std::{error::Error as _, iter};
 
@@ -78,7 +78,8 @@ fn status_and_code(text: &str) -> (Option<&str>, Option<&str>) {
     (between(text, "status code: ", " "), between(text, "<Code>", "</Code>"))
 }
 
-/// Whether a "not found" means the key. A missing bucket has its own code, except after a HEAD.
+/// Whether a "not found" error is about the key. A missing bucket has its own error code, except in
+/// the reply to a HEAD.
 pub fn is_missing_key(error: &object_store::Error) -> bool {
     matches!(error, object_store::Error::NotFound { .. })
         && !error.to_string().contains("<Code>NoSuchBucket<")

@@ -3,7 +3,7 @@
 use hoarder_application::archive::Risk;
 use object_store::client::HttpResponse;
 
-/// The storage classes whose objects need a restore, which lasts only some days.
+/// The storage classes whose objects can be read only after a temporary restore.
 const COLD: [&str; 2] = ["GLACIER", "DEEP_ARCHIVE"];
 
 pub fn risk(response: &HttpResponse) -> Option<Risk> {

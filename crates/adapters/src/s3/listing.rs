@@ -1,10 +1,10 @@
 //! Removes the keys that `object_store` cannot represent from a listing, before it parses the page.
 //!
-//! It would fail the whole page over one of them, and Hoarder writes none.
+//! `object_store` would fail the whole page because of one such key. Hoarder never writes one.
 
 use object_store::path::Path;
 
-/// XML escapes any `<` in a key, so the tags can be found as text.
+/// `page` without those keys. XML escapes any `<` in a key, so the tags can be found as plain text.
 pub fn without_odd_keys(page: &str) -> String {
     let mut kept = String::with_capacity(page.len());
     for part in page.split_inclusive("</Contents>") {

@@ -24,7 +24,7 @@ use tokio::sync::Mutex;
 /// How long a server may stay silent before a request times out.
 pub const PATIENCE: Duration = Duration::from_secs(30);
 
-/// The buckets that settings name. The latest client is kept, with its connections and credentials.
+/// Opens the settings' buckets. The latest client is reused, with its connections and credentials.
 pub struct S3Buckets {
     patience: Duration,
     latest: Mutex<Option<(Target, Arc<dyn Bucket>)>>,
@@ -54,9 +54,9 @@ impl Buckets for S3Buckets {
 pub struct StoreBuckets {
     /// The store.
     pub store: Arc<dyn ObjectStore>,
-    /// How long it may stay silent before a request times out.
+    /// How long the store may stay silent before a request times out.
     pub patience: Duration,
-    /// Whether the program chose it, and not the user's settings.
+    /// Whether the embedding program chose the store, instead of the user's settings.
     pub fixed: bool,
 }
 

@@ -1,4 +1,5 @@
-//! Reads lists and trees of JSON within bounds. In memory, a small value takes dozens of times its bytes.
+//! Parses JSON lists and trees with size limits, since a parsed value can take dozens of times the
+//! memory of its text.
 
 use std::{fmt, marker::PhantomData};
 
@@ -8,12 +9,12 @@ use serde::{
 };
 use serde_json::{Value, value::RawValue};
 
-/// The most items of one list, and the most values of one tree.
+/// The most items read from one list, and the most values in one tree.
 const MAX_VALUES: usize = 100_000;
-/// The most values of all trees in one list.
+/// The most values in all the trees of one list together.
 const MAX_SHARED_VALUES: usize = 1_000_000;
 
-/// The first items of a list, unless it is none or one of them is no `T`.
+/// The first `MAX_VALUES` items of a list. `None` if it is not a list or an item is not a `T`.
 pub fn list<'a, T: Deserialize<'a>>(value: Option<&'a RawValue>) -> Option<Vec<T>> {
     serde_json::Deserializer::from_str(value?.get()).deserialize_seq(First(PhantomData)).ok()
 }
@@ -44,14 +45,14 @@ pub fn tree(json: &str) -> Value {
     tree_among(1, json)
 }
 
-/// The same for one of a list of `count`, which gets an even share of what they may hold together.
+/// Like [`tree`], for one of `count` trees in a list, which share `MAX_SHARED_VALUES` evenly.
 pub fn tree_among(count: usize, json: &str) -> Value {
     let most = MAX_VALUES.min(MAX_SHARED_VALUES / count.max(1));
     let fits = json.len() <= most || values_in(json) <= most;
     fits.then(|| serde_json::from_str(json).ok()).flatten().unwrap_or_else(|| json.into())
 }
 
-/// Each value but the outermost follows a bracket or a comma.
+/// Estimates the number of values in `json` by counting opening brackets and commas.
 fn values_in(json: &str) -> usize {
     let (mut bytes, mut in_string, mut count) = (json.bytes(), false, 0);
     while let Some(byte) = bytes.next() {

@@ -9,13 +9,14 @@ use serde::{
 };
 use serde_json::value::RawValue;
 
-/// How often one line is searched for a whole entry after a torn one.
+/// How many times one line is searched for a complete entry after a truncated one.
 const MAX_RESTARTS: usize = 64;
 
-/// The JSON objects on one line: usually one, but Pi has glued entries to whole and to torn ones.
+/// The JSON objects on one line. There is usually one, but Pi has written entries on the same line
+/// as a complete or truncated one.
 ///
-/// After a torn entry, the search goes on from the next `restart`. That may be a part of the torn
-/// one, so callers check what they get.
+/// After a truncated entry, the search resumes at the next `restart`. That may be inside the
+/// truncated entry, so callers check what they get.
 pub fn objects_in<'a>(line: &'a str, restart: &'a str) -> impl Iterator<Item = &'a RawValue> {
     let (mut rest, mut restarts) = (line, 0);
     iter::from_fn(move || {
@@ -38,12 +39,12 @@ pub fn field<'a, T: Deserialize<'a>>(value: Option<&'a RawValue>) -> Option<T> {
     serde_json::from_str(value?.get()).ok()
 }
 
-/// No real count is anywhere near the limit, which keeps sums of them in range.
+/// A count below 10^12. No real count comes near that limit, which keeps sums from overflowing.
 pub fn count(value: Option<&RawValue>) -> Option<u64> {
     field::<f64>(value).filter(|count| (0.0..1e12).contains(count)).map(|count| count as u64)
 }
 
-/// An amount in dollars, within the same limit.
+/// An amount in dollars, with the same limit as [`count`].
 pub fn cost(value: Option<&RawValue>) -> Option<f64> {
     field::<f64>(value).filter(|cost| cost.abs() < 1e12)
 }
@@ -53,7 +54,7 @@ pub fn text(value: Option<&RawValue>) -> Option<Cow<'_, str>> {
     field::<Text<'_>>(value).map(|text| text.0)
 }
 
-/// As [`String::from_utf8_lossy`], which is several times slower on text that is valid.
+/// Like [`String::from_utf8_lossy`], but several times faster on valid text.
 pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
@@ -85,7 +86,7 @@ impl<'de> Visitor<'de> for TextVisitor {
     }
 }
 
-/// `json` with each escaped surrogate that lacks its other half replaced by U+FFFD, at equal length.
+/// Replaces each escaped lone surrogate in `json` with `\ufffd`, which keeps the length the same.
 pub fn mend_surrogates(json: &str) -> Cow<'_, str> {
     let bytes = json.as_bytes();
     let unit = |at: usize| {

@@ -28,16 +28,16 @@ pub fn read_line<R: EntryReader>(reader: &mut R, line: &[u8], out: &mut dyn FnMu
     }
     let torn = covered < line.len() - line.matches(['\0', '\r']).count();
     let problem = match (whole, torn) {
-        (0, _) => "the line is torn or is not a JSON object, and is skipped",
-        (_, true) => "a torn entry shares the line with a whole one, which is read",
+        (0, _) => "skipped, because it is cut off or is not a JSON object",
+        (_, true) => "a cut-off entry was skipped, and the rest of the line was read",
         (1, false) => return,
-        (_, false) => "several entries share the line, and all are read",
+        (_, false) => "it has several entries, and all were read",
     };
     out(Item::Problem(problem.into()));
 }
 
-/// What the first object that `classify` has an answer for shows. Lines that do not parse are passed
-/// over. It may be as long as any entry, since Claude Code's first is a prompt with its images.
+/// The first answer that `classify` gives for an object in the file, skipping lines that do not
+/// parse. It reads up to 64 MB, as Claude Code's first entry can be a prompt with images.
 pub fn first_of(
     file: &mut dyn BufRead,
     start: &str,

@@ -1,4 +1,4 @@
-//! The strings on a line of JSON. No tree is built, as that can take dozens of times the line's size.
+//! The strings on a line of JSON. No tree is built, as it could be dozens of times the line's size.
 
 use std::fmt;
 
@@ -6,13 +6,13 @@ use hoarder_application::sources::{FieldKind, LineString};
 use hoarder_domain::conversation::Siblings;
 use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-/// A name in JSON that is this long and has a digit is data, such as a token, and no field's name.
+/// A JSON key that is this long and has a digit is treated as data, such as a token.
 const MIN_DATA_NAME_BYTES: usize = 16;
 
 type Take<'a> = &'a mut dyn FnMut(LineString<'_>);
 
-/// Gives `take` each string that is text and each whole number from 1,000 up. A line that is not valid JSON is
-/// also given as it stands.
+/// Calls `take` with each string that is not encoded data, and each whole number from 1,000 up. A
+/// line that is not valid JSON is also passed whole.
 pub fn each_string(line: &[u8], take: Take<'_>) {
     let mut json = serde_json::Deserializer::from_slice(line);
     let strings = Strings { field: None, name: None, siblings: &mut Siblings::default(), take };
@@ -49,9 +49,9 @@ fn is_encoded(field: &str, value: &str) -> bool {
 }
 
 struct Strings<'a> {
-    /// The field that has the value, or its list.
+    /// The field that holds the value, or that holds the list that the value is in.
     field: Option<&'a str>,
-    /// The value's own name, which it lacks in a list.
+    /// The value's own key. `None` for an item of a list.
     name: Option<&'a str>,
     siblings: &'a mut Siblings,
     take: Take<'a>,

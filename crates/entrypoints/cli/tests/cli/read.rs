@@ -93,7 +93,7 @@ fn show_gives_an_overview_and_the_resumed_branch() {
     Replies    $0.25 (estimate); tokens: 1,200 in, 0 out
     Changed    src/main.rs
     Commits    1a2b3c4 Wait longer
-    Problems   line 10: the line is torn or is not a JSON object, and is skipped
+    Problems   line 10: skipped, because it is cut off or is not a JSON object
 
     system  s1  2026-03-01 09:00
       [section rules cleared]
