@@ -35,7 +35,7 @@ test("every command answers on stdout in print mode, and a mistake on stderr", a
   const { status, stdout, stderr } = await box.print(["hello", "/hoarder restore", ...LINES, "/hoarder dance", "/hoarder restore nobody"]);
   for (const [, answer] of ANSWERS) assert.match(stdout, answer);
   assert.match(stdout, /^\/hoarder restore \S*lost\S* .*widget/m);
-  assert.match(stderr, /^There is no \/hoarder dance\. These exist:/);
+  assert.match(stderr, /^There is no \/hoarder dance\. The commands are:/);
   assert.match(stderr, /no archived session matches "nobody"/);
   assert.equal(status, 2);
 

@@ -103,9 +103,9 @@ for (const tuiMode of ["regular", "fullscreen"]) {
       box.model.toolless.push("hang");
       await search("--deep walrus", /esc cancels/);
       await pi.press("Escape");
-      await pi.shows(/Search order[^]*1\. Walrus/);
+      await pi.shows(/In search order[^]*1\. Walrus/);
       await pi.press("Escape");
-      await pi.hides(/Search order/);
+      await pi.hides(/In search order/);
     });
     await t.test("a tool's call and result take a line each", async () => {
       await pi.submit(box.model.script("look", { tool: "search_archive", with: { query: "tusks" } }));

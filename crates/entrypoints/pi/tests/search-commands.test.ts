@@ -50,7 +50,7 @@ test("the commands work over RPC", async (t) => {
   });
   await t.test("--deep falls back to the plain ranking", async () => {
     box.model.toolless.push("hang");
-    await pi.command("/search --deep walrus", /Cancel/, list(/Search order.*cancelled/, /^1\. Walrus plan (.*\n){4}.*$/));
+    await pi.command("/search --deep walrus", /Cancel/, list(/In search order.*cancelled/, /^1\. Walrus plan (.*\n){4}.*$/));
   });
   await t.test("/goose-sessions lists and deletes", async () => {
     assert.match(await pi.command("/goose-sessions list"), /s2 \(active\)/);
@@ -71,7 +71,7 @@ test("the commands work in print mode", async (t) => {
   box.model.toolless.push({ text: "2: the very one" }, { text: "I cannot say" });
   const commands = ["/search number4", "/search --deep walrus", "/search --deep walrus", "/archive stats", "/goose-search number1", "/goose-sessions", "/goose-sessions delete s2"];
   const { stdout, stderr } = await box.print(commands, { args: ["--session", file] });
-  for (const expected of [/plan 4 .* s4\n.*«number4»/, /by the model\n1\. .*the very one/, /Search order.*\n1\. /, /All projects +7 sessions/, /^e2 assistant: .*«number1»/m, /s1 \(active\)/]) {
+  for (const expected of [/plan 4 .* s4\n.*«number4»/, /by the model\n1\. .*the very one/, /In search order.*\n1\. /, /All projects +7 sessions/, /^e2 assistant: .*«number1»/m, /s1 \(active\)/]) {
     assert.match(stdout, expected);
   }
   assert.match(stderr, /needs the user's confirmation/);

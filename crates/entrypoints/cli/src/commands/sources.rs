@@ -44,14 +44,14 @@ pub async fn set(hoarder: &Hoarder, sources: Sources, output: &Output) -> Result
     print(hoarder, &before, output).await
 }
 
-/// What to say before sessions of an agent that was not collected from enter the archive.
+/// The notice to show before a newly enabled source is archived, if its sessions will be uploaded.
 pub fn upload_notice(hoarder: &Hoarder, source: &SourceStatus) -> Option<String> {
     let target = hoarder.settings().selected_target().filter(|_| source.uploaded == Some(true))?;
     let title = source.title;
     Some(format!("S3 is selected, so the sessions of {title} are uploaded to {target} too"))
 }
 
-/// How the sources stand, and what follows from their change since `before`.
+/// Prints the state of each source, and what the changes since `before` mean for the user.
 async fn print(hoarder: &Hoarder, before: &[SourceStatus], output: &Output) -> Result<()> {
     let settings = Config::of(&Environment::from_process()?).read()?;
     let (now, auto) = (hoarder.sources().await?, settings.sources.is_automatic());

@@ -113,10 +113,10 @@ function describe({ summary, placement, sidecars, gaps, notices, advice }: Resto
   ];
 }
 
-/** Pi exits if it is told to open a file that it cannot read. */
+/** Offers to open the restored session. Only an openable file is offered, as Pi exits on one that it cannot read. */
 async function offerToResume({ ctx }: Call, { path, openable, provider, placement }: Restored): Promise<void> {
   if (!ctx.hasUI || !openable || provider !== "pi") return;
-  // Pi has read the open session's file already, and sees what was added only by opening it again.
+  // If the restored session is the open one, Pi must reopen it to see what was appended.
   const isOpen = path === ctx.sessionManager.getSessionFile();
   if (isOpen ? placement === "appended" : await ctx.ui.confirm("Resume it now?", "This session stays as it is.")) await ctx.switchSession(path);
 }

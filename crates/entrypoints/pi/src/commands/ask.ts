@@ -1,4 +1,4 @@
-/** Puts the core's questions to the user with Pi's dialogs. */
+/** Asks the user the core's questions through Pi's dialogs. */
 
 import type { Question } from "../addon.ts";
 import { plain } from "../screen.ts";
@@ -6,7 +6,7 @@ import type { Call } from "./command.ts";
 
 export type Asker = (question: Question) => Promise<string | undefined>;
 
-/** Without an interface there is nobody to ask. */
+/** Returns undefined if Pi has no user interface to ask through. */
 export function asker({ ctx, screen }: Call): Asker | undefined {
   if (!ctx.hasUI) return undefined;
   return async (question): Promise<string | undefined> => {

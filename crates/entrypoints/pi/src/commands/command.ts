@@ -1,4 +1,4 @@
-/** What a command gets, and what a subcommand of `/hoarder` is. */
+/** The types of `/hoarder`'s subcommands, and of what they are called with. */
 
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 
@@ -18,10 +18,10 @@ export interface Completion {
 }
 
 export interface Command {
-  /** The words that it starts with, such as `git enable`. */
+  /** The words that invoke the command, such as `git enable`. */
   readonly name: string;
   readonly description: string;
-  /** What may follow the name. A command without this takes nothing more. */
+  /** The arguments, as shown in the usage. A command without this takes none. */
   readonly takes?: string;
   readonly run: (call: Call) => Promise<void>;
   readonly complete?: (core: Core) => Promise<Completion[]>;

@@ -1,4 +1,4 @@
-/** `/hoarder`: finds the subcommand, and turns whatever goes wrong into an answer. */
+/** `/hoarder`: finds the subcommand, and shows any error to the user. */
 
 import type { ExtensionCommandContext } from "@earendil-works/pi-coding-agent";
 
@@ -17,7 +17,7 @@ import type { Command, Completion } from "./command.ts";
 const COMMANDS: readonly Command[] = [status, sync, restore, restoreAll, verify, repair, storageS3, storageLocal, storageAllow, storageDeny, pull, prune, gitEnable, gitDisable];
 
 export async function run(line: string, ctx: ExtensionCommandContext, link: Link): Promise<void> {
-  // The core's hints spell a repair as the `hoarder` command does.
+  // Accept `verify --repair` too, because the core's hints use the CLI's spelling.
   const typed = line.trim().split(/\s+/).join(" ").replace(/^verify --repair$/, repair.name) || status.name;
   const command = COMMANDS.find((known): boolean => typed === known.name) ?? COMMANDS.find((known): boolean => follows(typed, known));
   if (!command) return new Screen(ctx).answer(typed === "help" ? "info" : "error", usage(typed));
@@ -30,7 +30,7 @@ export async function complete(typed: string, link: Link): Promise<(Completion &
   const choices = parent
     ? await ownChoices(parent, link)
     : COMMANDS.map(({ name, description }): Completion => ({ value: name, description }));
-  // With nothing left to add, Enter must send the line and not take the completion.
+  // If the line is already complete, offer nothing, so that Enter sends it.
   const matches = choices.filter(({ value }): boolean => value.startsWith(typed));
   if (matches.length === 0 || matches.some(({ value }): boolean => value === typed)) return null;
   return matches.map(({ value, description }) => ({ value, label: plain(value), description: plain(description) }));
@@ -45,7 +45,7 @@ async function ownChoices(command: Command, link: Link): Promise<Completion[]> {
     const choices = (await command.complete?.(await link.core())) ?? [];
     return choices.map((choice): Completion => ({ ...choice, value: `${command.name} ${plain(choice.value)}` }));
   } catch {
-    // Running the command will say why.
+    // Offer no completions. Running the command reports the error.
     return [];
   }
 }
@@ -54,5 +54,5 @@ function usage(typed: string): string[] {
   const rows = COMMANDS.map(
     ({ name, takes, description }): string => `/hoarder ${`${name} ${takes ?? ""}`.padEnd(30)}${description}`,
   );
-  return typed === "help" ? rows : [`There is no /hoarder ${typed}. These exist:`, ...rows];
+  return typed === "help" ? rows : [`There is no /hoarder ${typed}. The commands are:`, ...rows];
 }

@@ -3,7 +3,7 @@
 import { plain } from "../screen.ts";
 import type { Call } from "./command.ts";
 
-/** Pi's list does not scroll. */
+/** The items on each page. Pi's list does not scroll. */
 const PAGE = 10;
 
 export async function pick<T extends { label: string }>(call: Call, title: string, items: readonly T[]): Promise<T | undefined> {

@@ -1,10 +1,10 @@
-/** Memory's events and commands. */
+/** The events and commands for memory. */
 
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 
 import type { Link } from "../link.ts";
 
-/** Whoever made the compaction. One that is added as the agent settles has no event of its own. */
+/** Learns after every compaction, whoever made it. One added as the agent settles has no event, so check then too. */
 export function learnAfterCompaction(pi: ExtensionAPI, link: Link): void {
   let known: string | undefined;
   const note = (_event: unknown, ctx: ExtensionContext): void => {

@@ -18,7 +18,7 @@ export const prune: Command = {
 function describe({ pruned, target, objects, bytes, requeued, kept }: Prune): string[] {
   const amount = `${count(objects, "object")} (${size(bytes)})`;
   if (!pruned && objects === 0) return [`Nothing to prune: no local object has been uploaded to ${target}`];
-  if (!pruned) return [`Nothing was removed. \`/hoarder prune yes\` frees ${amount}, which ${target} has`];
+  if (!pruned) return [`Nothing was removed. \`/hoarder prune yes\` frees ${amount}; ${target} has a copy`];
   const lacking = requeued.length > 0 ? [...firstFaults(requeued), "Their local copies were kept, and will be uploaded again"] : [];
-  return [`Removed ${amount}, which ${target} has`, ...kept, ...lacking];
+  return [`Removed ${amount}; ${target} has a copy`, ...kept, ...lacking];
 }

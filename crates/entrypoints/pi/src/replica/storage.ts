@@ -13,7 +13,7 @@ export const storageS3: Command = {
       return screen.answer("info", lines, { settings: hoarder.settingsFile });
     }
     screen.busy("Setting up S3. Measuring the history and testing the upload can take a while");
-    // The wizard shows exact sizes, so it must see what was just said.
+    // Archive the latest messages first, because the wizard shows exact sizes.
     await live.sync().catch((): null => null);
     const setup = await hoarder.selectS3(ask, ctx.sessionManager.getSessionFile());
     if (!setup) return screen.answer("info", ["Cancelled: the settings were not changed"]);
@@ -42,7 +42,7 @@ function deciding(verb: "allow" | "deny", description: string): Command {
       const sources = words.flatMap((word): string[] => word.split(",")).filter(Boolean);
       if (sources.length === 0) throw new Error(`name one or more of these sources: ${hoarder.providers().join(", ")}`);
       const change = await hoarder.allowUploads(sources, verb === "allow");
-      // It starts the uploads, and a failure of its own shows in the footer.
+      // This starts the uploads. If it fails, the footer shows that.
       await live.sync().catch((): null => null);
       screen.answer("info", change.lines.map(spelledForPi), change);
     },

@@ -31,7 +31,7 @@ function outcome(checkpoint: Checkpoint | null): string {
   }
 }
 
-/** The background upload may have sent some of it, so no count would be the whole truth. */
+/** Gives no count, because the background upload may already have sent part of the session. */
 function sent({ failures, local }: Upload): string {
   if (local.length > 0) return local.map(spelledForPi).join("; ");
   return failures.length > 0 ? "This session could not be fully uploaded:" : "The whole session is in S3";

@@ -25,9 +25,9 @@ export async function deep(call: Call, pi: ExtensionAPI): Promise<void> {
   let ranked: Ranked[];
   try {
     ranked = hoarder.readRanking(await cancellable(call, (signal) => ask(call, pi, prompt, signal)), candidates.length);
-    if (ranked.length === 0) throw new Error("its answer named no session");
+    if (ranked.length === 0) throw new Error("its answer listed no session");
   } catch (error) {
-    heading = `Search order, because the model gave no ranking: ${messageOf(error)}`;
+    heading = `In search order, because the model could not rank the results: ${messageOf(error)}`;
     ranked = candidates.slice(0, SHOWN).map((hit, place): Ranked => ({ place, reason: marked(hit) }));
   }
   const items = ranked.flatMap(({ place, reason }, index): { hit: Hit; label: string }[] => {
@@ -49,7 +49,7 @@ async function ask({ ctx }: Call, pi: ExtensionAPI, prompt: string, signal: Abor
   return reply.content.map((block): string => (block.type === "text" ? block.text : "")).join("\n");
 }
 
-/** Ends at the time limit or when the user cancels, even if `work` does not heed its signal. */
+/** Runs `work` until the time limit or until the user cancels, even if `work` ignores its signal. */
 async function cancellable<T>({ ctx }: Call, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const [stop, over] = [new AbortController(), new AbortController()];
   const cancel = (): void => stop.abort(new Error("cancelled"));

@@ -45,7 +45,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     let mut lines = vec![match *removed {
         0 => "Nothing was removed".into(),
         _ => {
-            format!("Removed {} ({}), which {target} has", count(*removed, "object"), size(*bytes))
+            format!("Removed {} ({}); {target} has a copy", count(*removed, "object"), size(*bytes))
         }
     }];
     lines.extend(kept.iter().map(ToString::to_string));

@@ -93,7 +93,7 @@ async fn decide(
     output.report(|| report::ConsentChange::of(&change), lines)
 }
 
-/// A flag replaces one configured value and keeps the others, so that flags can correct the settings.
+/// Each flag replaces only its own configured value, so that flags can correct invalid settings.
 async fn select_s3(hoarder: &Hoarder, args: S3, output: &Output) -> Result<Exit> {
     let S3 { bucket, prefix, endpoint, no_endpoint, sources, test, yes, .. } = args;
     let names_a_place = no_endpoint || bucket.is_some() || endpoint.is_some() || prefix.is_some();
@@ -132,8 +132,8 @@ async fn select_s3(hoarder: &Hoarder, args: S3, output: &Output) -> Result<Exit>
     Ok(Exit::Done)
 }
 
-/// Settings alone allow uploading only the sessions that are opened. Uploading older ones needs the
-/// user's consent, and without a terminal that means `--yes`.
+/// Settings alone allow uploading only the sessions that the user opens. Uploading older ones needs
+/// consent, which without a terminal is given by `--yes`.
 async fn check_consent(hoarder: &Hoarder) -> Result<()> {
     let settings = hoarder.settings();
     if settings.written_target.bucket.is_none() || hoarder.has_upload_consent().await? {

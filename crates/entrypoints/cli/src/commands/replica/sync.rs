@@ -9,7 +9,7 @@ use crate::{
 pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
     let import::Imported { import, mut lines, exit } =
         import::import(hoarder, None, ImportOptions::default(), false, output).await?;
-    // Having no session file is no failure of a sync: the archive may still have work for it.
+    // Finding no session file does not fail a sync, as the archive may still have data to upload.
     let mut exit = if exit == Exit::Failed { exit } else { Exit::Done };
 
     let upload = with_progress(hoarder, "Uploading").upload().await;
