@@ -7,6 +7,7 @@ pub mod compaction;
 pub mod conversation;
 pub mod format;
 pub mod memory;
+pub mod prices;
 pub mod replica;
 pub mod search;
 pub mod secrets;

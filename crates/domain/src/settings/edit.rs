@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::{Assignment, Problem, Sources, TargetDraft, keys::Keys};
+use super::{Assignment, Problem, Sources, TargetDraft, keys::Keys, prices};
 use crate::{archive::Provider, replica::Target};
 
 /// A change that a command makes to a settings file.
@@ -41,7 +41,17 @@ impl Edit {
                 keys.problems.pop().map_or(Ok(()), Err)?;
                 set("sources", sources.switched(names, *on, installed).json());
             }
-            Self::Set(Assignment { key, value }) => set(key, value.clone()),
+            Self::Set(Assignment { key, value }) => match key.strip_prefix("prices.") {
+                Some(model) => {
+                    let mut models = prices::models(&mut keys);
+                    keys.problems.pop().map_or(Ok(()), Err)?;
+                    // Of two spellings of one name, the later one counts.
+                    models.shift_remove(model);
+                    models.insert(model.into(), value.clone());
+                    set("prices", models.into());
+                }
+                None => set(key, value.clone()),
+            },
             Self::SelectLocal => set("storageTarget", "local".into()),
             Self::SelectS3(target) => {
                 set("storageTarget", "s3".into());

@@ -2,6 +2,7 @@
 
 mod edit;
 mod keys;
+mod prices;
 mod project;
 mod search;
 mod sources;
@@ -24,7 +25,7 @@ pub use target::TargetDraft;
 pub use tools::ToolGroup;
 pub use values::Assignment;
 
-use crate::replica::Target;
+use crate::{prices::Prices, replica::Target};
 
 /// The largest settings file that is read.
 pub const MAX_FILE_BYTES: u64 = 1_000_000;
@@ -56,6 +57,8 @@ pub struct Settings {
     pub project_database: bool,
     /// The groups of tools that the agent is not given.
     pub disabled_tools: Vec<ToolGroup>,
+    /// The list prices of models, with the user's own.
+    pub prices: Prices,
     /// What the separate file of search settings says.
     pub search: SearchSettings,
     /// What is wrong in the file.
@@ -106,6 +109,7 @@ impl Settings {
         let project_database = keys.flag("projectDatabase").unwrap_or(false);
         keys.refuse("gitCatalogEnabled", Effect::Ignored, "applies only in a project's settings");
         let disabled_tools = tools::disabled(&mut keys);
+        let prices = prices::take(&mut keys);
         let written_target = target::as_written(&keys);
         let stray_target_keys = target::take_strays(&mut keys);
         let (target, s3_selected) = target::read(&mut keys);
@@ -124,6 +128,7 @@ impl Settings {
             s3_selected,
             project_database,
             disabled_tools,
+            prices,
             search: SearchSettings::default(),
             problems: keys.finish(),
         })

@@ -37,7 +37,7 @@ impl ProjectSettings {
             keys.refuse(key, Effect::StopsCollection, "can be set only in the global settings");
         }
         let enabled = keys.enabled();
-        for key in ["projectDatabase", "sources"] {
+        for key in ["prices", "projectDatabase", "sources"] {
             keys.refuse(key, Effect::Ignored, "applies only in the global settings");
         }
         Self {

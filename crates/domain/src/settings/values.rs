@@ -17,14 +17,19 @@ impl Settings {
             "shutdownTimeoutMs": self.timings.shutdown_timeout.as_millis() as u64,
             "projectDatabase": self.project_database,
             "disabledTools": self.disabled_tools,
+            "prices": self.prices.own().json(),
             "retrievalConfirmationBytes": self.retrieval_confirmation_bytes,
             "storageTarget": if self.s3_selected { "s3" } else { "local" },
             "s3": self.target.as_ref().map(TargetDraft::from),
         })
     }
 
-    /// The value of one key, such as `debounceMs` or `s3.bucket`, if that is a setting.
+    /// The value of one key, such as `debounceMs`, `s3.bucket` or `prices.MODEL`, if that is a
+    /// setting.
     pub fn value(&self, key: &str) -> Option<Value> {
+        if let Some(model) = key.strip_prefix("prices.") {
+            return Some(json!(self.prices.own().get(model)));
+        }
         let Some(key) = key.strip_prefix("s3.") else { return self.values().get(key).cloned() };
         json!(self.target.as_ref().map(TargetDraft::from).unwrap_or_default()).get(key).cloned()
     }
@@ -54,7 +59,11 @@ impl Assignment {
             Ok(value) if !usual.is_string() || key == "sources" => value,
             _ => Value::from(text),
         };
-        match read(json!({ key: value }).to_string().as_bytes())?.problems.pop() {
+        let file = match key.strip_prefix("prices.") {
+            Some(model) => json!({ "prices": { model: value } }),
+            None => json!({ key: value }),
+        };
+        match read(file.to_string().as_bytes())?.problems.pop() {
             Some(problem) => Err(problem.message),
             None => Ok(Self { key: key.into(), value }),
         }

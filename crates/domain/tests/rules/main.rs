@@ -1,7 +1,9 @@
-//! The rules of stored records, of lines of history, of the schedule, of search, secrets and settings.
+//! The rules of stored records, of lines of history, of the schedule, of prices, search, secrets and
+//! settings.
 
 mod format;
 mod lineage;
+mod prices;
 mod records;
 mod schedule;
 mod search;

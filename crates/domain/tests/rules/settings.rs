@@ -58,6 +58,7 @@ fn every_global_key_is_read() {
         sources: hoarder_domain::settings::Sources::default(),
         project_database: false,
         disabled_tools: Vec::new(),
+        prices: Default::default(),
         search: Default::default(),
         file: "global.json".into(),
         enabled: false,
