@@ -158,7 +158,7 @@ fn a_name_that_only_resembles_a_known_one_has_no_price() {
         "gemini-2.5-pro-ultra",
         "kimi-k2.55",
         "not-claude-opus-4-6",
-        "gpt-oss:20b",
+        "qwen3:32b",
         "opus",
         "<synthetic>",
         "gpt-5-20éééé",
@@ -172,11 +172,11 @@ fn a_name_that_only_resembles_a_known_one_has_no_price() {
 
 #[test]
 fn a_model_that_runs_locally_has_no_price() {
-    assert!(cost(request("", "openai/gpt-oss-20b")).is_some());
+    assert!(cost(request("", "qwen/qwen3-32b")).is_some());
     for provider in ["ollama", "LM Studio", "lmstudio", "llama.cpp", "my-vllm", "local", "oss"] {
-        assert_eq!(cost(request(provider, "openai/gpt-oss-20b")), None, "{provider}");
+        assert_eq!(cost(request(provider, "qwen/qwen3-32b")), None, "{provider}");
     }
-    assert_eq!(cost(request("litellm", "ollama_chat/gpt-oss-20b")), None);
+    assert_eq!(cost(request("litellm", "ollama_chat/qwen3-32b")), None);
 }
 
 #[test]
