@@ -11,7 +11,8 @@ pub fn words(step: &str) -> impl Iterator<Item = String> {
     Shlex::new(step).map(|word| if word.starts_with(' ') { word.trim_start().into() } else { word })
 }
 
-/// The steps of a command, each with the operator before it. A here-document stays with its step.
+/// The steps of a command, each with the operator before it. A here-document stays with its step,
+/// and so does the rest of the line that opens it.
 pub fn steps(command: &str) -> Vec<(&str, &str)> {
     let (bytes, mut steps) = (command.as_bytes(), Vec::new());
     let (mut start, mut at, mut before, mut quote) = (0, 0, "", None);
@@ -23,6 +24,13 @@ pub fn steps(command: &str) -> Vec<(&str, &str)> {
         };
         match (quote, operator) {
             _ if byte == b'\\' => at += 1,
+            // Between double quotes, `<<` opens a document only in `$(cat <<EOF`.
+            (None | Some(b'"'), _)
+                if bytes[at..].starts_with(b"<<")
+                    && (quote.is_none() || bytes[..at].trim_ascii_end().ends_with(b"$(cat")) =>
+            {
+                at += here_document(&command[at..]) - 1;
+            }
             (Some(open), _) => quote = Some(open).filter(|open| *open != byte),
             (None, Some(operator)) => {
                 steps.push((before, &command[start..at]));
@@ -30,7 +38,6 @@ pub fn steps(command: &str) -> Vec<(&str, &str)> {
                 start = at + operator.len();
                 at = start - 1;
             }
-            (None, None) if bytes[at..].starts_with(b"<<") => break,
             (None, None) => quote = Some(byte).filter(|byte| b"\"'".contains(byte)),
         }
         at += 1;
@@ -38,6 +45,23 @@ pub fn steps(command: &str) -> Vec<(&str, &str)> {
     steps.push((before, &command[start..]));
     steps.retain(|(_, step)| !step.trim().is_empty() && !step.trim_start().starts_with('#'));
     steps
+}
+
+/// The length of the here-document that `text` opens, up to the end of its closing word.
+fn here_document(text: &str) -> usize {
+    if text.starts_with("<<<") {
+        return 3;
+    }
+    let opened = text.trim_start_matches(['<', '-', ' ', '\'', '"', '\\']);
+    let word = opened.split(|c: char| c.is_whitespace() || "'\");|&>".contains(c)).next();
+    let mut length = 0;
+    for line in text.split_inclusive('\n') {
+        if length > 0 && Some(line.trim()) == word {
+            return length + line.trim_end().len();
+        }
+        length += line.len();
+    }
+    length
 }
 
 /// Every piece of a command that could be a step, even in a subshell, a string or a here-document.
@@ -55,6 +79,14 @@ mod tests {
         let expected =
             [("", "cd a"), ("&&", "echo 'b;\nc' \\| d"), ("|", "wc"), (";", "cat <<E\nf; g\nE")];
         assert_eq!(found, expected);
+    }
+
+    #[test]
+    fn steps_go_on_after_a_here_document() {
+        let commit = "git commit -m \"$(cat <<'EOF'\nSay \"a; b\nEOF\n)\" ";
+        let command = format!("cat <<-E >f\na && b\n\tE\n{commit}&& wc <<<x; ls");
+        let found = steps(&command).into_iter().map(|(_, step)| step).collect::<Vec<_>>();
+        assert_eq!(found, ["cat <<-E >f\na && b\n\tE", commit, " wc <<<x", " ls"]);
     }
 
     #[test]

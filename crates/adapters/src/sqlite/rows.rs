@@ -126,10 +126,20 @@ pub fn put_entry(db: &Connection, key: EntryKey, row: &Row) -> Result<()> {
 }
 
 pub fn put_fact(db: &Connection, key: EntryKey, fact: &Fact) -> Result<()> {
+    let unhashed = |subject| format!("? {subject}");
     let (kind, value, subject) = match fact {
         Fact::Read { path } => ("read", path, None),
         Fact::Changed { path } => ("changed", path, None),
-        Fact::Commit { hash, subject } => ("commit", hash, Some(subject)),
+        Fact::Commit { hash, subject } if hash.is_empty() => {
+            ("commit", &unhashed(subject), Some(subject))
+        }
+        Fact::Commit { hash, subject } => {
+            let sql =
+                "DELETE FROM fact WHERE key BETWEEN ? AND ? AND kind = 'commit' AND value = ?";
+            execute(db, sql, (EntryKey::bounds(key.session()).0, key.0, unhashed(subject)))?;
+            ("commit", hash, Some(subject))
+        }
+        Fact::PullRequest { url, title } => ("pull_request", url, Some(title)),
     };
     execute(db, "INSERT OR IGNORE INTO fact VALUES (?, ?, ?, ?)", (key.0, kind, value, subject))
 }

@@ -69,7 +69,8 @@ fn mask(masker: &mut Masker, conversation: &mut Conversation, positions: &[usize
         for fact in &mut step.effect.facts {
             let (Fact::Read { path: text }
             | Fact::Changed { path: text }
-            | Fact::Commit { subject: text, .. }) = fact;
+            | Fact::Commit { subject: text, .. }
+            | Fact::PullRequest { title: text, .. }) = fact;
             masker.text(text);
         }
         counts

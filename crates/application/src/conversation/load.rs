@@ -9,7 +9,6 @@ use hoarder_domain::{
         Tracker, Tree, Usage, UsageKind, Walk,
     },
 };
-use itertools::Itertools;
 
 use super::{
     Place,
@@ -205,7 +204,9 @@ impl Conversation {
 
     /// What was done on the resumed branch, each thing once and in order.
     pub fn facts(&self) -> Vec<&Fact> {
-        self.branch(None).into_iter().flat_map(|step| &step.effect.facts).unique().collect()
+        let all: Vec<_> =
+            self.branch(None).into_iter().flat_map(|step| &step.effect.facts).collect();
+        Fact::distinct(&all).into_iter().map(|at| all[at]).collect()
     }
 
     /// What was spent on every branch, entries copied from a parent session included, as Pi counts it.

@@ -53,20 +53,20 @@ fn result(branch: Branch<'_>, run: &ToolRun, part: Part) -> Item {
     Item::new(part, run.position, text).clipped_at(110)
 }
 
-/// Each file, cited at its last change, and each commit.
+/// Each file, cited at its last change, each commit and each pull request.
 fn facts(runs: &[ToolRun]) -> Vec<Item> {
-    let mut listed = HashSet::new();
     let facts = runs.iter().rev().flat_map(|run| run.facts.iter().map(|fact| (run.position, fact)));
-    let item = |(position, fact): (usize, &Fact)| match fact {
-        Fact::Commit { hash, subject } => {
+    let (positions, facts): (Vec<_>, Vec<_>) = facts.unzip();
+    let item = |at: usize| match facts[at] {
+        Fact::Commit { hash: name, subject } | Fact::PullRequest { url: name, title: subject } => {
             let subject = size::clip(subject, 18 * size::UNIT);
-            Item::new(Part::Commits, position, format!("{hash} {subject}"))
+            Item::new(Part::Commits, positions[at], format!("{name} {subject}").trim().to_owned())
         }
         Fact::Changed { path } | Fact::Read { path } => {
-            Item::new(Part::Files, position, path.clone())
+            Item::new(Part::Files, positions[at], path.clone())
         }
     };
-    facts.filter(|(_, fact)| listed.insert(*fact)).map(item).collect()
+    Fact::distinct(&facts).into_iter().map(item).collect()
 }
 
 /// The names that the user and the agent used most in recent messages.

@@ -1,13 +1,16 @@
-//! What a session did: the files that it read and changed, and its commits.
+//! What a session did: the files that it read and changed, its commits and its pull requests.
 //!
-//! A read or an edit counts once its result is not an error. A commit is known by Git's own output.
+//! A read or an edit counts once its result is not an error.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Body, Entry};
+use super::{
+    Action, Argument, Body, Entry, ToolCall,
+    git::{self, Attempt, Commits},
+};
 use crate::{shell, tool_runs::only_looks};
 
 /// How many calls may wait for their results. Those of an aborted reply never get one.
@@ -27,8 +30,28 @@ pub enum Fact {
     Read { path: String },
     /// It changed a file.
     Changed { path: String },
-    /// It made a commit.
+    /// It made a commit. The hash is empty if Git had not printed it by then.
     Commit { hash: String, subject: String },
+    /// It opened a pull request. The title is empty if the call gave none.
+    PullRequest { url: String, title: String },
+}
+
+impl Fact {
+    /// The positions of the first of each fact, in order. A commit without a hash is left out if it
+    /// is also there with one.
+    pub fn distinct<'a>(facts: &[&'a Self]) -> Vec<usize> {
+        let subject = |fact: &'a Self, hashed: bool| match fact {
+            Self::Commit { hash, subject } if hash.is_empty() != hashed => Some(subject),
+            _ => None,
+        };
+        let hashed: HashSet<_> = facts.iter().filter_map(|fact| subject(fact, true)).collect();
+        let mut seen = HashSet::new();
+        let is_kept = |at: &usize| {
+            subject(facts[*at], false).is_none_or(|subject| !hashed.contains(subject))
+                && seen.insert(facts[*at])
+        };
+        (0..facts.len()).filter(is_kept).collect()
+    }
 }
 
 /// What follows from one entry.
@@ -42,47 +65,71 @@ pub struct Effect {
 
 /// Ties results to the calls before them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Tracker(VecDeque<(String, Purpose)>);
+pub struct Tracker {
+    waiting: VecDeque<(String, Purpose)>,
+    commits: Commits,
+}
 
 /// What the result of a call will mean. The index stores this, so the names must stay.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 enum Purpose {
     Read(String),
     Change(Vec<String>),
-    Commit,
+    Commit(Vec<Attempt>),
+    /// It may list commits that were made earlier.
+    Git,
+    /// It may report a commit, as a script does.
+    Run,
+    PullRequest(String),
     Echo,
 }
 
 impl Tracker {
     /// Takes in a file's next entry.
     pub fn follow(&mut self, entry: &Entry) -> Effect {
-        for call in entry.calls() {
-            self.0.extend(call.id.clone().zip(purpose(call.action())));
+        for (id, call) in entry.calls().filter_map(|call| Some((call.id.as_ref()?, call))) {
+            self.waiting.extend(call_purposes(call).into_iter().map(|each| (id.clone(), each)));
         }
-        self.0.drain(..self.0.len().saturating_sub(MAX_WAITING));
+        self.waiting.drain(..self.waiting.len().saturating_sub(MAX_WAITING));
 
-        let (purpose, failed) = match &entry.body {
-            Body::Command { command, .. } => (purpose(Action::of_command(command)), false),
+        let (purposes, failed) = match &entry.body {
+            Body::Command { command, exit_code, .. } => {
+                (purposes(Action::of_command(command)), exit_code.map(|code| code != 0))
+            }
             Body::ToolResult { tool: Some(tool), .. } if is_hoarder_tool(tool) => {
-                (Some(Purpose::Echo), false)
+                (vec![Purpose::Echo], None)
             }
-            Body::ToolResult { call_id, is_error, .. } => {
-                let waiting = self.0.iter().rposition(|(id, _)| Some(id) == call_id.as_ref());
-                let call = waiting.and_then(|position| self.0.remove(position));
-                (call.map(|(_, purpose)| purpose), *is_error == Some(true))
-            }
+            Body::ToolResult { call_id, is_error, .. } => (self.take(call_id.as_ref()), *is_error),
             _ => return Effect::default(),
         };
-        let facts = match &purpose {
-            Some(Purpose::Read(path)) if !failed => vec![Fact::Read { path: path.clone() }],
-            Some(Purpose::Change(paths)) if !failed => {
-                paths.iter().map(|path| Fact::Changed { path: path.clone() }).collect()
+        let is_echo = purposes.contains(&Purpose::Echo);
+        let facts = purposes.into_iter().flat_map(|purpose| self.facts(purpose, entry, failed));
+        Effect { facts: facts.collect(), is_echo }
+    }
+
+    /// The purposes of every call with this id. An unknown call may have run anything.
+    fn take(&mut self, call_id: Option<&String>) -> Vec<Purpose> {
+        let is_its = |(id, _): &(String, Purpose)| Some(id) == call_id;
+        let taken: Vec<_> = self.waiting.iter().filter(|call| is_its(call)).cloned().collect();
+        self.waiting.retain(|call| !is_its(call));
+        match taken.is_empty() {
+            true => vec![Purpose::Run],
+            false => taken.into_iter().map(|(_, purpose)| purpose).collect(),
+        }
+    }
+
+    fn facts(&mut self, purpose: Purpose, result: &Entry, failed: Option<bool>) -> Vec<Fact> {
+        match purpose {
+            Purpose::Read(path) if failed != Some(true) => vec![Fact::Read { path }],
+            Purpose::Change(paths) if failed != Some(true) => {
+                paths.into_iter().map(|path| Fact::Changed { path }).collect()
             }
-            // A commit stands even if the push after it failed.
-            Some(Purpose::Commit) | None => commits(&entry.text(), purpose.is_some()),
+            Purpose::Commit(attempts) => self.commits.made_by(attempts, &result.text(), failed),
+            Purpose::Git if self.commits.lacks_a_hash() => self.commits.listed_in(&result.text()),
+            Purpose::Run => self.commits.reported_in(&result.text()),
+            Purpose::PullRequest(title) => Vec::from_iter(git::pull_request(title, &result.text())),
             _ => Vec::new(),
-        };
-        Effect { facts, is_echo: purpose == Some(Purpose::Echo) }
+        }
     }
 }
 
@@ -106,34 +153,34 @@ impl Action {
     }
 }
 
-fn purpose(action: Action) -> Option<Purpose> {
-    Some(match action {
-        Action::Read { path } => Purpose::Read(path),
-        Action::Edit { paths } => Purpose::Change(paths),
-        // A commit in the output of such a command was not made by it.
-        Action::Run { only_looks: true, .. } => Purpose::Change(Vec::new()),
-        Action::Commit { .. } => Purpose::Commit,
-        Action::AskHoarder => Purpose::Echo,
-        Action::Run { .. } | Action::Other => return None,
-    })
+fn call_purposes(call: &ToolCall) -> Vec<Purpose> {
+    let name = call.name.to_lowercase().replace(['_', '-'], "");
+    if name.ends_with("createpullrequest") || name.ends_with("createmergerequest") {
+        let title = call.argument(Argument::Topic).unwrap_or_default();
+        return vec![Purpose::PullRequest(title.into())];
+    }
+    purposes(call.action())
+}
+
+fn purposes(action: Action) -> Vec<Purpose> {
+    let (mut purposes, command) = match action {
+        Action::Read { path } => return vec![Purpose::Read(path)],
+        Action::Edit { paths } => return vec![Purpose::Change(paths)],
+        Action::AskHoarder => return vec![Purpose::Echo],
+        Action::Other => return Vec::new(),
+        Action::Commit { command } => (vec![Purpose::Commit(git::attempts(&command))], command),
+        Action::Run { command, only_looks } => {
+            // A commit in the output of a command that only looks was not made by it.
+            let own = if only_looks { Purpose::Change(Vec::new()) } else { Purpose::Run };
+            let git = command.contains("git ").then_some(Purpose::Git);
+            ([own].into_iter().chain(git).collect(), command)
+        }
+    };
+    purposes.extend(git::requested_title(&command).map(Purpose::PullRequest));
+    purposes
 }
 
 /// Whether a tool with this name is one of Hoarder's own.
 pub fn is_hoarder_tool(name: &str) -> bool {
     OWN_TOOLS.iter().any(|own| name.starts_with(own))
-}
-
-/// Git reports a commit as `[branch 1a2b3c4] subject`, in every language. Unless one was `expected`,
-/// the indented line of changes must follow.
-fn commits(output: &str, expected: bool) -> Vec<Fact> {
-    let commit = |(line, next): (&str, &str)| {
-        let (inside, subject) = line.strip_prefix('[')?.split_once("] ")?;
-        let (branch, hash) = inside.rsplit_once(' ')?;
-        let is_hash = (7..=64).contains(&hash.len())
-            && hash.bytes().all(|c| matches!(c, b'0'..=b'9' | b'a'..=b'f'));
-        let summarised = matches!(next.as_bytes(), [b' ', b'0'..=b'9', ..]);
-        let real = is_hash && !branch.is_empty() && (expected || summarised);
-        real.then(|| Fact::Commit { hash: hash.into(), subject: subject.trim().into() })
-    };
-    output.lines().zip(output.lines().skip(1).chain([""])).filter_map(commit).collect()
 }

@@ -106,6 +106,9 @@ pub fn runs(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<ToolRun> {
             Fact::Commit { hash, subject } => {
                 Some(Fact::Commit { hash, subject: ModelView::masked(&subject) })
             }
+            Fact::PullRequest { url, title } => {
+                Some(Fact::PullRequest { url, title: ModelView::masked(&title) })
+            }
             Fact::Read { .. } => None,
         });
         runs.push(ToolRun { position, invocation, outcome, facts: facts.collect() });

@@ -50,7 +50,7 @@ impl CallFormat for CommonKeys {
                 &["path", "file_path", "filePath", "file", "filename", "notebook_path"]
             }
             Argument::Content => &["content"],
-            Argument::Topic => &["pattern", "query", "url", "description", "subject"],
+            Argument::Topic => &["pattern", "query", "url", "title", "description", "subject"],
         };
         keys.iter().find_map(|key| call.arguments.get(key)?.as_str())
     }

@@ -65,7 +65,7 @@ fn due(session: &Conversation) -> [(&str, HashSet<String>); 3] {
                 files.insert(path.trim_start_matches(&cwd).trim_start_matches("./").to_owned())
             }
             Fact::Commit { hash, .. } => commits.insert(hash.clone()),
-            Fact::Read { .. } => false,
+            Fact::Read { .. } | Fact::PullRequest { .. } => false,
         };
     }
     let (mut commands, mut last) = (HashMap::new(), HashMap::new());

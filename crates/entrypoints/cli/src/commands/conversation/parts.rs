@@ -42,7 +42,10 @@ pub fn overview(all: &Conversation) -> Vec<(&'static str, String)> {
     let facts = all.facts().into_iter().map(|fact| match fact {
         Fact::Read { path } => (0, "Read", short(path)),
         Fact::Changed { path } => (1, "Changed", short(path)),
-        Fact::Commit { hash, subject } => (2, "Commits", format!("{hash} {subject}")),
+        Fact::Commit { hash, subject } => (2, "Commits", format!("{hash} {subject}").trim().into()),
+        Fact::PullRequest { url, title } => {
+            (3, "Pull requests", format!("{url} {title}").trim().into())
+        }
     });
     let mut facts: Vec<_> = facts.collect();
     facts.sort_by_key(|fact| fact.0);

@@ -145,17 +145,23 @@ fn models(view: &View) -> Vec<Markup> {
 fn facts(view: &View, branch: &Branch) -> Markup {
     let mut steps: Vec<_> = branch.items.iter().chain(branch.results.values()).copied().collect();
     steps.sort_unstable();
-    let mut seen = std::collections::HashSet::new();
-    let (mut changed, mut read, mut commits) = (Vec::new(), Vec::new(), Vec::new());
-    for at in steps {
-        for fact in view.step(at).effect.facts.iter().filter(|fact| seen.insert(*fact)) {
-            let file = |path: &str| html! { a href=(view.link_to(at)) title=(one_line(path)) { bdi { (one_line(view.relative(path))) } } };
-            match fact {
-                Fact::Changed { path } => changed.push(file(path)),
-                Fact::Read { path } => read.push(file(path)),
-                Fact::Commit { hash, subject } => commits.push(html! {
-                    a href=(view.link_to(at)) title=(one_line(subject)) { code { (hash.get(..7).unwrap_or(hash)) } " " bdi { (one_line(subject)) } }
-                }),
+    let facts = steps
+        .into_iter()
+        .flat_map(|at| view.step(at).effect.facts.iter().map(move |fact| (at, fact)));
+    let (places, facts): (Vec<_>, Vec<_>) = facts.unzip();
+    let [mut changed, mut read, mut commits, mut requests] = [const { Vec::new() }; 4];
+    for index in Fact::distinct(&facts) {
+        let link = view.link_to(places[index]);
+        let file = |path: &str| html! { a href=(link) title=(one_line(path)) { bdi { (one_line(view.relative(path))) } } };
+        let named = |name: &str, text: &str| html! { a href=(link) title=(one_line(text)) { code { (name) } " " bdi { (one_line(text)) } } };
+        match facts[index] {
+            Fact::Changed { path } => changed.push(file(path)),
+            Fact::Read { path } => read.push(file(path)),
+            Fact::Commit { hash, subject } => {
+                commits.push(named(hash.get(..7).unwrap_or(hash), subject))
+            }
+            Fact::PullRequest { url, title } => {
+                requests.push(named(&format!("#{}", url.rsplit('/').next().unwrap_or(url)), title));
             }
         }
     }
@@ -163,6 +169,7 @@ fn facts(view: &View, branch: &Branch) -> Markup {
         (list("Files changed", "lines files", changed, SHORT))
         (list("Files read", "lines files", read, 0))
         (list("Commits", "lines", commits, SHORT))
+        (list("Pull requests", "lines", requests, SHORT))
     }
 }
 

@@ -1,0 +1,30 @@
+//! Finds the pull requests that a session opened.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{arguments_of, option, subject_of};
+use crate::{conversation::Fact, shell};
+
+/// If a command opens a pull request, its title. That is empty if the command does not give one.
+pub fn requested_title(command: &str) -> Option<String> {
+    command.contains(" create").then_some(())?;
+    shell::steps(command).into_iter().find_map(|(_, step)| {
+        let arguments = arguments_of("gh", step).or_else(|| arguments_of("glab", step))?;
+        let creates = |pair: &[String]| matches!(&*pair[0], "pr" | "mr") && pair[1] == "create";
+        let title = || option(&arguments, "--title", 't').and_then(subject_of).unwrap_or_default();
+        arguments.windows(2).any(creates).then(title)
+    })
+}
+
+/// The pull request whose address is in the output of a call that was to open one.
+pub fn pull_request(title: String, output: &str) -> Option<Fact> {
+    static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern =
+            r"https?://[-.:/_0-9A-Za-z]{1,500}/(pull|merge_requests|pull-requests)/[0-9]+";
+        Regex::new(pattern).expect("the pattern is valid")
+    });
+    let url = ADDRESS.find(output).filter(|_| !output.contains("already exists"))?;
+    Some(Fact::PullRequest { url: url.as_str().into(), title })
+}

@@ -1,0 +1,68 @@
+//! Finds a session's repository in what Git printed, for an agent that does not record it.
+
+use serde::{Deserialize, Serialize};
+
+use super::{arguments_of, git_command};
+use crate::{
+    Repository,
+    conversation::{Body, Entry},
+    shell,
+};
+
+/// Looks for the address of `origin` in the output of a push, a fetch or `git remote -v`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RemoteFinder {
+    /// The first that was seen.
+    pub found: Option<Repository>,
+    /// The call whose output may show it.
+    waiting: Option<String>,
+    /// A command has left the working folder, and some agents' shells stay where it went.
+    is_elsewhere: bool,
+}
+
+impl RemoteFinder {
+    /// Takes the next entry of a session whose working folder is `cwd`.
+    pub fn follow(&mut self, entry: &Entry, cwd: Option<&str>) {
+        let Some(cwd) = cwd.filter(|_| self.found.is_none()) else { return };
+        for call in entry.calls() {
+            if call.command().is_some_and(|command| self.reaches_origin(command, cwd)) {
+                self.waiting.clone_from(&call.id);
+            }
+        }
+        if let Body::ToolResult { call_id: Some(id), .. } = &entry.body
+            && self.waiting.take_if(|waiting| waiting == id).is_some()
+        {
+            let output = entry.text();
+            self.found =
+                output.lines().find_map(url_on).map(|url| Repository::with_origin(url, cwd));
+        }
+    }
+
+    fn reaches_origin(&mut self, command: &str, cwd: &str) -> bool {
+        let (mut reaches, mut strays) = (false, command.contains("git -C"));
+        for (_, step) in shell::steps(command) {
+            if let Some(arguments) = arguments_of("cd", step) {
+                let target = arguments.first().map(|folder| folder.trim_end_matches('/'));
+                self.is_elsewhere = target != Some(cwd.trim_end_matches('/'));
+            } else if let Some((name, arguments)) = git_command(step)
+                && matches!(&*name, "push" | "pull" | "fetch" | "remote")
+            {
+                let is_operand = |word: &&String| !word.starts_with('-') && !word.contains('>');
+                let remote = arguments.iter().find(is_operand);
+                reaches = true;
+                strays |= self.is_elsewhere
+                    || remote.is_some_and(|remote| remote != "origin")
+                    || arguments.iter().any(|word| word == "--all");
+            }
+        }
+        reaches && !strays
+    }
+}
+
+/// The address in `To URL`, `From URL` or `origin URL (fetch)`, if it is on a server.
+fn url_on(line: &str) -> Option<&str> {
+    let listed = || Some(line.strip_prefix("origin")?.strip_suffix("(fetch)")?.trim());
+    let url = line.strip_prefix("To ").or(line.strip_prefix("From ")).or_else(listed)?.trim_end();
+    let is_address = url.contains(':') && url.contains('/') && !url.contains(char::is_whitespace);
+    (is_address && url.len() <= 1000).then_some(url)
+}
