@@ -74,7 +74,9 @@ fn is_printable(snippet: &Snippet) {
 
 /// A line matches itself once its marks are escaped, and a match matches again alone.
 fn glob(pattern: &str, line: &str) {
-    let escaped: String = line.chars().flat_map(|c| ['\\', c]).collect();
+    // A backslash before an accent would keep it from joining its letter.
+    let escape = |c: char| c.is_ascii().then_some('\\').into_iter().chain([c]);
+    let escaped: String = line.chars().flat_map(escape).collect();
     let (Ok(escaped), Ok(glob)) = (Pattern::glob(&escaped), Pattern::glob(pattern)) else { return };
     assert_eq!(escaped.find(line), Some(0..line.len()));
 

@@ -162,10 +162,9 @@ fn in_session(
         if at.zip(grep.filter.since).is_some_and(|(at, since)| at < since) {
             return;
         }
-        for (line, number) in text.string.text.lines().zip(text.first_line..) {
-            if let Some(found) =
-                pattern.find(line).filter(|it| !line.is_empty() && !is_noise(text.string, it))
-            {
+        for (index, line, found) in pattern.find_lines(text.string.text) {
+            if !line.is_empty() && !is_noise(text.string, &found) {
+                let number = text.first_line + index as u64;
                 // A copy can lack what stood before it, such as a line number.
                 let words = (&line[found.clone()], &line[found.start..]);
                 let value = || (number, Snippet::of_line(line, found.clone()));

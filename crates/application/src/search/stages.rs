@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 
 use hoarder_domain::search::{
     Closeness, Corpus, Highlighter, IndexQuery, Matches, Posting, Query, Scored, Table, Term,
-    WordQuery, same_stem, stem_start,
+    WordQuery, same_stem, spellings, stem_start,
 };
 
 use super::scope::Scope;
@@ -149,7 +149,10 @@ impl<'a> Matcher<'a> {
 
     /// The stage of a query that has only marks, such as `=>`.
     pub fn marks(&self, literal: &str) -> Result<Vec<Scored>> {
-        let keys = self.index.containing(literal, self.scope.intermediate)?;
+        let mut keys = Vec::new();
+        for spelling in spellings(literal) {
+            keys.extend(self.index.containing(&spelling, self.scope.intermediate)?);
+        }
         let keys = keys.into_iter().filter(|key| self.scope.has(*key));
         Ok(self.score_as_one_term(&keys.map(|key| Posting::new(key, false, 1)).collect::<Vec<_>>()))
     }

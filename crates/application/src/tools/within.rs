@@ -43,7 +43,7 @@ pub fn grep(cx: &Tools, chosen: &Chosen, pattern: &str, page: usize) -> Result<T
         let own_calls: Vec<_> =
             step.entry.calls().filter(|call| call.is_echo()).map(|call| call.text()).collect();
         let own_call = |line: &&str| own_calls.iter().any(|call| call.contains(*line));
-        let found = text.lines().filter_map(|line| Some((line, glob.find(line)?)));
+        let found = glob.find_lines(&text).map(|(_, line, found)| (line, found));
         let mut lines = found.filter(|(line, _)| !own_call(line));
         let snippet = |(line, at)| Snippet::around(line, &[at]).marked(">>>", "<<<");
         let shown: Vec<_> = lines.by_ref().take(3).map(snippet).collect();

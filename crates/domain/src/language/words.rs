@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::LazyLock};
 
 use super::cues::{Cue, PHRASES};
-use crate::search::{Kind, english_stem, is_stop_word, is_unspaced, tokenize};
+use crate::search::{Kind, compose, english_stem, is_stop_word, is_unspaced, tokenize};
 
 /// The most [`Unit`]s in a cue phrase.
 const MAX_PHRASE: usize = 6;
@@ -100,6 +100,7 @@ fn longest_cue(units: &[Unit]) -> Option<(Word, usize)> {
 
 fn units(sentence: &str) -> Vec<Unit> {
     let text = sentence.replace(['\'', '’', '*'], "").replace(CLAUSE_MARKS, " , ");
+    let text = compose(&text);
     let (mut reader, mut end) = (UnitReader::default(), 0);
     tokenize(&text, |token, kind, range| {
         let (token, length) = match kind {

@@ -1,6 +1,7 @@
 //! How text is cut into words, what a query means, and how matches are ranked and shown.
 
 mod bm25;
+mod composed;
 mod document;
 mod pattern;
 mod query;
@@ -9,6 +10,7 @@ mod snippet;
 mod stop_words;
 mod tokenizer;
 
+pub use composed::spellings;
 pub use document::{Document, EntryKey, Posting, Searchable, Table};
 pub use pattern::Pattern;
 pub use query::{Closeness, IndexQuery, Query, Term, WordQuery, same_stem, stem_start};
@@ -17,6 +19,7 @@ pub use snippet::{Highlighter, Snippet};
 pub use tokenizer::fold;
 pub(crate) use {
     bm25::{Bm25, rarity},
+    composed::compose,
     stop_words::is_stop_word,
     tokenizer::{Kind, english_stem, escape_length, is_unspaced, tokenize, whole_words},
 };

@@ -1,8 +1,10 @@
 //! What `grep` looks for: a glob or a regular expression.
 
-use std::{ops::Range, sync::LazyLock};
+use std::{borrow::Cow, ops::Range, sync::LazyLock};
 
 use regex::{Regex, RegexBuilder, escape};
+
+use super::composed::{compose, find_composed};
 
 /// What is common in a regular expression, and plain text in a glob.
 static REGEX_SYNTAX: LazyLock<Regex> = LazyLock::new(|| {
@@ -13,9 +15,15 @@ static REGEX_SYNTAX: LazyLock<Regex> = LazyLock::new(|| {
 /// On repetitive text, the time of a match grows with the square of the glob's length.
 const MAX_GLOB_BYTES: usize = 4096;
 
-/// Matches anywhere in a line, and ignores case.
+/// Matches anywhere in a line, and ignores case. The pattern and the line are both composed first.
 #[derive(Clone, Debug)]
-pub struct Pattern(Regex);
+pub struct Pattern {
+    regex: Regex,
+    /// It has no anchors, so it can match a line only if it matches the whole text.
+    is_glob: bool,
+    /// Composing a text cannot give it a match that the text does not have as it stands.
+    is_plain_ascii: bool,
+}
 
 impl Pattern {
     /// `*` stands for any characters, `?` for one, and `[a-z]` or `[!a-z]` for one of a set. A
@@ -28,15 +36,18 @@ impl Pattern {
                 "the pattern is longer than {MAX_GLOB_BYTES} bytes; search for a part of it"
             ));
         }
-        let mut builder = RegexBuilder::new(&glob_to_regex(glob));
+        let mut builder = RegexBuilder::new(&glob_to_regex(&compose(glob)));
         builder.case_insensitive(true).dot_matches_new_line(true).size_limit(usize::MAX);
-        Ok(Self(builder.build().expect("every glob translates to a valid expression")))
+        let regex = builder.build().expect("every glob translates to a valid expression");
+        // Two Greek marks are composed into `;` and a backtick.
+        let is_plain_ascii = glob.is_ascii() && !glob.contains(['?', '[', ';', '`']);
+        Ok(Self { regex, is_glob: true, is_plain_ascii })
     }
 
     /// Fails with what is wrong in the expression, on one line.
     pub fn regex(expression: &str) -> Result<Self, String> {
-        let built = RegexBuilder::new(expression).case_insensitive(true).build();
-        built.map(Self).map_err(|error| {
+        let built = RegexBuilder::new(&compose(expression)).case_insensitive(true).build();
+        built.map(|regex| Self { regex, is_glob: false, is_plain_ascii: false }).map_err(|error| {
             let message = error.to_string();
             let reason = message.lines().last().unwrap_or_default();
             reason.trim_start_matches("error: ").trim_end_matches('.').to_owned()
@@ -50,7 +61,25 @@ impl Pattern {
 
     /// The bytes of `line` that it first matches.
     pub fn find(&self, line: &str) -> Option<Range<usize>> {
-        self.0.find(line).map(|found| found.range())
+        find_composed(line, |line| self.find_as_written(line))
+    }
+
+    /// The lines of `text` that it matches, each with its index and its first match.
+    pub fn find_lines<'a>(
+        &self,
+        text: &'a str,
+    ) -> impl Iterator<Item = (usize, &'a str, Range<usize>)> {
+        // Most texts have no match, and one pass over such a text is faster than one for each line.
+        let composed = if self.is_plain_ascii { text.into() } else { compose(text) };
+        let may_match = !self.is_glob || self.regex.is_match(&composed);
+        let is_composed = !self.is_plain_ascii && matches!(composed, Cow::Borrowed(_));
+        let find = if is_composed { Self::find_as_written } else { Self::find };
+        let lines = if may_match { text } else { "" }.lines().enumerate();
+        lines.filter_map(move |(index, line)| Some((index, line, find(self, line)?)))
+    }
+
+    fn find_as_written(&self, line: &str) -> Option<Range<usize>> {
+        self.regex.find(line).map(|found| found.range())
     }
 }
 

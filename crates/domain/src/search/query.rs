@@ -1,6 +1,7 @@
 //! A plain query: any text at all, with no syntax to get wrong.
 
 use super::{
+    compose,
     stop_words::is_stop_word,
     tokenizer::{Kind, english_stem, tokenize},
 };
@@ -121,14 +122,14 @@ pub struct Query {
     pub is_question: bool,
     /// Its last word may be only the start of one.
     pub is_unfinished: bool,
-    /// The query as typed, if it has marks that tokens drop, as in `--force` and `c++`.
+    /// The whole query, composed, if it has marks that tokens drop, as in `--force` and `c++`.
     pub literal: Option<String>,
 }
 
 impl Query {
     /// Never fails. A query of nothing but marks has no terms, only a literal.
     pub fn parse(text: &str) -> Self {
-        let text = text.trim();
+        let text = &*compose(text.trim());
         let words = text.split_whitespace().map(without_contraction).filter_map(Term::of);
         let words: Vec<_> = words.take(4 * MAX_TERMS).collect();
         let is_filler = |term: &Term| term.word().is_some_and(is_stop_word);

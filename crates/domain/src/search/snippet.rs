@@ -4,6 +4,7 @@ use std::{collections::HashMap, ops::Range};
 
 use super::{
     Term,
+    composed::{find_composed, map_to_original},
     tokenizer::{escape_length, tokenize},
 };
 
@@ -131,10 +132,12 @@ impl Highlighter {
         self.literal = literal;
     }
 
-    /// Where `text` has the query exactly as it was typed, but for case.
+    /// Where `text` has the query exactly as it was typed, but for case and composition.
     pub fn literal_in(&self, text: &str) -> Option<Range<usize>> {
         let literal = self.literal.as_ref()?.to_ascii_lowercase();
-        text.to_ascii_lowercase().find(&literal).map(|start| start..start + literal.len())
+        find_composed(text, |text| {
+            text.to_ascii_lowercase().find(&literal).map(|start| start..start + literal.len())
+        })
     }
 
     /// The stretch of `text` with the most terms in it.
@@ -180,6 +183,7 @@ impl Highlighter {
                 });
             }
         });
+        map_to_original(text, matches.iter_mut().map(|(range, _)| range));
         matches.sort_by_key(|(range, _)| (range.start, range.end));
         matches
     }

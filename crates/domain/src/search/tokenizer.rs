@@ -8,6 +8,8 @@ use std::{borrow::Cow, ops::Range};
 use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::char::{decompose_compatible, is_combining_mark};
 
+use super::compose;
+
 /// A longer word is cut off here.
 const MAX_WORD_BYTES: usize = 64;
 /// A word with more parts is encoded data, not a name.
@@ -24,8 +26,9 @@ pub enum Kind {
     Last,
 }
 
-/// Calls `each` with every token, its kind, and the bytes of `text` that it stands for.
+/// Calls `each` with every token, its kind, and the bytes of `compose(text)` that it stands for.
 pub fn tokenize(text: &str, mut each: impl FnMut(&str, Kind, Range<usize>)) {
+    let text = &*compose(text);
     let (bytes, mut token, mut at) = (text.as_bytes(), String::new(), 0);
     while let Some(&byte) = bytes.get(at) {
         if byte.is_ascii() && !byte.is_ascii_alphanumeric() {

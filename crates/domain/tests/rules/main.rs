@@ -1,6 +1,7 @@
 //! The rules of stored records, of lines of history, of the schedule, of prices, search, secrets and
 //! settings.
 
+mod composition;
 mod format;
 mod lineage;
 mod prices;

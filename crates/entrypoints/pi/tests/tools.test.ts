@@ -97,6 +97,12 @@ test("the tools read the live session", async (t) => {
     await pi.ask(box.model.script("a quokka", { tool: "search_archive", with: { query: "quokka" } }));
     assert.match(box.model.received("tool"), /a >>>quokka<<</);
   });
+  await t.test("composed letters find decomposed ones", async () => {
+    const stored = "한글 データ".normalize("NFD");
+    await pi.ask(`the ${stored} menu`);
+    assert.ok((await call("goose_grep", { pattern: "한글*タ" })).includes(`the >>>${stored}<<< menu`));
+    assert.ok((await call("goose_search", { query: "한글" })).includes(`the >>>${"한글".normalize("NFD")}<<<`));
+  });
   await t.test("lineage follows a move in the tree", async () => {
     await pi.ask("a tapir");
     await pi.command("/probe-branch");

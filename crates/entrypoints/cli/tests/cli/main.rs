@@ -2,6 +2,7 @@
 
 mod agents;
 mod browse;
+mod composition;
 mod config;
 mod fixtures;
 mod git;
