@@ -45,7 +45,7 @@ pub enum Command {
     /// List the secrets in the archive, with their values masked
     Secrets(Filter),
     /// Show a session, with tool calls and results shortened
-    Show(conversation::Selection),
+    Show(conversation::show::Args),
     /// Print whole entries, with their full output
     Get(conversation::get::Args),
     /// Print a session as Markdown or JSON, with secrets masked

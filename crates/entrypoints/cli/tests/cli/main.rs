@@ -22,6 +22,7 @@ mod settings;
 mod sources;
 mod stats;
 mod storage;
+mod tail;
 mod terminal;
 mod tool_results;
 mod unwritable;

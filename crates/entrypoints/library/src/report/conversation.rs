@@ -24,6 +24,13 @@ reports! {
         entries: Vec<Entry> = each(steps, |step| Entry::of(all, step)),
     }
 
+    /// A conversation, and how many entries at its start `--tail` left out.
+    struct Show(conversation: Conversation, earlier: usize) {
+        #[serde(flatten)]
+        conversation: Conversation = conversation,
+        earlier_entries: usize = earlier,
+    }
+
     /// A conversation to share. The counts are null if it was not masked.
     struct Export(conversation: Conversation, masking: Option<&crate::Export>) {
         #[serde(flatten)]

@@ -16,12 +16,31 @@ const BULK_WIDTH: usize = 160;
 /// How many values of one label the overview shows.
 const VALUES: usize = 12;
 
-pub async fn run(hoarder: &Hoarder, args: Selection, output: &Output) -> Result<Exit> {
-    let all = args.load(hoarder).await?;
-    let steps = args.steps(&all);
-    output.report_styled(|| report::Conversation::of(&all, &steps), || to_text(&all, &steps))?;
-    if steps.len() < all.steps.len() {
-        let others = all.steps.len() - steps.len();
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    selection: Selection,
+    /// Only the last N entries. The overview still covers the whole session
+    #[arg(long, value_name = "N")]
+    tail: Option<usize>,
+}
+
+pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
+    let all = args.selection.load(hoarder).await?;
+    let mut steps = args.selection.steps(&all);
+    let others = all.steps.len() - steps.len();
+    // The text has what replies cost in its overview, and not as entries.
+    steps.retain(|step| output.is_json() || !step.entry.is_usage_of_reply());
+    let earlier = args.tail.map_or(0, |tail| steps.len().saturating_sub(tail));
+    let steps = &steps[earlier..];
+
+    let json = || report::Show::of(report::Conversation::of(&all, steps), earlier);
+    output.report_styled(json, || to_text(&all, steps))?;
+    if earlier > 0 {
+        output
+            .note(format_args!("earlier entries left out: {earlier}; a larger --tail shows more"));
+    }
+    if others > 0 {
         output.note(format_args!("entries on other branches: {others}; --all shows them"));
     }
     Ok(Exit::Done)
@@ -40,7 +59,7 @@ fn to_text(all: &Conversation, steps: &[&Step]) -> Vec<Line> {
             lines.push(Line::new(Style::Dim, format!("{label:11}")).followed_by(row));
         }
     }
-    for (step, parts) in with_edits(steps).filter(|(step, _)| !step.entry.is_usage_of_reply()) {
+    for (step, parts) in with_edits(steps) {
         let (style, indent) = match step.entry.body {
             Body::Prompt { .. } | Body::Command { .. } => (Style::Name, ""),
             Body::ToolResult { .. } => (Style::Plain, "  "),
