@@ -8,7 +8,6 @@
 import {
   type AgentBeforeSettleEvent,
   type AgentBeforeSettleEventResult,
-  estimateTokens,
   type ExtensionAPI,
   type ExtensionContext,
   type SessionBeforeCompactEvent,
@@ -19,9 +18,14 @@ import {
 import type { Compaction, Cut } from "../addon.ts";
 import type { Link } from "../link.ts";
 import { messageOf, Screen } from "../screen.ts";
+import { isEmpty, wasCompacted, whyPiRefuses } from "./refusals.ts";
 
 /** How a compaction that the user asked for ended. */
-export type Outcome = "done" | "nothing" | "queued" | "cancelled";
+export interface Answer {
+  readonly outcome: "done" | "nothing" | "queued" | "cancelled";
+  /** What to tell the user, unless Pi has told them. */
+  readonly text?: string;
+}
 
 /** Why Pi's own compaction does not start. */
 const TOO_SHORT = /^(Nothing to compact|Already compacted)/;
@@ -35,6 +39,8 @@ export class Compactor {
   #queued: Cut | undefined;
   /** Our compaction failed as the agent settled, so Pi's own must run. */
   #owed = false;
+  /** Pi is also not idle while it writes a summary, and no agent settles after that. */
+  #agentRuns = false;
 
   constructor(pi: ExtensionAPI, link: Link) {
     this.#pi = pi;
@@ -42,28 +48,39 @@ export class Compactor {
   }
 
   /** Without `keep`, Pi chooses the cut. */
-  async compact(ctx: ExtensionContext, keep: number | undefined): Promise<Outcome> {
-    if (!ctx.isIdle()) return this.queue(ctx, keep);
-    if (keep === undefined) return this.#runPi(ctx, "ours");
+  async compact(ctx: ExtensionContext, keep: number | undefined): Promise<Answer> {
+    if (!ctx.isIdle()) {
+      if (!this.#agentRuns) return { outcome: "cancelled", text: "Pi is already writing a summary. Try again when it has finished" };
+      this.queue(ctx, keep);
+      return { outcome: "queued", text: "The session will be compacted when the agent has finished" };
+    }
+    if (keep === undefined || isEmpty(ctx)) return this.#runPi(ctx, "ours");
 
     let made: Compaction | null;
     try {
       made = await this.#summarise(ctx, { keepTurns: keep });
     } catch (error) {
+      if (this.#refusal(ctx)) throw notCompacted(error);
       report(ctx, error);
       return this.#runPi(ctx, "pi's");
     }
-    if (!made) return "nothing";
-    const outcome = ctx.isIdle() ? await this.#runPi(ctx, made) : "nothing";
-    if (outcome !== "nothing") return outcome;
+    if (!made) {
+      const covered = wasCompacted(ctx) ? "all that was said since the last summary" : "the whole conversation";
+      return { outcome: "nothing", text: `Compaction was cancelled: keep:N covers ${covered}` };
+    }
+    const answer = ctx.isIdle() ? await this.#runPi(ctx, made) : undefined;
+    if (answer && answer.outcome !== "nothing") return answer;
     // The cut stays where it is, so that the turn to come is kept too.
     this.#queued = made.firstKept ? { before: made.firstKept } : { keepTurns: 1 };
-    return "queued";
+    return { outcome: "queued", text: "Pi cannot compact this session now. It will be compacted after the next reply" };
   }
 
-  queue(ctx: ExtensionContext, keep: number | undefined): "queued" {
+  queue(ctx: ExtensionContext, keep: number | undefined): void {
     this.#queued = keep === undefined ? { keepTokens: this.#keptByPi(ctx) } : { keepTurns: keep };
-    return "queued";
+  }
+
+  agentStarted(): void {
+    this.#agentRuns = true;
   }
 
   /** A request ends with any compaction, and with a move to another branch. */
@@ -93,15 +110,15 @@ export class Compactor {
     this.#queued = undefined;
     if (event.entries.some(({ type }): boolean => type === "compaction")) return undefined;
     // The schedule waits, at 00, until there is something to drop.
-    if (!asked && this.#isShort(ctx)) return undefined;
+    if (!asked && this.#refusal(ctx)) return undefined;
     try {
       const made = await this.#summarise(ctx, asked ?? { keepTokens: this.#keptByPi(ctx) });
       if (!made && asked) new Screen(ctx).alert("info", "nothing was compacted: the turns to keep cover the whole conversation");
       if (!made) return undefined;
       return { entries: [...event.entries, { type: "compaction", summary: made.summary, firstKeptEntryId: made.firstKept ?? null }] };
     } catch (error) {
-      this.#owed = true;
-      return report(ctx, error);
+      this.#owed = !this.#refusal(ctx);
+      return this.#owed ? report(ctx, error) : void new Screen(ctx).alert("error", notCompacted(error).message);
     }
   }
 
@@ -109,6 +126,7 @@ export class Compactor {
   async settled(ctx: ExtensionContext, aborted: boolean): Promise<void> {
     const owed = this.#owed;
     this.#owed = false;
+    this.#agentRuns = false;
     if (aborted) return this.dropRequest();
     if (!owed) return;
     await this.#runPi(ctx, "pi's").catch((error: unknown): void => new Screen(ctx).alert("error", messageOf(error)));
@@ -121,32 +139,36 @@ export class Compactor {
     return (await this.#link.core()).hoarder.compact(file, cut, leaf);
   }
 
-  async #runPi(ctx: ExtensionContext, wanted: Compaction | "ours" | "pi's"): Promise<Outcome> {
-    // Pi would refuse too, but in the terminal with an error.
-    if (this.#isShort(ctx)) return "nothing";
+  async #runPi(ctx: ExtensionContext, wanted: Compaction | "ours" | "pi's"): Promise<Answer> {
+    const refusal = this.#refusal(ctx);
+    if (refusal) return { outcome: "nothing", text: `Nothing to compact: ${refusal}` };
+    // Once Pi has been asked, its terminal shows how that ended, whatever the reason.
+    const isShown = ctx.mode === "tui";
+    const answer = (outcome: Answer["outcome"], text: string): Answer => (isShown ? { outcome } : { outcome, text });
     this.#running = wanted;
     try {
       await new Promise((onComplete, onError): void => ctx.compact({ onComplete, onError }));
-      return "done";
+      return answer("done", "Compacted");
     } catch (cause) {
-      if (TOO_SHORT.test(messageOf(cause))) return "nothing";
-      if (messageOf(cause) === "Compaction cancelled") return "cancelled";
-      throw new Error(`the session was not compacted: ${messageOf(cause)}`, { cause });
+      if (TOO_SHORT.test(messageOf(cause))) return answer("nothing", messageOf(cause));
+      if (isShown || messageOf(cause) === "Compaction cancelled") return answer("cancelled", "Compaction was cancelled");
+      throw notCompacted(cause);
     } finally {
       this.#running = undefined;
     }
   }
 
-  /** Whether all of the context is within what Pi keeps. */
-  #isShort(ctx: ExtensionContext): boolean {
-    const { messages } = ctx.sessionManager.buildSessionProjection();
-    const said = messages.filter(({ role }): boolean => role !== "system" && role !== "compactionSummary");
-    return said.reduce((sum, message): number => sum + estimateTokens(message), 0) < this.#keptByPi(ctx);
+  #refusal(ctx: ExtensionContext): string | undefined {
+    return whyPiRefuses(ctx, this.#keptByPi(ctx));
   }
 
   #keptByPi({ model }: ExtensionContext): number {
     return SettingsManager.inMemory(this.#pi.getSettings()).getCompactionSettings(model).keepRecentTokens;
   }
+}
+
+function notCompacted(cause: unknown): Error {
+  return new Error(`the session was not compacted: ${messageOf(cause)}`, { cause });
 }
 
 function report(ctx: ExtensionContext, error: unknown): undefined {

@@ -3,7 +3,7 @@
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
 
 import { answering, Screen } from "../screen.ts";
-import type { Compactor, Outcome } from "./compactor.ts";
+import type { Compactor } from "./compactor.ts";
 import { mark, turnsLeft } from "./countdown.ts";
 import { DEFAULTS, readSettings, type Settings } from "./settings.ts";
 
@@ -37,6 +37,7 @@ export function addCompaction(pi: ExtensionAPI, compactor: Compactor): void {
   // The prompt is in the session by the time that a reply starts.
   pi.on("message_start", ({ message }, ctx): void => (message.role === "assistant" ? draw(ctx) : undefined));
   pi.on("session_before_compact", (event, ctx) => compactor.serve(event, ctx, settings.replacePiCompaction));
+  pi.on("agent_start", (): void => compactor.agentStarted());
   pi.on("agent_before_settle", (event, ctx) => compactor.beforeSettle(event, ctx, turnsLeft(settings, ctx.sessionManager.getBranch()) === 0));
   pi.on("agent_settled", ({ aborted }, ctx): Promise<void> => {
     draw(ctx);
@@ -57,14 +58,6 @@ export function addCompaction(pi: ExtensionAPI, compactor: Compactor): void {
 async function compact(line: string, ctx: ExtensionContext, screen: Screen, compactor: Compactor): Promise<void> {
   const keep = /^keep:\s*(\d{1,9})$/.exec(line)?.[1];
   if (line && !keep) throw new Error("/goose-compact takes only keep:N, the number of turns to keep. To give instructions, use /compact");
-  const idle = ctx.isIdle();
-  const outcome = await compactor.compact(ctx, keep ? Number(keep) : undefined);
-  const answers: Record<Outcome, string> = {
-    done: "Compacted",
-    cancelled: "Compaction was cancelled",
-    nothing: keep ? "Compaction was cancelled: keep:N covers the whole conversation" : "Nothing to compact: Pi keeps the whole session because it is so short. Try keep:N",
-    queued: idle ? "Pi cannot compact this session now. It will be compacted after the next reply" : "The session will be compacted when the agent has finished",
-  };
-  // The terminal shows Pi's own word for these two.
-  if (screen.mode !== "tui" || (outcome !== "done" && outcome !== "cancelled")) screen.answer("info", [answers[outcome]], { outcome });
+  const { outcome, text } = await compactor.compact(ctx, keep ? Number(keep) : undefined);
+  if (text) screen.answer("info", [text], { outcome });
 }
