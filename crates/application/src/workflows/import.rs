@@ -18,6 +18,7 @@ use crate::{
     index::{self, IndexReport},
     predecessors::PiArchives,
     project_database,
+    words::count,
 };
 
 /// What to import.
@@ -67,6 +68,30 @@ impl Import {
     pub fn warnings(&self) -> impl Iterator<Item = (&Path, &Warning)> {
         self.checkpoints.iter().flat_map(|checkpoint| {
             checkpoint.warnings.iter().map(|warning| (&*checkpoint.path, warning))
+        })
+    }
+
+    /// Whether none of its sessions was in the archive before.
+    pub fn is_first(&self) -> bool {
+        let created = self.archived().filter(|(_, saved)| saved.revision == 1);
+        let created: BTreeSet<_> = created.map(|(_, saved)| &saved.key).collect();
+        let mut saved = self.checkpoints.iter().filter_map(Checkpoint::saved);
+        saved.all(|saved| created.contains(&saved.key))
+    }
+
+    /// One sentence for all the warnings about lost sidecars, if there are several.
+    pub fn lost_sidecars_summary(&self) -> Option<String> {
+        let lost = self.warnings().filter(|(_, warning)| warning.is_lost_sidecar()).count();
+        let files = self.checkpoints.iter();
+        let files = files.filter(|file| file.warnings.iter().any(Warning::is_lost_sidecar));
+        let sessions: BTreeSet<_> = files.filter_map(|file| Some(&file.saved()?.key)).collect();
+        (lost > 1).then(|| {
+            format!(
+                "{} (files with a tool's full output) of {} had already been deleted, so only the \
+                 shortened output is archived",
+                count(lost as u64, "sidecar"),
+                count(sessions.len() as u64, "session"),
+            )
         })
     }
 

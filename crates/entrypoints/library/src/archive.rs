@@ -9,8 +9,8 @@ use hoarder_application::{archive, git_catalog, replica::Retrieval, workflows};
 
 use crate::{
     Catalog, Checkpoint, Copies, Error, Hoarder, Import, ImportOptions, Listing, Notice,
-    Restoration, RestoreOptions, Restored, Result, SessionFilter, SessionSummary, Status,
-    Verification,
+    Restoration, RestoreOptions, Restored, Result, SessionFilter, SessionSummary, SidecarRef,
+    Status, Verification,
 };
 
 /// The archive.
@@ -25,6 +25,12 @@ impl Hoarder {
     pub async fn import(&self, mut options: ImportOptions) -> Result<Import> {
         options.paths = options.paths.iter().map(|path| self.environment.absolute(path)).collect();
         self.job.run(move |app| workflows::import(app, &options)).await
+    }
+
+    /// The sidecars that were deleted before they could be archived, each with the session file
+    /// that names it.
+    pub async fn lost_sidecars(&self) -> Result<Vec<(PathBuf, SidecarRef)>> {
+        self.job.run(workflows::lost_sidecars).await
     }
 
     /// What the archive holds, what it should hold but does not, and what is known to be damaged.

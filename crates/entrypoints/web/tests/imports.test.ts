@@ -42,6 +42,18 @@ test("Import now archives, and reports skips and failures with their reasons", I
   await page.getByText("notes.txt").waitFor();
 });
 
+test("lost sidecars are summed up in one line, which opens to a list", IN_BROWSER, async (t) => {
+  const viewer = await Viewer.of(t);
+  const page = await viewer.open("/imports");
+  for (const id of ["a", "b"]) {
+    const fullOutputPath = join(viewer.box.home, `temp/pi-bash-${id.repeat(16)}.log`);
+    viewer.write(id, [{ type: "message", message: { role: "bashExecution", fullOutputPath } }]);
+  }
+  assert.match(await importNow(page), /Failed 0 2 sidecars \(.*\) of 2 sessions had already been deleted, so only the shortened output is archived$/);
+  await page.getByText("2 sidecars").click();
+  await page.getByText(`pi-bash-${"b".repeat(16)}.log`).waitFor();
+});
+
 test("an import shows its progress, runs alone, and goes on when the page is closed", { skip: IN_BROWSER.skip || process.platform !== "linux" }, async (t) => {
   const viewer = await Viewer.of(t, { held: [user("One")] });
   viewer.write("held", [user("One"), user("Two")]);

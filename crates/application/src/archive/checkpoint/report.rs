@@ -144,6 +144,13 @@ pub enum Warning {
     Settings(Problem),
 }
 
+impl Warning {
+    /// Whether it is about a sidecar that was deleted before it could be archived.
+    pub fn is_lost_sidecar(&self) -> bool {
+        matches!(self, Self::Sidecar(_, Refusal::Missing))
+    }
+}
+
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -4,6 +4,7 @@ mod agents;
 mod browse;
 mod composition;
 mod config;
+mod first_import;
 mod fixtures;
 mod git;
 mod grep;

@@ -15,8 +15,10 @@ use crate::{
     output::{Output, count, size, with_progress},
 };
 
-/// A first import meets many sidecars that a reboot has long since removed.
-const MISSING_SIDECARS_SHOWN: usize = 5;
+/// How many lost sidecars a later import names.
+const LOST_SIDECARS_NAMED: usize = 5;
+/// A first import names this many malformed lines, even if they are in several sessions.
+const MALFORMED_LINES_NAMED: usize = 3;
 const NO_FOLDER: &str = "No sessions found: no agent has a session folder yet. To import another \
     folder, run `hoarder import PATH`";
 
@@ -27,7 +29,7 @@ pub struct Args {
     paths: Vec<PathBuf>,
     #[command(flatten)]
     scope: Scope,
-    /// List each skipped file, with the reason
+    /// List each skipped file with the reason, and every sidecar that was lost
     #[arg(long)]
     explain_skips: bool,
 }
@@ -80,7 +82,15 @@ pub async fn import(
     };
 
     warn(&import, output);
-    index::warn(&import.index, import.index_failure.as_ref(), import.archived(), output);
+    if explain_skips {
+        for (path, sidecar) in hoarder.lost_sidecars().await? {
+            warn_of_file(&path, &Warning::Sidecar(sidecar, Refusal::Missing), output);
+        }
+    } else {
+        warn_of_lost_sidecars(&import, output);
+    }
+    warn_of_lines(&import, output);
+    index::warn_of_unread(&import.index, import.index_failure.as_ref(), output);
     import.project_failures.iter().for_each(|error| output.warn(error.explained()));
     explain(&import, explain_skips, output);
     let mut failures: Vec<_> =
@@ -101,24 +111,48 @@ pub async fn import(
     Ok(Imported { lines: summary(hoarder, &import, explain_skips), import, exit })
 }
 
+/// Prints the files' warnings, except those about lost sidecars.
 fn warn(import: &Import, output: &Output) {
-    let (mut missing, mut problems) = (0, BTreeSet::new());
-    for (path, warning) in import.warnings() {
-        let is_missing = matches!(warning, Warning::Sidecar(_, Refusal::Missing));
-        missing += usize::from(is_missing);
+    let mut problems = BTreeSet::new();
+    for (path, warning) in import.warnings().filter(|(_, warning)| !warning.is_lost_sidecar()) {
         match warning {
             Warning::Settings(problem) => drop(problems.insert(problem)),
-            _ if is_missing && missing > MISSING_SIDECARS_SHOWN => {}
-            _ => output.warn(format_args!("{}: {warning}", path.display())),
+            _ => warn_of_file(path, warning, output),
         }
     }
-    if missing > MISSING_SIDECARS_SHOWN {
-        let sidecars = count(missing, "sidecar");
-        output.warn(
-            sidecars + " in total were deleted before they could be archived; --json lists them",
-        );
-    }
     problems.iter().for_each(|problem| output.warn(problem));
+}
+
+/// A first import meets many sidecars that a reboot has long since removed, and only counts them.
+fn warn_of_lost_sidecars(import: &Import, output: &Output) {
+    let lost: Vec<_> = import.warnings().filter(|(_, warning)| warning.is_lost_sidecar()).collect();
+    let summary = import.lost_sidecars_summary();
+    let named = if summary.is_some() && import.is_first() { 0 } else { LOST_SIDECARS_NAMED };
+    lost.iter().take(named).for_each(|(path, warning)| warn_of_file(path, warning, output));
+    if let Some(summary) = summary.filter(|_| lost.len() > named) {
+        output.warn(summary + "; `hoarder import --explain-skips` lists them");
+    }
+}
+
+/// A first import that finds malformed lines in several sessions only counts them.
+fn warn_of_lines(import: &Import, output: &Output) {
+    let problems = &import.index.problems;
+    let lines: BTreeSet<_> = problems.iter().map(|(key, problem)| (key, problem.line)).collect();
+    let sessions: BTreeSet<_> = problems.iter().map(|(key, _)| key).collect();
+    if import.is_first() && sessions.len() > 1 && lines.len() > MALFORMED_LINES_NAMED {
+        output.warn(format_args!(
+            "{} of {} are malformed. They are archived exactly, but `search` and `show` may miss \
+             parts of them; `hoarder index rebuild` lists them",
+            count(lines.len(), "line"),
+            count(sessions.len(), "session"),
+        ));
+    } else {
+        index::warn_of_lines(&import.index, import.archived(), output);
+    }
+}
+
+fn warn_of_file(path: &Path, warning: &Warning, output: &Output) {
+    output.warn(format_args!("{}: {warning}", path.display()));
 }
 
 /// An opt-out, a purge or a folder that cannot be read is always reported, and other skips on request.

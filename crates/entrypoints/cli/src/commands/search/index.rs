@@ -64,7 +64,8 @@ pub async fn rebuild(hoarder: &Hoarder, args: Rebuild, output: &Output) -> Resul
     let Rebuild { provider, since, .. } = args;
     let which = session_hoarder::Rebuild { provider: provider.map(Into::into), since: since.0 };
     let report = with_progress(hoarder, "Indexing").rebuild_index(which).await?;
-    warn(&report, None, [], output);
+    warn_of_lines(&report, [], output);
+    warn_of_unread(&report, None, output);
     let mut lines = vec![format!("Indexed {}", count(report.sessions, "session"))];
     if report.kept > 0 {
         let kept = count(report.kept, "session");
@@ -76,9 +77,8 @@ pub async fn rebuild(hoarder: &Hoarder, args: Rebuild, output: &Output) -> Resul
 }
 
 /// Prints the problems that indexing found. Each names its file if `archived` has it, or else its session.
-pub fn warn<'a>(
+pub fn warn_of_lines<'a>(
     report: &IndexReport,
-    failure: Option<&Error>,
     archived: impl IntoIterator<Item = (&'a Path, &'a Saved)>,
     output: &Output,
 ) {
@@ -97,7 +97,10 @@ pub fn warn<'a>(
             output.warn(format_args!("{name}: and {more} more; --json lists them"));
         }
     }
+}
 
+/// Prints what could not be indexed.
+pub fn warn_of_unread(report: &IndexReport, failure: Option<&Error>, output: &Output) {
     let (remote, others): (Vec<_>, Vec<_>) =
         report.unread.iter().partition(|(_, error)| matches!(error, Error::ObjectRemote { .. }));
     for (key, error) in others {

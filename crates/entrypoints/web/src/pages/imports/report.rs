@@ -3,12 +3,13 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     fmt::Display,
+    path::Path,
     time::SystemTime,
 };
 
 use maud::{Markup, html};
 use session_hoarder::{
-    Error, Import,
+    Error, Import, Warning,
     words::{count, number, size},
 };
 
@@ -44,7 +45,12 @@ pub fn finished(site: &Site, import: &Import) -> Markup {
         .iter()
         .map(|(path, error)| about(path.display(), &error.explained()))
         .collect();
-    let warnings = warnings(import);
+    let lost_summary = import.lost_sidecars_summary();
+    let (lost, others): (Vec<_>, Vec<_>) = import
+        .warnings()
+        .partition(|(_, warning)| lost_summary.is_some() && warning.is_lost_sidecar());
+    let lost: Vec<_> = lost.iter().map(|(path, warning)| about(path.display(), warning)).collect();
+    let warnings = warnings(import, &others);
     let title = match (archived, unchanged, failures.len()) {
         (0, 0, 0) => "No sessions found".into(),
         (0, _, 0) => "Nothing new to archive".into(),
@@ -80,6 +86,12 @@ pub fn finished(site: &Site, import: &Import) -> Markup {
                     (limited_list(files, SHOWN, "`hoarder import --explain-skips` has the full list"))
                 }
             }
+            @if let Some(summary) = lost_summary {
+                details {
+                    summary { (summary) }
+                    (limited_list(&lost, SHOWN, "`hoarder import --explain-skips` has the full list"))
+                }
+            }
             @if !warnings.is_empty() {
                 details {
                     summary { (count(warnings.len() as u64, "warning")) }
@@ -91,13 +103,13 @@ pub fn finished(site: &Site, import: &Import) -> Markup {
 }
 
 /// Those about the whole import come first.
-fn warnings(import: &Import) -> Vec<Markup> {
+fn warnings(import: &Import, of_files: &[(&Path, &Warning)]) -> Vec<Markup> {
     let general = import.index_failure.iter().chain(&import.project_failures);
     let general = general.map(|error| with_code(&error.explained()));
     let unread = import.index.unread.iter().map(|(key, error)| {
         about(key.label(), &format!("search may miss parts of it: {}", error.explained()))
     });
-    let of_files = import.warnings().map(|(path, warning)| about(path.display(), warning));
+    let of_files = of_files.iter().map(|(path, warning)| about(path.display(), warning));
     let of_lines = import.index.problems.iter().map(|(key, problem)| about(key.label(), problem));
     general.chain(unread).chain(of_files).chain(of_lines).collect()
 }
