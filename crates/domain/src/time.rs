@@ -4,7 +4,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use jiff::Timestamp;
+use jiff::{Timestamp, ToSpan, civil::Date};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -28,6 +28,12 @@ impl Time {
     pub fn millis(self) -> i64 {
         self.0
     }
+}
+
+/// The date of the Monday that starts a date's week. Both are written as `2026-01-02`.
+pub fn monday_of(date: &str) -> Option<String> {
+    let date: Date = date.parse().ok()?;
+    Some(date.saturating_sub(date.weekday().to_monday_zero_offset().days()).to_string())
 }
 
 impl From<SystemTime> for Time {

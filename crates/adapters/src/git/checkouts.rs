@@ -22,8 +22,8 @@ pub fn of(root: &Path) -> Option<Checkouts> {
     let linked = fs::read_dir(git_folder.join("worktrees")).into_iter().flatten().flatten();
     let linked = linked.filter_map(|entry| path_in(&entry.path().join("gitdir"), ""));
     let linked = linked.filter_map(|dot_git| Some(dot_git.parent()?.to_owned()));
-    let worktrees = linked.chain(main_worktree(&git_folder)).collect();
-    Some(Checkouts { git_folder, worktrees })
+    let main = main_worktree(&git_folder);
+    Some(Checkouts { worktrees: linked.chain(main.clone()).collect(), git_folder, main })
 }
 
 /// A submodule names its worktree in `core.worktree`. A bare repository has none.

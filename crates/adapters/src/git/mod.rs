@@ -36,6 +36,11 @@ impl ProjectFolders for GitProjects {
         }
     }
 
+    /// Merging another history adds a root, which the first parents never lead to.
+    fn first_commit(&self, folder: &Path) -> Option<String> {
+        command::answer(folder, &["rev-list", "--first-parent", "--max-parents=0", "HEAD", "--"])
+    }
+
     fn real_path(&self, folder: &Path) -> PathBuf {
         let resolve = |above: &Path| {
             let rest = folder.strip_prefix(above).ok()?;

@@ -2,5 +2,6 @@
 
 pub mod claude;
 pub mod codex;
+mod injected;
 mod jsonl;
 pub mod pi;

@@ -4,6 +4,8 @@ mod cached;
 mod forks;
 pub mod fts5;
 mod in_memory;
+mod links;
+mod prices;
 pub(crate) mod project;
 mod reader;
 mod rows;
@@ -31,8 +33,10 @@ use crate::filesystem::Disk;
 
 const FILE: &str = "index.db";
 const BEHIND: &str = "cache/index-behind";
-/// Increase this when the tables change. An older index is rebuilt, and a newer one left alone.
-const SCHEMA: u32 = 2;
+/// Increase this when the tables change. A newer index is left alone.
+const SCHEMA: u32 = 3;
+/// An index of this version is upgraded, and an older one is rebuilt.
+const UPGRADABLE: u32 = 2;
 /// How long to wait for another writer. Ours commit every second.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -55,7 +59,11 @@ impl IndexStore for SqliteIndex {
         if !self.path().exists() {
             return Ok(None);
         }
-        match self.open().and_then(reader_of) {
+        let upgraded = |connection: Connection| match version_of(&connection)? {
+            UPGRADABLE => self.writer(&Cancel::default()).map(|_| connection),
+            _ => Ok(connection),
+        };
+        match self.open().and_then(upgraded).and_then(reader_of) {
             Err(Error::IndexUnwritable(_)) => unwritable::open(&self.path()).and_then(reader_of),
             reader => reader,
         }
@@ -140,13 +148,17 @@ fn writer_of(connection: Connection, cancel: &Cancel) -> Result<Box<dyn IndexWri
     Ok(Box::new(writer))
 }
 
-/// True if the database has this version's tables, and false if it has none.
+/// Whether the database has this version's tables.
 fn has_tables(connection: &Connection) -> Result<bool> {
+    Ok(version_of(connection)? == SCHEMA)
+}
+
+/// The version of the database's tables, if this one can use or upgrade them, or 0 if it has none.
+fn version_of(connection: &Connection) -> Result<u32> {
     let query =
         "SELECT user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version";
     match connection.query_one(query, [], |row| row.try_into()).map_err(failed)? {
-        (SCHEMA, _) => Ok(true),
-        (0, 0) => Ok(false),
+        (version @ (SCHEMA | UPGRADABLE), _) | (version @ 0, 0) => Ok(version),
         (version @ SCHEMA.., _) => {
             Err(Error::NewerFormat { what: "the search index".into(), version: version.into() })
         }

@@ -6,13 +6,15 @@ use hoarder_application::{
     Error, Result,
     conversation::Place,
     index::ports::{
-        EntryFilter, IndexReader, IndexedEntry, IndexedSession, Outline, SyntaxMatches, Tally,
+        EntryFilter, IndexReader, IndexedEntry, IndexedSession, Outline, Period, SyntaxMatches,
+        Tally,
     },
 };
 use hoarder_domain::{
     Time,
     archive::CatalogKey,
-    conversation::{EntrySpeaker, Exclusion, Usage},
+    conversation::{EntrySpeaker, Exclusion},
+    prices::Cost,
     search::{EntryKey, IndexQuery, Posting, SessionSize, Table, WordQuery},
 };
 use rusqlite::{Connection, Params, Row, params};
@@ -20,8 +22,13 @@ use rusqlite::{Connection, Params, Row, params};
 use super::{
     cached, failed,
     fts5::{self, FtsQuery},
-    rows,
+    prices, rows,
 };
+
+/// The entries that count in totals: not a fork's copies, nor text that was replaced, nor a parent's
+/// repeat of what its archived subagents used.
+const COUNTED: &str = "copy_of IS NULL AND standing != 3 AND NOT (of_subagents
+    AND key / 4194304 IN (SELECT subagent_of FROM session WHERE subagent_of IS NOT NULL))";
 
 pub struct Reader(pub Connection);
 
@@ -71,15 +78,54 @@ impl IndexReader for Reader {
         self.one("SELECT max(parser) FROM pass", [], |row| row.get(0))
     }
 
+    fn parser_of(&self, session: i64) -> Result<u32> {
+        self.one("SELECT mark ->> 'parser' FROM session WHERE number = ?", [session], |row| {
+            row.get(0)
+        })
+    }
+
+    fn prices(&self) -> Result<Option<i64>> {
+        prices::stamp(&self.0).map_err(failed)
+    }
+
+    fn with_id(&self, id: &str, partly: bool) -> Result<Vec<i64>> {
+        let sql = match partly {
+            true => {
+                "SELECT number FROM session WHERE ?1 IN (substr(id, 1, length(?1)), substr(id, -length(?1)))"
+            }
+            false => "SELECT number FROM session WHERE id = ?",
+        };
+        self.all(sql, [id], |row| row.get(0))
+    }
+
+    fn first_words(&self, session: i64) -> Result<Option<EntryKey>> {
+        let sql =
+            "SELECT key FROM text JOIN entry USING (key) WHERE key BETWEEN ? AND ? AND standing < 2
+            ORDER BY copy_of IS NOT NULL, role IS NOT 'user', key LIMIT 1";
+        Ok(self.all::<_, Vec<_>>(sql, EntryKey::bounds(session), key)?.pop())
+    }
+
     fn outlines(&self) -> Result<Vec<Outline>> {
-        self.all("SELECT number, updated_at, texts, words FROM session", [], |row| {
+        self.all("SELECT number, updated_at, texts, words, folded_under FROM session", [], |row| {
             let size = SessionSize { texts: row.get(2)?, words: row.get(3)? };
-            Ok(Outline { number: row.get(0)?, updated_at: rows::time(row, 1)?, size })
+            Ok(Outline {
+                number: row.get(0)?,
+                updated_at: rows::time(row, 1)?,
+                size,
+                folded_under: row.get(4)?,
+            })
         })
     }
 
     fn sessions(&self) -> Result<Vec<(i64, IndexedSession)>> {
-        self.all(&format!("SELECT {} FROM session", rows::SESSION_COLUMNS), [], rows::session)
+        self.all(
+            &format!(
+                "SELECT {}, coalesce(project_name, project) FROM session",
+                rows::SESSION_COLUMNS
+            ),
+            [],
+            rows::session,
+        )
     }
 
     fn numbers(
@@ -147,7 +193,10 @@ impl IndexReader for Reader {
     }
 
     fn session(&self, number: i64) -> Result<IndexedSession> {
-        let sql = format!("SELECT {} FROM session WHERE number = ?", rows::SESSION_COLUMNS);
+        let sql = format!(
+            "SELECT {}, coalesce(project_name, project) FROM session WHERE number = ?",
+            rows::SESSION_COLUMNS
+        );
         Ok(self.one(&sql, [number], rows::session)?.1)
     }
 
@@ -236,9 +285,11 @@ impl IndexReader for Reader {
     }
 
     fn costs(&self) -> Result<HashMap<i64, f64>> {
-        let sql = "SELECT key / 4194304, sum(cost) FROM entry
-            WHERE cost IS NOT NULL AND copy_of IS NULL AND standing != 3 GROUP BY 1";
-        self.all(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))
+        let sql = format!(
+            "SELECT key / 4194304, sum(coalesce(list_cost, cost)) FROM entry
+            WHERE coalesce(list_cost, cost) IS NOT NULL AND {COUNTED} GROUP BY 1"
+        );
+        self.all(&sql, [], |row| row.try_into())
     }
 
     fn models(&self) -> Result<BTreeSet<String>> {
@@ -253,32 +304,33 @@ impl IndexReader for Reader {
         self.all(sql, [model], |row| row.get(0))
     }
 
-    fn tallies(&self, session: Option<i64>) -> Result<Vec<Tally>> {
+    fn tallies(&self, session: Option<i64>, period: Period) -> Result<Vec<Tally>> {
         // Every time zone's days begin on a quarter of an hour, so the date is worked out once for each.
-        let sql = "SELECT key / 4194304, date(at / 900000 * 900, 'unixepoch', 'localtime'),
+        let sql = format!(
+            "SELECT sum(input), sum(output), sum(cache_read), sum(cache_write), sum(reasoning), sum(cost),
+                key / 4194304, date(at / 900000 * 900, 'unixepoch', 'localtime'),
                 coalesce(provider || '/', '') || model, usage_kind,
                 count(*) FILTER (WHERE role IN ('user', 'assistant') AND detail ->> 'continues' IS NULL),
-                sum(input), sum(output), sum(cache_read), sum(cache_write), sum(reasoning), sum(cost)
+                sum(list_cost),
+                total(coalesce(input, 0) + coalesce(output, 0) + coalesce(cache_read, 0) + coalesce(cache_write, 0))
+                    FILTER (WHERE list_cost IS NULL AND coalesce(cost, 0) = 0)
             FROM entry
-            WHERE key BETWEEN ? AND ? AND copy_of IS NULL AND standing != 3 AND (usage_kind IS NOT NULL OR role IN ('user', 'assistant'))
-            GROUP BY key / 4194304, at / 900000, provider, model, usage_kind";
-        let keys = session.map_or([0, i64::MAX], |it| EntryKey::bounds(it).into());
-        self.all(sql, keys, |row| {
-            let usage = Usage {
-                input: row.get(5)?,
-                output: row.get(6)?,
-                cache_read: row.get(7)?,
-                cache_write: row.get(8)?,
-                reasoning: row.get(9)?,
-                cost: row.get(10)?,
-            };
+            WHERE key BETWEEN ?1 AND ?2 AND (usage_kind IS NOT NULL OR role IN ('user', 'assistant'))
+                AND (?3 IS NULL OR at >= ?3) AND (?4 IS NULL OR at < ?4) AND {COUNTED}
+            GROUP BY key / 4194304, at / 900000, provider, model, usage_kind"
+        );
+        let (first, last) = session.map_or((0, i64::MAX), EntryKey::bounds);
+        let [since, until] = [period.since, period.until].map(|time| time.map(Time::millis));
+        self.all(&sql, (first, last, since, until), |row| {
+            let (usage, unpriced_tokens) = (rows::usage(row)?, row.get::<_, f64>(12)? as u64);
             Ok(Tally {
-                session: row.get(0)?,
-                day: row.get(1)?,
-                model: row.get(2)?,
-                kind: row.get(3)?,
-                messages: row.get(4)?,
+                session: row.get(6)?,
+                day: row.get(7)?,
+                model: row.get(8)?,
+                kind: row.get(9)?,
+                messages: row.get(10)?,
                 usage,
+                cost: Cost { recorded: usage.cost, list: row.get(11)?, unpriced_tokens },
             })
         })
     }

@@ -7,7 +7,7 @@ use hoarder_application::index::ports::{Batch, IndexedSession, Row};
 use hoarder_domain::{
     Time,
     archive::{CatalogKey, SessionId},
-    conversation::{Body, Entry, Exclusion, Fact, Kept, Standing},
+    conversation::{Body, Entry, Exclusion, Fact, Kept, Standing, Usage},
     search::{EntryKey, SessionSize},
 };
 use rusqlite::{Connection, Result, params, types::Type};
@@ -16,7 +16,9 @@ use serde_json::json;
 
 use super::cached::execute;
 
-pub const SESSION_COLUMNS: &str = "number, catalog, source, id, project, root, file, opening, title, updated_at, entries, bytes, texts, words";
+/// What [`session`] reads, except the last column, which is the project's name.
+pub const SESSION_COLUMNS: &str = "number, catalog, source, id, project_id, root, file, opening, title, \
+    updated_at, entries, bytes, texts, words, seen_remote, parent_id, folded_under";
 
 /// Writes a batch's session, as a new one if it has no `number`, and returns its number.
 pub fn put_session(
@@ -27,10 +29,11 @@ pub fn put_session(
 ) -> Result<i64> {
     let indexed = &batch.session;
     let sql = match number {
-        None => "INSERT OR FAIL INTO session VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+        None => "INSERT OR FAIL INTO session VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,NULL,NULL,NULL,NULL,NULL)",
         Some(_) => "UPDATE OR FAIL session SET
-            (project, root, file, opening, title, entries, bytes, is_fork, started_at, updated_at, texts, words, batches, mark)
-            = (?5, ?6, coalesce(?7, file), ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18) WHERE number = ?1",
+            (project, root, file, opening, title, entries, bytes, is_fork, started_at, updated_at, texts, words, batches, mark, seen_remote)
+            = (?5, ?6, coalesce(?7, file), ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19),
+            project_id = CASE WHEN (project, opening, seen_remote) IS (?5, ?8, ?19) THEN project_id END WHERE number = ?1",
     };
     db.prepare_cached(sql)?.execute(params![
         number,
@@ -51,6 +54,7 @@ pub fn put_session(
         indexed.size.words,
         batches,
         json!(batch.mark).to_string(),
+        indexed.seen_remote.as_ref().map(|remote| json!(remote).to_string()),
     ])?;
     let number = number.unwrap_or_else(|| db.last_insert_rowid());
     execute(db, "DELETE FROM progress WHERE session = ?", [number])?;
@@ -58,13 +62,17 @@ pub fn put_session(
     Ok(number)
 }
 
-/// Reads [`SESSION_COLUMNS`].
+/// Reads [`SESSION_COLUMNS`] and a project's name.
 pub fn session(row: &rusqlite::Row<'_>) -> Result<(i64, IndexedSession)> {
     let provider = row.get::<_, String>(2)?.try_into().map_err(|_| unreadable(2))?;
     let session = IndexedSession {
         key: catalog_key(row, 1)?,
         session: SessionId { provider, id: row.get(3)? },
-        project: row.get(4)?,
+        project: row.get(17)?,
+        project_id: row.get_ref(4)?.as_str_or_null()?.and_then(|id| id.parse().ok()),
+        seen_remote: row.get_ref(14)?.as_str_or_null()?.map(|_| from_json(row, 14)).transpose()?,
+        parent_id: row.get(15)?,
+        folded_under: row.get(16)?,
         root: row.get(5)?,
         file: row.get(6)?,
         opening: from_json(row, 7)?,
@@ -88,7 +96,7 @@ pub fn put_entry(db: &Connection, key: EntryKey, row: &Row) -> Result<()> {
         execute(db, "DELETE FROM entry WHERE key = ?", [key.0])?;
     }
     let usage = entry.usage.unwrap_or_default();
-    let sql = "INSERT OR FAIL INTO entry VALUES (?,?,?,?,?,?,?,?,NULL,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)";
+    let sql = "INSERT OR FAIL INTO entry VALUES (?,?,?,?,?,?,?,?,NULL,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)";
     db.prepare_cached(sql)?.execute(params![
         key.0,
         entry.id,
@@ -121,6 +129,11 @@ pub fn put_entry(db: &Connection, key: EntryKey, row: &Row) -> Result<()> {
         usage.reasoning,
         usage.cost,
         detail(entry),
+        entry.billing.context.filter(|_| entry.usage.is_some()),
+        entry.billing.cache_write_1h,
+        entry.billing.fast,
+        entry.billing.of_subagents,
+        row.list_cost,
     ])?;
     Ok(())
 }
@@ -172,6 +185,13 @@ fn detail(entry: &Entry) -> Option<String> {
         _ => json!(Exclusion::of(entry)?),
     };
     Some(detail.to_string())
+}
+
+/// Reads a row's first six columns.
+pub fn usage(row: &rusqlite::Row<'_>) -> Result<Usage> {
+    let (input, output, cache_read) = (row.get(0)?, row.get(1)?, row.get(2)?);
+    let (cache_write, reasoning, cost) = (row.get(3)?, row.get(4)?, row.get(5)?);
+    Ok(Usage { input, output, cache_read, cache_write, reasoning, cost })
 }
 
 pub fn catalog_key(row: &rusqlite::Row<'_>, column: usize) -> Result<CatalogKey> {

@@ -8,16 +8,19 @@ use std::{
 
 use hoarder_application::{
     Cancel, Result,
-    index::ports::{Batch, IndexWriter, Row, Stored, Version, Watermark},
+    index::ports::{Batch, IndexWriter, IndexedSession, Links, Row, Stored, Version, Watermark},
 };
 use hoarder_domain::{
     archive::CatalogKey,
     conversation::Node,
+    prices::Prices,
     search::{Document, EntryKey, Posting, Table},
 };
 use rusqlite::{Connection, OptionalExtension};
 
-use super::{SCHEMA, cached, failed, forks, has_tables, reader::fts_name, rows, while_busy};
+use super::{
+    SCHEMA, cached, failed, forks, has_tables, links, prices, reader::fts_name, rows, while_busy,
+};
 
 /// How long a transaction lasts. Each one writes a segment of the full-text tables, so shorter ones
 /// cost merging, and longer ones keep other processes waiting.
@@ -58,9 +61,12 @@ impl Writer {
         begun?;
         self.began = Some(Instant::now());
         // Another process may have reset the index since the last transaction.
-        if !has_tables(&self.db)? {
-            let schema = format!("{}\nPRAGMA user_version = {SCHEMA}", include_str!("schema.sql"));
-            self.db.execute_batch(&schema).map_err(failed)?;
+        let version = super::version_of(&self.db)?;
+        if version != SCHEMA {
+            let tables = if version == 0 { include_str!("schema.sql") } else { "" };
+            let rest = concat!(include_str!("upgrade.sql"), include_str!("views.sql"));
+            let script = format!("{tables}{rest}PRAGMA user_version = {SCHEMA}");
+            self.db.execute_batch(&script).map_err(failed)?;
         }
         Ok(())
     }
@@ -190,6 +196,7 @@ impl Writer {
         for place in ["problem WHERE session", "progress WHERE session", "session WHERE number"] {
             self.db.execute(&format!("DELETE FROM {place} = ?"), [number])?;
         }
+        links::release(&self.db, number)?;
         forks::release(&self.db, keys)?.into_iter().try_for_each(|it| forks::settle(&self.db, it))
     }
 
@@ -248,17 +255,29 @@ impl IndexWriter for Writer {
         })
     }
 
+    fn reprice(&mut self, prices: &Prices) -> Result<()> {
+        match self.read(prices::stamp)? == Some(prices.stamp()) {
+            true => Ok(()),
+            false => self.change(|writer| prices::apply(&writer.db, prices)),
+        }
+    }
+
+    fn unlinked(&mut self) -> Result<Vec<(i64, IndexedSession)>> {
+        self.read(links::all_if_any_is_due)
+    }
+
+    fn link(&mut self, links: &[(i64, Links)]) -> Result<()> {
+        self.change(|writer| {
+            links.iter().try_for_each(|(number, it)| links::set(&writer.db, *number, it))
+        })
+    }
+
     fn finish_pass(&mut self, parser: u32) -> Result<()> {
         // With nothing to write, a pass takes no lock.
         if self.read(|db| db.prepare("SELECT 1 FROM pass WHERE parser >= ?")?.exists([parser]))? {
             return Ok(());
         }
-        // Not in the schema: a new schema version would drop the rows of pruned sessions.
-        let removed = "CREATE INDEX IF NOT EXISTS entry_removed ON entry (key) WHERE standing >= 2";
-        self.change(|writer| {
-            writer.db.execute(removed, [])?;
-            writer.db.execute("INSERT INTO pass VALUES (?)", [parser]).map(drop)
-        })
+        self.change(|writer| writer.db.execute("INSERT INTO pass VALUES (?)", [parser]).map(drop))
     }
 
     fn commit(&mut self) -> Result<()> {

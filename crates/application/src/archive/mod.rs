@@ -13,6 +13,7 @@ pub(crate) mod discover;
 pub(crate) mod error;
 mod examine;
 mod failures;
+mod filter;
 mod find;
 mod input;
 mod purged;
@@ -31,6 +32,7 @@ pub use copies::{Copies, copies};
 pub use damage::KnownDamage;
 pub use delete::delete;
 pub use error::{ArchiveError, Candidate};
+pub use filter::SessionFilter;
 pub use find::find;
 pub(crate) use find::is_named;
 pub use ports::Risk;
@@ -40,7 +42,7 @@ pub use restore::{
 pub use resume::{
     Resume, ResumePlan, Resumption, plan_resume, resume, resume_in_place, resumption,
 };
-pub use sessions::{Listing, Notice, SessionFilter, SessionSummary, list};
+pub use sessions::{Listing, Notice, SessionSummary, is_empty, list};
 pub use verify::{Affected, BucketAudit, Damage, Verification, verify};
 pub(crate) use {
     ancestors::{Ancestor, Ancestry},
@@ -54,6 +56,6 @@ pub(crate) use {
     repair::{repair, repair_sessions},
     restore::{choose, put::sidecar_folder, write::match_file},
     scrub::scrub,
-    sessions::{list_visiting, stored_header},
+    sessions::{filed_under, list_visiting, stored_header},
     verify::{check_unnamed, damage_in, lost_catalogs, verify_session},
 };

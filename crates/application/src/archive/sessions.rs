@@ -1,26 +1,15 @@
 //! Lists archived sessions.
 
-use std::{collections::HashMap, fmt, path::PathBuf};
+use std::{collections::HashMap, fmt, path::Path};
 
 use hoarder_domain::{
     Digest, Time,
-    archive::{Catalog, CatalogKey, FileName, Provider, Revision, SessionId},
+    archive::{Catalog, CatalogKey, FileName, Revision, SessionId},
 };
 use itertools::Itertools;
 
 use super::{Archive, restore::folder::moved_to};
 use crate::{Error, Result, sources::Header};
-
-/// Which sessions to list. The default lists all.
-#[derive(Clone, Debug, Default)]
-pub struct SessionFilter {
-    /// Only this source's.
-    pub provider: Option<Provider>,
-    /// Only those last written at or after this time.
-    pub since: Option<Time>,
-    /// Only those of the project that this folder belongs to.
-    pub project: Option<PathBuf>,
-}
 
 /// Archived sessions.
 #[derive(Debug, Default)]
@@ -44,8 +33,10 @@ pub struct SessionSummary {
     pub file: Option<FileName>,
     /// When it began.
     pub started_at: Option<Time>,
-    /// When it was last written.
+    /// When its file was last written.
     pub modified_at: Time,
+    /// The time of its last entry, if this summary is from a list and the index has the session.
+    pub last_entry_at: Option<Time>,
     /// The revision's number.
     pub revision: u32,
     /// How many revisions it has.
@@ -106,6 +97,11 @@ impl fmt::Display for Notice {
 }
 
 impl SessionSummary {
+    /// When it was last worked in. Copying or restoring a file changes only the file's time.
+    pub fn active_at(&self) -> Time {
+        self.last_entry_at.unwrap_or(self.modified_at)
+    }
+
     pub(crate) fn of(archive: &Archive, catalog: &Catalog) -> Self {
         let revision = catalog.current();
         let mut summary = Self {
@@ -115,6 +111,7 @@ impl SessionSummary {
             file: None,
             started_at: None,
             modified_at: revision.modified_at,
+            last_entry_at: None,
             revision: revision.number,
             revisions: catalog.revisions().len(),
             bytes: revision.bytes,
@@ -150,17 +147,18 @@ pub(crate) fn stored_header(
     format.recognise(&mut archive.objects.peek(&content.segments)).ok()?.header()
 }
 
-/// The sessions that pass `filter`, whose project folder must be absolute.
-pub fn list(archive: &Archive, filter: &SessionFilter) -> Result<Listing> {
-    list_visiting(archive, filter, |_| {})
+/// Whether no session is archived.
+pub fn is_empty(archive: &Archive) -> Result<bool> {
+    Ok(archive.catalogs.keys()?.is_empty())
+}
+
+/// Every session, by what its catalog says.
+pub fn list(archive: &Archive) -> Result<Listing> {
+    list_visiting(archive, |_| {})
 }
 
 /// Like [`list`], but also passes every readable catalog to `visit`.
-pub(crate) fn list_visiting(
-    archive: &Archive,
-    filter: &SessionFilter,
-    visit: impl Fn(&Catalog) + Sync,
-) -> Result<Listing> {
+pub(crate) fn list_visiting(archive: &Archive, visit: impl Fn(&Catalog) + Sync) -> Result<Listing> {
     let summarise = |key: &CatalogKey| {
         let catalog = archive.catalog(key)?;
         visit(&catalog);
@@ -175,27 +173,28 @@ pub(crate) fn list_visiting(
         summary.project = names.get(&summary.key.repository()).cloned();
     }
 
-    let project = filter.project.as_ref().map(|folder| archive.projects.ids(folder)).transpose()?;
-    let real = filter.project.as_ref().map(|folder| archive.projects.folders.real_path(folder));
-    let wanted =
-        real.map(|folder| archive.projects.repository(&folder.to_string_lossy())).transpose()?;
-    // A session that its agent moved has the new project's name, and the old one's digests.
-    let was_moved_in = |summary: &SessionSummary, ids: &[Digest]| {
-        wanted.as_ref().filter(|wanted| summary.project.as_ref() == Some(&wanted.name))?;
-        let catalog = archive.catalog(&summary.key).ok()?;
-        let folder = moved_to(archive, &catalog, catalog.current()).ok()??;
-        Some(ids.contains(&archive.projects.repository(&folder).ok()?.id))
-    };
-    sessions.retain(|summary| {
-        let in_project = |ids: &Vec<Digest>| {
-            ids.contains(&summary.key.repository())
-                || summary.cwd_digest.is_some_and(|cwd| ids.contains(&cwd))
-                || was_moved_in(summary, ids) == Some(true)
-        };
-        filter.provider.as_ref().is_none_or(|provider| *provider == summary.session.provider)
-            && filter.since.is_none_or(|since| summary.modified_at >= since)
-            && project.as_ref().is_none_or(in_project)
-    });
     sessions.sort_by_key(|summary| std::cmp::Reverse(summary.modified_at));
     Ok(Listing { sessions, unreadable })
+}
+
+/// A test of whether a session was filed under the project of `folder`, which must be absolute.
+pub(crate) fn filed_under<'a>(
+    archive: &'a Archive,
+    folder: &Path,
+) -> Result<impl Fn(&SessionSummary) -> bool + use<'a>> {
+    let (projects, ids) = (&archive.projects, archive.projects.ids(folder)?);
+    let wanted = projects.repository(&projects.folders.real_path(folder).to_string_lossy())?;
+    // A session that its agent moved has the new project's name, and the old one's digests.
+    let moved_into = move |summary: &SessionSummary| {
+        summary.project.as_ref().filter(|name| **name == wanted.name)?;
+        let catalog = archive.catalog(&summary.key).ok()?;
+        let folder = moved_to(archive, &catalog, catalog.current()).ok()??;
+        Some(projects.repository(&folder).ok()?.id)
+    };
+    Ok(move |summary: &SessionSummary| {
+        let is_its = |id: Option<Digest>| id.is_some_and(|id| ids.contains(&id));
+        is_its(Some(summary.key.repository()))
+            || is_its(summary.cwd_digest)
+            || is_its(moved_into(summary))
+    })
 }

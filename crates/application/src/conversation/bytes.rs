@@ -2,7 +2,7 @@
 
 use std::{ops::Range, path::PathBuf};
 
-use hoarder_domain::archive::{Catalog, Content, Provider, Revision};
+use hoarder_domain::archive::{Catalog, Content, FileName, Provider, Revision};
 
 use crate::{
     Error, Result,
@@ -20,6 +20,8 @@ pub(super) const ANCESTOR_OFFSET: u64 = 1 << 40;
 pub struct Bytes {
     /// The source whose format they have.
     pub provider: Provider,
+    /// The name of their file below its project's folder.
+    pub(super) name: Option<FileName>,
     content: Content,
     /// A session file verified to start with this content, used if some objects are not here.
     file: Option<PathBuf>,
@@ -62,18 +64,21 @@ impl Bytes {
         let content = catalog.content(revision);
         let range = 0..content.bytes();
         let provider = catalog.session().provider.clone();
+        let name = catalog.source(revision).map(|source| source.file.clone());
         let mut absent = None;
         for (segment, _) in content.ranges().filter(|(_, range)| range.end > from) {
             if absent.is_none() && !archive.objects.has(segment.digest)? {
                 absent = Some(segment.digest);
             }
         }
-        let Some(absent) = absent else { return Ok(Self { provider, content, file: None, range }) };
+        let Some(absent) = absent else {
+            return Ok(Self { provider, name, content, file: None, range });
+        };
         let mut paths = archive.files_of(catalog.key())?.iter().map(|cached| &cached.path);
         match paths
             .find(|path| match_file(archive, path, (revision.digest, revision.bytes)).is_some())
         {
-            Some(path) => Ok(Self { provider, content, file: Some(path.clone()), range }),
+            Some(path) => Ok(Self { provider, name, content, file: Some(path.clone()), range }),
             None => Err(archive.objects.locate(Error::ObjectMissing(absent))),
         }
     }

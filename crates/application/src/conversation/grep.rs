@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    archive::{self, Archive, SessionFilter, SessionSummary},
+    archive::{Archive, Listing, SessionFilter, SessionSummary},
     sources::{FieldKind, LineString},
 };
 
@@ -81,25 +81,29 @@ pub struct GrepLine {
 }
 
 /// Finds the lines that match a glob.
-pub fn grep(archive: &Archive, grep: &Grep) -> Result<Grepped> {
-    find(archive, grep, &Pattern::glob(&grep.pattern).map_err(Error::Refused)?)
+pub fn grep(archive: &Archive, grep: &Grep, listing: Listing) -> Result<Grepped> {
+    find(archive, grep, listing, &Pattern::glob(&grep.pattern).map_err(Error::Refused)?)
 }
 
 /// Finds the lines that match a regular expression.
-pub fn grep_regex(archive: &Archive, grep: &Grep) -> Result<Grepped> {
+pub fn grep_regex(archive: &Archive, grep: &Grep, listing: Listing) -> Result<Grepped> {
     let pattern = Pattern::regex(&grep.pattern).map_err(|reason| {
         Error::Refused(format!(
             "the pattern is not a valid regular expression: {reason}. Without --regex it is \
              treated as plain text or a glob"
         ))
     })?;
-    find(archive, grep, &pattern)
+    find(archive, grep, listing, &pattern)
 }
 
 /// Reads sessions a few at a time, until it has enough. An entry that a fork copied counts once.
-fn find(archive: &Archive, grep: &Grep, pattern: &Pattern) -> Result<Grepped> {
+fn find(
+    archive: &Archive,
+    grep: &Grep,
+    mut listing: Listing,
+    pattern: &Pattern,
+) -> Result<Grepped> {
     let _span = tracing::debug_span!("grep").entered();
-    let mut listing = archive::list(archive, &grep.filter)?;
     if let Some(key) = &grep.session {
         listing.sessions.retain(|it| it.key == *key);
         listing.unreadable.clear();

@@ -70,8 +70,11 @@ pub fn read_from(
     from: &Cursor,
     listener: &mut dyn Listener,
 ) -> Result<Cursor> {
-    let mut reader =
-        archive.sources.named(&bytes.provider)?.format().reader(from.reader.as_deref());
+    let format = archive.sources.named(&bytes.provider)?.format();
+    let mut reader = match (from.reader.as_deref(), &bytes.name) {
+        (None, Some(name)) => format.first_reader(name),
+        (state, _) => format.reader(state),
+    };
     let (mut offset, mut count) = (from.offset, from.lines);
     let mut state = None;
     let mut read = |line: Option<&[u8]>, length: u64, whole: bool| {

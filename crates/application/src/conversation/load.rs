@@ -8,12 +8,13 @@ use hoarder_domain::{
         Body, Effect, Entry, Fact, Kept, Novelty, Opening, Placed, Setting, Standing, Title,
         Tracker, Tree, Usage, UsageKind, Walk,
     },
+    prices::Cost,
 };
 
 use super::{
     Place,
     files::{read_file, tree_of},
-    sidecars::Sidecars,
+    sidecars::{Sidecars, title_in_sidecars},
 };
 use crate::{
     Result,
@@ -36,6 +37,7 @@ pub struct Conversation {
     pub leaf: Option<String>,
     tree: Tree,
     sidecars: Sidecars,
+    sidecar_title: Option<String>,
 }
 
 /// An entry in its session.
@@ -51,6 +53,8 @@ pub struct Step {
     pub setting: Setting,
     /// What it did, such as the files that it read or changed.
     pub effect: Effect,
+    /// What it cost.
+    pub cost: Cost,
     /// Its line in its file.
     pub line: u64,
     /// Its JSON, if it is of a type that is not known or holds an extension's data.
@@ -104,6 +108,7 @@ pub fn load(archive: &Archive, catalog: &Catalog) -> Result<Conversation> {
         leaf: None,
         tree: Tree::default(),
         sidecars: Sidecars::of(catalog),
+        sidecar_title: title_in_sidecars(archive, catalog),
     };
     let (tree, leaf) = tree_of(catalog, |end, tree, walk| {
         let mut tracker = Tracker::default();
@@ -115,6 +120,7 @@ pub fn load(archive: &Archive, catalog: &Catalog) -> Result<Conversation> {
     (all.tree, all.leaf) = (tree, leaf);
     for (step, node) in all.steps.iter_mut().zip(all.tree.nodes()) {
         step.standing = node.standing;
+        step.cost = archive.task.settings.prices.of_entry(&step.entry);
     }
     Ok(all)
 }
@@ -146,7 +152,17 @@ impl Conversation {
                     let opaque = matches!(entry.body, Body::Unknown { .. } | Body::Data { .. });
                     let (line, raw) = (place.line, opaque.then(|| raw.into()));
                     let span = Span { revision, offset: place.offset, length: place.length };
-                    let step = Step { entry, parent, standing, setting, effect, line, raw, span };
+                    let step = Step {
+                        entry,
+                        parent,
+                        standing,
+                        setting,
+                        effect,
+                        cost: Cost::default(),
+                        line,
+                        raw,
+                        span,
+                    };
                     match self.steps.get_mut(position) {
                         Some(known) => *known = step,
                         None => self.steps.push(step),
@@ -188,17 +204,19 @@ impl Conversation {
         }
     }
 
-    /// Its last name, or else the start of its first prompt, or of what stands in for one. What a
-    /// rewrite removed does not count.
+    /// Its name, or else what it was asked to do. What a rewrite removed does not count.
     pub fn title(&self) -> Option<String> {
+        if self.sidecar_title.is_some() {
+            return self.sidecar_title.clone();
+        }
         let files = self.tree.nodes().iter().map(|node| node.file);
         let mut kept: Vec<_> =
             files.zip(&self.steps).filter(|(_, step)| !step.standing.is_removed()).collect();
         kept.sort_by_key(|(file, step)| (Reverse(*file), step.span.offset));
         kept.chunk_by(|a, b| a.0 == b.0).find_map(|of_file| {
             let mut title = Title::default();
-            of_file.iter().for_each(|(_, step)| title.follow(&step.entry));
-            title.text()
+            of_file.iter().for_each(|(_, step)| title.follow(&step.entry, &step.effect.facts));
+            title.text(&self.opening)
         })
     }
 
@@ -217,6 +235,17 @@ impl Conversation {
             *totals.entry(entry.usage_kind()).or_default() += usage;
         }
         totals
+    }
+
+    /// What [`Self::usage`] cost, of one kind or of all.
+    pub fn cost(&self, kind: Option<UsageKind>) -> Cost {
+        let mut total = Cost::default();
+        for step in self.steps.iter().filter(|step| step.standing != Standing::Replaced) {
+            if kind.is_none_or(|kind| kind == step.entry.usage_kind()) {
+                total += step.cost;
+            }
+        }
+        total
     }
 
     /// The fullest capture of an entry's sidecar.

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    archive::{self, Archive, SessionFilter, SessionSummary},
+    archive::{Archive, Listing, SessionSummary},
     sources::LineString,
 };
 
@@ -62,9 +62,8 @@ pub struct FoundSecret {
     pub number: usize,
 }
 
-/// Looks at all the text of the sessions that pass `filter`.
-pub fn secrets(archive: &Archive, filter: &SessionFilter) -> Result<Secrets> {
-    let listing = archive::list(archive, filter)?;
+/// Looks at all the text of the listed sessions.
+pub fn secrets(archive: &Archive, listing: Listing) -> Result<Secrets> {
     let unread = listing.unreadable.into_iter().map(|error| (None, error)).collect();
     let (mut all, mut numbers) = (Secrets { unread, ..Secrets::default() }, HashMap::new());
     let results = archive.task.each(&listing.sessions, |session| in_session(archive, session))?;

@@ -2,9 +2,12 @@
 
 use std::{collections::HashMap, sync::mpsc, thread, time::Duration};
 
-use hoarder_domain::{archive::CatalogKey, conversation::Usage};
+use hoarder_domain::{archive::CatalogKey, conversation::Usage, prices::Cost};
 
-use super::{Indexer, Titles, ports::IndexReader};
+use super::{
+    Indexer, Titles,
+    ports::{IndexReader, Period},
+};
 use crate::{OrLog, Result};
 
 /// How long to wait for a locked index.
@@ -13,16 +16,34 @@ const LOCK_TIMEOUT: Duration = Duration::from_millis(500);
 /// A session at a glance. What a fork copied counts for its parent.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Glance {
-    /// Its name, or the start of its first prompt.
+    /// Its name, or else what it was asked to do.
     pub title: Option<String>,
     /// How many prompts and replies it has.
     pub messages: u64,
-    /// What it cost.
+    /// Its tokens, and the cost that was recorded.
     pub usage: Usage,
+    /// What it cost, without its subagents.
+    pub cost: Cost,
+    /// What it cost with the subagents that are folded under it.
+    pub cost_with_subagents: Cost,
+    /// The id of the session that it was forked from, or whose subagent it is.
+    pub parent_id: Option<String>,
+    /// Another agent started it.
+    pub subagent: bool,
+    /// For a subagent, the archived session that lists show it under.
+    pub folded_under: Option<CatalogKey>,
 }
 
 /// Never builds or repairs the index. If that is missing, locked or broken, the result is empty.
 pub fn glance(indexer: &Indexer) -> HashMap<CatalogKey, Glance> {
+    peek(indexer, read)
+}
+
+/// Runs `read` on the index as it is. The result is the default if that is missing, locked or broken.
+pub fn peek<T: Default + Send + 'static>(
+    indexer: &Indexer,
+    read: impl FnOnce(&dyn IndexReader) -> Result<T> + Send + 'static,
+) -> T {
     let (index, (opened, wait)) = (indexer.store.clone(), mpsc::channel());
     // The wait for a lock cannot be cancelled, so it is left to a thread that nothing joins.
     let reading = thread::spawn(move || {
@@ -34,14 +55,26 @@ pub fn glance(indexer: &Indexer) -> HashMap<CatalogKey, Glance> {
 }
 
 fn read(index: &dyn IndexReader) -> Result<HashMap<CatalogKey, Glance>> {
+    let sessions: HashMap<_, _> = Titles::for_person(index)?.sessions(index)?.into_iter().collect();
     let mut totals = HashMap::<_, Glance>::new();
-    for tally in index.tallies(None)? {
+    for tally in index.tallies(None, Period::default())? {
         let total = totals.entry(tally.session).or_default();
         total.messages += tally.messages;
         total.usage += tally.usage;
+        total.cost += tally.cost;
+        for number in sessions[&tally.session].folded_under.into_iter().chain([tally.session]) {
+            totals.entry(number).or_default().cost_with_subagents += tally.cost;
+        }
     }
-    let sessions = Titles::for_person(index)?.sessions(index)?.into_iter().map(|(number, it)| {
-        (it.key, Glance { title: it.title, ..totals.remove(&number).unwrap_or_default() })
+    let glances = sessions.iter().map(|(number, session)| {
+        let glance = Glance {
+            title: session.title.clone(),
+            parent_id: session.parent_id.clone(),
+            subagent: session.opening.subagent,
+            folded_under: session.folded_under.map(|top| sessions[&top].key.clone()),
+            ..totals.remove(number).unwrap_or_default()
+        };
+        (session.key.clone(), glance)
     });
-    Ok(sessions.collect())
+    Ok(glances.collect())
 }

@@ -7,6 +7,7 @@ pub mod ports;
 
 pub(crate) mod error;
 mod glance;
+mod links;
 mod pass;
 mod progress;
 mod queue;
@@ -23,13 +24,14 @@ pub use error::IndexError;
 pub use glance::{Glance, glance};
 pub use pass::{IndexReport, Rebuild, catch_up, rebuild, record};
 pub(crate) use {
+    glance::peek,
     pass::{build_fallback, index_during, is_behind, rewritten_since, update},
     progress::revision_of,
     titles::Titles,
 };
 
 /// Increase this when a reader or the tokens change, so that every session is read again.
-pub(crate) const PARSER: u32 = 5;
+pub(crate) const PARSER: u32 = 6;
 
 /// How much of the start of each sidecar is searchable. Its end is in the session itself.
 pub(crate) const MAX_SIDECAR_TEXT_BYTES: u64 = 4_000_000;

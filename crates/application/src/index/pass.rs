@@ -18,7 +18,7 @@ use hoarder_domain::{
 use itertools::{Either, Itertools};
 
 use super::{
-    Indexer, PARSER,
+    Indexer, PARSER, links,
     ports::{IndexWriter, Watermark},
     progress,
     queue::{Next, Queue},
@@ -79,6 +79,7 @@ pub fn update(indexer: &Indexer, key: &CatalogKey, path: &Path) -> Result<IndexR
         let catalog = indexer.archive.catalog(key)?;
         let indexed = index_unless_purged(indexer, &shared, &catalog, Some(path), Mode::Update);
         report.add(indexer, key, indexed)?;
+        settle(indexer, &shared)?;
         shared.with(|writer| writer.commit())?;
         let read =
             |(own, number): &(CatalogKey, u32)| own == key && *number <= catalog.head().number;
@@ -90,6 +91,12 @@ pub fn update(indexer: &Indexer, key: &CatalogKey, path: &Path) -> Result<IndexR
         indexer.store.set_behind(true);
     }
     result
+}
+
+/// Updates what depends on other sessions, or on the settings.
+fn settle(indexer: &Indexer, shared: &SharedWriter) -> Result<()> {
+    shared.with(|writer| writer.reprice(&indexer.task.settings.prices))?;
+    links::update(&indexer.archive, shared)
 }
 
 fn index_unless_purged(
@@ -344,8 +351,9 @@ impl<'a> Pass<'a> {
             for key in self.indexer.archive.keys()? {
                 marks.remove(&key);
             }
+            shared.with(|writer| marks.keys().try_for_each(|key| writer.remove(key)))?;
+            settle(self.indexer, &shared)?;
             shared.with(|writer| {
-                marks.keys().try_for_each(|key| writer.remove(key))?;
                 if locked(&self.failure).is_none() {
                     writer.finish_pass(PARSER)?;
                 }

@@ -3,9 +3,10 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use hoarder_domain::{
-    Digest, Time,
+    Digest, Repository, Time,
     archive::{CatalogKey, SessionId},
     conversation::{Entry, EntrySpeaker, Exclusion, Fact, Node, Opening, Setting, Standing, Usage},
+    prices::{Cost, Prices},
     search::{Document, EntryKey, IndexQuery, Posting, SessionSize, Table, Term, WordQuery},
 };
 use serde::{Deserialize, Serialize};
@@ -50,6 +51,15 @@ pub trait IndexWriter: Send {
 
     /// Removes a session.
     fn remove(&mut self, key: &CatalogKey) -> Result<()>;
+
+    /// Works out every list price again, unless these are the prices that were last used.
+    fn reprice(&mut self, prices: &Prices) -> Result<()>;
+
+    /// Every session, with the name of the project that it was filed under, if any lacks its links.
+    fn unlinked(&mut self) -> Result<Vec<(i64, IndexedSession)>>;
+
+    /// Sets sessions' links, by their numbers.
+    fn link(&mut self, links: &[(i64, Links)]) -> Result<()>;
 
     /// Records that every session has been read by this parser, or tried.
     fn finish_pass(&mut self, parser: u32) -> Result<()>;
@@ -96,8 +106,16 @@ pub struct IndexedSession {
     pub key: CatalogKey,
     /// Its id.
     pub session: SessionId,
-    /// Its project's name.
+    /// Its project's name, which no other project has.
     pub project: Option<String>,
+    /// Its project's id, once it has been linked. This is derived, and may differ from its catalog's.
+    pub project_id: Option<Digest>,
+    /// The remote that Git printed in it.
+    pub seen_remote: Option<Repository>,
+    /// The id of the session that it was forked from, or whose subagent it is.
+    pub parent_id: Option<String>,
+    /// See [`Links::folded_under`].
+    pub folded_under: Option<i64>,
     /// The label of the extra root that it came from.
     pub root: Option<String>,
     /// Where its file was last seen.
@@ -114,6 +132,21 @@ pub struct IndexedSession {
     pub bytes: u64,
     /// How much conversation text it has.
     pub size: SessionSize,
+}
+
+/// What only a look at all sessions can tell about one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Links {
+    /// Its project's id.
+    pub project_id: Digest,
+    /// Its project's name.
+    pub project: Option<String>,
+    /// See [`IndexedSession::parent_id`].
+    pub parent_id: Option<String>,
+    /// For a subagent, the number of its parent, if that is archived.
+    pub subagent_of: Option<i64>,
+    /// For a subagent, the number of its furthest archived ancestor through subagents.
+    pub folded_under: Option<i64>,
 }
 
 /// Part of one session, to be added as a whole or not at all.
@@ -165,6 +198,8 @@ pub struct Row {
     pub setting: Setting,
     /// Where it is in its file.
     pub place: Place,
+    /// The list price of its tokens, if no cost was recorded for them.
+    pub list_cost: Option<f64>,
     /// What it did.
     pub facts: Vec<Fact>,
     /// Its conversation text, and the tokens of that.
@@ -188,6 +223,18 @@ pub struct SidecarText {
 pub trait IndexReader {
     /// The parser that has read every session, or tried to. `None` until the first pass ends.
     fn parser(&self) -> Result<Option<u32>>;
+
+    /// The parser that read one session.
+    fn parser_of(&self, session: i64) -> Result<u32>;
+
+    /// The [stamp](Prices::stamp) of the prices that its list prices come from.
+    fn prices(&self) -> Result<Option<i64>>;
+
+    /// The sessions whose id is `id`, or with `partly` starts or ends with it.
+    fn with_id(&self, id: &str, partly: bool) -> Result<Vec<i64>>;
+
+    /// A session's first prompt, or else its first entry with conversation text.
+    fn first_words(&self, session: i64) -> Result<Option<EntryKey>>;
 
     /// Every session, with what filters and ranking need.
     fn outlines(&self) -> Result<Vec<Outline>>;
@@ -257,9 +304,9 @@ pub trait IndexReader {
     fn progress(&self, number: i64) -> Result<String>;
 
     /// Totals for one session or each, by day, model and kind of usage. Copied entries count once.
-    fn tallies(&self, session: Option<i64>) -> Result<Vec<Tally>>;
+    fn tallies(&self, session: Option<i64>, period: Period) -> Result<Vec<Tally>>;
 
-    /// What each session cost, if that was recorded. It is much quicker than adding up the tallies.
+    /// What each session cost, if that is known. It is much quicker than adding up the tallies.
     fn costs(&self) -> Result<HashMap<i64, f64>>;
 
     /// The models that replied, as `provider/id`.
@@ -287,6 +334,17 @@ pub struct Outline {
     pub updated_at: Option<Time>,
     /// How much conversation text it has.
     pub size: SessionSize,
+    /// See [`Links::folded_under`].
+    pub folded_under: Option<i64>,
+}
+
+/// A stretch of time. The default is all time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Period {
+    /// Its first instant.
+    pub since: Option<Time>,
+    /// The first instant after it.
+    pub until: Option<Time>,
 }
 
 /// Which entries to search. The default passes all.
@@ -344,6 +402,8 @@ pub struct Tally {
     pub kind: Option<String>,
     /// How many are prompts and replies.
     pub messages: u64,
-    /// What they cost.
+    /// Their tokens, and the cost that was recorded.
     pub usage: Usage,
+    /// What they cost.
+    pub cost: Cost,
 }

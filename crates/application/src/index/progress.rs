@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use hoarder_domain::{
     Digest, Time,
     archive::{Catalog, Revision, Segment},
-    conversation::{Node, Opening, Setting, Title, Tracker, Walk},
+    conversation::{Node, Opening, RemoteFinder, Setting, Title, Tracker, Walk},
 };
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +29,9 @@ pub struct Progress {
     /// By name: the position and id of the entry that names it, and the capture that is indexed.
     pub sidecars: BTreeMap<String, (usize, String, Option<Digest>)>,
     pub updated_at: Option<Time>,
+    /// The title that a sidecar gives the session.
+    #[serde(default)]
+    pub sidecar_title: Option<String>,
     /// The parser that read it, if the archive then lacked an earlier file that it continues.
     #[serde(default)]
     pub lacks_ancestor: Option<u32>,
@@ -42,7 +45,9 @@ impl Progress {
     fn parse(stored: &str, nodes: &[Node]) -> Option<Self> {
         let mut progress: Self = serde_json::from_str(stored).ok()?;
         let of_session: Title = serde_json::from_str(stored).ok()?;
-        if of_session.text().is_some() && !nodes.iter().any(|node| node.standing.is_removed()) {
+        if of_session.text(&Opening::default()).is_some()
+            && !nodes.iter().any(|node| node.standing.is_removed())
+        {
             progress.files.iter_mut().for_each(|file| file.title.continue_from(&of_session));
         }
         Some(progress)
@@ -68,7 +73,10 @@ pub struct File {
     /// The cursor is at the end of that revision.
     pub read: bool,
     pub walk: Walk,
+    #[serde(default, rename = "calls")]
     pub tracker: Tracker,
+    #[serde(default)]
+    pub remote: RemoteFinder,
     pub opening: Opening,
     #[serde(flatten)]
     pub title: Title,

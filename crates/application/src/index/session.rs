@@ -146,6 +146,8 @@ impl SessionIndexer<'_> {
         if self.tree.nodes().is_empty() && self.indexed.unread.is_some() {
             return Ok(());
         }
+        let title = conversation::title_in_sidecars(self.archive, self.catalog);
+        self.progress.sidecar_title = title.or(self.progress.sidecar_title.take());
         let read = self.read_sidecars();
         self.unless_unavailable(read)?;
 
@@ -228,14 +230,20 @@ impl SessionIndexer<'_> {
         let (progress, catalog) = (&mut self.progress, self.catalog);
         progress.settings = self.tree.settings().to_vec();
         let file = &progress.files[progress.current];
+        let mut titles = self.living.iter().rev().map(|file| &progress.files[*file].title);
+        let title = progress.sidecar_title.clone();
         let session = IndexedSession {
             key: catalog.key().clone(),
             session: catalog.session().clone(),
             project: self.summary.project.clone(),
+            project_id: None,
+            seen_remote: file.remote.found.clone(),
+            parent_id: None,
+            folded_under: None,
             root: catalog.extra_root().map(Into::into),
             file: self.path.clone(),
             opening: file.opening.clone(),
-            title: self.living.iter().rev().find_map(|file| progress.files[*file].title.text()),
+            title: title.or_else(|| titles.find_map(|title| title.text(&file.opening))),
             updated_at: progress.updated_at.or(file.opening.started_at),
             entries: self.tree.nodes().len() as u64,
             bytes: self.summary.bytes,
@@ -282,7 +290,10 @@ impl Listener for SessionIndexer<'_> {
         let problem = LineProblem::of(placed.as_ref(), place);
         if let Some(placed) = placed.filter(|placed| placed.novelty != Novelty::Repeated) {
             let (effect, is_new) = (file.tracker.follow(&entry), placed.novelty == Novelty::New);
-            file.title.follow(&entry);
+            file.title.follow(&entry, &effect.facts);
+            if file.opening.remote.is_none() {
+                file.remote.follow(&entry, file.opening.cwd.as_deref());
+            }
             *updated_at = entry.at.max(*updated_at);
             if let Some(name) = entry.sidecar().filter(|_| !effect.is_echo) {
                 let not_indexed = (placed.position, entry.id.clone(), None);
@@ -302,6 +313,7 @@ impl Listener for SessionIndexer<'_> {
                 node: self.tree.nodes()[placed.position],
                 setting: placed.setting,
                 place,
+                list_cost: self.archive.task.settings.prices.of_entry(&entry).list,
                 facts: effect.facts,
                 conversation: (!conversation.trim().is_empty()).then_some((conversation, tokens)),
                 output: Document::of(&output),

@@ -1,16 +1,19 @@
 //! Chooses session titles that their reader, a person or a model, may see.
 //!
 //! A stored title is computed from one session alone, so it may quote an entry that was since
-//! removed from the session that this one copied. For a model it is masked before it is cut.
+//! removed from the session that this one copied. Such a session's title is made again.
 
 use std::collections::HashSet;
 
 use hoarder_domain::{
-    conversation::{ModelView, title_from},
+    conversation::{ModelView, Title, title_from},
     search::EntryKey,
 };
 
-use super::ports::{IndexReader, IndexedSession};
+use super::{
+    PARSER,
+    ports::{IndexReader, IndexedEntry, IndexedSession},
+};
 use crate::Result;
 
 pub struct Titles {
@@ -47,26 +50,28 @@ impl Titles {
         session: IndexedSession,
     ) -> Result<IndexedSession> {
         let is_affected = self.sessions.contains(&number);
-        if !self.for_model && !is_affected {
+        // A pruned session can keep its rows from a parser that did not mask titles.
+        if !is_affected && !(self.for_model && index.parser_of(number)? < PARSER) {
             return Ok(session);
         }
-        let cut = |text: &str| match self.for_model {
-            true => title_from(&ModelView::masked(text)),
-            false => title_from(text),
-        };
         let sources = index.names_and_prompts(number)?;
         if sources.is_empty() {
             // The index does not say which entry stands in for a prompt.
             let stand_in = session.title.as_deref().filter(|_| !(self.for_model && is_affected));
-            return Ok(IndexedSession { title: stand_in.and_then(cut), ..session });
+            return Ok(IndexedSession { title: stand_in.and_then(title_from), ..session });
         }
+        let mut title = Title::default();
         for key in sources.into_iter().filter(|key| !self.left_out.contains(key)) {
-            let entry = index.entry(key)?;
-            let is_old_name = entry.role.is_none() && entry.text != session.title;
-            if let Some(title) = entry.text.as_deref().filter(|_| !is_old_name).and_then(cut) {
-                return Ok(IndexedSession { title: Some(title), ..session });
+            let IndexedEntry { role, text: Some(text), .. } = index.entry(key)? else { continue };
+            let is_current = |name: &String| session.title.as_ref() == Some(name);
+            match role {
+                Some(_) => title.request(|| text),
+                None if is_current(&text) || is_current(&ModelView::masked(&text)) => {
+                    title.name(Some(&text));
+                }
+                None => {}
             }
         }
-        Ok(IndexedSession { title: None, ..session })
+        Ok(IndexedSession { title: title.text(&session.opening), ..session })
     }
 }

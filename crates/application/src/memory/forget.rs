@@ -76,7 +76,7 @@ pub fn forget(cx: &Memories, target: &str) -> Result<Forgetting> {
 }
 
 fn by_hash(cx: &Memories, records: &Records, start: &str) -> Result<Forgetting> {
-    let held = gather(cx, records, &search::overview(&cx.indexer, None)?, None, |_| true)?;
+    let held = gather(cx, records, &search::overview(&cx.indexer, None)?, |_| true)?;
     let fits = |hash: &Digest| hash.to_string().starts_with(start);
     let fitting: BTreeSet<_> = held.iter().map(|it| it.said.hash).filter(fits).collect();
     match Vec::from_iter(fitting).as_slice() {
@@ -99,7 +99,7 @@ fn by_hash(cx: &Memories, records: &Records, start: &str) -> Result<Forgetting> 
 
 fn by_session(cx: &Memories, records: &Records, catalog: &Catalog) -> Result<Forgetting> {
     let (key, overview) = (catalog.key(), search::overview(&cx.indexer, None)?);
-    let held = gather(cx, records, &overview, None, |_| true)?;
+    let held = gather(cx, records, &overview, |_| true)?;
     let (own, others): (Vec<_>, Vec<_>) = held.iter().partition(|it| it.key() == Some(key));
 
     // What it has said since it was last learned must not come back through a fork either.

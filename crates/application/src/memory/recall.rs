@@ -28,7 +28,7 @@ pub struct Recall {
     pub query: String,
     /// Only memories of this type.
     pub kind: Option<MemoryKind>,
-    /// Only the project that this folder belongs to, in all of its worktrees and clones.
+    /// Only the project with this name or folder, in all of its worktrees and clones.
     pub project: Option<PathBuf>,
     /// How many memories to skip.
     pub offset: usize,
@@ -65,7 +65,7 @@ pub fn recall(cx: &Memories, recall: &Recall) -> Result<Recollection> {
     let _span = tracing::debug_span!("recall").entered();
     let (records, project) = (Records::read(&*cx.notes)?, recall.project.as_deref());
     let overview = search::overview(&cx.indexer, project)?;
-    let (held, opted_out) = visible(cx, &records, &overview, project)?;
+    let (held, opted_out) = visible(cx, &records, &overview)?;
     let end = recall.offset.saturating_add(recall.limit);
     let recaller = Recaller::new(&held, project.is_some());
     let found = recaller.recall(&recall.query, recall.kind, end.saturating_add(1));
@@ -82,9 +82,10 @@ pub fn recall(cx: &Memories, recall: &Recall) -> Result<Recollection> {
 
 /// Whether the project of `folder` has any session or note.
 pub fn knows_project(cx: &Memories, folder: &Path) -> Result<bool> {
-    let (ids, notes) = (cx.archive.projects.ids(folder)?, Records::read(&*cx.notes)?.notes);
-    Ok(notes.iter().any(|(_, note)| in_project(note, &ids))
-        || !search::overview(&cx.indexer, Some(folder))?.sessions.is_empty())
+    let (overview, notes) =
+        (search::overview(&cx.indexer, Some(folder))?, Records::read(&*cx.notes)?.notes);
+    let ids = overview.project_ids.unwrap_or_default();
+    Ok(!overview.sessions.is_empty() || notes.iter().any(|(_, note)| in_project(note, &ids)))
 }
 
 /// Every memory of the overview's `wanted` sessions and the project's notes that is not forgotten.
@@ -92,10 +93,9 @@ pub(super) fn gather(
     cx: &Memories,
     records: &Records,
     overview: &Overview,
-    project: Option<&Path>,
     wanted: impl Fn(&CatalogKey) -> bool,
 ) -> Result<Vec<Held>> {
-    let ids = project.map(|folder| cx.archive.projects.ids(folder)).transpose()?;
+    let ids = &overview.project_ids;
     let mut marked = cx.learned.marked()?;
     marked.retain(|key| {
         overview.sessions.contains_key(key)
@@ -142,7 +142,6 @@ pub(super) fn visible(
     cx: &Memories,
     records: &Records,
     overview: &Overview,
-    project: Option<&Path>,
 ) -> Result<(Vec<Held>, bool)> {
     let deleted: HashSet<_> = cx.archive.decisions.deleted()?.into_iter().collect();
     let opted_out = Cell::new(false);
@@ -167,11 +166,11 @@ pub(super) fn visible(
             && allows(cx.archive.projects.collects(Some(&note.folder)))
     };
     let notes: HashMap<_, _> = records.notes.iter().map(|(id, note)| (*id, note)).collect();
-    let mut held = gather(cx, records, overview, project, is_allowed)?;
+    let mut held = gather(cx, records, overview, is_allowed)?;
     held.retain(|memory| memory.source.note.is_none_or(|id| is_shown(notes[&id])));
     Ok((held, opted_out.get()))
 }
 
-fn in_project(note: &Note, project_ids: &[Digest]) -> bool {
+fn in_project(note: &Note, project_ids: &HashSet<Digest>) -> bool {
     project_ids.contains(&note.repository) || project_ids.contains(&Digest::of(&note.folder))
 }

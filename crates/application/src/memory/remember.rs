@@ -40,6 +40,8 @@ pub fn remember(cx: &Memories, remember: &Remember, caller: Option<&Caller>) -> 
     let key = caller.and_then(|caller| cx.archive.key_of_file(caller.file.as_ref()?));
     let catalog = key.and_then(|key| cx.archive.catalog(&key).ok());
     let repository = cx.archive.projects.repository(&folder)?;
+    // The note must stay with a repository that has no remote, even if its folder is renamed.
+    cx.archive.projects.evidence(&repository, &folder)?;
     let mut note = Note {
         kind: remember.kind,
         text,

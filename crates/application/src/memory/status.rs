@@ -50,7 +50,7 @@ pub fn status(cx: &Memories, project: Option<&Path>) -> Result<MemoryStatus> {
     let records = Records::read(&*cx.notes)?;
     let held_in = |project| {
         let overview = search::overview(&cx.indexer, project)?;
-        let (held, opted_out) = visible(cx, &records, &overview, project)?;
+        let (held, opted_out) = visible(cx, &records, &overview)?;
         Ok::<_, Error>((held, overview.incomplete, opted_out))
     };
     let (held, indexing, opted_out) = held_in(None)?;

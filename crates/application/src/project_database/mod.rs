@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 use self::ports::{ProjectDatabase, ProjectDatabases};
 use crate::{
     Error, Result, Task,
-    archive::{self, Archive, SessionFilter},
+    archive::{self, Archive},
     conversation::{Bytes, Cursor, read_from},
     git_catalog::Worktrees,
     index::{Indexer, PARSER},
@@ -118,8 +118,9 @@ fn update(cx: &Databases, root: &Path, only: Option<Vec<CatalogKey>>) -> Result<
     let keys = match only {
         Some(keys) if database.is_filled()? => keys,
         only => {
-            let filter = SessionFilter { project: Some(root.into()), ..SessionFilter::default() };
-            let listed = archive::list(&cx.archive, &filter)?.sessions.into_iter().map(|it| it.key);
+            let is_its = archive::filed_under(&cx.archive, root)?;
+            let listed =
+                archive::list(&cx.archive)?.sessions.into_iter().filter(is_its).map(|it| it.key);
             listed.chain(only.into_iter().flatten()).collect()
         }
     };

@@ -1,11 +1,13 @@
 //! Which project a folder belongs to, and what that project's settings and opt-outs allow.
 
 pub(crate) mod error;
+mod evidence;
 mod opt_outs;
 mod policy;
 pub mod ports;
 
 use std::{
+    collections::HashMap,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -13,7 +15,7 @@ use std::{
 pub use error::ProjectError;
 use hoarder_domain::{Digest, Repository, settings::ProjectSettings};
 pub(crate) use policy::Policy;
-use ports::{Checkouts, Host, OptOut, OptOuts, ProjectFolders};
+use ports::{Checkouts, Histories, Host, OptOut, OptOuts, ProjectFolders};
 
 use crate::{
     Result, Task,
@@ -25,6 +27,7 @@ pub(crate) struct Projects {
     pub(crate) task: Arc<Task>,
     pub(crate) folders: Arc<dyn ProjectFolders>,
     pub(crate) opt_outs: Arc<dyn OptOuts>,
+    pub(crate) histories: Arc<dyn Histories>,
     pub(crate) host: Arc<dyn Host>,
     pub(crate) known: Known,
 }
@@ -35,6 +38,8 @@ pub(crate) struct Known {
     opt_outs: Once<Vec<OptOut>>,
     repositories: Memo<String, Repository>,
     checkouts: Memo<PathBuf, Option<Checkouts>>,
+    histories: Once<HashMap<Digest, Digest>>,
+    first_commits: Memo<PathBuf, Option<Digest>>,
     settings: Memo<PathBuf, ProjectSettings>,
     policies: Memo<Option<String>, Policy>,
 }
@@ -81,6 +86,9 @@ impl Projects {
             let path = path.to_string_lossy();
             ids.extend([Digest::of(&*path), Repository::at_root(&path).id]);
             ids.push(Repository::outside_git(&path).id);
+        }
+        if let Some(root) = root {
+            ids.extend(self.ids_without_remote(&root)?);
         }
         Ok(ids)
     }

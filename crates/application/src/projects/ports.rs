@@ -1,11 +1,11 @@
 //! What projects need from the world.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeSet, HashMap},
     path::{Path, PathBuf},
 };
 
-use hoarder_domain::{Repository, settings::ProjectSettings};
+use hoarder_domain::{Digest, Repository, settings::ProjectSettings};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
@@ -14,6 +14,9 @@ use crate::Result;
 pub trait ProjectFolders: Send + Sync {
     /// The project of the working folder `cwd`, which need not exist.
     fn repository(&self, cwd: &str) -> Repository;
+
+    /// The hash of the commit that the history in `folder` begins with, if it has one.
+    fn first_commit(&self, folder: &Path) -> Option<String>;
 
     /// `folder` with the symlinks in its existing part resolved.
     fn real_path(&self, folder: &Path) -> PathBuf;
@@ -38,6 +41,18 @@ pub struct Checkouts {
     pub git_folder: PathBuf,
     /// The top level of each worktree.
     pub worktrees: Vec<PathBuf>,
+    /// Of those, the one that holds the Git folder. A bare repository has none.
+    pub main: Option<PathBuf>,
+}
+
+/// Remembers the history of each repository that has no remote, so that it is recognised after its
+/// folder is renamed. It is a cache: losing it splits only the projects that were renamed before.
+pub trait Histories: Send + Sync {
+    /// Each repository's id, which comes from its path, with a digest of its first commit.
+    fn all(&self) -> HashMap<Digest, Digest>;
+
+    /// Adds one.
+    fn remember(&self, repository: Digest, first_commit: Digest);
 }
 
 /// The projects that said `enabled: false`, kept durably so that it outlasts their folders.

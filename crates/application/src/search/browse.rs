@@ -5,14 +5,19 @@ use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
 };
 
-use hoarder_domain::{Time, archive::Provider};
+use hoarder_domain::{
+    Time,
+    archive::{CatalogKey, Provider},
+    prices::Cost,
+};
+use itertools::Itertools;
 
 use super::{Hit, Search, Totals, hits, ranking, scope::Scope, stats::total, with_index};
 use crate::{
     Result,
     index::{
-        Indexer,
-        ports::{IndexReader, IndexedSession},
+        Indexer, Titles, peek,
+        ports::{IndexReader, IndexedSession, Period},
     },
 };
 
@@ -57,7 +62,7 @@ pub enum Order {
 pub struct Browsed {
     /// Its sessions.
     pub sessions: Vec<Listed>,
-    /// How many pass the filters, whether or not they match the query.
+    /// How many pass the filters, apart from folded subagents, whether or not they match the query.
     pub filtered: usize,
     /// There is another page.
     pub more: bool,
@@ -74,8 +79,39 @@ pub struct Listed {
     pub totals: Totals,
     /// The models that replied in it, the busiest first.
     pub models: Vec<String>,
-    /// Its best match for the query.
+    /// The best match for the query, which may be in one of its subagents.
     pub hit: Option<Hit>,
+    /// The subagents that are folded under it, in the order in which they began.
+    pub subagents: Vec<Listed>,
+}
+
+impl Listed {
+    /// What it cost together with its subagents.
+    pub fn cost_with_subagents(&self) -> Cost {
+        let mut cost = self.totals.cost;
+        self.subagents.iter().for_each(|subagent| cost += subagent.totals.cost);
+        cost
+    }
+
+    fn of(
+        index: &dyn IndexReader,
+        titles: &Titles,
+        number: i64,
+        subagents: &[i64],
+    ) -> Result<Self> {
+        let tallies = index.tallies(Some(number), Period::default())?;
+        let mut replies = BTreeMap::<_, u64>::new();
+        for (model, tally) in tallies.iter().filter_map(|it| Some((it.model.clone()?, it))) {
+            *replies.entry(model).or_default() += tally.messages;
+        }
+        let mut models: Vec<_> = replies.keys().cloned().collect();
+        models.sort_by_key(|model| Reverse(replies[model]));
+        let subagents = subagents.iter().map(|number| Self::of(index, titles, *number, &[]));
+        let mut subagents = subagents.collect::<Result<Vec<_>>>()?;
+        subagents.sort_by_key(|listed| listed.session.opening.started_at);
+        let session = titles.session(index, number)?;
+        Ok(Self { session, totals: total(&tallies), models, hit: None, subagents })
+    }
 }
 
 /// What the list can be filtered by.
@@ -108,6 +144,20 @@ pub fn facets(indexer: &Indexer) -> Result<Facets> {
     Ok(facets?.0)
 }
 
+/// A session with its subagents, if it has any. It neither builds the index nor waits for it.
+pub fn subagents(indexer: &Indexer, session: CatalogKey) -> Option<Listed> {
+    peek(indexer, move |index| {
+        let Some(number) = index.numbers(Some(&session), None, false)?.into_iter().next() else {
+            return Ok(None);
+        };
+        let own =
+            index.outlines()?.into_iter().filter(|outline| outline.folded_under == Some(number));
+        let own: Vec<_> = own.map(|outline| outline.number).collect();
+        let listed = || Listed::of(index, &Titles::for_person(index)?, number, &own);
+        (!own.is_empty()).then(listed).transpose()
+    })
+}
+
 fn page(indexer: &Indexer, index: &dyn IndexReader, browse: &Browse) -> Result<Browsed> {
     let mut sessions = passing(index, browse)?;
     let (has_query, end) =
@@ -117,11 +167,19 @@ fn page(indexer: &Indexer, index: &dyn IndexReader, browse: &Browse) -> Result<B
     let search = Search { sessions: true, limit, ..Search::for_text(&browse.query) };
     let scope =
         Scope::among(&indexer.archive, index, &search, Some(sessions.keys().copied().collect()))?;
-    sessions.retain(|number, _| scope.has_session(*number));
+    let outlines = index.outlines()?.into_iter().filter(|it| scope.has_session(it.number));
+    let tops: HashMap<_, _> =
+        outlines.filter_map(|it| Some((it.number, scope.top(&it)?))).collect();
+    let folded = tops.iter().map(|(number, top)| (*top, *number)).into_group_map();
+    let subagents = |number: &i64| folded.get(number).map_or(&[][..], Vec::as_slice);
+    sessions.retain(|number, _| scope.has_session(*number) && !tops.contains_key(number));
 
     let mut ranked =
         has_query.then(|| ranking::rank(&indexer.archive, index, &search, &scope)).transpose()?;
-    let session_of = |match_: &ranking::Candidate| match_.scored.posting.entry().session();
+    let session_of = |match_: &ranking::Candidate| {
+        let own = match_.scored.posting.entry().session();
+        tops.get(&own).copied().unwrap_or(own)
+    };
     let mut numbers: Vec<_> = match &ranked {
         Some(ranked) => ranked.page.iter().map(session_of).collect(),
         None => sessions.keys().copied().collect(),
@@ -131,7 +189,10 @@ fn page(indexer: &Indexer, index: &dyn IndexReader, browse: &Browse) -> Result<B
     }
     if browse.order == Order::Cost {
         let costs = index.costs()?;
-        let cost = |number: &i64| costs.get(number).copied().unwrap_or(-1.0);
+        let cost = |number: &i64| {
+            let known = subagents(number).iter().chain([number]).filter_map(|each| costs.get(each));
+            known.copied().reduce(|a, b| a + b).unwrap_or(-1.0)
+        };
         numbers.sort_by(|a, b| cost(b).total_cmp(&cost(a)));
     }
     let shown = &numbers[browse.offset.min(numbers.len())..end.min(numbers.len())];
@@ -140,18 +201,15 @@ fn page(indexer: &Indexer, index: &dyn IndexReader, browse: &Browse) -> Result<B
     if let Some(ranked) = &mut ranked {
         ranked.page.retain(|candidate| shown.contains(&session_of(candidate)));
         let described = hits::describe(&indexer.archive, index, ranked, &scope)?;
-        hits.extend(described.into_iter().map(|hit| (hit.session.key.clone(), hit)));
+        hits.extend(
+            described
+                .into_iter()
+                .map(|hit| (hit.under.as_ref().unwrap_or(&hit.session).key.clone(), hit)),
+        );
     }
     let listed = |number: &i64| {
-        let (session, tallies) =
-            (scope.titles.session(index, *number)?, index.tallies(Some(*number))?);
-        let mut replies = BTreeMap::<_, u64>::new();
-        for (model, tally) in tallies.iter().filter_map(|it| Some((it.model.clone()?, it))) {
-            *replies.entry(model).or_default() += tally.messages;
-        }
-        let mut models: Vec<_> = replies.keys().cloned().collect();
-        models.sort_by_key(|model| Reverse(replies[model]));
-        Ok(Listed { totals: total(&tallies), models, hit: hits.remove(&session.key), session })
+        let listed = Listed::of(index, &scope.titles, *number, subagents(number))?;
+        Ok(Listed { hit: hits.remove(&listed.session.key), ..listed })
     };
     Ok(Browsed {
         sessions: shown.iter().map(listed).collect::<Result<_>>()?,

@@ -23,7 +23,7 @@ pub fn view(indexer: &Indexer, catalog: &Catalog) -> Result<Viewed> {
 
 /// Exports the branch that is resumed, or `all_branches`. It downloads nothing.
 pub fn export(indexer: &Indexer, catalog: &Catalog, all_branches: bool) -> Result<Export> {
-    let session = conversation::load(&indexer.archive, catalog)?;
+    let session = super::load(indexer, catalog)?;
     let (hidden, unchecked) = match hidden_in(indexer, catalog.key()) {
         Ok(hidden) => (hidden, None),
         Err(Error::Cancelled) => return Err(Error::Cancelled),

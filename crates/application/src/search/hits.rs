@@ -38,6 +38,8 @@ use crate::{
 pub struct Hit {
     /// Its session.
     pub session: IndexedSession,
+    /// If that session is a subagent, the session that lists show it under.
+    pub under: Option<IndexedSession>,
     /// Its entry's id.
     pub entry_id: String,
     /// Who speaks in the entry.
@@ -77,22 +79,37 @@ pub fn describe(
         let key = candidate.scored.posting.entry();
         let progress = (candidate.table == Table::Output).then(|| index.progress(key.session()));
         let session = scope.titles.session(index, key.session())?;
-        found.push((*candidate, session, index.entry(key)?, progress.transpose()?));
+        let under = ranked.tops.get(&key.session()).map(|top| scope.titles.session(index, *top));
+        let (under, entry) = (under.transpose()?, index.entry(key)?);
+        found.push(Row {
+            candidate: *candidate,
+            session,
+            under,
+            entry,
+            progress: progress.transpose()?,
+        });
     }
     let hit = |row: &Row| hit(archive, row, &ranked.highlighter, scope.for_model);
-    let hits = match found.iter().any(|(.., progress)| progress.is_some()) {
+    let hits = match found.iter().any(|row| row.progress.is_some()) {
         true => archive.task.each_on_two_threads(&found, hit)?,
         false => found.iter().map(hit).collect(),
     };
     Ok(hits.into_iter().flatten().collect())
 }
 
-/// What the index has of a result. For a match in output, that includes its session's progress.
-type Row = (Candidate, IndexedSession, IndexedEntry, Option<String>);
+/// What the index has of a result.
+struct Row {
+    candidate: Candidate,
+    session: IndexedSession,
+    under: Option<IndexedSession>,
+    entry: IndexedEntry,
+    /// For a match in output, its session's progress.
+    progress: Option<String>,
+}
 
 /// Returns `None` if the hit is for a model and only a secret matched.
 fn hit(archive: &Archive, row: &Row, highlighter: &Highlighter, for_model: bool) -> Option<Hit> {
-    let (candidate, session, entry, progress) = row;
+    let Row { candidate, session, under, entry, progress } = row;
     let origin = match candidate.table {
         Table::Conversation => Origin::Conversation,
         Table::Output if candidate.scored.posting.is_marked() => Origin::Sidecar,
@@ -108,11 +125,15 @@ fn hit(archive: &Archive, row: &Row, highlighter: &Highlighter, for_model: bool)
     if for_model && snippet.highlights.is_empty() && is_altered() {
         return None;
     }
+    let is_injected = origin == Origin::Output && entry.speaker == Some(EntrySpeaker::Person);
+    let injector = is_injected.then_some(EntrySpeaker::Software);
+    let role = injector.map(|speaker| speaker.role().into()).or(entry.role.clone());
     Some(Hit {
         session: session.clone(),
+        under: under.clone(),
         entry_id: entry.id.clone(),
-        speaker: entry.speaker,
-        role: entry.role.clone().unwrap_or_else(|| entry.kind.clone()),
+        speaker: injector.or(entry.speaker),
+        role: role.unwrap_or_else(|| entry.kind.clone()),
         tool: entry.tool.clone(),
         at: entry.at,
         standing: entry.standing,
@@ -151,6 +172,10 @@ fn output(
     // Mask first: some secrets are recognised by argument names, which the text leaves out.
     if for_model && entry.calls().next().is_some() {
         Masker::default().entry(&mut entry);
+    }
+    // Read alone, a parent's instruction looks like a prompt.
+    if row.speaker == Some(EntrySpeaker::Agent) {
+        return Some(entry.full_text());
     }
     Some(Searchable::of(&entry, &Effect::default()).output)
 }

@@ -4,7 +4,10 @@ mod browse;
 mod current;
 mod hidden;
 mod hits;
+mod list;
+mod named;
 mod overview;
+mod project;
 mod ranking;
 mod scope;
 mod stages;
@@ -12,12 +15,14 @@ mod stats;
 
 use std::path::PathBuf;
 
-pub use browse::{Browse, Browsed, Facets, Listed, Order, browse, facets};
+pub use browse::{Browse, Browsed, Facets, Listed, Order, browse, facets, subagents};
 pub use hidden::export;
 pub(crate) use hidden::view;
 pub use hits::Hit;
 use hoarder_domain::archive::{CatalogKey, Provider};
+pub use list::{list, load, lost};
 pub(crate) use overview::{Overview, overview};
+pub use project::project_folder;
 pub use stages::Fit;
 pub use stats::{Activity, GroupBy, Stats, Totals, activity, session_details, stats};
 
@@ -40,7 +45,7 @@ pub struct Search {
     pub fts: bool,
     /// With `fts`, a query that is not valid syntax is taken as plain text.
     pub forgiving: bool,
-    /// Return each session once, with its best match.
+    /// Return each session once, with the best match in it or in its subagents.
     pub sessions: bool,
     /// Sort by date, newest first, instead of by relevance.
     pub by_date: bool,
@@ -89,7 +94,8 @@ pub struct Within {
     pub branch: Option<Option<String>>,
     /// Only those begun in exactly this working folder.
     pub cwd: Option<String>,
-    /// Only those of the project that this folder belongs to, in any of its worktrees and clones.
+    /// Only those of the project with this name, or of the one that this folder belongs to, in any
+    /// of its worktrees and clones.
     pub project: Option<PathBuf>,
     /// Only this source's.
     pub provider: Option<Provider>,
@@ -132,7 +138,8 @@ pub fn search(indexer: &Indexer, search: &Search) -> Result<Found> {
 /// The one session that `name` matches among those begun in the folder `cwd`.
 pub fn session_in_folder(indexer: &Indexer, name: &str, cwd: String) -> Result<IndexedSession> {
     let within = Within { cwd: Some(cwd), own_only: true, ..Within::default() };
-    let (sessions, _) = recent(indexer, &within, false, usize::MAX)?;
+    let (sessions, _) =
+        latest(indexer, &Search { within, limit: usize::MAX, ..Search::for_text("") })?;
     let named = |partly| -> Vec<_> {
         sessions.iter().filter(|one| is_named(name, &one.key, &one.session, partly)).collect()
     };
@@ -142,21 +149,36 @@ pub fn session_in_folder(indexer: &Indexer, name: &str, cwd: String) -> Result<I
     }
 }
 
-/// The sessions that `within` names, last written first, with titles for a model or for a person,
-/// and whether the index is still being built.
+/// The sessions that `within` names, last written first and without their subagents, with titles
+/// for a model or for a person. Also returns whether the index is still being built.
 pub fn recent(
     indexer: &Indexer,
     within: &Within,
     for_model: bool,
     limit: usize,
 ) -> Result<(Vec<IndexedSession>, bool)> {
-    let search = Search { within: within.clone(), for_model, ..Search::for_text("") };
+    latest(
+        indexer,
+        &Search {
+            within: within.clone(),
+            for_model,
+            sessions: true,
+            limit,
+            ..Search::for_text("")
+        },
+    )
+}
+
+/// The latest sessions in the scope of `search`. Subagents are folded if it asks for `sessions`.
+fn latest(indexer: &Indexer, search: &Search) -> Result<(Vec<IndexedSession>, bool)> {
     with_index(indexer, |index| {
-        let scope = scope::Scope::of(&indexer.archive, index, &search)?;
+        let scope = scope::Scope::of(&indexer.archive, index, search)?;
         let mut outlines = index.outlines()?;
-        outlines.retain(|outline| scope.has_session(outline.number));
+        outlines.retain(|outline| {
+            scope.has_session(outline.number) && !(search.sessions && scope.top(outline).is_some())
+        });
         outlines.sort_by_key(|outline| std::cmp::Reverse(outline.updated_at));
-        outlines.truncate(limit);
+        outlines.truncate(search.limit);
         outlines.iter().map(|outline| scope.titles.session(index, outline.number)).collect()
     })
 }

@@ -11,7 +11,7 @@ use hoarder_domain::{
 };
 
 use super::{
-    Fit, Search,
+    Fit, Search, named,
     scope::Scope,
     stages::{Matcher, STAGES},
 };
@@ -32,6 +32,8 @@ pub struct Ranked {
     pub page: Vec<Candidate>,
     pub more: bool,
     pub highlighter: Highlighter,
+    /// For each subagent that is folded, the session that it is under.
+    pub tops: HashMap<i64, i64>,
 }
 
 pub fn rank(
@@ -43,10 +45,13 @@ pub fn rank(
     let outlines = index.outlines()?;
     let corpus: Corpus = outlines.iter().map(|outline| (outline.number, outline.size)).collect();
     let updated = outlines.iter().map(|outline| (outline.number, outline.updated_at)).collect();
-    let mut results = Results { index, search, updated, taken: HashSet::new(), list: Vec::new() };
+    let tops = outlines.iter().filter_map(|it| Some((it.number, scope.top(it)?))).collect();
+    let mut results =
+        Results { index, search, updated, tops, taken: HashSet::new(), list: Vec::new() };
     let mut matcher = Matcher::new(index, scope, &corpus);
     let searched = |table| table == Table::Conversation || !search.conversation_only;
     let exact = Fit::Words(Closeness::Exact);
+    results.add(named::sessions(index, scope, &search.query)?, Table::Conversation, exact, None)?;
 
     if search.fts {
         for table in [Table::Conversation, Table::Output] {
@@ -92,6 +97,7 @@ struct Results<'a> {
     index: &'a dyn IndexReader,
     search: &'a Search,
     updated: HashMap<i64, Option<Time>>,
+    tops: HashMap<i64, i64>,
     /// The entries, or the sessions, that are in the list.
     taken: HashSet<i64>,
     list: Vec<Candidate>,
@@ -137,7 +143,8 @@ impl Results<'_> {
             if !self.search.by_date && self.is_full() {
                 break;
             }
-            if self.taken.insert(if self.search.sessions { entry.session() } else { entry.0 }) {
+            let top = self.tops.get(&entry.session()).copied().unwrap_or(entry.session());
+            if self.taken.insert(if self.search.sessions { top } else { entry.0 }) {
                 self.list.push(Candidate { scored, table, fit });
             }
         }
@@ -150,7 +157,7 @@ impl Results<'_> {
         }
         let more = self.is_full();
         let page = self.list.into_iter().skip(self.search.offset).take(self.search.limit).collect();
-        Ok(Ranked { page, more, highlighter })
+        Ok(Ranked { page, more, highlighter, tops: self.tops })
     }
 
     /// No entry is newer than its session, so only the newest sessions' times need to be read.

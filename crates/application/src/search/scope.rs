@@ -3,17 +3,17 @@
 use std::collections::{HashMap, HashSet};
 
 use hoarder_domain::{
-    Digest,
+    conversation::EntrySpeaker,
     search::{EntryKey, Posting, Table},
 };
 
-use super::{Search, Within, hidden};
+use super::{Search, Within, hidden, project::Project};
 use crate::{
     Result,
     archive::Archive,
     index::{
         self, Titles,
-        ports::{EntryFilter, IndexReader, IndexedSession},
+        ports::{EntryFilter, IndexReader, IndexedSession, Outline},
     },
 };
 
@@ -22,6 +22,8 @@ pub struct Scope {
     /// The sessions that were deleted, and those that a model may not see.
     excluded: HashSet<i64>,
     entries: Option<HashSet<EntryKey>>,
+    /// The prompts whose injected text a filter by role leaves out, or whose own words it does.
+    half_left_out: Option<(Table, HashSet<EntryKey>)>,
     /// What a model may not see, and entries that a fork copied from another that is in scope.
     left_out: HashSet<EntryKey>,
     pub for_model: bool,
@@ -63,8 +65,12 @@ impl Scope {
         for key in &keys {
             excluded.extend(index.numbers(Some(key), None, false)?);
         }
-        let filtered =
-            (search.entries != EntryFilter::default()).then(|| index.passing(&search.entries));
+        let (filter, left_out_of_prompts) = for_prompts(&search.entries);
+        let person =
+            EntryFilter { roles: vec![EntrySpeaker::Person.role().into()], ..filter.clone() };
+        let half_left_out =
+            left_out_of_prompts.map(|table| index.passing(&person).map(|keys| (table, keys)));
+        let filtered = (filter != EntryFilter::default()).then(|| index.passing(&filter));
         let mut entries = filtered.transpose()?;
         if let Some((leaf, session)) = within.branch.as_ref().zip(sessions.iter().flatten().next())
         {
@@ -84,6 +90,7 @@ impl Scope {
             sessions,
             excluded,
             entries,
+            half_left_out: half_left_out.transpose()?,
             left_out,
             for_model: search.for_model,
             opted_out,
@@ -112,7 +119,31 @@ impl Scope {
 
     pub fn admits(&self, table: Table, posting: Posting) -> bool {
         let hidden = table == Table::Conversation && posting.is_marked() && !self.intermediate;
-        !hidden && self.has(posting.entry())
+        let is_other_half =
+            |(half, keys): &(_, HashSet<_>)| *half == table && keys.contains(&posting.entry());
+        !hidden
+            && self.has(posting.entry())
+            && !self.half_left_out.as_ref().is_some_and(is_other_half)
+    }
+
+    /// The session that a subagent is folded under, if that one is in scope too.
+    pub fn top(&self, outline: &Outline) -> Option<i64> {
+        outline.folded_under.filter(|top| self.has_session(*top))
+    }
+}
+
+/// A prompt has the person's words in one table and injected text in the other. If `filter` wants
+/// only one of the two, this gives a filter that passes prompts, and the table to leave out.
+fn for_prompts(filter: &EntryFilter) -> (EntryFilter, Option<Table>) {
+    let wants = |speaker: EntrySpeaker| filter.roles.iter().any(|role| role == speaker.role());
+    let mut widened = filter.clone();
+    match (wants(EntrySpeaker::Person), wants(EntrySpeaker::Software)) {
+        (true, false) => (widened, Some(Table::Output)),
+        (false, true) => {
+            widened.roles.push(EntrySpeaker::Person.role().into());
+            (widened, Some(Table::Conversation))
+        }
+        _ => (widened, None),
     }
 }
 
@@ -136,18 +167,9 @@ pub fn sessions_within(
     within: &Within,
 ) -> Result<HashMap<i64, IndexedSession>> {
     let mut sessions = index.sessions()?;
-    if let Some(folder) = &within.project {
-        let ids = archive.projects.ids(folder)?;
-        let by_id = |session: &IndexedSession| {
-            ids.contains(&session.key.repository())
-                || session.opening.cwd.as_ref().is_some_and(|cwd| ids.contains(&Digest::of(cwd)))
-        };
-        // A session archived after its folder was deleted matches through others in that folder.
-        let own = sessions.iter().map(|(_, session)| session).filter(|session| by_id(session));
-        let folders: HashSet<_> = own.filter_map(|session| session.opening.cwd.clone()).collect();
-        sessions.retain(|(_, session)| {
-            by_id(session) || session.opening.cwd.as_ref().is_some_and(|cwd| folders.contains(cwd))
-        });
+    if let Some(asked) = &within.project {
+        let project = Project::find(archive, &sessions, asked)?;
+        sessions.retain(|(number, _)| project.sessions.contains(number));
     }
     sessions.retain(|(_, session)| {
         within.session.as_ref().is_none_or(|key| *key == session.key)

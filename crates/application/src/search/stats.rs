@@ -1,10 +1,15 @@
 //! Sessions, messages, tokens and cost. An entry that a fork copied counts once.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, HashMap, HashSet},
+};
 
 use hoarder_domain::{
     archive::CatalogKey,
     conversation::{Usage, UsageKind},
+    monday_of,
+    prices::Cost,
 };
 use itertools::Itertools;
 
@@ -13,7 +18,7 @@ use crate::{
     Result,
     index::{
         Indexer, Titles,
-        ports::{IndexedSession, Tally},
+        ports::{IndexedSession, Period, Tally},
     },
 };
 
@@ -26,6 +31,12 @@ pub enum GroupBy {
     Model,
     /// The project.
     Project,
+    /// The week, which is named by the date of its Monday.
+    Week,
+    /// The month, as `2026-01`.
+    Month,
+    /// The source.
+    Source,
 }
 
 /// The totals of some entries.
@@ -35,10 +46,14 @@ pub struct Totals {
     pub sessions: usize,
     /// How many are prompts and replies.
     pub messages: u64,
-    /// What they cost in all.
+    /// Their tokens, and the cost that was recorded.
     pub usage: Usage,
+    /// What they cost in all.
+    pub cost: Cost,
     /// The part of `usage` that was spent on summaries.
     pub summaries: Usage,
+    /// The part of `cost` that was spent on summaries.
+    pub summary_cost: Cost,
 }
 
 /// The archive in numbers.
@@ -46,9 +61,11 @@ pub struct Totals {
 pub struct Stats {
     /// Everything.
     pub totals: Totals,
-    /// The totals by day in order, or by model or project with the costliest first. Entries without
+    /// The totals by day, week or month in order, or else with the costliest first. Entries without
     /// one, such as a summary with no model, are under `None`.
     pub groups: Vec<(Option<String>, Totals)>,
+    /// The models that have tokens with no price, with how many, most first.
+    pub unpriced: Vec<(Option<String>, u64)>,
     /// The length of the sessions' files.
     pub session_bytes: u64,
     /// The space that all objects take here.
@@ -73,6 +90,10 @@ impl Activity {
     #[must_use]
     pub fn since(mut self, day: &str) -> Self {
         self.tallies.retain(|tally| tally.day.as_deref() >= Some(day));
+        self.without_idle_sessions()
+    }
+
+    fn without_idle_sessions(mut self) -> Self {
         let active: HashSet<_> = self.tallies.iter().map(|tally| tally.session).collect();
         self.sessions.retain(|number, _| active.contains(number));
         self
@@ -87,13 +108,20 @@ impl Activity {
     pub fn by(&self, by: GroupBy) -> Vec<(Option<String>, Totals)> {
         let groups = self.grouped(|tally| match by {
             GroupBy::Day => Some(tally.day.clone()),
+            GroupBy::Week => Some(tally.day.as_deref().and_then(monday_of)),
+            GroupBy::Month => {
+                Some(tally.day.as_deref().and_then(|day| day.get(..7)).map(Into::into))
+            }
+            GroupBy::Source => {
+                Some(Some(self.sessions[&tally.session].session.provider.as_str().into()))
+            }
             GroupBy::Model if tally.model.is_none() && tally.kind.is_none() => None,
             GroupBy::Model => Some(tally.model.clone()),
             GroupBy::Project => Some(self.sessions[&tally.session].project.clone()),
         });
         let mut groups: Vec<_> = groups.into_iter().collect();
-        if by != GroupBy::Day {
-            let cost = |totals: &Totals| totals.usage.cost.unwrap_or(0.0);
+        if !matches!(by, GroupBy::Day | GroupBy::Week | GroupBy::Month) {
+            let cost = |totals: &Totals| totals.cost.total().unwrap_or(0.0);
             groups.sort_by(|(_, a), (_, b)| cost(b).total_cmp(&cost(a)));
         }
         groups
@@ -110,10 +138,21 @@ impl Activity {
         self.tallies.iter().filter_map(|tally| tally.day.as_deref()).min()
     }
 
-    /// How many sessions have replies whose cost was not recorded.
+    /// How many sessions have replies with neither a recorded cost nor a list price.
     pub fn unpriced_sessions(&self) -> usize {
-        let replies = self.tallies.iter().filter(|it| it.model.is_some() && it.messages > 0);
-        total(replies.filter(|it| it.usage.cost.is_none())).sessions
+        let is_unpriced = |tally: &&Tally| {
+            let has_replies = tally.model.is_some() && tally.messages > 0;
+            tally.cost.unpriced_tokens > 0 || (has_replies && tally.cost.total().is_none())
+        };
+        total(self.tallies.iter().filter(is_unpriced)).sessions
+    }
+
+    /// The same as [`Stats::unpriced`].
+    pub fn unpriced(&self) -> Vec<(Option<String>, u64)> {
+        let models =
+            self.grouped(|tally| (tally.cost.unpriced_tokens > 0).then(|| tally.model.clone()));
+        let tokens = models.into_iter().map(|(model, totals)| (model, totals.cost.unpriced_tokens));
+        tokens.sorted_by_key(|(_, tokens)| Reverse(*tokens)).collect()
     }
 
     fn grouped<K: Ord>(&self, group: impl Fn(&Tally) -> Option<K>) -> BTreeMap<K, Totals> {
@@ -125,23 +164,30 @@ impl Activity {
     }
 }
 
-/// What happened in the sessions that `within` names.
-pub fn activity(indexer: &Indexer, within: &Within) -> Result<Activity> {
+/// What happened during `period` in the sessions that `within` names.
+pub fn activity(indexer: &Indexer, within: &Within, period: Period) -> Result<Activity> {
     let (activity, incomplete) = with_index(indexer, |index| {
         let sessions = sessions_within(&indexer.archive, index, within)?;
-        let mut tallies = index.tallies(None)?;
+        let mut tallies = index.tallies(None, period)?;
         tallies.retain(|tally| sessions.contains_key(&tally.session));
         Ok(Activity { sessions, tallies, incomplete: false })
     })?;
-    Ok(Activity { incomplete, ..activity })
+    let activity = Activity { incomplete, ..activity };
+    Ok(if period == Period::default() { activity } else { activity.without_idle_sessions() })
 }
 
-/// The totals of the sessions that `within` names.
-pub fn stats(indexer: &Indexer, within: &Within, by: Option<GroupBy>) -> Result<Stats> {
-    let activity = activity(indexer, within)?;
+/// The totals of [`activity`].
+pub fn stats(
+    indexer: &Indexer,
+    within: &Within,
+    period: Period,
+    by: Option<GroupBy>,
+) -> Result<Stats> {
+    let activity = activity(indexer, within, period)?;
     Ok(Stats {
         totals: activity.totals(),
         groups: by.map(|by| activity.by(by)).unwrap_or_default(),
+        unpriced: activity.unpriced(),
         session_bytes: activity.sessions.values().map(|session| session.bytes).sum(),
         archive_bytes: indexer.archive.objects.sizes()?.values().sum(),
         index_bytes: indexer.store.bytes(),
@@ -152,7 +198,10 @@ pub fn stats(indexer: &Indexer, within: &Within, by: Option<GroupBy>) -> Result<
 /// What the index knows about each session, with its totals.
 pub fn session_details(indexer: &Indexer) -> Result<HashMap<CatalogKey, (IndexedSession, Totals)>> {
     let details = with_index(indexer, |index| {
-        let tallies = index.tallies(None)?.into_iter().into_group_map_by(|tally| tally.session);
+        let tallies = index
+            .tallies(None, Period::default())?
+            .into_iter()
+            .into_group_map_by(|tally| tally.session);
         let detail = |(number, session): (i64, IndexedSession)| {
             (session.key.clone(), (session, total(tallies.get(&number).into_iter().flatten())))
         };
@@ -167,8 +216,10 @@ pub(super) fn total<'a>(tallies: impl IntoIterator<Item = &'a Tally>) -> Totals 
         sessions.insert(tally.session);
         totals.messages += tally.messages;
         totals.usage += tally.usage;
+        totals.cost += tally.cost;
         if tally.kind.as_deref() == Some(UsageKind::Summary.name()) {
             totals.summaries += tally.usage;
+            totals.summary_cost += tally.cost;
         }
     }
     Totals { sessions: sessions.len(), ..totals }

@@ -5,7 +5,7 @@ use std::{
     path::Path,
 };
 
-use hoarder_domain::Time;
+use hoarder_domain::{Time, archive::FileName};
 
 use super::{LineReader, SidecarRef};
 
@@ -22,6 +22,16 @@ pub trait Format: Send + Sync {
 
     /// A reader for one file's lines, from its start or from another reader's state.
     fn reader(&self, state: Option<&str>) -> Box<dyn LineReader>;
+
+    /// A reader for the start of a file, whose name may say what its lines do not.
+    fn first_reader(&self, _file: &FileName) -> Box<dyn LineReader> {
+        self.reader(None)
+    }
+
+    /// The id of the session that a header names as its parent.
+    fn parent_id(&self, parent: &str) -> Option<String> {
+        Some(parent.into())
+    }
 
     /// The working folder to which a line moves its session.
     fn moved_to(&self, _line: &[u8]) -> Option<String> {

@@ -45,6 +45,11 @@ pub fn listed(
     ToolAnswer::listing(&items, noun, page, found.more, advice.trim())
 }
 
+fn about_hit(hit: &Hit) -> String {
+    let under = hit.under.as_ref().map(|top| format!("\na subagent of {}", about(top)));
+    about(&hit.session) + &under.unwrap_or_default()
+}
+
 fn about(session: &IndexedSession) -> String {
     let project = session.project.as_deref().unwrap_or("no project");
     let title = session.title.as_deref().unwrap_or_default();
@@ -69,7 +74,7 @@ pub fn messages(
         (true, false) => "Try fewer words, or set allProjects to true.",
         (true, true) => "Try fewer words.",
     };
-    let item = |hit: &Hit| format!("{}\n{}", about(&hit.session), overview(hit));
+    let item = |hit: &Hit| format!("{}\n{}", about_hit(hit), overview(hit));
     Ok(listed(&found, item, "result", page, advice))
 }
 
@@ -79,7 +84,7 @@ pub fn sessions(cx: &Tools, query: &str, page: usize) -> Result<ToolAnswer> {
         let there = |file: &&String| cx.archive.sources.exists(file.as_ref());
         let file =
             hit.session.file.as_ref().filter(there).map_or("(only in the archive)", String::as_str);
-        format!("{}\nfile: {file:.400}\n{}", about(&hit.session), overview(hit))
+        format!("{}\nfile: {file:.400}\n{}", about_hit(hit), overview(hit))
     };
     let advice = if found.hits.is_empty() {
         "Try other words."

@@ -18,7 +18,7 @@ use crate::{
     project_database::{Databases, ports::ProjectDatabases},
     projects::{
         Projects,
-        ports::{Host, OptOuts, ProjectFolders},
+        ports::{Histories, Host, OptOuts, ProjectFolders},
     },
     replica::{Buckets, Consents, Replica, ReplicaFindings},
     sources::{Collecting, Files, Registry, Sources},
@@ -40,6 +40,7 @@ pub struct Ports {
 
     pub project_folders: Arc<dyn ProjectFolders>,
     pub opt_outs: Arc<dyn OptOuts>,
+    pub histories: Arc<dyn Histories>,
     pub host: Arc<dyn Host>,
     pub worktrees: Arc<dyn Worktrees>,
     pub project_databases: Arc<dyn ProjectDatabases>,
@@ -149,6 +150,7 @@ fn archive(ports: &Ports, task: &Arc<Task>, collecting: Collecting) -> Archive {
             task: task.clone(),
             folders: ports.project_folders.clone(),
             opt_outs: ports.opt_outs.clone(),
+            histories: ports.histories.clone(),
             host: ports.host.clone(),
             known: Default::default(),
         },

@@ -12,7 +12,7 @@ use super::{App, health::with_other_damage};
 use crate::{
     Result,
     archive::{
-        Examination, KnownDamage, Listing, SessionFilter,
+        Examination, KnownDamage, Listing,
         discover::{discover, source_folders},
         file_state, list_visiting,
         ports::Failure,
@@ -69,8 +69,7 @@ impl Status {
 pub fn status(app: &App) -> Result<Status> {
     let _span = tracing::debug_span!("status").entered();
     let examination = Examination::begin(&app.archive)?;
-    let listing =
-        list_visiting(&app.archive, &SessionFilter::default(), |it| examination.look_at(it))?;
+    let listing = list_visiting(&app.archive, |it| examination.look_at(it))?;
     let (objects, stored_bytes) = (examination.sizes.len(), examination.sizes.values().sum());
     let found = examination.finish()?;
 

@@ -59,7 +59,7 @@ fn constraints(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
 fn requests(branch: Branch<'_>, rules: &Rules) -> Vec<Item> {
     let mut items = Vec::new();
     let dropped = branch.entries[..branch.dropped].iter().enumerate();
-    for (position, seen) in dropped.filter(|(_, seen)| seen.is_prompt()) {
+    for (position, seen) in dropped.filter(|(_, seen)| seen.is_request()) {
         let whole = seen.words();
         let own = sentences(&whole).collect::<Vec<_>>().join(" ");
         let text = if whole.len() > WHOLE_PROMPT_BYTES && !own.is_empty() { own } else { whole };

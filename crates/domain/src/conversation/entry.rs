@@ -245,7 +245,9 @@ impl Entry {
 
     /// Its [`text`](Self::text) with the injected text in its place, as the model was given it.
     pub fn full_text(&self) -> String {
-        let Body::Prompt { content } = &self.body else { return self.text() };
+        let (Body::Prompt { content } | Body::Note { content, .. }) = &self.body else {
+            return self.text();
+        };
         let texts = content.iter().filter_map(|block| match block {
             Block::Text { text } | Block::Injected { text } => Some(text.as_str()),
             _ => None,

@@ -52,6 +52,8 @@ pub struct Billing {
     pub cache_write_1h: u64,
     /// It was served in a faster, dearer tier.
     pub fast: bool,
+    /// It repeats what the session's subagents used, and counts only if none of them is archived.
+    pub of_subagents: bool,
 }
 
 /// What tokens were spent on.

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Body, Entry, Inspected, Masker, Reply};
+use super::{Block, Body, Entry, Inspected, Masker, PARENT_AGENT, PLAN, Reply, SCHEDULE};
 
 /// How an entry keeps something from a model.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -127,13 +127,13 @@ impl Seen<'_> {
             }
             Body::ToolResult { .. } => sidecar().unwrap_or_else(|| entry.text()),
             Body::Name { name: text } | Body::Label { label: text, .. } => text.clone()?,
-            Body::Prompt { .. } => match entry.injected_text().as_str() {
+            Body::Prompt { .. } | Body::Note { .. } => match entry.injected_text().as_str() {
                 "" => entry.text(),
-                injected => format!("{}\n[added by software]\n{injected}", entry.text()),
+                injected => {
+                    format!("{}\n[added by software]\n{injected}", entry.text()).trim_start().into()
+                }
             },
-            Body::Note { .. } | Body::Compaction { .. } | Body::BranchSummary { .. } => {
-                entry.text()
-            }
+            Body::Compaction { .. } | Body::BranchSummary { .. } => entry.text(),
             _ => return None,
         };
         Some(ModelView::masked(&text))
@@ -148,6 +148,12 @@ impl Seen<'_> {
 
     pub(crate) fn is_prompt(&self) -> bool {
         matches!(self.0.body, Body::Prompt { .. })
+    }
+
+    /// Whether it sets the model a task: a prompt, or a plan, a schedule or a parent's instruction.
+    pub(crate) fn is_request(&self) -> bool {
+        let Body::Note { source: Some(source), .. } = &self.0.body else { return self.is_prompt() };
+        matches!(source.as_str(), PLAN | SCHEDULE | PARENT_AGENT)
     }
 
     pub(crate) fn is_reply(&self) -> bool {

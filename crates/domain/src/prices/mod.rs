@@ -1,5 +1,6 @@
 //! What tokens cost at list price, by the shipped table and the user's own prices.
 
+mod cost;
 mod name;
 mod own;
 mod rates;
@@ -7,6 +8,7 @@ mod table;
 
 use std::sync::Arc;
 
+pub use cost::Cost;
 use name::Name;
 pub(crate) use own::OwnPrices;
 pub(crate) use rates::Rates;

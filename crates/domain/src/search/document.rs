@@ -1,12 +1,12 @@
 //! What the full-text tables hold for an entry, and the numbers under which they hold it.
 
 use super::tokenizer::{Kind, tokenize};
-use crate::conversation::{Block, Body, Effect, Entry, MAX_ENTRIES, ToolCall};
+use crate::conversation::{Block, Body, Effect, Entry, MAX_ENTRIES, PLAN, ToolCall};
 
 /// A full-text table. Conversation text is only 5% of the bytes, so its own table is fast to search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Table {
-    /// Prompts, answers, summaries, names and the user's commands.
+    /// Prompts, plans, answers, summaries, names and the user's commands.
     Conversation,
     /// Tool arguments, tool results, command output, sidecars and injected text.
     Output,
@@ -52,7 +52,10 @@ impl Searchable {
                 (Block::text_of(content), String::new())
             }
             Body::Command { command, output, .. } => (command.clone(), output.clone()),
-            Body::ToolResult { .. } | Body::Note { .. } => (String::new(), entry.text()),
+            Body::Note { source: Some(source), .. } if source == PLAN => {
+                (entry.text(), entry.injected_text())
+            }
+            Body::ToolResult { .. } | Body::Note { .. } => (String::new(), entry.full_text()),
             _ => Default::default(),
         };
         Self { conversation, output }

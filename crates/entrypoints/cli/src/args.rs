@@ -3,10 +3,12 @@
 use std::{path::PathBuf, sync::LazyLock};
 
 use clap::{Args, Parser, Subcommand, ValueEnum, builder::PossibleValue};
-use jiff::{Span, Timestamp, ZonedDateTime, civil::DateTime, tz::TimeZone};
-use session_hoarder::{Hoarder, Provider, SessionFilter, Time};
+use session_hoarder::{Hoarder, Provider, Result, SessionFilter};
 
-use crate::commands::{archive, compact, config, conversation, memory, replica, search, serve};
+use crate::{
+    commands::{archive, compact, config, conversation, memory, replica, search, serve},
+    time::{Bound, parse_since},
+};
 
 const AFTER_HELP: &str = "\
 SESSION is an id, provider:id, a unique start or end of an id, or a session file's path.
@@ -34,8 +36,8 @@ pub enum Command {
     Watch,
     /// Show what the archive holds and what needs attention
     Status,
-    /// List the archived sessions, most recently written first
-    Sessions(Filter),
+    /// List the archived sessions, most recently active first
+    Sessions(archive::sessions::Args),
     /// Search all sessions, even those whose files were deleted
     Search(Box<search::query::Args>),
     /// Browse, search and read sessions in your web browser
@@ -107,23 +109,30 @@ pub struct Scope {
     /// Only this agent's sessions
     #[arg(long)]
     pub source: Option<Source>,
-    /// Only sessions written since TIME: an age such as 30d or 12h, a date, or all
+    /// Only what was written since TIME: a date, an age such as 30d, yesterday, last week, or all
     #[arg(long, value_name = "TIME", default_value = "all", value_parser = parse_since)]
-    pub since: Since,
+    pub since: Bound,
 }
 
 #[derive(Args)]
 pub struct Filter {
-    /// Only the project that contains this folder
-    #[arg(long, value_name = "DIR")]
+    /// Only this project: its name as `sessions` prints it, or a folder in it
+    #[arg(long, value_name = "NAME|DIR")]
     pub project: Option<PathBuf>,
     #[command(flatten)]
     pub scope: Scope,
 }
 
-impl From<Filter> for SessionFilter {
-    fn from(Filter { project, scope }: Filter) -> Self {
-        Self { provider: scope.source.map(Into::into), since: scope.since.0, project }
+impl Filter {
+    /// Fails if the project is unknown, so that a typing error does not look like an empty result.
+    pub async fn checked(self, hoarder: &Hoarder) -> Result<SessionFilter> {
+        let Self { project, scope } = self;
+        // The library looks up anything else, but takes an absolute path on trust.
+        if let Some(path) = project.as_ref().filter(|path| path.is_absolute()) {
+            hoarder.project_folder(path.clone()).await?;
+        }
+        let provider = scope.source.map(Into::into);
+        Ok(SessionFilter { provider, since: scope.since.0, until: None, project })
     }
 }
 
@@ -154,21 +163,4 @@ impl From<Source> for Provider {
     fn from(source: Source) -> Self {
         source.0.clone()
     }
-}
-
-/// A time to start from, or none for all time.
-#[derive(Clone, Copy)]
-pub struct Since(pub Option<Time>);
-
-/// A date or time without an offset is in the local time zone.
-pub fn parse_since(text: &str) -> Result<Since, &'static str> {
-    if text == "all" {
-        return Ok(Since(None));
-    }
-    let ago = || ZonedDateTime::now().checked_sub(text.parse::<Span>().ok()?.abs()).ok();
-    let local = || text.parse::<DateTime>().ok()?.to_zoned_datetime(TimeZone::system()).ok();
-    let time = text.parse::<Timestamp>().ok().or_else(|| Some(ago().or_else(local)?.timestamp()));
-    let time =
-        time.ok_or("expected all, an age such as 30d or 12h, or a date such as 2026-03-01")?;
-    Ok(Since(Some(Time::from_millis(time.as_millisecond()))))
 }

@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod output;
 mod signals;
+mod time;
 
 use std::{io::ErrorKind, process::ExitCode, time::Duration};
 

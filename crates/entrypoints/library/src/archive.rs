@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use hoarder_application::{archive, git_catalog, replica::Retrieval, workflows};
+use hoarder_application::{archive, git_catalog, replica::Retrieval, search, workflows};
 
 use crate::{
     Catalog, Checkpoint, Copies, Error, Hoarder, Import, ImportOptions, Listing, Notice,
@@ -38,15 +38,19 @@ impl Hoarder {
         self.job.run(workflows::status).await
     }
 
-    /// The archived sessions that pass `filter`.
+    /// The archived sessions that pass `filter`, last active first.
     pub async fn sessions(&self, filter: SessionFilter) -> Result<Listing> {
-        let filter = self.absolute_filter(filter);
-        self.job.run(move |app| archive::list(&app.archive, &filter)).await
+        self.job.run(move |app| search::list(&app.indexer, &filter)).await
     }
 
-    /// The archived sessions of which no file is left, last written first.
+    /// Whether no session is archived.
+    pub async fn is_empty(&self) -> Result<bool> {
+        self.job.run(|app| archive::is_empty(&app.archive)).await
+    }
+
+    /// The archived sessions of which no file is left, last active first.
     pub async fn lost_sessions(&self) -> Result<Vec<SessionSummary>> {
-        self.job.run(|app| archive::lost(&app.archive)).await
+        self.job.run(|app| search::lost(&app.indexer)).await
     }
 
     /// A session's revisions.

@@ -142,6 +142,7 @@ impl Builder {
             new_revisions: Arc::new(FsCache(disk.clone())),
             replica_findings: Arc::new(FsCache(disk.clone())),
             consents: Arc::new(FsDecisions(disk.clone())),
+            histories: Arc::new(FsCache(disk.clone())),
             findings: Arc::new(FsCache(disk.clone())),
             opt_outs: Arc::new(FsOptOuts(disk.clone())),
             decisions: Arc::new(FsDecisions(disk.clone())),

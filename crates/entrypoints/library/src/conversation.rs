@@ -14,7 +14,7 @@ impl Hoarder {
     /// Reads a whole session. One that was pruned is read from its file, or else fetched.
     pub async fn conversation(&self, session: &str) -> Result<Conversation> {
         let catalog = self.catalog(session).await?;
-        self.with_text(catalog, |app, catalog| conversation::load(&app.archive, catalog)).await
+        self.with_text(catalog, |app, catalog| search::load(&app.indexer, catalog)).await
     }
 
     /// Reads a session in a form that can be shared: the resumed branch, or `all_branches`, with
@@ -82,24 +82,32 @@ impl Hoarder {
 
     /// Finds the lines that match a glob pattern, in all the text of every revision. It downloads nothing.
     pub async fn grep(&self, grep: Grep) -> Result<Grepped> {
-        let grep = Grep { filter: self.absolute_filter(grep.filter), ..grep };
-        self.job.run(move |app| conversation::grep(&app.archive, &grep)).await
+        self.job
+            .run(move |app| {
+                conversation::grep(&app.archive, &grep, search::list(&app.indexer, &grep.filter)?)
+            })
+            .await
     }
 
     /// Like [`Hoarder::grep`], for a regular expression in the syntax of the `regex` crate.
     pub async fn grep_regex(&self, grep: Grep) -> Result<Grepped> {
-        let grep = Grep { filter: self.absolute_filter(grep.filter), ..grep };
-        self.job.run(move |app| conversation::grep_regex(&app.archive, &grep)).await
+        self.job
+            .run(move |app| {
+                conversation::grep_regex(
+                    &app.archive,
+                    &grep,
+                    search::list(&app.indexer, &grep.filter)?,
+                )
+            })
+            .await
     }
 
     /// Lists where recognisable secrets sit, in all the text of every revision. It downloads nothing.
     pub async fn secrets(&self, filter: SessionFilter) -> Result<Secrets> {
-        let filter = self.absolute_filter(filter);
-        self.job.run(move |app| conversation::secrets(&app.archive, &filter)).await
-    }
-
-    pub(crate) fn absolute_filter(&self, filter: SessionFilter) -> SessionFilter {
-        let project = filter.project.map(|folder| self.environment.absolute(folder));
-        SessionFilter { project, ..filter }
+        self.job
+            .run(move |app| {
+                conversation::secrets(&app.archive, search::list(&app.indexer, &filter)?)
+            })
+            .await
     }
 }

@@ -98,7 +98,7 @@ pub use hoarder_application::{
     git_catalog::GitCatalogs,
     index::{
         Glance, IndexReport, Rebuild,
-        ports::{EntryFilter, IndexedSession},
+        ports::{EntryFilter, IndexedSession, Period},
     },
     memory::{Forgetting, MemoryStatus, Recall, Recollection, Remember},
     notes::Learning,
@@ -133,6 +133,7 @@ pub use hoarder_domain::{
         FileChange, Kept, Model, Opening, Reply, Standing, ToolCall, Usage, UsageKind,
     },
     memory::{Held, MemoryKind, MemorySource, Recalled, Said, Speaker},
+    prices::{Cost, Prices},
     replica::Target,
     search::{Closeness, Snippet},
     settings::{Effect, Problem, Settings, Sources, TargetDraft, Timings, ToolGroup},

@@ -23,8 +23,7 @@ impl Hoarder {
     }
 
     /// Finds memories, or with an empty query lists them, each with everywhere that it was said.
-    pub async fn recall(&self, mut recall: Recall) -> Result<Recollection> {
-        recall.project = recall.project.map(|folder| self.environment.absolute(folder));
+    pub async fn recall(&self, recall: Recall) -> Result<Recollection> {
         self.job.run(move |app| memory::recall(&app.memories, &recall)).await
     }
 
@@ -43,7 +42,7 @@ impl Hoarder {
 
     /// Counts all memories and those of `project`, and says whether they are up to date.
     pub async fn memory_status(&self, project: Option<&Path>) -> Result<MemoryStatus> {
-        let project = project.map(|folder| self.environment.absolute(folder));
+        let project = project.map(Path::to_owned);
         self.job.run(move |app| memory::status(&app.memories, project.as_deref())).await
     }
 

@@ -1,19 +1,21 @@
 //! The handle's methods for the index and the project databases.
 
-use std::{collections::HashMap, path::Path};
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
 
 use hoarder_application::{index, memory, project_database, search};
 
 use crate::{
     Activity, Browse, Browsed, CatalogKey, Facets, Found, Glance, GroupBy, Hoarder, IndexReport,
-    IndexedSession, ProjectReport, Rebuild, Result, Search, Stats, Totals, Within,
+    IndexedSession, Listed, Period, ProjectReport, Rebuild, Result, Search, Stats, Totals, Within,
 };
 
 /// Searching. An index that is missing, outdated or corrupt is built on the way.
 impl Hoarder {
     /// Finds entries or sessions, including those that were deleted or pruned. It downloads nothing.
-    pub async fn search(&self, mut search: Search) -> Result<Found> {
-        search.within = self.resolved_within(search.within);
+    pub async fn search(&self, search: Search) -> Result<Found> {
         self.job.run(move |app| search::search(&app.indexer, &search)).await
     }
 
@@ -22,13 +24,13 @@ impl Hoarder {
         self.job.run(|app| search::catch_up(&app.indexer)).await
     }
 
-    /// Up to `limit` sessions, last written first, and whether the index is still being built.
+    /// Up to `limit` sessions, last written first and without their subagents, and whether the
+    /// index is still being built.
     pub async fn recent(
         &self,
         within: Within,
         limit: usize,
     ) -> Result<(Vec<IndexedSession>, bool)> {
-        let within = self.resolved_within(within);
         self.job.run(move |app| search::recent(&app.indexer, &within, false, limit)).await
     }
 
@@ -51,14 +53,33 @@ impl Hoarder {
 
     /// Sums up sessions, messages, tokens and cost. An entry that a fork copied counts once.
     pub async fn stats(&self, within: Within, by: Option<GroupBy>) -> Result<Stats> {
-        let within = self.resolved_within(within);
-        self.job.run(move |app| search::stats(&app.indexer, &within, by)).await
+        self.stats_during(Period::default(), within, by).await
+    }
+
+    /// Like [`Hoarder::stats`], for the entries that were written during `period`.
+    pub async fn stats_during(
+        &self,
+        period: Period,
+        within: Within,
+        by: Option<GroupBy>,
+    ) -> Result<Stats> {
+        self.job.run(move |app| search::stats(&app.indexer, &within, period, by)).await
+    }
+
+    /// A session with its subagents and their totals, if it has any. It does not wait for the index.
+    pub async fn subagents(&self, session: CatalogKey) -> Result<Option<Listed>> {
+        self.job.run(move |app| Ok(search::subagents(&app.indexer, session))).await
+    }
+
+    /// A folder of the project that has this name or folder. Fails with
+    /// [`Error::UnknownProject`](crate::Error::UnknownProject) if there is none and never was.
+    pub async fn project_folder(&self, project: PathBuf) -> Result<PathBuf> {
+        self.job.run(move |app| search::project_folder(&app.indexer, &project)).await
     }
 
     /// Reads once what [`Hoarder::stats`] sums up, for several breakdowns of it.
     pub async fn activity(&self, within: Within) -> Result<Activity> {
-        let within = self.resolved_within(within);
-        self.job.run(move |app| search::activity(&app.indexer, &within)).await
+        self.job.run(move |app| search::activity(&app.indexer, &within, Period::default())).await
     }
 
     /// Each session's title and totals.
@@ -88,9 +109,5 @@ impl Hoarder {
     pub async fn write_project_database(&self, folder: impl AsRef<Path>) -> Result<ProjectReport> {
         let folder = self.environment.absolute(folder);
         self.job.run(move |app| project_database::write(&app.databases, &folder)).await
-    }
-
-    fn resolved_within(&self, within: Within) -> Within {
-        Within { project: within.project.map(|folder| self.environment.absolute(folder)), ..within }
     }
 }

@@ -38,6 +38,8 @@ pub fn opening(line: &Object<'_>) -> Option<Opening> {
         cwd: line.text("cwd").map(folder),
         started_at: line.time("timestamp"),
         parent: subagent(line).map(|_| session).or(line.object("forkedFrom").name("sessionId")),
+        subagent: subagent(line).is_some(),
+        branch: line.name("gitBranch"),
         ..Opening::default()
     })
 }

@@ -1,9 +1,11 @@
 //! Claude Code: its folders and its transcripts.
 
 mod content;
+mod feedback;
 mod header;
 mod names;
 mod reader;
+mod reply;
 mod sidecars;
 mod titles;
 mod usage;
@@ -93,6 +95,10 @@ impl Format for ClaudeFormat {
 
     fn sidecars_in(&self, path: &Path, line: &[u8], number: u64) -> Vec<SidecarRef> {
         sidecars::named_in(path, line, number)
+    }
+
+    fn title_in(&self, name: &str, read: &dyn Fn() -> Option<String>) -> Option<String> {
+        sidecars::description_in(name, read)
     }
 
     fn scan_version(&self) -> u32 {

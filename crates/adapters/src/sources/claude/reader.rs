@@ -7,18 +7,15 @@
 use hoarder_application::sources::Item;
 use hoarder_domain::{
     Digest,
-    conversation::{
-        Billing, Block, Body, Entry, Link, Model, ModelView, Opening, PARENT_AGENT, Reply, Usage,
-        title_from,
-    },
+    conversation::{Billing, Block, Body, Entry, Link, Opening, PARENT_AGENT, Usage},
 };
 use serde::{Deserialize, Serialize};
 
 use super::{
     content::{blocks, blocks_of},
-    header, sidecars,
+    feedback, header, reply, sidecars,
     titles::Titles,
-    usage::Meter,
+    usage::{Between, Meter},
     user::{self, UserMessage},
 };
 use crate::sources::jsonl::{Chain, EntryReader, Object, Recent};
@@ -40,6 +37,15 @@ pub struct Reader {
     /// The size of the context that the next summary stands for.
     tokens_before: Option<u64>,
     meter: Meter,
+    /// For the subagents' replies that are repeated as progress.
+    #[serde(default)]
+    subagent_meter: Meter,
+    /// A forked subagent's file begins with the parent's reply that started it.
+    #[serde(default)]
+    is_replaying: bool,
+    /// The `sessionId` of the last line. A fork begins with lines that have its parent's.
+    #[serde(default)]
+    session: Option<String>,
     titles: Titles,
 }
 
@@ -50,15 +56,20 @@ struct Turn {
 }
 
 /// One of the entries on a line.
-struct Part {
-    body: Body,
-    origin: Digest,
-    usage: Option<Usage>,
+pub struct Part {
+    pub body: Body,
+    pub origin: Digest,
+    pub usage: Option<Usage>,
+    pub billing: Billing,
 }
 
 impl Part {
+    pub fn new(body: Body, origin: Digest) -> Self {
+        Self { body, origin, usage: None, billing: Billing::default() }
+    }
+
     /// A part whose copies are recognised by its line's id and its `content`.
-    fn of(line: &Object<'_>, content: &str, body: Body) -> Self {
+    pub fn of(line: &Object<'_>, content: &str, body: Body) -> Self {
         let copied = line.object("forkedFrom").string("messageUuid");
         let id = copied.or_else(|| line.string("uuid")).unwrap_or_default();
         let origin = match &body {
@@ -66,7 +77,7 @@ impl Part {
             Body::Command { command, .. } => Digest::of_pair(&format!("{id} {command}"), content),
             _ => Digest::of_pair(&id, content),
         };
-        Self { body, origin, usage: None }
+        Self::new(body, origin)
     }
 }
 
@@ -76,18 +87,21 @@ impl Reader {
             return out(Item::Problem("this entry has no type, and is skipped".into()));
         }
         let is_sidechain = line.flag("isSidechain");
-        let mut title = self.titles.after(line);
+        let title = self.titles.after(line);
+        self.is_replaying |= line.kind() == "fork-context-ref";
         if self.of_subagent.is_none()
             && let Some(opening) = header::opening(line)
         {
             self.of_subagent = Some(is_sidechain);
-            if is_sidechain {
-                // Once it is cut, a secret can no longer be recognised.
-                let text = Block::text_of(&blocks(&line.object("message"), "content"));
-                title = title_from(&ModelView::masked(&text));
-            }
             self.opening =
                 Opening { cwd: self.opening.cwd.take().or(opening.cwd.clone()), ..opening };
+            out(Item::Opening(self.opening.clone()));
+        }
+        if line.has("uuid")
+            && let Some(session) = line.name("sessionId").filter(|_| !self.opening.subagent)
+            && let Some(earlier) = self.session.replace(session.clone()).filter(|id| *id != session)
+        {
+            self.opening.parent.get_or_insert(earlier);
             out(Item::Opening(self.opening.clone()));
         }
         if let Some(folder) = header::relocation(line) {
@@ -95,20 +109,10 @@ impl Reader {
             out(Item::Opening(self.opening.clone()));
         }
 
-        let mut give = |id, id_is_made, parent, Part { body, origin, usage }| {
+        let mut give = |id, id_is_made, parent, Part { body, origin, usage, billing }| {
             let (kind, at, origin) = (line.kind().into(), line.time("timestamp"), Some(origin));
             out(Item::Entry(
-                Entry {
-                    id,
-                    id_is_made,
-                    origin,
-                    parent,
-                    kind,
-                    at,
-                    usage,
-                    billing: Billing::default(),
-                    body,
-                },
+                Entry { id, id_is_made, origin, parent, kind, at, usage, billing, body },
                 raw,
             ));
         };
@@ -132,17 +136,17 @@ impl Reader {
             let origin = Digest::of_pair(&self.chain.end().unwrap_or_else(|| raw.into()), &name);
             let (id, body) = (format!("{origin:.12}"), Body::Name { name: Some(name) });
             let parent = self.chain.add(&id);
-            give(id, true, parent, Part { body, origin, usage: None });
+            give(id, true, parent, Part::new(body, origin));
         }
     }
 
     fn parts(&mut self, line: &Object<'_>, uuid: &str) -> Vec<Part> {
         let part = match &*line.kind() {
             "user" => return self.user(line, uuid),
-            "assistant" => Some(self.reply(line)),
+            "assistant" => return self.reply(line),
             "attachment" => self.queued_prompt(line),
             "system" => self.system(line),
-            "progress" => None,
+            "progress" => return reply::of_subagent(line, &mut self.subagent_meter),
             kind => Some(Part::of(line, kind, Body::Unknown { role: None })),
         };
         part.into_iter().collect()
@@ -169,49 +173,36 @@ impl Reader {
         Some(Part::of(line, &line.compact("content"), body))
     }
 
-    fn reply(&mut self, line: &Object<'_>) -> Part {
-        let message = line.object("message");
-        let (mut content, mut error) = (blocks(&message, "content"), None);
-        let (mut model, json) = (message.name("model"), &*message.compact("content"));
-        let is_synthetic = model.take_if(|model| model == "<synthetic>").is_some();
-        if line.flag("isApiErrorMessage") {
-            error = Some(Block::text_of(&std::mem::take(&mut content)));
-        } else if is_synthetic {
-            return Part::of(line, json, user::own_note(content));
-        }
-        for block in &content {
-            if let Block::ToolCall(call) = block
-                && let Some(id) = &call.id
-            {
-                self.calls.put(id.clone(), call.name.clone());
+    fn reply(&mut self, line: &Object<'_>) -> Vec<Part> {
+        let mut parts = reply::parts(line, &mut self.meter);
+        for part in &mut parts {
+            part.usage.take_if(|_| self.is_replaying);
+            let Body::Reply(reply) = &part.body else { continue };
+            for block in &reply.content {
+                if let Block::ToolCall(call) = block
+                    && let Some(id) = &call.id
+                {
+                    self.calls.put(id.clone(), call.name.clone());
+                }
             }
         }
-        let body = Body::Reply(Reply {
-            content,
-            model: model.map(|id| Model { provider: None, id }),
-            response_model: None,
-            effort: line.name("effort"),
-            stop_reason: message.name("stop_reason"),
-            error,
-            continues: self.meter.has_seen(&message),
-        });
-        let usage = self.meter.added_by(line, &message);
-        match message.name("id") {
-            Some(id) => Part { body, origin: Digest::of_pair(&id, json), usage },
-            None => Part { usage, ..Part::of(line, json, body) },
-        }
+        parts
     }
 
     fn user(&mut self, line: &Object<'_>, uuid: &str) -> Vec<Part> {
         let message = line.object("message");
         let (results, rest): (Vec<_>, Vec<_>) =
             message.list("content").into_iter().partition(|block| block.kind() == "tool_result");
-        let mut parts: Vec<_> = results.iter().map(|result| self.result(line, result)).collect();
+        let mut parts: Vec<_> =
+            results.iter().flat_map(|result| self.result(line, result)).collect();
+        self.is_replaying = false;
+        self.meter.pass(Between::ToolResult);
         let content = match message.string("content") {
             Some(text) => vec![Block::Text { text }],
             None if rest.is_empty() => return parts,
             None => blocks_of(&rest),
         };
+        let mut feedback = None;
         let body = if line.flag("isCompactSummary") {
             let summary = user::summary(&Block::text_of(&content));
             let tokens_before = self.tokens_before.take();
@@ -221,22 +212,35 @@ impl Reader {
             if user_message.begins_turn() && parts.is_empty() && !line.flag("isSidechain") {
                 self.begin_turn(uuid, line.name("parentUuid").unwrap_or_default());
             }
+            if user_message.begins_turn() && parts.is_empty() {
+                self.meter.pass(Between::Prompt);
+            }
+            if let UserMessage::Plan(_, said) = &user_message {
+                feedback.clone_from(said);
+            }
             self.body(line, user_message)
         };
         parts.extend(body.map(|body| Part::of(line, &message.compact("content"), body)));
+        parts.extend(feedback.map(|text| typed(line, text)));
         parts
     }
 
-    fn result(&mut self, line: &Object<'_>, result: &Object<'_>) -> Part {
+    /// A tool's result, and after it anything that the person typed in answer to the call.
+    fn result(&mut self, line: &Object<'_>, result: &Object<'_>) -> Vec<Part> {
         let call_id = result.name("tool_use_id");
         let call = call_id.as_deref().unwrap_or_default();
         let (origin, tool) =
             (Digest::of_pair(call, &result.compact("content")), self.calls.take(call));
-        let content = user::without_additions(blocks(result, "content"));
-        let is_error = Some(result.flag("is_error"));
-        let sidecar = sidecars::name_for(line, result);
+        let mut content = user::without_additions(blocks(result, "content"));
+        let is_error = result.flag("is_error");
+        let answer = match tool.as_deref() {
+            _ if is_error => feedback::take_reason(&mut content),
+            Some("AskUserQuestion") => feedback::typed_answers(line),
+            _ => None,
+        };
+        let (is_error, sidecar) = (Some(is_error), sidecars::name_for(line, result));
         let body = Body::ToolResult { call_id, tool, content, is_error, sidecar };
-        Part { body, origin, usage: None }
+        [Part::new(body, origin)].into_iter().chain(answer.map(|text| typed(line, text))).collect()
     }
 
     fn body(&mut self, line: &Object<'_>, user_message: UserMessage) -> Option<Body> {
@@ -245,7 +249,9 @@ impl Reader {
                 user::note(PARENT_AGENT, content, true)
             }
             UserMessage::Prompt(content) => Body::Prompt { content },
-            UserMessage::Slash(body) | UserMessage::Injected(body) => body,
+            UserMessage::Slash(body) | UserMessage::Injected(body) | UserMessage::Plan(body, _) => {
+                body
+            }
             UserMessage::Command(command) => {
                 self.command = Some(command);
                 return None;
@@ -268,6 +274,11 @@ impl Reader {
         }
         self.turns.put(parent, Turn { id: id.into(), follows: self.chain.end() });
     }
+}
+
+/// The person's words, on a line that is mainly something else.
+fn typed(line: &Object<'_>, text: String) -> Part {
+    Part::of(line, &text.clone(), Body::Prompt { content: vec![Block::Text { text }] })
 }
 
 /// Whether Claude Code has marked a message as not being the user's.

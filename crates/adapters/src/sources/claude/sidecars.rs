@@ -51,6 +51,12 @@ pub fn name_for(line: &Object<'_>, result: &Object<'_>) -> Option<String> {
     Some(parts.join("/")).filter(|name| is_result(name))
 }
 
+/// The few words in which the parent described a subagent's task, if `name` is a `.meta.json`.
+pub fn description_in(name: &str, read: &dyn Fn() -> Option<String>) -> Option<String> {
+    let text = name.ends_with(META).then(read)??;
+    Object::parse(text.trim_start_matches('\u{feff}'))?.name("description")
+}
+
 /// All that lies in the session's own `tool-results/`, and its `.meta.json`.
 pub fn beside(session: &Path) -> Vec<SidecarRef> {
     let (own, folder) = (names::below_project_folder(session), project_folder(session));

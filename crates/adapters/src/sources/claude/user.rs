@@ -1,13 +1,15 @@
 //! Tells what the user typed from all else that Claude Code files under the role `user`.
 
-use hoarder_domain::conversation::{Block, Body, SLASH_COMMAND};
+use hoarder_domain::conversation::{Block, Body, PARENT_AGENT, SLASH_COMMAND};
 
-use crate::sources::jsonl::tags;
+use crate::sources::{injected, jsonl::tags};
 
 /// The tags that Claude Code adds before or after a prompt or a tool's result.
 const ADDED: [&str; 4] = ["system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics"];
 /// The tags that start a message which Claude Code wrote itself.
-const INJECTED: [&str; 9] = [
+const INJECTED: [&str; 11] = [
+    "cross-session-message",
+    "agent-message",
     "task-notification",
     "bash-notification",
     "agent-notification",
@@ -26,6 +28,8 @@ pub enum UserMessage {
     Prompt(Vec<Block>),
     /// A slash command, or the warning that comes before one.
     Slash(Body),
+    /// A plan that the user approved, and what they said about it.
+    Plan(Body, Option<String>),
     /// A command after `!`, whose output is the next message.
     Command(String),
     /// That output.
@@ -39,9 +43,18 @@ impl UserMessage {
     pub fn of(content: Vec<Block>, injected: bool) -> Self {
         let own = without_additions(content.clone());
         let text = Block::text_of(&own);
+        let (plan, feedback) = text.split_once("\n\nUser feedback on this plan: ").unzip();
+        if let Some(plan) = injected::plan(plan.unwrap_or(&text)) {
+            return Self::Plan(plan, feedback.map(Into::into));
+        }
         let inside = |tag| tags::inside(&text, tag).unwrap_or_default().trim();
         match tags::opening(&text) {
             Some("local-command-caveat") => Self::Slash(note(CLAUDE_CODE, content, false)),
+            Some("fork-boilerplate") => {
+                let directive =
+                    text.rsplit_once("Your directive:").map_or(&*text, |(_, rest)| rest);
+                Self::Injected(injected::note(PARENT_AGENT, &text, directive))
+            }
             _ if injected => Self::Injected(note(CLAUDE_CODE, content, false)),
             Some("bash-input") => Self::Command(inside("bash-input").into()),
             Some("bash-stdout" | "bash-stderr") => Self::Output(
@@ -67,7 +80,7 @@ impl UserMessage {
 
     /// Whether the user can go back to just before it.
     pub fn begins_turn(&self) -> bool {
-        matches!(self, Self::Prompt(_) | Self::Slash(_) | Self::Command(_))
+        matches!(self, Self::Prompt(_) | Self::Plan(..) | Self::Slash(_) | Self::Command(_))
     }
 }
 

@@ -23,6 +23,8 @@ pub use object::Object;
 pub use recent::Recent;
 use serde::{Serialize, de::DeserializeOwned};
 
+use super::injected;
+
 /// Longer ids are no agent's, and would be copied into every record.
 pub const MAX_ID_BYTES: usize = 1024;
 
@@ -42,14 +44,24 @@ pub trait EntryReader: Default + Serialize + DeserializeOwned + 'static {
 /// A reader that goes on from its saved `state`. It starts afresh if that is missing or unreadable.
 pub fn resume<R: EntryReader>(state: Option<&str>) -> Box<dyn LineReader> {
     let saved = state.and_then(|state| serde_json::from_str::<R>(state).ok());
-    Box::new(JsonLines(saved.unwrap_or_default()))
+    start(saved.unwrap_or_default())
+}
+
+/// A reader that begins as `reader` is.
+pub fn start<R: EntryReader>(reader: R) -> Box<dyn LineReader> {
+    Box::new(JsonLines(reader))
 }
 
 struct JsonLines<R>(R);
 
 impl<R: EntryReader> LineReader for JsonLines<R> {
     fn line(&mut self, line: &[u8], out: &mut dyn FnMut(Item<'_>)) {
-        line::read_line(&mut self.0, line, out);
+        line::read_line(&mut self.0, line, &mut |mut item| {
+            if let Item::Entry(entry, _) = &mut item {
+                injected::set_apart(entry);
+            }
+            out(item);
+        });
     }
 
     fn state(&self) -> String {

@@ -31,6 +31,10 @@ impl<V, const N: usize> Recent<V, N> {
         self.0.remove(at).map(|pair| pair.1)
     }
 
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
+        self.0.iter_mut().map(|pair| &mut pair.1)
+    }
+
     /// The values, oldest first.
     pub fn values(&self) -> impl Iterator<Item = &V> {
         self.0.iter().map(|pair| &pair.1)

@@ -6,6 +6,12 @@ pub fn opening(text: &str) -> Option<&str> {
     Some(&rest[..rest.find(['>', ' ', '\n'])?])
 }
 
+/// The value of the first attribute of the `tag` that `text` opens with.
+pub fn attribute<'a>(text: &'a str, tag: &str, name: &str) -> Option<&'a str> {
+    let rest = text.trim_start().strip_prefix('<')?.strip_prefix(tag)?.strip_prefix(' ')?;
+    Some(rest.strip_prefix(name)?.strip_prefix("=\"")?.split_once('"')?.0)
+}
+
 /// What stands between the first `<tag>` and the last `</tag>`.
 pub fn inside<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     let (_, rest) = text.split_once(&format!("<{tag}>"))?;

@@ -4,6 +4,7 @@ mod header;
 mod names;
 mod reader;
 mod sidecars;
+mod subagents;
 mod wire;
 
 use std::{
@@ -27,7 +28,7 @@ use serde_json::Value;
 
 use crate::{
     filesystem::{expand_home, read_small},
-    sources::jsonl::resume,
+    sources::jsonl::{resume, start},
 };
 
 /// One installation of Pi.
@@ -115,6 +116,15 @@ impl Format for PiFormat {
 
     fn reader(&self, state: Option<&str>) -> Box<dyn LineReader> {
         resume::<reader::Reader>(state)
+    }
+
+    fn first_reader(&self, file: &FileName) -> Box<dyn LineReader> {
+        start(reader::Reader::of_file(file))
+    }
+
+    fn parent_id(&self, parent: &str) -> Option<String> {
+        let name = parent.rsplit(['/', '\\']).next()?;
+        names::id_in(Path::new(name)).map(|(id, _)| id.into())
     }
 
     fn sidecars_in(&self, _path: &Path, line: &[u8], number: u64) -> Vec<SidecarRef> {

@@ -7,7 +7,7 @@ use std::{
 
 use hoarder_application::sources::Header;
 use hoarder_domain::{
-    Digest,
+    Digest, Time,
     archive::{FileName, SessionId},
 };
 
@@ -40,13 +40,19 @@ pub fn below_project_folder(path: &Path) -> FileName {
     FileName::from_parts(parts[start.map_or(last, |index| index + 1)..].iter().map(AsRef::as_ref))
 }
 
-pub fn header_from_path(path: &Path) -> Option<Header> {
+/// The id and the start in the name that Pi gave a file.
+pub fn id_in(path: &Path) -> Option<(&str, Time)> {
     let (start, id) = path.file_stem()?.to_str()?.split_once('_')?;
     // A restore may have marked the name, as in `<id>.partial.revision-3.jsonl`.
     let id = id.split(".revision-").next()?.trim_end_matches(".partial");
     let (day, time) = start.split_once('T')?;
     let started_at =
         format!("{day}T{}", time.replacen('-', ":", 2).replace('-', ".")).parse().ok()?;
+    Some((id, started_at))
+}
+
+pub fn header_from_path(path: &Path) -> Option<Header> {
+    let (id, started_at) = id_in(path)?;
     let cwd = encoded_cwd_of(path).and_then(|encoded| existing_folder(Path::new("/"), encoded));
     let cwd = cwd.and_then(|cwd| cwd.into_os_string().into_string().ok());
     Some(Header { id: id.into(), cwd, started_at: Some(started_at), forked: false, base: None })

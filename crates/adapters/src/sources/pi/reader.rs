@@ -3,11 +3,15 @@
 use hoarder_application::sources::Item;
 use hoarder_domain::{
     Digest,
+    archive::FileName,
     conversation::{Billing, Entry, Link},
 };
 use serde::{Deserialize, Serialize};
 
-use super::wire::{Wire, entry_id};
+use super::{
+    subagents::{Delegation, repeats_usage},
+    wire::{Wire, entry_id},
+};
 use crate::sources::jsonl::{EntryReader, text};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -16,9 +20,15 @@ pub struct Reader {
     tree: Option<bool>,
     began: bool,
     told_mixed: bool,
+    #[serde(default)]
+    delegation: Delegation,
 }
 
 impl Reader {
+    pub fn of_file(file: &FileName) -> Self {
+        Self { delegation: Delegation::of_file(file), ..Self::default() }
+    }
+
     fn object(&mut self, wire: &Wire<'_>, raw: &str, out: &mut dyn FnMut(Item<'_>)) {
         let Some(kind) = text(wire.r#type) else {
             return out(Item::Problem("this entry has no type, and is skipped".into()));
@@ -28,7 +38,7 @@ impl Reader {
             if self.tree.is_some() {
                 return out(Item::Problem("the header is repeated".into()));
             }
-            let opening = wire.opening();
+            let opening = self.delegation.open(wire.opening());
             self.tree = Some(opening.version.is_some_and(|version| version >= 2));
             return out(Item::Opening(opening));
         }
@@ -52,7 +62,12 @@ impl Reader {
         let (id_is_made, id) = (id.is_none(), id.unwrap_or_else(|| Digest::of(raw).short()));
         let kind = kind.into_owned();
         let billing = Billing::default();
-        let entry = Entry { id, id_is_made, origin: None, parent, kind, at, usage, billing, body };
+        let mut entry =
+            Entry { id, id_is_made, origin: None, parent, kind, at, usage, billing, body };
+        entry.billing.of_subagents = repeats_usage(&entry, raw);
+        if let Some(opening) = self.delegation.follow(&mut entry) {
+            out(Item::Opening(opening));
+        }
         out(Item::Entry(entry, raw));
     }
 }

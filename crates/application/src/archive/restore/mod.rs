@@ -18,8 +18,8 @@ use put::RevisionRestore;
 use serde::Serialize;
 
 use super::{
-    Archive, ArchiveError, Notice, SessionFilter, SessionSummary, checkpoint, delete::live_files,
-    list, stored_header,
+    Archive, ArchiveError, Notice, SessionSummary, checkpoint, delete::live_files, list,
+    stored_header,
 };
 use crate::{Error, Result, decisions::Decision};
 
@@ -210,7 +210,7 @@ pub fn lost(archive: &Archive) -> Result<Vec<SessionSummary>> {
     let present = cached_files.filter_map(|cached| Some(cached.archived?.key));
     let present: HashSet<_> = present.chain(archive.decisions.deleted()?).collect();
     let places = Places::for_one(archive, &RestoreOptions::default())?;
-    let mut sessions = list(archive, &SessionFilter::default())?.sessions;
+    let mut sessions = list(archive)?.sessions;
     // With no cache record, as in an adopted archive, look where a restore would put the file.
     let in_place = |catalog: Catalog| {
         let revision = catalog.current();

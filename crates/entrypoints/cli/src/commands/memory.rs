@@ -5,7 +5,7 @@ use clap::{
     builder::{PossibleValuesParser, TypedValueParser},
 };
 use session_hoarder::{
-    Error, Held, Hoarder, Learning, MemoryKind, Recall, Recollection, Remember, Result, report,
+    Held, Hoarder, Learning, MemoryKind, Recall, Recollection, Remember, Result, report,
     words::{memories, number},
 };
 
@@ -39,8 +39,8 @@ pub enum Args {
         /// The type of memory
         #[arg(long = "type", value_name = "TYPE", default_value = "fact", value_parser = kinds())]
         kind: MemoryKind,
-        /// A folder in the project that the note is about
-        #[arg(long, value_name = "DIR", default_value = ".")]
+        /// The project that the note is about: its name, or a folder in it
+        #[arg(long, value_name = "NAME|DIR", default_value = ".")]
         project: PathBuf,
     },
     /// Permanently forget one memory, or all memories of a session
@@ -60,8 +60,8 @@ pub struct RecallArgs {
     /// Only memories of this type
     #[arg(long = "type", value_name = "TYPE", value_parser = kinds())]
     kind: Option<MemoryKind>,
-    /// Only the project that contains this folder
-    #[arg(long, value_name = "DIR")]
+    /// Only this project: its name as `sessions` prints it, or a folder in it
+    #[arg(long, value_name = "NAME|DIR")]
     project: Option<PathBuf>,
     /// Search all projects
     #[arg(long, conflicts_with = "project")]
@@ -92,9 +92,8 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         Args::Recall(args) => recall(hoarder, args, output).await,
         Args::Remember { text, kind, project } => {
             // A note under a mistyped folder would never be recalled.
-            if !project.is_dir() && !hoarder.knows_project(&project).await? {
-                return Err(Error::Refused(format!("{} is not a folder", project.display())));
-            }
+            let is_known = project.is_absolute() && hoarder.knows_project(&project).await?;
+            let project = if is_known { project } else { hoarder.project_folder(project).await? };
             let note = hoarder.remember(Remember { text: text.join(" "), kind, project }).await?;
             output.report_styled(|| report::Memory::of(&note), || to_text(&note, None))?;
             Ok(Exit::Done)
@@ -124,6 +123,11 @@ fn learned(learning: &Learning, output: &Output) -> Result<Exit> {
 }
 
 async fn recall(hoarder: &Hoarder, args: RecallArgs, output: &Output) -> Result<Exit> {
+    if let Some(path) = args.project.as_ref().filter(|path| path.is_absolute() && !path.is_dir())
+        && !hoarder.knows_project(path).await?
+    {
+        hoarder.project_folder(path.clone()).await?;
+    }
     let here = args.project.is_none() && !args.all_projects;
     let here = here && with_progress(hoarder, "Recalling").knows_project(".").await?;
     let recall = Recall {

@@ -108,6 +108,17 @@ fn old_archive(hoarder: &Hoarder) -> Option<String> {
     ))
 }
 
+/// Says that nothing was found, or that there was nothing to look in.
+async fn note_no_match(hoarder: &Hoarder, output: &Output) -> Result<()> {
+    if !hoarder.is_empty().await? {
+        output.note("nothing matches");
+        return Ok(());
+    }
+    output.note("no session is archived yet; run `hoarder import` first");
+    old_archive(hoarder).inspect(|text| output.note(text));
+    Ok(())
+}
+
 /// The worst outcome among errors that did not stop a command.
 fn worst<'a>(errors: impl IntoIterator<Item = &'a Error>) -> Exit {
     errors.into_iter().map(Exit::from).max().unwrap_or(Exit::Done)

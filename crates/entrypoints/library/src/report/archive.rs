@@ -16,10 +16,19 @@ reports! {
         title: Option<String> = glance.and_then(|glance| glance.title.clone()),
         messages: Option<u64> = glance.map(|glance| glance.messages),
         estimated_cost: Option<f64> = glance.and_then(|glance| glance.usage.cost),
+        #[serde(flatten)]
+        cost: Cost = Cost::of(&glance.map(|glance| glance.cost).unwrap_or_default()),
+        /// `totalCost` together with that of its subagents.
+        cost_with_subagents: Option<f64> = glance.and_then(|glance| glance.cost_with_subagents.total()),
+        /// The id of the session that it was forked from, or whose subagent it is.
+        parent_id: Option<String> = glance.and_then(|glance| glance.parent_id.clone()),
+        /// Another agent started it.
+        subagent: bool = glance.is_some_and(|glance| glance.subagent),
         repository_id: Digest = summary.key.repository(),
         file: Option<FileName> = summary.file.clone(),
         started_at: Option<Time> = summary.started_at,
         modified_at: Time = summary.modified_at,
+        last_entry_at: Option<Time> = summary.last_entry_at,
         revision: u32 = summary.revision,
         revisions: usize = summary.revisions,
         bytes: u64 = summary.bytes,

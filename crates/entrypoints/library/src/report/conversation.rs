@@ -18,6 +18,8 @@ reports! {
         leaf: Option<String> = all.leaf.clone(),
         usage: Map<String, Value> =
             all.usage().iter().map(|(kind, usage)| (kind.name().into(), json!(usage))).collect(),
+        #[serde(flatten)]
+        cost: Cost = Cost::of(&all.cost(None)),
         cost_is_estimate: bool = true,
         facts: Vec<Fact> = each(all.facts(), Fact::clone),
         problems: Vec<Problem> = each(&all.problems, Problem::of),

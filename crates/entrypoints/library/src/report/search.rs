@@ -2,8 +2,8 @@
 
 use super::*;
 use crate::{
-    CatalogKey, Error, Fit, IndexReport, IndexedSession, LineProblem, Origin, ProjectReport,
-    Provider, Snippet, Standing, Time, Usage,
+    CatalogKey, Error, Fit, IndexReport, IndexedSession, LineProblem, Origin, Prices,
+    ProjectReport, Provider, Snippet, Standing, Time, Usage,
 };
 
 /// Shown in place of a snippet whose sidecar is only in the bucket.
@@ -36,6 +36,11 @@ reports! {
         provider: Provider = session.session.provider.clone(),
         project: Option<String> = session.project.clone(),
         title: Option<String> = session.title.clone(),
+        /// The id of the session that it was forked from, or whose subagent it is.
+        parent_id: Option<String> = session.parent_id.clone(),
+        subagent: bool = session.opening.subagent,
+        /// For a subagent, the session that lists show it under.
+        under: Option<Under> = hit.and_then(|hit| hit.under.as_ref()).map(Under::of),
         file: Option<String> = session.file.clone(),
         /// The label of the extra root that it came from.
         root: Option<String> = session.root.clone(),
@@ -53,6 +58,15 @@ reports! {
         partial: bool = hit.is_some_and(|hit| hit.fit == Fit::Partial),
         /// It is not on the branch that its agent resumes.
         abandoned: bool = hit.is_some_and(|hit| hit.standing != Standing::Active),
+    }
+
+    /// The session that a subagent is folded under.
+    struct Under(session: &IndexedSession) {
+        session_id: String = session.session.id.clone(),
+        title: Option<String> = session.title.clone(),
+    } node {
+        /// A name that matches only this session.
+        handle: String = session.key.handle(&session.session),
     }
 
     struct Found(hits: Vec<Hit>, more: bool, incomplete: bool) {
@@ -79,6 +93,10 @@ reports! {
         totals: Totals = Totals::of(&stats.totals),
         cost_is_estimate: bool = true,
         groups: Vec<Group> = each(&stats.groups, |(name, totals)| Group::of(name.clone(), totals)),
+        /// The models that have tokens with no price, most first.
+        unpriced_models: Vec<Unpriced> = each(&stats.unpriced, |(model, tokens)| Unpriced::of(model.clone(), *tokens)),
+        /// The day of the table of list prices.
+        prices_date: &'static str = Prices::date(),
         session_bytes: u64 = stats.session_bytes,
         archive_bytes: u64 = stats.archive_bytes,
         index_bytes: u64 = stats.index_bytes,
@@ -87,17 +105,34 @@ reports! {
         /// The same as `totalTokens`.
         tokens: Option<u64> = stats.totals.usage.tokens(),
         /// The same as `totalCost`.
-        cost: Option<f64> = stats.totals.usage.cost,
+        cost: Option<f64> = stats.totals.cost.total(),
     }
 
     struct Totals(totals: &crate::Totals) {
         sessions: usize = totals.sessions,
         messages: u64 = totals.messages,
         total_tokens: Option<u64> = totals.usage.tokens(),
-        /// The agent's estimate, in dollars.
-        total_cost: Option<f64> = totals.usage.cost,
+        #[serde(flatten)]
+        cost: Cost = Cost::of(&totals.cost),
         usage: Usage = totals.usage,
         summary_usage: Usage = totals.summaries,
+    }
+
+    /// A cost in dollars.
+    struct Cost(cost: &crate::Cost) {
+        /// The recorded cost, and the list price of the tokens that have none.
+        total_cost: Option<f64> = cost.total(),
+        /// The agents' own estimates.
+        recorded_cost: Option<f64> = cost.recorded,
+        /// The list price of the tokens that have no recorded cost.
+        list_cost: Option<f64> = cost.list,
+        /// The tokens that have neither, and are missing from `totalCost`.
+        unpriced_tokens: u64 = cost.unpriced_tokens,
+    }
+
+    struct Unpriced(model: Option<String>, tokens: u64) {
+        model: Option<String> = model,
+        tokens: u64 = tokens,
     }
 
     struct Group(name: Option<String>, totals: &crate::Totals) {

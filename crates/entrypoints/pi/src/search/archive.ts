@@ -20,7 +20,8 @@ export async function archive({ ctx, hoarder, screen, words }: Call): Promise<vo
   screen.answer("info", [`This project  ${totals(project)}`, `All projects  ${totals(all)}`, space, ...(all.incomplete ? [INCOMPLETE] : [])], { project, all });
 }
 
-function totals({ sessions, messages, tokens, cost }: Stats): string {
+function totals({ sessions, messages, tokens, cost, unpricedTokens }: Stats): string {
   const spent = [...(tokens === undefined ? [] : [count(tokens, "token")]), ...(cost === undefined ? [] : [`an estimated $${cost.toFixed(2)}`])];
-  return [count(sessions, "session"), count(messages, "message"), ...spent].join(", ");
+  const unpriced = unpricedTokens > 0 ? [`no price for ${count(unpricedTokens, "token")}`] : [];
+  return [count(sessions, "session"), count(messages, "message"), ...spent, ...unpriced].join(", ");
 }

@@ -15,8 +15,9 @@ export function nameOf({ provider, id }: Hit): string {
   return provider === "pi" ? id : `${provider}:${id}`;
 }
 
+/** A match in a subagent goes by the title of the session that it is folded under. */
 export function title(hit: Hit): string {
-  return hit.title ?? "(no title)";
+  return (hit.under ?? hit).title ?? "(no title)";
 }
 
 /** The snippet, with `mark` around each match. */
@@ -28,8 +29,8 @@ export function marked(hit: Hit): string {
   return snippet(hit, (match): string => `«${match}»`);
 }
 
-export function caveats({ partial, abandoned }: Hit): string {
-  return (partial ? " (some words)" : "") + (abandoned ? " (other branch)" : "");
+export function caveats({ under, partial, abandoned }: Hit): string {
+  return (under ? " (in a subagent)" : "") + (partial ? " (some words)" : "") + (abandoned ? " (other branch)" : "");
 }
 
 export function listing({ hits, incomplete }: Found): string[] {

@@ -30,11 +30,12 @@ async function chooseFromList(call: Call, query: string): Promise<Choice | undef
   return picked && { hit: picked.hit, jump: false };
 }
 
-/** A session whose file is gone is restored first. */
+/** A session whose file is gone is restored first. A match in a subagent opens its parent, unless the user jumps to it. */
 export async function open(call: Call, { hit, jump }: Choice): Promise<void> {
   const { ctx, hoarder } = call;
-  if (hit.provider !== "pi") return showResumeCommand(call, hit.handle);
-  const path = await hoarder.fileToResume(hit.handle, asker(call));
+  const top = (hit.under ?? hit).handle;
+  if (hit.provider !== "pi") return showResumeCommand(call, top);
+  const path = await hoarder.fileToResume(jump ? hit.handle : top, asker(call));
   // Both this context and its core end with the switch, so the round is looked up before.
   const round = jump && hit.entryId ? await hoarder.round(hit.handle, hit.entryId) : undefined;
   const arrive = async (there: ExtensionCommandContext): Promise<void> => round && jumpTo(there, round);

@@ -4,7 +4,7 @@ use super::found::{heading, place, report_unread};
 use crate::{
     Exit,
     args::Filter,
-    commands::key_of,
+    commands::{key_of, note_no_match},
     output::{Line, Output, Style, width},
 };
 
@@ -27,7 +27,7 @@ pub struct Args {
 
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
     let session = key_of(hoarder, args.session.as_deref()).await?;
-    let filter = args.filter.into();
+    let filter = args.filter.checked(hoarder).await?;
     let grep = Grep { pattern: args.pattern, session, filter, limit: args.limit as usize };
     let is_mistaken = !args.regex && grep.looks_like_regex();
     let Grepped { lines, more, unread } =
@@ -41,11 +41,10 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     if !lines.is_empty() {
         return Ok(exit);
     }
-    output.note(if unread.is_empty() {
-        "nothing matches"
-    } else {
-        "nothing matches in the parts that could be read"
-    });
+    match unread.is_empty() {
+        true => note_no_match(hoarder, output).await?,
+        false => output.note("nothing matches in the parts that could be read"),
+    }
     if is_mistaken {
         output.note("the pattern was treated as a glob; add --regex if it is a regular expression");
     }

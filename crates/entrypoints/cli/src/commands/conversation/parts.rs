@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use session_hoarder::{
-    Block, Body, Conversation, Entry, Fact, Model, Reply, Standing, Step, ToolCall, Usage,
+    Block, Body, Conversation, Cost, Entry, Fact, Model, Reply, Standing, Step, ToolCall, Usage,
     UsageKind, words,
 };
 
@@ -32,20 +32,21 @@ pub fn overview(all: &Conversation) -> Vec<(&'static str, String)> {
             rows.push(row);
         }
     }
-    rows.extend(all.usage().into_iter().map(|(kind, total)| match kind {
-        UsageKind::Reply => ("Replies", usage(&total)),
-        UsageKind::Summary => ("Summaries", usage(&total)),
-        UsageKind::Other => ("Other use", usage(&total)),
-    }));
+    for (kind, total) in all.usage() {
+        let label = match kind {
+            UsageKind::Reply => "Replies",
+            UsageKind::Summary => "Summaries",
+            UsageKind::Other => "Other use",
+        };
+        rows.push((label, usage(&total, &all.cost(Some(kind)))));
+    }
     let inside = all.opening.cwd.as_ref().map(|cwd| format!("{cwd}/")).unwrap_or_default();
     let short = |path: &str| path.strip_prefix(&inside).unwrap_or(path).to_owned();
     let facts = all.facts().into_iter().map(|fact| match fact {
         Fact::Read { path } => (0, "Read", short(path)),
         Fact::Changed { path } => (1, "Changed", short(path)),
         Fact::Commit { hash, subject } => (2, "Commits", format!("{hash} {subject}").trim().into()),
-        Fact::PullRequest { url, title } => {
-            (3, "Pull requests", format!("{url} {title}").trim().into())
-        }
+        Fact::PullRequest { url, title } => (3, "PRs", format!("{url} {title}").trim().into()),
     });
     let mut facts: Vec<_> = facts.collect();
     facts.sort_by_key(|fact| fact.0);
@@ -54,7 +55,7 @@ pub fn overview(all: &Conversation) -> Vec<(&'static str, String)> {
     rows
 }
 
-fn usage(usage: &Usage) -> String {
+fn usage(usage: &Usage, cost: &Cost) -> String {
     let counts = [
         (usage.input, "in"),
         (usage.output, "out"),
@@ -65,7 +66,12 @@ fn usage(usage: &Usage) -> String {
         Some(format!("{} {name}", words::number(number? as usize)))
     };
     let tokens = counts.into_iter().filter_map(tokens).collect::<Vec<_>>().join(", ");
-    let cost = usage.cost.map_or("no cost recorded".into(), |cost| dollars(cost) + " (estimate)");
+    let cost = match (cost.total(), cost.list, cost.unpriced_tokens) {
+        (None, _, 0) => "no cost recorded".into(),
+        (None, ..) => "no price".into(),
+        (Some(total), None, 0) => dollars(total) + " (estimate)",
+        (Some(total), ..) => format!("{} ({})", dollars(total), words::cost_basis(cost)),
+    };
     if tokens.is_empty() { cost } else { format!("{cost}; tokens: {tokens}") }
 }
 

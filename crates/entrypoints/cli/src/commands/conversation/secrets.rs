@@ -10,7 +10,8 @@ use crate::{
 };
 
 pub async fn run(hoarder: &Hoarder, filter: Filter, output: &Output) -> Result<Exit> {
-    let looking = with_progress(hoarder, "Looking").secrets(filter.into()).await;
+    let filter = filter.checked(hoarder).await?;
+    let looking = with_progress(hoarder, "Looking").secrets(filter).await;
     let Secrets { found, different, sessions, unread } = looking?;
     output.report_styled(|| report::each(&found, report::Secret::of), || to_text(&found))?;
 

@@ -1,4 +1,4 @@
-use session_hoarder::{Body, Conversation, Hoarder, Result, Step, ToolCall, report};
+use session_hoarder::{Body, Conversation, Hoarder, Listed, Result, Step, ToolCall, report, words};
 
 use super::{
     Selection,
@@ -35,7 +35,8 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     let steps = &steps[earlier..];
 
     let json = || report::Show::of(report::Conversation::of(&all, steps), earlier);
-    output.report_styled(json, || to_text(&all, steps))?;
+    let family = hoarder.subagents(all.summary.key.clone()).await?;
+    output.report_styled(json, || to_text(&all, family.as_ref(), steps))?;
     if earlier > 0 {
         output
             .note(format_args!("earlier entries left out: {earlier}; a larger --tail shows more"));
@@ -46,10 +47,24 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     Ok(Exit::Done)
 }
 
-fn to_text(all: &Conversation, steps: &[&Step]) -> Vec<Line> {
+/// The cost with the subagents, and then each of them.
+fn subagents(family: &Listed) -> Vec<(&'static str, String)> {
+    let together = words::cost(&family.cost_with_subagents());
+    let together = together.map(|cost| format!(", {cost} with the session")).unwrap_or_default();
+    let each = family.subagents.iter().map(|Listed { session, totals, .. }| {
+        let parts =
+            [Some(session.session.id.clone()), words::cost(&totals.cost), session.title.clone()];
+        parts.into_iter().flatten().collect::<Vec<_>>().join("  ")
+    });
+    let sum = count(family.subagents.len(), "subagent") + &together;
+    [sum].into_iter().chain(each).map(|value| ("Subagents", value)).collect()
+}
+
+fn to_text(all: &Conversation, family: Option<&Listed>, steps: &[&Step]) -> Vec<Line> {
     let width = width();
     let mut lines = Line::new(Style::Bold, all.title().unwrap_or("Untitled".into())).wrapped(width);
-    for rows in overview(all).chunk_by(|a, b| a.0 == b.0) {
+    let rows = [overview(all), family.map(subagents).unwrap_or_default()].concat();
+    for rows in rows.chunk_by(|a, b| a.0 == b.0) {
         let shown = if rows[0].0 == "Problems" { rows.len() } else { VALUES };
         let more = (rows.len() > shown).then(|| format!("and {} more", rows.len() - shown));
         let values = rows.iter().take(shown).map(|row| row.1.clone()).chain(more);

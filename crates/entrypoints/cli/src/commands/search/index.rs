@@ -7,9 +7,10 @@ use session_hoarder::{Error, Hoarder, IndexReport, Result, Saved, report};
 
 use crate::{
     Exit,
-    args::{Since, Source, parse_since},
+    args::Source,
     commands::print_failures,
     output::{Output, count, with_progress},
+    time::{Bound, parse_since},
 };
 
 /// How many problems of one file the text shows. The JSON and `hoarder show` have more.
@@ -34,7 +35,7 @@ pub struct Rebuild {
     provider: Option<Source>,
     /// Only sessions written since TIME: an age such as 30d or 12h, a date, or all
     #[arg(long, value_name = "TIME", default_value = "all", value_parser = parse_since)]
-    since: Since,
+    since: Bound,
     /// Accepted for Hansard's users. It has no effect: a rebuild always reads the archived bytes
     #[arg(long, hide = true)]
     from_raw: bool,

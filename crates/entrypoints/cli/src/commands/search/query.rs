@@ -1,19 +1,20 @@
 use clap::ValueEnum;
 use session_hoarder::{
-    Closeness, EntryFilter, EntrySpeaker, Fit, Found, Hit, Hoarder, IndexedSession, Origin,
-    Provider, Result, Search, Standing, Within, report,
+    Closeness, EntryFilter, EntrySpeaker, Fit, Found, Hit, Hoarder, IndexedSession, Origin, Period,
+    Provider, Result, Search, SessionFilter, Standing, Within, report,
 };
 
 use crate::{
     Exit,
-    args::{Filter, Since, parse_since},
-    commands::key_of,
+    args::Filter,
+    commands::{key_of, note_no_match},
     output::{Line, Output, Style, when, width, with_progress},
+    time::{Bound, parse_until, period},
 };
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Words, a path, error text or a whole question
+    /// Words, a path, error text, a whole question or a session's id
     #[arg(required = true)]
     query: Vec<String>,
     /// Show each session once, with its best match
@@ -30,9 +31,9 @@ pub struct Args {
     session: Option<String>,
     #[command(flatten)]
     filter: Filter,
-    /// Only entries written before TIME: an age such as 30d, or a date
-    #[arg(long, value_name = "TIME", value_parser = parse_since)]
-    until: Option<Since>,
+    /// Only entries written no later than TIME. A date includes that whole day
+    #[arg(long, value_name = "TIME", value_parser = parse_until)]
+    until: Option<Bound>,
     /// Only these speakers
     #[arg(long, value_delimiter = ',')]
     role: Vec<Role>,
@@ -67,7 +68,7 @@ enum Role {
     Command,
     /// Compactions and branch summaries
     Summary,
-    /// Messages from extensions
+    /// Messages from extensions, apps and other agents
     Custom,
 }
 
@@ -87,19 +88,16 @@ impl Role {
 
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
     let session = key_of(hoarder, args.session.as_deref()).await?;
+    let Period { since, until } = period(args.filter.scope.since, args.until)?;
+    let SessionFilter { project, provider, .. } = args.filter.checked(hoarder).await?;
     let search = Search {
         fts: args.fts,
         sessions: args.sessions,
         by_date: args.sort == Sort::Date,
-        within: Within {
-            session,
-            project: args.filter.project,
-            provider: args.filter.scope.source.map(Into::into),
-            ..Within::default()
-        },
+        within: Within { session, project, provider, ..Within::default() },
         entries: EntryFilter {
-            since: args.filter.scope.since.0,
-            until: args.until.and_then(|until| until.0),
+            since,
+            until,
             roles: args.role.into_iter().flat_map(Role::names).map(Into::into).collect(),
             tool: args.tool,
             model: args.model,
@@ -125,7 +123,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         output.note(format_args!("there are more; --page {next} shows the next page"));
     }
     if hits.is_empty() {
-        output.note("nothing matches");
+        note_no_match(hoarder, output).await?;
     }
     Ok(if hits.is_empty() { Exit::Negative } else { Exit::Done })
 }
@@ -142,7 +140,8 @@ fn to_text(hits: &[Hit]) -> Vec<Line> {
             if let Some(text) = new_caveat {
                 lines.extend([Line::new(Style::Bold, text), Line::default()]);
             }
-            lines.push(heading(&hit.session).clipped(width));
+            lines.push(heading(hit.under.as_ref().unwrap_or(&hit.session)).clipped(width));
+            lines.extend(hit.under.as_ref().map(|_| subagent_heading(&hit.session).clipped(width)));
         }
         let labels = [
             Some(hit.entry_id.clone()),
@@ -169,6 +168,11 @@ fn heading(IndexedSession { session, project, root, title, .. }: &IndexedSession
     Line::new(Style::Name, &session.id)
         .with(Style::Dim, format!("{source}  {project}{root}"))
         .with(Style::Bold, title.as_ref().map(|title| format!("  {title}")).unwrap_or_default())
+}
+
+fn subagent_heading(IndexedSession { session, title, .. }: &IndexedSession) -> Line {
+    let title = title.as_ref().map(|title| format!("  {title}")).unwrap_or_default();
+    Line::new(Style::Dim, "└ subagent ").with(Style::Name, &session.id).with(Style::Dim, title)
 }
 
 /// What to say above results that lack some of the query as it was typed.

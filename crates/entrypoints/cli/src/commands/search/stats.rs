@@ -1,16 +1,17 @@
-use std::path::PathBuf;
-
 use clap::ValueEnum;
-use session_hoarder::{GroupBy, Hoarder, Result, Stats, Totals, Within, report, words};
+use session_hoarder::{
+    Cost, GroupBy, Hoarder, Prices, Result, SessionFilter, Stats, Totals, Within, report, words,
+};
 use unicode_width::UnicodeWidthStr;
 
 use crate::{
     Exit,
-    args::Source,
+    args::Filter,
     output::{
         Align::{Left, Right},
-        Line, Output, dollars, size, table, width, with_progress,
+        Line, Output, size, table, width, with_progress,
     },
+    time::{Bound, parse_until, period},
 };
 
 #[derive(clap::Args)]
@@ -18,31 +19,37 @@ pub struct Args {
     /// Group the totals
     #[arg(long)]
     by: Option<By>,
-    /// Only the project that contains this folder
-    #[arg(long, value_name = "DIR")]
-    project: Option<PathBuf>,
-    /// Only this agent's sessions
-    #[arg(long)]
-    source: Option<Source>,
+    #[command(flatten)]
+    filter: Filter,
+    /// Only what was written no later than TIME. A date includes that whole day
+    #[arg(long, value_name = "TIME", value_parser = parse_until)]
+    until: Option<Bound>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum By {
     Day,
+    Week,
+    Month,
     Model,
     Project,
+    Source,
 }
 
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
     let (by, heading, unnamed) = match args.by {
         None => (None, "", ""),
         Some(By::Day) => (Some(GroupBy::Day), "DAY", "(no date)"),
+        Some(By::Week) => (Some(GroupBy::Week), "WEEK OF", "(no date)"),
+        Some(By::Month) => (Some(GroupBy::Month), "MONTH", "(no date)"),
+        Some(By::Source) => (Some(GroupBy::Source), "SOURCE", ""),
         Some(By::Model) => (Some(GroupBy::Model), "MODEL", "(summaries and tools)"),
         Some(By::Project) => (Some(GroupBy::Project), "PROJECT", "(no project)"),
     };
-    let provider = args.source.map(Into::into);
-    let within = Within { project: args.project, provider, ..Within::default() };
-    let stats = with_progress(hoarder, "Indexing").stats(within, by).await?;
+    let period = period(args.filter.scope.since, args.until)?;
+    let SessionFilter { project, provider, .. } = args.filter.checked(hoarder).await?;
+    let within = Within { project, provider, ..Within::default() };
+    let stats = with_progress(hoarder, "Indexing").stats_during(period, within, by).await?;
     output.report_styled(|| report::Stats::of(&stats), || to_text(&stats, heading, unnamed))?;
     if stats.incomplete {
         output.warn(
@@ -56,11 +63,11 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
 fn to_text(stats: &Stats, heading: &str, unnamed: &str) -> Vec<Line> {
     let number =
         |count: Option<u64>| count.map_or("-".into(), |count| words::number(count as usize));
-    let row = |name: &str, Totals { sessions, messages, usage, .. }: &Totals| {
+    let row = |name: &str, Totals { sessions, messages, usage, cost, .. }: &Totals| {
         let [sessions, messages] = [Some(*sessions as u64), Some(*messages)].map(number);
         let [input, output, read, written] =
             [usage.input, usage.output, usage.cache_read, usage.cache_write].map(number);
-        let cost = usage.cost.map_or("-".into(), dollars);
+        let cost = words::cost(cost).unwrap_or("-".into());
         [name.to_owned(), sessions, messages, input, output, read, written, cost]
     };
     let groups =
@@ -90,17 +97,40 @@ fn to_text(stats: &Stats, heading: &str, unnamed: &str) -> Vec<Line> {
         lines = table(columns, groups.map(row));
     }
 
-    let summaries = stats.totals.summaries.cost.map(dollars);
-    let summaries = summaries.map(|cost| format!("; {cost} of it was spent on summaries"));
     let [sessions, archive, index] =
         [stats.session_bytes, stats.archive_bytes, stats.index_bytes].map(size);
-    lines.extend([
-        String::new(),
-        format!(
-            "Cost is the agent's estimate from its configured rates{}",
-            summaries.unwrap_or_default()
-        ),
-        format!("{sessions} of sessions; the archive takes {archive}, and the index {index}"),
-    ]);
+    lines.push(String::new());
+    lines.extend(about_cost(stats));
+    lines.push(format!(
+        "{sessions} of sessions; the archive takes {archive}, and the index {index}"
+    ));
     lines.into_iter().flat_map(|text| Line::plain(text).wrapped(width)).collect()
+}
+
+/// Where the cost comes from, and what it leaves out.
+fn about_cost(Stats { totals, unpriced, .. }: &Stats) -> Vec<String> {
+    const NAMED_MODELS: usize = 5;
+    let Cost { recorded, list, unpriced_tokens } = totals.cost;
+    let basis = words::cost_basis(&Cost { recorded, list, unpriced_tokens: 0 });
+    let date = list.map(|_| format!(" (price list of {})", Prices::date())).unwrap_or_default();
+    let summaries = totals.summary_cost.total().map(words::dollars);
+    let summaries = summaries.map(|cost| format!("; {cost} of it was spent on summaries"));
+    let priced = format!("Cost is {basis}{date}{}", summaries.unwrap_or_default());
+
+    let name =
+        |(model, _): &(Option<String>, u64)| model.clone().unwrap_or("an unnamed model".into());
+    let mut models: Vec<_> = unpriced.iter().take(NAMED_MODELS).map(name).collect();
+    models.extend(
+        (unpriced.len() > NAMED_MODELS).then(|| format!("{} more", unpriced.len() - NAMED_MODELS)),
+    );
+    let left_out = format!(
+        "The cost leaves out {} with no price, of {}. You can add prices with `hoarder config set prices.MODEL`",
+        words::count(unpriced_tokens, "token"),
+        models.join(", ")
+    );
+    (!basis.is_empty())
+        .then_some(priced)
+        .into_iter()
+        .chain((unpriced_tokens > 0).then_some(left_out))
+        .collect()
 }

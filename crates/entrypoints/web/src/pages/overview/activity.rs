@@ -4,7 +4,7 @@ use jiff::{ToSpan, ZonedDateTime, civil::Date};
 use maud::{Markup, html};
 use session_hoarder::{
     Activity, GroupBy, Within,
-    words::{count, number},
+    words::{cost_basis, count, number},
 };
 
 use super::{chart, measure::Measure, periods::Timeline, ranking, view::View};
@@ -85,8 +85,8 @@ fn tiles(site: &Site, view: &View, activity: &Activity) -> Markup {
             parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
         }
         Measure::Cost => match activity.unpriced_sessions() {
-            0 => "at the agents’ configured rates".into(),
-            unpriced => format!("missing in {} of {sessions}", number(unpriced)),
+            0 => cost_basis(&totals.cost),
+            unpriced => format!("no price in {} of {sessions}", number(unpriced)),
         },
     };
     html! {

@@ -2,7 +2,7 @@
 
 use session_hoarder::{
     Totals,
-    words::{count, dollars, number},
+    words::{self, count, number},
 };
 
 use crate::words::abbreviate;
@@ -43,7 +43,7 @@ impl Measure {
             Self::Sessions => Some(totals.sessions as f64),
             Self::Messages => Some(totals.messages as f64),
             Self::Tokens => totals.usage.tokens().map(|tokens| tokens as f64),
-            Self::Cost => totals.usage.cost.filter(|cost| cost.is_finite()),
+            Self::Cost => totals.cost.total().filter(|cost| cost.is_finite()),
         }
     }
 
@@ -60,7 +60,7 @@ impl Measure {
             Self::Sessions => Some(number(totals.sessions)),
             Self::Messages => Some(number(totals.messages as usize)),
             Self::Tokens => totals.usage.tokens().map(|tokens| number(tokens as usize)),
-            Self::Cost => self.of(totals).map(dollars),
+            Self::Cost => words::cost(&totals.cost),
         }
     }
 

@@ -2,8 +2,8 @@
 
 use maud::{Markup, html};
 use session_hoarder::{
-    Body, Fact, Resumption, Standing, Usage, UsageKind,
-    words::{count, dollars, number},
+    Body, Cost, Fact, Listed, Resumption, Standing, Usage, UsageKind,
+    words::{cost, cost_basis, count, number},
 };
 
 use super::{
@@ -39,12 +39,21 @@ pub fn heading(view: &View, title: &str) -> Markup {
     }
 }
 
-pub fn aside(view: &View, branch: &Branch, resumption: Option<&Resumption>) -> Markup {
+pub fn aside(
+    view: &View,
+    branch: &Branch,
+    resumption: Option<&Resumption>,
+    family: Option<&Listed>,
+) -> Markup {
     let (all, page) = (view.conversation(), window::link(view, branch, "/session"));
     let steps = || branch.items.iter().map(|&at| (at, &view.step(at).entry));
     let prompts = steps().filter(|(_, entry)| matches!(entry.body, Body::Prompt { .. }));
     let prompts = prompts.map(|(at, entry)| html! {
         a href=(view.link_to(at)) { bdi { (Some(one_line(&entry.text())).filter(|line| !line.is_empty()).unwrap_or("An attachment".into())) } }
+    });
+    let subagents = family.iter().flat_map(|family| &family.subagents).map(|Listed { session, totals, .. }| html! {
+        a href=(view.site.session(&session.key, &session.session, None)) { bdi { (one_line(session.title.as_deref().unwrap_or("Untitled"))) } }
+        span.figure.soft { (cost(&totals.cost).unwrap_or_default()) }
     });
     let problems = all.problems.iter().map(
         |problem| html! { span.faint { "Line " (problem.line) ": " } (one_line(&problem.text)) },
@@ -59,7 +68,8 @@ pub fn aside(view: &View, branch: &Branch, resumption: Option<&Resumption>) -> M
             }
             aside #about popover aria-label="About this session" {
                 @if let Some(resumption) = resumption { (resume(resumption)) }
-                (usage(view))
+                (usage(view, family))
+                (list("Subagents", "lines", subagents.collect(), SHORT))
                 (list("Models", "models", models(view), SHORT))
                 (list("Prompts", "lines", prompts.collect(), SHORT))
                 (facts(view, branch))
@@ -90,8 +100,8 @@ fn resume(resumption: &Resumption) -> Markup {
     }
 }
 
-fn usage(view: &View) -> Markup {
-    let kinds = view.conversation().usage();
+fn usage(view: &View, family: Option<&Listed>) -> Markup {
+    let (kinds, spent) = (view.conversation().usage(), view.conversation().cost(None));
     let mut total = Usage::default();
     kinds.values().for_each(|usage| total += *usage);
     let rows = [
@@ -110,7 +120,8 @@ fn usage(view: &View) -> Markup {
                     @if let Some(tokens) = tokens { dt { (name) } dd title=(count(tokens, "token")) { (abbreviate(tokens)) } }
                 }
                 dt { "Estimated cost" }
-                dd { @match total.cost { Some(cost) => b { (dollars(cost)) }, None => span.faint { "not recorded" } } }
+                dd { @match cost(&spent) { Some(cost) => b title=(cost_basis(&spent)) { (cost) }, None => span.faint { "not recorded" } } }
+                @if let Some(cost) = family.and_then(|family| cost(&family.cost_with_subagents())) { dt { "With subagents" } dd { (cost) } }
             }
         }
     }
@@ -118,23 +129,26 @@ fn usage(view: &View) -> Markup {
 
 /// Every model that was used on any branch, with its tokens and cost.
 fn models(view: &View) -> Vec<Markup> {
-    let mut models = Vec::<(_, Usage)>::new();
+    let mut models = Vec::<(_, Usage, Cost)>::new();
     for step in view.conversation().steps.iter().filter(|step| step.standing != Standing::Replaced)
     {
         let Some(model) = step.entry.model() else { continue };
         let usage = step.entry.usage.unwrap_or_default();
-        match models.iter().position(|(known, _)| *known == model) {
-            Some(index) => models[index].1 += usage,
-            None if models.len() < MAX_ROWS => models.push((model, usage)),
+        match models.iter().position(|(known, ..)| *known == model) {
+            Some(index) => {
+                models[index].1 += usage;
+                models[index].2 += step.cost;
+            }
+            None if models.len() < MAX_ROWS => models.push((model, usage, step.cost)),
             None => {}
         }
     }
-    let row = |(model, usage): (&session_hoarder::Model, Usage)| {
+    let row = |(model, usage, spent): (&session_hoarder::Model, Usage, Cost)| {
         html! {
             bdi title=(one_line(&model.full_name())) { (one_line(&model.id)) }
             span.figure.soft {
                 (usage.tokens().map(abbreviate).unwrap_or_default())
-                @if let Some(cost) = usage.cost { " · " (dollars(cost)) }
+                @if let Some(cost) = cost(&spent) { " · " (cost) }
             }
         }
     };

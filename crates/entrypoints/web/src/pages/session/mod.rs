@@ -47,6 +47,7 @@ async fn page(view: View) -> Result<Markup> {
     let resumption = view.site.hoarder.resumption(&view.session.catalog).await;
     let resumption =
         resumption.inspect_err(|error| error.log("find how to resume a session")).ok().flatten();
+    let family = view.site.hoarder.subagents(view.session.catalog.key().clone()).await?;
     view.render(move |view| {
         let (all, asked) = (view.conversation(), view.address.entry.as_deref());
         let target = asked.and_then(|id| view.position_of(id));
@@ -65,7 +66,7 @@ async fn page(view: View) -> Result<Markup> {
                         (window::first(view, &branch, target))
                     }
                 }
-                (about::aside(view, &branch, resumption.as_ref()))
+                (about::aside(view, &branch, resumption.as_ref(), family.as_ref()))
             }
         };
         Ok(Frame { title: &title, tab: "/", script: Some("session.js") }.wrap(&view.site, &content))

@@ -1,0 +1,31 @@
+-- From version 2 to 3. The rows are kept, since those of a pruned session cannot be made again.
+
+-- The remote that Git printed, and the links: NULL in `project_id` says that they are due.
+ALTER TABLE session ADD seen_remote TEXT;
+ALTER TABLE session ADD project_id TEXT;
+ALTER TABLE session ADD project_name TEXT;
+ALTER TABLE session ADD parent_id TEXT;
+ALTER TABLE session ADD subagent_of INTEGER;
+ALTER TABLE session ADD folded_under INTEGER;
+-- Every search reads these for all sessions.
+DROP INDEX IF EXISTS session_outline;
+CREATE INDEX session_outline ON session (updated_at, texts, words, folded_under);
+CREATE INDEX session_id ON session (id);
+CREATE INDEX session_unlinked ON session (project_id) WHERE project_id IS NULL;
+CREATE INDEX session_subagent ON session (subagent_of) WHERE subagent_of IS NOT NULL;
+CREATE INDEX session_folded ON session (folded_under) WHERE folded_under IS NOT NULL;
+
+ALTER TABLE entry ADD context INTEGER;
+ALTER TABLE entry ADD cache_write_1h INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE entry ADD fast INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE entry ADD of_subagents INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE entry ADD list_cost REAL;
+CREATE INDEX IF NOT EXISTS entry_removed ON entry (key) WHERE standing >= 2;
+
+-- Stands for the prices that `list_cost` was worked out with.
+CREATE TABLE prices (stamp INTEGER NOT NULL);
+
+DROP VIEW IF EXISTS sessions;
+DROP VIEW IF EXISTS entries;
+DROP VIEW IF EXISTS facts;
+DROP VIEW IF EXISTS problems;

@@ -1,0 +1,76 @@
+//! Lists archived sessions by what the index knows of them: their projects and their last entries.
+
+use std::{cmp::Reverse, collections::HashMap};
+
+use hoarder_domain::archive::Catalog;
+
+use super::{
+    project::{Project, as_name},
+    with_index,
+};
+use crate::{
+    Result,
+    archive::{self, Listing, SessionFilter, SessionSummary},
+    conversation::{self, Conversation},
+    index::{Indexer, peek, ports::IndexedSession},
+};
+
+/// The sessions that pass `filter`, last active first. It waits for the index only to look up a
+/// project's name. A session that the index lacks goes by its catalog and its file's time.
+pub fn list(indexer: &Indexer, filter: &SessionFilter) -> Result<Listing> {
+    let (archive, asked) = (&*indexer.archive, filter.project.as_deref());
+    let indexed = match asked.and_then(as_name) {
+        Some(_) => with_index(indexer, |index| index.sessions())?.0,
+        None => peek(indexer, |index| index.sessions()),
+    };
+    let project = asked.map(|asked| Project::find(archive, &indexed, asked)).transpose()?;
+    let folder = project.as_ref().and_then(|project| project.folder.as_deref());
+    let is_filed = folder.map(|folder| archive::filed_under(archive, folder)).transpose()?;
+    let numbers: HashMap<_, _> = indexed.iter().map(|(number, it)| (&it.key, number)).collect();
+
+    let mut listing = archive::list(archive)?;
+    listing.sessions.retain(|summary| {
+        let is_in = |project: &Project| {
+            numbers.get(&summary.key).is_some_and(|number| project.sessions.contains(number))
+                || is_filed.as_ref().is_some_and(|is_filed| is_filed(summary))
+        };
+        filter.provider.as_ref().is_none_or(|provider| *provider == summary.session.provider)
+            && project.as_ref().is_none_or(is_in)
+    });
+    describe(&mut listing.sessions, &indexed);
+    listing.sessions.retain(|summary| {
+        filter.since.is_none_or(|since| summary.active_at() >= since)
+            && filter.until.is_none_or(|until| summary.active_at() < until)
+    });
+    Ok(listing)
+}
+
+/// The archived sessions of which no file is left, last active first.
+pub fn lost(indexer: &Indexer) -> Result<Vec<SessionSummary>> {
+    let mut sessions = archive::lost(&indexer.archive)?;
+    describe(&mut sessions, &peek(indexer, |index| index.sessions()));
+    Ok(sessions)
+}
+
+/// Reads a whole session, and gives it the project and the time that a list would.
+pub fn load(indexer: &Indexer, catalog: &Catalog) -> Result<Conversation> {
+    let (mut session, key) =
+        (conversation::load(&indexer.archive, catalog)?, catalog.key().clone());
+    let indexed = peek(indexer, move |index| {
+        let numbers = index.numbers(Some(&key), None, false)?.into_iter();
+        numbers.map(|number| Ok((number, index.session(number)?))).collect::<Result<Vec<_>>>()
+    });
+    describe(std::slice::from_mut(&mut session.summary), &indexed);
+    Ok(session)
+}
+
+/// Adds what the index knows, and sorts by it.
+fn describe(sessions: &mut [SessionSummary], indexed: &[(i64, IndexedSession)]) {
+    let indexed: HashMap<_, _> = indexed.iter().map(|(_, it)| (&it.key, it)).collect();
+    for summary in &mut *sessions {
+        let Some(session) = indexed.get(&summary.key) else { continue };
+        summary.project = session.project.clone().or(summary.project.take());
+        summary.last_entry_at = session.updated_at;
+    }
+    sessions.sort_by_key(|summary| Reverse(summary.active_at()));
+}
