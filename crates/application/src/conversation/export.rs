@@ -78,5 +78,6 @@ fn mask(masker: &mut Masker, conversation: &mut Conversation, positions: &[usize
     }
     conversation.summary.project.as_mut().map(|name| masker.text(name));
     masker.opening(&mut conversation.opening)
+        + conversation.sidecar_title.as_mut().map_or(0, |title| masker.text(title))
         + positions.iter().map(|position| counts[*position]).sum::<usize>()
 }

@@ -37,7 +37,7 @@ pub struct Conversation {
     pub leaf: Option<String>,
     tree: Tree,
     sidecars: Sidecars,
-    sidecar_title: Option<String>,
+    pub(super) sidecar_title: Option<String>,
 }
 
 /// An entry in its session.
@@ -214,7 +214,7 @@ impl Conversation {
             files.zip(&self.steps).filter(|(_, step)| !step.standing.is_removed()).collect();
         kept.sort_by_key(|(file, step)| (Reverse(*file), step.span.offset));
         kept.chunk_by(|a, b| a.0 == b.0).find_map(|of_file| {
-            let mut title = Title::default();
+            let mut title = Title::unmasked();
             of_file.iter().for_each(|(_, step)| title.follow(&step.entry, &step.effect.facts));
             title.text(&self.opening)
         })

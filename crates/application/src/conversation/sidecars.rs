@@ -2,7 +2,7 @@
 
 use hoarder_domain::{
     archive::{Catalog, Sidecar},
-    conversation::{Entry, ModelView},
+    conversation::Entry,
 };
 
 use super::read_sidecar;
@@ -11,14 +11,14 @@ use crate::archive::Archive;
 /// How much of a sidecar is read for a title.
 const MAX_TITLE_SIDECAR_BYTES: u64 = 100_000;
 
-/// The title in the latest sidecar that gives the session one and can be read, with secrets masked.
+/// The title in the latest sidecar that gives the session one and can be read.
 pub fn title_in_sidecars(archive: &Archive, catalog: &Catalog) -> Option<String> {
     let format = archive.source_of(catalog).ok()?.format();
     let title = catalog.captures().rev().find_map(|capture| {
         let read = || read_sidecar(archive, &capture.content, MAX_TITLE_SIDECAR_BYTES).ok();
         format.title_in(capture.label(), &read)
     });
-    title.map(|title| ModelView::masked(&title)).filter(|title| !title.trim().is_empty())
+    title.filter(|title| !title.trim().is_empty())
 }
 
 /// The captures of every revision, in the order of their labels.

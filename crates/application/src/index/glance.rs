@@ -34,8 +34,17 @@ pub struct Glance {
     pub folded_under: Option<CatalogKey>,
 }
 
-/// Never builds or repairs the index. If that is missing, locked or broken, the result is empty.
+/// Never builds or repairs the index, but applies prices that have changed. If the index is
+/// missing, locked or broken, the result is empty.
 pub fn glance(indexer: &Indexer) -> HashMap<CatalogKey, Glance> {
+    let prices = &indexer.task.settings.prices;
+    let stamp = peek(indexer, |index| index.prices());
+    if stamp.is_some_and(|stamp| stamp != prices.stamp()) {
+        let writer = indexer.store.writer(&indexer.task.cancel);
+        let repriced =
+            writer.and_then(|mut writer| writer.reprice(prices).and_then(|()| writer.commit()));
+        repriced.or_log("apply the new prices");
+    }
     peek(indexer, read)
 }
 

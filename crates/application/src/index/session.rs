@@ -9,7 +9,7 @@ use std::{
 use hoarder_domain::{
     Digest,
     archive::{Catalog, Revision},
-    conversation::{Novelty, Setting, Tree, Walk},
+    conversation::{ModelView, Novelty, Setting, Tree, Walk},
     search::{Document, Searchable, SessionSize},
 };
 
@@ -147,6 +147,7 @@ impl SessionIndexer<'_> {
             return Ok(());
         }
         let title = conversation::title_in_sidecars(self.archive, self.catalog);
+        let title = title.map(|title| ModelView::masked(&title));
         self.progress.sidecar_title = title.or(self.progress.sidecar_title.take());
         let read = self.read_sidecars();
         self.unless_unavailable(read)?;

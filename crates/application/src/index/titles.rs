@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use hoarder_domain::{
-    conversation::{ModelView, Title, title_from},
+    conversation::{ModelView, Title},
     search::EntryKey,
 };
 
@@ -58,7 +58,10 @@ impl Titles {
         if sources.is_empty() {
             // The index does not say which entry stands in for a prompt.
             let stand_in = session.title.as_deref().filter(|_| !(self.for_model && is_affected));
-            return Ok(IndexedSession { title: stand_in.and_then(title_from), ..session });
+            return Ok(IndexedSession {
+                title: stand_in.and_then(|text| Title::default().quote(text)),
+                ..session
+            });
         }
         let mut title = Title::default();
         for key in sources.into_iter().filter(|key| !self.left_out.contains(key)) {

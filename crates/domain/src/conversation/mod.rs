@@ -19,7 +19,7 @@ pub use git::RemoteFinder;
 pub use inspected::{Inspected, Siblings};
 pub use masking::Masker;
 pub use speaker::{EntrySpeaker, PARENT_AGENT};
-pub use title::{PLAN, SCHEDULE, SLASH_COMMAND, Title, title_from};
+pub use title::{PLAN, SCHEDULE, SLASH_COMMAND, Title};
 pub(crate) use tree::MAX_ENTRIES;
 pub use tree::{Node, Novelty, Placed, Setting, Standing, Tree, Walk};
 pub use usage::{Billing, Usage, UsageKind};

@@ -1,6 +1,9 @@
 //! Names projects, and finds one by what a person typed.
 
-use std::collections::{BTreeMap, HashMap};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, HashMap},
+};
 
 use super::{Identity, folders};
 use crate::Digest;
@@ -9,11 +12,13 @@ use crate::Digest;
 const SUGGESTIONS: usize = 5;
 
 /// A name for each project that no other has. A folder's name grows by the folders above it, as in
-/// `client/app`. If that is not enough, the start of its id follows.
+/// `client/app`. If that is not enough, the start of the id follows the name of all but the busiest.
 pub(super) fn distinct<'a>(
     projects: impl Iterator<Item = &'a Identity<'a>>,
 ) -> HashMap<Digest, String> {
-    let projects: BTreeMap<_, _> = projects.map(|project| (project.id(), *project)).collect();
+    let mut sessions = HashMap::<_, usize>::new();
+    let counted = projects.inspect(|project| *sessions.entry(project.id()).or_default() += 1);
+    let projects: BTreeMap<_, _> = counted.map(|project| (project.id(), *project)).collect();
     let name = |project: &Identity<'_>, length: usize| match project {
         Identity::Remote(repository) => repository.name.clone(),
         Identity::Folder(_, path) => {
@@ -25,13 +30,16 @@ pub(super) fn distinct<'a>(
     let mut names: HashMap<_, _> = projects.iter().map(|(id, it)| (*id, name(it, 1))).collect();
     for length in 2.. {
         let (shared, mut has_grown) = (shared(&names), false);
-        for id in &shared {
+        for id in shared.iter().flatten() {
             let longer = name(&projects[id], length);
             has_grown |= names.insert(*id, longer.clone()) != Some(longer);
         }
         if !has_grown {
-            for id in shared {
-                names.entry(id).and_modify(|name| *name = format!("{name}@{}", id.short()));
+            for mut ids in shared {
+                ids.sort_by_key(|id| (Reverse(sessions[id]), *id));
+                for id in ids.into_iter().skip(1) {
+                    names.entry(id).and_modify(|name| *name = format!("{name}@{}", id.short()));
+                }
             }
             break;
         }
@@ -39,10 +47,11 @@ pub(super) fn distinct<'a>(
     names
 }
 
-fn shared(names: &HashMap<Digest, String>) -> Vec<Digest> {
+/// The groups of projects that have the same name.
+fn shared(names: &HashMap<Digest, String>) -> Vec<Vec<Digest>> {
     let mut holders = HashMap::<_, Vec<_>>::new();
     names.iter().for_each(|(id, name)| holders.entry(name).or_default().push(*id));
-    holders.into_values().filter(|ids| ids.len() > 1).flatten().collect()
+    holders.into_values().filter(|ids| ids.len() > 1).collect()
 }
 
 /// Whether two remotes have the same name, apart from their owners, case and punctuation.

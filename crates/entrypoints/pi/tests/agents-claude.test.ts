@@ -71,3 +71,22 @@ test("a subagent is restored with its .meta.json, but is not resumed", Claude.ne
   await claude.box.archive.json("restore", "--all");
   assert.deepEqual(contents(filesIn(claude.listed)), before);
 });
+
+test("a fork and a subagent know their parent, and each token counts once", Claude.needed, async (t) => {
+  const claude = await machine(t, Claude);
+  const { archive } = claude.box;
+  const task = { description: "Count the pears", prompt: "count every pear", subagent_type: "general-purpose", run_in_background: false };
+  const parent = await claude.start("apple", { tool: "Agent", with: task });
+  await archive.json("import");
+  const before = await archive.json("stats");
+  const fork = await claude.fork(parent, "plum");
+  await archive.json("import");
+
+  const sessions = await archive.json("sessions");
+  const subagent = sessions.find((session: any) => session.subagent);
+  assert.deepEqual([subagent.parentId, subagent.title], [parent.id, task.description]);
+  const parents = [parent, fork].map(({ id }) => sessions.find((session: any) => session.id === id).parentId);
+  assert.deepEqual(parents, [null, parent.id]);
+  // The scripted model reports the same usage for every reply: three before the fork, and one in it.
+  assert.equal((await archive.json("stats")).totalTokens, (before.totalTokens / 3) * 4);
+});

@@ -6,7 +6,7 @@
 
 use hoarder_application::sources::Item;
 use hoarder_domain::{
-    Digest,
+    Digest, Time,
     conversation::{Billing, Block, Body, Entry, Link, Opening, PARENT_AGENT, Usage},
 };
 use serde::{Deserialize, Serialize};
@@ -43,9 +43,12 @@ pub struct Reader {
     /// A forked subagent's file begins with the parent's reply that started it.
     #[serde(default)]
     is_replaying: bool,
-    /// The `sessionId` of the last line. A fork begins with lines that have its parent's.
+    /// The `sessionId` of the last line of conversation.
     #[serde(default)]
     session: Option<String>,
+    /// The time of the file's first line that has one. A fork's copied messages are older.
+    #[serde(default)]
+    first_time: Option<Time>,
     titles: Titles,
 }
 
@@ -88,20 +91,21 @@ impl Reader {
         }
         let is_sidechain = line.flag("isSidechain");
         let title = self.titles.after(line);
+        self.first_time = self.first_time.or_else(|| line.time("timestamp"));
         self.is_replaying |= line.kind() == "fork-context-ref";
         if self.of_subagent.is_none()
             && let Some(opening) = header::opening(line)
         {
             self.of_subagent = Some(is_sidechain);
+            let cwd = self.opening.cwd.take().or(opening.cwd.clone());
             self.opening =
-                Opening { cwd: self.opening.cwd.take().or(opening.cwd.clone()), ..opening };
+                Opening { cwd, started_at: opening.started_at.max(self.first_time), ..opening };
             out(Item::Opening(self.opening.clone()));
         }
-        if line.has("uuid")
-            && let Some(session) = line.name("sessionId").filter(|_| !self.opening.subagent)
-            && let Some(earlier) = self.session.replace(session.clone()).filter(|id| *id != session)
+        if let Some(parent) =
+            self.copied_from(line).filter(|id| self.opening.parent.as_ref() != Some(id))
         {
-            self.opening.parent.get_or_insert(earlier);
+            self.opening.parent = Some(parent);
             out(Item::Opening(self.opening.clone()));
         }
         if let Some(folder) = header::relocation(line) {
@@ -138,6 +142,15 @@ impl Reader {
             let parent = self.chain.add(&id);
             give(id, true, parent, Part::new(body, origin));
         }
+    }
+
+    /// The session that a line shows this one to be a fork of. A copied reply names the session that
+    /// asked for it. Earlier versions left that session's id on the copied lines.
+    fn copied_from(&mut self, line: &Object<'_>) -> Option<String> {
+        let session =
+            line.name("sessionId").filter(|_| line.has("uuid") && !self.opening.subagent)?;
+        let earlier = self.session.replace(session.clone());
+        line.name("requestSessionId").or(earlier).filter(|id| *id != session)
     }
 
     fn parts(&mut self, line: &Object<'_>, uuid: &str) -> Vec<Part> {

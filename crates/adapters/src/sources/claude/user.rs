@@ -20,6 +20,8 @@ const INJECTED: [&str; 11] = [
     "session-start-hook",
     "tick",
 ];
+/// The built-in commands whose arguments are a request to the model.
+const REQUESTS: [&str; 3] = ["/btw", "/goal", "/plan"];
 const CLAUDE_CODE: &str = "Claude Code";
 
 /// What a message with the role `user` really is.
@@ -63,8 +65,10 @@ impl UserMessage {
             Some(first @ ("command-name" | "command-message")) => {
                 let arguments = inside("command-args");
                 let text = format!("{} {arguments}", inside("command-name")).trim().into();
-                // Only commands that go to the model have their message first.
-                if first == "command-message" && !arguments.is_empty() {
+                // A custom command, which goes to the model, has its message first.
+                let is_for_model =
+                    first == "command-message" || REQUESTS.contains(&inside("command-name"));
+                if is_for_model && !arguments.is_empty() {
                     return Self::Prompt(vec![Block::Text { text }]);
                 }
                 Self::Slash(note(SLASH_COMMAND, vec![Block::Text { text }], true))

@@ -1,12 +1,11 @@
-//! What a session is called. A title never holds a recognisable secret.
+//! What a session is called.
 
 mod wording;
 
 use serde::{Deserialize, Serialize};
 use wording::Clarity;
-pub use wording::title_from;
 
-use super::{Body, Entry, Fact, Opening, PARENT_AGENT};
+use super::{Body, Entry, Fact, ModelView, Opening, PARENT_AGENT};
 
 /// The source of a note that is a slash command.
 pub const SLASH_COMMAND: &str = "a slash command";
@@ -18,7 +17,7 @@ pub const SCHEDULE: &str = "a schedule";
 /// Branches whose names say nothing about the work on them.
 const TRUNKS: [&str; 6] = ["main", "master", "trunk", "develop", "dev", "HEAD"];
 
-/// What one file offers as its session's title.
+/// What one file offers as its session's title. By default, secrets in it are masked.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Title {
@@ -33,6 +32,8 @@ pub struct Title {
     command: Command,
     /// The subject of the first commit.
     commit: Option<String>,
+    #[serde(skip)]
+    unmasked: bool,
 }
 
 /// The first slash command that the model answered, or else the last one.
@@ -43,6 +44,20 @@ struct Command {
 }
 
 impl Title {
+    /// One that quotes the person's prompts and the session's name exactly.
+    pub fn unmasked() -> Self {
+        Self { unmasked: true, ..Self::default() }
+    }
+
+    /// The start of a text, as a title. It is masked first, as half a secret is not recognisable.
+    pub fn quote(&self, text: &str) -> Option<String> {
+        wording::title_from(&self.shown(text))
+    }
+
+    fn shown(&self, text: &str) -> String {
+        if self.unmasked { text.into() } else { ModelView::masked(text) }
+    }
+
     /// Takes the file's next entry, with what that entry did.
     pub fn follow(&mut self, entry: &Entry, facts: &[Fact]) {
         match &entry.body {
@@ -51,28 +66,30 @@ impl Title {
             Body::Prompt { .. } => self.request(|| entry.text()),
             Body::Note { source: Some(source), .. } => match source.as_str() {
                 PLAN | SCHEDULE => self.request(|| entry.text()),
-                PARENT_AGENT if self.task.is_none() => self.task = title_from(&entry.text()),
+                PARENT_AGENT if self.task.is_none() => {
+                    self.task = Self::default().quote(&entry.text())
+                }
                 SLASH_COMMAND if !self.command.answered => {
-                    self.command.title = title_from(&entry.text());
+                    self.command.title = Self::default().quote(&entry.text());
                 }
                 _ => {}
             },
             _ => {}
         }
         if let (None, [Fact::Commit { subject, .. }, ..]) = (&self.commit, facts) {
-            self.commit = title_from(subject);
+            self.commit = self.quote(subject);
         }
     }
 
     /// Takes a new name for the session, or the removal of its name.
     pub fn name(&mut self, name: Option<&str>) {
-        self.name = name.map(super::ModelView::masked);
+        self.name = name.map(|name| self.shown(name));
     }
 
     /// Takes the next request. Its `text` is read only if the title may come from it.
     pub fn request(&mut self, text: impl FnOnce() -> String) {
         if !self.request.as_deref().is_some_and(says_something) {
-            let new = title_from(&text());
+            let new = self.quote(&text());
             if self.request.is_none() || new.as_deref().is_some_and(says_something) {
                 self.request = new;
             }
@@ -86,7 +103,7 @@ impl Title {
 
     /// The title so far, for a session with this header.
     pub fn text(&self, opening: &Opening) -> Option<String> {
-        let Self { name, request, task, command, commit } = self;
+        let Self { name, request, task, command, commit, .. } = self;
         if let Some(name) = name.as_ref().filter(|name| !wording::is_identifier(name)) {
             return Some(name.clone());
         }
@@ -100,7 +117,7 @@ impl Title {
             return commit.iter().chain(answered).chain(rest).next().cloned();
         };
         let branch = opening.branch.as_deref().filter(|branch| !TRUNKS.contains(branch));
-        Some(match branch.and_then(title_from).or(commit.clone()) {
+        Some(match branch.and_then(|branch| self.quote(branch)).or(commit.clone()) {
             Some(detail) if Clarity::of(asked) < Clarity::Specific => {
                 wording::with_detail(asked, &detail)
             }

@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, sync::LazyLock};
 
-use crate::{conversation::ModelView, search::is_stop_word};
+use crate::search::is_stop_word;
 
 const MAX_CHARS: usize = 100;
 /// A longer absolute path is shown by its last part.
@@ -54,10 +54,9 @@ impl Clarity {
     }
 }
 
-/// The first line of a text, and the next ones if that only leads up to them. Secrets are masked
-/// before the text is cut, as half a secret is not recognisable.
+/// The first line of a text, and the next ones if that only leads up to them.
 pub fn title_from(text: &str) -> Option<String> {
-    let (text, mut title) = (ModelView::masked(text), String::new());
+    let mut title = String::new();
     let is_markup = |line: &&str| line.starts_with("```") || !line.contains(char::is_alphanumeric);
     let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty()).peekable();
     let first = *lines.peek()?;

@@ -77,7 +77,7 @@ fn a_claude_code_session_is_shown() {
     Folder     /work/my_app
     Started    2026-01-02 03:04
     Models     claude-x
-    Replies    no cost recorded; tokens: 30 in, 45 out, 300 cache read
+    Replies    no price; tokens: 30 in, 45 out, 300 cache read
     Changed    lock.rs
     Commits    1a2b3c4 Lock
 
@@ -151,7 +151,7 @@ fn a_codex_session_is_shown() {
     Started    2026-01-02 03:04
     Models     openai/gpt-x
                openai/gpt-y
-    Replies    no cost recorded; tokens: 190 in, 35 out, 160 cache read
+    Replies    no price; tokens: 190 in, 35 out, 160 cache read
     Changed    lock.rs
     Commits    1a2b3c4 Lock
 

@@ -15,7 +15,9 @@ fn two_projects() -> World {
     let world = World::new();
     world.add("aa-first", &["hello"]);
     let second = session_in(Path::new("/projects/gadget"), "aa-second", &[]);
-    world.write_on("2026-04-01", "agent/sessions/--projects-gadget--/second.jsonl", &second);
+    // Its file was copied, and has an earlier time than its entries.
+    let second = second.replace("2026-03-01T09", "2026-04-01T12");
+    world.write_on("2026-02-01", "agent/sessions/--projects-gadget--/second.jsonl", &second);
     world.json(&["import"]);
     world
 }
@@ -41,12 +43,12 @@ fn status_shows_what_is_held_and_what_waits() {
 }
 
 #[test]
-fn sessions_are_listed_last_written_first() {
+fn sessions_are_listed_by_their_last_entries() {
     let world = two_projects();
     assert_snapshot!(world.hoarder(&["sessions"]), @r"
     SESSION    WRITTEN           MSGS  ~COST  PROJECT  TITLE
     aa-second  2026-04-01 12:00     0      -  gadget
-    aa-first   2026-03-01 12:00     1      -  widget   hello
+    aa-first   2026-03-01 09:00     1      -  widget   hello
     [exit status: 0]
     ");
     assert_snapshot!(format!("{:#}", world.json(&["sessions"])[1]), @r#"
@@ -57,10 +59,18 @@ fn sessions_are_listed_last_written_first() {
       "title": "hello",
       "messages": 1,
       "estimatedCost": null,
+      "totalCost": null,
+      "recordedCost": null,
+      "listCost": null,
+      "unpricedTokens": 0,
+      "costWithSubagents": null,
+      "parentId": null,
+      "subagent": false,
       "repositoryId": "380ffa664e7ad6d6448424610767eccf0d2272afc2f027ae93fb4f7c4dc4dbef",
       "file": "aa-first.jsonl",
       "startedAt": "2026-03-01T09:00:00.000Z",
       "modifiedAt": "2026-03-01T12:00:00.000Z",
+      "lastEntryAt": "2026-03-01T09:00:00.000Z",
       "revision": 1,
       "revisions": 1,
       "bytes": 174,
@@ -79,6 +89,10 @@ fn sessions_can_be_narrowed_by_time_project_and_source() {
     };
     assert_eq!(ids(&["--since", "2026-03-15"]), ["aa-second"]);
     assert_eq!(ids(&["--project", "/projects/widget"]), ["aa-first"]);
+    assert_eq!(ids(&["--until", "2026-03-01"]), ["aa-first"]);
+    assert_eq!(ids(&["--since", "2026-04", "--until", "yesterday"]), ["aa-second"]);
+    assert_eq!(ids(&["--limit", "1"]), ["aa-second"]);
+    assert_eq!(ids(&["--project", "gadget"]), ["aa-second"]);
     assert_eq!(ids(&["--source", "pi"]), ["aa-second", "aa-first"]);
 }
 

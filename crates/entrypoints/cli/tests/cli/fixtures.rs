@@ -84,3 +84,8 @@ impl World {
         self.path(format!("{ARCHIVE}/objects/sha256/{digest}.gz"))
     }
 }
+
+/// One field of each object in a list.
+pub fn column(list: &serde_json::Value, key: &str) -> serde_json::Value {
+    list.as_array().unwrap().iter().map(|row| row[key].clone()).collect()
+}

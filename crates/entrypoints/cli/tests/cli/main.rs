@@ -2,6 +2,7 @@
 
 mod agents;
 mod browse;
+mod claude;
 mod composition;
 mod config;
 mod first_import;
@@ -13,6 +14,7 @@ mod layouts;
 mod logging;
 mod memory;
 mod project;
+mod projects;
 mod purge;
 mod read;
 mod recipe;
@@ -21,8 +23,10 @@ mod resume;
 mod secrets;
 mod settings;
 mod sources;
+mod speakers;
 mod stats;
 mod storage;
+mod subagents;
 mod tail;
 mod terminal;
 mod tool_results;

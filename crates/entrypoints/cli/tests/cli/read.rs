@@ -194,7 +194,7 @@ fn grep_gives_what_a_fork_copied_once_and_in_the_original() {
     assert_eq!(sessions(&["--session", "fork"]), json!(["fork", "fork"]));
     assert_eq!(sessions(&["--limit", "1"]), json!(["one"]));
     assert_eq!(sessions(&["--since", "2026-03-01T09:02"]), json!(["one"]));
-    world.hoarder(&["grep", "timeout", "--project", "/projects/other"]).exits(1);
+    world.hoarder(&["grep", "timeout", "--project", "tmp"]).exits(1);
 }
 
 #[test]

@@ -89,7 +89,7 @@ fn secrets_are_listed_masked_from_every_place_with_the_next_step() {
     assert!(text.contains("13 secrets in 13 places, in 1 of 1 session"), "{text}");
     assert!(text.contains("rotate") && text.contains("hoarder purge"), "{text}");
     assert!(!text.contains(MARK) && !found.to_string().contains(MARK), "{text}");
-    for filter in [["--project", "/projects/other"], ["--source", "codex"]] {
+    for filter in [["--project", "tmp"], ["--source", "codex"]] {
         assert_eq!(world.json(&[&["secrets"], &filter[..]].concat()), json!([]));
     }
 }

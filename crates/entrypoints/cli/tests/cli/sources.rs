@@ -102,8 +102,8 @@ fn only_the_listed_sources_are_collected() {
     ");
     assert_snapshot!(world.hoarder(&["sessions"]), @r"
     SESSION  SOURCE  WRITTEN           MSGS  ~COST  PROJECT  TITLE
-    c1       claude  2026-03-02 12:00     1      -  widget   A walrus in Claude. Always use tabs in this project.
-    p1       pi      2026-03-01 12:00     1      -  widget   A walrus in Pi
+    c1       claude  2026-03-01 09:01     1      -  widget   A walrus in Claude. Always use tabs in this project.
+    p1       pi      2026-03-01 09:00     1      -  widget   A walrus in Pi
     [exit status: 0]
     ");
 }

@@ -15,7 +15,7 @@ fn help_lists_the_commands() {
       import       Archive new and changed sessions
       watch        Archive, index and upload continuously, until stopped
       status       Show what the archive holds and what needs attention
-      sessions     List the archived sessions, most recently written first
+      sessions     List the archived sessions, most recently active first
       search       Search all sessions, even those whose files were deleted
       serve        Browse, search and read sessions in your web browser
       grep         Find the lines that match a glob or a regular expression
@@ -68,7 +68,7 @@ fn a_mistake_on_the_command_line_exits_with_2() {
 fn a_time_that_cannot_be_read_shows_the_forms_that_can() {
     assert_snapshot!(World::new().hoarder(&["import", "--since", "01/02/2026"]), @r"
     [stderr]
-    error: invalid value '01/02/2026' for '--since <TIME>': expected all, an age such as 30d or 12h, or a date such as 2026-03-01
+    error: invalid value '01/02/2026' for '--since <TIME>': expected a date such as 2026-03-01 or 2026-03, an age such as 30d or 12h, today, yesterday, this or last week, month or year, or all
 
     For more information, try '--help'.
     [exit status: 2]

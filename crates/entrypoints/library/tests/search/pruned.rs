@@ -72,3 +72,28 @@ async fn an_extra_root_is_uploaded_only_if_it_opts_in() {
     on(&other, &bucket).pull(false).await.unwrap();
     assert_eq!(other.ids().await, ["s"]);
 }
+
+#[tokio::test]
+async fn an_index_of_version_2_is_upgraded_with_the_rows_of_a_pruned_session() {
+    let (world, hoarder) = pruned().await;
+    remove(&world.agent().join("sessions"));
+    let views =
+        ["sessions", "entries", "facts", "problems"].map(|name| format!("DROP VIEW {name};"));
+    let indexes = ["outline", "id", "unlinked", "subagent", "folded"];
+    let of_session =
+        ["seen_remote", "project_id", "project_name", "parent_id", "subagent_of", "folded_under"];
+    let of_entry = ["context", "cache_write_1h", "fast", "of_subagents", "list_cost"];
+    let downgrade = [
+        views.concat(),
+        indexes.map(|name| format!("DROP INDEX session_{name};")).concat(),
+        of_session.map(|name| format!("ALTER TABLE session DROP {name};")).concat(),
+        of_entry.map(|name| format!("ALTER TABLE entry DROP {name};")).concat(),
+        "DROP TABLE prices; PRAGMA user_version = 2".into(),
+    ];
+    world.database().execute_batch(&downgrade.concat()).unwrap();
+    crate::running::as_of_an_older_parser(&world);
+
+    assert_eq!(find(&hoarder, "walrus").await, ["a/e2"]);
+    assert_eq!(world.sql("SELECT title, is_subagent FROM sessions"), ["otter|0"]);
+    assert!(world.objects().is_empty());
+}

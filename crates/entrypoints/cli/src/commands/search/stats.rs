@@ -124,9 +124,9 @@ fn about_cost(Stats { totals, unpriced, .. }: &Stats) -> Vec<String> {
         (unpriced.len() > NAMED_MODELS).then(|| format!("{} more", unpriced.len() - NAMED_MODELS)),
     );
     let left_out = format!(
-        "The cost leaves out {} with no price, of {}. You can add prices with `hoarder config set prices.MODEL`",
-        words::count(unpriced_tokens, "token"),
-        models.join(", ")
+        "There is no price for {}, so the cost leaves out {}. You can add prices to your settings",
+        models.join(", "),
+        words::count(unpriced_tokens, "token")
     );
     (!basis.is_empty())
         .then_some(priced)

@@ -1,0 +1,160 @@
+//! Which project a session belongs to, and `--project`.
+
+use std::{fs, path::Path};
+
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+
+use crate::{
+    claude::{self, call, reply, result, user, with},
+    fixtures::{column, file, session_in},
+    world::World,
+};
+
+fn git(world: &World, folder: &str, args: &[&str]) {
+    fs::create_dir_all(world.path(folder)).unwrap();
+    let who = ["-C", folder, "-c", "user.name=t", "-c", "user.email=t@example.invalid"];
+    world.run(&mut world.command("git", &[&who, args].concat())).exits(0);
+}
+
+fn repository(world: &World, folder: &str) {
+    git(world, folder, &["init", "-q"]);
+    git(world, folder, &["commit", "-q", "--allow-empty", "-m", folder]);
+}
+
+fn archive(world: &World, id: &str, cwd: impl AsRef<Path>, prompt: &str) {
+    world.write(file(id), session_in(&world.path(cwd), id, &[prompt]));
+    world.json(&["import"]);
+}
+
+/// Each session's project, in the order of their ids.
+fn projects(world: &World) -> Value {
+    let mut sessions = world.json(&["sessions"]);
+    sessions.as_array_mut().unwrap().sort_by_key(|session| session["id"].to_string());
+    column(&sessions, "project")
+}
+
+#[test]
+fn folders_with_one_name_stay_apart_and_each_is_found_by_its_name() {
+    let world = World::new();
+    for (id, cwd) in [("a", "/srv/사과/app"), ("b", "/srv/포도/app"), ("c", "/srv/shed")] {
+        archive(&world, id, cwd, "Always use pnpm");
+    }
+    assert_eq!(projects(&world), json!(["사과/app", "포도/app", "shed"]));
+    assert_eq!(world.json(&["stats", "--by", "project"])["groups"].as_array().unwrap().len(), 3);
+    world.json(&["memory", "learn", "--all"]);
+    for command in [&["search", "pnpm"][..], &["grep", "pnpm"]] {
+        let found = world.json(&[command, &["--project", "포도/app"]].concat());
+        assert_eq!(column(&found, "sessionId"), json!(["b"]));
+    }
+    assert_eq!(world.json(&["stats", "--project", "SHED"])["sessions"], 1);
+    world.json(&["memory", "remember", "The key is under the pot", "--project", "shed"]);
+    assert_eq!(world.json(&["memory", "recall", "--project", "shed"]).as_array().unwrap().len(), 2);
+    assert_eq!(
+        world.json(&["memory", "recall", "--project", "사과/app"]).as_array().unwrap().len(),
+        1
+    );
+
+    assert_snapshot!(world.hoarder(&["sessions", "--project", "app"]), @r"
+    [stderr]
+    error: app matches several projects: 사과/app, 포도/app
+    hint: `hoarder stats --by project` lists the projects' names
+    [exit status: 2]
+    ");
+    for command in
+        [&["sessions"][..], &["stats"], &["secrets"], &["search", "x"], &["memory", "recall"]]
+    {
+        for unknown in ["shedd", "/srv/shedd"] {
+            let ran = world.hoarder(&[command, &["--project", unknown]].concat()).exits(2);
+            assert!(ran.to_string().contains("did you mean shed?"), "{ran}");
+        }
+    }
+}
+
+#[test]
+fn a_removed_worktree_belongs_to_the_project_above_it() {
+    let world = World::new();
+    repository(&world, "code/cli");
+    git(&world, "code/cli", &["remote", "add", "origin", "git@example.com:acme/cli.git"]);
+    repository(&world, "home");
+    let folders = [
+        "code/cli/trees/1",
+        "/srv/api/.worktrees/1",
+        "/srv/api/.claude/worktrees/fix/src",
+        "/srv/api.worktrees/2",
+        // Neither a repository of dotfiles nor a folder that merely has sessions holds projects.
+        "home/gone",
+        "/srv",
+        "/srv/notes",
+    ];
+    for (number, cwd) in folders.into_iter().enumerate() {
+        archive(&world, &format!("s{number}"), cwd, "hello");
+    }
+    assert_eq!(projects(&world), json!(["acme/cli", "api", "api", "api", "gone", "srv", "notes"]));
+    assert_eq!(column(&world.json(&["sessions", "--project", "code/cli"]), "id"), json!(["s0"]));
+    assert_eq!(world.json(&["stats", "--project", "/srv/api"])["sessions"], 3);
+}
+
+#[test]
+fn a_repository_without_a_remote_keeps_its_memory_in_a_worktree_and_after_a_rename() {
+    let world = World::new();
+    for folder in ["shed", "other"] {
+        repository(&world, folder);
+    }
+    archive(&world, "a", "shed", "Always use pnpm in this project");
+    archive(&world, "z", "other", "hello");
+    world.json(&["memory", "learn", "--all"]);
+    world.json(&["memory", "remember", "pnpm is pinned", "--project", "shed"]);
+    let recalled = |folder: &str| {
+        let recall = ["memory", "recall", "pnpm", "--json", "--project", &format!("./{folder}")];
+        world.hoarder(&recall).json().as_array().unwrap().len()
+    };
+    git(&world, "shed", &["worktree", "add", "-q", "../shed-wt"]);
+    assert_eq!([recalled("shed-wt"), recalled("other")], [2, 0]);
+    archive(&world, "b", "shed-wt", "hello");
+    assert_eq!(projects(&world), json!(["shed", "shed", "other"]));
+
+    fs::rename(world.path("shed"), world.path("barn")).unwrap();
+    assert_eq!(recalled("barn"), 2);
+    archive(&world, "c", "barn", "hello");
+    world.json(&["index", "rebuild"]);
+    assert_eq!(projects(&world), json!(["barn", "barn", "barn", "other"]));
+
+    git(&world, "barn", &["remote", "add", "origin", "https://example.com/acme/barn"]);
+    archive(&world, "d", "barn", "hello");
+    assert_eq!(
+        projects(&world),
+        json!(["acme/barn", "acme/barn", "acme/barn", "acme/barn", "other"])
+    );
+    assert_eq!(recalled("barn"), 2);
+}
+
+#[test]
+fn clones_on_other_machines_are_joined_by_the_remote_that_git_printed() {
+    let world = World::new();
+    let pushed = |command: &str, remote: &str| {
+        let push = reply("msg_1", &call("Bash", &json!({ "command": command })), &json!({}));
+        vec![user("Push"), push, result(&format!("To {remote}\n * [new branch] a -> a"), false)]
+    };
+    let on_branch = vec![with(user("Hello"), &json!({ "gitBranch": "main" }))];
+    let sessions = [
+        ("/a/cli", pushed("git push", "example.com:acme/cli.git")),
+        ("/a/cli", on_branch.clone()),
+        (
+            "/b/tool",
+            pushed("cd /b/tool && git push -u origin a 2>&1", "https://example.com/acme/cli"),
+        ),
+        ("/c/notes", pushed("cd /a/cli && git push", "example.com:acme/cli.git")),
+        ("/d/fork", pushed("git push upstream", "example.com:acme/cli.git")),
+        ("/e/mono", on_branch),
+        ("/e/mono/packages/web", vec![user("Hello")]),
+    ];
+    for (number, (cwd, lines)) in sessions.iter().enumerate() {
+        claude::write(&world, &format!("{number}{}", &claude::ID[1..]), cwd, lines);
+    }
+    world.json(&["import"]);
+    assert_eq!(
+        projects(&world),
+        json!(["acme/cli", "acme/cli", "acme/cli", "notes", "fork", "mono", "mono"])
+    );
+}
