@@ -71,7 +71,13 @@ fn entries(source: &dyn Source, file: &[u8]) -> Vec<Entry> {
         let has_output = |it: &&Entry| !Searchable::of(it, &Effect::default()).output.is_empty();
         for entry in entries.iter().filter(|it| !has_problem && has_output(it)) {
             let (alone, _) = read(&mut *source.format().reader(None), line);
-            assert!(alone.iter().any(|it| it.fingerprint() == entry.fingerprint()), "{entry:?}");
+            let is_same = |it: &Entry| match it.body {
+                Body::Prompt { .. } | Body::Note { .. } if it.kind == "message" => {
+                    it.at == entry.at
+                }
+                _ => it.fingerprint() == entry.fingerprint(),
+            };
+            assert!(alone.iter().any(is_same), "{entry:?}");
         }
         for sidecar in
             source.format().sidecars_in(std::path::Path::new("/projects/p/s.jsonl"), line, number)

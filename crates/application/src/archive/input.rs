@@ -1,13 +1,13 @@
 //! Reads a file that another process may be writing, and stores it as objects.
 
 use std::{
-    io::{BufReader, Seek, SeekFrom},
+    io::{BufReader, Cursor, Seek, SeekFrom},
     ops::Range,
     path::Path,
 };
 
 use hoarder_domain::{
-    Digest, Hasher,
+    Digest, Hasher, Time,
     archive::{Catalog, Content, MAX_SEGMENT_BYTES, Segment},
 };
 
@@ -18,7 +18,9 @@ use super::{
 };
 use crate::{
     Error, Result,
-    sources::{Header, Recognition, Refusal, SidecarRef, Source, SourceFile, Stamp},
+    sources::{
+        Extracted, Header, Recognition, Refusal, SidecarRef, Source, SourceFile, Stamp, TitleLine,
+    },
 };
 
 /// An open session file or sidecar.
@@ -70,6 +72,18 @@ impl<'a> Input<'a> {
         let file = archive.sources.files.open_sidecar(reference)?;
         let stamp = file.stamp().map_err(|error| Refusal::Unreadable(error.to_string()))?;
         Ok(Self { archive, path, file, stamp, length: stamp.bytes })
+    }
+
+    pub fn of_title(archive: &'a Archive, line: &TitleLine) -> Self {
+        let (bytes, stamp) = (line.text.as_bytes(), Stamp::of_version(Time::from_millis(0), 0));
+        let file = Box::new(Extracted(Cursor::new(bytes.to_vec()), stamp));
+        Self {
+            archive,
+            path: Path::new(line.sidecar_name),
+            file,
+            stamp,
+            length: bytes.len() as u64,
+        }
     }
 
     pub fn refresh_stamp(&mut self) -> Result<()> {

@@ -24,6 +24,7 @@ mod scrub;
 mod sessions;
 mod shell;
 mod strays;
+mod titles;
 mod verify;
 
 pub use checkpoint::{Checkpoint, Outcome, Saved, Skip, Warning, checkpoint};

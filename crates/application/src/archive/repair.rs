@@ -10,7 +10,7 @@ use hoarder_domain::archive::{CatalogKey, Content};
 use super::{
     Archive, Input, Verification, checkpoint_named,
     discover::{files_by_session, sidecars_of},
-    verify,
+    titles, verify,
 };
 use crate::{Error, OrLog, Result};
 
@@ -80,6 +80,12 @@ fn repair_session(archive: &Archive, key: &CatalogKey, paths: &BTreeSet<PathBuf>
             for end in catalog.ends() {
                 store_again(&mut input, &catalog.content(end))?;
             }
+        }
+        if let Ok(source) = archive.source_of(&catalog)
+            && let Some(line) = archive.sources.title_line(source, path, &catalog.session().id)
+            && let Some(content) = titles::content_of(&line, &catalog)
+        {
+            store_again(&mut Input::of_title(archive, &line), content)?;
         }
         for reference in sidecars_of(archive, path) {
             let Ok(mut input) = Input::sidecar(archive, &reference) else { continue };

@@ -4,6 +4,7 @@ use std::{ops::Range, path::PathBuf};
 
 use hoarder_domain::archive::{Catalog, Content, FileName, Provider, Revision};
 
+use super::Place;
 use crate::{
     Error, Result,
     archive::{
@@ -15,6 +16,13 @@ use crate::{
 /// A session's own bytes keep their file offsets. Its n-th ancestor's are shifted by n times this,
 /// so that each line keeps its offset whichever ancestors are present.
 pub(super) const ANCESTOR_OFFSET: u64 = 1 << 40;
+
+impl Place {
+    /// The offsets of its line, and of up to `before` bytes that precede it in the same file.
+    pub(crate) fn range_with(&self, before: u64) -> Range<u64> {
+        self.offset - before.min(self.offset % ANCESTOR_OFFSET)..self.offset + self.length
+    }
+}
 
 /// Where one revision, or the start of one of its ancestors, can be read.
 pub struct Bytes {

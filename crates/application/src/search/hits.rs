@@ -115,12 +115,23 @@ fn hit(archive: &Archive, row: &Row, highlighter: &Highlighter, for_model: bool)
         Table::Output if candidate.scored.posting.is_marked() => Origin::Sidecar,
         Table::Output => Origin::Output,
     };
-    let text = match progress {
-        Some(progress) => output(archive, session, entry, progress, origin, for_model),
-        None => entry.text.clone(),
+    let read = |lookbehind| {
+        let text = match progress {
+            Some(progress) => output(archive, row, progress, lookbehind, origin, for_model),
+            None => entry.text.clone(),
+        };
+        let shown = if for_model { text.as_deref().map(ModelView::masked) } else { text.clone() };
+        let snippet = shown.as_deref().map(|text| highlighter.snippet(text)).unwrap_or_default();
+        (text, shown, snippet)
     };
-    let shown = if for_model { text.as_deref().map(ModelView::masked) } else { text.clone() };
-    let snippet = shown.as_deref().map(|text| highlighter.snippet(text)).unwrap_or_default();
+    let (mut text, mut shown, mut snippet) = read(0);
+    if origin == Origin::Output
+        && snippet.highlights.is_empty()
+        && let Ok(source) = archive.sources.named(&session.session.provider)
+        && let lookbehind @ 1.. = source.format().lookbehind()
+    {
+        (text, shown, snippet) = read(lookbehind);
+    }
     let is_altered = || shown != text || text.is_none_or(|text| text.contains(MASK));
     if for_model && snippet.highlights.is_empty() && is_altered() {
         return None;
@@ -145,26 +156,26 @@ fn hit(archive: &Archive, row: &Row, highlighter: &Highlighter, for_model: bool)
 
 fn output(
     archive: &Archive,
-    session: &IndexedSession,
-    row: &IndexedEntry,
+    Row { session, entry: row, .. }: &Row,
     progress: &str,
+    lookbehind: u64,
     origin: Origin,
     for_model: bool,
 ) -> Option<String> {
-    let range = row.place.offset..row.place.offset + row.place.length;
-    let parse = |read: &dyn Fn(Sink<'_>) -> Result<()>| {
+    let range = row.place.range_with(lookbehind);
+    let parse = |is_archived, read: &dyn Fn(Sink<'_>) -> Result<()>| {
         let line = read_all(read).ok()?;
-        entry_on(archive.sources.named(&session.session.provider).ok()?, &line, row)
+        entry_on(archive.sources.named(&session.session.provider).ok()?, &line, row, is_archived)
     };
     let catalog = || archive.catalog(&session.key).ok();
     let in_file = session.file.as_ref().and_then(|path| {
-        parse(&|sink| Input::session(archive, Path::new(path))?.read(range.clone(), sink))
+        parse(false, &|sink| Input::session(archive, Path::new(path))?.read(range.clone(), sink))
     });
     let mut entry = in_file.or_else(|| {
         let catalog = catalog()?;
         let revision = catalog.with_digest(revision_of(progress, row.file)?)?;
         let bytes = Bytes::of(archive, &catalog, revision, range.start).ok()?;
-        parse(&|sink| bytes.read(archive, range.clone(), sink))
+        parse(true, &|sink| bytes.read(archive, range.clone(), sink))
     })?;
     if origin == Origin::Sidecar {
         return sidecar(archive, &catalog()?, &entry);
@@ -180,15 +191,28 @@ fn output(
     Some(Searchable::of(&entry, &Effect::default()).output)
 }
 
-/// The entry on a line, if it is the one that was indexed.
-fn entry_on(source: &dyn Source, line: &[u8], row: &IndexedEntry) -> Option<Entry> {
+/// The entry on the last of `lines`, if it is the one that was indexed.
+fn entry_on(
+    source: &dyn Source,
+    lines: &[u8],
+    row: &IndexedEntry,
+    is_archived: bool,
+) -> Option<Entry> {
     let is_indexed = |entry: &Entry| match &entry.body {
         // Read alone, a line of output can lack its command, and so have another fingerprint.
         Body::Command { command, .. } if command.is_empty() => entry.id == row.id,
+        // A message's fingerprint can depend on its turn, and an archived line cannot have changed.
+        Body::Prompt { .. } | Body::Note { .. } if is_archived && row.kind == "message" => {
+            entry.at == row.at
+        }
         _ => entry.fingerprint() == row.fingerprint,
     };
     let mut found = None;
-    source.format().reader(None).line(line, &mut |item| match item {
+    let (mut reader, mut lines) =
+        (source.format().reader(None), lines.split(|byte| *byte == b'\n'));
+    let line = lines.next_back()?;
+    lines.for_each(|earlier| reader.line(earlier, &mut |_| {}));
+    reader.line(line, &mut |item| match item {
         Item::Entry(entry, _) if is_indexed(&entry) => found = Some(entry),
         _ => {}
     });

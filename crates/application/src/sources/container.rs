@@ -29,7 +29,7 @@ pub trait Container: Send + Sync {
 }
 
 /// A session that has been read from its container, with the version that was listed before that.
-pub(super) struct Extracted(pub Cursor<Vec<u8>>, pub Stamp);
+pub(crate) struct Extracted(pub Cursor<Vec<u8>>, pub Stamp);
 
 impl Read for Extracted {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {

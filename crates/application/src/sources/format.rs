@@ -49,6 +49,12 @@ pub trait Format: Send + Sync {
         None
     }
 
+    /// How many bytes before its own line an entry can take its text from. A search reads them if
+    /// the line alone lacks the match.
+    fn lookbehind(&self) -> u64 {
+        0
+    }
+
     /// Increase this when a checkpoint should take more from a file, so that all are scanned again.
     fn scan_version(&self) -> u32 {
         0

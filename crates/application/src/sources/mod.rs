@@ -11,14 +11,16 @@ mod registry;
 mod resumer;
 mod sessions;
 mod sidecar;
+mod titles;
 
 use std::{
     collections::BTreeMap,
     path::{Path, PathBuf},
-    sync::{Arc, OnceLock},
+    sync::{Arc, Mutex, OnceLock},
 };
 
 pub use container::Container;
+pub(crate) use container::Extracted;
 pub use error::SourceError;
 pub use files::{Files, NewFile, Refusal, SourceFile, Stamp};
 pub(crate) use format::MAX_LINE_BYTES;
@@ -34,6 +36,8 @@ pub use registry::Registry;
 pub use resumer::{Habits, Resumer, WorksIn};
 pub(crate) use sidecar::Captures;
 pub use sidecar::SidecarRef;
+pub use titles::TitleList;
+pub(crate) use titles::{MAX_TITLE_LINE_BYTES, TitleLine};
 
 use crate::{Result, Task, memo::Memo};
 
@@ -59,6 +63,10 @@ pub struct Sources {
     folders: OnceLock<Vec<Vec<SessionFolder>>>,
     /// The sessions in each container that has been listed.
     versions: Memo<PathBuf, BTreeMap<String, Stamp>>,
+    /// Each list of titles that has been read.
+    titles: Memo<PathBuf, titles::TitleLines>,
+    /// Held while a line is appended to such a list.
+    appending: Mutex<()>,
 }
 
 impl Sources {
@@ -68,8 +76,8 @@ impl Sources {
         files: Arc<dyn Files>,
         collecting: Collecting,
     ) -> Self {
-        let (folders, versions) = Default::default();
-        Self { task, registry, files, collecting, folders, versions }
+        let (folders, versions, titles, appending) = Default::default();
+        Self { task, registry, files, collecting, folders, versions, titles, appending }
     }
 
     pub(crate) fn all(&self) -> impl Iterator<Item = &dyn Source> {

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use hoarder_domain::archive::Provider;
 
-use super::{Container, Format, Layout, Resumer};
+use super::{Container, Format, Layout, Resumer, TitleList};
 
 /// A program, or an export of one, whose sessions Hoarder archives.
 ///
@@ -25,6 +25,11 @@ pub trait Source: Send + Sync {
     /// How to list and open its sessions. `None` means that each is a file that grows, whose
     /// version is the file's length and times.
     fn container(&self) -> Option<&dyn Container> {
+        None
+    }
+
+    /// Where it keeps its sessions' titles, if not in the sessions.
+    fn titles(&self) -> Option<&dyn TitleList> {
         None
     }
 

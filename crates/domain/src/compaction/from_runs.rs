@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Branch, Item, Part, size};
 use crate::{
-    conversation::{Entry, Fact},
+    conversation::{Argument, Entry, Fact},
     language::names,
     tool_runs::{Outcome, Purpose, ToolRun, error_line, open_failures, runs, test_counts},
 };
@@ -73,8 +73,10 @@ fn facts(runs: &[ToolRun]) -> Vec<Item> {
 fn recent_names(branch: Branch<'_>) -> Vec<Item> {
     let messages = branch.entries[..branch.dropped].iter().enumerate().rev();
     let messages = messages.filter(|(_, seen)| seen.is_prompt() || seen.is_reply());
-    let unmasked =
-        |entry: &Entry| entry.calls().fold(entry.text(), |text, call| text + "\n" + &call.text());
+    let unmasked = |entry: &Entry| {
+        let calls = entry.calls().filter(|call| call.argument(Argument::Script).is_none());
+        calls.fold(entry.text(), |text, call| text + "\n" + &call.text())
+    };
     let texts: Vec<_> =
         messages.take(NAMING_ENTRIES).map(|(at, seen)| (at, unmasked(seen.entry()))).collect();
     let names_by_entry: Vec<(usize, HashSet<&str>)> =

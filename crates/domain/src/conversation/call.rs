@@ -32,6 +32,11 @@ pub trait CallFormat: Debug + Sync + RefUnwindSafe {
 
     /// The call's edits in order, or nothing if they cannot be shown as a diff.
     fn diff(&self, call: &ToolCall) -> Vec<DiffPart>;
+
+    /// The text that a search finds the call by.
+    fn searchable_text(&self, call: &ToolCall) -> String {
+        call.text()
+    }
 }
 
 /// What a call does.
@@ -63,6 +68,8 @@ pub enum Argument {
     Content,
     /// What the call is about, such as a pattern, a query or a URL.
     Topic,
+    /// The JavaScript to run, which calls other tools.
+    Script,
 }
 
 /// One part of an edit.
@@ -131,6 +138,11 @@ impl ToolCall {
     /// Every string among its arguments, one to a line.
     pub fn text(&self) -> String {
         self.strings().collect::<Vec<_>>().join("\n")
+    }
+
+    /// The text that a search finds it by.
+    pub fn searchable_text(&self) -> String {
+        self.format.searchable_text(self)
     }
 
     /// Every string that the model wrote among its arguments, in order.

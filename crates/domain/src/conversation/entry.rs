@@ -301,7 +301,10 @@ impl Entry {
 
     /// What its usage was for.
     pub fn usage_kind(&self) -> UsageKind {
-        match self.body {
+        match &self.body {
+            Body::Spending { purpose: Some(name), .. } if name == UsageKind::Summary.name() => {
+                UsageKind::Summary
+            }
             Body::Reply(_) => UsageKind::Reply,
             _ if self.is_usage_of_reply() => UsageKind::Reply,
             Body::Compaction { .. } | Body::BranchSummary { .. } => UsageKind::Summary,

@@ -18,7 +18,7 @@ pub use facts::{Effect, Fact, Tracker, is_hoarder_tool};
 pub use git::RemoteFinder;
 pub use inspected::{Inspected, Siblings};
 pub use masking::Masker;
-pub use speaker::{EntrySpeaker, PARENT_AGENT};
+pub use speaker::{EntrySpeaker, OTHER_AGENT, PARENT_AGENT};
 pub use title::{PLAN, SCHEDULE, SLASH_COMMAND, Title};
 pub(crate) use tree::MAX_ENTRIES;
 pub use tree::{Node, Novelty, Placed, Setting, Standing, Tree, Walk};

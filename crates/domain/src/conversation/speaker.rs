@@ -7,6 +7,8 @@ use super::{Body, Entry};
 
 /// The source of a note in which one agent instructs another.
 pub const PARENT_AGENT: &str = "the parent agent";
+/// The source of any other note from an agent, such as a subagent's answer.
+pub const OTHER_AGENT: &str = "another agent";
 
 /// Who speaks in an entry. A reader decides it by the [`Body`] that it gives the entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
@@ -52,7 +54,11 @@ impl EntrySpeaker {
     }
 
     fn of_note(source: Option<&str>) -> Self {
-        if source == Some(PARENT_AGENT) { Self::Agent } else { Self::Software }
+        if matches!(source, Some(PARENT_AGENT | OTHER_AGENT)) {
+            Self::Agent
+        } else {
+            Self::Software
+        }
     }
 }
 

@@ -42,7 +42,8 @@ impl Searchable {
                 (entry.text(), entry.injected_text())
             }
             Body::Reply(reply) => {
-                let calls = entry.calls().filter(|call| wanted(call)).map(|call| call.text());
+                let calls =
+                    entry.calls().filter(|call| wanted(call)).map(ToolCall::searchable_text);
                 (entry.text(), calls.chain(reply.error.clone()).collect::<Vec<_>>().join("\n"))
             }
             Body::Name { name: text } | Body::Label { label: text, .. } => {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Purpose, command::ShellCommand, output::shows_error, relative};
 use crate::{
-    conversation::{Body, Fact, ModelView, Seen, ToolCall, Tracker},
+    conversation::{Argument, Body, Fact, ModelView, Seen, ToolCall, Tracker},
     language::one_line,
 };
 
@@ -135,11 +135,12 @@ pub fn open_failures(runs: &[ToolRun]) -> Vec<&ToolRun> {
 
 fn tool(call: &ToolCall, cwd: Option<&str>) -> Invocation {
     let name = call.name.to_lowercase();
-    let looks = ["read", "view", "grep", "glob", "find", "ls", "list", "search"];
+    let looks = ["read", "view", "grep", "glob", "find", "ls", "list", "search", "wait"];
     let only_looks = looks.iter().any(|verb| name.starts_with(verb) || name.ends_with(verb));
     let purpose = match () {
         () if call.changes_a_file() => Purpose::Other,
-        () if only_looks => Purpose::Look,
+        // The calls that a script makes are runs of their own.
+        () if only_looks || call.argument(Argument::Script).is_some() => Purpose::Look,
         () if name.contains("test") => Purpose::Test,
         () => Purpose::Tool,
     };

@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { zstdCompressSync } from "node:zlib";
 
 import { Codex, contents, machine, type Session, SharedBucket, turns, withMinio } from "./harness/agents/index.ts";
+import type { Step } from "./harness/model.ts";
 
 /** Leaves a rollout as Codex does one that has long been idle. */
 function compress({ path }: Session): void {
@@ -125,4 +126,68 @@ test("after an edit on another machine, Hoarder says how to move Codex to the ne
   await laptop.command(["delete", "--force", session.id]);
   await laptop.box.archive.json("restore", session.id);
   assert.deepEqual(await laptop.resume(session, "plum"), { earlier: turns("apple", "pear"), folder: laptop.folder });
+});
+
+/** Where a search finds this word, which each snippet must show. */
+async function foundIn({ box }: Codex, word: string): Promise<string[]> {
+  const hits: { tool?: string; role: string; snippet: string }[] = await box.archive.json("search", word);
+  for (const { snippet } of hits) assert.ok(snippet.includes(word), snippet);
+  return hits.map(({ tool, role }) => tool ?? role);
+}
+
+const PATCH = "*** Begin Patch\n*** Add File: lock.rs\n+sparrow\n*** End Patch";
+const COMMANDS = ["seq -f line%g 6000", "sleep 0.5; echo error: wal''rus; exit 3"];
+const script = (input: string): Step => ({ tool: "exec", with: { input } });
+const WORK: Record<string, Step[]> = {
+  "gpt-5.5": [{ tool: "apply_patch", with: { input: PATCH } }, ...COMMANDS.map((bash) => ({ bash }))],
+  "gpt-6-sol": [
+    script(`await tools.apply_patch(${JSON.stringify(PATCH)}); text(await tools.exec_command({ cmd: "${COMMANDS[0]}" }))`),
+    script(`// @exec: {"yield_time_ms": 100}\ntext(await tools.exec_command({ cmd: "${COMMANDS[1]}" }))`),
+    { tool: "wait", with: { cell_id: "2" } },
+  ],
+};
+
+for (const [model, steps] of Object.entries(WORK)) {
+  test(`the edits, failures and long output of ${model} are read once`, Codex.needed, async (t) => {
+    const codex = await machine(t, Codex);
+    const { id } = await codex.startWith({ model }, "apple", ...steps);
+    const { archive } = codex.box;
+    await archive.json("import");
+
+    assert.deepEqual((await archive.json("show", id)).facts, [{ kind: "changed", path: "lock.rs" }]);
+    assert.match((await archive.json("compact", id, "--keep", "0")).summary, /exit 3` failed: “error: walrus”/);
+    for (const word of ["line10", "line3000", "walrus"]) assert.deepEqual(await foundIn(codex, word), ["exec_command"], word);
+    assert.equal((await foundIn(codex, "sparrow")).length, 1);
+    const [{ entryId }] = await archive.json("search", "line3000");
+    assert.match((await codex.box.hoarder(["get", id, entryId])).stdout, /line3000\n/);
+  });
+}
+
+test("each request of a thread, its subagent, its compaction and its fork counts once", Codex.needed, async (t) => {
+  const codex = await machine(t, Codex);
+  const { archive, model } = codex.box;
+  const spawn = { tool: "spawn_agent", namespace: "collaboration", with: { task_name: "pears", message: "Count the pears", fork_turns: "all" } };
+  const parent = await codex.startWith({ model: "gpt-6-sol" }, "apple", spawn, { tool: "wait_agent", namespace: "collaboration", with: {} });
+  await codex.compact(parent);
+  await codex.fork(parent, "plum");
+  await archive.json("import");
+
+  assert.equal((await archive.json("stats")).totalTokens, 110 * model.requests.length);
+  const sources = async (id: string) => (await archive.json("show", id)).entries.flatMap(({ body }: any) => (body.is === "note" ? [body.source] : []));
+  const subagent = codex.files().find((file) => readFileSync(file, "utf8").includes("thread_spawn"));
+  assert.deepEqual(await sources(parent.id), ["another agent"]);
+  assert.deepEqual(await sources(subagent?.slice(-42, -6) ?? ""), ["the parent agent"]);
+});
+
+test("a thread's last name reaches another machine, and Codex's list there", withMinio(Codex), async (t) => {
+  const [laptop, desktop, bucket] = [await machine(t, Codex), await machine(t, Codex), await SharedBucket.open(t)];
+  // Codex keeps the names of its newer, paginated threads in its database, and reads the list only for the others.
+  const { id: threadId } = await laptop.startWith({ historyMode: "legacy" }, "apple");
+  await laptop.request("thread/name/set", { threadId, name: "A long first name" });
+  await bucket.move(laptop, laptop);
+  await laptop.request("thread/name/set", { threadId, name: "Orchard" });
+  await bucket.move(laptop, desktop);
+  assert.equal((await desktop.box.archive.json("sessions"))[0].title, "Orchard");
+  await desktop.box.archive.json("restore", threadId);
+  assert.equal((await desktop.request("thread/read", { threadId })).thread.name, "Orchard");
 });

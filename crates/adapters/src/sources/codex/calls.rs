@@ -3,12 +3,12 @@
 use hoarder_domain::conversation::ToolCall;
 use serde_json::{Value, json};
 
-use crate::sources::jsonl::{
-    Object,
-    patch::{BEGIN, END},
-    tool_call, tree,
-};
+use super::shell_patch;
+use crate::sources::jsonl::{Object, patch, tool_call, tree};
 
+pub const APPLY_PATCH: &str = "apply_patch";
+
+/// The call in a `response_item`, as the model made it.
 pub fn call(item: &Object<'_>) -> ToolCall {
     let kind = item.kind();
     let name = item.name("name").unwrap_or_else(|| kind.trim_end_matches("_call").into());
@@ -21,17 +21,13 @@ pub fn call(item: &Object<'_>) -> ToolCall {
     if let Some(command) = arguments.get_mut("command")
         && let Some(words) = command.as_array()
     {
-        *command = script(&words.iter().filter_map(Value::as_str).collect::<Vec<_>>()).into();
+        *command = command_line(&words.iter().filter_map(Value::as_str).collect::<Vec<_>>()).into();
     }
-    let call = tool_call(item.name("call_id"), name, arguments);
-    match patch(&call) {
-        Some(arguments) => tool_call(call.id, "apply_patch".into(), arguments),
-        None => call,
-    }
+    tool_call(item.name("call_id"), name, arguments)
 }
 
 /// A command that was given as its words, as one would type it.
-fn script(words: &[&str]) -> String {
+pub fn command_line(words: &[&str]) -> String {
     let is_shell = |program: &str| {
         let name = program.rsplit(['/', '\\']).next().unwrap_or_default().trim_end_matches(".exe");
         matches!(name, "sh" | "bash" | "zsh" | "dash" | "fish" | "powershell" | "pwsh")
@@ -43,18 +39,60 @@ fn script(words: &[&str]) -> String {
     }
 }
 
-/// The arguments of a call that applies a patch, as a tool or through the shell. Its first file says
-/// what it is about.
-fn patch(call: &ToolCall) -> Option<Value> {
+/// A call that applies `patch`. Its first file says what it is about.
+pub fn patch_call(id: Option<String>, patch: &str) -> ToolCall {
+    let path = patch.lines().find_map(|line| line.strip_prefix("*** ")?.split_once(" File: "));
+    let arguments = json!({ "input": patch, "path": path.map(|(_, path)| path.trim()) });
+    tool_call(id, APPLY_PATCH.into(), arguments)
+}
+
+/// The patch that a call starts with, as a tool's input or in the shell, without what follows it.
+pub fn leading_patch(call: &ToolCall) -> Option<ToolCall> {
     let text = match call.command() {
-        Some(command) => command.trim_start().strip_prefix("apply_patch")?,
-        None if call.name == "apply_patch" => call.arguments.get("input")?.as_str()?,
+        Some(command) => command.trim_start().strip_prefix(APPLY_PATCH)?,
+        None if call.name == APPLY_PATCH => call.arguments.get("input")?.as_str()?,
         None => return None,
     };
-    let text = &text[text.find(BEGIN)?..];
-    let text = text.rfind(END).map_or(text, |at| &text[..at + END.len()]);
-    let path = text.lines().find_map(|line| line.strip_prefix("*** ")?.split_once(" File: "));
-    Some(json!({ "input": text, "path": path.map(|(_, path)| path.trim()) }))
+    Some(patch_call(call.id.clone(), &text[patch::find(text)?]))
+}
+
+/// A call, with any patch taken out of its shell command.
+pub struct Separated {
+    pub call: ToolCall,
+    /// A patch that the same command applied. It has an id of its own, since either can fail alone.
+    pub patch: Option<ToolCall>,
+    /// No other step comes before that patch.
+    pub patch_is_first: bool,
+}
+
+impl Separated {
+    pub fn of(mut call: ToolCall) -> Self {
+        let alone = |call| Self { call, patch: None, patch_is_first: false };
+        let Some(split) = call.command().and_then(shell_patch::split) else {
+            return alone(leading_patch(&call).unwrap_or(call));
+        };
+        if split.rest.is_empty() {
+            return alone(patch_call(call.id, &split.patch));
+        }
+        let key = if call.arguments["command"].is_string() { "command" } else { "cmd" };
+        call.arguments[key] = split.rest.into();
+        let patch = Some(patch_call(call.id.as_deref().map(patch_id), &split.patch));
+        Self { call, patch, patch_is_first: split.is_first }
+    }
+
+    /// The calls, in the order in which they ran.
+    pub fn into_calls(self) -> Vec<ToolCall> {
+        let mut calls: Vec<_> = [self.call].into_iter().chain(self.patch).collect();
+        if self.patch_is_first {
+            calls.reverse();
+        }
+        calls
+    }
+}
+
+/// The id of a patch that was part of the call `id`.
+pub fn patch_id(id: &str) -> String {
+    format!("{id}/patch")
 }
 
 fn quoted(word: &str) -> String {

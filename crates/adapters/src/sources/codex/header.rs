@@ -3,7 +3,7 @@
 use std::io::{self, BufRead};
 
 use hoarder_application::sources::{Base, Header, Recognition};
-use hoarder_domain::conversation::Opening;
+use hoarder_domain::{Repository, conversation::Opening};
 
 use crate::sources::jsonl::{Object, first_of, folder};
 
@@ -35,8 +35,8 @@ pub struct Meta {
     pub opening: Opening,
     /// Who serves its models.
     pub provider: Option<String>,
-    /// Whether another agent started it, as a spawned thread or for a review.
-    pub is_subagent: bool,
+    /// It starts with a copy of its parent's lines.
+    pub copies: bool,
     /// The rollout that holds its earlier turns.
     pub base: Option<Base>,
 }
@@ -52,24 +52,33 @@ impl Meta {
     }
 
     fn from_fields(meta: &Object<'_>) -> Option<Self> {
-        let spawn = meta.object("source").object("subagent").object("thread_spawn");
-        let parent = meta.name("forked_from_id").or(meta.name("parent_thread_id"));
+        let (source, git) = (meta.object("source"), meta.object("git"));
+        let spawn = source.object("subagent").object("thread_spawn");
+        let parent = meta.name("parent_thread_id").or(spawn.name("parent_thread_id"));
+        let (forked_from, cwd) = (meta.name("forked_from_id"), meta.text("cwd").map(folder));
+        let remote =
+            |url: String| Repository::with_origin(&url, cwd.as_deref().unwrap_or_default());
+        let is_hash = |hash: &String| hash.bytes().all(|byte| byte.is_ascii_hexdigit());
         let opening = Opening {
-            cwd: meta.text("cwd").map(folder),
             started_at: meta.time("timestamp"),
-            parent: parent.or(spawn.name("parent_thread_id")),
+            parent: parent.or(forked_from.clone()),
+            // Codex also starts threads for its own work, such as merging memories.
+            subagent: source.has("subagent") || source.has("internal"),
+            remote: git.name("repository_url").map(remote),
+            branch: git.name("branch"),
+            commit: git.name("commit_hash").filter(is_hash),
+            cwd,
             ..Opening::default()
         };
-        let is_subagent = meta.object("source").has("subagent");
         // Despite its name, `thread_id` is the id of a rollout.
         let base = meta.object("history_base");
         let base = base.name("thread_id").zip(base.count("end_byte_offset"));
         Some(Self {
+            copies: forked_from.is_some() && base.is_none(),
             base: base.map(|(file_id, bytes)| Base { file_id, bytes }),
             id: meta.name("id")?,
             opening,
             provider: meta.name("model_provider"),
-            is_subagent,
         })
     }
 }

@@ -1,6 +1,6 @@
 //! Tells what the user typed from all else that Codex files as a message.
 
-use hoarder_domain::conversation::{Block, Body};
+use hoarder_domain::conversation::{Block, Body, OTHER_AGENT};
 
 use crate::sources::jsonl::{Object, tags};
 
@@ -17,6 +17,13 @@ const CONTEXT: [&str; 6] = [
 const EVENTS: [&str; 4] = ["turn_aborted", "subagent_notification", "hook_prompt", "user_action"];
 const WARNINGS: [&str; 2] =
     ["Warning: apply_patch was requested via", "Warning: The maximum number of unified exec"];
+/// The tags around a message from another agent.
+const AGENTS: [&str; 2] = ["subagent_notification", "agent_message_board_notification"];
+/// The tags around other messages that nobody typed.
+const NOTICES: [&str; 3] = ["realtime_delegation", "startup_context", "user_verification_notice"];
+/// The field in which current versions say who supplied each part, and its values for software.
+const METADATA: &str = "internal_chat_message_metadata_passthrough";
+const SOFTWARE: [&str; 5] = ["harness", "tool", "skills", "agents_md", "developer_instructions"];
 
 /// The content in the field `key`: a string, or a list of parts.
 pub fn blocks(holder: &Object<'_>, key: &str) -> Vec<Block> {
@@ -26,7 +33,7 @@ pub fn blocks(holder: &Object<'_>, key: &str) -> Vec<Block> {
     }
 }
 
-fn block(part: &Object<'_>) -> Block {
+pub fn block(part: &Object<'_>) -> Block {
     match part.string("text") {
         Some(text) => Block::Text { text },
         None if part.kind() == "input_image" => {
@@ -41,38 +48,73 @@ pub fn system(content: Vec<Block>) -> Body {
     Body::System { content, sections: vec![], tools_added: vec![], tools_removed: vec![] }
 }
 
-/// What a message with the role `user` is.
-pub fn of_user(content: Vec<Block>) -> Body {
-    let own: Vec<_> = content.iter().filter_map(typed).collect();
+/// What the `message` with the role `user` and this `content` is.
+pub fn of_user(content: Vec<Block>, message: &Object<'_>) -> Body {
+    let parts = message.object(METADATA).list("content_item_metadata");
+    let provenance = |at: usize| {
+        let part = parts.get(at).filter(|_| parts.len() == content.len());
+        part.map(|part| part.object("provenance").kind()).unwrap_or_default()
+    };
+    let is_typed = |(at, block): &(usize, &Block)| match block {
+        Block::Text { text } => {
+            !is_passive(text) && !is_from_software(text) && !SOFTWARE.contains(&&*provenance(*at))
+        }
+        _ => true,
+    };
+    let own: Vec<_> = content.iter().enumerate().filter(is_typed).map(|it| it.1.clone()).collect();
     if !own.is_empty() {
         return Body::Prompt { content: own };
     }
     let text = Block::text_of(&content);
-    command(&text).unwrap_or_else(|| match is_context(&text) {
-        true => system(content),
-        false => Body::Note { source: Some("Codex".into()), content, shown: true },
-    })
+    if let Some(body) = command(&text).or_else(|| goal(&text)) {
+        return body;
+    }
+    if is_context(&text) || matches!(&*provenance(0), "agents_md" | "skills") {
+        return system(content);
+    }
+    let is_from_agent = tags::opening(&text).is_some_and(|tag| AGENTS.contains(&tag));
+    let source = Some(if is_from_agent { OTHER_AGENT } else { "Codex" }.into());
+    Body::Note { source, content, shown: true }
 }
 
-/// The part of a block that the user typed.
-fn typed(block: &Block) -> Option<Block> {
-    let Block::Text { text } = block else { return Some(block.clone()) };
+/// Whether a message with the role `user` starts a round of the model's work. Stored fingerprints
+/// depend on this, so a new kind of message belongs in [`is_from_software`].
+pub fn starts_round(content: &[Block]) -> bool {
+    content.iter().any(|block| !matches!(block, Block::Text { text } if is_passive(text)))
+}
+
+/// Whether a text only informs the model.
+fn is_passive(text: &str) -> bool {
     let is_added = |tag| EVENTS.contains(&tag) || tag == "user_shell_command";
     let labels_image = matches!(tags::opening(text), Some("image" | "/image"))
         && text.find('>') == Some(text.len() - 1);
     let is_warning = WARNINGS.iter().any(|start| text.starts_with(start));
-    if is_context(text) || tags::opening(text).is_some_and(is_added) || labels_image || is_warning {
-        return None;
-    }
-    // An editor puts its open files before the request.
-    let request =
-        text.split_once("## My request for Codex:").map(|(_, request)| request.trim_start());
-    Some(Block::Text { text: request.unwrap_or(text).into() })
+    is_context(text) || tags::opening(text).is_some_and(is_added) || labels_image || is_warning
+}
+
+/// Whether a text is any other that Codex wrote.
+fn is_from_software(text: &str) -> bool {
+    let is_whole = |tag| {
+        (NOTICES.contains(&tag) || AGENTS.contains(&tag) || tag.starts_with("external_"))
+            && text.trim_end().ends_with(&format!("</{tag}>"))
+    };
+    let labels_audio = matches!(tags::opening(text), Some("audio" | "/audio"))
+        && text.find('>') == Some(text.len() - 1);
+    tags::opening(text).is_some_and(is_whole)
+        || labels_audio
+        || text.starts_with("Warning: Your account was flagged for potentially high-risk")
 }
 
 fn is_context(text: &str) -> bool {
     text.trim_start().starts_with("# AGENTS.md instructions")
         || tags::opening(text).is_some_and(|tag| CONTEXT.contains(&tag))
+}
+
+/// What the user typed after `/goal`.
+fn goal(text: &str) -> Option<Body> {
+    let rest = text.trim_start().strip_prefix(r#"<codex_internal_context source="user_goal">"#)?;
+    let quoted = rest.trim_start().lines().next()?.strip_prefix("User set the goal: ")?;
+    Some(Body::Prompt { content: vec![Block::Text { text: serde_json::from_str(quoted).ok()? }] })
 }
 
 /// A command that the user ran with `!`.

@@ -1,12 +1,21 @@
 //! OpenAI's Codex: its folders, and its session files, which it calls rollouts.
 
+mod agents;
 mod calls;
+mod events;
 mod header;
+mod lineage;
 mod message;
 mod names;
 mod output;
+mod part;
 mod reader;
+mod scripts;
+mod shell_patch;
+mod shown;
 mod threads;
+mod titles;
+mod tools;
 mod usage;
 
 use std::{
@@ -16,12 +25,15 @@ use std::{
 
 use hoarder_application::sources::{
     Format, Habits, Header, Layout, LineReader, Recognition, Resumer, SessionFolder, Source,
-    WorksIn,
+    TitleList, WorksIn,
 };
 use hoarder_domain::archive::{FileName, Provider};
 
+use titles::SessionIndex;
+
 use crate::sources::jsonl::resume;
 
+const LIVE: &str = "sessions";
 const ARCHIVED: &str = "archived_sessions";
 
 /// One installation of Codex.
@@ -35,7 +47,7 @@ impl Codex {
     /// Where the rollout `name` is while its thread is in use, and once that is archived.
     fn places(&self, name: &str) -> [PathBuf; 2] {
         let day = names::day_folder(name).unwrap_or_default();
-        [self.dir.join("sessions").join(day).join(name), self.dir.join(ARCHIVED).join(name)]
+        [self.dir.join(LIVE).join(day).join(name), self.dir.join(ARCHIVED).join(name)]
     }
 }
 
@@ -54,7 +66,11 @@ impl Source for Codex {
 
     fn folders(&self) -> Vec<SessionFolder> {
         let folder = |name| SessionFolder { path: self.dir.join(name), nested: true, live: true };
-        vec![folder("sessions"), folder(ARCHIVED)]
+        vec![folder(LIVE), folder(ARCHIVED)]
+    }
+
+    fn titles(&self) -> Option<&dyn TitleList> {
+        Some(&SessionIndex)
     }
 
     fn format(&self) -> &dyn Format {
@@ -79,6 +95,17 @@ impl Format for CodexFormat {
 
     fn reader(&self, state: Option<&str>) -> Box<dyn LineReader> {
         resume::<reader::Reader>(state)
+    }
+
+    fn title_in(&self, name: &str, read: &dyn Fn() -> Option<String>) -> Option<String> {
+        let line = (name == SessionIndex.sidecar_name()).then(read)??;
+        SessionIndex.parse(&line).map(|(_, title)| title)
+    }
+
+    /// A result takes its text from the event before it, if that is longer. The events of parallel
+    /// calls come between the two, and each holds up to 64 kB of output.
+    fn lookbehind(&self) -> u64 {
+        1_000_000
     }
 
     fn scan_version(&self) -> u32 {

@@ -1,45 +1,45 @@
 //! Reads the lines of a rollout.
 //!
-//! The conversation is in the `response_item` lines. Of the events, which repeat it for the screen,
-//! only usage, names and rollbacks are read.
+//! The conversation is in the `response_item` lines. Most events repeat it for the screen, so only
+//! those about tools, usage, settings, names and rollbacks are read.
 
 use hoarder_application::sources::Item;
 use hoarder_domain::{
     Digest, Time,
     conversation::{
-        Billing, Block, Body, Entry, Model, PARENT_AGENT, Reply, ToolCall, Usage, UsageKind,
+        Billing, Block, Body, Entry, Model, OTHER_AGENT, PARENT_AGENT, Reply, UsageKind,
     },
 };
 use serde::{Deserialize, Serialize};
 
 use super::{
-    calls,
+    agents,
+    events::Finished,
     header::{self, Meta},
+    lineage::{Lineage, Turn},
     message::{self, blocks},
-    output::Output,
-    usage::Meter,
+    part::Part,
+    tools::Tools,
+    usage::{Meter, Request},
 };
-use crate::sources::jsonl::{Chain, EntryReader, Object, Recent};
+use crate::sources::jsonl::{Chain, EntryReader, Object};
 
 /// How many prompts a rollback can undo.
 const MAX_TURNS: usize = 256;
-/// How much of a command is remembered. Each call that waits for it gets a copy.
-const MAX_COMMAND_BYTES: usize = 4096;
+/// The service tiers that cost more than the standard one.
+const FAST_TIERS: [&str; 3] = ["priority", "fast", "ultrafast"];
 
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Reader {
     opened: bool,
-    /// The time in the header that counts.
-    #[serde(default)]
+    /// The time and the folder in the header that counts.
     started_at: Option<Time>,
-    /// The session's id, if it is a subagent's.
-    subagent: Option<String>,
-    /// Whether the turn is older than the subagent, and so a copy of its parent's.
-    #[serde(default)]
-    inherited: bool,
+    cwd: Option<String>,
     provider: Option<String>,
     model: Option<String>,
     effort: Option<String>,
+    fast: bool,
     /// The id of the turn, or else of the last header. A fork copies both, but not the lines' times.
     scope: String,
     /// How many prompts have followed a reply in that scope.
@@ -47,226 +47,276 @@ pub struct Reader {
     /// Whether the model has spoken since the last prompt.
     replied: bool,
     /// Whether the last entry was the model's, so that its next item is of the same reply.
-    #[serde(default)]
     in_reply: bool,
+    /// Whether the model's last item was the summary for a compaction.
+    summarised: bool,
+    /// Whether a review is running. Its events repeat those in the reviewer's own rollout.
+    reviewing: bool,
     chain: Chain,
     /// What each of the last prompts follows.
     turns: Vec<Option<String>>,
-    /// The tools whose results are due, by call, each with its command.
-    calls: Recent<(String, Option<String>), 64>,
-    /// The commands that were left running, by their number.
-    running: Recent<String, 64>,
+    #[serde(flatten)]
+    lineage: Lineage,
+    #[serde(flatten)]
+    tools: Tools,
+    #[serde(flatten)]
     meter: Meter,
-}
-
-/// What a line says, and the digest by which its copies are recognised.
-struct Part {
-    body: Body,
-    origin: Option<Digest>,
-    usage: Option<Usage>,
 }
 
 impl Reader {
     fn object(&mut self, line: &Object<'_>, raw: &str, out: &mut dyn FnMut(Item<'_>)) {
-        if let Some(Meta { id, opening, provider, is_subagent, base }) = Meta::of(line) {
-            self.enter(Some(id.clone()));
-            // A later header is a copy of a parent's, unless it begins a rollout that goes on from
-            // the one that was just read.
-            let takes_over = base.is_some() && opening.started_at >= self.started_at;
-            if !std::mem::replace(&mut self.opened, true) || takes_over {
-                self.started_at = opening.started_at;
-                (self.provider, self.subagent) = (provider, is_subagent.then_some(id));
-                out(Item::Opening(opening));
-            }
-            return;
-        }
         let (kind, payload) = (line.kind(), line.object("payload"));
-        let part = match &*kind {
-            "response_item" => self.item(&payload),
-            "event_msg" => self.event(&payload),
+        if let Some(meta) = Meta::of(line) {
+            return self.header(meta, out);
+        }
+        let parts = match &*kind {
+            "response_item" => self.item(&payload, line),
+            "event_msg" => match Finished::of(&payload, self.cwd.as_deref()) {
+                Some(finished) => {
+                    let is_own = !self.reviewing && !self.lineage.is_inherited();
+                    // A command can end in the middle of a reply, which stays one message.
+                    for part in self.tools.event(finished, is_own) {
+                        out(Item::Entry(self.entry(part, line, &payload, raw), raw));
+                    }
+                    return;
+                }
+                None => Vec::from_iter(self.event(&payload)),
+            },
             "turn_context" => {
                 self.enter_turn(payload.name("turn_id"));
                 (self.model, self.effort) = (payload.name("model"), payload.name("effort"));
-                None
+                self.reviewing = false;
+                if payload.has("service_tier") {
+                    self.set_tier(&payload);
+                }
+                Vec::new()
             }
-            "compacted" => {
-                let summary = message::summary(&payload.text("message").unwrap_or_default());
-                let body = Body::Compaction { summary, first_kept: None, tokens_before: None };
-                Some(self.in_scope(&line.compact("payload"), body))
+            "token_usage_record" => {
+                let earlier = self.meter.record(&payload, line.time("timestamp"));
+                Vec::from_iter(earlier.map(|request| self.recorded(request, UsageKind::Reply)))
             }
+            "compacted" => self.compaction(&payload, line),
             "" if !line.has("record_type") => {
                 return out(Item::Problem("this entry has no type, and is skipped".into()));
             }
             // The first format has items with nothing around them.
-            _ if !line.has("payload") => self.item(line),
-            _ => None,
+            _ if !line.has("payload") => self.item(line, line),
+            _ => Vec::new(),
         };
-        let Some(Part { body, origin, usage }) = part else { return };
-        self.in_reply = matches!(body, Body::Reply(_));
+        for part in parts {
+            let entry = self.entry(part, line, &payload, raw);
+            self.in_reply = matches!(entry.body, Body::Reply(_));
+            out(Item::Entry(entry, raw));
+        }
+    }
+
+    fn header(&mut self, meta: Meta, out: &mut dyn FnMut(Item<'_>)) {
+        let Meta { id, opening, provider, base, copies } = meta;
+        self.enter(Some(id.clone()));
+        // A later header is a copy of a parent's, unless it begins a rollout that goes on from the
+        // one that was just read.
+        let takes_over = base.is_some() && opening.started_at >= self.started_at;
+        if !std::mem::replace(&mut self.opened, true) || takes_over {
+            (self.started_at, self.cwd) = (opening.started_at, opening.cwd.clone());
+            self.provider = provider;
+            self.lineage = Lineage::new(opening.subagent.then_some(id), copies);
+            out(Item::Opening(opening));
+        } else if opening.subagent {
+            self.lineage.add_ancestor(id);
+        }
+    }
+
+    fn entry(&mut self, part: Part, line: &Object<'_>, payload: &Object<'_>, raw: &str) -> Entry {
+        let Part { mut body, origin, request } = part;
+        if let Body::Reply(reply) = &mut body {
+            (reply.model, reply.effort) = (self.model(None), self.effort.clone());
+            // Consecutive items of the model count as one message.
+            reply.continues |= self.in_reply;
+        }
         // In a fork's copy, two turns with the same words can have the same time too.
         let id = Digest::of_pair(raw, &origin.map(|origin| origin.to_string()).unwrap_or_default());
-        let (id, at) = (format!("{id:.12}"), line.time("timestamp"));
-        let (parent, kind) = (self.chain.add(&id), payload.name("type").unwrap_or(kind.into()));
-        let billing = Billing::default();
-        let entry = Entry { id, id_is_made: true, origin, parent, kind, at, usage, billing, body };
-        out(Item::Entry(entry, raw));
+        let id = format!("{id:.12}");
+        let recorded_at = request.as_ref().and_then(|request| request.at);
+        let kind = match recorded_at {
+            Some(_) => "token_usage_record".into(),
+            None => payload.name("type").unwrap_or_else(|| line.kind().into()),
+        };
+        Entry {
+            parent: self.chain.add(&id),
+            id,
+            id_is_made: true,
+            origin,
+            kind,
+            at: recorded_at.or_else(|| line.time("timestamp")),
+            usage: request.as_ref().map(Request::usage),
+            billing: Billing { fast: self.fast && request.is_some(), ..Billing::default() },
+            body,
+        }
     }
 
     fn enter(&mut self, scope: Option<String>) {
         if let Some(scope) = scope.filter(|scope| *scope != self.scope) {
-            (self.scope, self.round, self.replied) = (scope, 0, false);
+            (self.scope, self.round, self.replied, self.summarised) = (scope, 0, false, false);
         }
     }
 
     fn enter_turn(&mut self, id: Option<String>) {
-        // UUIDs of version 7 sort by time.
-        let is_timed = |id: &&String| id.len() == 36 && id.as_bytes()[14] == b'7';
-        let ids = id.as_ref().filter(is_timed).zip(self.subagent.as_ref().filter(is_timed));
-        self.inherited = ids.is_some_and(|(turn, session)| turn < session);
+        self.lineage.enter_turn(id.as_deref());
         self.enter(id);
     }
 
-    /// Whether what looks like a prompt is a parent's instruction. Search reads a note again from
-    /// its line alone, and never a prompt.
-    fn is_instructed(&self) -> bool {
-        let is_alone = self.scope.is_empty() && self.chain.end().is_none();
-        is_alone || (self.subagent.is_some() && !self.inherited)
-    }
-
-    /// A part with no id of its own. Search cannot read it again from its line alone, so it must have
-    /// no text that counts as output. Its id is made without its time, which Codex changes in a fork.
+    /// A part with no id of its own. Its id is made without its time, which Codex changes in a fork.
     fn in_scope(&self, content: &str, body: Body) -> Part {
-        let origin = Digest::of_pair(&format!("{} {}", self.scope, self.round), content);
-        Part { body, origin: Some(origin), usage: None }
+        Part::new(body, Some(Digest::of_pair(&format!("{} {}", self.scope, self.round), content)))
     }
 
     fn event(&mut self, event: &Object<'_>) -> Option<Part> {
-        match &*event.kind() {
+        let kind = match event.kind() {
+            kind if kind == "item_completed" => event.object("item").kind(),
+            kind => kind,
+        };
+        match &*kind {
             "task_started" | "turn_started" => {
                 self.enter_turn(event.name("turn_id"));
-                None
+                return self.uncounted(UsageKind::Reply);
             }
-            "token_count" => {
-                let info = event.object("info");
-                let usage = Some(self.meter.added_by(&info, self.replied)?);
-                let purpose = Some(UsageKind::Reply.name().into());
-                // A later version may spell its copy with more fields.
-                let total = info.object("total_token_usage");
-                let total = [total.json("input_tokens"), total.json("output_tokens")].join(" ");
-                let body = Body::Spending { purpose, model: self.model() };
-                Some(Part { usage, ..self.in_scope(&total, body) })
+            "task_complete" | "turn_complete" | "turn_aborted" => {
+                self.tools.end_turn();
+                return self.uncounted(UsageKind::Reply);
             }
+            "token_count" => return self.counted(&event.object("info")),
             "thread_name_updated" => {
-                let body = Body::Name { name: event.name("thread_name") };
-                Some(Part { body, origin: None, usage: None })
+                return Some(Part::new(Body::Name { name: event.name("thread_name") }, None));
             }
-            "thread_rolled_back" => {
-                let kept = self.turns.len().saturating_sub(event.get("num_turns")?);
-                let end = self.turns.drain(kept..).next()?;
-                let body = Body::Data { source: Some("a rollback".into()) };
-                let part = self.in_scope(&self.chain.end().unwrap_or_default(), body);
-                self.chain.go_back_to(end);
-                Some(part)
+            "thread_rolled_back" => return self.roll_back(event.get("num_turns")?),
+            "thread_settings_applied" => {
+                let settings = event.object("thread_settings");
+                self.set_tier(&settings);
+                self.model = self.model.take().or_else(|| settings.name("model"));
             }
-            _ => None,
+            "EnteredReviewMode" | "entered_review_mode" => self.reviewing = true,
+            "ExitedReviewMode" | "exited_review_mode" => self.reviewing = false,
+            _ => {}
+        }
+        None
+    }
+
+    fn set_tier(&mut self, settings: &Object<'_>) {
+        self.fast = settings.text("service_tier").is_some_and(|tier| FAST_TIERS.contains(&&*tier));
+    }
+
+    fn roll_back(&mut self, turns: usize) -> Option<Part> {
+        let kept = self.turns.len().saturating_sub(turns);
+        let end = self.turns.drain(kept..).next()?;
+        let body = Body::Data { source: Some("a rollback".into()) };
+        let part = self.in_scope(&self.chain.end().unwrap_or_default(), body);
+        self.chain.go_back_to(end);
+        Some(part)
+    }
+
+    /// The usage that a `token_count` event adds.
+    fn counted(&mut self, info: &Object<'_>) -> Option<Part> {
+        let request = self.meter.added_by(info, self.replied);
+        let request = request.filter(|_| !self.lineage.lacks_turn(self.replied))?;
+        // A copy can lack the reply, and must still get the original's rounds.
+        self.replied |= self.lineage.is_inherited();
+        let kind = if self.summarised { UsageKind::Summary } else { UsageKind::Reply };
+        // A later version may spell its copy with more fields.
+        let total = info.object("total_token_usage");
+        let total = [total.json("input_tokens"), total.json("output_tokens")].join(" ");
+        let part = self.in_scope(&total, self.spending(&request, kind));
+        Some(Part { request: Some(request), ..part })
+    }
+
+    /// The usage in the last `token_usage_record`, if no event has repeated it.
+    fn uncounted(&mut self, kind: UsageKind) -> Option<Part> {
+        self.meter.take_uncounted().map(|request| self.recorded(request, kind))
+    }
+
+    fn recorded(&self, request: Request, kind: UsageKind) -> Part {
+        let origin = Digest::of_pair("usage", &request.identity());
+        Part { body: self.spending(&request, kind), origin: Some(origin), request: Some(request) }
+    }
+
+    fn spending(&self, request: &Request, kind: UsageKind) -> Body {
+        Body::Spending {
+            purpose: Some(kind.name().into()),
+            model: self.model(request.model.clone()),
         }
     }
 
-    fn item(&mut self, item: &Object<'_>) -> Option<Part> {
-        match &*item.kind() {
-            "message" => Some(self.message(item)),
+    fn compaction(&mut self, payload: &Object<'_>, line: &Object<'_>) -> Vec<Part> {
+        let summary = message::summary(&payload.text("message").unwrap_or_default());
+        let body = Body::Compaction { summary, first_kept: None, tokens_before: None };
+        let compaction = self.in_scope(&line.compact("payload"), body);
+        self.summarised = false;
+        self.uncounted(UsageKind::Summary).into_iter().chain([compaction]).collect()
+    }
+
+    fn item(&mut self, item: &Object<'_>, line: &Object<'_>) -> Vec<Part> {
+        let part = match &*item.kind() {
+            "message" => self.message(item),
+            "agent_message" => agents::note(item, self.lineage.turn() == Turn::Subagent),
             "reasoning" => {
                 let text =
                     Block::text_of(&[blocks(item, "summary"), blocks(item, "content")].concat());
-                let body = self.reply(vec![Block::Thinking { text: text.clone() }]);
-                (!text.is_empty()).then(|| self.in_scope(&text, body))
+                self.in_scope(&text, reply(vec![Block::Thinking { text: text.clone() }]))
             }
-            "" | "ghost_snapshot" | "compaction" => None,
-            kind if kind.ends_with("_call") => Some(self.call(item)),
-            kind if kind.ends_with("_output") => Some(self.result(item)),
-            _ => Some(Part { body: Body::Unknown { role: None }, origin: None, usage: None }),
+            "" | "ghost_snapshot" | "compaction" | "context_compaction" => return Vec::new(),
+            kind if kind.ends_with("_call") => self.tools.call(item),
+            kind if kind.ends_with("_output") => {
+                return self.tools.result(item, self.cwd.as_deref());
+            }
+            _ => Part::new(Body::Unknown { role: None }, None),
+        };
+        if let Body::Reply(Reply { content, .. }) = &part.body {
+            self.replied = true;
+            // The `compacted` line repeats the summary.
+            self.summarised = line.object("metadata").flag("compaction_output");
+            let is_hidden = matches!(&content[..], [Block::Thinking { text }] if text.is_empty());
+            if self.summarised || is_hidden {
+                return Vec::new();
+            }
         }
+        vec![part]
     }
 
     fn message(&mut self, item: &Object<'_>) -> Part {
         let content = blocks(item, "content");
         let body = match item.text("role").as_deref() {
-            Some("user") => message::of_user(content),
-            Some("assistant") => self.reply(content),
+            Some("user") => {
+                if message::starts_round(&content) {
+                    self.round += u64::from(std::mem::take(&mut self.replied));
+                    self.turns.drain(..self.turns.len().saturating_sub(MAX_TURNS - 1));
+                    self.turns.push(self.chain.end());
+                }
+                message::of_user(content, item)
+            }
+            Some("assistant") => reply(content),
             _ => message::system(content),
         };
-        if let Body::Prompt { .. } = body {
-            self.round += u64::from(std::mem::take(&mut self.replied));
-            self.turns.drain(..self.turns.len().saturating_sub(MAX_TURNS - 1));
-            self.turns.push(self.chain.end());
-        }
-        match body {
-            Body::Note { .. } | Body::Command { .. } => Part { body, origin: None, usage: None },
-            Body::Prompt { content } if self.is_instructed() => {
-                let body = Body::Note { source: Some(PARENT_AGENT.into()), content, shown: true };
-                Part { body, origin: None, usage: None }
-            }
-            body => self.in_scope(&item.compact("content"), body),
+        let note = |source: &str, content| {
+            Part::new(Body::Note { source: Some(source.into()), content, shown: true }, None)
+        };
+        match (body, self.lineage.turn()) {
+            (body @ (Body::Note { .. } | Body::Command { .. }), _) => Part::new(body, None),
+            (Body::Prompt { content }, Turn::Subagent) => note(PARENT_AGENT, content),
+            (Body::Prompt { content }, Turn::Ancestor) => note(OTHER_AGENT, content),
+            (body, _) => self.in_scope(&item.compact("content"), body),
         }
     }
 
-    fn call(&mut self, item: &Object<'_>) -> Part {
-        let mut call = calls::call(item);
-        let origin = call.id.as_ref().map(|id| Digest::of_pair(id, &call.text()));
-        // A command's status may come only when the model asks again, so that counts as running it.
-        if call.name == "write_stdin"
-            && let Some(arguments) = call.arguments.as_object_mut()
-            && let Some(number) = arguments.get("session_id")
-            && let Some(command) = self.running.get(&number.to_string())
-        {
-            arguments.insert(ToolCall::AWAITED.into(), command.as_str().into());
-        }
-        if let Some(id) = &call.id {
-            self.calls.put(id.clone(), (call.name.clone(), call.command().map(start_of)));
-        }
-        Part { body: self.reply(vec![Block::ToolCall(call)]), origin, usage: None }
-    }
-
-    fn result(&mut self, item: &Object<'_>) -> Part {
-        let call_id = item.name("call_id");
-        let call = call_id.as_deref().unwrap_or_default();
-        let origin = Some(Digest::of_pair(call, &item.compact("output")));
-        let (tool, command) = self.calls.take(call).unzip();
-        // Some early versions wrote the output as an object with a flag.
-        let flagged = item.object("output");
-        let mut is_error = flagged.get::<bool>("success").map(|success| !success);
-        let mut content = [blocks(item, "output"), blocks(&flagged, "content")].concat();
-        if let Some(Block::Text { text }) = content.first_mut() {
-            let output = Output::of(text);
-            (*text, is_error) = (output.text, output.failed.or(is_error));
-            if let Some((number, command)) = output.running.zip(command.flatten()) {
-                self.running.take(&number);
-                self.running.put(number, command);
-            }
-        }
-        let body = Body::ToolResult { call_id, tool, content, is_error, sidecar: None };
-        Part { body, origin, usage: None }
-    }
-
-    /// Consecutive items of the model count as one message.
-    fn reply(&mut self, content: Vec<Block>) -> Body {
-        self.replied = true;
-        let (model, effort) = (self.model(), self.effort.clone());
-        Body::Reply(Reply { content, model, effort, continues: self.in_reply, ..Reply::default() })
-    }
-
-    fn model(&self) -> Option<Model> {
-        Some(Model { provider: self.provider.clone(), id: self.model.clone()? })
+    /// The model with the id that a request `recorded`, or else the turn's.
+    fn model(&self, recorded: Option<String>) -> Option<Model> {
+        Some(Model {
+            provider: self.provider.clone(),
+            id: recorded.or_else(|| self.model.clone())?,
+        })
     }
 }
 
-/// It is cut between words, since half a secret is not recognisable.
-fn start_of(command: &str) -> String {
-    if command.len() <= MAX_COMMAND_BYTES {
-        return command.into();
-    }
-    let start = &command[..command.floor_char_boundary(MAX_COMMAND_BYTES)];
-    start.trim_end_matches(|c: char| !c.is_whitespace()).into()
+fn reply(content: Vec<Block>) -> Body {
+    Body::Reply(Reply { content, ..Reply::default() })
 }
 
 impl EntryReader for Reader {
@@ -275,5 +325,55 @@ impl EntryReader for Reader {
     fn read(&mut self, raw: &str, is_first: bool, out: &mut dyn FnMut(Item<'_>)) -> bool {
         let line = Object::parse(raw).filter(|line| is_first || line.has("payload"));
         line.map(|line| self.object(&line, raw, out)).is_some()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use hoarder_domain::Repository;
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn read(lines: &[(&str, Value)], mut take: impl FnMut(Item<'_>)) {
+        let mut reader = Reader::default();
+        for (kind, payload) in lines {
+            reader.read(&json!({ "type": kind, "payload": payload }).to_string(), true, &mut take);
+        }
+    }
+
+    #[test]
+    fn a_review_is_a_subagent_even_without_a_parent() {
+        let url = "git@example.com:o/r.git";
+        let git = json!({ "repository_url": url, "branch": "trunk", "commit_hash": "1a2b" });
+        let meta = json!({ "id": "a", "source": { "subagent": "review" }, "git": git });
+        let mut openings = Vec::new();
+        read(&[("session_meta", meta)], |item| {
+            let Item::Opening(it) = item else { return };
+            openings.push((it.subagent, it.parent, it.remote, it.branch.zip(it.commit)));
+        });
+        let (remote, head) = (Repository::with_origin(url, ""), ("trunk".into(), "1a2b".into()));
+        assert_eq!(openings, [(true, None, Some(remote), Some(head))]);
+    }
+
+    #[test]
+    fn a_request_is_billed_in_the_tier_that_was_last_set() {
+        let request = |(tier, total)| {
+            let settings = json!({ "service_tier": tier });
+            let info = json!({ "total_token_usage": { "input_tokens": total } });
+            [
+                (
+                    "event_msg",
+                    json!({ "type": "thread_settings_applied", "thread_settings": settings }),
+                ),
+                ("event_msg", json!({ "type": "token_count", "info": info })),
+            ]
+        };
+        let mut fast = Vec::new();
+        read(&[("priority", 1), ("default", 2)].map(request).concat(), |item| {
+            let Item::Entry(entry, _) = item else { return };
+            fast.push(entry.billing.fast);
+        });
+        assert_eq!(fast, [true, false]);
     }
 }

@@ -1,6 +1,10 @@
-//! Turns Codex's running totals, which it repeats, into what each request added.
+//! Works out what each request to a model used.
+//!
+//! A `token_count` event has running totals, which Codex repeats. Since 0.154 a
+//! `token_usage_record` comes before it. A subagent's copy of a turn has only the event, so a request
+//! is counted at its event, and at its record only if no event follows.
 
-use hoarder_domain::conversation::Usage;
+use hoarder_domain::{Time, conversation::Usage};
 use serde::{Deserialize, Serialize};
 
 use crate::sources::jsonl::Object;
@@ -15,29 +19,90 @@ const COUNTS: [&str; 5] = [
     "reasoning_output_tokens",
 ];
 
-/// The last totals.
+/// One request to a model.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Meter(Option<Counts>);
+pub struct Request {
+    counts: Counts,
+    /// The ids, the model and the time in its record.
+    id: String,
+    pub model: Option<String>,
+    pub at: Option<Time>,
+}
+
+impl Request {
+    pub fn usage(&self) -> Usage {
+        let [input, cache_read, cache_write, output, reasoning] = self.counts;
+        let cached = cache_read.unwrap_or(0) + cache_write.unwrap_or(0);
+        let input = input.map(|all| all.saturating_sub(cached));
+        Usage { input, output, cache_read, cache_write, reasoning, cost: None }
+    }
+
+    /// What a record shares only with its copies. Some relays give every response the same id.
+    pub fn identity(&self) -> String {
+        format!("{} {:?}", self.id, self.size())
+    }
+
+    /// What a record and an event of one request agree on.
+    fn size(&self) -> [Option<u64>; 2] {
+        [self.counts[0], self.counts[3]]
+    }
+
+    fn unless_empty(self) -> Option<Self> {
+        (self.usage().tokens() > Some(0)).then_some(self)
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Meter {
+    #[serde(rename = "meter")]
+    totals: Option<Counts>,
+    /// The last record, until it is counted.
+    recorded: Option<Request>,
+    /// The size of the last request that was counted at its record. After an abort, its event can
+    /// still come in the next turn.
+    counted: Option<[Option<u64>; 2]>,
+}
 
 impl Meter {
+    /// Takes a `token_usage_record`. Returns the one before, if no event has counted that.
+    pub fn record(&mut self, record: &Object<'_>, at: Option<Time>) -> Option<Request> {
+        let id = ["turn_id", "response_id"].map(|key| record.name(key).unwrap_or_default());
+        let (id, model) = (id.join(" "), record.name("model"));
+        let request = Request { counts: counts(record, "usage")?, id, model, at }.unless_empty()?;
+        if self.recorded.as_ref().is_some_and(|last| last.identity() == request.identity()) {
+            return None;
+        }
+        let earlier = self.take_uncounted();
+        self.recorded = Some(request);
+        earlier
+    }
+
+    /// The last record, if no event has counted it.
+    pub fn take_uncounted(&mut self) -> Option<Request> {
+        self.recorded.take().inspect(|request| self.counted = Some(request.size()))
+    }
+
     /// What a `token_count` event adds. Totals that come before the model has `replied` in this file,
     /// and are more than one request's, were taken over from another.
-    pub fn added_by(&mut self, info: &Object<'_>, replied: bool) -> Option<Usage> {
+    pub fn added_by(&mut self, info: &Object<'_>, replied: bool) -> Option<Request> {
         let (total, last) = (counts(info, "total_token_usage")?, counts(info, "last_token_usage"));
-        let before = self.0.replace(total);
+        let before = self.totals.replace(total);
         let inherited = before.is_none() && !replied && last.is_some_and(|last| last != total);
         if before == Some(total) || inherited {
             return None;
         }
         // Totals can start again from nothing or from a parent's, so their growth is second best.
-        let [input, cache_read, cache_write, output, reasoning] = last.unwrap_or_else(|| {
+        let counts = last.unwrap_or_else(|| {
             let before = before.filter(|before| before[0] <= total[0]).unwrap_or_default();
             std::array::from_fn(|at| Some(total[at]?.saturating_sub(before[at].unwrap_or(0))))
         });
-        let cached = cache_read.unwrap_or(0) + cache_write.unwrap_or(0);
-        let input = input.map(|all| all.saturating_sub(cached));
-        let added = Usage { input, output, cache_read, cache_write, reasoning, cost: None };
-        (added.tokens() > Some(0)).then_some(added)
+        let request = Request { counts, ..Request::default() }.unless_empty()?;
+        let counted = self.counted.take();
+        match self.recorded.take_if(|recorded| recorded.size() == request.size()) {
+            Some(recorded) => Some(Request { model: recorded.model, ..request }),
+            None => (counted != Some(request.size())).then_some(request),
+        }
     }
 }
 

@@ -16,11 +16,18 @@ const EDITS: [&str; 5] = ["content", "edits", "new_source", "patch", "diff"];
 
 /// A call that is read by the common keys.
 pub fn tool_call(id: Option<String>, name: String, arguments: Value) -> ToolCall {
-    ToolCall { id, name, arguments, format: &CommonKeys }
+    ToolCall { id, name, arguments, format: &CommonKeys { is_searched: true } }
+}
+
+/// Leaves a call out of searches, because they find the script that made it.
+pub fn leave_to_script(call: &mut ToolCall) {
+    call.format = &CommonKeys { is_searched: false };
 }
 
 #[derive(Debug)]
-struct CommonKeys;
+struct CommonKeys {
+    is_searched: bool,
+}
 
 impl CallFormat for CommonKeys {
     fn action(&self, call: &ToolCall) -> Action {
@@ -49,6 +56,8 @@ impl CallFormat for CommonKeys {
             Argument::Path => {
                 &["path", "file_path", "filePath", "file", "filename", "notebook_path"]
             }
+            Argument::Script if call.name == "exec" => &["input"],
+            Argument::Script => &[],
             Argument::Content => &["content"],
             Argument::Topic => &["pattern", "query", "url", "title", "description", "subject"],
         };
@@ -58,6 +67,15 @@ impl CallFormat for CommonKeys {
     fn diff(&self, call: &ToolCall) -> Vec<DiffPart> {
         let replacements = replacements(&call.arguments);
         if replacements.is_empty() { patch::diff(&call.text()) } else { replacements }
+    }
+
+    fn searchable_text(&self, call: &ToolCall) -> String {
+        match call.argument(Argument::Script) {
+            // Otherwise the letter of an escape would join the next word.
+            Some(script) => script.replace(r"\\", " ").replace(r"\n", "\n").replace(r"\t", " "),
+            None if self.is_searched => call.text(),
+            None => String::new(),
+        }
     }
 }
 

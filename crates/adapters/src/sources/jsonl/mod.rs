@@ -13,7 +13,7 @@ mod strings;
 pub mod tags;
 
 pub use bounded::{list, tree, tree_among};
-pub use calls::tool_call;
+pub use calls::{leave_to_script, tool_call};
 pub use chain::Chain;
 use hoarder_application::sources::{Item, LineReader, LineString};
 use hoarder_domain::Digest;

@@ -1,5 +1,7 @@
 //! The patches of `apply_patch`, which OpenAI's models write in any agent.
 
+use std::{borrow::Cow, ops::Range};
+
 use hoarder_domain::conversation::{DiffPart, FileChange, ToolCall};
 
 pub const BEGIN: &str = "*** Begin Patch";
@@ -41,6 +43,34 @@ pub fn diff(text: &str) -> Vec<DiffPart> {
         }
     }
     parts
+}
+
+/// Where the patch in `text` is. One that was cut off runs to the end.
+pub fn find(text: &str) -> Option<Range<usize>> {
+    let start = text.find(BEGIN)?;
+    Some(start..text[start..].rfind(END).map_or(text.len(), |end| start + end + END.len()))
+}
+
+/// What the author of a patch must have written: the names of its files, and its new lines.
+pub fn written(patch: &str) -> impl Iterator<Item = &str> {
+    patch.lines().filter_map(|line| match file_heading(line) {
+        Some((_, path)) => path.rsplit(['/', '\\']).next(),
+        None => line.strip_prefix('+'),
+    })
+}
+
+/// A line of a patch that is applied in `folder`, with that folder before any path.
+pub fn below<'a>(folder: &str, line: &'a str) -> Cow<'a, str> {
+    match line.split_once(": ").zip(file_heading(line)) {
+        Some(((heading, _), (_, path))) => format!("{heading}: {}", joined(folder, path)).into(),
+        None => line.into(),
+    }
+}
+
+/// Where `path` leads from `folder`, which is empty for the working folder.
+pub fn joined(folder: &str, path: &str) -> String {
+    let is_whole = matches!(folder, "" | ".") || path.starts_with('/');
+    if is_whole { path.into() } else { format!("{folder}/{path}") }
 }
 
 fn file_heading(line: &str) -> Option<(FileChange, &str)> {

@@ -87,6 +87,9 @@ pub fn save(
     let owner = Owner { key, catalog, parent: step.parent, forked: file.header.forked };
     let references = scan::all_sidecars(file.source, file.path, &scan);
     let mut captured = sidecars::capture(archive, &owner, &references, seen, warnings)?;
+    if let Some(line) = archive.sources.title_line(file.source, file.path, &file.session.id) {
+        sidecars::capture_title(archive, &owner, &line, &mut captured)?;
+    }
     stored_again.append(&mut captured.stored_again);
     if input.recognise(file.source)? != file.recognition {
         return Err(Error::SourceChanged(file.path.to_owned()));

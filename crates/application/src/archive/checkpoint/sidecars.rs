@@ -8,8 +8,8 @@ use hoarder_domain::{
 use super::Warning;
 use crate::{
     Error, Result,
-    archive::{Archive, input::Input, objects::Verified},
-    sources::{Captures, Refusal, SidecarRef},
+    archive::{Archive, input::Input, objects::Verified, titles},
+    sources::{Captures, Refusal, SidecarRef, TitleLine},
 };
 
 /// The session whose sidecars are wanted.
@@ -77,6 +77,25 @@ pub fn capture(
         }));
     }
     Ok(captured)
+}
+
+/// Captures the session's line in its agent's list of titles, if it has been renamed.
+pub fn capture_title(
+    archive: &Archive,
+    owner: &Owner<'_>,
+    line: &TitleLine,
+    captured: &mut Captured,
+) -> Result<()> {
+    if titles::is_new(line, owner.catalog.zip(owner.parent)) {
+        let (sidecar, objects) = titles::capture(archive, line)?;
+        captured.sidecars.push(sidecar);
+        captured.objects.extend(objects);
+    } else if let Some(known) = owner.catalog.and_then(|catalog| titles::content_of(line, catalog))
+    {
+        let is_lost = |segment| archive.objects.is_lost(owner.key, segment);
+        captured.stored_again.extend(Input::of_title(archive, line).store_again(known, is_lost)?);
+    }
+    Ok(())
 }
 
 /// Stores the file if it is longer than `known`, or else stores the lost objects of `known` again.

@@ -5,7 +5,7 @@ use hoarder_domain::archive::{CatalogKey, Content, Segment};
 use super::{Saved, scan};
 use crate::{
     Result,
-    archive::{Archive, ports::CachedFile},
+    archive::{Archive, ports::CachedFile, titles},
     sources::Captures,
 };
 
@@ -27,7 +27,18 @@ pub fn unchanged(archive: &Archive, cached: &CachedFile) -> Result<Option<Saved>
         return Ok(None);
     }
 
-    let captures = Captures::of(catalog.sidecars(catalog.furthest(revision)));
+    let furthest = catalog.furthest(revision);
+    if let Some(line) = archive.sources.title_line(source, &cached.path, &archived.id)
+        && !archived.salvaged
+    {
+        let Some(content) = titles::content_of(&line, &catalog) else { return Ok(None) };
+        if titles::is_new(&line, Some((&catalog, furthest)))
+            || is_incomplete(archive, &archived.key, content)?
+        {
+            return Ok(None);
+        }
+    }
+    let captures = Captures::of(catalog.sidecars(furthest));
     for reference in &scan::all_sidecars(source, &cached.path, &archived.scan) {
         let Ok(bytes) = archive.sources.sidecar_bytes(reference) else { continue };
         let Some(capture) = captures.best(reference) else { return Ok(None) };

@@ -12,14 +12,14 @@ use super::{
     write::{FileRestore, Written},
 };
 use crate::{
-    Result,
+    OrLog, Result,
     archive::{
         Ancestry, Archive, Input,
         ancestors::file_id_at,
         ports::{Archived, CachedFile, Scan},
-        shell, stored_header,
+        shell, stored_header, titles,
     },
-    sources::{Base, Source, WorksIn},
+    sources::{Base, Source, TitleList, WorksIn},
 };
 
 pub struct RevisionRestore<'a> {
@@ -75,8 +75,14 @@ impl RevisionRestore<'_> {
             notices: Vec::new(),
             advice,
         };
+        let title = source.titles().filter(|_| places.is_for_agents()).map(TitleList::sidecar_name);
         for sidecar in catalog.sidecars(revision) {
-            self.sidecar(sidecar, &mut restored)?;
+            if title != Some(sidecar.label()) {
+                self.sidecar(sidecar, &mut restored)?;
+            } else if !is_copy(source, &restored.path) {
+                titles::restore(archive, catalog, sidecar, &restored.path)
+                    .or_log("restore a title");
+            }
         }
         if places.is_for_agents() {
             restored.advice.extend(self.advice(&restored, &folder)?);

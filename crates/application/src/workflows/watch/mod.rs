@@ -131,6 +131,9 @@ impl Saver<'_> {
                         events = Some(self.follow(&fresh.folders, written.clone()));
                         written.notify_one();
                     }
+                    if fresh.titles != config.titles {
+                        written.notify_one();
+                    }
                     let settings_changed =
                         fresh.settings != config.settings || fresh.consent != config.consent;
                     next_import =

@@ -3,6 +3,7 @@
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
+    sync::Arc,
     time::Duration,
 };
 
@@ -29,13 +30,19 @@ pub struct WatchConfig {
     pub consent: Option<Consent>,
     /// The stamps of the folders, to detect one that was recreated and so sends no more events.
     pub roots: Vec<Stamp>,
+    /// The stamps of the lists of titles, which are outside the folders and so send no events.
+    pub titles: Vec<Stamp>,
 }
 
 impl WatchConfig {
     pub fn of(app: &App) -> Self {
         let stamp = |path: &Path| app.archive.sources.stamp(path).ok().flatten();
         let folders = archive::usual_folders(&app.archive).concat();
+        let list_for = |folder: &SessionFolder| {
+            app.archive.sources.all().find_map(|source| source.titles()?.path_for(&folder.path))
+        };
         Self {
+            titles: folders.iter().filter_map(list_for).filter_map(|list| stamp(&list)).collect(),
             roots: folders.iter().filter(|it| it.nested).filter_map(|it| stamp(&it.path)).collect(),
             folders,
             debounce: app.task.settings.timings.debounce,
@@ -45,8 +52,8 @@ impl WatchConfig {
     }
 }
 
-/// Each file's stamp just before it was last handled.
-pub type Stamps = HashMap<PathBuf, Stamp>;
+/// Each file's stamp, and its line in a list of titles, just before it was last handled.
+pub type Stamps = HashMap<PathBuf, (Stamp, Option<Arc<str>>)>;
 
 /// Archives and indexes the changed files, or imports all if `full`. Returns the new revisions and
 /// the problems. A file that failed counts as changed the next time.
@@ -56,7 +63,10 @@ pub fn save(app: &App, stamps: &mut Stamps, full: bool) -> Result<(Vec<Saved>, V
     let mut failures = Vec::new();
     let files = archive::collect(&app.archive, &[&own[..], &extra].concat(), &mut failures);
     let stamped = files.into_iter().filter(|path| app.archive.sources.may_be_session(path));
-    let stamp = |path: PathBuf| app.archive.sources.stamp(&path).ok()?.map(|stamp| (path, stamp));
+    let stamp = |path: PathBuf| {
+        let state = (app.archive.sources.stamp(&path).ok()??, title_line(app, &path));
+        Some((path, state))
+    };
     let mut now: Stamps = stamped.filter_map(stamp).collect();
     let changed: Vec<_> = now.keys().filter(|path| stamps.get(*path) != now.get(*path)).collect();
 
@@ -96,6 +106,14 @@ pub fn save(app: &App, stamps: &mut Stamps, full: bool) -> Result<(Vec<Saved>, V
         }
     }
     Ok((saved, problems))
+}
+
+fn title_line(app: &App, path: &Path) -> Option<Arc<str>> {
+    let sources = &app.archive.sources;
+    sources.all().filter(|source| source.titles().is_some()).find_map(|source| {
+        let id = source.layout().header_from_path(path)?.id;
+        Some(sources.title_line(source, path, &id)?.text)
+    })
 }
 
 fn save_file(app: &App, path: &Path, is_own: bool) -> Result<Checkpoint> {

@@ -3,6 +3,7 @@
 mod agents;
 mod browse;
 mod claude;
+mod codex;
 mod composition;
 mod config;
 mod first_import;

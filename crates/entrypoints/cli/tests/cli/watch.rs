@@ -64,6 +64,16 @@ fn say(world: &World, id: &str, text: &str) {
 }
 
 #[test]
+fn a_codex_thread_that_is_only_renamed_gets_a_revision() {
+    let world = crate::codex::imported(&[&crate::codex::Rollout::new(1).turn(2, "Plan beds")]);
+    let watcher = Watcher::start(&world, 0);
+    for (name, revision) in [("Beds", 2), ("Paths", 3)] {
+        crate::codex::titles::rename(&world, 1, name);
+        watcher.until(|| world.json(&["sessions"])[0]["revision"] == revision);
+    }
+}
+
+#[test]
 fn old_sessions_new_folders_and_appended_lines_become_searchable() {
     let world = World::new();
     say(&world, "old", "aardvark");

@@ -13,7 +13,7 @@ import { RESPONSES } from "./protocols/responses.ts";
 export type Step = Reply | "overflow" | "hang";
 
 interface Request {
-  readonly body: { readonly tools?: { function: { name: string } }[] };
+  readonly body: { readonly tools?: { function: { name: string } }[]; readonly input?: { type: string }[] };
   readonly messages: readonly Message[];
 }
 
@@ -92,7 +92,9 @@ export class Model {
   }
 
   #next({ body, messages }: Request): Step {
-    if (!body.tools?.length) return this.toolless.shift() ?? { text: "A summary." };
+    // Codex's newer models get their tools as an item of the input.
+    const hasTools = body.tools?.length || body.input?.some(({ type }) => type === "additional_tools");
+    if (!hasTools) return this.toolless.shift() ?? { text: "A summary." };
     const prompt = last("user", messages);
     return this.#scripts.get(prompt)?.shift() ?? { text: `Reply to ${prompt}` };
   }

@@ -8,6 +8,7 @@ import { until } from "../until.ts";
 interface Line {
   readonly id?: number;
   readonly method?: string;
+  readonly params?: { readonly threadId?: string };
   readonly result?: any;
   readonly error?: { readonly message: string };
 }
@@ -42,8 +43,9 @@ export class CodexServer {
     return result;
   }
 
-  async announces(method: string): Promise<void> {
-    await this.#line(method, (line) => line.method === method);
+  /** Waits for a notification, about any thread or about this one. */
+  async announces(method: string, threadId?: string): Promise<void> {
+    await this.#line(method, (line) => line.method === method && (!threadId || line.params?.threadId === threadId));
   }
 
   async quit(): Promise<void> {

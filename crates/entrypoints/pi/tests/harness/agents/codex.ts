@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 
+import type { Step } from "../model.ts";
 import { AGENT_PROGRAMS } from "../paths.ts";
 import type { Sandbox } from "../sandbox.ts";
 import type { Tui } from "../tui.ts";
@@ -69,6 +70,32 @@ export class Codex extends Agent {
     const path = this.files().find((file) => !before.includes(file));
     assert.ok(path, "the edit made no new file");
     return { id: threadId, path };
+  }
+
+  /** Starts a thread with these options. The name of one of Codex's own models decides its tools. */
+  async startWith(options: object, prompt: string, ...steps: Step[]): Promise<Session> {
+    const server = await CodexServer.start(this.box);
+    const { thread } = await server.request("thread/start", { ...options, cwd: this.folder });
+    await server.request("turn/start", { threadId: thread.id, input: [{ type: "text", text: this.box.model.script(prompt, ...steps) }] });
+    await server.announces("turn/completed", thread.id);
+    await server.quit();
+    return { id: thread.id, path: thread.path };
+  }
+
+  async compact({ id: threadId }: Session): Promise<void> {
+    const server = await CodexServer.start(this.box);
+    await server.request("thread/resume", { threadId, excludeTurns: true });
+    await server.request("thread/compact/start", { threadId });
+    await server.announces("turn/completed");
+    await server.quit();
+  }
+
+  /** The answer to one of an editor's requests. */
+  async request(method: string, params: object): Promise<any> {
+    const server = await CodexServer.start(this.box);
+    const result = await server.request(method, params);
+    await server.quit();
+    return result;
   }
 
   /** Leaves Codex with nothing but its rollouts to go by. */

@@ -8,7 +8,7 @@ export interface Message {
 export type Reply =
   | { readonly text: string; readonly promptTokens?: number }
   | { readonly bash: string }
-  | { readonly tool: string; readonly with: object };
+  | { readonly tool: string; readonly with: object; readonly namespace?: string };
 
 /** How one family of models is spoken to. */
 export interface Protocol {
