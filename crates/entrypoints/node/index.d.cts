@@ -206,7 +206,7 @@ export interface Backlog {
   sessions: number
   /** How many revisions. */
   revisions: number
-  /** The bytes of their objects, as stored, and of their records. */
+  /** The stored size of their objects and records, in bytes. */
   bytes: number
 }
 
@@ -299,12 +299,19 @@ export interface Found {
   incomplete: boolean
 }
 
+/** A cost in dollars. */
 export interface Group {
   sessions: number
   messages: number
   totalTokens?: number
-  /** The agent's estimate, in dollars. */
+  /** The recorded cost, and the list price of the tokens that have none. */
   totalCost?: number
+  /** The agents' own estimates. */
+  recordedCost?: number
+  /** The list price of the tokens that have no recorded cost. */
+  listCost?: number
+  /** The tokens that have neither, and are missing from `totalCost`. */
+  unpricedTokens: number
   usage: Usage
   summaryUsage: Usage
   name?: string
@@ -328,6 +335,11 @@ export interface Hit {
   provider: string
   project?: string
   title?: string
+  /** The id of the session that it was forked from, or whose subagent it is. */
+  parentId?: string
+  subagent: boolean
+  /** For a subagent, the session that lists show it under. */
+  under?: Under
   file?: string
   /** The label of the extra root that it came from. */
   root?: string
@@ -600,10 +612,25 @@ export interface Session {
   title?: string
   messages?: number
   estimatedCost?: number
+  /** The recorded cost, and the list price of the tokens that have none. */
+  totalCost?: number
+  /** The agents' own estimates. */
+  recordedCost?: number
+  /** The list price of the tokens that have no recorded cost. */
+  listCost?: number
+  /** The tokens that have neither, and are missing from `totalCost`. */
+  unpricedTokens: number
+  /** `totalCost` together with that of its subagents. */
+  costWithSubagents?: number
+  /** The id of the session that it was forked from, or whose subagent it is. */
+  parentId?: string
+  /** Another agent started it. */
+  subagent: boolean
   repositoryId: string
   file?: string
   startedAt?: string
   modifiedAt: string
+  lastEntryAt?: string
   revision: number
   revisions: number
   bytes: number
@@ -640,16 +667,27 @@ export interface Sidecar {
   bytes: number
 }
 
+/** A cost in dollars. */
 export interface Stats {
   sessions: number
   messages: number
   totalTokens?: number
-  /** The agent's estimate, in dollars. */
+  /** The recorded cost, and the list price of the tokens that have none. */
   totalCost?: number
+  /** The agents' own estimates. */
+  recordedCost?: number
+  /** The list price of the tokens that have no recorded cost. */
+  listCost?: number
+  /** The tokens that have neither, and are missing from `totalCost`. */
+  unpricedTokens: number
   usage: Usage
   summaryUsage: Usage
   costIsEstimate: boolean
   groups: Array<Group>
+  /** The models that have tokens with no price, most first. */
+  unpricedModels: Array<Unpriced>
+  /** The day of the table of list prices. */
+  pricesDate: string
   sessionBytes: number
   archiveBytes: number
   indexBytes: number
@@ -683,9 +721,9 @@ export interface TargetDraft {
 export interface Tool {
   /** The name that the model calls. */
   name: string
-  /** The group under which `disabledTools` switches it off. */
+  /** The group name that switches the tool off in `disabledTools`. */
   group: 'search' | 'history' | 'sessions' | 'compaction' | 'memory'
-  /** What the model is told about it. */
+  /** What the model is told about the tool. */
   description: string
   /** A line for the system prompt's list of tools. */
   snippet?: string
@@ -726,6 +764,19 @@ export interface ToolCall {
   type?: string
   text?: string
   hash?: string
+}
+
+/** The session that a subagent is folded under. */
+export interface Under {
+  sessionId: string
+  title?: string
+  /** A name that matches only this session. */
+  handle: string
+}
+
+export interface Unpriced {
+  model?: string
+  tokens: number
 }
 
 export interface Upload {

@@ -51,7 +51,7 @@ impl Titles {
     ) -> Result<IndexedSession> {
         let is_affected = self.sessions.contains(&number);
         // A pruned session can keep its rows from a parser that did not mask titles.
-        if !is_affected && !(self.for_model && index.parser_of(number)? < PARSER) {
+        if !(is_affected || (self.for_model && index.parser_of(number)? < PARSER)) {
             return Ok(session);
         }
         let sources = index.names_and_prompts(number)?;

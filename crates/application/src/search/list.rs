@@ -70,7 +70,8 @@ fn describe(sessions: &mut [SessionSummary], indexed: &[(i64, IndexedSession)]) 
     for summary in &mut *sessions {
         let Some(session) = indexed.get(&summary.key) else { continue };
         summary.project = session.project.clone().or(summary.project.take());
-        summary.last_entry_at = session.updated_at;
+        // An index that is behind does not have the last entry.
+        summary.last_entry_at = session.updated_at.filter(|_| session.bytes == summary.bytes);
     }
     sessions.sort_by_key(|summary| Reverse(summary.active_at()));
 }

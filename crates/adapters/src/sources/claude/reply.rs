@@ -59,7 +59,8 @@ pub fn parts(line: &Object<'_>, meter: &mut Meter) -> Vec<Part> {
 /// What a subagent's reply cost, if this line of progress repeats one.
 pub fn of_subagent(line: &Object<'_>, meter: &mut Meter) -> Vec<Part> {
     let is_agents = line.json("data").contains(r#""agent_progress""#);
-    let repeated = is_agents.then(|| line.object("data").object("message")).unwrap_or_default();
+    let repeated =
+        if is_agents { line.object("data").object("message") } else { Object::default() };
     let parts = if repeated.kind() == "assistant" { parts(&repeated, meter) } else { Vec::new() };
     let spending = |part: Part| {
         let (purpose, model) = match part.body {

@@ -203,6 +203,7 @@ impl Tools {
 }
 
 /// The digests of a call and its result that come from one line, and depend on no other.
+#[derive(Clone, Copy)]
 struct Origins {
     call: Digest,
     result: Digest,

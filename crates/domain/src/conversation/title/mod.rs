@@ -67,7 +67,7 @@ impl Title {
             Body::Note { source: Some(source), .. } => match source.as_str() {
                 PLAN | SCHEDULE => self.request(|| entry.text()),
                 PARENT_AGENT if self.task.is_none() => {
-                    self.task = Self::default().quote(&entry.text())
+                    self.task = Self::default().quote(&entry.text());
                 }
                 SLASH_COMMAND if !self.command.answered => {
                     self.command.title = Self::default().quote(&entry.text());

@@ -1,5 +1,7 @@
 //! What current versions of Codex write: scripts, events, messages between agents, usage and names.
 
+#![expect(clippy::needless_pass_by_value, reason = "the builders take `json!` literals")]
+
 mod speakers;
 pub mod titles;
 mod tools;

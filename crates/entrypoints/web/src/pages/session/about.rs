@@ -172,7 +172,7 @@ fn facts(view: &View, branch: &Branch) -> Markup {
             Fact::Changed { path } => changed.push(file(path)),
             Fact::Read { path } => read.push(file(path)),
             Fact::Commit { hash, subject } => {
-                commits.push(named(hash.get(..7).unwrap_or(hash), subject))
+                commits.push(named(hash.get(..7).unwrap_or(hash), subject));
             }
             Fact::PullRequest { url, title } => {
                 requests.push(named(&format!("#{}", url.rsplit('/').next().unwrap_or(url)), title));
