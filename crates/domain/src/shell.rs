@@ -11,11 +11,11 @@ pub fn words(step: &str) -> impl Iterator<Item = String> {
     Shlex::new(step).map(|word| if word.starts_with(' ') { word.trim_start().into() } else { word })
 }
 
-/// The steps of a command, each with the operator before it. A here-document stays with its step,
-/// and so does the rest of the line that opens it.
+/// The steps of a command, each with the operator before it. A here-document stays with the last
+/// step of the line that opens it.
 pub fn steps(command: &str) -> Vec<(&str, &str)> {
     let (bytes, mut steps) = (command.as_bytes(), Vec::new());
-    let (mut start, mut at, mut before, mut quote) = (0, 0, "", None);
+    let (mut start, mut at, mut before, mut quote, mut closing) = (0, 0, "", None, None);
     while let Some(&byte) = bytes.get(at) {
         let operator = match (byte, bytes.get(at + 1)) {
             (b'&', Some(b'&')) | (b'|', Some(b'|')) => Some(&command[at..at + 2]),
@@ -24,12 +24,20 @@ pub fn steps(command: &str) -> Vec<(&str, &str)> {
         };
         match (quote, operator) {
             _ if byte == b'\\' => at += 1,
+            _ if byte == b'\n' && closing.is_some() => {
+                at += document(&command[at..], closing.take()) - 1
+            }
+            (None, _) if bytes[at..].starts_with(b"<<<") => at += 2,
             // Between double quotes, `<<` opens a document only in `$(cat <<EOF`.
             (None | Some(b'"'), _)
                 if bytes[at..].starts_with(b"<<")
                     && (quote.is_none() || bytes[..at].trim_ascii_end().ends_with(b"$(cat")) =>
             {
-                at += here_document(&command[at..]) - 1;
+                let opened = command[at..].trim_start_matches(['<', '-', ' ', '\'', '"', '\\']);
+                closing =
+                    opened.split(|c: char| c.is_whitespace() || "'\");|&<>".contains(c)).next();
+                let rest = opened[closing.map_or(0, str::len)..].trim_start_matches(['\'', '"']);
+                at = command.len() - rest.len() - 1;
             }
             (Some(open), _) => quote = Some(open).filter(|open| *open != byte),
             (None, Some(operator)) => {
@@ -37,6 +45,12 @@ pub fn steps(command: &str) -> Vec<(&str, &str)> {
                 before = if operator == "\n" { ";" } else { operator };
                 start = at + operator.len();
                 at = start - 1;
+            }
+            // A comment may have a quote that is never closed.
+            (None, None)
+                if byte == b'#' && (at == start || bytes[at - 1].is_ascii_whitespace()) =>
+            {
+                at += command[at..].find('\n').unwrap_or(command.len() - at) - 1;
             }
             (None, None) => quote = Some(byte).filter(|byte| b"\"'".contains(byte)),
         }
@@ -47,16 +61,11 @@ pub fn steps(command: &str) -> Vec<(&str, &str)> {
     steps
 }
 
-/// The length of the here-document that `text` opens, up to the end of its closing word.
-fn here_document(text: &str) -> usize {
-    if text.starts_with("<<<") {
-        return 3;
-    }
-    let opened = text.trim_start_matches(['<', '-', ' ', '\'', '"', '\\']);
-    let word = opened.split(|c: char| c.is_whitespace() || "'\");|&>".contains(c)).next();
+/// The length of the here-document that `text` begins with, up to the end of its `closing` word.
+fn document(text: &str, closing: Option<&str>) -> usize {
     let mut length = 0;
     for line in text.split_inclusive('\n') {
-        if length > 0 && Some(line.trim()) == word {
+        if length > 0 && Some(line.trim()) == closing {
             return length + line.trim_end().len();
         }
         length += line.len();
@@ -87,6 +96,14 @@ mod tests {
         let command = format!("cat <<-E >f\na && b\n\tE\n{commit}&& wc <<<x; ls");
         let found = steps(&command).into_iter().map(|(_, step)| step).collect::<Vec<_>>();
         assert_eq!(found, ["cat <<-E >f\na && b\n\tE", commit, " wc <<<x", " ls"]);
+    }
+
+    #[test]
+    fn a_comment_or_a_here_document_hides_no_later_step() {
+        let found = steps("# don't\na # won't; b\ncat <<'E' && c\nd; e\nE\nf");
+        let expected =
+            [(";", "a # won't; b"), (";", "cat <<'E' "), ("&&", " c\nd; e\nE"), (";", "f")];
+        assert_eq!(found, expected);
     }
 
     #[test]

@@ -1,5 +1,4 @@
 use std::{
-    collections::HashMap,
     fs::File,
     path::{Path, PathBuf},
     sync::Arc,
@@ -9,7 +8,6 @@ use std::{
 use hoarder_application::{
     OrLog,
     archive::ports::{CachedFile, Failure, FileCache, NewRevisions},
-    projects::ports::Histories,
 };
 use hoarder_domain::{
     Digest, Time,
@@ -24,7 +22,6 @@ const FAILURES: &str = "cache/failures";
 const LAST_FAILURE: &str = "cache/last-failure.json";
 const NEW_REVISIONS: &str = "cache/unindexed";
 const IMPORTS: &str = "cache/imports";
-const HISTORIES: &str = "cache/histories";
 const STRAYS: &str = "cache/strays";
 
 /// The file cache: one small record under `cache/` per path, named by the path's digest.
@@ -138,16 +135,5 @@ impl NewRevisions for FsCache {
     fn set(&self, key: &CatalogKey, revision: u32, is_new: bool) {
         let name = format!("{}.{revision}.{}", key.repository(), key.name());
         self.0.set_flag(&self.0.path(NEW_REVISIONS).join(name), is_new);
-    }
-}
-
-impl Histories for FsCache {
-    fn all(&self) -> HashMap<Digest, Digest> {
-        self.read_all(HISTORIES).into_iter().collect()
-    }
-
-    fn remember(&self, repository: Digest, first_commit: Digest) {
-        let file = self.0.path(HISTORIES).join(format!("{repository}.json"));
-        self.write(&file, &(repository, first_commit));
     }
 }

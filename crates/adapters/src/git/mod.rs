@@ -41,6 +41,13 @@ impl ProjectFolders for GitProjects {
         command::answer(folder, &["rev-list", "--first-parent", "--max-parents=0", "HEAD", "--"])
     }
 
+    /// The hash is a session's text. Without `--missing`, a partial clone would fetch the commit.
+    fn has_commit(&self, folder: &Path, hash: &str) -> bool {
+        let is_hash = matches!(hash.len(), 40 | 64) && hash.bytes().all(|c| c.is_ascii_hexdigit());
+        let arguments = ["rev-list", "--missing=allow-any", "--max-count=1", hash, "--"];
+        is_hash && command::answer(folder, &arguments).is_some()
+    }
+
     fn real_path(&self, folder: &Path) -> PathBuf {
         let resolve = |above: &Path| {
             let rest = folder.strip_prefix(above).ok()?;

@@ -8,8 +8,12 @@ use super::{
     rows,
 };
 
+pub fn are_due(db: &Connection) -> Result<bool> {
+    db.prepare_cached("SELECT 1 FROM session WHERE project_id IS NULL")?.exists([])
+}
+
 pub fn all_if_any_is_due(db: &Connection) -> Result<Vec<(i64, IndexedSession)>> {
-    if !db.prepare_cached("SELECT 1 FROM session WHERE project_id IS NULL")?.exists([])? {
+    if !are_due(db)? {
         return Ok(Vec::new());
     }
     all(db, &format!("SELECT {}, project FROM session", rows::SESSION_COLUMNS), [], rows::session)
@@ -32,4 +36,11 @@ pub fn set(db: &Connection, number: i64, links: &Links) -> Result<()> {
 pub fn release(db: &Connection, number: i64) -> Result<()> {
     execute(db, "UPDATE OR FAIL session SET subagent_of = NULL WHERE subagent_of = ?", [number])?;
     execute(db, "UPDATE OR FAIL session SET folded_under = NULL WHERE folded_under = ?", [number])
+}
+
+/// Clears the links of a session's whole project, whose name may have come from that session alone.
+pub fn forget_project_of(db: &Connection, number: i64) -> Result<()> {
+    let sql = "UPDATE OR FAIL session SET project_id = NULL, project_name = NULL
+        WHERE project_id = (SELECT project_id FROM session WHERE number = ?)";
+    execute(db, sql, [number])
 }

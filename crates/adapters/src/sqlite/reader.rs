@@ -22,13 +22,14 @@ use rusqlite::{Connection, Params, Row, params};
 use super::{
     cached, failed,
     fts5::{self, FtsQuery},
-    prices, rows,
+    links, prices, rows,
 };
 
 /// The entries that count in totals: not a fork's copies, nor text that was replaced, nor a parent's
 /// repeat of what its archived subagents used.
-const COUNTED: &str = "copy_of IS NULL AND standing != 3 AND NOT (of_subagents
-    AND key / 4194304 IN (SELECT subagent_of FROM session WHERE subagent_of IS NOT NULL))";
+const COUNTED: &str =
+    "copy_of IS NULL AND standing != 3 AND (repeats IS NULL OR NOT EXISTS (SELECT 1 FROM session
+    WHERE id = repeats OR (repeats = '' AND subagent_of = key / 4194304)))";
 
 pub struct Reader(pub Connection);
 
@@ -96,6 +97,18 @@ impl IndexReader for Reader {
             false => "SELECT number FROM session WHERE id = ?",
         };
         self.all(sql, [id], |row| row.get(0))
+    }
+
+    fn sidecar_titles(&self) -> Result<Vec<(i64, String)>> {
+        self.all(
+            "SELECT number, sidecar_title FROM session WHERE sidecar_title IS NOT NULL",
+            [],
+            |row| row.try_into(),
+        )
+    }
+
+    fn is_linked(&self) -> Result<bool> {
+        links::are_due(&self.0).map(|due| !due).map_err(failed)
     }
 
     fn first_words(&self, session: i64) -> Result<Option<EntryKey>> {

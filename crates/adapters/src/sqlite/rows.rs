@@ -29,10 +29,10 @@ pub fn put_session(
 ) -> Result<i64> {
     let indexed = &batch.session;
     let sql = match number {
-        None => "INSERT OR FAIL INTO session VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,NULL,NULL,NULL,NULL,NULL)",
+        None => "INSERT OR FAIL INTO session VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,NULL,NULL,NULL,NULL,NULL)",
         Some(_) => "UPDATE OR FAIL session SET
-            (project, root, file, opening, title, entries, bytes, is_fork, started_at, updated_at, texts, words, batches, mark, seen_remote)
-            = (?5, ?6, coalesce(?7, file), ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19),
+            (project, root, file, opening, title, entries, bytes, is_fork, started_at, updated_at, texts, words, batches, mark, seen_remote, sidecar_title)
+            = (?5, ?6, coalesce(?7, file), ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19, ?20),
             project_id = CASE WHEN (project, opening, seen_remote) IS (?5, ?8, ?19) THEN project_id END WHERE number = ?1",
     };
     db.prepare_cached(sql)?.execute(params![
@@ -55,6 +55,7 @@ pub fn put_session(
         batches,
         json!(batch.mark).to_string(),
         indexed.seen_remote.as_ref().map(|remote| json!(remote).to_string()),
+        batch.sidecar_title,
     ])?;
     let number = number.unwrap_or_else(|| db.last_insert_rowid());
     execute(db, "DELETE FROM progress WHERE session = ?", [number])?;
@@ -132,7 +133,7 @@ pub fn put_entry(db: &Connection, key: EntryKey, row: &Row) -> Result<()> {
         entry.billing.context.filter(|_| entry.usage.is_some()),
         entry.billing.cache_write_1h,
         entry.billing.fast,
-        entry.billing.of_subagents,
+        entry.billing.repeats,
         row.list_cost,
     ])?;
     Ok(())
@@ -147,8 +148,8 @@ pub fn put_fact(db: &Connection, key: EntryKey, fact: &Fact) -> Result<()> {
             ("commit", &unhashed(subject), Some(subject))
         }
         Fact::Commit { hash, subject } => {
-            let sql =
-                "DELETE FROM fact WHERE key BETWEEN ? AND ? AND kind = 'commit' AND value = ?";
+            let sql = "DELETE FROM fact INDEXED BY fact_unhashed
+                WHERE key BETWEEN ? AND ? AND kind = 'commit' AND value = ? AND value GLOB '[?] *'";
             execute(db, sql, (EntryKey::bounds(key.session()).0, key.0, unhashed(subject)))?;
             ("commit", hash, Some(subject))
         }

@@ -48,7 +48,8 @@ CREATE VIEW entries AS SELECT
     t.content AS text_content,
     e.line,
     CASE e.standing WHEN 0 THEN 'active' WHEN 1 THEN 'abandoned' WHEN 2 THEN 'lost' ELSE 'replaced' END AS standing,
-    e.copy_of IS NOT NULL OR (e.of_subagents AND s.number IN (SELECT subagent_of FROM session WHERE subagent_of IS NOT NULL)) AS is_copy,
+    e.copy_of IS NOT NULL OR (e.repeats IS NOT NULL AND EXISTS (SELECT 1 FROM session child
+        WHERE child.id = e.repeats OR (e.repeats = '' AND child.subagent_of = s.number))) AS is_copy,
     e.response_model,
     e.selected_model,
     e.effort AS reasoning_effort,

@@ -251,7 +251,11 @@ impl IndexWriter for Writer {
 
     fn remove(&mut self, key: &CatalogKey) -> Result<()> {
         self.change(|writer| {
-            version_of(&writer.db, key)?.map_or(Ok(()), |(it, _)| writer.drop_session(it.number))
+            let Some((Version { number, .. }, _)) = version_of(&writer.db, key)? else {
+                return Ok(());
+            };
+            links::forget_project_of(&writer.db, number)?;
+            writer.drop_session(number)
         })
     }
 

@@ -5,7 +5,8 @@ use std::{collections::HashMap, sync::mpsc, thread, time::Duration};
 use hoarder_domain::{archive::CatalogKey, conversation::Usage, prices::Cost};
 
 use super::{
-    Indexer, Titles,
+    Indexer, PARSER, Titles,
+    pass::{is_settled, settle_alone},
     ports::{IndexReader, Period},
 };
 use crate::{OrLog, Result};
@@ -32,20 +33,24 @@ pub struct Glance {
     pub subagent: bool,
     /// For a subagent, the archived session that lists show it under.
     pub folded_under: Option<CatalogKey>,
+    /// An earlier version of Hoarder built the index, and the next import reads everything again.
+    pub outdated: bool,
 }
 
-/// Never builds or repairs the index, but applies prices that have changed. If the index is
-/// missing, locked or broken, the result is empty.
+/// Never builds or repairs the index. If that is missing, locked or broken, the result is empty.
 pub fn glance(indexer: &Indexer) -> HashMap<CatalogKey, Glance> {
-    let prices = &indexer.task.settings.prices;
-    let stamp = peek(indexer, |index| index.prices());
-    if stamp.is_some_and(|stamp| stamp != prices.stamp()) {
-        let writer = indexer.store.writer(&indexer.task.cancel);
-        let repriced =
-            writer.and_then(|mut writer| writer.reprice(prices).and_then(|()| writer.commit()));
-        repriced.or_log("apply the new prices");
-    }
+    settle_if_idle(indexer);
     peek(indexer, read)
+}
+
+/// Updates the index's links and list prices if they are due, unless another process is indexing.
+pub fn settle_if_idle(indexer: &Indexer) {
+    let prices = indexer.task.settings.prices.stamp();
+    if peek(indexer, move |index| is_settled(index, prices).map(|settled| !settled))
+        && let Ok(Some(_lock)) = indexer.locks.try_lock("index")
+    {
+        settle_alone(indexer).or_log("update the projects and prices in the index");
+    }
 }
 
 /// Runs `read` on the index as it is. The result is the default if that is missing, locked or broken.
@@ -75,11 +80,13 @@ fn read(index: &dyn IndexReader) -> Result<HashMap<CatalogKey, Glance>> {
             totals.entry(number).or_default().cost_with_subagents += tally.cost;
         }
     }
+    let outdated = index.parser()?.is_some_and(|parser| parser < PARSER);
     let glances = sessions.iter().map(|(number, session)| {
         let glance = Glance {
             title: session.title.clone(),
             parent_id: session.parent_id.clone(),
             subagent: session.opening.subagent,
+            outdated,
             folded_under: session.folded_under.map(|top| sessions[&top].key.clone()),
             ..totals.remove(number).unwrap_or_default()
         };

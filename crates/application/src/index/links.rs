@@ -1,8 +1,12 @@
 //! Links each session to its project and to its parent, which takes a look at all sessions.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, path::Path};
 
-use hoarder_domain::{Repository, projects};
+use hoarder_domain::{
+    Digest, Repository, Time,
+    conversation::Opening,
+    projects::{self, Evidence},
+};
 use itertools::Itertools;
 
 use super::{
@@ -19,10 +23,11 @@ type Sessions = [(i64, IndexedSession)];
 /// Links all sessions again if any is new or has changed its header. The index is not locked while
 /// Git is asked.
 pub fn update(archive: &Archive, shared: &SharedWriter) -> Result<()> {
-    let sessions = shared.with(|writer| writer.commit().and_then(|()| writer.unlinked()))?;
+    let mut sessions = shared.with(|writer| writer.commit().and_then(|()| writer.unlinked()))?;
     if sessions.is_empty() {
         return Ok(());
     }
+    sessions.sort_by(|(_, a), (_, b)| a.key.cmp(&b.key));
     let (projects, parents) = (projects_of(archive, &sessions)?, parents_of(archive, &sessions));
     let subagent_of = |at: &usize| parents[*at].1.filter(|_| sessions[*at].1.opening.subagent);
     let links = |(at, project): (usize, Option<Repository>)| {
@@ -43,36 +48,62 @@ pub fn update(archive: &Archive, shared: &SharedWriter) -> Result<()> {
 }
 
 fn projects_of(archive: &Archive, sessions: &Sessions) -> Result<Vec<Option<Repository>>> {
-    let filed = |session: &IndexedSession| {
-        let id = session.key.repository();
-        Repository { id, name: session.project.clone().unwrap_or_else(|| id.short()) }
+    let sessions = || sessions.iter().map(|(_, session)| session);
+    let mut latest = HashMap::<_, Option<Time>>::new();
+    for session in sessions() {
+        let time = latest.entry(session.key.repository()).or_default();
+        *time = session.opening.started_at.max(*time);
+    }
+    let distinct: Vec<_> =
+        sessions().filter(|it| cwd(it).is_some()).unique_by(|it| place_key(it)).collect();
+    let look = |session: &&IndexedSession| {
+        let (filed, cwd) = (filed_under(session), cwd(session).unwrap_or_default());
+        archive.projects.place(&filed, cwd, latest[&filed.id])
     };
-    let place = |session: &IndexedSession| {
-        let cwd = session.opening.cwd.clone().filter(|cwd| !cwd.is_empty());
-        Some((session.key.repository(), cwd?))
-    };
-    let places = sessions.iter().filter_map(|(_, session)| Some((place(session)?, filed(session))));
-    let places: Vec<_> = places.unique_by(|(place, _)| place.clone()).collect();
-    let found =
-        archive.task.each(&places, |((_, cwd), filed)| archive.projects.evidence(filed, cwd))?;
-    let found = places.into_iter().zip(found).map(|((place, _), found)| Ok((place, found?)));
-    let found: HashMap<_, _> = found.collect::<Result<_>>()?;
+    let places = distinct.iter().zip(archive.task.each(&distinct, look)?);
+    let places: HashMap<_, _> =
+        places.map(|(it, place)| Ok((place_key(it), place?))).collect::<Result<_>>()?;
 
-    let evidence = |(_, session): &(i64, IndexedSession)| {
-        let opening = &session.opening;
-        let mut evidence =
-            place(session).map_or_else(Default::default, |place| found[&place].clone());
-        let without_folder = evidence.folder.is_none() && session.project.is_some();
+    let mut renamed = HashMap::new();
+    let evidence = |session: &IndexedSession| {
+        let Opening { remote: recorded, commit, branch, started_at, .. } = &session.opening;
+        let found = places.get(&place_key(session)).map(|place| place.at(*started_at));
+        let Some(mut evidence) = found else {
+            let filed = session.project.is_some().then(|| filed_under(session));
+            return Evidence { remote: recorded.clone().or(filed), ..Evidence::default() };
+        };
+        // A clone that has the session's commit under another remote was renamed, and not replaced.
+        let is_renamed = match (recorded, &evidence.remote, commit, &evidence.folder) {
+            (Some(old), Some(new), Some(commit), Some(folder))
+                if old.id != new.id && !evidence.is_gone =>
+            {
+                let has_commit = || archive.projects.folders.has_commit(Path::new(folder), commit);
+                *renamed.entry((old.id, new.id)).or_insert_with(has_commit)
+            }
+            _ => false,
+        };
         // What Git printed may be of another repository that the session visited.
         let seen = session.seen_remote.clone().filter(|_| evidence.is_gone);
-        evidence.remote = (opening.remote.clone().or(evidence.remote).or(seen))
-            .or_else(|| without_folder.then(|| filed(session)));
-        evidence.in_git |= evidence.is_gone
-            && (evidence.remote.is_some()
-                || opening.branch.as_ref().is_some_and(|it| it != "HEAD"));
-        projects::Evidence { commit: opening.commit.clone(), at: opening.started_at, ..evidence }
+        evidence.remote = recorded.clone().filter(|_| !is_renamed).or(evidence.remote).or(seen);
+        let is_on_branch = branch.as_ref().is_some_and(|branch| branch != "HEAD");
+        evidence.in_git |= evidence.is_gone && (evidence.remote.is_some() || is_on_branch);
+        Evidence { commit: commit.clone(), ..evidence }
     };
-    Ok(projects::group(&sessions.iter().map(evidence).collect::<Vec<_>>()))
+    let home = archive.projects.host.home().and_then(Path::to_str);
+    Ok(projects::group(&sessions().map(evidence).collect::<Vec<_>>(), home))
+}
+
+fn filed_under(session: &IndexedSession) -> Repository {
+    let id = session.key.repository();
+    Repository { id, name: session.project.clone().unwrap_or_else(|| id.short()) }
+}
+
+fn cwd(session: &IndexedSession) -> Option<&str> {
+    session.opening.cwd.as_deref().filter(|cwd| !cwd.is_empty())
+}
+
+fn place_key(session: &IndexedSession) -> (Digest, Option<&str>) {
+    (session.key.repository(), cwd(session))
 }
 
 /// For each session, its parent's id, and its parent's place in `sessions` if it is there.

@@ -19,7 +19,7 @@ use itertools::{Either, Itertools};
 
 use super::{
     Indexer, PARSER, links,
-    ports::{IndexWriter, Watermark},
+    ports::{IndexReader, IndexWriter, Watermark},
     progress,
     queue::{Next, Queue},
     session::{self, Indexed, Mode},
@@ -91,6 +91,18 @@ pub fn update(indexer: &Indexer, key: &CatalogKey, path: &Path) -> Result<IndexR
         indexer.store.set_behind(true);
     }
     result
+}
+
+/// Whether the index has its links, and the list prices with this stamp.
+pub fn is_settled(index: &dyn IndexReader, prices: i64) -> Result<bool> {
+    Ok(index.prices()? == Some(prices) && index.is_linked()?)
+}
+
+/// Updates the links and the list prices without reading any session.
+pub fn settle_alone(indexer: &Indexer) -> Result<()> {
+    let shared = SharedWriter(Mutex::new(indexer.store.writer(&indexer.task.cancel)?));
+    settle(indexer, &shared)?;
+    shared.with(|writer| writer.commit())
 }
 
 /// Updates what depends on other sessions, or on the settings.

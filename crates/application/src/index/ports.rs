@@ -154,6 +154,8 @@ pub struct Links {
 pub struct Batch {
     /// The session as it is after this batch.
     pub session: IndexedSession,
+    /// Its title, if that is from a sidecar.
+    pub sidecar_title: Option<String>,
     /// The version of the rows that the batch builds on, if there were any.
     pub expected: Option<Version>,
     /// Drop the existing rows first.
@@ -232,6 +234,12 @@ pub trait IndexReader {
 
     /// The sessions whose id is `id`, or with `partly` starts or ends with it.
     fn with_id(&self, id: &str, partly: bool) -> Result<Vec<i64>>;
+
+    /// The sessions that have their title from a sidecar, and so not from any entry, with that title.
+    fn sidecar_titles(&self) -> Result<Vec<(i64, String)>>;
+
+    /// Whether every session has its [`Links`].
+    fn is_linked(&self) -> Result<bool>;
 
     /// A session's first prompt, or else its first entry with conversation text.
     fn first_words(&self, session: i64) -> Result<Option<EntryKey>>;

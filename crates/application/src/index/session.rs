@@ -252,6 +252,7 @@ impl SessionIndexer<'_> {
         };
         let batch = Batch {
             session,
+            sidecar_title: progress.sidecar_title.clone(),
             expected: self.expected,
             from_scratch: mem::take(&mut self.from_scratch),
             mark: Watermark { parser: self.parser, head },

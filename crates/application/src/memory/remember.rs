@@ -41,7 +41,7 @@ pub fn remember(cx: &Memories, remember: &Remember, caller: Option<&Caller>) -> 
     let catalog = key.and_then(|key| cx.archive.catalog(&key).ok());
     let repository = cx.archive.projects.repository(&folder)?;
     // The note must stay with a repository that has no remote, even if its folder is renamed.
-    cx.archive.projects.evidence(&repository, &folder)?;
+    cx.archive.projects.place(&repository, &folder, Some(SystemTime::now().into()))?;
     let mut note = Note {
         kind: remember.kind,
         text,

@@ -13,7 +13,7 @@ use std::{
 };
 
 pub use error::ProjectError;
-use hoarder_domain::{Digest, Repository, settings::ProjectSettings};
+use hoarder_domain::{Digest, Repository, projects::History, settings::ProjectSettings};
 pub(crate) use policy::Policy;
 use ports::{Checkouts, Histories, Host, OptOut, OptOuts, ProjectFolders};
 
@@ -38,7 +38,7 @@ pub(crate) struct Known {
     opt_outs: Once<Vec<OptOut>>,
     repositories: Memo<String, Repository>,
     checkouts: Memo<PathBuf, Option<Checkouts>>,
-    histories: Once<HashMap<Digest, Digest>>,
+    histories: Once<HashMap<Digest, History>>,
     first_commits: Memo<PathBuf, Option<Digest>>,
     settings: Memo<PathBuf, ProjectSettings>,
     policies: Memo<Option<String>, Policy>,

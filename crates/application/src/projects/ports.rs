@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use hoarder_domain::{Digest, Repository, settings::ProjectSettings};
+use hoarder_domain::{Digest, Repository, projects::History, settings::ProjectSettings};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
@@ -17,6 +17,9 @@ pub trait ProjectFolders: Send + Sync {
 
     /// The hash of the commit that the history in `folder` begins with, if it has one.
     fn first_commit(&self, folder: &Path) -> Option<String>;
+
+    /// Whether the repository in `folder` has the commit with this hash.
+    fn has_commit(&self, folder: &Path, hash: &str) -> bool;
 
     /// `folder` with the symlinks in its existing part resolved.
     fn real_path(&self, folder: &Path) -> PathBuf;
@@ -45,14 +48,14 @@ pub struct Checkouts {
     pub main: Option<PathBuf>,
 }
 
-/// Remembers the history of each repository that has no remote, so that it is recognised after its
-/// folder is renamed. It is a cache: losing it splits only the projects that were renamed before.
+/// Remembers the first commit of each repository that has no remote, so that it is recognised after
+/// its folder is renamed. Git cannot be asked then, so this is kept outside the index and the cache.
 pub trait Histories: Send + Sync {
-    /// Each repository's id, which comes from its path, with a digest of its first commit.
-    fn all(&self) -> HashMap<Digest, Digest>;
+    /// Each history, by the project id that comes from its folder's path.
+    fn all(&self) -> Result<HashMap<Digest, History>>;
 
-    /// Adds one.
-    fn remember(&self, repository: Digest, first_commit: Digest);
+    /// Adds or replaces one.
+    fn set(&self, id: Digest, history: &History) -> Result<()>;
 }
 
 /// The projects that said `enabled: false`, kept durably so that it outlasts their folders.

@@ -33,8 +33,8 @@ fn read_on_disk<T: Default>(
     let attempt = |wanted: Wanted| {
         let Some(index) = indexer.store.reader()? else { return Ok(None) };
         let built = index.parser()?.is_some_and(|parser| parser >= PARSER);
-        let is_priced = index.prices()? == Some(indexer.task.settings.prices.stamp());
-        let current = built && is_priced && !index::is_behind(indexer);
+        let is_settled = index::is_settled(&*index, indexer.task.settings.prices.stamp())?;
+        let current = built && is_settled && !index::is_behind(indexer);
         let is_enough = match wanted {
             Wanted::Current => current,
             Wanted::Built => built,

@@ -12,13 +12,14 @@ use crate::{
     Result,
     archive::{self, Listing, SessionFilter, SessionSummary},
     conversation::{self, Conversation},
-    index::{Indexer, peek, ports::IndexedSession},
+    index::{Indexer, peek, ports::IndexedSession, settle_if_idle},
 };
 
 /// The sessions that pass `filter`, last active first. It waits for the index only to look up a
 /// project's name. A session that the index lacks goes by its catalog and its file's time.
 pub fn list(indexer: &Indexer, filter: &SessionFilter) -> Result<Listing> {
     let (archive, asked) = (&*indexer.archive, filter.project.as_deref());
+    settle_if_idle(indexer);
     let indexed = match asked.and_then(as_name) {
         Some(_) => with_index(indexer, |index| index.sessions())?.0,
         None => peek(indexer, |index| index.sessions()),

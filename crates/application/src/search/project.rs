@@ -43,7 +43,9 @@ impl Project {
                 all.get(name).map_or_else(|| fitting.collect(), |name| vec![name]);
             match fitting[..] {
                 [] => {}
-                [name] => return Ok(Self::of(sessions, |it| it.project.as_deref() == Some(name))),
+                [name] => {
+                    return Self::of(archive, sessions, |it| it.project.as_deref() == Some(name));
+                }
                 _ => {
                     let similar = fitting.into_iter().map(ToString::to_string).collect();
                     return Err(Error::UnknownProject {
@@ -64,11 +66,13 @@ impl Project {
         let ids: HashSet<_> = archive.projects.ids(&folder)?.into_iter().collect();
         let real = archive.projects.folders.real_path(&folder);
         let own = archive.projects.repository(&real.to_string_lossy())?.id;
-        let is_gone = !archive.projects.folders.exists(&real);
+        let (is_gone, was_reused) =
+            (!archive.projects.folders.exists(&real), archive.projects.was_reused(&own)?);
         let leads_here = |session: &&IndexedSession| {
             let remote = session.opening.remote.as_ref().map(|remote| remote.id);
-            // A session that recorded another remote was in this folder before the present clone.
-            let is_filed = own == session.key.repository() && (remote.is_none() || is_gone);
+            // A session may be from before the repository that is in the folder now.
+            let is_filed =
+                own == session.key.repository() && (is_gone || !(remote.is_some() || was_reused));
             is_filed
                 || remote == Some(own)
                 || session.project_id.is_some_and(|id| ids.contains(&id))
@@ -76,7 +80,7 @@ impl Project {
         let all = || sessions.iter().map(|(_, session)| session);
         let groups: HashSet<_> = all().filter(leads_here).filter_map(|it| it.project_id).collect();
         let mut project =
-            Self::of(sessions, |it| it.project_id.is_some_and(|id| groups.contains(&id)));
+            Self::of(archive, sessions, |it| it.project_id.is_some_and(|id| groups.contains(&id)))?;
 
         // Whatever was filed under the folder belongs too, and so does all that was done beside it.
         let is_filed = |session: &IndexedSession| {
@@ -93,11 +97,20 @@ impl Project {
         Ok(Self { folder: Some(folder), ..project })
     }
 
-    fn of(sessions: &Sessions, belongs: impl Fn(&IndexedSession) -> bool) -> Self {
-        let own = sessions.iter().filter(|(_, session)| belongs(session));
-        let (sessions, ids) =
-            own.map(|(number, session)| (*number, session.key.repository())).unzip();
-        Self { folder: None, ids, sessions }
+    fn of(
+        archive: &Archive,
+        sessions: &Sessions,
+        belongs: impl Fn(&IndexedSession) -> bool,
+    ) -> Result<Self> {
+        let mut project = Self::default();
+        for (number, session) in sessions.iter().filter(|(_, session)| belongs(session)) {
+            project.sessions.insert(*number);
+            // What else was filed under a folder that changed hands may be another project's.
+            let id = session.key.repository();
+            let is_other = session.opening.remote.is_some() && session.project_id != Some(id);
+            project.ids.extend((!is_other && !archive.projects.was_reused(&id)?).then_some(id));
+        }
+        Ok(project)
     }
 }
 

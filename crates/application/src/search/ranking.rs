@@ -51,7 +51,7 @@ pub fn rank(
     let mut matcher = Matcher::new(index, scope, &corpus);
     let searched = |table| table == Table::Conversation || !search.conversation_only;
     let exact = Fit::Words(Closeness::Exact);
-    results.add(named::sessions(index, scope, &search.query)?, Table::Conversation, exact, None)?;
+    results.add(named::by_id(index, scope, &search.query)?, Table::Conversation, exact, None)?;
 
     if search.fts {
         for table in [Table::Conversation, Table::Output] {
@@ -88,6 +88,9 @@ pub fn rank(
             let scored = matcher.stage(&query, table, fit)?;
             let literal = query.literal.is_some() && table == Table::Conversation && fit <= exact;
             results.add(scored, table, fit, literal.then_some(&matcher.highlighter))?;
+            if (table, fit) == (Table::Conversation, exact) && search.entries.roles.is_empty() {
+                results.add(named::by_title(index, scope, &search.query)?, table, fit, None)?;
+            }
         }
     }
     results.finish(matcher.highlighter)

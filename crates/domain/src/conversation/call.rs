@@ -62,6 +62,8 @@ pub enum Action {
 pub enum Argument {
     /// The shell command to run or to wait for.
     Command,
+    /// The folder to run it in.
+    Folder,
     /// The file or folder to work on.
     Path,
     /// The whole new content of that file.

@@ -44,7 +44,7 @@ impl AddAssign for Usage {
 }
 
 /// What a request's list price depends on, besides its model, its time and its [`Usage`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Billing {
     /// All input tokens of the request, if its usage is spread over several entries.
     pub context: Option<u64>,
@@ -52,8 +52,9 @@ pub struct Billing {
     pub cache_write_1h: u64,
     /// It was served in a faster, dearer tier.
     pub fast: bool,
-    /// It repeats what the session's subagents used, and counts only if none of them is archived.
-    pub of_subagents: bool,
+    /// It repeats the usage of the subagent with this id, or of all the session's subagents if that is
+    /// empty. It counts only until such a subagent is archived.
+    pub repeats: Option<String>,
 }
 
 /// What tokens were spent on.

@@ -12,13 +12,34 @@ pub fn parts(path: &str) -> impl Iterator<Item = &str> {
     path.rsplit(SEPARATORS).filter(|part| !part.is_empty())
 }
 
-/// The nearest folder above `path` that `is_project`, or that tools keep worktrees for.
-pub fn project_above(path: &str, is_project: impl Fn(&str) -> bool) -> Option<&str> {
-    let mut above =
-        std::iter::successors(parent(path), |path| parent(path)).take_while(|it| !is_home(it));
-    above.find_map(|folder| {
-        let owner = owner_of_worktrees(folder).filter(|owner| !is_home(owner));
-        owner.or(is_project(folder).then_some(folder))
+/// Folders that people keep many projects in.
+const COLLECTIONS: &str = "code desktop dev development documents git github projects repos \
+    repositories source src tmp work workspace workspaces";
+
+/// What is known about a folder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    /// It is this user's home.
+    Home,
+    Unknown,
+    /// Sessions began in it.
+    Used,
+    /// It is in a Git repository too.
+    InGit,
+}
+
+/// The nearest folder above `path` that is a repository, or that tools keep worktrees for.
+pub fn project_above(path: &str, standing: impl Fn(&str) -> Standing) -> Option<&str> {
+    let may_be_project = |folder: &&str| !is_home(folder) && standing(folder) != Standing::Home;
+    let above = std::iter::successors(parent(path), |path| parent(path));
+    above.take_while(may_be_project).find_map(|folder| {
+        let used_owner = parent(folder).filter(|owner| {
+            parts(folder).next() == Some("worktrees") && standing(owner) >= Standing::Used
+        });
+        let owner = owner_of_worktrees(folder).or(used_owner).filter(may_be_project);
+        let owner =
+            owner.filter(|owner| standing(owner) == Standing::InGit || !is_collection(owner));
+        owner.or((standing(folder) == Standing::InGit).then_some(folder))
     })
 }
 
@@ -31,7 +52,7 @@ fn owner_of_worktrees(folder: &str) -> Option<&str> {
     let mut names = parts(folder);
     match (names.next()?, names.next(), names.next()) {
         (".worktrees" | ".conductor", ..) => parent(folder),
-        ("worktrees", Some(hidden), _) if hidden.starts_with('.') => parent(parent(folder)?),
+        ("worktrees", Some(".claude" | ".git" | ".pi"), _) => parent(parent(folder)?),
         // Some apps keep them together, in a folder for each repository.
         (_, Some("workspaces"), Some("conductor")) | (_, Some("worktrees"), Some(".cursor")) => {
             Some(folder)
@@ -45,8 +66,13 @@ fn owner_of_worktrees(folder: &str) -> Option<&str> {
     }
 }
 
+fn is_collection(folder: &str) -> bool {
+    let name = parts(folder).next().unwrap_or_default();
+    COLLECTIONS.split(' ').any(|usual| usual.eq_ignore_ascii_case(name))
+}
+
 /// A home folder holds unrelated projects, even if it is a repository of dotfiles.
 fn is_home(folder: &str) -> bool {
-    let names: Vec<_> = parts(folder).filter(|name| !name.ends_with(':')).take(3).collect();
-    matches!(names[..], [] | ["root"] | [_, "home" | "Users"])
+    let names: Vec<_> = parts(folder).filter(|name| !name.ends_with(':')).take(4).collect();
+    matches!(names[..], [] | ["root"] | [_, "home" | "Users"] | [_, "home" | "Users", _])
 }

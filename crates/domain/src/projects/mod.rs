@@ -4,12 +4,15 @@
 //! that is gone, and the folder itself.
 
 mod folders;
+mod history;
 mod names;
 
 use std::collections::{BTreeMap, HashMap};
 
+pub use history::History;
 pub use names::{matches_name, suggestions};
 
+use self::folders::Standing;
 use crate::{Digest, Repository, Time};
 
 /// What is known about where one session worked.
@@ -19,7 +22,7 @@ pub struct Evidence {
     pub remote: Option<Repository>,
     /// The top level of the repository's main worktree, or else the working folder.
     pub folder: Option<String>,
-    /// Stands for the first commit of a repository that has no remote.
+    /// Stands for the first commit of a repository that had no remote.
     pub first_commit: Option<Digest>,
     /// The commit that was checked out at the start.
     pub commit: Option<String>,
@@ -40,9 +43,9 @@ enum Identity<'a> {
 }
 
 /// Each session's project, unless nothing is known about it. No two projects have the same name.
-pub fn group(sessions: &[Evidence]) -> Vec<Option<Repository>> {
+pub fn group(sessions: &[Evidence], home: Option<&str>) -> Vec<Option<Repository>> {
     let known = Known::of(sessions);
-    let identities: Vec<_> = sessions.iter().map(|session| known.identity(session)).collect();
+    let identities: Vec<_> = sessions.iter().map(|session| known.identity(session, home)).collect();
     let names = names::distinct(identities.iter().flatten());
     let project = |identity: Identity<'_>| Repository {
         id: identity.id(),
@@ -63,66 +66,51 @@ impl Identity<'_> {
 /// What the sessions of one folder show together.
 #[derive(Default)]
 struct Folder<'a> {
-    /// Those that have a remote, oldest first.
-    with_remote: Vec<(Option<Time>, &'a Repository, Option<&'a str>)>,
-    first_commit: Option<Digest>,
+    /// Those that have a remote or a first commit, oldest first.
+    in_repository: Vec<&'a Evidence>,
     in_git: bool,
     is_here: bool,
-    sessions: usize,
 }
 
+#[derive(Default)]
 struct Known<'a> {
     folders: BTreeMap<&'a str, Folder<'a>>,
-    /// The folder that best stands for each first commit.
-    histories: HashMap<Digest, &'a str>,
+    /// The session that best stands for each first commit.
+    histories: HashMap<Digest, &'a Evidence>,
     /// The later remote of each repository that was renamed or moved to another owner.
     renamed: HashMap<Digest, &'a Repository>,
 }
 
 impl<'a> Known<'a> {
     fn of(sessions: &'a [Evidence]) -> Self {
-        let mut folders = BTreeMap::<_, Folder<'_>>::new();
-        let mut last_used = HashMap::new();
-        for session in sessions {
-            if let Some(remote) = &session.remote {
-                let last: &mut Option<Time> = last_used.entry(remote.id).or_default();
-                *last = session.at.max(*last);
-            }
-            let Some(path) = &session.folder else { continue };
-            let folder = folders.entry(folders::trimmed(path)).or_default();
-            let commit = session.commit.as_deref();
-            folder.with_remote.extend(session.remote.as_ref().map(|it| (session.at, it, commit)));
-            folder.first_commit = folder.first_commit.or(session.first_commit);
+        let (mut known, mut by_time) = (Self::default(), sessions.iter().collect::<Vec<_>>());
+        by_time.sort_by_key(|session| {
+            (session.at, &session.folder, session.remote.as_ref().map(|it| it.id))
+        });
+        let mut starts = HashMap::new();
+        for session in by_time {
+            let Some(path) = session.folder.as_deref().map(folders::trimmed) else { continue };
+            let folder = known.folders.entry(path).or_default();
             folder.in_git |= session.in_git;
             folder.is_here |= !session.is_gone;
-            folder.sessions += 1;
-        }
-        let mut known =
-            Self { folders: BTreeMap::new(), histories: HashMap::new(), renamed: HashMap::new() };
-        for folder in folders.values_mut() {
-            folder.with_remote.sort_by_key(|(at, remote, _)| (*at, remote.id));
-            for pair in folder.with_remote.windows(2) {
-                let [(_, old, old_commit), (_, new, new_commit)] = [pair[0], pair[1]];
-                // A folder can also be reused for another repository.
-                let is_same = names::are_alike(&old.name, &new.name)
-                    || (old_commit.is_some() && old_commit == new_commit);
-                let mut ends = [known.latest(old), known.latest(new)];
-                ends.sort_by_key(|remote| (last_used[&remote.id], remote.id));
-                if is_same && ends[0].id != ends[1].id {
-                    known.renamed.insert(ends[0].id, ends[1]);
-                }
+            if session.remote.is_some() || session.first_commit.is_some() {
+                folder.in_repository.push(session);
+            }
+            if let Some(first) = session.first_commit {
+                let rank = |session: &Evidence| (session.remote.is_some(), !session.is_gone);
+                let best = known.histories.entry(first).or_insert(session);
+                *best = if rank(session) >= rank(best) { session } else { best };
+            }
+            // Two remotes in one folder at one commit are one repository.
+            if let Some((remote, commit)) = session.remote.as_ref().zip(session.commit.as_ref())
+                && let Some(earlier) = starts.insert((path, commit), remote)
+                && let [old, new] = [known.latest(earlier), known.latest(remote)]
+                && old.id != new.id
+            {
+                known.renamed.insert(old.id, new);
             }
         }
-        let rank = |path: &str| {
-            let folder = &folders[path];
-            (!folder.with_remote.is_empty(), folder.is_here, folder.sessions)
-        };
-        for (path, first) in folders.iter().filter_map(|(path, it)| Some((*path, it.first_commit?)))
-        {
-            let best = known.histories.entry(first).or_insert(path);
-            *best = if rank(path) > rank(best) { path } else { best };
-        }
-        Self { folders, ..known }
+        known
     }
 
     fn latest(&self, remote: &'a Repository) -> &'a Repository {
@@ -130,36 +118,47 @@ impl<'a> Known<'a> {
         std::iter::successors(Some(remote), later).last().unwrap_or(remote)
     }
 
-    fn identity(&self, session: &'a Evidence) -> Option<Identity<'a>> {
-        if let Some(remote) = &session.remote {
-            return Some(Identity::Remote(self.latest(remote)));
+    fn identity(&self, session: &'a Evidence, home: Option<&str>) -> Option<Identity<'a>> {
+        if let Some(identity) = self.by_git(session) {
+            return Some(identity);
         }
+        let standing = |path: &str| match self.folders.get(path) {
+            _ if Some(path) == home => Standing::Home,
+            Some(folder) if folder.in_git => Standing::InGit,
+            Some(_) => Standing::Used,
+            None => Standing::Unknown,
+        };
         let mut path = folders::trimmed(session.folder.as_deref()?);
         loop {
-            if let Some(identity) = self.by_git(path, session.at) {
+            let folder = self.folders.get(path);
+            if let Some(identity) = folder.and_then(|it| self.by_git(it.neighbour(session.at)?)) {
                 return Some(identity);
             }
-            let is_project = |above: &str| self.folders.get(above).is_some_and(|it| it.in_git);
-            let is_here = self.folders.get(path).is_some_and(|folder| folder.is_here);
-            match folders::project_above(path, is_project).filter(|_| !is_here) {
+            let is_here = folder.is_some_and(|folder| folder.is_here);
+            match folders::project_above(path, standing).filter(|_| !is_here) {
                 Some(above) => path = above,
                 None => return Some(Identity::Folder(Repository::outside_git(path).id, path)),
             }
         }
     }
 
-    /// The repository that was in a folder at a time, as far as any session shows.
-    fn by_git(&self, path: &str, at: Option<Time>) -> Option<Identity<'a>> {
-        let remote_in = |folder: &Folder<'a>| {
-            let later = folder.with_remote.partition_point(|(time, ..)| *time <= at);
-            let (_, remote, _) = folder.with_remote.get(later.saturating_sub(1))?;
-            Some(Identity::Remote(self.latest(remote)))
-        };
-        let folder = self.folders.get(path)?;
-        remote_in(folder).or_else(|| {
-            let first = folder.first_commit?;
-            let best = self.histories[&first];
-            remote_in(&self.folders[best]).or(Some(Identity::Folder(first, best)))
+    /// A session's project by its own remote or first commit.
+    fn by_git(&self, session: &'a Evidence) -> Option<Identity<'a>> {
+        let by_remote =
+            |session: &'a Evidence| Some(Identity::Remote(self.latest(session.remote.as_ref()?)));
+        by_remote(session).or_else(|| {
+            let first = session.first_commit?;
+            let best = self.histories.get(&first)?;
+            by_remote(best)
+                .or(Some(Identity::Folder(first, folders::trimmed(best.folder.as_deref()?))))
         })
+    }
+}
+
+impl<'a> Folder<'a> {
+    /// The last session up to a time that shows the folder's repository, or else the first one after.
+    fn neighbour(&self, at: Option<Time>) -> Option<&'a Evidence> {
+        let later = self.in_repository.partition_point(|session| session.at <= at);
+        self.in_repository.get(later.saturating_sub(1)).copied()
     }
 }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{Identity, folders};
-use crate::Digest;
+use crate::{Digest, search::compose};
 
 /// How many names are suggested for an unknown one.
 const SUGGESTIONS: usize = 5;
@@ -24,7 +24,7 @@ pub(super) fn distinct<'a>(
         Identity::Folder(_, path) => {
             let mut parts: Vec<_> = folders::parts(path).take(length).collect();
             parts.reverse();
-            if parts.is_empty() { "root".into() } else { parts.join("/") }
+            if parts.is_empty() { "root".into() } else { compose(&parts.join("/")).into_owned() }
         }
     };
     let mut names: HashMap<_, _> = projects.iter().map(|(id, it)| (*id, name(it, 1))).collect();
@@ -54,14 +54,9 @@ fn shared(names: &HashMap<Digest, String>) -> Vec<Vec<Digest>> {
     holders.into_values().filter(|ids| ids.len() > 1).collect()
 }
 
-/// Whether two remotes have the same name, apart from their owners, case and punctuation.
-pub(super) fn are_alike(a: &str, b: &str) -> bool {
-    letters(last_part(a)) == letters(last_part(b))
-}
-
 /// Whether `typed` is a project's name, or the end of it, in any case.
 pub fn matches_name(typed: &str, name: &str) -> bool {
-    let (typed, name) = (typed.to_lowercase(), name.to_lowercase());
+    let (typed, name) = (compose(typed).to_lowercase(), compose(name).to_lowercase());
     name.strip_suffix(&typed).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
 }
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use hoarder_adapters::s3::{PATIENCE, S3Buckets, StoreBuckets};
 use hoarder_adapters::{
     filesystem::{
-        self, Disk, FsCache, FsCatalogs, FsDecisions, FsEvents, FsFiles, FsLocation, FsLocks,
-        FsMemories, FsObjects, FsOptOuts, FsPurges, FsReceipts, FsSettings,
+        self, Disk, FsCache, FsCatalogs, FsDecisions, FsEvents, FsFiles, FsHistories, FsLocation,
+        FsLocks, FsMemories, FsObjects, FsOptOuts, FsPurges, FsReceipts, FsSettings,
     },
     git::GitProjects,
     predecessors::LocalPredecessors,
@@ -142,7 +142,7 @@ impl Builder {
             new_revisions: Arc::new(FsCache(disk.clone())),
             replica_findings: Arc::new(FsCache(disk.clone())),
             consents: Arc::new(FsDecisions(disk.clone())),
-            histories: Arc::new(FsCache(disk.clone())),
+            histories: Arc::new(FsHistories(disk.clone())),
             findings: Arc::new(FsCache(disk.clone())),
             opt_outs: Arc::new(FsOptOuts(disk.clone())),
             decisions: Arc::new(FsDecisions(disk.clone())),

@@ -114,3 +114,18 @@ for (const tuiMode of ["regular", "fullscreen"]) {
     await pi.quit();
   });
 }
+
+test("the picker folds a subagent under its parent, and resumes the parent", async (t) => {
+  const box = await Sandbox.open(t);
+  const parent = history(box, "parent", [said("user", "Survey the orchard"), said("assistant", "All is well")]);
+  history(box, "child", [said("user", "Task: Count pears"), said("assistant", "A sawfly")], { folder: join(parent.replace(/\.jsonl$/, ""), "472fe4e5/run-0"), day: 2 });
+  await box.archive.json("import");
+  const pi = await box.tui();
+  await pi.shows(/hoard$/m);
+  await pi.submit("/search ");
+  await pi.shows(/→ Survey the orchard[^]*1\/1/);
+  await pi.press("s", "a", "w", "f");
+  await pi.shows(/→ Survey the orchard.*\n.*assistant \(in a subagent\): A sawfly/);
+  await pi.press("Enter");
+  await pi.shows(/All is well/);
+});

@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { test, type TestContext } from "node:test";
 
 import type { Page } from "playwright-core";
 
-import { assertInert, daysAgo, HOSTILE, IN_BROWSER, reply, until, user, Viewer } from "./harness/index.ts";
+import { assertInert, daysAgo, HOSTILE, IN_BROWSER, reply, sessionText, until, user, Viewer } from "./harness/index.ts";
 
 async function three(t: TestContext): Promise<Viewer> {
   const viewer = await Viewer.of(t);
@@ -153,4 +154,21 @@ test("after Back, the keys go on from the session that was opened", IN_BROWSER, 
   await page.locator("a.row:focus", { hasText: "Second" }).waitFor();
   await page.keyboard.press("j");
   assert.equal(await page.locator("a.row:focus .title").textContent(), "Third");
+});
+
+test("a subagent is folded under its parent, in the list and in a search", IN_BROWSER, async (t) => {
+  const viewer = await Viewer.of(t);
+  const parent = "2026-03-01T09-00-00-000Z_parent";
+  const folder = join(viewer.box.agent, "sessions/--gone-shop--");
+  viewer.box.write(join(folder, `${parent}.jsonl`), sessionText("parent", "/gone/shop", [user("Survey the orchard"), reply("Done.", { cost: 1 })]));
+  viewer.box.write(join(folder, parent, "472fe4e5/run-0/session.jsonl"), sessionText("child", "/gone/shop", [user("Task: Count pears"), reply("A sawfly.", { cost: 2 })]));
+  await viewer.hoarder("import");
+  const page = await viewer.open();
+  assert.deepEqual(await page.locator("#list .title:visible").allTextContents(), ["Survey the orchard"]);
+  await page.getByText("1 subagent · $3.00 with the session").click();
+  await page.getByText("Count pears").waitFor();
+
+  await page.getByLabel("Search").pressSequentially("sawfly");
+  await page.locator("#list li > .row", { hasText: "Survey the orchard" }).getByText("subagent · assistant").click();
+  await page.getByRole("heading", { name: "Count pears" }).waitFor();
 });

@@ -4,6 +4,7 @@ mod content;
 mod feedback;
 mod header;
 mod names;
+mod queue;
 mod reader;
 mod reply;
 mod sidecars;

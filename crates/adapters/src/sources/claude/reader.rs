@@ -13,7 +13,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     content::{blocks, blocks_of},
-    feedback, header, reply, sidecars,
+    feedback, header,
+    queue::{Queue, Queued},
+    reply, sidecars,
     titles::Titles,
     usage::{Between, Meter},
     user::{self, UserMessage},
@@ -49,6 +51,8 @@ pub struct Reader {
     /// The time of the file's first line that has one. A fork's copied messages are older.
     #[serde(default)]
     first_time: Option<Time>,
+    #[serde(default)]
+    queue: Queue,
     titles: Titles,
 }
 
@@ -113,6 +117,27 @@ impl Reader {
             out(Item::Opening(self.opening.clone()));
         }
 
+        for Queued { text, at } in self.queue.follow(line) {
+            let origin = Digest::of_pair(&format!("queued {:?}", at.map(Time::millis)), &text);
+            let (id, kind) = (format!("{origin:.12}"), "queue-operation".into());
+            let (parent, body) =
+                (self.chain.add(&id), Body::Prompt { content: vec![Block::Text { text }] });
+            let (origin, billing) = (Some(origin), Billing::default());
+            out(Item::Entry(
+                Entry {
+                    id,
+                    id_is_made: true,
+                    origin,
+                    parent,
+                    kind,
+                    at,
+                    usage: None,
+                    billing,
+                    body,
+                },
+                raw,
+            ));
+        }
         let mut give = |id, id_is_made, parent, Part { body, origin, usage, billing }| {
             let (kind, at, origin) = (line.kind().into(), line.time("timestamp"), Some(origin));
             out(Item::Entry(

@@ -13,8 +13,8 @@ use super::{
 };
 use crate::sources::jsonl::Object;
 
-/// A shorter message id cannot be unique, and is a relay's constant.
-const MIN_UNIQUE_ID_BYTES: usize = 5;
+/// A shorter message id is not random, and may be a constant that a relay gives every reply.
+const MIN_UNIQUE_ID_BYTES: usize = 20;
 
 /// The line's part of a reply, and then each other request that was made for the reply.
 pub fn parts(line: &Object<'_>, meter: &mut Meter) -> Vec<Part> {
@@ -28,10 +28,13 @@ pub fn parts(line: &Object<'_>, meter: &mut Meter) -> Vec<Part> {
         return vec![Part::of(line, json, user::own_note(content))];
     }
     let Added { continues, usage, billing, iterations } = meter.added_by(line, &message);
-    // Without a request id, the message id may be a relay's, which gives it to every reply.
-    let id = message.name("id").filter(|id| id.len() >= MIN_UNIQUE_ID_BYTES).map(|id| {
-        let input = || format!("{id} {}", usage::input_of(&message.object("usage")));
-        if line.has("requestId") { id.clone() } else { input() }
+    // The counts tell replies with one id apart, and a copy has the same ones.
+    let id = message.name("id").map(|id| {
+        let counts = || {
+            let usage = message.object("usage");
+            format!("{id} {} {}", usage::input_of(&usage), usage.json("output_tokens"))
+        };
+        if line.has("requestId") && id.len() >= MIN_UNIQUE_ID_BYTES { id.clone() } else { counts() }
     });
     let part = |content: &str, body| match &id {
         Some(id) => Part::new(body, Digest::of_pair(id, content)),
@@ -62,6 +65,7 @@ pub fn of_subagent(line: &Object<'_>, meter: &mut Meter) -> Vec<Part> {
     let repeated =
         if is_agents { line.object("data").object("message") } else { Object::default() };
     let parts = if repeated.kind() == "assistant" { parts(&repeated, meter) } else { Vec::new() };
+    let agent = || line.object("data").name("agentId").map(|id| format!("agent-{id}"));
     let spending = |part: Part| {
         let (purpose, model) = match part.body {
             Body::Reply(reply) => (Some(UsageKind::Reply.name().into()), reply.model),
@@ -73,7 +77,7 @@ pub fn of_subagent(line: &Object<'_>, meter: &mut Meter) -> Vec<Part> {
             // It must not pass for the reply itself, which is in the subagent's file.
             origin: Digest::of_pair("progress", &part.origin.to_string()),
             usage: Some(part.usage?),
-            billing: Billing { of_subagents: true, ..part.billing },
+            billing: Billing { repeats: Some(agent().unwrap_or_default()), ..part.billing },
         })
     };
     parts.into_iter().filter_map(spending).collect()

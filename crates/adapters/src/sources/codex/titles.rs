@@ -22,7 +22,7 @@ impl TitleList for SessionIndex {
 
     /// Codex passes over a line with an empty name.
     fn parse(&self, line: &str) -> Option<(String, String)> {
-        let line = Object::parse(line)?;
+        let line = Object::parse(line.trim_start_matches('\u{feff}'))?;
         let title = line.text("thread_name")?.trim().to_owned();
         Some((line.name("id")?, title)).filter(|(_, title)| !title.is_empty())
     }

@@ -33,22 +33,22 @@ const ELEMENTS: [&str; 16] = [
 ];
 
 /// How a preamble can begin, and the marker after which the request follows.
-const PREAMBLES: [(&str, &str); 8] = [
-    ("", "## My request for Codex:"),
+const PREAMBLES: [(&str, &str); 9] = [
+    ("", "\n## My request for Codex:"),
+    ("## My request for Codex:", "## My request for Codex:"),
     ("#", "\n## My request:"),
     ("<", "\n## My request:"),
     ("Project structure", "The user has no code selected."),
     ("Project structure", "The user has no file currently open."),
-    ("", "[Current message - respond to this]"),
+    ("", "\n[Current message - respond to this]"),
     ("You are Claude, an AI assistant designed to help with GitHub", "<trigger_comment>\n"),
     ("The user sent a new message while you were working:", "were working:\n"),
 ];
 
 /// Where an app's text after a request begins.
-const TRAILERS: [&str; 6] = [
+const TRAILERS: [&str; 5] = [
     "\n\nBased on this message, call functions.happy__change_title",
     "\nContext: ⟦openclaw:ctx⟧",
-    "\n[message_id: ",
     "\n</trigger_comment>",
     "\n\nIMPORTANT: After completing your current task",
     "\n\nThis is how Claude Code surfaces",
@@ -89,6 +89,8 @@ pub fn request_in(text: &str) -> &str {
     };
     let mut text = PREAMBLES.iter().find_map(request).unwrap_or(text).trim();
     text = TRAILERS.into_iter().fold(text, before);
+    let id = text.rsplit_once("\n[message_id: ").filter(|(_, id)| !id.contains(['\n', ' ']));
+    text = id.map_or(text, |(request, _)| request);
     for _ in 0..MAX_WRAPPERS {
         let shorter = after_element(text).or_else(|| before_element(text));
         let Some(shorter) = shorter.or_else(|| without_chat_header(text)) else { break };

@@ -40,9 +40,10 @@ pub fn set_apart(entry: &mut Entry) {
 
 /// A model's plan, which the agent sends as a prompt once the person has approved it.
 pub fn plan(text: &str) -> Option<Body> {
-    let openings = ["Implement the following plan:\n", "PLEASE IMPLEMENT THIS PLAN:\n"];
-    let plan = openings.iter().find_map(|opening| text.strip_prefix(opening))?;
-    let plan = before(plan, "\n\nIf you need specific details from before exiting plan mode");
+    let openings = ["Implement the following plan:", "PLEASE IMPLEMENT THIS PLAN:"];
+    let plan = openings.iter().find_map(|opening| text.strip_prefix(opening));
+    let plan = plan.filter(|plan| plan.starts_with(['\r', '\n']))?;
+    let plan = before(plan, "\nIf you need specific details from before exiting plan mode");
     Some(note(PLAN, text, plan))
 }
 

@@ -1,76 +1,90 @@
 //! Finds the request in a prompt template or below a mode's banner.
 //!
 //! Pi stores only the expanded text, and people write their own templates, so this goes by shape. A
-//! person's long, structured prompt has headings too. So a text counts as a template only if it
-//! announces a mode or speaks of the user's request. Every function returns slices of its text.
+//! person's long prompt has headings and labels too, and in doubt a text stays the person's. Every
+//! function returns slices of its text.
 
 use super::offset;
 
-/// Labels and tags that a person would not put on their own words.
-const THIRD_PERSON: [&str; 12] = [
+/// Labels that a person would not put on their own words.
+const THIRD_PERSON: [&str; 4] =
+    ["provided arguments", "skill request", "user request", "user s request"];
+/// Those that mark the request only in a text that is known to be a template.
+const NEUTRAL: [&str; 16] = [
     "arguments",
-    "provided arguments",
-    "original request",
-    "skill request",
+    "goal",
+    "input",
+    "issue",
+    "prompt",
+    "query",
+    "question",
+    "request",
+    "task",
+    "topic",
     "user input",
     "user message",
     "user prompt",
     "user query",
     "user question",
-    "user request",
     "user task",
-    "user s request",
 ];
-/// Those that mark the request only below a banner.
-const NEUTRAL: [&str; 9] =
-    ["goal", "input", "issue", "prompt", "query", "question", "request", "task", "topic"];
 
-/// A template has at least this much text of its own.
+/// The usual modes of an agent.
+const MODES: &str = "architect ask brainstorm brainstorming debug discussion execution exploration \
+    explore explorer investigation plan planning research review";
+/// How a text begins that tells the model what it now is.
+const ROLES: [&str; 7] = [
+    "you are ",
+    "you re ",
+    "you have entered",
+    "your role",
+    "your job",
+    "in this mode",
+    "this mode",
+];
+/// How a person begins who wants a mode built.
+const WISHES: &str = "add build can could create fix i implement let make please we why";
+/// A template has at least this much text before its request.
 const MIN_TEMPLATE_BYTES: usize = 60;
-/// How a banner's own sentences begin.
-const INSTRUCTIONS: [&str; 12] =
-    ["#", "-", "*", "<", "1.", "You ", "Your ", "Do not", "Do NOT", "Don't", "Never ", "Remember"];
 
 /// The request in a template, which is empty if a banner stands alone, or else the whole text.
 pub fn request_in(text: &str) -> &str {
-    let is_banner = heading(text).is_some();
-    let marked = labelled(text, &THIRD_PERSON).filter(|own| is_banner || is_filled_in(text, own));
-    let below_banner = || labelled(text, &NEUTRAL).unwrap_or_else(|| last_part(text));
-    marked.or_else(|| is_banner.then(below_banner)).unwrap_or(text)
+    let is_third_person = |label: &str| THIRD_PERSON.contains(&plain_words(label).as_str());
+    if heading(text).is_some() {
+        let is_label =
+            |label: &str| is_third_person(label) || NEUTRAL.contains(&plain_words(label).as_str());
+        return labelled(text, is_label).unwrap_or_else(|| below_banner(text));
+    }
+    // Claude Code appends `ARGUMENTS:`, and `<user_input>` is how templates spell that tag.
+    let is_label =
+        |label: &str| is_third_person(label) || matches!(label, "ARGUMENTS" | "user_input");
+    labelled(text, is_label).filter(|own| is_template(&text[..offset(text, own)])).unwrap_or(text)
 }
 
 /// The mode that a banner announces, as in `# Plan Mode` or `[EXPLORE MODE ACTIVE]`.
 pub fn heading(text: &str) -> Option<&str> {
     let (line, body) = text.split_once('\n').filter(|(line, _)| line.len() < 60)?;
-    let name = line.trim_matches(['#', '[', ']', '*', ' ', '\r']);
-    let words = plain_words(name);
-    let ends = [" mode", " mode active", " mode activated", " mode on"];
-    let names_mode = ends.iter().any(|end| words.ends_with(end)) || name.starts_with("Mode: ");
-    // "# Dark Mode" may head a person's own request, which would not tell the model how to behave.
-    let body = body[..body.floor_char_boundary(1000)].to_lowercase();
-    let orders =
-        ["you are", "you're", "your role", "your job", "your goal", "this mode", "read-only"];
-    let instructs = line.starts_with('[') || orders.iter().any(|order| body.contains(order));
-    let is_exploring = words.starts_with("explor") || words.starts_with("plan");
-    (line.starts_with(['#', '[', '*']) && names_mode && (instructs || is_exploring)).then_some(name)
+    let name = line.strip_prefix(['#', '[', '*'])?.trim_matches(['#', ']', '*', ' ', '\r']);
+    let (words, body) = (plain_words(name), plain_words(&body[..body.floor_char_boundary(100)]));
+    let mode =
+        [" mode", " mode active", " mode activated"].iter().find_map(|end| words.strip_suffix(end));
+    let mode = mode.or_else(|| words.strip_prefix("mode ").filter(|_| line.starts_with('[')))?;
+    // "# Dark mode", or even "# Plan mode", may head a person's own request.
+    let is_usual = is_among(MODES, mode) && !is_among(WISHES, body.split(' ').next()?);
+    let sets_role = ROLES.iter().any(|role| body.starts_with(role));
+    (is_usual || sets_role || line.starts_with('[')).then_some(name)
 }
 
-/// Whether `own` was filled into a template, and is not a line of something that the person pasted.
-fn is_filled_in(text: &str, own: &str) -> bool {
-    let start = offset(text, own);
-    let label = text[..start].trim_end().rsplit('\n').next().unwrap_or_default();
-    // "Arguments:" is also a heading in every program's help.
-    let is_help = plain_words(label) == "arguments"
-        && !label.starts_with(['*', '<'])
-        && !label.contains("ARG");
-    !is_help
-        && start >= MIN_TEMPLATE_BYTES
-        && text[..start].matches("```").count().is_multiple_of(2)
+/// Whether the text before a label is a template's, and not a person's who goes on to paste something.
+fn is_template(before: &str) -> bool {
+    let is_personal = |word: &str| matches!(word, "I" | "my" | "My" | "we" | "We" | "our");
+    before.len() >= MIN_TEMPLATE_BYTES
+        && before.matches("```").count().is_multiple_of(2)
+        && !before.split(|c: char| !c.is_alphanumeric()).any(is_personal)
 }
 
-/// The text under the last of these labels: in a tag, below a heading, or after a colon.
-fn labelled<'a>(text: &'a str, labels: &[&str]) -> Option<&'a str> {
-    let is_label = |name: &str| name.len() < 30 && labels.contains(&plain_words(name).as_str());
+/// The text under the last label: in a tag, below a heading, or after a colon.
+fn labelled(text: &str, is_label: impl Fn(&str) -> bool) -> Option<&str> {
     let (line, name, rest) = text.lines().rev().find_map(|line| {
         let split = match line.strip_prefix('<') {
             Some(tag) => tag.split_once('>').filter(|(name, _)| !name.starts_with('/')),
@@ -79,7 +93,9 @@ fn labelled<'a>(text: &'a str, labels: &[&str]) -> Option<&'a str> {
                 line.split_once(':').or(line.starts_with('#').then(|| line.split_at(line.len())))
             }
         };
-        split.filter(|(name, _)| is_label(name)).map(|(name, rest)| (line, name, rest))
+        split
+            .filter(|(name, _)| name.len() < 30 && is_label(name))
+            .map(|(name, rest)| (line, name, rest))
     })?;
     let below = &text[offset(text, rest)..];
     if line.starts_with('<') {
@@ -91,18 +107,34 @@ fn labelled<'a>(text: &'a str, labels: &[&str]) -> Option<&'a str> {
     Some(&below[..if is_empty_section { 0 } else { ends.min().unwrap_or(below.len()) }])
 }
 
-/// What follows a banner's last rule, or else its last paragraph, unless that is more of the banner.
-fn last_part(text: &str) -> &str {
-    let is_request = |part: &&str| !INSTRUCTIONS.iter().any(|start| part.starts_with(start));
-    let after = |separator| Some(text.rsplit_once(separator)?.1.trim()).filter(is_request);
-    let below_tag = || Some(text.split_once('\n')?.1).filter(|_| text.starts_with('['));
-    let found =
-        after("\n---\n").or_else(|| after("\n\n")).or_else(|| below_tag().filter(is_request));
-    found.unwrap_or(&text[text.len()..])
+/// What follows a banner that has no label for the request: all after its last rule, or else after
+/// the last line that is plainly the banner's.
+fn below_banner(text: &str) -> &str {
+    let (mut end, mut after_rule, mut before) = (0, None, &text[..0]);
+    for line in text.lines().map(str::trim_end).filter(|line| !line.is_empty()) {
+        let starts = |starts: &[&str]| starts.iter().any(|start| line.starts_with(start));
+        let (start, goes_on) =
+            (offset(text, line), end > 0 && end == offset(text, before) + before.len());
+        let is_adjacent = goes_on && text[end..start].matches('\n').count() < 2;
+        let is_banners = start == 0
+            || starts(&["#", "You ", "Your ", "Remember"])
+            || (before.starts_with('#') && goes_on)
+            || (is_adjacent && !before.starts_with('['))
+            || (goes_on && starts(&["-", "*", "1.", "<", "Do not ", "Do NOT ", "Never "]))
+            || (goes_on && line.ends_with(':') && line.len() < 30);
+        end = if is_banners { start + line.len() } else { end };
+        after_rule = if line == "---" { Some(start + line.len()) } else { after_rule };
+        before = line;
+    }
+    &text[after_rule.unwrap_or(end).max(end)..]
 }
 
-/// The words of a label in lower case, without its markup.
-fn plain_words(label: &str) -> String {
-    let words = label.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+fn is_among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
+/// The words of a text in lower case, without its markup.
+fn plain_words(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join(" ").to_lowercase()
 }

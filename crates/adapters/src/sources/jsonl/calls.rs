@@ -58,6 +58,7 @@ impl CallFormat for CommonKeys {
             }
             Argument::Script if call.name == "exec" => &["input"],
             Argument::Script => &[],
+            Argument::Folder => &["workdir", "cwd"],
             Argument::Content => &["content"],
             Argument::Topic => &["pattern", "query", "url", "title", "description", "subject"],
         };

@@ -64,7 +64,7 @@ impl Reader {
         let billing = Billing::default();
         let mut entry =
             Entry { id, id_is_made, origin: None, parent, kind, at, usage, billing, body };
-        entry.billing.of_subagents = repeats_usage(&entry, raw);
+        entry.billing.repeats = repeats_usage(&entry, raw).then(String::new);
         if let Some(opening) = self.delegation.follow(&mut entry) {
             out(Item::Opening(opening));
         }

@@ -54,7 +54,9 @@ impl Delegation {
         let is_own = entry.at.is_none() || entry.at >= self.opening.started_at;
         let was_known = self.opening.subagent;
         match &entry.body {
-            Body::Name { name: Some(name) } if is_own => self.opening.subagent |= is_label(name),
+            Body::Name { name: Some(name) } if is_own => {
+                self.opening.subagent |= is_label(name, self.opening.parent.is_some())
+            }
             Body::Prompt { .. } if is_own => {
                 let text = entry.text();
                 self.opening.subagent |= OPENINGS.iter().any(|opening| text.starts_with(opening));
@@ -68,13 +70,13 @@ impl Delegation {
     }
 }
 
-/// Whether a session's name is like `subagent-worker-472fe4e5-1` or `Explore#472fe4e5`.
-fn is_label(name: &str) -> bool {
+/// Whether a session's name is like `subagent-worker-472fe4e5-1` or, below a parent, `Explore#472fe4e5`.
+fn is_label(name: &str, has_parent: bool) -> bool {
     let is_run = |id: &str| id.len() == 8 && id.bytes().all(|c| c.is_ascii_hexdigit());
     !name.contains(' ')
         && match name.strip_prefix("subagent-") {
             Some(rest) => rest.split('-').any(is_run),
-            None => name.split_once('#').is_some_and(|(_, id)| is_run(id)),
+            None => has_parent && name.split_once('#').is_some_and(|(_, id)| is_run(id)),
         }
 }
 

@@ -12,7 +12,8 @@ use crate::{conversation::Fact, shell};
 const REMEMBERED: usize = 32;
 
 /// What Git or a hook prints when no commit is made.
-const REFUSALS: [&str; 9] = [
+const REFUSALS: [&str; 10] = [
+    "FAILED: git commit",
     "no changes added to commit",
     "nothing added to commit",
     "Aborting commit",
@@ -29,7 +30,7 @@ const REFUSALS: [&str; 9] = [
 pub struct Attempt {
     /// The first line of its message, if the command has it.
     subject: Option<String>,
-    /// It prints nothing when it succeeds.
+    /// It does not print the hash when it succeeds.
     quiet: bool,
     /// A `git status` follows, which says "nothing to commit" after a success too.
     then_status: bool,
@@ -37,20 +38,28 @@ pub struct Attempt {
 
 /// Each `git commit` in a command, except those in a repository that was made for an experiment.
 pub fn attempts(command: &str) -> Vec<Attempt> {
+    let then_status = command.rfind("git status") > command.rfind("git commit");
     let attempt = |(_, step): (&str, &str)| {
         let (_, arguments) = git_command(step).filter(|(name, _)| name == "commit")?;
         let has = |long: &str| arguments.iter().any(|word| word == long);
-        let document = || subject_of(step.split_once("<<")?.1.split_once('\n')?.1);
+        // Other steps can come between the one that opens a document and its first line.
+        let from_here = &command[step.as_ptr().addr() - command.as_ptr().addr()..];
+        let document = || subject_of(from_here[step.find("<<")?..].split_once('\n')?.1);
         (!has("--dry-run")).then(|| Attempt {
             subject: option(&arguments, "--message", 'm').and_then(subject_of).or_else(document),
             quiet: has("--quiet")
                 || arguments.iter().any(|word| is_short_options(word) && word.contains('q'))
+                || step.contains("rtk git ")
                 || step.contains(">/dev/null")
                 || step.contains("> /dev/null"),
-            then_status: command.rfind("git status") > command.rfind("git commit"),
+            then_status,
         })
     };
-    let steps = if command.contains("mktemp") { Vec::new() } else { shell::steps(command) };
+    let steps = if command.contains("mktemp") && command.contains(" init") {
+        Vec::new()
+    } else {
+        shell::steps(command)
+    };
     steps.into_iter().filter_map(attempt).take(REMEMBERED).collect()
 }
 
@@ -87,18 +96,24 @@ impl Commits {
         let mut facts: Vec<_> =
             reported.iter().map(|(hash, subject)| self.hashed(hash, subject)).collect();
         let (mut unreported, mut quiet) = (0, Vec::new());
+        let is_refused = REFUSALS.iter().any(|refusal| output.contains(refusal));
+        let is_empty = output.contains("nothing to commit");
         for Attempt { subject, quiet: is_quiet, then_status } in attempts {
             unreported += usize::from(!is_quiet);
-            let refused = REFUSALS.iter().any(|refusal| output.contains(refusal))
-                || (!then_status && output.contains("nothing to commit"));
-            if refused || (!is_quiet && unreported <= reported.len()) {
+            let refused = is_refused || (!then_status && is_empty);
+            // After a failure, only a log with the very subject can show that it was made.
+            let is_doubtful = failed == Some(true);
+            if refused
+                || (!is_quiet && unreported <= reported.len())
+                || (is_doubtful && subject.is_none())
+            {
                 continue;
             }
             quiet.extend(subject.clone().filter(|_| is_quiet && failed == Some(false)));
             // Only the last commit can be told without a subject. A call that waits repeats one.
             self.unhashed.retain(|known| known.is_some() && *known != subject);
             self.unhashed.push(subject);
-            self.ends_unhashed = true;
+            self.ends_unhashed = !is_doubtful;
         }
         self.unhashed.drain(..self.unhashed.len().saturating_sub(REMEMBERED));
         facts.extend(self.listed_in(output));

@@ -13,12 +13,19 @@ use crate::shell;
 /// How many words of a step are looked at. A long list of files comes after the options.
 const MAX_WORDS: usize = 64;
 
+/// Words that can come before a step's program. `rtk` is a proxy that shortens output.
+const PREFIXES: [&str; 7] = ["command", "do", "env", "rtk", "sudo", "then", "time"];
+
 /// The arguments of a step that runs `program`, which may follow variables or be in a subshell.
 fn arguments_of(program: &str, step: &str) -> Option<Vec<String>> {
-    let step = step.contains(program).then(|| step.trim_start_matches([' ', '\t', '(', '{']))?;
+    let step = step
+        .contains(program)
+        .then(|| step.trim_start_matches([' ', '\t', '\n', '\\', '(', '{']))?;
+    let assigned = step.split_once("=$(").filter(|(name, _)| !name.contains(' '));
+    let step = assigned.map_or(step, |(_, inside)| inside);
     // A here-document can hold quotes that would end the words early.
     let step = step.split_once("<<").map_or(step, |(before, _)| before);
-    let is_prefix = |word: &String| word.contains('=') || matches!(&**word, "then" | "do" | "env");
+    let is_prefix = |word: &String| word.contains('=') || PREFIXES.contains(&word.as_str());
     let mut words = shell::words(step).take(MAX_WORDS).skip_while(is_prefix);
     (words.next()?.rsplit('/').next() == Some(program)).then(|| words.collect())
 }

@@ -12,9 +12,11 @@ pub fn requested_title(command: &str) -> Option<String> {
     command.contains(" create").then_some(())?;
     shell::steps(command).into_iter().find_map(|(_, step)| {
         let arguments = arguments_of("gh", step).or_else(|| arguments_of("glab", step))?;
-        let creates = |pair: &[String]| matches!(&*pair[0], "pr" | "mr") && pair[1] == "create";
+        let creates = |pair: &[String]| {
+            matches!(&*pair[0], "pr" | "mr") && pair[1].trim_end_matches(')') == "create"
+        };
         let title = || option(&arguments, "--title", 't').and_then(subject_of).unwrap_or_default();
-        arguments.windows(2).any(creates).then(title)
+        (arguments.windows(2).any(creates) && !arguments.contains(&"--dry-run".into())).then(title)
     })
 }
 
@@ -25,6 +27,10 @@ pub fn pull_request(title: String, output: &str) -> Option<Fact> {
             r"https?://[-.:/_0-9A-Za-z]{1,500}/(pull|merge_requests|pull-requests)/[0-9]+";
         Regex::new(pattern).expect("the pattern is valid")
     });
-    let url = ADDRESS.find(output).filter(|_| !output.contains("already exists"))?;
+    // A command prints it on a line of its own, perhaps after others, and a tool within its JSON.
+    let mut lines = output.lines().rev().map(str::trim);
+    let alone = lines.find_map(|line| ADDRESS.find(line).filter(|url| url.len() == line.len()));
+    let url =
+        alone.or_else(|| ADDRESS.find(output)).filter(|_| !output.contains("already exists"))?;
     Some(Fact::PullRequest { url: url.as_str().into(), title })
 }

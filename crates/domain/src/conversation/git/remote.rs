@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{arguments_of, git_command};
 use crate::{
     Repository,
-    conversation::{Body, Entry},
+    conversation::{Argument, Body, Entry},
     shell,
 };
 
@@ -25,7 +25,8 @@ impl RemoteFinder {
     pub fn follow(&mut self, entry: &Entry, cwd: Option<&str>) {
         let Some(cwd) = cwd.filter(|_| self.found.is_none()) else { return };
         for call in entry.calls() {
-            if call.command().is_some_and(|command| self.reaches_origin(command, cwd)) {
+            let is_here = call.argument(Argument::Folder).is_none_or(|folder| folder == cwd);
+            if is_here && call.command().is_some_and(|command| self.reaches_origin(command, cwd)) {
                 self.waiting.clone_from(&call.id);
             }
         }
@@ -41,7 +42,9 @@ impl RemoteFinder {
     fn reaches_origin(&mut self, command: &str, cwd: &str) -> bool {
         let (mut reaches, mut strays) = (false, command.contains("git -C"));
         for (_, step) in shell::steps(command) {
-            if let Some(arguments) = arguments_of("cd", step) {
+            if let Some(arguments) =
+                arguments_of("cd", step).or_else(|| arguments_of("pushd", step))
+            {
                 let target = arguments.first().map(|folder| folder.trim_end_matches('/'));
                 self.is_elsewhere = target != Some(cwd.trim_end_matches('/'));
             } else if let Some((name, arguments)) = git_command(step)

@@ -16,8 +16,8 @@ const GENERIC: &str = "above address against bad base bit branch broken bug chan
     code comment commit comparison current debug description diff error everything fail failed \
     failing failure feedback file find fix following get git got help implement investigate issue \
     latest lint linting local look main make master merge need new open opened plan pr problem \
-    project pull push read rebase repo repository request review right run see staged state take \
-    tell test thing think uncommitted up update want work working wrong";
+    project pull push read rebase repo repository request respond review right run see staged state take \
+    tell test thing think together uncommitted up update want work working wrong";
 
 /// How much a title tells about its session.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,7 +65,9 @@ pub fn title_from(text: &str) -> Option<String> {
         for word in heading.unwrap_or(line).split_whitespace().take(MAX_CHARS) {
             title.extend([if title.is_empty() { "" } else { " " }, &shortened(word)]);
         }
-        let is_complete = !title.ends_with(':') && Clarity::of(&title) == Clarity::Specific;
+        let is_open =
+            title.ends_with([':', '\\']) || title.rsplit(' ').next().is_some_and(is_stop_word);
+        let is_complete = !is_open && Clarity::of(&title) == Clarity::Specific;
         if is_complete || title.len() > MAX_CHARS {
             break;
         }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::{
     claude::{self, call, reply, result, user, with},
-    fixtures::{column, file, session_in},
+    fixtures::{ARCHIVE, column, file, session_in},
     world::World,
 };
 
@@ -86,11 +86,18 @@ fn a_removed_worktree_belongs_to_the_project_above_it() {
         "home/gone",
         "/srv",
         "/srv/notes",
+        "/srv/notes/worktrees/2",
+        // These hold the worktrees of many repositories.
+        "/srv/code/.worktrees/alpha",
+        "home/.claude/worktrees/beta",
     ];
     for (number, cwd) in folders.into_iter().enumerate() {
         archive(&world, &format!("s{number}"), cwd, "hello");
     }
-    assert_eq!(projects(&world), json!(["acme/cli", "api", "api", "api", "gone", "srv", "notes"]));
+    assert_eq!(
+        projects(&world),
+        json!(["acme/cli", "api", "api", "api", "gone", "srv", "notes", "notes", "alpha", "beta"])
+    );
     assert_eq!(column(&world.json(&["sessions", "--project", "code/cli"]), "id"), json!(["s0"]));
     assert_eq!(world.json(&["stats", "--project", "/srv/api"])["sessions"], 3);
 }
@@ -117,6 +124,7 @@ fn a_repository_without_a_remote_keeps_its_memory_in_a_worktree_and_after_a_rena
     fs::rename(world.path("shed"), world.path("barn")).unwrap();
     assert_eq!(recalled("barn"), 2);
     archive(&world, "c", "barn", "hello");
+    fs::remove_dir_all(world.path(format!("{ARCHIVE}/cache"))).unwrap();
     world.json(&["index", "rebuild"]);
     assert_eq!(projects(&world), json!(["barn", "barn", "barn", "other"]));
 
@@ -157,4 +165,51 @@ fn clones_on_other_machines_are_joined_by_the_remote_that_git_printed() {
         projects(&world),
         json!(["acme/cli", "acme/cli", "acme/cli", "notes", "fork", "mono", "mono"])
     );
+
+    for number in [0, 2] {
+        world.hoarder(&["purge", &format!("{number}{}", &claude::ID[1..]), "--yes"]).exits(0);
+    }
+    let index = fs::read(world.path(format!("{ARCHIVE}/index.db"))).unwrap();
+    assert!(!String::from_utf8_lossy(&index).contains("acme/cli"));
+    assert_eq!(projects(&world), json!(["cli", "notes", "fork", "mono", "mono"]));
+}
+
+#[test]
+fn a_new_repository_in_a_renamed_ones_folder_is_another_project() {
+    let world = World::new();
+    let later = |id: &str, cwd: &str, month: &str, prompt| {
+        let text = session_in(&world.path(cwd), id, &[prompt]).replace("2026-03", month);
+        world.write(file(id), text);
+        world.json(&["import"]);
+    };
+    repository(&world, "app");
+    archive(&world, "a", "app", "Always use pnpm");
+    fs::rename(world.path("app"), world.path("shop")).unwrap();
+    later("b", "shop", "2026-04", "hello");
+    git(&world, "app", &["init", "-q"]);
+    git(&world, "app", &["commit", "-q", "--allow-empty", "-m", "another"]);
+    later("c", "app", "2026-05", "Always use yarn");
+    assert_eq!(projects(&world), json!(["shop", "shop", "app"]));
+    world.json(&["memory", "learn", "--all"]);
+    let recalled = world.json(&["memory", "recall", "--project", "./shop"]);
+    assert_eq!(column(&recalled, "text"), json!(["Always use pnpm"]));
+}
+
+#[test]
+fn a_recorded_remote_counts_as_renamed_only_if_the_clone_has_its_commit() {
+    let world = World::new();
+    repository(&world, "backend");
+    git(&world, "backend", &["remote", "add", "origin", "git@example.com:globex/backend"]);
+    let head =
+        world.run(&mut world.command("git", &["-C", "backend", "rev-parse", "HEAD"])).output.stdout;
+    let commits = [("initech", String::from_utf8(head).unwrap()), ("acme", "1".repeat(40))];
+    for (number, (owner, commit)) in commits.iter().enumerate() {
+        let git = json!({ "repository_url": format!("git@example.com:{owner}/backend"), "commit_hash": commit.trim() });
+        let meta = json!({ "id": format!("t{number}"), "cwd": world.path("backend"), "git": git });
+        let header =
+            json!({ "timestamp": "2026-03-01T10:00:00Z", "type": "session_meta", "payload": meta });
+        world.write(format!("home/.codex/sessions/rollout-{number}.jsonl"), format!("{header}\n"));
+    }
+    world.json(&["import"]);
+    assert_eq!(projects(&world), json!(["globex/backend", "acme/backend"]));
 }

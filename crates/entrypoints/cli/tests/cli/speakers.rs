@@ -7,7 +7,7 @@ use crate::{fixtures::column, world::World};
 const BANNER: &str = "# Exploration Mode\n\nYou are in exploration mode. Do not edit files.";
 const ASKED: &str = "Compare the north and south beds";
 
-/// Each message with the person's words in it, which are `ASKED` unless given.
+/// Messages in which the person's words are `ASKED`.
 fn wrapped() -> Vec<String> {
     let shapes = [
         "<skill name=\"soil\" location=\"/s/SKILL.md\">\nMeasure acidity.\n</skill>\n\n{}",
@@ -70,6 +70,21 @@ fn only_the_request_is_the_persons_and_gives_the_title() {
 }
 
 #[test]
+fn a_request_below_a_banner_can_be_long() {
+    let requests = [
+        "Find the leak.\n\nIt began in May.",
+        "Don't use grep; find the leak",
+        "Check these\n- a\n- b",
+    ];
+    let world = imported(
+        &requests.map(|request| format!("{BANNER}\n\n## Rules\n\n- Read only\n\n{request}")),
+    );
+    for (number, request) in requests.into_iter().enumerate() {
+        assert_eq!(own_words(&first_entry(&world, number)), [request]);
+    }
+}
+
+#[test]
 fn what_a_person_writes_or_pastes_stays_theirs() {
     let prompts = [
         "# Dark Mode\n\nAdd a dark theme.\n\nUse the system's setting.",
@@ -79,6 +94,13 @@ fn what_a_person_writes_or_pastes_stays_theirs() {
         "Why does the log say this? It makes no sense to me at all.\n```\nUser request: 17\n```",
         "<context>we use pnpm</context>\nAdd a script",
         "[2026-03-02 10:00:00] error: out of memory",
+        "# Read-only mode\n\nAdd a read-only mode. Never use localStorage.\n\n- a toggle",
+        "## Plan mode\n\nAdd a plan mode to the editor.\n\nAsk if you're unsure.",
+        "The chatbot crashes on emoji, so please fix the tokenizer first.\n\nUser input: hello\nExpected: hi",
+        "Write a command that draws a box, and keep it under fifty lines.\n\n**Arguments:**\n- width",
+        "My template ends in the line below, and the model ignores it. Why?\n\nUser request: $@",
+        "The app adds ## My request for Codex: to everything",
+        "Explain this log:\n[message_id: 7]\nand the retry after it",
         "What does <skill name=\"x\">y</skill> mean here?",
     ];
     let world = imported(&prompts);
@@ -92,7 +114,7 @@ fn a_message_without_the_persons_words_is_a_note() {
     let cases = [
         ("<skill name=\"soil\" location=\"/s\">\nNever dig.\n</skill>", "/skill:soil"),
         (BANNER, "Exploration Mode"),
-        ("PLEASE IMPLEMENT THIS PLAN:\n# Drain the pond\n\nNever dig.", "Drain the pond"),
+        ("PLEASE IMPLEMENT THIS PLAN:\r\n# Drain the pond\n\nNever dig.", "Drain the pond"),
         (
             "Automation: Water the beds\nAutomation ID: 7\n\nNever dig.",
             "Automation: Water the beds",
@@ -109,7 +131,8 @@ fn a_message_without_the_persons_words_is_a_note() {
 #[test]
 fn a_title_comes_from_the_first_words_that_say_something() {
     let long = format!("Why is /{}/deep/main.rs slow?", "folder/".repeat(9));
-    let cases: [(&[&str], &str); 6] = [
+    let cases: [(&[&str], &str); 7] = [
+        (&["can you loc at\n\n- docs/memo.md"], "can you loc at - docs/memo.md"),
         (&["hi", "/mode", "1", "Prune the hedge", "Mow"], "Prune the hedge"),
         (
             &["Fix these errors:\n\n```\nE0502 in lock.rs\nmore\n```"],

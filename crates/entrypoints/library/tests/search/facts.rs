@@ -82,6 +82,8 @@ async fn a_quiet_commit_gets_its_hash_from_a_later_log_or_push() {
 async fn a_commits_subject_is_read_from_any_form_of_the_command() {
     for command in [
         "git -C sub commit --quiet --message='It is \"fixed\"'",
+        "# don't forget\ngit add . && \\\n  rtk git commit -m 'It is \"fixed\"'",
+        "git commit -qF - <<EOF && git status\nIt is \"fixed\"\nEOF",
         "git commit -q -F - <<'EOF'\nIt is \"fixed\"\n\nDon't; ask\nEOF\ngit status",
         "git commit -m \"$(cat <<'EOF'\nIt is \"fixed\"\nEOF\n)\" >/dev/null",
     ] {
@@ -99,6 +101,8 @@ async fn a_commit_that_was_not_made_is_no_fact() {
         ("git commit -qm Fix | tail", "nothing to commit, working tree clean"),
         ("git commit -qm Fix", "pre-commit hook failed"),
         ("git commit -qm Fix --dry-run", ""),
+        ("rtk git commit -m Fix", "FAILED: git commit"),
+        ("make && git commit -q --amend --no-edit", "the build failed"),
         ("cat > x.sh <<EOF\ngit commit -qm Fix\nEOF", ""),
         ("cd $(mktemp -d) && git init -q && git commit -qm Fix", ""),
     ] {
@@ -107,10 +111,19 @@ async fn a_commit_that_was_not_made_is_no_fact() {
 }
 
 #[tokio::test]
+async fn a_push_does_not_confirm_a_commit_that_may_have_failed() {
+    let push = ("git push", "   1111111..abc1234  main -> main");
+    assert!(made_by(&[("git commit -qm Fix", "the linter failed"), push]).await.is_empty());
+}
+
+#[tokio::test]
 async fn a_pull_request_is_a_fact_only_if_the_session_opened_it() {
     let (create, url) =
         ("git push && gh pr create -t 'Fix it' --body x", "https://example.com/a/b/pull/7");
     assert_eq!(made_by(&[(create, url)]).await, [format!("{url}|Fix it")]);
+    let after_another = format!("https://example.com/a/b/pull/3\n{url}");
+    let in_variable = "cat >b.md <<'EOF' && url=$(gh pr create --fill)\nbody\nEOF";
+    assert_eq!(made_by(&[(in_variable, &after_another)]).await, [format!("{url}|")]);
     let exists = format!("a pull request for branch x already exists:\n{url}");
     assert!(made_by(&[(create, &exists), ("gh pr view", url)]).await.is_empty());
 }

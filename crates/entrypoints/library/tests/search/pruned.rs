@@ -79,16 +79,23 @@ async fn an_index_of_version_2_is_upgraded_with_the_rows_of_a_pruned_session() {
     remove(&world.agent().join("sessions"));
     let views =
         ["sessions", "entries", "facts", "problems"].map(|name| format!("DROP VIEW {name};"));
-    let indexes = ["outline", "id", "unlinked", "subagent", "folded"];
-    let of_session =
-        ["seen_remote", "project_id", "project_name", "parent_id", "subagent_of", "folded_under"];
-    let of_entry = ["context", "cache_write_1h", "fast", "of_subagents", "list_cost"];
+    let indexes = ["outline", "id", "titled", "unlinked", "subagent", "folded"];
+    let of_session = [
+        "seen_remote",
+        "sidecar_title",
+        "project_id",
+        "project_name",
+        "parent_id",
+        "subagent_of",
+        "folded_under",
+    ];
+    let of_entry = ["context", "cache_write_1h", "fast", "repeats", "list_cost"];
     let downgrade = [
         views.concat(),
         indexes.map(|name| format!("DROP INDEX session_{name};")).concat(),
         of_session.map(|name| format!("ALTER TABLE session DROP {name};")).concat(),
         of_entry.map(|name| format!("ALTER TABLE entry DROP {name};")).concat(),
-        "DROP TABLE prices; PRAGMA user_version = 2".into(),
+        "DROP INDEX fact_unhashed; DROP TABLE prices; PRAGMA user_version = 2".into(),
     ];
     world.database().execute_batch(&downgrade.concat()).unwrap();
     crate::running::as_of_an_older_parser(&world);

@@ -52,6 +52,11 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
             "some sessions have no title or totals, because they are not indexed yet; run `hoarder import`",
         );
     }
+    if glances.values().any(|glance| glance.outdated) {
+        output.note(
+            "these titles and totals are from an earlier version of Hoarder; run `hoarder import`",
+        );
+    }
     output.errors(&listing.unreadable);
     if all.is_empty() {
         output.note("no archived session matches; `hoarder import` adds new ones");

@@ -101,3 +101,30 @@ fn a_command_gives_the_title_if_the_prompts_say_nothing() {
         (vec![json!("/goal prune the hedge")], json!("/goal prune the hedge"))
     );
 }
+
+#[test]
+fn a_message_that_was_queued_during_a_turn_is_there_once() {
+    let queue = |operation, text: &str| json!({ "type": "queue-operation", "operation": operation, "content": text, "uuid": null });
+    let answer = |id| reply(id, &text(id), &json!({}));
+    let attached = json!({ "type": "attachment", "attachment": { "type": "queued_command", "prompt": "and oil it" } });
+    let lines = [
+        user("Fix the gate"),
+        queue("enqueue", r#"{"task_id":"1"}"#),
+        queue("enqueue", "also paint the shed"),
+        queue("remove", ""),
+        queue("remove", ""),
+        answer("msg_1"),
+        queue("enqueue", "and oil it"),
+        queue("remove", ""),
+        attached,
+        answer("msg_2"),
+        queue("enqueue", "then rest"),
+        queue("dequeue", ""),
+        user("then rest"),
+        answer("msg_3"),
+    ];
+    assert_eq!(
+        prompts(&lines).0,
+        ["Fix the gate", "also paint the shed", "and oil it", "then rest"]
+    );
+}

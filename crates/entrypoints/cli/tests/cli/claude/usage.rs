@@ -58,11 +58,12 @@ fn a_result_between_the_lines_of_one_reply_does_not_make_two() {
 #[test]
 fn a_subagent_counts_from_its_parents_progress_only_until_its_own_file_is_there() {
     let answer = reply("msg_sub", &call("Read", &json!({})), &usage(1000, 10));
-    let progress =
-        json!({ "type": "progress", "data": { "type": "agent_progress", "message": answer } });
+    let progress = |agent, answer: &Value| json!({ "type": "progress", "data": { "type": "agent_progress", "agentId": agent, "message": answer } });
+    let other = progress("a2", &reply("msg_other", &text("Seven"), &usage(20_000, 0)));
+    let progress = progress("a1", &answer);
     let launch = reply("msg_1", &call("Agent", &json!({})), &usage(100, 10));
-    let world = imported(&[user("Delegate"), launch, progress.clone(), progress]);
-    assert_eq!(tokens(&world), 1120);
+    let world = imported(&[user("Delegate"), launch, progress.clone(), progress, other]);
+    assert_eq!(tokens(&world), 21_120);
 
     // A forked subagent's file repeats the reply that started it, in another form.
     let start = json!({ "type": "fork-context-ref", "parentSessionId": ID });
@@ -71,7 +72,7 @@ fn a_subagent_counts_from_its_parents_progress_only_until_its_own_file_is_there(
         [start, replayed, user("Count"), answer, reply("msg_end", &text("Six"), &usage(2000, 10))];
     write(&world, &format!("{ID}/subagents/agent-a1"), "/srv/orchard", &lines);
     world.json(&["import"]);
-    assert_eq!(tokens(&world), 3130);
+    assert_eq!(tokens(&world), 23_130);
 }
 
 #[test]
@@ -113,4 +114,18 @@ fn the_price_has_both_kinds_of_cache_write_and_the_tier_of_the_whole_request() {
         reply("msg_1", &text("b"), &usage(300_000, 20_000)),
     ];
     assert_eq!(cents(&lines), 180.0 + 45.0);
+}
+
+#[test]
+fn two_sessions_behind_one_relay_are_not_copies_of_each_other() {
+    let answer = |request: &str, output| {
+        with(
+            reply("msg_relay", &text("Done."), &usage(100, output)),
+            &json!({ "requestId": request }),
+        )
+    };
+    let world = imported(&[user("One"), answer("first", 10)]);
+    write(&world, &ID.replacen('1', "2", 1), "/srv/orchard", &[user("Two"), answer("second", 20)]);
+    world.json(&["import"]);
+    assert_eq!(tokens(&world), 230);
 }

@@ -38,6 +38,8 @@ fn each_renaming_archives_that_threads_last_line_and_no_other() {
         assert_eq!(world.json(&["import"])["unchanged"], 2);
         assert_eq!(archived_line(&world, 1), line);
         assert_eq!(world.json(&["show", &id(1)])["title"], name);
+        assert_eq!(world.json(&["search", name, "--sessions"])[0]["title"], name);
+        assert_eq!(world.json(&["search", "gravel"])[0]["sessionId"], id(3));
     }
     world.json(&["purge", &id(3), "--yes"]);
     rename(&world, 3, "Gravel again");

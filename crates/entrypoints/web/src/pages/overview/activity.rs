@@ -86,7 +86,7 @@ fn tiles(site: &Site, view: &View, activity: &Activity) -> Markup {
         }
         Measure::Cost => match activity.unpriced_sessions() {
             0 => cost_basis(&totals.cost),
-            unpriced => format!("no price in {} of {sessions}", number(unpriced)),
+            unpriced => format!("missing in {} of {sessions}", number(unpriced)),
         },
     };
     html! {
