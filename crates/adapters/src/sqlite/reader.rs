@@ -254,15 +254,19 @@ impl IndexReader for Reader {
         self.all(sql, EntryKey::bounds(session), |row| rows::catalog_key(row, 0))
     }
 
-    fn passing(&self, filter: &EntryFilter) -> Result<HashSet<EntryKey>> {
-        let sql = "SELECT key FROM entry
+    fn passing(&self, filter: &EntryFilter) -> Result<HashMap<EntryKey, bool>> {
+        let sql = "SELECT key, role IS 'user' FROM entry
             WHERE (?1 IS NULL OR at >= ?1) AND (?2 IS NULL OR at < ?2)
             AND (?3 IS NULL OR instr(?3, ' ' || coalesce(role, type) || ' '))
             AND (?4 IS NULL OR instr(' ' || lower(tools) || ' ', ' ' || lower(?4) || ' '))
             AND (?5 IS NULL OR instr(lower(concat(provider, '/', coalesce(model, selected_model), ' ', response_model)), lower(?5)))";
         let EntryFilter { since, until, roles, tool, model } = filter;
         let roles = (!roles.is_empty()).then(|| format!(" {} ", roles.join(" ")));
-        self.all(sql, (since.map(Time::millis), until.map(Time::millis), roles, tool, model), key)
+        self.all(
+            sql,
+            (since.map(Time::millis), until.map(Time::millis), roles, tool, model),
+            |row| Ok((key(row)?, row.get(1)?)),
+        )
     }
 
     fn time(&self, key: EntryKey) -> Result<Option<Time>> {

@@ -83,7 +83,9 @@ fn projects_of(archive: &Archive, sessions: &Sessions) -> Result<Vec<Option<Repo
             _ => false,
         };
         // What Git printed may be of another repository that the session visited.
-        let seen = session.seen_remote.clone().filter(|_| evidence.is_gone);
+        let seen = session.seen_remote.as_ref().filter(|_| evidence.is_gone);
+        evidence.moved = seen.and_then(|seen| Some((seen.repository.id, seen.moved_to?)));
+        let seen = seen.map(|seen| seen.repository.clone());
         evidence.remote = recorded.clone().filter(|_| !is_renamed).or(evidence.remote).or(seen);
         let is_on_branch = branch.as_ref().is_some_and(|branch| branch != "HEAD");
         evidence.in_git |= evidence.is_gone && (evidence.remote.is_some() || is_on_branch);

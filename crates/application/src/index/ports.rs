@@ -3,9 +3,11 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use hoarder_domain::{
-    Digest, Repository, Time,
+    Digest, Time,
     archive::{CatalogKey, SessionId},
-    conversation::{Entry, EntrySpeaker, Exclusion, Fact, Node, Opening, Setting, Standing, Usage},
+    conversation::{
+        Entry, EntrySpeaker, Exclusion, Fact, Node, Opening, SeenRemote, Setting, Standing, Usage,
+    },
     prices::{Cost, Prices},
     search::{Document, EntryKey, IndexQuery, Posting, SessionSize, Table, Term, WordQuery},
 };
@@ -111,7 +113,7 @@ pub struct IndexedSession {
     /// Its project's id, once it has been linked. This is derived, and may differ from its catalog's.
     pub project_id: Option<Digest>,
     /// The remote that Git printed in it.
-    pub seen_remote: Option<Repository>,
+    pub seen_remote: Option<SeenRemote>,
     /// The id of the session that it was forked from, or whose subagent it is.
     pub parent_id: Option<String>,
     /// See [`Links::folded_under`].
@@ -299,8 +301,8 @@ pub trait IndexReader {
     /// The other sessions that have one of this session's entries.
     fn relatives(&self, session: i64) -> Result<Vec<CatalogKey>>;
 
-    /// The entries that pass a filter.
-    fn passing(&self, filter: &EntryFilter) -> Result<HashSet<EntryKey>>;
+    /// The entries that pass a filter, each with whether it is a prompt.
+    fn passing(&self, filter: &EntryFilter) -> Result<HashMap<EntryKey, bool>>;
 
     /// When an entry was written.
     fn time(&self, key: EntryKey) -> Result<Option<Time>>;

@@ -293,9 +293,7 @@ impl Listener for SessionIndexer<'_> {
         if let Some(placed) = placed.filter(|placed| placed.novelty != Novelty::Repeated) {
             let (effect, is_new) = (file.tracker.follow(&entry), placed.novelty == Novelty::New);
             file.title.follow(&entry, &effect.facts);
-            if file.opening.remote.is_none() {
-                file.remote.follow(&entry, file.opening.cwd.as_deref());
-            }
+            file.remote.follow(&entry, file.opening.cwd.as_deref());
             *updated_at = entry.at.max(*updated_at);
             if let Some(name) = entry.sidecar().filter(|_| !effect.is_echo) {
                 let not_indexed = (placed.position, entry.id.clone(), None);

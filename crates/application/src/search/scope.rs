@@ -21,9 +21,10 @@ pub struct Scope {
     sessions: Option<HashSet<i64>>,
     /// The sessions that were deleted, and those that a model may not see.
     excluded: HashSet<i64>,
-    entries: Option<HashSet<EntryKey>>,
-    /// The prompts whose injected text a filter by role leaves out, or whose own words it does.
-    half_left_out: Option<(Table, HashSet<EntryKey>)>,
+    /// The entries that pass the filters, if there are any, each with whether it is a prompt.
+    entries: Option<HashMap<EntryKey, bool>>,
+    /// The table whose part of each prompt a filter by role leaves out.
+    left_out_of_prompts: Option<Table>,
     /// What a model may not see, and entries that a fork copied from another that is in scope.
     left_out: HashSet<EntryKey>,
     pub for_model: bool,
@@ -66,17 +67,16 @@ impl Scope {
             excluded.extend(index.numbers(Some(key), None, false)?);
         }
         let (filter, left_out_of_prompts) = for_prompts(&search.entries);
-        let person =
-            EntryFilter { roles: vec![EntrySpeaker::Person.role().into()], ..filter.clone() };
-        let half_left_out =
-            left_out_of_prompts.map(|table| index.passing(&person).map(|keys| (table, keys)));
         let filtered = (filter != EntryFilter::default()).then(|| index.passing(&filter));
         let mut entries = filtered.transpose()?;
         if let Some((leaf, session)) = within.branch.as_ref().zip(sessions.iter().flatten().next())
         {
-            let mut branch = index.branch(*session, leaf.as_deref())?;
-            branch.retain(|key| entries.as_ref().is_none_or(|entries| entries.contains(key)));
-            entries = Some(branch);
+            let passed = |key| {
+                Some((key, entries.as_ref().map_or(Some(false), |all| all.get(&key).copied())?))
+            };
+            entries = Some(
+                index.branch(*session, leaf.as_deref())?.into_iter().filter_map(passed).collect(),
+            );
         }
 
         let copies = index.copies()?;
@@ -90,7 +90,7 @@ impl Scope {
             sessions,
             excluded,
             entries,
-            half_left_out: half_left_out.transpose()?,
+            left_out_of_prompts,
             left_out,
             for_model: search.for_model,
             opted_out,
@@ -113,17 +113,17 @@ impl Scope {
 
     pub fn has(&self, key: EntryKey) -> bool {
         self.has_session(key.session())
-            && self.entries.as_ref().is_none_or(|entries| entries.contains(&key))
+            && self.entries.as_ref().is_none_or(|entries| entries.contains_key(&key))
             && (self.left_out.is_empty() || !self.left_out.contains(&key))
     }
 
     pub fn admits(&self, table: Table, posting: Posting) -> bool {
         let hidden = table == Table::Conversation && posting.is_marked() && !self.intermediate;
-        let is_other_half =
-            |(half, keys): &(_, HashSet<_>)| *half == table && keys.contains(&posting.entry());
+        let is_prompt =
+            || self.entries.as_ref().is_some_and(|all| all.get(&posting.entry()) == Some(&true));
         !hidden
             && self.has(posting.entry())
-            && !self.half_left_out.as_ref().is_some_and(is_other_half)
+            && !(self.left_out_of_prompts == Some(table) && is_prompt())
     }
 
     /// The session that a subagent is folded under, if that one is in scope too.

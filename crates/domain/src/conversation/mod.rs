@@ -15,7 +15,7 @@ mod view;
 pub use call::{Action, Argument, CallFormat, DiffPart, FileChange, ToolCall};
 pub use entry::{Block, Body, Entry, Kept, Link, Model, Opening, Reply, ToolDefinition};
 pub use facts::{Effect, Fact, Tracker, is_hoarder_tool};
-pub use git::RemoteFinder;
+pub use git::{RemoteFinder, SeenRemote};
 pub use inspected::{Inspected, Siblings};
 pub use masking::Masker;
 pub use speaker::{EntrySpeaker, OTHER_AGENT, PARENT_AGENT};

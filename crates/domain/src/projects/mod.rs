@@ -26,6 +26,8 @@ pub struct Evidence {
     pub first_commit: Option<Digest>,
     /// The commit that was checked out at the start.
     pub commit: Option<String>,
+    /// The ids of an old and a new remote, if a server said that the repository has moved.
+    pub moved: Option<(Digest, Digest)>,
     /// The folder is known to be in a Git repository, and so can hold worktrees and subfolders.
     pub in_git: bool,
     /// The folder is not on this machine, so Git cannot be asked about it.
@@ -104,13 +106,28 @@ impl<'a> Known<'a> {
             // Two remotes in one folder at one commit are one repository.
             if let Some((remote, commit)) = session.remote.as_ref().zip(session.commit.as_ref())
                 && let Some(earlier) = starts.insert((path, commit), remote)
-                && let [old, new] = [known.latest(earlier), known.latest(remote)]
-                && old.id != new.id
             {
-                known.renamed.insert(old.id, new);
+                known.rename(earlier, remote);
+            }
+        }
+        for session in sessions {
+            // A server can claim anything, so the folder must have gone on to use the new remote.
+            let (Some((old, new)), Some(path)) = (session.moved, &session.folder) else { continue };
+            let in_folder = &known.folders[folders::trimmed(path)].in_repository;
+            let used =
+                |id| in_folder.iter().flat_map(|it| &it.remote).find(|remote| remote.id == id);
+            if let (Some(old), Some(new)) = (used(old), used(new)) {
+                known.rename(old, new);
             }
         }
         known
+    }
+
+    fn rename(&mut self, old: &'a Repository, new: &'a Repository) {
+        let [old, new] = [old, new].map(|remote| self.latest(remote));
+        if old.id != new.id {
+            self.renamed.insert(old.id, new);
+        }
     }
 
     fn latest(&self, remote: &'a Repository) -> &'a Repository {

@@ -128,4 +128,5 @@ test("the picker folds a subagent under its parent, and resumes the parent", asy
   await pi.shows(/→ Survey the orchard.*\n.*assistant \(in a subagent\): A sawfly/);
   await pi.press("Enter");
   await pi.shows(/All is well/);
+  await pi.quit();
 });

@@ -28,13 +28,16 @@ pub fn parts(line: &Object<'_>, meter: &mut Meter) -> Vec<Part> {
         return vec![Part::of(line, json, user::own_note(content))];
     }
     let Added { continues, usage, billing, iterations } = meter.added_by(line, &message);
-    // The counts tell replies with one id apart, and a copy has the same ones.
-    let id = message.name("id").map(|id| {
-        let counts = || {
-            let usage = message.object("usage");
-            format!("{id} {} {}", usage::input_of(&usage), usage.json("output_tokens"))
-        };
-        if line.has("requestId") && id.len() >= MIN_UNIQUE_ID_BYTES { id.clone() } else { counts() }
+    // Where an id may be a relay's constant, the counts or the line's own id tell replies apart.
+    let id = message.name("id").and_then(|id| {
+        match (line.has("requestId"), id.len() >= MIN_UNIQUE_ID_BYTES) {
+            (true, true) => Some(id),
+            (false, false) => None,
+            _ => {
+                let usage = message.object("usage");
+                Some(format!("{id} {} {}", usage::input_of(&usage), usage.json("output_tokens")))
+            }
+        }
     });
     let part = |content: &str, body| match &id {
         Some(id) => Part::new(body, Digest::of_pair(id, content)),

@@ -6,7 +6,7 @@ mod remote;
 
 pub use commits::{Attempt, Commits, attempts};
 pub use pull_requests::{pull_request, requested_title};
-pub use remote::RemoteFinder;
+pub use remote::{RemoteFinder, SeenRemote};
 
 use crate::shell;
 

@@ -4,16 +4,25 @@ use serde::{Deserialize, Serialize};
 
 use super::{arguments_of, git_command};
 use crate::{
-    Repository,
+    Digest, Repository,
     conversation::{Argument, Body, Entry},
     shell,
 };
 
+/// A repository whose address Git printed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SeenRemote {
+    /// The repository.
+    pub repository: Repository,
+    /// The id of the address to which its server says it has moved.
+    pub moved_to: Option<Digest>,
+}
+
 /// Looks for the address of `origin` in the output of a push, a fetch or `git remote -v`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RemoteFinder {
-    /// The first that was seen.
-    pub found: Option<Repository>,
+    /// The first that was seen, or a later one that has moved.
+    pub found: Option<SeenRemote>,
     /// The call whose output may show it.
     waiting: Option<String>,
     /// A command has left the working folder, and some agents' shells stay where it went.
@@ -23,19 +32,23 @@ pub struct RemoteFinder {
 impl RemoteFinder {
     /// Takes the next entry of a session whose working folder is `cwd`.
     pub fn follow(&mut self, entry: &Entry, cwd: Option<&str>) {
-        let Some(cwd) = cwd.filter(|_| self.found.is_none()) else { return };
+        let Some(cwd) = cwd else { return };
         for call in entry.calls() {
             let is_here = call.argument(Argument::Folder).is_none_or(|folder| folder == cwd);
-            if is_here && call.command().is_some_and(|command| self.reaches_origin(command, cwd)) {
+            let may_matter = |command: &&str| {
+                ["cd ", "push", "pull", "fetch", "remote"].iter().any(|word| command.contains(word))
+            };
+            let command = call.command().filter(may_matter);
+            if is_here && command.is_some_and(|command| self.reaches_origin(command, cwd)) {
                 self.waiting.clone_from(&call.id);
             }
         }
         if let Body::ToolResult { call_id: Some(id), .. } = &entry.body
             && self.waiting.take_if(|waiting| waiting == id).is_some()
+            && let Some(seen) = seen_in(&entry.text(), cwd)
+            && (self.found.is_none() || seen.moved_to.is_some())
         {
-            let output = entry.text();
-            self.found =
-                output.lines().find_map(url_on).map(|url| Repository::with_origin(url, cwd));
+            self.found = Some(seen);
         }
     }
 
@@ -60,6 +73,16 @@ impl RemoteFinder {
         }
         reaches && !strays
     }
+}
+
+fn seen_in(output: &str, cwd: &str) -> Option<SeenRemote> {
+    let notice = output.split_once("This repository moved. Please use the new location:");
+    let new_url =
+        notice.and_then(|(_, rest)| rest.split_whitespace().find(|word| *word != "remote:"));
+    Some(SeenRemote {
+        repository: Repository::with_origin(output.lines().find_map(url_on)?, cwd),
+        moved_to: new_url.map(|url| Repository::with_origin(url, cwd).id),
+    })
 }
 
 /// The address in `To URL`, `From URL` or `origin URL (fetch)`, if it is on a server.

@@ -213,3 +213,23 @@ fn a_recorded_remote_counts_as_renamed_only_if_the_clone_has_its_commit() {
     world.json(&["import"]);
     assert_eq!(projects(&world), json!(["globex/backend", "acme/backend"]));
 }
+
+#[test]
+fn a_repository_that_moved_is_one_project_once_its_folder_uses_the_new_remote() {
+    let world = World::new();
+    let push = |number: u8, output: &str| {
+        let push = reply("msg_1", &call("Bash", &json!({ "command": "git push" })), &json!({}));
+        claude::write(
+            &world,
+            &format!("{number}{}", &claude::ID[1..]),
+            "/a/cli",
+            &[user("Push"), push, result(output, false)],
+        );
+        world.json(&["import"]);
+    };
+    let notice = "remote: This repository moved. Please use the new location:\nremote:   git@example.com:new/cli.git";
+    push(0, &format!("{notice}\nTo example.com:old/cli.git"));
+    assert_eq!(projects(&world), json!(["old/cli"]));
+    push(1, "To example.com:new/cli.git");
+    assert_eq!(projects(&world), json!(["new/cli", "new/cli"]));
+}

@@ -80,7 +80,7 @@ fn a_fork_costs_only_its_own_replies_whatever_its_cost_state_says() {
     const FORK: &str = "00000000-1111-4111-8111-111111111111";
     let first = reply("msg_1", &text("One"), &usage(100_000, 0));
     let world = imported(&[user("Count"), first.clone()]);
-    let copied = with(first, &json!({ "requestSessionId": ID }));
+    let copied = with(first, &json!({ "requestSessionId": ID, "uuid": format!("{ID}-1") }));
     let state = json!({ "type": "cost-state", "totalCostUSD": 0.45 });
     write(
         &world,

@@ -69,7 +69,7 @@ pub fn aside(
             aside #about popover aria-label="About this session" {
                 @if let Some(resumption) = resumption { (resume(resumption)) }
                 (usage(view, family))
-                (list("Subagents", "lines", subagents.collect(), SHORT))
+                (list("Subagents", "lines models", subagents.collect(), SHORT))
                 (list("Models", "models", models(view), SHORT))
                 (list("Prompts", "lines", prompts.collect(), SHORT))
                 (facts(view, branch))
