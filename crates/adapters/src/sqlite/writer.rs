@@ -32,13 +32,15 @@ pub struct Writer {
     db: Connection,
     cancel: Cancel,
     began: Option<Instant>,
+    /// SQLite's count of changes to the tables when this writer opened them. A reset raises it.
+    generation: i64,
     /// The conversation's words in this transaction.
     words: HashSet<Box<str>, foldhash::fast::RandomState>,
 }
 
 impl Writer {
     pub fn new(db: Connection, cancel: Cancel) -> Self {
-        Self { db, cancel, began: None, words: HashSet::default() }
+        Self { db, cancel, began: None, generation: 0, words: HashSet::default() }
     }
 
     pub fn create_tables(&mut self) -> Result<()> {
@@ -47,6 +49,7 @@ impl Writer {
             self.begin()?;
             self.commit()?;
         }
+        self.generation = generation(&self.db).map_err(failed)?;
         Ok(())
     }
 
@@ -209,6 +212,10 @@ impl Writer {
     }
 }
 
+fn generation(db: &Connection) -> rusqlite::Result<i64> {
+    db.query_one("PRAGMA schema_version", [], |row| row.get(0))
+}
+
 fn version_of(db: &Connection, key: &CatalogKey) -> rusqlite::Result<Option<(Version, Watermark)>> {
     let sql = "SELECT number, batches, mark FROM session WHERE catalog = ?";
     let read = |row: &rusqlite::Row<'_>| {
@@ -281,7 +288,11 @@ impl IndexWriter for Writer {
         if self.read(|db| db.prepare("SELECT 1 FROM pass WHERE parser >= ?")?.exists([parser]))? {
             return Ok(());
         }
-        self.change(|writer| writer.db.execute("INSERT INTO pass VALUES (?)", [parser]).map(drop))
+        // If another process has reset the index meanwhile, this pass says nothing about it.
+        self.change(|writer| match generation(&writer.db)? == writer.generation {
+            true => writer.execute("INSERT INTO pass VALUES (?)", [parser]),
+            false => Ok(()),
+        })
     }
 
     fn commit(&mut self) -> Result<()> {
@@ -289,5 +300,29 @@ impl IndexWriter for Writer {
             return Ok(());
         }
         self.end().inspect_err(|_| drop(self.db.execute_batch("ROLLBACK"))).map_err(failed)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use hoarder_application::index::ports::IndexStore;
+    use hoarder_failpoints::Failpoints;
+
+    use super::*;
+    use crate::{filesystem::Disk, sqlite::SqliteIndex};
+
+    #[test]
+    fn a_pass_does_not_vouch_for_an_index_that_was_reset_under_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let index = SqliteIndex(Disk::new(folder.path().join("archive"), Failpoints::default()));
+        let parser_after_pass = |is_reset: bool| {
+            let mut writer = index.writer(&Cancel::default()).unwrap();
+            if is_reset {
+                index.reset().unwrap();
+            }
+            writer.finish_pass(1).and_then(|()| writer.commit()).unwrap();
+            index.reader().unwrap().unwrap().parser().unwrap()
+        };
+        assert_eq!([true, false].map(parser_after_pass), [None, Some(1)]);
     }
 }

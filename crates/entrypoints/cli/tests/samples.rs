@@ -176,7 +176,8 @@ fn assert_read(folder: &str, tokens: [u64; 4]) {
     let stats = world.json(&["stats"]);
     let counted = ["input", "output", "cacheRead", "cacheWrite"];
     assert_eq!(counted.map(|it| stats["usage"][it].as_u64().unwrap_or(0)), tokens);
-    assert_eq!(stats["totalCost"], Value::Null);
+    assert_eq!([&stats["recordedCost"], &stats["unpricedTokens"]], [&Value::Null, &0.into()]);
+    assert!(stats["listCost"].as_f64() > Some(1.0), "{stats}");
 }
 
 fn adopted() -> World {
