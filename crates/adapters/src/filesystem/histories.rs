@@ -12,7 +12,7 @@ const FOLDER: &str = "repositories";
 pub struct FsHistories(pub Arc<Disk>);
 
 impl Histories for FsHistories {
-    /// A damaged one is left out, and written again when its folder is next seen.
+    /// A damaged history is left out, and written again when its folder is next seen.
     fn all(&self) -> Result<HashMap<Digest, History>> {
         let folder = self.0.path(FOLDER);
         let read = |name: &String| {

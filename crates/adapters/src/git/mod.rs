@@ -36,12 +36,13 @@ impl ProjectFolders for GitProjects {
         }
     }
 
-    /// Merging another history adds a root, which the first parents never lead to.
+    /// Follows only first parents, since merging an unrelated history adds a second root commit.
     fn first_commit(&self, folder: &Path) -> Option<String> {
         command::answer(folder, &["rev-list", "--first-parent", "--max-parents=0", "HEAD", "--"])
     }
 
-    /// The hash is a session's text. Without `--missing`, a partial clone would fetch the commit.
+    /// The hash comes from a session, so it is checked first. Without `--missing`, a partial clone
+    /// would fetch the commit.
     fn has_commit(&self, folder: &Path, hash: &str) -> bool {
         let is_hash = matches!(hash.len(), 40 | 64) && hash.bytes().all(|c| c.is_ascii_hexdigit());
         let arguments = ["rev-list", "--missing=allow-any", "--max-count=1", hash, "--"];

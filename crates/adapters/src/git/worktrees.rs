@@ -17,7 +17,7 @@ use crate::filesystem::{open_regular, read_small, replace_file};
 
 const CATALOGS: &str = ".pi/session-hoarder/catalog";
 const DATABASE: &str = ".pi/archive.db";
-/// Covers its WAL too.
+/// The pattern covers the database's WAL too.
 const IGNORE_DATABASE: &str = "/archive.db*";
 /// Room for a session of over 200,000 segments.
 const MAX_CATALOG_BYTES: u64 = 32_000_000;
@@ -65,7 +65,7 @@ impl Worktrees for GitProjects {
         let in_place = path.parent().is_some_and(|folder| folder.ends_with(CATALOGS));
         match format::worktree::decode(&json) {
             Ok(catalog) => Ok(Some(catalog)),
-            // Elsewhere, it may well be a session whose name ends in `.json`.
+            // Outside the catalog folder, the file may be a session whose name ends in `.json`.
             Err(_) if !in_place => Ok(None),
             Err(FormatError::Invalid(reason)) => {
                 Err(Error::NoCatalog { path: path.into(), reason })
@@ -112,7 +112,7 @@ impl Worktrees for GitProjects {
 }
 
 impl GitProjects {
-    /// The real form of `path`, if that is among the files of the worktree.
+    /// The real path of `path`. Fails if it is outside the worktree or inside `.git`.
     fn inside(&self, root: &Path, path: &Path) -> Result<PathBuf> {
         let real = self.real_path(path);
         let below = real.strip_prefix(self.real_path(root));

@@ -38,7 +38,7 @@ pub struct Bytes {
 }
 
 impl Bytes {
-    /// Prepares to read `revision` from offset `from`. The error locates any missing object.
+    /// Prepares to read `revision` from offset `from`. The error says where a pruned object is.
     pub fn of(
         archive: &Archive,
         catalog: &Catalog,

@@ -26,7 +26,7 @@ impl Export {
     }
 }
 
-/// Masks a session and erases its `hidden` entries. `unchecked` says why those may be incomplete.
+/// Masks a session and erases its `hidden` entries. `unchecked` says why some may be missed.
 pub fn export(
     mut conversation: Conversation,
     hidden: &Hidden,
@@ -60,8 +60,8 @@ fn erase(step: &mut Step) {
     }
 }
 
-/// Masks all of a session, and counts the masks in its header and its steps at `positions`. The
-/// project's name, the settings and the facts only repeat what those say.
+/// Masks all of a session, and counts the masks in its header and its steps at `positions`. Masks
+/// in the project's name, the settings and the facts are repeats, and are not counted.
 fn mask(masker: &mut Masker, conversation: &mut Conversation, positions: &[usize]) -> usize {
     let mut counts = Vec::new();
     for step in &mut conversation.steps {

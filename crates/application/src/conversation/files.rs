@@ -11,7 +11,7 @@ use super::{Cursor, Listener, read_revision};
 use crate::{Result, archive::Archive};
 
 /// The revisions that together hold all of a session's text, each with whether it is the latest of
-/// its version (not replaced by a rewrite). The one that a plain restore returns comes last.
+/// its version (not replaced by a rewrite). The revision that a plain restore returns comes last.
 pub fn files(catalog: &Catalog) -> Vec<(&Revision, bool)> {
     let current = catalog.furthest(catalog.current()).number;
     let tips =

@@ -30,7 +30,7 @@ pub struct Grep {
     pub pattern: String,
     /// Only this session.
     pub session: Option<CatalogKey>,
-    /// Which sessions to look in. Its time applies to each entry too.
+    /// Which sessions to look in. Its `since` applies to each entry too.
     pub filter: SessionFilter,
     /// The most lines to give.
     pub limit: usize,
@@ -59,7 +59,7 @@ pub struct Grepped {
 pub struct GrepLine {
     /// Its session.
     pub session: SessionSummary,
-    /// Its entry's id. It is empty on a line of the file that is no entry.
+    /// Its entry's id, or empty if that line of the file is not an entry.
     pub entry_id: String,
     /// Who speaks in the entry.
     pub speaker: Option<EntrySpeaker>,
@@ -75,7 +75,7 @@ pub struct GrepLine {
     pub line: u64,
     /// The match in its surroundings.
     pub snippet: Snippet,
-    /// A revision that has it, and the number of its line in that file.
+    /// A revision that has the match, and the line's number in that revision.
     pub in_file: (u32, u64),
     fingerprint: Option<i64>,
 }
@@ -96,7 +96,8 @@ pub fn grep_regex(archive: &Archive, grep: &Grep, listing: Listing) -> Result<Gr
     find(archive, grep, listing, &pattern)
 }
 
-/// Reads sessions a few at a time, until it has enough. An entry that a fork copied counts once.
+/// Reads sessions a few at a time, until it has enough lines. An entry that a fork copied counts
+/// once.
 fn find(
     archive: &Archive,
     grep: &Grep,
@@ -131,7 +132,7 @@ fn find(
 
 /// Of a line and its copy, keeps the one in the session that began first.
 fn add(lines: &mut Vec<GrepLine>, seen: &mut HashMap<LineKey, usize>, line: GrepLine) {
-    // Without a time, equal text does not show that one is a copy.
+    // Without a time, equal text does not prove that a line is a copy.
     let Some(fingerprint) = line.at.and(line.fingerprint) else { return lines.push(line) };
     match seen.entry((fingerprint, line.origin, line.line, line.snippet.text.clone())) {
         hash_map::Entry::Occupied(known) if lines[*known.get()].session.key != line.session.key => {
@@ -150,7 +151,7 @@ fn add(lines: &mut Vec<GrepLine>, seen: &mut HashMap<LineKey, usize>, line: Grep
 /// What a line shares with its copy in a fork.
 type LineKey = (i64, Origin, u64, String);
 
-/// A session's lines, and why some of it could not be read.
+/// A session's matching lines, and why part of the session could not be read.
 fn in_session(
     archive: &Archive,
     grep: &Grep,
@@ -198,7 +199,7 @@ fn in_session(
     Ok((matches.finish(&read).map(line).collect(), read.unread.take()))
 }
 
-/// Whether a match is in a time or a type, or a short one in an id or a number. Every line has those.
+/// Whether a match is in a time or a type, or is short and in an id or a number.
 fn is_noise(LineString { text, field, kind, .. }: LineString<'_>, found: &Range<usize>) -> bool {
     let is_id = kind == FieldKind::Id || text.bytes().all(|c| c.is_ascii_digit());
     field.is_some()

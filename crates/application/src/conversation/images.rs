@@ -16,7 +16,7 @@ pub struct ImageRef {
 }
 
 impl Conversation {
-    /// The image that is the block `block` of the step at `position`, if that is one.
+    /// The image in block `block` of the step at `position`, if that block is an image.
     pub fn image(&self, position: usize, block: usize) -> Option<ImageRef> {
         let is_image = |block: &&Block| matches!(block, Block::Image { .. });
         let Step { entry, span, .. } = self.steps.get(position)?;
@@ -28,7 +28,7 @@ impl Conversation {
     }
 }
 
-/// Reads an image from its line, with no download. There is none if the line only has its address.
+/// Reads an image from its line, with no download. `None` if the line has only the image's URL.
 pub fn read_image(
     archive: &Archive,
     catalog: &Catalog,

@@ -16,7 +16,7 @@ pub struct Cursor {
     pub offset: u64,
     pub lines: u64,
     reader: Option<String>,
-    /// The line after it had no line feed yet. It was read, and will be read again.
+    /// The next line had no line feed yet. It was read, and will be read again.
     unfinished: bool,
 }
 

@@ -72,7 +72,7 @@ pub struct Span {
 }
 
 impl Step {
-    /// A reply's reasoning effort: its own record, or else the setting if that was for its model.
+    /// A reply's reasoning effort: as the reply records it, or else as selected for its model.
     pub fn effort(&self) -> Option<&str> {
         let Body::Reply(reply) = &self.entry.body else { return None };
         reply.effort.as_deref().or(self.setting.effort.as_deref())
@@ -80,7 +80,7 @@ impl Step {
 }
 
 impl LineProblem {
-    /// The most that are kept for one file.
+    /// The most problems that are kept for one file.
     pub(crate) const LIMIT: usize = 1000;
 
     /// The problem with how an entry was placed in the tree, or with the tree being full.

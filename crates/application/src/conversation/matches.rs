@@ -1,7 +1,7 @@
 //! Collects what is found in a session's [`Text`]s, once each.
 //!
-//! A file repeats itself: a revision has the lines of the one before, and agents keep a second copy
-//! of a result among its details, or in an event for the screen.
+//! A session repeats itself: a revision has the lines of the revision before, and agents keep a
+//! second copy of a result among its details, or in an event for the screen.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -80,7 +80,7 @@ impl<T> Matches<T> {
         }
     }
 
-    /// All of them, in the order of the session's lines.
+    /// All matches, in the order of the session's lines.
     pub fn finish(self, read: &Read) -> impl Iterator<Item = (Match<T>, Standing)> {
         let mut all: Vec<_> = self.own.into_values().chain(self.others.into_values()).collect();
         all.sort_by_key(|(number, found)| (found.source.line, found.source.file, *number));

@@ -20,8 +20,8 @@ pub struct Round {
 }
 
 impl Conversation {
-    /// The round of the entry with this id. Where it forks, the resumed branch is followed, or else
-    /// the latest.
+    /// The round of the entry with this id. Where the round branches, the resumed branch is
+    /// followed, or else the latest.
     pub fn round(&self, id: &str) -> Option<Round> {
         let is_prompt = |step: &&Step| matches!(step.entry.body, Body::Prompt { .. });
         let mut children = HashMap::<_, &Step>::new();

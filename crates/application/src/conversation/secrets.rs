@@ -22,16 +22,17 @@ use crate::{
     sources::LineString,
 };
 
-/// The secrets in some sessions. It holds none of them, only their places.
+/// Where the secrets in some sessions are. The secrets themselves are not included.
 #[derive(Debug, Default)]
 pub struct Secrets {
-    /// By session, last written first, and then in order. A fork has its own, as it needs its own purge.
+    /// By session, last written first, and then in order. A fork's copies are listed too, since a fork
+    /// needs its own purge.
     pub found: Vec<FoundSecret>,
-    /// How many different secrets those are.
+    /// How many different secrets were found.
     pub different: usize,
     /// How many sessions were read to their end.
     pub sessions: usize,
-    /// Why each of the others was not. A catalog that cannot be read names no session.
+    /// Why each other session was not read to its end. An unreadable catalog has no session id.
     pub unread: Vec<(Option<SessionId>, Error)>,
 }
 
@@ -40,7 +41,7 @@ pub struct Secrets {
 pub struct FoundSecret {
     /// Its session.
     pub session: SessionSummary,
-    /// Its entry's id. There is none on a line of the file that is no entry.
+    /// Its entry's id, or `None` if that line of the file is not an entry.
     pub entry_id: Option<String>,
     /// Who speaks in the entry.
     pub speaker: Option<EntrySpeaker>,
@@ -52,13 +53,13 @@ pub struct FoundSecret {
     pub standing: Standing,
     /// Which of the entry's texts has it first.
     pub origin: Origin,
-    /// A revision that has it, and the number of its line in that file.
+    /// A revision that has the secret, and the line's number in that revision.
     pub in_file: (u32, u64),
     /// What it is, such as `github-token`.
     pub kind: &'static str,
     /// Its mask, with a little of its line.
     pub preview: String,
-    /// The same for the same secret, counted from 1 in the order of this list.
+    /// Numbers the different secrets from 1, in list order. Repeats of a secret share its number.
     pub number: usize,
 }
 
@@ -84,7 +85,7 @@ pub fn secrets(archive: &Archive, listing: Listing) -> Result<Secrets> {
     Ok(Secrets { different: numbers.len(), ..all })
 }
 
-/// A session's secrets with their values, and why some of it could not be read.
+/// A session's secrets with their values, and why part of the session could not be read.
 type InSession = (Vec<(String, FoundSecret)>, Option<Error>);
 
 fn in_session(archive: &Archive, session: &SessionSummary) -> Result<InSession> {

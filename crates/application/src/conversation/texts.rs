@@ -32,7 +32,7 @@ const CHUNK_BYTES: usize = 1_000_000;
 /// A piece of a session's text. It is visited once for each revision that has it, and an entry's
 /// text is visited again as [`Origin::Other`], among the strings of its line.
 pub struct Text<'a> {
-    /// It has a field only if it is [`Origin::Other`].
+    /// Its `field` is set only for [`Origin::Other`].
     pub string: LineString<'a>,
     pub origin: Origin,
     /// The number of its first line within the entry's text or the sidecar.
@@ -62,7 +62,7 @@ pub enum Origin {
 pub struct TextPlace {
     /// The entry on that line, if it has one.
     pub entry: Option<TextEntry>,
-    /// When it was written, or else the entry before it.
+    /// When the line was written, or else when the entry before it was.
     pub at: Option<Time>,
     /// A revision that has the line, and the line's number there.
     pub revision: u32,
@@ -83,7 +83,7 @@ pub struct TextEntry {
 
 /// What is known once all of a session has been read.
 pub struct Read {
-    /// Why some of it could not be read.
+    /// Why part of the session could not be read.
     pub unread: Option<Error>,
     tree: Tree,
     /// For each file, whether no rewrite has replaced it.

@@ -23,18 +23,18 @@ pub struct Caller {
     pub leaf: Option<String>,
 }
 
-/// The entries of one session that a model may not see, because of it or of another session that
-/// holds the same entries.
+/// The entries of one session that a model may not see, whether that session hid them or another
+/// session with the same entries did.
 #[derive(Clone, Debug, Default)]
 pub struct Hidden {
     /// The ids of private commands, and of what a context edit hides or replaces.
     pub excluded: BTreeSet<String>,
-    /// The ids of those that a rewrite removed, by fingerprint, since an edited entry keeps its id.
+    /// The ids of entries that a rewrite removed, by fingerprint, as an edited one keeps its id.
     pub removed: BTreeMap<i64, String>,
 }
 
 impl Hidden {
-    /// Whether a rewrite removed the entry, here or where it was copied.
+    /// Whether a rewrite removed the entry, from this session or from one with a copy of it.
     pub fn is_removed(&self, step: &Step) -> bool {
         step.standing.is_removed()
             || (!self.removed.is_empty() && self.removed.contains_key(&step.entry.fingerprint()))

@@ -9,7 +9,7 @@ crate::error::subject_errors! {
             => message("{problem}"),
                hint("Correct the file. Until then, the sessions that it applies to are not archived");
 
-        /// No project has this name or folder, or several have it. The others are the closest names.
+        /// No project has this name or folder, or several have it. `similar` has the closest names.
         UnknownProject { name: String, similar: Vec<String>, is_ambiguous: bool }
             => message("{}", match is_ambiguous {
                    true => format!("{name} matches several projects: {}", similar.join(", ")),

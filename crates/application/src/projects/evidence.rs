@@ -13,10 +13,10 @@ use crate::{OrLog, Result};
 /// What is known of the sessions that began in one folder and were filed under one project.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Place {
-    /// What holds for them all.
+    /// The evidence that all these sessions share.
     evidence: Evidence,
     history: History,
-    /// The first commit of the repository that is there now, if the sessions had no remote.
+    /// The first commit of the repository now in the folder, if the sessions had no remote.
     present: Option<Digest>,
 }
 
@@ -39,8 +39,8 @@ impl Place {
 }
 
 impl Projects {
-    /// Looks at the folder `cwd` of sessions that were `filed` under a project, of which the `latest`
-    /// began at that time. If they had no remote, their repository's first commit is remembered.
+    /// Looks at the folder `cwd` of sessions that were `filed` under a project. `latest` is when the
+    /// last of them began. If they had no remote, their repository's first commit is remembered.
     pub(crate) fn place(
         &self,
         filed: &Repository,
@@ -56,7 +56,7 @@ impl Projects {
         let is_root = |above: &&Path| Repository::at_root(&text(above)).id == filed.id;
         let filed_root = paths().flat_map(Path::ancestors).find(is_root);
 
-        // A folder that is gone belongs to a repository above it, unless that holds the dotfiles.
+        // A folder that is gone belongs to a repository above it, unless that is the home folder.
         let may_hold = |root: &Path| {
             !is_gone || filed_root.map_or(Some(root) != self.host.home(), |own| own == root)
         };
@@ -85,8 +85,8 @@ impl Projects {
         Ok(place)
     }
 
-    /// If the worktree at `root` has no remote: the ids that its repository has in its other
-    /// worktrees, and had in the folders that have held only its history.
+    /// The other project ids of the repository at `root`, if it has no remote: those of its
+    /// worktrees, its first commit, and the folders that have held this repository and no other.
     pub(super) fn ids_without_remote(&self, root: &Path) -> Result<Vec<Digest>> {
         if self.remote_of(root)?.is_some() {
             return Ok(Vec::new());

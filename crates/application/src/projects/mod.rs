@@ -57,7 +57,7 @@ impl Projects {
         self.known.policies.get(cwd.map(Into::into), || Policy::of(self, cwd))
     }
 
-    /// Whether the project of `cwd` allows its sessions to be used. Unreadable settings do not.
+    /// Whether the project of `cwd` allows its sessions to be used. False for unreadable settings.
     pub(crate) fn collects(&self, cwd: Option<&str>) -> bool {
         self.policy(cwd).is_ok_and(|policy| policy.collects())
     }

@@ -1,4 +1,4 @@
-//! Which folders can opt a session out, and remembering those that have.
+//! Finds the folders that can opt a session out, and remembers their opt-outs.
 
 use std::{
     collections::BTreeSet,
@@ -27,7 +27,7 @@ pub(super) fn covering(projects: &Projects, cwd: &Path, real: &Path) -> Result<B
     }
     folders.extend(as_named.iter().map(|folder| projects.folders.real_path(folder)));
     // Use remembered worktrees too: Git forgets a removed one, and agents often remove theirs.
-    // Also, a linked worktree cannot find a main one whose Git folder is elsewhere.
+    // Also, a linked worktree cannot find the main worktree if the Git folder is elsewhere.
     for opt_out in projects.known_opt_outs()? {
         for other in opt_out.also.iter().filter(|other| cwd.starts_with(other)) {
             if !projects.folders.exists(other)
@@ -40,7 +40,7 @@ pub(super) fn covering(projects: &Projects, cwd: &Path, real: &Path) -> Result<B
     Ok(folders)
 }
 
-/// The folders from `top` down to the path `below` it that exist, or that opted out while they did.
+/// The folders from `top` down to `top/below` that exist, or that opted out and are now gone.
 fn down_to(projects: &Projects, top: &Path, below: &Path) -> Result<BTreeSet<PathBuf>> {
     let end = joined(top, below);
     let mut steps: Vec<_> = end.ancestors().take_while(|above| above.starts_with(top)).collect();

@@ -14,7 +14,7 @@ pub struct Policy {
     pub opted_out: Option<PathBuf>,
     /// When checkpoints happen.
     pub timings: Timings,
-    /// The top of the worktree, if its settings ask for catalogs in it.
+    /// The top of the worktree, if the project's settings ask for Git catalogs.
     pub git_catalog: Option<PathBuf>,
     /// What is wrong in the project's settings.
     pub problems: Vec<Problem>,

@@ -44,23 +44,24 @@ pub struct Checkouts {
     pub git_folder: PathBuf,
     /// The top level of each worktree.
     pub worktrees: Vec<PathBuf>,
-    /// Of those, the one that holds the Git folder. A bare repository has none.
+    /// The worktree that holds the Git folder. A bare repository has none.
     pub main: Option<PathBuf>,
 }
 
-/// Remembers the first commit of each repository that has no remote, so that it is recognised after
-/// its folder is renamed. Git cannot be asked then, so this is kept outside the index and the cache.
+/// Remembers the first commit of each repository that has no remote, to recognise the repository
+/// after its folder is renamed. Git cannot be asked about the old folder, so histories are kept
+/// outside the index and the cache.
 pub trait Histories: Send + Sync {
     /// Each history, by the project id that comes from its folder's path.
     fn all(&self) -> Result<HashMap<Digest, History>>;
 
-    /// Adds or replaces one.
+    /// Adds or replaces a history.
     fn set(&self, id: Digest, history: &History) -> Result<()>;
 }
 
-/// The projects that said `enabled: false`, kept durably so that it outlasts their folders.
+/// The projects that said `enabled: false`, kept durably so that an opt-out outlasts its folder.
 pub trait OptOuts: Send + Sync {
-    /// All of them.
+    /// Every remembered opt-out.
     fn all(&self) -> Result<Vec<OptOut>>;
 
     /// Adds an opt-out, replacing any for the same folder.

@@ -10,9 +10,9 @@ use super::{SourceFile, Stamp};
 
 /// Reads a file that holds sessions: a database, a JSON file that is rewritten, or an export.
 ///
-/// A session in one has the path `<file>/<name>`. Hoarder archives each by itself and never the
-/// whole file, which may hold login tokens. It never writes to the file: a restore makes a new one
-/// at [`Layout::place_for`](super::Layout::place_for).
+/// A session in a container has the path `<file>/<name>`. Hoarder archives each session separately,
+/// never the whole file, which may hold login tokens. It never writes to the container: a restore
+/// makes a new file at [`Layout::place_for`](super::Layout::place_for).
 pub trait Container: Send + Sync {
     /// Whether `path` is such a container. This runs for every file, so check only the name.
     fn is_container(&self, path: &Path) -> bool;
@@ -28,7 +28,7 @@ pub trait Container: Send + Sync {
     fn read(&self, path: &Path, name: &str, archived: &[u8]) -> io::Result<Vec<u8>>;
 }
 
-/// A session that has been read from its container, with the version that was listed before that.
+/// A session that has been read from its container, with the stamp that it had before the read.
 pub(crate) struct Extracted(pub Cursor<Vec<u8>>, pub Stamp);
 
 impl Read for Extracted {

@@ -44,7 +44,7 @@ pub trait SourceFile: Read + Seek {
     /// Its state now.
     fn stamp(&self) -> io::Result<Stamp>;
 
-    /// How many bytes can be read from it, given that state.
+    /// How many bytes can be read from the file, given its `stamp`.
     fn length(&mut self, stamp: Stamp) -> io::Result<u64> {
         Ok(stamp.bytes)
     }
@@ -52,7 +52,7 @@ pub trait SourceFile: Read + Seek {
 
 /// A file being restored. Dropping it leaves nothing behind.
 pub trait NewFile: Write {
-    /// Makes it durable at `path`, in its folder. Returns false if that name is taken.
+    /// Makes the file durable at `path`, in its folder. Returns false if that name is taken.
     fn publish(&mut self, path: &Path, modified_at: Time) -> Result<bool>;
 
     /// Durably appends it to the file at `path`. Returns false, and writes nothing, if that file's
@@ -60,8 +60,8 @@ pub trait NewFile: Write {
     fn append_to(&mut self, path: &Path, seen: Stamp, modified_at: Time) -> Result<bool>;
 }
 
-/// A file's state. Two equal stamps mean that it has not changed since the first stopped being
-/// [racy](Stamp::racy_for).
+/// A file's state. Two equal stamps mean that the file has not changed since the first stamp
+/// stopped being [racy](Stamp::racy_for).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stamp {
     /// Its length.
@@ -75,20 +75,20 @@ pub struct Stamp {
 }
 
 impl Stamp {
-    /// File times come from a clock that moves every 16 ms at worst, or that a file system rounds
-    /// to 10 ms on top of the 10 ms of Linux.
+    /// File times come from a clock that ticks every 16 ms at worst. On Linux it ticks every 10 ms,
+    /// and a file system may round by another 10 ms.
     const TICK: i64 = 20_000_000;
     /// FAT keeps even seconds, and HFS+ whole ones.
     const COARSE_TICK: i64 = 2_000_000_000 + Self::TICK;
 
-    /// The version of a session in a container. `version` is any number that changes with it, such
-    /// as its count of rows or a hash of their times.
+    /// The stamp of a session in a container. `version` is any number that changes with the
+    /// session, such as its count of rows or a hash of their times.
     pub fn of_version(modified_at: Time, version: u64) -> Self {
         let modified = modified_at.millis().saturating_mul(1_000_000);
         Self { bytes: 0, modified, changed: modified, inode: version }
     }
 
-    /// For how long after `now` a write could still get these very times, and so go unnoticed.
+    /// For how long after `now` a write could leave these times unchanged, and go unnoticed.
     pub fn racy_for(&self, now: SystemTime) -> Duration {
         let now = now.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_nanos();
         let left = |time: i64| {

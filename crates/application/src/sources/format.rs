@@ -49,13 +49,13 @@ pub trait Format: Send + Sync {
         None
     }
 
-    /// How many bytes before its own line an entry can take its text from. A search reads them if
-    /// the line alone lacks the match.
+    /// How many bytes before its own line an entry can take its text from. A search reads those
+    /// bytes if the line alone lacks the match.
     fn lookbehind(&self) -> u64 {
         0
     }
 
-    /// Increase this when a checkpoint should take more from a file, so that all are scanned again.
+    /// Increase this when a checkpoint should take more from a file. It rescans every file.
     fn scan_version(&self) -> u32 {
         0
     }
@@ -89,7 +89,7 @@ pub struct Header {
     pub started_at: Option<Time>,
     /// It began as a copy of another session.
     pub forked: bool,
-    /// The file that holds its earlier turns, if it does not itself.
+    /// The file that holds the session's earlier turns, if its own file does not.
     pub base: Option<Base>,
 }
 
@@ -98,6 +98,6 @@ pub struct Header {
 pub struct Base {
     /// That file's [id](super::Layout::file_id).
     pub file_id: String,
-    /// How much of it.
+    /// How many of that file's bytes the session inherits.
     pub bytes: u64,
 }

@@ -46,7 +46,7 @@ pub trait Layout: Send + Sync {
         false
     }
 
-    /// Whether the agent would find a session by this name. If not, a restore gives it the default.
+    /// Whether the agent would find a session by this name. If not, a restore renames the file.
     fn would_find(&self, _file: &FileName) -> bool {
         true
     }

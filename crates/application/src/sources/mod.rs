@@ -45,11 +45,11 @@ const MAX_SIDECAR_BYTES: u64 = 4_000_000_000;
 
 #[derive(Clone)]
 pub(crate) enum Collecting {
-    /// Those that the settings name, or else all that are installed.
+    /// The sources that the settings name, or else all that are installed.
     Enabled,
-    /// Those that the settings name, or else only Pi.
+    /// The sources that the settings name, or else only Pi.
     InsidePi,
-    /// This one, whatever the settings say.
+    /// This source, whatever the settings say.
     Only(Provider),
 }
 
@@ -65,7 +65,7 @@ pub struct Sources {
     versions: Memo<PathBuf, BTreeMap<String, Stamp>>,
     /// Each list of titles that has been read.
     titles: Memo<PathBuf, titles::TitleLines>,
-    /// Held while a line is appended to such a list.
+    /// Held while a line is appended to a list of titles.
     appending: Mutex<()>,
 }
 
@@ -84,7 +84,7 @@ impl Sources {
         self.registry.all()
     }
 
-    /// Those whose sessions are collected.
+    /// The sources whose sessions are collected.
     pub(crate) fn collected(&self) -> impl Iterator<Item = &dyn Source> {
         self.all().filter(|source| self.collects(*source))
     }
@@ -131,7 +131,7 @@ impl Sources {
         Ok((likely, first))
     }
 
-    /// The source with the container or the innermost folder around `path`, or else Pi.
+    /// The source whose container or innermost folder holds `path`, or else Pi.
     pub(crate) fn at(&self, path: &Path) -> &dyn Source {
         if let Some((source, _)) = path.parent().and_then(|file| self.container_at(file)) {
             return source;

@@ -22,8 +22,8 @@ pub trait Source: Send + Sync {
     /// The folders, or the containers, that hold its sessions. They need not exist.
     fn folders(&self) -> Vec<SessionFolder>;
 
-    /// How to list and open its sessions. `None` means that each is a file that grows, whose
-    /// version is the file's length and times.
+    /// How to list and open its sessions. `None` means that each session is a file that grows, and
+    /// is stamped by the file's length and times.
     fn container(&self) -> Option<&dyn Container> {
         None
     }

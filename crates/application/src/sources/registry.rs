@@ -22,7 +22,7 @@ impl Registry {
         self
     }
 
-    /// All of them, in the order in which they were added.
+    /// All sources, in the order in which they were added.
     pub fn all(&self) -> impl Iterator<Item = &dyn Source> {
         self.0.iter().map(|source| &**source)
     }

@@ -13,7 +13,7 @@ pub trait Resumer: Send + Sync {
         None
     }
 
-    /// The command that has the agent drop the session `id` with its files and its records of them.
+    /// The command that makes the agent delete the session `id`: its files and the agent's records.
     fn delete_command(&self, _id: &str) -> Option<Vec<String>> {
         None
     }
@@ -25,9 +25,9 @@ pub trait Resumer: Send + Sync {
 /// How an agent treats the sessions that it finds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Habits {
-    /// It resumes a file by its path, and so under any name.
+    /// The agent resumes a file by its path, so the file can have any name.
     pub opens_any_file: bool,
-    /// It deletes the files that have not been written for some weeks.
+    /// The agent deletes files that have not been written for some weeks.
     pub deletes_old_files: bool,
     /// A line can move a session to another working folder.
     pub moves_sessions: bool,
@@ -42,6 +42,6 @@ pub enum WorksIn {
     StartFolder,
     /// The folder that follows this option.
     Option(&'static str),
-    /// The folder in its header. If that is gone, the agent offers the one that it is started in.
+    /// The folder in the session's header. If that is gone, the agent offers its start folder.
     HeaderFolder,
 }

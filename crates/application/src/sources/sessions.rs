@@ -35,7 +35,7 @@ impl Sources {
         }
     }
 
-    /// Opens a session. Only one in a container needs its `archived` bytes.
+    /// Opens a session. Only a session in a container needs its `archived` bytes.
     pub(crate) fn open(
         &self,
         path: &Path,
@@ -55,7 +55,7 @@ impl Sources {
         matches!(self.stamp(path), Ok(Some(_)))
     }
 
-    /// Whether nothing is at `path`. If it cannot be looked at, it neither exists nor is gone.
+    /// Whether nothing is at `path`. If `path` cannot be checked, this and `exists` are both false.
     pub(crate) fn is_gone(&self, path: &Path) -> bool {
         matches!(self.stamp(path), Ok(None))
     }
@@ -65,7 +65,7 @@ impl Sources {
         self.container_of(path).is_some()
     }
 
-    /// The source that reads the container at `path`, if that is one.
+    /// The container at `path` and the source that reads it, if `path` is a container.
     pub(super) fn container_at(&self, path: &Path) -> Option<(&dyn Source, &dyn Container)> {
         let mut containers = self.all().filter_map(|source| Some((source, source.container()?)));
         containers.find(|(_, container)| container.is_container(path))

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 pub struct SidecarRef {
     /// The path as the entry gives it, or one below `within`.
     pub path: String,
-    /// The agent's folder that it must be below. Without one, it must be in a temp folder.
+    /// The agent's folder that the file must be below. `None` means a temp folder.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub within: Option<PathBuf>,
     /// The entry's id.

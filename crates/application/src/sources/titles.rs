@@ -40,8 +40,8 @@ pub(crate) struct TitleLine {
 }
 
 impl Sources {
-    /// The line that names the session `id` at `path`. A task reads each list once, and takes one
-    /// that it cannot read to be empty.
+    /// The line that names the session `id` at `path`. A task reads each list once, and treats an
+    /// unreadable list as empty.
     pub(crate) fn title_line(
         &self,
         source: &dyn Source,

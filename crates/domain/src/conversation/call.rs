@@ -1,7 +1,7 @@
 //! A model's call to a tool, and what it does.
 //!
-//! A call holds its text once, in its arguments. Its action is read from those on demand, so
-//! masking the arguments masks the action, and only a caller that shows a diff pays for one.
+//! A call holds its text once, in its arguments. Its action is read from the arguments on demand,
+//! so masking them masks the action, and a diff is computed only when a caller shows it.
 
 use std::{fmt::Debug, panic::RefUnwindSafe};
 
@@ -17,7 +17,7 @@ pub struct ToolCall {
     pub name: String,
     /// Its arguments, under the agent's own keys.
     pub arguments: Value,
-    /// How to read those. The session's reader sets it.
+    /// How to read the arguments. The session's reader sets this.
     #[serde(skip)]
     pub format: &'static dyn CallFormat,
 }
@@ -78,7 +78,7 @@ pub enum Argument {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "each variant's text covers its fields")]
 pub enum DiffPart {
-    /// A patch turns to this file. The replacements that follow are in it.
+    /// A patch moves on to this file. The replacements that follow are in that file.
     File { change: FileChange, path: String },
     /// The `old` text becomes the `new`.
     Replacement { old: String, new: String },

@@ -14,8 +14,8 @@ pub struct Opening {
     pub cwd: Option<String>,
     /// When it began.
     pub started_at: Option<Time>,
-    /// The session that it was forked from, or whose subagent it is, as its file names it: by a
-    /// path or an id.
+    /// The session that it was forked from, or whose subagent it is. This is a path or an id,
+    /// whichever the file gives.
     pub parent: Option<String>,
     /// Another agent started it, and not a person.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -40,10 +40,10 @@ pub struct Opening {
 pub struct Entry {
     /// Its id within the session.
     pub id: String,
-    /// The file gave it no id, so this one was made from its bytes.
+    /// The file gave the entry no id, so `id` was made from its bytes.
     pub id_is_made: bool,
-    /// A digest that only it and its copies share. A reader sets it if the agent gives copies new
-    /// times, or if a line cannot be read in full without the lines before it.
+    /// A digest that only the entry and its copies share. A reader sets this if the agent gives
+    /// copies new times, or if a line cannot be read in full without the lines before it.
     pub origin: Option<Digest>,
     /// What it follows.
     pub parent: Link,
@@ -117,7 +117,7 @@ pub enum Body {
     Label { target: Option<String>, label: Option<String> },
     /// A name for the session, or its removal.
     Name { name: Option<String> },
-    /// What the model sees in place of another entry, or that it sees nothing. The original stays.
+    /// Replaces or hides another entry in what the model sees. The original stays in the file.
     ContextEdit { target: Option<String>, replacement: Option<Vec<Block>> },
     /// A call to a model that made no reply in the session.
     Spending { purpose: Option<String>, model: Option<Model> },
@@ -255,7 +255,7 @@ impl Entry {
         texts.collect::<Vec<_>>().join("\n")
     }
 
-    /// Gives it another body, such as one that tells who said what, and keeps its fingerprint.
+    /// Replaces the entry's body, as when injected text is marked, and keeps its fingerprint.
     pub fn reinterpret(&mut self, body: Body) {
         self.origin = Some(self.digest());
         self.body = body;
@@ -317,8 +317,8 @@ impl Entry {
         matches!(&self.body, Body::Spending { purpose: Some(name), .. } if name == UsageKind::Reply.name())
     }
 
-    /// The same for an entry and for its copy in a fork or a migrated file, which may have another
-    /// id and parent, and be spelled differently.
+    /// A number that an entry shares with its copy in a fork or a migrated file, even if the copy
+    /// has another id and parent, or is spelled differently.
     pub fn fingerprint(&self) -> i64 {
         self.digest().number()
     }

@@ -37,8 +37,8 @@ pub enum Fact {
 }
 
 impl Fact {
-    /// The positions of the first of each fact, in order. A commit without a hash is left out if it
-    /// is also there with one.
+    /// The position of each fact's first occurrence, in order. A commit without a hash is left out
+    /// if the same commit also appears with its hash.
     pub fn distinct<'a>(facts: &[&'a Self]) -> Vec<usize> {
         let subject = |fact: &'a Self, hashed: bool| match fact {
             Self::Commit { hash, subject } if hash.is_empty() != hashed => Some(subject),
@@ -59,7 +59,7 @@ impl Fact {
 pub struct Effect {
     /// What was done.
     pub facts: Vec<Fact>,
-    /// Its output only repeats this archive, and must not be found as if it were new.
+    /// The entry's output only repeats this archive, so a search must not find it as new text.
     pub is_echo: bool,
 }
 
@@ -76,9 +76,9 @@ enum Purpose {
     Read(String),
     Change(Vec<String>),
     Commit(Vec<Attempt>),
-    /// It may list commits that were made earlier.
+    /// The result may list commits that were made earlier.
     Git,
-    /// It may report a commit, as a script does.
+    /// The result may report a commit, as a script's output can.
     Run,
     PullRequest(String),
     Echo,
@@ -170,7 +170,7 @@ fn purposes(action: Action) -> Vec<Purpose> {
         Action::Other => return Vec::new(),
         Action::Commit { command } => (vec![Purpose::Commit(git::attempts(&command))], command),
         Action::Run { command, only_looks } => {
-            // A commit in the output of a command that only looks was not made by it.
+            // A command that only looks did not make any commit that its output shows.
             let own = if only_looks { Purpose::Change(Vec::new()) } else { Purpose::Run };
             let git = command.contains("git ").then_some(Purpose::Git);
             ([own].into_iter().chain(git).collect(), command)

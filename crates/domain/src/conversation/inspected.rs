@@ -23,7 +23,7 @@ pub struct Inspected<'a> {
     pub secrets: Vec<Secret>,
 }
 
-/// The values before another in a JSON list or object. They can tell what it is, as in
+/// The values before a value in a JSON list or object. They can show that it is a secret, as in
 /// `["--password", "…"]` and `{"name": "DB_PASSWORD", "value": "…"}`.
 #[derive(Debug, Default)]
 pub struct Siblings(String);
@@ -65,7 +65,7 @@ impl<'a> Inspected<'a> {
         let mut inspected = Self { secrets: secrets::find(&text), text };
         if inspected.text.len() <= MAX_VALUE_BYTES && !inspected.text.contains('\n') {
             field.inspect(|field| inspected.add_after(&format!("\"{field}\": ")));
-            // Without an option or a name, it is a list of words such as `user`, `password`, `email`.
+            // Without an option or a name, the lead is only words such as `user`, `password`.
             if lead.contains(['-', ':']) || (!lead.is_empty() && inspected.text.starts_with('-')) {
                 inspected.add_after(lead);
             }
@@ -106,7 +106,7 @@ impl<'a> Inspected<'a> {
         let start = index.checked_sub(1).map_or(0, |before| self.secrets[before].range.end);
         let end = self.secrets.get(index + 1).map_or(self.text.len(), |after| after.range.start);
         let value = &self.text[range.clone()];
-        // The value may stand beside it again, in a form that is not recognisable.
+        // The secret may be repeated beside its mask, in a form that is not recognisable.
         let before = self.text[start..range.start].rsplit('\n').next().unwrap_or_default();
         let after = self.text[range.end..end].split('\n').next().unwrap_or_default();
         let (before, after) = (before.replace(value, MASK), after.replace(value, MASK));
@@ -132,7 +132,7 @@ fn without_codes(text: &str) -> Cow<'_, str> {
         let length =
             if code == '\x1b' { escape_length(&rest.as_bytes()[at..]) } else { code.len_utf8() };
         let (code, after) = rest[at..].split_at(length);
-        // What starts a new line or record keeps the words on its two sides apart.
+        // A code that starts a new line or record becomes a line feed, so that words stay apart.
         let moves = code.starts_with("\x1b[") && code.ends_with(|c| matches!(c, 'A'..='H' | 'f'));
         if (moves || matches!(code, "\r" | "\0" | "\x0b" | "\x0c")) && !after.starts_with('\n') {
             plain.push('\n');

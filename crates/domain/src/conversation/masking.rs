@@ -16,14 +16,14 @@ const MIN_REPEATED_BYTES: usize = 6;
 pub struct Masker {
     /// The secrets that it has recognised.
     found: HashSet<String>,
-    /// If set, it masks these and looks for nothing else.
+    /// If set, the masker masks only these secrets and looks for no others.
     repeats: Option<AhoCorasick>,
 }
 
 impl Masker {
     /// Notes a secret for [`repeats`](Self::repeats).
     pub fn remember(&mut self, secret: &str) {
-        // A password such as `postgres` would take the word out of the whole session.
+        // Remembering a password such as `postgres` would mask that word in the whole session.
         let is_word = || secret.chars().skip(1).all(|c| c.is_lowercase() || "-_. ".contains(c));
         let is_number = || secret.len() < 8 && secret.bytes().all(|c| c.is_ascii_digit());
         if secret.len() >= MIN_REPEATED_BYTES && !is_word() && !is_number() {
@@ -92,7 +92,7 @@ impl Masker {
 
     /// Masks an entry's JSON as its file has it.
     pub fn raw(&mut self, raw: &mut String) -> usize {
-        // It can nest too deeply to be parsed.
+        // JSON that nests too deeply to be parsed is masked as plain text.
         let Ok(mut json) = serde_json::from_str(raw) else { return self.text(raw) };
         let count = self.json(None, "", &mut json);
         if count > 0 {
@@ -101,7 +101,8 @@ impl Masker {
         count
     }
 
-    /// [`ToolCall::text`] lacks the arguments' names, by which some secrets are known.
+    /// Masks the arguments as JSON: their names reveal some secrets, and [`ToolCall::text`] has
+    /// none.
     pub(super) fn call(&mut self, call: &mut ToolCall) -> usize {
         // A model that garbles a call can put its arguments into the tool's name.
         self.text(&mut call.name) + self.json(None, "", &mut call.arguments)

@@ -31,7 +31,7 @@ pub enum EntrySpeaker {
 }
 
 impl EntrySpeaker {
-    /// What stands for the role of a summary in a filter. A summary has no speaker.
+    /// The roles by which a filter selects summaries, which have no speaker.
     pub const SUMMARY_ROLES: [&str; 2] = ["compaction", "branch_summary"];
 
     /// Its `role` in JSON, SQL and filters. These are the names that Pi and pi-archive use.

@@ -29,7 +29,7 @@ pub enum Standing {
 }
 
 impl Standing {
-    /// All of them, each at the place of its number in the index.
+    /// Every standing, ordered by the number that the index stores for it.
     pub const ALL: [Self; 4] = [Self::Active, Self::Abandoned, Self::Lost, Self::Replaced];
 
     /// Whether a rewrite took it out of the file, so that only the archive still has it.
@@ -57,7 +57,7 @@ pub struct Setting {
 pub struct Node {
     /// Its id, as [`Node::number`] gives it.
     pub id: i64,
-    /// Its parent's.
+    /// Its parent's id.
     pub parent: Option<i64>,
     /// See [`Entry::fingerprint`].
     pub fingerprint: i64,
@@ -81,7 +81,7 @@ impl Node {
 /// How far one file has been read.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Walk {
-    /// Tells it from the session's other files and from what it was before a rewrite.
+    /// The file's number within its session. A rewritten file gets a new number.
     pub file: u32,
     /// The setting that its header gives.
     pub start: Setting,
@@ -98,20 +98,20 @@ pub struct Placed {
     pub novelty: Novelty,
     /// Its parent's id.
     pub parent: Option<String>,
-    /// That parent does not come before it.
+    /// The parent does not come before the entry in its file.
     pub orphan: bool,
-    /// The setting at it.
+    /// The setting in effect at the entry.
     pub setting: Setting,
 }
 
 /// Whether an entry was in the tree before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Novelty {
-    /// It was not.
+    /// The entry is new.
     New,
-    /// It was, from another file, and is now this file's.
+    /// The entry came from another file, and now belongs to this file.
     Moved,
-    /// It was, from this very file.
+    /// The entry came earlier in this same file.
     Repeated,
 }
 
@@ -124,7 +124,7 @@ pub struct Tree {
     by_id: HashMap<i64, u32>,
     /// The entries that share their id with a later one.
     shadowed: HashMap<(i64, i64), u32>,
-    /// The last with each fingerprint. A migration gives an entry another id than its made one.
+    /// The last entry with each fingerprint. An entry's made id changes in a migration.
     by_fingerprint: HashMap<i64, u32>,
 }
 
@@ -269,7 +269,7 @@ impl Tree {
         self.by_fingerprint.insert(node.fingerprint, position);
     }
 
-    /// A session has only a few, and uses the latest most.
+    /// A session has only a few settings, and uses the latest most.
     fn intern(&mut self, setting: &Setting) -> u32 {
         let recent = self.settings.iter().enumerate().rev().take(256);
         let known = recent.filter(|(_, known)| *known == setting).map(|(index, _)| index).next();
@@ -285,7 +285,7 @@ fn after(before: &Setting, entry: &Entry) -> Setting {
     match &entry.body {
         Body::ModelChange { model } => Setting { model: model.clone(), ..before.clone() },
         Body::EffortChange { effort } => Setting { effort: effort.clone(), ..before.clone() },
-        // The agent can be started with another model without recording it, or the effort with it.
+        // An agent can restart with another model and record no change, so the effort is unknown.
         Body::Reply(reply) if reply.model.is_none() || reply.model != before.model => {
             Setting { effort: None, ..before.clone() }
         }

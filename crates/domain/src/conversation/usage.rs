@@ -50,10 +50,10 @@ pub struct Billing {
     pub context: Option<u64>,
     /// The part of the cache writes that is kept for an hour.
     pub cache_write_1h: u64,
-    /// It was served in a faster, dearer tier.
+    /// The request was served in a faster, more expensive tier.
     pub fast: bool,
-    /// It repeats the usage of the subagent with this id, or of all the session's subagents if that is
-    /// empty. It counts only until such a subagent is archived.
+    /// The usage repeats that of the subagent with this id, or of all the session's subagents if the
+    /// id is empty. The repeat counts only until such a subagent is archived.
     pub repeats: Option<String>,
 }
 

@@ -14,7 +14,7 @@ use super::{Block, Body, Entry, Inspected, Masker, PARENT_AGENT, PLAN, Reply, SC
 pub enum Exclusion {
     /// It is a command that the user ran with `!!`.
     Private,
-    /// It hides the entry with this id, or puts its own text in that one's place.
+    /// It hides the entry with this id, or replaces that entry's text with its own.
     Edit(String),
 }
 
@@ -55,8 +55,8 @@ impl ModelView {
         view
     }
 
-    /// Also hides what another session that holds the same entries has excluded. An edit of this
-    /// session's own still gives its replacement.
+    /// Also hides the entries that another session with copies of them has excluded. If this
+    /// session has edited such an entry, the replacement is still shown.
     pub fn hiding(mut self, ids: impl IntoIterator<Item = String>) -> Self {
         self.hidden.extend(ids.into_iter().filter(|id| !self.edits.contains_key(id)));
         self
@@ -90,8 +90,8 @@ impl ModelView {
         Some(Seen(Cow::Owned(Entry { body, ..entry.clone() })))
     }
 
-    /// Masks the secrets in a text that a model may see, and removes terminal codes. Cut it only
-    /// afterwards: half a secret is not recognisable.
+    /// Masks the secrets in a text that a model may see, and removes terminal codes. Truncate the
+    /// text only afterwards: half a secret is not recognisable.
     pub fn masked(text: &str) -> String {
         Inspected::of(text).masked()
     }
@@ -107,8 +107,8 @@ impl Seen<'_> {
         &self.0.id
     }
 
-    /// All of it, tool calls included. `sidecar` gives the full output in place of the entry's own,
-    /// and is not called for an entry that was edited.
+    /// The entry's whole text, tool calls included. `sidecar` gives the full output in place of the
+    /// entry's own, and is not called for an entry that was edited.
     pub fn text(&self, sidecar: impl FnOnce() -> Option<String>) -> Option<String> {
         let entry = self.entry();
         let sidecar = || matches!(self.0, Cow::Borrowed(_)).then(sidecar).flatten();
@@ -139,8 +139,8 @@ impl Seen<'_> {
         Some(ModelView::masked(&text))
     }
 
-    /// Whether a reply ends here without calling a tool. Some agents give each part of a reply an
-    /// entry, so that depends on the `next` one.
+    /// Whether a reply ends here without calling a tool. Some agents split a reply into several
+    /// entries, so the answer also depends on the `next` entry.
     pub(crate) fn is_report(&self, next: Option<&Self>) -> bool {
         let calls = |seen: &Self| seen.0.calls().next().is_some();
         !calls(self) && !next.is_some_and(calls)

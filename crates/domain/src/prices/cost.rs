@@ -46,7 +46,7 @@ impl Prices {
     }
 
     /// What one entry's usage cost. Pi records a cost of zero for a model whose rates it lacks, so
-    /// that counts as no record.
+    /// zero counts as not recorded.
     pub fn of_usage(
         &self,
         model: Option<&Model>,

@@ -15,7 +15,7 @@ pub(crate) use rates::Rates;
 
 use crate::{Digest, Time};
 
-/// Raise this when a change to this module gives any request another cost.
+/// Increase this when a change to this module changes the cost of any request.
 const RULE: u32 = 1;
 
 /// One request to a model, or a part of one.
@@ -25,7 +25,7 @@ pub struct Request<'a> {
     pub provider: Option<&'a str>,
     /// The model, as the agent recorded it.
     pub model: &'a str,
-    /// When it was made. Without that, it gets the price on the table's date.
+    /// When it was made. If unknown, the price on the table's date applies.
     pub at: Option<Time>,
     /// Input tokens that were neither read from a cache nor written to one.
     pub input: u64,
@@ -49,8 +49,8 @@ pub enum Speed {
     /// At the usual price.
     #[default]
     Standard,
-    /// In Anthropic's fast mode or OpenAI's priority tier. A model that has no price for that
-    /// costs the same as usual.
+    /// In Anthropic's fast mode or OpenAI's priority tier. A model that has no fast price costs the
+    /// same as usual.
     Fast,
 }
 
@@ -79,7 +79,7 @@ impl Prices {
         }
     }
 
-    /// A number that changes whenever a request could get another cost.
+    /// A number that changes whenever the cost of a request could change.
     pub fn stamp(&self) -> i64 {
         Digest::of(format!("{RULE} {} {}", table::digest(), self.own.json())).number()
     }

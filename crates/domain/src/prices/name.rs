@@ -1,7 +1,7 @@
 //! Reads the names of a provider and a model as agents record them.
 //!
-//! Only what cannot change the model is taken off a name. The rest must match in full, so that a
-//! new model never gets the price of an older one with a similar name.
+//! Only the parts of a name that cannot mean a different model are removed. The rest must match in
+//! full, so that a new model never gets the price of an older one with a similar name.
 
 /// Programs that run a model on the user's own hardware, as a part of a provider's name.
 const LOCAL_SERVERS: [&str; 11] = [
@@ -47,11 +47,11 @@ const ENDINGS: [&str; 4] = ["[1m]", ":beta", ":0", "-v1"];
 pub(super) struct Name {
     /// Empty if none was recorded.
     pub provider: String,
-    /// The model's name up to and with its last slash, such as `openrouter/anthropic/`.
+    /// The model's name up to and including its last slash, such as `openrouter/anthropic/`.
     pub path: String,
     /// The rest of the model's name.
     pub recorded: String,
-    /// The part of the table for Bedrock, if the name is in its style.
+    /// The table's seller for Bedrock, if the name is in Bedrock's style.
     pub bedrock: Option<&'static str>,
     /// The name as the table would have it.
     plain: String,

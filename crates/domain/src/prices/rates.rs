@@ -10,13 +10,13 @@ use super::Request;
 pub(crate) struct Rates {
     pub input: f64,
     pub output: f64,
-    /// Without it, the rate for input.
+    /// Defaults to the rate for input.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cache_read: Option<f64>,
-    /// Without it, the rate for input.
+    /// Defaults to the rate for input.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cache_write: Option<f64>,
-    /// Without it, the rate for other cache writes.
+    /// Defaults to the rate for other cache writes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cache_write_1h: Option<f64>,
 }

@@ -23,7 +23,7 @@ struct Header<'a> {
     date: &'a str,
     /// The digest of the other lines.
     digest: &'a str,
-    /// The sellers that make the models listed for them.
+    /// The sellers that are the makers of their models, as opposed to resellers.
     makers: Vec<&'a str>,
 }
 
@@ -33,7 +33,7 @@ struct Header<'a> {
 pub(super) struct Model<'a> {
     seller: &'a str,
     names: Vec<&'a str>,
-    /// The last one that applies to a request is used.
+    /// The last price that applies to a request is used.
     prices: Vec<Price>,
 }
 
@@ -43,7 +43,7 @@ struct Price {
     from: Option<Time>,
     /// When it starts and stops applying each day, in minutes after midnight in UTC.
     minutes: Option<(i64, i64)>,
-    /// It applies to all tokens of a request with more input tokens than this.
+    /// The price applies to all tokens of a request with more input tokens than this.
     above: Option<u64>,
     /// Written as a list, in the order of the fields.
     rates: Rates,

@@ -24,11 +24,11 @@ pub enum Standing {
     Unknown,
     /// Sessions began in it.
     Used,
-    /// It is in a Git repository too.
+    /// Sessions began in it, and it is in a Git repository.
     InGit,
 }
 
-/// The nearest folder above `path` that is a repository, or that tools keep worktrees for.
+/// The nearest repository above `path`, or the project whose worktrees a folder above `path` holds.
 pub fn project_above(path: &str, standing: impl Fn(&str) -> Standing) -> Option<&str> {
     let may_be_project = |folder: &&str| !is_home(folder) && standing(folder) != Standing::Home;
     let above = std::iter::successors(parent(path), |path| parent(path));
@@ -53,7 +53,7 @@ fn owner_of_worktrees(folder: &str) -> Option<&str> {
     match (names.next()?, names.next(), names.next()) {
         (".worktrees" | ".conductor", ..) => parent(folder),
         ("worktrees", Some(".claude" | ".git" | ".pi"), _) => parent(parent(folder)?),
-        // Some apps keep them together, in a folder for each repository.
+        // Some apps keep all worktrees together, in a folder for each repository.
         (_, Some("workspaces"), Some("conductor")) | (_, Some("worktrees"), Some(".cursor")) => {
             Some(folder)
         }

@@ -12,7 +12,7 @@ pub struct History(Vec<Seen>);
 #[serde(rename_all = "camelCase")]
 struct Seen {
     first_commit: Digest,
-    /// The start of the last session in it.
+    /// When the last session in this repository began.
     until: Option<Time>,
 }
 

@@ -36,7 +36,7 @@ pub struct Evidence {
     pub at: Option<Time>,
 }
 
-/// What makes a project, before it has a name that no other has.
+/// What identifies a project, before it is given a unique name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Identity<'a> {
     Remote(&'a Repository),
@@ -68,7 +68,7 @@ impl Identity<'_> {
 /// What the sessions of one folder show together.
 #[derive(Default)]
 struct Folder<'a> {
-    /// Those that have a remote or a first commit, oldest first.
+    /// The sessions that have a remote or a first commit, oldest first.
     in_repository: Vec<&'a Evidence>,
     in_git: bool,
     is_here: bool,
@@ -173,7 +173,7 @@ impl<'a> Known<'a> {
 }
 
 impl<'a> Folder<'a> {
-    /// The last session up to a time that shows the folder's repository, or else the first one after.
+    /// Of the sessions that show the folder's repository, the last up to `at`, or else the first.
     fn neighbour(&self, at: Option<Time>) -> Option<&'a Evidence> {
         let later = self.in_repository.partition_point(|session| session.at <= at);
         self.in_repository.get(later.saturating_sub(1)).copied()

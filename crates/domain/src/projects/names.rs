@@ -11,8 +11,9 @@ use crate::{Digest, search::compose};
 /// How many names are suggested for an unknown one.
 const SUGGESTIONS: usize = 5;
 
-/// A name for each project that no other has. A folder's name grows by the folders above it, as in
-/// `client/app`. If that is not enough, the start of the id follows the name of all but the busiest.
+/// A unique name for each project. A folder's name grows by the folders above it, as in
+/// `client/app`. If names still clash, each project but the one with most sessions gets `@` and the
+/// start of its id.
 pub(super) fn distinct<'a>(
     projects: impl Iterator<Item = &'a Identity<'a>>,
 ) -> HashMap<Digest, String> {

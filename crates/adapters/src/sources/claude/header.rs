@@ -1,4 +1,4 @@
-//! A transcript has no header. Its first line of conversation says what one would.
+//! A transcript has no header, so the same facts are taken from its first line of conversation.
 
 use std::io::{self, BufRead};
 
@@ -49,7 +49,7 @@ pub fn relocation(line: &Object<'_>) -> Option<String> {
     line.text("relocatedCwd").filter(|_| line.kind() == "relocated").map(folder)
 }
 
-/// A subagent's lines have its parent's session id, and this beside it.
+/// The subagent's own id, if the line is a subagent's. Its `sessionId` is the parent's.
 fn subagent(line: &Object<'_>) -> Option<String> {
     line.name("agentId").filter(|_| line.flag("isSidechain"))
 }

@@ -38,7 +38,7 @@ impl Claude {
         self.dir.join("projects")
     }
 
-    /// The folder in which a subagent's parent is. The two need not have worked in the same place.
+    /// The folder that holds a subagent's parent. The two may have different working folders.
     fn folder_of_parent(&self, file: &FileName) -> Option<PathBuf> {
         let parent = format!("{}.jsonl", file.as_str().split_once('/')?.0);
         let folders = fs::read_dir(self.projects()).ok()?.flatten().map(|entry| entry.path());
@@ -162,7 +162,7 @@ impl Resumer for Claude {
         (!names::is_subagent(id)).then(|| ["claude", "--resume", id].map(Into::into).into())
     }
 
-    /// It deletes what has not been written for `cleanupPeriodDays`, which is 30 by default.
+    /// Claude Code deletes files not written for `cleanupPeriodDays`, which is 30 by default.
     fn habits(&self) -> Habits {
         Habits {
             opens_any_file: false,

@@ -7,7 +7,7 @@ use hoarder_domain::archive::FileName;
 /// A longer folder name is cut, and gets a hash of the whole path.
 const MAX_FOLDER_BYTES: usize = 200;
 
-/// Claude Code is written in JavaScript, so it goes by UTF-16 units.
+/// Counts UTF-16 units, as Claude Code's JavaScript does.
 pub fn project_folder(cwd: &str) -> FileName {
     let plain = |unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).unwrap_or(b'-');
     let mut name: String = cwd.encode_utf16().map(|unit| char::from(plain(unit))).collect();
@@ -21,7 +21,7 @@ pub fn project_folder(cwd: &str) -> FileName {
     FileName::from_parts([name.as_str()])
 }
 
-/// The file's name, and for a subagent the folders from its parent's on.
+/// The file's name. For a subagent, the path from `<parent id>/subagents/` down.
 pub fn below_project_folder(path: &Path) -> FileName {
     let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
     let parent = parts.windows(2).rposition(|it| is_uuid(&it[0]) && it[1] == "subagents");
@@ -29,7 +29,7 @@ pub fn below_project_folder(path: &Path) -> FileName {
     FileName::from_parts(parts[start..].iter().map(AsRef::as_ref))
 }
 
-/// The id in a name that Claude Code gave, which a restore may have marked after a dot.
+/// The id in a file name that Claude Code gave. A restore may have added a suffix after a dot.
 pub fn id_in(path: &Path) -> Option<&str> {
     let id = path.file_name()?.to_str()?.split('.').next()?;
     (is_uuid(id) || is_subagent(id)).then_some(id)

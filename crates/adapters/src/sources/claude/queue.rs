@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::sources::jsonl::Object;
 
-/// These keep a reader's saved state small.
+/// These limits keep a reader's saved state small.
 const MAX_MESSAGES: usize = 32;
 const MAX_MESSAGE_BYTES: usize = 16_000;
 
@@ -19,7 +19,7 @@ const MAX_MESSAGE_BYTES: usize = 16_000;
 pub struct Queue {
     /// Oldest first. `None` is a message that is not the person's, or is too long to keep.
     waiting: VecDeque<Option<Queued>>,
-    /// Those that the model was given, and that no attachment has repeated so far.
+    /// The messages that the model was given, and that no attachment has repeated so far.
     given: Vec<Queued>,
 }
 

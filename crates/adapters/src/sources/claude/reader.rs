@@ -1,8 +1,8 @@
 //! Reads the lines of a transcript.
 //!
-//! By their `parentUuid`, parallel calls and progress reports make side branches, a compaction makes
-//! a new root, and a parent can be late or missing. So entries follow one another as in the file,
-//! and a branch begins only where two turns have the same parent, which is what a rewind leaves.
+//! `parentUuid` is a poor guide: parallel calls and progress reports make side branches, a
+//! compaction makes a new root, and a parent can be late or missing. So entries are chained in file
+//! order, and a branch begins only after a rewind, when two turns have the same parent.
 
 use hoarder_application::sources::Item;
 use hoarder_domain::{
@@ -24,9 +24,9 @@ use crate::sources::jsonl::{Chain, EntryReader, Object, Recent};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Reader {
-    /// Whether the file is a subagent's, once it has opened.
+    /// Whether the file is a subagent's. `None` until its first line of conversation.
     of_subagent: Option<bool>,
-    /// What it opened with, which a move to another folder changes.
+    /// The session's header, updated when a line moves the session or names its parent.
     #[serde(default)]
     opening: Opening,
     chain: Chain,
@@ -36,10 +36,10 @@ pub struct Reader {
     calls: Recent<String, 256>,
     /// The user's command whose output is due.
     command: Option<String>,
-    /// The size of the context that the next summary stands for.
+    /// The size of the context that the next summary replaces.
     tokens_before: Option<u64>,
     meter: Meter,
-    /// For the subagents' replies that are repeated as progress.
+    /// Counts the subagents' replies that progress lines repeat.
     #[serde(default)]
     subagent_meter: Meter,
     /// A forked subagent's file begins with the parent's reply that started it.
@@ -80,7 +80,7 @@ impl Part {
         let copied = line.object("forkedFrom").string("messageUuid");
         let id = copied.or_else(|| line.string("uuid")).unwrap_or_default();
         let origin = match &body {
-            // The command is on an earlier line, and an edit to it makes this another entry too.
+            // The command is on an earlier line, and editing it must change the digest too.
             Body::Command { command, .. } => Digest::of_pair(&format!("{id} {command}"), content),
             _ => Digest::of_pair(&id, content),
         };
@@ -169,8 +169,8 @@ impl Reader {
         }
     }
 
-    /// The session that a line shows this one to be a fork of. A copied reply names the session that
-    /// asked for it. Earlier versions left that session's id on the copied lines.
+    /// The session that this one was forked from, if the line shows it. A copied reply names it in
+    /// `requestSessionId`. Earlier versions left the original's `sessionId` on copied lines.
     fn copied_from(&mut self, line: &Object<'_>) -> Option<String> {
         let session =
             line.name("sessionId").filter(|_| line.has("uuid") && !self.opening.subagent)?;

@@ -1,4 +1,4 @@
-//! Reads a line of the model's, with what it cost.
+//! Reads a line of the model's reply, with its usage.
 
 use hoarder_domain::{
     Digest,
@@ -77,7 +77,7 @@ pub fn of_subagent(line: &Object<'_>, meter: &mut Meter) -> Vec<Part> {
         };
         Some(Part {
             body: Body::Spending { purpose, model },
-            // It must not pass for the reply itself, which is in the subagent's file.
+            // The repeat needs its own digest, as the reply itself is in the subagent's file.
             origin: Digest::of_pair("progress", &part.origin.to_string()),
             usage: Some(part.usage?),
             billing: Billing { repeats: Some(agent().unwrap_or_default()), ..part.billing },

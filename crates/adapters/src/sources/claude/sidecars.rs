@@ -1,7 +1,7 @@
 //! The files beside a transcript: long output in `<id>/tool-results/`, and a subagent's `.meta.json`.
 //!
-//! Each is named by its path below the project's folder. Of a path in a session's text only that end
-//! counts, so the text cannot lead anywhere else, and it stays right in another home.
+//! Each is named by its path below the project's folder. Only that part of a path in a session's
+//! text is used, so the text cannot point elsewhere, and the name still works on another machine.
 
 use std::{
     path::{Path, PathBuf},
@@ -57,7 +57,7 @@ pub fn description_in(name: &str, read: &dyn Fn() -> Option<String>) -> Option<S
     Object::parse(text.trim_start_matches('\u{feff}'))?.name("description")
 }
 
-/// All that lies in the session's own `tool-results/`, and its `.meta.json`.
+/// Every file in the session's own `tool-results/`, or a subagent's `.meta.json`.
 pub fn beside(session: &Path) -> Vec<SidecarRef> {
     let (own, folder) = (names::below_project_folder(session), project_folder(session));
     let Some((stem, folder)) = own.as_str().strip_suffix(".jsonl").zip(folder) else {

@@ -7,7 +7,7 @@ use crate::sources::jsonl::{Object, Recent};
 #[derive(Default, Serialize, Deserialize)]
 pub struct Titles {
     current: Option<(Rank, String)>,
-    /// Summaries by the line that they end at. That is often in another session's file.
+    /// Summaries by the id of the line that they end at, which is often in another session's file.
     waiting: Recent<String, 32>,
 }
 
@@ -19,7 +19,7 @@ enum Rank {
 }
 
 impl Titles {
-    /// The title that the session has from this line on, if that is a new one.
+    /// The session's new title, if this line changes it.
     pub fn after(&mut self, line: &Object<'_>) -> Option<String> {
         let (rank, title) = match &*line.kind() {
             "custom-title" => (Rank::Chosen, line.name("customTitle")?),

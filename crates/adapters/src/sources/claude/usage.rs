@@ -1,4 +1,4 @@
-//! Counts each reply once, although every one of its lines has its usage so far.
+//! Counts each reply once, although each of its lines repeats the reply's usage so far.
 
 use hoarder_domain::conversation::{Billing, Usage};
 use serde::{Deserialize, Serialize};
@@ -21,14 +21,14 @@ struct Counted {
     counts: [u64; 4],
     cache_write_1h: u64,
     has_cost: bool,
-    /// How many separate iterations.
+    /// How many [`SEPARATE`] iterations have been counted.
     iterations: usize,
     request: Option<String>,
-    /// The strongest sign since its last line that the reply has ended.
+    /// The strongest sign, since the reply's last line, that the reply has ended.
     since: Between,
 }
 
-/// What can come between two lines of the model's.
+/// What can come between two lines from the model.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd, Serialize, Deserialize)]
 pub enum Between {
     #[default]
@@ -40,7 +40,7 @@ pub enum Between {
 
 /// What one line adds to the earlier lines of its reply.
 pub struct Added<'a> {
-    /// There were such lines.
+    /// The reply has earlier lines.
     pub continues: bool,
     pub usage: Option<Usage>,
     pub billing: Billing,
@@ -49,7 +49,7 @@ pub struct Added<'a> {
 }
 
 impl Meter {
-    /// Notes a line of the user's.
+    /// Notes a prompt or a tool's result, which may have ended the recent replies.
     pub fn pass(&mut self, line: Between) {
         let weaker = self.0.values_mut().filter(|counted| counted.since < line);
         weaker.for_each(|counted| counted.since = line);

@@ -34,14 +34,14 @@ pub enum UserMessage {
     Plan(Body, Option<String>),
     /// A command after `!`, whose output is the next message.
     Command(String),
-    /// That output.
+    /// The output of a command after `!`.
     Output(String),
     /// Claude Code's own text.
     Injected(Body),
 }
 
 impl UserMessage {
-    /// A message that is `injected` was marked as not being the user's.
+    /// `injected` says that Claude Code marked the message as not the user's.
     pub fn of(content: Vec<Block>, injected: bool) -> Self {
         let own = without_additions(content.clone());
         let text = Block::text_of(&own);
@@ -65,7 +65,7 @@ impl UserMessage {
             Some(first @ ("command-name" | "command-message")) => {
                 let arguments = inside("command-args");
                 let text = format!("{} {arguments}", inside("command-name")).trim().into();
-                // A custom command, which goes to the model, has its message first.
+                // A custom command goes to the model, and starts with `<command-message>`.
                 let is_for_model =
                     first == "command-message" || REQUESTS.contains(&inside("command-name"));
                 if is_for_model && !arguments.is_empty() {
@@ -82,7 +82,7 @@ impl UserMessage {
         }
     }
 
-    /// Whether the user can go back to just before it.
+    /// Whether the user can rewind to just before this message.
     pub fn begins_turn(&self) -> bool {
         matches!(self, Self::Prompt(_) | Self::Plan(..) | Self::Slash(_) | Self::Command(_))
     }

@@ -21,7 +21,7 @@ pub fn note(item: &Object<'_>, is_subagents_turn: bool) -> Part {
     };
     let envelope = take_envelope(&mut content);
     let is_task = envelope.as_ref().is_some_and(|envelope| envelope.contains("NEW_TASK"));
-    // The name that the parent gave the task is all that can be read of an encrypted one.
+    // If the task is encrypted, only the name that the parent gave it can be read.
     if is_task && Block::text_of(&content).trim().is_empty() {
         let text = recipient.rsplit('/').next().unwrap_or_default().replace('_', " ");
         content.insert(0, Block::Text { text });

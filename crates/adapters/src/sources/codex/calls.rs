@@ -26,7 +26,7 @@ pub fn call(item: &Object<'_>) -> ToolCall {
     tool_call(item.name("call_id"), name, arguments)
 }
 
-/// A command that was given as its words, as one would type it.
+/// Joins a command's words into the line that a person would type.
 pub fn command_line(words: &[&str]) -> String {
     let is_shell = |program: &str| {
         let name = program.rsplit(['/', '\\']).next().unwrap_or_default().trim_end_matches(".exe");
@@ -39,7 +39,7 @@ pub fn command_line(words: &[&str]) -> String {
     }
 }
 
-/// A call that applies `patch`. Its first file says what it is about.
+/// A call that applies `patch`. Its `path` argument is the patch's first file.
 pub fn patch_call(id: Option<String>, patch: &str) -> ToolCall {
     let path = patch.lines().find_map(|line| line.strip_prefix("*** ")?.split_once(" File: "));
     let arguments = json!({ "input": patch, "path": path.map(|(_, path)| path.trim()) });
@@ -59,7 +59,7 @@ pub fn leading_patch(call: &ToolCall) -> Option<ToolCall> {
 /// A call, with any patch taken out of its shell command.
 pub struct Separated {
     pub call: ToolCall,
-    /// A patch that the same command applied. It has an id of its own, since either can fail alone.
+    /// A patch that the command applied. It has its own id, since patch or command can fail alone.
     pub patch: Option<ToolCall>,
     /// No other step comes before that patch.
     pub patch_is_first: bool,

@@ -22,7 +22,7 @@ pub struct Finished {
     pub id: String,
     /// The call, as if the model had made it directly.
     pub call: ToolCall,
-    /// What the call was given, as the file spells it. It is the same wherever the line is read.
+    /// The call's input as the file spells it, which does not depend on earlier lines.
     pub input: String,
     pub output: Output,
     /// The number of a command's process.
@@ -64,7 +64,7 @@ impl Finished {
 type Parsed = (ToolCall, String, Output);
 
 fn command(item: &Object<'_>) -> Option<Parsed> {
-    // A message holds the user's own command, and the event of a process holds all its output.
+    // Skip repeats: a message has the user's own command, and a process's event has all its output.
     if matches!(item.text("source").as_deref(), Some("user_shell" | "unified_exec_interaction")) {
         return None;
     }
@@ -128,7 +128,7 @@ fn streams(item: &Object<'_>) -> String {
     ["stdout", "stderr"].map(|key| item.text(key).unwrap_or_default()).concat()
 }
 
-/// Events have whole paths, where a model usually writes them from the working folder.
+/// Events have absolute paths, but a model usually writes them relative to the working folder.
 pub fn relative<'a>(path: &'a str, cwd: Option<&str>) -> &'a str {
     cwd.and_then(|cwd| path.strip_prefix(cwd)?.strip_prefix(['/', '\\'])).unwrap_or(path)
 }

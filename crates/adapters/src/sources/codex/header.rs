@@ -20,7 +20,7 @@ pub fn recognise(file: &mut dyn BufRead) -> io::Result<Recognition> {
             (None, "session_meta") => {
                 Recognition::Foreign("the id in its header is missing or longer than 1,024 bytes")
             }
-            // Its working folder is unknown, and may have opted out.
+            // The rollout's working folder is unknown, and its project may have opted out.
             (None, "response_item" | "event_msg" | "turn_context" | "compacted") => {
                 Recognition::Foreign("it is a Codex rollout that has lost its header")
             }

@@ -11,7 +11,7 @@ pub struct Lineage {
     ancestor: Option<String>,
     /// The turn is older than the subagent, and so a copy of its parent's.
     inherited: bool,
-    /// The turn is a copy of that ancestor's, or of a later subagent's.
+    /// The turn was copied from `ancestor`, or from a later subagent.
     is_ancestors: bool,
     /// The file starts with a copy, and no turn has begun in it yet.
     before_turns: bool,
@@ -20,11 +20,11 @@ pub struct Lineage {
 /// Whose turn is being read.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Turn {
-    /// A person's, or a copy of one.
+    /// A person's turn, or a copy of one.
     Person,
-    /// This subagent's own.
+    /// This subagent's own turn.
     Subagent,
-    /// A copy of another subagent's.
+    /// A copy of another subagent's turn.
     Ancestor,
 }
 
@@ -59,13 +59,13 @@ impl Lineage {
         }
     }
 
-    /// Whether the turn is a subagent's copy.
+    /// Whether this is a subagent that copied the turn from its parent.
     pub fn is_inherited(&self) -> bool {
         self.inherited
     }
 
-    /// Whether a count here was copied without the start of its turn. Nothing would then show that
-    /// it is a copy, or which model it was for.
+    /// Whether a token count here was copied without the start of its turn. Nothing would then show
+    /// that the count is a copy, or which model it was for.
     pub fn lacks_turn(&self, replied: bool) -> bool {
         self.before_turns && (self.inherited || !replied)
     }

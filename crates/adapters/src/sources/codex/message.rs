@@ -48,7 +48,7 @@ pub fn system(content: Vec<Block>) -> Body {
     Body::System { content, sections: vec![], tools_added: vec![], tools_removed: vec![] }
 }
 
-/// What the `message` with the role `user` and this `content` is.
+/// Classifies a `message` that has the role `user` and this `content`.
 pub fn of_user(content: Vec<Block>, message: &Object<'_>) -> Body {
     let parts = message.object(METADATA).list("content_item_metadata");
     let provenance = |at: usize| {
@@ -92,7 +92,7 @@ fn is_passive(text: &str) -> bool {
     is_context(text) || tags::opening(text).is_some_and(is_added) || labels_image || is_warning
 }
 
-/// Whether a text is any other that Codex wrote.
+/// Whether Codex wrote a text, in the cases that [`is_passive`] does not cover.
 fn is_from_software(text: &str) -> bool {
     let is_whole = |tag| {
         (NOTICES.contains(&tag) || AGENTS.contains(&tag) || tag.starts_with("external_"))
@@ -126,8 +126,8 @@ fn command(text: &str) -> Option<Body> {
     Some(Body::command(command.trim().into(), output.trim_matches('\n').into(), exit_code))
 }
 
-/// A compaction's summary, without the line that introduces it. One made by the server is encrypted,
-/// and empty here.
+/// A compaction's summary, without the line that introduces it. A summary made by the server is
+/// encrypted, so the result is empty.
 pub fn summary(text: &str) -> String {
     let introduced = text.strip_prefix("Another language model started to solve this problem");
     introduced.and_then(|rest| rest.split_once('\n')).map_or(text, |(_, rest)| rest).trim().into()

@@ -44,7 +44,7 @@ pub struct Codex {
 }
 
 impl Codex {
-    /// Where the rollout `name` is while its thread is in use, and once that is archived.
+    /// The two paths of the rollout `name`: while its thread is in use, and once Codex archives it.
     fn places(&self, name: &str) -> [PathBuf; 2] {
         let day = names::day_folder(name).unwrap_or_default();
         [self.dir.join(LIVE).join(day).join(name), self.dir.join(ARCHIVED).join(name)]
@@ -102,8 +102,8 @@ impl Format for CodexFormat {
         SessionIndex.parse(&line).map(|(_, title)| title)
     }
 
-    /// A result takes its text from the event before it, if that is longer. The events of parallel
-    /// calls come between the two, and each holds up to 64 kB of output.
+    /// A result takes its text from the event before it, if the event's text is longer. The events
+    /// of parallel calls come between the two, and each holds up to 64 kB of output.
     fn lookbehind(&self) -> u64 {
         1_000_000
     }
@@ -156,7 +156,7 @@ impl Layout for Codex {
         plain.into_iter().chain(compressed).collect()
     }
 
-    /// A rollout with a marked name among its own keeps Codex from resuming the thread at all.
+    /// Codex cannot resume a thread at all if a renamed copy lies among its rollouts.
     fn place_for_copy(&self, path: &Path) -> PathBuf {
         self.dir.join("restored_copies").join(self.file_name(path).base_name())
     }
@@ -183,7 +183,7 @@ impl Resumer for Codex {
         Some(["codex", "delete", id].map(Into::into).into())
     }
 
-    /// Without `-C` it goes by the folder of the latest turn, which may be another machine's.
+    /// Without `-C`, Codex uses the folder of the latest turn, which may be another machine's.
     fn habits(&self) -> Habits {
         Habits {
             opens_any_file: false,

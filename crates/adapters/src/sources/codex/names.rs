@@ -8,23 +8,23 @@ use hoarder_domain::{Time, archive::FileName};
 
 use crate::sources::jsonl::id_in_name;
 
-/// Codex uses local time here, but reads any.
+/// Codex puts local time in the name, but accepts any time.
 pub fn default_file_name(header: &Header) -> FileName {
     let start = header.started_at.unwrap_or(Time::from_millis(0)).to_string().replace(':', "-");
     FileName::from_parts([format!("rollout-{start:.19}-{}.jsonl", id_in_name(&header.id)).as_str()])
 }
 
-/// The folders of the day in a rollout's name.
+/// The `<year>/<month>/<day>` folders for the date in a rollout's name.
 pub fn day_folder(name: &str) -> Option<PathBuf> {
     Some(parts(name)?.0.split('-').collect())
 }
 
-/// The id in a rollout's name. A revert adds another after `_`, and a restore a mark after a dot.
+/// The thread's id in a rollout's name. A revert adds `_<id>`, and a restore a suffix after a dot.
 pub fn id_in(name: &str) -> Option<&str> {
     parts(name)?.1.split(['_', '.']).next().filter(|id| !id.is_empty())
 }
 
-/// The id of the rollout itself, which is its thread's unless an edited prompt began it.
+/// The rollout's own id. It equals the thread's id unless an edited prompt began the rollout.
 pub fn rollout_id(name: &str) -> Option<&str> {
     parts(name)?.1.split('.').next()?.rsplit('_').next().filter(|id| !id.is_empty())
 }

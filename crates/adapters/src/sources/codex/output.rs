@@ -9,7 +9,7 @@ use crate::sources::jsonl::Object;
 /// How the lines before `Output:` begin.
 const HEADINGS: [&str; 5] =
     ["Command: ", "Chunk ID: ", "Wall time: ", "Exit code: ", "Process exited with code "];
-/// How Codex says that a call did not get as far as a status.
+/// How Codex reports a call that failed before it had a status.
 const FAILURES: [&str; 7] = [
     PATCH_REFUSED,
     "patch rejected",
@@ -20,7 +20,7 @@ const FAILURES: [&str; 7] = [
     "unsupported call",
 ];
 pub const PATCH_REFUSED: &str = "apply_patch verification failed";
-/// What `apply_patch` prints in a shell, and what it or the shell prints if it fails.
+/// What `apply_patch` prints in a shell on success. Below, what it or the shell prints on failure.
 const PATCH_APPLIED: &str = "Success. Updated the following files";
 const PATCH_ERRORS: [&str; 6] = [
     "apply_patch",
@@ -105,7 +105,7 @@ impl Output {
             || (is_cut(&own) && !is_cut(other) && !other.trim().is_empty())
     }
 
-    /// How a patch fared that was one step of the command with this output.
+    /// The status of a patch that was one step of the command with this output.
     pub fn patch_status(&self, patch_is_first: bool) -> Status {
         let text = self.text();
         let ran = self.status != Status::Failed
@@ -114,7 +114,7 @@ impl Output {
         Status::of_success(text.contains(PATCH_APPLIED) || (ran && !failed()))
     }
 
-    /// A result whose text has a line for any status of a command but success.
+    /// The output as a result. Its text says so if the command failed or is still running.
     pub fn into_result(mut self, call_id: Option<String>, tool: Option<String>) -> Body {
         if let Some(Block::Text { text }) = self.content.first_mut() {
             match self.status {

@@ -1,4 +1,4 @@
-//! What the modules of the reader make of a line.
+//! What the reader's modules produce from a line.
 
 use hoarder_domain::{Digest, conversation::Body};
 

@@ -33,7 +33,7 @@ const FAST_TIERS: [&str; 3] = ["priority", "fast", "ultrafast"];
 #[serde(default)]
 pub struct Reader {
     opened: bool,
-    /// The time and the folder in the header that counts.
+    /// The time and the folder in the thread's own header, not in a copied one.
     started_at: Option<Time>,
     cwd: Option<String>,
     provider: Option<String>,
@@ -53,7 +53,7 @@ pub struct Reader {
     /// Whether a review is running. Its events repeat those in the reviewer's own rollout.
     reviewing: bool,
     chain: Chain,
-    /// What each of the last prompts follows.
+    /// The entry before each of the last prompts, to which a rollback returns.
     turns: Vec<Option<String>>,
     #[serde(flatten)]
     lineage: Lineage,
@@ -113,8 +113,8 @@ impl Reader {
     fn header(&mut self, meta: Meta, out: &mut dyn FnMut(Item<'_>)) {
         let Meta { id, opening, provider, base, copies } = meta;
         self.enter(Some(id.clone()));
-        // A later header is a copy of a parent's, unless it begins a rollout that goes on from the
-        // one that was just read.
+        // A later header is a copy of a parent's, unless it begins a rollout that continues the
+        // rollout just read.
         let takes_over = base.is_some() && opening.started_at >= self.started_at;
         if !std::mem::replace(&mut self.opened, true) || takes_over {
             (self.started_at, self.cwd) = (opening.started_at, opening.cwd.clone());
@@ -165,7 +165,7 @@ impl Reader {
         self.enter(id);
     }
 
-    /// A part with no id of its own. Its id is made without its time, which Codex changes in a fork.
+    /// A part with no id of its own. Its digest leaves out the time, which Codex changes in a fork.
     fn in_scope(&self, content: &str, body: Body) -> Part {
         Part::new(body, Some(Digest::of_pair(&format!("{} {}", self.scope, self.round), content)))
     }
@@ -218,10 +218,10 @@ impl Reader {
     fn counted(&mut self, info: &Object<'_>) -> Option<Part> {
         let request = self.meter.added_by(info, self.replied);
         let request = request.filter(|_| !self.lineage.lacks_turn(self.replied))?;
-        // A copy can lack the reply, and must still get the original's rounds.
+        // A copied turn can lack the reply, but its rounds must be numbered as in the original.
         self.replied |= self.lineage.is_inherited();
         let kind = if self.summarised { UsageKind::Summary } else { UsageKind::Reply };
-        // A later version may spell its copy with more fields.
+        // Only these two fields are hashed, as a later Codex may add fields to its copy.
         let total = info.object("total_token_usage");
         let total = [total.json("input_tokens"), total.json("output_tokens")].join(" ");
         let part = self.in_scope(&total, self.spending(&request, kind));
@@ -306,7 +306,7 @@ impl Reader {
         }
     }
 
-    /// The model with the id that a request `recorded`, or else the turn's.
+    /// The model that a request `recorded`, or else the turn's model.
     fn model(&self, recorded: Option<String>) -> Option<Model> {
         Some(Model {
             provider: self.provider.clone(),

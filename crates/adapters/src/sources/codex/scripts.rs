@@ -29,7 +29,7 @@ pub struct Scripts {
     words: Recent<Shown, 8>,
     /// The output of the inner calls, which a script may still print.
     reported: Shown,
-    /// A script has ended since the last inner call did.
+    /// A script has ended since the last inner call ended.
     is_printed: bool,
 }
 
@@ -82,7 +82,7 @@ impl Scripts {
     }
 }
 
-/// The commands that a script left running, each with the text that says what it has printed.
+/// The processes that a script left running, each with the text that holds its output so far.
 pub fn running(output: &Output) -> impl Iterator<Item = (&str, &str)> {
     output.content.iter().filter_map(|block| match block {
         Block::Text { text } => Some((PROCESS.captures(text)?.get(1)?.as_str(), text.as_str())),
@@ -90,8 +90,8 @@ pub fn running(output: &Output) -> impl Iterator<Item = (&str, &str)> {
     })
 }
 
-/// Takes out the error of a script that a patch stopped, for which there is no event. Returns the
-/// file that the patch did not fit, and the error.
+/// If a failed patch stopped the script, takes the error out of `output`, as no event reports it.
+/// Returns the file that the patch did not fit, and the error.
 pub fn take_patch_error(output: &mut Output) -> Option<(String, String)> {
     let Some(Block::Text { text }) = output.content.last() else { return None };
     let error = text.strip_prefix("Script error:\n").filter(|it| it.starts_with(PATCH_REFUSED))?;

@@ -6,7 +6,7 @@ use regex::Regex;
 
 use crate::sources::jsonl::patch::{self, BEGIN, END};
 
-/// A longer folder is not followed, since it would be copied into every path.
+/// A `cd` to a longer path is ignored, since the path would be copied into every file's name.
 const MAX_FOLDER_BYTES: usize = 256;
 
 /// The start of a here-document, with the step before it if that is `apply_patch`.
@@ -21,11 +21,11 @@ static CD: LazyLock<Regex> = LazyLock::new(|| {
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Split {
-    /// All its patches as one, with paths from the folder in which the command starts.
+    /// The command's patches joined into one, with paths relative to the folder that it starts in.
     pub patch: String,
     /// Its other steps. Empty if they only change the folder.
     pub rest: String,
-    /// No such step comes before the first patch.
+    /// No step but `cd` comes before the first patch.
     pub is_first: bool,
 }
 
@@ -72,7 +72,7 @@ fn from_argument(command: &str) -> Option<Split> {
     Some(Split { patch: command[span].into(), rest: next_steps(after).into(), is_first: true })
 }
 
-/// The steps that follow the end of one, without its redirections.
+/// The steps after the current one. `end` is the rest of the line, with any redirections.
 fn next_steps(end: &str) -> &str {
     let starts = ["&&", "||", ";", "\n"].map(|operator| Some(end.find(operator)? + operator.len()));
     starts.into_iter().flatten().min().map_or("", |start| end[start..].trim())

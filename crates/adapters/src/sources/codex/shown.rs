@@ -1,4 +1,4 @@
-//! Leaves out of one entry the lines that an earlier one has shown.
+//! Removes from an entry the lines that an earlier entry has shown.
 
 use std::{borrow::Cow, collections::BTreeSet, hash::BuildHasher, sync::LazyLock};
 
@@ -39,12 +39,12 @@ impl Shown {
         line.trim().is_empty() || (self.has(line) && !line.contains("PRIVATE KEY"))
     }
 
-    /// `text` from its first line that is not among these.
+    /// `text` from its first line that has not been shown.
     pub fn trim_start<'a>(&self, text: &'a str) -> &'a str {
         &text[self.bytes_to_leave_out(text.split_inclusive('\n'))..]
     }
 
-    /// `text` from its first to its last line that is not among these.
+    /// `text` from its first to its last line that has not been shown.
     pub fn trim<'a>(&self, text: &'a str) -> &'a str {
         let rest = self.trim_start(text);
         &rest[..rest.len() - self.bytes_to_leave_out(rest.split_inclusive('\n').rev())]
@@ -54,7 +54,7 @@ impl Shown {
         lines.take_while(|line| self.can_leave_out(line)).map(str::len).sum()
     }
 
-    /// `text` without these lines, wherever they are, even inside a JSON string.
+    /// `text` without the lines that have been shown, even those inside a JSON string.
     pub fn remove_from(&self, text: &str) -> String {
         let shorten = |string: &Captures<'_>| {
             let rest =
@@ -79,7 +79,7 @@ fn unescaped(line: &str) -> Cow<'_, str> {
     decoded.flatten().map_or(Cow::Borrowed(line), Cow::Owned)
 }
 
-/// A [`GAP`] stands for the lines between two that are kept.
+/// Where lines are dropped between two kept lines, a [`GAP`] takes their place.
 fn without_lines<'a>(text: &'a str, end: &str, is_shown: impl Fn(&str) -> bool) -> Cow<'a, str> {
     let (mut kept, mut in_gap, mut is_changed) = (Vec::new(), false, false);
     for line in text.split(end) {

@@ -1,4 +1,4 @@
-//! Asks Codex's database which rollout it has down for a thread. It goes by that, not by the files.
+//! Looks up a thread's rollout in Codex's database, which Codex trusts over the files.
 
 use std::{
     fs,
@@ -7,7 +7,7 @@ use std::{
 
 use rusqlite::{Connection, OpenFlags};
 
-/// A database that is missing, locked or of another layout says nothing.
+/// `None` if the database is missing, locked or has another schema.
 pub fn rollout_of(codex_dir: &Path, thread: &str) -> Option<PathBuf> {
     let version = |entry: fs::DirEntry| {
         let name = entry.file_name().into_string().ok()?;

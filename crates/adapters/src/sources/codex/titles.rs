@@ -12,7 +12,7 @@ pub struct SessionIndex;
 impl TitleList for SessionIndex {
     fn path_for(&self, path: &Path) -> Option<PathBuf> {
         let is_top = |folder: &&Path| folder.ends_with(LIVE) || folder.ends_with(ARCHIVED);
-        // A rollout is at most three folders of its date below that.
+        // A rollout is at most three date folders below `sessions/` or `archived_sessions/`.
         Some(path.ancestors().take(5).find(is_top)?.with_file_name("session_index.jsonl"))
     }
 

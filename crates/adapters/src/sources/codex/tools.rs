@@ -41,13 +41,13 @@ pub struct Tools {
     running: Recent<String, 64>,
     /// The processes whose output the due calls ask for.
     polls: Recent<String, 64>,
-    /// For each due call that also applies a patch, whether that is its first step.
+    /// For each due call that also applies a patch, whether the patch is its first step.
     patches: Recent<bool, 64>,
     /// The keys that have had their result.
     answered: Recent<(), 64>,
     /// By key, what an event reported before the result came.
     early: Recent<(String, Status), 16>,
-    /// By key, the lines of the last results that may lack some.
+    /// By key, the lines of recent results whose output may be incomplete.
     partial: Recent<Shown, 16>,
     /// By process, the lines that have been shown.
     shown: Recent<Shown, 8>,
@@ -72,7 +72,7 @@ impl Tools {
         let process = call.arguments["session_id"].as_i64().filter(|_| call.name == "write_stdin");
         let process = process.map(|number| number.to_string());
         let mut separated = Separated::of(call);
-        // A command's status may come only when the model asks again, so that counts as running it.
+        // A command's status may come only with a poll, so a poll counts as running it.
         if let Some(command) = process.as_ref().and_then(|process| self.running.get(process)) {
             separated.call.arguments[ToolCall::AWAITED] = command.as_str().into();
         }
@@ -112,7 +112,7 @@ impl Tools {
         parts
     }
 
-    /// Reconciles the result of a direct call with its event, and prepares for one that comes later.
+    /// Reconciles the result of a direct call with its event, or prepares for a later event.
     fn settle(&mut self, id: &str, command: Option<String>, output: &mut Output) {
         let key = self.polls.take(id).unwrap_or_else(|| id.into());
         if let Some((text, status)) = self.early.take(&key) {
@@ -147,7 +147,7 @@ impl Tools {
         }
     }
 
-    /// The entries for an event. One of a call that is not known gives none unless it `is_own`.
+    /// The entries for an event. An event for an unknown call gives none unless it `is_own`.
     pub fn event(&mut self, finished: Finished, is_own: bool) -> Vec<Part> {
         let Finished { id, call, input, mut output, process } = finished;
         let (process, whole) = (process.unwrap_or_default(), output.text());
@@ -202,7 +202,7 @@ impl Tools {
     }
 }
 
-/// The digests of a call and its result that come from one line, and depend on no other.
+/// The digests of a call and its result. Both come from one line, and depend on no other line.
 #[derive(Clone, Copy)]
 struct Origins {
     call: Digest,
@@ -249,7 +249,7 @@ fn reply(calls: Vec<ToolCall>, continues: bool) -> Body {
     Body::Reply(Reply { content, continues, ..Reply::default() })
 }
 
-/// It is cut between words, since half a secret is not recognisable.
+/// A long command is cut between words, since half a secret is not recognisable.
 fn start_of(command: &str) -> String {
     if command.len() <= MAX_COMMAND_BYTES {
         return command.into();

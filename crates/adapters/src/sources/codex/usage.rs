@@ -37,12 +37,12 @@ impl Request {
         Usage { input, output, cache_read, cache_write, reasoning, cost: None }
     }
 
-    /// What a record shares only with its copies. Some relays give every response the same id.
+    /// A key that only a record and its copies share. Some relays give every response the same id.
     pub fn identity(&self) -> String {
         format!("{} {:?}", self.id, self.size())
     }
 
-    /// What a record and an event of one request agree on.
+    /// The input and output tokens, on which a request's record and event agree.
     fn size(&self) -> [Option<u64>; 2] {
         [self.counts[0], self.counts[3]]
     }
@@ -65,7 +65,7 @@ pub struct Meter {
 }
 
 impl Meter {
-    /// Takes a `token_usage_record`. Returns the one before, if no event has counted that.
+    /// Takes a `token_usage_record`. Returns the previous record, if no event has counted it.
     pub fn record(&mut self, record: &Object<'_>, at: Option<Time>) -> Option<Request> {
         let id = ["turn_id", "response_id"].map(|key| record.name(key).unwrap_or_default());
         let (id, model) = (id.join(" "), record.name("model"));
@@ -83,8 +83,8 @@ impl Meter {
         self.recorded.take().inspect(|request| self.counted = Some(request.size()))
     }
 
-    /// What a `token_count` event adds. Totals that come before the model has `replied` in this file,
-    /// and are more than one request's, were taken over from another.
+    /// What a `token_count` event adds. Totals were inherited from another file if they come before
+    /// the model has `replied` in this one and cover more than one request.
     pub fn added_by(&mut self, info: &Object<'_>, replied: bool) -> Option<Request> {
         let (total, last) = (counts(info, "total_token_usage")?, counts(info, "last_token_usage"));
         let before = self.totals.replace(total);
@@ -92,7 +92,7 @@ impl Meter {
         if before == Some(total) || inherited {
             return None;
         }
-        // Totals can start again from nothing or from a parent's, so their growth is second best.
+        // Totals can restart from zero or from a parent's, so their growth is only a fallback.
         let counts = last.unwrap_or_else(|| {
             let before = before.filter(|before| before[0] <= total[0]).unwrap_or_default();
             std::array::from_fn(|at| Some(total[at]?.saturating_sub(before[at].unwrap_or(0))))

@@ -69,7 +69,7 @@ const AUTOMATIC: [(&str, &str); 8] = [
 /// How many elements or headers are taken from each end of one text.
 const MAX_WRAPPERS: usize = 256;
 
-/// The note that a message is, if software sent it without the person.
+/// The message as a note, if software sent it without the person.
 pub fn automatic(text: &str) -> Option<Body> {
     if let Some(name) = tags::attribute(text, "scheduled-task", "name") {
         let content =
@@ -142,7 +142,7 @@ fn without_chat_header(text: &str) -> Option<&str> {
         };
         (pattern.len()..40).contains(&stamp.len()) && stamp.bytes().zip(pattern.bytes()).all(same)
     };
-    // A pasted log can begin with a time too, but not with a weekday, nor a sender after it.
+    // A pasted log can begin with a time too, but has no weekday before it or sender after it.
     let after_sender = || Some(before(rest, "\n").strip_prefix('[')?.find("]: ")? + 4);
     match fits("aaa 9999-99-99 99:99") {
         true => Some(rest),

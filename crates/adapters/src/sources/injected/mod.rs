@@ -12,7 +12,7 @@ use super::jsonl::tags;
 /// The source of a note that an app sent with no words of the person's.
 const APP: &str = "an app";
 
-/// Marks the injected parts of a prompt. One with nothing else in it becomes a note.
+/// Marks the injected parts of a prompt. A prompt that is all injected becomes a note.
 pub fn set_apart(entry: &mut Entry) {
     let Body::Prompt { content } = &entry.body else { return };
     let first = content.iter().find_map(text_of).unwrap_or_default();

@@ -1,15 +1,15 @@
 //! Finds the request in a prompt template or below a mode's banner.
 //!
-//! Pi stores only the expanded text, and people write their own templates, so this goes by shape. A
-//! person's long prompt has headings and labels too, and in doubt a text stays the person's. Every
-//! function returns slices of its text.
+//! Pi stores only the expanded text, and people write their own templates, so this module goes by
+//! shape. A person's long prompt has headings and labels too, so doubtful text counts as the
+//! person's. Every function returns slices of its text.
 
 use super::offset;
 
 /// Labels that a person would not put on their own words.
 const THIRD_PERSON: [&str; 4] =
     ["provided arguments", "skill request", "user request", "user s request"];
-/// Those that mark the request only in a text that is known to be a template.
+/// Labels that mark the request only in a text that is known to be a template.
 const NEUTRAL: [&str; 16] = [
     "arguments",
     "goal",
@@ -32,7 +32,7 @@ const NEUTRAL: [&str; 16] = [
 /// The usual modes of an agent.
 const MODES: &str = "architect ask brainstorm brainstorming debug discussion execution exploration \
     explore explorer investigation plan planning research review";
-/// How a text begins that tells the model what it now is.
+/// The first words of a text that gives the model a role.
 const ROLES: [&str; 7] = [
     "you are ",
     "you re ",
@@ -42,12 +42,12 @@ const ROLES: [&str; 7] = [
     "in this mode",
     "this mode",
 ];
-/// How a person begins who wants a mode built.
+/// The first words of a request to build a mode, as opposed to a banner.
 const WISHES: &str = "add build can could create fix i implement let make please we why";
 /// A template has at least this much text before its request.
 const MIN_TEMPLATE_BYTES: usize = 60;
 
-/// The request in a template, which is empty if a banner stands alone, or else the whole text.
+/// The request in a template or below a banner, which may be empty, or else the whole text.
 pub fn request_in(text: &str) -> &str {
     let is_third_person = |label: &str| THIRD_PERSON.contains(&plain_words(label).as_str());
     if heading(text).is_some() {
@@ -75,7 +75,7 @@ pub fn heading(text: &str) -> Option<&str> {
     (is_usual || sets_role || line.starts_with('[')).then_some(name)
 }
 
-/// Whether the text before a label is a template's, and not a person's who goes on to paste something.
+/// Whether the text before a label is a template, rather than a person introducing pasted text.
 fn is_template(before: &str) -> bool {
     let is_personal = |word: &str| matches!(word, "I" | "my" | "My" | "we" | "We" | "our");
     before.len() >= MIN_TEMPLATE_BYTES
@@ -107,8 +107,8 @@ fn labelled(text: &str, is_label: impl Fn(&str) -> bool) -> Option<&str> {
     Some(&below[..if is_empty_section { 0 } else { ends.min().unwrap_or(below.len()) }])
 }
 
-/// What follows a banner that has no label for the request: all after its last rule, or else after
-/// the last line that is plainly the banner's.
+/// The request below a banner that has no label for it: the text after the last `---`, or else
+/// after the last line that is plainly the banner's.
 fn below_banner(text: &str) -> &str {
     let (mut end, mut after_rule, mut before) = (0, None, &text[..0]);
     for line in text.lines().map(str::trim_end).filter(|line| !line.is_empty()) {

@@ -68,7 +68,7 @@ impl Source for Pi {
         "Pi"
     }
 
-    /// Hoarder keeps its own settings and archive in Pi's folder, whether or not Pi is there.
+    /// Ignores Hoarder's own settings and archive, which are in Pi's folder even without Pi.
     fn is_installed(&self) -> bool {
         let is_pis = |entry: io::Result<fs::DirEntry>| {
             entry.is_ok_and(|it| !it.file_name().to_string_lossy().starts_with("session-hoarder"))
@@ -146,7 +146,7 @@ impl Layout for Pi {
     }
 
     fn place_for(&self, cwd: Option<&str>, file: &FileName) -> PathBuf {
-        // A relative folder is one inside each project, which only the session's text would name.
+        // A relative folder is inside each project, whose path only the session's text would give.
         let custom = self.own_session_dirs().next().filter(|folder| folder.is_absolute());
         let default = || self.agent_dir.join("sessions").join(self.project_folder(cwd).as_str());
         let path = custom.unwrap_or_else(default).join(file.as_str());
@@ -211,7 +211,7 @@ impl Host for Pi {
     }
 }
 
-/// One of Pi's own files. What is wrong with it is Pi's to report.
+/// Reads one of Pi's own JSON files. Errors are ignored, since Pi reports them.
 pub(crate) fn read_json(path: &Path) -> Option<Value> {
     serde_json::from_slice(without_bom(&read_small(path).ok()??)).ok()
 }

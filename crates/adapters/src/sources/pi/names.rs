@@ -40,7 +40,7 @@ pub fn below_project_folder(path: &Path) -> FileName {
     FileName::from_parts(parts[start.map_or(last, |index| index + 1)..].iter().map(AsRef::as_ref))
 }
 
-/// The id and the start in the name that Pi gave a file.
+/// The id and the start time in the name that Pi gave a file.
 pub fn id_in(path: &Path) -> Option<(&str, Time)> {
     let (start, id) = path.file_stem()?.to_str()?.split_once('_')?;
     // A restore may have marked the name, as in `<id>.partial.revision-3.jsonl`.
@@ -58,7 +58,7 @@ pub fn header_from_path(path: &Path) -> Option<Header> {
     Some(Header { id: id.into(), cwd, started_at: Some(started_at), forked: false, base: None })
 }
 
-/// A subfolder is encoded like a neighbour with a longer name, so both count.
+/// `a/b` and `a-b` have the same encoding, so both count as being under `a`.
 pub fn may_fall_under(path: &Path, folder: &Path) -> bool {
     let folder = encode_cwd(&folder.to_string_lossy());
     let rest = encoded_cwd_of(path).and_then(|own| own.strip_prefix(&folder));
@@ -81,7 +81,7 @@ fn encoded_cwd(name: &str) -> Option<&str> {
     name.strip_prefix("--")?.strip_suffix("--")
 }
 
-/// The encoding loses which dashes were slashes, so only the disk can say what it stood for.
+/// The encoding loses which dashes were slashes, so only the disk can tell the original path.
 fn existing_folder(above: &Path, encoded: &str) -> Option<PathBuf> {
     fs::read_dir(above).ok()?.flatten().find_map(|entry| {
         let rest = encoded.strip_prefix(&encode(entry.file_name().to_str()?))?;

@@ -16,7 +16,7 @@ use crate::sources::jsonl::{EntryReader, text};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Reader {
-    /// Whether the header says that entries have ids, once there has been one.
+    /// Whether the header says that entries have ids. `None` until the header is read.
     tree: Option<bool>,
     began: bool,
     told_mixed: bool,
@@ -58,7 +58,7 @@ impl Reader {
         };
         let (body, usage) = wire.body(&kind, raw);
         let at = text(wire.timestamp).and_then(|time| time.parse().ok());
-        // Pi's own ids for these are random, and differ each time that it migrates the file.
+        // Pi fills in a missing id at random, so its id differs each time it migrates the file.
         let (id_is_made, id) = (id.is_none(), id.unwrap_or_else(|| Digest::of(raw).short()));
         let kind = kind.into_owned();
         let billing = Billing::default();

@@ -15,7 +15,7 @@ const NOTICE_PATH: &str = ". Full output: ";
 /// No system takes a longer path.
 const MAX_PATH_BYTES: usize = 4096;
 
-/// Nearly every line has neither, and is not parsed at all.
+/// Nearly every line has neither of these marks, and is not parsed at all.
 static MARKS: LazyLock<[Finder<'static>; 2]> =
     LazyLock::new(|| [Finder::new("\"fullOutputPath\""), Finder::new(NOTICE_PATH)]);
 

@@ -21,11 +21,11 @@ const LEAD_INS: [&str; 4] =
 const OPENINGS: [&str; 2] =
     ["Task: You are a delegated subagent", "# Parent Conversation Context\n"];
 
-/// Finds out whether a session is a subagent's, and then takes its prompts for the parent's words.
+/// Finds out whether a session is a subagent's, and if so attributes its prompts to the parent.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Delegation {
     opening: Opening,
-    /// The header has been read, and `opening` is not only what the file's name shows.
+    /// The header has been read. Until then, `opening` has only what the file's name shows.
     is_open: bool,
 }
 
@@ -80,7 +80,7 @@ fn is_label(name: &str, has_parent: bool) -> bool {
         }
 }
 
-/// A long task is attached as a file. The person can go on in such a child's session.
+/// A long task is attached as a file. Later prompts in that session may be the person's.
 fn is_task_file(text: &str) -> bool {
     text.starts_with("<file name=\"")
         && (before(text, "\n").contains("pi-subagent-") || text.contains(TRAILERS[2]))

@@ -1,6 +1,6 @@
 //! Pi's entries as they stand in the file, and what each means.
 //!
-//! Every field is taken raw and read on its own, so that one of an odd shape loses only itself.
+//! Every field is taken raw and parsed separately, so that a malformed field spoils no other.
 
 use std::{borrow::Cow, collections::BTreeMap};
 
@@ -95,7 +95,7 @@ struct Message<'a> {
 struct Part<'a> {
     #[serde(borrow)]
     r#type: Raw<'a>,
-    /// These two are most of a session, so they are read at once, and an odd one loses its block.
+    /// Parsed at once, since these two are most of a session. A malformed one loses its block.
     text: Option<Text<'a>>,
     thinking: Option<Text<'a>>,
     id: Raw<'a>,
@@ -151,7 +151,7 @@ impl<'a> Wire<'a> {
             }
             ("compaction", _) => Body::Compaction {
                 summary: summary(),
-                // The index counts the header too.
+                // Pi's entry index counts the header too.
                 first_kept: entry_id(self.first_kept_entry_id).map(Kept::Id).or_else(|| {
                     field::<usize>(self.first_kept_entry_index)?.checked_sub(1).map(Kept::After)
                 }),
@@ -307,7 +307,7 @@ fn model(provider: Raw<'_>, id: Raw<'_>) -> Option<Model> {
     Some(Model { provider: name(provider), id: name(id)? })
 }
 
-/// An entry's id. One that is too long to cite goes by its hash, wherever it is named.
+/// An entry's id. An id that is too long to cite is replaced by its hash, wherever it appears.
 pub fn entry_id(value: Raw<'_>) -> Option<String> {
     string(value).map(|id| if id.len() > MAX_ID_BYTES { Digest::of(id).short() } else { id })
 }

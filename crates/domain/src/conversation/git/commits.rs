@@ -1,7 +1,7 @@
 //! Finds the commits that a session made.
 //!
-//! Git usually reports one at once. With `-q`, or behind a filter, it does not: then the command
-//! gives the subject, and the hash may turn up in a later `git log` or push.
+//! Git usually reports a commit at once. With `-q`, or behind a filter, it does not: then the
+//! command gives the subject, and the hash may turn up in a later `git log` or push.
 
 use serde::{Deserialize, Serialize};
 
@@ -42,7 +42,7 @@ pub fn attempts(command: &str) -> Vec<Attempt> {
     let attempt = |(_, step): (&str, &str)| {
         let (_, arguments) = git_command(step).filter(|(name, _)| name == "commit")?;
         let has = |long: &str| arguments.iter().any(|word| word == long);
-        // Other steps can come between the one that opens a document and its first line.
+        // Other steps can come between the `<<` of a here-document and its first line.
         let from_here = &command[step.as_ptr().addr() - command.as_ptr().addr()..];
         let document = || subject_of(from_here[step.find("<<")?..].split_once('\n')?.1);
         (!has("--dry-run")).then(|| Attempt {
@@ -66,9 +66,9 @@ pub fn attempts(command: &str) -> Vec<Attempt> {
 /// A session's latest commits.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Commits {
-    /// The subjects of those whose hashes have not been seen, oldest first. One may be unknown.
+    /// The subjects of commits whose hashes have not been seen, oldest first. `None` if unknown.
     unhashed: Vec<Option<String>>,
-    /// The last of those is also the last commit, so a push would show its hash.
+    /// The last of `unhashed` is the session's latest commit, so a push would show its hash.
     ends_unhashed: bool,
     hashes: Vec<String>,
 }
@@ -84,8 +84,8 @@ impl Commits {
         reports(output, false).map(|(hash, subject)| self.hashed(hash, subject)).collect()
     }
 
-    /// The commits of a command that made these attempts. A commit stands even if the command
-    /// `failed` afterwards, which is unknown while it is still running.
+    /// The commits of a command that made these attempts. A commit counts even if the command
+    /// `failed` afterwards. `failed` is `None` while the command is still running.
     pub fn made_by(
         &mut self,
         attempts: Vec<Attempt>,
@@ -101,7 +101,7 @@ impl Commits {
         for Attempt { subject, quiet: is_quiet, then_status } in attempts {
             unreported += usize::from(!is_quiet);
             let refused = is_refused || (!then_status && is_empty);
-            // After a failure, only a log with the very subject can show that it was made.
+            // After a failure, only a log with the same subject can show that the commit was made.
             let is_doubtful = failed == Some(true);
             if refused
                 || (!is_quiet && unreported <= reported.len())
@@ -110,7 +110,8 @@ impl Commits {
                 continue;
             }
             quiet.extend(subject.clone().filter(|_| is_quiet && failed == Some(false)));
-            // Only the last commit can be told without a subject. A call that waits repeats one.
+            // Only the latest commit can be matched without a subject. A call that waits for a
+            // command repeats its attempts.
             self.unhashed.retain(|known| known.is_some() && *known != subject);
             self.unhashed.push(subject);
             self.ends_unhashed = !is_doubtful;
@@ -174,8 +175,8 @@ fn is_hash(word: &str) -> bool {
     (7..=64).contains(&word.len()) && word.bytes().all(|c| matches!(c, b'0'..=b'9' | b'a'..=b'f'))
 }
 
-/// Git reports a commit as `[branch 1a2b3c4] subject`, in every language. Unless one was `expected`,
-/// the indented line of changes must follow.
+/// Git reports a commit as `[branch 1a2b3c4] subject`, in every language. Unless a commit was
+/// `expected`, the indented line of changes must follow.
 fn reports(output: &str, expected: bool) -> impl Iterator<Item = (&str, &str)> {
     output.lines().zip(output.lines().skip(1).chain([""])).filter_map(move |(line, next)| {
         let (inside, subject) = line.strip_prefix('[')?.split_once("] ")?;

@@ -7,7 +7,7 @@ use regex::Regex;
 use super::{arguments_of, option, subject_of};
 use crate::{conversation::Fact, shell};
 
-/// If a command opens a pull request, its title. That is empty if the command does not give one.
+/// The title of the pull request that a command opens, if any. Empty if the command gives no title.
 pub fn requested_title(command: &str) -> Option<String> {
     command.contains(" create").then_some(())?;
     shell::steps(command).into_iter().find_map(|(_, step)| {
@@ -27,7 +27,7 @@ pub fn pull_request(title: String, output: &str) -> Option<Fact> {
             r"https?://[-.:/_0-9A-Za-z]{1,500}/(pull|merge_requests|pull-requests)/[0-9]+";
         Regex::new(pattern).expect("the pattern is valid")
     });
-    // A command prints it on a line of its own, perhaps after others, and a tool within its JSON.
+    // A command prints the URL on its own line, perhaps after other URLs; a tool, in JSON.
     let mut lines = output.lines().rev().map(str::trim);
     let alone = lines.find_map(|line| ADDRESS.find(line).filter(|url| url.len() == line.len()));
     let url =

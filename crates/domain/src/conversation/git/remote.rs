@@ -21,9 +21,9 @@ pub struct SeenRemote {
 /// Looks for the address of `origin` in the output of a push, a fetch or `git remote -v`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RemoteFinder {
-    /// The first that was seen, or a later one that has moved.
+    /// The first remote that was seen, or a later one that has moved.
     pub found: Option<SeenRemote>,
-    /// The call whose output may show it.
+    /// The call whose output may show the remote.
     waiting: Option<String>,
     /// A command has left the working folder, and some agents' shells stay where it went.
     is_elsewhere: bool,

@@ -44,7 +44,7 @@ struct Command {
 }
 
 impl Title {
-    /// One that quotes the person's prompts and the session's name exactly.
+    /// A title that leaves secrets unmasked in the person's prompts and the session's name.
     pub fn unmasked() -> Self {
         Self { unmasked: true, ..Self::default() }
     }

@@ -54,7 +54,7 @@ impl Clarity {
     }
 }
 
-/// The first line of a text, and the next ones if that only leads up to them.
+/// The first line of a text, and the next lines too if the first only leads up to them.
 pub fn title_from(text: &str) -> Option<String> {
     let mut title = String::new();
     let is_markup = |line: &&str| line.starts_with("```") || !line.contains(char::is_alphanumeric);

@@ -78,8 +78,7 @@ async fn print(hoarder: &Hoarder, before: &[SourceStatus], output: &Output) -> R
     lines.extend(match settings.sources {
         Sources::Unset => Some(
             "Automatic: every supported agent that is installed is on. Pi's extension archives \
-             only Pi's sessions until you choose sources, for example with `hoarder config \
-             sources auto`".into(),
+             only Pi's sessions; `hoarder config sources auto` makes it archive the others too".into(),
         ),
         Sources::Auto => Some("Automatic: every supported agent that is installed is on".into()),
         Sources::Listed(_) => hoarder.settings().sources.is_automatic().then(|| {

@@ -115,7 +115,7 @@ fn remains(remains: &Remains, hoarder: &Hoarder) -> Vec<String> {
     let groups: [(_, Vec<String>); 8] = [
         ("Session files", paths(&remains.files)),
         ("Sidecars", paths(&remains.sidecars)),
-        ("Subagents, and sessions that share entries with it (purge each separately)", forks),
+        ("Its subagents, and sessions that share its entries (purge each separately)", forks),
         ("Objects that other sessions also use (purge those to erase them)", shared.collect()),
         ("Objects that belong to no known session", unnamed),
         ("Git catalogs, which hold no text", paths(&remains.git_catalogs)),

@@ -26,7 +26,7 @@ pub struct Args {
     /// Only the latest N sessions
     #[arg(long, short = 'n', value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     limit: Option<u32>,
-    /// List each subagent below its parent, and not only their sum
+    /// List each subagent below its parent, as well as the subagents' total
     #[arg(long)]
     subagents: bool,
 }
@@ -86,13 +86,13 @@ fn to_text(
     glances: &Glances,
     each_subagent: bool,
 ) -> Vec<Line> {
-    // A narrow terminal has room for titles only beside the ends of the ids, which name them too.
+    // To fit titles, a narrow terminal shows only the end of each id, which commands accept too.
     let width = width();
     let narrow = width.is_some_and(|width| width < 140);
     let end = |id: &str| id.chars().skip(id.chars().count().saturating_sub(8)).collect::<String>();
     let mut ends = HashMap::<_, usize>::new();
     all.iter().for_each(|summary| *ends.entry(end(&summary.session.id)).or_default() += 1);
-    // Someone who uses only Pi needs no column for it.
+    // Someone who uses only Pi needs no source column.
     let mixed = all.iter().any(|summary| summary.session.provider != Provider::pi());
     let cost = |cost: &Cost| words::cost(cost).unwrap_or("-".into());
     let row = |summary: &SessionSummary, indent: &str| {

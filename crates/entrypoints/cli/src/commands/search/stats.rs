@@ -59,7 +59,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     Ok(Exit::Done)
 }
 
-/// What was not recorded is a dash.
+/// A count that was not recorded is shown as a dash.
 fn to_text(stats: &Stats, heading: &str, unnamed: &str) -> Vec<Line> {
     let number =
         |count: Option<u64>| count.map_or("-".into(), |count| words::number(count as usize));
@@ -85,7 +85,7 @@ fn to_text(stats: &Stats, heading: &str, unnamed: &str) -> Vec<Line> {
     ];
     let mut lines = table(columns, groups.clone().map(|(name, totals)| row(name, totals)));
     let width = width();
-    // A narrow terminal gets the four kinds of tokens as one.
+    // A narrow terminal gets one column for all four kinds of tokens.
     if let Some(width) = width.filter(|width| lines.iter().any(|line| line.width() > *width)) {
         let row = |(name, totals): (&str, &Totals)| {
             let name =
