@@ -5,6 +5,7 @@ mod forks;
 pub mod fts5;
 mod in_memory;
 mod links;
+mod passages;
 mod prices;
 pub(crate) mod project;
 mod reader;

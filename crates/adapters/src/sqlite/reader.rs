@@ -15,7 +15,7 @@ use hoarder_domain::{
     archive::CatalogKey,
     conversation::{EntrySpeaker, Exclusion},
     prices::Cost,
-    search::{EntryKey, IndexQuery, Posting, SessionSize, Table, WordQuery},
+    search::{EntryKey, IndexQuery, PassageKey, Posting, SessionSize, Table, WordQuery},
 };
 use rusqlite::{Connection, Params, Row, params};
 
@@ -217,6 +217,20 @@ impl IndexReader for Reader {
         self.postings(table, &fts5::expression(query))
     }
 
+    fn passages(&self, query: &IndexQuery) -> Result<Vec<PassageKey>> {
+        let (sql, unordered) = ("SELECT rowid FROM passage_fts(?)", query.in_any_order());
+        let mut passages: Vec<_> =
+            self.all(sql, [fts5::expression(&unordered)], |row| row.get(0).map(PassageKey))?;
+        // Only the table of whole entries knows which tokens stand in a row.
+        if unordered != *query && !passages.is_empty() {
+            let entries = self.matching(Table::Conversation, query)?;
+            passages.retain(|passage| {
+                entries.binary_search_by_key(&passage.entry(), |posting| posting.entry()).is_ok()
+            });
+        }
+        Ok(passages)
+    }
+
     fn matching_syntax(&self, table: Table, query: &str) -> Result<SyntaxMatches> {
         let FtsQuery { expression, phrases } =
             FtsQuery::parse(query).map_err(|reason| Error::QuerySyntax(reason.into()))?;
@@ -228,6 +242,11 @@ impl IndexReader for Reader {
             WordQuery::Prefix(start) => format!("{start}*"),
             WordQuery::Substring(part) => format!("?*{part}*"),
             WordQuery::Subsequence(letters) => letters.chars().flat_map(|c| [c, '*']).collect(),
+            WordQuery::Among(words) => {
+                let sql = "SELECT word FROM word WHERE word IN (SELECT value FROM json_each(?)) ORDER BY length(word), word LIMIT ?";
+                let words = serde_json::Value::from(words).to_string();
+                return self.all(sql, params![words, limit], |row| row.get(0));
+            }
         };
         // The range limits SQLite to words that start with the text before the first wildcard.
         let start = pattern.split(['*', '?']).next().unwrap_or_default();

@@ -7,6 +7,7 @@ pub fn words(db: &Connection) -> Result<()> {
     let transaction = db.unchecked_transaction()?;
     transaction.execute_batch(
         "INSERT INTO conversation_fts (conversation_fts) VALUES ('optimize');
+         INSERT INTO passage_fts (passage_fts) VALUES ('optimize');
          INSERT INTO output_fts (output_fts) VALUES ('optimize');
          CREATE VIRTUAL TABLE IF NOT EXISTS temp.vocabulary USING fts5vocab(main, conversation_fts, row);
          DELETE FROM word WHERE word NOT IN (SELECT term FROM temp.vocabulary)",

@@ -25,6 +25,10 @@ ALTER TABLE entry ADD list_cost REAL;
 CREATE INDEX IF NOT EXISTS entry_removed ON entry (key) WHERE standing >= 2;
 CREATE INDEX fact_unhashed ON fact (value) WHERE value GLOB '[?] *';
 
+-- Ranking only asks which passages have a token, so positions are not stored.
+CREATE VIRTUAL TABLE passage_fts USING fts5(tokens, content='', contentless_delete=1, detail=none, tokenize='ascii');
+INSERT INTO passage_fts (passage_fts, rank) VALUES ('hashsize', 4000000), ('automerge', 16), ('crisismerge', 32);
+
 -- Stands for the prices that `list_cost` was worked out with.
 CREATE TABLE prices (stamp INTEGER NOT NULL);
 

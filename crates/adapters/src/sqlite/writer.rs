@@ -14,12 +14,13 @@ use hoarder_domain::{
     archive::CatalogKey,
     conversation::Node,
     prices::Prices,
-    search::{Document, EntryKey, Posting, Table},
+    search::{Document, EntryKey, PassageKey, Posting, Table},
 };
 use rusqlite::{Connection, OptionalExtension};
 
 use super::{
-    SCHEMA, cached, failed, forks, has_tables, links, prices, reader::fts_name, rows, while_busy,
+    SCHEMA, cached, failed, forks, has_tables, links, passages, prices, reader::fts_name, rows,
+    while_busy,
 };
 
 /// How long a transaction lasts. Each one writes a segment of the full-text tables, so shorter ones
@@ -70,6 +71,7 @@ impl Writer {
             let rest = concat!(include_str!("upgrade.sql"), include_str!("views.sql"));
             let script = format!("{tables}{rest}PRAGMA user_version = {SCHEMA}");
             self.db.execute_batch(&script).map_err(failed)?;
+            passages::fill(&self.db).map_err(failed)?;
         }
         Ok(())
     }
@@ -163,6 +165,7 @@ impl Writer {
             if let Some(document @ Document { words, parts, .. }) = document {
                 let has_calls = row.entry.calls().next().is_some();
                 self.add_document(Table::Conversation, key, has_calls, document)?;
+                passages::put(&self.db, key, &row.passages)?;
                 for word in words.split_terminator(' ').chain(parts.split_terminator(' ')) {
                     if !self.words.contains(word) {
                         self.words.insert(word.into());
@@ -193,6 +196,8 @@ impl Writer {
             let sql = format!("DELETE FROM {table} WHERE rowid BETWEEN ? AND ?");
             self.db.execute(&sql, Posting::bounds(keys))?;
         }
+        let sql = "DELETE FROM passage_fts WHERE rowid BETWEEN ? AND ?";
+        self.db.execute(sql, PassageKey::bounds(keys))?;
         for table in ["entry", "text", "fact"] {
             self.db.execute(&format!("DELETE FROM {table} WHERE key BETWEEN ? AND ?"), keys)?;
         }

@@ -9,7 +9,10 @@ use hoarder_domain::{
         Entry, EntrySpeaker, Exclusion, Fact, Node, Opening, SeenRemote, Setting, Standing, Usage,
     },
     prices::{Cost, Prices},
-    search::{Document, EntryKey, IndexQuery, Posting, SessionSize, Table, Term, WordQuery},
+    search::{
+        Document, EntryKey, IndexQuery, Passage, PassageKey, Posting, SessionSize, Table, Term,
+        WordQuery,
+    },
 };
 use serde::{Deserialize, Serialize};
 
@@ -208,6 +211,8 @@ pub struct Row {
     pub facts: Vec<Fact>,
     /// Its conversation text, and the tokens of that.
     pub conversation: Option<(String, Option<Document>)>,
+    /// The passages of that text.
+    pub passages: Vec<Passage>,
     /// The tokens of its output.
     pub output: Option<Document>,
 }
@@ -284,7 +289,10 @@ pub trait IndexReader {
     /// The documents that match, in order.
     fn matching(&self, table: Table, query: &IndexQuery) -> Result<Vec<Posting>>;
 
-    /// The same for a query that a user wrote in the index's own syntax. Fails with
+    /// The passages of conversation text that match, in order.
+    fn passages(&self, query: &IndexQuery) -> Result<Vec<PassageKey>>;
+
+    /// The documents that match a query that a user wrote in the index's own syntax. Fails with
     /// [`Error::QuerySyntax`](crate::Error::QuerySyntax) if it is not valid.
     fn matching_syntax(&self, table: Table, query: &str) -> Result<SyntaxMatches>;
 

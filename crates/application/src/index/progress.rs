@@ -37,6 +37,9 @@ pub struct Progress {
     pub lacks_ancestor: Option<u32>,
     pub texts: u64,
     pub words: u64,
+    /// The person has said something, so no later prompt is the title.
+    #[serde(default)]
+    pub has_prompt: bool,
 }
 
 impl Progress {

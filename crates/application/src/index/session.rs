@@ -9,8 +9,8 @@ use std::{
 use hoarder_domain::{
     Digest,
     archive::{Catalog, Revision},
-    conversation::{ModelView, Novelty, Setting, Tree, Walk},
-    search::{Document, Searchable, SessionSize},
+    conversation::{Body, EntrySpeaker, ModelView, Novelty, Setting, Tree, Walk},
+    search::{Document, Passage, PassageKind, Searchable, SessionSize},
 };
 
 use super::{
@@ -277,7 +277,8 @@ impl SessionIndexer<'_> {
 
 impl Listener for SessionIndexer<'_> {
     fn item(&mut self, item: Item<'_>, place: Place) {
-        let Progress { files, sidecars, updated_at, texts, words, .. } = &mut self.progress;
+        let Progress { files, sidecars, updated_at, texts, words, has_prompt, .. } =
+            &mut self.progress;
         let file = &mut files[self.file];
         let entry = match item {
             Item::Opening(opening) => {
@@ -305,7 +306,14 @@ impl Listener for SessionIndexer<'_> {
             let tokens = Document::of(&conversation);
             *texts += u64::from(tokens.is_some());
             *words += tokens.as_ref().map_or(0, |document| u64::from(document.length));
-            self.pending_bytes += ROW_BYTES + 2 * conversation.len() + output.len();
+            let passages = tokens.as_ref().map(|tokens| {
+                let is_prompt = entry.speaker() == Some(EntrySpeaker::Person);
+                let is_first = is_prompt && !mem::replace(has_prompt, true);
+                let is_title = is_first || matches!(entry.body, Body::Name { .. });
+                let kind = PassageKind::of(is_prompt, entry.calls().next().is_some());
+                Passage::cut(&conversation, tokens, kind, is_title)
+            });
+            self.pending_bytes += ROW_BYTES + 3 * conversation.len() + output.len();
             self.changes.rows.push(Row {
                 position: placed.position,
                 is_new,
@@ -316,6 +324,7 @@ impl Listener for SessionIndexer<'_> {
                 list_cost: self.archive.task.settings.prices.of_entry(&entry).list,
                 facts: effect.facts,
                 conversation: (!conversation.trim().is_empty()).then_some((conversation, tokens)),
+                passages: passages.unwrap_or_default(),
                 output: Document::of(&output),
                 entry: entry.without_content(),
             });

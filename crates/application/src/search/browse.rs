@@ -12,7 +12,9 @@ use hoarder_domain::{
 };
 use itertools::Itertools;
 
-use super::{Hit, Search, Totals, hits, ranking, scope::Scope, stats::total, with_index};
+use super::{
+    Hit, Search, Totals, hits, ranking, results::Candidate, scope::Scope, stats::total, with_index,
+};
 use crate::{
     Result,
     index::{
@@ -176,7 +178,7 @@ fn page(indexer: &Indexer, index: &dyn IndexReader, browse: &Browse) -> Result<B
 
     let mut ranked =
         has_query.then(|| ranking::rank(&indexer.archive, index, &search, &scope)).transpose()?;
-    let session_of = |match_: &ranking::Candidate| {
+    let session_of = |match_: &Candidate| {
         let own = match_.scored.posting.entry().session();
         tops.get(&own).copied().unwrap_or(own)
     };

@@ -13,11 +13,7 @@ use hoarder_domain::{
     secrets::MASK,
 };
 
-use super::{
-    Fit,
-    ranking::{Candidate, Ranked},
-    scope::Scope,
-};
+use super::{Fit, ranking::Ranked, results::Candidate, scope::Scope};
 use crate::{
     Result,
     archive::{
@@ -149,7 +145,7 @@ fn hit(archive: &Archive, row: &Row, highlighter: &Highlighter, for_model: bool)
         at: entry.at,
         standing: entry.standing,
         origin,
-        fit: candidate.fit,
+        fit: candidate.scored.fit,
         snippet,
     })
 }

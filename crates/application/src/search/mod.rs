@@ -5,12 +5,14 @@ mod current;
 mod hidden;
 mod hits;
 mod list;
+mod matcher;
 mod named;
 mod overview;
+mod period;
 mod project;
 mod ranking;
+mod results;
 mod scope;
-mod stages;
 mod stats;
 
 use std::path::PathBuf;
@@ -20,10 +22,10 @@ pub use hidden::export;
 pub(crate) use hidden::view;
 pub use hits::Hit;
 use hoarder_domain::archive::{CatalogKey, Provider};
+pub use hoarder_domain::search::Fit;
 pub use list::{list, load, lost};
 pub(crate) use overview::{Overview, overview};
 pub use project::project_folder;
-pub use stages::Fit;
 pub use stats::{Activity, GroupBy, Stats, Totals, activity, session_details, stats};
 
 use self::current::{read_index, with_index};

@@ -2,7 +2,7 @@
 
 use hoarder_domain::search::{Document, Posting, Scored};
 
-use super::scope::Scope;
+use super::{matcher::EXACT, scope::Scope};
 use crate::{Result, index::ports::IndexReader};
 
 /// Lists show this much of the end of an id.
@@ -17,32 +17,37 @@ pub fn by_id(index: &dyn IndexReader, scope: &Scope, query: &str) -> Result<Vec<
         return Ok(Vec::new());
     }
     let is_hex = id.trim_start_matches("agent").bytes().all(|c| c.is_ascii_hexdigit() || c == b'-');
-    first_words(index, scope, index.with_id(id, is_hex && id.len() >= MIN_PART_BYTES)?)
+    first_words(index, scope, index.with_id(id, is_hex && id.len() >= MIN_PART_BYTES)?, 0.0)
 }
 
 /// The sessions whose title is from a sidecar, and has every word of `query`.
-pub fn by_title(index: &dyn IndexReader, scope: &Scope, query: &str) -> Result<Vec<Scored>> {
+pub fn by_title(
+    index: &dyn IndexReader,
+    scope: &Scope,
+    query: &str,
+    score: f32,
+) -> Result<Vec<Scored>> {
     let Some(wanted) = Document::of(query) else { return Ok(Vec::new()) };
     let has_all = |title: Document| {
         wanted.words.split(' ').all(|word| title.words.split(' ').any(|own| own == word))
     };
     let titled = index.sidecar_titles()?.into_iter();
     let matching = titled.filter(|(_, title)| Document::of(title).is_some_and(has_all));
-    first_words(index, scope, matching.map(|(number, _)| number).collect())
+    first_words(index, scope, matching.map(|(number, _)| number).collect(), score)
 }
 
 /// A result has to be an entry, so each session stands for its first words.
-fn first_words(index: &dyn IndexReader, scope: &Scope, sessions: Vec<i64>) -> Result<Vec<Scored>> {
+fn first_words(
+    index: &dyn IndexReader,
+    scope: &Scope,
+    sessions: Vec<i64>,
+    score: f32,
+) -> Result<Vec<Scored>> {
     let mut found = Vec::new();
     for number in sessions.into_iter().filter(|number| scope.has_session(*number)) {
         let key = index.first_words(number)?.filter(|key| scope.has(*key));
         let posting = key.map(|key| Posting::new(key, false, 1));
-        found.extend(posting.map(|posting| Scored {
-            posting,
-            score: 0.0,
-            whole: None,
-            whole_session: false,
-        }));
+        found.extend(posting.map(|posting| Scored { posting, score, fit: EXACT }));
     }
     Ok(found)
 }

@@ -1,32 +1,20 @@
-//! Runs a query's stages until its page is full, and puts the results in order.
+//! Decides which matches of a query are results.
+//!
+//! Matches in conversation, titles and output compete by one score. Loose matches, which are costly
+//! to find, only fill a page that has room left.
 
-use std::{
-    cmp::Reverse,
-    collections::{HashMap, HashSet},
-};
+use std::collections::HashMap;
 
-use hoarder_domain::{
-    Time,
-    search::{Closeness, Corpus, Highlighter, Query, Scored, Table},
-};
+use hoarder_domain::search::{Closeness, Corpus, Fit, Highlighter, Query, Scored, Table};
 
 use super::{
-    Fit, Search, named,
+    Search,
+    matcher::{EXACT, Matcher},
+    named,
+    results::{Candidate, Results},
     scope::Scope,
-    stages::{Matcher, STAGES},
 };
-use crate::{Result, archive::Archive, index::ports::IndexReader};
-
-/// How many of a stage's best results are read to see which have the query just as it was typed.
-const LITERAL_CHECKS: usize = 500;
-
-/// One result, before anything of it is read.
-#[derive(Clone, Copy)]
-pub struct Candidate {
-    pub scored: Scored,
-    pub table: Table,
-    pub fit: Fit,
-}
+use crate::{Cancel, Result, archive::Archive, index::ports::IndexReader};
 
 pub struct Ranked {
     pub page: Vec<Candidate>,
@@ -46,142 +34,105 @@ pub fn rank(
     let corpus: Corpus = outlines.iter().map(|outline| (outline.number, outline.size)).collect();
     let updated = outlines.iter().map(|outline| (outline.number, outline.updated_at)).collect();
     let tops = outlines.iter().filter_map(|it| Some((it.number, scope.top(it)?))).collect();
-    let mut results =
-        Results { index, search, updated, tops, taken: HashSet::new(), list: Vec::new() };
-    let mut matcher = Matcher::new(index, scope, &corpus);
-    let searched = |table| table == Table::Conversation || !search.conversation_only;
-    let exact = Fit::Words(Closeness::Exact);
-    results.add(named::by_id(index, scope, &search.query)?, Table::Conversation, exact, None)?;
-
-    if search.fts {
-        for table in [Table::Conversation, Table::Output] {
-            if searched(table) && (search.by_date || !results.is_full()) {
-                results.add(matcher.syntax(&search.query, table)?, table, exact, None)?;
-            }
-        }
-        return results.finish(matcher.highlighter);
-    }
-
     let query = Query::parse(&search.query);
-    matcher.highlighter.prefer(query.literal.clone());
-    if query.terms.is_empty() {
-        let marks = query.literal.as_deref().map(|literal| matcher.marks(literal)).transpose()?;
-        results.add(marks.unwrap_or_default(), Table::Conversation, exact, None)?;
-        return results.finish(matcher.highlighter);
-    }
-    for (table, fit) in STAGES.into_iter().filter(|(table, _)| searched(*table)) {
-        archive.task.cancel.check()?;
-        let several = query.terms.len() > 1;
-        let due = match fit {
-            Fit::Spread => several && search.sessions && (search.by_date || !results.is_full()),
-            // By date, every good match may be the newest, and a loose one must not push them down.
-            Fit::Phrase | Fit::Words(Closeness::Exact | Closeness::Prefix) if search.by_date => {
-                true
-            }
-            _ if search.by_date => results.list.is_empty() && (several || fit != Fit::Partial),
-            Fit::Partial => {
-                several && !results.is_full() && (query.is_question || results.list.is_empty())
-            }
-            _ => !results.is_full(),
-        };
-        if due {
-            let scored = matcher.stage(&query, table, fit)?;
-            let literal = query.literal.is_some() && table == Table::Conversation && fit <= exact;
-            results.add(scored, table, fit, literal.then_some(&matcher.highlighter))?;
-            if (table, fit) == (Table::Conversation, exact) && search.entries.roles.is_empty() {
-                results.add(named::by_title(index, scope, &search.query)?, table, fit, None)?;
-            }
+    let mut ranking = Ranking {
+        search,
+        query: &query,
+        cancel: &archive.task.cancel,
+        matcher: Matcher::new(index, scope, &corpus, &query),
+        results: Results::new(search, &updated, &tops),
+    };
+    ranking.results.add(Table::Conversation, named::by_id(index, scope, &search.query)?);
+    if search.fts {
+        ranking.add_syntax_matches()?;
+    } else if query.terms.is_empty() {
+        ranking.results.add(Table::Conversation, ranking.matcher.marks()?);
+    } else {
+        // A score of another kind, such as one for meaning, would be added to these.
+        let mut scored = ranking.matcher.conversation()?;
+        if search.entries.roles.is_empty() {
+            let score = Scored::OF_TITLE + Scored::bonus(&query, EXACT);
+            scored.extend(named::by_title(index, scope, &search.query, score)?);
         }
+        ranking.add_plain_matches(scored)?;
     }
-    results.finish(matcher.highlighter)
+    let Ranking { matcher, results, .. } = ranking;
+    let (page, more) = results.page(index)?;
+    Ok(Ranked { page, more, highlighter: matcher.highlighter, tops })
 }
 
-struct Results<'a> {
-    index: &'a dyn IndexReader,
+struct Ranking<'a> {
     search: &'a Search,
-    updated: HashMap<i64, Option<Time>>,
-    tops: HashMap<i64, i64>,
-    /// The entries, or the sessions, that are in the list.
-    taken: HashSet<i64>,
-    list: Vec<Candidate>,
+    query: &'a Query,
+    cancel: &'a Cancel,
+    matcher: Matcher<'a>,
+    results: Results<'a>,
 }
 
-impl Results<'_> {
-    /// One more than the page needs shows that there is another page.
-    fn wanted(&self) -> usize {
-        self.search.offset.saturating_add(self.search.limit).saturating_add(1)
-    }
-
-    fn is_full(&self) -> bool {
-        self.list.len() >= self.wanted()
-    }
-
-    fn updated(&self, scored: &Scored) -> Option<Time> {
-        self.updated.get(&scored.posting.entry().session()).copied().flatten()
-    }
-
-    /// Adds a stage's results, best first, and of equals the newest.
-    fn add(
-        &mut self,
-        scored: Vec<Scored>,
-        table: Table,
-        fit: Fit,
-        literal: Option<&Highlighter>,
-    ) -> Result<()> {
-        let mut keyed: Vec<_> =
-            scored.into_iter().map(|entry| (self.updated(&entry), entry)).collect();
-        keyed.sort_unstable_by(|(a_time, a), (b_time, b)| {
-            b.score.total_cmp(&a.score).then(b_time.cmp(a_time)).then(b.posting.cmp(&a.posting))
-        });
-        if let Some(highlighter) = literal {
-            let (best, mut lacking) = (keyed.len().min(LITERAL_CHECKS), HashSet::new());
-            for (_, Scored { posting, .. }) in &keyed[..best] {
-                let text = self.index.entry(posting.entry())?.text.unwrap_or_default();
-                lacking.extend(highlighter.literal_in(&text).is_none().then_some(posting.0));
-            }
-            keyed[..best].sort_by_key(|(_, entry)| lacking.contains(&entry.posting.0));
-        }
-        for (_, scored) in keyed {
-            let entry = scored.posting.entry();
-            if !self.search.by_date && self.is_full() {
-                break;
-            }
-            let top = self.tops.get(&entry.session()).copied().unwrap_or(entry.session());
-            if self.taken.insert(if self.search.sessions { top } else { entry.0 }) {
-                self.list.push(Candidate { scored, table, fit });
+impl Ranking<'_> {
+    fn add_syntax_matches(&mut self) -> Result<()> {
+        for table in [Table::Conversation, Table::Output] {
+            let is_searched = table == Table::Conversation || !self.search.conversation_only;
+            if is_searched && (self.search.by_date || !self.results.is_full()) {
+                self.results.add(table, self.matcher.syntax(&self.search.query, table)?);
             }
         }
         Ok(())
     }
 
-    fn finish(mut self, highlighter: Highlighter) -> Result<Ranked> {
-        if self.search.by_date {
-            self.list = self.newest()?;
+    fn add_plain_matches(&mut self, mut conversation: Vec<Scored>) -> Result<()> {
+        let Search { sessions, by_date, conversation_only, .. } = *self.search;
+        for entry in conversation.iter_mut().filter(|entry| entry.fit == Fit::Spread && !sessions) {
+            entry.fit = Fit::Partial;
         }
-        let more = self.is_full();
-        let page = self.list.into_iter().skip(self.search.offset).take(self.search.limit).collect();
-        Ok(Ranked { page, more, highlighter, tops: self.tops })
+        // Two keywords are both meant. By date, a loose match must not push a good one down.
+        let takes_partial = self.query.is_question && !by_date;
+        let is_weak = |entry: &mut Scored| match entry.fit {
+            Fit::Partial => !takes_partial,
+            Fit::Words(closeness) => by_date && closeness > Closeness::Prefix,
+            Fit::Phrase | Fit::Spread => false,
+        };
+        let weak = conversation.extract_if(.., is_weak);
+        let (partial, corrected) = weak.partition(|entry| entry.fit == Fit::Partial);
+        self.add_with_output(conversation)?;
+
+        if self.has_room()? {
+            self.results.add(Table::Conversation, corrected);
+        }
+        for closeness in [Closeness::Substring, Closeness::Subsequence] {
+            if self.has_room()? {
+                self.results.add(Table::Conversation, self.matcher.similar(closeness)?);
+            }
+        }
+        if self.results.is_empty() {
+            self.results.add(Table::Conversation, partial);
+        }
+        let wants_more = self.results.is_empty() || takes_partial;
+        if wants_more && self.query.terms.len() > 1 && !conversation_only && self.has_room()? {
+            self.results.add(Table::Output, self.matcher.partial_output()?);
+        }
+        Ok(())
     }
 
-    /// No entry is newer than its session, so only the newest sessions' times need to be read.
-    fn newest(&self) -> Result<Vec<Candidate>> {
-        let dated = |candidate: &Candidate| (self.updated(&candidate.scored), *candidate);
-        let mut list: Vec<_> = self.list.iter().map(dated).collect();
-        list.sort_by_key(|(updated, candidate)| Reverse((*updated, candidate.scored.posting)));
-        if !self.search.sessions {
-            let mut timed = Vec::new();
-            for group in list.chunk_by(|a, b| a.0 == b.0) {
-                if timed.get(self.wanted() - 1).is_some_and(|(time, _)| *time > group[0].0) {
-                    break;
-                }
-                for (_, candidate) in group {
-                    timed.push((self.index.time(candidate.scored.posting.entry())?, *candidate));
-                }
-                timed.sort_by_key(|(time, _)| Reverse(*time));
-                timed.truncate(self.wanted());
+    /// Output is ten times as much to search, so it is left alone if it cannot reach the page.
+    fn add_with_output(&mut self, conversation: Vec<Scored>) -> Result<()> {
+        let mut best = self.results.best(Candidate::all(Table::Conversation, conversation));
+        for fit in [Fit::Phrase, EXACT, Fit::Words(Closeness::Prefix)] {
+            let limit = Scored::output_limit(self.query, fit);
+            if self.search.conversation_only || self.results.is_filled_by(&best, limit) {
+                break;
             }
-            list = timed;
+            self.cancel.check()?;
+            let output = Candidate::all(Table::Output, self.matcher.output(fit)?);
+            best = self.results.best(best.into_iter().chain(output));
         }
-        Ok(list.into_iter().map(|(_, candidate)| candidate).collect())
+        self.results.extend(best);
+        Ok(())
+    }
+
+    /// Whether looser matches are wanted.
+    fn has_room(&self) -> Result<bool> {
+        self.cancel.check()?;
+        Ok(if self.search.by_date { self.results.is_empty() } else { !self.results.is_full() })
     }
 }

@@ -12,22 +12,24 @@ use super::{
 use crate::{
     Result,
     conversation::Caller,
-    index::ports::IndexedSession,
-    search::{self, Fit, Found, Hit, Search, Within},
+    index::ports::{EntryFilter, IndexedSession, Period},
+    search::{self, Found, Hit, Search, Within},
 };
 
 /// How many sessions a model is given to rank, and how many passages of each.
 const CANDIDATES: usize = 20;
 const PASSAGES: usize = 3;
 
-pub fn paged(query: &str, page: usize) -> Search {
-    Search { for_model: true, offset: (page - 1) * PAGE, limit: PAGE, ..Search::for_text(query) }
+pub fn paged(query: &str, Period { since, until }: Period, page: usize) -> Search {
+    let (offset, entries) =
+        ((page - 1) * PAGE, EntryFilter { since, until, ..EntryFilter::default() });
+    Search { for_model: true, entries, offset, limit: PAGE, ..Search::for_text(query) }
 }
 
 pub fn overview(hit: &Hit) -> String {
-    let partial = if hit.fit == Fit::Partial { " (only some of the words)" } else { "" };
+    let caveat = hit.fit.caveat().map(|caveat| format!(" ({caveat})")).unwrap_or_default();
     let heading = heading(&hit.entry_id, hit.at, &hit.role, hit.tool.as_deref(), hit.standing);
-    format!("{heading}{partial}\n{}", hit.snippet.marked(">>>", "<<<"))
+    format!("{heading}{caveat}\n{}", hit.snippet.marked(">>>", "<<<"))
 }
 
 pub fn listed(
@@ -63,11 +65,13 @@ pub fn messages(
     caller: &Caller,
     query: &str,
     all_projects: bool,
+    period: Period,
     page: usize,
 ) -> Result<ToolAnswer> {
     let within =
         Within { project: (!all_projects).then(|| caller.cwd.clone()), ..Within::default() };
-    let search = Search { fts: true, forgiving: true, by_date: true, within, ..paged(query, page) };
+    let search =
+        Search { fts: true, forgiving: true, by_date: true, within, ..paged(query, period, page) };
     let found = search::search(&cx.indexer, &search)?;
     let advice = match (found.hits.is_empty(), all_projects) {
         (false, _) => "goose_get with a session and entry ids gives whole entries.",
@@ -78,8 +82,9 @@ pub fn messages(
     Ok(listed(&found, item, "result", page, advice))
 }
 
-pub fn sessions(cx: &Tools, query: &str, page: usize) -> Result<ToolAnswer> {
-    let found = search::search(&cx.indexer, &Search { sessions: true, ..paged(query, page) })?;
+pub fn sessions(cx: &Tools, query: &str, period: Period, page: usize) -> Result<ToolAnswer> {
+    let found =
+        search::search(&cx.indexer, &Search { sessions: true, ..paged(query, period, page) })?;
     let item = |hit: &Hit| {
         let there = |file: &&String| cx.archive.sources.exists(file.as_ref());
         let file =
@@ -138,12 +143,12 @@ impl Reranking {
 
 /// The top sessions for `topic`, and the prompt that asks a model to rank them.
 pub fn reranking(cx: &Tools, topic: &str) -> Result<Reranking> {
-    let top = Search { sessions: true, limit: CANDIDATES, ..paged(topic, 1) };
+    let top = Search { sessions: true, limit: CANDIDATES, ..paged(topic, Period::default(), 1) };
     let candidates = search::search(&cx.indexer, &top)?.hits;
     let mut body = String::new();
     for (number, hit) in (1..).zip(&candidates) {
         let within = Within { session: Some(hit.session.key.clone()), ..Within::default() };
-        let best = Search { within, limit: PASSAGES, ..paged(topic, 1) };
+        let best = Search { within, limit: PASSAGES, ..paged(topic, Period::default(), 1) };
         let passages = search::search(&cx.indexer, &best)?.hits;
         let passages: String =
             passages.iter().map(|hit| format!("\n  {}: {}", hit.role, hit.snippet.text)).collect();

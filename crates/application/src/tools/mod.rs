@@ -23,7 +23,7 @@ use crate::{
     archive::{self, Archive},
     conversation::Caller,
     decisions::Decision,
-    index::Indexer,
+    index::{Indexer, ports::Period},
     memory::{Memories, Recall},
     predecessors::ReplacedTool,
 };
@@ -62,6 +62,8 @@ pub enum Ask {
     ListSessions,
     /// The best entries of one session.
     Search { choice: SessionChoice, query: String },
+    /// One of the three searches, among only the entries that were written in a period.
+    During { period: Period, search: Box<Ask> },
     /// The entries of one session that match a glob.
     Grep { choice: SessionChoice, pattern: String },
     /// Whole entries of one session, with their full output.
@@ -89,15 +91,25 @@ pub fn enabled(settings: &Settings, installed: &[ReplacedTool]) -> Vec<&'static 
 
 /// One page of a tool's answer, counted from 1. It downloads nothing.
 pub fn answer(cx: &Tools, caller: &Caller, ask: &Ask, page: usize) -> Result<ToolAnswer> {
-    let page = page.clamp(1, 100_000);
+    answer_during(cx, caller, ask, Period::default(), page.clamp(1, 100_000))
+}
+
+fn answer_during(
+    cx: &Tools,
+    caller: &Caller,
+    ask: &Ask,
+    period: Period,
+    page: usize,
+) -> Result<ToolAnswer> {
     match ask {
+        Ask::During { period, search } => answer_during(cx, caller, search, *period, page),
         Ask::SearchArchive { query, all_projects } => {
-            across::messages(cx, caller, query, *all_projects, page)
+            across::messages(cx, caller, query, *all_projects, period, page)
         }
-        Ask::SearchSessions { query } => across::sessions(cx, query, page),
+        Ask::SearchSessions { query } => across::sessions(cx, query, period, page),
         Ask::ListSessions => across::list(cx, caller, page),
         Ask::Search { choice, query } => {
-            within::search(cx, &Chosen::of(cx, caller, choice)?, query, page)
+            within::search(cx, &Chosen::of(cx, caller, choice)?, query, period, page)
         }
         Ask::Grep { choice, pattern } => {
             within::grep(cx, &Chosen::of(cx, caller, choice)?, pattern, page)

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 use super::{Ask, SessionChoice};
-use crate::{Error, Result};
+use crate::{Error, Result, index::ports::Period};
 
 /// Builds the list of tools. Each is written as `name(arguments) in Group`, its texts, `=>` and the
 /// [`Ask`] that a call becomes. The arguments become a struct, for the schema and the parser.
@@ -37,24 +37,24 @@ macro_rules! tools {
 /// The texts here, and the doc comments of the arguments, go to the model with every request.
 /// Keep them short.
 static TOOLS: &[Tool] = tools! {
-    search_archive(query: String, all_projects: Option<bool>, page: Page) in Search,
+    search_archive(query: String, all_projects: Option<bool>, #[serde(flatten)] when: When, page: Page) in Search,
         description: "Search messages of past and current sessions in this project, newest first. \
             FTS5 syntax: \"a phrase\", AND, OR, NOT, prefix*.",
         snippet: Some("Search past conversations"),
         guideline: Some("When the user refers to past work or an earlier conversation, use \
             search_archive before asking them."),
         replaces: "pi-archive"
-        => Ok(Ask::SearchArchive { query, all_projects: all_projects == Some(true) });
+        => when.limit(Ask::SearchArchive { query, all_projects: all_projects == Some(true) });
 
-    search_sessions(query: String, page: Page) in Search,
+    search_sessions(query: String, #[serde(flatten)] when: When, page: Page) in Search,
         description: "Find the sessions in any project that best match a query. Returns \
             snippets and file paths. Does not open a session.",
         replaces: "pi-session-search"
-        => Ok(Ask::SearchSessions { query });
+        => when.limit(Ask::SearchSessions { query });
 
-    goose_search(query: String, #[serde(flatten)] within: InSession, page: Page) in History,
+    goose_search(query: String, #[serde(flatten)] within: InSession, #[serde(flatten)] when: When, page: Page) in History,
         description: "Search one session's entries, even compacted ones. Returns overviews and ids."
-        => Ok(Ask::Search { choice: within.into(), query });
+        => when.limit(Ask::Search { choice: within.into(), query });
 
     goose_grep(pattern: String, #[serde(flatten)] within: InSession, page: Page) in History,
         description: "List one session's entries that have a line matching a glob, such as *timeout*."
@@ -158,6 +158,30 @@ impl Tool {
 }
 
 type Page = Option<NonZeroUsize>;
+
+#[derive(Deserialize, JsonSchema)]
+struct When {
+    /// 2026-03-01, 7d, last week
+    since: Option<String>,
+    until: Option<String>,
+}
+
+impl When {
+    fn limit(self, search: Ask) -> Result<Ask> {
+        let read = |name: &str, text: Option<String>| match text.filter(|text| !text.is_empty()) {
+            Some(text) => Period::named(&text)
+                .map_err(|expected| Error::Refused(format!("invalid {name}: {expected}"))),
+            None => Ok(Period::default()),
+        };
+        match Period::between(read("since", self.since)?.since, read("until", self.until)?.until) {
+            Some(period) if period == Period::default() => Ok(search),
+            Some(period) => Ok(Ask::During { period, search: Box::new(search) }),
+            None => Err(Error::Refused(
+                "the range is empty, as since is not before until; swap them".into(),
+            )),
+        }
+    }
+}
 
 #[derive(Deserialize, JsonSchema)]
 struct InSession {

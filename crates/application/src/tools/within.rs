@@ -15,7 +15,7 @@ use super::{
 use crate::{
     Error, OrLog, Result,
     conversation::{Step, Viewed, read_sidecar},
-    index::MAX_SIDECAR_TEXT_BYTES,
+    index::{MAX_SIDECAR_TEXT_BYTES, ports::Period},
     search::{self, Search, Within},
 };
 
@@ -27,10 +27,16 @@ const EXPAND: &str = "goose_get with ids gives whole entries.";
 const WIDEN: &str = "Try other words, or scope \"all\".";
 const NO_REGEX: &str = "The pattern is a glob, not a regular expression: use *, ? and [a-z].";
 
-pub fn search(cx: &Tools, chosen: &Chosen, query: &str, page: usize) -> Result<ToolAnswer> {
+pub fn search(
+    cx: &Tools,
+    chosen: &Chosen,
+    query: &str,
+    period: Period,
+    page: usize,
+) -> Result<ToolAnswer> {
     let (session, branch) = (Some(chosen.catalog.key().clone()), chosen.branch.clone());
     let within = Within { session, branch, ..Within::default() };
-    let found = search::search(&cx.indexer, &Search { within, ..paged(query, page) })?;
+    let found = search::search(&cx.indexer, &Search { within, ..paged(query, period, page) })?;
     Ok(listed(&found, overview, "result", page, if found.hits.is_empty() { WIDEN } else { EXPAND }))
 }
 

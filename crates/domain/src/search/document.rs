@@ -127,8 +127,16 @@ impl Posting {
     /// The row id of a document. The mark means that a model said it between tool calls or, for
     /// output, that it is a sidecar.
     pub fn new(entry: EntryKey, marked: bool, length: u32) -> Self {
-        let step = (f64::from(length.max(1)).log2() * 1.5 - 2.0).round().clamp(0.0, 15.0);
-        Self(entry.0 << 5 | i64::from(marked) << 4 | step as i64)
+        Self::with_step(entry, marked, Self::length_step(length))
+    }
+
+    /// A length in four bits.
+    pub(super) fn length_step(length: u32) -> i64 {
+        (f64::from(length.max(1)).log2() * 1.5 - 2.0).round().clamp(0.0, 15.0) as i64
+    }
+
+    pub(super) fn with_step(entry: EntryKey, marked: bool, length_step: i64) -> Self {
+        Self(entry.0 << 5 | i64::from(marked) << 4 | length_step)
     }
 
     /// The first and the last row id that the entries between two keys can have.

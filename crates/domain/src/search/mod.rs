@@ -3,6 +3,8 @@
 mod bm25;
 mod composed;
 mod document;
+mod fit;
+mod passage;
 mod pattern;
 mod query;
 mod rank;
@@ -12,8 +14,12 @@ mod tokenizer;
 
 pub use composed::spellings;
 pub use document::{Document, EntryKey, Posting, Searchable, Table};
+pub use fit::Fit;
+pub use passage::{Passage, PassageKey, PassageKind};
 pub use pattern::Pattern;
-pub use query::{Closeness, IndexQuery, Query, Term, WordQuery, same_stem, stem_start};
+pub use query::{
+    Closeness, IndexQuery, Query, Term, WordQuery, one_edit_from, same_stem, stem_start,
+};
 pub use rank::{Corpus, Matches, Scored, SessionSize};
 pub use snippet::{Highlighter, Snippet};
 pub use tokenizer::fold;

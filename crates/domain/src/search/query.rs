@@ -9,6 +9,7 @@ use super::{
 /// More terms would only make a search slower.
 const MAX_TERMS: usize = 32;
 const MAX_TOKENS: usize = 64;
+const MIN_TYPO_LETTERS: usize = 4;
 
 /// How well a word was matched, best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,10 +18,17 @@ pub enum Closeness {
     Exact,
     /// As the start of a word, or in another form such as its plural.
     Prefix,
+    /// With one letter added, dropped or changed, or two swapped.
+    Typo,
     /// Inside a word.
     Substring,
     /// As letters of a word, in order.
     Subsequence,
+}
+
+impl Closeness {
+    pub(super) const ALL: [Self; 5] =
+        [Self::Exact, Self::Prefix, Self::Typo, Self::Substring, Self::Subsequence];
 }
 
 /// What one word of a query must match. `src/a.rs` is one term of three tokens.
@@ -100,6 +108,24 @@ pub enum IndexQuery {
     Or(Vec<IndexQuery>),
 }
 
+impl IndexQuery {
+    /// The same, but the tokens of a phrase may stand anywhere.
+    pub fn in_any_order(&self) -> Self {
+        let each = |queries: &[Self]| queries.iter().map(Self::in_any_order).collect();
+        let alone = |token: &String| Self::Phrase(vec![token.clone()]);
+        match self {
+            Self::Phrase(tokens) | Self::Prefix(tokens) if tokens.len() == 1 => self.clone(),
+            Self::Phrase(tokens) => Self::And(tokens.iter().map(alone).collect()),
+            Self::Prefix(tokens) => {
+                let (whole, last) = tokens.split_at(tokens.len() - 1);
+                Self::And(whole.iter().map(alone).chain([Self::Prefix(last.to_vec())]).collect())
+            }
+            Self::And(queries) => Self::And(each(queries)),
+            Self::Or(queries) => Self::Or(each(queries)),
+        }
+    }
+}
+
 /// Asks the index for the words that resemble a token.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WordQuery<'a> {
@@ -109,6 +135,8 @@ pub enum WordQuery<'a> {
     Substring(&'a str),
     /// Those that start with its first letter, and have its other letters in order.
     Subsequence(&'a str),
+    /// Those that are in this list.
+    Among(&'a [String]),
 }
 
 /// A plain query.
@@ -168,6 +196,34 @@ pub fn stem_start(word: &str) -> Option<String> {
     // A stem can end in a letter that some forms lack: `studi` of `study`, `make` of `making`.
     let stem = english_stem(word);
     Some(stem.strip_suffix(['i', 'e']).filter(|start| start.len() > 1).unwrap_or(&stem).to_owned())
+}
+
+/// What `word` may be a typo of. Nearly every short word is one edit from another, and a number that
+/// differs by a digit is another number, so those have none.
+pub fn one_edit_from(word: &str) -> Vec<String> {
+    let letters: Vec<_> = word.chars().collect();
+    if letters.len() < MIN_TYPO_LETTERS || !letters.iter().all(|letter| letter.is_alphabetic()) {
+        return Vec::new();
+    }
+    let alphabet = if matches!(letters[0], 'а'..='я') { 'а'..='я' } else { 'a'..='z' };
+    let mut edits = Vec::new();
+    for at in 0..=letters.len() {
+        let (before, after) = letters.split_at(at);
+        let mut add = |middle: &[char], skipped: usize| {
+            let rest = after.get(skipped..);
+            edits.extend(rest.map(|rest| before.iter().chain(middle).chain(rest).collect()));
+        };
+        add(&[], 1);
+        if let [first, second, ..] = after {
+            add(&[*second, *first], 2);
+        }
+        for letter in alphabet.clone() {
+            add(&[letter], 0);
+            add(&[letter], 1);
+        }
+    }
+    edits.retain(|edit: &String| edit != word);
+    edits
 }
 
 /// Those of `candidates` that are other English forms of `word`.

@@ -1,21 +1,35 @@
-//! Scores entries and sessions from lists of postings.
+//! Scores entries from lists of postings.
 //!
-//! An entry is scored by BM25, with each term counted once. Terms in the entries around it count
-//! too, since an answer seldom repeats its question, and so do those in its whole session.
+//! An entry has the BM25 score of its best passage, with each term counted once. Terms in the entries
+//! around it count too, since an answer seldom repeats its question, and so do those in its session's
+//! title and in its whole session.
+//!
+//! Scores are relative to the query: a passage of usual length that has every term earns 1 by itself.
+//! That makes matches in conversation and in output comparable.
 
 use std::collections::HashMap;
 
-use super::{Bm25, Closeness, EntryKey, Posting, rarity};
+use super::{Bm25, Closeness, Fit, PassageKey, PassageKind, Posting, Query, rarity};
 
-const ENTRY_LENGTH_PENALTY: f32 = 0.3;
+const PASSAGE_LENGTH_PENALTY: f32 = 0.3;
 const SESSION_LENGTH_PENALTY: f32 = 0.75;
 /// How many entries on each side add to an entry's score, and the weight of the nearest one.
 const NEIGHBOURS: i64 = 2;
 const NEIGHBOUR_WEIGHT: f32 = 0.5;
 /// How much of a session's score each of its entries gets.
-const SESSION_WEIGHT: f32 = 0.6;
+const SESSION_WEIGHT: f32 = 0.7;
+/// What each entry gets if its session's title has every term.
+const TITLE_WEIGHT: f32 = 0.3;
+/// How many times a term counts towards its session's score if the person said it.
+const PROMPT_WEIGHT: f32 = 1.5;
 /// How much a match counts, for each [`Closeness`].
-const CLOSENESS_WEIGHTS: [f32; 4] = [1.0, 0.9, 0.5, 0.25];
+const CLOSENESS_WEIGHTS: [f32; Closeness::ALL.len()] = [1.0, 0.85, 0.8, 0.5, 0.25];
+/// The most that output earns for having every term, and the length at which that is halved.
+const OUTPUT_WEIGHT: f32 = 0.7;
+const LONG_OUTPUT_WORDS: f32 = 1000.0;
+/// What a phrase earns for each word after its first, and at most. A long one is surely a quotation.
+const PHRASE_WORD_BONUS: f32 = 0.5;
+const MAX_PHRASE_BONUS: f32 = 2.0;
 
 /// How much conversation text a session has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,17 +63,75 @@ pub struct Scored {
     pub posting: Posting,
     /// Higher is better.
     pub score: f32,
-    /// The closeness of the entry's weakest match, or `None` if it lacks one of the query's terms.
-    pub whole: Option<Closeness>,
-    /// Its session has every term, in some entry or other.
-    pub whole_session: bool,
+    /// How it matches.
+    pub fit: Fit,
+}
+
+impl Scored {
+    /// What an entry earns for having the query's marks too, as in `--force`.
+    pub const LITERAL_BONUS: f32 = 2.0;
+    /// The score of a title that has every term: that of a passage, its session and its title.
+    pub const OF_TITLE: f32 = 1.0 + SESSION_WEIGHT + TITLE_WEIGHT;
+
+    /// What a match earns for being as the query was typed. The fewer the terms, the more the form
+    /// of each one says.
+    pub fn bonus(query: &Query, fit: Fit) -> f32 {
+        let exact = 1.0 / query.terms.len() as f32;
+        let further_words = query.phrase.as_ref().map_or(0, |phrase| phrase.tokens.len() - 1);
+        match fit {
+            Fit::Phrase => exact + (PHRASE_WORD_BONUS * further_words as f32).min(MAX_PHRASE_BONUS),
+            Fit::Words(Closeness::Exact) => exact,
+            _ => 0.0,
+        }
+    }
+
+    /// Scores output in which every term is found with this fit.
+    pub fn of_output(query: &Query, fit: Fit, postings: &[Posting], corpus: &Corpus) -> Vec<Self> {
+        let mut scored = Self::of_equals(fit, postings, corpus);
+        let best = scored.iter().map(|entry| entry.score).fold(f32::MIN_POSITIVE, f32::max);
+        for entry in &mut scored {
+            let shortness = LONG_OUTPUT_WORDS / (LONG_OUTPUT_WORDS + entry.posting.length());
+            entry.score = OUTPUT_WEIGHT * shortness * entry.score / best + Self::bonus(query, fit);
+        }
+        scored
+    }
+
+    /// A score that no output with this fit reaches.
+    pub fn output_limit(query: &Query, fit: Fit) -> f32 {
+        OUTPUT_WEIGHT + Self::bonus(query, fit)
+    }
+
+    /// Scores documents that match equally well. Short ones and those near others score higher.
+    pub fn of_equals(fit: Fit, postings: &[Posting], corpus: &Corpus) -> Vec<Self> {
+        let mut matches = Matches::for_terms(1);
+        matches.add(0, Closeness::Exact, postings.iter().copied().map(PassageKey::from));
+        matches.score(corpus).into_iter().map(|entry| Self { fit, ..entry }).collect()
+    }
+}
+
+/// One term in one passage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Match {
+    passage: PassageKey,
+    term: u8,
+    closeness: Closeness,
+}
+
+impl Match {
+    fn weight(self) -> f32 {
+        CLOSENESS_WEIGHTS[self.closeness as usize]
+    }
+
+    fn is_in_title(self) -> bool {
+        self.passage.kind() == PassageKind::Title
+    }
 }
 
 /// Where each term of a query occurs in one table.
 #[derive(Clone, Debug, Default)]
 pub struct Matches {
     terms: usize,
-    found: Vec<(Posting, u8, Closeness)>,
+    found: Vec<Match>,
 }
 
 impl Matches {
@@ -71,98 +143,150 @@ impl Matches {
         Self { terms: terms.min(Self::MAX_TERMS), found: Vec::new() }
     }
 
-    /// Adds the documents that have a term with this closeness or better.
-    pub fn add(&mut self, term: usize, closeness: Closeness, postings: &[Posting]) {
+    /// Adds the passages that have a term with this closeness or better.
+    pub fn add(
+        &mut self,
+        term: usize,
+        closeness: Closeness,
+        passages: impl IntoIterator<Item = PassageKey>,
+    ) {
         if term < self.terms {
-            self.found.extend(postings.iter().map(|posting| (*posting, term as u8, closeness)));
+            let found = |passage| Match { passage, term: term as u8, closeness };
+            self.found.extend(passages.into_iter().map(found));
         }
     }
 
-    /// Every document that has any term, in the order of the index.
+    /// Every entry that has any term, in the order of the index.
     pub fn score(&mut self, corpus: &Corpus) -> Vec<Scored> {
         self.found.sort();
-        self.found.dedup_by_key(|(posting, term, _)| (*posting, *term));
-        let by_session =
-            || self.found.chunk_by(|a, b| a.0.entry().session() == b.0.entry().session());
-
-        let (mut in_entries, mut in_sessions) = (vec![0; self.terms], vec![0; self.terms]);
-        for session in by_session() {
-            for (term, count) in self.counts(session).into_iter().enumerate() {
-                in_entries[term] += count;
-                in_sessions[term] += u64::from(count > 0);
-            }
-        }
-        let SessionSize { texts, words } = corpus.total;
-        let entries = Scorer::new(&in_entries, texts, words, ENTRY_LENGTH_PENALTY);
-        let sessions =
-            Scorer::new(&in_sessions, corpus.sessions.len() as u64, words, SESSION_LENGTH_PENALTY);
-        let mut scored = Vec::new();
-        for session in by_session() {
-            let size =
-                corpus.sessions.get(&session[0].0.entry().session()).copied().unwrap_or_default();
-            self.score_session(session, size, [&entries, &sessions], &mut scored);
+        self.found.dedup_by_key(|found| (found.passage, found.term));
+        let session_of = |found: &Match| found.passage.entry().session();
+        let sessions: Vec<_> = self.found.chunk_by(|a, b| session_of(a) == session_of(b)).collect();
+        let mut scorer = Scorer::new(self.terms, &sessions, corpus);
+        let mut scored = Vec::with_capacity(self.found.len());
+        for session in sessions {
+            let size = corpus.sessions.get(&session_of(&session[0])).copied().unwrap_or_default();
+            scorer.session(session, size, &mut scored);
         }
         scored
     }
-
-    fn counts(&self, session: &[(Posting, u8, Closeness)]) -> Vec<u64> {
-        let mut counts = vec![0; self.terms];
-        session.iter().for_each(|(_, term, _)| counts[usize::from(*term)] += 1);
-        counts
-    }
-
-    fn score_session(
-        &self,
-        session: &[(Posting, u8, Closeness)],
-        size: SessionSize,
-        [entries, sessions]: [&Scorer; 2],
-        scored: &mut Vec<Scored>,
-    ) {
-        let counts = self.counts(session);
-        let frequencies = counts.iter().map(|count| *count as f32);
-        let of_session = sessions.score(size.words as f32, frequencies);
-        let whole_session = counts.iter().all(|count| *count > 0);
-
-        let documents: Vec<_> = session.chunk_by(|a, b| a.0 == b.0).collect();
-        let mut frequencies = vec![0.0; self.terms];
-        for (index, document) in documents.iter().enumerate() {
-            let posting = document[0].0;
-            let EntryKey(own) = posting.entry();
-            let around = &documents[index.saturating_sub(NEIGHBOURS as usize)
-                ..documents.len().min(index + NEIGHBOURS as usize + 1)];
-            frequencies.fill(0.0);
-            for (other, term, closeness) in around.iter().copied().flatten() {
-                let share = match (other.entry().0 - own).abs() {
-                    0 => 1.0,
-                    distance @ 1..=NEIGHBOURS => NEIGHBOUR_WEIGHT / distance as f32,
-                    _ => 0.0,
-                };
-                frequencies[usize::from(*term)] += share * CLOSENESS_WEIGHTS[*closeness as usize];
-            }
-            let own = entries.score(posting.length(), frequencies.iter().copied());
-            let score = own + SESSION_WEIGHT * of_session;
-            let worst = document.iter().map(|(.., closeness)| *closeness).max();
-            let whole = worst.filter(|_| document.len() == self.terms);
-            scored.push(Scored { posting, score, whole, whole_session });
-        }
-    }
 }
 
-/// Scores one kind of text for the terms of one query.
+/// The terms that `matches` have, as bits.
+fn terms_in<'a>(matches: impl IntoIterator<Item = &'a Match>) -> u64 {
+    matches.into_iter().fold(0, |terms, found| terms | 1 << found.term)
+}
+
+fn by_entry(matches: &[Match]) -> impl Iterator<Item = &[Match]> {
+    matches.chunk_by(|a, b| a.passage.entry() == b.passage.entry())
+}
+
+/// Scores the matches of one query.
 struct Scorer {
-    bm25: Bm25,
-    rarities: Vec<f32>,
+    passages: Bm25,
+    sessions: Bm25,
+    /// Each term's weight in a passage, and in a session.
+    passage_weights: Vec<f32>,
+    session_weights: Vec<f32>,
+    /// How often the text that is being scored has each term.
+    frequencies: Vec<f32>,
 }
 
 impl Scorer {
-    /// `having` tells for each term how many of the `texts` have it.
-    fn new(having: &[u64], texts: u64, words: u64, length_penalty: f32) -> Self {
-        let usual_length = words.max(1) as f32 / texts.max(1) as f32;
-        let rarities = having.iter().map(|&count| rarity(count, texts.saturating_sub(count)));
-        Self { bm25: Bm25 { length_penalty, usual_length }, rarities: rarities.collect() }
+    fn new(terms: usize, sessions: &[&[Match]], corpus: &Corpus) -> Self {
+        let count = |counts: &mut [u64], matches: &[Match]| {
+            let found = terms_in(matches);
+            counts.iter_mut().enumerate().for_each(|(term, count)| *count += found >> term & 1);
+        };
+        let (mut in_entries, mut in_sessions) = (vec![0; terms], vec![0; terms]);
+        for session in sessions {
+            count(&mut in_sessions, session);
+            by_entry(session).for_each(|entry| count(&mut in_entries, entry));
+        }
+        let SessionSize { texts, words } = corpus.total;
+        let all_sessions = corpus.sessions.len() as u64;
+        let among = |all: u64, having: u64| rarity(having, all.saturating_sub(having));
+        // A word that a few sessions use all the time still tells them from the others.
+        let of_term = |term: usize| {
+            f32::midpoint(among(texts, in_entries[term]), among(all_sessions, in_sessions[term]))
+        };
+        let total: f32 = (0..terms).map(of_term).sum();
+        let bm25 = |length_penalty, count: u64| Bm25 {
+            length_penalty,
+            usual_length: words.max(1) as f32 / count.max(1) as f32,
+        };
+        Self {
+            passages: bm25(PASSAGE_LENGTH_PENALTY, texts),
+            sessions: bm25(SESSION_LENGTH_PENALTY, all_sessions),
+            passage_weights: (0..terms).map(|term| of_term(term) / total).collect(),
+            session_weights: in_sessions.iter().map(|n| among(all_sessions, *n) / total).collect(),
+            frequencies: vec![0.0; terms],
+        }
     }
 
-    fn score(&self, length: f32, frequencies: impl Iterator<Item = f32>) -> f32 {
-        self.bm25.score(length, self.rarities.iter().copied().zip(frequencies))
+    fn session(&mut self, matches: &[Match], size: SessionSize, scored: &mut Vec<Scored>) {
+        let shared = self.shared_score(matches, size);
+        let terms = self.frequencies.len() as u32;
+        let has_all = |matches: &[Match], worst| {
+            terms_in(matches.iter().filter(|found| found.closeness <= worst)).count_ones() == terms
+        };
+        let lacking = if has_all(matches, Closeness::Prefix) { Fit::Spread } else { Fit::Partial };
+
+        let entries: Vec<_> = by_entry(matches).collect();
+        for (index, entry) in entries.iter().enumerate() {
+            let reach = NEIGHBOURS as usize;
+            let around =
+                &entries[index.saturating_sub(reach)..entries.len().min(index + reach + 1)];
+            let passages = entry.chunk_by(|a, b| a.passage == b.passage);
+            let best = passages
+                .filter(|passage| !passage[0].is_in_title())
+                .map(|passage| (self.passage_score(passage, around), passage[0].passage))
+                .max_by(|a, b| a.0.total_cmp(&b.0));
+            let Some((own, passage)) = best else { continue };
+            let whole = Closeness::ALL.into_iter().find(|worst| has_all(entry, *worst));
+            let fit = whole.map_or(lacking, Fit::Words);
+            scored.push(Scored { posting: passage.posting(), score: own + shared, fit });
+        }
+    }
+
+    /// What every entry of a session gets for the session's text and title.
+    fn shared_score(&mut self, matches: &[Match], size: SessionSize) -> f32 {
+        self.frequencies.fill(0.0);
+        let mut in_title = 0;
+        for found in matches {
+            let times = match found.passage.kind() {
+                PassageKind::Title => 0.0,
+                PassageKind::Prompt => PROMPT_WEIGHT,
+                PassageKind::Intermediate | PassageKind::Other => 1.0,
+            };
+            self.frequencies[usize::from(found.term)] += times * found.weight();
+            in_title |= u64::from(found.is_in_title()) << found.term;
+        }
+        let terms = self.session_weights.iter().copied().zip(self.frequencies.iter().copied());
+        let weights = self.passage_weights.iter().enumerate();
+        let title = weights.filter(|(term, _)| in_title >> term & 1 == 1).map(|(_, weight)| weight);
+        SESSION_WEIGHT * self.sessions.score(size.words as f32, terms)
+            + TITLE_WEIGHT * title.sum::<f32>()
+    }
+
+    fn passage_score(&mut self, passage: &[Match], around: &[&[Match]]) -> f32 {
+        let key = passage[0].passage;
+        self.frequencies.fill(0.0);
+        for found in passage {
+            self.frequencies[usize::from(found.term)] = found.weight();
+        }
+        for entry in around {
+            let distance = (entry[0].passage.entry().0 - key.entry().0).abs();
+            if !(1..=NEIGHBOURS).contains(&distance) {
+                continue;
+            }
+            // A long neighbour lends only its first passage that matches.
+            for found in entry.iter().take_while(|found| found.passage == entry[0].passage) {
+                self.frequencies[usize::from(found.term)] +=
+                    NEIGHBOUR_WEIGHT / distance as f32 * found.weight();
+            }
+        }
+        let terms = self.passage_weights.iter().copied().zip(self.frequencies.iter().copied());
+        self.passages.score(key.posting().length(), terms)
     }
 }

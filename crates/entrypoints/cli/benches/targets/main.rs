@@ -18,6 +18,7 @@ const USAGE: &str = "usage: cargo bench --bench targets -- PART, with absolute p
   import CORPUS LARGER_CORPUS
   search CORPUS NEW_AGENT_DIR
   known SESSIONS
+  known HOME QUERIES
   compaction SESSIONS
   watch";
 
@@ -30,6 +31,7 @@ fn main() -> ExitCode {
         (Some("import"), [corpus, larger]) => import::measure(corpus, larger, report),
         (Some("search"), [corpus, agent]) => search::measure(corpus, agent, report),
         (Some("known"), [sessions]) => search::known::measure(sessions, report),
+        (Some("known"), [home, queries]) => search::known::measure_home(home, queries, report),
         (Some("compaction"), [sessions]) => compaction::measure(sessions, report),
         (Some("watch"), []) => watch::measure(report),
         _ => {

@@ -17,6 +17,7 @@ mod matching;
 mod properties;
 #[cfg(feature = "s3")]
 mod pruned;
+mod ranking;
 mod rewrites;
 mod running;
 mod searchable;

@@ -1,7 +1,7 @@
 use clap::ValueEnum;
 use session_hoarder::{
-    Closeness, EntryFilter, EntrySpeaker, Fit, Found, Hit, Hoarder, IndexedSession, Origin, Period,
-    Provider, Result, Search, SessionFilter, Standing, Within, report,
+    EntryFilter, EntrySpeaker, Found, Hit, Hoarder, IndexedSession, Origin, Period, Provider,
+    Result, Search, SessionFilter, Standing, Within, report,
 };
 
 use crate::{
@@ -132,14 +132,8 @@ fn to_text(hits: &[Hit]) -> Vec<Line> {
     let (mut lines, width) = (Vec::new(), width());
     for (index, hit) in hits.iter().enumerate() {
         let previous = hits[..index].last();
-        let new_caveat = caveat(hit.fit)
-            .filter(|text| previous.is_none_or(|before| caveat(before.fit) != Some(text)));
-        let is_new_session = previous.is_none_or(|before| before.session.key != hit.session.key);
-        if new_caveat.is_some() || is_new_session {
+        if previous.is_none_or(|before| before.session.key != hit.session.key) {
             lines.extend(previous.map(|_| Line::default()));
-            if let Some(text) = new_caveat {
-                lines.extend([Line::new(Style::Bold, text), Line::default()]);
-            }
             lines.push(heading(hit.under.as_ref().unwrap_or(&hit.session)).clipped(width));
             lines.extend(hit.under.as_ref().map(|_| subagent_heading(&hit.session).clipped(width)));
         }
@@ -147,6 +141,7 @@ fn to_text(hits: &[Hit]) -> Vec<Line> {
             Some(hit.entry_id.clone()),
             hit.at.map(when),
             Some(speaker(hit)),
+            hit.fit.caveat().map(|caveat| format!("({caveat})")),
             (hit.standing != Standing::Active).then(|| format!("({})", hit.standing.name())),
         ];
         let labels: String = labels.iter().flatten().map(|label| format!("  {label}")).collect();
@@ -173,15 +168,6 @@ fn heading(IndexedSession { session, project, root, title, .. }: &IndexedSession
 fn subagent_heading(IndexedSession { session, title, .. }: &IndexedSession) -> Line {
     let title = title.as_ref().map(|title| format!("  {title}")).unwrap_or_default();
     Line::new(Style::Dim, "└ subagent ").with(Style::Name, &session.id).with(Style::Dim, title)
-}
-
-/// What to say above results that lack some of the query as it was typed.
-fn caveat(fit: Fit) -> Option<&'static str> {
-    match fit {
-        Fit::Words(Closeness::Substring | Closeness::Subsequence) => Some("Similar words:"),
-        Fit::Partial => Some("Partial matches, with only some of the words:"),
-        _ => None,
-    }
 }
 
 fn speaker(hit: &Hit) -> String {

@@ -77,7 +77,7 @@ fn excerpt(hit: &Hit) -> Markup {
     let ends = [0].into_iter().chain(highlights.iter().map(|range| range.end));
     html! {
         span.snippet {
-            bdi.speaker { @if hit.under.is_some() { "subagent · " } (clipped(hit.label())) }
+            bdi.speaker { @if hit.under.is_some() { "subagent · " } (clipped(hit.label())) @if let Some(caveat) = hit.fit.caveat() { " · " (caveat) } }
             @for (end, next) in ends.zip(highlights.iter().map(Some).chain([None])) {
                 (&text[end..next.map_or(text.len(), |range| range.start)])
                 @if let Some(next) = next { mark { (&text[next.clone()]) } }
