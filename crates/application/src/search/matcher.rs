@@ -17,10 +17,14 @@ use crate::{
 const MAX_SIMILAR_WORDS: usize = 64;
 /// How many words that start like a term are checked for being other forms of it.
 const MAX_STEM_CANDIDATES: usize = 2000;
+/// A word that this many passages have is taken as whole. Looking for all that starts with it would
+/// take several times as long as the rest of the search.
+const COMMON_WORD_PASSAGES: usize = 200;
 /// How many of the best entries are read to see which have the query just as it was typed.
 const LITERAL_CHECKS: usize = 500;
 
 pub const EXACT: Fit = Fit::Words(Closeness::Exact);
+pub const PREFIX: Fit = Fit::Words(Closeness::Prefix);
 
 /// Looks for one query, asking the index for nothing twice.
 pub struct Matcher<'a> {
@@ -31,9 +35,11 @@ pub struct Matcher<'a> {
     pub highlighter: Highlighter,
     /// For each term and closeness that was looked for in the conversations, the ways to find it.
     alternatives: HashMap<(usize, Closeness), Vec<IndexQuery>>,
-    /// What has been found in the conversations so far, and for each term whether it has.
+    /// What has been found in the conversations so far, and in how many passages for each term.
     matches: Matches,
-    is_known: Vec<bool>,
+    counts: Vec<usize>,
+    /// The terms that were too common to be looked for as the starts of words.
+    taken_as_whole: Vec<usize>,
     /// What [`Self::exact_output`] gave.
     exact_output: Option<Vec<Posting>>,
 }
@@ -53,7 +59,8 @@ impl<'a> Matcher<'a> {
             highlighter: Highlighter::default(),
             alternatives: HashMap::new(),
             matches: Matches::for_terms(query.terms.len()),
-            is_known: vec![false; query.terms.len()],
+            counts: vec![0; query.terms.len()],
+            taken_as_whole: Vec::new(),
             exact_output: None,
         }
     }
@@ -65,7 +72,7 @@ impl<'a> Matcher<'a> {
             self.look_for(term, Closeness::Exact)?;
             self.look_for(term, Closeness::Prefix)?;
             // A word that nobody said may be misspelt, unless the query is found in output as it is.
-            if !self.is_known[term] && self.exact_output()?.is_empty() {
+            if self.counts[term] == 0 && self.exact_output()?.is_empty() {
                 let is_corrected = self.look_for(term, Closeness::Typo)?;
                 if !is_corrected && !self.look_for(term, Closeness::Substring)? {
                     self.look_for(term, Closeness::Subsequence)?;
@@ -96,9 +103,21 @@ impl<'a> Matcher<'a> {
         for term in 0..self.query.terms.len() {
             is_any_found |= self.look_for(term, closeness)?;
         }
-        let mut scored = if is_any_found { self.matches.score(self.corpus) } else { Vec::new() };
-        scored.retain(|entry| entry.fit == Fit::Words(closeness));
-        Ok(scored)
+        Ok(if is_any_found { self.with_closeness(closeness) } else { Vec::new() })
+    }
+
+    /// The same if common words may be the starts of longer ones too, unless the query has none.
+    pub fn longer_words(&mut self) -> Result<Option<Vec<Scored>>> {
+        if self.taken_as_whole.is_empty() {
+            return Ok(None);
+        }
+        for number in std::mem::take(&mut self.taken_as_whole) {
+            let term = &self.query.terms[number];
+            self.matches.add(number, Closeness::Prefix, self.passages(&term.prefix())?);
+            self.highlighter.add_term(number, term, true);
+            self.alternatives.entry((number, Closeness::Prefix)).or_default().push(term.prefix());
+        }
+        Ok(Some(self.with_closeness(Closeness::Prefix)))
     }
 
     /// The output that matches with this fit or better. It follows [`Self::conversation`].
@@ -154,7 +173,8 @@ impl<'a> Matcher<'a> {
         let scored = matches.score(self.corpus);
         // A phrase that runs from one passage into the next has no score, but it does match.
         let with_score = |posting: Posting| {
-            let found = scored.binary_search_by_key(&posting.entry(), |it| it.posting.entry());
+            let found =
+                scored.binary_search_by_key(&posting.entry(), |entry| entry.posting.entry());
             Scored { posting, score: found.map_or(0.0, |at| scored[at].score), fit: EXACT }
         };
         Ok(postings.into_iter().map(with_score).collect())
@@ -170,6 +190,12 @@ impl<'a> Matcher<'a> {
         let keys = keys.into_iter().filter(|key| self.scope.has(*key));
         let postings: Vec<_> = keys.map(|key| Posting::new(key, false, 1)).collect();
         Ok(Scored::of_equals(EXACT, &postings, self.corpus))
+    }
+
+    fn with_closeness(&mut self, closeness: Closeness) -> Vec<Scored> {
+        let mut scored = self.matches.score(self.corpus);
+        scored.retain(|entry| entry.fit == Fit::Words(closeness));
+        scored
     }
 
     fn matching(&self, table: Table, query: &IndexQuery) -> Result<Vec<Posting>> {
@@ -215,7 +241,7 @@ impl<'a> Matcher<'a> {
             false => self.passages(&IndexQuery::Or(ways.clone()))?,
         };
         let is_found = !passages.is_empty();
-        self.is_known[number] |= is_found;
+        self.counts[number] += passages.len();
         self.matches.add(number, closeness, passages);
         self.alternatives.insert((number, closeness), ways);
         Ok(is_found)
@@ -225,9 +251,13 @@ impl<'a> Matcher<'a> {
     fn ways_to_find(&mut self, number: usize, closeness: Closeness) -> Result<Vec<IndexQuery>> {
         let (query, term) = (self.query, &self.query.terms[number]);
         // The words of a sentence are whole, except for one that is still being typed or is unknown.
-        let loose = !query.is_question || !self.is_known[number];
+        let loose = !query.is_question || self.counts[number] == 0;
         let typing = number + 1 == query.terms.len() && query.is_unfinished;
-        let as_start = closeness == Closeness::Prefix && (loose || typing) && !term.is_open();
+        let mut as_start = closeness == Closeness::Prefix && (loose || typing) && !term.is_open();
+        if as_start && self.counts[number] >= COMMON_WORD_PASSAGES {
+            self.taken_as_whole.push(number);
+            as_start = false;
+        }
         let mut ways = Vec::new();
         match closeness {
             Closeness::Exact => ways.push(term.exact()),

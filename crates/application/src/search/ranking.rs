@@ -9,7 +9,7 @@ use hoarder_domain::search::{Closeness, Corpus, Fit, Highlighter, Query, Scored,
 
 use super::{
     Search,
-    matcher::{EXACT, Matcher},
+    matcher::{EXACT, Matcher, PREFIX},
     named,
     results::{Candidate, Results},
     scope::Scope,
@@ -94,7 +94,12 @@ impl Ranking<'_> {
         };
         let weak = conversation.extract_if(.., is_weak);
         let (partial, corrected) = weak.partition(|entry| entry.fit == Fit::Partial);
-        self.add_with_output(conversation)?;
+        self.add_with_output(conversation, &[Fit::Phrase, EXACT, PREFIX])?;
+        if (by_date || self.has_room()?)
+            && let Some(longer) = self.matcher.longer_words()?
+        {
+            self.add_with_output(longer, &[PREFIX])?;
+        }
 
         if self.has_room()? {
             self.results.add(Table::Conversation, corrected);
@@ -115,9 +120,9 @@ impl Ranking<'_> {
     }
 
     /// Output is ten times as much to search, so it is left alone if it cannot reach the page.
-    fn add_with_output(&mut self, conversation: Vec<Scored>) -> Result<()> {
+    fn add_with_output(&mut self, conversation: Vec<Scored>, fits: &[Fit]) -> Result<()> {
         let mut best = self.results.best(Candidate::all(Table::Conversation, conversation));
-        for fit in [Fit::Phrase, EXACT, Fit::Words(Closeness::Prefix)] {
+        for &fit in fits {
             let limit = Scored::output_limit(self.query, fit);
             if self.search.conversation_only || self.results.is_filled_by(&best, limit) {
                 break;

@@ -11,19 +11,19 @@ use std::collections::HashMap;
 
 use super::{Bm25, Closeness, Fit, PassageKey, PassageKind, Posting, Query, rarity};
 
-const PASSAGE_LENGTH_PENALTY: f32 = 0.3;
+const PASSAGE_LENGTH_PENALTY: f32 = 0.35;
 const SESSION_LENGTH_PENALTY: f32 = 0.75;
 /// How many entries on each side add to an entry's score, and the weight of the nearest one.
 const NEIGHBOURS: i64 = 2;
 const NEIGHBOUR_WEIGHT: f32 = 0.5;
 /// How much of a session's score each of its entries gets.
-const SESSION_WEIGHT: f32 = 0.7;
+const SESSION_WEIGHT: f32 = 0.6;
 /// What each entry gets if its session's title has every term.
 const TITLE_WEIGHT: f32 = 0.3;
 /// How many times a term counts towards its session's score if the person said it.
-const PROMPT_WEIGHT: f32 = 1.5;
+const PROMPT_WEIGHT: f32 = 1.25;
 /// How much a match counts, for each [`Closeness`].
-const CLOSENESS_WEIGHTS: [f32; Closeness::ALL.len()] = [1.0, 0.85, 0.8, 0.5, 0.25];
+const CLOSENESS_WEIGHTS: [f32; Closeness::ALL.len()] = [1.0, 0.9, 0.8, 0.5, 0.25];
 /// The most that output earns for having every term, and the length at which that is halved.
 const OUTPUT_WEIGHT: f32 = 0.7;
 const LONG_OUTPUT_WORDS: f32 = 1000.0;

@@ -117,6 +117,24 @@ async fn pages_add_up_to_the_whole_list_whether_or_not_output_is_searched() {
 }
 
 #[tokio::test]
+async fn a_common_word_still_finds_the_words_that_start_with_it() {
+    let mut entries = vec![user("port"); 200];
+    entries.extend([user("portal"), result("bash", "portable")]);
+    let world = World::of(&entries).await;
+    for (by_date, offset, expected) in
+        [(false, 200, ["a/e201", "a/e202"]), (true, 0, ["a/e202", "a/e201"])]
+    {
+        let search = Search { by_date, offset, limit: 2, ..Search::for_text("port") };
+        let hits = world.search(search).await.hits;
+        assert_eq!(names(&hits), expected);
+        assert!(
+            hits.iter()
+                .all(|hit| hit.fit == Fit::Words(Prefix) && hit.snippet.highlights.len() == 1)
+        );
+    }
+}
+
+#[tokio::test]
 async fn the_agents_searches_take_a_period() {
     let on = |text, day| with(user(text), json!({ "timestamp": format!("{day}T12:00:00Z") }));
     let world = World::of(&[on("otter early", "2020-01-15"), on("otter late", "2020-03-15")]).await;
