@@ -452,6 +452,8 @@ export interface Memory {
   text: string
   speaker: 'user' | 'assistant' | 'summary'
   note: boolean
+  /** It is no memory, but a sentence of the user's that recall gives when no memory fits. */
+  fallback: boolean
   provider?: string
   sessionId?: string
   entryId?: string

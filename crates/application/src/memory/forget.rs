@@ -13,7 +13,7 @@ use hoarder_domain::{
     memory::{Held, MemoryRecord, Recaller, Speaker, Tombstone},
 };
 
-use super::{Memories, MemoryError, learn, recall::gather};
+use super::{Memories, MemoryError, fallback, learn, recall::gather};
 use crate::{
     Error, OrLog, Result, archive,
     notes::Records,
@@ -23,6 +23,8 @@ use crate::{
 
 /// A shorter hash prefix is too likely to be a typo.
 const MIN_HASH_DIGITS: usize = 4;
+/// The same for a fallback sentence, of which there are far more.
+const MIN_SENTENCE_HASH_DIGITS: usize = 8;
 
 /// What was forgotten.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -78,14 +80,20 @@ pub fn forget(cx: &Memories, target: &str) -> Result<Forgetting> {
 fn by_hash(cx: &Memories, records: &Records, start: &str) -> Result<Forgetting> {
     let held = gather(cx, records, &search::overview(&cx.indexer, None)?, |_| true)?;
     let fits = |hash: &Digest| hash.to_string().starts_with(start);
-    let fitting: BTreeSet<_> = held.iter().map(|it| it.said.hash).filter(fits).collect();
+    let mut fitting: BTreeSet<_> = held.iter().map(|it| it.said.hash).filter(fits).collect();
+    if fitting.is_empty() && records.forgotten.hashes().any(|hash| fits(&hash)) {
+        return Ok(Forgetting::default());
+    }
+    if fitting.is_empty() && start.len() >= MIN_SENTENCE_HASH_DIGITS {
+        fitting = fallback::hashes(cx, fits)?;
+    }
     match Vec::from_iter(fitting).as_slice() {
-        [] if records.forgotten.hashes().any(|hash| fits(&hash)) => Ok(Forgetting::default()),
         [] => Err(MemoryError::UnknownMemory(start.into()).into()),
         [hash] => {
             let occurrences = Recaller::new(&held, false).occurrences(*hash);
-            let hashes: BTreeSet<_> = occurrences.iter().map(|it| it.said.hash).collect();
-            let at = after(occurrences.iter().filter(|it| it.is_note()).map(|it| it.said.at));
+            let hashes: BTreeSet<_> =
+                occurrences.iter().map(|it| it.said.hash).chain([*hash]).collect();
+            let at = after(occurrences.iter().map(|it| it.said.at));
             let tombstone = Tombstone { hashes: hashes.clone(), session: None, at };
             Records::add(&*cx.notes, &MemoryRecord::Tombstone(tombstone))?;
             Ok(Forgetting { hashes: hashes.into_iter().collect(), ..Forgetting::default() })
@@ -106,7 +114,9 @@ fn by_session(cx: &Memories, records: &Records, catalog: &Catalog) -> Result<For
     let viewed = search::view(&cx.indexer, catalog).or_log("read the session to forget");
     cx.task.cancel.check()?;
     let unlearned = viewed.as_ref().map(learn::said_in).unwrap_or_default();
-    let unlearned = unlearned.iter().filter(|it| !records.forgotten.covers(it.hash, key, it.at));
+    let unlearned = unlearned
+        .iter()
+        .filter(|said| !said.needs_repeat() && !records.forgotten.covers(said, key));
     let said: Vec<_> = own.iter().map(|it| &it.said).chain(unlearned).collect();
 
     let quoted = said.iter().map(|it| (it.entry.as_deref(), it.at));
@@ -121,7 +131,7 @@ fn by_session(cx: &Memories, records: &Records, catalog: &Catalog) -> Result<For
     let (kept, hashes): (BTreeSet<_>, BTreeSet<_>) =
         said.iter().map(|it| it.hash).partition(|hash| elsewhere.contains(hash));
 
-    let at = after(said.iter().map(|it| it.at));
+    let at = after(entries.iter().map(|(_, at)| *at));
     let tombstone = Tombstone { hashes: hashes.clone(), session: Some(key.clone()), at };
     Records::add(&*cx.notes, &MemoryRecord::Tombstone(tombstone))?;
     let (hashes, session) = (hashes.into_iter().collect(), Some(catalog.session().clone()));

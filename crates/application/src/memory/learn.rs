@@ -1,13 +1,13 @@
 //! Learns from sessions, in a model's view of the branch that is resumed.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::Arc};
 
 use hoarder_domain::{
     archive::{Catalog, CatalogKey, Change},
-    memory::{self, Said},
+    memory::{self, Held, Said, supported},
 };
 
-use super::{LEARNER, Memories, ports::Learned};
+use super::{LEARNER, Memories, ports::Learned, recall::source};
 use crate::{
     Error, OrLog, Result,
     conversation::{self, Hidden, Viewed},
@@ -28,8 +28,9 @@ pub fn learn(cx: &Memories, catalog: &Catalog) -> Result<Learning> {
     if cx.archive.decisions.holds(&Decision::Deleted(catalog.key().clone()))? {
         return Err(Error::Refused("that session was deleted; restore it first".into()));
     }
-    let update = update_session(cx, catalog, &search::overview(&cx.indexer, None)?)?;
-    report(cx, vec![(catalog.key(), Ok(Some(update)))])
+    let overview = search::overview(&cx.indexer, None)?;
+    let update = update_session(cx, catalog, &overview)?;
+    report(cx, &overview, vec![(catalog.key(), Ok(Some(update)))])
 }
 
 /// Learns from every session of the user's own. It downloads nothing.
@@ -48,7 +49,7 @@ pub fn learn_all(cx: &Memories) -> Result<Learning> {
             update => update.map(Some),
         }
     };
-    report(cx, keys.iter().zip(cx.task.each_on_two_threads(&keys, one)?).collect())
+    report(cx, &overview, keys.iter().zip(cx.task.each_on_two_threads(&keys, one)?).collect())
 }
 
 /// Learns again from every session that was learned. One that cannot be read keeps its memories.
@@ -163,22 +164,30 @@ fn store(cx: &Memories, key: &CatalogKey, learned: &Learned) -> Result<()> {
     Ok(())
 }
 
-fn report(cx: &Memories, updates: Vec<(&CatalogKey, Result<Option<Update>>)>) -> Result<Learning> {
+fn report(
+    cx: &Memories,
+    overview: &Overview,
+    updates: Vec<(&CatalogKey, Result<Option<Update>>)>,
+) -> Result<Learning> {
     let forgotten = Records::read(&*cx.notes)?.forgotten;
-    let (mut report, mut before, mut after) = (Learning::default(), HashSet::new(), HashSet::new());
+    let (mut report, mut before, mut after) = (Learning::default(), Vec::new(), Vec::new());
     for (key, update) in updates {
         match update {
             Ok(Some(update)) => {
                 report.sessions += 1;
-                before.extend(update.before.iter().map(|said| said.hash));
-                let kept =
-                    update.after.iter().filter(|said| !forgotten.covers(said.hash, key, said.at));
-                after.extend(kept.map(|said| said.hash));
+                let Some(source) = source(cx, key, overview).map(Arc::new) else { continue };
+                let held = |said| Held { said, source: source.clone() };
+                before.extend(update.before.into_iter().map(held));
+                after.extend(update.after.into_iter().map(held));
             }
             Ok(None) => report.skipped += 1,
             Err(Error::Cancelled) => return Err(Error::Cancelled),
             Err(error) => report.failures.push((key.clone(), error)),
         }
     }
+    let [before, after] = [before, after].map(|learned| {
+        let shown = forgotten.remaining(supported(learned));
+        shown.iter().map(|memory| memory.said.hash).collect::<HashSet<_>>()
+    });
     Ok(Learning { memories: after.len(), new: after.difference(&before).count(), ..report })
 }

@@ -8,6 +8,7 @@ pub mod ports;
 
 mod erase;
 pub(crate) mod error;
+mod fallback;
 mod forget;
 mod learn;
 mod recall;

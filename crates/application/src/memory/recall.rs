@@ -10,10 +10,10 @@ use std::{
 use hoarder_domain::{
     Digest,
     archive::CatalogKey,
-    memory::{Held, MemoryKind, MemorySource, Note, Recalled, Recaller},
+    memory::{Held, MemoryKind, MemorySource, Note, Recalled, Recaller, supported},
 };
 
-use super::{Memories, learn};
+use super::{Memories, fallback, learn};
 use crate::{
     Result,
     archive::SessionSummary,
@@ -46,7 +46,7 @@ impl Recall {
 /// What was recalled.
 #[derive(Clone, Debug, Default)]
 pub struct Recollection {
-    /// Best first.
+    /// Best first. See [`Held::is_fallback`] for those that are only sentences of the user's.
     pub memories: Vec<Recalled>,
     /// There is another page.
     pub more: bool,
@@ -60,12 +60,17 @@ pub struct Recollection {
     pub opted_out: bool,
 }
 
-/// Finds memories. It downloads nothing.
+/// Finds memories, and the user's own sentences if no memory has every word. It downloads nothing.
 pub fn recall(cx: &Memories, recall: &Recall) -> Result<Recollection> {
     let _span = tracing::debug_span!("recall").entered();
     let (records, project) = (Records::read(&*cx.notes)?, recall.project.as_deref());
     let overview = search::overview(&cx.indexer, project)?;
-    let (held, opted_out) = visible(cx, &records, &overview)?;
+    let (mut held, opted_out) = visible(cx, &records, &overview)?;
+    if recall.kind.is_none() && !Recaller::new(&held, project.is_some()).has_answer(&recall.query) {
+        let known: HashSet<_> = held.iter().map(|memory| memory.said.hash).collect();
+        let sentences = fallback::sentences(cx, recall, &records, &overview)?;
+        held.extend(sentences.into_iter().filter(|sentence| !known.contains(&sentence.said.hash)));
+    }
     let end = recall.offset.saturating_add(recall.limit);
     let recaller = Recaller::new(&held, project.is_some());
     let found = recaller.recall(&recall.query, recall.kind, end.saturating_add(1));
@@ -108,12 +113,12 @@ pub(super) fn gather(
     let of_session = |key: &CatalogKey| {
         let source = Arc::new(source(cx, key, overview)?);
         let memories = learn::current(cx, key, overview).memories.into_iter();
-        let kept = memories.filter(|said| !records.forgotten.covers(said.hash, key, said.at));
-        Some(kept.map(|said| Held { said, source: source.clone() }).collect::<Vec<_>>())
+        Some(memories.map(|said| Held { said, source: source.clone() }).collect::<Vec<_>>())
     };
-    let mut held: Vec<_> =
+    let learned =
         cx.task.each_on_two_threads(&marked, of_session)?.into_iter().flatten().flatten().collect();
     cx.task.cancel.check()?;
+    let mut held = records.forgotten.remaining(supported(learned));
 
     let notes = records.notes.iter().filter(|(_, note)| {
         ids.as_ref().is_none_or(|ids| in_project(note, ids))
@@ -124,7 +129,7 @@ pub(super) fn gather(
 }
 
 /// Falls back to the catalog, as the index lacks sessions that were pruned before it was built.
-fn source(cx: &Memories, key: &CatalogKey, overview: &Overview) -> Option<MemorySource> {
+pub(super) fn source(cx: &Memories, key: &CatalogKey, overview: &Overview) -> Option<MemorySource> {
     let (session, project) = match overview.sessions.get(key) {
         Some(indexed) => (indexed.session.clone(), indexed.project.clone()),
         None => {

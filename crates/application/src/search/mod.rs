@@ -28,7 +28,8 @@ pub(crate) use overview::{Overview, overview};
 pub use project::project_folder;
 pub use stats::{Activity, GroupBy, Stats, Totals, activity, session_details, stats};
 
-use self::current::{read_index, with_index};
+pub(crate) use self::current::read_index;
+use self::current::with_index;
 use crate::{
     Error, Result,
     archive::is_named,

@@ -17,6 +17,8 @@ const BUDGET: usize = 4_096;
 const PAGE: usize = 10;
 /// A limit, because each page has to rank all the pages before it.
 const MAX_PAGES: usize = 50;
+const QUOTES: &str = " No memory has every word, so this includes sentences of the user's, marked \
+    \"quote\". A quote is not a standing rule: it may have been meant for one task.";
 
 pub fn recall(cx: &Tools, mut recall: Recall, page: usize) -> Result<ToolAnswer> {
     recall.limit = PAGE * page.min(MAX_PAGES);
@@ -29,6 +31,8 @@ pub fn recall(cx: &Tools, mut recall: Recall, page: usize) -> Result<ToolAnswer>
             "Nothing that is remembered matches. Try other words, or search_archive."
         }
     };
+    let quotes = found.memories.iter().any(|recalled| recalled.memory.is_fallback());
+    let advice = format!("{advice}{}", if quotes { QUOTES } else { "" });
     let hint = " No session has been learned; the user can run `hoarder memory learn --all`.";
     let advice = format!("{advice}{}", if found.is_unlearned { hint } else { "" });
     let caveat = " Some memories could not be read; see goose_memory_status.";
@@ -62,7 +66,7 @@ fn item(recalled: &Recalled, with_project: bool) -> String {
     let Held { said, source } = memory;
     let project = source.project.as_ref().filter(|_| with_project);
     let parts = [
-        Some(format!("[{}] {}", said.hash.short(), said.kind.name())),
+        Some(format!("[{}] {}", said.hash.short(), memory.label())),
         Some(memory.author().to_owned()),
         said.at.map(|at| format!("{:.10}", at.to_string())),
         memory.session().map(|it| format!("session {}:{}", it.provider.as_str(), cut(&it.id, 100))),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Memory, MemoryKind, Note, Speaker, stems::stems};
+use super::{Condition, Memory, MemoryKind, Note, Speaker, fallback::Promise, stems::stems};
 use crate::{
     Digest, Time,
     archive::{CatalogKey, SessionId},
@@ -35,6 +35,10 @@ pub struct Said {
     /// When it was said.
     pub at: Option<Time>,
     pub(super) stems: String,
+    #[serde(default)]
+    pub(super) condition: Condition,
+    #[serde(skip)]
+    pub(super) fallback: Option<Promise>,
 }
 
 /// The session or the note that holds a memory.
@@ -53,8 +57,15 @@ pub struct MemorySource {
 impl From<Memory> for Said {
     fn from(memory: Memory) -> Self {
         let (hash, stems) = (memory.hash(), stems(&memory.text));
-        let Memory { kind, text, speaker, entry, at } = memory;
-        Self { hash, kind, text, speaker, entry: Some(entry), at, stems }
+        let Memory { kind, text, speaker, entry, at, condition } = memory;
+        Self { hash, kind, text, speaker, entry: Some(entry), at, stems, condition, fallback: None }
+    }
+}
+
+impl Said {
+    /// Whether it is a memory only if another session has it too.
+    pub fn needs_repeat(&self) -> bool {
+        self.condition == Condition::Recurs
     }
 }
 
@@ -62,7 +73,14 @@ impl Held {
     /// The memory for `note`, whose record has the id `id`.
     pub fn of_note(id: Digest, note: Note) -> Self {
         let Note { kind, text, speaker, repository, project, session, entry, at, .. } = note;
-        let memory = Memory { kind, text, speaker, entry: String::new(), at: Some(at) };
+        let memory = Memory {
+            kind,
+            text,
+            speaker,
+            entry: String::new(),
+            at: Some(at),
+            condition: Condition::None,
+        };
         let source = MemorySource { session, repository, project: Some(project), note: Some(id) };
         Self { said: Said { entry, ..memory.into() }, source: Arc::new(source) }
     }
@@ -80,6 +98,21 @@ impl Held {
     /// Whether the memory was stored on request and not learned.
     pub fn is_note(&self) -> bool {
         self.source.note.is_some()
+    }
+
+    /// Whether it is no memory, but a sentence of the user's that recall gives when none fits.
+    pub fn is_fallback(&self) -> bool {
+        self.said.fallback.is_some()
+    }
+
+    /// The kind as shown in answers, or `quote` for a [fallback](Self::is_fallback).
+    pub fn label(&self) -> &'static str {
+        if self.is_fallback() { "quote" } else { self.said.kind.name() }
+    }
+
+    /// Tells projects apart. One that has had several ids still has one name.
+    pub(super) fn project(&self) -> Digest {
+        self.source.project.as_ref().map_or(self.source.repository, Digest::of)
     }
 
     /// The author as shown in answers, such as `user` or `note by the agent`.

@@ -1,17 +1,27 @@
 //! What is worth keeping from a session, as quotes that make sense alone.
 
 mod copied_output;
-mod from_messages;
-mod from_runs;
+mod episodes;
+mod evidence;
+mod fallback;
+mod forgotten;
+mod from_prompts;
+mod from_replies;
 mod held;
 mod learn;
+mod procedures;
+mod prompt;
 mod quote;
 mod recall;
 mod record;
 mod stems;
+mod wording;
 
+pub use evidence::{Condition, supported};
+pub use fallback::Fallback;
+pub use forgotten::Forgotten;
 pub use held::{Held, MemorySource, Said};
 pub use learn::{learn, repeats, reverses};
 pub use quote::{Memory, MemoryKind, Speaker};
 pub use recall::{Recalled, Recaller};
-pub use record::{Forgotten, MAX_NOTE_BYTES, MemoryRecord, Note, Tombstone};
+pub use record::{MAX_NOTE_BYTES, MemoryRecord, Note, Tombstone};

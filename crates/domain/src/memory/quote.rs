@@ -1,6 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Condition;
 use crate::{Digest, Time, search::fold};
 
 /// A quote from a session, with who said it, where and when.
@@ -16,6 +17,8 @@ pub struct Memory {
     pub entry: String,
     /// When that entry was written.
     pub at: Option<Time>,
+    /// What it needs from other sessions.
+    pub condition: Condition,
 }
 
 /// The kind of a memory.

@@ -8,6 +8,7 @@ use std::{
 
 use super::{
     Held, MemoryKind, Speaker,
+    fallback::Promise,
     stems::{matches_as_prefix, stems, wanted_stems},
 };
 use crate::{
@@ -28,6 +29,8 @@ const PREFIX_FREQUENCY: f32 = 0.35;
 const KIND_BONUS: f32 = 0.2;
 /// The fraction by which each level of authority raises a score.
 const AUTHORITY_BONUS: f32 = 0.15;
+/// The most fallback sentences in an answer.
+const MAX_FALLBACKS: usize = 5;
 
 /// The stems of each group of alternatives, so that "Switch to pnpm" is compared with "Use npm".
 static ALTERNATIVE_STEMS: LazyLock<Vec<String>> = LazyLock::new(|| ALTERNATIVES.map(stems).into());
@@ -83,6 +86,12 @@ impl<'a> Recaller<'a> {
             if found.len() >= limit {
                 break;
             }
+            let is_fallback = |recalled: &&Recalled| recalled.memory.is_fallback();
+            if self.memories[candidate].is_fallback()
+                && found.iter().filter(is_fallback).count() >= MAX_FALLBACKS
+            {
+                continue;
+            }
             let (mut chain, mut next) = (Vec::new(), Some(candidate));
             while let Some(index) = next.filter(|index| !seen.contains(index)) {
                 let mut group = self.group(index);
@@ -100,6 +109,14 @@ impl<'a> Recaller<'a> {
         found
     }
 
+    /// Whether a memory has every word of the query. A command does not count, because it does not
+    /// say what the user thinks of its topic.
+    pub fn has_answer(&self, query: &str) -> bool {
+        let each = wanted_stems(query).into_iter().flatten().map(|stem| self.matching(&stem));
+        let Some(complete) = each.reduce(in_both) else { return true };
+        complete.keys().any(|index| self.is_statement(*index) || self.memories[*index].is_note())
+    }
+
     /// Every occurrence of the memory with this hash, including reworded ones.
     pub fn occurrences(&self, hash: Digest) -> Vec<&'a Held> {
         let group = self.with_hash.get(&hash).map(|indices| self.group(indices[0]).occurrences);
@@ -114,7 +131,7 @@ impl<'a> Recaller<'a> {
         let weighed = |(first, score): (usize, f32)| {
             let fitting = self.with_same_text(first).filter(fits);
             let best = fitting.max_by_key(|index| self.precedence(*index))?;
-            let weight = 1.0 + AUTHORITY_BONUS * f32::from(self.memories[best].authority());
+            let weight = weight(&self.memories[best]);
             Some((best, if query.trim().is_empty() { score } else { score * weight }))
         };
         let mut ranked: Vec<_> = scores.into_iter().filter_map(weighed).collect();
@@ -133,18 +150,15 @@ impl<'a> Recaller<'a> {
         };
         for term in wanted_stems(query) {
             let each = term.iter().map(|stem| self.matching(stem));
-            let all = each.reduce(|mut all, next| {
-                all.retain(|index, _| next.contains_key(index));
-                all
-            });
-            let matches = all.unwrap_or_default();
+            let matches = each.reduce(in_both).unwrap_or_default();
             let rarity = self.rarity(matches.len());
             matches.into_iter().for_each(|(index, frequency)| add(index, rarity, frequency));
             // The query "preferences" finds memories of that kind, even without the word in them.
             let names = |kind: &MemoryKind| term == wanted_stems(kind.name())[0];
             if let Some(kind) = MemoryKind::ALL.into_iter().find(names) {
                 for first in self.with_hash.values().map(|indices| indices[0]) {
-                    if self.memories[first].said.kind == kind {
+                    let memory = &self.memories[first];
+                    if memory.said.kind == kind && !memory.is_fallback() {
                         add(first, KIND_BONUS, 1.0);
                     }
                 }
@@ -215,7 +229,8 @@ impl<'a> Recaller<'a> {
         near
     }
 
-    /// A summary reverses only summaries, and the agent never reverses a user's preference.
+    /// A summary reverses only summaries, and the agent never reverses a user's preference. A
+    /// fallback sentence reverses only another.
     fn may_reverse(&self, later: usize, earlier: usize) -> bool {
         let (new, old) = (&self.memories[later], &self.memories[earlier]);
         let one_entry = !new.is_note() && new.said.entry == old.said.entry;
@@ -223,8 +238,13 @@ impl<'a> Recaller<'a> {
         let after = new.said.at > old.said.at || (follows && !one_entry);
         let entitled = new.authority() >= old.authority()
             || (new.said.speaker == Speaker::Assistant && old.said.kind != MemoryKind::Preference);
+        let is_firm = match new.said.fallback {
+            Some(promise) => promise == Promise::Wish && old.is_fallback(),
+            None => true,
+        };
         after
             && entitled
+            && is_firm
             && (new.is_note() || self.is_statement(later))
             && old.said.kind != MemoryKind::Episode
             && (self.one_project || new.source.repository == old.source.repository)
@@ -243,8 +263,9 @@ impl<'a> Recaller<'a> {
     }
 
     /// Ranks occurrences. If a fork and its parent tie, the one listed first in `memories` wins.
-    fn precedence(&self, index: usize) -> (u8, Option<Time>, Reverse<usize>) {
-        (self.memories[index].authority(), self.memories[index].said.at, Reverse(index))
+    fn precedence(&self, index: usize) -> (bool, u8, Option<Time>, Reverse<usize>) {
+        let memory = &self.memories[index];
+        (!memory.is_fallback(), memory.authority(), memory.said.at, Reverse(index))
     }
 
     fn recalled(&self, group: &Group) -> Recalled {
@@ -254,4 +275,20 @@ impl<'a> Recaller<'a> {
         let reversed_by = group.reverser.as_ref().map(held);
         Recalled { memory: held(&group.occurrences[0]), repeats, reversed_by }
     }
+}
+
+/// What a match's score is multiplied by.
+fn weight(memory: &Held) -> f32 {
+    match memory.said.fallback {
+        None => 1.0 + AUTHORITY_BONUS * f32::from(memory.authority()),
+        Some(Promise::Wish) => 1.2,
+        Some(Promise::Statement) => 1.0,
+        Some(Promise::Question) => 0.85,
+        Some(Promise::Pasted) => 0.5,
+    }
+}
+
+fn in_both(mut one: HashMap<usize, f32>, other: HashMap<usize, f32>) -> HashMap<usize, f32> {
+    one.retain(|index, _| other.contains_key(index));
+    one
 }

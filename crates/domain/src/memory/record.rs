@@ -1,6 +1,6 @@
 //! Notes and tombstones. They are stored durably because they cannot be rebuilt from sessions.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use super::{MemoryKind, Speaker};
 use crate::{
@@ -46,52 +46,10 @@ pub struct Note {
 /// What was forgotten, without its text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tombstone {
-    /// The hashes of memories that are never learned again. Only a later note brings one back.
+    /// The hashes of the forgotten memories. See [`Forgotten`](super::Forgotten).
     pub hashes: BTreeSet<Digest>,
     /// A session whose memories up to `at` are forgotten too.
     pub session: Option<CatalogKey>,
     /// When the tombstone was made. It is never earlier than anything that it forgets.
     pub at: Time,
-}
-
-/// All tombstones together.
-#[derive(Clone, Debug, Default)]
-pub struct Forgotten {
-    hashes: HashMap<Digest, Time>,
-    sessions: HashMap<CatalogKey, Time>,
-}
-
-impl Forgotten {
-    /// Adds a tombstone.
-    pub fn add(&mut self, tombstone: &Tombstone) {
-        let latest = |at: &mut Time| *at = tombstone.at.max(*at);
-        for hash in &tombstone.hashes {
-            self.hashes.entry(*hash).and_modify(latest).or_insert(tombstone.at);
-        }
-        if let Some(session) = &tombstone.session {
-            self.sessions.entry(session.clone()).and_modify(latest).or_insert(tombstone.at);
-        }
-    }
-
-    /// The hashes that have a tombstone.
-    pub fn hashes(&self) -> impl ExactSizeIterator<Item = Digest> {
-        self.hashes.keys().copied()
-    }
-
-    /// Whether the memory with this hash, said in `session` at time `at`, is forgotten.
-    pub fn covers(&self, hash: Digest, session: &CatalogKey, at: Option<Time>) -> bool {
-        self.hashes.contains_key(&hash)
-            || self.sessions.get(session).is_some_and(|until| at <= Some(*until))
-    }
-
-    /// When `note` was last forgotten, by its text or by its session.
-    pub fn last(&self, note: &Note) -> Option<Time> {
-        let session = note.session.as_ref().and_then(|(key, _)| self.sessions.get(key));
-        self.hashes.get(&super::Memory::hash_of(&note.text)).max(session).copied()
-    }
-
-    /// Whether `note` was forgotten after it was stored.
-    pub fn covers_note(&self, note: &Note) -> bool {
-        self.last(note).is_some_and(|until| note.at <= until)
-    }
 }

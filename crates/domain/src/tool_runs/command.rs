@@ -13,7 +13,7 @@ const LOOKING: &str = "[ awk cat cut diff du echo env fd file find grep head jq 
 const LOOKING_IN_GIT: &str = "blame branch diff grep log ls-files remote rev-parse show status";
 /// Programs that build, check or run a project.
 const TOOLS: &str = "biome bun bundle cargo cmake composer ctest deno docker dotnet eslint go gradle \
-    jest just make mix mvn mypy ninja nox npm npx phpunit pnpm poetry pytest rake rspec ruff swift \
+    jest just make mise mix mvn mypy ninja nox npm npx phpunit pnpm poetry pytest rake rspec ruff swift \
     terraform tox tsc tsgo uv vitest xcodebuild yarn zig";
 const TESTING: &str =
     "ctest jest mocha nextest phpunit pytest rspec spec test tests tox unittest vitest";

@@ -145,6 +145,9 @@ async fn recall(hoarder: &Hoarder, args: RecallArgs, output: &Output) -> Result<
     };
     output.report_styled(|| report::each(&memories, report::Recalled::of), text)?;
 
+    if memories.iter().any(|recalled| recalled.memory.is_fallback()) {
+        output.note("no memory has every word; each \"quote\" is a sentence of yours, not a rule");
+    }
     if incomplete {
         output.warn("some memories could not be read; see `hoarder memory status`");
     }
@@ -174,7 +177,7 @@ fn to_text(memory: &Held, reversed_by: Option<&Held>) -> Vec<Line> {
     let about = [Some(memory.author().to_owned()), said.at.map(when), source.project.clone()];
     let about: String = about.into_iter().flatten().map(|label| format!("  {label}")).collect();
     let heading = Line::new(Style::Name, said.hash.short())
-        .with(Style::Bold, format!("  {}", said.kind.name()))
+        .with(Style::Bold, format!("  {}", memory.label()))
         .with(Style::Dim, about);
     let mut lines = vec![heading.clipped(width)];
     lines.extend(reversed_by.map(|later| {

@@ -62,6 +62,7 @@ fn memories_are_learned_recalled_counted_and_forgotten() {
       "text": "Always use pnpm for installing packages.",
       "speaker": "user",
       "note": false,
+      "fallback": false,
       "provider": "pi",
       "sessionId": "one",
       "entryId": "e1",
@@ -168,4 +169,19 @@ fn eight_processes_learn_remember_and_forget_at_once() {
     });
     let status = world.json(&["memory", "status"]);
     assert_eq!(["memories", "notes", "forgotten"].map(|key| status[key].clone()), [9, 8, 8]);
+}
+
+#[test]
+fn a_sentence_that_is_no_memory_is_marked_as_a_quote() {
+    let world = World::new();
+    world.write(file("one"), session("one", &[]) + &said_on("2026-03-01", "The backend is slow."));
+    world.json(&["import"]);
+    world.json(&["memory", "learn", "--all"]);
+    let text = world.hoarder(&["memory", "recall", "backend"]).exits(0).to_string();
+    assert!(text.contains("  quote  user  ") && text.contains("not a rule"), "{text}");
+    let found = world.json(&["memory", "recall", "backend"]);
+    assert_eq!(
+        [&found[0]["text"], &found[0]["fallback"]],
+        [&json!("The backend is slow."), &json!(true)]
+    );
 }

@@ -22,6 +22,8 @@ reports! {
         text: String = memory.said.text.clone(),
         speaker: Speaker = memory.said.speaker,
         note: bool = memory.is_note(),
+        /// It is no memory, but a sentence of the user's that recall gives when no memory fits.
+        fallback: bool = memory.is_fallback(),
         provider: Option<Provider> = memory.session().map(|session| session.provider.clone()),
         session_id: Option<String> = memory.session().map(|session| session.id.clone()),
         entry_id: Option<String> = memory.said.entry.clone(),

@@ -36,7 +36,7 @@ async fn each_of_the_five_types_is_learned_with_its_source() {
             "e2 fact user: Note that the staging database listens on port 5433.",
             "e3 decision assistant: I recommend SQLite for the job queue.",
             "e10 procedure assistant: cargo test",
-            "e10 episode assistant: `cargo test` failed with “error: no such table: jobs”, and passed after a change to migrations/1.sql.",
+            "e10 episode assistant: `cargo test` failed with “error: no such table: jobs”, and passed after a change to migrations/1.sql.\nIt replaced “a” with “b”.",
             "e11 decision user: We decided to ship the queue behind a flag.",
         ]
     );
@@ -129,4 +129,89 @@ async fn secrets_are_masked_repeats_merge_and_a_reversal_is_learned() {
             "e5 preference user: Никогда не удаляй логи.",
         ]
     );
+}
+
+#[tokio::test]
+async fn an_order_for_one_task_and_a_fragment_are_no_rules() {
+    let plan = format!("{}Always return early from the handler.", "Move the handler. ".repeat(60));
+    let entries = [
+        user("Review the parser. Do not use subagents. Avoid long lists. Never edit files."),
+        reply("Shall I take the recommended option?"),
+        user("Go with recommended"),
+        user("Let's go with option 2"),
+        user("Do not edit files."),
+        user("don't modify the theme"),
+        user("no just commit and push"),
+        user("stop the dev server"),
+        user("I want to see the login page"),
+        user("Now review the lexer. Don't report typos."),
+        user(&plan),
+    ];
+    assert_eq!(learned(&entries).await, [""; 0]);
+}
+
+#[tokio::test]
+async fn a_correction_and_a_plain_remark_are_preferences() {
+    let entries = [
+        user("Add the setting"),
+        reply("Done."),
+        user("no need for backward compatibility"),
+        user("i want the minimal config needed"),
+        user("No, that is wrong. Don't add comments to getters."),
+        user("stop wrapping errors twice"),
+    ];
+    assert_eq!(
+        learned(&entries).await,
+        [
+            "e3 preference user: no need for backward compatibility",
+            "e4 preference user: i want the minimal config needed",
+            "e5 preference user: Don't add comments to getters.",
+            "e6 preference user: stop wrapping errors twice",
+        ]
+    );
+}
+
+#[tokio::test]
+async fn the_agent_is_quoted_for_a_cause_but_not_for_its_progress() {
+    let cause = "The root cause: `loadConfig` reads the host's global settings before any flag.";
+    let entries = [
+        user("Why?"),
+        reply("I opened a PR on `main` that covers the root cause, the fix and several new tests."),
+        user("And?"),
+        reply("I am testing the decision in `plan_ref` instead of relying on the slow paths."),
+        user("But why?"),
+        reply(cause),
+    ];
+    assert_eq!(learned(&entries).await, [format!("e6 fact assistant: {cause}")]);
+}
+
+#[tokio::test]
+async fn a_procedure_is_one_step_that_passed_and_is_aimed_at_no_single_test() {
+    let commands = [
+        "go test ./internal/auth",
+        "go test ./... -run TestLogin",
+        "npx vitest run src/login.test.ts",
+        "cargo build || true ; cd /elsewhere && make",
+        "npm run lint ; go env GOPATH",
+        "go vet ./... && echo OK",
+    ];
+    let entries = commands.map(|command| bash(command, "", false)).concat();
+    assert_eq!(learned(&entries).await, ["e12 procedure assistant: go vet ./..."]);
+}
+
+#[tokio::test]
+async fn an_episode_needs_a_telling_error_and_one_fix_that_is_not_the_sessions_own_slip() {
+    let episodes = async |before: &[Value], error: &str, fix: &[Value]| {
+        let entries = [before, &bash("make", error, true), fix, &bash("make", "", false)].concat();
+        let mut learned = learned(&entries).await;
+        learned.retain(|memory| memory.contains(" episode "));
+        learned
+    };
+    let (error, fix) = ("error: no such table: jobs", edit("a.sql"));
+    assert_eq!(episodes(&[], error, &fix).await.len(), 1);
+    assert_eq!(episodes(&fix, error, &fix).await, [""; 0]);
+    assert_eq!(episodes(&[], "FAIL example.com/a [build failed]", &fix).await, [""; 0]);
+    assert_eq!(episodes(&[], error, &[edit("a.sql"), edit("b.sql")].concat()).await, [""; 0]);
+    let by_command = episodes(&[], error, &bash("sqlx migrate run", "", false)).await;
+    assert!(by_command[0].ends_with("passed after running `sqlx migrate run`."), "{by_command:?}");
 }

@@ -1,11 +1,12 @@
 //! What was forgotten stays gone.
 
+use serde_json::json;
 use session_hoarder::{Error, Rebuild};
 
 use crate::{
     helpers::{mentions, remove},
     mind::*,
-    script::user,
+    script::{user, with},
     support::World,
 };
 
@@ -92,4 +93,25 @@ async fn a_target_that_is_not_exactly_one_thing_forgets_nothing() {
     world.note(&second).await;
     assert!(matches!(forget(&start).await, Error::AmbiguousMemory { .. }));
     assert_eq!(world.hoarder().memory_status(None).await.unwrap().memories, 3);
+}
+
+#[tokio::test]
+async fn a_forgotten_rule_is_learned_when_the_user_states_it_later_in_another_project() {
+    let world = World::of(&[user(PNPM)]).await;
+    let [earlier, later] = ["earlier", "later"].map(|name| world.folder(name));
+    world.script_in(&earlier, "b", &[said_at(100, PNPM)]);
+    world.learn().await;
+    let hash = world.hash("pnpm").await;
+    world.hoarder().forget(&hash).await.unwrap();
+
+    let again = [with(user(PNPM), json!({ "timestamp": "2999-01-01T00:00:00.000Z" }))];
+    world.script("c", &again);
+    world.script_in(&later, "d", &again);
+    assert_eq!(world.learn().await.memories, 1);
+    assert_eq!(texts(&world.recall_in(&later, "pnpm").await), [PNPM]);
+    assert_eq!(world.recall_in(&earlier, "pnpm").await, []);
+    assert_eq!(world.recall("pnpm").await, []);
+
+    world.hoarder().forget(&hash).await.unwrap();
+    assert_eq!(world.recall_in(&later, "pnpm").await, []);
 }

@@ -13,6 +13,8 @@ mod support;
 mod mind;
 mod model;
 
+mod evidence;
+mod fallback;
 mod forgetting;
 mod learning;
 mod notes;

@@ -72,7 +72,7 @@ fn row(site: &Site, Recalled { memory, repeats, reversed_by }: &Recalled) -> Mar
     let others: Vec<_> = repeats.iter().filter_map(|repeat| origin(site, repeat)).collect();
     html! {
         li.stale[reversed_by.is_some()] {
-            span.badge { (said.kind.name()) }
+            span.badge { (memory.label()) }
             p.quote.command[is_command] dir="auto" { @if has_code { (with_code(&said.text)) } @else { (said.text) } }
             p.about {
                 @if let Some(later) = reversed_by {

@@ -1,0 +1,107 @@
+//! Finds the user's own sentences for a query that no memory answers.
+
+use std::{
+    collections::{BTreeSet, HashMap, HashSet},
+    sync::Arc,
+};
+
+use hoarder_domain::{
+    Digest,
+    conversation::{EntrySpeaker, ModelView, Standing},
+    memory::{Fallback, Held, supported},
+    search::EntryKey,
+};
+
+use super::{Memories, Recall, recall::source};
+use crate::{
+    Result,
+    index::ports::{EntryFilter, IndexReader, IndexedEntry},
+    notes::Records,
+    search::{self, Hit, Overview, Search, Within},
+};
+
+/// How many of the best matching prompts are split into sentences.
+const PROMPTS: usize = 60;
+
+/// The matching sentences of learned sessions, as a model may see them, without those that are
+/// forgotten. There are none while the index is behind, as it may not know what is hidden.
+pub fn sentences(
+    cx: &Memories,
+    recall: &Recall,
+    records: &Records,
+    overview: &Overview,
+) -> Result<Vec<Held>> {
+    let learned: HashSet<_> = cx.learned.marked()?.into_iter().collect();
+    if learned.is_empty() || overview.incomplete {
+        return Ok(Vec::new());
+    }
+    let search = Search {
+        conversation_only: true,
+        for_model: true,
+        impatient: true,
+        within: Within { project: recall.project.clone(), ..Within::default() },
+        entries: EntryFilter {
+            roles: vec![EntrySpeaker::Person.role().into()],
+            ..EntryFilter::default()
+        },
+        limit: PROMPTS,
+        ..Search::for_text(&recall.query)
+    };
+    let mut hits = search::search(&cx.indexer, &search)?.hits;
+    hits.retain(|hit| learned.contains(&hit.session.key) && hit.standing == Standing::Active);
+    if hits.is_empty() {
+        return Ok(Vec::new());
+    }
+
+    let deleted: HashSet<_> = cx.archive.decisions.deleted()?.into_iter().collect();
+    let (fallback, forgotten) = (Fallback::to(&recall.query), &records.forgotten);
+    let (found, _) = search::read_index(&cx.indexer, true, |index| {
+        let copies = if forgotten.has_sessions() { index.copies()? } else { HashMap::new() };
+        let mut found = Vec::new();
+        for hit in hits.iter().filter(|hit| !deleted.contains(&hit.session.key)) {
+            let Some((entry_key, entry)) = prompt_of(index, hit)? else { continue };
+            if let Some(original) = copies.get(&entry_key)
+                && forgotten.covers_session(&index.session(original.session())?.key, entry.at)
+            {
+                continue;
+            }
+            let key = &hit.session.key;
+            let Some(source) = source(cx, key, overview).map(Arc::new) else { continue };
+            let text = ModelView::masked(entry.text.as_deref().unwrap_or_default());
+            let sentences = fallback.sentences(&text, &entry.id, entry.at).into_iter();
+            let kept = sentences.filter(|said| !forgotten.covers(said, key));
+            found.extend(kept.map(|said| Held { said, source: source.clone() }));
+        }
+        Ok(found)
+    })?;
+    Ok(supported(found))
+}
+
+/// A hit has only a snippet, which may cut a sentence.
+fn prompt_of(index: &dyn IndexReader, hit: &Hit) -> Result<Option<(EntryKey, IndexedEntry)>> {
+    for session in index.numbers(Some(&hit.session.key), None, false)? {
+        for key in index.named(session, &hit.entry_id)? {
+            let entry = index.entry(key)?;
+            if entry.standing == Standing::Active && entry.speaker == Some(EntrySpeaker::Person) {
+                return Ok(Some((key, entry)));
+            }
+        }
+    }
+    Ok(None)
+}
+
+/// The hashes that are `wanted` among all sentences of all prompts.
+pub fn hashes(cx: &Memories, wanted: impl Fn(&Digest) -> bool) -> Result<BTreeSet<Digest>> {
+    let (hashes, _) = search::read_index(&cx.indexer, false, |index| {
+        let mut hashes = BTreeSet::new();
+        for session in index.numbers(None, None, false)? {
+            cx.task.cancel.check()?;
+            for key in index.names_and_prompts(session)? {
+                let text = ModelView::masked(&index.entry(key)?.text.unwrap_or_default());
+                hashes.extend(Fallback::hashes(&text).filter(&wanted));
+            }
+        }
+        Ok(hashes)
+    })?;
+    Ok(hashes)
+}

@@ -1,0 +1,106 @@
+//! Failures whose fix can be quoted.
+
+use std::collections::HashMap;
+
+use super::{MemoryKind, learn::Candidate, procedures::MAX_COMMAND_BYTES};
+use crate::{
+    conversation::{DiffPart, Fact, ModelView, Seen},
+    language::one_line,
+    tool_runs::{Invocation, Outcome, Purpose, ToolRun, named_error},
+};
+
+/// A pass more than this many runs after a failure is not counted as its fix.
+const MAX_FIX_RUNS: usize = 40;
+/// A longer error line is data.
+const MAX_ERROR_BYTES: usize = 240;
+/// A change whose old and new lines are longer than this together is not quoted.
+const MAX_CHANGE_BYTES: usize = 300;
+
+pub fn of(branch: &[Seen<'_>], runs: &[ToolRun]) -> Vec<Candidate> {
+    let mut first_changes = HashMap::new();
+    for run in runs.iter().rev() {
+        first_changes.extend(changed(run).map(|path| (path, run.position)));
+    }
+    let episode = |(index, pass): (usize, &ToolRun)| {
+        let (failure, between) =
+            last_failure(&runs[index.saturating_sub(MAX_FIX_RUNS)..index], pass)?;
+        let fix = match between.iter().flat_map(changed).collect::<Vec<_>>()[..] {
+            [] => format!("running `{}`.", fixing_command(between)?),
+            // A slip in a file that the session was writing will not happen again.
+            [path] if first_changes[path] > failure.position => {
+                let change = only_change(&branch[failure.position..pass.position])?;
+                format!("a change to {path}.\n{change}")
+            }
+            _ => return None,
+        };
+        let error = named_error(&branch[failure.position].words()).filter(|line| explains(line))?;
+        let text = format!("`{}` failed with “{error}”, and passed after {fix}", pass.text());
+        Some(Candidate::of_run(MemoryKind::Episode, branch, pass, text))
+    };
+    runs.iter().enumerate().filter_map(episode).collect()
+}
+
+/// The previous run of the command that `pass` ran, if it failed, and the runs since.
+fn last_failure<'a>(before: &'a [ToolRun], pass: &ToolRun) -> Option<(&'a ToolRun, &'a [ToolRun])> {
+    let Invocation::Shell(command) = &pass.invocation else { return None };
+    let is_short = command.text.len() <= MAX_COMMAND_BYTES;
+    if pass.outcome != Outcome::Passed || pass.purpose() < Purpose::Tool || !is_short {
+        return None;
+    }
+    let steps = pass.steps();
+    let at =
+        before.iter().rposition(|run| run.steps() == steps && run.outcome != Outcome::Unknown)?;
+    before[at..].split_first().filter(|(run, _)| run.outcome == Outcome::Failed)
+}
+
+/// Whether an error line says what went wrong, and not only which test or package failed.
+fn explains(line: &str) -> bool {
+    line.len() <= MAX_ERROR_BYTES
+        && line.split(' ').count() >= 3
+        && !line.trim_start_matches(['-', ' ']).starts_with("FAIL")
+}
+
+fn changed(run: &ToolRun) -> impl Iterator<Item = &str> {
+    run.facts.iter().filter_map(|fact| match fact {
+        Fact::Changed { path } => Some(path.as_str()),
+        _ => None,
+    })
+}
+
+/// The only command that did more than look or test. Of several, any may have been the fix.
+fn fixing_command(between: &[ToolRun]) -> Option<String> {
+    let acts = |run: &&ToolRun| {
+        matches!(run.invocation, Invocation::Shell(_))
+            && matches!(run.purpose(), Purpose::Other | Purpose::Tool)
+            && run.outcome == Outcome::Passed
+    };
+    let [run] = between.iter().filter(acts).collect::<Vec<_>>()[..] else { return None };
+    // An edit by `sed` is seldom more than a slip put right.
+    Some(run.text()).filter(|text| text.len() <= MAX_COMMAND_BYTES && !text.contains("sed -i"))
+}
+
+/// Quotes the lines that differ, if these entries make one small replacement and no other.
+fn only_change(entries: &[Seen<'_>]) -> Option<String> {
+    let calls = entries.iter().flat_map(|seen| seen.entry().calls());
+    let mut parts = calls.filter(|call| call.changes_a_file()).flat_map(|call| call.diff());
+    let mut next = || {
+        parts.find_map(|part| match part {
+            DiffPart::Replacement { old, new } => Some([old, new]),
+            DiffPart::File { .. } => None,
+        })
+    };
+    let (Some(texts), None) = (next(), next()) else { return None };
+    let texts = texts.map(|text| ModelView::masked(&text));
+    let [old, new] = [0, 1].map(|side| texts[side].lines().collect::<Vec<_>>());
+    let is_same = |(old, new): &(&&str, &&str)| old == new;
+    let start = old.iter().zip(&new).take_while(is_same).count();
+    let (old, new) = (&old[start..], &new[start..]);
+    let end = old.iter().rev().zip(new.iter().rev()).take_while(is_same).count();
+    let [old, new] = [old, new].map(|lines| one_line(&lines[..lines.len() - end].join(" ")));
+    match (old.as_str(), new.as_str()) {
+        _ if old == new || old.len() + new.len() > MAX_CHANGE_BYTES => None,
+        ("", _) => Some(format!("It added “{new}”.")),
+        (_, "") => Some(format!("It removed “{old}”.")),
+        _ => Some(format!("It replaced “{old}” with “{new}”.")),
+    }
+}

@@ -1,0 +1,82 @@
+//! The user's own sentences, which recall gives when no memory fits.
+
+use super::{
+    Memory, MemoryKind, Said, Speaker,
+    prompt::{Prompt, Setting},
+    stems::{matches_as_prefix, stems, wanted_stems},
+    wording::Wording,
+};
+use crate::{
+    Digest, Time,
+    language::{Firmness, Intent, one_line},
+};
+
+/// A longer sentence is too long to quote.
+const MAX_SENTENCE_CHARS: usize = 500;
+
+/// How likely a fallback sentence is to say something that lasts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Promise {
+    /// Someone else may have written it.
+    Pasted,
+    /// It asks something.
+    Question,
+    /// It states or requests something.
+    Statement,
+    /// It says how things should be.
+    Wish,
+}
+
+/// Picks the sentences of prompts that have a word of one query.
+pub struct Fallback {
+    terms: Vec<Vec<String>>,
+}
+
+impl Fallback {
+    /// For this query.
+    pub fn to(query: &str) -> Self {
+        Self { terms: wanted_stems(query) }
+    }
+
+    /// The matching sentences of a prompt, whose `text` must be masked already.
+    pub fn sentences(&self, text: &str, entry: &str, at: Option<Time>) -> Vec<Said> {
+        let prompt = Prompt::of(text, false);
+        let said = |sentence: &str| {
+            let intent = Intent::of(sentence);
+            let promise = match prompt.setting(sentence) {
+                Some(Setting::Pasted) => Promise::Pasted,
+                _ if intent.is_question => Promise::Question,
+                _ if intent.firmness == Firmness::None => Promise::Statement,
+                _ => Promise::Wish,
+            };
+            let memory = Memory {
+                kind: MemoryKind::Fact,
+                text: one_line(sentence),
+                speaker: Speaker::User,
+                entry: entry.to_owned(),
+                at,
+                condition: prompt.condition(sentence),
+            };
+            Said { fallback: Some(promise), ..memory.into() }
+        };
+        let is_worth_quoting = |sentence: &&str| {
+            sentence.chars().count() <= MAX_SENTENCE_CHARS
+                && self.matches(&stems(sentence))
+                && Wording::of(sentence).topic_words() > 0
+        };
+        prompt.sentences.iter().copied().filter(is_worth_quoting).map(said).collect()
+    }
+
+    /// The hash of every sentence that a fallback could give from the masked prompt `text`.
+    pub fn hashes(text: &str) -> impl Iterator<Item = Digest> {
+        Prompt::of(text, false).sentences.into_iter().map(Memory::hash_of)
+    }
+
+    fn matches(&self, stems: &str) -> bool {
+        let has = |wanted: &String| {
+            let is_prefix = matches_as_prefix(wanted);
+            stems.split(' ').any(|stem| stem == wanted || (is_prefix && stem.starts_with(wanted)))
+        };
+        self.terms.iter().any(|term| term.iter().all(has))
+    }
+}

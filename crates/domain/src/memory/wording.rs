@@ -1,0 +1,94 @@
+//! Tells a sentence that means something alone, and later, from one that needs its moment.
+
+use std::{collections::HashSet, sync::LazyLock};
+
+use crate::{
+    language::{Cue, Intent, names},
+    search::{english_stem, is_stop_word, whole_words},
+};
+
+/// A longer quote is too long to be a memory.
+pub const MAX_QUOTE_CHARS: usize = 320;
+/// Verbs for the steps of any task.
+const STEPS: &str = "apply build change code commit continue create delete deploy do edit execute \
+    fix implement let make merge modify open post proceed push read remove rename reply revert run \
+    start touch update worry write";
+/// Words that name no topic: those for an offered choice, for any work, and for small talk.
+const VAGUE: &str = "actually always anything approach command dont else everything file first go \
+    last lets need never no not now ok okay one option plan please recommend recommendation second \
+    source suggest suggestion thing third tool use want way work yeah yes";
+/// Words that point to one particular thing.
+const DEFINITE: &str = "the my your any anything it them";
+
+/// The words of a sentence, in lower case, without apostrophes.
+pub struct Wording<'a> {
+    sentence: &'a str,
+    words: Vec<String>,
+}
+
+impl<'a> Wording<'a> {
+    pub fn of(sentence: &'a str) -> Self {
+        Self { sentence, words: whole_words(&sentence.replace(['\'', '’'], "")) }
+    }
+
+    /// The words after the first of `phrases`, separated by commas, that opens the sentence.
+    pub fn after_opening(&self, phrases: &str) -> Option<&[String]> {
+        const LEADING: &str = "also and actually btw hmm oh ok okay please so the yeah yes";
+        let start = self.words.iter().take_while(|word| among(LEADING, word)).count();
+        let rest = &self.words[start..];
+        phrases.split(',').find_map(|phrase| {
+            let phrase: Vec<_> = phrase.split_whitespace().collect();
+            (*rest.get(..phrase.len())? == phrase).then(|| &rest[phrase.len()..])
+        })
+    }
+
+    pub fn opens_with(&self, phrases: &str) -> bool {
+        self.after_opening(phrases).is_some()
+    }
+
+    /// Whether it has any of `words`, separated by spaces.
+    pub fn has(&self, words: &str) -> bool {
+        self.words.iter().any(|word| among(words, word))
+    }
+
+    /// How many words say what it is about. "Do not edit files" and "Go with option 2" have none.
+    pub fn topic_words(&self) -> usize {
+        static NO_TOPIC: LazyLock<HashSet<String>> = LazyLock::new(|| {
+            STEPS.split(' ').chain(VAGUE.split(' ')).map(|word| english_stem(word).into()).collect()
+        });
+        let is_topic = |word: &&String| {
+            word.len() > 1 && !is_stop_word(word) && !NO_TOPIC.contains(&*english_stem(word))
+        };
+        self.words.iter().filter(is_topic).count()
+    }
+
+    /// Whether it is about one step on one thing, as "don't touch the theme" is.
+    pub fn is_about_one_step(&self) -> bool {
+        self.has(STEPS) && (self.has(DEFINITE) || names(self.sentence).next().is_some())
+    }
+
+    /// Whether it names something in code, or has a capital letter inside a word, as "SQLite" has.
+    pub fn is_specific(&self) -> bool {
+        let has_capital = |word: &str| word.chars().skip(1).any(char::is_uppercase);
+        self.sentence.contains('`')
+            || names(self.sentence).next().is_some()
+            || self.sentence.split(' ').any(has_capital)
+    }
+}
+
+fn among(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
+/// Whether a sentence means the same to someone who has not read the conversation.
+pub fn stands_alone(sentence: &str, intent: &Intent) -> bool {
+    !intent.is_question
+        && !intent.needs_context
+        && !intent.begins_with(Cue::But)
+        && !intent.has(&[Cue::Hedge, Cue::Temporary])
+        && ![" the", " a", " an", " and", " of", ","].iter().any(|cut| sentence.ends_with(cut))
+        && !sentence.starts_with('#')
+        && !sentence.ends_with([':', '：'])
+        && sentence.chars().count() <= MAX_QUOTE_CHARS
+        && intent.subject().next().is_some()
+}

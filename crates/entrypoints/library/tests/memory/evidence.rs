@@ -1,0 +1,62 @@
+//! What other sessions say for or against a memory.
+
+use serde_json::{Value, json};
+
+use crate::{
+    mind::*,
+    script::{call, result, user, with},
+    support::World,
+};
+
+fn ran(command: &str, day: u8) -> [Value; 2] {
+    let at = json!({ "timestamp": format!("2026-04-0{day}T10:00:00.000Z") });
+    [call("bash", json!({ "command": command })), with(result("bash", "ok"), at)]
+}
+
+#[tokio::test]
+async fn an_unusual_command_is_a_procedure_once_another_session_of_the_project_runs_it() {
+    let (world, command) = (World::new(), "go test -race ./...");
+    let parent = world.script("a", &ran(command, 1));
+    world.fork(&parent, "fork", &ran(command, 1));
+    world.script_in(&world.folder("other"), "b", &ran(command, 2));
+    assert_eq!(world.learn().await.memories, 0);
+    assert_eq!(world.recall("race").await, []);
+
+    world.script("c", &ran(command, 3));
+    assert_eq!(world.learn().await.new, 1);
+    assert_eq!(world.recalled("race").await, [command]);
+}
+
+#[tokio::test]
+async fn a_rule_in_a_long_prompt_is_dropped_once_that_proves_to_be_a_template() {
+    let (world, rule) = (World::new(), "Always score each finding.");
+    let filled =
+        |name| format!("Judge {name}. {}{rule}", "Weigh the evidence with care. ".repeat(12));
+    world.script("a", &[user(&filled("the parser"))]);
+    world.learn().await;
+    assert_eq!(world.recalled("").await, [rule]);
+
+    world.script("b", &[said_at(100, &filled("the lexer"))]);
+    world.script("c", &[said_at(200, &filled("the printer"))]);
+    assert_eq!(world.learn().await.memories, 0);
+    assert_eq!(world.recall("score").await, []);
+}
+
+#[tokio::test]
+async fn an_episode_that_an_older_release_forgot_stays_forgotten() {
+    let mut failed = result("bash", "error: no rule for jobs");
+    failed["message"]["isError"] = true.into();
+    let edit = call("edit", json!({ "path": "Makefile", "oldText": "job:", "newText": "jobs:" }));
+    let [make, passed] = ran("make", 1);
+    let entries = [make.clone(), failed, edit, result("edit", "Done"), make, passed];
+    let world = World::of(&entries).await;
+    world.learn().await;
+    let old =
+        "`make` failed with “error: no rule for jobs”, and passed after a change to Makefile.";
+    assert_eq!(world.recalled("jobs").await, [format!("{old}\nIt replaced “job:” with “jobs:”.")]);
+
+    // A note with the old text has the old hash.
+    let hash = world.note(old).await.said.hash;
+    world.hoarder().forget(&hash.to_string()).await.unwrap();
+    assert_eq!(world.recall("jobs").await, []);
+}
