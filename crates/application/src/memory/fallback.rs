@@ -21,7 +21,7 @@ use crate::{
 };
 
 /// How many of the best matching prompts are split into sentences.
-const PROMPTS: usize = 60;
+const PROMPTS: usize = 40;
 
 /// The matching sentences of learned sessions, as a model may see them, without those that are
 /// forgotten. There are none while the index is behind, as it may not know what is hidden.
@@ -31,6 +31,7 @@ pub fn sentences(
     records: &Records,
     overview: &Overview,
 ) -> Result<Vec<Held>> {
+    let _span = tracing::debug_span!("fallback").entered();
     let learned: HashSet<_> = cx.learned.marked()?.into_iter().collect();
     if learned.is_empty() || overview.incomplete {
         return Ok(Vec::new());

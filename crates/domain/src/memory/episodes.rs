@@ -53,9 +53,11 @@ fn last_failure<'a>(before: &'a [ToolRun], pass: &ToolRun) -> Option<(&'a ToolRu
     before[at..].split_first().filter(|(run, _)| run.outcome == Outcome::Failed)
 }
 
-/// Whether an error line says what went wrong, and not only which test or package failed.
+/// Whether an error line says what went wrong, and not only which test or package failed. One
+/// in a tag is from the agent, which did not run the command.
 fn explains(line: &str) -> bool {
     line.len() <= MAX_ERROR_BYTES
+        && !line.starts_with('<')
         && line.split(' ').count() >= 3
         && !line.trim_start_matches(['-', ' ']).starts_with("FAIL")
 }

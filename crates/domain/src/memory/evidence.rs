@@ -8,10 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::Held;
 use crate::{Digest, Time, archive::CatalogKey};
 
-/// How many sessions make a command a habit, or a passage a template.
-const RECURRING_SESSIONS: usize = 2;
-/// The same for a fallback sentence, which should still be found if its prompt was sent twice.
-const RECURRING_SESSIONS_FOR_FALLBACK: usize = 3;
+/// How many sessions make a command a habit.
+const HABIT_SESSIONS: usize = 2;
 
 /// What a quote needs from other sessions in order to be shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,8 +19,13 @@ pub enum Condition {
     None,
     /// Another session of the project must have it too.
     Recurs,
-    /// No other session may have this passage, which is the quote with the sentences around it.
-    NoTemplate(Digest),
+    /// It must not come from a template.
+    NoTemplate {
+        /// The hash of the quote with the sentences around it.
+        passage: Digest,
+        /// How many sessions with that passage make it a template.
+        sessions: usize,
+    },
 }
 
 /// The memories whose conditions hold.
@@ -38,9 +41,8 @@ pub fn supported(mut memories: Vec<Held>) -> Vec<Held> {
         let sessions = sessions.map_or(0, |uses| uses.sessions.len());
         match memory.said.condition {
             Condition::None => true,
-            Condition::Recurs => sessions >= RECURRING_SESSIONS,
-            _ if memory.is_fallback() => sessions < RECURRING_SESSIONS_FOR_FALLBACK,
-            Condition::NoTemplate(_) => sessions < RECURRING_SESSIONS,
+            Condition::Recurs => sessions >= HABIT_SESSIONS,
+            Condition::NoTemplate { sessions: limit, .. } => sessions < limit,
         }
     };
     let mut verdicts = memories.iter().map(holds).collect::<Vec<_>>().into_iter();
@@ -53,7 +55,7 @@ fn counted(memory: &Held) -> Option<(Digest, Option<Digest>)> {
     match memory.said.condition {
         Condition::None => None,
         Condition::Recurs => Some((memory.said.hash, Some(memory.project()))),
-        Condition::NoTemplate(passage) => Some((passage, None)),
+        Condition::NoTemplate { passage, .. } => Some((passage, None)),
     }
 }
 

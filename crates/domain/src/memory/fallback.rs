@@ -1,8 +1,8 @@
 //! The user's own sentences, which recall gives when no memory fits.
 
 use super::{
-    Memory, MemoryKind, Said, Speaker,
-    prompt::{Prompt, Setting},
+    Condition, Memory, MemoryKind, Said, Speaker,
+    prompt::{Prompt, Setting, TEMPLATE_SESSIONS},
     stems::{matches_as_prefix, stems, wanted_stems},
     wording::Wording,
 };
@@ -49,18 +49,24 @@ impl Fallback {
                 _ if intent.firmness == Firmness::None => Promise::Statement,
                 _ => Promise::Wish,
             };
+            let mut condition = prompt.condition(sentence);
+            // A long prompt that was only sent again should still be found.
+            if let Condition::NoTemplate { sessions, .. } = &mut condition {
+                *sessions = TEMPLATE_SESSIONS;
+            }
             let memory = Memory {
                 kind: MemoryKind::Fact,
                 text: one_line(sentence),
                 speaker: Speaker::User,
                 entry: entry.to_owned(),
                 at,
-                condition: prompt.condition(sentence),
+                condition,
             };
             Said { fallback: Some(promise), ..memory.into() }
         };
         let is_worth_quoting = |sentence: &&str| {
             sentence.chars().count() <= MAX_SENTENCE_CHARS
+                && !is_output(sentence)
                 && self.matches(&stems(sentence))
                 && Wording::of(sentence).topic_words() > 0
         };
@@ -79,4 +85,10 @@ impl Fallback {
         };
         self.terms.iter().any(|term| term.iter().all(has))
     }
+}
+
+/// Whether it is a line of a log, such as `level=INFO msg=done`, or a label, such as `Flags:`.
+fn is_output(sentence: &str) -> bool {
+    let settings = sentence.split(' ').filter(|word| word.contains('=')).count();
+    settings > 1 || (sentence.ends_with(':') && !sentence.contains(' '))
 }

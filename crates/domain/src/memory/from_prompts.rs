@@ -94,6 +94,7 @@ fn kind_of_rule(sentence: &str, intent: &Intent, setting: Setting) -> Option<Mem
     }
     let is_general = topic_words > 0
         && (2..=MAX_ORDER_SUBJECTS).contains(&intent.subject().count())
+        && !wording.sets_task()
         && !wording.is_about_one_step();
     let picks = intent.begins_with(Cue::Use)
         && intent.has(&[Cue::Scope, Cue::Not])

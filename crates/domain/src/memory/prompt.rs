@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use super::{Condition, Memory};
-use crate::language::{one_line, prose, sentences};
+use crate::language::{Firmness, Intent, prose, sentences};
 
 /// A longer prompt sets a task, and may come from a template.
 const MAX_REMARK_BYTES: usize = 300;
@@ -12,6 +12,10 @@ const MAX_REMARK_BYTES: usize = 300;
 const MAX_TYPED_BYTES: usize = 1000;
 /// A longer first line may be pasted too.
 const MAX_LEAD_BYTES: usize = 150;
+/// How many sessions with the same passage make it a template.
+pub const TEMPLATE_SESSIONS: usize = 3;
+/// Fewer do if the prompt is longer than a remark.
+const LONG_TEMPLATE_SESSIONS: usize = 2;
 /// The words with which a correction begins.
 const OBJECTIONS: &str = "no nope nah stop wait actually again wrong ugh wtf";
 
@@ -65,13 +69,17 @@ impl<'a> Prompt<'a> {
         })
     }
 
-    /// Only a long prompt can be a template. A short one that recurs is the user insisting.
+    /// What keeps `sentence` from being shown if the prompt turns out to be a template.
     pub fn condition(&self, sentence: &str) -> Condition {
-        let place = self.places.get(sentence).filter(|_| self.bytes > MAX_REMARK_BYTES);
-        place.map_or(Condition::None, |&place| {
-            let end = self.sentences.len().min(place + 2);
-            let passage = self.sentences[place.saturating_sub(1)..end].join(" ");
-            Condition::NoTemplate(Memory::hash_of(&one_line(&passage)))
-        })
+        let Some(&place) = self.places.get(sentence) else { return Condition::None };
+        let passage = &self.sentences[place.saturating_sub(1)..self.sentences.len().min(place + 2)];
+        let is_long = self.bytes > MAX_REMARK_BYTES;
+        // A remark or a short list of rules that recurs is the user insisting.
+        let only_rules = || passage.iter().all(|it| Intent::of(it).firmness >= Firmness::Order);
+        if !is_long && (self.setting(sentence) == Some(Setting::Remark) || only_rules()) {
+            return Condition::None;
+        }
+        let sessions = if is_long { LONG_TEMPLATE_SESSIONS } else { TEMPLATE_SESSIONS };
+        Condition::NoTemplate { passage: Memory::hash_of(&passage.join(" ")), sessions }
     }
 }

@@ -13,6 +13,8 @@ pub const MAX_QUOTE_CHARS: usize = 320;
 const STEPS: &str = "apply build change code commit continue create delete deploy do edit execute \
     fix implement let make merge modify open post proceed push read remove rename reply revert run \
     start touch update worry write";
+/// Other words with which a request opens.
+const REQUESTS: &str = "add can check convert could find migrate move refactor review rewrite";
 /// Words that name no topic: those for an offered choice, for any work, and for small talk.
 const VAGUE: &str = "actually always anything approach command dont else everything file first go \
     last lets need never no not now ok okay one option plan please recommend recommendation second \
@@ -33,13 +35,24 @@ impl<'a> Wording<'a> {
 
     /// The words after the first of `phrases`, separated by commas, that opens the sentence.
     pub fn after_opening(&self, phrases: &str) -> Option<&[String]> {
-        const LEADING: &str = "also and actually btw hmm oh ok okay please so the yeah yes";
-        let start = self.words.iter().take_while(|word| among(LEADING, word)).count();
-        let rest = &self.words[start..];
+        let rest = self.opening();
         phrases.split(',').find_map(|phrase| {
             let phrase: Vec<_> = phrase.split_whitespace().collect();
             (*rest.get(..phrase.len())? == phrase).then(|| &rest[phrase.len()..])
         })
+    }
+
+    /// The words from the first that means something.
+    fn opening(&self) -> &[String] {
+        const LEADING: &str = "also and actually btw hmm now oh ok okay please so the yeah yes";
+        &self.words[self.words.iter().take_while(|word| among(LEADING, word)).count()..]
+    }
+
+    /// Whether it asks for a piece of work, as "add a flag that must be set" does.
+    pub fn sets_task(&self) -> bool {
+        let is_verb = |word: &String| among(STEPS, word) || among(REQUESTS, word);
+        let is_order = self.opening().first().is_some_and(is_verb) && !self.opens_with("do not");
+        is_order && (self.has(DEFINITE) || self.has("a an"))
     }
 
     pub fn opens_with(&self, phrases: &str) -> bool {

@@ -143,6 +143,7 @@ async fn an_order_for_one_task_and_a_fragment_are_no_rules() {
         user("don't modify the theme"),
         user("no just commit and push"),
         user("stop the dev server"),
+        user("Add a verbose flag that must default to false"),
         user("I want to see the login page"),
         user("Now review the lexer. Don't report typos."),
         user(&plan),
@@ -212,6 +213,7 @@ async fn an_episode_needs_a_telling_error_and_one_fix_that_is_not_the_sessions_o
     assert_eq!(episodes(&fix, error, &fix).await, [""; 0]);
     assert_eq!(episodes(&[], "FAIL example.com/a [build failed]", &fix).await, [""; 0]);
     assert_eq!(episodes(&[], error, &[edit("a.sql"), edit("b.sql")].concat()).await, [""; 0]);
+    assert_eq!(episodes(&[], "<tool_use_error>Cancelled: a call errored", &fix).await, [""; 0]);
     let by_command = episodes(&[], error, &bash("sqlx migrate run", "", false)).await;
     assert!(by_command[0].ends_with("passed after running `sqlx migrate run`."), "{by_command:?}");
 }

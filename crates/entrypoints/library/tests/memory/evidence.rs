@@ -60,3 +60,14 @@ async fn an_episode_that_an_older_release_forgot_stays_forgotten() {
     world.hoarder().forget(&hash.to_string()).await.unwrap();
     assert_eq!(world.recall("jobs").await, []);
 }
+
+#[tokio::test]
+async fn a_short_request_that_recurs_is_a_template_but_a_list_of_rules_is_not() {
+    let world = World::new();
+    for (id, at) in [("a", 100), ("b", 200), ("c", 300)] {
+        let prompts = ["Judge the diff. Never explain scores.", &format!("{PNPM} {LOCKFILE}")];
+        world.script(id, &prompts.map(|prompt| said_at(at, prompt)));
+    }
+    assert_eq!(world.learn().await.memories, 2);
+    assert_eq!(world.recall("scores").await, []);
+}
