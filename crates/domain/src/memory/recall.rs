@@ -113,7 +113,7 @@ impl<'a> Recaller<'a> {
     /// say what the user thinks of its topic.
     pub fn has_answer(&self, query: &str) -> bool {
         let each = wanted_stems(query).into_iter().flatten().map(|stem| self.matching(&stem));
-        let Some(complete) = each.reduce(in_both) else { return true };
+        let Some(complete) = in_all(each) else { return true };
         complete.keys().any(|index| self.is_statement(*index) || self.memories[*index].is_note())
     }
 
@@ -150,7 +150,7 @@ impl<'a> Recaller<'a> {
         };
         for term in wanted_stems(query) {
             let each = term.iter().map(|stem| self.matching(stem));
-            let matches = each.reduce(in_both).unwrap_or_default();
+            let matches = in_all(each).unwrap_or_default();
             let rarity = self.rarity(matches.len());
             matches.into_iter().for_each(|(index, frequency)| add(index, rarity, frequency));
             // The query "preferences" finds memories of that kind, even without the word in them.
@@ -288,7 +288,10 @@ fn weight(memory: &Held) -> f32 {
     }
 }
 
-fn in_both(mut one: HashMap<usize, f32>, other: HashMap<usize, f32>) -> HashMap<usize, f32> {
-    one.retain(|index, _| other.contains_key(index));
-    one
+/// The texts that have every one of these matches. `None` if there are no matches to have.
+fn in_all(each: impl Iterator<Item = HashMap<usize, f32>>) -> Option<HashMap<usize, f32>> {
+    each.reduce(|mut all, next| {
+        all.retain(|index, _| next.contains_key(index));
+        all
+    })
 }
