@@ -12,7 +12,7 @@ const LOOKING: &str = "[ awk cat cut diff du echo env fd file find grep head jq 
     ps pwd rg sed sleep sort stat tail test tree true type uniq wc which xargs";
 const LOOKING_IN_GIT: &str = "blame branch diff grep log ls-files remote rev-parse show status";
 /// Programs that build, check or run a project.
-const TOOLS: &str = "biome bun bundle cargo cmake composer ctest deno docker dotnet eslint go gradle \
+const TOOLS: &str = "biome bun bundle cargo cmake composer ctest deno docker dotnet eslint go golangci-lint gradle \
     jest just make mise mix mvn mypy ninja nox npm npx phpunit pnpm poetry pytest rake rspec ruff swift \
     terraform tox tsc tsgo uv vitest xcodebuild yarn zig";
 const TESTING: &str =
