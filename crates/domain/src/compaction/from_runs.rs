@@ -1,109 +1,124 @@
-//! What a summary says of the work: failures, tests, files, commits and names.
+//! What a summary says of the work: the last steps, failures, tests, files and commits.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use super::{Branch, Item, Part, size};
+use super::{
+    Item, Part, Story,
+    size::{UNIT, clip},
+    turns::{is_finished, replies},
+};
 use crate::{
-    conversation::{Argument, Entry, Fact},
-    language::names,
-    tool_runs::{Outcome, Purpose, ToolRun, error_line, open_failures, runs, test_counts},
+    conversation::{Body, Fact, ModelView},
+    language::one_line,
+    tool_runs::{Outcome, Purpose, ToolRun, error_line, open_failures, test_counts},
 };
 
-/// Names are taken from this many of the last prompts and replies. Older ones weigh a little less.
-const NAMING_ENTRIES: usize = 200;
-const AGE_DECAY: f64 = 0.98;
-const MAX_NAMES: usize = 150;
-const MAX_ATTEMPTS: usize = 8;
+/// How many of the calls after the agent's last message are shown.
+const LAST_CALLS: usize = 3;
 
-pub fn items(branch: Branch<'_>) -> Vec<Item> {
-    let all = runs(branch.entries, branch.cwd);
-    let dropped = &all[..all.partition_point(|run| run.position < branch.dropped)];
-    let open: HashSet<_> = open_failures(&all).iter().map(|run| run.position).collect();
-
-    let failed = dropped.iter().rev().filter(|run| run.outcome == Outcome::Failed);
-    let (unresolved, resolved): (Vec<_>, Vec<_>) =
-        failed.partition(|run| open.contains(&run.position));
-    let mut listed: HashSet<_> = unresolved.iter().map(|run| run.text()).collect();
-    let has_output =
-        |run: &&ToolRun| !branch.entries[run.position].entry().text().starts_with("(no output)");
-    let attempts = resolved.into_iter().filter(has_output).filter(|run| listed.insert(run.text()));
-    let last = |purpose| {
-        dropped.iter().rev().find(|run| run.purpose() == purpose && run.outcome != Outcome::Unknown)
+pub fn items(story: &Story<'_>) -> Vec<Item> {
+    let all = &story.runs;
+    let told = &all[..all.partition_point(|run| run.position < story.branch.dropped)];
+    let open = open_failures(all, story.branch.entries, &story.turns);
+    let is_open = |run: &ToolRun| open.iter().any(|open| open.position == run.position);
+    let changes_a_file =
+        |run: &&ToolRun| run.facts.iter().any(|fact| matches!(fact, Fact::Changed { .. }));
+    let last_edit = all.iter().rfind(changes_a_file).map(|run| run.position);
+    let dated = |run: &ToolRun, part| {
+        let mut item = result(story, run, part);
+        if run.purpose() >= Purpose::Check && last_edit > Some(run.position) {
+            item.text += " (files were changed after this run)";
+        }
+        item
     };
 
-    let mut items = facts(dropped);
-    items.extend(unresolved.into_iter().map(|run| result(branch, run, Part::Failures)));
-    items.extend(attempts.take(MAX_ATTEMPTS).map(|run| result(branch, run, Part::Attempts)));
-    items.extend(last(Purpose::Test).map(|run| result(branch, run, Part::Tests).ranked(1)));
-    items.extend(last(Purpose::Check).map(|run| result(branch, run, Part::Tests)));
-    items.extend(recent_names(branch));
+    let mut items = facts(told);
+    let failures = open.iter().filter(|run| run.position < story.branch.dropped);
+    items.extend(failures.map(|run| dated(run, Part::Failures)));
+    let last = |purpose| {
+        let last =
+            told.iter().rfind(|run| run.purpose() == purpose && run.outcome != Outcome::Unknown);
+        last.filter(|run| run.outcome == Outcome::Passed || is_open(run))
+    };
+    let test = last(Purpose::Test);
+    // A check from before both the last edit and the last test says nothing about the present.
+    let outdated_before = last_edit.min(test.map(|run| run.position));
+    let check = last(Purpose::Check).filter(|run| Some(run.position) >= outdated_before);
+    items.extend(test.map(|run| dated(run, Part::Tests).ranked(1)));
+    items.extend(check.map(|run| dated(run, Part::Tests)));
+    items.extend(last_steps(story, told));
     items
 }
 
-fn result(branch: Branch<'_>, run: &ToolRun, part: Part) -> Item {
-    let (output, failed) = (branch.entries[run.position].words(), run.outcome == Outcome::Failed);
-    let line = match part {
-        Part::Tests => test_counts(&output).or_else(|| error_line(&output).filter(|_| failed)),
-        _ => error_line(&output),
+/// Where the latest turn stopped, if it stopped before the agent's final message.
+fn last_steps(story: &Story<'_>, runs: &[ToolRun]) -> Vec<Item> {
+    let (entries, turn) = (story.told(), story.latest_turn());
+    let is_finished = is_finished(entries, turn.clone());
+    let last_reply = turn.clone().rfind(|at| entries[*at].is_reply());
+    let status = match last_reply {
+        _ if entries.len() < story.branch.entries.len() => {
+            "The conversation goes on after this summary."
+        }
+        None => "The agent has not answered yet.",
+        Some(_) if is_finished => "The agent ended its turn here.",
+        Some(_) => "The agent had not finished its turn.",
     };
-    let clip = |text: &str, most| size::clip(text, most * size::UNIT);
-    let quote = line.map(|line| format!(": “{}”", clip(&line, 60))).unwrap_or_default();
-    let text =
-        format!("`{}` {}{quote}", clip(&run.text(), 40), if failed { "failed" } else { "passed" });
-    Item::new(part, run.position, text).clipped_at(110)
+    let mut items = vec![Item::new(Part::Status, entries.len(), status.into())];
+    let Some(last_reply) = last_reply.filter(|_| !is_finished) else { return items };
+
+    let since = replies(entries, turn.clone()).next().unwrap_or(turn.start);
+    let latest = runs.iter().rev().take_while(|run| run.position > since).take(LAST_CALLS);
+    items.extend(latest.map(|run| result(story, run, Part::Steps)));
+    let is_answered = entries[last_reply..]
+        .iter()
+        .any(|seen| matches!(seen.entry().body, Body::ToolResult { .. }));
+    if let Some(call) = entries[last_reply].entry().calls().last().filter(|_| !is_answered) {
+        let target = call.command().or(call.path()).unwrap_or_default();
+        let call = one_line(&ModelView::masked(&format!("{} {target}", call.name)));
+        let text = format!("`{}` has no result", clip(&call, 50 * UNIT));
+        items.push(Item::new(Part::Steps, last_reply, text));
+    }
+    items
 }
 
-/// Each file, cited at its last change, each commit and each pull request.
+fn result(story: &Story<'_>, run: &ToolRun, part: Part) -> Item {
+    let output = story.branch.entries[run.position].words();
+    let error = || error_line(&output).filter(|_| run.outcome == Outcome::Failed);
+    let line = match part {
+        Part::Tests => test_counts(&output).or_else(error),
+        _ => error(),
+    };
+    let quote = line.map(|line| format!(": “{}”", clip(&line, 60 * UNIT))).unwrap_or_default();
+    let outcome = match run.outcome {
+        Outcome::Passed if run.purpose() >= Purpose::Check => "passed",
+        Outcome::Passed => "ran",
+        Outcome::Failed => "failed",
+        Outcome::Unknown => "was stopped, or its result is unknown",
+    };
+    let text = format!("`{}` {outcome}{quote}", clip(&run.text(), 40 * UNIT));
+    Item::new(part, run.position, text).clipped_at(130)
+}
+
+/// Each file, commit and pull request. A commit that seems to have been amended says so.
 fn facts(runs: &[ToolRun]) -> Vec<Item> {
     let facts = runs.iter().rev().flat_map(|run| run.facts.iter().map(|fact| (run.position, fact)));
     let (positions, facts): (Vec<_>, Vec<_>) = facts.unzip();
+    let mut subjects = HashSet::new();
     let item = |at: usize| match facts[at] {
         Fact::Commit { hash: name, subject } | Fact::PullRequest { url: name, title: subject } => {
-            let subject = size::clip(subject, 18 * size::UNIT);
-            Item::new(Part::Commits, positions[at], format!("{name} {subject}").trim().to_owned())
+            let is_commit = matches!(facts[at], Fact::Commit { .. });
+            let is_redone = is_commit && !subject.is_empty() && !subjects.insert(subject);
+            let name = if name.is_empty() { "(hash not printed)" } else { name };
+            let text = format!("{name} {}", clip(subject, 24 * UNIT));
+            let text =
+                if is_redone { format!("{name} (a later commit has its subject)") } else { text };
+            Item::new(Part::Commits, positions[at], text.trim().to_owned())
+                .ranked((!is_redone).into())
         }
         Fact::Changed { path } | Fact::Read { path } => {
-            Item::new(Part::Files, positions[at], path.clone())
+            let is_in_project = !path.starts_with('/');
+            Item::new(Part::Files, positions[at], path.clone()).ranked(is_in_project.into())
         }
     };
     Fact::distinct(&facts).into_iter().map(item).collect()
-}
-
-/// The names that the user and the agent used most in recent messages.
-fn recent_names(branch: Branch<'_>) -> Vec<Item> {
-    let messages = branch.entries[..branch.dropped].iter().enumerate().rev();
-    let messages = messages.filter(|(_, seen)| seen.is_prompt() || seen.is_reply());
-    let unmasked = |entry: &Entry| {
-        let calls = entry.calls().filter(|call| call.argument(Argument::Script).is_none());
-        calls.fold(entry.text(), |text, call| text + "\n" + &call.text())
-    };
-    let texts: Vec<_> =
-        messages.take(NAMING_ENTRIES).map(|(at, seen)| (at, unmasked(seen.entry()))).collect();
-    let names_by_entry: Vec<(usize, HashSet<&str>)> =
-        texts.iter().map(|(at, text)| (*at, names(text).collect())).collect();
-
-    let (mut scores, mut weight) = (HashMap::<&str, f64>::new(), 1.0);
-    for (_, names) in &names_by_entry {
-        names.iter().for_each(|name| *scores.entry(name).or_default() += weight);
-        weight *= AGE_DECAY;
-    }
-    let mut best: Vec<_> = scores.into_iter().collect();
-    best.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(b.0)));
-    best.truncate(MAX_NAMES);
-
-    // A citation takes as much room as two names, so prefer to cite entries that hold many names.
-    let mut holders: Vec<_> = names_by_entry.iter().collect();
-    holders.sort_by_cached_key(|(_, names)| {
-        usize::MAX - best.iter().filter(|(name, _)| names.contains(name)).count()
-    });
-    // Masking is slow, so only the entries that are cited are masked.
-    let mut masked = HashMap::new();
-    let item = |(place, (name, _)): (usize, &(&str, f64))| {
-        let (position, _) = holders.iter().find(|(_, names)| names.contains(name))?;
-        let text =
-            masked.entry(*position).or_insert_with(|| branch.entries[*position].text(|| None));
-        let item = Item::new(Part::Names, *position, (*name).to_owned());
-        text.as_ref()?.contains(name).then(|| item.ranked(MAX_NAMES - place))
-    };
-    best.iter().enumerate().filter_map(item).collect()
 }

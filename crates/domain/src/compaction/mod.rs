@@ -2,26 +2,41 @@
 //!
 //! A summary is made of quotes, each with the id of its entry. It is always built from the original
 //! entries, never from the previous summary, so repeated compactions lose no more detail.
+//!
+//! Keywords cannot tell reliably which message overrules which. So the quotes keep the order of the
+//! conversation, the latest get the most room, and the page leads up to where the work stands.
 
 mod cut;
-mod from_messages;
+mod from_replies;
+mod from_requests;
+mod from_rules;
 mod from_runs;
+mod names;
 mod page;
 mod part;
+mod quote;
 mod size;
+mod turns;
+
+use std::{collections::HashSet, ops::Range};
 
 pub use cut::{Cut, cut};
 use page::Page;
 use part::{Item, Part};
 pub use size::estimate_tokens;
 
-use crate::conversation::{Body, Seen};
+use crate::{
+    conversation::{Body, Seen},
+    language::{Rules, approvals},
+    tool_runs::{ToolRun, runs},
+};
 
 /// The size of a summary, in tokens, unless another is asked for.
 pub const DEFAULT_BUDGET: usize = 4096;
 /// The smallest budget. It has room for a goal and for the note on what was left out.
 pub const MIN_BUDGET: usize = 256;
 
+/// The first line. It must not change, as it identifies the summaries of earlier releases too.
 const TITLE: &str = "# Earlier in this session, quoted by Session Hoarder";
 
 /// A branch as a model may see it, and how much of it the summary replaces.
@@ -37,9 +52,54 @@ pub struct Branch<'a> {
 
 /// A summary of at most `budget` tokens by [`estimate_tokens`]. The least budget is [`MIN_BUDGET`].
 pub fn summarise(branch: Branch<'_>, budget: usize) -> String {
-    let mut items = from_messages::items(branch);
-    items.extend(from_runs::items(branch));
-    Page::new(branch.entries, items).fit(budget.max(MIN_BUDGET))
+    let story = Story::of(branch);
+    let mut items = from_requests::items(&story);
+    items.extend(from_replies::items(&story));
+    items.extend(from_runs::items(&story));
+    items.extend(names::items(branch));
+    Page::new(branch.entries, story.latest_turn().start, items).fit(budget.max(MIN_BUDGET))
+}
+
+/// What the parts of a summary need to know of the whole branch, kept entries included.
+struct Story<'a> {
+    branch: Branch<'a>,
+    turns: Vec<Range<usize>>,
+    /// The turns among the entries that the summary replaces.
+    told_turns: Vec<Range<usize>>,
+    rules: Rules,
+    /// The position of the last prompt that overturned a rule.
+    last_reversal: Option<usize>,
+    /// The positions of the prompts that said yes to a proposal.
+    approvals: HashSet<usize>,
+    runs: Vec<ToolRun>,
+}
+
+impl<'a> Story<'a> {
+    fn of(branch: Branch<'a>) -> Self {
+        let rules = Rules::of(branch.entries);
+        let last_reversal = rules.all.iter().filter_map(|rule| rule.reversed_by).max();
+        let approvals =
+            approvals(branch.entries).into_iter().filter(|approval| !approval.is_choice);
+        Self {
+            branch,
+            turns: turns::turns(branch.entries),
+            told_turns: turns::turns(&branch.entries[..branch.dropped]),
+            last_reversal: last_reversal.map(|number| rules.all[number].position),
+            rules,
+            approvals: approvals.map(|approval| approval.prompt).collect(),
+            runs: runs(branch.entries, branch.cwd),
+        }
+    }
+
+    /// The entries that the summary replaces.
+    fn told(&self) -> &'a [Seen<'a>] {
+        &self.branch.entries[..self.branch.dropped]
+    }
+
+    /// The last turn among those, or all of them if none is a request.
+    fn latest_turn(&self) -> Range<usize> {
+        self.told_turns.last().cloned().unwrap_or(0..self.branch.dropped)
+    }
 }
 
 /// The text of a summary that Pi or another extension wrote.

@@ -3,18 +3,45 @@
 /// A part of a summary, in order of priority.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Part {
-    Goal,
-    Constraints,
-    Corrections,
-    Plan,
-    Progress,
+    /// The latest request.
+    Latest,
+    /// The agent's last message.
+    State,
+    /// The first request.
+    First,
+    Rules,
+    /// Whether the agent has finished its turn.
+    Status,
+    /// Requests and answers that demand or choose something.
+    Orders,
+    Failures,
+    Tests,
+    /// What the agent said and ran on the way to its last message, and after it.
+    Steps,
+    Files,
+    Commits,
+    Requests,
+    /// The agent's last messages in earlier turns.
+    Replies,
+    Plans,
+    Earlier,
+    Names,
+    /// The orders of a long prompt that has many.
+    TemplateOrders,
+}
+
+/// A section of the page, in the page's order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Section {
+    First,
+    Rules,
+    History,
+    Present,
     Failures,
     Tests,
     Files,
     Commits,
-    Requests,
     Earlier,
-    Attempts,
     Names,
 }
 
@@ -46,54 +73,77 @@ impl Item {
 }
 
 impl Part {
-    /// The part's percentage of the budget. The goal and the constraints are served first, and the
+    /// The part's percentage of the budget. The parts up to the rules are served first, and the
     /// other percentages apply to what is left. Unused room is then given out by priority.
     pub fn share(self) -> usize {
         match self {
-            Self::Constraints => 75,
-            Self::Names => 18,
-            Self::Goal => 14,
-            Self::Earlier | Self::Files => 10,
-            Self::Requests | Self::Failures => 8,
-            Self::Plan | Self::Progress | Self::Tests => 5,
-            Self::Corrections | Self::Commits | Self::Attempts => 3,
+            Self::Rules => 60,
+            Self::Replies => 22,
+            Self::State | Self::Requests => 15,
+            Self::Orders => 13,
+            Self::Names => 9,
+            Self::Latest | Self::First => 12,
+            Self::Steps | Self::Files | Self::Plans => 7,
+            Self::Commits => 5,
+            Self::Failures | Self::Tests | Self::Earlier => 4,
+            Self::Status => 2,
+            Self::TemplateOrders => 0,
         }
     }
 
-    /// The order of the part's heading on the page, and the heading's text.
-    pub fn heading(self) -> (usize, &'static str) {
+    /// Where its items go. Those of the history go under the latest request if they came after it.
+    pub fn section(self) -> Section {
         match self {
-            Self::Goal => (0, "The user's first and latest request"),
-            Self::Constraints | Self::Corrections => {
-                (1, "The user's constraints and corrections (a later one wins)")
+            Self::First => Section::First,
+            Self::Rules => Section::Rules,
+            Self::Orders | Self::Requests | Self::Replies | Self::Plans | Self::TemplateOrders => {
+                Section::History
             }
-            Self::Requests => (2, "The user's other requests"),
-            Self::Plan => (3, "Approved"),
-            Self::Progress => (4, "Work in progress"),
-            Self::Failures => (5, "Open failures"),
-            Self::Tests => (6, "Last test and check"),
-            Self::Files => (7, "Files changed"),
-            Self::Commits => (8, "Commits"),
-            Self::Attempts => (9, "Failed attempts"),
-            Self::Earlier => (10, "From an earlier summary, which the above overrules"),
-            Self::Names => (11, "Names in play"),
+            Self::Latest | Self::State | Self::Steps | Self::Status => Section::Present,
+            Self::Failures => Section::Failures,
+            Self::Tests => Section::Tests,
+            Self::Files => Section::Files,
+            Self::Commits => Section::Commits,
+            Self::Earlier => Section::Earlier,
+            Self::Names => Section::Names,
         }
     }
 
-    /// The word for this part's items in the note on what was left out. Names are not reported.
+    /// Whether its items quote an entry, and so begin with that entry's id.
+    pub fn cites(self) -> bool {
+        !matches!(self, Self::Status | Self::Files | Self::Commits | Self::Names)
+    }
+
+    /// The word for this part's items in the note on what was left out, if they are reported.
     pub fn noun(self) -> Option<&'static str> {
         Some(match self {
-            Self::Goal | Self::Requests => "requests",
-            Self::Constraints | Self::Corrections => "constraints",
-            Self::Plan => "approvals",
-            Self::Progress => "replies",
+            Self::Latest | Self::First | Self::Requests => "requests",
+            Self::Rules | Self::Orders | Self::TemplateOrders => "constraints",
+            Self::Plans => "plans",
+            Self::State | Self::Steps | Self::Replies => "replies",
             Self::Failures => "open failures",
             Self::Tests => "test results",
             Self::Files => "files",
             Self::Commits => "commits",
             Self::Earlier => "summaries",
-            Self::Attempts => "attempts",
-            Self::Names => return None,
+            Self::Status | Self::Names => return None,
         })
+    }
+}
+
+impl Section {
+    pub fn heading(self) -> &'static str {
+        match self {
+            Self::First => "The first request",
+            Self::Rules => "The user's standing rules",
+            Self::History => "What followed, oldest first, without most replies",
+            Self::Present => "The latest request, and where it stands",
+            Self::Failures => "Open failures",
+            Self::Tests => "Last test and check",
+            Self::Files => "Files changed",
+            Self::Commits => "Commits, oldest first",
+            Self::Earlier => "From an older summary, which the above overrules",
+            Self::Names => "Names in play",
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 /// The size of one token. Sizes are whole numbers, so they count twelfths of a token.
 pub const UNIT: usize = 12;
+const MIN_ROOM_FOR_AN_END: usize = 56 * UNIT;
 
 /// Estimates the tokens in `text`. The result is never below Pi's one token per four characters.
 pub fn estimate_tokens(text: &str) -> usize {
@@ -41,8 +42,29 @@ pub fn clip(text: &str, room: usize) -> String {
         used += usize::from(size_of(text.as_bytes()[at]));
         if used > room {
             let word = text[..end].rfind([' ', '\n']).filter(|space| end - space < 24);
-            return format!("{}…", text[..word.unwrap_or(end)].trim_end());
+            return format!("{}…", text[..word.unwrap_or(end)].trim_end_matches(['…', '\n', ' ']));
         }
     }
     text.to_owned()
+}
+
+/// Like [`clip`], but keeps the end as well if there is room, as that is where a message asks its
+/// question or names the next step.
+pub fn clip_middle(text: &str, room: usize) -> String {
+    if room < MIN_ROOM_FOR_AN_END || size(text) <= room {
+        return clip(text, room);
+    }
+    let mut used = 0;
+    let fits = |(at, _): &(usize, char)| {
+        used += usize::from(size_of(text.as_bytes()[*at]));
+        used <= room * 2 / 5
+    };
+    let end =
+        &text[text.char_indices().rev().take_while(fits).last().map_or(text.len(), |c| c.0)..];
+    // Begin at a line or a sentence, so that no "not" is cut from what it denies.
+    let starts = ["\n", ". ", "。"].iter().filter_map(|mark| Some(end.find(mark)? + mark.len()));
+    let start = starts.min().or_else(|| end.find(' ')).unwrap_or_default();
+    let end = end[start..].trim_start_matches(['…', '\n', ' ']);
+    let end = if end.is_empty() { String::new() } else { format!("\n  …{end}") };
+    clip(text, room - size(&end)) + &end
 }

@@ -28,7 +28,8 @@ pub fn approvals(branch: &[Seen<'_>]) -> Vec<Approval> {
         if prompt.len() > MAX_APPROVAL_BYTES {
             continue;
         }
-        let is_choice = chooses(&prompt, &reply);
+        let is_choice =
+            chosen_labels(&prompt).iter().any(|label| !option_named(&reply, label).is_empty());
         if is_choice || approves(&prompt, &reply, acted) {
             approvals.push(Approval { proposal, prompt: position, is_choice });
         }
@@ -36,15 +37,59 @@ pub fn approvals(branch: &[Seen<'_>]) -> Vec<Approval> {
     approvals
 }
 
-/// Whether a short prompt such as "B" or "go with option 2" picks an option listed in the reply.
-fn chooses(prompt: &str, reply: &str) -> bool {
-    let words = whole_words(prompt);
-    let is_label = |word: &&String| word.len() == 1 && words.len() < 6 && !prompt.contains('?');
-    let Some(label) = words.last().filter(is_label) else { return false };
-    reply.to_lowercase().lines().any(|line| {
-        let line = line.trim_start_matches(['#', '*', '-', '(', ' ']).trim_start_matches("option ");
-        line.strip_prefix(label).is_some_and(|rest| rest.starts_with([')', '.', ':']))
-    })
+/// The labels that a short prompt such as "B" or "let's do 2 and 3" picks, in lower case.
+pub fn chosen_labels(prompt: &str) -> Vec<String> {
+    const PICKING: [&str; 10] =
+        ["option", "approach", "do", "with", "for", "to", "take", "pick", "prefer", "try"];
+    let Some(sentence) = sentences(prompt).next() else { return Vec::new() };
+    // What follows a comma may pick another: "not 1, do 2".
+    let picks = |clause: &&str| {
+        let intent = Intent::of(clause);
+        !intent.is_question && !intent.has(&[Cue::Not, Cue::Dont, Cue::Never, Cue::InsteadOf])
+    };
+    let mut labels = Vec::new();
+    for words in sentence.split(',').filter(picks).map(whole_words) {
+        let mut is_listing = false;
+        for (at, word) in words.iter().enumerate() {
+            let previous = at.checked_sub(1).map_or("", |at| words[at].as_str());
+            let next = words.get(at + 1).map(String::as_str);
+            // In "do 2 commits" and "try a mock", the next word shows that nothing is picked.
+            let stands_alone = next.is_none_or(|next| {
+                next.len() == 1 || ["and", "then", "please", "first", "now", "but"].contains(&next)
+            });
+            let is_picked = previous == "option"
+                || (stands_alone && (is_listing || words.len() < 4 || PICKING.contains(&previous)));
+            let is_label = matches!(word.as_bytes(), [b'1'..=b'9' | b'a'..=b'f']) && is_picked;
+            is_listing = is_label || (is_listing && word == "and");
+            match (is_label, labels.contains(word)) {
+                (true, false) => labels.push(word.clone()),
+                // Another number may be picked too, and half a choice would mislead.
+                (false, false) if matches!(word.as_bytes(), [b'1'..=b'9']) => return Vec::new(),
+                _ => {}
+            }
+        }
+    }
+    labels
+}
+
+/// The lines of `reply` that offer the option with this label. "Option 2" beats a list's "2.".
+pub fn option_named<'a>(reply: &'a str, label: &str) -> Vec<&'a str> {
+    let starting = |prefix: String, ends: &[char]| {
+        let offers = |line: &&str| {
+            let start = line.trim_start_matches(['#', '*', '-', '(', '|', ' ']);
+            let split = start.split_at_checked(prefix.len());
+            split.is_some_and(|(name, rest)| {
+                name.eq_ignore_ascii_case(&prefix)
+                    && rest.starts_with(ends)
+                    && !rest[1..].starts_with(|c: char| c.is_ascii_digit())
+            })
+        };
+        reply.lines().filter(offers).collect::<Vec<_>>()
+    };
+    match starting(format!("option {label}"), &[')', '.', ':', ' ', '*']) {
+        named if named.is_empty() => starting(label.into(), &[')', '.', ':']),
+        named => named,
+    }
 }
 
 /// Whether `prompt` approves `reply`. If the reply is a plan that asks no question, a bare "ok"

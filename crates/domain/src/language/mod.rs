@@ -12,7 +12,7 @@ mod rules;
 mod sentences;
 mod words;
 
-pub use approvals::approvals;
+pub use approvals::{approvals, chosen_labels, option_named};
 pub use cues::{ALTERNATIVES, Cue};
 pub use intent::{Firmness, Intent};
 pub use names::names;

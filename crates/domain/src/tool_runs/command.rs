@@ -114,7 +114,7 @@ fn changed(step: &str) -> impl Iterator<Item = &str> {
     paths.into_iter().filter(is_plain)
 }
 
-fn purpose(step: &str) -> Purpose {
+pub(super) fn purpose(step: &str) -> Purpose {
     let among = |list: &str, word: &str| {
         list.contains(word) && list.split(' ').any(|listed| listed == word)
     };

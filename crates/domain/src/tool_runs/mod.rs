@@ -1,12 +1,16 @@
 //! The commands and tool calls of a branch: what each was for, and whether it passed.
 
 mod command;
+mod decisions;
+mod failures;
 mod output;
 mod runs;
 
 pub use command::{Purpose, ShellCommand, only_looks};
+pub use decisions::{Decision, decision};
+pub use failures::open_failures;
 pub use output::{error_line, named_error, test_counts};
-pub use runs::{Invocation, Outcome, ToolRun, open_failures, runs};
+pub use runs::{Invocation, Outcome, ToolRun, runs};
 
 /// `path` relative to the working folder `cwd`, if it is inside that folder.
 pub fn relative<'a>(path: &'a str, cwd: Option<&str>) -> &'a str {

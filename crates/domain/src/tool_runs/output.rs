@@ -36,7 +36,30 @@ fn is_no_instruction(line: &&str) -> bool {
 
 /// Whether the output shows a failure, whatever the exit status says.
 pub fn shows_error(output: &str) -> bool {
-    lines(output).any(|line| is_error(line) || has_count(line, &["fail", "error"]))
+    lines(output).any(|line| is_error(line) || has_count(line, &["fail", "error", "issue"]))
+}
+
+/// Whether a command failed because it was mistyped or could not start, and so tested nothing.
+pub fn never_ran(output: &str) -> bool {
+    const MARKS: [&str; 14] = [
+        "command not found",
+        "unknown option",
+        "unknown flag",
+        "unknown command",
+        "unrecognized argument",
+        "unexpected argument",
+        "flag provided but not defined",
+        "missing script",
+        "no rule to make target",
+        "no such command",
+        "no task ",
+        "directory not found",
+        "cd: ",
+        "<tool_use_error>",
+    ];
+    // Further down, these words are more likely those of a test that failed.
+    let mut first_lines = own_lines(output).take(3).map(str::to_lowercase);
+    first_lines.any(|line| MARKS.iter().any(|mark| line.contains(mark)))
 }
 
 /// The last line that counts tests.

@@ -1,6 +1,6 @@
 //! Ties each call on a branch to its result.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use super::{Purpose, command::ShellCommand, output::shows_error, relative};
 use crate::{
@@ -114,23 +114,6 @@ pub fn runs(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<ToolRun> {
         runs.push(ToolRun { position, invocation, outcome, facts: facts.collect() });
     }
     runs
-}
-
-/// The last failure of each command or call that has not passed since, oldest first.
-pub fn open_failures(runs: &[ToolRun]) -> Vec<&ToolRun> {
-    let (mut passed, mut listed, mut open) = (HashSet::new(), HashSet::new(), Vec::new());
-    for run in runs.iter().rev().filter(|run| run.purpose() > Purpose::Look) {
-        let steps = run.steps();
-        match run.outcome {
-            Outcome::Passed => passed.extend(steps),
-            Outcome::Failed if !steps.iter().all(|step| passed.contains(step)) => {
-                open.extend(listed.insert(steps).then_some(run));
-            }
-            _ => {}
-        }
-    }
-    open.reverse();
-    open
 }
 
 fn tool(call: &ToolCall, cwd: Option<&str>) -> Invocation {

@@ -11,7 +11,9 @@ mod script;
 mod support;
 
 mod cuts;
+mod failures;
 mod learning;
+mod present;
 mod rules;
 mod summary;
 

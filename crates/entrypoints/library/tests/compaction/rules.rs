@@ -106,12 +106,38 @@ async fn a_rule_can_be_taken_back_and_brought_back() {
         "Scratch that.",
     ];
     let text = summary(&said.map(user)).await;
-    assert_eq!(section(&text, "constraints"), "- [e4] Always use tabs. (replaces [e3])");
+    assert_eq!(section(&text, "standing rules"), "- [e4] Always use tabs. (replaces [e3])");
 }
 
 #[tokio::test]
 async fn a_rule_that_a_kept_turn_overturns_is_not_shown() {
     let said = ["Fix the shop. Always use tabs.", "Use spaces instead of tabs."];
     let text = compact(&said.map(user), Cut::KeepTurns(1), None).await.unwrap().summary;
-    assert!(text.ends_with("- [e1] Fix the shop. …"), "{text}");
+    assert!(text.contains("- [e1] User: Fix the shop. …\n") && !text.contains("tabs"), "{text}");
+}
+
+#[tokio::test]
+async fn a_retracted_rule_is_dropped_or_shown_with_what_the_user_said_later() {
+    for retraction in ["Forget that last rule.", "Ignore my previous instruction."] {
+        let text = summary(&["Fix the shop", "Never log emails.", retraction].map(user)).await;
+        assert!(!text.contains("emails"), "{text}");
+    }
+    let said = [
+        "Fix the shop",
+        "Never edit generated protobuf files by hand.",
+        "Forget the protobuf thing, the generator is broken.",
+    ];
+    assert_eq!(
+        section(&summary(&said.map(user)).await, "standing rules"),
+        format!("- [e2] {} (later, in [e3]: “{}”)", said[1], said[2])
+    );
+}
+
+#[tokio::test]
+async fn a_reversal_finds_its_rule_among_many_that_share_a_word() {
+    let mut entries = vec![user("Fix the shop"), user("Always squash commits.")];
+    entries.extend((0..150).map(|n| user(&format!("Commits should mention ticket{n} early."))));
+    entries.push(user("Don't squash commits anymore."));
+    let text = summary(&entries).await;
+    assert!(!text.contains("Always squash"), "{text}");
 }

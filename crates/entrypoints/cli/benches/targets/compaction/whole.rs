@@ -54,8 +54,8 @@ pub async fn measure(hoarder: &Hoarder, sessions: &[Conversation], report: &mut 
     }
 }
 
-/// What a summary has to hold. A failure here is a build or test command whose last run, spelled in
-/// the very same way, failed, and it is known by the id of its result.
+/// What a summary has to hold. A failure here is the session's last build or test command, if it
+/// failed, and it is known by the id of its result.
 fn due(session: &Conversation) -> [(&str, HashSet<String>); 3] {
     let cwd = format!("{}/", session.opening.cwd.as_deref().unwrap_or_default());
     let (mut files, mut commits) = (HashSet::new(), HashSet::new());
@@ -68,33 +68,22 @@ fn due(session: &Conversation) -> [(&str, HashSet<String>); 3] {
             Fact::Read { .. } | Fact::PullRequest { .. } => false,
         };
     }
-    let (mut commands, mut last) = (HashMap::new(), HashMap::new());
+    let (mut commands, mut failure) = (HashMap::new(), None);
     for step in session.branch(None) {
         commands.extend(
             step.entry.calls().filter_map(|call| Some((call.id.as_ref()?, call.command()?))),
         );
         if let Body::ToolResult { call_id: Some(id), is_error, .. } = &step.entry.body {
             let failed = *is_error == Some(true) && !step.entry.text().ends_with("aborted");
-            // A command is known by its words up to the first redirection or filter.
-            let command = commands
-                .get(id)
-                .map(|it| it.split(" 2>").next().unwrap().split(" |").next().unwrap());
-            let builds = |it: &&str| {
+            let builds = |command: &&str| {
                 ["npm run", "npm test", "go test", "go build", "cargo "]
                     .iter()
-                    .any(|tool| it.contains(tool))
+                    .any(|tool| command.contains(tool))
             };
-            last.extend(command.filter(builds).map(|it| {
-                (
-                    it.trim_start_matches(&format!("cd {} && ", &cwd[..cwd.len() - 1])),
-                    failed.then(|| step.entry.id.clone()),
-                )
-            }));
+            if commands.get(id).is_some_and(builds) {
+                failure = failed.then(|| step.entry.id.clone());
+            }
         }
     }
-    [
-        ("files", files),
-        ("commits", commits),
-        ("open failures", last.into_values().flatten().collect()),
-    ]
+    [("files", files), ("commits", commits), ("open failures", failure.into_iter().collect())]
 }

@@ -1,0 +1,140 @@
+//! Decides which failures still matter.
+//!
+//! An agent seldom repeats a command word for word. It corrects a typing mistake, or follows one
+//! failing test with the whole suite. So a failure counts only while it is recent, and nothing since
+//! suggests that it was fixed.
+
+use std::{collections::BTreeSet, ops::Range};
+
+use super::{Invocation, Outcome, Purpose, ToolRun, command::purpose, output::never_ran};
+use crate::{
+    conversation::{Fact, Seen},
+    shell,
+};
+
+/// A failed test or check is out of date once files were changed in this many later turns.
+const MAX_EDITING_TURNS: usize = 2;
+/// It is also out of date after this many later tests and checks, which bounds the comparisons.
+const MAX_LATER_CHECKS: usize = 30;
+/// Any other failure is out of date after its turn, or after this many more calls that did work.
+const MAX_LATER_CALLS: usize = 5;
+const MAX_OPEN: usize = 5;
+/// Only this many steps of a command are compared.
+const MAX_STEPS: usize = 32;
+
+/// The failures that nothing has resolved, oldest first. `turns` are ranges of positions.
+pub fn open_failures<'a>(
+    runs: &'a [ToolRun],
+    entries: &[Seen<'_>],
+    turns: &[Range<usize>],
+) -> Vec<&'a ToolRun> {
+    let turn_of = |run: &ToolRun| turns.partition_point(|turn| turn.start <= run.position);
+    let working = runs.iter().rev().filter(|run| run.purpose() > Purpose::Look);
+    let last_turn = working.clone().next().map(turn_of);
+    let (mut later, mut open) = (Vec::<Step>::new(), Vec::new());
+    let (mut editing_turns, mut checks) = (BTreeSet::new(), 0);
+    for (calls, run) in working.enumerate() {
+        let (turn, is_check) = (turn_of(run), run.purpose() >= Purpose::Check);
+        let edited_in = editing_turns.range(turn + 1..).count();
+        if edited_in >= MAX_EDITING_TURNS || checks >= MAX_LATER_CHECKS || open.len() == MAX_OPEN {
+            break;
+        }
+        if run.facts.iter().any(|fact| matches!(fact, Fact::Changed { .. })) {
+            editing_turns.insert(turn);
+        }
+        let is_recent = is_check || (Some(turn) == last_turn && calls <= MAX_LATER_CALLS);
+        if !is_recent || run.outcome == Outcome::Unknown {
+            continue;
+        }
+        checks += usize::from(is_check);
+        let mut steps = Step::all_of(run);
+        if run.outcome == Outcome::Failed {
+            if never_ran(&entries[run.position].entry().text()) {
+                continue;
+            }
+            steps.retain(|step| !is_check || step.purpose >= Purpose::Check);
+            // A later run of the same thing speaks for it, whether that passed or failed.
+            if !steps.iter().all(|step| later.iter().any(|later| later.covers(step))) {
+                open.push(run);
+            }
+        }
+        later.extend(steps);
+    }
+    open.reverse();
+    open
+}
+
+/// One step of a command, or a tool's call, reduced to what it does and what it does it to.
+struct Step {
+    purpose: Purpose,
+    folder: String,
+    /// The program and its subcommand, as in `go test`.
+    action: String,
+    /// The packages, files and tests that it is limited to.
+    targets: BTreeSet<String>,
+    lints: bool,
+}
+
+impl Step {
+    fn all_of(run: &ToolRun) -> Vec<Self> {
+        match &run.invocation {
+            Invocation::Shell(shell) => {
+                let steps = shell.steps.iter().take(MAX_STEPS);
+                let steps = steps.filter_map(|step| step.split_once('\0'));
+                steps.map(|(folder, step)| Self::of_shell(folder, step)).collect()
+            }
+            Invocation::Tool { name, target, purpose } => {
+                // An edit that failed is made good by any edit of a file with that name.
+                let file = target.rsplit(['/', '\\']).next().filter(|_| *purpose == Purpose::Other);
+                let action = file.unwrap_or(name).to_owned();
+                let (folder, targets) = (".".into(), BTreeSet::new());
+                vec![Self { purpose: *purpose, folder, action, targets, lints: false }]
+            }
+        }
+    }
+
+    fn of_shell(folder: &str, step: &str) -> Self {
+        const RUNNERS: [&str; 9] =
+            ["run", "exec", "npx", "bunx", "env", "sudo", "time", "timeout", "uv"];
+        const EVERYTHING: [&str; 3] = [".", "./", "./..."];
+        let is_operand = |word: &String| {
+            !word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
+                && !word.contains(['=', '>'])
+                && !RUNNERS.contains(&word.as_str())
+                && !EVERYTHING.contains(&word.as_str())
+        };
+        let mut words = shell::words(step).filter(is_operand).peekable();
+        let program = words.next().unwrap_or_default();
+        let subcommand = words.next_if(|word| !word.contains(['/', '.'])).unwrap_or_default();
+        let action = format!("{} {subcommand}", program.rsplit('/').next().unwrap_or_default());
+        let target =
+            |word: String| word.trim_start_matches("./").trim_end_matches(['/', '.']).into();
+        Self {
+            purpose: purpose(step),
+            folder: folder.into(),
+            lints: ["lint", "clippy", "ruff"].iter().any(|word| action.contains(word)),
+            action,
+            targets: words.map(target).collect(),
+        }
+    }
+
+    /// Whether running this step also ran `earlier`, as far as their words show.
+    fn covers(&self, earlier: &Self) -> bool {
+        if earlier.purpose < Purpose::Check {
+            return self.action == earlier.action;
+        }
+        let is_there = self.folder == earlier.folder || self.folder == ".";
+        // Code that passes its tests has been built, but has not been linted.
+        let is_as_strict = self.purpose >= earlier.purpose && (self.lints || !earlier.lints);
+        let is_as_wide = self.targets.is_empty()
+            || (!earlier.targets.is_empty()
+                && (self.targets.is_subset(&earlier.targets)
+                    || self.targets.is_superset(&earlier.targets) && self.has_only_paths()));
+        is_there && is_as_strict && is_as_wide
+    }
+
+    /// More paths widen a run, whereas a test's name narrows it.
+    fn has_only_paths(&self) -> bool {
+        self.targets.iter().all(|target| target.contains(['/', '.']))
+    }
+}

@@ -1,0 +1,90 @@
+//! Which failures a summary calls open.
+
+use serde_json::{Value, json};
+use session_hoarder::Cut;
+
+use crate::{
+    bash, compact, edit,
+    script::{call, result_with, user},
+    section, summary,
+};
+
+fn fails(command: &str) -> [Value; 2] {
+    bash(command, "error: no", true)
+}
+
+fn passes(command: &str) -> [Value; 2] {
+    bash(command, "fine", false)
+}
+
+async fn open_failures(steps: &[&[Value]]) -> String {
+    let text = summary(&[&[user("Fix the build")], &steps.concat()[..]].concat()).await;
+    section(&text, "Open failures").to_owned()
+}
+
+#[tokio::test]
+async fn a_failure_is_open_until_a_run_that_covers_it() {
+    let mistyped_edit = [
+        call("edit", json!({ "path": "scr/a.ts", "oldText": "a", "newText": "b" })),
+        result_with("edit", "File not found", json!({ "isError": true })),
+    ];
+    let cases = [
+        (fails("cargo test"), passes("cargo test 2>&1 | tail -5"), 0),
+        (fails("cargo test"), passes("cargo fmt && cargo test"), 0),
+        (fails("go test -run TestLock -v ./lock/"), passes("go test ./... -count=1"), 0),
+        (fails("go test ./lock"), passes("go test ./lock ./queue"), 0),
+        (fails("go build ./... && go test ./lock"), passes("mise run test"), 0),
+        (fails("cd web && npx tsc --noEmit"), passes("npm run check"), 0),
+        (fails("git commit -m 'a; b'"), passes("git commit -m other"), 0),
+        (fails("gh pr create --head wrong"), passes("gh pr create --head right"), 0),
+        (fails("grep -r todo src"), passes("ls"), 0),
+        (mistyped_edit, edit("src/a.ts"), 0),
+        (bash("npm run tests:all", "npm error Missing script: tests:all", true), passes("ls"), 0),
+        (bash("pytest", "sh: pytest: command not found", true), passes("ls"), 0),
+        (bash("make", "…\n\nCommand aborted", true), passes("ls"), 0),
+        (fails("cargo test"), passes("cargo test one_case"), 1),
+        (fails("go test ./..."), passes("go test ./lock"), 1),
+        (fails("go test ./lock"), passes("go test ./lock -run TestOne"), 1),
+        (fails("cargo test"), passes("cargo build"), 1),
+        (fails("npm run lint"), passes("npm test"), 1),
+        (fails("cd a && make"), passes("cd b && make"), 1),
+        (fails("git push"), passes("git commit -m more"), 1),
+        (fails("cargo test"), bash("cargo test | tail", "3 passed; 1 failed", false), 1),
+        (passes("cargo test"), fails("cargo test"), 1),
+    ];
+    for (first, second, open) in cases {
+        let text = open_failures(&[&first, &second]).await;
+        assert_eq!(text.lines().count(), open, "{first:?} {second:?}: {text}");
+    }
+}
+
+#[tokio::test]
+async fn a_failure_goes_out_of_date_as_the_work_moves_on() {
+    let turn = [&[user("Now the next view")][..], &edit("view.ts")].concat();
+    assert_eq!(open_failures(&[&fails("./deploy.sh"), &turn]).await, "");
+    assert_eq!(
+        open_failures(&[&fails("npm test"), &turn]).await,
+        "- [e3] `npm test` failed: “error: no” (files were changed after this run)"
+    );
+    assert_eq!(open_failures(&[&fails("npm test"), &turn, &turn]).await, "");
+}
+
+#[tokio::test]
+async fn failures_do_not_crowd_out_changed_files() {
+    let mut entries = vec![user("Fix the build")];
+    for number in 0..40 {
+        entries.extend(edit(&format!("src/part{number}.rs")));
+        entries.extend(fails(&format!("cargo test part{number}")));
+    }
+    let text = compact(&entries, Cut::KeepTurns(0), Some(1200)).await.unwrap().summary;
+    let count = |heading| section(&text, heading).lines().count();
+    assert_eq!((count("Files changed"), count("Open failures")), (40, 5), "{text}");
+}
+
+#[tokio::test]
+async fn a_pass_among_the_kept_turns_clears_a_failure() {
+    let entries = [&[user("Fix the build")][..], &fails("make"), &[user("Again")], &passes("make")];
+    let text = compact(&entries.concat(), Cut::KeepTurns(1), None).await.unwrap().summary;
+    assert_eq!((section(&text, "Open"), section(&text, "Last test")), ("", ""));
+    assert!(text.contains("The conversation goes on after this summary."), "{text}");
+}
