@@ -45,7 +45,11 @@ fn latest_turn(story: &Story<'_>) -> Vec<Item> {
     let Some(last) = earlier.next() else { return Vec::new() };
     let mut items = vec![reply(story, last, Part::State, LAST_TOKENS)];
     // A final report covers the remarks that were made on the way to it.
-    let remarks = if is_finished(entries, turn) && is_report(&last) { 0 } else { MAX_REMARKS };
+    let remarks = match is_finished(entries, turn) {
+        true if is_report(&last) => 0,
+        true => MAX_REMARKS / 3,
+        false => MAX_REMARKS,
+    };
     let remarks = earlier.by_ref().take(remarks).collect::<Vec<_>>();
     let ends_a_reply = |at: &usize| entries[*at].is_report(entries.get(at + 1));
     let reports = earlier.filter(|at| is_report(at) && ends_a_reply(at)).take(2);

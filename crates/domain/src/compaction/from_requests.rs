@@ -19,6 +19,8 @@ const MAIN_TOKENS: usize = 500;
 /// The same for the few requests before the latest, and for those that led to the most work.
 const MAJOR_TOKENS: usize = 200;
 const MAJOR_REQUESTS: usize = 3;
+/// A turn with fewer entries is not much work.
+const MAJOR_ENTRIES: usize = 10;
 const MINOR_TOKENS: usize = 70;
 /// Only this much of the start and of the end of a prompt is read, which is more than is quoted.
 const READ_BYTES: usize = 10_000;
@@ -31,6 +33,7 @@ pub fn items(story: &Story<'_>) -> Vec<Item> {
     let texts: Vec<_> = turns.iter().map(|turn| ends(story.told()[turn.start].words())).collect();
     let first = texts.iter().position(|text| says_something(text)).unwrap_or_default();
     let mut by_work: Vec<_> = (first + 1..turns.len().saturating_sub(1)).collect();
+    by_work.retain(|number| turns[*number].len() >= MAJOR_ENTRIES);
     by_work.sort_by_key(|number| Reverse(turns[*number].len()));
     by_work.truncate(MAJOR_REQUESTS);
     let template = Template::of(&texts);
@@ -154,5 +157,6 @@ fn has_words(text: &str) -> bool {
 
 /// Whether a request is more than a greeting or a mistyped command.
 fn says_something(request: &str) -> bool {
-    Intent::of(&request[..request.floor_char_boundary(200)]).subject().nth(1).is_some()
+    request.len() > 40
+        || Intent::of(request).subject().count() >= if request.trim().contains(' ') { 1 } else { 2 }
 }

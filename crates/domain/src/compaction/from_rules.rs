@@ -61,10 +61,13 @@ pub fn read<'a>(story: &'a Story<'_>) -> (Vec<Item>, HashMap<usize, Verdict<'a>>
             let verdict = verdicts.entry(position).or_default();
             verdict.go_ahead = verdict.go_ahead.or(go_ahead);
             let is_standing = lasts(rule) && !is_template;
-            if go_ahead.is_some() || !is_order(rule) {
+            let is_change = |later: usize| all[later].intent.has(&[Cue::Change, Cue::Retract]);
+            if go_ahead.is_some() {
                 continue;
-            } else if rule.reversed_by.is_some() {
+            } else if rule.reversed_by.is_some_and(|later| is_order(rule) || is_change(later)) {
                 verdict.overturned.push(&rule.text);
+            } else if !is_order(rule) {
+                continue;
             } else if rule.repeated {
                 verdict.listed.extend(is_standing.then_some(rule.text.as_str()));
             } else if is_standing {

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     conversation::{Body, Fact, ModelView},
     language::one_line,
-    tool_runs::{Outcome, Purpose, ToolRun, error_line, open_failures, test_counts},
+    tool_runs::{Invocation, Outcome, Purpose, ToolRun, error_line, open_failures, test_counts},
 };
 
 /// How many of the calls after the agent's last message are shown.
@@ -67,7 +67,14 @@ fn last_steps(story: &Story<'_>, runs: &[ToolRun]) -> Vec<Item> {
     let Some(last_reply) = last_reply.filter(|_| !is_finished) else { return items };
 
     let since = replies(entries, turn.clone()).next().unwrap_or(turn.start);
-    let latest = runs.iter().rev().take_while(|run| run.position > since).take(LAST_CALLS);
+    let is_telling = |run: &&ToolRun| match (&run.invocation, run.outcome) {
+        (_, Outcome::Unknown) => runs.last().is_some_and(|last| last.position == run.position),
+        (Invocation::Shell(_), _) => true,
+        (_, Outcome::Failed) => run.purpose() > Purpose::Look,
+        (_, Outcome::Passed) => !run.facts.is_empty(),
+    };
+    let latest = runs.iter().rev().take_while(|run| run.position > since);
+    let latest = latest.filter(is_telling).take(LAST_CALLS);
     items.extend(latest.map(|run| result(story, run, Part::Steps)));
     let is_answered = entries[last_reply..]
         .iter()

@@ -155,8 +155,8 @@ impl<'a> Page<'a> {
             lines.into_iter().for_each(|(_, line)| page += &format!("\n{line}"));
         }
         let counts = left_out.into_iter().filter_map(|(noun, positions)| {
-            let latest = self.entries[*positions.iter().max()?].id();
-            Some(format!("{}: {} [{latest}]", noun?, positions.len()))
+            let (noun, latest) = (noun?, *positions.iter().max()?);
+            Some(format!("{noun}: {} [{}]", positions.len(), self.entries[latest].id()))
         });
         match counts.collect::<Vec<_>>().join(", ") {
             counts if counts.is_empty() => page,

@@ -47,7 +47,13 @@ pub fn replies<'a>(
 pub fn is_finished(entries: &[Seen<'_>], turn: Range<usize>) -> bool {
     let last = entries[turn].iter().rev().map(Seen::entry).find_map(|entry| match &entry.body {
         Body::Reply(reply) => Some(
-            reply.error.is_none() && entry.calls().next().is_none() && !entry.text().is_empty(),
+            reply.error.is_none()
+                && !matches!(
+                    reply.stop_reason.as_deref(),
+                    Some("aborted" | "length" | "max_tokens")
+                )
+                && entry.calls().next().is_none()
+                && !entry.text().is_empty(),
         ),
         Body::ToolResult { .. } => Some(false),
         _ => None,

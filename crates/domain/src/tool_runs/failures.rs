@@ -107,8 +107,7 @@ impl Step {
         let program = words.next().unwrap_or_default();
         let subcommand = words.next_if(|word| !word.contains(['/', '.'])).unwrap_or_default();
         let action = format!("{} {subcommand}", program.rsplit('/').next().unwrap_or_default());
-        let target =
-            |word: String| word.trim_start_matches("./").trim_end_matches(['/', '.']).into();
+        let target = |word: String| word.trim_end_matches(['/', '.']).into();
         Self {
             purpose: purpose(step),
             folder: folder.into(),

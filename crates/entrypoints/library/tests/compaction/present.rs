@@ -120,3 +120,16 @@ async fn an_unfinished_turn_shows_its_last_steps() {
 - The agent had not finished its turn."
     );
 }
+
+#[tokio::test]
+async fn only_a_yes_is_shown_with_the_question_that_it_answers() {
+    let yeses = ["yes", "ok", "Sounds good, do it", "ja, mach das", "好的", "да"];
+    let others =
+        ["no", "nope", "No, don't do it", "ok, now write the changelog", "yes or no?", "nein"];
+    for answer in yeses.into_iter().chain(others) {
+        let entries =
+            [user("Speed up the import"), reply("I could cache it. Shall I?"), user(answer)];
+        let text = summary(&entries).await;
+        assert_eq!(text.contains("(in answer to “Shall I?”)"), yeses.contains(&answer), "{text}");
+    }
+}
