@@ -64,8 +64,12 @@ pub fn items(story: &Story<'_>) -> Vec<Item> {
             Some(id) => format!("{who}, before the go-ahead in [{id}]: {text}{meaning}"),
             None => format!("{who}: {text}{meaning}"),
         };
-        let rank = usize::from(is_major || part == Part::Orders);
-        let rank = if part == Part::Plans { 0 } else { rank };
+        let rank = match part {
+            Part::Requests if is_major => 2,
+            Part::Requests => verdict.may_hold_a_rule.into(),
+            Part::Orders => 1,
+            _ => 0,
+        };
         items.push(Item::new(part, turn.start, text).ranked(rank).clipped_at(tokens));
     }
     items.extend(decisions(story));

@@ -32,6 +32,8 @@ pub struct Verdict<'a> {
     pub listed: Vec<&'a str>,
     /// It is short and gives an order that stands, or it let the agent go ahead.
     pub must_be_kept: bool,
+    /// It is short, and in a language whose words for a rule may be unknown.
+    pub may_hold_a_rule: bool,
     /// It told the agent to wait. This is the position of the request after which it went ahead.
     pub go_ahead: Option<usize>,
 }
@@ -61,13 +63,16 @@ pub fn read<'a>(story: &'a Story<'_>) -> (Vec<Item>, HashMap<usize, Verdict<'a>>
             let verdict = verdicts.entry(position).or_default();
             verdict.go_ahead = verdict.go_ahead.or(go_ahead);
             let is_standing = lasts(rule) && !is_template;
-            let is_change = |later: usize| all[later].intent.has(&[Cue::Change, Cue::Retract]);
+            let is_change =
+                |later: usize| all[later].intent.has(&[Cue::Change, Cue::InsteadOf, Cue::Retract]);
             if go_ahead.is_some() {
                 continue;
             } else if rule.reversed_by.is_some_and(|later| is_order(rule) || is_change(later)) {
                 verdict.overturned.push(&rule.text);
             } else if !is_order(rule) {
-                continue;
+                verdict.may_hold_a_rule |= length <= SHORT_PROMPT_BYTES
+                    && !rule.intent.is_question
+                    && rule.text.contains(|c: char| c.is_alphabetic() && !c.is_ascii());
             } else if rule.repeated {
                 verdict.listed.extend(is_standing.then_some(rule.text.as_str()));
             } else if is_standing {

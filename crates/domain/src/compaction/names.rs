@@ -11,7 +11,7 @@ use crate::{
 /// Names are taken from this many of the last prompts and replies. Older ones weigh a little less.
 const NAMING_ENTRIES: usize = 200;
 const AGE_DECAY: f64 = 0.98;
-const MAX_NAMES: usize = 100;
+const MAX_NAMES: usize = 80;
 
 /// The names that the user and the agent used most in recent messages.
 pub fn items(branch: Branch<'_>) -> Vec<Item> {

@@ -87,6 +87,11 @@ impl<'a> Page<'a> {
                 false => "- ".into(),
             };
             let left = room.saturating_sub(filled.used + heading + size(&cite) + size("\n"));
+            // An old message must not slip in without those that came after it.
+            let is_closed = part.section() == Section::History
+                && item.clip_at.is_some()
+                && !filled.left_out.is_empty();
+            let left = if is_closed { 0 } else { left };
             let text = match item.clip_at {
                 Some(most) if left >= MIN_CLIP => clip_middle(&item.text, left.min(most * UNIT)),
                 _ if item.text.len() <= left && size(&item.text) <= left => item.text.clone(),

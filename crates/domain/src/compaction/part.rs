@@ -78,10 +78,9 @@ impl Part {
     pub fn share(self) -> usize {
         match self {
             Self::Rules => 60,
-            Self::Replies => 22,
-            Self::State | Self::Requests => 15,
-            Self::Orders => 13,
-            Self::Names => 9,
+            Self::Replies => 18,
+            Self::State | Self::Names => 15,
+            Self::Requests | Self::Orders => 13,
             Self::Latest | Self::First => 12,
             Self::Steps | Self::Files | Self::Plans => 7,
             Self::Commits => 5,
