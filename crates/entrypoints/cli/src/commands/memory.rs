@@ -45,7 +45,7 @@ pub enum Args {
     },
     /// Permanently forget one memory, or all memories of a session
     Forget {
-        /// A memory's hash or a unique start of it, or a session as provider:id
+        /// A memory's hash (a unique prefix is enough), or a session as SOURCE:ID
         #[arg(value_name = "HASH|SESSION")]
         target: String,
     },
