@@ -13,7 +13,7 @@ use crate::measure::{Report, Scratch, cost};
 
 const QUERIES: &str = include_str!("known-sessions.tsv");
 /// The kinds of query that quote tool output, and so are not half remembered.
-const EXACT_KINDS: [&str; 3] = ["error", "path", "identifier"];
+const EXACT_KINDS: [&str; 4] = ["error", "path", "identifier", "output"];
 
 /// Scores the built-in queries against a folder of sessions.
 pub fn measure(sessions: &Path, report: &Report) {

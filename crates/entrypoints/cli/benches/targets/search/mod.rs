@@ -63,7 +63,7 @@ pub fn measure(corpus: &Path, agent: &Path, report: &mut Report) {
     }
     all.sort();
     let p95 = all[(all.len() * 95).div_ceil(100) - 1];
-    for (name, time, limit) in [("median", median(all), 50), ("p95", p95, 150)] {
+    for (name, time, limit) in [("median", median(all), 15), ("p95", p95, 150)] {
         let met = time <= Duration::from_millis(limit);
         report.target(name, &millis(time), &format!("at most {limit} ms"), met);
     }
