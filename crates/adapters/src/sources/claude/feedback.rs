@@ -45,6 +45,6 @@ pub fn typed_answers(line: &Object<'_>) -> Option<String> {
         typed.extend(answers.get(asked).and_then(Value::as_str).filter(is_typed));
         typed.extend(notes[asked]["notes"].as_str());
     }
-    typed.dedup();
+    typed.dedup_by_key(|text| text.trim());
     Some(typed.join("\n")).filter(|text| !text.trim().is_empty())
 }

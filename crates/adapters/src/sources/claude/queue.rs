@@ -45,12 +45,14 @@ impl Queue {
     }
 
     fn operate(&mut self, line: &Object<'_>) {
+        let is_task = || line.string("content").is_some_and(|it| it.starts_with(r#"{"task_id""#));
         match line.text("operation").as_deref() {
+            // A background task mostly leaves the queue without a line that says so.
+            Some("enqueue") if is_task() => {}
             Some("enqueue") if self.waiting.len() < MAX_MESSAGES => {
-                // Notifications are tags or JSON, and a slash command gets a line of its own.
+                // Notifications are tags, and a slash command gets a line of its own.
                 let is_typed = |text: &String| {
-                    (1..=MAX_MESSAGE_BYTES).contains(&text.len())
-                        && !text.starts_with(['<', '{', '/'])
+                    (1..=MAX_MESSAGE_BYTES).contains(&text.len()) && !text.starts_with(['<', '/'])
                 };
                 let text = line.string("content").filter(is_typed);
                 self.waiting

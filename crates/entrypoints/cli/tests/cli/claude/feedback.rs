@@ -72,7 +72,7 @@ fn a_typed_answer_is_the_persons_but_a_chosen_option_is_not() {
     let details = json!({ "toolUseResult": {
         "questions": [question("Which?"), question("And?")],
         "answers": { "Which?": "Pear, Plum", "And?": "medlars" },
-        "annotations": { "Which?": { "notes": "on the north side" } },
+        "annotations": { "Which?": { "notes": "on the north side" }, "And?": { "notes": "medlars " } },
     } });
     let lines = after_call("AskUserQuestion", with(result("answered", false), &details));
     assert_eq!(prompts(&lines).0, ["on the north side\nmedlars"]);
@@ -110,6 +110,7 @@ fn a_message_that_was_queued_during_a_turn_is_there_once() {
     let lines = [
         user("Fix the gate"),
         queue("enqueue", r#"{"task_id":"1"}"#),
+        queue("enqueue", r#"{"task_id":"2"}"#),
         queue("enqueue", "also paint the shed"),
         queue("remove", ""),
         queue("remove", ""),
