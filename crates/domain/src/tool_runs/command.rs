@@ -114,13 +114,23 @@ fn changed(step: &str) -> impl Iterator<Item = &str> {
     paths.into_iter().filter(is_plain)
 }
 
+pub(super) fn among(list: &str, word: &str) -> bool {
+    list.contains(word) && list.split(' ').any(|listed| listed == word)
+}
+
+/// Whether a program tests or checks by itself, so that what follows it is no subcommand.
+pub(super) fn is_checker(program: &str) -> bool {
+    has_part_among(TESTING, program) || has_part_among(CHECKING, program)
+}
+
+fn has_part_among(list: &str, name: &str) -> bool {
+    name.split([':', '.', '_', '-']).any(|part| among(list, part))
+}
+
 pub(super) fn purpose(step: &str) -> Purpose {
-    let among = |list: &str, word: &str| {
-        list.contains(word) && list.split(' ').any(|listed| listed == word)
-    };
     let is_prefix = |word: &String| {
         word.contains('=')
-            || among("sudo time timeout", word)
+            || among("rtk sudo time timeout", word)
             || word.starts_with(|c: char| c.is_ascii_digit())
     };
     let mut words = shell::words(step).skip_while(is_prefix);
@@ -146,8 +156,8 @@ pub(super) fn purpose(step: &str) -> Purpose {
     }
     let says = |list| {
         let paths = arguments.iter().map(String::as_str).chain([program]);
-        let names = paths.map(|path| path.rsplit('/').next().unwrap_or(path));
-        names.flat_map(|word| word.split([':', '.', '_', '-'])).any(|word| among(list, word))
+        let mut names = paths.map(|path| path.rsplit('/').next().unwrap_or(path));
+        names.any(|name| has_part_among(list, name))
     };
     match () {
         () if among("add i info install ls view", first) => Purpose::Other,

@@ -6,7 +6,11 @@
 
 use std::{collections::BTreeSet, ops::Range};
 
-use super::{Invocation, Outcome, Purpose, ToolRun, command::purpose, output::never_ran};
+use super::{
+    Invocation, Outcome, Purpose, ToolRun,
+    command::{among, is_checker, purpose},
+    output::never_ran,
+};
 use crate::{
     conversation::{Fact, Seen},
     shell,
@@ -21,6 +25,14 @@ const MAX_LATER_CALLS: usize = 5;
 const MAX_OPEN: usize = 5;
 /// Only this many steps of a command are compared.
 const MAX_STEPS: usize = 32;
+/// Programs that work on the same code. A run of one says nothing about code in another language.
+const TOOLCHAINS: [&str; 3] = [
+    "biome bun deno eslint jest node npm pnpm tsc tsgo vitest yarn",
+    "mypy nox poetry pytest python python3 ruff tox",
+    "go golangci-lint",
+];
+/// Programs that may run any other.
+const TASK_RUNNERS: &str = "bash docker just make mise sh";
 
 /// The failures that nothing has resolved, oldest first. `turns` are ranges of positions.
 pub fn open_failures<'a>(
@@ -70,6 +82,8 @@ struct Step {
     folder: String,
     /// The program and its subcommand, as in `go test`.
     action: String,
+    /// One of [`TOOLCHAINS`], or else the program. A task runner or a script has none.
+    toolchain: Option<String>,
     /// The packages, files and tests that it is limited to.
     targets: BTreeSet<String>,
     lints: bool,
@@ -88,32 +102,45 @@ impl Step {
                 let file = target.rsplit(['/', '\\']).next().filter(|_| *purpose == Purpose::Other);
                 let action = file.unwrap_or(name).to_owned();
                 let (folder, targets) = (".".into(), BTreeSet::new());
-                vec![Self { purpose: *purpose, folder, action, targets, lints: false }]
+                vec![Self {
+                    purpose: *purpose,
+                    folder,
+                    action,
+                    toolchain: None,
+                    targets,
+                    lints: false,
+                }]
             }
         }
     }
 
     fn of_shell(folder: &str, step: &str) -> Self {
-        const RUNNERS: [&str; 9] =
-            ["run", "exec", "npx", "bunx", "env", "sudo", "time", "timeout", "uv"];
-        const EVERYTHING: [&str; 3] = [".", "./", "./..."];
+        const RUNNERS: &str = "bunx env exec npx rtk run sudo time timeout uv";
+        // With these, a run is still of everything, as in `go test ./...` or `npm run test:ci`.
+        const EVERYTHING: &str = ". ./ ./... all ci fix";
         let is_operand = |word: &String| {
             !word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
                 && !word.contains(['=', '>'])
-                && !RUNNERS.contains(&word.as_str())
-                && !EVERYTHING.contains(&word.as_str())
+                && !among(RUNNERS, word)
         };
         let mut words = shell::words(step).filter(is_operand).peekable();
-        let program = words.next().unwrap_or_default();
-        let subcommand = words.next_if(|word| !word.contains(['/', '.'])).unwrap_or_default();
-        let action = format!("{} {subcommand}", program.rsplit('/').next().unwrap_or_default());
-        let target = |word: String| word.trim_end_matches(['/', '.']).into();
+        let path = words.next().unwrap_or_default();
+        let program = path.rsplit('/').next().unwrap_or_default();
+        let subcommand = words.next_if(|word| !is_checker(program) && !word.contains(['/', '.']));
+        let subcommand = subcommand.unwrap_or_default();
+        let action = format!("{program} {subcommand}");
+        // A script such as `test:unit` runs a part of what `test` does.
+        let parts = subcommand.split(':').skip(1).map(str::to_owned);
+        let targets = parts.chain(words).filter(|word| !among(EVERYTHING, word));
+        let toolchain = TOOLCHAINS.into_iter().find(|programs| among(programs, program));
+        let runs_any = path.contains('/') || among(TASK_RUNNERS, program);
         Self {
             purpose: purpose(step),
             folder: folder.into(),
             lints: ["lint", "clippy", "ruff"].iter().any(|word| action.contains(word)),
             action,
-            targets: words.map(target).collect(),
+            toolchain: toolchain.or((!runs_any).then_some(program)).map(str::to_owned),
+            targets: targets.map(|word| word.trim_end_matches(['/', '.']).into()).collect(),
         }
     }
 
@@ -123,13 +150,15 @@ impl Step {
             return self.action == earlier.action;
         }
         let is_there = self.folder == earlier.folder || self.folder == ".";
+        let toolchains = self.toolchain.as_ref().zip(earlier.toolchain.as_ref());
+        let is_same_code = toolchains.is_none_or(|(own, other)| own == other);
         // Code that passes its tests has been built, but has not been linted.
         let is_as_strict = self.purpose >= earlier.purpose && (self.lints || !earlier.lints);
         let is_as_wide = self.targets.is_empty()
             || (!earlier.targets.is_empty()
                 && (self.targets.is_subset(&earlier.targets)
                     || self.targets.is_superset(&earlier.targets) && self.has_only_paths()));
-        is_there && is_as_strict && is_as_wide
+        is_there && is_same_code && is_as_strict && is_as_wide
     }
 
     /// More paths widen a run, whereas a test's name narrows it.

@@ -9,7 +9,7 @@ mod runs;
 pub use command::{Purpose, ShellCommand, only_looks};
 pub use decisions::{Decision, decision};
 pub use failures::open_failures;
-pub use output::{error_line, named_error, test_counts};
+pub use output::{error_line, errors, named_error, test_counts};
 pub use runs::{Invocation, Outcome, ToolRun, runs};
 
 /// `path` relative to the working folder `cwd`, if it is inside that folder.

@@ -13,8 +13,7 @@ pub fn named_error(output: &str) -> Option<String> {
         let line = line.to_lowercase();
         WORDS.iter().any(|word| line.contains(word))
     };
-    let plain = lines(output).filter(|line| is_error(line));
-    plain.chain(own_lines(output).filter(mentions)).find(is_no_instruction).map(one_line)
+    errors(output).chain(own_lines(output).filter(mentions)).find(is_no_instruction).map(one_line)
 }
 
 /// Like [`named_error`], but falls back to the last line that has any words.
@@ -34,9 +33,21 @@ fn is_no_instruction(line: &&str) -> bool {
     Intent::of(line).firmness < Firmness::Standing
 }
 
-/// Whether the output shows a failure, whatever the exit status says.
+/// Every line that is plainly an error.
+pub fn errors(output: &str) -> impl Iterator<Item = &str> {
+    lines(output).filter(|line| is_error(line))
+}
+
+/// Whether the output shows a failure, whatever the exit status says. Tests that pass may log
+/// errors, so those before a total of no failures do not count.
 pub fn shows_error(output: &str) -> bool {
-    lines(output).any(|line| is_error(line) || has_count(line, &["fail", "error", "issue"]))
+    let mut has_passed = false;
+    lines(output).rev().any(|line| {
+        has_passed |= line.starts_with("0 fail") || line.contains(" 0 fail");
+        has_count(line, &["fail", "error", "issue"])
+            || is_verdict(line)
+            || (!has_passed && is_error(line))
+    })
 }
 
 /// Whether a command failed because it was mistyped or could not start, and so tested nothing.
@@ -74,11 +85,16 @@ fn lines(output: &str) -> impl DoubleEndedIterator<Item = &str> {
 }
 
 fn is_error(line: &str) -> bool {
-    const STARTS: [&str; 7] =
-        ["error:", "error[", "fatal:", "FAIL", "--- FAIL", "not ok ", "CONFLICT"];
-    const MARKS: [&str; 6] =
-        [": error", "error TS", "Error: ", "Exception: ", "panicked at", "Error ["];
-    STARTS.iter().any(|mark| line.starts_with(mark)) || MARKS.iter().any(|mark| line.contains(mark))
+    const MARKS: [&str; 5] = [": error", "Error: ", "Exception: ", "panicked at", "Error ["];
+    is_verdict(line)
+        || ["error:", "fatal:"].iter().any(|start| line.starts_with(start))
+        || MARKS.iter().any(|mark| line.contains(mark))
+}
+
+/// Whether it is an error of a compiler, a test runner or Git, and so no line of a test's log.
+fn is_verdict(line: &str) -> bool {
+    const STARTS: [&str; 5] = ["error[", "FAIL", "--- FAIL", "not ok ", "CONFLICT"];
+    STARTS.iter().any(|start| line.starts_with(start)) || line.contains("error TS")
 }
 
 /// Whether a nonzero count is next to a word that begins with one of `starts`, as in `3 failed`.
