@@ -755,6 +755,8 @@ export interface ToolCall {
   leaf?: string
   query?: string
   allProjects?: boolean
+  since?: string
+  until?: string
   page?: number
   session?: string
   provider?: string

@@ -1,12 +1,13 @@
 //! Finds the user's own sentences for a query that no memory answers.
 
 use std::{
-    collections::{BTreeSet, HashMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     sync::Arc,
 };
 
 use hoarder_domain::{
     Digest,
+    archive::CatalogKey,
     conversation::{EntrySpeaker, ModelView, Standing},
     memory::{Fallback, Held, supported},
     search::EntryKey,
@@ -57,13 +58,23 @@ pub fn sentences(
     let deleted: HashSet<_> = cx.archive.decisions.deleted()?.into_iter().collect();
     let (fallback, forgotten) = (Fallback::to(&recall.query), &records.forgotten);
     let (found, _) = search::read_index(&cx.indexer, true, |index| {
-        let copies = if forgotten.has_sessions() { index.copies()? } else { HashMap::new() };
+        let is_any_forgotten = forgotten.sessions().next().is_some();
+        let copies = if is_any_forgotten { index.copies()? } else { HashMap::new() };
+        let mut purged = Vec::new();
+        for key in forgotten.sessions() {
+            purged.extend(index.numbers(Some(key), None, false)?.is_empty().then_some(key));
+        }
         let mut found = Vec::new();
         for hit in hits.iter().filter(|hit| !deleted.contains(&hit.session.key)) {
             let Some((entry_key, entry)) = prompt_of(index, hit)? else { continue };
             if let Some(original) = copies.get(&entry_key)
                 && forgotten.covers_session(&index.session(original.session())?.key, entry.at)
             {
+                continue;
+            }
+            // Nothing shows any more what a fork copied from a purged session.
+            let may_be_original = |key: &&CatalogKey| forgotten.covers_session(key, entry.at);
+            if hit.session.opening.parent.is_some() && purged.iter().any(may_be_original) {
                 continue;
             }
             let key = &hit.session.key;
@@ -91,18 +102,22 @@ fn prompt_of(index: &dyn IndexReader, hit: &Hit) -> Result<Option<(EntryKey, Ind
     Ok(None)
 }
 
-/// The hashes that are `wanted` among all sentences of all prompts.
-pub fn hashes(cx: &Memories, wanted: impl Fn(&Digest) -> bool) -> Result<BTreeSet<Digest>> {
-    let (hashes, _) = search::read_index(&cx.indexer, false, |index| {
-        let mut hashes = BTreeSet::new();
+/// The sentences of all prompts whose hashes are `wanted`.
+pub fn by_hash(
+    cx: &Memories,
+    wanted: impl Fn(&Digest) -> bool,
+) -> Result<BTreeMap<Digest, String>> {
+    let (found, _) = search::read_index(&cx.indexer, false, |index| {
+        let mut found = BTreeMap::new();
         for session in index.numbers(None, None, false)? {
             cx.task.cancel.check()?;
             for key in index.names_and_prompts(session)? {
                 let text = ModelView::masked(&index.entry(key)?.text.unwrap_or_default());
-                hashes.extend(Fallback::hashes(&text).filter(&wanted));
+                let sentences = Fallback::all(&text).filter(|(hash, _)| wanted(hash));
+                found.extend(sentences.map(|(hash, sentence)| (hash, sentence.to_owned())));
             }
         }
-        Ok(hashes)
+        Ok(found)
     })?;
-    Ok(hashes)
+    Ok(found)
 }

@@ -1,7 +1,7 @@
 //! Writes the tombstones that keep a memory, or all of a session's, from coming back.
 
 use std::{
-    collections::{BTreeSet, HashSet},
+    collections::{BTreeMap, BTreeSet, HashSet},
     fmt,
     path::Path,
     time::SystemTime,
@@ -13,7 +13,7 @@ use hoarder_domain::{
     memory::{Held, MemoryRecord, Recaller, Speaker, Tombstone},
 };
 
-use super::{Memories, MemoryError, fallback, learn, recall::gather};
+use super::{Memories, MemoryError, Recall, fallback, learn, recall::gather};
 use crate::{
     Error, OrLog, Result, archive,
     notes::Records,
@@ -43,6 +43,9 @@ impl fmt::Display for Forgetting {
             (None, 0) => f.write_str("That memory was already forgotten"),
             (None, 1) => f.write_str("Forgot 1 memory"),
             (None, wordings) => write!(f, "Forgot 1 memory, which was worded in {wordings} ways"),
+            (Some(_), 0) if self.kept == 0 => {
+                f.write_str("That session has no memories, and recall will no longer quote it")
+            }
             (Some(_), count) if self.kept == 0 => {
                 write!(f, "Forgot {} from that session", memories(count))
             }
@@ -78,18 +81,22 @@ pub fn forget(cx: &Memories, target: &str) -> Result<Forgetting> {
 }
 
 fn by_hash(cx: &Memories, records: &Records, start: &str) -> Result<Forgetting> {
-    let held = gather(cx, records, &search::overview(&cx.indexer, None)?, |_| true)?;
+    let overview = search::overview(&cx.indexer, None)?;
+    let mut held = gather(cx, records, &overview, |_| true)?;
     let fits = |hash: &Digest| hash.to_string().starts_with(start);
-    let mut fitting: BTreeSet<_> = held.iter().map(|it| it.said.hash).filter(fits).collect();
+    let fitting = held.iter().map(|it| &it.said).filter(|said| fits(&said.hash));
+    let mut fitting: BTreeMap<_, _> = fitting.map(|said| (said.hash, said.text.clone())).collect();
     if fitting.is_empty() && records.forgotten.hashes().any(|hash| fits(&hash)) {
         return Ok(Forgetting::default());
     }
     if fitting.is_empty() && start.len() >= MIN_SENTENCE_HASH_DIGITS {
-        fitting = fallback::hashes(cx, fits)?;
+        fitting = fallback::by_hash(cx, fits)?;
     }
     match Vec::from_iter(fitting).as_slice() {
         [] => Err(MemoryError::UnknownMemory(start.into()).into()),
-        [hash] => {
+        [(hash, text)] => {
+            // Recall would otherwise quote a repeat that was never learned.
+            held.extend(fallback::sentences(cx, &Recall::of(text), records, &overview)?);
             let occurrences = Recaller::new(&held, false).occurrences(*hash);
             let hashes: BTreeSet<_> =
                 occurrences.iter().map(|it| it.said.hash).chain([*hash]).collect();
@@ -99,7 +106,7 @@ fn by_hash(cx: &Memories, records: &Records, start: &str) -> Result<Forgetting> 
             Ok(Forgetting { hashes: hashes.into_iter().collect(), ..Forgetting::default() })
         }
         several => {
-            let hashes = several.iter().take(5).map(Digest::short).collect();
+            let hashes = several.iter().take(5).map(|(hash, _)| hash.short()).collect();
             Err(MemoryError::AmbiguousMemory { start: start.into(), hashes }.into())
         }
     }

@@ -163,6 +163,7 @@ type Page = Option<NonZeroUsize>;
 struct When {
     /// 2026-03-01, 7d, last week
     since: Option<String>,
+    /// Like since
     until: Option<String>,
 }
 

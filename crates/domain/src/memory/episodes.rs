@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::{MemoryKind, learn::Candidate, procedures::MAX_COMMAND_BYTES};
+use super::{Memory, MemoryKind, learn::Candidate, procedures::MAX_COMMAND_BYTES};
 use crate::{
     conversation::{DiffPart, Fact, ModelView, Seen},
     language::one_line,
-    tool_runs::{Invocation, Outcome, Purpose, ToolRun, named_error},
+    tool_runs::{Invocation, Outcome, Purpose, ToolRun, errors, named_error},
 };
 
 /// A pass more than this many runs after a failure is not counted as its fix.
@@ -33,9 +33,10 @@ pub fn of(branch: &[Seen<'_>], runs: &[ToolRun]) -> Vec<Candidate> {
             }
             _ => return None,
         };
-        let error = named_error(&branch[failure.position].words()).filter(|line| explains(line))?;
+        let error = cause(&branch[failure.position].words(), failure.purpose())?;
         let text = format!("`{}` failed with “{error}”, and passed after {fix}", pass.text());
-        Some(Candidate::of_run(MemoryKind::Episode, branch, pass, text))
+        let former = text.split_once('\n').map(|(first_line, _)| Memory::hash_of(first_line));
+        Some(Candidate { former, ..Candidate::of_run(MemoryKind::Episode, branch, pass, text) })
     };
     runs.iter().enumerate().filter_map(episode).collect()
 }
@@ -53,11 +54,20 @@ fn last_failure<'a>(before: &'a [ToolRun], pass: &ToolRun) -> Option<(&'a ToolRu
     before[at..].split_first().filter(|(run, _)| run.outcome == Outcome::Failed)
 }
 
+/// The line that says why a run failed. Tests that pass log errors too, so of several different
+/// errors in a test run, none is known to be the cause.
+fn cause(output: &str, purpose: Purpose) -> Option<String> {
+    let error = named_error(output).filter(|line| explains(line))?;
+    let is_rival = |line: &str| explains(line) && one_line(line) != error;
+    (purpose != Purpose::Test || !errors(output).any(is_rival)).then_some(error)
+}
+
 /// Whether an error line says what went wrong, and not only which test or package failed. One
 /// in a tag is from the agent, which did not run the command.
 fn explains(line: &str) -> bool {
     line.len() <= MAX_ERROR_BYTES
         && !line.starts_with('<')
+        && !["exited with code", "test failed"].iter().any(|words| line.contains(words))
         && line.split(' ').count() >= 3
         && !line.trim_start_matches(['-', ' ']).starts_with("FAIL")
 }

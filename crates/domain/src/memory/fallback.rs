@@ -61,6 +61,7 @@ impl Fallback {
                 entry: entry.to_owned(),
                 at,
                 condition,
+                former: None,
             };
             Said { fallback: Some(promise), ..memory.into() }
         };
@@ -73,9 +74,9 @@ impl Fallback {
         prompt.sentences.iter().copied().filter(is_worth_quoting).map(said).collect()
     }
 
-    /// The hash of every sentence that a fallback could give from the masked prompt `text`.
-    pub fn hashes(text: &str) -> impl Iterator<Item = Digest> {
-        Prompt::of(text, false).sentences.into_iter().map(Memory::hash_of)
+    /// Every sentence that a fallback could give from the masked prompt `text`, with its hash.
+    pub fn all(text: &str) -> impl Iterator<Item = (Digest, &str)> {
+        Prompt::of(text, false).sentences.into_iter().map(|it| (Memory::hash_of(it), it))
     }
 
     fn matches(&self, stems: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Held, Memory, MemoryKind, Note, Said, Speaker, Tombstone};
+use super::{Held, Memory, Note, Said, Speaker, Tombstone};
 use crate::{Digest, Time, archive::CatalogKey};
 
 /// All tombstones together.
@@ -29,9 +29,9 @@ impl Forgotten {
         self.hashes.keys().copied()
     }
 
-    /// Whether any session has a tombstone.
-    pub fn has_sessions(&self) -> bool {
-        !self.sessions.is_empty()
+    /// The sessions that have a tombstone.
+    pub fn sessions(&self) -> impl Iterator<Item = &CatalogKey> {
+        self.sessions.keys()
     }
 
     /// Whether a tombstone names this quote, or covers the time at which `session` said it.
@@ -72,10 +72,8 @@ impl Forgotten {
 
     /// When a quote was last forgotten by its text.
     fn until(&self, said: &Said) -> Option<Time> {
-        // Tombstones from older releases name an episode by its first line, which was all of it.
-        let first_line = said.text.split_once('\n').filter(|_| said.kind == MemoryKind::Episode);
-        let older = first_line.and_then(|(line, _)| self.hashes.get(&Memory::hash_of(line)));
-        self.hashes.get(&said.hash).max(older).copied()
+        let former = said.former.and_then(|hash| self.hashes.get(&hash));
+        self.hashes.get(&said.hash).max(former).copied()
     }
 
     /// When `note` was last forgotten, by its text or by its session.

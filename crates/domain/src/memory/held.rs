@@ -37,6 +37,8 @@ pub struct Said {
     pub(super) stems: String,
     #[serde(default)]
     pub(super) condition: Condition,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) former: Option<Digest>,
     #[serde(skip)]
     pub(super) fallback: Option<Promise>,
 }
@@ -57,8 +59,19 @@ pub struct MemorySource {
 impl From<Memory> for Said {
     fn from(memory: Memory) -> Self {
         let (hash, stems) = (memory.hash(), stems(&memory.text));
-        let Memory { kind, text, speaker, entry, at, condition } = memory;
-        Self { hash, kind, text, speaker, entry: Some(entry), at, stems, condition, fallback: None }
+        let Memory { kind, text, speaker, entry, at, condition, former } = memory;
+        Self {
+            hash,
+            kind,
+            text,
+            speaker,
+            entry: Some(entry),
+            at,
+            stems,
+            condition,
+            former,
+            fallback: None,
+        }
     }
 }
 
@@ -80,6 +93,7 @@ impl Held {
             entry: String::new(),
             at: Some(at),
             condition: Condition::None,
+            former: None,
         };
         let source = MemorySource { session, repository, project: Some(project), note: Some(id) };
         Self { said: Said { entry, ..memory.into() }, source: Arc::new(source) }

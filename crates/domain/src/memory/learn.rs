@@ -7,6 +7,7 @@ use super::{
     from_prompts, from_replies, procedures,
 };
 use crate::{
+    Digest,
     conversation::{Body, Seen},
     language::{Intent, Rules},
     tool_runs::{ToolRun, runs},
@@ -20,11 +21,13 @@ pub(super) struct Candidate {
     pub position: usize,
     pub text: String,
     pub condition: Condition,
+    /// See [`Memory::former`].
+    pub former: Option<Digest>,
 }
 
 impl Candidate {
     pub fn new(kind: MemoryKind, speaker: Speaker, position: usize, text: String) -> Self {
-        Self { kind, speaker, position, text, condition: Condition::None }
+        Self { kind, speaker, position, text, condition: Condition::None, former: None }
     }
 
     /// Its speaker is whoever ran the command.
@@ -49,9 +52,9 @@ pub fn learn(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<Memory> {
 
     // Keep the last of several duplicates, since it may reinstate a rule overturned in between.
     let mut kept = HashSet::new();
-    let memory = |Candidate { kind, speaker, position, text, condition }| {
+    let memory = |Candidate { kind, speaker, position, text, condition, former }| {
         let entry = branch[position].entry();
-        Memory { kind, text, speaker, entry: entry.id.clone(), at: entry.at, condition }
+        Memory { kind, text, speaker, entry: entry.id.clone(), at: entry.at, condition, former }
     };
     let mut memories: Vec<_> = candidates.into_iter().rev().map(memory).collect();
     memories.retain(|memory| kept.insert(memory.hash()));

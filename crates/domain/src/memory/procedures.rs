@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Condition, MemoryKind, learn::Candidate};
+use super::{Condition, Memory, MemoryKind, learn::Candidate};
 use crate::{
     conversation::Seen,
     shell,
@@ -35,7 +35,8 @@ pub fn of(branch: &[Seen<'_>], runs: &[ToolRun]) -> Vec<Candidate> {
                 None => (step.to_owned(), condition),
             };
             let candidate = Candidate::of_run(MemoryKind::Procedure, branch, run, text);
-            candidates.push(Candidate { condition, ..candidate });
+            let former = Some(Memory::hash_of(&command.text));
+            candidates.push(Candidate { condition, former, ..candidate });
         }
     }
     candidates

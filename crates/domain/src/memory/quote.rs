@@ -19,6 +19,9 @@ pub struct Memory {
     pub at: Option<Time>,
     /// What it needs from other sessions.
     pub condition: Condition,
+    /// Its hash in the tombstones of older releases, which worded it differently. They kept a chain
+    /// of commands whole, and only the first line of an episode.
+    pub former: Option<Digest>,
 }
 
 /// The kind of a memory.

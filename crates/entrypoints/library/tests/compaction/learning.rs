@@ -214,6 +214,10 @@ async fn an_episode_needs_a_telling_error_and_one_fix_that_is_not_the_sessions_o
     assert_eq!(episodes(&[], "FAIL example.com/a [build failed]", &fix).await, [""; 0]);
     assert_eq!(episodes(&[], error, &[edit("a.sql"), edit("b.sql")].concat()).await, [""; 0]);
     assert_eq!(episodes(&[], "<tool_use_error>Cancelled: a call errored", &fix).await, [""; 0]);
+    assert_eq!(episodes(&[], "error: script lint exited with code 1", &fix).await, [""; 0]);
+    let several = bash("npm test", "error: item 3 was logged\nerror: no such table: jobs", true);
+    let learned = learned(&[&several[..], &fix, &bash("npm test", "", false)].concat()).await;
+    assert!(!learned.iter().any(|memory| memory.contains(" episode ")), "{learned:?}");
     let by_command = episodes(&[], error, &bash("sqlx migrate run", "", false)).await;
     assert!(by_command[0].ends_with("passed after running `sqlx migrate run`."), "{by_command:?}");
 }

@@ -62,6 +62,16 @@ async fn an_episode_that_an_older_release_forgot_stays_forgotten() {
 }
 
 #[tokio::test]
+async fn the_steps_of_a_chain_that_an_older_release_forgot_stay_forgotten() {
+    let chain = "cargo build && cargo clippy";
+    let world = World::of(&ran(chain, 1)).await;
+    assert_eq!(world.learn().await.memories, 2);
+    let hash = world.note(chain).await.said.hash;
+    world.hoarder().forget(&hash.to_string()).await.unwrap();
+    assert_eq!(world.recall("cargo").await, []);
+}
+
+#[tokio::test]
 async fn a_short_request_that_recurs_is_a_template_but_a_list_of_rules_is_not() {
     let world = World::new();
     for (id, at) in [("a", 100), ("b", 200), ("c", 300)] {

@@ -63,6 +63,16 @@ async fn a_sentence_can_be_forgotten_by_its_hash() {
 }
 
 #[tokio::test]
+async fn forgetting_a_sentence_covers_its_repeats() {
+    let world = world().await;
+    world.script("b", &[user("Otter backend is in the next folder")]);
+    world.learn().await;
+    let hash = world.hash("otter").await;
+    assert_eq!(world.hoarder().forget(&hash).await.unwrap().hashes.len(), 2);
+    assert_eq!(world.recall("otter").await, []);
+}
+
+#[tokio::test]
 async fn a_forgotten_sessions_sentences_do_not_come_back_through_its_fork() {
     let world = World::new();
     let parent = world.script("a", &[user(REMARK)]);
@@ -70,6 +80,10 @@ async fn a_forgotten_sessions_sentences_do_not_come_back_through_its_fork() {
     world.learn().await;
     world.hoarder().forget("pi:a").await.unwrap();
     assert_eq!(world.recalled("otter").await, ["The otter has a new pond."]);
+
+    let preview = world.hoarder().preview_purge("pi:a").await.unwrap();
+    world.hoarder().purge(preview).await.unwrap();
+    assert!(!world.recalled("otter").await.contains(&REMARK.to_owned()));
 }
 
 #[tokio::test]
