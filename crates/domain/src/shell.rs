@@ -25,7 +25,7 @@ pub fn steps(command: &str) -> Vec<(&str, &str)> {
         match (quote, operator) {
             _ if byte == b'\\' => at += 1,
             _ if byte == b'\n' && closing.is_some() => {
-                at += document(&command[at..], closing.take()) - 1
+                at += document(&command[at..], closing.take()) - 1;
             }
             (None, _) if bytes[at..].starts_with(b"<<<") => at += 2,
             // Between double quotes, `<<` opens a document only in `$(cat <<EOF`.

@@ -55,7 +55,7 @@ impl Delegation {
         let was_known = self.opening.subagent;
         match &entry.body {
             Body::Name { name: Some(name) } if is_own => {
-                self.opening.subagent |= is_label(name, self.opening.parent.is_some())
+                self.opening.subagent |= is_label(name, self.opening.parent.is_some());
             }
             Body::Prompt { .. } if is_own => {
                 let text = entry.text();
