@@ -163,7 +163,7 @@ async fn recall(hoarder: &Hoarder, args: RecallArgs, output: &Output) -> Result<
     } else if memories.is_empty() && args.page > 1 && !is_blank {
         output.note(format_args!("there is no page {}", args.page));
     } else if memories.is_empty() {
-        output.note(match (is_blank, here) {
+        output.note(match (is_unlearned, here) {
             (true, _) => "there are no memories yet; run `hoarder memory learn --all`",
             (false, true) => "no memory of this project matches; try --all-projects",
             (false, false) => "no memory matches",

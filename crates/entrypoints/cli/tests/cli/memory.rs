@@ -184,4 +184,6 @@ fn a_sentence_that_is_no_memory_is_marked_as_a_quote() {
         [&found[0]["text"], &found[0]["fallback"]],
         [&json!("The backend is slow."), &json!(true)]
     );
+    let text = world.hoarder(&["memory", "recall", "zebra"]).exits(1).to_string();
+    assert!(text.contains("no memory matches"), "{text}");
 }
