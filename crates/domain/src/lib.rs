@@ -23,8 +23,10 @@ mod schedule;
 mod shell;
 mod time;
 mod tool_runs;
+mod word_list;
 
 pub use digest::{Digest, Hasher, InvalidDigest};
 pub use repository::Repository;
 pub use schedule::{Backoff, Schedule};
 pub use time::{Time, monday_of};
+pub use word_list::is_among;

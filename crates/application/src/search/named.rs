@@ -1,6 +1,9 @@
 //! Finds the sessions that a query names, by their id or by a title that no entry has.
 
-use hoarder_domain::search::{Document, Posting, Scored};
+use hoarder_domain::{
+    is_among,
+    search::{Document, Posting, Scored},
+};
 
 use super::{matcher::EXACT, scope::Scope};
 use crate::{Result, index::ports::IndexReader};
@@ -28,9 +31,8 @@ pub fn by_title(
     score: f32,
 ) -> Result<Vec<Scored>> {
     let Some(wanted) = Document::of(query) else { return Ok(Vec::new()) };
-    let has_all = |title: Document| {
-        wanted.words.split(' ').all(|word| title.words.split(' ').any(|own| own == word))
-    };
+    let has_all =
+        |title: Document| wanted.words.split(' ').all(|word| is_among(&title.words, word));
     let titled = index.sidecar_titles()?.into_iter();
     let matching = titled.filter(|(_, title)| Document::of(title).is_some_and(has_all));
     first_words(index, scope, matching.map(|(number, _)| number).collect(), score)

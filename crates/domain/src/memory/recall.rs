@@ -12,7 +12,7 @@ use super::{
     stems::{matches_as_prefix, stems, wanted_stems},
 };
 use crate::{
-    Digest, Time,
+    Digest, Time, is_among,
     language::{ALTERNATIVES, Intent},
     search::{Bm25, rarity},
 };
@@ -210,7 +210,7 @@ impl<'a> Recaller<'a> {
     fn neighbours(&self, index: usize) -> Vec<usize> {
         let own = &self.memories[index].said;
         let mut shared = vec![0.0f32; self.memories.len()];
-        let has = |stem| own.stems.split(' ').any(|own_stem| own_stem == stem);
+        let has = |stem| is_among(&own.stems, stem);
         let families = ALTERNATIVE_STEMS.iter().filter(|family| family.split(' ').any(has));
         let related = families.chain([&own.stems]).flat_map(|stems| stems.split(' '));
         for texts in related.filter_map(|stem| self.with_stem.get(stem)) {

@@ -3,6 +3,7 @@
 use std::{collections::HashSet, sync::LazyLock};
 
 use crate::{
+    is_among,
     language::{Cue, Intent, names},
     search::{english_stem, is_stop_word, whole_words},
 };
@@ -45,12 +46,12 @@ impl<'a> Wording<'a> {
     /// The words from the first that means something.
     fn opening(&self) -> &[String] {
         const LEADING: &str = "also and actually btw hmm now oh ok okay please so the yeah yes";
-        &self.words[self.words.iter().take_while(|word| among(LEADING, word)).count()..]
+        &self.words[self.words.iter().take_while(|word| is_among(LEADING, word)).count()..]
     }
 
     /// Whether it asks for a piece of work, as "add a flag that must be set" does.
     pub fn sets_task(&self) -> bool {
-        let is_verb = |word: &String| among(STEPS, word) || among(REQUESTS, word);
+        let is_verb = |word: &String| is_among(STEPS, word) || is_among(REQUESTS, word);
         let is_order = self.opening().first().is_some_and(is_verb) && !self.opens_with("do not");
         is_order && (self.has(DEFINITE) || self.has("a an"))
     }
@@ -61,7 +62,7 @@ impl<'a> Wording<'a> {
 
     /// Whether it has any of `words`, separated by spaces.
     pub fn has(&self, words: &str) -> bool {
-        self.words.iter().any(|word| among(words, word))
+        self.words.iter().any(|word| is_among(words, word))
     }
 
     /// How many words say what it is about. "Do not edit files" and "Go with option 2" have none.
@@ -87,10 +88,6 @@ impl<'a> Wording<'a> {
             || names(self.sentence).next().is_some()
             || self.sentence.split(' ').any(has_capital)
     }
-}
-
-fn among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
 }
 
 /// Whether a sentence means the same to someone who has not read the conversation.

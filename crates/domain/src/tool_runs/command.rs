@@ -1,7 +1,7 @@
 //! Reduces a shell command to what it does, so that two spellings of it count as the same.
 
 use super::relative;
-use crate::{Digest, language::one_line, shell};
+use crate::{Digest, is_among, language::one_line, shell};
 
 /// A longer folder name is replaced with a hash and counts as outside the project, because the name
 /// is copied into every step.
@@ -114,23 +114,19 @@ fn changed(step: &str) -> impl Iterator<Item = &str> {
     paths.into_iter().filter(is_plain)
 }
 
-pub(super) fn among(list: &str, word: &str) -> bool {
-    list.contains(word) && list.split(' ').any(|listed| listed == word)
-}
-
 /// Whether a program tests or checks by itself, so that what follows it is no subcommand.
 pub(super) fn is_checker(program: &str) -> bool {
     has_part_among(TESTING, program) || has_part_among(CHECKING, program)
 }
 
 fn has_part_among(list: &str, name: &str) -> bool {
-    name.split([':', '.', '_', '-']).any(|part| among(list, part))
+    name.split([':', '.', '_', '-']).any(|part| is_among(list, part))
 }
 
 pub(super) fn purpose(step: &str) -> Purpose {
     let is_prefix = |word: &String| {
         word.contains('=')
-            || among("rtk sudo time timeout", word)
+            || is_among("rtk sudo time timeout", word)
             || word.starts_with(|c: char| c.is_ascii_digit())
     };
     let mut words = shell::words(step).skip_while(is_prefix);
@@ -141,17 +137,17 @@ pub(super) fn purpose(step: &str) -> Purpose {
     let writes = step.contains(" > ")
         || step.contains(" >> ")
         || (program == "sed" && first.starts_with("-i"));
-    if (among(LOOKING, program) && !writes)
-        || among("cd tee", program)
-        || (program == "git" && among(LOOKING_IN_GIT, first))
+    if (is_among(LOOKING, program) && !writes)
+        || is_among("cd tee", program)
+        || (program == "git" && is_among(LOOKING_IN_GIT, first))
     {
         return Purpose::Look;
     }
-    let is_interpreter = among("bash node python python3 ruby sh", program)
-        && !among("- -c -e -p", first)
+    let is_interpreter = is_among("bash node python python3 ruby sh", program)
+        && !is_among("- -c -e -p", first)
         && !first.starts_with("<<");
     let is_script = path.contains('/') && !path.starts_with('/');
-    if !(among(TOOLS, program) || is_script || is_interpreter) {
+    if !(is_among(TOOLS, program) || is_script || is_interpreter) {
         return Purpose::Other;
     }
     let says = |list| {
@@ -160,7 +156,7 @@ pub(super) fn purpose(step: &str) -> Purpose {
         names.any(|name| has_part_among(list, name))
     };
     match () {
-        () if among("add i info install ls view", first) => Purpose::Other,
+        () if is_among("add i info install ls view", first) => Purpose::Other,
         () if says(TESTING) => Purpose::Test,
         () if says(CHECKING) || step == "make" => Purpose::Check,
         () => Purpose::Tool,

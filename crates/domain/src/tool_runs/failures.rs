@@ -8,12 +8,12 @@ use std::{collections::BTreeSet, ops::Range};
 
 use super::{
     Invocation, Outcome, Purpose, ToolRun,
-    command::{among, is_checker, purpose},
+    command::{is_checker, purpose},
     output::never_ran,
 };
 use crate::{
     conversation::{Fact, Seen},
-    shell,
+    is_among, shell,
 };
 
 /// A failed test or check is out of date once files were changed in this many later turns.
@@ -121,7 +121,7 @@ impl Step {
         let is_operand = |word: &String| {
             !word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
                 && !word.contains(['=', '>'])
-                && !among(RUNNERS, word)
+                && !is_among(RUNNERS, word)
         };
         let mut words = shell::words(step).filter(is_operand).peekable();
         let path = words.next().unwrap_or_default();
@@ -131,9 +131,9 @@ impl Step {
         let action = format!("{program} {subcommand}");
         // A script such as `test:unit` runs a part of what `test` does.
         let parts = subcommand.split(':').skip(1).map(str::to_owned);
-        let targets = parts.chain(words).filter(|word| !among(EVERYTHING, word));
-        let toolchain = TOOLCHAINS.into_iter().find(|programs| among(programs, program));
-        let runs_any = path.contains('/') || among(TASK_RUNNERS, program);
+        let targets = parts.chain(words).filter(|word| !is_among(EVERYTHING, word));
+        let toolchain = TOOLCHAINS.into_iter().find(|programs| is_among(programs, program));
+        let runs_any = path.contains('/') || is_among(TASK_RUNNERS, program);
         Self {
             purpose: purpose(step),
             folder: folder.into(),

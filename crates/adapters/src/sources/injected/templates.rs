@@ -4,6 +4,8 @@
 //! shape. A person's long prompt has headings and labels too, so doubtful text counts as the
 //! person's. Every function returns slices of its text.
 
+use hoarder_domain::is_among;
+
 use super::offset;
 
 /// Labels that a person would not put on their own words.
@@ -127,10 +129,6 @@ fn below_banner(text: &str) -> &str {
         before = line;
     }
     &text[after_rule.unwrap_or(end).max(end)..]
-}
-
-fn is_among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
 }
 
 /// The words of a text in lower case, without its markup.

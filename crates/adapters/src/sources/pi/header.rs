@@ -1,5 +1,7 @@
 //! Tells a Pi session from other files by its first entry.
 
+use hoarder_domain::is_among;
+
 use std::io::{self, BufRead};
 
 use hoarder_application::sources::{Header, Recognition};
@@ -31,7 +33,7 @@ pub fn recognise(file: &mut dyn BufRead) -> io::Result<Recognition> {
 }
 
 fn classify(first: &First<'_>) -> Recognition {
-    let is_entry = |kind: &str| ENTRY_TYPES.split(' ').any(|known| known == kind);
+    let is_entry = |kind: &str| is_among(ENTRY_TYPES, kind);
     match (text(first.r#type).as_deref(), text(first.id)) {
         (Some("session"), Some(id)) if id.len() <= MAX_ID_BYTES => Recognition::Session(Header {
             base: None,
