@@ -1,10 +1,9 @@
 //! Tells a Pi session from other files by its first entry.
 
-use hoarder_domain::is_among;
-
 use std::io::{self, BufRead};
 
 use hoarder_application::sources::{Header, Recognition};
+use hoarder_domain::is_among;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
