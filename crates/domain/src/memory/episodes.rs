@@ -69,7 +69,7 @@ fn explains(line: &str) -> bool {
         && !line.starts_with('<')
         && !["exited with code", "test failed"].iter().any(|words| line.contains(words))
         && line.split(' ').count() >= 3
-        && !line.trim_start_matches(['-', ' ']).starts_with("FAIL")
+        && !["FAIL", "--- FAIL", "(fail)"].iter().any(|start| line.starts_with(start))
 }
 
 fn changed(run: &ToolRun) -> impl Iterator<Item = &str> {

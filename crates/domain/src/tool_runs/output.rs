@@ -11,7 +11,8 @@ pub fn named_error(output: &str) -> Option<String> {
         ["error", "fail", "fatal", "cannot", "not found", "no such", "denied", "×", "✗"];
     let mentions = |line: &&str| {
         let line = line.to_lowercase();
-        WORDS.iter().any(|word| line.contains(word))
+        // A line that opens a block is source code, quoted beside the error.
+        !line.ends_with('{') && WORDS.iter().any(|word| line.contains(word))
     };
     errors(output).chain(own_lines(output).filter(mentions)).find(is_no_instruction).map(one_line)
 }

@@ -215,6 +215,9 @@ async fn an_episode_needs_a_telling_error_and_one_fix_that_is_not_the_sessions_o
     assert_eq!(episodes(&[], error, &[edit("a.sql"), edit("b.sql")].concat()).await, [""; 0]);
     assert_eq!(episodes(&[], "<tool_use_error>Cancelled: a call errored", &fix).await, [""; 0]);
     assert_eq!(episodes(&[], "error: script lint exited with code 1", &fix).await, [""; 0]);
+    for line in ["func Open(path string) (File, error) {", "(fail) Routes > lists the jobs"] {
+        assert_eq!(episodes(&[], line, &fix).await, [""; 0]);
+    }
     let several = bash("npm test", "error: item 3 was logged\nerror: no such table: jobs", true);
     let learned = learned(&[&several[..], &fix, &bash("npm test", "", false)].concat()).await;
     assert!(!learned.iter().any(|memory| memory.contains(" episode ")), "{learned:?}");
