@@ -3,6 +3,8 @@
 pub mod filesystem;
 pub mod git;
 pub mod in_memory;
+#[cfg(feature = "semantic")]
+pub mod models;
 pub mod predecessors;
 #[cfg(feature = "s3")]
 pub mod s3;

@@ -54,12 +54,12 @@ impl Disk {
         self.failpoints.step(action).and_then(|()| call()).map_err(Error::io(action, path))
     }
 
-    pub(super) fn read(&self, path: &Path) -> Result<Option<Vec<u8>>> {
+    pub(crate) fn read(&self, path: &Path) -> Result<Option<Vec<u8>>> {
         self.step("read", path, || if_found(fs::read(path)))
     }
 
     /// The names in a folder, if it exists, that end in `suffix`, without that suffix.
-    pub(super) fn list(&self, folder: &Path, suffix: &str) -> Result<Vec<String>> {
+    pub(crate) fn list(&self, folder: &Path, suffix: &str) -> Result<Vec<String>> {
         self.step("list", folder, || {
             let mut names = Vec::new();
             for entry in if_found(fs::read_dir(folder))?.into_iter().flatten() {
@@ -82,7 +82,7 @@ impl Disk {
     }
 
     /// Writes `bytes` to `path` atomically and durably.
-    pub(super) fn replace(self: &Arc<Self>, path: &Path, bytes: &[u8]) -> Result<()> {
+    pub(crate) fn replace(self: &Arc<Self>, path: &Path, bytes: &[u8]) -> Result<()> {
         let mut temp = Temp::new(self)?;
         temp.write_all(bytes)?;
         temp.sync()?;
@@ -143,7 +143,7 @@ impl Disk {
 
     /// Durably removes the files in `folder` that have these names. It syncs even if they are
     /// already gone, as the process that removed them may have died before its own sync.
-    pub(super) fn erase(&self, folder: &Path, names: &[String]) -> Result<()> {
+    pub(crate) fn erase(&self, folder: &Path, names: &[String]) -> Result<()> {
         if !folder.is_dir() {
             return Ok(());
         }

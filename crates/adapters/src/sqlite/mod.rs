@@ -12,6 +12,7 @@ mod reader;
 mod rows;
 mod scrub;
 mod unwritable;
+mod vectors;
 mod writer;
 
 use std::{

@@ -11,7 +11,7 @@ use hoarder_application::{
     },
 };
 use hoarder_domain::{
-    Time,
+    Digest, Time,
     archive::CatalogKey,
     conversation::{EntrySpeaker, Exclusion},
     prices::Cost,
@@ -22,7 +22,7 @@ use rusqlite::{Connection, Params, Row, params};
 use super::{
     cached, failed,
     fts5::{self, FtsQuery},
-    links, prices, rows,
+    links, prices, rows, vectors,
 };
 
 /// The entries that count in totals: not a fork's copies, nor text that was replaced, nor a parent's
@@ -258,6 +258,28 @@ impl IndexReader for Reader {
         let sql = "SELECT key FROM text WHERE instr(content, ?1) AND (?2 OR NOT EXISTS
             (SELECT 1 FROM entry WHERE entry.key = text.key AND role = 'assistant' AND tools IS NOT NULL))";
         self.all(sql, params![text, intermediate], key)
+    }
+
+    fn texts(&self) -> Result<usize> {
+        self.one("SELECT count(*) FROM text", [], |row| row.get(0))
+    }
+
+    fn waiting(&self, model: Digest) -> Result<usize> {
+        vectors::waiting(&self.0, model).map_err(failed)
+    }
+
+    fn vectors(
+        &self,
+        model: Digest,
+        sessions: Option<&HashSet<i64>>,
+        visit: &mut dyn FnMut(Posting, &[u8]),
+    ) -> Result<()> {
+        vectors::visit(&self.0, model, sessions, visit).map_err(failed)
+    }
+
+    fn text_before(&self, entry: EntryKey) -> Result<Option<EntryKey>> {
+        let sql = "SELECT key FROM text WHERE key >= ? AND key < ? ORDER BY key DESC LIMIT 1";
+        Ok(self.all::<_, Vec<_>>(sql, (EntryKey::bounds(entry.session()).0, entry.0), key)?.pop())
     }
 
     fn copies(&self) -> Result<HashMap<EntryKey, EntryKey>> {

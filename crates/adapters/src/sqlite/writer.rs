@@ -8,9 +8,12 @@ use std::{
 
 use hoarder_application::{
     Cancel, Result,
-    index::ports::{Batch, IndexWriter, IndexedSession, Links, Row, Stored, Version, Watermark},
+    index::ports::{
+        Batch, IndexWriter, IndexedSession, Links, Row, Stored, TextToEmbed, Version, Watermark,
+    },
 };
 use hoarder_domain::{
+    Digest,
     archive::CatalogKey,
     conversation::Node,
     prices::Prices,
@@ -20,7 +23,7 @@ use rusqlite::{Connection, OptionalExtension};
 
 use super::{
     SCHEMA, cached, failed, forks, has_tables, links, passages, prices, reader::fts_name, rows,
-    while_busy,
+    vectors, while_busy,
 };
 
 /// How long a transaction lasts. Each one writes a segment of the full-text tables, so shorter ones
@@ -298,6 +301,22 @@ impl IndexWriter for Writer {
             true => writer.execute("INSERT INTO pass VALUES (?)", [parser]),
             false => Ok(()),
         })
+    }
+
+    fn set_embedder(&mut self, model: Option<Digest>) -> Result<bool> {
+        let old = self.read(vectors::model)?;
+        if old == model.map(String::from) {
+            return Ok(false);
+        }
+        self.change(|writer| vectors::start_over(&writer.db, model)).map(|()| old.is_some())
+    }
+
+    fn to_embed(&mut self, bytes: usize) -> Result<Vec<TextToEmbed>> {
+        self.read(|db| vectors::to_embed(db, bytes))
+    }
+
+    fn put_vectors(&mut self, model: Digest, entries: &[TextToEmbed]) -> Result<()> {
+        self.change(|writer| vectors::put(&writer.db, model, entries))
     }
 
     fn commit(&mut self) -> Result<()> {

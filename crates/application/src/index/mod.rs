@@ -3,7 +3,9 @@
 //! The index is derived data: losing it loses nothing, and no failure of it fails a checkpoint.
 //! What it then lacks is recorded, and the next import, sweep or search catches up.
 
+pub mod models;
 pub mod ports;
+pub mod semantic;
 
 pub(crate) mod error;
 mod glance;
@@ -44,6 +46,7 @@ pub struct Indexer {
     pub(crate) store: Arc<dyn ports::IndexStore>,
     /// An index in memory, to search while `store` is unusable and its disk cannot be written.
     pub(crate) fallback: Arc<dyn ports::IndexStore>,
+    pub(crate) models: Arc<dyn models::Models>,
     pub(crate) locks: Arc<dyn Locks>,
 }
 

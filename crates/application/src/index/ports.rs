@@ -69,8 +69,29 @@ pub trait IndexWriter: Send {
     /// Records that every session has been read by this parser, or tried.
     fn finish_pass(&mut self, parser: u32) -> Result<()>;
 
+    /// Starts keeping this model's vectors, or with `None` stops keeping any. Returns whether that
+    /// dropped another model's.
+    fn set_embedder(&mut self, model: Option<Digest>) -> Result<bool>;
+
+    /// The latest entries that wait for their vectors: at least one, and about `bytes` of text.
+    fn to_embed(&mut self, bytes: usize) -> Result<Vec<TextToEmbed>>;
+
+    /// Stores the entries' vectors, unless the index has meanwhile lost an entry or changed models.
+    fn put_vectors(&mut self, model: Digest, entries: &[TextToEmbed]) -> Result<()>;
+
     /// Commits what is pending, which lets other writers in.
     fn commit(&mut self) -> Result<()>;
+}
+
+/// An entry that waits for its vectors.
+#[derive(Debug)]
+pub struct TextToEmbed {
+    /// Which entry it is.
+    pub key: EntryKey,
+    /// Its conversation text.
+    pub text: String,
+    /// Its passages' stored vectors, once known. A fork's copy comes with those of its original.
+    pub vectors: Option<Vec<u8>>,
 }
 
 /// How far a session has been indexed.
@@ -302,6 +323,23 @@ pub trait IndexReader {
     /// The entries whose conversation text has `text` in it, as it is. Those that call a tool
     /// count only with `intermediate`.
     fn containing(&self, text: &str, intermediate: bool) -> Result<Vec<EntryKey>>;
+
+    /// How many entries have conversation text.
+    fn texts(&self) -> Result<usize>;
+
+    /// How many of those lack the vectors of this model.
+    fn waiting(&self, model: Digest) -> Result<usize>;
+
+    /// Visits in order the stored vectors that this model gave each entry, of some sessions or all.
+    fn vectors(
+        &self,
+        model: Digest,
+        sessions: Option<&HashSet<i64>>,
+        visit: &mut dyn FnMut(Posting, &[u8]),
+    ) -> Result<()>;
+
+    /// The last entry with conversation text before this one in its session.
+    fn text_before(&self, key: EntryKey) -> Result<Option<EntryKey>>;
 
     /// Each entry that a fork copied, with the original.
     fn copies(&self) -> Result<HashMap<EntryKey, EntryKey>>;

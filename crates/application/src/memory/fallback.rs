@@ -18,7 +18,7 @@ use crate::{
     Result,
     index::ports::{EntryFilter, IndexReader, IndexedEntry},
     notes::Records,
-    search::{self, Hit, Overview, Search, Within},
+    search::{self, Hit, Overview, Search, Semantic, Within},
 };
 
 /// How many of the best matching prompts are split into sentences.
@@ -31,6 +31,7 @@ pub fn sentences(
     recall: &Recall,
     records: &Records,
     overview: &Overview,
+    by_meaning: bool,
 ) -> Result<Vec<Held>> {
     let _span = tracing::debug_span!("fallback").entered();
     let learned: HashSet<_> = cx.learned.marked()?.into_iter().collect();
@@ -41,6 +42,7 @@ pub fn sentences(
         conversation_only: true,
         for_model: true,
         impatient: true,
+        semantic: Semantic::Quick,
         within: Within { project: recall.project.clone(), ..Within::default() },
         entries: EntryFilter {
             roles: vec![EntrySpeaker::Person.role().into()],
@@ -56,7 +58,8 @@ pub fn sentences(
     }
 
     let deleted: HashSet<_> = cx.archive.decisions.deleted()?.into_iter().collect();
-    let (fallback, forgotten) = (Fallback::to(&recall.query), &records.forgotten);
+    let (fallback, forgotten) =
+        (Fallback::to(&recall.query).by_meaning(by_meaning), &records.forgotten);
     let (found, _) = search::read_index(&cx.indexer, true, |index| {
         let is_any_forgotten = forgotten.sessions().next().is_some();
         let copies = if is_any_forgotten { index.copies()? } else { HashMap::new() };

@@ -11,6 +11,7 @@ pub(crate) mod error;
 mod fallback;
 mod forget;
 mod learn;
+mod meaning;
 mod recall;
 mod remember;
 mod status;

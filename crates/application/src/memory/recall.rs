@@ -13,9 +13,9 @@ use hoarder_domain::{
     memory::{Held, MemoryKind, MemorySource, Note, Recalled, Recaller, supported},
 };
 
-use super::{Memories, fallback, learn};
+use super::{Memories, fallback, learn, meaning};
 use crate::{
-    Result,
+    OrLog, Result,
     archive::SessionSummary,
     notes::Records,
     search::{self, Overview},
@@ -66,13 +66,19 @@ pub fn recall(cx: &Memories, recall: &Recall) -> Result<Recollection> {
     let (records, project) = (Records::read(&*cx.notes)?, recall.project.as_deref());
     let overview = search::overview(&cx.indexer, project)?;
     let (mut held, opted_out) = visible(cx, &records, &overview)?;
+    let embedder = meaning::embedder(cx, &recall.query);
     if recall.kind.is_none() && !Recaller::new(&held, project.is_some()).has_answer(&recall.query) {
         let known: HashSet<_> = held.iter().map(|memory| memory.said.hash).collect();
-        let sentences = fallback::sentences(cx, recall, &records, &overview)?;
+        let sentences = fallback::sentences(cx, recall, &records, &overview, embedder.is_some())?;
         held.extend(sentences.into_iter().filter(|sentence| !known.contains(&sentence.said.hash)));
     }
     let end = recall.offset.saturating_add(recall.limit);
-    let recaller = Recaller::new(&held, project.is_some());
+    let compare = |embedder| meaning::similarities(cx, &embedder, &recall.query, &held);
+    // Without them, recall goes by words. A search reports what is wrong with the model.
+    let similarities = embedder.and_then(|it| compare(it).or_log("compare memories by meaning"));
+    cx.task.cancel.check()?;
+    let recaller =
+        Recaller::new(&held, project.is_some()).with_similarities(similarities.unwrap_or_default());
     let found = recaller.recall(&recall.query, recall.kind, end.saturating_add(1));
     Ok(Recollection {
         more: found.len() > end,

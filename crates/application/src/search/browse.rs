@@ -13,7 +13,8 @@ use hoarder_domain::{
 use itertools::Itertools;
 
 use super::{
-    Hit, Search, Totals, hits, ranking, results::Candidate, scope::Scope, stats::total, with_index,
+    Hit, Search, Semantic, SemanticGap, Totals, hits, ranking, results::Candidate, scope::Scope,
+    stats::total, with_index,
 };
 use crate::{
     Result,
@@ -70,6 +71,8 @@ pub struct Browsed {
     pub more: bool,
     /// The index is still being built, or could not be brought up to date.
     pub incomplete: bool,
+    /// What semantic search could not look at.
+    pub semantic_gap: Option<SemanticGap>,
 }
 
 /// A session in the list.
@@ -166,7 +169,9 @@ fn page(indexer: &Indexer, index: &dyn IndexReader, browse: &Browse) -> Result<B
         (!browse.query.trim().is_empty(), browse.offset.saturating_add(browse.limit));
     let is_ranked = has_query && browse.order == Order::Relevance;
     let limit = if is_ranked { end.saturating_add(1) } else { MAX_SORTED_MATCHES };
-    let search = Search { sessions: true, limit, ..Search::for_text(&browse.query) };
+    // In another order than by relevance, matches by meaning would bury those by words.
+    let semantic = if is_ranked { Semantic::Quick } else { Semantic::LastResort };
+    let search = Search { sessions: true, limit, semantic, ..Search::for_text(&browse.query) };
     let scope =
         Scope::among(&indexer.archive, index, &search, Some(sessions.keys().copied().collect()))?;
     let outlines = index.outlines()?.into_iter().filter(|it| scope.has_session(it.number));
@@ -177,7 +182,7 @@ fn page(indexer: &Indexer, index: &dyn IndexReader, browse: &Browse) -> Result<B
     sessions.retain(|number, _| scope.has_session(*number) && !tops.contains_key(number));
 
     let mut ranked =
-        has_query.then(|| ranking::rank(&indexer.archive, index, &search, &scope)).transpose()?;
+        has_query.then(|| ranking::rank(indexer, index, &search, &scope)).transpose()?;
     let session_of = |match_: &Candidate| {
         let own = match_.scored.posting.entry().session();
         tops.get(&own).copied().unwrap_or(own)
@@ -218,6 +223,7 @@ fn page(indexer: &Indexer, index: &dyn IndexReader, browse: &Browse) -> Result<B
         filtered: sessions.len(),
         more: numbers.len() > end,
         incomplete: false,
+        semantic_gap: ranked.and_then(|ranked| ranked.meaning.gap),
     })
 }
 

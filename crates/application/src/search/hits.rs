@@ -9,7 +9,7 @@ use hoarder_domain::{
     Time,
     archive::Catalog,
     conversation::{Body, Effect, Entry, EntrySpeaker, Masker, ModelView, Standing},
-    search::{Highlighter, Searchable, Snippet, Table},
+    search::{Searchable, Snippet, Table},
     secrets::MASK,
 };
 
@@ -85,7 +85,7 @@ pub fn describe(
             progress: progress.transpose()?,
         });
     }
-    let hit = |row: &Row| hit(archive, row, &ranked.highlighter, scope.for_model);
+    let hit = |row: &Row| hit(archive, row, ranked, scope.for_model);
     let hits = match found.iter().any(|row| row.progress.is_some()) {
         true => archive.task.each_on_two_threads(&found, hit)?,
         false => found.iter().map(hit).collect(),
@@ -104,12 +104,17 @@ struct Row {
 }
 
 /// Returns `None` if the hit is for a model and only a secret matched.
-fn hit(archive: &Archive, row: &Row, highlighter: &Highlighter, for_model: bool) -> Option<Hit> {
+fn hit(archive: &Archive, row: &Row, ranked: &Ranked, for_model: bool) -> Option<Hit> {
     let Row { candidate, session, under, entry, progress } = row;
     let origin = match candidate.table {
         Table::Conversation => Origin::Conversation,
         Table::Output if candidate.scored.posting.is_marked() => Origin::Sidecar,
         Table::Output => Origin::Output,
+    };
+    let is_by_meaning = candidate.scored.fit == Fit::Meaning;
+    let snippet_of = |text: &str| {
+        let closest = || ranked.meaning.closest_passage(candidate.scored.posting.entry(), text);
+        ranked.highlighter.snippet(if is_by_meaning { closest() } else { text })
     };
     let read = |lookbehind| {
         let text = match progress {
@@ -117,7 +122,7 @@ fn hit(archive: &Archive, row: &Row, highlighter: &Highlighter, for_model: bool)
             None => entry.text.clone(),
         };
         let shown = if for_model { text.as_deref().map(ModelView::masked) } else { text.clone() };
-        let snippet = shown.as_deref().map(|text| highlighter.snippet(text)).unwrap_or_default();
+        let snippet = shown.as_deref().map(snippet_of).unwrap_or_default();
         (text, shown, snippet)
     };
     let (mut text, mut shown, mut snippet) = read(0);
@@ -129,7 +134,7 @@ fn hit(archive: &Archive, row: &Row, highlighter: &Highlighter, for_model: bool)
         (text, shown, snippet) = read(lookbehind);
     }
     let is_altered = || shown != text || text.is_none_or(|text| text.contains(MASK));
-    if for_model && snippet.highlights.is_empty() && is_altered() {
+    if for_model && !is_by_meaning && snippet.highlights.is_empty() && is_altered() {
         return None;
     }
     let is_injected = origin == Origin::Output && entry.speaker == Some(EntrySpeaker::Person);

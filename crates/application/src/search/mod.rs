@@ -6,6 +6,7 @@ mod hidden;
 mod hits;
 mod list;
 mod matcher;
+mod meaning;
 mod named;
 mod overview;
 mod period;
@@ -24,6 +25,7 @@ pub use hits::Hit;
 use hoarder_domain::archive::{CatalogKey, Provider};
 pub use hoarder_domain::search::Fit;
 pub use list::{list, load, lost};
+pub use meaning::{Semantic, SemanticGap};
 pub(crate) use overview::{Overview, overview};
 pub use project::project_folder;
 pub use stats::{Activity, GroupBy, Stats, Totals, activity, session_details, stats};
@@ -36,6 +38,7 @@ use crate::{
     index::{
         Indexer,
         ports::{EntryFilter, IndexedSession},
+        semantic,
     },
 };
 
@@ -58,6 +61,8 @@ pub struct Search {
     pub for_model: bool,
     /// Search the index as it is, without first bringing it up to date.
     pub impatient: bool,
+    /// How much of semantic search to use, if it is on.
+    pub semantic: Semantic,
     /// Which sessions to look in.
     pub within: Within,
     /// Which of their entries to look in.
@@ -80,6 +85,7 @@ impl Search {
             conversation_only: false,
             for_model: false,
             impatient: false,
+            semantic: Semantic::default(),
             within: Within::default(),
             entries: EntryFilter::default(),
             offset: 0,
@@ -117,15 +123,20 @@ pub struct Found {
     pub incomplete: bool,
     /// How many sessions a search for a model left out, because their projects have opted out.
     pub opted_out: usize,
+    /// What semantic search could not look at.
+    pub semantic_gap: Option<SemanticGap>,
 }
 
 /// Searches. An index that is missing, outdated or corrupt is built first. If another process is
 /// building it, the results are marked as incomplete.
 pub fn search(indexer: &Indexer, search: &Search) -> Result<Found> {
     let _span = tracing::debug_span!("search").entered();
+    if search.semantic != Semantic::Off && !search.impatient {
+        semantic::embed_latest(indexer);
+    }
     let (found, incomplete) = read_index(indexer, search.impatient, |index| {
         let scope = scope::Scope::of(&indexer.archive, index, search)?;
-        let rank = |search: &Search| ranking::rank(&indexer.archive, index, search, &scope);
+        let rank = |search: &Search| ranking::rank(indexer, index, search, &scope);
         let ranked = match rank(search) {
             Err(Error::QuerySyntax(_)) if search.forgiving => {
                 rank(&Search { fts: false, ..search.clone() })?
@@ -133,7 +144,8 @@ pub fn search(indexer: &Indexer, search: &Search) -> Result<Found> {
             ranked => ranked?,
         };
         let hits = hits::describe(&indexer.archive, index, &ranked, &scope)?;
-        Ok(Found { hits, more: ranked.more, incomplete: false, opted_out: scope.opted_out })
+        let (more, semantic_gap) = (ranked.more, ranked.meaning.gap);
+        Ok(Found { hits, more, incomplete: false, opted_out: scope.opted_out, semantic_gap })
     })?;
     Ok(Found { incomplete, ..found })
 }

@@ -16,7 +16,11 @@ impl Period {
     /// The day, week, month or year that `text` names, or the instant that it does as both ends.
     /// Fails with what was expected.
     pub fn named(text: &str) -> Result<Self, &'static str> {
-        parse(text, &ZonedDateTime::now())
+        // Finding the time zone takes a millisecond, and `all` is every command's default.
+        match text.trim().eq_ignore_ascii_case("all") {
+            true => Ok(Self::default()),
+            false => parse(text, &ZonedDateTime::now()),
+        }
     }
 
     /// The time between two instants, if there is any.
@@ -27,9 +31,6 @@ impl Period {
 
 fn parse(text: &str, now: &ZonedDateTime) -> Result<Period, &'static str> {
     let words = text.trim().to_lowercase();
-    if words == "all" {
-        return Ok(Period::default());
-    }
     let zone: &TimeZone = now.time_zone();
     let local = |time: DateTime| Some(time.to_zoned_datetime(zone.clone()).ok()?.timestamp());
     let ago = || Some(now.checked_sub(text.parse::<Span>().ok()?.abs()).ok()?.timestamp());

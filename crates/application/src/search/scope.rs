@@ -106,6 +106,11 @@ impl Scope {
         Ok(scope)
     }
 
+    /// The only sessions that may be in scope, unless any may be.
+    pub fn sessions(&self) -> Option<&HashSet<i64>> {
+        self.sessions.as_ref()
+    }
+
     pub fn has_session(&self, number: i64) -> bool {
         self.sessions.as_ref().is_none_or(|sessions| sessions.contains(&number))
             && (self.excluded.is_empty() || !self.excluded.contains(&number))

@@ -13,7 +13,7 @@ use crate::{
     Result,
     conversation::Caller,
     index::ports::{EntryFilter, IndexedSession, Period},
-    search::{self, Found, Hit, Search, Within},
+    search::{self, Found, Hit, Search, Semantic, Within},
 };
 
 /// How many sessions a model is given to rank, and how many passages of each.
@@ -43,7 +43,8 @@ pub fn listed(
     let caveat = if found.incomplete { building } else { "" };
     let opted_out = if found.opted_out > 0 { OPTED_OUT } else { "" };
     let items: Vec<_> = found.hits.iter().map(item).collect();
-    let advice = format!("{advice}{caveat}{opted_out}");
+    let gap = found.semantic_gap.as_ref().map(|gap| format!(" Note: {gap}.")).unwrap_or_default();
+    let advice = format!("{advice}{caveat}{opted_out}{gap}");
     ToolAnswer::listing(&items, noun, page, found.more, advice.trim())
 }
 
@@ -148,7 +149,12 @@ pub fn reranking(cx: &Tools, topic: &str) -> Result<Reranking> {
     let mut body = String::new();
     for (number, hit) in (1..).zip(&candidates) {
         let within = Within { session: Some(hit.session.key.clone()), ..Within::default() };
-        let best = Search { within, limit: PASSAGES, ..paged(topic, Period::default(), 1) };
+        let best = Search {
+            within,
+            limit: PASSAGES,
+            semantic: Semantic::Quick,
+            ..paged(topic, Period::default(), 1)
+        };
         let passages = search::search(&cx.indexer, &best)?.hits;
         let passages: String =
             passages.iter().map(|hit| format!("\n  {}: {}", hit.role, hit.snippet.text)).collect();

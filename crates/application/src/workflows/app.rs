@@ -11,7 +11,7 @@ use crate::{
     },
     decisions::Decisions,
     git_catalog::{GitCatalogWriter, Worktrees},
-    index::{self, Indexer, ports::IndexStore},
+    index::{self, Indexer, models::Models, ports::IndexStore},
     memory::{Memories, ports::LearnedStore},
     notes::NoteStore,
     predecessors::Predecessors,
@@ -59,6 +59,7 @@ pub struct Ports {
 
     pub index: Arc<dyn IndexStore>,
     pub fallback_index: Arc<dyn IndexStore>,
+    pub models: Arc<dyn Models>,
     pub notes: Arc<dyn NoteStore>,
     pub learned: Arc<dyn LearnedStore>,
 }
@@ -104,6 +105,7 @@ impl App {
             archive: archive.clone(),
             store: ports.index.clone(),
             fallback: ports.fallback_index.clone(),
+            models: ports.models.clone(),
             locks: ports.locks.clone(),
         });
         let memories = Arc::new(Memories {

@@ -4,6 +4,7 @@ pub mod ports;
 
 mod app;
 mod checkpoint;
+mod embed;
 pub(crate) mod error;
 mod follow;
 mod health;

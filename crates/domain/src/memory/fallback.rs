@@ -13,6 +13,8 @@ use crate::{
 
 /// A longer sentence is too long to quote.
 const MAX_SENTENCE_CHARS: usize = 500;
+/// A longer prompt is mostly a plan or a template.
+const SHORT_PROMPT_SENTENCES: usize = 12;
 
 /// How likely a fallback sentence is to say something that lasts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,15 +29,22 @@ pub(super) enum Promise {
     Wish,
 }
 
-/// Picks the sentences of prompts that have a word of one query.
+/// Picks the sentences of prompts that may answer one query.
 pub struct Fallback {
     terms: Vec<Vec<String>>,
+    by_meaning: bool,
 }
 
 impl Fallback {
     /// For this query.
     pub fn to(query: &str) -> Self {
-        Self { terms: wanted_stems(query) }
+        Self { terms: wanted_stems(query), by_meaning: false }
+    }
+
+    /// With `by_meaning`, a short prompt's sentences need none of the query's words.
+    #[must_use]
+    pub fn by_meaning(self, by_meaning: bool) -> Self {
+        Self { by_meaning, ..self }
     }
 
     /// The matching sentences of a prompt, whose `text` must be masked already.
@@ -65,10 +74,11 @@ impl Fallback {
             };
             Said { fallback: Some(promise), ..memory.into() }
         };
+        let takes_all = self.by_meaning && prompt.sentences.len() <= SHORT_PROMPT_SENTENCES;
         let is_worth_quoting = |sentence: &&str| {
             sentence.chars().count() <= MAX_SENTENCE_CHARS
                 && !is_output(sentence)
-                && self.matches(&stems(sentence))
+                && (takes_all || self.matches(&stems(sentence)))
                 && Wording::of(sentence).topic_words() > 0
         };
         prompt.sentences.iter().copied().filter(is_worth_quoting).map(said).collect()

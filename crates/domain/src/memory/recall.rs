@@ -14,7 +14,7 @@ use super::{
 use crate::{
     Digest, Time, is_among,
     language::{ALTERNATIVES, Intent},
-    search::{Bm25, rarity},
+    search::{Bm25, UNRELATED, rarity},
 };
 
 /// Only this many of the most similar texts are checked for repeating or reversing a memory.
@@ -29,6 +29,10 @@ const PREFIX_FREQUENCY: f32 = 0.35;
 const KIND_BONUS: f32 = 0.2;
 /// The fraction by which each level of authority raises a score.
 const AUTHORITY_BONUS: f32 = 0.15;
+/// How similar in meaning a text must be to match without any of the query's words.
+const RELATED: f32 = 0.35;
+/// What each point of similarity above that of unrelated texts earns, where all words earn 1.
+const MEANING_WEIGHT: f32 = 2.0;
 /// The most fallback sentences in an answer.
 const MAX_FALLBACKS: usize = 5;
 
@@ -54,6 +58,8 @@ pub struct Recaller<'a> {
     one_project: bool,
     with_stem: HashMap<&'a str, Vec<u32>>,
     with_hash: HashMap<Digest, Vec<usize>>,
+    /// How similar texts are to the query in meaning, by their hashes.
+    similarities: HashMap<Digest, f32>,
 }
 
 /// The occurrences of one memory, main occurrence first, and the memory that reverses them.
@@ -74,7 +80,13 @@ impl<'a> Recaller<'a> {
             }
             indices.push(index);
         }
-        Self { memories, one_project, with_stem, with_hash }
+        Self { memories, one_project, with_stem, with_hash, similarities: HashMap::new() }
+    }
+
+    /// Also matches by meaning, given how similar texts are to the query, by their hashes.
+    #[must_use]
+    pub fn with_similarities(self, similarities: HashMap<Digest, f32>) -> Self {
+        Self { similarities, ..self }
     }
 
     /// The best `limit` memories, or the latest if the query is empty. A reversed memory comes
@@ -148,10 +160,12 @@ impl<'a> Recaller<'a> {
             let length = self.memories[index].said.stems.len() as f32;
             *scores.entry(index).or_default() += BM25.score(length, [(rarity, frequency)]);
         };
+        let mut for_all_terms = 0.0;
         for term in wanted_stems(query) {
             let each = term.iter().map(|stem| self.matching(stem));
             let matches = in_all(each).unwrap_or_default();
             let rarity = self.rarity(matches.len());
+            for_all_terms += rarity;
             matches.into_iter().for_each(|(index, frequency)| add(index, rarity, frequency));
             // The query "preferences" finds memories of that kind, even without the word in them.
             let names = |kind: &MemoryKind| term == wanted_stems(kind.name())[0];
@@ -162,6 +176,13 @@ impl<'a> Recaller<'a> {
                         add(first, KIND_BONUS, 1.0);
                     }
                 }
+            }
+        }
+        for (hash, similarity) in &self.similarities {
+            let Some(&[first, ..]) = self.with_hash.get(hash).map(Vec::as_slice) else { continue };
+            if *similarity >= RELATED || scores.contains_key(&first) {
+                *scores.entry(first).or_default() +=
+                    MEANING_WEIGHT * for_all_terms * (similarity - UNRELATED).max(0.0);
             }
         }
         scores

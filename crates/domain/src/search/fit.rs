@@ -11,6 +11,8 @@ pub enum Fit {
     Words(Closeness),
     /// All its words, in different entries of the session.
     Spread,
+    /// Some of its words or none, but a similar meaning.
+    Meaning,
     /// Only some of its words.
     Partial,
 }
@@ -26,6 +28,7 @@ impl Fit {
             Self::Words(Closeness::Substring) => "substring",
             Self::Words(Closeness::Subsequence) => "subsequence",
             Self::Spread => "spread",
+            Self::Meaning => "meaning",
             Self::Partial => "partial",
         }
     }
@@ -36,6 +39,7 @@ impl Fit {
             Self::Phrase | Self::Words(Closeness::Exact | Closeness::Prefix) => None,
             Self::Words(_) => Some("similar words"),
             Self::Spread => Some("words in several entries"),
+            Self::Meaning => Some("similar meaning"),
             Self::Partial => Some("only some of the words"),
         }
     }

@@ -45,8 +45,7 @@ pub struct Passage {
 }
 
 impl Passage {
-    /// Cuts `text`, whose tokens are `whole`, into passages of about equal length. They end at white
-    /// space, so no path or identifier is cut in two.
+    /// Cuts `text`, whose tokens are `whole`, into passages.
     pub fn cut(text: &str, whole: &Document, kind: PassageKind, is_title: bool) -> Vec<Self> {
         let new = |number, kind, Document { words, parts, length }: &Document| Self {
             number,
@@ -55,15 +54,11 @@ impl Passage {
             tokens: format!("{words}{parts}"),
         };
         let mut passages = Vec::new();
-        match whole.length.div_ceil(PASSAGE_WORDS).min(MAX_PASSAGES) {
-            1 => passages.push(new(0, kind, whole)),
-            count => {
-                let mut rest = text;
-                for number in 0..count {
-                    let start;
-                    (start, rest) = split_after(rest, rest.len() / (count - number) as usize);
-                    passages.extend(Document::of(start).map(|tokens| new(number, kind, &tokens)));
-                }
+        if whole.length <= PASSAGE_WORDS {
+            passages.push(new(0, kind, whole));
+        } else {
+            for (number, stretch) in (0..).zip(stretches(text, whole.length)) {
+                passages.extend(Document::of(stretch).map(|tokens| new(number, kind, &tokens)));
             }
         }
         if is_title && let Some(title) = Document::of(split_after(text, TITLE_BYTES).0) {
@@ -76,6 +71,16 @@ impl Passage {
     pub fn key(&self, entry: EntryKey) -> PassageKey {
         PassageKey::new(entry, self.number, self.kind, Posting::length_step(self.length))
     }
+}
+
+/// Cuts a text of so many `words` into stretches of about equal length, one for each passage. They
+/// end at white space, so no path or identifier is cut in two.
+pub(super) fn stretches(mut text: &str, words: u32) -> impl Iterator<Item = &str> {
+    (1..=words.div_ceil(PASSAGE_WORDS).min(MAX_PASSAGES)).rev().map(move |left| {
+        let stretch;
+        (stretch, text) = split_after(text, text.len() / left as usize);
+        stretch
+    })
 }
 
 /// Splits at the first white space after `bytes`.

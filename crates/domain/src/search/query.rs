@@ -177,6 +177,14 @@ impl Query {
             terms,
         }
     }
+
+    /// Whether a model of English can tell what it means. To such a model, every hash is like any
+    /// other, and so is all text in another script.
+    pub fn has_meaning(&self) -> bool {
+        let is_plain = |word: &&str| word.bytes().all(|byte| byte.is_ascii_alphabetic());
+        let plain = self.terms.iter().filter_map(Term::word).filter(is_plain).count();
+        plain > 0 && 2 * plain >= self.terms.len()
+    }
 }
 
 /// `Ada's` and `didn't` as `Ada` and `didn`.

@@ -59,7 +59,7 @@ pub enum Command {
     /// Learn, recall and forget decisions, preferences and facts
     #[command(subcommand)]
     Memory(memory::Args),
-    /// Rebuild the search index, or write a project's database
+    /// Rebuild the search index, turn on semantic search, or write a project's database
     #[command(subcommand)]
     Index(search::index::Args),
     /// The same as `index rebuild`

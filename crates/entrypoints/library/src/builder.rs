@@ -24,7 +24,7 @@ use hoarder_application::{
 use hoarder_domain::replica::Target;
 use hoarder_failpoints::Failpoints;
 
-use crate::{Environment, Hoarder, buckets};
+use crate::{Environment, Hoarder, buckets, semantic};
 
 /// Chooses where a [`Hoarder`] keeps its archive. What you leave out is in the archive's folder.
 #[must_use]
@@ -130,6 +130,7 @@ impl Builder {
             receipts: Arc::new(FsReceipts(disk.clone())),
             index: Arc::new(SqliteIndex(disk.clone())),
             fallback_index: Arc::new(MemoryIndex::default()),
+            models: semantic::models(disk.clone()),
             learned: Arc::new(FsMemories(disk.clone())),
             notes: Arc::new(FsMemories(disk.clone())),
             project_databases: Arc::new(SqliteProjects),

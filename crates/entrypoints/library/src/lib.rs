@@ -41,6 +41,7 @@
 //! | Resume in the agent | [`plan_resume`](Hoarder::plan_resume), then [`resume`](Hoarder::resume) |
 //! | Check and repair | [`verify`](Hoarder::verify), [`repair`](Hoarder::repair) |
 //! | Read and search | [`conversation`](Hoarder::conversation), [`search`](Hoarder::search), [`grep`](Hoarder::grep) |
+//! | Search by meaning too | [`enable_semantic`](Hoarder::enable_semantic), then [`embed`](Hoarder::embed) |
 //! | Share, and find leaks | [`export`](Hoarder::export), [`secrets`](Hoarder::secrets) |
 //! | Summarise and remember | [`compact`](Hoarder::compact), [`learn`](Hoarder::learn), [`recall`](Hoarder::recall) |
 //! | Keep a copy in a bucket | [`select_s3`](Hoarder::select_s3), [`upload`](Hoarder::upload), [`pull`](Hoarder::pull), [`prune`](Hoarder::prune) |
@@ -54,6 +55,9 @@
 //!
 //! `s3`, which is on by default, adds replication to S3 or to any `object_store` store. Without it
 //! the archive is only local, and the AWS crates are not built.
+//!
+//! `semantic`, also on by default, adds the code that runs the models of semantic search. Without it
+//! searches match only words.
 
 mod archive;
 mod buckets;
@@ -70,6 +74,7 @@ mod purge;
 mod replica;
 mod resume;
 mod search;
+mod semantic;
 mod sources;
 mod tools;
 
@@ -98,7 +103,9 @@ pub use hoarder_application::{
     git_catalog::GitCatalogs,
     index::{
         Glance, IndexReport, Rebuild,
+        models::{Installed, ModelChoice, ModelName, ModelSource},
         ports::{EntryFilter, IndexedSession, Period},
+        semantic::{Coverage, SemanticStatus},
     },
     memory::{Forgetting, MemoryStatus, Recall, Recollection, Remember},
     notes::Learning,
@@ -109,8 +116,8 @@ pub use hoarder_application::{
         PrunePreview, Pruned, Pull, ReplicaStatus, Upload,
     },
     search::{
-        Activity, Browse, Browsed, Facets, Fit, Found, GroupBy, Hit, Listed, Order, Search, Stats,
-        Totals, Within,
+        Activity, Browse, Browsed, Facets, Fit, Found, GroupBy, Hit, Listed, Order, Search,
+        Semantic, SemanticGap, Stats, Totals, Within,
     },
     sources::{LineProblem, Refusal, SidecarRef},
     tools::{Ask, Reranking, SessionChoice, Tool, ToolAnswer},

@@ -72,7 +72,13 @@ async fn find(hoarder: &core::Hoarder, search: Search) -> core::Result<Found> {
         let hits = each(sessions.iter().take(limit), |session| Hit::of(session, None, None));
         return Ok(Found::of(hits, sessions.len() > limit, incomplete));
     }
+    let semantic = match (search.semantic, search.typing) {
+        (Some(false), _) => core::Semantic::Off,
+        (_, Some(true)) => core::Semantic::Quick,
+        _ => core::Semantic::Reranked,
+    };
     let found = hoarder.search(core::Search {
+        semantic,
         sessions: search.sessions == Some(true),
         fts: search.syntax == Some(true),
         forgiving: true,
@@ -83,8 +89,7 @@ async fn find(hoarder: &core::Hoarder, search: Search) -> core::Result<Found> {
         limit,
         ..core::Search::for_text(search.query)
     });
-    let core::Found { hits, more, incomplete, .. } = found.await?;
-    Ok(Found::of(each(&hits, Hit::from), more, incomplete))
+    Ok(Found::from(&found.await?))
 }
 
 /// What to look for, and where. An empty query lists the latest sessions.
@@ -107,6 +112,8 @@ pub struct Search {
     /// Leave out extra roots.
     pub own_only: Option<bool>,
     pub limit: u32,
-    /// The user is still typing: it does not wait for the index, and the next such search cancels it.
+    /// `false` matches only words, even if semantic search is on.
+    pub semantic: Option<bool>,
+    /// The user is still typing: it does not wait for the index or re-rank, and the next such search cancels it.
     pub typing: Option<bool>,
 }

@@ -23,7 +23,7 @@ use tracker::Tracker;
 pub use tracker::{Level, LiveEvent, LiveState};
 
 use self::checkpoints::{Follower, Request};
-use super::Jobs;
+use super::{Jobs, embed::keep_embedding};
 use crate::{
     Error, Result,
     archive::Checkpoint,
@@ -95,6 +95,7 @@ impl LiveSession {
         others.spawn(index::run(cx.clone()));
         others.spawn(upload::run_backlog(cx.clone()));
         others.spawn(health::run(cx.clone()));
+        others.spawn(keep_embedding(cx.job.clone()));
         others.spawn(sweep::run(cx.clone()));
         Self { cx, requests, follower: Mutex::new(follower), others: Mutex::new(others) }
     }

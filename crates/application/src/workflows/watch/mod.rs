@@ -21,6 +21,7 @@ use tokio::{
 
 use super::{
     Jobs,
+    embed::keep_embedding,
     health::{Finding, keep_checking},
 };
 use crate::{
@@ -100,6 +101,7 @@ pub async fn watch(
         () = stop => {}
         () = saver.run(&upload_now, &check_now) => {}
         () = keep_checking(&job, &check_now, found) => {}
+        () = keep_embedding(job.clone()) => {}
         () = upload::run(&job, &upload_now, &mut upload_reporter) => {}
     }
     let last = async {

@@ -15,7 +15,7 @@ use std::{
 };
 
 pub use fit::width;
-pub use progress::with_progress;
+pub use progress::{with_download_progress, with_progress};
 pub use safe::{SafeWriter, safe};
 use serde::Serialize;
 use serde_json::json;

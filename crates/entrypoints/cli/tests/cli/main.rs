@@ -22,6 +22,7 @@ mod recipe;
 mod restore;
 mod resume;
 mod secrets;
+mod semantic;
 mod settings;
 mod sources;
 mod speakers;
@@ -31,6 +32,8 @@ mod subagents;
 mod tail;
 mod terminal;
 mod tool_results;
+#[path = "../../../library/tests/support/toy_model.rs"]
+mod toy_model;
 mod unwritable;
 mod usage;
 mod verify;

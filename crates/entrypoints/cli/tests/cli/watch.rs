@@ -167,3 +167,13 @@ fn the_watcher_logs_its_work_and_its_failures_without_any_text() {
     assert!(!logged("aardvark") && !logged("buffalo"));
     assert_eq!(fs::metadata(&log).unwrap().permissions().mode() & 0o777, 0o600);
 }
+
+#[test]
+fn it_embeds_new_turns_while_semantic_search_is_on() {
+    let world = World::new();
+    let watcher = Watcher::start(&world, 200);
+    world.enable_toy_model();
+    say(&world, "one", "The signin page rejects every user");
+    world.until_embedded(1);
+    assert_eq!(watcher.stop(Signal::TERM), Some(0));
+}

@@ -56,6 +56,8 @@ reports! {
         speaker: Option<crate::EntrySpeaker> = hit.and_then(|hit| hit.speaker),
         /// It has only some of the words.
         partial: bool = hit.is_some_and(|hit| hit.fit == Fit::Partial),
+        /// It has a similar meaning, and some of the words or none.
+        by_meaning: bool = hit.is_some_and(|hit| hit.fit == Fit::Meaning),
         /// It is not on the branch that its agent resumes.
         abandoned: bool = hit.is_some_and(|hit| hit.standing != Standing::Active),
     }
@@ -74,6 +76,8 @@ reports! {
         more: bool = more,
         /// The index is still being built.
         incomplete: bool = incomplete,
+        /// A sentence about what semantic search could not look at.
+        semantic_gap: Option<String> = None,
     }
 
     struct Reranking(reranking: &crate::Reranking) {
@@ -150,6 +154,18 @@ reports! {
         failure: Option<String> = failure.map(Error::explained),
     }
 
+    struct Semantic(status: Option<&crate::SemanticStatus>) {
+        enabled: bool = status.is_some(),
+        model: Option<String> = status.map(|it| it.models.embedder.name.clone()),
+        reranker: Option<String> = status.and_then(|it| Some(it.models.reranker.clone()?.name)),
+        /// The entries with conversation text.
+        entries: usize = status.map_or(0, |it| it.coverage.total),
+        /// Those of them that have no vectors yet.
+        waiting: usize = status.map_or(0, |it| it.coverage.waiting),
+        /// Some process is embedding right now.
+        embedding: bool = status.is_some_and(|it| it.is_embedding),
+    }
+
     struct IndexProblem(key: &CatalogKey, problem: &LineProblem) {
         id: String = key.id(),
         line: u64 = problem.line,
@@ -167,6 +183,16 @@ reports! {
 impl From<&crate::Hit> for Hit {
     fn from(hit: &crate::Hit) -> Self {
         Self::of(&hit.session, Some(hit), None)
+    }
+}
+
+impl From<&crate::Found> for Found {
+    fn from(found: &crate::Found) -> Self {
+        let semantic_gap = found.semantic_gap.as_ref().map(ToString::to_string);
+        Self {
+            semantic_gap,
+            ..Self::of(each(&found.hits, Hit::from), found.more, found.incomplete)
+        }
     }
 }
 

@@ -8,6 +8,9 @@ mod helpers;
 mod support;
 
 mod script;
+#[cfg(feature = "semantic")]
+#[path = "../support/toy_model.rs"]
+mod toy_model;
 
 mod damage;
 mod facts;
@@ -21,5 +24,7 @@ mod ranking;
 mod rewrites;
 mod running;
 mod searchable;
+#[cfg(feature = "semantic")]
+mod semantic;
 mod settings;
 mod usage;

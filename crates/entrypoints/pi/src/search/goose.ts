@@ -5,7 +5,7 @@ import type { Call } from "../commands/command.ts";
 import { pick } from "../commands/pick.ts";
 import { deleteSession } from "../delete.ts";
 import { when } from "../words.ts";
-import { caveats, INCOMPLETE, marked, nameOf, title } from "./rows.ts";
+import { caveats, gaps, marked, nameOf, title } from "./rows.ts";
 
 const LISTED = 50;
 /** How much of an entry is shown. */
@@ -20,7 +20,7 @@ export async function gooseSearch(call: Call): Promise<void> {
   if (!session) return screen.answer("info", ["This session is not archived, so there is nothing to search"]);
 
   const found = await hoarder.search({ query, session: session.handle, limit: LISTED });
-  if (found.hits.length === 0) return screen.answer("info", [found.incomplete ? INCOMPLETE : "Nothing matches in this session"], found);
+  if (found.hits.length === 0) return screen.answer("info", [...(found.incomplete ? [] : ["Nothing matches in this session"]), ...gaps(found)], found);
   const items = found.hits.map((hit) => ({ hit, label: `${hit.entryId} ${hit.role}${caveats(hit)}: ${marked(hit)}` }));
   if (!ctx.hasUI) return screen.answer("info", items.map(({ label }): string => label), found);
   const id = (await pick(call, "Expand an entry", items))?.hit.entryId;

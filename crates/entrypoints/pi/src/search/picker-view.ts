@@ -5,7 +5,7 @@ import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from "@earendil-works
 
 import type { Found, Hit, Round } from "../addon.ts";
 import { plain } from "../screen.ts";
-import { about, caveats, INCOMPLETE, snippet, title } from "./rows.ts";
+import { about, caveats, gaps, snippet, title } from "./rows.ts";
 
 /** The lines that Pi's own footer and a little of the conversation keep. */
 const RESERVED = 6;
@@ -37,7 +37,7 @@ export function draw(state: PickerState, input: readonly string[], canvas: Canva
   const rule = theme.fg("border", "─".repeat(width));
   const modes = [state.here ? "this directory" : "all sessions", state.byDate ? "by date" : "by relevance", ...(state.extraRoots ? [] : ["no extra roots"])];
   const top = [rule, `${theme.bold("Search")}  ${theme.fg("muted", modes.join(" · "))}`, ...input];
-  const caveat = state.found?.incomplete ? [theme.fg("warning", INCOMPLETE)] : [];
+  const caveat = (state.found ? gaps(state.found) : []).map((gap): string => theme.fg("warning", gap));
   const bottom = [...caveat, ...help(state, canvas), rule];
 
   const room = Math.max(height - RESERVED - top.length - bottom.length, 2);

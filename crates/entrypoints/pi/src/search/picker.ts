@@ -8,7 +8,7 @@ import { messageOf } from "../screen.ts";
 import { draw, type PickerState } from "./picker-view.ts";
 
 const LIMIT = 50;
-/** Tool output is slower to search, so that waits for a pause in the typing. */
+/** Searching tool output and searching by meaning are slower, so they wait for a pause in the typing. */
 const PAUSE_MS = 150;
 /** How often the search is repeated while the index is being built. */
 const REFRESH_MS = 1000;
@@ -128,13 +128,14 @@ export class Picker implements Component, Focusable {
     clearTimeout(this.#timer);
     try {
       const scope = { cwd: state.here ? cwd : undefined, ownOnly: !state.extraRoots, byDate: state.byDate };
-      const found = await hoarder.search({ query, sessions: true, typing: true, limit: LIMIT, conversationOnly, ...scope });
+      const found = await hoarder.search({ query, sessions: true, typing: true, limit: LIMIT, conversationOnly, semantic: !conversationOnly, ...scope });
       if (own !== this.#searches) return;
       // The cursor stays on the session that the user has moved it to.
       const moved = state.selected > 0 ? this.#selected()?.handle : undefined;
       const selected = Math.max(0, found.hits.findIndex(({ handle }): boolean => handle === moved));
-      const wider = conversationOnly && query.trim() !== "" && (!found.more || found.hits.some((hit): boolean => hit.partial));
-      Object.assign(state, { found, selected, searching: wider, error: undefined });
+      const wider = conversationOnly && query.trim() !== "";
+      const searching = wider && (!found.more || found.hits.some((hit): boolean => hit.partial));
+      Object.assign(state, { found, selected, searching, error: undefined });
       if (wider || found.incomplete) {
         this.#timer = setTimeout((): void => void this.#search(false), wider ? PAUSE_MS : REFRESH_MS).unref();
       }

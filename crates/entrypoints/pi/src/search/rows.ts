@@ -29,12 +29,17 @@ export function marked(hit: Hit): string {
   return snippet(hit, (match): string => `«${match}»`);
 }
 
-export function caveats({ under, partial, abandoned }: Hit): string {
-  return (under ? " (in a subagent)" : "") + (partial ? " (some words)" : "") + (abandoned ? " (other branch)" : "");
+export function caveats({ under, partial, byMeaning, abandoned }: Hit): string {
+  return (under ? " (in a subagent)" : "") + (partial ? " (some words)" : "") + (byMeaning ? " (similar meaning)" : "") + (abandoned ? " (other branch)" : "");
 }
 
-export function listing({ hits, incomplete }: Found): string[] {
-  return [...(hits.length > 0 ? hits.flatMap(row) : ["Nothing matches"]), ...(incomplete ? [INCOMPLETE] : [])];
+/** What a search could not look at. */
+export function gaps({ incomplete, semanticGap }: Found): string[] {
+  return [...(incomplete ? [INCOMPLETE] : []), ...(semanticGap ? [`Note: ${semanticGap}`] : [])];
+}
+
+export function listing(found: Found): string[] {
+  return [...(found.hits.length > 0 ? found.hits.flatMap(row) : ["Nothing matches"]), ...gaps(found)];
 }
 
 function row(hit: Hit): string[] {

@@ -8,7 +8,7 @@ import type { Call } from "../commands/command.ts";
 import { pick } from "../commands/pick.ts";
 import { messageOf, Screen } from "../screen.ts";
 import { type Choice, Picker } from "./picker.ts";
-import { about, caveats, INCOMPLETE, listing, marked, title } from "./rows.ts";
+import { about, caveats, gaps, listing, marked, title } from "./rows.ts";
 
 const LISTED = 10;
 
@@ -26,7 +26,7 @@ async function chooseFromList(call: Call, query: string): Promise<Choice | undef
   const found = await call.hoarder.search({ query, sessions: true, limit: LISTED });
   if (!call.ctx.hasUI || found.hits.length === 0) return void call.screen.answer("info", listing(found), found);
   const items = found.hits.map((hit, index) => ({ hit, label: `${index + 1}. ${title(hit)}  ${about(hit)}${caveats(hit)}  ${marked(hit)}` }));
-  const picked = await pick(call, found.incomplete ? `Resume a session. ${INCOMPLETE}` : "Resume a session", items);
+  const picked = await pick(call, ["Resume a session", ...gaps(found)].join(". "), items);
   return picked && { hit: picked.hit, jump: false };
 }
 

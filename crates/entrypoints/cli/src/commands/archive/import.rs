@@ -11,7 +11,11 @@ use session_hoarder::{
 use crate::{
     Exit,
     args::Scope,
-    commands::{old_archive, search::index, sources::upload_notice},
+    commands::{
+        old_archive,
+        search::{index, semantic},
+        sources::upload_notice,
+    },
     output::{Output, count, size, with_progress},
 };
 
@@ -91,6 +95,9 @@ pub async fn import(
     }
     warn_of_lines(&import, output);
     index::warn_of_unread(&import.index, import.index_failure.as_ref(), output);
+    if import.index_failure.is_none() {
+        semantic::keep_up_or_warn(hoarder, output).await;
+    }
     import.project_failures.iter().for_each(|error| output.warn(error.explained()));
     explain(&import, explain_skips, output);
     let mut failures: Vec<_> =

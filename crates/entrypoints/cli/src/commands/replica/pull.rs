@@ -2,7 +2,7 @@ use session_hoarder::{Hoarder, Pull, Result, report, words::memories};
 
 use crate::{
     Exit,
-    commands::{print_failures, worst},
+    commands::{print_failures, search::semantic, worst},
     output::{Output, count, size, with_progress},
 };
 
@@ -15,6 +15,7 @@ pub struct Args {
 
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
     let pull = with_progress(hoarder, "Pulling").pull(args.partial).await?;
+    semantic::keep_up_or_warn(hoarder, output).await;
     let exit = print_failures(&pull.failures, output);
     let Pull { found, sessions, revisions, objects, bytes, purged, .. } = pull;
     let others = || pull.memory.failures.iter().chain(&pull.unreadable);

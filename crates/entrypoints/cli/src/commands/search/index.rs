@@ -5,6 +5,7 @@ use std::{
 
 use session_hoarder::{Error, Hoarder, IndexReport, Result, Saved, report};
 
+use super::semantic;
 use crate::{
     Exit,
     args::Source,
@@ -20,6 +21,9 @@ const PROBLEMS_SHOWN: usize = 10;
 pub enum Args {
     /// Rebuild the search index from the archive
     Rebuild(Rebuild),
+    /// Search by meaning as well as by words, with models that run on this machine
+    #[command(subcommand)]
+    Semantic(semantic::Args),
     /// Write a project's sessions to its .pi/archive.db, in pi-archive's layout
     Project {
         /// A folder of the project
@@ -44,6 +48,7 @@ pub struct Rebuild {
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
     match args {
         Args::Rebuild(args) => rebuild(hoarder, args, output).await,
+        Args::Semantic(args) => semantic::run(hoarder, args, output).await,
         Args::Project { folder } => project(hoarder, &folder, output).await,
     }
 }
@@ -67,6 +72,7 @@ pub async fn rebuild(hoarder: &Hoarder, args: Rebuild, output: &Output) -> Resul
     let report = with_progress(hoarder, "Indexing").rebuild_index(which).await?;
     warn_of_lines(&report, [], output);
     warn_of_unread(&report, None, output);
+    semantic::keep_up_or_warn(hoarder, output).await;
     let mut lines = vec![format!("Indexed {}", count(report.sessions, "session"))];
     if report.kept > 0 {
         let kept = count(report.kept, "session");

@@ -2,4 +2,5 @@
 
 pub mod index;
 pub mod query;
+pub mod semantic;
 pub mod stats;

@@ -1,9 +1,10 @@
 use clap::ValueEnum;
 use session_hoarder::{
     EntryFilter, EntrySpeaker, Found, Hit, Hoarder, IndexedSession, Origin, Period, Provider,
-    Result, Search, SessionFilter, Standing, Within, report,
+    Result, Search, Semantic, SemanticGap, SessionFilter, Standing, Within, report,
 };
 
+use super::semantic;
 use crate::{
     Exit,
     args::Filter,
@@ -23,6 +24,12 @@ pub struct Args {
     /// Treat the query as FTS5 syntax: "a phrase", AND, OR, NOT, NEAR, prefix*
     #[arg(long)]
     fts: bool,
+    /// Match only words, even if semantic search is on
+    #[arg(long)]
+    no_semantic: bool,
+    /// With semantic search, do not re-rank the best results, which is quicker
+    #[arg(long)]
+    no_rerank: bool,
     /// The order of the results
     #[arg(long, default_value = "relevance")]
     sort: Sort,
@@ -94,6 +101,11 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         fts: args.fts,
         sessions: args.sessions,
         by_date: args.sort == Sort::Date,
+        semantic: match (args.no_semantic, args.no_rerank) {
+            (true, _) => Semantic::Off,
+            (_, true) => Semantic::Quick,
+            _ => Semantic::Reranked,
+        },
         within: Within { session, project, provider, ..Within::default() },
         entries: EntryFilter {
             since,
@@ -106,7 +118,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         limit: args.limit as usize,
         ..Search::for_text(args.query.join(" "))
     };
-    let Found { hits, more, incomplete, .. } =
+    let Found { hits, more, incomplete, semantic_gap, .. } =
         with_progress(hoarder, "Indexing").search(search).await?;
     output.report_styled(
         || report::each(&hits, |hit| report::Hit::of(&hit.session, Some(hit), Some(incomplete))),
@@ -117,6 +129,16 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
         output.warn(
             "the index is still being built or cannot be written, so these results are incomplete",
         );
+    }
+    match semantic_gap {
+        Some(gap @ SemanticGap::Unembedded(_)) => {
+            output.note(gap);
+            if let Err(error) = semantic::embed_in_background(hoarder).await {
+                output.warn(error.explained());
+            }
+        }
+        Some(gap) => output.warn(gap),
+        None => {}
     }
     if more {
         let next = args.page.saturating_add(1);

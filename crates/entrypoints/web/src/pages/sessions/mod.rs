@@ -36,6 +36,9 @@ pub async fn list(State(site): State<Site>, Query(filters): Query<Filters>) -> R
         @if found.incomplete {
             p.notice { "The index is still being built, so some sessions may be missing. Reload in a moment." }
         }
+        @if let Some(gap) = &found.semantic_gap {
+            p.notice { "Note: " (gap) "." }
+        }
         @if found.sessions.is_empty() && !found.incomplete {
             (nothing(&site, &filters))
         } @else if !found.sessions.is_empty() {

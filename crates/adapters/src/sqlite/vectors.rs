@@ -1,0 +1,101 @@
+//! The vectors of conversation text, and the queue of the entries that wait for theirs.
+
+use std::collections::HashSet;
+
+use hoarder_application::index::ports::TextToEmbed;
+use hoarder_domain::{
+    Digest,
+    search::{EntryKey, Posting},
+};
+use rusqlite::{Connection, Result};
+
+use super::cached;
+
+/// The digest of the model whose vectors the index keeps, if it keeps any.
+pub fn model(db: &Connection) -> Result<Option<String>> {
+    let sql = "SELECT digest FROM vector_model";
+    db.table_exists(None, "vector_model")?
+        .then(|| db.query_one(sql, [], |row| row.get(0)))
+        .transpose()
+}
+
+fn are_of(db: &Connection, wanted: Digest) -> Result<bool> {
+    Ok(model(db)? == Some(wanted.to_string()))
+}
+
+/// Drops all vectors, and queues every entry for `model`, if there is one.
+pub fn start_over(db: &Connection, model: Option<Digest>) -> Result<()> {
+    db.execute_batch(
+        "DROP TRIGGER IF EXISTS text_added; DROP TRIGGER IF EXISTS text_removed;
+         DROP TABLE IF EXISTS vector; DROP TABLE IF EXISTS vector_queue; DROP TABLE IF EXISTS vector_model",
+    )?;
+    let Some(model) = model else { return Ok(()) };
+    db.execute_batch(include_str!("vectors.sql"))?;
+    cached::execute(db, "INSERT INTO vector_model VALUES (?)", [model.to_string()])
+}
+
+pub fn waiting(db: &Connection, model: Digest) -> Result<usize> {
+    let table = if are_of(db, model)? { "vector_queue" } else { "text" };
+    db.query_one(&format!("SELECT count(*) FROM {table}"), [], |row| row.get(0))
+}
+
+pub fn to_embed(db: &Connection, mut bytes: usize) -> Result<Vec<TextToEmbed>> {
+    let sql = "SELECT key, content, (
+            SELECT passages FROM entry twin JOIN vector USING (key) JOIN text twin_text USING (key)
+            WHERE twin.fingerprint = entry.fingerprint AND twin_text.content = text.content)
+        FROM vector_queue CROSS JOIN text USING (key) CROSS JOIN entry USING (key) ORDER BY key DESC";
+    let mut batch = Vec::new();
+    if model(db)?.is_none() {
+        return Ok(batch);
+    }
+    let mut statement = db.prepare(sql)?;
+    let mut rows = statement.query([])?;
+    while bytes > 0
+        && let Some(row) = rows.next()?
+    {
+        let (key, text, vectors): (_, String, _) = row.try_into()?;
+        bytes = bytes.saturating_sub(text.len().max(1));
+        batch.push(TextToEmbed { key: EntryKey(key), text, vectors });
+    }
+    Ok(batch)
+}
+
+pub fn put(db: &Connection, model: Digest, entries: &[TextToEmbed]) -> Result<()> {
+    // A purge may have erased the text meanwhile, and a rebuild may have given its key to another.
+    let insert =
+        "INSERT OR REPLACE INTO vector SELECT key, role IS 'assistant' AND tools IS NOT NULL, ?3
+        FROM text JOIN entry USING (key) WHERE key = ?1 AND content = ?2";
+    if !are_of(db, model)? {
+        return Ok(());
+    }
+    for TextToEmbed { key, text, vectors } in entries {
+        if db.prepare_cached(insert)?.execute((key.0, text, vectors))? > 0 {
+            cached::execute(db, "DELETE FROM vector_queue WHERE key = ?", [key.0])?;
+        }
+    }
+    Ok(())
+}
+
+pub fn visit(
+    db: &Connection,
+    model: Digest,
+    sessions: Option<&HashSet<i64>>,
+    visit: &mut dyn FnMut(Posting, &[u8]),
+) -> Result<()> {
+    if !are_of(db, model)? {
+        return Ok(());
+    }
+    let mut ranges = match sessions {
+        Some(sessions) => sessions.iter().copied().map(EntryKey::bounds).collect(),
+        None => vec![(0, i64::MAX)],
+    };
+    ranges.sort_unstable();
+    let mut statement = db.prepare("SELECT * FROM vector WHERE key BETWEEN ? AND ?")?;
+    for range in ranges {
+        let mut rows = statement.query(range)?;
+        while let Some(row) = rows.next()? {
+            visit(Posting::new(EntryKey(row.get(0)?), row.get(1)?, 1), row.get_ref(2)?.as_blob()?);
+        }
+    }
+    Ok(())
+}
