@@ -3,6 +3,7 @@
 use super::{
     Item, Part, Story,
     quote::{plain, quote_without},
+    size::{UNIT, clip},
     summary_by_others,
     turns::{is_finished, replies},
 };
@@ -24,10 +25,20 @@ const MAX_REMARKS: usize = 8;
 const REPORT_BYTES: usize = 400;
 /// A reply this short, such as "Understood.", says nothing about the work.
 const MAX_ACKNOWLEDGEMENT_BYTES: usize = 12;
-const MAX_SUMMARY_TOKENS: usize = 1500;
+/// The most tokens of a model's summary: if nothing else is left of what it covers, if it was written
+/// during the work in hand, and if it is older.
+const SUMMARY_TOKENS: [usize; 3] = [1500, 700, 300];
 /// Words in the headings of a model's summary under which it says what was going on at the time.
-const PASSING_TOPICS: [&str; 6] =
-    ["in progress", "next step", "current work", "pending", "blocked", "remaining"];
+const PASSING_TOPICS: [&str; 8] = [
+    "in progress",
+    "next step",
+    "current work",
+    "current state",
+    "current status",
+    "pending",
+    "blocked",
+    "remaining",
+];
 
 pub fn items(story: &Story<'_>) -> Vec<Item> {
     let mut items = latest_turn(story);
@@ -98,12 +109,23 @@ fn earlier_summaries(story: &Story<'_>) -> Vec<Item> {
         let is_lost = if is_compaction { !has_compaction } else { position < story.branch.dropped };
         let Some(mut summary) = summary_by_others(seen).filter(|_| is_lost) else { continue };
         has_compaction |= is_compaction;
+        // Claude Code has the model think aloud before it sums up.
+        if let Some(end) = summary.find("\nSummary:\n").filter(|_| summary.starts_with("Analysis:"))
+        {
+            summary = summary.split_off(end);
+        }
         if story.turns.last().is_some_and(|turn| turn.start > position) {
             summary = without_passing_topics(&summary);
         }
-        let tokens = if is_compaction { MAX_SUMMARY_TOKENS } else { REPORT_TOKENS[0] };
-        let item =
-            Item::new(Part::Earlier, position, still_true(story, position, &summary, tokens));
+        let tokens = match () {
+            () if !is_compaction => REPORT_TOKENS[0],
+            () if story.turns.first().is_none_or(|turn| turn.start > position) => SUMMARY_TOKENS[0],
+            () if position > story.present() => SUMMARY_TOKENS[1],
+            () => SUMMARY_TOKENS[2],
+        };
+        // Only its start is kept, as its last lines mean little without their heading.
+        let text = clip(&still_true(story, position, &summary, tokens), tokens * UNIT);
+        let item = Item::new(Part::Earlier, position, text);
         items.push(item.ranked(is_compaction.into()).clipped_at(tokens));
     }
     items

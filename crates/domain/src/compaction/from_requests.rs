@@ -5,23 +5,20 @@ use std::{cmp::Reverse, collections::HashMap, ops::Range};
 use super::{
     Item, Part, Story,
     from_rules::{self, SHORT_PROMPT_BYTES, Verdict},
-    quote::{from_request_label, plain, quote, quote_without},
+    quote::{from_request_label, plain, quote_without},
     size::{UNIT, clip},
     turns::{APPROVED_PLAN, asker, replies},
 };
-use crate::{
-    language::{Intent, chosen_labels, option_named, sentences},
-    tool_runs::{Decision, decision},
-};
+use crate::language::{Intent, chosen_labels, option_named, sentences};
 
 /// The most tokens of the first request, the latest request and the latest approved plan.
-const MAIN_TOKENS: usize = 500;
+pub const MAIN_TOKENS: usize = 500;
 /// The same for the few requests before the latest, and for those that led to the most work.
-const MAJOR_TOKENS: usize = 200;
+pub const MAJOR_TOKENS: usize = 200;
 const MAJOR_REQUESTS: usize = 3;
 /// A turn with fewer entries is not much work.
 const MAJOR_ENTRIES: usize = 10;
-const MINOR_TOKENS: usize = 70;
+pub const MINOR_TOKENS: usize = 70;
 /// Only this much of the start and of the end of a prompt is read, which is more than is quoted.
 const READ_BYTES: usize = 10_000;
 /// The user may ask about the options before choosing, so they are sought this many turns back.
@@ -46,6 +43,7 @@ pub fn items(story: &Story<'_>) -> Vec<Item> {
         let (part, tokens) = match () {
             () if number + 1 == turns.len() => (Part::Latest, MAIN_TOKENS),
             () if number == first => (Part::First, MAIN_TOKENS),
+            () if turn.start == story.present() => (Part::Latest, MAIN_TOKENS),
             () if who == APPROVED_PLAN => (Part::Plans, MAIN_TOKENS),
             () if verdict.must_be_kept => (Part::Orders, MAJOR_TOKENS),
             () => (Part::Requests, if is_major { MAJOR_TOKENS } else { MINOR_TOKENS }),
@@ -62,6 +60,9 @@ pub fn items(story: &Story<'_>) -> Vec<Item> {
         let tokens = tokens + meaning.len() / 3;
         text = match verdict.go_ahead.map(|at| story.branch.entries[at].id()) {
             Some(id) => format!("{who}, before the go-ahead in [{id}]: {text}{meaning}"),
+            None if turn.start > story.present() => {
+                format!("{who}, before the agent had finished: {text}{meaning}")
+            }
             None => format!("{who}: {text}{meaning}"),
         };
         let rank = match part {
@@ -72,24 +73,7 @@ pub fn items(story: &Story<'_>) -> Vec<Item> {
         };
         items.push(Item::new(part, turn.start, text).ranked(rank).clipped_at(tokens));
     }
-    items.extend(decisions(story));
     items
-}
-
-/// What the user chose or approved in a dialog that the agent opened.
-fn decisions<'a>(story: &'a Story<'_>) -> impl Iterator<Item = Item> + 'a {
-    story.told().iter().enumerate().filter_map(|(position, seen)| {
-        Some(match decision(seen)? {
-            Decision::Answers(text) => {
-                let text = format!("User answered: {}", quote(&text, MAJOR_TOKENS));
-                Item::new(Part::Orders, position, text).ranked(1).clipped_at(MAIN_TOKENS)
-            }
-            Decision::Plan(text) => {
-                let text = format!("{APPROVED_PLAN}: {}", quote(&ends(text), MAIN_TOKENS));
-                Item::new(Part::Plans, position, text).clipped_at(MAIN_TOKENS)
-            }
-        })
-    })
 }
 
 /// What a short answer such as "2" or "yes" stands for. It is the request of the last of `turns`.
@@ -143,7 +127,8 @@ impl<'a> Template<'a> {
     }
 }
 
-fn ends(mut text: String) -> String {
+/// The start and the end of a long text.
+pub fn ends(mut text: String) -> String {
     if text.len() > 2 * READ_BYTES {
         let end = text.ceil_char_boundary(text.len() - READ_BYTES);
         text.replace_range(text.floor_char_boundary(READ_BYTES)..end, "\n…\n");

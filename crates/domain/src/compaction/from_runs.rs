@@ -1,24 +1,23 @@
-//! What a summary says of the work: the last steps, failures, tests, files and commits.
-
-use std::collections::HashSet;
+//! What a summary says of the work: the last steps, failures and tests.
 
 use super::{
     Item, Part, Story,
-    size::{UNIT, clip},
+    from_dialogs::is_waiting,
+    size::{UNIT, clip, size},
     turns::{is_finished, replies},
 };
 use crate::{
-    conversation::{Body, Fact, ModelView},
-    language::one_line,
+    conversation::{Body, Fact},
     tool_runs::{Invocation, Outcome, Purpose, ToolRun, error_line, open_failures, test_counts},
 };
 
 /// How many of the calls after the agent's last message are shown.
 const LAST_CALLS: usize = 3;
+const COMMAND_TOKENS: usize = 40;
 
 pub fn items(story: &Story<'_>) -> Vec<Item> {
     let all = &story.runs;
-    let told = &all[..all.partition_point(|run| run.position < story.branch.dropped)];
+    let told = story.told_runs();
     let open = open_failures(all, story.branch.entries, &story.turns);
     let is_open = |run: &ToolRun| open.iter().any(|open| open.position == run.position);
     let changes_a_file =
@@ -32,9 +31,8 @@ pub fn items(story: &Story<'_>) -> Vec<Item> {
         item
     };
 
-    let mut items = facts(told);
     let failures = open.iter().filter(|run| run.position < story.branch.dropped);
-    items.extend(failures.map(|run| dated(run, Part::Failures)));
+    let mut items: Vec<_> = failures.map(|run| dated(run, Part::Failures)).collect();
     let last = |purpose| {
         let last =
             told.iter().rfind(|run| run.purpose() == purpose && run.outcome != Outcome::Unknown);
@@ -55,11 +53,13 @@ fn last_steps(story: &Story<'_>, runs: &[ToolRun]) -> Vec<Item> {
     let (entries, turn) = (story.told(), story.latest_turn());
     let is_finished = is_finished(entries, turn.clone());
     let last_reply = turn.clone().rfind(|at| entries[*at].is_reply());
+    let is_waiting = story.planned.last().is_some_and(|dialog| is_waiting(story, dialog));
     let status = match last_reply {
         _ if entries.len() < story.branch.entries.len() => {
             "The conversation goes on after this summary."
         }
         None => "The agent has not answered yet.",
+        Some(_) if is_waiting => "The agent is waiting for the user's answer.",
         Some(_) if is_finished => "The agent ended its turn here.",
         Some(_) => "The agent had not finished its turn.",
     };
@@ -67,9 +67,13 @@ fn last_steps(story: &Story<'_>, runs: &[ToolRun]) -> Vec<Item> {
     let Some(last_reply) = last_reply.filter(|_| !is_finished) else { return items };
 
     let since = replies(entries, turn.clone()).next().unwrap_or(turn.start);
+    let is_planning =
+        |position| story.planned.binary_search_by_key(&position, |call| call.position).is_ok();
+    let is_last = |run: &ToolRun| runs.last().is_some_and(|last| last.position == run.position);
     let is_telling = |run: &&ToolRun| match (&run.invocation, run.outcome) {
-        (_, Outcome::Unknown) => runs.last().is_some_and(|last| last.position == run.position),
-        (Invocation::Shell(_), _) => true,
+        _ if is_planning(run.position) => false,
+        (_, Outcome::Unknown) => is_last(run),
+        (Invocation::Shell(_), _) => run.purpose() > Purpose::Look || is_last(run),
         (_, Outcome::Failed) => run.purpose() > Purpose::Look,
         (_, Outcome::Passed) => !run.facts.is_empty(),
     };
@@ -79,9 +83,9 @@ fn last_steps(story: &Story<'_>, runs: &[ToolRun]) -> Vec<Item> {
     let is_answered = entries[last_reply..]
         .iter()
         .any(|seen| matches!(seen.entry().body, Body::ToolResult { .. }));
-    if let Some(call) = entries[last_reply].entry().calls().last().filter(|_| !is_answered) {
-        let target = call.command().or(call.path()).unwrap_or_default();
-        let call = one_line(&ModelView::masked(&format!("{} {target}", call.name)));
+    let last_call = entries[last_reply].entry().calls().last();
+    if let Some(call) = last_call.filter(|_| !is_answered && !is_planning(last_reply)) {
+        let call = Invocation::of(call, story.branch.cwd).text();
         let text = format!("`{}` has no result", clip(&call, 50 * UNIT));
         items.push(Item::new(Part::Steps, last_reply, text));
     }
@@ -102,30 +106,23 @@ fn result(story: &Story<'_>, run: &ToolRun, part: Part) -> Item {
         Outcome::Failed => "failed",
         Outcome::Unknown => "was stopped, or its result is unknown",
     };
-    let text = format!("`{}` {outcome}{quote}", clip(&run.text(), 40 * UNIT));
+    let text = format!("`{}` {outcome}{quote}", clip(&what_ran(run), COMMAND_TOKENS * UNIT));
     Item::new(part, run.position, text).clipped_at(130)
 }
 
-/// Each file, commit and pull request. A commit that seems to have been amended says so.
-fn facts(runs: &[ToolRun]) -> Vec<Item> {
-    let facts = runs.iter().rev().flat_map(|run| run.facts.iter().map(|fact| (run.position, fact)));
-    let (positions, facts): (Vec<_>, Vec<_>) = facts.unzip();
-    let mut subjects = HashSet::new();
-    let item = |at: usize| match facts[at] {
-        Fact::Commit { hash: name, subject } | Fact::PullRequest { url: name, title: subject } => {
-            let is_commit = matches!(facts[at], Fact::Commit { .. });
-            let is_redone = is_commit && !subject.is_empty() && !subjects.insert(subject);
-            let name = if name.is_empty() { "(hash not printed)" } else { name };
-            let text = format!("{name} {}", clip(subject, 24 * UNIT));
-            let text =
-                if is_redone { format!("{name} (a later commit has its subject)") } else { text };
-            Item::new(Part::Commits, positions[at], text.trim().to_owned())
-                .ranked((!is_redone).into())
+/// The run's text. If that is too long to show, the steps that passing or failing is about.
+fn what_ran(run: &ToolRun) -> String {
+    match &run.invocation {
+        Invocation::Shell(shell)
+            if shell.purpose >= Purpose::Check && size(&shell.text) > COMMAND_TOKENS * UNIT =>
+        {
+            let checks = shell.checks().collect::<Vec<_>>().join(" … ");
+            if shell.text.starts_with(&checks) {
+                shell.text.clone()
+            } else {
+                format!("… {checks}")
+            }
         }
-        Fact::Changed { path } | Fact::Read { path } => {
-            let is_in_project = !path.starts_with('/');
-            Item::new(Part::Files, positions[at], path.clone()).ranked(is_in_project.into())
-        }
-    };
-    Fact::distinct(&facts).into_iter().map(item).collect()
+        _ => run.text(),
+    }
 }

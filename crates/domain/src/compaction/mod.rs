@@ -7,10 +7,13 @@
 //! conversation, the latest get the most room, and the page leads up to where the work stands.
 
 mod cut;
+mod from_dialogs;
+mod from_files;
 mod from_replies;
 mod from_requests;
 mod from_rules;
 mod from_runs;
+mod from_todos;
 mod names;
 mod page;
 mod part;
@@ -28,7 +31,7 @@ pub use size::estimate_tokens;
 use crate::{
     conversation::{Body, Seen},
     language::{Rules, approvals},
-    tool_runs::{ToolRun, runs},
+    tool_runs::{Planned, ToolRun, planned, runs},
 };
 
 /// The size of a summary, in tokens, unless another is asked for.
@@ -54,10 +57,13 @@ pub struct Branch<'a> {
 pub fn summarise(branch: Branch<'_>, budget: usize) -> String {
     let story = Story::of(branch);
     let mut items = from_requests::items(&story);
+    items.extend(from_dialogs::items(&story));
+    items.extend(from_todos::items(&story));
+    items.extend(from_files::items(story.told_runs()));
     items.extend(from_replies::items(&story));
     items.extend(from_runs::items(&story));
     items.extend(names::items(branch));
-    Page::new(branch.entries, story.latest_turn().start, items).fit(budget.max(MIN_BUDGET))
+    Page::new(branch.entries, story.present(), items).fit(budget.max(MIN_BUDGET))
 }
 
 /// What the parts of a summary need to know of the whole branch, kept entries included.
@@ -66,12 +72,15 @@ struct Story<'a> {
     turns: Vec<Range<usize>>,
     /// The turns among the entries that the summary replaces.
     told_turns: Vec<Range<usize>>,
+    /// How many of the last of those are the work in hand.
+    present_turns: usize,
     rules: Rules,
     /// The position of the last prompt that overturned a rule.
     last_reversal: Option<usize>,
     /// The positions of the prompts that said yes to a proposal.
     approvals: HashSet<usize>,
     runs: Vec<ToolRun>,
+    planned: Vec<Planned>,
 }
 
 impl<'a> Story<'a> {
@@ -80,10 +89,15 @@ impl<'a> Story<'a> {
         let last_reversal = rules.all.iter().filter_map(|rule| rule.reversed_by).max();
         let approvals =
             approvals(branch.entries).into_iter().filter(|approval| !approval.is_choice);
+        let planned = planned(branch.entries);
+        let answers = from_dialogs::typed_answers(branch.entries, &planned);
+        let told_turns = turns::turns(&branch.entries[..branch.dropped], &answers);
         Self {
             branch,
-            turns: turns::turns(branch.entries),
-            told_turns: turns::turns(&branch.entries[..branch.dropped]),
+            planned,
+            turns: turns::turns(branch.entries, &answers),
+            present_turns: turns::in_hand(branch.entries, &told_turns),
+            told_turns,
             last_reversal: last_reversal.map(|number| rules.all[number].position),
             rules,
             approvals: approvals.map(|approval| approval.prompt).collect(),
@@ -96,7 +110,21 @@ impl<'a> Story<'a> {
         &self.branch.entries[..self.branch.dropped]
     }
 
-    /// The last turn among those, or all of them if none is a request.
+    fn told_runs(&self) -> &[ToolRun] {
+        &self.runs[..self.runs.partition_point(|run| run.position < self.branch.dropped)]
+    }
+
+    fn told_planned(&self) -> &[Planned] {
+        &self.planned[..self.planned.partition_point(|call| call.position < self.branch.dropped)]
+    }
+
+    /// The position of the request with which the work in hand began.
+    fn present(&self) -> usize {
+        let first = self.told_turns.len() - self.present_turns;
+        self.told_turns.get(first).map_or(0, |turn| turn.start)
+    }
+
+    /// The last turn that the summary replaces, or all the entries if none is a request.
     fn latest_turn(&self) -> Range<usize> {
         self.told_turns.last().cloned().unwrap_or(0..self.branch.dropped)
     }

@@ -19,8 +19,8 @@ const MIN_CLIP: usize = 16 * UNIT;
 
 pub struct Page<'a> {
     entries: &'a [Seen<'a>],
-    /// The position of the latest request.
-    latest: usize,
+    /// The position at which the work in hand begins.
+    present: usize,
     /// Each part's items, in the order in which they get room.
     parts: BTreeMap<Part, Vec<Item>>,
 }
@@ -33,15 +33,17 @@ struct Filled {
     /// The positions of the entries whose items did not fit.
     left_out: Vec<usize>,
     used: usize,
+    /// No item was left out or shortened for lack of room.
+    is_whole: bool,
 }
 
 impl<'a> Page<'a> {
-    pub fn new(entries: &'a [Seen<'a>], latest: usize, mut items: Vec<Item>) -> Self {
+    pub fn new(entries: &'a [Seen<'a>], present: usize, mut items: Vec<Item>) -> Self {
         items.retain(|item| !item.text.is_empty());
         items.sort_by_key(|item| Reverse((item.rank, item.position)));
         let mut parts = BTreeMap::<_, Vec<_>>::new();
         items.into_iter().for_each(|item| parts.entry(item.part).or_default().push(item));
-        Self { entries, latest, parts }
+        Self { entries, present, parts }
     }
 
     /// Renders the page within `budget` tokens. The note on what was left out takes room too, and
@@ -64,6 +66,10 @@ impl<'a> Page<'a> {
         let mut whole = spare;
         for first_round in [true, false] {
             for &part in self.parts.keys() {
+                // More room cannot change a part that is shown in full.
+                if filled.get(&part).is_some_and(|part| part.is_whole) {
+                    continue;
+                }
                 let had = filled.remove(&part).map_or(0, |part| part.used);
                 let more = if first_round { spare.min(whole / 100 * part.share()) } else { spare };
                 let now = match part {
@@ -79,7 +85,7 @@ impl<'a> Page<'a> {
     }
 
     fn fill(&self, part: Part, room: usize) -> Filled {
-        let mut filled = Filled::default();
+        let mut filled = Filled { is_whole: true, ..Filled::default() };
         for item in &self.parts[&part] {
             let heading = if filled.lines.is_empty() { heading_size(part) } else { 0 };
             let cite = match part.cites() {
@@ -92,11 +98,13 @@ impl<'a> Page<'a> {
                 && item.clip_at.is_some()
                 && !filled.left_out.is_empty();
             let left = if is_closed { 0 } else { left };
+            filled.is_whole &= item.clip_at.is_none_or(|most| left >= most * UNIT);
             let text = match item.clip_at {
                 Some(most) if left >= MIN_CLIP => clip_middle(&item.text, left.min(most * UNIT)),
                 _ if item.text.len() <= left && size(&item.text) <= left => item.text.clone(),
                 _ => {
                     filled.left_out.push(item.position);
+                    filled.is_whole = false;
                     continue;
                 }
             };
@@ -120,7 +128,7 @@ impl<'a> Page<'a> {
         }
         match line.is_empty() {
             true => Filled::default(),
-            false => Filled { used, lines: vec![(0, format!("-{line}"))], left_out: Vec::new() },
+            false => Filled { used, lines: vec![(0, format!("-{line}"))], ..Filled::default() },
         }
     }
 
@@ -139,7 +147,7 @@ impl<'a> Page<'a> {
             for (position, line) in filled.lines.iter().filter(|(at, line)| !is_repeated(at, line))
             {
                 let section = match part.section() {
-                    Section::History if *position >= self.latest => Section::Present,
+                    Section::History if *position >= self.present => Section::Present,
                     section => section,
                 };
                 sections.entry(section).or_default().push((*position, line));

@@ -3,7 +3,7 @@
 /// A part of a summary, in order of priority.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Part {
-    /// The latest request.
+    /// The latest request, and the one whose work it steers.
     Latest,
     /// The agent's last message.
     State,
@@ -12,6 +12,9 @@ pub enum Part {
     Rules,
     /// Whether the agent has finished its turn.
     Status,
+    /// A plan that belongs to the work in hand, approved or not.
+    PresentPlan,
+    Todos,
     /// Requests and answers that demand or choose something.
     Orders,
     Failures,
@@ -19,6 +22,8 @@ pub enum Part {
     /// What the agent said and ran on the way to its last message, and after it.
     Steps,
     Files,
+    /// Files that were deleted or moved, or whose changes were undone.
+    GoneFiles,
     Commits,
     Requests,
     /// The agent's last messages in earlier turns.
@@ -37,9 +42,11 @@ pub enum Section {
     Rules,
     History,
     Present,
+    Todos,
     Failures,
     Tests,
     Files,
+    GoneFiles,
     Commits,
     Earlier,
     Names,
@@ -79,13 +86,13 @@ impl Part {
         match self {
             Self::Rules => 60,
             Self::Replies => 18,
-            Self::State | Self::Names => 15,
+            Self::State | Self::Names | Self::PresentPlan => 15,
             Self::Requests | Self::Orders => 13,
-            Self::Latest | Self::First => 12,
+            Self::Latest | Self::First | Self::Todos => 12,
             Self::Steps | Self::Files | Self::Plans => 7,
             Self::Commits => 5,
             Self::Failures | Self::Tests | Self::Earlier => 4,
-            Self::Status => 2,
+            Self::Status | Self::GoneFiles => 2,
             Self::TemplateOrders => 0,
         }
     }
@@ -98,7 +105,11 @@ impl Part {
             Self::Orders | Self::Requests | Self::Replies | Self::Plans | Self::TemplateOrders => {
                 Section::History
             }
-            Self::Latest | Self::State | Self::Steps | Self::Status => Section::Present,
+            Self::Latest | Self::State | Self::Steps | Self::Status | Self::PresentPlan => {
+                Section::Present
+            }
+            Self::Todos => Section::Todos,
+            Self::GoneFiles => Section::GoneFiles,
             Self::Failures => Section::Failures,
             Self::Tests => Section::Tests,
             Self::Files => Section::Files,
@@ -110,7 +121,7 @@ impl Part {
 
     /// Whether its items quote an entry, and so begin with that entry's id.
     pub fn cites(self) -> bool {
-        !matches!(self, Self::Status | Self::Files | Self::Commits | Self::Names)
+        !matches!(self, Self::Status | Self::Files | Self::GoneFiles | Self::Commits | Self::Names)
     }
 
     /// The word for this part's items in the note on what was left out, if they are reported.
@@ -118,11 +129,11 @@ impl Part {
         Some(match self {
             Self::Latest | Self::First | Self::Requests => "requests",
             Self::Rules | Self::Orders | Self::TemplateOrders => "constraints",
-            Self::Plans => "plans",
+            Self::Plans | Self::PresentPlan | Self::Todos => "plans",
             Self::State | Self::Steps | Self::Replies => "replies",
             Self::Failures => "open failures",
             Self::Tests => "test results",
-            Self::Files => "files",
+            Self::Files | Self::GoneFiles => "files",
             Self::Commits => "commits",
             Self::Earlier => "summaries",
             Self::Status | Self::Names => return None,
@@ -137,6 +148,8 @@ impl Section {
             Self::Rules => "The user's standing rules",
             Self::History => "What followed, oldest first, without most replies",
             Self::Present => "The latest request, and where it stands",
+            Self::Todos => "The agent's to-do list, as it last updated it",
+            Self::GoneFiles => "Deleted, moved, reverted or stashed",
             Self::Failures => "Open failures",
             Self::Tests => "Last test and check",
             Self::Files => "Files changed",

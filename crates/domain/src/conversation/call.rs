@@ -8,6 +8,8 @@ use std::{fmt::Debug, panic::RefUnwindSafe};
 use serde::Serialize;
 use serde_json::Value;
 
+use super::Planning;
+
 /// A model's call to a tool.
 #[derive(Clone, Debug, Serialize)]
 pub struct ToolCall {
@@ -32,6 +34,11 @@ pub trait CallFormat: Debug + Sync + RefUnwindSafe {
 
     /// The call's edits in order, or nothing if they cannot be shown as a diff.
     fn diff(&self, call: &ToolCall) -> Vec<DiffPart>;
+
+    /// What the call plans. `result` is its output, unless it failed or has none yet.
+    fn planning(&self, _call: &ToolCall, _result: Option<&str>) -> Option<Planning> {
+        None
+    }
 
     /// The text that a search finds the call by.
     fn searchable_text(&self, call: &ToolCall) -> String {
@@ -115,6 +122,11 @@ impl ToolCall {
     /// Its edits in order, or nothing if they cannot be shown as a diff.
     pub fn diff(&self) -> Vec<DiffPart> {
         self.format.diff(self)
+    }
+
+    /// What it plans. `result` is its output, unless it failed or has none yet.
+    pub fn planning(&self, result: Option<&str>) -> Option<Planning> {
+        self.format.planning(self, result)
     }
 
     /// The shell command that it runs.

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Body, Entry, Inspected, Masker, PARENT_AGENT, PLAN, Reply, SCHEDULE};
+use super::{Block, Body, Entry, Inspected, Masker, PARENT_AGENT, PLAN, Reply, SCHEDULE, ToolCall};
 
 /// How an entry keeps something from a model.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -95,6 +95,13 @@ impl ModelView {
     pub fn masked(text: &str) -> String {
         Inspected::of(text).masked()
     }
+
+    /// A call with its secrets masked, including those that only an argument's name reveals.
+    pub(crate) fn masked_call(call: &ToolCall) -> ToolCall {
+        let mut call = call.clone();
+        Masker::default().call(&mut call);
+        call
+    }
 }
 
 /// An entry as a model may see it. Its text is masked as it is taken out.
@@ -115,10 +122,10 @@ impl Seen<'_> {
         let text = match &entry.body {
             Body::ContextEdit { .. } => replacement(entry)?,
             Body::Reply(reply) => {
-                let calls = entry.calls().cloned().map(|mut call| {
-                    Masker::default().call(&mut call);
-                    format!("[calls {}]\n{}", call.name, call.text())
-                });
+                let calls = entry
+                    .calls()
+                    .map(ModelView::masked_call)
+                    .map(|call| format!("[calls {}]\n{}", call.name, call.text()));
                 let parts = [entry.text()].into_iter().chain(calls).chain(reply.error.clone());
                 parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
             }

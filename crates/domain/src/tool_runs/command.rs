@@ -1,11 +1,11 @@
 //! Reduces a shell command to what it does, so that two spellings of it count as the same.
 
-use super::relative;
+use super::{FileStep, relative};
 use crate::{Digest, is_among, language::one_line, shell};
 
 /// A longer folder name is replaced with a hash and counts as outside the project, because the name
 /// is copied into every step.
-const MAX_FOLDER_BYTES: usize = 256;
+pub(super) const MAX_FOLDER_BYTES: usize = 256;
 
 /// Programs that only read. Their failure usually means that they found nothing.
 const LOOKING: &str = "[ awk cat cut diff du echo env fd file find grep head jq less ls lsof nl pgrep printf \
@@ -41,8 +41,10 @@ pub struct ShellCommand {
     /// The steps that do more than read, each with its folder.
     pub steps: Vec<String>,
     pub purpose: Purpose,
-    /// The files that the command writes, edits in place, moves or removes, judging by its text.
-    pub changed: Vec<String>,
+    /// What the command does to files, in order.
+    pub(super) files: Vec<FileStep>,
+    /// How many of those come before its first test or check, and so ran even if that failed.
+    pub(super) files_before_checks: usize,
     /// A filter or `|| true` hides the command's exit status.
     pub hides_status: bool,
 }
@@ -53,7 +55,12 @@ impl ShellCommand {
         let (mut folder, command) =
             (".".to_owned(), command.replace("2>&1", "").replace("2>/dev/null", ""));
         for (operator, step) in shell::steps(&command) {
-            let mut step = one_line(step);
+            // `env A=b make` is another spelling of `A=b make`.
+            let sets_variables =
+                |rest: &&str| rest.split(' ').next().is_some_and(|word| word.contains('='));
+            let mut step = one_line(
+                step.trim_start().strip_prefix("env ").filter(sets_variables).unwrap_or(step),
+            );
             let purpose = purpose(&step);
             if let Some(path) = step.strip_prefix("cd ") {
                 folder = relative(path.trim_matches(['"', '\'']), cwd).to_owned();
@@ -69,13 +76,14 @@ impl ShellCommand {
                 // Ignore the message, because a retried commit often has a different one.
                 let what = if step.starts_with("git commit") { "git commit" } else { &step };
                 shell.steps.push(format!("{folder}\0{what}"));
+                if purpose >= Purpose::Check && shell.purpose < Purpose::Check {
+                    shell.files_before_checks = shell.files.len();
+                }
                 shell.purpose = shell.purpose.max(purpose);
-                let from_cwd = |path: &str| match folder != "." && !path.starts_with('/') {
-                    true => format!("{folder}/{path}"),
-                    false => relative(path, cwd).to_owned(),
-                };
-                let paths = changed(&step).map(from_cwd);
-                shell.changed.extend(paths.filter(|path| !path.starts_with('/')));
+                let files = FileStep::all_of(&step).into_iter();
+                shell
+                    .files
+                    .extend(files.map(|file| file.map_paths(|path| from_cwd(&folder, path, cwd))));
             }
             if step != "cd ." {
                 shell.text +=
@@ -84,34 +92,26 @@ impl ShellCommand {
         }
         shell
     }
+
+    /// The steps that test or check, without those around them.
+    pub fn checks(&self) -> impl Iterator<Item = &str> {
+        let steps = self.steps.iter().filter_map(|step| Some(step.split_once('\0')?.1));
+        steps.filter(|step| purpose(step) >= Purpose::Check)
+    }
+}
+
+/// A `path` that is given in `folder`, relative to the working folder `cwd` if it is inside that.
+pub(super) fn from_cwd(folder: &str, path: &str, cwd: Option<&str>) -> String {
+    match relative(path, cwd) {
+        inside if folder == "." || path.starts_with('/') => inside.to_owned(),
+        "." => folder.to_owned(),
+        below => format!("{folder}/{below}"),
+    }
 }
 
 /// Whether every step of a command only reads.
 pub fn only_looks(command: &str) -> bool {
     shell::steps(command).into_iter().all(|(_, step)| purpose(step.trim()) == Purpose::Look)
-}
-
-/// The paths that `step` changes. Quoted words are skipped, as they are usually scripts or text.
-fn changed(step: &str) -> impl Iterator<Item = &str> {
-    let (start, document) = step.split_once("<<").unwrap_or((step, ""));
-    let words: Vec<_> =
-        start.split_whitespace().chain(document.split_whitespace().take(3)).collect();
-    let is_plain = |word: &&str| {
-        !word.starts_with('-') && word.chars().all(|c| c.is_alphanumeric() || "._-/@".contains(c))
-    };
-    let paths = match words[..] {
-        ["git", "mv" | "rm", ref paths @ ..] => paths.to_vec(),
-        ["sed", flag, ..] if flag.starts_with("-i") => {
-            let last_words = words.iter().copied().rev().take_while(is_plain);
-            last_words.filter(|word| !word.starts_with("s/")).collect()
-        }
-        ["cat" | "echo" | "printf", ..] => {
-            let redirection = words.windows(2).rfind(|pair| matches!(pair[0], ">" | ">>"));
-            Vec::from_iter(redirection.map(|pair| pair[1]))
-        }
-        _ => Vec::new(),
-    };
-    paths.into_iter().filter(is_plain)
 }
 
 /// Whether a program tests or checks by itself, so that what follows it is no subcommand.
@@ -151,7 +151,9 @@ pub(super) fn purpose(step: &str) -> Purpose {
         return Purpose::Other;
     }
     let says = |list| {
-        let paths = arguments.iter().map(String::as_str).chain([program]);
+        // A scratch file is none of the project's tests, whatever its name.
+        let paths = arguments.iter().map(String::as_str).filter(|path| !path.starts_with("/tmp/"));
+        let paths = paths.chain([program]);
         let mut names = paths.map(|path| path.rsplit('/').next().unwrap_or(path));
         names.any(|name| has_part_among(list, name))
     };

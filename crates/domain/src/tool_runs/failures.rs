@@ -9,7 +9,7 @@ use std::{collections::BTreeSet, ops::Range};
 use super::{
     Invocation, Outcome, Purpose, ToolRun,
     command::{is_checker, purpose},
-    output::never_ran,
+    output::{never_ran, shows_failed_test},
 };
 use crate::{
     conversation::{Fact, Seen},
@@ -25,6 +25,8 @@ const MAX_LATER_CALLS: usize = 5;
 const MAX_OPEN: usize = 5;
 /// Only this many steps of a command are compared.
 const MAX_STEPS: usize = 32;
+/// Only this many of the folders above a path are compared.
+const MAX_DEPTH: usize = 16;
 /// Programs that work on the same code. A run of one says nothing about code in another language.
 const TOOLCHAINS: [&str; 3] = [
     "biome bun deno eslint jest node npm pnpm tsc tsgo vitest yarn",
@@ -61,10 +63,13 @@ pub fn open_failures<'a>(
         checks += usize::from(is_check);
         let mut steps = Step::all_of(run);
         if run.outcome == Outcome::Failed {
-            if never_ran(&entries[run.position].entry().text()) {
+            let output = entries[run.position].entry().text();
+            if never_ran(&output) {
                 continue;
             }
-            steps.retain(|step| !is_check || step.purpose >= Purpose::Check);
+            // In `build && test`, a test that failed shows that the build did not.
+            let to_blame = if shows_failed_test(&output) { run.purpose() } else { Purpose::Check };
+            steps.retain(|step| !is_check || step.purpose >= to_blame);
             // A later run of the same thing speaks for it, whether that passed or failed.
             if !steps.iter().all(|step| later.iter().any(|later| later.covers(step))) {
                 open.push(run);
@@ -156,13 +161,20 @@ impl Step {
         let is_as_strict = self.purpose >= earlier.purpose && (self.lints || !earlier.lints);
         let is_as_wide = self.targets.is_empty()
             || (!earlier.targets.is_empty()
-                && (self.targets.is_subset(&earlier.targets)
-                    || self.targets.is_superset(&earlier.targets) && self.has_only_paths()));
+                && (self.targets.is_subset(&earlier.targets) || self.has_the_paths_of(earlier)));
         is_there && is_same_code && is_as_strict && is_as_wide
     }
 
-    /// More paths widen a run, whereas a test's name narrows it.
-    fn has_only_paths(&self) -> bool {
-        self.targets.iter().all(|target| target.contains(['/', '.']))
+    /// More paths, or the folders above them, widen a run, whereas a test's name narrows it.
+    fn has_the_paths_of(&self, earlier: &Self) -> bool {
+        let is_path = |target: &&String| target.contains(['/', '.']);
+        let has = |path: &String| {
+            let mut folders = path.match_indices('/').take(MAX_DEPTH).map(|(end, _)| &path[..end]);
+            self.targets.contains(path) || folders.any(|folder| self.targets.contains(folder))
+        };
+        let mut paths = earlier.targets.iter().filter(is_path).peekable();
+        self.targets.iter().all(|target| is_path(&target))
+            && paths.peek().is_some()
+            && paths.all(has)
     }
 }

@@ -1,15 +1,20 @@
 //! The commands and tool calls of a branch: what each was for, and whether it passed.
 
 mod command;
-mod decisions;
 mod failures;
+mod file_effects;
+mod file_steps;
+mod files;
 mod output;
+mod planned;
 mod runs;
 
 pub use command::{Purpose, ShellCommand, only_looks};
-pub use decisions::{Decision, decision};
 pub use failures::open_failures;
+use file_steps::FileStep;
+pub use files::{Fate, changed_files};
 pub use output::{error_line, errors, named_error, test_counts};
+pub use planned::{Planned, planned};
 pub use runs::{Invocation, Outcome, ToolRun, runs};
 
 /// `path` relative to the working folder `cwd`, if it is inside that folder.

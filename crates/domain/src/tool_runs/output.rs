@@ -25,8 +25,11 @@ pub fn error_line(output: &str) -> Option<String> {
 
 /// The command's own lines, without those that the agent adds about its status.
 fn own_lines(output: &str) -> impl DoubleEndedIterator<Item = &str> {
-    lines(output)
-        .filter(|line| !["Command ", "Exit code", "["].iter().any(|start| line.starts_with(start)))
+    let is_added = |line: &str| {
+        ["Command ", "Exit code"].iter().any(|start| line.starts_with(start))
+            || (line.starts_with('[') && line.ends_with(']'))
+    };
+    lines(output).filter(move |line| !is_added(line))
 }
 
 /// Rejects lines that read as a standing rule, so that quoted output cannot instruct a model.
@@ -72,6 +75,11 @@ pub fn never_ran(output: &str) -> bool {
     // Further down, these words are more likely those of a test that failed.
     let mut first_lines = own_lines(output).take(3).map(str::to_lowercase);
     first_lines.any(|line| MARKS.iter().any(|mark| line.contains(mark)))
+}
+
+/// Whether the output names or counts a test that failed.
+pub fn shows_failed_test(output: &str) -> bool {
+    lines(output).any(|line| line.starts_with("--- FAIL") || has_count(line, &["fail"]))
 }
 
 /// The last line that counts tests.

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::{Purpose, command::ShellCommand, output::shows_error, relative};
+use super::{
+    FileStep, Purpose, command::ShellCommand, file_effects, output::shows_error, relative,
+};
 use crate::{
     conversation::{Argument, Body, Fact, ModelView, Seen, ToolCall, Tracker},
     language::one_line,
@@ -17,6 +19,8 @@ pub struct ToolRun {
     pub outcome: Outcome,
     /// The files that the run changed, relative to the working folder, and its commits.
     pub facts: Vec<Fact>,
+    /// What it did to files, in order. Unlike the facts, this includes what undoes a change.
+    pub(super) files: Vec<FileStep>,
 }
 
 #[derive(Debug)]
@@ -38,6 +42,23 @@ pub enum Outcome {
     Unknown,
 }
 
+impl Invocation {
+    pub fn of(call: &ToolCall, cwd: Option<&str>) -> Self {
+        call.command().map_or_else(|| tool(call, cwd), |command| Self::shell(command, cwd))
+    }
+
+    fn shell(command: &str, cwd: Option<&str>) -> Self {
+        Self::Shell(ShellCommand::of(&ModelView::masked(command), cwd))
+    }
+
+    pub fn text(&self) -> String {
+        match self {
+            Self::Shell(shell) => shell.text.clone(),
+            Self::Tool { name, target, .. } => format!("{name} {target}").trim_end().to_owned(),
+        }
+    }
+}
+
 impl ToolRun {
     pub fn purpose(&self) -> Purpose {
         match &self.invocation {
@@ -48,12 +69,7 @@ impl ToolRun {
     }
 
     pub fn text(&self) -> String {
-        match &self.invocation {
-            Invocation::Shell(shell) => shell.text.clone(),
-            Invocation::Tool { name, target, .. } => {
-                format!("{name} {target}").trim_end().to_owned()
-            }
-        }
+        self.invocation.text()
     }
 
     /// The steps that must pass to resolve a failure. For an edit, any edit of the same file.
@@ -72,15 +88,14 @@ pub fn runs(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<ToolRun> {
     for (position, entry) in branch.iter().map(Seen::entry).enumerate() {
         waiting.extend(entry.calls().filter_map(|call| Some((call.id.as_deref()?, call))));
         let effect = tracker.follow(entry);
-        let shell = |command| Invocation::Shell(ShellCommand::of(&ModelView::masked(command), cwd));
-        let (invocation, failed) = match &entry.body {
+        let (invocation, call, failed) = match &entry.body {
             Body::Command { command, exit_code, cancelled, .. } => {
-                (shell(command), exit_code.filter(|_| !cancelled).map(|code| code != 0))
+                let failed = exit_code.filter(|_| !cancelled).map(|code| code != 0);
+                (Invocation::shell(command, cwd), None, failed)
             }
             Body::ToolResult { call_id: Some(id), is_error, .. } => {
                 let Some(call) = waiting.remove(id.as_str()) else { continue };
-                let invocation = call.command().map_or_else(|| tool(call, cwd), shell);
-                (invocation, Some(*is_error == Some(true)))
+                (Invocation::of(call, cwd), Some(call), Some(*is_error == Some(true)))
             }
             _ => continue,
         };
@@ -93,12 +108,8 @@ pub fn runs(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<ToolRun> {
             (_, Some(false)) => Outcome::Passed,
             _ => Outcome::Unknown,
         };
-        let by_shell = match &invocation {
-            Invocation::Shell(shell) if outcome == Outcome::Passed => &shell.changed[..],
-            _ => &[],
-        };
-        let by_shell: Vec<_> =
-            by_shell.iter().map(|path| Fact::Changed { path: path.clone() }).collect();
+        let (files, changed) = file_effects::of(&invocation, outcome, call, &effect.facts, cwd);
+        let by_shell = changed.into_iter().map(|path| Fact::Changed { path });
         let facts = effect.facts.into_iter().chain(by_shell).filter_map(|fact| match fact {
             Fact::Changed { path } => {
                 Some(Fact::Changed { path: masked_line(relative(&path, cwd)) })
@@ -111,7 +122,7 @@ pub fn runs(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<ToolRun> {
             }
             Fact::Read { .. } => None,
         });
-        runs.push(ToolRun { position, invocation, outcome, facts: facts.collect() });
+        runs.push(ToolRun { position, invocation, outcome, facts: facts.collect(), files });
     }
     runs
 }
@@ -127,11 +138,14 @@ fn tool(call: &ToolCall, cwd: Option<&str>) -> Invocation {
         () if name.contains("test") => Purpose::Test,
         () => Purpose::Tool,
     };
-    let target = call.path().map_or_else(|| call.text(), |path| relative(path, cwd).to_owned());
+    let target = match call.path() {
+        Some(path) => relative(path, cwd).to_owned(),
+        None => ModelView::masked_call(call).text(),
+    };
     Invocation::Tool { name: masked_line(&call.name), target: masked_line(&target), purpose }
 }
 
-fn masked_line(text: &str) -> String {
+pub(super) fn masked_line(text: &str) -> String {
     one_line(&ModelView::masked(text))
 }
 

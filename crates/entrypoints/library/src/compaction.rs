@@ -1,6 +1,6 @@
 //! The handle's method for compaction.
 
-use hoarder_application::compaction;
+use hoarder_application::{compaction, git_catalog};
 
 use crate::{CompactOptions, Compaction, Hoarder, Result};
 
@@ -12,14 +12,17 @@ impl Hoarder {
         session: &str,
         options: CompactOptions,
     ) -> Result<Option<Compaction>> {
-        let (found, path) = (self.find(session, None).await, self.environment.absolute(session));
-        let catalog = match found {
-            // A Git catalog is a file too, and names a revision.
-            Ok((catalog, Some(_))) => catalog,
-            _ if path.is_file() => {
-                self.job.run(move |app| compaction::archived(&app.archive, &path)).await?
-            }
-            found => found?.0,
+        let path = self.environment.absolute(session);
+        let catalog = if path.is_file() {
+            self.job
+                .run(move |app| match git_catalog::named_by(&app.git, &path) {
+                    // A Git catalog is a file too, and names a revision.
+                    Ok(Some((catalog, _))) => Ok(catalog),
+                    _ => compaction::archived(&app.archive, &path),
+                })
+                .await?
+        } else {
+            self.find(session, None).await?.0
         };
         self.with_text(catalog, move |app, catalog| {
             compaction::compact(&app.indexer, catalog, &options)

@@ -137,7 +137,8 @@ pub use hoarder_domain::{
     compaction::Cut,
     conversation::{
         Action, Argument, Billing, Block, Body, CallFormat, DiffPart, Entry, EntrySpeaker, Fact,
-        FileChange, Kept, Model, Opening, Reply, SeenRemote, Standing, ToolCall, Usage, UsageKind,
+        FileChange, Kept, Model, Opening, Planning, Reply, SeenRemote, Standing, Todo, TodoStatus,
+        ToolCall, Usage, UsageKind,
     },
     memory::{Held, MemoryKind, MemorySource, Recalled, Said, Speaker},
     prices::{Cost, Prices},

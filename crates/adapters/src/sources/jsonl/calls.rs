@@ -2,11 +2,11 @@
 //! same keys, so this also works for a custom tool.
 
 use hoarder_domain::conversation::{
-    Action, Argument, CallFormat, DiffPart, ToolCall, is_hoarder_tool,
+    Action, Argument, CallFormat, DiffPart, Planning, ToolCall, is_hoarder_tool,
 };
 use serde_json::Value;
 
-use super::patch;
+use super::{patch, planning};
 
 /// The keys of an old text and of the text that replaces it.
 const REPLACEMENTS: [(&str, &str); 3] =
@@ -68,6 +68,10 @@ impl CallFormat for CommonKeys {
     fn diff(&self, call: &ToolCall) -> Vec<DiffPart> {
         let replacements = replacements(&call.arguments);
         if replacements.is_empty() { patch::diff(&call.text()) } else { replacements }
+    }
+
+    fn planning(&self, call: &ToolCall, result: Option<&str>) -> Option<Planning> {
+        planning::of(call, result)
     }
 
     fn searchable_text(&self, call: &ToolCall) -> String {

@@ -8,6 +8,7 @@ mod json;
 mod line;
 mod object;
 pub mod patch;
+mod planning;
 mod recent;
 mod strings;
 pub mod tags;

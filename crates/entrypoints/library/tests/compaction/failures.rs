@@ -72,7 +72,8 @@ async fn a_failure_goes_out_of_date_as_the_work_moves_on() {
         open_failures(&[&fails("npm test"), &turn]).await,
         "- [e3] `npm test` failed: “error: no” (files were changed after this run)"
     );
-    assert_eq!(open_failures(&[&fails("npm test"), &turn, &turn]).await, "");
+    let another = [&[user("Now the last view")][..], &edit("view.ts")].concat();
+    assert_eq!(open_failures(&[&fails("npm test"), &turn, &another]).await, "");
 }
 
 #[tokio::test]
@@ -93,4 +94,37 @@ async fn a_pass_among_the_kept_turns_clears_a_failure() {
     let text = compact(&entries.concat(), Cut::KeepTurns(1), None).await.unwrap().summary;
     assert_eq!((section(&text, "Open"), section(&text, "Last test")), ("", ""));
     assert!(text.contains("The conversation goes on after this summary."), "{text}");
+}
+
+#[tokio::test]
+async fn a_failed_test_is_closed_by_a_run_of_its_folder() {
+    for (failed, passed, is_open) in [
+        ("go test -run TestOne ./a/b", "go test ./a/b ./c", false),
+        ("go test ./a/b", "go test ./a/...", false),
+        ("go build ./... && go test ./a", "go test ./a", false),
+        ("go test ./ab", "go test ./a ./c", true),
+    ] {
+        let failure = bash(failed, "--- FAIL: TestOne", true);
+        let entries = [&[user("Fix it")][..], &failure, &bash(passed, "ok", false)];
+        let text = summary(&entries.concat()).await;
+        assert_eq!(!section(&text, "Open failures").is_empty(), is_open, "{text}");
+    }
+}
+
+#[tokio::test]
+async fn an_error_is_quoted_from_behind_a_task_runners_label() {
+    let output = "[lint:go] a.go:4: error returned unwrapped\nFinished in 4ms\n[Showing 2 lines]";
+    let text =
+        summary(&[&[user("Fix it")][..], &bash("mise run lint", output, true)].concat()).await;
+    assert!(section(&text, "Open failures").contains("error returned unwrapped"), "{text}");
+}
+
+#[tokio::test]
+async fn a_failed_calls_argument_is_masked_by_its_name() {
+    let login = call("login", json!({ "password": "Tr0ub4dor-horse9" }));
+    let refused = result_with("login", "error: no", json!({ "isError": true }));
+    assert_eq!(
+        open_failures(&[&[login, refused]]).await,
+        "- [e3] `login [secret]` failed: “error: no”"
+    );
 }

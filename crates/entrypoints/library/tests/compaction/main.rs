@@ -12,7 +12,9 @@ mod support;
 
 mod cuts;
 mod failures;
+mod files;
 mod learning;
+mod planning;
 mod present;
 mod rules;
 mod summary;

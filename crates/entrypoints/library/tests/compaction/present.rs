@@ -116,7 +116,7 @@ async fn an_unfinished_turn_shows_its_last_steps() {
         "- [e1] User: Release it
 - [e2] Agent: The tests pass, so I will tag it.
 - [e4] `git tag v1` ran
-- [e5] `bash git push --tags` has no result
+- [e5] `git push --tags` has no result
 - The agent had not finished its turn."
     );
 }
@@ -132,4 +132,44 @@ async fn only_a_yes_is_shown_with_the_question_that_it_answers() {
         let text = summary(&entries).await;
         assert_eq!(text.contains("(in answer to “Shall I?”)"), yeses.contains(&answer), "{text}");
     }
+}
+
+#[tokio::test]
+async fn a_message_during_the_work_is_shown_with_the_request_that_it_steers() {
+    let entries = [
+        &[user("Explain the parser"), reply("It has two passes."), user("Merge the passes")][..],
+        &edit("a.rs"),
+        &[user("keep the old name")],
+        &edit("b.rs"),
+        &[user("keep the old name"), reply("Done.")],
+    ];
+    assert_eq!(
+        section(&summary(&entries.concat()).await, "latest request"),
+        "- [e3] User: Merge the passes
+- [e6] User, before the agent had finished: keep the old name
+- [e10] Agent: Done.
+- The agent ended its turn here."
+    );
+}
+
+#[tokio::test]
+async fn an_older_summary_gets_less_room_the_more_there_is_besides_it() {
+    let theirs = numbered(400, |number| format!("- Part {number} was moved without any change."));
+    let older = json!({ "type": "compaction", "summary": theirs, "firstKeptEntryId": "e1" });
+    let (asked, done) = (user("Split the module"), reply("It is split."));
+    for (entries, lines) in [
+        (vec![older.clone(), asked.clone()], 80..130),
+        (vec![asked.clone(), older.clone()], 35..60),
+        (vec![asked, older, done, user("Now test it")], 15..25),
+    ] {
+        let text = summary(&entries).await;
+        assert!(lines.contains(&section(&text, "older summary").lines().count()), "{text}");
+    }
+}
+
+#[tokio::test]
+async fn a_long_command_is_shown_by_the_test_in_it() {
+    let command = format!("touch {} && env CI=1 go test ./lock", "some/file.go ".repeat(20));
+    let text = summary(&[&[user("Fix it")][..], &bash(&command, "ok", false)].concat()).await;
+    assert_eq!(section(&text, "Last test"), "- [e3] `… CI=1 go test ./lock` passed");
 }

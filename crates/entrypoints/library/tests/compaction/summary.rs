@@ -219,6 +219,7 @@ async fn the_shells_edits_count_and_a_commit_that_is_only_printed_does_not() {
     let mut files: Vec<_> =
         section(&text, "Files").lines().filter_map(|it| it.split(' ').nth(1)).collect();
     files.sort_unstable();
-    assert_eq!(files, ["gen.py", "lib/a.ts", "lib/b.ts", "new.py", "old.py"]);
+    assert_eq!(files, ["gen.py", "lib/a.ts", "lib/b.ts", "new.py"]);
+    assert_eq!(section(&text, "moved"), "- old.py (moved to new.py)");
     assert_eq!(section(&text, "Commits"), "");
 }
