@@ -61,8 +61,6 @@ pub enum Cue {
     States,
     /// Gives a reason: "because".
     Because,
-    /// Names the cause of a fault: "root cause".
-    Cause,
     /// Carries no meaning, and may come before an order: "please".
     Filler,
 }
@@ -73,7 +71,7 @@ pub enum Cue {
 /// An English cue makes an order only at the start of its clause, which tells "never push" from "it
 /// never works". Other languages' cues count anywhere, so no word that is common in English may be
 /// listed for them.
-pub const PHRASES: [(Cue, &str, &str); 31] = [
+pub const PHRASES: [(Cue, &str, &str); 30] = [
     (
         Cue::Standing,
         "from now on, from here on, going forward, in the future, in future, as a rule, by convention, a no go, \
@@ -242,16 +240,10 @@ pub const PHRASES: [(Cue, &str, &str); 31] = [
          depends on, requires, defaults to, only supports, does not support, doesn't support",
         "läuft auf, liegt in, se trouve, tourne sur, se encuentra, находится, работает на, 位于, 运行在",
     ),
-    (
-        Cue::Cause,
-        "root cause, caused by, the cause is, the cause was, the bug was, the issue was, the problem was, \
-         turns out",
-        "ursache, причина, 原因",
-    ),
     (Cue::Because, "because", "weil, parce que, porque, perché, потому что, 因为"),
     (
         Cue::Filler,
-        "please, pls, also, and, just, now, you, we, let's, lets, btw, oh, well, hey, dude, important, note, \
+        "please, pls, also, and, just, now, you, we, let's, lets, btw, oh, well, hey, dude, omg, omfg, ugh, important, note, \
          remember, rule, rules, ever, really, thanks, one more thing, in this project, in this repo, in this repository, around here, \
          in this codebase, for this project, for this repo, for this repository, for this codebase, earlier, previous, said",
         "bitte, und, der, die, das, den, dem, ein, eine, einen, zum, zur, mit, im, wir, du, ich, le, la, les, \

@@ -128,6 +128,12 @@ impl Intent {
         self.cues.first() == Some(&cue)
     }
 
+    /// Like [`begins_with`](Self::begins_with), but "ok" or "please" may come first.
+    pub fn opens_with(&self, cue: Cue) -> bool {
+        self.cues.iter().find(|cue| !matches!(cue, Cue::Filler | Cue::Okay | Cue::Yes))
+            == Some(&cue)
+    }
+
     /// The stems of the words that say what the sentence is about.
     pub fn subject(&self) -> impl Iterator<Item = &String> {
         self.wanted.iter().chain(&self.unwanted).chain(&self.scope)

@@ -9,24 +9,22 @@ use super::{
     MemoryKind, Speaker,
     learn::Candidate,
     prompt::{Prompt, Setting},
-    wording::{Wording, stands_alone},
+    statements::kind_of_statement,
+    wording::{MAX_ORDER_SUBJECTS, Wording, stands_alone},
 };
 use crate::{
     conversation::Seen,
+    is_among,
     language::{Cue, Firmness, Intent, Rules, one_line},
     search::is_stop_word,
 };
 
-/// How a preference opens when it is not an order.
-const PLAIN_PREFERENCES: &str = "no need for, theres no need for, we dont need, we dont use, \
-    we dont care about, we should not, we shouldnt, we should never, we should always, i dont like, \
-    im fine, i dont care about";
 /// Words that state a standing rule in a remark, but in a request only qualify its work.
 const QUALIFIERS: &str = "avoid prefer rather constraint requirement remember forget whenever";
 /// How an English prohibition opens.
 const PROHIBITIONS: &str = "no, stop, dont, do not, i dont want, i do not want";
-/// An order about more things is a task.
-const MAX_ORDER_SUBJECTS: usize = 10;
+/// After "no", these begin a new clause, as in "no thats wrong".
+const CONTRACTIONS: &str = "dont im lets thats theres theyre youre";
 
 pub fn of(branch: &[Seen<'_>], rules: &Rules) -> Vec<Candidate> {
     let first_reply = branch.iter().position(Seen::is_reply).unwrap_or(branch.len());
@@ -96,8 +94,8 @@ fn kind_of_rule(sentence: &str, intent: &Intent, setting: Setting) -> Option<Mem
         && (2..=MAX_ORDER_SUBJECTS).contains(&intent.subject().count())
         && !wording.sets_task()
         && !wording.is_about_one_step();
-    let picks = intent.begins_with(Cue::Use)
-        && intent.has(&[Cue::Scope, Cue::Not])
+    let picks = intent.opens_with(Cue::Use)
+        && intent.has(&[Cue::Scope, Cue::Not, Cue::Dont])
         && !wording.opens_with("use the, use a, use an, use your");
     match () {
         () if setting < Setting::Remark || !is_general => None,
@@ -113,35 +111,13 @@ fn kind_of_rule(sentence: &str, intent: &Intent, setting: Setting) -> Option<Mem
 fn forbids(sentence: &str, intent: &Intent, wording: &Wording<'_>) -> bool {
     let next = |opening| wording.after_opening(opening).and_then(<[String]>::first);
     let is_answer = sentence.to_lowercase().contains("no,")
-        || next("no more, no").is_some_and(|word| is_stop_word(word));
-    intent.begins_with(Cue::Dont)
+        || next("no more, no")
+            .is_some_and(|word| is_stop_word(word) || is_among(CONTRACTIONS, word));
+    intent.opens_with(Cue::Dont)
         && (!wording.has("no stop dont not")
             || wording.opens_with(PROHIBITIONS)
             || !sentence.is_ascii())
         && !is_answer
         && !wording.opens_with("no need, no problem, no worries, no idea, i dont want you")
         && next("stop").is_none_or(|word| word.ends_with("ing"))
-}
-
-/// The kind of a sentence that orders nothing.
-fn kind_of_statement(sentence: &str, setting: Setting) -> Option<MemoryKind> {
-    if setting == Setting::Pasted {
-        return None;
-    }
-    let intent = Intent::of(sentence);
-    if !stands_alone(sentence, &intent) {
-        return None;
-    }
-    let (wording, subjects) = (Wording::of(sentence), intent.subject().count());
-    // "I want to", "I want you" and "I want a" ask for work.
-    let wishes = wording.opens_with("i want") && subjects <= 4 && !wording.has("to you a an");
-    let prefers = setting == Setting::Remark
-        && (wishes || wording.opens_with(PLAIN_PREFERENCES))
-        && subjects <= MAX_ORDER_SUBJECTS
-        && wording.topic_words() >= 2;
-    let informs = intent.has(&[Cue::Note, Cue::States]) && intent.firmness < Firmness::Order;
-    match () {
-        () if prefers => Some(MemoryKind::Preference),
-        () => (informs && subjects >= 3).then_some(MemoryKind::Fact),
-    }
 }

@@ -13,9 +13,6 @@ use crate::{
     },
 };
 
-/// How a sentence opens that states a cause. One that only mentions a cause reports progress.
-const CAUSES: &str = "root cause is, root cause was, cause is, cause was, bug was, \
-    issue was, problem was, turns out, it turns out";
 /// How a sentence opens that recommends something, and does not only muse.
 const RECOMMENDATIONS: &str = "i recommend, id recommend, my recommendation, recommendation, \
     i propose, id go with, i would use, id use";
@@ -37,7 +34,7 @@ pub fn of(branch: &[Seen<'_>], rules: &Rules) -> Vec<Candidate> {
             if !is_approved && !is_report {
                 continue;
             }
-            (Speaker::Assistant, said_in(&seen.words(), is_approved, is_report))
+            (Speaker::Assistant, Vec::from_iter(decided_in(&seen.words(), is_approved, is_report)))
         } else {
             continue;
         };
@@ -48,37 +45,30 @@ pub fn of(branch: &[Seen<'_>], rules: &Rules) -> Vec<Candidate> {
     candidates
 }
 
-/// At most one decision and one fact from a reply. What the agent says between tool calls is
-/// mostly guesswork, so only reports and approved proposals count.
-fn said_in(reply: &str, is_approved: bool, is_report: bool) -> Vec<(MemoryKind, String)> {
-    let mut found: Vec<(MemoryKind, String)> = Vec::new();
-    for sentence in sentences(reply).map(without_markup) {
-        let intent = Intent::of(&sentence);
-        if !intent.has(&[Cue::Propose, Cue::Decide, Cue::Cause]) {
-            continue;
+/// The first decision in a reply. What the agent says between tool calls is mostly guesswork, so
+/// only reports and approved proposals count. The cause of a bug is left out: it is true only
+/// until the bug is fixed.
+fn decided_in(reply: &str, is_approved: bool, is_report: bool) -> Option<(MemoryKind, String)> {
+    let is_decision = |sentence: &String| {
+        let intent = Intent::of(sentence);
+        if !intent.has(&[Cue::Propose, Cue::Decide]) {
+            return false;
         }
-        let wording = Wording::of(&sentence);
+        let wording = Wording::of(sentence);
         // The order of words is known only for English.
         let is_other_script = sentence.starts_with(|c: char| c.is_alphabetic() && !c.is_ascii());
         let opens = |phrases| is_other_script || wording.opens_with(phrases);
-        let subject = intent.subject().count();
-        let proposes = intent.has(&[Cue::Propose]) && opens(RECOMMENDATIONS) && subject >= 3;
+        let proposes =
+            intent.has(&[Cue::Propose]) && opens(RECOMMENDATIONS) && intent.subject().count() >= 3;
         let decides = intent.has(&[Cue::Decide])
             && intent.has(&[Cue::Because, Cue::InsteadOf])
             && opens(CHOICES);
-        let labels_cause = wording.opens_with("root cause") && sentence.contains(": ");
-        let explains = intent.has(&[Cue::Cause]) && (labels_cause || opens(CAUSES)) && subject >= 6;
-        let kind = match () {
-            () if !wording.is_specific() => continue,
-            () if (is_approved && proposes) || (is_report && decides) => MemoryKind::Decision,
-            () if is_report && explains => MemoryKind::Fact,
-            () => continue,
-        };
-        if stands_alone(&sentence, &intent) && found.iter().all(|(known, _)| *known != kind) {
-            found.push((kind, one_line(&sentence)));
-        }
-    }
-    found
+        ((is_approved && proposes) || (is_report && decides))
+            && wording.is_specific()
+            && stands_alone(sentence, &intent)
+    };
+    let decision = sentences(reply).map(without_markup).find(is_decision)?;
+    Some((MemoryKind::Decision, one_line(&decision)))
 }
 
 /// The items under a summary's headings for decisions, constraints and context.
@@ -106,9 +96,12 @@ fn kind_of_item(heading: &str, text: &str) -> Option<MemoryKind> {
         || has_name
         || text.contains('`')
         || text.to_lowercase().contains("prefer");
+    let wording = Wording::of(text);
+    // These hold only as long as the work that they belong to.
+    let is_about_task = wording.opens_with("fix") || wording.has("fixing old");
     match () {
-        () if !is_whole || is_about_itself || subject < 2 => None,
-        () if Wording::of(text).topic_words() == 0 => None,
+        () if !is_whole || is_about_itself || is_about_task || subject < 2 => None,
+        () if wording.topic_words() == 0 => None,
         () if heading.contains("decision") => Some(MemoryKind::Decision),
         () if heading.contains("constraint") || heading.contains("preference") => {
             binds.then_some(MemoryKind::Decision)

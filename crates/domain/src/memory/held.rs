@@ -78,7 +78,10 @@ impl From<Memory> for Said {
 impl Said {
     /// Whether it is a memory only if another session has it too.
     pub fn needs_repeat(&self) -> bool {
-        self.condition == Condition::Recurs
+        matches!(
+            self.condition,
+            Condition::Recurs | Condition::BestVariant { needs_repeat: true, .. }
+        )
     }
 }
 

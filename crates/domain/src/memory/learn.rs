@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::{
-    Condition, Memory, MemoryKind, Speaker, copied_output::without_copied_output, episodes,
-    from_prompts, from_replies, procedures,
+    Condition, Memory, MemoryKind, Speaker, copied_output::without_copied_output,
+    corrected_commands, episodes, from_dialogs, from_prompts, from_replies, procedures,
 };
 use crate::{
     Digest,
@@ -45,9 +45,11 @@ pub fn learn(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<Memory> {
     let rules = Rules::of(branch);
     let mut candidates = from_prompts::of(branch, &rules);
     candidates.extend(without_copied_output(from_replies::of(branch, &rules), branch));
+    candidates.extend(from_dialogs::of(branch, &rules));
     let runs = runs(branch, cwd);
     candidates.extend(procedures::of(branch, &runs));
     candidates.extend(episodes::of(branch, &runs));
+    candidates.extend(corrected_commands::of(branch, &runs));
     candidates.sort_by_key(|candidate| candidate.position);
 
     // Keep the last of several duplicates, since it may reinstate a rule overturned in between.

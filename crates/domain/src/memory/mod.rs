@@ -1,10 +1,12 @@
 //! What is worth keeping from a session, as quotes that make sense alone.
 
 mod copied_output;
+mod corrected_commands;
 mod episodes;
 mod evidence;
 mod fallback;
 mod forgotten;
+mod from_dialogs;
 mod from_prompts;
 mod from_replies;
 mod held;
@@ -14,6 +16,8 @@ mod prompt;
 mod quote;
 mod recall;
 mod record;
+mod shape;
+mod statements;
 mod stems;
 mod wording;
 

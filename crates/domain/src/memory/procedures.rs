@@ -2,40 +2,56 @@
 
 use std::collections::HashSet;
 
-use super::{Condition, Memory, MemoryKind, learn::Candidate};
+use super::{
+    Condition, Memory, MemoryKind,
+    learn::Candidate,
+    shape::{Reach, Shape},
+};
 use crate::{
+    Digest,
     conversation::Seen,
-    shell,
-    tool_runs::{Invocation, Outcome, Purpose, ShellCommand, ToolRun},
+    is_among, shell,
+    tool_runs::{Invocation, Outcome, Purpose, ToolRun},
 };
 
 /// A longer command is assumed to be a one-off.
 pub const MAX_COMMAND_BYTES: usize = 140;
-/// Options that pick some tests, or that only print help.
-const NARROWING: &str = "-run -bench -k -t -g --grep --filter --testNamePattern --test-name-pattern \
-    --exact -h --help --version";
-/// Subcommands that only print something.
-const LOOKING: &str = "doc env graph help list outdated show tree version why";
 /// The most words in a plain command, such as `npm run test:ci` or `go test ./...`.
 const MAX_PLAIN_WORDS: usize = 3;
+/// Programs whose `run` starts a task that the project has defined.
+const TASK_RUNNERS: &str = "bun mise npm pnpm yarn";
 
-/// Each step that passed and is not aimed at one file, package or test. A plain test or build
-/// command is a memory at once, and any other only if another session runs it too.
+/// Each step that passed, as one variant of its command. Which variant is shown, if any, depends
+/// on the project's other sessions.
 pub fn of(branch: &[Seen<'_>], runs: &[ToolRun]) -> Vec<Candidate> {
-    let (mut candidates, mut known) = (Vec::new(), HashSet::new());
+    let (mut candidates, mut known, mut narrowed) = (Vec::new(), HashSet::new(), HashSet::new());
     for run in runs.iter().rev().filter(|run| run.outcome == Outcome::Passed) {
         let Invocation::Shell(command) = &run.invocation else { continue };
         if command.purpose < Purpose::Tool || !known.insert(&command.text) {
             continue;
         }
+        let former = Some(Memory::hash_of(&command.text));
         for (folder, step) in passed_steps(&command.text) {
-            let Some(condition) = condition(step) else { continue };
-            let (text, condition) = match folder {
-                Some(folder) => (format!("cd {folder} && {step}"), Condition::Recurs),
-                None => (step.to_owned(), condition),
+            let Some(step) = without_redirection(step) else { continue };
+            let Some(mut shape) = Shape::of(step) else { continue };
+            let group = Digest::of(shape.words.join(" "));
+            // `go test ./auth` tells no more than which package was being worked on.
+            if shape.reach == Reach::Package && !has_options(&shape) {
+                shape.reach = Reach::Test;
+            }
+            // A run of one test is never shown, and one is enough as evidence.
+            if shape.reach == Reach::Test && !narrowed.insert(group) {
+                continue;
+            }
+            // Only the output of a test or a check tells whether it passed behind a filter.
+            let has_passed = shape.purpose > Purpose::Tool || !command.hides_status;
+            let needs_repeat = !(has_passed && is_plain(&shape));
+            let (text, reach) = match folder {
+                Some(folder) => (format!("cd {folder} && {step}"), shape.reach.max(Reach::Folder)),
+                None => (step.to_owned(), shape.reach),
             };
             let candidate = Candidate::of_run(MemoryKind::Procedure, branch, run, text);
-            let former = Some(Memory::hash_of(&command.text));
+            let condition = Condition::BestVariant { group, reach, needs_repeat };
             candidates.push(Candidate { condition, former, ..candidate });
         }
     }
@@ -61,31 +77,32 @@ fn passed_steps(command: &str) -> Vec<(Option<&str>, &str)> {
     passed
 }
 
-/// `None` if the step is no procedure.
-fn condition(step: &str) -> Option<Condition> {
-    if step.len() > MAX_COMMAND_BYTES || step.contains(['>', '<', '$']) {
-        return None;
-    }
-    let purpose = ShellCommand::of(step, None).purpose;
-    let words: Vec<_> = shell::words(step).collect();
-    let arguments: Vec<_> = words.iter().skip_while(|word| word.contains('=')).skip(1).collect();
-    let narrows = |word: &&String| {
-        let option = word.split('=').next().unwrap_or_default();
-        let is_part = word.contains(['/', '.']) && !matches!(word.as_str(), "." | "./...");
-        let is_setting = [".json", ".toml", ".yaml", ".yml"].iter().any(|end| word.ends_with(end));
-        NARROWING.split(' ').chain(LOOKING.split(' ')).any(|listed| listed == option)
-            || word.contains("/tmp/")
-            || (purpose > Purpose::Tool && is_part && !is_setting && !word.ends_with(".sh"))
+/// `step` up to where it sends its output elsewhere. `None` if the rest cannot be run as it stands.
+fn without_redirection(step: &str) -> Option<&str> {
+    let redirections = [" >", " 1>", " 2>", " &>"].iter().filter_map(|mark| step.find(mark));
+    let (start, rest) = step.split_at(redirections.min().unwrap_or(step.len()));
+    let is_whole = start.len() <= MAX_COMMAND_BYTES
+        && !start.contains(['>', '<', '$'])
+        && !rest.contains(['"', '\''])
+        && !step.ends_with(['&', ')']);
+    is_whole.then_some(start)
+}
+
+/// Whether one run shows that a command is the project's own: a test or a check of everything with
+/// no options, or a task that the project has named.
+fn is_plain(shape: &Shape) -> bool {
+    let words: Vec<_> = shape.words.iter().map(String::as_str).collect();
+    let is_task = match words[..] {
+        [runner, "run", task] => is_among(TASK_RUNNERS, runner) && !task.contains(['/', '.']),
+        ["just" | "make", task] => !task.contains(['/', '.']),
+        _ => false,
     };
-    if purpose < Purpose::Tool || arguments.iter().any(narrows) {
-        return None;
-    }
-    // In `cargo test parser`, the last word picks tests.
-    let picks_tests =
-        arguments.len() > 1 && arguments[0] == "test" && !arguments[1].starts_with('.');
-    let is_plain = purpose > Purpose::Tool
+    (shape.purpose > Purpose::Tool || is_task)
+        && shape.reach == Reach::Project
         && words.len() <= MAX_PLAIN_WORDS
-        && !picks_tests
-        && !words.iter().any(|word| word.starts_with('-') || word.contains('='));
-    Some(if is_plain { Condition::None } else { Condition::Recurs })
+        && !has_options(shape)
+}
+
+fn has_options(shape: &Shape) -> bool {
+    shape.words.iter().any(|word| word.starts_with('-') || word.contains('='))
 }

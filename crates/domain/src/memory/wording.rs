@@ -10,6 +10,8 @@ use crate::{
 
 /// A longer quote is too long to be a memory.
 pub const MAX_QUOTE_CHARS: usize = 320;
+/// An order about more things is a task.
+pub const MAX_ORDER_SUBJECTS: usize = 10;
 /// Verbs for the steps of any task.
 const STEPS: &str = "apply build change code commit continue create delete deploy do edit execute \
     fix implement let make merge modify open post proceed push read remove rename reply revert run \
@@ -45,7 +47,8 @@ impl<'a> Wording<'a> {
 
     /// The words from the first that means something.
     fn opening(&self) -> &[String] {
-        const LEADING: &str = "also and actually btw hmm now oh ok okay please so the yeah yes";
+        const LEADING: &str =
+            "also and actually btw hmm now oh ok okay omfg omg please so the ugh yeah yes";
         &self.words[self.words.iter().take_while(|word| is_among(LEADING, word)).count()..]
     }
 
@@ -58,6 +61,12 @@ impl<'a> Wording<'a> {
 
     pub fn opens_with(&self, phrases: &str) -> bool {
         self.after_opening(phrases).is_some()
+    }
+
+    /// The words before and after the first `word`, without those that lead up to the sentence.
+    pub fn around(&self, word: &str) -> Option<(&[String], &[String])> {
+        let words = self.opening();
+        words.iter().position(|own| own == word).map(|at| (&words[..at], &words[at + 1..]))
     }
 
     /// Whether it has any of `words`, separated by spaces.

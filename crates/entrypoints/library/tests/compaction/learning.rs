@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 
 use crate::{
     bash, edit,
-    script::{reply, user},
+    script::{call, reply, result, user},
     support::World,
 };
 
@@ -95,7 +95,8 @@ async fn output_is_never_learned_even_if_it_is_pasted_or_a_model_repeats_it() {
 
 #[tokio::test]
 async fn a_models_summary_gives_decisions_but_no_preference() {
-    let summary = "## Goal\nBuild a queue\n\n## Constraints & Preferences\n- Keep the API stable\n- (none)\n\n\
+    let summary = "## Goal\nBuild a queue\n\n## Constraints & Preferences\n- Keep the API stable\n- (none)\n\
+                   - Keep the old worker for comparison\n- Keep `Job` stable while fixing the retry\n\n\
                    ## Key Decisions\n- **SQLite for jobs**: one file to back up\n\n## Next Steps\n1. Write the worker loop";
     let entries = [
         user("Build it"),
@@ -173,7 +174,79 @@ async fn a_correction_and_a_plain_remark_are_preferences() {
 }
 
 #[tokio::test]
-async fn the_agent_is_quoted_for_a_cause_but_not_for_its_progress() {
+async fn habits_places_and_how_things_should_behave_are_learned_from_plain_remarks() {
+    let said = [
+        "please don't add emoji to headings",
+        "ugh use hex colours in the themes, no palette numbers!",
+        "The test writes a key. We should not pollute the default ssh config.",
+        "we use libgit2 for reading trees",
+        "the billing service is in ../billing",
+        "`parseDate` should return an error for empty input",
+        "we should put the request id in every log line",
+    ];
+    let passing = [
+        "oh no theyre not getting the demo account",
+        "the bug is in src/parser.rs",
+        "the screenshot is at ~/Desktop/a.png",
+        "it should return an error for every empty input",
+        "the button should be a darker blue",
+        "we should add a retry to `fetchJobs`",
+    ];
+    let entries =
+        [&[user("Add the setting"), reply("Done.")][..], &said.map(user), &passing.map(user)];
+    let kinds =
+        ["preference", "decision", "preference", "decision", "fact", "decision", "decision"];
+    let expected = said.iter().zip(kinds).zip(3..).map(|((text, kind), entry)| {
+        format!("e{entry} {kind} user: {}", text.trim_start_matches("The test writes a key. "))
+    });
+    assert_eq!(learned(&entries.concat()).await, expected.collect::<Vec<_>>());
+}
+
+/// What is learned when the user answers `question`. Only the option `Refuse` has an explanation.
+async fn decided(question: &str, answer: &str) -> Vec<String> {
+    let explanation = format!("Exit unless ghp_{} is set. Safest.", "a1".repeat(18));
+    let options = json!([{ "label": "Refuse (Recommended)", "description": explanation }]);
+    let answers = format!(
+        "User has answered your questions: \"Ready?\"=\"Yes\", \"{question}\"=\"{answer}\". \
+         You can now continue with the user's answers in mind."
+    );
+    let questions = json!({ "questions": [{ "question": question, "options": options }] });
+    learned(&[call("AskUserQuestion", questions), result("AskUserQuestion", &answers)]).await
+}
+
+#[tokio::test]
+async fn a_choice_in_a_dialog_is_a_decision_with_its_question_and_explanation() {
+    let question = "How should the importer treat unsigned archives?";
+    assert_eq!(
+        decided(question, "Refuse (Recommended)").await,
+        [format!("e2 decision user: {question} → Refuse: Exit unless [secret] is set.")]
+    );
+    assert_eq!(
+        decided("Default archive format?", "zstd tarballs").await,
+        ["e2 decision user: Default archive format? → zstd tarballs"]
+    );
+}
+
+#[tokio::test]
+async fn an_answer_about_the_work_in_hand_or_one_that_settles_nothing_is_no_decision() {
+    let design = "How should the importer treat large unsigned archives?";
+    for (question, answer) in [
+        ("How should I deliver the importer's archive fixes?", "One branch per parser"),
+        ("Which importer warnings should this change silence?", "Deprecated archive formats"),
+        ("Where did the importer's timeout first appear?", "Staging cluster logs"),
+        ("How should the importer's archive fixes be delivered?", "Amend and force-push"),
+        (design, "Everything"),
+        (design, "quarantine zip files, but \"never\" tarballs"),
+        (design, "what is the usual practice?"),
+        (design, "maybe quarantine them"),
+        (design, "Quarantine them for now"),
+    ] {
+        assert_eq!(decided(question, answer).await, [""; 0], "{question} {answer}");
+    }
+}
+
+#[tokio::test]
+async fn the_agent_is_not_quoted_for_its_progress_or_for_the_cause_of_a_bug() {
     let cause = "The root cause: `loadConfig` reads the host's global settings before any flag.";
     let entries = [
         user("Why?"),
@@ -183,21 +256,7 @@ async fn the_agent_is_quoted_for_a_cause_but_not_for_its_progress() {
         user("But why?"),
         reply(cause),
     ];
-    assert_eq!(learned(&entries).await, [format!("e6 fact assistant: {cause}")]);
-}
-
-#[tokio::test]
-async fn a_procedure_is_one_step_that_passed_and_is_aimed_at_no_single_test() {
-    let commands = [
-        "go test ./internal/auth",
-        "go test ./... -run TestLogin",
-        "npx vitest run src/login.test.ts",
-        "cargo build || true ; cd /elsewhere && make",
-        "npm run lint ; go env GOPATH",
-        "go vet ./... && echo OK",
-    ];
-    let entries = commands.map(|command| bash(command, "", false)).concat();
-    assert_eq!(learned(&entries).await, ["e12 procedure assistant: go vet ./..."]);
+    assert_eq!(learned(&entries).await, [""; 0]);
 }
 
 #[tokio::test]
@@ -223,4 +282,48 @@ async fn an_episode_needs_a_telling_error_and_one_fix_that_is_not_the_sessions_o
     assert!(!learned.iter().any(|memory| memory.contains(" episode ")), "{learned:?}");
     let by_command = episodes(&[], error, &bash("sqlx migrate run", "", false)).await;
     assert!(by_command[0].ends_with("passed after running `sqlx migrate run`."), "{by_command:?}");
+}
+
+async fn episodes_in(entries: &[[Value; 2]]) -> Vec<String> {
+    let learned = learned(&entries.concat()).await;
+    let episodes = learned.iter().filter_map(|memory| memory.split_once(" episode assistant: "));
+    episodes.map(|(_, text)| text.to_owned()).collect()
+}
+
+#[tokio::test]
+async fn a_linters_rule_gives_an_episode_even_in_a_file_that_the_session_wrote() {
+    let between = "\nkeep(this, line)".repeat(20);
+    let (old, new) = (format!("f(){between}\ng()"), format!("_ = f(){between}\n_ = g()"));
+    let fix = json!({ "path": "a.go", "oldText": old, "newText": new });
+    let fix = [call("edit", fix), result("edit", "Done")];
+    let linted = async |output: &str| {
+        let [failure, pass] = [bash("make lint", output, true), bash("make lint", "", false)];
+        episodes_in(&[edit("a.go"), failure, fix.clone(), pass]).await
+    };
+    let finding = "[lint:go] a.go:3:1: the result is not checked (errcheck)";
+    assert_eq!(
+        linted(finding).await,
+        [format!(
+            "`make lint` failed with “{finding}”, and passed after a change to a.go.\n\
+             It replaced “f() … g()” with “_ = f() … _ = g()”."
+        )]
+    );
+    assert_eq!(linted("a.go:3:1: undefined: fmt (typecheck)").await, [""; 0]);
+    assert_eq!(linted(&format!("{finding}\na.go:9:1: empty branch (revive)")).await, [""; 0]);
+}
+
+#[tokio::test]
+async fn a_command_that_passed_once_something_was_added_to_it_is_an_episode() {
+    let error = "repo_test.go:9: commit: cannot sign without a key";
+    let retried = async |command: &str| {
+        let failure = bash("go test ./...", &format!("--- FAIL: TestCommit (0s)\n{error}"), true);
+        episodes_in(&[failure, bash("cat go.mod", "", false), bash(command, "ok", false)]).await
+    };
+    for command in ["GIT_CONFIG_GLOBAL=none go test ./...", "go test -tags=nosign ./..."] {
+        let expected = format!("`go test ./...` failed with “{error}”, and passed as `{command}`.");
+        assert_eq!(retried(command).await, [expected]);
+    }
+    for command in ["go test -v ./...", "go test ./... -run TestPush", "go test ./... && go vet"] {
+        assert_eq!(retried(command).await, [""; 0], "{command}");
+    }
 }

@@ -27,6 +27,61 @@ async fn an_unusual_command_is_a_procedure_once_another_session_of_the_project_r
     assert_eq!(world.recalled("race").await, [command]);
 }
 
+/// The procedures of a project that has one session for each command, in alphabetical order.
+async fn procedures(commands: &[&str]) -> Vec<String> {
+    let world = World::new();
+    for (command, day) in commands.iter().zip(1..) {
+        world.script(&format!("s{day}"), &ran(command, day));
+    }
+    world.learn().await;
+    let mut procedures = world.recalled("").await;
+    procedures.sort();
+    procedures
+}
+
+#[tokio::test]
+async fn variants_of_a_command_are_evidence_for_each_other_and_one_of_them_is_shown() {
+    let command = "go test -race ./...";
+    for variant in [
+        "go test -race ./... 2>&1 | tail -5",
+        "go test -race ./... > /tmp/out.log",
+        "cd server && go test -race ./...",
+        "go test -v -race -count=1 -timeout 5m ./...",
+        "env GOCACHE=/tmp/cache go test -race ./...",
+        "go test -race ./auth",
+        "go test -race ./auth -run TestLogin",
+    ] {
+        assert_eq!(procedures(&[variant, command]).await, [command], "{variant}");
+    }
+    assert_eq!(procedures(&[command, "go test -short ./..."]).await, [""; 0]);
+    let usual = "cargo clippy --quiet";
+    assert_eq!(procedures(&[usual, "cargo clippy", usual]).await, [usual]);
+}
+
+#[tokio::test]
+async fn a_plain_check_or_a_named_task_is_a_procedure_at_once() {
+    let commands = ["cd web && npm run build", "go vet ./... && echo OK", "mise run fmt"];
+    assert_eq!(procedures(&commands).await, [commands[0], "go vet ./...", commands[2]]);
+}
+
+#[tokio::test]
+async fn a_command_for_one_test_or_one_that_may_not_have_passed_is_never_a_procedure() {
+    for command in [
+        "go test ./internal/auth",
+        "go test ./... -run TestLogin",
+        "npx vitest run src/login.test.ts",
+        "cargo test parser",
+        "cargo build || true ; cd /elsewhere && make",
+        "npm run lint ; go env GOPATH",
+        "npm run dev > dev.log &",
+        "npm -v",
+    ] {
+        assert_eq!(procedures(&[command, command]).await, [""; 0], "{command}");
+    }
+    let suite = "go test -tags=integration ./e2e";
+    assert_eq!(procedures(&[suite, suite]).await, [suite]);
+}
+
 #[tokio::test]
 async fn a_rule_in_a_long_prompt_is_dropped_once_that_proves_to_be_a_template() {
     let (world, rule) = (World::new(), "Always score each finding.");
