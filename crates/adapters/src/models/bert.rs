@@ -1,5 +1,6 @@
 //! BERT, which both the embedding model and the re-ranking model are.
 
+use rayon::prelude::*;
 use rten_simd::SimdUnaryOp;
 use rten_vecmath::Gelu;
 use serde::Deserialize;
@@ -18,7 +19,7 @@ pub struct Config {
     pub hidden_size: usize,
     intermediate_size: usize,
     num_attention_heads: usize,
-    num_hidden_layers: usize,
+    num_hidden_layers: u8,
     pub max_position_embeddings: usize,
     pub vocab_size: usize,
     layer_norm_eps: f32,
@@ -54,7 +55,9 @@ impl Bert {
             return Err("it is not a BERT model".into());
         }
         let table = |name, rows| {
-            weights.matrix(&format!("embeddings.{name}_embeddings.weight"), rows, width)
+            weights
+                .matrix(&format!("embeddings.{name}_embeddings.weight"), rows, width)
+                .map(Rows::owned)
         };
         let block = |number| {
             let name = |part| format!("encoder.layer.{number}.{part}");
@@ -77,7 +80,10 @@ impl Bert {
             positions: table("position", config.max_position_embeddings)?,
             sides: table("token_type", 2)?,
             norm: Norm::load(weights, "embeddings", width, layer_norm_eps)?,
-            blocks: (0..config.num_hidden_layers).map(block).collect::<Result<_, Fault>>()?,
+            blocks: (0..config.num_hidden_layers)
+                .into_par_iter()
+                .map(block)
+                .collect::<Result<_, Fault>>()?,
             config,
         })
     }

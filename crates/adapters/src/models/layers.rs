@@ -28,7 +28,7 @@ pub struct Linear {
 impl Linear {
     pub fn load(from: &Weights, name: &str, inputs: usize, outputs: usize) -> Result<Self, Fault> {
         let Rows { values, scales } = from.matrix(&format!("{name}.weight"), outputs, inputs)?;
-        let matrix = Matrix::from_data([outputs, inputs], &values[..]).transposed();
+        let matrix = Matrix::from_data([outputs, inputs], values).transposed();
         let sum = |row: &[i8]| row.iter().copied().map(i32::from).sum::<i32>() as f32;
         Ok(Self {
             weights: GemmExecutor::<u8, i8, i32>::new().prepack_b(matrix),

@@ -46,9 +46,15 @@ fn floats(bytes: &[u8]) -> Vec<f32> {
 }
 
 /// A matrix of bytes. A value is its byte times the scale of its row.
-pub struct Rows {
-    pub values: Vec<i8>,
+pub struct Rows<Values = Vec<i8>> {
+    pub values: Values,
     pub scales: Vec<f32>,
+}
+
+impl Rows<&[i8]> {
+    pub fn owned(self) -> Rows {
+        Rows { values: self.values.to_vec(), scales: self.scales }
+    }
 }
 
 /// What [`quantize`] wrote.
@@ -67,9 +73,8 @@ impl<'a> Weights<'a> {
         self.bytes(name, Dtype::F32, &[length]).map(floats)
     }
 
-    pub fn matrix(&self, name: &str, rows: usize, columns: usize) -> Result<Rows, Fault> {
-        let bytes = self.bytes(name, Dtype::I8, &[rows, columns])?;
-        let values = bytes.iter().map(|byte| byte.cast_signed()).collect();
+    pub fn matrix(&self, name: &str, rows: usize, columns: usize) -> Result<Rows<&[i8]>, Fault> {
+        let values = bytemuck::cast_slice(self.bytes(name, Dtype::I8, &[rows, columns])?);
         Ok(Rows { values, scales: self.vector(&format!("{name}.scale"), rows)? })
     }
 

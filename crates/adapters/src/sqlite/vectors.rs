@@ -43,7 +43,7 @@ pub fn to_embed(db: &Connection, mut bytes: usize) -> Result<Vec<TextToEmbed>> {
     let sql = "SELECT key, content, (
             SELECT passages FROM entry twin JOIN vector USING (key) JOIN text twin_text USING (key)
             WHERE twin.fingerprint = entry.fingerprint AND twin_text.content = text.content)
-        FROM vector_queue CROSS JOIN text USING (key) CROSS JOIN entry USING (key) ORDER BY key DESC";
+        FROM vector_queue CROSS JOIN text USING (key) CROSS JOIN entry USING (key) ORDER BY key";
     let mut batch = Vec::new();
     if model(db)?.is_none() {
         return Ok(batch);

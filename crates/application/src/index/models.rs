@@ -26,7 +26,7 @@ pub trait Models: Send + Sync {
     /// The vector of each text.
     fn embed(&self, model: &ModelName, texts: &[&str], effort: Effort) -> Result<Vec<Vector>>;
 
-    /// How well each text answers `query`. Higher is better.
+    /// How well each text answers `query`. Higher is better. With no texts, it only loads the model.
     fn rerank(
         &self,
         model: &ModelName,

@@ -73,7 +73,7 @@ pub trait IndexWriter: Send {
     /// dropped another model's.
     fn set_embedder(&mut self, model: Option<Digest>) -> Result<bool>;
 
-    /// The latest entries that wait for their vectors: at least one, and about `bytes` of text.
+    /// The next entries that wait for their vectors: at least one, and about `bytes` of text.
     fn to_embed(&mut self, bytes: usize) -> Result<Vec<TextToEmbed>>;
 
     /// Stores the entries' vectors, unless the index has meanwhile lost an entry or changed models.

@@ -86,7 +86,7 @@ pub fn status(indexer: &Indexer) -> Result<Option<SemanticStatus>> {
     Ok(Some(SemanticStatus { models, coverage, is_embedding }))
 }
 
-/// Embeds what is waiting, newest first, until that is done or `time` is up. It does nothing while
+/// Embeds what is waiting, until that is done or `time` is up. It does nothing while
 /// semantic search is off, or another process is embedding.
 pub fn embed(indexer: &Indexer, time: Duration) -> Result<()> {
     if waiting(indexer)?.is_none() {

@@ -86,11 +86,7 @@ pub fn describe(
         });
     }
     let hit = |row: &Row| hit(archive, row, ranked, scope.for_model);
-    let hits = match found.iter().any(|row| row.progress.is_some()) {
-        true => archive.task.each_on_two_threads(&found, hit)?,
-        false => found.iter().map(hit).collect(),
-    };
-    Ok(hits.into_iter().flatten().collect())
+    Ok(archive.task.each_on_two_threads(&found, hit)?.into_iter().flatten().collect())
 }
 
 /// What the index has of a result.

@@ -1,6 +1,6 @@
 //! Compares a query with the stored vectors, and has the best matches re-ranked.
 
-use std::{cmp::Reverse, collections::HashMap, fmt};
+use std::{cmp::Reverse, collections::HashMap, fmt, thread};
 
 use hoarder_domain::{
     conversation::ModelView,
@@ -123,15 +123,21 @@ impl Meaning {
         if let waiting @ 1.. = index.waiting(model)? {
             self.gap = Some(SemanticGap::Unembedded(Coverage { waiting, total: index.texts()? }));
         }
-        for wanted in indexer.models.embed(&models.embedder, &[query], indexer.effort())? {
-            index.vectors(model, scope.sessions(), &mut |posting, stored| {
-                if scope.admits(Table::Conversation, posting) {
-                    self.similarities.add(posting, wanted.similarities(stored));
-                }
-            })?;
-        }
         self.reranker = models.reranker.filter(|_| semantic == Semantic::Reranked);
-        Ok(())
+        let (reranker, similarities) = (&self.reranker, &mut self.similarities);
+        thread::scope(|threads| {
+            // If this fails, so does the re-ranking, which reports it.
+            let load = |reranker| indexer.models.rerank(reranker, query, &[], indexer.effort());
+            reranker.iter().for_each(|reranker| drop(threads.spawn(move || load(reranker))));
+            for wanted in indexer.models.embed(&models.embedder, &[query], indexer.effort())? {
+                index.vectors(model, scope.sessions(), &mut |posting, stored| {
+                    if scope.admits(Table::Conversation, posting) {
+                        similarities.add(posting, wanted.similarities(stored));
+                    }
+                })?;
+            }
+            Ok(())
+        })
     }
 
     /// A model that fails does not fail the search.

@@ -33,7 +33,7 @@ impl Candidate {
 pub struct Results<'a> {
     search: &'a Search,
     /// When each session was last written.
-    updated: &'a HashMap<i64, Option<Time>>,
+    updated: &'a foldhash::HashMap<i64, Option<Time>>,
     /// For each subagent that is folded, the session that it is under.
     tops: &'a HashMap<i64, i64>,
     /// The entries, or the sessions, that are in the list.
@@ -44,7 +44,7 @@ pub struct Results<'a> {
 impl<'a> Results<'a> {
     pub fn new(
         search: &'a Search,
-        updated: &'a HashMap<i64, Option<Time>>,
+        updated: &'a foldhash::HashMap<i64, Option<Time>>,
         tops: &'a HashMap<i64, i64>,
     ) -> Self {
         Self { search, updated, tops, taken: HashSet::new(), list: Vec::new() }

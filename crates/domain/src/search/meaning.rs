@@ -3,7 +3,7 @@
 //! An entry earns a little for its most similar passage, and more for its session as a whole: a
 //! half-remembered query describes a piece of work, more often than it repeats one message.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::{Document, EntryKey, Fit, Posting, Scored, passage::stretches};
 
@@ -25,7 +25,7 @@ const LENGTH_PENALTY: f32 = 0.75;
 /// A session that has no vectors yet earns the average of this many of the best matches.
 const PEERS: usize = 10;
 /// What one point of the re-ranking model's score is worth. Those run from about -11 to 11.
-const RERANK_WEIGHT: f32 = 0.07;
+const RERANK_WEIGHT: f32 = 0.05;
 
 /// The passages of an entry's conversation text that get a vector.
 pub fn passages_to_embed(text: &str) -> Vec<&str> {

@@ -7,7 +7,7 @@
 //! Scores are relative to the query: a passage of usual length that has every term earns 1 by itself.
 //! That makes matches in conversation and in output comparable.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::{Bm25, Closeness, Fit, PassageKey, PassageKind, Posting, Query, rarity};
 

@@ -94,6 +94,8 @@ impl Role {
 }
 
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
+    // Finding the time zone takes a millisecond, which can pass during the search.
+    std::thread::spawn(jiff::tz::TimeZone::system);
     let session = key_of(hoarder, args.session.as_deref()).await?;
     let Period { since, until } = period(args.filter.scope.since, args.until)?;
     let SessionFilter { project, provider, .. } = args.filter.checked(hoarder).await?;
