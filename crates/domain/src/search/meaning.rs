@@ -16,12 +16,10 @@ pub(crate) const UNRELATED: f32 = 0.115;
 /// How similar an entry must be to match without any of the query's words.
 const RELATED: f32 = 0.4;
 const PASSAGE_WEIGHT: f32 = 0.55;
-const SESSION_WEIGHT: f32 = 1.6;
-/// A session's similarity is a soft maximum over its passages: one that is this much less similar
+const SESSION_WEIGHT: f32 = 2.0;
+/// A session's similarity is a mean of its passages' that leans towards the best: one that is this much less similar
 /// than the best counts a third as much.
 const SOFTNESS: f32 = 0.09;
-/// How much of the gain from merely having more passages is taken away again.
-const LENGTH_PENALTY: f32 = 0.75;
 /// A session that has no vectors yet earns the average of this many of the best matches.
 const PEERS: usize = 10;
 /// What one point of the re-ranking model's score is worth. Those run from about -11 to 11.
@@ -44,7 +42,7 @@ struct Closest {
 
 /// The sums from which a session's similarity follows.
 #[derive(Clone, Copy, Debug, Default)]
-struct SoftMaximum {
+struct SoftMean {
     sum: f32,
     passages: f32,
 }
@@ -54,7 +52,7 @@ struct SoftMaximum {
 pub struct Similarities {
     /// In the order of the index.
     entries: Vec<Closest>,
-    sessions: HashMap<i64, SoftMaximum>,
+    sessions: HashMap<i64, SoftMean>,
     /// What a match earns in a session without vectors, so that new sessions are not outranked.
     assumed: f32,
     most_reward: f32,
@@ -136,9 +134,9 @@ impl Similarities {
     }
 
     fn of_session(&self, session: i64) -> Option<f32> {
-        let SoftMaximum { sum, passages } =
+        let SoftMean { sum, passages } =
             self.sessions.get(&session).filter(|it| it.sum > 0.0)?;
-        let similarity = SOFTNESS * (sum.ln() - LENGTH_PENALTY * passages.ln());
+        let similarity = SOFTNESS * (sum / passages).ln();
         Some(SESSION_WEIGHT * above_unrelated(similarity))
     }
 }

@@ -13,6 +13,9 @@ use super::{Bm25, Closeness, Fit, PassageKey, PassageKind, Posting, Query, rarit
 
 const PASSAGE_LENGTH_PENALTY: f32 = 0.35;
 const SESSION_LENGTH_PENALTY: f32 = 0.75;
+/// A long session has more chances to match by accident. Its scores are divided by its length, relative
+/// to the usual one, to this power: ten times the length costs a tenth.
+const CHANCE_PENALTY: f32 = 0.045;
 /// How many entries on each side add to an entry's score, and the weight of the nearest one.
 const NEIGHBOURS: i64 = 2;
 const NEIGHBOUR_WEIGHT: f32 = 0.5;
@@ -226,6 +229,7 @@ impl Scorer {
 
     fn session(&mut self, matches: &[Match], size: SessionSize, scored: &mut Vec<Scored>) {
         let shared = self.shared_score(matches, size);
+        let discount = (self.sessions.usual_length / size.words.max(1) as f32).powf(CHANCE_PENALTY);
         let terms = self.frequencies.len() as u32;
         let has_all = |matches: &[Match], worst| {
             terms_in(matches.iter().filter(|found| found.closeness <= worst)).count_ones() == terms
@@ -245,7 +249,7 @@ impl Scorer {
             let Some((own, passage)) = best else { continue };
             let whole = Closeness::ALL.into_iter().find(|worst| has_all(entry, *worst));
             let fit = whole.map_or(lacking, Fit::Words);
-            scored.push(Scored { posting: passage.posting(), score: own + shared, fit });
+            scored.push(Scored { posting: passage.posting(), score: (own + shared) * discount, fit });
         }
     }
 
