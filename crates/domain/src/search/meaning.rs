@@ -134,8 +134,7 @@ impl Similarities {
     }
 
     fn of_session(&self, session: i64) -> Option<f32> {
-        let SoftMean { sum, passages } =
-            self.sessions.get(&session).filter(|it| it.sum > 0.0)?;
+        let SoftMean { sum, passages } = self.sessions.get(&session).filter(|it| it.sum > 0.0)?;
         let similarity = SOFTNESS * (sum / passages).ln();
         Some(SESSION_WEIGHT * above_unrelated(similarity))
     }

@@ -249,7 +249,11 @@ impl Scorer {
             let Some((own, passage)) = best else { continue };
             let whole = Closeness::ALL.into_iter().find(|worst| has_all(entry, *worst));
             let fit = whole.map_or(lacking, Fit::Words);
-            scored.push(Scored { posting: passage.posting(), score: (own + shared) * discount, fit });
+            scored.push(Scored {
+                posting: passage.posting(),
+                score: (own + shared) * discount,
+                fit,
+            });
         }
     }
 

@@ -17,8 +17,9 @@ const USAGE: &str = "usage: cargo bench --bench targets -- PART, with absolute p
   archive SESSION_FILE
   import CORPUS LARGER_CORPUS
   search CORPUS NEW_AGENT_DIR
+  semantic AGENT_DIR EMBEDDER_DIR RERANKER_DIR
   known SESSIONS
-  known HOME QUERIES
+  known HOME QUERIES [EMBEDDER_DIR RERANKER_DIR]
   compaction SESSIONS
   watch";
 
@@ -30,8 +31,13 @@ fn main() -> ExitCode {
         (Some("archive"), [file]) => archive::measure(file, report),
         (Some("import"), [corpus, larger]) => import::measure(corpus, larger, report),
         (Some("search"), [corpus, agent]) => search::measure(corpus, agent, report),
+        (Some("semantic"), [agent, embedder, reranker]) => {
+            search::measure_semantic(agent, [embedder, reranker], report)
+        }
         (Some("known"), [sessions]) => search::known::measure(sessions, report),
-        (Some("known"), [home, queries]) => search::known::measure_home(home, queries, report),
+        (Some("known"), [home, queries, models @ ..]) => {
+            search::known::measure_home(home, queries, models, report)
+        }
         (Some("compaction"), [sessions]) => compaction::measure(sessions, report),
         (Some("watch"), []) => watch::measure(report),
         _ => {

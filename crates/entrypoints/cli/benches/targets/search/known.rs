@@ -22,8 +22,9 @@ pub fn measure(sessions: &Path, report: &Report) {
     score(&|args| scratch.command(args), QUERIES, report);
 }
 
-/// Scores a file of queries against the sessions in a home folder, which is only read.
-pub fn measure_home(home: &Path, queries: &Path, report: &Report) {
+/// Scores a file of queries against the sessions in a home folder, which is only read. With the
+/// folders of the two `models`, semantic search is on.
+pub fn measure_home(home: &Path, queries: &Path, models: &[&Path], report: &Report) {
     let queries = fs::read_to_string(queries).expect("the file of queries can be read");
     let scratch = Scratch::new();
     let hoarder = |args: &[&str]| {
@@ -35,6 +36,9 @@ pub fn measure_home(home: &Path, queries: &Path, report: &Report) {
     let of_pi = home.join(".pi/agent/sessions");
     if of_pi.exists() {
         cost(hoarder(&["import"]).arg(of_pi).stdout(Stdio::null()));
+    }
+    if let [embedder, reranker] = models {
+        super::enable_semantic(hoarder(&[]), [embedder, reranker]);
     }
     score(&hoarder, &queries, report);
 }
