@@ -217,7 +217,7 @@ impl Disk {
     }
 
     /// Waits for the lock `name`, by polling, as a blocking wait could not be cancelled.
-    pub(super) fn lock(&self, name: &str, cancel: &Cancel) -> Result<File> {
+    pub(crate) fn lock(&self, name: &str, cancel: &Cancel) -> Result<File> {
         self.wait_for(name, File::try_lock, cancel)
     }
 

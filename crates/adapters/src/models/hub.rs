@@ -4,6 +4,7 @@ use std::{io::Read, time::Duration};
 
 use hoarder_application::{Cancel, Error, OnProgress, Progress, Result};
 use hoarder_domain::Digest;
+use url::Url;
 
 use super::{
     Fault,
@@ -76,11 +77,15 @@ impl Published {
                     done += read;
                     on_progress(Progress { done, total });
                 }
+                if bytes.len() < length {
+                    return Err(format!("it ended after {} of {length} bytes", bytes.len()).into());
+                }
                 let is_right = Digest::of(&bytes).to_string() == digest;
                 if is_right { Ok(()) } else { Err("it does not have the expected SHA-256".into()) }
             };
             let fetched = fetch();
             cancel.check()?;
+            let url = without_login(&url);
             fetched.map_err(|fault| Error::ModelDownload { url, reason: root_cause(&*fault) })?;
         }
         Ok(contents)
@@ -89,4 +94,11 @@ impl Published {
 
 fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
     error.source().map_or_else(|| error.to_string(), root_cause)
+}
+
+fn without_login(url: &str) -> String {
+    let Ok(mut url) = Url::parse(url) else { return url.into() };
+    // These fail only for an address that cannot have a login.
+    let _ = (url.set_username(""), url.set_password(None));
+    url.into()
 }

@@ -101,7 +101,11 @@ impl LocalModels {
         }
         let _span = tracing::debug_span!("load_model").entered();
         let packed = fs::read(self.path(&file_name(name))).map_err(damaged)?;
-        let model = Arc::new(Model::load(&packed, role).map_err(damaged)?);
+        let (model, digest) = rayon::join(|| Model::load(&packed, role), || Digest::of(&packed));
+        if digest != name.digest {
+            return Err(damaged(format!("{} has been changed", file_name(name))));
+        }
+        let model = Arc::new(model.map_err(damaged)?);
         *locked(slot) = Some((name.digest, model.clone()));
         Ok(model)
     }
@@ -125,8 +129,17 @@ impl LocalModels {
 
 impl Models for LocalModels {
     fn installed(&self) -> Result<Option<Installed>> {
-        let list = self.disk.read(&self.path(LIST)).map_err(damaged)?;
-        list.map(|list| serde_json::from_slice(&list).map_err(damaged)).transpose()
+        let Some(list) = self.disk.read(&self.path(LIST)).map_err(damaged)? else {
+            self.loaded.iter().for_each(|slot| *locked(slot) = None);
+            return Ok(None);
+        };
+        let list: Installed = serde_json::from_slice(&list).map_err(damaged)?;
+        let is_missing = |name: &String| !self.path(name).exists();
+        let missing = list.reranker.iter().chain([&list.embedder]).map(file_name).find(is_missing);
+        match missing {
+            Some(name) => Err(damaged(format!("{name} is missing"))),
+            None => Ok(Some(list)),
+        }
     }
 
     fn install(
@@ -139,7 +152,7 @@ impl Models for LocalModels {
         let reranker = choice.reranker.as_ref();
         let reranker =
             reranker.map(|it| self.obtain(Role::Reranker, it, cancel, on_progress)).transpose()?;
-        let mut files = Vec::new();
+        let (_lock, mut files) = (self.disk.lock(FOLDER, cancel)?, Vec::new());
         let mut store = |(name, packed): (String, Vec<u8>)| {
             let model = ModelName { name, digest: Digest::of(&packed) };
             files.push(file_name(&model));

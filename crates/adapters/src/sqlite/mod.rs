@@ -190,13 +190,17 @@ fn failed(error: rusqlite::Error) -> Error {
     };
     use rusqlite::Error::{
         FromSqlConversionFailure, IntegralValueOutOfRange, InvalidColumnType, QueryReturnedNoRows,
+        Utf8Error,
     };
     const DAMAGE: [&str; 3] = ["no such table", "vtable constructor", "invalid fts5 file format"];
 
     let text = error.to_string();
     let is_wrong_value = matches!(
         error,
-        FromSqlConversionFailure(..) | IntegralValueOutOfRange(..) | InvalidColumnType(..)
+        FromSqlConversionFailure(..)
+            | IntegralValueOutOfRange(..)
+            | InvalidColumnType(..)
+            | Utf8Error(..)
     );
     let is_damage = is_wrong_value || DAMAGE.iter().any(|sign| text.contains(sign));
     match error.sqlite_error_code() {

@@ -39,11 +39,12 @@ pub fn waiting(db: &Connection, model: Digest) -> Result<usize> {
     db.query_one(&format!("SELECT count(*) FROM {table}"), [], |row| row.get(0))
 }
 
+/// A queued entry that has no text gives an error, which means that the index is corrupt.
 pub fn to_embed(db: &Connection, mut bytes: usize) -> Result<Vec<TextToEmbed>> {
-    let sql = "SELECT key, content, (
+    let sql = "SELECT vector_queue.key, content, (
             SELECT passages FROM entry twin JOIN vector USING (key) JOIN text twin_text USING (key)
             WHERE twin.fingerprint = entry.fingerprint AND twin_text.content = text.content)
-        FROM vector_queue CROSS JOIN text USING (key) CROSS JOIN entry USING (key) ORDER BY key";
+        FROM vector_queue LEFT JOIN entry USING (key) LEFT JOIN text ON text.key = entry.key ORDER BY 1";
     let mut batch = Vec::new();
     if model(db)?.is_none() {
         return Ok(batch);

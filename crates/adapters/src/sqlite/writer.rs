@@ -303,12 +303,11 @@ impl IndexWriter for Writer {
         })
     }
 
-    fn set_embedder(&mut self, model: Option<Digest>) -> Result<bool> {
-        let old = self.read(vectors::model)?;
-        if old == model.map(String::from) {
-            return Ok(false);
+    fn set_embedder(&mut self, model: Option<Digest>) -> Result<()> {
+        match self.read(vectors::model)? == model.map(String::from) {
+            true => Ok(()),
+            false => self.change(|writer| vectors::start_over(&writer.db, model)),
         }
-        self.change(|writer| vectors::start_over(&writer.db, model)).map(|()| old.is_some())
     }
 
     fn to_embed(&mut self, bytes: usize) -> Result<Vec<TextToEmbed>> {

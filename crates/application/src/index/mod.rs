@@ -33,7 +33,7 @@ pub(crate) use {
 };
 
 /// Increase this when a reader or the tokens change, so that every session is read again.
-pub(crate) const PARSER: u32 = 6;
+pub(crate) const PARSER: u32 = 7;
 
 /// How much of the start of each sidecar is searchable. Its end is in the session itself.
 pub(crate) const MAX_SIDECAR_TEXT_BYTES: u64 = 4_000_000;

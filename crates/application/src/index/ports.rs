@@ -69,9 +69,8 @@ pub trait IndexWriter: Send {
     /// Records that every session has been read by this parser, or tried.
     fn finish_pass(&mut self, parser: u32) -> Result<()>;
 
-    /// Starts keeping this model's vectors, or with `None` stops keeping any. Returns whether that
-    /// dropped another model's.
-    fn set_embedder(&mut self, model: Option<Digest>) -> Result<bool>;
+    /// Starts keeping this model's vectors, or with `None` stops keeping any.
+    fn set_embedder(&mut self, model: Option<Digest>) -> Result<()>;
 
     /// The next entries that wait for their vectors: at least one, and about `bytes` of text.
     fn to_embed(&mut self, bytes: usize) -> Result<Vec<TextToEmbed>>;

@@ -65,11 +65,22 @@ pub fn disable(indexer: &Indexer) -> Result<()> {
     }
     // Whoever is embedding stops after its batch, as the models are gone.
     let _lock = indexer.locks.lock(LOCK, cancel)?;
-    let mut writer = indexer.store.writer(cancel)?;
-    let had_vectors = writer.set_embedder(None)?;
-    writer.commit()?;
-    drop(writer);
-    if had_vectors { indexer.store.erase(&[], cancel) } else { Ok(()) }
+    let drop_vectors = || {
+        let mut writer = indexer.store.writer(cancel)?;
+        writer.set_embedder(None)?;
+        writer.commit()?;
+        drop(writer);
+        indexer.store.erase(&[], cancel)
+    };
+    reset_if_corrupt(indexer, drop_vectors())
+}
+
+/// Empties a corrupt index, which the next search then builds again.
+fn reset_if_corrupt(indexer: &Indexer, result: Result<()>) -> Result<()> {
+    let Err(Error::IndexCorrupt(reason)) = result else { return result };
+    tracing::warn!(reason, "the index is corrupt, and has been emptied");
+    indexer.store.set_behind(true);
+    indexer.store.reset()
 }
 
 /// The state of semantic search, unless it is off.
@@ -98,7 +109,7 @@ pub fn embed(indexer: &Indexer, time: Duration) -> Result<()> {
         && start.elapsed() < time
     {
         (indexer.task.on_progress)(Progress { done: total.saturating_sub(left), total });
-        embed_batch(indexer, &embedder, BATCH_BYTES)?;
+        reset_if_corrupt(indexer, embed_batch(indexer, &embedder, BATCH_BYTES))?;
     }
     Ok(())
 }

@@ -18,7 +18,7 @@ use crate::{
     Result,
     index::ports::{EntryFilter, IndexReader, IndexedEntry},
     notes::Records,
-    search::{self, Hit, Overview, Search, Semantic, Within},
+    search::{self, Found, Hit, Overview, Search, Semantic, SemanticGap, Within},
 };
 
 /// How many of the best matching prompts are split into sentences.
@@ -32,6 +32,7 @@ pub fn sentences(
     records: &Records,
     overview: &Overview,
     by_meaning: bool,
+    gap: &mut Option<SemanticGap>,
 ) -> Result<Vec<Held>> {
     let _span = tracing::debug_span!("fallback").entered();
     let learned: HashSet<_> = cx.learned.marked()?.into_iter().collect();
@@ -51,7 +52,8 @@ pub fn sentences(
         limit: PROMPTS,
         ..Search::for_text(&recall.query)
     };
-    let mut hits = search::search(&cx.indexer, &search)?.hits;
+    let Found { mut hits, semantic_gap, .. } = search::search(&cx.indexer, &search)?;
+    *gap = gap.take().or(semantic_gap);
     hits.retain(|hit| learned.contains(&hit.session.key) && hit.standing == Standing::Active);
     if hits.is_empty() {
         return Ok(Vec::new());

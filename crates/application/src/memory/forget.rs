@@ -96,7 +96,14 @@ fn by_hash(cx: &Memories, records: &Records, start: &str) -> Result<Forgetting> 
         [] => Err(MemoryError::UnknownMemory(start.into()).into()),
         [(hash, text)] => {
             // Recall would otherwise quote a repeat that was never learned.
-            held.extend(fallback::sentences(cx, &Recall::of(text), records, &overview, false)?);
+            held.extend(fallback::sentences(
+                cx,
+                &Recall::of(text),
+                records,
+                &overview,
+                false,
+                &mut None,
+            )?);
             let occurrences = Recaller::new(&held, false).occurrences(*hash);
             let hashes: BTreeSet<_> =
                 occurrences.iter().map(|it| it.said.hash).chain([*hash]).collect();

@@ -8,16 +8,16 @@ use hoarder_domain::{Digest, memory::Held, search::Query};
 use itertools::Itertools;
 
 use super::Memories;
-use crate::{OrLog, Result, index::models::ModelName};
+use crate::{Result, index::models::ModelName};
 
 /// How many memories are compared, and how many of the user's sentences. Others match only by words.
 const MAX_MEMORIES: usize = 200;
 const MAX_SENTENCES: usize = 100;
 
 /// The model to compare `query` with, if there is one that can tell what it means.
-pub fn embedder(cx: &Memories, query: &str) -> Option<ModelName> {
-    let installed = cx.indexer.models.installed().or_log("find the models")??;
-    Query::parse(query).has_meaning().then_some(installed.embedder)
+pub fn embedder(cx: &Memories, query: &str) -> Result<Option<ModelName>> {
+    let installed = Query::parse(query).has_meaning().then(|| cx.indexer.models.installed());
+    Ok(installed.transpose()?.flatten().map(|models| models.embedder))
 }
 
 /// How similar to `query` the notes, the latest memories and the first sentences are, by their hashes.

@@ -29,7 +29,7 @@ pub use remember::{Remember, remember};
 pub use status::{MemoryStatus, status};
 
 /// Increase this when the rules or the stems change, so that every session is learned again.
-const LEARNER: u32 = 5;
+const LEARNER: u32 = 6;
 
 /// Memory, as one task sees it.
 pub struct Memories {

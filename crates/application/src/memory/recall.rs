@@ -15,10 +15,10 @@ use hoarder_domain::{
 
 use super::{Memories, fallback, learn, meaning};
 use crate::{
-    OrLog, Result,
+    Result,
     archive::SessionSummary,
     notes::Records,
-    search::{self, Overview},
+    search::{self, Overview, SemanticGap},
 };
 
 /// What to recall.
@@ -58,6 +58,8 @@ pub struct Recollection {
     pub incomplete: bool,
     /// Some memories were left out, because their projects have opted out.
     pub opted_out: bool,
+    /// What semantic search could not look at.
+    pub semantic_gap: Option<SemanticGap>,
 }
 
 /// Finds memories, and the user's own sentences if no memory has every word. It downloads nothing.
@@ -66,17 +68,17 @@ pub fn recall(cx: &Memories, recall: &Recall) -> Result<Recollection> {
     let (records, project) = (Records::read(&*cx.notes)?, recall.project.as_deref());
     let overview = search::overview(&cx.indexer, project)?;
     let (mut held, opted_out) = visible(cx, &records, &overview)?;
-    let embedder = meaning::embedder(cx, &recall.query);
+    let mut gap = None;
+    let embedder = SemanticGap::catch(&mut gap, meaning::embedder(cx, &recall.query))?.flatten();
     if recall.kind.is_none() && !Recaller::new(&held, project.is_some()).has_answer(&recall.query) {
         let known: HashSet<_> = held.iter().map(|memory| memory.said.hash).collect();
-        let sentences = fallback::sentences(cx, recall, &records, &overview, embedder.is_some())?;
+        let sentences =
+            fallback::sentences(cx, recall, &records, &overview, embedder.is_some(), &mut gap)?;
         held.extend(sentences.into_iter().filter(|sentence| !known.contains(&sentence.said.hash)));
     }
     let end = recall.offset.saturating_add(recall.limit);
     let compare = |embedder| meaning::similarities(cx, &embedder, &recall.query, &held);
-    // Without them, recall goes by words. A search reports what is wrong with the model.
-    let similarities = embedder.and_then(|it| compare(it).or_log("compare memories by meaning"));
-    cx.task.cancel.check()?;
+    let similarities = SemanticGap::catch(&mut gap, embedder.map(compare).transpose())?.flatten();
     let recaller =
         Recaller::new(&held, project.is_some()).with_similarities(similarities.unwrap_or_default());
     let found = recaller.recall(&recall.query, recall.kind, end.saturating_add(1));
@@ -88,6 +90,7 @@ pub fn recall(cx: &Memories, recall: &Recall) -> Result<Recollection> {
             && !cx.learned.marked()?.iter().any(|key| overview.sessions.contains_key(key)),
         incomplete: overview.incomplete || !records.unreadable.is_empty(),
         opted_out,
+        semantic_gap: gap,
     })
 }
 

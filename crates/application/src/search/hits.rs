@@ -109,8 +109,12 @@ fn hit(archive: &Archive, row: &Row, ranked: &Ranked, for_model: bool) -> Option
     };
     let is_by_meaning = candidate.scored.fit == Fit::Meaning;
     let snippet_of = |text: &str| {
-        let closest = || ranked.meaning.closest_passage(candidate.scored.posting.entry(), text);
-        ranked.highlighter.snippet(if is_by_meaning { closest() } else { text })
+        if !is_by_meaning {
+            return ranked.highlighter.snippet(text);
+        }
+        // The passages were cut from masked text.
+        let (key, masked) = (candidate.scored.posting.entry(), ModelView::masked(text));
+        ranked.highlighter.snippet(ranked.meaning.closest_passage(key, &masked))
     };
     let read = |lookbehind| {
         let text = match progress {

@@ -43,6 +43,19 @@ pub enum SemanticGap {
     Failed(String),
 }
 
+impl SemanticGap {
+    /// A model that fails does not fail the search. It only leaves a `gap`, and no value.
+    pub(crate) fn catch<T>(gap: &mut Option<Self>, result: Result<T>) -> Result<Option<T>> {
+        match result {
+            Err(error @ Error::ModelDamaged(_)) => {
+                *gap = Some(Self::Failed(error.explained()));
+                Ok(None)
+            }
+            result => result.map(Some),
+        }
+    }
+}
+
 impl fmt::Display for SemanticGap {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -51,7 +64,10 @@ impl fmt::Display for SemanticGap {
                 "semantic search covers {}% of the conversations so far; the rest was searched by its words",
                 coverage.percent()
             ),
-            Self::Failed(reason) => write!(f, "only words were matched, because {reason}"),
+            Self::Failed(reason) => write!(
+                f,
+                "semantic search failed, so the results may rest on words alone: {reason}"
+            ),
         }
     }
 }
@@ -74,7 +90,7 @@ impl Meaning {
     ) -> Result<Self> {
         let mut meaning = Self::default();
         let compared = meaning.compare(indexer, index, scope, query, semantic);
-        meaning.note_failure(compared).map(|()| meaning)
+        SemanticGap::catch(&mut meaning.gap, compared).map(|_| meaning)
     }
 
     /// Puts the best of the conversation's matches in a better order, if that was asked for.
@@ -96,7 +112,10 @@ impl Meaning {
         let texts = best.iter().map(|entry| self.in_context(index, scope, entry.posting.entry()));
         let texts: Vec<_> = texts.collect::<Result<_>>()?;
         let reranked = indexer.models.rerank(reranker, query, &texts, indexer.effort());
-        self.note_failure(reranked.map(|relevance| rescore(&mut best, &relevance)))?;
+        SemanticGap::catch(
+            &mut self.gap,
+            reranked.map(|relevance| rescore(&mut best, &relevance)),
+        )?;
         places.into_iter().zip(best).for_each(|(at, entry)| matches[at] = entry);
         Ok(())
     }
@@ -138,17 +157,6 @@ impl Meaning {
             }
             Ok(())
         })
-    }
-
-    /// A model that fails does not fail the search.
-    fn note_failure(&mut self, result: Result<()>) -> Result<()> {
-        match result {
-            Err(error @ Error::ModelDamaged(_)) => {
-                self.gap = Some(SemanticGap::Failed(error.explained()));
-                Ok(())
-            }
-            result => result,
-        }
     }
 
     /// A match's most similar passage after the end of what came before it, as a model may see them.

@@ -164,10 +164,10 @@ impl Ranking<'_> {
                 self.results.add(Table::Conversation, self.matcher.similar(closeness)?);
             }
         }
-        if self.results.is_empty() {
+        if !self.results.has_match_by_words() {
             self.results.add(Table::Conversation, partial);
         }
-        let wants_more = self.results.is_empty() || takes_partial;
+        let wants_more = !self.results.has_match_by_words() || takes_partial;
         if wants_more && self.query.terms.len() > 1 && !conversation_only && self.has_room()? {
             self.results.add(Table::Output, self.matcher.partial_output()?);
         }

@@ -7,7 +7,7 @@ use std::{
 
 use hoarder_domain::{
     Time,
-    search::{Scored, Table},
+    search::{Fit, Scored, Table},
 };
 
 use super::Search;
@@ -52,6 +52,10 @@ impl<'a> Results<'a> {
 
     pub fn is_empty(&self) -> bool {
         self.list.is_empty()
+    }
+
+    pub fn has_match_by_words(&self) -> bool {
+        self.list.iter().any(|candidate| candidate.scored.fit != Fit::Meaning)
     }
 
     pub fn is_full(&self) -> bool {

@@ -6,7 +6,7 @@ use hoarder_domain::archive::Provider;
 use itertools::Itertools;
 
 use super::{
-    OPTED_OUT, ToolAnswer, Tools,
+    OPTED_OUT, ToolAnswer, Tools, gap_note,
     quote::{PAGE, heading, minute},
 };
 use crate::{
@@ -43,7 +43,7 @@ pub fn listed(
     let caveat = if found.incomplete { building } else { "" };
     let opted_out = if found.opted_out > 0 { OPTED_OUT } else { "" };
     let items: Vec<_> = found.hits.iter().map(item).collect();
-    let gap = found.semantic_gap.as_ref().map(|gap| format!(" Note: {gap}.")).unwrap_or_default();
+    let gap = gap_note(found.semantic_gap.as_ref());
     let advice = format!("{advice}{caveat}{opted_out}{gap}");
     ToolAnswer::listing(&items, noun, page, found.more, advice.trim())
 }

@@ -3,7 +3,7 @@
 use hoarder_domain::memory::{Held, MemoryKind, Recalled};
 use itertools::Itertools;
 
-use super::{OPTED_OUT, ToolAnswer, Tools};
+use super::{OPTED_OUT, ToolAnswer, Tools, gap_note};
 use crate::{
     Result,
     conversation::Caller,
@@ -38,6 +38,7 @@ pub fn recall(cx: &Tools, mut recall: Recall, page: usize) -> Result<ToolAnswer>
     let caveat = " Some memories could not be read; see goose_memory_status.";
     let advice = format!("{advice}{}", if found.incomplete { caveat } else { "" });
     let advice = format!("{advice}{}", if found.opted_out { OPTED_OUT } else { "" });
+    let advice = advice + &gap_note(found.semantic_gap.as_ref());
     let items: Vec<_> =
         found.memories.iter().map(|recalled| item(recalled, recall.project.is_none())).collect();
 

@@ -26,6 +26,7 @@ use crate::{
     index::{Indexer, ports::Period},
     memory::{Memories, Recall},
     predecessors::ReplacedTool,
+    search::SemanticGap,
 };
 
 /// What an answer says if it may lack something for that reason.
@@ -163,4 +164,8 @@ impl Chosen {
         let leaf = caller.leaf.clone().filter(|_| own.as_ref() == Some(catalog.key()));
         Ok(Self { catalog, branch: (!choice.all_branches).then_some(leaf) })
     }
+}
+
+fn gap_note(gap: Option<&SemanticGap>) -> String {
+    gap.map(|gap| format!(" Note: {gap}.")).unwrap_or_default()
 }

@@ -29,7 +29,13 @@ const RERANK_WEIGHT: f32 = 0.05;
 pub fn passages_to_embed(text: &str) -> Vec<&str> {
     let words = Document::of(text).map(|document| document.length);
     let words = words.filter(|words| *words >= MIN_WORDS).unwrap_or_default();
-    stretches(text, words).take(MAX_PASSAGES).collect()
+    stretches(text, words).take(MAX_PASSAGES).filter(|passage| is_latin(passage)).collect()
+}
+
+/// To a model of English, all text in another script is alike.
+fn is_latin(text: &str) -> bool {
+    let letters = || text.chars().filter(|c| c.is_alphabetic());
+    2 * letters().filter(char::is_ascii).count() > letters().count()
 }
 
 /// An entry's passage that is most similar to the query.

@@ -27,6 +27,9 @@ impl Site {
         let hoarder = self.hoarder.clone();
         let built = tokio::spawn(async move { hoarder.catch_up().await });
         drop(tokio::time::timeout(Duration::from_secs(1), built).await);
+        let hoarder = self.hoarder.clone();
+        // A search says so if this fails or is not done.
+        tokio::spawn(async move { hoarder.embed(Duration::MAX).await });
     }
 
     pub fn link(&self, path: &str) -> Link {

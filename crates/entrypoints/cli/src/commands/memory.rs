@@ -9,6 +9,7 @@ use session_hoarder::{
     words::{memories, number},
 };
 
+use super::search::semantic;
 use super::{downloading, print_failures, worst};
 use crate::{
     Exit,
@@ -137,8 +138,15 @@ async fn recall(hoarder: &Hoarder, args: RecallArgs, output: &Output) -> Result<
         limit: args.limit as usize,
         ..Recall::of(args.query.join(" "))
     };
-    let Recollection { memories, more, is_blank, is_unlearned, incomplete, opted_out } =
-        with_progress(hoarder, "Recalling").recall(recall).await?;
+    let Recollection {
+        memories,
+        more,
+        is_blank,
+        is_unlearned,
+        incomplete,
+        opted_out,
+        semantic_gap,
+    } = with_progress(hoarder, "Recalling").recall(recall).await?;
     let text = || {
         let texts = report::each(&memories, |one| to_text(&one.memory, one.reversed_by.as_ref()));
         texts.join(&Line::default())
@@ -148,6 +156,7 @@ async fn recall(hoarder: &Hoarder, args: RecallArgs, output: &Output) -> Result<
     if memories.iter().any(|recalled| recalled.memory.is_fallback()) {
         output.note("no memory has every word; each \"quote\" is a sentence of yours, not a rule");
     }
+    semantic::report_gap(hoarder, semantic_gap.as_ref(), output).await;
     if incomplete {
         output.warn("some memories could not be read; see `hoarder memory status`");
     }

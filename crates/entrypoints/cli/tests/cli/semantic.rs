@@ -121,9 +121,14 @@ fn a_search_says_what_is_not_embedded_and_has_it_embedded_in_the_background() {
 fn a_download_that_is_missing_or_has_another_digest_installs_nothing() {
     let world = World::new();
     let (address, _requests) = hub(world.path("hub"));
-    let enable = || world.with_hub(&address, &["index", "semantic", "enable"]).exits(2).to_string();
+    let with_login = address.replace("//", "//me:hunter2@");
+    let enable =
+        || world.with_hub(&with_login, &["index", "semantic", "enable"]).exits(2).to_string();
     assert!(enable().contains("404"), "{}", enable());
-    toy_model::embedder(&world.path("hub/sentence-transformers/all-MiniLM-L6-v2"));
+    let config = "hub/sentence-transformers/all-MiniLM-L6-v2/config.json";
+    world.write(config, "{}");
+    assert!(enable().contains("it ended after 2 of 612 bytes"), "{}", enable());
+    world.write(config, " ".repeat(612));
     assert_snapshot!(enable().replace(&address, "$HUB"), @r"
     [stderr]
     error: $HUB/sentence-transformers/all-MiniLM-L6-v2/resolve/1110a243fdf4706b3f48f1d95db1a4f5529b4d41/config.json could not be downloaded: it does not have the expected SHA-256

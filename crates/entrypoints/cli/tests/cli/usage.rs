@@ -26,7 +26,7 @@ fn help_lists_the_commands() {
       compact      Print a summary of a session, made without a model
       stats        Count sessions, messages, tokens and cost
       memory       Learn, recall and forget decisions, preferences and facts
-      index        Rebuild the search index, or write a project's database
+      index        Rebuild the search index, turn on semantic search, or write a project's database
       log          List a session's revisions
       cat          Print a session's exact bytes
       restore      Write sessions back to their agents' folders, never overwriting a file

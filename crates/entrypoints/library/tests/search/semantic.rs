@@ -282,3 +282,42 @@ async fn recall_finds_notes_and_the_users_sentences_by_meaning() {
     assert_eq!(recall("database").await, ["Our postgres box lives in Frankfurt."]);
     assert!(recall("latency").await.is_empty());
 }
+
+#[tokio::test]
+async fn a_match_by_meaning_hides_no_match_of_some_of_the_words() {
+    let world =
+        World::embedded(&[("a", &[user(LOGIN)]), ("b", &[user("Ship it to Zanzibar")])]).await;
+    assert_eq!(world.find("zanzibar authentication").await, ["a/e1", "b/e1"]);
+}
+
+#[tokio::test]
+async fn text_in_another_script_gets_no_vector() {
+    let world = World::embedded(&[("a", &[user("Рецепт борща для страницы signin")])]).await;
+    assert!(world.find("authentication").await.is_empty());
+}
+
+#[tokio::test]
+async fn a_model_with_other_weights_than_were_installed_is_not_used_and_recall_says_so() {
+    let world = World::embedded(&[("a", &[user(LOGIN)])]).await;
+    let name = world.hoarder().semantic_status().await.unwrap().unwrap().models.embedder.digest;
+    let path = world.archive().join(format!("models/{name}.safetensors"));
+    let mut bytes = fs::read(&path).unwrap();
+    *bytes.last_mut().unwrap() ^= 1;
+    fs::write(path, bytes).unwrap();
+    let gap = world.search(Search::for_text("signin")).await.semantic_gap;
+    assert!(matches!(gap, Some(SemanticGap::Failed(_))));
+    assert_eq!(world.hoarder().recall(Recall::of("signin")).await.unwrap().semantic_gap, gap);
+}
+
+#[tokio::test]
+async fn a_corrupt_queue_ends_the_embedding_and_the_index_is_built_again() {
+    for damage in [
+        "INSERT INTO vector_queue VALUES (999999999999)",
+        "UPDATE text SET content = CAST(x'ff' AS TEXT); INSERT INTO vector_queue SELECT key FROM text",
+    ] {
+        let world = World::embedded(&[("a", &[user(LOGIN)])]).await;
+        world.database().execute_batch(damage).unwrap();
+        world.embed().await;
+        assert_eq!(world.find("signin").await, ["a/e1"]);
+    }
+}

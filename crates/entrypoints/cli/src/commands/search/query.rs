@@ -1,7 +1,7 @@
 use clap::ValueEnum;
 use session_hoarder::{
     EntryFilter, EntrySpeaker, Found, Hit, Hoarder, IndexedSession, Origin, Period, Provider,
-    Result, Search, Semantic, SemanticGap, SessionFilter, Standing, Within, report,
+    Result, Search, Semantic, SessionFilter, Standing, Within, report,
 };
 
 use super::semantic;
@@ -123,7 +123,11 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     let Found { hits, more, incomplete, semantic_gap, .. } =
         with_progress(hoarder, "Indexing").search(search).await?;
     output.report_styled(
-        || report::each(&hits, |hit| report::Hit::of(&hit.session, Some(hit), Some(incomplete))),
+        || {
+            report::each(&hits, |hit| {
+                report::Hit::of(&hit.session, Some(hit), Some(incomplete || semantic_gap.is_some()))
+            })
+        },
         || to_text(&hits),
     )?;
 
@@ -132,16 +136,7 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
             "the index is still being built or cannot be written, so these results are incomplete",
         );
     }
-    match semantic_gap {
-        Some(gap @ SemanticGap::Unembedded(_)) => {
-            output.note(gap);
-            if let Err(error) = semantic::embed_in_background(hoarder).await {
-                output.warn(error.explained());
-            }
-        }
-        Some(gap) => output.warn(gap),
-        None => {}
-    }
+    semantic::report_gap(hoarder, semantic_gap.as_ref(), output).await;
     if more {
         let next = args.page.saturating_add(1);
         output.note(format_args!("there are more; --page {next} shows the next page"));

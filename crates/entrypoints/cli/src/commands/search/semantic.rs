@@ -8,7 +8,8 @@ use std::{
 };
 
 use session_hoarder::{
-    Coverage, Hoarder, ModelChoice, ModelSource, Result, SemanticStatus, report, words::number,
+    Coverage, Hoarder, ModelChoice, ModelSource, Result, SemanticGap, SemanticStatus, report,
+    words::number,
 };
 
 use crate::{
@@ -106,8 +107,24 @@ async fn embed_all(hoarder: &Hoarder) -> Result<()> {
 
 /// For a command that has added to the index, and has succeeded even if this does not.
 pub async fn keep_up_or_warn(hoarder: &Hoarder, output: &Output) {
-    if let Err(error) = keep_up(hoarder).await {
-        output.warn(error.explained());
+    match keep_up(hoarder).await {
+        Ok(true) => output.note("the text is being embedded for semantic search in the background"),
+        Ok(false) => {}
+        Err(error) => output.warn(error.explained()),
+    }
+}
+
+/// Says what a search could not look at, and has that embedded.
+pub async fn report_gap(hoarder: &Hoarder, gap: Option<&SemanticGap>, output: &Output) {
+    match gap {
+        Some(gap @ SemanticGap::Unembedded(_)) => {
+            output.note(gap);
+            if let Err(error) = embed_in_background(hoarder).await {
+                output.warn(error.explained());
+            }
+        }
+        Some(gap) => output.warn(gap),
+        None => {}
     }
 }
 
@@ -119,7 +136,7 @@ async fn keep_up(hoarder: &Hoarder) -> Result<bool> {
 
 /// Starts a process that embeds what is waiting and then ends, unless that is needless. Returns
 /// whether it did.
-pub async fn embed_in_background(hoarder: &Hoarder) -> Result<bool> {
+async fn embed_in_background(hoarder: &Hoarder) -> Result<bool> {
     let status = hoarder.semantic_status().await?;
     let is_needed = status.is_some_and(|it| it.coverage.waiting > 0 && !it.is_embedding);
     if is_needed {
