@@ -20,6 +20,8 @@ const INJECTED: [&str; 11] = [
     "session-start-hook",
     "tick",
 ];
+/// How Claude Code's notices begin that have no tag.
+const NOTICES: [&str; 2] = ["[Request interrupted by user", "Operation stopped by hook"];
 /// The built-in commands whose arguments are a request to the model.
 const REQUESTS: [&str; 3] = ["/btw", "/goal", "/plan"];
 const CLAUDE_CODE: &str = "Claude Code";
@@ -74,7 +76,7 @@ impl UserMessage {
                 Self::Slash(note(SLASH_COMMAND, vec![Block::Text { text }], true))
             }
             Some(tag) if INJECTED.contains(&tag) => Self::Injected(note(CLAUDE_CODE, own, true)),
-            _ if text.starts_with("[Request interrupted by user") => {
+            _ if NOTICES.iter().any(|start| text.starts_with(start)) => {
                 Self::Injected(note(CLAUDE_CODE, own, true))
             }
             _ if own.is_empty() => Self::Injected(note(CLAUDE_CODE, content, false)),
@@ -121,4 +123,16 @@ pub fn summary(text: &str) -> String {
     let text = opened.and_then(|rest| rest.split_once('\n')).map_or(text, |(_, rest)| rest);
     let end = CLOSINGS.iter().filter_map(|closing| text.rfind(closing)).min();
     text[..end.unwrap_or(text.len())].trim().to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_a_hook_says_when_it_stops_a_prompt_is_no_prompt() {
+        let text = "Operation stopped by hook: Another session is active".into();
+        let message = UserMessage::of(vec![Block::Text { text }], false);
+        assert!(matches!(message, UserMessage::Injected(_)));
+    }
 }
