@@ -7,8 +7,14 @@ use super::{
     summary_by_others,
     turns::{is_finished, replies},
 };
-use crate::{conversation::Body, language::sentences};
+use crate::{
+    conversation::{Body, Seen, ToolCall},
+    language::sentences,
+    tool_runs::was_stopped_by_user,
+};
 
+const AGENT: &str = "Agent";
+const REFUSED_AGENT: &str = "Agent, before an edit that the user refused";
 /// The most tokens of the agent's last message.
 const LAST_TOKENS: usize = 650;
 /// The same for the reports before it, latest first. Older ones are cut to their opening.
@@ -54,7 +60,7 @@ fn latest_turn(story: &Story<'_>) -> Vec<Item> {
     let is_report = |at: &usize| entries[*at].entry().text().len() > REPORT_BYTES;
     let mut earlier = replies(entries, turn.clone());
     let Some(last) = earlier.next() else { return Vec::new() };
-    let mut items = vec![reply(story, last, Part::State, LAST_TOKENS)];
+    let mut items = vec![reply(story, AGENT, last, Part::State, LAST_TOKENS)];
     // A final report covers the remarks that were made on the way to it.
     let remarks = match is_finished(entries, turn) {
         true if is_report(&last) => 0,
@@ -65,7 +71,7 @@ fn latest_turn(story: &Story<'_>) -> Vec<Item> {
     let ends_a_reply = |at: &usize| entries[*at].is_report(entries.get(at + 1));
     let reports = earlier.filter(|at| is_report(at) && ends_a_reply(at)).take(2);
     let steps = remarks.into_iter().chain(reports);
-    items.extend(steps.map(|at| reply(story, at, Part::Steps, REPORT_TOKENS[1])));
+    items.extend(steps.map(|at| reply(story, AGENT, at, Part::Steps, REPORT_TOKENS[1])));
     items
 }
 
@@ -79,6 +85,10 @@ fn earlier_turns(story: &Story<'_>, has_report: bool) -> Vec<Item> {
         let length = |at: usize| entries[at].entry().text().len();
         let last =
             replies(entries, turn.clone()).find(|at| length(*at) > MAX_ACKNOWLEDGEMENT_BYTES);
+        // The reason for a refused edit may be wrong, so a report from before it says more.
+        let refused = last.filter(|at| ends_with_a_refused_edit(&entries[*at..turn.end]));
+        let report = |_| replies(entries, turn.clone()).find(|at| length(*at) > REPORT_BYTES);
+        let last = refused.and_then(report).or(last);
         let is_telling = |at: &usize| {
             age < PROPOSAL_TURNS || length(*at) > REPORT_BYTES || is_finished(entries, turn.clone())
         };
@@ -90,14 +100,22 @@ fn earlier_turns(story: &Story<'_>, has_report: bool) -> Vec<Item> {
         };
         let is_approved = age < PROPOSAL_TURNS && story.approvals.contains(&next.start);
         let tokens = if is_approved { PROPOSAL_TOKENS } else { tokens };
-        items.push(reply(story, at, Part::Replies, tokens));
+        let who = if refused == Some(at) { REFUSED_AGENT } else { AGENT };
+        items.push(reply(story, who, at, Part::Replies, tokens));
     }
     items
 }
 
-fn reply(story: &Story<'_>, position: usize, part: Part, tokens: usize) -> Item {
+fn ends_with_a_refused_edit(entries: &[Seen<'_>]) -> bool {
+    let call = entries.iter().rev().find_map(|seen| seen.entry().calls().last());
+    let last = entries.iter().rfind(|seen| matches!(seen.entry().body, Body::ToolResult { .. }));
+    call.is_some_and(ToolCall::changes_a_file)
+        && last.is_some_and(|result| was_stopped_by_user(&result.entry().text()))
+}
+
+fn reply(story: &Story<'_>, who: &str, position: usize, part: Part, tokens: usize) -> Item {
     let text = still_true(story, position, &story.told()[position].words(), tokens);
-    let text = if text.is_empty() { text } else { format!("Agent: {text}") };
+    let text = if text.is_empty() { text } else { format!("{who}: {text}") };
     Item::new(part, position, text).clipped_at(tokens)
 }
 

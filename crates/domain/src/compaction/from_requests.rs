@@ -36,9 +36,21 @@ pub fn items(story: &Story<'_>) -> Vec<Item> {
     let template = Template::of(&texts);
 
     let no_verdict = Verdict::default();
-    for (number, turn) in turns.iter().enumerate().skip(first) {
-        let verdict = verdicts.get(&turn.start).unwrap_or(&no_verdict);
-        let is_major = number + 1 + MAJOR_REQUESTS >= turns.len() || by_work.contains(&number);
+    let verdict_of = |number: usize| verdicts.get(&turns[number].start).unwrap_or(&no_verdict);
+    let meaning_of = |number: usize| meaning(story, &turns[..=number], &texts[number]);
+    let only_repeats = |&previous: &usize, &number: &usize| {
+        texts[previous] == texts[number]
+            && number + 1 < turns.len()
+            && turns[number].start != story.present()
+            && !verdict_of(number).must_be_kept
+            && meaning_of(previous).or_else(|| meaning_of(number)).is_none()
+    };
+    let numbers: Vec<_> = (first..turns.len()).collect();
+    for same in numbers.chunk_by(only_repeats) {
+        let (number, turn, verdict) = (same[0], &turns[same[0]], verdict_of(same[0]));
+        let is_major = same
+            .iter()
+            .any(|number| number + 1 + MAJOR_REQUESTS >= turns.len() || by_work.contains(number));
         let who = asker(&story.told()[turn.start]);
         let (part, tokens) = match () {
             () if number + 1 == turns.len() => (Part::Latest, MAIN_TOKENS),
@@ -56,7 +68,11 @@ pub fn items(story: &Story<'_>) -> Vec<Item> {
         }
         let is_boilerplate = template.lines_of(&text);
         let mut text = from_request_label(&quote_without(&text, tokens, is_boilerplate), tokens);
-        let meaning = meaning(story, &turns[..=number], &texts[number]).unwrap_or_default();
+        let meaning = meaning_of(number).unwrap_or_default();
+        let who = match same.len() {
+            1 => who.to_owned(),
+            times => format!("{who}, {times} times in a row"),
+        };
         let tokens = tokens + meaning.len() / 3;
         text = match verdict.go_ahead.map(|at| story.branch.entries[at].id()) {
             Some(id) => format!("{who}, before the go-ahead in [{id}]: {text}{meaning}"),

@@ -3,7 +3,7 @@
 use super::{
     Item, Part, Story,
     from_dialogs::is_waiting,
-    size::{UNIT, clip, size},
+    size::{UNIT, clip, clip_middle, size},
     turns::{is_finished, replies},
 };
 use crate::{
@@ -14,6 +14,10 @@ use crate::{
 /// How many of the calls after the agent's last message are shown.
 const LAST_CALLS: usize = 3;
 const COMMAND_TOKENS: usize = 40;
+/// The same for a session's last call. A handoff or a commit may give the state in its message.
+const FINAL_CALL_TOKENS: usize = 500;
+/// The most tokens of what is said about a call, after the call itself.
+const OUTCOME_TOKENS: usize = 90;
 
 pub fn items(story: &Story<'_>) -> Vec<Item> {
     let all = &story.runs;
@@ -24,7 +28,7 @@ pub fn items(story: &Story<'_>) -> Vec<Item> {
         |run: &&ToolRun| run.facts.iter().any(|fact| matches!(fact, Fact::Changed { .. }));
     let last_edit = all.iter().rfind(changes_a_file).map(|run| run.position);
     let dated = |run: &ToolRun, part| {
-        let mut item = result(story, run, part);
+        let mut item = result(story, run, part, COMMAND_TOKENS);
         if run.purpose() >= Purpose::Check && last_edit > Some(run.position) {
             item.text += " (files were changed after this run)";
         }
@@ -79,20 +83,29 @@ fn last_steps(story: &Story<'_>, runs: &[ToolRun]) -> Vec<Item> {
     };
     let latest = runs.iter().rev().take_while(|run| run.position > since);
     let latest = latest.filter(is_telling).take(LAST_CALLS);
-    items.extend(latest.map(|run| result(story, run, Part::Steps)));
     let is_answered = entries[last_reply..]
         .iter()
         .any(|seen| matches!(seen.entry().body, Body::ToolResult { .. }));
     let last_call = entries[last_reply].entry().calls().last();
-    if let Some(call) = last_call.filter(|_| !is_answered && !is_planning(last_reply)) {
-        let call = Invocation::of(call, story.branch.cwd).text();
-        let text = format!("`{}` has no result", clip(&call, 50 * UNIT));
-        items.push(Item::new(Part::Steps, last_reply, text));
+    let unanswered = last_call.filter(|_| !is_answered && !is_planning(last_reply));
+    let tokens = |call: &Invocation, is_last: bool| {
+        let is_final = is_last && entries.len() == story.branch.entries.len();
+        if is_final && call.purpose() > Purpose::Look { FINAL_CALL_TOKENS } else { COMMAND_TOKENS }
+    };
+    items.extend(latest.map(|run| {
+        let tokens = tokens(&run.invocation, is_last(run) && unanswered.is_none());
+        result(story, run, Part::Steps, tokens)
+    }));
+    if let Some(call) = unanswered.map(|call| Invocation::of(call, story.branch.cwd)) {
+        let tokens = tokens(&call, true);
+        let text = format!("`{}` has no result", clip_middle(&call.text(), tokens * UNIT));
+        items.push(Item::new(Part::Steps, last_reply, text).clipped_at(tokens + OUTCOME_TOKENS));
     }
     items
 }
 
-fn result(story: &Story<'_>, run: &ToolRun, part: Part) -> Item {
+/// The run, in at most `tokens`, and how it went.
+fn result(story: &Story<'_>, run: &ToolRun, part: Part, tokens: usize) -> Item {
     let output = story.branch.entries[run.position].words();
     let error = || error_line(&output).filter(|_| run.outcome == Outcome::Failed);
     let line = match part {
@@ -106,8 +119,8 @@ fn result(story: &Story<'_>, run: &ToolRun, part: Part) -> Item {
         Outcome::Failed => "failed",
         Outcome::Unknown => "was stopped, or its result is unknown",
     };
-    let text = format!("`{}` {outcome}{quote}", clip(&what_ran(run), COMMAND_TOKENS * UNIT));
-    Item::new(part, run.position, text).clipped_at(130)
+    let text = format!("`{}` {outcome}{quote}", clip_middle(&what_ran(run), tokens * UNIT));
+    Item::new(part, run.position, text).clipped_at(tokens + OUTCOME_TOKENS)
 }
 
 /// The run's text. If that is too long to show, the steps that passing or failing is about.

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Branch, Item, Part};
 use crate::{
-    conversation::{Argument, Entry},
+    conversation::{Argument, Entry, ToolCall},
     language::names,
 };
 
@@ -19,12 +19,14 @@ pub fn items(branch: Branch<'_>) -> Vec<Item> {
     let messages = messages.filter(|(_, seen)| seen.is_prompt() || seen.is_reply());
     let unmasked = |entry: &Entry| {
         let calls = entry.calls().filter(|call| call.argument(Argument::Script).is_none());
-        calls.fold(entry.text(), |text, call| text + "\n" + &call.text())
+        calls.flat_map(arguments).fold(entry.text(), |text, argument| text + "\n" + argument)
     };
     let texts: Vec<_> =
         messages.take(NAMING_ENTRIES).map(|(at, seen)| (at, unmasked(seen.entry()))).collect();
-    let names_by_entry: Vec<(usize, HashSet<&str>)> =
-        texts.iter().map(|(at, text)| (*at, names(text).collect())).collect();
+    let names_by_entry: Vec<(usize, HashSet<&str>)> = texts
+        .iter()
+        .map(|(at, text)| (*at, without_attributes(text).flat_map(names).collect()))
+        .collect();
 
     let (mut scores, mut weight) = (HashMap::<&str, f64>::new(), 1.0);
     for (_, names) in &names_by_entry {
@@ -49,4 +51,23 @@ pub fn items(branch: Branch<'_>) -> Vec<Item> {
         text.as_ref()?.contains(name).then(|| item.ranked(MAX_NAMES - place))
     };
     best.iter().enumerate().filter_map(item).collect()
+}
+
+/// A call's arguments, without the tool's own settings, such as `in_progress`.
+fn arguments(call: &ToolCall) -> impl Iterator<Item = &str> {
+    let topic = call.argument(Argument::Topic);
+    let is_setting =
+        |text: &str| text.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+    call.strings().filter(move |text| !is_setting(text) || Some(*text) == topic)
+}
+
+/// The pieces of `text` around the attributes of its markup, such as `className` in `className="a"`.
+fn without_attributes(text: &str) -> impl Iterator<Item = &str> {
+    let mut pieces = text.split('=').peekable();
+    std::iter::from_fn(move || {
+        let piece = pieces.next()?;
+        let has_value = pieces.peek().is_some_and(|value| value.starts_with(['"', '{']));
+        let before = piece.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+        Some(if has_value && before.ends_with(char::is_whitespace) { before } else { piece })
+    })
 }

@@ -1,7 +1,7 @@
 //! Prepares a message for quoting. Words are never changed, and `…` marks each omission.
 
 use super::size::{UNIT, clip, size};
-use crate::language::{one_line, sentences};
+use crate::language::{sentences, without_decoration};
 
 /// Continuation lines are indented, so that none is mistaken for an item of the summary.
 const LINE_BREAK: &str = "\n  ";
@@ -19,13 +19,14 @@ pub fn quote(text: &str, tokens: usize) -> String {
 
 /// Like [`quote`], but omits the lines that are `unwanted`.
 pub fn quote_without(text: &str, tokens: usize, mut unwanted: impl FnMut(&str) -> bool) -> String {
-    let is_long = size(text) > tokens * UNIT;
+    let lines = text.lines().filter(|line| !is_decoration(line));
+    let is_long = lines.clone().map(|line| size(line) + size("\n")).sum::<usize>() > tokens * UNIT;
     let (mut kept, mut in_fence, mut pasted) = (Vec::<String>::new(), false, 0);
-    for line in text.lines() {
+    for line in lines {
         let is_fence = ["```", "~~~"].iter().any(|mark| line.trim_start().starts_with(mark))
             && line.matches("```").count() < 2;
         in_fence ^= is_fence;
-        if is_fence || line.chars().all(|c| c.is_whitespace() || "-|:=*_".contains(c)) {
+        if is_fence {
             continue;
         }
         let is_pasted = is_long && (in_fence || is_output(line)) && !names_a_commit(line);
@@ -65,10 +66,11 @@ pub fn from_request_label(quoted: &str, tokens: usize) -> String {
     }
 }
 
-/// A line without its emphasis. A heading ends in a colon instead of starting with `#`.
+/// A line without emphasis or decoration. A heading ends in a colon instead of starting with `#`.
 pub fn plain(line: &str) -> String {
     let is_emphasis = line.matches("**").count().is_multiple_of(2) && !line.contains("**/");
-    let line = one_line(&if is_emphasis { line.replace("**", "") } else { line.to_owned() });
+    let line =
+        without_decoration(&if is_emphasis { line.replace("**", "") } else { line.to_owned() });
     match line.trim_start_matches('#').strip_prefix(' ') {
         Some(heading) => format!("{}:", heading.trim_end_matches(':')),
         None => line,
@@ -82,6 +84,13 @@ fn without_file_links(line: &str) -> String {
     pieces.fold(start, |line, piece| match piece.split_once(')') {
         Some((_, rest)) => line + "]" + rest,
         None => line + "](/" + piece,
+    })
+}
+
+/// Whether a line is blank, a rule, or the edge of a box or a table.
+fn is_decoration(line: &str) -> bool {
+    line.chars().all(|c| {
+        c.is_whitespace() || "-|:=*_+#·—".contains(c) || matches!(c, '\u{2500}'..='\u{259f}')
     })
 }
 

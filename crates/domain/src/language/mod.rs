@@ -11,10 +11,11 @@ mod names;
 mod rules;
 mod sentences;
 mod words;
+mod wrapping;
 
 pub use approvals::{approvals, chosen_labels, option_named};
 pub use cues::{ALTERNATIVES, Cue};
 pub use intent::{Firmness, Intent};
 pub use names::names;
 pub use rules::{Rule, Rules};
-pub use sentences::{one_line, prose, sentences, without_markup};
+pub use sentences::{one_line, prose, sentences, without_decoration, without_markup};

@@ -7,8 +7,9 @@ use super::{
     wording::Wording,
 };
 use crate::{
-    Digest, Time,
+    Digest, Time, is_among,
     language::{Firmness, Intent, one_line},
+    search::is_stop_word,
 };
 
 /// A longer sentence is too long to quote.
@@ -101,5 +102,23 @@ impl Fallback {
 /// Whether it is a line of a log, such as `level=INFO msg=done`, or a label, such as `Flags:`.
 fn is_output(sentence: &str) -> bool {
     let settings = sentence.split(' ').filter(|word| word.contains('=')).count();
-    settings > 1 || (sentence.ends_with(':') && !sentence.contains(' '))
+    settings > 1 || (sentence.ends_with(':') && !sentence.contains(' ')) || is_http(sentence)
+}
+
+/// Whether it is the first line or a header of an HTTP message.
+fn is_http(line: &str) -> bool {
+    /// The first words of the names of common headers.
+    const HEADERS: &str = "accept access authorization cache connection content cookie date etag \
+        expires host location pragma referrer server set strict transfer user vary www x";
+    let is_version = |word: &str| word.starts_with("HTTP/");
+    let is_header = line.split_once(": ").is_some_and(|(name, value)| {
+        let first_word = name.split('-').next().unwrap_or_default().to_lowercase();
+        let is_prose = !name.contains('-') && value.split(' ').any(is_stop_word);
+        !name.contains(' ') && is_among(HEADERS, &first_word) && !is_prose
+    });
+    let is_status = |word: &str| word.len() == 3 && word.parse::<u16>().is_ok();
+    let words: Vec<_> = line.split(' ').collect();
+    is_header
+        || matches!(words[..], [version, status, ..] if is_version(version) && is_status(status))
+        || matches!(words[..], [_, path, version] if is_version(version) && path.starts_with('/'))
 }

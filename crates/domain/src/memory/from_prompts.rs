@@ -30,8 +30,11 @@ pub fn of(branch: &[Seen<'_>], rules: &Rules) -> Vec<Candidate> {
     let first_reply = branch.iter().position(Seen::is_reply).unwrap_or(branch.len());
     let texts = branch.iter().enumerate().filter(|(_, seen)| seen.is_prompt());
     let texts: Vec<_> = texts.map(|(position, seen)| (position, seen.words())).collect();
-    let prompts: HashMap<_, _> =
+    let mut prompts: HashMap<_, _> =
         texts.iter().map(|(at, text)| (*at, Prompt::of(text, *at > first_reply))).collect();
+    if let Some(prompt) = first_task(branch, first_reply).and_then(|at| prompts.get_mut(&at)) {
+        prompt.is_first_task = true;
+    }
     let candidate = |kind, position, sentence: &str| Candidate {
         condition: prompts[&position].condition(sentence),
         ..Candidate::new(kind, Speaker::User, position, one_line(sentence))
@@ -63,6 +66,14 @@ pub fn of(branch: &[Seen<'_>], rules: &Rules) -> Vec<Candidate> {
         }
     }
     candidates
+}
+
+/// The position of the prompt that the agent first replied to, if it went to work with its tools.
+fn first_task(branch: &[Seen<'_>], first_reply: usize) -> Option<usize> {
+    let (before, after) = branch.split_at(first_reply);
+    let mut turn = after.iter().take_while(|seen| !seen.is_prompt());
+    let works = turn.any(|seen| seen.entry().calls().next().is_some());
+    before.iter().rposition(Seen::is_prompt).filter(|_| works)
 }
 
 fn kind_of_rule(sentence: &str, intent: &Intent, setting: Setting) -> Option<MemoryKind> {

@@ -38,6 +38,8 @@ pub struct Prompt<'a> {
     /// The first line if it is short, as a remark above a pasted log is.
     lead: &'a str,
     answers_agent: bool,
+    /// It set the agent to work on the session's first task, and so is no remark.
+    pub is_first_task: bool,
 }
 
 impl<'a> Prompt<'a> {
@@ -48,7 +50,14 @@ impl<'a> Prompt<'a> {
         let sentences: Vec<_> = if is_document { Vec::new() } else { sentences(text).collect() };
         let places = sentences.iter().copied().zip(0..).collect();
         let lead = text.lines().next().filter(|line| line.len() <= MAX_LEAD_BYTES);
-        Self { sentences, places, lead: lead.unwrap_or_default(), bytes: text.len(), answers_agent }
+        Self {
+            sentences,
+            places,
+            lead: lead.unwrap_or_default(),
+            bytes: text.len(),
+            answers_agent,
+            is_first_task: false,
+        }
     }
 
     /// `None` if `sentence` is not one of the user's own.
@@ -60,6 +69,7 @@ impl<'a> Prompt<'a> {
         };
         let corrects = self.answers_agent && (place == 0 || objects());
         Some(match self.bytes {
+            ..=MAX_REMARK_BYTES if self.is_first_task => Setting::Task,
             ..=MAX_REMARK_BYTES if corrects || self.sentences.len() == 1 => Setting::Remark,
             // A log often follows a remark.
             _ if corrects && self.sentences.len() == 1 => Setting::Remark,

@@ -25,15 +25,22 @@ const VAGUE: &str = "actually always anything approach command dont else everyth
 /// Words that point to one particular thing.
 const DEFINITE: &str = "the my your any anything it them";
 
+/// Words that say that a choice was thought about.
+const DELIBERATE: &str = "deliberately explicitly intentionally purposely";
+
 /// The words of a sentence, in lower case, without apostrophes.
 pub struct Wording<'a> {
     sentence: &'a str,
     words: Vec<String>,
+    /// It has a word such as "explicitly", which is not among `words`.
+    pub is_deliberate: bool,
 }
 
 impl<'a> Wording<'a> {
     pub fn of(sentence: &'a str) -> Self {
-        Self { sentence, words: whole_words(&sentence.replace(['\'', '’'], "")) }
+        let mut words = whole_words(&sentence.replace(['\'', '’'], ""));
+        let is_deliberate = words.extract_if(.., |word| is_among(DELIBERATE, word)).count() > 0;
+        Self { sentence, words, is_deliberate }
     }
 
     /// The words after the first of `phrases`, separated by commas, that opens the sentence.
@@ -101,8 +108,12 @@ impl<'a> Wording<'a> {
 
 /// Whether a sentence means the same to someone who has not read the conversation.
 pub fn stands_alone(sentence: &str, intent: &Intent) -> bool {
+    !intent.needs_context && is_whole_and_firm(sentence, intent)
+}
+
+/// Whether a sentence is complete, short enough to quote, and neither asks nor hedges.
+pub fn is_whole_and_firm(sentence: &str, intent: &Intent) -> bool {
     !intent.is_question
-        && !intent.needs_context
         && !intent.begins_with(Cue::But)
         && !intent.has(&[Cue::Hedge, Cue::Temporary])
         && ![" the", " a", " an", " and", " of", ","].iter().any(|cut| sentence.ends_with(cut))

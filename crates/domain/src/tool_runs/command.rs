@@ -62,9 +62,9 @@ impl ShellCommand {
                 step.trim_start().strip_prefix("env ").filter(sets_variables).unwrap_or(step),
             );
             let purpose = purpose(&step);
-            if let Some(path) = step.strip_prefix("cd ") {
+            if let Some((variables, path)) = change_of_folder(&step) {
                 folder = relative(path.trim_matches(['"', '\'']), cwd).to_owned();
-                step = format!("cd {folder}");
+                step = format!("{variables}cd {folder}");
                 if folder.len() > MAX_FOLDER_BYTES {
                     folder = format!("/{}", Digest::of(&folder).short());
                 }
@@ -98,6 +98,14 @@ impl ShellCommand {
         let steps = self.steps.iter().filter_map(|step| Some(step.split_once('\0')?.1));
         steps.filter(|step| purpose(step) >= Purpose::Check)
     }
+}
+
+/// If a step is a `cd`, the variables that are set before it, and its path.
+fn change_of_folder(step: &str) -> Option<(&str, &str)> {
+    let (variables, path) = step.split_once("cd ")?;
+    let is_program = variables.is_empty() || variables.ends_with(' ');
+    (is_program && shell::words(variables).all(|word| word.contains('=')))
+        .then_some((variables, path))
 }
 
 /// A `path` that is given in `folder`, relative to the working folder `cwd` if it is inside that.

@@ -100,6 +100,8 @@ impl Step {
             Invocation::Shell(shell) => {
                 let steps = shell.steps.iter().take(MAX_STEPS);
                 let steps = steps.filter_map(|step| step.split_once('\0'));
+                // `export A=b && make` is another spelling of `A=b make`.
+                let steps = steps.filter(|(_, step)| !step.starts_with("export "));
                 steps.map(|(folder, step)| Self::of_shell(folder, step)).collect()
             }
             Invocation::Tool { name, target, purpose } => {

@@ -14,7 +14,16 @@ pub fn named_error(output: &str) -> Option<String> {
         // A line that opens a block is source code, quoted beside the error.
         !line.ends_with('{') && WORDS.iter().any(|word| line.contains(word))
     };
-    errors(output).chain(own_lines(output).filter(mentions)).find(is_no_instruction).map(one_line)
+    let found = || errors(output).chain(own_lines(output).filter(mentions));
+    let causes = found().filter(|line| !only_gives_status(line));
+    causes.chain(found()).find(is_no_instruction).map(one_line)
+}
+
+/// Whether a task runner only says that its command failed, and not why.
+fn only_gives_status(line: &str) -> bool {
+    const MARKS: [&str; 5] =
+        ["exited with code", "with exit code", "ELIFECYCLE", "make: *** [", "ERROR task failed"];
+    MARKS.iter().any(|mark| line.contains(mark))
 }
 
 /// Like [`named_error`], but falls back to the last line that has any words.

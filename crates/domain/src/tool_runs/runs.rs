@@ -51,6 +51,11 @@ impl Invocation {
         Self::Shell(ShellCommand::of(&ModelView::masked(command), cwd))
     }
 
+    pub fn purpose(&self) -> Purpose {
+        let (Self::Shell(ShellCommand { purpose, .. }) | Self::Tool { purpose, .. }) = self;
+        *purpose
+    }
+
     pub fn text(&self) -> String {
         match self {
             Self::Shell(shell) => shell.text.clone(),
@@ -61,11 +66,7 @@ impl Invocation {
 
 impl ToolRun {
     pub fn purpose(&self) -> Purpose {
-        match &self.invocation {
-            Invocation::Shell(ShellCommand { purpose, .. }) | Invocation::Tool { purpose, .. } => {
-                *purpose
-            }
-        }
+        self.invocation.purpose()
     }
 
     pub fn text(&self) -> String {
@@ -174,12 +175,17 @@ fn shell_outcome(shell: &ShellCommand, failed: bool, output: &str) -> Outcome {
 
 /// Whether the agent says that the call was refused, cancelled or left running.
 fn was_stopped(output: &str) -> bool {
-    const ENDS: [&str; 4] =
-        ["Command aborted", "Operation aborted", "aborted by user", "Command still running"];
-    const STARTS: [&str; 5] = [
+    was_stopped_by_user(output)
+        || output.trim_end().ends_with("Command still running")
+        || output.starts_with("Command running in background")
+}
+
+/// Whether the agent says that the user refused or cancelled the call.
+pub fn was_stopped_by_user(output: &str) -> bool {
+    const ENDS: [&str; 3] = ["Command aborted", "Operation aborted", "aborted by user"];
+    const STARTS: [&str; 4] = [
         "The user doesn't want to ",
         "[Request interrupted by user",
-        "Command running in background",
         "aborted by user",
         "exec command rejected by user",
     ];

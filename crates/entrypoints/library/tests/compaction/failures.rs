@@ -35,6 +35,9 @@ async fn a_failure_is_open_until_a_run_that_covers_it() {
         (fails("go test ./lock"), passes("go test ./lock ./queue"), 0),
         (fails("go build ./... && go test ./lock"), passes("mise run test"), 0),
         (fails("cd web && npx tsc --noEmit"), passes("npm run check"), 0),
+        (fails("A=off cd core && go test ./..."), passes("cd core && A=off go test ./..."), 0),
+        (fails("export A=1 && ./deploy.sh"), passes("A=1 ./deploy.sh"), 0),
+        (fails("A=1 cd core && go test ./..."), passes("A=1 cd web && go test ./..."), 1),
         (fails("git commit -m 'a; b'"), passes("git commit -m other"), 0),
         (fails("gh pr create --head wrong"), passes("gh pr create --head right"), 0),
         (fails("grep -r todo src"), passes("ls"), 0),
@@ -127,4 +130,14 @@ async fn a_failed_calls_argument_is_masked_by_its_name() {
         open_failures(&[&[login, refused]]).await,
         "- [e3] `login [secret]` failed: “error: no”"
     );
+}
+
+#[tokio::test]
+async fn the_cause_is_quoted_rather_than_the_task_runners_status() {
+    let status = "error: script \"lint\" exited with code 1";
+    let output = format!("  × This import is unused.\nChecked 2 files.\n{status}");
+    let open = open_failures(&[&bash("bun run lint", &output, true)]).await;
+    assert!(open.ends_with("“× This import is unused.”"), "{open}");
+    let open = open_failures(&[&bash("bun run lint", status, true)]).await;
+    assert!(open.contains(status), "{open}");
 }

@@ -181,7 +181,7 @@ async fn habits_places_and_how_things_should_behave_are_learned_from_plain_remar
         "The test writes a key. We should not pollute the default ssh config.",
         "we use libgit2 for reading trees",
         "the billing service is in ../billing",
-        "`parseDate` should return an error for empty input",
+        "`parseDate` should return an error for any empty input",
         "we should put the request id in every log line",
     ];
     let passing = [
@@ -190,6 +190,9 @@ async fn habits_places_and_how_things_should_behave_are_learned_from_plain_remar
         "the screenshot is at ~/Desktop/a.png",
         "it should return an error for every empty input",
         "the button should be a darker blue",
+        "the welcome tour should display the code in src/welcomeTour.tsx",
+        "and \"Pinned\" should appear as \"Pinned in README\"",
+        "We should not display \"Misc\" for drafts, but instead \"Drafts\"",
         "we should add a retry to `fetchJobs`",
     ];
     let entries =
@@ -326,4 +329,25 @@ async fn a_command_that_passed_once_something_was_added_to_it_is_an_episode() {
     for command in ["go test -v ./...", "go test ./... -run TestPush", "go test ./... && go vet"] {
         assert_eq!(retried(command).await, [""; 0], "{command}");
     }
+}
+
+#[tokio::test]
+async fn the_task_that_opens_a_session_is_no_rule() {
+    for task in ["Every page should show the footer", "Tooltips must have a dark border"] {
+        assert_eq!(learned(&[&[user(task)][..], &edit("page.tsx")].concat()).await, [""; 0]);
+    }
+}
+
+#[tokio::test]
+async fn a_reminder_or_a_deliberate_choice_is_learned_from_a_request() {
+    let said = [
+        "and remember that I'd rather build it as plain keyboard tools than browser plugins.",
+        "we explicitly don't want recorded snapshot tests.",
+    ];
+    let passing = "we don't want a second button. we explicitly don't want to touch the theme.";
+    let request = format!("Start on the demo. {} {passing}", said.join(" "));
+    let expected = said.map(|text| format!("e1 preference user: {text}"));
+    let mut found = learned(&[user(&request)]).await;
+    found.sort();
+    assert_eq!(found, expected);
 }

@@ -16,6 +16,7 @@ mod files;
 mod learning;
 mod planning;
 mod present;
+mod quoting;
 mod rules;
 mod summary;
 

@@ -100,3 +100,22 @@ async fn nothing_comes_from_a_hidden_entry_a_deleted_session_or_an_opted_out_pro
     write(&opted_out.project().join(".pi/session-hoarder.json"), r#"{"enabled": false}"#);
     assert_eq!(opted_out.recall("otter").await, []);
 }
+
+#[tokio::test]
+async fn lines_of_a_log_or_of_an_http_message_are_not_quoted() {
+    let said = ["The otter fails at 20:37:05 each day", "Server: the otter is down"];
+    let pasted = [
+        "20:37:05.990581 http.c:849 => Send header. otter",
+        "2026-01-19T02:12:07Z otter started",
+        "2026/01/19 02:12:07 otter stopped",
+        "GET /otter HTTP/1.1",
+        "HTTP/2 401 otter",
+        "User-Agent: otter/2.1",
+        "host: otter",
+    ];
+    let world = World::of(&[user(&[&said[..], &pasted].concat().join("\n"))]).await;
+    world.learn().await;
+    let mut found = world.recalled("otter").await;
+    found.sort();
+    assert_eq!(found, [said[1], said[0]]);
+}
