@@ -35,11 +35,14 @@ const LIST: &str = "installed.json";
 /// A larger model would be too slow to use.
 const MAX_FILE_BYTES: u64 = 1_000_000_000;
 
+/// A model in memory, with its digest.
+type Loaded = (Digest, Arc<Model>);
+
 /// The models in an archive's folder. Each stays in memory once it has been used.
 pub struct LocalModels {
     disk: Arc<Disk>,
     /// One for each [`Role`].
-    loaded: [Mutex<Option<(Digest, Arc<Model>)>>; 2],
+    loaded: [Mutex<Option<Loaded>>; 2],
 }
 
 impl LocalModels {

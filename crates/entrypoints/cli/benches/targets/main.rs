@@ -32,11 +32,11 @@ fn main() -> ExitCode {
         (Some("import"), [corpus, larger]) => import::measure(corpus, larger, report),
         (Some("search"), [corpus, agent]) => search::measure(corpus, agent, report),
         (Some("semantic"), [agent, embedder, reranker]) => {
-            search::measure_semantic(agent, [embedder, reranker], report)
+            search::measure_semantic(agent, [embedder, reranker], report);
         }
         (Some("known"), [sessions]) => search::known::measure(sessions, report),
         (Some("known"), [home, queries, models @ ..]) => {
-            search::known::measure_home(home, queries, models, report)
+            search::known::measure_home(home, queries, models, report);
         }
         (Some("compaction"), [sessions]) => compaction::measure(sessions, report),
         (Some("watch"), []) => watch::measure(report),

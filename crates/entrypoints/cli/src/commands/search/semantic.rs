@@ -97,7 +97,7 @@ async fn embed_all(hoarder: &Hoarder) -> Result<()> {
         hoarder.embed(Duration::MAX).await?;
         match hoarder.semantic_status().await?.map(|status| status.coverage) {
             Some(Coverage { waiting: waiting @ 1.., total }) => {
-                hoarder.show(total - waiting, total)
+                hoarder.show(total - waiting, total);
             }
             _ => return Ok(()),
         }
