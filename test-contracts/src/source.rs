@@ -106,10 +106,7 @@ pub fn a_placed_session_is_found_again_under_its_name(source: &dyn Source, sampl
 pub fn no_header_leads_out_of_its_folders(source: &dyn Source, _: Sample) {
     for text in ["..", "../../x", "/etc/x", r"..\x", "", "a\0b", &"x".repeat(1000)] {
         for cwd in [None, Some(text.to_owned())] {
-            let path = place(
-                source,
-                &Header { id: text.into(), cwd, started_at: None, forked: false, base: None },
-            );
+            let path = place(source, &Header { id: text.into(), cwd, ..Header::default() });
             assert!(source.folders().iter().any(|folder| folder.holds(&path)), "{path:?}");
             assert!(path.iter().all(|part| part.len() <= 255), "{path:?}");
         }

@@ -8,6 +8,7 @@ use std::{
 use hoarder_application::{
     OrLog,
     archive::ports::{CachedFile, Failure, FileCache, NewRevisions},
+    sources::{Listing, Listings},
 };
 use hoarder_domain::{
     Digest, Time,
@@ -22,6 +23,7 @@ const FAILURES: &str = "cache/failures";
 const LAST_FAILURE: &str = "cache/last-failure.json";
 const NEW_REVISIONS: &str = "cache/unindexed";
 const IMPORTS: &str = "cache/imports";
+const CONTAINERS: &str = "cache/containers";
 const STRAYS: &str = "cache/strays";
 
 /// The file cache: one small record under `cache/` per path, named by the path's digest.
@@ -117,6 +119,16 @@ impl FileCache for FsCache {
         self.0.set_flag(&file, true);
         let opened = File::options().write(true).open(file);
         drop(opened.and_then(|file| file.set_modified(SystemTime::now())));
+    }
+}
+
+impl Listings for FsCache {
+    fn listing(&self, path: &Path) -> Option<Listing> {
+        self.read(&record_path(&self.0, CONTAINERS, path))
+    }
+
+    fn set_listing(&self, path: &Path, listing: &Listing) {
+        self.write(&record_path(&self.0, CONTAINERS, path), listing);
     }
 }
 

@@ -140,7 +140,7 @@ impl SourceFile for OpenFile {
 }
 
 #[cfg(unix)]
-pub(super) fn stamp(metadata: &Metadata) -> Stamp {
+pub(crate) fn stamp(metadata: &Metadata) -> Stamp {
     let nanos = |seconds: i64, nanos| seconds.saturating_mul(1_000_000_000).saturating_add(nanos);
     Stamp {
         bytes: metadata.len(),
@@ -152,7 +152,7 @@ pub(super) fn stamp(metadata: &Metadata) -> Stamp {
 
 /// Uses the creation time in place of Unix's ctime, as both change when a file is replaced.
 #[cfg(not(unix))]
-pub(super) fn stamp(metadata: &Metadata) -> Stamp {
+pub(crate) fn stamp(metadata: &Metadata) -> Stamp {
     let nanos = |time: io::Result<std::time::SystemTime>| {
         let since_epoch =
             time.ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());

@@ -29,7 +29,7 @@ pub use decisions::FsDecisions;
 pub use disk::Disk;
 pub use events::FsEvents;
 pub use files::FsFiles;
-pub(crate) use files::open_regular;
+pub(crate) use files::{open_regular, stamp};
 pub use histories::FsHistories;
 pub use location::FsLocation;
 pub use locks::FsLocks;

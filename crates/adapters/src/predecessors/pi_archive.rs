@@ -102,7 +102,7 @@ impl Snapshot for Copied {
         let session = |row: &Row<'_>| {
             let (id, cwd, forked) = (row.get(0)?, row.get(1)?, row.get(3)?);
             let file = row.get::<_, Option<String>>(4)?.map(Into::into);
-            Ok((Header { id, cwd, started_at: time(row, 2), forked, base: None }, file))
+            Ok((Header { id, cwd, started_at: time(row, 2), forked, ..Header::default() }, file))
         };
         let sql = "SELECT session_id, cwd, created_at, parent_session IS NOT NULL, session_file \
                    FROM sessions ORDER BY created_at";

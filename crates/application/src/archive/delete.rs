@@ -14,7 +14,8 @@ use crate::{Error, Result, decisions::Decision, sources::Header};
 pub(super) fn live_files(archive: &Archive, catalog: &Catalog) -> Result<Vec<PathBuf>> {
     let (folders, strays) = (archive.source_of(catalog)?.folders(), archive.cache.strays());
     let is_live = |path: &&PathBuf| {
-        strays.contains(path) || folders.iter().any(|folder| folder.live && folder.holds(path))
+        strays.contains(path)
+            || folders.iter().any(|folder| folder.live && archive.sources.is_in(folder, path))
     };
     let paths = archive.files_of(catalog.key())?.iter().map(|cached| &cached.path).filter(is_live);
     Ok(paths.filter(|path| archive.sources.exists(path)).cloned().collect())

@@ -73,10 +73,11 @@ pub(crate) fn discover(
     files.into_iter().collect()
 }
 
-/// Whether `path` is a sidecar. Those are left out so that no import reports them as skipped.
+/// Whether `path` is a sidecar or another file of an agent's. No import reports those as skipped.
 fn is_sidecar(archive: &Archive, path: &Path) -> bool {
     let is_restored = path.parent().and_then(Path::extension).is_some_and(|it| it == "sidecars");
-    (is_restored && !archive.sources.may_be_session(path))
+    let is_among_others = is_restored || archive.sources.at(path).layout().shares_folders();
+    (is_among_others && !archive.sources.may_be_session(path))
         || archive.sources.all().any(|source| source.layout().is_sidecar(path))
 }
 

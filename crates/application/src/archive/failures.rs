@@ -33,7 +33,7 @@ impl Archive {
         unread: &[(PathBuf, Error)],
     ) {
         for Failure { path, .. } in self.cache.failures() {
-            if folders.iter().any(|folder| folder.holds(&path))
+            if folders.iter().any(|folder| self.sources.is_in(folder, &path))
                 && found.binary_search(&path).is_err()
                 && !unread.iter().any(|(above, _)| path.starts_with(above))
             {

@@ -19,7 +19,8 @@ use super::{
 use crate::{
     Error, Result,
     sources::{
-        Extracted, Header, Recognition, Refusal, SidecarRef, Source, SourceFile, Stamp, TitleLine,
+        Extracted, Header, Recognition, Refusal, SidecarRef, SmallSidecar, Source, SourceFile,
+        Stamp,
     },
 };
 
@@ -74,16 +75,10 @@ impl<'a> Input<'a> {
         Ok(Self { archive, path, file, stamp, length: stamp.bytes })
     }
 
-    pub fn of_title(archive: &'a Archive, line: &TitleLine) -> Self {
-        let (bytes, stamp) = (line.text.as_bytes(), Stamp::of_version(Time::from_millis(0), 0));
+    pub fn small_sidecar(archive: &'a Archive, small: &SmallSidecar) -> Self {
+        let (bytes, stamp) = (small.text.as_bytes(), Stamp::of_version(Time::from_millis(0), 0));
         let file = Box::new(Extracted(Cursor::new(bytes.to_vec()), stamp));
-        Self {
-            archive,
-            path: Path::new(line.sidecar_name),
-            file,
-            stamp,
-            length: bytes.len() as u64,
-        }
+        Self { archive, path: Path::new(small.name), file, stamp, length: bytes.len() as u64 }
     }
 
     pub fn refresh_stamp(&mut self) -> Result<()> {

@@ -23,8 +23,8 @@ mod resume;
 mod scrub;
 mod sessions;
 mod shell;
+mod small_sidecars;
 mod strays;
-mod titles;
 mod verify;
 
 pub use checkpoint::{Checkpoint, Outcome, Saved, Skip, Warning, checkpoint};
@@ -44,6 +44,7 @@ pub use resume::{
     Resume, ResumePlan, Resumption, plan_resume, resume, resume_in_place, resumption,
 };
 pub use sessions::{Listing, Notice, SessionSummary, is_empty, list};
+pub(crate) use small_sidecars::working_folder;
 pub use verify::{Affected, BucketAudit, Damage, Verification, verify};
 pub(crate) use {
     ancestors::{Ancestor, Ancestry},

@@ -10,7 +10,7 @@ use hoarder_domain::archive::{CatalogKey, Content};
 use super::{
     Archive, Input, Verification, checkpoint_named,
     discover::{files_by_session, sidecars_of},
-    titles, verify,
+    small_sidecars, verify,
 };
 use crate::{Error, OrLog, Result};
 
@@ -81,11 +81,13 @@ fn repair_session(archive: &Archive, key: &CatalogKey, paths: &BTreeSet<PathBuf>
                 store_again(&mut input, &catalog.content(end))?;
             }
         }
-        if let Ok(source) = archive.source_of(&catalog)
-            && let Some(line) = archive.sources.title_line(source, path, &catalog.session().id)
-            && let Some(content) = titles::content_of(&line, &catalog)
+        let source = archive.source_of(&catalog).into_iter();
+        for small in
+            source.flat_map(|it| archive.sources.small_sidecars(it, path, &catalog.session().id))
         {
-            store_again(&mut Input::of_title(archive, &line), content)?;
+            if let Some(content) = small_sidecars::content_of(&small, &catalog) {
+                store_again(&mut Input::small_sidecar(archive, &small), content)?;
+            }
         }
         for reference in sidecars_of(archive, path) {
             let Ok(mut input) = Input::sidecar(archive, &reference) else { continue };

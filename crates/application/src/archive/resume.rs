@@ -89,9 +89,12 @@ pub fn plan_resume(archive: &Archive, catalog: &Catalog, cwd: Option<&Path>) -> 
         source.resumer().resume_command(id, Path::new("")).filter(|_| !id.starts_with('-'));
     let Some(program) = command.and_then(|words| words.into_iter().next()) else {
         let title = source.title();
-        return Err(Error::Refused(format!(
-            "{title} cannot resume {id} by itself; if it is a subagent, resume its parent"
-        )));
+        return Err(Error::Refused(match source.folders().is_empty() {
+            true => format!("{title} cannot take a conversation back; read it with `hoarder show`"),
+            false => format!(
+                "{title} cannot resume {id} by itself; if it is a subagent, resume its parent"
+            ),
+        }));
     };
     let options = RestoreOptions { cwd: cwd.map(Path::to_owned), ..RestoreOptions::default() };
     let folder =
@@ -162,8 +165,7 @@ pub fn resumption(archive: &Archive, catalog: &Catalog) -> Result<Option<Resumpt
 
 /// The file that the agent would open, if it is up to date and its ancestors are on this machine.
 fn ready_file(archive: &Archive, plan: &ResumePlan) -> Result<Option<PathBuf>> {
-    let mut here = live_files(archive, &plan.catalog)?.into_iter();
-    if let Some(path) = here.find(|path| archive.sources.is_contained(path)) {
+    if let Some(path) = restore::export::in_container(archive, &plan.catalog)? {
         return Ok(Some(path));
     }
     let (catalog, places) = (&plan.catalog, Places::for_one(archive, &RestoreOptions::default())?);

@@ -144,7 +144,9 @@ pub(crate) fn stored_header(
 ) -> Option<Header> {
     let content = catalog.content(revision);
     let format = archive.source_of(catalog).ok()?.format();
-    format.recognise(&mut archive.objects.peek(&content.segments)).ok()?.header()
+    let header = format.recognise(&mut archive.objects.peek(&content.segments)).ok()?.header()?;
+    let cwd = header.cwd.or_else(|| super::working_folder(archive, catalog, revision));
+    Some(Header { cwd, ..header })
 }
 
 /// Whether no session is archived.

@@ -5,8 +5,8 @@ use hoarder_domain::archive::{Catalog, Revision};
 use super::{Bytes, Cursor, Listener, Place, bytes::ANCESTOR_OFFSET, read_from};
 use crate::{
     Result,
-    archive::{Ancestry, Archive},
-    sources::Item,
+    archive::{Ancestry, Archive, working_folder},
+    sources::{Item, LineReader},
 };
 
 /// Reads everything after `from`: the inherited part of each ancestor, oldest first, then the file
@@ -18,6 +18,7 @@ pub fn read_revision(
     from: &Cursor,
     listener: &mut dyn Listener,
 ) -> Result<(Cursor, bool)> {
+    let listener = &mut WithFolder(listener, &|| working_folder(archive, catalog, end));
     if !from.is_start() && from.offset < ANCESTOR_OFFSET {
         let own = Bytes::of(archive, catalog, end, from.offset)?;
         return Ok((read_from(archive, &own, from, listener)?, false));
@@ -51,6 +52,26 @@ impl Listener for WithoutProblems<'_> {
         if !matches!(item, Item::Problem(_)) {
             self.0.item(item, place);
         }
+    }
+
+    fn between_lines(&mut self, cursor: &dyn Fn() -> Cursor) -> Result<()> {
+        self.0.between_lines(cursor)
+    }
+}
+
+/// Fills in the working folder of a session whose file does not give one.
+struct WithFolder<'a>(&'a mut dyn Listener, &'a dyn Fn() -> Option<String>);
+
+impl Listener for WithFolder<'_> {
+    fn item(&mut self, mut item: Item<'_>, place: Place) {
+        if let Item::Opening(opening) = &mut item {
+            opening.cwd = opening.cwd.take().or_else(self.1);
+        }
+        self.0.item(item, place);
+    }
+
+    fn line(&mut self, reader: &dyn LineReader, bytes: Option<&[u8]>, place: Place) {
+        self.0.line(reader, bytes, place);
     }
 
     fn between_lines(&mut self, cursor: &dyn Fn() -> Cursor) -> Result<()> {

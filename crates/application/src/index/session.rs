@@ -9,7 +9,7 @@ use std::{
 use hoarder_domain::{
     Digest,
     archive::{Catalog, Revision},
-    conversation::{Body, EntrySpeaker, ModelView, Novelty, Setting, Tree, Walk},
+    conversation::{Body, EntrySpeaker, ModelView, Novelty, Setting, Standing, Tree, Walk},
     search::{Document, Passage, PassageKind, Searchable, SessionSize},
 };
 
@@ -155,7 +155,7 @@ impl SessionIndexer<'_> {
         let leaf = self.progress.files[self.progress.current].walk.leaf.as_deref();
         let living = self.living.iter().map(|file| *file as u32).collect();
         let changed = self.tree.settle(leaf, &living).into_iter();
-        self.changes.standings = changed.map(|at| (at, self.tree.nodes()[at].standing)).collect();
+        self.changes.standings.extend(changed.map(|at| (at, self.tree.nodes()[at].standing)));
         self.flush(mark(self.catalog).head.filter(|_| self.indexed.unread.is_none()))
     }
 
@@ -208,7 +208,9 @@ impl SessionIndexer<'_> {
         let mut due = Vec::new();
         for (name, (position, id, indexed)) in &self.progress.sidecars {
             let capture = captures.get(name.as_str()).or_else(|| captures.get(id.as_str()));
-            let is_text = [".log", ".txt", ".json"].iter().any(|end| name.ends_with(end));
+            let extension = Path::new(name).extension();
+            let is_text = extension
+                .is_none_or(|it| ["log", "txt", "json", "output"].map(Some).contains(&it.to_str()));
             let capture = capture.filter(|it| is_text && Some(it.content.digest) != *indexed);
             due.extend(capture.map(|it| (*position, name.clone(), indexed.is_some(), &it.content)));
         }
@@ -293,6 +295,7 @@ impl Listener for SessionIndexer<'_> {
         let problem = LineProblem::of(placed.as_ref(), place);
         if let Some(placed) = placed.filter(|placed| placed.novelty != Novelty::Repeated) {
             let (effect, is_new) = (file.tracker.follow(&entry), placed.novelty == Novelty::New);
+            self.changes.standings.extend(placed.replaced.map(|at| (at, Standing::Replaced)));
             file.title.follow(&entry, &effect.facts);
             file.remote.follow(&entry, file.opening.cwd.as_deref());
             *updated_at = entry.at.max(*updated_at);

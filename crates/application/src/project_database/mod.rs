@@ -12,7 +12,7 @@ use std::{
 use hoarder_domain::{
     Digest,
     archive::{Catalog, CatalogKey, Provider},
-    conversation::{Link, Opening},
+    conversation::Opening,
 };
 use serde::{Deserialize, Serialize};
 
@@ -167,11 +167,7 @@ fn write_session(cx: &Databases, database: &dyn ProjectDatabase, catalog: &Catal
     let mut take = |item: Item<'_>, _| match item {
         Item::Opening(opening) => progress.opening = opening,
         Item::Entry(entry, raw) if outcome.is_ok() => {
-            let parent = match &entry.parent {
-                Link::Root => None,
-                Link::Id(id) => Some(id.as_str()),
-                Link::Previous => progress.last.as_deref(),
-            };
+            let parent = entry.parent.parent(progress.last.as_deref());
             match rows.add(&entry, parent, raw) {
                 Ok(true) => (added, progress.last) = (added + 1, Some(entry.id)),
                 result => outcome = result.map(drop),

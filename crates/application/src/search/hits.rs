@@ -169,8 +169,10 @@ fn output(
         entry_on(archive.sources.named(&session.session.provider).ok()?, &line, row, is_archived)
     };
     let catalog = || archive.catalog(&session.key).ok();
-    let in_file = session.file.as_ref().and_then(|path| {
-        parse(false, &|sink| Input::session(archive, Path::new(path))?.read(range.clone(), sink))
+    let file =
+        session.file.as_deref().map(Path::new).filter(|it| !archive.sources.is_contained(it));
+    let in_file = file.and_then(|path| {
+        parse(false, &|sink| Input::session(archive, path)?.read(range.clone(), sink))
     });
     let mut entry = in_file.or_else(|| {
         let catalog = catalog()?;
@@ -206,7 +208,7 @@ fn entry_on(
         Body::Prompt { .. } | Body::Note { .. } if is_archived && row.kind == "message" => {
             entry.at == row.at
         }
-        _ => entry.fingerprint() == row.fingerprint,
+        _ => entry.fingerprint() == row.fingerprint || (is_archived && entry.id == row.id),
     };
     let mut found = None;
     let (mut reader, mut lines) =

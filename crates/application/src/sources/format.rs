@@ -73,6 +73,9 @@ pub enum Recognition {
 }
 
 impl Recognition {
+    /// The reason for a file whose first line is whole, and is not one that the source knows.
+    pub const UNKNOWN: &str = "its format is unknown, so a newer Hoarder may be needed";
+
     pub(crate) fn header(self) -> Option<Header> {
         if let Self::Session(header) = self { Some(header) } else { None }
     }
@@ -91,6 +94,8 @@ pub struct Header {
     pub forked: bool,
     /// The file that holds the session's earlier turns, if its own file does not.
     pub base: Option<Base>,
+    /// The file is the log that Hoarder keeps of a session in a [container](super::Container).
+    pub is_log: bool,
 }
 
 /// The first part of another file, which holds a session's earlier turns.

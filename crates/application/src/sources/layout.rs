@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use hoarder_domain::archive::FileName;
 
-use super::{Header, SidecarRef};
+use super::{Header, SidecarRef, SmallSidecar};
 
 /// What the path of a session says, and where a restore puts one. Only four methods are required.
 pub trait Layout: Send + Sync {
@@ -23,6 +23,12 @@ pub trait Layout: Send + Sync {
     /// Whether a file found in a folder is named as sessions are.
     fn may_be_session(&self, path: &Path) -> bool {
         path.extension().is_some_and(|extension| extension == "jsonl")
+    }
+
+    /// Whether the agent keeps other files in its folders too. No import reports those as skipped.
+    /// A file that is named like a session and cannot be read as one is then a failure.
+    fn shares_folders(&self) -> bool {
+        false
     }
 
     /// Whether the file at `path` is found only from one project or with some option. Hoarder
@@ -51,6 +57,12 @@ pub trait Layout: Send + Sync {
         true
     }
 
+    /// The file that has to name `cwd` before the agent takes a folder of sessions as that of `cwd`,
+    /// if there is none yet.
+    fn missing_marker(&self, _cwd: &str) -> Option<PathBuf> {
+        None
+    }
+
     /// The other paths at which the agent may have put the file that belongs at `path`.
     fn other_places(&self, _path: &Path) -> Vec<PathBuf> {
         Vec::new()
@@ -73,6 +85,11 @@ pub trait Layout: Send + Sync {
 
     /// The sidecars that lie beside the file at `path`, whether or not an entry names them.
     fn sidecars_beside(&self, _path: &Path) -> Vec<SidecarRef> {
+        Vec::new()
+    }
+
+    /// What the agent notes about the session at `path` in small files that it rewrites.
+    fn small_sidecars(&self, _path: &Path) -> Vec<SmallSidecar> {
         Vec::new()
     }
 

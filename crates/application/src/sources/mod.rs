@@ -14,13 +14,14 @@ mod sidecar;
 mod titles;
 
 use std::{
+    cmp::Reverse,
     collections::BTreeMap,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, OnceLock},
 };
 
-pub use container::Container;
 pub(crate) use container::Extracted;
+pub use container::{Container, Contents, Listing, Listings};
 pub use error::SourceError;
 pub use files::{Files, NewFile, Refusal, SourceFile, Stamp};
 pub(crate) use format::MAX_LINE_BYTES;
@@ -35,9 +36,9 @@ pub use reader::{FieldKind, Item, LineProblem, LineReader, LineString};
 pub use registry::Registry;
 pub use resumer::{Habits, Resumer, WorksIn};
 pub(crate) use sidecar::Captures;
-pub use sidecar::SidecarRef;
+pub use sidecar::{SidecarRef, SmallSidecar};
+pub(crate) use titles::MAX_TITLE_LINE_BYTES;
 pub use titles::TitleList;
-pub(crate) use titles::{MAX_TITLE_LINE_BYTES, TitleLine};
 
 use crate::{Result, Task, memo::Memo};
 
@@ -61,6 +62,11 @@ pub struct Sources {
     pub(crate) collecting: Collecting,
     /// Each source's folders, in the registry's order.
     folders: OnceLock<Vec<Vec<SessionFolder>>>,
+    listings: Arc<dyn Listings>,
+    /// For each path that has been looked at, the position of the source whose container it is.
+    containers: Memo<PathBuf, Option<usize>>,
+    /// Each container that has been opened.
+    opened: Memo<PathBuf, Box<dyn Contents>>,
     /// The sessions in each container that has been listed.
     versions: Memo<PathBuf, BTreeMap<String, Stamp>>,
     /// Each list of titles that has been read.
@@ -74,10 +80,23 @@ impl Sources {
         task: Arc<Task>,
         registry: Registry,
         files: Arc<dyn Files>,
+        listings: Arc<dyn Listings>,
         collecting: Collecting,
     ) -> Self {
-        let (folders, versions, titles, appending) = Default::default();
-        Self { task, registry, files, collecting, folders, versions, titles, appending }
+        let (folders, containers, opened, versions, titles, appending) = Default::default();
+        Self {
+            task,
+            registry,
+            files,
+            collecting,
+            folders,
+            listings,
+            containers,
+            opened,
+            versions,
+            titles,
+            appending,
+        }
     }
 
     pub(crate) fn all(&self) -> impl Iterator<Item = &dyn Source> {
@@ -133,15 +152,24 @@ impl Sources {
 
     /// The source whose container or innermost folder holds `path`, or else Pi.
     pub(crate) fn at(&self, path: &Path) -> &dyn Source {
-        if let Some((source, _)) = path.parent().and_then(|file| self.container_at(file)) {
-            return source;
-        }
+        let contained = path.parent().and_then(|file| Some(self.container_at(file)?.0));
+        contained.or_else(|| Some(self.owner_of(path)?.1)).unwrap_or(self.pi())
+    }
+
+    /// The source whose innermost folder holds `path`, and its position. Of two with the same folder,
+    /// the one that was registered first has it.
+    fn owner_of(&self, path: &Path) -> Option<(usize, &dyn Source)> {
         let folders = self.folders.get_or_init(|| self.all().map(Source::folders).collect());
-        let inside = self.all().zip(folders).filter_map(|(source, folders)| {
+        let inside = self.all().enumerate().zip(folders).filter_map(|(source, folders)| {
             let around = folders.iter().filter(|folder| folder.holds(path));
             Some((around.map(|folder| folder.path.components().count()).max()?, source))
         });
-        inside.max_by_key(|(depth, _)| *depth).map_or(self.pi(), |(_, source)| source)
+        inside.min_by_key(|(depth, _)| Reverse(*depth)).map(|(_, source)| source)
+    }
+
+    /// Whether `folder` holds the session at `path`, or its container.
+    pub(crate) fn is_in(&self, folder: &SessionFolder, path: &Path) -> bool {
+        folder.holds(self.file_of(path))
     }
 
     /// Whether a file is named like the sessions of the folder that it is in.

@@ -23,12 +23,14 @@ pub trait Resumer: Send + Sync {
 }
 
 /// How an agent treats the sessions that it finds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Habits {
     /// The agent resumes a file by its path, so the file can have any name.
     pub opens_any_file: bool,
     /// The agent deletes files that have not been written for some weeks.
     pub deletes_old_files: bool,
+    /// The agent deletes sessions whose last turn is some weeks old, whatever their files' times.
+    pub expires_sessions: bool,
     /// A line can move a session to another working folder.
     pub moves_sessions: bool,
     /// Where a resumed session works.
@@ -36,9 +38,10 @@ pub struct Habits {
 }
 
 /// Where a resumed session works.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum WorksIn {
     /// The folder that the agent is started in.
+    #[default]
     StartFolder,
     /// The folder that follows this option.
     Option(&'static str),

@@ -2,13 +2,22 @@
 
 use std::{
     collections::BTreeMap,
-    io::{self, Cursor},
+    io::{self, Cursor, Read},
     path::{Path, PathBuf},
     sync::Arc,
+    time::SystemTime,
 };
 
-use super::{Container, SessionFolder, Source, SourceFile, Sources, Stamp, container::Extracted};
+use itertools::Itertools;
+
+use super::{
+    Container, Contents, Listing, SessionFolder, Source, SourceFile, Sources, Stamp,
+    container::Extracted,
+};
 use crate::{Error, Result};
+
+/// How much of a file is read to tell whether it is a container.
+const START_BYTES: u64 = 65_536;
 
 impl Sources {
     /// The paths of what may be sessions in `folder`, with an error for each part that cannot be read.
@@ -18,6 +27,8 @@ impl Sources {
             match file.as_ref().ok().and_then(|path| Some((path, self.container_at(path)?.1))) {
                 None => found.push(file),
                 Some((path, container)) => match self.versions(container, path) {
+                    // A file that the user named is reported as skipped.
+                    Ok(versions) if versions.is_empty() && *path == folder.path => found.push(file),
                     Ok(versions) => found.extend(versions.keys().map(|name| Ok(path.join(name)))),
                     Err(error) => found.push(Err(error)),
                 },
@@ -46,7 +57,8 @@ impl Sources {
         };
         let stamp =
             self.stamp(path)?.ok_or_else(|| Error::source(path)(io::ErrorKind::NotFound.into()))?;
-        let bytes = container.read(file, name, &archived()?).map_err(Error::source(path))?;
+        let contents = self.contents(container, file)?;
+        let bytes = contents.read(name, &archived()?).map_err(Error::source(path))?;
         Ok(Box::new(Extracted(Cursor::new(bytes), stamp)))
     }
 
@@ -65,10 +77,28 @@ impl Sources {
         self.container_of(path).is_some()
     }
 
+    /// The file that holds the session at `path`.
+    pub(crate) fn file_of<'a>(&self, path: &'a Path) -> &'a Path {
+        self.container_of(path).map_or(path, |(_, file, _)| file)
+    }
+
     /// The container at `path` and the source that reads it, if `path` is a container.
-    pub(super) fn container_at(&self, path: &Path) -> Option<(&dyn Source, &dyn Container)> {
-        let mut containers = self.all().filter_map(|source| Some((source, source.container()?)));
-        containers.find(|(_, container)| container.is_container(path))
+    pub(crate) fn container_at(&self, path: &Path) -> Option<(&dyn Source, &dyn Container)> {
+        let position =
+            self.containers.get(path.to_owned(), || Ok(self.find_container(path))).ok()?;
+        let source = self.all().nth((*position)?)?;
+        Some((source, source.container()?))
+    }
+
+    /// The position of the source whose container `path` is.
+    fn find_container(&self, path: &Path) -> Option<usize> {
+        if let Some((position, owner)) = self.owner_of(path) {
+            return owner.container()?.has_name(path).then_some(position);
+        }
+        let mut start = Vec::new();
+        self.files.open(path).ok()?.take(START_BYTES).read_to_end(&mut start).ok()?;
+        self.all()
+            .position(|source| source.container().is_some_and(|it| it.recognises(path, &start)))
     }
 
     fn container_of<'a>(&self, path: &'a Path) -> Option<(&dyn Container, &'a Path, &'a str)> {
@@ -76,11 +106,30 @@ impl Sources {
         Some((self.container_at(file)?.1, file, path.file_name()?.to_str()?))
     }
 
+    fn contents(&self, container: &dyn Container, file: &Path) -> Result<Arc<Box<dyn Contents>>> {
+        self.opened.get(file.to_owned(), || container.open(file).map_err(Error::source(file)))
+    }
+
     fn versions(
         &self,
         container: &dyn Container,
         file: &Path,
     ) -> Result<Arc<BTreeMap<String, Stamp>>> {
-        self.versions.get(file.to_owned(), || container.list(file).map_err(Error::source(file)))
+        self.versions.get(file.to_owned(), || {
+            let files: Vec<_> =
+                container.files(file).iter().map(|path| self.files.stamp(path)).try_collect()?;
+            let is_settled = |stamp: &Stamp| stamp.racy_for(SystemTime::now()).is_zero();
+            let may_cache = !files.is_empty() && files.iter().flatten().all(is_settled);
+            let cached = may_cache.then(|| self.listings.listing(file)).flatten();
+            if let Some(cached) = cached.filter(|cached| cached.files == files) {
+                return Ok(cached.sessions);
+            }
+            let sessions = self.contents(container, file)?.list().map_err(Error::source(file))?;
+            let listing = Listing { files, sessions };
+            if may_cache {
+                self.listings.set_listing(file, &listing);
+            }
+            Ok(listing.sessions)
+        })
     }
 }

@@ -3,6 +3,7 @@
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use hoarder_domain::archive::{Sidecar, SidecarField};
@@ -44,6 +45,21 @@ impl SidecarRef {
         let (name, entry_id) = (self.name(), self.entry_id.as_deref());
         captures.filter(|it| it.captures(name, entry_id)).max_by_key(|it| it.content.bytes())
     }
+}
+
+/// A few lines about a session that are kept outside its file. Unlike other sidecars, it is archived
+/// again whenever it changes, and not only when it grows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SmallSidecar {
+    /// Its name in the archive.
+    pub name: &'static str,
+    /// All of its text.
+    pub text: Arc<str>,
+}
+
+impl SmallSidecar {
+    /// The name of the one that gives the working folder of a session whose file does not.
+    pub const WORKING_FOLDER: &str = "working-folder.txt";
 }
 
 /// Captures by their labels, so that looking one up does not go through them all.

@@ -8,7 +8,7 @@ use std::{
     time::SystemTime,
 };
 
-use super::{Source, Sources};
+use super::{SmallSidecar, Source, Sources};
 use crate::{Error, OrLog, Result, lines::Lines};
 
 /// A longer line holds no title.
@@ -33,13 +33,21 @@ pub trait TitleList: Send + Sync {
 /// The last line for each session, by id, with its line feed.
 pub(super) type TitleLines = HashMap<String, Arc<str>>;
 
-/// A session's last line in a list of titles.
-pub(crate) struct TitleLine {
-    pub sidecar_name: &'static str,
-    pub text: Arc<str>,
-}
-
 impl Sources {
+    /// The small sidecars of the session `id` at `path`, including its line in a list of titles.
+    pub(crate) fn small_sidecars(
+        &self,
+        source: &dyn Source,
+        path: &Path,
+        id: &str,
+    ) -> Vec<SmallSidecar> {
+        // A container's log has all that there is to know.
+        let mut all =
+            if self.is_contained(path) { Vec::new() } else { source.layout().small_sidecars(path) };
+        all.extend(self.title_line(source, path, id));
+        all
+    }
+
     /// The line that names the session `id` at `path`. A task reads each list once, and treats an
     /// unreadable list as empty.
     pub(crate) fn title_line(
@@ -47,13 +55,13 @@ impl Sources {
         source: &dyn Source,
         path: &Path,
         id: &str,
-    ) -> Option<TitleLine> {
+    ) -> Option<SmallSidecar> {
         let list = source.titles()?;
         let file = list.path_for(path)?;
         let read =
             || Ok(self.read_titles(list, &file).or_log("read the titles").unwrap_or_default());
         let text = self.titles.get(file.clone(), read).ok()?.get(id)?.clone();
-        Some(TitleLine { sidecar_name: list.sidecar_name(), text })
+        Some(SmallSidecar { name: list.sidecar_name(), text })
     }
 
     fn read_titles(&self, list: &dyn TitleList, path: &Path) -> Result<TitleLines> {

@@ -21,7 +21,7 @@ use crate::{
         ports::{Histories, Host, OptOuts, ProjectFolders},
     },
     replica::{Buckets, Consents, Replica, ReplicaFindings},
-    sources::{Collecting, Files, Registry, Sources},
+    sources::{Collecting, Files, Listings, Registry, Sources},
     tools::Tools,
 };
 
@@ -37,6 +37,7 @@ pub struct Ports {
 
     pub sources: Registry,
     pub files: Arc<dyn Files>,
+    pub listings: Arc<dyn Listings>,
 
     pub project_folders: Arc<dyn ProjectFolders>,
     pub opt_outs: Arc<dyn OptOuts>,
@@ -147,7 +148,13 @@ impl App {
 fn archive(ports: &Ports, task: &Arc<Task>, collecting: Collecting) -> Archive {
     Archive {
         task: task.clone(),
-        sources: Sources::new(task.clone(), ports.sources.clone(), ports.files.clone(), collecting),
+        sources: Sources::new(
+            task.clone(),
+            ports.sources.clone(),
+            ports.files.clone(),
+            ports.listings.clone(),
+            collecting,
+        ),
         projects: Projects {
             task: task.clone(),
             folders: ports.project_folders.clone(),

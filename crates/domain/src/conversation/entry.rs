@@ -68,6 +68,20 @@ pub enum Link {
     Id(String),
     /// The entry before it in the file.
     Previous,
+    /// The entry is a new version of an earlier one with its id, which followed this one.
+    InPlaceOf(Option<String>),
+}
+
+impl Link {
+    /// The parent's id, given that of the `previous` entry in the file.
+    pub fn parent<'a>(&'a self, previous: Option<&'a str>) -> Option<&'a str> {
+        match self {
+            Self::Root => None,
+            Self::Id(id) => Some(id),
+            Self::Previous => previous,
+            Self::InPlaceOf(parent) => parent.as_deref(),
+        }
+    }
 }
 
 /// What an entry says.

@@ -24,7 +24,7 @@ pub enum Standing {
     Abandoned,
     /// A rewrite of the file dropped it.
     Lost,
-    /// A rewrite of the file put other content under its id.
+    /// A rewrite of the file, or an edit, put other content under its id.
     Replaced,
 }
 
@@ -102,6 +102,8 @@ pub struct Placed {
     pub orphan: bool,
     /// The setting in effect at the entry.
     pub setting: Setting,
+    /// The position of its earlier version, which now stands as replaced.
+    pub replaced: Option<usize>,
 }
 
 /// Whether an entry was in the tree before.
@@ -163,11 +165,7 @@ impl Tree {
     /// Adds the next entry of a file, unless the tree is full.
     pub fn add(&mut self, walk: &mut Walk, entry: &Entry) -> Option<Placed> {
         let (id, fingerprint) = (Node::number(&entry.id), entry.fingerprint());
-        let parent = match &entry.parent {
-            Link::Root => None,
-            Link::Id(parent) => Some(parent.clone()),
-            Link::Previous => walk.leaf.clone(),
-        };
+        let parent = entry.parent.parent(walk.leaf.as_deref()).map(str::to_owned);
         let parent_number = parent.as_deref().map(Node::number);
         let above = parent_number.and_then(|id| self.position(id)).map(|at| &self.nodes[at]);
         let orphan = parent.is_some() && above.is_none_or(|node| node.file != walk.file);
@@ -182,8 +180,15 @@ impl Tree {
             Some(file) if file == walk.file => Novelty::Repeated,
             Some(_) => Novelty::Moved,
         };
-        if novelty != Novelty::Repeated || entry.parent != Link::Previous {
+        let is_edit = matches!(entry.parent, Link::InPlaceOf(_));
+        if !is_edit && (novelty != Novelty::Repeated || entry.parent != Link::Previous) {
             walk.leaf = Some(entry.id.clone());
+        }
+        let replaced = self.position(id);
+        let replaced =
+            replaced.filter(|at| is_edit && novelty != Novelty::Repeated && *at != position);
+        if let Some(earlier) = replaced {
+            self.nodes[earlier].standing = Standing::Replaced;
         }
         if novelty != Novelty::Repeated {
             let node = Node {
@@ -197,7 +202,7 @@ impl Tree {
             };
             self.put(position, node);
         }
-        Some(Placed { position, novelty, parent, orphan, setting })
+        Some(Placed { position, novelty, parent, orphan, setting, replaced })
     }
 
     /// The positions from the entry `leaf` up to its root. The walk ends even in a cycle.
@@ -220,11 +225,13 @@ impl Tree {
         let mut changed = Vec::new();
         for (position, on_branch) in active.into_iter().enumerate() {
             let node = self.nodes[position];
-            let holder = self.position(node.id).map_or(node.file, |at| self.nodes[at].file);
+            let holder = self.position(node.id).unwrap_or(position);
+            let was_edited = node.standing == Standing::Replaced && holder != position;
             let standing = match (living.contains(&node.file), on_branch) {
                 (true, true) => Standing::Active,
+                (true, false) if was_edited => Standing::Replaced,
                 (true, false) => Standing::Abandoned,
-                (false, _) if holder != node.file => Standing::Replaced,
+                (false, _) if self.nodes[holder].file != node.file => Standing::Replaced,
                 (false, _) => Standing::Lost,
             };
             if standing != node.standing {

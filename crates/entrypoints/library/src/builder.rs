@@ -139,6 +139,7 @@ impl Builder {
                 current_dir: environment.current_dir.clone(),
                 temp_dir: environment.temp_dir.clone(),
             }),
+            listings: Arc::new(FsCache(disk.clone())),
             file_cache: Arc::new(FsCache(disk.clone())),
             new_revisions: Arc::new(FsCache(disk.clone())),
             replica_findings: Arc::new(FsCache(disk.clone())),
@@ -172,11 +173,12 @@ impl Builder {
     }
 }
 
-/// Every supported source. Another one needs only a line here.
+/// Every supported source.
 pub(crate) fn sources(environment: &Environment) -> Registry {
-    Registry::new(pi(environment))
+    let first = Registry::new(pi(environment))
         .with(Arc::new(Claude { dir: environment.claude_dir.clone() }))
-        .with(Arc::new(Codex { dir: environment.codex_dir.clone() }))
+        .with(Arc::new(Codex { dir: environment.codex_dir.clone() }));
+    environment.sources().into_iter().fold(first, Registry::with)
 }
 
 fn pi(environment: &Environment) -> Pi {

@@ -1,11 +1,17 @@
 use std::{
+    cell::RefCell,
+    collections::BTreeMap,
     env,
     ffi::OsString,
     path::{self, Path, PathBuf},
+    sync::Arc,
 };
 
-use hoarder_adapters::filesystem::expand_home;
-use hoarder_application::{Error, Result};
+use hoarder_adapters::{
+    filesystem::expand_home,
+    sources::{self, Places},
+};
+use hoarder_application::{Error, Result, sources::Source};
 
 /// The folders that Hoarder would otherwise learn from the process that it runs in.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,18 +30,20 @@ pub struct Environment {
     pub temp_dir: PathBuf,
     /// The folder at which relative paths start.
     pub current_dir: PathBuf,
+    /// The environment variables that move the other agents' folders, such as `XDG_DATA_HOME`.
+    pub variables: BTreeMap<String, OsString>,
 }
 
 impl Environment {
-    /// The folders that the agents would use, by `PI_CODING_AGENT_DIR`,
-    /// `PI_CODING_AGENT_SESSION_DIR`, `CLAUDE_CONFIG_DIR`, `CODEX_HOME`, the home folder and `TMPDIR`.
+    /// The folders that the agents would use, by the home folder, `TMPDIR`, and each agent's own
+    /// variables, such as `PI_CODING_AGENT_DIR`.
     pub fn from_process() -> Result<Self> {
         Self::from_variables(|name| env::var_os(name))
     }
 
     /// Like `from_process`, for a host that keeps its own environment variables.
     pub fn from_variables(lookup: impl Fn(&str) -> Option<OsString>) -> Result<Self> {
-        let variable = |name| lookup(name).filter(|value| !value.is_empty());
+        let variable = |name: &str| lookup(name).filter(|value| !value.is_empty());
         let home = variable(if cfg!(windows) { "USERPROFILE" } else { "HOME" });
         let home = home.map(PathBuf::from).or_else(env::home_dir);
         let expand = |path| expand_home(path, home.as_deref());
@@ -54,11 +62,17 @@ impl Environment {
             (folder("CLAUDE_CONFIG_DIR", "~/.claude"), folder("CODEX_HOME", "~/.codex"));
         environment.claude_dir = claude_dir.unwrap_or(environment.claude_dir);
         environment.codex_dir = codex_dir.unwrap_or(environment.codex_dir);
-        Ok(Self { home, ..environment })
+        // Only the sources know which variables they read.
+        let read = RefCell::new(BTreeMap::new());
+        environment.sources_by(&|name| {
+            read.borrow_mut().extend(variable(name).map(|value| (name.to_owned(), value)));
+            None
+        });
+        Ok(Self { home, variables: read.into_inner(), ..environment })
     }
 
     /// Only this agent folder: no home folder, and relative paths start at it. The other agents'
-    /// folders are `.claude` and `.codex` inside it.
+    /// folders are inside it, as `.claude` and `.codex` are.
     pub fn at(agent_dir: impl AsRef<Path>) -> Self {
         let agent_dir = agent_dir.as_ref();
         let agent_dir = path::absolute(agent_dir).unwrap_or_else(|_| agent_dir.to_owned());
@@ -66,11 +80,27 @@ impl Environment {
             claude_dir: agent_dir.join(".claude"),
             codex_dir: agent_dir.join(".codex"),
             home: None,
+            variables: BTreeMap::new(),
             session_dir: None,
             temp_dir: env::temp_dir(),
             current_dir: agent_dir.clone(),
             agent_dir,
         }
+    }
+
+    /// The sources that find their own folders.
+    pub(crate) fn sources(&self) -> Vec<Arc<dyn Source>> {
+        self.sources_by(&|name| self.variables.get(name).cloned())
+    }
+
+    fn sources_by(&self, variable: &dyn Fn(&str) -> Option<OsString>) -> Vec<Arc<dyn Source>> {
+        sources::located(&Places {
+            home: self.home.as_deref().unwrap_or(&self.agent_dir),
+            current_dir: &self.current_dir,
+            temp_dir: &self.temp_dir,
+            restored: &self.agent_dir.join("session-hoarder-restored"),
+            variable,
+        })
     }
 
     /// Makes `path` absolute, normalised to match the paths that a folder scan returns.

@@ -143,8 +143,7 @@ function opener(): (options: OpenOptions) => Promise<Hoarder> {
 
 /** Under Bun, what Pi sets in `process.env` does not reach native code. */
 function variables(): Record<string, string> {
-  const names = ["PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "HOME", "USERPROFILE", "TMPDIR", "TMP", "TEMP"];
-  return Object.fromEntries(names.map((name): [string, string] => [name, process.env[name] ?? ""]));
+  return Object.fromEntries(Object.keys(process.env).map((name): [string, string] => [name, process.env[name] ?? ""]));
 }
 
 function reportedAlready(): undefined {

@@ -5,7 +5,10 @@ use std::io::{self, BufRead};
 use hoarder_application::sources::{Header, Recognition};
 use hoarder_domain::conversation::Opening;
 
-use crate::sources::jsonl::{Object, first_of, folder};
+use crate::sources::{
+    jsonl::{Object, first_of, folder},
+    qwen,
+};
 
 /// How a line of conversation begins.
 pub const START: &str = r#"{"parentUuid":"#;
@@ -14,6 +17,9 @@ pub fn recognise(file: &mut dyn BufRead) -> io::Result<Recognition> {
     let mut is_claudes = false;
     first_of(file, START, |object| {
         let line = Object::parse(object)?;
+        if qwen::is_line(&line) {
+            return Some(Recognition::Foreign("it is a Qwen Code session"));
+        }
         if let Some(header) = header(&line) {
             return Some(Recognition::Session(header));
         }
@@ -27,7 +33,13 @@ pub fn recognise(file: &mut dyn BufRead) -> io::Result<Recognition> {
 fn header(line: &Object<'_>) -> Option<Header> {
     let Opening { cwd, started_at, .. } = opening(line)?;
     let id = subagent(line).map(|id| format!("agent-{id}")).or(line.name("sessionId"))?;
-    Some(Header { id, cwd, started_at, forked: line.raw("forkedFrom").is_some(), base: None })
+    Some(Header {
+        id,
+        cwd,
+        started_at,
+        forked: line.raw("forkedFrom").is_some(),
+        ..Header::default()
+    })
 }
 
 /// What a line of conversation says about its session.

@@ -20,11 +20,15 @@ use std::{
 
 use hoarder_application::sources::{
     Format, Habits, Header, Layout, LineReader, Recognition, Resumer, SessionFolder, SidecarRef,
-    Source, WorksIn,
+    Source,
 };
 use hoarder_domain::archive::{FileName, Provider};
+pub(super) use names::is_uuid;
 
-use crate::sources::jsonl::{Object, id_in_name, resume};
+use crate::sources::{
+    jsonl::{Object, id_in_name, resume},
+    places::provider,
+};
 
 /// One installation of Claude Code.
 #[derive(Clone, Debug)]
@@ -48,7 +52,7 @@ impl Claude {
 
 impl Source for Claude {
     fn name(&self) -> Provider {
-        "claude".to_owned().try_into().expect("the name is plain")
+        provider("claude")
     }
 
     fn title(&self) -> &'static str {
@@ -164,11 +168,6 @@ impl Resumer for Claude {
 
     /// Claude Code deletes files not written for `cleanupPeriodDays`, which is 30 by default.
     fn habits(&self) -> Habits {
-        Habits {
-            opens_any_file: false,
-            deletes_old_files: true,
-            moves_sessions: true,
-            works_in: WorksIn::StartFolder,
-        }
+        Habits { deletes_old_files: true, moves_sessions: true, ..Habits::default() }
     }
 }

@@ -15,7 +15,14 @@ pub fn recognise(file: &mut dyn BufRead) -> io::Result<Recognition> {
         let line = Object::parse(object)?;
         Some(match (Meta::of(&line), &*line.kind()) {
             (Some(Meta { id, opening: Opening { cwd, started_at, parent, .. }, base, .. }), _) => {
-                Recognition::Session(Header { id, cwd, started_at, forked: parent.is_some(), base })
+                Recognition::Session(Header {
+                    id,
+                    cwd,
+                    started_at,
+                    forked: parent.is_some(),
+                    base,
+                    is_log: false,
+                })
             }
             (None, "session_meta") => {
                 Recognition::Foreign("the id in its header is missing or longer than 1,024 bytes")

@@ -31,7 +31,7 @@ use hoarder_domain::archive::{FileName, Provider};
 
 use titles::SessionIndex;
 
-use crate::sources::jsonl::resume;
+use crate::sources::{jsonl::resume, places::provider};
 
 const LIVE: &str = "sessions";
 const ARCHIVED: &str = "archived_sessions";
@@ -53,7 +53,7 @@ impl Codex {
 
 impl Source for Codex {
     fn name(&self) -> Provider {
-        "codex".to_owned().try_into().expect("the name is plain")
+        provider("codex")
     }
 
     fn title(&self) -> &'static str {
@@ -185,12 +185,7 @@ impl Resumer for Codex {
 
     /// Without `-C`, Codex uses the folder of the latest turn, which may be another machine's.
     fn habits(&self) -> Habits {
-        Habits {
-            opens_any_file: false,
-            deletes_old_files: false,
-            moves_sessions: false,
-            works_in: WorksIn::Option("-C"),
-        }
+        Habits { works_in: WorksIn::Option("-C"), ..Habits::default() }
     }
 }
 

@@ -1,18 +1,29 @@
 //! Tells what a tool call does from its argument keys. Agents and their extensions use much the
 //! same keys, so this also works for a custom tool.
 
-use hoarder_domain::conversation::{
-    Action, Argument, CallFormat, DiffPart, Planning, ToolCall, is_hoarder_tool,
+use hoarder_domain::{
+    conversation::{Action, Argument, CallFormat, DiffPart, Planning, ToolCall, is_hoarder_tool},
+    is_among,
 };
 use serde_json::Value;
 
 use super::{patch, planning};
 
 /// The keys of an old text and of the text that replaces it.
-const REPLACEMENTS: [(&str, &str); 3] =
-    [("oldText", "newText"), ("old_string", "new_string"), ("old_str", "new_str")];
+const REPLACEMENTS: [(&str, &str); 6] = [
+    ("oldText", "newText"),
+    ("old_text", "new_text"),
+    ("oldString", "newString"),
+    ("old_string", "new_string"),
+    ("old_str", "new_str"),
+    ("before", "after"),
+];
+/// The keys of a file's whole new content.
+const CONTENTS: [&str; 3] = ["content", "contents", "file_text"];
 /// The other keys that make a call with a path an edit.
-const EDITS: [&str; 5] = ["content", "edits", "new_source", "patch", "diff"];
+const EDITS: [&str; 5] = ["edits", "new_source", "code_edit", "patch", "diff"];
+/// What the `command` of a tool that both views and edits files can be.
+const EDITOR_COMMANDS: &str = "view create write str_replace insert undo_edit";
 
 /// A call that is read by the common keys.
 pub fn tool_call(id: Option<String>, name: String, arguments: Value) -> ToolCall {
@@ -35,31 +46,48 @@ impl CallFormat for CommonKeys {
             return Action::AskHoarder;
         }
         if let Some(path) = call.path() {
-            let mut keys = REPLACEMENTS.into_iter().flat_map(|(old, new)| [old, new]).chain(EDITS);
-            if keys.any(|key| call.arguments.get(key).is_some()) {
+            let keys = REPLACEMENTS.into_iter().flat_map(|(old, new)| [old, new]);
+            // A search's `before` and `after` count lines of context.
+            let is_given = |key| call.arguments.get(key).is_some_and(|value| !value.is_number());
+            if keys.chain(CONTENTS).chain(EDITS).any(is_given) {
                 return Action::Edit { paths: vec![path.into()] };
             }
             let name = call.name.to_lowercase();
-            if name.contains("read") || name.contains("view") {
+            if name.contains("read") || name.contains("view") || call.arguments["command"] == "view"
+            {
                 return Action::Read { path: path.into() };
             }
         }
-        match patch::paths(call) {
+        match patch::paths(call).or_else(|| tagged_paths(call)) {
             Some(paths) => Action::Edit { paths },
             None => call.command().map_or(Action::Other, Action::of_command),
         }
     }
 
     fn argument<'a>(&self, call: &'a ToolCall, meaning: Argument) -> Option<&'a str> {
+        let is_editor = || {
+            call.arguments["command"].as_str().is_some_and(|it| is_among(EDITOR_COMMANDS, it))
+                && call.path().is_some()
+        };
         let keys: &[&str] = match meaning {
+            Argument::Command if is_editor() => &[],
             Argument::Command => &["command", "cmd", ToolCall::AWAITED],
-            Argument::Path => {
-                &["path", "file_path", "filePath", "file", "filename", "notebook_path"]
-            }
+            Argument::Path => &[
+                "path",
+                "file_path",
+                "filePath",
+                "file",
+                "filename",
+                "notebook_path",
+                "absolute_path",
+                "target_file",
+                "targetFile",
+                "relativeWorkspacePath",
+            ],
             Argument::Script if call.name == "exec" => &["input"],
             Argument::Script => &[],
-            Argument::Folder => &["workdir", "cwd"],
-            Argument::Content => &["content"],
+            Argument::Folder => &["workdir", "cwd", "dir_path", "working_dir"],
+            Argument::Content => &CONTENTS,
             Argument::Topic => &["pattern", "query", "url", "title", "description", "subject"],
         };
         keys.iter().find_map(|key| call.arguments.get(key)?.as_str())
@@ -82,6 +110,14 @@ impl CallFormat for CommonKeys {
             None => String::new(),
         }
     }
+}
+
+/// The files of an edit of oh-my-pi's, which begins each one's changes with `[path#tag]`.
+fn tagged_paths(call: &ToolCall) -> Option<Vec<String>> {
+    let input = call.arguments["input"].as_str().filter(|_| call.name == "edit")?;
+    let path =
+        |line: &str| Some(line.strip_prefix('[')?.strip_suffix(']')?.rsplit_once('#')?.0.into());
+    Some(input.lines().filter_map(path).collect())
 }
 
 fn replacements(arguments: &Value) -> Vec<DiffPart> {
@@ -134,6 +170,15 @@ mod tests {
             ("search_archive", json!({ "query": "x" }), Action::AskHoarder),
             ("bash", json!({ "command": "hoarder search x" }), Action::AskHoarder),
             ("grep", json!({ "pattern": "x", "path": "src" }), Action::Other),
+            ("grep", json!({ "pattern": "x", "path": "src", "before": 2 }), Action::Other),
+            ("edit", json!({ "path": "a.rs", "before": "x", "after": "y" }), edit(&["a.rs"])),
+            ("edit", json!({ "input": "[a.rs#1F2E]\n+x" }), edit(&["a.rs"])),
+            (
+                "text_editor",
+                json!({ "command": "view", "path": "a.rs" }),
+                Action::Read { path: "a.rs".into() },
+            ),
+            ("text_editor", json!({ "command": "undo_edit", "path": "a.rs" }), Action::Other),
             ("edit", json!("garbled"), Action::Other),
         ] {
             assert_eq!(call(name, arguments).action(), action, "{name}");

@@ -4,10 +4,11 @@ use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use serde_json::{Deserializer, Value};
 
 /// The fields that lead to a message's blocks. Other fields may repeat an image.
-const BLOCK_FIELDS: [&str; 7] =
-    ["message", "payload", "attachment", "prompt", "content", "output", "attachments"];
+const BLOCK_FIELDS: [&str; 8] =
+    ["message", "payload", "attachment", "prompt", "content", "parts", "output", "attachments"];
 /// Where a block has its bytes.
-const DATA_POINTERS: [&str; 4] = ["/data", "/source/data", "/image_url", "/content"];
+const DATA_POINTERS: [&str; 7] =
+    ["/data", "/source/data", "/image_url", "/content", "/url", "/inlineData/data", "/data/Data"];
 
 /// The image with this `index` among those on the line.
 pub fn image(line: &[u8], index: usize) -> Option<Vec<u8>> {
@@ -26,9 +27,16 @@ fn image_blocks(entries: &Value) -> Vec<&Value> {
     while let Some(value) = pending.pop() {
         match (value, value["type"].as_str()) {
             (Value::Array(items), _) => pending.extend(items.iter().rev()),
-            (_, Some("image" | "input_image" | "document")) => found.push(value),
+            (_, Some("image" | "input_image" | "document" | "binary")) => found.push(value),
+            (_, Some("file")) if value["url"].as_str().is_some_and(is_inline) => found.push(value),
+            _ if value.get("inlineData").is_some() => found.push(value),
             _ => pending.extend(BLOCK_FIELDS.iter().rev().filter_map(|key| value.get(key))),
         }
     }
     found
+}
+
+/// Whether a URL holds its own bytes.
+pub fn is_inline(url: &str) -> bool {
+    url.starts_with("data:")
 }

@@ -18,9 +18,10 @@ pub use calls::{leave_to_script, tool_call};
 pub use chain::Chain;
 use hoarder_application::sources::{Item, LineReader, LineString};
 use hoarder_domain::Digest;
-pub use json::{Text, cost, count, field, objects_in, text};
+pub use images::is_inline;
+pub use json::{Text, cost, count, field, lossy, mend_surrogates, objects_in, text};
 pub use line::first_of;
-pub use object::Object;
+pub use object::{Object, time_of};
 pub use recent::Recent;
 use serde::{Serialize, de::DeserializeOwned};
 

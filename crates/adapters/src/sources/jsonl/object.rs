@@ -6,7 +6,7 @@ use hoarder_domain::Time;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{MAX_ID_BYTES, count, field, list, text};
+use super::{MAX_ID_BYTES, cost, count, field, list, text};
 
 #[derive(Default)]
 pub struct Object<'a>(BTreeMap<&'a str, &'a RawValue>);
@@ -18,6 +18,11 @@ impl<'a> Object<'a> {
 
     pub fn has(&self, key: &str) -> bool {
         self.0.contains_key(key)
+    }
+
+    /// Each key, with its JSON.
+    pub fn fields(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.0.iter().map(|(key, raw)| (*key, raw.get()))
     }
 
     /// A field that is there and not null.
@@ -75,6 +80,19 @@ impl<'a> Object<'a> {
         self.text(key)?.parse().ok()
     }
 
+    /// A time in any form that agents write: seconds or milliseconds since 1970, or ISO text, which
+    /// is in UTC if it has no zone.
+    pub fn any_time(&self, key: &str) -> Option<Time> {
+        match self.get::<f64>(key) {
+            Some(number) => (number > 0.0).then(|| time_of(number)),
+            None => self.time(key).or_else(|| format!("{}Z", self.text(key)?).parse().ok()),
+        }
+    }
+
+    pub fn cost(&self, key: &str) -> Option<f64> {
+        cost(self.raw(key))
+    }
+
     /// The object in a field, or an empty one.
     pub fn object(&self, key: &str) -> Self {
         Self::parse(self.json(key)).unwrap_or_default()
@@ -85,4 +103,9 @@ impl<'a> Object<'a> {
         let items = list::<&RawValue>(self.raw(key)).into_iter().flatten();
         items.filter_map(|item| Self::parse(item.get())).collect()
     }
+}
+
+/// Seconds or milliseconds since 1970. As milliseconds, the dividing number is in 1973.
+pub fn time_of(number: f64) -> Time {
+    Time::from_millis(if number < 1e11 { number * 1000.0 } else { number } as i64)
 }

@@ -9,7 +9,9 @@ use super::tree;
 pub fn of(call: &ToolCall, result: Option<&str>) -> Option<Planning> {
     let text = |key| call.arguments[key].as_str().map(str::to_owned);
     Some(match call.name.to_lowercase().replace('_', "").as_str() {
-        "todowrite" | "writetodos" => Planning::Todos(result.and(list(&call.arguments["todos"]))?),
+        "todowrite" | "writetodos" | "todos" => {
+            Planning::Todos(result.and(list(&call.arguments["todos"]))?)
+        }
         "updateplan" => Planning::Todos(result.and(list(&call.arguments["plan"]))?),
         "taskcreate" => {
             let (id, _) = result?.strip_prefix("Task #")?.split_once(' ')?;

@@ -24,7 +24,7 @@ pub fn each_string(line: &[u8], take: Take<'_>) {
 fn kind_of(field: &str) -> FieldKind {
     let names_an_id = |end| field.ends_with(end);
     match field {
-        "type" | "role" | "timestamp" => FieldKind::Structure,
+        "type" | "role" | "timestamp" | "at" => FieldKind::Structure,
         "id" | "uuid" => FieldKind::Id,
         _ if ["Id", "ID", "_id", "Uuid", "UUID"].into_iter().any(names_an_id) => FieldKind::Id,
         _ => FieldKind::Content,
@@ -42,8 +42,10 @@ fn is_encoded(field: &str, value: &str) -> bool {
     };
     match field {
         "signature" | "thinkingSignature" | "textSignature" | "thoughtSignature"
-        | "encrypted_content" => !value.contains(' ') || value.starts_with('{'),
-        "data" | "base64" | "image_url" | "content" => is_base64(),
+        | "encrypted_content" | "encryptedContent" | "reasoningOpaque" | "apiCallId" => {
+            !value.contains(' ') || value.starts_with('{')
+        }
+        "data" | "Data" | "base64" | "image_url" | "url" | "content" => is_base64(),
         _ => false,
     }
 }

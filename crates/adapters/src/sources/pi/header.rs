@@ -28,27 +28,28 @@ struct First<'a> {
 
 /// As in Pi, lines that do not parse are skipped, and the first one that does decides.
 pub fn recognise(file: &mut dyn BufRead) -> io::Result<Recognition> {
-    first_of(file, r#"{"type":"session""#, |it| Some(classify(&serde_json::from_str(it).ok()?)))
+    first_of(file, r#"{"type":"session""#, classify)
 }
 
-fn classify(first: &First<'_>) -> Recognition {
+/// What a file is whose first object is `json`.
+pub fn classify(json: &str) -> Option<Recognition> {
+    let first: First<'_> = serde_json::from_str(json).ok()?;
     let is_entry = |kind: &str| is_among(ENTRY_TYPES, kind);
-    match (text(first.r#type).as_deref(), text(first.id)) {
+    Some(match (text(first.r#type).as_deref(), text(first.id)) {
         (Some("session"), Some(id)) if id.len() <= MAX_ID_BYTES => Recognition::Session(Header {
-            base: None,
             id: id.into_owned(),
             cwd: text(first.cwd).map(folder),
             started_at: text(first.timestamp).and_then(|time| time.parse().ok()),
             forked: first.parent_session.or(first.branched_from).is_some(),
+            ..Header::default()
         }),
         (Some("session"), _) => {
             Recognition::Foreign("the id in its header is missing or longer than 1,024 bytes")
         }
-        (Some("title"), _) => Recognition::Foreign("it is in oh-my-pi's format, which is not Pi's"),
         (Some(kind), _) if is_entry(kind) && first.timestamp.is_some() => Recognition::Headerless,
         _ if text(first.kind).as_deref() == Some("header") => {
             Recognition::Foreign("it is in pi-agent-core's library format, which Pi does not open")
         }
         _ => Recognition::Foreign("its first entry is not a Pi session header"),
-    }
+    })
 }

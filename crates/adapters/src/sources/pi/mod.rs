@@ -1,8 +1,8 @@
 //! The Pi coding agent: its folders, its settings, and its session files.
 
-mod header;
-mod names;
-mod reader;
+pub(super) mod header;
+pub(super) mod names;
+pub(super) mod reader;
 mod sidecars;
 mod subagents;
 mod wire;
@@ -25,6 +25,7 @@ use hoarder_domain::{
     format::without_bom,
 };
 use serde_json::Value;
+pub(super) use wire::usage;
 
 use crate::{
     filesystem::{expand_home, read_small},
@@ -186,12 +187,7 @@ impl Resumer for Pi {
     }
 
     fn habits(&self) -> Habits {
-        Habits {
-            opens_any_file: true,
-            deletes_old_files: false,
-            moves_sessions: false,
-            works_in: WorksIn::HeaderFolder,
-        }
+        Habits { opens_any_file: true, works_in: WorksIn::HeaderFolder, ..Habits::default() }
     }
 }
 
@@ -211,7 +207,7 @@ impl Host for Pi {
     }
 }
 
-/// Reads one of Pi's own JSON files. Errors are ignored, since Pi reports them.
+/// Reads one of an agent's own settings files. Errors are ignored, since the agent reports them.
 pub(crate) fn read_json(path: &Path) -> Option<Value> {
     serde_json::from_slice(without_bom(&read_small(path).ok()??)).ok()
 }

@@ -1,15 +1,14 @@
 //! Pi's paths: `sessions/--<cwd>--/<start>_<id>.jsonl`.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::Path;
 
 use hoarder_application::sources::Header;
 use hoarder_domain::{
     Digest, Time,
     archive::{FileName, SessionId},
 };
+
+use crate::sources::places::existing_folder;
 
 /// The longest name that common file systems take.
 const MAX_NAME_BYTES: usize = 255;
@@ -53,9 +52,10 @@ pub fn id_in(path: &Path) -> Option<(&str, Time)> {
 
 pub fn header_from_path(path: &Path) -> Option<Header> {
     let (id, started_at) = id_in(path)?;
-    let cwd = encoded_cwd_of(path).and_then(|encoded| existing_folder(Path::new("/"), encoded));
+    let cwd =
+        encoded_cwd_of(path).and_then(|encoded| existing_folder(Path::new("/"), encoded, encode));
     let cwd = cwd.and_then(|cwd| cwd.into_os_string().into_string().ok());
-    Some(Header { id: id.into(), cwd, started_at: Some(started_at), forked: false, base: None })
+    Some(Header { id: id.into(), cwd, started_at: Some(started_at), ..Header::default() })
 }
 
 /// `a/b` and `a-b` have the same encoding, so both count as being under `a`.
@@ -79,13 +79,4 @@ fn encoded_cwd_of(path: &Path) -> Option<&str> {
 
 fn encoded_cwd(name: &str) -> Option<&str> {
     name.strip_prefix("--")?.strip_suffix("--")
-}
-
-/// The encoding loses which dashes were slashes, so only the disk can tell the original path.
-fn existing_folder(above: &Path, encoded: &str) -> Option<PathBuf> {
-    fs::read_dir(above).ok()?.flatten().find_map(|entry| {
-        let rest = encoded.strip_prefix(&encode(entry.file_name().to_str()?))?;
-        let path = Some(entry.path()).filter(|path| path.is_dir())?;
-        if rest.is_empty() { Some(path) } else { existing_folder(&path, rest.strip_prefix('-')?) }
-    })
 }

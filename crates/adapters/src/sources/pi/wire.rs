@@ -287,7 +287,7 @@ fn block(part: Part<'_>, block_count: usize) -> Block {
     }
 }
 
-fn usage(usage: Raw<'_>) -> Option<Usage> {
+pub fn usage(usage: Raw<'_>) -> Option<Usage> {
     #[derive(Deserialize)]
     struct Cost<'a> {
         #[serde(borrow)]

@@ -1,6 +1,6 @@
 //! Works out which session a file belongs to.
 
-use std::path::Path;
+use std::{io, path::Path};
 
 use hoarder_domain::{
     Digest, Repository,
@@ -9,14 +9,14 @@ use hoarder_domain::{
 
 use super::Skip;
 use crate::{
-    Result,
+    Error, Result,
     archive::{
         Archive, Input,
         ports::{Archived, Beginning, CachedFile},
         stored_header,
     },
     projects::ports::OptOut,
-    sources::{Header, Recognition, Source},
+    sources::{Header, Recognition, SmallSidecar, Source},
 };
 
 pub struct SessionFile<'a> {
@@ -35,6 +35,9 @@ impl<'a> SessionFile<'a> {
         path: &'a Path,
         cached: Option<&CachedFile>,
     ) -> Result<Result<Self, Skip>> {
+        if archive.sources.container_at(path).is_some() {
+            return Ok(Err(Skip::NoSession("it holds no conversation")));
+        }
         let archived = cached.and_then(|cached| cached.archived.as_ref());
         let before = archived.and_then(|saved| archive.sources.filed_under(&saved.key, &saved.id));
         let mut input = Input::start_of(archive, path)?;
@@ -44,10 +47,18 @@ impl<'a> SessionFile<'a> {
         let cwd = cached.and_then(|cached| cached.cwd.clone());
         let header = match (&recognition, archived.filter(|_| before.is_some())) {
             (Recognition::Session(header), _) => {
-                Header { id: source.layout().id_at(path, header), ..header.clone() }
+                let cwd = match header.cwd.clone().or_else(|| noted_folder(source, path)).or(cwd) {
+                    None => opted_out_folder(archive, source, path)?,
+                    cwd => cwd,
+                };
+                Header { id: source.layout().id_at(path, header), cwd, ..header.clone() }
             }
-            (_, Some(archived)) => {
-                Header { id: archived.id.clone(), cwd, started_at: None, forked: false, base: None }
+            (_, Some(archived)) => Header { id: archived.id.clone(), cwd, ..Header::default() },
+            (Recognition::Foreign(Recognition::UNKNOWN), None)
+                if source.layout().shares_folders() =>
+            {
+                let cause = io::Error::new(io::ErrorKind::InvalidData, Recognition::UNKNOWN);
+                return Err(Error::source(path)(cause));
             }
             (Recognition::Foreign(reason), None) => return Ok(Err(Skip::NoSession(reason))),
             (Recognition::Headerless, None) => {
@@ -62,6 +73,15 @@ impl<'a> SessionFile<'a> {
         };
         let session = SessionId { provider: source.name(), id: header.id.clone() };
         Ok(Ok(Self { path, source, session, header, recognition }))
+    }
+
+    /// Whether the file still starts as it did. A container's session starts as its log does, which
+    /// may have been begun in another folder.
+    pub fn is_still(&self, archive: &Archive, now: Recognition) -> bool {
+        match archive.sources.is_contained(self.path) {
+            true => now.header().is_some_and(|header| header.id == self.header.id),
+            false => now == self.recognition,
+        }
     }
 
     pub fn is_headerless(&self) -> bool {
@@ -84,7 +104,7 @@ impl<'a> SessionFile<'a> {
         // Once seen outside the extra roots, a session stays the user's own.
         let foreign = known.is_none_or(|known| known.root.is_some());
         let root = archive.task.settings.search.root_of(self.path).map(|root| root.label.clone());
-        let root = root.filter(|_| foreign && !self.is_in_source_folders());
+        let root = root.filter(|_| foreign && !self.is_in_source_folders(archive));
         let mut info = match known {
             Some(known) if self.is_headerless() => FileInfo { file, root, ..known.clone() },
             Some(known) if known.cwd_digest == cwd_digest => {
@@ -103,15 +123,15 @@ impl<'a> SessionFile<'a> {
 
     /// Whether the agent has moved the file of `known` to another of its folders, as Codex does
     /// when it archives a thread.
-    pub fn was_moved_from(&self, known: &FileInfo) -> bool {
+    pub fn was_moved_from(&self, archive: &Archive, known: &FileInfo) -> bool {
         let file = self.source.layout().file_name(self.path);
         file != known.file
             && file.base_name() == known.file.base_name()
-            && self.is_in_source_folders()
+            && self.is_in_source_folders(archive)
     }
 
-    pub fn is_in_source_folders(&self) -> bool {
-        self.source.folders().iter().any(|folder| folder.holds(self.path))
+    pub fn is_in_source_folders(&self, archive: &Archive) -> bool {
+        self.source.folders().iter().any(|folder| archive.sources.is_in(folder, self.path))
     }
 
     fn cwd_digest(&self) -> Option<Digest> {
@@ -121,6 +141,9 @@ impl<'a> SessionFile<'a> {
     fn repository(&self, archive: &Archive) -> Result<Repository> {
         Ok(match &self.header.cwd {
             Some(cwd) => Repository::clone(&*archive.projects.repository(cwd)?),
+            None if self.source.folders().is_empty() => {
+                Repository::outside_git(self.source.name().as_str())
+            }
             None => Repository::outside_git("unknown"),
         })
     }
@@ -128,11 +151,14 @@ impl<'a> SessionFile<'a> {
     /// Whether `catalog` is this session's, even if its project's id has changed since.
     fn belongs_to(&self, archive: &Archive, catalog: &Catalog) -> Result<bool> {
         let file = self.source.layout().file_name(self.path);
+        // A folder that is not in the agent's own file can change, or be unknown for a copy.
+        let has_fixed_folder = matches!(&self.recognition, Recognition::Session(own) if own.cwd.is_some() && !own.is_log);
         let same = |info: &FileInfo| {
             if self.is_headerless() {
                 return info.file == file;
             }
-            info.cwd_digest == self.cwd_digest() && info.started_at == self.header.started_at
+            (!has_fixed_folder || info.cwd_digest == self.cwd_digest())
+                && info.started_at == self.header.started_at
         };
         if catalog.revisions().iter().filter_map(|each| each.source.as_ref()).any(same) {
             return Ok(true);
@@ -150,8 +176,14 @@ impl<'a> SessionFile<'a> {
     }
 }
 
-/// The opted-out folder that `path` may belong to. Used when the header and the working folder are
-/// both lost, so that only the path can link the file to an opt-out.
+/// The working folder that the agent has noted outside the session's file.
+fn noted_folder(source: &dyn Source, path: &Path) -> Option<String> {
+    let mut all = source.layout().small_sidecars(path).into_iter();
+    Some(all.find(|small| small.name == SmallSidecar::WORKING_FOLDER)?.text.to_string())
+}
+
+/// The opted-out folder that `path` may belong to. Used when the working folder is unknown,
+/// so that only the path can link the file to an opt-out.
 fn opted_out_folder(archive: &Archive, source: &dyn Source, path: &Path) -> Result<Option<String>> {
     let covers =
         |opt_out: &&OptOut| opt_out.folders().any(|it| source.layout().may_fall_under(path, it));

@@ -82,7 +82,7 @@ fn attempt(archive: &Archive, path: &Path, named: bool) -> Result<Checkpoint> {
     // recorded as the user's own.
     if let Some(problem) = archive.task.settings.search.unknown_roots.clone()
         && named
-        && !file.is_in_source_folders()
+        && !file.is_in_source_folders(archive)
     {
         return Err(Error::Settings(Problem { effect: Effect::StopsCollection, ..problem }));
     }

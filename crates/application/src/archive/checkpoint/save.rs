@@ -87,11 +87,11 @@ pub fn save(
     let owner = Owner { key, catalog, parent: step.parent, forked: file.header.forked };
     let references = scan::all_sidecars(file.source, file.path, &scan);
     let mut captured = sidecars::capture(archive, &owner, &references, seen, warnings)?;
-    if let Some(line) = archive.sources.title_line(file.source, file.path, &file.session.id) {
-        sidecars::capture_title(archive, &owner, &line, &mut captured)?;
+    for small in archive.sources.small_sidecars(file.source, file.path, &file.session.id) {
+        sidecars::capture_small(archive, &owner, &small, &mut captured)?;
     }
     stored_again.append(&mut captured.stored_again);
-    if input.recognise(file.source)? != file.recognition {
+    if !file.is_still(archive, input.recognise(file.source)?) {
         return Err(Error::SourceChanged(file.path.to_owned()));
     }
 
@@ -99,7 +99,8 @@ pub fn save(
     let project =
         scan.moved_to.as_deref().map(|folder| archive.projects.repository(folder)).transpose()?;
     let is_relocated = |known: &FileInfo| project.is_some_and(|it| it.name != known.project);
-    let moved = known.is_some_and(|known| file.was_moved_from(known) || is_relocated(known))
+    let moved = known
+        .is_some_and(|known| file.was_moved_from(archive, known) || is_relocated(known))
         && step.parent.is_some_and(|parent| parent.bytes == input.length);
     let source = match step.state {
         State::Existing(..) if known.is_some() && !moved => None,
@@ -223,7 +224,7 @@ fn after_move<'a>(
         }
         other => matches!(other, Comparison::New),
     };
-    if !forks || !file.is_in_source_folders() {
+    if !forks || !file.is_in_source_folders(archive) {
         return Ok(comparison);
     }
     let cached_files = archive.files_of(catalog.key())?;

@@ -8,8 +8,8 @@ use hoarder_domain::{
 use super::Warning;
 use crate::{
     Error, Result,
-    archive::{Archive, input::Input, objects::Verified, titles},
-    sources::{Captures, Refusal, SidecarRef, TitleLine},
+    archive::{Archive, input::Input, objects::Verified, small_sidecars},
+    sources::{Captures, Refusal, SidecarRef, SmallSidecar},
 };
 
 /// The session whose sidecars are wanted.
@@ -79,21 +79,22 @@ pub fn capture(
     Ok(captured)
 }
 
-/// Captures the session's line in its agent's list of titles, if it has been renamed.
-pub fn capture_title(
+/// Captures a small sidecar, if it has changed.
+pub fn capture_small(
     archive: &Archive,
     owner: &Owner<'_>,
-    line: &TitleLine,
+    small: &SmallSidecar,
     captured: &mut Captured,
 ) -> Result<()> {
-    if titles::is_new(line, owner.catalog.zip(owner.parent)) {
-        let (sidecar, objects) = titles::capture(archive, line)?;
+    if small_sidecars::is_new(small, owner.catalog.zip(owner.parent)) {
+        let (sidecar, objects) = small_sidecars::capture(archive, small)?;
         captured.sidecars.push(sidecar);
         captured.objects.extend(objects);
-    } else if let Some(known) = owner.catalog.and_then(|catalog| titles::content_of(line, catalog))
-    {
+    } else if let Some(known) = owner.catalog.and_then(|it| small_sidecars::content_of(small, it)) {
         let is_lost = |segment| archive.objects.is_lost(owner.key, segment);
-        captured.stored_again.extend(Input::of_title(archive, line).store_again(known, is_lost)?);
+        captured
+            .stored_again
+            .extend(Input::small_sidecar(archive, small).store_again(known, is_lost)?);
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use hoarder_domain::archive::{CatalogKey, Content, Segment};
 use super::{Saved, scan};
 use crate::{
     Result,
-    archive::{Archive, ports::CachedFile, titles},
+    archive::{Archive, ports::CachedFile, small_sidecars},
     sources::Captures,
 };
 
@@ -28,11 +28,10 @@ pub fn unchanged(archive: &Archive, cached: &CachedFile) -> Result<Option<Saved>
     }
 
     let furthest = catalog.furthest(revision);
-    if let Some(line) = archive.sources.title_line(source, &cached.path, &archived.id)
-        && !archived.salvaged
-    {
-        let Some(content) = titles::content_of(&line, &catalog) else { return Ok(None) };
-        if titles::is_new(&line, Some((&catalog, furthest)))
+    let small = archive.sources.small_sidecars(source, &cached.path, &archived.id);
+    for small in small.iter().filter(|_| !archived.salvaged) {
+        let Some(content) = small_sidecars::content_of(small, &catalog) else { return Ok(None) };
+        if small_sidecars::is_new(small, Some((&catalog, furthest)))
             || is_incomplete(archive, &archived.key, content)?
         {
             return Ok(None);

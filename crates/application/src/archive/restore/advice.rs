@@ -28,6 +28,8 @@ pub enum Advice {
     KeepsFolder { agent: &'static str, folder: String },
     /// Unless given a folder, the agent resumes in the last turn's, which may be another machine's.
     NeedsFolder { name: String, agent: &'static str },
+    /// The agent deletes an old session as it starts, unless it is started on that session.
+    Expires { name: String, agent: &'static str },
     /// The agent will find the session's folder gone, and offer to use `folder`.
     AsksForFolder { agent: &'static str, folder: PathBuf },
 }
@@ -109,6 +111,10 @@ impl fmt::Display for Advice {
             Self::NeedsFolder { name, agent } => write!(
                 f,
                 "start it with `hoarder resume {name}`, since {agent} would otherwise work in the folder of its last turn"
+            ),
+            Self::Expires { name, agent } => write!(
+                f,
+                "{agent} deletes a session whose last turn is over 30 days old, unless you resume it first. Run `hoarder resume {name}` before you start {agent} in any other way"
             ),
             Self::AsksForFolder { agent, folder } => write!(
                 f,

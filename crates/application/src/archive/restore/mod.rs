@@ -2,6 +2,7 @@
 
 mod advice;
 pub(super) mod age;
+pub(super) mod export;
 pub(super) mod folder;
 pub(super) mod place;
 pub(super) mod put;
@@ -218,8 +219,14 @@ pub fn lost(archive: &Archive) -> Result<Vec<SessionSummary>> {
         let place = places.of(archive, &catalog, revision, &Folder { own, ..Folder::default() });
         place.is_ok_and(|place| !archive.sources.is_gone(&place.path))
     };
+    // An export is deleted once it has been imported, and no agent misses it.
+    let has_agent = |summary: &SessionSummary| {
+        !archive.sources.named(&summary.session.provider).is_ok_and(|it| it.folders().is_empty())
+    };
     sessions.retain(|summary| {
-        !present.contains(&summary.key) && !archive.catalog(&summary.key).is_ok_and(in_place)
+        has_agent(summary)
+            && !present.contains(&summary.key)
+            && !archive.catalog(&summary.key).is_ok_and(in_place)
     });
     Ok(sessions)
 }

@@ -1,25 +1,31 @@
 //! Restores one revision, with its sidecars and its ancestors.
 
-use std::path::{Path, PathBuf};
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
 
 use hoarder_domain::archive::{Catalog, Content, FileName, Revision, Sidecar};
 
 use super::{
     Advice, Gap, Placement, Restored,
     age::restored_mtime,
+    export,
     folder::Folder,
     place::{Destination, Places},
     write::{FileRestore, Written},
 };
 use crate::{
-    OrLog, Result,
+    Error, OrLog, Result,
     archive::{
         Ancestry, Archive, Input,
         ancestors::file_id_at,
+        discover::named_folder,
         ports::{Archived, CachedFile, Scan},
-        shell, stored_header, titles,
+        shell, small_sidecars, stored_header,
     },
-    sources::{Base, Source, TitleList, WorksIn},
+    sources::{Base, SmallSidecar, Source, Stamp, TitleList, WorksIn},
 };
 
 pub struct RevisionRestore<'a> {
@@ -77,10 +83,13 @@ impl RevisionRestore<'_> {
         };
         let title = source.titles().filter(|_| places.is_for_agents()).map(TitleList::sidecar_name);
         for sidecar in catalog.sidecars(revision) {
+            if sidecar.label() == SmallSidecar::WORKING_FOLDER && places.is_for_agents() {
+                continue;
+            }
             if title != Some(sidecar.label()) {
                 self.sidecar(sidecar, &mut restored)?;
             } else if !is_copy(source, &restored.path) {
-                titles::restore(archive, catalog, sidecar, &restored.path)
+                small_sidecars::restore_title(archive, catalog, sidecar, &restored.path)
                     .or_log("restore a title");
             }
         }
@@ -96,8 +105,18 @@ impl RevisionRestore<'_> {
 
     fn file(&self, folder: &Folder) -> Result<Written> {
         let Self { archive, places, catalog, revision, .. } = *self;
+        if places.is_for_agents() {
+            let is_wanted = !self.is_exact || revision.number == catalog.current().number;
+            if let Some(path) = export::in_container(archive, catalog)?.filter(|_| is_wanted) {
+                return Ok(Written { path, placement: Placement::Present, gaps: Vec::new() });
+            }
+            self.mark_folder(folder)?;
+        }
         let content = catalog.content(revision);
         let to = places.of(archive, catalog, revision, folder)?;
+        if let Some(written) = self.export(&to.path, folder)? {
+            return Ok(written);
+        }
         let written = FileRestore {
             may_be_ahead: !self.is_exact,
             // With `--to`, each requested revision gets a file of its own.
@@ -108,9 +127,41 @@ impl RevisionRestore<'_> {
         if matches!(written.placement, Placement::Present | Placement::Ahead) {
             remember_folder(archive, &written.path, folder);
         } else {
-            self.cache_file(&written, folder)?;
+            self.cache_file(&written.path, written.gaps.is_empty(), folder)?;
         }
         Ok(written)
+    }
+
+    /// Claims a folder of the agent's for the sessions of the working folder.
+    fn mark_folder(&self, folder: &Folder) -> Result<()> {
+        let Some(cwd) = folder.other().or(folder.own.as_deref()) else { return Ok(()) };
+        let mut tried = None;
+        // Another project may claim the same one first.
+        while let Some(marker) = self.source()?.layout().missing_marker(cwd)
+            && tried.replace(marker.clone()).as_ref() != Some(&marker)
+        {
+            let mut file = self.archive.sources.files.create(marker.parent().unwrap_or(&marker))?;
+            file.write_all(cwd.as_bytes()).map_err(Error::io("write", &marker))?;
+            file.publish(&marker, SystemTime::now().into())?;
+        }
+        Ok(())
+    }
+
+    /// Writes a log's session in its agent's own form, if it has one, where the log would go.
+    fn export(&self, log: &Path, folder: &Folder) -> Result<Option<Written>> {
+        let Self { archive, catalog, revision, .. } = *self;
+        let mut main = None;
+        for (name, bytes) in export::files(archive, catalog, revision, log)? {
+            let path = log.with_file_name(name.base_name());
+            main =
+                Some(export::write(archive, &path, &bytes, revision.number, revision.modified_at)?);
+        }
+        // The file is a container again.
+        let sessions = main.iter().flat_map(|main| archive.sources.list(&named_folder(&main.path)));
+        for path in sessions.flatten().filter(|path| archive.sources.is_contained(path)) {
+            self.cache_file(&path, true, folder)?;
+        }
+        Ok(main)
     }
 
     fn file_restore<'a>(&self, to: Destination, content: &'a Content) -> Result<FileRestore<'a>> {
@@ -124,27 +175,28 @@ impl RevisionRestore<'_> {
     }
 
     /// Caches the file, so that the next import sees a copy and not a change to the session.
-    fn cache_file(&self, written: &Written, folder: &Folder) -> Result<()> {
+    fn cache_file(&self, path: &Path, exact: bool, folder: &Folder) -> Result<()> {
         let Self { archive, catalog, revision, .. } = *self;
         let header = stored_header(archive, catalog, catalog.last_openable(revision));
         let (cwd, source) = (header.and_then(|header| header.cwd), self.source()?);
         let was_moved = source.resumer().habits().moves_sessions && folder.own != cwd;
         let moved_to = folder.own.clone().filter(|_| was_moved);
-        let (exact, stamp) = (written.gaps.is_empty(), archive.sources.stamp(&written.path)?);
-        let archived =
-            stamp.filter(|stamp| !exact || stamp.bytes == revision.bytes).map(|stamp| Archived {
-                key: catalog.key().clone(),
-                id: catalog.session().id.clone(),
-                stamp,
-                // The file's mtime was set in the past, so any write changes the stamp.
-                racy: false,
-                digest: revision.digest,
-                exact,
-                salvaged: !exact,
-                scan: Scan { moved_to, version: source.format().scan_version(), ..Scan::default() },
-            });
+        let is_as_written = |stamp: &Stamp| {
+            !exact || stamp.bytes == revision.bytes || archive.sources.is_contained(path)
+        };
+        let archived = archive.sources.stamp(path)?.filter(is_as_written).map(|stamp| Archived {
+            key: catalog.key().clone(),
+            id: catalog.session().id.clone(),
+            stamp,
+            // The file's mtime was set in the past, so any write changes the stamp.
+            racy: false,
+            digest: revision.digest,
+            exact,
+            salvaged: !exact,
+            scan: Scan { moved_to, version: source.format().scan_version(), ..Scan::default() },
+        });
         archive.cache.set_file(&CachedFile {
-            path: written.path.clone(),
+            path: path.into(),
             cwd,
             placed_in: folder.other().filter(|_| self.places.is_for_agents()).map(Into::into),
             archived,
@@ -160,6 +212,9 @@ impl RevisionRestore<'_> {
         };
         let layout = self.source()?.layout();
         let own = sidecar.name.as_ref().and_then(|name| layout.sidecar_place(&restored.path, name));
+        if own.is_none() && self.archive.sources.is_contained(&restored.path) {
+            return Ok(());
+        }
         let beside =
             || sidecar_folder(&restored.path).join(FileName::from_parts([name.as_str()]).as_str());
         let to = Destination::at(own.unwrap_or_else(beside));
@@ -191,6 +246,11 @@ impl RevisionRestore<'_> {
             advice.push(Advice::Diverged { name, revision, own, copy, opens_copy });
         } else if !is_copy && revision.number == catalog.current().number {
             advice.extend(resume_advice(source, catalog, &restored.path, folder));
+            if source.resumer().habits().expires_sessions
+                && restored.placement == Placement::Written
+            {
+                advice.push(Advice::Expires { name: name.clone(), agent: source.title() });
+            }
             let was_elsewhere =
                 folder.other().is_some() || restored.placement == Placement::Appended;
             if was_elsewhere && matches!(source.resumer().habits().works_in, WorksIn::Option(_)) {

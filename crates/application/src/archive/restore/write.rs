@@ -118,19 +118,13 @@ impl FileRestore<'_> {
         Some((hasher, input.stamp))
     }
 
-    /// The names to try: the file's own name (or a copy's, with `mark`), then `x.revision-3.jsonl`,
-    /// `x.revision-3-2.jsonl` and so on.
+    /// The names to try, starting with the file's own or, with `mark`, a copy's.
     fn names(&self, mark: Option<&str>) -> impl Iterator<Item = PathBuf> + use<> {
-        let (for_copy, number) = (self.to.for_copy.clone(), self.number);
-        let (own, base) = match mark {
-            Some(mark) => (marked(&for_copy, mark), marked(&for_copy, mark)),
-            None => (self.to.path.clone(), for_copy),
-        };
-        (0u64..).map(move |attempt| match attempt {
-            0 => own.clone(),
-            1 => marked(&base, &format!("revision-{number}")),
-            _ => marked(&base, &format!("revision-{number}-{attempt}")),
-        })
+        let for_copy = &self.to.for_copy;
+        match mark {
+            Some(mark) => names(marked(for_copy, mark), marked(for_copy, mark), self.number),
+            None => names(self.to.path.clone(), for_copy.clone(), self.number),
+        }
     }
 
     fn accepts(&self, archive: &Archive, path: &Path, content: (Digest, u64)) -> Option<Placement> {
@@ -163,6 +157,15 @@ impl FileRestore<'_> {
             _ => Ok(gaps),
         }
     }
+}
+
+/// `own`, and then `for_copy` as `x.revision-3.jsonl`, `x.revision-3-2.jsonl` and so on.
+pub fn names(own: PathBuf, for_copy: PathBuf, revision: u32) -> impl Iterator<Item = PathBuf> {
+    (0u64..).map(move |attempt| match attempt {
+        0 => own.clone(),
+        1 => marked(&for_copy, &format!("revision-{revision}")),
+        _ => marked(&for_copy, &format!("revision-{revision}-{attempt}")),
+    })
 }
 
 /// Whether the file at `path` equals, or begins with, the bytes with this digest and length.

@@ -79,7 +79,11 @@ pub fn save(app: &App, stamps: &mut Stamps, full: bool) -> Result<(Vec<Saved>, V
         (checkpoints, failures) = (import.checkpoints, import.failures);
     } else {
         for path in changed {
-            match save_file(app, path, own.iter().any(|folder| folder.holds(path))) {
+            match save_file(
+                app,
+                path,
+                own.iter().any(|folder| app.archive.sources.is_in(folder, path)),
+            ) {
                 Ok(checkpoint) => checkpoints.push(checkpoint),
                 Err(error) => failures.push((path.clone(), error)),
             }

@@ -1,0 +1,245 @@
+//! Reads an agent's SQLite database without changing it, or making a file beside it.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    io::{self, Read},
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime},
+};
+
+use foldhash::HashMap;
+use hoarder_application::sources::{Contents, Stamp};
+use hoarder_domain::{Time, is_among};
+use rusqlite::{Connection, OpenFlags, Params, types::ValueRef};
+use serde_json::{Value, value::RawValue};
+use url::Url;
+
+use super::{Record, Result, Snapshot, id_of, io_error, log, name_of, one_line, unknown_format};
+use crate::{
+    filesystem::{open_regular, stamp},
+    sources::jsonl::{lossy, time_of},
+};
+
+const MAGIC: &[u8] = b"SQLite format 3\0";
+/// The longest wait for a file's time to become one that any further write would change.
+const MAX_WAIT: Duration = Duration::from_millis(50);
+
+/// How one agent keeps sessions in its database.
+pub trait Tables: Send + Sync + 'static {
+    /// Adds every row that a session is made of.
+    fn versions(&self, database: &Connection, versions: &mut Versions) -> Result<()>;
+
+    fn snapshot(&self, database: &Connection, id: &str) -> Result<Snapshot>;
+}
+
+pub fn open(path: &Path, tables: impl Tables) -> Box<dyn Contents> {
+    Box::new(Database(path.to_owned(), tables))
+}
+
+struct Database<T>(PathBuf, T);
+
+impl<T: Tables> Contents for Database<T> {
+    fn list(&self) -> io::Result<BTreeMap<String, Stamp>> {
+        let list = |database: &Connection| {
+            let mut versions = Versions::default();
+            self.1.versions(database, &mut versions)?;
+            let whole = versions.0.into_iter().filter(|(_, it)| it.has_session && it.has_message);
+            Ok(whole.map(|(id, it)| (name_of(&id), Stamp::of_version(it.latest, it.sum))).collect())
+        };
+        read(&self.0, list).map_err(io_error)
+    }
+
+    fn read(&self, name: &str, archived: &[u8]) -> io::Result<Vec<u8>> {
+        let snapshot = read(&self.0, |database| self.1.snapshot(database, &id_of(name)));
+        snapshot.and_then(|snapshot| log::update(archived, &snapshot)).map_err(io_error)
+    }
+}
+
+/// The files that hold a database.
+pub fn files(path: &Path) -> Vec<PathBuf> {
+    let real = dunce::canonicalize(path).unwrap_or_else(|_| path.into());
+    let beside = |suffix| {
+        let mut name = real.clone().into_os_string();
+        name.push(suffix);
+        PathBuf::from(name)
+    };
+    ["", "-wal", "-journal"].map(beside).into()
+}
+
+/// Whether the file at `path` is an SQLite database.
+pub fn is_one(path: &Path) -> bool {
+    let mut start = [0; MAGIC.len()];
+    // Closing a file drops this process's locks on it, so one that may be in use is not opened.
+    files(path)[1].exists()
+        || open_regular(path)
+            .and_then(|mut file| file.read_exact(&mut start))
+            .is_ok_and(|()| start == MAGIC)
+}
+
+/// Whether the file that begins with `start` is a database whose `table` has this `column`.
+pub fn has_column(path: &Path, start: &[u8], table: &str, column: &str) -> bool {
+    let sql = "SELECT 1 FROM pragma_table_info(?) WHERE name = ?";
+    start.starts_with(MAGIC)
+        && read(path, |database| Ok(database.prepare(sql)?.exists([table, column])?))
+            .unwrap_or(false)
+}
+
+pub fn has_table(database: &Connection, table: &str) -> Result<bool> {
+    let sql = "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?";
+    Ok(database.prepare(sql)?.exists([table])?)
+}
+
+/// Calls `take` within one read transaction.
+///
+/// Even a read-only connection creates the `-wal` and `-shm` files, and cannot remove them. Without
+/// a `-wal` or a journal no program is writing, so the file is then read as immutable, and read
+/// again in the usual way if it has changed meanwhile.
+pub fn read<T>(path: &Path, take: impl Fn(&Connection) -> Result<T>) -> Result<T> {
+    let files = files(path);
+    let attempt = |options| {
+        let url = Url::from_file_path(&files[0]).map_err(|()| "its path is not absolute")?;
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY
+            | OpenFlags::SQLITE_OPEN_URI
+            | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let database = Connection::open_with_flags(format!("{url}{options}"), flags)?;
+        // A view could be a query that never ends.
+        database.set_db_config(rusqlite::config::DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
+        database.execute_batch("BEGIN")?;
+        take(&database).map_err(|error| match error.to_string() {
+            text if text.starts_with("no such ") => {
+                unknown_format(text.split(" in ").next().unwrap_or_default())
+            }
+            _ => error,
+        })
+    };
+    let at_rest = || {
+        let is_open = files[1..].iter().any(|path| path.exists());
+        fs::metadata(&files[0]).ok().filter(|_| !is_open).map(|metadata| stamp(&metadata))
+    };
+    if let Some(before) = at_rest()
+        && let wait = before.racy_for(SystemTime::now())
+        && wait <= MAX_WAIT
+    {
+        std::thread::sleep(wait);
+        let result = attempt("?immutable=1");
+        if at_rest() == Some(before) {
+            return result;
+        }
+    }
+    attempt("")
+}
+
+/// Sums up each session's rows, so that an edit or a deletion changes its stamp.
+#[derive(Default)]
+pub struct Versions(HashMap<String, Version>);
+
+struct Version {
+    latest: Time,
+    sum: u64,
+    has_session: bool,
+    has_message: bool,
+}
+
+/// What a table's rows are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rows {
+    Sessions,
+    Messages,
+    /// Sessions that are known to have a message.
+    Whole,
+    Other,
+}
+
+impl Versions {
+    /// Adds the rows of a query. Its columns are a session's id, the row's time as a number, and any
+    /// others that change with the row. It is not grouped, so that the table is read in order.
+    pub fn add(&mut self, database: &Connection, kind: Rows, sql: &str) -> Result<()> {
+        let mut query = database.prepare(sql)?;
+        let (columns, mut rows) = (query.column_count(), query.query([])?);
+        while let Some(row) = rows.next()? {
+            let Ok(id) = row.get_ref(0)?.as_str() else { continue };
+            let mut hash = kind as u64;
+            for column in 1..columns {
+                let (number, bytes) = match row.get_ref(column)? {
+                    ValueRef::Null => (0, &[][..]),
+                    ValueRef::Integer(number) => (number.cast_unsigned(), &[][..]),
+                    ValueRef::Real(number) => (number.to_bits(), &[][..]),
+                    ValueRef::Text(bytes) | ValueRef::Blob(bytes) => (0, bytes),
+                };
+                hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((hash, number, bytes));
+            }
+            let at = time_of(row.get(1).unwrap_or_default());
+            if !self.0.contains_key(id) {
+                self.0.insert(
+                    id.into(),
+                    Version { latest: at, sum: 0, has_session: false, has_message: false },
+                );
+            }
+            let version = self.0.get_mut(id).expect("it was just added");
+            (version.latest, version.sum) =
+                (version.latest.max(at), version.sum.wrapping_add(hash));
+            version.has_session |= matches!(kind, Rows::Sessions | Rows::Whole);
+            version.has_message |= matches!(kind, Rows::Messages | Rows::Whole);
+        }
+        Ok(())
+    }
+}
+
+/// Calls `take` with each row of a query. The text in the columns among the words of `json_columns`
+/// is taken as JSON if it is valid.
+pub fn each_row(
+    database: &Connection,
+    sql: &str,
+    parameters: impl Params,
+    json_columns: &str,
+    mut take: impl FnMut(Record) -> Result<()>,
+) -> Result<()> {
+    let mut query = database.prepare_cached(sql)?;
+    let names: Vec<_> = query.column_names().map(str::to_owned).collect();
+    let mut rows = query.query(parameters)?;
+    while let Some(row) = rows.next()? {
+        let mut record = Record::default();
+        for (column, name) in names.iter().enumerate() {
+            record
+                .0
+                .push((name.clone(), json_of(row.get_ref(column)?, is_among(json_columns, name))));
+        }
+        take(record)?;
+    }
+    Ok(())
+}
+
+/// The row of a query for one session, if it has one.
+pub fn row(
+    database: &Connection,
+    sql: &str,
+    id: &str,
+    json_columns: &str,
+) -> Result<Option<Record>> {
+    let mut found = None;
+    each_row(database, sql, [id], json_columns, |row| {
+        found = Some(row);
+        Ok(())
+    })?;
+    Ok(found)
+}
+
+/// The error for a session that its agent deleted after it was listed.
+pub fn gone() -> io::Error {
+    io::ErrorKind::NotFound.into()
+}
+
+fn json_of(value: ValueRef<'_>, is_json: bool) -> String {
+    match value {
+        ValueRef::Null => "null".into(),
+        ValueRef::Integer(number) => number.to_string(),
+        ValueRef::Real(number) => Value::from(number).to_string(),
+        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => {
+            let text = lossy(bytes);
+            let json = is_json.then(|| serde_json::from_str::<&RawValue>(&text).ok()).flatten();
+            json.map_or_else(|| Value::from(&*text).to_string(), |json| one_line(json.get()))
+        }
+    }
+}

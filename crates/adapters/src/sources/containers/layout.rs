@@ -1,0 +1,64 @@
+//! The layout of a source whose agent would not find a restored file in any folder.
+
+use std::path::{Path, PathBuf};
+
+use hoarder_application::sources::{Header, Layout};
+use hoarder_domain::archive::FileName;
+
+use crate::sources::{Places, jsonl::id_in_name, places::stem};
+
+pub struct LogLayout {
+    source: &'static str,
+    /// Where its restored sessions go.
+    pub folder: PathBuf,
+    /// Where the agent keeps long output, if that is one folder.
+    pub outputs: Option<PathBuf>,
+}
+
+impl LogLayout {
+    pub fn new(places: &Places<'_>, source: &'static str) -> Self {
+        Self { source, folder: places.restored.join(source), outputs: None }
+    }
+
+    /// The name of a session's file.
+    pub fn name(id: &str, extension: &str) -> FileName {
+        FileName::from_parts([format!("{}.{extension}", id_in_name(id)).as_str()])
+    }
+}
+
+impl Layout for LogLayout {
+    fn file_name(&self, path: &Path) -> FileName {
+        Self::name(stem(path), "jsonl")
+    }
+
+    fn default_file_name(&self, header: &Header) -> FileName {
+        Self::name(&header.id, "jsonl")
+    }
+
+    fn project_folder(&self, _cwd: Option<&str>) -> FileName {
+        FileName::from_parts([self.source])
+    }
+
+    fn place_for(&self, _cwd: Option<&str>, file: &FileName) -> PathBuf {
+        self.folder.join(file.as_str())
+    }
+
+    fn may_be_session(&self, _path: &Path) -> bool {
+        false
+    }
+
+    fn shares_folders(&self) -> bool {
+        true
+    }
+
+    fn would_find(&self, _file: &FileName) -> bool {
+        false
+    }
+
+    /// A session that is restored to a folder of the user's choice takes its sidecars along.
+    fn sidecar_place(&self, path: &Path, name: &FileName) -> Option<PathBuf> {
+        let outputs = self.outputs.as_ref()?;
+        let is_for_agent = path.starts_with(&self.folder) || path.starts_with(outputs.parent()?);
+        is_for_agent.then(|| outputs.join(name.base_name()))
+    }
+}

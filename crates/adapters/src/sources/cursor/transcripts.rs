@@ -1,0 +1,33 @@
+//! Where transcripts are: `projects/<slug>/agent-transcripts/<id>/<id>.jsonl`, and `subagents/` there.
+
+use std::path::Path;
+
+use itertools::Itertools;
+
+use crate::sources::{
+    jsonl::folder,
+    pi::read_json,
+    places::{base_name, existing_folder},
+};
+
+pub const TRANSCRIPTS: &str = "agent-transcripts";
+
+pub fn project_of(transcript: &Path) -> Option<&Path> {
+    transcript.ancestors().skip(1).take(3).find(|folder| folder.ends_with(TRANSCRIPTS))?.parent()
+}
+
+/// The working folder, if Cursor has noted it or it is still there.
+pub fn working_folder(project: &Path) -> Option<String> {
+    let noted = read_json(&project.join(".workspace-trusted"))
+        .and_then(|file| file["workspacePath"].as_str().map(folder));
+    noted.or_else(|| {
+        existing_folder(Path::new("/"), base_name(project), slug)?
+            .into_os_string()
+            .into_string()
+            .ok()
+    })
+}
+
+pub fn slug(path: &str) -> String {
+    path.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).join("-")
+}
