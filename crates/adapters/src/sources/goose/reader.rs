@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use hoarder_domain::conversation::{Block, Body, Model, Usage, UsageKind};
+use hoarder_domain::conversation::{Block, Model, Usage, UsageKind};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -63,7 +63,6 @@ impl Dialect for Reader {
                 if is_hidden && Block::text_of(&content).contains("The previous message") =>
             {
                 self.has_compacted = true;
-                message.add(Body::Data { source: Some(AGENT.into()) });
             }
             "assistant" => reply(&blocks, message),
             role => message.unknown(role),

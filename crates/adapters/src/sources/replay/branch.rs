@@ -1,6 +1,6 @@
 //! Remembers a session's entries, to tell which are new or edited and what each one follows.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use hoarder_domain::conversation::Link;
 use serde::{Deserialize, Serialize};
@@ -11,6 +11,8 @@ pub struct Branch {
     entries: Vec<Seen>,
     /// The entry that the next one follows.
     end: Option<usize>,
+    /// In a tree, the entry that the children of each message with no entries follow.
+    empty: BTreeMap<String, Option<usize>>,
     #[serde(skip)]
     by_id: HashMap<String, usize>,
     /// The last entry of each message.
@@ -22,6 +24,7 @@ pub struct Branch {
 struct Saved {
     entries: Vec<Seen>,
     end: Option<usize>,
+    empty: BTreeMap<String, Option<usize>>,
 }
 
 /// An entry's id, part of its fingerprint, and how many places before it its parent is, or 0 for a
@@ -30,8 +33,8 @@ struct Saved {
 struct Seen(String, i32, usize);
 
 impl From<Saved> for Branch {
-    fn from(Saved { entries, end }: Saved) -> Self {
-        let mut branch = Self { entries, end, ..Self::default() };
+    fn from(Saved { entries, end, empty }: Saved) -> Self {
+        let mut branch = Self { entries, end, empty, ..Self::default() };
         (0..branch.entries.len()).for_each(|at| branch.register(at));
         branch
     }
@@ -56,6 +59,16 @@ impl Branch {
         Some(parent.map_or(Link::Root, Link::Id))
     }
 
+    /// Takes a message that has no entries, and may have children.
+    pub fn add_empty(&mut self, key: &str) {
+        self.empty.insert(key.into(), self.end);
+    }
+
+    /// Whether [`Self::go_to`] can find a message.
+    pub fn knows(&self, key: &str) -> bool {
+        self.has_message(key) || self.empty.contains_key(key)
+    }
+
     /// An id for an entry that is no message, such as a title. It joins the message before it.
     pub fn id_for_aside(&self) -> String {
         let key = self.end.map_or("start", |end| key_in(&self.entries[end].0));
@@ -64,7 +77,8 @@ impl Branch {
 
     /// Makes the next entry follow the message `key`, or nothing. Says whether that is a change.
     pub fn go_to(&mut self, key: Option<&str>) -> bool {
-        let end = key.and_then(|key| self.by_key.get(key).copied());
+        let end =
+            key.and_then(|key| self.by_key.get(key).copied().or_else(|| *self.empty.get(key)?));
         std::mem::replace(&mut self.end, end) != end
     }
 

@@ -80,8 +80,7 @@ impl<D: Dialect> EntryReader for Reader<D> {
             }
             Some(Line::Leaf(id)) => {
                 let key = key_of(&id);
-                let went =
-                    out.shared.branch.has_message(&key) && out.shared.branch.go_to(Some(&key));
+                let went = out.shared.branch.knows(&key) && out.shared.branch.go_to(Some(&key));
                 out.mark_end(went);
             }
             Some(Line::Title(title)) => out.title(title),
@@ -121,8 +120,7 @@ impl Out<'_> {
         if let Some(parent) = message.parent.take().filter(|_| !self.has_message(&message.key)) {
             self.shared.branch.go_to(parent.as_deref().map(key_of).as_deref());
             if message.parts.is_empty() {
-                // Its children need an entry to follow.
-                message.add(Body::Data { source: None });
+                self.shared.branch.add_empty(&message.key);
             }
         }
         message.unknown.iter().for_each(|kind| self.unknown("a message", kind));
@@ -144,7 +142,7 @@ impl Out<'_> {
     /// A session resumes at its last entry, so a branch that has a new end needs an entry there.
     fn mark_end(&mut self, has_moved: bool) {
         if has_moved {
-            self.aside(Body::Data { source: Some("branch".into()) });
+            self.aside(Body::Data { source: Some("a change of branch".into()) });
         }
     }
 
