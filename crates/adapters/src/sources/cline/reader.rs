@@ -40,12 +40,12 @@ impl Dialect for Reader {
             .or(self.model.clone());
         match &*record.text("role").unwrap_or_default() {
             "" if record.has("system_prompt") => {
-                message.system(record.string("system_prompt").unwrap_or_default())
+                message.system(record.string("system_prompt").unwrap_or_default());
             }
             "" if record.has("say") || record.has("ask") => self.shown(record, message),
             _ if self.has_shown => {}
             _ if record.flag("isSummary") => {
-                message.compaction(Block::text_of(&text_blocks(record, "content")))
+                message.compaction(Block::text_of(&text_blocks(record, "content")));
             }
             "user" => self.user(record, message),
             "assistant" => reply(record, message),
@@ -94,7 +94,7 @@ impl Reader {
             (Object::parse(&text).unwrap_or_default(), Some(message.key().to_owned()));
         match &*record.text("say").or(record.text("ask")).unwrap_or_default() {
             kind if kind == "user_feedback" || message.key() == TASK => {
-                message.prompt(vec![Block::Text { text }])
+                message.prompt(vec![Block::Text { text }]);
             }
             "text" | "completion_result" => message.text(Some(text)),
             "followup" | "plan_mode_respond" => message.text(
@@ -110,7 +110,7 @@ impl Reader {
                 );
             }
             "command_output" if !text.is_empty() => {
-                _ = message.result(self.command.clone(), text, None)
+                _ = message.result(self.command.clone(), text, None);
             }
             "tool" if record.flag("partial") => {}
             "tool" => {

@@ -66,9 +66,9 @@ impl Dialect for Reader {
             "assistant.message" => {
                 message.thinking(data.string("reasoningText"));
                 if is_subagent {
-                    message.note(OTHER_AGENT, text("content"))
+                    message.note(OTHER_AGENT, text("content"));
                 } else {
-                    message.text(data.string("content"))
+                    message.text(data.string("content"));
                 }
                 for call in data.list("toolRequests") {
                     message.call(
@@ -85,14 +85,14 @@ impl Dialect for Reader {
             ),
             "tool.execution_complete" => self.result(&data, &mut message),
             "session.compaction_complete" if !is_subagent => {
-                message.compaction(text("summaryContent"))
+                message.compaction(text("summaryContent"));
             }
             "session.error" => message.error(data.string("message")),
             "system.notification" | "skill.invoked" => message.note(AGENT, text("content")),
             "system.message" => message.system(text("content")),
             "session.usage_record" => self.meter.request(&data.object("usage"), &mut message),
             "session.shutdown" => {
-                self.meter.shutdown(&data, &message).into_iter().for_each(|each| out.add(each))
+                self.meter.shutdown(&data, &message).into_iter().for_each(|each| out.add(each));
             }
             // There are dozens of other events, which repeat these or are about the screen.
             _ => {}

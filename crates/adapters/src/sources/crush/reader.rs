@@ -105,10 +105,10 @@ fn add(part: &Object<'_>, message: &mut Message) {
                 .output = saved;
         }
         "shell_command" => {
-            _ = message.add(Body::command(text("command"), text("output"), data.get("exit_code")))
+            _ = message.add(Body::command(text("command"), text("output"), data.get("exit_code")));
         }
         "finish" if text("reason") == "error" => {
-            message.error(Some(format!("{}: {}", text("message"), text("details"))))
+            message.error(Some(format!("{}: {}", text("message"), text("details"))));
         }
         "finish" | "binary" | "image_url" => {}
         kind => message.unknown(kind),

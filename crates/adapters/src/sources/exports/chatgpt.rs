@@ -74,14 +74,14 @@ impl Dialect for Reader {
         match (&*author.text("role").unwrap_or_default(), &*kind) {
             ("", "") | (_, "reasoning_recap") => {}
             ("system", _) | (_, "user_editable_context" | "model_editable_context") => {
-                message.system(text)
+                message.system(text);
             }
             ("tool", _) if text.trim().is_empty() => {}
             ("tool", _) => {
-                _ = message.result(node.name("parent"), text, Some(kind == "system_error"))
+                _ = message.result(node.name("parent"), text, Some(kind == "system_error"));
             }
             ("user" | "assistant", _) if metadata.flag("is_visually_hidden_from_conversation") => {
-                message.note("ChatGPT", text)
+                message.note("ChatGPT", text);
             }
             ("user", _) => {
                 let images =
@@ -91,7 +91,7 @@ impl Dialect for Reader {
             }
             ("assistant", "thoughts") => message.thinking(Some(text)),
             ("assistant", _) if recipient.is_some() => {
-                message.call(node.name("id"), recipient, json!({ "input": text }))
+                message.call(node.name("id"), recipient, json!({ "input": text }));
             }
             ("assistant", _) => message.text(Some(without_markers(&text, &metadata))),
             (role, _) => message.unknown(role),

@@ -38,7 +38,7 @@ pub fn snapshot(path: &str, html: &str, written: Option<Time>) -> Result<Snapsho
                 if folder == "Notes"
                     || !SPEAKERS.iter().any(|speaker| line.starts_with(speaker)) =>
             {
-                turn.extend(["\n", line])
+                turn.extend(["\n", line]);
             }
             _ => turns.push(line.into()),
         }
@@ -71,7 +71,7 @@ impl Dialect for Reader {
         match html.strip_prefix(SPEAKERS[0]) {
             Some(prompt) => message.prompt(vec![Block::Text { text: text_of_html(prompt) }]),
             None => {
-                message.text(Some(text_of_html(html.strip_prefix(SPEAKERS[1]).unwrap_or(&html))))
+                message.text(Some(text_of_html(html.strip_prefix(SPEAKERS[1]).unwrap_or(&html))));
             }
         }
     }

@@ -53,10 +53,10 @@ impl Dialect for Reader {
             }
             "user" if is_hidden && is_after_summary => {}
             "user" if is_hidden && is_summary(&metadata, &content) => {
-                message.compaction(Block::text_of(&content))
+                message.compaction(Block::text_of(&content));
             }
             "user" if is_hidden && metadata.flag("agentVisible") => {
-                message.note(AGENT, Block::text_of(&content))
+                message.note(AGENT, Block::text_of(&content));
             }
             "user" => message.prompt(content),
             "assistant"
@@ -101,10 +101,10 @@ impl Reader {
         message.model = model(provider, row.name("model")).or(message.model.take());
         match row.text("cost_source").as_deref() {
             Some("carried_forward") => {
-                message.usage_of_several(self.totals.raise_to(usage(&row, "")))
+                message.usage_of_several(self.totals.raise_to(usage(&row, "")));
             }
             _ if row.count("is_compaction") == Some(1) => {
-                message.usage(UsageKind::Summary, usage(&row, ""))
+                message.usage(UsageKind::Summary, usage(&row, ""));
             }
             _ => message.usage(UsageKind::Reply, usage(&row, "")),
         }

@@ -69,7 +69,7 @@ impl Dialect for Reader {
                 ));
             }
             ("user", _) => {
-                message.note("Qwen Code", Block::text_of(&genai::content(&content, "parts")))
+                message.note("Qwen Code", Block::text_of(&genai::content(&content, "parts")));
             }
             ("assistant", _) => {
                 message.model = model(None, line.name("model"));
@@ -93,7 +93,7 @@ impl Dialect for Reader {
                 }
             }
             ("system", "custom_title") => {
-                payload.string("customTitle").into_iter().for_each(|title| out.title(title))
+                payload.string("customTitle").into_iter().for_each(|title| out.title(title));
             }
             ("system", "chat_compression") => {
                 let summary = payload
@@ -103,7 +103,7 @@ impl Dialect for Reader {
                 message.compaction(Block::text_of(&summary.unwrap_or_default()));
             }
             ("system", "rewind") => {
-                self.prompts.take(&before).into_iter().for_each(|prompt| out.rewind_before(&prompt))
+                self.prompts.take(&before).into_iter().for_each(|prompt| out.rewind_before(&prompt));
             }
             ("system", _) => {}
             (kind, _) => message.unknown(kind),
