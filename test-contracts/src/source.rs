@@ -1,27 +1,28 @@
-//! What the archive relies on in an [`Source`].
+//! What the archive relies on in a [`Source`].
 
 use std::{
     fs,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use hoarder_application::sources::{Header, Item, LineReader, Recognition, Source};
 use hoarder_domain::conversation::Entry;
 
-/// A session as its agent writes it.
+/// A session as its agent writes it, or the log of one that is in a container.
 #[derive(Clone, Copy, Debug)]
 pub struct Sample {
     /// The whole file. It has no fault, and is best with several replies and a tool call.
     pub text: &'static str,
     /// Its id.
     pub id: &'static str,
-    /// Its working folder.
-    pub cwd: &'static str,
+    /// Its working folder, if its text has that.
+    pub cwd: Option<&'static str>,
     /// Something that the user typed in it.
     pub prompt: &'static str,
 }
 
-/// The start of each supported agent's sessions.
+/// The start of the sessions of the most common agents.
 const OPENINGS: [(&str, &str); 3] = [
     (
         "pi",
@@ -38,11 +39,14 @@ const OPENINGS: [(&str, &str); 3] = [
 ];
 
 /// Checks one promise on the agent that `open` builds in a scratch folder.
-pub fn run<A: Source>(open: impl FnOnce(&Path) -> (A, Sample), promise: fn(&dyn Source, Sample)) {
+pub fn run(
+    open: impl FnOnce(&Path) -> (Arc<dyn Source>, Sample),
+    promise: fn(&dyn Source, Sample),
+) {
     crate::in_scratch_folder(|folder| {
         let (source, sample) = open(folder);
         assert!(source.folders().iter().all(|it| it.path.starts_with(folder)));
-        promise(&source, sample);
+        promise(&*source, sample);
     });
 }
 
@@ -50,21 +54,22 @@ pub fn run<A: Source>(open: impl FnOnce(&Path) -> (A, Sample), promise: fn(&dyn 
 pub fn it_is_installed_once_it_has_a_session(source: &dyn Source, sample: Sample) {
     assert!(!source.is_installed());
     let path = place(source, &header(source, sample.text));
+    let is_in_folders = source.folders().iter().any(|folder| folder.holds(&path));
     fs::create_dir_all(path.parent().expect("a file has a folder")).expect("it can be made");
     fs::write(path, sample.text).expect("it can be written");
-    assert!(source.is_installed());
+    assert_eq!(source.is_installed(), is_in_folders);
 }
 
 /// The header has the id that files the session, and the folder that may have opted out.
 pub fn it_recognises_its_own_session(source: &dyn Source, sample: Sample) {
     let header = header(source, sample.text);
-    assert_eq!((header.id.as_str(), header.cwd.as_deref()), (sample.id, Some(sample.cwd)));
+    assert_eq!((header.id.as_str(), header.cwd.as_deref()), (sample.id, sample.cwd));
     assert!(header.started_at.is_some());
 }
 
 /// A file outside every agent's folders is told by its content alone.
 pub fn it_takes_no_other_file_for_a_session(source: &dyn Source, _: Sample) {
-    let others = OPENINGS.into_iter().filter(|(name, _)| *name != source.name().as_str());
+    let others = OPENINGS.into_iter().filter(|(name, _)| *name != dialect(source));
     for text in others.map(|(_, text)| text).chain(["", "\n", "notes", "{}", "[1]", "\0\u{1}{"]) {
         let recognition = recognise(source, format!("{text}\n").as_bytes());
         assert!(matches!(recognition, Recognition::Foreign(_)), "{text}: {recognition:?}");
@@ -90,11 +95,12 @@ pub fn a_header_does_not_change_as_the_file_grows(source: &dyn Source, sample: S
 pub fn a_placed_session_is_found_again_under_its_name(source: &dyn Source, sample: Sample) {
     let header = header(source, sample.text);
     let path = place(source, &header);
-    assert!(source.folders().iter().any(|it| it.live && it.holds(&path)), "{path:?}");
     assert!(
-        source.layout().may_be_session(&path) && !source.layout().needs_remembering(&path),
+        header.is_log || source.folders().iter().any(|it| it.live && it.holds(&path)),
         "{path:?}"
     );
+    assert!(header.is_log || source.layout().may_be_session(&path), "{path:?}");
+    assert!(!source.layout().needs_remembering(&path), "{path:?}");
     assert_eq!(
         source.layout().place_for(header.cwd.as_deref(), &source.layout().file_name(&path)),
         path
@@ -103,28 +109,37 @@ pub fn a_placed_session_is_found_again_under_its_name(source: &dyn Source, sampl
 }
 
 /// Anyone may have written a header.
-pub fn no_header_leads_out_of_its_folders(source: &dyn Source, _: Sample) {
+pub fn no_header_leads_out_of_its_folders(source: &dyn Source, sample: Sample) {
+    let own = header(source, sample.text);
+    let usual = place(source, &own);
     for text in ["..", "../../x", "/etc/x", r"..\x", "", "a\0b", &"x".repeat(1000)] {
         for cwd in [None, Some(text.to_owned())] {
-            let path = place(source, &Header { id: text.into(), cwd, ..Header::default() });
-            assert!(source.folders().iter().any(|folder| folder.holds(&path)), "{path:?}");
+            let path = place(source, &Header { id: text.into(), cwd, ..own.clone() });
+            let is_in_folders = source.folders().iter().any(|folder| folder.holds(&path));
+            assert!(is_in_folders || (own.is_log && path.parent() == usual.parent()), "{path:?}");
             assert!(path.iter().all(|part| part.len() <= 255), "{path:?}");
         }
     }
 }
 
-/// The command names the session by its id or by its file.
+/// A command that resumes a session names it, by its id or by its file. A session that is in a file
+/// of its agent's has such a command.
 pub fn a_session_can_be_resumed(source: &dyn Source, sample: Sample) {
-    let path = place(source, &header(source, sample.text));
-    let command = source.resumer().resume_command(sample.id, &path).expect("there is a command");
-    assert!(command[1..].iter().any(|it| it == sample.id || Path::new(it) == path), "{command:?}");
+    let header = header(source, sample.text);
+    let path = place(source, &header);
+    match source.resumer().resume_command(sample.id, &path) {
+        Some(command) => assert!(
+            command[1..].iter().any(|it| it == sample.id || Path::new(it) == path),
+            "{command:?}"
+        ),
+        None => assert!(header.is_log),
+    }
 }
 
 /// The index takes a session's project from the reader's header.
 pub fn its_reader_gives_the_header_and_the_prompt(source: &dyn Source, sample: Sample) {
     let items = read(&mut *source.format().reader(None), sample.text.lines());
-    let opens =
-        |it: &Item<'_>| matches!(it, Item::Opening(it) if it.cwd.as_deref() == Some(sample.cwd));
+    let opens = |it: &Item<'_>| matches!(it, Item::Opening(it) if it.cwd.as_deref() == sample.cwd);
     assert!(items.iter().any(opens), "{items:?}");
     assert!(!items.iter().any(|it| matches!(it, Item::Problem(_))), "{items:?}");
     assert!(entries(items).iter().any(|entry| entry.text().contains(sample.prompt)));
@@ -152,6 +167,11 @@ pub fn a_broken_line_hides_no_other(source: &dyn Source, sample: Sample) {
     let items = read(&mut *source.format().reader(None), broken);
     assert!(items.iter().any(|it| matches!(it, Item::Problem(_))));
     assert_eq!(texts(items), texts(whole));
+}
+
+/// Older files of oh-my-pi are just like Pi's.
+fn dialect(source: &dyn Source) -> String {
+    source.name().as_str().replace("omp", "pi")
 }
 
 fn recognise(source: &dyn Source, mut bytes: &[u8]) -> Recognition {

@@ -18,7 +18,7 @@ use hoarder_application::{
     OrLog, Result,
     archive::ports::{Catalogs, ObjectStore},
     replica::{Buckets, pin_consents},
-    sources::{Registry, Source},
+    sources::Registry,
     workflows::{Jobs, Ports, ports::SettingsFile},
 };
 use hoarder_domain::replica::Target;
@@ -35,7 +35,6 @@ pub struct Builder {
     buckets: Arc<dyn Buckets>,
     /// The target of a replica that the program chose.
     fixed_target: Option<Target>,
-    more_sources: Vec<Arc<dyn Source>>,
     failpoints: Failpoints,
 }
 
@@ -47,7 +46,6 @@ impl Builder {
             catalogs: None,
             buckets: buckets::usual(),
             fixed_target: None,
-            more_sources: Vec::new(),
             failpoints: Failpoints::default(),
         }
     }
@@ -90,13 +88,6 @@ impl Builder {
             None => Arc::new(S3Buckets::new(patience)),
         };
         Self { buckets, ..self }
-    }
-
-    /// Lets a test add a source.
-    #[doc(hidden)]
-    pub fn source_for_tests(mut self, source: Arc<dyn Source>) -> Self {
-        self.more_sources.push(source);
-        self
     }
 
     /// Lets a test fail the archive's I/O.
@@ -154,7 +145,7 @@ impl Builder {
             files: Arc::new(FsFiles::new(disk, &environment.temp_dir)),
             file_events: Arc::new(FsEvents),
             project_folders: Arc::new(GitProjects),
-            sources: self.more_sources.into_iter().fold(sources(&environment), Registry::with),
+            sources: sources(&environment),
             host: Arc::new(pi(&environment)),
         };
         let hoarder = Hoarder {

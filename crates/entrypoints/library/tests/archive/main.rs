@@ -6,7 +6,6 @@ mod support;
 
 mod adoption;
 mod checkpoints;
-mod containers;
 mod health;
 mod helpers;
 mod lookup;
