@@ -1,6 +1,6 @@
 //! Which sources the user has agreed to upload, for each bucket.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, path::Path};
 
 use hoarder_domain::{archive::Provider, replica::Target, settings::Sources};
 
@@ -71,11 +71,17 @@ impl Consent {
 /// The sources known to the releases that stored blanket consents.
 const BLANKET_SOURCES: [&str; 3] = ["pi", "claude", "codex"];
 
+/// Whether `source` is an account's export. It has no folder and no program here, so it is never
+/// on, and no choice of sources allows its upload.
+pub(crate) fn is_export(source: &dyn Source) -> bool {
+    source.resumer().resume_command("id", Path::new("")).is_none() && source.folders().is_empty()
+}
+
 /// The sources that the user turned on, or else Pi. A source that is collected only by default is
 /// never uploaded unless the user names it.
 pub(crate) fn chosen_sources(replica: &Replica) -> BTreeSet<Provider> {
     let is_chosen = |source: &&dyn Source| match &replica.task.settings.sources {
-        Sources::Listed(names) => names.contains(&source.name()),
+        Sources::Listed(names) => names.contains(&source.name()) && !is_export(*source),
         Sources::Auto if source.is_installed() => true,
         Sources::Auto | Sources::Unset => source.name() == Provider::pi(),
     };
@@ -109,7 +115,8 @@ pub fn allow_uploads(
     allow: bool,
 ) -> Result<ConsentChange> {
     let titles = sources.iter().map(|name| Ok(replica.archive.sources.named(name)?.title()));
-    let whose = titles.collect::<Result<Vec<_>>>()?.join(" and ");
+    let whose =
+        titles.collect::<Result<Vec<_>>>()?.join(if sources.len() > 2 { ", " } else { " and " });
     let none = "no valid bucket is configured, so nothing is uploaded; `hoarder storage s3` selects \
                 one and asks which sources go to it";
     let target = replica.task.settings.target.clone().ok_or_else(|| Error::Refused(none.into()))?;

@@ -88,8 +88,12 @@ pub fn sessions(cx: &Tools, query: &str, period: Period, page: usize) -> Result<
         search::search(&cx.indexer, &Search { sessions: true, ..paged(query, period, page) })?;
     let item = |hit: &Hit| {
         let there = |file: &&String| cx.archive.sources.exists(file.as_ref());
-        let file =
-            hit.session.file.as_ref().filter(there).map_or("(only in the archive)", String::as_str);
+        let file = match hit.session.file.as_ref().filter(there) {
+            None => "(only in the archive)",
+            // Its path is not one that the model could read.
+            Some(file) if cx.archive.sources.is_contained(file.as_ref()) => "(none of its own)",
+            Some(file) => file,
+        };
         format!("{}\nfile: {file:.400}\n{}", about_hit(hit), overview(hit))
     };
     let advice = if found.hits.is_empty() {

@@ -10,8 +10,8 @@ use hoarder_domain::{
 
 use super::App;
 use crate::{
-    Result,
-    replica::{self, Consent},
+    Error, Result,
+    replica::{self, Consent, consent::is_export},
     sources::Source,
 };
 
@@ -23,6 +23,9 @@ pub struct SourceStatus {
     pub provider: Provider,
     /// The source's name in a sentence, such as `Codex`.
     pub title: &'static str,
+    /// Whether it is an account's export, which is imported from a file. That is never installed
+    /// or enabled.
+    pub export: bool,
     /// Whether the source has been used on this machine.
     pub installed: bool,
     /// Whether its sessions are collected.
@@ -50,8 +53,9 @@ pub fn sources(app: &App) -> Vec<SourceStatus> {
     let status = |source: &dyn Source| SourceStatus {
         provider: source.name(),
         title: source.title(),
+        export: is_export(source),
         installed: source.is_installed(),
-        enabled: app.archive.sources.collects(source),
+        enabled: app.archive.sources.collects(source) && !is_export(source),
         uploaded: consent.as_ref().map(|consent| consent.permits(&source.name())),
         folders: source.folders().into_iter().map(|folder| folder.path).collect(),
         last_import: app.archive.cache.last_import(&source.name()),
@@ -62,17 +66,28 @@ pub fn sources(app: &App) -> Vec<SourceStatus> {
 /// Replaces the choice of sources.
 pub fn set_sources(app: &App, sources: Sources) -> Result<()> {
     if let Sources::Listed(names) = &sources {
-        names.iter().try_for_each(|name| app.archive.sources.named(name).map(drop))?;
+        names.iter().try_for_each(|name| check_is_agent(app, name))?;
     }
     edit_sources(app, &Edit::Sources(sources))
 }
 
 /// Switches some sources on or off, and leaves the others as they are.
 pub fn switch_sources(app: &App, names: Vec<Provider>, on: bool) -> Result<()> {
-    names.iter().try_for_each(|name| app.archive.sources.named(name).map(drop))?;
+    names.iter().try_for_each(|name| check_is_agent(app, name))?;
     let installed =
         app.archive.sources.all().filter(|it| it.is_installed()).map(Source::name).collect();
     edit_sources(app, &Edit::SwitchSources { names, on, installed })
+}
+
+fn check_is_agent(app: &App, name: &Provider) -> Result<()> {
+    let source = app.archive.sources.named(name)?;
+    if !is_export(source) {
+        return Ok(());
+    }
+    Err(Error::Refused(format!(
+        "{} is read from an export, so it is never on or off; run `hoarder import FILE`",
+        source.title()
+    )))
 }
 
 fn edit_sources(app: &App, edit: &Edit) -> Result<()> {

@@ -18,7 +18,7 @@ use crate::{
         ports::Failure,
     },
     projects::ports::OptOut,
-    replica::ReplicaStatus,
+    replica::{ReplicaStatus, consent::is_export},
     sources::Source,
 };
 
@@ -99,7 +99,8 @@ pub fn status(app: &App) -> Result<Status> {
     {
         failures.push(Failure::after(None, path, &error));
     }
-    let sources = app.archive.sources.collected().filter(|_| app.task.settings.enabled);
+    let sources = app.archive.sources.collected();
+    let sources = sources.filter(|source| app.task.settings.enabled && !is_export(*source));
     let mut opt_outs = app.archive.projects.opt_outs.all()?;
     opt_outs.sort_by(|a, b| a.folder.cmp(&b.folder));
     let replica = ReplicaStatus::of(&app.replica)?;

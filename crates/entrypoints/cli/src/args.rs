@@ -14,7 +14,7 @@ const AFTER_HELP: &str = "\
 SESSION is an id, provider:id, a unique start or end of an id, or a session file's path.
 It can also be the path of a Git catalog, which selects a revision too.
 PI_CODING_AGENT_DIR selects Pi's folder, and with it the settings, sessions and archive.
-CLAUDE_CONFIG_DIR and CODEX_HOME select the folders of those agents.
+Other agents' own variables, such as CODEX_HOME, select their folders.
 Exit status: 0 done, 1 nothing found or damage found, 2 error.";
 
 /// Archive, search and restore the sessions of your coding agents.
@@ -30,7 +30,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Archive new and changed sessions
+    /// Archive new and changed sessions, or the export of a chat account
     Import(archive::import::Args),
     /// Archive, index and upload continuously, until stopped
     Watch,
@@ -106,7 +106,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Scope {
-    /// Only this agent's sessions
+    /// Only this source's sessions
     #[arg(long)]
     pub source: Option<Source>,
     /// Only what was written since TIME: a date, an age such as 30d, yesterday, last week, or all
@@ -143,7 +143,7 @@ pub struct Download {
     pub yes: bool,
 }
 
-/// One of the agents that the library supports.
+/// One of the sources that the library supports.
 #[derive(Clone, Copy)]
 pub struct Source(&'static Provider);
 

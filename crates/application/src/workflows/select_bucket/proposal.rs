@@ -13,7 +13,7 @@ use crate::{
     replica::{
         Backlog, Consent, Scope,
         backlog::{Waiting, plan_under},
-        consent::chosen_sources,
+        consent::{chosen_sources, is_export},
         stays_local,
     },
     sources::Source,
@@ -62,8 +62,8 @@ impl Proposal {
         let plan = plan_under(&app.replica, &target, &Scope::All, &consent)?;
         let mut backlogs = Vec::new();
         for source in app.archive.sources.all() {
-            let (title, is_on) = (source.title(), app.archive.sources.collects(source));
-            let source = source.name();
+            let is_on = app.archive.sources.collects(source) && !is_export(source);
+            let (title, source) = (source.title(), source.name());
             let waiting = plan.waiting.iter().filter(|waiting| *waiting.source() == source);
             let backlog = match plan.local.iter().find(|local| local.provider == source) {
                 Some(local) => local.backlog,

@@ -14,12 +14,14 @@ pub enum Action {
     List,
     /// Archive these agents' sessions. To upload them too, run `hoarder storage allow`
     Enable {
-        #[arg(required = true, value_name = "SOURCE")]
+        /// An agent's name, as `hoarder config sources list` prints it
+        #[arg(required = true, value_name = "SOURCE", hide_possible_values = true)]
         sources: Vec<Source>,
     },
     /// Stop archiving these agents' sessions. Those already archived are kept
     Disable {
-        #[arg(required = true, value_name = "SOURCE")]
+        /// An agent's name, as `hoarder config sources list` prints it
+        #[arg(required = true, value_name = "SOURCE", hide_possible_values = true)]
         sources: Vec<Source>,
     },
     /// Archive every supported agent that is installed, now or later
@@ -74,7 +76,15 @@ async fn print(hoarder: &Hoarder, before: &[SourceStatus], output: &Output) -> R
         ]
     };
     let columns = [("SOURCE", Left), ("STATE", Left), ("INSTALLED", Left), ("FOLDER", Left)];
-    let mut lines = table(columns, now.iter().map(row));
+    let (shown, others): (Vec<_>, Vec<_>) = now.iter().partition(|it| it.installed || it.enabled);
+    let mut lines =
+        if shown.is_empty() { Vec::new() } else { table(columns, shown.into_iter().map(row)) };
+    for (label, export) in [("Not installed", false), ("Exports, for `hoarder import FILE`", true)]
+    {
+        let others = others.iter().filter(|source| source.export == export);
+        let names = report::each(others, |source| source.provider.as_str());
+        lines.extend((!names.is_empty()).then(|| format!("{label}: {}", names.join(", "))));
+    }
     lines.extend(match settings.sources {
         Sources::Unset => Some(
             "Automatic: every supported agent that is installed is on. Pi's extension archives \
@@ -92,13 +102,15 @@ async fn print(hoarder: &Hoarder, before: &[SourceStatus], output: &Output) -> R
     };
     let titles = |on| {
         let titles = report::each(turned(on), |source| source.title);
-        (!titles.is_empty()).then(|| titles.join(" and "))
+        (!titles.is_empty()).then(|| report::listed(&titles))
     };
     lines.extend(
         titles(true).map(|who| format!("`hoarder import` archives the sessions of {who} now")),
     );
     lines.extend(titles(false).map(|who| format!("The archived sessions of {who} stay readable")));
-    lines.extend(now.iter().filter(|source| source.enabled).filter_map(SourceStatus::local_notice));
+    let in_use =
+        |source: &&SourceStatus| source.enabled || (source.export && source.last_import.is_some());
+    lines.extend(now.iter().filter(in_use).filter_map(SourceStatus::local_notice));
     for source in turned(true) {
         upload_notice(hoarder, source).inspect(|notice| output.warn(notice));
     }

@@ -1,4 +1,4 @@
-//! Claude Code and Codex beside Pi.
+//! Other agents and account exports beside Pi.
 
 use std::{fs, path::Path};
 
@@ -91,6 +91,8 @@ fn only_the_listed_sources_are_collected() {
     pi      on     yes        $WORLD/agent/sessions
     claude  on     yes        $WORLD/home/.claude/projects
     codex   off    yes        $WORLD/home/.codex/sessions
+    Not installed: gemini, opencode, goose, crush, copilot, cursor, cline, qwen, omp
+    Exports, for `hoarder import FILE`: chatgpt, claude-ai, gemini-apps, notebooklm
     `hoarder import` archives the sessions of Claude Code now
     [exit status: 0]
     ");
@@ -320,4 +322,132 @@ fn errors_name_another_agents_session_by_its_id() {
     assert_eq!(world.hoarder(&["restore", "--all", "--json"]).json()["failures"][0]["id"], "c1");
     let affected = &world.hoarder(&["verify", "--json"]).json()["damage"][0]["affects"][0];
     assert_eq!([&affected["provider"], &affected["id"]], ["claude", "c1"]);
+}
+
+/// Writes a ChatGPT export with the conversations `g1` and `g2`.
+fn write_export(world: &World) {
+    let conversation = |id: &str| {
+        let content = json!({ "content_type": "text", "parts": [format!("A walrus in {id}")] });
+        let message = json!({ "author": { "role": "user" }, "content": content });
+        let mapping = json!({ "n1": { "id": "n1", "parent": null, "message": message } });
+        json!({ "title": id, "create_time": 1_772_355_600, "mapping": mapping, "id": id })
+    };
+    world.write("conversations.json", json!([conversation("g1"), conversation("g2")]).to_string());
+}
+
+#[test]
+fn the_sources_that_are_off_or_absent_take_one_line() {
+    let world = three_agents();
+    world.write(SETTINGS, ONLY_PI);
+    let said = world.hoarder(&["import"]).exits(0).to_string();
+    let advice = "Claude Code and Codex are installed but not archived. To add them, run `hoarder \
+                  config sources enable claude codex`";
+    assert!(said.contains(advice), "{said}");
+    let said = world.hoarder(&["import", "--source", "goose"]).exits(1).to_string();
+    assert!(said.contains("Goose has no session folder here"), "{said}");
+}
+
+#[test]
+fn an_export_is_never_on() {
+    let world = World::new();
+    for command in [
+        &["config", "sources", "enable", "chatgpt"][..],
+        &["config", "sources", "disable", "chatgpt"],
+        &["config", "set", "sources", "pi,notebooklm"],
+        &["import", "--source", "claude-ai"],
+    ] {
+        let said = world.hoarder(command).exits(2).to_string();
+        assert!(said.contains("is read from an export") && said.contains("import FILE"), "{said}");
+    }
+    world.write(SETTINGS, r#"{ "sources": ["pi", "chatgpt"] }"#);
+    assert_eq!(world.json(&["status"])["sources"], json!(["pi"]));
+    let mut sources = world.json(&["config", "sources", "list"])["sources"].take();
+    sources.as_array_mut().unwrap().retain(|it| it["export"] == true && it["enabled"] == false);
+    assert_eq!(providers(&sources), ["chatgpt", "claude-ai", "gemini-apps", "notebooklm"]);
+}
+
+#[test]
+fn an_exports_sessions_stay_local_until_they_are_allowed() {
+    for sources in [json!("auto"), json!(["pi", "chatgpt"])] {
+        let world = with_bucket(&sources);
+        write_export(&world);
+        let said = |args: &[&str]| world.hoarder(args).exits(0).to_string();
+        let hint = "ChatGPT stay local; `hoarder storage allow chatgpt`";
+        assert!(said(&["import", "conversations.json"]).contains(hint));
+        assert!(said(&["storage", "s3", "--yes"]).contains(hint));
+        world.json(&["storage", "deny", "pi,claude,codex"]);
+        for command in [&["status"][..], &["sync"], &["config", "sources"]] {
+            assert!(said(command).contains(hint), "{command:?}");
+        }
+        assert_eq!(world.json(&["status"])["s3"]["waiting"]["sessions"], 0);
+        assert_eq!(world.json(&["storage", "allow", "chatgpt"])["sources"], json!(["chatgpt"]));
+        assert_eq!(world.json(&["status"])["s3"]["waiting"]["sessions"], 2);
+    }
+}
+
+#[test]
+fn no_message_gives_a_path_inside_a_file() {
+    let world = World::new();
+    write_export(&world);
+    world.json(&["import", "conversations.json"]);
+    let remains = world.json(&["purge", "g1", "--dry-run"])["remains"].take();
+    assert_eq!(remains["files"], json!([]));
+    assert_eq!(remains["containers"], json!([world.path("conversations.json")]));
+    let purge = world.hoarder(&["purge", "g1", "--yes"]).exits(0).to_string();
+    assert!(purge.contains("may hold other sessions too") && !purge.contains(".json/"), "{purge}");
+    let import = world.hoarder(&["import", "conversations.json", "--explain-skips"]).to_string();
+    assert!(import.contains("1 session skipped") && !import.contains(".json/"), "{import}");
+    assert!(import.contains(" in $WORLD/conversations.json: blocked by a purge"), "{import}");
+}
+
+#[test]
+fn restoring_many_sessions_of_gemini_warns_once() {
+    let world = World::new();
+    for id in ["aaaaaaaa", "bbbbbbbb", "cccccccc"] {
+        let header = json!({ "sessionId": id, "projectHash": "0".repeat(64), "startTime": AT, "lastUpdated": AT });
+        let prompt =
+            json!({ "id": "m1", "timestamp": AT, "type": "user", "content": [{ "text": id }] });
+        let file = format!("home/.gemini/tmp/widget/chats/session-2026-03-01T09-00-{id}.jsonl");
+        world.write(file, format!("{header}\n{prompt}\n"));
+    }
+    world.json(&["import"]);
+    fs::remove_dir_all(world.path("home/.gemini")).unwrap();
+    let said = world.hoarder(&["restore", "--all"]).exits(0).to_string();
+    assert_eq!(said.matches("over 30 days old").count(), 1, "{said}");
+    assert!(said.contains("3 sessions of Gemini CLI"), "{said}");
+}
+
+#[test]
+fn a_restore_names_the_file_that_still_has_the_session_inside() {
+    let world = World::new();
+    let prompt = json!({ "id": "m1", "timestamp": AT, "type": "user", "content": "Hello" });
+    let chat = json!({ "sessionId": "aaaaaaaa", "projectHash": "0".repeat(64), "startTime": AT, "lastUpdated": AT, "messages": [prompt] });
+    let file = "home/.gemini/tmp/widget/chats/session-2026-03-01T09-00-aaaaaaaa.json";
+    world.write(file, chat.to_string());
+    world.json(&["import"]);
+    let said = world.hoarder(&["restore", "aaaaaaaa"]).exits(0).to_string();
+    assert!(said.contains(&format!("The session is still in $WORLD/{file}\n")), "{said}");
+}
+
+#[test]
+fn the_wizard_asks_about_an_export_that_has_sessions() {
+    use rustix::{
+        fs::{Mode, OFlags, open},
+        io::write,
+        pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt},
+    };
+
+    let world = with_bucket(&json!(["pi"]));
+    write_export(&world);
+    world.json(&["import", "conversations.json"]);
+    let user = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
+    grantpt(&user).and_then(|()| unlockpt(&user)).unwrap();
+    let (name, flags) =
+        (ptsname(&user, []).unwrap(), OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC);
+    let terminal = || open(&name, flags, Mode::empty()).unwrap();
+    let mut wizard = world.command(HOARDER, &["storage", "s3", "--json"]);
+    wizard.stdin(terminal()).stderr(terminal());
+    // "Upload them", "Save without a test", and the end of input for any further question.
+    write(&user, b"2\n2\n\x04").unwrap();
+    assert_eq!(world.run(&mut wizard).json()["sources"], json!(["pi", "chatgpt"]));
 }

@@ -12,7 +12,7 @@ fn help_lists_the_commands() {
     Usage: hoarder [OPTIONS] <COMMAND>
 
     Commands:
-      import       Archive new and changed sessions
+      import       Archive new and changed sessions, or the export of a chat account
       watch        Archive, index and upload continuously, until stopped
       status       Show what the archive holds and what needs attention
       sessions     List the archived sessions, most recently active first
@@ -50,7 +50,7 @@ fn help_lists_the_commands() {
     SESSION is an id, provider:id, a unique start or end of an id, or a session file's path.
     It can also be the path of a Git catalog, which selects a revision too.
     PI_CODING_AGENT_DIR selects Pi's folder, and with it the settings, sessions and archive.
-    CLAUDE_CONFIG_DIR and CODEX_HOME select the folders of those agents.
+    Other agents' own variables, such as CODEX_HOME, select their folders.
     Exit status: 0 done, 1 nothing found or damage found, 2 error.
     [exit status: 0]
     ");

@@ -172,9 +172,10 @@ fn summary(restored: &crate::Restored) -> String {
     match restored.placement {
         _ if is_partial => format!("Saved the intact parts of revision {revision} to {path}"),
         Placement::Appended => format!("Brought {path} up to revision {revision}"),
-        Placement::Present | Placement::Ahead => {
-            format!("Revision {revision} is already at {path}")
-        }
+        Placement::Present | Placement::Ahead => match container_of(&restored.path) {
+            Some(file) => format!("The session is still in {}", file.display()),
+            None => format!("Revision {revision} is already at {path}"),
+        },
         _ => format!("Restored revision {revision} to {path}"),
     }
 }

@@ -73,6 +73,7 @@ reports! {
         enabled: bool = source.enabled,
         uploaded: Option<bool> = source.uploaded,
         installed: bool = source.installed,
+        export: bool = source.export,
         folders: Vec<String> = each(&source.folders, path_text),
     }
 }

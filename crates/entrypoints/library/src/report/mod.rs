@@ -52,6 +52,7 @@ mod purge;
 mod replica;
 mod search;
 mod status;
+mod wording;
 
 use std::{borrow::Cow, cell::Cell, path::Path};
 
@@ -67,6 +68,7 @@ pub use search::*;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 pub use status::*;
+pub use wording::*;
 
 thread_local! {
     /// Set while [`to_node`] runs, because serde cannot pass a setting down to the fields.

@@ -19,7 +19,10 @@ reports! {
 
     /// What a purge leaves for the user to delete or clean.
     struct Remains(remains: &crate::Remains) {
-        files: Vec<String> = each(&remains.files, path_text),
+        files: Vec<String> = each(remains.files.iter().filter(|path| container_of(path).is_none()), path_text),
+        /// The databases, rewritten files and exports that have the session inside them.
+        containers: Vec<String> =
+            each(remains.files.iter().filter_map(|path| container_of(path)), path_text),
         sidecars: Vec<String> = each(&remains.sidecars, path_text),
         forks: Vec<OtherSession> = each(&remains.forks, |key| OtherSession::of(remains, key)),
         dependents: Vec<OtherSession> =

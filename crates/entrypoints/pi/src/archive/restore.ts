@@ -41,10 +41,12 @@ export const restoreAll: Command = {
     const all = await call.hoarder.restoreAll(asker(call));
     const present = all.restored.filter(({ placement }): boolean => placement === "present").length;
     const beside = all.restored.filter(({ placement }): boolean => placement === "beside").length;
+    const advised = all.restored.filter(({ provider, placement, advice }): boolean => provider !== "pi" && placement !== "present" && advice.length > 0).length;
     const faults = [...all.failures, ...all.restored.flatMap(({ id, gaps }): string[] => gaps.map((gap): string => `${id}: ${gap}`))];
     const lines = [
       `Restored ${count(all.restored.length - present, "session")}${present > 0 ? `; ${present} already there` : ""}`,
       ...(beside > 0 ? [`${beside} of them under a new name, because a different file already has the original name`] : []),
+      ...(advised > 0 ? [`Start ${advised} of them with \`hoarder resume SESSION\` in a terminal, or their agents may not list them or keep them`] : []),
       ...firstFaults(faults, "hoarder restore --all"),
     ];
     call.screen.answer(faults.length > 0 ? "warning" : "info", lines, all);

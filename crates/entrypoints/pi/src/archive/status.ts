@@ -64,7 +64,7 @@ function target({ replica, session, uploadedRevision }: LiveStatus): string[] {
     ...(unconfirmed.sessions > 0 ? [`${amount(unconfirmed)} not uploaded until you confirm with \`/hoarder storage s3\``] : []),
     ...(memoryRecords > 0 ? [`${count(memoryRecords, "memory record")} not uploaded yet; confirm the bucket with \`/hoarder storage s3\` to upload them all`] : []),
     ...(failure ? [`failing ${failing(failure)}`] : []),
-    sources.length > 0 ? `the sessions of ${sources.join(", ")} may be uploaded` : "no agent's sessions may be uploaded",
+    sources.length > 0 ? `the sessions of ${sources.join(", ")} may be uploaded` : "no source's sessions may be uploaded",
     checkedAt ? `last checked ${when(checkedAt)}` : "never checked",
   ];
 }

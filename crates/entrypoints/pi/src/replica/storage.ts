@@ -28,9 +28,9 @@ export const storageS3: Command = {
   },
 };
 
-export const storageAllow = deciding("allow", "Allow uploading these agents' sessions");
+export const storageAllow = deciding("allow", "Allow uploading these sources' sessions");
 
-export const storageDeny = deciding("deny", "Keep these agents' sessions local");
+export const storageDeny = deciding("deny", "Keep these sources' sessions local");
 
 function deciding(verb: "allow" | "deny", description: string): Command {
   return {

@@ -28,7 +28,7 @@ const NO_FOLDER: &str = "No sessions found: no agent has a session folder yet. T
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Files, folders or pi-archive databases to import [default: the agents' session folders]
+    /// Files, folders, databases or account exports to import [default: the agents' session folders]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -41,6 +41,12 @@ pub struct Args {
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
     let (only, sources) = (args.scope.source.map(Provider::from), hoarder.sources().await?);
     let is_asked = |name| args.paths.is_empty() && only.as_ref().is_none_or(|only| only == name);
+    let asked = sources.iter().find(|source| only.is_some() && is_asked(&source.provider));
+    if let Some(SourceStatus { title, export: true, .. }) = asked {
+        return Err(Error::Refused(format!(
+            "{title} is read from an export, so name its file: `hoarder import FILE`"
+        )));
+    }
     let off = sources.iter().filter(|source| source.installed && !source.enabled);
     let off: Vec<_> = off.filter(|source| is_asked(&source.provider)).collect();
     if let (Some(_), [source]) = (&only, off.as_slice()) {
@@ -50,20 +56,29 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     let options = ImportOptions { paths: args.paths, since: args.scope.since.0 };
     let Imported { import, mut lines, exit } =
         import(hoarder, only.clone(), options, args.explain_skips, output).await?;
-    lines.extend(off.iter().map(|source| {
-        let (title, enable) =
-            (source.title, format!("`hoarder config sources enable {}`", source.provider.as_str()));
-        match only {
-            Some(_) => format!("{title} was imported once. To keep archiving it, run {enable}"),
-            None => format!("{title} is installed but not archived. To add it, run {enable}"),
-        }
-    }));
+    if let Some(source) = asked.filter(|_| lines == [NO_FOLDER]) {
+        lines = vec![format!("No sessions found: {} has no session folder here", source.title)];
+    }
+    lines.extend(advice_to_enable(&off, only.is_some()));
     let grown: BTreeSet<_> = import.archived().map(|(_, saved)| &saved.session.provider).collect();
     let grown = sources.iter().filter(|source| grown.contains(&source.provider));
     lines.extend(grown.filter_map(SourceStatus::local_notice));
     let json = || report::ImportAndSources::of(report::Import::of(hoarder, &import), &off);
     output.report(json, lines)?;
     Ok(exit)
+}
+
+/// One sentence for all the installed sources that are off.
+fn advice_to_enable(off: &[&SourceStatus], was_imported: bool) -> Option<String> {
+    let who = report::listed(&report::each(off, |source| source.title));
+    let names = report::each(off, |source| source.provider.as_str()).join(" ");
+    let enable = format!("`hoarder config sources enable {names}`");
+    Some(match off {
+        [] => return None,
+        _ if was_imported => format!("{who} was imported once. To keep archiving it, run {enable}"),
+        [_] => format!("{who} is installed but not archived. To add it, run {enable}"),
+        _ => format!("{who} are installed but not archived. To add them, run {enable}"),
+    })
 }
 
 /// An import whose warnings and errors have been printed.
@@ -159,7 +174,7 @@ fn warn_of_lines(import: &Import, output: &Output) {
 }
 
 fn warn_of_file(path: &Path, warning: &Warning, output: &Output) {
-    output.warn(format_args!("{}: {warning}", path.display()));
+    output.warn(format_args!("{}: {warning}", report::place_text(path)));
 }
 
 /// An opt-out, a purge or a folder that cannot be read is always reported, and other skips on request.
@@ -167,7 +182,7 @@ fn explain(import: &Import, each_file: bool, output: &Output) {
     let mut opted_out = BTreeMap::<_, usize>::new();
     for (path, skip) in import.skipped() {
         if each_file || matches!(skip, Skip::Unreadable(_)) {
-            output.note(format_args!("skipped {}: {skip}", path.display()));
+            output.note(format_args!("skipped {}: {skip}", report::place_text(path)));
         } else if matches!(skip, Skip::OptedOut(_) | Skip::Purged) {
             *opted_out.entry(skip.to_string()).or_default() += 1;
         }
@@ -181,7 +196,7 @@ fn explain(import: &Import, each_file: bool, output: &Output) {
 fn failure(path: &Path, error: &Error) -> String {
     match error {
         Error::Settings(_) | Error::Source { .. } | Error::SourceChanged(_) => error.to_string(),
-        _ => format!("{}: {error}", path.display()),
+        _ => format!("{}: {error}", report::place_text(path)),
     }
 }
 
@@ -206,7 +221,7 @@ fn summary(hoarder: &Hoarder, import: &Import, explained: bool) -> Vec<String> {
         lines.push(format!("{} already archived", count(unchanged, "session")));
     }
     if !import.failures.is_empty() {
-        lines.push(format!("{} failed", count(import.failures.len(), "file")));
+        lines.push(format!("{} failed", amount(import.failures.iter().map(|(path, _)| &**path))));
     }
     if lines.is_empty() && import.skipped().all(|(_, skip)| matches!(skip, Skip::NoSession(_))) {
         lines.push(match report::each(&import.searched, report::path_text).as_slice() {
@@ -214,10 +229,18 @@ fn summary(hoarder: &Hoarder, import: &Import, explained: bool) -> Vec<String> {
             searched => format!("No sessions found in {}", searched.join(", ")),
         });
     }
-    let skipped = import.skipped().count();
-    if skipped > 0 {
+    if import.skipped().next().is_some() {
         let hint = if explained { "" } else { " (--explain-skips says why)" };
-        lines.push(format!("{} skipped{hint}", count(skipped, "file")));
+        lines.push(format!("{} skipped{hint}", amount(import.skipped().map(|(path, _)| path))));
     }
     lines
+}
+
+/// `2 files and 30 sessions`, where the sessions are those inside a database or an export.
+fn amount<'a>(paths: impl Iterator<Item = &'a Path>) -> String {
+    let (files, sessions): (Vec<_>, Vec<_>) =
+        paths.partition(|path| report::container_of(path).is_none());
+    let parts = [(files.len(), "file"), (sessions.len(), "session")].into_iter();
+    report::each(parts.filter(|part| part.0 > 0), |(number, noun)| count(number, noun))
+        .join(" and ")
 }

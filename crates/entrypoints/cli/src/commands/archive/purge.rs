@@ -112,8 +112,13 @@ fn remains(remains: &Remains, hoarder: &Hoarder) -> Vec<String> {
     let more = remains.unnamed_objects.len() - unnamed.len();
     unnamed.extend((more > 0).then(|| format!("and {more} more, which --json lists")));
 
-    let groups: [(_, Vec<String>); 8] = [
-        ("Session files", paths(&remains.files)),
+    let report::Remains { files, containers, .. } = report::Remains::of(remains);
+    let groups: [(_, Vec<String>); 9] = [
+        ("Session files", files),
+        (
+            "Files that may hold other sessions too (delete the session in its agent, or the whole export)",
+            containers,
+        ),
         ("Sidecars", paths(&remains.sidecars)),
         ("Its subagents, and sessions that share its entries (purge each separately)", forks),
         ("Objects that other sessions also use (purge those to erase them)", shared.collect()),

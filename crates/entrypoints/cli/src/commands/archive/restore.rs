@@ -1,4 +1,7 @@
-use std::{collections::HashSet, path::PathBuf};
+use std::{
+    collections::{BTreeMap, HashSet},
+    path::PathBuf,
+};
 
 use session_hoarder::{
     Advice, Hoarder, Placement, Restoration, RestoreOptions, Restored, Result, report,
@@ -68,19 +71,35 @@ fn is_complete(restored: &Restored) -> bool {
 
 /// Advice that would repeat for hundreds of sessions on a new machine is printed once.
 fn advise_all(all: &Restoration, output: &Output) {
-    let mut without_folder = 0;
+    let (mut without_folder, mut with_command) = (0, 0);
+    let mut expiring = BTreeMap::<_, usize>::new();
     for restored in &all.restored {
         for advice in &restored.advice {
             match advice {
                 Advice::NoFolder { .. } => without_folder += usize::from(is_new(&restored)),
+                Advice::RunFirst { .. } => with_command += usize::from(is_new(&restored)),
+                Advice::Expires { agent, .. } => *expiring.entry(agent).or_default() += 1,
                 // `hoarder resume` handles these.
-                Advice::RunFirst { .. }
-                | Advice::NeedsFolder { .. }
+                Advice::NeedsFolder { .. }
                 | Advice::AsksForFolder { .. }
                 | Advice::KeepsFolder { .. } => {}
                 advice => output.note(format_args!("{}: {advice}", restored.session.id)),
             }
         }
+    }
+    for (agent, sessions) in expiring {
+        output.note(format_args!(
+            "restored {} of {agent}, which deletes a session whose last turn is over 30 days old, \
+             unless you resume it first. The archive keeps it, and `hoarder resume SESSION` brings it back",
+            count(sessions, "session")
+        ));
+    }
+    if with_command > 0 {
+        output.note(format_args!(
+            "for {}, the agent needs a command before it lists the session. `hoarder resume \
+             SESSION` runs that command",
+            count(with_command, "session")
+        ));
     }
     if without_folder > 0 {
         output.note(format_args!(

@@ -114,7 +114,7 @@ fn replica_lines(replica: &ReplicaStatus, is_damaged: bool) -> Vec<String> {
         (*withheld > 0).then(|| format!("{} {WITHHELD}", count(*withheld, "session"))),
         replica.failure.as_ref().map(|failure| format!("failing {}", failing_since(failure))),
         replica.selected.then(|| match &names[..] {
-            [] => "no agent's sessions may be uploaded".into(),
+            [] => "no source's sessions may be uploaded".into(),
             names => format!("the sessions of {} may be uploaded", names.join(", ")),
         }),
         replica.selected.then(|| match replica.checked_at {

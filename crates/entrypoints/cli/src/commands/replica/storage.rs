@@ -14,12 +14,12 @@ pub enum Args {
     Local,
     /// Upload to a bucket. Options that you leave out keep their saved values, or are asked for
     S3(Box<S3>),
-    /// Allow uploading these agents' sessions, old and new
+    /// Allow uploading these sources' sessions, old and new
     Allow {
         #[arg(required = true, value_name = "SOURCE", value_delimiter = ',')]
         sources: Vec<Source>,
     },
-    /// Stop uploading these agents' sessions. Those already uploaded stay in the bucket
+    /// Stop uploading these sources' sessions. Those already uploaded stay in the bucket
     Deny {
         #[arg(required = true, value_name = "SOURCE", value_delimiter = ',')]
         sources: Vec<Source>,
@@ -55,7 +55,7 @@ pub struct S3 {
     /// Put the bucket's name in the path and not the host name [default: true with --endpoint]
     #[arg(long, alias = "force-path-style", value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
     path_style: Option<bool>,
-    /// Upload only these agents' sessions, such as pi,claude
+    /// Upload only these sources' sessions, such as pi,claude
     #[arg(long, alias = "source", value_name = "LIST", value_delimiter = ',')]
     sources: Vec<Source>,
     /// Ask no questions, and save the settings only if a test upload succeeds
