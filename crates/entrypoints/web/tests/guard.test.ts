@@ -28,7 +28,7 @@ test("the first line is a loopback address with a token that is new at each star
 test("nothing is served without the token, or to a foreign host or origin", async (t) => {
   const viewer = await Viewer.of(t, { a: [user("private words")] });
   const { port, origin } = new URL(viewer.address);
-  for (const path of ["/", "/session?id=a", "/overview", "/imports", "/assets/style.css", "/nowhere"]) {
+  for (const path of ["/", "/session?id=a", "/overview", "/imports", "/imports/export?name=a.zip", "/assets/style.css", "/nowhere"]) {
     const url = viewer.url(path);
     const answers = [
       await ask(origin + path),

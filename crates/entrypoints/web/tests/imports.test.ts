@@ -118,7 +118,7 @@ test("the selection is saved, keeps other settings, and says when it uploads", I
   await page.reload();
   assert.match(await page.locator("#sources").innerText(), /S3 is selected. The sessions of Pi are uploaded to s3:\/\/hoard/);
 
-  const pi = page.getByRole("checkbox", { name: "Pi" });
+  const pi = page.getByRole("checkbox", { name: "Pi", exact: true });
   await pi.uncheck();
   await save(page);
   assert.deepEqual([viewer.box.settings().sources, viewer.box.settings().s3], [["newer"], BUCKET.s3]);
@@ -150,6 +150,8 @@ test("an agent that is off is left alone, one that is chosen stays local, and ea
   await page.getByLabel("Automatic").check();
   await save(page);
   assert.match(await importNow(page), /^Archived 1 session/);
+  assert.equal(await rowOf(page, "codex").isVisible(), false);
+  await page.getByText("Not installed: Codex, Gemini CLI").click();
   assert.match(await rowOf(page, "codex").innerText(), /not installed[^]*No sessions\s+Never/);
   assert.match(await rowOf(page, "claude").innerText(), /1 session\s+Today/);
   assert.match(await page.locator("#uploads").innerText(), /Claude Code stay local; hoarder storage allow claude/);
@@ -157,6 +159,27 @@ test("an agent that is off is left alone, one that is chosen stays local, and ea
   assert.equal(await page.locator("#list .title").innerText(), "Elsewhere");
   await page.goto(viewer.url("/overview"));
   assert.match(await page.locator(".health").innerText(), /of Claude Code stays local\s+hoarder storage allow claude/);
+});
+
+test("Import now saves a changed selection first, and leaves an unchanged one alone", IN_BROWSER, async (t) => {
+  const viewer = await Viewer.of(t);
+  viewer.write("a", [user("One")]);
+  viewer.box.configure({ sources: [] });
+  const page = await viewer.open("/imports");
+  const pi = page.getByRole("checkbox", { name: "Pi", exact: true });
+  await pi.check();
+  assert.match(await importNow(page), /^Archived 1 session/);
+  assert.deepEqual([await pi.isChecked(), viewer.box.settings().sources], [true, ["pi"]]);
+
+  viewer.box.configure({ sources: "auto" });
+  await importNow(page);
+  assert.equal(viewer.box.settings().sources, "auto");
+});
+
+test("the overview's Import now imports", IN_BROWSER, async (t) => {
+  const viewer = await Viewer.of(t, { a: [user("One")] });
+  viewer.write("b", [user("Two")]);
+  assert.match(await importNow(await viewer.open("/overview")), /^Archived 1 session/);
 });
 
 test("archiving that is off, and settings that cannot be changed, say what to do", IN_BROWSER, async (t) => {

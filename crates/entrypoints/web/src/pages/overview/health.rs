@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 use session_hoarder::{
     Effect, Failure, KnownDamage, ReplicaStatus, SessionSummary, Settings, SourceStatus, Status,
-    words::count,
+    report::listed, words::count,
 };
 
 use crate::{
@@ -47,8 +47,11 @@ impl Level {
 
 pub fn card(site: &Site, status: &Status, settings: &Settings, sources: &[SourceStatus]) -> Markup {
     let mut findings = local(site, status, settings);
-    for source in sources.iter().filter(|source| source.installed && !source.enabled) {
-        let what = format!("{} is installed but not archived", source.title);
+    let off = sources.iter().filter(|source| source.installed && !source.enabled);
+    let off: Vec<_> = off.map(|source| source.title).collect();
+    if !off.is_empty() {
+        let verb = if off.len() == 1 { "is" } else { "are" };
+        let what = format!("{} {verb} installed but not archived", listed(&off));
         findings.push(Level::Note.of(what, choose_sources(site)));
     }
     match status.replica.as_ref().filter(|replica| replica.selected) {
@@ -69,6 +72,8 @@ pub fn card(site: &Site, status: &Status, settings: &Settings, sources: &[Source
     html! {
         section.card.health aria-label="Health" {
             header { h2 { "Health" } span.badge.(worst.class()) { (verdict) } }
+            // A form cannot be inside the sentences that have its button.
+            form #import method="post" action=(site.link("/imports")) {}
             ul {
                 @for Finding { level, what, next, cases } in &findings {
                     li.(level.class()) {
@@ -95,7 +100,7 @@ fn local(site: &Site, status: &Status, settings: &Settings) -> Vec<Finding> {
             findings.push(Finding { level, what, next, cases });
         }
     };
-    let import = html! { a href=(site.link("/imports")) { "Import now" } };
+    let import = html! { button.link form="import" { "Import now" } };
 
     let damage = status.damage.iter().map(|damage| damaged(site, status, damage));
     let hint = status.damage.first().map(|damage| format!("{}.", damage.hint)).unwrap_or_default();
@@ -148,7 +153,7 @@ fn local(site: &Site, status: &Status, settings: &Settings) -> Vec<Finding> {
     if findings.iter().all(|finding| finding.level == Level::Note) {
         findings.push(match status.listing.sessions.len() {
             0 => Level::Note
-                .of("Nothing is archived yet", html! { "Choose your sources, then " (import) "." }),
+                .of("Nothing is archived yet", html! { a href=(site.link("/imports")) { "Choose your sources" } ", or " (import) "." }),
             _ => Level::Good
                 .of("The enabled sources are archived", html! { "No object is missing." }),
         });

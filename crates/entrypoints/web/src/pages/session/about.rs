@@ -90,11 +90,13 @@ pub fn aside(
 
 fn resume(resumption: &Resumption) -> Markup {
     let (Resumption::Resume(command) | Resumption::Restore(command)) = resumption;
+    let only_restores = command.starts_with("hoarder restore ");
     html! {
         section.resume {
-            h2 { "Resume" }
+            h2 { @if only_restores { "Restore" } @else { "Resume" } }
             button #copy hidden aria-keyshortcuts="c" aria-live="polite" { "Copy" }
-            @if matches!(resumption, Resumption::Restore(_)) { p.soft { "Some or all of this session is not in the agent's folders. This command restores it and starts the agent:" } }
+            @if only_restores { p.soft { "No agent can resume this session by itself. This command writes it to a file:" } }
+            @else if matches!(resumption, Resumption::Restore(_)) { p.soft { "Some or all of this session is not in the agent's folders. This command restores it and starts the agent:" } }
             code #command { (plain(command)) }
         }
     }
