@@ -180,7 +180,9 @@ export interface Search {
   /** Leave out extra roots. */
   ownOnly?: boolean
   limit: number
-  /** The user is still typing: it does not wait for the index, and the next such search cancels it. */
+  /** `false` matches only words, even if semantic search is on. */
+  semantic?: boolean
+  /** The user is still typing: it does not wait for the index or re-rank, and the next such search cancels it. */
   typing?: boolean
 }
 
@@ -297,6 +299,8 @@ export interface Found {
   more: boolean
   /** The index is still being built. */
   incomplete: boolean
+  /** A sentence about what semantic search could not look at. */
+  semanticGap?: string
 }
 
 /** A cost in dollars. */
@@ -352,6 +356,8 @@ export interface Hit {
   speaker?: 'person' | 'command' | 'model' | 'tool' | 'agent' | 'software' | 'system'
   /** It has only some of the words. */
   partial: boolean
+  /** It has a similar meaning, and some of the words or none. */
+  byMeaning: boolean
   /** It is not on the branch that its agent resumes. */
   abandoned: boolean
 }

@@ -89,7 +89,7 @@ pub fn plan_resume(archive: &Archive, catalog: &Catalog, cwd: Option<&Path>) -> 
         source.resumer().resume_command(id, Path::new("")).filter(|_| !id.starts_with('-'));
     let Some(program) = command.and_then(|words| words.into_iter().next()) else {
         let title = source.title();
-        return Err(Error::Refused(match source.folders().is_empty() {
+        return Err(Error::Refused(match source.is_export() {
             true => format!("{title} cannot take a conversation back; read it with `hoarder show`"),
             false => format!(
                 "{title} cannot resume {id} by itself; if it is a subagent, resume its parent"

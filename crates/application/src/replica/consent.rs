@@ -1,6 +1,6 @@
 //! Which sources the user has agreed to upload, for each bucket.
 
-use std::{collections::BTreeSet, path::Path};
+use std::collections::BTreeSet;
 
 use hoarder_domain::{archive::Provider, replica::Target, settings::Sources};
 
@@ -71,17 +71,11 @@ impl Consent {
 /// The sources known to the releases that stored blanket consents.
 const BLANKET_SOURCES: [&str; 3] = ["pi", "claude", "codex"];
 
-/// Whether `source` is an account's export. It has no folder and no program here, so it is never
-/// on, and no choice of sources allows its upload.
-pub(crate) fn is_export(source: &dyn Source) -> bool {
-    source.resumer().resume_command("id", Path::new("")).is_none() && source.folders().is_empty()
-}
-
 /// The sources that the user turned on, or else Pi. A source that is collected only by default is
 /// never uploaded unless the user names it.
 pub(crate) fn chosen_sources(replica: &Replica) -> BTreeSet<Provider> {
     let is_chosen = |source: &&dyn Source| match &replica.task.settings.sources {
-        Sources::Listed(names) => names.contains(&source.name()) && !is_export(*source),
+        Sources::Listed(names) => names.contains(&source.name()) && !source.is_export(),
         Sources::Auto if source.is_installed() => true,
         Sources::Auto | Sources::Unset => source.name() == Provider::pi(),
     };

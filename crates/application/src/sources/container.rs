@@ -23,8 +23,8 @@ pub trait Container: Send + Sync {
     /// Whether a file in any other folder is a container. `start` is its first 64 kB.
     fn recognises(&self, path: &Path, start: &[u8]) -> bool;
 
-    /// The files that hold all of the container's content. If there are any, its list of sessions
-    /// is cached until one of them changes.
+    /// The files that hold all of the container's content: itself, and then its journals. If there
+    /// are any, its list of sessions is cached until one of them changes.
     fn files(&self, _path: &Path) -> Vec<PathBuf> {
         Vec::new()
     }

@@ -190,7 +190,7 @@ impl Sources {
         use settings::Sources::{Auto, Listed, Unset};
         match (&self.collecting, &self.task.settings.sources) {
             (Collecting::Only(only), _) => *only == source.name(),
-            (_, Listed(names)) => names.contains(&source.name()),
+            (_, Listed(names)) => names.contains(&source.name()) && !source.is_export(),
             (_, Unset) if source.name() == Provider::pi() => true,
             (Collecting::InsidePi, Unset) => false,
             (_, Unset | Auto) => source.is_installed(),

@@ -19,6 +19,12 @@ pub trait Source: Send + Sync {
     /// Whether it has been used on this machine.
     fn is_installed(&self) -> bool;
 
+    /// Whether it is an account's export. That has no program or folder here, so it is never on,
+    /// and is imported only when the user names its file.
+    fn is_export(&self) -> bool {
+        false
+    }
+
     /// The folders, or the containers, that hold its sessions. They need not exist.
     fn folders(&self) -> Vec<SessionFolder>;
 

@@ -116,8 +116,12 @@ impl Sources {
         file: &Path,
     ) -> Result<Arc<BTreeMap<String, Stamp>>> {
         self.versions.get(file.to_owned(), || {
-            let files: Vec<_> =
+            let mut files: Vec<_> =
                 container.files(file).iter().map(|path| self.files.stamp(path)).try_collect()?;
+            // Run as root, SQLite sets the owner of a `-wal` file even to read it, which changes its inode.
+            for journal in files.iter_mut().skip(1).flatten() {
+                journal.changed = journal.modified;
+            }
             let is_settled = |stamp: &Stamp| stamp.racy_for(SystemTime::now()).is_zero();
             let may_cache = !files.is_empty() && files.iter().flatten().all(is_settled);
             let cached = may_cache.then(|| self.listings.listing(file)).flatten();

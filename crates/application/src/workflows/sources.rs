@@ -11,7 +11,7 @@ use hoarder_domain::{
 use super::App;
 use crate::{
     Error, Result,
-    replica::{self, Consent, consent::is_export},
+    replica::{self, Consent},
     sources::Source,
 };
 
@@ -53,9 +53,9 @@ pub fn sources(app: &App) -> Vec<SourceStatus> {
     let status = |source: &dyn Source| SourceStatus {
         provider: source.name(),
         title: source.title(),
-        export: is_export(source),
+        export: source.is_export(),
         installed: source.is_installed(),
-        enabled: app.archive.sources.collects(source) && !is_export(source),
+        enabled: app.archive.sources.collects(source),
         uploaded: consent.as_ref().map(|consent| consent.permits(&source.name())),
         folders: source.folders().into_iter().map(|folder| folder.path).collect(),
         last_import: app.archive.cache.last_import(&source.name()),
@@ -81,7 +81,7 @@ pub fn switch_sources(app: &App, names: Vec<Provider>, on: bool) -> Result<()> {
 
 fn check_is_agent(app: &App, name: &Provider) -> Result<()> {
     let source = app.archive.sources.named(name)?;
-    if !is_export(source) {
+    if !source.is_export() {
         return Ok(());
     }
     Err(Error::Refused(format!(

@@ -18,7 +18,7 @@ use crate::{
         ports::Failure,
     },
     projects::ports::OptOut,
-    replica::{ReplicaStatus, consent::is_export},
+    replica::ReplicaStatus,
     sources::Source,
 };
 
@@ -100,7 +100,7 @@ pub fn status(app: &App) -> Result<Status> {
         failures.push(Failure::after(None, path, &error));
     }
     let sources = app.archive.sources.collected();
-    let sources = sources.filter(|source| app.task.settings.enabled && !is_export(*source));
+    let sources = sources.filter(|_| app.task.settings.enabled);
     let mut opt_outs = app.archive.projects.opt_outs.all()?;
     opt_outs.sort_by(|a, b| a.folder.cmp(&b.folder));
     let replica = ReplicaStatus::of(&app.replica)?;

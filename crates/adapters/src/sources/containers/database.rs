@@ -60,12 +60,13 @@ impl<T: Tables> Contents for Database<T> {
 /// The files that hold a database.
 pub fn files(path: &Path) -> Vec<PathBuf> {
     let real = dunce::canonicalize(path).unwrap_or_else(|_| path.into());
-    let beside = |suffix| {
-        let mut name = real.clone().into_os_string();
-        name.push(suffix);
-        PathBuf::from(name)
-    };
-    ["", "-wal", "-journal"].map(beside).into()
+    ["", "-wal", "-journal"].map(|suffix| beside(&real, suffix)).into()
+}
+
+fn beside(database: &Path, suffix: &str) -> PathBuf {
+    let mut name = database.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
 }
 
 /// Whether the file at `path` is an SQLite database.
@@ -95,7 +96,7 @@ pub fn has_table(database: &Connection, table: &str) -> Result<bool> {
 ///
 /// Even a read-only connection creates the `-wal` and `-shm` files, and cannot remove them. Without
 /// a `-wal` or a journal no program is writing, so the file is then read as immutable, and read
-/// again in the usual way if it has changed meanwhile.
+/// again in the usual way if it has changed meanwhile. An existing `-shm` file is only read.
 pub fn read<T>(path: &Path, take: impl Fn(&Connection) -> Result<T>) -> Result<T> {
     let files = files(path);
     let attempt = |options| {
@@ -128,7 +129,7 @@ pub fn read<T>(path: &Path, take: impl Fn(&Connection) -> Result<T>) -> Result<T
             return result;
         }
     }
-    attempt("")
+    attempt(if beside(&files[0], "-shm").exists() { "?readonly_shm=1" } else { "" })
 }
 
 /// Sums up each session's rows, so that an edit or a deletion changes its stamp.
@@ -158,26 +159,26 @@ impl Versions {
     pub fn add(&mut self, database: &Connection, kind: Rows, sql: &str) -> Result<()> {
         let mut query = database.prepare(sql)?;
         let (columns, mut rows) = (query.column_count(), query.query([])?);
+        // A session's rows mostly follow each other, so it is looked up once for each such run.
+        let (mut id, mut current) = (Vec::new(), None);
         while let Some(row) = rows.next()? {
-            let Ok(id) = row.get_ref(0)?.as_str() else { continue };
-            let mut hash = kind as u64;
-            for column in 1..columns {
-                let (number, bytes) = match row.get_ref(column)? {
-                    ValueRef::Null => (0, &[][..]),
-                    ValueRef::Integer(number) => (number.cast_unsigned(), &[][..]),
-                    ValueRef::Real(number) => (number.to_bits(), &[][..]),
-                    ValueRef::Text(bytes) | ValueRef::Blob(bytes) => (0, bytes),
-                };
-                hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((hash, number, bytes));
+            let ValueRef::Text(own) = row.get_ref(0)? else { continue };
+            let time = row.get_ref(1)?;
+            let at = time_of(match time {
+                ValueRef::Integer(number) => number as f64,
+                other => other.as_f64().unwrap_or_default(),
+            });
+            if current.is_none() || id != own {
+                let Ok(text) = str::from_utf8(own) else { continue };
+                let new = Version { latest: at, sum: 0, has_session: false, has_message: false };
+                own.clone_into(&mut id);
+                current = Some(self.0.entry(text.into()).or_insert(new));
             }
-            let at = time_of(row.get(1).unwrap_or_default());
-            if !self.0.contains_key(id) {
-                self.0.insert(
-                    id.into(),
-                    Version { latest: at, sum: 0, has_session: false, has_message: false },
-                );
+            let mut hash = hash_with((kind as u64) << 56, time);
+            for column in 2..columns {
+                hash = hash_with(hash, row.get_ref(column)?);
             }
-            let version = self.0.get_mut(id).expect("it was just added");
+            let version = current.as_mut().expect("it was just set");
             (version.latest, version.sum) =
                 (version.latest.max(at), version.sum.wrapping_add(hash));
             version.has_session |= matches!(kind, Rows::Sessions | Rows::Whole);
@@ -185,6 +186,22 @@ impl Versions {
         }
         Ok(())
     }
+}
+
+/// Adds a value to a hash with one step of SplitMix64, which gives each number another result.
+fn hash_with(hash: u64, value: ValueRef<'_>) -> u64 {
+    let number = match value {
+        ValueRef::Null => u64::MAX,
+        ValueRef::Integer(number) => number.cast_unsigned(),
+        ValueRef::Real(number) => number.to_bits(),
+        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => {
+            BuildHasherDefault::<DefaultHasher>::new().hash_one(bytes)
+        }
+    };
+    let mixed = (hash ^ number).wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let mixed = (mixed ^ (mixed >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    mixed ^ (mixed >> 31)
 }
 
 /// Calls `take` with each row of a query. The text in the columns among the words of `json_columns`

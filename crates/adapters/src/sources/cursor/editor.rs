@@ -18,7 +18,7 @@ use crate::sources::{
         database::{self, Rows, Tables, Versions, gone},
         stamp_of,
     },
-    jsonl::{Object, lossy},
+    jsonl::{Object, absolute_paths, lossy},
     pi::read_json,
     places::children,
     replay::Dialect,
@@ -127,8 +127,25 @@ impl Tables for Chats {
                 add(without_secrets(&json).unwrap_or_else(|_| json!({ "bubbleId": bubble })))?;
             }
         }
+        snapshot.heading.cwd =
+            snapshot.heading.cwd.take().or_else(|| folder_of_files(&snapshot.messages));
         Ok(snapshot)
     }
+}
+
+/// For a chat that names no folder, the repository of the first file that it names, or that file's
+/// own folder. An opt-out has to cover such a chat too.
+fn folder_of_files(messages: &[(String, String)]) -> Option<String> {
+    let first = messages.iter().find_map(|(_, json)| {
+        let arguments =
+            Object::parse(json)?.object("toolFormerData").string("rawArgs").unwrap_or_default();
+        absolute_paths(&arguments).chain(absolute_paths(json)).next()
+    })?;
+    let first = Path::new(&first);
+    let root = first.ancestors().find(|folder| folder.join(".git").exists());
+    let own =
+        || if first.is_dir() || first.extension().is_none() { Some(first) } else { first.parent() };
+    root.or_else(own)?.to_str().map(Into::into)
 }
 
 fn value(database: &Connection, key: &str) -> Result<Option<String>> {

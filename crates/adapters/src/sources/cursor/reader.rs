@@ -93,7 +93,8 @@ fn read(role: &str, record: &Object<'_>, is_transcript: bool, message: &mut Mess
     match role {
         "system" => message.system(Block::text_of(&text_blocks(record, "content"))),
         "user" => {
-            message.prompt(text_blocks(record, "content").into_iter().flat_map(own_words).collect());
+            message
+                .prompt(text_blocks(record, "content").into_iter().flat_map(own_words).collect());
         }
         "assistant" | "tool" => {
             message.text(record.string("content"));

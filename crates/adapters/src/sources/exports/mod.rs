@@ -78,6 +78,10 @@ impl Source for Export {
         false
     }
 
+    fn is_export(&self) -> bool {
+        true
+    }
+
     fn folders(&self) -> Vec<SessionFolder> {
         Vec::new()
     }

@@ -13,7 +13,10 @@ use hoarder_application::sources::{
     Container, Contents, Format, Habits, Header, Layout, Resumer, SessionFolder, SmallSidecar,
     Source,
 };
-use hoarder_domain::archive::{FileName, Provider};
+use hoarder_domain::{
+    Digest,
+    archive::{FileName, Provider},
+};
 use reader::Reader;
 
 use super::{
@@ -126,6 +129,12 @@ impl Layout for Gemini {
 
     fn shares_folders(&self) -> bool {
         true
+    }
+
+    fn may_fall_under(&self, path: &Path, folder: &Path) -> bool {
+        project_of(path).is_some_and(|project| {
+            base_name(project) == Digest::of(&*folder.to_string_lossy()).to_string()
+        })
     }
 
     fn would_find(&self, file: &FileName) -> bool {

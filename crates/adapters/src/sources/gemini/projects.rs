@@ -7,7 +7,7 @@ use hoarder_domain::Digest;
 use crate::{
     filesystem::read_small,
     sources::{
-        jsonl::{folder, lossy},
+        jsonl::{absolute_paths, folder, lossy},
         pi::read_json,
         places::base_name,
     },
@@ -15,6 +15,7 @@ use crate::{
 
 /// The file that names the working folder.
 pub const MARKER: &str = ".project_root";
+const MAX_PATHS: usize = 200;
 
 /// The working folder of the chats in `project`. An older version named `project` by its hash.
 pub fn working_folder(project: &Path) -> Option<String> {
@@ -23,6 +24,20 @@ pub fn working_folder(project: &Path) -> Option<String> {
         let mut all = registered(project.parent()?.parent()?).into_iter();
         Some(all.find(|(cwd, slug)| slug == name || Digest::of(cwd).to_string() == name)?.0)
     })
+}
+
+/// The folder with this `hash`, if it is above one of the first paths in a chat's JSON.
+pub fn folder_by_hash(hash: &str, json: &str) -> Option<String> {
+    let paths = absolute_paths(json).take(MAX_PATHS);
+    paths
+        .flat_map(|path| {
+            Path::new(&path)
+                .ancestors()
+                .filter_map(Path::to_str)
+                .map(String::from)
+                .collect::<Vec<_>>()
+        })
+        .find(|folder| Digest::of(folder).to_string() == hash)
 }
 
 /// The folder that Gemini CLI in `dir` has given `cwd`, or else the one that it would give it.

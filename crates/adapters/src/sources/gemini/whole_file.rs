@@ -53,6 +53,7 @@ fn snapshot(path: &Path) -> Result<Snapshot> {
         chat.text("sessionId").unwrap_or_default(),
         project_of(path).and_then(projects::working_folder),
     );
+    let cwd = cwd.or_else(|| projects::folder_by_hash(&chat.text("projectHash")?, &messages));
     let subagent = chat.text("kind").is_some_and(|kind| kind == "subagent");
     let heading = Heading { subagent, ..Heading::new(Reader::SOURCE, id, cwd, time("startTime")) };
     let mut snapshot = Snapshot::new(heading, time("lastUpdated"), &chat);

@@ -13,6 +13,8 @@ mod recent;
 mod strings;
 pub mod tags;
 
+use std::sync::LazyLock;
+
 pub use bounded::{list, tree, tree_among};
 pub use calls::{leave_to_script, tool_call};
 pub use chain::Chain;
@@ -23,6 +25,7 @@ pub use json::{Text, cost, count, field, lossy, mend_surrogates, objects_in, tex
 pub use line::first_of;
 pub use object::{Object, time_of};
 pub use recent::Recent;
+use regex::Regex;
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::injected;
@@ -83,6 +86,15 @@ impl<R: EntryReader> LineReader for JsonLines<R> {
 pub fn folder(cwd: impl AsRef<str>) -> String {
     let cwd = cwd.as_ref();
     cwd[..cwd.floor_char_boundary(MAX_FOLDER_BYTES)].into()
+}
+
+/// The strings in some JSON that are absolute paths, on this system or another.
+pub fn absolute_paths(json: &str) -> impl Iterator<Item = String> {
+    static PATH: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#":\s*("(?:/|[A-Za-z]:\\\\)(?:[^"\\]|\\\\)+")"#).expect("it is valid")
+    });
+    let found = PATH.captures_iter(json).filter(|found| found[1].len() <= 4096);
+    found.filter_map(|found| serde_json::from_str(&found[1]).ok())
 }
 
 /// A session's id as a part of a file's name. One that no agent would give becomes its hash.

@@ -20,7 +20,7 @@ pub struct Reader {}
 
 impl Dialect for Reader {
     const SOURCE: &str = "opencode";
-    const OUTPUT_MARK: Option<&str> = Some(OUTPUTS);
+    const OUTPUT_MARK: Option<&str> = Some(" saved to");
 
     fn message(&mut self, record: &Object<'_>, message: &mut Message) {
         match record.has("info") {
@@ -29,9 +29,13 @@ impl Dialect for Reader {
         }
     }
 
+    /// Version 2 keeps a command's output in `shell/<project>/`.
     fn output_name(path: &str) -> Option<String> {
         let [folder, name] = last_parts(path)?;
-        (folder == OUTPUTS && name.starts_with("tool_")).then(|| name.into())
+        let is_of_command = matches!(last_parts(path), Some(["shell", _, _]))
+            && name.starts_with("sh_")
+            && name.ends_with(".out");
+        (is_of_command || (folder == OUTPUTS && name.starts_with("tool_"))).then(|| name.into())
     }
 
     /// The data folder may have been copied, and a database may be outside it.
@@ -147,12 +151,16 @@ fn tool(part: &Object<'_>, message: &mut Message) {
             .unwrap_or_default(),
         _ => return,
     };
-    let (code, saved) = (
-        metadata.get::<i64>("exit"),
-        metadata.string("outputPath").or_else(|| path_after(&text, "Full output saved to: ")),
-    );
+    let (code, saved) =
+        (metadata.get::<i64>("exit"), metadata.string("outputPath").or_else(|| saved_in(&text)));
     let is_error = status == "error" || code.is_some_and(|code| code != 0);
     message.result(id, with_exit_code(code, text), Some(is_error)).output = saved;
+}
+
+/// The file of long output that a result names. Version 2 has its notice in brackets.
+fn saved_in(text: &str) -> Option<String> {
+    path_after(text, "Full output saved to: ")
+        .or_else(|| Some(path_after(text, "; full output saved to ")?.strip_suffix(']')?.into()))
 }
 
 /// Newer versions count reasoning apart from output, as `total` shows where there is one.

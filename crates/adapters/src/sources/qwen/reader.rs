@@ -103,7 +103,10 @@ impl Dialect for Reader {
                 message.compaction(Block::text_of(&summary.unwrap_or_default()));
             }
             ("system", "rewind") => {
-                self.prompts.take(&before).into_iter().for_each(|prompt| out.rewind_before(&prompt));
+                self.prompts
+                    .take(&before)
+                    .into_iter()
+                    .for_each(|prompt| out.rewind_before(&prompt));
             }
             ("system", _) => {}
             (kind, _) => message.unknown(kind),

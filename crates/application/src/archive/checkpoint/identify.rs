@@ -141,9 +141,7 @@ impl<'a> SessionFile<'a> {
     fn repository(&self, archive: &Archive) -> Result<Repository> {
         Ok(match &self.header.cwd {
             Some(cwd) => Repository::clone(&*archive.projects.repository(cwd)?),
-            None if self.source.folders().is_empty() => {
-                Repository::outside_git(self.source.name().as_str())
-            }
+            None if self.source.is_export() => Repository::outside_git(self.source.name().as_str()),
             None => Repository::outside_git("unknown"),
         })
     }

@@ -128,7 +128,11 @@ pub(crate) fn skip_reason(archive: &Archive, source: &dyn Source, named: bool) -
     match &archive.sources.collecting {
         _ if archive.sources.collects(source) => None,
         Collecting::Only(_) => Some(Skip::NoSession("it is another agent's session")),
-        _ => (!named).then(|| Skip::SourceOff(source.name())),
+        _ if named => None,
+        _ if source.is_export() => {
+            Some(Skip::NoSession("an export is archived only by `hoarder import FILE`"))
+        }
+        _ => Some(Skip::SourceOff(source.name())),
     }
 }
 

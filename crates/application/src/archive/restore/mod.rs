@@ -221,7 +221,7 @@ pub fn lost(archive: &Archive) -> Result<Vec<SessionSummary>> {
     };
     // An export is deleted once it has been imported, and no agent misses it.
     let has_agent = |summary: &SessionSummary| {
-        !archive.sources.named(&summary.session.provider).is_ok_and(|it| it.folders().is_empty())
+        !archive.sources.named(&summary.session.provider).is_ok_and(|it| it.is_export())
     };
     sessions.retain(|summary| {
         has_agent(summary)

@@ -13,7 +13,7 @@ use crate::{
     replica::{
         Backlog, Consent, Scope,
         backlog::{Waiting, plan_under},
-        consent::{chosen_sources, is_export},
+        consent::chosen_sources,
         stays_local,
     },
     sources::Source,
@@ -62,7 +62,7 @@ impl Proposal {
         let plan = plan_under(&app.replica, &target, &Scope::All, &consent)?;
         let mut backlogs = Vec::new();
         for source in app.archive.sources.all() {
-            let is_on = app.archive.sources.collects(source) && !is_export(source);
+            let is_on = app.archive.sources.collects(source);
             let (title, source) = (source.title(), source.name());
             let waiting = plan.waiting.iter().filter(|waiting| *waiting.source() == source);
             let backlog = match plan.local.iter().find(|local| local.provider == source) {

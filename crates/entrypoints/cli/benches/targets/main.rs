@@ -4,6 +4,7 @@
 
 mod archive;
 mod compaction;
+mod containers;
 mod import;
 mod measure;
 mod search;
@@ -15,6 +16,7 @@ use measure::Report;
 
 const USAGE: &str = "usage: cargo bench --bench targets -- PART, with absolute paths
   archive SESSION_FILE
+  containers SESSION_FILE
   import CORPUS LARGER_CORPUS
   search CORPUS NEW_AGENT_DIR
   semantic AGENT_DIR EMBEDDER_DIR RERANKER_DIR
@@ -29,6 +31,7 @@ fn main() -> ExitCode {
     let report = &mut Report::default();
     match (args.first().map(String::as_str), paths.as_slice()) {
         (Some("archive"), [file]) => archive::measure(file, report),
+        (Some("containers"), [file]) => containers::measure(file, report),
         (Some("import"), [corpus, larger]) => import::measure(corpus, larger, report),
         (Some("search"), [corpus, agent]) => search::measure(corpus, agent, report),
         (Some("semantic"), [agent, embedder, reranker]) => {

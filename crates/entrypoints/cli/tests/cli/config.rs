@@ -42,7 +42,7 @@ fn set_refuses_what_is_invalid_or_would_start_uploads() {
         ("debounce", "1"),
         ("storageRoot", ""),
         ("gitCatalogEnabled", "true"),
-        ("sources", "pi,gemini"),
+        ("sources", "pi,nonesuch"),
         ("sources", "3"),
         ("storageTarget", "s3"),
         ("s3.bucket", "other"),

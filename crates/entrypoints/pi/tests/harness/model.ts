@@ -4,7 +4,8 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 
-import { CHAT } from "./protocols/chat.ts";
+import { CHAT, METERED_CHAT } from "./protocols/chat.ts";
+import { GEMINI } from "./protocols/gemini.ts";
 import { MESSAGES } from "./protocols/messages.ts";
 import type { Message, Reply } from "./protocols/protocol.ts";
 import { RESPONSES } from "./protocols/responses.ts";
@@ -17,7 +18,7 @@ interface Request {
   readonly messages: readonly Message[];
 }
 
-/** A model on loopback, for Pi, Claude Code and Codex. Without a script it answers `Reply to <prompt>`. */
+/** A model on loopback, for Pi and the other agents. Without a script it answers `Reply to <prompt>`. */
 export class Model {
   /** The replies to requests without tools, which is how Pi asks for a summary and `--deep` for a ranking. */
   readonly toolless: Step[] = [];
@@ -75,7 +76,7 @@ export class Model {
   }
 
   async #answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
-    const protocol = [CHAT, RESPONSES, MESSAGES].find(({ path }) => path === request.url?.split("?")[0]);
+    const protocol = [CHAT, METERED_CHAT, RESPONSES, MESSAGES, GEMINI].find(({ path }) => path === request.url?.split("?")[0]);
     if (!protocol) return void response.writeHead(404).end();
     const body = (await json(request)) as Request["body"];
     const seen = { body, messages: protocol.read(body) };

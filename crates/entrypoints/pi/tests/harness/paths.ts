@@ -13,5 +13,5 @@ export const PI = join(ROOT, "node_modules/@earendil-works/pi-coding-agent/dist/
 export const SAMPLES = resolve(ROOT, process.env.HOARDER_SAMPLES ?? "../shared");
 /** An extension with commands for what RPC cannot do. */
 export const PROBE = join(import.meta.dirname, "probe.ts");
-/** The commands of Claude Code and Codex, once `npm ci` has run in `agents/`. */
+/** The other agents' commands, once `npm ci` has run in `agents/`. */
 export const AGENT_PROGRAMS = resolve(import.meta.dirname, "../agents/node_modules/.bin");

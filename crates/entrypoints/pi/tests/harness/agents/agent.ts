@@ -60,6 +60,9 @@ export abstract class Agent {
   /** What it may ask in a terminal, where Enter goes on in the current folder. */
   protected readonly question: RegExp | undefined;
 
+  /** Types the prompt in a terminal, if a resumed session cannot take it as an argument. */
+  protected enter?(terminal: Tui, prompt: string): Promise<void>;
+
   /** Writes its settings, which trust its project. */
   protected setUp(): void {}
 
@@ -70,6 +73,10 @@ export abstract class Agent {
 
   protected isSession(file: string): boolean {
     return file.endsWith(".jsonl");
+  }
+
+  protected pathOf(id: string): string | undefined {
+    return this.files().find((file) => file.endsWith(`${id}.jsonl`));
   }
 
   /** Deletes its sessions and databases. */
@@ -91,9 +98,9 @@ export abstract class Agent {
     return output(this.name, args, this.box.place({ cwd: this.folder }));
   }
 
-  /** Starts a session, in which the model takes this step. */
-  start(prompt: string, step: Step = { bash: "pwd" }): Promise<Session> {
-    return this.#create(this.headless(this.box.model.script(prompt, step)));
+  /** Starts a session, in which the model takes these steps. */
+  start(prompt: string, step: Step = { bash: "pwd" }, ...more: Step[]): Promise<Session> {
+    return this.#create(this.headless(this.box.model.script(prompt, step, ...more)));
   }
 
   fork(parent: Session, prompt: string): Promise<Session> {
@@ -109,13 +116,14 @@ export abstract class Agent {
 
   /** Takes a turn in a terminal, through `hoarder resume` with these arguments. */
   resumeByHoarder(args: readonly string[], prompt: string, cwd = this.box.home): Promise<Turn> {
-    return this.inTerminal([CLI, "resume", ...args, "--", prompt], prompt, cwd);
+    return this.inTerminal([CLI, "resume", ...args, ...(this.enter ? [] : ["--", prompt])], prompt, cwd);
   }
 
-  /** Runs a command that starts it with `prompt`, and quits after the reply. */
+  /** Runs a command that starts it, with `prompt` unless that is typed, and quits after the reply. */
   async inTerminal(command: readonly string[], prompt: string, cwd = this.box.home): Promise<Turn> {
     this.#scripted(prompt);
     const terminal = await this.box.terminal(command, { cwd });
+    await this.enter?.(terminal, prompt);
     await this.#awaitReply(terminal, prompt);
     await this.quit(terminal);
     return this.#turn(prompt);
@@ -140,7 +148,7 @@ export abstract class Agent {
   async #create(args: readonly string[]): Promise<Session> {
     const printed = await this.command(args);
     const id = this.printedId.exec(printed)?.[1];
-    const path = this.files().find((file) => file.endsWith(`${id}.jsonl`));
+    const path = id && this.pathOf(id);
     assert.ok(id && path, printed);
     return { id, path };
   }

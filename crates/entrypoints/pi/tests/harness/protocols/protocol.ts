@@ -24,7 +24,7 @@ export function textOf(content: Content): string {
   return typeof content === "string" ? content : (content ?? []).map(({ text }) => text ?? "").join("");
 }
 
-/** Claude Code and Codex send their own notes as the user's, inside a tag. */
+/** Claude Code, Codex and Gemini CLI send their own notes as the user's, inside a tag. */
 export function spoken(role: string, text: string): Message {
   return { role: role === "developer" || (role === "user" && text.startsWith("<")) ? "system" : role, text };
 }
