@@ -159,12 +159,15 @@ impl Sources {
     /// The source whose innermost folder holds `path`, and its position. Of two with the same folder,
     /// the one that was registered first has it.
     fn owner_of(&self, path: &Path) -> Option<(usize, &dyn Source)> {
-        let folders = self.folders.get_or_init(|| self.all().map(Source::folders).collect());
-        let inside = self.all().enumerate().zip(folders).filter_map(|(source, folders)| {
+        let inside = self.all().enumerate().zip(self.folders()).filter_map(|(source, folders)| {
             let around = folders.iter().filter(|folder| folder.holds(path));
             Some((around.map(|folder| folder.path.components().count()).max()?, source))
         });
         inside.min_by_key(|(depth, _)| Reverse(*depth)).map(|(_, source)| source)
+    }
+
+    fn folders(&self) -> &[Vec<SessionFolder>] {
+        self.folders.get_or_init(|| self.all().map(Source::folders).collect())
     }
 
     /// Whether `folder` holds the session at `path`, or its container.

@@ -95,6 +95,9 @@ impl Sources {
         if let Some((position, owner)) = self.owner_of(path) {
             return owner.container()?.has_name(path).then_some(position);
         }
+        if self.folders().iter().flatten().any(|folder| folder.path.starts_with(path)) {
+            return None;
+        }
         let mut start = Vec::new();
         self.files.open(path).ok()?.take(START_BYTES).read_to_end(&mut start).ok()?;
         self.all()

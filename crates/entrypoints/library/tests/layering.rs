@@ -52,6 +52,7 @@ fn dependencies_point_inward() {
 fn the_domain_uses_no_async_runtime_and_no_crate_for_io() {
     let pure = [
         "aho-corasick",
+        "foldhash",
         "hex",
         "jiff",
         "regex",

@@ -68,8 +68,10 @@ fn snapshot(path: &Path) -> Result<Snapshot> {
     );
     let heading =
         heading.below(item.text("parentTaskId").map(|parent| format!("{PREFIX}{parent}")));
-    let mut snapshot =
-        Snapshot::new(heading, stamp_of(&[path.into()]).map(|stamp| stamp.modified_at()), &item);
+    // A copy's files are new, so their times count only if the task has none of its own.
+    let last = shown.last().and_then(|last| Object::parse(last.get())?.any_time("ts"));
+    let at = last.or_else(|| Some(stamp_of(&[path.into()])?.modified_at()));
+    let mut snapshot = Snapshot::new(heading, at, &item);
     for (number, json) in shown.iter().enumerate() {
         let time = Object::parse(json.get()).unwrap_or_default().json("ts");
         snapshot.push(if number == 0 { TASK } else { time }, None, json.get())?;

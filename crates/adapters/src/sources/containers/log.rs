@@ -154,7 +154,7 @@ pub fn update(archived: &[u8], snapshot: &Snapshot) -> Result<Vec<u8>> {
     if is_current && !is_partial && !deleted.is_empty() {
         write(format_args!(r#""deleted":{}"#, json!(deleted)))?;
     }
-    let mut has_grown = false;
+    let mut added = Vec::new();
     for (id, json) in messages {
         let is_new = match known.message(id) {
             None => true,
@@ -162,11 +162,15 @@ pub fn update(archived: &[u8], snapshot: &Snapshot) -> Result<Vec<u8>> {
         };
         if is_new {
             write(format_args!(r#""id":{},"message":{json}"#, json!(id)))?;
+            added.push(id);
         }
-        has_grown |= is_new;
+    }
+    // What only an older copy has was deleted since. In a tree, the leaf already says so.
+    if !is_current && !is_partial && leaf.is_none() && !added.is_empty() {
+        write(format_args!(r#""deleted":{}"#, json!(added)))?;
     }
     let leaf = if is_current { leaf } else { &known.leaf };
-    if let Some(id) = leaf.as_ref().filter(|_| has_grown || *leaf != known.leaf) {
+    if let Some(id) = leaf.as_ref().filter(|_| !added.is_empty() || *leaf != known.leaf) {
         write(format_args!(r#""leaf":{}"#, json!(id)))?;
     }
     if let Some(title) = changed(title, &known.title) {

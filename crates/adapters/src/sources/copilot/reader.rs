@@ -109,7 +109,10 @@ impl Dialect for Reader {
     fn title_in(name: &str, read: &dyn Fn() -> Option<String>) -> Option<String> {
         let yaml = (name == WORKSPACE).then(read)??;
         ["name:", "summary:"].into_iter().find_map(|key| {
-            let mut lines = yaml.lines().skip_while(|line| !line.starts_with(key));
+            let mut lines = yaml
+                .trim_start_matches('\u{feff}')
+                .lines()
+                .skip_while(|line| !line.starts_with(key));
             let value = lines.next()?[key.len()..].trim();
             let value = if value.starts_with(['|', '>']) { lines.next()?.trim() } else { value };
             let quoted = || Some(value.strip_prefix('\'')?.strip_suffix('\'')?.replace("''", "'"));

@@ -15,6 +15,8 @@ use crate::sources::{
 #[derive(Default, Serialize, Deserialize)]
 pub struct Meter {
     has_requests: bool,
+    /// The output of the last reply, if it was counted. The first record of a request may repeat it.
+    last_output: Option<u64>,
     /// For each model, what has been counted, and the output among that since the last shutdown.
     models: BTreeMap<String, (Totals, u64)>,
 }
@@ -23,7 +25,11 @@ impl Meter {
     pub fn request(&mut self, usage: &Object<'_>, message: &mut Message) {
         self.has_requests = true;
         message.model = model(None, usage.name("model"));
-        message.usage(UsageKind::Reply, counts(usage));
+        let mut usage = counts(usage);
+        if self.last_output.take() == usage.output {
+            usage.output = None;
+        }
+        message.usage(UsageKind::Reply, usage);
     }
 
     pub fn reply(&mut self, data: &Object<'_>, message: &mut Message) {
@@ -35,11 +41,13 @@ impl Meter {
         let (totals, recent) = self.models.entry(name).or_default();
         totals.add_output(output);
         *recent += output;
+        self.last_output = Some(output);
         message.usage_of_several(Usage { output: Some(output), ..Usage::default() });
     }
 
     /// One message for each model, with what its totals add.
     pub fn shutdown(&mut self, data: &Object<'_>, event: &Message) -> Vec<Message> {
+        self.last_output = None;
         let metrics = Record::parse(data.json("modelMetrics"))
             .ok()
             .filter(|_| !self.has_requests)

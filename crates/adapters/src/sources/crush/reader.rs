@@ -49,7 +49,7 @@ impl Dialect for Reader {
                 message.prompt(content());
                 parts
                     .iter()
-                    .filter(|part| part.kind() == "shell_command")
+                    .filter(|part| part.kind() != "text")
                     .for_each(|part| add(part, message));
             }
             "system" => message.system(Block::text_of(&content())),
@@ -63,10 +63,10 @@ impl Dialect for Reader {
     }
 
     fn output_name(path: &str) -> Option<String> {
-        last_parts(path).map(|parts: [&str; 2]| parts.join("/"))
+        Some(last_parts(path).filter(|[folder, _]| *folder == "shell-output")?.join("/"))
     }
 
-    /// Only a file in a folder beside the database is taken.
+    /// The folder of the database.
     fn output_folder(session: &Path, _path: &str) -> Option<PathBuf> {
         Some(session.parent()?.parent()?.into())
     }

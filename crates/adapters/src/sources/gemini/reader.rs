@@ -107,7 +107,7 @@ impl Dialect for Reader {
 
     fn output_name(path: &str) -> Option<String> {
         let in_session = last_parts(path)
-            .filter(|[folder, _, _]| *folder == OUTPUTS)
+            .filter(|[folder, own, _]| *folder == OUTPUTS && own.starts_with("session-"))
             .map(|parts| parts.join("/"));
         in_session
             .or_else(|| Some(last_parts(path).filter(|[folder, _]| *folder == OUTPUTS)?.join("/")))

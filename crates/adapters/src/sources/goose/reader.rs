@@ -58,7 +58,11 @@ impl Dialect for Reader {
             "user" if is_hidden && metadata.flag("agentVisible") => {
                 message.note(AGENT, Block::text_of(&content));
             }
-            "user" => message.prompt(content),
+            "user" => {
+                message.prompt(content);
+                let others = blocks.into_iter().filter(|block| block.kind() != "text");
+                reply(&Vec::from_iter(others), message);
+            }
             "assistant"
                 if is_hidden && Block::text_of(&content).contains("The previous message") =>
             {
@@ -151,7 +155,8 @@ fn reply(blocks: &[Object<'_>], message: &mut Message) {
             | "toolConfirmationRequest"
             | "actionRequired"
             | "conversationCompacted"
-            | "image" => {}
+            | "image"
+            | "document" => {}
             kind => message.unknown(kind),
         }
     }

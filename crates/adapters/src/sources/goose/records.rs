@@ -7,7 +7,9 @@ use serde_json::value::RawValue;
 
 use super::reader::Reader;
 use crate::sources::{
-    containers::{Heading, Record, Result, Snapshot, json_list, log::Log, read_json},
+    containers::{
+        Heading, Record, Result, Snapshot, json_list, log::Log, read_json, unknown_format,
+    },
     jsonl::Object,
     places::stem,
     replay::Dialect,
@@ -61,6 +63,9 @@ pub fn snapshot_of_file(path: &Path) -> Result<Snapshot> {
     let text = read_json(path)?;
     let mut values = serde_json::Deserializer::from_str(&text).into_iter::<Record>();
     let mut session = values.next().ok_or("it is empty")??;
+    if ["working_dir", "description", "conversation"].iter().all(|key| session.get(key).is_none()) {
+        return Err(unknown_format("its first record is not a Goose session"));
+    }
     if session.text("id").is_none() {
         session.set_text("id", stem(path));
     }

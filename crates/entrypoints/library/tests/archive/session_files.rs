@@ -279,7 +279,7 @@ async fn a_file_that_is_no_pi_session_is_skipped_with_the_reason() {
         ("{\"level\":\"info\"}\n", "not a Pi session header"),
         ("{\"type\":\"session\"}\n", "id in its header is missing"),
         ("{\"kind\":\"header\",\"version\":4}\n", "library format"),
-        (&oh_my_pi, "oh-my-pi"),
+        (&oh_my_pi, "sources enable omp"),
     ] {
         write(&world.path_in(&world.project(), "a"), text);
         let outcome = world.import().await.checkpoints.remove(0).outcome;

@@ -19,10 +19,9 @@ const BOTH_TURNS: &str = "quokka1 walrus1 quokka2 walrus2";
 
 async fn assert_only_session(world: &World, form: &Form) {
     let sessions = world.sessions().await;
-    let found: Vec<_> =
-        sessions.iter().map(|it| (it.session.to_string(), it.project.clone())).collect();
-    let project = form.has("project").then(|| world.project().to_str().unwrap().to_owned());
-    assert_eq!(found, [(form.name(), project)]);
+    let is_widget = |project: &Option<String>| project.as_deref() == Some("widget");
+    let found = sessions.iter().map(|it| (it.session.to_string(), is_widget(&it.project)));
+    assert_eq!(Vec::from_iter(found), [(form.name(), form.has("project"))]);
 }
 
 async fn is_found_read_and_purged(world: &World, form: &Form) {

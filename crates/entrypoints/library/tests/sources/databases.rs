@@ -1,7 +1,7 @@
 //! An agent's database is read while the agent has it open.
 
 use rusqlite::Connection;
-use session_hoarder::Standing::Active;
+use session_hoarder::{Outcome, Standing::Active};
 
 use crate::{
     forms::{Form, OPENCODE_1, database},
@@ -34,11 +34,10 @@ async fn is_reported_if_its_tables_are_unknown(world: &World, form: &Form) {
     let path = form.put(world, &world.chat(&[1]));
     remove(&path);
     drop(database(&path, "threads AS SELECT 'hello' AS text"));
-    let failures = world.import_with_failures().await.failures;
-    assert!(
-        matches!(&failures[..], [(at, why)] if *at == path && why.to_string().contains("format")),
-        "{failures:?}"
-    );
+    let checkpoints = world.import().await.checkpoints;
+    let [only] = &checkpoints[..] else { panic!("{checkpoints:?}") };
+    assert_eq!(only.path, path);
+    assert!(matches!(&only.outcome, Outcome::Skipped(why) if why.to_string().contains("format")));
     assert!(world.hoarder().status().await.unwrap().needs_attention());
 }
 

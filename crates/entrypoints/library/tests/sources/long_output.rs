@@ -47,8 +47,10 @@ async fn long_output_is_archived_searched_and_restored() {
         remove(&path[0]);
         remove(&world.home.join(form.folder));
         assert_eq!(world.hits("narwhal").await.len(), 1, "{}", form.source);
-        assert_eq!(world.restore(&form.name()).await.sidecars, path);
-        assert_eq!(text(&path[0]), WHOLE);
+        let restored = world.restore(&form.name()).await.sidecars;
+        assert_eq!(text(&restored[0]), WHOLE);
+        // What was in the temp folder is restored beside the session.
+        assert_eq!(restored == path, form.source != "copilot");
     }
 }
 

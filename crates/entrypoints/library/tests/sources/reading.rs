@@ -1,7 +1,7 @@
 //! Compactions, subagents, unknown records, and other spellings of a file.
 
 use serde_json::{Value, json};
-use session_hoarder::{Body, EntrySpeaker, Outcome, Skip, Standing::Active};
+use session_hoarder::{Body, EntrySpeaker, Outcome, Standing::Active};
 
 use crate::{
     chat::{BEGUN, Chat, iso},
@@ -151,7 +151,8 @@ mod unknown {
         lines(path.clone(), [json!({ "format": 9, "thread": [{ "said": "hello" }] })]);
         let import = world.import_with_failures().await;
         let is_told = import.checkpoints.iter().any(|it| {
-            it.path == path && matches!(it.outcome, Outcome::Skipped(Skip::NoSession(why)) if why.contains("format"))
+            let is_its = it.path.starts_with(&path);
+            is_its && matches!(&it.outcome, Outcome::Skipped(why) if why.to_string().contains("format"))
         });
         assert!(
             is_told || import.failures.iter().any(|(at, _)| at.starts_with(&path)),

@@ -21,7 +21,7 @@ pub const TAKEOUT_JSON: Form =
     Form { source: "gemini-apps", id: "c0ffee12", write: activity, records: "", ..USUAL };
 pub const TAKEOUT_HTML: Form = Form { write: page, ..TAKEOUT_JSON };
 pub const NOTEBOOKLM: Form =
-    Form { source: "notebooklm", id: "NOTEBOOKID", write: notebook, records: "", ..USUAL };
+    Form { source: "notebooklm", id: "bf392ff2b60c6f46", write: notebook, records: "", ..USUAL };
 
 const LINK: &str = "https://gemini.google.com/app/c0ffee12";
 

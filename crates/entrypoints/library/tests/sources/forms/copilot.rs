@@ -46,7 +46,7 @@ fn write(folder: &Path, chat: &Chat) -> PathBuf {
             event("tool.execution_start", &t.id("c"), &calls[0]),
             result("run", &format!("{}\n<exited with exit code 2>", t.output)),
             result("edit", "Done"),
-            shutdown(&t.id("end"), t.n),
+            shutdown(&t.id("end"), chat.turns.iter().filter(|it| it.n <= t.n).count() as i64),
         ];
         events.iter_mut().for_each(|event| event["timestamp"] = t.iso(0).into());
         events
