@@ -1,7 +1,7 @@
 //! Checks against files that the agents and pi-session-hoarder wrote, which the repository does not hold.
 //!
 //! `HOARDER_SAMPLES=/a/folder cargo test --test samples` runs them, on copies of what is in that
-//! folder's `data/real`, `data/pi-written` and `data/hoarder-0.2.0`.
+//! folder's `data/real`, `data/agents`, `data/pi-written` and `data/hoarder-0.2.0`.
 
 mod world;
 
@@ -39,6 +39,25 @@ fn real_claude_code_sessions_are_read_in_full() {
 #[test]
 fn real_codex_sessions_are_read_in_full() {
     assert_read("real/codex", [320_233, 9_104, 1_517_824, 0]);
+}
+
+/// The totals were computed apart from Hoarder, from each agent's own counts.
+#[test]
+fn other_agents_files_and_exports_are_told_by_content_and_read_in_full() {
+    let world = World::new();
+    copy(&world, &data("agents"), "given");
+    assert_eq!(world.json(&["import", "given"])["archived"], 44);
+    assert_eq!(world.json(&["import", "given"])["archived"], 0);
+    for session in world.json(&["sessions"]).as_array().unwrap() {
+        let shown = world.json(&["show", session["id"].as_str().unwrap(), "--all"]);
+        assert_eq!(shown["problems"], serde_json::json!([]), "{session}");
+        assert!(!shown["entries"].as_array().unwrap().is_empty(), "{session}");
+    }
+    for (source, tokens) in
+        [("gemini", 520_187), ("opencode", 466_101), ("goose", 14_496), ("qwen", 10_785)]
+    {
+        assert_eq!(world.json(&["stats", "--source", source])["totalTokens"], tokens, "{source}");
+    }
 }
 
 #[test]
