@@ -7,7 +7,7 @@ import { existsSync, globSync, readFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 
 /** Innermost first. */
-const INNER = ["crates/domain", "crates/application", "crates/adapters", "crates/entrypoints/web"];
+const INNER = ["crates/domain", "crates/application", "crates/adapters", "crates/entrypoints/mcp", "crates/entrypoints/web"];
 const LIBRARY = "crates/entrypoints/library/src/lib.rs";
 
 interface Item {

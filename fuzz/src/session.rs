@@ -157,7 +157,7 @@ fn summaries(branch: &[&Entry], entries: &[Seen<'_>], cwd: Option<&str>) -> Vec<
                 assert!(stays.contains(call_id) || gone.all(|call| call.id != *call_id));
             }
         }
-        let summary = summarise(Branch { entries, dropped, cwd }, budget);
+        let summary = summarise(Branch { entries, dropped, cwd }, "", budget);
         assert!(estimate_tokens(&summary) <= budget, "{summary}");
         Some(summary)
     };

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use hoarder_domain::{
-    archive::Catalog,
+    archive::{Catalog, Provider},
     compaction::{Branch, Cut, DEFAULT_BUDGET, MIN_BUDGET, cut, estimate_tokens, summarise},
     conversation::Body,
 };
@@ -81,7 +81,8 @@ pub fn compact(
     let mut seen: Vec<_> = steps[..at].iter().filter_map(|step| viewed.see(step)).collect();
     let dropped = seen.len();
     seen.extend(steps[at..].iter().filter_map(|step| viewed.see(step)));
-    let summary = summarise(Branch { entries: &seen, dropped, cwd: viewed.cwd() }, budget);
+    let branch = Branch { entries: &seen, dropped, cwd: viewed.cwd() };
+    let summary = summarise(branch, &reading_more(catalog), budget);
     Ok(Some(Compaction {
         first_kept: entries.get(at).map(|entry| entry.id.clone()),
         entries: at,
@@ -90,6 +91,19 @@ pub fn compact(
             + entries[start..].iter().map(|entry| entry.tokens()).sum::<usize>(),
         summary,
     }))
+}
+
+/// Only Pi puts a summary into its own session, where its tools need no session's name.
+fn reading_more(catalog: &Catalog) -> String {
+    if catalog.session().provider == Provider::pi() {
+        return "Each [id] is an entry that goose_get gives whole; goose_search and goose_grep find \
+            the rest."
+            .into();
+    }
+    let session = catalog.session().to_string().replace(char::is_control, " ");
+    format!(
+        "Each [id] is an entry of {session:.140}, which Hoarder's read_session tool gives whole."
+    )
 }
 
 /// Where on the branch the model's context begins, and the size of the summary that precedes it.

@@ -16,6 +16,7 @@
 //! | [`search`] | Answers queries and adds up costs |
 //! | [`memory`] | Learns, recalls and forgets |
 //! | [`compaction`] | Summarises a session |
+//! | [`handoff`] | Writes the brief from which another agent carries on |
 //! | [`project_database`] | Writes a project's `.pi/archive.db` |
 //! | [`predecessors`] | Imports the data of the tools that Hoarder replaces |
 //! | [`tools`] | Defines and answers the agents' tools |
@@ -29,6 +30,7 @@ pub mod compaction;
 pub mod conversation;
 pub mod decisions;
 pub mod git_catalog;
+pub mod handoff;
 pub mod index;
 pub mod memory;
 pub mod notes;

@@ -1,4 +1,4 @@
-use std::io;
+use std::{io, path::PathBuf};
 
 use hoarder_application::{Error, sources::SessionFolder, workflows::ports::FileEvents};
 use notify::{Event, RecursiveMode, Watcher};
@@ -11,14 +11,15 @@ impl FileEvents for FsEvents {
     fn follow(
         &self,
         folders: &[SessionFolder],
-        on_change: Box<dyn Fn() + Send>,
+        on_change: Box<dyn Fn(Vec<PathBuf>) + Send>,
     ) -> (Box<dyn Send>, Vec<Error>) {
         // Ignore reads, or each scan would trigger the next. An error may mean lost events.
-        let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
-            if !event.is_ok_and(|event| event.kind.is_access()) {
-                on_change();
-            }
-        });
+        let mut watcher =
+            notify::recommended_watcher(move |event: notify::Result<Event>| match event {
+                Ok(event) if event.kind.is_access() => {}
+                Ok(event) if !event.need_rescan() => on_change(event.paths),
+                _ => on_change(Vec::new()),
+            });
         let failures = folders.iter().filter_map(|folder| {
             let mode =
                 if folder.nested { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };

@@ -50,7 +50,9 @@ impl Copied {
                 let connection = Connection::open(copy).map_err(failed(path))?;
                 let known = connection.prepare("SELECT raw_json FROM entries").map(drop);
                 known.map_err(|error| {
-                    failed(path)(format!("it is not a pi-archive database ({error})"))
+                    failed(path)(format!(
+                        "it is damaged, or not a database of an agent or of pi-archive ({error})"
+                    ))
                 })?;
                 return Ok(Self { connection, original: path.into(), folder });
             }

@@ -88,3 +88,12 @@ fn key_of_file(archive: &Archive, path: &Path) -> Option<CatalogKey> {
         keys.into_iter().exactly_one().ok()
     })
 }
+
+/// `provider:id`, or a longer name if that matches several sessions.
+pub(crate) fn unique_name(archive: &Archive, catalog: &Catalog) -> String {
+    let name = catalog.session().to_string();
+    match find(archive, &name, Path::new("")) {
+        Ok(found) if found.key() == catalog.key() => name,
+        _ => catalog.key().handle(catalog.session()),
+    }
+}

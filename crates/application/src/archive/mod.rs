@@ -22,7 +22,7 @@ mod restore;
 mod resume;
 mod scrub;
 mod sessions;
-mod shell;
+pub(crate) mod shell;
 mod small_sidecars;
 mod strays;
 mod verify;
@@ -35,7 +35,7 @@ pub use delete::delete;
 pub use error::{ArchiveError, Candidate};
 pub use filter::SessionFilter;
 pub use find::find;
-pub(crate) use find::is_named;
+pub(crate) use find::{is_named, unique_name};
 pub use ports::Risk;
 pub use restore::{
     Advice, Gap, Placement, Restoration, RestoreOptions, Restored, cat, lost, restore, restore_all,
@@ -56,7 +56,8 @@ pub(crate) use {
     objects::{Objects, suspect_digest},
     purged::Purges,
     repair::{repair, repair_sessions},
-    restore::{choose, put::sidecar_folder, write::match_file},
+    restore::{checkpoint_live_files, choose, put::sidecar_folder, write::match_file},
+    resume::folder_here,
     scrub::scrub,
     sessions::{filed_under, list_visiting, stored_header},
     verify::{check_unnamed, damage_in, lost_catalogs, verify_session},

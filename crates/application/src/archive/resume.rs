@@ -9,7 +9,7 @@ use super::{
     delete::live_files,
     restore::{
         self,
-        folder::Folder,
+        folder::{Folder, Folders},
         place::Places,
         put::{self, resume_advice},
         write::match_file,
@@ -96,10 +96,21 @@ pub fn plan_resume(archive: &Archive, catalog: &Catalog, cwd: Option<&Path>) -> 
             ),
         }));
     };
-    let options = RestoreOptions { cwd: cwd.map(Path::to_owned), ..RestoreOptions::default() };
-    let folder =
-        Places::for_one(archive, &options)?.folders.of(archive, catalog, catalog.current())?;
-    Ok(ResumePlan { catalog: catalog.clone(), program, folder, chosen: options.cwd })
+    let folder = find_folder(archive, catalog, cwd)?;
+    Ok(ResumePlan { catalog: catalog.clone(), program, folder, chosen: cwd.map(Path::to_owned) })
+}
+
+/// The folder on this machine in which the session would be resumed.
+pub(crate) fn folder_here(
+    archive: &Archive,
+    catalog: &Catalog,
+    cwd: Option<&Path>,
+) -> Result<Option<PathBuf>> {
+    Ok(find_folder(archive, catalog, cwd)?.here)
+}
+
+fn find_folder(archive: &Archive, catalog: &Catalog, cwd: Option<&Path>) -> Result<Folder> {
+    Folders::new(archive, cwd)?.of(archive, catalog, catalog.current())
 }
 
 /// Archives the session's local files, and returns how to resume it if no restore is needed.

@@ -31,7 +31,7 @@ pub(crate) use lines::{Cursor, Listener, read_from};
 pub use load::{Conversation, Span, Step, load};
 pub use round::Round;
 pub use secrets::{FoundSecret, Secrets, secrets};
-pub(crate) use sidecars::title_in_sidecars;
+pub(crate) use sidecars::{is_text_sidecar, title_in_sidecars};
 pub use texts::Origin;
 pub use viewed::Caller;
 pub(crate) use viewed::{Hidden, Viewed};

@@ -55,3 +55,9 @@ impl Sidecars {
         captures.filter(|it| it.captures(name, Some(&entry.id))).max_by_key(|it| it.content.bytes())
     }
 }
+
+/// Whether a sidecar is text by its name. Some tools save images and other media too.
+pub fn is_text_sidecar(name: &str) -> bool {
+    let extension = std::path::Path::new(name).extension().map(|it| it.to_string_lossy());
+    extension.is_none_or(|it| hoarder_domain::is_among("log txt json out output", &it))
+}

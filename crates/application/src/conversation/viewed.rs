@@ -10,7 +10,7 @@ use hoarder_domain::{
     conversation::{Exclusion, ModelView, Seen},
 };
 
-use super::{Conversation, Step};
+use super::{Conversation, Step, is_text_sidecar};
 
 /// The session from which a tool is called.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -81,8 +81,12 @@ impl Viewed {
     /// An entry's full output, if it is text that a model may be given.
     pub fn sidecar(&self, step: &Step) -> Option<&Sidecar> {
         let name = step.entry.sidecar().filter(|name| !self.removed_sidecars.contains(*name))?;
-        let is_text = name.ends_with(".log") || name.ends_with(".txt");
-        self.conversation.sidecar(&step.entry).filter(|_| is_text)
+        self.conversation.sidecar(&step.entry).filter(|_| is_text_sidecar(name))
+    }
+
+    /// Whether it has a private command or a context edit.
+    pub fn hides_entries(&self) -> bool {
+        self.view.excluded().next().is_some()
     }
 
     /// The session's working folder.

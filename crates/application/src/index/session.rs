@@ -22,7 +22,9 @@ use super::{
 use crate::{
     Error, Result,
     archive::{Archive, SessionSummary},
-    conversation::{self, Bytes, Cursor, Listener, Place, read_revision, read_sidecar},
+    conversation::{
+        self, Bytes, Cursor, Listener, Place, is_text_sidecar, read_revision, read_sidecar,
+    },
     sources::{Item, LineProblem},
 };
 
@@ -208,9 +210,7 @@ impl SessionIndexer<'_> {
         let mut due = Vec::new();
         for (name, (position, id, indexed)) in &self.progress.sidecars {
             let capture = captures.get(name.as_str()).or_else(|| captures.get(id.as_str()));
-            let extension = Path::new(name).extension();
-            let is_text = extension
-                .is_none_or(|it| ["log", "txt", "json", "output"].map(Some).contains(&it.to_str()));
+            let is_text = is_text_sidecar(name);
             let capture = capture.filter(|it| is_text && Some(it.content.digest) != *indexed);
             due.extend(capture.map(|it| (*position, name.clone(), indexed.is_some(), &it.content)));
         }

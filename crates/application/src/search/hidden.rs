@@ -12,8 +12,22 @@ use super::with_index;
 use crate::{
     Error, Result,
     conversation::{self, Export, Hidden, Viewed},
+    decisions::Decision,
     index::{Indexer, ports::IndexReader},
 };
+
+/// Fails if no model may see the session at all.
+pub fn check_visible(indexer: &Indexer, catalog: &Catalog) -> Result<()> {
+    if indexer.archive.decisions.holds(&Decision::Deleted(catalog.key().clone()))? {
+        return Err(Error::Refused("the user has deleted that session".into()));
+    }
+    if !indexer.is_collected(catalog) {
+        return Err(Error::Refused(
+            "that session's project has opted out, so its history is not available".into(),
+        ));
+    }
+    Ok(())
+}
 
 /// Reads a session as a model may see it. It downloads nothing.
 pub fn view(indexer: &Indexer, catalog: &Catalog) -> Result<Viewed> {

@@ -20,7 +20,7 @@ use std::path::PathBuf;
 
 pub use browse::{Browse, Browsed, Facets, Listed, Order, browse, facets, subagents};
 pub use hidden::export;
-pub(crate) use hidden::view;
+pub(crate) use hidden::{check_visible, view};
 pub use hits::Hit;
 use hoarder_domain::archive::{CatalogKey, Provider};
 pub use hoarder_domain::search::Fit;

@@ -8,6 +8,11 @@ pub trait Resumer: Send + Sync {
     /// A session that cannot be resumed has none.
     fn resume_command(&self, id: &str, file: &Path) -> Option<Vec<String>>;
 
+    /// The program and arguments that start a new interactive session with `prompt`, if it has any.
+    fn start_command(&self, _prompt: &str) -> Option<Vec<String>> {
+        None
+    }
+
     /// The command that has to run before the session `id` in `file` can be resumed.
     fn before_resume(&self, _id: &str, _file: &Path) -> Option<Vec<String>> {
         None

@@ -19,6 +19,7 @@ use crate::{
 /// How many sessions a model is given to rank, and how many passages of each.
 const CANDIDATES: usize = 20;
 const PASSAGES: usize = 3;
+const BUILDING: &str = " The index is still being built, so this is incomplete.";
 
 pub fn paged(query: &str, Period { since, until }: Period, page: usize) -> Search {
     let (offset, entries) =
@@ -39,8 +40,7 @@ pub fn listed(
     page: usize,
     advice: &str,
 ) -> ToolAnswer {
-    let building = " The index is still being built, so this is incomplete.";
-    let caveat = if found.incomplete { building } else { "" };
+    let caveat = if found.incomplete { BUILDING } else { "" };
     let opted_out = if found.opted_out > 0 { OPTED_OUT } else { "" };
     let items: Vec<_> = found.hits.iter().map(item).collect();
     let gap = gap_note(found.semantic_gap.as_ref());
@@ -83,6 +83,34 @@ pub fn messages(
     Ok(listed(&found, item, "result", page, advice))
 }
 
+/// The best match in each of the best sessions, or with no query the latest sessions.
+pub fn history(
+    cx: &Tools,
+    caller: &Caller,
+    query: &str,
+    all_projects: bool,
+    period: Period,
+    page: usize,
+) -> Result<ToolAnswer> {
+    let within =
+        Within { project: (!all_projects).then(|| caller.cwd.clone()), ..Within::default() };
+    if query.trim().is_empty() {
+        return latest(cx, caller, &within, period, page);
+    }
+    let search = Search { sessions: true, within, ..paged(query, period, page) };
+    let found = search::search(&cx.indexer, &search)?;
+    let advice = match (found.hits.is_empty(), all_projects) {
+        (false, _) => {
+            "read_session with a session and entry ids gives whole entries. search_history with a \
+             session finds more in it."
+        }
+        (true, false) => "Try other words, or set allProjects to true.",
+        (true, true) => "Try other words.",
+    };
+    let item = |hit: &Hit| format!("{}\n{}", about_hit(hit), overview(hit));
+    Ok(listed(&found, item, "session", page, advice))
+}
+
 pub fn sessions(cx: &Tools, query: &str, period: Period, page: usize) -> Result<ToolAnswer> {
     let found =
         search::search(&cx.indexer, &Search { sessions: true, ..paged(query, period, page) })?;
@@ -106,8 +134,29 @@ pub fn sessions(cx: &Tools, query: &str, period: Period, page: usize) -> Result<
 
 pub fn list(cx: &Tools, caller: &Caller, page: usize) -> Result<ToolAnswer> {
     let cwd = Some(caller.cwd.to_string_lossy().into_owned());
-    let within = Within { cwd, own_only: true, ..Within::default() };
-    let (sessions, _) = search::recent(&cx.indexer, &within, true, page * PAGE + 1)?;
+    latest(
+        cx,
+        caller,
+        &Within { cwd, own_only: true, ..Within::default() },
+        Period::default(),
+        page,
+    )
+}
+
+/// The sessions that were last written in `period`, latest first.
+fn latest(
+    cx: &Tools,
+    caller: &Caller,
+    within: &Within,
+    period: Period,
+    page: usize,
+) -> Result<ToolAnswer> {
+    let limit = if period == Period::default() { page * PAGE + 1 } else { usize::MAX };
+    let (mut sessions, is_incomplete) = search::recent(&cx.indexer, within, true, limit)?;
+    sessions.retain(|session| {
+        session.updated_at >= period.since
+            && period.until.is_none_or(|until| session.updated_at < Some(until))
+    });
     let own = caller.file.as_ref().and_then(|file| cx.archive.key_of_file(file));
     let item = |session: &IndexedSession| {
         let active = if own.as_ref() == Some(&session.key) { ", active" } else { "" };
@@ -115,7 +164,8 @@ pub fn list(cx: &Tools, caller: &Caller, page: usize) -> Result<ToolAnswer> {
         format!("{}\n{updated}, {} entries{active}", about(session), session.entries)
     };
     let items: Vec<_> = sessions.iter().skip((page - 1) * PAGE).take(PAGE).map(item).collect();
-    let advice = if cx.archive.projects.collects(within.cwd.as_deref()) { "" } else { OPTED_OUT };
+    let opted_out = if cx.archive.projects.collects(caller.cwd.to_str()) { "" } else { OPTED_OUT };
+    let advice = format!("{}{opted_out}", if is_incomplete { BUILDING } else { "" });
     Ok(ToolAnswer::listing(&items, "session", page, sessions.len() > page * PAGE, advice.trim()))
 }
 

@@ -23,19 +23,22 @@ const QUOTES: &str = " No memory has every word, so this includes sentences of t
 pub fn recall(cx: &Tools, mut recall: Recall, page: usize) -> Result<ToolAnswer> {
     recall.limit = PAGE * page.min(MAX_PAGES);
     let found = memory::recall(&cx.memories, &recall)?;
+    let (get, search) = (cx.host.get_tool(), cx.host.search_tool());
     let advice = match (found.memories.is_empty(), found.is_blank, recall.project.is_some()) {
-        (false, ..) => "goose_get with a session and an entry id gives the context.",
-        (true, true, true) => "Nothing is remembered about this project yet. Try search_archive.",
-        (true, true, false) => "Nothing is remembered yet. Try search_archive.",
+        (false, ..) => format!("{get} with a session and an entry id gives the context."),
+        (true, true, true) => {
+            format!("Nothing is remembered about this project yet. Try {search}.")
+        }
+        (true, true, false) => format!("Nothing is remembered yet. Try {search}."),
         (true, false, _) => {
-            "Nothing that is remembered matches. Try other words, or search_archive."
+            format!("Nothing that is remembered matches. Try other words, or {search}.")
         }
     };
     let quotes = found.memories.iter().any(|recalled| recalled.memory.is_fallback());
     let advice = format!("{advice}{}", if quotes { QUOTES } else { "" });
     let hint = " No session has been learned; the user can run `hoarder memory learn --all`.";
     let advice = format!("{advice}{}", if found.is_unlearned { hint } else { "" });
-    let caveat = " Some memories could not be read; see goose_memory_status.";
+    let caveat = " Some memories could not be read; `hoarder memory status` says why.";
     let advice = format!("{advice}{}", if found.incomplete { caveat } else { "" });
     let advice = format!("{advice}{}", if found.opted_out { OPTED_OUT } else { "" });
     let advice = advice + &gap_note(found.semantic_gap.as_ref());

@@ -2,6 +2,7 @@
 //! quotation, and is made only of what [`ModelView`](hoarder_domain::conversation::ModelView) shows.
 
 mod across;
+mod host;
 mod memory;
 mod quote;
 mod registry;
@@ -15,6 +16,7 @@ use hoarder_domain::{
     memory::MemoryKind,
     settings::Settings,
 };
+pub use host::Host;
 pub use quote::ToolAnswer;
 pub use registry::Tool;
 
@@ -22,18 +24,19 @@ use crate::{
     Error, Result, Task,
     archive::{self, Archive},
     conversation::Caller,
-    decisions::Decision,
     index::{Indexer, ports::Period},
     memory::{Memories, Recall},
     predecessors::ReplacedTool,
-    search::SemanticGap,
+    search::{self, SemanticGap},
 };
 
 /// What an answer says if it may lack something for that reason.
 const OPTED_OUT: &str = " Projects that have opted out are left out.";
 
 /// What answering a tool needs.
+#[derive(Clone)]
 pub struct Tools {
+    pub(crate) host: Host,
     pub(crate) task: Arc<Task>,
     pub(crate) archive: Arc<Archive>,
     pub(crate) indexer: Arc<Indexer>,
@@ -59,16 +62,22 @@ pub enum Ask {
     SearchArchive { query: String, all_projects: bool },
     /// The best sessions.
     SearchSessions { query: String },
+    /// The best sessions of this project or of all. An empty query gives the latest.
+    SearchHistory { query: String, all_projects: bool },
     /// The sessions of the caller's working folder.
     ListSessions,
     /// The best entries of one session.
     Search { choice: SessionChoice, query: String },
-    /// One of the three searches, among only the entries that were written in a period.
+    /// One of the searches, among only the entries that were written in a period.
     During { period: Period, search: Box<Ask> },
     /// The entries of one session that match a glob.
     Grep { choice: SessionChoice, pattern: String },
     /// Whole entries of one session, with their full output.
     Get { choice: SessionChoice, ids: Vec<String> },
+    /// The prompts and replies of one session, with a line for each call.
+    Read { choice: SessionChoice },
+    /// The brief from which to carry on one session's work.
+    Handoff { choice: SessionChoice },
     /// Memories of this project or of all. An empty query gives the latest.
     Recall { query: String, kind: Option<MemoryKind>, all_projects: bool },
     /// Stores a note as the agent's, by default as a fact.
@@ -79,13 +88,13 @@ pub enum Ask {
     MemoryStatus,
 }
 
-/// The tools to give the agent. It leaves out those that the settings switch off, and those of a
+/// The tools to give the agent. It leaves out those that the settings switch off, and in Pi those of a
 /// replaced extension that is still installed.
-pub fn enabled(settings: &Settings, installed: &[ReplacedTool]) -> Vec<&'static Tool> {
-    let wanted = Tool::all().iter().filter(|tool| {
+pub fn enabled(host: Host, settings: &Settings, installed: &[ReplacedTool]) -> Vec<&'static Tool> {
+    let wanted = Tool::of(host).filter(|tool| {
         settings.enabled
             && !settings.disabled_tools.contains(&tool.group)
-            && installed.iter().all(|extension| extension.name != tool.replaces)
+            && (host != Host::Pi || installed.iter().all(|it| it.name != tool.replaces))
     });
     wanted.collect()
 }
@@ -108,6 +117,9 @@ fn answer_during(
             across::messages(cx, caller, query, *all_projects, period, page)
         }
         Ask::SearchSessions { query } => across::sessions(cx, query, period, page),
+        Ask::SearchHistory { query, all_projects } => {
+            across::history(cx, caller, query, *all_projects, period, page)
+        }
         Ask::ListSessions => across::list(cx, caller, page),
         Ask::Search { choice, query } => {
             within::search(cx, &Chosen::of(cx, caller, choice)?, query, period, page)
@@ -116,6 +128,8 @@ fn answer_during(
             within::grep(cx, &Chosen::of(cx, caller, choice)?, pattern, page)
         }
         Ask::Get { choice, ids } => within::get(cx, &Chosen::of(cx, caller, choice)?, ids, page),
+        Ask::Read { choice } => within::read(cx, &Chosen::of(cx, caller, choice)?, page),
+        Ask::Handoff { choice } => within::handoff(cx, &Chosen::of(cx, caller, choice)?),
         Ask::Recall { query, kind, all_projects } => {
             let project = (!all_projects).then(|| caller.cwd.clone());
             memory::recall(cx, Recall { kind: *kind, project, ..Recall::of(query) }, page)
@@ -153,14 +167,7 @@ impl Chosen {
                 ));
             }
         };
-        if cx.archive.decisions.holds(&Decision::Deleted(catalog.key().clone()))? {
-            return Err(Error::Refused("the user has deleted that session".into()));
-        }
-        if !cx.indexer.is_collected(&catalog) {
-            return Err(Error::Refused(
-                "that session's project has opted out, so its history is not available".into(),
-            ));
-        }
+        search::check_visible(&cx.indexer, &catalog)?;
         let leaf = caller.leaf.clone().filter(|_| own.as_ref() == Some(catalog.key()));
         Ok(Self { catalog, branch: (!choice.all_branches).then_some(leaf) })
     }

@@ -7,7 +7,7 @@ use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
-use super::{Ask, SessionChoice};
+use super::{Ask, Host, SessionChoice};
 use crate::{Error, Result, index::ports::Period};
 
 /// Builds the list of tools. Each is written as `name(arguments) in Group`, its texts, `=>` and the
@@ -66,7 +66,8 @@ static TOOLS: &[Tool] = tools! {
         => Ok(Ask::Get { choice: within.into(), ids });
 
     goose_sessions(action: Option<Action>, session: Option<String>, page: Page) in Sessions,
-        description: "List this directory's sessions, or delete one if the user confirms."
+        description: "List this directory's sessions, or delete one if the user confirms.",
+        only_reads: false
         => match action {
             Some(Action::Delete) => only_in_pi("delete a session"),
             Some(Action::List) | None => Ok(Ask::ListSessions),
@@ -76,7 +77,8 @@ static TOOLS: &[Tool] = tools! {
         /// Last user turns to keep verbatim
         keep: Option<NonZeroUsize>
     ) in Compaction,
-        description: "Compact this session after your final reply. goose_get can still read dropped entries."
+        description: "Compact this session after your final reply. goose_get can still read dropped entries.",
+        only_reads: false
         => only_in_pi("compact the open session");
 
     goose_recall(query: String, r#type: Option<MemoryKind>, all_projects: Option<bool>, page: Page) in Memory,
@@ -86,18 +88,70 @@ static TOOLS: &[Tool] = tools! {
         => Ok(Ask::Recall { query, kind: r#type, all_projects: all_projects == Some(true) });
 
     goose_remember(text: String, r#type: Option<MemoryKind>) in Memory,
-        description: "Store a short, self-contained note for later sessions of this project."
+        description: REMEMBER,
+        only_reads: false
         => Ok(Ask::Remember { text, kind: r#type });
 
     goose_forget(hash: Option<String>, session: Option<String>, #[schemars(skip)] provider: Option<String>) in Memory,
         description: "If the user asks, permanently forget one memory (hash) or all memories of a \
-            session (provider:id)."
+            session (provider:id).",
+        only_reads: false
         => forget(hash, session, provider);
 
     goose_memory_status() in Memory,
         description: "Count memories and check their index."
         => Ok(Ask::MemoryStatus);
+
+    search_history(
+        /// Words, a question, a path or error text. Empty: the latest sessions
+        query: String,
+        /// Search only in this session
+        session: Option<String>,
+        all_projects: Option<bool>, #[serde(flatten)] when: When, page: Page
+    ) in Search,
+        description: "Search this project's past and current sessions with every coding agent, even \
+            compacted parts. Use it when the user refers to earlier work.",
+        hosts: &[Host::Mcp]
+        => when.limit(match given(session) {
+            Some(session) => Ask::Search { choice: named(session, true)?, query },
+            None => Ask::SearchHistory { query, all_projects: all_projects == Some(true) },
+        });
+
+    read_session(
+        session: String,
+        /// Entries to give whole, with full output
+        ids: Option<Vec<String>>,
+        /// List the entries with a line like this glob: *timeout*
+        pattern: Option<String>,
+        page: Page
+    ) in History,
+        description: "Read a session's conversation, or some of its entries.",
+        hosts: &[Host::Mcp]
+        => match (ids.filter(|ids| !ids.is_empty()), given(pattern)) {
+            (None, None) => Ok(Ask::Read { choice: named(session, false)? }),
+            (Some(ids), None) => Ok(Ask::Get { choice: named(session, true)?, ids }),
+            (None, Some(pattern)) => Ok(Ask::Grep { choice: named(session, true)?, pattern }),
+            (Some(_), Some(_)) => Err(Error::Refused("give either ids or a pattern".into())),
+        };
+
+    handoff(session: String) in History,
+        description: "Get a brief from which to carry on a session's work.",
+        hosts: &[Host::Mcp]
+        => Ok(Ask::Handoff { choice: named(session, false)? });
+
+    recall(query: String, r#type: Option<MemoryKind>, all_projects: Option<bool>, page: Page) in Memory,
+        description: "Recall this project's earlier decisions, preferences and fixes.",
+        hosts: &[Host::Mcp]
+        => Ok(Ask::Recall { query, kind: r#type, all_projects: all_projects == Some(true) });
+
+    remember(text: String, r#type: Option<MemoryKind>) in Memory,
+        description: REMEMBER,
+        hosts: &[Host::Mcp],
+        only_reads: false
+        => Ok(Ask::Remember { text, kind: r#type });
 };
+
+const REMEMBER: &str = "Store a short, self-contained note for later sessions of this project.";
 
 /// A tool for an agent. It serialises as its definition, with the schema as `parameters`.
 #[derive(Serialize, JsonSchema)]
@@ -116,6 +170,11 @@ pub struct Tool {
     #[serde(serialize_with = "generated")]
     #[schemars(with = "Map<String, Value>")]
     parameters: fn() -> Value,
+    /// Whether a call changes nothing that the user has stored.
+    #[serde(skip)]
+    pub only_reads: bool,
+    #[serde(skip)]
+    hosts: &'static [Host],
     /// The Pi extension that has a tool of the same name.
     #[serde(skip)]
     pub(super) replaces: &'static str,
@@ -124,14 +183,14 @@ pub struct Tool {
 }
 
 impl Tool {
-    /// Every tool, whether or not the settings switch it on.
-    pub fn all() -> &'static [Self] {
-        TOOLS
+    /// Every tool of a host, whether or not the settings switch it on.
+    pub fn of(host: Host) -> impl Iterator<Item = &'static Self> {
+        TOOLS.iter().filter(move |tool| tool.hosts.contains(&host))
     }
 
-    /// The tool with this name.
-    pub fn named(name: &str) -> Result<&'static Self> {
-        let tool = TOOLS.iter().find(|tool| tool.name == name);
+    /// The host's tool with this name.
+    pub fn named(host: Host, name: &str) -> Result<&'static Self> {
+        let tool = Self::of(host).find(|tool| tool.name == name);
         tool.ok_or_else(|| Error::Refused(format!("there is no tool {name:?}")))
     }
 
@@ -153,7 +212,19 @@ impl Tool {
         parse: fn(Value) -> Result<Ask>,
     ) -> Self {
         let (description, snippet, guideline, replaces) = ("", None, None, "pi-goosedump");
-        Self { name, group, description, snippet, guideline, parameters, replaces, parse }
+        let (only_reads, hosts) = (true, &[Host::Pi]);
+        Self {
+            name,
+            group,
+            description,
+            snippet,
+            guideline,
+            parameters,
+            only_reads,
+            hosts,
+            replaces,
+            parse,
+        }
     }
 }
 
@@ -169,7 +240,7 @@ struct When {
 
 impl When {
     fn limit(self, search: Ask) -> Result<Ask> {
-        let read = |name: &str, text: Option<String>| match text.filter(|text| !text.is_empty()) {
+        let read = |name: &str, text: Option<String>| match given(text) {
             Some(text) => Period::named(&text)
                 .map_err(|expected| Error::Refused(format!("invalid {name}: {expected}"))),
             None => Ok(Period::default()),
@@ -214,9 +285,20 @@ enum Action {
     Delete,
 }
 
+/// Some models give an empty string for each argument that they do not need.
+fn given(text: Option<String>) -> Option<String> {
+    text.filter(|text| !text.is_empty())
+}
+
+/// An MCP server is not told which session calls it, so it has no default.
+fn named(session: String, all_branches: bool) -> Result<SessionChoice> {
+    let missing = || Error::Refused("name a session; search_history lists them".into());
+    let session = Some(given(Some(session)).ok_or_else(missing)?);
+    Ok(SessionChoice { provider: None, session, all_branches })
+}
+
 /// A session id is always prefixed with its source, so that it is never mistaken for a hash.
 fn forget(hash: Option<String>, session: Option<String>, source: Option<String>) -> Result<Ask> {
-    let given = |text: Option<String>| text.filter(|text| !text.is_empty());
     let target = match (given(hash), given(session)) {
         (Some(hash), None) => hash,
         (None, Some(session)) if session.contains(':') => session,

@@ -10,11 +10,12 @@ use hoarder_domain::{
 use super::{
     Chosen, ToolAnswer, Tools,
     across::{listed, overview, paged},
-    quote::{BUDGET, PAGE, heading},
+    quote::{PAGE, Pages, heading},
 };
 use crate::{
     Error, OrLog, Result,
     conversation::{Step, Viewed, read_sidecar},
+    handoff::{self, HandoffOptions},
     index::{MAX_SIDECAR_TEXT_BYTES, ports::Period},
     search::{self, Search, Within},
 };
@@ -23,8 +24,9 @@ use crate::{
 const MAX_PAGED_BYTES: u64 = 32_000_000;
 const MAX_IDS: usize = 100;
 
-const EXPAND: &str = "goose_get with ids gives whole entries.";
-const WIDEN: &str = "Try other words, or scope \"all\".";
+/// The most characters of a call in a conversation.
+const CALL_CHARS: usize = 160;
+
 const NO_REGEX: &str = "The pattern is a glob, not a regular expression: use *, ? and [a-z].";
 
 pub fn search(
@@ -37,7 +39,7 @@ pub fn search(
     let (session, branch) = (Some(chosen.catalog.key().clone()), chosen.branch.clone());
     let within = Within { session, branch, ..Within::default() };
     let found = search::search(&cx.indexer, &Search { within, ..paged(query, period, page) })?;
-    Ok(listed(&found, overview, "result", page, if found.hits.is_empty() { WIDEN } else { EXPAND }))
+    Ok(listed(&found, overview, "result", page, &next_step(cx, chosen, found.hits.is_empty())))
 }
 
 pub fn grep(cx: &Tools, chosen: &Chosen, pattern: &str, page: usize) -> Result<ToolAnswer> {
@@ -64,29 +66,51 @@ pub fn grep(cx: &Tools, chosen: &Chosen, pattern: &str, page: usize) -> Result<T
     let more = items.len() > PAGE;
     items.truncate(PAGE);
     let advice = match items.is_empty() {
-        true if Pattern::looks_like_regex(pattern) => NO_REGEX,
-        true => WIDEN,
-        false => EXPAND,
+        true if Pattern::looks_like_regex(pattern) => NO_REGEX.into(),
+        is_empty => next_step(cx, chosen, is_empty),
     };
-    Ok(ToolAnswer::listing(&items, "result", page, more, advice))
+    Ok(ToolAnswer::listing(&items, "result", page, more, &advice))
+}
+
+fn next_step(cx: &Tools, chosen: &Chosen, found_nothing: bool) -> String {
+    match (found_nothing, &chosen.branch) {
+        (false, _) => format!("{} with ids gives whole entries.", cx.host.get_tool()),
+        (true, Some(_)) => "Try other words, or scope \"all\".".into(),
+        (true, None) => "Try other words.".into(),
+    }
+}
+
+/// What was said, with a line for each call. A result has only its heading.
+pub fn read(cx: &Tools, chosen: &Chosen, page: usize) -> Result<ToolAnswer> {
+    let seen = Scoped::of(cx, chosen)?;
+    let item = |step: &Step| {
+        let outline = seen.viewed.see(step)?.outline(CALL_CHARS)?;
+        Some(format!("{}\n{outline}", title(step)).trim_end().to_owned())
+    };
+    let mut pages = Pages::new(page);
+    seen.steps().into_iter().filter_map(item).for_each(|item| pages.add(&item));
+    let summary = match pages.count() {
+        0 => "That session has no messages".into(),
+        count => format!("Page {page} of {count}"),
+    };
+    Ok(pages.answer(summary, vec![next_step(cx, chosen, false)]))
+}
+
+pub fn handoff(cx: &Tools, chosen: &Chosen) -> Result<ToolAnswer> {
+    let brief = handoff::handoff(&cx.indexer, &chosen.catalog, &HandoffOptions::default())?;
+    Ok(ToolAnswer::quoting(&brief.text, "A brief".into(), 1, false, ""))
 }
 
 pub fn get(cx: &Tools, chosen: &Chosen, ids: &[String], page: usize) -> Result<ToolAnswer> {
     let seen = Scoped::of(cx, chosen)?;
     let in_scope: HashSet<_> = seen.steps().iter().map(|step| step.entry.id.as_str()).collect();
-    let (mut shown, mut found, mut bytes, mut notes) = (String::new(), 0, 0, Vec::new());
+    let (mut pages, mut found, mut notes) = (Pages::new(page), 0, Vec::new());
     for id in ids.iter().take(MAX_IDS).map(|id| id.trim_matches(['[', ']', ' '])) {
         let step = seen.viewed.conversation.step(id);
         match step.and_then(|step| Some((step, seen.text(step, MAX_PAGED_BYTES)?))) {
             Some((step, text)) if in_scope.contains(id) => {
-                // Each entry may be a large sidecar, so only its share of the page is kept.
-                let entry =
-                    format!("{}{}\n{text}", if found > 0 { "\n\n" } else { "" }, title(step));
-                let at = |page: usize| {
-                    entry.floor_char_boundary(page.saturating_mul(BUDGET).saturating_sub(bytes))
-                };
-                shown += &entry[at(page - 1)..at(page)];
-                (found, bytes) = (found + 1, bytes + entry.len());
+                pages.add(&format!("{}\n{text}", title(step)));
+                found += 1;
             }
             Some(_) => notes.push(format!("{id:.64} is on another branch: use scope \"all\".")),
             None => notes.push(format!("There is no entry {id:.64} to show.")),
@@ -97,14 +121,12 @@ pub fn get(cx: &Tools, chosen: &Chosen, ids: &[String], page: usize) -> Result<T
         notes.push(format!("Only the first {MAX_IDS} ids were read: ask again for the others."));
     }
 
-    let pages = bytes.div_ceil(BUDGET);
-    let summary = match (found, pages) {
+    let summary = match (found, pages.count()) {
         (0, _) => "Nothing found".into(),
         (count, 1) if page == 1 => format!("{count} of {} entries", ids.len()),
-        _ => format!("Page {page} of {pages}"),
+        (_, count) => format!("Page {page} of {count}"),
     };
-    notes.extend((pages > 1).then(|| format!("It has {pages} pages.")));
-    Ok(ToolAnswer::quoting(&shown, summary, page, page < pages, &notes.join(" ")))
+    Ok(pages.answer(summary, notes))
 }
 
 fn title(step: &Step) -> String {

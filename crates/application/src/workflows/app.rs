@@ -22,7 +22,7 @@ use crate::{
     },
     replica::{Buckets, Consents, Replica, ReplicaFindings},
     sources::{Collecting, Files, Listings, Registry, Sources},
-    tools::Tools,
+    tools::{self, Tools},
 };
 
 /// An adapter for every port. No use case gets all of these.
@@ -124,6 +124,7 @@ impl App {
             worktrees: ports.worktrees.clone(),
         };
         let tools = Tools {
+            host: tools::Host::Pi,
             task: task.clone(),
             archive: archive.clone(),
             indexer: indexer.clone(),

@@ -152,7 +152,9 @@ pub(crate) fn import_except(
         return Ok(import);
     }
 
-    let databases = PiArchives::take_from(&mut own, &given, &*app.predecessors, &app.task.cancel);
+    let is_container = |path: &&PathBuf| app.archive.sources.container_at(path).is_some();
+    let others = given.iter().filter(|path| !is_container(path)).cloned().collect();
+    let databases = PiArchives::take_from(&mut own, &others, &*app.predecessors, &app.task.cancel);
     let mut from_databases = Vec::new();
 
     // Temp files take space that this import may need. Failing to remove them does not stop it.
@@ -217,6 +219,9 @@ fn skip_unopened(
 ) -> Result<Option<Skip>> {
     if !given && !app.archive.sources.may_be_session(path) {
         return Ok(Some(Skip::NoSession("it is not named like a session file")));
+    }
+    if given && app.archive.sources.container_at(path).is_some() {
+        return Ok(Some(Skip::NoSession("it has no session with a message")));
     }
     let Some(since) = options.since else { return Ok(None) };
     let stamp = app.archive.sources.stamp(path)?;

@@ -3,6 +3,7 @@
 pub mod ports;
 
 mod app;
+mod catch_up;
 mod checkpoint;
 mod embed;
 pub(crate) mod error;
@@ -14,6 +15,7 @@ mod lost_sidecars;
 mod pull;
 mod purge;
 mod select_bucket;
+mod serve_tools;
 mod sources;
 mod status;
 mod verify;
@@ -29,6 +31,7 @@ pub use lost_sidecars::lost_sidecars;
 pub use pull::pull;
 pub use purge::{Purge, PurgePreview, Remains, preview_purge, purge, unblock};
 pub use select_bucket::{Agreement, Dialog, Setup, SetupOptions, select_local, set_up};
+pub use serve_tools::ToolServer;
 pub use sources::{SourceStatus, set_sources, sources, switch_sources};
 pub use status::{Status, status};
 pub use verify::{repair, verify, verify_with_bucket};

@@ -1,6 +1,6 @@
 //! The ports that only the workflows use.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use hoarder_domain::settings::{Edit, Settings};
 
@@ -28,10 +28,11 @@ pub trait Location: Send + Sync {
 /// Reports writes to files.
 pub trait FileEvents: Send + Sync {
     /// Calls `on_change` from any thread after a write in `folders`, until the returned guard is
-    /// dropped. Also returns an error for each folder that cannot be watched.
+    /// dropped. It gets the paths that changed, or none if they are not known. Also returns an error
+    /// for each folder that cannot be watched.
     fn follow(
         &self,
         folders: &[SessionFolder],
-        on_change: Box<dyn Fn() + Send>,
+        on_change: Box<dyn Fn(Vec<PathBuf>) + Send>,
     ) -> (Box<dyn Send>, Vec<Error>);
 }

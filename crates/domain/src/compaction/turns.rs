@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, ops::Range};
 
-use crate::conversation::{Body, PARENT_AGENT, PLAN, SCHEDULE, SLASH_COMMAND, Seen};
+use crate::conversation::{Body, HANDOFF, PARENT_AGENT, PLAN, SCHEDULE, SLASH_COMMAND, Seen};
 
 /// The most turns that count as the work in hand.
 const MAX_IN_HAND: usize = 5;
@@ -52,6 +52,7 @@ pub fn asker(request: &Seen<'_>) -> &'static str {
     match note_source(request) {
         Some(PLAN) => APPROVED_PLAN,
         Some(SCHEDULE) => "Schedule",
+        Some(HANDOFF) => "Handoff",
         Some(PARENT_AGENT) => "Parent agent",
         _ => "User",
     }

@@ -8,18 +8,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Action, Argument, Body, Entry, ToolCall,
+    Action, Argument, Body, Entry, ToolCall, echo,
     git::{self, Attempt, Commits},
 };
-use crate::{shell, tool_runs::only_looks};
+use crate::tool_runs::only_looks;
 
 /// How many calls may wait for their results. Those of an aborted reply never get one.
 const MAX_WAITING: usize = 256;
-
-/// The tools and commands through which an agent asks Hoarder.
-const OWN_TOOLS: [&str; 3] = ["search_archive", "search_sessions", "goose_"];
-const OWN_COMMANDS: [&str; 10] =
-    ["search", "grep", "secrets", "get", "show", "export", "cat", "sessions", "compact", "memory"];
 
 /// Something that a session did.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
@@ -96,7 +91,11 @@ impl Tracker {
             Body::Command { command, exit_code, .. } => {
                 (purposes(Action::of_command(command)), exit_code.map(|code| code != 0))
             }
-            Body::ToolResult { tool: Some(tool), .. } if is_hoarder_tool(tool) => {
+            Body::ToolResult { tool, content, call_id, .. }
+                if tool.as_deref().is_some_and(echo::is_hoarder_tool)
+                    || echo::is_answer(content) =>
+            {
+                self.take(call_id.as_ref());
                 (vec![Purpose::Echo], None)
             }
             Body::ToolResult { call_id, is_error, .. } => (self.take(call_id.as_ref()), *is_error),
@@ -136,13 +135,7 @@ impl Tracker {
 impl Action {
     /// What a shell command does.
     pub fn of_command(command: &str) -> Self {
-        let asks_hoarder = |step: &str| {
-            let mut words =
-                shell::words(step).filter(|word| !word.starts_with('-') && !word.contains('='));
-            words.next().is_some_and(|program| program.rsplit('/').next() == Some("hoarder"))
-                && words.next().is_some_and(|name| OWN_COMMANDS.contains(&name.as_str()))
-        };
-        if command.contains("hoarder") && shell::possible_steps(command).any(asks_hoarder) {
+        if echo::runs_hoarder(command) {
             return Self::AskHoarder;
         }
         let only_looks = only_looks(command);
@@ -178,9 +171,4 @@ fn purposes(action: Action) -> Vec<Purpose> {
     };
     purposes.extend(git::requested_title(&command).map(Purpose::PullRequest));
     purposes
-}
-
-/// Whether a tool with this name is one of Hoarder's own.
-pub fn is_hoarder_tool(name: &str) -> bool {
-    OWN_TOOLS.iter().any(|own| name.starts_with(own))
 }

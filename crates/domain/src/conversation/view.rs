@@ -6,7 +6,9 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Body, Entry, Inspected, Masker, PARENT_AGENT, PLAN, Reply, SCHEDULE, ToolCall};
+use super::{
+    Block, Body, Entry, HANDOFF, Inspected, Masker, PARENT_AGENT, PLAN, Reply, SCHEDULE, ToolCall,
+};
 
 /// How an entry keeps something from a model.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -146,6 +148,34 @@ impl Seen<'_> {
         Some(ModelView::masked(&text))
     }
 
+    /// What the entry says, with at most `call_chars` of each call or command and no output. It is
+    /// `None` for an entry that is not a part of the conversation.
+    pub fn outline(&self, call_chars: usize) -> Option<String> {
+        let line = |text: &str| {
+            let text = ModelView::masked(text).replace('\n', " ");
+            format!(
+                "{text:.call_chars$}{}",
+                if text.chars().count() > call_chars { "…" } else { "" }
+            )
+        };
+        let parts = match &self.0.body {
+            Body::ToolResult { .. } => return Some(String::new()),
+            Body::Command { command, .. } => vec![format!("$ {}", line(command))],
+            Body::Reply(reply) => {
+                let calls = self.0.calls().map(ModelView::masked_call);
+                let calls =
+                    calls.map(|call| line(&format!("[calls {}] {}", call.name, call.text())));
+                let error = reply.error.as_deref().map(line);
+                [self.words()].into_iter().chain(calls).chain(error).collect()
+            }
+            Body::Compaction { .. } | Body::BranchSummary { .. } => vec![line(&self.0.text())],
+            _ if self.is_request() => vec![self.words()],
+            _ => Vec::new(),
+        };
+        let parts: Vec<_> = parts.into_iter().filter(|part| !part.trim().is_empty()).collect();
+        (!parts.is_empty()).then(|| parts.join("\n"))
+    }
+
     /// Whether a reply ends here without calling a tool. Some agents split a reply into several
     /// entries, so the answer also depends on the `next` entry.
     pub(crate) fn is_report(&self, next: Option<&Self>) -> bool {
@@ -157,13 +187,14 @@ impl Seen<'_> {
         matches!(self.0.body, Body::Prompt { .. })
     }
 
-    /// Whether it sets the model a task: a prompt, or a plan, a schedule or a parent's instruction.
-    pub(crate) fn is_request(&self) -> bool {
+    /// Whether it sets the model a task: a prompt, a plan, a schedule, a handoff or a parent's order.
+    pub fn is_request(&self) -> bool {
         let Body::Note { source: Some(source), .. } = &self.0.body else { return self.is_prompt() };
-        matches!(source.as_str(), PLAN | SCHEDULE | PARENT_AGENT)
+        matches!(source.as_str(), PLAN | SCHEDULE | HANDOFF | PARENT_AGENT)
     }
 
-    pub(crate) fn is_reply(&self) -> bool {
+    /// Whether the model wrote it.
+    pub fn is_reply(&self) -> bool {
         matches!(self.0.body, Body::Reply(_))
     }
 

@@ -35,7 +35,9 @@ pub fn error_line(output: &str) -> Option<String> {
 /// The command's own lines, without those that the agent adds about its status.
 fn own_lines(output: &str) -> impl DoubleEndedIterator<Item = &str> {
     let is_added = |line: &str| {
-        ["Command ", "Exit code"].iter().any(|start| line.starts_with(start))
+        ["Command ", "Exit code", "Exited with code", "Wall time: "]
+            .iter()
+            .any(|start| line.starts_with(start))
             || (line.starts_with('[') && line.ends_with(']'))
     };
     lines(output).filter(move |line| !is_added(line))

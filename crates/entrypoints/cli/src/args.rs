@@ -6,7 +6,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum, builder::PossibleValue};
 use session_hoarder::{Hoarder, Provider, Result, SessionFilter};
 
 use crate::{
-    commands::{archive, compact, config, conversation, memory, replica, search, serve},
+    commands::{archive, compact, config, conversation, handoff, memory, replica, search, serve},
     time::{Bound, parse_since},
 };
 
@@ -54,6 +54,10 @@ pub enum Command {
     Export(conversation::export::Args),
     /// Print a summary of a session, made without a model
     Compact(compact::Args),
+    /// Print a brief from which another agent can carry on, or start that agent on it
+    Handoff(handoff::Args),
+    /// Give a coding agent this project's history, as an MCP server on stdin and stdout
+    Mcp,
     /// Count sessions, messages, tokens and cost
     Stats(search::stats::Args),
     /// Learn, recall and forget decisions, preferences and facts

@@ -1,8 +1,8 @@
-//! The handle's method for compaction.
+//! The handle's methods for summaries and briefs.
 
-use hoarder_application::{compaction, git_catalog};
+use hoarder_application::{compaction, git_catalog, handoff};
 
-use crate::{CompactOptions, Compaction, Hoarder, Result};
+use crate::{CompactOptions, Compaction, Handoff, HandoffOptions, Hoarder, Result};
 
 impl Hoarder {
     /// Summarises a session without a model, from what a model may see of it. Returns `None` if
@@ -26,6 +26,16 @@ impl Hoarder {
         };
         self.with_text(catalog, move |app, catalog| {
             compaction::compact(&app.indexer, catalog, &options)
+        })
+        .await
+    }
+
+    /// Writes the brief from which another agent can carry on a session, from what a model may see of
+    /// it. It first archives what the session's files have gained. It starts no agent.
+    pub async fn handoff(&self, session: &str, mut options: HandoffOptions) -> Result<Handoff> {
+        options.cwd = options.cwd.map(|folder| self.environment.absolute(folder));
+        self.with_text(self.catalog(session).await?, move |app, catalog| {
+            handoff::handoff(&app.indexer, catalog, &options)
         })
         .await
     }

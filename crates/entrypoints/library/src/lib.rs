@@ -101,6 +101,7 @@ pub use hoarder_application::{
         Round, Secrets, Span, Step, WholeEntry,
     },
     git_catalog::GitCatalogs,
+    handoff::{Handoff, HandoffOptions},
     index::{
         Glance, IndexReport, Rebuild,
         models::{Installed, ModelChoice, ModelName, ModelSource},
@@ -120,12 +121,12 @@ pub use hoarder_application::{
         Semantic, SemanticGap, Stats, Totals, Within,
     },
     sources::{LineProblem, Refusal, SidecarRef},
-    tools::{Ask, Reranking, SessionChoice, Tool, ToolAnswer},
+    tools::{Ask, Host, Reranking, SessionChoice, Tool, ToolAnswer},
     words,
     workflows::{
         Agreement, Dialog, Following, Import, ImportOptions, Level, LiveEvent, LiveSession,
         LiveState, LiveStatus, Purge, PurgePreview, Remains, Setup, SetupOptions, SourceStatus,
-        Status, Sweep, WatchEvent,
+        Status, Sweep, ToolServer, WatchEvent,
     },
 };
 pub use hoarder_domain::{

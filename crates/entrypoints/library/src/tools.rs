@@ -1,16 +1,18 @@
 //! The handle's methods for an agent's tools and for re-ranking.
 
+use std::path::Path;
+
 use hoarder_application::tools;
 
-use crate::{Ask, Caller, Hoarder, Reranking, Result, Tool, ToolAnswer};
+use crate::{Ask, Caller, Hoarder, Host, Reranking, Result, Tool, ToolAnswer, ToolServer};
 
 /// For an agent. What goes to a model has context edits applied, private commands left out and
 /// recognisable secrets masked.
 impl Hoarder {
-    /// The tools that the agent is to be given. It reads a few small files.
+    /// The tools that Pi's agent is to be given. It reads a few small files.
     pub fn tools(&self) -> Result<Vec<&'static Tool>> {
         let ports = &self.job.ports;
-        Ok(tools::enabled(&ports.settings_file.read()?, &ports.predecessors.installed()))
+        Ok(tools::enabled(Host::Pi, &ports.settings_file.read()?, &ports.predecessors.installed()))
     }
 
     /// The names of those tools.
@@ -18,7 +20,7 @@ impl Hoarder {
         Ok(self.tools()?.iter().map(|tool| tool.name).collect())
     }
 
-    /// Answers a call of one of [`Tool::all`], with JSON arguments as its schema describes them.
+    /// Answers a call of one of Pi's tools, with JSON arguments as its schema describes them.
     /// It does not check that the settings switch the tool on.
     pub async fn call_tool(
         &self,
@@ -26,8 +28,13 @@ impl Hoarder {
         name: &str,
         arguments: serde_json::Value,
     ) -> Result<ToolAnswer> {
-        let (ask, page) = Tool::named(name)?.parse(arguments)?;
+        let (ask, page) = Tool::named(Host::Pi, name)?.parse(arguments)?;
         self.answer(caller, ask, page).await
+    }
+
+    /// Starts serving the MCP tools to an agent that works in `cwd`.
+    pub fn serve_tools(&self, cwd: &Path) -> ToolServer {
+        ToolServer::start(&self.job, self.environment.absolute(cwd))
     }
 
     /// The extensions that Hoarder replaces and that are still installed. It reads a few small files.

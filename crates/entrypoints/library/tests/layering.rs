@@ -36,7 +36,7 @@ fn dependencies_point_inward() {
             CONTRACTS => &[DOMAIN, APPLICATION],
             ADAPTERS => &[DOMAIN, APPLICATION, FAILPOINTS],
             LIBRARY => &[DOMAIN, APPLICATION, ADAPTERS, FAILPOINTS],
-            "hoarder-cli" => &[LIBRARY, "hoarder-web"],
+            "hoarder-cli" => &[LIBRARY, "hoarder-mcp", "hoarder-web"],
             _ if folder(package).parent().unwrap().ends_with("crates/entrypoints") => &[LIBRARY],
             other => panic!("{other} has no layer: give it one here"),
         };

@@ -1,10 +1,14 @@
-//! Compaction without a model.
+//! Summaries and briefs, made without a model.
 
 use napi::Result;
 use napi_derive::napi;
-use session_hoarder::{self as core, CompactOptions, report::Compaction};
+use session_hoarder::{
+    self as core, CompactOptions, HandoffOptions, Provider,
+    report::{Compaction, Handoff},
+};
 
 use crate::{
+    dialog::{Ask, downloading},
     hoarder::Hoarder,
     json::{Json, json},
 };
@@ -43,5 +47,20 @@ impl Hoarder {
         let options = CompactOptions { cut: cut.unwrap_or_default().into(), leaf, budget: None };
         let made = self.gate.pass(self.core.compact(&session, options)).await?;
         made.as_ref().map(Compaction::of).map(json).transpose()
+    }
+
+    /// The brief from which Pi can carry on a session in the folder `cwd`, by default the session's own.
+    #[napi(catch_unwind)]
+    pub async fn handoff(
+        &self,
+        session: String,
+        cwd: Option<String>,
+        ask: Option<Ask>,
+    ) -> Result<Json<Handoff>> {
+        let options = &HandoffOptions { to: Some(Provider::pi()), cwd: cwd.map(Into::into) };
+        let session = &session;
+        let write =
+            |hoarder: core::Hoarder| async move { hoarder.handoff(session, options.clone()).await };
+        json(Handoff::of(&self.gate.pass(downloading(&self.core, ask, write)).await?))
     }
 }

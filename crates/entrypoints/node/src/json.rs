@@ -47,7 +47,7 @@ pub fn schemas() -> String {
         use report::*;
         define!(Import, Session, Revision, Restoration, Verification, LiveStatus, LiveEvent);
         define!(Setup, ConsentChange, Upload, Pull, Prune, Found, Round, Stats, Reranking, Ranked);
-        define!(Compaction, Learning, Memory, Forgetting, MemoryStatus);
+        define!(Compaction, Handoff, Learning, Memory, Forgetting, MemoryStatus);
     }
     define!(Tool, ToolCall, ToolAnswer);
     json!(generator.definitions()).to_string()

@@ -6,7 +6,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use session_hoarder::{
-    self as core, Tool, ToolAnswer,
+    self as core, Host, Tool, ToolAnswer,
     report::{Ranked, Reranking, each},
 };
 
@@ -30,13 +30,13 @@ pub struct ToolCall {
 }
 
 fn any_name(_: &mut SchemaGenerator) -> Schema {
-    json_schema!({ "type": "string", "enum": each(Tool::all(), |tool| tool.name) })
+    json_schema!({ "type": "string", "enum": each(Tool::of(Host::Pi), |tool| tool.name) })
 }
 
 /// The arguments of all tools together, by their types alone.
 fn any_arguments(_: &mut SchemaGenerator) -> Schema {
     let mut properties = Map::new();
-    for parameters in Tool::all().iter().map(Tool::parameters) {
+    for parameters in Tool::of(Host::Pi).map(Tool::parameters) {
         for (name, schema) in parameters["properties"].as_object().into_iter().flatten() {
             properties
                 .insert(name.clone(), json!({ "type": schema["type"], "items": schema["items"] }));

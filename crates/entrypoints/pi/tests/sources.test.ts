@@ -71,9 +71,29 @@ test("the picker shows the source, and gives the command for another agent's ses
   await pi.shows(/hoard$/m);
 
   await pi.submit("/search walrus");
-  await pi.shows(/→ Walrus walrus +claude · it's \$mine[^]*pi · widget[^]*enter resume command/);
+  await pi.shows(/→ Walrus walrus +claude · it's \$mine[^]*pi · widget[^]*enter continue/);
   await pi.press("Enter");
+  await pi.shows(/Show the command that resumes it in claude/);
+  await pi.press("Down", "Enter");
   const { 1: folder } = await pi.shows(/cd (.*) && claude --resume c1/);
   assert.equal(folder, String.raw`'${box.home}/it'\''s $mine'`);
   assert.ok(existsSync(file));
+});
+
+test("the picker continues another agent's session in a new one of Pi's", async (t) => {
+  const box = await Sandbox.open(t);
+  claude(box, "c1", "Design the walrus schema", box.project);
+  await box.archive.json("import");
+  const pi = await box.tui();
+  await pi.shows(/hoard$/m);
+  await pi.submit("/search walrus");
+  await pi.shows(/→ Design the walrus schema/);
+  await pi.press("Enter");
+  await pi.answer(/Continue it in Pi/);
+  await pi.shows(/Session: claude:c1[^]*Say what to do next/);
+  assert.equal(box.model.requests.length, 0);
+
+  await pi.submit(box.model.script("carry on"));
+  await pi.shows(/Reply to carry on/);
+  assert.match(JSON.stringify(box.model.requests.at(-1)), /Handoff by Session Hoarder.*Design the walrus schema.*goose_get/);
 });

@@ -166,6 +166,10 @@ impl Resumer for Claude {
         (!names::is_subagent(id)).then(|| ["claude", "--resume", id].map(Into::into).into())
     }
 
+    fn start_command(&self, prompt: &str) -> Option<Vec<String>> {
+        Some(["claude", prompt].map(Into::into).into())
+    }
+
     /// Claude Code deletes files not written for `cleanupPeriodDays`, which is 30 by default.
     fn habits(&self) -> Habits {
         Habits { deletes_old_files: true, moves_sessions: true, ..Habits::default() }

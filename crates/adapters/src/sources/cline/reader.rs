@@ -15,6 +15,9 @@ use crate::sources::{
 const OWN_TAGS: [&str; 6] =
     ["user_input", "user_command", "task", "user_message", "feedback", "answer"];
 
+/// How the text begins that Cline itself sends as the user.
+const INJECTED: [&str; 3] = ["<mode_notice", "<file_content", "[SYSTEM]"];
+
 #[derive(Default, Serialize, Deserialize)]
 pub struct Reader {
     /// It is a task's log, in which the messages that the model got only repeat those shown.
@@ -64,10 +67,7 @@ impl Reader {
         let split = |block| match block {
             Block::Text { text } => match own_words(&text) {
                 Some(own) => Block::Text { text: own.trim().into() },
-                None if self.is_task
-                    || text.starts_with("<mode_notice")
-                    || text.starts_with("<file_content") =>
-                {
+                None if self.is_task || INJECTED.iter().any(|start| text.starts_with(start)) => {
                     Block::Injected { text }
                 }
                 None => Block::Text { text },

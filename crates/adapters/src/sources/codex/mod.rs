@@ -183,6 +183,10 @@ impl Resumer for Codex {
         Some(["codex", "delete", id].map(Into::into).into())
     }
 
+    fn start_command(&self, prompt: &str) -> Option<Vec<String>> {
+        Some(["codex", prompt].map(Into::into).into())
+    }
+
     /// Without `-C`, Codex uses the folder of the latest turn, which may be another machine's.
     fn habits(&self) -> Habits {
         Habits { works_in: WorksIn::Option("-C"), ..Habits::default() }

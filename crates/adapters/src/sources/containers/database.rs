@@ -23,6 +23,8 @@ use crate::{
 };
 
 const MAGIC: &[u8] = b"SQLite format 3\0";
+/// An agent that has been started, but never used, has a few sessions without messages.
+const MAX_UNUSED_SESSIONS: usize = 2;
 /// The longest wait for a file's time to become one that any further write would change.
 const MAX_WAIT: Duration = Duration::from_millis(50);
 
@@ -45,6 +47,12 @@ impl<T: Tables> Contents for Database<T> {
         let list = |database: &Connection| {
             let mut versions = Versions::default();
             self.1.versions(database, &mut versions)?;
+            let sessions = versions.0.values().filter(|it| it.has_session).count();
+            if sessions > MAX_UNUSED_SESSIONS && !versions.0.values().any(|it| it.has_message) {
+                return Err(unknown_format(
+                    "it has sessions, but no messages where they used to be",
+                ));
+            }
             let whole = versions.0.into_iter().filter(|(_, it)| it.has_session && it.has_message);
             Ok(whole.map(|(id, it)| (name_of(&id), Stamp::of_version(it.latest, it.sum))).collect())
         };

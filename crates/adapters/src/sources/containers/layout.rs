@@ -7,12 +7,14 @@ use hoarder_domain::archive::FileName;
 
 use crate::sources::{Places, jsonl::id_in_name, places::stem};
 
+type OutputName = fn(&str) -> Option<String>;
+
 pub struct LogLayout {
     source: &'static str,
     /// Where its restored sessions go.
     pub folder: PathBuf,
-    /// Where the agent keeps long output, if that is one folder.
-    pub outputs: Option<PathBuf>,
+    /// The agent's folder, if it keeps long output there, and how it names such a file below that.
+    pub outputs: Option<(PathBuf, OutputName)>,
 }
 
 impl LogLayout {
@@ -57,8 +59,8 @@ impl Layout for LogLayout {
 
     /// A session that is restored to a folder of the user's choice takes its sidecars along.
     fn sidecar_place(&self, path: &Path, name: &FileName) -> Option<PathBuf> {
-        let outputs = self.outputs.as_ref()?;
-        let is_for_agent = path.starts_with(&self.folder) || path.starts_with(outputs.parent()?);
-        is_for_agent.then(|| outputs.join(name.base_name()))
+        let (dir, output_name) = self.outputs.as_ref()?;
+        let is_for_agent = path.starts_with(&self.folder) || path.starts_with(dir);
+        Some(dir.join(output_name(name.as_str()).filter(|_| is_for_agent)?))
     }
 }

@@ -119,7 +119,8 @@ impl<'a> Log<'a> {
 /// `archived`, and then a line for each change that `snapshot` shows. If `archived` is not a log, a
 /// new one is begun.
 pub fn update(archived: &[u8], snapshot: &Snapshot) -> Result<Vec<u8>> {
-    let Snapshot { heading, at, session, messages, title, leaf, is_partial, .. } = snapshot;
+    let Snapshot { heading, at, session, messages, title, leaf, undone_from, is_partial, .. } =
+        snapshot;
     let known = Log::parse(archived);
     if known.is_none() && archived.starts_with(START.as_bytes()) {
         return Err(unknown_format("a newer Hoarder has archived this session"));
@@ -148,29 +149,33 @@ pub fn update(archived: &[u8], snapshot: &Snapshot) -> Result<Vec<u8>> {
     if let Some(cwd) = changed(&heading.cwd, &known.heading.cwd) {
         write(format_args!(r#""movedTo":{cwd}"#))?;
     }
-    let present: HashSet<_> = messages.iter().map(|(id, _)| id.as_str()).collect();
+    let undone = messages.iter().position(|(id, _)| Some(id) == undone_from.as_ref());
+    let kept = &messages[..undone.unwrap_or(messages.len())];
+    let present: HashSet<_> = kept.iter().map(|(id, _)| id.as_str()).collect();
     let deleted: Vec<_> =
         known.messages().map(|(id, _)| id).filter(|id| !present.contains(id)).collect();
     if is_current && !is_partial && !deleted.is_empty() {
         write(format_args!(r#""deleted":{}"#, json!(deleted)))?;
     }
-    let mut added = Vec::new();
+    let (mut has_grown, mut gone) = (false, Vec::new());
     for (id, json) in messages {
+        // What only an older copy has was deleted since. In a tree, the leaf already says so.
+        let is_gone = !present.contains(&**id) || !(is_current || *is_partial || leaf.is_some());
         let is_new = match known.message(id) {
             None => true,
-            Some(old) => is_current && !old.is_some_and(|old| is_same(old, json)),
+            Some(old) => is_current && !is_gone && !old.is_some_and(|old| is_same(old, json)),
         };
         if is_new {
             write(format_args!(r#""id":{},"message":{json}"#, json!(id)))?;
-            added.push(id);
+            gone.extend(is_gone.then_some(id));
         }
+        has_grown |= is_new;
     }
-    // What only an older copy has was deleted since. In a tree, the leaf already says so.
-    if !is_current && !is_partial && leaf.is_none() && !added.is_empty() {
-        write(format_args!(r#""deleted":{}"#, json!(added)))?;
+    if !gone.is_empty() {
+        write(format_args!(r#""deleted":{}"#, json!(gone)))?;
     }
     let leaf = if is_current { leaf } else { &known.leaf };
-    if let Some(id) = leaf.as_ref().filter(|_| !added.is_empty() || *leaf != known.leaf) {
+    if let Some(id) = leaf.as_ref().filter(|_| has_grown || *leaf != known.leaf) {
         write(format_args!(r#""leaf":{}"#, json!(id)))?;
     }
     if let Some(title) = changed(title, &known.title) {

@@ -74,6 +74,8 @@ pub struct Snapshot {
     pub title: Option<String>,
     /// In a tree of messages, the one at which the conversation goes on.
     pub leaf: Option<String>,
+    /// The message with this id and those after it were undone, though the agent still has them.
+    pub undone_from: Option<String>,
     /// A message that it lacks was not deleted.
     pub is_partial: bool,
     /// How often each id has been used.
@@ -92,6 +94,7 @@ impl Snapshot {
             messages,
             title,
             leaf,
+            undone_from: None,
             is_partial: false,
             ids,
             bytes: 0,

@@ -121,6 +121,10 @@ impl Resumer for Copilot {
         command(["copilot", "--resume", id])
     }
 
+    fn start_command(&self, prompt: &str) -> Option<Vec<String>> {
+        command(["copilot", "--interactive", prompt])
+    }
+
     fn habits(&self) -> Habits {
         Habits::default()
     }

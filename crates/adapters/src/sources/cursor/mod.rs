@@ -206,6 +206,10 @@ impl Resumer for Cursor {
         command(["cursor-agent", "--resume", id]).filter(|_| is_in_store)
     }
 
+    fn start_command(&self, prompt: &str) -> Option<Vec<String>> {
+        command(["cursor-agent", prompt])
+    }
+
     fn habits(&self) -> Habits {
         Habits { moves_sessions: true, ..Habits::default() }
     }

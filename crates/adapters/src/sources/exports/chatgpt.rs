@@ -72,6 +72,9 @@ impl Dialect for Reader {
         );
         let text = text_of(&content);
         match (&*author.text("role").unwrap_or_default(), &*kind) {
+            ("", "") if node.raw("parent").is_some() && !node.has("message") => {
+                message.unknown("a node without a message");
+            }
             ("", "") | (_, "reasoning_recap") => {}
             ("system", _) | (_, "user_editable_context" | "model_editable_context") => {
                 message.system(text);

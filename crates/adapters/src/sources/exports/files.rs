@@ -18,7 +18,10 @@ use zip::{ZipArchive, result::ZipError};
 use super::{activity, chatgpt, claude, notebooks};
 use crate::{
     filesystem::open_regular,
-    sources::containers::{Record, Result, Snapshot, first_keys, unknown_format},
+    sources::{
+        containers::{Record, Result, Snapshot, first_keys, unknown_format},
+        places::base_name,
+    },
 };
 
 const MAX_UNPACKED_BYTES: u64 = 10_000_000_000;
@@ -45,9 +48,7 @@ impl Kind {
         let is_page = || without_bom(start).trim_ascii_start().starts_with(b"<") && has("mdl-");
         Some(match () {
             () if start.starts_with(b"PK\x03\x04") => Self::Zip,
-            () if keys.has("mapping") && (keys.has("title") || keys.has("create_time")) => {
-                Self::Json(chatgpt::snapshot)
-            }
+            () if keys.has("mapping create_time") => Self::Json(chatgpt::snapshot),
             () if keys.has("chat_messages") => Self::Json(claude::snapshot),
             () if keys.has("conversation_turns") => Self::Json(activity::of_workspace),
             () if keys.has("header title time") && activity::names_gemini(start) => {
@@ -60,6 +61,14 @@ impl Kind {
             () => return None,
         })
     }
+}
+
+/// Whether a file is named like a list of conversations, and is not empty.
+pub fn should_have_conversations(path: &str, start: &[u8]) -> bool {
+    let name = base_name(Path::new(path)).strip_prefix("conversations");
+    let number = name.and_then(|name| name.strip_suffix(".json"));
+    number.is_some_and(|number| number.bytes().all(|byte| byte == b'-' || byte.is_ascii_digit()))
+        && without_bom(start).trim_ascii() != b"[]"
 }
 
 /// Gives `take` every conversation in the file at `path`.
@@ -132,13 +141,9 @@ impl Reading<'_> {
         let mut start = Vec::new();
         file.take(START_BYTES).read_to_end(&mut start)?;
         let Some(kind) = Kind::of(path, &start) else {
-            let name = path.rsplit(['/', '\\']).next().unwrap_or_default();
-            let is_empty = without_bom(&start).trim_ascii() == b"[]";
-            let should_have_some = name.starts_with("conversations") && !is_empty;
-            return if should_have_some {
-                Err(unknown_format(format_args!("in {name:.200}")))
-            } else {
-                Ok(())
+            return match should_have_conversations(path, &start) {
+                true => Err(unknown_format(format_args!("in {:.200}", base_name(Path::new(path))))),
+                false => Ok(()),
             };
         };
         let left = Cell::new(MAX_CONVERSATION_BYTES);
@@ -208,6 +213,9 @@ fn each_cell(page: &mut dyn BufRead, mut take: impl FnMut(&str) -> Result<()>) -
     let (mut cell, mut tag) = (Vec::new(), Vec::new());
     loop {
         let is_end = page.read_until(b'>', &mut tag)? == 0;
+        if is_end && memmem::find(&cell, b"</html>").is_none() {
+            return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "the page has no end").into());
+        }
         if is_end || memmem::find(&tag, b"<div class=\"outer-cell").is_some() {
             take(&String::from_utf8_lossy(&std::mem::take(&mut cell)))?;
         }

@@ -109,7 +109,8 @@ impl Container for Export {
     }
 
     fn recognises(&self, path: &Path, start: &[u8]) -> bool {
-        files::Kind::of(&path.to_string_lossy(), start).is_some()
+        let path = &path.to_string_lossy();
+        files::Kind::of(path, start).is_some() || files::should_have_conversations(path, start)
     }
 
     fn files(&self, path: &Path) -> Vec<PathBuf> {

@@ -159,6 +159,10 @@ impl Resumer for Gemini {
         command(["gemini", "--resume", id]).filter(|_| !self.file_name(file).as_str().contains('/'))
     }
 
+    fn start_command(&self, prompt: &str) -> Option<Vec<String>> {
+        command(["gemini", "--prompt-interactive", prompt])
+    }
+
     /// Its `sessionRetention` goes by the times inside a chat.
     fn habits(&self) -> Habits {
         Habits { expires_sessions: true, ..Habits::default() }

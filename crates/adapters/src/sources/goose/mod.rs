@@ -119,6 +119,10 @@ impl Resumer for Goose {
         command(["goose", "session", "import", file.to_str().filter(|_| file.is_file())?])
     }
 
+    fn start_command(&self, prompt: &str) -> Option<Vec<String>> {
+        command(["goose", "run", "--interactive", "--text", prompt])
+    }
+
     fn habits(&self) -> Habits {
         Habits { moves_sessions: true, ..Habits::default() }
     }

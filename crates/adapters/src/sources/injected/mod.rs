@@ -5,7 +5,10 @@
 mod apps;
 mod templates;
 
-use hoarder_domain::conversation::{Block, Body, Entry, PLAN, SLASH_COMMAND};
+use hoarder_domain::{
+    compaction::BRIEF_TITLE,
+    conversation::{Block, Body, Entry, HANDOFF, PLAN, SLASH_COMMAND},
+};
 
 use super::jsonl::tags;
 
@@ -16,7 +19,7 @@ const APP: &str = "an app";
 pub fn set_apart(entry: &mut Entry) {
     let Body::Prompt { content } = &entry.body else { return };
     let first = content.iter().find_map(text_of).unwrap_or_default();
-    if let Some(note) = plan(first).or_else(|| apps::automatic(first)) {
+    if let Some(note) = plan(first).or_else(|| handoff(first)).or_else(|| apps::automatic(first)) {
         return entry.reinterpret(note);
     }
     let is_all_own = |text: &str| own_parts(text).iter().any(|own| own.trim() == text.trim());
@@ -45,6 +48,12 @@ pub fn plan(text: &str) -> Option<Body> {
     let plan = plan.filter(|plan| plan.starts_with(['\r', '\n']))?;
     let plan = before(plan, "\nIf you need specific details from before exiting plan mode");
     Some(note(PLAN, text, plan))
+}
+
+/// A brief from `hoarder handoff`. Its second line is the request, and the rest quotes another session.
+fn handoff(text: &str) -> Option<Body> {
+    let request = text.strip_prefix(BRIEF_TITLE)?.trim_start().lines().next()?;
+    Some(note(HANDOFF, text, request))
 }
 
 /// A note whose speaker said `own`, which is a part of `text`.

@@ -179,6 +179,10 @@ impl Resumer for OhMyPi {
         command(["omp", "--resume", id])
     }
 
+    fn start_command(&self, prompt: &str) -> Option<Vec<String>> {
+        command(["omp", prompt])
+    }
+
     fn habits(&self) -> Habits {
         Habits::default()
     }

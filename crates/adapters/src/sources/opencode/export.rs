@@ -59,6 +59,9 @@ pub fn begin(info: Record) -> Snapshot {
     };
     snapshot.title =
         info.string("title").filter(|title| !title.is_empty() && !is_placeholder(title));
+    // An undo of only some parts of a message counts when OpenCode removes them.
+    let revert = info.object("revert");
+    snapshot.undone_from = revert.name("messageID").filter(|_| !revert.has("partID"));
     snapshot
 }
 
@@ -70,10 +73,11 @@ pub fn add(snapshot: &mut Snapshot, json: &str, at: Option<Time>) -> Result<()> 
     snapshot.push(&info.name("id").unwrap_or_default(), at.max(own[0]).max(own[1]), json)
 }
 
+/// It leaves out what was undone.
 pub fn write(log: &Log<'_>) -> String {
     format!(
         "{{\"info\":{},\"messages\":{}}}\n",
-        log.session,
+        Record::parse(log.session).unwrap_or_default().without("revert"),
         json_list(log.messages().map(|(_, json)| json))
     )
 }

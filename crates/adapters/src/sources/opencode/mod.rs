@@ -38,7 +38,7 @@ impl OpenCode {
         let dir = places.data_home().join("opencode");
         let chosen = (places.variable)("OPENCODE_DB").map(|name| dir.join(name));
         let mut layout = LogLayout::new(places, Reader::SOURCE);
-        layout.outputs = Some(dir.join(reader::OUTPUTS));
+        layout.outputs = Some((dir.clone(), Reader::output_name));
         Self { dir, chosen, layout }
     }
 
@@ -137,6 +137,10 @@ impl Resumer for OpenCode {
 
     fn delete_command(&self, id: &str) -> Option<Vec<String>> {
         command(["opencode", "session", "delete", id])
+    }
+
+    fn start_command(&self, prompt: &str) -> Option<Vec<String>> {
+        command(["opencode", "--prompt", prompt])
     }
 
     /// An import moves a session to the folder in which it is run.

@@ -11,8 +11,6 @@ use crate::sources::{
     replay::{Dialect, Message, last_parts, model, path_after, result_text, with_exit_code},
 };
 
-/// The folder of long output.
-pub const OUTPUTS: &str = "tool-output";
 const AGENT: &str = "OpenCode";
 
 #[derive(Default, Serialize, Deserialize)]
@@ -31,19 +29,19 @@ impl Dialect for Reader {
 
     /// Version 2 keeps a command's output in `shell/<project>/`.
     fn output_name(path: &str) -> Option<String> {
-        let [folder, name] = last_parts(path)?;
-        let is_of_command = matches!(last_parts(path), Some(["shell", _, _]))
-            && name.starts_with("sh_")
-            && name.ends_with(".out");
-        (is_of_command || (folder == OUTPUTS && name.starts_with("tool_"))).then(|| name.into())
+        let of_command = last_parts(path).filter(|[folder, _, name]| {
+            *folder == "shell" && name.starts_with("sh_") && name.ends_with(".out")
+        });
+        let of_tool = last_parts(path)
+            .filter(|[folder, name]| *folder == "tool-output" && name.starts_with("tool_"));
+        of_command.map(|parts| parts.join("/")).or(of_tool.map(|parts| parts.join("/")))
     }
 
     /// The data folder may have been copied, and a database may be outside it.
     fn output_folder(session: &Path, path: &str) -> Option<PathBuf> {
         let name = Self::output_name(path)?;
-        let mut near = session.ancestors().take(6).map(|folder| folder.join(OUTPUTS));
-        near.find(|folder| folder.join(&name).exists())
-            .or_else(|| Some(Path::new(path).parent()?.into()))
+        let near = session.ancestors().take(6).find(|folder| folder.join(&name).exists());
+        near.or_else(|| Path::new(path).ancestors().nth(name.split('/').count())).map(Into::into)
     }
 }
 

@@ -21,8 +21,8 @@ impl Tables for Sessions {
     fn versions(&self, database: &Connection, versions: &mut Versions) -> Result<()> {
         let mut is_known = false;
         for (table, kind, columns) in [
-            ("session", Rows::Sessions, "id, time_updated, title, directory"),
-            ("session_v2", Rows::Sessions, "id, time_updated, title, directory"),
+            ("session", Rows::Sessions, "id, time_updated, *"),
+            ("session_v2", Rows::Sessions, "id, time_updated, *"),
             ("message", Rows::Messages, "session_id, time_updated, octet_length(data)"),
             ("session_message", Rows::Messages, "session_id, time_updated, octet_length(data)"),
             ("part", Rows::Other, "session_id, time_updated, octet_length(data)"),

@@ -186,6 +186,10 @@ impl Resumer for Pi {
         Some(vec!["pi".into(), "--session".into(), file.to_str()?.into()])
     }
 
+    fn start_command(&self, prompt: &str) -> Option<Vec<String>> {
+        Some(["pi", prompt].map(Into::into).into())
+    }
+
     fn habits(&self) -> Habits {
         Habits { opens_any_file: true, works_in: WorksIn::HeaderFolder, ..Habits::default() }
     }

@@ -120,6 +120,10 @@ impl Resumer for Qwen {
         command(["qwen", "--resume", id]).filter(|_| !id.starts_with("agent-"))
     }
 
+    fn start_command(&self, prompt: &str) -> Option<Vec<String>> {
+        command(["qwen", "--prompt-interactive", prompt])
+    }
+
     fn habits(&self) -> Habits {
         Habits::default()
     }

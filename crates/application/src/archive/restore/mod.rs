@@ -151,7 +151,7 @@ pub fn restore(
 }
 
 /// Archives the session's files on this machine, and returns its updated catalog.
-pub(super) fn checkpoint_live_files(archive: &Archive, catalog: &Catalog) -> Result<Catalog> {
+pub(crate) fn checkpoint_live_files(archive: &Archive, catalog: &Catalog) -> Result<Catalog> {
     for path in live_files(archive, catalog)? {
         // Ignore failures: a file that is not archived, as after an opt-out, can still be resumed.
         drop(checkpoint(archive, &path));

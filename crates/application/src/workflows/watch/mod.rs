@@ -3,7 +3,7 @@
 //! A file event only triggers a scan. Changes are always found by comparing every file's stamp with
 //! its last one, so a lost event delays a change but never loses it.
 
-mod scan;
+pub(super) mod scan;
 mod upload;
 
 use std::{
@@ -13,7 +13,7 @@ use std::{
     time::Duration,
 };
 
-use scan::{Stamps, WatchConfig};
+use scan::{Extent, Stamps, WatchConfig};
 use tokio::{
     sync::Notify,
     time::{Instant, sleep_until, timeout},
@@ -172,7 +172,7 @@ impl Saver<'_> {
 
     fn follow(&self, folders: &[SessionFolder], written: Arc<Notify>) -> Box<dyn Send> {
         let (events, failures) =
-            self.job.ports.file_events.follow(folders, Box::new(move || written.notify_one()));
+            self.job.ports.file_events.follow(folders, Box::new(move |_| written.notify_one()));
         for failure in failures {
             failure.log("watch a folder");
             let text = format!("{failure}. Changes there are found within 30 s");
@@ -185,7 +185,8 @@ impl Saver<'_> {
     async fn save(&mut self, full: bool) -> bool {
         let stamps = self.stamps.clone();
         let scanned = self.job.run(move |app| {
-            scan::save(app, &mut stamps.lock().unwrap_or_else(PoisonError::into_inner), full)
+            let extent = if full { Extent::Import } else { Extent::All };
+            scan::save(app, &mut stamps.lock().unwrap_or_else(PoisonError::into_inner), &extent)
         });
         let (saved, troubles) =
             scanned.await.unwrap_or_else(|error| (Vec::new(), vec![error.explained()]));

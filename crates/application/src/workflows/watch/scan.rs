@@ -55,13 +55,28 @@ impl WatchConfig {
 /// Each file's stamp, and its line in a list of titles, just before it was last handled.
 pub type Stamps = HashMap<PathBuf, (Stamp, Option<Arc<str>>)>;
 
-/// Archives and indexes the changed files, or imports all if `full`. Returns the new revisions and
-/// the problems. A file that failed counts as changed the next time.
-pub fn save(app: &App, stamps: &mut Stamps, full: bool) -> Result<(Vec<Saved>, Vec<String>)> {
+/// How far a scan goes.
+#[derive(PartialEq, Eq)]
+pub enum Extent {
+    /// It compares the stamps of the files in these parts of the sources' folders.
+    Within(Vec<SessionFolder>),
+    /// It compares the stamps of all files.
+    All,
+    /// It runs a full import.
+    Import,
+}
+
+/// Archives and indexes the changed files. Returns the new revisions and the problems. A file that
+/// failed counts as changed the next time.
+pub fn save(app: &App, stamps: &mut Stamps, extent: &Extent) -> Result<(Vec<Saved>, Vec<String>)> {
     app.archive.projects.check_enabled()?;
     let [own, extra] = archive::usual_folders(&app.archive);
+    let folders = match extent {
+        Extent::Within(parts) => parts,
+        Extent::All | Extent::Import => &[&own[..], &extra].concat(),
+    };
     let mut failures = Vec::new();
-    let files = archive::collect(&app.archive, &[&own[..], &extra].concat(), &mut failures);
+    let files = archive::collect(&app.archive, folders, &mut failures);
     let stamped = files.into_iter().filter(|path| app.archive.sources.may_be_session(path));
     let stamp = |path: PathBuf| {
         let state = (app.archive.sources.stamp(&path).ok()??, title_line(app, &path));
@@ -72,7 +87,7 @@ pub fn save(app: &App, stamps: &mut Stamps, full: bool) -> Result<(Vec<Saved>, V
 
     let mut problems = Vec::new();
     let mut checkpoints = Vec::new();
-    if full || changed.len() > MAX_SINGLE_CHECKPOINTS {
+    if *extent == Extent::Import || changed.len() > MAX_SINGLE_CHECKPOINTS {
         let import = import(app, &ImportOptions::default())?;
         let errors = import.index_failure.iter().chain(&import.project_failures);
         problems.extend(errors.map(Error::explained));
@@ -100,7 +115,10 @@ pub fn save(app: &App, stamps: &mut Stamps, full: bool) -> Result<(Vec<Saved>, V
         problems.push(format!("{} is not archived: {}", path.display(), error.explained()));
         now.remove(&path);
     }
-    *stamps = now;
+    match extent {
+        Extent::Within(_) => stamps.extend(now),
+        Extent::All | Extent::Import => *stamps = now,
+    }
     let mut saved = Vec::new();
     for Checkpoint { outcome, warnings, .. } in checkpoints {
         let of_index = warnings.iter().filter(|warning| matches!(warning, Warning::Index(_)));

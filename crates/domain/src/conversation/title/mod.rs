@@ -13,6 +13,8 @@ pub const SLASH_COMMAND: &str = "a slash command";
 pub const PLAN: &str = "an approved plan";
 /// The source of a note that starts a recurring task.
 pub const SCHEDULE: &str = "a schedule";
+/// The source of a note that hands over the work of another session.
+pub const HANDOFF: &str = "a handoff";
 
 /// Branches whose names say nothing about the work on them.
 const TRUNKS: [&str; 6] = ["main", "master", "trunk", "develop", "dev", "HEAD"];
@@ -65,7 +67,7 @@ impl Title {
             Body::Reply(_) => self.command.answered = self.command.title.is_some(),
             Body::Prompt { .. } => self.request(|| entry.text()),
             Body::Note { source: Some(source), .. } => match source.as_str() {
-                PLAN | SCHEDULE => self.request(|| entry.text()),
+                PLAN | SCHEDULE | HANDOFF => self.request(|| entry.text()),
                 PARENT_AGENT if self.task.is_none() => {
                     self.task = Self::default().quote(&entry.text());
                 }

@@ -92,6 +92,6 @@ fn a_summary_masks_a_tools_name() {
     ];
     let view = ModelView::default();
     let seen: Vec<_> = entries.iter().filter_map(|entry| view.see(entry, |_| None)).collect();
-    let summary = summarise(Branch { entries: &seen, dropped: 2, cwd: None }, DEFAULT_BUDGET);
+    let summary = summarise(Branch { entries: &seen, dropped: 2, cwd: None }, "", DEFAULT_BUDGET);
     assert!(summary.contains("`deploy [secret]` failed"), "{summary}");
 }

@@ -6,6 +6,7 @@ mod archive;
 mod compaction;
 mod containers;
 mod import;
+mod mcp;
 mod measure;
 mod search;
 mod watch;
@@ -19,6 +20,7 @@ const USAGE: &str = "usage: cargo bench --bench targets -- PART, with absolute p
   containers SESSION_FILE
   import CORPUS LARGER_CORPUS
   search CORPUS NEW_AGENT_DIR
+  mcp AGENT_DIR
   semantic AGENT_DIR EMBEDDER_DIR RERANKER_DIR
   known SESSIONS
   known HOME QUERIES [EMBEDDER_DIR RERANKER_DIR]
@@ -34,6 +36,7 @@ fn main() -> ExitCode {
         (Some("containers"), [file]) => containers::measure(file, report),
         (Some("import"), [corpus, larger]) => import::measure(corpus, larger, report),
         (Some("search"), [corpus, agent]) => search::measure(corpus, agent, report),
+        (Some("mcp"), [agent]) => mcp::measure(agent, report),
         (Some("semantic"), [agent, embedder, reranker]) => {
             search::measure_semantic(agent, [embedder, reranker], report);
         }

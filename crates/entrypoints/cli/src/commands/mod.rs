@@ -4,11 +4,13 @@ pub mod archive;
 pub mod compact;
 pub mod config;
 pub mod conversation;
+pub mod handoff;
 pub mod memory;
 pub mod replica;
 pub mod search;
 pub mod serve;
 mod sources;
+mod start;
 
 use std::io::{self, Write};
 
@@ -34,6 +36,8 @@ pub async fn run(command: Command, output: &Output) -> Result<Exit> {
         Command::Get(args) => conversation::get::run(&open(output)?, args, output).await,
         Command::Export(args) => conversation::export::run(&open(output)?, args, output).await,
         Command::Compact(args) => compact::run(&open(output)?, args, output).await,
+        Command::Handoff(args) => handoff::run(&open(output)?, args, output).await,
+        Command::Mcp => hoarder_mcp::serve(&open(output)?, ".".as_ref()).await.map(|()| Exit::Done),
         Command::Serve(args) => serve::run(open(output)?, args, output).await,
         Command::Stats(args) => search::stats::run(&open(output)?, args, output).await,
         Command::Memory(args) => memory::run(&open(output)?, args, output).await,

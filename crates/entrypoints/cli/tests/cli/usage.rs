@@ -24,6 +24,8 @@ fn help_lists_the_commands() {
       get          Print whole entries, with their full output
       export       Print a session as Markdown or JSON, with secrets masked
       compact      Print a summary of a session, made without a model
+      handoff      Print a brief from which another agent can carry on, or start that agent on it
+      mcp          Give a coding agent this project's history, as an MCP server on stdin and stdout
       stats        Count sessions, messages, tokens and cost
       memory       Learn, recall and forget decisions, preferences and facts
       index        Rebuild the search index, turn on semantic search, or write a project's database

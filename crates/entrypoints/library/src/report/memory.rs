@@ -94,4 +94,13 @@ reports! {
         /// The same as `firstKeptEntryId`.
         first_kept: Option<String> = done.first_kept.clone(),
     }
+
+    struct Handoff(handoff: &crate::Handoff) {
+        /// The brief, in Markdown.
+        text: String = handoff.text.clone(),
+        /// The folder on this machine in which to go on.
+        folder: Option<String> = handoff.folder.as_ref().map(|it| it.to_string_lossy().into()),
+        /// The program and arguments that start the chosen agent on the brief.
+        command: Option<Vec<String>> = handoff.command.clone(),
+    }
 }

@@ -1,7 +1,7 @@
 //! The tools' definitions, and calls by name.
 
 use serde_json::{Value, json};
-use session_hoarder::{Ask, Caller, MemoryKind, Result, SessionChoice, Tool, ToolAnswer};
+use session_hoarder::{Ask, Caller, Host, MemoryKind, Result, SessionChoice, Tool, ToolAnswer};
 
 use crate::{mind::*, script::user, support::World};
 
@@ -13,7 +13,7 @@ async fn call(world: &World, name: &str, arguments: Value) -> Result<ToolAnswer>
 #[test]
 fn a_schema_has_only_what_a_model_needs() {
     assert_eq!(
-        Tool::named("goose_get").unwrap().parameters(),
+        Tool::named(Host::Pi, "goose_get").unwrap().parameters(),
         json!({
             "type": "object",
             "properties": {
@@ -31,10 +31,10 @@ fn a_schema_has_only_what_a_model_needs() {
         })
     );
     assert_eq!(
-        Tool::named("goose_remember").unwrap().parameters()["properties"]["type"],
+        Tool::named(Host::Pi, "goose_remember").unwrap().parameters()["properties"]["type"],
         json!({ "type": "string", "enum": MemoryKind::ALL })
     );
-    for tool in Tool::all() {
+    for tool in Tool::of(Host::Pi) {
         let schema = tool.parameters();
         let mut properties = schema["properties"].as_object().unwrap().values();
         assert!(properties.all(|property| property["type"].is_string()), "{schema}");
@@ -43,7 +43,7 @@ fn a_schema_has_only_what_a_model_needs() {
 
 #[test]
 fn arguments_become_a_question_and_a_page() {
-    let parse = |name, arguments| Tool::named(name).unwrap().parse(arguments).unwrap();
+    let parse = |name, arguments| Tool::named(Host::Pi, name).unwrap().parse(arguments).unwrap();
     let choice = SessionChoice { provider: None, session: Some("a".into()), all_branches: true };
     let arguments =
         json!({ "pattern": "x*", "session": "a", "provider": null, "scope": "all", "page": 3 });

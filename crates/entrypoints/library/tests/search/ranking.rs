@@ -1,7 +1,7 @@
 //! What the one score puts first.
 
 use serde_json::{Value, json};
-use session_hoarder::{Caller, Closeness::*, Fit, Search, Tool};
+use session_hoarder::{Caller, Closeness::*, Fit, Host, Search, Tool};
 
 use crate::{script::*, support::World};
 
@@ -142,7 +142,7 @@ async fn the_agents_searches_take_a_period() {
         let parse = |since, until| {
             let arguments =
                 json!({ "query": "otter", "session": "a", "since": since, "until": until });
-            Tool::named(name).unwrap().parse(arguments)
+            Tool::named(Host::Pi, name).unwrap().parse(arguments)
         };
         for (since, until, found, left_out) in
             [("2020-02", "", "<<< late", "<<< early"), ("", "2020-01", "<<< early", "<<< late")]

@@ -149,3 +149,25 @@ async fn one_goose_id_on_two_machines_is_two_sessions() {
     assert_eq!(world.ids().await, [GOOSE.id, "20260301_1-100007"]);
     assert_eq!(said(&world.read(&GOOSE).await, Active), "quokka1 walrus1");
 }
+
+#[tokio::test]
+async fn an_opencode_undo_counts_before_its_messages_are_removed() {
+    for (form, is_archived_before) in [(OPENCODE_1, true), (OPENCODE_EXPORT, false)] {
+        let world = World::new();
+        if is_archived_before {
+            world.save(&form, &world.chat(&[1, 2])).await;
+        }
+        let path = OPENCODE_EXPORT.put(&world, &world.chat(&[1, 2]));
+        let mut export: serde_json::Value = serde_json::from_slice(&read(&path)).unwrap();
+        export["info"]["revert"] = json!({ "messageID": export["messages"][2]["info"]["id"] });
+        world.import_path(&file(path, &export)).await;
+        let conversation = world.read(&form).await;
+        let branches = [Active, Abandoned].map(|it| said(&conversation, it));
+        assert_eq!(branches, ["quokka1 walrus1", "quokka2 walrus2"]);
+        crate::helpers::remove(&world.home.join(form.folder));
+        assert!(!crate::helpers::text(&world.restore(&form.name()).await.path).contains("quokka2"));
+
+        world.save(&form, &world.chat(&[1, 2, 3])).await;
+        assert!(said(&world.read(&form).await, Active).contains("walrus1 quokka2 walrus2 quokka3"));
+    }
+}

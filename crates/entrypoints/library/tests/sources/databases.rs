@@ -61,3 +61,16 @@ async fn the_watcher_sees_a_write_that_reaches_only_the_wal() {
         tokio::time::timeout(std::time::Duration::from_secs(25), hoarder.watch(story, drop));
     watch.await.expect("the write is archived").unwrap();
 }
+
+#[tokio::test]
+async fn a_database_without_messages_is_skipped_unless_they_seem_to_have_moved() {
+    let world = World::new();
+    let path = OPENCODE_1.put(&world, &world.chat(&[]));
+    let import = world.import_path(&path).await;
+    assert!(import.skipped().all(|(_, why)| why.to_string().contains("no session with a message")));
+    assert_eq!(import.skipped().count(), 1);
+
+    running_agent(&path).execute_batch("INSERT INTO session (id) VALUES ('b'), ('c')").unwrap();
+    let failures = world.try_path(&path).await.failures;
+    assert!(matches!(&failures[..], [(_, why)] if why.to_string().contains("format")));
+}

@@ -98,6 +98,7 @@ async fn a_damaged_or_oversized_export_is_refused_whole() {
     let find = |bytes: &[u8], text: &[u8]| {
         Vec::from_iter((0..bytes.len()).filter(|at| bytes[*at..].starts_with(text)))
     };
+    let page = std::fs::read(TAKEOUT_HTML.put(&world, &world.chat(&[1]))).unwrap();
     let mut flipped = sound.clone();
     flipped[find(&sound, b"quokka")[0]] = b'Q';
     // Three files, each of which claims nearly 4 GB in the central directory.
@@ -109,6 +110,8 @@ async fn a_damaged_or_oversized_export_is_refused_whole() {
     for (bytes, name, reason) in [
         (&sound[..sound.len() / 2], "cut.zip", "damaged"),
         (&flipped, "flipped.zip", "damaged"),
+        (br#"[{"thread":1}]"#, "conversations-001.json", "format"),
+        (&page[..page.len() - 20], "MyActivity.html", "damaged"),
         (&huge, "huge.zip", "limit of 10 GB"),
         (&json[..json.len() - 1], "conversations.json", "damaged"),
         (&zip(Stored, &[("conversations.json", br#"[{"thread":1}]"#)]), "newer.zip", "format"),
@@ -120,4 +123,18 @@ async fn a_damaged_or_oversized_export_is_refused_whole() {
         );
     }
     assert_eq!(world.ids().await, [""; 0]);
+}
+
+#[tokio::test]
+async fn files_that_the_user_uploaded_do_not_stop_an_export() {
+    let world = World::new();
+    let export = zip(
+        Deflated,
+        &[
+            ("Drive/conversations with Bob.txt", b"Hello"),
+            ("upload.json", br#"{"title":"A map","mapping":{}}"#),
+            ("conversations.json", &list(&world, false, &[1])),
+        ],
+    );
+    assert_eq!(archived(&import(&world, export, "export.zip").await), [CHATGPT.name()]);
 }

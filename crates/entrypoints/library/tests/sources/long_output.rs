@@ -18,7 +18,11 @@ fn cases() -> [(Form, String, &'static str); 6] {
     let omp = format!(".omp/agent/sessions/-widget/2026-03-01T10-00-00-000Z_{ID}/3.bash.log");
     [
         (OPENCODE_1, ".local/share/opencode/tool-output/tool_1".into(), "Full output saved to: {}"),
-        (OPENCODE_2, ".local/share/opencode/tool-output/tool_1".into(), "Full output saved to: {}"),
+        (
+            OPENCODE_2,
+            ".local/share/opencode/shell/global/sh_1.out".into(),
+            "[cut; full output saved to {}]",
+        ),
         (
             GEMINI,
             ".gemini/tmp/widget/tool-outputs/session-1/run.txt".into(),

@@ -189,3 +189,18 @@ mod respelled {
         assert_eq!(read(world).await, read(&plain).await);
     }
 }
+
+#[tokio::test]
+async fn clines_reminders_are_not_the_persons_words() {
+    let (world, text) = (World::new(), json!([{ "type": "text", "text": "[SYSTEM] quokka9" }]));
+    let reminder = json!({ "id": "x", "role": "user", "content": text });
+    world.save(&CLINE, &world.chat(&[1]).with([reminder])).await;
+    assert_eq!(world.hits("quokka9").await[0].speaker, Some(EntrySpeaker::Software));
+}
+
+#[tokio::test]
+async fn a_chatgpt_node_without_a_message_is_reported() {
+    let (world, node) = (World::new(), json!({ "id": "x", "turn": { "said": "hello" } }));
+    world.save(&CHATGPT, &world.chat(&[1]).with([node])).await;
+    assert_eq!(world.read(&CHATGPT).await.problems.len(), 1);
+}

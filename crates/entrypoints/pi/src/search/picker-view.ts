@@ -48,7 +48,7 @@ export function draw(state: PickerState, input: readonly string[], canvas: Canva
 
 function help({ found, selected }: PickerState, { theme, width }: Canvas): string[] {
   const foreign = (found?.hits[selected]?.provider ?? "pi") !== "pi";
-  const keys = [...(foreign ? ["enter resume command"] : ["enter resume", "alt+j jump"]), "alt+p preview", "tab scope", "alt+r roots", "ctrl+s sort", "esc close"];
+  const keys = [...(foreign ? ["enter continue"] : ["enter resume", "alt+j jump"]), "alt+p preview", "tab scope", "alt+r roots", "ctrl+s sort", "esc close"];
   const rows: string[] = [];
   for (const key of keys) {
     const joined = `${rows.at(-1)} · ${key}`;

@@ -7,6 +7,7 @@ import { asker } from "../commands/ask.ts";
 import type { Call } from "../commands/command.ts";
 import { pick } from "../commands/pick.ts";
 import { messageOf, Screen } from "../screen.ts";
+import { offerToContinue } from "./handoff.ts";
 import { type Choice, Picker } from "./picker.ts";
 import { about, caveats, gaps, listing, marked, title } from "./rows.ts";
 
@@ -33,20 +34,14 @@ async function chooseFromList(call: Call, query: string): Promise<Choice | undef
 /** A session whose file is gone is restored first. A match in a subagent opens its parent, unless the user jumps to it. */
 export async function open(call: Call, { hit, jump }: Choice): Promise<void> {
   const { ctx, hoarder } = call;
-  const top = (hit.under ?? hit).handle;
-  if (hit.provider !== "pi") return showResumeCommand(call, top);
-  const path = await hoarder.fileToResume(jump ? hit.handle : top, asker(call));
+  const top = hit.under ?? hit;
+  if (hit.provider !== "pi") return offerToContinue(call, top.handle, hit.provider);
+  const path = await hoarder.fileToResume((jump ? hit : top).handle, asker(call));
   // Both this context and its core end with the switch, so the round is looked up before.
   const round = jump && hit.entryId ? await hoarder.round(hit.handle, hit.entryId) : undefined;
   const arrive = async (there: ExtensionCommandContext): Promise<void> => round && jumpTo(there, round);
   if (path === ctx.sessionManager.getSessionFile()) await arrive(ctx);
   else await ctx.switchSession(path, { withSession: arrive });
-}
-
-/** Pi cannot open another agent's session, so the user gets the command that does. */
-async function showResumeCommand(call: Call, session: string): Promise<void> {
-  const command = await call.hoarder.resumeCommand(session, asker(call));
-  call.screen.answer("info", ["Resume it in another terminal:", command], { command });
 }
 
 async function jumpTo(ctx: ExtensionCommandContext, { lastId, lastAt, lastRole }: Round): Promise<void> {

@@ -12,7 +12,7 @@ use crate::measure::{
     Report, Scratch, baselines, bytes_in, cost, median, megabytes, millis, seconds, time_search,
 };
 
-const MIX: [(&str, [&str; 8]); 3] = [
+pub const MIX: [(&str, [&str; 8]); 3] = [
     (
         "rare words",
         [
@@ -98,7 +98,7 @@ pub fn measure_semantic(agent: &Path, models: [&Path; 2], report: &mut Report) {
     cost(hoarder(&["index", "semantic", "disable"]).stdout(Stdio::null()));
 }
 
-fn command_in(agent: &Path, scratch: &Scratch, args: &[&str]) -> Command {
+pub fn command_in(agent: &Path, scratch: &Scratch, args: &[&str]) -> Command {
     let mut command = scratch.command(args);
     command.env("PI_CODING_AGENT_DIR", agent);
     command

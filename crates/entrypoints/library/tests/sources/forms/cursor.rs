@@ -48,7 +48,7 @@ fn editor(folder: &Path, chat: &Chat) -> PathBuf {
         ]
     });
     let put = |key: String, value: &Value| {
-        set_rows(&database, ("cursorDiskKV", "key", &key), [json!({ "value": value })])
+        set_rows(&database, ("cursorDiskKV", "key", &key), [json!({ "value": value })]);
     };
     let headers: Vec<_> = bubbles.iter().map(|it| json!({ "bubbleId": it["bubbleId"] })).collect();
     put("composerData:empty".into(), &Value::Null);
@@ -61,7 +61,7 @@ fn editor(folder: &Path, chat: &Chat) -> PathBuf {
         }),
     );
     bubbles.iter().for_each(|it| {
-        put(format!("bubbleId:{}:{}", chat.id(), it["bubbleId"].as_str().unwrap()), it)
+        put(format!("bubbleId:{}:{}", chat.id(), it["bubbleId"].as_str().unwrap()), it);
     });
     path
 }

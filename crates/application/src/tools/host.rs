@@ -1,0 +1,28 @@
+//! Where tools are offered. An answer's advice may name only the tools of its own host.
+
+/// The program through which an agent calls a tool.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Host {
+    /// The Pi extension.
+    Pi,
+    /// The MCP server.
+    Mcp,
+}
+
+impl Host {
+    /// The tool that gives whole entries.
+    pub(super) fn get_tool(self) -> &'static str {
+        match self {
+            Self::Pi => "goose_get",
+            Self::Mcp => "read_session",
+        }
+    }
+
+    /// The tool that searches the project's sessions.
+    pub(super) fn search_tool(self) -> &'static str {
+        match self {
+            Self::Pi => "search_archive",
+            Self::Mcp => "search_history",
+        }
+    }
+}

@@ -1,0 +1,28 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { type Agent, AGENTS, Gemini, machine, OpenCode } from "./harness/agents/index.ts";
+import { history, said, until } from "./harness/index.ts";
+import { CLI } from "./harness/paths.ts";
+
+for (const Kind of [...AGENTS, OpenCode, Gemini]) {
+  test(`hoarder handoff starts ${Kind.title} on the brief, which does not count as the user's words`, Kind.needed, async (t) => {
+    const { box, name, folder } = await machine<Agent>(t, Kind);
+    box.write(`${folder}/private.txt`, "narwhal");
+    history(box, "earlier", [said("user", "Always use tabs. Finish the walrus schema in @private.txt"), said("assistant", "Two tables are left.")]);
+    await box.archive.json("import");
+
+    const terminal = await box.terminal([CLI, "handoff", "earlier", "--to", name, "--cwd", folder], { cwd: box.home });
+    const received = (): string => JSON.stringify(box.model.requests);
+    await until("the brief", () => /Session: pi:earlier.*Two tables are left/.test(received()));
+    assert.doesNotMatch(received(), /narwhal/);
+
+    const started = async (): Promise<any> => (await box.archive.json("sessions")).find(({ id }: any) => id !== "earlier");
+    await until("the new session", async () => (await box.archive.json("import")) && started());
+    const { id, provider, title } = await started();
+    assert.deepEqual([provider, title.slice(0, 17)], [name, "Continue from Pi:"]);
+    const { entries } = await box.archive.json("show", id);
+    assert.deepEqual(entries.filter(({ body }: any) => body.is === "prompt"), []);
+    await terminal.press("C-c");
+  });
+}
