@@ -8,6 +8,7 @@ pub mod models;
 pub mod predecessors;
 #[cfg(feature = "s3")]
 pub mod s3;
+pub mod setup;
 pub mod sources;
 pub mod sqlite;
 

@@ -39,7 +39,7 @@ source_contract!(pi, |folder| {
 source_contract!(claude, |folder| {
     let (text, id) = (include_str!("agents/claude.jsonl"), "11111111-1111-4111-8111-111111111111");
     let sample = Sample { text, id, cwd: Some("/work/my_app"), prompt: "Fix the lock" };
-    (Arc::new(Claude { dir: folder.join("claude") }), sample)
+    (Arc::new(Claude::new(folder.join("claude"), true)), sample)
 });
 
 source_contract!(codex, |folder| {

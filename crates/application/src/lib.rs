@@ -20,6 +20,7 @@
 //! | [`project_database`] | Writes a project's `.pi/archive.db` |
 //! | [`predecessors`] | Imports the data of the tools that Hoarder replaces |
 //! | [`tools`] | Defines and answers the agents' tools |
+//! | [`setup`] | Connects the agents, and installs the watcher as a service |
 //! | [`workflows`] | Whatever spans subjects, such as import, status, purge and watch |
 //!
 //! Work on the local archive is ordinary blocking code that streams through small buffers and
@@ -39,6 +40,7 @@ pub mod project_database;
 pub mod projects;
 pub mod replica;
 pub mod search;
+pub mod setup;
 pub mod sources;
 pub mod tools;
 pub mod words;

@@ -42,6 +42,11 @@ impl Places<'_> {
         self.folder_or("XDG_DATA_HOME", ".local/share")
     }
 
+    /// Where programs that follow XDG keep their settings, on any system.
+    pub(super) fn config_home(&self) -> PathBuf {
+        self.folder_or("XDG_CONFIG_HOME", ".config")
+    }
+
     /// Where an editor that is based on VS Code keeps its user's data.
     pub(super) fn editor(&self, name: &str) -> PathBuf {
         let settings = if cfg!(target_os = "macos") {
@@ -49,7 +54,7 @@ impl Places<'_> {
         } else if cfg!(windows) {
             self.folder_or("APPDATA", "AppData/Roaming")
         } else {
-            self.folder_or("XDG_CONFIG_HOME", ".config")
+            self.config_home()
         };
         settings.join(name).join("User")
     }

@@ -22,7 +22,7 @@ mod restore;
 mod resume;
 mod scrub;
 mod sessions;
-pub(crate) mod shell;
+pub mod shell;
 mod small_sidecars;
 mod strays;
 mod verify;

@@ -5,12 +5,12 @@ use hoarder_domain::archive::Catalog;
 use itertools::Itertools;
 
 /// A program and its arguments as one line, or `None` if a word cannot be [`quoted`].
-pub fn line(words: &[String]) -> Option<String> {
+pub(crate) fn line(words: &[String]) -> Option<String> {
     Some(words.iter().map(|word| quoted(word)).collect::<Option<Vec<_>>>()?.join(" "))
 }
 
 /// The session's id as an argument for `hoarder`, or a placeholder if it cannot be one.
-pub fn name_of(catalog: &Catalog) -> String {
+pub(crate) fn name_of(catalog: &Catalog) -> String {
     let id = Some(&catalog.session().id).filter(|id| !id.starts_with('-'));
     id.and_then(|id| quoted(id)).unwrap_or_else(|| "SESSION".into())
 }

@@ -26,6 +26,7 @@ use crate::{
     project_database::DatabaseError,
     projects::ProjectError,
     replica::{BucketError, ReplicaError, error::REPAIR_REMOTE_HINT},
+    setup::SetupError,
     sources::SourceError,
     workflows::WorkflowError,
 };
@@ -46,6 +47,7 @@ join_errors! {
         index::error::variants,
         memory::error::variants,
         project_database::error::variants,
+        setup::error::variants,
         workflows::error::variants,
     ]
     []

@@ -1,5 +1,6 @@
 //! Where sessions come from: the supported sources, which of them are on, and their files.
 
+mod connector;
 mod container;
 pub(crate) mod error;
 mod files;
@@ -20,6 +21,7 @@ use std::{
     sync::{Arc, Mutex, OnceLock},
 };
 
+pub use connector::{Connector, Launch, McpCommands, McpSettings, SERVER_NAME};
 pub(crate) use container::Extracted;
 pub use container::{Container, Contents, Listing, Listings};
 pub use error::SourceError;

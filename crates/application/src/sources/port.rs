@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use hoarder_domain::archive::Provider;
 
-use super::{Container, Format, Layout, Resumer, TitleList};
+use super::{Connector, Container, Format, Layout, Resumer, TitleList};
 
 /// A program, or an export of one, whose sessions Hoarder archives.
 ///
@@ -47,6 +47,11 @@ pub trait Source: Send + Sync {
 
     /// How to continue a session in the program itself.
     fn resumer(&self) -> &dyn Resumer;
+
+    /// How the program gets Hoarder's tools, if it can.
+    fn connector(&self) -> Option<Connector> {
+        None
+    }
 }
 
 /// A folder to look for sessions in.

@@ -21,6 +21,10 @@ use crate::{
         ports::{Histories, Host, OptOuts, ProjectFolders},
     },
     replica::{Buckets, Consents, Replica, ReplicaFindings},
+    setup::{
+        Installer,
+        ports::{Machine, Records},
+    },
     sources::{Collecting, Files, Listings, Registry, Sources},
     tools::{self, Tools},
 };
@@ -34,6 +38,8 @@ pub struct Ports {
     pub decisions: Arc<dyn Decisions>,
     pub file_events: Arc<dyn FileEvents>,
     pub predecessors: Arc<dyn Predecessors>,
+    pub machine: Arc<dyn Machine>,
+    pub setup_records: Arc<dyn Records>,
 
     pub sources: Registry,
     pub files: Arc<dyn Files>,
@@ -76,6 +82,7 @@ pub struct App {
     pub memories: Arc<Memories>,
     pub databases: Databases,
     pub tools: Tools,
+    pub installer: Installer,
     pub(super) settings_file: Arc<dyn SettingsFile>,
     pub(super) predecessors: Arc<dyn Predecessors>,
     pub(super) locks: Arc<dyn Locks>,
@@ -130,6 +137,13 @@ impl App {
             indexer: indexer.clone(),
             memories: memories.clone(),
         };
+        let installer = Installer {
+            task: task.clone(),
+            sources: ports.sources.clone(),
+            machine: ports.machine.clone(),
+            records: ports.setup_records.clone(),
+            locks: ports.locks.clone(),
+        };
         Self {
             task,
             archive,
@@ -139,6 +153,7 @@ impl App {
             memories,
             databases,
             tools,
+            installer,
             settings_file: ports.settings_file.clone(),
             predecessors: ports.predecessors.clone(),
             locks: ports.locks.clone(),

@@ -19,6 +19,7 @@ use crate::{
     },
     projects::ports::OptOut,
     replica::ReplicaStatus,
+    setup::{Connection, connections},
     sources::Source,
 };
 
@@ -53,6 +54,8 @@ pub struct Status {
     pub opt_outs: Vec<OptOut>,
     /// What is wrong in the user's and the projects' settings.
     pub problems: Vec<Problem>,
+    /// Which installed agents have Hoarder's tools, and the watcher's service if there is one.
+    pub connections: Vec<Connection>,
 }
 
 impl Status {
@@ -118,5 +121,6 @@ pub fn status(app: &App) -> Result<Status> {
         failures,
         opt_outs,
         problems,
+        connections: connections(&app.installer),
     })
 }

@@ -6,7 +6,9 @@ use clap::{Args, Parser, Subcommand, ValueEnum, builder::PossibleValue};
 use session_hoarder::{Hoarder, Provider, Result, SessionFilter};
 
 use crate::{
-    commands::{archive, compact, config, conversation, handoff, memory, replica, search, serve},
+    commands::{
+        archive, compact, config, conversation, handoff, memory, replica, search, serve, setup,
+    },
     time::{Bound, parse_since},
 };
 
@@ -30,6 +32,8 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Import, connect your agents to the archive, and install the watcher
+    Setup(setup::Args),
     /// Archive new and changed sessions, or the export of a chat account
     Import(archive::import::Args),
     /// Archive, index and upload continuously, until stopped

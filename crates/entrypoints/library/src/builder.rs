@@ -8,6 +8,7 @@ use hoarder_adapters::{
     filesystem::{
         self, Disk, FsCache, FsCatalogs, FsDecisions, FsEvents, FsFiles, FsHistories, FsLocation,
         FsLocks, FsMemories, FsObjects, FsOptOuts, FsPurges, FsReceipts, FsSettings,
+        FsSetupRecords,
     },
     git::GitProjects,
     predecessors::LocalPredecessors,
@@ -130,6 +131,8 @@ impl Builder {
                 current_dir: environment.current_dir.clone(),
                 temp_dir: environment.temp_dir.clone(),
             }),
+            machine: Arc::new(environment.machine()),
+            setup_records: Arc::new(FsSetupRecords(disk.clone())),
             listings: Arc::new(FsCache(disk.clone())),
             file_cache: Arc::new(FsCache(disk.clone())),
             new_revisions: Arc::new(FsCache(disk.clone())),
@@ -166,8 +169,9 @@ impl Builder {
 
 /// Every supported source.
 pub(crate) fn sources(environment: &Environment) -> Registry {
+    let is_claude_chosen = environment.variables.contains_key("CLAUDE_CONFIG_DIR");
     let first = Registry::new(pi(environment))
-        .with(Arc::new(Claude { dir: environment.claude_dir.clone() }))
+        .with(Arc::new(Claude::new(environment.claude_dir.clone(), is_claude_chosen)))
         .with(Arc::new(Codex { dir: environment.codex_dir.clone() }));
     environment.sources().into_iter().fold(first, Registry::with)
 }

@@ -9,9 +9,16 @@ use std::{
 
 use hoarder_adapters::{
     filesystem::expand_home,
+    setup::LocalMachine,
     sources::{self, Places},
 };
 use hoarder_application::{Error, Result, sources::Source};
+
+/// The variables that have a field of their own in an [`Environment`].
+const OWN_VARIABLES: [&str; 4] =
+    ["PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR", "CLAUDE_CONFIG_DIR", "CODEX_HOME"];
+/// How the names of the variables that hold a path end. The others hold a name, such as a profile's.
+const PATH_SUFFIXES: [&str; 6] = ["DIR", "HOME", "ROOT", "DATA", "CONFIG", "PATH"];
 
 /// The folders that Hoarder would otherwise learn from the process that it runs in.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,7 +37,7 @@ pub struct Environment {
     pub temp_dir: PathBuf,
     /// The folder at which relative paths start.
     pub current_dir: PathBuf,
-    /// The environment variables that move the other agents' folders, such as `XDG_DATA_HOME`.
+    /// The environment variables that move the agents' folders, such as `XDG_DATA_HOME`.
     pub variables: BTreeMap<String, OsString>,
 }
 
@@ -62,8 +69,9 @@ impl Environment {
             (folder("CLAUDE_CONFIG_DIR", "~/.claude"), folder("CODEX_HOME", "~/.codex"));
         environment.claude_dir = claude_dir.unwrap_or(environment.claude_dir);
         environment.codex_dir = codex_dir.unwrap_or(environment.codex_dir);
-        // Only the sources know which variables they read.
-        let read = RefCell::new(BTreeMap::new());
+        let set = OWN_VARIABLES.into_iter().filter_map(|name| Some((name.into(), variable(name)?)));
+        let read = RefCell::new(BTreeMap::from_iter(set));
+        // Only the other sources know which variables they read.
         environment.sources_by(&|name| {
             read.borrow_mut().extend(variable(name).map(|value| (name.to_owned(), value)));
             None
@@ -85,6 +93,19 @@ impl Environment {
             temp_dir: env::temp_dir(),
             current_dir: agent_dir.clone(),
             agent_dir,
+        }
+    }
+
+    /// The machine for `setup`, with variables that mean the same in any working folder.
+    pub(crate) fn machine(&self) -> LocalMachine {
+        let portable = |(name, value): (&String, &OsString)| {
+            let is_path = PATH_SUFFIXES.iter().any(|suffix| name.ends_with(suffix));
+            let path = expand_home(value, self.home.as_deref()).filter(|_| is_path);
+            (name.clone(), path.map_or_else(|| value.clone(), |path| self.absolute(path).into()))
+        };
+        LocalMachine {
+            home: self.home.clone().unwrap_or_else(|| self.agent_dir.clone()),
+            variables: self.variables.iter().map(portable).collect(),
         }
     }
 

@@ -47,6 +47,7 @@
 //! | Keep a copy in a bucket | [`select_s3`](Hoarder::select_s3), [`upload`](Hoarder::upload), [`pull`](Hoarder::pull), [`prune`](Hoarder::prune) |
 //! | Erase a session | [`preview_purge`](Hoarder::preview_purge), then [`purge`](Hoarder::purge) |
 //! | Give an agent its tools | [`tools`](Hoarder::tools), then [`call_tool`](Hoarder::call_tool) |
+//! | Connect the agents, and install the watcher | [`plan_connect`](Hoarder::plan_connect), [`connect`](Hoarder::connect), [`disconnect`](Hoarder::disconnect) |
 //! | Turn an answer into JSON | [`report`] |
 //! | Change settings | [`Config`] |
 //! | See what it does | Any `tracing` subscriber, [`log_to_stderr`] or [`log_to_file`](Hoarder::log_to_file) |
@@ -75,6 +76,7 @@ mod replica;
 mod resume;
 mod search;
 mod semantic;
+mod setup;
 mod sources;
 mod tools;
 
@@ -120,6 +122,7 @@ pub use hoarder_application::{
         Activity, Browse, Browsed, Facets, Fit, Found, GroupBy, Hit, Listed, Order, Search,
         Semantic, SemanticGap, Stats, Totals, Within,
     },
+    setup::{ConnectOptions, Connection, ConnectionState, SetupAction, SetupStep},
     sources::{LineProblem, Refusal, SidecarRef},
     tools::{Ask, Host, Reranking, SessionChoice, Tool, ToolAnswer},
     words,

@@ -19,8 +19,8 @@ use std::{
 };
 
 use hoarder_application::sources::{
-    Format, Habits, Header, Layout, LineReader, Recognition, Resumer, SessionFolder, SidecarRef,
-    Source,
+    Connector, Format, Habits, Header, Launch, Layout, LineReader, McpCommands, McpSettings,
+    Recognition, Resumer, SERVER_NAME, SessionFolder, SidecarRef, Source,
 };
 use hoarder_domain::archive::{FileName, Provider};
 pub(super) use names::is_uuid;
@@ -35,9 +35,17 @@ use crate::sources::{
 pub struct Claude {
     /// Its folder, which is usually `~/.claude`.
     pub dir: PathBuf,
+    /// The file with its MCP servers, which is usually `~/.claude.json`.
+    state_file: PathBuf,
 }
 
 impl Claude {
+    /// Claude Code in `dir`. If `CLAUDE_CONFIG_DIR` chose that, `.claude.json` is in it and not beside it.
+    pub fn new(dir: PathBuf, is_chosen: bool) -> Self {
+        let name = ".claude.json";
+        Self { state_file: if is_chosen { dir.join(name) } else { dir.with_file_name(name) }, dir }
+    }
+
     fn projects(&self) -> PathBuf {
         self.dir.join("projects")
     }
@@ -77,6 +85,20 @@ impl Source for Claude {
 
     fn resumer(&self) -> &dyn Resumer {
         self
+    }
+
+    fn connector(&self) -> Option<Connector> {
+        let commands = Some(McpCommands {
+            program: "claude",
+            add: |launch| {
+                launch.arguments(&["mcp", "add", "--scope", "user", SERVER_NAME], &["--"])
+            },
+            remove: Some(&["mcp", "remove", "--scope", "user", SERVER_NAME]),
+        });
+        // Early versions used this file, and Claude Code still prefers it.
+        let old = Some(self.dir.join(".config.json")).filter(|file| file.is_file());
+        let usual = McpSettings::usual(old.unwrap_or_else(|| self.state_file.clone()));
+        Some(Connector::Mcp(McpSettings { entry: Launch::typed_entry, commands, ..usual }))
     }
 }
 

@@ -10,7 +10,8 @@ use std::{
 };
 
 use hoarder_application::sources::{
-    Container, Contents, Format, Habits, Header, Layout, Resumer, SessionFolder, Source,
+    Connector, Container, Contents, Format, Habits, Header, Layout, McpSettings, Resumer,
+    SERVER_NAME, SessionFolder, Source,
 };
 use hoarder_domain::archive::{FileName, Provider};
 use itertools::iproduct;
@@ -20,7 +21,8 @@ use super::{
     Places,
     containers::{LogLayout, first_keys},
     jsonl::id_in_name,
-    places::{any_exists, base_name, command, provider, stem, tree},
+    pi::read_json,
+    places::{any_exists, base_name, children, command, provider, stem, tree},
     replay::{Dialect, DialectFormat},
 };
 
@@ -32,6 +34,8 @@ pub struct Cline {
     sessions: PathBuf,
     /// The folders that may have tasks.
     tasks: Vec<PathBuf>,
+    /// The list of MCP servers, which its command line and its extensions share.
+    servers: PathBuf,
     /// For tasks, which no extension would list if they were put back.
     restored: LogLayout,
 }
@@ -42,10 +46,13 @@ impl Cline {
             .folder("CLINE_DATA_DIR")
             .unwrap_or(places.folder_or("CLINE_DIR", ".cline").join("data"));
         let sessions = places.folder("CLINE_SESSION_DATA_DIR").unwrap_or(data.join("sessions"));
+        let servers = places
+            .folder("CLINE_MCP_SETTINGS_PATH")
+            .unwrap_or(data.join("settings/cline_mcp_settings.json"));
         let in_editors = iproduct!(EDITORS, EXTENSIONS)
             .map(|(editor, name)| places.editor(editor).join("globalStorage").join(name));
         let tasks = in_editors.chain([data]).map(|folder| folder.join("tasks")).collect();
-        Self { sessions, tasks, restored: LogLayout::new(places, Reader::SOURCE) }
+        Self { sessions, tasks, servers, restored: LogLayout::new(places, Reader::SOURCE) }
     }
 }
 
@@ -81,6 +88,25 @@ impl Source for Cline {
 
     fn resumer(&self) -> &dyn Resumer {
         self
+    }
+
+    /// Roo Code, Kilo and older versions of Cline have a list of their own in each editor.
+    fn connector(&self) -> Option<Connector> {
+        Some(match self.servers.exists() || self.sessions.is_dir() {
+            true => Connector::Mcp(McpSettings::usual(self.servers.clone())),
+            false => Connector::Manual {
+                is_connected: self
+                    .tasks
+                    .iter()
+                    .any(|tasks| has_server(&tasks.with_file_name("settings"))),
+                instructions: |launch| {
+                    format!(
+                        "add \"{SERVER_NAME}\" to the extension's MCP servers, as {}",
+                        launch.entry()
+                    )
+                },
+            },
+        })
     }
 }
 
@@ -148,4 +174,10 @@ impl Resumer for Cline {
     fn habits(&self) -> Habits {
         Habits { moves_sessions: true, ..Habits::default() }
     }
+}
+
+/// Whether a file in an extension's `settings` folder lists Hoarder's MCP server.
+fn has_server(folder: &Path) -> bool {
+    let mut files = children(folder).into_iter().filter_map(|file| read_json(&file));
+    files.any(|settings| settings["mcpServers"][SERVER_NAME].is_object())
 }

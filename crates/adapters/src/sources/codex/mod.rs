@@ -24,8 +24,8 @@ use std::{
 };
 
 use hoarder_application::sources::{
-    Format, Habits, Header, Layout, LineReader, Recognition, Resumer, SessionFolder, Source,
-    TitleList, WorksIn,
+    Connector, Format, Habits, Header, Layout, LineReader, McpCommands, McpSettings, Recognition,
+    Resumer, SERVER_NAME, SessionFolder, Source, TitleList, WorksIn,
 };
 use hoarder_domain::archive::{FileName, Provider};
 
@@ -83,6 +83,16 @@ impl Source for Codex {
 
     fn resumer(&self) -> &dyn Resumer {
         self
+    }
+
+    fn connector(&self) -> Option<Connector> {
+        let commands = Some(McpCommands {
+            program: "codex",
+            add: |launch| launch.arguments(&["mcp", "add", SERVER_NAME], &["--"]),
+            remove: Some(&["mcp", "remove", SERVER_NAME]),
+        });
+        let usual = McpSettings::usual(self.dir.join("config.toml"));
+        Some(Connector::Mcp(McpSettings { table: "mcp_servers", commands, ..usual }))
     }
 }
 

@@ -6,7 +6,8 @@ mod usage;
 use std::path::{Path, PathBuf};
 
 use hoarder_application::sources::{
-    Format, Habits, Header, Layout, Resumer, SessionFolder, SmallSidecar, Source,
+    Connector, Format, Habits, Header, Launch, Layout, McpSettings, Resumer, SessionFolder,
+    SmallSidecar, Source,
 };
 use hoarder_domain::archive::{FileName, Provider};
 use reader::{Reader, WORKSPACE};
@@ -59,6 +60,17 @@ impl Source for Copilot {
 
     fn resumer(&self) -> &dyn Resumer {
         self
+    }
+
+    /// `tools` says which tools the model is offered. It approves no call.
+    fn connector(&self) -> Option<Connector> {
+        let entry = |launch: &Launch| {
+            let mut entry = launch.typed_entry();
+            entry["tools"] = vec!["*"].into();
+            entry
+        };
+        let usual = McpSettings::usual(self.dir.with_file_name("mcp-config.json"));
+        Some(Connector::Mcp(McpSettings { entry, ..usual }))
     }
 }
 

@@ -9,7 +9,8 @@ use std::{
 };
 
 use hoarder_application::sources::{
-    Container, Contents, Format, Habits, Layout, Resumer, SessionFolder, Source,
+    Connector, Container, Contents, Format, Habits, Launch, Layout, McpSettings, Resumer,
+    SessionFolder, Source,
 };
 use hoarder_domain::archive::Provider;
 use reader::Reader;
@@ -27,6 +28,7 @@ const DATABASE: &str = "crush.db";
 pub struct Crush {
     /// Its `projects.json`.
     list: PathBuf,
+    settings: PathBuf,
     layout: LogLayout,
 }
 
@@ -39,7 +41,13 @@ impl Crush {
             false => places.data_home(),
         };
         let dir = places.folder("CRUSH_GLOBAL_DATA").unwrap_or(data.join("crush"));
-        Self { list: dir.join("projects.json"), layout: LogLayout::new(places, Reader::SOURCE) }
+        let config =
+            places.folder("CRUSH_GLOBAL_CONFIG").unwrap_or(places.config_home().join("crush"));
+        Self {
+            list: dir.join("projects.json"),
+            settings: config.join("crush.json"),
+            layout: LogLayout::new(places, Reader::SOURCE),
+        }
     }
 
     /// Each project's working folder, and the folder of its database.
@@ -93,6 +101,11 @@ impl Source for Crush {
 
     fn resumer(&self) -> &dyn Resumer {
         self
+    }
+
+    fn connector(&self) -> Option<Connector> {
+        let usual = McpSettings::usual(self.settings.clone());
+        Some(Connector::Mcp(McpSettings { table: "mcp", entry: Launch::typed_entry, ..usual }))
     }
 }
 

@@ -15,8 +15,8 @@ use std::{
 };
 
 use hoarder_application::sources::{
-    Container, Contents, Format, Habits, Header, Layout, Resumer, SessionFolder, SmallSidecar,
-    Source,
+    Connector, Container, Contents, Format, Habits, Header, Launch, Layout, McpSettings, Resumer,
+    SessionFolder, SmallSidecar, Source,
 };
 use hoarder_domain::archive::{FileName, Provider};
 use reader::Reader;
@@ -38,6 +38,8 @@ pub struct Cursor {
     dir: PathBuf,
     /// The folder of the editor's database.
     editor: PathBuf,
+    /// The list of MCP servers, which the editor and the command line share.
+    servers: PathBuf,
     in_editor: editor::Ids,
     /// For the chats from databases, which Cursor cannot take back.
     restored: LogLayout,
@@ -52,6 +54,7 @@ impl Cursor {
         Self {
             dir,
             editor,
+            servers: places.home.join(".cursor/mcp.json"),
             in_editor: editor::Ids::default(),
             restored: LogLayout::new(places, Reader::SOURCE),
         }
@@ -100,6 +103,11 @@ impl Source for Cursor {
 
     fn resumer(&self) -> &dyn Resumer {
         self
+    }
+
+    fn connector(&self) -> Option<Connector> {
+        let usual = McpSettings::usual(self.servers.clone());
+        Some(Connector::Mcp(McpSettings { entry: Launch::typed_entry, ..usual }))
     }
 }
 

@@ -10,8 +10,8 @@ use std::{
 };
 
 use hoarder_application::sources::{
-    Container, Contents, Format, Habits, Header, Layout, Resumer, SessionFolder, SmallSidecar,
-    Source,
+    Connector, Container, Contents, Format, Habits, Header, Layout, McpCommands, McpSettings,
+    Resumer, SERVER_NAME, SessionFolder, SmallSidecar, Source,
 };
 use hoarder_domain::{
     Digest,
@@ -71,6 +71,16 @@ impl Source for Gemini {
 
     fn resumer(&self) -> &dyn Resumer {
         self
+    }
+
+    fn connector(&self) -> Option<Connector> {
+        let commands = Some(McpCommands {
+            program: "gemini",
+            add: |launch| launch.arguments(&["mcp", "add", "--scope", "user"], &[SERVER_NAME]),
+            remove: None,
+        });
+        let usual = McpSettings::usual(self.dir.join("settings.json"));
+        Some(Connector::Mcp(McpSettings { commands, ..usual }))
     }
 }
 

@@ -11,10 +11,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use hoarder_application::archive::shell;
 use hoarder_application::sources::{
-    Container, Contents, Format, Habits, Layout, Resumer, SessionFolder, Source,
+    Connector, Container, Contents, Format, Habits, Layout, Resumer, SERVER_NAME, SessionFolder,
+    Source,
 };
 use hoarder_domain::archive::{FileName, Provider};
+use itertools::Itertools;
 use reader::Reader;
 
 use super::{
@@ -23,23 +26,30 @@ use super::{
     places::{any_exists, base_name, command, flat, provider, stem},
     replay::{Dialect, DialectFormat},
 };
+use crate::filesystem::read_small;
 
 const DATABASE: &str = "sessions.db";
 
 pub struct Goose {
     /// The folder of its sessions.
     dir: PathBuf,
+    settings: PathBuf,
     layout: LogLayout,
 }
 
 impl Goose {
     pub fn new(places: &Places<'_>) -> Self {
+        let below = |root: PathBuf| [root.join("data"), root.join("config")];
         let usual = match cfg!(windows) {
-            true => places.folder_or("APPDATA", "AppData/Roaming").join("Block/goose/data"),
-            false => places.data_home().join("goose"),
+            true => below(places.folder_or("APPDATA", "AppData/Roaming").join("Block/goose")),
+            false => [places.data_home(), places.config_home()].map(|home| home.join("goose")),
         };
-        let data = places.folder("GOOSE_PATH_ROOT").map_or(usual, |root| root.join("data"));
-        Self { dir: data.join("sessions"), layout: LogLayout::new(places, Reader::SOURCE) }
+        let [data, config] = places.folder("GOOSE_PATH_ROOT").map_or(usual, below);
+        Self {
+            dir: data.join("sessions"),
+            settings: config.join("config.yaml"),
+            layout: LogLayout::new(places, Reader::SOURCE),
+        }
     }
 }
 
@@ -74,6 +84,22 @@ impl Source for Goose {
 
     fn resumer(&self) -> &dyn Resumer {
         self
+    }
+
+    /// Its settings are YAML, and it has no command that adds a server without a terminal.
+    fn connector(&self) -> Option<Connector> {
+        let settings = read_small(&self.settings).ok().flatten().unwrap_or_default();
+        let is_ours = |line: &str| line.trim().strip_suffix(':') == Some(SERVER_NAME);
+        Some(Connector::Manual {
+            is_connected: String::from_utf8_lossy(&settings).lines().any(is_ours),
+            instructions: |launch| {
+                let program = shell::quoted(&launch.program).unwrap_or_default();
+                let variables = launch.assignments().map(|it| format!(", and {it}")).join("");
+                format!(
+                    "in `goose configure`, add a command-line extension named {SERVER_NAME}, with the command `{program} mcp`{variables}"
+                )
+            },
+        })
     }
 }
 

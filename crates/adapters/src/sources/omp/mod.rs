@@ -8,8 +8,8 @@ use std::{
 };
 
 use hoarder_application::sources::{
-    Format, Habits, Header, Layout, LineReader, Recognition, Resumer, SessionFolder, SidecarRef,
-    Source,
+    Connector, Format, Habits, Header, Layout, LineReader, McpSettings, Recognition, Resumer,
+    SessionFolder, SidecarRef, Source,
 };
 use hoarder_domain::archive::{FileName, Provider, SidecarField};
 use memchr::memmem;
@@ -31,6 +31,8 @@ pub struct OhMyPi {
     dirs: Vec<PathBuf>,
     /// The folder that has the other profiles.
     profiles: PathBuf,
+    /// The list of MCP servers of the profile in use.
+    servers: PathBuf,
     home: PathBuf,
     temp_dir: PathBuf,
 }
@@ -42,9 +44,10 @@ impl OhMyPi {
             (places.variable)("OMP_PROFILE").map(|name| profiles.join(name).join("agent"));
         let shared =
             places.folder("XDG_DATA_HOME").map(|data| data.join("omp")).filter(|dir| dir.is_dir());
-        let dirs =
-            profile.into_iter().chain(shared).chain([places.home.join(".omp/agent")]).collect();
-        Self { dirs, profiles, home: places.home.into(), temp_dir: places.temp_dir.into() }
+        let usual = places.home.join(".omp/agent");
+        let servers = profile.as_ref().unwrap_or(&usual).join("mcp.json");
+        let dirs = profile.into_iter().chain(shared).chain([usual]).collect();
+        Self { dirs, profiles, servers, home: places.home.into(), temp_dir: places.temp_dir.into() }
     }
 }
 
@@ -79,6 +82,10 @@ impl Source for OhMyPi {
 
     fn resumer(&self) -> &dyn Resumer {
         self
+    }
+
+    fn connector(&self) -> Option<Connector> {
+        Some(Connector::Mcp(McpSettings::usual(self.servers.clone())))
     }
 }
 

@@ -3,6 +3,7 @@
 //! All of them are archived in the form of an export, which is what OpenCode can import.
 
 mod export;
+mod mcp;
 mod reader;
 mod tables;
 mod tree;
@@ -13,7 +14,7 @@ use std::{
 };
 
 use hoarder_application::sources::{
-    Container, Contents, Format, Habits, Layout, Resumer, SessionFolder, Source,
+    Connector, Container, Contents, Format, Habits, Layout, Resumer, SessionFolder, Source,
 };
 use hoarder_domain::archive::{FileName, Provider};
 use reader::Reader;
@@ -30,6 +31,8 @@ pub struct OpenCode {
     dir: PathBuf,
     /// The database that `OPENCODE_DB` names.
     chosen: Option<PathBuf>,
+    /// The folder of its settings, which is usually `~/.config/opencode`.
+    config: PathBuf,
     layout: LogLayout,
 }
 
@@ -39,7 +42,7 @@ impl OpenCode {
         let chosen = (places.variable)("OPENCODE_DB").map(|name| dir.join(name));
         let mut layout = LogLayout::new(places, Reader::SOURCE);
         layout.outputs = Some((dir.clone(), Reader::output_name));
-        Self { dir, chosen, layout }
+        Self { dir, chosen, config: places.config_home().join("opencode"), layout }
     }
 
     fn is_database(&self, path: &Path) -> bool {
@@ -81,6 +84,10 @@ impl Source for OpenCode {
 
     fn resumer(&self) -> &dyn Resumer {
         self
+    }
+
+    fn connector(&self) -> Option<Connector> {
+        Some(mcp::connector(&self.config))
     }
 }
 

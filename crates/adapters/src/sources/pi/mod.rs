@@ -1,5 +1,6 @@
 //! The Pi coding agent: its folders, its settings, and its session files.
 
+mod extension;
 pub(super) mod header;
 pub(super) mod names;
 pub(super) mod reader;
@@ -16,7 +17,7 @@ use std::{
 use hoarder_application::{
     projects::ports::Host,
     sources::{
-        Format, Habits, Header, Layout, LineReader, Recognition, Resumer, SessionFolder,
+        Connector, Format, Habits, Header, Layout, LineReader, Recognition, Resumer, SessionFolder,
         SidecarRef, Source, WorksIn,
     },
 };
@@ -105,6 +106,10 @@ impl Source for Pi {
 
     fn resumer(&self) -> &dyn Resumer {
         self
+    }
+
+    fn connector(&self) -> Option<Connector> {
+        Some(extension::connector(self))
     }
 }
 

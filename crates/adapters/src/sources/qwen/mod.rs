@@ -5,7 +5,7 @@ mod reader;
 use std::path::{Path, PathBuf};
 
 use hoarder_application::sources::{
-    Format, Habits, Header, Layout, Resumer, SessionFolder, Source,
+    Connector, Format, Habits, Header, Layout, McpSettings, Resumer, SessionFolder, Source,
 };
 use hoarder_domain::{
     Digest,
@@ -24,14 +24,15 @@ use super::{
 pub struct Qwen {
     /// Its folder, which is usually `~/.qwen`.
     dir: PathBuf,
+    settings: PathBuf,
 }
 
 impl Qwen {
     pub fn new(places: &Places<'_>) -> Self {
+        let home = places.folder_or("QWEN_HOME", ".qwen");
         Self {
-            dir: places
-                .folder("QWEN_RUNTIME_DIR")
-                .unwrap_or(places.folder_or("QWEN_HOME", ".qwen")),
+            settings: home.join("settings.json"),
+            dir: places.folder("QWEN_RUNTIME_DIR").unwrap_or(home),
         }
     }
 }
@@ -63,6 +64,10 @@ impl Source for Qwen {
 
     fn resumer(&self) -> &dyn Resumer {
         self
+    }
+
+    fn connector(&self) -> Option<Connector> {
+        Some(Connector::Mcp(McpSettings::usual(self.settings.clone())))
     }
 }
 

@@ -9,6 +9,7 @@ pub mod memory;
 pub mod replica;
 pub mod search;
 pub mod serve;
+pub mod setup;
 mod sources;
 mod start;
 
@@ -25,6 +26,7 @@ use crate::{
 
 pub async fn run(command: Command, output: &Output) -> Result<Exit> {
     match command {
+        Command::Setup(args) => setup::run(&open(output)?, args, output).await,
         Command::Import(args) => archive::import::run(&open(output)?, args, output).await,
         Command::Watch => archive::watch::run(&open(output)?, output).await,
         Command::Status => archive::status::run(&Hoarder::open()?, output).await,

@@ -26,6 +26,8 @@ mod resume;
 mod secrets;
 mod semantic;
 mod settings;
+#[cfg(unix)]
+mod setup;
 mod sources;
 mod speakers;
 mod stats;

@@ -68,7 +68,7 @@ fn control_codes_in_ids_projects_and_file_names_are_spelled_out() {
 
 /// A new terminal: the user's side of it, and the program's.
 #[cfg(unix)]
-fn terminal() -> (File, File) {
+pub fn terminal() -> (File, File) {
     use rustix::{
         fs::{Mode, OFlags, open},
         pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt},

@@ -12,6 +12,7 @@ fn help_lists_the_commands() {
     Usage: hoarder [OPTIONS] <COMMAND>
 
     Commands:
+      setup        Import, connect your agents to the archive, and install the watcher
       import       Archive new and changed sessions, or the export of a chat account
       watch        Archive, index and upload continuously, until stopped
       status       Show what the archive holds and what needs attention

@@ -51,6 +51,7 @@ mod memory;
 mod purge;
 mod replica;
 mod search;
+mod setup;
 mod status;
 mod wording;
 
@@ -67,6 +68,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 pub use search::*;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
+pub use setup::*;
 pub use status::*;
 pub use wording::*;
 

@@ -29,6 +29,7 @@ reports! {
         history: Vec<SessionNotices> =
             each(sessions(status).filter(|session| !session.notices.is_empty()), SessionNotices::of),
         old_archive: Option<String> = hoarder.archive_at_old_place().map(path_text),
+        connections: Vec<Connection> = each(&status.connections, Connection::of),
     }
 
     struct SessionNotices(summary: &SessionSummary) {

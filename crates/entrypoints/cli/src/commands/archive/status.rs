@@ -2,7 +2,7 @@ use session_hoarder::{Error, Failure, Hoarder, ReplicaStatus, Result, Status, re
 
 use crate::{
     Exit,
-    commands::{old_archive, worst},
+    commands::{old_archive, setup, worst},
     output::{Output, count, size, when},
 };
 
@@ -44,6 +44,8 @@ fn to_text(hoarder: &Hoarder, status: &Status, report: &report::Status) -> Vec<S
     section("Verified", if sessions == 0 { Vec::new() } else { vec![verified] });
     section("Sources", vec![sources_line(hoarder, status)]);
     section("Waiting", vec![waiting_line(status)]);
+    section("Agents", setup::agent_lines(&status.connections));
+    section("Service", setup::service_line(&status.connections).into_iter().collect());
     if let Some(replica) = &status.replica {
         section("S3", replica_lines(replica, !status.damage.is_empty()));
     }
