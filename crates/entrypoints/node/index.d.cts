@@ -34,6 +34,8 @@ export declare class Hoarder {
    * A file is archived first, and is not changed.
    */
   compact(session: string, cut?: Cut | undefined | null, leaf?: string | undefined | null): Promise<Compaction | null>
+  /** The brief from which Pi can carry on a session in the folder `cwd`, by default the session's own. */
+  handoff(session: string, cwd?: string | undefined | null, ask?: Ask | undefined | null): Promise<Handoff>
   /** Reads the settings to find the archive. */
   static open(options?: OpenOptions | undefined | null): Promise<Hoarder>
   /** The archive's folder. */
@@ -319,6 +321,15 @@ export interface Group {
   usage: Usage
   summaryUsage: Usage
   name?: string
+}
+
+export interface Handoff {
+  /** The brief, in Markdown. */
+  text: string
+  /** The folder on this machine in which to go on. */
+  folder?: string
+  /** The program and arguments that start the chosen agent on the brief. */
+  command?: Array<string>
 }
 
 /** An entry that matches. In a list of the latest sessions, it is a session with no entry. */
