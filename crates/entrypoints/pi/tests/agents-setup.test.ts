@@ -53,7 +53,6 @@ test("after hoarder setup", { skip }, async (t) => {
 
       await box.archive.json("import");
       const shown = (await box.hoarder(["show", id])).stdout;
-      if (process.env.DUMP) console.log(shown, (await box.hoarder(["cat", id])).stdout.split("\n").filter((it) => /search_history|tool_result|call_output/.test(it)).map((it) => it.slice(0, 1500)).join("\n"));
       assert.match(shown, new RegExp(`search_history.*${sought.query}[^]*${sought.id}`));
       const found = (await box.hoarder(["search", sought.word])).stdout;
       assert.ok(found.includes(sought.id) && !found.includes(id), found);
