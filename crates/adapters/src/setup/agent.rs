@@ -41,7 +41,7 @@ pub struct AgentEntry {
 }
 
 impl AgentEntry {
-    pub fn new(machine: LocalMachine, settings: McpSettings, file: Option<&Path>) -> Self {
+    pub fn new(machine: &LocalMachine, settings: &McpSettings, file: Option<&Path>) -> Self {
         let in_file = |file: PathBuf, commands| Self {
             machine: machine.clone(),
             settings: McpSettings { file, commands, ..settings.clone() },

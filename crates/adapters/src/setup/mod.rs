@@ -48,7 +48,7 @@ impl Machine for LocalMachine {
     }
 
     fn agent(&self, settings: McpSettings, file: Option<&Path>) -> Box<dyn Registration> {
-        Box::new(agent::AgentEntry::new(self.clone(), settings, file))
+        Box::new(agent::AgentEntry::new(self, &settings, file))
     }
 
     fn service(&self, manager: ServiceManager, file: Option<&Path>) -> Box<dyn Registration> {
