@@ -14,6 +14,7 @@
 //! | [`conversation`] | Reads archived bytes as entries |
 //! | [`index`] | Keeps the search index up to date |
 //! | [`search`] | Answers queries and adds up costs |
+//! | [`blame`] | Finds the sessions behind a file, a line or a commit |
 //! | [`memory`] | Learns, recalls and forgets |
 //! | [`compaction`] | Summarises a session |
 //! | [`handoff`] | Writes the brief from which another agent carries on |
@@ -27,6 +28,7 @@
 //! stops when its [`Cancel`] is raised. A [`Job`] keeps it off the async workers.
 
 pub mod archive;
+pub mod blame;
 pub mod compaction;
 pub mod conversation;
 pub mod decisions;

@@ -3,6 +3,7 @@
 //! Start at [`archive::Catalog`]: the revisions of one session and the objects that hold them.
 
 pub mod archive;
+pub mod blame;
 pub mod compaction;
 pub mod conversation;
 pub mod format;

@@ -1,4 +1,4 @@
-//! Runs `git` for one short answer.
+//! Runs `git` for one answer.
 
 use std::{
     io::{self, Read},
@@ -24,7 +24,16 @@ const REDIRECTING: [&str; 6] = [
 
 /// The start of what `git` prints in `folder`, or `None` if it fails, hangs or prints nothing.
 pub fn answer(folder: &Path, arguments: &[&str]) -> Option<String> {
+    let output = output(folder, arguments, MAX_ANSWER_BYTES)?;
+    let text = String::from_utf8_lossy(&output).trim_end_matches(['\r', '\n']).to_owned();
+    (!text.is_empty()).then_some(text)
+}
+
+/// Up to `limit` bytes of what `git` prints in `folder`, or `None` if it fails or hangs.
+pub fn output(folder: &Path, arguments: &[&str], limit: u64) -> Option<Vec<u8>> {
     let mut command = Command::new("git");
+    // A partial clone would fetch the objects that it lacks. Git before 2.44 ignores this.
+    command.env("GIT_NO_LAZY_FETCH", "1");
     for name in REDIRECTING {
         command.env_remove(name);
     }
@@ -36,7 +45,7 @@ pub fn answer(folder: &Path, arguments: &[&str]) -> Option<String> {
     let (mut stdout, (sender, receiver)) = (child.stdout.take()?, mpsc::channel());
     thread::spawn(move || {
         let mut bytes = Vec::new();
-        let read = stdout.by_ref().take(MAX_ANSWER_BYTES).read_to_end(&mut bytes);
+        let read = stdout.by_ref().take(limit).read_to_end(&mut bytes);
         drop(sender.send(read.and_then(|_| io::copy(&mut stdout, &mut io::sink())).map(|_| bytes)));
     });
     let output = receiver.recv_timeout(TIMEOUT).ok().and_then(Result::ok);
@@ -45,6 +54,5 @@ pub fn answer(folder: &Path, arguments: &[&str]) -> Option<String> {
         drop(child.kill());
     }
     child.wait().ok().filter(|status| status.success())?;
-    let text = String::from_utf8_lossy(&output?).trim_end_matches(['\r', '\n']).to_owned();
-    (!text.is_empty()).then_some(text)
+    output
 }

@@ -2,6 +2,8 @@
 
 mod checkouts;
 mod command;
+mod diff;
+mod history;
 mod worktrees;
 
 use std::path::{Path, PathBuf};

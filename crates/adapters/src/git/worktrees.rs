@@ -15,7 +15,7 @@ use hoarder_domain::{
 use super::{GitProjects, SETTINGS, command};
 use crate::filesystem::{open_regular, read_small, replace_file};
 
-const CATALOGS: &str = ".pi/session-hoarder/catalog";
+pub const CATALOGS: &str = ".pi/session-hoarder/catalog";
 const DATABASE: &str = ".pi/archive.db";
 /// The pattern covers the database's WAL too.
 const IGNORE_DATABASE: &str = "/archive.db*";

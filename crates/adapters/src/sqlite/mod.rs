@@ -1,6 +1,7 @@
 //! The index as one SQLite database with FTS5, shared by any number of processes through its WAL.
 
 mod cached;
+mod calls;
 mod forks;
 pub mod fts5;
 mod in_memory;

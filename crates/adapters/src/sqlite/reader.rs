@@ -6,21 +6,21 @@ use hoarder_application::{
     Error, Result,
     conversation::Place,
     index::ports::{
-        EntryFilter, IndexReader, IndexedEntry, IndexedSession, Outline, Period, SyntaxMatches,
-        Tally,
+        EntryFilter, IndexReader, IndexedEntry, IndexedSession, Outline, Period, Said,
+        SyntaxMatches, Tally,
     },
 };
 use hoarder_domain::{
     Digest, Time,
     archive::CatalogKey,
-    conversation::{EntrySpeaker, Exclusion},
+    conversation::{EntrySpeaker, Exclusion, Fact},
     prices::Cost,
     search::{EntryKey, IndexQuery, PassageKey, Posting, SessionSize, Table, WordQuery},
 };
 use rusqlite::{Connection, Params, Row, params};
 
 use super::{
-    cached, failed,
+    cached, calls, failed,
     fts5::{self, FtsQuery},
     links, prices, rows, vectors,
 };
@@ -335,6 +335,41 @@ impl IndexReader for Reader {
                 file: row.get(8)?,
                 place: Place { line, offset, length, again: false },
             })
+        })
+    }
+
+    fn file_facts(&self, wanted: &dyn Fn(&str) -> bool) -> Result<Vec<(EntryKey, Fact)>> {
+        calls::file_facts(&self.0, wanted).map_err(failed)
+    }
+
+    fn commit_facts(
+        &self,
+        wanted: &dyn Fn(EntryKey, &str, &str) -> bool,
+    ) -> Result<Vec<(EntryKey, Fact)>> {
+        calls::commit_facts(&self.0, wanted).map_err(failed)
+    }
+
+    fn calls_among(&self, keys: &[EntryKey]) -> Result<Vec<(EntryKey, String)>> {
+        calls::among(&self.0, keys).map_err(failed)
+    }
+
+    fn call_before(&self, key: EntryKey) -> Result<Option<EntryKey>> {
+        calls::before(&self.0, key).map_err(failed)
+    }
+
+    fn calls_within(&self, key: EntryKey, id: &str) -> Result<Vec<EntryKey>> {
+        calls::within(&self.0, key, id).map_err(failed)
+    }
+
+    fn result_of(&self, key: EntryKey, id: &str) -> Result<Option<(EntryKey, bool)>> {
+        calls::result_of(&self.0, key, id).map_err(failed)
+    }
+
+    fn said_in(&self, session: i64) -> Result<Vec<Said>> {
+        let sql = "SELECT key, role != 'assistant', at FROM text JOIN entry USING (key)
+            WHERE key BETWEEN ? AND ? AND standing < 2 AND role IN ('user', 'custom', 'assistant') ORDER BY key";
+        self.all(sql, EntryKey::bounds(session), |row| {
+            Ok(Said { key: key(row)?, is_prompt: row.get(1)?, at: rows::time(row, 2)? })
         })
     }
 

@@ -355,6 +355,30 @@ pub trait IndexReader {
     /// One entry.
     fn entry(&self, key: EntryKey) -> Result<IndexedEntry>;
 
+    /// The reads and changes of the files whose paths are `wanted`, in order.
+    fn file_facts(&self, wanted: &dyn Fn(&str) -> bool) -> Result<Vec<(EntryKey, Fact)>>;
+
+    /// The commits that are `wanted` for their entry, hash and subject, in order.
+    fn commit_facts(
+        &self,
+        wanted: &dyn Fn(EntryKey, &str, &str) -> bool,
+    ) -> Result<Vec<(EntryKey, Fact)>>;
+
+    /// Those of these entries that call tools, with the tools' names. Removed ones are left out.
+    fn calls_among(&self, keys: &[EntryKey]) -> Result<Vec<(EntryKey, String)>>;
+
+    /// The last entry before this one that calls a tool.
+    fn call_before(&self, key: EntryKey) -> Result<Option<EntryKey>>;
+
+    /// The entries that call tools between the entry `key` and the result of its call `id`.
+    fn calls_within(&self, key: EntryKey, id: &str) -> Result<Vec<EntryKey>>;
+
+    /// The result of the call `id` in the entry `key`, and whether it is an error.
+    fn result_of(&self, key: EntryKey, id: &str) -> Result<Option<(EntryKey, bool)>>;
+
+    /// A session's prompts, plans and replies with text, in order. Removed ones are left out.
+    fn said_in(&self, session: i64) -> Result<Vec<Said>>;
+
     /// The indexer's saved state for a session.
     fn progress(&self, number: i64) -> Result<String>;
 
@@ -369,6 +393,17 @@ pub trait IndexReader {
 
     /// The sessions in which one of those replied.
     fn using(&self, model: &str) -> Result<HashSet<i64>>;
+}
+
+/// An entry in which the person or the model says something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Said {
+    /// Which entry it is.
+    pub key: EntryKey,
+    /// It is a prompt or a plan, and not a reply.
+    pub is_prompt: bool,
+    /// When it was written.
+    pub at: Option<Time>,
 }
 
 /// What a query in the index's own syntax found.

@@ -3,30 +3,25 @@
 //! The index stores conversation text but not output, which is ten times as much. A match in output
 //! is read from its one line, in the session's file if that still has it and else in the archive.
 
-use std::path::Path;
+use std::slice;
 
 use hoarder_domain::{
     Time,
     archive::Catalog,
-    conversation::{Body, Effect, Entry, EntrySpeaker, Masker, ModelView, Standing},
+    conversation::{Effect, Entry, EntrySpeaker, Masker, ModelView, Standing},
     search::{Searchable, Snippet, Table},
     secrets::MASK,
 };
 
-use super::{Fit, ranking::Ranked, results::Candidate, scope::Scope};
+use super::{Fit, entries::read_entries, ranking::Ranked, results::Candidate, scope::Scope};
 use crate::{
     Result,
-    archive::{
-        Archive, Input,
-        objects::{Sink, read_all},
-    },
-    conversation::{Bytes, Origin, read_sidecar},
+    archive::Archive,
+    conversation::{Origin, read_sidecar},
     index::{
         MAX_SIDECAR_TEXT_BYTES,
         ports::{IndexReader, IndexedEntry, IndexedSession},
-        revision_of,
     },
-    sources::{Item, Source},
 };
 
 /// One result.
@@ -163,25 +158,10 @@ fn output(
     origin: Origin,
     for_model: bool,
 ) -> Option<String> {
-    let range = row.place.range_with(lookbehind);
-    let parse = |is_archived, read: &dyn Fn(Sink<'_>) -> Result<()>| {
-        let line = read_all(read).ok()?;
-        entry_on(archive.sources.named(&session.session.provider).ok()?, &line, row, is_archived)
-    };
-    let catalog = || archive.catalog(&session.key).ok();
-    let file =
-        session.file.as_deref().map(Path::new).filter(|it| !archive.sources.is_contained(it));
-    let in_file = file.and_then(|path| {
-        parse(false, &|sink| Input::session(archive, path)?.read(range.clone(), sink))
-    });
-    let mut entry = in_file.or_else(|| {
-        let catalog = catalog()?;
-        let revision = catalog.with_digest(revision_of(progress, row.file)?)?;
-        let bytes = Bytes::of(archive, &catalog, revision, range.start).ok()?;
-        parse(true, &|sink| bytes.read(archive, range.clone(), sink))
-    })?;
+    let mut entry =
+        read_entries(archive, session, progress, slice::from_ref(row), lookbehind).pop()??;
     if origin == Origin::Sidecar {
-        return sidecar(archive, &catalog()?, &entry);
+        return sidecar(archive, &archive.catalog(&session.key).ok()?, &entry);
     }
     // Mask first: some secrets are recognised by argument names, which the text leaves out.
     if for_model && entry.calls().next().is_some() {
@@ -192,34 +172,6 @@ fn output(
         return Some(entry.full_text());
     }
     Some(Searchable::of(&entry, &Effect::default()).output)
-}
-
-/// The entry on the last of `lines`, if it is the one that was indexed.
-fn entry_on(
-    source: &dyn Source,
-    lines: &[u8],
-    row: &IndexedEntry,
-    is_archived: bool,
-) -> Option<Entry> {
-    let is_indexed = |entry: &Entry| match &entry.body {
-        // Read alone, a line of output can lack its command, and so have another fingerprint.
-        Body::Command { command, .. } if command.is_empty() => entry.id == row.id,
-        // A message's fingerprint can depend on its turn, and an archived line cannot have changed.
-        Body::Prompt { .. } | Body::Note { .. } if is_archived && row.kind == "message" => {
-            entry.at == row.at
-        }
-        _ => entry.fingerprint() == row.fingerprint || (is_archived && entry.id == row.id),
-    };
-    let mut found = None;
-    let (mut reader, mut lines) =
-        (source.format().reader(None), lines.split(|byte| *byte == b'\n'));
-    let line = lines.next_back()?;
-    lines.for_each(|earlier| reader.line(earlier, &mut |_| {}));
-    reader.line(line, &mut |item| match item {
-        Item::Entry(entry, _) if is_indexed(&entry) => found = Some(entry),
-        _ => {}
-    });
-    found
 }
 
 fn sidecar(archive: &Archive, catalog: &Catalog, entry: &Entry) -> Option<String> {

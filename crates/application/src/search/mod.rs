@@ -2,6 +2,7 @@
 
 mod browse;
 mod current;
+mod entries;
 mod hidden;
 mod hits;
 mod list;
@@ -30,8 +31,8 @@ pub(crate) use overview::{Overview, overview};
 pub use project::project_folder;
 pub use stats::{Activity, GroupBy, Stats, Totals, activity, session_details, stats};
 
-pub(crate) use self::current::read_index;
 use self::current::with_index;
+pub(crate) use self::{current::read_index, entries::read_entries, project::Project, scope::Scope};
 use crate::{
     Error, Result,
     archive::is_named,

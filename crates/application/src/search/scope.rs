@@ -27,6 +27,8 @@ pub struct Scope {
     left_out_of_prompts: Option<Table>,
     /// What a model may not see, and entries that a fork copied from another that is in scope.
     left_out: HashSet<EntryKey>,
+    /// What a model may not see.
+    hidden: HashSet<EntryKey>,
     pub for_model: bool,
     /// How many sessions are excluded because their projects have opted out.
     pub opted_out: usize,
@@ -91,6 +93,7 @@ impl Scope {
             excluded,
             entries,
             left_out_of_prompts,
+            hidden: left_out.clone(),
             left_out,
             for_model: search.for_model,
             opted_out,
@@ -120,6 +123,11 @@ impl Scope {
         self.has_session(key.session())
             && self.entries.as_ref().is_none_or(|entries| entries.contains_key(&key))
             && (self.left_out.is_empty() || !self.left_out.contains(&key))
+    }
+
+    /// Whether an entry of a session in scope may be quoted, even if it is a fork's copy.
+    pub fn shows(&self, key: EntryKey) -> bool {
+        !self.hidden.contains(&key)
     }
 
     pub fn admits(&self, table: Table, posting: Posting) -> bool {

@@ -53,7 +53,7 @@ fn about_hit(hit: &Hit) -> String {
     about(&hit.session) + &under.unwrap_or_default()
 }
 
-fn about(session: &IndexedSession) -> String {
+pub fn about(session: &IndexedSession) -> String {
     let project = session.project.as_deref().unwrap_or("no project");
     let title = session.title.as_deref().unwrap_or_default();
     let own = &session.session;

@@ -2,6 +2,7 @@
 //! quotation, and is made only of what [`ModelView`](hoarder_domain::conversation::ModelView) shows.
 
 mod across;
+mod blame;
 mod host;
 mod memory;
 mod quote;
@@ -23,6 +24,7 @@ pub use registry::Tool;
 use crate::{
     Error, Result, Task,
     archive::{self, Archive},
+    blame::Blamer,
     conversation::Caller,
     index::{Indexer, ports::Period},
     memory::{Memories, Recall},
@@ -40,6 +42,7 @@ pub struct Tools {
     pub(crate) task: Arc<Task>,
     pub(crate) archive: Arc<Archive>,
     pub(crate) indexer: Arc<Indexer>,
+    pub(crate) blamer: Arc<Blamer>,
     pub(crate) memories: Arc<Memories>,
 }
 
@@ -78,6 +81,8 @@ pub enum Ask {
     Read { choice: SessionChoice },
     /// The brief from which to carry on one session's work.
     Handoff { choice: SessionChoice },
+    /// The sessions behind a file, a line or a commit. A path starts at the caller's folder.
+    Blame { target: String },
     /// Memories of this project or of all. An empty query gives the latest.
     Recall { query: String, kind: Option<MemoryKind>, all_projects: bool },
     /// Stores a note as the agent's, by default as a fact.
@@ -130,6 +135,7 @@ fn answer_during(
         Ask::Get { choice, ids } => within::get(cx, &Chosen::of(cx, caller, choice)?, ids, page),
         Ask::Read { choice } => within::read(cx, &Chosen::of(cx, caller, choice)?, page),
         Ask::Handoff { choice } => within::handoff(cx, &Chosen::of(cx, caller, choice)?),
+        Ask::Blame { target } => blame::answer(cx, caller, target, page),
         Ask::Recall { query, kind, all_projects } => {
             let project = (!all_projects).then(|| caller.cwd.clone());
             memory::recall(cx, Recall { kind: *kind, project, ..Recall::of(query) }, page)

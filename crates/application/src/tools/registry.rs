@@ -52,6 +52,13 @@ static TOOLS: &[Tool] = tools! {
         replaces: "pi-session-search"
         => when.limit(Ask::SearchSessions { query });
 
+    blame(target: String, page: Page) in Search,
+        description: "Find the sessions that wrote a path, path:line or commit, with the prompt \
+            and explanation behind each change.",
+        hosts: &[Host::Pi, Host::Mcp],
+        replaces: ""
+        => Ok(Ask::Blame { target });
+
     goose_search(query: String, #[serde(flatten)] within: InSession, #[serde(flatten)] when: When, page: Page) in History,
         description: "Search one session's entries, even compacted ones. Returns overviews and ids."
         => when.limit(Ask::Search { choice: within.into(), query });

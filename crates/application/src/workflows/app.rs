@@ -9,6 +9,7 @@ use crate::{
         Archive, Objects, Purges,
         ports::{Catalogs, FileCache, Findings, NewRevisions, ObjectStore, PurgeRecords, Receipts},
     },
+    blame::{Blamer, ports::CodeHistory},
     decisions::Decisions,
     git_catalog::{GitCatalogWriter, Worktrees},
     index::{self, Indexer, models::Models, ports::IndexStore},
@@ -50,6 +51,7 @@ pub struct Ports {
     pub histories: Arc<dyn Histories>,
     pub host: Arc<dyn Host>,
     pub worktrees: Arc<dyn Worktrees>,
+    pub code_history: Arc<dyn CodeHistory>,
     pub project_databases: Arc<dyn ProjectDatabases>,
 
     pub objects: Arc<dyn ObjectStore>,
@@ -79,6 +81,7 @@ pub struct App {
     pub git: Arc<GitCatalogWriter>,
     pub replica: Replica,
     pub indexer: Arc<Indexer>,
+    pub blamer: Arc<Blamer>,
     pub memories: Arc<Memories>,
     pub databases: Databases,
     pub tools: Tools,
@@ -116,6 +119,8 @@ impl App {
             models: ports.models.clone(),
             locks: ports.locks.clone(),
         });
+        let blamer =
+            Arc::new(Blamer { indexer: indexer.clone(), history: ports.code_history.clone() });
         let memories = Arc::new(Memories {
             task: task.clone(),
             archive: archive.clone(),
@@ -135,6 +140,7 @@ impl App {
             task: task.clone(),
             archive: archive.clone(),
             indexer: indexer.clone(),
+            blamer: blamer.clone(),
             memories: memories.clone(),
         };
         let installer = Installer {
@@ -150,6 +156,7 @@ impl App {
             git,
             replica,
             indexer,
+            blamer,
             memories,
             databases,
             tools,

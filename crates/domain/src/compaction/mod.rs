@@ -29,6 +29,7 @@ pub use cut::{Cut, cut};
 use page::Page;
 use part::{Item, Part};
 pub use size::estimate_tokens;
+pub(crate) use size::{UNIT, clip};
 
 use crate::{
     conversation::{Body, Seen},

@@ -28,3 +28,5 @@ pub(crate) use tree::MAX_ENTRIES;
 pub use tree::{Node, Novelty, Placed, Setting, Standing, Tree, Walk};
 pub use usage::{Billing, Usage, UsageKind};
 pub use view::{Exclusion, ModelView, Seen};
+
+pub use crate::tool_runs::{only_reads, relative, was_stopped_by_user};

@@ -109,6 +109,11 @@ pub enum IndexQuery {
 }
 
 impl IndexQuery {
+    /// The words of `text` in a row, if it has any.
+    pub fn phrase(text: &str) -> Option<Self> {
+        Some(super::whole_words(text)).filter(|words| !words.is_empty()).map(Self::Phrase)
+    }
+
     /// The same, but the tokens of a phrase may stand anywhere.
     pub fn in_any_order(&self) -> Self {
         let each = |queries: &[Self]| queries.iter().map(Self::in_any_order).collect();

@@ -15,7 +15,7 @@ use file_steps::FileStep;
 pub use files::{Fate, changed_files};
 pub use output::{error_line, errors, named_error, test_counts};
 pub use planned::{Planned, planned};
-pub use runs::{Invocation, Outcome, ToolRun, runs, was_stopped_by_user};
+pub use runs::{Invocation, Outcome, ToolRun, only_reads, runs, was_stopped_by_user};
 
 /// `path` relative to the working folder `cwd`, if it is inside that folder.
 pub fn relative<'a>(path: &'a str, cwd: Option<&str>) -> &'a str {

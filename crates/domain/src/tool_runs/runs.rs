@@ -130,12 +130,10 @@ pub fn runs(branch: &[Seen<'_>], cwd: Option<&str>) -> Vec<ToolRun> {
 
 fn tool(call: &ToolCall, cwd: Option<&str>) -> Invocation {
     let name = call.name.to_lowercase();
-    let looks = ["read", "view", "grep", "glob", "find", "ls", "list", "search", "wait"];
-    let only_looks = looks.iter().any(|verb| name.starts_with(verb) || name.ends_with(verb));
     let purpose = match () {
         () if call.changes_a_file() => Purpose::Other,
         // The calls that a script makes are runs of their own.
-        () if only_looks || call.argument(Argument::Script).is_some() => Purpose::Look,
+        () if only_reads(&name) || call.argument(Argument::Script).is_some() => Purpose::Look,
         () if name.contains("test") => Purpose::Test,
         () => Purpose::Tool,
     };
@@ -144,6 +142,14 @@ fn tool(call: &ToolCall, cwd: Option<&str>) -> Invocation {
         None => ModelView::masked_call(call).text(),
     };
     Invocation::Tool { name: masked_line(&call.name), target: masked_line(&target), purpose }
+}
+
+/// Whether the name of a tool says that it changes nothing.
+pub fn only_reads(tool: &str) -> bool {
+    let name = tool.to_lowercase();
+    let looks = ["read", "view", "grep", "glob", "find", "ls", "list", "search", "wait"];
+    looks.iter().any(|verb| name.starts_with(verb) || name.ends_with(verb))
+        && !name.contains("replace")
 }
 
 pub(super) fn masked_line(text: &str) -> String {

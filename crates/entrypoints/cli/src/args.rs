@@ -48,6 +48,8 @@ pub enum Command {
     Serve(serve::Args),
     /// Find the lines that match a glob or a regular expression
     Grep(conversation::grep::Args),
+    /// Find the sessions that wrote a file, a line or a commit, and why
+    Blame(search::blame::Args),
     /// List the secrets in the archive, with their values masked
     Secrets(Filter),
     /// Show a session, with tool calls and results shortened

@@ -145,6 +145,7 @@ impl Builder {
             purges: Arc::new(FsPurges(disk.clone())),
             locks: Arc::new(FsLocks(disk.clone())),
             worktrees: Arc::new(GitProjects),
+            code_history: Arc::new(GitProjects),
             files: Arc::new(FsFiles::new(disk, &environment.temp_dir)),
             file_events: Arc::new(FsEvents),
             project_folders: Arc::new(GitProjects),

@@ -41,6 +41,7 @@
 //! | Resume in the agent | [`plan_resume`](Hoarder::plan_resume), then [`resume`](Hoarder::resume) |
 //! | Check and repair | [`verify`](Hoarder::verify), [`repair`](Hoarder::repair) |
 //! | Read and search | [`conversation`](Hoarder::conversation), [`search`](Hoarder::search), [`grep`](Hoarder::grep) |
+//! | Find the sessions behind some code | [`blame`](Hoarder::blame) |
 //! | Search by meaning too | [`enable_semantic`](Hoarder::enable_semantic), then [`embed`](Hoarder::embed) |
 //! | Share, and find leaks | [`export`](Hoarder::export), [`secrets`](Hoarder::secrets) |
 //! | Summarise and remember | [`compact`](Hoarder::compact), [`learn`](Hoarder::learn), [`recall`](Hoarder::recall) |
@@ -61,6 +62,7 @@
 //! searches match only words.
 
 mod archive;
+mod blame;
 mod buckets;
 mod builder;
 mod compaction;
@@ -97,6 +99,7 @@ pub use hoarder_application::{
         Warning,
         ports::{BucketKey, Failure},
     },
+    blame::{Attribution, Blame, BlameGap, Blamed},
     compaction::{CompactOptions, Compaction},
     conversation::{
         Caller, Conversation, Export, FoundSecret, Grep, GrepLine, Grepped, ImageRef, Origin,
@@ -138,6 +141,7 @@ pub use hoarder_domain::{
         Catalog, CatalogKey, Change, Content, FileInfo as Source, FileName, Provider, Revision,
         Segment, SessionId, Sidecar, SidecarField,
     },
+    blame::{Basis, BlameKind, Confidence, Evidence},
     compaction::Cut,
     conversation::{
         Action, Argument, Billing, Block, Body, CallFormat, DiffPart, Entry, EntrySpeaker, Fact,

@@ -62,6 +62,8 @@ fn the_domain_uses_no_async_runtime_and_no_crate_for_io() {
         "serde_json",
         "sha2",
         "shlex",
+        "similar",
+        "memchr",
         "strsim",
         "thiserror",
         "unicode-normalization",

@@ -33,6 +33,7 @@ pub async fn run(command: Command, output: &Output) -> Result<Exit> {
         Command::Sessions(args) => archive::sessions::run(&open(output)?, args, output).await,
         Command::Search(args) => search::query::run(&open(output)?, *args, output).await,
         Command::Grep(args) => conversation::grep::run(&open(output)?, args, output).await,
+        Command::Blame(args) => search::blame::run(&open(output)?, args, output).await,
         Command::Secrets(args) => conversation::secrets::run(&open(output)?, args, output).await,
         Command::Show(args) => conversation::show::run(&open(output)?, args, output).await,
         Command::Get(args) => conversation::get::run(&open(output)?, args, output).await,

@@ -20,6 +20,7 @@ fn help_lists_the_commands() {
       search       Search all sessions, even those whose files were deleted
       serve        Browse, search and read sessions in your web browser
       grep         Find the lines that match a glob or a regular expression
+      blame        Find the sessions that wrote a file, a line or a commit, and why
       secrets      List the secrets in the archive, with their values masked
       show         Show a session, with tool calls and results shortened
       get          Print whole entries, with their full output

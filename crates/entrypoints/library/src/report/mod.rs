@@ -44,6 +44,7 @@ macro_rules! reports {
 }
 
 mod archive;
+mod blame;
 mod conversation;
 mod errors;
 mod import;
@@ -58,6 +59,7 @@ mod wording;
 use std::{borrow::Cow, cell::Cell, path::Path};
 
 pub use archive::*;
+pub use blame::*;
 pub use conversation::*;
 pub use errors::*;
 pub use import::*;

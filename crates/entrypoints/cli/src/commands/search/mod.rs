@@ -1,5 +1,6 @@
 //! The commands that query the index and look after it.
 
+pub mod blame;
 pub mod index;
 pub mod query;
 pub mod semantic;

@@ -174,7 +174,7 @@ fn to_text(hits: &[Hit]) -> Vec<Line> {
     lines
 }
 
-fn heading(IndexedSession { session, project, root, title, .. }: &IndexedSession) -> Line {
+pub fn heading(IndexedSession { session, project, root, title, .. }: &IndexedSession) -> Line {
     let source = Some(&session.provider).filter(|source| **source != Provider::pi());
     let source = source.map(|source| format!("  {}", source.as_str())).unwrap_or_default();
     let project = project.as_deref().unwrap_or("no project");
@@ -184,7 +184,7 @@ fn heading(IndexedSession { session, project, root, title, .. }: &IndexedSession
         .with(Style::Bold, title.as_ref().map(|title| format!("  {title}")).unwrap_or_default())
 }
 
-fn subagent_heading(IndexedSession { session, title, .. }: &IndexedSession) -> Line {
+pub fn subagent_heading(IndexedSession { session, title, .. }: &IndexedSession) -> Line {
     let title = title.as_ref().map(|title| format!("  {title}")).unwrap_or_default();
     Line::new(Style::Dim, "└ subagent ").with(Style::Name, &session.id).with(Style::Dim, title)
 }
