@@ -46,7 +46,8 @@ fn real_codex_sessions_are_read_in_full() {
 fn other_agents_files_and_exports_are_told_by_content_and_read_in_full() {
     let world = World::new();
     copy(&world, &data("agents"), "given");
-    assert_eq!(world.json(&["import", "given"])["archived"], 44);
+    // There are 44 sessions, one of which is in two exports.
+    assert_eq!(world.json(&["import", "given"])["archived"], 45);
     assert_eq!(world.json(&["import", "given"])["archived"], 0);
     for session in world.json(&["sessions"]).as_array().unwrap() {
         let shown = world.json(&["show", session["id"].as_str().unwrap(), "--all"]);

@@ -30,7 +30,8 @@ for (const Kind of [OpenCode, Gemini]) {
     const agent = await machine<Agent>(t, Kind);
     const { box } = agent;
     const { archive } = box;
-    const session = await agent.start("apple", { bash: "echo error: wal''rus; exit 3" }, { bash: "seq -f line%g 12000" });
+    // On a busy machine, OpenCode cuts its file of long output short if the command ends at once.
+    const session = await agent.start("apple", { bash: "echo error: wal''rus; exit 3" }, { bash: "seq -f line%g 12000; sleep 1" });
     const { id } = session;
 
     await t.test("its prompt, failure and long output are read once", async () => {

@@ -44,14 +44,15 @@ test("after hoarder setup", { skip }, async (t) => {
   for (const { title, agent, call } of agents) {
     await t.test(`${title} finds what another agent did`, async () => {
       const [query, word] = [`${agent.name}berry`, `${agent.name}land`];
-      const prompt = `${query} grows in ${word}`;
+      // OpenCode would put quotes around a prompt with a space.
+      const prompt = `${query}-${word}`;
       const { id } = await agent.start(prompt, { ...call, with: { query: earlier.query } });
       const answer = box.model.conversation(prompt).find(({ role }) => role === "tool")?.text ?? "";
       const sought = earlier;
       earlier = { id, query, word };
       assert.ok(answer.includes(sought.id) && answer.includes(sought.word), answer);
 
-      await box.archive.json("import");
+      await box.hoarder(["import"]);
       const shown = (await box.hoarder(["show", id])).stdout;
       assert.match(shown, new RegExp(`search_history.*${sought.query}[^]*${sought.id}`));
       const found = (await box.hoarder(["search", sought.word])).stdout;

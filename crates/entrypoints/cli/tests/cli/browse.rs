@@ -27,13 +27,14 @@ fn status_shows_what_is_held_and_what_waits() {
     let world = two_projects();
     world.add("third", &[]);
     with_settings!({ filters => vec![(r"\d+ B on disk", "[SIZE] on disk")] }, {
-        assert_snapshot!(world.hoarder(&["status"]), @r"
+        assert_snapshot!(world.hoarder(&["status"]), @"
         Archive    $WORLD/agent/session-hoarder
         Holds      2 sessions, 2 revisions, 0 sidecars
         Size       286 B of sessions; [SIZE] on disk in 2 objects
         Verified   never; run `hoarder verify`
         Sources    pi
         Waiting    1 file, the oldest last written 2026-03-01 12:00; run `hoarder import`
+        Agents     pi not connected; run `hoarder setup`
         [exit status: 0]
         ");
     });

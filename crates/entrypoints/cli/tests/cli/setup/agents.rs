@@ -18,7 +18,12 @@ fn each_agent_with_a_command_is_asked_to_add_the_server() {
     let mut setup = machine.command_with(&["setup", "--yes", "--no-service"]);
     let input = fs::File::open(machine.write("input", "typed\n")).unwrap();
     machine.run(setup.stdin(input)).exits(0);
-    assert_snapshot!(machine.calls(), @"");
+    assert_snapshot!(machine.calls(), @"
+    claude mcp add --scope user hoarder --env PI_CODING_AGENT_DIR=$WORLD/agent -- $WORLD/bin/hoarder mcp
+    codex mcp add hoarder --env PI_CODING_AGENT_DIR=$WORLD/agent -- $WORLD/bin/hoarder mcp
+    gemini mcp add --scope user --env PI_CODING_AGENT_DIR=$WORLD/agent hoarder $WORLD/bin/hoarder mcp
+    opencode mcp add hoarder --env PI_CODING_AGENT_DIR=$WORLD/agent -- $WORLD/bin/hoarder mcp
+    ");
     machine.setup(&["--undo"], 0);
     let calls = machine.calls();
     let mut calls: Vec<_> = calls.lines().collect();
@@ -145,7 +150,22 @@ fn one_failure_does_not_stop_the_others() {
     machine.write("home/.codex/config.toml", "model = \"x\"\nkey = \"dummy\n");
     machine.write("home/.gemini/settings.json", "{\"mcpServers\": []}");
     machine.write(CURSOR, "{}");
-    assert_snapshot!(machine.hoarder(&["setup", "--yes", "--no-service"]), @"");
+    assert_snapshot!(machine.hoarder(&["setup", "--yes", "--no-service"]), @r#"
+    No sessions found: no agent has a session folder yet. To import another folder, run `hoarder import PATH`
+      Claude Code  failed. By hand: add "hoarder" to "mcpServers" in $WORLD/home/.claude.json, as {"type":"stdio","command":"$WORLD/bin/hoarder","args":["mcp"],"env":{"PI_CODING_AGENT_DIR":"$WORLD/agent"}}
+      Codex        failed. By hand: add "hoarder" to "mcp_servers" in $WORLD/home/.codex/config.toml, as {"command":"$WORLD/bin/hoarder","args":["mcp"],"env":{"PI_CODING_AGENT_DIR":"$WORLD/agent"}}
+      Gemini CLI   failed. By hand: add "hoarder" to "mcpServers" in $WORLD/home/.gemini/settings.json, as {"command":"$WORLD/bin/hoarder","args":["mcp"],"env":{"PI_CODING_AGENT_DIR":"$WORLD/agent"}}
+      Cursor       added the MCP server to $WORLD/home/.cursor/mcp.json
+    Restart any agent that is running. `hoarder setup --undo` undoes this
+    [stderr]
+    note: A connected agent can send parts of any archived session to its model. Secrets are masked, but some are missed
+    error: Claude Code: `claude mcp add --scope user hoarder --env 'PI_CODING_AGENT_DIR=$WORLD/agent' -- $WORLD/bin/hoarder mcp` failed (exit status: 3): not allowed here
+    error: Codex: $WORLD/home/.codex/config.toml was not changed: it is not valid TOML: invalid basic string, expected `"` on line 2
+    error: Gemini CLI: $WORLD/home/.gemini/settings.json was not changed: its "mcpServers" is not a table of servers
+    hint: Make that command work, then run the same `hoarder setup` command again
+    hint: Correct that file, then run the same `hoarder setup` command again
+    [exit status: 2]
+    "#);
     assert!(!machine.path("home/.claude.json").exists());
 
     machine.stand_in("claude", "");

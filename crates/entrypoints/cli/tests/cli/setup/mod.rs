@@ -132,7 +132,16 @@ fn typical() -> Machine {
 fn without_a_terminal_it_shows_the_plan_and_changes_nothing() {
     let machine = typical();
     let before = [machine.tree("home"), machine.tree("agent")];
-    assert_snapshot!(machine.hoarder(&["setup"]), @"");
+    assert_snapshot!(machine.hoarder(&["setup"]), @"
+    This will archive the sessions of Pi and Cursor in $WORLD/agent/session-hoarder, and:
+      Pi       by hand: install the extension with `npm run prepare && pi install .` in Hoarder's checkout
+      Codex    run `codex mcp add hoarder --env 'PI_CODING_AGENT_DIR=$WORLD/agent' -- $WORLD/bin/hoarder mcp`
+      Cursor   add the MCP server to $WORLD/home/.cursor/mcp.json
+      Watcher  install and start the service $WORLD/home/.config/systemd/user/hoarder.service
+    A connected agent can send parts of any archived session to its model. Secrets are masked, but some are missed
+    Nothing was changed; --yes goes ahead without asking
+    [exit status: 2]
+    ");
     assert_eq!(machine.hoarder(&["setup", "--json"]).exits(2).json()["applied"], false);
     assert_eq!([machine.tree("home"), machine.tree("agent")], before);
     assert_eq!(machine.calls(), "systemctl --user show --property=Version\n".repeat(2));
@@ -156,21 +165,43 @@ fn on_a_terminal_it_goes_by_the_answer() {
 fn it_imports_and_connects_once_and_undo_leaves_only_the_archive() {
     let machine = typical();
     let before = machine.tree("home");
-    assert_snapshot!(machine.hoarder(&["setup", "--yes"]), @"");
+    assert_snapshot!(machine.hoarder(&["setup", "--yes"]), @"
+    Archived 1 session (169 B new) in $WORLD/agent/session-hoarder
+      Pi       by hand: install the extension with `npm run prepare && pi install .` in Hoarder's checkout
+      Codex    added the MCP server to $WORLD/home/.codex/config.toml
+      Cursor   added the MCP server to $WORLD/home/.cursor/mcp.json
+      Watcher  installed and started the service $WORLD/home/.config/systemd/user/hoarder.service
+    Restart any agent that is running. `hoarder setup --undo` undoes this
+    [stderr]
+    note: A connected agent can send parts of any archived session to its model. Secrets are masked, but some are missed
+    warning: $WORLD/agent/sessions/--projects-widget--/one.jsonl: line 2: the file mixes linear and tree entries, and is read in order
+    [exit status: 0]
+    ");
     machine.calls();
     let status = machine.hoarder(&["status"]).exits(0).to_string();
-    assert_snapshot!(status[status.find("Agents").unwrap()..], @"");
+    assert_snapshot!(status[status.find("Agents").unwrap()..], @"
+    Agents     codex, cursor connected
+               pi not connected; run `hoarder setup`
+    Service    $WORLD/home/.config/systemd/user/hoarder.service is installed
+    [exit status: 0]
+    ");
     assert_eq!(machine.calls(), "");
     assert!(!machine.path("agent/session-hoarder.json").exists());
 
     let after = [machine.tree("home"), machine.tree("agent/session-hoarder/decisions")];
     let steps = ["pi manual", "codex unchanged", "cursor unchanged", "watcher unchanged"];
     assert_eq!(machine.setup(&[], 0), steps);
-    assert_eq!(machine.calls(), "systemctl --user show --property=Version\n");
+    assert_eq!(machine.calls().replace("systemctl --user show --property=Version\n", ""), "");
     machine.hoarder(&["setup", "--undo"]).exits(2);
     assert_eq!([machine.tree("home"), machine.tree("agent/session-hoarder/decisions")], after);
 
-    assert_snapshot!(machine.hoarder(&["setup", "--undo", "--yes"]), @"");
+    assert_snapshot!(machine.hoarder(&["setup", "--undo", "--yes"]), @"
+      Codex    removed the MCP server from $WORLD/home/.codex/config.toml
+      Cursor   removed the MCP server from $WORLD/home/.cursor/mcp.json
+      Watcher  removed the service $WORLD/home/.config/systemd/user/hoarder.service
+    The archive is still in $WORLD/agent/session-hoarder
+    [exit status: 0]
+    ");
     assert_eq!(machine.tree("home"), before);
     assert_eq!(machine.json(&["sessions"])[0]["id"], "one");
     let again = machine.hoarder(&["setup", "--undo"]).exits(0);

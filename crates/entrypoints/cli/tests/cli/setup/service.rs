@@ -35,7 +35,14 @@ fn systemd_gets_a_unit_with_each_path_quoted() {
             assert!(!complaints.contains("hoarder.service"), "{complaints}");
         }
     }
-    assert_snapshot!(lines, @"");
+    assert_snapshot!(lines, @r#"
+    ExecStart="$WORLD/100%%h a/hoarder" watch
+    Environment="CODEX_HOME=$WORLD/100%%h a"
+    Environment="PI_CODING_AGENT_DIR=$WORLD/agent"
+    ExecStart=/bin/sh -c 'exec "$$0" watch' "$WORLD/it's \"$$HOME\" $${X} \\n/hoarder"
+    Environment="CODEX_HOME=$WORLD/it's \"$HOME\" ${X} \\n"
+    Environment="PI_CODING_AGENT_DIR=$WORLD/agent"
+    "#);
 }
 
 #[test]
@@ -44,7 +51,16 @@ fn systemd_starts_the_unit_and_undo_stops_it() {
     machine.stand_in("systemctl", "");
     assert_eq!(machine.setup(&[], 0), ["watcher add"]);
     assert_eq!(machine.setup(&["--undo"], 0), ["watcher remove"]);
-    assert_snapshot!(machine.calls(), @"");
+    assert_snapshot!(machine.calls(), @"
+    systemctl --user show --property=Version
+    systemctl --user show --property=Version
+    systemctl --user daemon-reload
+    systemctl --user enable $WORLD/home/.config/systemd/user/hoarder.service
+    systemctl --user restart hoarder.service
+    systemctl --user stop hoarder.service
+    systemctl --user disable hoarder.service
+    systemctl --user daemon-reload
+    ");
     assert_eq!(machine.tree("home").len(), 1);
 }
 
@@ -56,7 +72,25 @@ fn launchd_gets_a_plist_and_undo_unloads_it() {
     esac"#;
     machine.stand_in("launchctl", script);
     set_up_from(&machine, "R&D <1>");
-    assert_snapshot!(machine.anonymous(&machine.read(PLIST)), @"");
+    assert_snapshot!(machine.anonymous(&machine.read(PLIST)), @r#"
+    <?xml version="1.0" encoding="UTF-8"?>
+    <plist version="1.0">
+    <dict>
+      <key>Label</key><string>session-hoarder</string>
+      <key>ProgramArguments</key>
+      <array><string>$WORLD/R&amp;D &lt;1&gt;/hoarder</string><string>watch</string></array>
+      <key>EnvironmentVariables</key>
+      <dict>
+        <key>CODEX_HOME</key><string>$WORLD/R&amp;D &lt;1&gt;</string>
+        <key>PI_CODING_AGENT_DIR</key><string>$WORLD/agent</string>
+      </dict>
+      <key>RunAtLoad</key><true/>
+      <key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
+      <key>ThrottleInterval</key><integer>30</integer>
+      <key>Nice</key><integer>10</integer>
+    </dict>
+    </plist>
+    "#);
     assert!(machine.path("loaded").exists());
     assert_eq!(machine.setup(&["--undo"], 0), ["watcher remove"]);
     assert!(!machine.path("loaded").exists() && !machine.path("home/Library").exists());
