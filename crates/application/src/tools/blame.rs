@@ -22,7 +22,10 @@ pub fn answer(cx: &Tools, caller: &Caller, target: &str, page: usize) -> Result<
     let next = match (items.is_empty(), page) {
         (true, 1) => Some(format!("Note: {}.", blamed.none_found())),
         (true, _) => None,
-        (false, _) => Some("goose_get with a session and entry ids gives whole entries.".into()),
+        (false, _) => Some(format!(
+            "{} with a session and entry ids gives whole entries.",
+            cx.host.get_tool()
+        )),
     };
     let advice =
         next.into_iter().chain(blamed.gaps.iter().map(|gap| format!("Note: {gap}."))).join(" ");

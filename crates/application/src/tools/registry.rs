@@ -52,13 +52,6 @@ static TOOLS: &[Tool] = tools! {
         replaces: "pi-session-search"
         => when.limit(Ask::SearchSessions { query });
 
-    blame(target: String, page: Page) in Search,
-        description: "Find the sessions that wrote a path, path:line or commit, with the prompt \
-            and explanation behind each change.",
-        hosts: &[Host::Pi, Host::Mcp],
-        replaces: ""
-        => Ok(Ask::Blame { target });
-
     goose_search(query: String, #[serde(flatten)] within: InSession, #[serde(flatten)] when: When, page: Page) in History,
         description: "Search one session's entries, even compacted ones. Returns overviews and ids."
         => when.limit(Ask::Search { choice: within.into(), query });
@@ -140,6 +133,13 @@ static TOOLS: &[Tool] = tools! {
             (None, Some(pattern)) => Ok(Ask::Grep { choice: named(session, true)?, pattern }),
             (Some(_), Some(_)) => Err(Error::Refused("give either ids or a pattern".into())),
         };
+
+    blame(target: String, page: Page) in Search,
+        description: "Find the sessions that wrote a path, path:line or commit, with the prompt \
+            and explanation behind each change.",
+        hosts: &[Host::Pi, Host::Mcp],
+        replaces: ""
+        => Ok(Ask::Blame { target });
 
     handoff(session: String) in History,
         description: "Get a brief from which to carry on a session's work.",

@@ -1,6 +1,7 @@
 //! The real binary as a user meets it: what it prints, and how it exits.
 
 mod agents;
+mod blame;
 mod browse;
 mod claude;
 mod codex;
