@@ -8,6 +8,8 @@ use super::cached::all;
 const IS_CALL: &str = "role = 'assistant' AND tools IS NOT NULL AND standing < 2";
 /// A result is looked for in this many entries after its call, as an aborted call has none.
 const MAX_DISTANCE: i64 = 1000;
+/// And else in this many before it, where Claude Code may write it.
+const MAX_LEAD: i64 = 32;
 
 pub fn file_facts(db: &Connection, wanted: &dyn Fn(&str) -> bool) -> Result<Vec<(EntryKey, Fact)>> {
     let sql =
@@ -63,8 +65,14 @@ pub fn within(db: &Connection, key: EntryKey, id: &str) -> Result<Vec<EntryKey>>
 
 pub fn result_of(db: &Connection, key: EntryKey, id: &str) -> Result<Option<(EntryKey, bool)>> {
     let sql = "SELECT key, is_error IS 1 FROM entry
-        WHERE key > ? AND key <= ? AND tool_call_id = ? AND standing < 2 ORDER BY key LIMIT 1";
-    let last = (key.0 + MAX_DISTANCE).min(EntryKey::bounds(key.session()).1);
+        WHERE key BETWEEN ? AND ? AND tool_call_id = ? AND standing < 2 ORDER BY key LIMIT 1";
+    let (first, last) = EntryKey::bounds(key.session());
     let read = |row: &rusqlite::Row<'_>| Ok((EntryKey(row.get(0)?), row.get(1)?));
-    Ok(all::<_, Vec<_>>(db, sql, (key.0, last, id), read)?.pop())
+    let between = |from: i64, to: i64| {
+        all::<_, Vec<_>>(db, sql, (from.max(first), to.min(last), id), read).map(|mut it| it.pop())
+    };
+    match between(key.0 + 1, key.0 + MAX_DISTANCE)? {
+        None => between(key.0 - MAX_LEAD, key.0),
+        after => Ok(after),
+    }
 }

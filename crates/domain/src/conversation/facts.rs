@@ -15,6 +15,8 @@ use crate::tool_runs::only_looks;
 
 /// How many calls may wait for their results. Those of an aborted reply never get one.
 const MAX_WAITING: usize = 256;
+/// How many results may wait for their calls.
+const MAX_EARLY: usize = 16;
 
 /// Something that a session did.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
@@ -58,10 +60,13 @@ pub struct Effect {
     pub is_echo: bool,
 }
 
-/// Ties results to the calls before them.
+/// Ties results to their calls.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tracker {
     waiting: VecDeque<(String, Purpose)>,
+    /// Claude Code may write the result of a quick call first. Each is here with whether it failed.
+    #[serde(default, skip_serializing_if = "VecDeque::is_empty")]
+    early: VecDeque<(String, Option<bool>)>,
     commits: Commits,
 }
 
@@ -82,8 +87,13 @@ enum Purpose {
 impl Tracker {
     /// Takes in a file's next entry.
     pub fn follow(&mut self, entry: &Entry) -> Effect {
+        let mut answered = Vec::new();
         for (id, call) in entry.calls().filter_map(|call| Some((call.id.as_ref()?, call))) {
-            self.waiting.extend(call_purposes(call).into_iter().map(|each| (id.clone(), each)));
+            let (purposes, early) = (call_purposes(call).into_iter(), &mut self.early);
+            match early.iter().position(|(its, _)| its == id).and_then(|at| early.remove(at)) {
+                Some((_, failed)) => answered.extend(purposes.flat_map(|it| it.files(failed))),
+                None => self.waiting.extend(purposes.map(|each| (id.clone(), each))),
+            }
         }
         self.waiting.drain(..self.waiting.len().saturating_sub(MAX_WAITING));
 
@@ -95,11 +105,13 @@ impl Tracker {
                 if tool.as_deref().is_some_and(echo::is_hoarder_tool)
                     || echo::is_answer(content) =>
             {
-                self.take(call_id.as_ref());
+                self.take(call_id.as_ref(), None);
                 (vec![Purpose::Echo], None)
             }
-            Body::ToolResult { call_id, is_error, .. } => (self.take(call_id.as_ref()), *is_error),
-            _ => return Effect::default(),
+            Body::ToolResult { call_id, is_error, .. } => {
+                (self.take(call_id.as_ref(), *is_error), *is_error)
+            }
+            _ => return Effect { facts: answered, is_echo: false },
         };
         let is_echo = purposes.contains(&Purpose::Echo);
         let facts = purposes.into_iter().flat_map(|purpose| self.facts(purpose, entry, failed));
@@ -107,26 +119,37 @@ impl Tracker {
     }
 
     /// The purposes of every call with this id. An unknown call may have run anything.
-    fn take(&mut self, call_id: Option<&String>) -> Vec<Purpose> {
+    fn take(&mut self, call_id: Option<&String>, failed: Option<bool>) -> Vec<Purpose> {
         let is_its = |(id, _): &(String, Purpose)| Some(id) == call_id;
         let taken: Vec<_> = self.waiting.iter().filter(|call| is_its(call)).cloned().collect();
         self.waiting.retain(|call| !is_its(call));
-        match taken.is_empty() {
-            true => vec![Purpose::Run],
-            false => taken.into_iter().map(|(_, purpose)| purpose).collect(),
+        if !taken.is_empty() {
+            return taken.into_iter().map(|(_, purpose)| purpose).collect();
         }
+        self.early.extend(call_id.map(|id| (id.clone(), failed)));
+        self.early.drain(..self.early.len().saturating_sub(MAX_EARLY));
+        vec![Purpose::Run]
     }
 
     fn facts(&mut self, purpose: Purpose, result: &Entry, failed: Option<bool>) -> Vec<Fact> {
         match purpose {
-            Purpose::Read(path) if failed != Some(true) => vec![Fact::Read { path }],
-            Purpose::Change(paths) if failed != Some(true) => {
-                paths.into_iter().map(|path| Fact::Changed { path }).collect()
-            }
             Purpose::Commit(attempts) => self.commits.made_by(attempts, &result.text(), failed),
             Purpose::Git if self.commits.lacks_a_hash() => self.commits.listed_in(&result.text()),
             Purpose::Run => self.commits.reported_in(&result.text()),
             Purpose::PullRequest(title) => Vec::from_iter(git::pull_request(title, &result.text())),
+            other => other.files(failed),
+        }
+    }
+}
+
+impl Purpose {
+    /// The facts that do not depend on the result's text.
+    fn files(self, failed: Option<bool>) -> Vec<Fact> {
+        match self {
+            Self::Read(path) if failed != Some(true) => vec![Fact::Read { path }],
+            Self::Change(paths) if failed != Some(true) => {
+                paths.into_iter().map(|path| Fact::Changed { path }).collect()
+            }
             _ => Vec::new(),
         }
     }
@@ -160,7 +183,7 @@ fn purposes(action: Action) -> Vec<Purpose> {
         Action::Read { path } => return vec![Purpose::Read(path)],
         Action::Edit { paths } => return vec![Purpose::Change(paths)],
         Action::AskHoarder => return vec![Purpose::Echo],
-        Action::Other => return Vec::new(),
+        Action::Other => return vec![Purpose::Run],
         Action::Commit { command } => (vec![Purpose::Commit(git::attempts(&command))], command),
         Action::Run { command, only_looks } => {
             // A command that only looks did not make any commit that its output shows.

@@ -7,7 +7,7 @@ use super::{
     repository::Repository,
     work::{
         AGENTS,
-        Agent::{Codex, Pi},
+        Agent::{Claude, Codex, Pi},
     },
 };
 
@@ -132,4 +132,21 @@ fn neither_git_nor_the_sessions_file_is_needed() {
     repository.session(Pi, 1, "Add retries").writes("retry.js", RETRY).ends("Done.");
     fs::remove_dir_all(repository.world.path("agent/sessions")).unwrap();
     assert_eq!(repository.verdicts("retry.js:4"), "1 wrote high");
+}
+
+#[test]
+fn an_edit_counts_when_its_result_was_written_before_it() {
+    let repository = Repository::new();
+    repository.session(Claude, 1, "Add retries").writes("retry.js", RETRY).ends("Done.");
+    let id = "00000001-0000-7000-8000-000000000000";
+    let file = format!("home/.claude/projects/-widget/{id}.jsonl");
+    let text = repository.world.read(&file);
+    let mut lines: Vec<_> = text.split_inclusive('\n').collect();
+    lines.swap(1, 2);
+    repository.world.write(&file, lines.concat());
+    fs::remove_dir_all(repository.world.path("agent/session-hoarder")).unwrap();
+    repository.world.json(&["import"]);
+    assert_eq!(repository.verdicts("retry.js:4"), "1 wrote high");
+    let facts = &repository.world.json(&["show", id])["facts"];
+    assert!(facts.to_string().contains("retry.js"), "{facts}");
 }
