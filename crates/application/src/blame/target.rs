@@ -1,6 +1,7 @@
 //! Works out what is being asked about, from the worktree and from Git.
 
 use std::{
+    collections::BTreeSet,
     ops::RangeInclusive,
     path::{Path, PathBuf},
     thread,
@@ -21,6 +22,8 @@ use crate::{Error, Result};
 
 /// How many files of a commit are matched.
 const MAX_FILES: usize = 100;
+/// Git is also asked about this many lines on each side of those that are wanted.
+const MARGIN: usize = 20;
 /// Git takes no shorter hash.
 const MIN_HASH: usize = 4;
 
@@ -94,9 +97,11 @@ impl Target {
             None => Some(Gap::NoHistory),
         };
         let file = |FileAdditions { names, text, added }| {
-            let asked = added.into_iter().map(|line| (line, Some(times))).collect();
+            let asked = BTreeSet::from_iter(added);
+            let origin = |line| (line, asked.contains(&line).then_some(times));
+            let origins = (0..text.lines().count()).map(origin).collect();
             let names = names.into_iter().map(|name| (name, None)).collect();
-            File { names, version: Version { text, asked, history: Vec::new() } }
+            File { names, version: Version { text, asked, origins, history: Vec::new() } }
         };
         let files =
             additions.unwrap_or_default().files.into_iter().take(MAX_FILES).map(file).collect();
@@ -116,8 +121,8 @@ impl Target {
         let parent = path.parent().filter(|_| !folders.exists(&path));
         let parent = parent.ok_or_else(|| Error::NotAFile(path.clone()))?;
         let worktree = folders.worktree_root(parent);
-        let around = if path.starts_with(&folder) { &folder } else { parent };
-        let root = worktree.as_deref().unwrap_or(around).to_owned();
+        let above = if path.starts_with(&folder) { &folder } else { parent };
+        let root = worktree.as_deref().unwrap_or(above).to_owned();
         let name = path
             .strip_prefix(&root)
             .unwrap_or(&path)
@@ -126,7 +131,10 @@ impl Target {
             .join("/");
 
         let (mut text, mut gaps, exists) = (git.text(&path)?, Vec::new(), git.is_file(&path));
-        let origins_at = |revision| git.origins(&root, &name, revision, lines.as_ref());
+        let around = lines
+            .as_ref()
+            .map(|it| it.start().saturating_sub(MARGIN).max(1)..=it.end().saturating_add(MARGIN));
+        let origins_at = |revision| git.origins(&root, &name, revision, around.as_ref());
         let (log, mut origins) = match worktree {
             Some(_) => {
                 both(|| git.log(&root, &name), || text.as_ref().and_then(|_| origins_at(None)))
@@ -142,7 +150,7 @@ impl Target {
                     if last.deletes { format!("{}^", last.hash) } else { last.hash.clone() };
                 (text, origins) = both(
                     || git.text_at(&root, &name, &revision),
-                    || git.origins(&root, &name, Some(&revision), lines.as_ref()),
+                    || git.origins(&root, &name, Some(&revision), around.as_ref()),
                 );
                 gaps.push(Gap::Deleted);
             }
@@ -165,17 +173,22 @@ impl Target {
                 (Kind::Lines, format!("lines {first}-{last} of {name}"), first - 1..last)
             }
         };
-        let catalogs = match (&kind, origins.iter().map(|origin| &origin.hash).all_equal_value()) {
+        let own =
+            origins.iter().filter(|it| it.lines.start < asked.end && asked.start < it.lines.end);
+        let catalogs = match (&kind, own.map(|origin| &origin.hash).all_equal_value()) {
             (Kind::Lines, Ok(hash)) => git.catalogs(&root, hash),
             _ => Vec::new(),
         };
         let mut version = Version {
             text,
-            asked: asked.map(|line| (line, None)).collect(),
+            origins: (asked.start.saturating_sub(MARGIN)..asked.end + MARGIN)
+                .map(|line| (line, None))
+                .collect(),
+            asked: asked.collect(),
             history: log.iter().map(|commit| commit.times).collect(),
         };
         for Origin { lines, times, .. } in &origins {
-            version.asked.range_mut(lines.clone()).for_each(|(_, origin)| *origin = Some(*times));
+            version.origins.range_mut(lines.clone()).for_each(|(_, origin)| *origin = Some(*times));
         }
         let files = vec![File { names: names(name, &log, &origins), version }];
         Ok(Self { files, catalogs, gaps, ..Self::new(kind, label, root) })

@@ -1,6 +1,9 @@
 //! Decides which of the edits that have a line wrote it.
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use super::{
     Basis, BlameKind,
@@ -40,8 +43,10 @@ pub struct CommitTimes {
 pub struct Version {
     /// Its text.
     pub text: String,
-    /// The lines, counted from 0, each with the commit that Git says added it.
-    pub asked: BTreeMap<usize, Option<CommitTimes>>,
+    /// The lines, counted from 0.
+    pub asked: BTreeSet<usize>,
+    /// Those lines and some around them, each with the commit that Git says added it.
+    pub origins: BTreeMap<usize, Option<CommitTimes>>,
     /// The commits that changed the file.
     pub history: Vec<CommitTimes>,
 }
@@ -76,11 +81,12 @@ impl Version {
         let mut in_order: Vec<_> = (0..edits.len()).collect();
         in_order.sort_by_key(|edit| edits[*edit].at);
         for edit in in_order {
-            for found in haystack.matches(&edits[edit].edit) {
+            for found in self.without_strays(haystack.matches(&edits[edit].edit)) {
                 by_line[found.line].push((edit, found));
             }
         }
-        let of_line = |line: usize, origin| {
+        let of_line = |line: usize| {
+            let origin = self.origins.get(&line).copied().flatten();
             let mut authors = self.among(edits, &by_line[line], origin);
             if weight(code.line(line)) < POSSIBLE {
                 authors
@@ -89,20 +95,33 @@ impl Version {
             }
             authors
         };
-        let of_blank = |line: usize, origin| {
+        let of_blank = |line: usize| {
             let has_text = |at: &usize| !code.line(*at).is_empty();
-            let best = |at| of_line(at, origin).first().copied();
+            let best = |at| of_line(at).first().copied();
             let above = best((0..line).rev().take(8).find(has_text)?)?;
             let below = best((line..code.line_count()).take(8).find(has_text)?)?;
             let evidence = above.evidence.at_most(Low, Basis::Neighbours);
             (above.edit == below.edit).then_some(Author { evidence, ..above })
         };
         let asked = self.asked.range(..code.line_count());
-        let authors = asked.map(|(&line, &origin)| match code.line(line).is_empty() {
-            true => (line, Vec::from_iter(of_blank(line, origin))),
-            false => (line, of_line(line, origin)),
+        let authors = asked.map(|&line| match code.line(line).is_empty() {
+            true => (line, Vec::from_iter(of_blank(line))),
+            false => (line, of_line(line)),
         });
         authors.filter(|(_, authors)| !authors.is_empty()).collect()
+    }
+
+    /// A common line, such as `}`, may be the end of other code that was put next to the edit's. So
+    /// it must share its commit with a line that only the edit explains.
+    fn without_strays(&self, mut matches: Vec<Match>) -> Vec<Match> {
+        let telling = matches.iter().filter(|found| found.is_unique && found.is_added);
+        let mut commits: Vec<_> = telling.filter_map(|it| self.origins.get(&it.line)).collect();
+        commits.dedup();
+        matches.retain(|found| {
+            let is_with_them = self.origins.get(&found.line).is_none_or(|it| commits.contains(&it));
+            found.is_unique || commits.is_empty() || is_with_them
+        });
+        matches
     }
 
     /// The authors among a line's matches, which are in order of time.
@@ -166,9 +185,7 @@ impl Version {
         let mut lines: Vec<_> =
             self.text.lines().enumerate().filter(|(at, _)| is_near(*at)).collect();
         lines.retain(|(_, line)| (LIKELY..500).contains(&weight(line.as_bytes())));
-        lines.sort_by_key(|(at, line)| {
-            Reverse((self.asked.contains_key(at), weight(line.as_bytes())))
-        });
+        lines.sort_by_key(|(at, line)| Reverse((self.asked.contains(at), weight(line.as_bytes()))));
         let words = lines.iter().map(|(_, line)| whole_words(line)).filter(|it| !it.is_empty());
         let phrases: Vec<_> = words
             .take(3)
