@@ -23,7 +23,7 @@ use crate::{Error, Result};
 /// How many files of a commit are matched.
 const MAX_FILES: usize = 100;
 /// Git is also asked about this many lines on each side of those that are wanted.
-const MARGIN: usize = 20;
+const MARGIN: usize = 50;
 /// Git takes no shorter hash.
 const MIN_HASH: usize = 4;
 

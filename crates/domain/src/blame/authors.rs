@@ -81,7 +81,7 @@ impl Version {
         let mut in_order: Vec<_> = (0..edits.len()).collect();
         in_order.sort_by_key(|edit| edits[*edit].at);
         for edit in in_order {
-            for found in self.without_strays(haystack.matches(&edits[edit].edit)) {
+            for found in haystack.matches(&edits[edit].edit, |all| self.drop_strays(all)) {
                 by_line[found.line].push((edit, found));
             }
         }
@@ -113,15 +113,17 @@ impl Version {
 
     /// A common line, such as `}`, may be the end of other code that was put next to the edit's. So
     /// it must share its commit with a line that only the edit explains.
-    fn without_strays(&self, mut matches: Vec<Match>) -> Vec<Match> {
+    fn drop_strays(&self, matches: &mut Vec<Match>) {
         let telling = matches.iter().filter(|found| found.is_unique && found.is_added);
-        let mut commits: Vec<_> = telling.filter_map(|it| self.origins.get(&it.line)).collect();
+        let mut commits: Vec<_> = telling.map(|it| self.origins.get(&it.line)).collect();
         commits.dedup();
-        matches.retain(|found| {
-            let is_with_them = self.origins.get(&found.line).is_none_or(|it| commits.contains(&it));
+        matches.retain_mut(|found| {
+            let origin = self.origins.get(&found.line);
+            let is_with_them = commits.contains(&origin);
+            found.shares_commit =
+                is_with_them && !found.is_unique && matches!(origin, Some(Some(_)));
             found.is_unique || commits.is_empty() || is_with_them
         });
-        matches
     }
 
     /// The authors among a line's matches, which are in order of time.
@@ -212,7 +214,8 @@ fn evidence_of(edit: &Recorded, found: Match) -> Option<Evidence> {
     let level = |least: &[(usize, Confidence)]| {
         least.iter().find(|(least, _)| found.weight >= *least).map(|(_, level)| *level)
     };
-    let possible = (found.is_unique && found.weight >= POSSIBLE).then_some(Low);
+    let possible =
+        (found.shares_commit || (found.is_unique && found.weight >= POSSIBLE)).then_some(Low);
     let (basis, confidence) = match (edit.is_same_file, found.in_context) {
         (true, true) => (Basis::Text, level(&[(SURE, High), (LIKELY, Medium)]).or(possible)),
         (true, false) => (Basis::LoneLine, level(&[(SURE, Medium)]).or(possible)),

@@ -40,6 +40,10 @@ pub struct Match {
     pub is_unique: bool,
     /// The edit has only part of the line.
     pub is_partial: bool,
+    /// Git puts the line in one commit with another that only this edit explains.
+    pub shares_commit: bool,
+    /// Which hunk, and which line of it.
+    source: (usize, usize),
 }
 
 /// Bytes of a hunk, and the same bytes in the file.
@@ -60,24 +64,18 @@ impl<'a> Haystack<'a> {
         Self { code, starts }
     }
 
-    /// The best match of each line that the edit has.
-    pub fn matches(&self, edit: &Edit) -> Vec<Match> {
+    /// The best match of each line that the edit has, among those that `sift` leaves.
+    pub fn matches(&self, edit: &Edit, sift: impl FnOnce(&mut Vec<Match>)) -> Vec<Match> {
         let (carried, mut all) = (edit.carried_over(), Vec::new());
-        for hunk in &edit.hunks {
+        for (number, hunk) in edit.hunks.iter().enumerate() {
             let places: Vec<_> =
                 (0..hunk.new.line_count()).map(|at| self.places(hunk.new.line(at))).collect();
             let runs = self.runs(&hunk.new, &places);
             let added = if runs.is_empty() { Vec::new() } else { edit.added_in(hunk) };
-            // A line of the edit went to the place where most text agrees, or to several such.
-            let mut taken = vec![0; hunk.new.line_count()];
             for run in runs {
                 let worded = run.lines.iter().filter(|at| weight(hunk.new.line(**at)) > 0);
                 let in_context = worded.count() > 1 || run.in_hunk.len() == hunk.new.bytes.len();
                 for &at in &run.lines {
-                    if taken[at] > run.weight {
-                        continue;
-                    }
-                    taken[at] = run.weight;
                     all.extend(self.lines_for(hunk, &run, at).map(|(line, is_partial)| Match {
                         line,
                         is_added: added[at] && !carried.contains(hunk.new.line(at)),
@@ -85,10 +83,16 @@ impl<'a> Haystack<'a> {
                         in_context,
                         is_unique: places[at].len() == 1,
                         is_partial,
+                        shares_commit: false,
+                        source: (number, at),
                     }));
                 }
             }
         }
+        sift(&mut all);
+        // A line of the edit went to the place where most text agrees, or to several such.
+        let mut heaviest = HashMap::default();
+        all.retain(|found| *heaviest.entry(found.source).or_insert(found.weight) == found.weight);
         all.sort_by_key(|found| (found.line, Reverse((found.weight, found.is_added))));
         all.dedup_by_key(|found| found.line);
         all
