@@ -3,6 +3,7 @@
 //! `docs/benchmarks.md` has the method and the figures. The exit status is 1 if a target is missed.
 
 mod archive;
+mod blame;
 mod compaction;
 mod containers;
 mod import;
@@ -21,6 +22,7 @@ const USAGE: &str = "usage: cargo bench --bench targets -- PART, with absolute p
   import CORPUS LARGER_CORPUS
   search CORPUS NEW_AGENT_DIR
   mcp AGENT_DIR
+  blame AGENT_DIR
   semantic AGENT_DIR EMBEDDER_DIR RERANKER_DIR
   known SESSIONS
   known HOME QUERIES [EMBEDDER_DIR RERANKER_DIR]
@@ -37,6 +39,7 @@ fn main() -> ExitCode {
         (Some("import"), [corpus, larger]) => import::measure(corpus, larger, report),
         (Some("search"), [corpus, agent]) => search::measure(corpus, agent, report),
         (Some("mcp"), [agent]) => mcp::measure(agent, report),
+        (Some("blame"), [agent]) => blame::measure(agent, report),
         (Some("semantic"), [agent, embedder, reranker]) => {
             search::measure_semantic(agent, [embedder, reranker], report);
         }
