@@ -141,6 +141,13 @@ impl IndexReader for Reader {
         )
     }
 
+    fn by_place(&self) -> Result<Vec<Vec<i64>>> {
+        // These are the columns of the index `session_place`.
+        let sql = "SELECT json_group_array(number) FROM session GROUP BY substr(catalog, 1, 64),
+            json_extract(opening, '$.cwd', '$.remote'), project_id, project_name, project";
+        self.all(sql, [], |row| rows::from_json(row, 0))
+    }
+
     fn numbers(
         &self,
         key: Option<&CatalogKey>,

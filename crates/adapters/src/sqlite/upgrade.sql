@@ -11,6 +11,7 @@ ALTER TABLE session ADD folded_under INTEGER;
 -- Every search reads these for all sessions.
 DROP INDEX IF EXISTS session_outline;
 CREATE INDEX session_outline ON session (updated_at, texts, words, folded_under);
+CREATE INDEX session_place ON session (substr(catalog, 1, 64), json_extract(opening, '$.cwd', '$.remote'), project_id, project_name, project);
 CREATE INDEX session_id ON session (id);
 CREATE INDEX session_titled ON session (sidecar_title) WHERE sidecar_title IS NOT NULL;
 CREATE INDEX session_unlinked ON session (project_id) WHERE project_id IS NULL;

@@ -352,6 +352,9 @@ pub trait IndexReader {
     /// When an entry was written.
     fn time(&self, key: EntryKey) -> Result<Option<Time>>;
 
+    /// The sessions' numbers, in groups that share their repository, folder, remote and project.
+    fn by_place(&self) -> Result<Vec<Vec<i64>>>;
+
     /// One entry.
     fn entry(&self, key: EntryKey) -> Result<IndexedEntry>;
 

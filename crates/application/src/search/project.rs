@@ -12,7 +12,10 @@ use super::with_index;
 use crate::{
     Error, Result,
     archive::Archive,
-    index::{Indexer, ports::IndexedSession},
+    index::{
+        Indexer,
+        ports::{IndexReader, IndexedSession},
+    },
 };
 
 type Sessions = [(i64, IndexedSession)];
@@ -60,6 +63,19 @@ impl Project {
             return Err(unknown(sessions, asked));
         }
         Self::in_folder(archive, sessions, folder)
+    }
+
+    /// The sessions that [`find`](Self::find) gives. It reads only one of those that ran in one place.
+    pub fn sessions_in(
+        archive: &Archive,
+        index: &dyn IndexReader,
+        asked: &Path,
+    ) -> Result<HashSet<i64>> {
+        let places = index.by_place()?;
+        let first = |numbers: &Vec<i64>| Ok((numbers[0], index.session(numbers[0])?));
+        let firsts = places.iter().map(first).collect::<Result<Vec<_>>>()?;
+        let found = Self::find(archive, &firsts, asked)?.sessions;
+        Ok(places.into_iter().filter(|numbers| found.contains(&numbers[0])).flatten().collect())
     }
 
     fn in_folder(archive: &Archive, sessions: &Sessions, folder: PathBuf) -> Result<Self> {

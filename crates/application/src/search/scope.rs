@@ -42,8 +42,12 @@ impl Scope {
         let within = &search.within;
         let sessions = match within {
             _ if *within == Within::default() => None,
-            Within { project: None, provider: None, session, cwd, own_only, .. } => {
-                Some(index.numbers(session.as_ref(), cwd.as_deref(), *own_only)?)
+            Within { project, provider: None, session, cwd, own_only, .. } => {
+                let numbers = index.numbers(session.as_ref(), cwd.as_deref(), *own_only)?;
+                Some(match project {
+                    Some(asked) => &Project::sessions_in(archive, index, asked)? & &numbers,
+                    None => numbers,
+                })
             }
             _ => Some(sessions_within(archive, index, within)?.into_keys().collect()),
         };
