@@ -12,6 +12,16 @@ function ids(result: string): string[] {
   return [...result.matchAll(/^\[(\w+)\] \d{4}-/gm)].map(([, id = ""]) => id);
 }
 
+test("blame finds the prompt behind a line that Pi wrote", async (t) => {
+  const box = await Sandbox.open(t);
+  const pi = await box.rpc();
+  const content = "export const RETRY_DELAY_MILLISECONDS = computeBackoff(attempt);\n";
+  await pi.ask(box.model.script("Wait longer between the tries", { tool: "write", with: { path: "retry.ts", content } }));
+  const result = await toolCaller(box, pi)("blame", { target: "retry.ts:1" });
+  assert.match(result, FRAMED);
+  assert.match(result, /wrote 1 line \(high confidence.*\nprompt: Wait longer between the tries\n[^]*goose_get/);
+});
+
 test("the tools search other sessions", async (t) => {
   const box = await Sandbox.open(t);
   const older = history(box, "older", [said("user", "Design the walrus schema"), said("assistant", "Call parse(walrus in src/a.ts")]);
@@ -181,7 +191,7 @@ test("the definitions are small, and groups of them can be switched off", async 
     return { names: names ?? [], text: JSON.stringify(sent) };
   };
   const [all, some, none] = [await request([]), await request(["history", "memory"]), await request(GROUPS)];
-  assert.deepEqual([all.names.length, some.names, none.names], [11, ["search_archive", "search_sessions", "goose_sessions", "goose_compact"], []]);
+  assert.deepEqual([all.names.length, some.names, none.names], [12, ["search_archive", "search_sessions", "goose_sessions", "goose_compact", "blame"], []]);
   assert.match(all.text, /refers to past work.*use search_archive/);
   assert.doesNotMatch(none.text, /search_archive|goose_/);
   // The limit is 1,500 tokens. The worst of three real tokenizers took one for 3.47 of these characters.
