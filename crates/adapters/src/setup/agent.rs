@@ -81,11 +81,14 @@ impl AgentEntry {
     }
 
     /// The agent's commands, unless they would spoil the file. Between them, the agents replace a
-    /// symlink with a file, drop a BOM, mix line ends and lay out commented settings again.
+    /// symlink with a file, drop a BOM, mix line ends, lay out commented settings again, and save
+    /// another server's `$VARIABLE` as its value.
     fn commands(&self) -> Option<McpCommands> {
         let commands = self.settings.commands.filter(|it| command::find(it.program).is_some())?;
         let (bom, text) = self.text().ok()?;
-        let is_plain = text.is_empty() || self.syntax().is_plain(&text);
+        let servers = self.servers_in(&text).ok()?.unwrap_or_default();
+        let has_variable = servers.values().any(|server| server.to_string().contains('$'));
+        let is_plain = text.is_empty() || (self.syntax().is_plain(&text) && !has_variable);
         (is_plain && bom.is_empty() && !text.contains('\r') && !self.file().is_symlink())
             .then_some(commands)
     }

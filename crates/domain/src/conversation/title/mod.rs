@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 use wording::Clarity;
 
 use super::{Body, Entry, Fact, ModelView, Opening, PARENT_AGENT};
-use crate::compaction::BRIEF_TITLE;
 
 /// The source of a note that is a slash command.
 pub const SLASH_COMMAND: &str = "a slash command";
@@ -86,9 +85,7 @@ impl Title {
 
     /// Takes a new name for the session, or the removal of its name.
     pub fn name(&mut self, name: Option<&str>) {
-        // Codex names a session by its first words, which are the same in every brief.
-        let is_own = |name: &&str| !name.contains(BRIEF_TITLE.trim_start_matches("# "));
-        self.name = name.filter(is_own).map(|name| self.shown(name));
+        self.name = name.map(|name| self.shown(name));
     }
 
     /// Takes the next request. Its `text` is read only if the title may come from it.

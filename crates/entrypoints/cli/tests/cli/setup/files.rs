@@ -19,6 +19,7 @@ fn a_file_that_an_agents_command_would_spoil_keeps_every_other_byte() {
     for (file, text) in [
         (GEMINI, "\u{feff}{\"ui\": {\"theme\": \"é\"}}"),
         (GEMINI, "{\r\n\t\"mcpServers\": {\r\n\t\t\"other\": {\"command\":\"x\"}\r\n\t}\r\n}\r\n"),
+        (GEMINI, r#"{"mcpServers": {"other": {"command": "x", "args": ["--key=${TOKEN}"]}}}"#),
         (OPENCODE, "// mine\n{\n\n  \"share\": \"disabled\", /* why */\n  \"n\": 1.0,\n}\n"),
         (
             CODEX,
