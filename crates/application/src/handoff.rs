@@ -66,7 +66,7 @@ fn write(
         name: &name,
         agent: &indexer.archive.sources.title_of(&catalog.session().provider),
         title: indexed.first().and_then(|session| session.title.as_deref()),
-        git_branch: viewed.conversation.opening.branch.as_deref(),
+        opening: &viewed.conversation.opening,
         folder_here: folder.and_then(Path::to_str),
     };
     let branch = Branch { entries: &entries, dropped: entries.len(), cwd: viewed.cwd() };

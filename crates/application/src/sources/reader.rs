@@ -53,7 +53,6 @@ pub enum FieldKind {
 
 /// Something on a line.
 #[derive(Clone, Debug, PartialEq)]
-#[expect(clippy::large_enum_variant, reason = "nearly every item is an entry")]
 pub enum Item<'a> {
     /// The header.
     Opening(Opening),

@@ -11,7 +11,8 @@ use super::{
 };
 use crate::{
     Time,
-    conversation::{Fact, ModelView, Seen},
+    conversation::{Fact, ModelView, Opening, Seen},
+    shell,
     tool_runs::{Invocation, ToolRun},
 };
 
@@ -19,7 +20,7 @@ use crate::{
 pub const BRIEF_TITLE: &str = "# Handoff by Session Hoarder";
 const TASK: &str = "Check the folder before you rely on this brief, as it may have changed since. \
     If the work is finished or the next step is unclear, say where it stands and ask.";
-/// The most tokens of each of the last two messages.
+/// The most tokens of each of the last messages.
 const MESSAGE_TOKENS: usize = 1000;
 const MAX_PULL_REQUESTS: usize = 10;
 
@@ -32,8 +33,8 @@ pub struct Origin<'a> {
     pub agent: &'a str,
     /// Its title.
     pub title: Option<&'a str>,
-    /// The Git branch that it began on.
-    pub git_branch: Option<&'a str>,
+    /// Its header.
+    pub opening: &'a Opening,
     /// The folder in which the work goes on.
     pub folder_here: Option<&'a str>,
 }
@@ -49,28 +50,38 @@ pub fn brief(branch: Branch<'_>, origin: Origin<'_>, reading_more: &str) -> Stri
     let mut text = Page::new(entries, story.present(), items).fit(&head, DEFAULT_BUDGET);
 
     text += "\n\n## The last exchange";
-    let turn = story.latest_turn();
-    if let Some(request) = entries.get(turn.start).filter(|entry| entry.is_request()) {
-        text += &message(asker(request), request);
+    let (turn, request_at) =
+        (story.latest_turn(), |at| entries.get(at).filter(|it: &&Seen<'_>| it.is_request()));
+    // A request that came while the agent was at work makes sense only after the one that began it.
+    let first = request_at(story.present()).filter(|_| story.present() < turn.start);
+    text.extend(first.map(|request| message(asker(request), request)));
+    if let Some(request) = request_at(turn.start) {
+        let when = if first.is_some() { ", before the agent had finished" } else { "" };
+        text += &message(&format!("{}{when}", asker(request)), request);
     }
-    text += &match replies(entries, turn).next() {
+    text += &match replies(entries, turn.clone()).next() {
         Some(last) => message("Agent", &entries[last]),
+        None if entries[turn].iter().any(Seen::is_reply) => {
+            "\nThe agent worked on, but gave no answer.".into()
+        }
         None => "\nThe agent had not answered.".into(),
     };
     format!("{text}\n\n## Reading more\n{reading_more}")
 }
 
 fn head(story: &Story<'_>, origin: Origin<'_>) -> String {
-    let Origin { name, agent, title, git_branch, folder_here } = origin;
+    let Origin { name, agent, title, opening, folder_here } = origin;
+    let branch = opening.last_branch.clone().or_else(|| last_git_branch(story));
     let last_active = story.branch.entries.iter().filter_map(|seen| seen.entry().at).max();
     let facts = [
         ("Session", Some(name.to_owned())),
         ("Last active", last_active.as_ref().map(Time::to_string)),
         ("Folder", story.branch.cwd.map(Into::into)),
         ("Folder now", folder_here.filter(|here| Some(*here) != story.branch.cwd).map(Into::into)),
-        ("Branch", last_git_branch(story).or(git_branch.map(Into::into))),
+        ("Branch", branch.or(opening.branch.clone())),
     ];
-    let pull_requests = pull_requests(&story.runs).map(|url| ("Pull request", Some(url.into())));
+    let pull_requests =
+        pull_requests(opening, &story.runs).map(|url| ("Pull request", Some(url.into())));
     let line = |(label, value): (&str, Option<String>)| {
         Some(format!("\n- {label}: {}", one_line(&value?)))
     };
@@ -79,7 +90,7 @@ fn head(story: &Story<'_>, origin: Origin<'_>) -> String {
     format!("{BRIEF_TITLE}\nContinue from {agent}{title}\n{facts}\n\n{TASK} {ORDER} {CAUTION}")
 }
 
-/// The last branch that Git named as the current one.
+/// The last branch that Git named as the current one in the session's own folder.
 fn last_git_branch(story: &Story<'_>) -> Option<String> {
     static BRANCH: LazyLock<Regex> = LazyLock::new(|| {
         let status = r"On branch (\S+)|## (\S+?)\.\.\.";
@@ -87,7 +98,13 @@ fn last_git_branch(story: &Story<'_>) -> Option<String> {
         let commit = r"\[(\S+)(?: \(root-commit\))? [0-9a-f]{7,}\] ";
         Regex::new(&format!("(?m)^(?:{status}|{switch}|{commit})")).expect("it is valid")
     });
-    let runs_git = |run: &&ToolRun| matches!(&run.invocation, Invocation::Shell(shell) if shell.text.contains("git "));
+    let is_here = |text: &str| {
+        !text.contains("git -C")
+            && shell::steps(text)
+                .iter()
+                .all(|(_, step)| !step.trim_start_matches([' ', '(']).starts_with("cd "))
+    };
+    let runs_git = |run: &&ToolRun| matches!(&run.invocation, Invocation::Shell(shell) if shell.text.contains("git ") && is_here(&shell.text));
     story.runs.iter().rev().filter(runs_git).find_map(|run| {
         let output = story.branch.entries[run.position].entry().text();
         let found = BRANCH.captures_iter(&output).last()?;
@@ -96,13 +113,19 @@ fn last_git_branch(story: &Story<'_>) -> Option<String> {
 }
 
 /// The latest ones, last first.
-fn pull_requests(runs: &[ToolRun]) -> impl Iterator<Item = &str> {
+fn pull_requests<'a>(opening: &'a Opening, runs: &'a [ToolRun]) -> impl Iterator<Item = &'a str> {
     let mut seen = HashSet::new();
     let urls = runs.iter().flat_map(|run| &run.facts).rev().filter_map(|fact| match fact {
         Fact::PullRequest { url, .. } => Some(url.as_str()),
         _ => None,
     });
-    urls.filter(move |url| seen.insert(*url)).take(MAX_PULL_REQUESTS)
+    opening
+        .pull_request
+        .as_deref()
+        .into_iter()
+        .chain(urls)
+        .filter(move |url| seen.insert(*url))
+        .take(MAX_PULL_REQUESTS)
 }
 
 /// As a block quote, a message cannot pass for a part of the brief.

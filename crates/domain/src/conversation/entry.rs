@@ -26,6 +26,12 @@ pub struct Opening {
     /// The Git branch that it began on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub branch: Option<String>,
+    /// The Git branch that its agent recorded last, if it records one with every entry.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last_branch: Option<String>,
+    /// The URL of the pull request that its agent last linked it to.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pull_request: Option<String>,
     /// The commit that was checked out when it began.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commit: Option<String>,

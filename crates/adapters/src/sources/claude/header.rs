@@ -52,6 +52,7 @@ pub fn opening(line: &Object<'_>) -> Option<Opening> {
         parent: subagent(line).map(|_| session).or(line.object("forkedFrom").name("sessionId")),
         subagent: subagent(line).is_some(),
         branch: line.name("gitBranch"),
+        last_branch: line.name("gitBranch"),
         ..Opening::default()
     })
 }

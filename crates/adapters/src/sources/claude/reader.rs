@@ -26,7 +26,7 @@ use crate::sources::jsonl::{Chain, EntryReader, Object, Recent};
 pub struct Reader {
     /// Whether the file is a subagent's. `None` until its first line of conversation.
     of_subagent: Option<bool>,
-    /// The session's header, updated when a line moves the session or names its parent.
+    /// The session's header, updated when a line moves the session or says more about it.
     #[serde(default)]
     opening: Opening,
     chain: Chain,
@@ -110,6 +110,16 @@ impl Reader {
             self.copied_from(line).filter(|id| self.opening.parent.as_ref() != Some(id))
         {
             self.opening.parent = Some(parent);
+            out(Item::Opening(self.opening.clone()));
+        }
+        let Opening { last_branch, pull_request, .. } = &mut self.opening;
+        let mut is_changed = false;
+        for (field, key) in [(last_branch, "gitBranch"), (pull_request, "prUrl")] {
+            if let Some(value) = line.name(key).filter(|value| field.as_ref() != Some(value)) {
+                (*field, is_changed) = (Some(value), true);
+            }
+        }
+        if is_changed && self.of_subagent.is_some() {
             out(Item::Opening(self.opening.clone()));
         }
         if let Some(folder) = header::relocation(line) {

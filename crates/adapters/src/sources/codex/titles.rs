@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use hoarder_application::sources::TitleList;
+use hoarder_domain::compaction::BRIEF_TITLE;
 
 use super::{ARCHIVED, LIVE};
 use crate::sources::jsonl::Object;
@@ -20,10 +21,12 @@ impl TitleList for SessionIndex {
         "thread-name.json"
     }
 
-    /// Codex passes over a line with an empty name.
+    /// Codex passes over a line with an empty name. It first names a thread by its opening words,
+    /// which say nothing if they are the heading of a brief.
     fn parse(&self, line: &str) -> Option<(String, String)> {
         let line = Object::parse(line.trim_start_matches('\u{feff}'))?;
         let title = line.text("thread_name")?.trim().to_owned();
-        Some((line.name("id")?, title)).filter(|(_, title)| !title.is_empty())
+        let is_heading = title.starts_with(BRIEF_TITLE.trim_start_matches("# "));
+        Some((line.name("id")?, title)).filter(|(_, title)| !title.is_empty() && !is_heading)
     }
 }

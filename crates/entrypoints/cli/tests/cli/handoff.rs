@@ -21,7 +21,7 @@ fn runs(id: &str, command: &str, output: &str) -> [Value; 2] {
 /// A session that has opened a pull request, and then has `more` lines.
 fn work(world: &World, more: &[Value]) {
     fs::create_dir_all(world.path("widget")).unwrap();
-    let start = claude::with(user("Add retries to the uploader"), &json!({ "gitBranch": "main" }));
+    let start = user("Add retries to the uploader");
     let lines = [
         &[start][..],
         &runs("m1", "git switch -c retries", "Switched to a new branch 'retries'"),
@@ -151,4 +151,35 @@ fn a_brief_that_starts_a_session_is_its_request_but_teaches_no_memory() {
     assert_eq!(world.json(&["show", "next"])["title"], title);
     let again = world.json(&["handoff", "next"])["text"].to_string();
     assert!(again.contains(&format!("Handoff: {title}")) && !again.contains("tabs"), "{again}");
+}
+
+#[test]
+fn the_head_has_the_branch_and_the_pull_request_that_the_agent_recorded_last() {
+    let world = World::new();
+    let link = json!({ "type": "pr-link", "uuid": null, "prUrl": "https://github.com/acme/widget/pull/9" });
+    let moved = claude::with(user("And now the jitter"), &json!({ "gitBranch": "jitter" }));
+    work(&world, &[moved, link]);
+    world.json(&["import"]);
+    let brief = world.hoarder(&["handoff", ID]).to_string();
+    let head = "- Branch: jitter\n- Pull request: https://github.com/acme/widget/pull/9\n";
+    assert!(brief.contains(head), "{brief}");
+}
+
+#[test]
+fn another_repositorys_branch_is_not_the_sessions_and_an_aside_follows_its_request() {
+    let world = World::new();
+    let lines = [
+        &[user("Add retries to the uploader")][..],
+        &runs("m1", "git switch -c retries", "Switched to a new branch 'retries'"),
+        &runs("m2", "cd /srv/other && git status", "On branch main"),
+        &[user("no need to look above this folder")],
+        &runs("m3", "git -C /srv/other status", "On branch main"),
+    ];
+    claude::write(&world, ID, "/srv/widget", &lines.concat());
+    world.json(&["import"]);
+    let brief = world.hoarder(&["handoff", ID]).to_string().replace(ID, "ID");
+    let exchange = "## The last exchange\n[ID-0] User:\n> Add retries to the uploader\n\
+        [ID-5] User, before the agent had finished:\n> no need to look above this folder\n\
+        The agent worked on, but gave no answer.";
+    assert!(brief.contains("- Branch: retries\n") && brief.contains(exchange), "{brief}");
 }

@@ -76,3 +76,11 @@ fn a_restore_only_appends_a_name_that_the_list_lacks() {
     assert!([new.clone() + &other, other + &new].contains(&world.read(LIST)));
     assert_eq!(world.json(&["import"])["unchanged"], 2);
 }
+
+#[test]
+fn a_briefs_heading_is_no_name() {
+    let world = imported(&two_threads().each_ref());
+    rename(&world, 1, "Handoff by Session Hoarder Continue from Pi: Plan…");
+    world.json(&["import"]);
+    assert_eq!(world.json(&["show", &id(1)])["title"], "Plan beds");
+}
