@@ -766,7 +766,7 @@ export interface ToolAnswer {
 
 /** One call of a tool, from the session in `file` that stands at the entry `leaf`. */
 export interface ToolCall {
-  tool: 'search_archive' | 'search_sessions' | 'goose_search' | 'goose_grep' | 'goose_get' | 'goose_sessions' | 'goose_compact' | 'goose_recall' | 'goose_remember' | 'goose_forget' | 'goose_memory_status'
+  tool: 'search_archive' | 'search_sessions' | 'goose_search' | 'goose_grep' | 'goose_get' | 'goose_sessions' | 'goose_compact' | 'goose_recall' | 'goose_remember' | 'goose_forget' | 'goose_memory_status' | 'blame'
   cwd: string
   file?: string
   leaf?: string
@@ -785,6 +785,7 @@ export interface ToolCall {
   type?: string
   text?: string
   hash?: string
+  target?: string
 }
 
 /** The session that a subagent is folded under. */

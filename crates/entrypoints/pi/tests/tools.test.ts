@@ -187,7 +187,7 @@ test("the definitions are small, and groups of them can be switched off", async 
     box.configure({ disabledTools });
     await box.print(["hello"]);
     const sent = box.model.requests.at(-1);
-    const names = sent?.tools?.map((it) => it.function.name).filter((name) => /^(goose|search)_/.test(name));
+    const names = sent?.tools?.map((it) => it.function.name).filter((name) => /^(goose_|search_|blame$)/.test(name));
     return { names: names ?? [], text: JSON.stringify(sent) };
   };
   const [all, some, none] = [await request([]), await request(["history", "memory"]), await request(GROUPS)];

@@ -79,7 +79,7 @@ async fn an_index_of_version_2_is_upgraded_with_the_rows_of_a_pruned_session() {
     remove(&world.agent().join("sessions"));
     let views =
         ["sessions", "entries", "facts", "problems"].map(|name| format!("DROP VIEW {name};"));
-    let indexes = ["outline", "id", "titled", "unlinked", "subagent", "folded"];
+    let indexes = ["outline", "place", "id", "titled", "unlinked", "subagent", "folded"];
     let of_session = [
         "seen_remote",
         "sidecar_title",

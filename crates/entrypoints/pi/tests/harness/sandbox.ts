@@ -1,4 +1,5 @@
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import type { TestContext } from "node:test";
@@ -10,6 +11,7 @@ import { CLI, PI, ROOT } from "./paths.ts";
 import { type Ended, output, type Place, run, type Variables } from "./process.ts";
 import { Rpc } from "./rpc.ts";
 import { Tui } from "./tui.ts";
+import { until } from "./until.ts";
 
 /** How to start one Pi. */
 export interface Launch {
@@ -65,7 +67,8 @@ export class Sandbox {
   async close(): Promise<void> {
     for (const cleanup of this.#cleanups.toReversed()) await cleanup();
     this.model.close();
-    rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
+    // A Pi whose terminal has just closed may still be writing its last checkpoint.
+    await until("the folder's removal", () => rm(this.home, { recursive: true, force: true }).then(() => true, () => false));
   }
 
   /** Adds to what `close` does. */
