@@ -28,13 +28,19 @@ const PLAIN: [&str; 11] = [
     "-c",
     "diff.suppressBlankEmpty=false",
 ];
-/// Compares a commit with its first parent. Unlike `git show`, it ignores the user's `diff` settings.
-const DIFF: [&str; 5] =
-    ["diff-tree", "-r", "--root", "--no-commit-id", "--diff-merges=first-parent"];
 
 fn git(root: &Path, arguments: &[&str]) -> Option<String> {
     let output = command::output(root, &[&PLAIN, arguments].concat(), MAX_TEXT_BYTES + 1)?;
     Some(String::from_utf8_lossy(&output).into_owned())
+}
+
+/// Compares a commit with its first parent, and fails if a shallow clone lacks that. Unlike `git show`,
+/// it ignores the user's `diff` settings.
+fn changes(root: &Path, hash: &str, options: &[&str]) -> Option<String> {
+    let commit = git(root, &["cat-file", "commit", hash])?;
+    let parent = commit.lines().nth(1).and_then(|line| line.strip_prefix("parent "));
+    let start = ["diff-tree", "-r", "--no-commit-id", parent.unwrap_or("--root"), hash];
+    git(root, &[&start, options].concat())
 }
 
 impl CodeHistory for GitProjects {
@@ -103,16 +109,15 @@ impl CodeHistory for GitProjects {
     }
 
     fn additions(&self, root: &Path, hash: &str) -> Option<Additions> {
-        let text =
-            git(root, &[&DIFF[..], &["-M", "-w", "--patch", "--unified=10", hash]].concat())?;
+        let text = changes(root, hash, &["-M", "-w", "--patch", "--unified=10"])?;
         let mut files = diff::additions(&text);
         files.retain(|file| !file.names[0].contains(CATALOGS));
         Some(Additions { files, is_cut: text.len() as u64 > MAX_TEXT_BYTES })
     }
 
     fn catalogs(&self, root: &Path, hash: &str) -> Vec<String> {
-        let options = ["--name-only", "-z", "--diff-filter=AM", hash, "--", CATALOGS];
-        let text = git(root, &[&DIFF[..], &options].concat()).unwrap_or_default();
+        let options = ["--name-only", "-z", "--diff-filter=AM", "--", CATALOGS];
+        let text = changes(root, hash, &options).unwrap_or_default();
         let name = |path: &str| Some(path.rsplit('/').next()?.strip_suffix(".json")?.into());
         text.split('\0').filter_map(name).collect()
     }

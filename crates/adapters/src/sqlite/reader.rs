@@ -13,7 +13,7 @@ use hoarder_application::{
 use hoarder_domain::{
     Digest, Time,
     archive::CatalogKey,
-    conversation::{EntrySpeaker, Exclusion, Fact},
+    conversation::{EntrySpeaker, Exclusion, Fact, SLASH_COMMAND},
     prices::Cost,
     search::{EntryKey, IndexQuery, PassageKey, Posting, SessionSize, Table, WordQuery},
 };
@@ -373,10 +373,15 @@ impl IndexReader for Reader {
     }
 
     fn said_in(&self, session: i64) -> Result<Vec<Said>> {
-        let sql = "SELECT key, role != 'assistant', at FROM text JOIN entry USING (key)
-            WHERE key BETWEEN ? AND ? AND standing < 2 AND role IN ('user', 'custom', 'assistant') ORDER BY key";
-        self.all(sql, EntryKey::bounds(session), |row| {
-            Ok(Said { key: key(row)?, is_prompt: row.get(1)?, at: rows::time(row, 2)? })
+        let sql = "SELECT key, role != 'assistant', at,
+                (SELECT role FROM entry earlier WHERE earlier.key < entry.key AND earlier.key >= ?1
+                    AND role IN ('assistant', 'toolResult') ORDER BY key DESC LIMIT 1) IS 'toolResult'
+            FROM entry WHERE key BETWEEN ?1 AND ?2 AND standing < 2 AND role IN ('user', 'custom', 'assistant')
+                AND (key IN (SELECT key FROM text) OR detail ->> 'source' = ?3) ORDER BY key";
+        let (first, last) = EntryKey::bounds(session);
+        self.all(sql, (first, last, SLASH_COMMAND), |row| {
+            let (is_prompt, interrupts) = (row.get(1)?, row.get(3)?);
+            Ok(Said { key: key(row)?, is_prompt, interrupts, at: rows::time(row, 2)? })
         })
     }
 

@@ -7,9 +7,13 @@ use hoarder_domain::{
 };
 
 use super::{Attribution, findings::Finding, inquiry::Inquiry};
-use crate::{Result, index::ports::Said};
+use crate::{
+    Result,
+    index::ports::{IndexedEntry, Said},
+    search::read_entries,
+};
 
-/// How many short prompts are passed over to find the request that they follow up.
+/// How many prompts are passed over to find the request that they follow up.
 const MAX_FOLLOW_UPS: usize = 5;
 
 pub fn of(inquiry: &Inquiry<'_>, finding: &Finding) -> Result<Attribution> {
@@ -48,19 +52,35 @@ pub fn of(inquiry: &Inquiry<'_>, finding: &Finding) -> Result<Attribution> {
     })
 }
 
-/// The last prompt in `said`.
+/// The last prompt in `said`, after the request that it follows up or interrupts.
 fn prompt_in(inquiry: &Inquiry<'_>, said: &[Said]) -> Result<Option<String>> {
-    let mut prompts =
-        said.iter().rev().filter(|said| said.is_prompt).map(|it| text_of(inquiry, it.key));
-    let Some(last) = prompts.next().transpose()?.flatten() else { return Ok(None) };
-    let earlier = prompts.take(if is_follow_up(&last) { MAX_FOLLOW_UPS } else { 0 });
-    let earlier: Vec<_> = earlier.collect::<Result<_>>()?;
-    let earlier = earlier.iter().flatten().find(|prompt| !is_follow_up(prompt));
-    Ok(Some(request(earlier.map(String::as_str), &last)))
+    let mut last = None;
+    for said in said.iter().rev().filter(|said| said.is_prompt).take(MAX_FOLLOW_UPS + 1) {
+        let Some(text) = text_of(inquiry, said.key)? else { break };
+        let stands_alone = !said.interrupts && !is_follow_up(&text);
+        match &last {
+            None if stands_alone => return Ok(Some(request(None, &text))),
+            None => last = Some(text),
+            Some(last) if stands_alone => return Ok(Some(request(Some(&text), last))),
+            Some(_) => {}
+        }
+    }
+    Ok(last.map(|last| request(None, &last)))
 }
 
 fn text_of(inquiry: &Inquiry<'_>, key: EntryKey) -> Result<Option<String>> {
-    let text = if inquiry.scope.shows(key) { inquiry.index.entry(key)?.text } else { None };
+    let Inquiry { archive, index, scope, sessions, .. } = inquiry;
+    if !scope.shows(key) {
+        return Ok(None);
+    }
+    let text = match index.entry(key)? {
+        IndexedEntry { text: Some(text), .. } => Some(text),
+        // The index lacks the text of a slash command.
+        row => {
+            let (session, progress) = (&sessions[&key.session()], index.progress(key.session())?);
+            read_entries(archive, session, &progress, &[row], 0).pop().flatten().map(|it| it.text())
+        }
+    };
     Ok(text.map(|text| shown(inquiry, &text)))
 }
 

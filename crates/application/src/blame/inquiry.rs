@@ -64,7 +64,10 @@ impl<'a> Inquiry<'a> {
         if let Kind::Commit { hash: asked, commit } = &target.kind {
             facts.extend(index.commit_facts(&|key, hash, subject| {
                 let has_subject = || commit.as_ref().is_some_and(|it| it.has_subject(subject));
-                same_hash(hash, asked) || (project.contains(&key.session()) && has_subject())
+                let is_own = project.contains(&key.session());
+                // A model is told of another project's session only for a commit that is here.
+                let may_be_shown = is_own || !for_model || has_subject();
+                (same_hash(hash, asked) && may_be_shown) || (is_own && has_subject())
             })?);
         }
 

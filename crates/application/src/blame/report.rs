@@ -65,7 +65,7 @@ pub enum Gap {
     Deleted,
     /// The file or the commit is too large for all its lines to be matched.
     TooLarge,
-    /// Git failed or took too long.
+    /// Git failed, took too long or lacks some history.
     NoHistory,
 }
 
@@ -115,7 +115,7 @@ impl fmt::Display for Gap {
             Self::Unknown => f.write_str("there is no such file or commit here, so only the sessions' own records were searched"),
             Self::Deleted => f.write_str("the file is gone, so its last version in Git was used"),
             Self::TooLarge => f.write_str("it is too large for all of its lines to be matched"),
-            Self::NoHistory => f.write_str("Git failed or took too long, so renames and the dates of commits were not used"),
+            Self::NoHistory => f.write_str("Git's history was not used, as Git failed or took too long, or the clone is shallow"),
         }
     }
 }

@@ -63,13 +63,24 @@ impl Target {
             Some((below, home)) => home.join(below),
             None => folder.join(text),
         };
+        let root = projects.root_of(&folder);
+        let lines = split_lines(text).map(|(file, lines)| {
+            // A compiler prints `PATH:LINE:COLUMN`.
+            split_lines(file).filter(|_| !cx.history.is_file(&path(file))).unwrap_or((file, lines))
+        });
+        let is_inside = |text| {
+            projects.folders.real_path(&path(text)).starts_with(projects.folders.real_path(&root))
+        };
+        if asked.for_model && !(is_inside(text) && lines.as_ref().is_none_or(|it| is_inside(it.0)))
+        {
+            return Err(Error::Refused("that path is outside this project".into()));
+        }
         if cx.history.is_file(&path(text)) {
             return Self::of_file(cx, &folder, &path(text), None);
         }
-        if let Some((file, lines)) = split_lines(text) {
+        if let Some((file, lines)) = lines {
             return Self::of_file(cx, &folder, &path(file), Some(lines));
         }
-        let root = projects.root_of(&folder);
         let is_hash = text.len() >= MIN_HASH && text.bytes().all(|c| c.is_ascii_hexdigit());
         match cx.history.commit(&root, text) {
             Some(commit) => Ok(Self::of_commit(cx, root, commit)),

@@ -379,7 +379,7 @@ pub trait IndexReader {
     /// The result of the call `id` in the entry `key`, and whether it is an error.
     fn result_of(&self, key: EntryKey, id: &str) -> Result<Option<(EntryKey, bool)>>;
 
-    /// A session's prompts, plans and replies with text, in order. Removed ones are left out.
+    /// A session's prompts, plans, slash commands and replies with text, in order. Removed ones are left out.
     fn said_in(&self, session: i64) -> Result<Vec<Said>>;
 
     /// The indexer's saved state for a session.
@@ -403,8 +403,10 @@ pub trait IndexReader {
 pub struct Said {
     /// Which entry it is.
     pub key: EntryKey,
-    /// It is a prompt or a plan, and not a reply.
+    /// It is a prompt, a plan or a slash command, and not a reply.
     pub is_prompt: bool,
+    /// It follows a tool's result, so the agent was still at work.
+    pub interrupts: bool,
     /// When it was written.
     pub at: Option<Time>,
 }

@@ -214,8 +214,9 @@ fn evidence_of(edit: &Recorded, found: Match) -> Option<Evidence> {
     let level = |least: &[(usize, Confidence)]| {
         least.iter().find(|(least, _)| found.weight >= *least).map(|(_, level)| *level)
     };
-    let possible =
-        (found.shares_commit || (found.is_unique && found.weight >= POSSIBLE)).then_some(Low);
+    let possible = (found.shares_commit
+        || (found.is_unique && (found.weight >= POSSIBLE || found.is_partial)))
+        .then_some(Low);
     let (basis, confidence) = match (edit.is_same_file, found.in_context) {
         (true, true) => (Basis::Text, level(&[(SURE, High), (LIKELY, Medium)]).or(possible)),
         (true, false) => (Basis::LoneLine, level(&[(SURE, Medium)]).or(possible)),

@@ -69,7 +69,7 @@ impl<'a> Haystack<'a> {
         let (carried, mut all) = (edit.carried_over(), Vec::new());
         for (number, hunk) in edit.hunks.iter().enumerate() {
             let places: Vec<_> =
-                (0..hunk.new.line_count()).map(|at| self.places(hunk.new.line(at))).collect();
+                (0..hunk.new.line_count()).map(|at| self.places(hunk, at)).collect();
             let runs = self.runs(&hunk.new, &places);
             let added = if runs.is_empty() { Vec::new() } else { edit.added_in(hunk) };
             for run in runs {
@@ -98,11 +98,12 @@ impl<'a> Haystack<'a> {
         all
     }
 
-    /// The offsets at which the file has `line`, as a line or else within its text.
-    fn places(&self, line: &[u8]) -> Vec<usize> {
+    /// The offsets at which the file has a hunk's line, as a line or else within its text.
+    fn places(&self, hunk: &Hunk, at: usize) -> Vec<usize> {
+        let (line, is_all) = (hunk.new.line(at), hunk.is_fragment && hunk.new.line_count() == 1);
         match self.starts.get(line) {
             Some(starts) => starts.iter().copied().take(MAX_COPIES + 1).collect(),
-            None if weight(line) < MIN_FRAGMENT => Vec::new(),
+            None if weight(line) < if is_all { MIN_ANCHOR } else { MIN_FRAGMENT } => Vec::new(),
             None => memmem::find_iter(&self.code.bytes, line).take(MAX_COPIES + 1).collect(),
         }
     }

@@ -132,10 +132,19 @@ fn edits_in_place(word: &str) -> bool {
         })
 }
 
-/// What each `s/old/new/` does to each file.
+/// What each `s/old/new/`, or `a`, `c` or `i` with its text, does to each file.
 fn substitutions(arguments: &[String]) -> Vec<Edit> {
     let sides = |word: &str| {
-        let rest = word.strip_prefix('s')?;
+        let command = match word.strip_prefix('/').and_then(|rest| rest.split_once('/')) {
+            Some((_pattern, command)) => command,
+            None => word.trim_start_matches(|c: char| c.is_ascii_digit() || ",$".contains(c)),
+        };
+        if let Some(text) =
+            command.strip_prefix(['a', 'c', 'i']).and_then(|it| it.strip_prefix([' ', '\\']))
+        {
+            return Some((String::new(), unescaped(text)));
+        }
+        let rest = command.strip_prefix('s')?;
         let mark = rest.chars().next().filter(|mark| "/|#@,:!~".contains(*mark))?;
         let rest = rest.replace(&format!("\\{mark}"), "\0");
         let text = |side: &str| unescaped(side).replace('\\', "").replace('\0', &mark.to_string());

@@ -261,3 +261,20 @@ fn blame_quotes_a_masked_prompt() {
     let none = client.call("blame", &json!({ "target": "README.md:1" }));
     assert!(none.contains("no archived session wrote line 1 of README.md"), "{none}");
 }
+
+#[test]
+fn blame_keeps_to_the_project() {
+    let repository = Repository::new();
+    repository.git("init ../other");
+    let work = repository.session_in("other", Agent::Pi, 1, "Add the walrus");
+    work.writes("retry.js", RETRY).commits("Retry failed uploads").ends("Done.");
+    let hash = repository.git("-C ../other rev-parse --short HEAD");
+    assert_eq!(repository.verdicts(&hash), "1 committed high");
+    let mut client = Client::start(&repository.world);
+    let mut blame = |target: &str| client.call("blame", &json!({ "target": target }));
+    assert!(!blame(&hash).contains("walrus"));
+    let whole = repository.world.path("other/retry.js:99");
+    for target in ["../other/retry.js", "../other/retry.js:1", whole.to_str().unwrap(), "~/none"] {
+        assert_eq!(blame(target), "error: that path is outside this project", "{target}");
+    }
+}

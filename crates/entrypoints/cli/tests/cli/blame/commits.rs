@@ -53,3 +53,21 @@ fn a_git_catalog_ties_a_session_to_a_commit_whose_lines_it_did_not_record() {
     repository.session(Pi, 1, "Count to nine").runs("seq 9 > numbers.txt").ends("Done.");
     assert_eq!(repository.verdicts(&repository.commit("Count")), "1 catalog medium");
 }
+
+#[test]
+fn the_first_commit_of_a_shallow_clone_did_not_add_every_file() {
+    let repository = Repository::new();
+    repository
+        .session(Pi, 1, "Add retries")
+        .writes("retry.js", RETRY)
+        .commits("Retry")
+        .ends("Done.");
+    repository.write("notes.txt", "A person wrote this line of the notes.\n");
+    repository.write(".git/shallow", repository.commit("Add notes") + "\n");
+    assert_eq!(repository.verdicts("HEAD"), "");
+    for command in ["reflog expire --expire=all --all", "gc --prune=now"] {
+        repository.git(command);
+    }
+    let told = repository.blame(&["HEAD"]).exits(1).to_string();
+    assert!(told.contains("the clone is shallow"), "{told}");
+}

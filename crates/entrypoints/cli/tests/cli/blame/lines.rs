@@ -73,6 +73,8 @@ fn the_shell_writes_lines_too() {
         format!("cd src && echo '{line}' > a.js"),
         format!("printf '{line}\\n' | tee src/a.js"),
         format!("perl -pi -e 's/placeholder/{line}/' src/a.js"),
+        format!("sed -i.old '1s/placeholder/{line}/' src/a.js"),
+        format!("sed -i.old '/placeholder/c\\\n{line}' src/a.js"),
     ] {
         let repository = Repository::new();
         repository.write("src/a.js", "placeholder\n");
@@ -149,4 +151,15 @@ fn an_edit_counts_when_its_result_was_written_before_it() {
     assert_eq!(repository.verdicts("retry.js:4"), "1 wrote high");
     let facts = &repository.world.json(&["show", id])["facts"];
     assert!(facts.to_string().contains("retry.js"), "{facts}");
+}
+
+#[test]
+fn an_edit_of_a_few_characters_is_found_with_low_confidence() {
+    let repository = Repository::new();
+    repository.write("a.toml", "version = \"1.2.3\"\nverify = true\nname = \"widget\"\n");
+    repository.commit("Configure");
+    let work = repository.session(Pi, 1, "Release it").edits("a.toml", "1.2.3", "1.2.4");
+    work.edits("a.toml", "= true", "= false").ends("Done.");
+    let verdicts = ["a.toml:1", "a.toml:2", "a.toml:3"].map(|it| repository.verdicts(it));
+    assert_eq!(verdicts, ["1 wrote low", "1 wrote low", ""]);
 }

@@ -110,3 +110,20 @@ fn no_match_and_a_bad_target_are_told_apart() {
     [exit status: 1]
     ");
 }
+
+#[test]
+fn an_aside_comes_after_its_request_and_a_slash_command_begins_a_turn() {
+    let repository = Repository::new();
+    let work = repository.session(Claude, 1, "Retry the uploads that fail").reads("README.md");
+    let work =
+        work.asked("there is no need to look at the other folders").writes("retry.js", RETRY);
+    let work = work.says("It retries.").asked("<command-name>/simplify</command-name>");
+    work.writes("delay.js", "export const RETRY_DELAY_MILLISECONDS = 250;\n").ends("Simpler.");
+    let quoted = |target| {
+        let row = &repository.report(target)[0];
+        format!("{} {}", row["prompt"], row["explanation"])
+    };
+    let aside = r#""Retry the uploads that fail … there is no need to look at the other folders" "It retries.""#;
+    assert_eq!(quoted("retry.js:4:5"), aside);
+    assert_eq!(quoted("delay.js"), r#""Retry the uploads that fail … /simplify" "Simpler.""#);
+}

@@ -79,7 +79,7 @@ impl Work<'_> {
         }
     }
 
-    /// Replaces the first `old`, which is whole lines.
+    /// Replaces the first `old`. For Codex that must be whole lines.
     pub fn edits(self, name: &str, old: &str, new: &str) -> Self {
         let text = fs::read_to_string(self.path(name)).unwrap();
         assert!(text.contains(old), "{name} lacks {old}");
