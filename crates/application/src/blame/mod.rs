@@ -30,6 +30,13 @@ pub struct Blamer {
     pub(crate) history: Arc<dyn ports::CodeHistory>,
 }
 
+impl Blamer {
+    /// Where `path` leads, if it starts with `~/`.
+    fn in_home(&self, path: &str) -> Option<PathBuf> {
+        Some(self.indexer.archive.projects.host.home()?.join(path.strip_prefix("~/")?))
+    }
+}
+
 /// What to blame.
 #[derive(Clone, Debug)]
 pub struct Blame {

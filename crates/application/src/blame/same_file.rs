@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use hoarder_domain::blame::{absolute, root_for};
 
-use super::{Blamer, ports::CodeHistory};
+use super::Blamer;
 use crate::{index::ports::IndexedSession, memo::Memo, projects::Projects};
 
 pub struct SameFile<'a> {
     projects: &'a Projects,
-    history: &'a dyn CodeHistory,
+    cx: &'a Blamer,
     root: &'a Path,
     /// The top level of each of the repository's worktrees.
     worktrees: Vec<PathBuf>,
@@ -22,13 +22,13 @@ impl<'a> SameFile<'a> {
         let mut worktrees =
             projects.folders.checkouts(root).map(|it| it.worktrees).unwrap_or_default();
         worktrees.push(root.into());
-        Self { projects, history: &*cx.history, root, worktrees, real_paths: Memo::default() }
+        Self { projects, cx, root, worktrees, real_paths: Memo::default() }
     }
 
     /// The whole path for one that a session gives.
     pub fn path_of(&self, session: &IndexedSession, path: &str) -> String {
-        match path.strip_prefix("~/").zip(self.projects.host.home()) {
-            Some((below, home)) => absolute(below, &home.to_string_lossy()),
+        match self.cx.in_home(path) {
+            Some(whole) => absolute(&whole.to_string_lossy(), ""),
             None => absolute(path, session.opening.cwd.as_deref().unwrap_or_default()),
         }
     }
@@ -60,7 +60,7 @@ impl<'a> SameFile<'a> {
     /// The longest end of `path` that is a file of this worktree, and that file.
     pub fn here<'p>(&self, path: &'p str) -> Option<(&'p str, PathBuf)> {
         let ends = path.match_indices('/').map(|(at, _)| &path[at + 1..]);
-        ends.map(|end| (end, self.root.join(end))).find(|(_, file)| self.history.is_file(file))
+        ends.map(|end| (end, self.root.join(end))).find(|(_, file)| self.cx.history.is_file(file))
     }
 
     fn real(&self, path: &str) -> PathBuf {

@@ -59,10 +59,7 @@ impl Target {
     pub fn of(cx: &Blamer, asked: &Blame) -> Result<Self> {
         let (projects, text) = (&cx.indexer.archive.projects, asked.target.as_str());
         let folder = projects.host.current_dir().join(&asked.folder);
-        let path = |text: &str| match text.strip_prefix("~/").zip(projects.host.home()) {
-            Some((below, home)) => home.join(below),
-            None => folder.join(text),
-        };
+        let path = |text: &str| cx.in_home(text).unwrap_or_else(|| folder.join(text));
         let root = projects.root_of(&folder);
         let lines = split_lines(text).map(|(file, lines)| {
             // A compiler prints `PATH:LINE:COLUMN`.

@@ -61,6 +61,10 @@ pub fn about(session: &IndexedSession) -> String {
     format!("session {name:.140} ({project:.60}) {title}")
 }
 
+fn reach(caller: &Caller, all_projects: bool) -> Within {
+    Within { project: (!all_projects).then(|| caller.cwd.clone()), ..Within::default() }
+}
+
 pub fn messages(
     cx: &Tools,
     caller: &Caller,
@@ -69,13 +73,12 @@ pub fn messages(
     period: Period,
     page: usize,
 ) -> Result<ToolAnswer> {
-    let within =
-        Within { project: (!all_projects).then(|| caller.cwd.clone()), ..Within::default() };
+    let within = reach(caller, all_projects);
     let search =
         Search { fts: true, forgiving: true, by_date: true, within, ..paged(query, period, page) };
     let found = search::search(&cx.indexer, &search)?;
     let advice = match (found.hits.is_empty(), all_projects) {
-        (false, _) => "goose_get with a session and entry ids gives whole entries.",
+        (false, _) => &cx.host.reading_advice(),
         (true, false) => "Try fewer words, or set allProjects to true.",
         (true, true) => "Try fewer words.",
     };
@@ -92,8 +95,7 @@ pub fn history(
     period: Period,
     page: usize,
 ) -> Result<ToolAnswer> {
-    let within =
-        Within { project: (!all_projects).then(|| caller.cwd.clone()), ..Within::default() };
+    let within = reach(caller, all_projects);
     if query.trim().is_empty() {
         return latest(cx, caller, &within, period, page);
     }
@@ -101,8 +103,7 @@ pub fn history(
     let found = search::search(&cx.indexer, &search)?;
     let advice = match (found.hits.is_empty(), all_projects) {
         (false, _) => {
-            "read_session with a session and entry ids gives whole entries. search_history with a \
-             session finds more in it."
+            &(cx.host.reading_advice() + " search_history with a session finds more in it.")
         }
         (true, false) => "Try other words, or set allProjects to true.",
         (true, true) => "Try other words.",

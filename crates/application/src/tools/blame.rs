@@ -22,10 +22,7 @@ pub fn answer(cx: &Tools, caller: &Caller, target: &str, page: usize) -> Result<
     let next = match (items.is_empty(), page) {
         (true, 1) => Some(format!("Note: {}.", blamed.none_found())),
         (true, _) => None,
-        (false, _) => Some(format!(
-            "{} with a session and entry ids gives whole entries.",
-            cx.host.get_tool()
-        )),
+        (false, _) => Some(cx.host.reading_advice()),
     };
     let advice =
         next.into_iter().chain(blamed.gaps.iter().map(|gap| format!("Note: {gap}."))).join(" ");

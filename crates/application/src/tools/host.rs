@@ -18,6 +18,11 @@ impl Host {
         }
     }
 
+    /// How to read what an answer about other sessions lists.
+    pub(super) fn reading_advice(self) -> String {
+        format!("{} with a session and entry ids gives whole entries.", self.get_tool())
+    }
+
     /// The tool that searches the project's sessions.
     pub(super) fn search_tool(self) -> &'static str {
         match self {
