@@ -23,6 +23,8 @@ const TASK: &str = "Check the folder before you rely on this brief, as it may ha
 /// The most tokens of each of the last messages.
 const MESSAGE_TOKENS: usize = 1000;
 const MAX_PULL_REQUESTS: usize = 10;
+/// What Claude Code records as the branch when there is none.
+const DETACHED: &str = "HEAD";
 
 /// The session that a brief is about.
 #[derive(Clone, Copy, Debug)]
@@ -78,7 +80,7 @@ fn head(story: &Story<'_>, origin: Origin<'_>) -> String {
         ("Last active", last_active.as_ref().map(Time::to_string)),
         ("Folder", story.branch.cwd.map(Into::into)),
         ("Folder now", folder_here.filter(|here| Some(*here) != story.branch.cwd).map(Into::into)),
-        ("Branch", branch.or(opening.branch.clone())),
+        ("Branch", branch.or(opening.branch.clone()).filter(|name| name != DETACHED)),
     ];
     let pull_requests =
         pull_requests(opening, &story.runs).map(|url| ("Pull request", Some(url.into())));

@@ -163,6 +163,10 @@ fn the_head_has_the_branch_and_the_pull_request_that_the_agent_recorded_last() {
     let brief = world.hoarder(&["handoff", ID]).to_string();
     let head = "- Branch: jitter\n- Pull request: https://github.com/acme/widget/pull/9\n";
     assert!(brief.contains(head), "{brief}");
+
+    work(&world, &[claude::with(user("Bisect it"), &json!({ "gitBranch": "HEAD" }))]);
+    let brief = world.hoarder(&["handoff", ID]).exits(0).to_string();
+    assert!(!brief.contains("- Branch:"), "{brief}");
 }
 
 #[test]
