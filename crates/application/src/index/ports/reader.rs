@@ -21,7 +21,7 @@ pub trait IndexReader {
     /// The parser that read one session.
     fn parser_of(&self, session: i64) -> Result<u32>;
 
-    /// The [stamp](Prices::stamp) of the prices that its list prices come from.
+    /// The [stamp](hoarder_domain::prices::Prices::stamp) of the prices that its list prices come from.
     fn prices(&self) -> Result<Option<i64>>;
 
     /// The sessions whose id is `id`, or with `partly` starts or ends with it.
@@ -30,7 +30,7 @@ pub trait IndexReader {
     /// The sessions that have their title from a sidecar, and so not from any entry, with that title.
     fn sidecar_titles(&self) -> Result<Vec<(i64, String)>>;
 
-    /// Whether every session has its [`Links`].
+    /// Whether every session has its [`Links`](super::Links).
     fn is_linked(&self) -> Result<bool>;
 
     /// A session's first prompt, or else its first entry with conversation text.
@@ -194,7 +194,7 @@ pub struct Outline {
     pub updated_at: Option<Time>,
     /// How much conversation text it has.
     pub size: SessionSize,
-    /// See [`Links::folded_under`].
+    /// See [`Links::folded_under`](super::Links::folded_under).
     pub folded_under: Option<i64>,
 }
 
@@ -231,7 +231,7 @@ pub struct IndexedEntry {
     pub kind: String,
     /// Who speaks in it.
     pub speaker: Option<EntrySpeaker>,
-    /// See [`Entry::role`].
+    /// See [`Entry::role`](hoarder_domain::conversation::Entry::role).
     pub role: Option<String>,
     /// The tool whose result it is, or the tools that it calls.
     pub tool: Option<String>,
@@ -241,7 +241,7 @@ pub struct IndexedEntry {
     pub standing: Standing,
     /// Its conversation text.
     pub text: Option<String>,
-    /// See [`Entry::fingerprint`].
+    /// See [`Entry::fingerprint`](hoarder_domain::conversation::Entry::fingerprint).
     pub fingerprint: i64,
     /// The file in which it was last seen.
     pub file: u32,
