@@ -116,7 +116,7 @@ fn tree(entries: &[Entry]) -> (Tree, Vec<Entry>, Option<String>) {
             kept.push(entry.clone());
         }
     }
-    tree.settle(walk.leaf.as_deref(), &HashSet::from([walk.file]));
+    tree.settle(walk.leaf.as_deref(), &[&walk]);
     let branch = tree.branch(walk.leaf.as_deref());
     let active = tree.nodes().iter().filter(|it| it.standing == Standing::Active);
     assert_eq!(active.count(), branch.len());

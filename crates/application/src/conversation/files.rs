@@ -30,17 +30,17 @@ pub fn tree_of(
     mut read: impl FnMut(&Revision, &mut Tree, &mut Walk) -> Result<()>,
 ) -> Result<(Tree, Option<String>)> {
     let (files, mut tree) = (files(catalog), Tree::default());
-    let (mut living, mut leaf) = (HashSet::new(), None);
+    let (mut living, mut leaf) = (Vec::new(), None);
     for (index, (end, lives)) in files.iter().enumerate() {
         let mut walk = Walk { file: index as u32, ..Walk::default() };
         let result = read(end, &mut tree, &mut walk);
         if index + 1 == files.len() {
             result?;
         }
-        living.extend(lives.then_some(walk.file));
-        leaf = walk.leaf;
+        leaf.clone_from(&walk.leaf);
+        living.extend(lives.then_some(walk));
     }
-    tree.settle(leaf.as_deref(), &living);
+    tree.settle(leaf.as_deref(), &Vec::from_iter(&living));
     Ok((tree, leaf))
 }
 

@@ -155,7 +155,8 @@ impl SessionIndexer<'_> {
         self.unless_unavailable(read)?;
 
         let leaf = self.progress.files[self.progress.current].walk.leaf.as_deref();
-        let living = self.living.iter().map(|file| *file as u32).collect();
+        let living: Vec<_> =
+            self.living.iter().map(|file| &self.progress.files[*file].walk).collect();
         let changed = self.tree.settle(leaf, &living).into_iter();
         self.changes.standings.extend(changed.map(|at| (at, self.tree.nodes()[at].standing)));
         self.flush(mark(self.catalog).head.filter(|_| self.indexed.unread.is_none()))

@@ -3,7 +3,7 @@
 //! The tree keeps a few numbers for each entry and none of its text, so that a session of any size
 //! can be added to. Entries are never removed: one that a rewrite dropped is only marked.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use schemars::JsonSchema;
@@ -87,6 +87,9 @@ pub struct Walk {
     pub start: Setting,
     /// The id of its last entry, which is where the agent resumes.
     pub leaf: Option<String>,
+    /// One of its entries took the place of an earlier one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_edits: bool,
 }
 
 /// Where an entry was added to the tree.
@@ -181,6 +184,7 @@ impl Tree {
             Some(_) => Novelty::Moved,
         };
         let is_edit = matches!(entry.parent, Link::InPlaceOf(_));
+        walk.has_edits |= is_edit;
         if !is_edit && (novelty != Novelty::Repeated || entry.parent != Link::Previous) {
             walk.leaf = Some(entry.id.clone());
         }
@@ -218,16 +222,20 @@ impl Tree {
 
     /// Works out where each entry stands, given the leaf that the agent resumes and the files that
     /// no rewrite has replaced. Gives the positions whose standing has changed.
-    pub fn settle(&mut self, leaf: Option<&str>, living: &HashSet<u32>) -> Vec<usize> {
+    pub fn settle(&mut self, leaf: Option<&str>, living: &[&Walk]) -> Vec<usize> {
+        let living: HashMap<_, _> = living.iter().map(|walk| (walk.file, walk.has_edits)).collect();
         let mut active = vec![false; self.nodes.len()];
-        let is_there = |position: &usize| living.contains(&self.nodes[*position].file);
+        let is_there = |position: &usize| living.contains_key(&self.nodes[*position].file);
         self.branch(leaf).into_iter().take_while(is_there).for_each(|at| active[at] = true);
         let mut changed = Vec::new();
         for (position, on_branch) in active.into_iter().enumerate() {
             let node = self.nodes[position];
             let holder = self.position(node.id).unwrap_or(position);
-            let was_edited = node.standing == Standing::Replaced && holder != position;
-            let standing = match (living.contains(&node.file), on_branch) {
+            // In a file without edits, the mark is left from a time when no living file had the entry.
+            let was_edited = node.standing == Standing::Replaced
+                && holder != position
+                && living.get(&node.file) == Some(&true);
+            let standing = match (living.contains_key(&node.file), on_branch) {
                 (true, true) => Standing::Active,
                 (true, false) if was_edited => Standing::Replaced,
                 (true, false) => Standing::Abandoned,

@@ -10,6 +10,7 @@ mod schedule;
 mod search;
 mod secrets;
 mod settings;
+mod tree;
 
 use hoarder_domain::{
     Digest, Time,
