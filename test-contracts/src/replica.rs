@@ -16,7 +16,7 @@ pub fn run<R: Bucket>(
 
 /// Prune and verify tell what is missing from a request that failed.
 pub async fn an_absent_key_is_no_error(replica: &dyn Bucket) {
-    assert_eq!(replica.list("a/").await.unwrap(), []);
+    assert_eq!(replica.list("a/", None).await.unwrap(), []);
     create(replica, "a/other", b"bytes").await;
     assert_eq!(replica.head("a/key").await.unwrap(), None);
     assert_eq!(replica.get("a/key", 100).await.unwrap(), None);
@@ -91,7 +91,7 @@ pub async fn a_listing_has_every_key_below_its_prefix_and_no_other(replica: &dyn
     for key in ["a/b/one", "a/b/c/two", "a/bc/three", "a/four"] {
         create(replica, key, key.as_bytes()).await;
     }
-    let listed = replica.list("a/b/").await.unwrap();
+    let listed = replica.list("a/b/", None).await.unwrap();
     let mut listed: Vec<_> = listed.iter().map(|it| (it.key.as_str(), it.bytes)).collect();
     listed.sort_unstable();
     assert_eq!(listed, [("a/b/c/two", 9), ("a/b/one", 7)]);
@@ -102,7 +102,7 @@ pub async fn keys_are_kept_as_they_are_spelled(replica: &dyn Bucket) {
     let key = "a/my café+50%25 #1~[x]/key";
     create(replica, key, b"bytes").await;
     assert_eq!(get(replica, key).await, b"bytes");
-    assert_eq!(replica.list("a/my café+50%25 #1~[x]/").await.unwrap()[0].key, key);
+    assert_eq!(replica.list("a/my café+50%25 #1~[x]/", None).await.unwrap()[0].key, key);
 }
 
 async fn create(replica: &dyn Bucket, key: &str, bytes: &[u8]) {

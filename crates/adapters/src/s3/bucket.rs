@@ -5,10 +5,12 @@ use futures_util::TryStreamExt;
 use hoarder_application::{
     Result,
     archive::Risk,
-    replica::{Bucket, BucketFault, Fetched, Listed, Stored},
+    replica::{Bucket, BucketFault, Deleted, Fetched, Listed, Stored},
 };
 use hoarder_domain::{Time, replica::Target};
-use object_store::{GetOptions, GetResult, ObjectMeta, ObjectStore, PutMode, path::Path};
+use object_store::{
+    GetOptions, GetResult, ObjectMeta, ObjectStore, ObjectStoreExt, PutMode, path::Path,
+};
 
 use super::errors;
 
@@ -20,6 +22,7 @@ type Reply<T> = object_store::Result<T>;
 
 const UPLOAD: &str = "upload to";
 const READ: &str = "read from";
+const DELETE: &str = "delete from";
 
 /// Any `object_store` store as a bucket. It must support conditional creation.
 pub struct StoreBucket {
@@ -126,8 +129,12 @@ impl Bucket for StoreBucket {
         Ok(Some(Fetched { bytes, stored, expires }))
     }
 
-    async fn list(&self, prefix: &str) -> Result<Vec<Listed>> {
-        let mut entries = self.store.list(Some(&self.path(READ, prefix)?));
+    async fn list(&self, prefix: &str, after: Option<&str>) -> Result<Vec<Listed>> {
+        let prefix = self.path(READ, prefix)?;
+        let mut entries = match after {
+            Some(key) => self.store.list_with_offset(Some(&prefix), &self.path(READ, key)?),
+            None => self.store.list(Some(&prefix)),
+        };
         let mut listed = Vec::new();
         while let Some(meta) =
             self.explained("list", self.timed("list", 0, entries.try_next()).await?)?
@@ -136,5 +143,12 @@ impl Bucket for StoreBucket {
             listed.push(Listed { key: meta.location.to_string(), bytes: meta.size, modified_at });
         }
         Ok(listed)
+    }
+
+    async fn delete(&self, key: &str) -> Result<Deleted> {
+        match self.timed(DELETE, 0, self.store.delete(&self.path(DELETE, key)?)).await? {
+            Err(error) if errors::is_missing_key(&error) => Ok(Deleted::Gone),
+            result => self.explained(DELETE, result).map(|()| Deleted::Gone),
+        }
     }
 }

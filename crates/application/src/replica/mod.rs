@@ -39,8 +39,8 @@ pub use local::LocalSource;
 pub(crate) use local::stays_local;
 pub use notes::MemoryTransfer;
 pub use ports::{
-    Bucket, BucketError, BucketFault, BucketFindings, Buckets, Consent, Consents, Fetched, Listed,
-    ReplicaFindings, Stored,
+    Bucket, BucketError, BucketFault, BucketFindings, Buckets, Consent, Consents, Deleted, Fetched,
+    Listed, ReplicaFindings, Stored,
 };
 pub use prune::{KeptObjects, PrunePreview, Pruned, preview_prune, prune};
 pub use pull::Pull;

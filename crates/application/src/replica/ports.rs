@@ -24,7 +24,7 @@ pub trait Buckets: Send + Sync {
     }
 }
 
-/// A bucket. This port deliberately has no way to delete anything.
+/// A bucket.
 ///
 /// An adapter retries temporary failures, times out a request that hangs, and fails with a
 /// [`BucketError`]. If only one key cannot be read, it fails with
@@ -48,8 +48,11 @@ pub trait Bucket: Send + Sync {
     /// Downloads at most the first `limit` bytes of a key.
     async fn get(&self, key: &str, limit: u64) -> Result<Option<Fetched>>;
 
-    /// Every key that starts with `prefix`, which ends in a slash.
-    async fn list(&self, prefix: &str) -> Result<Vec<Listed>>;
+    /// Every key that starts with `prefix`, which ends in a slash, and that sorts after `after`.
+    async fn list(&self, prefix: &str, after: Option<&str>) -> Result<Vec<Listed>>;
+
+    /// Deletes a key, if it exists. Only `purge --remote` calls this.
+    async fn delete(&self, key: &str) -> Result<Deleted>;
 }
 
 /// What a bucket says about one key.
@@ -70,6 +73,15 @@ pub struct Fetched {
     pub stored: Stored,
     /// Whether a lifecycle rule will delete the key.
     pub expires: bool,
+}
+
+/// What is left of a deleted key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Deleted {
+    /// Nothing.
+    Gone,
+    /// The bucket has versioning, and keeps the content as an old version.
+    VersionKept,
 }
 
 /// One key of a listing.

@@ -141,7 +141,7 @@ impl Remote {
 
     pub async fn list(&self, prefix: &str) -> Result<Vec<Listed>> {
         tracing::debug!(prefix, "list");
-        self.reading(self.bucket().await?.list(prefix)).await
+        self.reading(self.bucket().await?.list(prefix, None)).await
     }
 
     /// Downloads an object and checks its decoded bytes, as gzip output can vary between machines.
