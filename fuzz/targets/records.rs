@@ -5,7 +5,7 @@ use hoarder_domain::{
     Digest,
     format::{memory, receipt, worktree},
     memory::{MAX_NOTE_BYTES, MemoryRecord, Note},
-    replica::Target,
+    replica::Layout,
 };
 use hoarder_fuzz::{json, secret};
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
@@ -44,19 +44,12 @@ fn memory_record(json: &[u8]) {
 
 /// Only the one spelling of a key counts, and it names nothing outside its folder.
 fn bucket_key(key: &str) {
-    let target = Target {
-        id: "backup".into(),
-        bucket: "bucket".into(),
-        region: "region".into(),
-        prefix: "p".into(),
-        endpoint: None,
-        profile: None,
-        force_path_style: false,
-    };
-    assert!(target.object_at(key).is_none_or(|digest| target.object_key(digest) == key));
-    assert!(target.memory_at(key).is_none_or(|digest| target.memory_key(digest) == key));
-    if let Some((session, record)) = target.record_at(key) {
-        assert_eq!(target.record_key(&session, record), key);
+    let layout = Layout::new("p", None);
+    assert!(layout.object_at(key).is_none_or(|digest| layout.object_key(digest) == key));
+    assert!(layout.memory_at(key).is_none_or(|digest| layout.memory_key(digest) == key));
+    if let Some(folder) = layout.folder_at(key) {
+        let session = layout.session_in(folder).unwrap();
+        assert_eq!(layout.folder(&session), folder);
         assert!(!matches!(session.name(), "" | "." | ".."));
         assert!(!session.name().contains(['/', '\\', ':', '\0']));
     }

@@ -28,6 +28,8 @@ pub enum Decision {
     /// The user deleted this session's file. The archive keeps the session, but searches and
     /// `restore --all` skip it.
     Deleted(CatalogKey),
+    /// The recovery key with this id is saved somewhere other than this machine.
+    KeySaved(Digest),
     /// The user has seen this notice, so it is not shown again.
     Told(String),
 }

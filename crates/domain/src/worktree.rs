@@ -57,7 +57,7 @@ impl From<&Target> for S3Location {
             target_id: target.id.clone(),
             bucket: target.bucket.clone(),
             region: target.region.clone(),
-            key_prefix: target.objects_prefix(),
+            key_prefix: target.plain_layout().objects_prefix(),
         }
     }
 }

@@ -7,7 +7,7 @@ use std::{
 
 use hoarder_application::{
     OrLog,
-    archive::ports::{CachedFile, Failure, FileCache, NewRevisions},
+    archive::ports::{CachedFile, Failure, FileCache, NewRevisions, Origins},
     sources::{Listing, Listings},
 };
 use hoarder_domain::{
@@ -24,6 +24,7 @@ const LAST_FAILURE: &str = "cache/last-failure.json";
 const NEW_REVISIONS: &str = "cache/unindexed";
 const IMPORTS: &str = "cache/imports";
 const CONTAINERS: &str = "cache/containers";
+const ORIGINS: &str = "cache/changes/origins.json";
 const STRAYS: &str = "cache/strays";
 
 /// The file cache: one small record under `cache/` per path, named by the path's digest.
@@ -119,6 +120,14 @@ impl FileCache for FsCache {
         self.0.set_flag(&file, true);
         let opened = File::options().write(true).open(file);
         drop(opened.and_then(|file| file.set_modified(SystemTime::now())));
+    }
+
+    fn origins(&self) -> Origins {
+        self.read(&self.0.path(ORIGINS)).unwrap_or_default()
+    }
+
+    fn set_origins(&self, origins: &Origins) {
+        self.write(&self.0.path(ORIGINS), origins);
     }
 }
 

@@ -52,6 +52,7 @@ impl FsDecisions {
             Decision::GitCatalog(folder) => ("git-catalog", folder.to_string_lossy().into_owned()),
             Decision::Upload(location, key) => ("upload", format!("{location}/{key}")),
             Decision::Deleted(key) => ("deleted", key.to_string()),
+            Decision::KeySaved(id) => ("key-saved", id.to_string()),
             Decision::Told(what) => ("told", what.clone()),
         };
         (self.file(kind, &subject), subject)

@@ -169,11 +169,12 @@ impl Disk {
         }
         // Do not recreate the archive's folder if its disk has been unmounted.
         self.location.check()?;
+        // Folders that were known to be durable may have been deleted since.
+        for missing in folder.ancestors().take_while(|it| !it.is_dir()) {
+            locked(&self.durable).remove(missing);
+        }
         self.step("create the folder", folder, || create_private_folder(folder))?;
-        self.location.check()?;
-        // The folders that were known to be durable may have been deleted along with this one.
-        locked(&self.durable).retain(|known| !folder.starts_with(known));
-        Ok(())
+        self.location.check()
     }
 
     /// Creates `folder`, and syncs each folder above it that another process may have left unsynced.

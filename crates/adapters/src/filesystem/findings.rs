@@ -6,7 +6,7 @@ use std::{
 use hoarder_application::{
     OrLog,
     archive::ports::{Coverage, Failure, Findings, KeyAtRisk},
-    replica::{BucketFindings, ReplicaFindings},
+    replica::{BucketFindings, Exchange, ReplicaFindings},
 };
 use hoarder_domain::Digest;
 
@@ -62,6 +62,14 @@ impl ReplicaFindings for FsCache {
 
     fn set_upload_failure(&self, failure: Option<&Failure>) {
         self.write_failure(&self.0.path(UPLOAD_FAILURE), failure);
+    }
+
+    fn exchange(&self, location: Digest) -> Exchange {
+        self.read(&self.0.path(format!("cache/changes/{location}.json"))).unwrap_or_default()
+    }
+
+    fn set_exchange(&self, location: Digest, exchange: &Exchange) {
+        self.write(&self.0.path(format!("cache/changes/{location}.json")), exchange);
     }
 
     fn bucket(&self, location: Digest) -> BucketFindings {

@@ -38,9 +38,19 @@ pub use log::{log_path, open_log};
 pub use memories::FsMemories;
 pub use objects::FsObjects;
 pub use opt_outs::FsOptOuts;
+#[cfg(feature = "s3")]
+pub(crate) use outside::create_secret_file;
 pub(crate) use outside::replace_file;
 pub use purges::FsPurges;
 pub use receipts::FsReceipts;
 pub(crate) use settings::read_small;
 pub use settings::{FsSettings, expand_home, storage_root};
 pub use setup::FsSetupRecords;
+
+/// This machine's host name, without its domain.
+pub fn host_name() -> String {
+    let name = gethostname::gethostname();
+    let name = name.to_string_lossy();
+    let short = name.split('.').next().filter(|it| hoarder_domain::settings::is_machine_name(it));
+    short.unwrap_or("another machine").into()
+}

@@ -62,6 +62,21 @@ pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
     replace().map_err(Error::io("write", path))
 }
 
+/// Durably writes a new file that only its owner can read. It never replaces a file.
+#[cfg(feature = "s3")]
+pub fn create_secret_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    let create = || {
+        fs::create_dir_all(parent(path))?;
+        let mut builder = tempfile::Builder::new();
+        let mut temp = builder.prefix(PREFIX).suffix(".tmp").tempfile_in(parent(path))?;
+        temp.write_all(bytes)?;
+        sync::file(temp.as_file())?;
+        temp.persist_noclobber(path)?;
+        sync::folder(parent(path))
+    };
+    create().map_err(Error::io("create", path))
+}
+
 fn tidy(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let name = entry.file_name();

@@ -93,6 +93,7 @@ mod tests {
                 endpoint: endpoint.map(Into::into),
                 profile: None,
                 force_path_style,
+                key_file: None,
             };
             assert_eq!(address(&target), (expected.to_owned(), hosted));
         }

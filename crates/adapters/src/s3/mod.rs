@@ -4,6 +4,7 @@ mod bucket;
 mod client;
 mod connector;
 mod credentials;
+mod encryption;
 mod errors;
 mod lifecycle;
 mod listing;
@@ -12,6 +13,7 @@ use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
 pub use bucket::StoreBucket;
+pub use encryption::AgeKeyFiles;
 use hoarder_application::{
     Result,
     replica::{Bucket, Buckets},

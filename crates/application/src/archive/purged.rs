@@ -13,10 +13,10 @@ use hoarder_domain::{
 
 use super::{
     Archive,
-    ports::{Beginning, PurgeRecord, PurgeRecords},
+    ports::{Beginning, KnownNotice, PurgeNotice, PurgeRecord, PurgeRecords},
     stored_header,
 };
-use crate::{Lock, Locks, OrLog, Result, Task, sources::Header};
+use crate::{Lock, Locks, OrLog, Result, Task, memo::Once, sources::Header};
 
 /// The lock that anything shares while it commits a catalog or downloads an object.
 const LOCK: &str = "purge";
@@ -32,6 +32,7 @@ pub(crate) struct Purges {
     pub task: Arc<Task>,
     pub records: Arc<dyn PurgeRecords>,
     pub locks: Arc<dyn Locks>,
+    pub notices: Once<Vec<KnownNotice>>,
 }
 
 impl Purges {
@@ -58,6 +59,18 @@ impl Purges {
     /// Whether the catalog `key` has been purged, or is being purged.
     pub(crate) fn is_purged(&self, key: &CatalogKey) -> Result<bool> {
         Ok(self.record_for(key)?.is_some_and(|record| record.catalogs.contains(key)))
+    }
+
+    /// The notices that the user has not lifted, as they were when this task first asked.
+    pub(crate) fn in_force(&self) -> Result<impl Iterator<Item = &PurgeNotice>> {
+        let known = self.notices.get(|| self.records.notices())?;
+        Ok(known.iter().filter(|known| !known.lifted).map(|known| &known.notice))
+    }
+
+    /// Whether a notice says that the catalog `key` was purged. It is then neither uploaded nor
+    /// given to an agent, but stays in the archive until the user purges it here too.
+    pub(crate) fn is_announced(&self, key: &CatalogKey) -> Result<bool> {
+        Ok(self.in_force()?.any(|notice| notice.catalogs.contains(key)))
     }
 
     /// The objects of all purged sessions, including those that other sessions still need.
@@ -89,6 +102,24 @@ impl Archive {
             || (record.may_have_begun(began) && self.catalogs.inspect(key)?.catalog.is_none()))
     }
 
+    /// Whether a session is not to be downloaded, because this machine or another has purged it.
+    pub(crate) fn stays_out(&self, key: &CatalogKey, began: Option<Beginning>) -> Result<bool> {
+        Ok(self.is_blocked(key, began)? || self.purges.in_force()?.any(|it| it.covers(key, began)))
+    }
+
+    /// The sessions that were purged on another machine, and that this one still has.
+    pub(crate) fn purged_elsewhere(&self) -> Result<Vec<PurgeNotice>> {
+        let is_here = |key| !matches!(self.catalogs.read(key), Ok(None));
+        let notices = self.purges.in_force()?.filter(|it| it.catalogs.iter().any(is_here));
+        Ok(notices.cloned().collect())
+    }
+
+    /// The sessions that searches, memory and `restore --all` leave out.
+    pub(crate) fn hidden(&self) -> Result<Vec<CatalogKey>> {
+        let announced = self.purges.in_force()?.flat_map(|notice| notice.catalogs.clone());
+        Ok(self.decisions.deleted()?.into_iter().chain(announced).collect())
+    }
+
     /// Whether a purge has removed an object of `content`.
     pub(super) fn is_erased(&self, key: &CatalogKey, content: &Content) -> Result<bool> {
         for segment in &content.segments {
@@ -104,6 +135,25 @@ impl PurgeRecord {
     /// Whether a session with the same id and this beginning may be the purged one.
     pub(crate) fn may_have_begun(&self, began: Option<Beginning>) -> bool {
         self.beginnings.is_empty() || began.is_none_or(|began| self.beginnings.contains(&began))
+    }
+}
+
+impl PurgeNotice {
+    /// Whether `key` is for the purged session, which another machine may file under another
+    /// project.
+    pub(crate) fn covers(&self, key: &CatalogKey, began: Option<Beginning>) -> bool {
+        self.catalogs.contains(key)
+            || (key.fits(&self.session()) && began.is_some_and(|it| self.beginnings.contains(&it)))
+    }
+
+    /// A sentence that says what happened, and what the user can do.
+    pub fn explained(&self) -> String {
+        let Self { session_id: id, machine, .. } = self;
+        format!(
+            "session {id} was purged on {machine}, so it is no longer uploaded, searched or given \
+             to agents. `hoarder purge {id}` erases the copy here, and `hoarder purge --unblock \
+             {id}` keeps it"
+        )
     }
 }
 

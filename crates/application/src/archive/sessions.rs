@@ -29,6 +29,8 @@ pub struct SessionSummary {
     pub session: SessionId,
     /// Its project's name.
     pub project: Option<String>,
+    /// The machine that first uploaded it, if that is another one and this summary is from a list.
+    pub machine: Option<String>,
     /// Its file's name below the project's folder.
     pub file: Option<FileName>,
     /// When it began.
@@ -108,6 +110,7 @@ impl SessionSummary {
             key: catalog.key().clone(),
             session: catalog.session().clone(),
             project: None,
+            machine: None,
             file: None,
             started_at: None,
             modified_at: revision.modified_at,
@@ -161,10 +164,12 @@ pub fn list(archive: &Archive) -> Result<Listing> {
 
 /// Like [`list`], but also passes every readable catalog to `visit`.
 pub(crate) fn list_visiting(archive: &Archive, visit: impl Fn(&Catalog) + Sync) -> Result<Listing> {
+    let origins = archive.cache.origins();
     let summarise = |key: &CatalogKey| {
         let catalog = archive.catalog(key)?;
         visit(&catalog);
-        Ok(SessionSummary::of(archive, &catalog))
+        let machine = origins.get(&key.to_string()).cloned();
+        Ok(SessionSummary { machine, ..SessionSummary::of(archive, &catalog) })
     };
     let summaries = archive.task.each(&archive.keys()?, summarise)?;
     let (mut sessions, unreadable): (Vec<_>, _) = summaries.into_iter().partition_result();

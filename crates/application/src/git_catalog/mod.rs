@@ -135,7 +135,8 @@ fn write(
         if !ledger.has(&Record::of(catalog, revision), revision) {
             return Ok(());
         }
-        new.s3 = Some(target.into());
+        // The keys of an encrypted bucket do not follow from the digests.
+        new.s3 = target.key_file.is_none().then(|| target.into());
     }
     match git.worktrees.read_catalog(&git.worktrees.catalog_path(root, &new.session)) {
         Ok(Some(old)) if !new.supersedes(&old) => Ok(()),

@@ -17,20 +17,19 @@ pub struct Erasable {
     pub learned: usize,
     /// How many notes were stored in it.
     pub notes: usize,
-    /// The keys under which the configured bucket still has those notes.
-    pub bucket_keys: Vec<String>,
+    /// Those of the notes that the configured bucket has.
+    pub uploaded: Vec<Digest>,
 }
 
 pub fn erasable(cx: &Memories, key: &CatalogKey) -> Result<Erasable> {
     let notes = notes_of(cx, key)?;
     let learned = cx.learned.learned(key).map_or(0, |learned| learned.memories.len());
-    let mut bucket_keys = Vec::new();
+    let mut uploaded = Vec::new();
     if let Some(target) = &cx.task.settings.target {
         let sent = cx.notes.sent(target.location().id())?;
-        let uploaded = notes.iter().filter(|(id, _)| sent.contains(id));
-        bucket_keys = uploaded.map(|(id, _)| target.memory_key(*id)).collect();
+        uploaded = notes.iter().map(|(id, _)| *id).filter(|id| sent.contains(id)).collect();
     }
-    Ok(Erasable { learned, notes: notes.len(), bucket_keys })
+    Ok(Erasable { learned, notes: notes.len(), uploaded })
 }
 
 fn notes_of(cx: &Memories, key: &CatalogKey) -> Result<Vec<(Digest, Note)>> {

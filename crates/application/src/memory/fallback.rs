@@ -59,7 +59,7 @@ pub fn sentences(
         return Ok(Vec::new());
     }
 
-    let deleted: HashSet<_> = cx.archive.decisions.deleted()?.into_iter().collect();
+    let deleted: HashSet<_> = cx.archive.hidden()?.into_iter().collect();
     let (fallback, forgotten) =
         (Fallback::to(&recall.query).by_meaning(by_meaning), &records.forgotten);
     let (found, _) = search::read_index(&cx.indexer, true, |index| {

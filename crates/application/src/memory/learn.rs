@@ -35,10 +35,15 @@ pub fn learn(cx: &Memories, catalog: &Catalog) -> Result<Learning> {
 
 /// Learns from every session of the user's own. It downloads nothing.
 pub fn learn_all(cx: &Memories) -> Result<Learning> {
+    learn_each(cx, &cx.archive.keys()?)
+}
+
+/// Like [`learn_all`], for only these sessions.
+pub fn learn_each(cx: &Memories, keys: &[CatalogKey]) -> Result<Learning> {
     let _span = tracing::debug_span!("learn_all").entered();
     cx.archive.projects.check_enabled()?;
-    let (keys, overview) = (cx.archive.keys()?, search::overview(&cx.indexer, None)?);
-    let deleted: HashSet<_> = cx.archive.decisions.deleted()?.into_iter().collect();
+    let overview = search::overview(&cx.indexer, None)?;
+    let deleted: HashSet<_> = cx.archive.hidden()?.into_iter().collect();
     let one = |key: &CatalogKey| {
         let catalog = cx.archive.catalog(key)?;
         if deleted.contains(key) || catalog.extra_root().is_some() {
@@ -49,7 +54,7 @@ pub fn learn_all(cx: &Memories) -> Result<Learning> {
             update => update.map(Some),
         }
     };
-    report(cx, &overview, keys.iter().zip(cx.task.each_on_two_threads(&keys, one)?).collect())
+    report(cx, &overview, keys.iter().zip(cx.task.each_on_two_threads(keys, one)?).collect())
 }
 
 /// Learns again from every session that was learned. One that cannot be read keeps its memories.

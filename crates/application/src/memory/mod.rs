@@ -23,7 +23,7 @@ use crate::{Task, archive::Archive, index::Indexer, notes::NoteStore};
 pub(crate) use erase::{Erasable, erasable, erase};
 pub use error::MemoryError;
 pub use forget::{Forgetting, forget};
-pub use learn::{learn, learn_all, relearn};
+pub use learn::{learn, learn_all, learn_each, relearn};
 pub use recall::{Recall, Recollection, knows_project, recall};
 pub use remember::{Remember, remember};
 pub use status::{MemoryStatus, status};

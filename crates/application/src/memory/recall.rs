@@ -157,7 +157,7 @@ pub(super) fn visible(
     records: &Records,
     overview: &Overview,
 ) -> Result<(Vec<Held>, bool)> {
-    let deleted: HashSet<_> = cx.archive.decisions.deleted()?.into_iter().collect();
+    let deleted: HashSet<_> = cx.archive.hidden()?.into_iter().collect();
     let opted_out = Cell::new(false);
     let allows = |collected: bool| {
         opted_out.set(opted_out.get() || !collected);

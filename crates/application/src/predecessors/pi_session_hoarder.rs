@@ -25,6 +25,9 @@ use crate::{
 const START_BYTES: u64 = 64_000;
 
 pub async fn import_bucket(remote: &Remote) -> Result<Pull> {
+    if remote.target.key_file.is_some() {
+        return Ok(Pull::default());
+    }
     let known = remote.job.run(|replica| {
         let catalogs = replica.archive.readable_catalogs()?;
         let named = catalogs.flat_map(|catalog| catalog.objects()).map(|segment| segment.digest);
@@ -34,8 +37,9 @@ pub async fn import_bucket(remote: &Remote) -> Result<Pull> {
         Ok(named.chain(receipted).chain(purged).collect::<HashSet<_>>())
     });
     let known = known.await?;
-    let listed = remote.list(&remote.target.objects_prefix()).await?.into_iter();
-    let objects = listed.filter_map(|listed| Some((remote.target.object_at(&listed.key)?, listed)));
+    let listed = remote.list(&remote.layout().objects_prefix()).await?.into_iter();
+    let objects =
+        listed.filter_map(|listed| Some((remote.layout().object_at(&listed.key)?, listed)));
     let unnamed: Vec<_> = objects.filter(|(digest, _)| !known.contains(digest)).collect();
 
     let start = |(digest, listed)| header(remote, digest, listed);
@@ -47,7 +51,7 @@ pub async fn import_bucket(remote: &Remote) -> Result<Pull> {
         for Orphan { session, cwd, began, digest, listed } in starts.into_iter().flatten() {
             if replica.archive.keys_of(&session)?.is_empty() {
                 let key = CatalogKey::new(replica.archive.projects.repository(&cwd)?.id, &session);
-                if !replica.archive.is_blocked(&key, Some(began))? {
+                if !replica.archive.stays_out(&key, Some(began))? {
                     sessions.entry((key, session)).or_default().push((digest, listed));
                 }
             }
@@ -98,7 +102,9 @@ async fn import_session(
     let mut revisions: Vec<(SessionId, Revision)> = Vec::new();
     for (digest, listed) in chosen {
         let Some(fetched) = remote.get(&listed.key, listed.bytes).await? else { continue };
-        let segment = match remote.store_locally(*digest, fetched.bytes).await {
+        let (gzip, digest) = (fetched.bytes, *digest);
+        let stored = remote.job.run(move |it| it.archive.objects.store_gzip(&gzip, digest, None));
+        let segment = match stored.await {
             Err(Error::ObjectCorrupt { reason, .. }) => {
                 let error = Error::RemoteCorrupt { key: listed.key.clone(), reason };
                 report.failures.push((key.clone(), error));
@@ -108,7 +114,7 @@ async fn import_session(
         };
         report.objects += 1;
         report.bytes += listed.bytes;
-        let content = Content { digest: *digest, segments: vec![segment] };
+        let content = Content { digest, segments: vec![segment] };
         let change =
             revisions.last().map_or(Change::Created, |(_, it)| Change::Rewritten(it.digest));
         let number = revisions.len() as u32 + 1;

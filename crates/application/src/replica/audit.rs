@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use hoarder_domain::{
     Digest,
     archive::{CatalogKey, Provider, Segment},
-    replica::{Ledger, Record, Target},
+    replica::{Layout, Ledger, Record, Target},
 };
 
 use super::{
     Consent, Remote, Replica,
     backlog::plan_all,
-    findings, notes,
+    changes, findings, notes,
     retrieve::Needed,
     stays_local,
     upload::{self, checked_gzip},
@@ -140,10 +140,10 @@ async fn repair_archive(job: &Job<Replica>, confirmed: bool) -> Result<Verificat
 }
 
 async fn audit(remote: &Remote) -> Result<(BucketAudit, Vec<(Claim, Damage)>)> {
+    // What another machine has purged is not missed.
+    changes::read_if_allowed(remote).await?;
     let Claims { claims, local_records, waiting } = remote.run(Claims::of).await?;
-    let listed = remote.list(&remote.target.records_prefix()).await?;
-    let records = listed.iter().filter_map(|listed| remote.target.record_at(&listed.key));
-    let foreign = records.filter(|(_, id)| !local_records.contains(id)).count();
+    let foreign = foreign_records(remote, &local_records).await?.1;
 
     let mut audit = BucketAudit { waiting, foreign, ..BucketAudit::default() };
     let mut faults = Vec::new();
@@ -159,6 +159,19 @@ async fn audit(remote: &Remote) -> Result<(BucketAudit, Vec<(Claim, Damage)>)> {
     Ok((audit, faults))
 }
 
+/// The keys of all records in the bucket, and how many of them are not among the `local` ones.
+pub(super) async fn foreign_records(
+    remote: &Remote,
+    local: &[(CatalogKey, Digest)],
+) -> Result<(Vec<String>, usize)> {
+    let layout = remote.layout();
+    let listed = remote.list(&layout.records_prefix()).await?.into_iter().map(|it| it.key);
+    let keys: Vec<_> = listed.filter(|key| layout.folder_at(key).is_some()).collect();
+    let local: HashSet<_> = local.iter().map(|(key, id)| layout.record_key(key, *id)).collect();
+    let foreign = keys.iter().filter(|key| !local.contains(*key)).count();
+    Ok((keys, foreign))
+}
+
 pub(super) async fn check(
     remote: &Remote,
     claim: Claim,
@@ -166,8 +179,8 @@ pub(super) async fn check(
 ) -> Result<(Claim, Option<Damage>)> {
     let fetched = match &claim {
         Claim::Object(segment) => remote.check_object(*segment).await,
-        Claim::Record(key, record) => remote.fetch_record(key, record.id).await.map(drop),
-        Claim::Memory((id, _)) => remote.fetch_memory(*id).await.map(drop),
+        Claim::Record(key, record) => remote.check_record(key, record.id).await,
+        Claim::Memory(_) => remote.fetch_memory(&claim.key(remote.layout())).await.map(drop),
     };
     let digest = claim.digest();
     let Err(error) = remote.record_damage(digest, fetched).await? else { return Ok((claim, None)) };
@@ -198,11 +211,11 @@ impl Claim {
         Ok(if sources.iter().any(|source| consent.permits(source)) { None } else { sources.pop() })
     }
 
-    pub fn key(&self, target: &Target) -> String {
+    pub fn key(&self, layout: &Layout) -> String {
         match self {
-            Self::Object(segment) => target.object_key(segment.digest),
-            Self::Record(session, record) => target.record_key(session, record.id),
-            Self::Memory((id, _)) => target.memory_key(*id),
+            Self::Object(segment) => layout.object_key(segment.digest),
+            Self::Record(session, record) => layout.record_key(session, record.id),
+            Self::Memory((id, _)) => layout.memory_key(*id),
         }
     }
 
@@ -228,7 +241,7 @@ pub(super) struct Claims {
     /// Each claim, with the sessions that need it.
     pub claims: BTreeMap<Digest, (Claim, Vec<CatalogKey>)>,
     /// The records of all revisions here.
-    local_records: HashSet<Digest>,
+    pub local_records: Vec<(CatalogKey, Digest)>,
     waiting: usize,
 }
 
@@ -238,13 +251,16 @@ impl Claims {
         let (mut all, requeued) = (Self::default(), replica.archive.objects.requeued(target)?);
         for catalog in replica.archive.readable_catalogs()? {
             let key = catalog.key();
+            if replica.archive.purges.is_announced(key)? {
+                continue;
+            }
             let ledger = Ledger::new(target, replica.receipts().of(key)?, &HashSet::new());
             let is_claimed =
                 |digest| ledger.claimed(digest).is_some() || requeued.contains(&digest);
             let objects = catalog.objects().into_iter().filter(|it| is_claimed(it.digest));
             let mut claims: Vec<_> = objects.map(Claim::Object).collect();
             for record in catalog.revisions().iter().map(|it| Record::of(&catalog, it)) {
-                all.local_records.insert(record.id);
+                all.local_records.push((key.clone(), record.id));
                 match ledger.has_record(record.id) || requeued.contains(&record.id) {
                     true => claims.push(Claim::Record(key.clone(), record)),
                     false => all.waiting += 1,

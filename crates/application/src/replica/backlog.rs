@@ -10,7 +10,7 @@ use hoarder_domain::{
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Consent, LocalSource, Replica, notes};
+use super::{Consent, Incoming, KeyStatus, LocalSource, Replica, notes};
 use crate::{
     Error, Lock, Result,
     archive::ports::Failure,
@@ -165,9 +165,19 @@ pub struct ReplicaStatus {
     pub failure: Option<Failure>,
     /// When the bucket was last compared with the receipts. The other fields rely on receipts.
     pub checked_at: Option<Time>,
+    /// The recovery key, if the bucket is encrypted.
+    pub key: Option<KeyStatus>,
+    /// What is known about other machines' uploads.
+    pub incoming: Incoming,
 }
 
 impl ReplicaStatus {
+    /// Whether the bucket is selected and cannot be used.
+    pub fn is_failing(&self) -> bool {
+        let lacks_key = self.key.as_ref().is_some_and(|key| key.problem.is_some());
+        self.selected && (lacks_key || self.failure.is_some() || self.incoming.failure.is_some())
+    }
+
     pub(crate) fn of(replica: &Replica) -> Result<Option<Self>> {
         let Some(target) = replica.task.settings.target.clone() else { return Ok(None) };
         let selected = replica.task.settings.s3_selected;
@@ -179,6 +189,8 @@ impl ReplicaStatus {
         };
         Ok(Some(Self {
             checked_at: replica.findings.bucket(target.location().id()).checked_at,
+            key: KeyStatus::of(replica, &target)?,
+            incoming: Incoming::of(replica, &target),
             sources: Consent::of(replica, &target)?.sources(replica),
             target,
             memory_records: plan.memory.len(),
@@ -231,6 +243,7 @@ pub fn plan_under(
         let waiting = match waiting(replica, target, &key, scope) {
             Ok(None) => continue,
             _ if replica.archive.purges.is_purged(&key).unwrap_or(false) => continue,
+            _ if replica.archive.purges.is_announced(&key)? => continue,
             Ok(Some(waiting)) => waiting,
             Err(error) => {
                 plan.unreadable.push((key, error));

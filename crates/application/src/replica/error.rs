@@ -1,4 +1,7 @@
+use std::path::PathBuf;
+
 use super::BucketError;
+use crate::Error;
 
 crate::error::subject_errors! {
     /// Why the bucket could not be used.
@@ -15,6 +18,32 @@ crate::error::subject_errors! {
             => message("{error}"),
                hint(error.fault.hint());
 
+        KeyMissing(file: PathBuf)
+            => message("the bucket's recovery key is not at {}", file.display()),
+               hint("Put your saved copy there, or name it with `hoarder storage s3 --key-file FILE`");
+
+        KeyInvalid(file: PathBuf)
+            => message("{} is not a recovery key", file.display()),
+               hint("It must have one line that starts with AGE-SECRET-KEY-1. Name your saved copy \
+                     with `hoarder storage s3 --key-file FILE`");
+
+        WrongKey(target: String)
+            => message("{target} is encrypted with another recovery key"),
+               hint("Name its key with `hoarder storage s3 --key-file FILE`, or choose another --prefix");
+
+        KeyNeeded(target: String)
+            => message("{target} is encrypted, and this machine does not have its recovery key"),
+               hint("Copy the key here, and name it with `hoarder storage s3 --key-file FILE`");
+
+        PlainPrefix(target: String)
+            => message("{target} has sessions that are not encrypted, and the two kinds cannot be mixed"),
+               hint("Choose another --prefix to encrypt, or pass --no-encrypt to `hoarder storage s3`");
+
+        KeyNotSaved(file: PathBuf)
+            => message("you have not confirmed that the recovery key {} is saved elsewhere, and \
+                        without it the bucket cannot be read", file.display()),
+               hint("Copy it to a password manager or another machine, then run `hoarder storage confirm-key`");
+
         RemoteMissing { key: String }
             => message("{key} is missing from the bucket"),
                hint(REPAIR_REMOTE_HINT);
@@ -26,6 +55,12 @@ crate::error::subject_errors! {
         RemoteChanged { key: String }
             => message("{key} has changed in the bucket since it was uploaded"),
                hint("The next `hoarder sync` checks its content");
+
+        RemoteSharingUnknown(cause: Box<Error>)
+            => message("nothing was deleted from the bucket, because another session there may need \
+                        the same objects: {cause}"),
+               hint("Repair that key with `hoarder verify --remote --repair` on a machine that has \
+                     its session, or delete it. Then run the same purge again");
 
         RecordTooLarge(revision: u32)
             => message("revision {revision} has too many sidecars to upload: its record would be over 32 MB"),

@@ -2,9 +2,13 @@
 
 use std::time::SystemTime;
 
-use hoarder_domain::{Digest, archive::Revision, replica::Record};
+use hoarder_domain::{
+    Digest,
+    archive::{CatalogKey, Revision},
+    replica::Record,
+};
 
-use super::{BucketFindings, Pull, Remote, Replica, Scope, audit::Claims, plan};
+use super::{BucketFindings, Pull, Remote, Replica, Scope, audit::Claims, changes::Wanted, plan};
 use crate::{
     Error, Result,
     archive::{KnownDamage, Risk, ports::KeyAtRisk},
@@ -35,11 +39,16 @@ pub fn known_damage(replica: &Replica) -> Result<Vec<KnownDamage>> {
             damage.extend(sessions.is_empty().then(|| KnownDamage::new(None, &error, VERIFY)));
         }
     }
-    let BucketFindings { check_failure, mut pull_failures, .. } =
+    let BucketFindings { check_failure, pull_failures, .. } =
         replica.findings.bucket(target.location().id());
-    pull_failures.retain(|it| {
-        it.key.as_ref().is_none_or(|key| !replica.archive.purges.is_purged(key).unwrap_or(false))
-    });
+    let purges = &replica.archive.purges;
+    let is_purged =
+        |key| purges.is_purged(key).unwrap_or(false) || purges.is_announced(key).unwrap_or(false);
+    let pull_failures: Vec<_> = pull_failures
+        .iter()
+        .filter(|it| !it.key.as_ref().is_some_and(is_purged))
+        .cloned()
+        .collect();
     Ok(damage.into_iter().chain(pull_failures).chain(check_failure).collect())
 }
 
@@ -61,13 +70,20 @@ pub(super) async fn record_readable(remote: &Remote, failure: Option<&Error>) ->
     .await
 }
 
-/// A pull tries everything, so its failures replace those of the previous pull.
-pub async fn record_pull(remote: &Remote, pull: &Pull) -> Result<()> {
+/// A pull's failures replace the earlier ones of the part that it `tried`.
+pub async fn record_pull(remote: &Remote, pull: &Pull, tried: Wanted) -> Result<()> {
     let of_sessions = pull.failures.iter().map(|(key, error)| (Some(key), error));
     let others = pull.memory.failures.iter().chain(&pull.unreadable).map(|error| (None, error));
     let all = of_sessions.chain(others);
-    let all = all.map(|(key, error)| KnownDamage::new(key, error, "hoarder pull")).collect();
-    change(remote, move |findings| findings.pull_failures = all).await
+    let all = all.map(|(key, error)| KnownDamage::new(key, error, "hoarder pull"));
+    let all: Vec<_> = all.collect();
+    let replace = move |findings: &mut BucketFindings| {
+        let was_tried = |key: &CatalogKey| tried.sessions.contains(key);
+        let stays = |it: &KnownDamage| !it.key.as_ref().is_some_and(was_tried) && !all.contains(it);
+        findings.pull_failures.retain(|it| !tried.all && stays(it));
+        findings.pull_failures.extend(all);
+    };
+    change(remote, replace).await
 }
 
 async fn change(

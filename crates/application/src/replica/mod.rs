@@ -5,7 +5,10 @@
 
 mod audit;
 pub(crate) mod backlog;
+pub(crate) mod changes;
 pub(crate) mod consent;
+pub(crate) mod encryption;
+pub(crate) mod erase;
 pub(crate) mod error;
 mod findings;
 mod local;
@@ -32,7 +35,11 @@ use crate::{
 pub(crate) use audit::{repair, verify};
 pub use backlog::{Backlog, ReplicaStatus};
 pub(crate) use backlog::{Scope, plan, plan_agreed};
+pub use changes::Exchange;
 pub use consent::{ConsentChange, allow_uploads, has_consent, pin_consents};
+pub(crate) use encryption::Format;
+pub use encryption::{KeyStatus, confirm_key};
+pub use erase::{RemotePurge, purge_forgotten};
 pub use error::ReplicaError;
 pub(crate) use findings::{known_damage, record_pull};
 pub use local::LocalSource;
@@ -40,19 +47,16 @@ pub(crate) use local::stays_local;
 pub use notes::MemoryTransfer;
 pub use ports::{
     Bucket, BucketError, BucketFault, BucketFindings, Buckets, Consent, Consents, Deleted, Fetched,
-    Listed, ReplicaFindings, Stored,
+    KeyFiles, Listed, RecoveryKey, ReplicaFindings, Stored,
 };
 pub use prune::{KeptObjects, PrunePreview, Pruned, preview_prune, prune};
-pub use pull::Pull;
-pub(crate) use pull::{commit, pull};
+pub use pull::{Incoming, Occasion, Pull};
+pub(crate) use pull::{commit, pull, receive};
 pub(crate) use remote::Remote;
 pub use retrieve::{Retrieval, retrieve};
 pub(crate) use sample::sample;
 pub(crate) use upload::{BACKOFF, is_off, upload};
 pub use upload::{Upload, sync};
-
-/// How many sessions or objects are in transit at once. Each holds at most one object in memory.
-const TRANSFERS: usize = 4;
 
 /// The ports through which one task uses the archive and its bucket.
 pub struct Replica {
@@ -61,6 +65,9 @@ pub struct Replica {
     pub(crate) git: Arc<GitCatalogWriter>,
     pub(crate) notes: Arc<dyn NoteStore>,
     pub(crate) buckets: Arc<dyn Buckets>,
+    pub(crate) key_files: Arc<dyn KeyFiles>,
+    /// What other machines call this one.
+    pub(crate) machine: String,
     pub(crate) consents: Arc<dyn Consents>,
     pub(crate) findings: Arc<dyn ReplicaFindings>,
     pub(crate) locks: Arc<dyn Locks>,

@@ -1,13 +1,13 @@
 //! Uploads and pulls notes and tombstones. Each is one small record under its own digest.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use hoarder_domain::{
     Digest,
     archive::Provider,
     format,
     memory::{MemoryRecord, Note, Tombstone},
-    replica::Target,
+    replica::{Layout, Target},
 };
 use itertools::Itertools;
 
@@ -88,9 +88,9 @@ pub fn blocking_source(
     Ok(source.filter(|source| !consent.permits(source)))
 }
 
-/// Whether the note's session was purged. True if the purge record cannot be read.
+/// Whether the note's session was purged, on any machine. True if the purge record cannot be read.
 fn is_purged(replica: &Replica, note: &Note) -> bool {
-    let is_blocked = |key| replica.archive.is_blocked(key, None).unwrap_or(true);
+    let is_blocked = |key| replica.archive.stays_out(key, None).unwrap_or(true);
     note.session.as_ref().is_some_and(|(key, _)| is_blocked(key))
 }
 
@@ -117,7 +117,25 @@ pub fn claimed(replica: &Replica, target: &Target) -> Result<Vec<Stored>> {
     let claimed = &replica.notes.sent(location)? | &replica.receipts().requeued(location)?;
     let mut stored = replica.notes.records()?;
     stored.retain(|(id, json)| claimed.contains(id) && Digest::of(json) == *id);
-    Ok(stored)
+    without_withdrawn(replica, stored)
+}
+
+/// `records` without the notes that are now forgotten, or whose session is now purged.
+pub fn without_withdrawn(replica: &Replica, mut records: Vec<Stored>) -> Result<Vec<Stored>> {
+    if !records.is_empty() {
+        let Records { notes, tombstones, .. } = Records::of(&replica.notes.records()?);
+        let notes = notes.into_iter().filter(|(_, note)| !is_purged(replica, note));
+        let current: HashSet<_> = notes.map(|(id, _)| id).chain(tombstones).collect();
+        records.retain(|(id, _)| current.contains(id));
+    }
+    Ok(records)
+}
+
+/// The tombstones that the bucket has.
+pub fn uploaded_tombstones(replica: &Replica, target: &Target) -> Result<BTreeSet<Digest>> {
+    let sent = in_bucket(replica, target.location().id())?;
+    let tombstones = Records::of(&replica.notes.records()?).tombstones;
+    Ok(tombstones.into_iter().filter(|id| sent.contains(id)).collect())
 }
 
 pub async fn send(remote: &Remote, records: Vec<Stored>) -> Result<MemoryTransfer> {
@@ -129,9 +147,10 @@ pub async fn send(remote: &Remote, records: Vec<Stored>) -> Result<MemoryTransfe
             Ok(blocked.is_none().then_some(record))
         });
         let Some((id, json)) = allowed.await? else { return Ok(None) };
-        let published = match remote.create(&remote.target.memory_key(id), json).await? {
+        let key = remote.layout().memory_key(id);
+        let published = match remote.create(&key, json).await? {
             Some(_) => Ok(()),
-            None => remote.fetch_memory(id).await.map(drop),
+            None => remote.fetch_memory(&key).await.map(drop),
         };
         let published = remote.record_damage(id, published).await?;
         if published.is_ok() {
@@ -150,35 +169,56 @@ fn mark_uploaded(replica: &Replica, target: &Target, id: Digest) -> Result<()> {
     replica.receipts().set_requeued(location, id, false)
 }
 
+/// The keys of the bucket's notes and tombstones.
+pub async fn list(remote: &Remote) -> Result<Vec<String>> {
+    let listed = remote.list(&remote.layout().memory_prefix()).await?.into_iter();
+    Ok(listed.map(|it| it.key).filter(|key| remote.layout().memory_at(key).is_some()).collect())
+}
+
 /// Downloads every record that is missing or damaged here, except forgotten notes.
 pub async fn pull(remote: &Remote) -> Result<MemoryTransfer> {
-    let listed = remote.list(&remote.target.memory_prefix()).await?;
+    pull_keys(remote, list(remote).await?).await
+}
+
+/// Like [`pull`], for only these keys.
+pub async fn pull_keys(remote: &Remote, keys: Vec<String>) -> Result<MemoryTransfer> {
+    let (here, incoming, failures) = fetch_lacking(remote, keys).await?;
+    let (transfer, layout) = (MemoryTransfer { records: 0, failures }, remote.layout().clone());
+    let store = move |replica: &_, target: &_| {
+        store_pulled(replica, target, &layout, &here, &incoming, transfer)
+    };
+    remote.run(store).await
+}
+
+/// The intact records here, those at `keys` that are not among them, and the damage found there.
+pub async fn fetch_lacking(
+    remote: &Remote,
+    mut keys: Vec<String>,
+) -> Result<(Vec<Stored>, Vec<Stored>, Vec<Error>)> {
     let mut here = remote.job.run(|replica| replica.notes.records()).await?;
     here.retain(|(id, json)| Digest::of(json) == *id);
-    let held: HashSet<_> = here.iter().map(|(id, _)| *id).collect();
-    let ids = listed.iter().filter_map(|listed| remote.target.memory_at(&listed.key));
-    let new = ids.filter(|id| !held.contains(id)).collect();
-    let fetch = |id| async move { Ok((id, remote.fetch_memory(id).await?)) };
-    let (incoming, failures) = remote.each_past_damage(new, fetch).await?;
-    let transfer = MemoryTransfer { records: 0, failures };
-    remote
-        .run(move |replica, target| store_pulled(replica, target, &here, &incoming, transfer))
-        .await
+    let held: HashSet<_> = here.iter().map(|(id, _)| remote.layout().memory_key(*id)).collect();
+    keys.retain(|key| !held.contains(key));
+    let fetch = |key: String| async move { remote.fetch_memory(&key).await };
+    let (incoming, failures) = remote.each_past_damage(keys, fetch).await?;
+    Ok((here, incoming, failures))
 }
 
 fn store_pulled(
     replica: &Replica,
     target: &Target,
+    layout: &Layout,
     here: &[Stored],
     incoming: &[Stored],
     mut transfer: MemoryTransfer,
 ) -> Result<MemoryTransfer> {
     let Records { notes, tombstones, unreadable, .. } = Records::of(&[here, incoming].concat());
-    let new = |id: Digest| incoming.iter().find(|(other, _)| *other == id);
+    let incoming: HashMap<_, _> = incoming.iter().map(|(id, json)| (*id, json)).collect();
+    let new = |id: Digest| incoming.get_key_value(&id);
     for (id, error) in unreadable.into_iter().filter(|(id, _)| new(*id).is_some()) {
         transfer.failures.push(match error {
             Error::MemoryDamaged { reason, .. } => {
-                Error::RemoteCorrupt { key: target.memory_key(id), reason }
+                Error::RemoteCorrupt { key: layout.memory_key(id), reason }
             }
             error => error,
         });

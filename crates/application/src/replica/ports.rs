@@ -1,12 +1,21 @@
 //! The ports that replication uses.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use async_trait::async_trait;
-use hoarder_domain::{Digest, Time, archive::Provider, replica::Target};
+use hoarder_domain::{
+    Digest, Time,
+    archive::Provider,
+    replica::{NameKey, Target},
+};
 
 use serde::{Deserialize, Serialize};
 
+use super::Exchange;
 use crate::{
     Result,
     archive::{KnownDamage, Risk, ports::Failure},
@@ -147,6 +156,30 @@ impl BucketFault {
     }
 }
 
+/// Reads and creates the files that hold recovery keys. Calls may block.
+pub trait KeyFiles: Send + Sync {
+    /// The absolute path of a key file that the settings name.
+    fn locate(&self, written: &str) -> Result<PathBuf>;
+
+    /// The key in `file`, or [`KeyMissing`](crate::Error::KeyMissing) if there is no such file.
+    fn read(&self, file: &Path) -> Result<Arc<dyn RecoveryKey>>;
+
+    /// Durably creates `file` with a new key. It never replaces a file.
+    fn create(&self, file: &Path) -> Result<()>;
+}
+
+/// The secret of an encrypted bucket.
+pub trait RecoveryKey: Send + Sync {
+    /// What the bucket's names are derived from.
+    fn name_key(&self) -> NameKey;
+
+    /// `plain`, encrypted.
+    fn encrypt(&self, plain: &[u8]) -> Result<Vec<u8>>;
+
+    /// The plain text, if `stored` is whole and was encrypted with this key.
+    fn decrypt(&self, stored: &[u8]) -> Option<Vec<u8>>;
+}
+
 /// Stores what the user has agreed to upload, durably and where no project's files can change it.
 pub trait Consents: Send + Sync {
     /// The consent for the bucket with this location id. An unparsable one allows nothing.
@@ -173,13 +206,19 @@ pub struct Consent {
     pub denied: BTreeSet<Provider>,
 }
 
-/// Caches the problems found in buckets. An unreadable record counts as absent, so nothing fails.
+/// Caches what was found in buckets. An unreadable record counts as absent, so nothing fails.
 pub trait ReplicaFindings: Send + Sync {
     /// What was found in the bucket with this location id.
     fn bucket(&self, location: Digest) -> BucketFindings;
 
     /// Replaces the findings for that bucket.
     fn set_bucket(&self, location: Digest, findings: &BucketFindings);
+
+    /// How far this machine has followed the announcements in that bucket.
+    fn exchange(&self, location: Digest) -> Exchange;
+
+    /// Replaces that state.
+    fn set_exchange(&self, location: Digest, exchange: &Exchange);
 
     /// Why the last upload failed, if it did.
     fn upload_failure(&self) -> Option<Failure>;

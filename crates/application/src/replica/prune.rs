@@ -11,7 +11,7 @@ use hoarder_domain::{
     replica::{Ledger, Record, Target},
 };
 
-use super::{Remote, Replica};
+use super::{Remote, Replica, changes, encryption::check_key_saved};
 use crate::{Error, Job, Result, archive::Risk, words::count};
 
 /// What a prune would remove, according to the receipts. Checking the bucket may rule some out.
@@ -65,10 +65,14 @@ struct Candidates {
 /// Works out what a prune would remove. It does not contact the bucket or change anything.
 pub fn preview_prune(replica: &Replica) -> Result<PrunePreview> {
     let target = replica.task.settings.selected_target().ok_or(Error::NotSelected)?.clone();
+    check_key_saved(replica, &target)?;
     let mut sessions = Vec::new();
     let mut seen = HashSet::new();
     for catalog in replica.archive.readable_catalogs()? {
         replica.task.cancel.check()?;
+        if replica.archive.purges.is_announced(catalog.key())? {
+            continue;
+        }
         let ledger = replica.archive.objects.ledger(&target, catalog.key())?;
         let published =
             catalog.revisions().iter().filter(|it| ledger.has(&Record::of(&catalog, it), it));
@@ -92,6 +96,7 @@ pub async fn prune(job: &Job<Replica>, preview: PrunePreview) -> Result<Pruned> 
     if remote.target != preview.target {
         return Err(Error::NotSelected);
     }
+    changes::read_if_allowed(&remote).await?;
     let (mut all, mut kept) = (Pruned::default(), BTreeMap::<_, usize>::new());
     for one in remote.each(preview.sessions, |candidates| session(&remote, candidates)).await? {
         all.objects += one.objects;
@@ -105,7 +110,11 @@ pub async fn prune(job: &Job<Replica>, preview: PrunePreview) -> Result<Pruned> 
 
 async fn session(remote: &Remote, candidates: Candidates) -> Result<Pruned> {
     let Candidates { catalog, ledger, mut objects } = candidates;
-    let mut pruned = Pruned::default();
+    let (mut pruned, key) = (Pruned::default(), catalog.key().clone());
+    // The bucket is about to lose a purged session, and the user may want to keep this copy.
+    if remote.job.run(move |replica| replica.archive.purges.is_announced(&key)).await? {
+        return Ok(pruned);
+    }
     // A record is useless without its ancestors' records, so those must be safe too.
     let mut records = HashMap::new();
     for revision in catalog.revisions() {
@@ -113,7 +122,7 @@ async fn session(remote: &Remote, candidates: Candidates) -> Result<Pruned> {
         if !ledger.has(&record, revision) {
             continue;
         }
-        let fetched = remote.fetch_record(catalog.key(), record.id).await.map(|_| None);
+        let fetched = remote.check_record(catalog.key(), record.id).await.map(|()| None);
         let own = verdict(remote, record.id, fetched, &mut pruned).await?;
         let of_parent = catalog.parent(revision).map_or(Verdict::Safe, |parent| {
             records.get(&parent.number).cloned().unwrap_or(Verdict::Lacking)

@@ -10,13 +10,15 @@ use std::{
 use hoarder_domain::{
     Backoff,
     archive::{Catalog, CatalogKey, Revision, Segment},
-    replica::{Ledger, MAX_RECORD_BYTES, Record, RemoteObject},
+    replica::{Ledger, MAX_RECORD_BYTES, Record, RemoteObject, Target},
 };
 
 use super::{
     Consent, LocalSource, MemoryTransfer, Remote, Replica,
     backlog::{Plan, Waiting, plan_all},
+    changes::{self, Owed},
     notes,
+    remote::all,
 };
 use crate::{Error, Job, Result, archive::ports::Failure, git_catalog};
 
@@ -64,20 +66,7 @@ pub async fn upload<F: Future<Output = ()>>(
     plan: Plan,
     before_each: impl Fn() -> F,
 ) -> Result<Upload> {
-    let Plan { waiting, withheld, local, unreadable, memory, .. } = plan;
-    let mut all = Upload { withheld, local, failures: unreadable, ..Upload::default() };
-    let result = async {
-        for one in remote.each(waiting, |waiting| session(remote, waiting, &before_each)).await? {
-            all.sessions += usize::from(one.revisions > 0);
-            all.revisions += one.revisions;
-            all.bytes += one.bytes;
-            all.failures.extend(one.failures);
-            all.warnings.extend(one.warnings);
-        }
-        Ok(Upload { memory: notes::send(remote, memory).await?, ..all })
-    };
-    let result = result.await;
-
+    let result = carry_out(remote, plan, before_each).await;
     let (error, published) = match &result {
         Ok(upload) => (upload.failure(), upload.revisions + upload.memory.records > 0),
         Err(Error::NotSelected | Error::Cancelled) => (None, false),
@@ -96,6 +85,50 @@ pub async fn upload<F: Future<Output = ()>>(
         record_failure(&remote.job, failure).await?;
     }
     result
+}
+
+async fn carry_out<F: Future<Output = ()>>(
+    remote: &Remote,
+    plan: Plan,
+    before_each: impl Fn() -> F,
+) -> Result<Upload> {
+    let Plan { waiting, withheld, local, unreadable, memory, .. } = plan;
+    let mut total = Upload { withheld, local, failures: unreadable, ..Upload::default() };
+    if waiting.is_empty() && memory.is_empty() && !remote.run(Owed::exists).await? {
+        return Ok(total);
+    }
+    // Another machine may have purged or forgotten some of this.
+    changes::read_if_allowed(remote).await?;
+    changes::announce_forgetting(remote, false).await?;
+    let prepare = move |replica: &Replica, target: &Target| {
+        let (mut kept, memory) = (Vec::new(), notes::without_withdrawn(replica, memory)?);
+        let mut planned = Owed { memory: !memory.is_empty(), ..Owed::default() };
+        for waiting in waiting {
+            let key = waiting.catalog.key();
+            if !replica.archive.purges.is_announced(key)? {
+                planned.sessions.insert(key.to_string(), !waiting.ledger.has_receipts());
+                kept.push(waiting);
+            }
+        }
+        Ok((kept, memory, changes::expect(replica, target, &planned)?, planned))
+    };
+    let (waiting, memory, mut owed, planned) = remote.run(prepare).await?;
+
+    let keys: Vec<_> = waiting.iter().map(|waiting| waiting.catalog.key().to_string()).collect();
+    let uploads = remote.each(waiting, |waiting| session(remote, waiting, &before_each)).await?;
+    for (key, one) in keys.into_iter().zip(uploads) {
+        if one.revisions > 0 {
+            *owed.sessions.entry(key.clone()).or_default() |= planned.sessions[&key];
+            total.sessions += 1;
+        }
+        total.revisions += one.revisions;
+        total.bytes += one.bytes;
+        total.failures.extend(one.failures);
+        total.warnings.extend(one.warnings);
+    }
+    total.memory = notes::send(remote, memory).await?;
+    owed.memory |= total.memory.records > 0;
+    changes::announce(remote, owed, planned).await.map(|()| total)
 }
 
 async fn record_failure(job: &Job<Replica>, failure: Option<Failure>) -> Result<()> {
@@ -129,10 +162,20 @@ async fn session<F: Future<Output = ()>>(
             catalog.parent(&revision).is_some_and(|parent| held_back.contains(&parent.number));
         let mut objects = Vec::new();
         let segments: BTreeSet<_> = revision.objects().copied().collect();
-        for segment in &segments {
-            let result = ensure_object(remote, *segment, &mut ledger, &mut upload).await;
-            let result = remote.record_damage(segment.digest, result).await.flatten();
-            objects.extend(upload.unless_damaged(&catalog, result)?);
+        let ensure = |segment: Segment| {
+            let ensured = ensure_object(remote, segment, &ledger);
+            async move {
+                match remote.record_damage(segment.digest, ensured.await).await.flatten() {
+                    Err(error) if !error.is_unavailable() => Err(error),
+                    result => Ok(result),
+                }
+            }
+        };
+        for result in all(segments.iter().copied().collect(), ensure).await? {
+            let Some((object, sent)) = upload.unless_damaged(&catalog, result)? else { continue };
+            upload.bytes += sent;
+            ledger.add(object.clone());
+            objects.push(object);
         }
         let mut published = None;
         if !orphaned && objects.len() == segments.len() {
@@ -172,58 +215,53 @@ impl Upload {
     }
 }
 
+/// Makes sure that the bucket has an object. Also returns how many bytes that uploaded.
 async fn ensure_object(
     remote: &Remote,
     segment: Segment,
-    ledger: &mut Ledger,
-    upload: &mut Upload,
-) -> Result<RemoteObject> {
+    ledger: &Ledger,
+) -> Result<(RemoteObject, u64)> {
     if let Some(object) = ledger.verified(segment.digest) {
-        return Ok(object.clone());
+        return Ok((object.clone(), 0));
     }
-    let key = remote.target.object_key(segment.digest);
+    let key = remote.layout().object_key(segment.digest);
     let claimed = ledger.claimed(segment.digest);
     let ask = claimed.is_some() || segment.bytes > WORTH_ASKING_BYTES;
     let there = if ask { remote.head(&key).await? } else { None };
 
-    let object = match (there, claimed) {
+    match (there, claimed) {
         (Some(there), Some(claimed))
             if claimed.is_unchanged(there.bytes, there.etag.as_deref()) =>
         {
-            claimed.clone()
+            Ok((claimed.clone(), 0))
         }
-        (Some(_), _) => remote.fetch_object(segment).await?.0,
+        (Some(_), _) => Ok((remote.fetch_object(segment).await?, 0)),
         (None, claimed) => {
             if claimed.is_some() {
                 remote.requeue(segment.digest).await?;
             }
-            send(remote, segment, upload).await?
+            send(remote, segment, &key).await
         }
-    };
-    ledger.add(object.clone());
-    Ok(object)
+    }
 }
 
-async fn send(remote: &Remote, segment: Segment, upload: &mut Upload) -> Result<RemoteObject> {
-    let key = remote.target.object_key(segment.digest);
-    let gzip = match checked_gzip(remote, segment).await {
-        Ok(gzip) => gzip,
-        // It may have been pruned because of the receipt of another session that shares it.
-        Err(local) if local.is_unavailable() => {
-            return match remote.fetch_object(segment).await {
-                Err(Error::RemoteMissing { .. }) => Err(local),
-                fetched => Ok(fetched?.0),
-            };
-        }
+async fn send(remote: &Remote, segment: Segment, key: &str) -> Result<(RemoteObject, u64)> {
+    let room = remote.room_for(segment).await;
+    let created = match checked_gzip(remote, segment).await {
+        Ok(gzip) => Ok(remote.create(key, gzip).await?),
+        Err(local) if local.is_unavailable() => Err(local),
         Err(error) => return Err(error),
     };
-    match remote.create(&key, gzip).await? {
-        Some(stored) => {
-            upload.bytes += stored.bytes;
-            Ok(remote.object(segment.digest, stored))
-        }
+    drop(room);
+    match created {
+        Ok(Some(stored)) => Ok((remote.object(segment.digest, stored.clone()), stored.bytes)),
         // Another machine uploaded it, or we did and the reply was lost.
-        None => Ok(remote.fetch_object(segment).await?.0),
+        Ok(None) => Ok((remote.fetch_object(segment).await?, 0)),
+        // It may have been pruned because of the receipt of another session that shares it.
+        Err(local) => match remote.fetch_object(segment).await {
+            Err(Error::RemoteMissing { .. }) => Err(local),
+            fetched => Ok((fetched?, 0)),
+        },
     }
 }
 
@@ -251,9 +289,9 @@ async fn publish(
     if record.json.len() as u64 > MAX_RECORD_BYTES {
         return Err(Error::RecordTooLarge(revision.number));
     }
-    match remote.create(&remote.target.record_key(catalog.key(), record.id), record.json).await? {
+    match remote.create(&remote.layout().record_key(catalog.key(), record.id), record.json).await? {
         Some(stored) => upload.bytes += stored.bytes,
-        None => drop(remote.fetch_record(catalog.key(), record.id).await?),
+        None => remote.check_record(catalog.key(), record.id).await?,
     }
     remote.write_receipt(catalog.key(), revision, record.id, objects).await
 }

@@ -21,6 +21,9 @@ pub fn check_visible(indexer: &Indexer, catalog: &Catalog) -> Result<()> {
     if indexer.archive.decisions.holds(&Decision::Deleted(catalog.key().clone()))? {
         return Err(Error::Refused("the user has deleted that session".into()));
     }
+    if indexer.archive.purges.is_announced(catalog.key())? {
+        return Err(Error::Refused("the user has purged that session on another machine".into()));
+    }
     if !indexer.is_collected(catalog) {
         return Err(Error::Refused(
             "that session's project has opted out, so its history is not available".into(),

@@ -62,7 +62,7 @@ impl Scope {
         sessions: Option<HashSet<i64>>,
     ) -> Result<Self> {
         let within = &search.within;
-        let (mut excluded, mut keys) = (HashSet::new(), archive.decisions.deleted()?);
+        let (mut excluded, mut keys) = (HashSet::new(), archive.hidden()?);
         keys.retain(|key| within.session.as_ref() != Some(key));
         if search.for_model {
             excluded = opted_out(archive, index, sessions.as_ref())?;

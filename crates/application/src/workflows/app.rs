@@ -21,7 +21,7 @@ use crate::{
         Projects,
         ports::{Histories, Host, OptOuts, ProjectFolders},
     },
-    replica::{Buckets, Consents, Replica, ReplicaFindings},
+    replica::{Buckets, Consents, KeyFiles, Replica, ReplicaFindings},
     setup::{
         Installer,
         ports::{Machine, Records},
@@ -63,6 +63,8 @@ pub struct Ports {
     pub new_revisions: Arc<dyn NewRevisions>,
 
     pub buckets: Arc<dyn Buckets>,
+    pub key_files: Arc<dyn KeyFiles>,
+    pub host_name: String,
     pub consents: Arc<dyn Consents>,
     pub replica_findings: Arc<dyn ReplicaFindings>,
 
@@ -106,6 +108,8 @@ impl App {
             git: git.clone(),
             notes: ports.notes.clone(),
             buckets: ports.buckets.clone(),
+            key_files: ports.key_files.clone(),
+            machine: task.settings.machine_name.clone().unwrap_or_else(|| ports.host_name.clone()),
             consents: ports.consents.clone(),
             findings: ports.replica_findings.clone(),
             recall_cwd: Box::new(move |key| index::cwd_of(&*index, key)),
@@ -195,6 +199,7 @@ fn archive(ports: &Ports, task: &Arc<Task>, collecting: Collecting) -> Archive {
         purges: Purges {
             task: task.clone(),
             records: ports.purges.clone(),
+            notices: Default::default(),
             locks: ports.locks.clone(),
         },
         catalogs: ports.catalogs.clone(),

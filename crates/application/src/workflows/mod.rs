@@ -28,8 +28,8 @@ pub use follow::{Following, Level, LiveEvent, LiveSession, LiveState, LiveStatus
 pub use import::{Import, ImportOptions, import};
 pub use jobs::Jobs;
 pub use lost_sidecars::lost_sidecars;
-pub use pull::pull;
-pub use purge::{Purge, PurgePreview, Remains, preview_purge, purge, unblock};
+pub use pull::{pull, purged_elsewhere, receive};
+pub use purge::{Purge, PurgePreview, Remains, preview_purge, purge, purge_remote, unblock};
 pub use select_bucket::{Agreement, Dialog, Setup, SetupOptions, select_local, set_up};
 pub use serve_tools::ToolServer;
 pub use sources::{SourceStatus, set_sources, sources, switch_sources};

@@ -15,7 +15,7 @@ use crate::{
         Examination, KnownDamage, Listing,
         discover::{discover, source_folders},
         file_state, list_visiting,
-        ports::Failure,
+        ports::{Failure, PurgeNotice},
     },
     projects::ports::OptOut,
     replica::ReplicaStatus,
@@ -50,6 +50,8 @@ pub struct Status {
     pub failures: Vec<Failure>,
     /// The state of the bucket, if one is configured.
     pub replica: Option<ReplicaStatus>,
+    /// The sessions that were purged on another machine, and that this one still has.
+    pub purged_elsewhere: Vec<PurgeNotice>,
     /// Projects whose sessions are left out.
     pub opt_outs: Vec<OptOut>,
     /// What is wrong in the user's and the projects' settings.
@@ -64,7 +66,8 @@ impl Status {
         !(self.damage.is_empty() && self.failures.is_empty() && self.listing.unreadable.is_empty())
             || self.sources.is_empty()
             || self.problems.iter().any(|problem| problem.effect != Effect::Ignored)
-            || self.replica.as_ref().is_some_and(|replica| replica.failure.is_some())
+            || self.replica.as_ref().is_some_and(ReplicaStatus::is_failing)
+            || !self.purged_elsewhere.is_empty()
     }
 }
 
@@ -109,6 +112,7 @@ pub fn status(app: &App) -> Result<Status> {
     let replica = ReplicaStatus::of(&app.replica)?;
     Ok(Status {
         replica,
+        purged_elsewhere: app.archive.purged_elsewhere()?,
         listing,
         objects,
         stored_bytes,

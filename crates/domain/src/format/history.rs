@@ -71,6 +71,23 @@ pub(crate) fn decode_record(
     Ok((session, stored.record.try_into()?))
 }
 
+/// The keys that a record fits. pi-session-hoarder named a catalog by the session's raw id.
+pub(crate) fn places_of_record(json: &[u8]) -> Vec<CatalogKey> {
+    /// The fields that every version has.
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Place {
+        provider: Provider,
+        repository_id: Digest,
+        session_id: String,
+    }
+    let Ok(Place { provider, repository_id, session_id: id }) = serde_json::from_slice(json) else {
+        return Vec::new();
+    };
+    let raw = CatalogKey::found(repository_id, &id).ok();
+    [CatalogKey::new(repository_id, &SessionId { provider, id })].into_iter().chain(raw).collect()
+}
+
 fn add_record(
     catalog: &mut Option<Catalog>,
     key: &CatalogKey,

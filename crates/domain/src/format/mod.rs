@@ -34,7 +34,8 @@ impl FormatError {
         Self::Invalid(reason.to_string())
     }
 
-    pub(crate) fn unless(valid: bool, reason: &str) -> Result<(), Self> {
+    /// Fails for `reason` unless `valid`.
+    pub fn unless(valid: bool, reason: &str) -> Result<(), Self> {
         if valid { Ok(()) } else { Err(Self::invalid(reason)) }
     }
 }
@@ -58,7 +59,7 @@ impl From<InvalidName> for FormatError {
 }
 
 /// Reads a record's version before anything else, and refuses one above `newest`.
-fn version_of(json: &[u8], newest: u64) -> Result<u64, FormatError> {
+pub fn version_of(json: &[u8], newest: u64) -> Result<u64, FormatError> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Versioned {
@@ -75,7 +76,8 @@ pub fn without_bom(text: &[u8]) -> &[u8] {
     text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)
 }
 
-fn line(record: &impl Serialize) -> Vec<u8> {
+/// A record as one line of JSON.
+pub fn line(record: &impl Serialize) -> Vec<u8> {
     let mut json = serde_json::to_vec(record).expect("records have only string keys");
     json.push(b'\n');
     json

@@ -1,4 +1,5 @@
-//! Upload receipts: ours (version 2), and pi-session-hoarder's (version 1).
+//! Upload receipts: pi-session-hoarder's (version 1), and ours for a plain bucket (2) and an
+//! encrypted one (3).
 
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +10,8 @@ use crate::{
     replica::{Location, Publication, Receipt, RemoteObject},
 };
 
-const VERSION: u64 = 2;
+const PLAIN: u64 = 2;
+const ENCRYPTED: u64 = 3;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -19,6 +21,8 @@ struct ReceiptJson {
     location: Option<Location>,
     revision: u32,
     record: Option<Digest>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    record_key: Option<String>,
     objects: Vec<ObjectJson>,
     verified_at: Time,
 }
@@ -41,14 +45,16 @@ pub fn encode(receipt: &Receipt) -> Vec<u8> {
         stored_bytes,
         etag,
     };
+    let record_key = publication.as_ref().and_then(|it| it.key.clone());
     let (location, record) = publication.map(|it| (it.location, it.record)).unzip();
     let objects = objects.into_iter().map(object).collect();
     line(&ReceiptJson {
-        schema_version: VERSION,
+        schema_version: if record_key.is_some() { ENCRYPTED } else { PLAIN },
         target_id,
         location,
         revision,
         record,
+        record_key,
         objects,
         verified_at,
     })
@@ -56,7 +62,7 @@ pub fn encode(receipt: &Receipt) -> Vec<u8> {
 
 /// Reads a receipt.
 pub fn decode(json: &[u8]) -> Result<Receipt, FormatError> {
-    if version_of(json, VERSION)? < VERSION {
+    if version_of(json, ENCRYPTED)? < PLAIN {
         return pi_session_hoarder::decode_receipt(json);
     }
     let stored: ReceiptJson = serde_json::from_slice(json)?;
@@ -66,11 +72,11 @@ pub fn decode(json: &[u8]) -> Result<Receipt, FormatError> {
         stored_bytes,
         etag,
     };
-    let published = stored.location.zip(stored.record);
+    let (published, key) = (stored.location.zip(stored.record), stored.record_key);
     Ok(Receipt {
         target_id: stored.target_id,
         revision: stored.revision,
-        publication: published.map(|(location, record)| Publication { location, record }),
+        publication: published.map(|(location, record)| Publication { location, record, key }),
         objects: stored.objects.into_iter().map(object).collect(),
         verified_at: stored.verified_at,
     })

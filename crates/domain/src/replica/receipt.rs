@@ -1,7 +1,10 @@
 use std::collections::{HashMap, HashSet};
 
-use super::{Location, Record, Target};
-use crate::{Digest, Time, archive::Revision};
+use super::{Layout, Location, Record, Target};
+use crate::{
+    Digest, Time,
+    archive::{CatalogKey, Revision},
+};
 
 /// Proof that a revision's objects reached a target. Once written, it never changes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,6 +28,16 @@ pub struct Publication {
     pub location: Location,
     /// The record's id.
     pub record: Digest,
+    /// The record's key if the bucket is encrypted, where it does not follow from the id.
+    pub key: Option<String>,
+}
+
+impl Publication {
+    /// The record's key. `session` is the one that the receipt is filed under.
+    pub fn record_key(&self, session: &CatalogKey) -> String {
+        let plain = || Layout::new(&self.location.prefix, None).record_key(session, self.record);
+        self.key.clone().unwrap_or_else(plain)
+    }
 }
 
 /// An object as the bucket acknowledged it.
@@ -34,7 +47,7 @@ pub struct RemoteObject {
     pub digest: Digest,
     /// The object's key in the bucket, including the prefix.
     pub key: String,
-    /// The length of its gzip bytes.
+    /// The length of what the bucket stores.
     pub stored_bytes: u64,
     /// The ETag that the bucket returned.
     pub etag: Option<String>,
@@ -56,8 +69,12 @@ impl Receipt {
         match &self.publication {
             Some(publication) => publication.location == target.location(),
             None => {
-                self.target_id == target.id
-                    && self.objects.iter().all(|it| it.key == target.object_key(it.digest))
+                let layout = target.plain_layout();
+                let is_its = |it: &RemoteObject| match target.key_file {
+                    Some(_) => layout.has_data_at(&it.key) && it.key.ends_with(".age"),
+                    None => it.key == layout.object_key(it.digest),
+                };
+                self.target_id == target.id && self.objects.iter().all(is_its)
             }
         }
     }

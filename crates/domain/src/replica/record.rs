@@ -25,6 +25,11 @@ impl Record {
         Self { id: Digest::of(&json), json }
     }
 
+    /// The keys that the record's session may be filed under.
+    pub fn sessions(&self) -> Vec<CatalogKey> {
+        history::places_of_record(&self.json)
+    }
+
     /// Checks a record downloaded for the session `key`, and decodes its revision.
     pub fn read(&self, key: &CatalogKey) -> Result<(SessionId, Revision), FormatError> {
         FormatError::unless(

@@ -53,6 +53,10 @@ pub struct Settings {
     pub stray_target_keys: Vec<Problem>,
     /// Whether `storageTarget` selects that bucket.
     pub s3_selected: bool,
+    /// Whether a sync and the background work bring in what other machines have uploaded.
+    pub auto_pull: bool,
+    /// What other machines call this one, if not its host name.
+    pub machine_name: Option<String>,
     /// Whether each project gets a database in pi-archive's layout, kept current.
     pub project_database: bool,
     /// The groups of tools that the agent is not given.
@@ -86,10 +90,7 @@ impl Settings {
     /// Fails only if the archive's folder cannot be determined. Other faults are in `problems`.
     pub fn parse(file: &Path, text: Option<&[u8]>) -> Result<Self, Problem> {
         let mut keys = Keys::parse(file, text)?;
-        let storage_root = keys.text("storageRoot", "a path", |path| {
-            let other_home = path.starts_with('~') && path != "~" && !path.starts_with("~/");
-            !path.trim().is_empty() && !path.contains('\0') && !other_home
-        });
+        let storage_root = keys.text("storageRoot", "a path", is_path);
         keys.take_misspelled("storageRoot");
         if let Some(problem) = keys.problems.pop() {
             return Err(problem);
@@ -106,6 +107,9 @@ impl Settings {
                 true => keys.count("retrievalConfirmationBytes").unwrap_or(0),
                 false => 104_857_600,
             };
+        let auto_pull =
+            !keys.values.contains_key("autoPull") || keys.flag("autoPull").unwrap_or(false);
+        let machine_name = keys.text("machineName", "1-64 printable characters", is_machine_name);
         let project_database = keys.flag("projectDatabase").unwrap_or(false);
         keys.refuse("gitCatalogEnabled", Effect::Ignored, "applies only in a project's settings");
         let disabled_tools = tools::disabled(&mut keys);
@@ -126,6 +130,8 @@ impl Settings {
             written_target,
             stray_target_keys,
             s3_selected,
+            auto_pull,
+            machine_name,
             project_database,
             disabled_tools,
             prices,
@@ -138,6 +144,17 @@ impl Settings {
     pub fn selected_target(&self) -> Option<&Target> {
         self.target.as_ref().filter(|_| self.s3_selected)
     }
+}
+
+/// Whether `name` is fit to be shown as a machine's name.
+pub fn is_machine_name(name: &str) -> bool {
+    (1..=64).contains(&name.chars().count()) && !name.contains(char::is_control)
+}
+
+/// Whether `text` is a path that does not start in another user's home.
+fn is_path(text: &str) -> bool {
+    let other_home = text.starts_with('~') && text != "~" && !text.starts_with("~/");
+    !text.trim().is_empty() && !text.contains('\0') && !other_home
 }
 
 /// A fault in a settings file. It never quotes a value, which could be a secret.

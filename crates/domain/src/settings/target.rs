@@ -11,8 +11,8 @@ use super::{Effect, Problem, keys::Keys};
 use crate::replica::Target;
 
 /// The keys of the `s3` block.
-const KEYS: [&str; 7] =
-    ["targetId", "bucket", "region", "prefix", "endpoint", "profile", "forcePathStyle"];
+const KEYS: [&str; 8] =
+    ["targetId", "bucket", "region", "prefix", "endpoint", "profile", "forcePathStyle", "keyFile"];
 
 /// A bucket's settings as entered so far, not yet validated.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
@@ -26,6 +26,7 @@ pub struct TargetDraft {
     pub endpoint: Option<String>,
     pub profile: Option<String>,
     pub force_path_style: Option<bool>,
+    pub key_file: Option<String>,
 }
 
 impl TargetDraft {
@@ -49,7 +50,7 @@ impl TargetDraft {
 
 impl From<&Target> for TargetDraft {
     fn from(target: &Target) -> Self {
-        let Target { id, bucket, region, prefix, endpoint, profile, force_path_style } =
+        let Target { id, bucket, region, prefix, endpoint, profile, force_path_style, key_file } =
             target.clone();
         Self {
             target_id: Some(id),
@@ -59,6 +60,7 @@ impl From<&Target> for TargetDraft {
             endpoint,
             profile,
             force_path_style: Some(force_path_style),
+            key_file,
         }
     }
 }
@@ -76,6 +78,7 @@ pub(super) fn as_written(keys: &Keys<'_>) -> TargetDraft {
         endpoint: text("endpoint"),
         profile: text("profile"),
         force_path_style: value("forcePathStyle").and_then(Value::as_bool),
+        key_file: text("keyFile"),
     }
 }
 
@@ -129,10 +132,11 @@ fn read_target(s3: &mut Keys<'_>) -> Option<Target> {
     let endpoint = s3.text("endpoint", rule, is_endpoint);
     let profile = s3.text("profile", "an AWS profile's name", |it| is_word(it, 128, "_+=,.@-"));
     let force_path_style = s3.flag("forcePathStyle").unwrap_or(false);
+    let key_file = s3.text("keyFile", "a path", super::is_path);
     let prefix =
         parts(prefix.as_deref().unwrap_or("session-hoarder")).collect::<Vec<_>>().join("/");
     let (id, bucket, region) = (id?, bucket?, region?);
-    Some(Target { id, bucket, region, prefix, endpoint, profile, force_path_style })
+    Some(Target { id, bucket, region, prefix, endpoint, profile, force_path_style, key_file })
 }
 
 fn parts(prefix: &str) -> impl Iterator<Item = &str> {

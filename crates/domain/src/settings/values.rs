@@ -19,6 +19,8 @@ impl Settings {
             "disabledTools": self.disabled_tools,
             "prices": self.prices.own().json(),
             "retrievalConfirmationBytes": self.retrieval_confirmation_bytes,
+            "autoPull": self.auto_pull,
+            "machineName": self.machine_name,
             "storageTarget": if self.s3_selected { "s3" } else { "local" },
             "s3": self.target.as_ref().map(TargetDraft::from),
         })
@@ -56,7 +58,7 @@ impl Assignment {
             ));
         }
         let value = match serde_json::from_str(text) {
-            Ok(value) if !usual.is_string() || key == "sources" => value,
+            Ok(value) if !(usual.is_string() || key == "machineName") || key == "sources" => value,
             _ => Value::from(text),
         };
         let file = match key.strip_prefix("prices.") {

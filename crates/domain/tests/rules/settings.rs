@@ -73,6 +73,7 @@ fn every_global_key_is_read() {
             endpoint: Some("https://s3.example.com".into()),
             profile: Some("me@work".into()),
             force_path_style: true,
+            key_file: None,
         }),
         written_target: TargetDraft {
             target_id: Some("backup".into()),
@@ -82,6 +83,7 @@ fn every_global_key_is_read() {
             endpoint: Some("https://s3.example.com".into()),
             profile: Some("me@work".into()),
             force_path_style: Some(true),
+            key_file: None,
         },
         stray_target_keys: Vec::new(),
         s3_selected: true,

@@ -38,9 +38,16 @@ impl SettingsFile for FixedTarget {
 mod with_s3 {
     use std::sync::Arc;
 
-    use hoarder_adapters::s3::{PATIENCE, S3Buckets, object_store::ObjectStore};
-    use hoarder_application::replica::Buckets;
+    use hoarder_adapters::s3::{AgeKeyFiles, PATIENCE, S3Buckets, object_store::ObjectStore};
+    use hoarder_application::replica::{Buckets, KeyFiles};
     use hoarder_domain::{archive::SessionId, replica::Target};
+
+    use crate::Environment;
+
+    pub fn key_files(environment: &Environment) -> Arc<dyn KeyFiles> {
+        let (folder, home) = (environment.agent_dir.clone(), environment.home.clone());
+        Arc::new(AgeKeyFiles { folder, home })
+    }
 
     pub fn usual() -> Arc<dyn Buckets> {
         Arc::new(S3Buckets::new(PATIENCE))
@@ -57,32 +64,58 @@ mod with_s3 {
             endpoint: Some(store.to_string()),
             profile: None,
             force_path_style: false,
+            key_file: None,
         }
     }
 }
 
 #[cfg(not(feature = "s3"))]
 mod without_s3 {
-    use std::sync::Arc;
+    use std::{
+        path::{Path, PathBuf},
+        sync::Arc,
+    };
 
     use hoarder_application::{
         Error, Result,
-        replica::{Bucket, Buckets},
+        replica::{Bucket, Buckets, KeyFiles, RecoveryKey},
     };
     use hoarder_domain::replica::Target;
+
+    use crate::Environment;
 
     pub fn usual() -> Arc<dyn Buckets> {
         Arc::new(Absent)
     }
 
+    pub fn key_files(_: &Environment) -> Arc<dyn KeyFiles> {
+        Arc::new(Absent)
+    }
+
     struct Absent;
+
+    fn refuse<T>() -> Result<T> {
+        Err(Error::Store(std::io::Error::other("this program was built without the feature `s3`")))
+    }
 
     #[async_trait::async_trait]
     impl Buckets for Absent {
         async fn open(&self, _: &Target) -> Result<Arc<dyn Bucket>> {
-            Err(Error::Store(std::io::Error::other(
-                "this program was built without the feature `s3`",
-            )))
+            refuse()
+        }
+    }
+
+    impl KeyFiles for Absent {
+        fn locate(&self, written: &str) -> Result<PathBuf> {
+            Ok(written.into())
+        }
+
+        fn read(&self, _: &Path) -> Result<Arc<dyn RecoveryKey>> {
+            refuse()
+        }
+
+        fn create(&self, _: &Path) -> Result<()> {
+            refuse()
         }
     }
 }

@@ -117,6 +117,8 @@ impl Builder {
             settings_file,
             location: Arc::new(location),
             buckets: self.buckets,
+            key_files: buckets::key_files(&environment),
+            host_name: filesystem::host_name(),
             objects: self.objects.unwrap_or_else(|| Arc::new(FsObjects(disk.clone()))),
             catalogs: self.catalogs.unwrap_or_else(|| Arc::new(FsCatalogs(disk.clone()))),
             receipts: Arc::new(FsReceipts(disk.clone())),

@@ -97,7 +97,7 @@ pub use hoarder_application::{
         Listing, Notice, Outcome, Placement, Restoration, RestoreOptions, Restored, Resume,
         ResumePlan, Resumption, Risk, Saved, SessionFilter, SessionSummary, Skip, Verification,
         Warning,
-        ports::{BucketKey, Failure},
+        ports::{BucketKey, Failure, PurgeNotice},
     },
     blame::{Attribution, Blame, BlameGap, Blamed},
     compaction::{CompactOptions, Compaction},
@@ -118,8 +118,9 @@ pub use hoarder_application::{
     project_database::ProjectReport,
     projects::ports::OptOut,
     replica::{
-        Backlog, BucketError, BucketFault, ConsentChange, KeptObjects, LocalSource, MemoryTransfer,
-        PrunePreview, Pruned, Pull, ReplicaStatus, Upload,
+        Backlog, BucketError, BucketFault, ConsentChange, Incoming, KeptObjects, KeyStatus,
+        LocalSource, MemoryTransfer, PrunePreview, Pruned, Pull, RemotePurge, ReplicaStatus,
+        Upload,
     },
     search::{
         Activity, Browse, Browsed, Facets, Fit, Found, GroupBy, Hit, Listed, Order, Search,

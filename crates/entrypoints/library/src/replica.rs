@@ -1,13 +1,16 @@
 //! The handle's methods for the archive's copy in a bucket.
 
-use hoarder_application::{replica, workflows};
+use hoarder_application::{
+    replica::{self, Occasion},
+    workflows,
+};
 
 use crate::{
     Agreement, ConsentChange, Dialog, Hoarder, Provider, PrunePreview, Pruned, Pull, Result, Setup,
     SetupOptions, Upload, Verification,
 };
 
-/// The bucket. These need a runtime with I/O and timers, and all but the first six fail with
+/// The bucket. These need a runtime with I/O and timers, and all but the first seven fail with
 /// [`Error::NotSelected`](crate::Error::NotSelected) unless S3 is the selected storage.
 impl Hoarder {
     /// A handle that downloads more than `retrievalConfirmationBytes` without first failing with
@@ -35,6 +38,9 @@ impl Hoarder {
         mut options: SetupOptions,
     ) -> Result<Option<Setup>> {
         options.live = options.live.map(|path| self.environment.absolute(path));
+        if let Some(file) = options.draft.key_file.as_mut().filter(|file| !file.is_empty()) {
+            *file = self.environment.absolute(&*file).to_string_lossy().into();
+        }
         workflows::set_up(&self.job, dialog, options, agreement).await
     }
 
@@ -54,6 +60,12 @@ impl Hoarder {
         self.job.run(|app| replica::has_consent(&app.replica)).await
     }
 
+    /// Records that the user has saved the bucket's recovery key somewhere else. Until then, an
+    /// encrypted bucket cannot be [pruned](Hoarder::prune).
+    pub async fn confirm_key(&self) -> Result<()> {
+        self.job.run(|app| replica::confirm_key(&app.replica)).await
+    }
+
     /// Selects local storage. Queued and running uploads end, in every process.
     pub async fn select_local(&self) -> Result<()> {
         self.job.run(workflows::select_local).await
@@ -63,6 +75,16 @@ impl Hoarder {
     /// [local](Upload::local). With nothing to upload, it makes no request.
     pub async fn upload(&self) -> Result<Upload> {
         replica::sync(&self.job.replica()).await
+    }
+
+    /// Brings in the revisions, notes and purges that other machines have added, and indexes them.
+    /// With nothing new, it makes two requests. Returns `None` if the setting `autoPull` is off.
+    ///
+    /// Unlike [`Hoarder::pull`], it leaves pruned objects in the bucket, and can fail with
+    /// [`Error::LargeDownload`](crate::Error::LargeDownload).
+    pub async fn pull_new(&self) -> Result<Option<Pull>> {
+        workflows::receive(&self.job, Occasion::Asked { large_downloads: self.large_downloads })
+            .await
     }
 
     /// Brings every revision and object in the bucket into the archive, and then indexes and learns

@@ -100,10 +100,15 @@ impl Objects {
     }
 
     /// Checks bytes that are already gzipped, and stores them unchanged and durably.
-    pub(crate) fn store_gzip(&self, gzip: &[u8], digest: Digest) -> Result<Segment> {
+    pub(crate) fn store_gzip(
+        &self,
+        gzip: &[u8],
+        digest: Digest,
+        bytes: Option<u64>,
+    ) -> Result<Segment> {
         let mut draft = self.store.draft()?;
         draft.write_all(gzip)?;
-        let segment = Segment { digest, bytes: self.check_gzip(draft.seal()?, digest, None)? };
+        let segment = Segment { digest, bytes: self.check_gzip(draft.seal()?, digest, bytes)? };
         publish(&*self.store, vec![Verified { segment, draft: Some(draft) }]).map(|()| segment)
     }
 

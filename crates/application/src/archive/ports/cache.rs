@@ -1,4 +1,5 @@
 use std::{
+    collections::HashMap,
     path::{Path, PathBuf},
     time::SystemTime,
 };
@@ -57,7 +58,16 @@ pub trait FileCache: Send + Sync {
 
     /// Records that a source was imported from just now.
     fn mark_import(&self, source: &Provider);
+
+    /// The machine that each session from another machine came from.
+    fn origins(&self) -> Origins;
+
+    /// Replaces the origins.
+    fn set_origins(&self, origins: &Origins);
 }
+
+/// Machines' names, by the text of a session's [`CatalogKey`].
+pub type Origins = HashMap<String, String>;
 
 /// Lists new revisions, so that derived data such as the index can catch up after a crash. Like
 /// [`FileCache`], it cannot fail.

@@ -10,9 +10,9 @@ mod objects;
 mod purges;
 mod receipts;
 
-pub use cache::{Archived, CachedFile, Failure, FileCache, NewRevisions, Scan};
+pub use cache::{Archived, CachedFile, Failure, FileCache, NewRevisions, Origins, Scan};
 pub use catalogs::{Catalogs, Flaw, Inspection, UnitOfWork};
 pub use findings::{Coverage, Findings, KeyAtRisk, Risk};
 pub use objects::{Draft, ObjectStore};
-pub use purges::{Beginning, BucketKey, PurgeRecord, PurgeRecords};
+pub use purges::{Beginning, BucketKey, KnownNotice, PurgeNotice, PurgeRecord, PurgeRecords};
 pub use receipts::Receipts;

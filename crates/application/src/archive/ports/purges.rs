@@ -3,6 +3,7 @@ use std::{collections::BTreeSet, path::PathBuf};
 use hoarder_domain::{
     Digest, Time,
     archive::{CatalogKey, Provider, SessionId},
+    replica::{Location, Target},
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -22,6 +23,51 @@ pub trait PurgeRecords: Send + Sync {
 
     /// Removes a record, if it is there.
     fn remove(&self, name: &str) -> Result<()>;
+
+    /// The purges that concern a bucket, whichever machine made them. An unreadable one is an error.
+    fn notices(&self) -> Result<Vec<KnownNotice>>;
+
+    /// Adds or replaces the notice about one session id.
+    fn write_notice(&self, notice: &KnownNotice) -> Result<()>;
+}
+
+/// Tells other machines that a session was purged. It holds none of the session's text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PurgeNotice {
+    /// The session's source.
+    pub provider: Provider,
+    /// The session's id.
+    pub session_id: String,
+    /// The keys of the session's catalogs.
+    pub catalogs: BTreeSet<CatalogKey>,
+    /// Where and when the session began, which distinguishes it from others with the same id.
+    pub beginnings: BTreeSet<Beginning>,
+    /// The machine on which it was purged.
+    pub machine: String,
+    /// When it was purged, or unblocked. The latest notice about a session counts.
+    pub at: Time,
+    /// Whether it was unblocked since. A machine that has no old copy may then pull it again.
+    pub unblocked: bool,
+}
+
+impl PurgeNotice {
+    /// The session.
+    pub fn session(&self) -> SessionId {
+        SessionId { provider: self.provider.clone(), id: self.session_id.clone() }
+    }
+}
+
+/// A notice, and what this machine has done about it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct KnownNotice {
+    /// The notice.
+    pub notice: PurgeNotice,
+    /// Whether the user has unblocked the session here.
+    pub lifted: bool,
+    /// The location id of the bucket that this machine has yet to put the notice in.
+    pub unsent_to: Option<Digest>,
 }
 
 /// Blocks a purged session, and lets an interrupted purge finish once the catalog is gone. It holds
@@ -80,6 +126,26 @@ pub struct BucketKey {
     pub key: String,
     /// The object stored under the key. `None` for a note or a revision's record.
     pub object: Option<Digest>,
+}
+
+impl BucketKey {
+    pub(crate) fn at(
+        target_id: &str,
+        location: Option<&Location>,
+        key: String,
+        object: Option<Digest>,
+    ) -> Self {
+        let endpoint = location.and_then(|it| it.endpoint.clone());
+        let bucket = location.map(|it| it.bucket.clone());
+        Self { target_id: target_id.into(), endpoint, bucket, key, object }
+    }
+
+    /// Whether the key is in the target's bucket, directly under its prefix.
+    pub fn is_in(&self, target: &Target) -> bool {
+        self.bucket.as_ref() == Some(&target.bucket)
+            && self.endpoint == target.location().endpoint
+            && target.plain_layout().has_data_at(&self.key)
+    }
 }
 
 impl PurgeRecord {

@@ -164,7 +164,7 @@ pub(crate) fn checkpoint_live_files(archive: &Archive, catalog: &Catalog) -> Res
 pub fn restore_all(archive: &Archive, options: &RestoreOptions) -> Result<Restoration> {
     let _span = tracing::debug_span!("restore_all").entered();
     let places = Places::for_all(archive, options)?;
-    let (mut keys, deleted) = (archive.keys()?, archive.decisions.deleted()?);
+    let (mut keys, deleted) = (archive.keys()?, archive.hidden()?);
     keys.retain(|key| !deleted.contains(key));
     keys.sort_by(|a, b| a.name().cmp(b.name()));
     // Catalogs with the same id may compete for one path. The last written should get it.
@@ -209,7 +209,7 @@ pub fn lost(archive: &Archive) -> Result<Vec<SessionSummary>> {
     let cached_files =
         archive.cache.files().into_iter().filter(|cached| !archive.sources.is_gone(&cached.path));
     let present = cached_files.filter_map(|cached| Some(cached.archived?.key));
-    let present: HashSet<_> = present.chain(archive.decisions.deleted()?).collect();
+    let present: HashSet<_> = present.chain(archive.hidden()?).collect();
     let places = Places::for_one(archive, &RestoreOptions::default())?;
     let mut sessions = list(archive)?.sessions;
     // With no cache record, as in an adopted archive, look where a restore would put the file.

@@ -3,6 +3,7 @@
 mod checkpoints;
 mod health;
 mod index;
+mod receive;
 mod status;
 mod sweep;
 mod tracker;
@@ -62,6 +63,8 @@ struct LiveContext {
     index_now: Notify,
     /// Starts or repeats the health check.
     check_now: Notify,
+    /// Starts looking for other machines' uploads.
+    receive_now: Notify,
     uploads: upload::Uploads,
     /// Cuts short the pause after a failed upload.
     retry_now: Notify,
@@ -86,6 +89,7 @@ impl LiveSession {
             uploads: Default::default(),
             index_now: Notify::new(),
             check_now: Notify::new(),
+            receive_now: Notify::new(),
             retry_now: Notify::new(),
         });
         let (requests, inbox) = mpsc::unbounded_channel();
@@ -94,6 +98,7 @@ impl LiveSession {
         follower.spawn(upload::run_live(cx.clone()));
         others.spawn(index::run(cx.clone()));
         others.spawn(upload::run_backlog(cx.clone()));
+        others.spawn(receive::run(cx.clone()));
         others.spawn(health::run(cx.clone()));
         others.spawn(keep_embedding(cx.job.clone()));
         others.spawn(sweep::run(cx.clone()));

@@ -58,6 +58,7 @@ pub async fn run(cx: Arc<LiveContext>) {
         cx.tracker.update(|states| states.sweep = sweep);
         cx.uploads.backlog_now.notify_one();
         cx.check_now.notify_one();
+        cx.receive_now.notify_one();
         drop(tokio::time::timeout(again, cx.sweep_now.notified()).await);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use hoarder_domain::replica::Receipt;
+use hoarder_domain::replica::{Receipt, Target};
 
 use super::{Purge, SessionObjects};
 use crate::{
@@ -10,6 +10,7 @@ use crate::{
     archive::{Archive, Objects, ports::PurgeRecord},
     decisions::Decision,
     memory,
+    replica::changes::notice_purge,
     workflows::App,
 };
 
@@ -20,6 +21,11 @@ pub fn all(app: &App, record: &mut PurgeRecord) -> Result<Purge> {
     let stored = SessionObjects::of(app, record)?;
     let mut purge = Purge::of(app, record, &stored)?;
     app.archive.purges.records.write(record)?;
+    // Only a bucket that has had the session is told of it.
+    let has_had_it = |target: &&Target| record.bucket_keys.iter().any(|key| key.is_in(target));
+    if let Some(target) = app.task.settings.target.as_ref().filter(has_had_it) {
+        notice_purge(&app.replica, record, target.location().id())?;
+    }
     erase_archived(&app.archive, record, &stored)?;
     drop(lock);
 

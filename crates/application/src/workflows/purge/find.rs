@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use hoarder_domain::archive::Catalog;
+use hoarder_domain::archive::{Catalog, SessionId};
+use itertools::Itertools;
 
 use crate::{
     Error, Result,
     archive::{
         Candidate, find, is_named, lost_catalogs,
-        ports::{Beginning, PurgeRecord},
+        ports::{Beginning, PurgeNotice, PurgeRecord},
     },
     git_catalog,
     workflows::App,
@@ -65,6 +66,18 @@ pub fn purged(app: &App, query: &str, path: &Path) -> Result<PurgeRecord> {
         Some([record]) => Ok((*record).clone()),
         Some(all) => Err(ambiguous(query, all.iter().map(|record| &record.session_id))),
     }
+}
+
+/// The session that `query` names among those that another machine has purged.
+pub fn announced(app: &App, query: &str) -> Result<Option<SessionId>> {
+    let notices: Vec<_> = app.archive.purges.in_force()?.collect();
+    let named = |partly| {
+        let fits = |it: &&&PurgeNotice| {
+            it.catalogs.iter().any(|key| is_named(query, key, &it.session(), partly))
+        };
+        notices.iter().filter(fits).exactly_one().ok().map(|notice| notice.session())
+    };
+    Ok(named(false).or_else(|| named(true)))
 }
 
 fn records(app: &App) -> Result<Vec<PurgeRecord>> {

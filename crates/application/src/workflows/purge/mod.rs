@@ -21,11 +21,12 @@ use hoarder_domain::{
 };
 
 use self::objects::SessionObjects;
-use super::App;
+use super::{App, Jobs};
 use crate::{
     Error, OrLog, Result,
     archive::ports::{BucketKey, PurgeRecord},
     index,
+    replica::{self, RemotePurge, changes::notice_unblock},
 };
 
 /// What a purge would do.
@@ -133,15 +134,32 @@ pub fn purge(app: &App, preview: PurgePreview) -> Result<Purge> {
     }
 }
 
+/// Deletes from the selected bucket a session that has been purged here.
+pub async fn purge_remote(jobs: &Jobs, session: SessionId) -> Result<RemotePurge> {
+    let record = jobs.run(move |app| {
+        let unpurged = || Error::Refused(format!("purge session {} here first", session.id));
+        let record = app.archive.purges.records.read(&session.safe_name())?;
+        record.filter(|record| record.finished).ok_or_else(unpurged)
+    });
+    replica::erase::session(&jobs.replica(), record.await?).await
+}
+
 /// Lets a purged session be archived and pulled again. Returns its id, and the bucket keys from
 /// which a pull would restore it unless the user has deleted them.
 pub fn unblock(app: &App, query: &str, path: &Path) -> Result<(SessionId, Vec<BucketKey>)> {
-    let record = find::purged(app, query, path)?;
+    let record = match find::purged(app, query, path) {
+        Ok(record) => record,
+        Err(error) => {
+            let session = find::announced(app, query)?.ok_or(error)?;
+            return notice_unblock(&app.replica, &session).map(|()| (session, Vec::new()));
+        }
+    };
     if !record.finished {
         let reason =
             format!("the purge of {} is not finished; run it again first", record.session_id);
         return Err(Error::Refused(reason));
     }
+    notice_unblock(&app.replica, &record.session())?;
     app.archive.purges.records.remove(&record.session().safe_name())?;
     Ok((record.session(), record.bucket_keys.into_iter().collect()))
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use hoarder_domain::{
     Digest,
     archive::{Catalog, CatalogKey},
-    replica::{Location, Receipt, Target},
+    replica::{Receipt, Target},
 };
 
 use super::unnamed;
@@ -13,6 +13,7 @@ use crate::{
     Error, Result,
     archive::ports::{BucketKey, Flaw, Inspection, PurgeRecord},
     memory::{self, Erasable},
+    replica::Format,
     workflows::App,
 };
 
@@ -62,12 +63,16 @@ impl SessionObjects {
                 record.bucket_keys.extend(bucket_keys(app, key, &receipt));
                 objects.receipts.push(receipt);
             }
-            let Erasable { learned, notes, bucket_keys } = memory::erasable(&app.memories, key)?;
+            let Erasable { learned, notes, uploaded } = memory::erasable(&app.memories, key)?;
             objects.memories += learned + notes;
-            if let Some(target) = &app.task.settings.target {
+            // Without the recovery key the notes' keys are unknown, which must not stop a purge.
+            if let Some(target) = &app.task.settings.target
+                && let Ok(Format { layout, .. }) = Format::of(&app.replica, target)
+            {
                 let location = target.location();
-                let at = |key| BucketKey::at(&target.id, Some(&location), key, None);
-                record.bucket_keys.extend(bucket_keys.into_iter().map(at));
+                let at =
+                    |id| BucketKey::at(&target.id, Some(&location), layout.memory_key(id), None);
+                record.bucket_keys.extend(uploaded.into_iter().map(at));
             }
         }
         let mut loose = app.archive.objects.store.list()?;
@@ -109,19 +114,6 @@ fn bucket_keys(app: &App, session: &CatalogKey, receipt: &Receipt) -> Vec<Bucket
     let published = receipt.publication.as_ref();
     let location = published.map(|it| it.location.clone()).or(configured.map(Target::location));
     let at = |key, object| BucketKey::at(&receipt.target_id, location.as_ref(), key, object);
-    let record = published.map(|it| at(it.location.record_key(session, it.record), None));
+    let record = published.map(|it| at(it.record_key(session), None));
     receipt.objects.iter().map(|it| at(it.key.clone(), Some(it.digest))).chain(record).collect()
-}
-
-impl BucketKey {
-    fn at(
-        target_id: &str,
-        location: Option<&Location>,
-        key: String,
-        object: Option<Digest>,
-    ) -> Self {
-        let endpoint = location.and_then(|it| it.endpoint.clone());
-        let bucket = location.map(|it| it.bucket.clone());
-        Self { target_id: target_id.into(), endpoint, bucket, key, object }
-    }
 }

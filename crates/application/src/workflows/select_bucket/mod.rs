@@ -1,5 +1,6 @@
 //! Chooses the storage. One wizard serves the CLI and Pi, which supply only its dialogs.
 
+mod key;
 mod proposal;
 
 use std::path::PathBuf;
@@ -16,7 +17,7 @@ use self::proposal::Proposal;
 use super::{App, Jobs};
 use crate::{
     Error, Result,
-    replica::{Consent, Remote, Scope, backlog::plan_under, consent, upload},
+    replica::{Consent, KeyStatus, Remote, Scope, backlog::plan_under, consent, upload},
 };
 
 /// A way to talk to the user. A question returns `None` if the user cancels.
@@ -35,8 +36,11 @@ pub trait Dialog: Send + Sync {
 /// What the user has already specified.
 #[derive(Clone, Debug, Default)]
 pub struct SetupOptions {
-    /// Values that override the configured ones. An empty endpoint or profile clears that setting.
+    /// Values that override the configured ones. An empty endpoint, profile or key file clears that
+    /// setting.
     pub draft: TargetDraft,
+    /// Encrypt the bucket, and create the draft's key file or the usual one if it is missing.
+    pub encrypt: bool,
     /// The open session's file, for the test upload. Defaults to the last session written.
     pub live: Option<PathBuf>,
     /// If set, ask nothing and use `draft` and the settings. `Some(true)` also makes a test upload.
@@ -67,6 +71,8 @@ pub struct Setup {
     pub sources: Vec<Provider>,
     /// For each source in use here that stays local, a sentence that says how to upload it.
     pub local: Vec<String>,
+    /// The recovery key, if the bucket is encrypted.
+    pub key: Option<KeyStatus>,
 }
 
 /// Selects local storage. This stops uploads in every process, and changes nothing else.
@@ -92,12 +98,20 @@ pub async fn set_up(
     });
     let mut draft = merged(options.draft.clone(), configured.await?);
     let mut must_ask = options.unattended.is_none() && draft.finish().is_err();
-    let mut answers = Vec::new();
+    let (mut answers, mut keyed) = (Vec::new(), None);
     loop {
         if std::mem::take(&mut must_ask) && ask_for_target(dialog, &mut draft).await.is_none() {
             return Ok(None);
         }
-        let target = draft.finish().map_err(|faults| Error::InvalidTarget(faults.join("; ")))?;
+        let mut target =
+            draft.finish().map_err(|faults| Error::InvalidTarget(faults.join("; ")))?;
+        if keyed.as_ref() != Some(&target) {
+            let Some(chosen) = key::choose(job, dialog, target, &options).await? else {
+                return Ok(None);
+            };
+            draft.key_file.clone_from(&chosen.key_file);
+            target = keyed.insert(chosen).clone();
+        }
         let (asked, said) = (target.clone(), options.clone());
         let (agreed, given) = (agreement.clone(), answers.clone());
         let proposal = job.run(move |app| Proposal::of(app, asked, &said, agreed, given));
@@ -145,12 +159,16 @@ pub async fn set_up(
             dialog.tell(&text).await;
             continue;
         }
+        if options.unattended.is_none() {
+            key::ask_if_saved(job, dialog, &target).await?;
+        }
         let save = job.run(move |app| {
             consent::store(&app.replica, &target, &proposal.consent)?;
             app.settings_file.edit(&Edit::SelectS3(target.clone()))?;
             let (sources, local) =
                 (proposal.consent.sources(&app.replica), proposal.local_notices());
-            Ok(Some(Setup { target, tested, sources, local }))
+            let key = KeyStatus::of(&app.replica, &target)?;
+            Ok(Some(Setup { target, tested, sources, local, key }))
         });
         return save.await;
     }
@@ -165,6 +183,7 @@ fn merged(given: TargetDraft, configured: TargetDraft) -> TargetDraft {
         region: given.region.or(configured.region),
         prefix: given.prefix.or(configured.prefix),
         profile: given.profile.map_or(configured.profile, unless_cleared),
+        key_file: given.key_file.map_or(configured.key_file, unless_cleared),
         // Nearly every S3-compatible service accepts path style, and many accept nothing else.
         force_path_style: given
             .force_path_style
@@ -255,7 +274,7 @@ async fn test(
         let empty = Segment { digest: Digest::of(""), bytes: 0 };
         let gzip =
             flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default()).finish()?;
-        remote.create(&target.object_key(empty.digest), gzip).await?;
+        remote.create(&remote.layout().object_key(empty.digest), gzip).await?;
         segments.push(empty);
     }
     let remote = &remote;

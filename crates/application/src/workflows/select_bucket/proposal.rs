@@ -150,7 +150,12 @@ impl Proposal {
         let mut lines: Vec<_> =
             rows.iter().map(|(label, value)| format!("{label:<15}{value}")).collect();
         lines.push("Private bytes will leave this machine: prompts, code, command output and any secrets in them.".into());
-        lines.push("Hoarder does not encrypt them; the bucket's own encryption applies.".into());
+        lines.push(match target.key_file {
+            Some(_) => {
+                "Hoarder encrypts them first, so only the recovery key can read them.".into()
+            }
+            None => "Hoarder does not encrypt them; the bucket's own encryption applies.".into(),
+        });
         lines.join("\n")
     }
 }

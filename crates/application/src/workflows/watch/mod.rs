@@ -23,6 +23,7 @@ use super::{
     Jobs,
     embed::keep_embedding,
     health::{Finding, keep_checking},
+    pull::{Round, keep_receiving},
 };
 use crate::{
     Error, Result,
@@ -49,6 +50,8 @@ pub enum WatchEvent {
     Archived(Vec<Saved>),
     /// The watcher uploaded this many revisions.
     Uploaded(usize),
+    /// The watcher pulled this many revisions that other machines had uploaded.
+    Pulled(usize),
     /// Something failed or was found damaged. Each reason is reported once while it lasts.
     Trouble(String),
 }
@@ -97,8 +100,16 @@ pub async fn watch(
             }
         }
     };
+    let mut pull_reporter = reporter();
+    let pulled = |Round { revisions, messages }| {
+        if revisions > 0 {
+            on_event(WatchEvent::Pulled(revisions));
+        }
+        pull_reporter.report(messages);
+    };
     tokio::select! {
         () = stop => {}
+        () = keep_receiving(&job, pulled) => {}
         () = saver.run(&upload_now, &check_now) => {}
         () = keep_checking(&job, &check_now, found) => {}
         () = keep_embedding(job.clone()) => {}

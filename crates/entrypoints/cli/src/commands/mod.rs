@@ -52,7 +52,7 @@ pub async fn run(command: Command, output: &Output) -> Result<Exit> {
         Command::Resume(args) => archive::resume::run(&open(output)?, args, output).await,
         Command::Verify(args) => archive::verify::run(&open(output)?, args, output).await,
         Command::Storage(choice) => replica::storage::run(&Hoarder::open()?, choice, output).await,
-        Command::Sync => replica::sync::run(&open(output)?, output).await,
+        Command::Sync(download) => replica::sync::run(&open(output)?, download, output).await,
         Command::Pull(args) => replica::pull::run(&open(output)?, args, output).await,
         Command::Prune(args) => replica::prune::run(&open(output)?, args, output).await,
         Command::Purge(args) => archive::purge::run(&open(output)?, args, output).await,

@@ -12,6 +12,8 @@ reports! {
         id: String = summary.session.id.clone(),
         provider: Provider = summary.session.provider.clone(),
         project: Option<String> = summary.project.clone(),
+        /// The machine that it came from, if not this one.
+        machine: Option<String> = summary.machine.clone(),
         /// Missing if the session has no title, or is not indexed yet.
         title: Option<String> = glance.and_then(|glance| glance.title.clone()),
         messages: Option<u64> = glance.map(|glance| glance.messages),

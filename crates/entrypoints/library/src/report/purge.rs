@@ -1,7 +1,7 @@
 //! Erasing a session.
 
 use super::*;
-use crate::{BucketKey, CatalogKey, Digest, Error, Provider, SessionId};
+use crate::{BucketKey, CatalogKey, Digest, Error, Provider, SessionId, Time};
 
 reports! {
     struct Purge(purge: &crate::Purge, purged: bool) {
@@ -15,6 +15,28 @@ reports! {
         bytes: u64 = purge.bytes,
         memories: usize = purge.memories,
         remains: Remains = Remains::of(&purge.remains),
+        /// What was deleted from the bucket, if that was asked for.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        remote: Option<RemotePurge> = None,
+    }
+
+    /// What was deleted from a bucket.
+    struct RemotePurge(purge: &crate::RemotePurge) {
+        target: String = purge.target.to_string(),
+        /// How many keys.
+        deleted: usize = purge.deleted,
+        /// How many objects stay, because other sessions need them.
+        shared: usize = purge.shared,
+        /// The keys whose content the bucket keeps as an old version.
+        old_versions: Vec<String> = purge.old_versions.clone(),
+    }
+
+    /// A session that another machine has purged, and that this one still has.
+    struct PurgedElsewhere(notice: &crate::PurgeNotice) {
+        id: String = notice.session_id.clone(),
+        provider: Provider = notice.provider.clone(),
+        machine: String = notice.machine.clone(),
+        at: Time = notice.at,
     }
 
     /// What a purge leaves for the user to delete or clean.

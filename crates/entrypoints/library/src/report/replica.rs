@@ -23,9 +23,32 @@ reports! {
         /// When the bucket was last compared with the receipts.
         checked_at: Option<Time> = status.checked_at,
         failure: Option<Failure> = status.failure.as_ref().map(Failure::of),
+        /// The recovery key, if the bucket is encrypted.
+        key: Option<Key> = status.key.as_ref().map(Key::of),
+        incoming: Incoming = Incoming::of(&status.incoming),
     } node {
         target_id: String = status.target.id.clone(),
         selected: bool = status.selected,
+    }
+
+    /// An encrypted bucket's recovery key.
+    struct Key(key: &crate::KeyStatus) {
+        file: String = path_text(&key.file),
+        /// Whether the user has confirmed that it is saved elsewhere.
+        saved: bool = key.saved,
+        /// What the user should do about it.
+        advice: Option<String> = key.advice(),
+    }
+
+    /// What is known about other machines' uploads.
+    struct Incoming(incoming: &crate::Incoming) {
+        /// Whether a sync and the background work bring them in.
+        automatic: bool = incoming.automatic,
+        /// When they were last brought in.
+        pulled_at: Option<Time> = incoming.pulled_at,
+        /// The size of a download that waits for the user to agree to it.
+        waiting_bytes: Option<u64> = incoming.waiting_bytes,
+        failure: Option<Failure> = incoming.failure.as_ref().map(Failure::of),
     }
 
     struct LocalSource(source: &crate::LocalSource) {
@@ -44,6 +67,8 @@ reports! {
         tested: bool = setup.tested,
         /// The sources whose sessions are uploaded to it.
         sources: Vec<Provider> = setup.sources.clone(),
+        /// The recovery key, if the bucket is encrypted.
+        key: Option<Key> = setup.key.as_ref().map(Key::of),
     } node {
         target: String = setup.target.to_string(),
         /// A sentence for each source that stays local.
@@ -76,12 +101,17 @@ reports! {
         local: Vec<String> = texts(&upload.local),
     }
 
-    /// An import, and then an upload or the error that stopped it.
+    /// An import, and then an upload and a pull, or the error that stopped them.
     struct Synced(import: Import, upload: Option<&crate::Upload>, error: Option<&Error>) {
         #[serde(flatten)]
         import: Import = import,
         upload: Option<Upload> = upload.map(Upload::of),
         local: Option<Vec<LocalSource>> = upload.map(|upload| each(&upload.local, LocalSource::of)),
+        /// What came from other machines.
+        pull: Option<Pull> = None,
+        /// The size of a download that was not made, because the user did not agree to it.
+        waiting_bytes: Option<u64> = None,
+        purged_elsewhere: Vec<PurgedElsewhere> = Vec::new(),
         #[serde(skip_serializing_if = "Option::is_none")]
         error: Option<Fault> = error.map(Fault::of),
     }

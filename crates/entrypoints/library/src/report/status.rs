@@ -22,6 +22,7 @@ reports! {
         pending: Vec<String> = each(&status.pending, |(path, _)| path_text(path)),
         storage_target: &'static str = storage_target(hoarder.settings().s3_selected),
         s3: Option<Replica> = status.replica.as_ref().map(Replica::of),
+        purged_elsewhere: Vec<PurgedElsewhere> = each(&status.purged_elsewhere, PurgedElsewhere::of),
         failures: Vec<Failure> = each(&status.failures, Failure::of),
         unreadable: Vec<Fault> = each(&status.listing.unreadable, Fault::of),
         settings_problems: Vec<String> = texts(&status.problems),

@@ -38,11 +38,12 @@ pub enum Verb {
     Head,
     Get,
     List,
+    Delete,
 }
 
 #[derive(Clone, Debug)]
 pub struct Request {
-    /// How many came before it since the last [`Bucket::take_requests`].
+    /// How many requests for data came before it since the last [`Bucket::take_requests`].
     pub index: usize,
     pub verb: Verb,
     pub key: String,
@@ -79,6 +80,10 @@ pub fn empty_store() -> Arc<dyn ObjectStore> {
     }
 }
 
+fn is_data(key: &str) -> bool {
+    !key.contains("/changes") && !key.ends_with("/encryption.json")
+}
+
 pub fn object_key(bytes: impl AsRef<[u8]>) -> String {
     format!("{OBJECTS}{}.gz", Digest::of(bytes))
 }
@@ -110,7 +115,12 @@ impl Bucket {
         }
     }
 
+    /// Decides the fate of the requests for objects, records and notes.
     pub fn rule(&self, rule: impl Fn(&Request) -> Option<Fate> + Send + Sync + 'static) {
+        self.rule_for_all(move |request| is_data(&request.key).then(|| rule(request))?);
+    }
+
+    pub fn rule_for_all(&self, rule: impl Fn(&Request) -> Option<Fate> + Send + Sync + 'static) {
         *self.rule.lock().unwrap() = Arc::new(rule);
     }
 
@@ -118,8 +128,13 @@ impl Bucket {
         self.rule(|_| None);
     }
 
-    pub fn take_requests(&self) -> Vec<Request> {
+    pub fn take_all_requests(&self) -> Vec<Request> {
         std::mem::take(&mut self.requests.lock().unwrap())
+    }
+
+    /// Without those for the marker and the announcements, which go with any other.
+    pub fn take_requests(&self) -> Vec<Request> {
+        self.take_all_requests().into_iter().filter(|it| is_data(&it.key)).collect()
     }
 
     pub fn take_verbs(&self) -> Vec<Verb> {
@@ -135,8 +150,13 @@ impl Bucket {
         self.busiest.load(SeqCst)
     }
 
-    /// This and the next two go behind Hoarder's back.
+    /// The objects, records and notes.
     pub async fn contents(&self, prefix: &str) -> BTreeMap<String, Vec<u8>> {
+        self.everything(prefix).await.into_iter().filter(|(key, _)| is_data(key)).collect()
+    }
+
+    /// This and the next two go behind Hoarder's back.
+    pub async fn everything(&self, prefix: &str) -> BTreeMap<String, Vec<u8>> {
         let listed: Vec<_> = self.store.list(Some(&prefix.into())).try_collect().await.unwrap();
         let mut contents = BTreeMap::new();
         for ObjectMeta { location, .. } in listed {
@@ -175,11 +195,15 @@ impl Bucket {
     ) -> Result<T> {
         let request = {
             let mut requests = self.requests.lock().unwrap();
-            let request = Request { index: requests.len(), verb, key: key.to_string() };
+            let request = Request {
+                index: requests.iter().filter(|it| is_data(&it.key)).count(),
+                verb,
+                key: key.to_string(),
+            };
             requests.push(request.clone());
             request
         };
-        let _running = Arc::clone(&self.running.lock().unwrap());
+        let _running = is_data(&request.key).then(|| Arc::clone(&self.running.lock().unwrap()));
         self.busiest.fetch_max(self.running(), SeqCst);
         loop {
             let rule = self.rule.lock().unwrap().clone();
@@ -218,11 +242,30 @@ impl ObjectStore for Bucket {
         stream::once(listing).try_flatten().boxed()
     }
 
+    fn list_with_offset(
+        &self,
+        prefix: Option<&Path>,
+        offset: &Path,
+    ) -> BoxStream<'static, Result<ObjectMeta>> {
+        let (this, prefix, offset) =
+            (self.clone(), prefix.cloned().unwrap_or_default(), offset.clone());
+        let listing = async move {
+            let answer = async { Ok(this.store.list_with_offset(Some(&prefix), &offset)) };
+            this.serve(Verb::List, &prefix, answer).await
+        };
+        stream::once(listing).try_flatten().boxed()
+    }
+
     fn delete_stream(
         &self,
-        _: BoxStream<'static, Result<Path>>,
+        keys: BoxStream<'static, Result<Path>>,
     ) -> BoxStream<'static, Result<Path>> {
-        panic!("Hoarder deletes nothing from a bucket")
+        let this = self.clone();
+        let delete = move |key: Path| {
+            let this = this.clone();
+            async move { this.serve(Verb::Delete, &key, this.store.delete(&key)).await.map(|()| key) }
+        };
+        keys.and_then(delete).boxed()
     }
 
     async fn put_multipart_opts(

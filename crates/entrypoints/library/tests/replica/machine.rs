@@ -3,13 +3,16 @@
 use std::{fs, ops::Deref, path::PathBuf, sync::Arc, time::Duration};
 
 use serde_json::{Value, json};
-use session_hoarder::{Builder, Hoarder, Pruned, Pull, Upload};
+use session_hoarder::{
+    Builder, Error, Hoarder, Pruned, Pull, Search, Setup, SetupOptions, TargetDraft, Upload,
+};
 
 use crate::{
     agent::NEVER,
     bucket::Bucket,
     helpers::{Snapshot, snapshot, to},
-    support::{World, append, bash_result, read},
+    support::{World, append, bash_result, prompt, read, write},
+    wizard::Script,
 };
 
 pub const OUTPUT: &str = "the whole output";
@@ -43,6 +46,55 @@ impl Machine {
             },
         }));
         machine
+    }
+
+    /// One of each format of bucket.
+    pub async fn of_each_format() -> [Self; 2] {
+        let encrypted = Self::new();
+        encrypted.encrypt(None).await.unwrap();
+        [Self::new(), encrypted]
+    }
+
+    /// Another machine with the same bucket and recovery key.
+    pub fn beside(&self, name: &str) -> Self {
+        let other = Self::on(&self.bucket);
+        other.set("s3", self.settings()["s3"].take());
+        other.set("machineName", name);
+        if self.key_file().exists() {
+            write(&other.key_file(), read(&self.key_file()));
+        }
+        other
+    }
+
+    pub fn key_file(&self) -> PathBuf {
+        self.agent().join("session-hoarder.key")
+    }
+
+    /// As `storage s3 --yes --encrypt`.
+    pub async fn encrypt(&self, prefix: Option<&str>) -> Result<Setup, Error> {
+        let draft = TargetDraft { prefix: prefix.map(Into::into), ..Default::default() };
+        let options = SetupOptions { draft, encrypt: true, live: None, unattended: Some(false) };
+        Ok(self.hoarder().select_s3(&Script::new(&[]), options).await?.unwrap())
+    }
+
+    pub async fn pull_new(&self) -> Pull {
+        let pull = self.hoarder().pull_new().await.unwrap().unwrap();
+        assert!(pull.failures.is_empty() && pull.unreadable.is_empty(), "{pull:?}");
+        pull
+    }
+
+    /// The ids of the sessions in which a search finds `word`.
+    pub async fn finds(&self, word: &str) -> Vec<String> {
+        let found = self.hoarder().search(Search::for_text(word)).await.unwrap();
+        found.hits.iter().map(|hit| hit.session.session.id.clone()).collect()
+    }
+
+    /// Archives and uploads one more prompt of the session `id`.
+    pub async fn say(&self, id: &str, text: &str) {
+        let path = self.path_in(&self.project(), id);
+        append(&if path.exists() { path.clone() } else { self.session(id) }, prompt(text));
+        self.checkpoint(&path).await;
+        self.upload().await;
     }
 
     /// One that has uploaded the session `a` in three revisions, with its path and their bytes.
@@ -135,7 +187,7 @@ impl Machine {
 
     /// The same on an empty machine that has only the bucket.
     pub async fn recoverable(&self) -> Vec<Vec<u8>> {
-        let other = Self::on(&self.bucket);
+        let other = self.beside("empty");
         other.pull().await;
         other.assert_sound().await;
         other.everything().await

@@ -17,7 +17,7 @@ use crate::{
 const MEMORY: &str = "session-hoarder/memory/";
 const RULE: &str = "Always use pnpm for installing packages.";
 
-async fn note(machine: &Machine, text: &str) -> Held {
+pub async fn note(machine: &Machine, text: &str) -> Held {
     let note = Remember { text: text.into(), kind: MemoryKind::Fact, project: machine.project() };
     machine.hoarder().remember(note).await.unwrap()
 }

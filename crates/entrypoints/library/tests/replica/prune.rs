@@ -32,7 +32,11 @@ async fn exactly_the_previewed_objects_go_and_nothing_else_changes() {
     assert_eq!((pruned.objects, pruned.bytes), (3, bytes));
 
     expected.retain(|file, _| !uploaded.keys().any(|it| file.ends_with(it)));
-    assert!(snapshot(&machine.home) == expected && machine.bucket.contents("").await == remote);
+    let mut now = snapshot(&machine.home);
+    for files in [&mut now, &mut expected] {
+        files.retain(|file, _| !file.to_string_lossy().contains("cache/changes"));
+    }
+    assert!(now == expected && machine.bucket.contents("").await == remote);
     let verification = machine.hoarder().verify().await.unwrap();
     assert!(verification.is_sound() && verification.remote_objects == 3, "{verification:?}");
 }

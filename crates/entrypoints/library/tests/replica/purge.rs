@@ -10,7 +10,7 @@ use crate::{
     support::{append, prompt, read, write},
 };
 
-async fn purge(machine: &Machine, session: &str) -> Purge {
+pub async fn purge(machine: &Machine, session: &str) -> Purge {
     let hoarder = machine.hoarder();
     hoarder.purge(hoarder.preview_purge(session).await.unwrap()).await.unwrap()
 }

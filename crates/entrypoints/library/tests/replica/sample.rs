@@ -52,6 +52,7 @@ async fn the_check_costs_three_listings_and_a_few_downloads_however_much_there_i
     machine.import().await;
     machine.upload().await;
     machine.assert_both_sound().await;
+    machine.set("autoPull", false);
     let findings = below(&machine.archive().join("cache/health/buckets")).remove(0);
     machine.let_days_pass(&findings, 1);
     let before = checked_at(&machine).await;

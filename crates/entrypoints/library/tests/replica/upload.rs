@@ -89,21 +89,21 @@ async fn a_damaged_local_object_is_not_sent_and_holds_up_only_its_own_session() 
 }
 
 #[tokio::test]
-async fn four_requests_run_at_once_and_no_more() {
+async fn thirty_two_requests_run_at_once_and_no_more() {
     let machine = Machine::new();
-    for id in 0..10 {
+    for id in 0..40 {
         machine.session(&format!("s{id}"));
     }
     machine.import().await;
     machine.bucket.rule(|_| Some(Fate::Hold));
     let release = async {
-        until("four requests", async || machine.bucket.running() >= 4).await;
+        until("32 requests", async || machine.bucket.running() >= 32).await;
         machine.bucket.heal();
     };
-    assert_eq!(tokio::join!(machine.upload(), release).0.sessions, 10);
+    assert_eq!(tokio::join!(machine.upload(), release).0.sessions, 40);
     machine.prune().await;
     machine.pull().await;
-    assert_eq!(machine.bucket.busiest(), 4);
+    assert_eq!(machine.bucket.busiest(), 32);
 }
 
 #[tokio::test]

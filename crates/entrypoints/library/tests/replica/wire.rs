@@ -112,14 +112,14 @@ async fn every_upload_is_conditional_and_has_a_checksum_and_no_encryption_header
     rig.assert_round_trip(&rig.world.hoarder()).await;
     let heads = rig.proxy.heads();
     let puts: Vec<_> = heads.iter().filter(|head| head.starts_with("put ")).collect();
-    assert_eq!(puts.len(), 2);
+    assert_eq!(puts.len(), 3, "an object, a record and an announcement");
     for put in puts {
         assert!(
             put.contains("if-none-match: *") && put.contains("x-amz-checksum-sha256: "),
             "{put}"
         );
     }
-    assert!(!heads.concat().contains("encryption"));
+    assert!(!heads.concat().contains("-encryption"));
     assert!(!mentions(&rig.world.home, KEY) && !mentions(&rig.world.home, SECRET));
 }
 
@@ -136,7 +136,8 @@ async fn a_foreign_key_with_a_control_character_is_passed_over(rig: Rig) {
 
 async fn a_lost_reply_harms_nothing(rig: Rig) {
     let hoarder = rig.hoarder(PATIENCE);
-    rig.proxy.answer(&[Answer::Lost]);
+    // The marker and the announcements are read first.
+    rig.proxy.answer(&[Answer::Forward, Answer::Forward, Answer::Lost]);
     assert_fault(hoarder.upload().await, BucketFault::Unavailable);
     assert_eq!(prune(&hoarder).await.unwrap(), 0);
     rig.proxy.answer(&[Answer::Forward]);

@@ -12,7 +12,8 @@ use crate::{
     support::read,
 };
 
-/// A user who gives these answers, choosing by the start of an option, and then cancels.
+/// A user who gives these answers, choosing by the start of an option, and then cancels. They
+/// decline encryption unless their next answer is about it.
 pub struct Script {
     answers: Mutex<VecDeque<&'static str>>,
     shown: Mutex<String>,
@@ -34,7 +35,7 @@ impl Script {
         setup
     }
 
-    fn shown(&self) -> String {
+    pub fn shown(&self) -> String {
         self.shown.lock().unwrap().clone()
     }
 
@@ -46,6 +47,12 @@ impl Script {
 #[async_trait]
 impl Dialog for Script {
     async fn choose(&self, question: &str, options: &[&str]) -> Option<usize> {
+        let is_next = |option: &&str| {
+            self.answers.lock().unwrap().front().is_some_and(|it| option.starts_with(it))
+        };
+        if question.starts_with("Encrypt") && !options.iter().any(is_next) {
+            return options.iter().position(|option| option.starts_with("Do not encrypt"));
+        }
         let answer = self.answer(question).await?;
         let chosen = options.iter().position(|option| option.starts_with(answer));
         Some(chosen.unwrap_or_else(|| panic!("{answer} does not answer {question}")))
@@ -159,7 +166,7 @@ async fn a_failed_test_saves_nothing_and_can_be_repeated() {
 async fn unattended_it_asks_nothing_and_refuses_an_incomplete_target() {
     let (machine, script) = (unconfigured(), Script::new(&[]));
     let draft = TargetDraft { bucket: Some("first".into()), ..Default::default() };
-    let mut options = SetupOptions { draft, live: None, unattended: Some(true) };
+    let mut options = SetupOptions { draft, live: None, unattended: Some(true), encrypt: false };
     let refused = machine.hoarder().select_s3(&script, options.clone()).await;
     assert!(matches!(refused, Err(Error::InvalidTarget(_))), "{refused:?}");
     options.draft.region = Some("local".into());

@@ -1,4 +1,4 @@
-import type { Backlog, Failure, KnownDamage, LiveStatus, Sweep } from "../addon.ts";
+import type { Backlog, Failure, Incoming, KnownDamage, LiveStatus, Sweep } from "../addon.ts";
 import type { Command } from "../commands/command.ts";
 import { spelledForPi } from "../screen.ts";
 import { count, firstFaults, size, when } from "../words.ts";
@@ -55,7 +55,7 @@ function rows(now: LiveStatus): [label: string, values: string[]][] {
 
 function target({ replica, session, uploadedRevision }: LiveStatus): string[] {
   if (!replica?.selected) return [replica ? `local; ${replica.target} is not selected` : "local"];
-  const { sources, local, waiting, unconfirmed, memoryRecords, failure, checkedAt } = replica;
+  const { sources, local, waiting, unconfirmed, memoryRecords, failure, checkedAt, key, incoming } = replica;
   const own = uploadedRevision ? `has this session up to revision ${uploadedRevision}` : "does not have this session yet";
   return [
     `${replica.target} (${replica.targetId})${session ? ` ${own}` : ""}`,
@@ -64,9 +64,17 @@ function target({ replica, session, uploadedRevision }: LiveStatus): string[] {
     ...(unconfirmed.sessions > 0 ? [`${amount(unconfirmed)} not uploaded until you confirm with \`/hoarder storage s3\``] : []),
     ...(memoryRecords > 0 ? [`${count(memoryRecords, "memory record")} not uploaded yet; confirm the bucket with \`/hoarder storage s3\` to upload them all`] : []),
     ...(failure ? [`failing ${failing(failure)}`] : []),
+    `other machines' sessions: ${pulled(incoming)}`,
+    ...(key ? [key.advice ?? `encrypted with ${key.file}`] : []),
     sources.length > 0 ? `the sessions of ${sources.join(", ")} may be uploaded` : "no source's sessions may be uploaded",
     checkedAt ? `last checked ${when(checkedAt)}` : "never checked",
   ];
+}
+
+function pulled({ failure, waitingBytes, pulledAt }: Incoming): string {
+  if (failure) return `failing ${failing(failure)}`;
+  if (waitingBytes) return `${size(waitingBytes)} waiting; run \`/hoarder pull\``;
+  return pulledAt ? `last pulled ${when(pulledAt)}` : "never pulled";
 }
 
 function damaged({ id, message }: KnownDamage): string {

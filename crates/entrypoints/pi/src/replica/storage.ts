@@ -22,7 +22,7 @@ export const storageS3: Command = {
     const next = [
       ...(setup.sources.length > 0 ? [`The sessions of ${setup.sources.join(", ")} are uploaded in the background`] : []),
       ...setup.local.map(spelledForPi),
-      "If the bucket has sessions from another machine, `/hoarder pull` fetches them",
+      ...(setup.key ? [setup.key.advice ?? `It is encrypted with the recovery key ${setup.key.file}`] : []),
     ];
     screen.answer("info", [`Storage is ${setup.target}${proof}`, ...next], setup);
   },

@@ -94,12 +94,14 @@ fn to_text(
     all.iter().for_each(|summary| *ends.entry(end(&summary.session.id)).or_default() += 1);
     // Someone who uses only Pi needs no source column.
     let mixed = all.iter().any(|summary| summary.session.provider != Provider::pi());
+    let shared = all.iter().any(|summary| summary.machine.is_some());
     let cost = |cost: &Cost| words::cost(cost).unwrap_or("-".into());
     let row = |summary: &SessionSummary, indent: &str| {
         let (id, glance) = (&summary.session.id, glances.get(&summary.key));
         [
             if narrow && id.len() > 16 && ends[&end(id)] == 1 { end(id) } else { id.clone() },
             if mixed { summary.session.provider.as_str().into() } else { String::new() },
+            summary.machine.clone().unwrap_or_else(|| if shared { "here" } else { "" }.into()),
             when(summary.active_at()),
             glance.map_or("-".into(), |glance| glance.messages.to_string()),
             glance.map_or("-".into(), |glance| cost(&glance.cost)),
@@ -117,7 +119,7 @@ fn to_text(
         let together =
             together.map(|cost| format!(", {cost} with the session")).unwrap_or_default();
         let text = format!("└ {}{together}", words::count(subagents.len() as u64, "subagent"));
-        ["", "", "", &messages.to_string(), &cost(&own), "", &text].map(String::from)
+        ["", "", "", "", &messages.to_string(), &cost(&own), "", &text].map(String::from)
     };
     let rows = families.iter().flat_map(|family @ (top, subagents)| {
         let listed = subagents.iter().filter(|_| each_subagent).map(|summary| row(summary, "├ "));
@@ -126,6 +128,7 @@ fn to_text(
     let columns = [
         ("SESSION", Left),
         (if mixed { "SOURCE" } else { "" }, Left),
+        (if shared { "MACHINE" } else { "" }, Left),
         ("WRITTEN", Left),
         ("MSGS", Right),
         ("~COST", Right),

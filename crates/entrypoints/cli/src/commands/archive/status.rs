@@ -1,4 +1,6 @@
-use session_hoarder::{Error, Failure, Hoarder, ReplicaStatus, Result, Status, report};
+use session_hoarder::{
+    Error, Failure, Hoarder, Incoming, PurgeNotice, ReplicaStatus, Result, Status, report,
+};
 
 use crate::{
     Exit,
@@ -50,6 +52,7 @@ fn to_text(hoarder: &Hoarder, status: &Status, report: &report::Status) -> Vec<S
         section("S3", replica_lines(replica, !status.damage.is_empty()));
     }
 
+    section("Purged", report::each(&status.purged_elsewhere, PurgeNotice::explained));
     section("Damaged", status.damage.iter().map(ToString::to_string).collect());
     let mut hints: Vec<_> = status.damage.iter().map(|damage| damage.hint.clone()).collect();
     hints.sort();
@@ -103,7 +106,7 @@ fn replica_lines(replica: &ReplicaStatus, is_damaged: bool) -> Vec<String> {
         (false, _) => "is not selected",
         (true, 0) if is_damaged => "has nothing waiting",
         (true, 0) if !replica.local.is_empty() => "has everything that you allow to be uploaded",
-        (true, 0) => "is up to date",
+        (true, 0) => "has all of this machine's sessions",
         (true, _) => "is behind; run `hoarder sync`",
     };
     let names: Vec<_> = replica.sources.iter().map(|source| source.as_str()).collect();
@@ -115,6 +118,10 @@ fn replica_lines(replica: &ReplicaStatus, is_damaged: bool) -> Vec<String> {
         (*memory_records > 0).then(|| count(*memory_records, "memory record") + " waiting"),
         (*withheld > 0).then(|| format!("{} {WITHHELD}", count(*withheld, "session"))),
         replica.failure.as_ref().map(|failure| format!("failing {}", failing_since(failure))),
+        replica.selected.then(|| incoming_line(&replica.incoming)),
+        replica.key.as_ref().map(|key| {
+            key.advice().unwrap_or_else(|| format!("encrypted with {}", key.file.display()))
+        }),
         replica.selected.then(|| match &names[..] {
             [] => "no source's sessions may be uploaded".into(),
             names => format!("the sessions of {} may be uploaded", names.join(", ")),
@@ -125,4 +132,15 @@ fn replica_lines(replica: &ReplicaStatus, is_damaged: bool) -> Vec<String> {
         }),
     ];
     first.chain(lines.into_iter().flatten()).collect()
+}
+
+fn incoming_line(incoming: &Incoming) -> String {
+    let state = match (&incoming.failure, incoming.waiting_bytes, incoming.pulled_at) {
+        (Some(failure), ..) => format!("failing {}", failing_since(failure)),
+        (_, Some(bytes), _) => format!("{} waiting; run `hoarder pull`", size(bytes)),
+        (.., Some(time)) => format!("last pulled {}", when(time)),
+        _ if incoming.automatic => "never pulled; run `hoarder sync`".into(),
+        _ => "never pulled; run `hoarder pull`".into(),
+    };
+    format!("other machines' sessions: {state}")
 }

@@ -26,6 +26,9 @@ pub async fn run(hoarder: &Hoarder, output: &Output) -> Result<Exit> {
         WatchEvent::Uploaded(revisions) => {
             log(format_args!("Uploaded {}", count(revisions, "revision")));
         }
+        WatchEvent::Pulled(revisions) => {
+            log(format_args!("Pulled {} from other machines", count(revisions, "revision")));
+        }
         WatchEvent::Trouble(reason) => log(format_args!("warning: {reason}")),
         _ => {}
     };

@@ -39,6 +39,9 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     if purged > 0 {
         lines.push(format!("Left out {} that you purged", count(purged, "session")));
     }
+    lines.extend(
+        hoarder.purged_elsewhere().await?.iter().map(|it| format!("Note: {}", it.explained())),
+    );
     if exit == Exit::Negative && !args.partial {
         lines.push("Some revisions are damaged in the bucket; `hoarder pull --partial` pulls them and the later ones anyway".into());
     }

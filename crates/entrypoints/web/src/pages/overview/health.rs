@@ -3,7 +3,8 @@
 use maud::{Markup, html};
 use session_hoarder::{
     Effect, Failure, KnownDamage, ReplicaStatus, SessionSummary, Settings, SourceStatus, Status,
-    report::listed, words::count,
+    report::listed,
+    words::{count, size},
 };
 
 use crate::{
@@ -150,6 +151,10 @@ fn local(site: &Site, status: &Status, settings: &Settings) -> Vec<Finding> {
             html! { "To use it, set " code { "storageRoot" } " to " code { (old.display()) } "." };
         findings.push(Level::Note.of("There is another archive", next));
     }
+    for notice in &status.purged_elsewhere {
+        let what = "A session was purged on another machine";
+        findings.push(Level::Warn.of(what, with_code(&notice.explained())));
+    }
     if findings.iter().all(|finding| finding.level == Level::Note) {
         findings.push(match status.listing.sessions.len() {
             0 => Level::Note
@@ -201,6 +206,22 @@ fn bucket(replica: &ReplicaStatus, is_damaged: bool) -> Vec<Finding> {
         let failing = Level::Bad.of("Uploads are failing", next);
         findings.push(Finding { cases: vec![failure(failed)], ..failing });
     }
+    if let Some(failed) = &replica.incoming.failure {
+        let next = with_code("Remove the cause, then run `hoarder sync`.");
+        let failing = Level::Bad.of("Other machines' sessions are not coming in", next);
+        findings.push(Finding { cases: vec![failure(failed)], ..failing });
+    }
+    if let Some(bytes) = replica.incoming.waiting_bytes {
+        let what = format!("{} from other machines is waiting", size(bytes));
+        findings.push(Level::Warn.of(what, with_code("`hoarder pull` downloads it.")));
+    }
+    if let Some((key, advice)) = replica.key.as_ref().and_then(|key| Some((key, key.advice()?))) {
+        let (level, what) = match key.problem {
+            Some(_) => (Level::Bad, "The recovery key cannot be read"),
+            None => (Level::Warn, "The recovery key may exist only on this machine"),
+        };
+        findings.push(level.of(what, with_code(&advice)));
+    }
     if waiting.sessions > 0 {
         findings.push(Level::Warn.of(format!("{waiting} waiting for S3"), sync.clone()));
     }
@@ -221,7 +242,7 @@ fn bucket(replica: &ReplicaStatus, is_damaged: bool) -> Vec<Finding> {
             code { "hoarder verify --remote" } " checks the copy in " code { (target) } "."
         };
         let what = if local.is_empty() {
-            "S3 is up to date"
+            "S3 has all of this machine's sessions"
         } else {
             "S3 has everything that you allow to be uploaded"
         };

@@ -1,0 +1,117 @@
+//! Finds the revisions that the bucket has and the archive lacks. It downloads only their records.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use hoarder_domain::{
+    archive::{CatalogKey, Revision, SessionId},
+    format::FormatError,
+    replica::Record,
+};
+use itertools::Itertools;
+
+use crate::{
+    Error, Result,
+    archive::{Archive, ports::Beginning},
+    replica::{Remote, changes::Wanted, remote::all},
+};
+
+/// One session in the bucket.
+pub struct Found {
+    pub key: CatalogKey,
+    /// The keys of all its records there.
+    pub records: HashSet<String>,
+    /// The revisions that are not here, parents first.
+    pub incoming: Vec<(SessionId, Revision)>,
+    /// Why some records could not be read.
+    pub failures: Vec<Error>,
+}
+
+impl Found {
+    /// Where and when the session began, if an incoming revision tells.
+    pub fn began(&self) -> Option<Beginning> {
+        let headed = self.incoming.iter().map(|(_, it)| it).filter(|it| !it.headerless);
+        headed.filter_map(|it| it.source.as_ref()).map(Beginning::of_file_info).next()
+    }
+
+    /// Whether the session was purged, here or elsewhere.
+    pub fn stays_out(&self, archive: &Archive) -> Result<bool> {
+        archive.stays_out(&self.key, self.began())
+    }
+}
+
+/// The `wanted` sessions, and the errors of any whose records do not even tell which it is.
+pub async fn survey(remote: &Remote, wanted: &Wanted) -> Result<(Vec<Found>, Vec<Error>)> {
+    let layout = remote.layout();
+    let (known, prefixes) = match wanted.all {
+        true => (remote.job.run(|it| it.archive.keys()).await?, vec![layout.records_prefix()]),
+        false => wanted.sessions.iter().map(|key| (key.clone(), layout.folder(key))).unzip(),
+    };
+    let known: HashMap<_, _> = known.into_iter().map(|key| (layout.folder(&key), key)).collect();
+    let mut folders = BTreeMap::<String, HashSet<_>>::new();
+    let list = |prefix: String| async move { remote.list(&prefix).await };
+    for listed in all(prefixes, list).await?.into_iter().flatten() {
+        if let Some(folder) = layout.folder_at(&listed.key) {
+            folders.entry(folder.into()).or_default().insert(listed.key);
+        }
+    }
+    let read = |(folder, records): (String, _)| {
+        let session = known.get(&folder).cloned().or_else(|| layout.session_in(&folder));
+        read_folder(remote, session, records)
+    };
+    let folders = remote.each(folders.into_iter().collect(), read).await?;
+    let (found, unreadable): (_, Vec<_>) = folders.into_iter().partition_result();
+    Ok((found, unreadable.into_iter().flatten().collect()))
+}
+
+async fn read_folder(
+    remote: &Remote,
+    mut session: Option<CatalogKey>,
+    records: HashSet<String>,
+) -> Result<Result<Found, Vec<Error>>> {
+    let held = match &session {
+        Some(key) => held_keys(remote, key.clone()).await?,
+        None => HashSet::new(),
+    };
+    let known = session.as_ref();
+    let fetch = |key: String| async move {
+        match remote.fetch_record(&key, known).await {
+            Err(error) if !error.is_damage() => Err(error),
+            fetched => Ok((key, fetched)),
+        }
+    };
+    let fetched = all(records.difference(&held).cloned().sorted().collect(), fetch).await?;
+    let (mut incoming, mut failures) = (Vec::new(), Vec::new());
+    for (key, fetched) in fetched {
+        let read = fetched.and_then(|(own, record)| {
+            record.read(session.insert(own)).map_err(|error| match error {
+                FormatError::Newer(version) => Error::NewerFormat { what: key, version },
+                FormatError::Invalid(reason) => Error::RemoteCorrupt { key, reason },
+            })
+        });
+        match read {
+            Ok(revision) => incoming.push(revision),
+            Err(error) => failures.push(error),
+        }
+    }
+    // This puts parents first, since a parent's number is below its child's on every machine.
+    incoming.sort_by_key(|(_, revision)| (revision.number, revision.captured_at));
+    Ok(match session {
+        Some(key) => Ok(Found { key, records, incoming, failures }),
+        None => Err(failures),
+    })
+}
+
+/// The keys that the records of a session's local revisions have.
+async fn held_keys(remote: &Remote, key: CatalogKey) -> Result<HashSet<String>> {
+    let layout = remote.layout().clone();
+    let held = remote.job.run(move |replica| {
+        let catalog = match replica.archive.catalogs.inspect(&key) {
+            Err(Error::NewerFormat { .. }) => None,
+            inspection => inspection?.catalog,
+        };
+        let records =
+            catalog.iter().flat_map(|it| it.revisions().iter().map(|own| Record::of(it, own)));
+        Ok(records.map(|record| layout.record_key(&key, record.id)).collect())
+    });
+    held.await
+}
