@@ -103,6 +103,8 @@ macro_rules! replica_contract {
             overwriting_changes_the_bytes_and_the_tag
             a_download_stops_at_its_limit_and_tells_the_whole_length
             a_listing_has_every_key_below_its_prefix_and_no_other
+            a_listing_can_start_after_any_key
+            deleting_frees_one_key_and_can_be_repeated
             keys_are_kept_as_they_are_spelled
         }
     };

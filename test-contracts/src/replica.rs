@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use futures_util::future::join_all;
-use hoarder_application::replica::Bucket;
+use hoarder_application::replica::{Bucket, Deleted};
 
 /// Checks one promise on the replica that `open` builds, inside a Tokio runtime.
 pub fn run<R: Bucket>(
@@ -95,6 +95,35 @@ pub async fn a_listing_has_every_key_below_its_prefix_and_no_other(replica: &dyn
     let mut listed: Vec<_> = listed.iter().map(|it| (it.key.as_str(), it.bytes)).collect();
     listed.sort_unstable();
     assert_eq!(listed, [("a/b/c/two", 9), ("a/b/one", 7)]);
+}
+
+/// The key itself is left out, and need not exist.
+pub async fn a_listing_can_start_after_any_key(replica: &dyn Bucket) {
+    let keys = ["a/b/1", "a/b/3", "a/b/5/x", "a/b/7"];
+    for key in keys.into_iter().chain(["a/a/9", "a/c/0"]) {
+        create(replica, key, b"bytes").await;
+    }
+    for (after, skipped) in [("a/b/0", 0), ("a/b/1", 1), ("a/b/4", 2), ("a/b/5/x", 3), ("a/b/7", 4)]
+    {
+        let listed = replica.list("a/b/", Some(after)).await.unwrap();
+        let mut listed: Vec<_> = listed.iter().map(|entry| entry.key.as_str()).collect();
+        listed.sort_unstable();
+        assert_eq!(listed, keys[skipped..], "after {after}");
+    }
+}
+
+/// An interrupted purge runs again. The bucket here keeps no old versions.
+pub async fn deleting_frees_one_key_and_can_be_repeated(replica: &dyn Bucket) {
+    create(replica, "a/key", b"first").await;
+    create(replica, "a/key2", b"other").await;
+    for key in ["a/key", "a/key", "a/absent"] {
+        assert_eq!(replica.delete(key).await.unwrap(), Deleted::Gone);
+        assert_eq!(replica.head(key).await.unwrap(), None);
+    }
+    assert_eq!(replica.list("a/", None).await.unwrap().len(), 1);
+    assert_eq!(get(replica, "a/key2").await, b"other");
+    create(replica, "a/key", b"second").await;
+    assert_eq!(get(replica, "a/key").await, b"second");
 }
 
 /// A user's prefix can hold characters that a URL cannot.

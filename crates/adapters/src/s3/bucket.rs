@@ -1,21 +1,24 @@
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
 use async_trait::async_trait;
 use futures_util::TryStreamExt;
 use hoarder_application::{
-    Result,
+    Error, Result,
     archive::Risk,
     replica::{Bucket, BucketFault, Deleted, Fetched, Listed, Stored},
 };
 use hoarder_domain::{Time, replica::Target};
 use object_store::{
-    GetOptions, GetResult, ObjectMeta, ObjectStore, ObjectStoreExt, PutMode, path::Path,
+    GetOptions, GetResult, ObjectMeta, ObjectStore, ObjectStoreExt, PutMode, PutPayload, path::Path,
 };
 
-use super::errors;
-
-/// The slowest upload speed that does not time out: a 256 kbit/s uplink shared by four transfers.
-const SLOWEST_BYTES_PER_SECOND: u64 = 8000;
+use super::{errors, uplink::Uplink, versions};
 
 /// What the store answered.
 type Reply<T> = object_store::Result<T>;
@@ -24,31 +27,42 @@ const UPLOAD: &str = "upload to";
 const READ: &str = "read from";
 const DELETE: &str = "delete from";
 
-/// Any `object_store` store as a bucket. It must support conditional creation.
+/// Any `object_store` store as a bucket.
+///
+/// If it cannot create a key conditionally, as on Backblaze B2, `create` looks for the key and then
+/// writes it. Two clients that do so at the same moment can both succeed.
 pub struct StoreBucket {
     store: Arc<dyn ObjectStore>,
     address: String,
     idle_timeout: Duration,
+    uplink: Uplink,
+    lacks_conditional_put: AtomicBool,
 }
 
 impl StoreBucket {
     /// Requests time out when `store` is silent for `idle_timeout`. An upload, whose progress
-    /// cannot be seen, gets extra time for its size.
+    /// cannot be seen, gets extra time for its size and for the other uploads that are running.
     pub fn new(store: Arc<dyn ObjectStore>, target: &Target, idle_timeout: Duration) -> Self {
-        Self { store, address: target.to_string(), idle_timeout }
+        Self {
+            store,
+            address: target.to_string(),
+            idle_timeout,
+            uplink: Uplink::default(),
+            lacks_conditional_put: AtomicBool::new(false),
+        }
     }
 
-    /// Runs `request` with a timeout that allows for sending `bytes`.
-    async fn timed<T>(
-        &self,
-        action: &'static str,
-        bytes: u64,
-        request: impl Future<Output = T>,
-    ) -> Result<T> {
-        let limit = self.idle_timeout + Duration::from_secs(bytes / SLOWEST_BYTES_PER_SECOND);
-        let silent = "the server does not answer";
-        let reply = tokio::time::timeout(limit, request).await;
-        reply.map_err(|_| errors::failed(action, &self.address, BucketFault::Unavailable, silent))
+    async fn timed<T>(&self, action: &'static str, request: impl Future<Output = T>) -> Result<T> {
+        tokio::time::timeout(self.idle_timeout, request).await.map_err(|_| self.silent(action))
+    }
+
+    fn silent(&self, action: &'static str) -> Error {
+        errors::failed(
+            action,
+            &self.address,
+            BucketFault::Unavailable,
+            "the server does not answer",
+        )
     }
 
     fn explained<T>(&self, action: &'static str, result: Reply<T>) -> Result<T> {
@@ -57,12 +71,19 @@ impl StoreBucket {
 
     /// The reply to a GET or a HEAD, or `None` if the key does not exist.
     async fn read(&self, key: &str, options: GetOptions) -> Result<Option<GetResult>> {
-        match self.timed(READ, 0, self.store.get_opts(&self.path(READ, key)?, options)).await? {
-            Ok(reply) => Ok(Some(reply)),
-            Err(error) if errors::is_missing_key(&error) => Ok(None),
-            Err(error) => Err(errors::about_key(key, &error)
-                .unwrap_or_else(|| errors::explain(READ, &self.address, &error))),
+        let (path, is_head) = (self.path(READ, key)?, options.head);
+        let mut error = match self.timed(READ, self.store.get_opts(&path, options)).await? {
+            Ok(reply) => return Ok(Some(reply)),
+            Err(error) if errors::is_missing_key(&error) => return Ok(None),
+            Err(error) => error,
+        };
+        // Only the reply to a GET can say that the token has expired or the clock is wrong.
+        if is_head && errors::is_unexplained(&error) {
+            let again = self.timed(READ, self.store.get_opts(&path, first_byte())).await?;
+            error = again.err().filter(|told| errors::known_cause(told).is_some()).unwrap_or(error);
         }
+        Err(errors::about_key(key, &error)
+            .unwrap_or_else(|| errors::explain(READ, &self.address, &error)))
     }
 
     /// `Path::from` would percent-encode some characters, and so change the key.
@@ -70,12 +91,17 @@ impl StoreBucket {
         self.explained(action, Path::parse(key).map_err(Into::into))
     }
 
-    async fn put(&self, key: &str, bytes: Vec<u8>, mode: PutMode) -> Result<Reply<Stored>> {
-        let (path, length) = (self.path(UPLOAD, key)?, bytes.len() as u64);
-        let request = self.store.put_opts(&path, bytes.into(), mode.into());
-        let put = self.timed(UPLOAD, length, request).await?;
+    async fn put(&self, key: &str, bytes: PutPayload, mode: PutMode) -> Result<Reply<Stored>> {
+        let (path, length) = (self.path(UPLOAD, key)?, bytes.content_length() as u64);
+        let request = self.store.put_opts(&path, bytes, mode.into());
+        let put = self.uplink.send(length, self.idle_timeout, request).await;
+        let put = put.ok_or_else(|| self.silent(UPLOAD))?;
         Ok(put.map(|put| Stored { bytes: length, etag: put.e_tag }))
     }
+}
+
+fn first_byte() -> GetOptions {
+    GetOptions::new().with_range(Some(0..1))
 }
 
 fn stored(meta: &ObjectMeta) -> Stored {
@@ -85,14 +111,24 @@ fn stored(meta: &ObjectMeta) -> Stored {
 #[async_trait]
 impl Bucket for StoreBucket {
     async fn create(&self, key: &str, bytes: Vec<u8>) -> Result<Option<Stored>> {
-        match self.put(key, bytes, PutMode::Create).await? {
-            Err(object_store::Error::AlreadyExists { .. }) => Ok(None),
-            result => self.explained(UPLOAD, result).map(Some),
+        let bytes = PutPayload::from(bytes);
+        if !self.lacks_conditional_put.load(Relaxed) {
+            match self.put(key, bytes.clone(), PutMode::Create).await? {
+                Err(object_store::Error::AlreadyExists { .. }) => return Ok(None),
+                Err(error) if errors::is_not_implemented(&error) => {
+                    self.lacks_conditional_put.store(true, Relaxed);
+                }
+                result => return self.explained(UPLOAD, result).map(Some),
+            }
         }
+        if self.head(key).await?.is_some() {
+            return Ok(None);
+        }
+        self.explained(UPLOAD, self.put(key, bytes, PutMode::Overwrite).await?).map(Some)
     }
 
     async fn overwrite(&self, key: &str, bytes: Vec<u8>) -> Result<Stored> {
-        self.explained(UPLOAD, self.put(key, bytes, PutMode::Overwrite).await?)
+        self.explained(UPLOAD, self.put(key, bytes.into(), PutMode::Overwrite).await?)
     }
 
     async fn head(&self, key: &str) -> Result<Option<Stored>> {
@@ -108,10 +144,10 @@ impl Bucket for StoreBucket {
             return Ok(Some(found));
         }
         // A HEAD also succeeds for an object whose KMS key is denied or disabled.
-        let Some(first) = self.read(key, GetOptions::new().with_range(Some(0..1))).await? else {
+        let Some(first) = self.read(key, first_byte()).await? else {
             return Ok(None);
         };
-        self.explained(READ, self.timed(READ, 0, first.bytes()).await?)?;
+        self.explained(READ, self.timed(READ, first.bytes()).await?)?;
         Ok(Some(found))
     }
 
@@ -119,7 +155,7 @@ impl Bucket for StoreBucket {
         let Some(reply) = self.read(key, GetOptions::new()).await? else { return Ok(None) };
         let expires = reply.extensions.get() == Some(&Risk::Expires);
         let (stored, mut body, mut bytes) = (stored(&reply.meta), reply.into_stream(), Vec::new());
-        while let Some(piece) = self.explained(READ, self.timed(READ, 0, body.try_next()).await?)? {
+        while let Some(piece) = self.explained(READ, self.timed(READ, body.try_next()).await?)? {
             let room = (limit - bytes.len() as u64).min(piece.len() as u64) as usize;
             bytes.extend_from_slice(&piece[..room]);
             if room < piece.len() {
@@ -137,7 +173,7 @@ impl Bucket for StoreBucket {
         };
         let mut listed = Vec::new();
         while let Some(meta) =
-            self.explained("list", self.timed("list", 0, entries.try_next()).await?)?
+            self.explained("list", self.timed("list", entries.try_next()).await?)?
         {
             let modified_at = Time::from_millis(meta.last_modified.timestamp_millis());
             listed.push(Listed { key: meta.location.to_string(), bytes: meta.size, modified_at });
@@ -146,9 +182,17 @@ impl Bucket for StoreBucket {
     }
 
     async fn delete(&self, key: &str) -> Result<Deleted> {
-        match self.timed(DELETE, 0, self.store.delete(&self.path(DELETE, key)?)).await? {
-            Err(error) if errors::is_missing_key(&error) => Ok(Deleted::Gone),
-            result => self.explained(DELETE, result).map(|()| Deleted::Gone),
+        let path = self.path(DELETE, key)?;
+        match self.timed(DELETE, versions::after(self.store.delete(&path))).await? {
+            (Err(error), _) if !errors::is_missing_key(&error) => {
+                Err(errors::explain_delete(DELETE, &self.address, &error))
+            }
+            (_, Deleted::VersionKept) => Ok(Deleted::VersionKept),
+            // Once versioning is suspended, MinIO shows its delete marker only to a read.
+            (_, Deleted::Gone) => {
+                let (head, deleted) = versions::after(self.head(key)).await;
+                head.map(|_| deleted)
+            }
         }
     }
 }

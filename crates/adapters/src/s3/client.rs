@@ -13,16 +13,15 @@ use object_store::{
 };
 use url::Url;
 
-use super::{connector::Connector, credentials::Credentials, errors};
+use super::{connector::Connector, credentials::Credentials, errors, network};
 
 pub async fn connect(target: &Target) -> Result<Arc<dyn ObjectStore>> {
     let (endpoint, virtual_hosted) = address(target);
+    let http = network::client(|builder| builder).await;
+    let http = http.map_err(|cause| cause.into_error("reach", &target.to_string()))?;
+    let credentials = Arc::new(Credentials::new(target));
     let options = ClientOptions::new()
         .with_allow_http(endpoint.starts_with("http://"))
-        // The default limits the whole request, too short for a slow uplink. See
-        // `StoreBucket::timed`.
-        .with_timeout_disabled()
-        .with_connect_timeout(Duration::from_secs(10))
         .with_content_type_for_suffix("gz", "application/gzip")
         .with_content_type_for_suffix("json", "application/json");
     // Retry only briefly. The caller retries a longer outage, and tells the user about it.
@@ -31,18 +30,18 @@ pub async fn connect(target: &Target) -> Result<Arc<dyn ObjectStore>> {
         retry_timeout: Duration::from_secs(15),
         ..RetryConfig::default()
     };
-    let builder = AmazonS3Builder::new()
+    let built = AmazonS3Builder::new()
         .with_bucket_name(&target.bucket)
         .with_region(&target.region)
         .with_endpoint(endpoint)
         .with_virtual_hosted_style_request(virtual_hosted)
         .with_checksum_algorithm(Checksum::SHA256)
-        .with_credentials(Arc::new(Credentials::new(target)))
+        .with_credentials(credentials.clone())
+        .with_disable_bulk_delete(true)
         .with_client_options(options)
-        .with_http_connector(Connector)
-        .with_retry(retry);
-    // Building reads the system's certificates.
-    let built = tokio::task::spawn_blocking(|| builder.build()).await?;
+        .with_http_connector(Connector { http, region: target.region.clone(), credentials })
+        .with_retry(retry)
+        .build();
     Ok(Arc::new(built.map_err(|error| errors::explain("reach", &target.to_string(), &error))?))
 }
 

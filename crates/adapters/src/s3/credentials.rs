@@ -12,9 +12,15 @@ use aws_config::{
     profile::ProfileFileCredentialsProvider, provider_config::ProviderConfig,
 };
 use aws_credential_types::provider::{ProvideCredentials, error::CredentialsError};
+use hoarder_application::replica::BucketFault;
 use hoarder_domain::replica::Target;
 use object_store::{CredentialProvider, aws::AwsCredential};
 use tokio::sync::Mutex;
+
+use super::{
+    credential_requests,
+    errors::{self, Cause},
+};
 
 /// Credentials are renewed this long before they expire. Those with no expiry are reloaded at this
 /// interval, so that a rotated key is picked up.
@@ -29,41 +35,47 @@ pub struct Credentials {
     cached: Mutex<Option<(SystemTime, Arc<AwsCredential>)>>,
 }
 
-/// Why no credentials loaded. It omits the chain's message, which can quote a program's output.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct NoCredentials(String);
-
 impl Credentials {
     pub fn new(target: &Target) -> Self {
         let (region, profile) = (Region::new(target.region.clone()), target.profile.clone());
         Self { region, profile, cached: Mutex::default() }
     }
 
+    /// Makes the next request load them again.
+    pub async fn forget(&self) {
+        *self.cached.lock().await = None;
+    }
+
     async fn load(&self) -> Result<aws_credential_types::Credentials, CredentialsError> {
+        let config = ProviderConfig::without_region()
+            .with_region(Some(self.region.clone()))
+            .with_http_client(credential_requests::client());
         let Some(profile) = &self.profile else {
-            let chain =
-                DefaultCredentialsChain::builder().region(self.region.clone()).build().await;
-            return chain.provide_credentials().await;
+            let chain = DefaultCredentialsChain::builder().configure(config);
+            return chain.region(self.region.clone()).build().await.provide_credentials().await;
         };
         // Skip the chain, where keys in the environment would override the chosen profile.
-        let config = ProviderConfig::without_region().with_region(Some(self.region.clone()));
         let provider =
             ProfileFileCredentialsProvider::builder().configure(&config).profile_name(profile);
         provider.build().provide_credentials().await
     }
 
-    fn explain(&self, error: &CredentialsError) -> NoCredentials {
+    /// Omits the chain's message, which can quote a program's output.
+    fn explain(&self, error: &CredentialsError) -> Cause {
+        if let Some(cause) = errors::untrusted("the credential service", error) {
+            return cause;
+        }
         let fault = match error {
             CredentialsError::CredentialsNotLoaded(_) => "has no credentials",
             CredentialsError::InvalidConfiguration(_) => "is missing or not valid",
             CredentialsError::ProviderTimedOut(_) => "timed out before giving credentials",
             _ => "failed to give credentials; a login may have expired",
         };
-        NoCredentials(match &self.profile {
+        let detail = match &self.profile {
             Some(profile) => format!("AWS profile {profile} {fault}"),
             None => format!("the AWS credential chain {fault}"),
-        })
+        };
+        Cause::new(BucketFault::Credentials, detail)
     }
 }
 

@@ -3,7 +3,7 @@
 //! S3's error replies can echo the access key and the session token, and `object_store` puts the
 //! whole reply in its message. So only the status and the error code are taken from the message.
 
-use std::{error::Error as _, iter};
+use std::{error::Error as StdError, iter};
 
 use hoarder_application::{
     Error,
@@ -14,7 +14,27 @@ use object_store::{
     path::Error::{BadSegment, EmptySegment},
 };
 
-use super::credentials::NoCredentials;
+/// A failure that is already understood. It travels inside the error of `object_store`.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{detail}")]
+pub struct Cause {
+    pub fault: BucketFault,
+    detail: String,
+}
+
+impl Cause {
+    pub fn new(fault: BucketFault, detail: String) -> Self {
+        Self { fault, detail }
+    }
+
+    pub fn expired() -> Self {
+        Self::new(BucketFault::Expired, "the credentials have expired".into())
+    }
+
+    pub fn into_error(self, action: &'static str, target: &str) -> Error {
+        failed(action, target, self.fault, self.detail)
+    }
+}
 
 pub fn failed(
     action: &'static str,
@@ -28,19 +48,19 @@ pub fn failed(
 pub fn explain(action: &'static str, target: &str, error: &object_store::Error) -> Error {
     use object_store::Error::{InvalidPath, NotFound, PermissionDenied, Unauthenticated};
 
-    let causes = || iter::successors(error.source(), |cause| (*cause).source());
-    let root = || causes().last().map_or_else(|| error.to_string(), ToString::to_string);
+    if let Some(cause) = known_cause(error) {
+        return cause.into_error(action, target);
+    }
+    let root = || root_message(error);
     let text = error.to_string();
     let (status, code) = status_and_code(&text);
     let reply = [status, code].into_iter().flatten().collect::<Vec<_>>().join(" ");
     let answered = format!("the server answered {reply}");
-    let denied = matches!(code, Some("ExpiredToken" | "InvalidToken" | "InvalidAccessKeyId"));
-    let lacks_credentials = causes().any(|cause| cause.is::<NoCredentials>());
+    let denied = matches!(code, Some("InvalidToken" | "InvalidAccessKeyId"));
     let lacks_bucket =
         matches!(error, NotFound { .. }) || (status.is_some() && code == Some("NoSuchBucket"));
 
     let (fault, detail) = match (error, status) {
-        _ if lacks_credentials => (BucketFault::Credentials, root()),
         (InvalidPath { source: BadSegment { path, .. } | EmptySegment { path } }, _) => (
             BucketFault::OddKey,
             format!("the key {path:?} has a control character, or an empty, . or .. part"),
@@ -50,14 +70,70 @@ pub fn explain(action: &'static str, target: &str, error: &object_store::Error) 
             (BucketFault::Denied, format!("access is denied ({reply})").replace(" ()", ""))
         }
         (_, Some(_)) if denied => (BucketFault::Denied, answered),
+        (_, Some("501")) => (BucketFault::Refused, answered),
         (_, Some(status)) if status.starts_with('5') || matches!(status, "408" | "429") => {
             (BucketFault::Unavailable, answered)
         }
         (_, Some(_)) => (BucketFault::Refused, answered),
-        _ if causes().any(|cause| cause.is::<HttpError>()) => (BucketFault::Unavailable, root()),
+        _ if causes(error).any(|cause| cause.is::<HttpError>()) => {
+            (BucketFault::Unavailable, root())
+        }
         _ => (BucketFault::Refused, root().split('<').next().unwrap_or_default().to_owned()),
     };
     failed(action, target, fault, detail)
+}
+
+/// Like [`explain`], but names the permission that only a delete needs.
+pub fn explain_delete(action: &'static str, target: &str, error: &object_store::Error) -> Error {
+    match status_and_code(&error.to_string()) {
+        (Some("403"), None | Some("AccessDenied")) => {
+            failed(action, target, BucketFault::DeleteDenied, "s3:DeleteObject is denied (403)")
+        }
+        _ => explain(action, target, error),
+    }
+}
+
+/// The cause that the credentials, the connection or the reply has shown, if any.
+pub fn known_cause(error: &object_store::Error) -> Option<Cause> {
+    let carried = causes(error).find_map(|cause| cause.downcast_ref::<Cause>()).cloned();
+    // A store that an embedding program built has only the reply's text.
+    let expired = || is_expired(code_in(&error.to_string())).then(Cause::expired);
+    carried.or_else(|| untrusted("the server", error)).or_else(expired)
+}
+
+/// The cause, if the TLS handshake with `server` failed because of its certificate.
+pub fn untrusted(server: &str, error: &(dyn StdError + 'static)) -> Option<Cause> {
+    let connecting = causes(error).filter_map(|cause| cause.downcast_ref::<reqwest::Error>());
+    // The error of rustls is hidden in an I/O error.
+    let message = root_message(connecting.last()?);
+    let why = message.strip_prefix("invalid peer certificate: ")?;
+    let detail = format!("the certificate of {server} is not trusted ({why})");
+    Some(Cause::new(BucketFault::Certificate, detail))
+}
+
+fn causes<'a>(
+    error: &'a (dyn StdError + 'static),
+) -> impl Iterator<Item = &'a (dyn StdError + 'static)> {
+    iter::successors(Some(error), |cause| (*cause).source())
+}
+
+fn root_message(error: &(dyn StdError + 'static)) -> String {
+    causes(error).last().unwrap_or(error).to_string()
+}
+
+pub fn is_expired(code: Option<&str>) -> bool {
+    matches!(code, Some("ExpiredToken" | "TokenRefreshRequired"))
+}
+
+/// Whether the store cannot do what was asked, such as a conditional PUT.
+pub fn is_not_implemented(error: &object_store::Error) -> bool {
+    matches!(error, object_store::Error::NotImplemented { .. })
+        || status_and_code(&error.to_string()).0 == Some("501")
+}
+
+/// Whether a refusal lacks the code that says why, as the reply to a HEAD does.
+pub fn is_unexplained(error: &object_store::Error) -> bool {
+    matches!(status_and_code(&error.to_string()), (Some("400" | "403"), None))
 }
 
 /// The error for a refusal that concerns only this key, so that other downloads may still work.
@@ -75,7 +151,11 @@ pub fn about_key(key: &str, error: &object_store::Error) -> Option<Error> {
 }
 
 fn status_and_code(text: &str) -> (Option<&str>, Option<&str>) {
-    (between(text, "status code: ", " "), between(text, "<Code>", "</Code>"))
+    (between(text, "status code: ", " "), code_in(text))
+}
+
+pub fn code_in(reply: &str) -> Option<&str> {
+    between(reply, "<Code>", "</Code>")
 }
 
 /// Whether a "not found" error is about the key. A missing bucket has its own error code, except in
@@ -86,9 +166,9 @@ pub fn is_missing_key(error: &object_store::Error) -> bool {
 }
 
 /// The single word between two marks.
-fn between<'a>(text: &'a str, start: &str, end: &str) -> Option<&'a str> {
+pub fn between<'a>(text: &'a str, start: &str, end: &str) -> Option<&'a str> {
     let word = text.split_once(start)?.1.split_once(end)?.0;
-    (word.len() <= 64 && word.chars().all(|c| c.is_ascii_alphanumeric() || c == '.'))
+    (word.len() <= 64 && word.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '.' | '-')))
         .then_some(word)
 }
 

@@ -3,10 +3,15 @@
 mod bucket;
 mod client;
 mod connector;
+mod credential_requests;
 mod credentials;
 mod errors;
 mod lifecycle;
 mod listing;
+mod network;
+mod refusals;
+mod uplink;
+mod versions;
 
 use std::{sync::Arc, time::Duration};
 

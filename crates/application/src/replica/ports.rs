@@ -118,6 +118,18 @@ pub enum BucketFault {
     Credentials,
     /// The credentials are not accepted, or do not allow this request.
     Denied,
+    /// The credentials do not allow a delete.
+    DeleteDenied,
+    /// The server says that the credentials have expired.
+    Expired,
+    /// This machine's clock is too far from the server's.
+    Clock,
+    /// The server's certificate is not trusted, or the certificates to trust cannot be loaded.
+    Certificate,
+    /// The server keeps answering that another request is changing the key.
+    Conflict,
+    /// The bucket is in another region, or at another endpoint.
+    WrongRegion,
     /// The bucket does not exist.
     NoBucket,
     /// The bucket holds a key that the client cannot represent, which ends a listing.
@@ -133,10 +145,26 @@ impl BucketFault {
                 "Check the network and the endpoint. Sessions are still archived locally"
             }
             Self::Credentials => {
-                "Run `aws configure` or `aws sso login`, or export the AWS key variables"
+                "Run `aws configure`, `aws login` or `aws sso login`, or export the AWS key variables"
             }
             Self::Denied => {
                 "Check the credentials, and that they may put, get and list in the bucket"
+            }
+            Self::DeleteDenied => {
+                "Allow s3:DeleteObject on the prefix in the credentials' policy, then try again"
+            }
+            Self::Expired => {
+                "Run `aws login` or `aws sso login` again, or export new AWS key variables"
+            }
+            Self::Clock => "Set this machine's date, time and time zone, then try again",
+            Self::Certificate => {
+                "If a proxy or a private authority signs the server's certificate, set AWS_CA_BUNDLE to a PEM file with the signer's certificate"
+            }
+            Self::Conflict => {
+                "Another machine or program may be writing the same key. Try again in a moment"
+            }
+            Self::WrongRegion => {
+                "The region in the settings must be the bucket's, and so must the endpoint if they name one"
             }
             Self::NoBucket => "Create the bucket, or name another with `hoarder storage s3`",
             Self::OddKey => {

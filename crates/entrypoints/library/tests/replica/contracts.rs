@@ -18,4 +18,4 @@ fn replica(store: Arc<dyn ObjectStore>) -> StoreBucket {
 }
 
 replica_contract!(in_memory, |_| replica(Arc::new(InMemory::new())));
-replica_contract!(on_minio_if_installed, |_| replica(empty_store()));
+replica_contract!(on_a_server_if_installed, |_| replica(empty_store()));

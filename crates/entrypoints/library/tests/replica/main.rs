@@ -29,6 +29,7 @@ mod purge;
 mod reading;
 mod retrieval;
 mod sample;
+mod services;
 mod upload;
 mod watch;
 mod wire;

@@ -14,6 +14,8 @@ pub enum Answer {
     Forward,
     /// An error with this status and code, which echoes the access key as S3's do.
     Error(u16, &'static str),
+    /// A reply with this status, this line of headers and this body.
+    Reply(u16, &'static str, &'static str),
     /// The reply also has these lines of headers.
     WithHeaders(&'static str),
     /// A listing also has a key with a control character, spelled as Amazon S3 does.
@@ -36,6 +38,8 @@ struct State {
     answers: Vec<Answer>,
     /// What goes before those: for the requests about one key, the answers to a HEAD and to a GET.
     for_key: Option<(String, [Answer; 2])>,
+    /// What goes before both: the answers to the requests whose head has this text.
+    for_text: Option<(&'static str, Vec<Answer>)>,
     heads: Vec<String>,
     spoiled: Vec<Answer>,
 }
@@ -68,6 +72,11 @@ impl Proxy {
         self.state.lock().unwrap().for_key = Some((format!("{end_of_key} HTTP"), [head, get]));
     }
 
+    /// `text` is in lower case. The last answer goes on.
+    pub fn answer_if(&self, text: &'static str, answers: &[Answer]) {
+        self.state.lock().unwrap().for_text = Some((text, answers.to_vec()));
+    }
+
     /// The first line and the headers of each request so far, in lower case.
     pub fn heads(&self) -> Vec<String> {
         self.state.lock().unwrap().heads.clone()
@@ -91,15 +100,17 @@ fn serve(mut client: &TcpStream, server: SocketAddr, state: &Mutex<State>) -> io
     let mut body = vec![0; length.unwrap_or(0)];
     reader.read_exact(&mut body)?;
     let answer = {
-        let State { answers, for_key, heads, spoiled } = &mut *state.lock().unwrap();
-        heads.push(lower);
-        let answer = match for_key.as_ref().filter(|(key, _)| head.contains(key)) {
-            Some((_, answers)) if !head.starts_with("PUT") => {
+        let State { answers, for_key, for_text, heads, spoiled } = &mut *state.lock().unwrap();
+        let next =
+            |answers: &mut Vec<_>| if answers.len() > 1 { answers.remove(0) } else { answers[0] };
+        let answer = match (for_text, for_key) {
+            (Some((text, answers)), _) if lower.contains(*text) => next(answers),
+            (_, Some((key, answers))) if head.contains(&*key) && !head.starts_with("PUT") => {
                 answers[usize::from(head.starts_with("GET"))]
             }
-            _ if answers.len() > 1 => answers.remove(0),
-            _ => answers[0],
+            _ => next(answers),
         };
+        heads.push(lower);
         spoiled.extend((answer != Answer::Forward).then_some(answer));
         answer
     };
@@ -138,6 +149,11 @@ fn serve(mut client: &TcpStream, server: SocketAddr, state: &Mutex<State>) -> io
             let xml = format!("<Error><Code>{code}</Code><Message>{KEY}</Message></Error>");
             let headers = format!("Connection: close\r\nContent-Length: {}", xml.len());
             return write!(client, "HTTP/1.1 {status} Error\r\n{headers}\r\n\r\n{xml}");
+        }
+        Answer::Reply(status, header, body) => {
+            let headers =
+                format!("{header}\r\nConnection: close\r\nContent-Length: {}", body.len());
+            return write!(client, "HTTP/1.1 {status} Error\r\n{headers}\r\n\r\n{body}");
         }
         Answer::Stall => client.write_all(&nearly_all()?)?,
         Answer::Hang => {}

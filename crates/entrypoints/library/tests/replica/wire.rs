@@ -22,13 +22,15 @@ macro_rules! with_dummy_keys {
         mod isolated {$(
             #[tokio::test]
             async fn $test() {
-                if let Some(rig) = super::Rig::or_run_child(stringify!($test)).await {
+                let test = concat!(module_path!(), "::", stringify!($test));
+                if let Some(rig) = super::Rig::or_run_child(test).await {
                     super::$test(rig).await;
                 }
             }
         )+}
     };
 }
+pub(crate) use with_dummy_keys;
 
 with_dummy_keys! {
     every_upload_is_conditional_and_has_a_checksum_and_no_encryption_header
@@ -43,18 +45,18 @@ with_dummy_keys! {
 }
 
 /// The archived session `a`, with a proxy between it and MinIO.
-struct Rig {
-    world: World,
-    proxy: Proxy,
+pub struct Rig {
+    pub world: World,
+    pub proxy: Proxy,
     bytes: Vec<u8>,
 }
 
 impl Rig {
-    async fn or_run_child(test: &str) -> Option<Self> {
+    pub async fn or_run_child(test: &str) -> Option<Self> {
         let Ok(server) = env::var(SERVER) else {
             let (server, home) = (MINIO.as_ref()?.address, tempfile::tempdir().unwrap());
             let output = Command::new(env::current_exe().unwrap())
-                .args(["--exact", &format!("wire::isolated::{test}")])
+                .args(["--exact", test.trim_start_matches("replica::")])
                 .env_clear()
                 .envs(env::var_os("PATH").map(|path| ("PATH", path)))
                 .env("HOME", home.path())
@@ -88,7 +90,7 @@ impl Rig {
         self.world.builder().bucket_for_tests(None, patience).open().unwrap()
     }
 
-    async fn assert_round_trip(&self, hoarder: &Hoarder) {
+    pub async fn assert_round_trip(&self, hoarder: &Hoarder) {
         assert!(hoarder.upload().await.unwrap().failures.is_empty());
         assert_eq!(prune(hoarder).await.unwrap(), 1);
         assert_eq!(hoarder.pull(false).await.unwrap().objects, 1);
@@ -147,7 +149,7 @@ async fn each_refusal_is_named_without_quoting_the_reply_and_prunes_nothing(rig:
     let hoarder = rig.hoarder(PATIENCE);
     let refusals = [
         (403, "AccessDenied", BucketFault::Denied),
-        (400, "ExpiredToken", BucketFault::Denied),
+        (400, "ExpiredToken", BucketFault::Expired),
         (400, "AuthorizationHeaderMalformed", BucketFault::Refused),
         (404, "NoSuchBucket", BucketFault::NoBucket),
         (503, "SlowDown", BucketFault::Unavailable),
