@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -27,6 +28,25 @@ function keysFile(box: Sandbox, profile: string): void {
   box.write(join(box.home, ".aws/credentials"), `[${profile}]\n${lines.join("")}`);
 }
 
+const LOGIN = "arn:aws:iam::123456789012:user/tester";
+
+function loginProfile(box: Sandbox): void {
+  box.write(join(box.home, ".aws/config"), `[profile work]\nlogin_session = ${LOGIN}\n`);
+}
+
+/** Leaves what `aws login --profile work` does, with a token that needs no renewal. */
+function logIn(box: Sandbox): void {
+  loginProfile(box);
+  const keys = { accessKeyId: KEYS.AWS_ACCESS_KEY_ID, secretAccessKey: KEYS.AWS_SECRET_ACCESS_KEY, sessionToken: "" };
+  box.write(join(box.home, ".aws/login/cache", `${createHash("sha256").update(LOGIN).digest("hex")}.json`), {
+    accessToken: { ...keys, accountId: "123456789012", expiresAt: "2099-01-01T00:00:00Z" },
+    tokenType: "aws_sigv4",
+    refreshToken: "unused",
+    clientId: "unused",
+    dpopKey: "unused",
+  });
+}
+
 interface Source {
   readonly name: string;
   readonly env: Record<string, string | undefined>;
@@ -39,6 +59,7 @@ const WORKING: readonly Source[] = [
   { name: "the default profile", env: NONE, prepare: (box) => keysFile(box, "default") },
   { name: "a named profile, which beats the environment", env: WRONG, profile: "work", prepare: (box) => keysFile(box, "work") },
   { name: "credential_process", env: NONE, profile: "work", prepare: (box) => credentialProcess(box, 0) },
+  { name: "`aws login`", env: NONE, profile: "work", prepare: logIn },
 ];
 
 for (const { name, env, profile, prepare } of WORKING) {
@@ -60,6 +81,7 @@ const FAILING: readonly (Source & { said: RegExp })[] = [
   { name: "no keys", env: NONE, said: /the AWS credential chain has no credentials/ },
   { name: "a missing profile, for which the environment does not stand in", env: KEYS, profile: "work", said: /AWS profile work/ },
   { name: "a failing credential_process", env: NONE, profile: "work", prepare: (box) => credentialProcess(box, 1), said: /AWS profile work failed/ },
+  { name: "a profile that is logged out", env: NONE, profile: "work", prepare: loginProfile, said: /AWS profile work[^]*`aws login`/ },
 ];
 
 for (const { name, env, profile, prepare, said } of FAILING) {
