@@ -12,17 +12,21 @@ for (const Kind of [...AGENTS, OpenCode, Gemini]) {
     history(box, "earlier", [said("user", "Always use tabs. Finish the walrus schema in @private.txt"), said("assistant", "Two tables are left.")]);
     await box.archive.json("import");
 
+    // OpenCode asks the model for a title, which would at some point replace the one that comes from the brief.
+    if (Kind === OpenCode) box.model.toolless.push("hang");
     const terminal = await box.terminal([CLI, "handoff", "earlier", "--to", name, "--cwd", folder], { cwd: box.home });
     const received = (): string => JSON.stringify(box.model.requests);
     await until("the brief", () => /Session: pi:earlier.*Two tables are left/.test(received()));
-    assert.doesNotMatch(received(), /narwhal/);
 
     const started = async (): Promise<any> => (await box.archive.json("sessions")).find(({ id }: any) => id !== "earlier");
     await until("the new session", async () => (await box.archive.json("import")) && started());
-    const { id, provider, title } = await started();
+    const { id } = await started();
+    const shown = async (): Promise<any[]> => (await box.archive.json("show", id)).entries;
+    await until("the reply", async () => (await box.archive.json("import")) && JSON.stringify(await shown()).includes("Reply to "));
+    assert.doesNotMatch(received(), /narwhal/);
+    const { provider, title } = await started();
     assert.deepEqual([provider, title.slice(0, 17)], [name, "Continue from Pi:"]);
-    const { entries } = await box.archive.json("show", id);
-    assert.deepEqual(entries.filter(({ body }: any) => body.is === "prompt"), []);
+    assert.deepEqual((await shown()).filter(({ body }) => body.is === "prompt"), []);
     await terminal.press("C-c");
   });
 }
