@@ -17,6 +17,8 @@ use session_hoarder::object_store::{ClientOptions, ObjectStore, aws::AmazonS3Bui
 pub const BUCKET: &str = "tests";
 pub const KEY: &str = "dummy-key";
 pub const SECRET: &str = "dummy-secret";
+/// The variable that chooses the server.
+pub const CHOICE: &str = "HOARDER_TEST_SERVER";
 
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -45,10 +47,10 @@ pub struct Minio {
 
 pub static MINIO: LazyLock<Option<Minio>> = LazyLock::new(|| {
     let path = env::var_os("PATH").unwrap_or_default();
-    let (program, script) = match env::var("HOARDER_TEST_SERVER").as_deref() {
+    let (program, script) = match env::var(CHOICE).as_deref() {
         Err(_) | Ok("minio") => ("minio", MINIO_SCRIPT),
         Ok("seaweedfs") => ("weed", SEAWEEDFS_SCRIPT),
-        Ok(other) => panic!("HOARDER_TEST_SERVER is {other}, not minio or seaweedfs"),
+        Ok(other) => panic!("{CHOICE} is {other}, not minio or seaweedfs"),
     };
     if !env::split_paths(&path).any(|folder| folder.join(program).is_file()) {
         assert!(program == "minio", "there is no `{program}` on the PATH");
@@ -91,7 +93,7 @@ pub static MINIO: LazyLock<Option<Minio>> = LazyLock::new(|| {
     Some(Minio { address, store: client(address), _shell: shell })
 });
 
-/// Creates the bucket, and says whether it takes an upload yet.
+/// Creates the bucket, and says whether it takes an upload yet. SeaweedFS needs 15 s for that.
 fn is_ready(address: SocketAddr) -> bool {
     put(address, BUCKET, "");
     put(address, &format!("{BUCKET}/ready"), "ready")

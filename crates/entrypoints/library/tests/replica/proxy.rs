@@ -1,4 +1,4 @@
-//! An HTTP proxy in front of MinIO, which sees each request's headers and can spoil its answer.
+//! An HTTP proxy in front of the S3 server, which sees each request's headers and can spoil its answer.
 
 use std::{
     io::{self, BufRead, BufReader, Read, Write},
@@ -96,8 +96,7 @@ fn serve(mut client: &TcpStream, server: SocketAddr, state: &Mutex<State>) -> io
         return Ok(());
     }
     let lower = head.to_lowercase();
-    let length = lower.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
-    let mut body = vec![0; length.unwrap_or(0)];
+    let mut body = vec![0; content_length(&lower).unwrap_or(0)];
     reader.read_exact(&mut body)?;
     let answer = {
         let State { answers, for_key, for_text, heads, spoiled } = &mut *state.lock().unwrap();
@@ -118,7 +117,7 @@ fn serve(mut client: &TcpStream, server: SocketAddr, state: &Mutex<State>) -> io
         let (mut server, mut reply) = (TcpStream::connect(server)?, Vec::new());
         write!(server, "{}\r\nConnection: close\r\n\r\n", head.trim_end())?;
         // MinIO refuses a key that is taken without reading the body, and resets the connection.
-        match server.write_all(&body).and(server.read_to_end(&mut reply)) {
+        match server.write_all(&body).and(read_reply(&server, &head, &mut reply)) {
             Err(error) if reply.is_empty() => Err(error),
             _ => Ok(reply),
         }
@@ -159,4 +158,23 @@ fn serve(mut client: &TcpStream, server: SocketAddr, state: &Mutex<State>) -> io
         Answer::Hang => {}
     }
     reader.read_to_end(&mut Vec::new()).map(drop)
+}
+
+/// Reads no further than the reply's end, since SeaweedFS sometimes leaves the connection open.
+fn read_reply(server: &TcpStream, request: &str, reply: &mut Vec<u8>) -> io::Result<()> {
+    let mut reader = BufReader::new(server);
+    while reader.read_until(b'\n', reply)? > 2 {}
+    let head = String::from_utf8_lossy(reply).to_lowercase();
+    if request.starts_with("HEAD") || head.starts_with("http/1.1 204") {
+        return Ok(());
+    }
+    match content_length(&head) {
+        Some(length) => drop(reader.take(length as u64).read_to_end(reply)?),
+        None => while !reply.ends_with(b"\r\n0\r\n\r\n") && reader.read_until(b'\n', reply)? > 0 {},
+    }
+    Ok(())
+}
+
+fn content_length(head: &str) -> Option<usize> {
+    head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok())
 }

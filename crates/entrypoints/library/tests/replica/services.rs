@@ -1,6 +1,6 @@
 //! How real services differ and fail: no conditional PUT, versioning, regions and slow uplinks.
 
-use std::{sync::Arc, time::Duration};
+use std::{env, sync::Arc, time::Duration};
 
 use futures_util::future::{join, join_all};
 use hoarder_adapters::s3::{S3Buckets, StoreBucket};
@@ -17,8 +17,9 @@ use tokio::time::{Instant, sleep};
 
 use crate::{
     agent::PATIENCE,
-    minio::{self, BUCKET, KEY},
+    minio::{self, BUCKET, KEY, SECRET},
     proxy::Answer,
+    support::write,
     wire::{Rig, with_dummy_keys},
 };
 
@@ -27,6 +28,7 @@ with_dummy_keys! {
     without_conditional_put_a_session_makes_the_round_trip
     a_server_that_implements_no_upload_is_not_called_unreachable
     each_request_names_the_true_cause_and_the_next_step
+    new_credentials_are_used_as_soon_as_the_old_ones_have_expired
     a_redirect_is_not_followed
     a_conflict_is_retried_and_never_taken_for_an_existing_key
     a_denied_delete_names_its_permission
@@ -116,6 +118,24 @@ async fn each_request_names_the_true_cause_and_the_next_step(rig: Rig) {
         assert_told(bucket.list("a/", None).await, fault, &parts);
         assert_told(bucket.delete(&key).await, fault, &parts);
     }
+}
+
+async fn new_credentials_are_used_as_soon_as_the_old_ones_have_expired(rig: Rig) {
+    let file = env::home_dir().unwrap().join(".aws/credentials");
+    let log_in = |key| {
+        write(
+            &file,
+            format!("[work]\naws_access_key_id = {key}\naws_secret_access_key = {SECRET}"),
+        );
+    };
+    let target = target(BUCKET, Some(format!("http://{}", rig.proxy.address)));
+    let target = Target { profile: Some("work".into()), ..target };
+    let bucket = S3Buckets::new(PATIENCE).open(&target).await.unwrap();
+    rig.proxy.answer_if("credential=old", &[Answer::Error(400, "ExpiredToken")]);
+    log_in("old");
+    assert_told(bucket.get("a/absent", 1).await, BucketFault::Expired, &["expired"]);
+    log_in(KEY);
+    assert_eq!(bucket.get("a/absent", 1).await.unwrap(), None);
 }
 
 async fn a_redirect_is_not_followed(rig: Rig) {

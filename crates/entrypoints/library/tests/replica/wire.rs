@@ -8,7 +8,7 @@ use session_hoarder::{BucketFault, Digest, Error, Hoarder, KeptObjects, Risk};
 use crate::{
     agent::PATIENCE,
     helpers::{mentions, remove, to},
-    minio::{BUCKET, KEY, MINIO, SECRET},
+    minio::{BUCKET, CHOICE, KEY, MINIO, SECRET},
     proxy::{Answer, Proxy},
     support::{World, read},
 };
@@ -58,7 +58,7 @@ impl Rig {
             let output = Command::new(env::current_exe().unwrap())
                 .args(["--exact", test.trim_start_matches("replica::")])
                 .env_clear()
-                .envs(env::var_os("PATH").map(|path| ("PATH", path)))
+                .envs(env::vars_os().filter(|(name, _)| name == "PATH" || name == CHOICE))
                 .env("HOME", home.path())
                 .env(SERVER, server.to_string())
                 .envs([("AWS_ACCESS_KEY_ID", KEY), ("AWS_SECRET_ACCESS_KEY", SECRET)])
@@ -177,7 +177,10 @@ async fn each_refusal_is_named_without_quoting_the_reply_and_prunes_nothing(rig:
 async fn a_missing_bucket_is_named_and_is_not_taken_for_missing_objects(rig: Rig) {
     let hoarder = rig.hoarder(PATIENCE);
     rig.select("absent");
-    assert_fault(hoarder.upload().await, BucketFault::NoBucket);
+    // SeaweedFS creates a bucket when an administrator uploads to it.
+    if env::var(CHOICE).as_deref() != Ok("seaweedfs") {
+        assert_fault(hoarder.upload().await, BucketFault::NoBucket);
+    }
     assert_fault(hoarder.pull(false).await, BucketFault::NoBucket);
     assert_fault(hoarder.verify_remote().await, BucketFault::NoBucket);
     let damage = hoarder.status().await.unwrap().damage;
