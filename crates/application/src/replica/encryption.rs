@@ -76,10 +76,9 @@ impl Format {
     pub async fn mark(&self, bucket: &dyn Bucket, target: &Target) -> Result<()> {
         let Some(key_id) = self.key_id() else { return Ok(()) };
         let marker = format::line(&Marker { schema_version: VERSION, key_id });
-        match bucket.create(&self.layout.marker_key(), marker).await? {
-            Some(_) => Ok(()),
-            None => self.check(bucket, target).await.map(drop),
-        }
+        bucket.create(&self.layout.marker_key(), marker).await?;
+        // Without a conditional PUT, both may think that they have created it.
+        self.check(bucket, target).await.map(drop)
     }
 }
 

@@ -54,6 +54,7 @@ fn the_domain_uses_no_async_runtime_and_no_crate_for_io() {
         "aho-corasick",
         "foldhash",
         "hex",
+        "hmac",
         "jiff",
         "regex",
         "rust-stemmers",

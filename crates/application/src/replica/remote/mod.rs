@@ -20,9 +20,7 @@ use hoarder_domain::{
 use itertools::Itertools;
 use tokio::sync::{OnceCell, Semaphore};
 
-use super::{
-    Bucket, BucketFault, Buckets, Deleted, Fetched, Format, Listed, Replica, Stored, findings,
-};
+use super::{Bucket, Buckets, Deleted, Fetched, Format, Listed, Replica, Stored, findings};
 use crate::{Error, Job, OnProgress, Progress, Result, archive::Risk};
 
 /// How many requests run at once, and how many sessions are worked on.
@@ -180,10 +178,7 @@ impl Remote {
             Ok(_) if !self.was_read.swap(true, Ordering::Relaxed) => {
                 findings::record_readable(self, None).await?;
             }
-            // A laptop is often offline or logged out, so do not record that as damage.
-            Err(error @ Error::Bucket(cause))
-                if !matches!(cause.fault, BucketFault::Unavailable | BucketFault::Credentials) =>
-            {
+            Err(error @ Error::Bucket(cause)) if !cause.fault.is_passing() => {
                 findings::record_readable(self, Some(error)).await?;
             }
             _ => {}

@@ -7,7 +7,7 @@ use session_hoarder::{Level, LiveState};
 use crate::{
     adoption::{FORMS, old_session},
     agent::{Agent, NEVER, until},
-    bucket::{Fate, RECORDS, object_key},
+    bucket::{Fate, RECORDS, Verb, object_key},
     machine::{Machine, sorted},
     support::{append, prompt, read},
     wizard::confirm,
@@ -77,7 +77,8 @@ async fn the_live_session_goes_before_the_backlog() {
     confirm(&machine).await;
     let _agent = follow(&machine, &path);
     published(&machine, 4).await;
-    let requests = machine.bucket.take_requests();
+    let mut requests = machine.bucket.take_requests();
+    requests.retain(|request| request.verb == Verb::Create);
     assert_eq!(requests[0].key, object_key(read(&path)));
     assert!(requests[1].key.contains("/live/"), "{requests:?}");
 }
@@ -123,7 +124,7 @@ async fn a_hung_server_delays_neither_checkpoints_nor_the_exit_and_the_next_run_
 #[tokio::test]
 async fn a_dead_server_shows_and_is_retried_unasked() {
     let machine = Machine::new();
-    machine.bucket.rule(|_| Some(Fate::Fail));
+    machine.bucket.rule_for_all(|_| Some(Fate::Fail));
     let agent = follow(&machine, &machine.session("a"));
     agent.reaches(LiveState::Failed).await;
     let status = agent.live.status().await.unwrap();
@@ -150,6 +151,7 @@ async fn a_server_that_stays_silent_shows_as_a_failure() {
 #[tokio::test]
 async fn selecting_local_ends_running_uploads_and_selecting_s3_resumes_them() {
     let machine = Machine::new();
+    machine.set("autoPull", false);
     machine.bucket.rule(|_| Some(Fate::Hold));
     let agent = follow(&machine, &machine.session("a"));
     a_request_runs(&machine).await;

@@ -31,6 +31,7 @@ mod purge;
 mod reading;
 mod retrieval;
 mod sample;
+mod services;
 mod two_way;
 mod upload;
 mod watch;

@@ -8,7 +8,7 @@ use session_hoarder::{BucketFault, Digest, Error, Hoarder, KeptObjects, Risk};
 use crate::{
     agent::PATIENCE,
     helpers::{mentions, remove, to},
-    minio::{BUCKET, KEY, MINIO, SECRET},
+    minio::{BUCKET, CHOICE, KEY, MINIO, SECRET},
     proxy::{Answer, Proxy},
     support::{World, read},
 };
@@ -22,13 +22,15 @@ macro_rules! with_dummy_keys {
         mod isolated {$(
             #[tokio::test]
             async fn $test() {
-                if let Some(rig) = super::Rig::or_run_child(stringify!($test)).await {
+                let test = concat!(module_path!(), "::", stringify!($test));
+                if let Some(rig) = super::Rig::or_run_child(test).await {
                     super::$test(rig).await;
                 }
             }
         )+}
     };
 }
+pub(crate) use with_dummy_keys;
 
 with_dummy_keys! {
     every_upload_is_conditional_and_has_a_checksum_and_no_encryption_header
@@ -43,20 +45,20 @@ with_dummy_keys! {
 }
 
 /// The archived session `a`, with a proxy between it and MinIO.
-struct Rig {
-    world: World,
-    proxy: Proxy,
+pub struct Rig {
+    pub world: World,
+    pub proxy: Proxy,
     bytes: Vec<u8>,
 }
 
 impl Rig {
-    async fn or_run_child(test: &str) -> Option<Self> {
+    pub async fn or_run_child(test: &str) -> Option<Self> {
         let Ok(server) = env::var(SERVER) else {
             let (server, home) = (MINIO.as_ref()?.address, tempfile::tempdir().unwrap());
             let output = Command::new(env::current_exe().unwrap())
-                .args(["--exact", &format!("wire::isolated::{test}")])
+                .args(["--exact", test.trim_start_matches("replica::")])
                 .env_clear()
-                .envs(env::var_os("PATH").map(|path| ("PATH", path)))
+                .envs(env::vars_os().filter(|(name, _)| name == "PATH" || name == CHOICE))
                 .env("HOME", home.path())
                 .env(SERVER, server.to_string())
                 .envs([("AWS_ACCESS_KEY_ID", KEY), ("AWS_SECRET_ACCESS_KEY", SECRET)])
@@ -88,7 +90,7 @@ impl Rig {
         self.world.builder().bucket_for_tests(None, patience).open().unwrap()
     }
 
-    async fn assert_round_trip(&self, hoarder: &Hoarder) {
+    pub async fn assert_round_trip(&self, hoarder: &Hoarder) {
         assert!(hoarder.upload().await.unwrap().failures.is_empty());
         assert_eq!(prune(hoarder).await.unwrap(), 1);
         assert_eq!(hoarder.pull(false).await.unwrap().objects, 1);
@@ -139,8 +141,8 @@ async fn a_lost_reply_harms_nothing(rig: Rig) {
     // The marker and the announcements are read first.
     rig.proxy.answer(&[Answer::Forward, Answer::Forward, Answer::Lost]);
     assert_fault(hoarder.upload().await, BucketFault::Unavailable);
-    assert_eq!(prune(&hoarder).await.unwrap(), 0);
     rig.proxy.answer(&[Answer::Forward]);
+    assert_eq!(prune(&hoarder).await.unwrap(), 0);
     rig.assert_round_trip(&hoarder).await;
 }
 
@@ -148,7 +150,7 @@ async fn each_refusal_is_named_without_quoting_the_reply_and_prunes_nothing(rig:
     let hoarder = rig.hoarder(PATIENCE);
     let refusals = [
         (403, "AccessDenied", BucketFault::Denied),
-        (400, "ExpiredToken", BucketFault::Denied),
+        (400, "ExpiredToken", BucketFault::Expired),
         (400, "AuthorizationHeaderMalformed", BucketFault::Refused),
         (404, "NoSuchBucket", BucketFault::NoBucket),
         (503, "SlowDown", BucketFault::Unavailable),
@@ -176,7 +178,10 @@ async fn each_refusal_is_named_without_quoting_the_reply_and_prunes_nothing(rig:
 async fn a_missing_bucket_is_named_and_is_not_taken_for_missing_objects(rig: Rig) {
     let hoarder = rig.hoarder(PATIENCE);
     rig.select("absent");
-    assert_fault(hoarder.upload().await, BucketFault::NoBucket);
+    // SeaweedFS creates a bucket when an administrator uploads to it.
+    if env::var(CHOICE).as_deref() != Ok("seaweedfs") {
+        assert_fault(hoarder.upload().await, BucketFault::NoBucket);
+    }
     assert_fault(hoarder.pull(false).await, BucketFault::NoBucket);
     assert_fault(hoarder.verify_remote().await, BucketFault::NoBucket);
     let damage = hoarder.status().await.unwrap().damage;
