@@ -35,10 +35,6 @@ impl Output {
         Self { json, reported: Cell::new(false) }
     }
 
-    pub fn is_json(&self) -> bool {
-        self.json
-    }
-
     /// Prints the command's answer, as JSON or as lines.
     pub fn report<R: Serialize>(&self, json: impl FnOnce() -> R, lines: Vec<String>) -> Result<()> {
         self.report_styled(json, || lines.into_iter().map(Line::plain).collect())
