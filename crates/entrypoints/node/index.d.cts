@@ -391,6 +391,17 @@ export interface Import {
   checkpoints: Array<Checkpoint>
 }
 
+/** What is known about other machines' uploads. */
+export interface Incoming {
+  /** Whether a sync and the background work bring them in. */
+  automatic: boolean
+  /** When they were last brought in. */
+  pulledAt?: string
+  /** The size of a download that waits for the user to agree to it. */
+  waitingBytes?: number
+  failure?: Failure
+}
+
 export interface Index {
   sessions: number
   kept: number
@@ -403,6 +414,15 @@ export interface IndexProblem {
   id: string
   line: number
   message: string
+}
+
+/** An encrypted bucket's recovery key. */
+export interface Key {
+  file: string
+  /** Whether the user has confirmed that it is saved elsewhere. */
+  saved: boolean
+  /** What the user should do about it. */
+  advice?: string
 }
 
 /** Damage that has been found and not repaired. */
@@ -559,6 +579,9 @@ export interface Replica {
   /** When the bucket was last compared with the receipts. */
   checkedAt?: string
   failure?: Failure
+  /** The recovery key, if the bucket is encrypted. */
+  key?: Key
+  incoming: Incoming
   targetId: string
   selected: boolean
 }
@@ -627,6 +650,8 @@ export interface Session {
   id: string
   provider: string
   project?: string
+  /** The machine that it came from, if not this one. */
+  machine?: string
   /** Missing if the session has no title, or is not indexed yet. */
   title?: string
   messages?: number
@@ -673,6 +698,8 @@ export interface Setup {
   tested: boolean
   /** The sources whose sessions are uploaded to it. */
   sources: Array<string>
+  /** The recovery key, if the bucket is encrypted. */
+  key?: Key
   target: string
   /** A sentence for each source that stays local. */
   local: Array<string>
@@ -734,6 +761,7 @@ export interface TargetDraft {
   endpoint?: string
   profile?: string
   forcePathStyle?: boolean
+  keyFile?: string
 }
 
 /** A tool for an agent. It serialises as its definition, with the schema as `parameters`. */
