@@ -39,7 +39,7 @@ pub fn learn_all(cx: &Memories) -> Result<Learning> {
 }
 
 /// Like [`learn_all`], for only these sessions.
-pub fn learn_each(cx: &Memories, keys: &[CatalogKey]) -> Result<Learning> {
+pub(crate) fn learn_each(cx: &Memories, keys: &[CatalogKey]) -> Result<Learning> {
     let _span = tracing::debug_span!("learn_all").entered();
     cx.archive.projects.check_enabled()?;
     let overview = search::overview(&cx.indexer, None)?;
