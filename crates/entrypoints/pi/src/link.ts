@@ -6,7 +6,7 @@ import type { ExtensionContext } from "@earendil-works/pi-coding-agent";
 
 import { type Following, type Hoarder, type LiveEvent, type LiveSession, loadAddon, type OpenOptions, type Tool } from "./addon.ts";
 import { Footer } from "./footer.ts";
-import { messageOf, Screen } from "./screen.ts";
+import { messageOf, Screen, spelledForPi } from "./screen.ts";
 
 /** How long learning may hold up the end of a session. */
 const LEARNING_MS = 3000;
@@ -110,7 +110,7 @@ export class Link {
     const show = (event: LiveEvent): void => {
       if (event.type === "state") footer.show(event.state);
       else if (event.type === "damage") footer.showDamage(event.text);
-      else screen.alert(event.level, event.text);
+      else screen.alert(event.level, spelledForPi(event.text));
     };
     try {
       const hoarder = await this.#open(options);

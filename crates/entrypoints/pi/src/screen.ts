@@ -82,7 +82,9 @@ export async function answering(ctx: ExtensionContext, work: (screen: Screen) =>
 
 /** The core's hints name the `hoarder` command, which a user of the extension need not have. These do the same here. */
 export function spelledForPi(message: string): string {
-  return message.replace(/(?<=`|damaged: )hoarder (?:storage s3|storage allow [\w.-]+|pull|verify --repair)(?=`| \(|$)/g, "/$&");
+  // The wizard asks whether the recovery key is saved.
+  const spelled = message.replaceAll("`hoarder storage confirm-key`", "`/hoarder storage s3` to confirm that");
+  return spelled.replace(/(?<=`|damaged: )hoarder (?:storage s3|storage allow [\w.-]+|pull|verify --repair)(?=`| \(|$)/g, "/$&");
 }
 
 /** One line of text, with the codes that would act on a terminal spelled out. */

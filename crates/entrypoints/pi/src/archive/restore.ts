@@ -100,7 +100,7 @@ async function earlierRevisions({ hoarder, live }: Core): Promise<Choice[]> {
 }
 
 function about(session: Session): string {
-  const place = `${session.provider === "pi" ? "" : `${session.provider} · `}${session.project ?? "no project"}`;
+  const place = `${session.provider === "pi" ? "" : `${session.provider} · `}${session.project ?? "no project"}${session.machine ? ` on ${session.machine}` : ""}`;
   return [when(session.modifiedAt), place, ...(session.title ? [clipped(session.title, TITLE_LENGTH)] : []), size(session.bytes)].join("  ");
 }
 

@@ -65,7 +65,7 @@ function target({ replica, session, uploadedRevision }: LiveStatus): string[] {
     ...(memoryRecords > 0 ? [`${count(memoryRecords, "memory record")} not uploaded yet; confirm the bucket with \`/hoarder storage s3\` to upload them all`] : []),
     ...(failure ? [`failing ${failing(failure)}`] : []),
     `other machines' sessions: ${pulled(incoming)}`,
-    ...(key ? [key.advice ?? `encrypted with ${key.file}`] : []),
+    ...(key ? [key.advice ? spelledForPi(key.advice) : `encrypted with ${key.file}`] : []),
     sources.length > 0 ? `the sessions of ${sources.join(", ")} may be uploaded` : "no source's sessions may be uploaded",
     checkedAt ? `last checked ${when(checkedAt)}` : "never checked",
   ];

@@ -2,6 +2,8 @@ import { asker } from "../commands/ask.ts";
 import type { Command, Completion } from "../commands/command.ts";
 import { spelledForPi } from "../screen.ts";
 
+const SAVE_KEY = "Without that key nobody can read the bucket. Copy it to a password manager or another machine, then run `/hoarder storage s3` to confirm that";
+
 export const storageS3: Command = {
   name: "storage s3",
   description: "Upload sessions to an S3 bucket",
@@ -22,7 +24,8 @@ export const storageS3: Command = {
     const next = [
       ...(setup.sources.length > 0 ? [`The sessions of ${setup.sources.join(", ")} are uploaded in the background`] : []),
       ...setup.local.map(spelledForPi),
-      ...(setup.key ? [setup.key.advice ?? `It is encrypted with the recovery key ${setup.key.file}`] : []),
+      ...(setup.key ? [`It is encrypted with the recovery key ${setup.key.file}`] : []),
+      ...(setup.key?.saved === false ? [SAVE_KEY] : []),
     ];
     screen.answer("info", [`Storage is ${setup.target}${proof}`, ...next], setup);
   },
