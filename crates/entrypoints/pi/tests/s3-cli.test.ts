@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { test, type TestContext } from "node:test";
 
-import { Bucket, CLI, history, said, SAMPLES, Sandbox, WITH_MINIO } from "./harness/index.ts";
+import { Bucket, CLI, grow, history, said, SAMPLES, Sandbox, WITH_MINIO } from "./harness/index.ts";
 
 const OLD = join(SAMPLES, "data/hoarder-0.2.0");
 const WITH_SAMPLES = { skip: WITH_MINIO.skip || (!existsSync(OLD) && `not run: there is no ${OLD}`) };
@@ -24,8 +24,10 @@ async function newMachine(t: TestContext, bucket: Bucket): Promise<Sandbox> {
   return box;
 }
 
-function grow(file: string, text: string): void {
-  appendFileSync(file, `${JSON.stringify({ type: "custom", id: text, data: text })}\n`);
+/** Fails unless `work` only asks the bucket for its format and for what other machines have announced. */
+async function assertOnlyLooks(bucket: Bucket, work: () => Promise<unknown>): Promise<void> {
+  const requests = (await bucket.during(work)).map(({ method, url }) => `${method} ${decodeURIComponent(url)}`);
+  assert.match(requests.join("\n"), /^GET \S+\/encryption\.json\nGET \S+prefix=session-hoarder\/changes\/\S*$/);
 }
 
 function texts(files: readonly string[]): string[] {
@@ -58,7 +60,7 @@ test("when the laptop is gone, the bucket alone gives back every session, revisi
   assert.deepEqual(await box.archive.json("log", id), log);
   const [sidecar] = restored.flatMap((it: { sidecars: string[] }) => it.sidecars);
   assert.equal(readFileSync(sidecar, "utf8"), Array.from({ length: 30_000 }, (_, index) => `${index + 1}\n`).join(""));
-  assert.deepEqual(await bucket.during(() => box.archive.json("sync")), []);
+  await assertOnlyLooks(bucket, () => box.archive.json("sync"));
   assert.equal((await box.archive.json("verify", "--remote")).ok, true);
 });
 
@@ -94,10 +96,11 @@ test("two machines that continue one session both keep both histories", WITH_MIN
 test("sync and status tell how the bucket stands", WITH_MINIO, async (t) => {
   const { box, bucket, file } = await uploaded(t);
 
-  await t.test("with nothing new, neither makes a request", async () => {
+  await t.test("with nothing new, sync makes two requests, and status none", async () => {
+    await assertOnlyLooks(bucket, async () => assert.match((await box.hoarder(["sync"])).stdout, /^s3:\/\/.* is up to date$/m));
     const requests = await bucket.during(async () => {
-      assert.match((await box.hoarder(["sync"])).stdout, /^s3:\/\/.* is up to date$/m);
-      assert.match((await box.hoarder(["status"])).stdout, /^S3 +s3:\/\/.* \(backup\) is up to date$/m);
+      const { stdout } = await box.hoarder(["status"]);
+      assert.match(stdout, /^S3 +s3:\/\/.* \(backup\) has all of this machine's sessions\n +other machines' sessions: last pulled /m);
     });
     assert.deepEqual(requests, []);
   });
@@ -106,7 +109,7 @@ test("sync and status tell how the bucket stands", WITH_MINIO, async (t) => {
     grow(file, "more");
     const [failed, sync] = await box.report("sync");
     assert.deepEqual([failed, sync.archived, sync.upload], [2, 1, null]);
-    assert.match(sync.error.message, /^cannot upload to s3:/);
+    assert.match(sync.error.message, /^cannot read from s3:.*connection closed/);
     const [status, { s3 }] = await box.report("status");
     assert.deepEqual([status, s3.waiting.revisions, s3.failure.attempts], [1, 1, 1]);
   });
@@ -176,7 +179,7 @@ test("prune removes only what the user agrees to and the bucket still has", WITH
     const cli = await box.terminal([CLI, "prune"]);
     await cli.answer(/\[y\/N\]/, "y");
     await cli.exits(0);
-    assert.deepEqual([objects(box), (await bucket.keys()).length], [[], 4]);
+    assert.deepEqual([objects(box), (await bucket.keys(/\/(objects|revisions)\//)).length], [[], 4]);
     assert.equal((await box.archive.json("verify")).remoteObjects, 2);
   });
 });

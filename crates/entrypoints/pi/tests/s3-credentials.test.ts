@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { Bucket, type Ended, KEYS, Minio, ROOT, Sandbox, WITH_MINIO } from "./harness/index.ts";
+import { Bucket, type Ended, KEYS, Sandbox, WITH_MINIO } from "./harness/index.ts";
 
 const WRONG = { AWS_ACCESS_KEY_ID: "dummy-wrong-id", AWS_SECRET_ACCESS_KEY: "dummy-wrong-secret" };
 const NONE = { AWS_ACCESS_KEY_ID: undefined, AWS_SECRET_ACCESS_KEY: undefined };
@@ -122,11 +122,10 @@ test("the environment can neither redirect uploads nor add an encryption header"
   }
 });
 
-test("the documented IAM policy is enough for every command", WITH_MINIO, async (t) => {
+test("the documented IAM policy is enough for every command that deletes nothing", WITH_MINIO, async (t) => {
   const [box, other] = [await Sandbox.open(t), await Sandbox.open(t)];
   const bucket = await Bucket.open(box);
-  const [, policy = ""] = /## IAM policy.*?```json\n(.*?)```/s.exec(readFileSync(join(ROOT, "docs/s3.md"), "utf8")) ?? [];
-  const env = await (await Minio.shared()).keysLimitedTo(policy.replaceAll("BUCKET", bucket.name));
+  const env = await bucket.keysOfDocumentedPolicy();
   const expect = async (status: number, machine: Sandbox, ...args: string[]): Promise<void> => {
     const ended = await machine.hoarder(args, env);
     assert.equal(ended.status, status, `${args.join(" ")}\n${ended.stderr}`);

@@ -42,8 +42,8 @@ test("a dead server shows in the footer and the status, and checkpoints go on", 
   await box.archive.catchesUpWith(file);
   const status = await pi.command("/hoarder status");
   assert.match(status, /^Hoarder +failing: uploads$/m);
-  assert.match(status, /does not have this session yet\n.*waiting to be uploaded\n +failing since .*cannot upload/);
-  assert.match(await pi.command("/hoarder sync"), /evision \d.*, but cannot upload/);
+  assert.match(status, /does not have this session yet\n.*waiting to be uploaded\n +failing since .*cannot read from s3:/);
+  assert.match(await pi.command("/hoarder sync"), /evision \d.*, but cannot read from s3:/);
   assert.equal(pi.notices().filter(({ level }) => level === "warning").length, 1);
 
   await t.test("a later Pi finishes the upload", async () => {
@@ -130,7 +130,8 @@ test("a pruned session goes on growing, and is restored from the bucket", WITH_M
       await pi.ask("two");
       await pi.command("/hoarder sync");
     });
-    assert.deepEqual([...new Set(requests.map(({ method }) => method))], ["PUT"]);
+    const forData = requests.filter(({ url }) => !/encryption\.json$|changes(\/|%2F)/.test(url));
+    assert.deepEqual([...new Set(forData.map(({ method }) => method))], ["PUT"]);
     assert.ok(await bucket.holds(await pi.file()));
   });
   await t.test("restore downloads nothing without a yes", async () => {
@@ -186,7 +187,7 @@ test("a project's settings cannot route uploads", WITH_MINIO, async (t) => {
   const { stderr } = await box.print(["hello", "/hoarder sync"]);
   assert.match(stderr, /can be set only in the global settings/);
   assert.equal((await box.hoarder(["sync"])).status, 2);
-  assert.deepEqual([theirs.requests, bucket.requests], [[], []]);
+  assert.deepEqual([theirs.requests, bucket.requests.filter(({ method }) => method !== "GET")], [[], []]);
 });
 
 test("Pi alone brings sessions, search and memory back on a new machine", WITH_MINIO, async (t) => {
@@ -197,7 +198,8 @@ test("Pi alone brings sessions, search and memory back on a new machine", WITH_M
   await laptop.archive.json("sync");
 
   const box = await Sandbox.open(t);
-  box.configure(bucket.settings());
+  // Otherwise the background work might get there before the command.
+  box.configure({ ...bucket.settings(), autoPull: false });
   const pi = await box.rpc();
   assert.match(await pi.command("/hoarder pull"), /^The bucket has 1 session; pulled 1 new revision.*\nPulled 1 memory record\nLearned 1 memory /);
   const call = toolCaller(box, pi);

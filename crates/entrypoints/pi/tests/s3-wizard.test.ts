@@ -4,9 +4,9 @@ import { test } from "node:test";
 
 import { type Answer, Bucket, CLI, type Dialog, Sandbox, until, WITH_MINIO } from "./harness/index.ts";
 
-/** The answers up to the summary, with the usual region, name and prefix. */
+/** The answers up to the summary, with the usual region, name and prefix, and no encryption. */
 function target(bucket: Bucket, name = bucket.name): Answer[] {
-  return [/S3-compatible/, bucket.endpoint, /In the path/, name, "", /standard AWS chain/, "", ""];
+  return [/S3-compatible/, bucket.endpoint, /In the path/, name, "", /standard AWS chain/, "", "", /^Do not encrypt/];
 }
 
 function exactBytes(summary: string, row: string): number {
@@ -33,10 +33,12 @@ test("Pi's wizard tells the exact sizes, tests with this session, and uploads no
   await bucket.catchesUpWith(old);
   await pi.quit();
 
-  const sent = (some: typeof bucket.requests): number => some.reduce((sum, { bytes }) => sum + bytes, 0);
-  const tested = bucket.requests.slice(0, bucket.requests.findIndex(({ method }) => method === "GET"));
+  // The sizes are those of the sessions, without the announcements to other machines.
+  const data = bucket.requests.filter(({ url }) => /\/(objects|revisions)\//.test(url));
+  const sent = (some: typeof data): number => some.reduce((sum, { bytes }) => sum + bytes, 0);
+  const tested = data.slice(0, data.findIndex(({ method }) => method === "GET"));
   assert.equal(exactBytes(summary, "This session"), sent(tested));
-  assert.equal(exactBytes(summary, "Whole history"), sent(bucket.requests));
+  assert.equal(exactBytes(summary, "Whole history"), sent(data));
   assert.equal(bucket.requests.filter(({ method }) => method === "PUT").length, (await bucket.keys()).length);
 });
 
@@ -91,16 +93,20 @@ test("Pi's wizard works from the keyboard", WITH_MINIO, async (t) => {
   await pi.answer(/Where do the credentials come from\?/);
   await pi.answer(/A name for this target \[backup\]/);
   await pi.answer(/Key prefix/);
+  await pi.answer(/Encrypt what goes to.*→ Encrypt it \(recommended\)/s);
+  await pi.shows(/This session .* bytes\).*Private bytes will leave.*Test the upload/s);
   bucket.server = "dead";
-  await pi.answer(/This session .* bytes\).*Private bytes will leave.*Test the upload/s);
+  await pi.press("Enter");
   await pi.answer(/The test failed.*→ OK/s);
   bucket.server = "up";
   await pi.answer(/→ Test the upload/);
-  await pi.shows(/the test upload was verified/);
+  await pi.shows(/The recovery key is.*session-hoarder\.key.*Is it saved somewhere else\?.*→ Not yet/s);
+  await pi.press("Down", "Enter");
+  await pi.shows(/the test upload was verified.*It is encrypted with/s);
   await pi.submit("/hoarder status");
   await pi.shows(/Target +s3:\/\/.* has this session/);
   await pi.quit();
-  assert.ok(await bucket.holds(box.sessionFiles()[0] ?? ""));
+  assert.ok(await bucket.holds(box.sessionFiles()[0] ?? "", box.keyFile));
 });
 
 test("headless Pi asks nothing, sends nothing and names the settings file", WITH_MINIO, async (t) => {
@@ -141,7 +147,7 @@ test("the status names the step that uploads a note to a target that was not con
   await box.archive.json("memory", "remember", "Releases are cut from main");
   const pi = await box.rpc();
   assert.match(await pi.command("/hoarder status"), /1 memory record not uploaded yet.*`\/hoarder storage s3`/);
-  await pi.command("/hoarder storage s3", /^Save without/);
+  await pi.command("/hoarder storage s3", /^Do not encrypt/, /^Save without/);
   await until("the note's upload", async () => !/memory record/.test(await pi.command("/hoarder status")));
   await pi.quit();
 });
@@ -161,6 +167,7 @@ test("the command's wizard asks on a terminal, and keeps the other settings", WI
   await cli.answer(/credentials come from.*Choose 1-2:\s*$/s, "1");
   await cli.answer(/\[backup\]:\s*$/, "laptop");
   await cli.answer(/\[session-hoarder\]:\s*$/, "team/me");
+  await cli.answer(/Encrypt what goes to s3:.*team\/me\?.*Choose 1-3:\s*$/s, "3");
   await cli.answer(/Whole history .* in 1 session.*Private bytes.*Choose 1-4:\s*$/s, "1");
   await cli.exits(0);
   assert.deepEqual(box.settings(), { ...before, ...bucket.settings({ targetId: "laptop", prefix: "team/me" }) });

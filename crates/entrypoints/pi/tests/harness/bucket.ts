@@ -3,8 +3,12 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, request, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
+import { join } from "node:path";
+import type { TestContext } from "node:test";
 
 import { Minio, REGION } from "./minio.ts";
+import { ROOT } from "./paths.ts";
+import type { Variables } from "./process.ts";
 import { Sandbox } from "./sandbox.ts";
 import { until } from "./until.ts";
 
@@ -61,6 +65,10 @@ export class Bucket {
     return [...listing.matchAll(/<Key>(.*?)<\/Key>/g)].map(([, key = ""]) => key).filter((key) => like.test(key));
   }
 
+  get(key: string): Promise<Buffer> {
+    return this.#minio.request("GET", `/${this.name}/${key}`);
+  }
+
   async put(key: string, content: string | Buffer): Promise<void> {
     await this.#minio.request("PUT", `/${this.name}/${key}`, Buffer.from(content));
   }
@@ -69,17 +77,38 @@ export class Bucket {
     await this.#minio.request("DELETE", `/${this.name}/${key}`);
   }
 
+  async enableVersioning(): Promise<void> {
+    const enabled = "<VersioningConfiguration><Status>Enabled</Status></VersioningConfiguration>";
+    await this.#minio.request("PUT", `/${this.name}?versioning=`, Buffer.from(enabled));
+  }
+
+  /** Keys that can do what the policy in the manual allows, and these `more` things to the objects. */
+  keysOfDocumentedPolicy(...more: string[]): Promise<Variables> {
+    const [, text = ""] = /## IAM policy.*?```json\n(.*?)```/s.exec(readFileSync(join(ROOT, "docs/s3.md"), "utf8")) ?? [];
+    const policy = JSON.parse(text.replaceAll("BUCKET", this.name));
+    policy.Statement[0].Action.push(...more);
+    return this.#minio.keysLimitedTo(JSON.stringify(policy));
+  }
+
+  /** A new sandbox that has selected it with `flags`, and that other machines know by `name`. */
+  async machine(test: TestContext, name: string, settings: object = {}, ...flags: string[]): Promise<Sandbox> {
+    const box = await Sandbox.open(test);
+    box.configure({ machineName: name, ...settings });
+    await box.archive.json(...this.command, "--yes", ...flags);
+    return box;
+  }
+
   /** The ids of the sessions that have a record. */
   async ids(): Promise<string[]> {
     return [...new Set((await this.keys(/\/revisions\//)).map((key) => key.split("/").at(-2) ?? ""))].toSorted();
   }
 
-  /** Whether a machine with nothing but the bucket gets the file as it is now. */
-  async holds(file: string): Promise<boolean> {
+  /** Whether a machine with nothing but the bucket, and its recovery key if it has one, gets the file as it is now. */
+  async holds(file: string, keyFile?: string): Promise<boolean> {
     const text = readFileSync(file, "utf8");
     const other = await Sandbox.open();
     try {
-      other.configure(this.settings({ endpoint: `http://127.0.0.1:${this.#minio.port}` }));
+      other.configure(this.settings({ endpoint: `http://127.0.0.1:${this.#minio.port}`, keyFile }));
       await other.hoarder(["pull"]);
       return (await other.archive.cat(JSON.parse(text.slice(0, text.indexOf("\n"))).id)) === text;
     } finally {

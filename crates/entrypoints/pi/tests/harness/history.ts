@@ -1,5 +1,6 @@
 /** Made-up sessions to search, and a way to have the model call a tool. */
 
+import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
 import type { Answer, Rpc } from "./rpc.ts";
@@ -43,6 +44,12 @@ export function history(box: Sandbox, id: string, entries: readonly object[], op
   ];
   const folder = options.folder ?? join(box.agent, "sessions", `-${cwd.replaceAll("/", "-")}--`);
   return box.write(join(folder, `${at(0).replace(/[:.]/g, "-")}_${id}.jsonl`), lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
+}
+
+/** Appends a line, and gives the file's new text. */
+export function grow(file: string, text: string): string {
+  appendFileSync(file, `${JSON.stringify({ type: "custom", id: text, data: text })}\n`);
+  return readFileSync(file, "utf8");
 }
 
 /** Gives a function that has the model call a tool, and gives the result that the model then receives. */

@@ -1,8 +1,8 @@
 /** Drives a real Pi offline. Start from `Sandbox.open`. */
 
 export { Bucket } from "./bucket.ts";
-export { called, edit, history, said, toolCaller } from "./history.ts";
-export { KEYS, Minio, WITH_MINIO } from "./minio.ts";
+export { called, edit, grow, history, said, toolCaller } from "./history.ts";
+export { KEYS, WITH_MINIO } from "./minio.ts";
 export { ADDON, copyPackage, MANIFEST } from "./package.ts";
 export { CLI, PI, PROBE, ROOT, SAMPLES, TARGET } from "./paths.ts";
 export { type Ended, output, type Place, run } from "./process.ts";

@@ -68,13 +68,14 @@ export class Minio {
     };
   }
 
-  /** A signed request that must succeed. The path must need no escaping. */
+  /** A signed request that must succeed. The path must need no escaping, and may end in one `?name=value`. */
   async request(method: string, path: string, body?: Buffer<ArrayBuffer>, service = "s3"): Promise<Buffer> {
     const [host, time] = [`127.0.0.1:${this.port}`, new Date().toISOString().replace(/[-:]|\.\d+/g, "")];
     const [scope, payload] = [[time.slice(0, 8), REGION, service, "aws4_request"], sha256(body ?? "")];
     const signed = { host, "x-amz-content-sha256": payload, "x-amz-date": time };
     const names = Object.keys(signed).join(";");
-    const canonical = [method, path, "", ...Object.entries(signed).map((pair) => pair.join(":")), "", names, payload];
+    const [resource, query = ""] = path.split("?");
+    const canonical = [method, resource, query, ...Object.entries(signed).map((pair) => pair.join(":")), "", names, payload];
     const text = ["AWS4-HMAC-SHA256", time, scope.join("/"), sha256(canonical.join("\n"))].join("\n");
     const signature = [...scope, text].reduce(hmac, Buffer.from(`AWS4${KEYS.AWS_SECRET_ACCESS_KEY}`)).toString("hex");
     const credential = [KEYS.AWS_ACCESS_KEY_ID, ...scope].join("/");

@@ -29,6 +29,8 @@ const NEVER = 3_600_000;
 export class Sandbox {
   readonly home = realpathSync(mkdtempSync(join(tmpdir(), "hoarder-")));
   readonly agent = join(this.home, ".pi/agent");
+  /** Where Hoarder puts a new recovery key. */
+  readonly keyFile = join(this.agent, "session-hoarder.key");
   readonly project = this.folder("widget");
   readonly env: Variables = {
     PATH: [dirname(process.execPath), process.env.PATH].join(delimiter),
