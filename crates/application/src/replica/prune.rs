@@ -98,10 +98,16 @@ pub async fn prune(job: &Job<Replica>, preview: PrunePreview) -> Result<Pruned> 
     }
     changes::read_if_allowed(&remote).await?;
     let (mut all, mut kept) = (Pruned::default(), BTreeMap::<_, usize>::new());
-    for one in remote.each(preview.sessions, |candidates| session(&remote, candidates)).await? {
+    let keys: Vec<_> = preview.sessions.iter().map(|it| it.catalog.key().clone()).collect();
+    let results = remote.each(preview.sessions, |candidates| session(&remote, candidates)).await?;
+    let results: Vec<_> = keys.into_iter().zip(results).collect();
+    let lacking = results.iter().filter(|(_, one)| !one.requeued.is_empty());
+    let purged =
+        changes::now_purged(&remote, lacking.map(|(key, _)| key.clone()).collect()).await?;
+    for (key, one) in results {
         all.objects += one.objects;
         all.bytes += one.bytes;
-        all.requeued.extend(one.requeued);
+        all.requeued.extend(one.requeued.into_iter().filter(|_| !purged.contains(&key)));
         one.kept.into_iter().for_each(|it| *kept.entry(it.risk).or_default() += it.objects);
     }
     all.kept = kept.into_iter().map(|(risk, objects)| KeptObjects { objects, risk }).collect();

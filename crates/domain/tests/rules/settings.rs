@@ -55,6 +55,8 @@ fn every_global_key_is_read() {
         },
     }));
     let expected = Settings {
+        auto_pull: true,
+        machine_name: None,
         sources: hoarder_domain::settings::Sources::default(),
         project_database: false,
         disabled_tools: Vec::new(),

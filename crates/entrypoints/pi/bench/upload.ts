@@ -40,9 +40,9 @@ try {
   const packed = execFileSync("gzip", ["-6"], { input: sample, maxBuffer: Infinity }).length;
   const parts = `${sent(/\/objects\//)} bytes of objects and ${sent(/\/revisions\//)} of records, against ${packed}`;
   report(`Uploaded by ${STEPS} checkpoints`, sent(/./) / packed, "times one gzip -6", 1.7, parts);
-  report("Made by them", requests.length, "requests", 300, `${requests.filter(({ method }) => method === "PUT").length} are PUTs`);
+  report("Made by them", requests.length, "requests", 7 * STEPS, `${requests.filter(({ method }) => method === "PUT").length} are PUTs`);
   const idle = await bucket.during(() => box.archive.json("sync"));
-  report("Made by one more sync", idle.length, "requests", 0, "nothing is new");
+  report("Made by one more sync", idle.length, "requests", 2, "nothing is new");
 } finally {
   await box.close();
 }

@@ -45,13 +45,18 @@ pub struct PurgeNotice {
     pub beginnings: BTreeSet<Beginning>,
     /// The machine on which it was purged.
     pub machine: String,
-    /// When it was purged, or unblocked. The latest notice about a session counts.
+    /// When it was purged.
     pub at: Time,
-    /// Whether it was unblocked since. A machine that has no old copy may then pull it again.
-    pub unblocked: bool,
+    /// When it was unblocked since. A machine that has no old copy may then pull it again.
+    pub unblocked_at: Option<Time>,
 }
 
 impl PurgeNotice {
+    /// Of two notices about one session, the later one counts.
+    pub(crate) fn made_at(&self) -> Time {
+        self.unblocked_at.unwrap_or(self.at)
+    }
+
     /// The session.
     pub fn session(&self) -> SessionId {
         SessionId { provider: self.provider.clone(), id: self.session_id.clone() }

@@ -13,4 +13,4 @@ pub(crate) use announce::{Owed, announce, announce_forgetting, expect};
 pub use exchange::Exchange;
 pub(crate) use exchange::{Wanted, update, want};
 pub(crate) use notices::{notice_purge, notice_unblock};
-pub(crate) use read::{read, read_if_allowed};
+pub(crate) use read::{now_purged, read, read_if_allowed};

@@ -19,7 +19,7 @@ pub(super) fn receive(replica: &Replica, notices: Vec<PurgeNotice>) -> Result<()
     let (archive, mut known) = (&replica.archive, known(replica)?);
     for mut notice in notices {
         let earlier = known.get(&notice.session());
-        if earlier.is_some_and(|earlier| earlier.notice.at >= notice.at) {
+        if earlier.is_some_and(|earlier| earlier.notice.made_at() >= notice.made_at()) {
             continue;
         }
         let mut has_copy = false;
@@ -32,7 +32,8 @@ pub(super) fn receive(replica: &Replica, notices: Vec<PurgeNotice>) -> Result<()
             }
         }
         // Another machine's unblock does not release an old copy, which may hold the secret.
-        let lifted = notice.unblocked && (!has_copy || earlier.is_some_and(|it| it.lifted));
+        let lifted =
+            notice.unblocked_at.is_some() && (!has_copy || earlier.is_some_and(|it| it.lifted));
         let new = KnownNotice { notice, lifted, unsent_to: None };
         archive.purges.records.write_notice(&new)?;
         known.insert(new.notice.session(), new);
@@ -54,8 +55,8 @@ pub fn notice_purge(replica: &Replica, record: &PurgeRecord, location: Digest) -
         catalogs: record.catalogs.clone(),
         beginnings: record.beginnings.clone(),
         machine: replica.machine.clone(),
-        at: later_than(earlier.map(|earlier| earlier.notice.at)),
-        unblocked: false,
+        at: later_than(earlier.map(|earlier| earlier.notice.made_at())),
+        unblocked_at: None,
     };
     let known = KnownNotice { notice, lifted: false, unsent_to: Some(location) };
     replica.archive.purges.records.write_notice(&known)
@@ -64,8 +65,8 @@ pub fn notice_purge(replica: &Replica, record: &PurgeRecord, location: Digest) -
 /// Lifts the notice about a session, if there is one, and queues the news for the bucket.
 pub fn notice_unblock(replica: &Replica, session: &SessionId) -> Result<()> {
     let Some(mut known) = known(replica)?.remove(session) else { return Ok(()) };
-    if !known.notice.unblocked {
-        (known.notice.unblocked, known.notice.at) = (true, later_than(Some(known.notice.at)));
+    if known.notice.unblocked_at.is_none() {
+        known.notice.unblocked_at = Some(later_than(Some(known.notice.at)));
         let configured = replica.task.settings.target.as_ref().map(|it| it.location().id());
         known.unsent_to = known.unsent_to.or(configured);
     }

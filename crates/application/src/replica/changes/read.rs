@@ -62,6 +62,19 @@ pub async fn read_if_allowed(remote: &Remote) -> Result<()> {
     }
 }
 
+/// Those of `sessions` that turn out to be purged, which explains keys that have just gone missing.
+pub async fn now_purged(remote: &Remote, sessions: Vec<CatalogKey>) -> Result<Vec<CatalogKey>> {
+    if sessions.is_empty() {
+        return Ok(sessions);
+    }
+    read_if_allowed(remote).await?;
+    let purged = move |replica: &Replica| {
+        let announced = replica.archive.purges.in_force()?.flat_map(|notice| &notice.catalogs);
+        Ok(announced.filter(|key| sessions.contains(key)).cloned().collect())
+    };
+    remote.job.run(purged).await
+}
+
 /// `None` if the announcement is damaged. One from a newer Hoarder is an error, as it may be a purge.
 async fn fetch(remote: &Remote, key: String) -> Result<Option<News>> {
     let decode = |layout: &_, id, json: Vec<u8>| match News::decode(layout, &key, id, &json) {
@@ -89,9 +102,9 @@ fn apply(replica: &Replica, news: Vec<News>) -> Result<Wanted> {
         started.extend(news.sessions.into_iter().filter_map(|(key, from)| Some((key, from?))));
         purges.extend(news.purges);
     }
-    wanted
-        .sessions
-        .extend(purges.iter().filter(|it| it.unblocked).flat_map(|it| it.catalogs.clone()));
+    wanted.sessions.extend(
+        purges.iter().filter(|it| it.unblocked_at.is_some()).flat_map(|it| it.catalogs.clone()),
+    );
     notices::receive(replica, purges)?;
     started.retain(|(_, machine)| *machine != replica.machine);
     if !started.is_empty() {

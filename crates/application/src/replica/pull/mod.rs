@@ -86,5 +86,8 @@ async fn pull_each(remote: &Remote, found: Vec<Found>, extent: Extent) -> Result
     for one in remote.each(found, |found| session::pull(remote, found, extent)).await? {
         total.add(one);
     }
+    let failed = total.failures.iter().map(|(key, _)| key.clone()).collect();
+    let purged = changes::now_purged(remote, failed).await?;
+    total.failures.retain(|(key, _)| !purged.contains(key));
     Ok(total)
 }

@@ -77,6 +77,8 @@ async fn attempt(remote: &Remote, occasion: Occasion) -> Result<Pull> {
         total.memory = notes::pull(remote).await?;
     }
     let (mut found, unreadable) = survey(remote, &wanted).await?;
+    let notices = remote.job.run(|replica| replica.archive.purges.records.notices()).await?;
+    found.iter_mut().for_each(|found| found.leave_out_purged(&notices));
     found.retain(|found| !(found.incoming.is_empty() && found.failures.is_empty()));
     if occasion != (Occasion::Asked { large_downloads: true }) {
         let too_large;

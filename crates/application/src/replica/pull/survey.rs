@@ -11,7 +11,10 @@ use itertools::Itertools;
 
 use crate::{
     Error, Result,
-    archive::{Archive, ports::Beginning},
+    archive::{
+        Archive,
+        ports::{Beginning, KnownNotice},
+    },
     replica::{Remote, changes::Wanted, remote::all},
 };
 
@@ -31,6 +34,23 @@ impl Found {
     pub fn began(&self) -> Option<Beginning> {
         let headed = self.incoming.iter().map(|(_, it)| it).filter(|it| !it.headerless);
         headed.filter_map(|it| it.source.as_ref()).map(Beginning::of_file_info).next()
+    }
+
+    /// Leaves out what a purge has erased before the session was unblocked, and all that builds on
+    /// that. The bucket may still have it, but only a pull that the user asks for brings it back.
+    pub fn leave_out_purged(&mut self, notices: &[KnownNotice]) {
+        let notice = notices.iter().find(|it| it.notice.covers(&self.key, self.began()));
+        let Some(purged_at) = notice.map(|it| it.notice.at) else { return };
+        let mut left_out = HashSet::new();
+        self.incoming.retain(|(_, revision)| {
+            let is_old = revision.captured_at < purged_at
+                || revision.change.parent().is_some_and(|parent| left_out.contains(&parent));
+            match is_old {
+                true => left_out.insert(revision.digest),
+                false => left_out.remove(&revision.digest),
+            };
+            !is_old
+        });
     }
 
     /// Whether the session was purged, here or elsewhere.
@@ -90,6 +110,8 @@ async fn read_folder(
         });
         match read {
             Ok(revision) => incoming.push(revision),
+            // It was deleted since the listing.
+            Err(Error::RemoteMissing { .. }) => {}
             Err(error) => failures.push(error),
         }
     }

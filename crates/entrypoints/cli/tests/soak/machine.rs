@@ -23,10 +23,22 @@ pub struct Machine {
 }
 
 impl Machine {
-    pub fn new(name: &'static str, proxy: SocketAddr) -> Self {
+    /// With a `key_file`, the bucket is encrypted.
+    pub fn new(name: &'static str, proxy: SocketAddr, key_file: Option<&Path>) -> Self {
         let (machine, endpoint) = (Self { name, world: World::new() }, format!("http://{proxy}"));
-        let bucket = ["--bucket", BUCKET, "--region", "us-east-1", "--endpoint", &endpoint];
-        machine.json(&[&["storage", "s3", "--yes"], &bucket[..]].concat());
+        let mut args = vec!["storage", "s3", "--yes", "--bucket", BUCKET, "--region", "us-east-1"];
+        args.extend(["--endpoint", &endpoint]);
+        if let Some(file) = key_file {
+            args.extend([
+                "--prefix",
+                "encrypted",
+                "--encrypt",
+                "--key-file",
+                file.to_str().unwrap(),
+            ]);
+        }
+        machine.json(&args);
+        machine.json(&["config", "set", "machineName", name]);
         machine
     }
 

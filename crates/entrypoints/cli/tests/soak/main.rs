@@ -1,5 +1,6 @@
 //! Eight workers use the real binary on two machines and one bucket, under kills, a full disk and
-//! S3 faults. Afterwards nothing that was acknowledged may be lost.
+//! S3 faults. Afterwards nothing that was acknowledged may be lost, and nothing that was purged may
+//! be back. That is done with a plain bucket, and then with an encrypted one.
 //!
 //! `HOARDER_SOAK_KILLS` sets the length of the run. `HOARDER_SOAK_SEED` fixes each worker's choices
 //! and the order of faults, but not how the system interleaves the processes.
@@ -21,6 +22,7 @@ mod index;
 mod kill;
 mod machine;
 mod promises;
+mod purges;
 mod session;
 mod tally;
 mod verdict;
@@ -59,9 +61,19 @@ fn nothing_acknowledged_is_lost_to_kills_a_full_disk_and_s3_faults() {
     }
     let Some(minio) = &*MINIO else { return say("The soak test needs `minio`, and is not run.") };
     let (seed, kills) = (setting("HOARDER_SOAK_SEED", 1), setting("HOARDER_SOAK_KILLS", 100));
-    let (mut rng, proxy) = (Rng::with_seed(seed), Proxy::to(minio.address));
-    let machines = ["first", "second"].map(|name| Machine::new(name, proxy.address));
+    let keys = tempfile::tempdir().unwrap();
+    for key_file in [None, Some(keys.path().join("recovery.key"))] {
+        soak(Proxy::to(minio.address), key_file.as_deref(), seed, kills.div_ceil(2));
+    }
+}
+
+fn soak(proxy: Proxy, key_file: Option<&Path>, seed: u64, kills: u64) {
+    let mut rng = Rng::with_seed(seed);
+    let machines = ["first", "second"].map(|name| Machine::new(name, proxy.address, key_file));
     let disk = Disk::at(&machines[0].archive(), 32_000_000 + 100_000 * kills);
+    for machine in machines.iter().filter(|_| key_file.is_some()) {
+        machine.json(&["storage", "confirm-key"]);
+    }
     let (faults, tally) = (Faults::new(disk, proxy, rng.fork()), Tally::new(kills).into());
     let soak = Soak { seed, faults, machines, tally };
 
@@ -73,13 +85,20 @@ fn nothing_acknowledged_is_lost_to_kills_a_full_disk_and_s3_faults() {
         }
     });
     soak.faults.end();
-    print!("seed: {seed}\n{}{}", soak.tally.lock().unwrap(), soak.faults);
+    print!(
+        "seed: {seed}, encrypted: {}\n{}{}",
+        key_file.is_some(),
+        soak.tally.lock().unwrap(),
+        soak.faults
+    );
     soak.tally.lock().unwrap().assert_complete();
 
     let sessions: Vec<_> = workers.iter().flat_map(|worker| &worker.sessions).collect();
     let claims = workers.iter().flat_map(|worker| &worker.claims);
     // Nothing may heal the archives before they are judged.
     soak.machines.iter().for_each(|machine| machine.verify(&[]));
+    let purged: Vec<_> = workers.iter().flat_map(|worker| &worker.purged).collect();
+    purges::finish(&soak.machines, &purged);
     let promises = Promises::of(&soak.machines, &sessions, claims);
     soak.machines.iter().for_each(|machine| promises.assert_kept_by_maker(machine));
     println!("session files: {}\n{promises}", sessions.len());
@@ -89,8 +108,12 @@ fn nothing_acknowledged_is_lost_to_kills_a_full_disk_and_s3_faults() {
         machine.json(&["sync"]);
         machine.verify(&["--remote"]);
     }
-    let empty = Machine::new("empty", soak.faults.proxy.address);
+    // The last sync of one machine may have uploaded what the other has yet to pull.
+    soak.machines.iter().for_each(|machine| drop(machine.json(&["sync"])));
+    soak.machines.iter().for_each(|machine| promises.assert_kept_by(machine));
+    let empty = Machine::new("empty", soak.faults.proxy.address, key_file);
     empty.json(&["pull"]);
+    purges::assert_gone(&empty, &purged);
     empty.verify(&[]);
     promises.assert_kept_by(&empty);
     index::assert_finds_latest(&empty, &sessions);

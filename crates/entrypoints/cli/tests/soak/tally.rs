@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fmt, time::Duration};
 
 use crate::{faults::S3_FAULTS, kill::Depth, proxy::Answer, verdict::Verdict};
 
-const KINDS: [&str; 5] = ["import", "sync", "prune", "pull", "search"];
+const KINDS: [&str; 6] = ["import", "sync", "prune", "pull", "purge", "search"];
 
 #[derive(Default)]
 pub struct Tally {

@@ -12,7 +12,8 @@ const NO_SPACE: [&str; 5] = [
     "disk I/O error",
     "unable to open database file",
 ];
-const NO_ANSWER: [&str; 3] = ["cannot upload to ", "cannot read from ", "cannot list "];
+const NO_ANSWER: [&str; 4] =
+    ["cannot upload to ", "cannot delete from ", "cannot read from ", "cannot list "];
 /// No injected fault excuses these, even in a warning.
 const NEVER: [&str; 6] = ["panicked", "hit a bug", "is missing", "corrupt", "damaged", "denied"];
 

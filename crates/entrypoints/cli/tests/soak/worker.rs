@@ -11,6 +11,7 @@ use crate::{
     kill::{self, Aim, Depth, End},
     machine::Machine,
     promises::Claim,
+    purges::DOOMED,
     session::{Session, WORDS},
     tally::Tally,
     verdict::Verdict,
@@ -25,12 +26,14 @@ pub struct Worker<'a> {
     rng: Rng,
     pub sessions: Vec<Session<'a>>,
     pub claims: Vec<Claim>,
+    /// The sessions whose purge it has begun.
+    pub purged: Vec<Session<'a>>,
 }
 
 impl<'a> Worker<'a> {
     pub fn new(soak: &'a Soak, number: usize, mut rng: Rng) -> Self {
         let first = Session::new(&soak.machines[0], format!("w{number}-0-s"), &mut rng);
-        Self { soak, number, rng, sessions: vec![first], claims: Vec::new() }
+        Self { soak, number, rng, sessions: vec![first], claims: Vec::new(), purged: Vec::new() }
     }
 
     pub fn work(&mut self) {
@@ -49,6 +52,8 @@ impl<'a> Worker<'a> {
                 24 => drop(self.run(first, &["pull"])),
                 25 => drop(self.run(second, &["pull"])),
                 26 => drop(self.run(second, &["search", word])),
+                27 => drop(self.run(second, &["sync"])),
+                28..30 => self.purge(own),
                 _ => drop(self.run(first, &["search", word])),
             }
         }
@@ -59,13 +64,25 @@ impl<'a> Worker<'a> {
         let machine = self.sessions[session].machine;
         let Some(report) = self.run(machine, args) else { return };
         let Some(revisions) = report["revisions"].as_array() else { return };
-        self.claims.extend(revisions.iter().map(|it| Claim::reported(machine, it)));
+        let kept = revisions.iter().filter(|it| !it["id"].as_str().unwrap().starts_with(DOOMED));
+        self.claims.extend(kept.map(|it| Claim::reported(machine, it)));
 
         // Nobody else writes this file, so unless it is said to have failed it is saved as it is.
         let session = &self.sessions[session];
         let mut failed = report["failures"].as_array().unwrap().iter();
         if !failed.any(|it| it["path"].as_str() == session.path.to_str()) {
             self.claims.push(Claim::saved(session));
+        }
+    }
+
+    /// Purges a new session, which the other machine may have pulled by then, or be pulling.
+    fn purge(&mut self, machine: &'a Machine) {
+        let id = format!("{DOOMED}-{}-{}-s", self.number, self.rng.u64(..));
+        let session = Session::new(machine, id, &mut self.rng);
+        let is_synced = self.run(machine, &["sync"]).is_some_and(|it| it["failures"][0].is_null());
+        if is_synced {
+            self.run(machine, &["purge", &session.id, "--remote", "--yes"]);
+            self.purged.push(session);
         }
     }
 

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use session_hoarder::{Ask, Caller, Error, Recall, RemotePurge};
 
 use crate::{
+    agent::until,
     bucket::{Bucket, Fate, RECORDS, Verb::*},
     helpers::{edit, mentions},
     machine::{Machine, OUTPUT, sorted},
@@ -168,6 +169,45 @@ async fn a_cleaned_session_reaches_new_machines_but_releases_no_old_copy() {
     two.hoarder().unblock("a").await.unwrap();
     two.pull_new().await;
     assert_eq!(two.finds("removed").await, ["a"]);
+}
+
+#[tokio::test]
+async fn after_an_unblock_the_old_text_in_the_bucket_comes_back_only_by_a_pull() {
+    let (one, two) = shared(Machine::new()).await;
+    let copy = two.path_in(&one.project(), "a");
+    purge(&one, "a").await;
+    append(&copy, prompt("continued"));
+    two.checkpoint(&copy).await;
+    two.upload().await;
+    let path = one.path_in(&one.project(), "a");
+    edit(&path, "hunter2", "removed");
+    one.hoarder().unblock("a").await.unwrap();
+    one.say("a", "cleaned").await;
+
+    for machine in [&one, &one.beside("new")] {
+        machine.pull_new().await;
+        assert_eq!(machine.everything().await, [read(&path)]);
+        assert!(machine.finds("hunter2").await.is_empty());
+    }
+    assert_eq!(one.pull().await.revisions, 2);
+}
+
+#[tokio::test]
+async fn a_session_that_is_purged_while_it_is_pulled_is_no_damage() {
+    let one = Machine::new();
+    one.say("a", "hunter2").await;
+    let two = one.beside("two");
+    one.bucket.rule(|it| (it.verb == Get && it.key.ends_with(".gz")).then_some(Fate::Hold));
+    let purge = async {
+        let is_held = || {
+            one.bucket.take_requests().iter().any(|it| it.verb == Get && it.key.ends_with(".gz"))
+        };
+        until("the download", async || is_held()).await;
+        purge_remote(&one, "a").await.unwrap();
+        one.bucket.heal();
+    };
+    assert_eq!(tokio::join!(two.pull_new(), purge).0.sessions, 0);
+    assert!(two.damaged().await.is_empty());
 }
 
 #[tokio::test]

@@ -88,6 +88,9 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     lines.push(format!(
         "It will not be archived, uploaded or pulled again until you run `hoarder purge --unblock {id}`"
     ));
+    if bucket.is_none() && !purge.remains.bucket_keys.is_empty() {
+        lines.push("The next sync tells your other machines".into());
+    }
     lines.push("If it contained a secret, rotate that secret".into());
     let mut json = report::Purge::of(&purge, true);
     json.remote = remote.as_ref().map(report::RemotePurge::of);
@@ -130,7 +133,7 @@ async fn unblock(hoarder: &Hoarder, session: &str, output: &Output) -> Result<Ex
     if !keys.is_empty() {
         let keys = remains::by_bucket(&keys).join(" and ");
         lines.push(format!(
-            "Unless you have deleted its {keys}, the next sync brings the old text back"
+            "Unless you have deleted its {keys}, `hoarder pull` brings the old text back"
         ));
     }
     output.report(|| report::Unblocked::of(&session, &keys), lines)?;
