@@ -31,7 +31,9 @@ pub async fn the_archive_and_the_bucket_verify(set: Set) {
     let revisions: usize = set.sessions().map(|(_, revisions)| revisions.len()).sum();
     let local = set.hoarder().verify().await.unwrap();
     assert!(local.is_sound() && local.unchecked.is_empty(), "{local:?}");
-    assert_eq!((local.sessions, local.revisions), (set.sessions().count(), revisions));
+    let withdrawn = usize::from(set.is_shared());
+    assert_eq!(local.sessions, set.sessions().count() + withdrawn);
+    assert_eq!(local.revisions, revisions + withdrawn);
     assert_eq!((local.remote_objects, local.unnamed_objects), (2, 0));
 
     let remote = set.hoarder().verify_remote().await.unwrap();
@@ -148,10 +150,11 @@ pub async fn an_empty_machine_recovers_everything_from_the_bucket(set: Set) {
     let verification = other.hoarder().verify().await.unwrap();
     assert!(verification.is_sound() && verification.remote_objects == 0, "{verification:?}");
 
-    // A deletion and a purge are decisions of one machine, which the bucket does not hold.
-    let purged = Digest::of(read(&set.world.home.join("purged.jsonl")));
-    let ends = [digests(&set.expected["ends"]), vec![digest(&set.expected["deleted"]), purged]];
-    assert_eq!(restored_ends(&other).await, BTreeSet::from_iter(ends.concat()));
+    // The bucket does not know of a deletion, nor of a purge that was not announced.
+    let mut ends = BTreeSet::from_iter(digests(&set.expected["ends"]));
+    ends.insert(digest(&set.expected["deleted"]));
+    ends.extend((!set.is_shared()).then(|| Digest::of(read(&set.world.home.join("purged.jsonl")))));
+    assert_eq!(restored_ends(&other).await, ends);
     for (session, expected) in set.sessions() {
         // Another machine may number two lines of history otherwise.
         let restored = BTreeSet::from_iter(restored_revisions(&other, session).await);
@@ -195,7 +198,7 @@ async fn assert_words_are_found(set: &Set) {
     }
 }
 
-async fn found(set: &Set, word: &str) -> Vec<String> {
+pub async fn found(set: &Set, word: &str) -> Vec<String> {
     let found = set.hoarder().search(Search::for_text(word)).await.unwrap();
     assert!(!found.incomplete);
     found.hits.into_iter().map(|hit| hit.session.session.id).collect()

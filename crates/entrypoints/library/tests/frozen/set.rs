@@ -11,6 +11,8 @@ use session_hoarder::{
 
 use crate::support::{World, read, write};
 
+pub const SETTINGS: &str = "session-hoarder.json";
+
 pub struct Set {
     pub world: World,
     pub expected: Value,
@@ -18,8 +20,8 @@ pub struct Set {
 }
 
 impl Set {
-    pub async fn thaw(version: &str) -> Self {
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen").join(version);
+    pub async fn thaw(name: &str) -> Self {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/frozen").join(name);
         let (world, bucket) = (World::new(), Arc::new(InMemory::new()));
         for line in String::from_utf8(read(&folder.join("layout.txt"))).unwrap().lines() {
             let (digest, path) = line.split_once("  ").unwrap();
@@ -40,10 +42,16 @@ impl Set {
         Self { world, expected, bucket }
     }
 
-    /// Another machine, which has only the settings and the bucket.
+    /// Another machine, which has only the settings, the recovery key if there is one, and the bucket.
     pub fn empty_machine(&self) -> Self {
-        let (world, settings) = (World::new(), "session-hoarder.json");
-        write(&world.agent().join(settings), read(&self.world.agent().join(settings)));
+        let world = World::new();
+        let mut settings: Value =
+            serde_json::from_slice(&read(&self.world.agent().join(SETTINGS))).unwrap();
+        settings["machineName"] = "new".into();
+        write(&world.agent().join(SETTINGS), settings.to_string());
+        if let Some(key) = settings["s3"]["keyFile"].as_str() {
+            write(&world.agent().join(key), read(&self.world.agent().join(key)));
+        }
         Self { world, expected: self.expected.clone(), bucket: self.bucket.clone() }
     }
 
@@ -51,6 +59,11 @@ impl Set {
     pub fn hoarder(&self) -> Hoarder {
         let (bucket, patience) = (self.bucket.clone(), Duration::from_secs(600));
         self.world.builder().bucket_for_tests(Some(bucket), patience).open().unwrap()
+    }
+
+    /// Whether a second machine used the bucket, and announcements and purges went through it.
+    pub fn is_shared(&self) -> bool {
+        self.expected.get("withdrawn").is_some()
     }
 
     /// Each session, with the digests of its revisions in order.
