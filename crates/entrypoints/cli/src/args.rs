@@ -91,7 +91,7 @@ pub enum Command {
     /// Choose whether sessions are also uploaded to S3
     #[command(subcommand)]
     Storage(replica::storage::Args),
-    /// Archive new and changed sessions, upload them to S3, and pull what other machines have added
+    /// Import, upload to S3, and pull what your other machines have added
     Sync(Download),
     /// Download all sessions from S3 into this archive
     Pull(replica::pull::Args),

@@ -57,6 +57,7 @@ fn sessions_are_listed_by_their_last_entries() {
       "id": "aa-first",
       "provider": "pi",
       "project": "widget",
+      "machine": null,
       "title": "hello",
       "messages": 1,
       "estimatedCost": null,

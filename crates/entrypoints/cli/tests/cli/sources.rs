@@ -166,7 +166,7 @@ fn with_bucket(sources: &Value) -> World {
     let bucket = json!({ "targetId": "backup", "bucket": "b", "region": "r", "endpoint": "http://127.0.0.1:9", "profile": "absent" });
     world.write(
         SETTINGS,
-        json!({ "sources": sources, "storageTarget": "s3", "s3": bucket }).to_string(),
+        json!({ "sources": sources, "storageTarget": "s3", "s3": bucket, "autoPull": false }).to_string(),
     );
     world
 }
@@ -447,7 +447,7 @@ fn the_wizard_asks_about_an_export_that_has_sessions() {
     let terminal = || open(&name, flags, Mode::empty()).unwrap();
     let mut wizard = world.command(HOARDER, &["storage", "s3", "--json"]);
     wizard.stdin(terminal()).stderr(terminal());
-    // "Upload them", "Save without a test", and the end of input for any further question.
-    write(&user, b"2\n2\n\x04").unwrap();
+    // "Do not encrypt", "Upload them", "Save without a test", and the end of input for any further question.
+    write(&user, b"3\n2\n2\n\x04").unwrap();
     assert_eq!(world.run(&mut wizard).json()["sources"], json!(["pi", "chatgpt"]));
 }

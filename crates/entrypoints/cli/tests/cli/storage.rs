@@ -34,6 +34,7 @@ fn a_fault_in_the_settings_never_drops_their_endpoint() {
     world.write(SETTINGS, json!({ "s3": s3 }).to_string());
     let command = ["storage", "s3", "--bucket", "two", "--region", "r", "--yes"];
     s3["bucket"] = json!("two");
+    s3["keyFile"] = json!(null);
     assert_eq!(world.json(&command)["s3"], s3);
 
     for endpoint in [json!("127.0.0.1:1"), json!(""), json!(9000)] {

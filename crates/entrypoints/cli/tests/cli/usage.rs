@@ -37,7 +37,7 @@ fn help_lists_the_commands() {
       resume       Continue a session in its agent, restoring it first if needed
       verify       Check the whole archive for damage
       storage      Choose whether sessions are also uploaded to S3
-      sync         Archive new and changed sessions, then upload to S3
+      sync         Import, upload to S3, and pull what your other machines have added
       pull         Download all sessions from S3 into this archive
       prune        Free disk space by removing local data that is safely in S3
       purge        Erase a session from the archive permanently, and stop archiving it

@@ -101,7 +101,7 @@ fn to_text(
         [
             if narrow && id.len() > 16 && ends[&end(id)] == 1 { end(id) } else { id.clone() },
             if mixed { summary.session.provider.as_str().into() } else { String::new() },
-            summary.machine.clone().unwrap_or_else(|| if shared { "here" } else { "" }.into()),
+            summary.machine.clone().unwrap_or_else(|| if shared { "-" } else { "" }.into()),
             when(summary.active_at()),
             glance.map_or("-".into(), |glance| glance.messages.to_string()),
             glance.map_or("-".into(), |glance| cost(&glance.cost)),
