@@ -39,6 +39,8 @@ test("Pi's wizard asks about another agent's sessions, and a command allows or d
   await box.archive.json("import");
   const pi = await box.rpc();
   await pi.ask("hello");
+  // The bucket is then in use, so the wizard does not ask about encryption.
+  await pi.command("/hoarder sync");
 
   assert.match(await pi.command("/hoarder storage s3", /^Keep them local/, /^Test/), /Claude Code stay local; `\/hoarder storage allow claude`/);
   assert.match(await pi.command("/hoarder status"), /1 session \(.*\) of Claude Code stays local; `\/hoarder storage allow claude`/);
