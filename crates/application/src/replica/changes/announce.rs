@@ -64,7 +64,7 @@ pub async fn announce(remote: &Remote, owed: Owed, planned: Owed) -> Result<()> 
 
 fn news_of(replica: &Replica, target: &Target, owed: Owed) -> Result<Vec<News>> {
     let any_new = owed.sessions.values().any(|is_new| *is_new);
-    let origins = any_new.then(|| replica.archive.cache.origins()).unwrap_or_default();
+    let origins = if any_new { replica.archive.cache.origins() } else { Default::default() };
     let mut sessions = Vec::new();
     for (text, is_new) in owed.sessions {
         let Some(key) = CatalogKey::parse(&text) else { continue };
