@@ -29,7 +29,7 @@ test("sync brings in another machine's session, and sessions names that machine"
   assert.match((await laptop.hoarder(["status"])).stdout, /other machines' sessions: last pulled /);
 
   const table = (await laptop.hoarder(["sessions"])).stdout;
-  for (const row of [/^SESSION +MACHINE /, /^far +desktop /m, /^near +here /m]) assert.match(table, row);
+  for (const row of [/^SESSION +MACHINE /, /^far +desktop /m, /^near +- +2026/m]) assert.match(table, row);
   assert.equal((await desktop.archive.json("sync")).pull.sessions, 1);
   assert.deepEqual([await machines(laptop), await machines(desktop)], [{ far: "desktop", near: null }, { far: null, near: "laptop" }]);
 });
