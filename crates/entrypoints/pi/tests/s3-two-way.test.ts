@@ -50,7 +50,7 @@ test("a running Pi gets another machine's sessions, finds them and offers them w
 
   const file = history(desktop, "later", [said("user", "Comb the otter")], { day: 2 });
   await desktop.archive.json("sync");
-  await until("the next round", async () => (await laptop.archive.ids()).includes("later"));
+  await until("the next round to pull and index it", async () => (await laptop.hoarder(["sessions"])).stdout.includes("Comb the otter"));
   assert.match(await pi.command("/hoarder restore", /widget on desktop +Comb the otter/, false), /^Restored revision 1/);
   assert.equal(readFileSync(laptop.sessionFiles().find((it) => it.endsWith("_later.jsonl")) ?? "", "utf8"), readFileSync(file, "utf8"));
   assert.match(await toolCaller(laptop, pi)("search_sessions", { query: "walrus" }), /Feed the/);
