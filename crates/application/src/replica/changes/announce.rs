@@ -1,8 +1,11 @@
 //! Tells the other machines what this one has uploaded.
 
-use std::{collections::BTreeMap, time::SystemTime};
+use std::{
+    collections::BTreeMap,
+    time::{Duration, SystemTime},
+};
 
-use hoarder_domain::{archive::CatalogKey, replica::Target};
+use hoarder_domain::{Time, archive::CatalogKey, replica::Target};
 use itertools::Itertools;
 
 use super::{Exchange, announcement::News, notices, update};
@@ -13,6 +16,8 @@ use crate::{
 
 /// Keeps an announcement far below the size limit of a record.
 const SESSIONS_IN_ONE: usize = 10_000;
+/// What is left of the readers' overlap if the clock is as far off as S3 allows.
+const LONGEST_DELAY: Duration = Duration::from_secs(5 * 60);
 
 /// What may be in the bucket without having been announced.
 #[derive(Clone, Default)]
@@ -64,7 +69,7 @@ pub async fn announce(remote: &Remote, owed: Owed, planned: Owed) -> Result<()> 
 
 fn news_of(replica: &Replica, target: &Target, owed: Owed) -> Result<Vec<News>> {
     let any_new = owed.sessions.values().any(|is_new| *is_new);
-    let origins = any_new.then(|| replica.archive.cache.origins()).unwrap_or_default();
+    let origins = if any_new { replica.archive.cache.origins() } else { Default::default() };
     let mut sessions = Vec::new();
     for (text, is_new) in owed.sessions {
         let Some(key) = CatalogKey::parse(&text) else { continue };
@@ -104,11 +109,18 @@ async fn send(remote: &Remote, news: News) -> Result<()> {
     if news.is_empty() {
         return Ok(());
     }
-    let (key, json) = news.encode(remote.layout(), SystemTime::now().into());
-    remote.create(&key, json).await?;
-    let see = |exchange: &mut Exchange| {
-        exchange.seen.insert(key);
-        Ok(())
-    };
-    remote.run(move |replica, target| update(replica, target, see)).await
+    loop {
+        // A key that sorts before the ones that others have read would be missed. So allow for a
+        // slow clock, and for a machine that sleeps before the request is sent.
+        let latest = remote.run(|replica, target| Ok(Exchange::of(replica, target).latest)).await?;
+        let began = SystemTime::now();
+        let at = Time::from(began).max(latest.unwrap_or(began.into()));
+        let (key, json) = news.clone().encode(remote.layout(), at);
+        remote.create(&key, json).await?;
+        let see = |exchange: &mut Exchange| Ok(exchange.seen.insert(key));
+        remote.run(move |replica, target| update(replica, target, see)).await?;
+        if began.elapsed().unwrap_or_default() < LONGEST_DELAY {
+            return Ok(());
+        }
+    }
 }

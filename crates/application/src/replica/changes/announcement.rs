@@ -15,7 +15,7 @@ use crate::archive::ports::PurgeNotice;
 const VERSION: u64 = 1;
 
 /// What one upload added to the bucket.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct News {
     /// The keys of the catalogs that gained revisions. One that is new to the bucket comes with the

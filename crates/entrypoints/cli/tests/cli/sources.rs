@@ -166,7 +166,8 @@ fn with_bucket(sources: &Value) -> World {
     let bucket = json!({ "targetId": "backup", "bucket": "b", "region": "r", "endpoint": "http://127.0.0.1:9", "profile": "absent" });
     world.write(
         SETTINGS,
-        json!({ "sources": sources, "storageTarget": "s3", "s3": bucket, "autoPull": false }).to_string(),
+        json!({ "sources": sources, "storageTarget": "s3", "s3": bucket, "autoPull": false })
+            .to_string(),
     );
     world
 }
