@@ -73,6 +73,11 @@ impl Purges {
         Ok(self.in_force()?.any(|notice| notice.catalogs.contains(key)))
     }
 
+    /// The catalogs for which [`Self::is_announced`] holds.
+    pub(crate) fn announced(&self) -> Result<Vec<CatalogKey>> {
+        Ok(self.in_force()?.flat_map(|notice| notice.catalogs.clone()).collect())
+    }
+
     /// The objects of all purged sessions, including those that other sessions still need.
     pub(crate) fn objects(&self) -> Result<HashSet<Digest>> {
         let read = |name: String| self.records.read(&name).or_log("read the record of a purge")?;
@@ -116,8 +121,7 @@ impl Archive {
 
     /// The sessions that searches, memory and `restore --all` leave out.
     pub(crate) fn hidden(&self) -> Result<Vec<CatalogKey>> {
-        let announced = self.purges.in_force()?.flat_map(|notice| notice.catalogs.clone());
-        Ok(self.decisions.deleted()?.into_iter().chain(announced).collect())
+        Ok([self.decisions.deleted()?, self.purges.announced()?].concat())
     }
 
     /// Whether a purge has removed an object of `content`.

@@ -159,7 +159,7 @@ async fn audit(remote: &Remote) -> Result<(BucketAudit, Vec<(Claim, Damage)>)> {
     Ok((audit, faults))
 }
 
-/// The keys of all records in the bucket, and how many of them are not among the `local` ones.
+/// The keys of all records in the bucket, and how many of them a pull would add to the `local` ones.
 pub(super) async fn foreign_records(
     remote: &Remote,
     local: &[(CatalogKey, Digest)],
@@ -168,7 +168,10 @@ pub(super) async fn foreign_records(
     let listed = remote.list(&layout.records_prefix()).await?.into_iter().map(|it| it.key);
     let keys: Vec<_> = listed.filter(|key| layout.folder_at(key).is_some()).collect();
     let local: HashSet<_> = local.iter().map(|(key, id)| layout.record_key(key, *id)).collect();
-    let foreign = keys.iter().filter(|key| !local.contains(*key)).count();
+    let purged = remote.job.run(|replica| replica.archive.purges.announced()).await?;
+    let purged: HashSet<_> = purged.iter().map(|key| layout.folder(key)).collect();
+    let is_purged = |key| layout.folder_at(key).is_some_and(|folder| purged.contains(folder));
+    let foreign = keys.iter().filter(|key| !local.contains(*key) && !is_purged(key)).count();
     Ok((keys, foreign))
 }
 

@@ -16,8 +16,9 @@ const OVERLAP_MILLIS: i64 = 20 * 60 * 1000;
 /// With more new announcements than this, listing all records takes fewer requests.
 const WORTH_READING: usize = 100;
 
-/// Applies other machines' purges and tombstones, and notes what else they have uploaded.
-pub async fn read(remote: &Remote) -> Result<()> {
+/// Applies other machines' purges and tombstones, and notes what else they have uploaded. Returns
+/// how many tombstones were new.
+pub async fn read(remote: &Remote) -> Result<usize> {
     let before = remote.run(|replica, target| Ok(Exchange::of(replica, target))).await?;
     let layout = remote.layout().clone();
     let start = move |latest: Time| Time::from_millis(latest.millis() - OVERLAP_MILLIS);
@@ -28,7 +29,7 @@ pub async fn read(remote: &Remote) -> Result<()> {
     let new: Vec<_> =
         listed.into_iter().map(|it| it.key).filter(|key| !before.seen.contains(key)).collect();
     if before.started && new.is_empty() && latest <= before.latest {
-        return Ok(());
+        return Ok(0);
     }
 
     let skips = !before.started || new.len() > WORTH_READING;
@@ -37,9 +38,10 @@ pub async fn read(remote: &Remote) -> Result<()> {
     let wants_all = skips || news.iter().any(Option::is_none);
     let news: Vec<_> = news.into_iter().flatten().collect();
     let tombstones: BTreeSet<_> = news.iter().flat_map(|it| &it.tombstones).copied().collect();
+    let mut pulled = 0;
     if !tombstones.is_empty() {
         let keys = tombstones.into_iter().map(|id| layout.memory_key(id)).collect();
-        notes::pull_keys(remote, keys).await?;
+        pulled = notes::pull_keys(remote, keys).await?.records;
     }
     let store = remote.run(move |replica, target| {
         update(replica, target, |exchange| {
@@ -51,14 +53,14 @@ pub async fn read(remote: &Remote) -> Result<()> {
             Ok(())
         })
     });
-    store.await
+    store.await.map(|()| pulled)
 }
 
 /// Like [`read`], for work that a user may do without the permission to list.
 pub async fn read_if_allowed(remote: &Remote) -> Result<()> {
     match read(remote).await {
         Err(Error::Bucket(error)) if error.fault == BucketFault::Denied => Ok(()),
-        result => result,
+        result => result.map(drop),
     }
 }
 
@@ -68,11 +70,8 @@ pub async fn now_purged(remote: &Remote, sessions: Vec<CatalogKey>) -> Result<Ve
         return Ok(sessions);
     }
     read_if_allowed(remote).await?;
-    let purged = move |replica: &Replica| {
-        let announced = replica.archive.purges.in_force()?.flat_map(|notice| &notice.catalogs);
-        Ok(announced.filter(|key| sessions.contains(key)).cloned().collect())
-    };
-    remote.job.run(purged).await
+    let announced = remote.job.run(|replica| replica.archive.purges.announced()).await?;
+    Ok(announced.into_iter().filter(|key| sessions.contains(key)).collect())
 }
 
 /// `None` if the announcement is damaged. One from a newer Hoarder is an error, as it may be a purge.

@@ -66,7 +66,7 @@ pub async fn receive(remote: &Remote, occasion: Occasion) -> Result<Pull> {
 }
 
 async fn attempt(remote: &Remote, occasion: Occasion) -> Result<Pull> {
-    changes::read(remote).await?;
+    let tombstones = changes::read(remote).await?;
     let began = remote.run(|replica, target| Ok(Exchange::of(replica, target))).await?;
     let (mut wanted, is_asked) = (began.wanted, occasion != Occasion::Background);
     if let Some((large, _)) = began.too_large.filter(|_| is_asked) {
@@ -76,6 +76,7 @@ async fn attempt(remote: &Remote, occasion: Occasion) -> Result<Pull> {
     if wanted.all || wanted.notes {
         total.memory = notes::pull(remote).await?;
     }
+    total.memory.records += tombstones;
     let (mut found, unreadable) = survey(remote, &wanted).await?;
     let notices = remote.job.run(|replica| replica.archive.purges.records.notices()).await?;
     found.iter_mut().for_each(|found| found.leave_out_purged(&notices));

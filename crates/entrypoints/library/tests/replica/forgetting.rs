@@ -84,6 +84,7 @@ async fn a_new_machine_leaves_it_out_and_no_machine_prunes_it() {
     one.upload().await;
     assert_eq!(two.hoarder().prune(preview).await.unwrap().objects, 0);
 
+    assert_eq!(one.hoarder().verify_remote().await.unwrap().bucket.unwrap().foreign, 0);
     let new = one.beside("new");
     assert_eq!((new.pull_new().await.sessions, new.pull().await.purged), (0, 1));
     assert!(new.objects().is_empty() && waiting(&new).await.is_empty());

@@ -153,7 +153,7 @@ fn local(site: &Site, status: &Status, settings: &Settings) -> Vec<Finding> {
     }
     for notice in &status.purged_elsewhere {
         let what = "A session was purged on another machine";
-        findings.push(Level::Warn.of(what, with_code(&notice.explained())));
+        findings.push(Level::Warn.of(what, as_sentence(&notice.explained())));
     }
     if findings.iter().all(|finding| finding.level == Level::Note) {
         findings.push(match status.listing.sessions.len() {
@@ -172,6 +172,12 @@ fn local(site: &Site, status: &Status, settings: &Settings) -> Vec<Finding> {
         findings.push(Level::Note.of(what, next));
     }
     findings
+}
+
+/// A message, which starts in lower case and has no final full stop.
+fn as_sentence(message: &str) -> Markup {
+    let (first, rest) = message.split_at(message.ceil_char_boundary(1));
+    with_code(&format!("{}{rest}.", first.to_uppercase()))
 }
 
 fn choose_sources(site: &Site) -> Markup {
@@ -220,7 +226,7 @@ fn bucket(replica: &ReplicaStatus, is_damaged: bool) -> Vec<Finding> {
             Some(_) => (Level::Bad, "The recovery key cannot be read"),
             None => (Level::Warn, "The recovery key may exist only on this machine"),
         };
-        findings.push(level.of(what, with_code(&advice)));
+        findings.push(level.of(what, as_sentence(&advice)));
     }
     if waiting.sessions > 0 {
         findings.push(Level::Warn.of(format!("{waiting} waiting for S3"), sync.clone()));
