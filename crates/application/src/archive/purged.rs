@@ -63,8 +63,20 @@ impl Purges {
 
     /// The notices that the user has not lifted, as they were when this task first asked.
     pub(crate) fn in_force(&self) -> Result<impl Iterator<Item = &PurgeNotice>> {
-        let known = self.notices.get(|| self.records.notices())?;
-        Ok(known.iter().filter(|known| !known.lifted).map(|known| &known.notice))
+        Ok(self.known()?.iter().filter(|known| !known.lifted).map(|known| &known.notice))
+    }
+
+    pub(crate) fn known(&self) -> Result<&[KnownNotice]> {
+        Ok(self.notices.get(|| self.records.notices())?)
+    }
+
+    /// The notice of a session's purge, unless a machine has undone that by keeping its copy.
+    pub(crate) fn notice_about(
+        &self,
+        key: &CatalogKey,
+        began: Option<Beginning>,
+    ) -> Result<Option<&KnownNotice>> {
+        Ok(self.known()?.iter().find(|it| !it.notice.kept && it.notice.covers(key, began)))
     }
 
     /// Whether a notice says that the catalog `key` was purged. It is then neither uploaded nor
@@ -114,9 +126,12 @@ impl Archive {
 
     /// The sessions that were purged on another machine, and that this one still has.
     pub(crate) fn purged_elsewhere(&self) -> Result<Vec<PurgeNotice>> {
-        let is_here = |key| !matches!(self.catalogs.read(key), Ok(None));
-        let notices = self.purges.in_force()?.filter(|it| it.catalogs.iter().any(is_here));
-        Ok(notices.cloned().collect())
+        Ok(self.purges.in_force()?.filter(|notice| self.has_copy(notice)).cloned().collect())
+    }
+
+    /// Whether the archive has the session that `notice` is about.
+    pub(crate) fn has_copy(&self, notice: &PurgeNotice) -> bool {
+        notice.catalogs.iter().any(|key| !matches!(self.catalogs.read(key), Ok(None)))
     }
 
     /// The sessions that searches, memory and `restore --all` leave out.
@@ -154,8 +169,8 @@ impl PurgeNotice {
     pub fn explained(&self) -> String {
         let Self { session_id: id, machine, .. } = self;
         format!(
-            "session {id} was purged on {machine}, so it is no longer uploaded, searched or given \
-             to agents. `hoarder purge {id}` erases the copy here, and `hoarder purge --unblock \
+            "session {id} was purged on {machine}, so it is no longer uploaded, found by `search` or \
+             given to agents. `hoarder purge {id}` erases the copy here, and `hoarder purge --unblock \
              {id}` keeps it"
         )
     }

@@ -51,7 +51,10 @@ pub async fn import_bucket(remote: &Remote) -> Result<Pull> {
         for Orphan { session, cwd, began, digest, listed } in starts.into_iter().flatten() {
             if replica.archive.keys_of(&session)?.is_empty() {
                 let key = CatalogKey::new(replica.archive.projects.repository(&cwd)?.id, &session);
-                if !replica.archive.stays_out(&key, Some(began))? {
+                let notice = replica.archive.purges.notice_about(&key, Some(began))?;
+                if notice.is_none_or(|it| it.unblocked_here)
+                    && !replica.archive.stays_out(&key, Some(began))?
+                {
                     sessions.entry((key, session)).or_default().push((digest, listed));
                 }
             }

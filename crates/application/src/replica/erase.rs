@@ -5,14 +5,14 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use hoarder_domain::{archive::Catalog, memory::Note, replica::Target};
+use hoarder_domain::{Digest, Time, archive::SessionId, memory::Note, replica::Target};
 
 use super::{
     Deleted, Remote, Replica,
     backlog::Plan,
     changes::{self, Wanted},
     notes,
-    pull::{Found, survey},
+    pull::survey,
     upload,
 };
 use crate::{
@@ -36,61 +36,97 @@ pub struct RemotePurge {
 }
 
 /// Deletes the keys of a session that has been purged here, with its notes.
-pub(crate) async fn session(job: &Job<Replica>, record: PurgeRecord) -> Result<RemotePurge> {
+pub(crate) async fn session(job: &Job<Replica>, mut record: PurgeRecord) -> Result<RemotePurge> {
     let remote = &Remote::selected(job).await?;
     changes::read(remote).await?;
-    let (found, mut unreadable) = survey(remote, &Wanted::all()).await?;
-    let is_own = |found: &Found| {
-        record.catalogs.contains(&found.key)
-            || (found.key.fits(&record.session())
-                && found.began().is_some_and(|began| record.beginnings.contains(&began)))
-    };
-    let (own, mut others): (Vec<_>, Vec<_>) = found.into_iter().partition(is_own);
-    unreadable.extend(others.iter_mut().flat_map(|other| other.failures.drain(..)));
-    if let Some(cause) = unreadable.pop() {
-        return Err(Error::RemoteSharingUnknown(cause.into()));
-    }
+    let session = record.session();
+    let before = job.run(move |replica| cleaned_since(replica, &session)).await?;
+    let Division { records, objects, needed } = divide(remote, &mut record, before).await?;
 
-    let objects_of = |all: &[Found]| {
-        let revisions = all.iter().flat_map(|found| &found.incoming);
-        revisions.flat_map(|(_, it)| it.objects()).map(|it| it.digest).collect::<BTreeSet<_>>()
-    };
-    let needed_here = remote.job.run(|replica| {
-        let keys = replica.archive.keys()?.into_iter();
-        let catalogs = keys.map(|key| replica.archive.catalog(&key)).collect::<Result<Vec<_>>>()?;
-        Ok(catalogs.iter().flat_map(Catalog::objects).map(|it| it.digest).collect::<BTreeSet<_>>())
-    });
-    let needed = &needed_here.await? | &objects_of(&others);
-    let objects = &record.objects | &objects_of(&own);
     let listed = remote.list(&remote.layout().objects_prefix()).await?;
     let listed: HashSet<_> = listed.into_iter().map(|it| it.key).collect();
-    let keys_of =
-        |objects: BTreeSet<_>| objects.into_iter().map(|it| remote.layout().object_key(it));
-    let shared: HashSet<_> = keys_of(&objects & &needed).filter(|it| listed.contains(it)).collect();
-    let mut contents: Vec<_> =
-        keys_of(&objects - &needed).filter(|it| listed.contains(it)).collect();
-
-    let catalogs = &record.catalogs | &own.iter().map(|found| found.key.clone()).collect();
-    let is_of_session =
-        |note: &Note| note.session.as_ref().is_some_and(|it| catalogs.contains(&it.0));
-    contents.extend(note_keys(remote, |_, note| is_of_session(note)).await?);
-    let records: Vec<_> = own.into_iter().flat_map(|found| found.records).collect();
+    let keys_of = |objects: BTreeSet<_>| {
+        let keys = objects.into_iter().map(|digest| remote.layout().object_key(digest));
+        keys.filter(|key| listed.contains(key)).collect::<Vec<_>>()
+    };
+    let (shared, mut contents) = (keys_of(&objects & &needed), keys_of(&objects - &needed));
+    let is_own = |note: &Note| {
+        note.session.as_ref().is_some_and(|(key, _)| record.catalogs.contains(key))
+            && before.is_none_or(|before| note.at < before)
+    };
+    contents.extend(note_keys(remote, |_, note| is_own(note)).await?);
     // These were deleted before, and the bucket may still have their old versions.
     let now: HashSet<_> = contents.iter().chain(&records).chain(&shared).collect();
     let earlier = record.bucket_keys.iter().filter(|key| key.is_in(&remote.target));
     let earlier = earlier.map(|it| it.key.clone()).filter(|key| !now.contains(key)).collect();
 
-    let deleted = contents.len() + records.len();
+    let (deleted, name) = (contents.len() + records.len(), record.session().safe_name());
     if deleted > 0 {
-        let (record, location) =
-            (PurgeRecord { catalogs, ..record.clone() }, remote.target.location());
-        job.run(move |replica| changes::notice_purge(replica, &record, location.id())).await?;
+        remote.run(move |replica, it| changes::notice_purge(replica, &record, Some(it))).await?;
         announce(remote).await?;
     }
     let old_versions = delete(remote, [contents, records, earlier]).await?;
-    let (name, versions) = (record.session().safe_name(), old_versions.clone());
+    let versions = old_versions.clone();
     remote.run(move |replica, target| forget_keys(replica, target, &name, &versions)).await?;
     Ok(RemotePurge { target: remote.target.clone(), deleted, shared: shared.len(), old_versions })
+}
+
+/// The time of the purge that this one follows, if another machine has unblocked the session since.
+/// What that machine has archived since then is not part of the purge.
+fn cleaned_since(replica: &Replica, session: &SessionId) -> Result<Option<Time>> {
+    let notice = replica.archive.purges.in_force()?.find(|it| it.session() == *session);
+    Ok(notice.filter(|it| it.unblocked_at.is_some() && !it.kept).map(|it| it.at))
+}
+
+/// What belongs to the purged session, and what must stay.
+struct Division {
+    /// The keys of its records.
+    records: Vec<String>,
+    objects: BTreeSet<Digest>,
+    /// The objects of all other revisions, here and in the bucket.
+    needed: BTreeSet<Digest>,
+}
+
+/// Reads all records that are not here. Adds to `record` any other catalog of its session.
+async fn divide(
+    remote: &Remote,
+    record: &mut PurgeRecord,
+    before: Option<Time>,
+) -> Result<Division> {
+    let (all, mut unreadable) = survey(remote, &Wanted::all()).await?;
+    let needed = remote.job.run(|replica| {
+        let mut needed = BTreeSet::new();
+        for key in replica.archive.keys()? {
+            needed.extend(replica.archive.catalog(&key)?.objects().iter().map(|it| it.digest));
+        }
+        Ok(needed)
+    });
+    let (mut needed, mut objects, mut records) =
+        (needed.await?, record.objects.clone(), Vec::new());
+    for mut found in all {
+        let has_begun = found.began().is_some_and(|began| record.beginnings.contains(&began));
+        if record.catalogs.contains(&found.key) || (found.key.fits(&record.session()) && has_begun)
+        {
+            record.catalogs.insert(found.key.clone());
+            let own = match before {
+                Some(purged_at) => found.take_purged(purged_at),
+                None => std::mem::take(&mut found.incoming),
+            };
+            objects.extend(own.iter().flat_map(|it| it.revision.objects()).map(|it| it.digest));
+            match before {
+                Some(_) => records.extend(own.into_iter().map(|it| it.key)),
+                // This includes any that cannot be read.
+                None => records.extend(found.records.drain()),
+            }
+        } else {
+            unreadable.append(&mut found.failures);
+        }
+        needed.extend(found.objects().map(|it| it.digest));
+    }
+    match unreadable.pop() {
+        Some(cause) => Err(Error::RemoteSharingUnknown(cause.into())),
+        None => Ok(Division { records, objects, needed }),
+    }
 }
 
 /// Deletes the keys of all notes that were forgotten.

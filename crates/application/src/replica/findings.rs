@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use hoarder_domain::{
     Digest,
     archive::{CatalogKey, Revision},
-    replica::Record,
+    replica::{Receipt, Record, Target},
 };
 
 use super::{BucketFindings, Pull, Remote, Replica, Scope, audit::Claims, changes::Wanted, plan};
@@ -50,6 +50,33 @@ pub fn known_damage(replica: &Replica) -> Result<Vec<KnownDamage>> {
         .cloned()
         .collect();
     Ok(damage.into_iter().chain(pull_failures).chain(check_failure).collect())
+}
+
+/// Has the next sync upload again, or find in the bucket, all that these receipts claim of `target`.
+pub(crate) fn distrust(replica: &Replica, target: &Target, receipts: Vec<Receipt>) -> Result<()> {
+    for receipt in receipts.into_iter().filter(|receipt| receipt.is_for(target)) {
+        let objects = receipt.objects.iter().map(|object| object.digest);
+        for digest in objects.chain(receipt.publication.map(|it| it.record)) {
+            replica.receipts().set_requeued(target.location().id(), digest, true)?;
+        }
+    }
+    Ok(())
+}
+
+/// Forgets all that was uploaded to a prefix which has turned out to be empty.
+pub(crate) fn start_over(replica: &Replica, target: &Target) -> Result<()> {
+    let location = target.location().id();
+    distrust(replica, target, replica.receipts().all()?)?;
+    for id in replica.notes.sent(location)? {
+        replica.notes.set_sent(location, id, false)?;
+    }
+    let records = &replica.archive.purges.records;
+    for mut known in records.notices()? {
+        if known.sent_to.remove(&location) {
+            records.write_notice(&known)?;
+        }
+    }
+    Ok(())
 }
 
 /// Records that the bucket has just been compared with the receipts.

@@ -41,7 +41,7 @@ pub(crate) use encryption::Format;
 pub use encryption::{KeyStatus, confirm_key};
 pub use erase::{RemotePurge, purge_forgotten};
 pub use error::ReplicaError;
-pub(crate) use findings::{known_damage, record_pull};
+pub(crate) use findings::{known_damage, record_pull, start_over};
 pub use local::LocalSource;
 pub(crate) use local::stays_local;
 pub use notes::MemoryTransfer;

@@ -66,25 +66,30 @@ struct Candidates {
 pub fn preview_prune(replica: &Replica) -> Result<PrunePreview> {
     let target = replica.task.settings.selected_target().ok_or(Error::NotSelected)?.clone();
     check_key_saved(replica, &target)?;
-    let mut sessions = Vec::new();
-    let mut seen = HashSet::new();
+    let (mut sessions, mut seen, mut needed) = (Vec::new(), HashSet::new(), HashSet::new());
     for catalog in replica.archive.readable_catalogs()? {
         replica.task.cancel.check()?;
-        if replica.archive.purges.is_announced(catalog.key())? {
-            continue;
-        }
+        let is_purged = replica.archive.purges.is_announced(catalog.key())?;
         let ledger = replica.archive.objects.ledger(&target, catalog.key())?;
-        let published =
-            catalog.revisions().iter().filter(|it| ledger.has(&Record::of(&catalog, it), it));
         let mut objects = HashMap::new();
-        for digest in published.flat_map(|revision| revision.objects()).map(|it| it.digest) {
-            let stored = replica.archive.objects.store.stored_bytes(digest)?;
-            objects.extend(stored.filter(|_| seen.insert(digest)).map(|stored| (digest, stored)));
+        for revision in catalog.revisions() {
+            let digests = revision.objects().map(|segment| segment.digest);
+            if is_purged || !ledger.has(&Record::of(&catalog, revision), revision) {
+                needed.extend(digests);
+                continue;
+            }
+            for digest in digests.filter(|digest| seen.insert(*digest)) {
+                let stored = replica.archive.objects.store.stored_bytes(digest)?;
+                objects.extend(stored.map(|stored| (digest, stored)));
+            }
         }
         sessions.extend((!objects.is_empty()).then_some(Candidates { catalog, ledger, objects }));
     }
+    // Another machine's purge keeps only the objects that records in the bucket name.
+    sessions.iter_mut().for_each(|session| session.objects.retain(|it, _| !needed.contains(it)));
+    let objects = sessions.iter().map(|session| session.objects.len()).sum();
     let bytes = sessions.iter().flat_map(|session| session.objects.values()).sum();
-    Ok(PrunePreview { target, objects: seen.len(), bytes, sessions })
+    Ok(PrunePreview { target, objects, bytes, sessions })
 }
 
 /// Removes the previewed objects that will stay readable in the bucket, and no others.

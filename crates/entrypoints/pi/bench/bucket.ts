@@ -130,10 +130,11 @@ async function measureWatch(): Promise<void> {
   const bucket = await server.newBucket();
   const [one, two] = [await server.machine(hoarder, bucket), await server.machine(hoarder, bucket)];
   const file = one.oldSession("shared");
-  const watchers = [one, two].map((box): Disposable => spawn(hoarder, ["watch"], { ...box.place(), stdio: "ignore" }));
+  const watch = (box: Sandbox): Disposable => spawn(hoarder, ["watch"], { ...box.place(), stdio: "ignore" });
+  // This makes the second machine ask just before the first one uploads, which is the worst case.
+  const watchers = [watch(two), await sleep(2000).then((): Disposable => watch(one))];
   const waits: number[] = [];
-  // The pauses spread the turns over the interval at which the other machine asks.
-  for (const pause of [2, 11, 21]) {
+  for (const pause of [1, 3, 4]) {
     await sleep(pause * 1000);
     const [start, word] = [performance.now(), `walrus${pause}x`];
     addTurn(file, word);

@@ -49,6 +49,9 @@ pub struct PurgeNotice {
     pub at: Time,
     /// When it was unblocked since. A machine that has no old copy may then pull it again.
     pub unblocked_at: Option<Time>,
+    /// Whether it was unblocked in order to keep an old copy, so that the purge is undone.
+    #[serde(default)]
+    pub kept: bool,
 }
 
 impl PurgeNotice {
@@ -69,10 +72,16 @@ impl PurgeNotice {
 pub struct KnownNotice {
     /// The notice.
     pub notice: PurgeNotice,
-    /// Whether the user has unblocked the session here.
+    /// Whether the session may be used and pulled here again.
     pub lifted: bool,
-    /// The location id of the bucket that this machine has yet to put the notice in.
+    /// Whether that is because the user unblocked it on this machine.
+    #[serde(default)]
+    pub unblocked_here: bool,
+    /// The location id of a bucket that has had the session, and has yet to get the notice.
     pub unsent_to: Option<Digest>,
+    /// The location ids of the buckets that have the notice.
+    #[serde(default)]
+    pub sent_to: BTreeSet<Digest>,
 }
 
 /// Blocks a purged session, and lets an interrupted purge finish once the catalog is gone. It holds

@@ -33,7 +33,7 @@ impl Owed {
         let exchange = Exchange::of(replica, target);
         Ok(!exchange.unannounced.is_empty()
             || exchange.unannounced_memory
-            || !notices::unsent(replica, target.location().id())?.is_empty())
+            || !notices::unsent(replica, target)?.is_empty())
     }
 }
 
@@ -94,7 +94,7 @@ pub async fn announce_forgetting(remote: &Remote, tombstones: bool) -> Result<()
     let news = remote.run(move |replica, target| {
         let tombstones = tombstones.then(|| notes::uploaded_tombstones(replica, target));
         Ok(News {
-            purges: notices::unsent(replica, target.location().id())?,
+            purges: notices::unsent(replica, target)?,
             tombstones: tombstones.transpose()?.unwrap_or_default(),
             ..News::default()
         })
@@ -102,7 +102,7 @@ pub async fn announce_forgetting(remote: &Remote, tombstones: bool) -> Result<()
     let news = news.await?;
     let purges = news.purges.clone();
     send(remote, news).await?;
-    remote.job.run(move |replica| notices::mark_sent(replica, &purges)).await
+    remote.run(move |replica, target| notices::mark_sent(replica, target, &purges)).await
 }
 
 async fn send(remote: &Remote, news: News) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use hoarder_domain::{Time, archive::CatalogKey, format::FormatError};
+use hoarder_domain::{Time, archive::CatalogKey, format::FormatError, replica::Target};
 
 use super::{Exchange, Wanted, announcement::News, notices, update};
 use crate::{
@@ -45,7 +45,7 @@ pub async fn read(remote: &Remote) -> Result<usize> {
     }
     let store = remote.run(move |replica, target| {
         update(replica, target, |exchange| {
-            exchange.want(Wanted { all: wants_all, ..apply(replica, news)? });
+            exchange.want(Wanted { all: wants_all, ..apply(replica, target, news)? });
             (exchange.started, exchange.latest) = (true, exchange.latest.max(latest));
             exchange.seen.extend(new);
             let from = exchange.latest.map(|latest| layout.changes_from(start(latest)));
@@ -93,7 +93,7 @@ async fn fetch(remote: &Remote, key: String) -> Result<Option<News>> {
 }
 
 /// Stores the purges and the origins, and returns what there is to download.
-fn apply(replica: &Replica, news: Vec<News>) -> Result<Wanted> {
+fn apply(replica: &Replica, target: &Target, news: Vec<News>) -> Result<Wanted> {
     let (mut wanted, mut purges, mut started) = (Wanted::default(), Vec::new(), Vec::new());
     for news in news {
         wanted.notes |= news.notes;
@@ -104,7 +104,7 @@ fn apply(replica: &Replica, news: Vec<News>) -> Result<Wanted> {
     wanted.sessions.extend(
         purges.iter().filter(|it| it.unblocked_at.is_some()).flat_map(|it| it.catalogs.clone()),
     );
-    notices::receive(replica, purges)?;
+    notices::receive(replica, target, purges)?;
     started.retain(|(_, machine)| *machine != replica.machine);
     if !started.is_empty() {
         let mut origins = replica.archive.cache.origins();

@@ -9,11 +9,11 @@ use hoarder_domain::archive::CatalogKey;
 pub(crate) use receive::receive;
 pub use receive::{Incoming, Occasion};
 pub(crate) use session::commit;
-pub(super) use survey::{Found, survey};
+pub(super) use survey::survey;
 
-use self::session::Extent;
+use self::{session::Extent, survey::Found};
 use super::{
-    MemoryTransfer, Remote,
+    MemoryTransfer, Remote, Replica,
     changes::{self, Exchange, Wanted},
     notes,
 };
@@ -76,9 +76,34 @@ pub async fn pull(remote: &Remote, partial: bool) -> Result<Pull> {
     changes::read(remote).await?;
     let began = remote.run(|replica, target| Ok(Exchange::of(replica, target))).await?;
     let (found, unreadable) = survey(remote, &Wanted::all()).await?;
-    let mut total = Pull { memory, unreadable, ..Pull::default() };
-    total.add(pull_each(remote, found, Extent::Everything { partial }).await?);
+    let extent = Extent::Everything { partial };
+    let (found, purged) = without_purged(remote, found, extent).await?;
+    let mut total = Pull { found: purged, purged, memory, unreadable, ..Pull::default() };
+    total.add(pull_each(remote, found, extent).await?);
     receive::settle(remote, began.additions, true, None).await.map(|()| total)
+}
+
+/// Leaves out what was purged before a session was unblocked. Only a whole pull on the machine where
+/// the user unblocked it brings that back. Also returns how many sessions have nothing else.
+async fn without_purged(
+    remote: &Remote,
+    all: Vec<Found>,
+    extent: Extent,
+) -> Result<(Vec<Found>, usize)> {
+    let filter = move |replica: &Replica| {
+        let (mut kept, mut purged) = (Vec::new(), 0);
+        for mut found in all {
+            let known = replica.archive.purges.notice_about(&found.key, found.began())?;
+            let known =
+                known.filter(|it| it.lifted && (extent == Extent::New || !it.unblocked_here));
+            match known.map(|it| found.take_purged(it.notice.at).len()) {
+                Some(taken) if taken == found.records.len() => purged += 1,
+                _ => kept.push(found),
+            }
+        }
+        Ok((kept, purged))
+    };
+    remote.job.run(filter).await
 }
 
 async fn pull_each(remote: &Remote, found: Vec<Found>, extent: Extent) -> Result<Pull> {

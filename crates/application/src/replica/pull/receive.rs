@@ -2,9 +2,9 @@
 
 use std::{collections::HashMap, path::Path, time::SystemTime};
 
-use hoarder_domain::{Time, archive::Segment, replica::Target};
+use hoarder_domain::{Time, replica::Target};
 
-use super::{Extent, Found, Pull, pull_each, survey};
+use super::{Extent, Found, Pull, pull_each, survey, without_purged};
 use crate::{
     Error, Result,
     archive::ports::Failure,
@@ -77,9 +77,8 @@ async fn attempt(remote: &Remote, occasion: Occasion) -> Result<Pull> {
         total.memory = notes::pull(remote).await?;
     }
     total.memory.records += tombstones;
-    let (mut found, unreadable) = survey(remote, &wanted).await?;
-    let notices = remote.job.run(|replica| replica.archive.purges.records.notices()).await?;
-    found.iter_mut().for_each(|found| found.leave_out_purged(&notices));
+    let (found, unreadable) = survey(remote, &wanted).await?;
+    let (mut found, _) = without_purged(remote, found, Extent::New).await?;
     found.retain(|found| !(found.incoming.is_empty() && found.failures.is_empty()));
     if occasion != (Occasion::Asked { large_downloads: true }) {
         let too_large;
@@ -104,8 +103,7 @@ async fn size_if_too_large(
         let mut sizes = HashMap::new();
         for session in &found {
             if !session.stays_out(&replica.archive)? {
-                let objects = session.incoming.iter().flat_map(|(_, revision)| revision.objects());
-                sizes.extend(objects.map(|it: &Segment| (layout.object_key(it.digest), it.bytes)));
+                sizes.extend(session.objects().map(|it| (layout.object_key(it.digest), it.bytes)));
             }
         }
         Ok((found, sizes, replica.task.settings.retrieval_confirmation_bytes))

@@ -49,7 +49,8 @@ pub async fn pull(remote: &Remote, found: Found, extent: Extent) -> Result<Pull>
     let Some((_no_purge, found, local, ledger)) = begin.await? else {
         return Ok(Pull::of_purged());
     };
-    let Found { key, records, mut incoming, failures } = found;
+    let Found { key, records, incoming, failures } = found;
+    let mut incoming = incoming.into_iter().map(|it| (it.session, it.revision)).collect_vec();
     let report = Pull { found: 1, ..Pull::default() };
     let local = match local {
         Err(error @ Error::NewerFormat { .. }) => {

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use hoarder_domain::{
-    archive::{CatalogKey, Revision, SessionId},
+    Time,
+    archive::{CatalogKey, Revision, Segment, SessionId},
     format::FormatError,
     replica::Record,
 };
@@ -11,10 +12,7 @@ use itertools::Itertools;
 
 use crate::{
     Error, Result,
-    archive::{
-        Archive,
-        ports::{Beginning, KnownNotice},
-    },
+    archive::{Archive, ports::Beginning},
     replica::{Remote, changes::Wanted, remote::all},
 };
 
@@ -24,33 +22,45 @@ pub struct Found {
     /// The keys of all its records there.
     pub records: HashSet<String>,
     /// The revisions that are not here, parents first.
-    pub incoming: Vec<(SessionId, Revision)>,
+    pub incoming: Vec<Lacking>,
     /// Why some records could not be read.
     pub failures: Vec<Error>,
 }
 
+/// A revision that is only in the bucket.
+pub struct Lacking {
+    /// The key of its record.
+    pub key: String,
+    pub session: SessionId,
+    pub revision: Revision,
+}
+
 impl Found {
+    /// The objects of the incoming revisions.
+    pub fn objects(&self) -> impl Iterator<Item = &Segment> {
+        self.incoming.iter().flat_map(|it| it.revision.objects())
+    }
+
     /// Where and when the session began, if an incoming revision tells.
     pub fn began(&self) -> Option<Beginning> {
-        let headed = self.incoming.iter().map(|(_, it)| it).filter(|it| !it.headerless);
+        let headed = self.incoming.iter().map(|it| &it.revision).filter(|it| !it.headerless);
         headed.filter_map(|it| it.source.as_ref()).map(Beginning::of_file_info).next()
     }
 
-    /// Leaves out what a purge has erased before the session was unblocked, and all that builds on
-    /// that. The bucket may still have it, but only a pull that the user asks for brings it back.
-    pub fn leave_out_purged(&mut self, notices: &[KnownNotice]) {
-        let notice = notices.iter().find(|it| it.notice.covers(&self.key, self.began()));
-        let Some(purged_at) = notice.map(|it| it.notice.at) else { return };
-        let mut left_out = HashSet::new();
-        self.incoming.retain(|(_, revision)| {
+    /// Takes out the revisions from before a purge at that time, and all that build on them. What
+    /// stays was archived after the session was unblocked.
+    pub fn take_purged(&mut self, purged_at: Time) -> Vec<Lacking> {
+        let mut old = HashSet::new();
+        let is_old = |Lacking { revision, .. }: &mut Lacking| {
             let is_old = revision.captured_at < purged_at
-                || revision.change.parent().is_some_and(|parent| left_out.contains(&parent));
+                || revision.change.parent().is_some_and(|parent| old.contains(&parent));
             match is_old {
-                true => left_out.insert(revision.digest),
-                false => left_out.remove(&revision.digest),
+                true => old.insert(revision.digest),
+                false => old.remove(&revision.digest),
             };
-            !is_old
-        });
+            is_old
+        };
+        self.incoming.extract_if(.., is_old).collect()
     }
 
     /// Whether the session was purged, here or elsewhere.
@@ -103,20 +113,21 @@ async fn read_folder(
     let (mut incoming, mut failures) = (Vec::new(), Vec::new());
     for (key, fetched) in fetched {
         let read = fetched.and_then(|(own, record)| {
+            let key = key.clone();
             record.read(session.insert(own)).map_err(|error| match error {
                 FormatError::Newer(version) => Error::NewerFormat { what: key, version },
                 FormatError::Invalid(reason) => Error::RemoteCorrupt { key, reason },
             })
         });
         match read {
-            Ok(revision) => incoming.push(revision),
+            Ok((session, revision)) => incoming.push(Lacking { key, session, revision }),
             // It was deleted since the listing.
             Err(Error::RemoteMissing { .. }) => {}
             Err(error) => failures.push(error),
         }
     }
     // This puts parents first, since a parent's number is below its child's on every machine.
-    incoming.sort_by_key(|(_, revision)| (revision.number, revision.captured_at));
+    incoming.sort_by_key(|Lacking { revision, .. }| (revision.number, revision.captured_at));
     Ok(match session {
         Some(key) => Ok(Found { key, records, incoming, failures }),
         None => Err(failures),

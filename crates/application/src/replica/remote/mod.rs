@@ -126,8 +126,10 @@ impl Remote {
     }
 
     /// Fails unless the prefix is plain or encrypted as the settings say, and with their key.
-    pub async fn check_format(&self) -> Result<()> {
-        self.reading(self.bucket()).await.map(drop)
+    /// Returns whether it is an encrypted one that nothing was uploaded to.
+    pub async fn check_format(&self) -> Result<bool> {
+        self.reading(self.bucket()).await?;
+        Ok(matches!(self.bucket.get(), Some((_, true))))
     }
 
     pub async fn head(&self, key: &str) -> Result<Option<Stored>> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hoarder_domain::archive::{Catalog, SessionId};
+use hoarder_domain::archive::Catalog;
 use itertools::Itertools;
 
 use crate::{
@@ -34,7 +34,12 @@ pub fn to_purge(app: &App, query: &str, path: &Path) -> Result<PurgeRecord> {
     let purged = if exact.is_empty() { matching(&records, query, true) } else { exact.clone() };
     match (catalogs, purged.as_slice()) {
         (Err(unknown @ Error::UnknownSession(_)), []) => {
-            of_lost_catalog(app, query)?.ok_or(unknown)
+            let notice = announced(app, query)?.map(|it| PurgeRecord {
+                catalogs: it.catalogs.clone(),
+                beginnings: it.beginnings.clone(),
+                ..PurgeRecord::new(it.session())
+            });
+            of_lost_catalog(app, query)?.or(notice).ok_or(unknown)
         }
         (catalogs, []) => of_catalogs(app, query, &catalogs?),
         // Finish a half-done purge, even if another archived session has the same id.
@@ -68,14 +73,15 @@ pub fn purged(app: &App, query: &str, path: &Path) -> Result<PurgeRecord> {
     }
 }
 
-/// The session that `query` names among those that another machine has purged.
-pub fn announced(app: &App, query: &str) -> Result<Option<SessionId>> {
-    let notices: Vec<_> = app.archive.purges.in_force()?.collect();
+/// The notice about the session that `query` names, if another machine has purged it.
+pub fn announced<'a>(app: &'a App, query: &str) -> Result<Option<&'a PurgeNotice>> {
+    let known = app.archive.purges.known()?;
     let named = |partly| {
-        let fits = |it: &&&PurgeNotice| {
+        let fits = |it: &&PurgeNotice| {
             it.catalogs.iter().any(|key| is_named(query, key, &it.session(), partly))
         };
-        notices.iter().filter(fits).exactly_one().ok().map(|notice| notice.session())
+        let notices = known.iter().filter(|it| !it.unblocked_here).map(|it| &it.notice);
+        notices.filter(fits).exactly_one().ok()
     };
     Ok(named(false).or_else(|| named(true)))
 }

@@ -150,7 +150,7 @@ pub fn unblock(app: &App, query: &str, path: &Path) -> Result<(SessionId, Vec<Bu
     let record = match find::purged(app, query, path) {
         Ok(record) => record,
         Err(error) => {
-            let session = find::announced(app, query)?.ok_or(error)?;
+            let session = find::announced(app, query)?.ok_or(error)?.session();
             return notice_unblock(&app.replica, &session).map(|()| (session, Vec::new()));
         }
     };

@@ -8,6 +8,7 @@ use crate::{
     replica::{
         Consent, Format, KeyStatus, Remote,
         encryption::{check_unused, confirm_key_of},
+        start_over,
     },
     workflows::{App, Jobs},
 };
@@ -27,7 +28,9 @@ pub async fn choose(
         let usual = options.encrypt.then(|| USUAL_FILE.into());
         let target = Target { key_file: target.key_file.or(usual), ..target };
         let is_kept = !is_decided && is_in_use(job, &target).await?;
-        if !is_kept {
+        if is_decided && target.key_file.is_none() {
+            check_format(job, &target).await?;
+        } else if !is_kept {
             prepare(job, &target, options.encrypt).await?;
         }
         return Ok(Some(target));
@@ -78,11 +81,17 @@ async fn prepare(job: &Jobs, target: &Target, may_create: bool) -> Result<()> {
     match job.run(move |app| Format::of(&app.replica, &own)).await {
         Err(Error::KeyMissing(file)) if may_create => {
             check_unused(&*job.ports.buckets.open(target).await?, target).await?;
-            job.run(move |app| app.replica.key_files.create(&file)).await
+            job.run(move |app| app.replica.key_files.create(&file)).await?;
         }
-        Err(error) => Err(error),
-        Ok(_) => Remote::for_test(&job.replica(), target.clone()).await?.check_format().await,
+        format => drop(format?),
     }
+    check_format(job, target).await
+}
+
+async fn check_format(job: &Jobs, target: &Target) -> Result<()> {
+    let remote = Remote::for_test(&job.replica(), target.clone()).await?;
+    // The user may have emptied the prefix in order to change its key.
+    if remote.check_format().await? { remote.run(start_over).await } else { Ok(()) }
 }
 
 /// Shows where the recovery key is, and asks whether it is saved elsewhere.

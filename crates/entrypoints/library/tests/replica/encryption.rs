@@ -127,6 +127,29 @@ async fn a_plain_prefix_is_never_encrypted_and_its_sessions_move_to_a_new_one() 
 }
 
 #[tokio::test]
+async fn an_emptied_prefix_gets_everything_again_under_a_new_key() {
+    let machine = uploaded().await;
+    for key in machine.bucket.everything("").await.keys() {
+        machine.bucket.lose(key).await;
+    }
+    remove(&machine.key_file());
+    machine.encrypt(None).await.unwrap();
+    let upload = machine.upload().await;
+    assert_eq!((upload.revisions, upload.memory.records), (2, 1));
+    assert_eq!(machine.recoverable().await, machine.everything().await);
+}
+
+#[tokio::test]
+async fn the_key_of_an_encrypted_prefix_is_not_dropped() {
+    let machine = uploaded().await;
+    let (settings, draft) =
+        (machine.settings(), TargetDraft { key_file: Some(String::new()), ..Default::default() });
+    let options = SetupOptions { draft, unattended: Some(false), ..Default::default() };
+    let error = machine.hoarder().select_s3(&Script::new(&[]), options).await.unwrap_err();
+    assert!(matches!(error, Error::KeyNeeded(_)) && machine.settings() == settings, "{error}");
+}
+
+#[tokio::test]
 async fn settings_that_encrypt_a_plain_prefix_upload_nothing() {
     let ((machine, ..), encrypted) = (Machine::uploaded().await, uploaded().await);
     write(&machine.key_file(), read(&encrypted.key_file()));

@@ -190,7 +190,91 @@ async fn after_an_unblock_the_old_text_in_the_bucket_comes_back_only_by_a_pull()
         assert_eq!(machine.everything().await, [read(&path)]);
         assert!(machine.finds("hunter2").await.is_empty());
     }
+    let new = one.beside("new");
+    new.pull().await;
+    assert!(new.finds("hunter2").await.is_empty());
     assert_eq!(one.pull().await.revisions, 2);
+}
+
+/// Purges the session `a`, removes `secret` from its file, and uploads it again.
+async fn clean(machine: &Machine, secret: &str) {
+    purge(machine, "a").await;
+    edit(&machine.path_in(&machine.project(), "a"), secret, "removed");
+    machine.hoarder().unblock("a").await.unwrap();
+    machine.say("a", "cleaned").await;
+}
+
+#[tokio::test]
+async fn following_a_purge_late_deletes_the_old_revisions_and_not_the_cleaned_ones() {
+    for has_heard_of_unblock in [false, true] {
+        let (one, two) = shared(Machine::new()).await;
+        purge(&one, "a").await;
+        one.upload().await;
+        two.pull_new().await;
+        clean(&one, "hunter2").await;
+        if has_heard_of_unblock {
+            two.pull_new().await;
+        }
+        assert_eq!(purge_remote(&two, "a").await.unwrap().deleted, 2);
+        one.assert_both_sound().await;
+        assert_eq!(one.recoverable().await, [read(&one.path_in(&one.project(), "a"))]);
+        assert!(waiting(&one).await.is_empty());
+    }
+}
+
+#[tokio::test]
+async fn a_second_purge_counts_although_the_first_was_unblocked() {
+    let one = Machine::new();
+    one.say("a", "hunter2").await;
+    clean(&one, "hunter2").await;
+    one.say("a", "swordfish").await;
+    let two = one.beside("two");
+    two.pull_new().await;
+    assert_eq!(two.finds("swordfish").await, ["a"]);
+    clean(&one, "swordfish").await;
+    two.pull_new().await;
+    assert!(two.finds("swordfish").await.is_empty() && waiting(&two).await.len() == 1);
+}
+
+#[tokio::test]
+async fn a_purge_follows_the_user_to_a_new_prefix() {
+    for is_sent_first in [false, true] {
+        let (one, two) = shared(Machine::new()).await;
+        purge(&one, "a").await;
+        if is_sent_first {
+            one.upload().await;
+        }
+        one.encrypt(Some("vault")).await.unwrap();
+        one.upload().await;
+        write(&two.key_file(), read(&one.key_file()));
+        two.encrypt(Some("vault")).await.unwrap();
+        assert_eq!((two.upload().await.revisions, waiting(&two).await.len()), (0, 1));
+    }
+}
+
+#[tokio::test]
+async fn a_machine_that_never_had_the_session_can_delete_its_keys() {
+    let one = Machine::new();
+    one.say("a", "hunter2").await;
+    purge(&one, "a").await;
+    one.upload().await;
+    let two = one.beside("two");
+    two.pull_new().await;
+    assert_eq!(purge_remote(&two, "a").await.unwrap().deleted, 2);
+}
+
+#[tokio::test]
+async fn a_session_that_stays_local_loses_no_shared_object_to_a_prune_and_a_purge() {
+    let one = Machine::new();
+    one.with_sidecar("a").await;
+    one.upload().await;
+    let two = one.beside("two");
+    two.pull_new().await;
+    let [_, own] = one.with_sidecar("b").await;
+    assert_eq!(one.prune().await.objects, 1);
+    purge_remote(&two, "a").await.unwrap();
+    one.pull_new().await;
+    assert_eq!(one.everything().await, sorted([own, OUTPUT.into()]));
 }
 
 #[tokio::test]
@@ -222,9 +306,10 @@ async fn the_user_can_keep_this_machines_copy() {
     assert!(waiting(&two).await.is_empty());
     assert_eq!(two.finds("hunter2").await, ["a"]);
 
-    two.hoarder().repair_remote().await.unwrap();
-    two.upload().await;
-    assert_eq!(two.recoverable().await, two.everything().await);
+    assert_eq!(two.upload().await.revisions, 1);
+    let new = two.beside("new");
+    new.pull_new().await;
+    assert_eq!(new.everything().await, two.everything().await);
     assert_eq!((one.pull_new().await.sessions, one.objects().len()), (0, 0));
 }
 

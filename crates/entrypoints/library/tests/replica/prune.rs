@@ -192,7 +192,8 @@ async fn a_prune_at_any_step_of_a_checkpoint_that_shares_its_objects_loses_nothi
         let runtime = tokio::runtime::Handle::current();
         failpoints.before(step, move || {
             let prune = async { other.prune(other.preview_prune().await?).await };
-            assert_eq!(runtime.block_on(prune).unwrap().objects, 3);
+            // Once the new revision is committed, the sidecar stays until that is uploaded.
+            assert!(matches!(runtime.block_on(prune).unwrap().objects, 2 | 3));
         });
         let hoarder = machine.builder().failpoints(failpoints.clone()).open().unwrap();
         hoarder.checkpoint(&path).await.unwrap();

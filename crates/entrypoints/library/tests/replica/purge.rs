@@ -59,8 +59,9 @@ async fn a_shared_object_that_was_pruned_on_its_receipt_is_still_found() {
     let machine = Machine::new();
     machine.with_sidecar("a").await;
     machine.upload().await;
+    let preview = machine.hoarder().preview_prune().await.unwrap();
     machine.with_sidecar("b").await;
-    machine.prune().await;
+    assert_eq!(machine.hoarder().prune(preview).await.unwrap().objects, 3);
     assert!(!keys(&purge(&machine, "a").await).contains(&object_key(OUTPUT)));
     machine.assert_sound().await;
     machine.upload().await;

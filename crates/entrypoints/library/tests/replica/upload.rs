@@ -185,10 +185,10 @@ async fn a_sidecar_that_was_pruned_for_one_session_still_goes_up_for_another() {
     let machine = Machine::new();
     let [_, a] = machine.with_sidecar("a").await;
     machine.upload().await;
-    let path = machine.session("b");
+    let (path, preview) = (machine.session("b"), machine.hoarder().preview_prune().await.unwrap());
     append(&path, bash_result("e1", &machine.spill(1, OUTPUT)));
     machine.checkpoint(&path).await;
-    assert_eq!(machine.prune().await.objects, 3);
+    assert_eq!(machine.hoarder().prune(preview).await.unwrap().objects, 3);
     machine.assert_sound().await;
     machine.upload().await;
     assert_eq!(machine.recoverable().await, sorted([a, read(&path), OUTPUT.into(), OUTPUT.into()]));

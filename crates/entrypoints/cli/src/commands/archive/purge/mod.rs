@@ -125,11 +125,17 @@ pub async fn offer_purged_elsewhere(
 }
 
 async fn unblock(hoarder: &Hoarder, session: &str, output: &Output) -> Result<Exit> {
+    let waiting = hoarder.purged_elsewhere().await?;
     let (session, keys) = hoarder.unblock(session).await?;
-    let mut lines = vec![format!(
-        "The next import archives session {} again, with whatever its file contains",
-        session.id
-    )];
+    let id = &session.id;
+    let mut lines = vec![match waiting.iter().any(|notice| notice.session() == session) {
+        true => format!(
+            "Session {id} is kept. It is given to agents and uploaded again, with any secret in it"
+        ),
+        false => {
+            format!("The next import archives session {id} again, with whatever its file contains")
+        }
+    }];
     if !keys.is_empty() {
         let keys = remains::by_bucket(&keys).join(" and ");
         lines.push(format!(

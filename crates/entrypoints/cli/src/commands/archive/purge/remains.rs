@@ -42,7 +42,7 @@ pub fn describe(remains: &Remains, hoarder: &Hoarder) -> Vec<String> {
         ("Git catalogs, which hold no text", paths(&remains.git_catalogs)),
         ("Project databases", databases),
         (
-            "Bucket keys, which --json lists and `hoarder purge --remote` deletes",
+            "Bucket keys (--json lists them, and --remote deletes those under the selected prefix)",
             by_bucket(&remains.bucket_keys),
         ),
     ];
@@ -68,10 +68,12 @@ pub fn describe(remains: &Remains, hoarder: &Hoarder) -> Vec<String> {
 /// A line for each bucket, with its number of keys.
 pub fn by_bucket(keys: &[BucketKey]) -> Vec<String> {
     let mut buckets = BTreeMap::<_, usize>::new();
-    for BucketKey { target_id, endpoint, bucket, .. } in keys {
+    for BucketKey { target_id, endpoint, bucket, key, .. } in keys {
+        let (path, folders) = (format!("/{key}"), ["/objects/", "/revisions/", "/memory/"]);
+        let prefix = &path[..folders.iter().filter_map(|it| path.rfind(it)).max().unwrap_or(0)];
         let address = match (bucket, endpoint) {
-            (Some(bucket), Some(endpoint)) => format!("s3://{bucket} at {endpoint}"),
-            (Some(bucket), None) => format!("s3://{bucket}"),
+            (Some(bucket), Some(endpoint)) => format!("s3://{bucket}{prefix} at {endpoint}"),
+            (Some(bucket), None) => format!("s3://{bucket}{prefix}"),
             (None, _) => format!("the target {target_id:?}"),
         };
         *buckets.entry(address).or_default() += 1;
