@@ -40,7 +40,7 @@ try {
   const packed = execFileSync("gzip", ["-6"], { input: sample, maxBuffer: Infinity }).length;
   const parts = `${sent(/\/objects\//)} bytes of objects and ${sent(/\/revisions\//)} of records, against ${packed}`;
   report(`Uploaded by ${STEPS} checkpoints`, sent(/./) / packed, "times one gzip -6", 1.7, parts);
-  report("Made by them", requests.length, "requests", 7 * STEPS, `${requests.filter(({ method }) => method === "PUT").length} are PUTs`);
+  report("Made by them", requests.filter(({ method }) => method === "PUT").length, "PUTs", 300, `of ${requests.length} requests`);
   const idle = await bucket.during(() => box.archive.json("sync"));
   report("Made by one more sync", idle.length, "requests", 2, "nothing is new");
 } finally {
