@@ -41,7 +41,13 @@ fn edits_keep_the_rest(file: &Path, text: &[u8], settings: &Settings) {
     assert_eq!(edited(Edit::SelectLocal).values(), values);
 
     let Some(target) = &settings.target else { return assert!(!settings.s3_selected) };
-    assert!(target.plain_layout().objects_prefix().split_terminator('/').all(|it| !matches!(it, "" | "." | "..")));
+    assert!(
+        target
+            .plain_layout()
+            .objects_prefix()
+            .split_terminator('/')
+            .all(|it| !matches!(it, "" | "." | ".."))
+    );
     assert_eq!(TargetDraft::from(target).finish().as_ref(), Ok(target));
     assert_eq!(edited(Edit::SelectS3(target.clone())).selected_target(), Some(target));
 }
