@@ -79,7 +79,9 @@ impl<'a> Worker<'a> {
     fn purge(&mut self, machine: &'a Machine) {
         let id = format!("{DOOMED}-{}-{}-s", self.number, self.rng.u64(..));
         let session = Session::new(machine, id, &mut self.rng);
-        let is_synced = self.run(machine, &["sync"]).is_some_and(|it| it["failures"][0].is_null());
+        // Most commands are killed, which would leave few sessions to purge.
+        let is_synced =
+            self.run_with(None, machine, &["sync"]).is_some_and(|it| it["failures"][0].is_null());
         if is_synced {
             self.run(machine, &["purge", &session.id, "--remote", "--yes"]);
             self.purged.push(session);
@@ -102,9 +104,13 @@ impl<'a> Worker<'a> {
 
     /// The report of the command, unless it was killed.
     fn run(&mut self, machine: &Machine, args: &[&str]) -> Option<Value> {
+        let aim = self.aim(args[0]);
+        self.run_with(aim, machine, args)
+    }
+
+    fn run_with(&self, aim: Option<Aim>, machine: &Machine, args: &[&str]) -> Option<Value> {
         let Soak { faults, machines, tally, .. } = self.soak;
         let (kind, can_fill) = (args[0], machine.name == machines[0].name);
-        let aim = self.aim(kind);
         let before = faults.advance();
         let command = machine.command(args, before.file_size_limit.filter(|_| can_fill));
         match kill::run(command, &machine.archive(), aim) {
