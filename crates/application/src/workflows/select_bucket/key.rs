@@ -24,10 +24,10 @@ pub async fn choose(
     options: &SetupOptions,
 ) -> Result<Option<Target>> {
     let is_decided = options.encrypt || options.draft.key_file.is_some();
-    if is_decided || options.unattended.is_some() || is_in_use(job, &target).await? {
+    let is_kept = !is_decided && is_in_use(job, &target).await?;
+    if is_decided || is_kept || options.unattended.is_some() {
         let usual = options.encrypt.then(|| USUAL_FILE.into());
         let target = Target { key_file: target.key_file.or(usual), ..target };
-        let is_kept = !is_decided && is_in_use(job, &target).await?;
         if is_decided && target.key_file.is_none() {
             check_format(job, &target).await?;
         } else if !is_kept {
