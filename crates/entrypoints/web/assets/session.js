@@ -127,16 +127,6 @@ unfold.addEventListener("click", () => {
   document.querySelectorAll("details.fold").forEach((fold) => fold.toggleAttribute("open", open));
 });
 
-const copy = document.getElementById("copy");
-const command = document.getElementById("command");
-if (copy && command) {
-  copy.hidden = false;
-  copy.addEventListener("click", async () => {
-    getSelection()?.selectAllChildren(command);
-    copy.textContent = await navigator.clipboard.writeText(command.textContent).then(() => "Copied", () => "Selected");
-  });
-}
-
 // After Back, the browser knows better where the reader was.
 const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
 const found = target && markFound(target);

@@ -10,6 +10,7 @@ use crate::failure::{Failure, Result};
 
 const STYLE: &str = concat!(
     include_str!("../assets/base.css"),
+    include_str!("../assets/about.css"),
     include_str!("../assets/imports.css"),
     include_str!("../assets/overview.css"),
     include_str!("../assets/session.css"),
@@ -22,6 +23,7 @@ pub async fn file(Path(name): Path<String>) -> Result<impl IntoResponse> {
     let (kind, text) = match name.as_str() {
         "style.css" => ("text/css; charset=utf-8", STYLE),
         "icon.svg" => ("image/svg+xml", include_str!("../assets/icon.svg")),
+        "about.js" => script(include_str!("../assets/about.js")),
         "imports.js" => script(include_str!("../assets/imports.js")),
         "overview.js" => script(include_str!("../assets/overview.js")),
         "keys.js" => script(include_str!("../assets/keys.js")),

@@ -90,6 +90,6 @@ pub async fn explain(State(site): State<Site>, request: Request, next: Next) -> 
             }
         }
     };
-    let frame = Frame { title, tab: "", script: None };
+    let frame = Frame { title, tab: "", scripts: &[] };
     (status, if is_fetch { content } else { frame.wrap(&site, &content) }).into_response()
 }

@@ -14,8 +14,8 @@ pub struct Frame<'a> {
     pub title: &'a str,
     /// The path of the tab that the page belongs to.
     pub tab: &'a str,
-    /// The page's own script, in `assets/`.
-    pub script: Option<&'a str>,
+    /// The page's own scripts, in `assets/`.
+    pub scripts: &'a [&'a str],
 }
 
 impl Frame<'_> {
@@ -30,7 +30,7 @@ impl Frame<'_> {
                     title { (self.title) " · Session Hoarder" }
                     link rel="icon" href=(asset("icon.svg"));
                     link rel="stylesheet" href=(asset("style.css"));
-                    @for script in ["keys.js"].into_iter().chain(self.script) {
+                    @for script in ["keys.js"].iter().chain(self.scripts) {
                         script type="module" src=(asset(script)) {}
                     }
                 }

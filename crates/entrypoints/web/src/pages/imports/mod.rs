@@ -73,8 +73,7 @@ async fn page(
             p.aside { (with_code("`hoarder watch` keeps the enabled sources current. So does Pi’s extension, but it archives only Pi’s sessions until you save a selection. `hoarder import PATH` reads any other folder.")) }
         }
     };
-    Ok(Frame { title: "Imports", tab: "/imports", script: Some("imports.js") }
-        .wrap(&site, &content))
+    Ok(Frame { title: "Imports", tab: "/imports", scripts: &["imports.js"] }.wrap(&site, &content))
 }
 
 /// Saves a selection that the user has changed, and imports. The field `only` names the one source

@@ -57,7 +57,7 @@ async fn page(State(site): State<Site>, Query(view): Query<View>) -> Result<Mark
             }
         }
     };
-    Ok(Frame { title: "Overview", tab: "/overview", script: Some("overview.js") }
+    Ok(Frame { title: "Overview", tab: "/overview", scripts: &["overview.js"] }
         .wrap(&site, &content))
 }
 

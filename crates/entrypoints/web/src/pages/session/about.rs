@@ -1,5 +1,6 @@
 //! The heading and the sidebar of a conversation.
 
+use axum::{Router, routing::get};
 use maud::{Markup, html};
 use session_hoarder::{
     Body, Cost, Fact, Listed, Resumption, Standing, Usage, UsageKind,
@@ -8,12 +9,14 @@ use session_hoarder::{
 
 use super::{
     branches::Branch,
+    revisions,
     text::{one_line, plain},
     view::View,
-    window,
 };
 use crate::{
+    failure::Result,
     layout::source_badge,
+    site::Site,
     words::{abbreviate, when},
 };
 
@@ -21,69 +24,79 @@ const MAX_ROWS: usize = 500;
 /// A longer list starts closed.
 const SHORT: usize = 12;
 
-pub fn heading(view: &View, title: &str) -> Markup {
-    let all = view.conversation();
-    let started = all.opening.started_at.or(all.summary.started_at);
-    let branches = view.session.tree.count();
-    html! {
-        header.heading {
-            h1 { bdi { (title) } }
-            p {
-                (source_badge(&all.summary.session.provider))
-                @if let Some(time) = started { span { (when(time)) } }
-                span { (number(all.steps.len())) @if all.steps.len() == 1 { " entry" } @else { " entries" } }
-                @if branches > 1 { span { (number(branches)) " branches" } }
-                @if let Some(folder) = all.opening.cwd.as_ref().or(all.summary.project.as_ref()) { bdi.folder title=(one_line(folder)) { (one_line(folder)) } }
+pub fn routes() -> Router<Site> {
+    Router::new().route("/session/revisions", get(revisions::list))
+}
+
+/// What is known of a session beyond its own entries.
+pub struct About {
+    resumption: Option<Resumption>,
+    family: Option<Listed>,
+}
+
+impl About {
+    pub async fn of(view: &View) -> Result<Self> {
+        let (hoarder, catalog) = (&view.site.hoarder, &view.session.catalog);
+        let resumption = hoarder.resumption(catalog).await;
+        let resumption = resumption
+            .inspect_err(|error| error.log("find how to resume a session"))
+            .ok()
+            .flatten();
+        Ok(Self { resumption, family: hoarder.subagents(catalog.key().clone()).await? })
+    }
+
+    pub fn heading(&self, view: &View, title: &str) -> Markup {
+        let all = view.conversation();
+        let started = all.opening.started_at.or(all.summary.started_at);
+        let branches = view.session.tree.count();
+        html! {
+            header.heading {
+                h1 { bdi { (title) } }
+                p {
+                    (source_badge(&all.summary.session.provider))
+                    @if let Some(time) = started { span { (when(time)) } }
+                    span { (number(all.steps.len())) @if all.steps.len() == 1 { " entry" } @else { " entries" } }
+                    @if branches > 1 { span { (number(branches)) " branches" } }
+                    @if let Some(folder) = all.opening.cwd.as_ref().or(all.summary.project.as_ref()) { bdi.folder title=(one_line(folder)) { (one_line(folder)) } }
+                }
             }
         }
     }
-}
 
-pub fn aside(
-    view: &View,
-    branch: &Branch,
-    resumption: Option<&Resumption>,
-    family: Option<&Listed>,
-) -> Markup {
-    let (all, page) = (view.conversation(), window::link(view, branch, "/session"));
-    let steps = || branch.items.iter().map(|&at| (at, &view.step(at).entry));
-    let prompts = steps().filter(|(_, entry)| matches!(entry.body, Body::Prompt { .. }));
-    let prompts = prompts.map(|(at, entry)| html! {
+    pub fn panel(&self, view: &View, branch: &Branch) -> Markup {
+        let (all, resumption, family) =
+            (view.conversation(), self.resumption.as_ref(), self.family.as_ref());
+        let steps = || branch.items.iter().map(|&at| (at, &view.step(at).entry));
+        let prompts = steps().filter(|(_, entry)| matches!(entry.body, Body::Prompt { .. }));
+        let prompts = prompts.map(|(at, entry)| html! {
         a href=(view.link_to(at)) { bdi { (Some(one_line(&entry.text())).filter(|line| !line.is_empty()).unwrap_or("An attachment".into())) } }
     });
-    let subagents = family.iter().flat_map(|family| &family.subagents).map(|Listed { session, totals, .. }| html! {
+        let subagents = family.iter().flat_map(|family| &family.subagents).map(|Listed { session, totals, .. }| html! {
         a href=(view.site.session(&session.key, &session.session, None)) { bdi { (one_line(session.title.as_deref().unwrap_or("Untitled"))) } }
         span.figure.soft { (cost(&totals.cost).unwrap_or_default()) }
     });
-    let problems = all.problems.iter().map(
+        let problems = all.problems.iter().map(
         |problem| html! { span.faint { "Line " (problem.line) ": " } (one_line(&problem.text)) },
     );
-    html! {
-        div.side {
-            nav.jump aria-label="Conversation" {
-                a.button href=(page) aria-keyshortcuts="g" { "Start" kbd { "g" } }
-                a.button href={ (page.clone().with("to", branch.items.len())) "#end" } aria-keyshortcuts="G" { "End" kbd { "G" } }
-                button #unfold hidden aria-keyshortcuts="e" aria-pressed="false" { "Expand" kbd { "e" } }
-                button.details popovertarget="about" { "Details" }
-            }
-            aside #about popover aria-label="About this session" {
-                @if let Some(resumption) = resumption { (resume(resumption)) }
-                (usage(view, family))
-                (list("Subagents", "lines models", subagents.collect(), SHORT))
-                (list("Models", "models", models(view), SHORT))
-                (list("Prompts", "lines", prompts.collect(), SHORT))
-                (facts(view, branch))
-                (list("Parse problems", "problems", problems.collect(), SHORT))
-                details open {
-                    summary { h2 { "Revisions" } span { (number(all.summary.revisions)) } }
-                    div data-load=(view.link("/session/revisions")) data-eager {
-                        a.pending href=(view.link("/session/revisions")) { "Show" }
+        html! {
+                aside #about popover aria-label="About this session" {
+                    @if let Some(resumption) = resumption { (resume(resumption)) }
+                    (usage(view, family))
+                    (list("Subagents", "lines models", subagents.collect(), SHORT))
+                    (list("Models", "models", models(view), SHORT))
+                    (list("Prompts", "lines", prompts.collect(), SHORT))
+                    (facts(view, branch))
+                    (list("Parse problems", "problems", problems.collect(), SHORT))
+                    details open {
+                        summary { h2 { "Revisions" } span { (number(all.summary.revisions)) } }
+                        div data-load=(view.link("/session/revisions")) data-eager {
+                            a.pending href=(view.link("/session/revisions")) { "Show" }
+                        }
+                        p.soft { "Downloads are exact copies, so secrets are not masked. To share a session, use " code { "hoarder export" } "." }
+                        @for notice in all.summary.notices.iter().take(SHORT) { p.notice { (notice) } }
                     }
-                    p.soft { "Downloads are exact copies, so secrets are not masked. To share a session, use " code { "hoarder export" } "." }
-                    @for notice in all.summary.notices.iter().take(SHORT) { p.notice { (notice) } }
+                    p.hints { kbd { "j" } kbd { "k" } " move " kbd { "↵" } " open or close" }
                 }
-                p.hints { kbd { "j" } kbd { "k" } " move " kbd { "↵" } " open or close" }
-            }
         }
     }
 }

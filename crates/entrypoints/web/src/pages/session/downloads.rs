@@ -3,9 +3,11 @@
 use std::io::{self, Write};
 
 use axum::{
+    Router,
     body::Body as Stream,
     http::header::{CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_TYPE},
     response::IntoResponse,
+    routing::get,
 };
 use futures_util::{StreamExt, stream};
 use maud::Markup;
@@ -19,12 +21,21 @@ use super::{
     tools::{MAX_OUTPUT_BYTES, value_text},
     view::{SessionRequest, View},
 };
-use crate::failure::Result;
+use crate::{failure::Result, site::Site};
 
 const PLAIN: &str = "text/plain; charset=utf-8";
 
+pub fn routes() -> Router<Site> {
+    Router::new()
+        .route("/session/full", get(full_output))
+        .route("/session/download", get(revision))
+        .route("/session/image", get(image))
+        .route("/session/output", get(output))
+        .route("/session/text", get(text))
+}
+
 /// The exact bytes of a revision. It does not read the conversation, so it works where that fails.
-pub async fn revision(request: SessionRequest) -> Result<impl IntoResponse> {
+async fn revision(request: SessionRequest) -> Result<impl IntoResponse> {
     let (hoarder, name) = (request.hoarder(), request.address.id.clone());
     let catalog = hoarder.catalog(&name).await?;
     let revision = request.address.revision.and_then(|number| catalog.revision(number));
@@ -44,7 +55,7 @@ pub async fn revision(request: SessionRequest) -> Result<impl IntoResponse> {
 }
 
 /// Serves only PNG, JPEG, GIF and WebP. The type comes from the bytes, not from the session.
-pub async fn image(view: View) -> Result<impl IntoResponse> {
+async fn image(view: View) -> Result<impl IntoResponse> {
     let part = view.part()?;
     let image = part.block.and_then(|block| view.conversation().image(part.at, block));
     let image = image.ok_or_else(|| no_such("image"))?;
@@ -61,7 +72,7 @@ pub async fn image(view: View) -> Result<impl IntoResponse> {
 }
 
 /// A sidecar, exactly.
-pub async fn output(view: View) -> Result<impl IntoResponse> {
+async fn output(view: View) -> Result<impl IntoResponse> {
     let (hoarder, session, sidecar) = (view.hoarder(), view.session.clone(), sidecar(&view)?);
     let length = sidecar.content.bytes().to_string();
     let body = streamed(|out| async move {
@@ -72,7 +83,7 @@ pub async fn output(view: View) -> Result<impl IntoResponse> {
 }
 
 /// A sidecar as part of a page.
-pub async fn full_output(view: View) -> Result<Markup> {
+async fn full_output(view: View) -> Result<Markup> {
     let sidecar =
         Some(sidecar(&view)?).filter(|sidecar| sidecar.content.bytes() <= MAX_OUTPUT_BYTES);
     let sidecar = sidecar.ok_or_else(|| no_such("output"))?;
@@ -88,7 +99,7 @@ fn sidecar(view: &View) -> Result<Sidecar> {
 }
 
 /// The full text of something that a page cuts short.
-pub async fn text(view: View) -> Result<impl IntoResponse> {
+async fn text(view: View) -> Result<impl IntoResponse> {
     view.render(|view| {
         let part = view.part()?;
         let step = view.step(part.at);

@@ -17,6 +17,7 @@ mod window;
 
 use std::sync::Arc;
 
+use about::About;
 use axum::{Extension, Router, routing::get};
 use branches::Branch;
 use maud::{Markup, html};
@@ -34,20 +35,13 @@ pub fn routes() -> Router<Site> {
         .route("/session", get(page))
         .route("/session/more", get(more))
         .route("/session/part", get(part))
-        .route("/session/full", get(downloads::full_output))
-        .route("/session/revisions", get(revisions::list))
-        .route("/session/download", get(downloads::revision))
-        .route("/session/image", get(downloads::image))
-        .route("/session/output", get(downloads::output))
-        .route("/session/text", get(downloads::text))
+        .merge(about::routes())
+        .merge(downloads::routes())
         .layer(Extension(Arc::new(cache::SessionCache::default())))
 }
 
 async fn page(view: View) -> Result<Markup> {
-    let resumption = view.site.hoarder.resumption(&view.session.catalog).await;
-    let resumption =
-        resumption.inspect_err(|error| error.log("find how to resume a session")).ok().flatten();
-    let family = view.site.hoarder.subagents(view.session.catalog.key().clone()).await?;
+    let about = About::of(&view).await?;
     view.render(move |view| {
         let (all, asked) = (view.conversation(), view.address.entry.as_deref());
         let target = asked.and_then(|id| view.position_of(id));
@@ -55,7 +49,7 @@ async fn page(view: View) -> Result<Markup> {
         let title = all.title().map_or("Untitled".into(), |title| one_line(&title));
         let content = html! {
             div.session {
-                (about::heading(view, &title))
+                (about.heading(view, &title))
                 div.reading {
                     @if let Some(id) = asked.filter(|_| target.is_none()) {
                         p.notice { "This session has no entry " code { (one_line(id)) } " here, so it is shown from its start." }
@@ -66,10 +60,10 @@ async fn page(view: View) -> Result<Markup> {
                         (window::first(view, &branch, target))
                     }
                 }
-                (about::aside(view, &branch, resumption.as_ref(), family.as_ref()))
+                (window::side(view, &branch, &about.panel(view, &branch)))
             }
         };
-        Ok(Frame { title: &title, tab: "/", script: Some("session.js") }.wrap(&view.site, &content))
+        Ok(Frame { title: &title, tab: "/", scripts: &["session.js", "about.js"] }.wrap(&view.site, &content))
     })
     .await
 }

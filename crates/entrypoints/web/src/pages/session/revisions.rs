@@ -44,7 +44,7 @@ pub async fn list(headers: HeaderMap, request: SessionRequest) -> Result<Markup>
             (rows)
         }
     };
-    Ok(Frame { title: "Revisions", tab: "/", script: None }.wrap(&request.site, &content))
+    Ok(Frame { title: "Revisions", tab: "/", scripts: &[] }.wrap(&request.site, &content))
 }
 
 fn row(request: &SessionRequest, revision: &Revision, Copies { local, remote }: Copies) -> Markup {

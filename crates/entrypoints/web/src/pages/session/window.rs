@@ -92,3 +92,19 @@ fn take(entries: &Entries<'_>, indexes: impl Iterator<Item = usize>) -> Vec<Mark
 pub fn link(view: &View, branch: &Branch, path: &str) -> Link {
     view.link(path).with("branch", branch.end.map_or("", |at| view.name_of(at)))
 }
+
+/// The buttons that move through the branch, above the `panel` about the session.
+pub fn side(view: &View, branch: &Branch, panel: &Markup) -> Markup {
+    let page = link(view, branch, "/session");
+    html! {
+        div.side {
+            nav.jump aria-label="Conversation" {
+                a.button href=(page) aria-keyshortcuts="g" { "Start" kbd { "g" } }
+                a.button href={ (page.clone().with("to", branch.items.len())) "#end" } aria-keyshortcuts="G" { "End" kbd { "G" } }
+                button #unfold hidden aria-keyshortcuts="e" aria-pressed="false" { "Expand" kbd { "e" } }
+                button.details popovertarget="about" { "Details" }
+            }
+            (panel)
+        }
+    }
+}

@@ -21,7 +21,7 @@ pub async fn page(State(site): State<Site>, Query(filters): Query<Filters>) -> R
         (filters.form(&site, &Facets::default()))
         div #list { (list) }
     };
-    Ok(Frame { title: "Sessions", tab: "/", script: Some("sessions.js") }.wrap(&site, &content))
+    Ok(Frame { title: "Sessions", tab: "/", scripts: &["sessions.js"] }.wrap(&site, &content))
 }
 
 /// The form with all of its options, which take longer to find than the list.
