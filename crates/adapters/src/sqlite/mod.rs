@@ -12,6 +12,7 @@ pub(crate) mod project;
 mod reader;
 mod rows;
 mod scrub;
+mod tallies;
 mod unwritable;
 mod vectors;
 mod writer;
@@ -146,7 +147,7 @@ fn reader_of(connection: Connection) -> Result<Option<Box<dyn IndexReader>>> {
 }
 
 fn writer_of(connection: Connection, cancel: &Cancel) -> Result<Box<dyn IndexWriter>> {
-    let mut writer = writer::Writer::new(connection, cancel.clone());
+    let mut writer = writer::Writer::new(connection, cancel.clone())?;
     writer.create_tables()?;
     Ok(Box::new(writer))
 }

@@ -1,6 +1,6 @@
 //! The queries of a search.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use hoarder_application::{
     Error, Result,
@@ -14,7 +14,6 @@ use hoarder_domain::{
     Digest, Time,
     archive::CatalogKey,
     conversation::{EntrySpeaker, Exclusion, Fact, SLASH_COMMAND},
-    prices::Cost,
     search::{EntryKey, IndexQuery, PassageKey, Posting, SessionSize, Table, WordQuery},
 };
 use rusqlite::{Connection, Params, Row, params};
@@ -22,14 +21,8 @@ use rusqlite::{Connection, Params, Row, params};
 use super::{
     cached, calls, failed,
     fts5::{self, FtsQuery},
-    links, prices, rows, vectors,
+    links, prices, rows, tallies, vectors,
 };
-
-/// The entries that count in totals: not a fork's copies, nor text that was replaced, nor a parent's
-/// repeat of what its archived subagents used.
-const COUNTED: &str =
-    "copy_of IS NULL AND standing != 3 AND (repeats IS NULL OR NOT EXISTS (SELECT 1 FROM session
-    WHERE id = repeats OR (repeats = '' AND subagent_of = key / 4194304)))";
 
 pub struct Reader(pub Connection);
 
@@ -389,54 +382,12 @@ impl IndexReader for Reader {
         self.one("SELECT state FROM progress WHERE session = ?", [number], |row| row.get(0))
     }
 
-    fn costs(&self) -> Result<HashMap<i64, f64>> {
-        let sql = format!(
-            "SELECT key / 4194304, sum(coalesce(list_cost, cost)) FROM entry
-            WHERE coalesce(list_cost, cost) IS NOT NULL AND {COUNTED} GROUP BY 1"
-        );
-        self.all(&sql, [], |row| row.try_into())
-    }
-
-    fn models(&self) -> Result<BTreeSet<String>> {
-        let sql = "SELECT coalesce(provider || '/', '') || model
-            FROM (SELECT DISTINCT provider, model FROM entry WHERE model IS NOT NULL)";
-        self.all(sql, [], |row| row.get(0))
-    }
-
-    fn using(&self, model: &str) -> Result<HashSet<i64>> {
-        let sql = "SELECT DISTINCT key / 4194304 FROM entry
-            WHERE model IS NOT NULL AND coalesce(provider || '/', '') || model = ?";
-        self.all(sql, [model], |row| row.get(0))
+    fn changed_files(&self, session: i64) -> Result<Vec<String>> {
+        let sql = "SELECT DISTINCT value FROM fact WHERE key BETWEEN ? AND ? AND kind = 'changed'";
+        self.all(sql, EntryKey::bounds(session), |row| row.get(0))
     }
 
     fn tallies(&self, session: Option<i64>, period: Period) -> Result<Vec<Tally>> {
-        // Every time zone's days begin on a quarter of an hour, so the date is worked out once for each.
-        let sql = format!(
-            "SELECT sum(input), sum(output), sum(cache_read), sum(cache_write), sum(reasoning), sum(cost),
-                key / 4194304, date(at / 900000 * 900, 'unixepoch', 'localtime'),
-                coalesce(provider || '/', '') || model, usage_kind,
-                count(*) FILTER (WHERE role IN ('user', 'assistant') AND detail ->> 'continues' IS NULL),
-                sum(list_cost),
-                total(coalesce(input, 0) + coalesce(output, 0) + coalesce(cache_read, 0) + coalesce(cache_write, 0))
-                    FILTER (WHERE list_cost IS NULL AND coalesce(cost, 0) = 0)
-            FROM entry
-            WHERE key BETWEEN ?1 AND ?2 AND (usage_kind IS NOT NULL OR role IN ('user', 'assistant'))
-                AND (?3 IS NULL OR at >= ?3) AND (?4 IS NULL OR at < ?4) AND {COUNTED}
-            GROUP BY key / 4194304, at / 900000, provider, model, usage_kind"
-        );
-        let (first, last) = session.map_or((0, i64::MAX), EntryKey::bounds);
-        let [since, until] = [period.since, period.until].map(|time| time.map(Time::millis));
-        self.all(&sql, (first, last, since, until), |row| {
-            let (usage, unpriced_tokens) = (rows::usage(row)?, row.get::<_, f64>(12)? as u64);
-            Ok(Tally {
-                session: row.get(6)?,
-                day: row.get(7)?,
-                model: row.get(8)?,
-                kind: row.get(9)?,
-                messages: row.get(10)?,
-                usage,
-                cost: Cost { recorded: usage.cost, list: row.get(11)?, unpriced_tokens },
-            })
-        })
+        tallies::read(&self.0, session, period).map_err(failed)
     }
 }

@@ -23,7 +23,7 @@ use rusqlite::{Connection, OptionalExtension};
 
 use super::{
     SCHEMA, cached, failed, forks, has_tables, links, passages, prices, reader::fts_name, rows,
-    vectors, while_busy,
+    tallies, vectors, while_busy,
 };
 
 /// How long a transaction lasts. Each one writes a segment of the full-text tables, so shorter ones
@@ -40,11 +40,13 @@ pub struct Writer {
     generation: i64,
     /// The conversation's words in this transaction.
     words: HashSet<Box<str>, foldhash::fast::RandomState>,
+    tallies: tallies::Outdated,
 }
 
 impl Writer {
-    pub fn new(db: Connection, cancel: Cancel) -> Self {
-        Self { db, cancel, began: None, generation: 0, words: HashSet::default() }
+    pub fn new(mut db: Connection, cancel: Cancel) -> Result<Self> {
+        let tallies = tallies::Outdated::watch(&mut db).map_err(failed)?;
+        Ok(Self { db, cancel, began: None, generation: 0, words: HashSet::default(), tallies })
     }
 
     pub fn create_tables(&mut self) -> Result<()> {
@@ -74,7 +76,9 @@ impl Writer {
             let rest = concat!(include_str!("upgrade.sql"), include_str!("views.sql"));
             let script = format!("{tables}{rest}PRAGMA user_version = {SCHEMA}");
             self.db.execute_batch(&script).map_err(failed)?;
-            passages::fill(&self.db).map_err(failed)?;
+            passages::fill(&self.db)
+                .and_then(|()| self.tallies.add_all(&self.db))
+                .map_err(failed)?;
         }
         Ok(())
     }
@@ -216,6 +220,7 @@ impl Writer {
         words.sort_unstable();
         let mut insert = self.db.prepare_cached("INSERT OR IGNORE INTO word VALUES (?)")?;
         words.iter().try_for_each(|word| insert.execute([word]).map(drop))?;
+        self.tallies.update(&self.db)?;
         self.db.execute_batch("COMMIT")
     }
 }

@@ -2,7 +2,8 @@
 
 use std::{
     cmp::Reverse,
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
+    hash::{DefaultHasher, Hash, Hasher},
 };
 
 use hoarder_domain::{
@@ -13,19 +14,20 @@ use hoarder_domain::{
 use itertools::Itertools;
 
 use super::{
-    Hit, Search, Semantic, SemanticGap, Totals, hits, ranking, results::Candidate, scope::Scope,
-    stats::total, with_index,
+    Hit, Search, Semantic, SemanticGap, Totals, hits, models::ModelNames, ranking,
+    results::Candidate, scope::Scope, stats::total, with_index,
 };
 use crate::{
     Result,
+    archive::Archive,
     index::{
         Indexer, Titles, peek,
-        ports::{IndexReader, IndexedSession, Period},
+        ports::{IndexReader, IndexedSession, Outline, Period, Tally},
     },
 };
 
-/// How many of a query's best sessions are sorted by date or cost.
-const MAX_SORTED_MATCHES: usize = 10_000;
+/// How many of a query's best sessions are counted and sorted.
+const MAX_MATCHES: usize = 10_000;
 
 /// Which sessions to list. A filter that is `None` passes all.
 #[derive(Clone, Debug, Default)]
@@ -34,11 +36,13 @@ pub struct Browse {
     pub query: String,
     /// Their source.
     pub provider: Option<Provider>,
-    /// The time at or after which they were last written.
+    /// A time at or after which they had messages. Only those count in the totals.
     pub since: Option<Time>,
+    /// Their project's whole name.
+    pub project: Option<String>,
     /// Their working folder.
     pub folder: Option<String>,
-    /// A model that replied in them, as [`Facets::models`] names it.
+    /// Any name of a model that replied in them. Only its replies count in the totals.
     pub model: Option<String>,
     /// What comes first.
     pub order: Order,
@@ -48,7 +52,7 @@ pub struct Browse {
     pub limit: usize,
 }
 
-/// What comes first in a list of sessions.
+/// What comes first in a list of sessions. In any order, exact matches come before weaker ones.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Order {
     /// The best match, or without a query the latest.
@@ -67,6 +71,15 @@ pub struct Browsed {
     pub sessions: Vec<Listed>,
     /// How many pass the filters, apart from folded subagents, whether or not they match the query.
     pub filtered: usize,
+    /// The totals of all that pass the filters, as in [`Activity`](super::Activity): with subagents, and
+    /// with the sessions that the user deleted.
+    pub totals: Totals,
+    /// How many of those the user deleted. They are not listed.
+    pub deleted: usize,
+    /// How many match, if there is a query.
+    pub matches: Option<Matches>,
+    /// The [`list_version`] that it was made from.
+    pub version: u64,
     /// There is another page.
     pub more: bool,
     /// The index is still being built, or could not be brought up to date.
@@ -75,12 +88,25 @@ pub struct Browsed {
     pub semantic_gap: Option<SemanticGap>,
 }
 
+/// How many sessions match a query.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Matches {
+    /// Those that have its very words.
+    pub exact: usize,
+    /// Those with longer or similar words, only some of the words, or a similar meaning.
+    pub weaker: usize,
+    /// There are more, which are neither counted nor listed.
+    pub is_cut: bool,
+}
+
 /// A session in the list.
 #[derive(Clone, Debug)]
 pub struct Listed {
     /// What it is.
     pub session: IndexedSession,
-    /// What it cost, without the entries that it copied from a parent.
+    /// The machine that it came from, if that is another one.
+    pub machine: Option<String>,
+    /// What it cost within the filters, without the entries that it copied from a parent.
     pub totals: Totals,
     /// The models that replied in it, the busiest first.
     pub models: Vec<String>,
@@ -97,60 +123,32 @@ impl Listed {
         self.subagents.iter().for_each(|subagent| cost += subagent.totals.cost);
         cost
     }
-
-    fn of(
-        index: &dyn IndexReader,
-        titles: &Titles,
-        number: i64,
-        subagents: &[i64],
-    ) -> Result<Self> {
-        let tallies = index.tallies(Some(number), Period::default())?;
-        let mut replies = BTreeMap::<_, u64>::new();
-        for (model, tally) in tallies.iter().filter_map(|it| Some((it.model.clone()?, it))) {
-            *replies.entry(model).or_default() += tally.messages;
-        }
-        let mut models: Vec<_> = replies.keys().cloned().collect();
-        models.sort_by_key(|model| Reverse(replies[model]));
-        let subagents = subagents.iter().map(|number| Self::of(index, titles, *number, &[]));
-        let mut subagents = subagents.collect::<Result<Vec<_>>>()?;
-        subagents.sort_by_key(|listed| listed.session.opening.started_at);
-        let session = titles.session(index, number)?;
-        Ok(Self { session, totals: total(&tallies), models, hit: None, subagents })
-    }
-}
-
-/// What the list can be filtered by.
-#[derive(Clone, Debug, Default)]
-pub struct Facets {
-    /// The sources that have sessions.
-    pub providers: BTreeSet<Provider>,
-    /// The working folders, with how many sessions each has.
-    pub folders: BTreeMap<String, usize>,
-    /// The models that replied, as `provider/id`.
-    pub models: BTreeSet<String>,
 }
 
 /// One page of sessions. Those that the user deleted are left out, as in a search.
 pub fn browse(indexer: &Indexer, browse: &Browse) -> Result<Browsed> {
+    let _span = tracing::debug_span!("browse").entered();
     let (page, incomplete) = with_index(indexer, |index| page(indexer, index, browse))?;
     Ok(Browsed { incomplete, ..page })
 }
 
-/// The values that the filters of [`Browse`] can take.
-pub fn facets(indexer: &Indexer) -> Result<Facets> {
-    let facets = with_index(indexer, |index| {
-        let mut facets = Facets { models: index.models()?, ..Facets::default() };
-        for (_, IndexedSession { session, opening, .. }) in index.sessions()? {
-            facets.providers.insert(session.provider);
-            opening.cwd.into_iter().for_each(|cwd| *facets.folders.entry(cwd).or_default() += 1);
-        }
-        Ok(facets)
-    });
-    Ok(facets?.0)
+/// A number that changes when a session is added, grows or goes. It is far quicker than the list.
+pub fn list_version(indexer: &Indexer) -> Result<u64> {
+    Ok(with_index(indexer, |index| version(&indexer.archive, &index.outlines()?))?.0)
+}
+
+fn version(archive: &Archive, outlines: &[Outline]) -> Result<u64> {
+    let mut hasher = DefaultHasher::new();
+    archive.hidden()?.len().hash(&mut hasher);
+    for Outline { number, updated_at, size, folded_under } in outlines {
+        (number, updated_at, size.texts, folded_under).hash(&mut hasher);
+    }
+    Ok(hasher.finish())
 }
 
 /// A session with its subagents, if it has any. It neither builds the index nor waits for it.
 pub fn subagents(indexer: &Indexer, session: CatalogKey) -> Option<Listed> {
+    let machines = indexer.archive.cache.origins();
     peek(indexer, move |index| {
         let Some(number) = index.numbers(Some(&session), None, false)?.into_iter().next() else {
             return Ok(None);
@@ -158,28 +156,75 @@ pub fn subagents(indexer: &Indexer, session: CatalogKey) -> Option<Listed> {
         let own =
             index.outlines()?.into_iter().filter(|outline| outline.folded_under == Some(number));
         let own: Vec<_> = own.map(|outline| outline.number).collect();
-        let listed = || Listed::of(index, &Titles::for_person(index)?, number, &own);
-        (!own.is_empty()).then(listed).transpose()
+        if own.is_empty() {
+            return Ok(None);
+        }
+        let tallies = own
+            .iter()
+            .chain([&number])
+            .sorted()
+            .map(|each| index.tallies(Some(*each), Period::default()));
+        let tallies: Vec<_> = tallies.flatten_ok().try_collect()?;
+        let (titles, models) = (&Titles::for_person(index)?, ModelNames::of(&tallies));
+        Lister { index, titles, tallies: &tallies, models, machines }.listed(number, &own).map(Some)
     })
 }
 
+/// Describes sessions for the list.
+struct Lister<'a> {
+    index: &'a dyn IndexReader,
+    titles: &'a Titles,
+    tallies: &'a [Tally],
+    models: ModelNames<'a>,
+    machines: HashMap<String, String>,
+}
+
+impl Lister<'_> {
+    fn listed(&self, number: i64, subagents: &[i64]) -> Result<Listed> {
+        let (tallies, mut replies) = (of_session(self.tallies, number), BTreeMap::<_, u64>::new());
+        for (model, tally) in tallies.iter().filter_map(|it| Some((self.models.name(it)?, it))) {
+            *replies.entry(model).or_default() += tally.messages;
+        }
+        let busiest = replies.into_iter().sorted_by_key(|(_, replies)| Reverse(*replies));
+        let models = busiest.map(|(model, _)| model.into()).collect();
+        let mut subagents: Vec<_> =
+            subagents.iter().map(|number| self.listed(*number, &[])).try_collect()?;
+        subagents.sort_by_key(|listed: &Listed| listed.session.opening.started_at);
+        let session = self.titles.session(self.index, number)?;
+        let machine = self.machines.get(&session.key.to_string()).cloned();
+        Ok(Listed { session, machine, totals: total(tallies), models, hit: None, subagents })
+    }
+}
+
+fn of_session(tallies: &[Tally], number: i64) -> &[Tally] {
+    let start = |number| tallies.partition_point(|tally| tally.session < number);
+    &tallies[start(number)..start(number + 1)]
+}
+
 fn page(indexer: &Indexer, index: &dyn IndexReader, browse: &Browse) -> Result<Browsed> {
-    let mut sessions = passing(index, browse)?;
-    let (has_query, end) =
-        (!browse.query.trim().is_empty(), browse.offset.saturating_add(browse.limit));
+    let (archive, mut outlines) = (&indexer.archive, index.outlines()?);
+    let version = version(archive, &outlines)?;
+    let (passing, tallies) = passing(index, browse, &outlines)?;
+    let totals = Totals { sessions: passing.len(), ..total(&tallies) };
+    let has_query = !browse.query.trim().is_empty();
     let is_ranked = has_query && browse.order == Order::Relevance;
-    let limit = if is_ranked { end.saturating_add(1) } else { MAX_SORTED_MATCHES };
-    // In another order than by relevance, matches by meaning would bury those by words.
-    let semantic = if is_ranked { Semantic::Quick } else { Semantic::LastResort };
-    let search = Search { sessions: true, limit, semantic, ..Search::for_text(&browse.query) };
-    let scope =
-        Scope::among(&indexer.archive, index, &search, Some(sessions.keys().copied().collect()))?;
-    let outlines = index.outlines()?.into_iter().filter(|it| scope.has_session(it.number));
+    let search = Search {
+        sessions: true,
+        exact_first: true,
+        limit: MAX_MATCHES,
+        // In another order than by relevance, matches by meaning would bury those by words.
+        semantic: if is_ranked { Semantic::Quick } else { Semantic::LastResort },
+        ..Search::for_text(&browse.query)
+    };
+    let scope = Scope::among(archive, index, &search, Some(passing))?;
+    outlines.retain(|outline| scope.has_session(outline.number));
+    let deleted = totals.sessions - outlines.len();
     let tops: HashMap<_, _> =
-        outlines.filter_map(|it| Some((it.number, scope.top(&it)?))).collect();
+        outlines.iter().filter_map(|it| Some((it.number, scope.top(it)?))).collect();
     let folded = tops.iter().map(|(number, top)| (*top, *number)).into_group_map();
-    let subagents = |number: &i64| folded.get(number).map_or(&[][..], Vec::as_slice);
-    sessions.retain(|number, _| scope.has_session(*number) && !tops.contains_key(number));
+    let subagents = |number: i64| folded.get(&number).map_or(&[][..], Vec::as_slice);
+    let unfolded = outlines.iter().filter(|outline| !tops.contains_key(&outline.number));
+    let updated: HashMap<_, _> = unfolded.map(|it| (it.number, it.updated_at)).collect();
 
     let mut ranked =
         has_query.then(|| ranking::rank(indexer, index, &search, &scope)).transpose()?;
@@ -187,61 +232,85 @@ fn page(indexer: &Indexer, index: &dyn IndexReader, browse: &Browse) -> Result<B
         let own = match_.scored.posting.entry().session();
         tops.get(&own).copied().unwrap_or(own)
     };
-    let mut numbers: Vec<_> = match &ranked {
-        Some(ranked) => ranked.page.iter().map(session_of).collect(),
-        None => sessions.keys().copied().collect(),
+    // Each session, with whether it is a weaker match.
+    let mut order: Vec<_> = match &ranked {
+        Some(ranked) => {
+            ranked.page.iter().map(|it| (session_of(it), !it.scored.fit.is_exact())).collect()
+        }
+        None => updated.keys().map(|number| (*number, false)).collect(),
     };
     if !is_ranked {
-        numbers.sort_by_key(|number| Reverse((sessions[number], *number)));
+        order.sort_by_cached_key(|(number, _)| Reverse((updated[number], *number)));
     }
     if browse.order == Order::Cost {
-        let costs = index.costs()?;
-        let cost = |number: &i64| {
-            let known = subagents(number).iter().chain([number]).filter_map(|each| costs.get(each));
-            known.copied().reduce(|a, b| a + b).unwrap_or(-1.0)
-        };
-        numbers.sort_by(|a, b| cost(b).total_cmp(&cost(a)));
+        order.sort_by_cached_key(|&(number, _)| {
+            let family = subagents(number).iter().copied().chain([number]);
+            let cost = total(family.flat_map(|each| of_session(&tallies, each))).cost.total();
+            Reverse(cost.map(|dollars| (dollars * 1e9) as i128))
+        });
     }
-    let shown = &numbers[browse.offset.min(numbers.len())..end.min(numbers.len())];
+    order.sort_by_key(|(_, is_weaker)| *is_weaker);
+    let exact = order.partition_point(|(_, is_weaker)| !is_weaker);
+    let matches =
+        ranked.as_ref().map(|it| Matches { exact, weaker: order.len() - exact, is_cut: it.more });
+    let shown = order.iter().skip(browse.offset).take(browse.limit);
+    let shown: Vec<_> = shown.map(|(number, _)| *number).collect();
 
     let mut hits = HashMap::new();
     if let Some(ranked) = &mut ranked {
         ranked.page.retain(|candidate| shown.contains(&session_of(candidate)));
-        let described = hits::describe(&indexer.archive, index, ranked, &scope)?;
-        hits.extend(
-            described
-                .into_iter()
-                .map(|hit| (hit.under.as_ref().unwrap_or(&hit.session).key.clone(), hit)),
-        );
+        for hit in hits::describe(archive, index, ranked, &scope)? {
+            hits.insert(hit.under.as_ref().unwrap_or(&hit.session).key.clone(), hit);
+        }
     }
+    let (titles, models, machines) =
+        (&scope.titles, ModelNames::of(&tallies), archive.cache.origins());
+    let lister = Lister { index, titles, tallies: &tallies, models, machines };
     let listed = |number: &i64| {
-        let listed = Listed::of(index, &scope.titles, *number, subagents(number))?;
+        let listed = lister.listed(*number, subagents(*number))?;
         Ok(Listed { hit: hits.remove(&listed.session.key), ..listed })
     };
     Ok(Browsed {
         sessions: shown.iter().map(listed).collect::<Result<_>>()?,
-        filtered: sessions.len(),
-        more: numbers.len() > end,
+        filtered: updated.len(),
+        totals,
+        deleted,
+        matches,
+        version,
+        more: order.len() > browse.offset.saturating_add(browse.limit),
         incomplete: false,
         semantic_gap: ranked.and_then(|ranked| ranked.meaning.gap),
     })
 }
 
-/// The sessions that pass the filters, each with the time of its last entry.
-fn passing(index: &dyn IndexReader, browse: &Browse) -> Result<HashMap<i64, Option<Time>>> {
-    let mut sessions: HashMap<_, _> =
-        index.outlines()?.into_iter().map(|outline| (outline.number, outline.updated_at)).collect();
-    sessions.retain(|_, updated_at| *updated_at >= browse.since);
-    let in_folder = browse.folder.as_deref().map(|folder| index.numbers(None, Some(folder), false));
-    let using = browse.model.as_deref().map(|model| index.using(model));
-    let of_provider = browse.provider.as_ref().map(|provider| {
-        let mut sessions = index.sessions()?;
-        sessions.retain(|(_, session)| session.session.provider == *provider);
-        Ok(sessions.into_iter().map(|(number, _)| number).collect())
-    });
-    for numbers in [in_folder, using, of_provider].into_iter().flatten() {
-        let numbers = numbers?;
-        sessions.retain(|number, _| numbers.contains(number));
+/// The sessions that pass the filters, and those of their tallies that do.
+fn passing(
+    index: &dyn IndexReader,
+    browse: &Browse,
+    all: &[Outline],
+) -> Result<(HashSet<i64>, Vec<Tally>)> {
+    let Browse { provider, since, project, folder, model, .. } = browse;
+    let mut tallies = index.tallies(None, Period { since: *since, until: None })?;
+    if let Some(model) = model {
+        let names = ModelNames::of(&tallies);
+        let name = names.find(model);
+        tallies =
+            tallies.iter().filter(|it| name.is_some() && names.name(it) == name).cloned().collect();
     }
-    Ok(sessions)
+    let mut numbers: HashSet<_> = match since.is_some() || model.is_some() {
+        true => tallies.iter().map(|tally| tally.session).collect(),
+        false => all.iter().map(|outline| outline.number).collect(),
+    };
+    if provider.is_some() || project.is_some() || folder.is_some() {
+        for (number, session) in index.sessions()? {
+            let passes = provider.as_ref().is_none_or(|asked| *asked == session.session.provider)
+                && (project.is_none() || *project == session.project)
+                && (folder.is_none() || *folder == session.opening.cwd);
+            if !passes {
+                numbers.remove(&number);
+            }
+        }
+        tallies.retain(|tally| numbers.contains(&tally.session));
+    }
+    Ok((numbers, tallies))
 }

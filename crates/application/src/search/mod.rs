@@ -3,15 +3,18 @@
 mod browse;
 mod current;
 mod entries;
+mod facets;
 mod hidden;
 mod hits;
 mod list;
 mod matcher;
 mod meaning;
+mod models;
 mod named;
 mod overview;
 mod period;
 mod project;
+mod project_files;
 mod ranking;
 mod results;
 mod scope;
@@ -19,7 +22,8 @@ mod stats;
 
 use std::path::PathBuf;
 
-pub use browse::{Browse, Browsed, Facets, Listed, Order, browse, facets, subagents};
+pub use browse::{Browse, Browsed, Listed, Matches, Order, browse, list_version, subagents};
+pub use facets::{Facets, facets};
 pub use hidden::export;
 pub(crate) use hidden::{check_visible, view};
 pub use hits::Hit;
@@ -29,6 +33,7 @@ pub use list::{list, load, lost};
 pub use meaning::{Semantic, SemanticGap};
 pub(crate) use overview::{Overview, overview};
 pub use project::project_folder;
+pub use project_files::{ChangedFile, ProjectFiles, project_files};
 pub use stats::{Activity, GroupBy, Stats, Totals, activity, session_details, stats};
 
 use self::current::with_index;
@@ -56,6 +61,8 @@ pub struct Search {
     pub sessions: bool,
     /// Sort by date, newest first, instead of by relevance.
     pub by_date: bool,
+    /// List the [exact](Fit::is_exact) matches before all others, whatever their scores.
+    pub exact_first: bool,
     /// Leave out tool arguments, tool results and sidecars.
     pub conversation_only: bool,
     /// The results go to a model, and hold only what it may see.
@@ -83,6 +90,7 @@ impl Search {
             forgiving: false,
             sessions: false,
             by_date: false,
+            exact_first: false,
             conversation_only: false,
             for_model: false,
             impatient: false,

@@ -64,7 +64,8 @@ impl<'a> Results<'a> {
 
     /// Whether `best` would fill the list with results that have at least this score.
     pub fn is_filled_by(&self, best: &[Candidate], score: f32) -> bool {
-        let is_enough = best.len() >= self.room() && !self.search.by_date;
+        let is_enough =
+            best.len() >= self.room() && !self.search.by_date && !self.search.exact_first;
         is_enough && best.last().is_none_or(|last| last.scored.score >= score)
     }
 
@@ -90,7 +91,13 @@ impl<'a> Results<'a> {
             let updated = self.updated(&session[0]);
             for Candidate { scored, .. } in session {
                 // No score is negative, so their bits are in the same order as they are.
-                keys.push((scored.score.to_bits(), updated, scored.posting, keys.len()));
+                keys.push((
+                    self.search.exact_first && scored.fit.is_exact(),
+                    scored.score.to_bits(),
+                    updated,
+                    scored.posting,
+                    keys.len(),
+                ));
             }
         }
         let (mut heap, mut seen) = (BinaryHeap::from(keys), self.taken.clone());

@@ -13,7 +13,7 @@ use hoarder_domain::{
 };
 use itertools::Itertools;
 
-use super::{Within, scope::sessions_within, with_index};
+use super::{Within, models::ModelNames, scope::sessions_within, with_index};
 use crate::{
     Result,
     index::{
@@ -93,6 +93,14 @@ impl Activity {
         self.without_idle_sessions()
     }
 
+    /// Only what happened in the project with exactly this name.
+    #[must_use]
+    pub fn in_project(mut self, name: &str) -> Self {
+        self.sessions.retain(|_, session| session.project.as_deref() == Some(name));
+        self.tallies.retain(|tally| self.sessions.contains_key(&tally.session));
+        self
+    }
+
     fn without_idle_sessions(mut self) -> Self {
         let active: HashSet<_> = self.tallies.iter().map(|tally| tally.session).collect();
         self.sessions.retain(|number, _| active.contains(number));
@@ -106,25 +114,33 @@ impl Activity {
 
     /// The same as [`Stats::groups`].
     pub fn by(&self, by: GroupBy) -> Vec<(Option<String>, Totals)> {
-        let groups = self.grouped(|tally| match by {
-            GroupBy::Day => Some(tally.day.clone()),
-            GroupBy::Week => Some(tally.day.as_deref().and_then(monday_of)),
+        let session = |tally: &Tally| &self.sessions[&tally.session];
+        let mut groups = match by {
+            GroupBy::Day => self.named(|tally| Some(tally.day.as_deref())),
+            GroupBy::Week => self.by_period(monday_of).into_iter().collect(),
             GroupBy::Month => {
-                Some(tally.day.as_deref().and_then(|day| day.get(..7)).map(Into::into))
+                self.named(|tally| Some(tally.day.as_deref().and_then(|day| day.get(..7))))
             }
             GroupBy::Source => {
-                Some(Some(self.sessions[&tally.session].session.provider.as_str().into()))
+                self.named(|tally| Some(Some(session(tally).session.provider.as_str())))
             }
-            GroupBy::Model if tally.model.is_none() && tally.kind.is_none() => None,
-            GroupBy::Model => Some(tally.model.clone()),
-            GroupBy::Project => Some(self.sessions[&tally.session].project.clone()),
-        });
-        let mut groups: Vec<_> = groups.into_iter().collect();
+            GroupBy::Model => {
+                self.named(|tally| tally.has_usage_or_model().then_some(tally.model.as_deref()))
+            }
+            GroupBy::Project => self.named(|tally| Some(session(tally).project.as_deref())),
+        };
         if !matches!(by, GroupBy::Day | GroupBy::Week | GroupBy::Month) {
             let cost = |totals: &Totals| totals.cost.total().unwrap_or(0.0);
             groups.sort_by(|(_, a), (_, b)| cost(b).total_cmp(&cost(a)));
         }
         groups
+    }
+
+    /// By model, with one group for each however many providers served it, named as in
+    /// [`Facets::models`](super::Facets::models). Summaries and tools are under `None`.
+    pub fn by_model_of_any_provider(&self) -> Vec<(Option<String>, Totals)> {
+        let names = ModelNames::of(&self.tallies);
+        self.named(|tally| tally.has_usage_or_model().then(|| names.name(tally)))
     }
 
     /// By the longer period, such as a week, that each local date is in. A session counts once in
@@ -150,12 +166,25 @@ impl Activity {
     /// The same as [`Stats::unpriced`].
     pub fn unpriced(&self) -> Vec<(Option<String>, u64)> {
         let models =
-            self.grouped(|tally| (tally.cost.unpriced_tokens > 0).then(|| tally.model.clone()));
+            self.named(|tally| (tally.cost.unpriced_tokens > 0).then_some(tally.model.as_deref()));
         let tokens = models.into_iter().map(|(model, totals)| (model, totals.cost.unpriced_tokens));
         tokens.sorted_by_key(|(_, tokens)| Reverse(*tokens)).collect()
     }
 
-    fn grouped<K: Ord>(&self, group: impl Fn(&Tally) -> Option<K>) -> BTreeMap<K, Totals> {
+    fn named<'a>(
+        &'a self,
+        name: impl Fn(&'a Tally) -> Option<Option<&'a str>>,
+    ) -> Vec<(Option<String>, Totals)> {
+        self.grouped(name)
+            .into_iter()
+            .map(|(name, totals)| (name.map(Into::into), totals))
+            .collect()
+    }
+
+    fn grouped<'a, K: Ord>(
+        &'a self,
+        group: impl Fn(&'a Tally) -> Option<K>,
+    ) -> BTreeMap<K, Totals> {
         let mut grouped = BTreeMap::<_, Vec<_>>::new();
         for (name, tally) in self.tallies.iter().filter_map(|tally| Some((group(tally)?, tally))) {
             grouped.entry(name).or_default().push(tally);
@@ -210,10 +239,11 @@ pub fn session_details(indexer: &Indexer) -> Result<HashMap<CatalogKey, (Indexed
     Ok(details?.0)
 }
 
+/// Sums up tallies that are in the order of their sessions.
 pub(super) fn total<'a>(tallies: impl IntoIterator<Item = &'a Tally>) -> Totals {
-    let (mut totals, mut sessions) = (Totals::default(), HashSet::new());
+    let (mut totals, mut session) = (Totals::default(), None);
     for tally in tallies {
-        sessions.insert(tally.session);
+        totals.sessions += usize::from(session.replace(tally.session) != Some(tally.session));
         totals.messages += tally.messages;
         totals.usage += tally.usage;
         totals.cost += tally.cost;
@@ -222,5 +252,5 @@ pub(super) fn total<'a>(tallies: impl IntoIterator<Item = &'a Tally>) -> Totals 
             totals.summary_cost += tally.cost;
         }
     }
-    Totals { sessions: sessions.len(), ..totals }
+    totals
 }

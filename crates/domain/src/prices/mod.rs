@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 pub use cost::Cost;
 use name::Name;
+pub use name::model_key;
 pub(crate) use own::OwnPrices;
 pub(crate) use rates::Rates;
 

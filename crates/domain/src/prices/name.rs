@@ -91,6 +91,12 @@ impl Name {
     }
 }
 
+/// What is the same in all the names of one model, whoever served it and whichever dated snapshot.
+pub fn model_key(model: &str) -> String {
+    let Name { plain, .. } = Name::new(None, model);
+    without_date(&plain).unwrap_or(&plain).into()
+}
+
 /// Makes `Claude-Opus-4.5@20251101` and `claude-opus-4-5-20251101` the same.
 pub(super) fn folded(name: &str) -> String {
     name.trim().to_lowercase().replace(['.', '@'], "-")

@@ -33,6 +33,11 @@ impl Fit {
         }
     }
 
+    /// Whether the result has the query's very words, and not only longer or similar ones.
+    pub fn is_exact(self) -> bool {
+        matches!(self, Self::Phrase | Self::Words(Closeness::Exact) | Self::Spread)
+    }
+
     /// What to say of a result whose entry lacks some of the query's words.
     pub fn caveat(self) -> Option<&'static str> {
         match self {

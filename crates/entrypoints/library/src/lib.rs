@@ -123,8 +123,8 @@ pub use hoarder_application::{
         Upload,
     },
     search::{
-        Activity, Browse, Browsed, Facets, Fit, Found, GroupBy, Hit, Listed, Order, Search,
-        Semantic, SemanticGap, Stats, Totals, Within,
+        Activity, Browse, Browsed, ChangedFile, Facets, Fit, Found, GroupBy, Hit, Listed, Matches,
+        Order, ProjectFiles, Search, Semantic, SemanticGap, Stats, Totals, Within,
     },
     setup::{ConnectOptions, Connection, ConnectionState, SetupAction, SetupStep},
     sources::{LineProblem, Refusal, SidecarRef},

@@ -9,7 +9,8 @@ use hoarder_application::{index, memory, project_database, search};
 
 use crate::{
     Activity, Browse, Browsed, CatalogKey, Facets, Found, Glance, GroupBy, Hoarder, IndexReport,
-    IndexedSession, Listed, Period, ProjectReport, Rebuild, Result, Search, Stats, Totals, Within,
+    IndexedSession, Listed, Period, ProjectFiles, ProjectReport, Rebuild, Result, Search, Stats,
+    Totals, Within,
 };
 
 /// Searching. An index that is missing, outdated or corrupt is built on the way.
@@ -46,7 +47,18 @@ impl Hoarder {
         self.job.run(move |app| search::browse(&app.indexer, &browse)).await
     }
 
-    /// The sources, folders and models that the list can be filtered by.
+    /// A number that changes when a session is added, grows or goes. It is far quicker than the list.
+    pub async fn list_version(&self) -> Result<u64> {
+        self.job.run(|app| search::list_version(&app.indexer)).await
+    }
+
+    /// The folders that a project's sessions worked in, and the files that they changed. `project` is
+    /// its whole name.
+    pub async fn project_files(&self, project: String) -> Result<ProjectFiles> {
+        self.job.run(move |app| search::project_files(&app.indexer, &project)).await
+    }
+
+    /// The sources, projects, folders and models that the list can be filtered by.
     pub async fn facets(&self) -> Result<Facets> {
         self.job.run(|app| search::facets(&app.indexer)).await
     }

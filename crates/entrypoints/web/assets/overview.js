@@ -28,6 +28,7 @@ async function load(part, query) {
     complain(part, "The viewer does not answer. Run “hoarder serve” again, and open the address that it prints.");
   }
   part.ariaBusy = null;
+  dropRepeatedFailures();
   if (part.querySelector("[data-again]")) setTimeout(() => request.signal.aborted || void load(part, query), 3000);
 }
 
@@ -43,6 +44,16 @@ function fill(part, html) {
 /** @param {HTMLElement} part @param {string} text */
 function complain(part, text) {
   part.replaceChildren(Object.assign(document.createElement("p"), { className: "notice bad", role: "alert", textContent: text }));
+}
+
+/** Parts mostly fail for one cause, such as invalid settings, which is then said once. */
+function dropRepeatedFailures() {
+  const said = new Set();
+  for (const part of parts) {
+    const failure = part.querySelector(":scope > [role=alert]");
+    if (said.has(failure?.textContent)) part.replaceChildren();
+    else if (failure) said.add(failure.textContent);
+  }
 }
 
 /** Loads the parts that the address has changed. */

@@ -1,10 +1,14 @@
-// Searches as you type, and keeps the address in step with the form.
+// Searches as you type, keeps the address in step with the form, and follows the archive.
+
+const FOLLOW_EVERY_MS = 2000;
 
 const form = /** @type {HTMLFormElement} */ (document.getElementById("filters"));
 const list = /** @type {HTMLElement} */ (document.getElementById("list"));
 const controls = /** @type {NodeListOf<HTMLInputElement | HTMLSelectElement>} */ (form.querySelectorAll("[name]"));
 
 let request = new AbortController();
+/** The latest request for the list, until its answer is shown. */
+let loading = Promise.resolve();
 /** A run of keystrokes is one step for Back. */
 let isTyping = false;
 
@@ -15,7 +19,7 @@ async function load() {
   try {
     const response = await fetch(`/sessions/list${location.search}`, { signal });
     const text = await response.text();
-    if (response.headers.get("content-type")?.startsWith("text/html")) list.innerHTML = text;
+    if (response.headers.get("content-type")?.startsWith("text/html")) show(text);
     else complain(text);
   } catch {
     if (signal.aborted) return;
@@ -24,11 +28,34 @@ async function load() {
   list.ariaBusy = null;
 }
 
+/** Keeps the focus, and the subagents that are unfolded. @param {string} html */
+function show(html) {
+  const keysOf = (/** @type {string} */ selector) => [...list.querySelectorAll(selector)].map((it) => it.getAttribute("data-key"));
+  const [focused, unfolded] = [keysOf("[data-key]:focus"), keysOf("[open] > summary")];
+  list.innerHTML = html;
+  for (const element of /** @type {NodeListOf<HTMLElement>} */ (list.querySelectorAll("[data-key]"))) {
+    const key = element.getAttribute("data-key");
+    if (unfolded.includes(key)) element.parentElement?.setAttribute("open", "");
+    if (focused.includes(key)) element.focus({ preventScroll: true });
+  }
+}
+
+async function follow() {
+  if (!document.hidden && !list.ariaBusy) {
+    const version = await fetch(`/sessions/version${location.search}`).then((response) => response.text(), () => "");
+    const hasChanged = /^\d+$/.test(version) && version !== document.getElementById("version")?.getAttribute("value");
+    if (hasChanged && !list.ariaBusy) await Promise.all([(loading = load()), loadOptions()]);
+  }
+  setTimeout(() => void follow(), FOLLOW_EVERY_MS);
+}
+
 async function loadOptions() {
-  const response = await fetch(`/sessions/form${location.search}`);
-  const whole = new DOMParser().parseFromString(await response.text(), "text/html");
-  for (const select of whole.querySelectorAll("select")) {
-    form.querySelector(`select[name=${select.name}]`)?.replaceChildren(...select.options);
+  // The list says so if the viewer does not answer.
+  const html = await fetch(`/sessions/form${location.search}`).then((response) => response.text(), () => "");
+  for (const select of new DOMParser().parseFromString(html, "text/html").querySelectorAll("select")) {
+    const shown = form.querySelector(`select[name=${select.name}]`);
+    // Replacing its options would close a menu that is open.
+    if (shown?.textContent !== select.textContent) shown?.replaceChildren(...select.options);
   }
   showAddress();
 }
@@ -40,7 +67,8 @@ function complain(text) {
 
 function showAddress() {
   const state = new URLSearchParams(location.search);
-  for (const control of controls) control.value = state.get(control.name) ?? "";
+  // Setting a box's value, even to the same text, would move its cursor.
+  for (const control of controls) if (control.value !== (state.get(control.name) ?? "")) control.value = state.get(control.name) ?? "";
 }
 
 form.addEventListener("input", ({ target }) => {
@@ -48,13 +76,15 @@ form.addEventListener("input", ({ target }) => {
   const typed = target instanceof HTMLInputElement;
   history[typed && isTyping ? "replaceState" : "pushState"](null, "", `?${new URLSearchParams(filled)}`);
   isTyping = typed;
-  void load();
+  loading = load();
 });
 
-form.addEventListener("submit", (event) => {
+form.addEventListener("submit", async (event) => {
   event.preventDefault();
   isTyping = false;
-  /** @type {HTMLElement | null} */ (list.querySelector("[data-stop]"))?.focus();
+  const submitted = loading;
+  await submitted;
+  if (loading === submitted) /** @type {HTMLElement | null} */ (list.querySelector("[data-stop]"))?.focus();
 });
 
 // After Back, the keys go on from the session that was opened.
@@ -70,9 +100,9 @@ addEventListener("pageshow", () => {
 addEventListener("popstate", () => {
   isTyping = false;
   showAddress();
-  void load();
+  loading = load();
 });
 // A browser may put older values back into the form.
 addEventListener("pageshow", showAddress);
-// The list says so if the viewer does not answer.
-loadOptions().catch(() => {});
+void loadOptions();
+setTimeout(() => void follow(), FOLLOW_EVERY_MS);

@@ -1,4 +1,4 @@
-// How soon the list of sessions appears: `node list.ts HOARDER AGENT_DIR`, on an imported agent folder.
+// How soon the list of sessions and the charts appear: `node list.ts HOARDER AGENT_DIR`, on an imported agent folder.
 
 import { dirname, resolve } from "node:path";
 
@@ -13,22 +13,31 @@ const { server, address } = await serve({ cwd: agent, env }, ["--no-open"], prog
 const browser = await launch();
 const page = await browser.newPage();
 
-/** The median of nine times from the start of a navigation until the page, with its rows, is painted. */
-async function painted(query: string): Promise<number> {
+// Notes when the frame that has what is wanted has been painted.
+await page.addInitScript(() => {
+  const look = (): void => {
+    if (!document.querySelector("#list a.row, .timeline .column")) return void requestAnimationFrame(look);
+    setTimeout(() => performance.mark("shown"));
+  };
+  requestAnimationFrame(look);
+});
+
+/** The median of nine times from the start of a navigation until the rows or the charts are painted. */
+async function painted(path: string, query = ""): Promise<number> {
   const times: number[] = [];
   for (let run = 0; run < 9; run++) {
     await page.goto("about:blank");
-    await page.goto(address + query);
-    await page.locator("#list a.row").first().waitFor();
-    const paint = await page.waitForFunction(() => performance.getEntriesByName("first-contentful-paint")[0]?.startTime);
-    times.push(Number(await paint.jsonValue()));
+    await page.goto(`${address.replace("/?", `${path}?`)}&${query}`, { waitUntil: "networkidle" });
+    const shown = await page.waitForFunction(() => performance.getEntriesByName("shown")[0]?.startTime);
+    times.push(Number(await shown.jsonValue()));
   }
   return times.toSorted((a, b) => a - b)[4] ?? NaN;
 }
 
-report("the list", await painted(""), "ms", 200, "median of 9");
-for (const query of ["q=error", "q=theme+color&sort=date", "sort=cost"]) {
-  console.log(`  with ${query}: ${Math.round(await painted(`&${query}`))} ms`);
+for (const query of ["", "sort=cost", "q=error", "q=error&sort=cost", "q=theme+color", "q=theme+color&sort=date", "days=365&source=pi&model=claude-opus-4-5"]) {
+  report(query ? `the list with ${query}` : "the list", await painted("/", query), "ms", 200, "median of 9");
 }
+report("the overview's charts", await painted("/overview"), "ms", 200, "median of 9");
+report("a project's charts", await painted("/project", "name=project1"), "ms", 200, "median of 9");
 await browser.close();
 server.kill();

@@ -11,6 +11,7 @@ use crate::failure::{Failure, Result};
 const STYLE: &str = concat!(
     include_str!("../assets/base.css"),
     include_str!("../assets/about.css"),
+    include_str!("../assets/history.css"),
     include_str!("../assets/imports.css"),
     include_str!("../assets/overview.css"),
     include_str!("../assets/session.css"),

@@ -82,6 +82,17 @@ pub fn with_code(message: &str) -> Markup {
     }
 }
 
+/// A message, which has no final full stop, as a sentence. One that starts with a path or a name keeps
+/// its first letter.
+pub fn as_sentence(message: &str) -> Markup {
+    let first_word = message.split(' ').next().unwrap_or_default().trim_end_matches([',', ':']);
+    let mut sentence = format!("{}.", message.trim_end_matches('.'));
+    if first_word.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'\'') {
+        sentence.get_mut(..1).map(str::make_ascii_uppercase);
+    }
+    with_code(&sentence)
+}
+
 /// Lists the first `most` cases. `rest` says where to find the others.
 pub fn limited_list(cases: &[Markup], most: usize, rest: &str) -> Markup {
     html! {

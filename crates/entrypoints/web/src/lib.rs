@@ -4,6 +4,7 @@
 //! parts of pages. They are in the binary, as are the styles.
 
 mod assets;
+mod days;
 mod failure;
 mod guard;
 mod layout;

@@ -42,13 +42,18 @@ impl Site {
         link.with("entry", entry.map_or("", entry_name))
     }
 
+    /// The page of a project.
+    pub fn project(&self, name: &str) -> Link {
+        self.link("/project").with("name", name)
+    }
+
     /// The token as a hidden field, since a GET form replaces the query of its address.
     pub fn token_field(&self) -> Markup {
         html! { input type="hidden" name="token" value=(self.token); }
     }
 }
 
-/// Whether a model's or a folder's name is short enough to be a filter in an address.
+/// Whether the name of a model, a project or a file is short enough to be a filter in an address.
 pub fn fits_in_url(name: &str) -> bool {
     name.len() <= 4096
 }

@@ -43,8 +43,3 @@ pub fn clipped(name: &str) -> Cow<'_, str> {
         _ => name.into(),
     }
 }
-
-/// A model's name without its provider.
-pub fn model_name(model: &str) -> &str {
-    model.rsplit('/').next().unwrap_or(model)
-}

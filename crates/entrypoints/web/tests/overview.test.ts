@@ -3,9 +3,7 @@ import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test, type TestContext } from "node:test";
 
-import type { Page } from "playwright-core";
-
-import { assertInert, BUCKET, daysAgo, type Entry, HOSTILE, IN_BROWSER, message, reply, user, Viewer } from "./harness/index.ts";
+import { assertInert, BUCKET, daysAgo, type Entry, HOSTILE, IN_BROWSER, message, reply, texts, user, Viewer } from "./harness/index.ts";
 
 const UNPRICED = message("assistant", [{ type: "text", text: "Done." }], { provider: "acme", model: "local" });
 
@@ -20,12 +18,6 @@ async function three(t: TestContext): Promise<Viewer> {
   return viewer;
 }
 
-/** The texts of what `selector` finds, once every part has loaded. */
-async function texts(page: Page, selector: string): Promise<string[]> {
-  await page.locator(".waiting, [aria-busy]").first().waitFor({ state: "detached" });
-  return (await page.locator(selector).allInnerTexts()).map((text) => text.replaceAll(/\s+/g, " ").trim());
-}
-
 test("the range and the measure change every chart, and the address holds them", IN_BROWSER, async (t) => {
   const page = await (await three(t)).open("/overview");
   assert.deepEqual(await texts(page, ".tiles strong"), ["3", "7", "4.8k", "$12.50"]);
@@ -38,7 +30,7 @@ test("the range and the measure change every chart, and the address holds them",
 
   await page.getByRole("link", { name: "7 days" }).click();
   await page.reload();
-  assert.deepEqual(await texts(page, "[aria-label='By model'] li"), ["small acme $2.00", "big acme $1.50"]);
+  assert.deepEqual(await texts(page, "[aria-label='By model'] li"), ["small $2.00", "big $1.50"]);
   assert.equal(await page.locator(".column").count(), 7);
   await page.goBack();
   await page.getByText("$12.50").waitFor();
@@ -81,8 +73,8 @@ test("one day, years and absurd dates all make a chart of a sensible size", IN_B
 test("a cost that was not recorded is never shown as zero", IN_BROWSER, async (t) => {
   const viewer = await Viewer.of(t, { a: on(2, user("Hello"), UNPRICED), b: on(20, user("Hi"), reply("Hi.")) });
   const page = await viewer.open("/overview?measure=cost");
-  assert.deepEqual(await texts(page, ".tiles [aria-current]"), ["Estimated cost $0.25 missing in 1 of 2 sessions"]);
-  assert.deepEqual(await texts(page, "[aria-label='By model'] li"), ["big acme $0.25", "local acme not recorded"]);
+  assert.deepEqual(await texts(page, ".tiles [aria-current]"), ["Estimated cost $0.25 the agent's own estimate; missing in 1 of 2 sessions"]);
+  assert.deepEqual(await texts(page, "[aria-label='By model'] li"), ["big $0.25", "local not recorded"]);
   assert.equal(await page.locator(".column .unrecorded").count(), 1);
   await page.getByRole("link", { name: "7 days" }).click();
   assert.deepEqual(await texts(page, ".tiles strong"), ["1", "2", "Not recorded", "Not recorded"]);
@@ -191,5 +183,33 @@ test("hostile text stays text in every field of the overview, on a narrow window
       assert.match(await page.locator(part).innerText(), /<img data-evil/, part);
     }
     await assertInert(page);
+  }
+});
+
+test("a model's figure and the list behind it agree", IN_BROWSER, async (t) => {
+  const viewer = await Viewer.of(t, {
+    long: [...on(40, user("Long"), reply("Then.", { cost: 20 })), ...on(1, user("More"), reply("Now.", { cost: 1 }), reply("Too.", { model: "small", cost: 8 }))],
+    switched: [...on(20, user("Switched"), reply("Then.", { cost: 5 })), ...on(2, reply("Now.", { model: "small" }))],
+    // It is within 7 times 24 hours, but not within the 7 days that end today.
+    edge: [{ ...reply("Edge.", { cost: 3 }), timestamp: new Date(Date.now() - 7 * 86_400_000 + 60_000).toISOString() }],
+    recent: on(3, user("Recent"), reply("Now.", { cost: 0.5 })),
+  });
+  const page = await viewer.open("/overview?days=7&measure=cost");
+  await page.getByRole("link", { name: "big" }).focus();
+  assert.deepEqual(await texts(page, ".exact:visible"), ["2 sessions · 2 messages · 2,400 tokens · $1.50"]);
+  await page.keyboard.press("Enter");
+  await page.waitForURL(/model=big/);
+  assert.match((await texts(page, ".summary")).join(), /^2 sessions · 2 messages · 2\.4k tokens · \$1\.50 .* only the replies of big since /);
+  assert.deepEqual(await texts(page, "a.row .cost"), ["$1.00", "$0.50"]);
+});
+
+test("invalid settings are said once, with the file's path as it is", IN_BROWSER, async (t) => {
+  const viewer = await three(t);
+  const file = viewer.box.write(join(viewer.box.agent, "session-hoarder.json"), "{ not json");
+  const page = await viewer.open("/overview");
+  for (const path of ["/overview", "/project?name=shop", "/", "/imports", "/history?target=a"]) {
+    await page.goto(viewer.url(path));
+    assert.equal((await texts(page, "main")).join().split(file).length, 2, path);
+    assert.equal(await page.locator("[role=alert] p, p[role=alert]").first().evaluate((it) => getComputedStyle(it, "::first-letter").textTransform), "none");
   }
 });

@@ -1,11 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { isDeepStrictEqual } from "node:util";
 import { test, type TestContext } from "node:test";
 
-import type { Page } from "playwright-core";
-
-import { assertInert, daysAgo, HOSTILE, IN_BROWSER, reply, sessionText, until, user, Viewer } from "./harness/index.ts";
+import { assertInert, call, daysAgo, HOSTILE, IN_BROWSER, lists, message, reply, result, sessionText, texts, user, Viewer } from "./harness/index.ts";
 
 async function three(t: TestContext): Promise<Viewer> {
   const viewer = await Viewer.of(t);
@@ -14,18 +11,6 @@ async function three(t: TestContext): Promise<Viewer> {
   viewer.write("c", [daysAgo(40, user("Port the shop")), daysAgo(40, reply("Ported.", { cost: 9 }))], "/gone/shop");
   await viewer.hoarder("import");
   return viewer;
-}
-
-/** Waits until the list has sessions whose titles begin with these words. */
-async function lists(page: Page, ...wanted: string[]): Promise<void> {
-  let shown: string[] = [];
-  await until(
-    () => `${wanted}, not ${shown}`,
-    async () => {
-      shown = (await page.locator("#list .title").allTextContents().catch(() => [])).map((title) => title.split(" ")[0] ?? "");
-      return isDeepStrictEqual(shown, wanted);
-    },
-  );
 }
 
 test("typing searches and highlights, and the address holds the state for links and Back", IN_BROWSER, async (t) => {
@@ -57,8 +42,8 @@ test("each filter narrows the list, and cost sorts it", IN_BROWSER, async (t) =>
   const cases = [
     ["Source", "claude", ["Elsewhere"]],
     ["Time", "7", ["Cache", "Walrus"]],
-    ["Folder", "/gone/shop", ["Port"]],
-    ["Model", "acme/small", ["Walrus"]],
+    ["Project", "shop", ["Port"]],
+    ["Model", "small", ["Walrus"]],
     ["Sort", "cost", ["Port", "Walrus", "Cache", "Elsewhere"]],
   ] as const;
   for (const [label, value, titles] of cases) {
@@ -77,7 +62,7 @@ test("a long list has pages, which keep the query", IN_BROWSER, async (t) => {
   const page = await (await Viewer.of(t, Object.fromEntries(sessions))).open("/?q=walrus&sort=date");
   await page.getByRole("link", { name: "Next" }).click();
   await lists(page, "N50", "N51");
-  assert.equal(await page.getByRole("status").textContent(), "Matches 51–52 in 52 sessions");
+  assert.deepEqual(await texts(page, ".summary, .range"), ["52 of 52 sessions match.", "51–52 of 52"]);
 });
 
 test("the keyboard alone finds a session and opens it at the match", IN_BROWSER, async (t) => {
@@ -107,7 +92,7 @@ test("hostile text stays text in every field of the list, on a narrow window too
   await viewer.hoarder("import");
   const page = await viewer.open("/", { viewport: { width: 380, height: 700 } });
   const evil = encodeURIComponent(HOSTILE);
-  for (const query of ["", "q=onerror", `q=${evil}`, `q=${evil}&source=${evil}&folder=${evil}&model=${evil}&sort=${evil}&page=${evil}`]) {
+  for (const query of ["", "q=onerror", `q=${evil}`, `q=${evil}&source=${evil}&project=${evil}&folder=${evil}&model=${evil}&sort=${evil}&page=${evil}`]) {
     await page.goto(viewer.url(`/?${query}`));
     assert.match(await page.locator("#list").innerText(), /<img data-evil/);
     await assertInert(page);
@@ -138,10 +123,10 @@ test("a huge name of a model or a folder is clipped on every page, and a long on
   const text = async (path: string): Promise<string> => (await fetch(viewer.url(path))).text();
   for (const path of ["/", "/overview?whole=1", "/session?id=huge"]) assert.ok((await text(path)).includes("é…"), path);
   for (const path of ["/", "/sessions/form", "/overview?whole=1", "/session?id=huge", "/session?id=long"]) {
-    const shown = (await text(path)).replaceAll(`value="acme/${long}"`, "").replaceAll(`model=acme%2F${long}`, "");
+    const shown = (await text(path)).replaceAll(`value="${long}"`, "").replaceAll(`model=${long}`, "");
     assert.ok(!/(é|%C3%A9){129}|m{257}/.test(shown), path);
   }
-  assert.ok((await text("/sessions/form")).includes(`value="acme/${long}"`));
+  assert.ok((await text("/sessions/form")).includes(`value="${long}"`));
   assert.deepEqual((await text(`/?model=acme/${long}`)).match(/(?<=class="title">)\w+/g), ["Long"]);
 });
 
@@ -171,4 +156,72 @@ test("a subagent is folded under its parent, in the list and in a search", IN_BR
   await page.getByLabel("Search").pressSequentially("sawfly");
   await page.locator("#list li > .row", { hasText: "Survey the orchard" }).getByText("subagent · assistant").click();
   await page.getByRole("heading", { name: "Count pears" }).waitFor();
+});
+
+test("weaker matches stay apart and labelled in every order, and the matches are counted", IN_BROWSER, async (t) => {
+  const viewer = await Viewer.of(t, {
+    old: [daysAgo(9, user("Old: move the queue to redis")), daysAgo(9, reply("Moved.", { cost: 2 }))],
+    // Only its tool's output has the very word.
+    deep: [daysAgo(5, user("Deep: redistribute the load")), daysAgo(5, reply([call("c", "bash", { command: "ps" })], { cost: 1 })), daysAgo(5, result("c", "redis 6379"))],
+    probe: [user("Probe the readiness"), reply("Probed.", { cost: 50 })],
+    longer: [daysAgo(1, user("Longer: redistribute, redistribute")), daysAgo(1, reply("Done.", { cost: 60 }))],
+    other: [user("Unrelated")],
+  });
+  const page = await viewer.open();
+  for (const [sort, exact, weaker] of [["", ["Old:", "Deep:"], ["Longer:", "Probe"]], ["date", ["Deep:", "Old:"], ["Probe", "Longer:"]], ["cost", ["Old:", "Deep:"], ["Longer:", "Probe"]]] as const) {
+    await page.goto(viewer.url(`/?q=redis&sort=${sort}`));
+    await lists(page, ...exact, ...weaker);
+    assert.deepEqual((await texts(page, ".weaker .speaker")).toSorted(), ["user · longer word", "user · similar words"]);
+    assert.deepEqual(await texts(page, ".summary"), ["2 of 5 sessions match, and 2 more only weakly."]);
+  }
+});
+
+test("a model is one filter entry under all of its names", IN_BROWSER, async (t) => {
+  const by = (provider: string | undefined, model: string) => message("assistant", [{ type: "text", text: "Done." }], { provider, model });
+  const viewer = await Viewer.of(t, {
+    a: [daysAgo(1, user("Direct")), daysAgo(1, by("anthropic", "claude-opus-4-6"))],
+    b: [daysAgo(2, user("Dated")), daysAgo(2, by(undefined, "claude-opus-4-6-20260201"))],
+    c: [daysAgo(3, user("Routed")), daysAgo(3, by("openrouter", "anthropic/claude-opus-4.6"))],
+    d: [daysAgo(4, user("Bedrock")), daysAgo(4, by("amazon-bedrock", "us.anthropic.claude-opus-4-6-v1"))],
+    e: [daysAgo(5, user("Older")), daysAgo(5, by("anthropic", "claude-opus-4-5"))],
+  });
+  const page = await viewer.open();
+  await page.getByLabel("Model").selectOption("claude-opus-4-6");
+  await lists(page, "Direct", "Dated", "Routed", "Bedrock");
+  assert.deepEqual(await page.getByLabel("Model").locator("option").allTextContents(), ["All models", "claude-opus-4-5", "claude-opus-4-6"]);
+  await page.goto(viewer.url("/overview"));
+  assert.deepEqual(await texts(page, "[aria-label='By model'] li"), ["claude-opus-4-6 4", "claude-opus-4-5 1"]);
+});
+
+test("Enter straight after typing waits for the results, and the first has the focus", IN_BROWSER, async (t) => {
+  const page = await (await three(t)).open();
+  const { promise: pressed, resolve } = Promise.withResolvers<void>();
+  await page.route("**/sessions/list?*", (route) => pressed.then(() => route.continue()));
+  await page.getByLabel("Search").fill("shop");
+  await page.keyboard.press("Enter");
+  resolve();
+  await page.locator("a.row:focus", { hasText: "Port the shop" }).waitFor();
+});
+
+test("the list follows the archive, and keeps the focus", IN_BROWSER, async (t) => {
+  const viewer = await three(t);
+  const page = await viewer.open();
+  for (const key of ["j", "j"]) await page.keyboard.press(key);
+  viewer.write("d", [user("Newest"), reply("Done.", { model: "fresh" })]);
+  await viewer.hoarder("import");
+  await lists(page, "Newest", "Cache", "Walrus", "Port");
+  assert.deepEqual(await texts(page, "a.row:focus .title"), ["Walrus walrus walrus"]);
+  await page.getByLabel("Model").selectOption("fresh");
+  await lists(page, "Newest");
+  await viewer.hoarder("purge", "pi:d", "--yes");
+  await lists(page);
+});
+
+test("a cost that lacks unpriced tokens is marked and explained", IN_BROWSER, async (t) => {
+  const usage = { input: 1_000_000, output: 0 };
+  const by = (model: string) => message("assistant", [{ type: "text", text: "Done." }], { provider: "anthropic", model, usage });
+  const page = await (await Viewer.of(t, { a: [user("Mixed"), by("claude-haiku-4-5"), by("unheard-of")] })).open();
+  assert.deepEqual(await texts(page, ".row .cost"), ["$1.00+"]);
+  assert.match((await texts(page, ".summary")).join(), /\$1\.00\+ \(at list price; no price for 1,000,000 tokens\)/);
+  await page.getByText("A cost with + leaves out tokens that have no list price").waitFor();
 });

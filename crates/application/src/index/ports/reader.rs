@@ -1,6 +1,6 @@
 //! What searching reads from the index.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use hoarder_domain::{
     Digest, Time,
@@ -150,17 +150,12 @@ pub trait IndexReader {
     /// The indexer's saved state for a session.
     fn progress(&self, number: i64) -> Result<String>;
 
-    /// Totals for one session or each, by day, model and kind of usage. Copied entries count once.
+    /// Totals for one session or each, by day, model and kind of usage, in the order of the sessions.
+    /// Copied entries count once.
     fn tallies(&self, session: Option<i64>, period: Period) -> Result<Vec<Tally>>;
 
-    /// What each session cost, if that is known. It is much quicker than adding up the tallies.
-    fn costs(&self) -> Result<HashMap<i64, f64>>;
-
-    /// The models that replied, as `provider/id`.
-    fn models(&self) -> Result<BTreeSet<String>>;
-
-    /// The sessions in which one of those replied.
-    fn using(&self, model: &str) -> Result<HashSet<i64>>;
+    /// The paths of the files that a session changed.
+    fn changed_files(&self, session: i64) -> Result<Vec<String>>;
 }
 
 /// An entry in which the person or the model says something.
@@ -249,7 +244,7 @@ pub struct IndexedEntry {
     pub place: Place,
 }
 
-/// The totals of the entries that share a session, day, model and kind of usage.
+/// The totals of some entries that share a session, day, model and kind of usage.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tally {
     /// The session's number.
@@ -266,4 +261,11 @@ pub struct Tally {
     pub usage: Usage,
     /// What they cost.
     pub cost: Cost,
+}
+
+impl Tally {
+    /// Whether it belongs in a breakdown by model, which prompts do not.
+    pub fn has_usage_or_model(&self) -> bool {
+        self.model.is_some() || self.kind.is_some()
+    }
 }

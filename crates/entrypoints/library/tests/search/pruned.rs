@@ -95,7 +95,7 @@ async fn an_index_of_version_2_is_upgraded_with_the_rows_of_a_pruned_session() {
         indexes.map(|name| format!("DROP INDEX session_{name};")).concat(),
         of_session.map(|name| format!("ALTER TABLE session DROP {name};")).concat(),
         of_entry.map(|name| format!("ALTER TABLE entry DROP {name};")).concat(),
-        "DROP INDEX fact_unhashed; DROP TABLE prices; DROP TABLE passage_fts; PRAGMA user_version = 2".into(),
+        "DROP INDEX fact_unhashed; DROP TABLE prices; DROP TABLE tally; DROP TABLE passage_fts; PRAGMA user_version = 2".into(),
     ];
     world.database().execute_batch(&downgrade.concat()).unwrap();
     crate::running::as_of_an_older_parser(&world);
@@ -103,5 +103,9 @@ async fn an_index_of_version_2_is_upgraded_with_the_rows_of_a_pruned_session() {
     assert_eq!(find(&hoarder, "walrus").await, ["a/e2"]);
     assert_eq!(find(&hoarder, "otter").await, ["a/e1"]);
     assert_eq!(world.sql("SELECT title, is_subagent FROM sessions"), ["otter|0"]);
+    assert_eq!(
+        hoarder.stats(session_hoarder::Within::default(), None).await.unwrap().totals.messages,
+        1
+    );
     assert!(world.objects().is_empty());
 }

@@ -1,5 +1,6 @@
 //! One module for each page.
 
+mod history;
 mod imports;
 mod overview;
 mod session;
@@ -11,9 +12,8 @@ use crate::site::Site;
 
 pub fn routes() -> Router<Site> {
     Router::new()
-        .route("/", get(sessions::page))
-        .route("/sessions/form", get(sessions::form))
-        .route("/sessions/list", get(sessions::list))
+        .route("/history", get(history::page))
+        .merge(sessions::routes())
         .merge(session::routes())
         .merge(overview::routes())
         .merge(imports::routes())

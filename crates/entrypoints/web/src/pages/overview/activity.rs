@@ -1,6 +1,6 @@
 //! Sessions, messages, tokens and cost in the chosen time, all from one reading of the index.
 
-use jiff::{ToSpan, ZonedDateTime, civil::Date};
+use jiff::{ZonedDateTime, civil::Date};
 use maud::{Markup, html};
 use session_hoarder::{
     Activity, GroupBy, Within,
@@ -9,10 +9,11 @@ use session_hoarder::{
 
 use super::{chart, measure::Measure, periods::Timeline, ranking, view::View};
 use crate::{
-    failure::Result,
+    days::Days,
+    failure::{Failure, Result},
     layout::{empty_state, import_advice},
-    site::{Site, fits_in_url},
-    words::{abbreviate, clipped, model_name},
+    site::{Link, Site, fits_in_url},
+    words::{abbreviate, clipped},
 };
 
 const RANGES: [(Option<u16>, &str); 5] = [
@@ -24,17 +25,26 @@ const RANGES: [(Option<u16>, &str); 5] = [
 ];
 
 /// A younger archive is drawn over this many days, so that one day is not one wide bar.
-const FEWEST_DAYS: u16 = 14;
+const FEWEST_DAYS: Days = Days(14);
 
 pub async fn part(site: &Site, view: &View) -> Result<Markup> {
     site.prepare_index().await;
-    let activity = site.hoarder.activity(Within::default()).await?;
+    let mut activity = site.hoarder.activity(Within::default()).await?;
+    if let Some(project) = view.project() {
+        activity = activity.in_project(project);
+        if activity.totals().sessions == 0 && !activity.incomplete {
+            return Err(Failure::not_found(format!(
+                "no archived session is in a project named {}",
+                clipped(project)
+            )));
+        }
+    }
     if activity.totals().sessions == 0 && !activity.incomplete {
         return Ok(empty_state("Nothing to chart yet", &import_advice(site)));
     }
 
     let today = ZonedDateTime::now().date();
-    let first = today.saturating_sub((i32::from(view.days().unwrap_or(FEWEST_DAYS)) - 1).days());
+    let first = view.days().unwrap_or(FEWEST_DAYS).first();
     let (first, activity) = match view.days() {
         Some(_) => (first, activity.since(&first.to_string())),
         None => {
@@ -63,7 +73,7 @@ fn ranges(site: &Site, view: &View) -> Markup {
         nav.ranges aria-label="Time range" {
             @for (days, name) in RANGES {
                 @let other = View { days: days.map(|days| days.to_string()).unwrap_or_default(), ..view.clone() };
-                a data-state=(name) href=(other.link(site)) aria-current=[(days == view.days()).then_some("true")] { (name) }
+                a data-state=(name) href=(other.link(site)) aria-current=[(days.map(Days) == view.days()).then_some("true")] { (name) }
             }
         }
     }
@@ -74,6 +84,7 @@ fn tiles(site: &Site, view: &View, activity: &Activity) -> Markup {
     let totals = activity.totals();
     let sessions = count(totals.sessions as u64, "session");
     let remark = |measure| match measure {
+        Measure::Sessions if view.project().is_some() => "with subagents".into(),
         Measure::Sessions => {
             let projects = activity.by(GroupBy::Project).into_iter().filter_map(|(name, _)| name);
             format!("in {}", count(projects.count() as u64, "project"))
@@ -84,10 +95,13 @@ fn tiles(site: &Site, view: &View, activity: &Activity) -> Markup {
             let parts = parts.map(|(tokens, what)| Some(format!("{} {what}", abbreviate(tokens?))));
             parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
         }
-        Measure::Cost => match activity.unpriced_sessions() {
-            0 => cost_basis(&totals.cost),
-            unpriced => format!("missing in {} of {sessions}", number(unpriced)),
-        },
+        Measure::Cost => {
+            let unpriced = Some(activity.unpriced_sessions()).filter(|unpriced| *unpriced > 0);
+            let missing =
+                unpriced.map(|unpriced| format!("missing in {} of {sessions}", number(unpriced)));
+            let basis = Some(cost_basis(&totals.cost)).filter(|basis| !basis.is_empty());
+            basis.into_iter().chain(missing).collect::<Vec<_>>().join("; ")
+        }
     };
     html! {
         nav.tiles aria-label="Measure" {
@@ -106,28 +120,32 @@ fn tiles(site: &Site, view: &View, activity: &Activity) -> Markup {
     }
 }
 
+/// Each row links to a page whose figures are the row's.
 fn rankings(site: &Site, view: &View, activity: &Activity) -> Markup {
-    let mut models = activity.by(GroupBy::Model);
+    let card = |noun, groups, unnamed: &str, link: &dyn Fn(&str) -> Link| {
+        ranking::card(noun, groups, view.measure(), |name| match name {
+            Some(name) => {
+                html! { a href=[fits_in_url(name).then(|| link(name))] { bdi { (clipped(name)) } } }
+            }
+            None => html! { span.soft { (unnamed) } },
+        })
+    };
+    let mut models = activity.by_model_of_any_provider();
     // Summaries and tools send no messages.
     models.retain(|(_, totals)| totals.messages > 0 || view.measure() != Measure::Messages);
-    let model = |model: Option<&str>| match model {
-        Some(model) => {
-            let sessions = fits_in_url(model)
-                .then(|| site.link("/").with("model", model).with("days", &view.days));
-            let provider =
-                model.strip_suffix(model_name(model)).unwrap_or_default().trim_end_matches('/');
-            html! { a href=[sessions] { bdi { (clipped(model_name(model))) } } " " bdi.faint { (clipped(provider)) } }
-        }
-        None => html! { span.soft { "Summaries and tools" } },
-    };
-    let project = |project: Option<&str>| match project {
-        Some(project) => html! { bdi { (clipped(project)) } },
-        None => html! { span.soft { "No project" } },
+    let project = |name: &str| {
+        site.project(name)
+            .with("days", &view.days)
+            .with("measure", &view.measure)
+            .with("whole", &view.whole)
     };
     html! {
         div.pair {
-            (ranking::card("model", models, view.measure(), model))
-            (ranking::card("project", activity.by(GroupBy::Project), view.measure(), project))
+            (card("model", models, "Summaries and tools", &|model| view.sessions(site).with("model", model)))
+            @match view.project() {
+                Some(_) => (card("source", activity.by(GroupBy::Source), "", &|source| view.sessions(site).with("source", source))),
+                None => (card("project", activity.by(GroupBy::Project), "No project", &project)),
+            }
         }
     }
 }

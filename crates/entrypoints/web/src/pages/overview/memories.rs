@@ -1,7 +1,7 @@
 //! The list of memories, each with a link to the entry that it came from.
 
 use maud::{Markup, html};
-use session_hoarder::{Held, MemoryKind, Recall, Recalled, Recollection};
+use session_hoarder::{Error, Held, MemoryKind, Recall, Recalled, Recollection};
 
 use super::view::View;
 use crate::{
@@ -17,7 +17,7 @@ const REPEATS_SHOWN: usize = 3;
 
 pub fn form(site: &Site, view: &View) -> Markup {
     html! {
-        form #recall action="/overview" role="search" {
+        form #recall action=(view.path()) role="search" {
             (site.token_field()) (view.hidden_fields())
             input type="search" name="q" value=(view.q) placeholder="Search memories" aria-label="Search memories"
                 aria-keyshortcuts="/" autocomplete="off" spellcheck="false" maxlength="1000";
@@ -32,10 +32,19 @@ pub fn form(site: &Site, view: &View) -> Markup {
 
 pub async fn part(site: &Site, view: &View) -> Result<Markup> {
     let page = view.page();
-    let recall =
-        Recall { kind: view.kind(), offset: (page - 1) * PAGE, limit: PAGE, ..Recall::of(&view.q) };
+    let recall = Recall {
+        kind: view.kind(),
+        project: view.project().map(Into::into),
+        offset: (page - 1) * PAGE,
+        limit: PAGE,
+        ..Recall::of(&view.q)
+    };
     site.prepare_index().await;
-    let found = site.hoarder.recall(recall).await?;
+    let found = match site.hoarder.recall(recall).await {
+        // The charts say so.
+        Err(Error::UnknownProject { .. }) => return Ok(html! {}),
+        found => found?,
+    };
     let turn = |page: usize| View { page: page.to_string(), ..view.clone() }.link(site);
     Ok(html! {
         @if found.incomplete {

@@ -1,4 +1,5 @@
-//! The archive at a glance. Each part is fetched by itself, so that a slow one holds up no other.
+//! The archive, or one project, at a glance. Each part is fetched by itself, so that a slow one holds
+//! up no other.
 
 mod activity;
 mod chart;
@@ -6,59 +7,76 @@ mod health;
 mod measure;
 mod memories;
 mod periods;
+mod project;
 mod ranking;
 mod space;
 mod view;
 
 use axum::{
     Router,
-    extract::{Query, State},
+    extract::{Path, Query, State},
     routing::get,
 };
 use maud::{Markup, html};
 use view::View;
 
-use crate::{failure::Result, layout::Frame, site::Site};
+use crate::{
+    failure::{Failure, Result},
+    layout::Frame,
+    site::Site,
+    words::clipped,
+};
 
 pub fn routes() -> Router<Site> {
-    let activity = async |State(site), Query(view)| activity::part(&site, &view).await;
-    let memories = async |State(site), Query(view)| memories::part(&site, &view).await;
+    let part =
+        async |State(site), Path(id): Path<String>, Query(view)| part(&site, &id, &view).await;
     Router::new()
         .route("/overview", get(page))
-        .route("/overview/activity", get(activity))
-        .route("/overview/archive", get(async |State(site)| archive(&site).await))
-        .route("/overview/memories", get(memories))
+        .route("/project", get(page))
+        .route("/overview/{part}", get(part))
 }
 
 async fn page(State(site): State<Site>, Query(view): Query<View>) -> Result<Markup> {
-    let [activity, archive, memories] = if view.is_whole() {
-        let parts = tokio::try_join!(
-            activity::part(&site, &view),
-            archive(&site),
-            memories::part(&site, &view)
-        )?;
-        parts.into()
-    } else {
-        ["Adding up the sessions…", "Checking the archive…", "Recalling…"]
-            .map(|doing| html! { p.waiting { (doing) } })
+    // `data-part` names the parameters that a part depends on.
+    let place = async |id, parameters: &str, doing: &str| -> Result<Markup> {
+        let content = match view.is_whole() {
+            true => part(&site, id, &view).await?,
+            false => html! { p.waiting { (doing) } },
+        };
+        Ok(html! { div id=(id) data-part=(parameters) { (content) } })
     };
+    let title = view.project().map_or("Overview".into(), clipped);
     let content = html! {
         div.overview {
-            h1 { "Overview" }
+            h1 { bdi { (title) } }
             @if !view.is_whole() {
                 noscript { p.notice { "Scripts are off. " a href=(view.link(&site).with("whole", 1)) { "Load the whole page at once" } "." } }
             }
-            // `data-part` names the parameters that a part depends on.
-            div #activity data-part="days measure" { (activity) }
-            div #archive data-part="" { (archive) }
+            (place("activity", "name days measure", "Adding up the sessions…").await?)
+            @if view.project().is_some() {
+                (place("latest", "name days", "Listing the sessions…").await?)
+                (place("files", "name", "Listing the files…").await?)
+            } @else {
+                (place("archive", "", "Checking the archive…").await?)
+            }
             section.card.memories aria-labelledby="memories-title" {
                 header { h2 #memories-title { "Memories" } (memories::form(&site, &view)) }
-                div #memories data-part="q type page" { (memories) }
+                (place("memories", "name q type page", "Recalling…").await?)
             }
         }
     };
-    Ok(Frame { title: "Overview", tab: "/overview", scripts: &["overview.js"] }
-        .wrap(&site, &content))
+    Ok(Frame { title: &title, tab: "/overview", scripts: &["overview.js"] }.wrap(&site, &content))
+}
+
+async fn part(site: &Site, id: &str, view: &View) -> Result<Markup> {
+    match id {
+        "activity" => activity::part(site, view).await,
+        "archive" => archive(site).await,
+        "latest" => project::sessions(site, view).await,
+        "files" => project::files(site, view).await,
+        "memories" => memories::part(site, view).await,
+        _ => Err(Failure::not_found("the overview has no such part")),
+    }
 }
 
 async fn archive(site: &Site) -> Result<Markup> {

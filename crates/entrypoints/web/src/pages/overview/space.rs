@@ -42,6 +42,7 @@ pub fn card(site: &Site, status: &Status) -> Markup {
                 @if is_whole { "The space saved does not count the index, which can be rebuilt." }
                 @if status.remote_objects > 0 { " Pruned data takes no space on this machine." }
             }
+            p.aside { "The archive keeps any secret that a session had. " a href=(site.link("/secrets")) { "Look for secrets" } "." }
         }
     }
 }

@@ -1,15 +1,20 @@
-//! The state of the overview, which its address holds.
+//! The state of the overview, or of a project's page, which its address holds.
 
 use maud::{Markup, html};
 use serde::Deserialize;
 use session_hoarder::MemoryKind;
 
 use super::measure::Measure;
-use crate::site::{Link, Site};
+use crate::{
+    days::Days,
+    site::{Link, Site},
+};
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct View {
+    /// The project, if the page is about one.
+    pub name: String,
     pub days: String,
     pub measure: String,
     pub q: String,
@@ -21,9 +26,21 @@ pub struct View {
 }
 
 impl View {
-    /// How many days are shown, today included. `None` shows all.
-    pub fn days(&self) -> Option<u16> {
-        self.days.parse().ok().filter(|days| *days > 0)
+    pub fn project(&self) -> Option<&str> {
+        Some(self.name.as_str()).filter(|name| !name.is_empty())
+    }
+
+    pub fn days(&self) -> Option<Days> {
+        Days::parse(&self.days)
+    }
+
+    pub fn path(&self) -> &'static str {
+        self.project().map_or("/overview", |_| "/project")
+    }
+
+    /// The list of the sessions that the figures count.
+    pub fn sessions(&self, site: &Site) -> Link {
+        site.link("/").with("project", &self.name).with("days", &self.days)
     }
 
     pub fn measure(&self) -> Measure {
@@ -45,15 +62,16 @@ impl View {
     }
 
     pub fn link(&self, site: &Site) -> Link {
-        let Self { days, measure, q, kind, page, whole } = self;
-        let link = site.link("/overview").with("days", days).with("measure", measure);
+        let Self { name, days, measure, q, kind, page, whole } = self;
+        let link =
+            site.link(self.path()).with("name", name).with("days", days).with("measure", measure);
         link.with("q", q).with("type", kind).with("page", page).with("whole", whole)
     }
 
     /// The state that the memory search form must keep when it is sent without a script.
     pub fn hidden_fields(&self) -> Markup {
         html! {
-            @for (name, value) in [("days", &self.days), ("measure", &self.measure), ("whole", &self.whole)] {
+            @for (name, value) in [("name", &self.name), ("days", &self.days), ("measure", &self.measure), ("whole", &self.whole)] {
                 input type="hidden" name=(name) value=(value);
             }
         }

@@ -1,19 +1,18 @@
 //! The state of the list, which its address holds, and the form that changes it.
 
-use std::time::{Duration, SystemTime};
-
 use maud::{Markup, html};
 use serde::Deserialize;
 use session_hoarder::{Browse, Facets, Order, Provider};
 
 use crate::{
+    days::Days,
     site::{Link, Site, fits_in_url},
     words::clipped,
 };
 
 const PAGE: usize = 50;
 const TIMES: [(&str, &str); 5] = [
-    ("1", "Last 24 hours"),
+    ("1", "Today"),
     ("7", "Last 7 days"),
     ("30", "Last 30 days"),
     ("90", "Last 90 days"),
@@ -26,8 +25,9 @@ pub struct Filters {
     pub q: String,
     source: String,
     days: String,
+    project: String,
     folder: String,
-    model: String,
+    pub model: String,
     sort: String,
     page: String,
 }
@@ -35,11 +35,11 @@ pub struct Filters {
 impl Filters {
     pub fn browse(&self) -> Browse {
         let given = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
-        let age = self.days.parse::<u16>().ok().map(|days| Duration::from_hours(24) * days.into());
         Browse {
             query: self.q.clone(),
             provider: Provider::try_from(self.source.clone()).ok(),
-            since: age.and_then(|age| SystemTime::now().checked_sub(age)).map(Into::into),
+            since: self.days().map(Days::start),
+            project: given(&self.project),
             folder: given(&self.folder),
             model: given(&self.model),
             order: match self.sort.as_str() {
@@ -52,8 +52,14 @@ impl Filters {
         }
     }
 
+    pub fn days(&self) -> Option<Days> {
+        Days::parse(&self.days)
+    }
+
     pub fn narrows(&self) -> bool {
-        [&self.source, &self.days, &self.folder, &self.model].iter().any(|value| !value.is_empty())
+        [&self.source, &self.days, &self.project, &self.folder, &self.model]
+            .iter()
+            .any(|value| !value.is_empty())
     }
 
     /// Counted from 1.
@@ -66,16 +72,17 @@ impl Filters {
     }
 
     pub fn link(&self, site: &Site, page: usize) -> Link {
-        let Self { q, source, days, folder, model, sort, .. } = self;
+        let Self { q, source, days, project, folder, model, sort, .. } = self;
         let link = site.link("/").with("q", q).with("source", source).with("days", days);
-        link.with("folder", folder).with("model", model).with("sort", sort).with("page", page)
+        let link = link.with("project", project).with("folder", folder).with("model", model);
+        link.with("sort", sort).with("page", page)
     }
 
     pub fn form(&self, site: &Site, facets: &Facets) -> Markup {
         let named = |value: &str| (value.to_owned(), clipped(value).into_owned());
         let owned = |(value, label): (&str, &str)| (value.to_owned(), label.to_owned());
-        let folders = facets.folders.iter().map(|(folder, sessions)| {
-            (folder.clone(), format!("{} ({sessions})", clipped(folder)))
+        let projects = facets.projects.iter().map(|(project, sessions)| {
+            (project.clone(), format!("{} ({sessions})", clipped(project)))
         });
         html! {
             form #filters action="/" role="search" {
@@ -84,7 +91,9 @@ impl Filters {
                     aria-keyshortcuts="/" autocomplete="off" spellcheck="false" maxlength="1000";
                 (select("source", "Source", "All sources", &self.source, facets.providers.iter().map(|provider| named(provider.as_str()))))
                 (select("days", "Time", "Any time", &self.days, TIMES.into_iter().map(owned)))
-                (select("folder", "Folder", "All folders", &self.folder, folders))
+                (select("project", "Project", "All projects", &self.project, projects))
+                // A folder is chosen on its project's page.
+                @if !self.folder.is_empty() { (select("folder", "Folder", "All folders", &self.folder, std::iter::empty())) }
                 (select("model", "Model", "All models", &self.model, facets.models.iter().map(|model| named(model))))
                 (select("sort", "Sort", "By relevance", &self.sort, [("date", "By date"), ("cost", "By cost")].into_iter().map(owned)))
             }

@@ -1,12 +1,17 @@
 //! The list of sessions, with its search and filters.
 
 mod filters;
-mod rows;
+pub mod rows;
+mod summary;
 
-use axum::extract::{Query, State};
+use axum::{
+    Router,
+    extract::{Query, State},
+    routing::get,
+};
 use filters::Filters;
 use maud::{Markup, html};
-use session_hoarder::{Browsed, Facets, words::count};
+use session_hoarder::{Browsed, Facets, words::number};
 
 use crate::{
     failure::Result,
@@ -14,7 +19,15 @@ use crate::{
     site::Site,
 };
 
-pub async fn page(State(site): State<Site>, Query(filters): Query<Filters>) -> Result<Markup> {
+pub fn routes() -> Router<Site> {
+    Router::new()
+        .route("/", get(page))
+        .route("/sessions/form", get(form))
+        .route("/sessions/list", get(list))
+        .route("/sessions/version", get(version))
+}
+
+async fn page(State(site): State<Site>, Query(filters): Query<Filters>) -> Result<Markup> {
     let list = list(State(site.clone()), Query(filters.clone())).await?;
     let content = html! {
         h1.unseen { "Sessions" }
@@ -25,16 +38,23 @@ pub async fn page(State(site): State<Site>, Query(filters): Query<Filters>) -> R
 }
 
 /// The form with all of its options, which take longer to find than the list.
-pub async fn form(State(site): State<Site>, Query(filters): Query<Filters>) -> Result<Markup> {
+async fn form(State(site): State<Site>, Query(filters): Query<Filters>) -> Result<Markup> {
     Ok(filters.form(&site, &site.hoarder.facets().await?))
 }
 
-pub async fn list(State(site): State<Site>, Query(filters): Query<Filters>) -> Result<Markup> {
+/// The script asks for this every few seconds, and for the list only when it has changed.
+async fn version(State(site): State<Site>) -> Result<String> {
+    site.prepare_index().await;
+    Ok(site.hoarder.list_version().await?.to_string())
+}
+
+async fn list(State(site): State<Site>, Query(filters): Query<Filters>) -> Result<Markup> {
     site.prepare_index().await;
     let found = site.hoarder.browse(filters.browse()).await?;
     Ok(html! {
+        data #version hidden value=[(!found.incomplete).then_some(found.version)] {}
         @if found.incomplete {
-            p.notice { "The index is still being built, so some sessions may be missing. Reload in a moment." }
+            p.notice { "The index is still being built, so some sessions may be missing." noscript { " Reload in a moment." } }
         }
         @if let Some(gap) = &found.semantic_gap {
             p.notice { "Note: " (gap) "." }
@@ -42,6 +62,7 @@ pub async fn list(State(site): State<Site>, Query(filters): Query<Filters>) -> R
         @if found.sessions.is_empty() && !found.incomplete {
             (nothing(&site, &filters))
         } @else if !found.sessions.is_empty() {
+            (summary::line(&filters, &found))
             (rows::table(&site, &found.sessions))
             (pager(&site, &filters, &found))
         }
@@ -71,15 +92,11 @@ fn nothing(site: &Site, filters: &Filters) -> Markup {
 
 fn pager(site: &Site, filters: &Filters, found: &Browsed) -> Markup {
     let (first, last) = (filters.offset() + 1, filters.offset() + found.sessions.len());
-    let all = count(found.filtered as u64, "session");
+    let all = found.matches.map_or(found.filtered, |matches| matches.exact + matches.weaker);
     let page = filters.page();
     html! {
         nav.pager aria-label="Pages" {
-            span role="status" {
-                @if !filters.q.trim().is_empty() { "Matches " (first) "–" (last) " in " (all) }
-                @else if found.more || page > 1 { (first) "–" (last) " of " (all) }
-                @else { (all) }
-            }
+            span.range { @if found.more || page > 1 { (number(first)) "–" (number(last)) " of " (number(all)) } }
             span.hints { kbd { "/" } " search " kbd { "j" } kbd { "k" } " move " kbd { "↵" } " open" }
             @if page > 1 { a.button rel="prev" href=(filters.link(site, page - 1)) { "Previous" } }
             @if found.more { a.button rel="next" href=(filters.link(site, page + 1)) { "Next" } }
