@@ -50,6 +50,11 @@ impl<'a> SameFile<'a> {
         let Ok(below) = Path::new(&cwd).strip_prefix(root) else { return false };
         match folders.worktree_root(Path::new(root)).filter(|_| folders.exists(Path::new(root))) {
             Some(top) => top == Path::new(root),
+            // With no worktree to compare, a folder inside it may be a clone or only a subfolder.
+            None if !folders.exists(self.root) => {
+                below.as_os_str().is_empty()
+                    && (name.contains('/') || !Path::new(root).starts_with(self.root))
+            }
             None => {
                 let is_own = |(found, _): (&str, _)| found.len() <= name.len();
                 folders.exists(&self.root.join(below)) && self.here(path).is_none_or(is_own)

@@ -156,11 +156,16 @@ impl Activity {
 
     /// How many sessions have replies with neither a recorded cost nor a list price.
     pub fn unpriced_sessions(&self) -> usize {
-        let is_unpriced = |tally: &&Tally| {
-            let has_replies = tally.model.is_some() && tally.messages > 0;
-            tally.cost.unpriced_tokens > 0 || (has_replies && tally.cost.total().is_none())
+        // Codex records a reply's usage in an entry of its own, so a model's tallies count together.
+        let lacks_cost = |of_session: &&[Tally]| {
+            let by_model = of_session.iter().into_group_map_by(|tally| tally.model.as_deref());
+            by_model.into_iter().any(|(model, tallies)| {
+                let Totals { messages, cost, .. } = total(tallies);
+                cost.unpriced_tokens > 0
+                    || (model.is_some() && messages > 0 && cost.total().is_none())
+            })
         };
-        total(self.tallies.iter().filter(is_unpriced)).sessions
+        self.tallies.chunk_by(|a, b| a.session == b.session).filter(lacks_cost).count()
     }
 
     /// The same as [`Stats::unpriced`].

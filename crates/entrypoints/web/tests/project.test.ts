@@ -83,3 +83,17 @@ test("hostile text stays text on a project's page and in a history, on a narrow 
   assert.match((await texts(page, ".history li")).join(), /<img data-evil/);
   await assertInert(page);
 });
+
+test("the history of a project that is not on this machine covers all of its clones", IN_BROWSER, async (t) => {
+  const viewer = await Viewer.of(t);
+  const pushed = [reply([call("p", "bash", { command: "git push" })]), result("p", "To github.com:acme/shop.git\n   1234567..89abcde  main -> main", { toolName: "bash" })];
+  for (const [days, folder] of [[1, "/gone/laptop/shop"], [2, "/gone/desktop/shop"]] as const) {
+    viewer.write(`s${days}`, [user(`In ${folder}`), ...wrote("src/cart.ts", CODE), ...pushed].map((entry) => daysAgo(days, entry)), folder);
+  }
+  await viewer.hoarder("import");
+  const page = await viewer.open("/project?name=acme/shop");
+  assert.deepEqual(await texts(page, "[aria-label=Files] li"), ["src/cart.ts 2 sessions"]);
+  await page.getByRole("link", { name: "src/cart.ts" }).click();
+  await page.waitForURL(/\/history/);
+  assert.equal((await texts(page, ".history li")).filter((row) => row.includes("Changed")).length, 2);
+});

@@ -84,6 +84,7 @@ async fn answers(world: &World) -> Vec<Vec<String>> {
     ]
     .map(|query| world.sql(query))
     .to_vec();
+    answers.push(vec![format!("{:?}", world.stats().await.totals)]);
     for query in ["otter", "walrus"] {
         let shown = |hit: &session_hoarder::Hit| format!("{} {}", hit.entry_id, hit.snippet.text);
         answers.push(world.hits(query).await.iter().map(shown).collect());

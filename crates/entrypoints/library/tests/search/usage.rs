@@ -1,7 +1,7 @@
 //! Tokens and cost are counted as recorded, and once.
 
 use serde_json::json;
-use session_hoarder::{GroupBy, Search, Within};
+use session_hoarder::{GroupBy, Period, Search, Within};
 
 use crate::{script::*, support::World};
 
@@ -84,5 +84,33 @@ async fn what_forks_copied_is_one_hit_and_one_cost_in_any_order_and_without_the_
             Within { session: Some(world.catalog("s2").await.key().clone()), ..Within::default() };
         let found = world.search(Search { within, ..Search::for_text("inherited") }).await;
         assert_eq!(names(&found.hits), ["s2/e1"]);
+    }
+}
+
+#[tokio::test]
+async fn a_period_counts_exactly_its_entries_wherever_it_begins_and_ends() {
+    // Seven seconds apart, they fill several blocks and several quarters of an hour.
+    let timed = |number: usize| with(paid("", 1.0), json!({ "timestamp": time(7 * number) }));
+    let world = World::of(&(0..600).map(timed).collect::<Vec<_>>()).await;
+    for (since, until) in
+        [(0, 4200), (1, 8), (7, 7000), (895, 904), (900, 1800), (903, 3601), (1790, 1800)]
+    {
+        let period = Period { since: Some(time(since)), until: Some(time(until)) };
+        let totals =
+            world.hoarder().stats_during(period, Within::default(), None).await.unwrap().totals;
+        let expected = (0..600).filter(|number| (since..until).contains(&(7 * number))).count();
+        let found = (totals.sessions, totals.messages, totals.cost.total());
+        assert_eq!(found, (1, expected as u64, Some(expected as f64)), "{since} to {until}");
+    }
+}
+
+#[tokio::test]
+async fn a_reply_whose_usage_is_in_another_entry_has_its_cost() {
+    let usage =
+        |model| json!({ "type": "usage", "provider": "acme", "model": model, "usage": spent(1.0) });
+    for (model, unpriced) in [("big", 0), ("small", 1)] {
+        let world = World::of(&[reply("Done."), usage(model)]).await;
+        let activity = world.hoarder().activity(Within::default()).await.unwrap();
+        assert_eq!(activity.unpriced_sessions(), unpriced, "{model}");
     }
 }

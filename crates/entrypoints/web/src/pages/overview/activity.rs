@@ -84,7 +84,7 @@ fn tiles(site: &Site, view: &View, activity: &Activity) -> Markup {
     let totals = activity.totals();
     let sessions = count(totals.sessions as u64, "session");
     let remark = |measure| match measure {
-        Measure::Sessions if view.project().is_some() => "with subagents".into(),
+        Measure::Sessions if view.project().is_some() => "including any subagents".into(),
         Measure::Sessions => {
             let projects = activity.by(GroupBy::Project).into_iter().filter_map(|(name, _)| name);
             format!("in {}", count(projects.count() as u64, "project"))
