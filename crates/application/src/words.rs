@@ -1,6 +1,7 @@
-//! Numbers as people read them.
+//! Numbers and times as people read them.
 
-use hoarder_domain::prices::Cost;
+use hoarder_domain::{Time, prices::Cost};
+use jiff::{Timestamp, tz::TimeZone};
 
 /// `1 session`, `1,200 sessions`.
 pub fn count(number: u64, noun: &str) -> String {
@@ -17,6 +18,12 @@ pub fn size(bytes: u64) -> String {
 /// `1,200`.
 pub fn number(number: usize) -> String {
     count(number as u64, "").trim_end_matches([' ', 's']).to_owned()
+}
+
+/// To the minute, in the local time zone.
+pub fn when(time: Time) -> String {
+    let local = Timestamp::from(time).to_zoned_datetime(TimeZone::system());
+    local.strftime("%Y-%m-%d %H:%M").to_string()
 }
 
 /// `1 memory`, `1,200 memories`.

@@ -45,7 +45,7 @@ pub use resume::{
 };
 pub use sessions::{Listing, Notice, SessionSummary, is_empty, list};
 pub(crate) use small_sidecars::working_folder;
-pub use verify::{Affected, BucketAudit, Damage, Verification, verify};
+pub use verify::{Affected, BucketAudit, Damage, Verification, damage_in, verify};
 pub(crate) use {
     ancestors::{Ancestor, Ancestry},
     checkpoint::{checkpoint_named, file_state, skip_reason},
@@ -60,5 +60,5 @@ pub(crate) use {
     resume::folder_here,
     scrub::scrub,
     sessions::{filed_under, list_visiting, stored_header},
-    verify::{check_unnamed, damage_in, lost_catalogs, verify_session},
+    verify::{check_unnamed, lost_catalogs, verify_session},
 };

@@ -29,7 +29,8 @@ pub struct SessionSummary {
     pub session: SessionId,
     /// Its project's name.
     pub project: Option<String>,
-    /// The machine that first uploaded it, if that is another one and this summary is from a list.
+    /// The machine that first uploaded it, if that is another one and this summary is from a list or
+    /// a conversation.
     pub machine: Option<String>,
     /// Its file's name below the project's folder.
     pub file: Option<FileName>,

@@ -128,7 +128,7 @@ impl Affected {
 }
 
 /// What is wrong with the objects and digests of a catalog, which need not be stored yet.
-pub(crate) fn damage_in(archive: &Archive, catalog: &Catalog) -> Result<Vec<Damage>> {
+pub fn damage_in(archive: &Archive, catalog: &Catalog) -> Result<Vec<Damage>> {
     let mut audit = Audit::default();
     audit.check(archive, catalog)?;
     Ok(audit.damage.into_iter().chain(audit.bad.into_values()).collect())

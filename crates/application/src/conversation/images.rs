@@ -15,6 +15,13 @@ pub struct ImageRef {
     index: usize,
 }
 
+impl ImageRef {
+    /// The number of the revision that it is read from.
+    pub fn revision(&self) -> u32 {
+        self.span.revision
+    }
+}
+
 impl Conversation {
     /// The image in block `block` of the step at `position`, if that block is an image.
     pub fn image(&self, position: usize, block: usize) -> Option<ImageRef> {

@@ -30,7 +30,7 @@ pub use lines::Place;
 pub(crate) use lines::{Cursor, Listener, read_from};
 pub use load::{Conversation, Span, Step, load};
 pub use round::Round;
-pub use secrets::{FoundSecret, Secrets, secrets};
+pub use secrets::{FoundSecret, Secrets, secrets, secrets_in};
 pub(crate) use sidecars::{is_text_sidecar, title_in_sidecars};
 pub use texts::Origin;
 pub use viewed::Caller;

@@ -7,7 +7,7 @@ use std::{
 
 use hoarder_domain::{
     Time,
-    archive::SessionId,
+    archive::{Catalog, SessionId},
     conversation::{EntrySpeaker, Inspected, Masker, ModelView, Standing},
 };
 
@@ -83,6 +83,12 @@ pub fn secrets(archive: &Archive, listing: Listing) -> Result<Secrets> {
         all.found.iter_mut().for_each(|secret| _ = repeats.text(&mut secret.preview));
     }
     Ok(Secrets { different: numbers.len(), ..all })
+}
+
+/// Looks at all the text of one session.
+pub fn secrets_in(archive: &Archive, catalog: &Catalog) -> Result<Secrets> {
+    let sessions = vec![SessionSummary::of(archive, catalog)];
+    secrets(archive, Listing { sessions, unreadable: Vec::new() })
 }
 
 /// A session's secrets with their values, and why part of the session could not be read.

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::HashMap};
 
-use hoarder_domain::archive::Catalog;
+use hoarder_domain::archive::{Catalog, CatalogKey};
 
 use super::{
     project::{Project, as_name},
@@ -12,7 +12,7 @@ use crate::{
     Result,
     archive::{self, Listing, SessionFilter, SessionSummary},
     conversation::{self, Conversation},
-    index::{Indexer, peek, ports::IndexedSession, settle_if_idle},
+    index::{Indexer, Titles, peek, ports::IndexedSession, settle_if_idle},
 };
 
 /// The sessions that pass `filter`, last active first. It waits for the index only to look up a
@@ -53,7 +53,7 @@ pub fn lost(indexer: &Indexer) -> Result<Vec<SessionSummary>> {
     Ok(sessions)
 }
 
-/// Reads a whole session, and gives it the project and the time that a list would.
+/// Reads a whole session, and gives it the project, the machine and the time that a list would.
 pub fn load(indexer: &Indexer, catalog: &Catalog) -> Result<Conversation> {
     let (mut session, key) =
         (conversation::load(&indexer.archive, catalog)?, catalog.key().clone());
@@ -62,7 +62,27 @@ pub fn load(indexer: &Indexer, catalog: &Catalog) -> Result<Conversation> {
         numbers.map(|number| Ok((number, index.session(number)?))).collect::<Result<Vec<_>>>()
     });
     describe(std::slice::from_mut(&mut session.summary), &indexed);
+    session.summary.machine = indexer.archive.cache.origins().remove(&catalog.key().to_string());
     Ok(session)
+}
+
+/// The archived session that this one was forked from, or whose subagent it is. It neither builds
+/// the index nor waits for it.
+pub fn parent(indexer: &Indexer, session: CatalogKey) -> Option<IndexedSession> {
+    peek(indexer, move |index| {
+        let own = index.numbers(Some(&session), None, false)?.into_iter().next();
+        let own = own.map(|number| index.session(number)).transpose()?;
+        let Some(IndexedSession { session: child, parent_id: Some(id), .. }) = own else {
+            return Ok(None);
+        };
+        let titles = Titles::for_person(index)?;
+        let named = index.with_id(&id, false)?.into_iter().map(|it| titles.session(index, it));
+        let named = named.collect::<Result<Vec<_>>>()?.into_iter();
+        // Several projects can have a session with that id.
+        Ok(named
+            .filter(|it| it.session.provider == child.provider)
+            .max_by_key(|it| it.key.repository() == session.repository()))
+    })
 }
 
 /// Adds what the index knows, and sorts by it.

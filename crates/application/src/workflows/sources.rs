@@ -28,6 +28,8 @@ pub struct SourceStatus {
     pub export: bool,
     /// Whether the source has been used on this machine.
     pub installed: bool,
+    /// Whether a handoff can start its agent on a brief.
+    pub takes_briefs: bool,
     /// Whether its sessions are collected.
     pub enabled: bool,
     /// Whether its sessions are uploaded to the bucket. `None` unless S3 is selected.
@@ -55,6 +57,7 @@ pub fn sources(app: &App) -> Vec<SourceStatus> {
         title: source.title(),
         export: source.is_export(),
         installed: source.is_installed(),
+        takes_briefs: source.resumer().start_command("").is_some(),
         enabled: app.archive.sources.collects(source),
         uploaded: consent.as_ref().map(|consent| consent.permits(&source.name())),
         folders: source.folders().into_iter().map(|folder| folder.path).collect(),

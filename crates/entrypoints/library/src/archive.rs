@@ -8,7 +8,7 @@ use std::{
 use hoarder_application::{archive, git_catalog, replica::Retrieval, search, workflows};
 
 use crate::{
-    Catalog, Checkpoint, Copies, Error, Hoarder, Import, ImportOptions, Listing, Notice,
+    Catalog, Checkpoint, Copies, Damage, Error, Hoarder, Import, ImportOptions, Listing, Notice,
     Restoration, RestoreOptions, Restored, Result, SessionFilter, SessionSummary, SidecarRef,
     Status, Verification,
 };
@@ -62,6 +62,12 @@ impl Hoarder {
     pub async fn copies(&self, session: &Catalog) -> Result<Vec<Copies>> {
         let catalog = session.clone();
         self.job.run(move |app| archive::copies(&app.archive, &catalog)).await
+    }
+
+    /// Re-hashes what this machine has of one session, and says what is damaged. It makes no request.
+    pub async fn damage_in(&self, session: &Catalog) -> Result<Vec<Damage>> {
+        let catalog = session.clone();
+        self.job.run(move |app| archive::damage_in(&app.archive, &catalog)).await
     }
 
     /// Writes the exact bytes of a revision to `out`, or nothing if they are damaged.

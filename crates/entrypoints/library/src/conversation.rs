@@ -5,8 +5,8 @@ use std::io::Write;
 use hoarder_application::{conversation, replica::Retrieval, search, workflows::App};
 
 use crate::{
-    Catalog, Conversation, Error, Export, Grep, Grepped, Hoarder, ImageRef, Result, Round, Secrets,
-    SessionFilter, Sidecar, WholeEntry,
+    Catalog, CatalogKey, Conversation, Error, Export, Grep, Grepped, Hoarder, ImageRef,
+    IndexedSession, Result, Round, Secrets, SessionFilter, Sidecar, WholeEntry,
 };
 
 /// Reading from the archive itself.
@@ -15,6 +15,12 @@ impl Hoarder {
     pub async fn conversation(&self, session: &str) -> Result<Conversation> {
         let catalog = self.catalog(session).await?;
         self.with_text(catalog, |app, catalog| search::load(&app.indexer, catalog)).await
+    }
+
+    /// The archived session that this one was forked from, or whose subagent it is. It does not
+    /// wait for the index.
+    pub async fn parent(&self, session: CatalogKey) -> Result<Option<IndexedSession>> {
+        self.job.run(move |app| Ok(search::parent(&app.indexer, session))).await
     }
 
     /// Reads a session in a form that can be shared: the resumed branch, or `all_branches`, with
@@ -74,10 +80,12 @@ impl Hoarder {
     }
 
     /// The bytes of an image, unless the session only links to it. They may be anything, whatever
-    /// type the session declares. It downloads nothing.
+    /// type the session declares. A pruned session is read from its file, or else fetched.
     pub async fn image(&self, session: &Catalog, image: ImageRef) -> Result<Option<Vec<u8>>> {
-        let catalog = session.clone();
-        self.job.run(move |app| conversation::read_image(&app.archive, &catalog, image)).await
+        self.with_revision(session.clone(), Some(image.revision()), move |app, catalog| {
+            conversation::read_image(&app.archive, catalog, image)
+        })
+        .await
     }
 
     /// Finds the lines that match a glob pattern, in all the text of every revision. It downloads nothing.
@@ -109,5 +117,11 @@ impl Hoarder {
                 conversation::secrets(&app.archive, search::list(&app.indexer, &filter)?)
             })
             .await
+    }
+
+    /// Like [`Hoarder::secrets`], for one session.
+    pub async fn secrets_in(&self, session: &str) -> Result<Secrets> {
+        let catalog = self.catalog(session).await?;
+        self.job.run(move |app| conversation::secrets_in(&app.archive, &catalog)).await
     }
 }

@@ -90,7 +90,17 @@ impl Hoarder {
         catalog: Catalog,
         read: impl Fn(&App, &Catalog) -> Result<T> + Clone + Send + 'static,
     ) -> Result<T> {
-        let needs = Retrieval::Text(catalog.clone(), None);
+        self.with_revision(catalog, None, read).await
+    }
+
+    /// The same for one revision, which by default is the current one.
+    pub(crate) async fn with_revision<T: Send + 'static>(
+        &self,
+        catalog: Catalog,
+        revision: Option<u32>,
+        read: impl Fn(&App, &Catalog) -> Result<T> + Clone + Send + 'static,
+    ) -> Result<T> {
+        let needs = Retrieval::Text(catalog.clone(), revision);
         let read = move |app: &App| read(app, &catalog);
         match self.job.run(read.clone()).await {
             Err(Error::ObjectRemote { .. }) => self.with_objects(needs, read).await,

@@ -16,13 +16,17 @@ use std::{
 
 pub use fit::width;
 pub use progress::{with_download_progress, with_progress};
-pub use safe::{SafeWriter, safe};
+pub use safe::SafeWriter;
 use serde::Serialize;
 use serde_json::json;
-use session_hoarder::{Error, Result, report};
+pub use session_hoarder::report::text::safe_line as safe;
+use session_hoarder::{
+    Error, Result,
+    report::{self, text::safe_json},
+};
 pub use style::{Line, Style};
 pub use table::{Align, table};
-pub use words::{count, dollars, revisions, size, when};
+pub use words::{count, revisions, size, when};
 
 pub struct Output {
     json: bool,
@@ -49,7 +53,7 @@ impl Output {
         self.reported.set(true);
         let colour = style::is_wanted();
         let lines = match self.json {
-            true => vec![safe::json(&json()).map_err(|cause| Error::Output(cause.into()))?],
+            true => vec![safe_json(&json()).map_err(|cause| Error::Output(cause.into()))?],
             false => lines().iter().map(|line| line.render(colour)).collect(),
         };
         let mut stdout = io::BufWriter::new(io::stdout().lock());

@@ -1,18 +1,11 @@
 //! Numbers and times as people read them.
 
-use jiff::{Timestamp, tz::TimeZone};
-pub use session_hoarder::words::{dollars, size};
-use session_hoarder::{Time, words};
+use session_hoarder::words;
+pub use session_hoarder::words::{size, when};
 
 /// `1 session`, `1,200 sessions`.
 pub fn count(number: usize, noun: &str) -> String {
     words::count(number as u64, noun)
-}
-
-/// To the minute, in the local time zone.
-pub fn when(time: Time) -> String {
-    let local = Timestamp::from(time).to_zoned_datetime(TimeZone::system());
-    local.strftime("%Y-%m-%d %H:%M").to_string()
 }
 
 /// `revision 2`, `revisions 1-4, 7`.

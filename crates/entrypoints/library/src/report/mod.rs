@@ -56,6 +56,8 @@ mod setup;
 mod status;
 mod wording;
 
+pub mod text;
+
 use std::{borrow::Cow, cell::Cell, path::Path};
 
 pub use archive::*;

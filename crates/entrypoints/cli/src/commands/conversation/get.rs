@@ -1,9 +1,14 @@
 use std::io::{self, Write};
 
 use serde_json::json;
-use session_hoarder::{Catalog, Error, Hoarder, Result, WholeEntry, report};
+use session_hoarder::{
+    Catalog, Error, Hoarder, Result, WholeEntry,
+    report::{
+        self,
+        text::{Part, labels, parts, speaker},
+    },
+};
 
-use super::parts::{Part, labels, parts, speaker};
 use crate::{
     Exit,
     args::Download,

@@ -1,6 +1,9 @@
-use session_hoarder::{Grep, GrepLine, Grepped, Hoarder, Result, report};
+use session_hoarder::{
+    Grep, GrepLine, Grepped, Hoarder, Result,
+    report::{self, text::place},
+};
 
-use super::found::{heading, place, report_unread};
+use super::found::{heading, report_unread};
 use crate::{
     Exit,
     args::Filter,

@@ -7,7 +7,6 @@ pub mod secrets;
 pub mod show;
 
 mod found;
-mod parts;
 
 use session_hoarder::{Conversation, Hoarder, Result, Step};
 

@@ -1,8 +1,12 @@
 use std::collections::HashMap;
 
-use session_hoarder::{Error, FoundSecret, Hoarder, Result, Secrets, SessionId, report, words};
+use session_hoarder::{
+    Error, FoundSecret, Hoarder, Result, Secrets, SessionId,
+    report::{self, text::place},
+    words,
+};
 
-use super::found::{heading, place, report_unread};
+use super::found::{heading, report_unread};
 use crate::{
     Exit,
     args::Filter,

@@ -1,9 +1,13 @@
-use session_hoarder::{Body, Conversation, Hoarder, Listed, Result, Step, ToolCall, report, words};
-
-use super::{
-    Selection,
-    parts::{Part, labels, overview, speaker, with_edits},
+use session_hoarder::{
+    Body, Conversation, Hoarder, Listed, Result, Step, ToolCall,
+    report::{
+        self,
+        text::{Part, labels, overview, speaker, with_edits},
+    },
+    words,
 };
+
+use super::Selection;
 use crate::{
     Exit,
     output::{Line, Output, Style, count, size, width},

@@ -2,12 +2,11 @@
 
 use std::collections::HashMap;
 
-use session_hoarder::{
-    Block, Body, Conversation, Cost, Entry, Fact, Model, Reply, Standing, Step, ToolCall, Usage,
-    UsageKind, words,
+use crate::{
+    Block, Body, Conversation, Cost, Entry, EntrySpeaker, Fact, Model, Origin, Reply, Standing,
+    Step, ToolCall, Usage, UsageKind,
+    words::{self, dollars, when},
 };
-
-use crate::output::{dollars, when};
 
 /// A piece of an entry.
 pub enum Part<'a> {
@@ -15,7 +14,9 @@ pub enum Part<'a> {
     Speech(String),
     /// Bulk that can be shortened, and what it is unless that is obvious.
     Bulk(Option<String>, String),
+    /// A call to a tool.
     Call(&'a ToolCall),
+    /// A few words about the entry.
     Remark(String),
 }
 
@@ -113,6 +114,29 @@ pub fn labels(entry: &Entry, standing: Standing) -> String {
     labels.into_iter().flatten().collect::<Vec<_>>().join("  ")
 }
 
+/// An entry's id and which of its texts matched. For text that `get` does not print, the file's line.
+pub fn place(
+    (entry_id, speaker, role): (&str, Option<EntrySpeaker>, &str),
+    origin: Origin,
+    (revision, line): (u32, u64),
+    standing: Standing,
+) -> String {
+    let in_file = format!("revision {revision}, line {line}");
+    let text = match (origin, speaker) {
+        (Origin::Sidecar, _) => "full output",
+        (Origin::Reasoning, _) => "reasoning",
+        (Origin::Other, _) => &in_file,
+        (Origin::Output, Some(EntrySpeaker::Model)) => "tool call",
+        (_, Some(EntrySpeaker::Tool)) => "tool result",
+        (_, Some(EntrySpeaker::Command)) => "command",
+        _ => role,
+    };
+    let mark = if standing == Standing::Active { "" } else { &format!("({})", standing.name()) };
+    let parts = [entry_id, text, mark].into_iter().filter(|part| !part.is_empty());
+    parts.collect::<Vec<_>>().join("  ")
+}
+
+/// What an entry says, in order and without what is blank.
 pub fn parts(entry: &Entry) -> Vec<Part<'_>> {
     let spoken = matches!(entry.body, Body::Prompt { .. } | Body::Reply(_));
     let mut parts: Vec<_> = entry.content().iter().map(|content| block(content, spoken)).collect();

@@ -1,0 +1,10 @@
+//! Sessions as text for people: the Markdown of `hoarder export`, and the pieces that it is made of.
+
+mod markdown;
+mod parts;
+mod safe;
+
+pub use hoarder_application::archive::shell::quoted as shell_word;
+pub use markdown::markdown;
+pub use parts::{Part, labels, overview, parts, place, speaker, with_edits};
+pub use safe::{safe_json, safe_line, safe_text};
