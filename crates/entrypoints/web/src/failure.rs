@@ -2,7 +2,7 @@
 
 use axum::{
     extract::{Request, State},
-    http::StatusCode,
+    http::{Method, StatusCode},
     middleware::Next,
     response::{IntoResponse, Response},
 };
@@ -39,6 +39,10 @@ impl Failure {
         Self { offer: Some((button, link)), ..self }
     }
 
+    pub fn hinting(self, hint: &str) -> Self {
+        Self { hint: Some(hint.into()), ..self }
+    }
+
     pub fn caused_by(self, cause: String) -> Self {
         Self { cause, ..self }
     }
@@ -49,6 +53,7 @@ impl From<Error> for Failure {
         let status = match error {
             Error::UnknownSession(_)
             | Error::UnknownEntry { .. }
+            | Error::UnknownProject { .. }
             | Error::UnknownRevision { .. } => StatusCode::NOT_FOUND,
             _ => StatusCode::INTERNAL_SERVER_ERROR,
         };
@@ -70,6 +75,7 @@ pub async fn no_such_page() -> Failure {
 /// Renders a failure as a page, or as a fragment for a script.
 pub async fn explain(State(site): State<Site>, request: Request, next: Next) -> Response {
     let is_fetch = is_fetch(request.headers());
+    let is_post = request.method() == Method::POST;
     let mut response = next.run(request).await;
     let Some(Failure { status, cause, hint, offer }) = response.extensions_mut().remove() else {
         return response;
@@ -83,7 +89,12 @@ pub async fn explain(State(site): State<Site>, request: Request, next: Next) -> 
         div.blank.failure role="alert" {
             h2 { (title) }
             p.cause { (cause) }
-            @if let Some((button, link)) = offer { div { a.button href=(link) { (button) } } }
+            @match offer {
+                // To confirm a request is to repeat it.
+                Some((button, link)) if is_post && status == StatusCode::CONFLICT => form method="post" action=(link) { button { (button) } },
+                Some((button, link)) => div { a.button href=(link) { (button) } },
+                None => {},
+            }
             p {
                 @if let Some(hint) = hint { (with_code(&hint)) ". " }
                 a href=(site.link("/")) { "Back to all sessions" }

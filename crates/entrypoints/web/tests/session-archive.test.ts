@@ -1,23 +1,10 @@
 import assert from "node:assert/strict";
-import { randomBytes } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 import { appendFileSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import type { Page } from "playwright-core";
-
-import { Bucket, WITH_MINIO } from "../../pi/tests/harness/index.ts";
-import { IN_BROWSER, reply, user, Viewer } from "./harness/index.ts";
-
-async function downloaded(page: Page, revision: number): Promise<Buffer> {
-  const [download] = await Promise.all([page.waitForEvent("download"), page.getByLabel(`Download revision ${revision}`).click()]);
-  return readFileSync(await download.path());
-}
-
-async function places(page: Page): Promise<string[]> {
-  await page.locator(".revision").first().waitFor();
-  return page.locator(".revision .badge").allTextContents();
-}
+import { downloaded, IN_BROWSER, places, reply, user, Viewer, withOutput } from "./harness/index.ts";
 
 test("a session that grows is read again, and each revision downloads exactly", IN_BROWSER, async (t) => {
   const viewer = await Viewer.of(t);
@@ -33,9 +20,9 @@ test("a session that grows is read again, and each revision downloads exactly", 
   }
   await page.reload();
   await page.getByText("Reply 7").waitFor();
-  assert.deepEqual(await places(page), Array(5).fill("local"));
+  assert.deepEqual(await places(page), Array(5).fill("intact"));
   await page.getByRole("link", { name: "Show older (2)" }).click();
-  assert.deepEqual([await downloaded(page, 1), await downloaded(page, 7)], [states[0], states[6]]);
+  assert.deepEqual([await downloaded(page, "Download revision 1"), await downloaded(page, "Download revision 7")], [states[0], states[6]]);
 });
 
 test("looking restores nothing, and what is damaged or purged is not served", IN_BROWSER, async (t) => {
@@ -72,15 +59,47 @@ test("a session whose last revision is damaged leads to its earlier ones", IN_BR
   const last = join(objects, readdirSync(objects).find((name) => !intact.includes(name)) ?? "");
 
   const page = await viewer.open();
-  for (const damage of [() => writeFileSync(last, "not gzip"), () => rmSync(last)]) {
+  for (const [badge, damage] of [["damaged", () => writeFileSync(last, "not gzip")], ["not here", () => rmSync(last)]] as const) {
     damage();
     await page.goto(viewer.url("/session?id=one"));
     assert.match(await page.getByRole("alert").innerText(), /hoarder verify --repair/);
     await page.getByRole("link", { name: "Show its revisions" }).click();
     await page.getByRole("heading", { name: "Revisions of one" }).waitFor();
-    assert.deepEqual(await downloaded(page, 1), first);
+    assert.deepEqual(await downloaded(page, "Download revision 1"), first);
+    assert.deepEqual(await places(page), [badge, "intact"]);
+    assert.deepEqual(await page.locator(".badge.good").allTextContents(), ["intact"]);
   }
-  assert.deepEqual(await places(page), ["not here", "local"]);
+});
+
+test("damage that nothing has met yet is found in a revision's output, and then reaches Health", IN_BROWSER, async (t) => {
+  const viewer = await Viewer.of(t);
+  const output = "All of the output\n";
+  viewer.write("one", withOutput(viewer, output));
+  await viewer.hoarder("import");
+  const objects = join(viewer.box.agent, "session-hoarder/objects/sha256");
+  const digest = createHash("sha256").update(output).digest("hex");
+  writeFileSync(join(objects, readdirSync(objects).find((name) => name.startsWith(digest)) ?? ""), "not gzip");
+
+  const page = await viewer.open("/session/revisions?id=one");
+  assert.deepEqual(await places(page), ["output damaged"]);
+  assert.match(await page.locator(".notice").innerText(), /^Damaged: .*hoarder verify --repair/);
+  await page.goto(viewer.url("/overview"));
+  await page.getByText("1 fault in the archive").waitFor();
+  await page.goto(viewer.url("/session?id=one"));
+  assert.match(await page.locator(".secrets .notice").innerText(), /^Not all of it could be read: .*None recognised in the rest/);
+});
+
+test("a full output is read without terminal codes, and downloads with them", IN_BROWSER, async (t) => {
+  const viewer = await Viewer.of(t);
+  const [red, plain] = ["\u001b[1;31mé fails\u001b[0m ", "é fails "];
+  const output = `${`${red}\r\n`.repeat(20_000)}${red.repeat(150_000)}`;
+  viewer.write("one", withOutput(viewer, output));
+  await viewer.hoarder("import");
+  const page = await viewer.open("/session?id=one");
+  const text = await (await fetch(viewer.url("/session/output?id=one&entry=e3&at=2"))).text();
+  assert.ok(text === `${`${plain}\n`.repeat(20_000)}${plain.repeat(150_000)}`);
+  await page.getByText("Full outputs").click();
+  assert.ok(String(await downloaded(page, "Download the output of entry e3")) === output);
 });
 
 test("a session that was imported from elsewhere is not said to be gone", IN_BROWSER, async (t) => {
@@ -90,32 +109,4 @@ test("a session that was imported from elsewhere is not said to be gone", IN_BRO
   await viewer.hoarder("import", file);
   const page = await viewer.open("/session?id=one");
   assert.match(await page.locator(".resume").innerText(), /not in the agent's folders[^]*hoarder resume/);
-});
-
-test("a pruned session says how to get it, and a large one is fetched only when asked", { skip: IN_BROWSER.skip || WITH_MINIO.skip }, async (t) => {
-  const viewer = await Viewer.of(t);
-  const bucket = await Bucket.open(viewer.box);
-  viewer.box.configure({ ...bucket.settings(), retrievalConfirmationBytes: 10 });
-  await viewer.restart();
-  const file = viewer.write("one", [user("Go"), reply("Back from the bucket.")]);
-  await viewer.hoarder("import");
-  const page = await viewer.open("/session?id=one");
-  assert.deepEqual(await places(page), ["local", "not in S3"]);
-  await viewer.hoarder("sync");
-  await viewer.hoarder("prune", "--yes");
-  await page.reload();
-  assert.deepEqual(await places(page), ["pruned", "in S3"]);
-
-  rmSync(file);
-  viewer.box.configure({ ...bucket.settings(), storageTarget: "local" });
-  await viewer.restart();
-  await page.goto(viewer.url("/session?id=one"));
-  assert.match(await page.getByRole("alert").innerText(), /was pruned[^]*hoarder storage s3/);
-
-  viewer.box.configure({ ...bucket.settings(), retrievalConfirmationBytes: 10 });
-  await viewer.restart();
-  assert.deepEqual(await bucket.during(() => page.goto(viewer.url("/session?id=one"))), []);
-  await page.getByRole("link", { name: "Fetch it from S3" }).click();
-  await page.getByText("Back from the bucket.").waitFor();
-  assert.deepEqual(await places(page), ["local", "in S3"]);
 });

@@ -2,6 +2,7 @@
 
 mod imports;
 mod overview;
+mod secrets;
 mod session;
 mod sessions;
 
@@ -15,6 +16,7 @@ pub fn routes() -> Router<Site> {
         .route("/sessions/form", get(sessions::form))
         .route("/sessions/list", get(sessions::list))
         .merge(session::routes())
+        .route("/secrets", get(secrets::page))
         .merge(overview::routes())
         .merge(imports::routes())
 }

@@ -73,7 +73,7 @@ impl FromRequestParts<Site> for SessionRequest {
             .map_err(|_| Failure::not_found("this is not a valid address for a session"))?;
         let pairs = url::form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes());
         let confirmed = pairs
-            .filter(|(name, _)| ["id", "entry", "at", "revision"].contains(&&**name))
+            .filter(|(name, _)| name != "token")
             .fold(site.link(parts.uri.path()), |link, (name, value)| link.with(&name, value))
             .with("fetch", "yes");
         Ok(Self { site: site.clone(), address, confirmed })

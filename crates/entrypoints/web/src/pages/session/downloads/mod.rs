@@ -1,18 +1,19 @@
-//! Archived content that is sent unchanged: a revision, an image, a command's full output, an entry's text.
+//! Archived content that is sent without a page: a revision, an image, a command's full output, an entry's text.
 
-use std::io::{self, Write};
+mod stream;
+
+use std::io::Write;
 
 use axum::{
     Router,
     body::Body as Stream,
-    http::header::{CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_TYPE},
+    http::header::{CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_TYPE, HeaderName},
     response::IntoResponse,
     routing::get,
 };
-use futures_util::{StreamExt, stream};
 use maud::Markup;
-use session_hoarder::{Block, Body, Error, Revision, Sidecar};
-use tokio::sync::mpsc;
+use session_hoarder::{Block, Body, Error, Revision, SessionId, Sidecar};
+use stream::{Pipe, Readable, streamed};
 
 use super::{
     folds::IMAGE_TYPES,
@@ -31,6 +32,7 @@ pub fn routes() -> Router<Site> {
         .route("/session/download", get(revision))
         .route("/session/image", get(image))
         .route("/session/output", get(output))
+        .route("/session/output/exact", get(exact_output))
         .route("/session/text", get(text))
 }
 
@@ -42,16 +44,25 @@ async fn revision(request: SessionRequest) -> Result<impl IntoResponse> {
     let &Revision { number, bytes, .. } = revision.ok_or_else(|| no_such("revision"))?;
     let body = streamed(|out| async move { hoarder.cat(&name, Some(number), out).await.map(drop) });
     let body = body.await.map_err(|error| request.failure(error))?;
-    let id = catalog.session().id.chars().take(100);
-    let id: String =
-        id.map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' }).collect();
-    let headers = [
+    Ok((exactly(catalog.session(), &format!("-r{number}.jsonl"), bytes), body))
+}
+
+/// The headers of a download of archived bytes.
+fn exactly(session: &SessionId, ending: &str, bytes: u64) -> [(HeaderName, String); 3] {
+    [
         (CONTENT_TYPE, "application/octet-stream".into()),
-        (CONTENT_DISPOSITION, format!("attachment; filename=\"{id}-r{number}.jsonl\"")),
+        saved_as(session, ending),
         // This lets a browser detect an interrupted download.
         (CONTENT_LENGTH, bytes.to_string()),
-    ];
-    Ok((headers, body))
+    ]
+}
+
+/// The header that has a response saved in a file that is named after its session.
+pub fn saved_as(session: &SessionId, ending: &str) -> (HeaderName, String) {
+    let id = session.id.chars().take(100);
+    let id: String =
+        id.map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' }).collect();
+    (CONTENT_DISPOSITION, format!("attachment; filename=\"{id}{ending}\""))
 }
 
 /// Serves only PNG, JPEG, GIF and WebP. The type comes from the bytes, not from the session.
@@ -59,7 +70,8 @@ async fn image(view: View) -> Result<impl IntoResponse> {
     let part = view.part()?;
     let image = part.block.and_then(|block| view.conversation().image(part.at, block));
     let image = image.ok_or_else(|| no_such("image"))?;
-    let bytes = view.site.hoarder.image(&view.session.catalog, image).await?.unwrap_or_default();
+    let bytes = view.hoarder().image(&view.session.catalog, image).await;
+    let bytes = bytes.map_err(|error| view.failure(error))?.unwrap_or_default();
     let [png, jpeg, gif, webp] = IMAGE_TYPES;
     let kind = match bytes[..] {
         [0x89, b'P', b'N', b'G', ..] => png,
@@ -71,15 +83,31 @@ async fn image(view: View) -> Result<impl IntoResponse> {
     Ok(([(CONTENT_TYPE, kind)], bytes))
 }
 
-/// A sidecar, exactly.
+/// A sidecar as text to read, without terminal codes.
 async fn output(view: View) -> Result<impl IntoResponse> {
-    let (hoarder, session, sidecar) = (view.hoarder(), view.session.clone(), sidecar(&view)?);
-    let length = sidecar.content.bytes().to_string();
-    let body = streamed(|out| async move {
-        hoarder.write_sidecar(&session.catalog, sidecar, out).await.map(drop)
+    let sidecar = sidecar(&view)?;
+    let bytes = sidecar.content.bytes();
+    let body = streamed_sidecar(&view, sidecar, move |out| Readable::new(out, bytes)).await?;
+    Ok(([(CONTENT_TYPE, PLAIN)], body))
+}
+
+async fn exact_output(view: View) -> Result<impl IntoResponse> {
+    let (sidecar, ending) = (sidecar(&view)?, format!("-output-{}.log", view.part()?.at + 1));
+    let headers = exactly(view.session.catalog.session(), &ending, sidecar.content.bytes());
+    Ok((headers, streamed_sidecar(&view, sidecar, |out| out).await?))
+}
+
+async fn streamed_sidecar<W: Write + Send + 'static>(
+    view: &View,
+    sidecar: Sidecar,
+    through: impl FnOnce(Pipe) -> W,
+) -> Result<Stream> {
+    let (hoarder, session) = (view.hoarder(), view.session.clone());
+    let body = streamed(|out| {
+        let out = through(out);
+        async move { hoarder.write_sidecar(&session.catalog, sidecar, out).await.map(drop) }
     });
-    let body = body.await.map_err(|error| view.failure(error))?;
-    Ok(([(CONTENT_TYPE, PLAIN.into()), (CONTENT_LENGTH, length)], body))
+    body.await.map_err(|error| view.failure(error))
 }
 
 /// A sidecar as part of a page.
@@ -87,8 +115,14 @@ async fn full_output(view: View) -> Result<Markup> {
     let sidecar =
         Some(sidecar(&view)?).filter(|sidecar| sidecar.content.bytes() <= MAX_OUTPUT_BYTES);
     let sidecar = sidecar.ok_or_else(|| no_such("output"))?;
-    let bytes = view.site.hoarder.write_sidecar(&view.session.catalog, sidecar, Vec::new()).await;
-    let bytes = bytes.map_err(|error| view.failure(error))?;
+    let bytes = view.hoarder().write_sidecar(&view.session.catalog, sidecar, Vec::new()).await;
+    let bytes = bytes.map_err(|error| match error {
+        // A part of a page has no button to confirm with.
+        Error::LargeDownload { .. } => {
+            view.failure(error).hinting("To fetch it, open it as plain text")
+        }
+        error => view.failure(error),
+    })?;
     view.render(move |_| Ok(Highlighter::off().code(&plain(&String::from_utf8_lossy(&bytes)), "")))
         .await
 }
@@ -135,35 +169,4 @@ fn text_of(block: &Block) -> Option<String> {
         },
         _ => return None,
     })
-}
-
-/// Streams what `write` writes. A failure before the first byte is returned as an error.
-async fn streamed<F>(write: impl FnOnce(Pipe) -> F) -> session_hoarder::Result<Stream>
-where
-    F: Future<Output = session_hoarder::Result<()>> + Send + 'static,
-{
-    let (sender, mut pieces) = mpsc::channel(4);
-    let writing = write(Pipe(sender.clone()));
-    tokio::spawn(async move {
-        if let Err(error) = writing.await {
-            drop(sender.send(Err(error)).await);
-        }
-    });
-    let first = pieces.recv().await.transpose()?;
-    let rest = stream::poll_fn(move |context| pieces.poll_recv(context));
-    Ok(Stream::from_stream(stream::iter(first.map(Ok)).chain(rest)))
-}
-
-/// Blocks until the browser reads, so write to it only from a blocking thread.
-struct Pipe(mpsc::Sender<std::result::Result<Vec<u8>, Error>>);
-
-impl Write for Pipe {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.blocking_send(Ok(bytes.to_vec())).map_err(|_| io::ErrorKind::BrokenPipe)?;
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }
