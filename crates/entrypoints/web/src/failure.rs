@@ -7,7 +7,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use maud::html;
-use session_hoarder::Error;
+use session_hoarder::{BucketError, BucketFault, Error};
 
 use crate::{
     layout::{Frame, is_fetch, with_code},
@@ -57,7 +57,14 @@ impl From<Error> for Failure {
             | Error::UnknownRevision { .. } => StatusCode::NOT_FOUND,
             _ => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        Self { status, cause: error.to_string(), hint: error.hint().map(Into::into), offer: None }
+        let hint = match error {
+            // The usual hint is for uploads, and says that the sessions are still on this machine.
+            Error::Bucket(BucketError { fault: BucketFault::Unavailable, .. }) => {
+                Some("This is only in the bucket. Check the network and the endpoint, then reload")
+            }
+            _ => error.hint(),
+        };
+        Self { status, cause: error.to_string(), hint: hint.map(Into::into), offer: None }
     }
 }
 

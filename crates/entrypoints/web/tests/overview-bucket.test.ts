@@ -30,7 +30,6 @@ test("health follows uploads that wait, fail and succeed, and asks nothing of th
   const requests = await bucket.during(async () => {
     assert.match((await findings(page, "bad")).join(), /^Uploads are failing .*hoarder sync.*1 attempt since/);
   });
-  console.log(await page.locator(".health").innerText());
   assert.deepEqual([requests, await verdict()], [[], "Needs attention"]);
   assert.doesNotMatch((await findings(page, "good")).join(), /S3 has/);
 
@@ -38,15 +37,12 @@ test("health follows uploads that wait, fail and succeed, and asks nothing of th
   await viewer.hoarder("sync");
   assert.match((await findings(page, "good")).join(), /S3 has all of this machine's sessions/);
   assert.equal(await verdict(), "Up to date");
-  console.log(await page.locator(".health").innerText());
 
   await viewer.hoarder("prune", "--yes");
   assert.deepEqual([await findings(page, "bad"), await verdict()], [[], "Up to date"]);
-  console.log(await page.locator("main").innerText());
   for (const key of await bucket.keys(/\/objects\//)) await bucket.delete(key);
   await viewer.box.report("verify", "--remote");
   assert.match((await findings(page, "bad")).join(), /^1 fault in the archive/);
-  console.log(await page.locator(".health").innerText());
   assert.doesNotMatch((await findings(page, "good")).join(), /S3 has/);
 });
 

@@ -16,6 +16,7 @@ test("a session's page does not wait for its secrets, and each links to its entr
   await page.goto(viewer.url("/session?id=one"));
   await page.locator(".secrets").getByText("Loading…").waitFor();
   held.resolve();
+  await page.getByText("1 secret found").click();
   assert.match(await page.locator(".found li").innerText(), /^#1 \S+ tool result, and 1 more place\s+<img data-evil> DB_PASSWORD=\[secret\]$/);
   assert.match(await page.locator(".secrets").innerText(), /Rotate each real secret first.*hoarder purge 'pi:one@\w+'/);
   await page.locator(".found").getByRole("link", { name: "tool result" }).click();

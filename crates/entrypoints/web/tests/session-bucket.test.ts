@@ -122,11 +122,16 @@ test("a scan for secrets downloads nothing, and names what is only in the bucket
 
 test("a bucket that is down is named as the cause, and the session opens once it is back", WITH_BOTH, async (t) => {
   const { viewer, bucket, page } = await pruned(t, 1_000_000);
-  await viewer.restart();
   bucket.server = "dead";
+  const assertNamed = async (): Promise<void> => assert.match(await page.locator(".failure").innerText(), /read from s3:[^]*only in the bucket\. Check the network/);
+  for (const control of [page.getByLabel("Download revision 1"), page.locator("a.picture"), page.getByText("Export…"), page.getByText("Hand off…")]) {
+    await control.click();
+    await assertNamed();
+    await page.goto(viewer.url("/session?id=one"));
+  }
+  await viewer.restart();
   await page.goto(viewer.url("/session?id=one"));
-  console.log(await page.getByRole("alert").innerText());
-  assert.doesNotMatch(await page.getByRole("alert").innerText(), /hoarder storage s3|verify --repair/);
+  await assertNamed();
   bucket.server = "up";
   await page.reload();
   await page.getByText("Back from the bucket.").waitFor();
@@ -137,7 +142,7 @@ test("a session that the bucket has lost says so", WITH_BOTH, async (t) => {
   await viewer.restart();
   for (const key of await bucket.keys(/\/objects\//)) await bucket.delete(key);
   await page.goto(viewer.url("/session?id=one"));
-  console.log(await page.getByRole("alert").innerText());
+  assert.match(await page.getByRole("alert").innerText(), /is missing[^]*hoarder verify --repair/);
   await page.getByRole("link", { name: "Show its revisions" }).click();
   assert.deepEqual(await places(page), ["not here", "not in S3"]);
 });

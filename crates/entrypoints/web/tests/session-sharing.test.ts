@@ -27,6 +27,15 @@ test("an export counts what it masks, and downloads as the command prints it", I
   assert.equal((await fetch(viewer.url("/session/export/file?id=one&format=pdf"))).status, 404);
 });
 
+test("an export says what it leaves out after a rewrite", IN_BROWSER, async (t) => {
+  const viewer = await Viewer.of(t, { one: [user("Go"), reply("Better unsaid.")] });
+  viewer.write("one", [user("Go")]);
+  await viewer.hoarder("import");
+  const page = await viewer.open("/session/export?id=one&all=yes");
+  assert.match(await page.locator(".outcome").innerText(), /^No secret was recognised[^]*leaves out \d+ entr\w+ that a rewrite removed/);
+  assert.doesNotMatch(String(await downloaded(page, "Download Markdown")), /Better unsaid/);
+});
+
 test("a handoff has the latest turn, and its brief and command can be copied", IN_BROWSER, async (t) => {
   const viewer = await Viewer.of(t);
   const file = viewer.write("one", [user(`Log in with DB_PASSWORD=${SECRET} ${HOSTILE}`)]);

@@ -100,14 +100,16 @@ fn by_session(site: &Site, secrets: &Secrets) -> Markup {
     }
 }
 
-/// What a scan of one session found, for that session's page.
-pub fn of_one_session(site: &Site, Secrets { found, unread, .. }: &Secrets) -> Markup {
+/// What a scan of one session found, for that session's page. It comes late, so it starts as one
+/// line, which moves nothing below it.
+pub fn of_one_session(site: &Site, Secrets { found, different, unread, .. }: &Secrets) -> Markup {
     html! {
         @match found.first() {
-            Some(first) => {
+            Some(first) => details {
+                summary { b { (count(*different as u64, "secret")) " found" } }
                 (rows(site, found, None))
                 p.soft { "Rotate each real secret first, then erase the session with " (purge_command(&first.session)) "." }
-            }
+            },
             None if unread.is_empty() => p.soft { "None recognised." },
             None => {}
         }

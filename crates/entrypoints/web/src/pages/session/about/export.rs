@@ -42,7 +42,7 @@ pub async fn page(request: SessionRequest, Query(choice): Query<Choice>) -> Resu
                     0 => "No secret was recognised, so nothing is masked.",
                     masked => { (count(masked as u64, "secret")) " masked." }
                 }
-            } }
+            } @if export.masked > 1 { " Each repeat counts." } }
             li {
                 @if choice.all.is_some() {
                     "It has " (entries(shared)) ", from all branches. " a href=(page) { "Only the branch that is resumed" }

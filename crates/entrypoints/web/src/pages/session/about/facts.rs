@@ -27,7 +27,7 @@ pub fn lists(view: &View, branch: &Branch) -> Markup {
             let name = one_line(view.relative(path));
             html! { a href=(link) title=(one_line(path)) { bdi { (name) } } (history(view, &absolute(view, path), &name)) }
         };
-        let named = |name: &str, text: &str| html! { a href=(link) title=(one_line(text)) { code { (name) } " " bdi { (one_line(text)) } } };
+        let named = |name: &str, text: &str| html! { a href=(link) title=(one_line(text)) { @if !name.is_empty() { code { (name) } " " } bdi { (one_line(text)) } } };
         match facts[index] {
             Fact::Changed { path } => changed.push(file(path)),
             Fact::Read { path } => read.push(file(path)),
