@@ -2,12 +2,12 @@
 
 use axum::{
     extract::{Request, State},
-    http::StatusCode,
+    http::{Method, StatusCode},
     middleware::Next,
     response::{IntoResponse, Response},
 };
 use maud::html;
-use session_hoarder::Error;
+use session_hoarder::{BucketError, BucketFault, Error};
 
 use crate::{
     layout::{Frame, is_fetch, with_code},
@@ -39,6 +39,10 @@ impl Failure {
         Self { offer: Some((button, link)), ..self }
     }
 
+    pub fn hinting(self, hint: &str) -> Self {
+        Self { hint: Some(hint.into()), ..self }
+    }
+
     pub fn caused_by(self, cause: String) -> Self {
         Self { cause, ..self }
     }
@@ -49,10 +53,18 @@ impl From<Error> for Failure {
         let status = match error {
             Error::UnknownSession(_)
             | Error::UnknownEntry { .. }
+            | Error::UnknownProject { .. }
             | Error::UnknownRevision { .. } => StatusCode::NOT_FOUND,
             _ => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        Self { status, cause: error.to_string(), hint: error.hint().map(Into::into), offer: None }
+        let hint = match error {
+            // The usual hint is for uploads, and says that the sessions are still on this machine.
+            Error::Bucket(BucketError { fault: BucketFault::Unavailable, .. }) => {
+                Some("This is only in the bucket. Check the network and the endpoint, then reload")
+            }
+            _ => error.hint(),
+        };
+        Self { status, cause: error.to_string(), hint: hint.map(Into::into), offer: None }
     }
 }
 
@@ -70,6 +82,7 @@ pub async fn no_such_page() -> Failure {
 /// Renders a failure as a page, or as a fragment for a script.
 pub async fn explain(State(site): State<Site>, request: Request, next: Next) -> Response {
     let is_fetch = is_fetch(request.headers());
+    let is_post = request.method() == Method::POST;
     let mut response = next.run(request).await;
     let Some(Failure { status, cause, hint, offer }) = response.extensions_mut().remove() else {
         return response;
@@ -83,7 +96,12 @@ pub async fn explain(State(site): State<Site>, request: Request, next: Next) -> 
         div.blank.failure role="alert" {
             h2 { (title) }
             p.cause { (cause) }
-            @if let Some((button, link)) = offer { div { a.button href=(link) { (button) } } }
+            @match offer {
+                // To confirm a request is to repeat it.
+                Some((button, link)) if is_post && status == StatusCode::CONFLICT => form method="post" action=(link) { button { (button) } },
+                Some((button, link)) => div { a.button href=(link) { (button) } },
+                None => {},
+            }
             p {
                 @if let Some(hint) = hint { (with_code(&hint)) ". " }
                 a href=(site.link("/")) { "Back to all sessions" }

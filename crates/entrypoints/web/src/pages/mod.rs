@@ -3,6 +3,7 @@
 mod history;
 mod imports;
 mod overview;
+mod secrets;
 mod session;
 mod sessions;
 
@@ -15,6 +16,7 @@ pub fn routes() -> Router<Site> {
         .route("/history", get(history::page))
         .merge(sessions::routes())
         .merge(session::routes())
+        .route("/secrets", get(secrets::page))
         .merge(overview::routes())
         .merge(imports::routes())
 }
