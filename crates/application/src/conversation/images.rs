@@ -2,11 +2,8 @@
 
 use hoarder_domain::{archive::Catalog, conversation::Block};
 
-use super::{Bytes, Conversation, Span, Step};
-use crate::{
-    Result,
-    archive::{Archive, objects::read_all},
-};
+use super::{Conversation, Span, Step};
+use crate::{Result, archive::Archive};
 
 /// One of the images on a line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,10 +31,7 @@ pub fn read_image(
     catalog: &Catalog,
     image: ImageRef,
 ) -> Result<Option<Vec<u8>>> {
-    let Span { revision, offset, length } = image.span;
-    let Some(revision) = catalog.revision(revision) else { return Ok(None) };
-    let bytes = Bytes::of(archive, catalog, revision, offset)?;
-    let line = read_all(|sink| bytes.read(archive, offset..offset + length, sink))?;
+    let line = image.span.read(archive, catalog)?;
     let reader = archive.source_of(catalog)?.format().reader(None);
     Ok(reader.image(&line, image.index))
 }

@@ -12,13 +12,13 @@ use hoarder_domain::{
 };
 
 use super::{
-    Place,
+    Bytes, Place,
     files::{read_file, tree_of},
     sidecars::{Sidecars, title_in_sidecars},
 };
 use crate::{
     Result,
-    archive::{Archive, SessionSummary},
+    archive::{Archive, SessionSummary, objects::read_all},
     sources::{Item, LineProblem},
 };
 
@@ -69,6 +69,17 @@ pub struct Span {
     pub(super) revision: u32,
     pub(super) offset: u64,
     pub(super) length: u64,
+}
+
+impl Span {
+    /// Its bytes, with no download. There are none if the catalog lacks its revision.
+    pub(super) fn read(self, archive: &Archive, catalog: &Catalog) -> Result<Vec<u8>> {
+        let Self { revision, offset, length } = self;
+        let Some(revision) = catalog.revision(revision) else { return Ok(Vec::new()) };
+        let bytes = Bytes::of(archive, catalog, revision, offset)?;
+        let read = read_all(|sink| bytes.read(archive, offset..offset + length, sink))?;
+        Ok(read)
+    }
 }
 
 impl Step {

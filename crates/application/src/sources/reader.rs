@@ -1,6 +1,6 @@
 //! How a source's lines become entries.
 
-use hoarder_domain::conversation::{Entry, Opening};
+use hoarder_domain::conversation::{CallRecord, Entry, Opening};
 
 /// Turns the lines of one session file, in order, into entries. It reports what it cannot read, and
 /// never fails.
@@ -17,6 +17,11 @@ pub trait LineReader {
 
     /// The bytes of the image with this `index` among the line's image blocks, if the line has them.
     fn image(&self, line: &[u8], index: usize) -> Option<Vec<u8>>;
+
+    /// What the line records about the call with this `id`, beside its result.
+    fn call_record(&self, _line: &[u8], _id: &str) -> Option<CallRecord> {
+        None
+    }
 }
 
 /// A string or a number on a line.

@@ -91,6 +91,30 @@ pub enum DiffPart {
     Replacement { old: String, new: String },
 }
 
+/// What an agent recorded about a call, beside the result that its model saw.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct CallRecord {
+    /// What the call changed, as it was applied.
+    pub hunks: Vec<Hunk>,
+    /// The id of the subagent that it started.
+    pub subagent: Option<String>,
+}
+
+/// Whole lines of a file, before and after an edit.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Hunk {
+    /// The file, if the call can change several.
+    pub path: Option<String>,
+    /// The number of the first line before the edit, counted from 1.
+    pub old_start: u64,
+    /// The number of the first line after it.
+    pub new_start: u64,
+    /// The lines before the edit.
+    pub old: String,
+    /// The lines after it.
+    pub new: String,
+}
+
 /// What a patch does to a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileChange {

@@ -14,7 +14,7 @@ mod tree;
 mod usage;
 mod view;
 
-pub use call::{Action, Argument, CallFormat, DiffPart, FileChange, ToolCall};
+pub use call::{Action, Argument, CallFormat, CallRecord, DiffPart, FileChange, Hunk, ToolCall};
 pub use echo::{HISTORY_NOTICE, is_hoarder_tool};
 pub use entry::{Block, Body, Entry, Kept, Link, Model, Opening, Reply, ToolDefinition};
 pub use facts::{Effect, Fact, Tracker};

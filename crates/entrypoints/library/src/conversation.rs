@@ -5,8 +5,8 @@ use std::io::Write;
 use hoarder_application::{conversation, replica::Retrieval, search, workflows::App};
 
 use crate::{
-    Catalog, Conversation, Error, Export, Grep, Grepped, Hoarder, ImageRef, Result, Round, Secrets,
-    SessionFilter, Sidecar, WholeEntry,
+    CallRecord, CallRef, Catalog, Conversation, Error, Export, Grep, Grepped, Hoarder, ImageRef,
+    Result, Round, Secrets, SessionFilter, Sidecar, WholeEntry,
 };
 
 /// Reading from the archive itself.
@@ -78,6 +78,13 @@ impl Hoarder {
     pub async fn image(&self, session: &Catalog, image: ImageRef) -> Result<Option<Vec<u8>>> {
         let catalog = session.clone();
         self.job.run(move |app| conversation::read_image(&app.archive, &catalog, image)).await
+    }
+
+    /// What the agent recorded about a call beside its result, such as the line numbers of an edit.
+    /// It downloads nothing.
+    pub async fn call_record(&self, session: &Catalog, call: CallRef) -> Result<CallRecord> {
+        let catalog = session.clone();
+        self.job.run(move |app| conversation::read_call_record(&app.archive, &catalog, &call)).await
     }
 
     /// Finds the lines that match a glob pattern, in all the text of every revision. It downloads nothing.

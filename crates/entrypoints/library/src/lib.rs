@@ -102,8 +102,8 @@ pub use hoarder_application::{
     blame::{Attribution, Blame, BlameGap, Blamed},
     compaction::{CompactOptions, Compaction},
     conversation::{
-        Caller, Conversation, Export, FoundSecret, Grep, GrepLine, Grepped, ImageRef, Origin,
-        Round, Secrets, Span, Step, WholeEntry,
+        CallRef, Caller, Conversation, Export, FoundSecret, Grep, GrepLine, Grepped, ImageRef,
+        Origin, Round, Secrets, Span, Step, WholeEntry,
     },
     git_catalog::GitCatalogs,
     handoff::{Handoff, HandoffOptions},
@@ -145,9 +145,9 @@ pub use hoarder_domain::{
     blame::{Basis, BlameKind, Confidence, Evidence},
     compaction::Cut,
     conversation::{
-        Action, Argument, Billing, Block, Body, CallFormat, DiffPart, Entry, EntrySpeaker, Fact,
-        FileChange, Kept, Model, Opening, Planning, Reply, SeenRemote, Standing, Todo, TodoStatus,
-        ToolCall, Usage, UsageKind,
+        Action, Argument, Billing, Block, Body, CallFormat, CallRecord, DiffPart, Entry,
+        EntrySpeaker, Fact, FileChange, Hunk, Kept, Model, Opening, Planning, Reply, SLASH_COMMAND,
+        SeenRemote, Standing, Todo, TodoStatus, ToolCall, Usage, UsageKind,
     },
     memory::{Held, MemoryKind, MemorySource, Recalled, Said, Speaker},
     prices::{Cost, Prices},

@@ -6,7 +6,13 @@ function move(step) {
   const all = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[data-stop]"));
   const stops = [...all].filter((stop) => stop.checkVisibility());
   const at = stops.findLastIndex((stop) => stop.contains(document.activeElement));
-  const next = at < 0 ? stops.find((stop) => stop.getBoundingClientRect().top >= 0) : stops[at + step];
+  const edge = parseFloat(getComputedStyle(document.documentElement).scrollPaddingTop);
+  const focused = stops[at]?.getBoundingClientRect();
+  // Once the page has been scrolled away from the focus, the keys go on from what is in view.
+  const inView = step > 0
+    ? () => stops.find((stop) => stop.getBoundingClientRect().top >= edge - 1)
+    : () => stops.findLast((stop) => stop.getBoundingClientRect().top < innerHeight - edge);
+  const next = focused && focused.bottom > 0 && focused.top < innerHeight ? stops[at + step] : inView();
   next?.focus({ preventScroll: true });
   next?.scrollIntoView({ block: "nearest" });
 }

@@ -1,140 +1,129 @@
-// Brings in the rest of a conversation as it comes into view. What has `data-load` is filled from
-// that address, and a link with `data-more` gives way to what its address has.
+// A conversation's page: where it opens, how it jumps, and how it is renewed.
 
-const near = new IntersectionObserver(
-  (changes) => changes.filter((it) => it.isIntersecting).forEach((it) => void load(/** @type {HTMLElement} */ (it.target))),
-  { rootMargin: "1200px 0px" },
-);
-const target = document.querySelector(".target");
-const unfold = /** @type {HTMLElement} */ (document.getElementById("unfold"));
+// An address needs the token, which a static import cannot have.
+const token = new URL(import.meta.url).search;
+const { follow } = /** @type {typeof import("./session-follow.js")} */ (await import(`./session-follow.js${token}`));
+const { findBeyondCuts, mark, reveal } = /** @type {typeof import("./session-found.js")} */ (await import(`./session-found.js${token}`));
+const { merge } = /** @type {typeof import("./session-merge.js")} */ (await import(`./session-merge.js${token}`));
+const { ask, fill, watch } = /** @type {typeof import("./session-parts.js")} */ (await import(`./session-parts.js${token}`));
+const { currentPlace, entries, entryNamed, goTo, goToEnd, isAtEnd, keepingPlace, noteOnLeaving, recall } =
+  /** @type {typeof import("./session-place.js")} */ (await import(`./session-place.js${token}`));
 
-/** @param {ParentNode} root */
-function watch(root) {
-  for (const element of root.querySelectorAll("[data-load], .more")) {
-    if (!element.matches("details:not([open]) *")) near.observe(element);
-  }
-}
-
-/**
- * The markup at an address. It throws what to tell the user.
- * @param {string} address
- */
-async function ask(address) {
-  const template = document.createElement("template");
-  const answer = await fetch(address).then(
-    async (response) => ({ ok: response.ok, isHtml: response.headers.get("content-type")?.startsWith("text/html"), text: await response.text() }),
-  ).catch(() => undefined);
-  if (!answer) throw new Error("The viewer does not answer. Run “hoarder serve” again, and open the address that it prints.");
-  if (!answer.isHtml) throw new Error(answer.text);
-  template.innerHTML = answer.text;
-  if (answer.ok) return template.content;
-  template.content.querySelectorAll("a").forEach((link) => link.remove());
-  throw new Error([...template.content.querySelectorAll("p")].map((it) => it.textContent).join(". "));
-}
-
-/** @param {HTMLElement} element */
-async function load(element) {
-  const address = element.dataset.load ?? element.dataset.more;
-  near.unobserve(element);
-  if (!address || element.ariaBusy) return;
-  element.ariaBusy = "true";
-  element.querySelector(".pending")?.replaceChildren("Loading…");
-  try {
-    put(element, await ask(address));
-  } catch (error) {
-    complain(element, /** @type {Error} */ (error).message);
-  }
-  element.ariaBusy = null;
-}
+/** How many entries beyond those of the page are asked for when it is renewed. */
+const MORE = 60;
+const session = /** @type {HTMLElement} */ (document.querySelector(".session"));
+const about = /** @type {HTMLElement} */ (document.getElementById("about"));
+const notices = /** @type {HTMLElement} */ (document.querySelector(".notices"));
+let requests = 0;
+let jumping = Promise.resolve();
 
 /**
- * @param {HTMLElement} element
- * @param {DocumentFragment} content
+ * Shows the session as it is now, with the entries that `range` names. It gives the new page,
+ * or nothing if a later call has taken its place.
+ * @param {Record<string, string | number>} range
+ * @param {() => boolean} [toEnd] Whether to go to the end, asked just before the page changes.
  */
-function put(element, content) {
-  if (unfold.ariaPressed === "true") content.querySelectorAll("details").forEach((fold) => (fold.open = true));
-  watch(content);
-  if (element.dataset.load) {
-    delete element.dataset.load;
-    element.replaceChildren(content);
-    if (target?.contains(element)) markFound(target);
-    return;
-  }
-  // What is being read stays where it is, though entries come in above it.
-  const anchor = element.matches(".earlier") ? element.nextElementSibling : null;
-  const top = anchor?.getBoundingClientRect().top ?? 0;
-  const heir = element === document.activeElement ? content.querySelector("[data-stop], a") : null;
-  element.replaceWith(content);
-  if (anchor) scrollBy(0, anchor.getBoundingClientRect().top - top);
-  if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
-}
-
-/**
- * @param {HTMLElement} element
- * @param {string} text
- */
-function complain(element, text) {
-  const again = Object.assign(document.createElement("button"), { textContent: "Try again" });
-  const notice = Object.assign(document.createElement("p"), { className: "notice bad", role: "alert" });
-  notice.append(text, again);
-  again.addEventListener("click", () => {
-    notice.remove();
-    void load(element);
-  });
-  element.querySelector(".pending")?.remove();
-  if (element.previousElementSibling?.role === "alert") element.previousElementSibling.remove();
-  element.before(notice);
-}
-
-/**
- * Marks the words that a search found, which the address has as `mark`, and gives the first.
- * @param {Element} entry
- */
-function markFound(entry) {
-  const words = new URLSearchParams(location.search).getAll("mark").filter(Boolean);
-  const ranges = [];
-  const texts = document.createTreeWalker(entry, NodeFilter.SHOW_TEXT);
-  for (let text = texts.nextNode(); text instanceof Text; text = texts.nextNode()) {
-    for (const word of words) {
-      for (let at = text.data.indexOf(word); at >= 0 && ranges.length < 500; at = text.data.indexOf(word, at + 1)) {
-        const range = new Range();
-        range.setStart(text, at);
-        range.setEnd(text, at + word.length);
-        ranges.push(range);
-      }
+async function show(range, toEnd = () => false) {
+  const [address, request] = [new URL(location.href), ++requests];
+  for (const name of ["from", "to", "end"]) address.searchParams.delete(name);
+  for (const [name, value] of Object.entries(range)) address.searchParams.set(name, `${value}`);
+  const fresh = await ask(address.href);
+  if (request !== requests) return undefined;
+  const goesToEnd = toEnd();
+  keepingPlace(() => {
+    for (const part of [".heading", "#about", "#reading"]) {
+      const [shown, next] = [session.querySelector(part), fresh.querySelector(part)];
+      if (shown && next) merge(shown, next);
     }
-  }
-  CSS.highlights?.set("found", new Highlight(...ranges));
-  const first = ranges.find((it) => !it.startContainer.parentElement?.closest("summary, header"));
-  const box = first?.startContainer.parentElement?.closest("pre, .diff, .prose");
-  if (first && box) box.scrollTop += first.getBoundingClientRect().top - box.getBoundingClientRect().top - box.clientHeight / 3;
-  return first;
+  });
+  if (goesToEnd) goToEnd();
+  document.title = fresh.querySelector("title")?.textContent ?? document.title;
+  watch(document);
+  return fresh;
 }
 
-document.addEventListener("toggle", ({ target: fold }) => fold instanceof HTMLDetailsElement && fold.open && watch(fold), true);
+async function renew() {
+  await jumping;
+  const [all, place] = [entries(), currentPlace()];
+  const before = all.findIndex((entry) => entry.dataset.entry === place?.entry);
+  const fresh = isAtEnd() || !place
+    ? await show({ end: "yes", before: all.length }, isAtEnd)
+    : await show({ around: place.entry, before, after: all.length - before + MORE });
+  if (!fresh) return;
+  session.dataset.changes = fresh.querySelector(".session")?.getAttribute("data-changes") ?? "";
+  for (const part of /** @type {NodeListOf<HTMLElement>} */ (about.querySelectorAll("[data-loaded]"))) part.dataset.load = part.dataset.loaded;
+  watch(about);
+}
 
-document.addEventListener("click", (event) => {
-  const link = /** @type {Element} */ (event.target).closest("[data-more]");
-  if (!(link instanceof HTMLElement)) return;
-  event.preventDefault();
-  void load(link);
-});
+/** @param {HTMLAnchorElement} link The link to the start or to the end. */
+async function jump(link) {
+  const toEnd = link.id === "to-end";
+  try {
+    await show(toEnd ? { end: "yes" } : { from: 0 }, () => toEnd);
+  } catch {
+    // The notice says why. What the page has can still be read.
+    if (toEnd) goToEnd();
+  }
+  if (!toEnd) scrollTo(0, 0);
+  const stops = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("#entries [data-stop]"));
+  [...stops].at(toEnd ? -1 : 0)?.focus({ preventScroll: true });
+}
 
-unfold.hidden = false;
-unfold.addEventListener("click", () => {
-  const open = unfold.ariaPressed !== "true";
-  unfold.ariaPressed = String(open);
-  document.querySelectorAll("details.fold").forEach((fold) => fold.toggleAttribute("open", open));
-});
+/** @param {import("./session-place.js").Place} place */
+async function returnTo(place) {
+  // The page must be as tall as it was, down to the bottom of the window.
+  if (!entryNamed(place.entry) || document.querySelector("#entries > .more")) await show({ around: place.entry }).catch(() => {});
+  const all = entries();
+  const at = all.findIndex((entry) => entry.dataset.entry === place.entry);
+  goTo(place);
+  if (at < 0) return;
+  const inWindow = all.slice(at).filter((entry) => entry.getBoundingClientRect().top < innerHeight);
+  await Promise.all(inWindow.map(fill));
+  goTo(place);
+}
 
-// After Back, the browser knows better where the reader was.
-const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-const found = target && markFound(target);
-if (target && visit?.type !== "back_forward") {
+/** @param {Element} target */
+async function openAt(target) {
+  let isReading = false;
+  for (const input of ["keydown", "pointerdown", "wheel"]) addEventListener(input, () => (isReading = true), { once: true, passive: true });
   target.scrollIntoView();
-  scrollBy(0, Math.max(0, (found?.getBoundingClientRect().top ?? 0) - innerHeight * 0.85));
   /** @type {HTMLElement | null} */ (target.querySelector("[data-stop]"))?.focus({ preventScroll: true });
-} else if (location.hash === "#end") document.getElementById("end")?.scrollIntoView();
+  reveal(target);
+  await fill(target);
+  await findBeyondCuts(target);
+  if (!isReading) reveal(target);
+}
 
+for (const link of /** @type {NodeListOf<HTMLAnchorElement>} */ (document.querySelectorAll("#to-start, #to-end"))) {
+  link.addEventListener("click", (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    jumping = jump(link);
+  });
+}
+
+// In a wide window the panel is always shown, and the button is only its key.
+document.querySelector(".jump .details")?.addEventListener("click", (event) => {
+  if (!about.matches(":popover-open") && about.checkVisibility()) event.preventDefault();
+  requestAnimationFrame(() => /** @type {HTMLElement | null} */ (about.querySelector("a, button, summary"))?.focus());
+});
+
+// Nothing that is scrolled to ends up under the notices.
+const clearNotices = () => document.documentElement.style.setProperty("--notices", `${notices.offsetHeight}px`);
+new ResizeObserver(clearNotices).observe(notices);
+clearNotices();
+
+session.addEventListener("filled", (event) => {
+  const target = /** @type {Element} */ (event.target).closest(".target");
+  if (target) mark(target);
+});
+
+const place = recall();
+if (place) await returnTo(place);
+const target = document.querySelector(".target");
+if (target && place) void fill(target).then(() => findBeyondCuts(target));
+else if (target) void openAt(target);
+else if (!place && location.hash === "#end") goToEnd();
+noteOnLeaving();
 watch(document);
-for (const element of document.querySelectorAll("[data-eager]")) void load(/** @type {HTMLElement} */ (element));
+follow({ changes: async () => (await ask(session.dataset.changes ?? "")).textContent, renew, keepingPlace });

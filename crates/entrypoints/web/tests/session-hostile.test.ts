@@ -67,7 +67,7 @@ for (const width of [1280, 380]) {
 test("only web and mail addresses are links, and no image is fetched from elsewhere", IN_BROWSER, async (t) => {
   const refused = ["javascript:alert(1)", "JaVa&#9;Script:alert(1)", "data:text/html,x", "file:///etc/passwd", "/imports", "//a.example"];
   const text = `[a](https://a.example/) <me@a.example> ![pixel](http://127.0.0.1:1/p.png) ${refused.map((it) => `[x](${it})`).join(" ")}`;
-  const page = await read(t, [user(text)]);
+  const page = await read(t, [reply(text)]);
   const links = await page.locator(".prose a").evaluateAll((all: any[]) => all.map((it) => `${it.href} ${it.rel}`));
   assert.deepEqual(links, ["https://a.example/", "mailto:me@a.example", "http://127.0.0.1:1/p.png"].map((it) => `${it} noreferrer`));
   assert.equal(await page.locator("main img").count(), 0);
@@ -85,7 +85,7 @@ test("an image is served only if its bytes are a picture's", async (t) => {
 test("deep nesting, huge text and a cycle of parents are shown within bounds", IN_BROWSER, async (t) => {
   const viewer = await Viewer.of(t, {
     one: [
-      { ...user(`${">".repeat(50_000)} deep`), parentId: "e4" },
+      { ...reply(`${">".repeat(50_000)} deep`), parentId: "e4" },
       reply(`${"*a **b ".repeat(5000)}deeper${" b** a*".repeat(5000)}`),
       reply(`\`\`\`js\n${"[".repeat(3_000_000)}the very end`),
       reply([call("a", "edit", { path: "big.txt", oldText: lines(7), newText: lines(11) })]),

@@ -3,11 +3,7 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { call, type Entry, GIF, imageWidths, IN_BROWSER, message, PNG, read, reply, result, unfold, until, user, Viewer } from "./harness/index.ts";
-
-function turns(count: number): Entry[] {
-  return Array.from({ length: count }, (_, index) => (index % 2 ? reply : user)(`Line ${index + 1}.`));
-}
+import { call, GIF, imageWidths, IN_BROWSER, message, PNG, read, reply, result, turns, unfold, until, user, Viewer } from "./harness/index.ts";
 
 test("Markdown is laid out, and code is coloured for light and for dark", IN_BROWSER, async (t) => {
   const page = await read(t, [user("Go"), reply("## Plan\n\n- **one**\n\n| a | b |\n|---|--:|\n| 1 | 2 |\n\n```rust\nfn main() {}\n```")]);
@@ -133,8 +129,7 @@ test("a long session comes in windows, each entry once, downwards and upwards", 
   assert.ok((await shown()).length < 250);
   await scrollAll(1e6);
   await page.keyboard.press("G");
-  await page.waitForURL(/#end$/);
-  assert.ok((await shown()).length < 250);
+  await until("the last window", async () => (await shown()).length < 250);
   await scrollAll(0);
 });
 

@@ -10,6 +10,7 @@ mod object;
 pub mod patch;
 mod planning;
 mod recent;
+mod records;
 mod strings;
 pub mod tags;
 
@@ -19,7 +20,7 @@ pub use bounded::{list, tree, tree_among};
 pub use calls::{leave_to_script, tool_call};
 pub use chain::Chain;
 use hoarder_application::sources::{Item, LineReader, LineString};
-use hoarder_domain::Digest;
+use hoarder_domain::{Digest, conversation::CallRecord};
 pub use images::is_inline;
 pub use json::{Text, cost, count, field, lossy, mend_surrogates, objects_in, text};
 pub use line::first_of;
@@ -79,6 +80,10 @@ impl<R: EntryReader> LineReader for JsonLines<R> {
 
     fn image(&self, line: &[u8], index: usize) -> Option<Vec<u8>> {
         images::image(line, index)
+    }
+
+    fn call_record(&self, line: &[u8], id: &str) -> Option<CallRecord> {
+        records::of_call(line, id)
     }
 }
 

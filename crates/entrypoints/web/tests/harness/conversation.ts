@@ -28,3 +28,16 @@ export async function unfold(page: Page, words: string): Promise<Locator> {
 export function imageWidths(within: Locator): Promise<number[]> {
   return within.locator("img").evaluateAll((all: any[]) => Promise.all(all.map((it) => it.decode().then(() => it.naturalWidth))));
 }
+
+/** The number in the file and the text of each row of a diff. */
+export function diffRows(fold: Locator): Promise<string[]> {
+  return fold.locator(".diff > *").evaluateAll((all: any[]) => all.map((it) => `${it.dataset.line ?? ""}|${it.textContent}`));
+}
+
+/** Whether the middle of an element is in the window, with nothing over it. */
+export function isInSight(element: Locator): Promise<boolean> {
+  return element.evaluate((it: any) => {
+    const { x, y, width, height } = it.getBoundingClientRect();
+    return it.contains(it.ownerDocument.elementFromPoint(x + width / 2, y + height / 2));
+  });
+}

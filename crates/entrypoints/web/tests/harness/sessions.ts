@@ -20,6 +20,11 @@ export function reply(content: string | readonly Entry[], { model = "big", cost 
   return message("assistant", typeof content === "string" ? [{ type: "text", text: content }] : content, { provider: "acme", model, usage });
 }
 
+/** Prompts and replies in turn, which say "Line 1." and so on. */
+export function turns(count: number): Entry[] {
+  return Array.from({ length: count }, (_, index) => (index % 2 ? reply : user)(`Line ${index + 1}.`));
+}
+
 export function daysAgo(days: number, entry: Entry): Entry {
   return { ...entry, timestamp: new Date(Date.now() - days * 86_400_000).toISOString() };
 }

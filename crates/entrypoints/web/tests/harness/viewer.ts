@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import type { TestContext } from "node:test";
@@ -60,9 +60,20 @@ export class Viewer {
 
   /** Writes a Pi session, and gives its file. */
   write(id: string, entries: readonly Entry[], cwd = this.box.project): string {
-    const file = join(this.box.agent, "sessions/--made-up--", `${encodeURIComponent(id).slice(0, 100)}.jsonl`);
+    const file = this.#file(id);
     this.box.write(file, sessionText(id, cwd, entries));
     return file;
+  }
+
+  /** Appends those of the entries that a Pi session does not have yet, and imports it. */
+  async grow(id: string, entries: readonly Entry[]): Promise<void> {
+    const known = readFileSync(this.#file(id), "utf8").split("\n").length - 1;
+    appendFileSync(this.#file(id), sessionText(id, "", entries).split("\n").slice(known).join("\n"));
+    await this.hoarder("import");
+  }
+
+  #file(id: string): string {
+    return join(this.box.agent, "sessions/--made-up--", `${encodeURIComponent(id).slice(0, 100)}.jsonl`);
   }
 
   /** The output of a command that must succeed. */
@@ -84,7 +95,8 @@ export class Viewer {
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(`error: ${error.message}`));
     page.on("dialog", (dialog) => faults.push(`dialog: ${dialog.message()}`));
-    page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
+    // Chromium shows an image on a page of its own making, which has inline styles.
+    page.on("console", (message) => message.text().includes("Content Security Policy") && !message.location().url.includes("/session/image?") && faults.push(message.text()));
     page.on("request", (request) => request.url().startsWith(new URL("/", this.address).href) || faults.push(`request: ${request.url()}`));
     this.#test.after(async () => {
       await browser.close();

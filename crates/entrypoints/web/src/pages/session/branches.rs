@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use maud::{Markup, html};
 use session_hoarder::{Block, Body, Conversation, Standing};
 
-use super::{cache::Session, text::one_line, view::View};
+use super::{cache::Session, text::one_line, view::View, window};
 
 /// How many branches a switcher offers on either side of the one that is shown.
 const NEIGHBOURS: usize = 5;
@@ -135,6 +135,21 @@ pub fn switcher(view: &View, branches: &[usize], shown: Option<usize>) -> Markup
                     bdi { (opening_words(view, at)) }
                     (standing(view.step(at).standing))
                 }
+            }
+        }
+    }
+}
+
+/// Says so if the agent does not resume on `branch`, with links to where the two part.
+pub fn elsewhere(view: &View, branch: &Branch) -> Markup {
+    let first = branch.items.iter().find(|at| view.step(**at).standing != Standing::Active);
+    html! {
+        @if let Some(&first) = first {
+            p.notice.elsewhere {
+                "This is not the branch that the agent resumes. "
+                a href=(view.link("/session")) { "Show that one" }
+                " or "
+                a href=(window::link(view, branch, "/session").with("entry", view.name_of(first))) { "go to the fork" }
             }
         }
     }

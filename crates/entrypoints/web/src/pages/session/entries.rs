@@ -6,6 +6,7 @@ use session_hoarder::{Block, Body, Model, Reply, Standing, Step};
 use super::{
     branches::{Branch, standing, switcher},
     folds::{self, Fold},
+    record::Record,
     text::{Highlighter, clip, one_line, plain},
     tools,
     view::{Part, View},
@@ -40,12 +41,12 @@ impl Entries<'_> {
         };
         html! {
             @if is_fork { (switcher(view, tree.siblings(at), Some(at))) }
-            article.entry.(kind).lost[is_lost].target[self.target == Some(at)] data-entry=(one_line(&step.entry.id)) {
+            article.entry.(kind).lost[is_lost].target[self.target == Some(at)] data-entry=(view.name_of(at)) {
                 @match &step.entry.body {
-                    Body::Prompt { .. } => { (self.header(at, "You")) (self.blocks(at)) },
+                    Body::Prompt { .. } => { (self.header(at, "You")) (self.blocks(at, true)) },
                     Body::Reply(reply) => {
                         @if !goes_on { (self.header(at, &speaker(reply))) }
-                        (self.blocks(at))
+                        (self.blocks(at, !goes_on))
                         (ending(reply))
                     },
                     _ => (self.other(at)),
@@ -71,7 +72,7 @@ impl Entries<'_> {
         }
     }
 
-    fn blocks(&self, at: usize) -> Markup {
+    fn blocks(&self, at: usize, has_header: bool) -> Markup {
         let (view, content) = (self.view, self.view.step(at).entry.content());
         let is_target = self.target == Some(at);
         html! {
@@ -80,9 +81,11 @@ impl Entries<'_> {
                 @match block {
                     Block::Text { text } | Block::Thinking { text } if text.trim().is_empty() => {},
                     Block::Text { text } => {
-                        @let has_code = text.contains("```") || text.contains("~~~");
-                        div data-load=[has_code.then(|| view.link_for("/session/part", part))] {
-                            (folds::inside(view, part, &Highlighter::off()))
+                        @let has_code = !folds::is_typed(&view.step(at).entry) && (text.contains("```") || text.contains("~~~"));
+                        // The keys stop at the header for the text that follows it.
+                        @let is_stop = index > 0 || !has_header;
+                        div data-stop[is_stop] tabindex=[is_stop.then_some(-1)] data-load=[has_code.then(|| view.link_for("/session/part", part))] {
+                            (folds::inside(view, part, &Record::default(), &Highlighter::off()))
                         }
                     },
                     Block::Injected { text } => (Fold::new(part, "Added by software", &one_line(text)).show(view, is_target)),
@@ -94,7 +97,7 @@ impl Entries<'_> {
                         @let is_hit = result.is_some() && result == self.target;
                         div.target[is_hit] { (tools::fold(view, Part { result, ..part }, call).show(view, is_target || is_hit)) }
                     },
-                    Block::Image { .. } | Block::Other { .. } => (folds::inside(view, part, &Highlighter::off())),
+                    Block::Image { .. } | Block::Other { .. } => (folds::inside(view, part, &Record::default(), &Highlighter::off())),
                 }
             }
             @if content.len() > MAX_BLOCKS { (folds::link_to_rest(view, Part::whole(at))) }
@@ -195,7 +198,7 @@ fn ending(reply: &Reply) -> Markup {
     html! {
         @match (reply.stop_reason.as_deref(), &reply.error) {
             (Some("aborted"), _) => p.event { "Interrupted" },
-            (_, Some(error)) => p.notice.bad { (plain(clip(error, 4000))) },
+            (_, Some(error)) => p.notice.bad data-stop tabindex="-1" { (plain(clip(error, 4000))) },
             (Some("length" | "max_tokens"), _) => p.event { "Cut off at the output token limit" },
             _ => {},
         }

@@ -1,16 +1,18 @@
 //! Folds: one-line summaries that open to show their content.
 
 use maud::{Markup, html};
-use session_hoarder::{Block, Body};
+use session_hoarder::{Block, Body, Entry, SLASH_COMMAND};
 
 use super::{
+    output::output,
+    record::Record,
     text::{Highlighter, clip, markdown, one_line, plain},
     tools,
     view::{Part, View},
 };
 
 /// The most of one text that a page shows. The rest is a link away.
-const MAX_BYTES: usize = 100_000;
+pub const MAX_BYTES: usize = 100_000;
 /// The most blocks or sections in one fold.
 const MAX_PIECES: usize = 50;
 pub const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
@@ -30,12 +32,18 @@ impl Fold {
         Self { part, class: "note", label, about, marks: html! {} }
     }
 
+    /// What the script remembers it by.
+    fn name(&self, view: &View) -> String {
+        let Part { at, block, .. } = self.part;
+        format!("{at} {} {}", block.map_or(0, |block| block + 1), clip(view.name_of(at), 40))
+    }
+
     pub fn show(&self, view: &View, is_open: bool) -> Markup {
         html! {
-            details.fold.(self.class) open[is_open] {
+            details.fold.(self.class) open[is_open] data-fold=(self.name(view)) {
                 summary data-stop { bdi.label { (self.label) } bdi.about { (self.about) } (self.marks) }
                 div.inside data-load=(view.link_for("/session/part", self.part)) {
-                    @if is_open { (inside(view, self.part, &Highlighter::off())) }
+                    @if is_open { (inside(view, self.part, &Record::default(), &Highlighter::off())) }
                     @else { a.pending href=(view.link_to(self.part.at)) { "Show" } }
                 }
             }
@@ -43,17 +51,30 @@ impl Fold {
     }
 }
 
-pub fn inside(view: &View, part: Part, highlighter: &Highlighter) -> Markup {
+/// Whether a person typed the entry's text, which is then not read as Markdown.
+pub fn is_typed(entry: &Entry) -> bool {
+    match &entry.body {
+        Body::Note { source, .. } => source.as_deref() == Some(SLASH_COMMAND),
+        body => matches!(body, Body::Prompt { .. }),
+    }
+}
+
+pub fn inside(view: &View, part: Part, record: &Record, highlighter: &Highlighter) -> Markup {
     let step = view.step(part.at);
     let prose = |text: &str| {
-        truncated(view, part, text, |text| html! { div.prose { (markdown(text, highlighter)) } })
+        truncated(view, part, text, |text| {
+            html! {
+                @if is_typed(&step.entry) { div.prose.typed { (plain(text)) } }
+                @else { div.prose { (markdown(text, highlighter)) } }
+            }
+        })
     };
     let code = |text: &str, language| code(view, part, text, language, highlighter);
     if let Some(index) = part.block {
         return match step.entry.content().get(index) {
             Some(Block::Text { text } | Block::Thinking { text }) => prose(text),
             Some(Block::Injected { text }) => code(text, ""),
-            Some(Block::ToolCall(call)) => tools::inside(view, part, call, highlighter),
+            Some(Block::ToolCall(call)) => tools::inside(view, part, call, record, highlighter),
             Some(block) => attachment(view, part, block),
             None => html! {},
         };
@@ -64,8 +85,8 @@ pub fn inside(view: &View, part: Part, highlighter: &Highlighter) -> Markup {
                 @if summary.trim().is_empty() { p.faint { "The agent kept no summary that can be read." } }
                 @else { (prose(summary)) }
             },
-            Body::ToolResult { .. } => (tools::output(view, part.at, "", highlighter)),
-            Body::Command { command, .. } => { (code(command, "sh")) (tools::output(view, part.at, "", highlighter)) },
+            Body::ToolResult { .. } => (output(view, part.at, "", highlighter)),
+            Body::Command { command, .. } => { (code(command, "sh")) (output(view, part.at, "", highlighter)) },
             Body::ContextEdit { replacement, .. } => (code(&Block::text_of(replacement.as_deref().unwrap_or_default()), "")),
             Body::System { sections, tools_added, tools_removed, .. } => {
                 (code(&step.entry.text(), ""))
@@ -108,8 +129,9 @@ fn truncated(view: &View, part: Part, text: &str, show: impl FnOnce(&str) -> Mar
 
 /// The link that follows a text that was cut short.
 pub fn link_to_rest(view: &View, part: Part) -> Markup {
+    let whole = view.link_for("/session/text", part);
     html! {
-        p.cut { "This is too long to show in full. " a href=(view.link_for("/session/text", part)) { "Open all of it as plain text" } }
+        p.cut data-whole=(whole) { "This is too long to show in full. " a href=(whole) { "Open all of it as plain text" } }
     }
 }
 

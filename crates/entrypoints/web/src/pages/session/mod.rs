@@ -6,9 +6,12 @@
 mod about;
 mod branches;
 mod cache;
+mod changes;
 mod downloads;
 mod entries;
 mod folds;
+mod output;
+mod record;
 mod revisions;
 mod text;
 mod tools;
@@ -21,6 +24,7 @@ use about::About;
 use axum::{Extension, Router, routing::get};
 use branches::Branch;
 use maud::{Markup, html};
+use record::Record;
 use text::{Highlighter, one_line};
 use view::View;
 
@@ -30,9 +34,21 @@ use crate::{
     site::Site,
 };
 
+/// `session-merge.js` comes first, to see the page before any other script changes it.
+const SCRIPTS: &[&str] = &[
+    "session-merge.js",
+    "session-place.js",
+    "session-parts.js",
+    "session-found.js",
+    "session-follow.js",
+    "session.js",
+    "about.js",
+];
+
 pub fn routes() -> Router<Site> {
     Router::new()
         .route("/session", get(page))
+        .route("/session/changes", get(changes::since))
         .route("/session/more", get(more))
         .route("/session/part", get(part))
         .merge(about::routes())
@@ -45,12 +61,18 @@ async fn page(view: View) -> Result<Markup> {
     view.render(move |view| {
         let (all, asked) = (view.conversation(), view.address.entry.as_deref());
         let target = asked.and_then(|id| view.position_of(id));
-        let branch = Branch::through(&view.session, target.or_else(|| view.branch_position()));
+        let branch = window::branch(view, target);
         let title = all.title().map_or("Untitled".into(), |title| one_line(&title));
         let content = html! {
-            div.session {
+            div.session data-changes=(view.link("/session/changes").with("seen", changes::version(&view.session.catalog))) {
                 (about.heading(view, &title))
-                div.reading {
+                a.skip href="#reading" { "Skip to the conversation" }
+                (window::side(view, &branch, &about.panel(view, &branch)))
+                div #reading {
+                    div.notices {
+                        p #news .notice role="status" {}
+                        (branches::elsewhere(view, &branch))
+                    }
                     @if let Some(id) = asked.filter(|_| target.is_none()) {
                         p.notice { "This session has no entry " code { (one_line(id)) } " here, so it is shown from its start." }
                     }
@@ -60,10 +82,9 @@ async fn page(view: View) -> Result<Markup> {
                         (window::first(view, &branch, target))
                     }
                 }
-                (window::side(view, &branch, &about.panel(view, &branch)))
             }
         };
-        Ok(Frame { title: &title, tab: "/", scripts: &["session.js", "about.js"] }.wrap(&view.site, &content))
+        Ok(Frame { title: &title, tab: "/", scripts: SCRIPTS }.wrap(&view.site, &content))
     })
     .await
 }
@@ -79,7 +100,9 @@ async fn more(view: View) -> Result<Markup> {
 
 /// The content of a fold, or a text with its code highlighted.
 async fn part(view: View) -> Result<Markup> {
-    view.render(|view| Ok(folds::inside(view, view.part()?, &Highlighter::new()))).await
+    let part = view.part()?;
+    let record = Record::of(&view, part).await;
+    view.render(move |view| Ok(folds::inside(view, part, &record, &Highlighter::new()))).await
 }
 
 fn no_such(what: &str) -> Failure {

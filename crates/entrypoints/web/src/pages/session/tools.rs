@@ -1,16 +1,22 @@
 //! A call to a tool, together with its result.
 
+use std::collections::HashSet;
+
 use maud::{Markup, html};
 use serde_json::Value;
-use session_hoarder::{Action, Argument, Block, Body, Entry, ToolCall, words::size};
+use session_hoarder::{Action, Argument, Block, Body, Entry, ToolCall};
 
 use super::{
     folds::{self, Fold},
-    text::{Diff, Highlighter, one_line},
+    output::output,
+    record::Record,
+    text::{Diff, Highlighter, clip, one_line},
     view::{Part, View},
 };
 
 const MAX_ARGUMENTS: usize = 30;
+/// How many of an edit's options that are turned on are named on its line.
+const MAX_FLAGS: usize = 1;
 /// A larger full output is only linked to.
 pub const MAX_OUTPUT_BYTES: u64 = 2_000_000;
 
@@ -24,7 +30,10 @@ pub fn fold(view: &View, part: Part, call: &ToolCall) -> Fold {
         Some(about) => about.into(),
         None => call.text(),
     };
+    let options = diff.iter().flat_map(|diff| options(call, diff));
+    let flags = options.filter(|(_, value)| **value == true).take(MAX_FLAGS);
     let marks = html! {
+        @for (name, _) in flags { bdi.badge { (clip(&one_line(&name), 24)) } }
         @if let Some((added, removed)) = diff.as_ref().and_then(|diff| diff.counts(&view.diff_budget)) {
             span.counts { span.added { "+" (added) } " " span.removed { "−" (removed) } }
         }
@@ -47,17 +56,31 @@ pub fn outcome(result: &Entry) -> Markup {
     }
 }
 
-pub fn inside(view: &View, part: Part, call: &ToolCall, highlighter: &Highlighter) -> Markup {
-    let failed =
-        |at| matches!(view.step(at).entry.body, Body::ToolResult { is_error: Some(true), .. });
+pub fn inside(
+    view: &View,
+    part: Part,
+    call: &ToolCall,
+    record: &Record,
+    highlighter: &Highlighter,
+) -> Markup {
+    let failed = part.result.is_some_and(|at| {
+        matches!(view.step(at).entry.body, Body::ToolResult { is_error: Some(true), .. })
+    });
     // The path tells in which language to highlight the file.
     let language = match call.action() {
-        Action::Read { path } if !part.result.is_some_and(failed) => path,
+        Action::Read { path } if !failed => path,
         _ => String::new(),
     };
     html! {
-        @match Diff::of(call).map(|diff| diff.show(&view.diff_budget)) {
-            Some((diff, is_whole)) => { (diff) @if !is_whole { (folds::link_to_rest(view, part)) } },
+        @if let Some(link) = &record.subagent { p.cut { a href=(link) { "Open the subagent's session" } } }
+        @match Diff::of(call) {
+            Some(diff) => {
+                @let (rows, is_whole) = diff.show(&record.hunks, &view.diff_budget);
+                // Even a whole diff leaves out the lines that are far from a change.
+                div.diff data-whole=(view.link_for("/session/text", part)) { (rows) }
+                @if !is_whole { (folds::link_to_rest(view, part)) }
+                (list(view, part, &options(call, &diff), highlighter))
+            },
             None => (arguments(view, part, call, highlighter)),
         }
         @match part.result {
@@ -65,6 +88,20 @@ pub fn inside(view: &View, part: Part, call: &ToolCall, highlighter: &Highlighte
             None => p.cut { "This call has no result on this branch." },
         }
     }
+}
+
+/// The arguments of an edit that its diff does not show, including those of each edit in a list.
+fn options<'a>(call: &'a ToolCall, diff: &Diff) -> Vec<(String, &'a Value)> {
+    let shown: HashSet<_> = diff.changes().flat_map(<[&str; 2]>::from).chain(call.path()).collect();
+    let is_shown = |text: &str| shown.contains(text) || text.contains("*** Begin Patch");
+    let fields = |value: &'a Value| value.as_object().into_iter().flatten();
+    let own = fields(&call.arguments).filter(|(name, _)| *name != "edits");
+    let edits = call.arguments["edits"].as_array().into_iter().flatten().zip(1..);
+    let of_edits = edits.flat_map(|(edit, number)| {
+        fields(edit).map(move |(name, value)| (format!("{name} (edit {number})"), value))
+    });
+    let all = own.map(|(name, value)| (name.clone(), value)).chain(of_edits);
+    all.filter(|(_, value)| !value.as_str().is_some_and(is_shown)).collect()
 }
 
 /// Shows a command or a file's new content as code, and the other arguments as a list.
@@ -75,50 +112,34 @@ fn arguments(view: &View, part: Part, call: &ToolCall, highlighter: &Highlighter
     };
     let written = call.argument(Argument::Content).zip(call.path());
     let main = call.command().map(|command| (command, "sh")).or(written);
-    let others: Vec<_> =
-        fields.iter().filter(|(_, value)| main.is_none_or(|(text, _)| *value != text)).collect();
+    let others = fields.iter().filter(|(_, value)| main.is_none_or(|(text, _)| *value != text));
+    let others: Vec<_> = others.map(|(name, value)| (name.clone(), value)).collect();
     html! {
         @if let Some((text, language)) = main { (code(text, language)) }
-        @if !others.is_empty() {
+        (list(view, part, &others, highlighter))
+    }
+}
+
+fn list(
+    view: &View,
+    part: Part,
+    arguments: &[(String, &Value)],
+    highlighter: &Highlighter,
+) -> Markup {
+    html! {
+        @if !arguments.is_empty() {
             dl.arguments {
-                @for (name, value) in others.iter().take(MAX_ARGUMENTS) {
+                @for (name, value) in arguments.iter().take(MAX_ARGUMENTS) {
+                    @let language = if value.is_string() { "" } else { "json" };
                     dt { (one_line(name)) }
-                    dd { (code(&value_text(value), if value.is_string() { "" } else { "json" })) }
+                    dd { (folds::code(view, part, &value_text(value), language, highlighter)) }
                 }
             }
         }
-        @if others.len() > MAX_ARGUMENTS { (folds::link_to_rest(view, part)) }
+        @if arguments.len() > MAX_ARGUMENTS { (folds::link_to_rest(view, part)) }
     }
 }
 
 pub fn value_text(value: &Value) -> String {
     value.as_str().map_or_else(|| format!("{value:#}"), Into::into)
-}
-
-/// A tool's or a command's output. The script replaces it with the sidecar, if there is one.
-pub fn output(view: &View, at: usize, language: &str, highlighter: &Highlighter) -> Markup {
-    let (entry, part) = (&view.step(at).entry, Part::whole(at));
-    let text = match &entry.body {
-        Body::Command { output, .. } => output.clone(),
-        _ => entry.text(),
-    };
-    let bytes = view.conversation().sidecar(entry).map(|sidecar| sidecar.content.bytes());
-    let fits = bytes.is_some_and(|bytes| bytes <= MAX_OUTPUT_BYTES);
-    html! {
-        div.output data-load=[fits.then(|| view.link_for("/session/full", part))] {
-            (folds::code(view, part, &text, language, highlighter))
-            @if text.trim().is_empty() && entry.content().iter().all(|block| matches!(block, Block::Text { .. })) {
-                p.cut { "No output" }
-            }
-        }
-        (folds::attachments(view, at))
-        @match bytes {
-            Some(bytes) => p.cut {
-                "The agent saw only part of this output. "
-                a href=(view.link_for("/session/output", part)) { "Open all " (size(bytes)) " as plain text" }
-            },
-            None if entry.sidecar().is_some() => p.cut { "The full output was gone before it could be archived." },
-            None => {},
-        }
-    }
 }

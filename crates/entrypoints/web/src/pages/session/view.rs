@@ -28,6 +28,14 @@ pub struct Address {
     /// Where a window starts or ends, among the items of that branch.
     pub from: Option<usize>,
     pub to: Option<usize>,
+    /// The window ends where the branch does.
+    pub end: Option<String>,
+    /// The entry that the reader is at, and how many items a page has before and after it.
+    pub around: Option<String>,
+    pub before: Option<usize>,
+    pub after: Option<usize>,
+    /// The version of the session that a page has.
+    pub seen: Option<String>,
     at: Option<usize>,
     block: Option<usize>,
     result: Option<usize>,

@@ -1,7 +1,7 @@
 //! The part of a branch that is sent at once, and the links to what is before and after it.
 
 use maud::{Markup, html};
-use session_hoarder::{Standing, words::number};
+use session_hoarder::words::number;
 
 use super::{
     branches::{Branch, switcher},
@@ -11,30 +11,41 @@ use super::{
 use crate::site::Link;
 
 const ITEMS: usize = 60;
+/// The most on either side of the reader that a page keeps when it is renewed.
+const MAX_ITEMS: usize = 500;
 /// How many come before the entry that a page opens at.
 const LEAD: usize = 12;
 /// A window ends early once it has this much markup.
 const BYTES: usize = 300_000;
 
-/// What a page starts with: the entries around `target`, or those that the address names.
-pub fn first(view: &View, branch: &Branch, target: Option<usize>) -> Markup {
-    let entries = Entries { view, branch, target };
-    let length = branch.items.len();
-    let (at, before, after) = match (target.and_then(|at| branch.item_of(at)), view.address.to) {
-        (Some(at), _) => (at, LEAD, ITEMS),
-        (None, Some(to)) => (to.clamp(1, length), ITEMS, 0),
-        (None, None) => (view.address.from.unwrap_or(0).min(length - 1), 0, ITEMS),
-    };
-    let is_elsewhere = branch.end.is_some_and(|at| view.step(at).standing != Standing::Active);
-    html! {
-        @if is_elsewhere {
-            p.notice.elsewhere {
-                "This is not the branch that the agent resumes. "
-                a href=(view.link("/session")) { "Show that one" }
-            }
-        }
-        div #entries { (backward(&entries, at, before)) (forward(&entries, at, after)) }
+/// The branch that the address names, unless the reader is at an entry that is not on it.
+pub fn branch(view: &View, target: Option<usize>) -> Branch {
+    let named = Branch::through(&view.session, view.branch_position().or(target));
+    match reader_position(view).filter(|at| named.item_of(*at).is_none()) {
+        Some(at) => Branch::through(&view.session, Some(at)),
+        None => named,
     }
+}
+
+fn reader_position(view: &View) -> Option<usize> {
+    view.position_of(view.address.around.as_deref()?)
+}
+
+/// What a page starts with: the entries around the reader or `target`, or those that the address names.
+pub fn first(view: &View, branch: &Branch, target: Option<usize>) -> Markup {
+    let (entries, address) = (Entries { view, branch, target }, &view.address);
+    let length = branch.items.len();
+    let item = |at: Option<usize>| branch.item_of(at?);
+    let (at, before, after) = match (item(reader_position(view)), address.from, address.to) {
+        (Some(at), ..) => (at, LEAD, ITEMS),
+        _ if address.end.is_some() => (length, ITEMS, 0),
+        (None, Some(from), _) => (from.min(length - 1), 0, ITEMS),
+        (None, None, Some(to)) => (to.clamp(1, length), ITEMS, 0),
+        (None, None, None) => item(target).map_or((0, 0, ITEMS), |at| (at, LEAD, ITEMS)),
+    };
+    let before = address.before.unwrap_or(0).clamp(before, MAX_ITEMS);
+    let after = address.after.unwrap_or(0).clamp(after, MAX_ITEMS);
+    html! { div #entries { (backward(&entries, at, before)) (forward(&entries, at, after)) } }
 }
 
 /// The entries that replace a "Show earlier" or "Show later" link.
@@ -99,10 +110,10 @@ pub fn side(view: &View, branch: &Branch, panel: &Markup) -> Markup {
     html! {
         div.side {
             nav.jump aria-label="Conversation" {
-                a.button href=(page) aria-keyshortcuts="g" { "Start" kbd { "g" } }
-                a.button href={ (page.clone().with("to", branch.items.len())) "#end" } aria-keyshortcuts="G" { "End" kbd { "G" } }
+                a #to-start .button href=(page) aria-keyshortcuts="g" { "Start" kbd { "g" } }
+                a #to-end .button href={ (page.clone().with("end", "yes")) "#end" } aria-keyshortcuts="G" { "End" kbd { "G" } }
                 button #unfold hidden aria-keyshortcuts="e" aria-pressed="false" { "Expand" kbd { "e" } }
-                button.details popovertarget="about" { "Details" }
+                button.details popovertarget="about" aria-keyshortcuts="d" { "Details" }
             }
             (panel)
         }

@@ -1,6 +1,7 @@
 //! Shows the edits of a tool call as a diff.
 
 use std::{
+    path::Path,
     sync::{
         OnceLock,
         atomic::{AtomicUsize, Ordering::Relaxed},
@@ -9,7 +10,7 @@ use std::{
 };
 
 use maud::{Markup, html};
-use session_hoarder::{DiffPart, FileChange, ToolCall};
+use session_hoarder::{DiffPart, FileChange, Hunk, ToolCall};
 use similar::{ChangeTag, TextDiff};
 
 use super::{clip, one_line, plain};
@@ -42,6 +43,12 @@ impl DiffBudget {
 /// What a call changes.
 pub struct Diff(Vec<DiffPart>);
 
+enum Piece<'a> {
+    File(FileChange, &'a str),
+    /// An old and a new text, and the numbers of their first lines in the file.
+    Change(&'a str, &'a str, Option<(u64, u64)>),
+}
+
 impl Diff {
     pub fn of(call: &ToolCall) -> Option<Self> {
         Some(call.diff()).filter(|parts| !parts.is_empty()).map(Self)
@@ -55,7 +62,8 @@ impl Diff {
         })
     }
 
-    fn changes(&self) -> impl Iterator<Item = (&str, &str)> {
+    /// Each old text, and the new one that replaces it.
+    pub fn changes(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().filter_map(|part| match part {
             DiffPart::Replacement { old, new } => Some((old.as_str(), new.as_str())),
             DiffPart::File { .. } => None,
@@ -76,18 +84,54 @@ impl Diff {
         })
     }
 
-    /// Its rows, and whether they are complete.
-    pub fn show(&self, diff_budget: &DiffBudget) -> (Markup, bool) {
+    /// Its parts, with the `recorded` hunks of a file in place of what the call asked for in it.
+    fn pieces<'a>(&'a self, recorded: &'a [Hunk]) -> Vec<Piece<'a>> {
+        let hunks = |wanted: Option<&str>| {
+            let is_wanted = |hunk: &&Hunk| match (&hunk.path, wanted) {
+                (Some(path), Some(wanted)) => Path::new(path).ends_with(wanted),
+                (path, wanted) => path.is_none() && wanted.is_none(),
+            };
+            let hunks: Vec<_> = recorded.iter().filter(is_wanted).collect();
+            // A relative path can be the end of several.
+            let is_one_file = hunks.iter().all(|hunk| hunk.path == hunks[0].path);
+            let piece = |hunk: &'a Hunk| {
+                Piece::Change(&hunk.old, &hunk.new, Some((hunk.old_start, hunk.new_start)))
+            };
+            hunks.into_iter().filter(|_| is_one_file).map(piece).collect::<Vec<_>>()
+        };
+        let (mut pieces, mut pending) = (Vec::new(), hunks(None));
+        let (mut is_recorded, mut starts) = (!pending.is_empty(), None);
+        for part in &self.0 {
+            match part {
+                DiffPart::File { change, path } => {
+                    pieces.push(Piece::File(*change, path));
+                    if *change != FileChange::MovedTo {
+                        pending = hunks(Some(path));
+                        is_recorded = !pending.is_empty();
+                        starts = (*change == FileChange::Added).then_some((1, 1));
+                    }
+                }
+                DiffPart::Replacement { .. } if is_recorded => pieces.append(&mut pending),
+                DiffPart::Replacement { old, new } => {
+                    pieces.push(Piece::Change(old, new, starts.take()))
+                }
+            }
+        }
+        pieces
+    }
+
+    /// Its rows, and whether they are complete. Only lines whose place in the file is known get numbers.
+    pub fn show(&self, recorded: &[Hunk], diff_budget: &DiffBudget) -> (Markup, bool) {
         let deadline = *diff_budget.deadline.get_or_init(|| Instant::now() + TIME_LIMIT);
         let (mut rows, mut is_whole) = (Vec::new(), true);
         let mut is_first = true;
-        for part in &self.0 {
+        for piece in self.pieces(recorded) {
             if rows.len() > MAX_ROWS {
                 break;
             }
-            let (old, new) = match part {
-                DiffPart::Replacement { old, new } => (old, new),
-                DiffPart::File { change, path } => {
+            let (old, new, starts) = match piece {
+                Piece::Change(old, new, starts) => (old, new, starts),
+                Piece::File(change, path) => {
                     let action = match change {
                         FileChange::Updated => "Changed",
                         FileChange::Added => "Added",
@@ -112,16 +156,20 @@ impl Diff {
                 for line in lines.take((MAX_ROWS + 1).saturating_sub(rows.len())) {
                     let (text, fits) = words(line.values());
                     is_whole &= fits;
+                    let number =
+                        |start: u64, index: Option<usize>| start.checked_add(index? as u64);
+                    let old = starts.and_then(|(start, _)| number(start, line.old_index()));
+                    let new = starts.and_then(|(_, start)| number(start, line.new_index()));
                     rows.push(match line.tag() {
-                        ChangeTag::Equal => html! { div { (text) } },
-                        ChangeTag::Delete => html! { del { (text) } },
-                        ChangeTag::Insert => html! { ins { (text) } },
+                        ChangeTag::Equal => html! { div data-line=[new] { (text) } },
+                        ChangeTag::Delete => html! { del data-line=[old] { (text) } },
+                        ChangeTag::Insert => html! { ins data-line=[new] { (text) } },
                     });
                 }
             }
         }
         is_whole &= rows.len() <= MAX_ROWS;
-        (html! { div.diff { @for row in rows.iter().take(MAX_ROWS) { (row) } } }, is_whole)
+        (html! { @for row in rows.iter().take(MAX_ROWS) { (row) } }, is_whole)
     }
 }
 
@@ -141,7 +189,8 @@ fn words(parts: &[(bool, &str)]) -> (Markup, bool) {
 
 /// Ends every line with a line feed, so that a last line does not differ by that alone.
 fn whole_lines(text: &str) -> String {
-    plain(clip(text, MAX_BYTES)).lines().flat_map(|line| [line, "\n"]).collect()
+    // A carriage return inside a line must not move the numbers of the lines after it.
+    clip(text, MAX_BYTES).lines().map(|line| plain(line).replace('\n', "␍") + "\n").collect()
 }
 
 #[cfg(test)]
@@ -156,7 +205,7 @@ mod tests {
         }]);
         let removed = |deadline: Instant| {
             let diff_budget = DiffBudget { deadline: deadline.into(), ..DiffBudget::default() };
-            diff.show(&diff_budget).0.0.matches("<del>").count()
+            diff.show(&[], &diff_budget).0.0.matches("<del>").count()
         };
         assert_eq!(removed(Instant::now() + Duration::from_hours(1)), 2);
         assert_eq!(removed(Instant::now().checked_sub(TIME_LIMIT).unwrap()), 3);
