@@ -113,7 +113,7 @@ impl Diff {
                 }
                 DiffPart::Replacement { .. } if is_recorded => pieces.append(&mut pending),
                 DiffPart::Replacement { old, new } => {
-                    pieces.push(Piece::Change(old, new, starts.take()))
+                    pieces.push(Piece::Change(old, new, starts.take()));
                 }
             }
         }
