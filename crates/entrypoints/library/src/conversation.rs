@@ -81,10 +81,12 @@ impl Hoarder {
     }
 
     /// What the agent recorded about a call beside its result, such as the line numbers of an edit.
-    /// It downloads nothing.
+    /// A pruned session is read from its file, or else fetched.
     pub async fn call_record(&self, session: &Catalog, call: CallRef) -> Result<CallRecord> {
-        let catalog = session.clone();
-        self.job.run(move |app| conversation::read_call_record(&app.archive, &catalog, &call)).await
+        self.with_text(session.clone(), move |app, catalog| {
+            conversation::read_call_record(&app.archive, catalog, &call)
+        })
+        .await
     }
 
     /// Finds the lines that match a glob pattern, in all the text of every revision. It downloads nothing.

@@ -37,6 +37,8 @@ export class Viewer {
   server: ChildProcess;
   address: string;
   readonly #test: TestContext;
+  /** Where it was before each restart, which a page that is still open goes on asking. */
+  readonly #earlier: string[] = [];
 
   private constructor(test: TestContext, box: Sandbox, started: { server: ChildProcess; address: string }) {
     this.#test = test;
@@ -97,7 +99,7 @@ export class Viewer {
     page.on("dialog", (dialog) => faults.push(`dialog: ${dialog.message()}`));
     // Chromium shows an image on a page of its own making, which has inline styles.
     page.on("console", (message) => message.text().includes("Content Security Policy") && !message.location().url.includes("/session/image?") && faults.push(message.text()));
-    page.on("request", (request) => request.url().startsWith(new URL("/", this.address).href) || faults.push(`request: ${request.url()}`));
+    page.on("request", (request) => [this.address, ...this.#earlier].some((it) => request.url().startsWith(new URL("/", it).href)) || faults.push(`request: ${request.url()}`));
     this.#test.after(async () => {
       await browser.close();
       assert.deepEqual(faults, []);
@@ -109,6 +111,7 @@ export class Viewer {
   /** Starts the server anew, at another address, with the settings as they now are and nothing in memory. */
   async restart(): Promise<void> {
     await this.stop();
+    this.#earlier.push(this.address);
     ({ server: this.server, address: this.address } = await serve(this.box.place()));
   }
 
