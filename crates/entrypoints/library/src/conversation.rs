@@ -5,8 +5,8 @@ use std::io::Write;
 use hoarder_application::{conversation, replica::Retrieval, search, workflows::App};
 
 use crate::{
-    Catalog, CatalogKey, Conversation, Error, Export, Grep, Grepped, Hoarder, ImageRef,
-    IndexedSession, Result, Round, Secrets, SessionFilter, Sidecar, WholeEntry,
+    CallRecord, CallRef, Catalog, CatalogKey, Conversation, Error, Export, Grep, Grepped, Hoarder,
+    ImageRef, IndexedSession, Result, Round, Secrets, SessionFilter, Sidecar, WholeEntry,
 };
 
 /// Reading from the archive itself.
@@ -84,6 +84,15 @@ impl Hoarder {
     pub async fn image(&self, session: &Catalog, image: ImageRef) -> Result<Option<Vec<u8>>> {
         self.with_revision(session.clone(), Some(image.revision()), move |app, catalog| {
             conversation::read_image(&app.archive, catalog, image)
+        })
+        .await
+    }
+
+    /// What the agent recorded about a call beside its result, such as the line numbers of an edit.
+    /// A pruned session is read from its file, or else fetched.
+    pub async fn call_record(&self, session: &Catalog, call: CallRef) -> Result<CallRecord> {
+        self.with_text(session.clone(), move |app, catalog| {
+            conversation::read_call_record(&app.archive, catalog, &call)
         })
         .await
     }
