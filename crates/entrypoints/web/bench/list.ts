@@ -34,7 +34,7 @@ async function painted(path: string, query = ""): Promise<number> {
   return times.toSorted((a, b) => a - b)[4] ?? NaN;
 }
 
-for (const query of ["", "sort=cost", "q=error", "q=error&sort=cost", "q=theme+color", "q=theme+color&sort=date", "days=365&source=pi&model=claude-opus-4-5"]) {
+for (const query of ["", "sort=cost", "q=error", "q=error&sort=cost", "q=theme+color", "q=theme+color&sort=date", "days=3650&source=pi&model=claude-opus-4-5"]) {
   report(query ? `the list with ${query}` : "the list", await painted("/", query), "ms", 200, "median of 9");
 }
 report("the overview's charts", await painted("/overview"), "ms", 200, "median of 9");

@@ -12,6 +12,7 @@ use session_hoarder::{BucketError, BucketFault, Error};
 use crate::{
     layout::{Frame, is_fetch, with_code},
     site::{Link, Site},
+    words::capitalised,
 };
 
 pub type Result<T> = std::result::Result<T, Failure>;
@@ -95,7 +96,7 @@ pub async fn explain(State(site): State<Site>, request: Request, next: Next) -> 
     let content = html! {
         div.blank.failure role="alert" {
             h2 { (title) }
-            p.cause { (cause) }
+            p { (capitalised(&cause)) }
             @match offer {
                 // To confirm a request is to repeat it.
                 Some((button, link)) if is_post && status == StatusCode::CONFLICT => form method="post" action=(link) { button { (button) } },

@@ -4,7 +4,7 @@ use axum::http::HeaderMap;
 use maud::{DOCTYPE, Markup, html};
 use session_hoarder::Provider;
 
-use crate::site::Site;
+use crate::{site::Site, words::capitalised};
 
 /// Each part of the viewer, with its path and its key.
 const TABS: [(&str, &str, &str); 3] =
@@ -82,15 +82,9 @@ pub fn with_code(message: &str) -> Markup {
     }
 }
 
-/// A message, which has no final full stop, as a sentence. One that starts with a path or a name keeps
-/// its first letter.
+/// A message, which has no final full stop, as a sentence.
 pub fn as_sentence(message: &str) -> Markup {
-    let first_word = message.split(' ').next().unwrap_or_default().trim_end_matches([',', ':']);
-    let mut sentence = format!("{}.", message.trim_end_matches('.'));
-    if first_word.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'\'') {
-        sentence.get_mut(..1).map(str::make_ascii_uppercase);
-    }
-    with_code(&sentence)
+    with_code(&format!("{}.", capitalised(message.trim_end_matches('.'))))
 }
 
 /// Lists the first `most` cases. `rest` says where to find the others.

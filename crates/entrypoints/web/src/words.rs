@@ -43,3 +43,13 @@ pub fn clipped(name: &str) -> Cow<'_, str> {
         _ => name.into(),
     }
 }
+
+/// A message with a capital first letter, unless it starts with a path or a name.
+pub fn capitalised(message: &str) -> String {
+    let first_word = message.split(' ').next().unwrap_or_default().trim_end_matches([',', ':']);
+    let mut message = message.to_owned();
+    if first_word.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'\'') {
+        message.get_mut(..1).map(str::make_ascii_uppercase);
+    }
+    message
+}

@@ -8,7 +8,7 @@ use session_hoarder::{
 };
 
 use crate::{
-    layout::{limited_list, with_code},
+    layout::{as_sentence, limited_list, with_code},
     site::Site,
     words::when,
 };
@@ -172,12 +172,6 @@ fn local(site: &Site, status: &Status, settings: &Settings) -> Vec<Finding> {
         findings.push(Level::Note.of(what, next));
     }
     findings
-}
-
-/// A message, which starts in lower case and has no final full stop.
-fn as_sentence(message: &str) -> Markup {
-    let (first, rest) = message.split_at(message.ceil_char_boundary(1));
-    with_code(&format!("{}{rest}.", first.to_uppercase()))
 }
 
 fn choose_sources(site: &Site) -> Markup {

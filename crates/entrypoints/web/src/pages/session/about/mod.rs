@@ -144,7 +144,7 @@ impl About {
                         p.soft { "Downloads are exact copies, so secrets are not masked. To share a session, " a href=(view.link("/session/export")) { "export it" } "." }
                         @for notice in all.summary.notices.iter().take(SHORT) { p.notice { (notice) } }
                     }
-                    p.hints { kbd { "j" } kbd { "k" } " move " kbd { "↵" } " open or close" }
+                    p.hints { kbd { "j" } kbd { "k" } " move " kbd { "↵" } " open or close " kbd { "d" } " details" }
                 }
         }
     }
