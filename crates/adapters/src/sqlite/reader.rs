@@ -383,7 +383,8 @@ impl IndexReader for Reader {
     }
 
     fn changed_files(&self, session: i64) -> Result<Vec<String>> {
-        let sql = "SELECT DISTINCT value FROM fact WHERE key BETWEEN ? AND ? AND kind = 'changed'";
+        let sql = "SELECT DISTINCT value FROM fact JOIN entry USING (key)
+            WHERE key BETWEEN ? AND ? AND kind = 'changed' AND copy_of IS NULL";
         self.all(sql, EntryKey::bounds(session), |row| row.get(0))
     }
 

@@ -22,6 +22,7 @@ use crate::locked;
 
 /// How many entries a block has. It divides the number that a session can have.
 const BLOCK: i64 = 256;
+/// In milliseconds, as in [`SUMS`].
 const QUARTER: i64 = 900_000;
 
 /// The rows for the entries between the keys ?1 and ?2, written from ?3 and before ?4. A fork's copies

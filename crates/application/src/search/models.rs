@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use hoarder_domain::prices::model_key;
+use hoarder_domain::prices::{model_key, without_date};
 use itertools::Itertools;
 
 use crate::index::ports::Tally;
 
-/// For each `provider/id` in some tallies, the one name that stands for its model: the shortest id.
+/// For each `provider/id` in some tallies, the one name that stands for its model: the shortest id,
+/// without a snapshot's date.
 pub struct ModelNames<'a>(HashMap<&'a str, &'a str>);
 
 impl<'a> ModelNames<'a> {
@@ -17,7 +18,10 @@ impl<'a> ModelNames<'a> {
         for spellings in recorded.into_group_map_by(|name| model_key(name)).into_values() {
             let ids =
                 spellings.iter().map(|name| name.rsplit_once('/').map_or(*name, |(_, id)| id));
-            let shortest = ids.min_by_key(|id| (id.len(), *id)).unwrap_or_default();
+            let shortest = ids
+                .map(|id| without_date(id).unwrap_or(id))
+                .min_by_key(|id| (id.len(), *id))
+                .unwrap_or_default();
             names.extend(spellings.into_iter().map(|name| (name, shortest)));
         }
         Self(names)

@@ -6,6 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use hoarder_domain::blame::absolute;
 use itertools::Itertools;
 
 use super::with_index;
@@ -45,8 +46,10 @@ pub fn project_files(indexer: &Indexer, project: &str) -> Result<ProjectFiles> {
         let mut changed = BTreeMap::<_, usize>::new();
         for (number, session) in &sessions {
             let Some(cwd) = session.opening.cwd.as_deref() else { continue };
-            let below =
-                |path| Some(Path::new(cwd).join(path).strip_prefix(&roots[cwd]).ok()?.to_owned());
+            let root = absolute(&roots[cwd].to_string_lossy(), "");
+            let below = |path: String| {
+                Some(Path::new(&absolute(&path, cwd)).strip_prefix(&root).ok()?.to_owned())
+            };
             let paths: HashSet<_> =
                 index.changed_files(*number)?.into_iter().filter_map(below).collect();
             paths.into_iter().for_each(|path| *changed.entry(path).or_default() += 1);

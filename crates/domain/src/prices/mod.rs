@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 pub use cost::Cost;
 use name::Name;
-pub use name::model_key;
+pub use name::{model_key, without_date};
 pub(crate) use own::OwnPrices;
 pub(crate) use rates::Rates;
 

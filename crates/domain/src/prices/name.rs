@@ -118,7 +118,7 @@ fn without_endings(name: &str) -> &str {
 }
 
 /// The model of which `name` is a dated snapshot.
-fn without_date(name: &str) -> Option<&str> {
+pub fn without_date(name: &str) -> Option<&str> {
     ["-20######", "-20##-##-##"].into_iter().find_map(|shape| {
         let (model, date) = name.split_at_checked(name.len().checked_sub(shape.len())?)?;
         let fits = |(found, wanted): (u8, u8)| match wanted {

@@ -142,7 +142,7 @@ pub use hoarder_domain::{
         Catalog, CatalogKey, Change, Content, FileInfo as Source, FileName, Provider, Revision,
         Segment, SessionId, Sidecar, SidecarField,
     },
-    blame::{Basis, BlameKind, Confidence, Evidence},
+    blame::{Basis, BlameKind, Confidence, Evidence, absolute as absolute_path},
     compaction::Cut,
     conversation::{
         Action, Argument, Billing, Block, Body, CallFormat, CallRecord, DiffPart, Entry,

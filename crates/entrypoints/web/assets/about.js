@@ -10,6 +10,15 @@ document.addEventListener("click", async ({ target }) => {
   button.textContent = await navigator.clipboard.writeText(source.textContent).then(() => "Copied", () => "Selected");
 });
 
+// A link with `data-back` goes back if the reader came from there, so that they keep their place.
+document.addEventListener("click", (event) => {
+  const link = /** @type {Element} */ (event.target).closest("a[data-back]");
+  if (!(link instanceof HTMLAnchorElement) || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  if (history.length < 2 || !document.referrer || new URL(document.referrer).pathname !== link.pathname) return;
+  event.preventDefault();
+  history.back();
+});
+
 // A menu with `data-fills` writes its value into the element with that id.
 document.addEventListener("change", ({ target: menu }) => {
   if (!(menu instanceof HTMLSelectElement) || !menu.dataset.fills) return;

@@ -1,4 +1,4 @@
-//! Removes repeated query parameters, so that every page reads them alike.
+//! Reads query parameters alike for every page.
 
 use std::collections::BTreeMap;
 
@@ -15,4 +15,9 @@ pub async fn last_values(mut request: Request) -> Request {
         *request.uri_mut() = uri;
     }
     request
+}
+
+/// The page that a parameter names, counted from 1.
+pub fn page_number(text: &str) -> usize {
+    text.parse::<u16>().map_or(1, usize::from).max(1)
 }

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test, type TestContext } from "node:test";
 
@@ -96,4 +97,15 @@ test("the history of a project that is not on this machine covers all of its clo
   await page.getByRole("link", { name: "src/cart.ts" }).click();
   await page.waitForURL(/\/history/);
   assert.equal((await texts(page, ".history li")).filter((row) => row.includes("Changed")).length, 2);
+});
+
+test("a file counts the sessions that changed it under any spelling, and no fork's copy", IN_BROWSER, async (t) => {
+  const viewer = await Viewer.of(t);
+  const file = viewer.write("a", [user("Write"), ...["src/a.ts", "../outside.ts", "~/home.ts"].flatMap((path) => wrote(path, CODE))], "/gone/shop");
+  viewer.write("b", [user("Again"), ...wrote("./docs/../src/a.ts", "again\n")], "/gone/shop");
+  const [header = "", ...copied] = readFileSync(file, "utf8").split("\n");
+  viewer.box.write(`${file}.fork.jsonl`, [JSON.stringify({ ...JSON.parse(header), id: "fork", parentSession: file }), ...copied].join("\n"));
+  await viewer.hoarder("import");
+  const page = await viewer.open("/project?name=shop");
+  assert.deepEqual(await texts(page, "[aria-label=Files] li, .tiles a:first-child strong"), ["3", "src/a.ts 2 sessions"]);
 });

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { test } from "node:test";
 
-import { call, IN_BROWSER, isInSight, reply, result, turns, unfold, until, user, Viewer } from "./harness/index.ts";
+import { call, IN_BROWSER, isInSight, reply, result, sessionText, turns, unfold, until, user, Viewer } from "./harness/index.ts";
 
 test("new turns and results come in, and the place, the folds and the focus stay", IN_BROWSER, async (t) => {
   const start = [...turns(20), reply([call("a", "bash", { command: "make" }), call("b", "bash", { command: "ls" })]), result("b", "notes.txt\n".repeat(40))];
@@ -65,4 +66,25 @@ test("a rewrite, a purge and a viewer that has stopped are each explained", IN_B
   await viewer.stop();
   await news.getByText("Run “hoarder serve” again").waitFor();
   assert.equal(await page.locator(".reply .prose").innerText(), "Second try.");
+});
+
+test("a session that waits for a subagent shows that subagent's progress", IN_BROWSER, async (t) => {
+  const viewer = await Viewer.of(t);
+  const parent = join(viewer.box.agent, "sessions/--gone-shop--/2026-03-01T09-00-00-000Z_parent");
+  viewer.box.write(`${parent}.jsonl`, sessionText("parent", "/gone/shop", [user("Survey"), reply("Asking.", { cost: 1 })]));
+  await viewer.hoarder("import");
+  const page = await viewer.open("/session?id=parent");
+  viewer.box.write(join(parent, "472fe4e5/run-0/session.jsonl"), sessionText("child", "/gone/shop", [user("Task: Count"), reply("Two.", { cost: 2 })]));
+  await viewer.hoarder("import");
+  await page.locator("#about").getByText("$3.00").waitFor();
+  assert.equal(await page.locator("#news").textContent(), "");
+});
+
+test("the way back from a handoff returns to the reader's place", IN_BROWSER, async (t) => {
+  const page = await (await Viewer.of(t, { one: turns(50) })).open("/session?id=one");
+  await page.evaluate("scrollTo(0, 900)");
+  await page.getByRole("button", { name: "Hand off" }).click();
+  await page.getByRole("link", { name: "Back to the session" }).click();
+  await page.waitForFunction(() => Math.abs(scrollY - 900) < 2);
+  assert.equal(new URL(page.url()).pathname, "/session");
 });

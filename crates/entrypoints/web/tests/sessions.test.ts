@@ -183,7 +183,7 @@ test("a model is one filter entry under all of its names", IN_BROWSER, async (t)
     b: [daysAgo(2, user("Dated")), daysAgo(2, by(undefined, "claude-opus-4-6-20260201"))],
     c: [daysAgo(3, user("Routed")), daysAgo(3, by("openrouter", "anthropic/claude-opus-4.6"))],
     d: [daysAgo(4, user("Bedrock")), daysAgo(4, by("amazon-bedrock", "us.anthropic.claude-opus-4-6-v1"))],
-    e: [daysAgo(5, user("Older")), daysAgo(5, by("anthropic", "claude-opus-4-5"))],
+    e: [daysAgo(5, user("Older")), daysAgo(5, by("anthropic", "claude-opus-4-5-20251101"))],
   });
   const page = await viewer.open();
   await page.getByLabel("Model").selectOption("claude-opus-4-6");

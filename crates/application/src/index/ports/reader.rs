@@ -154,7 +154,7 @@ pub trait IndexReader {
     /// Copied entries count once.
     fn tallies(&self, session: Option<i64>, period: Period) -> Result<Vec<Tally>>;
 
-    /// The paths of the files that a session changed.
+    /// The paths of the files that a session changed, apart from the changes that it copied.
     fn changed_files(&self, session: i64) -> Result<Vec<String>>;
 }
 

@@ -8,6 +8,7 @@ use session_hoarder::{Attribution, Blame, Blamed, IndexedSession, Standing};
 use crate::{
     failure::Result,
     layout::{Frame, as_sentence, empty_state, source_badge},
+    query::page_number,
     site::Site,
     words::{clipped, when},
 };
@@ -24,8 +25,7 @@ pub struct Asked {
 }
 
 pub async fn page(State(site): State<Site>, Query(asked): Query<Asked>) -> Result<Markup> {
-    let (target, page) =
-        (asked.target.trim(), asked.page.parse::<u16>().map_or(1, usize::from).max(1));
+    let (target, page) = (asked.target.trim(), page_number(&asked.page));
     let turn = |page: usize| {
         site.link("/history")
             .with("target", target)

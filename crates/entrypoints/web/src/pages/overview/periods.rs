@@ -72,7 +72,8 @@ impl Period {
     pub fn tick(self, day: Date) -> String {
         let format = match self {
             Self::Day => "%b %-d",
-            Self::Week | Self::Month => "%b %Y",
+            Self::Week => "%b %-d, ’%y",
+            Self::Month => "%b %Y",
             Self::Year => "%Y",
         };
         day.strftime(format).to_string()

@@ -7,6 +7,7 @@ use session_hoarder::MemoryKind;
 use super::measure::Measure;
 use crate::{
     days::Days,
+    query::page_number,
     site::{Link, Site},
 };
 
@@ -54,7 +55,7 @@ impl View {
 
     /// The page of memories, counted from 1.
     pub fn page(&self) -> usize {
-        self.page.parse::<u16>().map_or(1, usize::from).max(1)
+        page_number(&self.page)
     }
 
     pub fn is_whole(&self) -> bool {

@@ -64,7 +64,7 @@ async fn page(view: View) -> Result<Markup> {
         let branch = window::branch(view, target);
         let title = all.title().map_or("Untitled".into(), |title| one_line(&title));
         let content = html! {
-            div.session data-changes=(view.link("/session/changes").with("seen", changes::version(&view.session.catalog))) {
+            div.session data-changes=(view.link("/session/changes").with("seen", changes::version(&view.session.catalog)).with("family", changes::family_version(about.family.as_ref()))) {
                 (about.heading(view, &title))
                 a.skip href="#reading" { "Skip to the conversation" }
                 (window::side(view, &branch, &about.panel(view, &branch)))

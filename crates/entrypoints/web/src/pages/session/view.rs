@@ -36,6 +36,7 @@ pub struct Address {
     pub after: Option<usize>,
     /// The version of the session that a page has.
     pub seen: Option<String>,
+    pub family: Option<u64>,
     at: Option<usize>,
     block: Option<usize>,
     result: Option<usize>,

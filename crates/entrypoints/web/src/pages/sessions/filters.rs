@@ -6,6 +6,7 @@ use session_hoarder::{Browse, Facets, Order, Provider};
 
 use crate::{
     days::Days,
+    query::page_number,
     site::{Link, Site, fits_in_url},
     words::clipped,
 };
@@ -64,7 +65,7 @@ impl Filters {
 
     /// Counted from 1.
     pub fn page(&self) -> usize {
-        self.page.parse::<u16>().map_or(1, usize::from).max(1)
+        page_number(&self.page)
     }
 
     pub fn offset(&self) -> usize {

@@ -41,8 +41,8 @@ pub fn totals(view: &View, family: Option<&Listed>) -> Markup {
                     dd.basis { (basis(&all)) }
                 }
             }
-            @if opening.parent.is_some() && !opening.subagent {
-                p.faint { "This includes what it copied from its parent, which the list leaves out." }
+            @if opening.parent.is_some() {
+                p.faint { "This includes anything that it copied from its parent, which the list leaves out." }
             }
         }
     }

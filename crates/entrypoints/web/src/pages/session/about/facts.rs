@@ -1,7 +1,7 @@
 //! What was done on a branch: its files, commits and pull requests, and the outputs that were saved.
 
 use maud::{Markup, html};
-use session_hoarder::{Fact, words::size};
+use session_hoarder::{Fact, absolute_path, words::size};
 
 use super::{SHORT, list};
 use crate::{
@@ -25,7 +25,7 @@ pub fn lists(view: &View, branch: &Branch) -> Markup {
         let link = view.link_to(places[index]);
         let file = |path: &str| {
             let name = one_line(view.relative(path));
-            html! { a href=(link) title=(one_line(path)) { bdi { (name) } } (history(view, &absolute(view, path), &name)) }
+            html! { a href=(link) title=(one_line(path)) { bdi { (name) } } (history(view, &absolute_path(path, view.conversation().opening.cwd.as_deref().unwrap_or_default()), &name)) }
         };
         let named = |name: &str, text: &str| html! { a href=(link) title=(one_line(text)) { @if !name.is_empty() { code { (name) } " " } bdi { (one_line(text)) } } };
         match facts[index] {
@@ -46,15 +46,6 @@ pub fn lists(view: &View, branch: &Branch) -> Markup {
         (list("Commits", "lines", commits, SHORT))
         (list("Pull requests", "lines", requests, SHORT))
         (list("Full outputs", "lines", steps.iter().filter_map(|&at| output(view, at)).collect(), 0))
-    }
-}
-
-/// The session may be from another system, so its paths are not read as this one's.
-fn absolute(view: &View, path: &str) -> String {
-    let is_absolute = path.starts_with(['/', '\\', '~']) || path.get(1..2) == Some(":");
-    match view.conversation().opening.cwd.as_deref().filter(|_| !is_absolute) {
-        Some(cwd) => format!("{}/{}", cwd.trim_end_matches('/'), path.trim_start_matches("./")),
-        None => path.into(),
     }
 }
 

@@ -44,7 +44,7 @@ pub fn routes() -> Router<Site> {
 pub struct About {
     resumption: Option<Resumption>,
     parent: Option<IndexedSession>,
-    family: Option<Listed>,
+    pub family: Option<Listed>,
 }
 
 impl About {
@@ -76,7 +76,7 @@ impl About {
                     @if branches > 1 { span { (number(branches)) " branches" } }
                     @if let Some(machine) = &all.summary.machine { span.machine { "from " bdi { (one_line(machine)) } } }
                     @if let Some(project) = all.summary.project.as_ref().filter(|name| fits_in_url(name)) {
-                        a.project href=(view.site.link("/project").with("name", project)) title="Its project" { bdi { (one_line(project)) } }
+                        a.project href=(view.site.project(project)) title="Its project" { bdi { (one_line(project)) } }
                     }
                     @if let Some(folder) = &all.opening.cwd { bdi.folder title=(one_line(folder)) { (one_line(folder)) } }
                 }
@@ -161,7 +161,7 @@ async fn secrets_found(headers: HeaderMap, request: SessionRequest) -> Result<Ma
 fn subpage(request: &SessionRequest, title: &str, content: &Markup) -> Markup {
     let content = html! {
         div.subpage {
-            a href=(request.link("/session")) { "← Back to the session" }
+            a data-back href=(request.link("/session")) { "← Back to the session" }
             h1 { (title) }
             (content)
         }
