@@ -20,10 +20,10 @@ fn disk(folder: &Path) -> Arc<Disk> {
 object_store_contract!(filesystem_objects, |folder| FsObjects(disk(folder)));
 object_store_contract!(memory_objects, |_| MemoryObjects::default());
 
-unit_of_work_contract!(filesystem_work, |it| (FsCatalogs(disk(it)), FsObjects(disk(it))));
+unit_of_work_contract!(filesystem_work, |it| (FsCatalogs::new(disk(it)), FsObjects(disk(it))));
 unit_of_work_contract!(memory_work, |_| (MemoryCatalogs::default(), MemoryObjects::default()));
 
-erasing_contract!(filesystem_erasing, |it| (FsCatalogs(disk(it)), FsObjects(disk(it))));
+erasing_contract!(filesystem_erasing, |it| (FsCatalogs::new(disk(it)), FsObjects(disk(it))));
 erasing_contract!(memory_erasing, |_| (MemoryCatalogs::default(), MemoryObjects::default()));
 
 source_contract!(pi, |folder| {

@@ -1,10 +1,11 @@
 //! Values that a task computes once, whichever of its threads asks first.
 
 use std::{
-    collections::HashMap,
     hash::Hash,
     sync::{Arc, Mutex, OnceLock, PoisonError},
 };
+
+use foldhash::HashMap;
 
 use crate::Result;
 

@@ -93,3 +93,14 @@ impl Task {
         results.into_iter().map(|result| result.ok_or(Error::Cancelled)).collect()
     }
 }
+
+/// Does two things at once.
+pub(crate) fn both<A: Send, B>(
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B,
+) -> (A, B) {
+    thread::scope(|scope| {
+        let (first, second) = (scope.spawn(first), second());
+        (first.join().unwrap_or_else(|cause| panic::resume_unwind(cause)), second)
+    })
+}

@@ -42,8 +42,8 @@ impl FromStr for Digest {
     fn from_str(text: &str) -> Result<Self, InvalidDigest> {
         let mut bytes = [0; 32];
         hex::decode_to_slice(text, &mut bytes).map_err(|_| InvalidDigest)?;
-        let lower_case = !text.bytes().any(|digit| digit.is_ascii_uppercase());
-        lower_case.then_some(Self(bytes)).ok_or(InvalidDigest)
+        let is_canonical = hex::Buffer::<32>::new().format(&bytes) == text;
+        is_canonical.then_some(Self(bytes)).ok_or(InvalidDigest)
     }
 }
 
@@ -69,7 +69,7 @@ impl From<Digest> for String {
 
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&hex::encode(self.0))
+        f.pad(hex::Buffer::<32>::new().format(&self.0))
     }
 }
 

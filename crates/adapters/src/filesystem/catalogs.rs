@@ -4,11 +4,10 @@
 //! the log behind the catalog but never ahead. The next commit brings it up to date.
 
 use std::{
-    collections::BTreeSet,
     fs::File,
     mem,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, Mutex},
 };
 
 use hoarder_application::{
@@ -25,48 +24,86 @@ use hoarder_domain::{
 };
 
 use super::{Disk, disk::parent};
+use crate::locked;
 
 /// Catalogs as `catalog/<repo-id>/<name>.json`, each with a log at `history/<repo-id>/<name>.jsonl`.
 #[derive(Debug)]
-pub struct FsCatalogs(pub Arc<Disk>);
+pub struct FsCatalogs {
+    disk: Arc<Disk>,
+    /// The last long catalog that was read or written. One checkpoint reads its catalog several times.
+    last: Mutex<Option<Arc<Decoded>>>,
+}
+
+#[derive(Debug)]
+struct Decoded {
+    json: Vec<u8>,
+    catalog: Catalog,
+}
+
+/// A catalog of fewer bytes is decoded each time.
+const LONG: usize = 16_000;
 
 /// The folder and file suffix of each of a catalog's two copies.
 const CATALOG: (&str, &str) = ("catalog", ".json");
 const HISTORY: (&str, &str) = ("history", ".jsonl");
 
 impl FsCatalogs {
+    /// The catalogs of the archive on `disk`.
+    pub fn new(disk: Arc<Disk>) -> Self {
+        Self { disk, last: Mutex::default() }
+    }
+
+    fn decode(&self, key: &CatalogKey, json: &[u8]) -> Result<Catalog, FormatError> {
+        let last = (json.len() >= LONG).then(|| locked(&self.last).clone()).flatten();
+        match last.filter(|last| last.json == json && last.catalog.key() == key) {
+            Some(last) => Ok(last.catalog.clone()),
+            None => {
+                format::catalog::decode(key, json).inspect(|catalog| self.remember(json, catalog))
+            }
+        }
+    }
+
+    fn remember(&self, json: &[u8], catalog: &Catalog) {
+        if json.len() >= LONG {
+            *locked(&self.last) =
+                Some(Arc::new(Decoded { json: json.into(), catalog: catalog.clone() }));
+        }
+    }
+
     fn path(&self, (folder, suffix): (&str, &str), key: &CatalogKey) -> PathBuf {
-        self.0.path(folder).join(format!("{key}{suffix}"))
+        self.disk.path(folder).join(format!("{key}{suffix}"))
     }
 
     /// Reads both copies. The log is written last, so it is read first and never seems ahead.
     fn copies(&self, key: &CatalogKey) -> Result<Copies> {
-        let history = self.0.read(&self.path(HISTORY, key))?.unwrap_or_default();
-        Ok(Copies { history, catalog: self.0.read(&self.path(CATALOG, key))? })
+        let history = self.disk.read(&self.path(HISTORY, key))?.unwrap_or_default();
+        Ok(Copies { history, catalog: self.disk.read(&self.path(CATALOG, key))? })
     }
 }
 
 impl Catalogs for FsCatalogs {
     fn keys(&self) -> Result<Vec<CatalogKey>> {
-        let mut keys = BTreeSet::new();
+        let mut keys = Vec::new();
         for (folder, suffix) in [CATALOG, HISTORY] {
-            let folder = self.0.path(folder);
-            for repository in self.0.list(&folder, "")? {
+            let folder = self.disk.path(folder);
+            for repository in self.disk.list(&folder, "")? {
                 let Ok(id) = repository.parse() else { continue };
-                let names = self.0.list(&folder.join(repository), suffix)?;
+                let names = self.disk.list(&folder.join(repository), suffix)?;
                 keys.extend(names.iter().filter_map(|name| CatalogKey::found(id, name).ok()));
             }
         }
-        Ok(keys.into_iter().collect())
+        keys.sort_unstable();
+        keys.dedup();
+        Ok(keys)
     }
 
     fn read(&self, key: &CatalogKey) -> Result<Option<Catalog>> {
-        let json = self.0.read(&self.path(CATALOG, key))?;
-        json.map(|json| format::catalog::decode(key, &json).map_err(format_error(key))).transpose()
+        let json = self.disk.read(&self.path(CATALOG, key))?;
+        json.map(|json| self.decode(key, &json).map_err(format_error(key))).transpose()
     }
 
     fn inspect(&self, key: &CatalogKey) -> Result<Inspection> {
-        self.copies(key)?.inspect(key).map_err(format_error(key))
+        self.copies(key)?.inspect(self, key).map_err(format_error(key))
     }
 
     fn begin<'a>(
@@ -75,9 +112,12 @@ impl Catalogs for FsCatalogs {
         objects: &'a dyn ObjectStore,
         cancel: &Cancel,
     ) -> Result<Box<dyn UnitOfWork + 'a>> {
-        let lock = self.0.lock(&format!("{}-{}", key.repository().short(), key.name()), cancel)?;
+        // Sessions share 1,024 locks, so no thread may begin a second change during one.
+        let lock = self
+            .disk
+            .lock(&format!("session-{}", Digest::of(key.name()).number() & 1023), cancel)?;
         let copies = self.copies(key)?;
-        let found = copies.inspect(key).map_err(format_error(key))?;
+        let found = copies.inspect(self, key).map_err(format_error(key))?;
         let (key, staged) = (key.clone(), Vec::new());
         Ok(Box::new(FsWork { store: self, objects, key, copies, found, staged, _lock: lock }))
     }
@@ -99,10 +139,10 @@ struct Copies {
 }
 
 impl Copies {
-    fn inspect(&self, key: &CatalogKey) -> Result<Inspection, FormatError> {
+    fn inspect(&self, store: &FsCatalogs, key: &CatalogKey) -> Result<Inspection, FormatError> {
         let log = || format::history::decode(key, &self.history);
         let damaged = |catalog, reason| Inspection { catalog, flaw: Some(Flaw::Damaged(reason)) };
-        let catalog = match self.catalog.as_ref().map(|json| format::catalog::decode(key, json)) {
+        let catalog = match self.catalog.as_ref().map(|json| store.decode(key, json)) {
             Some(Ok(catalog)) => catalog,
             Some(Err(FormatError::Invalid(reason))) => return Ok(damaged(log()?.catalog, reason)),
             Some(Err(newer)) => return Err(newer),
@@ -156,7 +196,7 @@ impl UnitOfWork for FsWork<'_> {
         }
         objects::publish(self.objects, mem::take(&mut self.staged))?;
 
-        let disk = &self.store.0;
+        let disk = &self.store.disk;
         let damaged = matches!(self.found.flaw, Some(Flaw::Damaged(_)));
         let path = self.store.path(CATALOG, &self.key);
         if damaged || self.found.catalog.as_ref() != Some(catalog) {
@@ -165,6 +205,7 @@ impl UnitOfWork for FsWork<'_> {
                 self.save_damaged(&path, old)?;
             }
             disk.replace(&path, &json)?;
+            self.store.remember(&json, catalog);
         } else if catalog.is_adopted() && self.copies.history.is_empty() {
             return Ok(());
         } else {
@@ -172,6 +213,12 @@ impl UnitOfWork for FsWork<'_> {
         }
 
         let path = self.store.path(HISTORY, &self.key);
+        if let Inspection { catalog: Some(found), flaw: None } = &self.found
+            && !self.copies.history.is_empty()
+        {
+            return disk
+                .append(&path, &format::history::encode_from(catalog, found.revisions().len()));
+        }
         let log = format::history::encode(catalog);
         if let Some(rest) = log.strip_prefix(self.copies.history.as_slice()) {
             return disk.append(&path, rest);
@@ -184,7 +231,7 @@ impl UnitOfWork for FsWork<'_> {
 
     /// The log is removed first, since a log without its catalog counts as damage.
     fn erase(&mut self) -> Result<()> {
-        let (disk, name) = (&self.store.0, self.key.name());
+        let (disk, name) = (&self.store.disk, self.key.name());
         let folder = |name| disk.path(name).join(self.key.repository().to_string());
         let mut damaged_copies = disk.list(&folder("damaged"), "")?;
         damaged_copies.retain(|file| file.rsplitn(3, '.').nth(2) == Some(name));
@@ -201,6 +248,6 @@ impl FsWork<'_> {
     fn save_damaged(&self, path: &Path, bytes: &[u8]) -> Result<()> {
         let extension = path.extension().unwrap_or_default().display();
         let name = format!("damaged/{}.{}.{extension}", self.key, Digest::of(bytes).short());
-        self.store.0.replace(&self.store.0.path(name), bytes)
+        self.store.disk.replace(&self.store.disk.path(name), bytes)
     }
 }

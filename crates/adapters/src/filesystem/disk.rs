@@ -1,9 +1,9 @@
 //! Every change to the archive's folder goes through here, so that tests can make each one fail.
 
 use std::{
-    collections::HashSet,
+    collections::{HashMap, HashSet},
     fs::{self, DirBuilder, File, OpenOptions, TryLockError},
-    io::{self, ErrorKind, Write},
+    io::{self, ErrorKind, Read, Write},
     path::{Path, PathBuf},
     sync::{Arc, Mutex, Weak},
     time::{Duration, Instant, SystemTime},
@@ -13,7 +13,7 @@ use hoarder_application::{Cancel, Error, OrLog, Result, workflows::ports::Locati
 use hoarder_domain::Digest;
 use hoarder_failpoints::Failpoints;
 
-use super::{FsLocation, sync, temp::Temp};
+use super::{FsLocation, shared_sync::SharedSync, sync, temp::Temp};
 use crate::locked;
 
 /// How long to wait for a lock. Only a suspended process holds one for longer.
@@ -29,6 +29,8 @@ pub struct Disk {
     pub(super) failpoints: Failpoints,
     /// The folders that this process has made durable by syncing their parent.
     durable: Mutex<HashSet<PathBuf>>,
+    /// The syncs of the folders that threads are syncing.
+    syncing: Mutex<HashMap<PathBuf, Weak<SharedSync>>>,
     /// A shared lock, held for as long as this process has a temp file.
     pub(super) temp_lock: Mutex<Weak<File>>,
 }
@@ -36,8 +38,8 @@ pub struct Disk {
 impl Disk {
     /// The archive at `location`.
     pub fn new(location: impl Into<FsLocation>, failpoints: Failpoints) -> Arc<Self> {
-        let (durable, temp_lock) = Default::default();
-        Arc::new(Self { location: location.into(), failpoints, durable, temp_lock })
+        let (durable, syncing, temp_lock) = Default::default();
+        Arc::new(Self { location: location.into(), failpoints, durable, syncing, temp_lock })
     }
 
     pub(crate) fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
@@ -55,7 +57,12 @@ impl Disk {
     }
 
     pub(crate) fn read(&self, path: &Path) -> Result<Option<Vec<u8>>> {
-        self.step("read", path, || if_found(fs::read(path)))
+        // Most files are small, so asking for the size first, as `fs::read` does, is a wasted call.
+        let read = || {
+            let mut bytes = Vec::with_capacity(4096);
+            File::open(path)?.take(u64::MAX).read_to_end(&mut bytes).map(|_| bytes)
+        };
+        self.step("read", path, || if_found(read()))
     }
 
     /// The names in a folder, if it exists, that end in `suffix`, without that suffix.
@@ -158,9 +165,18 @@ impl Disk {
     }
 
     pub(super) fn sync_folder(&self, folder: &Path) -> Result<()> {
-        self.step("sync the folder", folder, || sync::folder(folder))?;
-        self.failpoints.synced(folder);
-        Ok(())
+        let sync = || sync::folder(folder).inspect(|()| self.failpoints.synced(folder));
+        self.step("sync the folder", folder, || self.syncs_of(folder).run(sync))
+    }
+
+    fn syncs_of(&self, folder: &Path) -> Arc<SharedSync> {
+        let mut syncing = locked(&self.syncing);
+        syncing.retain(|_, syncs| syncs.strong_count() > 0);
+        syncing.get(folder).and_then(Weak::upgrade).unwrap_or_else(|| {
+            let syncs = Arc::default();
+            syncing.insert(folder.to_owned(), Arc::downgrade(&syncs));
+            syncs
+        })
     }
 
     pub(super) fn ensure_folder(&self, folder: &Path) -> Result<()> {
@@ -219,20 +235,30 @@ impl Disk {
 
     /// Waits for the lock `name`, by polling, as a blocking wait could not be cancelled.
     pub(crate) fn lock(&self, name: &str, cancel: &Cancel) -> Result<File> {
-        self.wait_for(name, File::try_lock, cancel)
+        self.wait_for(name, File::try_lock, LOCK_TIMEOUT, cancel)
     }
 
     pub(super) fn lock_shared(&self, name: &str, cancel: &Cancel) -> Result<File> {
-        self.wait_for(name, File::try_lock_shared, cancel)
+        self.wait_for(name, File::try_lock_shared, LOCK_TIMEOUT, cancel)
     }
 
-    fn wait_for(&self, name: &str, attempt: Attempt, cancel: &Cancel) -> Result<File> {
+    pub(super) fn lock_shared_within(&self, name: &str, timeout: Duration) -> Result<File> {
+        self.wait_for(name, File::try_lock_shared, timeout, &Cancel::default())
+    }
+
+    fn wait_for(
+        &self,
+        name: &str,
+        attempt: Attempt,
+        timeout: Duration,
+        cancel: &Cancel,
+    ) -> Result<File> {
         let start = Instant::now();
         loop {
             if let Some(file) = self.try_lock_by(name, attempt)? {
                 return Ok(file);
             }
-            if start.elapsed() > LOCK_TIMEOUT {
+            if start.elapsed() > timeout {
                 return Err(Error::Busy(format!("the lock {name}")));
             }
             let pause =

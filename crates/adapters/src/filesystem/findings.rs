@@ -16,24 +16,27 @@ const UPLOAD_FAILURE: &str = "cache/upload-failure.json";
 
 impl FsCache {
     fn finding(&self, name: &str) -> PathBuf {
-        self.0.path("cache/health").join(name)
+        self.disk.path("cache/health").join(name)
     }
 }
 
 /// Findings as small files under `cache/health/`.
 impl Findings for FsCache {
     fn suspects(&self) -> HashSet<Digest> {
-        self.0.digests(&self.finding("suspects"), "").or_log("read the cache").unwrap_or_default()
+        self.disk
+            .digests(&self.finding("suspects"), "")
+            .or_log("read the cache")
+            .unwrap_or_default()
     }
 
     fn set_suspect(&self, digest: Digest, suspect: bool) {
-        self.0.set_flag(&self.finding(&format!("suspects/{digest}")), suspect);
+        self.disk.set_flag(&self.finding(&format!("suspects/{digest}")), suspect);
     }
 
     fn risks(&self, location: Digest) -> HashMap<Digest, KeyAtRisk> {
         let folder = self.finding(&format!("at-risk/{location}"));
         let digests: Vec<_> =
-            self.0.digests(&folder, ".json").or_log("read the cache").unwrap_or_default();
+            self.disk.digests(&folder, ".json").or_log("read the cache").unwrap_or_default();
         let read = |digest| Some((digest, self.read(&folder.join(format!("{digest}.json")))?));
         digests.into_iter().filter_map(read).collect()
     }
@@ -42,7 +45,7 @@ impl Findings for FsCache {
         let file = self.finding(&format!("at-risk/{location}/{digest}.json"));
         match risk {
             Some(risk) => self.write(&file, risk),
-            None => self.0.set_flag(&file, false),
+            None => self.disk.set_flag(&file, false),
         }
     }
 
@@ -57,19 +60,19 @@ impl Findings for FsCache {
 
 impl ReplicaFindings for FsCache {
     fn upload_failure(&self) -> Option<Failure> {
-        self.read(&self.0.path(UPLOAD_FAILURE))
+        self.read(&self.disk.path(UPLOAD_FAILURE))
     }
 
     fn set_upload_failure(&self, failure: Option<&Failure>) {
-        self.write_failure(&self.0.path(UPLOAD_FAILURE), failure);
+        self.write_failure(&self.disk.path(UPLOAD_FAILURE), failure);
     }
 
     fn exchange(&self, location: Digest) -> Exchange {
-        self.read(&self.0.path(format!("cache/changes/{location}.json"))).unwrap_or_default()
+        self.read(&self.disk.path(format!("cache/changes/{location}.json"))).unwrap_or_default()
     }
 
     fn set_exchange(&self, location: Digest, exchange: &Exchange) {
-        self.write(&self.0.path(format!("cache/changes/{location}.json")), exchange);
+        self.write(&self.disk.path(format!("cache/changes/{location}.json")), exchange);
     }
 
     fn bucket(&self, location: Digest) -> BucketFindings {

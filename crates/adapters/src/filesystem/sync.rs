@@ -1,11 +1,30 @@
 //! Makes files and folders durable, as far as their disk allows.
 
-use std::{fs::File, io, path::Path};
+use std::{
+    collections::HashMap,
+    fs::File,
+    io,
+    path::Path,
+    sync::{Arc, LazyLock, Mutex},
+};
 
-/// On Apple's systems `sync_all` is `F_FULLFSYNC`, which SMB and some exFAT and FUSE disks refuse.
-/// A plain `fsync` is the most that those offer.
+use super::shared_sync::SharedSync;
+use crate::locked;
+
+/// On Apple's systems `fsync` only hands the bytes to the drive, and `sync_all` is `F_FULLFSYNC`, which
+/// has the drive store all that it was handed. That is slow, so threads share one.
 pub fn file(file: &File) -> io::Result<()> {
-    unless_refused(file.sync_all(), || fsync(file))
+    static DRIVES: LazyLock<Mutex<HashMap<u64, Arc<SharedSync>>>> = LazyLock::new(Mutex::default);
+
+    // SMB and some exFAT and FUSE disks refuse it. A plain `fsync` is the most that those offer.
+    let flush = || unless_refused(file.sync_all(), || fsync(file));
+    if !cfg!(target_vendor = "apple") {
+        return flush();
+    }
+    fsync(file)?;
+    let device = device(file)?;
+    let drive = locked(&DRIVES).entry(device).or_default().clone();
+    drive.run(flush)
 }
 
 /// Best effort: some disks cannot sync a folder, and Windows cannot open one.
@@ -33,6 +52,16 @@ fn is_refusal(error: &io::Error) -> bool {
 #[cfg(unix)]
 fn fsync(file: &File) -> io::Result<()> {
     Ok(rustix::io::retry_on_intr(|| rustix::fs::fsync(file))?)
+}
+
+#[cfg(unix)]
+fn device(file: &File) -> io::Result<u64> {
+    file.metadata().map(|metadata| std::os::unix::fs::MetadataExt::dev(&metadata))
+}
+
+#[cfg(not(unix))]
+fn device(_: &File) -> io::Result<u64> {
+    Ok(0)
 }
 
 #[cfg(not(unix))]

@@ -1,6 +1,13 @@
 //! The archive's context, and the lookups that all of its use cases share.
 
-use std::{cmp::Reverse, collections::HashMap, path::Path, sync::Arc};
+use std::{
+    borrow::Cow,
+    cmp::Reverse,
+    collections::{HashMap, HashSet},
+    ffi::OsString,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, OnceLock, PoisonError},
+};
 
 use hoarder_domain::{
     Digest,
@@ -41,6 +48,12 @@ pub struct Archive {
 pub(crate) struct Lookups {
     keys_by_name: Once<HashMap<String, Vec<CatalogKey>>>,
     files_by_key: Once<HashMap<CatalogKey, Vec<CachedFile>>>,
+    /// See [`Archive::preload_files`].
+    files_by_path: OnceLock<HashMap<OsString, CachedFile>>,
+    /// The files that have a failure on record.
+    pub(super) failed: OnceLock<Mutex<HashSet<PathBuf>>>,
+    /// The number and digest of the newest revision in the catalogs that unchanged files are in.
+    heads: Mutex<HashMap<CatalogKey, (u32, Digest)>>,
     pub(super) files_by_id: Once<FilesById>,
     captures: Once<HashMap<String, Vec<(Digest, Sidecar)>>>,
 }
@@ -140,17 +153,49 @@ impl Archive {
 
     /// All cached files, last written first.
     pub(super) fn cached_files(&self) -> impl Iterator<Item = CachedFile> {
-        let written = |file: &CachedFile| Some(file.archived.as_ref()?.stamp.modified);
-        self.cache.files().into_iter().sorted_by_key(|file| Reverse(written(file)))
+        self.cache.files().into_iter().sorted_by_key(last_written_first)
     }
 
     /// A session's cached files, last written first. The cache is read once per task.
     pub(crate) fn files_of(&self, key: &CatalogKey) -> Result<&[CachedFile]> {
-        let by_key = self.lookups.files_by_key.get(|| {
+        Ok(self.files_by_key()?.get(key).map_or(&[], Vec::as_slice))
+    }
+
+    /// The same for every session.
+    pub(crate) fn files_by_key(&self) -> Result<&HashMap<CatalogKey, Vec<CachedFile>>> {
+        self.lookups.files_by_key.get(|| {
             let keyed = |file: CachedFile| Some((file.archived.as_ref()?.key.clone(), file));
-            Ok(self.cached_files().filter_map(keyed).into_group_map())
-        })?;
-        Ok(by_key.get(key).map_or(&[], Vec::as_slice))
+            let mut by_key = self.cache.files().into_iter().filter_map(keyed).into_group_map();
+            by_key.values_mut().for_each(|files| files.sort_by_key(last_written_first));
+            Ok(by_key)
+        })
+    }
+
+    /// Reads the whole cache at once, for a task that will look at many files.
+    pub(crate) fn preload_files(&self) {
+        let by_path = |file: CachedFile| (file.path.clone().into(), file);
+        self.lookups
+            .files_by_path
+            .get_or_init(|| self.cache.files().into_iter().map(by_path).collect());
+    }
+
+    /// What the cache had about a file at some time during this task.
+    pub(super) fn last_known(&self, path: &Path) -> Option<Cow<'_, CachedFile>> {
+        match self.lookups.files_by_path.get() {
+            Some(files) => files.get(path.as_os_str()).map(Cow::Borrowed),
+            None => self.cache.file(path).map(Cow::Owned),
+        }
+    }
+
+    /// Notes a catalog's newest revision, so that the index need not read the catalog again.
+    pub(super) fn note_head(&self, catalog: &Catalog) {
+        let mut heads = self.lookups.heads.lock().unwrap_or_else(PoisonError::into_inner);
+        heads.insert(catalog.key().clone(), (catalog.head().number, catalog.head().digest));
+    }
+
+    /// What [`Self::note_head`] has noted since the last call.
+    pub(crate) fn take_heads(&self) -> HashMap<CatalogKey, (u32, Digest)> {
+        std::mem::take(&mut self.lookups.heads.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// The sidecars in any session that may match `reference`, each with its project's id.
@@ -173,4 +218,8 @@ impl Archive {
         })?;
         Ok(reference.labels().filter_map(|label| captures.get(label)).flatten().collect())
     }
+}
+
+fn last_written_first(file: &CachedFile) -> Reverse<Option<i64>> {
+    Reverse(file.archived.as_ref().map(|archived| archived.stamp.modified))
 }

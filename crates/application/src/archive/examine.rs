@@ -8,10 +8,10 @@ use std::{
 
 use hoarder_domain::{
     Digest,
-    archive::{Catalog, Segment},
+    archive::{Catalog, CatalogKey, Segment},
 };
 
-use super::{Archive, Damage, KnownDamage, REPAIR, suspect_digest};
+use super::{Archive, Damage, KnownDamage, REPAIR, suspect_digest, verify::lost_catalogs_except};
 use crate::{Error, Result, archive};
 
 /// All damage that can be found without a full verification, including unreadable catalogs.
@@ -43,6 +43,8 @@ pub struct Found {
     pub remote: HashSet<Digest>,
     /// The suspects that belong to a damaged session and failed again.
     confirmed: HashSet<Digest>,
+    /// The catalogs that were looked at.
+    read: HashSet<CatalogKey>,
 }
 
 impl<'a> Examination<'a> {
@@ -84,6 +86,7 @@ impl<'a> Examination<'a> {
         }
         let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
         found.damage.extend(KnownDamage::of_session(catalog, &errors));
+        found.read.insert(catalog.key().clone());
         found.remote.extend(own.remote);
         found.confirmed.extend(own.confirmed);
     }
@@ -113,7 +116,7 @@ impl<'a> Examination<'a> {
                 Err(error) => found.damage.push(KnownDamage::of_unnamed(&error)),
             }
         }
-        for Damage { error, affects } in archive::lost_catalogs(archive)? {
+        for Damage { error, affects } in lost_catalogs_except(archive, &found.read)? {
             let lost =
                 affects.iter().map(|session| KnownDamage::of_lost_catalog(&session.key, &error));
             found.damage.extend(lost);

@@ -1,6 +1,10 @@
 //! Remembers the files and folders that could not be archived, until an attempt succeeds.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+    sync::{Mutex, MutexGuard, PoisonError},
+};
 
 use super::{Archive, ports::Failure};
 use crate::{Error, sources::SessionFolder};
@@ -21,7 +25,20 @@ impl Archive {
             tracing::warn!(?path, error = ?error.redacted(), "could not archive");
             let failure = Failure::after(self.cache.failure(path), path, error);
             self.cache.set_failure(path, Some(&failure));
+            self.failed().insert(path.to_owned());
         }
+    }
+
+    pub(super) fn clear_failure(&self, path: &Path) {
+        if self.failed().remove(path) {
+            self.cache.set_failure(path, None);
+        }
+    }
+
+    fn failed(&self) -> MutexGuard<'_, HashSet<PathBuf>> {
+        let read =
+            || Mutex::new(self.cache.failures().into_iter().map(|failure| failure.path).collect());
+        self.lookups.failed.get_or_init(read).lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Records a failure for each path that a search of `folders` could not read, and clears it for

@@ -48,7 +48,7 @@ pub(crate) use small_sidecars::working_folder;
 pub use verify::{Affected, BucketAudit, Damage, Verification, damage_in, verify};
 pub(crate) use {
     ancestors::{Ancestor, Ancestry},
-    checkpoint::{checkpoint_named, file_state, skip_reason},
+    checkpoint::{checkpoint_named, file_state, is_unchanged_in, skip_reason},
     damage::REPAIR,
     discover::{collect, usual_folders},
     examine::{Examination, known_damage},
@@ -59,6 +59,6 @@ pub(crate) use {
     restore::{checkpoint_live_files, choose, put::sidecar_folder, write::match_file},
     resume::folder_here,
     scrub::scrub,
-    sessions::{filed_under, list_visiting, stored_header},
+    sessions::{filed_under, list_only, list_visiting, stored_header},
     verify::{check_unnamed, lost_catalogs, verify_session},
 };

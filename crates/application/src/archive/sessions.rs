@@ -163,16 +163,30 @@ pub fn list(archive: &Archive) -> Result<Listing> {
     list_visiting(archive, |_| {})
 }
 
+/// Like [`list`], for only some sessions.
+pub(crate) fn list_only(archive: &Archive, keys: &[CatalogKey]) -> Result<Listing> {
+    summarise_each(archive, keys, |_| {})
+}
+
 /// Like [`list`], but also passes every readable catalog to `visit`.
 pub(crate) fn list_visiting(archive: &Archive, visit: impl Fn(&Catalog) + Sync) -> Result<Listing> {
+    summarise_each(archive, &archive.keys()?, visit)
+}
+
+fn summarise_each(
+    archive: &Archive,
+    keys: &[CatalogKey],
+    visit: impl Fn(&Catalog) + Sync,
+) -> Result<Listing> {
     let origins = archive.cache.origins();
     let summarise = |key: &CatalogKey| {
         let catalog = archive.catalog(key)?;
         visit(&catalog);
-        let machine = origins.get(&key.to_string()).cloned();
+        let machine =
+            (!origins.is_empty()).then(|| origins.get(&key.to_string()).cloned()).flatten();
         Ok(SessionSummary { machine, ..SessionSummary::of(archive, &catalog) })
     };
-    let summaries = archive.task.each(&archive.keys()?, summarise)?;
+    let summaries = archive.task.each(keys, summarise)?;
     let (mut sessions, unreadable): (Vec<_>, _) = summaries.into_iter().partition_result();
     let named =
         |summary: &SessionSummary| Some((summary.key.repository(), summary.project.clone()?));
@@ -181,7 +195,7 @@ pub(crate) fn list_visiting(archive: &Archive, visit: impl Fn(&Catalog) + Sync) 
         summary.project = names.get(&summary.key.repository()).cloned();
     }
 
-    sessions.sort_by_key(|summary| std::cmp::Reverse(summary.modified_at));
+    sessions.sort_by_cached_key(|summary| std::cmp::Reverse(summary.modified_at));
     Ok(Listing { sessions, unreadable })
 }
 

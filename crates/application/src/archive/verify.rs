@@ -146,11 +146,22 @@ pub(crate) fn verify_session(archive: &Archive, key: &CatalogKey) -> Vec<Error> 
 
 /// The sessions that this machine has archived, but whose catalog and history log are both gone.
 pub(crate) fn lost_catalogs(archive: &Archive) -> Result<Vec<Damage>> {
+    lost_catalogs_except(archive, &HashSet::new())
+}
+
+/// The same for a caller that has `read` some catalogs.
+pub(super) fn lost_catalogs_except(
+    archive: &Archive,
+    read: &HashSet<CatalogKey>,
+) -> Result<Vec<Damage>> {
     // A checkpoint writes the cache after the catalog, so read the cache first to avoid a race.
-    let last_saved = archive.cache.files().into_iter().filter_map(|cached| cached.archived);
+    let others = archive.files_by_key()?.iter().filter(|(key, _)| !read.contains(key));
+    let last_saved = others.filter_map(|(_, files)| files[0].archived.clone());
     let mut last_saved: BTreeMap<_, _> =
         last_saved.map(|archived| (archived.key, archived.id)).collect();
-    archive.catalogs.keys()?.iter().for_each(|key| drop(last_saved.remove(key)));
+    if !last_saved.is_empty() {
+        archive.catalogs.keys()?.iter().for_each(|key| drop(last_saved.remove(key)));
+    }
     last_saved.retain(|key, _| !archive.purges.is_purged(key).unwrap_or(false));
     let lost = |(key, id): (CatalogKey, String)| {
         let session = SessionId { provider: archive.sources.filed_under(&key, &id)?.name(), id };

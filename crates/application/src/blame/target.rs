@@ -4,7 +4,6 @@ use std::{
     collections::BTreeSet,
     ops::RangeInclusive,
     path::{Path, PathBuf},
-    thread,
 };
 
 use hoarder_domain::{
@@ -18,7 +17,7 @@ use super::{
     ports::{FileAdditions, FileCommit, Origin},
     report::Gap,
 };
-use crate::{Error, Result};
+use crate::{Error, Result, task::both};
 
 /// How many files of a commit are matched.
 const MAX_FILES: usize = 100;
@@ -209,12 +208,4 @@ fn names(name: String, log: &[FileCommit], origins: &[Origin]) -> Vec<(String, O
     let of_lines = origins.iter().map(|origin| (origin.name.clone(), None));
     let all = [(name, None)].into_iter().chain(log.iter().filter_map(renamed)).chain(of_lines);
     all.unique_by(|(name, _)| name.clone()).collect()
-}
-
-/// Asks two questions of Git at once.
-fn both<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
-    thread::scope(|scope| {
-        let (first, second) = (scope.spawn(first), second());
-        (first.join().unwrap_or_else(|cause| std::panic::resume_unwind(cause)), second)
-    })
 }

@@ -7,7 +7,7 @@ use hoarder_domain::{archive::CatalogKey, conversation::Usage, prices::Cost};
 use super::{
     Indexer, PARSER, Titles,
     pass::{is_settled, settle_alone},
-    ports::{IndexReader, Period},
+    ports::{IndexReader, IndexedSession, Period, Tally},
 };
 use crate::{OrLog, Result};
 
@@ -69,9 +69,20 @@ pub fn peek<T: Default + Send + 'static>(
 }
 
 fn read(index: &dyn IndexReader) -> Result<HashMap<CatalogKey, Glance>> {
-    let sessions: HashMap<_, _> = Titles::for_person(index)?.sessions(index)?.into_iter().collect();
-    let mut totals = HashMap::<_, Glance>::new();
-    for tally in index.tallies(None, Period::default())? {
+    let sessions = Titles::for_person(index)?.sessions(index)?;
+    glances(index, &sessions, index.tallies(None, Period::default())?)
+}
+
+/// A glance at each of `sessions`, which are whole families of a session and its subagents.
+pub fn glances(
+    index: &dyn IndexReader,
+    sessions: &[(i64, IndexedSession)],
+    tallies: Vec<Tally>,
+) -> Result<HashMap<CatalogKey, Glance>> {
+    let sessions: foldhash::HashMap<_, _> =
+        sessions.iter().map(|(number, it)| (*number, it)).collect();
+    let mut totals = foldhash::HashMap::<_, Glance>::default();
+    for tally in tallies {
         let total = totals.entry(tally.session).or_default();
         total.messages += tally.messages;
         total.usage += tally.usage;

@@ -26,7 +26,7 @@ pub use error::IndexError;
 pub use glance::{Glance, glance};
 pub use pass::{IndexReport, Rebuild, catch_up, rebuild, record};
 pub(crate) use {
-    glance::{peek, settle_if_idle},
+    glance::{glances, peek, settle_if_idle},
     pass::{build_fallback, index_during, is_behind, is_settled, rewritten_since, update},
     progress::revision_of,
     titles::Titles,

@@ -12,7 +12,7 @@ use std::{
 };
 
 use hoarder_domain::{
-    Time,
+    Digest, Time,
     archive::{Catalog, CatalogKey, Change, Provider},
 };
 use itertools::{Either, Itertools};
@@ -33,7 +33,8 @@ use crate::{
 /// How long an idle reader waits before it commits, which lets other processes write.
 const IDLE: Duration = Duration::from_millis(50);
 
-/// SQLite has one writer, and this many readers keep it busy.
+/// SQLite has one writer, and this many readers keep it busy. Storing sessions comes first, so until
+/// that is done there is only one reader for every four workers.
 const READERS: usize = 3;
 
 /// What indexing did.
@@ -179,7 +180,7 @@ pub fn catch_up(indexer: &Indexer) -> Result<IndexReport> {
 /// Indexes the whole archive in memory. What the real index lacks stays pending.
 pub fn build_fallback(indexer: &Indexer) -> Result<IndexReport> {
     let in_memory = Indexer { store: indexer.fallback.clone(), ..indexer.clone() };
-    Pass::new(&in_memory, &HashSet::new()).finish()
+    Pass::new(&in_memory, &HashSet::new()).finish(&[])
 }
 
 /// Rebuilds sessions' rows from the archive alone. Searches can run meanwhile.
@@ -214,8 +215,8 @@ pub fn rebuild(indexer: &Indexer, which: &Rebuild) -> Result<IndexReport> {
     Ok(report)
 }
 
-/// Runs `work` while indexing each session that it announces, and then indexes all the others. At
-/// least half of the workers keep running, so a slow or locked index blocks no checkpoint.
+/// Runs `work` while indexing each session that it announces, and then indexes all the others.
+/// `work` never waits for the index.
 pub fn index_during<T>(
     indexer: &Indexer,
     work: impl FnOnce(Announce<'_>) -> T,
@@ -249,24 +250,27 @@ fn pass<T>(
 ) -> (T, Result<IndexReport>) {
     let _span = tracing::debug_span!("index_all").entered();
     let pass = Pass::new(indexer, from_scratch);
-    let queue = Queue::new(READERS.min(indexer.task.workers / 2));
+    let queue = Queue::default();
     let flagged = AtomicBool::new(false);
     let result = thread::scope(|scope| {
         let _open = queue.open();
-        for _ in 0..READERS.min(indexer.task.workers) {
-            scope.spawn(|| pass.serve(&queue));
-        }
-        work(&|key, path| {
+        let readers = READERS.min(indexer.task.workers);
+        let early = (indexer.task.workers / 4).clamp(1, readers);
+        let start = |count| (0..count).for_each(|_| drop(scope.spawn(|| pass.serve(&queue))));
+        start(early);
+        let result = work(&|key, path| {
             // If this process dies, the next search must know to catch up.
             if !flagged.swap(true, Ordering::Relaxed) {
                 indexer.store.set_behind(true);
             }
             queue.push(key, path);
-        })
+        });
+        start(readers - early);
+        result
     });
     // Revisions committed after this point may be missed by this pass, so they stay pending.
     let pending: Vec<_> = pending(indexer).collect();
-    (result, pass.finish().inspect(|_| mark_indexed(indexer, pending)))
+    (result, pass.finish(&pending).inspect(|_| mark_indexed(indexer, pending)))
 }
 
 struct Pass<'a> {
@@ -315,6 +319,17 @@ impl<'a> Pass<'a> {
         }
     }
 
+    /// Whether a session's rows can stay, given its newest revision.
+    fn is_current(
+        &self,
+        key: &CatalogKey,
+        mark: Option<&Watermark>,
+        head: Option<(u32, Digest)>,
+    ) -> bool {
+        mark.is_some_and(|mark| mark.head == head && mark.parser >= PARSER)
+            && !self.from_scratch.contains(key)
+    }
+
     fn session(
         &self,
         key: &CatalogKey,
@@ -323,11 +338,9 @@ impl<'a> Pass<'a> {
     ) -> Result<()> {
         let from_scratch = self.from_scratch.contains(key);
         let indexed = self.indexer.archive.catalog(key).and_then(|catalog| {
-            let current = mark.is_some_and(|mark| {
-                mark.head == progress::mark(&catalog).head && mark.parser >= PARSER
-            });
+            let is_current = self.is_current(key, mark, progress::mark(&catalog).head);
             // A session with several files is read once, in `finish`, when all have arrived.
-            if (current && !from_scratch) || (path.is_some() && catalog.ends().len() > 1) {
+            if is_current || (path.is_some() && catalog.ends().len() > 1) {
                 return Ok(Indexed::default());
             }
             let mode = match (from_scratch, path, catalog.revisions()) {
@@ -347,7 +360,8 @@ impl<'a> Pass<'a> {
         report.add(self.indexer, key, indexed)
     }
 
-    fn finish(self) -> Result<IndexReport> {
+    /// Indexes the sessions that were not announced. `pending` are the revisions known to be new.
+    fn finish(self, pending: &[(CatalogKey, u32)]) -> Result<IndexReport> {
         self.attempt(|| {
             let keys = self.indexer.archive.keys()?;
             if keys.is_empty() && self.indexer.store.bytes() == 0 {
@@ -356,12 +370,21 @@ impl<'a> Pass<'a> {
             let shared = self.shared()?;
             let mut marks: HashMap<_, _> = shared.with(|writer| writer.marks())?;
             locked(&self.report).unread.clear();
-            let one = |key: &CatalogKey| self.attempt(|| self.session(key, None, marks.get(key)));
-            self.indexer.task.each_on_two_threads(&keys, one)?;
+            let mut heads = self.indexer.archive.take_heads();
+            pending.iter().for_each(|(key, _)| _ = heads.remove(key));
+            let due = keys.into_iter().filter_map(|key| {
+                let mark = marks.remove(&key);
+                let is_current = |head: &_| self.is_current(&key, mark.as_ref(), Some(*head));
+                (!heads.get(&key).is_some_and(is_current)).then_some((key, mark))
+            });
+            let one = |(key, mark): &(_, Option<_>)| {
+                self.attempt(|| self.session(key, None, mark.as_ref()))
+            };
+            self.indexer.task.each_on_two_threads(&due.collect::<Vec<_>>(), one)?;
 
             // List the keys again, to keep a session that another process has added meanwhile.
-            for key in self.indexer.archive.keys()? {
-                marks.remove(&key);
+            if !marks.is_empty() {
+                self.indexer.archive.keys()?.iter().for_each(|key| _ = marks.remove(key));
             }
             shared.with(|writer| marks.keys().try_for_each(|key| writer.remove(key)))?;
             settle(self.indexer, &shared)?;

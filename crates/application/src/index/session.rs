@@ -218,8 +218,11 @@ impl SessionIndexer<'_> {
         due.sort_by_key(|(position, ..)| *position);
         for (position, name, replaces, content) in due {
             let text = read_sidecar(self.archive, content, MAX_SIDECAR_TEXT_BYTES)?;
-            let tokens =
-                Document::of(&text).map(|document| SidecarText { position, replaces, document });
+            let tokens = Document::of_output(&text).map(|document| SidecarText {
+                position,
+                replaces,
+                document,
+            });
             self.changes.sidecars.extend(tokens);
             self.progress.sidecars.entry(name).and_modify(|it| it.2 = Some(content.digest));
             self.pending_bytes += text.len();
@@ -329,7 +332,7 @@ impl Listener for SessionIndexer<'_> {
                 facts: effect.facts,
                 conversation: (!conversation.trim().is_empty()).then_some((conversation, tokens)),
                 passages: passages.unwrap_or_default(),
-                output: Document::of(&output),
+                output: Document::of_output(&output),
                 entry: entry.without_content(),
             });
         }

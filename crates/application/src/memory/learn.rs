@@ -68,9 +68,14 @@ pub fn relearn(cx: &Memories) -> Result<()> {
     Ok(())
 }
 
-/// A marked session's memories, learned again first if they are outdated.
-pub(super) fn current(cx: &Memories, key: &CatalogKey, overview: &Overview) -> Learned {
-    match cx.learned.learned(key) {
+/// A marked session's `stored` memories, or new ones if those are outdated.
+pub(super) fn current(
+    cx: &Memories,
+    key: &CatalogKey,
+    stored: Option<Learned>,
+    overview: &Overview,
+) -> Learned {
+    match stored {
         Some(learned) if is_current(cx, &learned, key, overview) => learned,
         outdated => learn_again(cx, key, outdated, overview),
     }

@@ -16,8 +16,13 @@ pub trait LearnedStore: Send + Sync {
     /// Sets or clears that mark, durably.
     fn set_marked(&self, session: &CatalogKey, marked: bool) -> Result<()>;
 
-    /// What was learned from a session, unless that is lost or cannot be read.
-    fn learned(&self, session: &CatalogKey) -> Option<Learned>;
+    /// What was learned from each session, unless that is lost or cannot be read.
+    fn learned_from(&self, sessions: &[CatalogKey]) -> Vec<Option<Learned>>;
+
+    /// The same for one session.
+    fn learned(&self, session: &CatalogKey) -> Option<Learned> {
+        self.learned_from(std::slice::from_ref(session)).pop()?
+    }
 
     /// Replaces that, or removes it for good. A power cut may lose what is written.
     fn set_learned(&self, session: &CatalogKey, learned: Option<&Learned>) -> Result<()>;

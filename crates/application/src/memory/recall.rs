@@ -119,13 +119,14 @@ pub(super) fn gather(
     // A fork comes after the session that it copied.
     let started = |key: &CatalogKey| overview.sessions.get(key)?.opening.started_at;
     marked.sort_by_cached_key(|key| (started(key), key.clone()));
-    let of_session = |key: &CatalogKey| {
+    let stored: Vec<_> = marked.iter().zip(cx.learned.learned_from(&marked)).collect();
+    let of_session = |(key, stored): &(&CatalogKey, Option<_>)| {
         let source = Arc::new(source(cx, key, overview)?);
-        let memories = learn::current(cx, key, overview).memories.into_iter();
+        let memories = learn::current(cx, key, stored.clone(), overview).memories.into_iter();
         Some(memories.map(|said| Held { said, source: source.clone() }).collect::<Vec<_>>())
     };
     let learned =
-        cx.task.each_on_two_threads(&marked, of_session)?.into_iter().flatten().flatten().collect();
+        cx.task.each_on_two_threads(&stored, of_session)?.into_iter().flatten().flatten().collect();
     cx.task.cancel.check()?;
     let mut held = records.forgotten.remaining(supported(learned));
 

@@ -70,8 +70,10 @@ pub fn status(cx: &Memories, project: Option<&Path>) -> Result<MemoryStatus> {
     if project.is_some() {
         status.in_project = Some(count_distinct(held_in(project)?.0.iter()));
     }
-    for key in cx.learned.marked()?.into_iter().filter(|key| keys.binary_search(key).is_ok()) {
-        let learned = cx.learned.learned(&key).unwrap_or_default();
+    let mut marked = cx.learned.marked()?;
+    marked.retain(|key| keys.binary_search(key).is_ok());
+    for (learned, key) in cx.learned.learned_from(&marked).into_iter().zip(marked) {
+        let learned = learned.unwrap_or_default();
         let head = cx.archive.catalog(&key).ok().map(|catalog| catalog.head().digest);
         status.learned += 1;
         match learned.failure {

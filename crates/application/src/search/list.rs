@@ -86,7 +86,7 @@ pub fn parent(indexer: &Indexer, session: CatalogKey) -> Option<IndexedSession> 
 }
 
 /// Adds what the index knows, and sorts by it.
-fn describe(sessions: &mut [SessionSummary], indexed: &[(i64, IndexedSession)]) {
+pub(super) fn describe(sessions: &mut [SessionSummary], indexed: &[(i64, IndexedSession)]) {
     let indexed: HashMap<_, _> = indexed.iter().map(|(_, it)| (&it.key, it)).collect();
     for summary in &mut *sessions {
         let Some(session) = indexed.get(&summary.key) else { continue };
@@ -94,5 +94,5 @@ fn describe(sessions: &mut [SessionSummary], indexed: &[(i64, IndexedSession)]) 
         // An index that is behind does not have the last entry.
         summary.last_entry_at = session.updated_at.filter(|_| session.bytes == summary.bytes);
     }
-    sessions.sort_by_key(|summary| Reverse(summary.active_at()));
+    sessions.sort_by_cached_key(|summary| Reverse(summary.active_at()));
 }

@@ -4,6 +4,7 @@ mod browse;
 mod current;
 mod entries;
 mod facets;
+mod first_page;
 mod hidden;
 mod hits;
 mod list;
@@ -24,6 +25,7 @@ use std::path::PathBuf;
 
 pub use browse::{Browse, Browsed, Listed, Matches, Order, browse, list_version, subagents};
 pub use facets::{Facets, facets};
+pub use first_page::first_page;
 pub use hidden::export;
 pub(crate) use hidden::{check_visible, view};
 pub use hits::Hit;

@@ -17,6 +17,7 @@ mod titles;
 use std::{
     cmp::Reverse,
     collections::BTreeMap,
+    ffi::OsString,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, OnceLock},
 };
@@ -64,9 +65,13 @@ pub struct Sources {
     pub(crate) collecting: Collecting,
     /// Each source's folders, in the registry's order.
     folders: OnceLock<Vec<Vec<SessionFolder>>>,
+    /// The last part of each of those folders' paths.
+    folder_names: OnceLock<foldhash::HashSet<OsString>>,
+    /// For each folder that has been looked at, the position of the source whose files it has.
+    owners: Memo<OsString, Option<usize>>,
     listings: Arc<dyn Listings>,
-    /// For each path that has been looked at, the position of the source whose container it is.
-    containers: Memo<PathBuf, Option<usize>>,
+    /// For each path outside those folders that has been looked at, the position of the source whose container it is.
+    containers: Memo<OsString, Option<usize>>,
     /// Each container that has been opened.
     opened: Memo<PathBuf, Box<dyn Contents>>,
     /// The sessions in each container that has been listed.
@@ -85,13 +90,16 @@ impl Sources {
         listings: Arc<dyn Listings>,
         collecting: Collecting,
     ) -> Self {
-        let (folders, containers, opened, versions, titles, appending) = Default::default();
+        let (folders, folder_names, owners, containers, opened, versions, titles, appending) =
+            Default::default();
         Self {
             task,
             registry,
             files,
             collecting,
             folders,
+            folder_names,
+            owners,
             listings,
             containers,
             opened,
@@ -155,13 +163,31 @@ impl Sources {
     /// The source whose container or innermost folder holds `path`, or else Pi.
     pub(crate) fn at(&self, path: &Path) -> &dyn Source {
         let contained = path.parent().and_then(|file| Some(self.container_at(file)?.0));
-        contained.or_else(|| Some(self.owner_of(path)?.1)).unwrap_or(self.pi())
+        contained.or_else(|| self.owner_of(path)).unwrap_or(self.pi())
     }
 
-    /// The source whose innermost folder holds `path`, and its position. Of two with the same folder,
+    /// The source whose innermost folder holds `path`. Of two with the same folder,
     /// the one that was registered first has it.
-    fn owner_of(&self, path: &Path) -> Option<(usize, &dyn Source)> {
-        let inside = self.all().enumerate().zip(self.folders()).filter_map(|(source, folders)| {
+    fn owner_of(&self, path: &Path) -> Option<&dyn Source> {
+        // The files of one folder have one owner, except one that a source names itself.
+        let names = self.folder_names.get_or_init(|| {
+            self.folders()
+                .iter()
+                .flatten()
+                .filter_map(|it| Some(it.path.file_name()?.into()))
+                .collect()
+        });
+        let position = match path.parent().zip(path.file_name()) {
+            Some((folder, name)) if !names.contains(name) => {
+                *self.owners.get(folder.into(), || Ok(self.find_owner(path))).ok()?
+            }
+            _ => self.find_owner(path),
+        }?;
+        self.all().nth(position)
+    }
+
+    fn find_owner(&self, path: &Path) -> Option<usize> {
+        let inside = self.folders().iter().enumerate().filter_map(|(source, folders)| {
             let around = folders.iter().filter(|folder| folder.holds(path));
             Some((around.map(|folder| folder.path.components().count()).max()?, source))
         });

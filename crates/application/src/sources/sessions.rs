@@ -84,17 +84,16 @@ impl Sources {
 
     /// The container at `path` and the source that reads it, if `path` is a container.
     pub(crate) fn container_at(&self, path: &Path) -> Option<(&dyn Source, &dyn Container)> {
-        let position =
-            self.containers.get(path.to_owned(), || Ok(self.find_container(path))).ok()?;
+        if let Some(owner) = self.owner_of(path) {
+            return Some((owner, owner.container().filter(|container| container.has_name(path))?));
+        }
+        let position = self.containers.get(path.into(), || Ok(self.find_container(path))).ok()?;
         let source = self.all().nth((*position)?)?;
         Some((source, source.container()?))
     }
 
-    /// The position of the source whose container `path` is.
+    /// The position of the source whose container a file outside the sources' folders is.
     fn find_container(&self, path: &Path) -> Option<usize> {
-        if let Some((position, owner)) = self.owner_of(path) {
-            return owner.container()?.has_name(path).then_some(position);
-        }
         if self.folders().iter().flatten().any(|folder| folder.path.starts_with(path)) {
             return None;
         }

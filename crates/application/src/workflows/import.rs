@@ -21,6 +21,9 @@ use crate::{
     words::count,
 };
 
+/// With more files than this, it is quicker to read the whole cache than to look each one up.
+const MANY_FILES: usize = 500;
+
 /// What to import.
 #[derive(Clone, Debug, Default)]
 pub struct ImportOptions {
@@ -159,6 +162,9 @@ pub(crate) fn import_except(
 
     // Temp files take space that this import may need. Failing to remove them does not stop it.
     app.archive.objects.store.tidy().or_log("remove leftover temp files");
+    if own.len() + extra.len() > MANY_FILES {
+        app.archive.preload_files();
+    }
     let (results, indexed) = index::index_during(&app.indexer, |announce| {
         let save = |path: &Path| match skip_unopened(app, options, path, given.contains(path))? {
             Some(skip) => Ok(Checkpoint::skipped(path, skip)),

@@ -1,12 +1,17 @@
 //! The state of the whole archive, and of the files that should be in it.
 
-use std::path::PathBuf;
+use std::{
+    collections::HashMap,
+    path::PathBuf,
+    sync::{Mutex, PoisonError},
+};
 
 use hoarder_domain::{
     Time,
     archive::Provider,
     settings::{Effect, Problem},
 };
+use itertools::Itertools;
 
 use super::{App, health::with_other_damage};
 use crate::{
@@ -14,7 +19,7 @@ use crate::{
     archive::{
         Examination, KnownDamage, Listing,
         discover::{discover, source_folders},
-        file_state, list_visiting,
+        file_state, is_unchanged_in, list_visiting,
         ports::{Failure, PurgeNotice},
     },
     projects::ports::OptOut,
@@ -75,14 +80,31 @@ impl Status {
 pub fn status(app: &App) -> Result<Status> {
     let _span = tracing::debug_span!("status").entered();
     let examination = Examination::begin(&app.archive)?;
-    let listing = list_visiting(&app.archive, |it| examination.look_at(it))?;
+    let (cached, unchanged) = (app.archive.files_by_key()?, Mutex::new(HashMap::new()));
+    let listing = list_visiting(&app.archive, |catalog| {
+        examination.look_at(catalog);
+        for file in cached.get(catalog.key()).into_iter().flatten() {
+            if is_unchanged_in(&app.archive, file, catalog).unwrap_or(false) {
+                let mut unchanged = unchanged.lock().unwrap_or_else(PoisonError::into_inner);
+                unchanged.insert(file.path.as_os_str(), file.cwd.as_deref());
+            }
+        }
+    })?;
+    let unchanged = unchanged.into_inner().unwrap_or_else(PoisonError::into_inner);
     let (objects, stored_bytes) = (examination.sizes.len(), examination.sizes.values().sum());
     let found = examination.finish()?;
 
     let mut unread = Vec::new();
     let mut files = discover(&app.archive, &source_folders(&app.archive), &mut unread);
-    files.retain(|path| app.archive.sources.may_be_session(path));
     let mut problems = app.task.settings.problems.clone();
+    for cwd in files.iter().filter_map(|path| unchanged.get(path.as_os_str())).unique() {
+        problems.extend(
+            app.archive.projects.policy(*cwd).into_iter().flat_map(|it| it.problems.clone()),
+        );
+    }
+    files.retain(|path| {
+        !unchanged.contains_key(path.as_os_str()) && app.archive.sources.may_be_session(path)
+    });
     let mut pending = Vec::new();
     let states = app.task.each(&files, |path| file_state(&app.archive, path))?;
     for (path, state) in files.iter().zip(states) {

@@ -200,7 +200,7 @@ impl FileName {
     }
 
     fn forbids(c: char) -> bool {
-        matches!(c, '/' | '\\' | ':') || c.is_control()
+        matches!(c, '/' | '\\' | ':' | '\0'..='\x1f' | '\x7f'..='\u{9f}')
     }
 
     /// The whole name.

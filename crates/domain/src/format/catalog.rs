@@ -42,10 +42,13 @@ pub fn encode(catalog: &Catalog) -> Vec<u8> {
 /// Reads the catalog stored under `key`, whether it is ours or pi-session-hoarder's.
 pub fn decode(key: &CatalogKey, json: &[u8]) -> Result<Catalog, FormatError> {
     let json = without_bom(json);
-    if version_of(json, VERSION)? < VERSION {
-        return pi_session_hoarder::decode_catalog(key, json);
-    }
-    let stored: CatalogJson = serde_json::from_slice(json)?;
+    let stored = match serde_json::from_slice::<CatalogJson>(json) {
+        Ok(stored) if stored.schema_version == VERSION => stored,
+        _ if version_of(json, VERSION)? < VERSION => {
+            return pi_session_hoarder::decode_catalog(key, json);
+        }
+        invalid => invalid?,
+    };
     let session = SessionId { provider: stored.provider, id: stored.session_id };
     check_place(key, stored.repository_id, &session)?;
 

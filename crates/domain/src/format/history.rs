@@ -29,7 +29,16 @@ pub struct History {
 
 /// The whole log for `catalog`. The log only grows, so each earlier log is a prefix of this one.
 pub fn encode(catalog: &Catalog) -> Vec<u8> {
-    catalog.revisions().iter().flat_map(|revision| encode_record(catalog, revision)).collect()
+    encode_from(catalog, 0)
+}
+
+/// The lines of the log that follow the first `skipped`.
+pub fn encode_from(catalog: &Catalog, skipped: usize) -> Vec<u8> {
+    let mut log = Vec::new();
+    for revision in &catalog.revisions()[skipped..] {
+        log.append(&mut encode_record(catalog, revision));
+    }
+    log
 }
 
 /// One line of the log. A bucket stores the same record, with the revision's original number.

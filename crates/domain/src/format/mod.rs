@@ -78,7 +78,8 @@ pub fn without_bom(text: &[u8]) -> &[u8] {
 
 /// A record as one line of JSON.
 pub fn line(record: &impl Serialize) -> Vec<u8> {
-    let mut json = serde_json::to_vec(record).expect("records have only string keys");
+    let mut json = Vec::with_capacity(1024);
+    serde_json::to_writer(&mut json, record).expect("records have only string keys");
     json.push(b'\n');
     json
 }

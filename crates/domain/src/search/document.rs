@@ -1,6 +1,13 @@
 //! What the full-text tables hold for an entry, and the numbers under which they hold it.
 
-use super::tokenizer::{Kind, tokenize};
+use std::{collections::HashSet, hash::BuildHasher};
+
+use foldhash::fast::FixedState;
+
+use super::{
+    compose,
+    tokenizer::{Kind, tokenize_composed},
+};
 use crate::conversation::{Block, Body, Effect, Entry, MAX_ENTRIES, PLAN, ToolCall};
 
 /// A full-text table. Conversation text is only 5% of the bytes, so its own table is fast to search.
@@ -77,12 +84,35 @@ pub struct Document {
 impl Document {
     /// The tokens of `text`, if it has any.
     pub fn of(text: &str) -> Option<Self> {
+        Self::with_parts(text, |_| true)
+    }
+
+    /// The same for output, in which identifiers repeat: each one's parts are there only once.
+    pub fn of_output(text: &str) -> Option<Self> {
+        let (mut seen, hasher) =
+            (HashSet::with_hasher(FixedState::default()), FixedState::default());
+        Self::with_parts(text, |identifier| seen.insert(hasher.hash_one(identifier)))
+    }
+
+    /// `is_wanted` is asked about each identifier, as it was written.
+    fn with_parts(text: &str, mut is_wanted: impl FnMut(&str) -> bool) -> Option<Self> {
         let mut document = Self { words: String::with_capacity(text.len() + 1), ..Self::default() };
-        tokenize(text, |token, kind, _| {
-            let column = if kind == Kind::Part { &mut document.parts } else { &mut document.words };
-            column.push_str(token);
-            column.push(' ');
-            document.length += u32::from(kind != Kind::Part);
+        let (text, mut word, mut has_parts) = (&*compose(text), 0..0, true);
+        tokenize_composed(text, |token, kind, range| {
+            let column = if kind == Kind::Part {
+                if range.start == word.start {
+                    has_parts = is_wanted(&text[word.clone()]);
+                }
+                has_parts.then_some(&mut document.parts)
+            } else {
+                (word, has_parts) = (range, true);
+                document.length += 1;
+                Some(&mut document.words)
+            };
+            if let Some(column) = column {
+                column.push_str(token);
+                column.push(' ');
+            }
         });
         (document.length > 0).then_some(document)
     }

@@ -27,8 +27,12 @@ pub enum Kind {
 }
 
 /// Calls `each` with every token, its kind, and the bytes of `compose(text)` that it stands for.
-pub fn tokenize(text: &str, mut each: impl FnMut(&str, Kind, Range<usize>)) {
-    let text = &*compose(text);
+pub fn tokenize(text: &str, each: impl FnMut(&str, Kind, Range<usize>)) {
+    tokenize_composed(&compose(text), each);
+}
+
+/// The same for a text that [`compose`] gave.
+pub(super) fn tokenize_composed(text: &str, mut each: impl FnMut(&str, Kind, Range<usize>)) {
     let (bytes, mut token, mut at) = (text.as_bytes(), String::new(), 0);
     while let Some(&byte) = bytes.get(at) {
         if byte.is_ascii() && !byte.is_ascii_alphanumeric() {

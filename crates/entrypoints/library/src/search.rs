@@ -9,8 +9,8 @@ use hoarder_application::{index, memory, project_database, search};
 
 use crate::{
     Activity, Browse, Browsed, CatalogKey, Facets, Found, Glance, GroupBy, Hoarder, IndexReport,
-    IndexedSession, Listed, Period, ProjectFiles, ProjectReport, Rebuild, Result, Search, Stats,
-    Totals, Within,
+    IndexedSession, Listed, Listing, Period, ProjectFiles, ProjectReport, Rebuild, Result, Search,
+    SessionFilter, Stats, Totals, Within,
 };
 
 /// Searching. An index that is missing, outdated or corrupt is built on the way.
@@ -103,6 +103,16 @@ impl Hoarder {
     /// waits for it, so the result is empty if that is missing, locked or broken.
     pub async fn sessions_at_a_glance(&self) -> Result<HashMap<CatalogKey, Glance>> {
         self.job.run(|app| Ok(index::glance(&app.indexer))).await
+    }
+
+    /// [`Hoarder::sessions`] and [`Hoarder::sessions_at_a_glance`] together, for a list that shows only
+    /// the latest `limit` sessions, with or without subagents. To be quick, it may leave out the others.
+    pub async fn first_sessions(
+        &self,
+        filter: SessionFilter,
+        limit: usize,
+    ) -> Result<(Listing, HashMap<CatalogKey, Glance>)> {
+        self.job.run(move |app| search::first_page(&app.indexer, &filter, limit)).await
     }
 
     /// Rebuilds the index from the archive alone. It downloads nothing, so sessions that are only

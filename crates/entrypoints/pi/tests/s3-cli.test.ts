@@ -214,7 +214,7 @@ test("pruned sessions outlive their receipts, and move to another bucket after a
   const text = readFileSync(file, "utf8");
   await box.archive.json("prune", "--yes");
   rmSync(file);
-  rmSync(join(box.agent, "session-hoarder/replicas"), { recursive: true });
+  rmSync(join(box.agent, "session-hoarder/receipts"), { recursive: true });
   await box.archive.json("sync");
   assert.equal((await box.archive.json("verify")).remoteObjects, 1);
 

@@ -13,7 +13,7 @@ const SPINNING = /^([⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏])hoard$/m;
 /** Holds the lock of the only archived session, as a stopped process would. Gives its release. */
 async function holdLock(box: Sandbox): Promise<() => void> {
   const locks = join(box.agent, "session-hoarder/locks");
-  const name = readdirSync(locks).find((it) => it !== "sweep.lock") ?? "";
+  const name = readdirSync(locks).find((it) => it.startsWith("session-")) ?? "";
   const script = 'open(my $f, ">>", $ARGV[0]) or die; flock($f, 2) or die; $| = 1; print "held"; <STDIN>';
   const holder = spawn("perl", ["-e", script, join(locks, name)], { stdio: ["pipe", "pipe", "inherit"] });
   const release = (): void => void holder.kill();

@@ -59,7 +59,7 @@ test("an import shows its progress, runs alone, and goes on when the page is clo
   viewer.write("held", [user("One"), user("Two")]);
   viewer.write("free", [user("Three")]);
   const locks = join(viewer.box.agent, "session-hoarder/locks");
-  const holder = spawn("flock", [join(locks, readdirSync(locks).find((name) => name.endsWith("-held.lock")) ?? ""), "cat"]);
+  const holder = spawn("flock", [join(locks, readdirSync(locks).find((name) => name.startsWith("session-")) ?? ""), "cat"]);
   t.after(() => holder.stdin.end());
   holder.stdin.write("locked?\n");
   await once(holder.stdout, "data");

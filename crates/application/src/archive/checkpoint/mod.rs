@@ -13,6 +13,7 @@ use std::path::Path;
 use hoarder_domain::settings::{Effect, Problem};
 pub(super) use identify::{SessionFile, known_key};
 pub use report::{Checkpoint, Outcome, Saved, Skip, Warning};
+pub(crate) use unchanged::is_unchanged_in;
 use unchanged::unchanged;
 
 use super::{Archive, ports::CachedFile};
@@ -45,7 +46,7 @@ fn with_retries(archive: &Archive, path: &Path, named: bool) -> Result<Checkpoin
         }
     }
     match &result {
-        Ok(_) => archive.cache.set_failure(path, None),
+        Ok(_) => archive.clear_failure(path),
         Err(error) => archive.record_failure(path, error),
     }
     result
@@ -58,9 +59,7 @@ fn attempt(archive: &Archive, path: &Path, named: bool) -> Result<Checkpoint> {
         }
         Ok(Checkpoint { path: path.to_owned(), outcome, warnings })
     };
-    let cached = archive.cache.file(path);
-
-    if let Some(cached) = &cached
+    if let Some(cached) = &archive.last_known(path)
         && let Some(saved) = unchanged(archive, cached)?
     {
         let source = archive.sources.named(&saved.session.provider)?;
@@ -71,6 +70,7 @@ fn attempt(archive: &Archive, path: &Path, named: bool) -> Result<Checkpoint> {
         return report(skip.map_or(Outcome::Unchanged(saved), Outcome::Skipped), warnings);
     }
 
+    let cached = archive.cache.file(path);
     let file = match SessionFile::of(archive, path, cached.as_ref())? {
         Ok(file) => file,
         Err(skip) => return report(Outcome::Skipped(skip), Vec::new()),

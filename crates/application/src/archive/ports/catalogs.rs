@@ -17,6 +17,7 @@ pub trait Catalogs: Send + Sync {
     }
 
     /// Takes the session's cross-process lock, waiting until it is free or `cancel` is triggered.
+    /// Hoarder never holds two of these on one thread, so sessions may share a lock.
     fn begin<'a>(
         &'a self,
         key: &CatalogKey,

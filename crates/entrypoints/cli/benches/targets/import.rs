@@ -1,6 +1,12 @@
 //! A first import, archive and index together, against gzip and the peers, and at ten times the size.
 
-use std::{path::Path, process::Command, time::Duration};
+use std::{
+    path::Path,
+    process::Command,
+    time::{Duration, SystemTime},
+};
+
+use walkdir::WalkDir;
 
 use crate::measure::{
     Cost, Report, Scratch, baselines, bytes_in, cost, median, megabytes, millis, seconds,
@@ -15,10 +21,11 @@ pub fn measure(corpus: &Path, larger: &Path, report: &mut Report) {
     let small = Figures::of(corpus, &scratches[..ROUNDS]);
     small.print(report);
     let ratio = small.time.div_duration_f64(small.gzip);
-    report.target("time against gzip", &format!("{ratio:.2}"), "at most 1", ratio <= 1.0);
+    report.target("time against gzip", &format!("{ratio:.2}"), "at most 0.6", ratio <= 0.6);
+    report.figure("time until every session is stored", &seconds(small.stored));
     let (peak, share) = (small.peak_bytes, small.index_percent());
     report.target("peak memory", &megabytes(peak), "at most 200 MB", peak <= 200_000_000);
-    report.target("index against raw bytes", &format!("{share:.1}%"), "at most 40%", share <= 40.0);
+    report.target("index against raw bytes", &format!("{share:.1}%"), "at most 25%", share <= 25.0);
     peers(corpus, &scratches[0], report);
 
     let large = Figures::of(larger, &scratches[ROUNDS..]);
@@ -41,6 +48,8 @@ struct Figures {
     gzip: Duration,
     gzip_bytes: u64,
     time: Duration,
+    /// Until the last history log was written, which ends a checkpoint.
+    stored: Duration,
     cpu: Duration,
     peak_bytes: u64,
     object_bytes: u64,
@@ -55,15 +64,21 @@ impl Figures {
             through(corpus, "wc -c", scratch);
             let gzip = through(corpus, "gzip -6", scratch);
             cost(&mut Command::new("sync"));
-            (gzip, scratch.hoarder(&["import", &corpus.to_string_lossy()]))
+            let (start, import) =
+                (SystemTime::now(), scratch.hoarder(&["import", &corpus.to_string_lossy()]));
+            let logs = WalkDir::new(scratch.path("agent/session-hoarder/history")).into_iter();
+            let last = logs.map(|log| log.unwrap().metadata().unwrap().modified().unwrap()).max();
+            (gzip, import, last.unwrap().duration_since(start).unwrap())
         };
-        let (gzips, imports): (Vec<_>, Vec<_>) = scratches.iter().map(round).unzip();
+        let (gzips, imports, stored): (Vec<_>, Vec<_>, Vec<_>) =
+            scratches.iter().map(round).collect();
         let size = |name| bytes_in(&scratches[0].path(name));
         Self {
             raw_bytes: bytes_in(corpus),
             gzip: median(gzips.iter().map(|it| it.wall)),
             gzip_bytes: size("baseline"),
             time: median(imports.iter().map(|it| it.wall)),
+            stored: median(stored),
             cpu: median(imports.iter().map(|it| it.cpu)),
             peak_bytes: imports.iter().map(|it| it.peak_bytes).max().unwrap(),
             object_bytes: size("agent/session-hoarder/objects"),

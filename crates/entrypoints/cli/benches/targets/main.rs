@@ -9,6 +9,7 @@ mod containers;
 mod import;
 mod mcp;
 mod measure;
+mod scale;
 mod search;
 mod watch;
 
@@ -18,6 +19,7 @@ use measure::Report;
 
 const USAGE: &str = "usage: cargo bench --bench targets -- PART, with absolute paths
   archive SESSION_FILE
+  scale SESSION_FILE
   containers SESSION_FILE
   import CORPUS LARGER_CORPUS
   search CORPUS NEW_AGENT_DIR
@@ -35,6 +37,7 @@ fn main() -> ExitCode {
     let report = &mut Report::default();
     match (args.first().map(String::as_str), paths.as_slice()) {
         (Some("archive"), [file]) => archive::measure(file, report),
+        (Some("scale"), [file]) => scale::measure(file, report),
         (Some("containers"), [file]) => containers::measure(file, report),
         (Some("import"), [corpus, larger]) => import::measure(corpus, larger, report),
         (Some("search"), [corpus, agent]) => search::measure(corpus, agent, report),

@@ -31,7 +31,10 @@ fn with_bar(hoarder: &Hoarder, label: &'static str, template: &str) -> WithProgr
 }
 
 fn show(bar: &ProgressBar, Progress { done, total }: Progress) {
-    bar.set_length(total as u64);
+    // Setting the length draws the bar, whereas setting the position does so only now and then.
+    if bar.length() != Some(total as u64) {
+        bar.set_length(total as u64);
+    }
     bar.set_position(done as u64);
 }
 

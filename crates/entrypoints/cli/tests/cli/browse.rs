@@ -83,6 +83,52 @@ fn sessions_are_listed_by_their_last_entries() {
 }
 
 #[test]
+fn a_limit_gives_the_start_of_the_whole_list() {
+    let world = World::new();
+    let add = |name: &str, id: &str, day: &str| {
+        let text = session_in(Path::new("/projects/widget"), id, &[id]);
+        let text = match day {
+            "" => text.replace(r#""timestamp":"2026-03-01T09:00:00.000Z","#, ""),
+            day => text.replace("2026-03-01", day),
+        };
+        world.write_on(
+            "2026-03-06",
+            &format!("agent/sessions/--projects-widget--/{name}.jsonl"),
+            &text,
+        );
+    };
+    // The oldest session has the latest subagent, three are equally late, and one goes by its file's time.
+    add("2026-03-01T09-00-00-000Z_parent", "parent", "2026-03-01");
+    add("2026-03-01T09-00-00-000Z_parent/472fe4e5/run-0/session", "child", "2026-03-09");
+    for (id, day) in [
+        ("a", "2026-03-02"),
+        ("b", "2026-03-03"),
+        ("c", "2026-03-05"),
+        ("d", "2026-03-05"),
+        ("e", "2026-03-05"),
+        ("f", "2026-03-08"),
+        ("undated", ""),
+    ] {
+        add(id, id, day);
+    }
+    world.json(&["import"]);
+    let ids = |args: &[&str]| -> Vec<_> {
+        let text = world.hoarder(args).exits(0).to_string();
+        text.lines()
+            .filter_map(|line| line.split(' ').next().map(String::from))
+            .filter(|id| !id.starts_with('['))
+            .collect()
+    };
+    let (json, text) = (world.json(&["sessions"]), ids(&["sessions"]));
+    assert_eq!((&json[0]["parentId"], &*text[2]), (&json!("parent"), "undated"));
+    for limit in 1..8 {
+        let args = ["sessions", "--limit", &limit.to_string()];
+        assert_eq!(world.json(&args), json!(json.as_array().unwrap()[..limit]));
+        assert_eq!(ids(&args), text[..=limit]);
+    }
+}
+
+#[test]
 fn sessions_can_be_narrowed_by_time_project_and_source() {
     let world = two_projects();
     let ids = |filter: &[&str]| -> Vec<_> {

@@ -38,9 +38,11 @@ async fn archived_within_its_tick() -> (World, PathBuf, SystemTime) {
 /// No program can set a ctime back, so the note's is moved on instead.
 fn make_note_match(world: &World, path: &Path) {
     let (file, now) = (&below(&world.archive().join("cache/sources"))[0], path.metadata().unwrap());
-    let mut note: Value = serde_json::from_slice(&read(file)).unwrap();
+    let text = String::from_utf8(read(file)).unwrap();
+    let (key, json) = text.lines().last().unwrap().split_once('\t').unwrap();
+    let mut note: Value = serde_json::from_str(json).unwrap();
     note["archived"]["stamp"]["changed"] = (now.ctime() * 1_000_000_000 + now.ctime_nsec()).into();
-    write(file, note.to_string());
+    write(file, format!("\n{key}\t{note}"));
 }
 
 #[tokio::test]

@@ -10,10 +10,7 @@ use std::{
 use serde_json::Value;
 use session_hoarder::{Following, Hoarder, Level, LiveEvent, LiveSession, LiveState, Sweep, Time};
 
-use crate::{
-    helpers::below,
-    support::{World, read, write},
-};
+use crate::support::{World, read, write};
 
 /// Long enough for a busy machine. A test that passes never waits for this.
 pub const PATIENCE: Duration = Duration::from_secs(60);
@@ -93,9 +90,9 @@ impl World {
 
     /// Takes the lock of an archived session, as another process would, until it is dropped.
     pub fn hold_lock(&self, id: &str) -> File {
-        let (locks, name) = (below(&self.archive().join("locks")), format!("-{id}.lock"));
-        let lock = locks.iter().find(|path| path.to_str().unwrap().ends_with(&name)).unwrap();
-        let file = File::open(lock).unwrap();
+        let lock =
+            format!("locks/session-{}.lock", session_hoarder::Digest::of(id).number() & 1023);
+        let file = File::open(self.archive().join(lock)).unwrap();
         file.lock().unwrap();
         file
     }

@@ -53,11 +53,12 @@ async fn an_old_upload_is_adopted_without_a_transfer_and_is_pruned_only_with_a_r
     for form in FORMS {
         let machine = Machine::new();
         let path = old_session(&machine, form).await;
-        let receipts = machine.receipts();
+        let old_receipts = || crate::helpers::snapshot(&machine.archive().join("replicas"));
+        let receipts = old_receipts();
         assert_eq!(machine.prune().await.objects, 0);
         machine.upload().await;
         assert_eq!(machine.bucket.take_verbs(), [Head, Create]);
-        assert!(receipts.iter().all(|(file, bytes)| machine.receipts()[file] == *bytes));
+        assert_eq!(old_receipts(), receipts);
         assert_eq!(machine.prune().await.objects, 1);
         assert_eq!(machine.recoverable().await, [read(&path)]);
     }

@@ -64,7 +64,7 @@ async fn only_a_repair_overwrites_and_only_what_is_corrupt() {
 #[tokio::test]
 async fn a_repair_frees_keys_that_were_corrupt_before_this_machine_first_uploaded() {
     let (machine, _, [first, _, last]) = Machine::uploaded().await;
-    remove(&machine.archive().join("replicas"));
+    remove(&machine.archive().join("receipts"));
     machine.bucket.set(&object_key(first), "rot").await;
     machine.bucket.set(&machine.bucket.record(2).await.0, "rot").await;
     let upload = machine.hoarder().upload().await.unwrap();

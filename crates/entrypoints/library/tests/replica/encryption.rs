@@ -195,8 +195,8 @@ async fn keys_whose_content_was_swapped_are_corrupt_and_can_be_repaired() {
 #[tokio::test]
 async fn an_object_that_is_not_encrypted_is_corrupt() {
     let machine = uploaded().await;
-    let objects = |json: Vec<u8>| serde_json::from_slice::<Value>(&json).unwrap()["objects"].take();
-    let objects: Vec<_> = machine.receipts().into_values().map(objects).collect();
+    let objects = |json: String| serde_json::from_str::<Value>(&json).unwrap()["objects"].take();
+    let objects: Vec<_> = machine.receipts().into_iter().map(objects).collect();
     let mut objects = objects.iter().flat_map(|it| it.as_array().unwrap());
     let output = objects.find(|it| it["digest"] == Digest::of(OUTPUT).to_string()).unwrap();
     machine.bucket.set(output["key"].as_str().unwrap(), other_gzip(OUTPUT)).await;

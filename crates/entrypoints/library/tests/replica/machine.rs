@@ -10,7 +10,7 @@ use session_hoarder::{
 use crate::{
     agent::NEVER,
     bucket::Bucket,
-    helpers::{Snapshot, snapshot, to},
+    helpers::{snapshot, to},
     support::{World, append, bash_result, prompt, read, write},
     wizard::Script,
 };
@@ -167,8 +167,8 @@ impl Machine {
         hoarder.prune(hoarder.preview_prune().await.unwrap()).await.unwrap()
     }
 
-    pub fn receipts(&self) -> Snapshot {
-        snapshot(&self.archive().join("replicas"))
+    pub fn receipts(&self) -> Vec<String> {
+        receipts_in(&self.archive())
     }
 
     pub async fn assert_both_sound(&self) {
@@ -198,4 +198,13 @@ pub fn sorted(files: impl IntoIterator<Item = impl Into<Vec<u8>>>) -> Vec<Vec<u8
     let mut files: Vec<_> = files.into_iter().map(Into::into).collect();
     files.sort();
     files
+}
+
+/// The JSON of each receipt that this version wrote in an archive.
+pub fn receipts_in(archive: &std::path::Path) -> Vec<String> {
+    let text = snapshot(&archive.join("receipts")).into_values().collect::<Vec<_>>().concat();
+    String::from_utf8_lossy(&text)
+        .lines()
+        .filter_map(|line| Some(line.split_once('\t')?.1.into()))
+        .collect()
 }

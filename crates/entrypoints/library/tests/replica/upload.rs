@@ -8,7 +8,7 @@ use session_hoarder::{BucketFault, Error, Hoarder};
 use crate::{
     agent::until,
     bucket::{Bucket, Fate, OBJECTS, RECORDS, Verb::*, object_key, other_gzip},
-    helpers::{below, git, remove, snapshot},
+    helpers::{git, remove},
     machine::{Machine, OUTPUT, sorted},
     support::{World, append, bash_result, prompt, read, write},
 };
@@ -17,9 +17,9 @@ use crate::{
 async fn objects_go_first_then_the_record_and_only_then_is_there_a_receipt() {
     let machine = Machine::new();
     machine.with_sidecar("a").await;
-    let receipts = machine.archive().join("replicas");
+    let archive = machine.archive();
     machine.bucket.rule(move |request| {
-        let written = below(&receipts).iter().filter(|it| it.is_file()).count();
+        let written = crate::machine::receipts_in(&archive).len();
         (written != usize::from(request.index >= 2)).then_some(Fate::Fail)
     });
     let upload = machine.upload().await;
@@ -230,7 +230,7 @@ async fn a_programs_own_store_serves_as_the_replica_without_any_settings() {
     assert_eq!((status.waiting.sessions, status.unconfirmed.sessions), (1, 0));
 
     assert_eq!(hoarder.upload().await.unwrap().revisions, 1);
-    assert_eq!(snapshot(&world.archive().join("replicas")).len(), 1);
+    assert_eq!(crate::machine::receipts_in(&world.archive()).len(), 1);
     assert_eq!(hoarder.prune(hoarder.preview_prune().await.unwrap()).await.unwrap().objects, 1);
     let file = world.project().join(".pi/session-hoarder/catalog/a.json");
     let (bytes, _) = hoarder.cat(file.to_str().unwrap(), None, Vec::new()).await.unwrap();

@@ -1,6 +1,6 @@
-//! What checkpoints cost: many of one session, small ones of a large session, and none of many.
+//! What checkpoints cost: many of one session, and small ones of a large session.
 
-mod sample;
+pub mod sample;
 
 use std::{fs, path::Path, process::Command, time::Duration};
 
@@ -9,7 +9,7 @@ use sample::{Sample, append, entry};
 use crate::measure::{
     Report, Scratch,
     baselines::{Restic, gzip, sha256},
-    bytes_in, cost, files_opened, median, megabytes, millis, seconds,
+    bytes_in, cost, median, megabytes, millis, seconds,
 };
 
 const SESSION: &str = "agent/sessions/--bench--/session.jsonl";
@@ -23,7 +23,7 @@ pub fn measure(file: &Path, report: &mut Report) {
     small_append(&sample, report, 10, 25);
     small_append(&sample, report, 100, 150);
     huge_session(&sample, report);
-    unchanged_sessions(&sample, report);
+    long_history(report);
 }
 
 fn replay(sample: &Sample, report: &mut Report) {
@@ -90,40 +90,29 @@ fn huge_session(sample: &Sample, report: &mut Report) {
     report.figure("gzip -6: CPU", &seconds(gzip(&scratch, &original).0.cpu));
 }
 
-fn unchanged_sessions(sample: &Sample, report: &mut Report) {
-    report.heading("A second import of 6,000 unchanged sessions in 60 projects");
+fn long_history(report: &mut Report) {
+    report.heading("A session that is archived 3,000 times, with 4 KB more each time");
     let scratch = Scratch::new();
-    let mut folders = Vec::new();
-    for project in 0..60 {
-        let cwd = scratch.path(&format!("projects/{project}"));
-        let folder = scratch.path(&format!("agent/sessions/--{project}--"));
-        // Each is a worktree of its own, or all would belong to the one around `target/`.
-        cost(Command::new("git").args(["init", "--quiet"]).arg(&cwd));
-        fs::create_dir(&folder).unwrap();
-        for number in project * 100..(project + 1) * 100 {
-            sample.grow(&folder.join(format!("{number}.jsonl")), number, &cwd, 8000);
-        }
-        folders.push(folder);
-    }
-    let first = scratch.hoarder(&["import"]);
-    let opened = files_opened(&folders, || {
-        scratch.hoarder(&["import"]);
+    let file = scratch.path(SESSION);
+    append(&file, b"{\"type\":\"session\",\"version\":3,\"id\":\"long\",\"cwd\":\"/long\"}\n");
+    let checkpoint = |number| {
+        append(&file, &entry(number));
+        scratch.hoarder(&["import"]).cpu
+    };
+    let times: Vec<_> = (0..3000).map(checkpoint).collect();
+    // What hashing the file takes may grow.
+    let [early, late] = [300, 3000].map(|end| {
+        let cpu = median(times[end - RUNS..end].iter().copied());
+        report.figure(&format!("CPU of checkpoint {end}"), &millis(cpu));
+        cpu.saturating_sub(sha256(end as u64 * 4096))
     });
-    let costs: Vec<_> = (0..RUNS).map(|_| scratch.hoarder(&["import"])).collect();
-
-    let wall = median(costs.iter().map(|it| it.wall));
-    report.target("time", &millis(wall), "under 500 ms", wall < Duration::from_millis(500));
-    report.figure("CPU", &millis(median(costs.iter().map(|it| it.cpu))));
-    match opened {
-        Some(count) => report.target("session files opened", &count.to_string(), "0", count == 0),
-        None => report.figure("session files opened", "not known"),
-    }
-    let sessions = scratch.path("agent/sessions");
-    let restic = Restic::new(&scratch).map(|restic| {
-        restic.backup(&sessions);
-        millis(restic.backup(&sessions).wall)
-    });
-    report.baseline("restic: time", restic);
-    let size = megabytes(bytes_in(&sessions));
-    report.figure(&format!("time of the first ({size})"), &seconds(first.wall));
+    let growth = late.div_duration_f64(early);
+    report.target(
+        "growth, apart from hashing",
+        &format!("{growth:.1} times"),
+        "at most 1.2",
+        growth <= 1.2,
+    );
+    let catalog = bytes_in(&scratch.path("agent/session-hoarder/catalog"));
+    report.figure("the catalog, which each one rewrites", &megabytes(catalog));
 }

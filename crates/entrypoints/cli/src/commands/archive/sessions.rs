@@ -38,11 +38,10 @@ type Family<'a> = (&'a SessionSummary, Vec<&'a SessionSummary>);
 
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
     let until = period(args.filter.scope.since, args.until)?.until;
-    let listing =
-        hoarder.sessions(SessionFilter { until, ..args.filter.checked(hoarder).await? }).await?;
-    let (all, glances) = (&listing.sessions, hoarder.sessions_at_a_glance().await?);
-    let (limit, families) =
-        (args.limit.map_or(usize::MAX, |limit| limit as usize), fold(all, &glances));
+    let filter = SessionFilter { until, ..args.filter.checked(hoarder).await? };
+    let limit = args.limit.map_or(usize::MAX, |limit| limit as usize);
+    let (listing, glances) = hoarder.first_sessions(filter, limit).await?;
+    let (all, families) = (&listing.sessions, fold(&listing.sessions, &glances));
     output.report_styled(
         || report::each(all.iter().take(limit), |it| report::Session::of(it, glances.get(&it.key))),
         || to_text(all, &families[..limit.min(families.len())], &glances, args.subagents),
@@ -135,5 +134,9 @@ fn to_text(
         ("PROJECT", Left),
         ("TITLE", Left),
     ];
-    table(columns, rows).into_iter().map(|text| Line::plain(text).clipped(width)).collect()
+    table(columns, rows)
+        .into_iter()
+        .map(Line::plain)
+        .map(|line| if width.is_some() { line.clipped(width) } else { line })
+        .collect()
 }
