@@ -168,10 +168,11 @@ impl PurgeNotice {
     /// A sentence that says what happened, and what the user can do.
     pub fn explained(&self) -> String {
         let Self { session_id: id, machine, .. } = self;
+        let name = super::shell::session_argument(id);
         format!(
             "session {id} was purged on {machine}, so it is no longer uploaded, found by `search` or \
-             given to agents. `hoarder purge {id}` erases the copy here, and `hoarder purge --unblock \
-             {id}` keeps it"
+             given to agents. `hoarder purge {name}` erases the copy here, and `hoarder purge --unblock \
+             {name}` keeps it"
         )
     }
 }

@@ -71,14 +71,11 @@ impl ResumePlan {
 }
 
 impl Resume {
-    /// The `cd` and the commands, as one line for a POSIX shell or fish.
+    /// The `cd` and the commands, as one line for a POSIX shell or fish, or on Windows PowerShell.
     pub fn line(&self) -> Result<String> {
-        let folder = self.folder.as_ref().and_then(|folder| shell::quoted(folder.to_str()?));
-        let commands = self.commands.iter().map(|command| shell::line(command));
-        let lines = folder.map(|folder| Some(format!("cd {folder}"))).into_iter().chain(commands);
-        let unprintable =
-            || Error::Refused(format!("cannot print a shell command for {}", self.path.display()));
-        Ok(lines.collect::<Option<Vec<_>>>().ok_or_else(unprintable)?.join(" && "))
+        shell::line_in(self.folder.as_deref().and_then(Path::to_str), &self.commands).ok_or_else(
+            || Error::Refused(format!("cannot print a shell command for {}", self.path.display())),
+        )
     }
 }
 

@@ -40,7 +40,7 @@ impl Hoarder {
         Ok(self.resume(self.plan_resume(session, None).await?).await?.path)
     }
 
-    /// The commands of [`Hoarder::resume`] as one safely quoted shell line.
+    /// The commands of [`Hoarder::resume`] as one safely quoted line, for PowerShell on Windows.
     pub async fn resume_command(&self, session: &str) -> Result<String> {
         self.resume(self.plan_resume(session, None).await?).await?.line()
     }

@@ -93,7 +93,8 @@ impl Source for Goose {
         Some(Connector::Manual {
             is_connected: String::from_utf8_lossy(&settings).lines().any(is_ours),
             instructions: |launch| {
-                let program = shell::quoted(&launch.program).unwrap_or_default();
+                let program =
+                    shell::quoted(&launch.program).unwrap_or_else(|| launch.program.clone());
                 let variables = launch.assignments().map(|it| format!(", and {it}")).join("");
                 format!(
                     "in `goose configure`, add a command-line extension named {SERVER_NAME}, with the command `{program} mcp`{variables}"

@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use serde::Deserialize;
 use session_hoarder::{
     Error, FoundSecret, Secrets, SessionFilter, SessionId, SessionSummary,
-    report::text::{place, safe_line, shell_word},
+    report::text::{place, safe_line, session_argument},
     words::{count, number},
 };
 
@@ -149,7 +149,7 @@ fn rows(site: &Site, found: &[FoundSecret], tab: Option<&str>) -> Markup {
 }
 
 fn purge_command(SessionSummary { key, session, .. }: &SessionSummary) -> Markup {
-    html! { code { "hoarder purge " (shell_word(&key.handle(session)).as_deref().unwrap_or("SESSION")) } }
+    html! { code { "hoarder purge " (session_argument(&key.handle(session))) } }
 }
 
 fn why_unread(error: &Error) -> Markup {

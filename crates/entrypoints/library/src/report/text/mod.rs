@@ -4,7 +4,7 @@ mod markdown;
 mod parts;
 mod safe;
 
-pub use hoarder_application::archive::shell::quoted as shell_word;
+pub use hoarder_application::archive::shell::{quoted as shell_word, session_argument};
 pub use markdown::markdown;
 pub use parts::{Part, labels, overview, parts, place, speaker, with_edits};
 pub use safe::{safe_json, safe_line, safe_text};

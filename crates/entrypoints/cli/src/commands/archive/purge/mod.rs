@@ -86,7 +86,8 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     lines.extend(remote.iter().flat_map(remains::describe_remote));
     lines.extend(remains::describe(&purge.remains, hoarder));
     lines.push(format!(
-        "It will not be archived, uploaded or pulled again until you run `hoarder purge --unblock {id}`"
+        "It will not be archived, uploaded or pulled again until you run `hoarder purge --unblock {}`",
+ report::text::session_argument(id)
     ));
     if bucket.is_none() && !purge.remains.bucket_keys.is_empty() {
         lines.push("The next sync tells your other machines".into());
