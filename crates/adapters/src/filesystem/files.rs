@@ -150,7 +150,8 @@ pub(crate) fn stamp(metadata: &Metadata) -> Stamp {
     }
 }
 
-/// Uses the creation time in place of Unix's ctime, as both change when a file is replaced.
+/// The standard library gives no change time or file id on Windows. The creation time stands in for
+/// them, and tells most replaced files from the old ones.
 #[cfg(not(unix))]
 pub(crate) fn stamp(metadata: &Metadata) -> Stamp {
     let nanos = |time: io::Result<std::time::SystemTime>| {

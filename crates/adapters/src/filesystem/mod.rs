@@ -11,6 +11,7 @@ mod histories;
 mod location;
 mod locks;
 mod log;
+mod long_paths;
 mod memories;
 mod objects;
 mod opt_outs;

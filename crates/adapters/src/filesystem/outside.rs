@@ -19,6 +19,7 @@ use tempfile::NamedTempFile;
 use super::{
     disk::{create_private_folder, parent},
     files::stamp,
+    long_paths::unlimited,
     sync,
 };
 use crate::locked;
@@ -38,7 +39,7 @@ pub fn create(folder: &Path, tidied: &Mutex<HashSet<PathBuf>>) -> Result<Box<dyn
     if locked(tidied).insert(folder.to_owned()) {
         tidy(folder);
     }
-    let temp = tempfile::Builder::new().prefix(PREFIX).suffix(".tmp").tempfile_in(folder);
+    let temp = temp_name().tempfile_in(unlimited(folder));
     Ok(Box::new(Restoring(Some(temp.map_err(Error::io("create a file in", folder))?))))
 }
 
@@ -47,16 +48,15 @@ pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
     let replace = || {
         fs::create_dir_all(parent(path))?;
         tidy(parent(path));
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let mut temp = builder.prefix(PREFIX).suffix(".tmp").tempfile_in(parent(path))?;
+        let mut temp = temp_name().make_in(parent(path), |temp| File::create_new(temp))?;
         if let Some(old) = fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file) {
             temp.as_file().set_permissions(old.permissions())?;
         }
         temp.write_all(bytes)?;
         sync::file(temp.as_file())?;
-        temp.persist(path)?;
+        // Unlike `persist`, this replaces a file that is being read on Windows too.
+        fs::rename(temp.path(), path)?;
+        temp.disable_cleanup(true);
         sync::folder(parent(path))
     };
     replace().map_err(Error::io("write", path))
@@ -67,14 +67,19 @@ pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
 pub fn create_secret_file(path: &Path, bytes: &[u8]) -> Result<()> {
     let create = || {
         fs::create_dir_all(parent(path))?;
-        let mut builder = tempfile::Builder::new();
-        let mut temp = builder.prefix(PREFIX).suffix(".tmp").tempfile_in(parent(path))?;
+        let mut temp = temp_name().tempfile_in(unlimited(parent(path)))?;
         temp.write_all(bytes)?;
         sync::file(temp.as_file())?;
-        temp.persist_noclobber(path)?;
+        temp.persist_noclobber(unlimited(path))?;
         sync::folder(parent(path))
     };
     create().map_err(Error::io("create", path))
+}
+
+fn temp_name() -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(PREFIX).suffix(".tmp");
+    builder
 }
 
 fn tidy(folder: &Path) {
@@ -106,7 +111,7 @@ impl NewFile for Restoring {
         let mut publish = || {
             let temp = self.0.take().ok_or(ErrorKind::BrokenPipe)?;
             sync::file(temp.as_file())?;
-            match temp.persist_noclobber(path) {
+            match temp.persist_noclobber(unlimited(path)) {
                 Ok(file) => {
                     file.set_modified(modified_at.into())?;
                     sync::folder(parent(path)).map(|()| true)
@@ -124,7 +129,8 @@ impl NewFile for Restoring {
     fn append_to(&mut self, path: &Path, seen: Stamp, modified_at: Time) -> Result<bool> {
         let mut append = || {
             let end = self.0.as_mut().ok_or(ErrorKind::BrokenPipe)?;
-            let mut file = File::options().append(true).open(path)?;
+            // Windows cannot lock a file that is open only for appending.
+            let mut file = File::options().read(true).append(true).open(path)?;
             // The lock keeps two restores from both appending. Agents do not take it.
             if matches!(file.try_lock(), Err(TryLockError::WouldBlock))
                 || stamp(&file.metadata()?) != seen

@@ -1,12 +1,12 @@
 //! Reads settings files.
 
 use std::{
-    fs::File,
+    fs::{self, File},
     io::{self, ErrorKind, Read},
     path::{Path, PathBuf},
 };
 
-use hoarder_application::{Error, Result, workflows::ports::SettingsFile};
+use hoarder_application::{Error, OrLog, Result, workflows::ports::SettingsFile};
 use hoarder_domain::settings::{Edit, Effect, MAX_FILE_BYTES, Problem, SearchSettings, Settings};
 
 use super::{disk::parent, files::open_regular, replace_file};
@@ -19,6 +19,15 @@ impl FsSettings {
     /// The settings in `agent_dir`.
     pub fn in_folder(agent_dir: &Path) -> Self {
         Self(agent_dir.join("session-hoarder.json"))
+    }
+
+    /// Keeps a concurrent edit from being lost. The lock has a file of its own, because the
+    /// settings file gets replaced, and Windows cannot lock a folder.
+    fn lock(&self) -> io::Result<File> {
+        fs::create_dir_all(parent(&self.0))?;
+        let path = self.0.with_added_extension("lock");
+        let file = File::options().write(true).create(true).truncate(false).open(path)?;
+        file.lock().map(|()| file)
     }
 }
 
@@ -46,8 +55,8 @@ impl SettingsFile for FsSettings {
 
     /// If the file is a symlink, such as into a dotfiles repository, the link is kept.
     fn edit(&self, edit: &Edit) -> Result<()> {
-        // Lock so that no concurrent edit is lost. The file gets replaced, so lock its folder.
-        let _lock = File::open(parent(&self.0)).and_then(|folder| folder.lock().map(|()| folder));
+        // A linked file can be written even if the link's folder cannot.
+        let _lock = self.lock().or_log("lock the settings");
         let text = read_small(&self.0).map_err(Error::io("read", &self.0))?;
         let text = edit.apply(&self.0, text.as_deref()).map_err(Error::Settings)?;
         replace_file(&dunce::canonicalize(&self.0).unwrap_or_else(|_| self.0.clone()), &text)

@@ -24,7 +24,7 @@ impl TempFolders {
     pub fn with(own: &Path) -> Self {
         let usual: &[_] = if cfg!(unix) { &["/tmp", "/var/tmp"] } else { &[] };
         let mut folders: Vec<_> = usual.iter().map(PathBuf::from).chain([own.to_owned()]).collect();
-        let real: Vec<_> = folders.iter().filter_map(|it| dunce::canonicalize(it).ok()).collect();
+        let real: Vec<_> = folders.iter().filter_map(|it| fs::canonicalize(it).ok()).collect();
         folders.extend(real);
         Self { folders }
     }
@@ -38,10 +38,11 @@ impl TempFolders {
         if !path.is_absolute() || remote {
             return Err(Refusal::Folder);
         }
-        let real = dunce::canonicalize(folder).map_err(refusal)?;
+        // Not `dunce`, which gives a long Windows path another form than the folder above it.
+        let real = fs::canonicalize(folder).map_err(refusal)?;
         if let Some(within) = &sidecar.within {
             let below = folder.strip_prefix(within).map_err(|_| Refusal::LinkedFolder)?;
-            if real != dunce::canonicalize(within).map_err(refusal)?.join(below) {
+            if real != fs::canonicalize(within).map_err(refusal)?.join(below) {
                 return Err(Refusal::LinkedFolder);
             }
         } else if !self.holds(&real) {
