@@ -96,20 +96,46 @@ pub fn stem(path: &Path) -> &str {
     base_name(path).split('.').next().unwrap_or_default()
 }
 
-/// The existing folder below `above` whose parts, each given to `encode` and joined by dashes, make
-/// `encoded`. An agent's encoding loses which dashes were slashes, so only the disk can tell.
-pub fn existing_folder(above: &Path, encoded: &str, encode: fn(&str) -> String) -> Option<PathBuf> {
+/// The existing folder whose parts, each given to `encode` and joined by dashes, make `encoded`. An
+/// agent's encoding loses which dashes were slashes, so only the disk can tell.
+pub fn existing_folder(encoded: &str, encode: fn(&str) -> String) -> Option<PathBuf> {
+    let (root, rest) = if cfg!(windows) { split_drive(encoded)? } else { ("/".into(), encoded) };
+    folder_below(Path::new(&root), rest, encode)
+}
+
+/// The root of an encoded Windows path, and the rest. Not every agent keeps a dash for the colon.
+fn split_drive(encoded: &str) -> Option<(String, &str)> {
+    let (drive, rest) = encoded.split_once('-')?;
+    let is_letter = matches!(drive.as_bytes(), [letter] if letter.is_ascii_alphabetic());
+    is_letter
+        .then(|| (format!(r"{}:\", drive.to_uppercase()), rest.strip_prefix('-').unwrap_or(rest)))
+}
+
+fn folder_below(above: &Path, encoded: &str, encode: fn(&str) -> String) -> Option<PathBuf> {
     fs::read_dir(above).ok()?.flatten().find_map(|entry| {
         let rest = encoded.strip_prefix(&encode(entry.file_name().to_str()?))?;
         let path = Some(entry.path()).filter(|path| path.is_dir())?;
         if rest.is_empty() {
             Some(path)
         } else {
-            existing_folder(&path, rest.strip_prefix('-')?, encode)
+            folder_below(&path, rest.strip_prefix('-')?, encode)
         }
     })
 }
 
 pub fn command<const N: usize>(words: [&str; N]) -> Option<Vec<String>> {
     Some(words.map(Into::into).into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::split_drive;
+
+    #[test]
+    fn an_encoded_windows_path_begins_with_its_drive() {
+        for encoded in ["C--Users-me", "c-Users-me"] {
+            assert_eq!(split_drive(encoded), Some((r"C:\".into(), "Users-me")));
+        }
+        assert_eq!(split_drive("home-me"), None);
+    }
 }

@@ -20,5 +20,7 @@ pub fn stop() -> io::Result<impl Future<Output = ()>> {
 #[cfg(not(unix))]
 pub fn stop() -> io::Result<impl Future<Output = ()>> {
     let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move { drop(interrupt.recv().await) })
+    Ok(async move {
+        interrupt.recv().await;
+    })
 }

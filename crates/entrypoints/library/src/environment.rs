@@ -19,6 +19,9 @@ const OWN_VARIABLES: [&str; 4] =
     ["PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR", "CLAUDE_CONFIG_DIR", "CODEX_HOME"];
 /// How the names of the variables that hold a path end. The others hold a name, such as a profile's.
 const PATH_SUFFIXES: [&str; 6] = ["DIR", "HOME", "ROOT", "DATA", "CONFIG", "PATH"];
+/// Where Pi, through Node, looks for the temp folder. Rust reads fewer, and in another order.
+const TEMP_VARIABLES: &[&str] =
+    if cfg!(windows) { &["TEMP", "TMP"] } else { &["TMPDIR", "TMP", "TEMP"] };
 
 /// The folders that Hoarder would otherwise learn from the process that it runs in.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,8 +60,7 @@ impl Environment {
         let agent_dir = variable("PI_CODING_AGENT_DIR").unwrap_or_else(|| "~/.pi/agent".into());
         let mut environment = Self::at(expand(agent_dir).ok_or(Error::NoHome)?);
         environment.session_dir = variable("PI_CODING_AGENT_SESSION_DIR").and_then(expand);
-        // Pi follows Node, which reads two more variables for this than Rust does.
-        let temp_dir = ["TMPDIR", "TMP", "TEMP"].into_iter().find_map(variable);
+        let temp_dir = TEMP_VARIABLES.iter().copied().find_map(variable);
         environment.temp_dir = temp_dir.map_or(environment.temp_dir, Into::into);
         environment.current_dir = env::current_dir().unwrap_or(environment.current_dir);
         let folder = |name, usual: &str| {

@@ -20,12 +20,7 @@ pub fn project_of(transcript: &Path) -> Option<&Path> {
 pub fn working_folder(project: &Path) -> Option<String> {
     let noted = read_json(&project.join(".workspace-trusted"))
         .and_then(|file| file["workspacePath"].as_str().map(folder));
-    noted.or_else(|| {
-        existing_folder(Path::new("/"), base_name(project), slug)?
-            .into_os_string()
-            .into_string()
-            .ok()
-    })
+    noted.or_else(|| existing_folder(base_name(project), slug)?.into_os_string().into_string().ok())
 }
 
 pub fn slug(path: &str) -> String {

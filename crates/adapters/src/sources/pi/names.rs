@@ -52,8 +52,7 @@ pub fn id_in(path: &Path) -> Option<(&str, Time)> {
 
 pub fn header_from_path(path: &Path) -> Option<Header> {
     let (id, started_at) = id_in(path)?;
-    let cwd =
-        encoded_cwd_of(path).and_then(|encoded| existing_folder(Path::new("/"), encoded, encode));
+    let cwd = encoded_cwd_of(path).and_then(|encoded| existing_folder(encoded, encode));
     let cwd = cwd.and_then(|cwd| cwd.into_os_string().into_string().ok());
     Some(Header { id: id.into(), cwd, started_at: Some(started_at), ..Header::default() })
 }

@@ -6,6 +6,7 @@ pub mod config;
 pub mod conversation;
 pub mod handoff;
 pub mod memory;
+mod npm_shim;
 pub mod replica;
 pub mod search;
 pub mod serve;

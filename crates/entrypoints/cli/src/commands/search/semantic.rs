@@ -156,6 +156,14 @@ fn start_detached(command: &mut Command) -> io::Result<()> {
     // In a process group of its own, it gets neither the terminal's Ctrl-C nor its hangup.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
+    #[cfg(windows)]
+    {
+        // With a hidden console of its own, it outlasts the user's.
+        const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+        const IDLE_PRIORITY_CLASS: u32 = 0x40;
+        let flags = CREATE_NO_WINDOW | IDLE_PRIORITY_CLASS;
+        std::os::windows::process::CommandExt::creation_flags(command, flags);
+    }
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(drop)
 }
 
