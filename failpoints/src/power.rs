@@ -152,7 +152,7 @@ fn inode(_: &File) -> io::Result<u64> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use super::*;
     use crate::Failpoints;

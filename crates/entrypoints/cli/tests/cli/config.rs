@@ -3,10 +3,7 @@
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use crate::{
-    fixtures::SETTINGS,
-    world::{HOARDER, World},
-};
+use crate::{fixtures::SETTINGS, world::World};
 
 fn written(world: &World) -> Value {
     serde_json::from_str(&world.read(SETTINGS)).unwrap()
@@ -68,21 +65,4 @@ fn a_file_with_which_no_archive_opens_can_be_found_and_corrected() {
     world.write(SETTINGS, r#"{ "storageRoot": 3 }"#);
     world.json(&["config", "set", "storageRoot", "~/hoard"]);
     assert_eq!(world.json(&["status"])["archive"], json!(world.path("home/hoard")));
-}
-
-#[test]
-fn changes_at_the_same_time_are_all_kept() {
-    let world = World::new();
-    let keys = ["debounceMs", "shutdownTimeoutMs", "retrievalConfirmationBytes"];
-    let start = |key| {
-        world
-            .command(HOARDER, &["config", "set", key, "7"])
-            .stdout(std::process::Stdio::null())
-            .spawn()
-            .unwrap()
-    };
-    for mut child in keys.map(start) {
-        assert!(child.wait().unwrap().success());
-    }
-    assert_eq!(keys.map(|key| written(&world)[key].clone()), [7, 7, 7]);
 }

@@ -17,10 +17,14 @@ mod layouts;
 mod logging;
 mod mcp;
 mod memory;
+#[cfg(unix)]
 mod project;
 mod projects;
+#[cfg(target_os = "linux")]
+mod pty;
 mod purge;
 mod read;
+#[cfg(unix)]
 mod recipe;
 mod restore;
 mod resume;

@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use crate::{
     fixtures::{file, session_in},
-    layouts::{self, ARCHIVED, FORK, PARENT},
-    world::{HOARDER, World},
+    layouts::{self, FORK, PARENT},
+    world::World,
 };
 
 /// A session in the folder `work`, as it is after each of these prompts.
@@ -131,6 +131,8 @@ fn a_session_from_another_home_goes_to_its_place_in_this_machines_clone() {
 #[test]
 fn the_agent_runs_in_the_folder_after_what_it_needs_and_gives_the_exit_status() {
     use std::os::unix::fs::PermissionsExt;
+
+    use crate::{layouts::ARCHIVED, world::HOARDER};
 
     let world = layouts::imported();
     layouts::wipe(&world);

@@ -226,6 +226,7 @@ fn the_variables_select_the_folders_and_auto_follows_what_is_installed() {
     assert_eq!(providers(&import()["revisions"]), ["codex"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn what_cannot_be_read_or_told_is_skipped_with_its_reason() {
     let world = all_archived();
@@ -430,25 +431,18 @@ fn a_restore_names_the_file_that_still_has_the_session_inside() {
     assert!(said.contains(&format!("The session is still in $WORLD/{file}\n")), "{said}");
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn the_wizard_asks_about_an_export_that_has_sessions() {
-    use rustix::{
-        fs::{Mode, OFlags, open},
-        io::write,
-        pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt},
-    };
+    use std::io::Write;
 
     let world = with_bucket(&json!(["pi"]));
     write_export(&world);
     world.json(&["import", "conversations.json"]);
-    let user = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
-    grantpt(&user).and_then(|()| unlockpt(&user)).unwrap();
-    let (name, flags) =
-        (ptsname(&user, []).unwrap(), OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC);
-    let terminal = || open(&name, flags, Mode::empty()).unwrap();
+    let (mut user, terminal) = crate::pty::terminal();
     let mut wizard = world.command(HOARDER, &["storage", "s3", "--json"]);
-    wizard.stdin(terminal()).stderr(terminal());
+    wizard.stdin(terminal.try_clone().unwrap()).stderr(terminal);
     // "Do not encrypt", "Upload them", "Save without a test", and the end of input for any further question.
-    write(&user, b"3\n2\n2\n\x04").unwrap();
+    user.write_all(b"3\n2\n2\n\x04").unwrap();
     assert_eq!(world.run(&mut wizard).json()["sources"], json!(["pi", "chatgpt"]));
 }

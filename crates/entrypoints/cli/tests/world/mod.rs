@@ -1,4 +1,4 @@
-//! A sealed world for the real binary: no inherited variable but `PATH`, and a scratch home.
+//! A sealed world for the real binary: a scratch home, and only the variables that programs need to start.
 
 use std::{
     env,
@@ -22,7 +22,9 @@ pub struct World {
 impl World {
     pub fn new() -> Self {
         let folder = TempDir::new().unwrap();
-        let root = folder.path().canonicalize().unwrap();
+        let real = folder.path().canonicalize().unwrap();
+        // Hoarder leaves out the prefix that a real path has on Windows.
+        let root = PathBuf::from(real.to_str().unwrap().trim_start_matches(r"\\?\"));
         for name in ["home", "agent", "tmp"] {
             fs::create_dir(root.join(name)).unwrap();
         }
@@ -30,7 +32,8 @@ impl World {
     }
 
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
-        self.root.join(name)
+        let path = self.root.join(name);
+        if cfg!(windows) { path.components().collect() } else { path }
     }
 
     pub fn write(&self, name: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> PathBuf {
@@ -47,7 +50,12 @@ impl World {
     pub fn command(&self, program: impl AsRef<OsStr>, args: &[&str]) -> Command {
         let mut command = Command::new(program);
         command.args(args).current_dir(&self.root).env_clear();
-        command.envs(env::var_os("PATH").map(|path| ("PATH", path)));
+        let inherited = ["PATH", "PATHEXT", "SystemRoot"].into_iter();
+        command.envs(inherited.filter_map(|name| Some((name, env::var_os(name)?))));
+        if cfg!(windows) {
+            command.env("USERPROFILE", self.path("home"));
+            command.env("TEMP", self.path("tmp")).env("TMP", self.path("tmp"));
+        }
         command.env("HOME", self.path("home")).env("PI_CODING_AGENT_DIR", self.path("agent"));
         command.env("TMPDIR", self.path("tmp")).env("TZ", "UTC").env("GIT_CONFIG_NOSYSTEM", "1");
         command
@@ -96,6 +104,6 @@ impl fmt::Display for Ran {
         if !self.output.stderr.is_empty() {
             write!(f, "[stderr]\n{}", text(&self.output.stderr))?;
         }
-        write!(f, "[{}]", self.output.status)
+        write!(f, "[{}]", self.output.status.to_string().replace("exit code", "exit status"))
     }
 }

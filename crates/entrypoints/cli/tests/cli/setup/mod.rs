@@ -7,7 +7,6 @@ mod service;
 use std::{
     collections::BTreeMap,
     fs::{self, Permissions},
-    io::{BufRead, BufReader, Write},
     ops::Deref,
     os::unix::fs::{PermissionsExt, symlink},
     path::{Path, PathBuf},
@@ -19,7 +18,6 @@ use serde_json::Value;
 
 use crate::{
     fixtures::{file, session},
-    terminal::terminal,
     world::{HOARDER, Ran, World},
 };
 
@@ -147,10 +145,13 @@ fn without_a_terminal_it_shows_the_plan_and_changes_nothing() {
     assert_eq!(machine.calls(), "systemctl --user show --property=Version\n".repeat(2));
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn on_a_terminal_it_goes_by_the_answer() {
+    use std::io::{BufRead, BufReader, Write};
+
     for (answer, exit) in [("n\n", 1), ("y\n", 0)] {
-        let (machine, (mut screen, terminal)) = (typical(), terminal());
+        let (machine, (mut screen, terminal)) = (typical(), crate::pty::terminal());
         screen.write_all(answer.as_bytes()).unwrap();
         let mut setup = machine.command_with(&["setup"]);
         machine.run(setup.stdin(terminal.try_clone().unwrap()).stderr(terminal)).exits(exit);
