@@ -35,6 +35,8 @@ pub struct FsCache {
 }
 
 fn key_of(subject: &Path) -> String {
+    // Windows takes both kinds of slash.
+    let subject = if cfg!(windows) { subject.components().collect() } else { subject.to_owned() };
     Digest::of(subject.as_os_str().as_encoded_bytes()).into()
 }
 

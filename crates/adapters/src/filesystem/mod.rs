@@ -12,7 +12,7 @@ mod keyed_lines;
 mod location;
 mod locks;
 mod log;
-mod long_paths;
+pub(crate) mod long_paths;
 mod memories;
 mod objects;
 mod opt_outs;

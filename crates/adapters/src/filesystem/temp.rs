@@ -12,7 +12,7 @@ use std::{
 
 use hoarder_application::Result;
 
-use super::Disk;
+use super::{Disk, long_paths::unlimited};
 use crate::locked;
 
 const FOLDER: &str = "tmp";
@@ -33,7 +33,11 @@ impl Temp {
         let folder = disk.path(FOLDER);
         disk.ensure_folder(&folder)?;
         let (file, path) = disk.step("create a file in", &folder, || {
-            Ok(tempfile::Builder::new().prefix("").suffix(".tmp").tempfile_in(&folder)?.keep()?)
+            Ok(tempfile::Builder::new()
+                .prefix("")
+                .suffix(".tmp")
+                .tempfile_in(unlimited(&folder))?
+                .keep()?)
         })?;
         Ok(Self { disk: Arc::clone(disk), path, file: Some(file), renamed: false, _in_use: in_use })
     }

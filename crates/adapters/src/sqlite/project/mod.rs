@@ -21,7 +21,7 @@ use hoarder_application::{
 use rusqlite::{Connection, OpenFlags, Transaction, TransactionBehavior::Immediate};
 
 use super::scrub;
-use crate::filesystem::open_regular;
+use crate::filesystem::{long_paths::unlimited, open_regular};
 
 const MAGIC: &[u8] = b"SQLite format 3\0";
 /// Marks a database as ours. SQLite keeps it at offset 68 of the file.
@@ -149,7 +149,7 @@ fn ours_exists(path: &Path) -> Result<bool> {
 /// Builds it in a temp file (mode 0600), so that `path` never has a header that is not ours.
 fn create(path: &Path) -> Result<()> {
     let folder = path.parent().unwrap_or(path);
-    let draft = tempfile::Builder::new().prefix("archive.db-new").tempfile_in(folder);
+    let draft = tempfile::Builder::new().prefix("archive.db-new").tempfile_in(unlimited(folder));
     let draft = draft.map_err(Error::io("create", path))?.into_temp_path();
     let (id, tables) = (i32::from_be_bytes(APPLICATION_ID), include_str!("schema.sql"));
     let sql =
@@ -160,7 +160,7 @@ fn create(path: &Path) -> Result<()> {
     if wal.exists() && !path.exists() {
         return Err(Error::ForeignDatabase(wal));
     }
-    match draft.persist_noclobber(path) {
+    match draft.persist_noclobber(unlimited(path)) {
         Err(lost) if lost.error.kind() != ErrorKind::AlreadyExists => {
             Err(Error::io("create", path)(lost.error))
         }
