@@ -127,6 +127,7 @@ macro_rules! source_contract {
             its_reader_gives_the_header_and_the_prompt
             a_reader_can_go_on_from_any_line
             a_broken_line_hides_no_other
+            its_reader_keeps_to_its_spelling
         }
     };
 }

@@ -7,7 +7,10 @@ use std::{
 };
 
 use hoarder_application::sources::{Header, Item, LineReader, Recognition, Source};
-use hoarder_domain::conversation::Entry;
+use hoarder_domain::{
+    conversation::Entry,
+    search::{RequiredWords, Searchable},
+};
 
 /// A session as its agent writes it, or the log of one that is in a container.
 #[derive(Clone, Copy, Debug)]
@@ -167,6 +170,18 @@ pub fn a_broken_line_hides_no_other(source: &dyn Source, sample: Sample) {
     let items = read(&mut *source.format().reader(None), broken);
     assert!(items.iter().any(|it| matches!(it, Item::Problem(_))));
     assert_eq!(texts(items), texts(whole));
+}
+
+/// `grep` passes over a session whose bytes lack a word.
+pub fn its_reader_keeps_to_its_spelling(source: &dyn Source, sample: Sample) {
+    let Some(spelling) = source.format().spelling() else { return };
+    let lines = || sample.text.lines().filter(|line| !(spelling.may_hide_word)(line.as_bytes()));
+    for entry in entries(read(&mut *source.format().reader(None), lines())) {
+        let Searchable { conversation, output } = Searchable::with_echoes(&entry);
+        for word in format!("{conversation} {output}").split(|c| !RequiredWords::can_have(c)) {
+            assert!(sample.text.contains(word) || spelling.added.contains(word), "{word}");
+        }
+    }
 }
 
 /// Older files of oh-my-pi are just like Pi's.

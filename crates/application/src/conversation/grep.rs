@@ -9,12 +9,13 @@ use hoarder_domain::{
     Time,
     archive::CatalogKey,
     conversation::{EntrySpeaker, Standing},
-    search::{Pattern, Snippet},
+    search::{Pattern, RequiredWords, Snippet},
 };
 
 use super::{
     Origin,
     matches::{Match, Matches},
+    sieve,
     texts::each_text,
 };
 use crate::{
@@ -110,11 +111,10 @@ fn find(
         listing.unreadable.clear();
     }
     let mut all = Grepped { unread: listing.unreadable, ..Grepped::default() };
-    let mut seen = HashMap::new();
+    let (mut seen, words) = (HashMap::new(), pattern.required_words());
+    let search = |session: &_| in_session(archive, grep, pattern, words.as_ref(), session);
     for sessions in listing.sessions.chunks(archive.task.workers * 8) {
-        for found in
-            archive.task.each(sessions, |session| in_session(archive, grep, pattern, session))?
-        {
+        for found in archive.task.each(sessions, search)? {
             let (lines, unread) = found.unwrap_or_else(|error| (Vec::new(), Some(error)));
             all.unread.extend(unread);
             lines.into_iter().for_each(|line| add(&mut all.lines, &mut seen, line));
@@ -156,13 +156,18 @@ fn in_session(
     archive: &Archive,
     grep: &Grep,
     pattern: &Pattern,
+    words: Option<&RequiredWords>,
     session: &SessionSummary,
 ) -> Result<(Vec<GrepLine>, Option<Error>)> {
+    let catalog = archive.catalog(&session.key)?;
+    if words.is_some_and(|words| sieve::lacks(archive, &catalog, words)) {
+        return Ok((Vec::new(), None));
+    }
     // Threads that share one pattern would take a lock for every line.
     let pattern = pattern.clone();
     // One line over the limit shows that there are more.
     let mut matches = Matches::up_to(grep.limit.saturating_add(1));
-    let mut read = each_text(archive, &archive.catalog(&session.key)?, &mut |text| {
+    let mut read = each_text(archive, &catalog, &mut |text| {
         let at = text.source.at.or(session.started_at);
         if at.zip(grep.filter.since).is_some_and(|(at, since)| at < since) {
             return;

@@ -15,6 +15,7 @@ mod records;
 mod round;
 mod secrets;
 mod sidecars;
+mod sieve;
 mod texts;
 mod viewed;
 

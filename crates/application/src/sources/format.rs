@@ -55,10 +55,26 @@ pub trait Format: Send + Sync {
         0
     }
 
+    /// How the words of its entries stand in its files, which lets `grep` pass over a session
+    /// unparsed. `None` if its reader makes words in ways that a line does not show.
+    fn spelling(&self) -> Option<Spelling> {
+        None
+    }
+
     /// Increase this when a checkpoint should take more from a file. It rescans every file.
     fn scan_version(&self) -> u32 {
         0
     }
+}
+
+/// A promise that every [word](hoarder_domain::search::RequiredWords) in the text that a reader
+/// gives is in the bytes of its file, with these exceptions.
+#[derive(Clone, Copy, Debug)]
+pub struct Spelling {
+    /// The words that the reader adds.
+    pub added: &'static str,
+    /// Whether the reader may decode or join a word from the bytes of this line.
+    pub may_hide_word: fn(&[u8]) -> bool,
 }
 
 /// What the start of a file shows.

@@ -27,7 +27,7 @@ pub use container::{Container, Contents, Listing, Listings};
 pub use error::SourceError;
 pub use files::{Files, NewFile, Refusal, SourceFile, Stamp};
 pub(crate) use format::MAX_LINE_BYTES;
-pub use format::{Base, Format, Header, Recognition};
+pub use format::{Base, Format, Header, Recognition, Spelling};
 use hoarder_domain::{
     archive::{CatalogKey, Provider, SessionId},
     settings,

@@ -9,6 +9,7 @@ mod passage;
 mod pattern;
 mod query;
 mod rank;
+mod required;
 mod snippet;
 mod stop_words;
 mod tokenizer;
@@ -24,6 +25,7 @@ pub use query::{
     Closeness, IndexQuery, Query, Term, WordQuery, one_edit_from, same_stem, stem_start,
 };
 pub use rank::{Corpus, Matches, Scored, SessionSize};
+pub use required::RequiredWords;
 pub use snippet::{Highlighter, Snippet};
 pub use tokenizer::fold;
 pub use vector::Vector;

@@ -4,7 +4,10 @@ use std::{borrow::Cow, ops::Range, sync::LazyLock};
 
 use regex::{Regex, RegexBuilder, escape};
 
-use super::composed::{compose, find_composed};
+use super::{
+    RequiredWords,
+    composed::{compose, find_composed},
+};
 
 /// What is common in a regular expression, and plain text in a glob.
 static REGEX_SYNTAX: LazyLock<Regex> = LazyLock::new(|| {
@@ -57,6 +60,11 @@ impl Pattern {
     /// Whether text that was taken as a glob was probably meant as a regular expression.
     pub fn looks_like_regex(text: &str) -> bool {
         REGEX_SYNTAX.is_match(text) && Self::regex(text).is_ok()
+    }
+
+    /// The words of which every match has one, if there are such.
+    pub fn required_words(&self) -> Option<RequiredWords> {
+        RequiredWords::of(self.regex.as_str())
     }
 
     /// The bytes of `line` that it first matches.

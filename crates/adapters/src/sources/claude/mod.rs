@@ -20,13 +20,13 @@ use std::{
 
 use hoarder_application::sources::{
     Connector, Format, Habits, Header, Launch, Layout, LineReader, McpCommands, McpSettings,
-    Recognition, Resumer, SERVER_NAME, SessionFolder, SidecarRef, Source,
+    Recognition, Resumer, SERVER_NAME, SessionFolder, SidecarRef, Source, Spelling,
 };
 use hoarder_domain::archive::{FileName, Provider};
 pub(super) use names::is_uuid;
 
 use crate::sources::{
-    jsonl::{Object, id_in_name, resume},
+    jsonl::{Object, SPELLING, id_in_name, resume},
     places::provider,
 };
 
@@ -111,6 +111,10 @@ impl Format for ClaudeFormat {
 
     fn reader(&self, state: Option<&str>) -> Box<dyn LineReader> {
         resume::<reader::Reader>(state)
+    }
+
+    fn spelling(&self) -> Option<Spelling> {
+        Some(SPELLING)
     }
 
     fn moved_to(&self, line: &[u8]) -> Option<String> {

@@ -13,6 +13,7 @@ mod reader;
 mod scripts;
 mod shell_patch;
 mod shown;
+mod spelling;
 mod threads;
 mod titles;
 mod tools;
@@ -25,7 +26,7 @@ use std::{
 
 use hoarder_application::sources::{
     Connector, Format, Habits, Header, Layout, LineReader, McpCommands, McpSettings, Recognition,
-    Resumer, SERVER_NAME, SessionFolder, Source, TitleList, WorksIn,
+    Resumer, SERVER_NAME, SessionFolder, Source, Spelling, TitleList, WorksIn,
 };
 use hoarder_domain::archive::{FileName, Provider};
 
@@ -105,6 +106,10 @@ impl Format for CodexFormat {
 
     fn reader(&self, state: Option<&str>) -> Box<dyn LineReader> {
         resume::<reader::Reader>(state)
+    }
+
+    fn spelling(&self) -> Option<Spelling> {
+        Some(spelling::SPELLING)
     }
 
     fn title_in(&self, name: &str, read: &dyn Fn() -> Option<String>) -> Option<String> {

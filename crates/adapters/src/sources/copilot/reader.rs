@@ -26,6 +26,7 @@ impl Dialect for Reader {
     const SOURCE: &str = "copilot";
     const START: &str = r#"{"type":""#;
     const OUTPUT_MARK: Option<&str> = Some(OUTPUT_NAME);
+    const KEEPS_WORDS: bool = true;
 
     fn header(line: &Object<'_>) -> Option<Header> {
         let data = Some(line.object("data")).filter(|_| line.kind() == "session.start")?;

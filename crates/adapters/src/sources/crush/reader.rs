@@ -24,6 +24,7 @@ pub struct Reader {
 impl Dialect for Reader {
     const SOURCE: &str = "crush";
     const OUTPUT_MARK: Option<&str> = Some(NOTICE);
+    const KEEPS_WORDS: bool = true;
 
     fn session(&mut self, record: &Object<'_>) {
         self.summary = record.name("summary_message_id");

@@ -33,6 +33,7 @@ impl Dialect for Reader {
     const SOURCE: &str = "gemini";
     const START: &str = r#"{"id":""#;
     const OUTPUT_MARK: Option<&str> = Some(OUTPUTS);
+    const KEEPS_WORDS: bool = true;
 
     fn header(line: &Object<'_>) -> Option<Header> {
         line.raw("projectHash").filter(|_| !line.has("messages"))?;

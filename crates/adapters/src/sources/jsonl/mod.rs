@@ -11,6 +11,7 @@ pub mod patch;
 mod planning;
 mod recent;
 mod records;
+mod spelling;
 mod strings;
 pub mod tags;
 
@@ -28,6 +29,7 @@ pub use object::{Object, time_of};
 pub use recent::Recent;
 use regex::Regex;
 use serde::{Serialize, de::DeserializeOwned};
+pub use spelling::{SPELLING, has_escaped_word};
 
 use super::injected;
 

@@ -9,7 +9,7 @@ use std::{
 
 use hoarder_application::sources::{
     Connector, Format, Habits, Header, Layout, LineReader, McpSettings, Recognition, Resumer,
-    SessionFolder, SidecarRef, Source,
+    SessionFolder, SidecarRef, Source, Spelling,
 };
 use hoarder_domain::archive::{FileName, Provider, SidecarField};
 use memchr::memmem;
@@ -17,7 +17,7 @@ use reader::Reader;
 
 use super::{
     Places,
-    jsonl::{Object, first_of, resume, start},
+    jsonl::{Object, SPELLING, first_of, resume, start},
     pi::{self, names},
     places::{any_exists, base_name, children, command, provider, tree},
 };
@@ -100,6 +100,10 @@ impl Format for OhMyPi {
 
     fn reader(&self, state: Option<&str>) -> Box<dyn LineReader> {
         resume::<Reader>(state)
+    }
+
+    fn spelling(&self) -> Option<Spelling> {
+        Some(SPELLING)
     }
 
     fn first_reader(&self, file: &FileName) -> Box<dyn LineReader> {

@@ -19,6 +19,7 @@ pub struct Reader {}
 impl Dialect for Reader {
     const SOURCE: &str = "opencode";
     const OUTPUT_MARK: Option<&str> = Some(" saved to");
+    const KEEPS_WORDS: bool = true;
 
     fn message(&mut self, record: &Object<'_>, message: &mut Message) {
         match record.has("info") {

@@ -18,7 +18,7 @@ use hoarder_application::{
     projects::ports::Host,
     sources::{
         Connector, Format, Habits, Header, Layout, LineReader, Recognition, Resumer, SessionFolder,
-        SidecarRef, Source, WorksIn,
+        SidecarRef, Source, Spelling, WorksIn,
     },
 };
 use hoarder_domain::{
@@ -30,7 +30,7 @@ pub(super) use wire::usage;
 
 use crate::{
     filesystem::{expand_home, read_small},
-    sources::jsonl::{resume, start},
+    sources::jsonl::{SPELLING, resume, start},
 };
 
 /// One installation of Pi.
@@ -122,6 +122,10 @@ impl Format for PiFormat {
 
     fn reader(&self, state: Option<&str>) -> Box<dyn LineReader> {
         resume::<reader::Reader>(state)
+    }
+
+    fn spelling(&self) -> Option<Spelling> {
+        Some(SPELLING)
     }
 
     fn first_reader(&self, file: &FileName) -> Box<dyn LineReader> {

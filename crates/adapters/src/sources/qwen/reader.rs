@@ -27,6 +27,7 @@ impl Dialect for Reader {
     const SOURCE: &str = "qwen";
     const START: &str = r#"{"uuid":""#;
     const OUTPUT_MARK: Option<&str> = Some("saved to: ");
+    const KEEPS_WORDS: bool = true;
 
     /// A subagent's lines have its parent's `sessionId`, and a name that other sessions may use too.
     fn header(line: &Object<'_>) -> Option<Header> {

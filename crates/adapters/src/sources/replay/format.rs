@@ -6,14 +6,14 @@ use std::{
     path::Path,
 };
 
-use hoarder_application::sources::{Format, LineReader, Recognition, SidecarRef};
+use hoarder_application::sources::{Format, LineReader, Recognition, SidecarRef, Spelling};
 use hoarder_domain::archive::{FileName, SidecarField};
 use memchr::memmem;
 
-use super::{Dialect, reader::Reader};
+use super::{Dialect, message::EXIT_CODE, reader::Reader};
 use crate::sources::{
     containers::log::Line,
-    jsonl::{Object, first_of, lossy, resume, start},
+    jsonl::{Object, SPELLING, first_of, lossy, resume, start},
 };
 
 /// A line that only moves a session is shorter than this.
@@ -41,6 +41,10 @@ impl<D: Dialect> Format for DialectFormat<D> {
 
     fn reader(&self, state: Option<&str>) -> Box<dyn LineReader> {
         resume::<Reader<D>>(state)
+    }
+
+    fn spelling(&self) -> Option<Spelling> {
+        D::KEEPS_WORDS.then_some(Spelling { added: EXIT_CODE, ..SPELLING })
     }
 
     fn first_reader(&self, file: &FileName) -> Box<dyn LineReader> {

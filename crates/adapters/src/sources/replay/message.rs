@@ -8,6 +8,8 @@ use serde_json::Value;
 
 use crate::sources::jsonl::tool_call;
 
+pub const EXIT_CODE: &str = "Exit code";
+
 pub struct Message {
     /// Its id, which has no dot. Its first entry has this id, and the others add a dot and a suffix.
     pub(super) key: String,
@@ -202,6 +204,6 @@ pub fn model(provider: Option<String>, id: Option<String>) -> Option<Model> {
 pub fn with_exit_code(code: Option<i64>, output: String) -> String {
     match code {
         None | Some(0) => output,
-        Some(code) => format!("Exit code {code}\n{output}"),
+        Some(code) => format!("{EXIT_CODE} {code}\n{output}"),
     }
 }

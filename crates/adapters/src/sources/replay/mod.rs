@@ -35,6 +35,8 @@ pub trait Dialect: Default + Serialize + DeserializeOwned + 'static {
     const START: &str = log::START;
     /// Text that is on every line that names a file of long output.
     const OUTPUT_MARK: Option<&str> = None;
+    /// Whether it only takes parts of strings, and joins none of them into one word.
+    const KEEPS_WORDS: bool = false;
 
     /// Takes a log's record of the session itself.
     fn session(&mut self, _record: &Object<'_>) {}

@@ -11,6 +11,7 @@ mod first_import;
 mod fixtures;
 mod git;
 mod grep;
+mod grep_spellings;
 mod handoff;
 mod import;
 mod layouts;
