@@ -55,15 +55,26 @@ pub fn lost(indexer: &Indexer) -> Result<Vec<SessionSummary>> {
 
 /// Reads a whole session, and gives it the project, the machine and the time that a list would.
 pub fn load(indexer: &Indexer, catalog: &Catalog) -> Result<Conversation> {
-    let (mut session, key) =
-        (conversation::load(&indexer.archive, catalog)?, catalog.key().clone());
+    let mut session = conversation::load(&indexer.archive, catalog)?;
+    complete(indexer, &mut session.summary);
+    Ok(session)
+}
+
+/// The same without the session's text.
+pub fn outline(indexer: &Indexer, catalog: &Catalog) -> Result<conversation::Outline> {
+    let mut outline = conversation::outline(&indexer.archive, catalog)?;
+    complete(indexer, &mut outline.conversation.summary);
+    Ok(outline)
+}
+
+fn complete(indexer: &Indexer, summary: &mut SessionSummary) {
+    let key = summary.key.clone();
     let indexed = peek(indexer, move |index| {
         let numbers = index.numbers(Some(&key), None, false)?.into_iter();
         numbers.map(|number| Ok((number, index.session(number)?))).collect::<Result<Vec<_>>>()
     });
-    describe(std::slice::from_mut(&mut session.summary), &indexed);
-    session.summary.machine = indexer.archive.cache.origins().remove(&catalog.key().to_string());
-    Ok(session)
+    describe(std::slice::from_mut(summary), &indexed);
+    summary.machine = indexer.archive.cache.origins().remove(&summary.key.to_string());
 }
 
 /// The archived session that this one was forked from, or whose subagent it is. It neither builds

@@ -29,7 +29,7 @@ pub(crate) use hidden::{check_visible, view};
 pub use hits::Hit;
 use hoarder_domain::archive::{CatalogKey, Provider};
 pub use hoarder_domain::search::Fit;
-pub use list::{list, load, lost, parent};
+pub use list::{list, load, lost, outline, parent};
 pub use meaning::{Semantic, SemanticGap};
 pub(crate) use overview::{Overview, overview};
 pub use project::project_folder;

@@ -23,7 +23,7 @@ pub use inspected::{Inspected, Siblings};
 pub use masking::Masker;
 pub use planning::{Planning, Todo, TodoStatus};
 pub use speaker::{EntrySpeaker, OTHER_AGENT, PARENT_AGENT};
-pub use title::{HANDOFF, PLAN, SCHEDULE, SLASH_COMMAND, Title};
+pub use title::{Cue, HANDOFF, PLAN, SCHEDULE, SLASH_COMMAND, Title};
 pub(crate) use tree::MAX_ENTRIES;
 pub use tree::{Node, Novelty, Placed, Setting, Standing, Tree, Walk};
 pub use usage::{Billing, Usage, UsageKind};

@@ -6,7 +6,8 @@ use hoarder_application::{conversation, replica::Retrieval, search, workflows::A
 
 use crate::{
     CallRecord, CallRef, Catalog, CatalogKey, Conversation, Error, Export, Grep, Grepped, Hoarder,
-    ImageRef, IndexedSession, Result, Round, Secrets, SessionFilter, Sidecar, WholeEntry,
+    ImageRef, IndexedSession, Outline, Result, Round, Secrets, SessionFilter, Sidecar, StepReader,
+    Stub, WholeEntry,
 };
 
 /// Reading from the archive itself.
@@ -15,6 +16,22 @@ impl Hoarder {
     pub async fn conversation(&self, session: &str) -> Result<Conversation> {
         let catalog = self.catalog(session).await?;
         self.with_text(catalog, |app, catalog| search::load(&app.indexer, catalog)).await
+    }
+
+    /// Like [`Hoarder::conversation`], in a few hundred bytes for each entry.
+    /// [`Hoarder::with_steps`] gives the text.
+    pub async fn outline(&self, session: &str) -> Result<Outline> {
+        let catalog = self.catalog(session).await?;
+        self.with_text(catalog, |app, catalog| search::outline(&app.indexer, catalog)).await
+    }
+
+    /// Runs `read` on a blocking thread, with an outline's session and a reader of its steps.
+    pub async fn with_steps<T: Send + 'static>(
+        &self,
+        outline: Outline,
+        read: impl FnOnce(&Conversation<Stub>, StepReader<'_>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.job.run(move |app| conversation::with_steps(&app.archive, outline, read)).await
     }
 
     /// The archived session that this one was forked from, or whose subagent it is. It does not

@@ -103,7 +103,7 @@ pub use hoarder_application::{
     compaction::{CompactOptions, Compaction},
     conversation::{
         CallRef, Caller, Conversation, Export, FoundSecret, Grep, GrepLine, Grepped, ImageRef,
-        Origin, Round, Secrets, Span, Step, WholeEntry,
+        Origin, Outline, Outlined, Round, Secrets, Span, Step, StepReader, Stub, WholeEntry,
     },
     git_catalog::GitCatalogs,
     handoff::{Handoff, HandoffOptions},

@@ -45,6 +45,39 @@ struct Command {
     answered: bool,
 }
 
+/// What an entry means for its session's title.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cue {
+    /// It gives the session a name, or removes that.
+    Name,
+    /// It is the model's reply.
+    Reply,
+    /// It asks for something.
+    Request,
+    /// It is an instruction from a parent agent.
+    Task,
+    /// It is a slash command.
+    Command,
+}
+
+impl Cue {
+    /// The cue of an entry, if it has one.
+    pub fn of(entry: &Entry) -> Option<Self> {
+        Some(match &entry.body {
+            Body::Name { .. } => Self::Name,
+            Body::Reply(_) => Self::Reply,
+            Body::Prompt { .. } => Self::Request,
+            Body::Note { source: Some(source), .. } => match source.as_str() {
+                PLAN | SCHEDULE | HANDOFF => Self::Request,
+                PARENT_AGENT => Self::Task,
+                SLASH_COMMAND => Self::Command,
+                _ => return None,
+            },
+            _ => return None,
+        })
+    }
+}
+
 impl Title {
     /// A title that leaves secrets unmasked in the person's prompts and the session's name.
     pub fn unmasked() -> Self {
@@ -62,24 +95,39 @@ impl Title {
 
     /// Takes the file's next entry, with what that entry did.
     pub fn follow(&mut self, entry: &Entry, facts: &[Fact]) {
-        match &entry.body {
-            Body::Name { name } => self.name(name.as_deref()),
-            Body::Reply(_) => self.command.answered = self.command.title.is_some(),
-            Body::Prompt { .. } => self.request(|| entry.text()),
-            Body::Note { source: Some(source), .. } => match source.as_str() {
-                PLAN | SCHEDULE | HANDOFF => self.request(|| entry.text()),
-                PARENT_AGENT if self.task.is_none() => {
-                    self.task = Self::default().quote(&entry.text());
-                }
-                SLASH_COMMAND if !self.command.answered => {
-                    self.command.title = Self::default().quote(&entry.text());
-                }
-                _ => {}
-            },
+        self.take(Cue::of(entry), |cue, title| title.words(cue, entry), facts);
+    }
+
+    /// The same for an entry of which only the cue and its [`words`](Self::words) are known. They
+    /// are read only if the title may come from them.
+    pub fn take(
+        &mut self,
+        cue: Option<Cue>,
+        words: impl FnOnce(Cue, &Self) -> Option<String>,
+        facts: &[Fact],
+    ) {
+        match cue {
+            Some(Cue::Name) => self.name = words(Cue::Name, self),
+            Some(Cue::Reply) => self.command.answered = self.command.title.is_some(),
+            Some(Cue::Request) => self.offer_request(|title| words(Cue::Request, title)),
+            Some(Cue::Task) if self.task.is_none() => self.task = words(Cue::Task, self),
+            Some(Cue::Command) if !self.command.answered => {
+                self.command.title = words(Cue::Command, self);
+            }
             _ => {}
         }
         if let (None, [Fact::Commit { subject, .. }, ..]) = (&self.commit, facts) {
             self.commit = self.quote(subject);
+        }
+    }
+
+    /// The part of an entry with this `cue` that may become the title.
+    pub fn words(&self, cue: Cue, entry: &Entry) -> Option<String> {
+        match (cue, &entry.body) {
+            (_, Body::Name { name }) => name.as_deref().map(|name| self.shown(name)),
+            (Cue::Request, _) => self.quote(&entry.text()),
+            (Cue::Task | Cue::Command, _) => Self::default().quote(&entry.text()),
+            (Cue::Name | Cue::Reply, _) => None,
         }
     }
 
@@ -90,8 +138,12 @@ impl Title {
 
     /// Takes the next request. Its `text` is read only if the title may come from it.
     pub fn request(&mut self, text: impl FnOnce() -> String) {
+        self.offer_request(|title| title.quote(&text()));
+    }
+
+    fn offer_request(&mut self, words: impl FnOnce(&Self) -> Option<String>) {
         if !self.request.as_deref().is_some_and(says_something) {
-            let new = self.quote(&text());
+            let new = words(self);
             if self.request.is_none() || new.as_deref().is_some_and(says_something) {
                 self.request = new;
             }

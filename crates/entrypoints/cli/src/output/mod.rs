@@ -1,6 +1,7 @@
 //! Reports go to stdout, and progress and warnings to stderr. All text is made safe on its way out.
 
 mod fit;
+mod printer;
 mod progress;
 pub mod prompt;
 mod safe;
@@ -11,19 +12,17 @@ mod words;
 use std::{
     cell::Cell,
     fmt::Display,
-    io::{self, ErrorKind, Write},
+    io::{self, Write},
 };
 
 pub use fit::width;
+pub use printer::Printer;
 pub use progress::{with_download_progress, with_progress};
 pub use safe::SafeWriter;
 use serde::Serialize;
 use serde_json::json;
 pub use session_hoarder::report::text::safe_line as safe;
-use session_hoarder::{
-    Error, Result,
-    report::{self, text::safe_json},
-};
+use session_hoarder::{Error, Result, report};
 pub use style::{Line, Style};
 pub use table::{Align, table};
 pub use words::{count, revisions, size, when};
@@ -50,26 +49,20 @@ impl Output {
         json: impl FnOnce() -> R,
         lines: impl FnOnce() -> Vec<Line>,
     ) -> Result<()> {
+        self.printer().run(|out| if self.json { out.json(&json()) } else { out.lines(&lines()) })
+    }
+
+    /// For an answer that is printed as it is made.
+    pub fn printer(&self) -> Printer {
         self.reported.set(true);
-        let colour = style::is_wanted();
-        let lines = match self.json {
-            true => vec![safe_json(&json()).map_err(|cause| Error::Output(cause.into()))?],
-            false => lines().iter().map(|line| line.render(colour)).collect(),
-        };
-        let mut stdout = io::BufWriter::new(io::stdout().lock());
-        let written = lines.iter().try_for_each(|line| writeln!(stdout, "{line}"));
-        match written.and_then(|()| stdout.flush()) {
-            // A closed pipe must not replace the exit status for damage or a failure.
-            Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(()),
-            written => written.map_err(Error::Output),
-        }
+        Printer::new()
     }
 
     pub fn is_json(&self) -> bool {
         self.json
     }
 
-    /// Stdout, for an answer that is too long to be made first.
+    /// Stdout, for text that is too long to be made safe first.
     pub fn stream(&self) -> SafeWriter<io::Stdout> {
         self.reported.set(true);
         SafeWriter::new(io::stdout())

@@ -3,6 +3,7 @@
 use std::{
     env,
     io::{self, IsTerminal},
+    sync::LazyLock,
 };
 
 use session_hoarder::Snippet;
@@ -23,9 +24,12 @@ pub struct Line(pub(super) Vec<(Style, String)>);
 
 /// Whether stdout shows colours, and the user has not turned them off.
 pub fn is_wanted() -> bool {
-    let off = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
-        || env::var_os("TERM").is_none_or(|name| name == "dumb");
-    io::stdout().is_terminal() && !off
+    static IS_WANTED: LazyLock<bool> = LazyLock::new(|| {
+        let off = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+            || env::var_os("TERM").is_none_or(|name| name == "dumb");
+        io::stdout().is_terminal() && !off
+    });
+    *IS_WANTED
 }
 
 impl Line {

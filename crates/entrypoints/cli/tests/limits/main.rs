@@ -3,6 +3,7 @@
 //! Only Linux counts mapped memory against the cap.
 #![cfg(target_os = "linux")]
 
+mod long;
 mod shapes;
 mod stated;
 #[allow(dead_code, reason = "each test binary uses a part of it")]
@@ -20,8 +21,12 @@ const TIME: &str = "2026-03-01T09:00:00.000Z";
 impl World {
     /// Runs `hoarder` in 400 MB. The cap on processor time only ends what would take hours.
     fn capped(&self, args: &[&str]) -> Ran {
-        let script = r#"ulimit -d 400000 && ulimit -t 120 && exec "$0" "$@""#;
-        self.run(&mut self.command("sh", &[&["-c", script, HOARDER], args].concat()))
+        self.capped_at(400, args)
+    }
+
+    fn capped_at(&self, megabytes: u32, args: &[&str]) -> Ran {
+        let script = format!(r#"ulimit -d {megabytes}000 && ulimit -t 120 && exec "$0" "$@""#);
+        self.run(&mut self.command("sh", &[&["-c", &script, HOARDER], args].concat()))
     }
 
     /// All that a capped command prints, which must exit with `code`.

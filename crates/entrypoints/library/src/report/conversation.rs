@@ -2,11 +2,12 @@
 
 use super::*;
 use crate::{
-    Body, Catalog, Fact, LineProblem, Model, Origin, Provider, Standing, Step, Time, Usage,
+    Body, Catalog, Fact, LineProblem, Model, Origin, Outlined, Provider, Standing, Step, Time,
+    Usage,
 };
 
 reports! {
-    struct Conversation(all: &crate::Conversation, steps: &[&Step]) {
+    struct Conversation(all: &crate::Conversation<impl Outlined>, steps: &[&Step]) {
         id: String = all.summary.session.id.clone(),
         provider: Provider = all.summary.session.provider.clone(),
         title: Option<String> = all.title(),
@@ -46,7 +47,7 @@ reports! {
         message: String = problem.text.clone(),
     }
 
-    struct Entry(all: &crate::Conversation, step: &Step) {
+    struct Entry(all: &crate::Conversation<impl Outlined>, step: &Step) {
         id: String = step.entry.id.clone(),
         parent_id: Option<String> = step.parent.clone(),
         r#type: String = step.entry.kind.clone(),
@@ -132,13 +133,13 @@ reports! {
 }
 
 /// A body with its sections as an object, and its first kept entry as an id.
-fn body(all: &crate::Conversation, body: &Body) -> Value {
+fn body(all: &crate::Conversation<impl Outlined>, body: &Body) -> Value {
     let mut json = json!(body);
     match body {
         Body::System { sections, .. } => json["sections"] = sections.iter().cloned().collect(),
         Body::Compaction { first_kept: Some(kept), .. } => {
             if let Some(kept) = all.first_kept(kept) {
-                json["firstKept"] = json!(kept.entry.id);
+                json["firstKept"] = json!(kept.id());
             }
         }
         _ => {}

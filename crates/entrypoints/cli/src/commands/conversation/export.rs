@@ -30,7 +30,8 @@ pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit>
     let selection = &args.selection;
     let format = if output.is_json() { Format::Json } else { args.format };
     if args.unmasked {
-        let all = selection.load(hoarder).await?;
+        let load = async |hoarder: Hoarder| hoarder.conversation(&selection.session).await;
+        let all = downloading(hoarder, selection.download, load).await?;
         write(&all, &selection.steps(&all), None, format, output)?;
         return Ok(Exit::Done);
     }

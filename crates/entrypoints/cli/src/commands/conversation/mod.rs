@@ -8,9 +8,8 @@ pub mod show;
 
 mod found;
 
-use session_hoarder::{Conversation, Hoarder, Result, Step};
+use session_hoarder::{Conversation, Outlined};
 
-use super::downloading;
 use crate::args::Download;
 
 /// A session, and how much of it.
@@ -26,12 +25,7 @@ pub struct Selection {
 }
 
 impl Selection {
-    async fn load(&self, hoarder: &Hoarder) -> Result<Conversation> {
-        let load = async |hoarder: Hoarder| hoarder.conversation(&self.session).await;
-        downloading(hoarder, self.download, load).await
-    }
-
-    fn steps<'a>(&self, conversation: &'a Conversation) -> Vec<&'a Step> {
+    fn steps<'a, S: Outlined>(&self, conversation: &'a Conversation<S>) -> Vec<&'a S> {
         if self.all { conversation.steps.iter().collect() } else { conversation.branch(None) }
     }
 }

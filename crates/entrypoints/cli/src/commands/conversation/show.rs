@@ -1,8 +1,8 @@
 use session_hoarder::{
-    Body, Conversation, Hoarder, Listed, Result, Step, ToolCall,
+    Body, Conversation, Hoarder, Listed, Result, Step, Stub, ToolCall,
     report::{
         self,
-        text::{Part, labels, overview, speaker, with_edits},
+        text::{Edits, Part, labels, overview, speaker},
     },
     words,
 };
@@ -10,6 +10,7 @@ use session_hoarder::{
 use super::Selection;
 use crate::{
     Exit,
+    commands::downloading,
     output::{Line, Output, Style, count, size, width},
 };
 
@@ -30,17 +31,31 @@ pub struct Args {
 }
 
 pub async fn run(hoarder: &Hoarder, args: Args, output: &Output) -> Result<Exit> {
-    let all = args.selection.load(hoarder).await?;
-    let mut steps = args.selection.steps(&all);
-    let others = all.steps.len() - steps.len();
-    // The text has what replies cost in its overview, and not as entries.
-    steps.retain(|step| output.is_json() || !step.entry.is_usage_of_reply());
-    let earlier = args.tail.map_or(0, |tail| steps.len().saturating_sub(tail));
-    let steps = &steps[earlier..];
-
-    let json = || report::Show::of(report::Conversation::of(&all, steps), earlier);
-    let family = hoarder.subagents(all.summary.key.clone()).await?;
-    output.report_styled(json, || to_text(&all, family.as_ref(), steps))?;
+    let load = async |hoarder: Hoarder| hoarder.outline(&args.selection.session).await;
+    let outline = downloading(hoarder, args.selection.download, load).await?;
+    let family = hoarder.subagents(outline.conversation.summary.key.clone()).await?;
+    let (printer, is_json) = (output.printer(), output.is_json());
+    let print = hoarder.with_steps(outline, move |all, reader| {
+        let mut stubs = args.selection.steps(all);
+        let others = all.steps.len() - stubs.len();
+        // The text has what replies cost in its overview, and not as entries.
+        stubs.retain(|stub| is_json || !stub.is_usage_of_reply);
+        let earlier = args.tail.map_or(0, |tail| stubs.len().saturating_sub(tail));
+        let stubs = &stubs[earlier..];
+        printer.run(|out| {
+            if is_json {
+                let document = report::Show::of(report::Conversation::of(all, &[]), earlier);
+                return out.json_with_list(&document, "entries", |add| {
+                    reader.read(stubs, |step| add(report::Entry::of(all, step)))
+                });
+            }
+            let (edits, width) = (Edits::among(stubs), width());
+            out.lines(&heading(all, family.as_ref(), width))?;
+            reader.read(stubs, |step| out.lines(&entry(all, step, &edits, width)))
+        })?;
+        Ok((earlier, others))
+    });
+    let (earlier, others) = print.await?;
     if earlier > 0 {
         output
             .note(format_args!("earlier entries left out: {earlier}; a larger --tail shows more"));
@@ -64,8 +79,8 @@ fn subagents(family: &Listed) -> Vec<(&'static str, String)> {
     [sum].into_iter().chain(each).map(|value| ("Subagents", value)).collect()
 }
 
-fn to_text(all: &Conversation, family: Option<&Listed>, steps: &[&Step]) -> Vec<Line> {
-    let width = width();
+/// The title and the overview.
+fn heading(all: &Conversation<Stub>, family: Option<&Listed>, width: Option<usize>) -> Vec<Line> {
     let mut lines = Line::new(Style::Bold, all.title().unwrap_or("Untitled".into())).wrapped(width);
     let rows = [overview(all), family.map(subagents).unwrap_or_default()].concat();
     for rows in rows.chunk_by(|a, b| a.0 == b.0) {
@@ -78,22 +93,30 @@ fn to_text(all: &Conversation, family: Option<&Listed>, steps: &[&Step]) -> Vec<
             lines.push(Line::new(Style::Dim, format!("{label:11}")).followed_by(row));
         }
     }
-    for (step, parts) in with_edits(steps) {
-        let (style, indent) = match step.entry.body {
-            Body::Prompt { .. } | Body::Command { .. } => (Style::Name, ""),
-            Body::ToolResult { .. } => (Style::Plain, "  "),
-            _ if parts.is_empty() => (Style::Dim, ""),
-            _ => (Style::Bold, ""),
-        };
-        lines.extend(indent.is_empty().then(Line::default));
-        let heading = Line::new(style, format!("{indent}{}", speaker(&step.entry)));
-        let labels = format!("  {}", labels(&step.entry, step.standing));
-        lines.extend(heading.with(Style::Dim, labels).wrapped(width));
-        let sidecar = all.sidecar(&step.entry).map(|sidecar| size(sidecar.content.bytes()));
-        let sidecar = sidecar.map(|size| Part::Remark(format!("`hoarder get` has all {size}")));
-        for part in parts.into_iter().chain(sidecar) {
-            lines.extend(shortened(&part, &format!("{indent}  "), width));
-        }
+    lines
+}
+
+fn entry(
+    all: &Conversation<Stub>,
+    step: &Step,
+    edits: &Edits<'_>,
+    width: Option<usize>,
+) -> Vec<Line> {
+    let parts = edits.parts(&step.entry);
+    let (style, indent) = match step.entry.body {
+        Body::Prompt { .. } | Body::Command { .. } => (Style::Name, ""),
+        Body::ToolResult { .. } => (Style::Plain, "  "),
+        _ if parts.is_empty() => (Style::Dim, ""),
+        _ => (Style::Bold, ""),
+    };
+    let mut lines = Vec::from_iter(indent.is_empty().then(Line::default));
+    let heading = Line::new(style, format!("{indent}{}", speaker(&step.entry)));
+    let labels = format!("  {}", labels(&step.entry, step.standing));
+    lines.extend(heading.with(Style::Dim, labels).wrapped(width));
+    let sidecar = all.sidecar(&step.entry).map(|sidecar| size(sidecar.content.bytes()));
+    let sidecar = sidecar.map(|size| Part::Remark(format!("`hoarder get` has all {size}")));
+    for part in parts.into_iter().chain(sidecar) {
+        lines.extend(shortened(&part, &format!("{indent}  "), width));
     }
     lines
 }

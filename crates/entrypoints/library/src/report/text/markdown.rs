@@ -1,6 +1,6 @@
 //! A session as a Markdown document.
 
-use super::{Part, labels, overview, safe_text, speaker, with_edits};
+use super::{Edits, Part, labels, overview, safe_text, speaker};
 use crate::{Conversation, Step};
 
 /// Whatever comes from the session is fenced or escaped, so none of it becomes markup or acts on a
@@ -10,10 +10,11 @@ pub fn markdown(all: &Conversation, steps: &[&Step]) -> String {
     for (label, value) in overview(all) {
         text += &format!("- {label}: {}\n", escaped(&value));
     }
-    for (step, parts) in with_edits(steps) {
+    let edits = Edits::among(steps);
+    for step in steps {
         let (speaker, labels) = (speaker(&step.entry), labels(&step.entry, step.standing));
         text += &format!("\n## {}\n\n{}\n", escaped(&speaker), escaped(&labels));
-        for part in parts {
+        for part in edits.parts(&step.entry) {
             text += &match part {
                 Part::Speech(text) | Part::Bulk(None, text) => fenced("text", &text),
                 Part::Bulk(Some(label), text) => remark(&label) + &fenced("text", &text),

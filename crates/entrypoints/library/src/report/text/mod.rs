@@ -6,5 +6,5 @@ mod safe;
 
 pub use hoarder_application::archive::shell::quoted as shell_word;
 pub use markdown::markdown;
-pub use parts::{Part, labels, overview, parts, place, speaker, with_edits};
+pub use parts::{Edits, Part, labels, overview, parts, place, speaker};
 pub use safe::{safe_json, safe_line, safe_text};

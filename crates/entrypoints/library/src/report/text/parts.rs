@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use crate::{
-    Block, Body, Conversation, Cost, Entry, EntrySpeaker, Fact, Model, Origin, Reply, Standing,
-    Step, ToolCall, Usage, UsageKind,
+    Block, Body, Conversation, Cost, Entry, EntrySpeaker, Fact, Model, Origin, Outlined, Reply,
+    Standing, ToolCall, Usage, UsageKind,
     words::{self, dollars, when},
 };
 
@@ -21,13 +21,13 @@ pub enum Part<'a> {
 }
 
 /// Labelled facts about a session. A label is repeated for each of its values.
-pub fn overview(all: &Conversation) -> Vec<(&'static str, String)> {
+pub fn overview(all: &Conversation<impl Outlined>) -> Vec<(&'static str, String)> {
     let mut rows = vec![("Session", all.summary.session.id.clone())];
     rows.extend(all.summary.project.clone().map(|project| ("Project", project)));
     rows.extend(all.opening.cwd.clone().map(|cwd| ("Folder", cwd)));
     rows.extend(all.opening.started_at.map(|time| ("Started", when(time))));
     rows.extend(all.opening.parent.clone().map(|parent| ("Parent", parent)));
-    for name in all.steps.iter().filter_map(|step| step.entry.model()).map(Model::full_name) {
+    for name in all.steps.iter().filter_map(Outlined::model).map(Model::full_name) {
         let row = ("Models", name);
         if !rows.contains(&row) {
             rows.push(row);
@@ -195,17 +195,20 @@ fn edit(replacement: Option<&[Block]>) -> Part<'static> {
     }
 }
 
-/// Each step with its parts, and after them what the resumed branch's last edit made of it.
-pub fn with_edits<'a>(steps: &[&'a Step]) -> impl Iterator<Item = (&'a Step, Vec<Part<'a>>)> {
-    let mut edits = HashMap::new();
-    for step in steps.iter().filter(|step| step.standing == Standing::Active) {
-        if let Body::ContextEdit { target: Some(target), replacement } = &step.entry.body {
-            edits.insert(target, replacement.as_deref());
-        }
+/// What the resumed branch's last context edit made of each entry, by its id.
+pub struct Edits<'a>(HashMap<&'a str, Option<&'a [Block]>>);
+
+impl<'a> Edits<'a> {
+    /// The edits among `steps`.
+    pub fn among<S: Outlined>(steps: &[&'a S]) -> Self {
+        let active = steps.iter().filter(|step| step.standing() == Standing::Active);
+        Self(active.filter_map(|step| step.edit()).collect())
     }
-    steps.iter().map(move |&step| {
-        let mut parts = parts(&step.entry);
-        parts.extend(edits.get(&step.entry.id).map(|replacement| edit(*replacement)));
-        (step, parts)
-    })
+
+    /// An entry's [`parts`], and after them what an edit made of it.
+    pub fn parts<'e>(&self, entry: &'e Entry) -> Vec<Part<'e>> {
+        let mut parts = parts(entry);
+        parts.extend(self.0.get(&*entry.id).map(|replacement| edit(*replacement)));
+        parts
+    }
 }
