@@ -9,6 +9,7 @@ mod containers;
 mod import;
 mod mcp;
 mod measure;
+mod reading;
 mod search;
 mod watch;
 
@@ -20,6 +21,7 @@ const USAGE: &str = "usage: cargo bench --bench targets -- PART, with absolute p
   archive SESSION_FILE
   containers SESSION_FILE
   import CORPUS LARGER_CORPUS
+  reading CORPUS
   search CORPUS NEW_AGENT_DIR
   mcp AGENT_DIR
   blame AGENT_DIR
@@ -36,7 +38,11 @@ fn main() -> ExitCode {
     match (args.first().map(String::as_str), paths.as_slice()) {
         (Some("archive"), [file]) => archive::measure(file, report),
         (Some("containers"), [file]) => containers::measure(file, report),
-        (Some("import"), [corpus, larger]) => import::measure(corpus, larger, report),
+        (Some("import"), [corpus, larger]) => {
+            import::measure(corpus, larger, report);
+            reading::measure(corpus, report);
+        }
+        (Some("reading"), [corpus]) => reading::measure(corpus, report),
         (Some("search"), [corpus, agent]) => search::measure(corpus, agent, report),
         (Some("mcp"), [agent]) => mcp::measure(agent, report),
         (Some("blame"), [agent]) => blame::measure(agent, report),

@@ -27,12 +27,21 @@ pub struct Cost {
 
 /// Runs a command, which must succeed. Its warnings are shown only if it does not.
 pub fn cost(command: &mut Command) -> Cost {
+    cost_of_status(command, 0)
+}
+
+/// The same for a command that must end with `status`.
+pub fn cost_of_status(command: &mut Command, status: i32) -> Cost {
     let start = Instant::now();
     let mut child = command.stderr(Stdio::piped()).spawn().expect("the command starts");
     let stderr = io::read_to_string(child.stderr.take().unwrap()).unwrap_or_default();
     let used = child.wait4().unwrap();
     let wall = start.elapsed();
-    assert!(used.status.success(), "{command:?} ended with {}:\n{stderr}", used.status);
+    assert!(
+        used.status.code() == Some(status),
+        "{command:?} ended with {}:\n{stderr}",
+        used.status
+    );
     Cost { wall, cpu: used.rusage.utime + used.rusage.stime, peak_bytes: used.rusage.maxrss }
 }
 
