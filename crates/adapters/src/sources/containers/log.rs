@@ -189,3 +189,19 @@ fn is_same(old: &str, new: &str) -> bool {
     let value = |json| serde_json::from_str::<Value>(json).ok();
     old == new || value(old).is_some_and(|old| Some(old) == value(new))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn null_messages_and_clashing_ids_are_not_logged_again() {
+        let mut snapshot = Snapshot::new(Heading::new("cline", "s", None, None), None, "{}");
+        for (id, json) in [("a", "1"), ("a", "2"), ("a-2", "3"), ("b", "null")] {
+            snapshot.push(id, None, json).unwrap();
+        }
+        let log = update(&[], &snapshot).unwrap();
+        assert_eq!(Log::parse(&log).unwrap().messages().count(), 3);
+        assert_eq!(update(&log, &snapshot).unwrap(), log);
+    }
+}

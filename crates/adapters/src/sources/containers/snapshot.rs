@@ -101,21 +101,25 @@ impl Snapshot {
         }
     }
 
-    /// Adds a message that last changed `at`. An id that is used again gets a number.
+    /// Adds a message that last changed `at`. An id that is used again gets a number. A `null` is
+    /// left out, as a log cannot tell it from no message.
     pub fn push(&mut self, id: &str, at: Option<Time>, json: &str) -> Result<()> {
         self.bytes += json.len();
         if self.bytes > MAX_BYTES {
             return Err("a session in it is larger than the limit of 1 GB".into());
         }
-        let id = if (1..=MAX_ID_BYTES / 2).contains(&id.len()) {
+        let mut id = if (1..=MAX_ID_BYTES / 2).contains(&id.len()) {
             id.into()
         } else {
             Digest::of(id).short()
         };
-        let uses = self.ids.entry(id.clone()).and_modify(|uses| *uses += 1).or_insert(1);
-        let id = if *uses == 1 { id } else { format!("{id}-{uses}") };
+        while let uses @ 2.. =
+            *self.ids.entry(id.clone()).and_modify(|uses| *uses += 1).or_insert(1)
+        {
+            id = format!("{id}-{uses}");
+        }
         self.at = at.map_or(self.at, |at| at.max(self.at));
-        self.messages.push((id, one_line(json)));
+        self.messages.extend(Some((id, one_line(json))).filter(|(_, json)| json != "null"));
         Ok(())
     }
 }

@@ -121,7 +121,8 @@ impl Dialect for Reader {
 
 impl Reader {
     fn add(&mut self, record: &Object<'_>, out: &mut Out<'_>) {
-        let mut message = Message::new(&record.name("id").unwrap_or_default(), None);
+        let made = || Digest::of_pair(record.json("timestamp"), record.json("content")).short();
+        let mut message = Message::new(&record.name("id").unwrap_or_else(made), None);
         self.message(record, &mut message);
         out.add(message);
     }
@@ -154,5 +155,27 @@ fn reply(record: &Object<'_>, message: &mut Message) {
         if let Some(result) = call.list("result").first() {
             genai::result(call.name("id"), &result.object("functionResponse"), has_failed, message);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use hoarder_application::sources::Item;
+
+    use super::*;
+    use crate::sources::replay::DialectFormat;
+
+    #[test]
+    fn messages_without_ids_get_ids_of_their_own() {
+        let (mut reader, mut ids) = (DialectFormat::<Reader>::FORMAT.reader(None), Vec::new());
+        for text in ["one", "two"] {
+            let line = format!(r#"{{"id":null,"timestamp":"","type":"user","content":"{text}"}}"#);
+            reader.line(line.as_bytes(), &mut |item| {
+                if let Item::Entry(entry, _) = item {
+                    ids.push(entry.id);
+                }
+            });
+        }
+        assert!(matches!(&ids[..], [one, two] if !one.is_empty() && one != two), "{ids:?}");
     }
 }
