@@ -3,3 +3,4 @@
 pub mod json;
 pub mod secret;
 pub mod session;
+pub mod sources;

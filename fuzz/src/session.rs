@@ -11,7 +11,7 @@ use hoarder_domain::{
         Walk,
     },
     memory::{Memory, learn},
-    search::{Document, Searchable},
+    search::{Document, RequiredWords, Searchable},
 };
 
 use crate::secret;
@@ -25,6 +25,7 @@ pub fn check(source: &dyn Source, input: &[u8]) {
     let cwd = header(source, &file);
     let (tree, entries, leaf) = tree(&entries(source, &file));
     index(&entries);
+    spelling(source, &file, &entries);
 
     let view = ModelView::new(entries.iter().filter_map(|it| Some((&*it.id, Exclusion::of(it)?))));
     let see = |entry| view.see(entry, |id| tree.find(id).map(|at| &entries[at]));
@@ -53,7 +54,7 @@ fn header(source: &dyn Source, file: &[u8]) -> Option<String> {
         source.layout().project_folder(header.cwd.as_deref()),
     ] {
         let name = name.as_str().to_owned();
-        assert!(name.len() <= 255 && !name.contains('/'), "{name:?} is no file's name");
+        assert!(name.split('/').all(|part| part.len() <= 255), "{name:?} is no file's name");
         FileName::try_from(name).unwrap();
     }
     header.cwd
@@ -74,6 +75,10 @@ fn entries(source: &dyn Source, file: &[u8]) -> Vec<Entry> {
             let is_same = |it: &Entry| match it.body {
                 Body::Prompt { .. } | Body::Note { .. } if it.kind == "message" => {
                     it.at == entry.at
+                }
+                // Claude Code has the command itself on an earlier line.
+                Body::Command { .. } => {
+                    it.id == entry.id || it.fingerprint() == entry.fingerprint()
                 }
                 _ => it.fingerprint() == entry.fingerprint(),
             };
@@ -143,6 +148,20 @@ fn index(entries: &[Entry]) {
     assert!(usage.cost.is_none_or(f64::is_finite) && usage.tokens() < Some(1 << 63), "{usage:?}");
     let stored = serde_json::to_string(&tracker).unwrap();
     assert_eq!(serde_json::from_str::<Tracker>(&stored).unwrap(), tracker);
+}
+
+/// `grep` may pass over a file that lacks a word.
+fn spelling(source: &dyn Source, file: &[u8], entries: &[Entry]) {
+    let Some(spelling) = source.format().spelling() else { return };
+    if file.split(|byte| *byte == b'\n').any(spelling.may_hide_word) {
+        return;
+    }
+    let known = format!("{} {}", String::from_utf8_lossy(file), spelling.added);
+    for Searchable { conversation, output } in entries.iter().map(Searchable::with_echoes) {
+        for word in format!("{conversation} {output}").split(|c| !RequiredWords::can_have(c)) {
+            assert!(known.contains(word.trim_start_matches('-')), "{word:?} is not in the file");
+        }
+    }
 }
 
 /// Budgets hold, and no cut parts a result from its call.

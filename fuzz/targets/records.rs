@@ -5,7 +5,7 @@ use hoarder_domain::{
     Digest,
     format::{memory, receipt, worktree},
     memory::{MAX_NOTE_BYTES, MemoryRecord, Note},
-    replica::Layout,
+    replica::{Layout, NameKey},
 };
 use hoarder_fuzz::{json, secret};
 use libfuzzer_sys::{fuzz_mutator, fuzz_target};
@@ -27,6 +27,7 @@ fn check(input: &[u8]) {
         memory_record(&secret::plant(input, r"\n"));
     }
     bucket_key(&text);
+    encrypted_key(&text);
 }
 
 /// A note is masked as it is read, and still fits into an answer.
@@ -53,4 +54,17 @@ fn bucket_key(key: &str) {
         assert!(!matches!(session.name(), "" | "." | ".."));
         assert!(!session.name().contains(['/', '\\', ':', '\0']));
     }
+}
+
+/// The keys of an encrypted bucket have only digests for names, and none is of two kinds.
+fn encrypted_key(key: &str) {
+    let layout = Layout::new("p", Some(NameKey::new("secret")));
+    let (object, memory) = (layout.object_at(key), layout.memory_at(key));
+    assert!(object.is_none_or(|name| key == format!("p/objects/{name}.age")));
+    assert!(memory.is_none_or(|name| key == format!("p/memory/{name}.age")));
+    if let Some(folder) = layout.folder_at(key) {
+        let name = folder.strip_prefix(&layout.records_prefix()).unwrap().trim_end_matches('/');
+        assert!(name.parse::<Digest>().is_ok() && layout.session_in(folder).is_none());
+    }
+    assert!(layout.change_at(key).is_none() || !layout.has_data_at(key));
 }

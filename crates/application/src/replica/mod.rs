@@ -35,7 +35,7 @@ use crate::{
 pub(crate) use audit::{repair, verify};
 pub use backlog::{Backlog, ReplicaStatus};
 pub(crate) use backlog::{Scope, plan, plan_agreed};
-pub use changes::Exchange;
+pub use changes::{Exchange, News};
 pub use consent::{ConsentChange, allow_uploads, has_consent, pin_consents};
 pub(crate) use encryption::Format;
 pub use encryption::{KeyStatus, confirm_key};

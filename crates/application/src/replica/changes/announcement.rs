@@ -25,8 +25,10 @@ pub struct News {
     /// Whether there are new notes.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub notes: bool,
+    /// The ids of the new tombstones.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub tombstones: BTreeSet<Digest>,
+    /// The sessions that were purged or unblocked.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub purges: Vec<PurgeNotice>,
 }
@@ -41,6 +43,7 @@ struct Announcement {
 }
 
 impl News {
+    /// Whether it says nothing.
     pub fn is_empty(&self) -> bool {
         self.sessions.is_empty() && !self.notes && !self.is_lasting()
     }

@@ -10,6 +10,7 @@ mod notices;
 mod read;
 
 pub(crate) use announce::{Owed, announce, announce_forgetting, expect};
+pub use announcement::News;
 pub use exchange::Exchange;
 pub(crate) use exchange::{Wanted, update, want};
 pub(crate) use notices::{notice_purge, notice_unblock};
