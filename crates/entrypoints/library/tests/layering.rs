@@ -18,13 +18,7 @@ const CONTRACTS: &str = "hoarder-test-contracts";
 
 /// What `cargo metadata` says about the workspace's own crates.
 static METADATA: LazyLock<Value> = LazyLock::new(|| {
-    let output = Command::new(env!("CARGO"))
-        .args(["metadata", "--format-version", "1", "--no-deps", "--offline"])
-        .current_dir(env!("CARGO_MANIFEST_DIR"))
-        .output()
-        .unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    serde_json::from_slice(&output.stdout).unwrap()
+    serde_json::from_str(&cargo("metadata --format-version 1 --no-deps --offline")).unwrap()
 });
 
 #[test]
@@ -122,6 +116,28 @@ fn some_crate_uses_each_dependency_of_the_workspace() {
         let mut used = packages().flat_map(|package| items(&package["dependencies"]));
         assert!(used.any(|it| name(it) == declared), "no crate uses {declared}");
     }
+}
+
+/// `npm run prepare` builds both. A feature that only the addon turns on would make it compile that
+/// crate again after `cargo install`, and all that depend on it.
+#[test]
+fn the_addon_adds_no_feature_to_a_crate_of_the_command() {
+    let command = "tree --locked --edges no-dev --format {p}:{f} --package hoarder-cli";
+    let (alone, both) = (cargo(command), cargo(&format!("{command} --package hoarder-node")));
+    assert!(alone.starts_with("hoarder-cli "), "{alone}");
+    for (alone, both) in alone.lines().zip(both.lines()) {
+        assert_eq!(alone, both, "turn the feature on in hoarder-cli too");
+    }
+}
+
+fn cargo(args: &str) -> String {
+    let output = Command::new(env!("CARGO"))
+        .args(args.split(' '))
+        .current_dir(env!("CARGO_MANIFEST_DIR"))
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
 }
 
 fn packages() -> impl Iterator<Item = &'static Value> {

@@ -2,7 +2,7 @@
 
 mod stdio;
 
-use std::{io, path::Path};
+use std::{io, path::Path, pin::Pin};
 
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
@@ -16,13 +16,20 @@ use rmcp::{
 use session_hoarder::{Error, Hoarder, Host, Result, Tool, ToolServer};
 
 /// Serves the project of `cwd` on stdin and stdout, until stdin ends.
-pub async fn serve(hoarder: &Hoarder, cwd: &Path) -> Result<()> {
-    match Server(hoarder.serve_tools(cwd)).serve(stdio::Stdio::open()).await {
-        Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
-        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-        Err(error) => Err(io::Error::other(error)),
-    }
-    .map_err(Error::Output)
+///
+/// The future is boxed so that the protocol is compiled in this crate, which is not optimised.
+pub fn serve<'a>(
+    hoarder: &'a Hoarder,
+    cwd: &'a Path,
+) -> Pin<Box<dyn Future<Output = Result<()>> + Send + 'a>> {
+    Box::pin(async move {
+        match Server(hoarder.serve_tools(cwd)).serve(stdio::Stdio::open()).await {
+            Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(io::Error::other(error)),
+        }
+        .map_err(Error::Output)
+    })
 }
 
 struct Server(ToolServer);
