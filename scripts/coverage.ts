@@ -19,7 +19,7 @@ interface Count {
 
 const root = resolve(import.meta.dirname, "..");
 const { HOARDER_COVERAGE: folder = "", LLVM_BIN: llvm = "" } = process.env;
-if (!folder) throw new Error("coverage is measured by scripts/test");
+if (!folder) throw new Error("coverage is measured by scripts/test --all");
 
 function output(program: string, args: readonly string[]): string {
   return execFileSync(program, args, { cwd: root, encoding: "utf8", maxBuffer: Infinity, stdio: ["ignore", "pipe", "inherit"] });
