@@ -1,7 +1,7 @@
 // Packs a release's npm tarballs into a folder. It builds nothing and publishes nothing.
 //
-//   node scripts/pack.mjs platform OUT   pi-hoarder-<platform>, with the addon that was last built here
-//   node scripts/pack.mjs root OUT       pi-hoarder, with no addon and no script, which depends on those
+//   node scripts/pack.mjs platform OUT   pi-hoarder-<platform>, with the addon and the command that were last built here
+//   node scripts/pack.mjs root OUT       pi-hoarder, with neither and no script, which depends on those
 
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -9,7 +9,7 @@ import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
-import { addonFile, platform } from "../crates/entrypoints/node/platform.cjs";
+import { addonFile, commandFile, platform } from "../crates/entrypoints/node/platform.cjs";
 
 /** Those that .github/workflows/release.yml builds. */
 const PLATFORMS = ["darwin-arm64", "darwin-x64", "linux-arm64", "linux-x64", "win32-x64"];
@@ -21,11 +21,11 @@ const { name, version, license } = manifest;
 /** @param {string} stage */
 function platformPackage(stage) {
   if (!PLATFORMS.includes(platform)) throw new Error(`no release is made for ${platform}`);
-  cpSync(join(root, "crates/entrypoints/node", addonFile), join(stage, addonFile));
+  for (const file of [addonFile, commandFile]) cpSync(join(root, "crates/entrypoints/node", file), join(stage, file));
   return {
     name: `${name}-${platform}`,
     version,
-    description: `The addon of ${name} for ${platform}`,
+    description: `The addon and the command of ${name} for ${platform}`,
     license,
     os: [process.platform],
     cpu: [process.arch],
@@ -35,11 +35,12 @@ function platformPackage(stage) {
 
 /** @param {string} stage */
 function rootPackage(stage) {
+  const bin = { hoarder: "crates/entrypoints/node/launch.cjs" };
   /** @type {string[]} */
-  const files = manifest.files.filter((/** @type {string} */ file) => !file.endsWith(".node"));
+  const files = [...manifest.files.filter((/** @type {string} */ file) => !/\.(exe|node)$/.test(file)), bin.hoarder];
   for (const file of [...files, "README.md"]) cpSync(join(root, file), join(stage, file), { recursive: true });
   const optionalDependencies = Object.fromEntries(PLATFORMS.map((it) => [`${name}-${it}`, version]));
-  return { ...manifest, files, optionalDependencies, scripts: undefined, devDependencies: undefined, allowScripts: undefined };
+  return { ...manifest, bin, files, optionalDependencies, scripts: undefined, devDependencies: undefined, allowScripts: undefined };
 }
 
 const [kind, out] = process.argv.slice(2);

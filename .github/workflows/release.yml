@@ -39,14 +39,12 @@ jobs:
       - name: Install Rust
         run: rustup toolchain install stable --profile minimal && rustup default stable
       - name: Build the command and the addon
-        run: |
-          cargo build --locked --release --package hoarder-cli
-          node scripts/build-addon.mjs
+        run: node scripts/build.mjs
       - name: Check that both start
         run: |
           test "$(node -p 'require("./crates/entrypoints/node/platform.cjs").platform')" = "$PLATFORM"
           node -p 'require("./crates/entrypoints/node/index.cjs").version()'
-          target/release/hoarder --version
+          node crates/entrypoints/node/launch.cjs --version
       - name: Pack
         env:
           BINARY: ${{ runner.os == 'Windows' && 'hoarder.exe' || 'hoarder' }}

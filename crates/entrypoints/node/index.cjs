@@ -1,21 +1,8 @@
 "use strict";
-// Loads the addon that was built or packed here, or else the one in this platform's own package.
 
-const { existsSync } = require("node:fs");
-const { join } = require("node:path");
-const { addonFile, platform } = require("./platform.cjs");
+const { addonFile, locate } = require("./platform.cjs");
 
-/** @returns {string} */
-function locate() {
-  const own = join(__dirname, addonFile);
-  try {
-    return existsSync(own) ? own : require.resolve(`pi-hoarder-${platform}/${addonFile}`);
-  } catch (cause) {
-    throw new Error(`there is no ${own}`, { cause });
-  }
-}
-
-const addon = require(locate());
+const addon = require(locate(addonFile));
 
 // Named one by one, so that `import { Hoarder }` finds them.
 exports.Hoarder = addon.Hoarder;

@@ -21,7 +21,7 @@ Exit status: 0 done, 1 nothing found or damage found, 2 error.";
 
 /// Archive, search and restore the sessions of your coding agents.
 #[derive(Parser)]
-#[command(name = "hoarder", version, after_help = AFTER_HELP)]
+#[command(name = "hoarder", bin_name = "hoarder", version, after_help = AFTER_HELP)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,

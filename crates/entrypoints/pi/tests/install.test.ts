@@ -1,12 +1,14 @@
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { cpSync, existsSync, readFileSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 
 import { platform } from "../../node/platform.cjs";
-import { ADDON, MANIFEST, output, PI, ROOT, Sandbox, TARGET } from "./harness/index.ts";
+import { ADDON, MANIFEST, output, PI, ROOT, run, Sandbox, TARGET } from "./harness/index.ts";
 
 const BUILD_MS = 1_200_000;
 
@@ -33,6 +35,35 @@ async function assertArchives(box: Sandbox): Promise<void> {
   assert.ok(await box.archive.holds(box.sessionFiles()[0] ?? ""));
 }
 
+async function assertImports(box: Sandbox, command: string): Promise<void> {
+  const file = box.oldSession("old");
+  await output(command, ["import"], box.place({ cwd: box.home }));
+  assert.ok(await box.archive.holds(file));
+}
+
+/** Checks the command that npm has linked, with only it and Node on `PATH`. */
+async function assertLinkedCommandWorks(box: Sandbox): Promise<void> {
+  const links = join(box.agent, "npm/node_modules/.bin");
+  const place = box.place({ env: { PATH: [links, dirname(process.execPath)].join(delimiter) } });
+  await assertImports(box, join(links, "hoarder"));
+  const { status, stderr } = await run("hoarder", ["show"], place);
+  assert.equal(status, 2);
+  assert.match(stderr, /^Usage: hoarder show/m);
+
+  const server = spawn("hoarder", ["mcp"], place);
+  box.defer(() => server.kill("SIGKILL"));
+  server.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: 7, method: "ping" })}\n`);
+  assert.equal(JSON.parse((await once(server.stdout, "data"))[0]).id, 7);
+  server.kill("SIGINT");
+  assert.deepEqual(await once(server, "exit"), [130, null]);
+
+  // An agent or a service manager may have no Node on its PATH.
+  const settings = box.write(join(box.home, ".cursor/mcp.json"), {});
+  await output("hoarder", ["setup", "--yes", "--no-service"], place);
+  const { command } = JSON.parse(readFileSync(settings, "utf8")).mcpServers.hoarder;
+  assert.equal(await output(command, ["--version"], box.place({ env: { PATH: box.folder("empty") } })), `hoarder ${MANIFEST.version}\n`);
+}
+
 /** Makes the sandbox's project a repository with the checkout's files as they are now, and gives its URL. */
 async function publishSource(box: Sandbox): Promise<string> {
   const list = ["-c", `safe.directory=${ROOT}`, "ls-files", "-z", "--cached", "--others", "--exclude-standard"];
@@ -48,9 +79,9 @@ test("pi install works from a built local path", async (t) => {
   await assertArchives(box);
 });
 
-test("pi install works from a packed tarball, which holds the addon and needs no script", async (t) => {
+test("pi install works from a packed tarball, which holds the addon and the command and needs no script", async (t) => {
   const box = await Sandbox.open(t);
-  // Packing runs `prepare`, which in the tester's own environment finds the addon already built.
+  // Packing runs `prepare`, which in the tester's own environment finds both already built.
   await output("npm", ["pack", "--pack-destination", box.home], { cwd: ROOT, env: process.env, timeout: BUILD_MS });
   const tarball = join(box.home, `pi-hoarder-${MANIFEST.version}.tgz`);
   assert.doesNotMatch(await output("tar", ["-tzf", tarball], box.place()), /\/(tests|scripts)\/|\.rs$/m);
@@ -59,9 +90,10 @@ test("pi install works from a packed tarball, which holds the addon and needs no
   await install(box, `npm:pi-hoarder@file:${tarball}`);
   assert.ok(existsSync(join(box.agent, "npm/node_modules/pi-hoarder", ADDON)));
   await assertArchives(box);
+  await assertLinkedCommandWorks(box);
 });
 
-test("a release's root package finds the addon in this platform's package", async (t) => {
+test("a release's root package finds the addon and the command in this platform's package", async (t) => {
   const box = await Sandbox.open(t);
   const pack = async (kind: string): Promise<string> =>
     (await output(process.execPath, [join(ROOT, "scripts/pack.mjs"), kind, box.home], box.place({ env: OFFLINE }))).trim();
@@ -74,6 +106,7 @@ test("a release's root package finds the addon in this platform's package", asyn
   const folder = join(box.agent, "npm/node_modules/pi-hoarder");
   assert.ok(!existsSync(join(folder, ADDON)));
   await assertArchives(box);
+  await assertLinkedCommandWorks(box);
 
   const { optionalDependencies, scripts } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
   const built = readFileSync(join(ROOT, ".github/workflows/release.yml"), "utf8").matchAll(/\{ platform: ([\w-]+),/g);
@@ -81,7 +114,7 @@ test("a release's root package finds the addon in this platform's package", asyn
   assert.equal(scripts, undefined);
 });
 
-test("pi install from a Git URL builds the addon without dev dependencies", async (t) => {
+test("pi install from a Git URL builds the addon and the command without dev dependencies", async (t) => {
   const box = await Sandbox.open(t);
   const url = await publishSource(box);
   // Pi takes no file: URL, so Git is told where this one leads.
@@ -92,6 +125,7 @@ test("pi install from a Git URL builds the addon without dev dependencies", asyn
   assert.ok(existsSync(join(clone, ADDON)));
   assert.ok(!existsSync(join(clone, "node_modules/typescript")));
   await assertArchives(box);
+  await assertImports(box, join(clone, MANIFEST.bin.hoarder));
 });
 
 test("cargo install from a Git URL gives a command that works outside the checkout", async (t) => {
@@ -106,7 +140,5 @@ test("cargo install from a Git URL gives a command that works outside the checko
 
   const args = ["install", "--locked", "--debug", "--git", url, "--root", box.folder("tools"), "hoarder-cli"];
   await output("cargo", args, { ...box.place({ cwd: box.home, env }), timeout: BUILD_MS });
-  const file = box.oldSession("old");
-  await output(join(box.home, "tools/bin/hoarder"), ["import"], box.place({ cwd: box.home }));
-  assert.ok(await box.archive.holds(file));
+  await assertImports(box, join(box.home, "tools/bin/hoarder"));
 });

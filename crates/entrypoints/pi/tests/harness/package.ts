@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { addonFile } from "../../../node/platform.cjs";
 import { ROOT } from "./paths.ts";
 
-export const MANIFEST: { version: string; files: string[] } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+export const MANIFEST: { version: string; bin: { hoarder: string }; files: string[] } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
 
 /** The addon, from the package's folder. */
 export const ADDON = join("crates/entrypoints/node", addonFile);

@@ -1,5 +1,5 @@
-// Builds the addon with cargo and puts it beside its loader. A Git install of the package runs this
-// without dev dependencies, so it uses none.
+// Builds the addon and the command with cargo, and puts them in the package. A Git install of the
+// package runs this without dev dependencies, so it uses none.
 //
 // HOARDER_PROFILE=dev makes a quick, unoptimised build.
 
@@ -8,7 +8,7 @@ import { copyFileSync, mkdirSync, renameSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
-import { addonFile } from "../crates/entrypoints/node/platform.cjs";
+import { addonFile, commandFile } from "../crates/entrypoints/node/platform.cjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const profile = process.env.HOARDER_PROFILE ?? "release";
@@ -18,7 +18,7 @@ const types = join(resolve(root, process.env.CARGO_TARGET_DIR ?? "target"), "nap
 mkdirSync(types, { recursive: true });
 
 const flags = ["--locked", "--profile", profile, "--message-format", "json-render-diagnostics"];
-const cargo = spawnSync("cargo", ["build", "--package", "hoarder-node", ...flags], {
+const cargo = spawnSync("cargo", ["build", "--package", "hoarder-cli", "--package", "hoarder-node", ...flags], {
   cwd: root,
   env: { ...process.env, NAPI_TYPE_DEF_TMP_FOLDER: types },
   stdio: ["ignore", "pipe", "inherit"],
@@ -31,13 +31,18 @@ if (cargo.status !== 0) {
   process.exit(1);
 }
 
-/** @type {{ target?: { name: string }, filenames?: string[] }[]} */
+/** @type {{ target?: { name: string }, filenames?: string[], executable?: string | null }[]} */
 const messages = cargo.stdout.trim().split("\n").map((line) => JSON.parse(line));
-const built = messages.flatMap((message) => (message.target?.name === "hoarder_node" && message.filenames) || []);
-const library = built.find((file) => /\.(so|dylib|dll)$/.test(file));
-if (!library) throw new Error("cargo built no library");
+const made = (/** @type {string} */ name) => messages.find((message) => message.target?.name === name);
+const built = {
+  [addonFile]: made("hoarder_node")?.filenames?.find((file) => /\.(so|dylib|dll)$/.test(file)),
+  [commandFile]: made("hoarder")?.executable,
+};
 
-// A running Pi has the old file mapped, and would crash if that were written over in place.
-const addon = join(root, "crates/entrypoints/node", addonFile);
-copyFileSync(library, `${addon}.tmp`);
-renameSync(`${addon}.tmp`, addon);
+for (const [name, file] of Object.entries(built)) {
+  if (!file) throw new Error(`cargo built no ${name}`);
+  // A running Pi or watcher has the old file mapped, so it must not be written over in place.
+  const place = join(root, "crates/entrypoints/node", name);
+  copyFileSync(file, `${place}.tmp`);
+  renameSync(`${place}.tmp`, place);
+}
