@@ -95,8 +95,8 @@ test("pi install works from a packed tarball, which holds the addon and the comm
 
 test("a release's root package finds the addon and the command in this platform's package", async (t) => {
   const box = await Sandbox.open(t);
-  const pack = async (kind: string): Promise<string> =>
-    (await output(process.execPath, [join(ROOT, "scripts/pack.mjs"), kind, box.home], box.place({ env: OFFLINE }))).trim();
+  const place = { ...box.place({ env: OFFLINE }), timeout: BUILD_MS };
+  const pack = async (kind: string): Promise<string> => (await output(process.execPath, [join(ROOT, "scripts/pack.mjs"), kind, box.home], place)).trim();
   const [own, root] = await Promise.all([pack("platform"), pack("root")]);
   // This stands in for the registry, from which npm would take the optional dependency.
   const overrides = { [`pi-hoarder-${platform}`]: `file:${own}` };
