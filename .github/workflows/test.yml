@@ -43,7 +43,7 @@ jobs:
           brew install micromamba openssl@3
           echo "$(brew --prefix openssl@3)/bin" >>"$GITHUB_PATH"
       # With CI=true, the script would fail where it skips what needs Linux.
-      - run: env -u CI scripts/test
+      - run: env -u CI scripts/test --all
 
   windows:
     name: Windows

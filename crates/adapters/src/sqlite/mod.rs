@@ -38,8 +38,8 @@ use crate::filesystem::Disk;
 const FILE: &str = "index.db";
 const BEHIND: &str = "cache/index-behind";
 /// Increase this when the tables change. A newer index is left alone.
-const SCHEMA: u32 = 3;
-/// An index of this version is upgraded, and an older one is rebuilt.
+const SCHEMA: u32 = 4;
+/// An index of this version or later is upgraded, and an older one is rebuilt.
 const UPGRADABLE: u32 = 2;
 /// How long to wait for another writer. Ours commit every second.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
@@ -64,7 +64,7 @@ impl IndexStore for SqliteIndex {
             return Ok(None);
         }
         let upgraded = |connection: Connection| match version_of(&connection)? {
-            UPGRADABLE => self.writer(&Cancel::default()).map(|_| connection),
+            UPGRADABLE..SCHEMA => self.writer(&Cancel::default()).map(|_| connection),
             _ => Ok(connection),
         };
         match self.open().and_then(upgraded).and_then(reader_of) {
@@ -162,7 +162,7 @@ fn version_of(connection: &Connection) -> Result<u32> {
     let query =
         "SELECT user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version";
     match connection.query_one(query, [], |row| row.try_into()).map_err(failed)? {
-        (version @ (SCHEMA | UPGRADABLE), _) | (version @ 0, 0) => Ok(version),
+        (version @ UPGRADABLE..=SCHEMA, _) | (version @ 0, 0) => Ok(version),
         (version @ SCHEMA.., _) => {
             Err(Error::NewerFormat { what: "the search index".into(), version: version.into() })
         }

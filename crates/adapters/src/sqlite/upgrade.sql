@@ -30,24 +30,6 @@ CREATE INDEX fact_unhashed ON fact (value) WHERE value GLOB '[?] *';
 CREATE VIRTUAL TABLE passage_fts USING fts5(tokens, content='', contentless_delete=1, detail=none, tokenize='ascii');
 INSERT INTO passage_fts (passage_fts, rank) VALUES ('hashsize', 4000000), ('automerge', 16), ('crisismerge', 32);
 
--- Sums of entries, which tallies.rs keeps. A row's key is that of its first entry.
-CREATE TABLE tally (
-    input INTEGER,
-    output INTEGER,
-    cache_read INTEGER,
-    cache_write INTEGER,
-    reasoning INTEGER,
-    cost REAL,
-    key INTEGER PRIMARY KEY,
-    quarter INTEGER,
-    model TEXT,
-    usage_kind TEXT,
-    messages INTEGER NOT NULL,
-    list_cost REAL,
-    unpriced_tokens REAL NOT NULL,
-    repeats TEXT
-);
-
 -- Stands for the prices that `list_cost` was worked out with.
 CREATE TABLE prices (stamp INTEGER NOT NULL);
 

@@ -71,16 +71,22 @@ impl Writer {
         self.began = Some(Instant::now());
         // Another process may have reset the index since the last transaction.
         let version = super::version_of(&self.db)?;
-        if version != SCHEMA {
-            let tables = if version == 0 { include_str!("schema.sql") } else { "" };
-            let rest = concat!(include_str!("upgrade.sql"), include_str!("views.sql"));
-            let script = format!("{tables}{rest}PRAGMA user_version = {SCHEMA}");
-            self.db.execute_batch(&script).map_err(failed)?;
-            passages::fill(&self.db)
-                .and_then(|()| self.tallies.add_all(&self.db))
-                .map_err(failed)?;
+        if version == SCHEMA { Ok(()) } else { self.upgrade(version).map_err(failed) }
+    }
+
+    /// An index without tables has version 0.
+    fn upgrade(&self, version: u32) -> rusqlite::Result<()> {
+        if version == 0 {
+            self.db.execute_batch(include_str!("schema.sql"))?;
         }
-        Ok(())
+        if version < 3 {
+            self.db
+                .execute_batch(concat!(include_str!("upgrade.sql"), include_str!("views.sql")))?;
+            passages::fill(&self.db)?;
+        }
+        self.db.execute_batch(include_str!("tallies.sql"))?;
+        self.tallies.add_all(&self.db)?;
+        self.db.pragma_update(None, "user_version", SCHEMA)
     }
 
     /// Runs `change` in the current transaction. A failure rolls the whole transaction back.

@@ -86,8 +86,13 @@ pub async fn the_history_logs_rebuild_the_catalogs(set: Set) {
 pub async fn search_finds_text_with_the_old_index_and_with_a_new_one(set: Set) {
     // A version that replaces the index needs the pruned session's objects to fill it.
     set.hoarder().pull(false).await.unwrap();
+    let messages = async || {
+        set.hoarder().stats(session_hoarder::Within::default(), None).await.unwrap().totals.messages
+    };
+    let counted = messages().await;
     for _ in ["old", "new"] {
         assert_words_are_found(&set).await;
+        assert!(counted > 0 && messages().await == counted);
         for deleted_or_purged in ["dodo", "thylacine"] {
             assert_eq!(found(&set, deleted_or_purged).await, [""; 0]);
         }
