@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, readFileSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { test } from "node:test";
@@ -15,8 +15,22 @@ const BUILD_MS = 1_200_000;
 /** No registry is asked: the package has no dependency, and the checkout's build has fetched the crates. */
 const OFFLINE = { npm_config_offline: "true", npm_config_audit: "false", CARGO_NET_OFFLINE: "true" };
 
+/**
+ * A home that keeps cargo's clones out of the tester's, and shares the crates. Its path is always
+ * the same, since cargo compiles a crate again if the path of its source changes.
+ */
+function cargoHome(): string {
+  const [testers, own] = [process.env.CARGO_HOME ?? join(homedir(), ".cargo"), join(TARGET, "installs/cargo")];
+  rmSync(own, { recursive: true, force: true });
+  mkdirSync(own, { recursive: true });
+  for (const name of ["registry", "config.toml"]) {
+    if (existsSync(join(testers, name))) symlinkSync(join(testers, name), join(own, name));
+  }
+  return own;
+}
+
 const RUST = {
-  CARGO_HOME: process.env.CARGO_HOME ?? join(homedir(), ".cargo"),
+  CARGO_HOME: cargoHome(),
   RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), ".rustup"),
   RUSTUP_TOOLCHAIN: process.env.RUSTUP_TOOLCHAIN,
   HOARDER_PROFILE: "dev",
@@ -131,12 +145,8 @@ test("pi install from a Git URL builds the addon and the command without dev dep
 test("cargo install from a Git URL gives a command that works outside the checkout", async (t) => {
   const box = await Sandbox.open(t);
   const url = await publishSource(box);
-  // Offline, cargo refuses even a file: URL. Its own home keeps the clone out of the tester's, and shares the crates.
-  const cargoHome = box.folder("cargo");
-  for (const name of ["registry", "config.toml"]) {
-    if (existsSync(join(RUST.CARGO_HOME, name))) symlinkSync(join(RUST.CARGO_HOME, name), join(cargoHome, name));
-  }
-  const env = { ...RUST, CARGO_HOME: cargoHome, SSL_CERT_FILE: process.env.SSL_CERT_FILE };
+  // Offline, cargo refuses even a file: URL.
+  const env = { ...RUST, SSL_CERT_FILE: process.env.SSL_CERT_FILE };
 
   const args = ["install", "--locked", "--debug", "--git", url, "--root", box.folder("tools"), "hoarder-cli"];
   await output("cargo", args, { ...box.place({ cwd: box.home, env }), timeout: BUILD_MS });
