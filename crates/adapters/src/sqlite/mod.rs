@@ -163,7 +163,7 @@ fn version_of(connection: &Connection) -> Result<u32> {
         "SELECT user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version";
     match connection.query_one(query, [], |row| row.try_into()).map_err(failed)? {
         (version @ UPGRADABLE..=SCHEMA, _) | (version @ 0, 0) => Ok(version),
-        (version @ SCHEMA.., _) => {
+        (version, _) if version > SCHEMA => {
             Err(Error::NewerFormat { what: "the search index".into(), version: version.into() })
         }
         (_, 0u32..) => {

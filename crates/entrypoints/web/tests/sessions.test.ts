@@ -4,6 +4,10 @@ import { test, type TestContext } from "node:test";
 
 import { assertInert, call, daysAgo, HOSTILE, IN_BROWSER, lists, message, reply, result, sessionText, texts, user, Viewer } from "./harness/index.ts";
 
+function by(provider: string | undefined, model: string, usage?: object) {
+  return message("assistant", [{ type: "text", text: "Done." }], { provider, model, usage });
+}
+
 async function three(t: TestContext): Promise<Viewer> {
   const viewer = await Viewer.of(t);
   viewer.write("a", [user("Cache the thumbnails"), reply("The walrus cache is in.", { cost: 1 })]);
@@ -177,7 +181,6 @@ test("weaker matches stay apart and labelled in every order, and the matches are
 });
 
 test("a model is one filter entry under all of its names", IN_BROWSER, async (t) => {
-  const by = (provider: string | undefined, model: string) => message("assistant", [{ type: "text", text: "Done." }], { provider, model });
   const viewer = await Viewer.of(t, {
     a: [daysAgo(1, user("Direct")), daysAgo(1, by("anthropic", "claude-opus-4-6"))],
     b: [daysAgo(2, user("Dated")), daysAgo(2, by(undefined, "claude-opus-4-6-20260201"))],
@@ -219,8 +222,7 @@ test("the list follows the archive, and keeps the focus", IN_BROWSER, async (t) 
 
 test("a cost that lacks unpriced tokens is marked and explained", IN_BROWSER, async (t) => {
   const usage = { input: 1_000_000, output: 0 };
-  const by = (model: string) => message("assistant", [{ type: "text", text: "Done." }], { provider: "anthropic", model, usage });
-  const page = await (await Viewer.of(t, { a: [user("Mixed"), by("claude-haiku-4-5"), by("unheard-of")] })).open();
+  const page = await (await Viewer.of(t, { a: [user("Mixed"), by("anthropic", "claude-haiku-4-5", usage), by("anthropic", "unheard-of", usage)] })).open();
   assert.deepEqual(await texts(page, ".row .cost"), ["$1.00+"]);
   assert.match((await texts(page, ".summary")).join(), /\$1\.00\+ \(at list price; no price for 1,000,000 tokens\)/);
   await page.getByText("A cost with + leaves out tokens that have no list price").waitFor();

@@ -93,14 +93,20 @@ pub fn inside(
 /// The arguments of an edit that its diff does not show, including those of each edit in a list.
 fn options<'a>(call: &'a ToolCall, diff: &Diff) -> Vec<(String, &'a Value)> {
     let shown: HashSet<_> = diff.changes().flat_map(<[&str; 2]>::from).chain(call.path()).collect();
-    let is_shown = |text: &str| shown.contains(text) || text.contains("*** Begin Patch");
+    // A patch is one text, and some models send a list of edits as one too.
+    let is_shown = |text: &str| {
+        shown.contains(text)
+            || (text.contains('\n') && diff.files().any(|path| text.contains(path)))
+            || serde_json::from_str::<Vec<Value>>(text).is_ok()
+    };
     let fields = |value: &'a Value| value.as_object().into_iter().flatten();
-    let own = fields(&call.arguments).filter(|(name, _)| *name != "edits");
-    let edits = call.arguments["edits"].as_array().into_iter().flatten().zip(1..);
+    let (lists, own): (Vec<_>, Vec<_>) =
+        fields(&call.arguments).partition(|(_, value)| value[0].is_object());
+    let edits = lists.into_iter().filter_map(|(_, list)| list.as_array()).flatten().zip(1..);
     let of_edits = edits.flat_map(|(edit, number)| {
         fields(edit).map(move |(name, value)| (format!("{name} (edit {number})"), value))
     });
-    let all = own.map(|(name, value)| (name.clone(), value)).chain(of_edits);
+    let all = own.into_iter().map(|(name, value)| (name.clone(), value)).chain(of_edits);
     all.filter(|(_, value)| !value.as_str().is_some_and(is_shown)).collect()
 }
 
