@@ -27,7 +27,7 @@ impl Digest {
 
     /// The first twelve hex digits, for people to read.
     pub fn short(&self) -> String {
-        hex::encode(&self.0[..6])
+        const_hex::encode(&self.0[..6])
     }
 }
 
@@ -41,8 +41,8 @@ impl FromStr for Digest {
 
     fn from_str(text: &str) -> Result<Self, InvalidDigest> {
         let mut bytes = [0; 32];
-        hex::decode_to_slice(text, &mut bytes).map_err(|_| InvalidDigest)?;
-        let is_canonical = hex::Buffer::<32>::new().format(&bytes) == text;
+        const_hex::decode_to_slice(text, &mut bytes).map_err(|_| InvalidDigest)?;
+        let is_canonical = const_hex::Buffer::<32>::new().format(&bytes) == text;
         is_canonical.then_some(Self(bytes)).ok_or(InvalidDigest)
     }
 }
@@ -63,13 +63,13 @@ impl From<[u8; 32]> for Digest {
 
 impl From<Digest> for String {
     fn from(digest: Digest) -> Self {
-        hex::encode(digest.0)
+        const_hex::encode(digest.0)
     }
 }
 
 impl fmt::Display for Digest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(hex::Buffer::<32>::new().format(&self.0))
+        f.pad(const_hex::Buffer::<32>::new().format(&self.0))
     }
 }
 

@@ -6,7 +6,7 @@ use std::{
 };
 
 use hoarder_application::{
-    OrLog,
+    OrLog, Result,
     archive::ports::{CachedFile, Failure, FileCache, NewRevisions, Origins},
     sources::{Listing, Listings},
 };
@@ -90,9 +90,9 @@ impl FileCache for FsCache {
         }
     }
 
-    fn forget(&self, path: &Path) {
-        self.files.remove(&key_of(path)).or_log("write the cache");
+    fn forget(&self, path: &Path) -> Result<()> {
         self.set_failure(path, None);
+        self.files.remove(&key_of(path))
     }
 
     fn failure(&self, path: &Path) -> Option<Failure> {

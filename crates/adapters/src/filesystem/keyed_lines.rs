@@ -1,10 +1,11 @@
 //! Many small texts in a few files, since a file for each would cost a disk block and a lookup.
 //!
 //! A text's key picks one of 256 files, to which it is appended as a line: the key, a tab and the text.
-//! A line begins with its line feed, so a write that was cut short spoils no other. Appends hold a shared
-//! lock, and a rewrite holds it alone.
+//! A line has a line feed at both ends, so a write that was cut short spoils no other. Appends hold a
+//! shared lock, and a rewrite holds it alone.
 
 use std::{
+    fs::File,
     io::Write,
     path::{Path, PathBuf},
     sync::Arc,
@@ -36,11 +37,13 @@ pub struct KeyedLines {
 pub struct Contents(Vec<u8>);
 
 impl Contents {
+    /// It leaves out a line with a NUL, which is how a power cut leaves what was not written.
     pub fn latest_first(&self) -> impl Iterator<Item = Line<'_>> {
         let mut end = self.0.len();
         memrchr_iter(b'\n', &self.0).filter_map(move |start| {
             let line = &self.0[start + 1..std::mem::replace(&mut end, start)];
-            memchr(b'\t', line).map(|tab| (&line[..tab], &line[tab + 1..]))
+            let tab = memchr(b'\t', line).filter(|_| memchr(0, line).is_none());
+            tab.map(|tab| (&line[..tab], &line[tab + 1..]))
         })
     }
 
@@ -64,11 +67,14 @@ impl KeyedLines {
     }
 
     /// Reads the files one at a time.
-    pub fn each_file(&self, mut visit: impl FnMut(&Contents)) -> Result<()> {
-        let names = self.disk.list(&self.folder, SUFFIX)?;
-        names
-            .into_iter()
-            .try_for_each(|name| self.read(&self.folder.join(name + SUFFIX)).map(|it| visit(&it)))
+    pub fn each_file(&self) -> Result<impl Iterator<Item = Result<Contents>>> {
+        let names = self.disk.list(&self.folder, SUFFIX)?.into_iter();
+        Ok(names.map(|name| self.read(&self.folder.join(name + SUFFIX))))
+    }
+
+    /// Keeps rewrites and [`Self::erase`] away until it is dropped.
+    pub fn lock_shared(&self) -> Result<File> {
+        self.disk.lock_shared_within(&self.lock, PATIENCE)
     }
 
     pub fn append(&self, key: &str, text: &[u8]) -> Result<()> {
@@ -80,24 +86,30 @@ impl KeyedLines {
     pub fn append_unsynced(&self, key: &str, text: &[u8]) -> Result<u64> {
         let (path, line) = (self.file_of(key), joined([(key.as_bytes(), text)]));
         self.disk.ensure_folder(&self.folder)?;
-        let _shared = self.disk.lock_shared_within(&self.lock, PATIENCE)?;
+        let _shared = self.lock_shared()?;
         self.disk.step("write", &path, || {
             let mut file = private().append(true).create(true).open(&path)?;
             file.write_all(&line).and_then(|()| Ok(file.metadata()?.len()))
         })
     }
 
-    /// Durably removes every line of `key`, and adds the `replacement` in the same step.
+    /// Durably removes every line of `key`, and adds the `replacement` in the same step. Damaged lines
+    /// go too, as they may have been that key's.
     pub fn erase(&self, key: &str, replacement: Option<&[u8]>) -> Result<()> {
-        let file = self.file_of(key);
-        if replacement.is_none() && self.read(&file)?.of(key).next().is_none() {
-            // The process that removed them may have died before its own sync.
-            return self.disk.erase(&self.folder, &[]);
+        if replacement.is_none() && !self.folder.is_dir() {
+            return Ok(());
         }
         let _alone = self.disk.lock(&self.lock, &Cancel::default())?;
-        let (contents, key) = (self.read(&file)?, key.as_bytes());
+        let (file, key) = (self.file_of(key), key.as_bytes());
+        let contents = self.read(&file)?;
         let others = contents.latest_first().filter(|(own, _)| *own != key);
-        self.write(&file, replacement.map(|text| (key, text)).into_iter().chain(others).collect())
+        let kept: Vec<_> = replacement.map(|text| (key, text)).into_iter().chain(others).collect();
+        match joined(kept.into_iter().rev()) {
+            // The process that removed them may have died before its own sync.
+            bytes if bytes == contents.0 => self.disk.erase(&self.folder, &[]),
+            bytes if bytes.is_empty() => self.disk.remove_durably(&file),
+            bytes => self.disk.replace(&file, &bytes),
+        }
     }
 
     /// Rewrites the file of `key` with the lines that `keep` gives, if that halves it and no one is writing.
@@ -105,19 +117,15 @@ impl KeyedLines {
         let Some(_alone) = self.disk.try_lock(&self.lock)? else { return Ok(()) };
         let file = self.file_of(key);
         let contents = self.read(&file)?;
-        let kept = keep(&contents);
-        let bytes: usize = kept.iter().map(|(key, text)| key.len() + text.len() + 2).sum();
-        if bytes <= contents.0.len() / 2 { self.write(&file, kept) } else { Ok(()) }
-    }
-
-    fn write(&self, file: &Path, latest_first: Vec<Line<'_>>) -> Result<()> {
-        match latest_first.is_empty() {
-            true => self.disk.remove_durably(file),
-            false => self.disk.replace(file, &joined(latest_first.into_iter().rev())),
-        }
+        let kept = joined(keep(&contents).into_iter().rev());
+        if kept.len() <= contents.0.len() / 2 { self.disk.replace(&file, &kept) } else { Ok(()) }
     }
 }
 
 fn joined<'a>(lines: impl IntoIterator<Item = Line<'a>>) -> Vec<u8> {
-    lines.into_iter().flat_map(|(key, text)| [b"\n", key, b"\t", text]).collect::<Vec<_>>().concat()
+    lines
+        .into_iter()
+        .flat_map(|(key, text)| [b"\n", key, b"\t", text, b"\n"])
+        .collect::<Vec<_>>()
+        .concat()
 }

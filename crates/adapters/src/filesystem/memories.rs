@@ -38,10 +38,11 @@ impl FsMemories {
 impl LearnedStore for FsMemories {
     fn marked(&self) -> Result<Vec<CatalogKey>> {
         let mut keys = HashSet::new();
-        self.marks.each_file(|contents| {
+        for contents in self.marks.each_file()? {
+            let contents = contents?;
             let whole = contents.latest_first().filter(|(_, text)| *text == MARK);
             keys.extend(whole.filter_map(|(key, _)| CatalogKey::parse(str::from_utf8(key).ok()?)));
-        })?;
+        }
         // Version 0.1.0 made an empty file, `<repo-id>/<name>`, for each mark.
         for repository in self.disk.digests::<Vec<_>>(&self.marks.folder, "")? {
             let names = self.disk.list(&self.marks.folder.join(repository.to_string()), "")?;

@@ -21,7 +21,7 @@ pub struct FsReceipts {
 
 /// A line that is not valid was cut short by a crash, or is damaged. The next sync checks its revision again.
 fn decode(json: &[u8]) -> Option<Receipt> {
-    format::receipt::decode(json).ok()
+    format::receipt::decode(json).inspect_err(|_| tracing::warn!("a receipt is not valid")).ok()
 }
 
 impl FsReceipts {
@@ -71,9 +71,9 @@ impl Receipts for FsReceipts {
         let files =
             entries.flatten().filter(|it| it.file_type().is_file()).map(|it| it.into_path());
         let mut receipts = self.read_older(files)?;
-        self.lines.each_file(|file| {
-            receipts.extend(file.latest_first().filter_map(|(_, json)| decode(json)))
-        })?;
+        for file in self.lines.each_file()? {
+            receipts.extend(file?.latest_first().filter_map(|(_, json)| decode(json)));
+        }
         Ok(receipts)
     }
 

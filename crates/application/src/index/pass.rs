@@ -378,7 +378,7 @@ impl<'a> Pass<'a> {
                 (!heads.get(&key).is_some_and(is_current)).then_some((key, mark))
             });
             let one = |(key, mark): &(_, Option<_>)| {
-                self.attempt(|| self.session(key, None, mark.as_ref()))
+                self.attempt(|| self.session(key, None, mark.as_ref()));
             };
             self.indexer.task.each_on_two_threads(&due.collect::<Vec<_>>(), one)?;
 

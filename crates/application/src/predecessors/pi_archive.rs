@@ -9,7 +9,7 @@ use hoarder_domain::archive::SessionId;
 
 use super::{Predecessors, Snapshot};
 use crate::{
-    Cancel, Result,
+    Cancel, OrLog, Result,
     archive::{Archive, Checkpoint, Input, Outcome, Saved, Skip},
     sources::{Header, Recognition},
 };
@@ -85,7 +85,7 @@ fn import_database(
         match snapshot.extract(&header.id, name.as_str())? {
             Some(file) => {
                 let rescued = rescue(&file);
-                archive.cache.forget(&file);
+                archive.cache.forget(&file).or_log("write the cache");
                 rescued.map(|it| Checkpoint { path: path.into(), ..it })
             }
             None => report(Outcome::Skipped(Skip::NoSession(

@@ -47,7 +47,7 @@ fn the_domain_uses_no_async_runtime_and_no_crate_for_io() {
     let pure = [
         "aho-corasick",
         "foldhash",
-        "hex",
+        "const-hex",
         "hmac",
         "jiff",
         "regex",

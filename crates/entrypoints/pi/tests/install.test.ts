@@ -82,7 +82,7 @@ async function assertLinkedCommandWorks(box: Sandbox): Promise<void> {
 async function publishSource(box: Sandbox): Promise<string> {
   const list = ["-c", `safe.directory=${ROOT}`, "ls-files", "-z", "--cached", "--others", "--exclude-standard"];
   const files = (await output("git", list, box.place({ cwd: ROOT }))).split("\0");
-  for (const file of files.filter((it) => it && existsSync(join(ROOT, it)))) cpSync(join(ROOT, file), join(box.project, file));
+  for (const file of files.filter((it) => it && existsSync(join(ROOT, it)))) cpSync(join(ROOT, file), join(box.project, file), { recursive: true, verbatimSymlinks: true });
   for (const step of [["init"], ["add", "--all"], ["commit", "--message=Source"]]) await box.git(...step);
   return pathToFileURL(box.project).href;
 }

@@ -95,5 +95,5 @@ pub async fn admit(State(guard): State<Arc<Guard>>, request: Request, next: Next
 fn secret() -> io::Result<String> {
     let mut bytes = [0; 16];
     getrandom::fill(&mut bytes).map_err(io::Error::other)?;
-    Ok(hex::encode(bytes))
+    Ok(const_hex::encode(bytes))
 }

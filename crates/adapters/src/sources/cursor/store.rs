@@ -42,7 +42,7 @@ impl Tables for Chat {
     fn snapshot(&self, database: &Connection, _id: &str) -> Result<Snapshot> {
         let meta: String =
             database.query_row("SELECT value FROM meta WHERE key = '0'", [], |row| row.get(0))?;
-        let meta = Record::parse(&lossy(&hex::decode(meta).map_err(unknown_format)?))?;
+        let meta = Record::parse(&lossy(&const_hex::decode(meta).map_err(unknown_format)?))?;
         let (mut messages, mut order) = (Vec::new(), HashMap::new());
         let mut query =
             database.prepare("SELECT id, CAST(data AS BLOB) FROM blobs ORDER BY rowid")?;
@@ -58,7 +58,7 @@ impl Tables for Chat {
                     .take_while(|field| field.starts_with(&MESSAGE_FIELD));
                 order = fields
                     .enumerate()
-                    .map(|(place, field)| (hex::encode(&field[2..]), place))
+                    .map(|(place, field)| (const_hex::encode(&field[2..]), place))
                     .collect();
             } else if let Some(message) =
                 Record::parse(&lossy(&bytes)).ok().filter(|it| it.get("role").is_some())

@@ -11,13 +11,13 @@ use hoarder_domain::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error,
+    Error, Result,
     sources::{SidecarRef, Stamp},
 };
 
 /// Caches what is known about this machine's session files.
 ///
-/// It only saves work and explains failures, so losing it loses no data. No method can fail: an
+/// It only saves work and explains failures, so losing it loses no data. Only forgetting can fail: an
 /// unreadable entry counts as absent, and a failed write is ignored.
 pub trait FileCache: Send + Sync {
     /// What is known about the file at `path`.
@@ -30,7 +30,7 @@ pub trait FileCache: Send + Sync {
     fn set_file(&self, file: &CachedFile);
 
     /// Removes what is known about a file, and its failure.
-    fn forget(&self, path: &Path);
+    fn forget(&self, path: &Path) -> Result<()>;
 
     /// Why the last checkpoint of the file at `path` failed, if it did.
     fn failure(&self, path: &Path) -> Option<Failure>;

@@ -79,7 +79,7 @@ fn erase_cached(archive: &Archive, record: &PurgeRecord) -> Result<()> {
     let mut own = archive.cache.files();
     own.retain(|file| file.archived.as_ref().is_some_and(|it| record.catalogs.contains(&it.key)));
     for path in own.iter().map(|cached| &cached.path).chain(&record.files) {
-        archive.cache.forget(path);
+        archive.cache.forget(path)?;
     }
     for (key, revision) in archive.new_revisions.all() {
         if record.catalogs.contains(&key) {

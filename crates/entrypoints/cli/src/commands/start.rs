@@ -30,7 +30,7 @@ fn on_path(program: &str) -> Option<PathBuf> {
 }
 
 fn behind_shim(path: &Path) -> Option<Program> {
-    path.extension().filter(|extension| extension.eq_ignore_ascii_case("cmd"))?;
+    path.to_str().filter(|path| path.to_ascii_lowercase().ends_with(".cmd"))?;
     let text = fs::read_to_string(path).ok()?;
     let shim = Shim::parse(&text)?;
     let target = path.parent()?.join(shim.target);
