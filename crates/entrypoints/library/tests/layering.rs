@@ -51,6 +51,7 @@ fn the_domain_uses_no_async_runtime_and_no_crate_for_io() {
         "hmac",
         "jiff",
         "regex",
+        "regex-syntax",
         "rust-stemmers",
         "schemars",
         "serde",
