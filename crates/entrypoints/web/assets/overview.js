@@ -4,6 +4,9 @@ const parts = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(
 const form = /** @type {HTMLFormElement} */ (document.getElementById("recall"));
 const controls = /** @type {NodeListOf<HTMLInputElement | HTMLSelectElement>} */ (form.querySelectorAll("[type=search], select"));
 
+/** How long the other parts wait for the charts, with which they would compete for the processor. */
+const HEAD_START_MS = 300;
+
 /** What each part was last asked for. @type {Map<HTMLElement, { query: string, request: AbortController }>} */
 const asked = new Map();
 /** A run of keystrokes is one step for Back. */
@@ -12,12 +15,13 @@ let isTyping = false;
 /** The parameters that a part depends on. @param {HTMLElement} part */
 const keysOf = (part) => part.dataset.part?.split(" ").filter(Boolean) ?? [];
 
-/** @param {HTMLElement} part @param {string} query */
-async function load(part, query) {
+/** @param {HTMLElement} part @param {string} query @param {Promise<unknown>} [turn] What to wait for first. */
+async function load(part, query, turn) {
   asked.get(part)?.request.abort();
   const request = new AbortController();
   asked.set(part, { query, request });
   part.ariaBusy = "true";
+  await turn;
   try {
     const response = await fetch(`/overview/${part.id}?${query}`, { signal: request.signal });
     const text = await response.text();
@@ -56,14 +60,22 @@ function dropRepeatedFailures() {
   }
 }
 
+function painted() {
+  return new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+}
+
 /** Loads the parts that the address has changed. */
 function showAddress() {
   const state = new URLSearchParams(location.search);
   for (const control of controls) control.value = state.get(control.name) ?? "";
+  /** @type {Promise<unknown> | undefined} */
+  let charts;
   for (const part of parts) {
     const keys = new Set(["token", ...keysOf(part)]);
     const query = String(new URLSearchParams([...state].filter(([key]) => keys.has(key)).toSorted()));
-    if (query !== asked.get(part)?.query) void load(part, query);
+    if (query === asked.get(part)?.query) continue;
+    const loaded = load(part, query, charts);
+    if (part.id === "activity") charts = Promise.race([loaded.then(painted), new Promise((done) => setTimeout(done, HEAD_START_MS))]);
   }
 }
 
