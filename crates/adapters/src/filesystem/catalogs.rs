@@ -4,7 +4,6 @@
 //! the log behind the catalog but never ahead. The next commit brings it up to date.
 
 use std::{
-    fs::File,
     mem,
     path::{Path, PathBuf},
     sync::{Arc, Mutex},
@@ -23,7 +22,7 @@ use hoarder_domain::{
     format::{self, FormatError, history::History},
 };
 
-use super::{Disk, disk::parent};
+use super::{Disk, disk::parent, locks::Held};
 use crate::locked;
 
 /// Catalogs as `catalog/<repo-id>/<name>.json`, each with a log at `history/<repo-id>/<name>.jsonl`.
@@ -176,7 +175,7 @@ struct FsWork<'a> {
     copies: Copies,
     found: Inspection,
     staged: Vec<Verified>,
-    _lock: File,
+    _lock: Held,
 }
 
 impl UnitOfWork for FsWork<'_> {

@@ -2,25 +2,19 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    fs::{self, DirBuilder, File, OpenOptions, TryLockError},
+    fs::{self, DirBuilder, File, OpenOptions},
     io::{self, ErrorKind, Read, Write},
     path::{Path, PathBuf},
     sync::{Arc, Mutex, Weak},
-    time::{Duration, Instant, SystemTime},
+    time::SystemTime,
 };
 
-use hoarder_application::{Cancel, Error, OrLog, Result, workflows::ports::Location};
+use hoarder_application::{Error, OrLog, Result, workflows::ports::Location};
 use hoarder_domain::Digest;
 use hoarder_failpoints::Failpoints;
 
-use super::{FsLocation, shared_sync::SharedSync, sync, temp::Temp};
+use super::{FsLocation, locks::Held, shared_sync::SharedSync, sync, temp::Temp};
 use crate::locked;
-
-/// How long to wait for a lock. Only a suspended process holds one for longer.
-const LOCK_TIMEOUT: Duration = Duration::from_secs(300);
-
-/// One way to take a lock without waiting.
-type Attempt = fn(&File) -> Result<(), TryLockError>;
 
 /// An archive's folder. Nothing is created in it until something is written.
 #[derive(Debug)]
@@ -32,7 +26,7 @@ pub struct Disk {
     /// The syncs of the folders that threads are syncing.
     syncing: Mutex<HashMap<PathBuf, Weak<SharedSync>>>,
     /// A shared lock, held for as long as this process has a temp file.
-    pub(super) temp_lock: Mutex<Weak<File>>,
+    pub(super) temp_lock: Mutex<Weak<Held>>,
 }
 
 impl Disk {
@@ -209,62 +203,6 @@ impl Disk {
             known().insert(child.to_owned());
         }
         Ok(())
-    }
-
-    /// Opens the lock file `name`. The system frees a lock when its process ends, even in a crash.
-    pub(super) fn lock_file(&self, name: &str) -> Result<(File, PathBuf)> {
-        let path = self.path("locks").join(format!("{name}.lock"));
-        self.ensure_folder(parent(&path))?;
-        let open = || private().write(true).create(true).truncate(false).open(&path);
-        Ok((self.step("create", &path, open)?, path))
-    }
-
-    /// Takes the lock `name` if it is free. It is held until the file is dropped.
-    pub(super) fn try_lock(&self, name: &str) -> Result<Option<File>> {
-        self.try_lock_by(name, File::try_lock)
-    }
-
-    fn try_lock_by(&self, name: &str, attempt: Attempt) -> Result<Option<File>> {
-        let (file, path) = self.lock_file(name)?;
-        self.step("lock", &path, || match attempt(&file) {
-            Ok(()) => Ok(Some(file)),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(error),
-        })
-    }
-
-    /// Waits for the lock `name`, by polling, as a blocking wait could not be cancelled.
-    pub(crate) fn lock(&self, name: &str, cancel: &Cancel) -> Result<File> {
-        self.wait_for(name, File::try_lock, LOCK_TIMEOUT, cancel)
-    }
-
-    pub(super) fn lock_shared(&self, name: &str, cancel: &Cancel) -> Result<File> {
-        self.wait_for(name, File::try_lock_shared, LOCK_TIMEOUT, cancel)
-    }
-
-    pub(super) fn lock_shared_within(&self, name: &str, timeout: Duration) -> Result<File> {
-        self.wait_for(name, File::try_lock_shared, timeout, &Cancel::default())
-    }
-
-    fn wait_for(
-        &self,
-        name: &str,
-        attempt: Attempt,
-        timeout: Duration,
-        cancel: &Cancel,
-    ) -> Result<File> {
-        let start = Instant::now();
-        loop {
-            if let Some(file) = self.try_lock_by(name, attempt)? {
-                return Ok(file);
-            }
-            if start.elapsed() > timeout {
-                return Err(Error::Busy(format!("the lock {name}")));
-            }
-            let pause =
-                (start.elapsed() / 8).clamp(Duration::from_millis(1), Duration::from_millis(50));
-            cancel.sleep(pause)?;
-        }
     }
 }
 

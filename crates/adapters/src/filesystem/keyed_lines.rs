@@ -5,7 +5,6 @@
 //! shared lock, and a rewrite holds it alone.
 
 use std::{
-    fs::File,
     io::Write,
     path::{Path, PathBuf},
     sync::Arc,
@@ -16,7 +15,7 @@ use hoarder_application::{Cancel, Result};
 use hoarder_domain::Digest;
 use memchr::{memchr, memrchr_iter};
 
-use super::{Disk, disk::private};
+use super::{Disk, disk::private, locks::Held};
 
 const SUFFIX: &str = ".lines";
 /// How long an unsynced append waits for a rewrite. Only a suspended process takes longer.
@@ -73,7 +72,7 @@ impl KeyedLines {
     }
 
     /// Keeps rewrites and [`Self::erase`] away until it is dropped.
-    pub fn lock_shared(&self) -> Result<File> {
+    pub fn lock_shared(&self) -> Result<Held> {
         self.disk.lock_shared_within(&self.lock, PATIENCE)
     }
 

@@ -10,9 +10,9 @@ use std::{
     sync::Arc,
 };
 
-use hoarder_application::Result;
+use hoarder_application::{Cancel, Result};
 
-use super::{Disk, long_paths::unlimited};
+use super::{Disk, locks::Held, long_paths::unlimited};
 use crate::locked;
 
 const FOLDER: &str = "tmp";
@@ -24,7 +24,7 @@ pub struct Temp {
     /// Closed once synced, so that staging many objects does not use up file handles.
     file: Option<File>,
     renamed: bool,
-    _in_use: Arc<File>,
+    _in_use: Arc<Held>,
 }
 
 impl Temp {
@@ -83,16 +83,14 @@ impl Drop for Temp {
     }
 }
 
-fn share_lock(disk: &Disk) -> Result<Arc<File>> {
+fn share_lock(disk: &Disk) -> Result<Arc<Held>> {
     let mut shared = locked(&disk.temp_lock);
-    if let Some(file) = shared.upgrade() {
-        return Ok(file);
+    if let Some(held) = shared.upgrade() {
+        return Ok(held);
     }
-    let (file, path) = disk.lock_file(FOLDER)?;
-    disk.step("lock", &path, || file.lock_shared())?;
-    let file = Arc::new(file);
-    *shared = Arc::downgrade(&file);
-    Ok(file)
+    let held = Arc::new(disk.lock_shared(FOLDER, &Cancel::default())?);
+    *shared = Arc::downgrade(&held);
+    Ok(held)
 }
 
 /// Removes leftover temp files, unless any process is using one.
