@@ -16,10 +16,6 @@ pub fn exist(db: &Connection) -> Result<bool> {
 
 /// Decides which of the entries with this fingerprint are copies.
 pub fn settle(db: &Connection, fingerprint: i64) -> Result<()> {
-    let second = "SELECT 1 FROM entry WHERE fingerprint = ? LIMIT 1 OFFSET 1";
-    if !db.prepare_cached(second)?.exists([fingerprint])? {
-        return Ok(());
-    }
     // Known copies need no decision, unless their original changes.
     let sql =
         "SELECT key, is_fork OR source != 'pi' FROM entry JOIN session ON number = key / 4194304

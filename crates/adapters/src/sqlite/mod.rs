@@ -12,6 +12,7 @@ pub(crate) mod project;
 mod reader;
 mod rows;
 mod scrub;
+mod sharing;
 mod tallies;
 mod unwritable;
 mod vectors;
@@ -143,7 +144,7 @@ fn open(name: impl AsRef<Path>, flags: OpenFlags) -> Result<Connection> {
 fn reader_of(connection: Connection) -> Result<Option<Box<dyn IndexReader>>> {
     // One transaction gives every query of a search the same view.
     connection.execute_batch("BEGIN").map_err(failed)?;
-    Ok(has_tables(&connection)?.then(|| Box::new(reader::Reader(connection)) as _))
+    Ok(has_tables(&connection)?.then(|| Box::new(reader::Reader::new(connection)) as _))
 }
 
 fn writer_of(connection: Connection, cancel: &Cancel) -> Result<Box<dyn IndexWriter>> {

@@ -1,6 +1,9 @@
 //! The queries of a search.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    cell::OnceCell,
+    collections::{HashMap, HashSet},
+};
 
 use hoarder_application::{
     Error, Result,
@@ -21,10 +24,15 @@ use rusqlite::{Connection, Params, Row, params};
 use super::{
     cached, calls, failed,
     fts5::{self, FtsQuery},
-    links, prices, rows, tallies, vectors,
+    links, prices, rows,
+    sharing::Sharers,
+    tallies, vectors,
 };
 
-pub struct Reader(pub Connection);
+pub struct Reader {
+    db: Connection,
+    sharers: OnceCell<Sharers>,
+}
 
 pub fn fts_name(table: Table) -> &'static str {
     match table {
@@ -34,13 +42,24 @@ pub fn fts_name(table: Table) -> &'static str {
 }
 
 impl Reader {
+    pub fn new(db: Connection) -> Self {
+        Self { db, sharers: OnceCell::new() }
+    }
+
+    fn sharers(&self) -> Result<&Sharers> {
+        if let Some(sharers) = self.sharers.get() {
+            return Ok(sharers);
+        }
+        Sharers::read(&self.db).map(|read| self.sharers.get_or_init(|| read)).map_err(failed)
+    }
+
     fn all<T, C: FromIterator<T>>(
         &self,
         sql: &str,
         values: impl Params,
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<C> {
-        cached::all(&self.0, sql, values, read).map_err(failed)
+        cached::all(&self.db, sql, values, read).map_err(failed)
     }
 
     fn one<T>(
@@ -49,17 +68,21 @@ impl Reader {
         values: impl Params,
         read: impl FnOnce(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<T> {
-        self.0.prepare_cached(sql).map_err(failed)?.query_one(values, read).map_err(failed)
+        self.db.prepare_cached(sql).map_err(failed)?.query_one(values, read).map_err(failed)
     }
 
     fn postings(&self, table: Table, expression: &str) -> Result<Vec<Posting>> {
         let sql = format!("SELECT rowid FROM {}(?)", fts_name(table));
-        self.all(&sql, [expression], |row| row.get(0).map(Posting)).map_err(|error| match error {
+        let stored = self.all(&sql, [expression], |row| row.get(0).map(Posting));
+        let stored = stored.map_err(|error| match error {
             Error::Index(text) if text.starts_with("fts5") => Error::QuerySyntax(
                 text.trim_start_matches("fts5: ").replace("near \"\"", "at its end"),
             ),
             error => error,
-        })
+        })?;
+        let is_sidecar = |posting: Posting| table == Table::Output && posting.is_marked();
+        let holder = |posting: Posting| (!is_sidecar(posting)).then(|| posting.entry());
+        Ok(self.sharers()?.expand(stored, holder, Posting::moved_to))
     }
 }
 
@@ -79,7 +102,7 @@ impl IndexReader for Reader {
     }
 
     fn prices(&self) -> Result<Option<i64>> {
-        prices::stamp(&self.0).map_err(failed)
+        prices::stamp(&self.db).map_err(failed)
     }
 
     fn with_id(&self, id: &str, partly: bool) -> Result<Vec<i64>> {
@@ -101,12 +124,12 @@ impl IndexReader for Reader {
     }
 
     fn is_linked(&self) -> Result<bool> {
-        links::are_due(&self.0).map(|due| !due).map_err(failed)
+        links::are_due(&self.db).map(|due| !due).map_err(failed)
     }
 
     fn first_words(&self, session: i64) -> Result<Option<EntryKey>> {
         let sql =
-            "SELECT key FROM text JOIN entry USING (key) WHERE key BETWEEN ? AND ? AND standing < 2
+            "SELECT key FROM entry WHERE key BETWEEN ? AND ? AND standing < 2 AND coalesce(holder, key) IN (SELECT key FROM text)
             ORDER BY copy_of IS NOT NULL, role IS NOT 'user', key LIMIT 1";
         Ok(self.all::<_, Vec<_>>(sql, EntryKey::bounds(session), key)?.pop())
     }
@@ -219,8 +242,10 @@ impl IndexReader for Reader {
 
     fn passages(&self, query: &IndexQuery) -> Result<Vec<PassageKey>> {
         let (sql, unordered) = ("SELECT rowid FROM passage_fts(?)", query.in_any_order());
-        let mut passages: Vec<_> =
+        let stored =
             self.all(sql, [fts5::expression(&unordered)], |row| row.get(0).map(PassageKey))?;
+        let mut passages =
+            self.sharers()?.expand(stored, |it: PassageKey| Some(it.entry()), PassageKey::moved_to);
         // Only the table of whole entries knows which tokens stand in a row.
         if unordered != *query && !passages.is_empty() {
             let entries = self.matching(Table::Conversation, query)?;
@@ -255,8 +280,9 @@ impl IndexReader for Reader {
     }
 
     fn containing(&self, text: &str, intermediate: bool) -> Result<Vec<EntryKey>> {
-        let sql = "SELECT key FROM text WHERE instr(content, ?1) AND (?2 OR NOT EXISTS
-            (SELECT 1 FROM entry WHERE entry.key = text.key AND role = 'assistant' AND tools IS NOT NULL))";
+        let sql = "WITH found AS MATERIALIZED (SELECT key FROM text WHERE instr(content, ?1))
+            SELECT key FROM entry WHERE (key IN found OR holder IN found)
+                AND (?2 OR role IS NOT 'assistant' OR tools IS NULL) ORDER BY +key";
         self.all(sql, params![text, intermediate], key)
     }
 
@@ -265,7 +291,7 @@ impl IndexReader for Reader {
     }
 
     fn waiting(&self, model: Digest) -> Result<usize> {
-        vectors::waiting(&self.0, model).map_err(failed)
+        vectors::waiting(&self.db, model).map_err(failed)
     }
 
     fn vectors(
@@ -274,11 +300,12 @@ impl IndexReader for Reader {
         sessions: Option<&HashSet<i64>>,
         visit: &mut dyn FnMut(Posting, &[u8]),
     ) -> Result<()> {
-        vectors::visit(&self.0, model, sessions, visit).map_err(failed)
+        vectors::visit(&self.db, self.sharers()?, model, sessions, visit).map_err(failed)
     }
 
     fn text_before(&self, entry: EntryKey) -> Result<Option<EntryKey>> {
-        let sql = "SELECT key FROM text WHERE key >= ? AND key < ? ORDER BY key DESC LIMIT 1";
+        let sql = "SELECT key FROM entry WHERE key >= ? AND key < ? AND coalesce(holder, key) IN (SELECT key FROM text)
+            ORDER BY key DESC LIMIT 1";
         Ok(self.all::<_, Vec<_>>(sql, (EntryKey::bounds(entry.session()).0, entry.0), key)?.pop())
     }
 
@@ -317,7 +344,7 @@ impl IndexReader for Reader {
     fn entry(&self, key: EntryKey) -> Result<IndexedEntry> {
         let sql = "SELECT id, type, role, tools, at, standing, content, fingerprint, file, line, offset, length,
                 detail ->> 'source'
-            FROM entry LEFT JOIN text USING (key) WHERE key = ?";
+            FROM entry LEFT JOIN text ON text.key = coalesce(holder, entry.key) WHERE entry.key = ?";
         self.one(sql, [key.0], |row| {
             let (role, source): (Option<String>, Option<String>) = (row.get(2)?, row.get(12)?);
             let speaker = |role| EntrySpeaker::from_role(role, source.as_deref());
@@ -339,30 +366,30 @@ impl IndexReader for Reader {
     }
 
     fn file_facts(&self, wanted: &dyn Fn(&str) -> bool) -> Result<Vec<(EntryKey, Fact)>> {
-        calls::file_facts(&self.0, wanted).map_err(failed)
+        calls::file_facts(&self.db, wanted).map_err(failed)
     }
 
     fn commit_facts(
         &self,
         wanted: &dyn Fn(EntryKey, &str, &str) -> bool,
     ) -> Result<Vec<(EntryKey, Fact)>> {
-        calls::commit_facts(&self.0, wanted).map_err(failed)
+        calls::commit_facts(&self.db, wanted).map_err(failed)
     }
 
     fn calls_among(&self, keys: &[EntryKey]) -> Result<Vec<(EntryKey, String)>> {
-        calls::among(&self.0, keys).map_err(failed)
+        calls::among(&self.db, keys).map_err(failed)
     }
 
     fn call_before(&self, key: EntryKey) -> Result<Option<EntryKey>> {
-        calls::before(&self.0, key).map_err(failed)
+        calls::before(&self.db, key).map_err(failed)
     }
 
     fn calls_within(&self, key: EntryKey, id: &str) -> Result<Vec<EntryKey>> {
-        calls::within(&self.0, key, id).map_err(failed)
+        calls::within(&self.db, key, id).map_err(failed)
     }
 
     fn result_of(&self, key: EntryKey, id: &str) -> Result<Option<(EntryKey, bool)>> {
-        calls::result_of(&self.0, key, id).map_err(failed)
+        calls::result_of(&self.db, key, id).map_err(failed)
     }
 
     fn said_in(&self, session: i64) -> Result<Vec<Said>> {
@@ -370,7 +397,7 @@ impl IndexReader for Reader {
                 (SELECT role FROM entry earlier WHERE earlier.key < entry.key AND earlier.key >= ?1
                     AND role IN ('assistant', 'toolResult') ORDER BY key DESC LIMIT 1) IS 'toolResult'
             FROM entry WHERE key BETWEEN ?1 AND ?2 AND standing < 2 AND role IN ('user', 'custom', 'assistant')
-                AND (key IN (SELECT key FROM text) OR detail ->> 'source' = ?3) ORDER BY key";
+                AND (coalesce(holder, key) IN (SELECT key FROM text) OR detail ->> 'source' = ?3) ORDER BY key";
         let (first, last) = EntryKey::bounds(session);
         self.all(sql, (first, last, SLASH_COMMAND), |row| {
             let (is_prompt, interrupts) = (row.get(1)?, row.get(3)?);
@@ -389,6 +416,6 @@ impl IndexReader for Reader {
     }
 
     fn tallies(&self, session: Option<i64>, period: Period) -> Result<Vec<Tally>> {
-        tallies::read(&self.0, session, period).map_err(failed)
+        tallies::read(&self.db, session, period).map_err(failed)
     }
 }

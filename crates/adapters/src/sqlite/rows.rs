@@ -14,7 +14,7 @@ use rusqlite::{Connection, Result, params, types::Type};
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use super::cached::execute;
+use super::{cached::execute, sharing::Holding};
 
 /// What [`session`] reads, except the last column, which is the project's name.
 pub const SESSION_COLUMNS: &str = "number, catalog, source, id, project_id, root, file, opening, title, \
@@ -86,7 +86,7 @@ pub fn session(row: &rusqlite::Row<'_>) -> Result<(i64, IndexedSession)> {
     Ok((row.get(0)?, session))
 }
 
-pub fn put_entry(db: &Connection, key: EntryKey, row: &Row) -> Result<()> {
+pub fn put_entry(db: &Connection, key: EntryKey, row: &Row, holding: Holding) -> Result<()> {
     let Row { entry, node, place, setting, .. } = row;
     let (reply, call_id, is_error) = match &entry.body {
         Body::Reply(reply) => (Some(reply), None, None),
@@ -97,7 +97,7 @@ pub fn put_entry(db: &Connection, key: EntryKey, row: &Row) -> Result<()> {
         execute(db, "DELETE FROM entry WHERE key = ?", [key.0])?;
     }
     let usage = entry.usage.unwrap_or_default();
-    let sql = "INSERT OR FAIL INTO entry VALUES (?,?,?,?,?,?,?,?,NULL,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)";
+    let sql = "INSERT OR FAIL INTO entry VALUES (?,?,?,?,?,?,?,?,NULL,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)";
     db.prepare_cached(sql)?.execute(params![
         key.0,
         entry.id,
@@ -135,6 +135,8 @@ pub fn put_entry(db: &Connection, key: EntryKey, row: &Row) -> Result<()> {
         entry.billing.fast,
         entry.billing.repeats,
         row.list_cost,
+        holding.holder,
+        holding.checksum,
     ])?;
     Ok(())
 }

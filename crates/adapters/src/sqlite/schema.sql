@@ -1,4 +1,4 @@
--- The tables of version 2. upgrade.sql and tallies.sql add to them, in a new index too.
+-- The tables of version 2. The upgrades add to them, in a new index too.
 
 CREATE TABLE pass (parser INTEGER NOT NULL);
 

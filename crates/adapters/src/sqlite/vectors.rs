@@ -1,15 +1,15 @@
 //! The vectors of conversation text, and the queue of the entries that wait for theirs.
 
-use std::collections::HashSet;
+use std::{cmp::Reverse, collections::HashSet};
 
 use hoarder_application::index::ports::TextToEmbed;
 use hoarder_domain::{
     Digest,
     search::{EntryKey, Posting},
 };
-use rusqlite::{Connection, Result};
+use rusqlite::{Connection, Result, Row};
 
-use super::cached;
+use super::{cached, sharing::Sharers};
 
 /// The digest of the model whose vectors the index keeps, if it keeps any.
 pub fn model(db: &Connection) -> Result<Option<String>> {
@@ -41,10 +41,7 @@ pub fn waiting(db: &Connection, model: Digest) -> Result<usize> {
 
 /// A queued entry that has no text gives an error, which means that the index is corrupt.
 pub fn to_embed(db: &Connection, mut bytes: usize) -> Result<Vec<TextToEmbed>> {
-    let sql = "SELECT vector_queue.key, content, (
-            SELECT passages FROM entry twin JOIN vector USING (key) JOIN text twin_text USING (key)
-            WHERE twin.fingerprint = entry.fingerprint AND twin_text.content = text.content)
-        FROM vector_queue LEFT JOIN entry USING (key) LEFT JOIN text ON text.key = entry.key ORDER BY 1";
+    let sql = "SELECT key, content FROM vector_queue LEFT JOIN text USING (key) ORDER BY 1";
     let mut batch = Vec::new();
     if model(db)?.is_none() {
         return Ok(batch);
@@ -54,9 +51,9 @@ pub fn to_embed(db: &Connection, mut bytes: usize) -> Result<Vec<TextToEmbed>> {
     while bytes > 0
         && let Some(row) = rows.next()?
     {
-        let (key, text, vectors): (_, String, _) = row.try_into()?;
+        let (key, text): (_, String) = row.try_into()?;
         bytes = bytes.saturating_sub(text.len().max(1));
-        batch.push(TextToEmbed { key: EntryKey(key), text, vectors });
+        batch.push(TextToEmbed { key: EntryKey(key), text, vectors: Vec::new() });
     }
     Ok(batch)
 }
@@ -64,8 +61,8 @@ pub fn to_embed(db: &Connection, mut bytes: usize) -> Result<Vec<TextToEmbed>> {
 pub fn put(db: &Connection, model: Digest, entries: &[TextToEmbed]) -> Result<()> {
     // A purge may have erased the text meanwhile, and a rebuild may have given its key to another.
     let insert =
-        "INSERT OR REPLACE INTO vector SELECT key, role IS 'assistant' AND tools IS NOT NULL, ?3
-        FROM text JOIN entry USING (key) WHERE key = ?1 AND content = ?2";
+        "INSERT OR REPLACE INTO vector SELECT ?1, role IS 'assistant' AND tools IS NOT NULL, ?3
+        FROM text, entry WHERE text.key = ?1 AND content = ?2 AND (entry.key = ?1 OR holder = ?1) LIMIT 1";
     if !are_of(db, model)? {
         return Ok(());
     }
@@ -77,8 +74,10 @@ pub fn put(db: &Connection, model: Digest, entries: &[TextToEmbed]) -> Result<()
     Ok(())
 }
 
+/// Visits the entries in the order of their keys.
 pub fn visit(
     db: &Connection,
+    sharers: &Sharers,
     model: Digest,
     sessions: Option<&HashSet<i64>>,
     visit: &mut dyn FnMut(Posting, &[u8]),
@@ -91,11 +90,28 @@ pub fn visit(
         None => vec![(0, i64::MAX)],
     };
     ranges.sort_unstable();
+    let is_wanted = |key: EntryKey| sessions.is_none_or(|it| it.contains(&key.session()));
+    let mut shared: Vec<_> = sharers.pairs.iter().filter(|(_, key)| is_wanted(*key)).collect();
+    shared.sort_unstable_by_key(|(_, key)| Reverse(*key));
+    let mut give = |key, row: &Row<'_>| {
+        visit(Posting::new(key, row.get(1)?, 1), row.get_ref(2)?.as_blob()?);
+        Ok(())
+    };
     let mut statement = db.prepare("SELECT * FROM vector WHERE key BETWEEN ? AND ?")?;
+    let of_holder = "SELECT * FROM vector WHERE key = ?";
     for range in ranges {
         let mut rows = statement.query(range)?;
-        while let Some(row) = rows.next()? {
-            visit(Posting::new(EntryKey(row.get(0)?), row.get(1)?, 1), row.get_ref(2)?.as_blob()?);
+        loop {
+            let row = rows.next()?;
+            let key = EntryKey(row.map_or(Ok(range.1), |row| row.get(0))?);
+            while let Some((holder, sharer)) = shared.pop_if(|(_, sharer)| *sharer <= key) {
+                cached::all::<_, ()>(db, of_holder, [holder.0], |held| give(*sharer, held))?;
+            }
+            match row {
+                Some(_) if sharers.is_gone(key) => {}
+                Some(row) => give(key, row)?,
+                None => break,
+            }
         }
     }
     Ok(())

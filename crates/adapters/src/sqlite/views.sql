@@ -1,5 +1,10 @@
 -- The views are for people's own SQL, and are documented. The tables behind them may change.
 
+DROP VIEW IF EXISTS sessions;
+DROP VIEW IF EXISTS entries;
+DROP VIEW IF EXISTS facts;
+DROP VIEW IF EXISTS problems;
+
 CREATE VIEW sessions AS SELECT
     id AS session_id,
     file AS session_file,
@@ -63,7 +68,7 @@ CREATE VIEW entries AS SELECT
     e.list_cost
 FROM session s
 JOIN entry e ON e.key BETWEEN s.number * 4194304 AND s.number * 4194304 + 4194303
-LEFT JOIN text t USING (key);
+LEFT JOIN text t ON t.key = coalesce(e.holder, e.key);
 
 -- A commit whose hash was never printed is stored as "? " and its subject.
 CREATE VIEW facts AS SELECT s.id AS session_id, e.id AS entry_id, f.kind,

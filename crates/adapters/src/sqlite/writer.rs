@@ -17,12 +17,15 @@ use hoarder_domain::{
     archive::CatalogKey,
     conversation::Node,
     prices::Prices,
-    search::{Document, EntryKey, PassageKey, Posting, Table},
+    search::{Document, EntryKey, Posting, Table},
 };
 use rusqlite::{Connection, OptionalExtension};
 
 use super::{
-    SCHEMA, cached, failed, forks, has_tables, links, passages, prices, reader::fts_name, rows,
+    SCHEMA, cached, failed, forks, has_tables, links, passages, prices,
+    reader::fts_name,
+    rows,
+    sharing::{self, Holding},
     tallies, vectors, while_busy,
 };
 
@@ -80,11 +83,10 @@ impl Writer {
             self.db.execute_batch(include_str!("schema.sql"))?;
         }
         if version < 3 {
-            self.db
-                .execute_batch(concat!(include_str!("upgrade.sql"), include_str!("views.sql")))?;
+            self.db.execute_batch(include_str!("upgrade-3.sql"))?;
             passages::fill(&self.db)?;
         }
-        self.db.execute_batch(include_str!("tallies.sql"))?;
+        self.db.execute_batch(concat!(include_str!("upgrade-4.sql"), include_str!("views.sql")))?;
         self.tallies.add_all(&self.db)?;
         self.db.pragma_update(None, "user_version", SCHEMA)
     }
@@ -131,10 +133,8 @@ impl Writer {
         let changes = &batch.changes;
         let forked = forks::exist(&self.db)?;
         for row in &changes.rows {
-            self.add_entry(EntryKey::new(number, row.position), row)?;
-            if forked || row.entry.origin.is_some() {
-                forks::settle(&self.db, row.node.fingerprint)?;
-            }
+            let may_have_twins = forked || row.entry.origin.is_some();
+            self.add_entry(EntryKey::new(number, row.position), row, may_have_twins)?;
         }
         for sidecar in &changes.sidecars {
             let key = EntryKey::new(number, sidecar.position);
@@ -166,13 +166,29 @@ impl Writer {
         Ok(Some(Version { number, batches }))
     }
 
-    fn add_entry(&mut self, key: EntryKey, row: &Row) -> rusqlite::Result<()> {
-        rows::put_entry(&self.db, key, row)?;
+    fn add_entry(
+        &mut self,
+        key: EntryKey,
+        row: &Row,
+        may_have_twins: bool,
+    ) -> rusqlite::Result<()> {
+        let fingerprint = row.node.fingerprint;
+        let mut holding =
+            if row.is_new { Holding::own(row) } else { Holding::stored(&self.db, key)? };
+        let has_twins = may_have_twins && (!row.is_new || holding.share(&self.db, fingerprint)?);
+        rows::put_entry(&self.db, key, row, holding)?;
+        if has_twins {
+            forks::settle(&self.db, fingerprint)?;
+        }
         // A result's facts come from its call, which a rewrite may have changed.
         if !row.is_new {
             self.execute("DELETE FROM fact WHERE key = ?", [key.0])?;
         }
         row.facts.iter().try_for_each(|fact| rows::put_fact(&self.db, key, fact))?;
+        if holding.holder.is_some() { Ok(()) } else { self.add_text(key, row) }
+    }
+
+    fn add_text(&mut self, key: EntryKey, row: &Row) -> rusqlite::Result<()> {
         if let Some((text, document)) = &row.conversation {
             self.execute("INSERT OR FAIL INTO text VALUES (?, ?)", (key.0, text))?;
             if let Some(document @ Document { words, parts, .. }) = document {
@@ -205,15 +221,8 @@ impl Writer {
 
     fn drop_session(&self, number: i64) -> rusqlite::Result<()> {
         let keys = EntryKey::bounds(number);
-        for table in [Table::Conversation, Table::Output].map(fts_name) {
-            let sql = format!("DELETE FROM {table} WHERE rowid BETWEEN ? AND ?");
-            self.db.execute(&sql, Posting::bounds(keys))?;
-        }
-        let sql = "DELETE FROM passage_fts WHERE rowid BETWEEN ? AND ?";
-        self.db.execute(sql, PassageKey::bounds(keys))?;
-        for table in ["entry", "text", "fact"] {
-            self.db.execute(&format!("DELETE FROM {table} WHERE key BETWEEN ? AND ?"), keys)?;
-        }
+        sharing::delete_entries(&self.db, number)?;
+        self.execute("DELETE FROM fact WHERE key BETWEEN ? AND ?", keys)?;
         for place in ["problem WHERE session", "progress WHERE session", "session WHERE number"] {
             self.db.execute(&format!("DELETE FROM {place} = ?"), [number])?;
         }

@@ -13,7 +13,6 @@ use hoarder_domain::{
 use super::{
     Indexer,
     models::{Effort, Installed, ModelChoice, ModelName},
-    ports::TextToEmbed,
 };
 use crate::{Error, OrLog, Progress, Result};
 
@@ -141,13 +140,12 @@ fn embed_batch(indexer: &Indexer, embedder: &ModelName, bytes: usize) -> Result<
     // Other processes may write while the model runs.
     writer.commit()?;
     let mut batch = writer.to_embed(bytes)?;
-    let mut new: Vec<_> = batch.iter_mut().filter(|entry| entry.vectors.is_none()).collect();
-    let masked: Vec<_> = new.iter().map(|entry| ModelView::masked(&entry.text)).collect();
+    let masked: Vec<_> = batch.iter().map(|entry| ModelView::masked(&entry.text)).collect();
     let passages: Vec<_> = masked.iter().map(|text| passages_to_embed(text)).collect();
     let vectors = indexer.models.embed(embedder, &passages.concat(), indexer.effort())?;
     let mut vectors = vectors.iter().map(Vector::to_bytes);
-    for (TextToEmbed { vectors: own, .. }, passages) in new.iter_mut().zip(&passages) {
-        *own = Some(vectors.by_ref().take(passages.len()).flatten().collect());
+    for (entry, passages) in batch.iter_mut().zip(&passages) {
+        entry.vectors = vectors.by_ref().take(passages.len()).flatten().collect();
     }
     writer.put_vectors(embedder.digest, &batch)?;
     writer.commit()

@@ -71,7 +71,7 @@ impl Searchable {
 }
 
 /// A text as its tokens, with spaces between them.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Document {
     /// Its words in order.
     pub words: String,
@@ -177,6 +177,11 @@ impl Posting {
     /// Its entry.
     pub fn entry(self) -> EntryKey {
         EntryKey(self.0 >> 5)
+    }
+
+    /// The same document's row id as another entry's.
+    pub fn moved_to(self, entry: EntryKey) -> Self {
+        Self(entry.0 << 5 | self.0 & 31)
     }
 
     /// Whether it has the mark.

@@ -11,7 +11,7 @@ const MAX_PASSAGES: u32 = 128;
 const TITLE_BYTES: usize = 100;
 
 /// What a passage is part of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum PassageKind {
     /// Anything but the following, such as an answer or a summary.
     Other,
@@ -35,7 +35,7 @@ impl PassageKind {
 }
 
 /// A stretch of an entry's conversation text.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Passage {
     number: u32,
     kind: PassageKind,
@@ -107,6 +107,11 @@ impl PassageKey {
     /// Its entry.
     pub fn entry(self) -> EntryKey {
         EntryKey(self.0 >> 13)
+    }
+
+    /// The same passage's row id in another entry.
+    pub fn moved_to(self, entry: EntryKey) -> Self {
+        Self(entry.0 << 13 | self.0 & ((1 << 13) - 1))
     }
 
     /// What it is part of.

@@ -60,8 +60,8 @@ pub struct TextToEmbed {
     pub key: EntryKey,
     /// Its conversation text.
     pub text: String,
-    /// Its passages' stored vectors, once known. A fork's copy comes with those of its original.
-    pub vectors: Option<Vec<u8>>,
+    /// Its passages' vectors as they are stored, once known.
+    pub vectors: Vec<u8>,
 }
 
 /// How far a session has been indexed.

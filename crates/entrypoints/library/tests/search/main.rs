@@ -15,6 +15,7 @@ mod toy_model;
 mod damage;
 mod facts;
 mod filters;
+mod forks;
 mod formats;
 mod matching;
 mod properties;

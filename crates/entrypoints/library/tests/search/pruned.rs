@@ -89,9 +89,10 @@ async fn an_index_of_version_2_is_upgraded_with_the_rows_of_a_pruned_session() {
         "subagent_of",
         "folded_under",
     ];
-    let of_entry = ["context", "cache_write_1h", "fast", "repeats", "list_cost"];
+    let of_entry =
+        ["context", "cache_write_1h", "fast", "repeats", "list_cost", "holder", "checksum"];
     let downgrade = [
-        views.concat(),
+        views.concat() + "DROP INDEX entry_holder;",
         indexes.map(|name| format!("DROP INDEX session_{name};")).concat(),
         of_session.map(|name| format!("ALTER TABLE session DROP {name};")).concat(),
         of_entry.map(|name| format!("ALTER TABLE entry DROP {name};")).concat(),

@@ -197,6 +197,37 @@ async fn purge_and_disable_leave_no_vector_in_the_files() {
 }
 
 #[tokio::test]
+async fn forks_share_one_vector_even_if_their_parent_is_purged_before_or_after_it_is_made() {
+    for is_embedded_first in [true, false] {
+        let world = World::embedded(&[("other", &[user(SLOW)])]).await;
+        let lines = tree(&[user(LOGIN)]);
+        for (id, parent) in [("a", None), ("b", Some("a.jsonl")), ("c", Some("a.jsonl"))] {
+            world
+                .checkpoint(&world.headed(
+                    id,
+                    json!({ "version": 3, "parentSession": parent }),
+                    &lines,
+                ))
+                .await;
+        }
+        assert_eq!(world.coverage().await, Coverage { waiting: 1, total: 2 });
+        if is_embedded_first {
+            world.embed().await;
+        }
+        let hoarder = world.hoarder();
+        hoarder.purge(hoarder.preview_purge("a").await.unwrap()).await.unwrap();
+        world.embed().await;
+        assert_eq!(world.find("authentication").await, ["b/e1"]);
+        let session = Some(world.catalog("c").await.key().clone());
+        let within = session_hoarder::Within { session, ..Default::default() };
+        assert_eq!(
+            world.found(Search { within, ..Search::for_text("authentication") }).await,
+            ["c/e1"]
+        );
+    }
+}
+
+#[tokio::test]
 async fn another_model_starts_over_and_the_same_one_does_not() {
     let world = World::embedded(&[("a", &[user(LOGIN)])]).await;
     let choice = world.toy_models();

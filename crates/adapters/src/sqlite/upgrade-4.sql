@@ -17,3 +17,8 @@ CREATE TABLE tally (
     unpriced_tokens REAL NOT NULL,
     repeats TEXT
 );
+
+-- An entry with a `holder` has its text and tokens under that key: see sharing.rs.
+ALTER TABLE entry ADD holder INTEGER;
+ALTER TABLE entry ADD checksum INTEGER;
+CREATE INDEX entry_holder ON entry (holder) WHERE holder IS NOT NULL;

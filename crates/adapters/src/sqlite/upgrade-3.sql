@@ -32,8 +32,3 @@ INSERT INTO passage_fts (passage_fts, rank) VALUES ('hashsize', 4000000), ('auto
 
 -- Stands for the prices that `list_cost` was worked out with.
 CREATE TABLE prices (stamp INTEGER NOT NULL);
-
-DROP VIEW IF EXISTS sessions;
-DROP VIEW IF EXISTS entries;
-DROP VIEW IF EXISTS facts;
-DROP VIEW IF EXISTS problems;
