@@ -1,9 +1,11 @@
 //! Catalogs and their history logs.
 //!
-//! The rename of the catalog is the commit. The log is appended to afterwards, so a crash can leave
-//! the log behind the catalog but never ahead. The next commit brings it up to date.
+//! The commit is the rename of the catalog, or the end of a line added to a long one. The log is
+//! appended to afterwards, so a crash can leave it behind the catalog but never ahead. The next
+//! commit brings it up to date.
 
 use std::{
+    collections::BTreeMap,
     mem,
     path::{Path, PathBuf},
     sync::{Arc, Mutex},
@@ -19,8 +21,10 @@ use hoarder_application::{
 use hoarder_domain::{
     Digest,
     archive::{Catalog, CatalogKey},
-    format::{self, FormatError, history::History},
+    format::{self, FormatError, catalog::is_long, history::History},
 };
+use itertools::Itertools;
+use memchr::memchr;
 
 use super::{Disk, disk::parent, locks::Held};
 use crate::locked;
@@ -29,7 +33,7 @@ use crate::locked;
 #[derive(Debug)]
 pub struct FsCatalogs {
     disk: Arc<Disk>,
-    /// The last long catalog that was read or written. One checkpoint reads its catalog several times.
+    /// The last large catalog that was read or written. One checkpoint reads its catalog several times.
     last: Mutex<Option<Arc<Decoded>>>,
 }
 
@@ -39,8 +43,8 @@ struct Decoded {
     catalog: Catalog,
 }
 
-/// A catalog of fewer bytes is decoded each time.
-const LONG: usize = 16_000;
+/// A catalog of fewer bytes is not long, and is quick to decode.
+const LARGE: usize = 16_000;
 
 /// The folder and file suffix of each of a catalog's two copies.
 const CATALOG: (&str, &str) = ("catalog", ".json");
@@ -53,7 +57,7 @@ impl FsCatalogs {
     }
 
     fn decode(&self, key: &CatalogKey, json: &[u8]) -> Result<Catalog, FormatError> {
-        let last = (json.len() >= LONG).then(|| locked(&self.last).clone()).flatten();
+        let last = (json.len() >= LARGE).then(|| locked(&self.last).clone()).flatten();
         match last.filter(|last| last.json == json && last.catalog.key() == key) {
             Some(last) => Ok(last.catalog.clone()),
             None => {
@@ -62,8 +66,8 @@ impl FsCatalogs {
         }
     }
 
-    fn remember(&self, json: &[u8], catalog: &Catalog) {
-        if json.len() >= LONG {
+    fn remember(&self, json: impl AsRef<[u8]> + Into<Vec<u8>>, catalog: &Catalog) {
+        if json.as_ref().len() >= LARGE {
             *locked(&self.last) =
                 Some(Arc::new(Decoded { json: json.into(), catalog: catalog.clone() }));
         }
@@ -82,23 +86,33 @@ impl FsCatalogs {
 
 impl Catalogs for FsCatalogs {
     fn keys(&self) -> Result<Vec<CatalogKey>> {
-        let mut keys = Vec::new();
+        let mut by_repository = BTreeMap::<Digest, Vec<_>>::new();
         for (folder, suffix) in [CATALOG, HISTORY] {
             let folder = self.disk.path(folder);
-            for repository in self.disk.list(&folder, "")? {
-                let Ok(id) = repository.parse() else { continue };
-                let names = self.disk.list(&folder.join(repository), suffix)?;
-                keys.extend(names.iter().filter_map(|name| CatalogKey::found(id, name).ok()));
+            for repository in self.disk.digests::<Vec<Digest>>(&folder, "")? {
+                let names = self.disk.list(&folder.join(repository.to_string()), suffix)?;
+                by_repository.entry(repository).or_default().extend(names);
             }
         }
-        keys.sort_unstable();
-        keys.dedup();
-        Ok(keys)
+        let keys = by_repository.into_iter().flat_map(|(repository, names)| {
+            let names = names.into_iter().sorted_unstable().dedup();
+            names.filter_map(move |name| CatalogKey::found(repository, &name).ok())
+        });
+        Ok(keys.collect())
     }
 
     fn read(&self, key: &CatalogKey) -> Result<Option<Catalog>> {
-        let json = self.disk.read(&self.path(CATALOG, key))?;
-        json.map(|json| self.decode(key, &json).map_err(format_error(key))).transpose()
+        let Some(json) = self.disk.read(&self.path(CATALOG, key))? else { return Ok(None) };
+        if json.len() < LARGE || memchr(b'\n', json.trim_ascii_end()).is_none() {
+            return self.decode(key, &json).map(Some).map_err(format_error(key));
+        }
+        // Only the log shows whether a catalog of many lines has lost its last ones.
+        match self.inspect(key)? {
+            Inspection { flaw: Some(Flaw::Damaged(reason)), .. } => {
+                Err(Error::CatalogDamaged { key: key.clone(), reason })
+            }
+            Inspection { catalog, .. } => Ok(catalog),
+        }
     }
 
     fn inspect(&self, key: &CatalogKey) -> Result<Inspection> {
@@ -138,6 +152,11 @@ struct Copies {
 }
 
 impl Copies {
+    /// Whether both have the same whole lines, as a long catalog and its log do.
+    fn are_alike(&self) -> bool {
+        self.catalog.as_ref() == Some(&self.history) && self.history.ends_with(b"\n")
+    }
+
     fn inspect(&self, store: &FsCatalogs, key: &CatalogKey) -> Result<Inspection, FormatError> {
         let log = || format::history::decode(key, &self.history);
         let damaged = |catalog, reason| Inspection { catalog, flaw: Some(Flaw::Damaged(reason)) };
@@ -149,8 +168,10 @@ impl Copies {
             None => return Ok(damaged(log()?.catalog, "the file is gone".into())),
         };
 
-        let expected = format::history::encode(&catalog);
-        if expected == self.history || (self.history.is_empty() && catalog.is_adopted()) {
+        if (is_long(&catalog) && self.are_alike())
+            || format::history::encode(&catalog) == self.history
+            || (self.history.is_empty() && catalog.is_adopted())
+        {
             return Ok(Inspection { catalog: Some(catalog), flaw: None });
         }
         Ok(match log()? {
@@ -195,37 +216,24 @@ impl UnitOfWork for FsWork<'_> {
         }
         objects::publish(self.objects, mem::take(&mut self.staged))?;
 
-        let disk = &self.store.disk;
-        let damaged = matches!(self.found.flaw, Some(Flaw::Damaged(_)));
-        let path = self.store.path(CATALOG, &self.key);
-        if damaged || self.found.catalog.as_ref() != Some(catalog) {
-            let json = format::catalog::encode(catalog);
-            if let Some(old) = self.copies.catalog.as_ref().filter(|old| damaged && **old != json) {
-                self.save_damaged(&path, old)?;
-            }
-            disk.replace(&path, &json)?;
-            self.store.remember(&json, catalog);
-        } else if catalog.is_adopted() && self.copies.history.is_empty() {
+        let is_untouched_adoption = catalog.is_adopted()
+            && self.copies.history.is_empty()
+            && self.found == Inspection { catalog: Some(catalog.clone()), flaw: None };
+        if is_untouched_adoption {
             return Ok(());
-        } else {
-            disk.sync_folder(parent(&path))?;
         }
-
-        let path = self.store.path(HISTORY, &self.key);
-        if let Inspection { catalog: Some(found), flaw: None } = &self.found
-            && !self.copies.history.is_empty()
-        {
-            return disk
-                .append(&path, &format::history::encode_from(catalog, found.revisions().len()));
+        // The lines that the log lacks, if it is intact and has some.
+        let lines = match &self.found {
+            Inspection { catalog: Some(found), flaw: None } if !self.copies.history.is_empty() => {
+                Some(format::history::encode_from(catalog, found.revisions().len()))
+            }
+            _ => None,
+        };
+        self.write_catalog(catalog, lines.as_deref())?;
+        match lines {
+            Some(lines) => self.store.disk.append(&self.store.path(HISTORY, &self.key), &lines),
+            None => self.write_history(catalog),
         }
-        let log = format::history::encode(catalog);
-        if let Some(rest) = log.strip_prefix(self.copies.history.as_slice()) {
-            return disk.append(&path, rest);
-        }
-        if damaged {
-            self.save_damaged(&path, &self.copies.history)?;
-        }
-        disk.replace(&path, &log)
     }
 
     /// The log is removed first, since a log without its catalog counts as damage.
@@ -243,6 +251,48 @@ impl UnitOfWork for FsWork<'_> {
 }
 
 impl FsWork<'_> {
+    fn is_damaged(&self) -> bool {
+        matches!(self.found.flaw, Some(Flaw::Damaged(_)))
+    }
+
+    fn write_catalog(&self, catalog: &Catalog, new_lines: Option<&[u8]>) -> Result<()> {
+        let (disk, path) = (&self.store.disk, self.store.path(CATALOG, &self.key));
+        if let Some(lines) = new_lines.filter(|_| self.copies.are_alike()) {
+            disk.append(&path, lines)?;
+            self.store.remember([&self.copies.history, lines].concat(), catalog);
+            return Ok(());
+        } else if !self.is_damaged() && self.found.catalog.as_ref() == Some(catalog) {
+            // Its last writer may have died before it synced.
+            return if is_long(catalog) {
+                disk.append(&path, b"")
+            } else {
+                disk.sync_folder(parent(&path))
+            };
+        }
+        let json = format::catalog::encode(catalog);
+        if let Some(old) =
+            self.copies.catalog.as_ref().filter(|old| self.is_damaged() && **old != json)
+        {
+            self.save_damaged(&path, old)?;
+        }
+        disk.replace(&path, &json)?;
+        self.store.remember(json, catalog);
+        Ok(())
+    }
+
+    /// Writes a log that is new, behind or damaged.
+    fn write_history(&self, catalog: &Catalog) -> Result<()> {
+        let (disk, path) = (&self.store.disk, self.store.path(HISTORY, &self.key));
+        let log = format::history::encode(catalog);
+        if let Some(rest) = log.strip_prefix(self.copies.history.as_slice()) {
+            return disk.append(&path, rest);
+        }
+        if self.is_damaged() {
+            self.save_damaged(&path, &self.copies.history)?;
+        }
+        disk.replace(&path, &log)
+    }
+
     /// Saves a damaged copy under `damaged/` before it is replaced.
     fn save_damaged(&self, path: &Path, bytes: &[u8]) -> Result<()> {
         let extension = path.extension().unwrap_or_default().display();

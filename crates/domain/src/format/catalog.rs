@@ -1,9 +1,9 @@
-//! A session's catalog file.
+//! A session's catalog file: one line of JSON, or for a long history the same lines as its log.
 
 use serde::{Deserialize, Serialize};
 
 use super::{
-    FormatError, VERSION, line,
+    FormatError, VERSION, history, line,
     revision::{ContentJson, RevisionJson},
     version_of, without_bom,
 };
@@ -12,6 +12,9 @@ use crate::{
     archive::{Catalog, CatalogKey, Provider, SessionId},
     predecessors::pi_session_hoarder,
 };
+
+/// The most revisions of a catalog that is one line, which every checkpoint has to write again.
+const MAX_IN_ONE_LINE: usize = 100;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -26,8 +29,16 @@ struct CatalogJson {
     revisions: Vec<RevisionJson>,
 }
 
+/// Whether `catalog` is stored as a copy of its history log, so that a new revision only adds a line.
+pub fn is_long(catalog: &Catalog) -> bool {
+    catalog.revisions().len() > MAX_IN_ONE_LINE
+}
+
 /// The stored form of `catalog`.
 pub fn encode(catalog: &Catalog) -> Vec<u8> {
+    if is_long(catalog) {
+        return history::encode(catalog);
+    }
     line(&CatalogJson {
         schema_version: VERSION,
         provider: catalog.session().provider.clone(),
@@ -44,6 +55,7 @@ pub fn decode(key: &CatalogKey, json: &[u8]) -> Result<Catalog, FormatError> {
     let json = without_bom(json);
     let stored = match serde_json::from_slice::<CatalogJson>(json) {
         Ok(stored) if stored.schema_version == VERSION => stored,
+        _ if history::is_log(json) => return decode_long(key, json),
         _ if version_of(json, VERSION)? < VERSION => {
             return pi_session_hoarder::decode_catalog(key, json);
         }
@@ -63,6 +75,13 @@ pub fn decode(key: &CatalogKey, json: &[u8]) -> Result<Catalog, FormatError> {
         stored.revision == head.number && stored.session_object == (&catalog.content(head)).into();
     FormatError::unless(agrees, "its session object does not match its last revision")?;
     Ok(catalog)
+}
+
+/// It may end in a line that a crash cut short. Only the log can tell whether that line was committed.
+fn decode_long(key: &CatalogKey, json: &[u8]) -> Result<Catalog, FormatError> {
+    let history::History { catalog, damage } = history::decode(key, json)?;
+    let whole = catalog.filter(is_long).filter(|_| damage.is_none());
+    whole.ok_or_else(|| FormatError::invalid(damage.as_deref().unwrap_or("it is cut short")))
 }
 
 pub(crate) fn check_place(

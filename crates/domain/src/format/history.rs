@@ -52,6 +52,14 @@ pub fn encode_record(catalog: &Catalog, revision: &Revision) -> Vec<u8> {
     })
 }
 
+/// Whether `json` begins with a record.
+pub(super) fn is_log(json: &[u8]) -> bool {
+    matches!(
+        serde_json::Deserializer::from_slice(json).into_iter::<RecordJson>().next(),
+        Some(Ok(_))
+    )
+}
+
 /// Reads all that is intact in the log stored under `key`. Fails only on a newer format.
 pub fn decode(key: &CatalogKey, log: &[u8]) -> Result<History, FormatError> {
     let mut history = History { catalog: None, damage: None };
@@ -73,8 +81,11 @@ pub(crate) fn decode_record(
     key: &CatalogKey,
     json: &[u8],
 ) -> Result<(SessionId, Revision), FormatError> {
-    FormatError::unless(version_of(json, VERSION)? == VERSION, "its version is unknown")?;
-    let stored: RecordJson = serde_json::from_slice(json)?;
+    let stored = serde_json::from_slice::<RecordJson>(json);
+    if !stored.as_ref().is_ok_and(|stored| stored.schema_version == VERSION) {
+        FormatError::unless(version_of(json, VERSION)? == VERSION, "its version is unknown")?;
+    }
+    let stored = stored?;
     let session = SessionId { provider: stored.provider, id: stored.session_id };
     check_place(key, stored.repository_id, &session)?;
     Ok((session, stored.record.try_into()?))

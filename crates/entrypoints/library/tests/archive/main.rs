@@ -8,6 +8,7 @@ mod adoption;
 mod checkpoints;
 mod health;
 mod helpers;
+mod long_catalogs;
 mod lookup;
 mod opt_outs;
 mod own_stores;

@@ -6,7 +6,7 @@
 macro_rules! in_every_scenario {
     ($promise:ident) => {
         in_every_scenario!($promise: first_checkpoint, append_with_sidecar, rewrite,
-            missing_object, adopted_catalog, corrupt_catalog, repair);
+            missing_object, adopted_catalog, long_catalog, corrupt_catalog, repair);
     };
     ($promise:ident: $($scenario:ident),+) => {
         mod $promise {

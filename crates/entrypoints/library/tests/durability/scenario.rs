@@ -70,6 +70,18 @@ impl Scenario {
         })
     }
 
+    /// Two texts take turns, so that there are many revisions but few objects.
+    pub fn long_catalog() -> Self {
+        Self::new(Job::Checkpoint, |world, file| {
+            let hoarder = world.hoarder();
+            for turn in 0..101 {
+                write(file, header(ID, &world.project()) + &prompt(["one", "two"][turn % 2]));
+                wait(hoarder.checkpoint(file)).unwrap();
+            }
+            append(file, prompt("last"));
+        })
+    }
+
     pub fn corrupt_catalog() -> Self {
         Self::new(Job::Checkpoint, |world, file| {
             wait(world.import());
@@ -199,6 +211,9 @@ impl State {
         for revision in catalog.revisions() {
             state.texts.push(revision.digest);
             state.sidecars.extend(revision.sidecars.iter().map(|sidecar| sidecar.content.digest));
+            if state.restorable.contains(&revision.digest) {
+                continue;
+            }
             match hoarder.cat(ID, Some(revision.number), Vec::new()).await {
                 Ok((bytes, _)) => drop(state.restorable.insert(Digest::of(bytes))),
                 Err(error) => assert!(error.is_damage(), "{error}"),
