@@ -50,6 +50,15 @@ impl Task {
         self.map(items, self.workers, work)
     }
 
+    /// Like [`Self::each`], but on more threads, for work that syncs several times. They share syncs.
+    pub(crate) fn each_with_syncs<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        work: impl Fn(&T) -> R + Sync,
+    ) -> Result<Vec<R>> {
+        self.map(items, if self.workers == 1 { 1 } else { self.workers.max(8) }, work)
+    }
+
     /// Like [`Self::each`], but on at most two threads, for work that does not wait for the disk.
     pub(crate) fn each_on_two_threads<T: Sync, R: Send>(
         &self,

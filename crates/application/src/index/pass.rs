@@ -34,7 +34,7 @@ use crate::{
 const IDLE: Duration = Duration::from_millis(50);
 
 /// SQLite has one writer, and this many readers keep it busy. Storing sessions comes first, so until
-/// that is done there is only one reader for every four workers.
+/// that is done only a machine with cores to spare has readers.
 const READERS: usize = 3;
 
 /// What indexing did.
@@ -255,7 +255,11 @@ fn pass<T>(
     let result = thread::scope(|scope| {
         let _open = queue.open();
         let readers = READERS.min(indexer.task.workers);
-        let early = (indexer.task.workers / 4).clamp(1, readers);
+        let early = match indexer.task.workers {
+            // In the background, a search is to find sessions as they are stored.
+            1 => 1,
+            workers => (workers / 5).min(readers),
+        };
         let start = |count| (0..count).for_each(|_| drop(scope.spawn(|| pass.serve(&queue))));
         start(early);
         let result = work(&|key, path| {

@@ -188,9 +188,9 @@ pub(crate) fn import_except(
             Ok(checkpoint)
         };
         // The user's own files go first, or their backup in an extra root would count as foreign.
-        let mut results = app.task.each(&own, |path| one(path, true))?;
+        let mut results = app.task.each_with_syncs(&own, |path| one(path, true))?;
         if !extra.is_empty() {
-            results.extend(app.task.each(&extra, |path| one(path, false))?);
+            results.extend(app.task.each_with_syncs(&extra, |path| one(path, false))?);
         }
         // These go last, as they only add what no file has.
         from_databases = databases.import(&app.archive, |path| one(path, false), save);
