@@ -5,9 +5,12 @@ use jiff::{Timestamp, tz::TimeZone};
 
 /// `1 session`, `1,200 sessions`.
 pub fn count(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+fn grouped(number: u64) -> String {
     let digits = number.to_string().into_bytes();
-    let groups: Vec<_> = digits.rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    format!("{} {noun}{}", groups.join(","), if number == 1 { "" } else { "s" })
+    digits.rchunks(3).rev().map(String::from_utf8_lossy).collect::<Vec<_>>().join(",")
 }
 
 /// `2.4 MB`.
@@ -17,7 +20,7 @@ pub fn size(bytes: u64) -> String {
 
 /// `1,200`.
 pub fn number(number: usize) -> String {
-    count(number as u64, "").trim_end_matches([' ', 's']).to_owned()
+    grouped(number as u64)
 }
 
 /// To the minute, in the local time zone.

@@ -49,11 +49,11 @@ pub(crate) struct Lookups {
     keys_by_name: Once<HashMap<String, Vec<CatalogKey>>>,
     files_by_key: Once<HashMap<CatalogKey, Vec<CachedFile>>>,
     /// See [`Archive::preload_files`].
-    files_by_path: OnceLock<HashMap<OsString, CachedFile>>,
+    files_by_path: OnceLock<foldhash::HashMap<OsString, CachedFile>>,
     /// The files that have a failure on record.
     pub(super) failed: OnceLock<Mutex<HashSet<PathBuf>>>,
     /// The number and digest of the newest revision in the catalogs that unchanged files are in.
-    heads: Mutex<HashMap<CatalogKey, (u32, Digest)>>,
+    heads: Mutex<foldhash::HashMap<CatalogKey, (u32, Digest)>>,
     pub(super) files_by_id: Once<FilesById>,
     captures: Once<HashMap<String, Vec<(Digest, Sidecar)>>>,
 }
@@ -194,7 +194,7 @@ impl Archive {
     }
 
     /// What [`Self::note_head`] has noted since the last call.
-    pub(crate) fn take_heads(&self) -> HashMap<CatalogKey, (u32, Digest)> {
+    pub(crate) fn take_heads(&self) -> foldhash::HashMap<CatalogKey, (u32, Digest)> {
         std::mem::take(&mut self.lookups.heads.lock().unwrap_or_else(PoisonError::into_inner))
     }
 

@@ -56,12 +56,12 @@ pub(crate) fn discover(
     folders: &[SessionFolder],
     failures: &mut Vec<(PathBuf, Error)>,
 ) -> Vec<PathBuf> {
-    let mut files = BTreeSet::new();
+    let mut files = Vec::new();
     for folder in folders {
         for found in archive.sources.list(folder) {
             match found {
                 Ok(path) if path != folder.path && is_sidecar(archive, &path) => {}
-                Ok(path) => drop(files.insert(path)),
+                Ok(path) => files.push(path),
                 Err(error) => {
                     let path =
                         if let Error::Source { path, .. } = &error { path } else { &folder.path };
@@ -70,7 +70,11 @@ pub(crate) fn discover(
             }
         }
     }
-    files.into_iter().collect()
+    // Bytes compare much faster than paths, and leave the second sort little to do.
+    files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    files.sort();
+    files.dedup();
+    files
 }
 
 /// Whether `path` is a sidecar or another file of an agent's. No import reports those as skipped.

@@ -44,7 +44,7 @@ pub struct Found {
     /// The suspects that belong to a damaged session and failed again.
     confirmed: HashSet<Digest>,
     /// The catalogs that were looked at.
-    read: HashSet<CatalogKey>,
+    read: foldhash::HashSet<CatalogKey>,
 }
 
 impl<'a> Examination<'a> {

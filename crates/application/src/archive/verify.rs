@@ -146,13 +146,13 @@ pub(crate) fn verify_session(archive: &Archive, key: &CatalogKey) -> Vec<Error> 
 
 /// The sessions that this machine has archived, but whose catalog and history log are both gone.
 pub(crate) fn lost_catalogs(archive: &Archive) -> Result<Vec<Damage>> {
-    lost_catalogs_except(archive, &HashSet::new())
+    lost_catalogs_except(archive, &Default::default())
 }
 
 /// The same for a caller that has `read` some catalogs.
 pub(super) fn lost_catalogs_except(
     archive: &Archive,
-    read: &HashSet<CatalogKey>,
+    read: &foldhash::HashSet<CatalogKey>,
 ) -> Result<Vec<Damage>> {
     // A checkpoint writes the cache after the catalog, so read the cache first to avoid a race.
     let others = archive.files_by_key()?.iter().filter(|(key, _)| !read.contains(key));

@@ -1,7 +1,8 @@
 //! Lists archived sessions by what the index knows of them: their projects and their last entries.
 
-use std::{cmp::Reverse, collections::HashMap};
+use std::cmp::Reverse;
 
+use foldhash::{HashMap, HashSet};
 use hoarder_domain::archive::{Catalog, CatalogKey};
 
 use super::{
@@ -27,16 +28,18 @@ pub fn list(indexer: &Indexer, filter: &SessionFilter) -> Result<Listing> {
     let project = asked.map(|asked| Project::find(archive, &indexed, asked)).transpose()?;
     let folder = project.as_ref().and_then(|project| project.folder.as_deref());
     let is_filed = folder.map(|folder| archive::filed_under(archive, folder)).transpose()?;
-    let numbers: HashMap<_, _> = indexed.iter().map(|(number, it)| (&it.key, number)).collect();
+    let is_wanted = |number| project.as_ref().is_some_and(|it| it.sessions.contains(number));
+    let of_project = indexed.iter().filter(|(number, _)| is_wanted(number));
+    let of_project: HashSet<_> = of_project.map(|(_, session)| &session.key).collect();
 
     let mut listing = archive::list(archive)?;
     listing.sessions.retain(|summary| {
-        let is_in = |project: &Project| {
-            numbers.get(&summary.key).is_some_and(|number| project.sessions.contains(number))
+        let is_in_project = || {
+            of_project.contains(&summary.key)
                 || is_filed.as_ref().is_some_and(|is_filed| is_filed(summary))
         };
         filter.provider.as_ref().is_none_or(|provider| *provider == summary.session.provider)
-            && project.as_ref().is_none_or(is_in)
+            && (project.is_none() || is_in_project())
     });
     describe(&mut listing.sessions, &indexed);
     listing.sessions.retain(|summary| {

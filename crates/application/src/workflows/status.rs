@@ -1,11 +1,11 @@
 //! The state of the whole archive, and of the files that should be in it.
 
 use std::{
-    collections::HashMap,
     path::PathBuf,
     sync::{Mutex, PoisonError},
 };
 
+use foldhash::HashMap;
 use hoarder_domain::{
     Time,
     archive::Provider,
@@ -80,7 +80,7 @@ impl Status {
 pub fn status(app: &App) -> Result<Status> {
     let _span = tracing::debug_span!("status").entered();
     let examination = Examination::begin(&app.archive)?;
-    let (cached, unchanged) = (app.archive.files_by_key()?, Mutex::new(HashMap::new()));
+    let (cached, unchanged) = (app.archive.files_by_key()?, Mutex::new(HashMap::default()));
     let listing = list_visiting(&app.archive, |catalog| {
         examination.look_at(catalog);
         for file in cached.get(catalog.key()).into_iter().flatten() {

@@ -1,4 +1,6 @@
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
 
 use super::{CatalogKey, Change, Revision, Segment, SessionId, Sidecar, content::total_bytes};
 use crate::Digest;
@@ -143,6 +145,11 @@ impl Catalog {
     }
 
     fn position(&self, number: u32) -> Option<usize> {
-        self.revisions.binary_search_by_key(&number, |revision| revision.number).ok()
+        // Unless histories were joined, the numbers have no gaps.
+        let likely = number.wrapping_sub(self.revisions[0].number) as usize;
+        match self.revisions.get(likely) {
+            Some(revision) if revision.number == number => Some(likely),
+            _ => self.revisions.binary_search_by_key(&number, |revision| revision.number).ok(),
+        }
     }
 }

@@ -213,7 +213,12 @@ impl TryFrom<String> for FileName {
     type Error = InvalidName;
 
     fn try_from(name: String) -> Result<Self, InvalidName> {
-        let safe = |part: &str| !matches!(part, "" | "." | "..") && !part.contains(Self::forbids);
+        // Without a branch for each byte, this takes many at once. Most names need no other test.
+        let is_plain = |byte: u8| (b' '..=b'~').contains(&byte) & (byte != b'\\') & (byte != b':');
+        let is_plain = name.bytes().fold(true, |all, byte| all & is_plain(byte));
+        let safe = |part: &str| {
+            !matches!(part, "" | "." | "..") && (is_plain || !part.contains(Self::forbids))
+        };
         if name.split('/').all(safe) { Ok(Self(name)) } else { Err(InvalidName(name)) }
     }
 }

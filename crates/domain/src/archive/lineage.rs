@@ -1,10 +1,8 @@
 //! Queries over the parent links between a catalog's revisions.
 
-use std::{
-    cmp::Reverse,
-    collections::{BTreeMap, HashSet},
-    iter,
-};
+use std::{cmp::Reverse, collections::BTreeMap, iter};
+
+use foldhash::HashSet;
 
 use super::{Catalog, Change, Content, FileInfo, Precedence, Revision, Sidecar};
 
@@ -49,13 +47,16 @@ impl Catalog {
 
     /// The newest revision of each version of the session, oldest first.
     pub fn tips(&self) -> Vec<&Revision> {
+        let mut tips = self.without(|child| self.parent(child));
+        if tips.len() == 1 {
+            return tips;
+        }
         let grown = self.revisions().iter().filter_map(|child| {
             self.appended_to(child).filter(|parent| parent.bytes < child.bytes)
         });
         let grown: Vec<_> = grown.collect();
         let texts: HashSet<_> = grown.iter().map(|parent| self.last_text(parent).number).collect();
         let grown: HashSet<_> = grown.iter().map(|parent| parent.digest).collect();
-        let mut tips = self.without(|child| self.parent(child));
         // When another machine archives an old copy of the file, or records only a new sidecar or
         // name for it, that is not a separate version.
         let stale = |tip: &&Revision| match tip.change {
@@ -75,7 +76,7 @@ impl Catalog {
 
     /// The newest revision that grew out of `revision` by appending, or `revision` itself.
     pub fn furthest<'a>(&'a self, revision: &'a Revision) -> &'a Revision {
-        let mut family = HashSet::from([revision.number]);
+        let mut family = HashSet::from_iter([revision.number]);
         let mut furthest = revision;
         for later in self.revisions().iter().skip_while(|each| each.number <= revision.number) {
             if self.appended_to(later).is_some_and(|parent| family.contains(&parent.number)) {

@@ -1,3 +1,5 @@
+use std::iter::repeat_n;
+
 use unicode_width::UnicodeWidthStr;
 
 use super::safe;
@@ -18,18 +20,29 @@ pub fn table<const N: usize>(
     if !rows.is_empty() {
         rows.insert(0, columns.map(|(heading, _)| heading.to_owned()));
     }
-    let widths: [usize; N] =
-        std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
-    let line = |row: &[String; N]| {
-        let padded = |column: usize| {
-            let padding = " ".repeat(widths[column] - row[column].width());
-            match columns[column].1 {
-                Align::Left => format!("{}{padding}", row[column]),
-                Align::Right => padding + &row[column],
-            }
-        };
-        let cells = (0..N).filter(|&column| widths[column] > 0).map(padded);
-        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
+    // The last column is often most of the text, and is not padded on its right.
+    let is_padded = |column: usize| column + 1 < N || matches!(columns[column].1, Align::Right);
+    let width = |column, cell: &str| match cell {
+        _ if cell.is_ascii() || !is_padded(column) => cell.len(),
+        _ => cell.width(),
     };
-    rows.iter().map(line).collect()
+    let widths: [usize; N] = std::array::from_fn(|column| {
+        rows.iter().map(|row| width(column, &row[column])).max().unwrap_or(0)
+    });
+    let line = |row: [String; N]| {
+        let mut line = String::new();
+        for (column, cell) in row.iter().enumerate().filter(|(column, _)| widths[*column] > 0) {
+            let padding = widths[column] - width(column, cell);
+            let (before, after) = match columns[column].1 {
+                Align::Left => (0, padding * usize::from(is_padded(column))),
+                Align::Right => (padding, 0),
+            };
+            line.extend(repeat_n(' ', before));
+            line.push_str(cell);
+            line.extend(repeat_n(' ', after + 2));
+        }
+        line.truncate(line.trim_end().len());
+        line
+    };
+    rows.into_iter().map(line).collect()
 }

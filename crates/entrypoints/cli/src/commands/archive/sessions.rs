@@ -90,7 +90,9 @@ fn to_text(
     let narrow = width.is_some_and(|width| width < 140);
     let end = |id: &str| id.chars().skip(id.chars().count().saturating_sub(8)).collect::<String>();
     let mut ends = HashMap::<_, usize>::new();
-    all.iter().for_each(|summary| *ends.entry(end(&summary.session.id)).or_default() += 1);
+    all.iter()
+        .filter(|_| narrow)
+        .for_each(|summary| *ends.entry(end(&summary.session.id)).or_default() += 1);
     // Someone who uses only Pi needs no source column.
     let mixed = all.iter().any(|summary| summary.session.provider != Provider::pi());
     let shared = all.iter().any(|summary| summary.machine.is_some());

@@ -9,13 +9,21 @@ fn affects_terminal(c: char) -> bool {
 
 fn escaping(text: &str, keep: impl Fn(char) -> bool) -> String {
     let mut escaped = String::with_capacity(text.len());
-    for c in text.chars() {
+    // Every such character starts with one of these bytes.
+    let is_suspect = |byte: u8| matches!(byte, ..0x20 | 0x7f | 0xc2 | 0xe2);
+    let mut rest = text;
+    while let Some(at) = rest.bytes().position(is_suspect)
+        && let Some(c) = rest[at..].chars().next()
+    {
+        escaped.push_str(&rest[..at]);
         if affects_terminal(c) && !keep(c) {
             escaped.push_str(&format!("\\u{:04x}", u32::from(c)));
         } else {
             escaped.push(c);
         }
+        rest = &rest[at + c.len_utf8()..];
     }
+    escaped.push_str(rest);
     escaped
 }
 
@@ -37,6 +45,14 @@ pub fn safe_json(document: &impl Serialize) -> serde_json::Result<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn exactly_the_characters_that_affect_a_terminal_are_escaped() {
+        for c in '\0'..='\u{ffff}' {
+            let text = format!("é{c}…");
+            assert_eq!(safe_line(&text) != text, affects_terminal(c), "{c:?}");
+        }
+    }
 
     #[test]
     fn escaped_json_parses_to_the_same_document() {
