@@ -67,7 +67,7 @@ async function follow(upload = { isSending: false }) {
     if (isRunning || progress.querySelector(".running")) setTimeout(() => void follow(upload), 250);
     else setBusy(false);
   } catch {
-    complain("The viewer does not answer. Run “hoarder serve” again and repeat the import. Sessions already archived are kept.");
+    complain(`${document.body.dataset.noAnswer} Then repeat the import. Sessions already archived are kept.`);
   }
 }
 

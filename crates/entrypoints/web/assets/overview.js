@@ -29,7 +29,7 @@ async function load(part, query, turn) {
     else complain(part, text);
   } catch {
     if (request.signal.aborted) return;
-    complain(part, "The viewer does not answer. Run “hoarder serve” again, and open the address that it prints.");
+    complain(part, document.body.dataset.noAnswer ?? "");
   }
   part.ariaBusy = null;
   dropRepeatedFailures();

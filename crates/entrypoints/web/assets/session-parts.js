@@ -42,7 +42,7 @@ export async function ask(address) {
   const answer = await fetch(address).then(
     async (it) => ({ ok: it.ok, status: it.status, isHtml: it.headers.get("content-type")?.startsWith("text/html"), text: await it.text() }),
   ).catch(() => undefined);
-  if (!answer) throw new Error("The viewer does not answer. Run “hoarder serve” again, and open the address that it prints.");
+  if (!answer) throw new Error(document.body.dataset.noAnswer);
   if (answer.isHtml) template.innerHTML = answer.text;
   else template.content.append(answer.text);
   if (answer.ok) {

@@ -23,7 +23,7 @@ async function load() {
     else complain(text);
   } catch {
     if (signal.aborted) return;
-    complain("The viewer does not answer. Run “hoarder serve” again, and open the address that it prints.");
+    complain(document.body.dataset.noAnswer ?? "");
   }
   list.ariaBusy = null;
 }

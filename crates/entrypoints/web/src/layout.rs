@@ -10,6 +10,10 @@ use crate::{site::Site, words::capitalised};
 const TABS: [(&str, &str, &str); 3] =
     [("Sessions", "/", "1"), ("Overview", "/overview", "2"), ("Imports", "/imports", "3")];
 
+/// What every script says when a request gets no answer.
+const NO_ANSWER: &str =
+    "The viewer does not answer. Run “hoarder serve” again, and open the address that it prints.";
+
 pub struct Frame<'a> {
     pub title: &'a str,
     /// The path of the tab that the page belongs to.
@@ -34,7 +38,7 @@ impl Frame<'_> {
                         script type="module" src=(asset(script)) {}
                     }
                 }
-                body {
+                body data-no-answer=(NO_ANSWER) {
                     a.skip href="#main" { "Skip to content" }
                     header.bar {
                         a.brand href=(site.link("/")) {
