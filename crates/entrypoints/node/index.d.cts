@@ -123,6 +123,9 @@ export interface Cut {
   keepTokens?: number
 }
 
+/** The shell command that prints a whole entry. An id that cannot be quoted becomes a placeholder. */
+export declare function entryCommand(session: string, entry: string): string
+
 /** The session that Pi has open. */
 export interface Following {
   /** Its file, which need not exist yet. A session that is not persisted has none. */

@@ -4,7 +4,10 @@ use napi::{Env, Result, bindgen_prelude::PromiseRaw};
 use napi_derive::napi;
 use session_hoarder::{
     self as core, Within,
-    report::{Found, Hit, Round, Stats, each},
+    report::{
+        Found, Hit, Round, Stats, each,
+        text::{session_argument, shell_word},
+    },
 };
 
 use crate::{
@@ -116,4 +119,11 @@ pub struct Search {
     pub semantic: Option<bool>,
     /// The user is still typing: it does not wait for the index or re-rank, and the next such search cancels it.
     pub typing: Option<bool>,
+}
+
+/// The shell command that prints a whole entry. An id that cannot be quoted becomes a placeholder.
+#[napi(catch_unwind)]
+pub fn entry_command(session: String, entry: String) -> String {
+    let entry = shell_word(&entry).filter(|_| !entry.starts_with('-'));
+    format!("hoarder get {} {}", session_argument(&session), entry.as_deref().unwrap_or("ENTRY"))
 }

@@ -52,6 +52,15 @@ test("of the searches for a burst of keystrokes, the last one is answered", asyn
   assert.deepEqual(await program(box, process.execPath, "burst.mjs", text), ["fulfilled"]);
 });
 
+test("ids in a command are quoted, or left out if they would hide or be taken for an option", async (t) => {
+  const text = `
+    import { entryCommand } from "pi-hoarder";
+    const ids = [["s1", "e2.1"], ["$(a)", "b c"], ["--json", "-y"], ["a\\nb", "a\\u202eb"]];
+    console.log(JSON.stringify(ids.map(([session, entry]) => entryCommand(session, entry))));`;
+  const expected = ["s1 e2.1", "'$(a)' 'b c'", "SESSION ENTRY", "SESSION ENTRY"].map((ids) => `hoarder get ${ids}`);
+  assert.deepEqual(await program(await Sandbox.open(t), process.execPath, "main.mjs", text), expected);
+});
+
 const LOSE_AND_RESTORE = `
   (async () => {
     const hoarder = await Hoarder.open();

@@ -65,6 +65,15 @@ test("the commands work over RPC", async (t) => {
   await pi.quit();
 });
 
+test("the command for the rest of a long entry quotes its id", async (t) => {
+  const box = await Sandbox.open(t);
+  const file = history(box, "s1", [said("user", "Count"), said("assistant", `Walrus${"\nmore".repeat(300)}`, { id: "a; b" })]);
+  await box.archive.json("import");
+  const pi = await box.rpc({ args: ["--session", file] });
+  assert.match(await pi.command("/goose-search walrus", /^a; b assistant/), /`hoarder get s1 'a; b'` shows the full text$/);
+  await pi.quit();
+});
+
 test("the commands work in print mode", async (t) => {
   const box = await Sandbox.open(t);
   const [file = ""] = await seed(box);

@@ -1,6 +1,6 @@
 /** `/goose-search` and `/goose-sessions`. */
 
-import type { Hit } from "../addon.ts";
+import { type Hit, loadAddon } from "../addon.ts";
 import type { Call } from "../commands/command.ts";
 import { pick } from "../commands/pick.ts";
 import { deleteSession } from "../delete.ts";
@@ -26,7 +26,7 @@ export async function gooseSearch(call: Call): Promise<void> {
   const id = (await pick(call, "Expand an entry", items))?.hit.entryId;
   if (!id) return;
   const text = (await hoarder.round(session.handle, id)).text.trim().replaceAll("\t", "  ").split(/\r?\n/);
-  const rest = text.length > MOST_LINES ? [`… \`hoarder get ${session.id} ${id}\` shows the full text`] : [];
+  const rest = text.length > MOST_LINES ? [`… \`${loadAddon().entryCommand(session.id, id)}\` shows the full text`] : [];
   screen.answer("info", [`Entry ${id}`, ...text.slice(0, MOST_LINES), ...rest]);
 }
 
