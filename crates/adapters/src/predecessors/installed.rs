@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use hoarder_application::predecessors::ReplacedTool;
 use serde_json::Value;
 
-use crate::sources::pi::read_json;
+use crate::sources::{pi::sources_in, places::read_settings};
 
 const NAMES: [&str; 5] =
     ["pi-session-hoarder", "pi-archive", "hansard", "pi-session-search", "pi-goosedump"];
@@ -14,7 +14,7 @@ pub fn installed(agent_dir: &Path, project_dir: &Path) -> Vec<ReplacedTool> {
     let mut tools = Vec::new();
     for (folder, flag) in [(agent_dir, ""), (project_dir, " -l")] {
         let file = folder.join("settings.json");
-        let settings = read_json(&file).unwrap_or_default();
+        let settings = read_settings(&file).unwrap_or_default();
         let mut found = |source: &str, removal| {
             tools.extend(name_in(source).map(|name| ReplacedTool { name, removal }));
         };
@@ -32,13 +32,11 @@ pub fn installed(agent_dir: &Path, project_dir: &Path) -> Vec<ReplacedTool> {
     tools
 }
 
-/// The sources in a list of Pi's settings, each a string or an object with a `source`. Those with
-/// shell characters are dropped, since a project could inject a command into the removal advice.
+/// Sources with shell characters are dropped, since a project could inject a command into the
+/// removal advice.
 fn sources(list: &Value) -> impl Iterator<Item = &str> {
-    let entries = list.as_array().into_iter().flatten();
-    let plain =
-        |source: &&str| source.chars().all(|c| c.is_alphanumeric() || "@:/._-~^+".contains(c));
-    entries.filter_map(|entry| entry.as_str().or(entry["source"].as_str())).filter(plain)
+    sources_in(list)
+        .filter(|source| source.chars().all(|c| c.is_alphanumeric() || "@:/._-~^+".contains(c)))
 }
 
 /// The tool named by `npm:@scope/name@1.0`, `git:host/owner/name.git` or `/path/name/index.ts`.

@@ -16,7 +16,7 @@ mod jsonl;
 mod omp;
 mod opencode;
 pub mod pi;
-mod places;
+pub(crate) mod places;
 mod qwen;
 mod replay;
 

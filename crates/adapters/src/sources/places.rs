@@ -7,9 +7,10 @@ use std::{
 };
 
 use hoarder_application::sources::SessionFolder;
-use hoarder_domain::archive::Provider;
+use hoarder_domain::{archive::Provider, format::without_bom};
+use serde_json::Value;
 
-use crate::filesystem::expand_home;
+use crate::filesystem::{expand_home, read_small};
 
 /// The user's folders and environment variables.
 pub struct Places<'a> {
@@ -65,7 +66,7 @@ pub fn provider(name: &str) -> Provider {
 }
 
 /// A folder of sessions, with those below it.
-pub fn tree(path: PathBuf) -> SessionFolder {
+pub fn nested(path: PathBuf) -> SessionFolder {
     SessionFolder { path, nested: true, live: true }
 }
 
@@ -125,6 +126,17 @@ fn folder_below(above: &Path, encoded: &str, encode: fn(&str) -> String) -> Opti
 
 pub fn command<const N: usize>(words: [&str; N]) -> Option<Vec<String>> {
     Some(words.map(Into::into).into())
+}
+
+/// Reads one of an agent's own settings files. Errors are ignored, since the agent reports them.
+pub fn read_settings(path: &Path) -> Option<Value> {
+    serde_json::from_slice(without_bom(&read_small(path).ok()??)).ok()
+}
+
+/// The parent of the nearest folder that has one of these `names`, at most `levels` above `path`.
+pub fn parent_of_folder<'a>(path: &'a Path, levels: usize, names: &[&str]) -> Option<&'a Path> {
+    let is_named = |folder: &&Path| names.iter().any(|name| folder.ends_with(name));
+    path.ancestors().skip(1).take(levels).find(is_named)?.parent()
 }
 
 #[cfg(test)]

@@ -24,7 +24,9 @@ pub trait Resumer: Send + Sync {
     }
 
     /// What a restore and a resume have to allow for.
-    fn habits(&self) -> Habits;
+    fn habits(&self) -> Habits {
+        Habits::default()
+    }
 }
 
 /// How an agent treats the sessions that it finds.

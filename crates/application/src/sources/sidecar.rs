@@ -60,6 +60,11 @@ pub struct SmallSidecar {
 impl SmallSidecar {
     /// The name of the one that gives the working folder of a session whose file does not.
     pub const WORKING_FOLDER: &str = "working-folder.txt";
+
+    /// The sidecar that gives this working folder.
+    pub fn working_folder(cwd: String) -> Self {
+        Self { name: Self::WORKING_FOLDER, text: cwd.into() }
+    }
 }
 
 /// Captures by their labels, so that looking one up does not go through them all.

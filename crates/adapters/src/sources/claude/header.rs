@@ -63,6 +63,6 @@ pub fn relocation(line: &Object<'_>) -> Option<String> {
 }
 
 /// The subagent's own id, if the line is a subagent's. Its `sessionId` is the parent's.
-fn subagent(line: &Object<'_>) -> Option<String> {
+pub fn subagent(line: &Object<'_>) -> Option<String> {
     line.name("agentId").filter(|_| line.flag("isSidechain"))
 }

@@ -18,16 +18,17 @@ use std::{
     path::{Path, PathBuf},
 };
 
+pub(super) use header::subagent;
 use hoarder_application::sources::{
     Connector, Format, Habits, Header, Launch, Layout, LineReader, McpCommands, McpSettings,
     Recognition, Resumer, SERVER_NAME, SessionFolder, SidecarRef, Source, Spelling,
 };
 use hoarder_domain::archive::{FileName, Provider};
-pub(super) use names::is_uuid;
+pub(super) use names::{dashed, is_uuid};
 
 use crate::sources::{
     jsonl::{Object, SPELLING, id_in_name, resume},
-    places::provider,
+    places::{command, nested, provider},
 };
 
 /// One installation of Claude Code.
@@ -72,7 +73,7 @@ impl Source for Claude {
     }
 
     fn folders(&self) -> Vec<SessionFolder> {
-        vec![SessionFolder { path: self.projects(), nested: true, live: true }]
+        vec![nested(self.projects())]
     }
 
     fn format(&self) -> &dyn Format {
@@ -189,11 +190,11 @@ impl Layout for Claude {
 
 impl Resumer for Claude {
     fn resume_command(&self, id: &str, _file: &Path) -> Option<Vec<String>> {
-        (!names::is_subagent(id)).then(|| ["claude", "--resume", id].map(Into::into).into())
+        command(["claude", "--resume", id]).filter(|_| !names::is_subagent(id))
     }
 
     fn start_command(&self, prompt: &str) -> Option<Vec<String>> {
-        Some(["claude", prompt].map(Into::into).into())
+        command(["claude", prompt])
     }
 
     /// Claude Code deletes files not written for `cleanupPeriodDays`, which is 30 by default.

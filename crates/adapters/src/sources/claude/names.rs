@@ -7,10 +7,14 @@ use hoarder_domain::archive::FileName;
 /// A longer folder name is cut, and gets a hash of the whole path.
 const MAX_FOLDER_BYTES: usize = 200;
 
-/// Counts UTF-16 units, as Claude Code's JavaScript does.
-pub fn project_folder(cwd: &str) -> FileName {
+/// `cwd` with a dash for all but ASCII letters and digits. It counts UTF-16 units, as JavaScript does.
+pub fn dashed(cwd: &str) -> String {
     let plain = |unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).unwrap_or(b'-');
-    let mut name: String = cwd.encode_utf16().map(|unit| char::from(plain(unit))).collect();
+    cwd.encode_utf16().map(|unit| char::from(plain(unit))).collect()
+}
+
+pub fn project_folder(cwd: &str) -> FileName {
+    let mut name = dashed(cwd);
     if name.len() > MAX_FOLDER_BYTES {
         let step = |hash: i32, unit| hash.wrapping_mul(31).wrapping_add(i32::from(unit));
         let hash = cwd.encode_utf16().fold(0, step).unsigned_abs();

@@ -14,7 +14,7 @@ use memchr::memmem::Finder;
 use walkdir::WalkDir;
 
 use super::names;
-use crate::sources::jsonl::Object;
+use crate::sources::{jsonl::Object, replay::last_parts};
 
 const RESULTS: &str = "tool-results";
 const META: &str = ".meta.json";
@@ -46,9 +46,7 @@ pub fn name_for(line: &Object<'_>, result: &Object<'_>) -> Option<String> {
         || line.object("toolUseResult").has("persistedOutputPath");
     let (_, path) = start.split_once(" saved to").filter(|_| is_notice)?;
     let path = path.lines().next()?.trim_end().trim_end_matches('.');
-    let mut parts: Vec<_> = path.rsplit(['/', '\\']).take(3).collect();
-    parts.reverse();
-    Some(parts.join("/")).filter(|name| is_result(name))
+    Some(last_parts::<3>(path)?.join("/")).filter(|name| is_result(name))
 }
 
 /// The few words in which the parent described a subagent's task, if `name` is a `.meta.json`.

@@ -21,8 +21,7 @@ use super::{
     Places,
     containers::{LogLayout, first_keys},
     jsonl::id_in_name,
-    pi::read_json,
-    places::{any_exists, base_name, children, command, provider, stem, tree},
+    places::{any_exists, base_name, children, command, nested, provider, read_settings, stem},
     replay::{Dialect, DialectFormat},
 };
 
@@ -71,7 +70,7 @@ impl Source for Cline {
 
     fn folders(&self) -> Vec<SessionFolder> {
         let tasks = self.tasks.iter().filter(|folder| folder.is_dir());
-        [&self.sessions].into_iter().chain(tasks).cloned().map(tree).collect()
+        [&self.sessions].into_iter().chain(tasks).cloned().map(nested).collect()
     }
 
     fn container(&self) -> Option<&dyn Container> {
@@ -178,6 +177,6 @@ impl Resumer for Cline {
 
 /// Whether a file in an extension's `settings` folder lists Hoarder's MCP server.
 fn has_server(folder: &Path) -> bool {
-    let mut files = children(folder).into_iter().filter_map(|file| read_json(&file));
+    let mut files = children(folder).into_iter().filter_map(|file| read_settings(&file));
     files.any(|settings| settings["mcpServers"][SERVER_NAME].is_object())
 }

@@ -32,7 +32,10 @@ use hoarder_domain::archive::{FileName, Provider};
 
 use titles::SessionIndex;
 
-use crate::sources::{jsonl::resume, places::provider};
+use crate::sources::{
+    jsonl::resume,
+    places::{command, nested, provider},
+};
 
 const LIVE: &str = "sessions";
 const ARCHIVED: &str = "archived_sessions";
@@ -66,8 +69,7 @@ impl Source for Codex {
     }
 
     fn folders(&self) -> Vec<SessionFolder> {
-        let folder = |name| SessionFolder { path: self.dir.join(name), nested: true, live: true };
-        vec![folder(LIVE), folder(ARCHIVED)]
+        [LIVE, ARCHIVED].map(|name| nested(self.dir.join(name))).into()
     }
 
     fn titles(&self) -> Option<&dyn TitleList> {
@@ -187,19 +189,19 @@ impl Layout for Codex {
 
 impl Resumer for Codex {
     fn resume_command(&self, id: &str, _file: &Path) -> Option<Vec<String>> {
-        Some(["codex", "resume", id].map(Into::into).into())
+        command(["codex", "resume", id])
     }
 
     fn before_resume(&self, id: &str, file: &Path) -> Option<Vec<String>> {
-        is_archived(file).then(|| ["codex", "unarchive", id].map(Into::into).into())
+        command(["codex", "unarchive", id]).filter(|_| is_archived(file))
     }
 
     fn delete_command(&self, id: &str) -> Option<Vec<String>> {
-        Some(["codex", "delete", id].map(Into::into).into())
+        command(["codex", "delete", id])
     }
 
     fn start_command(&self, prompt: &str) -> Option<Vec<String>> {
-        Some(["codex", prompt].map(Into::into).into())
+        command(["codex", prompt])
     }
 
     /// Without `-C`, Codex uses the folder of the latest turn, which may be another machine's.

@@ -20,6 +20,7 @@ use super::{Record, Result, Snapshot, id_of, io_error, log, name_of, one_line, u
 use crate::{
     filesystem::{open_regular, stamp},
     sources::jsonl::{lossy, time_of},
+    sqlite::project::beside,
 };
 
 const MAGIC: &[u8] = b"SQLite format 3\0";
@@ -69,12 +70,6 @@ impl<T: Tables> Contents for Database<T> {
 pub fn files(path: &Path) -> Vec<PathBuf> {
     let real = dunce::canonicalize(path).unwrap_or_else(|_| path.into());
     ["", "-wal", "-journal"].map(|suffix| beside(&real, suffix)).into()
-}
-
-fn beside(database: &Path, suffix: &str) -> PathBuf {
-    let mut name = database.as_os_str().to_owned();
-    name.push(suffix);
-    name.into()
 }
 
 /// Whether the file at `path` is an SQLite database.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use hoarder_application::sources::{Header, Layout};
 use hoarder_domain::archive::FileName;
 
+use super::log::Log;
 use crate::sources::{Places, jsonl::id_in_name, places::stem};
 
 type OutputName = fn(&str) -> Option<String>;
@@ -25,6 +26,16 @@ impl LogLayout {
     /// The name of a session's file.
     pub fn name(id: &str, extension: &str) -> FileName {
         FileName::from_parts([format!("{}.{extension}", id_in_name(id)).as_str()])
+    }
+
+    /// The one JSON file that `write` makes of a log, if it makes any.
+    pub fn export(
+        log: &[u8],
+        write: impl FnOnce(&Log<'_>) -> Option<String>,
+    ) -> Vec<(FileName, Vec<u8>)> {
+        let file =
+            |log: Log<'_>| Some((Self::name(&log.heading.id, "json"), write(&log)?.into_bytes()));
+        Vec::from_iter(Log::parse(log).and_then(file))
     }
 }
 

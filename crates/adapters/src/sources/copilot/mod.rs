@@ -6,8 +6,8 @@ mod usage;
 use std::path::{Path, PathBuf};
 
 use hoarder_application::sources::{
-    Connector, Format, Habits, Header, Launch, Layout, McpSettings, Resumer, SessionFolder,
-    SmallSidecar, Source,
+    Connector, Format, Header, Launch, Layout, McpSettings, Resumer, SessionFolder, SmallSidecar,
+    Source,
 };
 use hoarder_domain::archive::{FileName, Provider};
 use reader::{Reader, WORKSPACE};
@@ -15,7 +15,7 @@ use reader::{Reader, WORKSPACE};
 use super::{
     Places,
     jsonl::{id_in_name, lossy},
-    places::{any_exists, base_name, command, provider, tree},
+    places::{any_exists, base_name, command, nested, provider},
     replay::{Dialect, DialectFormat},
 };
 use crate::filesystem::read_small;
@@ -47,7 +47,7 @@ impl Source for Copilot {
     }
 
     fn folders(&self) -> Vec<SessionFolder> {
-        vec![tree(self.dir.clone())]
+        vec![nested(self.dir.clone())]
     }
 
     fn format(&self) -> &dyn Format {
@@ -135,9 +135,5 @@ impl Resumer for Copilot {
 
     fn start_command(&self, prompt: &str) -> Option<Vec<String>> {
         command(["copilot", "--interactive", prompt])
-    }
-
-    fn habits(&self) -> Habits {
-        Habits::default()
     }
 }

@@ -18,8 +18,7 @@ use reader::Reader;
 use super::{
     Places,
     containers::{LogLayout, database},
-    pi::read_json,
-    places::{command, flat, provider},
+    places::{command, flat, provider, read_settings},
     replay::{Dialect, DialectFormat},
 };
 
@@ -52,7 +51,7 @@ impl Crush {
 
     /// Each project's working folder, and the folder of its database.
     fn projects(&self) -> Vec<(String, PathBuf)> {
-        let list = read_json(&self.list).unwrap_or_default();
+        let list = read_settings(&self.list).unwrap_or_default();
         let project = |project: &serde_json::Value| {
             let cwd = project["path"].as_str()?;
             let data: PathBuf =

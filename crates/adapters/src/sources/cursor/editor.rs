@@ -3,7 +3,7 @@
 use std::{
     collections::{HashMap, HashSet},
     path::{Path, PathBuf},
-    sync::{Mutex, OnceLock, PoisonError},
+    sync::{Mutex, OnceLock},
 };
 
 use hoarder_application::sources::Stamp;
@@ -12,16 +12,18 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::{EDITOR_DATABASE, reader::Reader, secrets::without_secrets};
-use crate::sources::{
-    containers::{
-        Heading, Record, Result, Snapshot,
-        database::{self, Rows, Tables, Versions, gone},
-        stamp_of,
+use crate::{
+    locked,
+    sources::{
+        containers::{
+            Heading, Record, Result, Snapshot,
+            database::{self, Rows, Tables, Versions, gone},
+            stamp_of,
+        },
+        jsonl::{Object, absolute_paths, lossy},
+        places::{children, read_settings},
+        replay::Dialect,
     },
-    jsonl::{Object, absolute_paths, lossy},
-    pi::read_json,
-    places::children,
-    replay::Dialect,
 };
 
 pub const TABLE: &str = "cursorDiskKV";
@@ -157,7 +159,8 @@ fn value(database: &Connection, key: &str) -> Result<Option<String>> {
 
 /// The ids of a workspace's chats, each with the workspace's folder.
 fn chats_of(workspace: &Path) -> Option<Vec<(String, String)>> {
-    let url = Url::parse(read_json(&workspace.join("workspace.json"))?["folder"].as_str()?).ok()?;
+    let url =
+        Url::parse(read_settings(&workspace.join("workspace.json"))?["folder"].as_str()?).ok()?;
     let folder = url.to_file_path().ok()?.into_os_string().into_string().ok()?;
     let query = |database: &Connection| {
         database::row(
@@ -178,10 +181,7 @@ pub struct Ids(Mutex<(Option<Stamp>, HashSet<String>)>);
 
 impl Ids {
     pub fn contains(&self, path: &Path, id: &str) -> bool {
-        let (stamp, mut known) = (
-            stamp_of(&database::files(path)),
-            self.0.lock().unwrap_or_else(PoisonError::into_inner),
-        );
+        let (stamp, mut known) = (stamp_of(&database::files(path)), locked(&self.0));
         if stamp != known.0 {
             let query = |database: &Connection| {
                 Ok(database

@@ -26,7 +26,7 @@ use super::{
     Places,
     containers::{LogLayout, database},
     jsonl::id_in_name,
-    places::{any_exists, base_name, children, command, flat, provider, stem, tree},
+    places::{any_exists, base_name, children, command, flat, nested, provider, stem},
     replay::{Dialect, DialectFormat},
 };
 
@@ -84,8 +84,8 @@ impl Source for Cursor {
     fn folders(&self) -> Vec<SessionFolder> {
         vec![
             flat(self.editor.clone()),
-            tree(self.dir.join("chats")),
-            tree(self.dir.join("projects")),
+            nested(self.dir.join("chats")),
+            nested(self.dir.join("projects")),
         ]
     }
 
@@ -201,9 +201,7 @@ impl Layout for Cursor {
 
     fn small_sidecars(&self, path: &Path) -> Vec<SmallSidecar> {
         let cwd = transcripts::project_of(path).and_then(transcripts::working_folder);
-        Vec::from_iter(
-            cwd.map(|cwd| SmallSidecar { name: SmallSidecar::WORKING_FOLDER, text: cwd.into() }),
-        )
+        Vec::from_iter(cwd.map(SmallSidecar::working_folder))
     }
 }
 

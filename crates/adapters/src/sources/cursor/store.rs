@@ -13,7 +13,7 @@ use crate::sources::{
         stamp_of, unknown_format,
     },
     jsonl::{lossy, time_of},
-    pi::read_json,
+    places::read_settings,
     replay::{Dialect, path_after},
 };
 
@@ -73,7 +73,7 @@ impl Tables for Chat {
         messages.sort_by_key(|(id, _)| order.get(id));
 
         let noted =
-            || read_json(&self.0.with_file_name("meta.json"))?["cwd"].as_str().map(Into::into);
+            || read_settings(&self.0.with_file_name("meta.json"))?["cwd"].as_str().map(Into::into);
         let told = || {
             messages
                 .iter()

@@ -6,19 +6,18 @@ use itertools::Itertools;
 
 use crate::sources::{
     jsonl::folder,
-    pi::read_json,
-    places::{base_name, existing_folder},
+    places::{base_name, existing_folder, parent_of_folder, read_settings},
 };
 
 pub const TRANSCRIPTS: &str = "agent-transcripts";
 
 pub fn project_of(transcript: &Path) -> Option<&Path> {
-    transcript.ancestors().skip(1).take(3).find(|folder| folder.ends_with(TRANSCRIPTS))?.parent()
+    parent_of_folder(transcript, 3, &[TRANSCRIPTS])
 }
 
 /// The working folder, if Cursor has noted it or it is still there.
 pub fn working_folder(project: &Path) -> Option<String> {
-    let noted = read_json(&project.join(".workspace-trusted"))
+    let noted = read_settings(&project.join(".workspace-trusted"))
         .and_then(|file| file["workspacePath"].as_str().map(folder));
     noted.or_else(|| existing_folder(base_name(project), slug)?.into_os_string().into_string().ok())
 }

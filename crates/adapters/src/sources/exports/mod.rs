@@ -17,7 +17,7 @@ use std::{
 };
 
 use hoarder_application::sources::{
-    Container, Contents, Format, Habits, Layout, Resumer, SessionFolder, Source,
+    Container, Contents, Format, Layout, Resumer, SessionFolder, Source,
 };
 use hoarder_domain::archive::{FileName, Provider};
 
@@ -125,20 +125,13 @@ impl Container for Export {
     }
 
     fn export(&self, _place: &Path, log: &[u8]) -> Vec<(FileName, Vec<u8>)> {
-        let file = |log: Log<'_>| {
-            Some((LogLayout::name(&log.heading.id, "json"), (self.write)(&log)?.into_bytes()))
-        };
-        Vec::from_iter(Log::parse(log).and_then(file))
+        LogLayout::export(log, self.write)
     }
 }
 
 impl Resumer for Export {
     fn resume_command(&self, _id: &str, _file: &Path) -> Option<Vec<String>> {
         None
-    }
-
-    fn habits(&self) -> Habits {
-        Habits::default()
     }
 }
 

@@ -12,10 +12,13 @@ use std::{
 use hoarder_application::sources::{Contents, Stamp};
 use hoarder_domain::{Digest, Time};
 
-use crate::sources::containers::{
-    Result, Snapshot, io_error,
-    log::{self, Log},
-    name_of,
+use crate::{
+    locked,
+    sources::containers::{
+        Result, Snapshot, io_error,
+        log::{self, Log},
+        name_of,
+    },
 };
 
 pub struct Spool {
@@ -56,8 +59,7 @@ impl Spool {
     }
 
     fn log_of(&self, piece: &Piece) -> io::Result<Vec<u8>> {
-        let (mut file, mut packed) =
-            (self.file.lock().unwrap_or_else(PoisonError::into_inner), Vec::new());
+        let (mut file, mut packed) = (locked(&self.file), Vec::new());
         file.seek(SeekFrom::Start(piece.bytes.start))?;
         (&*file).take(piece.bytes.end - piece.bytes.start).read_to_end(&mut packed)?;
         drop(file);

@@ -23,7 +23,7 @@ use super::{
     Places,
     containers::first_keys,
     jsonl::id_in_name,
-    places::{any_exists, base_name, command, provider, tree},
+    places::{any_exists, base_name, command, nested, parent_of_folder, provider},
     replay::{Dialect, DialectFormat},
 };
 
@@ -54,7 +54,7 @@ impl Source for Gemini {
     }
 
     fn folders(&self) -> Vec<SessionFolder> {
-        vec![tree(self.dir.join("tmp"))]
+        vec![nested(self.dir.join("tmp"))]
     }
 
     fn container(&self) -> Option<&dyn Container> {
@@ -154,9 +154,7 @@ impl Layout for Gemini {
 
     fn small_sidecars(&self, path: &Path) -> Vec<SmallSidecar> {
         let cwd = project_of(path).and_then(projects::working_folder);
-        Vec::from_iter(
-            cwd.map(|cwd| SmallSidecar { name: SmallSidecar::WORKING_FOLDER, text: cwd.into() }),
-        )
+        Vec::from_iter(cwd.map(SmallSidecar::working_folder))
     }
 
     fn sidecar_place(&self, path: &Path, name: &FileName) -> Option<PathBuf> {
@@ -181,5 +179,5 @@ impl Resumer for Gemini {
 
 /// The folder that has the `chats` folder in which `path` is.
 fn project_of(path: &Path) -> Option<&Path> {
-    path.ancestors().skip(1).take(3).find(|folder| folder.ends_with(CHATS))?.parent()
+    parent_of_folder(path, 3, &[CHATS])
 }

@@ -8,8 +8,7 @@ use crate::{
     filesystem::read_small,
     sources::{
         jsonl::{absolute_paths, folder, lossy},
-        pi::read_json,
-        places::base_name,
+        places::{base_name, read_settings},
     },
 };
 
@@ -70,7 +69,7 @@ fn marked(project: &Path) -> Option<String> {
 
 /// Each working folder in `projects.json`, with the name that it has there.
 fn registered(dir: &Path) -> Vec<(String, String)> {
-    let file = read_json(&dir.join("projects.json")).unwrap_or_default();
+    let file = read_settings(&dir.join("projects.json")).unwrap_or_default();
     let all = file["projects"].as_object().into_iter().flatten();
     all.filter_map(|(cwd, name)| Some((folder(cwd), name.as_str()?.to_owned()))).collect()
 }

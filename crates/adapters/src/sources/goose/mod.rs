@@ -22,7 +22,7 @@ use reader::Reader;
 
 use super::{
     Places,
-    containers::{LogLayout, OneSession, database, first_keys, log::Log},
+    containers::{LogLayout, OneSession, database, first_keys},
     places::{any_exists, base_name, command, flat, provider, stem},
     replay::{Dialect, DialectFormat},
 };
@@ -126,10 +126,7 @@ impl Container for Goose {
     }
 
     fn export(&self, _place: &Path, log: &[u8]) -> Vec<(FileName, Vec<u8>)> {
-        let file = |log: Log<'_>| {
-            Some((LogLayout::name(&log.heading.id, "json"), records::export(&log)?.into_bytes()))
-        };
-        Vec::from_iter(Log::parse(log).and_then(file))
+        LogLayout::export(log, records::export)
     }
 }
 

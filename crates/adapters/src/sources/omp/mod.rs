@@ -8,7 +8,7 @@ use std::{
 };
 
 use hoarder_application::sources::{
-    Connector, Format, Habits, Header, Layout, LineReader, McpSettings, Recognition, Resumer,
+    Connector, Format, Header, Layout, LineReader, McpSettings, Recognition, Resumer,
     SessionFolder, SidecarRef, Source, Spelling,
 };
 use hoarder_domain::archive::{FileName, Provider, SidecarField};
@@ -19,7 +19,7 @@ use super::{
     Places,
     jsonl::{Object, SPELLING, first_of, resume, start},
     pi::{self, names},
-    places::{any_exists, base_name, children, command, provider, tree},
+    places::{any_exists, base_name, children, command, nested, provider},
 };
 
 /// How an image that is in `blobs/` is referred to.
@@ -69,7 +69,7 @@ impl Source for OhMyPi {
             .into_iter()
             .map(|profile| profile.join("agent"))
             .filter(|dir| !self.dirs.contains(dir));
-        self.dirs.iter().cloned().chain(others).map(|dir| tree(dir.join("sessions"))).collect()
+        self.dirs.iter().cloned().chain(others).map(|dir| nested(dir.join("sessions"))).collect()
     }
 
     fn format(&self) -> &dyn Format {
@@ -192,10 +192,6 @@ impl Resumer for OhMyPi {
 
     fn start_command(&self, prompt: &str) -> Option<Vec<String>> {
         command(["omp", prompt])
-    }
-
-    fn habits(&self) -> Habits {
-        Habits::default()
     }
 }
 

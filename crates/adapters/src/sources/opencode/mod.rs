@@ -21,8 +21,8 @@ use reader::Reader;
 
 use super::{
     Places,
-    containers::{LogLayout, OneSession, database, first_keys, log::Log},
-    places::{self, any_exists, base_name, command, flat, provider, stem},
+    containers::{LogLayout, OneSession, database, first_keys},
+    places::{any_exists, base_name, command, flat, nested, provider, stem},
     replay::{Dialect, DialectFormat},
 };
 
@@ -66,7 +66,7 @@ impl Source for OpenCode {
     }
 
     fn folders(&self) -> Vec<SessionFolder> {
-        let own = [flat(self.dir.clone()), places::tree(self.dir.join("storage/session"))];
+        let own = [flat(self.dir.clone()), nested(self.dir.join("storage/session"))];
         own.into_iter().chain(self.chosen.clone().map(flat)).collect()
     }
 
@@ -122,9 +122,7 @@ impl Container for OpenCode {
     }
 
     fn export(&self, _place: &Path, log: &[u8]) -> Vec<(FileName, Vec<u8>)> {
-        Vec::from_iter(Log::parse(log).map(|log| {
-            (LogLayout::name(&log.heading.id, "json"), export::write(&log).into_bytes())
-        }))
+        LogLayout::export(log, |log| Some(export::write(log)))
     }
 }
 

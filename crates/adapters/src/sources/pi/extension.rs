@@ -3,20 +3,20 @@
 use std::path::Path;
 
 use hoarder_application::sources::Connector;
+use serde_json::Value;
 
-use super::{Pi, read_json};
-use crate::{filesystem::expand_home, sources::places::children};
+use super::Pi;
+use crate::{
+    filesystem::expand_home,
+    sources::places::{children, read_settings},
+};
 
 const PACKAGE: &str = "pi-hoarder";
 
 pub fn connector(pi: &Pi) -> Connector {
-    let settings = read_json(&pi.agent_dir.join("settings.json")).unwrap_or_default();
-    let listed = ["packages", "extensions"].map(|key| settings[key].as_array());
-    let mut sources = listed
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter_map(|it| it.as_str().or(it["source"].as_str()));
+    let settings = read_settings(&pi.agent_dir.join("settings.json")).unwrap_or_default();
+    let mut sources =
+        ["packages", "extensions"].into_iter().flat_map(|key| sources_in(&settings[key]));
     let is_connected = sources.any(|source| is_ours(pi, source))
         || children(&pi.agent_dir.join("extensions")).iter().any(|path| is_in_package(path));
     Connector::Manual {
@@ -26,6 +26,14 @@ pub fn connector(pi: &Pi) -> Connector {
                 .into()
         },
     }
+}
+
+/// The sources in a list of Pi's settings, each a string or an object with a `source`.
+pub fn sources_in(list: &Value) -> impl Iterator<Item = &str> {
+    list.as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|entry| entry.as_str().or(entry["source"].as_str()))
 }
 
 /// Pi has a package as `npm:NAME@VERSION`, as a path, or as a repository that it clones below `git/`.
@@ -47,6 +55,6 @@ fn is_ours(pi: &Pi, source: &str) -> bool {
 /// Whether the nearest `package.json` at or above `path` is the extension's.
 fn is_in_package(path: &Path) -> bool {
     let Ok(path) = dunce::canonicalize(path) else { return false };
-    let manifest = path.ancestors().find_map(|folder| read_json(&folder.join("package.json")));
+    let manifest = path.ancestors().find_map(|folder| read_settings(&folder.join("package.json")));
     manifest.is_some_and(|manifest| manifest["name"] == PACKAGE)
 }

@@ -14,6 +14,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+pub(crate) use extension::sources_in;
 use hoarder_application::{
     projects::ports::Host,
     sources::{
@@ -21,16 +22,15 @@ use hoarder_application::{
         SidecarRef, Source, Spelling, WorksIn,
     },
 };
-use hoarder_domain::{
-    archive::{FileName, Provider},
-    format::without_bom,
-};
-use serde_json::Value;
+use hoarder_domain::archive::{FileName, Provider};
 pub(super) use wire::usage;
 
 use crate::{
-    filesystem::{expand_home, read_small},
-    sources::jsonl::{SPELLING, resume, start},
+    filesystem::expand_home,
+    sources::{
+        jsonl::{SPELLING, resume, start},
+        places::{command, read_settings},
+    },
 };
 
 /// One installation of Pi.
@@ -49,7 +49,7 @@ pub struct Pi {
 impl Pi {
     /// The `sessionDir` in one of Pi's settings files.
     fn session_dir_in(&self, settings: &Path) -> Option<PathBuf> {
-        let settings = read_json(settings)?;
+        let settings = read_settings(settings)?;
         let folder = settings.get("sessionDir")?.as_str().filter(|folder| !folder.is_empty())?;
         expand_home(folder, self.home.as_deref())
     }
@@ -192,11 +192,11 @@ impl Layout for Pi {
 
 impl Resumer for Pi {
     fn resume_command(&self, _id: &str, file: &Path) -> Option<Vec<String>> {
-        Some(vec!["pi".into(), "--session".into(), file.to_str()?.into()])
+        command(["pi", "--session", file.to_str()?])
     }
 
     fn start_command(&self, prompt: &str) -> Option<Vec<String>> {
-        Some(["pi", prompt].map(Into::into).into())
+        command(["pi", prompt])
     }
 
     fn habits(&self) -> Habits {
@@ -207,7 +207,7 @@ impl Resumer for Pi {
 impl Host for Pi {
     /// As in Pi, the nearest folder with a decision in `trust.json` counts.
     fn trusts(&self, folder: &Path) -> Option<bool> {
-        let decisions = read_json(&self.agent_dir.join("trust.json"))?;
+        let decisions = read_settings(&self.agent_dir.join("trust.json"))?;
         folder.ancestors().find_map(|above| decisions.get(above.to_str()?)?.as_bool())
     }
 
@@ -218,9 +218,4 @@ impl Host for Pi {
     fn home(&self) -> Option<&Path> {
         self.home.as_deref()
     }
-}
-
-/// Reads one of an agent's own settings files. Errors are ignored, since the agent reports them.
-pub(crate) fn read_json(path: &Path) -> Option<Value> {
-    serde_json::from_slice(without_bom(&read_small(path).ok()??)).ok()
 }

@@ -5,7 +5,7 @@ mod reader;
 use std::path::{Path, PathBuf};
 
 use hoarder_application::sources::{
-    Connector, Format, Habits, Header, Layout, McpSettings, Resumer, SessionFolder, Source,
+    Connector, Format, Header, Layout, McpSettings, Resumer, SessionFolder, Source,
 };
 use hoarder_domain::{
     Digest,
@@ -16,8 +16,9 @@ pub use reader::is_line;
 
 use super::{
     Places,
+    claude::dashed,
     jsonl::id_in_name,
-    places::{any_exists, base_name, command, provider, tree},
+    places::{any_exists, base_name, command, nested, parent_of_folder, provider},
     replay::{Dialect, DialectFormat},
 };
 
@@ -51,7 +52,7 @@ impl Source for Qwen {
     }
 
     fn folders(&self) -> Vec<SessionFolder> {
-        vec![tree(self.dir.join("projects"))]
+        vec![nested(self.dir.join("projects"))]
     }
 
     fn format(&self) -> &dyn Format {
@@ -86,10 +87,7 @@ impl Layout for Qwen {
     fn project_folder(&self, cwd: Option<&str>) -> FileName {
         let cwd = cwd.unwrap_or("unknown");
         let cwd = if cfg!(windows) { cwd.to_lowercase() } else { cwd.into() };
-        let plain = |unit| {
-            u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from)
-        };
-        let name: String = cwd.encode_utf16().map(plain).collect();
+        let name = dashed(&cwd);
         FileName::from_parts([
             if name.len() <= 255 { name } else { Digest::of(cwd).to_string() }.as_str()
         ])
@@ -128,17 +126,9 @@ impl Resumer for Qwen {
     fn start_command(&self, prompt: &str) -> Option<Vec<String>> {
         command(["qwen", "--prompt-interactive", prompt])
     }
-
-    fn habits(&self) -> Habits {
-        Habits::default()
-    }
 }
 
 /// The folder that has the `chats` or `subagents` folder in which `path` is.
 fn project_of(path: &Path) -> Option<&Path> {
-    path.ancestors()
-        .skip(1)
-        .take(2)
-        .find(|folder| folder.ends_with("chats") || folder.ends_with("subagents"))?
-        .parent()
+    parent_of_folder(path, 2, &["chats", "subagents"])
 }

@@ -7,6 +7,7 @@ use hoarder_domain::conversation::{Block, Opening, UsageKind};
 use serde::{Deserialize, Serialize};
 
 use crate::sources::{
+    claude::subagent,
     jsonl::{Object, Recent, folder},
     replay::{Dialect, Message, Out, genai, last_parts, model},
 };
@@ -138,8 +139,4 @@ impl Dialect for Reader {
                 .into(),
         )
     }
-}
-
-fn subagent(line: &Object<'_>) -> Option<String> {
-    line.name("agentId").filter(|_| line.flag("isSidechain"))
 }
