@@ -377,6 +377,16 @@ impl Entry {
 }
 
 impl Body {
+    /// A note from `source` that the person is shown.
+    pub fn note(source: &str, content: Vec<Block>) -> Self {
+        Self::Note { source: Some(source.into()), content, shown: true }
+    }
+
+    /// A system prompt that has no sections, and changes no tools.
+    pub fn system(content: Vec<Block>) -> Self {
+        Self::System { content, sections: vec![], tools_added: vec![], tools_removed: vec![] }
+    }
+
     /// A command of the user's that ran to its end, and whose whole output the model sees.
     pub fn command(command: String, output: String, exit_code: Option<i64>) -> Self {
         Self::Command {

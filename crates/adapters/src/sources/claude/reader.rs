@@ -20,7 +20,7 @@ use super::{
     usage::{Between, Meter},
     user::{self, UserMessage},
 };
-use crate::sources::jsonl::{Chain, EntryReader, Object, Recent};
+use crate::sources::jsonl::{Chain, EntryReader, NO_TYPE, Object, Recent};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Reader {
@@ -91,7 +91,7 @@ impl Part {
 impl Reader {
     fn object(&mut self, line: &Object<'_>, raw: &str, out: &mut dyn FnMut(Item<'_>)) {
         if line.kind().is_empty() {
-            return out(Item::Problem("this entry has no type, and is skipped".into()));
+            return out(Item::Problem(NO_TYPE.into()));
         }
         let is_sidechain = line.flag("isSidechain");
         let title = self.titles.after(line);
@@ -294,7 +294,7 @@ impl Reader {
     fn body(&mut self, line: &Object<'_>, user_message: UserMessage) -> Option<Body> {
         Some(match user_message {
             UserMessage::Prompt(content) if line.flag("isSidechain") => {
-                user::note(PARENT_AGENT, content, true)
+                Body::note(PARENT_AGENT, content)
             }
             UserMessage::Prompt(content) => Body::Prompt { content },
             UserMessage::Slash(body) | UserMessage::Injected(body) | UserMessage::Plan(body, _) => {

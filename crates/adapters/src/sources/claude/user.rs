@@ -53,13 +53,13 @@ impl UserMessage {
         }
         let inside = |tag| tags::inside(&text, tag).unwrap_or_default().trim();
         match tags::opening(&text) {
-            Some("local-command-caveat") => Self::Slash(note(CLAUDE_CODE, content, false)),
+            Some("local-command-caveat") => Self::Slash(hidden_note(content)),
             Some("fork-boilerplate") => {
                 let directive =
                     text.rsplit_once("Your directive:").map_or(&*text, |(_, rest)| rest);
                 Self::Injected(injected::note(PARENT_AGENT, &text, directive))
             }
-            _ if injected => Self::Injected(note(CLAUDE_CODE, content, false)),
+            _ if injected => Self::Injected(hidden_note(content)),
             Some("bash-input") => Self::Command(inside("bash-input").into()),
             Some("bash-stdout" | "bash-stderr") => Self::Output(
                 format!("{}\n{}", inside("bash-stdout"), inside("bash-stderr")).trim().into(),
@@ -73,13 +73,13 @@ impl UserMessage {
                 if is_for_model && !arguments.is_empty() {
                     return Self::Prompt(vec![Block::Text { text }]);
                 }
-                Self::Slash(note(SLASH_COMMAND, vec![Block::Text { text }], true))
+                Self::Slash(Body::note(SLASH_COMMAND, vec![Block::Text { text }]))
             }
-            Some(tag) if INJECTED.contains(&tag) => Self::Injected(note(CLAUDE_CODE, own, true)),
+            Some(tag) if INJECTED.contains(&tag) => Self::Injected(own_note(own)),
             _ if NOTICES.iter().any(|start| text.starts_with(start)) => {
-                Self::Injected(note(CLAUDE_CODE, own, true))
+                Self::Injected(own_note(own))
             }
-            _ if own.is_empty() => Self::Injected(note(CLAUDE_CODE, content, false)),
+            _ if own.is_empty() => Self::Injected(hidden_note(content)),
             _ => Self::Prompt(own),
         }
     }
@@ -90,13 +90,14 @@ impl UserMessage {
     }
 }
 
-pub fn note(source: &str, content: Vec<Block>, shown: bool) -> Body {
-    Body::Note { source: Some(source.into()), content, shown }
+/// Text of Claude Code's that it does not show.
+fn hidden_note(content: Vec<Block>) -> Body {
+    Body::Note { source: Some(CLAUDE_CODE.into()), content, shown: false }
 }
 
 /// Text that Claude Code wrote itself.
 pub fn own_note(content: Vec<Block>) -> Body {
-    note(CLAUDE_CODE, content, true)
+    Body::note(CLAUDE_CODE, content)
 }
 
 /// `content` without reminders and the editor's context.

@@ -15,10 +15,7 @@ const ENVELOPE_END: &str = "\nPayload:";
 pub fn note(item: &Object<'_>, is_subagents_turn: bool) -> Part {
     let name = |key| item.name(key).unwrap_or_default();
     let (author, recipient) = (name("author"), name("recipient"));
-    let mut content = match item.string("content") {
-        Some(text) => vec![Block::Text { text }],
-        None => item.list("content").iter().map(readable).collect(),
-    };
+    let mut content = item.blocks("content", |part| Some(readable(part)));
     let envelope = take_envelope(&mut content);
     let is_task = envelope.as_ref().is_some_and(|envelope| envelope.contains("NEW_TASK"));
     // If the task is encrypted, only the name that the parent gave it can be read.
@@ -30,10 +27,10 @@ pub fn note(item: &Object<'_>, is_subagents_turn: bool) -> Part {
 
     let is_from_above = recipient.strip_prefix(&author).is_some_and(|rest| rest.starts_with('/'));
     let instructs = is_subagents_turn && (is_task || is_from_above);
-    let source = Some(if instructs { PARENT_AGENT } else { OTHER_AGENT }.into());
+    let source = if instructs { PARENT_AGENT } else { OTHER_AGENT };
     let sender = format!("{} {author} {recipient}", name("id"));
     let origin = Digest::of_pair(&sender, &item.compact("content"));
-    Part::new(Body::Note { source, content, shown: true }, Some(origin))
+    Part::new(Body::note(source, content), Some(origin))
 }
 
 /// Only OpenAI's servers encrypt a message. With other providers the same field has plain words.

@@ -5,7 +5,7 @@ use std::io::{self, BufRead};
 use hoarder_application::sources::{Base, Header, Recognition};
 use hoarder_domain::{Repository, conversation::Opening};
 
-use crate::sources::jsonl::{Object, first_of, folder};
+use crate::sources::jsonl::{NO_ID, Object, first_of, folder};
 
 /// How a line begins.
 pub const START: &str = r#"{"timestamp":"#;
@@ -24,9 +24,7 @@ pub fn recognise(file: &mut dyn BufRead) -> io::Result<Recognition> {
                     is_log: false,
                 })
             }
-            (None, "session_meta") => {
-                Recognition::Foreign("the id in its header is missing or longer than 1,024 bytes")
-            }
+            (None, "session_meta") => Recognition::Foreign(NO_ID),
             // The rollout's working folder is unknown, and its project may have opted out.
             (None, "response_item" | "event_msg" | "turn_context" | "compacted") => {
                 Recognition::Foreign("it is a Codex rollout that has lost its header")

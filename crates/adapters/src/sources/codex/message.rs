@@ -27,10 +27,7 @@ const SOFTWARE: [&str; 5] = ["harness", "tool", "skills", "agents_md", "develope
 
 /// The content in the field `key`: a string, or a list of parts.
 pub fn blocks(holder: &Object<'_>, key: &str) -> Vec<Block> {
-    match holder.string(key) {
-        Some(text) => vec![Block::Text { text }],
-        None => holder.list(key).iter().map(block).collect(),
-    }
+    holder.blocks(key, |part| Some(block(part)))
 }
 
 pub fn block(part: &Object<'_>) -> Block {
@@ -42,10 +39,6 @@ pub fn block(part: &Object<'_>) -> Block {
         }
         None => Block::Other { kind: part.string("type") },
     }
-}
-
-pub fn system(content: Vec<Block>) -> Body {
-    Body::System { content, sections: vec![], tools_added: vec![], tools_removed: vec![] }
 }
 
 /// Classifies a `message` that has the role `user` and this `content`.
@@ -70,11 +63,10 @@ pub fn of_user(content: Vec<Block>, message: &Object<'_>) -> Body {
         return body;
     }
     if is_context(&text) || matches!(&*provenance(0), "agents_md" | "skills") {
-        return system(content);
+        return Body::system(content);
     }
     let is_from_agent = tags::opening(&text).is_some_and(|tag| AGENTS.contains(&tag));
-    let source = Some(if is_from_agent { OTHER_AGENT } else { "Codex" }.into());
-    Body::Note { source, content, shown: true }
+    Body::note(if is_from_agent { OTHER_AGENT } else { "Codex" }, content)
 }
 
 /// Whether a message with the role `user` starts a round of the model's work. Stored fingerprints
@@ -86,10 +78,11 @@ pub fn starts_round(content: &[Block]) -> bool {
 /// Whether a text only informs the model.
 fn is_passive(text: &str) -> bool {
     let is_added = |tag| EVENTS.contains(&tag) || tag == "user_shell_command";
-    let labels_image = matches!(tags::opening(text), Some("image" | "/image"))
-        && text.find('>') == Some(text.len() - 1);
     let is_warning = WARNINGS.iter().any(|start| text.starts_with(start));
-    is_context(text) || tags::opening(text).is_some_and(is_added) || labels_image || is_warning
+    is_context(text)
+        || tags::opening(text).is_some_and(is_added)
+        || is_lone_tag(text, "image")
+        || is_warning
 }
 
 /// Whether Codex wrote a text, in the cases that [`is_passive`] does not cover.
@@ -98,11 +91,15 @@ fn is_from_software(text: &str) -> bool {
         (NOTICES.contains(&tag) || AGENTS.contains(&tag) || tag.starts_with("external_"))
             && text.trim_end().ends_with(&format!("</{tag}>"))
     };
-    let labels_audio = matches!(tags::opening(text), Some("audio" | "/audio"))
-        && text.find('>') == Some(text.len() - 1);
     tags::opening(text).is_some_and(is_whole)
-        || labels_audio
+        || is_lone_tag(text, "audio")
         || text.starts_with("Warning: Your account was flagged for potentially high-risk")
+}
+
+/// Whether `text` only opens or closes the element `name`, which Codex puts around an attachment.
+fn is_lone_tag(text: &str, name: &str) -> bool {
+    tags::opening(text).is_some_and(|tag| tag.strip_prefix('/').unwrap_or(tag) == name)
+        && text.find('>') == Some(text.len() - 1)
 }
 
 fn is_context(text: &str) -> bool {

@@ -22,7 +22,7 @@ use super::{
     tools::Tools,
     usage::{Meter, Request},
 };
-use crate::sources::jsonl::{Chain, EntryReader, Object};
+use crate::sources::jsonl::{Chain, EntryReader, NO_TYPE, Object};
 
 /// How many prompts a rollback can undo.
 const MAX_TURNS: usize = 256;
@@ -97,7 +97,7 @@ impl Reader {
             }
             "compacted" => self.compaction(&payload, line),
             "" if !line.has("record_type") => {
-                return out(Item::Problem("this entry has no type, and is skipped".into()));
+                return out(Item::Problem(NO_TYPE.into()));
             }
             // The first format has items with nothing around them.
             _ if !line.has("payload") => self.item(line, line),
@@ -293,11 +293,9 @@ impl Reader {
                 message::of_user(content, item)
             }
             Some("assistant") => reply(content),
-            _ => message::system(content),
+            _ => Body::system(content),
         };
-        let note = |source: &str, content| {
-            Part::new(Body::Note { source: Some(source.into()), content, shown: true }, None)
-        };
+        let note = |source: &str, content| Part::new(Body::note(source, content), None);
         match (body, self.lineage.turn()) {
             (body @ (Body::Note { .. } | Body::Command { .. }), _) => Part::new(body, None),
             (Body::Prompt { content }, Turn::Subagent) => note(PARENT_AGENT, content),

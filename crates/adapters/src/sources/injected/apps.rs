@@ -74,7 +74,7 @@ pub fn automatic(text: &str) -> Option<Body> {
     if let Some(name) = tags::attribute(text, "scheduled-task", "name") {
         let content =
             vec![Block::Text { text: name.into() }, Block::Injected { text: text.into() }];
-        return Some(Body::Note { source: Some(SCHEDULE.into()), content, shown: true });
+        return Some(Body::note(SCHEDULE, content));
     }
     let own = without_chat_header(text).unwrap_or(text);
     let is_automation = own.starts_with("Automation: ") && own.contains("\nAutomation ID: ");

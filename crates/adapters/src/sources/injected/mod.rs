@@ -36,9 +36,9 @@ pub fn set_apart(entry: &mut Entry) {
     }
     let skill = tags::attribute(first, "skill", "name").map(|name| format!("/skill:{name}"));
     let command = skill.or_else(|| templates::heading(first).map(Into::into));
-    let source = Some(if command.is_some() { SLASH_COMMAND } else { APP }.into());
+    let source = if command.is_some() { SLASH_COMMAND } else { APP };
     content.splice(..0, command.map(|text| Block::Text { text }));
-    entry.reinterpret(Body::Note { source, content, shown: true });
+    entry.reinterpret(Body::note(source, content));
 }
 
 /// A model's plan, which the agent sends as a prompt once the person has approved it.
@@ -58,7 +58,7 @@ fn handoff(text: &str) -> Option<Body> {
 
 /// A note whose speaker said `own`, which is a part of `text`.
 pub fn note(source: &str, text: &str, own: &str) -> Body {
-    Body::Note { source: Some(source.into()), content: around(text, &[own]), shown: true }
+    Body::note(source, around(text, &[own]))
 }
 
 /// `text` up to `marker`, or all of it.

@@ -35,6 +35,10 @@ use super::injected;
 
 /// Longer ids are no agent's, and would be copied into every record.
 pub const MAX_ID_BYTES: usize = 1024;
+/// Why a file with a header is not a session.
+pub const NO_ID: &str = "the id in its header is missing or longer than 1,024 bytes";
+/// Why an object on a line is not an entry.
+pub const NO_TYPE: &str = "this entry has no type, and is skipped";
 
 /// No system takes a longer path, and every folder in one is looked into for settings.
 const MAX_FOLDER_BYTES: usize = 32_768;

@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, collections::BTreeMap};
 
-use hoarder_domain::Time;
+use hoarder_domain::{Time, conversation::Block};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -96,6 +96,14 @@ impl<'a> Object<'a> {
     /// The object in a field, or an empty one.
     pub fn object(&self, key: &str) -> Self {
         Self::parse(self.json(key)).unwrap_or_default()
+    }
+
+    /// The content in a field: a string, or a list of parts that `block` reads.
+    pub fn blocks(&self, key: &str, block: impl Fn(&Self) -> Option<Block>) -> Vec<Block> {
+        match self.string(key) {
+            Some(text) => vec![Block::Text { text }],
+            None => self.list(key).iter().filter_map(block).collect(),
+        }
     }
 
     /// The objects in a list.

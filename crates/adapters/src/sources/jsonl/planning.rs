@@ -1,6 +1,9 @@
 //! Reads the tools with which agents keep a to-do list, propose a plan and ask the user.
 
-use hoarder_domain::conversation::{Planning, Todo, TodoStatus, ToolCall};
+use hoarder_domain::{
+    conversation::{Planning, Todo, TodoStatus, ToolCall},
+    secrets::MASK,
+};
 use serde_json::Value;
 
 use super::tree;
@@ -97,8 +100,7 @@ fn answers_by_id(questions: &[Value], result: &str) -> Option<String> {
         let given = by_id.get(question["id"].as_str()?)?["answers"].as_array()?;
         let given: Vec<_> = given.iter().filter_map(Value::as_str).collect();
         let asked = question["question"].as_str().filter(|_| !given.is_empty())?;
-        let answer =
-            if question["isSecret"] == true { "[secret]".into() } else { given.join(", ") };
+        let answer = if question["isSecret"] == true { MASK.into() } else { given.join(", ") };
         Some(format!("\"{asked}\" → \"{answer}\""))
     };
     Some(questions.iter().filter_map(pair).collect::<Vec<_>>().join(", "))

@@ -7,7 +7,7 @@ use hoarder_domain::is_among;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::sources::jsonl::{MAX_ID_BYTES, first_of, folder, text};
+use crate::sources::jsonl::{MAX_ID_BYTES, NO_ID, first_of, folder, text};
 
 /// The types of all entries but the header.
 const ENTRY_TYPES: &str = "message model_change thinking_level_change compaction branch_summary \
@@ -43,9 +43,7 @@ pub fn classify(json: &str) -> Option<Recognition> {
             forked: first.parent_session.or(first.branched_from).is_some(),
             ..Header::default()
         }),
-        (Some("session"), _) => {
-            Recognition::Foreign("the id in its header is missing or longer than 1,024 bytes")
-        }
+        (Some("session"), _) => Recognition::Foreign(NO_ID),
         (Some(kind), _) if is_entry(kind) && first.timestamp.is_some() => Recognition::Headerless,
         _ if text(first.kind).as_deref() == Some("header") => {
             Recognition::Foreign("it is in pi-agent-core's library format, which Pi does not open")

@@ -12,7 +12,7 @@ use super::{
     subagents::{Delegation, repeats_usage},
     wire::{Wire, entry_id},
 };
-use crate::sources::jsonl::{EntryReader, text};
+use crate::sources::jsonl::{EntryReader, NO_TYPE, text};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Reader {
@@ -31,7 +31,7 @@ impl Reader {
 
     fn object(&mut self, wire: &Wire<'_>, raw: &str, out: &mut dyn FnMut(Item<'_>)) {
         let Some(kind) = text(wire.r#type) else {
-            return out(Item::Problem("this entry has no type, and is skipped".into()));
+            return out(Item::Problem(NO_TYPE.into()));
         };
         let began = std::mem::replace(&mut self.began, true);
         if kind == "session" {

@@ -41,10 +41,7 @@ pub fn text_blocks(holder: &Object<'_>, key: &str) -> Vec<Block> {
         }
         _ => None,
     };
-    match holder.string(key) {
-        Some(text) => vec![Block::Text { text }],
-        None => holder.list(key).iter().filter_map(block).collect(),
-    }
+    holder.blocks(key, block)
 }
 
 /// A result as text: a string, the text of some blocks, or else every string in its JSON.

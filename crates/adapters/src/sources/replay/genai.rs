@@ -20,10 +20,7 @@ pub fn content(holder: &Object<'_>, key: &str) -> Vec<Block> {
             .has("inlineData")
             .then(|| Block::Image { media_type: part.object("inlineData").string("mimeType") }),
     };
-    match holder.string(key) {
-        Some(text) => vec![Block::Text { text }],
-        None => holder.list(key).iter().filter_map(block).collect(),
-    }
+    holder.blocks(key, block)
 }
 
 /// A prompt, from what was `sent` to the model and what the person `typed`, if that differs.

@@ -88,16 +88,13 @@ impl Message {
     /// Text that software or another agent sent to the model.
     pub fn note(&mut self, source: &str, text: String) {
         if !text.trim().is_empty() {
-            let content = vec![Block::Text { text }];
-            self.add(Body::Note { source: Some(source.into()), content, shown: true });
+            self.add(Body::note(source, vec![Block::Text { text }]));
         }
     }
 
     pub fn system(&mut self, text: String) {
         if !text.trim().is_empty() {
-            let (sections, tools_added, tools_removed) = Default::default();
-            let content = vec![Block::Text { text }];
-            self.add(Body::System { content, sections, tools_added, tools_removed });
+            self.add(Body::system(vec![Block::Text { text }]));
         }
     }
 

@@ -179,8 +179,7 @@ impl Out<'_> {
                 self.shared.outputs.extend(path.map(|path| (entry.id.clone(), path)));
             }
             Body::Prompt { content } if self.shared.opening.subagent => {
-                let (source, content) = (Some(PARENT_AGENT.into()), std::mem::take(content));
-                entry.body = Body::Note { source, content, shown: true };
+                entry.body = Body::note(PARENT_AGENT, std::mem::take(content));
             }
             _ => {}
         }
