@@ -19,27 +19,27 @@ pub struct Outline {
     /// The session.
     pub conversation: Conversation<Stub>,
     catalog: Catalog,
-    last: Held,
+    last: StepBuffer,
 }
 
 /// Reads the steps of an [`Outline`].
 pub struct StepReader<'a> {
     archive: &'a Archive,
     catalog: &'a Catalog,
-    last: Held,
+    last: StepBuffer,
 }
 
 /// Steps with their positions, by a number that says how soon each is needed. When they take too
 /// much, those that are needed last are dropped.
 #[derive(Debug, Default)]
-struct Held {
+struct StepBuffer {
     steps: BTreeMap<usize, (usize, Box<Step>)>,
     bytes: u64,
 }
 
 /// Like [`load`](super::load()), but keeps only the last steps whole.
 pub fn outline(archive: &Archive, catalog: &Catalog) -> Result<Outline> {
-    let (mut models, mut last, mut turn) = (HashSet::new(), Held::default(), usize::MAX);
+    let (mut models, mut last, mut turn) = (HashSet::new(), StepBuffer::default(), usize::MAX);
     let keep = |position, step| {
         let stub = Stub::of(position, &step, &mut models);
         turn -= 1;
@@ -65,7 +65,7 @@ impl StepReader<'_> {
     pub fn read(self, wanted: &[&Stub], mut take: impl FnMut(&Step) -> Result<()>) -> Result<()> {
         let mut turns: Vec<_> = wanted.iter().map(|stub| stub.position).zip(0..).collect();
         turns.sort_unstable();
-        let (mut held, mut next) = (Held::default(), 0);
+        let (mut held, mut next) = (StepBuffer::default(), 0);
         // Gives the number of steps that have been taken.
         let mut offer = |position: usize, step: Box<Step>| {
             let found = &turns[turns.partition_point(|(its, _)| *its < position)..];
@@ -102,7 +102,7 @@ impl StepReader<'_> {
     }
 }
 
-impl Held {
+impl StepBuffer {
     /// The step that is needed first stays, however large it is.
     fn put(&mut self, turn: usize, position: usize, step: Box<Step>) {
         self.remove(turn);

@@ -48,6 +48,10 @@ pub fn listed(
     ToolAnswer::listing(&items, noun, page, found.more, advice.trim())
 }
 
+fn with_session(hit: &Hit) -> String {
+    format!("{}\n{}", about_hit(hit), overview(hit))
+}
+
 fn about_hit(hit: &Hit) -> String {
     let under = hit.under.as_ref().map(|top| format!("\na subagent of {}", about(top)));
     about(&hit.session) + &under.unwrap_or_default()
@@ -82,8 +86,7 @@ pub fn messages(
         (true, false) => "Try fewer words, or set allProjects to true.",
         (true, true) => "Try fewer words.",
     };
-    let item = |hit: &Hit| format!("{}\n{}", about_hit(hit), overview(hit));
-    Ok(listed(&found, item, "result", page, advice))
+    Ok(listed(&found, with_session, "result", page, advice))
 }
 
 /// The best match in each of the best sessions, or with no query the latest sessions.
@@ -108,8 +111,7 @@ pub fn history(
         (true, false) => "Try other words, or set allProjects to true.",
         (true, true) => "Try other words.",
     };
-    let item = |hit: &Hit| format!("{}\n{}", about_hit(hit), overview(hit));
-    Ok(listed(&found, item, "session", page, advice))
+    Ok(listed(&found, with_session, "session", page, advice))
 }
 
 pub fn sessions(cx: &Tools, query: &str, period: Period, page: usize) -> Result<ToolAnswer> {

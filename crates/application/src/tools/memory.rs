@@ -1,6 +1,9 @@
 //! The tools that recall, store and forget memories.
 
-use hoarder_domain::memory::{Held, MemoryKind, Recalled};
+use hoarder_domain::{
+    memory::{Held, MemoryKind, Recalled},
+    secrets::MASK,
+};
 use itertools::Itertools;
 
 use super::{OPTED_OUT, ToolAnswer, Tools, gap_note};
@@ -19,6 +22,9 @@ const PAGE: usize = 10;
 const MAX_PAGES: usize = 50;
 const QUOTES: &str = " No memory has every word, so this includes sentences of the user's, marked \
     \"quote\". A quote is not a standing rule: it may have been meant for one task.";
+const UNLEARNED: &str =
+    " No session has been learned; the user can run `hoarder memory learn --all`.";
+const UNREAD: &str = " Some memories could not be read; `hoarder memory status` says why.";
 
 pub fn recall(cx: &Tools, mut recall: Recall, page: usize) -> Result<ToolAnswer> {
     recall.limit = PAGE * page.min(MAX_PAGES);
@@ -35,13 +41,15 @@ pub fn recall(cx: &Tools, mut recall: Recall, page: usize) -> Result<ToolAnswer>
         }
     };
     let quotes = found.memories.iter().any(|recalled| recalled.memory.is_fallback());
-    let advice = format!("{advice}{}", if quotes { QUOTES } else { "" });
-    let hint = " No session has been learned; the user can run `hoarder memory learn --all`.";
-    let advice = format!("{advice}{}", if found.is_unlearned { hint } else { "" });
-    let caveat = " Some memories could not be read; `hoarder memory status` says why.";
-    let advice = format!("{advice}{}", if found.incomplete { caveat } else { "" });
-    let advice = format!("{advice}{}", if found.opted_out { OPTED_OUT } else { "" });
-    let advice = advice + &gap_note(found.semantic_gap.as_ref());
+    let notes = [
+        (quotes, QUOTES),
+        (found.is_unlearned, UNLEARNED),
+        (found.incomplete, UNREAD),
+        (found.opted_out, OPTED_OUT),
+    ];
+    let notes: String =
+        notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect();
+    let advice = advice + &notes + &gap_note(found.semantic_gap.as_ref());
     let items: Vec<_> =
         found.memories.iter().map(|recalled| item(recalled, recall.project.is_none())).collect();
 
@@ -101,7 +109,7 @@ pub fn remember(
     let kind = kind.unwrap_or(MemoryKind::Fact);
     let note = Remember { text: text.to_owned(), kind, project: caller.cwd.clone() };
     let Held { said, .. } = memory::remember(&cx.memories, &note, Some(caller))?;
-    let masked = said.text.matches("[secret]").count() > text.matches("[secret]").count();
+    let masked = said.text.matches(MASK).count() > text.matches(MASK).count();
     let summary = format!("Remembered as {} [{}]", kind.name(), said.hash.short());
     let advice = if masked { "A secret in it was masked." } else { "" };
     Ok(ToolAnswer::quoting("", summary, 1, false, advice))

@@ -154,10 +154,9 @@ struct Chosen {
 
 impl Chosen {
     fn of(cx: &Tools, caller: &Caller, choice: &SessionChoice) -> Result<Self> {
-        let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
         let own = caller.file.as_ref().and_then(|file| cx.archive.key_of_file(file));
-        let provider = given(&choice.provider).filter(|it| it != Provider::pi().as_str());
-        let catalog = match (given(&choice.session), provider, &own) {
+        let provider = given(choice.provider.clone()).filter(|it| it != Provider::pi().as_str());
+        let catalog = match (given(choice.session.clone()), provider, &own) {
             (Some(id), None, _) => archive::find(&cx.archive, &id, &caller.cwd.join(&id))?,
             (Some(id), Some(provider), _) => {
                 let id = id.strip_prefix(&format!("{provider}:")).unwrap_or(&id);
@@ -181,4 +180,9 @@ impl Chosen {
 
 fn gap_note(gap: Option<&SemanticGap>) -> String {
     gap.map(|gap| format!(" Note: {gap}.")).unwrap_or_default()
+}
+
+/// Some models give an empty string for each argument that they do not need.
+fn given(text: Option<String>) -> Option<String> {
+    text.filter(|text| !text.is_empty())
 }

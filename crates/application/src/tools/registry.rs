@@ -7,7 +7,7 @@ use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
-use super::{Ask, Host, SessionChoice};
+use super::{Ask, Host, SessionChoice, given};
 use crate::{Error, Result, index::ports::Period};
 
 /// Builds the list of tools. Each is written as `name(arguments) in Group`, its texts, `=>` and the
@@ -290,11 +290,6 @@ impl From<InSession> for SessionChoice {
 enum Action {
     List,
     Delete,
-}
-
-/// Some models give an empty string for each argument that they do not need.
-fn given(text: Option<String>) -> Option<String> {
-    text.filter(|text| !text.is_empty())
 }
 
 /// An MCP server is not told which session calls it, so it has no default.

@@ -85,10 +85,10 @@ fn head(story: &Story<'_>, origin: Origin<'_>) -> String {
     let pull_requests =
         pull_requests(opening, &story.runs).map(|url| ("Pull request", Some(url.into())));
     let line = |(label, value): (&str, Option<String>)| {
-        Some(format!("\n- {label}: {}", one_line(&value?)))
+        Some(format!("\n- {label}: {}", masked_field(&value?)))
     };
     let facts: String = facts.into_iter().chain(pull_requests).filter_map(line).collect();
-    let title = title.map_or(".".into(), |title| format!(": {}", one_line(title)));
+    let title = title.map_or(".".into(), |title| format!(": {}", masked_field(title)));
     format!("{BRIEF_TITLE}\nContinue from {agent}{title}\n{facts}\n\n{TASK} {ORDER} {CAUTION}")
 }
 
@@ -134,9 +134,9 @@ fn pull_requests<'a>(opening: &'a Opening, runs: &'a [ToolRun]) -> impl Iterator
 fn message(speaker: &str, seen: &Seen<'_>) -> String {
     let text = clip_middle(seen.words().trim(), MESSAGE_TOKENS * UNIT);
     let lines = text.lines().map(|line| format!("\n> {line}").trim_end().to_owned());
-    format!("\n[{}] {speaker}:{}", one_line(seen.id()), lines.collect::<String>())
+    format!("\n[{}] {speaker}:{}", masked_field(seen.id()), lines.collect::<String>())
 }
 
-fn one_line(text: &str) -> String {
+fn masked_field(text: &str) -> String {
     clip(&ModelView::masked(text).replace(char::is_control, " "), 200 * UNIT)
 }

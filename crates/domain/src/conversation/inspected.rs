@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::{
+    language::one_line,
     search::escape_length,
     secrets::{self, MASK, Secret},
 };
@@ -120,7 +121,7 @@ impl<'a> Inspected<'a> {
             Some((cut, _)) => format!("{}…", after[..cut].trim_end_matches(is_word)),
             None => after,
         };
-        format!("{before}{MASK}{after}").split_whitespace().collect::<Vec<_>>().join(" ")
+        one_line(&format!("{before}{MASK}{after}"))
     }
 }
 

@@ -2,7 +2,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Condition;
-use crate::{Digest, Time, search::fold};
+use crate::{Digest, Time, language::one_line, search::fold};
 
 /// A quote from a session, with who said it, where and when.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,7 +65,7 @@ impl Memory {
     /// Hashes a text, ignoring case, accents, spacing and final punctuation. Tombstones store this
     /// hash, so the algorithm must never change.
     pub fn hash_of(text: &str) -> Digest {
-        let words = fold(text).split_whitespace().collect::<Vec<_>>().join(" ");
+        let words = one_line(&fold(text));
         Digest::of(words.trim_end_matches(['.', '!', '。', '！', ' ']))
     }
 }
