@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use jiff::{Timestamp, ZonedDateTime, tz::TimeZone};
 use maud::{Markup, html};
-use session_hoarder::Time;
+use session_hoarder::{Time, words::number};
 
 /// The name of a model or a folder comes from session text, and can have any length.
 const MAX_NAME_BYTES: usize = 256;
@@ -38,10 +38,20 @@ pub fn moment(time: Time) -> Markup {
 
 /// A name from a session, such as a model's or a folder's, cut short if it is very long.
 pub fn clipped(name: &str) -> Cow<'_, str> {
-    match &name[..name.floor_char_boundary(MAX_NAME_BYTES)] {
-        start if start.len() < name.len() => format!("{start}…").into(),
-        _ => name.into(),
+    shortened(name, MAX_NAME_BYTES)
+}
+
+/// At most `bytes` of the start of `text`, with `…` in place of any more.
+pub fn shortened(text: &str, bytes: usize) -> Cow<'_, str> {
+    match &text[..text.floor_char_boundary(bytes)] {
+        start if start.len() < text.len() => format!("{start}…").into(),
+        _ => text.into(),
     }
+}
+
+/// `1 entry`, `1,200 entries`.
+pub fn entries(length: usize) -> String {
+    format!("{} {}", number(length), if length == 1 { "entry" } else { "entries" })
 }
 
 /// A message with a capital first letter, unless it starts with a path or a name.

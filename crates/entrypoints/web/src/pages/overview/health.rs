@@ -201,15 +201,13 @@ fn bucket(replica: &ReplicaStatus, is_damaged: bool) -> Vec<Finding> {
     let ReplicaStatus { target, waiting, unconfirmed, memory_records, local, .. } = replica;
     let sync = html! { code { "hoarder sync" } " uploads to " code { (target) } "." };
     let mut findings = Vec::new();
-    if let Some(failed) = &replica.failure {
+    for (what, failed) in [
+        ("Uploads are failing", &replica.failure),
+        ("Other machines' sessions are not coming in", &replica.incoming.failure),
+    ] {
+        let Some(failed) = failed else { continue };
         let next = with_code("Remove the cause, then run `hoarder sync`.");
-        let failing = Level::Bad.of("Uploads are failing", next);
-        findings.push(Finding { cases: vec![failure(failed)], ..failing });
-    }
-    if let Some(failed) = &replica.incoming.failure {
-        let next = with_code("Remove the cause, then run `hoarder sync`.");
-        let failing = Level::Bad.of("Other machines' sessions are not coming in", next);
-        findings.push(Finding { cases: vec![failure(failed)], ..failing });
+        findings.push(Finding { cases: vec![failure(failed)], ..Level::Bad.of(what, next) });
     }
     if let Some(bytes) = replica.incoming.waiting_bytes {
         let what = format!("{} from other machines is waiting", size(bytes));

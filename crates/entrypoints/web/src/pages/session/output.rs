@@ -5,10 +5,11 @@ use session_hoarder::{Block, Body, words::size};
 
 use super::{
     folds,
-    text::{Highlighter, clip, plain},
+    text::{Highlighter, plain},
     tools::MAX_OUTPUT_BYTES,
     view::{Part, View},
 };
+use crate::words::shortened;
 
 /// Agents say in the first or the last lines of a result how a command ended.
 const FIRST_LINES: usize = 3;
@@ -60,9 +61,5 @@ fn ends(text: &str) -> String {
     if lines.len() > FIRST_LINES + LAST_LINES + 1 {
         lines.splice(FIRST_LINES..lines.len() - LAST_LINES, ["⋯"]);
     }
-    let shortened = |line: &str| match clip(line, MAX_LINE_BYTES) {
-        start if start.len() < line.len() => format!("{start}…"),
-        _ => line.into(),
-    };
-    lines.into_iter().map(shortened).collect::<Vec<_>>().join("\n")
+    lines.into_iter().map(|line| shortened(line, MAX_LINE_BYTES)).collect::<Vec<_>>().join("\n")
 }

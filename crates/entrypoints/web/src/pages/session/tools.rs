@@ -52,8 +52,12 @@ fn without_cd<'a>(view: &View, command: &'a str) -> &'a str {
 pub fn outcome(result: &Entry) -> Markup {
     html! {
         @if result.content().iter().any(|block| matches!(block, Block::Image { .. })) { span.badge { "image" } }
-        @if matches!(result.body, Body::ToolResult { is_error: Some(true), .. }) { span.badge.bad { "failed" } }
+        @if has_failed(result) { span.badge.bad { "failed" } }
     }
+}
+
+fn has_failed(result: &Entry) -> bool {
+    matches!(result.body, Body::ToolResult { is_error: Some(true), .. })
 }
 
 pub fn inside(
@@ -63,9 +67,7 @@ pub fn inside(
     record: &Record,
     highlighter: &Highlighter,
 ) -> Markup {
-    let failed = part.result.is_some_and(|at| {
-        matches!(view.step(at).entry.body, Body::ToolResult { is_error: Some(true), .. })
-    });
+    let failed = part.result.is_some_and(|at| has_failed(&view.step(at).entry));
     // The path tells in which language to highlight the file.
     let language = match call.action() {
         Action::Read { path } if !failed => path,

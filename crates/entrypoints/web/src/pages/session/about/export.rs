@@ -6,13 +6,14 @@ use serde::Deserialize;
 use session_hoarder::{
     Error, Export,
     report::{self, text},
-    words::{count, number},
+    words::count,
 };
 
 use super::subpage;
 use crate::{
     failure::Result,
     pages::session::{downloads::saved_as, no_such, view::SessionRequest},
+    words::entries,
 };
 
 #[derive(Deserialize)]
@@ -63,10 +64,6 @@ pub async fn page(request: SessionRequest, Query(choice): Query<Choice>) -> Resu
         p.soft { "Read it before you share it. It still has paths, " code { "!!" } " commands and any secret that masking missed." }
     };
     Ok(subpage(&request, "Export", &content))
-}
-
-fn entries(length: usize) -> String {
-    format!("{} {}", number(length), if length == 1 { "entry" } else { "entries" })
 }
 
 pub async fn file(

@@ -24,7 +24,7 @@ use crate::{
     layout::{Frame, is_fetch, source_badge},
     pages::secrets,
     site::{Site, fits_in_url},
-    words::when,
+    words::{entries, when},
 };
 
 const MAX_ROWS: usize = 500;
@@ -72,7 +72,7 @@ impl About {
                 p {
                     (source_badge(&all.summary.session.provider))
                     @if let Some(time) = started { span { (when(time)) } }
-                    span { (number(all.steps.len())) @if all.steps.len() == 1 { " entry" } @else { " entries" } }
+                    span { (entries(all.steps.len())) }
                     @if branches > 1 { span { (number(branches)) " branches" } }
                     @if let Some(machine) = &all.summary.machine { span.machine { "from " bdi { (one_line(machine)) } } }
                     @if let Some(project) = all.summary.project.as_ref().filter(|name| fits_in_url(name)) {

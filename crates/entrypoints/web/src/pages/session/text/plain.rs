@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::words::shortened;
+
 /// `text` without terminal codes. Bidirectional controls are shown as escapes.
 pub fn plain(text: &str) -> Cow<'_, str> {
     let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
@@ -43,10 +45,7 @@ pub fn clip(text: &str, bytes: usize) -> &str {
 pub fn one_line(text: &str) -> String {
     let start = plain(clip(text.trim_start(), 1000));
     let line = start.split_whitespace().collect::<Vec<_>>().join(" ");
-    match clip(&line, 200) {
-        start if start.len() < line.len() => format!("{start}…"),
-        _ => line,
-    }
+    shortened(&line, 200).into()
 }
 
 #[cfg(test)]
