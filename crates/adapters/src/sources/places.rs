@@ -1,4 +1,4 @@
-//! The folders from which agents work out where to keep their sessions.
+//! The folders from which agents work out where to keep their sessions, and helpers to look in them.
 
 use std::{
     ffi::OsString,

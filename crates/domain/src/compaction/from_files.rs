@@ -13,8 +13,7 @@ use crate::{
 
 pub fn items(runs: &[ToolRun]) -> Vec<Item> {
     let mut items = commits(runs);
-    let has_committed =
-        runs.iter().flat_map(|run| &run.facts).any(|fact| matches!(fact, Fact::Commit { .. }));
+    let has_committed = runs.iter().any(ToolRun::committed);
     let mut uncommitted = 0;
     for (path, file) in changed_files(runs) {
         let is_in_project = !path.starts_with('/');

@@ -10,8 +10,8 @@ use std::{
 
 use super::{Item, Part, Story, size};
 use crate::{
-    conversation::Fact,
     language::{Cue, Firmness, Intent, Rule, one_line},
+    tool_runs::ToolRun,
 };
 
 /// A prompt up to this long is kept whole if it gives an order.
@@ -147,14 +147,10 @@ struct Work {
 
 impl Work {
     fn of(story: &Story<'_>) -> Self {
-        let positions = |is_wanted: fn(&Fact) -> bool| {
-            let runs = story.runs.iter().filter(|run| run.facts.iter().any(is_wanted));
-            runs.map(|run| run.position).collect()
+        let positions = |is_wanted: fn(&ToolRun) -> bool| {
+            story.runs.iter().filter(|run| is_wanted(run)).map(|run| run.position).collect()
         };
-        Self {
-            edits: positions(|fact| matches!(fact, Fact::Changed { .. })),
-            commits: positions(|fact| matches!(fact, Fact::Commit { .. })),
-        }
+        Self { edits: positions(ToolRun::changed_a_file), commits: positions(ToolRun::committed) }
     }
 
     /// If `rule` only holds the work back, as "don't implement yet" does, the position of the later

@@ -7,7 +7,7 @@ use super::{
     turns::{is_finished, replies},
 };
 use crate::{
-    conversation::{Body, Fact},
+    conversation::Body,
     tool_runs::{Invocation, Outcome, Purpose, ToolRun, error_line, open_failures, test_counts},
 };
 
@@ -24,9 +24,7 @@ pub fn items(story: &Story<'_>) -> Vec<Item> {
     let told = story.told_runs();
     let open = open_failures(all, story.branch.entries, &story.turns);
     let is_open = |run: &ToolRun| open.iter().any(|open| open.position == run.position);
-    let changes_a_file =
-        |run: &&ToolRun| run.facts.iter().any(|fact| matches!(fact, Fact::Changed { .. }));
-    let last_edit = all.iter().rfind(changes_a_file).map(|run| run.position);
+    let last_edit = all.iter().rfind(|run| run.changed_a_file()).map(|run| run.position);
     let dated = |run: &ToolRun, part| {
         let mut item = result(story, run, part, COMMAND_TOKENS);
         if run.purpose() >= Purpose::Check && last_edit > Some(run.position) {

@@ -11,7 +11,7 @@ use super::{
     turns::is_finished,
 };
 use crate::{
-    conversation::{Fact, ModelView, Planning, Todo, TodoStatus},
+    conversation::{ModelView, Planning, Todo, TodoStatus},
     language::one_line,
 };
 
@@ -81,9 +81,7 @@ fn is_open(todo: &Todo) -> bool {
 /// Whether the agent changed files in `turn`, and finished it.
 fn did_other_work(story: &Story<'_>, turn: &Range<usize>) -> bool {
     let runs = &story.runs[story.runs.partition_point(|run| run.position < turn.start)..];
-    let mut facts =
-        runs.iter().take_while(|run| run.position < turn.end).flat_map(|run| &run.facts);
-    facts.any(|fact| matches!(fact, Fact::Changed { .. }))
+    runs.iter().take_while(|run| run.position < turn.end).any(|run| run.changed_a_file())
         && is_finished(story.told(), turn.clone())
 }
 

@@ -11,10 +11,7 @@ use super::{
     command::{is_checker, purpose},
     output::{never_ran, shows_failed_test},
 };
-use crate::{
-    conversation::{Fact, Seen},
-    is_among, shell,
-};
+use crate::{conversation::Seen, is_among, shell};
 
 /// A failed test or check is out of date once files were changed in this many later turns.
 const MAX_EDITING_TURNS: usize = 2;
@@ -53,7 +50,7 @@ pub fn open_failures<'a>(
         if edited_in >= MAX_EDITING_TURNS || checks >= MAX_LATER_CHECKS || open.len() == MAX_OPEN {
             break;
         }
-        if run.facts.iter().any(|fact| matches!(fact, Fact::Changed { .. })) {
+        if run.changed_a_file() {
             editing_turns.insert(turn);
         }
         let is_recent = is_check || (Some(turn) == last_turn && calls <= MAX_LATER_CALLS);

@@ -73,6 +73,14 @@ impl ToolRun {
         self.invocation.text()
     }
 
+    pub fn changed_a_file(&self) -> bool {
+        self.facts.iter().any(|fact| matches!(fact, Fact::Changed { .. }))
+    }
+
+    pub fn committed(&self) -> bool {
+        self.facts.iter().any(|fact| matches!(fact, Fact::Commit { .. }))
+    }
+
     /// The steps that must pass to resolve a failure. For an edit, any edit of the same file.
     pub fn steps(&self) -> Vec<String> {
         match &self.invocation {
