@@ -63,3 +63,8 @@ pub use job::Job;
 pub use locks::{Lock, Locks};
 pub use log::OrLog;
 pub use task::{OnProgress, Progress, Task};
+
+/// Locks `mutex`, even if a thread panicked while it held the lock.
+fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

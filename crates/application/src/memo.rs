@@ -2,12 +2,12 @@
 
 use std::{
     hash::Hash,
-    sync::{Arc, Mutex, OnceLock, PoisonError},
+    sync::{Arc, Mutex, OnceLock},
 };
 
 use foldhash::HashMap;
 
-use crate::Result;
+use crate::{Result, locked};
 
 /// A value that one thread computes on first use. A failure is not cached.
 #[derive(Debug)]
@@ -21,7 +21,7 @@ impl<T> Default for Once<T> {
 
 impl<T> Once<T> {
     pub fn get(&self, compute: impl FnOnce() -> Result<T>) -> Result<&T> {
-        let _lock = self.1.lock().unwrap_or_else(PoisonError::into_inner);
+        let _lock = locked(&self.1);
         match self.0.get() {
             Some(value) => Ok(value),
             None => compute().map(|value| self.0.get_or_init(|| value)),
@@ -40,7 +40,7 @@ impl<K, V> Default for Memo<K, V> {
 
 impl<K: Eq + Hash, V> Memo<K, V> {
     pub fn get(&self, key: K, compute: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
-        let mut slots = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slots = locked(&self.0);
         let slot = Arc::clone(slots.entry(key).or_default());
         drop(slots);
         slot.get(|| compute().map(Arc::new)).cloned()

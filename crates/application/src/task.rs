@@ -12,7 +12,7 @@ use std::{
 
 use hoarder_domain::settings::Settings;
 
-use crate::{Cancel, Error, Result};
+use crate::{Cancel, Error, Result, locked};
 
 /// The progress of a long task.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,7 +84,7 @@ impl Task {
                 let index = next.fetch_add(1, Ordering::Relaxed);
                 let Some(item) = items.get(index) else { break };
                 let result = work(item);
-                results.lock().unwrap_or_else(PoisonError::into_inner)[index] = Some(result);
+                locked(&results)[index] = Some(result);
                 let done = done.fetch_add(1, Ordering::Relaxed) + 1;
                 on_progress(Progress { done, total: items.len() });
             }

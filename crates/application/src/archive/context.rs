@@ -6,7 +6,7 @@ use std::{
     collections::{HashMap, HashSet},
     ffi::OsString,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, OnceLock, PoisonError},
+    sync::{Arc, Mutex, OnceLock},
 };
 
 use hoarder_domain::{
@@ -24,6 +24,7 @@ use super::{
 use crate::{
     Error, Result, Task,
     decisions::Decisions,
+    locked,
     memo::Once,
     projects::Projects,
     sources::{SidecarRef, Source, Sources},
@@ -189,13 +190,13 @@ impl Archive {
 
     /// Notes a catalog's newest revision, so that the index need not read the catalog again.
     pub(super) fn note_head(&self, catalog: &Catalog) {
-        let mut heads = self.lookups.heads.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut heads = locked(&self.lookups.heads);
         heads.insert(catalog.key().clone(), (catalog.head().number, catalog.head().digest));
     }
 
     /// What [`Self::note_head`] has noted since the last call.
     pub(crate) fn take_heads(&self) -> foldhash::HashMap<CatalogKey, (u32, Digest)> {
-        std::mem::take(&mut self.lookups.heads.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut locked(&self.lookups.heads))
     }
 
     /// The sidecars in any session that may match `reference`, each with its project's id.

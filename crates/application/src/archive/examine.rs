@@ -12,7 +12,7 @@ use hoarder_domain::{
 };
 
 use super::{Archive, Damage, KnownDamage, REPAIR, suspect_digest, verify::lost_catalogs_except};
-use crate::{Error, Result, archive};
+use crate::{Error, Result, archive, locked};
 
 /// All damage that can be found without a full verification, including unreadable catalogs.
 pub fn known_damage(archive: &Archive) -> Result<Vec<KnownDamage>> {
@@ -84,7 +84,7 @@ impl<'a> Examination<'a> {
         if !errors.is_empty() && self.archive.purges.is_purged(catalog.key()).unwrap_or(false) {
             return;
         }
-        let mut found = self.found.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut found = locked(&self.found);
         found.damage.extend(KnownDamage::of_session(catalog, &errors));
         found.read.insert(catalog.key().clone());
         found.remote.extend(own.remote);

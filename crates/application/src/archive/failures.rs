@@ -3,11 +3,11 @@
 use std::{
     collections::HashSet,
     path::{Path, PathBuf},
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::{Mutex, MutexGuard},
 };
 
 use super::{Archive, ports::Failure};
-use crate::{Error, sources::SessionFolder};
+use crate::{Error, locked, sources::SessionFolder};
 
 impl Archive {
     /// The sources' files and folders that still exist and whose last attempt failed, longest
@@ -38,7 +38,7 @@ impl Archive {
     fn failed(&self) -> MutexGuard<'_, HashSet<PathBuf>> {
         let read =
             || Mutex::new(self.cache.failures().into_iter().map(|failure| failure.path).collect());
-        self.lookups.failed.get_or_init(read).lock().unwrap_or_else(PoisonError::into_inner)
+        locked(self.lookups.failed.get_or_init(read))
     }
 
     /// Records a failure for each path that a search of `folders` could not read, and clears it for

@@ -33,7 +33,17 @@ pub(crate) fn line_in(folder: Option<&str>, commands: &[Vec<String>]) -> Option<
 
 /// A session's id as an argument for `hoarder`, or a placeholder if it cannot be one.
 pub fn session_argument(id: &str) -> String {
-    quoted(id).filter(|_| !id.starts_with('-')).unwrap_or_else(|| "SESSION".into())
+    id_argument(id).unwrap_or_else(|| "SESSION".into())
+}
+
+/// The command that prints a whole entry, with a placeholder for an id that cannot be an argument.
+pub fn entry_command(session: &str, entry: &str) -> String {
+    let entry = id_argument(entry).unwrap_or_else(|| "ENTRY".into());
+    format!("hoarder get {} {entry}", session_argument(session))
+}
+
+fn id_argument(id: &str) -> Option<String> {
+    quoted(id).filter(|_| !id.starts_with('-'))
 }
 
 /// The [`session_argument`] of a catalog's session.

@@ -4,7 +4,7 @@ use std::{
     collections::{BTreeMap, HashMap, HashSet},
     path::{Path, PathBuf},
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc, Mutex,
         atomic::{AtomicBool, Ordering},
     },
     thread,
@@ -27,6 +27,7 @@ use super::{
 use crate::{
     Error, Lock, Result,
     archive::{Archive, Checkpoint, Warning},
+    locked,
     sources::LineProblem,
 };
 
@@ -66,10 +67,6 @@ impl SharedWriter {
     pub fn with<T>(&self, work: impl FnOnce(&mut dyn IndexWriter) -> T) -> T {
         work(&mut **locked(&self.0))
     }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Indexes what a checkpoint of the file at `path` has added.

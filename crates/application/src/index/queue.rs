@@ -9,6 +9,8 @@ use std::{
 
 use hoarder_domain::archive::CatalogKey;
 
+use crate::locked;
+
 #[derive(Default)]
 pub struct Queue {
     state: Mutex<State>,
@@ -58,6 +60,6 @@ impl Queue {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.state)
     }
 }

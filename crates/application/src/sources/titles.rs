@@ -4,12 +4,12 @@ use std::{
     collections::HashMap,
     io::{Read, SeekFrom},
     path::{Path, PathBuf},
-    sync::{Arc, PoisonError},
+    sync::Arc,
     time::SystemTime,
 };
 
 use super::{SmallSidecar, Source, Sources};
-use crate::{Error, OrLog, Result, lines::Lines};
+use crate::{Error, OrLog, Result, lines::Lines, locked};
 
 /// A longer line holds no title.
 pub(crate) const MAX_TITLE_LINE_BYTES: u64 = 64_000;
@@ -85,7 +85,7 @@ impl Sources {
 
     /// Appends `line` to the list of titles at `path`, which is created if need be.
     pub(crate) fn append_title(&self, path: &Path, line: &str) -> Result<()> {
-        let _one_thread = self.appending.lock().unwrap_or_else(PoisonError::into_inner);
+        let _one_thread = locked(&self.appending);
         for _ in 0..ATTEMPTS {
             let (seen, now) = (self.files.stamp(path)?, SystemTime::now().into());
             let is_cut_off = seen.is_some_and(|seen| seen.bytes > 0) && !self.ends_line(path)?;

@@ -6,7 +6,7 @@
 use std::{
     collections::BTreeSet,
     path::PathBuf,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
     time::{Duration, Instant},
 };
 
@@ -15,7 +15,7 @@ use super::{
     ports::FileEvents,
     watch::scan::{self, Extent, Stamps},
 };
-use crate::{Result, archive, sources::SessionFolder};
+use crate::{Result, archive, locked, sources::SessionFolder};
 
 /// How long events are relied on. Another machine's writes to a network disk send none.
 const RESCAN: Duration = Duration::from_secs(300);
@@ -44,8 +44,7 @@ impl CatchUp {
         if folders != self.folders {
             self.follow(folders, events);
         }
-        let written =
-            self.written.lock().unwrap_or_else(PoisonError::into_inner).replace(BTreeSet::new());
+        let written = locked(&self.written).replace(BTreeSet::new());
         let is_recent = |at: &Instant| at.elapsed() < RESCAN && self.events.is_some();
         let (extent, scanned_at) = match written.zip(self.scanned_at.take().filter(is_recent)) {
             Some((paths, at)) => (self.around(app, &paths), at),
@@ -60,7 +59,7 @@ impl CatchUp {
     fn follow(&mut self, folders: Vec<SessionFolder>, events: &dyn FileEvents) {
         let written = self.written.clone();
         let on_change = move |paths: Vec<PathBuf>| {
-            let mut written = written.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut written = locked(&written);
             match &mut *written {
                 Some(all) if !paths.is_empty() && all.len() < MAX_PATHS => all.extend(paths),
                 _ => *written = None,

@@ -2,7 +2,7 @@
 
 use std::{
     path::PathBuf,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
     time::Duration,
 };
 
@@ -17,6 +17,7 @@ use super::{Jobs, catch_up::CatchUp};
 use crate::{
     Error, OrLog, Result,
     conversation::Caller,
+    locked,
     tools::{self, Host, Tool, ToolAnswer, Tools},
 };
 
@@ -71,7 +72,7 @@ impl ToolServer {
     fn start_catching_up(&self) -> oneshot::Receiver<bool> {
         let (job, state) = (self.job.clone(), self.catch_up.clone());
         let (sender, receiver) = oneshot::channel();
-        let mut background = self.background.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut background = locked(&self.background);
         while background.try_join_next().is_some() {}
         background.spawn(async move {
             // A job remembers what it has seen of the files, so it starts only when it is its turn.

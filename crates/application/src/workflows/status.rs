@@ -22,6 +22,7 @@ use crate::{
         file_state, is_unchanged_in, list_visiting,
         ports::{Failure, PurgeNotice},
     },
+    locked,
     projects::ports::OptOut,
     replica::ReplicaStatus,
     setup::{Connection, connections},
@@ -85,7 +86,7 @@ pub fn status(app: &App) -> Result<Status> {
         examination.look_at(catalog);
         for file in cached.get(catalog.key()).into_iter().flatten() {
             if is_unchanged_in(&app.archive, file, catalog).unwrap_or(false) {
-                let mut unchanged = unchanged.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut unchanged = locked(&unchanged);
                 unchanged.insert(file.path.as_os_str(), file.cwd.as_deref());
             }
         }

@@ -4,10 +4,7 @@ use napi::{Env, Result, bindgen_prelude::PromiseRaw};
 use napi_derive::napi;
 use session_hoarder::{
     self as core, Within,
-    report::{
-        Found, Hit, Round, Stats, each,
-        text::{session_argument, shell_word},
-    },
+    report::{Found, Hit, Round, Stats, each, text},
 };
 
 use crate::{
@@ -124,6 +121,5 @@ pub struct Search {
 /// The shell command that prints a whole entry. An id that cannot be quoted becomes a placeholder.
 #[napi(catch_unwind)]
 pub fn entry_command(session: String, entry: String) -> String {
-    let entry = shell_word(&entry).filter(|_| !entry.starts_with('-'));
-    format!("hoarder get {} {}", session_argument(&session), entry.as_deref().unwrap_or("ENTRY"))
+    text::entry_command(&session, &entry)
 }

@@ -2,7 +2,7 @@
 
 use std::{
     collections::{HashMap, HashSet},
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
 };
 
 use hoarder_domain::{
@@ -15,6 +15,7 @@ use super::Objects;
 use crate::{
     Error, OrLog, Result,
     archive::ports::KeyAtRisk,
+    locked,
     memo::{Memo, Once},
 };
 
@@ -136,7 +137,7 @@ impl Objects {
     /// Where the receipts say that an object is. They are reread on a miss, because another process
     /// may have uploaded and pruned the object since.
     fn place(&self, digest: Digest) -> Result<Option<Place>> {
-        let mut places = self.pruned.all.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut places = locked(&self.pruned.all);
         if !places.is_final && !places.by_digest.contains_key(&digest) {
             let by_digest = self.read_places()?;
             *places = Places { is_final: !by_digest.contains_key(&digest), by_digest };

@@ -2,12 +2,14 @@
 
 use std::{
     collections::HashSet,
-    sync::{Mutex, MutexGuard, OnceLock, PoisonError},
+    sync::{Mutex, MutexGuard, OnceLock},
 };
 
 use hoarder_domain::{Digest, archive::CatalogKey};
 
 use super::Objects;
+
+use crate::locked;
 
 /// The stored suspects and this task's new ones, kept in memory in case the disk is full.
 #[derive(Default)]
@@ -36,6 +38,6 @@ impl Objects {
 
     fn locked_suspects(&self) -> MutexGuard<'_, HashSet<Digest>> {
         let suspects = self.suspects.0.get_or_init(|| Mutex::new(self.findings.suspects()));
-        suspects.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(suspects)
     }
 }

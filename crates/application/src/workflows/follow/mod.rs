@@ -11,7 +11,7 @@ mod upload;
 
 use std::{
     path::PathBuf,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
 };
 
 pub use status::LiveStatus;
@@ -28,6 +28,7 @@ use super::{Jobs, embed::keep_embedding};
 use crate::{
     Error, Result,
     archive::Checkpoint,
+    locked,
     replica::{Upload, is_off},
 };
 
@@ -148,9 +149,7 @@ impl LiveSession {
     /// Stops the sweep and makes a last checkpoint and upload, which are cancelled at the shutdown
     /// timeout. The next live session finishes whatever is left.
     pub async fn close(&self) {
-        let take = |tasks: &Mutex<JoinSet<()>>| {
-            std::mem::take(&mut *tasks.lock().unwrap_or_else(PoisonError::into_inner))
-        };
+        let take = |tasks: &Mutex<JoinSet<()>>| std::mem::take(&mut *locked(&tasks));
         drop(take(&self.others));
         let _follower = take(&self.follower);
         tokio::select! {

@@ -9,7 +9,7 @@ mod upload;
 use std::{
     collections::HashSet,
     path::PathBuf,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
     time::Duration,
 };
 
@@ -28,6 +28,7 @@ use super::{
 use crate::{
     Error, Result,
     archive::{KnownDamage, Saved},
+    locked,
     sources::SessionFolder,
 };
 
@@ -197,7 +198,7 @@ impl Saver<'_> {
         let stamps = self.stamps.clone();
         let scanned = self.job.run(move |app| {
             let extent = if full { Extent::Import } else { Extent::All };
-            scan::save(app, &mut stamps.lock().unwrap_or_else(PoisonError::into_inner), &extent)
+            scan::save(app, &mut locked(&stamps), &extent)
         });
         let (saved, troubles) =
             scanned.await.unwrap_or_else(|error| (Vec::new(), vec![error.explained()]));

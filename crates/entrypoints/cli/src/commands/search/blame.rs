@@ -54,7 +54,7 @@ fn to_text(found: &Attribution) -> Vec<Line> {
             |text| Line::new(Style::Dim, format!("    {label}: ")).with(Style::Plain, text);
         lines.extend(text.iter().flat_map(|text| quoted(text).wrapped(width)));
     }
-    let command = format!("    more: hoarder get {} {}", found.session.session.id, found.entry_id);
-    lines.push(Line::new(Style::Dim, command));
+    let command = report::text::entry_command(&found.session.session.id, &found.entry_id);
+    lines.push(Line::new(Style::Dim, format!("    more: {command}")));
     lines
 }
