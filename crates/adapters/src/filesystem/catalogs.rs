@@ -103,7 +103,12 @@ impl Catalogs for FsCatalogs {
 
     fn read(&self, key: &CatalogKey) -> Result<Option<Catalog>> {
         let Some(json) = self.disk.read(&self.path(CATALOG, key))? else { return Ok(None) };
-        if json.len() < LARGE || memchr(b'\n', json.trim_ascii_end()).is_none() {
+        let has_many_lines = json.len() >= LARGE && memchr(b'\n', json.trim_ascii_end()).is_some();
+        let is_as_long_as_log = || {
+            let log = self.path(HISTORY, key).metadata();
+            json.ends_with(b"\n") && log.is_ok_and(|log| log.len() == json.len() as u64)
+        };
+        if !has_many_lines || is_as_long_as_log() {
             return self.decode(key, &json).map(Some).map_err(format_error(key));
         }
         // Only the log shows whether a catalog of many lines has lost its last ones.

@@ -309,10 +309,15 @@ impl IndexReader for Reader {
         Ok(self.all::<_, Vec<_>>(sql, (EntryKey::bounds(entry.session()).0, entry.0), key)?.pop())
     }
 
-    fn copies(&self) -> Result<HashMap<EntryKey, EntryKey>> {
-        self.all("SELECT key, copy_of FROM entry WHERE copy_of IS NOT NULL", [], |row| {
-            Ok((key(row)?, EntryKey(row.get(1)?)))
-        })
+    fn copies(&self) -> Result<Vec<(EntryKey, EntryKey)>> {
+        let sql = "SELECT copy_of, key FROM entry WHERE copy_of IS NOT NULL ORDER BY copy_of, key";
+        self.all(sql, [], |row| Ok((key(row)?, EntryKey(row.get(1)?))))
+    }
+
+    fn original_and_copies(&self, entry: EntryKey) -> Result<Vec<EntryKey>> {
+        let sql = "WITH original AS (SELECT coalesce(copy_of, key) FROM entry WHERE key = ?)
+            SELECT * FROM original UNION ALL SELECT key FROM entry WHERE copy_of IN original";
+        self.all(sql, [entry.0], key)
     }
 
     fn relatives(&self, session: i64) -> Result<Vec<CatalogKey>> {

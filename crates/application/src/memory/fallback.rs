@@ -1,7 +1,7 @@
 //! Finds the user's own sentences for a query that no memory answers.
 
 use std::{
-    collections::{BTreeMap, HashMap, HashSet},
+    collections::{BTreeMap, HashSet},
     sync::Arc,
 };
 
@@ -63,8 +63,6 @@ pub fn sentences(
     let (fallback, forgotten) =
         (Fallback::to(&recall.query).by_meaning(by_meaning), &records.forgotten);
     let (found, _) = search::read_index(&cx.indexer, true, |index| {
-        let is_any_forgotten = forgotten.sessions().next().is_some();
-        let copies = if is_any_forgotten { index.copies()? } else { HashMap::new() };
         let mut purged = Vec::new();
         for key in forgotten.sessions() {
             purged.extend(index.numbers(Some(key), None, false)?.is_empty().then_some(key));
@@ -72,7 +70,8 @@ pub fn sentences(
         let mut found = Vec::new();
         for hit in hits.iter().filter(|hit| !deleted.contains(&hit.session.key)) {
             let Some((entry_key, entry)) = prompt_of(index, hit)? else { continue };
-            if let Some(original) = copies.get(&entry_key)
+            if let Some(original) = index.original_and_copies(entry_key)?.first()
+                && *original != entry_key
                 && forgotten.covers_session(&index.session(original.session())?.key, entry.at)
             {
                 continue;

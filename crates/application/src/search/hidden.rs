@@ -65,7 +65,7 @@ pub fn by_session(
     wanted: impl Fn(i64) -> bool,
 ) -> Result<HashMap<i64, Hidden>> {
     let mut all = HashMap::<_, Hidden>::new();
-    for key in excluded(index, &index.copies()?)?.into_iter().filter(|key| wanted(key.session())) {
+    for key in excluded(index)?.into_iter().filter(|key| wanted(key.session())) {
         all.entry(key.session()).or_default().excluded.insert(index.entry(key)?.id);
     }
     for key in index.removed()?.into_iter().filter(|key| wanted(key.session())) {
@@ -76,20 +76,17 @@ pub fn by_session(
 }
 
 /// The entries whose own text is excluded, in their session or as a copy in any other.
-pub fn excluded(
-    index: &dyn IndexReader,
-    copies: &HashMap<EntryKey, EntryKey>,
-) -> Result<HashSet<EntryKey>> {
+pub fn excluded(index: &dyn IndexReader) -> Result<HashSet<EntryKey>> {
     let mut excluded = HashSet::new();
     for of_session in index.exclusions()?.chunk_by(|a, b| a.0.session() == b.0.session()) {
         let exclusions = of_session.iter().map(|(_, id, exclusion)| (&**id, exclusion.clone()));
         for id in ModelView::new(exclusions).excluded() {
-            excluded.extend(index.named(of_session[0].0.session(), id)?);
+            for key in index.named(of_session[0].0.session(), id)? {
+                if !excluded.contains(&key) {
+                    excluded.extend(index.original_and_copies(key)?);
+                }
+            }
         }
     }
-    let originals: HashSet<_> =
-        excluded.iter().map(|key| *copies.get(key).unwrap_or(key)).collect();
-    let copied = copies.iter().filter(|(_, original)| originals.contains(original));
-    excluded.extend(copied.map(|(copy, _)| copy).chain(&originals));
     Ok(excluded)
 }

@@ -26,7 +26,7 @@ pub struct Scope {
     /// The table whose part of each prompt a filter by role leaves out.
     left_out_of_prompts: Option<Table>,
     /// What a model may not see, and entries that a fork copied from another that is in scope.
-    left_out: HashSet<EntryKey>,
+    left_out: foldhash::HashSet<EntryKey>,
     /// What a model may not see.
     hidden: HashSet<EntryKey>,
     pub for_model: bool,
@@ -85,9 +85,8 @@ impl Scope {
             );
         }
 
-        let copies = index.copies()?;
-        let (left_out, titles) = if search.for_model {
-            let hidden = &hidden::excluded(index, &copies)? | &index.removed()?;
+        let (hidden, titles) = if search.for_model {
+            let hidden = &hidden::excluded(index)? | &index.removed()?;
             (hidden.clone(), Titles::for_model(hidden))
         } else {
             (HashSet::new(), Titles::for_person(index)?)
@@ -97,19 +96,21 @@ impl Scope {
             excluded,
             entries,
             left_out_of_prompts,
-            hidden: left_out.clone(),
-            left_out,
+            left_out: hidden.iter().copied().collect(),
+            hidden,
             for_model: search.for_model,
             opted_out,
             titles,
             intermediate: archive.task.settings.search.index_intermediate,
         };
-        let mut copies: Vec<_> = copies.into_iter().filter(|(copy, _)| scope.has(*copy)).collect();
-        copies.sort_unstable();
-        // If the original is out of scope, its first copy is found instead.
-        let mut stood_for = HashSet::new();
-        copies.retain(|(_, original)| scope.has(*original) || !stood_for.insert(*original));
-        scope.left_out.extend(copies.into_iter().map(|(copy, _)| copy));
+        let mut repeated = Vec::new();
+        for copies in index.copies()?.chunk_by(|a, b| a.0 == b.0) {
+            // If the original is out of scope, its first copy is found instead.
+            let standing_in = usize::from(!scope.has(copies[0].0));
+            let in_scope = copies.iter().map(|(_, copy)| *copy).filter(|copy| scope.has(*copy));
+            repeated.extend(in_scope.skip(standing_in));
+        }
+        scope.left_out.extend(repeated);
         Ok(scope)
     }
 

@@ -75,10 +75,9 @@ pub fn save(
     let mut stored_again = match (catalog, &comparison) {
         (Some(catalog), Comparison::Continues(base, _)) => {
             let grows = base.bytes < input.length;
-            input.store_again(&catalog.content(base), |segment| {
-                let reread = grows && is_worth_rereading(archive, base, segment);
-                Ok(archive.objects.is_lost(key, segment)?
-                    || (reread && archive.objects.is_corrupt(segment)?))
+            input.store_again(&catalog.content(base), |segment| match grows {
+                true => is_unfit_to_build_on(archive, key, base, segment),
+                false => archive.objects.is_lost(key, segment),
             })?
         }
         _ => Vec::new(),
@@ -161,14 +160,23 @@ pub fn save(
     })
 }
 
-/// Whether to check an object that a new revision builds on. Checking all of them every time would
-/// dominate a checkpoint's cost, so that happens only when the session is resumed. Otherwise an
-/// object is checked only if it was written to since the last revision.
-fn is_worth_rereading(archive: &Archive, base: &Revision, segment: Segment) -> bool {
-    let saved = base.captured_at.millis();
+/// Whether an object that a new revision builds on is lost or corrupt. Reading all of them every time
+/// would dominate a checkpoint's cost, so that happens only when the session is resumed. Otherwise an
+/// object is read only if it is a suspect, or was written to since the last revision.
+fn is_unfit_to_build_on(
+    archive: &Archive,
+    key: &CatalogKey,
+    base: &Revision,
+    segment: Segment,
+) -> Result<bool> {
+    let (objects, saved) = (&archive.objects, base.captured_at.millis());
+    let is_resumed = Time::from(SystemTime::now()).millis() - saved >= RESUMED_MILLIS;
     let is_touched = |written: Time| written.millis() >= saved - FILE_CLOCK_LAG_MILLIS;
-    Time::from(SystemTime::now()).millis() - saved >= RESUMED_MILLIS
-        || archive.objects.store.written_at(segment.digest).is_some_and(is_touched)
+    match objects.store.written_at(segment.digest).map(is_touched) {
+        Some(false) if !is_resumed && !objects.is_suspect(segment.digest) => Ok(false),
+        None if !is_resumed => objects.is_lost(key, segment),
+        _ => Ok(objects.is_lost(key, segment)? || objects.is_corrupt(segment)?),
+    }
 }
 
 /// If the file ends in the middle of a line, waits briefly for its writer to finish.

@@ -105,8 +105,11 @@ pub trait IndexReader {
     /// The last entry with conversation text before this one in its session.
     fn text_before(&self, key: EntryKey) -> Result<Option<EntryKey>>;
 
-    /// Each entry that a fork copied, with the original.
-    fn copies(&self) -> Result<HashMap<EntryKey, EntryKey>>;
+    /// Each original with an entry that a fork copied from it, in order.
+    fn copies(&self) -> Result<Vec<(EntryKey, EntryKey)>>;
+
+    /// The original of an entry, which may be the entry itself, and then all its copies.
+    fn original_and_copies(&self, key: EntryKey) -> Result<Vec<EntryKey>>;
 
     /// The other sessions that have one of this session's entries.
     fn relatives(&self, session: i64) -> Result<Vec<CatalogKey>>;

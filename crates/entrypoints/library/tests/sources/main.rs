@@ -15,6 +15,7 @@ mod contract;
 mod databases;
 mod exports;
 mod forms;
+mod fuzzed;
 mod long_output;
 mod looking;
 mod places;
