@@ -149,7 +149,7 @@ impl LiveSession {
     /// Stops the sweep and makes a last checkpoint and upload, which are cancelled at the shutdown
     /// timeout. The next live session finishes whatever is left.
     pub async fn close(&self) {
-        let take = |tasks: &Mutex<JoinSet<()>>| std::mem::take(&mut *locked(&tasks));
+        let take = |tasks: &Mutex<JoinSet<()>>| std::mem::take(&mut *locked(tasks));
         drop(take(&self.others));
         let _follower = take(&self.follower);
         tokio::select! {
