@@ -16,7 +16,9 @@ use rusqlite::{Connection, OpenFlags, Params, types::ValueRef};
 use serde_json::{Value, value::RawValue};
 use url::Url;
 
-use super::{Record, Result, Snapshot, id_of, io_error, log, name_of, one_line, unknown_format};
+use super::{
+    Record, Result, Snapshot, check_size, id_of, io_error, log, name_of, one_line, unknown_format,
+};
 use crate::{
     filesystem::{open_regular, stamp},
     sources::jsonl::{lossy, time_of},
@@ -33,6 +35,9 @@ const MAX_WAIT: Duration = Duration::from_millis(50);
 pub trait Tables: Send + Sync + 'static {
     /// Adds every row that a session is made of.
     fn versions(&self, database: &Connection, versions: &mut Versions) -> Result<()>;
+
+    /// The size of a session's messages, found without holding them. One that is too large is not read.
+    fn bytes(&self, database: &Connection, id: &str) -> Result<u64>;
 
     fn snapshot(&self, database: &Connection, id: &str) -> Result<Snapshot>;
 }
@@ -61,7 +66,11 @@ impl<T: Tables> Contents for Database<T> {
     }
 
     fn read(&self, name: &str, archived: &[u8]) -> io::Result<Vec<u8>> {
-        let snapshot = read(&self.0, |database| self.1.snapshot(database, &id_of(name)));
+        let id = id_of(name);
+        let snapshot = read(&self.0, |database| {
+            check_size(self.1.bytes(database, &id)?)?;
+            self.1.snapshot(database, &id)
+        });
         snapshot.and_then(|snapshot| log::update(archived, &snapshot)).map_err(io_error)
     }
 }
@@ -244,6 +253,18 @@ pub fn row(
         Ok(())
     })?;
     Ok(found)
+}
+
+/// The bytes in `column` of some `rows`, which are a table and a condition. SQLite knows a value's
+/// length without reading the value.
+pub fn bytes_in(
+    database: &Connection,
+    column: &str,
+    rows: &str,
+    parameters: impl Params,
+) -> Result<u64> {
+    let sql = format!("SELECT total(octet_length({column})) FROM {rows}");
+    Ok(database.query_row(&sql, parameters, |row| row.get::<_, f64>(0))? as u64)
 }
 
 /// The error for a session that its agent deleted after it was listed.

@@ -15,7 +15,7 @@ pub use file::{OneSession, first_keys, read_json, stamp_of};
 use hoarder_application::sources::Recognition;
 pub use layout::LogLayout;
 pub use record::{Record, json_list, one_line};
-pub use snapshot::{Heading, Snapshot};
+pub use snapshot::{Heading, Snapshot, check_size};
 
 /// The result of reading a container, whose errors come from SQLite, JSON, ZIP or the disk.
 pub type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;

@@ -12,6 +12,14 @@ use crate::sources::jsonl::{MAX_ID_BYTES, folder};
 /// A session in a container is held in memory, with its log.
 pub const MAX_BYTES: usize = 1_000_000_000;
 
+/// Refuses a session of this many bytes, if they are too many.
+pub fn check_size(bytes: u64) -> Result<()> {
+    match bytes > MAX_BYTES as u64 {
+        true => Err("a session in it is larger than the limit of 1 GB".into()),
+        false => Ok(()),
+    }
+}
+
 /// What the first line of a log says.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -105,9 +113,7 @@ impl Snapshot {
     /// left out, as a log cannot tell it from no message.
     pub fn push(&mut self, id: &str, at: Option<Time>, json: &str) -> Result<()> {
         self.bytes += json.len();
-        if self.bytes > MAX_BYTES {
-            return Err("a session in it is larger than the limit of 1 GB".into());
-        }
+        check_size(self.bytes as u64)?;
         let mut id = if (1..=MAX_ID_BYTES / 2).contains(&id.len()) {
             id.into()
         } else {

@@ -6,7 +6,7 @@ use super::reader::Reader;
 use crate::sources::{
     containers::{
         Heading, Record, Result, Snapshot,
-        database::{Rows, Tables, Versions, each_row, gone, row},
+        database::{Rows, Tables, Versions, bytes_in, each_row, gone, row},
     },
     jsonl::time_of,
     replay::Dialect,
@@ -31,6 +31,10 @@ impl Tables for Sessions {
             Rows::Messages,
             "SELECT session_id, updated_at, octet_length(parts) FROM messages",
         )
+    }
+
+    fn bytes(&self, database: &Connection, id: &str) -> Result<u64> {
+        bytes_in(database, "parts", "messages WHERE session_id = ?", [id])
     }
 
     fn snapshot(&self, database: &Connection, id: &str) -> Result<Snapshot> {

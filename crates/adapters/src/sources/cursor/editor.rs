@@ -90,6 +90,12 @@ impl Tables for Chats {
         versions.add(database, Rows::Other, bubbles)
     }
 
+    fn bytes(&self, database: &Connection, id: &str) -> Result<u64> {
+        let rows = "cursorDiskKV WHERE key = 'composerData:' || ?1
+            OR (key > 'bubbleId:' || ?1 || ':' AND key < 'bubbleId:' || ?1 || ';')";
+        database::bytes_in(database, "value", rows, [id])
+    }
+
     fn snapshot(&self, database: &Connection, id: &str) -> Result<Snapshot> {
         let json =
             without_secrets(&value(database, &format!("composerData:{id}"))?.ok_or_else(gone)?)?

@@ -39,6 +39,12 @@ impl Tables for Chat {
         versions.add(database, Rows::Whole, &sql)
     }
 
+    /// The roots do not count, as only the latest is kept.
+    fn bytes(&self, database: &Connection, _id: &str) -> Result<u64> {
+        let rows = "blobs WHERE CAST(substr(data, 1, 1) AS TEXT) = '{'";
+        database::bytes_in(database, "data", rows, [])
+    }
+
     fn snapshot(&self, database: &Connection, _id: &str) -> Result<Snapshot> {
         let meta: String =
             database.query_row("SELECT value FROM meta WHERE key = '0'", [], |row| row.get(0))?;

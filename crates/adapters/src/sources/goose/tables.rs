@@ -6,7 +6,7 @@ use super::records;
 use crate::sources::{
     containers::{
         Record, Result, Snapshot,
-        database::{Rows, Tables, Versions, each_row, gone, has_table, row},
+        database::{Rows, Tables, Versions, bytes_in, each_row, gone, has_table, row},
     },
     jsonl::{Object, time_of},
 };
@@ -33,6 +33,10 @@ impl Tables for Sessions {
             )?;
         }
         Ok(())
+    }
+
+    fn bytes(&self, database: &Connection, id: &str) -> Result<u64> {
+        bytes_in(database, "content_json", "messages WHERE session_id = ?", [id])
     }
 
     fn snapshot(&self, database: &Connection, id: &str) -> Result<Snapshot> {

@@ -9,7 +9,7 @@ use super::export;
 use crate::sources::{
     containers::{
         Record, Result, Snapshot,
-        database::{Rows, Tables, Versions, each_row, gone, has_table, row},
+        database::{Rows, Tables, Versions, bytes_in, each_row, gone, has_table, row},
         json_list, unknown_format,
     },
     jsonl::time_of,
@@ -33,6 +33,14 @@ impl Tables for Sessions {
             }
         }
         if is_known { Ok(()) } else { Err(unknown_format("it has no table of messages")) }
+    }
+
+    fn bytes(&self, database: &Connection, id: &str) -> Result<u64> {
+        let of = |table| match has_table(database, table)? {
+            true => bytes_in(database, "data", &format!("{table} WHERE session_id = ?"), [id]),
+            false => Ok(0),
+        };
+        Ok((of("message")? + of("part")?).max(of("session_message")?))
     }
 
     /// A session can be in both generations. The one that was written last counts.

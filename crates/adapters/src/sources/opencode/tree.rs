@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::export;
 use crate::sources::{
-    containers::{Record, Result, Snapshot, json_list, one_line, read_json},
+    containers::{Record, Result, Snapshot, check_size, json_list, one_line, read_json},
     jsonl::Object,
     places::{base_name, children, stem},
 };
@@ -33,18 +33,19 @@ pub fn changing_files(session: &Path) -> Vec<PathBuf> {
 
 pub fn snapshot(session: &Path) -> Result<Snapshot> {
     let mut snapshot = export::begin(Record::parse(&read_json(session)?)?);
+    let files: Vec<_> =
+        messages_of(session).1.into_iter().map(|path| (parts_of(session, &path), path)).collect();
+    let all = files.iter().flat_map(|(parts, path)| parts.iter().chain([path]));
+    check_size(all.filter_map(|path| Some(path.metadata().ok()?.len())).sum())?;
     let mut messages = Vec::new();
-    for path in messages_of(session).1 {
-        let parts = parts_of(session, &path)
-            .into_iter()
-            .map(|part| record(&part))
-            .collect::<Result<Vec<_>>>()?;
+    for (parts, path) in files {
+        let parts = parts.iter().map(|part| record(part)).collect::<Result<Vec<_>>>()?;
         let info = record(&path)?;
         let created = Object::parse(&info).and_then(|info| info.object("time").any_time("created"));
         messages.push((created, format!(r#"{{"info":{info},"parts":{}}}"#, json_list(parts))));
     }
     messages.sort_by_key(|(created, _)| *created);
-    messages.iter().try_for_each(|(_, json)| export::add(&mut snapshot, json, None))?;
+    messages.into_iter().try_for_each(|(_, json)| export::add(&mut snapshot, &json, None))?;
     Ok(snapshot)
 }
 
