@@ -28,6 +28,10 @@ const MAX_UNPACKED_BYTES: u64 = 10_000_000_000;
 const MAX_CONVERSATION_BYTES: u64 = 200_000_000;
 const TOO_LARGE: &str =
     "it unpacks to more than the limit of 10 GB; unpack it, and import its files one at a time";
+/// How many ZIPs may be inside one another. A ZIP can be made to hold itself.
+const MAX_ZIP_DEPTH: usize = 4;
+const TOO_DEEP: &str =
+    "its ZIPs are nested deeper than the limit of 4; unpack it, and import the ZIPs in it";
 const START_BYTES: u64 = 65_536;
 
 pub type Take<'a> = &'a mut dyn FnMut(Snapshot) -> Result<()>;
@@ -77,9 +81,9 @@ pub fn read(path: &Path, temp_dir: &Path, take: Take<'_>) -> Result<()> {
     let (written, mut start) = (file.metadata()?.modified()?.into(), [0; 2]);
     let is_zip = file.read_exact(&mut start).is_ok() && start == *b"PK";
     file.rewind()?;
-    let mut reading = Reading { temp_dir, take, left: MAX_UNPACKED_BYTES };
+    let mut reading = Reading { temp_dir, take, left: MAX_UNPACKED_BYTES, depth: 0 };
     let read = if is_zip {
-        reading.zip(file, false)
+        reading.zip(file)
     } else {
         reading.file(&path.to_string_lossy(), &mut file, Some(written))
     };
@@ -104,19 +108,23 @@ struct Reading<'a> {
     take: Take<'a>,
     /// How many more bytes may be unpacked.
     left: u64,
+    /// How many ZIPs are open.
+    depth: usize,
 }
 
 impl Reading<'_> {
-    fn zip(&mut self, file: File, is_nested: bool) -> Result<()> {
+    fn zip(&mut self, file: File) -> Result<()> {
+        if self.depth == MAX_ZIP_DEPTH {
+            return Err(TOO_DEEP.into());
+        }
+        self.depth += 1;
         let mut zip = ZipArchive::new(BufReader::new(file))?;
         let mut wanted = Vec::new();
         for index in 0..zip.len() {
             let member = zip.by_index_raw(index)?;
             let name = String::from_utf8_lossy(member.name_raw()).into_owned();
             // OpenAI's privacy portal and Claude.ai put a ZIP of conversations inside the ZIP.
-            let is_inner = !is_nested
-                && name.ends_with(".zip")
-                && name.to_lowercase().contains("conversations");
+            let is_inner = name.ends_with(".zip") && name.to_lowercase().contains("conversations");
             if is_inner || [".json", ".html", ".txt"].iter().any(|end| name.ends_with(end)) {
                 self.left = self.left.checked_sub(member.size()).ok_or(TOO_LARGE)?;
                 wanted.push((index, name));
@@ -134,6 +142,7 @@ impl Reading<'_> {
                 );
             }
         }
+        self.depth -= 1;
         Ok(())
     }
 
@@ -151,7 +160,7 @@ impl Reading<'_> {
         if let Kind::Zip = kind {
             let mut inner = tempfile::tempfile_in(self.temp_dir)?;
             io::copy(&mut { whole }, &mut inner)?;
-            return if path.ends_with(".zip") { self.zip(inner, true) } else { Ok(()) };
+            return if path.ends_with(".zip") { self.zip(inner) } else { Ok(()) };
         }
         let mut text = BufReader::with_capacity(START_BYTES as usize, Limited(whole, &left));
         let mut take = |snapshot: Option<Snapshot>| {

@@ -138,3 +138,19 @@ async fn files_that_the_user_uploaded_do_not_stop_an_export() {
     );
     assert_eq!(archived(&import(&world, export, "export.zip").await), [CHATGPT.name()]);
 }
+
+#[tokio::test]
+async fn nested_zips_are_all_read_or_the_export_is_refused() {
+    let world = World::new();
+    let wrap = |inner: &[u8]| zip(Stored, &[("conversations.zip", inner)]);
+    let innermost = zip(Stored, &[("conversations.json", &list(&world, true, &[7]))]);
+    let beside = list(&world, false, &[1]);
+    let both = zip(Stored, &[("conversations.json", &beside), ("conversations-2.zip", &innermost)]);
+    let four_deep = wrap(&wrap(&both));
+
+    let failures = import(&world, wrap(&four_deep), "five.zip").await.failures;
+    assert!(matches!(&failures[..], [(_, why)] if why.to_string().contains("limit of 4")));
+    assert_eq!(world.ids().await, [""; 0]);
+    import(&world, four_deep, "four.zip").await;
+    assert_eq!(world.ids().await, [ID, CHILD]);
+}
