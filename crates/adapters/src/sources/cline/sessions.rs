@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use super::reader::Reader;
 use crate::sources::{
     containers::{
-        Heading, LogLayout, OneSession, Record, Result, Snapshot, json_list, log::Log, read_json,
+        Heading, LogLayout, OneSession, Record, Result, Snapshot, log::Log, read_json,
         unknown_format,
     },
     jsonl::Object,
@@ -92,16 +92,16 @@ pub fn export(place: &Path, log: &[u8]) -> Option<Vec<(FileName, Vec<u8>)>> {
     let log = Log::parse(log)?;
     let (session, id) = (Record::parse(log.session).ok()?, &log.heading.id);
     let mut file = Record::parse(session.get("file")?).ok()?;
-    file.set(
-        "messages",
-        json_list(log.messages().filter(|(id, _)| *id != "system").map(|(_, json)| json)),
-    );
+    file.set("messages", "[]");
     let system = log
         .message("system")
         .flatten()
         .and_then(|json| Record::parse(json).ok())
         .unwrap_or_default();
-    let file = file.with(&system, &[("system_prompt", "system_prompt")]);
+    let messages = log.messages().filter(|(id, _)| *id != "system").map(|(_, json)| json);
+    let file = file
+        .with(&system, &[("system_prompt", "system_prompt")])
+        .json_with_list("messages", messages);
 
     let own = id.split_once("__").map_or(&**id, |(_, own)| own.trim_start_matches("teamtask__"));
     let name = LogLayout::name(own, &MESSAGES[1..]);
@@ -114,5 +114,5 @@ pub fn export(place: &Path, log: &[u8]) -> Option<Vec<(FileName, Vec<u8>)>> {
                 .set_text("messages_path", &place.with_file_name(name.as_str()).to_string_lossy());
             (LogLayout::name(own, "json"), manifest.to_string().into_bytes())
         });
-    Some(manifest.into_iter().chain([(name, file.to_string().into_bytes())]).collect())
+    Some(manifest.into_iter().chain([(name, file.into_bytes())]).collect())
 }

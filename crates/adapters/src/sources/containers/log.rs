@@ -128,7 +128,8 @@ pub fn update(archived: &[u8], snapshot: &Snapshot) -> Result<Vec<u8>> {
     if !(1..=MAX_ID_BYTES).contains(&heading.id.len()) {
         return Err("a session's id is missing or longer than 1,024 bytes".into());
     }
-    let mut bytes = if known.is_some() { archived.to_vec() } else { Vec::new() };
+    let mut bytes =
+        if known.is_some() { archived.to_vec() } else { Vec::with_capacity(room_for(snapshot)) };
     if bytes.last().is_some_and(|last| *last != b'\n') {
         bytes.push(b'\n');
     }
@@ -182,6 +183,12 @@ pub fn update(archived: &[u8], snapshot: &Snapshot) -> Result<Vec<u8>> {
         write(format_args!(r#""title":{title}"#))?;
     }
     Ok(bytes)
+}
+
+/// About the length of a new log. A buffer that doubled as it grew could take twice that.
+fn room_for(snapshot: &Snapshot) -> usize {
+    let lines = snapshot.messages.iter().map(|(id, json)| id.len() + json.len() + 64);
+    lines.sum::<usize>() + snapshot.session.len() + 4096
 }
 
 /// An agent's database and its export spell the same record differently.

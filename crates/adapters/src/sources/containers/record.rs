@@ -74,6 +74,35 @@ impl Record {
         self.0.retain(|(key, _)| !is_among(keys, key));
         self
     }
+
+    /// Its JSON, with a list of `items` as the field `key`. They are copied only once.
+    pub fn json_with_list<'a>(self, key: &str, items: impl Iterator<Item = &'a str>) -> String {
+        self.json_around(key, "[\0]", &items.map(|json| (String::new(), json)).collect_vec())
+    }
+
+    /// The same with an object of `fields`.
+    pub fn json_with_object<'a>(
+        self,
+        key: &str,
+        fields: impl Iterator<Item = (&'a str, &'a str)>,
+    ) -> String {
+        let members = fields.map(|(key, json)| (format!("{}:", Value::from(key)), json));
+        self.json_around(key, "{\0}", &members.collect_vec())
+    }
+
+    /// The members go in place of the NUL in `brackets`, which JSON cannot have. The result has room
+    /// for a line feed.
+    fn json_around(mut self, key: &str, brackets: &str, members: &[(String, &str)]) -> String {
+        self.set(key, brackets);
+        let frame = self.to_string();
+        let (before, after) = frame.split_once('\0').expect("it was just set");
+        let bytes: usize = members.iter().map(|(label, json)| label.len() + json.len() + 1).sum();
+        let mut all = String::with_capacity(frame.len() + bytes) + before;
+        for (index, (label, json)) in members.iter().enumerate() {
+            all.extend([if index == 0 { "" } else { "," }, label.as_str(), *json]);
+        }
+        all + after
+    }
 }
 
 impl fmt::Display for Record {

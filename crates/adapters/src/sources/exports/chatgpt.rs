@@ -33,24 +33,21 @@ pub fn snapshot(mut conversation: Record) -> Result<Option<Snapshot>> {
         conversation.text("title").filter(|title| title != "New chat"),
         conversation.text("current_node"),
     );
-    let nodes = Record::parse(&mapping)?.0;
+    let mut nodes = Record::parse(&mapping)?.0;
+    drop(mapping);
     let links = nodes
         .iter()
         .map(|(id, json)| (id.clone(), Object::parse(json).and_then(|node| node.string("parent"))))
         .collect_vec();
     for at in parents_first(&links, snapshot.leaf.as_deref()) {
-        snapshot.push(&nodes[at].0, None, &nodes[at].1)?;
+        let (id, json) = std::mem::take(&mut nodes[at]);
+        snapshot.push(&id, None, &json)?;
     }
     Ok(Some(snapshot))
 }
 
 pub fn write(log: &Log<'_>) -> Option<String> {
-    let mut conversation = Record::parse(log.session).ok()?;
-    conversation.set(
-        "mapping",
-        Record(log.messages().map(|(id, json)| (id.into(), json.into())).collect()).to_string(),
-    );
-    Some(format!("{conversation}\n"))
+    Some(Record::parse(log.session).ok()?.json_with_object("mapping", log.messages()) + "\n")
 }
 
 #[derive(Default, Serialize, Deserialize)]

@@ -9,7 +9,7 @@ use serde_json::{json, value::RawValue};
 
 use super::tree::parents_first;
 use crate::sources::{
-    containers::{Heading, Record, Result, Snapshot, json_list, log::Log, unknown_format},
+    containers::{Heading, Record, Result, Snapshot, log::Log, unknown_format},
     jsonl::Object,
     replay::{Dialect, Message, model, text_blocks},
 };
@@ -61,13 +61,12 @@ pub fn snapshot(mut conversation: Record) -> Result<Option<Snapshot>> {
 }
 
 pub fn write(log: &Log<'_>) -> Option<String> {
-    let mut conversation = Record::parse(log.session).ok()?;
+    let conversation = Record::parse(log.session).ok()?;
     let ids: Vec<Option<String>> = serde_json::from_str(conversation.get(MESSAGES)?).ok()?;
     let places: HashMap<_, _> = ids.iter().flatten().map(String::as_str).zip(0..).collect();
     let messages =
         log.messages().sorted_by_key(|(id, _)| places.get(id).copied().unwrap_or(usize::MAX));
-    conversation.set(MESSAGES, json_list(messages.map(|(_, json)| json)));
-    Some(format!("{conversation}\n"))
+    Some(conversation.json_with_list(MESSAGES, messages.map(|(_, json)| json)) + "\n")
 }
 
 #[derive(Default, Serialize, Deserialize)]

@@ -170,18 +170,22 @@ impl Reading<'_> {
         match kind {
             Kind::Json(snapshot) if without_bom(&start).trim_ascii_start().starts_with(b"[") => {
                 let (mut json, mut failure) = (serde_json::Deserializer::from_reader(text), None);
-                let read = json.deserialize_seq(Each(|item: &str| {
-                    let item = Record::parse(item).map_err(Into::into);
-                    failure = item.and_then(snapshot).and_then(&mut take).err();
+                let read = json.deserialize_seq(Each(|item: String| {
+                    failure = into_record(item).and_then(snapshot).and_then(&mut take).err();
                     failure.is_none()
                 }));
                 failure.map_or_else(|| Ok(read.and_then(|()| json.end())?), Err)
             }
-            Kind::Json(snapshot) => take(snapshot(Record::parse(&io::read_to_string(text)?)?)?),
+            Kind::Json(snapshot) => take(snapshot(into_record(io::read_to_string(text)?)?)?),
             Kind::ActivityPage => each_cell(&mut text, |cell| take(activity::of_cell(cell)?)),
             _ => take(Some(notebooks::snapshot(path, &io::read_to_string(text)?, written)?)),
         }
     }
+}
+
+/// Frees the JSON, so that it is not held while more copies of the conversation are made.
+fn into_record(json: String) -> Result<Record> {
+    Ok(Record::parse(&json.into_boxed_str())?)
 }
 
 /// Fails once it has given as many bytes as are left for the conversation being read.
@@ -200,7 +204,7 @@ impl<R: Read> Read for Limited<'_, R> {
 /// Calls a function with the JSON of each item of a list, for as long as it returns true.
 struct Each<F>(F);
 
-impl<'de, F: FnMut(&str) -> bool> Visitor<'de> for Each<F> {
+impl<'de, F: FnMut(String) -> bool> Visitor<'de> for Each<F> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -209,7 +213,7 @@ impl<'de, F: FnMut(&str) -> bool> Visitor<'de> for Each<F> {
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> std::result::Result<(), A::Error> {
         while let Some(item) = items.next_element::<Box<serde_json::value::RawValue>>()? {
-            if !self.0(item.get()) {
+            if !self.0(Box::<str>::from(item).into()) {
                 return Err(de::Error::custom("stopped"));
             }
         }

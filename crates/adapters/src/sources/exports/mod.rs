@@ -119,8 +119,7 @@ impl Container for Export {
 
     fn open(&self, path: &Path) -> io::Result<Box<dyn Contents>> {
         let mut spool = spool::Spool::new(&self.temp_dir)?;
-        files::read(path, &self.temp_dir, &mut |snapshot| spool.add(&snapshot))
-            .map_err(io_error)?;
+        files::read(path, &self.temp_dir, &mut |snapshot| spool.add(snapshot)).map_err(io_error)?;
         Ok(Box::new(spool))
     }
 

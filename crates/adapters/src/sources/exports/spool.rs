@@ -40,30 +40,33 @@ impl Spool {
         Ok(Self { file: tempfile::tempfile_in(temp_dir)?.into(), pieces: BTreeMap::new() })
     }
 
-    pub fn add(&mut self, snapshot: &Snapshot) -> Result<()> {
+    pub fn add(&mut self, snapshot: Snapshot) -> Result<()> {
         if snapshot.messages.is_empty() {
             return Ok(());
         }
-        let packed = zstd::bulk::compress(&log::update(&[], snapshot)?, 1)?;
+        let (name, at, log) =
+            (name_of(&snapshot.heading.id), snapshot.at, log::update(&[], &snapshot)?);
+        drop(snapshot);
+        let packed = zstd::bulk::compress(&log, 1)?;
         let file = self.file.get_mut().unwrap_or_else(PoisonError::into_inner);
         let start = file.stream_position()?;
         file.write_all(&packed)?;
         let piece = Piece {
-            at: snapshot.at,
+            at,
             version: Digest::of(&packed).number().cast_unsigned(),
             bytes: start..start + packed.len() as u64,
         };
-        let pieces = self.pieces.entry(name_of(&snapshot.heading.id)).or_default();
+        let pieces = self.pieces.entry(name).or_default();
         pieces.insert(pieces.partition_point(|other| other.at <= piece.at), piece);
         Ok(())
     }
 
-    fn log_of(&self, piece: &Piece) -> io::Result<Vec<u8>> {
+    fn append_log(&self, piece: &Piece, log: &mut Vec<u8>) -> io::Result<()> {
         let (mut file, mut packed) = (locked(&self.file), Vec::new());
         file.seek(SeekFrom::Start(piece.bytes.start))?;
         (&*file).take(piece.bytes.end - piece.bytes.start).read_to_end(&mut packed)?;
         drop(file);
-        zstd::decode_all(&*packed)
+        zstd::stream::copy_decode(&*packed, log)
     }
 }
 
@@ -85,8 +88,9 @@ impl Contents for Spool {
     fn read(&self, name: &str, archived: &[u8]) -> io::Result<Vec<u8>> {
         let pieces = self.pieces.get(name).ok_or(io::ErrorKind::NotFound)?;
         // Logs of one session can be joined: the first heading counts, and the last of all else.
-        let joined =
-            pieces.iter().map(|piece| self.log_of(piece)).collect::<io::Result<Vec<_>>>()?.concat();
+        let mut joined = Vec::new();
+        pieces.iter().try_for_each(|piece| self.append_log(piece, &mut joined))?;
+        joined.shrink_to_fit();
         if archived.is_empty() && pieces.len() == 1 {
             return Ok(joined);
         }

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use super::{project_of, projects, reader::Reader};
 use crate::sources::{
     containers::{
-        Heading, OneSession, Record, Result, Snapshot, json_list,
+        Heading, OneSession, Record, Result, Snapshot,
         log::{self, Log},
         read_json, unknown_format,
     },
@@ -71,7 +71,6 @@ fn snapshot(path: &Path) -> Result<Snapshot> {
 
 pub fn export(log: &[u8]) -> Option<String> {
     let log = Log::parse(log)?;
-    let mut chat = Record::parse(log.session).ok()?;
-    chat.set("messages", json_list(log.messages().map(|(_, json)| json)));
-    Some(chat.to_string())
+    let chat = Record::parse(log.session).ok()?;
+    Some(chat.json_with_list("messages", log.messages().map(|(_, json)| json)))
 }

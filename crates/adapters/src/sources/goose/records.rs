@@ -7,9 +7,7 @@ use serde_json::value::RawValue;
 
 use super::reader::Reader;
 use crate::sources::{
-    containers::{
-        Heading, Record, Result, Snapshot, json_list, log::Log, read_json, unknown_format,
-    },
+    containers::{Heading, Record, Result, Snapshot, log::Log, read_json, unknown_format},
     jsonl::Object,
     places::stem,
     replay::Dialect,
@@ -91,7 +89,7 @@ pub fn export(log: &Log<'_>) -> Option<String> {
         if message.get("metadata").is_none() {
             message.set("metadata", r#"{"userVisible":true,"agentVisible":true}"#);
         }
-        Some(message)
+        Some(message.to_string())
     };
     let messages: Vec<_> = log.messages().filter_map(|(_, json)| whole(json)).collect();
     let mut session =
@@ -101,8 +99,7 @@ pub fn export(log: &Log<'_>) -> Option<String> {
     session.set_text("updated_at", &log.at?.to_string());
     session.set("extension_data", "{}");
     session.set("message_count", messages.len().to_string());
-    session.set("conversation", json_list(messages));
-    Some(format!("{session}\n"))
+    Some(session.json_with_list("conversation", messages.iter().map(String::as_str)) + "\n")
 }
 
 /// An id such as `20260805_1` is also another machine's, so the time of day is added to it.

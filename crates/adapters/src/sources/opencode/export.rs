@@ -10,8 +10,7 @@ use serde_json::value::RawValue;
 use super::reader::Reader;
 use crate::sources::{
     containers::{
-        Heading, Record, Result, Snapshot, first_keys, json_list, log::Log, read_json,
-        unknown_format,
+        Heading, Record, Result, Snapshot, first_keys, log::Log, read_json, unknown_format,
     },
     jsonl::Object,
     replay::Dialect,
@@ -75,11 +74,9 @@ pub fn add(snapshot: &mut Snapshot, json: &str, at: Option<Time>) -> Result<()> 
 
 /// It leaves out what was undone.
 pub fn write(log: &Log<'_>) -> String {
-    format!(
-        "{{\"info\":{},\"messages\":{}}}\n",
-        Record::parse(log.session).unwrap_or_default().without("revert"),
-        json_list(log.messages().map(|(_, json)| json))
-    )
+    let info = Record::parse(log.session).unwrap_or_default().without("revert");
+    let file = Record(vec![("info".into(), info.to_string())]);
+    file.json_with_list("messages", log.messages().map(|(_, json)| json)) + "\n"
 }
 
 pub fn is_second_generation(file: &Path) -> bool {

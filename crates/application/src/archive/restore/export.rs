@@ -42,7 +42,7 @@ pub fn files(
     let Some(container) = container.filter(is_log) else { return Ok(Vec::new()) };
     match read_all(|sink| stream(archive, &catalog.content(revision), sink)) {
         Err(error) if error.is_unavailable() => Ok(Vec::new()),
-        log => Ok(container.export(place, &log?)),
+        log => Ok(container.export(place, &log?.into_boxed_slice())),
     }
 }
 
