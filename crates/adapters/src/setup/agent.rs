@@ -1,6 +1,7 @@
 //! The MCP server's entry in an agent's settings.
 
 use std::{
+    borrow::Cow,
     fs,
     path::{Path, PathBuf},
 };
@@ -18,11 +19,12 @@ const BOM: &str = "\u{feff}";
 
 /// The language of a settings file. An error says what is wrong with the text.
 pub trait Syntax {
-    fn parse(&self, text: &str) -> Result<Map<String, Value>, String>;
+    /// The top-level values. Any but that of `key` may be a digest, which serves only to compare it.
+    fn parse(&self, text: &str, key: &str) -> Result<Map<String, Value>, String>;
 
     /// One top-level value.
     fn get(&self, text: &str, key: &str) -> Result<Option<Value>, String> {
-        Ok(self.parse(text)?.remove(key))
+        Ok(self.parse(text, key)?.remove(key))
     }
 
     /// Whether the text has nothing that an agent would lose or move by rewriting it.
@@ -30,6 +32,9 @@ pub trait Syntax {
 
     /// Adds `key` to a top-level table that lacks it, and creates the table if needed.
     fn insert(&self, text: &str, table: &str, key: &str, value: &Value) -> Result<String, String>;
+
+    /// Tells the user how to do the same in `file`.
+    fn instructions(&self, file: &Path, table: &str, key: &str, value: &Value) -> String;
 
     /// Removes `key` from a top-level table, or from the top level.
     fn remove(&self, text: &str, table: Option<&str>, key: &str) -> Result<String, String>;
@@ -121,23 +126,23 @@ impl AgentEntry {
         let (syntax, table, (bom, text)) = (self.syntax(), self.settings.table, self.text()?);
         let servers = self.servers_in(&text)?.unwrap_or_default();
         let edit = || {
-            let mut edited = text.clone();
+            let mut edited = Cow::from(&text);
             if servers.contains_key(SERVER_NAME) {
-                edited = syntax.remove(&edited, Some(table), SERVER_NAME)?;
+                edited = syntax.remove(&edited, Some(table), SERVER_NAME)?.into();
             }
             if let Some(entry) = entry {
-                edited = syntax.insert(&edited, table, SERVER_NAME, entry)?;
+                edited = syntax.insert(&edited, table, SERVER_NAME, entry)?.into();
             } else if tidy && servers.keys().all(|name| name == SERVER_NAME) {
-                edited = syntax.remove(&edited, None, table)?;
+                edited = syntax.remove(&edited, None, table)?.into();
             }
-            let (others, _) = split(syntax.parse(&text)?, table);
-            match split(syntax.parse(&edited)?, table) == (others, entry.cloned()) {
+            let (others, _) = split(syntax.parse(&text, table)?, table);
+            match split(syntax.parse(&edited, table)?, table) == (others, entry.cloned()) {
                 true => Ok(edited),
                 false => Err(format!("\"{table}\" or \"{SERVER_NAME}\" is in it more than once")),
             }
         };
         let edited = edit().map_err(|reason| self.invalid(reason))?;
-        if edited == text { Ok(()) } else { file::write(self.file(), &format!("{bom}{edited}")) }
+        if edited == text { Ok(()) } else { file::write(self.file(), &[bom, &edited].concat()) }
     }
 }
 
@@ -169,8 +174,12 @@ impl Registration for AgentEntry {
     }
 
     fn instructions(&self, launch: &Launch) -> String {
-        let (table, file) = (self.settings.table, self.file().display());
-        format!("add \"{SERVER_NAME}\" to \"{table}\" in {file}, as {}", self.entry(launch))
+        self.syntax().instructions(
+            self.file(),
+            self.settings.table,
+            SERVER_NAME,
+            &self.entry(launch),
+        )
     }
 
     fn write(&self, launch: &Launch, cancel: &Cancel) -> Result<()> {

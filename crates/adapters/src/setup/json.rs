@@ -3,8 +3,9 @@
 //! An edit inserts or cuts one piece of text, at the positions that the parser reports. The parser's
 //! own editing would also lay out the members around that piece again.
 
-use std::collections::HashMap;
+use std::{borrow::Cow, collections::HashMap, path::Path};
 
+use hoarder_domain::Digest;
 use jsonc_parser::{
     CollectOptions, CommentCollectionStrategy, ParseOptions, ParseResult,
     ast::{self, Object},
@@ -18,12 +19,14 @@ use serde_json::{Map, Value, json, ser::PrettyFormatter, value::RawValue};
 use super::agent::Syntax;
 
 const USUAL_INDENT: &str = "  ";
+/// A larger value is left out of an [`outline`].
+const MAX_OUTLINED_BYTES: usize = 1000;
 
 pub struct Json;
 
 impl Syntax for Json {
-    fn parse(&self, text: &str) -> Result<Map<String, Value>, String> {
-        match parse(text, false)?.value.map(Value::from) {
+    fn parse(&self, text: &str, key: &str) -> Result<Map<String, Value>, String> {
+        match parse(&outline(text, key), false)?.value.map(Value::from) {
             None => Ok(Map::new()),
             Some(Value::Object(settings)) => Ok(settings),
             Some(_) => Err("it is not a JSON object".into()),
@@ -37,7 +40,7 @@ impl Syntax for Json {
                 let value = members.get(key).map(|raw| serde_json::from_str(raw.get()));
                 value.transpose().map_err(|error| error.to_string())
             }
-            Err(_) => Ok(self.parse(text)?.remove(key)),
+            Err(_) => Ok(self.parse(text, key)?.remove(key)),
         }
     }
 
@@ -46,7 +49,8 @@ impl Syntax for Json {
     }
 
     fn insert(&self, text: &str, table: &str, key: &str, value: &Value) -> Result<String, String> {
-        let Some(ast::Value::Object(root)) = parse(text, false)?.value else {
+        let outline = outline(text, table);
+        let Some(ast::Value::Object(root)) = parse(&outline, false)?.value else {
             let gap = if text.is_empty() || text.ends_with('\n') { "" } else { newline(text) };
             return Ok(format!(
                 "{text}{gap}{:#}{}",
@@ -62,13 +66,40 @@ impl Syntax for Json {
         })
     }
 
+    fn instructions(&self, file: &Path, table: &str, key: &str, value: &Value) -> String {
+        format!("add \"{key}\" to \"{table}\" in {}, as {value}", file.display())
+    }
+
     fn remove(&self, text: &str, table: Option<&str>, key: &str) -> Result<String, String> {
-        let parsed = parse(text, true)?;
+        let outline = outline(text, table.unwrap_or(key));
+        let parsed = parse(&outline, true)?;
         let root = parsed.value.as_ref().and_then(ast::Value::as_object);
         let object = root.and_then(|root| table.map_or(Some(root), |table| root.get_object(table)));
         let tokens = parsed.tokens.as_deref().unwrap_or_default();
         Ok(object.and_then(|object| cut(text, tokens, object, key)).unwrap_or_else(|| text.into()))
     }
+}
+
+/// Plain JSON with a digest in place of each large top-level value but that of `key`. All else keeps
+/// its position. The parser's tree of a whole file would take many times its size.
+fn outline<'a>(text: &'a str, key: &str) -> Cow<'a, str> {
+    let members = serde_json::from_str::<HashMap<String, &RawValue>>(text).unwrap_or_default();
+    let others = members.iter().filter(|(own, _)| *own != key).map(|(_, value)| value.get());
+    let mut large: Vec<_> = others.filter(|json| json.len() > MAX_OUTLINED_BYTES).collect();
+    if large.is_empty() {
+        return text.into();
+    }
+    large.sort_by_key(|json| json.as_ptr());
+    let mut outline = String::with_capacity(text.len());
+    for json in large {
+        let start = json.as_ptr().addr() - text.as_ptr().addr();
+        outline += &text[outline.len()..start];
+        outline += &format!("[\"{}\"", Digest::of(json));
+        outline.extend(std::iter::repeat_n(' ', start + json.len() - 1 - outline.len()));
+        outline.push(']');
+    }
+    let rest = &text[outline.len()..];
+    (outline + rest).into()
 }
 
 /// Accepts comments and trailing commas, as the agents do, and nothing else beyond JSON.
@@ -92,10 +123,11 @@ fn parse(text: &str, tokens: bool) -> Result<ParseResult<'_>, String> {
 fn prepend(text: &str, object: &Object<'_>, key: &str, value: &Value, unit: &str) -> String {
     let (before, after) = text.split_at(object.start() + 1);
     let key = json!(key);
+    let with = |member: String| [before, &member, after].concat();
     if after.starts_with('}') {
         let outer = format!("{}{}", newline(text), indent_at(text, object.start()));
         let inner = format!("{outer}{unit}");
-        return format!("{before}{inner}{key}: {}{outer}{after}", pretty(value, unit, &inner));
+        return with(format!("{inner}{key}: {}{outer}", pretty(value, unit, &inner)));
     }
     let gap = &after[..after.len() - after.trim_start().len()];
     let comma = if object.properties.is_empty() { "" } else { "," };
@@ -103,9 +135,9 @@ fn prepend(text: &str, object: &Object<'_>, key: &str, value: &Value, unit: &str
         Some((_, indent)) => {
             let deeper = if after.trim_start().starts_with('}') { unit } else { "" };
             let line = format!("{}{indent}{deeper}", newline(text));
-            format!("{before}{line}{key}: {}{comma}{after}", pretty(value, unit, &line))
+            with(format!("{line}{key}: {}{comma}", pretty(value, unit, &line)))
         }
-        None => format!("{before}{gap}{key}: {value}{comma}{after}"),
+        None => with(format!("{gap}{key}: {value}{comma}")),
     }
 }
 
@@ -154,6 +186,7 @@ mod tests {
         for text in [
             "{}",
             "{\"a\":1}",
+            &format!("{{\"a\": {0}, \"mcp\": {{\"b\": {0}}}, \"c\": {0}}}", json!("é".repeat(600))),
             "{ \"a\": 1, }",
             "{ // é\n  \"a\": 1 // one\n}\n",
             "{\r\n\r\n\t/* c */\r\n\t\"a\": [1,2]\r\n}",

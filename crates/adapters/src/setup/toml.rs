@@ -1,14 +1,17 @@
 //! Edits TOML, and keeps its comments and layout.
 
+use std::path::Path;
+
+use serde::Serialize;
 use serde_json::{Map, Value};
-use toml_edit::{DocumentMut, Item, Table, TableLike};
+use toml_edit::{DocumentMut, Item, Table, TableLike, ser::ValueSerializer};
 
 use super::agent::Syntax;
 
 pub struct Toml;
 
 impl Syntax for Toml {
-    fn parse(&self, text: &str) -> Result<Map<String, Value>, String> {
+    fn parse(&self, text: &str, _key: &str) -> Result<Map<String, Value>, String> {
         toml_edit::de::from_str(text).map_err(|error| invalid(text, error.message(), error.span()))
     }
 
@@ -26,6 +29,11 @@ impl Syntax for Toml {
             let servers = root.entry(table).or_insert(Item::Table(implicit));
             servers.as_table_like_mut()?.insert(key, Item::Table(entry))
         })
+    }
+
+    fn instructions(&self, file: &Path, table: &str, key: &str, value: &Value) -> String {
+        let inline = value.serialize(ValueSerializer::new()).expect("an entry has no null");
+        format!("add this line under [{table}] in {}: {key} = {inline}", file.display())
     }
 
     fn remove(&self, text: &str, table: Option<&str>, key: &str) -> Result<String, String> {

@@ -153,7 +153,7 @@ fn one_failure_does_not_stop_the_others() {
     assert_snapshot!(machine.hoarder(&["setup", "--yes", "--no-service"]), @r#"
     No sessions found: no agent has a session folder yet. To import another folder, run `hoarder import PATH`
       Claude Code  failed. By hand: add "hoarder" to "mcpServers" in $WORLD/home/.claude.json, as {"type":"stdio","command":"$WORLD/bin/hoarder","args":["mcp"],"env":{"PI_CODING_AGENT_DIR":"$WORLD/agent"}}
-      Codex        failed. By hand: add "hoarder" to "mcp_servers" in $WORLD/home/.codex/config.toml, as {"command":"$WORLD/bin/hoarder","args":["mcp"],"env":{"PI_CODING_AGENT_DIR":"$WORLD/agent"}}
+      Codex        failed. By hand: add this line under [mcp_servers] in $WORLD/home/.codex/config.toml: hoarder = { command = "$WORLD/bin/hoarder", args = ["mcp"], env = { PI_CODING_AGENT_DIR = "$WORLD/agent" } }
       Gemini CLI   failed. By hand: add "hoarder" to "mcpServers" in $WORLD/home/.gemini/settings.json, as {"command":"$WORLD/bin/hoarder","args":["mcp"],"env":{"PI_CODING_AGENT_DIR":"$WORLD/agent"}}
       Cursor       added the MCP server to $WORLD/home/.cursor/mcp.json
     Restart any agent that is running. `hoarder setup --undo` undoes this
