@@ -58,7 +58,9 @@ impl Sources {
         let stamp =
             self.stamp(path)?.ok_or_else(|| Error::source(path)(io::ErrorKind::NotFound.into()))?;
         let contents = self.contents(container, file)?;
-        let bytes = contents.read(name, &archived()?).map_err(Error::source(path))?;
+        // The file is enough to name its only session, and is a path that the user can find.
+        let named = if self.versions(container, file)?.len() == 1 { file } else { path };
+        let bytes = contents.read(name, &archived()?).map_err(Error::source(named))?;
         Ok(Box::new(Extracted(Cursor::new(bytes), stamp)))
     }
 
