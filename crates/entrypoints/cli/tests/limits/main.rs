@@ -4,6 +4,7 @@
 #![cfg(target_os = "linux")]
 
 mod long;
+mod memory;
 mod shapes;
 mod stated;
 #[allow(dead_code, reason = "each test binary uses a part of it")]
