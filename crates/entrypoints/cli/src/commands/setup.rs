@@ -182,12 +182,20 @@ pub fn agent_lines(connections: &[Connection]) -> Vec<String> {
         (ConnectionState::Unreadable, "with unreadable settings", "; `hoarder setup` says why"),
         (ConnectionState::Absent, "not connected", "; run `hoarder setup`"),
     ];
-    let line = |(state, words, advice)| {
-        let matching = connections.iter().filter(|connection| connection.state == state);
-        let names: Vec<_> = matching.filter_map(|it| Some(it.source.as_ref()?.as_str())).collect();
+    let line = |matching: Vec<&Connection>, words: &str, advice: &str| {
+        let names: Vec<_> =
+            matching.iter().filter_map(|it| Some(it.source.as_ref()?.as_str())).collect();
         (!names.is_empty()).then(|| format!("{} {words}{advice}", names.join(", ")))
     };
-    states.into_iter().filter_map(line).collect()
+    // Setup cannot connect an agent that has no file for it to edit.
+    let (by_hand, others): (Vec<_>, Vec<_>) =
+        connections.iter().partition(|it| it.state == ConnectionState::Absent && it.file.is_none());
+    let lines = states.into_iter().filter_map(|(state, words, advice)| {
+        line(others.iter().copied().filter(|it| it.state == state).collect(), words, advice)
+    });
+    lines
+        .chain(line(by_hand, "not connected", "; `hoarder setup` says what to do by hand"))
+        .collect()
 }
 
 /// The line of `status` about the watcher's service, if there is one.

@@ -34,7 +34,7 @@ fn status_shows_what_is_held_and_what_waits() {
         Verified   never; run `hoarder verify`
         Sources    pi
         Waiting    1 file, the oldest last written 2026-03-01 12:00; run `hoarder import`
-        Agents     pi not connected; run `hoarder setup`
+        Agents     pi not connected; `hoarder setup` says what to do by hand
         [exit status: 0]
         ");
     });

@@ -182,7 +182,7 @@ fn it_imports_and_connects_once_and_undo_leaves_only_the_archive() {
     let status = machine.hoarder(&["status"]).exits(0).to_string();
     assert_snapshot!(status[status.find("Agents").unwrap()..], @"
     Agents     codex, cursor connected
-               pi not connected; run `hoarder setup`
+               pi not connected; `hoarder setup` says what to do by hand
     Service    $WORLD/home/.config/systemd/user/hoarder.service is installed
     [exit status: 0]
     ");
