@@ -33,6 +33,8 @@ pub struct Proposal {
     /// The session for the test upload.
     pub sample: Option<CatalogKey>,
     sample_is_live: bool,
+    /// The target is saved without a look at whether its prefix is encrypted.
+    is_unchecked: bool,
     of_sample: Backlog,
     of_all: Backlog,
 }
@@ -78,7 +80,9 @@ impl Proposal {
         let is_sample =
             |waiting: &&Waiting| live.is_none() || live_key.as_ref() == Some(waiting.catalog.key());
         let sample = plan.waiting.iter().find(is_sample);
+        let names_key = target.key_file.is_some() || options.draft.key_file.is_some();
         Ok(Self {
+            is_unchecked: options.unattended == Some(false) && !names_key,
             target,
             consent,
             backlogs,
@@ -154,6 +158,8 @@ impl Proposal {
             Some(_) => {
                 "Hoarder encrypts them first, so only the recovery key can read them.".into()
             }
+            None if self.is_unchecked => "No recovery key is set, so Hoarder does not encrypt them; the bucket's own encryption applies.\n\
+                The bucket was not contacted; --test does that. If the prefix is already encrypted, nothing syncs until you pass --key-file.".into(),
             None => "Hoarder does not encrypt them; the bucket's own encryption applies.".into(),
         });
         lines.join("\n")

@@ -81,3 +81,11 @@ fn the_lack_of_a_terminal_is_no_agreement_to_upload_older_sessions() {
     world.json(&["storage", "local"]);
     assert_eq!(world.json(&["storage", "s3"])["storageTarget"], "s3");
 }
+
+#[test]
+fn saving_without_a_test_says_that_the_prefix_may_need_a_key() {
+    let command =
+        "storage s3 --bucket b --region r --profile absent --endpoint http://127.0.0.1:1 --yes";
+    let printed = World::new().hoarder(&Vec::from_iter(command.split(' '))).exits(0).to_string();
+    assert!(printed.contains("was not contacted") && printed.contains("--key-file"), "{printed}");
+}
