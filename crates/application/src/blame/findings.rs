@@ -87,7 +87,7 @@ impl Findings {
         let gaps = [
             (!unread.is_empty()).then_some(Gap::Unread(unread)),
             (!absent.is_empty()).then_some(Gap::NotArchived(absent)),
-            self.is_cut.then_some(Gap::TooLarge),
+            self.is_cut.then_some(Gap::TooManyCalls),
             (inquiry.scope.opted_out > 0).then_some(Gap::OptedOut),
         ];
         gaps.into_iter().flatten().collect()

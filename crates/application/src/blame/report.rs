@@ -63,8 +63,16 @@ pub enum Gap {
     Unknown,
     /// The file is gone, so its last version in Git was used.
     Deleted,
-    /// The file or the commit is too large for all its lines to be matched.
-    TooLarge,
+    /// The file is gone, and its last version in Git is too large or cannot be read.
+    DeletedUnread,
+    /// The file is too large for its lines to be matched.
+    FileTooLarge,
+    /// Only the start of the commit's diff was matched.
+    DiffTooLarge,
+    /// Only the first of the commit's files were matched.
+    TooManyFiles,
+    /// The calls of the oldest sessions were not read.
+    TooManyCalls,
     /// Git failed, took too long or lacks some history.
     NoHistory,
 }
@@ -114,7 +122,11 @@ impl fmt::Display for Gap {
             ),
             Self::Unknown => f.write_str("there is no such file or commit here, so only the sessions' own records were searched"),
             Self::Deleted => f.write_str("the file is gone, so its last version in Git was used"),
-            Self::TooLarge => f.write_str("it is too large for all of its lines to be matched"),
+            Self::DeletedUnread => f.write_str("the file is gone, and its last version in Git is over the limit of 4 MB or cannot be read, so its lines were not matched"),
+            Self::FileTooLarge => f.write_str("the file is over the limit of 4 MB, so its lines were not matched"),
+            Self::DiffTooLarge => f.write_str("the commit's diff is over the limit of 4 MB, so the lines after that were not matched"),
+            Self::TooManyFiles => f.write_str("the commit adds to more than the limit of 100 files, so the lines of the rest were not matched"),
+            Self::TooManyCalls => f.write_str("there are more than the limit of 5,000 calls to read, so those of the oldest sessions were not matched"),
             Self::NoHistory => f.write_str("Git's history was not used, as Git failed or took too long, or the clone is shallow"),
         }
     }

@@ -100,7 +100,8 @@ impl Target {
         let (additions, catalogs) =
             both(|| cx.history.additions(&root, &hash), || cx.history.catalogs(&root, &hash));
         let gap = match &additions {
-            Some(all) => (all.is_cut || all.files.len() > MAX_FILES).then_some(Gap::TooLarge),
+            Some(all) if all.files.len() > MAX_FILES => Some(Gap::TooManyFiles),
+            Some(all) => all.is_cut.then_some(Gap::DiffTooLarge),
             None => Some(Gap::NoHistory),
         };
         let file = |FileAdditions { names, text, added }| {
@@ -151,7 +152,7 @@ impl Target {
         gaps.extend(log.is_none().then_some(Gap::NoHistory));
         let log = log.unwrap_or_default();
         match log.first() {
-            _ if exists => gaps.extend(text.is_none().then_some(Gap::TooLarge)),
+            _ if exists => gaps.extend(text.is_none().then_some(Gap::FileTooLarge)),
             Some(last) => {
                 let revision =
                     if last.deletes { format!("{}^", last.hash) } else { last.hash.clone() };
@@ -159,12 +160,16 @@ impl Target {
                     || git.text_at(&root, &name, &revision),
                     || git.origins(&root, &name, Some(&revision), around.as_ref()),
                 );
-                gaps.push(Gap::Deleted);
+                gaps.push(if text.is_some() { Gap::Deleted } else { Gap::DeletedUnread });
             }
             None => gaps.push(Gap::Unknown),
         }
         if lines.is_some() && text.is_none() {
-            return Err(Error::NoText(path));
+            return Err(match log.first() {
+                _ if exists => Error::TextTooLarge(path),
+                Some(_) => Error::LastTextUnread(path),
+                None => Error::NoText(path),
+            });
         }
         let (text, origins) = (text.unwrap_or_default(), origins.unwrap_or_default());
         let count = text.lines().count();

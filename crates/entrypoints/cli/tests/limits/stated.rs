@@ -201,3 +201,12 @@ fn an_absurd_cost_does_not_spoil_the_total() {
     let world = World::with(&session([1e308, 0.5, 1.5e308].map(reply)));
     assert_eq!(world.capped(&["stats", "--json"]).exits(0).json()["totalCost"], 0.5);
 }
+
+#[test]
+fn blame_says_that_a_file_is_over_4_mb() {
+    let world = World::with(&session([]));
+    let file = world.write("big.js", "line\n".repeat(800_001));
+    let blame = |code, line| world.says(code, &["blame", &format!("{}{line}", file.display())]);
+    assert_has(&blame(2, ":5"), "big.js is over the limit of 4 MB");
+    assert_has(&blame(1, ""), "the file is over the limit of 4 MB");
+}

@@ -97,7 +97,7 @@ fn no_match_and_a_bad_target_are_told_apart() {
     note: no archived session wrote gone.js
     [exit status: 1]
     [stderr]
-    error: $WORLD/widget/gone.js does not exist here or in Git's history, or is over 4 MB
+    error: $WORLD/widget/gone.js does not exist here or in Git's history
     hint: Check the path, or leave out the line to find the sessions that changed the file
     [exit status: 2]
     [stderr]
