@@ -4,6 +4,7 @@ mod bm25;
 mod composed;
 mod document;
 mod fit;
+mod long_glob;
 mod meaning;
 mod passage;
 mod pattern;

@@ -1,12 +1,17 @@
 //! What `grep` looks for: a glob or a regular expression.
 
-use std::{borrow::Cow, ops::Range, sync::LazyLock};
+use std::{
+    borrow::Cow,
+    ops::Range,
+    sync::{Arc, LazyLock},
+};
 
 use regex::{Regex, RegexBuilder, escape};
 
 use super::{
     RequiredWords,
     composed::{compose, find_composed},
+    long_glob::LongGlob,
 };
 
 /// What is common in a regular expression, and plain text in a glob.
@@ -15,13 +20,17 @@ static REGEX_SYNTAX: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
-/// On repetitive text, the time of a match grows with the square of the glob's length.
+/// The time of a match grows with the glob's length.
 const MAX_GLOB_BYTES: usize = 4096;
+/// A regular expression is faster on most text, but for a longer glob it is very slow on some.
+const MAX_SHORT_GLOB_CHARS: usize = 128;
 
 /// Matches anywhere in a line, and ignores case. The pattern and the line are both composed first.
 #[derive(Clone, Debug)]
 pub struct Pattern {
     regex: Regex,
+    /// It finds the same matches, and is used instead.
+    long_glob: Option<Arc<LongGlob>>,
     /// It has no anchors, so it can match a line only if it matches the whole text.
     is_glob: bool,
     /// Composing a text cannot give it a match that the text does not have as it stands.
@@ -44,17 +53,21 @@ impl Pattern {
         let regex = builder.build().expect("every glob translates to a valid expression");
         // Two Greek marks are composed into `;` and a backtick.
         let is_plain_ascii = glob.is_ascii() && !glob.contains(['?', '[', ';', '`']);
-        Ok(Self { regex, is_glob: true, is_plain_ascii })
+        let is_long = glob.chars().count() > MAX_SHORT_GLOB_CHARS;
+        let long_glob = is_long.then(|| LongGlob::new(regex.as_str()).into());
+        Ok(Self { regex, long_glob, is_glob: true, is_plain_ascii })
     }
 
     /// Fails with what is wrong in the expression, on one line.
     pub fn regex(expression: &str) -> Result<Self, String> {
         let built = RegexBuilder::new(&compose(expression)).case_insensitive(true).build();
-        built.map(|regex| Self { regex, is_glob: false, is_plain_ascii: false }).map_err(|error| {
-            let message = error.to_string();
-            let reason = message.lines().last().unwrap_or_default();
-            reason.trim_start_matches("error: ").trim_end_matches('.').to_owned()
-        })
+        built
+            .map(|regex| Self { regex, long_glob: None, is_glob: false, is_plain_ascii: false })
+            .map_err(|error| {
+                let message = error.to_string();
+                let reason = message.lines().last().unwrap_or_default();
+                reason.trim_start_matches("error: ").trim_end_matches('.').to_owned()
+            })
     }
 
     /// Whether text that was taken as a glob was probably meant as a regular expression.
@@ -79,15 +92,25 @@ impl Pattern {
     ) -> impl Iterator<Item = (usize, &'a str, Range<usize>)> {
         // Most texts have no match, and one pass over such a text is faster than one for each line.
         let composed = if self.is_plain_ascii { text.into() } else { compose(text) };
-        let may_match = !self.is_glob || self.regex.is_match(&composed);
+        let may_match = !self.is_glob || self.is_in(&composed);
         let is_composed = !self.is_plain_ascii && matches!(composed, Cow::Borrowed(_));
         let find = if is_composed { Self::find_as_written } else { Self::find };
         let lines = if may_match { text } else { "" }.lines().enumerate();
         lines.filter_map(move |(index, line)| Some((index, line, find(self, line)?)))
     }
 
+    fn is_in(&self, text: &str) -> bool {
+        match &self.long_glob {
+            Some(glob) => glob.find(text).is_some(),
+            None => self.regex.is_match(text),
+        }
+    }
+
     fn find_as_written(&self, line: &str) -> Option<Range<usize>> {
-        self.regex.find(line).map(|found| found.range())
+        match &self.long_glob {
+            Some(glob) => glob.find(line),
+            None => self.regex.find(line).map(|found| found.range()),
+        }
     }
 }
 

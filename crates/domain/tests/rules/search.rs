@@ -95,6 +95,22 @@ fn a_glob_matches_anywhere_in_a_line_without_case() {
 }
 
 #[test]
+fn a_long_glob_matches_as_a_short_one_does() {
+    let (a63, any64) = ("a".repeat(63), "?".repeat(64));
+    let pieces = ["", "*", "?", "k", "É", "1", "[!a]", "[z-a]", "[0-b]", &a63, &any64];
+    let lines = ["", "1é\u{212a}", "bk11E\u{301}a", &format!("b{a63}Aé{a63}k1{a63}{a63}")];
+    for number in 0..pieces.len().pow(3) {
+        let glob = [1, 11, 121].map(|unit| pieces[number / unit % 11]).concat();
+        // Leading stars make it long, and change nothing.
+        let (short, long) = (Pattern::glob(&glob), Pattern::glob(&("*".repeat(200) + &glob)));
+        let (short, long) = (short.unwrap(), long.unwrap());
+        for line in lines {
+            assert_eq!(long.find(line), short.find(line), "{glob} in {line}");
+        }
+    }
+}
+
+#[test]
 fn a_regular_expression_is_told_from_a_glob() {
     for pattern in ["a|b", "a.*b", r"\d+", "^a", "a$", "[0-9]+", "a{3}", "(?i)a"] {
         assert!(Pattern::looks_like_regex(pattern), "{pattern}");
