@@ -56,7 +56,7 @@ export declare class Hoarder {
   learn(session: string): Promise<Learning>
   /** The best memories of the project that a folder belongs to, or with an empty query the latest. */
   recall(query: string, project: string, limit: number): Promise<Array<Memory>>
-  /** Permanently forgets the memory with this hash, or those of the session `provider:id`. */
+  /** Permanently forgets the memory with this hash, or those of the session `SOURCE:ID`. */
   forget(target: string): Promise<Forgetting>
   /** How much is remembered, in all and in the project that a folder belongs to. */
   memoryStatus(project?: string | undefined | null): Promise<MemoryStatus>

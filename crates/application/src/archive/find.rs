@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{Error, Result};
 
-/// The session that `query` names: an id, `provider:id`, a unique start or end of an id, or its
+/// The session that `query` names: an id, `SOURCE:ID`, a unique start or end of an id, or its
 /// file (`path` is the query as an absolute path). Adding `@` and the start of a repository id
 /// picks among sessions with one id. A catalog's name, which some errors show, works too.
 pub fn find(archive: &Archive, query: &str, path: &Path) -> Result<Catalog> {
@@ -89,7 +89,7 @@ fn key_of_file(archive: &Archive, path: &Path) -> Option<CatalogKey> {
     })
 }
 
-/// `provider:id`, or a longer name if that matches several sessions.
+/// `SOURCE:ID`, or a longer name if that matches several sessions.
 pub(crate) fn unique_name(archive: &Archive, catalog: &Catalog) -> String {
     let name = catalog.session().to_string();
     match find(archive, &name, Path::new("")) {

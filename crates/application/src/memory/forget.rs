@@ -62,7 +62,7 @@ impl fmt::Display for Forgetting {
 }
 
 /// Forgets the memory with this hash or unique hash prefix, in all of its wordings, or everything
-/// that the session `provider:id` holds so far.
+/// that the session `SOURCE:ID` holds so far.
 pub fn forget(cx: &Memories, target: &str) -> Result<Forgetting> {
     let (target, records) = (target.trim(), Records::read(&*cx.notes)?);
     let is_hash = target.bytes().all(|digit| digit.is_ascii_hexdigit());
@@ -74,7 +74,7 @@ pub fn forget(cx: &Memories, target: &str) -> Result<Forgetting> {
         _ if is_hash && target.len() >= MIN_HASH_DIGITS => by_hash(),
         _ => Err(Error::Refused(format!(
             "cannot forget {target:?}; give a memory's hash (at least {MIN_HASH_DIGITS} hex \
-             digits) or a session as provider:id"
+             digits) or a session as SOURCE:ID"
         ))),
     }?;
     Records::erase_forgotten(&*cx.notes).map(|()| forgetting)

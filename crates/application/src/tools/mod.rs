@@ -87,7 +87,7 @@ pub enum Ask {
     Recall { query: String, kind: Option<MemoryKind>, all_projects: bool },
     /// Stores a note as the agent's, by default as a fact.
     Remember { text: String, kind: Option<MemoryKind> },
-    /// Forgets a memory by its hash (a unique prefix is enough), or a session's by `provider:id`.
+    /// Forgets a memory by its hash (a unique prefix is enough), or a session's by `SOURCE:ID`.
     Forget { target: String },
     /// How much is remembered, and whether that is up to date.
     MemoryStatus,

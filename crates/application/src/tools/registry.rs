@@ -94,7 +94,7 @@ static TOOLS: &[Tool] = tools! {
 
     goose_forget(hash: Option<String>, session: Option<String>, #[schemars(skip)] provider: Option<String>) in Memory,
         description: "If the user asks, permanently forget one memory (hash) or all memories of a \
-            session (provider:id).",
+            session (SOURCE:ID).",
         only_reads: false
         => forget(hash, session, provider);
 

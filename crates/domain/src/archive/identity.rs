@@ -69,7 +69,7 @@ impl SessionId {
 }
 
 impl fmt::Display for SessionId {
-    /// As `provider:id`.
+    /// As `SOURCE:ID`.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.provider.as_str(), self.id)
     }

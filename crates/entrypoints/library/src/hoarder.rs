@@ -22,7 +22,7 @@ use crate::{Builder, Catalog, Environment, Error, Progress, Result, Settings};
 ///
 /// While S3 is selected, reading and repairing fetch the objects that are only in the bucket.
 ///
-/// A `session` is an id, `provider:id`, a unique start or end of an id, or the path of a session
+/// A `session` is an id, `SOURCE:ID`, a unique start or end of an id, or the path of a session
 /// file, even one that is gone. The path of a Git catalog names a session and one of its revisions.
 #[derive(Clone)]
 pub struct Hoarder {

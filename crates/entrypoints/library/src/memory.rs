@@ -34,7 +34,7 @@ impl Hoarder {
     }
 
     /// Forgets for good the memory with this hash or unique hash prefix, or everything that the
-    /// session `provider:id` holds so far.
+    /// session `SOURCE:ID` holds so far.
     pub async fn forget(&self, target: &str) -> Result<Forgetting> {
         let target = target.to_owned();
         self.job.run(move |app| memory::forget(&app.memories, &target)).await

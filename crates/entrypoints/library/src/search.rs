@@ -36,7 +36,7 @@ impl Hoarder {
     }
 
     /// The one session that `name` matches among those begun in the folder `cwd`. The name is an
-    /// id, `provider:id`, or a unique start or end of an id. Extra roots are left out.
+    /// id, `SOURCE:ID`, or a unique start or end of an id. Extra roots are left out.
     pub async fn session_in_folder(&self, name: &str, cwd: &str) -> Result<IndexedSession> {
         let (name, cwd) = (name.to_owned(), cwd.to_owned());
         self.job.run(move |app| search::session_in_folder(&app.indexer, &name, cwd)).await

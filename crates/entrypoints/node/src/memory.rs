@@ -35,7 +35,7 @@ impl Hoarder {
         json(each(self.gate.pass(recall).await?.memories, |recalled| Memory::of(&recalled.memory)))
     }
 
-    /// Permanently forgets the memory with this hash, or those of the session `provider:id`.
+    /// Permanently forgets the memory with this hash, or those of the session `SOURCE:ID`.
     #[napi(catch_unwind)]
     pub async fn forget(&self, target: String) -> Result<Json<Forgetting>> {
         json(Forgetting::of(&self.gate.pass(self.core.forget(&target)).await?))

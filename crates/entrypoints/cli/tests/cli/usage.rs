@@ -51,7 +51,7 @@ fn help_lists_the_commands() {
       -h, --help     Print help
       -V, --version  Print version
 
-    SESSION is an id, provider:id, a unique start or end of an id, or a session file's path.
+    SESSION is an id, SOURCE:ID, a unique start or end of an id, or a session file's path.
     It can also be the path of a Git catalog, which selects a revision too.
     PI_CODING_AGENT_DIR selects Pi's folder, and with it the settings, sessions and archive.
     Other agents' own variables, such as CODEX_HOME, select their folders.

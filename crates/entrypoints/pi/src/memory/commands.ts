@@ -26,7 +26,7 @@ async function forget(call: Call): Promise<void> {
 /** The hash of one of this project's latest memories, if the user picks and confirms one. */
 async function choose(call: Call): Promise<string | undefined> {
   const { ctx, hoarder, screen } = call;
-  if (!ctx.hasUI) throw new Error("say what to forget: /goose-forget <hash|provider:id>");
+  if (!ctx.hasUI) throw new Error("say what to forget: /goose-forget <HASH|SOURCE:ID>");
   const memories = await hoarder.recall("", ctx.cwd, LISTED);
   if (memories.length === 0) return void screen.answer("info", ["Nothing is remembered about this project"]);
   const picked = await pick(call, "This project's latest memories; choose one to forget it", memories.map((memory) => ({ ...memory, label: label(memory) })));

@@ -23,7 +23,7 @@ export function learnAfterCompaction(pi: ExtensionAPI, link: Link): void {
 
 export function addMemoryCommands(pi: ExtensionAPI, link: Link): void {
   pi.registerCommand("goose-forget", {
-    description: "Forget one memory by its hash, or a session's memories by provider:id",
+    description: "Forget one memory by its hash, or a session's memories by SOURCE:ID",
     handler: async (line, ctx): Promise<void> => (await import("./commands.ts")).run("forget", line, ctx, link),
   });
   pi.registerCommand("goose-memory-status", {
