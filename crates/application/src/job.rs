@@ -1,7 +1,8 @@
 //! The bridge from async callers to the blocking use cases.
 
-use std::sync::Arc;
+use std::{any::Any, sync::Arc};
 
+use futures_util::future::BoxFuture;
 use tokio::task::JoinError;
 
 use crate::{Cancel, Error, Result};
@@ -27,13 +28,26 @@ impl<C: 'static> Job<C> {
         &self,
         work: impl FnOnce(&C) -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        let make_context = self.0.clone();
+        let work = move |cancel| Ok(Box::new(work(&make_context(cancel)?)?) as Output);
+        Ok(*spawn(Box::new(work)).await?.downcast().expect("the work gives a T"))
+    }
+}
+
+type Output = Box<dyn Any + Send>;
+
+/// It is not generic, so that Tokio's code for a task is compiled once and not for every job.
+fn spawn(
+    work: Box<dyn FnOnce(Cancel) -> Result<Output> + Send>,
+) -> BoxFuture<'static, Result<Output>> {
+    Box::pin(async {
         let guard = CancelOnDrop(Cancel::default());
-        let (make_context, cancel) = (self.0.clone(), guard.0.clone());
-        tokio::task::spawn_blocking(move || work(&make_context(cancel)?))
+        let cancel = guard.0.clone();
+        tokio::task::spawn_blocking(move || work(cancel))
             .await
             .map_err(Error::from)
             .inspect_err(|error| error.log("finish a job"))?
-    }
+    })
 }
 
 struct CancelOnDrop(Cancel);

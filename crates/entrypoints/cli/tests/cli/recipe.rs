@@ -64,6 +64,15 @@ fn the_newest_revision_is_joined_from_its_segments() {
 }
 
 #[test]
+fn a_long_catalog_is_read_like_a_short_one() {
+    let (world, words) = (World::new(), ["word"; 102]);
+    let texts: Vec<_> = (1..=words.len()).map(|end| world.archive("one", &words[..end])).collect();
+    let catalog = world.catalog("one");
+    assert_eq!(recovered(&world, &format!("session {catalog}")), texts[101]);
+    assert_eq!(recovered(&world, &format!("session {catalog} 50")), texts[49]);
+}
+
+#[test]
 fn every_revision_is_recovered_across_rewrites_and_a_return_to_earlier_text() {
     let world = World::new();
     let states = [&["a"][..], &["a", "b"], &["x"], &["x", "y"], &["a", "b"], &["a", "b", "c"]];

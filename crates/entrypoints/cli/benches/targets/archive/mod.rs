@@ -5,6 +5,7 @@ pub mod sample;
 use std::{fs, path::Path, process::Command, time::Duration};
 
 use sample::{Sample, append, entry};
+use serde_json::{Value, json};
 
 use crate::measure::{
     Report, Scratch,
@@ -24,6 +25,7 @@ pub fn measure(file: &Path, report: &mut Report) {
     small_append(&sample, report, 100, 150);
     huge_session(&sample, report);
     long_history(report);
+    forks(&sample, report);
 }
 
 fn replay(sample: &Sample, report: &mut Report) {
@@ -113,6 +115,29 @@ fn long_history(report: &mut Report) {
         "at most 1.2",
         growth <= 1.2,
     );
-    let catalog = bytes_in(&scratch.path("agent/session-hoarder/catalog"));
-    report.figure("the catalog, which each one rewrites", &megabytes(catalog));
+    let catalog = || bytes_in(&scratch.path("agent/session-hoarder/catalog"));
+    let before = catalog();
+    checkpoint(3000);
+    report.figure("what one more adds to the catalog", &format!("{} bytes", catalog() - before));
+}
+
+fn forks(sample: &Sample, report: &mut Report) {
+    report.heading(&format!("{} and 30 forks of it", megabytes(bytes_in(&sample.path))));
+    let scratch = Scratch::new();
+    let index_after_import = || {
+        scratch.hoarder(&["import"]);
+        bytes_in(&scratch.path("agent/session-hoarder/index.db"))
+    };
+    append(&scratch.path(SESSION), &sample.lines.concat());
+    let alone = index_after_import();
+    let mut header: Value = serde_json::from_slice(&sample.lines[0]).unwrap();
+    header["parentSession"] = json!(scratch.path(SESSION));
+    for number in 0..30 {
+        header["id"] = json!(format!("fork-{number}"));
+        let file = scratch.path(SESSION).with_file_name(format!("fork-{number}.jsonl"));
+        append(&file, &[format!("{header}\n").into_bytes(), sample.lines[1..].concat()].concat());
+    }
+    let growth = index_after_import() as f64 / alone as f64;
+    report.figure("index of the session alone", &megabytes(alone));
+    report.target("with the forks", &format!("{growth:.1} times"), "at most 3", growth <= 3.0);
 }
