@@ -189,6 +189,14 @@ impl Copies {
             History { damage: Some(damage), .. } => {
                 damaged(Some(catalog), format!("in its history log, {damage}"))
             }
+            // A crash in the middle of a line leaves the log with all the lines before it.
+            _ if self
+                .catalog
+                .as_ref()
+                .is_some_and(|json| format::catalog::is_cut_short(key, json)) =>
+            {
+                damaged(Some(catalog), "it is cut short, and so is its history log".into())
+            }
             _ => Inspection { catalog: Some(catalog), flaw: Some(Flaw::SpareBehind) },
         })
     }
@@ -262,7 +270,9 @@ impl FsWork<'_> {
 
     fn write_catalog(&self, catalog: &Catalog, new_lines: Option<&[u8]>) -> Result<()> {
         let (disk, path) = (&self.store.disk, self.store.path(CATALOG, &self.key));
-        if let Some(lines) = new_lines.filter(|_| self.copies.are_alike()) {
+        // A crash could leave only some of several lines.
+        let is_one = |lines: &&[u8]| memchr(b'\n', lines.trim_ascii_end()).is_none();
+        if let Some(lines) = new_lines.filter(is_one).filter(|_| self.copies.are_alike()) {
             disk.append(&path, lines)?;
             self.store.remember([&self.copies.history, lines].concat(), catalog);
             return Ok(());

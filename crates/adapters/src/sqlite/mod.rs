@@ -195,7 +195,8 @@ fn failed(error: rusqlite::Error) -> Error {
         FromSqlConversionFailure, IntegralValueOutOfRange, InvalidColumnType, QueryReturnedNoRows,
         Utf8Error,
     };
-    const DAMAGE: [&str; 3] = ["no such table", "vtable constructor", "invalid fts5 file format"];
+    const DAMAGE: [&str; 4] =
+        ["no such table", "no such column", "vtable constructor", "invalid fts5 file format"];
 
     let text = error.to_string();
     let is_wrong_value = matches!(

@@ -77,6 +77,14 @@ pub fn decode(key: &CatalogKey, json: &[u8]) -> Result<Catalog, FormatError> {
     Ok(catalog)
 }
 
+/// Whether a long catalog ends in part of a line, which [`decode`] leaves out.
+pub fn is_cut_short(key: &CatalogKey, json: &[u8]) -> bool {
+    let unfinished = json.rsplit(|byte| *byte == b'\n').next().unwrap_or_default().trim_ascii();
+    !unfinished.is_empty()
+        && history::is_log(without_bom(json))
+        && history::decode_record(key, unfinished).is_err()
+}
+
 /// It may end in a line that a crash cut short. Only the log can tell whether that line was committed.
 fn decode_long(key: &CatalogKey, json: &[u8]) -> Result<Catalog, FormatError> {
     let history::History { catalog, damage } = history::decode(key, json)?;

@@ -232,9 +232,10 @@ pub fn commit(
     // An object that was already here may not be durable yet.
     replica.archive.objects.store.sync()?;
     let added = catalog.revisions().len() - before;
-    if added > 0 {
-        // Tell the next search, in case the pull ends before it has indexed them.
-        replica.archive.new_revisions.set(key, catalog.head().number, true);
+    if let Some(first) = catalog.revisions().get(before) {
+        // Tell the next search, in case the pull ends before it has indexed them. It looks for a
+        // rewrite from this one on.
+        replica.archive.new_revisions.set(key, first.number, true);
     }
     work.commit(&catalog)?;
     Ok((Some(catalog), added))

@@ -59,6 +59,16 @@ async fn damage_to_either_copy_is_found_and_repaired_and_loses_no_revision() {
 }
 
 #[tokio::test]
+async fn a_catalog_that_is_cut_short_and_has_lost_its_log_is_damaged() {
+    let (world, _) = with_revisions(103).await;
+    let [catalog, history] = world.records("a").await;
+    let whole = read(&catalog);
+    write(&catalog, &whole[..whole.len() - 9]);
+    fs::remove_file(history).unwrap();
+    assert_eq!(world.damaged().await.len(), 1);
+}
+
+#[tokio::test]
 async fn what_a_crash_or_an_editor_leaves_is_no_damage() {
     let (world, file) = with_revisions(101).await;
     let [catalog, history] = world.records("a").await;

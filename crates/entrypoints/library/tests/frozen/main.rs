@@ -57,3 +57,4 @@ macro_rules! frozen_set {
 frozen_set!(v0_1_0: "0.1.0");
 frozen_set!(shared: "shared", sharing);
 frozen_set!(encrypted: "encrypted", sharing, encryption);
+frozen_set!(lines: "lines", sharing);

@@ -239,6 +239,30 @@ async fn a_search_finds_what_a_pull_brought_before_it_failed() {
 }
 
 #[tokio::test]
+async fn text_that_a_pulled_rewrite_removed_reaches_no_model_before_it_is_indexed() {
+    let (machine, path, _) = Machine::uploaded().await;
+    let other = Machine::on(&machine.bucket);
+    other.pull().await;
+    let for_model = async || {
+        let search = Search { for_model: true, ..Search::for_text("first") };
+        other.hoarder().search(search).await.unwrap().hits.len()
+    };
+    assert_eq!(for_model().await, 1);
+
+    write(&path, header("a", &machine.project()) + &prompt("rewritten"));
+    machine.checkpoint(&path).await;
+    append(&path, prompt("and continued"));
+    machine.checkpoint(&path).await;
+    machine.upload().await;
+    let is_last = |key: &str| OBJECTS.starts_with(key);
+    other.bucket.rule(move |it| (it.verb == List && is_last(&it.key)).then_some(Fate::Fail));
+    other.hoarder().pull(false).await.unwrap_err();
+    let indexing = std::fs::File::create(other.archive().join("locks/index.lock")).unwrap();
+    indexing.lock().unwrap();
+    assert_eq!(for_model().await, 0);
+}
+
+#[tokio::test]
 async fn rows_that_were_carried_on_while_pruned_are_made_again_after_a_pull() {
     let (machine, path, [.., common]) = Machine::uploaded().await;
     let other = Machine::on(&machine.bucket);
