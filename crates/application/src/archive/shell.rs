@@ -1,7 +1,7 @@
 //! Quotes the commands that the user is told to run. Ids and folders come from a session's text, so
 //! they are untrusted.
 
-use hoarder_domain::archive::Catalog;
+use hoarder_domain::{affects_terminal, archive::Catalog};
 use itertools::Itertools;
 
 /// The shell that a command is written for.
@@ -82,10 +82,7 @@ impl Shell {
 
     /// `text` as the shell itself reads it back.
     fn string(self, text: &str) -> Option<String> {
-        let hides = |c: char| {
-            c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-        };
-        if text.contains(hides) {
+        if text.contains(affects_terminal) {
             return None;
         }
         let is_plain = !text.is_empty()

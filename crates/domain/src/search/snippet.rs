@@ -7,6 +7,7 @@ use super::{
     composed::{find_composed, map_to_original},
     tokenizer::{escape_length, tokenize},
 };
+use crate::affects_terminal;
 
 /// About how many bytes a snippet has.
 const WIDTH: usize = 180;
@@ -87,8 +88,7 @@ impl Snippet {
     /// Adds text, with terminal codes dropped and all white space as one space.
     fn push(&mut self, mut text: &str) {
         while let Some(c) = text.chars().next() {
-            let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-            if !(c.is_whitespace() || c.is_control() || reorders) {
+            if !(c.is_whitespace() || affects_terminal(c)) {
                 self.text.push(c);
             } else if c != '\x1b' && !self.text.is_empty() && !self.text.ends_with([' ', '…']) {
                 self.text.push(' ');

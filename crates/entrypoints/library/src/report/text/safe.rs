@@ -1,15 +1,11 @@
 //! Keeps text from sessions, paths and settings from acting on a terminal.
 
+use hoarder_domain::affects_terminal;
 use serde::Serialize;
-
-/// Control codes, and the marks that reorder the text around them.
-fn affects_terminal(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
 
 fn escaping(text: &str, keep: impl Fn(char) -> bool) -> String {
     let mut escaped = String::with_capacity(text.len());
-    // Every such character starts with one of these bytes.
+    // Every character that affects a terminal starts with one of these bytes.
     let is_suspect = |byte: u8| matches!(byte, ..0x20 | 0x7f | 0xc2 | 0xe2);
     let mut rest = text;
     while let Some(at) = rest.bytes().position(is_suspect)
