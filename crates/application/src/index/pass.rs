@@ -64,6 +64,10 @@ pub struct Rebuild {
 pub struct SharedWriter(Mutex<Box<dyn IndexWriter>>);
 
 impl SharedWriter {
+    fn open(indexer: &Indexer) -> Result<Self> {
+        Ok(Self(Mutex::new(indexer.store.writer(&indexer.task.cancel)?)))
+    }
+
     pub fn with<T>(&self, work: impl FnOnce(&mut dyn IndexWriter) -> T) -> T {
         work(&mut **locked(&self.0))
     }
@@ -72,8 +76,8 @@ impl SharedWriter {
 /// Indexes what a checkpoint of the file at `path` has added.
 pub fn update(indexer: &Indexer, key: &CatalogKey, path: &Path) -> Result<IndexReport> {
     let _span = tracing::debug_span!("index").entered();
-    let result = indexer.store.writer(&indexer.task.cancel).and_then(|writer| {
-        let (shared, mut report) = (SharedWriter(Mutex::new(writer)), IndexReport::default());
+    let result = SharedWriter::open(indexer).and_then(|shared| {
+        let mut report = IndexReport::default();
         let catalog = indexer.archive.catalog(key)?;
         let indexed = index_unless_purged(indexer, &shared, &catalog, Some(path), Mode::Update);
         report.add(indexer, key, indexed)?;
@@ -98,7 +102,7 @@ pub fn is_settled(index: &dyn IndexReader, prices: i64) -> Result<bool> {
 
 /// Updates the links and the list prices without reading any session.
 pub fn settle_alone(indexer: &Indexer) -> Result<()> {
-    let shared = SharedWriter(Mutex::new(indexer.store.writer(&indexer.task.cancel)?));
+    let shared = SharedWriter::open(indexer)?;
     settle(indexer, &shared)?;
     shared.with(|writer| writer.commit())
 }
@@ -292,11 +296,12 @@ impl<'a> Pass<'a> {
 
     fn shared(&self) -> Result<Arc<SharedWriter>> {
         let mut shared = locked(&self.shared);
-        if shared.is_none() {
-            let writer = self.indexer.store.writer(&self.indexer.task.cancel)?;
-            *shared = Some(Arc::new(SharedWriter(Mutex::new(writer))));
+        if let Some(open) = &*shared {
+            return Ok(Arc::clone(open));
         }
-        shared.clone().ok_or(Error::Cancelled)
+        let open = Arc::new(SharedWriter::open(self.indexer)?);
+        *shared = Some(Arc::clone(&open));
+        Ok(open)
     }
 
     fn serve(&self, queue: &Queue) {
@@ -361,6 +366,31 @@ impl<'a> Pass<'a> {
         report.add(self.indexer, key, indexed)
     }
 
+    /// Those of `keys` whose catalogs have to be read, each with its mark. It takes the marks of all
+    /// `keys` out of `marks`.
+    ///
+    /// An import has seen the catalogs of the unchanged files, and noted their heads. Such a head
+    /// shows that the rows are current, unless a `pending` revision may have come after it.
+    fn due(
+        &self,
+        keys: Vec<CatalogKey>,
+        marks: &mut HashMap<CatalogKey, Watermark>,
+        pending: &[(CatalogKey, u32)],
+    ) -> Vec<(CatalogKey, Option<Watermark>)> {
+        let mut heads = self.indexer.archive.take_heads();
+        for (key, _) in pending {
+            heads.remove(key);
+        }
+        let mut due = Vec::new();
+        for key in keys {
+            let (mark, head) = (marks.remove(&key), heads.get(&key).copied());
+            if head.is_none() || !self.is_current(&key, mark.as_ref(), head) {
+                due.push((key, mark));
+            }
+        }
+        due
+    }
+
     /// Indexes the sessions that were not announced. `pending` are the revisions known to be new.
     fn finish(self, pending: &[(CatalogKey, u32)]) -> Result<IndexReport> {
         self.attempt(|| {
@@ -371,19 +401,13 @@ impl<'a> Pass<'a> {
             let shared = self.shared()?;
             let mut marks: HashMap<_, _> = shared.with(|writer| writer.marks())?;
             locked(&self.report).unread.clear();
-            let mut heads = self.indexer.archive.take_heads();
-            pending.iter().for_each(|(key, _)| _ = heads.remove(key));
-            let due = keys.into_iter().filter_map(|key| {
-                let mark = marks.remove(&key);
-                let is_current = |head: &_| self.is_current(&key, mark.as_ref(), Some(*head));
-                (!heads.get(&key).is_some_and(is_current)).then_some((key, mark))
-            });
-            let one = |(key, mark): &(_, Option<_>)| {
+            let due = self.due(keys, &mut marks, pending);
+            let one = |(key, mark): &(CatalogKey, Option<Watermark>)| {
                 self.attempt(|| self.session(key, None, mark.as_ref()));
             };
-            self.indexer.task.each_on_two_threads(&due.collect::<Vec<_>>(), one)?;
+            self.indexer.task.each_on_two_threads(&due, one)?;
 
-            // List the keys again, to keep a session that another process has added meanwhile.
+            // The marks that are left have no catalog, unless another process has just added it.
             if !marks.is_empty() {
                 self.indexer.archive.keys()?.iter().for_each(|key| _ = marks.remove(key));
             }
