@@ -120,14 +120,17 @@ async fn repair_archive(job: &Job<Replica>, confirmed: bool) -> Result<Verificat
         report.damage.iter().filter_map(|it| Some((it.object()?, it.affects.first()?.key.clone())));
     let damaged: Vec<_> = damaged.collect();
     let needed = job.run(move |replica| {
+        if !replica.task.settings.s3_selected || damaged.is_empty() {
+            return Ok(None);
+        }
         let mut needed = Needed::default();
-        for (digest, key) in damaged.iter().filter(|_| replica.task.settings.s3_selected) {
+        for (digest, key) in &damaged {
             let catalog = replica.archive.catalog(key)?;
             let segments: Vec<_> =
                 catalog.objects().into_iter().filter(|segment| segment.digest == *digest).collect();
             needed.want(replica, &catalog, &segments)?;
         }
-        Ok((replica.task.settings.s3_selected && !damaged.is_empty()).then_some(needed))
+        Ok(Some(needed))
     });
     let Some(needed) = needed.await? else { return Ok(report) };
     let unfetched = match needed.fetch(job, confirmed).await {

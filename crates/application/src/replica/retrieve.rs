@@ -35,8 +35,8 @@ pub async fn retrieve(job: &Job<Replica>, retrieval: Retrieval, confirmed: bool)
     loop {
         let wanted = retrieval.clone();
         let mut needed = job.run(move |replica| Needed::of(replica, &wanted)).await?;
-        needed.0.retain(|segment, _| tried.insert(*segment));
-        if needed.0.is_empty() {
+        needed.objects.retain(|segment, _| tried.insert(*segment));
+        if needed.objects.is_empty() {
             return Ok(());
         }
         needed.fetch(job, confirmed).await?;
@@ -49,10 +49,14 @@ fn with_sidecars(catalog: &Catalog, revision: &Revision) -> Vec<Segment> {
     catalog.content(revision).segments.into_iter().chain(sidecars).collect()
 }
 
-/// Objects to download, each with its stored size, or its full size if no receipt has that. The
-/// second field is a guard that blocks purges while there are any.
+/// Objects to download.
 #[derive(Default)]
-pub(super) struct Needed(BTreeMap<Segment, u64>, Option<Lock>);
+pub(super) struct Needed {
+    /// Each with its stored size, or its full size if no receipt has that.
+    objects: BTreeMap<Segment, u64>,
+    /// Blocks purges while there are any.
+    _no_purge: Option<Lock>,
+}
 
 impl Needed {
     fn of(replica: &Replica, retrieval: &Retrieval) -> Result<Self> {
@@ -103,22 +107,22 @@ impl Needed {
         let target = replica.task.settings.selected_target().filter(|_| !segments.is_empty());
         let Some(target) = target else { return Ok(()) };
         let ledger = replica.archive.objects.ledger(target, catalog.key())?;
-        self.1 = Some(replica.archive.purges.lock_shared()?);
+        self._no_purge = Some(replica.archive.purges.lock_shared()?);
         // A Git catalog still names the objects of a purged session.
         if replica.archive.is_blocked(catalog.key(), None)? {
             return Err(Error::Refused(format!("session {} was purged", catalog.session().id)));
         }
         let length =
             |it: &Segment| ledger.claimed(it.digest).map_or(it.bytes, |it| it.stored_bytes);
-        self.0.extend(segments.iter().map(|segment| (*segment, length(segment))));
+        self.objects.extend(segments.iter().map(|segment| (*segment, length(segment))));
         Ok(())
     }
 
     pub async fn fetch(self, job: &Job<Replica>, confirmed: bool) -> Result<()> {
-        if self.0.is_empty() {
+        if self.objects.is_empty() {
             return Ok(());
         }
-        let bytes = self.0.values().sum();
+        let bytes = self.objects.values().sum();
         let limit = |replica: &Replica| Ok(replica.task.settings.retrieval_confirmation_bytes);
         if !confirmed && bytes > job.run(limit).await? {
             return Err(Error::LargeDownload { bytes });
@@ -130,7 +134,7 @@ impl Needed {
         // The reader reports missing objects itself. Any other error has to come from here.
         let must_report =
             |result: &Result<_>| !matches!(result, Ok(_) | Err(Error::RemoteMissing { .. }));
-        let results = remote.each(self.0.into_keys().collect(), fetch).await?;
+        let results = remote.each(self.objects.into_keys().collect(), fetch).await?;
         results.into_iter().find(must_report).transpose().map(drop)
     }
 }

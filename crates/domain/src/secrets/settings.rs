@@ -248,12 +248,11 @@ impl<'a> Setting<'a> {
         if matches!(self.separator, Separator::Space | Separator::Loose) {
             return;
         }
-        let text = within(self.text, at, JUDGED_BYTES);
-        let is_call = self.separator == Separator::Operand && byte(text, self.name.end) == b'(';
-        let callee = after_any(text, at, &["new ", "[]"]).unwrap_or(at);
+        let (text, near) = (self.text, within(self.text, at, JUDGED_BYTES));
+        let is_call = self.separator == Separator::Operand && byte(near, self.name.end) == b'(';
+        let callee = after_any(near, at, &["new ", "[]"]).unwrap_or(at);
         let open =
-            skip(text, callee, |next| next.is_ascii_alphanumeric() || b"_.:".contains(&next));
-        let text = self.text;
+            skip(near, callee, |next| next.is_ascii_alphanumeric() || b"_.:".contains(&next));
         let mut at = match byte(text, open) {
             _ if is_call => at,
             b'(' | b'[' => open + 1,

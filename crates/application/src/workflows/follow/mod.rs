@@ -81,13 +81,12 @@ impl LiveSession {
     ) -> Self {
         tracing::info!(file = ?following.file, "following a session");
         let tracker = Tracker::new(Box::new(on_event));
-        let (job, sweep_now) = (job.inside_pi(), Notify::new());
         let cx = Arc::new(LiveContext {
-            job,
+            job: job.inside_pi(),
             following,
             tracker,
-            sweep_now,
             uploads: Default::default(),
+            sweep_now: Notify::new(),
             index_now: Notify::new(),
             check_now: Notify::new(),
             receive_now: Notify::new(),

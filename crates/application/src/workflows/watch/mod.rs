@@ -150,8 +150,9 @@ impl Saver<'_> {
                     }
                     let settings_changed =
                         fresh.settings != config.settings || fresh.consent != config.consent;
-                    next_import =
-                        if folders_changed || settings_changed { now } else { next_import };
+                    if folders_changed || settings_changed {
+                        next_import = now;
+                    }
                     config = fresh;
                 }
                 Err(error) => self.reporter.report([error.explained()]),
@@ -159,8 +160,10 @@ impl Saver<'_> {
             let debounce = config.debounce.clamp(MIN_DEBOUNCE, IMPORT);
             if now >= next_scan.min(next_import) {
                 let full = now >= next_import;
-                (next_scan, next_import) =
-                    (now + RESCAN.max(debounce), if full { now + IMPORT } else { next_import });
+                next_scan = now + RESCAN.max(debounce);
+                if full {
+                    next_import = now + IMPORT;
+                }
                 if self.save(full).await || full {
                     upload_now.notify_one();
                 }

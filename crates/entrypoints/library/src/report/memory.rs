@@ -99,7 +99,7 @@ reports! {
         /// The brief, in Markdown.
         text: String = handoff.text.clone(),
         /// The folder on this machine in which to go on.
-        folder: Option<String> = handoff.folder.as_ref().map(|it| it.to_string_lossy().into()),
+        folder: Option<String> = handoff.folder.as_ref().map(path_text),
         /// The program and arguments that start the chosen agent on the brief.
         command: Option<Vec<String>> = handoff.command.clone(),
     }
