@@ -42,6 +42,7 @@ pub fn handoff(indexer: &Indexer, catalog: &Catalog, options: &HandoffOptions) -
     let archive = &indexer.archive;
     let catalog = &archive::checkpoint_live_files(archive, catalog)?;
     search::check_visible(indexer, catalog)?;
+    search::check_fork_is_known(indexer, catalog)?;
     let folder = archive::folder_here(archive, catalog, options.cwd.as_deref())?;
     let text = write(indexer, catalog, options.to == Some(Provider::pi()), folder.as_deref())?;
     let command = options.to.as_ref().map(|to| start_command(archive, to, &text)).transpose()?;

@@ -56,6 +56,7 @@ pub(crate) struct Lookups {
     /// The number and digest of the newest revision in the catalogs that unchanged files are in.
     heads: Mutex<foldhash::HashMap<CatalogKey, (u32, Digest)>>,
     pub(super) files_by_id: Once<FilesById>,
+    opted_out_elsewhere: Once<HashSet<CatalogKey>>,
     captures: Once<HashMap<String, Vec<(Digest, Sidecar)>>>,
 }
 
@@ -149,6 +150,28 @@ impl Archive {
                 stored_header(self, catalog, catalog.current()).is_none()
                     && !self.projects.opt_outs.all()?.is_empty()
             }
+        })
+    }
+
+    /// Whether a session that has worked in several folders, after a move or a restore for another
+    /// folder, is left out by any of them.
+    pub(crate) fn is_opted_out_elsewhere(&self, key: &CatalogKey) -> Result<bool> {
+        let mut moved = self.files_of(key)?.iter().filter(|file| file.folders().nth(1).is_some());
+        Ok(moved.any(|file| file.folders().any(|folder| !self.projects.collects(Some(folder)))))
+    }
+
+    /// All such sessions. To be quick, it looks only if some opt-out is on record, as one is after any
+    /// import that has met it.
+    pub(crate) fn opted_out_elsewhere(&self) -> Result<&HashSet<CatalogKey>> {
+        self.lookups.opted_out_elsewhere.get(|| {
+            if self.projects.opt_outs.all()?.is_empty() {
+                return Ok(HashSet::new());
+            }
+            let keys = self.files_by_key()?.keys();
+            Ok(keys
+                .filter(|key| self.is_opted_out_elsewhere(key).unwrap_or(true))
+                .cloned()
+                .collect())
         })
     }
 

@@ -59,6 +59,7 @@ impl Indexer {
     /// Whether a session's project allows it to be used.
     pub(crate) fn is_collected(&self, catalog: &Catalog) -> bool {
         self.cwd_of(catalog).is_ok_and(|cwd| self.archive.projects.collects(cwd.as_deref()))
+            && self.archive.opted_out_elsewhere().is_ok_and(|keys| !keys.contains(catalog.key()))
     }
 }
 

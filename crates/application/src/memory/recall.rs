@@ -159,13 +159,14 @@ pub(super) fn visible(
     overview: &Overview,
 ) -> Result<(Vec<Held>, bool)> {
     let deleted: HashSet<_> = cx.archive.hidden()?.into_iter().collect();
-    let opted_out = Cell::new(false);
+    let (moved, opted_out) = (cx.archive.opted_out_elsewhere()?, Cell::new(false));
     let allows = |collected: bool| {
         opted_out.set(opted_out.get() || !collected);
         collected
     };
     let is_allowed = |key: &CatalogKey| {
         !deleted.contains(key)
+            && allows(!moved.contains(key))
             && allows(match overview.sessions.get(key) {
                 Some(session) => cx.archive.projects.collects(session.opening.cwd.as_deref()),
                 // Without a catalog it has no memories anyway.

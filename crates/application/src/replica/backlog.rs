@@ -255,8 +255,9 @@ pub fn plan_under(
         let from_unshared_root =
             root.is_some_and(|root| !replica.task.settings.search.uploads(root));
         // Without the folder we cannot rule out an opt-out. Wait until a pull restores the header.
-        let may_be_opted_out =
-            waiting.cwd.is_none() && replica.archive.may_have_opted_out(&waiting.catalog)?;
+        let may_be_opted_out = (waiting.cwd.is_none()
+            && replica.archive.may_have_opted_out(&waiting.catalog)?)
+            || replica.archive.is_opted_out_elsewhere(&key)?;
         if from_unshared_root || may_be_opted_out || !policy.collects() {
             plan.withheld += 1;
         } else if !consent.permits(waiting.source()) {

@@ -11,6 +11,7 @@ use hoarder_domain::{
 use super::with_index;
 use crate::{
     Error, Result,
+    archive::stored_header,
     conversation::{self, Export, Hidden, Viewed},
     decisions::Decision,
     index::{Indexer, ports::IndexReader},
@@ -32,29 +33,45 @@ pub fn check_visible(indexer: &Indexer, catalog: &Catalog) -> Result<()> {
     Ok(())
 }
 
+/// Fails for a fork while the index is first being built, as only the index knows what was removed
+/// from the session that it copied.
+pub fn check_fork_is_known(indexer: &Indexer, catalog: &Catalog) -> Result<()> {
+    let header = stored_header(&indexer.archive, catalog, catalog.current());
+    if header.is_some_and(|header| header.forked) && !hidden_in(indexer, catalog.key())?.1 {
+        return Err(still_being_built());
+    }
+    Ok(())
+}
+
+fn still_being_built() -> Error {
+    Error::Refused(
+        "the search index is still being built; try again when the import has finished".into(),
+    )
+}
+
 /// Reads a session as a model may see it. It downloads nothing.
 pub fn view(indexer: &Indexer, catalog: &Catalog) -> Result<Viewed> {
     let session = conversation::load(&indexer.archive, catalog)?;
-    Ok(Viewed::of(session, hidden_in(indexer, catalog.key())?))
+    Ok(Viewed::of(session, hidden_in(indexer, catalog.key())?.0))
 }
 
 /// Exports the branch that is resumed, or `all_branches`. It downloads nothing.
 pub fn export(indexer: &Indexer, catalog: &Catalog, all_branches: bool) -> Result<Export> {
     let session = super::load(indexer, catalog)?;
     let (hidden, unchecked) = match hidden_in(indexer, catalog.key()) {
-        Ok(hidden) => (hidden, None),
+        Ok((hidden, is_built)) => (hidden, (!is_built).then(still_being_built)),
         Err(Error::Cancelled) => return Err(Error::Cancelled),
         Err(error) => (Hidden::default(), Some(error)),
     };
     Ok(conversation::export(session, &hidden, unchecked, all_branches))
 }
 
-/// What is hidden of one session.
-fn hidden_in(indexer: &Indexer, session: &CatalogKey) -> Result<Hidden> {
+/// What is hidden of one session, and whether the index has once read every session.
+fn hidden_in(indexer: &Indexer, session: &CatalogKey) -> Result<(Hidden, bool)> {
     let hidden = with_index(indexer, |index| {
         let numbers = index.numbers(Some(session), None, false)?;
         let by_session = by_session(index, |number| numbers.contains(&number))?;
-        Ok(by_session.into_values().next().unwrap_or_default())
+        Ok((by_session.into_values().next().unwrap_or_default(), index.parser()?.is_some()))
     });
     Ok(hidden?.0)
 }

@@ -27,7 +27,7 @@ pub use browse::{Browse, Browsed, Listed, Matches, Order, browse, list_version, 
 pub use facets::{Facets, facets};
 pub use first_page::first_page;
 pub use hidden::export;
-pub(crate) use hidden::{check_visible, view};
+pub(crate) use hidden::{check_fork_is_known, check_visible, view};
 pub use hits::Hit;
 use hoarder_domain::archive::{CatalogKey, Provider};
 pub use hoarder_domain::search::Fit;

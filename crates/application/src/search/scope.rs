@@ -175,7 +175,12 @@ fn opted_out(
     folders.retain(|(number, _)| sessions.is_none_or(|sessions| sessions.contains(number)));
     let by_folder = folders.chunk_by(|a, b| a.1 == b.1);
     let closed = by_folder.filter(|sessions| !archive.projects.collects(Some(&sessions[0].1)));
-    Ok(closed.flatten().map(|(number, _)| *number).collect())
+    let mut closed: HashSet<_> = closed.flatten().map(|(number, _)| *number).collect();
+    for key in archive.opted_out_elsewhere()? {
+        let numbers = index.numbers(Some(key), None, false)?.into_iter();
+        closed.extend(numbers.filter(|number| sessions.is_none_or(|it| it.contains(number))));
+    }
+    Ok(closed)
 }
 
 /// The sessions that `within` names, by number.

@@ -173,7 +173,11 @@ impl Chosen {
             }
         };
         search::check_visible(&cx.indexer, &catalog)?;
-        let leaf = caller.leaf.clone().filter(|_| own.as_ref() == Some(catalog.key()));
+        let is_own = own.as_ref() == Some(catalog.key());
+        if !is_own {
+            search::check_fork_is_known(&cx.indexer, &catalog)?;
+        }
+        let leaf = caller.leaf.clone().filter(|_| is_own);
         Ok(Self { catalog, branch: (!choice.all_branches).then_some(leaf) })
     }
 }

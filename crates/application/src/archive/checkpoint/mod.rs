@@ -119,7 +119,11 @@ pub(crate) fn file_state(archive: &Archive, path: &Path) -> Result<(bool, Vec<Pr
         },
     };
     let policy = archive.projects.policy(cwd.as_deref())?;
-    Ok((changed && policy.opted_out.is_none(), policy.problems.clone()))
+    let is_left_out = || {
+        check_opt_outs(archive, cached.iter().flat_map(CachedFile::folders))
+            .is_ok_and(|(skip, _)| skip.is_some())
+    };
+    Ok((changed && policy.opted_out.is_none() && !is_left_out(), policy.problems.clone()))
 }
 
 /// Why the sessions of `source` are left out, if they are. A file that the user has `named` is

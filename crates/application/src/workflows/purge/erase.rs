@@ -21,12 +21,12 @@ pub fn all(app: &App, record: &mut PurgeRecord) -> Result<Purge> {
     let stored = SessionObjects::of(app, record)?;
     let mut purge = Purge::of(app, record, &stored)?;
     app.archive.purges.records.write(record)?;
+    erase_archived(&app.archive, record, &stored)?;
     // Other machines can have only what has been in a bucket.
     if !record.bucket_keys.is_empty() {
         let has_had_it = |target: &&Target| record.bucket_keys.iter().any(|key| key.is_in(target));
         notice_purge(&app.replica, record, app.task.settings.target.as_ref().filter(has_had_it))?;
     }
-    erase_archived(&app.archive, record, &stored)?;
     drop(lock);
 
     erase_cached(&app.archive, record)?;

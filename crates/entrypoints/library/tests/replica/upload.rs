@@ -145,6 +145,29 @@ async fn a_project_that_has_opted_out_since_is_withheld() {
 }
 
 #[tokio::test]
+async fn an_opt_out_holds_for_a_session_that_was_restored_for_its_folder() {
+    let machine = Machine::new();
+    let (path, private) = (machine.session("a"), machine.folder("private"));
+    machine.import().await;
+    remove(&path);
+    let options =
+        session_hoarder::RestoreOptions { cwd: Some(private.clone()), ..Default::default() };
+    let path = machine.hoarder().restore("a", None, options).await.unwrap().path;
+    append(&path, prompt("secret"));
+    machine.import().await;
+    write(&private.join(".pi/session-hoarder.json"), r#"{ "enabled": false }"#);
+
+    let upload = machine.upload().await;
+    assert_eq!((upload.sessions, upload.withheld), (0, 1));
+    let search =
+        session_hoarder::Search { for_model: true, ..session_hoarder::Search::for_text("secret") };
+    assert_eq!(machine.hoarder().search(search).await.unwrap().hits, []);
+    machine.hoarder().handoff("a", Default::default()).await.unwrap_err();
+    append(&path, prompt("more"));
+    assert_eq!(machine.hoarder().status().await.unwrap().pending, []);
+}
+
+#[tokio::test]
 async fn an_opt_out_holds_for_a_session_whose_header_is_pruned_and_whose_note_is_lost() {
     for index_is_lost in [false, true] {
         let machine = Machine::new();

@@ -81,3 +81,19 @@ async fn an_entry_that_a_rewrite_keeps_still_has_its_text() {
     purge(&world, "parent").await;
     assert_inherited_by(&world, &IDS[1..]).await;
 }
+
+#[tokio::test]
+async fn a_fork_is_not_handed_over_and_its_export_is_marked_until_the_index_is_built() {
+    let world = family([0, 1, 2]).await;
+    let hoarder = world.hoarder();
+    let indexing = std::fs::File::create(world.archive().join("locks/index.lock")).unwrap();
+    indexing.lock().unwrap();
+    let refusal = hoarder.handoff("first", Default::default()).await.unwrap_err();
+    assert!(refusal.to_string().contains("still being built"), "{refusal}");
+    assert!(hoarder.export("first", false).await.unwrap().unchecked.is_some());
+    hoarder.handoff("parent", Default::default()).await.unwrap();
+
+    indexing.unlock().unwrap();
+    hoarder.handoff("first", Default::default()).await.unwrap();
+    assert!(hoarder.export("first", false).await.unwrap().unchecked.is_none());
+}
