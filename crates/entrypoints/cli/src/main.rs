@@ -2,6 +2,7 @@
 
 mod args;
 mod commands;
+mod heap;
 mod output;
 mod signals;
 mod time;
@@ -61,6 +62,7 @@ fn run(cli: Cli, output: &Output) -> Result<Exit, Error> {
     let result = runtime.block_on(async {
         tokio::select! {
             result = commands::run(cli.command, output) => result,
+            never = heap::keep_trimming() => match never {},
             Ok(()) = tokio::signal::ctrl_c(), if !stops_itself => Err(Error::Cancelled),
         }
     });
